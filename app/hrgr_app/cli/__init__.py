@@ -1,0 +1,1 @@
+"""The `hrgr` command: a thin layer over the workflows."""

@@ -1,0 +1,1 @@
+"""Background threads and the client of the model process."""

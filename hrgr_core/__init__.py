@@ -1,0 +1,1 @@
+"""HRGR-Agent as a library: no Qt and no database."""

@@ -1,0 +1,84 @@
+"""A draft as the model offers it. Free of torch, so that the window and the database share it."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from hrgr_core.imaging.views import View
+
+
+class Source(StrEnum):
+    """Where a piece of a report came from."""
+
+    TEMPLATE = "template"
+    GENERATED = "generated"
+    DEFAULT = "default"
+    """A normal sentence, added for a topic that the agent left out."""
+    USER = "user"
+
+
+@dataclass(frozen=True)
+class Guess:
+    """A side, lobe or size inside a sentence, which the model cannot vouch for."""
+
+    start: int
+    end: int
+    """Code points into the sentence's text."""
+    choices: tuple[str, ...] = ()
+    """Empty for a measurement."""
+
+
+@dataclass(frozen=True)
+class Alternative:
+    template: str
+    text: str
+    probability: float
+
+
+@dataclass(frozen=True)
+class DraftSentence:
+    text: str
+    source: Source
+    template: str | None = None
+    not_assessed: tuple[str, ...] = ()
+    """The findings that the sentence denies although the model cannot assess them."""
+    guesses: tuple[Guess, ...] = ()
+    alternatives: tuple[Alternative, ...] = ()
+    """The policy's next-best templates for this place, best first."""
+
+
+class WarningKind(StrEnum):
+    NOT_CHEST = "not_chest"
+    CHILD = "child"
+    UNREADABLE_IMAGE = "unreadable_image"
+    NO_FRONTAL_VIEW = "no_frontal_view"
+    AP_OR_PORTABLE = "ap_or_portable"
+    NOT_ASSESSED = "not_assessed"
+
+
+@dataclass(frozen=True)
+class DraftWarning:
+    kind: WarningKind
+    message: str
+
+
+@dataclass(frozen=True)
+class Draft:
+    model: str
+    """The version of the model that wrote it."""
+    sentences: tuple[DraftSentence, ...] = ()
+    """Empty where the model declined; the warnings then say why."""
+    probabilities: dict[str, float] = field(default_factory=dict)
+    likely: tuple[str, ...] = ()
+    """The findings whose probability passes the model's threshold."""
+    described: tuple[str, ...] = ()
+    """The findings that the draft was written for: the likely ones, or those asked for."""
+    not_assessed: tuple[str, ...] = ()
+    """The findings that this model cannot assess, whatever their probability."""
+    views: tuple[View, ...] = ()
+    """By the pixels, one for each image given; unknown for one that was not used."""
+    warnings: tuple[DraftWarning, ...] = ()
+    language: str = "en"
+
+    @property
+    def declined(self) -> bool:
+        return not self.sentences

@@ -1,0 +1,1 @@
+"""Files to pixels and headers, and the display pipeline."""

@@ -1,0 +1,1 @@
+"""The retrieve-or-generate agent and its decoding."""

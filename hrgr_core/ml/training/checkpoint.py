@@ -1,0 +1,77 @@
+"""A stage's state on disk, so that an interrupted run goes on where it stopped."""
+
+import os
+import time
+from pathlib import Path
+
+import torch
+from safetensors import SafetensorError
+from safetensors.torch import load_file, save_file
+from torch import Tensor, nn
+
+from hrgr_core.errors import FileError
+
+_SECONDS_BETWEEN_SAVES = 60
+
+
+class Checkpoint:
+    """Holds the weights being trained, the optimiser, the step and the best weights so far."""
+
+    def __init__(self, path: Path, modules: nn.Module, optimizer: torch.optim.Optimizer) -> None:
+        self._path = path
+        self._modules = modules
+        self._optimizer = optimizer
+        self._saved_at = time.monotonic()
+        self.step = 0
+        self.best_score = -float("inf")
+        self.best_weights: dict[str, Tensor] = {}
+        if path.exists():
+            self._restore()
+
+    def keep_if_best(self, module: nn.Module, score: float) -> None:
+        if score > self.best_score or not self.best_weights:
+            self.best_score = score
+            self.best_weights = {k: v.detach().clone() for k, v in module.state_dict().items()}
+
+    def save_if_due(self) -> None:
+        if time.monotonic() - self._saved_at > _SECONDS_BETWEEN_SAVES:
+            self.save()
+
+    def save(self) -> None:
+        tensors = {f"model/{key}": value for key, value in self._modules.state_dict().items()}
+        tensors |= {f"best/{key}": value for key, value in self.best_weights.items()}
+        for index, state in self._optimizer.state_dict()["state"].items():
+            tensors |= {f"optimizer/{index}/{key}": value for key, value in state.items()}
+        tensors["step"] = torch.tensor(self.step)
+        tensors["best_score"] = torch.tensor(self.best_score, dtype=torch.float64)
+        save_tensors(tensors, self._path)
+        self._saved_at = time.monotonic()
+
+    def _restore(self) -> None:
+        try:
+            tensors = load_file(self._path)
+        except SafetensorError as error:
+            cause = "this checkpoint is damaged; delete it to repeat its stage."
+            raise FileError(self._path, cause) from error
+        self._modules.load_state_dict(tensors_under(tensors, "model/"))
+        self.best_weights = tensors_under(tensors, "best/")
+        optimizer = self._optimizer.state_dict()
+        for key, value in tensors_under(tensors, "optimizer/").items():
+            index, name = key.split("/")
+            optimizer["state"].setdefault(int(index), {})[name] = value.clone()
+        self._optimizer.load_state_dict(optimizer)
+        self.step = int(tensors["step"])
+        self.best_score = float(tensors["best_score"])
+
+
+def tensors_under(tensors: dict[str, Tensor], prefix: str) -> dict[str, Tensor]:
+    return {k.removeprefix(prefix): v.clone() for k, v in tensors.items() if k.startswith(prefix)}
+
+
+def save_tensors(tensors: dict[str, Tensor], path: Path) -> None:
+    """Replace the file whole, so that a power cut leaves the old one or the new one."""
+    partial = path.with_name(path.name + ".partial")
+    save_file({key: value.detach().cpu().contiguous() for key, value in tensors.items()}, partial)
+    with partial.open("rb+") as file:
+        os.fsync(file.fileno())
+    partial.replace(path)

@@ -1,0 +1,1 @@
+"""From pixels to feature maps, finding probabilities and the kind of picture."""

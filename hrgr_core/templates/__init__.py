@@ -1,0 +1,1 @@
+"""Template libraries: mining, grouping and matching."""

@@ -1,0 +1,1 @@
+"""Sentences, tokens and the findings that they state."""
