@@ -1,0 +1,54 @@
+"""What every test can rely on: no screen, no trace in the user's folders, repeatable inputs."""
+
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+ROOT = Path(__file__).resolve().parent.parent
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+_USER_FOLDERS = {
+    "HOME": ".",
+    "USERPROFILE": ".",
+    "XDG_CACHE_HOME": ".cache",
+    "XDG_CONFIG_HOME": ".config",
+    "XDG_DATA_HOME": ".local/share",
+    "XDG_STATE_HOME": ".local/state",
+    # On Windows platformdirs asks the shell, and these are the only overrides that it honours.
+    "WIN_PD_OVERRIDE_APPDATA": "AppData/Roaming",
+    "WIN_PD_OVERRIDE_LOCAL_APPDATA": "AppData/Local",
+    "HRGR_WORKSPACE": "workspace",
+}
+
+
+def _move_user_folders(patch, home):
+    for variable, folder in _USER_FOLDERS.items():
+        patch.setenv(variable, str(home / folder))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _session_home(tmp_path_factory):
+    """Covers fixtures that outlive one test, which are set up before `_test_home`."""
+    with pytest.MonkeyPatch.context() as patch:
+        _move_user_folders(patch, tmp_path_factory.mktemp("home"))
+        yield
+
+
+@pytest.fixture(autouse=True)
+def _test_home(tmp_path_factory, monkeypatch):
+    _move_user_folders(monkeypatch, tmp_path_factory.mktemp("home"))
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    """The folder of real images and reports, which the repository may not hold."""
+    folder = Path(os.environ.get("HRGR_TEST_DATA", ROOT.parent / "shared" / "data")).resolve()
+    if not folder.is_dir():
+        pytest.skip(f"there is no test data at {folder}; set HRGR_TEST_DATA to its folder")
+    return folder
