@@ -27,6 +27,8 @@ class CollectionStudy:
     """The findings that the collection's coders gave the study; None where nobody coded it."""
     code_terms: frozenset[str] = frozenset()
     """Every term of those codes, sides and anatomy included."""
+    missing_images: tuple[Path, ...] = ()
+    """Files that the collection names but does not hold; they are left out of `images`."""
 
 
 @dataclass(frozen=True)

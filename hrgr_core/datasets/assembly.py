@@ -1,0 +1,50 @@
+"""The steps that are the same for every layout of a collection."""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from hrgr_core.datasets.collection import Collection, CollectionStudy
+from hrgr_core.datasets.splits import complete_splits, split_warnings
+from hrgr_core.tables import Row, Table
+
+_MAX_MISSING_NAMED = 20
+
+
+def rows_by(table: Table, column: str) -> dict[str, Row]:
+    """The rows by their id, in order. An exact repeat is dropped; any other is a conflict."""
+    rows: dict[str, Row] = {}
+    for row in table.rows:
+        first = rows.setdefault(row.filled(column), row)
+        if first.cells != row.cells:
+            raise row.error(f"has the same {column} as row {first.number}, but other contents")
+    return rows
+
+
+def files_by_name(folders: Iterable[Path]) -> dict[str, Path]:
+    """The contents of those folders that exist, by lower-case name; earlier folders win."""
+    files: dict[str, Path] = {}
+    for folder in folders:
+        for file in folder.glob("*"):
+            files.setdefault(file.name.lower(), file)
+    return files
+
+
+def assemble(
+    path: Path, studies: Sequence[CollectionStudy], credit: str = "", warnings: Sequence[str] = ()
+) -> Collection:
+    """Gives every study a split, and sets aside the images that are not on disk."""
+    checked = tuple(_without_missing_images(study) for study in complete_splits(studies))
+    missing = [file for study in checked for file in study.missing_images]
+    notes = [f"{file}: the image is missing" for file in missing[:_MAX_MISSING_NAMED]]
+    if len(missing) > len(notes):
+        notes.append(f"Other images that are missing: {len(missing) - len(notes)}.")
+    return Collection(path, checked, (*warnings, *split_warnings(studies), *notes), credit)
+
+
+def _without_missing_images(study: CollectionStudy) -> CollectionStudy:
+    # Path.is_file raises where a name is too long, as when a cell holds a report by mistake.
+    missing = tuple(i.path for i in study.images if not os.path.isfile(i.path))  # noqa: PTH113
+    present = tuple(image for image in study.images if image.path not in missing)
+    return replace(study, images=present, missing_images=missing)
