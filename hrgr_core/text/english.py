@@ -1,0 +1,99 @@
+"""English sentences and words."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from hrgr_core.text.language import Language
+
+# Closing marks, or a line break that is not the wrapping of a long line.
+_BOUNDARY = re.compile(r"""[.!?]+["'”’)\]]*|\n(?![ \t]*[a-z])""")
+_LIST_MARK = re.compile(r"\s*(?:\(?\d{1,2}[.)](?!\d)|[-•*](?=\s))?\s*")
+_LIST_NUMBER_BEFORE = re.compile(r"\s(\d{1,2})$")
+_NEVER_ENDS = re.compile(
+    r"(?:\b(?:drs?|mrs?|ms|prof|st|vs|approx|cf|fig|e\.g|i\.e)|\b(?:drs?|prof)\.? [a-z])$", re.I
+)
+_MAY_END = re.compile(r"\b(?:[a-z]\.[a-z]|etc|cm|mm)$", re.I)
+_INSIDE_INITIALS = re.compile(r"(?<![^\W_])[a-z]\.[a-z](?![^\W_])", re.I)
+_LOOK_BACK = 16
+
+_TOKEN = re.compile(r"[^\W_]+(?:(?:[-'/]|(?<=\d)\.(?=\d))[^\W_]+)*|[,;:]")
+_WORD = re.compile(r"\d+\.\d+|[^\W_]+")
+_STEM = re.compile(r"\d+\.\d+|[^\W_]+(?:'[a-z]+)?|[,;/&?<>≤≥]")
+_DROPPABLE_COMPARISON = re.compile(
+    r"\bagain\b,? ?|,? (?:is |are )?(?<=, )(?:stable|unchanged)(?=\.?$)"
+    r"|(?:^|(?<=\bis )|(?<=\bare )|(?<=\bwith )|(?<=\ba ))(?:stable|unchanged|persistent),? "
+    r"(?!in\b|from\b|since\b|and\b|compared\b|with\b|as\b|when\b|appear|position)",
+    re.I,
+)
+
+
+class English(Language):
+    code = "en"
+
+    def sentence_spans(self, text: str) -> list[tuple[int, int]]:
+        return [(a, b) for a, b in _spans(text) if _WORD.search(text, a, b)]
+
+    def join(self, sentences: Iterable[str]) -> str:
+        return " ".join(sentences)
+
+    def tokens(self, sentence: str) -> list[str]:
+        return _TOKEN.findall(sentence.lower())
+
+    def sentence(self, tokens: Sequence[str]) -> str:
+        text = re.sub(r" ([,;:])", r"\1", " ".join(tokens))
+        return f"{text[:1].upper()}{text[1:]}."
+
+    def words(self, text: str) -> list[str]:
+        return _WORD.findall(text.lower())
+
+    def without_comparison(self, sentence: str) -> str:
+        text = _DROPPABLE_COMPARISON.sub("", sentence).strip()
+        return text[:1].upper() + text[1:]
+
+    def _stems(self, text: str) -> list[str]:
+        return [_singular(word) for word in _STEM.findall(text.lower().replace("’", "'"))]
+
+
+def _singular(word: str) -> str:
+    if word.endswith("ies") and len(word) > 4:
+        return word[:-3] + "y"
+    if word.endswith("s") and len(word) > 3 and not word.endswith(("ss", "us", "is", "'s")):
+        return word[:-1]
+    return word
+
+
+def _spans(text: str) -> Iterator[tuple[int, int]]:
+    start, next_number = _after_list_mark(text, 0, None)
+    for boundary in _BOUNDARY.finditer(text):
+        if boundary.start() < start or not _ends_sentence(text, boundary):
+            continue
+        end = boundary.end()
+        # In "1. Effusion 2. Edema" the number belongs to the next item.
+        number = _LIST_NUMBER_BEFORE.search(text, max(start, end - _LOOK_BACK), boundary.start())
+        if number and int(number[1]) == next_number and text[end:].strip():
+            end = number.start()
+        yield start, start + len(text[start:end].rstrip())
+        start, next_number = _after_list_mark(text, end, next_number)
+    yield start, start + len(text[start:].rstrip())
+
+
+def _after_list_mark(text: str, position: int, next_number: int | None) -> tuple[int, int | None]:
+    """Where the sentence's own text starts, and the number that the next item would have."""
+    mark = _LIST_MARK.match(text, position)
+    assert mark is not None  # Every part of the pattern is optional.
+    digits = re.search(r"\d+", mark[0])
+    return mark.end(), int(digits[0]) + 1 if digits else next_number
+
+
+def _ends_sentence(text: str, boundary: re.Match[str]) -> bool:
+    start, end = boundary.span()
+    before, after = text[max(start - _LOOK_BACK, 0) : start], text[end : end + _LOOK_BACK]
+    if boundary[0] == "?":  # "?pneumonia" is a radiologist's "possible pneumonia".
+        return not after[:1].isalpha() and not after.lstrip()[:1].islower()
+    if boundary[0] != ".":
+        return True
+    if after[:1].isdigit() and not before[-1:].isalpha():
+        return False
+    if _NEVER_ENDS.search(before) or (start and _INSIDE_INITIALS.match(text, start - 1)):
+        return False
+    return not _MAY_END.search(before) or not re.match(r"\s*[a-z,;]", after)

@@ -1,0 +1,78 @@
+"""What every language provides. A language is one subclass and one lexicon."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from functools import cached_property, lru_cache
+
+from hrgr_core.drafts import Guess
+from hrgr_core.text.lexicon import Lexicon
+from hrgr_core.text.reading import Reading, read_concepts
+
+
+class Language(ABC):
+    code: str
+
+    def __init__(self) -> None:
+        # Reports repeat their sentences, and training reads each of them again and again.
+        self._read = lru_cache(maxsize=50_000)(self._read_uncached)
+
+    @abstractmethod
+    def sentence_spans(self, text: str) -> list[tuple[int, int]]:
+        """Where each sentence starts and ends, in code points, without list numbers."""
+
+    @abstractmethod
+    def join(self, sentences: Iterable[str]) -> str: ...
+
+    @abstractmethod
+    def tokens(self, sentence: str) -> list[str]:
+        """The generator's words and inner punctuation, without the closing mark."""
+
+    @abstractmethod
+    def sentence(self, tokens: Sequence[str]) -> str:
+        """The reverse of `tokens`."""
+
+    @abstractmethod
+    def words(self, text: str) -> list[str]:
+        """The units that text scores count."""
+
+    @abstractmethod
+    def without_comparison(self, sentence: str) -> str:
+        """The sentence without the words of comparison that can be dropped as they stand."""
+
+    @abstractmethod
+    def _stems(self, text: str) -> list[str]:
+        """The units by which the lexicon's phrases are matched."""
+
+    @cached_property
+    def lexicon(self) -> Lexicon:
+        return Lexicon(self.code, self._stems)
+
+    def sentences(self, text: str) -> list[str]:
+        return [text[start:end] for start, end in self.sentence_spans(text)]
+
+    def scored_tokens(self, text: str) -> list[str]:
+        """A report as text scores see it: words, and a full stop after each sentence."""
+        return [word for sentence in self.sentences(text) for word in (*self.words(sentence), ".")]
+
+    def read(self, sentence: str) -> Reading:
+        return self._read(sentence)
+
+    def guesses(self, sentence: str) -> tuple[Guess, ...]:
+        """The sides, lobes and sizes in a sentence that states a finding."""
+        if not self.read(sentence).stated:
+            return ()
+        choices = {o: options for options in self.lexicon.guess_choices for o in options}
+        return tuple(
+            Guess(match.start(), match.end(), choices[match[0].lower()])
+            for match in self._guess_pattern.finditer(sentence)
+        )
+
+    @cached_property
+    def _guess_pattern(self) -> re.Pattern[str]:
+        words = {option for options in self.lexicon.guess_choices for option in options}
+        longest_first = "|".join(map(re.escape, sorted(words, key=lambda w: (-len(w), w))))
+        return re.compile(f"(?<![a-z])(?:{longest_first})(?![a-z])", re.IGNORECASE)
+
+    def _read_uncached(self, sentence: str) -> Reading:
+        return read_concepts(self.lexicon.concepts(sentence))

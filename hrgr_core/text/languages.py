@@ -1,0 +1,14 @@
+"""The languages that reports can be written in."""
+
+from hrgr_core.errors import HrgrError
+from hrgr_core.text.english import English
+from hrgr_core.text.language import Language
+
+_LANGUAGES: dict[str, Language] = {each.code: each for each in (English(),)}
+
+
+def language(code: str) -> Language:
+    if code not in _LANGUAGES:
+        known = ", ".join(_LANGUAGES)
+        raise HrgrError(f"The language {code!r} is not supported; choose from: {known}.")
+    return _LANGUAGES[code]

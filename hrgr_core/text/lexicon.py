@@ -1,0 +1,82 @@
+"""A language's phrases, and the concepts that they stand for."""
+
+import re
+import tomllib
+from collections.abc import Callable, Iterator, Sequence
+from enum import StrEnum
+
+from hrgr_resources import RESOURCES
+
+LEXICONS = RESOURCES / "lexicons"
+_INNERMOST_GROUP = re.compile(r"\(([^()]*)\)")
+
+
+class Cue(StrEnum):
+    """The concepts that shape a sentence rather than describe the patient."""
+
+    NO = "@no"
+    NOT = "@not"
+    NO_AFTER = "@no_after"
+    MAYBE = "@maybe"
+    MAYBE_AFTER = "@maybe_after"
+    VERSUS = "@versus"
+    OR = "@or"
+    AND = "@and"
+    COMMA = "@comma"
+    WITH = "@with"
+    BREAK = "@break"
+    EXCEPT = "@except"
+
+
+class Lexicon:
+    def __init__(self, language: str, stems: Callable[[str], Sequence[str]]) -> None:
+        """`stems` cuts a text into the units that phrases are matched by."""
+        data = tomllib.loads((LEXICONS / f"{language}.toml").read_text(encoding="utf-8"))
+        entries = {"": data["filler"], **data["concepts"]}
+        entries |= {Cue(f"@{name}").value: patterns for name, patterns in data["cues"].items()}
+        self._stems = stems
+        self._phrases = {
+            tuple(stems(phrase)): tuple(concepts.split())
+            for concepts, patterns in entries.items()
+            for pattern in patterns
+            for phrase in _expand(pattern)
+        }
+        self._beginnings = {p[:length] for p in self._phrases for length in range(1, len(p) + 1)}
+        self.guess_choices: list[tuple[str, ...]] = list(map(tuple, data["guesses"]["choices"]))
+
+    def concepts(self, text: str) -> list[str]:
+        stems = tuple(self._stems(text))
+        found: list[str] = []
+        start = 0
+        while start < len(stems):
+            end, concepts = start + 1, stems[start : start + 1]
+            for stop in range(start + 1, len(stems) + 1):
+                if stems[start:stop] not in self._beginnings:
+                    break
+                if stems[start:stop] in self._phrases:
+                    end, concepts = stop, self._phrases[stems[start:stop]]
+            found += concepts
+            start = end
+        return found
+
+
+def _expand(pattern: str) -> Iterator[str]:
+    """Every phrase that a pattern such as `(pleural|) effusion|hemothorax` stands for."""
+    for alternative in _top_level_alternatives(pattern):
+        group = _INNERMOST_GROUP.search(alternative)
+        if group is None:
+            yield alternative
+            continue
+        for choice in group[1].split("|"):
+            yield from _expand(alternative[: group.start()] + choice + alternative[group.end() :])
+
+
+def _top_level_alternatives(pattern: str) -> list[str]:
+    alternatives, depth = [""], 0
+    for character in pattern:
+        depth += {"(": 1, ")": -1}.get(character, 0)
+        if character == "|" and depth == 0:
+            alternatives.append("")
+        else:
+            alternatives[-1] += character
+    return alternatives

@@ -1,0 +1,122 @@
+"""What a sentence says about findings."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from hrgr_core.text import catalogue
+from hrgr_core.text.catalogue import ANATOMY, DEGREES, PLACES, QUALIFIERS, SIDES
+from hrgr_core.text.statements import Statement, Status, statements
+
+Meaning = frozenset[Statement]
+
+_PRAISE = frozenset({"normal", "clear", "expanded", "midline"})
+_DESCRIBES_A_PART = ANATOMY | PLACES | _PRAISE | {"interstitial", "otherwise", "compared"}
+_NARROWING = DEGREES | (PLACES - SIDES) | (QUALIFIERS - {"focal"})
+_NARROWING |= {"otherwise", "compared"}
+
+
+@dataclass(frozen=True)
+class Mention:
+    finding: str
+    status: Status
+    sides: frozenset[str] = frozenset()
+    partial: bool = False
+    """A denial that leaves room for the finding: "no large effusion", "no other nodule"."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    meaning: Meaning
+    """Equal for two sentences only if they say the same."""
+    mentions: tuple[Mention, ...]
+    stated: frozenset[str]
+    """The findings that are present or suspected."""
+    denied: frozenset[str]
+    """The findings that are denied, or that a normal statement rules out."""
+    vouched_for: frozenset[str]
+    """The denied findings, and all others that a reader would take to be absent."""
+    topics: frozenset[str]
+    """Two sentences that share a topic repeat or contradict each other."""
+    is_normal: bool
+    """It only denies things or calls them normal."""
+    compares: bool
+    redacted: bool
+
+
+def read_concepts(concepts: Sequence[str]) -> Reading:
+    said = statements(concepts)
+    mentions = tuple(m for index in range(len(said)) for m in _mentions(said, index))
+    stated = frozenset(m.finding for m in mentions if m.status != Status.ABSENT)
+    denied = frozenset(m.finding for m in mentions if m.status == Status.ABSENT)
+    reassured = frozenset(f for s in said for f in _covered(s, reassured=True))
+    return Reading(
+        meaning=frozenset(said),
+        mentions=mentions,
+        stated=stated,
+        denied=denied,
+        vouched_for=denied | reassured,
+        topics=frozenset(topic for statement in said for topic in _topics(statement)),
+        is_normal=bool(said) and not stated and all(map(_is_normal, said)),
+        compares="compared" in concepts,
+        redacted="redacted" in concepts,
+    )
+
+
+def _mentions(said: list[Statement], index: int) -> Iterator[Mention]:
+    statement = said[index]
+    concepts = statement.concepts
+    # "Left and right effusions" spreads its sides over neighbours that only name a place.
+    places = [s.concepts for s in said[max(index - 1, 0) : index + 2] if _is_place(s)]
+    sides = concepts.union(*places) & SIDES
+    named, status = catalogue.findings_named(concepts), statement.status
+    if _calls_normal(statement) and concepts <= _DESCRIBES_A_PART:
+        status = Status.ABSENT  # "The interstitial markings are normal"
+    elif status == Status.PRESENT and "borderline" in concepts:
+        status = Status.UNCERTAIN
+    partial = status == Status.ABSENT and bool(concepts & _NARROWING)
+    for finding in sorted(named):
+        yield Mention(finding, status, sides, partial)
+    if "otherwise" not in concepts:
+        for finding in sorted(_covered(statement, reassured=False) - named):
+            yield Mention(finding, Status.ABSENT, sides, partial)
+
+
+def _covered(statement: Statement, *, reassured: bool) -> frozenset[str]:
+    """The findings that a statement rules out by calling a part normal."""
+    concepts = statement.concepts
+    no_abnormality = statement.status == Status.ABSENT and "abnormality" in concepts
+    if not (_calls_normal(statement) or no_abnormality):
+        return frozenset()
+    parts = concepts & (ANATOMY | {"expanded"})
+    if not parts and no_abnormality and concepts <= QUALIFIERS | {"abnormality", "otherwise"}:
+        parts = frozenset({"chest"})
+    covered = frozenset(f for part in parts for f in catalogue.denied_by_normal(part))
+    if reassured:
+        covered = covered.union(*map(catalogue.reassured_by_normal, parts))
+    return covered - catalogue.CHRONIC if "acute" in concepts else covered
+
+
+def _calls_normal(statement: Statement) -> bool:
+    return statement.status == Status.PRESENT and bool(statement.concepts & _PRAISE)
+
+
+def _is_normal(statement: Statement) -> bool:
+    if statement.status == Status.ABSENT:
+        return not statement.concepts & _PRAISE
+    return _calls_normal(statement)
+
+
+def _is_place(statement: Statement) -> bool:
+    return statement.concepts <= ANATOMY | PLACES | DEGREES
+
+
+def _topics(statement: Statement) -> frozenset[str]:
+    concepts = statement.concepts
+    if findings := catalogue.findings_named(concepts):
+        return findings
+    if _is_place(statement):
+        return frozenset()
+    parts = concepts & (ANATOMY | {"expanded"})
+    if parts and (_is_normal(statement) or "upper_normal" in concepts):
+        return frozenset(f"part:{part}" for part in parts)
+    return frozenset({" ".join(sorted(concepts - DEGREES - QUALIFIERS))})
