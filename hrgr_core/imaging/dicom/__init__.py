@@ -1,0 +1,1 @@
+"""The only importer of pydicom: no Dataset leaves this package."""

@@ -1,0 +1,89 @@
+"""A dataset's values, read so that one invalid element never costs the image."""
+
+import math
+import re
+from datetime import date, time
+from typing import Any
+
+from pydicom.dataelem import RawDataElement
+from pydicom.dataset import Dataset
+from pydicom.multival import MultiValue
+from pydicom.sequence import Sequence
+
+from hrgr_core.imaging.dicom.text import decode_text
+
+_DATE = re.compile(r"(\d{4})[-./]?(\d\d)[-./]?(\d\d)")
+_TIME = re.compile(r"(\d\d):?(\d\d)?:?(\d\d)?")
+
+
+class Fields:
+    def __init__(
+        self, dataset: Dataset, fallback_encoding: str | None, inherited_sets: tuple[str, ...] = ()
+    ) -> None:
+        self._dataset = dataset
+        self._fallback_encoding = fallback_encoding
+        own_sets = tuple(map(str, self.values("SpecificCharacterSet")))
+        self._character_sets = own_sets or inherited_sets
+
+    def values(self, keyword: str) -> list[Any]:
+        try:
+            value = self._dataset.get(keyword)
+        except Exception:  # pydicom converts on access, and fails in many ways.
+            return []
+        if isinstance(value, MultiValue | Sequence | list):
+            return list(value)
+        return [] if value is None or value == "" else [value]
+
+    def text(self, keyword: str) -> str:
+        raw = self._raw(keyword)
+        if raw is None:
+            return "\\".join(map(str, self.values(keyword))).strip()
+        return decode_text(raw, self._character_sets, self._fallback_encoding)
+
+    def decimals(self, keyword: str) -> list[float]:
+        """The numbers of a DS or IS element, even with decimal commas; none if one is invalid."""
+        try:
+            numbers = [float(part) for part in self.text(keyword).replace(",", ".").split("\\")]
+        except ValueError:
+            return []
+        return numbers if all(map(math.isfinite, numbers)) else []
+
+    def decimal(self, keyword: str, default: float) -> float:
+        return next(iter(self.decimals(keyword)), default)
+
+    def integer(self, keyword: str) -> int | None:
+        """The value of a US or SS element."""
+        return next((value for value in self.values(keyword) if isinstance(value, int)), None)
+
+    def day(self, keyword: str) -> date | None:
+        match = _DATE.match(self.text(keyword))
+        try:
+            return date(*map(int, match.groups())) if match else None
+        except ValueError:
+            return None
+
+    def time_of_day(self, keyword: str) -> time | None:
+        match = _TIME.match(self.text(keyword))
+        if not match:
+            return None
+        hour, minute, second = map(int, match.groups("0"))
+        return time(hour, minute, min(second, 59)) if hour < 24 and minute < 60 else None
+
+    def items(self, keyword: str) -> list["Fields"]:
+        return [
+            Fields(item, self._fallback_encoding, self._character_sets)
+            for item in self.values(keyword)
+            if isinstance(item, Dataset)
+        ]
+
+    def for_frame(self, frame: int, macro: str) -> "Fields":
+        """Where a frame's values are: an enhanced image's functional group, or else right here."""
+        groups = self.items("PerFrameFunctionalGroupsSequence")[frame : frame + 1]
+        groups += self.items("SharedFunctionalGroupsSequence")
+        return next((item for group in groups for item in group.items(macro)), self)
+
+    def _raw(self, keyword: str) -> bytes | None:
+        if keyword not in self._dataset:
+            return b""
+        element = self._dataset.get_item(keyword, keep_deferred=True)
+        return (element.value or b"") if isinstance(element, RawDataElement) else None

@@ -1,0 +1,76 @@
+"""Parse a DICOM file, with or without its preamble, and refuse what is not an image."""
+
+import zlib
+from pathlib import Path
+
+import pydicom
+from pydicom import uid
+from pydicom.dataelem import RawDataElement
+from pydicom.dataset import Dataset, FileDataset
+from pydicom.filereader import read_file_meta_info
+
+from hrgr_core.imaging.errors import ContentError, NonImageDicomError, NotAnImageError
+from hrgr_core.imaging.limits import check_file_size
+
+_UNDEFINED_LENGTH = 0xFFFFFFFF
+_META_START = 144  # The preamble, "DICM" and the element that gives the meta group's length.
+
+
+def open_dataset(path: Path, *, with_pixels: bool) -> Dataset:
+    with path.open("rb") as file:
+        start = file.read(1024)
+    if start[128:132] == b"DICM" and uid.DeflatedExplicitVRLittleEndian.encode() in start:
+        _check_inflated_size(path)
+    dataset = pydicom.dcmread(path, force=True, stop_before_pixels=not with_pixels)
+    if not with_pixels:
+        _check_is_image(path, dataset)
+    if not dataset.file_meta.get("TransferSyntaxUID"):
+        dataset.file_meta.TransferSyntaxUID = _syntax_as_parsed(dataset)
+    return dataset
+
+
+def _check_is_image(path: Path, dataset: FileDataset) -> None:
+    cut_short = any(_is_cut(dataset.get_item(tag)) for tag in list(dataset.keys()))
+    sop_class = dataset.get("SOPClassUID") or dataset.file_meta.get("MediaStorageSOPClassUID")
+    kind = uid.UID(str(sop_class or ""))
+    described = "Rows" in dataset and "Columns" in dataset
+    if not (kind or described or dataset.preamble):
+        raise NotAnImageError(path, "this is not a DICOM, PNG, JPEG or TIFF file")
+    if kind == uid.MediaStorageDirectoryStorage:
+        raise NonImageDicomError(path, "this is a DICOMDIR index, not an image")
+    if kind.type == "SOP Class" and "Image" not in kind.name and not described:
+        name = kind.name.replace(" Storage", "")
+        raise NonImageDicomError(path, f"this is a DICOM {name}, not an image")
+    # pydicom reads a cut header without complaint, and half an ID may be another patient's.
+    if not described and (cut_short or "StudyInstanceUID" not in dataset):
+        raise ContentError("the header is damaged or cut short")
+    if kind.is_private and kind and not described:
+        raise NonImageDicomError(path, "this is a vendor's private DICOM object, not an image")
+
+
+def _is_cut(element: object) -> bool:
+    return (
+        isinstance(element, RawDataElement)
+        and element.length != _UNDEFINED_LENGTH
+        and len(element.value or b"") < element.length
+    )
+
+
+def _syntax_as_parsed(dataset: Dataset) -> uid.UID:
+    implicit, little_endian = dataset.original_encoding
+    if implicit:
+        return uid.ImplicitVRLittleEndian
+    return uid.ExplicitVRLittleEndian if little_endian else uid.ExplicitVRBigEndian
+
+
+def _check_inflated_size(path: Path) -> None:
+    """pydicom inflates a whole file in memory, however large that turns out to be."""
+    meta_length = read_file_meta_info(path).get("FileMetaInformationGroupLength")
+    if meta_length is None:
+        raise ContentError("the header is damaged or cut short")
+    inflater, size = zlib.decompressobj(-zlib.MAX_WBITS), 0
+    with path.open("rb") as file:
+        file.seek(_META_START + meta_length)
+        while not inflater.eof and (chunk := file.read(2**14)):
+            size += len(inflater.decompress(chunk))
+            check_file_size(size)

@@ -1,0 +1,91 @@
+"""From DICOM's stored pixels to a Radiograph."""
+
+from pathlib import Path
+from typing import Any
+
+from numpy.typing import NDArray
+from pydicom import uid
+from pydicom.dataset import Dataset
+from pydicom.pixels.decoders.base import get_decoder
+from pydicom.pixels.processing import apply_color_lut
+
+from hrgr_core.imaging.dicom import decoder_plugin
+from hrgr_core.imaging.dicom.fields import Fields
+from hrgr_core.imaging.dicom.files import open_dataset
+from hrgr_core.imaging.dicom.luts import apply_modality_lut, read_windows
+from hrgr_core.imaging.dicom.masks import hidden_parts
+from hrgr_core.imaging.errors import ContentError
+from hrgr_core.imaging.header import ImageHeader
+from hrgr_core.imaging.radiograph import Caveat, Radiograph, build_radiograph, hash_pixels, to_grey
+
+_PIXEL_KEYWORDS = ("PixelData", "FloatPixelData", "DoubleFloatPixelData")
+_OVERLAY_DATA = [(group, 0x3000) for group in range(0x6000, 0x6020, 2)]
+
+
+def read_dicom_pixels(
+    path: Path, header: ImageHeader, frame: int, fallback_encoding: str | None
+) -> Radiograph:
+    dataset = open_dataset(path, with_pixels=True)
+    fields = Fields(dataset, fallback_encoding)
+    stored = _decode(dataset, header, frame)
+    pixel_hash = hash_pixels(stored)
+    photometric = fields.text("PhotometricInterpretation")
+    caveats = [Caveat.OVERLAY] if any(tag in dataset for tag in _OVERLAY_DATA) else []
+
+    if photometric == "PALETTE COLOR":
+        stored = apply_color_lut(stored, dataset)
+    if stored.ndim == 3:
+        # Rescaling, windows and inversion are defined for grey images only.
+        grey, lost = to_grey(stored)
+        return build_radiograph(
+            header, grey, pixel_hash=pixel_hash, frame=frame, caveats=[*caveats, *lost]
+        )
+
+    little_endian = dataset.file_meta.TransferSyntaxUID.is_little_endian
+    values, slope, intercept = apply_modality_lut(
+        stored, fields.for_frame(frame, "PixelValueTransformationSequence"), little_endian
+    )
+    windows, broken = read_windows(
+        fields.for_frame(frame, "FrameVOILUTSequence"),
+        little_endian,
+        signed=values.dtype.kind == "i" or intercept < 0 or slope < 0,
+    )
+    return build_radiograph(
+        header,
+        values,
+        pixel_hash=pixel_hash,
+        slope=slope,
+        intercept=intercept,
+        # With MONOCHROME1, INVERSE restates the inversion and does not undo it.
+        low_is_white=photometric == "MONOCHROME1"
+        or fields.text("PresentationLUTShape") == "INVERSE",
+        hidden=hidden_parts(stored, fields),
+        windows=windows,
+        frame=frame,
+        caveats=[*caveats, Caveat.BROKEN_VOI_LUT] if broken else caveats,
+    )
+
+
+def _decode(dataset: Dataset, header: ImageHeader, frame: int) -> NDArray[Any]:
+    if not len(dataset):  # What pydicom makes of a file that ends inside compressed pixels.
+        raise ContentError("the pixel data is damaged or cut short")
+    if not any(dataset.get(keyword) for keyword in _PIXEL_KEYWORDS):
+        raise ContentError("the file has no pixel data")
+    syntax: uid.UID = dataset.file_meta.TransferSyntaxUID
+    compressed = syntax in decoder_plugin.SYNTAXES
+    if not compressed and syntax not in uid.UncompressedTransferSyntaxes:
+        raise ContentError(f"its compression, {syntax.name}, is not supported")
+    # Old and home-made files leave out attributes that have an obvious value.
+    dataset.NumberOfFrames = header.frames
+    for keyword, obvious in (
+        ("SamplesPerPixel", 1),
+        ("PlanarConfiguration", 0),
+        ("PixelRepresentation", 0),
+        ("BitsStored", dataset.get("BitsAllocated")),
+    ):
+        if dataset.get(keyword) is None:
+            setattr(dataset, keyword, obvious)
+    stored, _ = get_decoder(syntax).as_array(
+        dataset, index=frame, decoding_plugin=decoder_plugin.PLUGIN if compressed else ""
+    )
+    return stored

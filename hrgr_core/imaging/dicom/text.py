@@ -1,0 +1,78 @@
+"""DICOM text in whatever character set it was really written."""
+
+import re
+from collections.abc import Sequence
+
+from pydicom.charset import CODES_TO_ENCODINGS, convert_encodings, decode_bytes, default_encoding
+
+_DELIMITERS = set(b"^=\\\r\n\t\f")
+# pydicom leaves the escape for ISO 2022 IR 58 (Chinese) in the text.
+_ESCAPE = re.compile(r"\x1b[ -/]*[0-~]")
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_WORD = re.compile(rb"[0-9A-Za-z\x80-\xff]+")
+_HIGH_RUN = re.compile(rb"[\x80-\xff]+")
+_ACCENTED_WORD = re.compile(r"[A-Za-z][À-ž]|[À-ž][A-Za-z]")
+_LATIN_SYMBOLS = "°±µ²³´·½×ºª"
+_CJK = re.compile(r"[\u2e80-\ud7ff\uf900-\uffef\U00020000-\U0003ffff]")
+
+
+def decode_text(raw: bytes, character_sets: Sequence[str], fallback: str | None) -> str:
+    """One line of text, without escapes, control characters or padding."""
+    encodings = convert_encodings(list(character_sets) or None)
+    if b"\x1b" in raw:
+        # An escape names its own character set, declared or not.
+        text = decode_bytes(raw, [*encodings, *CODES_TO_ENCODINGS.values()], _DELIMITERS)
+    elif encodings[0] in (default_encoding, "latin_1"):
+        text = _decode_undeclared(raw, fallback, extensions=encodings[1:])
+    else:
+        text = _strictly(raw, encodings[0]) or _strictly(raw, fallback)
+        text = text or raw.decode(encodings[0], "replace")
+    return " ".join(_CONTROL.sub(" ", _ESCAPE.sub("", text)).split())
+
+
+def display_name(person_name: str) -> str:
+    """`Wang^XiaoDong=王^小东` as `Wang, XiaoDong (王小东)`."""
+    groups = [name for name in dict.fromkeys(map(_display_group, person_name.split("="))) if name]
+    if len(groups) > 1:
+        return f"{groups[0]} ({', '.join(groups[1:])})"
+    return groups[0] if groups else ""
+
+
+def _display_group(group: str) -> str:
+    family, given, middle, prefix, suffix = [*map(str.strip, group.split("^")), "", "", "", ""][:5]
+    if _CJK.match(family) and (not given or _CJK.match(given)):
+        return family + given + middle
+    others = " ".join(part for part in (prefix, given, middle, suffix) if part)
+    return ", ".join(part for part in (family, others) if part)
+
+
+def _decode_undeclared(raw: bytes, fallback: str | None, extensions: Sequence[str]) -> str:
+    """Text labelled ASCII or Latin-1, which is what equipment writes when it does not know."""
+    if raw.isascii():
+        return raw.decode("ascii")
+    utf8 = _strictly(raw, "utf-8")
+    local = next(filter(None, (_strictly(raw, name) for name in (*extensions, fallback))), "")
+    # A short GBK name can be valid UTF-8 by chance, but then it holds no Chinese and no Latin word.
+    if utf8 and (not local or _CJK.search(utf8) or _ACCENTED_WORD.search(utf8)):
+        return utf8
+    if local and not _looks_latin(raw):
+        return local
+    return raw.decode("cp1252", "replace")
+
+
+def _looks_latin(raw: bytes) -> bool:
+    """Accented letters stand singly or in pairs among plain ones; other scripts' bytes do not."""
+    for word in _WORD.findall(raw):
+        plain = len(_HIGH_RUN.sub(b"", word))
+        for run in _HIGH_RUN.findall(word):
+            letters = all(c.isalpha() or c in _LATIN_SYMBOLS for c in run.decode("latin-1"))
+            if not letters or len(run) > (2 if plain >= 2 else 1):
+                return False
+    return True
+
+
+def _strictly(raw: bytes, encoding: str | None) -> str:
+    try:
+        return raw.decode(encoding) if encoding else ""
+    except UnicodeDecodeError:
+        return ""

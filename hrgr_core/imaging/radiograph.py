@@ -1,0 +1,181 @@
+"""A decoded picture at full depth, in one form whatever file it came from."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hrgr_core.imaging.header import ImageHeader
+from hrgr_core.imaging.window import Window
+
+_TOP_LEVEL = 2**16 - 1
+_OUTLYING_SHARE = 0.001  # Burned-in markers and dead pixels, at either end.
+_FEWEST_LEVELS_IN_WINDOW = 4
+
+
+class Caveat(StrEnum):
+    """Something in the file that the picture does not show."""
+
+    BROKEN_VOI_LUT = "broken_voi_lut"
+    OVERLAY = "overlay"
+    COLOUR = "colour"
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Radiograph:
+    """The pixels are kept as `levels`, which rise towards bone white in every file.
+
+    A level stands for the value `origin + step * level` after the modality LUT, so `step` is
+    negative where the file's low values are white. Two bytes a pixel halve the memory of floats,
+    and let any window be a table look-up.
+    """
+
+    header: ImageHeader
+    levels: NDArray[np.uint16] = field(repr=False)
+    origin: float
+    step: float
+    masked: bool  # Whether level 0 marks padding and shuttered parts.
+    histogram: NDArray[np.int64] = field(repr=False)  # By level, of the parts that are shown.
+    windows: tuple[Window, ...]  # The file's own, if it has usable ones.
+    pixel_hash: str
+    frame: int = 0
+    caveats: tuple[Caveat, ...] = ()
+
+    @property
+    def pixels(self) -> NDArray[np.float32]:
+        """The values after the modality LUT; hidden parts lie just beyond the darkest."""
+        return self.levels.astype(np.float32) * np.float32(self.step) + np.float32(self.origin)
+
+    @property
+    def first_window(self) -> Window:
+        return self.windows[0] if self.windows else self.automatic_window()
+
+    def automatic_window(self) -> Window:
+        # Whoever reduced a picture to 8 bits has already chosen what to clip.
+        outlying = _OUTLYING_SHARE if len(self.histogram) > 256 + self.masked else 0.0
+        return self.window_over(outlying, 1 - outlying)
+
+    def window_over(self, darkest: float, brightest: float) -> Window:
+        """The window between two quantiles of brightness, each from 0 to 1."""
+        low, high = self._level_at(darkest), self._level_at(brightest)
+        if low == high:
+            low, high = self._level_at(0), self._level_at(1)
+        return Window.between(*sorted(self.origin + self.step * level for level in (low, high)))
+
+    def bone_white(self) -> NDArray[np.float32]:
+        """The picture for the model: rescaled, inverted once, and never windowed."""
+        levels = self.levels
+        if self.masked:
+            levels = np.where(levels == 0, np.uint16(self._level_at(0.005)), levels)
+        return levels.astype(np.float32) * np.float32(abs(self.step))
+
+    def _level_at(self, quantile: float) -> int:
+        counts = self.histogram.cumsum()
+        return int(np.searchsorted(counts, max(quantile * counts[-1], 1)))
+
+
+def build_radiograph(
+    header: ImageHeader,
+    values: NDArray[Any],
+    *,
+    pixel_hash: str,
+    slope: float = 1.0,
+    intercept: float = 0.0,
+    low_is_white: bool = False,
+    hidden: NDArray[np.bool_] | None = None,
+    windows: Sequence[Window] = (),
+    frame: int = 0,
+    caveats: Sequence[Caveat] = (),
+) -> Radiograph:
+    """Make a Radiograph of grey `values`, which `slope` and `intercept` have yet to rescale."""
+    if values.dtype.kind == "f":
+        values = np.nan_to_num(values, nan=0, posinf=0, neginf=0)
+    # A mask that hides everything is a mistake in the header.
+    if hidden is not None and (hidden.all() or not hidden.any()):
+        hidden = None
+    masked = hidden is not None
+    shown = values if hidden is None else values[~hidden]
+    low, high = shown.min().item(), shown.max().item()
+    falling = low_is_white != (slope < 0)
+
+    levels, unit = _to_levels(values, low, high, falling=falling, most=_TOP_LEVEL - masked)
+    if hidden is not None:
+        levels += 1
+        levels[hidden] = 0
+    step = slope * (-unit if falling else unit)
+    levels.flags.writeable = False  # Threads share it.
+
+    ends = sorted((slope * low + intercept, slope * high + intercept))
+    return Radiograph(
+        header=header,
+        levels=levels,
+        origin=slope * (high if falling else low) + intercept - step * masked,
+        step=step,
+        masked=masked,
+        histogram=_histogram(levels, masked),
+        windows=tuple(window for window in windows if _is_usable(window, ends, abs(step))),
+        pixel_hash=pixel_hash,
+        frame=frame,
+        caveats=tuple(caveats),
+    )
+
+
+def hash_pixels(stored: NDArray[Any]) -> str:
+    """The same for the same values, whatever their byte order or the size of their container."""
+    if stored.dtype.kind in "iu":
+        low, high = int(stored.min()), int(stored.max())
+        dtype = np.min_scalar_type(min(low, -high - 1) if low < 0 else high)
+    else:
+        dtype = stored.dtype
+    dtype = dtype.newbyteorder("<")
+    digest = hashlib.sha256(f"{stored.shape} {dtype.str}".encode())
+    digest.update(np.ascontiguousarray(stored, dtype).data)
+    return digest.hexdigest()
+
+
+def to_grey(samples: NDArray[Any]) -> tuple[NDArray[Any], tuple[Caveat, ...]]:
+    """The luminance of RGB samples, with a caveat if that loses visible colour."""
+    red, green, blue = (samples[..., channel] for channel in range(3))
+    if np.array_equal(red, green) and np.array_equal(red, blue):
+        return red, ()
+    grey = red * np.float32(0.299) + green * np.float32(0.587) + blue * np.float32(0.114)
+    tint = max(np.abs(red - grey).max(), np.abs(blue - grey).max())
+    caveats = (Caveat.COLOUR,) if tint > 0.15 * grey.max() else ()
+    return (grey if samples.dtype.kind == "f" else grey.round().astype(samples.dtype)), caveats
+
+
+def _to_levels(
+    values: NDArray[Any], low: float, high: float, *, falling: bool, most: int
+) -> tuple[NDArray[np.uint16], float]:
+    """Each value's distance from the dark end, and the size of the unit that it is counted in."""
+    if values.dtype.kind in "iu" and high - low <= most:
+        # Wrapping round in 16 bits cancels out, since every difference fits.
+        wrapped = values.astype(np.uint16, order="C")
+        if falling:
+            return np.subtract(np.uint16(int(high) & _TOP_LEVEL), wrapped, out=wrapped), 1.0
+        return np.subtract(wrapped, np.uint16(int(low) & _TOP_LEVEL), out=wrapped), 1.0
+    unit = (high - low) / most or 1.0
+    exact = values.astype(np.float64, order="C")
+    distance = high - exact if falling else exact - low
+    return (distance / unit).round().clip(0, most).astype(np.uint16), unit
+
+
+def _histogram(levels: NDArray[np.uint16], masked: bool) -> NDArray[np.int64]:
+    counts = np.zeros(int(levels.max()) + 1, np.int64)
+    # In strips, since bincount widens its whole input to 8 bytes a pixel.
+    for top in range(0, len(levels), 64):
+        counts += np.bincount(levels[top : top + 64].ravel(), minlength=len(counts))
+    if masked:
+        counts[0] = 0
+    return counts
+
+
+def _is_usable(window: Window, ends: Sequence[float], step: float) -> bool:
+    """False for a window that would show only black and white, or only one of them."""
+    half = window.width / 2
+    overlaps = window.center - half <= ends[1] and window.center + half >= ends[0]
+    return overlaps and window.width >= _FEWEST_LEVELS_IN_WINDOW * step

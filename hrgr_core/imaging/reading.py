@@ -1,0 +1,105 @@
+"""Open DICOM, PNG, JPEG and TIFF files, told apart by their content.
+
+The decoders are imported on first use, which keeps them out of the window's start-up.
+"""
+
+import codecs
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from hrgr_core.errors import FileError, HrgrError
+from hrgr_core.imaging.errors import ContentError, NotAnImageError, UnreadablePixelsError
+from hrgr_core.imaging.header import ImageHeader
+from hrgr_core.imaging.limits import check_dimensions, check_file_size
+from hrgr_core.imaging.quiet import silence_decoders
+from hrgr_core.imaging.radiograph import Radiograph
+
+_PICTURE_SIGNATURES = (b"\x89PNG\r\n\x1a\n", b"\xff\xd8\xff", b"II*\0", b"MM\0*", b"II+\0")
+# Without a preamble, a file opens with the first element of group 0002 or 0008.
+_BARE_DICOM_GROUPS = (b"\x02\0", b"\x08\0", b"\0\x08")
+_IMAGE_SUFFIXES = {".dcm", ".dicom", ".png", ".jpg", ".jpeg", ".tif", ".tiff"}
+
+
+def read_header(path: Path, *, fallback_encoding: str | None = None) -> ImageHeader:
+    """Read what the file says of itself, without decoding pixels.
+
+    `fallback_encoding` is a codec name, such as "gbk", for DICOM text that declares no
+    character set or a wrong one. See `hrgr_core.imaging.errors` for the kinds of FileError.
+    """
+    _check_encoding(fallback_encoding)
+    silence_decoders()
+    try:
+        with _as_content_error("the header is damaged or cut short"):
+            if _is_dicom(path):
+                from hrgr_core.imaging.dicom.header import read_dicom_header
+
+                return read_dicom_header(path, fallback_encoding)
+            from hrgr_core.imaging.pictures import read_picture_header
+
+            return read_picture_header(path)
+    except ContentError as error:
+        raise FileError(path, str(error)) from error
+
+
+def read_image(path: Path, *, fallback_encoding: str | None = None, frame: int = 0) -> Radiograph:
+    """Decode one frame. Raises as `read_header` does, or else UnreadablePixelsError."""
+    header = read_header(path, fallback_encoding=fallback_encoding)
+    if not 0 <= frame < header.frames:
+        raise FileError(path, f"there is no frame {frame + 1}, the last being {header.frames}")
+    try:
+        with _as_content_error("the pixel data is damaged or cut short"):
+            check_dimensions(header.rows, header.columns, header.frames)
+            if header.is_dicom:
+                from hrgr_core.imaging.dicom.pixels import read_dicom_pixels
+
+                return read_dicom_pixels(path, header, frame, fallback_encoding)
+            from hrgr_core.imaging.pictures import read_picture_pixels
+
+            return read_picture_pixels(path, header, frame)
+    except ContentError as error:
+        raise UnreadablePixelsError(path, str(error), header) from error
+
+
+def _is_dicom(path: Path) -> bool:
+    """True for DICOM and False for a picture; anything else is refused."""
+    status = path.stat()
+    if not stat.S_ISREG(status.st_mode):
+        raise NotAnImageError(path, "this is not a file")
+    with path.open("rb") as file:
+        start = file.read(132)
+    # DICOM comes first, since its preamble may be a TIFF header.
+    dicom = start[128:] == b"DICM" or start.startswith(_BARE_DICOM_GROUPS)
+    if dicom or start.startswith(_PICTURE_SIGNATURES):
+        check_file_size(status.st_size)
+        return dicom
+    cause = "this is not a DICOM, PNG, JPEG or TIFF file" if start else "the file is empty"
+    # A failed copy of an image must not be passed over like a README. "._" marks macOS metadata.
+    if path.suffix.lower() in _IMAGE_SUFFIXES and not path.name.startswith("._"):
+        raise FileError(path, cause)
+    raise NotAnImageError(path, cause)
+
+
+def _check_encoding(name: str | None) -> None:
+    try:
+        codecs.lookup(name or "ascii")
+    except LookupError:
+        raise HrgrError(f"The fallback character set {name!r} is not known.") from None
+
+
+@contextmanager
+def _as_content_error(cause: str) -> Iterator[None]:
+    """Decoders fail with errors of every type, whose text can quote patient data."""
+    try:
+        yield
+    except (FileError, ContentError, ImportError):
+        raise
+    except FileNotFoundError as error:
+        raise ContentError("there is no such file") from error
+    except PermissionError as error:
+        raise ContentError("permission to read the file is denied") from error
+    except MemoryError as error:
+        raise ContentError("there is not enough memory to read the file") from error
+    except Exception as error:
+        raise ContentError(cause) from error

@@ -1,0 +1,17 @@
+"""A real study to try the app on."""
+
+from importlib.util import find_spec
+from pathlib import Path
+
+from hrgr_core.errors import HrgrError
+
+
+def sample_study() -> Path:
+    """The PA chest film RG1 of the DICOM committee's samples, as pydicom-data installs it."""
+    # pydicom's own get_testdata_file would go to the network for a file that it misses.
+    package = find_spec("data_store")
+    if package and package.origin:
+        path = Path(package.origin).parent / "data" / "RG1_UNCR.dcm"
+        if path.is_file():
+            return path
+    raise HrgrError("The sample study is missing: install the pydicom-data package.")
