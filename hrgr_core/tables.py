@@ -33,6 +33,13 @@ class Row:
             raise self.error(f"has no {column}")
         return self[column]
 
+    def whole_number(self, column: str) -> int:
+        """Also as spreadsheets write one: `12.0`, `1.2E+01`."""
+        with suppress(ValueError):
+            if (number := float(self.filled(column))).is_integer():
+                return int(number)
+        raise self.error(f"has the {column} {self[column]!r}, which is not a whole number")
+
     def error(self, cause: str) -> FileError:
         return FileError(self.path, f"row {self.number} {cause}")
 
@@ -57,7 +64,7 @@ class _Header:
 
 def read_table(path: Path, *layouts: Sequence[str]) -> Table:
     """Reads the table whose header has every column of one of the layouts, and any others."""
-    text = read_text_file(path)
+    text = read_text_file(path).replace("\N{NO-BREAK SPACE}", " ")
     header = _find_header(path, text, layouts)
     for column in filter(None, header.columns):
         if header.columns.count(column) > 1:

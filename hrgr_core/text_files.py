@@ -35,7 +35,8 @@ def read_text_file(path: Path) -> str:
         line = data[: error.start].decode(encoding, "replace").count("\n") + 1
         raise FileError(path, f"line {line} is not {encoding} text; {_SAVE_AGAIN}") from error
     if "\0" in text:
-        raise FileError(path, "is not a text file")
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise FileError(path, f"is damaged or is not text: line {line} holds a zero byte")
     # Files that were joined have a mark in the middle; DOS programs end theirs with Ctrl-Z.
     return re.sub(r"\r+\n?", "\n", text.replace("\ufeff", "").rstrip("\x1a"))
 
@@ -45,7 +46,7 @@ def _encoding(data: bytes) -> str | None:
         if data.startswith(mark):
             return encoding
     even_zeros, odd_zeros = data[::2].count(0), data[1::2].count(0)
-    if abs(even_zeros - odd_zeros) > len(data) / 100:
+    if abs(even_zeros - odd_zeros) > 1 + len(data) / 100:
         return "utf-16-be" if even_zeros > odd_zeros else "utf-16-le"
     if _is_mostly_utf8(data):
         return "utf-8"

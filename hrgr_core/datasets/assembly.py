@@ -1,7 +1,7 @@
 """The steps that are the same for every layout of a collection."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,11 +12,13 @@ from hrgr_core.tables import Row, Table
 _MAX_MISSING_NAMED = 20
 
 
-def rows_by(table: Table, column: str) -> dict[str, Row]:
+def rows_by(
+    table: Table, column: str, read_id: Callable[[Row, str], object] = Row.filled
+) -> dict[str, Row]:
     """The rows by their id, in order. An exact repeat is dropped; any other is a conflict."""
     rows: dict[str, Row] = {}
     for row in table.rows:
-        first = rows.setdefault(row.filled(column), row)
+        first = rows.setdefault(str(read_id(row, column)), row)
         if first.cells != row.cells:
             raise row.error(f"has the same {column} as row {first.number}, but other contents")
     return rows

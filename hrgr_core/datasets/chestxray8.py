@@ -50,7 +50,7 @@ def _study(row: Row, image: Path) -> CollectionStudy:
     findings = frozenset(_FINDINGS[label] for label in labels - {_NORMAL})
     return CollectionStudy(
         id=PurePath(row["image index"]).stem,
-        patient=row.filled("patient id"),
+        patient=str(row.whole_number("patient id")),
         split=stated_split(row),
         images=(CollectionImage(image, View.FRONTAL),),
         coded_findings=findings if labels else None,
@@ -63,5 +63,5 @@ def _labels(row: Row) -> frozenset[str]:
     labels = frozenset(" ".join(name.split()) for name in names) - {""}
     # Dropping a label would teach the model that the image is normal.
     if unknown := labels - _FINDINGS.keys() - {_NORMAL}:
-        raise row.error(f'has the label "{min(unknown)}", which is not one of ChestX-ray8\'s')
+        raise row.error(f"has the label {min(unknown)!r}, which is not one of ChestX-ray8's")
     return labels

@@ -8,7 +8,7 @@ from hrgr_core.datasets.assembly import assemble, files_by_name, rows_by
 from hrgr_core.datasets.collection import Collection, CollectionImage, CollectionStudy
 from hrgr_core.datasets.splits import stated_split
 from hrgr_core.imaging.views import View
-from hrgr_core.tables import Table, read_table
+from hrgr_core.tables import Row, Table, read_table
 
 FILE_PATTERN = "indiana_reports.csv"
 COLUMNS = ("uid", "mesh", "findings", "impression")
@@ -26,7 +26,7 @@ def read(reports: Table) -> Collection:
     projections = beside.get("indiana_projections.csv", folder / "indiana_projections.csv")
     images = _images_by_study(projections)
     splits = _splits_by_study(beside["split.csv"]) if "split.csv" in beside else {}
-    rows = rows_by(reports, "uid")
+    rows = rows_by(reports, "uid", Row.whole_number)
     studies = [
         CollectionStudy(
             id=uid,
@@ -57,10 +57,10 @@ def _images_by_study(path: Path) -> dict[str, list[CollectionImage]]:
         jpeg = f"{PurePath(name).stem}.jpg"
         file = files.get(name.lower()) or files.get(jpeg.lower()) or folder / name
         view = _VIEWS.get(row["projection"].lower(), View.UNKNOWN)
-        images[row.filled("uid")].append(CollectionImage(file, view))
+        images[str(row.whole_number("uid"))].append(CollectionImage(file, view))
     return images
 
 
 def _splits_by_study(path: Path) -> dict[str, str]:
-    rows = rows_by(read_table(path, ("uid", "split")), "uid")
+    rows = rows_by(read_table(path, ("uid", "split")), "uid", Row.whole_number)
     return {uid: stated_split(row) for uid, row in rows.items()}

@@ -1,6 +1,7 @@
 """Which studies are for training, validation and testing."""
 
 import hashlib
+import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -26,9 +27,10 @@ def patient_split(patient: str) -> str:
 
 def stated_split(row: Row) -> str:
     """The split that a row gives, or "" for none."""
-    name = _OTHER_NAMES.get(row["split"].lower(), row["split"].lower())
+    typed = unicodedata.normalize("NFKC", row["split"]).lower()
+    name = _OTHER_NAMES.get(typed, typed)
     if name and name not in SPLITS:
-        raise row.error(f'has the split "{row["split"]}"; use train, val or test')
+        raise row.error(f"has the split {row['split']!r}; use train, val or test")
     return name
 
 
