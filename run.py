@@ -1,0 +1,20 @@
+"""Sets HRGR up in .venv beside this file, then runs it.
+
+python run.py                  opens the app on a sample study
+python run.py test [ARGS...]   runs the tests; ARGS go to pytest
+python run.py ARGS...          runs `hrgr ARGS...`
+"""
+
+# Any Python must be able to parse this file, so that an old one gets as far as the message.
+import sys
+
+if sys.version_info < (3, 11):  # noqa: UP036
+    sys.exit(
+        "HRGR needs Python 3.11 or newer, and this is Python " + sys.version.split()[0] + ". "
+        "Install one from https://www.python.org/downloads/ and run this command with it."
+    )
+
+if __name__ == "__main__":
+    from launcher.main import main
+
+    sys.exit(main(sys.argv[1:]))
