@@ -5,12 +5,14 @@ from typing import Annotated
 
 import typer
 
+from hrgr_app.cli.options import WorkspaceOption
+
 
 def render(
     file: Annotated[Path, typer.Argument(help="A DICOM, PNG, JPEG or TIFF file.")],
     out: Annotated[Path, typer.Argument(help="The PNG file to write.")],
     frame: Annotated[int, typer.Option(min=1, help="Which frame of a multi-frame file.")] = 1,
-    workspace: Annotated[Path | None, typer.Option(hidden=True)] = None,
+    workspace: WorkspaceOption = None,
 ) -> None:
     """Write an image as the viewer first shows it."""
     from hrgr_core.imaging.rendering import render_file

@@ -1,0 +1,1 @@
+"""The images of a study, side by side, with the tools to read them."""

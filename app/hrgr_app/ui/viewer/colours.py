@@ -1,0 +1,26 @@
+"""The viewer's own colours: dim, so that nothing outshines the image."""
+
+from PySide6.QtGui import QColor
+
+BACKGROUND = QColor("#000000")
+BAR = QColor("#12161b")
+HOVER = QColor("#262d36")
+TEXT = QColor("#c4ccd6")
+MUTED = QColor("#8792a0")
+DISABLED = QColor("#454d58")
+ACCENT = QColor("#5aa9e6")
+WARNING = QColor("#f0b44c")
+
+STYLE_SHEET = f"""
+#room {{ background: {BACKGROUND.name()}; }}
+#room QToolBar {{ background: {BAR.name()}; border: none; padding: 2px; spacing: 0; }}
+#room QToolBar::separator {{ background: {HOVER.name()}; width: 1px; margin: 5px 3px; }}
+#room QToolButton {{
+    background: transparent; color: {TEXT.name()};
+    border: none; border-radius: 4px; padding: 4px; margin: 0; min-height: 0; min-width: 0;
+}}
+#room QToolButton:hover, #room QToolButton:checked {{ background: {HOVER.name()}; }}
+#room QToolButton::menu-indicator {{ image: none; }}
+#room QToolButton[doubtful="true"] {{ color: {WARNING.name()}; }}
+#room QLabel#message {{ background: transparent; color: {MUTED.name()}; padding: 16px; }}
+"""

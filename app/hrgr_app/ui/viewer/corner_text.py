@@ -1,0 +1,79 @@
+"""The words that stand over an image."""
+
+from PySide6.QtCore import QObject
+
+from hrgr_app.ui.viewer.scale import ScaleBar
+from hrgr_app.ui.viewer.viewport import Viewport
+from hrgr_core.imaging.radiograph import Caveat
+
+
+class CornerText(QObject):
+    def __init__(self, viewport: Viewport, parent: QObject) -> None:
+        super().__init__(parent)
+        self._viewport = viewport
+        self._header = viewport.image.header
+
+    def patient(self) -> list[str]:
+        header = self._header
+        return _present(header.patient_name, header.patient_id, _joined(header.sex, self._age()))
+
+    def study(self) -> list[str]:
+        header = self._header
+        day = header.study_date.isoformat() if header.study_date else ""
+        time = f"{header.study_time:%H:%M}" if header.study_time and day else ""
+        return _present(f"{day} {time}".strip(), header.study_description, header.accession)
+
+    def display(self) -> list[str]:
+        viewport = self._viewport
+        window = viewport.window
+        digits = 0 if window.width >= 20 else 2
+        return _present(
+            self.tr("Lossy compression") if self._header.lossy else "",
+            self.tr("Zoom {}%").format(round(100 * viewport.zoom)),
+            self.tr("W {}  L {}").format(
+                f"{window.width:.{digits}f}", f"{window.center:.{digits}f}"
+            ),
+        )
+
+    def scale(self, bar: ScaleBar) -> str:
+        spacing = self._header.pixel_spacing
+        if spacing is None:
+            return self.tr("{} px").format(f"{bar.amount:g}")
+        words = self.tr("{} mm at detector") if spacing.at_detector else self.tr("{} mm")
+        return words.format(f"{bar.amount:g}")
+
+    def warnings(self) -> list[str]:
+        """What could mislead a reader who did not know it. These are never hidden."""
+        viewport, image = self._viewport, self._viewport.image
+        caveats = {
+            Caveat.BROKEN_VOI_LUT: self.tr("The file's contrast curve is faulty and is not used"),
+            Caveat.OVERLAY: self.tr("The file's overlay is not shown"),
+            Caveat.COLOUR: self.tr("Colour is shown as grey"),
+        }
+        turned = self.tr("Rotated {}°").format(90 * viewport.quarter_turns)
+        frames = self.tr("Only frame {} of {} is shown").format(
+            image.frame + 1, image.header.frames
+        )
+        return _present(
+            self.tr("FLIPPED") if viewport.mirrored else "",
+            turned if viewport.quarter_turns and not viewport.mirrored else "",
+            self.tr("Inverted") if viewport.inverted else "",
+            frames if image.header.frames > 1 else "",
+            *(caveats[caveat] for caveat in image.caveats),
+        )
+
+    def _age(self) -> str:
+        years = self._header.age_years
+        if years is None:
+            return ""
+        if years < 2:
+            return self.tr("{} mo").format(int(years * 12 + 1e-6))
+        return self.tr("{} y").format(int(years))
+
+
+def _present(*lines: str) -> list[str]:
+    return [line for line in lines if line]
+
+
+def _joined(*parts: str) -> str:
+    return " · ".join(_present(*parts))

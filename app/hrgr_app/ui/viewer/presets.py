@@ -1,0 +1,35 @@
+"""The windows on offer for an image."""
+
+from dataclasses import dataclass
+
+from PySide6.QtCore import QObject
+
+from hrgr_core.imaging.radiograph import Radiograph
+from hrgr_core.imaging.window import Window
+
+
+@dataclass(frozen=True)
+class Preset:
+    title: str
+    window: Window
+
+
+class Presets(QObject):
+    def of(self, image: Radiograph) -> list[Preset]:
+        """The file's own, then some from its histogram: radiographs have no fixed unit like CT's."""
+        presets = [
+            Preset(self.tr("From the file: {}").format(window.name or number), window)
+            for number, window in enumerate(image.windows, start=1)
+        ]
+        return [
+            *presets,
+            Preset(self.tr("Automatic"), image.automatic_window()),
+            Preset(self.tr("Lungs"), image.window_over(0.005, 0.65)),
+            Preset(self.tr("Mediastinum and lines"), image.window_over(0.4, 0.999)),
+            Preset(self.tr("Full range"), image.window_over(0, 1)),
+        ]
+
+    def after(self, image: Radiograph, current: Window) -> Window:
+        windows = list(dict.fromkeys(preset.window for preset in self.of(image)))
+        index = windows.index(current) + 1 if current in windows else 0
+        return windows[index % len(windows)]

@@ -1,0 +1,100 @@
+"""One view's place in the viewer: its name, and its image or the reason that there is none."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QAction, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QMenu, QSizePolicy, QToolButton, QVBoxLayout, QWidget
+
+from hrgr_app.ui.viewer import colours
+from hrgr_app.ui.viewer.canvas import Canvas
+from hrgr_app.ui.viewer.message import Message
+from hrgr_app.ui.viewer.shown_view import ShownView
+from hrgr_core.imaging.views import View
+
+
+class Tile(QWidget):
+    used = Signal(int)
+    double_clicked = Signal(int)
+    view_chosen = Signal(int, object)
+
+    def __init__(self, shown: ShownView, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.shown = shown
+        self.canvas = Canvas(shown.radiograph, self) if shown.radiograph else None
+        self._outline = colours.BAR
+        self._names = {
+            View.FRONTAL: self.tr("Frontal"),
+            View.LATERAL: self.tr("Lateral"),
+            View.UNKNOWN: self.tr("Unknown view"),
+        }
+        self.label = self._build_label()
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(1, 1, 1, 1)
+        layout.setSpacing(0)
+        layout.addWidget(self.label, alignment=Qt.AlignmentFlag.AlignHCenter)
+        if self.canvas:
+            self.canvas.used.connect(self._announce_use)
+            layout.addWidget(self.canvas, stretch=1)
+        else:
+            message = Message(self)
+            message.setText(f"{self.tr('This view cannot be shown.')}\n\n{shown.problem}".strip())
+            layout.addWidget(message, stretch=1)
+        self.relabel(shown)
+
+    def holds_same_picture(self, shown: ShownView) -> bool:
+        mine, other = self.shown.radiograph, shown.radiograph
+        if mine is None or other is None:
+            return mine is other and self.shown.problem == shown.problem
+        return (mine.header, mine.pixel_hash) == (other.header, other.pixel_hash)
+
+    def relabel(self, shown: ShownView) -> None:
+        self.shown = shown
+        name = self._names[shown.view]
+        guessed = shown.is_guess and shown.view is not View.UNKNOWN
+        parts = [self.tr("{} (guessed)").format(name) if guessed else name]
+        if shown.radiograph:
+            header = shown.radiograph.header
+            parts.append(header.projection if shown.view is View.FRONTAL else "")
+            parts.append(self.tr("Portable") if header.portable else "")
+        else:
+            parts.append(self.tr("Missing"))
+        words = " · ".join(filter(None, parts))
+        self.setAccessibleName(words)
+        self.label.setText(f"{words}  ▾")
+        self.label.setProperty("doubtful", guessed or shown.radiograph is None)
+        self.label.style().polish(self.label)
+
+    def set_outline(self, *, active: bool, focused: bool) -> None:
+        chosen = colours.ACCENT if focused else colours.DISABLED
+        self._outline = chosen if active else colours.BAR
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), self._outline)
+            painter.fillRect(self.rect().adjusted(1, 1, -1, -1), colours.BACKGROUND)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._announce_use()
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.double_clicked.emit(self.shown.image_id)
+
+    def _build_label(self) -> QToolButton:
+        label = QToolButton(self)
+        label.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        label.setToolTip(self.tr("Say which view this is"))
+        label.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        menu = QMenu(label)
+        for view in (View.FRONTAL, View.LATERAL):
+            menu.addAction(self._names[view]).setData(view.value)
+        menu.triggered.connect(self._choose_view)
+        label.setMenu(menu)
+        return label
+
+    def _choose_view(self, action: QAction) -> None:
+        self.view_chosen.emit(self.shown.image_id, View(action.data()))
+
+    def _announce_use(self) -> None:
+        self.used.emit(self.shown.image_id)

@@ -1,0 +1,106 @@
+"""How one image is being looked at: its window, zoom, position and orientation. No Qt."""
+
+import math
+from dataclasses import replace
+
+from hrgr_app.ui.viewer.transform import ImageTransform, Point
+from hrgr_core.imaging.radiograph import Radiograph
+from hrgr_core.imaging.window import Window
+
+_MOST_ZOOM = 32.0
+_LEAST_SHARE_OF_FIT = 0.25
+_DRAG_FOR_A_WINDOW = 400  # Logical pixels that move the level by one window's width.
+
+
+class Viewport:
+    """Points and distances are in the widget's logical pixels."""
+
+    def __init__(self, image: Radiograph) -> None:
+        self.image = image
+        self.size: Point = (1.0, 1.0)
+        self.pixel_ratio = 1.0
+        self.reset()
+
+    def reset(self) -> None:
+        self.window: Window = self.image.first_window
+        self.inverted = False
+        self.mirrored = False  # Left to right, before turning.
+        self.quarter_turns = 0  # Clockwise.
+        self.fit()
+
+    def fit(self) -> None:
+        """Show the whole image, and keep doing so as the widget changes size."""
+        rows, columns = self.image.levels.shape
+        self._zoom: float | None = None
+        self._centre: Point = (columns / 2, rows / 2)
+
+    @property
+    def zoom(self) -> float:
+        """Screen pixels to the shorter side of an image pixel."""
+        return self._zoom or self._zoom_to_fit()
+
+    @property
+    def transform(self) -> ImageTransform:
+        across, down = (side * self.zoom / self.pixel_ratio for side in self._pixel_shape())
+        xx, xy, yx, yy = -across if self.mirrored else across, 0.0, 0.0, down
+        for _ in range(self.quarter_turns):
+            xx, xy, yx, yy = -yx, -yy, xx, xy
+        return ImageTransform(xx, xy, yx, yy).pinned(self._centre, self._middle())
+
+    def zoom_to(self, zoom: float, at: Point | None = None) -> None:
+        """Zoom, keeping the anatomy under `at` where it is."""
+        at = at or self._middle()
+        anchor = self.transform.to_image(at)
+        fit = self._zoom_to_fit()
+        self._zoom = min(max(zoom, min(fit * _LEAST_SHARE_OF_FIT, 1)), max(_MOST_ZOOM, fit))
+        self._centre_on(self.transform.pinned(anchor, at).to_image(self._middle()))
+
+    def zoom_by(self, factor: float, at: Point | None = None) -> None:
+        self.zoom_to(self.zoom * factor, at)
+
+    def pan_by(self, dx: float, dy: float) -> None:
+        x, y = self._middle()
+        self._centre_on(self.transform.to_image((x - dx, y - dy)))
+
+    def drag_window(self, dx: float, dy: float) -> None:
+        """Right lowers the contrast and down darkens, whichever way the file's values run."""
+        step = self.image.step
+        span = step * len(self.image.histogram)
+        width = self.window.width * math.exp(dx / _DRAG_FOR_A_WINDOW)
+        width = min(max(width, 2 * abs(step)), max(8 * abs(span), self.window.width))
+        darker = math.copysign(1, -step if self.inverted else step)
+        center = self.window.center + darker * dy * self.window.width / _DRAG_FOR_A_WINDOW
+        low, high = sorted((self.image.origin, self.image.origin + span))
+        center = min(max(center, low - width / 2), high + width / 2)
+        self.window = replace(self.window, center=center, width=width)
+
+    def invert(self) -> None:
+        self.inverted = not self.inverted
+
+    def rotate(self, quarter_turns: int) -> None:
+        self.quarter_turns = (self.quarter_turns + quarter_turns) % 4
+
+    def flip(self, *, vertically: bool = False) -> None:
+        """Flip as seen on the screen, however the image is turned."""
+        self.mirrored = not self.mirrored
+        self.quarter_turns = (2 * vertically - self.quarter_turns) % 4
+
+    def _centre_on(self, point: Point) -> None:
+        # The image can never be lost off the edge.
+        rows, columns = self.image.levels.shape
+        self._centre = min(max(point[0], 0), columns), min(max(point[1], 0), rows)
+
+    def _middle(self) -> Point:
+        return self.size[0] / 2, self.size[1] / 2
+
+    def _pixel_shape(self) -> Point:
+        aspect = self.image.header.pixel_aspect
+        return max(1 / aspect, 1), max(aspect, 1)
+
+    def _zoom_to_fit(self) -> float:
+        rows, columns = self.image.levels.shape
+        across, down = self._pixel_shape()
+        width, height = columns * across, rows * down
+        if self.quarter_turns % 2:
+            width, height = height, width
+        return min(self.size[0] / width, self.size[1] / height) * self.pixel_ratio
