@@ -49,5 +49,5 @@ def _hand_over(program: Path, *arguments: str) -> int:
     if not program.exists():
         raise SetupError(f"{program} is missing. Delete the .venv folder and run this again.")
     if os.name != "nt":
-        os.execv(program, [program, *arguments])
+        os.execv(program, [str(program), *arguments])
     return subprocess.call([program, *arguments])
