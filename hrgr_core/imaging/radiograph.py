@@ -145,7 +145,8 @@ def to_grey(samples: NDArray[Any]) -> tuple[NDArray[Any], tuple[Caveat, ...]]:
     grey = red * np.float32(0.299) + green * np.float32(0.587) + blue * np.float32(0.114)
     tint = max(np.abs(red - grey).max(), np.abs(blue - grey).max())
     caveats = (Caveat.COLOUR,) if tint > 0.15 * grey.max() else ()
-    return (grey if samples.dtype.kind == "f" else grey.round().astype(samples.dtype)), caveats
+    wide = samples.dtype.kind == "f" or samples.itemsize > 2
+    return (grey if wide else grey.round().astype(samples.dtype)), caveats
 
 
 def _to_levels(

@@ -36,7 +36,7 @@ def decode_frame(source: bytes, runner: DecodeRunner) -> bytes:
         return bytes(imagecodecs.dicomrle_decode(source, runner.pixel_dtype, out=size))
 
     # Room for the frame that the header describes, so that a larger one fails unread.
-    room = bytearray(runner.rows * runner.columns * runner.samples_per_pixel * 2)
+    room: Any = bytearray(runner.rows * runner.columns * runner.samples_per_pixel * 2)
     if syntax in _JPEG:
         samples = _decode_jpeg(source, runner, room)
     elif syntax in uid.JPEGLSTransferSyntaxes:

@@ -34,7 +34,7 @@ def _padding(stored: NDArray[Any], fields: Fields) -> _Mask | None:
     )
     padding = (stored >= as_pixels.min()) & (stored <= as_pixels.max())
     # Only what reaches an edge: inside the body the same value is saturated metal or lung.
-    from_edges = np.zeros_like(padding)
+    from_edges: _Mask = np.zeros_like(padding)
     for axis in (0, 1):
         from_edges |= np.logical_and.accumulate(padding, axis)
         from_edges |= np.flip(np.logical_and.accumulate(np.flip(padding, axis), axis), axis)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pydicom.charset import CODES_TO_ENCODINGS, convert_encodings, decode_bytes, default_encoding
 
 _DELIMITERS = set(b"^=\\\r\n\t\f")
+_UNDECODABLE = "backslashreplace"  # Not "replace", which could make two IDs equal.
 # pydicom leaves the escape for ISO 2022 IR 58 (Chinese) in the text.
 _ESCAPE = re.compile(r"\x1b[ -/]*[0-~]")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
@@ -26,7 +27,7 @@ def decode_text(raw: bytes, character_sets: Sequence[str], fallback: str | None)
         text = _decode_undeclared(raw, fallback, extensions=encodings[1:])
     else:
         text = _strictly(raw, encodings[0]) or _strictly(raw, fallback)
-        text = text or raw.decode(encodings[0], "replace")
+        text = text or raw.decode(encodings[0], _UNDECODABLE)
     return " ".join(_CONTROL.sub(" ", _ESCAPE.sub("", text)).split())
 
 
@@ -57,7 +58,7 @@ def _decode_undeclared(raw: bytes, fallback: str | None, extensions: Sequence[st
         return utf8
     if local and not _looks_latin(raw):
         return local
-    return raw.decode("cp1252", "replace")
+    return raw.decode("cp1252", _UNDECODABLE)
 
 
 def _looks_latin(raw: bytes) -> bool:

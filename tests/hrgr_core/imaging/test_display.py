@@ -1,0 +1,192 @@
+import numpy as np
+import pytest
+from pydicom.dataelem import DataElement
+
+from hrgr_core.imaging.display import first_view, windowed
+from hrgr_core.imaging.model_input import to_model_input
+from hrgr_core.imaging.radiograph import Caveat
+from hrgr_core.imaging.reading import read_image
+from hrgr_core.imaging.window import Window
+from tests.support.images import item, phantom, write_dicom
+
+RAMP = np.array([[0, 1000, 1500, 2000, 2500, 3000, 4095, 4095]], np.uint16)
+
+
+@pytest.fixture
+def opened(tmp_path):
+    return lambda pixels, **attributes: read_image(
+        write_dicom(tmp_path / "image.dcm", pixels, **attributes)
+    )
+
+
+def lut(entries, *, first=0, bits=16, dtype="<u2"):
+    return [
+        item(
+            descriptor=DataElement("LUTDescriptor", "US", [len(entries), first % 2**16, bits]),
+            data=DataElement("LUTData", "OW", np.asarray(entries).astype(dtype).tobytes()),
+        )
+    ]
+
+
+def greys(image):
+    return first_view(image)[0].tolist()
+
+
+@pytest.mark.parametrize(
+    ("attributes", "expected"),
+    [
+        ({}, [0, 0, 64, 128, 191, 255, 255, 255]),
+        ({"PhotometricInterpretation": "MONOCHROME1"}, [255, 255, 191, 127, 64, 0, 0, 0]),
+        (
+            {"PhotometricInterpretation": "MONOCHROME1", "PresentationLUTShape": "INVERSE"},
+            [255, 255, 191, 127, 64, 0, 0, 0],
+        ),
+        ({"PresentationLUTShape": "INVERSE"}, [255, 255, 191, 127, 64, 0, 0, 0]),
+        ({"VOILUTFunction": "SIGMOID"}, [5, 30, 69, 128, 186, 225, 251, 251]),
+        ({"RescaleSlope": -1, "RescaleIntercept": 4000}, [255, 255, 191, 128, 64, 0, 0, 0]),
+        ({"RescaleSlope": 2, "RescaleIntercept": -1000}, [0, 0, 128, 255, 255, 255, 255, 255]),
+        ({"RescaleSlope": 0}, [0, 0, 64, 128, 191, 255, 255, 255]),
+        (
+            {"RescaleSlope": 0.0001, "WindowCenter": 0.19995, "WindowWidth": 0.2},
+            [0, 0, 64, 128, 191, 255, 255, 255],
+        ),
+    ],
+)
+def test_rescales_then_windows_then_inverts_once(opened, attributes, expected):
+    image = opened(RAMP, **{"WindowCenter": 2000, "WindowWidth": 2000} | attributes)
+    assert greys(image) == expected
+
+
+@pytest.mark.parametrize("windowed_in_file", [False, True])
+def test_a_monochrome1_copy_looks_the_same_to_reader_and_model(opened, windowed_in_file):
+    def window(center):
+        return {"WindowCenter": center, "WindowWidth": 3000} if windowed_in_file else {}
+
+    plain = opened(phantom(), **window(1800))
+    copy = opened(4095 - phantom(), PhotometricInterpretation="MONOCHROME1", **window(4096 - 1800))
+    assert np.array_equal(first_view(plain), first_view(copy))
+    assert np.array_equal(to_model_input(plain.bone_white()), to_model_input(copy.bone_white()))
+
+
+def test_the_models_picture_ignores_the_window(opened):
+    narrow = opened(phantom(), WindowCenter=900, WindowWidth=100)
+    assert np.array_equal(narrow.bone_white(), phantom() - phantom().min())
+
+
+@pytest.mark.parametrize(
+    ("center", "width"), [(None, None), (2000, 0), (2000, 1), (2000, -5), (90000, 100)]
+)
+def test_without_a_usable_window_the_pixels_give_one(opened, center, width):
+    image = opened(RAMP, WindowCenter=center, WindowWidth=width)
+    assert greys(image) == [0, 62, 93, 125, 156, 187, 255, 255]
+
+
+def test_a_burned_in_marker_does_not_set_the_window(opened):
+    pixels = phantom(200, 200)
+    pixels[:4, :4] = 65535
+    assert opened(pixels).first_window.width < 4096
+
+
+def test_the_first_of_several_windows_is_used_and_the_rest_kept(opened):
+    image = opened(
+        RAMP,
+        WindowCenter=[2000.5, 1000],
+        WindowWidth=[1999.5, 500],
+        WindowCenterWidthExplanation=["NORMAL", "LUNG"],
+    )
+    assert image.first_window == Window(2000.5, 1999.5, name="NORMAL")
+    assert image.windows[1:] == (Window(1000, 500, name="LUNG"),)
+
+
+def test_signed_pixels_keep_their_values(opened):
+    pixels = np.array([[-32768, -100, 0, 32767]], np.int16)
+    image = opened(pixels, WindowCenter=0, WindowWidth=400)
+    assert np.array_equal(image.pixels, pixels)
+    assert greys(image) == [0, 64, 128, 255]
+
+
+def test_a_modality_lut_comes_before_the_window(opened):
+    pixels = np.array([[-3, -2, -1, 0, 1, 9]], np.int16)
+    image = opened(pixels, ModalityLUTSequence=lut([900, 100, 500, 300], first=-2))
+    assert image.pixels.tolist() == [[900, 900, 100, 500, 300, 300]]
+    assert greys(image) == [255, 255, 0, 128, 64, 64]
+
+
+@pytest.mark.parametrize(
+    ("top", "bits", "dtype"),
+    [(4095, 12, "<u2"), (4095, 16, "<u2"), (255, 8, "<u2"), (255, 8, "u1")],
+)
+def test_a_voi_lut_is_the_first_view(opened, top, bits, dtype):
+    squares = (np.linspace(0, 1, 2000) ** 2 * top).round()
+    image = opened(RAMP, VOILUTSequence=lut(squares, first=1000, bits=bits, dtype=dtype))
+    assert greys(image) == pytest.approx([0, 0, 16, 64, 143, 255, 255, 255], abs=1)
+
+
+def test_a_lut_that_overflows_its_descriptor_gives_way_to_the_window(opened):
+    broken = lut(np.arange(4096), bits=8)
+    image = opened(RAMP, VOILUTSequence=broken, WindowCenter=2000, WindowWidth=2000)
+    assert greys(image) == [0, 0, 64, 128, 191, 255, 255, 255]
+    assert image.caveats == (Caveat.BROKEN_VOI_LUT,)
+
+
+def test_an_enhanced_image_takes_each_frames_own_window(tmp_path):
+    groups = [
+        item(FrameVOILUTSequence=[item(WindowCenter=center, WindowWidth=500)])
+        for center in (1000, 2000)
+    ]
+    path = write_dicom(
+        tmp_path / "a.dcm", np.stack([RAMP, RAMP]), PerFrameFunctionalGroupsSequence=groups
+    )
+    assert [read_image(path, frame=n).first_window.center for n in (0, 1)] == [1000, 2000]
+
+
+@pytest.mark.parametrize(
+    "attributes",
+    [
+        {"padding": DataElement("PixelPaddingValue", "US", 60000)},
+        {
+            "padding": DataElement("PixelPaddingValue", "US", 65535),
+            "limit": DataElement("PixelPaddingRangeLimit", "US", 50000),
+        },
+        {
+            "ShutterShape": "RECTANGULAR",
+            "ShutterLeftVerticalEdge": 11,
+            "ShutterRightVerticalEdge": 90,
+            "ShutterUpperHorizontalEdge": 21,
+            "ShutterLowerHorizontalEdge": 116,
+        },
+        {
+            "ShutterShape": "POLYGONAL",
+            "VerticesOfThePolygonalShutter": [21, 11, 21, 90, 116, 90, 116, 11],
+        },
+    ],
+)
+def test_hidden_parts_are_black_and_set_no_range(opened, attributes):
+    plain = opened(phantom())
+    framed = opened(np.pad(phantom(), ((20, 20), (10, 10)), constant_values=60000), **attributes)
+    assert np.array_equal(first_view(framed), np.pad(first_view(plain), ((20, 20), (10, 10))))
+    assert windowed(framed, framed.first_window, inverted=True)[0, 0] == 0
+    assert np.ptp(framed.bone_white()) == np.ptp(plain.bone_white())
+
+
+def test_a_circular_shutter_is_centred_on_row_then_column(opened):
+    image = opened(
+        phantom(),
+        ShutterShape="CIRCULAR",
+        CenterOfCircularShutter=[61, 31],
+        RadiusOfCircularShutter=20,
+    )
+    rows, columns = image.levels.nonzero()
+    assert (rows.min(), rows.max(), columns.min(), columns.max()) == (40, 80, 10, 50)
+
+
+def test_metal_that_saturates_at_the_padding_value_stays_white(opened):
+    pixels = 4095 - phantom()
+    pixels[40:44, 40:44] = 0
+    padding = DataElement("PixelPaddingValue", "US", 0)
+    image = opened(pixels, PhotometricInterpretation="MONOCHROME1", padding=padding)
+    assert first_view(image)[41, 41] == 255
+
+
+def test_a_blank_image_is_one_grey(opened):
+    assert len(np.unique(first_view(opened(np.full((8, 8), 7, np.uint16))))) == 1
