@@ -11,7 +11,7 @@ from hrgr_app.ui.viewer.viewport import Viewport
 _MARGIN = 8
 _LONGEST_BAR = 160
 _HALO = QColor(0, 0, 0, 200)
-_AROUND = (QPointF(1, 0), QPointF(-1, 0), QPointF(0, 1), QPointF(0, -1))
+_SHADE = QColor(0, 0, 0, 150)
 _SMALLEST_FOR_TEXT = 160
 
 
@@ -69,9 +69,8 @@ def _paint_lines(
         words = metrics.elidedText(line, Qt.TextElideMode.ElideRight, area.width() / 2 - 2)
         x = area.right() - metrics.horizontalAdvance(words) if right else area.left()
         start = QPointF(round(x), round(top + index * metrics.height() + metrics.ascent()))
-        # A dark halo keeps the words legible over bone.
-        painter.setPen(_HALO)
-        for offset in _AROUND:
-            painter.drawText(start + offset, words)
+        # A shade behind the words keeps them legible over bone.
+        row = QRectF(x - 3, start.y() - metrics.ascent(), 0, metrics.height())
+        painter.fillRect(row.adjusted(0, 0, metrics.horizontalAdvance(words) + 6, 0), _SHADE)
         painter.setPen(colours.TEXT)
         painter.drawText(start, words)

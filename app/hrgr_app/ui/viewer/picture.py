@@ -50,12 +50,10 @@ class Picture(QObject):
         image = QImage(
             greys.data, len(columns), len(rows), len(columns), QImage.Format.Format_Grayscale8
         )
-        p = placement
-        to_widget = QTransform(p.xx, p.yx, p.xy, p.yy, p.dx, p.dy) * QTransform.fromScale(
-            1 / viewport.pixel_ratio, 1 / viewport.pixel_ratio
-        )
+        p, logical = placement, 1 / viewport.pixel_ratio
+        to_screen = QTransform(p.xx, p.yx, p.xy, p.yy, p.dx, p.dy)
         painter.save()
-        painter.setTransform(to_widget, combine=True)
+        painter.setTransform(to_screen * QTransform.fromScale(logical, logical), combine=True)
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, enlarged)
         # Qt's fast scaling and turning are for 32-bit images.
         painter.drawImage(
@@ -126,5 +124,5 @@ class Picture(QObject):
 
 def _reduce(levels: _Levels, shape: _Shape) -> _Levels:
     # Hamming is sharp without the ringing that could pass for a pleural line.
-    reduced = Image.fromarray(levels).resize(shape[::-1], Image.Resampling.HAMMING)
-    return np.asarray(reduced, np.uint16)
+    whole = Image.fromarray(levels.astype(np.float32))
+    return np.asarray(whole.resize(shape[::-1], Image.Resampling.HAMMING)).round().astype(np.uint16)

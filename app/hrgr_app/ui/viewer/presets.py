@@ -16,7 +16,7 @@ class Preset:
 
 class Presets(QObject):
     def of(self, image: Radiograph) -> list[Preset]:
-        """The file's own, then some from its histogram: radiographs have no fixed unit like CT's."""
+        """The file's own, then some from its histogram: a radiograph has no fixed unit."""
         presets = [
             Preset(self.tr("From the file: {}").format(window.name or number), window)
             for number, window in enumerate(image.windows, start=1)
@@ -24,8 +24,8 @@ class Presets(QObject):
         return [
             *presets,
             Preset(self.tr("Automatic"), image.automatic_window()),
-            Preset(self.tr("Lungs"), image.window_over(0.005, 0.65)),
-            Preset(self.tr("Mediastinum and lines"), image.window_over(0.4, 0.999)),
+            Preset(self.tr("Lungs"), image.window_over(0.005, 0.7)),
+            Preset(self.tr("Mediastinum and lines"), image.window_over(0.3, 0.999)),
             Preset(self.tr("Full range"), image.window_over(0, 1)),
         ]
 

@@ -100,7 +100,7 @@ class Viewport:
     def _zoom_to_fit(self) -> float:
         rows, columns = self.image.levels.shape
         across, down = self._pixel_shape()
-        width, height = columns * across, rows * down
+        width, height = int(columns) * across, int(rows) * down
         if self.quarter_turns % 2:
             width, height = height, width
         return min(self.size[0] / width, self.size[1] / height) * self.pixel_ratio

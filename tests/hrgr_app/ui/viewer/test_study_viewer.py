@@ -1,0 +1,210 @@
+from dataclasses import replace
+
+import pytest
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QKeySequence, QMouseEvent, QWheelEvent
+from PySide6.QtWidgets import QApplication, QLabel, QLineEdit
+
+from hrgr_app.ui.viewer.actions import ACTIONS
+from hrgr_app.ui.viewer.scale import ScaleBar
+from hrgr_app.ui.viewer.study_viewer import ShownView
+from hrgr_core.imaging.views import View
+from tests.support.images import phantom
+
+Button, Modifier = Qt.MouseButton, Qt.KeyboardModifier
+
+# The offscreen platform remarks on this whenever a window is shown.
+pytestmark = pytest.mark.qt_log_ignore("This plugin does not support")
+
+
+@pytest.fixture
+def pair(viewer, shown):
+    viewer.show_views([shown(2, View.LATERAL, is_guess=True), shown(1)])
+    return tiles(viewer)
+
+
+@pytest.fixture
+def corrections(viewer):
+    received = []
+    viewer.view_corrected.connect(lambda *correction: received.append(correction))
+    return received
+
+
+def tiles(viewer):
+    return list(viewer.room.lightbox.tiles)
+
+
+def hung(viewer):
+    visible = [tile for tile in tiles(viewer) if tile.isVisible()]
+    return [tile.shown.image_id for tile in sorted(visible, key=lambda t: (t.y(), t.x()))]
+
+
+def press(qtbot, viewer, shortcut):
+    keys = QKeySequence(shortcut)[0]
+    qtbot.keyClick(viewer.focusProxy(), keys.key(), keys.keyboardModifiers())
+
+
+def drag(canvas, qtbot, button, modifier=Modifier.NoModifier):
+    start, end = QPointF(100, 100), QPointF(130, 120)
+    qtbot.mousePress(canvas, button, modifier, start.toPoint())
+    move = QMouseEvent(QMouseEvent.Type.MouseMove, end, end, Button.NoButton, button, modifier)
+    QApplication.sendEvent(canvas, move)
+    qtbot.mouseRelease(canvas, button, modifier, end.toPoint())
+
+
+def test_any_number_of_views_hang_frontal_then_lateral(viewer, shown):
+    views = [View.UNKNOWN, View.LATERAL, View.FRONTAL, View.LATERAL, View.FRONTAL]
+    viewer.show_views([shown(image_id, view) for image_id, view in enumerate(views)])
+    assert hung(viewer) == [2, 4, 1, 3, 0]
+    assert all(viewer.room.lightbox.rect().contains(tile.geometry()) for tile in tiles(viewer))
+
+
+def test_loading_takes_the_last_patient_down_at_once(viewer, pair):
+    viewer.show_loading()
+    assert not any(tile.isVisible() for tile in pair)
+    assert viewer.room.message.text() == "Loading images…"
+    assert not viewer.room.toolbar.buttons["invert"].isEnabled()
+
+
+def test_an_unreadable_view_keeps_its_place_and_says_why(viewer, shown):
+    viewer.show_views([shown(1, View.LATERAL), ShownView(2, None, "<b>a.dcm: cut", View.FRONTAL)])
+    missing, readable = tiles(viewer)
+    message = missing.findChild(QLabel)
+    assert "<b>a.dcm: cut" in message.text()
+    assert message.textFormat() == Qt.TextFormat.PlainText
+    assert viewer.room.lightbox.active is readable
+
+
+def test_left_drag_windows_only_that_view(qtbot, pair):
+    frontal, lateral = (tile.canvas.viewport for tile in pair)
+    drag(pair[1].canvas, qtbot, Button.LeftButton)
+    assert lateral.window.width > lateral.image.first_window.width
+    assert frontal.window == frontal.image.first_window
+
+
+@pytest.mark.parametrize(
+    ("tool", "button", "modifier"),
+    [
+        ("W", Button.MiddleButton, Modifier.NoModifier),
+        ("W", Button.RightButton, Modifier.NoModifier),
+        ("W", Button.LeftButton, Modifier.ShiftModifier),
+        ("M", Button.LeftButton, Modifier.NoModifier),
+    ],
+)
+def test_ways_to_pan(qtbot, viewer, pair, tool, button, modifier):
+    viewport = pair[0].canvas.viewport
+    press(qtbot, viewer, tool)
+    held = viewport.transform.to_image((100, 100))
+    drag(pair[0].canvas, qtbot, button, modifier)
+    assert viewport.transform.to_widget(held) == pytest.approx((130, 120))
+    assert viewport.window == viewport.image.first_window
+
+
+def test_the_wheel_zooms_at_the_cursor(pair):
+    viewport, at = pair[0].canvas.viewport, QPointF(90, 150)
+    zoom, under = viewport.zoom, viewport.transform.to_image((90, 150))
+    keys = (Button.NoButton, Modifier.NoModifier, Qt.ScrollPhase.NoScrollPhase, False)
+    QApplication.sendEvent(pair[0].canvas, QWheelEvent(at, at, QPoint(), QPoint(0, 240), *keys))
+    assert viewport.zoom == pytest.approx(zoom * 1.44)
+    assert viewport.transform.to_widget(under) == pytest.approx((90, 150))
+
+
+def test_double_click_enlarges_until_another_view_arrives(qtbot, viewer, pair, shown):
+    qtbot.mouseDClick(pair[1].canvas, Button.LeftButton)
+    assert (hung(viewer), pair[1].width()) == ([2], viewer.width())
+    press(qtbot, viewer, "PgDown")
+    assert hung(viewer) == [1]
+    viewer.show_views([*(tile.shown for tile in pair), shown(3, View.UNKNOWN)])
+    assert hung(viewer) == [1, 2, 3]
+
+
+def test_a_flip_is_marked_even_without_corner_text_until_reset(qtbot, viewer, shown):
+    viewer.show_views([shown(1, pixels=0 * phantom())])
+    canvas = tiles(viewer)[0].canvas
+    press(qtbot, viewer, "T")
+    unmarked = canvas.grab().toImage()
+    viewer.room.toolbar.buttons["flip"].trigger()
+    assert canvas.text.warnings() == ["FLIPPED"]
+    assert canvas.grab().toImage() != unmarked
+    press(qtbot, viewer, "0")
+    assert canvas.grab().toImage() == unmarked
+    assert not viewer.room.toolbar.buttons["flip"].isChecked()
+
+
+@pytest.mark.parametrize("action", ACTIONS, ids=lambda action: action.id)
+def test_every_key_changes_the_screen_and_is_harmless_without_images(qtbot, viewer, shown, action):
+    press(qtbot, viewer, action.shortcut)
+    press(qtbot, viewer, "W" if action.id == "pan_tool" else "M")
+    viewer.show_views([shown(1), shown(2, View.LATERAL)])
+    viewer.room.perform("zoom_in")
+    before = viewer.grab().toImage()
+    press(qtbot, viewer, action.shortcut)
+    assert viewer.grab().toImage() != before
+
+
+def test_letters_typed_elsewhere_do_not_reach_the_image(qtbot, viewer, pair):
+    editor = QLineEdit(viewer)
+    editor.show()
+    viewer.activateWindow()
+    editor.setFocus()
+    qtbot.waitUntil(editor.hasFocus)
+    qtbot.keyClick(viewer.windowHandle(), "i")
+    assert (editor.text(), pair[0].canvas.viewport.inverted) == ("i", False)
+    centre = pair[0].canvas.mapTo(viewer, pair[0].canvas.rect().center())
+    qtbot.mouseClick(viewer.windowHandle(), Button.LeftButton, pos=centre)
+    qtbot.keyClick(viewer.windowHandle(), "i")
+    assert (editor.text(), pair[0].canvas.viewport.inverted) == ("i", True)
+
+
+def test_a_swap_rehangs_the_pair_and_reports_both(qtbot, viewer, pair, corrections):
+    assert pair[1].accessibleName() == "Lateral (guessed)"
+    press(qtbot, viewer, "Shift+S")
+    assert corrections == [(1, View.LATERAL), (2, View.FRONTAL)]
+    assert all(isinstance(view, View) for _, view in corrections)
+    assert (hung(viewer), pair[1].accessibleName()) == ([2, 1], "Frontal · PA")
+
+
+def test_the_label_corrects_one_view(pair, corrections):
+    pair[1].label.menu().actions()[0].trigger()
+    assert corrections == [(2, View.FRONTAL)]
+
+
+def test_a_refresh_keeps_the_zoom_but_other_pixels_start_afresh(viewer, pair, shown):
+    pair[0].canvas.viewport.zoom_to(9)
+    viewer.show_views([replace(tile.shown, is_guess=False) for tile in pair])
+    assert tiles(viewer)[0].canvas.viewport.zoom == 9
+    other = shown(1, pixels=phantom(seed=7))
+    viewer.show_views([other])
+    assert tiles(viewer)[0].canvas.viewport.image is other.radiograph
+
+
+def test_presets_start_with_the_files_own(viewer, shown):
+    windows = {"WindowCenter": [2000, 900], "WindowWidth": [3000, 800]}
+    viewer.show_views([shown(1, **windows, WindowCenterWidthExplanation=["A&B", ""])])
+    menu = viewer.room.toolbar.presets_menu
+    menu.aboutToShow.emit()
+    titles = [entry.text() for entry in menu.actions()]
+    assert titles[:3] == ["From the file: A&&B", "From the file: 2", "Automatic"]
+    menu.actions()[1].trigger()
+    assert tiles(viewer)[0].canvas.text.display()[-1] == "W 800  L 900"
+
+
+def test_corner_text(viewer, shown):
+    viewer.show_views([shown(1, ImagerPixelSpacing=[0.2, 0.1]), shown(2)])
+    spaced, unspaced = (tile.canvas.text for tile in tiles(viewer))
+    assert spaced.patient() == ["Doe, Jane", "P001", "F · 54 y"]
+    assert spaced.study() == ["2024-06-01 08:30"]
+    assert spaced.scale(ScaleBar(10, 100)) == "10 mm at detector"
+    assert unspaced.scale(ScaleBar(10, 100)) == "10 px"
+
+
+def test_detached_images_follow_the_study_and_come_back_when_closed(qtbot, viewer, pair, shown):
+    press(qtbot, viewer, "Shift+D")
+    viewer.show_views([shown(7)])
+    assert (viewer.room.isWindow(), hung(viewer)) == (True, [7])
+    viewer.hide()
+    assert not viewer.room.isVisible()
+    viewer.show()
+    viewer.room.close()
+    qtbot.waitUntil(lambda: viewer.room.isVisible() and not viewer.room.isWindow())
+    assert hung(viewer) == [7]
