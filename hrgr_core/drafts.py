@@ -22,9 +22,10 @@ class Guess:
 
     start: int
     end: int
-    """Code points into the sentence's text."""
+    """Code points into the sentence's text. A template's unfilled field has no width."""
     choices: tuple[str, ...] = ()
-    """Empty for a measurement."""
+    unit: str = ""
+    """Of a measurement, which has no choices."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,8 @@ class WarningKind(StrEnum):
     NO_FRONTAL_VIEW = "no_frontal_view"
     AP_OR_PORTABLE = "ap_or_portable"
     NOT_ASSESSED = "not_assessed"
+    GUESSED = "guessed"
+    NOT_DESCRIBED = "not_described"
 
 
 @dataclass(frozen=True)

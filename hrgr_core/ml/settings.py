@@ -1,7 +1,18 @@
 """Everything that a training run can be told, and the named presets. Free of torch."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from hrgr_core.templates.mining import TemplateSource
+
+LabelSource = Literal["auto", "codes", "reports"]
+_Count = Annotated[int, Meta(ge=0)]
+_Positive = Annotated[int, Meta(ge=1)]
+_Share = Annotated[float, Meta(ge=0, le=1)]
+_Weight = Annotated[float, Meta(ge=0)]
+_Sizes = Annotated[tuple[Annotated[int, Meta(ge=64, le=256)], ...], Meta(min_length=1)]
 
 
 @dataclass(frozen=True)
@@ -9,14 +20,96 @@ class EncoderSettings:
     backbone: str = "resnet18"
     weights: str = "timm/resnet18.a1_in1k"
     """`torchvision`, `random`, a safetensors file, or a repository on huggingface.co."""
-    labels: Literal["auto", "codes", "reports"] = "auto"
+    labels: LabelSource = "auto"
     """Where the findings come from; `auto` prefers the collection's codes."""
-    epoch_sizes: tuple[int, ...] = (128, 128, 160, 160, 192, 192, 224, 224, 256, 256)
+    epoch_sizes: _Sizes = (128, 128, 160, 160, 192, 192, 224, 224, 256, 256)
     """The side of the images in each epoch: the early epochs learn as much from small ones."""
-    frozen_stages: int = 1
+    frozen_stages: _Count = 1
     optimizer: Literal["adamw_one_cycle", "sgd_steps"] = "adamw_one_cycle"
-    learning_rate: float = 1.5e-3
-    weight_decay: float = 0.05
-    batch_size: int = 16
-    average_decay: float = 0.995
+    learning_rate: _Weight = 1.5e-3
+    weight_decay: _Weight = 0.05
+    batch_size: _Positive = 16
+    average_decay: _Share = 0.995
     """The kept weights are a moving average of the trained ones; 0 turns that off."""
+
+
+@dataclass(frozen=True)
+class TemplateSettings:
+    source: TemplateSource = "both"
+    min_frequency: _Positive = 20
+    """In reports, counted over a group's wordings."""
+
+
+@dataclass(frozen=True)
+class AgentSettings:
+    hidden: _Positive = 256
+    sentence_layers: _Positive = 2
+    grid: _Positive = 4
+    """The feature maps are pooled to this side before the agent attends to them."""
+    max_sentences: _Positive = 8
+    max_tokens: _Positive = 16
+    min_word_frequency: _Positive = 3
+    conditioned: bool = True
+    """The sentence decoder is told the findings to describe and its own last action."""
+    generates: bool = True
+    dropout: _Share = 0.3
+
+
+@dataclass(frozen=True)
+class CrossEntropySettings:
+    epochs: _Positive = 14
+    learning_rate: _Weight = 1e-3
+    batch_size: _Positive = 16
+    patience: _Positive = 3
+    """Stop after this many epochs without a better loss on val."""
+
+
+@dataclass(frozen=True)
+class ReinforceSettings:
+    epochs: _Count = 6
+    learning_rate: _Weight = 2e-4
+    batch_size: _Positive = 16
+    discount: _Share = 0.95
+    samples: _Positive = 2
+    """Rollouts a study; each one's baseline is the mean of the others."""
+    clinical_weight: _Weight = 0.2
+    """Earned for stating a true finding, and lost for a false one or a refused sentence."""
+    word_weight: _Weight = 0.02
+    """Of the word rewards: one sentence's CIDEr swings far more than a report's."""
+    fluency_weight: _Weight = 0.02
+    """Of the generator's cross-entropy, which keeps its sentences grammatical."""
+
+
+@dataclass(frozen=True)
+class Settings:
+    language: str = "en"
+    seed: _Count = 0
+    encoder: EncoderSettings = EncoderSettings()
+    templates: TemplateSettings = TemplateSettings()
+    agent: AgentSettings = AgentSettings()
+    cross_entropy: CrossEntropySettings = CrossEntropySettings()
+    reinforce: ReinforceSettings = ReinforceSettings()
+
+
+PRESETS = {
+    "standard": Settings(),
+    "starter": Settings(templates=TemplateSettings(source="stock")),
+    "paper": Settings(
+        encoder=EncoderSettings(
+            backbone="densenet121",
+            weights="torchvision",
+            epoch_sizes=(256,) * 30,
+            frozen_stages=0,
+            optimizer="sgd_steps",
+            learning_rate=0.1,
+            weight_decay=1e-4,
+            average_decay=0.0,
+        ),
+        templates=TemplateSettings(source="mined", min_frequency=100),
+        agent=AgentSettings(hidden=512, grid=16, max_sentences=7, max_tokens=15, conditioned=False),
+        cross_entropy=CrossEntropySettings(epochs=30, learning_rate=5e-4, patience=30),
+        reinforce=ReinforceSettings(
+            epochs=30, learning_rate=5e-5, clinical_weight=0.0, word_weight=1.0, fluency_weight=0.0
+        ),
+    ),
+}

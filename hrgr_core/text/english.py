@@ -40,7 +40,10 @@ class English(Language):
         return _TOKEN.findall(sentence.lower())
 
     def sentence(self, tokens: Sequence[str]) -> str:
-        text = re.sub(r" ([,;:])", r"\1", " ".join(tokens))
+        return self.tidy(" ".join(tokens))
+
+    def tidy(self, sentence: str) -> str:
+        text = re.sub(r" ([,;:])", r"\1", " ".join(sentence.split())).rstrip(" .")
         return f"{text[:1].upper()}{text[1:]}."
 
     def words(self, text: str) -> list[str]:

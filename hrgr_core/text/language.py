@@ -33,6 +33,10 @@ class Language(ABC):
         """The reverse of `tokens`."""
 
     @abstractmethod
+    def tidy(self, sentence: str) -> str:
+        """The sentence with plain spacing and one closing mark."""
+
+    @abstractmethod
     def words(self, text: str) -> list[str]:
         """The units that text scores count."""
 

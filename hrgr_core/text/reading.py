@@ -39,6 +39,8 @@ class Reading:
     """Two sentences that share a topic repeat or contradict each other."""
     is_normal: bool
     """It only denies things or calls them normal."""
+    excepts: bool
+    """It is about whatever earlier sentences left: "the lungs are otherwise clear"."""
     compares: bool
     redacted: bool
 
@@ -57,6 +59,7 @@ def read_concepts(concepts: Sequence[str]) -> Reading:
         vouched_for=denied | reassured,
         topics=frozenset(topic for statement in said for topic in _topics(statement)),
         is_normal=bool(said) and not stated and all(map(_is_normal, said)),
+        excepts=any("otherwise" in statement.concepts for statement in said),
         compares="compared" in concepts,
         redacted="redacted" in concepts,
     )

@@ -7,6 +7,7 @@ sentence's meaning, whatever the order and the wording.
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
+from itertools import takewhile
 
 from hrgr_core.text.catalogue import ANATOMY, DEGREES, PLACES, QUALITIES, SIDES
 from hrgr_core.text.lexicon import Cue
@@ -129,7 +130,7 @@ def _or_follows(items: list[_Item]) -> bool:
 
 
 def _spread_cues_backwards(items: list[_Item]) -> None:
-    """"Effusion and atelectasis have resolved" is about both."""
+    """ "Effusion and atelectasis have resolved" is about both."""
     for index, item in enumerate(items):
         if item.closer is None:
             continue
@@ -146,14 +147,12 @@ def _share_subjects_and_qualities(items: list[_Item]) -> None:
         before = items[index - 1] if index else None
         listed = before is not None and item.opener in _LIST_CUES
         if item.only_names_a_part:
-            if before and listed and before.concepts[0] in QUALITIES | DEGREES:
-                source: _Item | None = before  # "Normal heart and mediastinum"
-            else:  # "The heart and mediastinum are normal"
-                source = _next_described(items[index + 1 :])
-            if source and set(source.concepts) & QUALITIES:
-                shared = [c for c in source.concepts if c in QUALITIES | DEGREES]
-                item.concepts[:0] = shared
-                item.status = source.status
+            if before and listed and (leading := _leading_qualities(before)):
+                item.concepts[:0] = leading  # "Normal heart and mediastinum"
+            elif (later := _next_described(items[index + 1 :])) and set(later.concepts) & QUALITIES:
+                # "The heart and mediastinum are normal"
+                item.concepts += [c for c in later.concepts if c in QUALITIES | DEGREES]
+                item.status = later.status
         elif before and listed and set(item.concepts) <= QUALITIES | DEGREES:
             # "The aorta is tortuous and calcified"
             item.concepts += [c for c in before.concepts if c in ANATOMY | PLACES]
@@ -163,6 +162,11 @@ def _share_subjects_and_qualities(items: list[_Item]) -> None:
             item.concepts += [c for c in parts if c != "lung" or "abnormality" in item.concepts]
             for other in _listed_parts(items[:index]):
                 other.concepts = []
+
+
+def _leading_qualities(item: _Item) -> list[str]:
+    leading = list(takewhile((QUALITIES | DEGREES).__contains__, item.concepts))
+    return leading if set(leading) & QUALITIES else []
 
 
 def _next_described(items: list[_Item]) -> _Item | None:

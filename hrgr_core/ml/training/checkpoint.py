@@ -25,12 +25,15 @@ class Checkpoint:
         self.step = 0
         self.best_score = -float("inf")
         self.best_weights: dict[str, Tensor] = {}
+        self.epochs_since_best = 0
         if path.exists():
             self._restore()
 
     def keep_if_best(self, module: nn.Module, score: float) -> None:
+        """Called once an epoch."""
+        self.epochs_since_best += 1
         if score > self.best_score or not self.best_weights:
-            self.best_score = score
+            self.best_score, self.epochs_since_best = score, 0
             self.best_weights = {k: v.detach().clone() for k, v in module.state_dict().items()}
 
     def save_if_due(self) -> None:
@@ -43,6 +46,7 @@ class Checkpoint:
         for index, state in self._optimizer.state_dict()["state"].items():
             tensors |= {f"optimizer/{index}/{key}": value for key, value in state.items()}
         tensors["step"] = torch.tensor(self.step)
+        tensors["epochs_since_best"] = torch.tensor(self.epochs_since_best)
         tensors["best_score"] = torch.tensor(self.best_score, dtype=torch.float64)
         save_tensors(tensors, self._path)
         self._saved_at = time.monotonic()
@@ -53,18 +57,19 @@ class Checkpoint:
         except SafetensorError as error:
             cause = "this checkpoint is damaged; delete it to repeat its stage."
             raise FileError(self._path, cause) from error
-        self._modules.load_state_dict(tensors_under(tensors, "model/"))
-        self.best_weights = tensors_under(tensors, "best/")
+        self._modules.load_state_dict(_under(tensors, "model/"))
+        self.best_weights = _under(tensors, "best/")
         optimizer = self._optimizer.state_dict()
-        for key, value in tensors_under(tensors, "optimizer/").items():
+        for key, value in _under(tensors, "optimizer/").items():
             index, name = key.split("/")
             optimizer["state"].setdefault(int(index), {})[name] = value.clone()
         self._optimizer.load_state_dict(optimizer)
         self.step = int(tensors["step"])
+        self.epochs_since_best = int(tensors["epochs_since_best"])
         self.best_score = float(tensors["best_score"])
 
 
-def tensors_under(tensors: dict[str, Tensor], prefix: str) -> dict[str, Tensor]:
+def _under(tensors: dict[str, Tensor], prefix: str) -> dict[str, Tensor]:
     return {k.removeprefix(prefix): v.clone() for k, v in tensors.items() if k.startswith(prefix)}
 
 

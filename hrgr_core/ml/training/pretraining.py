@@ -14,7 +14,7 @@ from hrgr_core.metrics.ranking import roc_auc
 from hrgr_core.ml.settings import EncoderSettings
 from hrgr_core.ml.training.augmentation import augmented, resized
 from hrgr_core.ml.training.checkpoint import Checkpoint
-from hrgr_core.ml.training.schedule import Step, one_cycle, set_learning_rate, steps
+from hrgr_core.ml.training.schedule import Step, descend, one_cycle, steps
 from hrgr_core.ml.vision.classifier import FindingClassifier, view_owners
 from hrgr_core.ml.vision.encoder import Encoder
 from hrgr_core.progress import OnProgress, Progress
@@ -86,10 +86,7 @@ def pretrain_encoder(
         loss += _TERM_LOSS_WEIGHT * _loss(
             *network.terms(features, owners), term_targets[step.examples], owners
         )
-        set_learning_rate(optimizer, _learning_rate(step, settings))
-        optimizer.zero_grad()
-        loss.backward()  # type: ignore[no-untyped-call]
-        optimizer.step()
+        descend(optimizer, loss, _learning_rate(step, settings))
         _follow(averaged, network, min(settings.average_decay, step.number / (step.number + 10)))
 
         checkpoint.step, note = step.number + 1, ""
@@ -135,7 +132,9 @@ def _learning_rate(step: Step, settings: EncoderSettings) -> float:
 
 @torch.no_grad()
 def _follow(averaged: nn.Module, trained: nn.Module, decay: float) -> None:
-    for kept, new in zip(averaged.state_dict().values(), trained.state_dict().values(), strict=True):
+    for kept, new in zip(
+        averaged.state_dict().values(), trained.state_dict().values(), strict=True
+    ):
         if kept.is_floating_point():
             kept.lerp_(new, 1 - decay)
 

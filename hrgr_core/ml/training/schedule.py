@@ -40,6 +40,14 @@ def one_cycle(step: Step, warm_up: float = 0.15) -> float:
     return 0.02 + 0.49 * (1 + math.cos(math.pi * (position - warm_up) / (1 - warm_up)))
 
 
-def set_learning_rate(optimizer: torch.optim.Optimizer, rate: float) -> None:
+def descend(
+    optimizer: torch.optim.Optimizer, loss: torch.Tensor, rate: float, clip: float | None = None
+) -> None:
+    """One step down the gradient, whose norm is first cut to `clip`."""
+    optimizer.zero_grad()
+    loss.backward()  # type: ignore[no-untyped-call]
     for group in optimizer.param_groups:
         group["lr"] = rate
+        if clip is not None:
+            torch.nn.utils.clip_grad_norm_(group["params"], clip, foreach=True)
+    optimizer.step()

@@ -1,0 +1,101 @@
+"""`hrgr draft`: drafts for files that need not be imported."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hrgr_app.cli.model_options import CacheOption, ModelOption
+from hrgr_app.cli.options import WorkspaceOption
+from hrgr_core.drafts import Draft, WarningKind
+from hrgr_core.errors import HrgrError
+
+_REVIEW = "Drafts need a radiologist's review. This is not a certified medical device."
+
+
+def draft(
+    paths: Annotated[
+        list[Path], typer.Argument(metavar="PATH...", help="Images, folders or a collection.")
+    ],
+    split: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Only this split of a collection.")
+    ] = None,
+    model: ModelOption = None,
+    language: Annotated[
+        str | None, typer.Option(metavar="CODE", help="The model's own by default.")
+    ] = None,
+    finding: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME",
+            help="Describe this in place of what the model finds. Repeatable; `none` for nothing.",
+        ),
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="One JSON object a study.")] = False,
+    cache: CacheOption = None,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Draft the findings without importing. Pictures named together are one study."""
+    from hrgr_app.workflows.draft_paths import find_studies
+    from hrgr_app.workflows.models import active_model
+    from hrgr_core.ml.manifest import read_manifest
+
+    folder = model or active_model(workspace)
+    written_in = read_manifest(folder).settings.language
+    if language not in (None, written_in):
+        raise HrgrError(f"This model cannot draft in {language!r}; it writes {written_in!r}.")
+    found = find_studies(paths, split)
+    for line in (
+        *(f"Warning: {w}" for w in found.warnings),
+        *(f"Left out {e}" for e in found.left_out),
+    ):
+        print(line, file=sys.stderr)
+    if not found.studies:
+        raise typer.Exit(1)
+
+    from hrgr_core.ml.bundle import load_model
+    from hrgr_core.ml.drafter import Drafter
+
+    drafter = Drafter(load_model(folder), cache)
+    findings = {name.lower() for name in finding} - {"none"} if finding else None
+    complete, told = not found.left_out, set()
+    for study in found.studies:
+        result = drafter.draft(study.images, findings)
+        text = drafter.model.repertoire.language.join(s.text for s in result.sentences)
+        if as_json:
+            print(_json_line(study.name, text, result), flush=True)
+        else:
+            heading = f"{study.name}\n" if len(found.studies) > 1 else ""
+            print(f"{heading}{text or '(no draft)'}", flush=True)
+        for warning in result.warnings:
+            unreadable = warning.kind == WarningKind.UNREADABLE_IMAGE
+            complete &= not unreadable
+            # What the model cannot assess is the same for every study.
+            about = "" if warning.kind == WarningKind.NOT_ASSESSED else f"{study.name}: "
+            line = f"Warning: {about}{warning.message}"
+            if (unreadable or not as_json) and line not in told:
+                told.add(line)
+                print(line, file=sys.stderr)
+    print(_REVIEW, file=sys.stderr)
+    if not complete:
+        raise typer.Exit(1)
+
+
+def _json_line(study: str, text: str, result: Draft) -> str:
+    sentences = [
+        {"text": s.text, "source": s.source, "template": s.template, "not_assessed": s.not_assessed}
+        for s in result.sentences
+    ]
+    fields = {
+        "study": study,
+        "findings": text,
+        "sentences": sentences,
+        "probabilities": result.probabilities,
+        "warnings": [warning.message for warning in result.warnings],
+        "not_assessed": result.not_assessed,
+        "views": result.views,
+        "model": result.model,
+    }
+    return json.dumps(fields, ensure_ascii=False)

@@ -1,0 +1,30 @@
+"""`hrgr label`: the findings that a text states, suspects or denies."""
+
+import json
+import sys
+from typing import Annotated
+
+import typer
+
+from hrgr_app.cli.options import WorkspaceOption
+
+
+def label(
+    text: Annotated[str, typer.Argument(help="A report's text, or - for standard input.")],
+    as_json: Annotated[bool, typer.Option("--json", help="One JSON object.")] = False,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Split a text into sentences, and say which findings are present, absent or uncertain."""
+    from hrgr_core.text import labeller
+    from hrgr_core.text.languages import language
+
+    if text == "-":
+        text = sys.stdin.buffer.read().decode("utf-8-sig", "replace")
+    english = language("en")
+    findings = labeller.label(text, english)
+    if as_json:
+        result = {"sentences": english.sentences(text), "findings": findings}
+        print(json.dumps(result, ensure_ascii=False))
+        return
+    for finding, status in findings.items():
+        print(f"{finding:22}{status}")

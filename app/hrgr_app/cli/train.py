@@ -1,0 +1,99 @@
+"""`hrgr train`: a new model from a collection."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hrgr_app.cli.model_options import CacheOption, CollectionArgument, DeviceOption, SeedOption
+from hrgr_app.cli.options import WorkspaceOption
+from hrgr_core.errors import HrgrError
+from hrgr_core.ml.variants import Variant
+
+_Text = str | None
+
+
+def train(
+    collection: CollectionArgument,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The new model's folder.")],
+    preset: Annotated[str, typer.Option(help="standard, starter or paper.")] = "standard",
+    variant: Annotated[Variant, typer.Option(help="One of the paper's four.")] = Variant.HRGR,
+    seed: SeedOption = 0,
+    backbone: Annotated[_Text, typer.Option(help="A ResNet, densenet121 or vgg19.")] = None,
+    weights: Annotated[
+        _Text,
+        typer.Option(help="torchvision, random, a safetensors file or a huggingface.co model."),
+    ] = None,
+    labels: Annotated[_Text, typer.Option(help="For the encoder: auto, codes or reports.")] = None,
+    encoder_epochs: Annotated[int | None, typer.Option(min=1)] = None,
+    epochs: Annotated[int | None, typer.Option(min=1, help="Of cross-entropy.")] = None,
+    rl_epochs: Annotated[int | None, typer.Option(min=0, help="Of REINFORCE.")] = None,
+    setting: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="NAME=VALUE", help="Any setting, such as agent.hidden=512."),
+    ] = None,
+    pretrain_on: Annotated[
+        Path | None,
+        typer.Option(metavar="COLLECTION", help="Train the encoder on this, such as ChestX-ray8."),
+    ] = None,
+    images_from: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Keep this model's encoder, and train only the agent."),
+    ] = None,
+    cache: CacheOption = None,
+    device: DeviceOption = "auto",
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Train a model. After an interruption, the same command goes on where it stopped."""
+    from hrgr_app.cli.progress_bar import progress_bar
+    from hrgr_core.datasets.reading import read_collection
+    from hrgr_core.ml.overrides import overridden, spread_sizes
+    from hrgr_core.ml.settings import PRESETS
+    from hrgr_core.ml.variants import as_variant
+
+    if preset not in PRESETS:
+        raise HrgrError(f"There is no preset {preset!r}; choose from: {', '.join(PRESETS)}.")
+    if images_from and any((pretrain_on, backbone, weights, labels, encoder_epochs)):
+        raise HrgrError("--images-from keeps an encoder, so the encoder's options do not apply.")
+    base = PRESETS[preset]
+    if weights is None and backbone not in (None, base.encoder.backbone):
+        weights = "torchvision"
+    sizes = spread_sizes(base.encoder.epoch_sizes, encoder_epochs) if encoder_epochs else None
+    named = {
+        "seed": seed,
+        "encoder.backbone": backbone,
+        "encoder.weights": weights,
+        "encoder.labels": labels,
+        "encoder.epoch_sizes": sizes,
+        "cross_entropy.epochs": epochs,
+        "reinforce.epochs": rl_epochs,
+    }
+    changes: dict[str, object] = {name: v for name, v in named.items() if v is not None}
+    changes |= dict(pair.partition("=")[::2] for pair in setting or ())
+    settings = as_variant(overridden(base, changes), variant)
+    sources = [read_collection(path) for path in (collection, pretrain_on) if path]
+    for warning in (warning for source in sources for warning in source.warnings):
+        print(f"Warning: {warning}", file=sys.stderr)
+
+    from hrgr_core.ml.devices import choose_device
+    from hrgr_core.ml.training.recipe import train_model
+
+    chosen = choose_device(device)
+    print(f"Training on the {chosen.type.upper()} device.", file=sys.stderr)
+    try:
+        with progress_bar() as on_progress:
+            manifest = train_model(
+                sources[0],
+                out,
+                settings,
+                pretrain_on=sources[1] if pretrain_on else None,
+                images_from=images_from,
+                cache=cache,
+                device=chosen,
+                on_progress=on_progress,
+            )
+    except KeyboardInterrupt:
+        print("Interrupted; run the same command again to go on.", file=sys.stderr)
+        raise typer.Exit(130) from None
+    print(f"Model {manifest.version} is in {out}. CIDEr on val: {manifest.scores['cider']:.3f}.")

@@ -1,0 +1,135 @@
+"""The agent writing reports, a sentence at a time for a whole batch (Algorithm 1, lines 3-13)."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import torch
+from torch import Tensor
+
+from hrgr_core.ml.agent.moves import Move, Trajectory
+from hrgr_core.ml.agent.network import GENERATE, HrgrAgent
+from hrgr_core.ml.agent.repertoire import Repertoire
+from hrgr_core.ml.agent.rules import Brief, ReportSoFar
+from hrgr_core.ml.agent.vocabulary import BOUNDARY, UNKNOWN
+
+_RUNNERS_UP = 5
+
+
+class _Report:
+    """One row of the batch."""
+
+    def __init__(self, brief: Brief, repertoire: Repertoire, limit: int, generates: bool) -> None:
+        self.trajectory = Trajectory(brief.wanted)
+        self.said = ReportSoFar(brief)
+        self.finished = False
+        self._repertoire = repertoire
+        self._limit = limit
+        self._generates = generates
+
+    def options(self) -> tuple[tuple[bool, ...], bool]:
+        """The actions that are open, and whether stopping is. With none, the report ends."""
+        moves, remaining = self.trajectory.moves, self.said.remaining
+        # Past the limit on sentences, only a template for a missing finding may still come.
+        overtime = len(moves) >= self._limit
+        allowed = [False] * self._repertoire.actions
+        for action, reading in self._repertoire.readings.items():
+            if not overtime or reading.stated & remaining:
+                allowed[action] = self.said.admits(reading)
+        refused = bool(moves) and not moves[-1].text
+        # After a refusal the generator would only try the same again, if there is another way.
+        allowed[GENERATE] = self._generates and not overtime and not (refused and any(allowed))
+        if not any(allowed):
+            self.finished, self.trajectory.chose_to_stop = True, False
+        return tuple(allowed), any(move.text for move in moves) and not remaining
+
+    def accept_generated(self, words: Sequence[int]) -> str:
+        """The sentence, or nothing if it is cut off, stutters, is a template, or breaks a rule."""
+        language, library = self._repertoire.language, self._repertoire.library
+        pairs = list(pairwise(words))
+        stutters = len(set(pairs)) < len(pairs) or any(a == b for a, b in pairs)
+        if len(words) < 2 or words[-1] != BOUNDARY or stutters:
+            return ""
+        text = language.sentence(self._repertoire.vocabulary.decode(words))
+        # What a template says comes in the template's wording, or, once retired, not at all.
+        template = library.match(text)
+        if template is not None and not template.manual:
+            return ""
+        return text if self.said.admits_generated(language.read(text)) else ""
+
+    def add(self, move: Move) -> None:
+        self.trajectory.moves.append(move)
+        if move.text:
+            self.said.add(self._repertoire.language.read(move.text))
+
+
+@torch.no_grad()
+def write_reports(
+    agent: HrgrAgent,
+    repertoire: Repertoire,
+    maps: Tensor,
+    briefs: Sequence[Brief],
+    *,
+    sample: bool = False,
+    generates: bool = True,
+) -> list[Trajectory]:
+    """Takes the likeliest choice that the rules allow, or with `sample` draws among them."""
+    device = maps.device
+    reports = [_Report(b, repertoire, agent.settings.max_sentences, generates) for b in briefs]
+    wanted = torch.tensor([repertoire.indicator(b.wanted) for b in briefs], device=device)
+    pooled_into = torch.tensor(repertoire.pooled_into, device=device)
+    closed = ((False,) * repertoire.actions, False)
+    state, actions = agent.start(maps), torch.full((len(briefs),), -1, device=device)
+    while not all(report.finished for report in reports):
+        options = [closed if report.finished else report.options() for report in reports]
+        remaining = [repertoire.indicator(report.said.remaining) for report in reports]
+        choice = agent(state, actions, wanted, torch.tensor(remaining, device=device))
+        state = choice.state
+
+        learned = choice.actions.float().softmax(1)
+        chances = torch.zeros_like(learned).index_add(1, pooled_into, learned)
+        allowed = torch.tensor([mask for mask, _ in options], device=device)
+        chances = (chances + 1e-30) * allowed + ~allowed.any(1, keepdim=True)
+        chances /= chances.sum(1, keepdim=True)
+        actions = chances.multinomial(1)[:, 0] if sample else chances.argmax(1)  # (6)
+        threshold = torch.rand_like(choice.stop) if sample else 0.5
+        stops = (choice.stop.sigmoid() >= threshold).tolist()
+        for report, stop, (_, could_stop) in zip(reports, stops, options, strict=True):
+            report.finished |= stop and could_stop
+
+        chosen = actions.tolist()
+        going_on = [row for row, report in enumerate(reports) if not report.finished]
+        rows = [row for row in going_on if chosen[row] == GENERATE]
+        sentences = _generate(agent, state.image[rows], choice.topic[rows], sample) if rows else []
+        generated = dict(zip(rows, sentences, strict=True))
+        for row in going_on:
+            report, action, words = reports[row], chosen[row], generated.get(row, ())
+            text = report.accept_generated(words) if words else repertoire.templates[action].text
+            runners_up = () if sample else _runners_up(chances[row], action)
+            report.add(Move(action, text, report.said.remaining, words, *options[row], runners_up))
+    return [report.trajectory for report in reports]
+
+
+def _generate(
+    agent: HrgrAgent, image: Tensor, topic: Tensor, sample: bool
+) -> list[tuple[int, ...]]:
+    state = agent.generator.start(image, topic)
+    word = torch.full((len(topic),), BOUNDARY, device=topic.device)
+    ended, words = torch.zeros_like(word, dtype=torch.bool), []
+    for _ in range(agent.settings.max_tokens + 1):
+        state = agent.generator(state, word)
+        logits = agent.generator.logits(state.hidden)
+        logits[:, UNKNOWN] = -torch.inf
+        word = logits.softmax(1).multinomial(1)[:, 0] if sample else logits.argmax(1)  # (10)
+        words.append(word)
+        ended |= word == BOUNDARY
+        # On a GPU, asking whether all have ended would cost more than the remaining steps.
+        if ended.is_cpu and ended.all():
+            break
+    rows: list[list[int]] = torch.stack(words, 1).tolist()
+    return [tuple(row[: row.index(BOUNDARY) + 1] if BOUNDARY in row else row) for row in rows]
+
+
+def _runners_up(chances: Tensor, chosen: int) -> tuple[tuple[int, float], ...]:
+    ranked = sorted(enumerate(chances.tolist()), key=lambda pair: -pair[1])
+    others = [(a, p) for a, p in ranked if p > 0 and a not in (GENERATE, chosen)]
+    return tuple(others[:_RUNNERS_UP])

@@ -1,0 +1,107 @@
+"""A report as the decisions that write it, and their probabilities under the agent.
+
+True reports and sampled ones take the same form, so cross-entropy and REINFORCE share one pass.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from hrgr_core.ml.agent.network import GENERATE, HrgrAgent
+from hrgr_core.ml.agent.repertoire import Repertoire
+from hrgr_core.ml.agent.vocabulary import BOUNDARY, UNKNOWN
+
+
+@dataclass(frozen=True)
+class Move:
+    """One sentence."""
+
+    action: int
+    text: str
+    """Empty where the rules refused what the generator wrote."""
+    remaining: frozenset[str]
+    """The findings that were still to be described before it."""
+    words: tuple[int, ...] = ()
+    """What the generator wrote, with the closing boundary."""
+    allowed: tuple[bool, ...] | None = None
+    """The actions that the rules left open; None for all."""
+    could_stop: bool = True
+    runners_up: tuple[tuple[int, float], ...] = ()
+
+
+@dataclass
+class Trajectory:
+    wanted: frozenset[str] | None
+    moves: list[Move] = field(default_factory=list)
+    chose_to_stop: bool = True
+    """False where a limit ended the report, which is no decision of the agent's."""
+
+
+class LogProbabilities(NamedTuple):
+    decisions: Tensor
+    """(reports, sentences + 1): of going on and of the action, then of stopping; 0 as padding."""
+    words: Tensor
+    """(generated sentences, words), in the order of the reports and their moves; 0 as padding."""
+
+
+def log_probabilities(
+    agent: HrgrAgent, repertoire: Repertoire, maps: Tensor, trajectories: Sequence[Trajectory]
+) -> LogProbabilities:
+    steps = 1 + max(len(t.moves) for t in trajectories)
+    blank = Move(GENERATE, "", frozenset(), could_stop=False)
+    table = [[*t.moves, *[blank] * (steps - len(t.moves))] for t in trajectories]
+    anything = (True,) * repertoire.actions
+
+    def tensor(values: Sequence[object]) -> Tensor:
+        return torch.tensor(values, device=maps.device)
+
+    actions = tensor([[move.action for move in row] for row in table])
+    wanted = tensor([repertoire.indicator(t.wanted) for t in trajectories])
+    remaining = tensor([[repertoire.indicator(move.remaining) for move in row] for row in table])
+    allowed = tensor([[move.allowed or anything for move in row] for row in table])
+    could_stop = tensor([[move.could_stop for move in row] for row in table])
+    lengths = tensor([len(t.moves) for t in trajectories])[:, None]
+    position = torch.arange(steps, device=maps.device)
+    stops = (position == lengths) & tensor([t.chose_to_stop for t in trajectories])[:, None]
+
+    state, choices = agent.start(maps), []
+    last_actions = functional.pad(actions, (1, -1), value=-1)
+    for step in range(steps):
+        choices.append(agent(state, last_actions[:, step], wanted, remaining[:, step]))
+        state = choices[-1].state
+    stop = torch.stack([choice.stop for choice in choices], 1)
+    logits = torch.stack([choice.actions for choice in choices], 1)
+    of_actions = logits.masked_fill(~allowed, -torch.inf).log_softmax(2)
+    decisions = (
+        of_actions.gather(2, actions[..., None])[..., 0] * (position < lengths)
+        + functional.logsigmoid(-stop) * could_stop
+        + functional.logsigmoid(stop) * stops
+    )
+
+    generated = [(r, s, m) for r, row in enumerate(table) for s, m in enumerate(row) if m.words]
+    if not generated:
+        return LogProbabilities(decisions, maps.new_zeros(0, 0))
+    reports, sentences, moves = zip(*generated, strict=True)
+    topics = torch.stack([choice.topic for choice in choices], 1)[reports, sentences]
+    return LogProbabilities(decisions, _of_words(agent, state.image[list(reports)], topics, moves))
+
+
+def _of_words(agent: HrgrAgent, image: Tensor, topics: Tensor, moves: Sequence[Move]) -> Tensor:
+    longest = max(len(move.words) for move in moves)
+    padded = [[*move.words, *[-1] * (longest - len(move.words))] for move in moves]
+    words = torch.tensor(padded, device=image.device)
+    is_word, words = words >= 0, words.clamp(min=BOUNDARY)
+    previous = functional.pad(words, (1, -1), value=BOUNDARY)
+    state, hidden = agent.generator.start(image, topics), []
+    for position in range(longest):
+        state = agent.generator(state, previous[:, position])
+        hidden.append(state.hidden)
+    logits = agent.generator.logits(torch.stack(hidden, 1))
+    # A sampled sentence was drawn with the unknown word masked, and must be scored likewise.
+    sampled = torch.tensor([move.allowed is not None for move in moves], device=image.device)
+    logits[:, :, UNKNOWN] = logits[:, :, UNKNOWN].masked_fill(sampled[:, None], -torch.inf)
+    return logits.log_softmax(2).gather(2, words[..., None])[..., 0] * is_word

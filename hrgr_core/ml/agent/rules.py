@@ -1,0 +1,65 @@
+"""What a draft may say next, given what it is to describe and what it has said."""
+
+from dataclasses import dataclass
+
+from hrgr_core.text.reading import Reading
+
+
+@dataclass(frozen=True)
+class Brief:
+    """What a draft is asked for."""
+
+    wanted: frozenset[str] | None = None
+    """Exactly these findings are described. None leaves that to the agent, as the paper does."""
+    suspected: frozenset[str] = frozenset()
+    """No sentence reassures about these."""
+    likely: frozenset[str] = frozenset()
+    """No default sentence is added against these."""
+    templates_only: frozenset[str] = frozenset()
+    """The generator would make up details of these, since the model cannot see them."""
+
+
+class ReportSoFar:
+    def __init__(self, brief: Brief) -> None:
+        self.brief = brief
+        self.remaining = brief.wanted or frozenset()
+        self._topics: frozenset[str] = frozenset()
+        self._stated: frozenset[str] = frozenset()
+        self._denied: frozenset[str] = frozenset()
+        self._vouched_for: frozenset[str] = frozenset()
+
+    def add(self, reading: Reading) -> None:
+        self.remaining -= reading.stated
+        self._topics |= reading.topics
+        self._stated |= reading.stated
+        self._denied |= reading.denied
+        if not reading.excepts:
+            self._vouched_for |= reading.vouched_for
+
+    def admits(self, reading: Reading) -> bool:
+        """It neither repeats nor contradicts the report, and keeps to the brief."""
+        if reading.compares or reading.redacted or not reading.topics.isdisjoint(self._topics):
+            return False
+        if self.brief.wanted is not None and not reading.stated <= self.brief.wanted:
+            return False
+        if not reading.stated.isdisjoint(self._vouched_for):
+            return False
+        if not reading.vouched_for.isdisjoint(self.remaining | self.brief.suspected):
+            return False
+        # "Otherwise clear" needs a finding before it, and plain "clear" must have none.
+        return reading.excepts != reading.vouched_for.isdisjoint(self._stated)
+
+    def admits_generated(self, reading: Reading) -> bool:
+        """Stricter, since nobody has read the sentence before."""
+        if not self.admits(reading) or not reading.topics:
+            return False
+        if reading.stated:
+            barred = reading.vouched_for | self.brief.templates_only
+            return reading.stated.isdisjoint(barred)
+        if reading.is_normal:
+            return not (reading.denied and reading.denied <= self._denied)
+        # An abnormality that is no known finding could not be checked against the brief.
+        return self.brief.wanted is None
+
+    def admits_default(self, reading: Reading) -> bool:
+        return self.admits(reading) and reading.vouched_for.isdisjoint(self.brief.likely)

@@ -1,0 +1,120 @@
+"""A model as a folder of safetensors and JSON. No pickle is ever loaded."""
+
+import hashlib
+import os
+import shutil
+import uuid
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+import msgspec
+import torch
+from safetensors import SafetensorError
+from safetensors.torch import load, save
+
+from hrgr_core.errors import FileError
+from hrgr_core.metrics.frequencies import DocumentFrequencies
+from hrgr_core.ml.agent.network import HrgrAgent
+from hrgr_core.ml.agent.repertoire import Repertoire
+from hrgr_core.ml.agent.vocabulary import Vocabulary
+from hrgr_core.ml.card import model_card
+from hrgr_core.ml.manifest import MANIFEST, Manifest, read_manifest
+from hrgr_core.ml.vision.encoder import Encoder
+from hrgr_core.ml.vision.image_model import ImageModel
+from hrgr_core.ml.weights import stored_weights
+from hrgr_core.templates.library import Template, TemplateLibrary
+from hrgr_core.text.languages import language
+
+_IMAGE = "image.safetensors"
+_AGENT = "agent.safetensors"
+_VOCABULARY = "vocabulary.json"
+_TEMPLATES = "templates.json"
+_FREQUENCIES = "frequencies.json"
+_CARD = "CARD.md"
+
+
+@dataclass(frozen=True)
+class Model:
+    manifest: Manifest
+    image: ImageModel
+    agent: HrgrAgent
+    repertoire: Repertoire
+    frequencies_json: bytes
+
+    @cached_property
+    def frequencies(self) -> DocumentFrequencies:
+        """Of the training reports, for CIDEr. Drafting does not need them, so they wait."""
+        return DocumentFrequencies.from_json(self.frequencies_json)
+
+
+def check_destination(folder: Path) -> None:
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise FileError(folder, "it already exists, and a model is never written over anything")
+
+
+def save_model(model: Model, folder: Path) -> Manifest:
+    """Writes the folder whole and then renames it, so that half a model is never seen."""
+    check_destination(folder)
+    files = {
+        _IMAGE: save(stored_weights(model.image)),
+        _AGENT: save(stored_weights(model.agent)),
+        _VOCABULARY: msgspec.json.encode(model.repertoire.vocabulary.words),
+        _TEMPLATES: msgspec.json.format(msgspec.json.encode(list(model.repertoire.library))),
+        _FREQUENCIES: model.frequencies_json,
+    }
+    checksums = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
+    manifest = replace(model.manifest, version="", checksums=checksums)
+    version = hashlib.sha256(msgspec.json.encode(manifest)).hexdigest()[:12]
+    manifest = replace(manifest, version=version)
+    files[MANIFEST] = msgspec.json.format(msgspec.json.encode(manifest))
+    files[_CARD] = model_card(manifest).encode()
+
+    partial = folder.absolute().with_name(f".{folder.name}.{uuid.uuid4().hex}")
+    partial.mkdir(parents=True)
+    try:
+        for name, content in files.items():
+            with (partial / name).open("wb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+        if folder.exists():
+            folder.rmdir()
+        partial.rename(folder)
+    finally:
+        shutil.rmtree(partial, ignore_errors=True)
+    return manifest
+
+
+def load_model(folder: Path, device: torch.device | str = "cpu") -> Model:
+    manifest = read_manifest(folder)
+    settings, findings = manifest.settings, [record.name for record in manifest.findings]
+
+    def content(name: str) -> bytes:
+        try:
+            stored = (folder / name).read_bytes()
+        except OSError as error:
+            raise FileError(folder / name, f"the file cannot be read ({error.strerror})") from error
+        if hashlib.sha256(stored).hexdigest() != manifest.checksums.get(name):
+            raise FileError(folder / name, "the file is damaged; copy the model again")
+        return stored
+
+    try:
+        vocabulary = Vocabulary(msgspec.json.decode(content(_VOCABULARY), type=list[str]))
+        templates = msgspec.json.decode(content(_TEMPLATES), type=list[Template])
+        image = ImageModel(Encoder(settings.encoder.backbone), len(findings))
+        image.load_state_dict(load(content(_IMAGE)))
+        agent = HrgrAgent(
+            settings.agent, len(manifest.template_ids), len(vocabulary), len(findings)
+        )
+        agent.load_state_dict(load(content(_AGENT)))
+    except (msgspec.DecodeError, SafetensorError, RuntimeError) as error:
+        raise FileError(folder, f"the model's files do not fit its {MANIFEST}") from error
+    library = TemplateLibrary(templates, language(settings.language))
+    return Model(
+        manifest,
+        image.to(device).eval(),
+        agent.to(device).eval(),
+        Repertoire(manifest.template_ids, vocabulary, findings, library),
+        content(_FREQUENCIES),
+    )

@@ -1,0 +1,121 @@
+"""What the model makes of a study's images, before it writes anything."""
+
+from collections import OrderedDict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from hrgr_core.drafts import DraftWarning, WarningKind
+from hrgr_core.errors import FileError
+from hrgr_core.imaging.header import ImageHeader
+from hrgr_core.imaging.model_input import to_model_input
+from hrgr_core.imaging.reading import read_image
+from hrgr_core.imaging.views import View
+from hrgr_core.ml.manifest import MIN_AGE
+from hrgr_core.ml.vision.encoder import ViewFeatures
+from hrgr_core.ml.vision.feature_cache import FeatureCache
+from hrgr_core.ml.vision.image_model import ImageModel
+
+_IMAGES_REMEMBERED = 64
+
+
+@dataclass(frozen=True)
+class Examination:
+    views: tuple[View, ...]
+    warnings: tuple[DraftWarning, ...]
+    features: ViewFeatures | None = None
+    """Of the chest views; None where the model declines the study."""
+    probabilities: Tensor | None = None
+
+
+@dataclass(frozen=True)
+class _Seen:
+    header: ImageHeader
+    features: ViewFeatures
+    view: View | None
+
+
+class Examiner:
+    def __init__(self, model: ImageModel, cache: Path | None = None) -> None:
+        self._model = model
+        self._cache = FeatureCache(model, cache)
+        # Redrafting a study then decodes nothing.
+        self._remembered: OrderedDict[tuple[object, ...], _Seen] = OrderedDict()
+
+    @torch.no_grad()
+    def examine(self, images: Sequence[Path]) -> Examination:
+        results = self._see(images)
+        seen = [result for result in results if isinstance(result, _Seen)]
+        chests = [each for each in seen if each.view is not None]
+        views = tuple((r.view if isinstance(r, _Seen) else None) or View.UNKNOWN for r in results)
+        warnings = [
+            DraftWarning(WarningKind.UNREADABLE_IMAGE, f"The draft lacks an image: {result}.")
+            for result in results
+            if isinstance(result, FileError)
+        ]
+        if not images:
+            warnings.append(DraftWarning(WarningKind.UNREADABLE_IMAGE, "The study has no image."))
+        if any(s.header.age_years is not None and s.header.age_years < MIN_AGE for s in seen):
+            message = (
+                f"No draft: the model was trained on adults, and the patient is under {MIN_AGE}."
+            )
+            return Examination(views, (*warnings, DraftWarning(WarningKind.CHILD, message)))
+        warnings += _on_views(seen, chests)
+        if not chests:
+            return Examination(views, tuple(warnings))
+        features = self._model.together([each.features for each in chests])
+        probabilities = self._model.probabilities(self._model.logits(features))
+        return Examination(views, tuple(warnings), features, probabilities)
+
+    def _see(self, images: Sequence[Path]) -> list[_Seen | FileError]:
+        keys = [_identity(path) for path in images]
+        results: dict[tuple[object, ...], _Seen | FileError] = {}
+        headers, pictures = {}, []
+        for key, path in dict(zip(keys, images, strict=True)).items():
+            if key in self._remembered:
+                results[key] = self._remembered.pop(key)
+                continue
+            try:
+                radiograph = read_image(path)
+            except FileError as error:
+                results[key] = error
+            else:
+                headers[key] = radiograph.header
+                pictures.append(to_model_input(radiograph.bone_white()))
+        for key, features in zip(headers, self._cache.features(pictures), strict=True):
+            (view,) = self._model.gate(self._model.together([features]))
+            results[key] = _Seen(headers[key], features, view)
+        self._remembered.update({k: r for k, r in results.items() if isinstance(r, _Seen)})
+        while len(self._remembered) > _IMAGES_REMEMBERED:
+            self._remembered.popitem(last=False)
+        return [results[key] for key in keys]
+
+
+def _identity(path: Path) -> tuple[object, ...]:
+    """Changes when the file does, so that one patient's features never stand for another's."""
+    try:
+        status = path.stat()
+    except OSError:
+        return (path,)
+    return (path.absolute(), status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+
+
+def _on_views(seen: Sequence[_Seen], chests: Sequence[_Seen]) -> list[DraftWarning]:
+    found = {}
+    if seen and not chests:
+        found[WarningKind.NOT_CHEST] = "No draft: this does not look like a chest radiograph."
+    elif len(chests) < len(seen):
+        found[WarningKind.NOT_CHEST] = (
+            f"The draft leaves out {len(seen) - len(chests)} of the {len(seen)} images, "
+            "for not looking like a chest radiograph."
+        )
+    if chests and all(each.view == View.LATERAL for each in chests):
+        found[WarningKind.NO_FRONTAL_VIEW] = "There is no frontal view, so expect more misses."
+    if any(each.header.projection == "AP" or each.header.portable for each in chests):
+        found[WarningKind.AP_OR_PORTABLE] = (
+            "AP or portable film: the heart looks larger than it is, and the model has seen few."
+        )
+    return [DraftWarning(kind, message) for kind, message in found.items()]

@@ -1,0 +1,136 @@
+"""Made-up pictures that teach the gate what to decline, and what to put up with.
+
+A chest collection holds no legs or mammograms, so rough likenesses stand in for them.
+"""
+
+import io
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageDraw, ImageFilter
+
+from hrgr_core.imaging.model_input import MODEL_SIDE, to_model_input
+
+Picture = NDArray[np.uint8]
+_Grey = NDArray[np.floating]
+_Y, _X = np.mgrid[-1 : 1 : MODEL_SIDE * 1j, -1 : 1 : MODEL_SIDE * 1j]  # type: ignore[misc]
+
+
+def from_elsewhere(film: Picture, random: np.random.Generator) -> Picture:
+    """The same chest as another hospital might show it: framed, processed and marked otherwise."""
+    left, top, right, bottom = random.uniform(-0.13, 0.08, 4) * MODEL_SIDE
+    image = Image.fromarray(film).rotate(random.uniform(-10, 10), Image.Resampling.BICUBIC)
+    box = (int(left), int(top), int(MODEL_SIDE - right), int(MODEL_SIDE - bottom))
+    image = image.crop(box).resize(film.shape, Image.Resampling.BICUBIC)
+    if random.random() < 0.5:
+        image = image.transpose(Image.Transpose.FLIP_LEFT_RIGHT)
+    if random.random() < 0.5:
+        image = image.filter(ImageFilter.UnsharpMask(random.uniform(1, 25), random.integers(120)))
+    elif random.random() < 0.4:
+        image = image.filter(ImageFilter.GaussianBlur(random.uniform(0.3, 1)))
+    draw = ImageDraw.Draw(image)
+    for _ in range(random.integers(4)):  # Wires and tubes.
+        x, y = random.uniform(-100, 200, 2)
+        arc = (x, y, x + random.uniform(50, 300), y + random.uniform(50, 300))
+        draw.arc(arc, *random.uniform(0, 360, 2), fill=int(random.integers(170, 256)))
+    for _ in range(random.integers(4)):  # Burned-in text.
+        text = "".join(random.choice(list("ABCDEFLPRSTU0123456789  "), random.integers(1, 14)))
+        corner = (random.choice([4, 170]) + random.uniform(0, 30), random.uniform(0, 245))
+        draw.text(corner, text, fill=255, font_size=random.integers(6, 13))
+    grey = (np.asarray(image) / 255) ** np.exp(random.uniform(-0.6, 0.6))
+    return _finished(grey + random.normal(0, random.uniform(0, 0.012), grey.shape))
+
+
+def not_a_chest(film: Picture, random: np.random.Generator) -> Picture:
+    """`film`, a real chest radiograph, lends its texture to some of the kinds."""
+    return _finished(_KINDS[random.integers(len(_KINDS))](film, random))
+
+
+def _finished(grey: _Grey) -> Picture:
+    stored = io.BytesIO()
+    Image.fromarray(to_model_input(grey.astype(np.float32))).save(stored, "JPEG", quality=95)
+    return np.asarray(Image.open(stored))
+
+
+def _negative(film: Picture, random: np.random.Generator) -> _Grey:
+    return 1 - (from_elsewhere(film, random) if random.random() < 0.5 else film) / 255
+
+
+def _turned(film: Picture, random: np.random.Generator) -> _Grey:
+    return np.rot90(film, random.integers(1, 4)) / 255
+
+
+def _detail(film: Picture, random: np.random.Generator) -> _Grey:
+    """A shoulder, a neck, or the upper abdomen."""
+    width, height = random.integers(50, 110, 2)
+    left = random.integers(MODEL_SIDE - width)
+    top = random.choice([0, MODEL_SIDE - height])
+    part = Image.fromarray(film[top : top + height, left : left + width])
+    grey = np.asarray(part.resize(film.shape, Image.Resampling.BICUBIC)) / 255
+    return grey + random.uniform(0, 0.03) * _clouds(random, 0.7)
+
+
+def _limb(film: Picture, random: np.random.Generator) -> _Grey:
+    angle = random.normal(0, 0.3) + (random.random() < 0.2) * np.pi / 2
+    across = _X * np.cos(angle) + _Y * np.sin(angle) + random.uniform(-0.3, 0.3)
+    flesh = random.uniform(0.25, 0.8) * (1 + random.uniform(-0.3, 0.3) * _Y)
+    grey = random.uniform(0.2, 0.6) * np.sqrt(np.clip(1 - (across / flesh) ** 2, 0, 1))
+    for _ in range(random.integers(1, 6)):
+        joint = np.abs(_Y - random.uniform(-1, 1))
+        width = random.uniform(0.04, 0.2) * (1 + np.exp(-((joint / 0.25) ** 2)))
+        radius = np.abs(across - flesh * random.uniform(-0.6, 0.6)) / width
+        grey += (radius < 1) * (joint > 0.02) * (0.2 + 0.15 * np.minimum(radius, 1) ** 2)
+    return _softened(grey * (1 + 0.05 * _clouds(random, 1.0)), random)
+
+
+def _rounded_organ(film: Picture, random: np.random.Generator) -> _Grey:
+    """A breast against one edge, or a skull or a CT slice in the middle."""
+    centre, width, height = random.choice([-1, 0, 1]), *random.uniform(0.6, 1.0, 2)
+    radius = np.hypot((_X - centre) / (width * (1 + abs(centre) * 0.7)), _Y / height)
+    inside = np.clip((1 - radius) * random.uniform(3, 30), 0, 1)
+    rim = (centre == 0) * random.uniform(0, 0.5) * (np.abs(radius - 0.93) < 0.05)
+    tissue = 0.5 + random.uniform(0.05, 0.2) * _clouds(random, random.uniform(1.0, 1.7))
+    return _softened(inside * tissue + rim, random)
+
+
+def _test_pattern(film: Picture, random: np.random.Generator) -> _Grey:
+    image = Image.new("L", film.shape, int(random.integers(256)))
+    draw = ImageDraw.Draw(image)
+    for _ in range(random.integers(1, 40)):
+        x, y = random.integers(0, MODEL_SIDE, 2)
+        box = (x, y, x + random.integers(2, 120), y + random.integers(2, 120))
+        shade = int(random.integers(256))
+        (draw.rectangle if random.random() < 0.7 else draw.ellipse)(box, fill=shade)
+        draw.text((int(y), int(x)), str(random.integers(10**9)), fill=255 - shade)
+    stripes = np.sin(_X * random.uniform(2, 90)) * np.sin(_Y * random.uniform(0, 90)) > 0
+    return np.asarray(image) / 255 + stripes * random.choice([0, 0.3, 2]) + _X * random.random()
+
+
+def _noise(film: Picture, random: np.random.Generator) -> _Grey:
+    """From snow to smooth clouds, and now and then nothing at all."""
+    return _clouds(random, random.uniform(0, 3)) * (random.random() > 0.1)
+
+
+def _clouds(random: np.random.Generator, smoothness: float) -> _Grey:
+    frequencies = np.hypot(np.fft.fftfreq(MODEL_SIDE)[:, None], np.fft.rfftfreq(MODEL_SIDE))
+    spectrum = np.fft.rfft2(random.normal(size=_X.shape)) / (frequencies + 0.004) ** smoothness
+    clouds = np.fft.irfft2(spectrum)
+    return np.asarray((clouds - clouds.mean()) / clouds.std())
+
+
+def _softened(grey: _Grey, random: np.random.Generator) -> _Grey:
+    image = Image.fromarray(to_model_input(grey.astype(np.float32)))
+    return np.asarray(image.filter(ImageFilter.GaussianBlur(random.uniform(0.3, 1.5)))) / 255
+
+
+_KINDS: tuple[Callable[[Picture, np.random.Generator], _Grey], ...] = (
+    _negative,
+    _negative,
+    _turned,
+    _detail,
+    _limb,
+    _rounded_organ,
+    _test_pattern,
+    _noise,
+)

@@ -1,0 +1,112 @@
+"""Hierarchical REINFORCE (section 3.2, equations 12 to 20, and Algorithm 1)."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from hrgr_core.metrics.frequencies import DocumentFrequencies
+from hrgr_core.ml.agent.decoding import write_reports
+from hrgr_core.ml.agent.moves import Trajectory, log_probabilities
+from hrgr_core.ml.agent.network import HrgrAgent
+from hrgr_core.ml.agent.repertoire import Repertoire
+from hrgr_core.ml.agent.rules import Brief
+from hrgr_core.ml.settings import ReinforceSettings
+from hrgr_core.ml.training.checkpoint import Checkpoint
+from hrgr_core.ml.training.demonstrations import Example
+from hrgr_core.ml.training.rewards import Judge, Rewards, discounted
+from hrgr_core.ml.training.schedule import descend, steps
+from hrgr_core.ml.training.validation import validation_scores
+from hrgr_core.progress import OnProgress, Progress
+
+
+def train_reinforce(
+    agent: HrgrAgent,
+    repertoire: Repertoire,
+    train: Sequence[Example],
+    val: Sequence[Example],
+    frequencies: DocumentFrequencies,
+    settings: ReinforceSettings,
+    *,
+    seed: int,
+    checkpoint_path: Path,
+    on_progress: OnProgress,
+) -> None:
+    """Leaves the agent with the weights of the epoch whose drafts of `val` have the best CIDEr."""
+    agent.eval()  # No dropout: a rollout must be scored by the policy that drew it.
+    optimizer = torch.optim.Adam(agent.parameters(), fused=True)
+    checkpoint = Checkpoint(checkpoint_path, agent, optimizer)
+    judges = [Judge(example.report, repertoire, frequencies) for example in train]
+    for step in steps(len(train), settings.batch_size, settings.epochs, seed, checkpoint.step):
+        batch = [(train[index], judges[index]) for index in step.examples]
+        loss = _loss(agent, repertoire, batch, settings)
+        descend(optimizer, loss, settings.learning_rate, clip=5.0)
+        checkpoint.step, note = step.number + 1, ""
+        if step.ends_epoch:
+            cider = validation_scores(agent, repertoire, val, frequencies)["cider"]
+            checkpoint.keep_if_best(agent, cider)
+            checkpoint.save()
+            note = f"epoch {step.epoch + 1}: CIDEr {cider:.3f} on val"
+        checkpoint.save_if_due()
+        on_progress(Progress("Reinforcement learning", checkpoint.step, step.total, note))
+    if checkpoint.best_weights:
+        agent.load_state_dict(checkpoint.best_weights)
+
+
+def _loss(
+    agent: HrgrAgent,
+    repertoire: Repertoire,
+    batch: Sequence[tuple[Example, Judge]],
+    settings: ReinforceSettings,
+) -> Tensor:
+    repeated = [pair for pair in batch for _ in range(settings.samples)]
+    maps = torch.stack([example.maps for example, _ in repeated])
+    conditioned = agent.settings.conditioned
+    briefs = [Brief(e.demonstration.wanted if conditioned else None) for e, _ in repeated]
+    rollouts = write_reports(agent, repertoire, maps, briefs, sample=True)
+    rewards = [
+        judge.rewards(rollout, settings.clinical_weight)
+        for rollout, (_, judge) in zip(rollouts, repeated, strict=True)
+    ]
+    examples = [example for example, _ in batch]
+    return policy_loss(agent, repertoire, maps, rollouts, rewards, settings, examples)
+
+
+def policy_loss(
+    agent: HrgrAgent,
+    repertoire: Repertoire,
+    maps: Tensor,
+    rollouts: Sequence[Trajectory],
+    rewards: Sequence[Rewards],
+    settings: ReinforceSettings,
+    examples: Sequence[Example] = (),
+) -> Tensor:
+    """Equation 14. A study's rollouts lie together; `examples` give the fluency term."""
+    anchors = [e for e in examples if any(move.words for move in e.demonstration.moves)]
+    anchors = anchors if settings.fluency_weight else []
+    maps = torch.cat([maps, *(example.maps[None] for example in anchors)])
+    trajectories = [*rollouts, *(example.demonstration for example in anchors)]
+    of_decisions, of_words = log_probabilities(agent, repertoire, maps, trajectories)
+
+    # (15)-(17). The baseline is what the study's other rollouts earned from the same step on.
+    returns = _returns([each.sentences for each in rewards], of_decisions, settings.discount)
+    by_study = returns.view(-1, settings.samples, returns.shape[1])
+    baseline = (by_study.sum(1, keepdim=True) - by_study) / max(settings.samples - 1, 1)
+    loss = -((by_study - baseline).view_as(returns) * of_decisions[: len(rollouts)]).sum()
+
+    # (18)-(20), only where the generator was chosen. The baseline is the batch's other sentences.
+    generated = [words for each in rewards for words in each.words]
+    if generated:
+        returns = _returns(generated, of_words, settings.discount)
+        present = _returns([[1.0] * len(words) for words in generated], of_words, 0.0)
+        baseline = (returns.sum(0) - returns) / (present.sum(0) - present).clamp(min=1)
+        loss -= ((returns - baseline) * of_words[: len(generated)]).sum() * settings.word_weight
+    if anchors:
+        loss -= of_words[len(generated) :].sum() * settings.fluency_weight * settings.samples
+    return loss / len(rollouts)
+
+
+def _returns(rewards: Sequence[Sequence[float]], like: Tensor, discount: float) -> Tensor:
+    rows = [discounted(row, discount) + [0.0] * (like.shape[1] - len(row)) for row in rewards]
+    return like.new_tensor(rows)

@@ -1,0 +1,51 @@
+"""Everything that looks at pixels: the encoder, the finding classifier and the gate."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+from hrgr_core.ml.vision.classifier import FindingClassifier, view_owners
+from hrgr_core.ml.vision.encoder import Encoder, ViewFeatures
+from hrgr_core.ml.vision.gate import PictureGate
+
+
+class ImageModel(nn.Module):
+    slope: Tensor
+    intercept: Tensor
+
+    def __init__(self, encoder: Encoder, findings: int) -> None:
+        super().__init__()
+        self.encoder = encoder.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.classifier = FindingClassifier(encoder.summary_channels, findings)
+        self.gate = PictureGate(encoder.texture_channels, encoder.summary_channels)
+        # Platt scaling of the classifier's logits.
+        self.register_buffer("slope", torch.ones(findings))
+        self.register_buffer("intercept", torch.zeros(findings))
+
+    @property
+    def device(self) -> torch.device:
+        return self.slope.device
+
+    @torch.no_grad()
+    def encode(self, pictures: Sequence[NDArray[np.uint8]]) -> list[ViewFeatures]:
+        """One picture's features each, rounded as the cache stores them so that both agree."""
+        images = torch.from_numpy(np.stack(pictures)).to(self.device)[:, None] / 255
+        parts = [part.half().cpu() for part in self.encoder(images)]
+        return [ViewFeatures(*(p[i : i + 1] for p in parts)) for i in range(len(pictures))]
+
+    def together(self, views: Sequence[ViewFeatures]) -> ViewFeatures:
+        """Stored features as one batch that is ready to compute with."""
+        parts = (torch.cat(part) for part in zip(*views, strict=True))
+        return ViewFeatures(*(part.to(self.device, torch.float32) for part in parts))
+
+    @torch.no_grad()
+    def logits(self, study: ViewFeatures) -> Tensor:
+        """Uncalibrated, for the views of one study."""
+        by_study: Tensor = self.classifier(study, view_owners([len(study.maps)], self.device))[0]
+        return by_study[0]
+
+    def probabilities(self, logits: Tensor) -> Tensor:
+        return (logits * self.slope + self.intercept).sigmoid()

@@ -1,0 +1,63 @@
+"""The model process. `protocol` describes how to start it and what it says."""
+
+import argparse
+import os
+import signal
+import sys
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from hrgr_core.errors import HrgrError
+from hrgr_core.ml import protocol
+from hrgr_core.ml.bundle import load_model
+from hrgr_core.ml.drafter import Drafter
+
+
+def serve(
+    folder: Path, cache: Path | None, lines: Iterable[bytes], send: Callable[[protocol.Reply], None]
+) -> int:
+    """Answers each line until there are no more, and gives the exit status."""
+    try:
+        drafter = Drafter(load_model(folder), cache)
+    except HrgrError as error:
+        send(protocol.LoadFailed(str(error)))
+        return 1
+    send(protocol.Ready(drafter.model.manifest.version))
+    for line in lines:
+        if line.strip():
+            send(_answer(drafter, protocol.decode_request(line)))
+    return 0
+
+
+def _answer(drafter: Drafter, request: protocol.Request) -> protocol.Reply:
+    try:
+        draft = drafter.draft([Path(image) for image in request.images], request.findings)
+    except HrgrError as error:
+        return protocol.RequestFailed(request.request, request.study, str(error))
+    except Exception as error:
+        # One bad study must not stop the next. The error's own text could quote patient data.
+        message = f"The model failed on this study ({type(error).__name__})."
+        return protocol.RequestFailed(request.request, request.study, message)
+    return protocol.Drafted(request.request, request.study, draft)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("model", type=Path)
+    parser.add_argument("--cache", type=Path)
+    arguments = parser.parse_args()
+    # Ctrl+C in the terminal is for the window, which then closes this process's input.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # Whatever a library prints goes to standard error, where it cannot corrupt a reply.
+    with os.fdopen(os.dup(1), "wb") as replies:
+        os.dup2(2, 1)
+
+        def send(reply: protocol.Reply) -> None:
+            replies.write(protocol.encode(reply))
+            replies.flush()
+
+        return serve(arguments.model, arguments.cache, sys.stdin.buffer, send)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,89 @@
+"""Templates: groups of sentences with one meaning, of which the leading wording is retrieved."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from hrgr_core.templates.fields import without_fields
+from hrgr_core.text.language import Language
+from hrgr_core.text.reading import Meaning, Reading
+
+ANATOMY_ORDER = (
+    "heart",
+    "mediastinum",
+    "lungs",
+    "pleura",
+    "abdomen",
+    "bones",
+    "devices",
+    "general",
+)
+
+
+@dataclass(frozen=True)
+class Template:
+    id: str
+    """Stable: a model's outputs and a report's sentences are tied to it."""
+    wording: str
+    anatomy: str = "general"
+    variants: tuple[str, ...] = ()
+    """The group's other wordings."""
+    frequency: int = 0
+    """The number of training reports that hold one of its wordings."""
+    manual: bool = False
+    """Only a radiologist can choose it."""
+    default_rank: int | None = None
+    """Set on the normal sentences that are added for topics left out; the lowest goes first."""
+    retired: bool = False
+    merged_into: str | None = None
+
+    @property
+    def text(self) -> str:
+        return without_fields(self.wording)[0]
+
+
+class TemplateLibrary:
+    def __init__(self, templates: Iterable[Template], language: Language) -> None:
+        self._by_id = {template.id: template for template in templates}
+        self.language = language
+
+    def __iter__(self) -> Iterator[Template]:
+        return iter(self._by_id.values())
+
+    def __len__(self) -> int:
+        return len(self._by_id)
+
+    def resolve(self, template_id: str) -> Template | None:
+        """What the id stands for today, through any merges; None if it is retired or unknown."""
+        template = self._by_id.get(template_id)
+        for _ in self._by_id:  # Bounded, so that merges in a circle cannot hang a draft.
+            if template is None or template.merged_into is None:
+                return template if template and not template.retired else None
+            template = self._by_id.get(template.merged_into)
+        return None
+
+    @cached_property
+    def retrievable(self) -> list[Template]:
+        return [t for t in self if not (t.manual or t.retired or t.merged_into)]
+
+    @cached_property
+    def defaults(self) -> list[Template]:
+        ranked = sorted((t.default_rank, t.id) for t in self if t.default_rank is not None)
+        return [template for _, id_ in ranked if (template := self.resolve(id_))]
+
+    def reading(self, template: Template) -> Reading:
+        return self.language.read(template.text)
+
+    def match(self, sentence: str) -> Template | None:
+        """The template, retired or not, that says what the sentence says."""
+        return self._by_meaning.get(self.language.read(sentence).meaning)
+
+    def describing(self, finding: str) -> Template | None:
+        """The commonest template that states this finding and no other."""
+        fitting = [t for t in self.retrievable if self.reading(t).stated == {finding}]
+        return max(fitting, key=lambda template: template.frequency, default=None)
+
+    @cached_property
+    def _by_meaning(self) -> dict[Meaning, Template]:
+        by_meaning = {self.language.read(v).meaning: t for t in self for v in t.variants}
+        return by_meaning | {self.reading(template).meaning: template for template in self}

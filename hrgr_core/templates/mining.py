@@ -1,0 +1,90 @@
+"""Templates from reports: sentences grouped by meaning, kept by document frequency."""
+
+import hashlib
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from hrgr_core.templates.library import Template, TemplateLibrary
+from hrgr_core.templates.stock import stock_templates
+from hrgr_core.text.language import Language
+from hrgr_core.text.reading import Meaning, Reading
+
+TemplateSource = Literal["stock", "mined", "both", "none"]
+
+
+@dataclass(frozen=True)
+class Group:
+    meaning: Meaning
+    frequency: int
+    """The number of reports that hold any of its wordings."""
+    wordings: tuple[tuple[str, int], ...]
+    """Each with its own document frequency, the commonest first."""
+
+
+def mine_groups(reports: Iterable[str], language: Language, min_frequency: int) -> list[Group]:
+    """The commonest first. Redacted sentences and comparisons are fit for no other report."""
+    frequencies: Counter[Meaning] = Counter()
+    wordings: defaultdict[Meaning, Counter[str]] = defaultdict(Counter)
+    for report in reports:
+        found = {language.tidy(sentence) for sentence in language.sentences(report)}
+        readings = [(sentence, language.read(sentence)) for sentence in sorted(found)]
+        fit = [(s, r.meaning) for s, r in readings if r.meaning and not (r.redacted or r.compares)]
+        frequencies.update({meaning for _, meaning in fit})
+        for sentence, meaning in fit:
+            wordings[meaning][sentence] += 1
+    groups = [
+        Group(meaning, frequency, tuple(wordings[meaning].most_common()))
+        for meaning, frequency in frequencies.items()
+        if frequency >= min_frequency
+    ]
+    return sorted(groups, key=lambda group: (-group.frequency, group.wordings[0][0]))
+
+
+def build_library(
+    reports: Iterable[str], language: Language, source: TemplateSource, min_frequency: int
+) -> TemplateLibrary:
+    """The library to train with.
+
+    `stock` holds no sentence of the reports, so a model built on it can be passed on. `both` adds
+    the frequent groups that the stock lacks. `mined` is the paper's: frequent groups alone, in
+    their own commonest wording. What a source leaves out of the stock stays as manual templates.
+    """
+    stock = TemplateLibrary(stock_templates(language), language)
+    templates = {t.id: replace(t, manual=t.manual or source in ("mined", "none")) for t in stock}
+    for group in mine_groups(reports, language, min_frequency=1):
+        leading, *others = (wording for wording, _ in group.wordings)
+        known = stock.match(leading)
+        if group.frequency >= min_frequency and (
+            source == "mined" or (source == "both" and known is None)
+        ):
+            base = known or Template(_mined_id(group), leading, anatomy_of(leading, stock))
+            templates[base.id] = replace(
+                base, wording=leading, variants=tuple(others), frequency=group.frequency
+            )
+        elif known:
+            templates[known.id] = replace(templates[known.id], frequency=group.frequency)
+    return TemplateLibrary(templates.values(), language)
+
+
+def anatomy_of(sentence: str, library: TemplateLibrary) -> str:
+    """The anatomy of the library's template that is closest to the sentence in topic."""
+    subjects = _subjects(library.language.read(sentence))
+
+    def overlap(template: Template) -> float:
+        others = _subjects(library.reading(template))
+        return len(subjects & others) / max(len(subjects | others), 1)
+
+    closest = max(library, key=overlap, default=None)
+    return closest.anatomy if closest and overlap(closest) else "general"
+
+
+def _subjects(reading: Reading) -> frozenset[str]:
+    return reading.topics | reading.denied
+
+
+def _mined_id(group: Group) -> str:
+    """From the meaning, so that mining the same group again gives the same id."""
+    statements = sorted(f"{s.status}:{','.join(sorted(s.concepts))}" for s in group.meaning)
+    return "mined-" + hashlib.sha256(";".join(statements).encode()).hexdigest()[:10]
