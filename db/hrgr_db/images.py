@@ -1,0 +1,55 @@
+"""A study's images, those that could not be read included."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import asdict
+
+from sqlalchemy import delete, select, update
+
+from hrgr_core.imaging.views import View
+from hrgr_db.database import Transaction
+from hrgr_db.records import Image, Instance, ViewBasis
+from hrgr_db.tables import ImageRow, StudyRow
+
+_HANGING_ORDER = (View.FRONTAL, View.LATERAL, View.UNKNOWN)
+
+
+def add(tx: Transaction, study_id: int, instance: Instance) -> None:
+    tx.add(ImageRow(study_id=study_id, **asdict(instance)))
+    if instance.path is not None:
+        arrival = update(StudyRow).values(image_revision=StudyRow.image_revision + 1)
+        tx.execute(arrival.filter_by(id=study_id))
+
+
+def forget_unreadable(tx: Transaction, image_id: int) -> None:
+    tx.execute(delete(ImageRow).filter_by(id=image_id, path=None))
+
+
+def of_study(tx: Transaction, study_id: int) -> list[Image]:
+    return of_studies(tx, [study_id])[study_id]
+
+
+def of_studies(tx: Transaction, study_ids: Collection[int]) -> dict[int, list[Image]]:
+    """Each study's images as they are hung: frontal, then lateral."""
+    rows = tx.scalars(select(ImageRow).where(ImageRow.study_id.in_(study_ids)))
+    found: dict[int, list[Image]] = defaultdict(list)
+    for row in sorted(rows, key=lambda row: (_HANGING_ORDER.index(row.view), row.id)):
+        found[row.study_id].append(_image(row))
+    return found
+
+
+def choose_view(tx: Transaction, image_id: int, view: View) -> None:
+    tx.execute(update(ImageRow).filter_by(id=image_id).values(view=view, view_basis=ViewBasis.USER))
+
+
+def guess_view(tx: Transaction, image_id: int, view: View) -> None:
+    """A guess only ever fills a gap."""
+    unknown = update(ImageRow).filter_by(id=image_id, view=View.UNKNOWN)
+    tx.execute(unknown.values(view=view, view_basis=ViewBasis.GUESS))
+
+
+def _image(row: ImageRow) -> Image:
+    instance = Instance(
+        row.file_name, row.sop_uid, row.path, row.pixel_hash, row.problem, row.view, row.view_basis
+    )
+    return Image(row.id, row.study_id, instance)

@@ -1,0 +1,158 @@
+"""What the queries take and return: frozen values, never rows."""
+
+from dataclasses import dataclass, field
+from datetime import date, datetime, time
+from enum import StrEnum
+
+from hrgr_core.drafts import Draft
+from hrgr_core.imaging.views import View
+from hrgr_core.provenance import SourcedText
+
+
+class Status(StrEnum):
+    UNREAD = "unread"
+    IN_PROGRESS = "in_progress"
+    PRELIMINARY = "preliminary"
+    SIGNED = "signed"
+
+
+class StudyKind(StrEnum):
+    """What a study was imported from, which decides how a second import recognises it."""
+
+    DICOM = "dicom"
+    PICTURES = "pictures"
+    COLLECTION = "collection"
+
+
+class ViewBasis(StrEnum):
+    """Who says that an image is frontal or lateral."""
+
+    FILE = "file"
+    GUESS = "guess"
+    USER = "user"
+
+
+class ConflictKind(StrEnum):
+    PATIENT_ID = "patient_id"
+    """One patient ID with two names or birth dates."""
+    STUDY_UID = "study_uid"
+    """One Study Instance UID under two patients."""
+    INSTANCE_UID = "instance_uid"
+    """One SOP Instance UID on two pictures, or in two studies."""
+
+
+@dataclass(frozen=True)
+class User:
+    id: int
+    account: str
+    name: str
+
+
+@dataclass(frozen=True)
+class Identity:
+    """A patient as a file describes them. Whatever the file leaves out is empty."""
+
+    patient_id: str = ""
+    issuer: str = ""
+    name: str = ""
+    birth_date: date | None = None
+    sex: str = ""
+
+
+@dataclass(frozen=True)
+class Patient:
+    id: int
+    identity: Identity
+
+
+@dataclass(frozen=True)
+class Exam:
+    """What a study's files say about it."""
+
+    uid: str
+    kind: StudyKind
+    accession: str = ""
+    performed_on: date | None = None
+    performed_at: time | None = None
+    age_years: float | None = None
+    description: str = ""
+    indication: str = ""
+
+
+@dataclass(frozen=True)
+class Study:
+    id: int
+    patient: Patient
+    exam: Exam
+    status: Status
+    image_revision: int
+    """Rises whenever a view arrives."""
+    report_revision: int
+    """Rises whenever the report is saved or signed."""
+    has_late_view: bool
+    """A view arrived after the report was begun, or after it was signed."""
+
+
+@dataclass(frozen=True)
+class Instance:
+    """An image file. One that could not be read has a problem, and no path or hash."""
+
+    file_name: str
+    sop_uid: str = ""
+    path: str | None = None
+    """Relative to the workspace, with forward slashes."""
+    pixel_hash: str | None = None
+    problem: str | None = None
+    view: View = View.UNKNOWN
+    view_basis: ViewBasis = ViewBasis.FILE
+
+
+@dataclass(frozen=True)
+class Image:
+    id: int
+    study_id: int
+    instance: Instance
+
+
+@dataclass(frozen=True)
+class Conflict:
+    kind: ConflictKind
+    other: Identity
+    """The patient on the other side of it."""
+
+
+@dataclass(frozen=True)
+class StoredDraft:
+    id: int
+    image_revision: int
+    draft: Draft
+
+
+@dataclass(frozen=True)
+class Report:
+    indication: str = ""
+    findings: SourcedText = field(default_factory=SourcedText)
+    impression: str = ""
+    draft_id: int | None = None
+    """The draft that the spans of the findings refer to."""
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.findings.text.strip() or self.impression.strip())
+
+
+@dataclass(frozen=True)
+class Signature:
+    signer: str | None
+    """The name at the time of signing; None for a report that was imported as signed."""
+    signed_at: datetime
+    confirmed: tuple[str, ...] = ()
+    """The findings that the model could not assess and the signer confirmed as reported."""
+
+
+@dataclass(frozen=True)
+class WorklistEntry:
+    study: Study
+    views: tuple[View, ...]
+    needs_attention: bool
+    """It has a conflict, a missing view or a late one."""

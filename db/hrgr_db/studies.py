@@ -1,0 +1,57 @@
+"""Studies, one at a time. Lists of them are in `worklist`."""
+
+import unicodedata
+from dataclasses import asdict, fields
+
+from sqlalchemy import select
+
+from hrgr_db import patients
+from hrgr_db.database import Transaction
+from hrgr_db.records import Exam, Patient, Study, StudyKind
+from hrgr_db.tables import ImageRow, StudyRow
+
+
+def add(tx: Transaction, patient: Patient, exam: Exam) -> Study:
+    who = patient.identity
+    # A DICOM UID is left out: it holds nearly every short number that one might search for.
+    label = "" if exam.kind is StudyKind.DICOM else exam.uid
+    # The name also goes in without its gaps, as Chinese and Japanese names are typed.
+    unspaced = "".join(character for character in who.name if character not in " ,^")
+    searched = (who.name, unspaced, who.patient_id, exam.accession, label)
+    row = StudyRow(patient_id=patient.id, search_text=fold(" ".join(searched)), **asdict(exam))
+    tx.add(row)
+    tx.flush()
+    return from_row(row)
+
+
+def get(tx: Transaction, study_id: int) -> Study:
+    return from_row(tx.get_one(StudyRow, study_id))
+
+
+def with_uid(tx: Transaction, uid: str, kind: StudyKind) -> list[Study]:
+    query = select(StudyRow).filter_by(uid=uid, kind=kind).order_by(StudyRow.id)
+    return [from_row(row) for row in tx.scalars(query)]
+
+
+def with_pixels(tx: Transaction, pixel_hash: str) -> list[Study]:
+    holders = select(ImageRow.study_id).filter_by(pixel_hash=pixel_hash)
+    query = select(StudyRow).where(StudyRow.id.in_(holders)).order_by(StudyRow.id)
+    return [from_row(row) for row in tx.scalars(query)]
+
+
+def fold(text: str) -> str:
+    """Without case, accents or width, which databases do not ignore alike."""
+    decomposed = unicodedata.normalize("NFKD", text.casefold())
+    return "".join(character for character in decomposed if not unicodedata.combining(character))
+
+
+def from_row(row: StudyRow) -> Study:
+    return Study(
+        id=row.id,
+        patient=patients.from_row(row.patient),
+        exam=Exam(**{field.name: getattr(row, field.name) for field in fields(Exam)}),
+        status=row.status,
+        image_revision=row.image_revision,
+        report_revision=row.report_revision,
+        has_late_view=row.reported_image_revision not in (None, row.image_revision),
+    )

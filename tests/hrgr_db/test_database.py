@@ -1,0 +1,87 @@
+import io
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from alembic.operations import Operations
+from alembic.script import ScriptDirectory
+from sqlalchemy import create_engine, inspect, text
+
+from hrgr_core.errors import FileError
+from hrgr_db import migrations, users
+from hrgr_db.database import Database
+from hrgr_db.tables import Base
+
+SCRIPTS = ScriptDirectory(str(Path(migrations.__file__).parent))
+
+
+def test_the_migrations_build_exactly_the_tables(db):
+    direct = create_engine("sqlite://")
+    Base.metadata.create_all(direct)
+    with db.read() as tx:
+        assert compare_metadata(MigrationContext.configure(tx.connection()), Base.metadata) == []
+        for table in Base.metadata.tables:  # Alembic does not compare checks.
+            migrated = inspect(tx.connection()).get_check_constraints(table)
+            assert migrated == inspect(direct).get_check_constraints(table)
+    direct.dispose()
+
+
+def test_head_names_the_newest_migration():
+    assert SCRIPTS.get_current_head() == migrations.HEAD
+
+
+def test_the_migrations_compile_for_postgresql():
+    sql = io.StringIO()
+    options = {"as_sql": True, "output_buffer": sql}
+    with Operations.context(MigrationContext.configure(dialect_name="postgresql", opts=options)):
+        for script in reversed(list(SCRIPTS.walk_revisions())):
+            script.module.upgrade()
+    assert "CREATE TRIGGER signed_reports_guard" in sql.getvalue()
+
+
+def test_commits_are_durable_and_foreign_keys_are_on(db):
+    with db.read() as tx:
+        assert tx.scalar(text("PRAGMA synchronous")) == 2
+        assert tx.scalar(text("PRAGMA foreign_keys")) == 1
+
+
+def test_a_failed_transaction_leaves_nothing(db):
+    def add_and_fail():
+        with db.write() as tx:
+            users.choose(tx, "account", "Reader One")
+            raise KeyError
+
+    with pytest.raises(KeyError):
+        add_and_fail()
+    with db.read() as tx:
+        assert users.of_account(tx, "account") == []
+
+
+def test_a_workspace_from_a_newer_version_is_refused_untouched(file):
+    Database(file).close()
+    with closing(sqlite3.connect(file)) as raw, raw:
+        raw.execute("UPDATE alembic_version SET version_num = '9999'")
+    before = file.read_bytes()
+    with pytest.raises(FileError, match="newer version"):
+        Database(file)
+    assert file.read_bytes() == before
+
+
+def test_a_file_that_is_no_database_is_named(file):
+    file.write_text("a letter, " * 100)
+    with pytest.raises(FileError, match="damaged, or is not") as caught:
+        Database(file)
+    assert caught.value.path == file
+
+
+def test_a_full_disk_is_said_plainly(db):
+    def overfill():
+        with db.write() as tx:
+            tx.execute(text("PRAGMA max_page_count = 1"))
+            users.choose(tx, "account", "x" * 100_000)
+
+    with pytest.raises(FileError, match="disk is full"):
+        overfill()
