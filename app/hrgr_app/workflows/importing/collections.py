@@ -1,0 +1,57 @@
+"""A collection's studies, with their reports stored as signed elsewhere."""
+
+from hrgr_app.workflows.importing.arrivals import Arrival, examine
+from hrgr_app.workflows.importing.filing import Delivery, filing
+from hrgr_app.workflows.importing.result import ImportResult
+from hrgr_app.workflows.workspace import Workspace
+from hrgr_core.datasets.collection import Collection, CollectionStudy
+from hrgr_core.provenance import SourcedText
+from hrgr_db import images, reports, studies
+from hrgr_db.database import Transaction
+from hrgr_db.records import Exam, Identity, Report, Status, Study, StudyKind
+
+
+def import_collection_study(
+    workspace: Workspace, collection: Collection, entry: CollectionStudy, result: ImportResult
+) -> None:
+    arrivals = [examine(image.path, image.view) for image in entry.images]
+    arrivals += [examine(path) for path in entry.missing_images]
+    result.left_out += [arrival.error for arrival in arrivals if arrival.error]
+    # Patient 1 of one collection is not patient 1 of another.
+    issuer = collection.path.resolve().as_uri()
+    identity = Identity(patient_id=entry.patient, issuer=issuer)
+    exam = Exam(uid=entry.id, kind=StudyKind.COLLECTION, indication=entry.indication)
+    report = Report(entry.indication, SourcedText.typed(entry.findings), entry.impression)
+
+    def find_study(tx: Transaction) -> Study | None:
+        namesakes = studies.with_uid(tx, exam.uid, exam.kind)
+        return next((s for s in namesakes if _is_same_study(tx, s, identity, arrivals)), None)
+
+    with filing(workspace, Delivery(identity, exam, arrivals, find_study), result) as (tx, study):
+        if report.is_empty:
+            return
+        if study.status is Status.UNREAD:
+            reports.sign(tx, study, report, signer=None)
+            result.new_reports += 1
+        elif not _has_signed(tx, study, report):
+            result.warnings.append(
+                f"{collection.path}: study {entry.id} already has another report, which was kept"
+            )
+
+
+def _is_same_study(
+    tx: Transaction, study: Study, identity: Identity, arrivals: list[Arrival]
+) -> bool:
+    """Exports count from 1 again and again, so an id alone does not recognise a study."""
+    if study.patient.identity.patient_id != identity.patient_id:
+        return False
+    held = {image.instance.pixel_hash for image in images.of_study(tx, study.id)} - {None}
+    arriving = {arrival.instance.pixel_hash for arrival in arrivals} - {None}
+    if held and arriving:
+        return not held.isdisjoint(arriving)
+    return study.patient.identity.issuer == identity.issuer
+
+
+def _has_signed(tx: Transaction, study: Study, report: Report) -> bool:
+    signed = reports.signed(tx, study.id)
+    return signed is not None and signed[0] == report

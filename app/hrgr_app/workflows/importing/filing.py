@@ -1,0 +1,60 @@
+"""Filing images under a patient and a study. When in doubt, two people are kept apart."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from hrgr_app.workflows.importing.arrivals import Arrival, copied, enter
+from hrgr_app.workflows.importing.result import ImportResult
+from hrgr_app.workflows.workspace import Workspace
+from hrgr_db import patients, studies
+from hrgr_db.database import Transaction
+from hrgr_db.records import Exam, Identity, Patient, Study
+
+
+@dataclass(frozen=True)
+class Delivery:
+    """Files of one study."""
+
+    identity: Identity
+    exam: Exam
+    arrivals: Sequence[Arrival]
+    find_study: Callable[[Transaction], Study | None]
+    """Recognises the study, if it is already in the workspace."""
+
+
+@contextmanager
+def filing(
+    workspace: Workspace, delivery: Delivery, result: ImportResult
+) -> Iterator[tuple[Transaction, Study]]:
+    """Files the delivery, and yields its study inside the same transaction."""
+    with workspace.db.read() as tx:
+        known = delivery.find_study(tx)
+    # Copying is slow, so it is done before the lock that the window's saves wait for.
+    arrivals = [copied(workspace, arrival, known) for arrival in delivery.arrivals]
+    with workspace.db.write() as tx:
+        study = known or delivery.find_study(tx)
+        if study is None:
+            study = studies.add(tx, _patient(tx, delivery.identity), delivery.exam)
+            result.new_studies += 1
+        result.studies[study.id] = None
+        for arrival in arrivals:
+            enter(tx, study, arrival, result)
+        yield tx, studies.get(tx, study.id)
+
+
+def is_same_person(one: Identity, other: Identity) -> bool:
+    return _key(one) == _key(other)
+
+
+def _key(who: Identity) -> tuple[object, ...]:
+    return who.patient_id, who.issuer, who.name.casefold(), who.birth_date
+
+
+def _patient(tx: Transaction, identity: Identity) -> Patient:
+    """Without an ID nobody is recognised, since a name is not enough."""
+    if identity.patient_id:
+        for patient in patients.with_id(tx, identity.patient_id, identity.issuer):
+            if is_same_person(patient.identity, identity):
+                return patient
+    return patients.add(tx, identity)

@@ -1,0 +1,84 @@
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import pytest
+
+from hrgr_app.workflows.importing.paths import import_paths
+from hrgr_app.workflows.models import active_model
+from hrgr_app.workflows.reading import choose_view, open_case, record_draft, sign_report
+from hrgr_app.workflows.users import account_users, choose_user
+from hrgr_app.workflows.workspace import Workspace
+from hrgr_core.errors import HrgrError
+from hrgr_core.imaging.views import View
+from hrgr_core.provenance import SourcedText
+from hrgr_db.errors import StaleReportError
+from hrgr_db.records import Report, ViewBasis
+from hrgr_resources import STARTER_MODEL
+from tests.support.drafts import a_draft
+from tests.support.images import write_dicom
+
+
+@pytest.fixture
+def case(workspace, tmp_path):
+    file = write_dicom(tmp_path / "a.dcm", ViewPosition=None, ReasonForStudy="Cough")
+    return open_case(workspace, import_paths(workspace, [file]).first_study)
+
+
+@pytest.fixture
+def user(workspace):
+    return choose_user(workspace, "Reader One")
+
+
+def test_an_indication_alone_is_an_empty_report(workspace, case, user):
+    assert case.report.indication == "Cough"
+    with pytest.raises(HrgrError, match="empty"):
+        sign_report(workspace, case.study, replace(case.report, impression=" \n"), user)
+
+
+def test_what_the_model_cannot_assess_must_be_confirmed(workspace, case, user):
+    stored = record_draft(workspace, case, a_draft())
+    report = Report(findings=SourcedText.from_draft(a_draft()), draft_id=stored.id)
+    with pytest.raises(HrgrError, match="pneumothorax"):
+        sign_report(workspace, case.study, report, user)
+    sign_report(workspace, case.study, report, user, ("pneumothorax",))
+    assert open_case(workspace, case.study.id).signature.confirmed == ("pneumothorax",)
+
+
+def test_the_models_guess_of_a_view_never_overrules_the_user(workspace, case):
+    def view():
+        instance = open_case(workspace, case.study.id).images[0].instance
+        return instance.view, instance.view_basis
+
+    guess = replace(a_draft(), views=(View.LATERAL,))
+    record_draft(workspace, case, guess)
+    assert view() == (View.LATERAL, ViewBasis.GUESS)
+    choose_view(workspace, case.images[0].id, View.FRONTAL)
+    record_draft(workspace, case, guess)
+    assert view() == (View.FRONTAL, ViewBasis.USER)
+
+
+def test_of_four_who_sign_at_once_one_succeeds(workspace, case, user):
+    def sign(number):
+        with Workspace(workspace.folder) as own:
+            try:
+                sign_report(own, case.study, Report(impression=str(number)), user)
+            except StaleReportError:
+                return None
+            return str(number)
+
+    with ThreadPoolExecutor(4) as threads:
+        winners = list(filter(None, threads.map(sign, range(4))))
+    assert winners == [open_case(workspace, case.study.id).report.impression]
+
+
+def test_a_shared_account_remembers_its_users_latest_first(workspace):
+    for name in ("Reader One", "Reader Two", " Reader  One "):
+        choose_user(workspace, name)
+    assert [user.name for user in account_users(workspace)] == ["Reader One", "Reader Two"]
+    with pytest.raises(HrgrError, match="name is needed"):
+        choose_user(workspace, "  ")
+
+
+def test_asking_for_the_model_creates_no_workspace(tmp_path):
+    assert active_model(tmp_path / "new") == STARTER_MODEL
+    assert not (tmp_path / "new").exists()
