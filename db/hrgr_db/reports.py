@@ -63,7 +63,7 @@ def sign(
 
 def _advance(tx: Transaction, seen: Study, **values: Any) -> int:
     """Check and raise the revision in one statement, so that of two writers only one passes."""
-    image_revision = tx.scalar(
+    image_revision: int | None = tx.scalar(
         update(StudyRow)
         .filter_by(id=seen.id, report_revision=seen.report_revision)
         .where(StudyRow.status != Status.SIGNED)

@@ -1,10 +1,10 @@
 """From the paths that a user names to the files, pictures and collections that they mean."""
 
-import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
+from hrgr_app.workflows.folders import MOST_PICTURES_IN_A_STUDY, files_in, named_folder
 from hrgr_app.workflows.importing.arrivals import PICTURE_SUFFIXES, Arrival, examine
 from hrgr_app.workflows.importing.collections import import_collection_study
 from hrgr_app.workflows.importing.files import import_dicom, import_pictures
@@ -14,9 +14,6 @@ from hrgr_core.datasets.reading import is_collection, read_collection
 from hrgr_core.errors import FileError
 from hrgr_core.imaging.errors import NotAnImageError
 from hrgr_core.progress import OnProgress, Progress, ignore_progress
-
-MOST_PICTURES_IN_A_STUDY = 5
-"""More than this, named together, is a wildcard over several patients."""
 
 _Step = Callable[[], None]
 
@@ -74,10 +71,10 @@ class _Import:
             raise FileError(path, "there is no such file or folder")
         if is_collection(path):
             return self._collection_steps(path)
-        if not (path.is_dir() or _is_dicomdir(path)):
+        folder = named_folder(path)
+        if folder is None:
             return [partial(self._import_file, path, was_named=True)]
-        folder = path if path.is_dir() else path.parent
-        files = list(self._files_in(folder))
+        files = list(files_in(folder, self._leave_out, excluding=self.workspace.folder))
         if not files:
             raise FileError(folder, "there are no files to import in this folder")
         return [partial(self._import_file, file, was_named=False) for file in files]
@@ -93,17 +90,6 @@ class _Import:
             partial(import_collection_study, self.workspace, collection, study, self.result)
             for study in collection.studies
         ]
-
-    def _files_in(self, folder: Path) -> Iterator[Path]:
-        for parent, folders, names in os.walk(folder, onerror=self._leave_out):
-            folders[:] = sorted(
-                name
-                for name in folders
-                if not name.startswith(".")
-                and Path(parent, name).resolve() != self.workspace.folder
-            )
-            files = (Path(parent, name) for name in sorted(names) if not name.startswith("."))
-            yield from (file for file in files if not _is_dicomdir(file))
 
     def _import_file(self, path: Path, *, was_named: bool) -> None:
         arrival = examine(path)
@@ -131,7 +117,3 @@ class _Import:
 
     def _leave_out(self, error: OSError) -> None:
         self.result.left_out.append(FileError(Path(error.filename), error.strerror or str(error)))
-
-
-def _is_dicomdir(path: Path) -> bool:
-    return path.name.upper() == "DICOMDIR"
