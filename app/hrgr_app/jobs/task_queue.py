@@ -1,0 +1,67 @@
+"""Work that leaves the window's thread, and whose result comes back to it."""
+
+import logging
+import traceback
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import TypeVar
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from hrgr_app.workflows.failures import describe_failure
+from hrgr_core.errors import HrgrError
+
+_Result = TypeVar("_Result")
+_log = logging.getLogger(__name__)
+
+
+class TaskQueue(QObject):
+    """One thread. Tasks run in the order given, and their callbacks come in that order too."""
+
+    failed = Signal(str)
+    """A task that had no `on_error` raised."""
+    _returned = Signal(object)
+
+    def __init__(self, name: str, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self._thread = ThreadPoolExecutor(max_workers=1, thread_name_prefix=name)
+        self._closed = False
+        self._returned.connect(self._call_back, Qt.ConnectionType.QueuedConnection)
+
+    def submit(
+        self,
+        task: Callable[[], _Result],
+        on_result: Callable[[_Result], object],
+        on_error: Callable[[Exception], object] | None = None,
+    ) -> None:
+        """`task` must not touch a widget; the callbacks may."""
+
+        def run() -> None:
+            try:
+                self._returned.emit(partial(on_result, task()))
+            except Exception as error:
+                _log_if_unexpected(error)
+                self._returned.emit(partial(on_error or self._report, error))
+
+        if not self._closed:
+            self._thread.submit(run)
+
+    def close(self) -> None:
+        """Waits for the tasks that were given, and drops their callbacks."""
+        self._closed = True
+        self._thread.shutdown()
+
+    def _call_back(self, callback: Callable[[], object]) -> None:
+        if not self._closed:
+            callback()
+
+    def _report(self, error: Exception) -> None:
+        self.failed.emit(describe_failure(error))
+
+
+def _log_if_unexpected(error: Exception) -> None:
+    if not isinstance(error, HrgrError | OSError):
+        # The error's own message is left out, as it may quote patient data.
+        where = "".join(traceback.format_tb(error.__traceback__))
+        _log.error("%s in a background task\n%s", type(error).__name__, where)

@@ -1,0 +1,53 @@
+"""A process that speaks the model's protocol, and misbehaves on request.
+
+For what the real model cannot be made to do on cue. Its drafts name their study.
+"""
+
+import os
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+from hrgr_core.drafts import Draft, DraftWarning, WarningKind
+from hrgr_core.imaging.views import View
+from hrgr_core.ml import protocol
+from tests.support.drafts import a_draft
+
+
+def command(behaviour="draft"):
+    root = str(Path(__file__).resolve().parents[2])
+    start = f"import sys; sys.path.insert(0, {root!r}); import {__name__} as m; m.serve()"
+    return [sys.executable, "-c", start, behaviour]
+
+
+def serve():
+    behaviour = sys.argv[1]
+    if behaviour == "fail_to_load":
+        _say(protocol.LoadFailed("The model's weights are damaged."))
+        sys.exit(1)
+    print("a library's chatter", flush=True)
+    _say(protocol.Ready("scripted-1"))
+    for line in sys.stdin.buffer:
+        request = protocol.decode_request(line)
+        if behaviour == "crash":
+            os._exit(3)
+        elif behaviour == "wrong_study":
+            _say(protocol.Drafted(request.request, "another", _draft(request, behaviour)))
+            _say(protocol.RequestFailed(request.request, request.study, "No luck."))
+        else:
+            _say(protocol.Drafted(request.request, request.study, _draft(request, behaviour)))
+
+
+def _draft(request, behaviour):
+    if behaviour == "decline":
+        warning = DraftWarning(WarningKind.NOT_CHEST, "This is not a chest radiograph.")
+        return Draft("scripted-1", warnings=(warning,))
+    draft = a_draft(f"Study {request.study} has {len(request.images)} views.")
+    if behaviour == "assess_all":
+        draft = replace(draft, sentences=draft.sentences[:2])
+    return replace(draft, views=(View.FRONTAL,) * len(request.images))
+
+
+def _say(reply):
+    sys.stdout.buffer.write(protocol.encode(reply))
+    sys.stdout.buffer.flush()
