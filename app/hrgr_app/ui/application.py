@@ -1,0 +1,45 @@
+"""Starting Qt, and running the window until it closes."""
+
+import signal
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import NoReturn
+
+from PySide6.QtCore import QMessageLogContext, QTimer, QtMsgType, qInstallMessageHandler
+from PySide6.QtWidgets import QApplication
+
+from hrgr_app.ui.main_window import MainWindow
+from hrgr_app.ui.theme import apply_theme
+from hrgr_app.workflows.workspace import Workspace
+
+
+def create_application(on_fatal: Callable[[str], NoReturn]) -> QApplication:
+    """Where its platform plugin cannot start, Qt aborts; `on_fatal` gets the reason first."""
+    complaints: list[str] = []
+
+    def listen(kind: QtMsgType, _context: QMessageLogContext, message: str) -> None:
+        complaints.append(" ".join(message.split()).rstrip("."))
+        if kind == QtMsgType.QtFatalMsg:
+            on_fatal(f"Qt could not start ({complaints[0]})")
+
+    previous = qInstallMessageHandler(listen)
+    application = QApplication(sys.argv[:1])
+    qInstallMessageHandler(previous)
+    application.setApplicationName("HRGR")
+    apply_theme(application)
+    return application
+
+
+def run_window(application: QApplication, workspace: Workspace, paths: list[Path]) -> None:
+    window = MainWindow(workspace)
+    window.setGeometry(window.screen().availableGeometry())
+    window.showMaximized()
+    window.start(paths)
+    # Ctrl+C in the terminal, or a logout, closes the window as its own button does: saving first.
+    for request in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(request, lambda *_: QTimer.singleShot(0, window.close))
+    try:
+        application.exec()
+    finally:
+        window.background.close()

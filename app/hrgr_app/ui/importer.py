@@ -1,0 +1,127 @@
+"""Importing from the window: choosing paths, running in the background, saying what happened."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from threading import Event
+
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+
+from hrgr_app.jobs.background import Background
+from hrgr_app.ui.dialogs import show_text
+from hrgr_app.ui.notices import Level, Notice, NoticeList
+from hrgr_app.workflows.failures import describe_failure
+from hrgr_app.workflows.folders import MOST_PICTURES_IN_A_STUDY
+from hrgr_app.workflows.importing.paths import import_paths, picture_paths
+from hrgr_app.workflows.importing.result import ImportResult
+from hrgr_core.errors import HrgrError
+from hrgr_core.imaging.sample import sample_study
+
+_MOST_LINES = 4
+
+
+class Importer(QObject):
+    started = Signal()
+    progressed = Signal(object)
+    """A `Progress`, sent from the importer's thread."""
+    finished = Signal(object)
+    """An `ImportResult`; an empty one where the import failed."""
+
+    def __init__(self, background: Background, notices: NoticeList, window: QWidget) -> None:
+        super().__init__(window)
+        self._background = background
+        self._notices = notices
+        self._window = window
+        self._stop = Event()
+        self._problems: list[str] = []
+
+    def choose_files(self) -> None:
+        names, _ = QFileDialog.getOpenFileNames(self._window, self.tr("Import files"))
+        self.offer([Path(name) for name in names])
+
+    def choose_folder(self) -> None:
+        if name := QFileDialog.getExistingDirectory(self._window, self.tr("Import a folder")):
+            self.start([Path(name)])
+
+    def import_sample(self) -> None:
+        try:
+            self.start([sample_study()])
+        except HrgrError as error:
+            self._on_failed(error)
+
+    def offer(self, paths: Sequence[Path]) -> None:
+        """Pictures name no patient, so the user is asked before any are put together."""
+        count = len(picture_paths(paths))
+        if not 1 < count <= MOST_PICTURES_IN_A_STUDY:
+            self.start(paths, pictures_together=False)
+            return
+        question = self.tr("Are these {} pictures views of one patient's study?").format(count)
+        box = QMessageBox(QMessageBox.Icon.NoIcon, self.tr("Import"), question, parent=self._window)
+        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        for text, together in ((self.tr("One study"), True), (self.tr("Separate studies"), False)):
+            button = box.addButton(text, QMessageBox.ButtonRole.AcceptRole)
+            button.clicked.connect(
+                lambda _=False, t=together: self.start(paths, pictures_together=t)
+            )
+        box.addButton(QMessageBox.StandardButton.Cancel)
+        box.open()
+
+    def start(self, paths: Sequence[Path], *, pictures_together: bool = True) -> None:
+        if not paths:
+            return
+        stop, closing = self._stop, self._background.closing
+        run = partial(
+            import_paths,
+            self._background.workspace,
+            paths,
+            pictures_together=pictures_together,
+            on_progress=self.progressed.emit,
+            should_stop=lambda: stop.is_set() or closing.is_set(),
+        )
+        self._background.importer.submit(run, self._on_done, self._on_failed)
+        self.started.emit()
+
+    def stop(self) -> None:
+        """Stops the imports started so far, and keeps what they have brought in."""
+        self._stop.set()
+        self._stop = Event()
+
+    def _on_done(self, result: ImportResult) -> None:
+        problems = [self.tr("Left out {}").format(error) for error in result.left_out]
+        if not result.studies:
+            problems += [self.tr("Passed over {}").format(error) for error in result.passed_over]
+        self._finish(result, problems + result.warnings)
+
+    def _on_failed(self, error: Exception) -> None:
+        problem = self.tr("The import stopped. {}").format(describe_failure(error))
+        self._finish(ImportResult(stopped=True), [problem])
+
+    def _finish(self, result: ImportResult, problems: list[str]) -> None:
+        self._problems += problems
+        self._show_problems()
+        self._background.look_for_changes()
+        self.finished.emit(result)
+
+    def _show_problems(self) -> None:
+        """They stay until dismissed: a file that was left out is a study that nobody reads."""
+        if not self._problems:
+            self._notices.put("import")
+        elif len(self._problems) <= _MOST_LINES:
+            text = "\n".join(self._problems)
+            self._notices.put(
+                "import", Notice(Level.WARNING, text, self.tr("Dismiss"), self._clear)
+            )
+        else:
+            text = self.tr("The import met {} problems.").format(len(self._problems))
+            self._notices.put(
+                "import", Notice(Level.WARNING, text, self.tr("Show"), self._list_all)
+            )
+
+    def _list_all(self) -> None:
+        show_text(self._window, self.tr("Import problems"), "\n".join(self._problems))
+        self._clear()
+
+    def _clear(self) -> None:
+        self._problems = []
+        self._show_problems()

@@ -1,0 +1,82 @@
+"""Messages that stay in sight for as long as they are true."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QPushButton, QVBoxLayout, QWidget
+
+from hrgr_app.ui.theme import icon
+from hrgr_app.ui.widgets import text_label
+
+
+class Level(StrEnum):
+    INFO = "info"
+    WARNING = "warning"
+    ERROR = "error"
+
+
+_ICONS = {
+    Level.INFO: "mdi6.information-outline",
+    Level.WARNING: "mdi6.alert",
+    Level.ERROR: "mdi6.alert-octagon",
+}
+
+
+@dataclass(frozen=True)
+class Notice:
+    level: Level
+    text: str
+    button: str = ""
+    on_click: Callable[[], object] | None = field(default=None, compare=False)
+
+
+class NoticeList(QWidget):
+    """Each part of the window keeps its own notices up to date, under a topic of its own."""
+
+    def __init__(self, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self._topics: dict[str, tuple[Notice, ...]] = {}
+        self._column = QVBoxLayout(self)
+        self._column.setContentsMargins(0, 0, 0, 0)
+        self._column.setSpacing(4)
+        self._rows: list[QWidget] = []
+        self.hide()
+
+    def put(self, topic: str, *notices: Notice) -> None:
+        """With no notices, the topic is cleared."""
+        before = self.notices()
+        self._topics[topic] = notices
+        if self.notices() == before:
+            return
+        for row in self._rows:
+            row.hide()
+            row.deleteLater()
+        self._rows = [self._row(notice) for notice in self.notices()]
+        for row in self._rows:
+            self._column.addWidget(row)
+        self.setVisible(bool(self._rows))
+
+    def notices(self) -> list[Notice]:
+        """The gravest first."""
+        every = (notice for notices in self._topics.values() for notice in notices)
+        return sorted(every, key=lambda notice: -list(Level).index(notice.level))
+
+    def _row(self, notice: Notice) -> QWidget:
+        row = QFrame()
+        row.setObjectName("notice")
+        row.setProperty("level", notice.level.value)
+        symbol = QLabel()
+        symbol.setPixmap(icon(_ICONS[notice.level], notice.level).pixmap(18, 18))
+        layout = QHBoxLayout(row)
+        layout.setContentsMargins(10, 6, 8, 6)
+        layout.setSpacing(8)
+        layout.addWidget(symbol)
+        layout.addWidget(text_label(notice.text, wraps=True), 1)
+        if notice.on_click:
+            button = QPushButton(notice.button)
+            button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+            button.clicked.connect(lambda: notice.on_click())
+            layout.addWidget(button)
+        return row

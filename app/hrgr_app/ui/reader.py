@@ -1,0 +1,111 @@
+"""Who is reading: asked once, or at every start where an account is shared."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtWidgets import (
+    QDialog,
+    QHBoxLayout,
+    QLineEdit,
+    QListWidget,
+    QPushButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from hrgr_app.jobs.background import Background
+from hrgr_app.ui.widgets import text_label
+from hrgr_app.workflows.users import account_users, choose_user
+from hrgr_db.records import User
+
+_LONGEST_NAME = 64
+
+
+class Reader(QObject):
+    changed = Signal()
+
+    def __init__(self, background: Background, window: QWidget) -> None:
+        super().__init__(window)
+        self.user: User | None = None
+        self._background = background
+        self._window = window
+        self._dialog: ReaderDialog | None = None
+
+    def identify(self) -> None:
+        def decide(known: list[User]) -> None:
+            if len(known) == 1:
+                self._set_user(known[0])
+            else:
+                self._open_dialog(known)
+
+        self._background.database.submit(partial(account_users, self._background.workspace), decide)
+
+    def ask(self) -> None:
+        known = partial(account_users, self._background.workspace)
+        self._background.database.submit(known, self._open_dialog)
+
+    def _open_dialog(self, known: list[User]) -> None:
+        if self._dialog is None:
+            self._dialog = ReaderDialog([user.name for user in known], self._window)
+            self._dialog.finished.connect(self._on_answered)
+            self._dialog.open()
+
+    def _on_answered(self, result: int) -> None:
+        dialog, self._dialog = self._dialog, None
+        if dialog is None:
+            return
+        if result == QDialog.DialogCode.Accepted:
+            choose = partial(choose_user, self._background.workspace, dialog.name.text())
+            self._background.database.submit(choose, self._set_user)
+        dialog.deleteLater()
+
+    def _set_user(self, user: User) -> None:
+        self.user = user
+        self.changed.emit()
+
+
+class ReaderDialog(QDialog):
+    def __init__(self, known: Sequence[str], parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(self.tr("Who is reading?"))
+        self.setMinimumWidth(420)
+        self.name = QLineEdit(maxLength=_LONGEST_NAME)
+        self.name.setPlaceholderText(self.tr("Your name"))
+        self.name.setAccessibleName(self.tr("Your name"))
+        later = QPushButton(self.tr("Not now"), autoDefault=False)
+        later.clicked.connect(self.reject)
+        self._accept = QPushButton(self.tr("Start reading"), default=True)
+        self._accept.setEnabled(False)
+        self._accept.setProperty("role", "primary")
+        self._accept.clicked.connect(self.accept)
+        self.name.textChanged.connect(self._on_name_changed)
+
+        column = QVBoxLayout(self)
+        column.setContentsMargins(22, 20, 22, 18)
+        column.setSpacing(12)
+        column.addWidget(text_label(self.tr("Who is reading?"), "heading"))
+        advice = self.tr("The reports that you sign will carry this name.")
+        column.addWidget(text_label(advice, "muted", wraps=True))
+        if known:
+            column.addWidget(self._list_of(known))
+        column.addWidget(self.name)
+        buttons = QHBoxLayout()
+        buttons.addStretch()
+        buttons.addWidget(later)
+        buttons.addWidget(self._accept)
+        column.addLayout(buttons)
+
+    def _list_of(self, known: Sequence[str]) -> QListWidget:
+        names = QListWidget()
+        names.setAccessibleName(self.tr("Earlier readers"))
+        names.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        names.addItems(known)
+        names.setMaximumHeight(150)
+        names.currentTextChanged.connect(self.name.setText)
+        names.itemDoubleClicked.connect(self.accept)
+        names.setCurrentRow(0)
+        return names
+
+    def _on_name_changed(self, name: str) -> None:
+        self._accept.setEnabled(bool(name.strip()))

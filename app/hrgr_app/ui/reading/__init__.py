@@ -1,0 +1,1 @@
+"""Reading one study: what happens between opening it and signing it."""

@@ -1,0 +1,114 @@
+"""Saving the report on screen as it is typed."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from enum import Enum, auto
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from hrgr_app.jobs.background import Background
+from hrgr_app.ui.reader import Reader
+from hrgr_app.ui.report.form import ReportForm
+from hrgr_app.workflows.reading import save_report
+from hrgr_db.errors import StaleReportError
+from hrgr_db.records import Study
+
+_DELAY_MS = 1000  # From the first unsaved key, so that steady typing cannot put a save off.
+_RETRY_MS = 3000
+
+
+class SaveState(Enum):
+    UNTOUCHED = auto()
+    UNSAVED = auto()
+    SAVED = auto()
+    FAILED = auto()
+
+
+class Autosave(QObject):
+    """One save at a time, since each must name the revision that the last one made."""
+
+    state_changed = Signal()
+    saved = Signal()
+
+    def __init__(self, background: Background, form: ReportForm, reader: Reader) -> None:
+        super().__init__(form)
+        self.state = SaveState.UNTOUCHED
+        self.error: Exception | None = None
+        self.study: Study | None = None
+        """As the radiologist has it on screen, with the revision of the last save."""
+        self._background = background
+        self._form = form
+        self._reader = reader
+        self._has_new_edits = False
+        self._is_saving = False
+        self._waiting: list[Callable[[bool], object]] = []
+        self._timer = QTimer(self, singleShot=True)
+        self._timer.timeout.connect(self._save)
+        form.edited.connect(self._note_edit)
+
+    @property
+    def is_idle(self) -> bool:
+        return not (self._has_new_edits or self._is_saving)
+
+    def begin(self, study: Study) -> None:
+        """The form now holds this study's report, as stored."""
+        self.study = study
+        self._has_new_edits = False
+        self._timer.stop()
+        self._set_state(SaveState.UNTOUCHED)
+
+    def follow(self, study: Study) -> None:
+        """The study has changed around the report on screen."""
+        if self.study:
+            self.study = replace(study, report_revision=self.study.report_revision)
+
+    def flush(self, then: Callable[[bool], object]) -> None:
+        """`then` is told whether all that is on screen is on disk."""
+        self._form.commit_composition()
+        self._waiting.append(then)
+        self._save()
+
+    def _note_edit(self) -> None:
+        self._has_new_edits = True
+        if not self._timer.isActive():
+            self._timer.start(_DELAY_MS)
+        if self.state is not SaveState.FAILED:
+            self._set_state(SaveState.UNSAVED)
+
+    def _save(self) -> None:
+        if self._is_saving:
+            return
+        self._timer.stop()
+        if self.study is None or not self._has_new_edits:
+            self._release(saved=True)
+            return
+        self._has_new_edits, self._is_saving = False, True
+        workspace, study = self._background.workspace, self.study
+        report, author = self._form.report(), self._reader.user
+        self._background.database.submit(
+            lambda: save_report(workspace, study, report, author), self._on_saved, self._on_failed
+        )
+
+    def _on_saved(self, revision: int) -> None:
+        self._is_saving = False
+        self.study = self.study and replace(self.study, report_revision=revision)
+        self._set_state(SaveState.UNSAVED if self._has_new_edits else SaveState.SAVED)
+        self.saved.emit()
+        if self._waiting or not self._timer.isActive():
+            self._save()
+
+    def _on_failed(self, error: Exception) -> None:
+        self._has_new_edits, self._is_saving = True, False
+        if not isinstance(error, StaleReportError):
+            self._timer.start(_RETRY_MS)
+        self._set_state(SaveState.FAILED, error)
+        self._release(saved=False)
+
+    def _release(self, *, saved: bool) -> None:
+        waiting, self._waiting = self._waiting, []
+        for then in waiting:
+            then(saved)
+
+    def _set_state(self, state: SaveState, error: Exception | None = None) -> None:
+        self.state, self.error = state, error
+        self.state_changed.emit()

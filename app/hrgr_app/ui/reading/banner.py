@@ -1,0 +1,68 @@
+"""Whose images and report these are."""
+
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QVBoxLayout, QWidget
+
+from hrgr_app.ui.study_words import STATUS_LOOKS, StudyWords
+from hrgr_app.ui.theme import icon
+from hrgr_app.ui.widgets import ElidedLabel, text_label
+from hrgr_db.records import Study
+
+
+class Banner(QFrame):
+    def __init__(self, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self.setObjectName("banner")
+        self._words = StudyWords(self)
+        self.name = ElidedLabel("title", keeps=20)
+        self.patient_id = _Fact(self.tr("Patient ID"))
+        self._born = _Fact(self.tr("Born"))
+        self._sex_and_age = _Fact(self.tr("Sex, age"))
+        self._performed = _Fact(self.tr("Study date"))
+        self._description = _Fact(self.tr("Exam"), keeps=0)
+        self._accession = _Fact(self.tr("Accession"), keeps=10)
+        self._status_icon = QLabel()
+        self.status = text_label(role="value")
+
+        row = QHBoxLayout(self)
+        row.setContentsMargins(16, 8, 16, 8)
+        row.setSpacing(18)
+        row.addWidget(self.name)
+        for fact in (self.patient_id, self._born, self._sex_and_age):
+            row.addWidget(fact)
+        row.addStretch(1)
+        for fact in (self._description, self._performed, self._accession):
+            row.addWidget(fact)
+        status = QHBoxLayout()
+        status.setSpacing(4)
+        status.addWidget(self._status_icon)
+        status.addWidget(self.status)
+        row.addLayout(status)
+
+    def show_study(self, study: Study) -> None:
+        who = study.patient.identity
+        self.name.setText(self._words.title(study))
+        self.patient_id.show_value(who.patient_id or self.tr("None"))
+        self._born.show_value(str(who.birth_date or ""))
+        self._sex_and_age.show_value(self._words.sex_and_age(study))
+        self._performed.show_value(self._words.performed(study))
+        self._description.show_value(study.exam.description)
+        self._accession.show_value(study.exam.accession)
+        self._status_icon.setPixmap(icon(*STATUS_LOOKS[study.status]).pixmap(18, 18))
+        self.status.setText(self._words.status(study.status))
+
+
+class _Fact(QWidget):
+    """A value under its caption. One that identifies the patient is the last to be shortened."""
+
+    def __init__(self, caption: str, keeps: int = 16) -> None:
+        super().__init__()
+        self.value = ElidedLabel("value", keeps)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(1)
+        column.addWidget(text_label(caption, "caption"))
+        column.addWidget(self.value)
+
+    def show_value(self, value: str) -> None:
+        self.value.setText(value)
+        self.setVisible(bool(value))

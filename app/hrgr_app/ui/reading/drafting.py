@@ -1,0 +1,136 @@
+"""Getting a draft for the open study, and putting it only where it costs nobody their text."""
+
+from functools import partial
+
+from PySide6.QtCore import QObject, Signal
+
+from hrgr_app.jobs.background import Background
+from hrgr_app.ui.notices import Level, Notice
+from hrgr_app.ui.reading.session import ReadingSession
+from hrgr_app.ui.report.panel import ReportPanel
+from hrgr_app.workflows.failures import describe_failure
+from hrgr_app.workflows.reading import Case, record_draft
+from hrgr_core.drafts import Draft, WarningKind
+from hrgr_db.records import StoredDraft
+
+
+class Drafting(QObject):
+    settled = Signal()
+    """The model is done with the open study, with a draft or without."""
+
+    def __init__(self, background: Background, session: ReadingSession, panel: ReportPanel) -> None:
+        super().__init__(panel)
+        self._background = background
+        self._session = session
+        self._panel = panel
+        self._form = panel.form
+        self._asked: Case | None = None
+        """The case whose images were last sent; an answer for any other is dropped."""
+        self._offer: StoredDraft | None = None
+        self._failure = ""
+        self._is_offer_new = False
+        session.opened.connect(self.begin)
+        session.updated.connect(self._on_updated)
+        session.busy_changed.connect(self._place)
+
+    @property
+    def is_waiting(self) -> bool:
+        return self._asked is not None and self._offer is None and not self._failure
+
+    def begin(self) -> None:
+        case = self._session.case
+        self._background.model.cancel()
+        self._asked, self._offer, self._failure = None, None, ""
+        if case and case.signature is None and case.images:
+            self._asked = case
+            if case.offer:
+                self._take(case, case.offer)
+            else:
+                self._ask(case)
+        self._describe()
+
+    def can_insert(self) -> bool:
+        """A report's provenance refers to one draft, so a second cannot join the first."""
+        in_use = self._form.draft
+        has_room = in_use is None or in_use.draft.declined
+        return self._offer is not None and not self._offer.draft.declined and has_room
+
+    def insert(self) -> None:
+        if self._offer and self.can_insert() and self._session.is_editable:
+            self._form.append(self._offer)
+            self._describe()
+
+    def _on_updated(self) -> None:
+        case, asked = self._session.case, self._asked
+        if case and (asked is None or asked.study.image_revision != case.study.image_revision):
+            self.begin()
+
+    def _ask(self, case: Case) -> None:
+        workspace = self._background.workspace
+        on_failure = partial(self._on_failure, case)
+
+        def record(draft: Draft) -> None:
+            # It is stored before it is shown, so whatever was offered is on record.
+            self._background.database.submit(
+                partial(record_draft, workspace, case, draft),
+                partial(self._take, case),
+                lambda error: on_failure(describe_failure(error)),
+            )
+
+        files = [workspace.image_file(image) for image in case.images]
+        self._background.model.ask(str(case.study.id), files, record, on_failure)
+
+    def _take(self, asked: Case, offer: StoredDraft) -> None:
+        if asked is not self._asked:
+            return
+        self._offer, self._is_offer_new = offer, True
+        self._place()
+        if asked.offer is None:
+            self._session.refresh()  # The model may have told frontal from lateral.
+        self.settled.emit()
+
+    def _place(self) -> None:
+        """Waits while the session is busy: the text that is being signed must not change."""
+        offer = self._offer
+        if not (offer and self._is_offer_new and self._session.is_editable):
+            return
+        self._is_offer_new = False
+        is_in_use = self._form.draft is not None and self._form.draft.id == offer.id
+        if not is_in_use and self._form.has_untouched_findings():
+            self._form.start_from(offer)
+        self._describe()
+
+    def _on_failure(self, asked: Case, message: str) -> None:
+        if asked is self._asked:
+            self._failure = message
+            self._describe()
+            self.settled.emit()
+
+    def _describe(self) -> None:
+        in_use = self._form.draft
+        status = ""
+        if self.is_waiting:
+            status = self.tr("Drafting…")
+        elif in_use and not in_use.draft.declined:
+            status = self.tr("Drafted by model {}").format(in_use.draft.model)
+        elif self._offer and self._offer.draft.declined:
+            status = self.tr("The model offers no draft")
+        self._panel.draft_status.setText(status)
+        self._form.findings.setPlaceholderText(
+            self.tr("The draft is on its way. You can start typing.") if self.is_waiting else ""
+        )
+        self._panel.notices.put("draft", *self._notices())
+
+    def _notices(self) -> list[Notice]:
+        if self._failure:
+            text = self.tr("No draft. {}").format(self._failure)
+            return [Notice(Level.ERROR, text, self.tr("Try again"), self.begin)]
+        if self._offer is None:
+            return []
+        offered = self._offer.draft.warnings
+        warnings = (w for w in offered if w.kind is not WarningKind.NOT_ASSESSED)
+        notices = [Notice(Level.WARNING, warning.message) for warning in warnings]
+        if self.can_insert() and not self._is_offer_new:
+            text = self.tr("A draft is ready. Your text was left as it is.")
+            notices.append(Notice(Level.INFO, text, self.tr("Add it below"), self.insert))
+        return notices

@@ -1,0 +1,48 @@
+"""What the radiologist must know about a study before trusting what is on screen."""
+
+from PySide6.QtCore import QObject
+
+from hrgr_app.ui.notices import Level, Notice, NoticeList
+from hrgr_app.ui.reading.session import ReadingSession
+from hrgr_db.records import Conflict, ConflictKind, Identity
+
+
+class StudyFlags(QObject):
+    def __init__(self, session: ReadingSession, notices: NoticeList) -> None:
+        super().__init__(notices)
+        self._session = session
+        self._notices = notices
+        session.opened.connect(self._show)
+        session.updated.connect(self._show)
+
+    def _show(self) -> None:
+        case = self._session.case
+        if case is None:
+            return
+        texts = [self._conflict(each, case.study.patient.identity) for each in case.conflicts]
+        if case.missing:
+            names = ", ".join(image.instance.file_name for image in case.missing)
+            texts.append(self.tr("A view is missing: {} could not be read.").format(names))
+        if case.study.has_late_view and case.signature:
+            texts.append(self.tr("A view arrived after this report was signed."))
+        elif case.study.has_late_view:
+            texts.append(self.tr("A view arrived after this report was begun. Read it too."))
+        self._notices.put("flags", *(Notice(Level.WARNING, text) for text in texts))
+
+    def _conflict(self, conflict: Conflict, own: Identity) -> str:
+        other = self._describe(conflict.other)
+        if conflict.kind is ConflictKind.PATIENT_ID:
+            text = self.tr("This patient ID is also in use for {}. The two were not merged.")
+        elif conflict.kind is ConflictKind.STUDY_UID:
+            text = self.tr("This study's UID is also in use for {}. The two were not merged.")
+        elif conflict.other == own:
+            text = self.tr("Two of this patient's images have one UID. Both were kept.")
+        else:
+            text = self.tr("An image here has the same UID as an image of {}.")
+        return text.format(other)
+
+    def _describe(self, who: Identity) -> str:
+        details = [self.tr("ID {}").format(who.patient_id) if who.patient_id else self.tr("no ID")]
+        if who.birth_date:
+            details.append(self.tr("born {}").format(who.birth_date))
+        return f"{who.name or self.tr('an unnamed patient')} ({', '.join(details)})"

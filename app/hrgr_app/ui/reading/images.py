@@ -1,0 +1,108 @@
+"""Decoding the open study's images away from the window's thread, and handing them over."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from hrgr_app.jobs.background import Background
+from hrgr_app.ui.reading.session import ReadingSession
+from hrgr_app.ui.viewer.study_viewer import ShownView, StudyViewer
+from hrgr_app.workflows.failures import describe_failure
+from hrgr_app.workflows.reading import choose_view
+from hrgr_core.errors import FileError
+from hrgr_core.imaging.radiograph import Radiograph
+from hrgr_core.imaging.reading import read_image
+from hrgr_core.imaging.views import View
+from hrgr_db.records import Image, ViewBasis
+
+_Decoded = Radiograph | str
+"""A picture, or why there is none."""
+
+
+class ImageFeed(QObject):
+    shown = Signal()
+
+    def __init__(
+        self, background: Background, session: ReadingSession, viewer: StudyViewer
+    ) -> None:
+        super().__init__(viewer)
+        self._background = background
+        self._session = session
+        self._viewer = viewer
+        self._study_id: int | None = None
+        self._images: tuple[Image, ...] = ()
+        self._missing: tuple[Image, ...] = ()
+        self._decoded: dict[int, _Decoded | None] = {}
+        """By image id; None until the decoder is done."""
+        session.opened.connect(self._follow)
+        session.updated.connect(self._follow)
+        viewer.view_corrected.connect(self._on_view_corrected)
+
+    @property
+    def is_complete(self) -> bool:
+        """Every image of the open study is up, or has said why it is not."""
+        return self._study_id is not None and None not in self._decoded.values()
+
+    def _follow(self) -> None:
+        case = self._session.case
+        if case is None:
+            return
+        if case.study.id != self._study_id:
+            self._study_id, self._decoded = case.study.id, {}
+            self._viewer.show_loading()
+        elif (case.images, case.missing) == (self._images, self._missing):
+            return
+        self._images, self._missing = case.images, case.missing
+        for image in case.images:
+            if image.id not in self._decoded:
+                self._decoded[image.id] = None
+                self._background.decoder.submit(
+                    partial(self._decode, image, self._background.workspace.image_file(image)),
+                    partial(self._on_decoded, image),
+                    partial(self._on_failed, image),
+                )
+        self._hang()
+
+    def _decode(self, image: Image, file: Path) -> _Decoded | None:
+        """On the decoder's thread."""
+        if image.study_id != self._study_id or self._background.closing.is_set():
+            return None
+        try:
+            radiograph = read_image(file)
+        except FileError as error:
+            return error.cause
+        if radiograph.pixel_hash != image.instance.pixel_hash:
+            return self.tr("the workspace's copy has changed since it was imported")
+        return radiograph
+
+    def _on_decoded(self, image: Image, decoded: _Decoded | None) -> None:
+        if decoded is not None and image.id in self._decoded:
+            self._decoded[image.id] = decoded
+            self._hang()
+
+    def _on_failed(self, image: Image, error: Exception) -> None:
+        self._on_decoded(image, describe_failure(error))
+
+    def _hang(self) -> None:
+        if not self.is_complete:
+            return
+        views = [_shown(image, self._decoded[image.id]) for image in self._images]
+        views += [_shown(image, image.instance.problem) for image in self._missing]
+        self._viewer.show_views(views)
+        self.shown.emit()
+
+    def _on_view_corrected(self, image_id: int, view: View) -> None:
+        correct = partial(choose_view, self._background.workspace, image_id, view)
+        self._background.database.submit(correct, lambda _: self._session.refresh())
+
+
+def _shown(image: Image, decoded: _Decoded | None) -> ShownView:
+    instance = image.instance
+    return ShownView(
+        image_id=image.id,
+        radiograph=decoded if isinstance(decoded, Radiograph) else None,
+        problem=f"{instance.file_name}: {decoded}" if isinstance(decoded, str) else "",
+        view=instance.view,
+        is_guess=instance.view_basis is ViewBasis.GUESS,
+    )

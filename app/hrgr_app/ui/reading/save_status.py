@@ -1,0 +1,48 @@
+"""Telling the radiologist whether their text is safe."""
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QGuiApplication
+
+from hrgr_app.ui.notices import Level, Notice
+from hrgr_app.ui.reading.autosave import SaveState
+from hrgr_app.ui.reading.session import ReadingSession
+from hrgr_app.ui.report.panel import ReportPanel
+from hrgr_app.workflows.failures import describe_failure
+from hrgr_db.errors import StaleReportError
+
+
+class SaveStatus(QObject):
+    def __init__(self, session: ReadingSession, panel: ReportPanel) -> None:
+        super().__init__(panel)
+        self._session = session
+        self._panel = panel
+        session.autosave.state_changed.connect(self._show)
+
+    def copy_report(self) -> None:
+        report = self._panel.form.report()
+        sections = (report.indication, report.findings.text, report.impression)
+        QGuiApplication.clipboard().setText("\n\n".join(filter(None, sections)))
+
+    def _show(self) -> None:
+        autosave = self._session.autosave
+        words = {
+            SaveState.UNTOUCHED: "",
+            SaveState.UNSAVED: self.tr("Saving…"),
+            SaveState.SAVED: self.tr("Saved"),
+            SaveState.FAILED: self.tr("Not saved"),
+        }
+        self._panel.save_status.setText(words[autosave.state])
+        self._panel.notices.put(
+            "saving", *([self._notice(autosave.error)] if autosave.error else [])
+        )
+
+    def _notice(self, error: Exception) -> Notice:
+        text = self.tr("Your text is not saved. {}").format(describe_failure(error))
+        if isinstance(error, StaleReportError):
+            return Notice(Level.ERROR, text, self.tr("Copy mine, show theirs"), self._give_way)
+        return Notice(Level.ERROR, text, self.tr("Copy my text"), self.copy_report)
+
+    def _give_way(self) -> None:
+        self.copy_report()
+        self._session.discard_and_reload()
+        self._session.told.emit(self.tr("Your text is on the clipboard."))

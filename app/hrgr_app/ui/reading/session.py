@@ -1,0 +1,144 @@
+"""Which study is open. Its text is saved before any other takes its place."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QObject, Signal
+
+from hrgr_app.jobs.background import Background
+from hrgr_app.ui.reader import Reader
+from hrgr_app.ui.reading.autosave import Autosave, SaveState
+from hrgr_app.ui.report.form import ReportForm
+from hrgr_app.workflows.failures import describe_failure
+from hrgr_app.workflows.reading import Case, open_case
+from hrgr_app.workflows.worklist import next_unread
+
+
+class ReadingSession(QObject):
+    opened = Signal()
+    """`case` is another study, or the same with another report."""
+    updated = Signal()
+    """`case` was read again, for its images and flags; the text on screen is as it was."""
+    busy_changed = Signal()
+    told = Signal(str)
+    """Something for the radiologist to know in passing."""
+
+    def __init__(self, background: Background, form: ReportForm, reader: Reader) -> None:
+        super().__init__(form)
+        self.case: Case | None = None
+        self.autosave = Autosave(background, form, reader)
+        self._background = background
+        self._form = form
+        self._is_signing = False
+        self._wanted: Callable[[], Case | None] | None = None
+        form.set_editable(False)
+        background.workspace_changed.connect(self.refresh)
+
+    @property
+    def is_busy(self) -> bool:
+        """While the report is on its way out, to be signed or to make room, it takes no keys."""
+        return self._is_signing or self._wanted is not None
+
+    @property
+    def is_editable(self) -> bool:
+        return self.case is not None and self.case.signature is None and not self.is_busy
+
+    def open(self, study_id: int) -> None:
+        if self.case and self.case.study.id == study_id and not self.is_busy:
+            return
+        self._go(partial(open_case, self._background.workspace, study_id))
+
+    def open_next_unread(self) -> None:
+        self._go(partial(self._next_unread, self.case.study.id if self.case else 0))
+
+    def begin_signing(self) -> None:
+        self._is_signing = True
+        self._announce_busy()
+
+    def end_signing(self, *, is_signed: bool) -> None:
+        """On to the next unread study, or else to the report as it was signed."""
+        self._is_signing = False
+        if not is_signed:
+            self._announce_busy()
+            self.refresh()
+        elif self.case:
+            workspace, signed = self._background.workspace, self.case.study.id
+            self._go(lambda: self._next_unread(signed) or open_case(workspace, signed))
+
+    def discard_and_reload(self) -> None:
+        """Show the report as stored, in place of text that cannot be saved."""
+        if self.case:
+            self.autosave.begin(self.case.study)
+            self._go(partial(open_case, self._background.workspace, self.case.study.id))
+
+    def refresh(self) -> None:
+        if self.case:
+            read = partial(open_case, self._background.workspace, self.case.study.id)
+            self._background.database.submit(read, self._on_refreshed)
+
+    def _announce_busy(self) -> None:
+        self._form.set_editable(self.is_editable)
+        self.busy_changed.emit()
+
+    def _next_unread(self, after: int) -> Case | None:
+        """On the database's thread."""
+        study_id = next_unread(self._background.workspace, after)
+        return None if study_id is None else open_case(self._background.workspace, study_id)
+
+    def _go(self, find: Callable[[], Case | None]) -> None:
+        """Of several requests in quick succession, the last one wins."""
+
+        def end(case: Case | None, why_not: str = "") -> None:
+            if self._wanted is not find:
+                return
+            self._wanted = None
+            if case:
+                self._show(case)
+                return
+            self._announce_busy()
+            self.refresh()
+            if self.case or why_not:
+                self.told.emit(why_not or self.tr("There is no other unread study."))
+
+        def leave(is_saved: bool) -> None:
+            if is_saved:
+                self._background.database.submit(
+                    find, end, lambda e: end(None, describe_failure(e))
+                )
+            else:
+                end(None, self.tr("This study stays open, because its report is not saved."))
+
+        if self._is_signing:
+            return  # Whether the signature went through must be seen on its own study.
+        self._wanted = find
+        self._announce_busy()
+        self.autosave.flush(leave)
+
+    def _show(self, case: Case) -> None:
+        self.case = case
+        self._form.load(case.report, case.draft)
+        self.autosave.begin(case.study)
+        self._form.set_editable(self.is_editable)
+        self.opened.emit()
+        self.busy_changed.emit()
+
+    def _on_refreshed(self, case: Case) -> None:
+        on_screen = self.autosave.study
+        if self.is_busy or on_screen is None or on_screen.id != case.study.id:
+            return
+        is_first_save_due = (
+            self.autosave.state is SaveState.UNSAVED and not on_screen.report_revision
+        )
+        if is_first_save_due and case.study.image_revision != on_screen.image_revision:
+            # The text was begun without the new view, and must be on record as such.
+            self.autosave.flush(lambda _: self.refresh())
+        elif case.study.report_revision == on_screen.report_revision:
+            self.case = case
+            self.autosave.follow(case.study)
+            self.updated.emit()
+        elif case.study.report_revision > on_screen.report_revision:
+            # Another window wrote. Unsaved text stays, and its save reports the conflict.
+            self._form.commit_composition()
+            if self.autosave.is_idle:
+                self._show(case)
+                self.told.emit(self.tr("This report was changed in another window."))

@@ -1,0 +1,132 @@
+"""Signing the report on screen, and moving on to the next study."""
+
+from functools import partial
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from hrgr_app.jobs.background import Background
+from hrgr_app.ui.notices import Level, Notice
+from hrgr_app.ui.reader import Reader
+from hrgr_app.ui.reading.images import ImageFeed
+from hrgr_app.ui.reading.session import ReadingSession
+from hrgr_app.ui.report.panel import ReportPanel
+from hrgr_app.workflows.failures import describe_failure
+from hrgr_app.workflows.reading import check_signable, sign_report
+from hrgr_core.errors import HrgrError
+from hrgr_db.records import User
+
+_QUIET_MS = 1000
+
+
+class Signing(QObject):
+    """After a signature or a draft's arrival, signing needs a quiet second with all in view.
+
+    A press within that second starts it again, so a key that is held or hammered signs once, and
+    a draft that lands under a falling finger is not signed unseen.
+    """
+
+    signed = Signal(int)
+    """The report of the study with this id is on disk."""
+
+    def __init__(
+        self,
+        background: Background,
+        session: ReadingSession,
+        panel: ReportPanel,
+        images: ImageFeed,
+        reader: Reader,
+    ) -> None:
+        super().__init__(panel)
+        self.is_armed = True
+        self._background = background
+        self._session = session
+        self._panel = panel
+        self._images = images
+        self._reader = reader
+        self._quiet = QTimer(self, singleShot=True, interval=_QUIET_MS)
+        self._quiet.timeout.connect(self._arm)
+        panel.confirmation.confirmed.connect(self._on_confirmed)
+        panel.confirmation.dismissed.connect(panel.withdraw_question)
+        form = panel.form
+        for change in (session.opened, images.shown, form.replaced, form.edited, reader.changed):
+            change.connect(self._withdraw)
+        session.opened.connect(self._restart_quiet_time)
+        images.shown.connect(self._restart_quiet_time)
+        form.replaced.connect(self._disarm)
+
+    def request(self) -> None:
+        if not self.is_armed:
+            self._quiet.start()
+            self._session.told.emit(self.tr("Not signed: this report has only just appeared."))
+        elif self._session.is_editable and self._may_sign():
+            if denied := self._panel.form.denials_not_assessed():
+                self._panel.ask_to_confirm(denied)
+            else:
+                self._sign(())
+
+    def _withdraw(self) -> None:
+        """A question or a refusal was about what was on screen before."""
+        self._panel.withdraw_question()
+        self._panel.notices.put("signing")
+
+    def _restart_quiet_time(self) -> None:
+        if not self.is_armed:
+            self._quiet.start()
+
+    def _disarm(self) -> None:
+        self.is_armed = False
+        self._quiet.start()
+
+    def _arm(self) -> None:
+        if self._images.is_complete and not self._session.is_busy:
+            self.is_armed = True
+        else:
+            self._quiet.start()
+
+    def _may_sign(self) -> bool:
+        self._panel.form.commit_composition()
+        try:
+            check_signable(self._panel.form.report())
+        except HrgrError as error:
+            self._refuse(error)
+            return False
+        if not self._images.is_complete:
+            self._session.told.emit(self.tr("Not signed: the images are still loading."))
+            return False
+        if self._reader.user is None:
+            self._reader.ask()
+            return False
+        return True
+
+    def _on_confirmed(self) -> None:
+        self._panel.withdraw_question()
+        if self._session.is_editable and self._may_sign():
+            self._sign(self._panel.form.denials_not_assessed())
+
+    def _sign(self, confirmed: tuple[str, ...]) -> None:
+        self._session.begin_signing()
+        self._session.autosave.flush(partial(self._write, self._reader.user, confirmed))
+
+    def _write(self, signer: User | None, confirmed: tuple[str, ...], is_saved: bool) -> None:
+        seen = self._session.autosave.study
+        if not (is_saved and seen and signer):
+            self._session.end_signing(is_signed=False)
+            self._session.told.emit(self.tr("Not signed, because the report is not saved."))
+            return
+        report = self._panel.form.report()
+        sign = partial(sign_report, self._background.workspace, seen, report, signer, confirmed)
+        self._background.database.submit(sign, lambda _: self._on_signed(seen.id), self._on_failed)
+
+    def _on_signed(self, study_id: int) -> None:
+        self._disarm()
+        self.signed.emit(study_id)
+        self._session.end_signing(is_signed=True)
+
+    def _on_failed(self, error: Exception) -> None:
+        self._session.end_signing(is_signed=False)
+        self._refuse(error)
+
+    def _refuse(self, error: Exception) -> None:
+        text = self.tr("Not signed. {}").format(describe_failure(error))
+        self._panel.notices.put("signing", Notice(Level.ERROR, text))
+        self._session.told.emit(text)  # The notice goes as soon as the study changes on screen.

@@ -1,0 +1,1 @@
+"""The report: its editors, their marks, and the panel around them."""

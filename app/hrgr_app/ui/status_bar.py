@@ -1,0 +1,74 @@
+"""The foot of the window: the standing caution, passing messages, imports and the model."""
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QProgressBar, QPushButton, QStatusBar
+
+from hrgr_app.jobs.model_process import ModelProcess, ModelState
+from hrgr_app.ui.importer import Importer
+from hrgr_app.ui.widgets import ElidedLabel, text_label
+from hrgr_app.workflows.importing.result import ImportResult
+from hrgr_core.progress import Progress
+
+_MESSAGE_MS = 8000
+
+
+class StatusBar(QStatusBar):
+    def __init__(self, model: ModelProcess, importer: Importer) -> None:
+        super().__init__(sizeGripEnabled=False)
+        self._model = model
+        caution = self.tr(
+            "Drafts need a radiologist's review. This is not a certified medical device."
+        )
+        self.caution = ElidedLabel("muted", keeps=len(caution))
+        self.caution.setText(caution)
+        self.message = ElidedLabel("strong")
+        self.model_state = text_label(role="muted")
+        self._progress = QProgressBar(textVisible=False)
+        self._progress.setMaximumWidth(160)
+        self._stop = QPushButton(self.tr("Stop import"))
+        self._stop.setProperty("role", "flat")
+        # All are permanent, since a menu's empty status tip would hide the others.
+        self.addPermanentWidget(self.caution)
+        self.addPermanentWidget(self.message, 1)
+        for widget in (self._progress, self._stop, self.model_state):
+            self.addPermanentWidget(widget)
+        self._progress.hide()
+        self._stop.hide()
+        self._fade = QTimer(self, singleShot=True, interval=_MESSAGE_MS)
+        self._fade.timeout.connect(self.message.clear)
+        self._stop.clicked.connect(importer.stop)
+        importer.progressed.connect(self._show_progress)
+        importer.finished.connect(self._on_imported)
+        model.state_changed.connect(self._show_model_state)
+
+    def tell(self, text: str) -> None:
+        self.message.setText(text)
+        self._fade.start()
+
+    def _show_progress(self, progress: Progress) -> None:
+        self._progress.setRange(0, progress.total)
+        self._progress.setValue(progress.done)
+        self._progress.show()
+        self._stop.show()
+
+    def _on_imported(self, result: ImportResult) -> None:
+        self._progress.hide()
+        self._stop.hide()
+        counts = (
+            (self.tr("New studies: {}."), result.new_studies),
+            (self.tr("New images: {}."), result.new_images),
+            (self.tr("Already here: {}."), result.duplicates),
+            (self.tr("Not images: {}."), len(result.passed_over)),
+        )
+        start = self.tr("Import stopped.") if result.stopped else self.tr("Import finished.")
+        self.tell(" ".join([start, *(text.format(count) for text, count in counts if count)]))
+
+    def _show_model_state(self) -> None:
+        words = {
+            ModelState.STOPPED: "",
+            ModelState.STARTING: self.tr("Model starting…"),
+            ModelState.READY: self.tr("Model ready"),
+            ModelState.RESTARTING: self.tr("The model stopped, and is restarting…"),
+            ModelState.FAILED: self.tr("Model not running"),
+        }
+        self.model_state.setText(words[self._model.state])

@@ -1,0 +1,57 @@
+"""A study in words, the same in the worklist and in the banner."""
+
+from PySide6.QtCore import QObject
+
+from hrgr_core.imaging.views import View
+from hrgr_db.records import Status, Study, StudyKind
+
+STATUS_LOOKS = {
+    Status.UNREAD: ("mdi6.record", "info"),
+    Status.IN_PROGRESS: ("mdi6.pencil", "warning"),
+    Status.PRELIMINARY: ("mdi6.clock-outline", "warning"),
+    Status.SIGNED: ("mdi6.check", "success"),
+}
+"""An icon's name and a colour's."""
+
+
+class StudyWords(QObject):
+    def title(self, study: Study) -> str:
+        """The patient's name, or whatever else tells this study from the next."""
+        if name := study.patient.identity.name:
+            return name
+        if study.exam.kind is StudyKind.PICTURES:
+            return study.exam.uid
+        if study.exam.kind is StudyKind.COLLECTION:
+            return self.tr("Study {}").format(study.exam.uid)
+        return self.tr("Unnamed patient")
+
+    def status(self, status: Status) -> str:
+        return {
+            Status.UNREAD: self.tr("Unread"),
+            Status.IN_PROGRESS: self.tr("In progress"),
+            Status.PRELIMINARY: self.tr("Preliminary"),
+            Status.SIGNED: self.tr("Signed"),
+        }[status]
+
+    def sex_and_age(self, study: Study) -> str:
+        sexes = {"F": self.tr("Female"), "M": self.tr("Male"), "O": self.tr("Other")}
+        parts = (sexes.get(study.patient.identity.sex, ""), self._age(study.exam.age_years))
+        return ", ".join(filter(None, parts))
+
+    def performed(self, study: Study) -> str:
+        day, time = study.exam.performed_on, study.exam.performed_at
+        if day is None:
+            return ""
+        return f"{day} {time:%H:%M}" if time else str(day)
+
+    def views(self, views: tuple[View, ...]) -> str:
+        if not views:
+            return self.tr("No images")
+        return self.tr("1 view") if len(views) == 1 else self.tr("{} views").format(len(views))
+
+    def _age(self, years: float | None) -> str:
+        if years is None:
+            return ""
+        if years < 2:
+            return self.tr("{} mo").format(int(years * 12))
+        return self.tr("{} y").format(int(years))

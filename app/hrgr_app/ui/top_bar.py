@@ -1,0 +1,31 @@
+"""The menus, and at their end who is reading."""
+
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QMenuBar, QPushButton
+
+from hrgr_app.ui.reader import Reader
+from hrgr_app.ui.theme import icon
+
+
+class TopBar(QFrame):
+    """Not a corner of the menu bar, which macOS moves out of the window."""
+
+    def __init__(self, reader: Reader, menu_bar: QMenuBar) -> None:
+        super().__init__()
+        self.setObjectName("topBar")
+        self._reader = reader
+        self.reader_button = QPushButton(icon("mdi6.account-circle", "muted"), "")
+        self.reader_button.setProperty("role", "flat")
+        self.reader_button.setToolTip(self.tr("Switch user"))
+        self.reader_button.clicked.connect(reader.ask)
+        row = QHBoxLayout(self)
+        row.setContentsMargins(0, 0, 6, 1)
+        row.addWidget(menu_bar)
+        row.addStretch()
+        row.addWidget(self.reader_button)
+        reader.changed.connect(self._show_reader)
+        self._show_reader()
+
+    def _show_reader(self) -> None:
+        user = self._reader.user
+        text = self.tr("Reading: {}").format(user.name) if user else self.tr("Who is reading?")
+        self.reader_button.setText(text.replace("&", "&&"))

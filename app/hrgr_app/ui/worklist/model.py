@@ -1,0 +1,108 @@
+"""The worklist's rows. Only the pages that are looked at are ever read."""
+
+from functools import partial
+
+from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+
+from hrgr_app.jobs.background import Background
+from hrgr_app.ui.study_words import StudyWords
+from hrgr_app.workflows.worklist import worklist_page
+from hrgr_db.records import WorklistEntry
+from hrgr_db.worklist import WorklistPage
+
+Index = QModelIndex | QPersistentModelIndex
+PAGE_SIZE = 50
+_PAGES_KEPT = 20
+_ROOT = QModelIndex()
+
+
+class WorklistModel(QAbstractListModel):
+    loaded = Signal()
+
+    def __init__(self, background: Background) -> None:
+        super().__init__(background)
+        self.search = ""
+        self.waiting = 0
+        self.signed = 0
+        self._background = background
+        self._words = StudyWords(self)
+        self._rows = 0
+        self._pages: dict[int, tuple[WorklistEntry, ...]] = {}
+        self._fresh: set[int] = set()
+        """Pages asked for since the last refresh; the others stay on show until they are."""
+        self._latest_search = ""
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else self._rows
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
+        """For screen readers; the delegate paints from `entry`."""
+        if role != Qt.ItemDataRole.DisplayRole or (entry := self.entry(index.row())) is None:
+            return None
+        study = entry.study
+        patient_id = study.patient.identity.patient_id
+        return f"{self._words.title(study)}, {patient_id}, {self._words.status(study.status)}"
+
+    def entry(self, row: int) -> WorklistEntry | None:
+        """None until its page has arrived."""
+        if not 0 <= row < self._rows:
+            return None
+        number, offset = divmod(row, PAGE_SIZE)
+        self._ask_for(number)
+        page = self._pages.get(number, ())
+        return page[offset] if offset < len(page) else None
+
+    def row_of(self, study_id: int) -> int | None:
+        """Among the pages that have been read."""
+        for number, page in self._pages.items():
+            for offset, entry in enumerate(page):
+                if entry.study.id == study_id:
+                    return number * PAGE_SIZE + offset
+        return None
+
+    def set_search(self, search: str) -> None:
+        self._latest_search = search
+        self.refresh()
+
+    def refresh(self) -> None:
+        self._fresh.clear()
+        self._ask_for(0)
+
+    def _ask_for(self, number: int) -> None:
+        if number in self._fresh:
+            return
+        self._fresh.add(number)
+        workspace, search = self._background.workspace, self._latest_search
+        self._background.database.submit(
+            partial(worklist_page, workspace, search, number * PAGE_SIZE, PAGE_SIZE),
+            partial(self._on_page, search, number),
+        )
+
+    def _on_page(self, search: str, number: int, page: WorklistPage) -> None:
+        if search != self._latest_search:
+            return
+        if search != self.search:
+            self.search = search
+            self._pages.clear()
+        self._pages.pop(number, None)
+        self._pages[number] = page.entries
+        if len(self._pages) > _PAGES_KEPT:
+            oldest = next(iter(self._pages))
+            del self._pages[oldest]
+            self._fresh.discard(oldest)
+        self.waiting, self.signed = page.waiting, page.signed
+        self._resize(page.waiting + page.signed)
+        if self._rows:
+            self.dataChanged.emit(self.index(0), self.index(self._rows - 1))
+        self.loaded.emit()
+
+    def _resize(self, rows: int) -> None:
+        """Without a reset, which would lose the place that the list is scrolled to."""
+        if rows > self._rows:
+            self.beginInsertRows(_ROOT, self._rows, rows - 1)
+            self._rows = rows
+            self.endInsertRows()
+        elif rows < self._rows:
+            self.beginRemoveRows(_ROOT, rows, self._rows - 1)
+            self._rows = rows
+            self.endRemoveRows()

@@ -1,0 +1,85 @@
+"""The real window, the real model process and a real film."""
+
+import os
+import signal
+
+import pytest
+
+from hrgr_app.jobs.model_process import ModelState
+from hrgr_app.ui.theme import apply_theme
+from hrgr_app.workflows.users import choose_user
+from hrgr_app.workflows.workspace import Workspace
+from hrgr_core.drafts import Source
+from hrgr_core.imaging.sample import sample_study
+from hrgr_core.provenance import TYPED, Fate, sentence_fates
+from hrgr_db.records import Status
+from tests.support.window import Desk, select
+
+
+@pytest.fixture
+def launch(qtbot, qapp, tmp_path):
+    apply_theme(qapp)
+    launched = []
+
+    def start(*paths):
+        workspace = Workspace(tmp_path / "workspace")
+        choose_user(workspace, "Reader One")
+        launched.append((Desk(qtbot, workspace, paths), workspace))
+        return launched[-1][0]
+
+    yield start
+    for desk, workspace in launched:
+        desk.abandon()
+        workspace.close()
+
+
+def test_a_corrected_and_signed_report_survives_a_restart(launch, qtbot):
+    desk = launch(sample_study())
+    desk.wait_for_draft()
+    offered = desk.form.draft.draft
+    assert offered.model == desk.window.background.model.version
+    index = [sentence.source for sentence in offered.sentences].index(Source.TEMPLATE)
+    template = offered.sentences[index]
+
+    select(desk.form.findings, template.text)
+    cursor = desk.form.findings.textCursor()
+    cursor.setPosition(cursor.selectionEnd() - 1)
+    desk.form.findings.setTextCursor(cursor)
+    qtbot.keyClicks(desk.form.findings, " on this film")
+    desk.type("No acute disease.", desk.form.impression)
+    on_screen = desk.form.report()
+    desk.sign()
+    desk.close()
+
+    desk = launch()
+    desk.wait(lambda: desk.window.worklist.model.entry(0))
+    desk.session.open(desk.window.worklist.model.entry(0).study.id)
+    desk.wait_for_draft()
+    case, findings = desk.session.case, desk.form.findings.sourced_text()
+    assert (case.study.status, case.signature.signer) == (Status.SIGNED, "Reader One")
+    assert (desk.form.report(), case.draft.draft) == (on_screen, offered)
+    assert [text for text, origin in findings.pieces() if origin == TYPED] == [" on this film"]
+    remains = [(text, o.template) for text, o in findings.pieces() if o.sentence == index]
+    assert remains == [(template.text[:-1], template.template), (".", template.template)]
+    fates = sentence_fates(offered, findings)
+    assert (fates.pop(index), set(fates) - {Fate.KEPT}) == (Fate.EDITED, set())
+    assert desk.form.findings.isReadOnly()
+
+
+def test_when_the_model_dies_the_report_stays_editable_and_the_draft_still_comes(launch):
+    desk = launch(sample_study())
+    model = desk.window.background.model
+    killed = []
+
+    def kill_once():
+        if desk.reading.drafting.is_waiting and not killed:
+            killed.append(model.process_id)
+            os.kill(model.process_id, signal.SIGTERM)
+
+    desk.session.opened.connect(kill_once)
+    desk.wait(lambda: model.state is ModelState.RESTARTING)
+    desk.type("Typed meanwhile.", desk.form.impression)
+    desk.wait_for_draft()
+    assert model.process_id not in (0, *killed)
+    assert desk.findings.startswith(desk.form.draft.draft.sentences[0].text)
+    assert desk.form.impression.toPlainText() == "Typed meanwhile."
