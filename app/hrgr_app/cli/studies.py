@@ -1,0 +1,87 @@
+"""`hrgr import` and `hrgr list`."""
+
+import json
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from hrgr_app.cli.options import WorkspaceOption
+
+if TYPE_CHECKING:
+    from hrgr_db.records import WorklistEntry
+
+
+def import_(
+    paths: Annotated[
+        list[Path],
+        typer.Argument(metavar="PATH...", help="Files, folders, a DICOMDIR or a collection."),
+    ],
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Copy studies into the workspace.
+
+    Pictures named together are one study; each picture in a folder is a study of its own.
+    A collection's reports are stored as signed.
+    """
+    from hrgr_app.cli.progress_bar import progress_bar
+    from hrgr_app.workflows.importing.paths import import_paths
+    from hrgr_app.workflows.workspace import Workspace
+
+    with Workspace(workspace) as opened, progress_bar() as on_progress:
+        result = import_paths(opened, paths, on_progress=on_progress)
+    for error in result.passed_over:
+        print(f"Passed over {error}", file=sys.stderr)
+    for warning in result.warnings:
+        print(f"Warning: {warning}", file=sys.stderr)
+    for error in result.left_out:
+        print(f"Left out {error}", file=sys.stderr)
+    print(
+        f"New studies: {result.new_studies}. New images: {result.new_images}. "
+        f"New reports: {result.new_reports}. Duplicates skipped: {result.duplicates}. "
+        f"Left out: {len(result.left_out)}."
+    )
+    if result.left_out or not result.studies:
+        raise typer.Exit(1)
+
+
+def list_(
+    as_json: Annotated[bool, typer.Option("--json", help="One JSON object a line.")] = False,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """List the workspace's studies, in order of arrival."""
+    from hrgr_app.workflows.worklist import all_studies
+    from hrgr_app.workflows.workspace import DATABASE_NAME, Workspace, workspace_folder
+
+    folder = workspace_folder(workspace)
+    if not folder.is_file() and not (folder / DATABASE_NAME).exists():
+        print(f"There is no workspace in {folder} yet.", file=sys.stderr)
+        return
+    with Workspace(folder) as opened:
+        for entry in all_studies(opened):
+            print(_json_line(entry) if as_json else _plain_line(entry))
+
+
+def _json_line(entry: "WorklistEntry") -> str:
+    patient = entry.study.patient.identity
+    fields = {
+        "study": entry.study.exam.uid,
+        "patient_id": patient.patient_id,
+        "patient_name": patient.name,
+        "views": entry.views,
+        "status": entry.study.status,
+        "needs_attention": entry.needs_attention,
+    }
+    return json.dumps(fields, ensure_ascii=False)
+
+
+def _plain_line(entry: "WorklistEntry") -> str:
+    patient = entry.study.patient.identity
+    line = (
+        f"{entry.study.status:11} {'!' if entry.needs_attention else ' '} "
+        f"{patient.patient_id or '-':14} {patient.name or '-':28} "
+        f"{'+'.join(entry.views) or '-':16} {entry.study.exam.uid}"
+    )
+    # A name could hold an escape sequence, which the terminal would obey.
+    return "".join(character if character.isprintable() else " " for character in line)

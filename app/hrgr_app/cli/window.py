@@ -1,0 +1,64 @@
+"""`hrgr [PATH...]`: open the window, or say why it cannot open."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import Annotated, NoReturn
+
+import typer
+
+from hrgr_app.cli.options import WorkspaceOption
+from hrgr_core.errors import FileError
+from hrgr_core.imaging.sample import sample_study
+
+
+def open_(
+    paths: Annotated[
+        list[Path] | None, typer.Argument(metavar="[PATH]...", help="Files or folders to import.")
+    ] = None,
+    sample: Annotated[
+        bool,
+        typer.Option("--sample", help="Open the sample study; with no display, print its draft."),
+    ] = False,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Open the window, importing any paths. This is what `hrgr` does without a command."""
+    from hrgr_app.workflows.workspace import Workspace
+
+    named = paths or []
+    for path in named:
+        if not path.exists():
+            raise FileError(path, "there is no such file, folder or command; see `hrgr --help`")
+
+    def do_without_window(reason: str) -> int:
+        print(f"No window opened, because {reason}.", file=sys.stderr, flush=True)
+        return _print_sample_draft(workspace) if sample else 1
+
+    def leave_before_qt_aborts(reason: str) -> NoReturn:
+        os._exit(do_without_window(reason))
+
+    if not _has_display():
+        reason = "there is no display (neither DISPLAY nor WAYLAND_DISPLAY is set)"
+        raise typer.Exit(do_without_window(reason))
+    try:
+        from hrgr_app.ui.application import create_application, run_window
+    except ImportError as error:
+        raise typer.Exit(do_without_window(f"Qt could not be loaded ({error})")) from None
+    application = create_application(on_fatal=leave_before_qt_aborts)
+    with Workspace(workspace) as opened:
+        run_window(application, opened, [sample_study(), *named] if sample else named)
+
+
+def _has_display() -> bool:
+    variables = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    return sys.platform in ("win32", "darwin") or any(os.environ.get(name) for name in variables)
+
+
+def _print_sample_draft(workspace: Path | None) -> int:
+    """In a process of its own, since this one may be halfway through starting Qt."""
+    print("This is the draft for the sample study:", file=sys.stderr, flush=True)
+    command = [sys.executable, "-P", "-m", "hrgr_app.cli", "draft", str(sample_study())]
+    if workspace:
+        command += ["--workspace", str(workspace)]
+    return subprocess.run(command, check=False).returncode
