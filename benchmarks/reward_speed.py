@@ -1,6 +1,6 @@
 """Times the incremental CIDEr rewards of a batch against pycocoevalcap on every prefix.
 
-    python benchmarks/reward_speed.py IU_XRAY_FOLDER
+    python -m benchmarks.reward_speed IU_XRAY_FOLDER
 
 The drafts are other patients' reports. Both sides get the training corpus's document frequencies
 ready made, and must give the same rewards. pycocoevalcap gets all the prefixes of the batch in one

@@ -5,6 +5,9 @@ from enum import StrEnum
 
 from hrgr_core.imaging.views import View
 
+EvidenceMap = list[list[float]]
+"""Rows of values from 0 to 1, to be stretched over the whole of an image as it is stored."""
+
 
 class Source(StrEnum):
     """Where a piece of a report came from."""
@@ -32,6 +35,7 @@ class Guess:
 class Alternative:
     template: str
     text: str
+    """With its fields, as the template is worded."""
     probability: float
 
 
@@ -81,6 +85,8 @@ class Draft:
     """By the pixels, one for each image given; unknown for one that was not used."""
     warnings: tuple[DraftWarning, ...] = ()
     language: str = "en"
+    template_chances: dict[str, float] = field(default_factory=dict)
+    """By template id, the highest probability that the policy gave it anywhere in this draft."""
 
     @property
     def declined(self) -> bool:

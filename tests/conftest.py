@@ -52,3 +52,22 @@ def shared_data():
     if not folder.is_dir():
         pytest.skip(f"there is no test data at {folder}; set HRGR_TEST_DATA to its folder")
     return folder
+
+
+@pytest.fixture(scope="session")
+def toy_collection(tmp_path_factory):
+    from tests.support.toy_collection import write_toy_collection
+
+    return write_toy_collection(tmp_path_factory.mktemp("toy"))
+
+
+@pytest.fixture(scope="session")
+def toy_model(toy_collection, tmp_path_factory):
+    """The folder of a model that the whole recipe trained on `toy_collection`."""
+    from hrgr_core.datasets.reading import read_collection
+    from hrgr_core.ml.training.recipe import train_model
+    from tests.support.toy_collection import quick_settings
+
+    folder = tmp_path_factory.mktemp("trained") / "model"
+    train_model(read_collection(toy_collection), folder, quick_settings())
+    return folder

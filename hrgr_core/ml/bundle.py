@@ -102,7 +102,8 @@ def load_model(folder: Path, device: torch.device | str = "cpu") -> Model:
     try:
         vocabulary = Vocabulary(msgspec.json.decode(content(_VOCABULARY), type=list[str]))
         templates = msgspec.json.decode(content(_TEMPLATES), type=list[Template])
-        image = ImageModel(Encoder(settings.encoder.backbone), len(findings))
+        side = settings.encoder.epoch_sizes[-1]
+        image = ImageModel(Encoder(settings.encoder.backbone), len(findings), side)
         image.load_state_dict(load(content(_IMAGE)))
         agent = HrgrAgent(
             settings.agent, len(manifest.template_ids), len(vocabulary), len(findings)

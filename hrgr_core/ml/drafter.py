@@ -3,11 +3,11 @@
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from hrgr_core.drafts import Draft, DraftSentence, DraftWarning, WarningKind
+from hrgr_core.drafts import Draft, DraftSentence, DraftWarning, EvidenceMap, WarningKind
 from hrgr_core.errors import HrgrError
 from hrgr_core.ml.agent.decoding import write_reports
 from hrgr_core.ml.agent.network import study_maps
-from hrgr_core.ml.agent.sentences import draft_sentences
+from hrgr_core.ml.agent.sentences import draft_sentences, template_chances
 from hrgr_core.ml.briefing import make_brief
 from hrgr_core.ml.bundle import Model
 from hrgr_core.ml.examination import Examination, Examiner
@@ -31,8 +31,7 @@ class Drafter:
     def write(self, examination: Examination, findings: Collection[str] | None = None) -> Draft:
         manifest, repertoire = self.model.manifest, self._repertoire
         names, settings = repertoire.findings, manifest.settings.agent
-        if unknown := sorted(set(findings or ()) - set(names)):
-            raise HrgrError(f"There is no finding {unknown[0]!r}; choose from: {', '.join(names)}.")
+        self._check_names(findings or ())
         if examination.features is None or examination.probabilities is None:
             return Draft(
                 manifest.version,
@@ -67,7 +66,25 @@ class Drafter:
             views=examination.views,
             warnings=(*examination.warnings, *_on_text(sentences, missing, manifest.not_assessed)),
             language=repertoire.language.code,
+            template_chances=template_chances(trajectory, repertoire),
         )
+
+    def evidence(
+        self, images: Sequence[Path], findings: Collection[str]
+    ) -> list[EvidenceMap | None]:
+        """For each image, where the model looked for these findings; None for one not used."""
+        self._check_names(findings)
+        examination, names = self.examiner.examine(images), self._repertoire.findings
+        if examination.features is None or not findings:
+            return [None] * len(images)
+        maps = self.model.image.evidence(examination.features, list(map(names.index, findings)))
+        by_position = dict(zip(examination.used, maps.tolist(), strict=True))
+        return [by_position.get(position) for position in range(len(images))]
+
+    def _check_names(self, findings: Collection[str]) -> None:
+        names = self._repertoire.findings
+        if unknown := sorted(set(findings) - set(names)):
+            raise HrgrError(f"There is no finding {unknown[0]!r}; choose from: {', '.join(names)}.")
 
 
 def _on_text(

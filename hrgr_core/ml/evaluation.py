@@ -10,7 +10,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from hrgr_core.datasets.collection import Collection, CollectionStudy
-from hrgr_core.drafts import Source
+from hrgr_core.drafts import Draft, Source
 from hrgr_core.errors import FileError
 from hrgr_core.metrics.cider import CiderReference
 from hrgr_core.metrics.comparison import Comparison, System, compare
@@ -54,13 +54,7 @@ def evaluate_model(
     likeness = torch.stack(queries) @ torch.stack(neighbours).T
     own = [[study.patient == other.patient for other in train] for study in studies]
     nearest = likeness.masked_fill(torch.tensor(own), -torch.inf).argmax(1).tolist()
-    sources = [sentence.source for draft in drafts for sentence in draft.sentences]
-    ours = System(
-        [language.join(sentence.text for sentence in draft.sentences) for draft in drafts],
-        [draft.probabilities for draft in drafts],
-        retrieval_share=sources.count(Source.TEMPLATE)
-        / max(len(sources) - sources.count(Source.DEFAULT), 1),
-    )
+    ours = as_system(drafts, language)
     systems = {
         MODEL: ours,
         CONSTANT: System([constant_report([s.findings for s in train], language)] * len(studies)),
@@ -69,6 +63,16 @@ def evaluate_model(
         SHUFFLED: ours.reordered(_derangement(len(studies), seed)),
     }
     return compare(systems, studies, language, against=CONSTANT, seed=seed)
+
+
+def as_system(drafts: Sequence[Draft], language: Language) -> System:
+    sources = Counter(sentence.source for draft in drafts for sentence in draft.sentences)
+    chosen = sources[Source.TEMPLATE] + sources[Source.GENERATED]
+    return System(
+        [language.join(sentence.text for sentence in draft.sentences) for draft in drafts],
+        [draft.probabilities for draft in drafts],
+        retrieval_share=sources[Source.TEMPLATE] / max(chosen, 1),
+    )
 
 
 def reported(collection: Collection, split: str, language: Language) -> list[CollectionStudy]:

@@ -29,6 +29,8 @@ class Examination:
     features: ViewFeatures | None = None
     """Of the chest views; None where the model declines the study."""
     probabilities: Tensor | None = None
+    used: tuple[int, ...] = ()
+    """The positions of those views among the images."""
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,8 @@ class Examiner:
             return Examination(views, tuple(warnings))
         features = self._model.together([each.features for each in chests])
         probabilities = self._model.probabilities(self._model.logits(features))
-        return Examination(views, tuple(warnings), features, probabilities)
+        used = tuple(i for i, r in enumerate(results) if isinstance(r, _Seen) and r.view)
+        return Examination(views, tuple(warnings), features, probabilities, used)
 
     def _see(self, images: Sequence[Path]) -> list[_Seen | FileError]:
         keys = [_identity(path) for path in images]

@@ -6,7 +6,8 @@ Start the process with `python -m hrgr_core.ml.worker MODEL_FOLDER [--cache FOLD
 
 import msgspec
 
-from hrgr_core.drafts import Draft
+from hrgr_core.drafts import Draft, EvidenceMap
+from hrgr_core.templates.library import Template
 
 
 class DraftRequest(msgspec.Struct, frozen=True, tag=True):
@@ -16,6 +17,19 @@ class DraftRequest(msgspec.Struct, frozen=True, tag=True):
     """Paths; the process reads their pixels and headers itself."""
     findings: tuple[str, ...] | None = None
     """The findings to describe, in place of those that the model finds likely."""
+
+
+class EvidenceRequest(msgspec.Struct, frozen=True, tag=True):
+    request: int
+    study: str
+    images: tuple[str, ...]
+    findings: tuple[str, ...]
+
+
+class UseTemplates(msgspec.Struct, frozen=True, tag=True):
+    """The whole library for all later drafts, retired and merged templates too. It has no reply."""
+
+    templates: tuple[Template, ...]
 
 
 class Ready(msgspec.Struct, frozen=True, tag=True):
@@ -32,14 +46,21 @@ class Drafted(msgspec.Struct, frozen=True, tag=True):
     draft: Draft
 
 
+class Evidence(msgspec.Struct, frozen=True, tag=True):
+    request: int
+    study: str
+    maps: list[EvidenceMap | None]
+    """One for each image."""
+
+
 class RequestFailed(msgspec.Struct, frozen=True, tag=True):
     request: int
     study: str
     message: str
 
 
-Request = DraftRequest
-Reply = Ready | LoadFailed | Drafted | RequestFailed
+Request = DraftRequest | EvidenceRequest | UseTemplates
+Reply = Ready | LoadFailed | Drafted | Evidence | RequestFailed
 
 
 def encode(message: Request | Reply) -> bytes:
@@ -48,7 +69,8 @@ def encode(message: Request | Reply) -> bytes:
 
 def decode_request(line: bytes) -> Request:
     """Raises ValueError on a line that is no request."""
-    return msgspec.json.decode(line, type=Request)
+    request: Request = msgspec.json.decode(line, type=Request)
+    return request
 
 
 def decode_reply(line: bytes) -> Reply:

@@ -53,6 +53,8 @@ class AgentSettings:
     """The sentence decoder is told the findings to describe and its own last action."""
     generates: bool = True
     dropout: _Share = 0.3
+    word_temperature: Annotated[float, Meta(gt=0)] = 0.5
+    """Of sampled words. At 1 they are so much worse than a draft's that the policy shuns them."""
 
 
 @dataclass(frozen=True)
@@ -69,11 +71,13 @@ class ReinforceSettings:
     epochs: _Count = 6
     learning_rate: _Weight = 2e-4
     batch_size: _Positive = 16
-    discount: _Share = 0.95
+    discount: _Share = 0.99
     samples: _Positive = 2
     """Rollouts a study; each one's baseline is the mean of the others."""
     clinical_weight: _Weight = 0.2
     """Earned for stating a true finding, and lost for a false one or a refused sentence."""
+    rouge_weight: _Weight = 2.0
+    """Of delta ROUGE-L. CIDEr pays mostly for rare exact matches, so it is a noisy teacher."""
     word_weight: _Weight = 0.02
     """Of the word rewards: one sentence's CIDEr swings far more than a report's."""
     fluency_weight: _Weight = 0.02
@@ -106,10 +110,22 @@ PRESETS = {
             average_decay=0.0,
         ),
         templates=TemplateSettings(source="mined", min_frequency=100),
-        agent=AgentSettings(hidden=512, grid=16, max_sentences=7, max_tokens=15, conditioned=False),
+        agent=AgentSettings(
+            hidden=512,
+            grid=16,
+            max_sentences=7,
+            max_tokens=15,
+            conditioned=False,
+            word_temperature=1.0,
+        ),
         cross_entropy=CrossEntropySettings(epochs=30, learning_rate=5e-4, patience=30),
         reinforce=ReinforceSettings(
-            epochs=30, learning_rate=5e-5, clinical_weight=0.0, word_weight=1.0, fluency_weight=0.0
+            epochs=30,
+            learning_rate=5e-5,
+            clinical_weight=0.0,
+            rouge_weight=0.0,
+            word_weight=1.0,
+            fluency_weight=0.0,
         ),
     ),
 }

@@ -11,6 +11,7 @@ from hrgr_core.errors import HrgrError
 from hrgr_core.ml import protocol
 from hrgr_core.ml.bundle import load_model
 from hrgr_core.ml.drafter import Drafter
+from hrgr_core.templates.library import TemplateLibrary
 
 
 def serve(
@@ -24,14 +25,24 @@ def serve(
         return 1
     send(protocol.Ready(drafter.model.manifest.version))
     for line in lines:
-        if line.strip():
-            send(_answer(drafter, protocol.decode_request(line)))
+        request = protocol.decode_request(line)
+        if isinstance(request, protocol.UseTemplates):
+            language = drafter.model.repertoire.language
+            drafter.use_library(TemplateLibrary(request.templates, language))
+        else:
+            send(_answer(drafter, request))
     return 0
 
 
-def _answer(drafter: Drafter, request: protocol.Request) -> protocol.Reply:
+def _answer(
+    drafter: Drafter, request: protocol.DraftRequest | protocol.EvidenceRequest
+) -> protocol.Reply:
+    images = [Path(image) for image in request.images]
     try:
-        draft = drafter.draft([Path(image) for image in request.images], request.findings)
+        if isinstance(request, protocol.EvidenceRequest):
+            maps = drafter.evidence(images, request.findings)
+            return protocol.Evidence(request.request, request.study, maps)
+        draft = drafter.draft(images, request.findings)
     except HrgrError as error:
         return protocol.RequestFailed(request.request, request.study, str(error))
     except Exception as error:

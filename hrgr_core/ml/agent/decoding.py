@@ -10,9 +10,7 @@ from hrgr_core.ml.agent.moves import Move, Trajectory
 from hrgr_core.ml.agent.network import GENERATE, HrgrAgent
 from hrgr_core.ml.agent.repertoire import Repertoire
 from hrgr_core.ml.agent.rules import Brief, ReportSoFar
-from hrgr_core.ml.agent.vocabulary import BOUNDARY, UNKNOWN
-
-_RUNNERS_UP = 5
+from hrgr_core.ml.agent.vocabulary import BOUNDARY
 
 
 class _Report:
@@ -26,21 +24,21 @@ class _Report:
         self._limit = limit
         self._generates = generates
 
-    def options(self) -> tuple[tuple[bool, ...], bool]:
-        """The actions that are open, and whether stopping is. With none, the report ends."""
+    def options(self, has_said_enough: bool) -> tuple[tuple[bool, ...], bool]:
+        """The actions that are open, and whether stopping is. With no action, the report ends."""
         moves, remaining = self.trajectory.moves, self.said.remaining
-        # Past the limit on sentences, only a template for a missing finding may still come.
-        overtime = len(moves) >= self._limit
-        allowed = [False] * self._repertoire.actions
-        for action, reading in self._repertoire.readings.items():
-            if not overtime or reading.stated & remaining:
-                allowed[action] = self.said.admits(reading)
+        readings = self._repertoire.readings
+        fitting = {action for action, reading in readings.items() if self.said.admits(reading)}
+        describing = {action for action in fitting if readings[action].stated & remaining}
         refused = bool(moves) and not moves[-1].text
-        # After a refusal the generator would only try the same again, if there is another way.
-        allowed[GENERATE] = self._generates and not overtime and not (refused and any(allowed))
-        if not any(allowed):
+        if len(moves) >= self._limit or (describing and (refused or has_said_enough)):
+            fitting = describing
+        elif self._generates and not (refused and fitting):  # It would only try the same again.
+            fitting.add(GENERATE)
+        if not fitting:
             self.finished, self.trajectory.chose_to_stop = True, False
-        return tuple(allowed), any(move.text for move in moves) and not remaining
+        allowed = tuple(action in fitting for action in range(self._repertoire.actions))
+        return allowed, any(move.text for move in moves) and not remaining
 
     def accept_generated(self, words: Sequence[int]) -> str:
         """The sentence, or nothing if it is cut off, stutters, is a template, or breaks a rule."""
@@ -80,19 +78,23 @@ def write_reports(
     closed = ((False,) * repertoire.actions, False)
     state, actions = agent.start(maps), torch.full((len(briefs),), -1, device=device)
     while not all(report.finished for report in reports):
-        options = [closed if report.finished else report.options() for report in reports]
         remaining = [repertoire.indicator(report.said.remaining) for report in reports]
         choice = agent(state, actions, wanted, torch.tensor(remaining, device=device))
         state = choice.state
-
-        learned = choice.actions.float().softmax(1)
-        chances = torch.zeros_like(learned).index_add(1, pooled_into, learned)
-        allowed = torch.tensor([mask for mask, _ in options], device=device)
-        chances = (chances + 1e-30) * allowed + ~allowed.any(1, keepdim=True)
-        chances /= chances.sum(1, keepdim=True)
-        actions = chances.multinomial(1)[:, 0] if sample else chances.argmax(1)  # (6)
         threshold = torch.rand_like(choice.stop) if sample else 0.5
         stops = (choice.stop.sigmoid() >= threshold).tolist()
+        # A rollout is scored by its decisions, so a stop that was not open must not steer it.
+        options = [
+            closed if report.finished else report.options(has_said_enough=stop and not sample)
+            for report, stop in zip(reports, stops, strict=True)
+        ]
+
+        learned = choice.actions.float().softmax(1)
+        pooled = torch.zeros_like(learned).index_add(1, pooled_into, learned)
+        allowed = torch.tensor([mask for mask, _ in options], device=device)
+        chances = (pooled + 1e-30) * allowed + ~allowed.any(1, keepdim=True)
+        chances /= chances.sum(1, keepdim=True)
+        actions = chances.multinomial(1)[:, 0] if sample else chances.argmax(1)  # (6)
         for report, stop, (_, could_stop) in zip(reports, stops, options, strict=True):
             report.finished |= stop and could_stop
 
@@ -104,8 +106,8 @@ def write_reports(
         for row in going_on:
             report, action, words = reports[row], chosen[row], generated.get(row, ())
             text = report.accept_generated(words) if words else repertoire.templates[action].text
-            runners_up = () if sample else _runners_up(chances[row], action)
-            report.add(Move(action, text, report.said.remaining, words, *options[row], runners_up))
+            ranking = () if sample else tuple(pooled[row].tolist())
+            report.add(Move(action, text, report.said.remaining, words, *options[row], ranking))
     return [report.trajectory for report in reports]
 
 
@@ -117,8 +119,7 @@ def _generate(
     ended, words = torch.zeros_like(word, dtype=torch.bool), []
     for _ in range(agent.settings.max_tokens + 1):
         state = agent.generator(state, word)
-        logits = agent.generator.logits(state.hidden)
-        logits[:, UNKNOWN] = -torch.inf
+        logits = agent.generator.for_choosing(agent.generator.logits(state.hidden))
         word = logits.softmax(1).multinomial(1)[:, 0] if sample else logits.argmax(1)  # (10)
         words.append(word)
         ended |= word == BOUNDARY
@@ -127,9 +128,3 @@ def _generate(
             break
     rows: list[list[int]] = torch.stack(words, 1).tolist()
     return [tuple(row[: row.index(BOUNDARY) + 1] if BOUNDARY in row else row) for row in rows]
-
-
-def _runners_up(chances: Tensor, chosen: int) -> tuple[tuple[int, float], ...]:
-    ranked = sorted(enumerate(chances.tolist()), key=lambda pair: -pair[1])
-    others = [(a, p) for a, p in ranked if p > 0 and a not in (GENERATE, chosen)]
-    return tuple(others[:_RUNNERS_UP])

@@ -13,7 +13,7 @@ from torch.nn import functional
 
 from hrgr_core.ml.agent.network import GENERATE, HrgrAgent
 from hrgr_core.ml.agent.repertoire import Repertoire
-from hrgr_core.ml.agent.vocabulary import BOUNDARY, UNKNOWN
+from hrgr_core.ml.agent.vocabulary import BOUNDARY
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,8 @@ class Move:
     allowed: tuple[bool, ...] | None = None
     """The actions that the rules left open; None for all."""
     could_stop: bool = True
-    runners_up: tuple[tuple[int, float], ...] = ()
+    chances: tuple[float, ...] = ()
+    """Of every action, before the rules closed any; only for a move that was not sampled."""
 
 
 @dataclass
@@ -101,7 +102,7 @@ def _of_words(agent: HrgrAgent, image: Tensor, topics: Tensor, moves: Sequence[M
         state = agent.generator(state, previous[:, position])
         hidden.append(state.hidden)
     logits = agent.generator.logits(torch.stack(hidden, 1))
-    # A sampled sentence was drawn with the unknown word masked, and must be scored likewise.
-    sampled = torch.tensor([move.allowed is not None for move in moves], device=image.device)
-    logits[:, :, UNKNOWN] = logits[:, :, UNKNOWN].masked_fill(sampled[:, None], -torch.inf)
+    if any(sampled := [move.allowed is not None for move in moves]):
+        were_sampled = torch.tensor(sampled, device=image.device)[:, None, None]
+        logits = torch.where(were_sampled, agent.generator.for_choosing(logits), logits)
     return logits.log_softmax(2).gather(2, words[..., None])[..., 0] * is_word

@@ -10,6 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from hrgr_core.ml.agent.vocabulary import UNKNOWN
 from hrgr_core.ml.settings import AgentSettings
 from hrgr_core.ml.vision.encoder import MAP_CHANNELS
 
@@ -19,6 +20,12 @@ GENERATE = 0
 def study_maps(view_maps: Tensor, grid: int) -> Tensor:
     """The mean of a study's views, (views, 256, 16, 16), as the agent's input, (L, 256)."""
     return functional.adaptive_avg_pool2d(view_maps.mean(0), grid).flatten(1).T
+
+
+def image_encoder(hidden: int, dropout: float) -> nn.Module:
+    """The paper's fully connected layer. Unnormalised, its output grows until the RNNs saturate."""
+    norm = nn.LayerNorm(hidden, elementwise_affine=False)
+    return nn.Sequential(nn.Linear(MAP_CHANNELS, hidden), nn.ReLU(), norm, nn.Dropout(dropout))
 
 
 class Attention(nn.Module):
@@ -87,6 +94,7 @@ class WordGenerator(nn.Module):
         self.cell = nn.GRUCell(3 * size, size)
         self.dropout = nn.Dropout(settings.dropout)
         self.output = nn.Linear(size, words)
+        self.temperature = settings.word_temperature
 
     def start(self, image: Tensor, topic: Tensor) -> WordState:
         return WordState(image, self.attention.keys(image), topic, torch.zeros_like(topic))
@@ -101,6 +109,11 @@ class WordGenerator(nn.Module):
     def logits(self, hidden: Tensor) -> Tensor:
         logits: Tensor = self.output(self.dropout(hidden))  # (9)
         return logits
+
+    def for_choosing(self, logits: Tensor) -> Tensor:
+        """The logits that words are drawn by: sharpened, and without the unknown word."""
+        unknown = torch.arange(logits.shape[-1], device=logits.device) == UNKNOWN
+        return (logits / self.temperature).masked_fill(unknown, -torch.inf)
 
 
 class Conditioning(nn.Module):
@@ -129,9 +142,7 @@ class HrgrAgent(nn.Module):
         super().__init__()
         self.settings = settings
         size, actions = settings.hidden, 1 + templates
-        self.image_encoder = nn.Sequential(
-            nn.Linear(MAP_CHANNELS, size), nn.ReLU(), nn.Dropout(settings.dropout)
-        )
+        self.image_encoder = image_encoder(size, settings.dropout)
         self.locations = nn.Parameter(0.1 * torch.randn(settings.grid**2, size))
         self.conditioning = Conditioning(size, actions, findings) if settings.conditioned else None
         self.sentence_decoder = SentenceDecoder(settings)

@@ -11,6 +11,8 @@ from hrgr_core.templates.fields import without_fields
 from hrgr_core.templates.library import ANATOMY_ORDER, Template
 from hrgr_core.text.catalogue import FINDINGS
 
+_ALTERNATIVES = 5
+
 
 def draft_sentences(
     trajectory: Trajectory,
@@ -34,7 +36,7 @@ def draft_sentences(
             template=template.id if template else None,
             not_assessed=tuple(f for f in FINDINGS if f in reading.vouched_for & not_assessed),
             guesses=tuple(guesses),
-            alternatives=_alternatives(move, repertoire) if move else (),
+            alternatives=_alternatives(move, repertoire) if move and move.chances else (),
         )
         position = len(sentences) if move or not template else _place(template, anatomies)
         sentences.insert(position, sentence)
@@ -63,5 +65,16 @@ def _place(template: Template, anatomies: list[str | None]) -> int:
 
 
 def _alternatives(move: Move, repertoire: Repertoire) -> tuple[Alternative, ...]:
-    templates = ((repertoire.templates[action], chance) for action, chance in move.runners_up)
-    return tuple(Alternative(t.id, t.wording, round(chance, 4)) for t, chance in templates)
+    others = [
+        a for a in repertoire.templates if a != move.action and move.allowed and move.allowed[a]
+    ]
+    best = sorted(others, key=lambda action: -move.chances[action])[:_ALTERNATIVES]
+    pairs = ((repertoire.templates[action], move.chances[action]) for action in best)
+    return tuple(Alternative(t.id, t.wording, round(chance, 4)) for t, chance in pairs)
+
+
+def template_chances(trajectory: Trajectory, repertoire: Repertoire) -> dict[str, float]:
+    return {
+        template.id: round(max((move.chances[action] for move in trajectory.moves), default=0), 4)
+        for action, template in repertoire.templates.items()
+    }

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import torch
 from torch import Tensor
@@ -13,7 +14,7 @@ from hrgr_core.ml.agent.repertoire import Repertoire
 from hrgr_core.ml.agent.rules import Brief
 from hrgr_core.ml.agent.vocabulary import Vocabulary
 from hrgr_core.ml.settings import Settings
-from hrgr_core.ml.training.cross_entropy import train_cross_entropy
+from hrgr_core.ml.training.cross_entropy import imitation_loss, minimise
 from hrgr_core.ml.training.demonstrations import Example, demonstrate, teachable_sentences
 from hrgr_core.ml.training.reinforce import train_reinforce
 from hrgr_core.ml.training.run_folder import RunFolder
@@ -85,9 +86,9 @@ def train_agent(
     shape = replace(settings.agent, generates=True)
     texts = (reports, [study.report for study in val], list(repertoire.library))
     inputs = (settings.seed, features_id, texts, shape, settings.cross_entropy)
-    train_cross_entropy(
+    minimise(
         agent,
-        repertoire,
+        partial(imitation_loss, agent, repertoire),
         taught,
         held_out,
         settings.cross_entropy,

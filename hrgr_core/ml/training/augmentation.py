@@ -7,14 +7,6 @@ from torch import Tensor
 from torch.nn import functional
 
 
-def resized(images: Tensor, side: int) -> Tensor:
-    """Bytes of shape (views, height, width) as the encoder's input."""
-    scaled = images[:, None].float() / 255
-    if scaled.shape[-2:] == (side, side):
-        return scaled
-    return functional.interpolate(scaled, (side, side), mode="bilinear", antialias=True)
-
-
 def augmented(images: Tensor, may_mirror: Tensor, generator: torch.Generator) -> Tensor:
     """Jitter framing and contrast. Only lateral films are mirrored: a frontal one has sides."""
 

@@ -1,7 +1,7 @@
 """True reports as the decisions that the agent should have made."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from torch import Tensor
 
@@ -24,13 +24,17 @@ class Example:
     """As in use: from the classifier, not from the report."""
 
 
+@dataclass(frozen=True)
+class Unteachable:
+    """A sentence of its author's own, whose findings can be learned but whose words cannot."""
+
+    findings: frozenset[str]
+
+
 def teachable_sentences(
     report: str, library: TemplateLibrary, settings: AgentSettings
-) -> Iterator[Template | str]:
-    """The report without what no draft may hold: redactions, comparisons, overlong sentences.
-
-    Where such a sentence states findings, their templates take its place.
-    """
+) -> Iterator[Template | str | Unteachable]:
+    """The report without what no draft may hold: redactions, comparisons, overlong sentences."""
     language = library.language
     for written in language.sentences(report):
         sentence = language.without_comparison(written)
@@ -46,23 +50,27 @@ def teachable_sentences(
             and (reading.stated or reading.is_normal or not settings.conditioned)
         ):
             yield sentence
-        else:
-            yield from filter(None, map(library.describing, sorted(reading.stated)))
+        elif reading.stated:
+            yield Unteachable(reading.stated)
 
 
 def demonstrate(report: str, repertoire: Repertoire, settings: AgentSettings) -> Trajectory:
     language = repertoire.language
     sentences = list(dict.fromkeys(teachable_sentences(report, repertoire.library, settings)))
-    texts = [each.text if isinstance(each, Template) else each for each in sentences]
-    texts = texts[: settings.max_sentences]
-    remaining = frozenset[str]().union(*(language.read(text).stated for text in texts))
-    trajectory = Trajectory(remaining, chose_to_stop=len(texts) == len(sentences))
-    for sentence, text in zip(sentences, texts, strict=False):
+    steps: list[tuple[Move, frozenset[str]]] = []
+    for sentence in sentences[: settings.max_sentences]:
+        if isinstance(sentence, Unteachable):
+            steps.append((Move(GENERATE, "", frozenset()), sentence.findings))
+            continue
         if isinstance(sentence, Template):
-            move = Move(repertoire.action_of[sentence.id], text, remaining)
+            move = Move(repertoire.action_of[sentence.id], sentence.text, frozenset())
         else:
-            words = repertoire.vocabulary.encode(language.tokens(text))
-            move = Move(GENERATE, text, remaining, words)
-        trajectory.moves.append(move)
-        remaining -= language.read(text).stated
+            words = repertoire.vocabulary.encode(language.tokens(sentence))
+            move = Move(GENERATE, sentence, frozenset(), words)
+        steps.append((move, language.read(move.text).stated))
+    remaining = frozenset[str]().union(*(stated for _, stated in steps))
+    trajectory = Trajectory(remaining, chose_to_stop=len(steps) == len(sentences))
+    for move, stated in steps:
+        trajectory.moves.append(replace(move, remaining=remaining))
+        remaining -= stated
     return trajectory

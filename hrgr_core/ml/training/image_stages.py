@@ -42,7 +42,7 @@ def pretrained_image_model(
         checkpoint_path=run.checkpoint("encoder", *inputs),
         on_progress=on_progress,
     )
-    model = ImageModel(encoder, len(FINDINGS))
+    model = ImageModel(encoder, len(FINDINGS), settings.encoder.epoch_sizes[-1])
     model.classifier.load_state_dict(classifier.state_dict())
     round_as_stored(model)
     return model.to(device).eval()

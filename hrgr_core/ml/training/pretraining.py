@@ -12,11 +12,11 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from hrgr_core.metrics.ranking import roc_auc
 from hrgr_core.ml.settings import EncoderSettings
-from hrgr_core.ml.training.augmentation import augmented, resized
+from hrgr_core.ml.training.augmentation import augmented
 from hrgr_core.ml.training.checkpoint import Checkpoint
 from hrgr_core.ml.training.schedule import Step, descend, one_cycle, steps
 from hrgr_core.ml.vision.classifier import FindingClassifier, view_owners
-from hrgr_core.ml.vision.encoder import Encoder
+from hrgr_core.ml.vision.encoder import Encoder, resized
 from hrgr_core.progress import OnProgress, Progress
 
 _MIN_TERM_STUDIES = 25

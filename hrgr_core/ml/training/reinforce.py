@@ -66,7 +66,7 @@ def _loss(
     briefs = [Brief(e.demonstration.wanted if conditioned else None) for e, _ in repeated]
     rollouts = write_reports(agent, repertoire, maps, briefs, sample=True)
     rewards = [
-        judge.rewards(rollout, settings.clinical_weight)
+        judge.rewards(rollout, settings.clinical_weight, settings.rouge_weight)
         for rollout, (_, judge) in zip(rollouts, repeated, strict=True)
     ]
     examples = [example for example, _ in batch]
@@ -89,11 +89,14 @@ def policy_loss(
     trajectories = [*rollouts, *(example.demonstration for example in anchors)]
     of_decisions, of_words = log_probabilities(agent, repertoire, maps, trajectories)
 
-    # (15)-(17). The baseline is what the study's other rollouts earned from the same step on.
-    returns = _returns([each.sentences for each in rewards], of_decisions, settings.discount)
-    by_study = returns.view(-1, settings.samples, returns.shape[1])
-    baseline = (by_study.sum(1, keepdim=True) - by_study) / max(settings.samples - 1, 1)
-    loss = -((by_study - baseline).view_as(returns) * of_decisions[: len(rollouts)]).sum()
+    # (15)-(17). The baseline is what the study's other rollouts earned in all, less what this one
+    # has earned so far: neither depends on the action.
+    sentences = [each.sentences for each in rewards]
+    returns, earned = (_returns(sentences, of_decisions, d) for d in (settings.discount, 0.0))
+    totals = earned.sum(1).view(-1, settings.samples)
+    others = (totals.sum(1, keepdim=True) - totals) / max(settings.samples - 1, 1)
+    baseline = others.view(-1, 1) - (earned.cumsum(1) - earned)
+    loss = -((returns - baseline) * of_decisions[: len(rollouts)]).sum()
 
     # (18)-(20), only where the generator was chosen. The baseline is the batch's other sentences.
     generated = [words for each in rewards for words in each.words]

@@ -1,10 +1,12 @@
 """The reward module (section 3.1): what each sentence and each generated word added."""
 
 from collections.abc import Sequence
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from hrgr_core.metrics.cider import CiderReference
 from hrgr_core.metrics.frequencies import DocumentFrequencies
+from hrgr_core.metrics.text import rouge_l
 from hrgr_core.ml.agent.moves import Trajectory
 from hrgr_core.ml.agent.repertoire import Repertoire
 from hrgr_core.text.labeller import stated_findings
@@ -25,14 +27,22 @@ class Judge:
         self._language = language = repertoire.language
         self._vocabulary = repertoire.vocabulary
         self._frequencies = frequencies
-        self._report = CiderReference(language.scored_tokens(report), frequencies)
+        self._tokens = language.scored_tokens(report)
+        self._report = CiderReference(self._tokens, frequencies)
         self._sentences = [language.scored_tokens(each) for each in language.sentences(report)]
         self._findings = stated_findings(report, language)
 
-    def rewards(self, trajectory: Trajectory, clinical_weight: float) -> Rewards:
+    def rewards(
+        self, trajectory: Trajectory, clinical_weight: float, rouge_weight: float = 0.0
+    ) -> Rewards:
         """Delta CIDEr, plus a clinical term for the findings that each sentence brings in."""
         moves, language = trajectory.moves, self._language
-        sentences = self._report.deltas([language.scored_tokens(move.text) for move in moves])
+        pieces = [[*language.words(move.text), "."] if move.text else [] for move in moves]
+        sentences = self._report.deltas(pieces)
+        if rouge_weight:
+            so_far = (rouge_l(prefix, self._tokens) for prefix in accumulate(pieces, initial=[]))
+            rises = (after - before for before, after in pairwise(so_far))
+            sentences = [c + rouge_weight * r for c, r in zip(sentences, rises, strict=True)]
         words, said = [], frozenset[str]()
         for index, move in enumerate(moves):
             new = language.read(move.text).stated - said

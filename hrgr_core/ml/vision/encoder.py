@@ -57,3 +57,11 @@ class Encoder(nn.Module):
         )
         texture = torch.cat([fine.mean((2, 3)), middle.mean((2, 3))], dim=1)
         return ViewFeatures(self.merge(pyramid), coarse.mean((2, 3)), texture)
+
+
+def resized(images: Tensor, side: int) -> Tensor:
+    """Bytes of shape (views, height, width) as the encoder's input."""
+    scaled = images[:, None].float() / 255
+    if scaled.shape[-2:] == (side, side):
+        return scaled
+    return functional.interpolate(scaled, (side, side), mode="bilinear", antialias=True)

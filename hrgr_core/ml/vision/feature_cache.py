@@ -21,7 +21,7 @@ class FeatureCache:
 
     def __init__(self, model: ImageModel, folder: Path | None) -> None:
         self._model = model
-        self._folder = folder and folder / "features" / fingerprint(model.encoder)
+        self._folder = folder and folder / "features" / f"{fingerprint(model.encoder)}-{model.side}"
 
     def features(self, pictures: Sequence[NDArray[np.uint8]]) -> list[ViewFeatures]:
         keys = [hashlib.sha256(picture.tobytes()).hexdigest() for picture in pictures]

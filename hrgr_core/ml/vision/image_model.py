@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from hrgr_core.ml.vision.classifier import FindingClassifier, view_owners
-from hrgr_core.ml.vision.encoder import Encoder, ViewFeatures
+from hrgr_core.ml.vision.encoder import Encoder, ViewFeatures, resized
 from hrgr_core.ml.vision.gate import PictureGate
 
 
@@ -16,8 +16,10 @@ class ImageModel(nn.Module):
     slope: Tensor
     intercept: Tensor
 
-    def __init__(self, encoder: Encoder, findings: int) -> None:
+    def __init__(self, encoder: Encoder, findings: int, side: int) -> None:
+        """`side` is the size of the images that the encoder was last trained on."""
         super().__init__()
+        self.side = side
         self.encoder = encoder.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
         self.classifier = FindingClassifier(encoder.summary_channels, findings)
         self.gate = PictureGate(encoder.texture_channels, encoder.summary_channels)
@@ -32,7 +34,7 @@ class ImageModel(nn.Module):
     @torch.no_grad()
     def encode(self, pictures: Sequence[NDArray[np.uint8]]) -> list[ViewFeatures]:
         """One picture's features each, rounded as the cache stores them so that both agree."""
-        images = torch.from_numpy(np.stack(pictures)).to(self.device)[:, None] / 255
+        images = resized(torch.from_numpy(np.stack(pictures)).to(self.device), self.side)
         parts = [part.half().cpu() for part in self.encoder(images)]
         return [ViewFeatures(*(p[i : i + 1] for p in parts)) for i in range(len(pictures))]
 
@@ -46,6 +48,13 @@ class ImageModel(nn.Module):
         """Uncalibrated, for the views of one study."""
         by_study: Tensor = self.classifier(study, view_owners([len(study.maps)], self.device))[0]
         return by_study[0]
+
+    @torch.no_grad()
+    def evidence(self, study: ViewFeatures, findings: Sequence[int]) -> Tensor:
+        """(views, 16, 16), from 0 to 1: where the classifier sees most of any of the findings."""
+        maps: Tensor = self.classifier.evidence(study.maps)[:, list(findings)]
+        above_usual = (maps - maps.flatten(2).median(2).values[..., None, None]).amax(1).relu()
+        return above_usual / above_usual.max().clamp(min=1e-6)
 
     def probabilities(self, logits: Tensor) -> Tensor:
         return (logits * self.slope + self.intercept).sigmoid()

@@ -1,0 +1,1 @@
+"""Measurements against the project's targets. Run each as `python -m benchmarks.NAME`."""

@@ -1,0 +1,114 @@
+"""Times a warm draft against its encoder, and an RL epoch against a cross-entropy epoch.
+
+    python -m benchmarks.model_speed IU_XRAY_FOLDER
+
+A draft runs from the files to the text, with nothing cached. The epochs are over the same studies,
+start from the model's own weights, and include their validation and checkpoint.
+"""
+
+import argparse
+import copy
+import statistics
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import torch
+
+from hrgr_core.datasets.collection import Collection
+from hrgr_core.datasets.reading import read_collection
+from hrgr_core.ml.bundle import Model, load_model
+from hrgr_core.ml.drafter import Drafter
+from hrgr_core.ml.training.agent_stages import examples
+from hrgr_core.ml.training.corpus import load_corpus
+from hrgr_core.ml.training.cross_entropy import imitation_loss, minimise
+from hrgr_core.ml.training.recipe import reported_studies
+from hrgr_core.ml.training.reinforce import train_reinforce
+from hrgr_core.ml.vision.feature_cache import FeatureCache
+from hrgr_core.progress import ignore_progress
+from hrgr_resources import STARTER_MODEL
+
+DRAFTS = 60
+
+
+def seconds(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def draft_and_encoder(model: Model, collection: Collection) -> tuple[float, float]:
+    pairs = [[i.path for i in s.images] for s in collection.split("val") if len(s.images) == 2]
+    drafter, images = Drafter(model), torch.rand(2, 1, model.image.side, model.image.side)
+    with torch.no_grad():
+        times = [
+            (seconds(partial(drafter.draft, pair)), seconds(partial(model.image.encoder, images)))
+            for pair in pairs[: DRAFTS + 1]
+        ]
+    drafts, passes = zip(*times[1:], strict=True)
+    return statistics.mean(drafts), statistics.mean(passes)
+
+
+def epochs(model: Model, collection: Collection, cache: Path | None) -> tuple[float, float]:
+    settings, repertoire = model.manifest.settings, model.repertoire
+    features = FeatureCache(model.image, cache)
+    with tempfile.TemporaryFile() as scratch:
+        corpus = load_corpus(collection, repertoire.language, "auto", scratch, ignore_progress)
+        train, val = (
+            examples(
+                reported_studies(studies, model.image, features, model.manifest.findings, settings),
+                repertoire,
+                settings,
+            )
+            for studies in (corpus.train, corpus.val)
+        )
+    imitating, reinforced = copy.deepcopy(model.agent), copy.deepcopy(model.agent)
+    imitation = partial(imitation_loss, imitating, repertoire)
+    stages = (
+        partial(
+            minimise, imitating, imitation, train, val, replace(settings.cross_entropy, epochs=1)
+        ),
+        partial(
+            train_reinforce,
+            *(reinforced, repertoire, train, val, model.frequencies),
+            replace(settings.reinforce, epochs=1),
+        ),
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        first, second = (
+            seconds(
+                partial(
+                    stage, seed=0, checkpoint_path=Path(folder, str(n)), on_progress=ignore_progress
+                )
+            )
+            for n, stage in enumerate(stages)
+        )
+    return first, second
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("collection", type=Path)
+    parser.add_argument("--model", type=Path, default=STARTER_MODEL)
+    parser.add_argument("--cache", type=Path, help="image features for the epochs")
+    options = parser.parse_args()
+    model, collection = load_model(options.model), read_collection(options.collection)
+    draft, encoder = draft_and_encoder(model, collection)
+    print(f"Two-view draft: {draft * 1000:.0f} ms (target 400)")
+    print(
+        f"Against the encoder's {encoder * 1000:.0f} ms: {draft / encoder:.2f} times (target 1.5)"
+    )
+    imitation, reinforcement = epochs(model, collection, options.cache)
+    print(
+        f"RL epoch: {reinforcement:.1f} s against {imitation:.1f} s, "
+        f"{reinforcement / imitation:.2f} times (target 3)"
+    )
+    return int(draft > min(0.4, 1.5 * encoder) or reinforcement > 3 * imitation)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

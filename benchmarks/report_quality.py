@@ -1,0 +1,152 @@
+"""Trains the paper's variants and baselines on one encoder, and scores them beside a model.
+
+    python -m benchmarks.report_quality IU_XRAY_FOLDER --work DIR
+
+All of them get the model's feature maps, the same sizes, and the same early stopping. The variants
+are as the paper has them: mined templates, no findings to go by, and CIDEr as the only reward.
+An interrupted run goes on from the checkpoints in DIR. The tables are printed as Markdown.
+"""
+
+import argparse
+import tempfile
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from benchmarks.captioners.networks import CAPTIONERS
+from benchmarks.captioners.training import captioner_drafts
+from hrgr_app.cli.progress_bar import progress_bar
+from hrgr_core.datasets.collection import Collection
+from hrgr_core.datasets.reading import read_collection
+from hrgr_core.metrics.comparison import Comparison, System, SystemScores, compare
+from hrgr_core.ml import evaluation
+from hrgr_core.ml.bundle import Model, load_model
+from hrgr_core.ml.drafter import Drafter
+from hrgr_core.ml.overrides import overridden
+from hrgr_core.ml.settings import PRESETS
+from hrgr_core.ml.training.agent_stages import train_agent
+from hrgr_core.ml.training.corpus import load_corpus
+from hrgr_core.ml.training.recipe import reported_studies
+from hrgr_core.ml.training.run_folder import RunFolder
+from hrgr_core.ml.variants import Variant, as_variant
+from hrgr_core.ml.vision.feature_cache import FeatureCache
+from hrgr_core.ml.weights import fingerprint
+from hrgr_core.progress import OnProgress
+from hrgr_resources import STARTER_MODEL
+
+# The paper's settings, shrunk to what two CPU cores can train in half an hour.
+SETTINGS = overridden(
+    PRESETS["paper"],
+    {
+        "agent.hidden": 256,
+        "agent.grid": 4,
+        "cross_entropy.epochs": 6,
+        "cross_entropy.learning_rate": 2e-3,
+        "cross_entropy.patience": 2,
+        "reinforce.epochs": 3,
+        "reinforce.learning_rate": 2e-4,
+    },
+)
+NAMES = {
+    Variant.GENERATION: "Generation",
+    Variant.HRG: "HRG",
+    Variant.HRGR: "HRGR-Agent",
+    Variant.RETRIEVAL: "Retrieval",
+}
+COLUMNS = {
+    "bleu1": "BLEU-1",
+    "bleu4": "BLEU-4",
+    "rouge_l": "ROUGE-L",
+    "cider": "CIDEr",
+    "finding_f1": "Finding F1",
+    "normals_left_clean": "Normals clean",
+    "term_precision": "Term precision",
+    "term_false_positives": "AFP",
+}
+
+
+def paper_systems(
+    model: Model, collection: Collection, split: str, work: Path, on_progress: OnProgress
+) -> dict[str, System]:
+    language, records = model.repertoire.language, model.manifest.findings
+    cache, run = FeatureCache(model.image, work), RunFolder(work / "runs")
+    run.path.mkdir(parents=True, exist_ok=True)
+    scored = evaluation.reported(collection, split, language)
+    # A corpus never holds the test split, so the studies to draft come in as a second one's val.
+    to_draft = replace(collection, studies=tuple(replace(s, split="val") for s in scored))
+    with tempfile.TemporaryFile() as first, tempfile.TemporaryFile() as second:
+        corpus = load_corpus(collection, language, "auto", first, on_progress)
+        drafted = load_corpus(to_draft, language, "auto", second, on_progress).val
+        train, val, test = (
+            reported_studies(studies, model.image, cache, records, SETTINGS, on_progress)
+            for studies in (corpus.train, corpus.val, drafted)
+        )
+    features_id, systems = fingerprint(model.image), {}
+    for name, kind in CAPTIONERS.items():
+        path = run.checkpoint(name, features_id, SETTINGS)
+        texts = captioner_drafts(kind, train, val, test, SETTINGS, path, on_progress)
+        by_study = {study.source.id: text for study, text in zip(drafted, texts, strict=True)}
+        systems[name] = System([by_study.get(study.id, "") for study in scored])
+    for variant, name in NAMES.items():
+        settings, findings = as_variant(SETTINGS, variant), model.repertoire.findings
+        trained = train_agent(train, val, findings, settings, run, features_id, on_progress)
+        manifest = replace(model.manifest, settings=settings)
+        drafter = Drafter(
+            replace(model, manifest=manifest, agent=trained.agent, repertoire=trained.repertoire),
+            work,
+        )
+        drafts = [drafter.draft([image.path for image in study.images]) for study in scored]
+        systems[name] = evaluation.as_system(drafts, language)
+    return systems
+
+
+def score_table(comparisons: Sequence[Comparison]) -> str:
+    rows = [["Model", *COLUMNS.values(), "Retrieved", "Distinct"]]
+    for name, system in (item for each in comparisons for item in each.systems.items()):
+        scores = [f"{system.scores[key].value:.3f}" for key in COLUMNS]
+        share = "" if system.retrieval_share is None else f"{system.retrieval_share:.0%}"
+        rows.append([name, *scores, share, str(system.distinct_drafts)])
+    return _markdown(rows)
+
+
+def finding_table(system: SystemScores, not_assessed: Sequence[str]) -> str:
+    rows = [["Finding", "Studies", "AUC", "Precision", "Recall"]]
+    for name, counts in system.by_finding.items():
+        auc = f"{system.auc[name]:.2f}" if name in system.auc else ""
+        found = [f"{counts.precision:.2f}", f"{counts.recall:.2f}"]
+        found = ["not assessed", ""] if name in not_assessed else found
+        rows.append([name.replace("_", " "), str(counts.true), auc, *found])
+    return _markdown(rows)
+
+
+def _markdown(rows: list[list[str]]) -> str:
+    lines = [rows[0], ["---"] * len(rows[0]), *rows[1:]]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("collection", type=Path)
+    parser.add_argument("--work", type=Path, required=True, help="for features and checkpoints")
+    parser.add_argument("--model", type=Path, default=STARTER_MODEL)
+    parser.add_argument("--split", default="test")
+    options = parser.parse_args()
+    collection, model = read_collection(options.collection), load_model(options.model)
+    language = model.repertoire.language
+    with progress_bar() as on_progress:
+        systems = paper_systems(model, collection, options.split, options.work, on_progress)
+        ours = evaluation.evaluate_model(
+            model, collection, options.split, cache=options.work, on_progress=on_progress
+        )
+    studies = evaluation.reported(collection, options.split, language)
+    papers = compare(systems, studies, language, against=NAMES[Variant.HRGR], resamples=1)
+    scores = ours.systems[evaluation.MODEL]
+    print(score_table([papers, ours]), end="\n\n")
+    print(finding_table(scores, model.manifest.not_assessed), end="\n\n")
+    for key, title in COLUMNS.items():
+        gain = scores.gains[key]
+        print(f"{title} over the constant: {gain.value:+.3f} [{gain.low:+.3f}, {gain.high:+.3f}]")
+
+
+if __name__ == "__main__":
+    main()

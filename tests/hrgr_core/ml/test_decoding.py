@@ -1,0 +1,166 @@
+"""The rules must hold whatever the weights are, so most of these agents are untrained."""
+
+from dataclasses import replace
+from itertools import combinations
+
+import pytest
+import torch
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from hrgr_core.drafts import Source
+from hrgr_core.ml.agent.decoding import write_reports
+from hrgr_core.ml.agent.moves import Trajectory
+from hrgr_core.ml.agent.network import GENERATE, study_maps
+from hrgr_core.ml.agent.rules import Brief, ReportSoFar
+from hrgr_core.ml.agent.sentences import draft_sentences
+from hrgr_core.templates.library import Template, TemplateLibrary
+from hrgr_core.text.catalogue import FINDINGS
+from hrgr_core.text.languages import language
+
+read = language("en").read
+NOTHING = Brief(frozenset())
+
+
+def draft(agent, repertoire, brief, not_assessed=frozenset(), **options):
+    (trajectory,) = write_reports(agent, repertoire, torch.ones(1, 4, 256), [brief], **options)
+    return draft_sentences(trajectory, brief, repertoire, not_assessed)
+
+
+def favour(agent, repertoire, **logits):
+    with torch.no_grad():
+        agent.policy.weight.zero_()
+        agent.policy.bias.fill_(-30)
+        for name, logit in logits.items():
+            agent.policy.bias[repertoire.action_of.get(name.replace("_", "-"), GENERATE)] = logit
+    return agent
+
+
+def edited(repertoire, template_id, **changes):
+    templates = [replace(t, **changes) if t.id == template_id else t for t in repertoire.library]
+    return repertoire.with_library(TemplateLibrary(templates, repertoire.language))
+
+
+@settings(max_examples=40, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.frozensets(st.sampled_from(FINDINGS), max_size=12), st.integers(0, 99), st.booleans())
+def test_a_draft_states_exactly_its_findings_and_never_repeats_or_contradicts_itself(
+    new_agent, repertoire, wanted, seed, sample
+):
+    sentences = draft(new_agent(seed), repertoire, Brief(wanted), sample=sample)
+    readings = [read(sentence.text) for sentence in sentences]
+    assert frozenset().union(*(reading.stated for reading in readings)) == wanted
+    assert not any(reading.denied & wanted or reading.compares for reading in readings)
+    assert not any(one.topics & other.topics for one, other in combinations(readings, 2))
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_an_agent_without_a_brief_does_not_contradict_itself(new_agent, repertoire, seed):
+    sentences = draft(new_agent(seed, conditioned=False), repertoire, Brief(), sample=True)
+    readings = [read(sentence.text) for sentence in sentences]
+    assert readings
+    assert not any(one.stated & other.denied for one in readings for other in readings)
+
+
+def test_views_are_averaged():
+    views = torch.stack([torch.zeros(256, 16, 16), torch.full((256, 16, 16), 2.0)])
+    assert torch.equal(study_maps(views, 4), torch.ones(16, 256))
+
+
+def test_stop_control_ends_the_report(new_agent, repertoire):
+    agent, lengths = new_agent(max_sentences=3), []
+    for bias in (50, -50):
+        agent.sentence_decoder.stop.bias.data.fill_(bias)
+        (report,) = write_reports(
+            agent, repertoire, torch.ones(1, 4, 256), [NOTHING], generates=False
+        )
+        lengths.append(len(report.moves))
+    assert lengths == [1, 3]
+
+
+def test_a_masked_generator_writes_nothing(new_agent, repertoire):
+    agent = favour(new_agent(), repertoire, generate=30)
+    for generates in (True, False):
+        (report,) = write_reports(
+            agent, repertoire, torch.ones(1, 4, 256), [NOTHING], generates=generates
+        )
+        assert any(move.action == GENERATE for move in report.moves) == generates
+
+
+@pytest.mark.parametrize(
+    ("sentence", "admitted"),
+    [
+        ("There is a small effusion.", True),
+        ("The soft tissues are normal.", True),
+        ("There is a stable effusion.", False),
+        ("There is a XXXX effusion.", False),
+        ("There is an effusion and a mass.", False),
+        ("There is an effusion, but no effusion.", False),
+        ("There is a small pneumothorax.", False),
+        ("There is kyphosis.", False),
+        ("No effusion.", False),
+        ("No nodule.", False),
+    ],
+)
+def test_what_the_generator_may_say(sentence, admitted):
+    wanted, blind = frozenset({"effusion", "pneumothorax"}), frozenset({"pneumothorax"})
+    said = ReportSoFar(Brief(wanted, suspected=frozenset({"nodule"}), templates_only=blind))
+    assert said.admits_generated(read(sentence)) == admitted
+
+
+def test_lungs_are_otherwise_clear_only_after_a_finding_in_them():
+    said = ReportSoFar(Brief(frozenset({"atelectasis"})))
+    clear, otherwise = read("The lungs are clear."), read("The lungs are otherwise clear.")
+    assert (said.admits(clear), said.admits(otherwise)) == (False, False)
+    said.add(read("Basilar atelectasis."))
+    assert (said.admits(clear), said.admits(otherwise)) == (False, True)
+    assert not ReportSoFar(NOTHING).admits(otherwise)
+
+
+def test_defaults_fill_topics_left_out_but_never_against_a_likely_finding(repertoire):
+    def added(**brief):
+        sentences = draft_sentences(Trajectory(None), Brief(**brief), repertoire)
+        assert {sentence.source for sentence in sentences} == {Source.DEFAULT}
+        return [sentence.template for sentence in sentences]
+
+    assert added() == [
+        *("heart-mediastinum-normal", "no-consolidation", "lungs-clear"),
+        "no-effusion-pneumothorax",
+    ]
+    assert added(likely=frozenset({"cardiomegaly", "effusion", "opacity"})) == ["no-pneumothorax"]
+
+
+def test_denying_what_the_model_cannot_assess_is_marked(repertoire):
+    sentences = draft_sentences(Trajectory(None), Brief(), repertoire, {"pneumothorax", "nodule"})
+    marks = {sentence.template: sentence.not_assessed for sentence in sentences}
+    assert marks["no-effusion-pneumothorax"] == ("pneumothorax",)
+    assert marks["lungs-clear"] == ("nodule",)
+    assert marks["no-consolidation"] == ()
+
+
+def first_chosen(agent, repertoire):
+    return next(s for s in draft(agent, repertoire, NOTHING) if s.source != Source.DEFAULT)
+
+
+def test_rewording_retiring_and_merging_need_no_training(new_agent, repertoire):
+    agent = new_agent(max_sentences=1)
+    favour(agent, repertoire, trachea_midline=1.0, no_effusion=0.6, no_large_effusion=0.5)
+    chosen = first_chosen(agent, repertoire)
+    assert chosen.template == "trachea-midline"
+    assert [a.template for a in chosen.alternatives[:2]] == ["no-effusion", "no-large-effusion"]
+
+    reworded = edited(repertoire, "trachea-midline", wording="Midline trachea.")
+    assert first_chosen(agent, reworded).text == "Midline trachea."
+    retired = edited(repertoire, "trachea-midline", retired=True)
+    assert first_chosen(agent, retired).template == "no-effusion"
+    merged = edited(repertoire, "no-effusion", merged_into="no-large-effusion")
+    assert first_chosen(agent, merged).template == "no-large-effusion"
+
+
+def test_a_template_newer_than_the_model_still_describes_its_finding(new_agent, repertoire):
+    library = TemplateLibrary(
+        [Template("new", "A [left|right] mass.", "lungs")], repertoire.language
+    )
+    brief = Brief(frozenset({"mass"}), templates_only=frozenset({"mass"}))
+    (sentence,) = draft(new_agent(), repertoire.with_library(library), brief, generates=False)
+    assert (sentence.template, sentence.text) == ("new", "A mass.")
+    assert sentence.guesses[0].choices == ("left", "right")

@@ -1,0 +1,93 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hrgr_core.datasets.reading import read_collection
+from hrgr_core.text.catalogue import FINDINGS
+from hrgr_core.text.labeller import label, stated_findings
+from hrgr_core.text.languages import language
+
+ENGLISH = language("en")
+STATUSES = {"+": "present", "-": "absent", "?": "uncertain"}
+
+
+@pytest.mark.parametrize("ending", ["", "."])
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (
+            "No sign of consolidation, pneumothorax or sizeable effusion",
+            "-opacity -pneumothorax -effusion",
+        ),
+        ("Pneumonia cannot be excluded", "?opacity"),
+        ("Cannot exclude a small pneumothorax", "?pneumothorax"),
+        ("Pneumothorax: none", "-pneumothorax"),
+        ("Pneumothorax: no", "-pneumothorax"),
+        ("No change in the left effusion", "+effusion"),
+        ("The effusion has resolved", "-effusion"),
+        ("The effusion has not resolved", "+effusion"),
+        ("The effusion has nearly resolved", "+effusion"),
+        ("The effusion and edema have resolved", "-effusion -edema"),
+        ("No pneumothorax, but a small effusion", "-pneumothorax +effusion"),
+        ("No pneumothorax, small left effusion", "-pneumothorax +effusion"),
+        ("No effusion, heart is enlarged", "-effusion +cardiomegaly"),
+        ("No edema, large effusion, or pneumothorax", "-edema -effusion -pneumothorax"),
+        ("No pneumothorax with the chest tube in place", "-pneumothorax +device"),
+        ("Cardiomegaly without edema", "+cardiomegaly -edema"),
+        ("The heart is not enlarged", "-cardiomegaly"),
+        ("Heart size is normal", "-cardiomegaly"),
+        ("The cardiac silhouette is mildly enlarged", "+cardiomegaly"),
+        ("Borderline heart size", "?cardiomegaly"),
+        ("Heart size is at the upper limits of normal", ""),
+        ("The heart and mediastinum are normal", "-cardiomegaly -mediastinal_widening"),
+        ("The lungs are clear", "-opacity"),
+        ("The lungs are clear except for a left base opacity", "+opacity"),
+        ("The lungs are hyperinflated but clear", "+hyperinflation"),
+        ("Basilar opacity, likely atelectasis", "+opacity ?atelectasis"),
+        ("Atelectasis versus pneumonia", "?atelectasis ?opacity"),
+        ("No opacity to suggest pneumonia", "-opacity"),
+        ("A fracture is not seen", "-fracture"),
+        ("The aorta is tortuous and calcified", "+aorta"),
+        ("Calcified nodule", "+granuloma"),
+        ("Noncalcified nodule", "+nodule"),
+        ("Nondisplaced rib fracture", "+fracture"),
+        ("Pericardial effusion and subcutaneous emphysema", ""),
+        ("No effusion. Small right effusion", "+effusion"),
+    ],
+)
+def test_findings(text, expected, ending):
+    wanted = {word[1:]: STATUSES[word[0]] for word in expected.split()}
+    assert label(text + ending, ENGLISH) == wanted
+
+
+def test_a_mention_knows_its_sides_and_whether_a_denial_is_partial():
+    (effusion,) = ENGLISH.read("Small left and right effusions.").mentions
+    assert effusion.sides == {"left", "right"}
+    assert ENGLISH.read("No large effusion.").mentions[0].partial
+    assert not ENGLISH.read("No effusion.").mentions[0].partial
+
+
+def test_clear_lungs_reassure_about_more_than_they_deny():
+    reading = ENGLISH.read("The lungs are clear.")
+    assert reading.denied == {"opacity"}
+    assert {"nodule", "mass", "atelectasis"} <= reading.vouched_for
+    assert ENGLISH.read("No acute bony abnormality.").vouched_for == {"fracture"}
+
+
+WORDS = "no not or and , but with effusion heart enlarged normal left possible versus none : except"
+
+
+@given(st.lists(st.sampled_from(WORDS.split()), max_size=12))
+def test_any_order_of_words_is_read(words):
+    assert set(label(" ".join(words), ENGLISH)) <= set(FINDINGS)
+
+
+def test_agrees_with_the_coders_of_the_iu_collection(shared_data):
+    studies = read_collection(shared_data / "iu-xray").split("val")
+    pairs = [
+        (stated_findings(f"{s.findings} {s.impression}", ENGLISH), s.coded_findings)
+        for s in studies
+        if s.coded_findings is not None
+    ]
+    hits = sum(len(stated & coded) for stated, coded in pairs)
+    assert 2 * hits / sum(len(stated) + len(coded) for stated, coded in pairs) > 0.85
