@@ -12,7 +12,7 @@ from sqlalchemy.orm import aliased
 from hrgr_db import patients
 from hrgr_db.database import Transaction
 from hrgr_db.records import Conflict, ConflictKind, StudyKind
-from hrgr_db.tables import ImageRow, PatientRow, StudyRow
+from hrgr_db.tables.studies import ImageRow, PatientRow, StudyRow
 
 _MOST_NAMED = 3  # An anonymiser can give one ID to thousands.
 

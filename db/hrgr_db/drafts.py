@@ -5,8 +5,8 @@ from sqlalchemy import select
 
 from hrgr_core.drafts import Draft
 from hrgr_db.database import Transaction
-from hrgr_db.records import StoredDraft
-from hrgr_db.tables import DraftRow
+from hrgr_db.report_records import StoredDraft
+from hrgr_db.tables.reports import DraftRow
 
 
 def add(tx: Transaction, study_id: int, image_revision: int, draft: Draft) -> StoredDraft:

@@ -9,7 +9,7 @@ from sqlalchemy import delete, select, update
 from hrgr_core.imaging.views import View
 from hrgr_db.database import Transaction
 from hrgr_db.records import Image, Instance, ViewBasis
-from hrgr_db.tables import ImageRow, StudyRow
+from hrgr_db.tables.studies import ImageRow, StudyRow
 
 _HANGING_ORDER = (View.FRONTAL, View.LATERAL, View.UNKNOWN)
 

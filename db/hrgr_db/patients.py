@@ -4,7 +4,7 @@ from sqlalchemy import select
 
 from hrgr_db.database import Transaction
 from hrgr_db.records import Identity, Patient
-from hrgr_db.tables import PatientRow
+from hrgr_db.tables.studies import PatientRow
 
 
 def add(tx: Transaction, identity: Identity) -> Patient:

@@ -12,8 +12,10 @@ from hrgr_core.provenance import SourcedText, Span
 from hrgr_db.columns import now
 from hrgr_db.database import Transaction
 from hrgr_db.errors import StaleImagesError, StaleReportError
-from hrgr_db.records import Report, Signature, Status, Study, User
-from hrgr_db.tables import ReportColumns, SignedReportRow, StudyRow, WorkingReportRow
+from hrgr_db.records import Status, Study, User
+from hrgr_db.report_records import Report, Signature
+from hrgr_db.tables.reports import ReportColumns, SignedReportRow, WorkingReportRow
+from hrgr_db.tables.studies import StudyRow
 
 
 def working(tx: Transaction, study_id: int) -> Report | None:

@@ -8,7 +8,7 @@ from sqlalchemy import select
 from hrgr_db import patients
 from hrgr_db.database import Transaction
 from hrgr_db.records import Exam, Patient, Study, StudyKind
-from hrgr_db.tables import ImageRow, StudyRow
+from hrgr_db.tables.studies import ImageRow, StudyRow
 
 
 def add(tx: Transaction, patient: Patient, exam: Exam) -> Study:

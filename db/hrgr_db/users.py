@@ -5,7 +5,7 @@ from sqlalchemy import select
 from hrgr_db.columns import now
 from hrgr_db.database import Transaction
 from hrgr_db.records import User
-from hrgr_db.tables import UserRow
+from hrgr_db.tables.studies import UserRow
 
 
 def of_account(tx: Transaction, account: str) -> list[User]:

@@ -8,7 +8,8 @@ from sqlalchemy import ColumnElement, func, select
 from hrgr_db import conflicts, images, studies
 from hrgr_db.database import Transaction
 from hrgr_db.records import Status, WorklistEntry
-from hrgr_db.tables import ImageRow, SignedReportRow, StudyRow, WorkingReportRow
+from hrgr_db.tables.reports import SignedReportRow, WorkingReportRow
+from hrgr_db.tables.studies import ImageRow, StudyRow
 
 _IS_SIGNED = StudyRow.status == Status.SIGNED
 _IS_WAITING = StudyRow.status.in_([status for status in Status if status is not Status.SIGNED])

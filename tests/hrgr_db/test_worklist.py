@@ -1,7 +1,7 @@
 import pytest
 
 from hrgr_db import reports, worklist
-from hrgr_db.records import Report
+from hrgr_db.report_records import Report
 
 
 def ids(db, search="", offset=0, limit=50):

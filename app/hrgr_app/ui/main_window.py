@@ -21,6 +21,7 @@ from hrgr_app.ui.notices import Level, Notice, NoticeList
 from hrgr_app.ui.reader import Reader
 from hrgr_app.ui.reading.view import ReadingView
 from hrgr_app.ui.status_bar import StatusBar
+from hrgr_app.ui.templates.store import TemplateStore
 from hrgr_app.ui.theme import icon
 from hrgr_app.ui.top_bar import TopBar
 from hrgr_app.ui.worklist.panel import WorklistPanel
@@ -42,7 +43,8 @@ class MainWindow(QMainWindow):
         self.reader = Reader(self.background, self)
         self.importer = Importer(self.background, self.notices, self)
         self.worklist = WorklistPanel(self.background)
-        self.reading = ReadingView(self.background, self.reader)
+        self.templates = TemplateStore(self.background, self.reader)
+        self.reading = ReadingView(self.background, self.reader, self.templates)
         self.empty_state = EmptyState()
         self.status = StatusBar(self.background.model, self.importer)
         menus = Menus(self, self.importer, self.reader, self.worklist, self.reading)

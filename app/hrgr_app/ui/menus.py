@@ -31,7 +31,8 @@ class Menus(QObject):
         self.actions.add_menu(self.tr("&File"), self._file(importer, reader))
         self.actions.add_menu(self.tr("&Edit"), self._edit())
         self.actions.add_menu(self.tr("&Study"), self._study(worklist, reading))
-        self.actions.add_menu(self.tr("&Report"), self._report(reading))
+        self.actions.add_menu(self.tr("&Report"), reading.commands())
+        self.actions.add_menu(self.tr("&Images"), reading.image_tools.commands())
         self.actions.add_menu(self.tr("&Help"), [Command("about", self.tr("&About"), self._about)])
 
     def _file(self, importer: Importer, reader: Reader) -> list[Command]:
@@ -72,25 +73,6 @@ class Menus(QObject):
         return [
             Command("search", self.tr("&Find a study"), worklist.focus_search, ("Ctrl+F",)),
             Command("next", self.tr("&Next unread"), session.open_next_unread, ("Ctrl+N",)),
-        ]
-
-    def _report(self, reading: ReadingView) -> list[Command]:
-        session, drafting = reading.session, reading.drafting
-        return [
-            Command(
-                "insert_draft",
-                self.tr("Add the &draft below my text"),
-                drafting.insert,
-                ("Ctrl+D",),
-                enabled_when=lambda: session.is_editable and drafting.can_insert(),
-            ),
-            Command(
-                "sign",
-                self.tr("&Sign and open the next"),
-                reading.signing.request,
-                ("Ctrl+Enter", "Ctrl+Return"),
-                enabled_when=lambda: session.case is not None and session.case.signature is None,
-            ),
         ]
 
     def _about(self) -> None:

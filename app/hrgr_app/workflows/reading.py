@@ -9,7 +9,8 @@ from hrgr_core.imaging.views import View
 from hrgr_core.provenance import denials_not_assessed
 from hrgr_db import conflicts, drafts, images, reports, studies
 from hrgr_db.database import Transaction
-from hrgr_db.records import Conflict, Image, Report, Signature, StoredDraft, Study, User
+from hrgr_db.records import Conflict, Image, Study, User
+from hrgr_db.report_records import Report, Signature, StoredDraft
 
 
 @dataclass(frozen=True)

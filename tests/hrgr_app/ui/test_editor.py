@@ -9,7 +9,7 @@ from hrgr_app.ui.report.form import ReportForm
 from hrgr_app.ui.report.marks import Mark, mark_format, marked_ranges
 from hrgr_core.drafts import Draft, DraftSentence, Source
 from hrgr_core.provenance import TYPED, Origin, SourcedText
-from hrgr_db.records import StoredDraft
+from hrgr_db.report_records import StoredDraft
 from tests.support.drafts import a_draft
 from tests.support.window import select
 

@@ -10,7 +10,8 @@ from hrgr_app.workflows.users import choose_user
 from hrgr_app.workflows.worklist import all_studies
 from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.imaging.views import View
-from hrgr_db.records import ConflictKind, Report, Status
+from hrgr_db.records import ConflictKind, Status
+from hrgr_db.report_records import Report
 from tests.support.images import cut_short, phantom, write_dicom, write_structured_report
 
 STUDY = {"StudyInstanceUID": "1.2.3"}

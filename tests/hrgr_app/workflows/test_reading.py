@@ -12,7 +12,8 @@ from hrgr_core.errors import HrgrError
 from hrgr_core.imaging.views import View
 from hrgr_core.provenance import SourcedText
 from hrgr_db.errors import StaleReportError
-from hrgr_db.records import Report, ViewBasis
+from hrgr_db.records import ViewBasis
+from hrgr_db.report_records import Report
 from hrgr_resources import STARTER_MODEL
 from tests.support.drafts import a_draft
 from tests.support.images import write_dicom

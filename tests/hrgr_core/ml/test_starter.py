@@ -125,5 +125,7 @@ def test_drafts_of_real_studies_differ_and_are_fit_to_show(drafter, shared_data)
     studies = read_collection(shared_data / "iu-xray").split("val")[:40]
     drafts = [drafter.draft([image.path for image in study.images]) for study in studies]
     assert len({draft.described for draft in drafts}) > 5
-    readings = map(drafter.model.repertoire.language.read, {s.text for d in drafts for s in d.sentences})
+    readings = map(
+        drafter.model.repertoire.language.read, {s.text for d in drafts for s in d.sentences}
+    )
     assert not any(reading.redacted or reading.compares for reading in readings)

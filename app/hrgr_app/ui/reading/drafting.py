@@ -11,7 +11,7 @@ from hrgr_app.ui.report.panel import ReportPanel
 from hrgr_app.workflows.failures import describe_failure
 from hrgr_app.workflows.reading import Case, record_draft
 from hrgr_core.drafts import Draft, WarningKind
-from hrgr_db.records import StoredDraft
+from hrgr_db.report_records import StoredDraft
 
 
 class Drafting(QObject):

@@ -4,6 +4,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter, QVBoxLayout, QWidget
 
 from hrgr_app.jobs.background import Background
+from hrgr_app.ui.actions import Command
+from hrgr_app.ui.image_tools.tools import ImageTools
 from hrgr_app.ui.notices import NoticeList
 from hrgr_app.ui.reader import Reader
 from hrgr_app.ui.reading.banner import Banner
@@ -14,11 +16,12 @@ from hrgr_app.ui.reading.save_status import SaveStatus
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.reading.signing import Signing
 from hrgr_app.ui.report.panel import ReportPanel
+from hrgr_app.ui.templates.store import TemplateStore
 from hrgr_app.ui.viewer.study_viewer import StudyViewer
 
 
 class ReadingView(QWidget):
-    def __init__(self, background: Background, reader: Reader) -> None:
+    def __init__(self, background: Background, reader: Reader, templates: TemplateStore) -> None:
         super().__init__()
         self.banner = Banner()
         self.notices = NoticeList()
@@ -28,6 +31,9 @@ class ReadingView(QWidget):
         self.session.opened.connect(self._on_opened)
         self.session.updated.connect(self._show_banner)
         self.images = ImageFeed(background, self.session, self.viewer)
+        self.image_tools = ImageTools(
+            background, self.session, self.viewer, self.images, self.panel, reader
+        )
         self.drafting = Drafting(background, self.session, self.panel)
         self.signing = Signing(background, self.session, self.panel, self.images, reader)
         self.save_status = SaveStatus(self.session, self.panel)
@@ -47,6 +53,25 @@ class ReadingView(QWidget):
         column.addWidget(self.banner)
         column.addWidget(self.notices)
         column.addWidget(sides, 1)
+
+    def commands(self) -> list[Command]:
+        session, drafting = self.session, self.drafting
+        return [
+            Command(
+                "insert_draft",
+                self.tr("Add the &draft below my text"),
+                drafting.insert,
+                ("Ctrl+D",),
+                enabled_when=lambda: session.is_editable and drafting.can_insert(),
+            ),
+            Command(
+                "sign",
+                self.tr("&Sign and open the next"),
+                self.signing.request,
+                ("Ctrl+Enter", "Ctrl+Return"),
+                enabled_when=lambda: session.case is not None and session.case.signature is None,
+            ),
+        ]
 
     def _on_opened(self) -> None:
         self._show_banner()

@@ -9,7 +9,7 @@ from hrgr_app.ui.report.marks import MarkPainter
 from hrgr_app.ui.widgets import text_label
 from hrgr_core.drafts import WarningKind
 from hrgr_core.provenance import TYPED, SourcedText, denials_not_assessed
-from hrgr_db.records import Report, StoredDraft
+from hrgr_db.report_records import Report, StoredDraft
 
 
 class ReportForm(QWidget):

@@ -6,7 +6,7 @@ from hrgr_app.ui.notices import NoticeList
 from hrgr_app.ui.report.confirmation import Confirmation
 from hrgr_app.ui.report.form import ReportForm
 from hrgr_app.ui.widgets import ElidedLabel, text_label
-from hrgr_db.records import Signature
+from hrgr_db.report_records import Signature
 
 
 class ReportPanel(QFrame):

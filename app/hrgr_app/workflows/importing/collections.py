@@ -8,7 +8,8 @@ from hrgr_core.datasets.collection import Collection, CollectionStudy
 from hrgr_core.provenance import SourcedText
 from hrgr_db import images, reports, studies
 from hrgr_db.database import Transaction
-from hrgr_db.records import Exam, Identity, Report, Status, Study, StudyKind
+from hrgr_db.records import Exam, Identity, Status, Study, StudyKind
+from hrgr_db.report_records import Report
 
 
 def import_collection_study(

@@ -1,0 +1,1 @@
+"""Annotations, earlier studies and the evidence overlay."""

@@ -1,0 +1,37 @@
+"""What all tables share."""
+
+from datetime import datetime
+from enum import StrEnum
+
+from sqlalchemy import (
+    MetaData,
+    Text,
+)
+from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, registry
+
+from hrgr_core.imaging.views import View
+from hrgr_db.columns import UtcDateTime, by_value
+from hrgr_db.records import Status, StudyKind, ViewBasis
+
+_ENUMS: tuple[type[StrEnum], ...] = (Status, StudyKind, View, ViewBasis)
+
+
+class Base(DeclarativeBase):
+    registry = registry(
+        metadata=MetaData(
+            naming_convention={
+                "pk": "pk_%(table_name)s",
+                "fk": "fk_%(table_name)s_%(column_0_N_name)s",
+                "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+                "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+                "ck": "ck_%(table_name)s_%(constraint_name)s",
+            }
+        ),
+        type_annotation_map={
+            str: Text,
+            datetime: UtcDateTime,
+            **{members: by_value(members) for members in _ENUMS},
+        },
+    )
+
+    id: Mapped[int] = mapped_column(primary_key=True, sort_order=-1)

@@ -1,0 +1,66 @@
+"""Drafts and reports."""
+
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import (
+    JSON,
+    CheckConstraint,
+    ForeignKey,
+    ForeignKeyConstraint,
+    UniqueConstraint,
+)
+from sqlalchemy.orm import Mapped, mapped_column
+
+from hrgr_db.columns import now
+from hrgr_db.tables.base import Base
+
+
+class DraftRow(Base):
+    """Append-only."""
+
+    __tablename__ = "drafts"
+    __table_args__ = (UniqueConstraint("study_id", "id"),)
+
+    study_id: Mapped[int] = mapped_column(ForeignKey("studies.id"))
+    model: Mapped[str]
+    image_revision: Mapped[int]
+    content: Mapped[dict[str, Any]] = mapped_column(JSON)
+    offered_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class ReportColumns:
+    study_id: Mapped[int] = mapped_column(ForeignKey("studies.id"), unique=True)
+    draft_id: Mapped[int | None]
+    indication: Mapped[str]
+    findings: Mapped[str]
+    spans: Mapped[list[Any]] = mapped_column(JSON)
+    impression: Mapped[str]
+
+
+def _draft_of_same_study() -> ForeignKeyConstraint:
+    return ForeignKeyConstraint(["study_id", "draft_id"], ["drafts.study_id", "drafts.id"])
+
+
+class WorkingReportRow(ReportColumns, Base):
+    __tablename__ = "working_reports"
+    __table_args__ = (_draft_of_same_study(),)
+
+    author_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))
+    saved_at: Mapped[datetime]
+
+
+class SignedReportRow(ReportColumns, Base):
+    """Append-only."""
+
+    __tablename__ = "signed_reports"
+    __table_args__ = (
+        _draft_of_same_study(),
+        CheckConstraint("imported = (signer_id IS NULL)", "signer_unless_imported"),
+    )
+
+    imported: Mapped[bool]
+    signer_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))
+    signer_name: Mapped[str | None]
+    confirmed: Mapped[list[str]] = mapped_column(JSON)
+    signed_at: Mapped[datetime] = mapped_column(default=now)
