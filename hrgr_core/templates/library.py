@@ -1,6 +1,6 @@
 """Templates: groups of sentences with one meaning, of which the leading wording is retrieved."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -36,6 +36,8 @@ class Template:
     """Set on the normal sentences that are added for topics left out; the lowest goes first."""
     retired: bool = False
     merged_into: str | None = None
+    shortcut: str = ""
+    """Typed in a report, it expands to the wording."""
 
     @property
     def text(self) -> str:
@@ -43,15 +45,25 @@ class Template:
 
 
 class TemplateLibrary:
-    def __init__(self, templates: Iterable[Template], language: Language) -> None:
+    def __init__(
+        self,
+        templates: Iterable[Template],
+        language: Language,
+        anatomy_order: Sequence[str] | None = None,
+    ) -> None:
+        """`anatomy_order` is None until a user sets one; till then drafts keep their own."""
         self._by_id = {template.id: template for template in templates}
         self.language = language
+        self.anatomy_order = None if anatomy_order is None else tuple(anatomy_order)
 
     def __iter__(self) -> Iterator[Template]:
         return iter(self._by_id.values())
 
     def __len__(self) -> int:
         return len(self._by_id)
+
+    def get(self, template_id: str) -> Template | None:
+        return self._by_id.get(template_id)
 
     def resolve(self, template_id: str) -> Template | None:
         """What the id stands for today, through any merges; None if it is retired or unknown."""
@@ -61,6 +73,11 @@ class TemplateLibrary:
                 return template if template and not template.retired else None
             template = self._by_id.get(template.merged_into)
         return None
+
+    @cached_property
+    def in_use(self) -> list[Template]:
+        """What a radiologist is offered."""
+        return [t for t in self if not (t.retired or t.merged_into)]
 
     @cached_property
     def retrievable(self) -> list[Template]:
