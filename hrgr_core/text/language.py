@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 
 from hrgr_core.drafts import Guess
 from hrgr_core.text.lexicon import Lexicon
+from hrgr_core.text.phrasebook import Phrasebook
 from hrgr_core.text.reading import Reading, read_concepts
 
 
@@ -51,6 +52,15 @@ class Language(ABC):
     @cached_property
     def lexicon(self) -> Lexicon:
         return Lexicon(self.code, self._stems)
+
+    @cached_property
+    def phrasebook(self) -> Phrasebook:
+        return Phrasebook(self.code)
+
+    def finding_name(self, finding: str) -> str:
+        """For a label or a list. Another site's model may know findings that have no name here."""
+        name = self.phrasebook.finding_names.get(finding, finding.replace("_", " "))
+        return name[:1].upper() + name[1:]
 
     def sentences(self, text: str) -> list[str]:
         return [text[start:end] for start, end in self.sentence_spans(text)]

@@ -12,3 +12,7 @@ def language(code: str) -> Language:
         known = ", ".join(_LANGUAGES)
         raise HrgrError(f"The language {code!r} is not supported; choose from: {known}.")
     return _LANGUAGES[code]
+
+
+def all_languages() -> list[Language]:
+    return list(_LANGUAGES.values())

@@ -22,6 +22,10 @@ class Mention:
     sides: frozenset[str] = frozenset()
     partial: bool = False
     """A denial that leaves room for the finding: "no large effusion", "no other nodule"."""
+    concepts: frozenset[str] = frozenset()
+    """All that the statement holds."""
+    implied: bool = False
+    """Denied by calling a part normal, without being named."""
 
 
 @dataclass(frozen=True)
@@ -78,10 +82,10 @@ def _mentions(said: list[Statement], index: int) -> Iterator[Mention]:
         status = Status.UNCERTAIN
     partial = status == Status.ABSENT and bool(concepts & _NARROWING)
     for finding in sorted(named):
-        yield Mention(finding, status, sides, partial)
+        yield Mention(finding, status, sides, partial, concepts)
     if "otherwise" not in concepts:
         for finding in sorted(_covered(statement, reassured=False) - named):
-            yield Mention(finding, Status.ABSENT, sides, partial)
+            yield Mention(finding, Status.ABSENT, sides, partial, concepts, implied=True)
 
 
 def _covered(statement: Statement, *, reassured: bool) -> frozenset[str]:

@@ -1,0 +1,84 @@
+"""What the checks before signing find, and the sentences that they look at."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+
+from hrgr_core.text.language import Language
+from hrgr_core.text.reading import Reading
+
+FINDINGS_SECTION = "findings"
+IMPRESSION_SECTION = "impression"
+COMPARISON_SECTION = "comparison"
+
+
+class ProblemKind(StrEnum):
+    """In the order in which problems are listed."""
+
+    UNFILLED_FIELD = "unfilled_field"
+    CONTRADICTION = "contradiction"
+    SIDE = "side"
+    CRITICAL_NOT_COMMUNICATED = "critical_not_communicated"
+    LIKELY_DENIED = "likely_denied"
+    SEX = "sex"
+    NO_PRIOR = "no_prior"
+
+
+@dataclass(frozen=True)
+class Place:
+    section: str
+    start: int
+    end: int
+    """Code points into the section's text."""
+
+
+@dataclass(frozen=True)
+class Problem:
+    kind: ProblemKind
+    section: str
+    start: int
+    end: int
+    """Code points into the section's text: the sentence, or the field that is unfilled."""
+    message: str
+    """Plain text, which may quote the report."""
+    finding: str | None = None
+    other: Place | None = None
+    """The sentence that this one disagrees with."""
+
+    @property
+    def span(self) -> tuple[int, int]:
+        return self.start, self.end
+
+    @property
+    def blocks(self) -> bool:
+        """The report cannot be signed. Any other problem is for the radiologist to weigh."""
+        return self.kind == ProblemKind.UNFILLED_FIELD
+
+
+@dataclass(frozen=True)
+class Sentence:
+    place: Place
+    text: str
+    reading: Reading
+
+    def problem(
+        self,
+        kind: ProblemKind,
+        message: str,
+        finding: str | None = None,
+        other: "Sentence | None" = None,
+    ) -> Problem:
+        at = self.place
+        return Problem(
+            kind, at.section, at.start, at.end, message, finding, other.place if other else None
+        )
+
+
+def read_sentences(sections: Mapping[str, str], language: Language) -> list[Sentence]:
+    """Those of the findings, then those of the impression."""
+    return [
+        Sentence(Place(section, start, end), text[start:end], language.read(text[start:end]))
+        for section in (FINDINGS_SECTION, IMPRESSION_SECTION)
+        for text in [sections.get(section, "")]
+        for start, end in language.sentence_spans(text)
+    ]

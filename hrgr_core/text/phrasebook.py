@@ -1,0 +1,35 @@
+"""A language's stock wordings, names of findings, headings and patterns."""
+
+import re
+import tomllib
+from collections.abc import Sequence
+
+from hrgr_core.text.lexicon import LEXICONS
+
+
+class Phrasebook:
+    def __init__(self, language: str) -> None:
+        data = tomllib.loads((LEXICONS / f"{language}-phrases.toml").read_text(encoding="utf-8"))
+        self.finding_names: dict[str, str] = data["finding_names"]
+        """As they stand inside a sentence."""
+        self.wordings: dict[str, str] = data["wordings"]
+        self.headings: dict[str, str] = {
+            heading: section for section, each in data["headings"].items() for heading in each
+        }
+        self._patterns = {
+            name: [re.compile(pattern, re.IGNORECASE) for pattern in patterns]
+            for name, patterns in data["patterns"].items()
+        }
+
+    def search(self, pattern: str, text: str) -> re.Match[str] | None:
+        return next(filter(None, (each.search(text) for each in self._patterns[pattern])), None)
+
+    def remove(self, pattern: str, text: str) -> str:
+        for each in self._patterns[pattern]:
+            text = each.sub("", text)
+        return text
+
+    def listed(self, items: Sequence[str]) -> str:
+        """As in "a, b and c"."""
+        leading = self.wordings["list_separator"].join(items[:-1])
+        return self.wordings["list_last_separator"].join(filter(None, [leading, *items[-1:]]))
