@@ -15,6 +15,10 @@ class Origin:
     template: str | None = None
     sentence: int | None = None
     """An index into the draft's sentences; None for the space between two, and for typed text."""
+    redraft: int | None = None
+    """The id of the later draft that it is from; None for the one the report was begun from."""
+    alternative: int | None = None
+    """An index into that sentence's alternatives, where one was swapped in."""
 
 
 TYPED = Origin()

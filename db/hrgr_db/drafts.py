@@ -1,20 +1,30 @@
 """Drafts, exactly as the model offered them."""
 
+from collections.abc import Collection
+
 import msgspec
 from sqlalchemy import select
 
 from hrgr_core.drafts import Draft
 from hrgr_db.database import Transaction
-from hrgr_db.report_records import StoredDraft
+from hrgr_db.report_records import OfferedDraft, StoredDraft
 from hrgr_db.tables.reports import DraftRow
 
 
-def add(tx: Transaction, study_id: int, image_revision: int, draft: Draft) -> StoredDraft:
+def add(
+    tx: Transaction,
+    study_id: int,
+    image_revision: int,
+    draft: Draft,
+    ticked: Collection[str] | None = None,
+) -> StoredDraft:
+    """With `ticked` it is a redraft for those findings, and never taken for the model's offer."""
     row = DraftRow(
         study_id=study_id,
         model=draft.model,
         image_revision=image_revision,
         content=msgspec.to_builtins(draft),
+        ticked=None if ticked is None else sorted(ticked),
     )
     tx.add(row)
     tx.flush()
@@ -27,8 +37,28 @@ def get(tx: Transaction, draft_id: int) -> StoredDraft:
 
 def latest(tx: Transaction, study_id: int, image_revision: int) -> StoredDraft | None:
     query = select(DraftRow).filter_by(study_id=study_id, image_revision=image_revision)
-    row = tx.scalar(query.order_by(DraftRow.id.desc()).limit(1))
+    row = tx.scalar(query.where(DraftRow.ticked.is_(None)).order_by(DraftRow.id.desc()).limit(1))
     return _stored(row) if row else None
+
+
+def with_ids(
+    tx: Transaction, ids: Collection[int], study_id: int | None = None
+) -> dict[int, Draft]:
+    """Given a study, the drafts of any other are left out."""
+    query = select(DraftRow).where(DraftRow.id.in_(ids))
+    if study_id is not None:
+        query = query.filter_by(study_id=study_id)
+    return {row.id: _stored(row).draft for row in tx.scalars(query)}
+
+
+def of_study(tx: Transaction, study_id: int) -> list[OfferedDraft]:
+    rows = tx.scalars(select(DraftRow).filter_by(study_id=study_id).order_by(DraftRow.id))
+    return [
+        OfferedDraft(
+            row.offered_at, _stored(row).draft, None if row.ticked is None else tuple(row.ticked)
+        )
+        for row in rows
+    ]
 
 
 def _stored(row: DraftRow) -> StoredDraft:

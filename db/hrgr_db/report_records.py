@@ -5,6 +5,7 @@ from datetime import datetime
 
 from hrgr_core.drafts import Draft
 from hrgr_core.provenance import SourcedText
+from hrgr_db.records import Status
 
 
 @dataclass(frozen=True)
@@ -15,12 +16,29 @@ class StoredDraft:
 
 
 @dataclass(frozen=True)
+class Communication:
+    """Who was told of a critical finding, and when."""
+
+    person: str
+    at: datetime
+
+
+@dataclass(frozen=True)
 class Report:
     indication: str = ""
     findings: SourcedText = field(default_factory=SourcedText)
     impression: str = ""
     draft_id: int | None = None
-    """The draft that the spans of the findings refer to."""
+    """The draft that the report was begun from. A span from a later one names it itself."""
+    technique: str = ""
+    comparison: str = ""
+    told: Communication | None = None
+
+    @property
+    def draft_ids(self) -> set[int]:
+        """Of every draft that the findings refer to."""
+        later = (span.origin.redraft for span in self.findings.spans)
+        return {each for each in (self.draft_id, *later) if each is not None}
 
     @property
     def is_empty(self) -> bool:
@@ -34,3 +52,39 @@ class Signature:
     signed_at: datetime
     confirmed: tuple[str, ...] = ()
     """The findings that the model could not assess and the signer confirmed as reported."""
+
+
+@dataclass(frozen=True)
+class SignedReport:
+    id: int
+    """Rises in the order of signing."""
+    study_id: int
+    report: Report
+    signature: Signature
+    drafts: dict[int | None, Draft]
+    """By `Origin.redraft`, so the draft that the report was begun from is under None."""
+
+
+@dataclass(frozen=True)
+class Addendum:
+    author: str
+    written_at: datetime
+    text: str
+
+
+@dataclass(frozen=True)
+class ReportVersion:
+    """A report as it was when it was parked (in progress) or marked preliminary."""
+
+    author: str
+    written_at: datetime
+    status: Status
+    report: Report
+
+
+@dataclass(frozen=True)
+class OfferedDraft:
+    offered_at: datetime
+    draft: Draft
+    ticked: tuple[str, ...] | None
+    """The findings that a redraft was asked for; None for the model's own offer."""

@@ -3,18 +3,26 @@
 Every write names the report revision that its author last saw, and fails if that has moved on.
 """
 
+from collections.abc import Mapping
 from typing import Any
 
 import msgspec
 from sqlalchemy import delete, func, select, update
 
+from hrgr_core.drafts import Draft
 from hrgr_core.provenance import SourcedText, Span
+from hrgr_db import drafts
 from hrgr_db.columns import now
 from hrgr_db.database import Transaction
 from hrgr_db.errors import StaleImagesError, StaleReportError
 from hrgr_db.records import Status, Study, User
-from hrgr_db.report_records import Report, Signature
-from hrgr_db.tables.reports import ReportColumns, SignedReportRow, WorkingReportRow
+from hrgr_db.report_records import Communication, Report, ReportVersion, Signature, SignedReport
+from hrgr_db.tables.reports import (
+    ReportColumns,
+    ReportVersionRow,
+    SignedReportRow,
+    WorkingReportRow,
+)
 from hrgr_db.tables.studies import StudyRow
 
 
@@ -28,14 +36,89 @@ def signed(tx: Transaction, study_id: int) -> tuple[Report, Signature] | None:
     return (_report(row), _signature(row)) if row else None
 
 
+def signed_page(tx: Transaction, after: int = 0, limit: int = 500) -> list[SignedReport]:
+    """In the order of signing. For the next page, `after` is the last one's id."""
+    query = select(SignedReportRow).where(SignedReportRow.id > after)
+    rows = tx.scalars(query.order_by(SignedReportRow.id).limit(limit))
+    read = [(row, _report(row)) for row in rows]
+    known = drafts.with_ids(tx, {each for _, report in read for each in report.draft_ids})
+    return [
+        SignedReport(row.id, row.study_id, report, _signature(row), _sources(report, known))
+        for row, report in read
+    ]
+
+
+def sources(tx: Transaction, study_id: int, report: Report) -> dict[int | None, Draft]:
+    """The drafts that the findings refer to, by `Origin.redraft`."""
+    known = drafts.with_ids(tx, report.draft_ids, study_id)
+    if known.keys() != report.draft_ids:
+        raise StaleReportError("This report refers to a draft of another study.")
+    return _sources(report, known)
+
+
+def versions(tx: Transaction, study_id: int) -> list[ReportVersion]:
+    query = select(ReportVersionRow).filter_by(study_id=study_id).order_by(ReportVersionRow.id)
+    return [
+        ReportVersion(
+            row.author_name, row.written_at, row.status, msgspec.convert(row.content, Report)
+        )
+        for row in tx.scalars(query)
+    ]
+
+
 def save(tx: Transaction, seen: Study, report: Report, author: User | None) -> None:
-    """`seen` is the study as its author has it on screen."""
+    """`seen` is the study as its author has it on screen. A preliminary report stays so."""
+    _keep(tx, seen, report, author)
+
+
+def park(tx: Transaction, seen: Study, report: Report, author: User) -> None:
+    """It stays parked until it is next saved."""
+    _keep(tx, seen, report, author, parked=True)
+    _add_version(tx, seen, report, author, Status.IN_PROGRESS)
+
+
+def mark_preliminary(tx: Transaction, seen: Study, report: Report, author: User) -> None:
+    _check_views(seen, _keep(tx, seen, report, author, status=Status.PRELIMINARY))
+    _add_version(tx, seen, report, author, Status.PRELIMINARY)
+
+
+def _keep(
+    tx: Transaction,
+    seen: Study,
+    report: Report,
+    author: User | None,
+    *,
+    status: Status = Status.IN_PROGRESS,
+    parked: bool = False,
+) -> int:
+    if tx.scalar(select(StudyRow.status).filter_by(id=seen.id)) is Status.PRELIMINARY:
+        status = Status.PRELIMINARY
     # The report stays tied to the views that it was begun on, so a later one keeps its flag.
     begun_on = func.coalesce(StudyRow.reported_image_revision, seen.image_revision)
-    _advance(tx, seen, status=Status.IN_PROGRESS, reported_image_revision=begun_on)
+    image_revision = _advance(tx, seen, status=status, reported_image_revision=begun_on)
     tx.execute(delete(WorkingReportRow).filter_by(study_id=seen.id))
     author_id = author.id if author else None
-    tx.add(WorkingReportRow(**_columns(seen, report), author_id=author_id, saved_at=now()))
+    tx.add(
+        WorkingReportRow(
+            **_columns(seen, report), author_id=author_id, saved_at=now(), parked=parked
+        )
+    )
+    return image_revision
+
+
+def _add_version(
+    tx: Transaction, study: Study, report: Report, author: User, status: Status
+) -> None:
+    content = msgspec.to_builtins(report)
+    tx.add(
+        ReportVersionRow(
+            study_id=study.id,
+            status=status,
+            content=content,
+            author_id=author.id,
+            author_name=author.name,
+        )
+    )
 
 
 def sign(
@@ -49,8 +132,7 @@ def sign(
     image_revision = _advance(
         tx, seen, status=Status.SIGNED, reported_image_revision=seen.image_revision
     )
-    if image_revision != seen.image_revision:
-        raise StaleImagesError("A new view of this study has arrived; look at it, then sign.")
+    _check_views(seen, image_revision)
     tx.execute(delete(WorkingReportRow).filter_by(study_id=seen.id))
     tx.add(
         SignedReportRow(
@@ -61,6 +143,11 @@ def sign(
             confirmed=list(confirmed),
         )
     )
+
+
+def _check_views(seen: Study, image_revision: int) -> None:
+    if image_revision != seen.image_revision:
+        raise StaleImagesError("A new view of this study has arrived; look at it, then sign.")
 
 
 def _advance(tx: Transaction, seen: Study, **values: Any) -> int:
@@ -87,12 +174,23 @@ def _columns(study: Study, report: Report) -> dict[str, Any]:
         "findings": report.findings.text,
         "spans": msgspec.to_builtins(report.findings.spans),
         "impression": report.impression,
+        "technique": report.technique,
+        "comparison": report.comparison,
+        "told_to": report.told.person if report.told else None,
+        "told_at": report.told.at if report.told else None,
     }
 
 
 def _report(row: ReportColumns) -> Report:
     findings = SourcedText(row.findings, msgspec.convert(row.spans, tuple[Span, ...]))
-    return Report(row.indication, findings, row.impression, row.draft_id)
+    told = Communication(row.told_to, row.told_at) if row.told_to and row.told_at else None
+    return Report(
+        row.indication, findings, row.impression, row.draft_id, row.technique, row.comparison, told
+    )
+
+
+def _sources(report: Report, known: Mapping[int, Draft]) -> dict[int | None, Draft]:
+    return {None if each == report.draft_id else each: known[each] for each in report.draft_ids}
 
 
 def _signature(row: SignedReportRow) -> Signature:

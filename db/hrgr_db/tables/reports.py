@@ -9,10 +9,12 @@ from sqlalchemy import (
     ForeignKey,
     ForeignKeyConstraint,
     UniqueConstraint,
+    false,
 )
 from sqlalchemy.orm import Mapped, mapped_column
 
 from hrgr_db.columns import now
+from hrgr_db.records import Status
 from hrgr_db.tables.base import Base
 
 
@@ -26,6 +28,8 @@ class DraftRow(Base):
     model: Mapped[str]
     image_revision: Mapped[int]
     content: Mapped[dict[str, Any]] = mapped_column(JSON)
+    ticked: Mapped[list[str] | None] = mapped_column(JSON(none_as_null=True))
+    """The findings that a redraft was asked to describe; None for the model's own offer."""
     offered_at: Mapped[datetime] = mapped_column(default=now)
 
 
@@ -36,6 +40,10 @@ class ReportColumns:
     findings: Mapped[str]
     spans: Mapped[list[Any]] = mapped_column(JSON)
     impression: Mapped[str]
+    technique: Mapped[str] = mapped_column(server_default="")
+    comparison: Mapped[str] = mapped_column(server_default="")
+    told_to: Mapped[str | None]
+    told_at: Mapped[datetime | None]
 
 
 def _draft_of_same_study() -> ForeignKeyConstraint:
@@ -48,6 +56,7 @@ class WorkingReportRow(ReportColumns, Base):
 
     author_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))
     saved_at: Mapped[datetime]
+    parked: Mapped[bool] = mapped_column(server_default=false())
 
 
 class SignedReportRow(ReportColumns, Base):
@@ -64,3 +73,37 @@ class SignedReportRow(ReportColumns, Base):
     signer_name: Mapped[str | None]
     confirmed: Mapped[list[str]] = mapped_column(JSON)
     signed_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class AuthorColumns:
+    author_id: Mapped[int] = mapped_column(ForeignKey("users.id"))
+    author_name: Mapped[str]
+    written_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class ReportVersionRow(AuthorColumns, Base):
+    """Append-only: a report as it was when it was parked or marked preliminary."""
+
+    __tablename__ = "report_versions"
+
+    study_id: Mapped[int] = mapped_column(ForeignKey("studies.id"), index=True)
+    status: Mapped[Status]
+    content: Mapped[dict[str, Any]] = mapped_column(JSON)
+
+
+class AddendumRow(AuthorColumns, Base):
+    """Append-only."""
+
+    __tablename__ = "addenda"
+
+    study_id: Mapped[int] = mapped_column(ForeignKey("signed_reports.study_id"), index=True)
+    text: Mapped[str]
+
+
+class WorkingAddendumRow(Base):
+    __tablename__ = "working_addenda"
+    __table_args__ = (UniqueConstraint("study_id", "author_id"),)
+
+    study_id: Mapped[int] = mapped_column(ForeignKey("signed_reports.study_id"))
+    author_id: Mapped[int] = mapped_column(ForeignKey("users.id"))
+    text: Mapped[str]

@@ -14,6 +14,7 @@ from hrgr_db.report_records import Report, StoredDraft
 
 class ReportForm(QWidget):
     edited = Signal()
+    sentence_changed = Signal()
     replaced = Signal()
     """A draft took the place of the findings, which is no edit and needs no saving."""
 

@@ -1,5 +1,6 @@
 """The column beside the images: notices, the report, and the way to sign it."""
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
 from hrgr_app.ui.notices import NoticeList
@@ -10,6 +11,8 @@ from hrgr_db.report_records import Signature
 
 
 class ReportPanel(QFrame):
+    findings_in_focus = Signal(tuple)
+
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.setObjectName("reportPanel")
