@@ -22,7 +22,10 @@ def test_the_migrations_build_exactly_the_tables(db):
     direct = create_engine("sqlite://")
     Base.metadata.create_all(direct)
     with db.read() as tx:
-        assert compare_metadata(MigrationContext.configure(tx.connection()), Base.metadata) == []
+        # The full-text index and its inner tables are SQLite's own.
+        options = {"include_name": lambda name, *_: not str(name).startswith("report_search")}
+        context = MigrationContext.configure(tx.connection(), opts=options)
+        assert compare_metadata(context, Base.metadata) == []
         for table in Base.metadata.tables:  # Alembic does not compare checks.
             migrated = inspect(tx.connection()).get_check_constraints(table)
             assert migrated == inspect(direct).get_check_constraints(table)

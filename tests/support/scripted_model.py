@@ -8,7 +8,7 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from hrgr_core.drafts import Draft, DraftWarning, WarningKind
+from hrgr_core.drafts import Draft, DraftSentence, DraftWarning, Source, WarningKind
 from hrgr_core.imaging.views import View
 from hrgr_core.ml import protocol
 from tests.support.drafts import a_draft
@@ -27,10 +27,19 @@ def serve():
         sys.exit(1)
     print("a library's chatter", flush=True)
     _say(protocol.Ready("scripted-1"))
+    templates = ()
     for line in sys.stdin.buffer:
         request = protocol.decode_request(line)
-        if behaviour == "crash":
+        if isinstance(request, protocol.UseTemplates):
+            templates = request.templates
+        elif behaviour == "crash":
             os._exit(3)
+        elif isinstance(request, protocol.EvidenceRequest):
+            maps = [[[0.0, 1.0], [0.0, 0.0]] for _ in request.images]
+            _say(protocol.Evidence(request.request, request.study, maps))
+        elif behaviour == "quote_templates":
+            draft = a_draft(" ".join(template.wording for template in templates))
+            _say(protocol.Drafted(request.request, request.study, draft))
         elif behaviour == "wrong_study":
             _say(protocol.Drafted(request.request, "another", _draft(request, behaviour)))
             _say(protocol.RequestFailed(request.request, request.study, "No luck."))
@@ -45,6 +54,11 @@ def _draft(request, behaviour):
     draft = a_draft(f"Study {request.study} has {len(request.images)} views.")
     if behaviour == "assess_all":
         draft = replace(draft, sentences=draft.sentences[:2])
+    if request.findings is not None:
+        stated = (DraftSentence(f"There is {f}.", Source.GENERATED) for f in request.findings)
+        draft = replace(draft, sentences=(*draft.sentences, *stated), described=request.findings)
+    if behaviour == "later_is_worse":
+        draft = replace(draft, probabilities={"cardiomegaly": int(request.study) / 10})
     return replace(draft, views=(View.FRONTAL,) * len(request.images))
 
 

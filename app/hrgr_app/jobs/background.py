@@ -5,6 +5,7 @@ from threading import Event
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from hrgr_app.jobs.model_process import ModelProcess, worker_command
+from hrgr_app.jobs.settings import Settings
 from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.workflows.models import active_model
 from hrgr_app.workflows.worklist import change_mark
@@ -21,6 +22,7 @@ class Background(QObject):
         super().__init__(parent)
         self.workspace = workspace
         self.database = TaskQueue("database", self)
+        self.settings = Settings(workspace, self.database, self)
         self.decoder = TaskQueue("decoder", self)
         # An import can take minutes, and saves must not wait behind it.
         self.importer = TaskQueue("importer", self)

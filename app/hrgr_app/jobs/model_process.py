@@ -1,16 +1,17 @@
 """The window's side of the model process: start it, ask it, and start it again if it dies."""
 
 import sys
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
 from enum import Enum, auto
 from itertools import count
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QProcess, QTimer, Signal
 
-from hrgr_core.drafts import Draft
+from hrgr_app.jobs.questions import Question, Questions
+from hrgr_core.drafts import Draft, EvidenceMap
 from hrgr_core.ml import protocol
+from hrgr_core.templates.library import Template
 
 RESTART_LIMIT = 3
 """Restarts in a row without an answer, after which the question at hand is given up."""
@@ -25,30 +26,28 @@ class ModelState(Enum):
     FAILED = auto()
 
 
-@dataclass(frozen=True)
-class _Question:
-    request: protocol.DraftRequest
-    on_draft: Callable[[Draft], object]
-    on_failure: Callable[[str], object]
-
-
 def worker_command(model: Path, cache: Path) -> list[str]:
     # -P: a stray .py file in the folder that the app was started from must not be imported.
     return [sys.executable, "-P", "-m", "hrgr_core.ml.worker", str(model), "--cache", str(cache)]
 
 
 class ModelProcess(QObject):
-    """Only the latest question is answered: the reader has moved on from any before it."""
+    """Only the latest draft and the latest evidence that were asked for are answered."""
 
     state_changed = Signal()
+    templates_changed = Signal(object)
 
     def __init__(self, command: Sequence[str], parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.state = ModelState.STOPPED
         self.version = ""
         self._numbers = count(1)
-        self._question: _Question | None = None
+        self._questions = Questions()
+        self.templates: tuple[Template, ...] | None = None
+        """None leaves the model with the templates that it was trained on."""
+        self._has_templates = False
         self._is_answering = False
+        self._is_outdated = False
         self._deaths = 0
         self._process = QProcess(self)
         self._process.setProgram(command[0])
@@ -74,21 +73,48 @@ class ModelProcess(QObject):
         images: Sequence[Path],
         on_draft: Callable[[Draft], object],
         on_failure: Callable[[str], object],
+        findings: Iterable[str] | None = None,
     ) -> None:
-        request = protocol.DraftRequest(next(self._numbers), study, tuple(map(str, images)))
-        self._question = _Question(request, on_draft, on_failure)
+        """`findings` are described in place of those that the model finds likely."""
+        wanted = None if findings is None else tuple(findings)
+        request = protocol.DraftRequest(next(self._numbers), study, tuple(map(str, images)), wanted)
+        self._put(Question(request, on_draft, on_failure))
+
+    def ask_evidence(
+        self,
+        study: str,
+        images: Sequence[Path],
+        findings: Iterable[str],
+        on_maps: Callable[[list[EvidenceMap | None]], object],
+    ) -> None:
+        """`on_maps` gets a map or None for each image; where the model fails, all are None."""
+        paths = tuple(map(str, images))
+        request = protocol.EvidenceRequest(next(self._numbers), study, paths, tuple(findings))
+        self._put(Question(request, on_maps, lambda _: on_maps([None] * len(paths))))
+
+    def use_templates(self, templates: Iterable[Template]) -> None:
+        """Every draft that is delivered from now on follows them, after a restart too."""
+        self.templates = tuple(templates)
+        self._has_templates = False
+        self._is_outdated = self._is_answering
+        self._send()
+        self.templates_changed.emit(self.templates)
+
+    def cancel(self) -> None:
+        """Forgets the draft that was asked for."""
+        self._questions.drop(protocol.DraftRequest)
+
+    def stop(self) -> None:
+        self._questions = Questions()
+        self._end(ModelState.STOPPED)
+
+    def _put(self, question: Question) -> None:
+        self._questions.put(question)
         self.start()
         self._send()
 
-    def cancel(self) -> None:
-        self._question = None
-
-    def stop(self) -> None:
-        self.cancel()
-        self._end(ModelState.STOPPED)
-
     def _launch(self, state: ModelState) -> None:
-        self._is_answering = False
+        self._is_answering = self._is_outdated = self._has_templates = False
         self._set_state(state)
         self._watchdog.start()
         self._process.start()
@@ -102,10 +128,15 @@ class ModelProcess(QObject):
             self._process.waitForFinished()
 
     def _send(self) -> None:
-        if self._question and self.state is ModelState.READY and not self._is_answering:
+        if self.state is not ModelState.READY or self._is_answering:
+            return
+        if self.templates is not None and not self._has_templates:
+            self._has_templates = True
+            self._process.write(protocol.encode(protocol.UseTemplates(self.templates)))
+        if question := self._questions.first():
             self._is_answering = True
             self._watchdog.start()
-            self._process.write(protocol.encode(self._question.request))
+            self._process.write(protocol.encode(question.request))
 
     def _read_replies(self) -> None:
         while self._process.canReadLine():
@@ -124,22 +155,13 @@ class ModelProcess(QObject):
             self._set_state(ModelState.READY)
         elif isinstance(reply, protocol.LoadFailed):
             self._give_up(reply.message)
-        elif isinstance(reply, protocol.Drafted | protocol.RequestFailed):
-            self._is_answering = False
-            self._deaths = 0
-            self._deliver(reply)
-
-    def _deliver(self, reply: protocol.Drafted | protocol.RequestFailed) -> None:
-        question = self._question
-        if question is None:
-            return
-        if (reply.request, reply.study) != (question.request.request, question.request.study):
-            return
-        self._question = None
-        if isinstance(reply, protocol.Drafted):
-            question.on_draft(reply.draft)
         else:
-            question.on_failure(reply.message)
+            is_outdated = self._is_outdated
+            self._is_answering = self._is_outdated = False
+            self._deaths = 0
+            # An answer from before the templates changed leaves its question to be sent again.
+            if not is_outdated:
+                self._questions.answer(reply)
 
     def _on_exit(self) -> None:
         if self.state in (ModelState.STOPPED, ModelState.FAILED):
@@ -155,10 +177,8 @@ class ModelProcess(QObject):
             self._give_up(self.tr("The model could not be started."))
 
     def _give_up(self, message: str) -> None:
-        question, self._question = self._question, None
         self._end(ModelState.FAILED)
-        if question:
-            question.on_failure(message)
+        self._questions.fail_all(message)
 
     def _set_state(self, state: ModelState) -> None:
         self.state = state

@@ -1,11 +1,11 @@
-"""Commands as records, from which the menus, their keys and their buttons are made."""
+"""Commands as records, from which the menus, their keys, their buttons and the help are made."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QEvent, QObject
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QAbstractButton, QMenu, QMenuBar
+from PySide6.QtWidgets import QAbstractButton, QMenu, QMenuBar, QWidget
 
 
 @dataclass(frozen=True)
@@ -16,26 +16,46 @@ class Command:
     keys: tuple[str | QKeySequence.StandardKey, ...] = ()
     """The first is the one that the menu shows."""
     enabled_when: Callable[[], bool] = lambda: True
+    """Asked whenever a key is pressed or a menu opens, so it must be quick."""
     starts_group: bool = False
+    checked_when: Callable[[], bool] | None = None
+    """Makes the command checkable. `run` is what changes the state."""
+
+
+@dataclass(frozen=True)
+class Menu:
+    title: str
+    commands: tuple[Command, ...]
+    page: QWidget | None = None
+    """The menu is hidden, and its commands are dead, while this is out of sight."""
+
+    @property
+    def is_live(self) -> bool:
+        return self.page is None or self.page.isVisibleTo(self.page.window())
 
 
 class Actions(QObject):
-    def __init__(self, menu_bar: QMenuBar) -> None:
+    def __init__(self, menu_bar: QMenuBar, window: QWidget) -> None:
         super().__init__(menu_bar)
+        self.menus: dict[QMenu, Menu] = {}
         self._menu_bar = menu_bar
-        self._actions: dict[str, tuple[Command, QAction]] = {}
+        self._actions: dict[str, tuple[Command, Menu, QAction]] = {}
+        window.installEventFilter(self)
 
     def __getitem__(self, command_id: str) -> QAction:
-        return self._actions[command_id][1]
+        return self._actions[command_id][-1]
 
-    def add_menu(self, title: str, commands: Iterable[Command]) -> None:
-        menu = QMenu(title, self._menu_bar)
-        self._menu_bar.addMenu(menu)
-        menu.aboutToShow.connect(self.update_enabled)
-        for command in commands:
+    def add_menu(
+        self, title: str, commands: Iterable[Command], page: QWidget | None = None
+    ) -> None:
+        menu, widget = Menu(title, tuple(commands), page), QMenu(title, self._menu_bar)
+        self.menus[widget] = menu
+        self._menu_bar.addMenu(widget)
+        widget.aboutToShow.connect(self.update_enabled)
+        for command in menu.commands:
             if command.starts_group:
-                menu.addSeparator()
-            menu.addAction(self._action(command))
+                widget.addSeparator()
+            widget.addAction(self._action(command, menu))
 
     def bind(self, button: QAbstractButton, command_id: str) -> None:
         action = self[command_id]
@@ -44,12 +64,28 @@ class Actions(QObject):
         button.setEnabled(action.isEnabled())
 
     def update_enabled(self) -> None:
-        for command, action in self._actions.values():
-            action.setEnabled(command.enabled_when())
+        for widget, menu in self.menus.items():
+            widget.menuAction().setVisible(menu.is_live)
+        for command, menu, action in self._actions.values():
+            action.setEnabled(menu.is_live and command.enabled_when())
+            if command.checked_when:
+                action.setChecked(command.checked_when())
 
-    def _action(self, command: Command) -> QAction:
-        action = QAction(command.title, self, autoRepeat=False, enabled=command.enabled_when())
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        # Sent just before Qt looks for a key's command, so none acts on a state that has passed.
+        if event.type() == QEvent.Type.ShortcutOverride:
+            self.update_enabled()
+        return False
+
+    def _action(self, command: Command, menu: Menu) -> QAction:
+        def run() -> None:
+            if menu.is_live and command.enabled_when():
+                command.run()
+            self.update_enabled()
+
+        action = QAction(command.title, self, autoRepeat=False)
+        action.setCheckable(command.checked_when is not None)
         action.setShortcuts([QKeySequence(key) for key in command.keys])
-        action.triggered.connect(lambda: command.run())
-        self._actions[command.id] = (command, action)
+        action.triggered.connect(run)
+        self._actions[command.id] = (command, menu, action)
         return action

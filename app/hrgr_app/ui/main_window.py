@@ -55,6 +55,7 @@ class MainWindow(QMainWindow):
         self._awaiting_import = QTimer(self, singleShot=True, interval=_AWAIT_IMPORT_MS)
         self._lay_out()
         self._connect()
+        self.commands.update_enabled()
 
     def start(self, paths: list[Path]) -> None:
         """Import the paths and open the first of them; with none, open the next unread study."""

@@ -27,7 +27,7 @@ class Menus(QObject):
         super().__init__(window)
         self._window = window
         self.bar = QMenuBar()
-        self.actions = Actions(self.bar)
+        self.actions = Actions(self.bar, window)
         self.actions.add_menu(self.tr("&File"), self._file(importer, reader))
         self.actions.add_menu(self.tr("&Edit"), self._edit())
         self.actions.add_menu(self.tr("&Study"), self._study(worklist, reading))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import (
@@ -16,6 +17,7 @@ from PySide6.QtWidgets import (
 
 from hrgr_app.jobs.background import Background
 from hrgr_app.ui.widgets import text_label
+from hrgr_app.workflows.settings import stored_settings
 from hrgr_app.workflows.users import account_users, choose_user
 from hrgr_db.records import User
 
@@ -61,8 +63,13 @@ class Reader(QObject):
         dialog.deleteLater()
 
     def _set_user(self, user: User) -> None:
-        self.user = user
-        self.changed.emit()
+        def take_over(settings: dict[str, Any]) -> None:
+            self.user = user
+            self._background.settings.switch_to(user, settings)
+            self.changed.emit()
+
+        read = partial(stored_settings, self._background.workspace, user)
+        self._background.database.submit(read, take_over)
 
 
 class ReaderDialog(QDialog):

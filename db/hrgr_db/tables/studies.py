@@ -1,13 +1,16 @@
-"""Users, patients, studies and their images."""
+"""Users and their settings, patients, studies and their images."""
 
 from datetime import date, datetime, time
+from typing import Any
 
 from sqlalchemy import (
+    JSON,
     CheckConstraint,
     Double,
     ForeignKey,
     Index,
     UniqueConstraint,
+    false,
 )
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
@@ -24,6 +27,15 @@ class UserRow(Base):
     account: Mapped[str]
     name: Mapped[str]
     chosen_at: Mapped[datetime]
+
+
+class SettingRow(Base):
+    __tablename__ = "settings"
+    __table_args__ = (UniqueConstraint("user_id", "name"),)
+
+    user_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))
+    name: Mapped[str]
+    value: Mapped[Any] = mapped_column(JSON, nullable=False)
 
 
 class PatientRow(Base):
@@ -55,6 +67,10 @@ class StudyRow(Base):
     image_revision: Mapped[int] = mapped_column(default=0)
     reported_image_revision: Mapped[int | None]
     report_revision: Mapped[int] = mapped_column(default=0)
+    urgent: Mapped[bool] = mapped_column(server_default=false())
+    is_rated: Mapped[bool] = mapped_column(server_default=false())
+    abnormality: Mapped[float | None] = mapped_column(Double)
+    triaged_at: Mapped[datetime | None] = mapped_column(index=True)
 
     patient: Mapped[PatientRow] = relationship(lazy="joined", innerjoin=True)
 
@@ -71,3 +87,12 @@ class ImageRow(Base):
     problem: Mapped[str | None]
     view: Mapped[View]
     view_basis: Mapped[ViewBasis]
+
+
+class SearchProgressRow(Base):
+    """How far `report_search`, which is SQLite's own kind of table, has followed another table."""
+
+    __tablename__ = "search_progress"
+
+    source: Mapped[str] = mapped_column(unique=True)
+    last_id: Mapped[int]

@@ -44,6 +44,11 @@ class ImageFeed(QObject):
         """Every image of the open study is up, or has said why it is not."""
         return self._study_id is not None and None not in self._decoded.values()
 
+    @property
+    def radiographs(self) -> dict[int, Radiograph]:
+        """By image id, those of the open study that have been decoded."""
+        return {id_: each for id_, each in self._decoded.items() if isinstance(each, Radiograph)}
+
     def _follow(self) -> None:
         case = self._session.case
         if case is None:

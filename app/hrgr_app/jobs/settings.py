@@ -1,0 +1,56 @@
+"""The reader's and the site's settings, at hand at once and stored in the background."""
+
+from functools import partial
+from typing import Any
+
+import msgspec
+from PySide6.QtCore import QObject, Signal
+
+from hrgr_app.jobs.task_queue import TaskQueue
+from hrgr_app.workflows.settings import Setting, Value, store_settings, stored_settings
+from hrgr_app.workflows.users import account_users
+from hrgr_app.workflows.workspace import Workspace
+from hrgr_db.records import User
+
+
+class Settings(QObject):
+    changed = Signal(str)
+    """The name of a setting that was set, or that differs for a reader who has just taken over."""
+
+    def __init__(self, workspace: Workspace, database: TaskQueue, parent: QObject) -> None:
+        super().__init__(parent)
+        self._workspace = workspace
+        self._database = database
+        # Read before the window is built, so that it opens as its last reader left it.
+        self._user = next(iter(account_users(workspace)), None)
+        self._site = stored_settings(workspace, None)
+        self._own = stored_settings(workspace, self._user) if self._user else {}
+
+    def get(self, setting: Setting[Value]) -> Value:
+        return setting.read(self._site if setting.for_site else self._own)
+
+    def set(self, setting: Setting[Value], value: Value) -> None:
+        if value == self.get(setting):
+            return
+        values = {setting.name: msgspec.to_builtins(value)}
+        (self._site if setting.for_site else self._own).update(values)
+        if setting.for_site or self._user:
+            self._store(None if setting.for_site else self._user, values)
+        self.changed.emit(setting.name)
+
+    def switch_to(self, user: User, stored: dict[str, Any]) -> None:
+        """What was set before anyone gave a name goes to the first who does."""
+        if user == self._user:
+            return
+        before = self._own
+        if self._user is None:
+            self._store(user, dict(before))
+            stored = stored | before
+        self._user, self._own = user, stored
+        for name in sorted(before | stored):
+            if before.get(name) != stored.get(name):
+                self.changed.emit(name)
+
+    def _store(self, user: User | None, values: dict[str, Any]) -> None:
+        store = partial(store_settings, self._workspace, user, values)
+        self._database.submit(store, lambda _: None)
