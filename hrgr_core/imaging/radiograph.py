@@ -41,7 +41,7 @@ class Radiograph:
     masked: bool  # Whether level 0 marks padding and shuttered parts.
     histogram: NDArray[np.int64] = field(repr=False)  # By level, of the parts that are shown.
     windows: tuple[Window, ...]  # The file's own, if it has usable ones.
-    pixel_hash: str
+    pixel_hash: str  # Of the stored values, and of which end of them is white.
     frame: int = 0
     caveats: tuple[Caveat, ...] = ()
 
@@ -118,7 +118,7 @@ def build_radiograph(
         masked=masked,
         histogram=_histogram(levels, masked),
         windows=tuple(window for window in windows if _is_usable(window, ends, abs(step))),
-        pixel_hash=pixel_hash,
+        pixel_hash=_hash_of_negative(pixel_hash) if falling else pixel_hash,
         frame=frame,
         caveats=tuple(caveats),
     )
@@ -147,6 +147,10 @@ def to_grey(samples: NDArray[Any]) -> tuple[NDArray[Any], tuple[Caveat, ...]]:
     caveats = (Caveat.COLOUR,) if tint > 0.15 * grey.max() else ()
     wide = samples.dtype.kind == "f" or samples.itemsize > 2
     return (grey if wide else grey.round().astype(samples.dtype)), caveats
+
+
+def _hash_of_negative(pixel_hash: str) -> str:
+    return hashlib.sha256(f"negative {pixel_hash}".encode()).hexdigest()
 
 
 def _to_levels(

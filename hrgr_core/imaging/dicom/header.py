@@ -100,7 +100,9 @@ def read_dicom_header(path: Path, fallback_encoding: str | None) -> ImageHeader:
 def _age(stated: str, birth: date | None, study: date | None) -> float | None:
     match = _AGE.fullmatch(stated)
     age = int(match[1]) / _UNITS_IN_A_YEAR[match[2].upper()] if match else None
-    # Anonymisers write "000Y", so dates overrule an age of zero.
+    # Anonymisers write "000Y"; a newborn's age is given in days, weeks or months.
+    if match and not age and match[2].upper() in ("Y", ""):
+        age = None
     if not age and birth and study:
         # By the calendar, so that a patient is 18 on their birthday and not a day later.
         months = (study.month - birth.month) + (study.day - birth.day) / 31

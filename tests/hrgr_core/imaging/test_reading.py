@@ -194,3 +194,13 @@ def test_the_decoders_load_only_on_first_use():
         "import sys, hrgr_core.imaging.reading; print({'pydicom', 'imagecodecs'} & {*sys.modules})"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_the_hash_tells_a_picture_from_its_negative(tmp_path):
+    def hashed(**attributes):
+        return read_image(write_dicom(tmp_path / "a", **attributes)).pixel_hash
+
+    negative = hashed(PhotometricInterpretation="MONOCHROME1")
+    assert negative != hashed()
+    assert negative == hashed(PresentationLUTShape="INVERSE") == hashed(RescaleSlope=-1)
+    assert hashed() == hashed(PhotometricInterpretation="MONOCHROME1", RescaleSlope=-1)
