@@ -1,0 +1,76 @@
+"""The annotations on a study's images."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import select
+
+from hrgr_core.annotations.annotation import Annotation
+from hrgr_core.errors import HrgrError
+from hrgr_db.columns import now
+from hrgr_db.database import Transaction
+from hrgr_db.records import Status, User
+from hrgr_db.tables.annotations import AnnotationRow
+from hrgr_db.tables.studies import ImageRow, StudyRow, UserRow
+
+
+class AnnotationRefusedError(HrgrError):
+    """Trying again cannot help."""
+
+
+@dataclass(frozen=True)
+class StoredAnnotation:
+    annotation: Annotation
+    author: str | None
+    made_at: datetime
+    editor: str | None
+    """Who changed it last."""
+    changed_at: datetime
+
+
+def of_study(tx: Transaction, study_id: int) -> list[StoredAnnotation]:
+    query = (
+        select(AnnotationRow)
+        .join(ImageRow)
+        .where(ImageRow.study_id == study_id, ~AnnotationRow.is_deleted)
+        .order_by(AnnotationRow.id)
+    )
+    return [_stored(tx, row) for row in tx.scalars(query)]
+
+
+def put(
+    tx: Transaction, study_id: int, annotation: Annotation, user: User | None, *, is_deleted: bool
+) -> StoredAnnotation:
+    """A deleted one keeps its row, so that undoing brings back its author and time too."""
+    row = tx.scalar(select(AnnotationRow).filter_by(uid=annotation.uid))
+    image = tx.get(ImageRow, annotation.image_id)
+    if image is None or image.study_id != study_id or (row and row.image_id != image.id):
+        raise AnnotationRefusedError("The annotation is not on an image of this study.")
+    if tx.get_one(StudyRow, study_id, with_for_update={"of": StudyRow}).status is Status.SIGNED:
+        raise AnnotationRefusedError("The report is signed, so its annotations cannot change.")
+    user_id, moment = user.id if user else None, now()
+    row = row or AnnotationRow(
+        uid=annotation.uid, image_id=image.id, author_id=user_id, made_at=moment
+    )
+    row.kind = annotation.kind
+    row.points = [list(point) for point in annotation.points]
+    row.label = annotation.label
+    row.sentence = annotation.sentence
+    row.reported = annotation.reported
+    row.is_deleted = is_deleted
+    row.editor_id, row.changed_at = user_id, moment
+    tx.add(row)
+    return _stored(tx, row)
+
+
+def _stored(tx: Transaction, row: AnnotationRow) -> StoredAnnotation:
+    points = tuple((x, y) for x, y in row.points)
+    annotation = Annotation(
+        row.image_id, row.kind, points, row.label, row.sentence, row.reported, row.uid
+    )
+    author, editor = (_name(tx, user_id) for user_id in (row.author_id, row.editor_id))
+    return StoredAnnotation(annotation, author, row.made_at, editor, row.changed_at)
+
+
+def _name(tx: Transaction, user_id: int | None) -> str | None:
+    return None if user_id is None else tx.get_one(UserRow, user_id).name
