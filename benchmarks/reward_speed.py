@@ -38,7 +38,7 @@ class CorpusScorer(CiderScorer):  # type: ignore[misc]
 
     def __init__(self, frequencies: DocumentFrequencies) -> None:
         super().__init__()
-        self.document_frequency = defaultdict(float, frequencies.counts)
+        self.document_frequency = defaultdict(int, frequencies.counts)
         self._log_documents = math.log(frequencies.documents)
 
     @property

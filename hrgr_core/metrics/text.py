@@ -1,6 +1,7 @@
 """How near the drafts' words are to those of the true reports, one reference a study."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -67,6 +68,12 @@ def rouge_l(draft: Tokens, reference: Tokens) -> float:
     common = LCSseq.similarity(draft, reference)
     weight = _ROUGE_BETA**2
     return (1 + weight) * common / (len(draft) + weight * len(reference)) if common else 0.0
+
+
+def bleu_1(draft: Tokens, reference: Tokens) -> float:
+    """Of one draft alone."""
+    matched = (Counter(draft) & Counter(reference)).total()
+    return matched and matched / len(draft) * math.exp(min(0, 1 - len(reference) / len(draft)))
 
 
 def _matched_ngrams(draft: Tokens, reference: Tokens) -> list[int]:

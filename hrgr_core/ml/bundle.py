@@ -59,7 +59,7 @@ def save_model(model: Model, folder: Path) -> Manifest:
     files = {
         _IMAGE: save(stored_weights(model.image)),
         _AGENT: save(stored_weights(model.agent)),
-        _VOCABULARY: msgspec.json.encode(model.repertoire.vocabulary.words),
+        _VOCABULARY: msgspec.json.encode(model.repertoire.vocabulary),
         _TEMPLATES: msgspec.json.format(msgspec.json.encode(list(model.repertoire.library))),
         _FREQUENCIES: model.frequencies_json,
     }
@@ -100,7 +100,7 @@ def load_model(folder: Path, device: torch.device | str = "cpu") -> Model:
         return stored
 
     try:
-        vocabulary = Vocabulary(msgspec.json.decode(content(_VOCABULARY), type=list[str]))
+        vocabulary = msgspec.json.decode(content(_VOCABULARY), type=Vocabulary)
         templates = msgspec.json.decode(content(_TEMPLATES), type=list[Template])
         side = settings.encoder.epoch_sizes[-1]
         image = ImageModel(Encoder(settings.encoder.backbone), len(findings), side)

@@ -51,7 +51,13 @@ class Drafter:
         (trajectory,) = write_reports(
             self.model.agent, repertoire, maps, [brief], generates=settings.generates
         )
-        sentences = draft_sentences(trajectory, brief, repertoire, set(manifest.not_assessed))
+        sentences = draft_sentences(
+            trajectory,
+            brief,
+            repertoire,
+            set(manifest.not_assessed),
+            by_anatomy=settings.by_anatomy,
+        )
         stated = {
             f for sentence in sentences for f in repertoire.language.read(sentence.text).stated
         }

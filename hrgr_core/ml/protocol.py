@@ -30,6 +30,7 @@ class UseTemplates(msgspec.Struct, frozen=True, tag=True):
     """The whole library for all later drafts, retired and merged templates too. It has no reply."""
 
     templates: tuple[Template, ...]
+    anatomy_order: tuple[str, ...] | None = None
 
 
 class Ready(msgspec.Struct, frozen=True, tag=True):

@@ -52,6 +52,10 @@ class AgentSettings:
     conditioned: bool = True
     """The sentence decoder is told the findings to describe and its own last action."""
     generates: bool = True
+    known_trigrams_only: bool = True
+    beam_width: _Positive = 5
+    by_anatomy: bool = True
+    """A draft is sorted by anatomy, so that no finding hides at its end."""
     dropout: _Share = 0.3
     word_temperature: Annotated[float, Meta(gt=0)] = 0.5
     """Of sampled words. At 1 they are so much worse than a draft's that the policy shuns them."""
@@ -74,10 +78,12 @@ class ReinforceSettings:
     discount: _Share = 0.99
     samples: _Positive = 2
     """Rollouts a study; each one's baseline is the mean of the others."""
+    kept_findings: _Share = 0.5
+    """The chance that a true finding is in a rollout's brief, since in use many are missed."""
     clinical_weight: _Weight = 0.2
     """Earned for stating a true finding, and lost for a false one or a refused sentence."""
-    rouge_weight: _Weight = 2.0
-    """Of delta ROUGE-L. CIDEr pays mostly for rare exact matches, so it is a noisy teacher."""
+    overlap_weight: _Weight = 2.0
+    """Of delta ROUGE-L and BLEU-1. CIDEr pays mostly for rare exact matches, a noisy lesson."""
     word_weight: _Weight = 0.02
     """Of the word rewards: one sentence's CIDEr swings far more than a report's."""
     fluency_weight: _Weight = 0.02
@@ -116,6 +122,9 @@ PRESETS = {
             max_sentences=7,
             max_tokens=15,
             conditioned=False,
+            known_trigrams_only=False,
+            beam_width=1,
+            by_anatomy=False,
             word_temperature=1.0,
         ),
         cross_entropy=CrossEntropySettings(epochs=30, learning_rate=5e-4, patience=30),
@@ -123,7 +132,7 @@ PRESETS = {
             epochs=30,
             learning_rate=5e-5,
             clinical_weight=0.0,
-            rouge_weight=0.0,
+            overlap_weight=0.0,
             word_weight=1.0,
             fluency_weight=0.0,
         ),

@@ -28,7 +28,7 @@ def serve(
         request = protocol.decode_request(line)
         if isinstance(request, protocol.UseTemplates):
             language = drafter.model.repertoire.language
-            drafter.use_library(TemplateLibrary(request.templates, language))
+            drafter.use_library(TemplateLibrary(request.templates, language, request.anatomy_order))
         else:
             send(_answer(drafter, request))
     return 0

@@ -6,6 +6,7 @@ from itertools import pairwise
 import torch
 from torch import Tensor
 
+from hrgr_core.ml.agent.generation import Words, likeliest_sentences, sample_sentences
 from hrgr_core.ml.agent.moves import Move, Trajectory
 from hrgr_core.ml.agent.network import GENERATE, HrgrAgent
 from hrgr_core.ml.agent.repertoire import Repertoire
@@ -40,7 +41,12 @@ class _Report:
         allowed = tuple(action in fitting for action in range(self._repertoire.actions))
         return allowed, any(move.text for move in moves) and not remaining
 
-    def accept_generated(self, words: Sequence[int]) -> str:
+    def first_acceptable(self, candidates: Sequence[Words]) -> tuple[str, Words]:
+        """The text is empty if all are refused."""
+        judged = ((self._accepted(words), words) for words in candidates)
+        return next((pair for pair in judged if pair[0]), ("", candidates[0]))
+
+    def _accepted(self, words: Words) -> str:
         """The sentence, or nothing if it is cut off, stutters, is a template, or breaks a rule."""
         language, library = self._repertoire.language, self._repertoire.library
         pairs = list(pairwise(words))
@@ -101,30 +107,15 @@ def write_reports(
         chosen = actions.tolist()
         going_on = [row for row, report in enumerate(reports) if not report.finished]
         rows = [row for row in going_on if chosen[row] == GENERATE]
-        sentences = _generate(agent, state.image[rows], choice.topic[rows], sample) if rows else []
-        generated = dict(zip(rows, sentences, strict=True))
+        generate = sample_sentences if sample else likeliest_sentences
+        inputs = (agent, repertoire.vocabulary, state.image[rows], choice.topic[rows])
+        candidates = dict(zip(rows, generate(*inputs), strict=True)) if rows else {}
         for row in going_on:
-            report, action, words = reports[row], chosen[row], generated.get(row, ())
-            text = report.accept_generated(words) if words else repertoire.templates[action].text
+            report, action = reports[row], chosen[row]
+            if action == GENERATE:
+                text, words = report.first_acceptable(candidates[row])
+            else:
+                text, words = repertoire.templates[action].text, ()
             ranking = () if sample else tuple(pooled[row].tolist())
             report.add(Move(action, text, report.said.remaining, words, *options[row], ranking))
     return [report.trajectory for report in reports]
-
-
-def _generate(
-    agent: HrgrAgent, image: Tensor, topic: Tensor, sample: bool
-) -> list[tuple[int, ...]]:
-    state = agent.generator.start(image, topic)
-    word = torch.full((len(topic),), BOUNDARY, device=topic.device)
-    ended, words = torch.zeros_like(word, dtype=torch.bool), []
-    for _ in range(agent.settings.max_tokens + 1):
-        state = agent.generator(state, word)
-        logits = agent.generator.for_choosing(agent.generator.logits(state.hidden))
-        word = logits.softmax(1).multinomial(1)[:, 0] if sample else logits.argmax(1)  # (10)
-        words.append(word)
-        ended |= word == BOUNDARY
-        # On a GPU, asking whether all have ended would cost more than the remaining steps.
-        if ended.is_cpu and ended.all():
-            break
-    rows: list[list[int]] = torch.stack(words, 1).tolist()
-    return [tuple(row[: row.index(BOUNDARY) + 1] if BOUNDARY in row else row) for row in rows]

@@ -13,7 +13,7 @@ from torch.nn import functional
 
 from hrgr_core.ml.agent.network import GENERATE, HrgrAgent
 from hrgr_core.ml.agent.repertoire import Repertoire
-from hrgr_core.ml.agent.vocabulary import BOUNDARY
+from hrgr_core.ml.agent.vocabulary import BOUNDARY, Vocabulary
 
 
 @dataclass(frozen=True)
@@ -88,10 +88,13 @@ def log_probabilities(
         return LogProbabilities(decisions, maps.new_zeros(0, 0))
     reports, sentences, moves = zip(*generated, strict=True)
     topics = torch.stack([choice.topic for choice in choices], 1)[reports, sentences]
-    return LogProbabilities(decisions, _of_words(agent, state.image[list(reports)], topics, moves))
+    words = _of_words(agent, repertoire.vocabulary, state.image[list(reports)], topics, moves)
+    return LogProbabilities(decisions, words)
 
 
-def _of_words(agent: HrgrAgent, image: Tensor, topics: Tensor, moves: Sequence[Move]) -> Tensor:
+def _of_words(
+    agent: HrgrAgent, vocabulary: Vocabulary, image: Tensor, topics: Tensor, moves: Sequence[Move]
+) -> Tensor:
     longest = max(len(move.words) for move in moves)
     padded = [[*move.words, *[-1] * (longest - len(move.words))] for move in moves]
     words = torch.tensor(padded, device=image.device)
@@ -104,5 +107,7 @@ def _of_words(agent: HrgrAgent, image: Tensor, topics: Tensor, moves: Sequence[M
     logits = agent.generator.logits(torch.stack(hidden, 1))
     if any(sampled := [move.allowed is not None for move in moves]):
         were_sampled = torch.tensor(sampled, device=image.device)[:, None, None]
-        logits = torch.where(were_sampled, agent.generator.for_choosing(logits), logits)
+        before = functional.pad(previous, (1, -1), value=BOUNDARY)
+        allowed = vocabulary.may_follow(before, previous) | ~is_word[..., None]
+        logits = torch.where(were_sampled, agent.generator.for_sampling(logits, allowed), logits)
     return logits.log_softmax(2).gather(2, words[..., None])[..., 0] * is_word

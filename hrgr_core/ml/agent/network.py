@@ -10,7 +10,6 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from hrgr_core.ml.agent.vocabulary import UNKNOWN
 from hrgr_core.ml.settings import AgentSettings
 from hrgr_core.ml.vision.encoder import MAP_CHANNELS
 
@@ -110,10 +109,9 @@ class WordGenerator(nn.Module):
         logits: Tensor = self.output(self.dropout(hidden))  # (9)
         return logits
 
-    def for_choosing(self, logits: Tensor) -> Tensor:
-        """The logits that words are drawn by: sharpened, and without the unknown word."""
-        unknown = torch.arange(logits.shape[-1], device=logits.device) == UNKNOWN
-        return (logits / self.temperature).masked_fill(unknown, -torch.inf)
+    def for_sampling(self, logits: Tensor, allowed: Tensor) -> Tensor:
+        """The logits that words are drawn by."""
+        return (logits / self.temperature).masked_fill(~allowed, -torch.inf)
 
 
 class Conditioning(nn.Module):

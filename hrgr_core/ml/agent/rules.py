@@ -47,7 +47,8 @@ class ReportSoFar:
         if not reading.vouched_for.isdisjoint(self.remaining | self.brief.suspected):
             return False
         # "Otherwise clear" needs a finding before it, and plain "clear" must have none.
-        return reading.excepts != reading.vouched_for.isdisjoint(self._stated)
+        follows_finding = not reading.vouched_for.isdisjoint(self._stated)
+        return follows_finding == reading.excepts or not reading.vouched_for
 
     def admits_generated(self, reading: Reading) -> bool:
         """Stricter, since nobody has read the sentence before."""

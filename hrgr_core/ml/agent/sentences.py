@@ -1,6 +1,6 @@
 """The agent's decisions as a draft's sentences, completed where it left something out."""
 
-from collections.abc import Set
+from collections.abc import Iterator, Set
 
 from hrgr_core.drafts import Alternative, DraftSentence, Source
 from hrgr_core.ml.agent.moves import Move, Trajectory
@@ -8,7 +8,8 @@ from hrgr_core.ml.agent.network import GENERATE
 from hrgr_core.ml.agent.repertoire import Repertoire
 from hrgr_core.ml.agent.rules import Brief, ReportSoFar
 from hrgr_core.templates.fields import without_fields
-from hrgr_core.templates.library import ANATOMY_ORDER, Template
+from hrgr_core.templates.library import ANATOMY_ORDER, Template, TemplateLibrary
+from hrgr_core.templates.mining import anatomy_of
 from hrgr_core.text.catalogue import FINDINGS
 
 _ALTERNATIVES = 5
@@ -19,55 +20,59 @@ def draft_sentences(
     brief: Brief,
     repertoire: Repertoire,
     not_assessed: Set[str] = frozenset(),
+    *,
+    by_anatomy: bool = False,
 ) -> list[DraftSentence]:
-    library, said = repertoire.library, ReportSoFar(brief)
-    sentences: list[DraftSentence] = []
-    anatomies: list[str | None] = []
+    """In the agent's own order, unless `by_anatomy` or the library gives one."""
+    library, language, said = repertoire.library, repertoire.language, ReportSoFar(brief)
+    order = library.anatomy_order or ANATOMY_ORDER
+    placed: list[tuple[int, DraftSentence]] = []
 
     def add(source: Source, template: Template | None, move: Move | None = None) -> None:
         generated = move.text if move else ""
         text, fields = without_fields(template.wording) if template else (generated, ())
-        reading = repertoire.language.read(text)
+        reading = language.read(text)
         said.add(reading)
-        guesses = sorted((*fields, *repertoire.language.guesses(text)), key=lambda g: g.start)
         sentence = DraftSentence(
             text=text,
             source=source,
             template=template.id if template else None,
             not_assessed=tuple(f for f in FINDINGS if f in reading.vouched_for & not_assessed),
-            guesses=tuple(guesses),
+            guesses=tuple(sorted((*fields, *language.guesses(text)), key=lambda g: g.start)),
             alternatives=_alternatives(move, repertoire) if move and move.chances else (),
         )
-        position = len(sentences) if move or not template else _place(template, anatomies)
-        sentences.insert(position, sentence)
-        anatomies.insert(position, template.anatomy if template else None)
+        anatomy = template.anatomy if template else anatomy_of(text, library)
+        rank = order.index(anatomy) if anatomy in order else len(order)
+        later = (index for index, (other, _) in enumerate(placed) if other > rank)
+        placed.insert(len(placed) if move else next(later, len(placed)), (rank, sentence))
 
     for move in trajectory.moves:
         if move.action != GENERATE:
             add(Source.TEMPLATE, repertoire.templates[move.action], move)
         elif move.text:
             add(Source.GENERATED, None, move)
+    for source, template in _additions(library, said):
+        add(source, template)
+    if by_anatomy or library.anatomy_order:
+        placed.sort(key=lambda pair: pair[0])
+    return [sentence for _, sentence in placed]
+
+
+def _additions(library: TemplateLibrary, said: ReportSoFar) -> Iterator[tuple[Source, Template]]:
+    """Each is judged by what has been said when it is reached, the earlier ones included."""
     # A finding whose only template is newer than the model.
     for finding in sorted(said.remaining):
         if (template := library.describing(finding)) and said.admits(library.reading(template)):
-            add(Source.TEMPLATE, template)
+            yield Source.TEMPLATE, template
     # The paper's post-processing (section 4, "Training Details").
     for template in library.defaults:
         if said.admits_default(library.reading(template)):
-            add(Source.DEFAULT, template)
-    return sentences
-
-
-def _place(template: Template, anatomies: list[str | None]) -> int:
-    """Before the first sentence on a later part of the anatomy."""
-    later = ANATOMY_ORDER[ANATOMY_ORDER.index(template.anatomy) + 1 :]
-    return next((i for i, anatomy in enumerate(anatomies) if anatomy in later), len(anatomies))
+            yield Source.DEFAULT, template
 
 
 def _alternatives(move: Move, repertoire: Repertoire) -> tuple[Alternative, ...]:
-    others = [
-        a for a in repertoire.templates if a != move.action and move.allowed and move.allowed[a]
-    ]
+    was_open = move.allowed or (True,) * repertoire.actions
+    others = [a for a in repertoire.templates if a != move.action and was_open[a]]
     best = sorted(others, key=lambda action: -move.chances[action])[:_ALTERNATIVES]
     pairs = ((repertoire.templates[action], move.chances[action]) for action in best)
     return tuple(Alternative(t.id, t.wording, round(chance, 4)) for t, chance in pairs)

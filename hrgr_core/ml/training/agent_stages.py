@@ -46,8 +46,10 @@ def build_repertoire(
     tongue, templates = language(settings.language), settings.templates
     library = build_library(reports, tongue, templates.source, templates.min_frequency)
     taught = (s for report in reports for s in teachable_sentences(report, library, settings.agent))
-    generated = (tongue.tokens(sentence) for sentence in taught if isinstance(sentence, str))
+    generated = [tongue.tokens(sentence) for sentence in taught if isinstance(sentence, str)]
     vocabulary = Vocabulary.from_sentences(generated, settings.agent.min_word_frequency)
+    if settings.agent.known_trigrams_only:
+        vocabulary = vocabulary.with_trigrams(generated)
     return Repertoire([t.id for t in library.retrievable], vocabulary, findings, library)
 
 

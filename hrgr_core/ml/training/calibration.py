@@ -45,7 +45,9 @@ def assess_findings(
 ) -> tuple[FindingRecord, ...]:
     aucs = [roc_auc(truth[:, i], probabilities[:, i]) for i in range(len(names))]
     ranks_well = (truth.sum(0) >= MIN_POSITIVES) & (np.array([a or 0 for a in aucs]) >= MIN_AUC)
-    threshold = _best_threshold(probabilities[:, ranks_well], truth[:, ranks_well], ~truth.any(1))
+    threshold = _best_threshold(
+        probabilities[:, ranks_well], truth[:, ranks_well], truth.sum(1) == 0
+    )
     records = []
     for index, (name, auc) in enumerate(zip(names, aucs, strict=True)):
         counts = _counts(probabilities[:, index] >= threshold, truth[:, index])

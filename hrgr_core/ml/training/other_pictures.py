@@ -14,7 +14,7 @@ from hrgr_core.imaging.model_input import MODEL_SIDE, to_model_input
 
 Picture = NDArray[np.uint8]
 _Grey = NDArray[np.floating]
-_Y, _X = np.mgrid[-1 : 1 : MODEL_SIDE * 1j, -1 : 1 : MODEL_SIDE * 1j]  # type: ignore[misc]
+_Y, _X = np.mgrid[-1 : 1 : MODEL_SIDE * 1j, -1 : 1 : MODEL_SIDE * 1j]
 
 
 def from_elsewhere(film: Picture, random: np.random.Generator) -> Picture:
@@ -26,14 +26,17 @@ def from_elsewhere(film: Picture, random: np.random.Generator) -> Picture:
     if random.random() < 0.5:
         image = image.transpose(Image.Transpose.FLIP_LEFT_RIGHT)
     if random.random() < 0.5:
-        image = image.filter(ImageFilter.UnsharpMask(random.uniform(1, 25), random.integers(120)))
+        image = image.filter(
+            ImageFilter.UnsharpMask(random.uniform(1, 25), int(random.integers(120)))
+        )
     elif random.random() < 0.4:
         image = image.filter(ImageFilter.GaussianBlur(random.uniform(0.3, 1)))
     draw = ImageDraw.Draw(image)
     for _ in range(random.integers(4)):  # Wires and tubes.
         x, y = random.uniform(-100, 200, 2)
         arc = (x, y, x + random.uniform(50, 300), y + random.uniform(50, 300))
-        draw.arc(arc, *random.uniform(0, 360, 2), fill=int(random.integers(170, 256)))
+        start, end = random.uniform(0, 360, 2)
+        draw.arc(arc, start, end, fill=int(random.integers(170, 256)))
     for _ in range(random.integers(4)):  # Burned-in text.
         text = "".join(random.choice(list("ABCDEFLPRSTU0123456789  "), random.integers(1, 14)))
         corner = (random.choice([4, 170]) + random.uniform(0, 30), random.uniform(0, 245))
@@ -58,7 +61,7 @@ def _negative(film: Picture, random: np.random.Generator) -> _Grey:
 
 
 def _turned(film: Picture, random: np.random.Generator) -> _Grey:
-    return np.rot90(film, random.integers(1, 4)) / 255
+    return np.rot90(film, int(random.integers(1, 4))) / 255
 
 
 def _detail(film: Picture, random: np.random.Generator) -> _Grey:
@@ -68,7 +71,7 @@ def _detail(film: Picture, random: np.random.Generator) -> _Grey:
     top = random.choice([0, MODEL_SIDE - height])
     part = Image.fromarray(film[top : top + height, left : left + width])
     grey = np.asarray(part.resize(film.shape, Image.Resampling.BICUBIC)) / 255
-    return grey + random.uniform(0, 0.03) * _clouds(random, 0.7)
+    return np.asarray(grey + random.uniform(0, 0.03) * _clouds(random, 0.7))
 
 
 def _limb(film: Picture, random: np.random.Generator) -> _Grey:
@@ -104,7 +107,8 @@ def _test_pattern(film: Picture, random: np.random.Generator) -> _Grey:
         (draw.rectangle if random.random() < 0.7 else draw.ellipse)(box, fill=shade)
         draw.text((int(y), int(x)), str(random.integers(10**9)), fill=255 - shade)
     stripes = np.sin(_X * random.uniform(2, 90)) * np.sin(_Y * random.uniform(0, 90)) > 0
-    return np.asarray(image) / 255 + stripes * random.choice([0, 0.3, 2]) + _X * random.random()
+    overlay = stripes * random.choice([0, 0.3, 2]) + _X * random.random()
+    return np.asarray(np.asarray(image) / 255 + overlay)
 
 
 def _noise(film: Picture, random: np.random.Generator) -> _Grey:
@@ -121,7 +125,7 @@ def _clouds(random: np.random.Generator, smoothness: float) -> _Grey:
 
 def _softened(grey: _Grey, random: np.random.Generator) -> _Grey:
     image = Image.fromarray(to_model_input(grey.astype(np.float32)))
-    return np.asarray(image.filter(ImageFilter.GaussianBlur(random.uniform(0.3, 1.5)))) / 255
+    return np.asarray(image.filter(ImageFilter.GaussianBlur(random.uniform(0.3, 1.5))), np.float32)
 
 
 _KINDS: tuple[Callable[[Picture, np.random.Generator], _Grey], ...] = (

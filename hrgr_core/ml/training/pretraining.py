@@ -82,9 +82,9 @@ def pretrain_encoder(
         lateral = torch.tensor([flag for s in batch for flag in s.lateral], device=device)
         features = network.encoder(augmented(images, lateral, torch.default_generator))
         owners = view_owners([len(s.images) for s in batch], device)
-        loss = _loss(*network.findings(features, owners), finding_targets[step.examples], owners)
+        loss = _loss(network.findings(features, owners), finding_targets[step.examples], owners)
         loss += _TERM_LOSS_WEIGHT * _loss(
-            *network.terms(features, owners), term_targets[step.examples], owners
+            network.terms(features, owners), term_targets[step.examples], owners
         )
         descend(optimizer, loss, _learning_rate(step, settings))
         _follow(averaged, network, min(settings.average_decay, step.number / (step.number + 10)))
@@ -106,8 +106,9 @@ def _targets(labelled: Sequence[frozenset[str]], names: Sequence[str]) -> Tensor
     return torch.tensor([[float(name in labels) for name in names] for labels in labelled])
 
 
-def _loss(by_study: Tensor, by_view: Tensor, targets: Tensor, owners: Tensor) -> Tensor:
+def _loss(logits: tuple[Tensor, Tensor], targets: Tensor, owners: Tensor) -> Tensor:
     """Views are also scored alone, since many studies have only one."""
+    by_study, by_view = logits
     study_loss = binary_cross_entropy_with_logits(by_study, targets)
     view_loss = binary_cross_entropy_with_logits(by_view, owners.T.float() @ targets)
     return (study_loss + _VIEW_LOSS_WEIGHT * view_loss) * targets.shape[1]

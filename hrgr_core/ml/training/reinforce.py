@@ -1,6 +1,7 @@
 """Hierarchical REINFORCE (section 3.2, equations 12 to 20, and Algorithm 1)."""
 
 from collections.abc import Sequence
+from itertools import compress
 from pathlib import Path
 
 import torch
@@ -62,15 +63,22 @@ def _loss(
 ) -> Tensor:
     repeated = [pair for pair in batch for _ in range(settings.samples)]
     maps = torch.stack([example.maps for example, _ in repeated])
-    conditioned = agent.settings.conditioned
-    briefs = [Brief(e.demonstration.wanted if conditioned else None) for e, _ in repeated]
+    by_study = [_brief(example, agent.settings.conditioned, settings) for example, _ in batch]
+    briefs = [brief for brief in by_study for _ in range(settings.samples)]
     rollouts = write_reports(agent, repertoire, maps, briefs, sample=True)
     rewards = [
-        judge.rewards(rollout, settings.clinical_weight, settings.rouge_weight)
+        judge.rewards(rollout, settings.clinical_weight, settings.overlap_weight)
         for rollout, (_, judge) in zip(rollouts, repeated, strict=True)
     ]
     examples = [example for example, _ in batch]
     return policy_loss(agent, repertoire, maps, rollouts, rewards, settings, examples)
+
+
+def _brief(example: Example, conditioned: bool, settings: ReinforceSettings) -> Brief:
+    if not conditioned:
+        return Brief()
+    true = sorted(example.demonstration.wanted or ())
+    return Brief(frozenset(compress(true, torch.rand(len(true)) < settings.kept_findings)))
 
 
 def policy_loss(

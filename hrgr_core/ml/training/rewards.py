@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from hrgr_core.metrics.cider import CiderReference
 from hrgr_core.metrics.frequencies import DocumentFrequencies
-from hrgr_core.metrics.text import rouge_l
+from hrgr_core.metrics.text import bleu_1, rouge_l
 from hrgr_core.ml.agent.moves import Trajectory
 from hrgr_core.ml.agent.repertoire import Repertoire
 from hrgr_core.text.labeller import stated_findings
@@ -33,16 +33,16 @@ class Judge:
         self._findings = stated_findings(report, language)
 
     def rewards(
-        self, trajectory: Trajectory, clinical_weight: float, rouge_weight: float = 0.0
+        self, trajectory: Trajectory, clinical_weight: float, overlap_weight: float = 0.0
     ) -> Rewards:
         """Delta CIDEr, plus a clinical term for the findings that each sentence brings in."""
         moves, language = trajectory.moves, self._language
         pieces = [[*language.words(move.text), "."] if move.text else [] for move in moves]
         sentences = self._report.deltas(pieces)
-        if rouge_weight:
-            so_far = (rouge_l(prefix, self._tokens) for prefix in accumulate(pieces, initial=[]))
+        if overlap_weight:
+            so_far = map(self._overlap, accumulate(pieces, initial=[]))
             rises = (after - before for before, after in pairwise(so_far))
-            sentences = [c + rouge_weight * r for c, r in zip(sentences, rises, strict=True)]
+            sentences = [c + overlap_weight * r for c, r in zip(sentences, rises, strict=True)]
         words, said = [], frozenset[str]()
         for index, move in enumerate(moves):
             new = language.read(move.text).stated - said
@@ -54,6 +54,9 @@ class Judge:
                 words.append(self._word_rewards(move.words))
                 words[-1][-1] += clinical
         return Rewards(sentences, words)
+
+    def _overlap(self, draft: list[str]) -> float:
+        return rouge_l(draft, self._tokens) + bleu_1(draft, self._tokens)
 
     def _word_rewards(self, words: Sequence[int]) -> list[float]:
         """Against the true sentence that is most like it, since rollouts keep no fixed order."""

@@ -22,7 +22,9 @@ def validation_drafts(
         maps, briefs = torch.stack([e.maps for e in batch]), [e.brief for e in batch]
         trajectories = write_reports(agent, repertoire, maps, briefs, generates=generates)
         for trajectory, brief in zip(trajectories, briefs, strict=True):
-            sentences = draft_sentences(trajectory, brief, repertoire)
+            sentences = draft_sentences(
+                trajectory, brief, repertoire, by_anatomy=agent.settings.by_anatomy
+            )
             drafts.append(repertoire.language.join(sentence.text for sentence in sentences))
     return drafts
 

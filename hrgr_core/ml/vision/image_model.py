@@ -20,7 +20,7 @@ class ImageModel(nn.Module):
         """`side` is the size of the images that the encoder was last trained on."""
         super().__init__()
         self.side = side
-        self.encoder = encoder.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.encoder = encoder.to(memory_format=torch.channels_last)
         self.classifier = FindingClassifier(encoder.summary_channels, findings)
         self.gate = PictureGate(encoder.texture_channels, encoder.summary_channels)
         # Platt scaling of the classifier's logits.

@@ -10,11 +10,12 @@ from hypothesis import strategies as st
 
 from hrgr_core.drafts import Source
 from hrgr_core.ml.agent.decoding import write_reports
+from hrgr_core.ml.agent.generation import likeliest_sentences, sample_sentences
 from hrgr_core.ml.agent.moves import Trajectory
 from hrgr_core.ml.agent.network import GENERATE, study_maps
 from hrgr_core.ml.agent.rules import Brief, ReportSoFar
 from hrgr_core.ml.agent.sentences import draft_sentences
-from hrgr_core.templates.library import Template, TemplateLibrary
+from hrgr_core.templates.library import ANATOMY_ORDER, Template, TemplateLibrary
 from hrgr_core.text.catalogue import FINDINGS
 from hrgr_core.text.languages import language
 
@@ -164,3 +165,29 @@ def test_a_template_newer_than_the_model_still_describes_its_finding(new_agent, 
     (sentence,) = draft(new_agent(), repertoire.with_library(library), brief, generates=False)
     assert (sentence.template, sentence.text) == ("new", "A mass.")
     assert sentence.guesses[0].choices == ("left", "right")
+
+
+def test_the_generator_keeps_to_runs_of_words_that_it_was_trained_on(new_agent, repertoire):
+    agent, vocabulary = favour(new_agent(), repertoire, generate=30), repertoire.vocabulary
+    reports = write_reports(agent, repertoire, torch.ones(20, 4, 256), [Brief()] * 20, sample=True)
+    written = [(0, 0, *move.words) for report in reports for move in report.moves if move.words]
+    assert len(set(written)) > 1
+    runs = {run for ids in written for run in zip(ids, ids[1:], ids[2:], strict=False)}
+    assert runs <= set(vocabulary.trigrams)
+
+
+def test_a_wide_beam_holds_every_sentence_that_can_be_sampled(new_agent, repertoire):
+    agent, vocabulary = new_agent(beam_width=30), repertoire.vocabulary
+    image, topic = torch.ones(1, 4, 32), torch.ones(1, 32)
+    with torch.no_grad():
+        (candidates,) = likeliest_sentences(agent, vocabulary, image, topic)
+        sampled = sample_sentences(agent, vocabulary, image.expand(99, 4, 32), topic.expand(99, 32))
+    assert set(candidates) == {words for (words,) in sampled}
+
+
+def test_the_order_of_anatomy_is_the_librarys(new_agent, repertoire):
+    library = TemplateLibrary(repertoire.library, repertoire.language, ANATOMY_ORDER[::-1])
+    sentences = draft(new_agent(), repertoire.with_library(library), NOTHING, generates=False)
+    ranks = [ANATOMY_ORDER.index(library.resolve(s.template).anatomy) for s in sentences]
+    assert len(set(ranks)) > 1
+    assert ranks == sorted(ranks, reverse=True)
