@@ -1,10 +1,17 @@
 """Keeping a link on its sentence while that sentence is edited."""
 
+import re
 from collections.abc import Collection
 
 from rapidfuzz import fuzz, process
 
 _LEAST_LIKENESS = 60
+
+
+def names_figure(sentence: str, figure: str) -> tuple[int, int] | None:
+    """Where the figure stands whole in the sentence: "12 mm" is not in "112 mm" or "3.12 mm"."""
+    match = re.search(rf"(?<![\d.]){re.escape(figure)}(?!\d)", sentence) if figure else None
+    return match.span() if match else None
 
 
 def successor(sentence: str, before: Collection[str], after: Collection[str]) -> str | None:

@@ -1,10 +1,12 @@
 """A measurement as a sentence of an English report."""
 
+import re
 from datetime import date
 
 from hrgr_core.annotations.measurements import Measurement, RatioDoubt, Unit
 from hrgr_core.errors import HrgrError
 
+_SIZE_FIELD = re.compile(r"\[#\s*[mc]m\s*\]")
 _QUALIFIERS = {
     RatioDoubt.AP: " on an AP view, which magnifies the heart",
     RatioDoubt.PROJECTION_UNKNOWN: " on a view of unstated projection",
@@ -31,6 +33,14 @@ def sentence_for(measurement: Measurement, label: str, earlier: date | None = No
     if earlier:
         return f"{subject} measured {predicate} on the study of {earlier.isoformat()}."
     return f"{subject} measures {predicate}."
+
+
+def size_in_field(sentence: str, measurement: Measurement) -> tuple[tuple[int, int], str] | None:
+    """Where the sentence's first unfilled size is, and the words for it, if they are a size."""
+    field = _SIZE_FIELD.search(sentence)
+    if field is None or measurement.unit is not Unit.MILLIMETRES:
+        return None
+    return field.span(), measurement.figure + _scale_note(measurement)
 
 
 def _scale_note(measurement: Measurement) -> str:

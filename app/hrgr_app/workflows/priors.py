@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from datetime import date
 
 from hrgr_app.workflows.workspace import Workspace
-from hrgr_db import conflicts, images, priors, reports, studies
+from hrgr_db import addenda, conflicts, images, priors, reports, studies
 from hrgr_db.database import Transaction
 from hrgr_db.records import ConflictKind, Image, Study
-from hrgr_db.report_records import Report, Signature
+from hrgr_db.report_records import Addendum, Report, Signature
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,7 @@ class Prior:
     report: Report | None
     """As signed. An unsigned report is never passed on."""
     signature: Signature | None
+    addenda: tuple[Addendum, ...]
 
     @property
     def description(self) -> str:
@@ -40,7 +41,8 @@ def priors_of(workspace: Workspace, study_id: int) -> list[Prior]:
 
 def _prior(tx: Transaction, study: Study, day: date) -> Prior:
     report, signature = reports.signed(tx, study.id) or (None, None)
-    return Prior(study, day, tuple(images.of_study(tx, study.id)), report, signature)
+    views = tuple(images.of_study(tx, study.id))
+    return Prior(study, day, views, report, signature, addenda.of_study(tx, study.id))
 
 
 def _may_be_anothers(tx: Transaction, study: Study) -> bool:

@@ -1,9 +1,15 @@
 """What joins the viewer to the open study and its report."""
 
+from functools import partial
+
 from PySide6.QtCore import QObject
 
 from hrgr_app.jobs.background import Background
 from hrgr_app.ui.actions import Command
+from hrgr_app.ui.image_tools.earlier import EarlierStudies
+from hrgr_app.ui.image_tools.evidence import EvidenceOverlay
+from hrgr_app.ui.image_tools.keeping import Keeping
+from hrgr_app.ui.image_tools.report_links import ReportLinks
 from hrgr_app.ui.reader import Reader
 from hrgr_app.ui.reading.images import ImageFeed
 from hrgr_app.ui.reading.session import ReadingSession
@@ -22,6 +28,33 @@ class ImageTools(QObject):
         reader: Reader,
     ) -> None:
         super().__init__(viewer)
+        room = self._room = viewer.room
+        # A label that is half typed is saved before the report is signed or left.
+        session.busy_changed.connect(room.finish_typing)
+        self.keeping = Keeping(background, session, room.lightbox.sheet, panel.notices, reader)
+        self.earlier = EarlierStudies(background, session, room)
+        self.evidence = EvidenceOverlay(background, session, room, images, panel)
+        self.links = ReportLinks(session, room, panel)
 
     def commands(self) -> list[Command]:
-        return []
+        """Those of the viewer's actions that are wanted while typing, with keys that work there."""
+        return [
+            self._command("compare", self.tr("&Compare with an earlier study"), "Ctrl+Shift+P"),
+            self._command("older", self.tr("An &older study")),
+            self._command("newer", self.tr("A &newer study")),
+            self._command("evidence", self.tr("Show &where the model looked"), "Ctrl+Shift+X"),
+            self._command("report", self.tr("Put the &measurement in the report"), "Ctrl+M"),
+            self._command("link", self.tr("&Link the annotation to this sentence"), "Ctrl+Shift+K"),
+        ]
+
+    def _command(self, action_id: str, title: str, *keys: str) -> Command:
+        room, is_toggle = self._room, action_id in ("compare", "evidence", "link")
+        return Command(
+            f"images_{action_id}",
+            title,
+            partial(room.perform, action_id),
+            keys,
+            enabled_when=partial(room.can_perform, action_id),
+            starts_group=action_id in ("evidence", "report"),
+            checked_when=partial(room.is_checked, action_id) if is_toggle else None,
+        )

@@ -1,10 +1,20 @@
-"""What the viewer can do, as records that feed its toolbar, its keys and the help sheet."""
+"""What the viewer can do, as records that feed its toolbars, its keys and the help sheet."""
 
 from dataclasses import dataclass
+from enum import Enum, auto
 from typing import cast
 
 from PySide6.QtCore import QT_TRANSLATE_NOOP, QCoreApplication, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence
+
+
+class Reach(Enum):
+    """What an action works on."""
+
+    IMAGES = auto()
+    ANNOTATIONS = auto()
+    STUDY = auto()
+    """The report, the earlier studies or the model, which lie outside the viewer."""
 
 
 @dataclass(frozen=True)
@@ -12,7 +22,8 @@ class ViewerAction:
     id: str
     source_title: object  # As QT_TRANSLATE_NOOP marks it.
     shortcut: str
-    icon: str = ""  # Only those with one are on the toolbar.
+    icon: str = ""  # Only those with one are on a toolbar.
+    reach: Reach = Reach.IMAGES
 
     @property
     def title(self) -> str:
@@ -24,7 +35,7 @@ class ViewerAction:
         return QKeySequence(self.shortcut).toString(QKeySequence.SequenceFormat.NativeText)
 
 
-ACTIONS = (
+IMAGE_ACTIONS = (
     ViewerAction(
         "window_tool", QT_TRANSLATE_NOOP("Viewer", "Drag to window"), "W", "contrast-circle"
     ),
@@ -73,14 +84,98 @@ ACTIONS = (
     ViewerAction("wider", QT_TRANSLATE_NOOP("Viewer", "Less contrast"), "Shift+Right"),
     ViewerAction("brighter", QT_TRANSLATE_NOOP("Viewer", "Brighter"), "Shift+Up"),
     ViewerAction("darker", QT_TRANSLATE_NOOP("Viewer", "Darker"), "Shift+Down"),
+    ViewerAction(
+        "evidence", QT_TRANSLATE_NOOP("Viewer", "Where the model looked"), "X", "blur", Reach.STUDY
+    ),
+    ViewerAction(
+        "compare",
+        QT_TRANSLATE_NOOP("Viewer", "Compare with an earlier study"),
+        "Shift+P",
+        "history",
+        Reach.STUDY,
+    ),
+    ViewerAction("older", QT_TRANSLATE_NOOP("Viewer", "An older study"), ",", reach=Reach.STUDY),
+    ViewerAction("newer", QT_TRANSLATE_NOOP("Viewer", "A newer study"), ".", reach=Reach.STUDY),
+    ViewerAction(
+        "other_side", QT_TRANSLATE_NOOP("Viewer", "Between this study and the earlier one"), "S"
+    ),
 )
+ANNOTATION_ACTIONS = (
+    ViewerAction("length", QT_TRANSLATE_NOOP("Viewer", "Length"), "L", "ruler"),
+    ViewerAction("angle", QT_TRANSLATE_NOOP("Viewer", "Angle"), "Shift+A", "angle-acute"),
+    ViewerAction("arrow", QT_TRANSLATE_NOOP("Viewer", "Arrow"), "A", "arrow-top-right"),
+    ViewerAction("ellipse", QT_TRANSLATE_NOOP("Viewer", "Ellipse"), "O", "ellipse-outline"),
+    ViewerAction("box", QT_TRANSLATE_NOOP("Viewer", "Box"), "B", "rectangle-outline"),
+    ViewerAction(
+        "cardiothoracic", QT_TRANSLATE_NOOP("Viewer", "Cardiothoracic ratio"), "C", "heart-outline"
+    ),
+    ViewerAction(
+        "report",
+        QT_TRANSLATE_NOOP("Viewer", "Put the measurement in the report"),
+        "Return",
+        "text-box-plus-outline",
+        Reach.STUDY,
+    ),
+    ViewerAction(
+        "link",
+        QT_TRANSLATE_NOOP("Viewer", "Link to the sentence at the cursor, or unlink"),
+        "K",
+        "link-variant",
+        Reach.STUDY,
+    ),
+    ViewerAction(
+        "label",
+        QT_TRANSLATE_NOOP("Viewer", "Label the annotation"),
+        "F2",
+        "label-outline",
+        Reach.ANNOTATIONS,
+    ),
+    ViewerAction(
+        "delete",
+        QT_TRANSLATE_NOOP("Viewer", "Delete the annotation"),
+        "Del",
+        "trash-can-outline",
+        Reach.ANNOTATIONS,
+    ),
+    ViewerAction(
+        "undo",
+        QT_TRANSLATE_NOOP("Viewer", "Undo an annotation change"),
+        "Ctrl+Z",
+        "undo",
+        Reach.ANNOTATIONS,
+    ),
+    ViewerAction(
+        "redo",
+        QT_TRANSLATE_NOOP("Viewer", "Redo an annotation change"),
+        "Ctrl+Shift+Z",
+        reach=Reach.ANNOTATIONS,
+    ),
+    ViewerAction(
+        "next_annotation",
+        QT_TRANSLATE_NOOP("Viewer", "Select the next annotation"),
+        "N",
+        reach=Reach.ANNOTATIONS,
+    ),
+    ViewerAction(
+        "hide_annotations", QT_TRANSLATE_NOOP("Viewer", "Hide or show annotations"), "Shift+T"
+    ),
+    ViewerAction("cancel", QT_TRANSLATE_NOOP("Viewer", "Cancel drawing, or deselect"), "Esc"),
+)
+ACTIONS = IMAGE_ACTIONS + ANNOTATION_ACTIONS
+
+# "=" shares its key with "+", and a Mac's delete key is Backspace.
+_SAME_KEYS: dict[int, int] = {
+    Qt.Key.Key_Equal: Qt.Key.Key_Plus,
+    Qt.Key.Key_Enter: Qt.Key.Key_Return,
+    Qt.Key.Key_Backspace: Qt.Key.Key_Delete,
+}
 
 
 def action_for(event: QKeyEvent) -> ViewerAction | None:
-    # "=" shares its key with "+", and on some keyboards digits and signs need Shift.
-    key = Qt.Key.Key_Plus if event.key() == Qt.Key.Key_Equal else event.key()
+    key = _SAME_KEYS.get(event.key(), event.key())
     modifiers = event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier
-    if key < Qt.Key.Key_A:
+    if key < Qt.Key.Key_A:  # On some keyboards digits and signs need Shift.
         modifiers &= ~Qt.KeyboardModifier.ShiftModifier
-    pressed = QKeySequence(int(key) | modifiers.value)
+    is_redo = event.matches(QKeySequence.StandardKey.Redo)
+    pressed = QKeySequence("Ctrl+Shift+Z") if is_redo else QKeySequence(int(key) | modifiers.value)
     return next((action for action in ACTIONS if QKeySequence(action.shortcut) == pressed), None)

@@ -1,69 +1,97 @@
 """The widget that shows one image and takes the mouse."""
 
-from enum import Enum, auto
-
-from PySide6.QtCore import QEvent, QPointF, Qt, Signal
+from PySide6.QtCore import QEvent, QPointF, QSizeF, Qt, Signal
 from PySide6.QtGui import (
+    QImage,
     QMouseEvent,
     QNativeGestureEvent,
     QPainter,
     QPaintEvent,
+    QRegion,
     QResizeEvent,
     QWheelEvent,
 )
 from PySide6.QtWidgets import QWidget
 
 from hrgr_app.ui.viewer import colours
+from hrgr_app.ui.viewer.annotation_words import AnnotationWords
 from hrgr_app.ui.viewer.corner_text import CornerText
+from hrgr_app.ui.viewer.heat import paint_heat
+from hrgr_app.ui.viewer.label_editor import LabelEditor
+from hrgr_app.ui.viewer.marks import Marks
+from hrgr_app.ui.viewer.mode import Mode, Tool
 from hrgr_app.ui.viewer.overlay import paint_corners, paint_warnings
 from hrgr_app.ui.viewer.picture import Picture
+from hrgr_app.ui.viewer.sheet import Sheet
+from hrgr_app.ui.viewer.shown_view import ShownView
+from hrgr_app.ui.viewer.sketch import Sketch
 from hrgr_app.ui.viewer.viewport import Viewport
+from hrgr_core.annotations.annotation import Annotation, Kind
 from hrgr_core.imaging.radiograph import Radiograph
 
 ZOOM_STEP = 1.2
 _WHEEL_NOTCH = 120
-_CLICK_SLACK = 3  # A hand moves this far in a click, which must not change the window.
-
-
-class Tool(Enum):
-    """What dragging with the left button does."""
-
-    WINDOW = auto()
-    PAN = auto()
+_CLICK_SLACK = 3  # A hand moves this far in a click, which must not change anything.
+_LABELLED_AT_ONCE = (Kind.ARROW, Kind.ELLIPSE, Kind.BOX)
+_LEFT = Qt.MouseButton.LeftButton
 
 
 class Canvas(QWidget):
-    """Whoever changes `viewport` calls `update`."""
+    """Whoever changes `viewport`, `shown` or `heat` calls `update`."""
 
     used = Signal()
 
-    def __init__(self, image: Radiograph, parent: QWidget) -> None:
+    def __init__(self, shown: ShownView, image: Radiograph, sheet: Sheet, parent: QWidget) -> None:
         super().__init__(parent)
+        self.shown = shown
         self.viewport = Viewport(image)
         self.picture = Picture(self.viewport, self)
         self.text = CornerText(self.viewport, self)
-        self._tool = Tool.WINDOW
-        self._shows_text = True
+        self.sketch = Sketch(sheet, shown.image_id, self.viewport)
+        self.heat: QImage | None = None
+        self._marks = Marks(self.sketch, self.viewport, AnnotationWords(self))
+        self._mode = Mode()
         self._dragged_from: QPointF | None = None
         self._dragging = False
+        self._sketching = False
         self.picture.sharpened.connect(self.update)
+        self.setMouseTracking(True)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         # The right button pans, so it must not open a parent's menu.
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
 
-    def configure(self, tool: Tool, *, shows_text: bool) -> None:
-        self._tool, self._shows_text = tool, shows_text
-        self._show_resting_cursor()
+    def configure(self, mode: Mode, *, is_active: bool) -> None:
+        if mode.drawing is not self.sketch.kind or not is_active:
+            self.sketch.cancel()
+        if mode != self._mode:
+            self._mode, self.sketch.kind = mode, mode.drawing
+            self._show_resting_cursor()
         self.update()
+
+    def edit_label(self, annotation: Annotation) -> None:
+        editor = LabelEditor(self.sketch.sheet, annotation, self)
+        editor.move(self._marks.caption_box(annotation, QSizeF(editor.size())).topLeft().toPoint())
+        editor.show()
+        editor.setFocus()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         self._measure()  # The pixel ratio changes with the monitor.
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), colours.BACKGROUND)
+            for margin in QRegion(self.rect()).subtracted(self.picture.covered()):
+                painter.fillRect(margin, colours.BACKGROUND)
             self.picture.paint(painter)
-            if self._shows_text:
+            if self.heat is not None:
+                paint_heat(painter, self.viewport, self.heat)
+            if self._mode.shows_text:
                 paint_corners(painter, self.viewport, self.text)
-            paint_warnings(painter, self.viewport, self.text)
+            if self._mode.shows_annotations:
+                self._marks.paint(painter, self.shown.view)
+            paint_warnings(painter, self.viewport, self.badges())
+
+    def badges(self) -> list[str]:
+        hides = not self._mode.shows_annotations and bool(self.sketch.shown())
+        states = self.text.states(self.shown.earlier, heated=self.heat is not None, hides=hides)
+        return [*states, *self.text.warnings()]
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._measure()
@@ -71,20 +99,22 @@ class Canvas(QWidget):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._dragged_from, self._dragging = event.position(), False
         self.used.emit()
+        if event.button() == _LEFT:
+            may_sketch = self._mode.shows_annotations and not _is_shifted(event)
+            self._sketching = may_sketch and self.sketch.press(_point(event))
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._dragged_from is None or not event.buttons():
+            self._hover(event)
             return
         moved = event.position() - self._dragged_from
         if not self._dragging and moved.manhattanLength() <= _CLICK_SLACK:
             return
         self._dragged_from, self._dragging = event.position(), True
-        shifted = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
-        if (
-            event.buttons() == Qt.MouseButton.LeftButton
-            and self._tool is Tool.WINDOW
-            and not shifted
-        ):
+        is_left = event.buttons() == _LEFT
+        if is_left and self._sketching:
+            self.sketch.move(_point(event))
+        elif is_left and self._mode.tool is Tool.WINDOW and not _is_shifted(event):
             self.viewport.drag_window(moved.x(), moved.y())
         else:
             self.setCursor(Qt.CursorShape.ClosedHandCursor)
@@ -92,14 +122,25 @@ class Canvas(QWidget):
         self.update()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if event.button() == _LEFT and self._sketching:
+            self._sketching = False
+            drawn = self.sketch.release()
+            if drawn and drawn.kind in _LABELLED_AT_ONCE:
+                self.edit_label(drawn)
+            self.sketch.sheet.changed.emit()
+        elif event.button() == _LEFT and not self._dragging and not self._is_on_annotation(event):
+            self.sketch.sheet.select(None)
         self._dragged_from = None
         self._show_resting_cursor()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton:
-            event.ignore()  # The tile takes it.
-        else:
+        sheet = self.sketch.sheet
+        if event.button() != _LEFT or self._mode.drawing:
             self.mousePressEvent(event)
+        elif not (sheet.selected and self._is_on_annotation(event)):
+            event.ignore()  # The tile takes it.
+        elif not sheet.is_locked(sheet.selected):
+            self.edit_label(sheet.selected)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         self._zoom(ZOOM_STEP ** (event.angleDelta().y() / _WHEEL_NOTCH), event.position())
@@ -111,6 +152,18 @@ class Canvas(QWidget):
             return True
         return super().event(event)
 
+    def _hover(self, event: QMouseEvent) -> None:
+        if self.sketch.placed:
+            self.sketch.move(_point(event))
+            self.update()
+        elif not self._mode.drawing and self._is_on_annotation(event):
+            self.setCursor(Qt.CursorShape.SizeAllCursor)
+        else:
+            self._show_resting_cursor()
+
+    def _is_on_annotation(self, event: QMouseEvent) -> bool:
+        return self._mode.shows_annotations and self.sketch.grip_at(_point(event)) is not None
+
     def _zoom(self, factor: float, at: QPointF) -> None:
         self.viewport.zoom_by(factor, (at.x(), at.y()))
         self.used.emit()
@@ -121,5 +174,14 @@ class Canvas(QWidget):
         self.viewport.pixel_ratio = self.devicePixelRatioF()
 
     def _show_resting_cursor(self) -> None:
-        panning = self._tool is Tool.PAN
-        self.setCursor(Qt.CursorShape.OpenHandCursor if panning else Qt.CursorShape.ArrowCursor)
+        shape = Qt.CursorShape
+        resting = shape.OpenHandCursor if self._mode.tool is Tool.PAN else shape.ArrowCursor
+        self.setCursor(shape.CrossCursor if self._mode.drawing else resting)
+
+
+def _point(event: QMouseEvent) -> tuple[float, float]:
+    return event.position().x(), event.position().y()
+
+
+def _is_shifted(event: QMouseEvent) -> bool:
+    return bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)

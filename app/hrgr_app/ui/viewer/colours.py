@@ -10,6 +10,11 @@ MUTED = QColor("#8792a0")
 DISABLED = QColor("#454d58")
 ACCENT = QColor("#5aa9e6")
 WARNING = QColor("#f0b44c")
+HALO = QColor(0, 0, 0, 200)
+MARK = QColor("#6fd6a8")
+SELECTED_MARK = QColor("#7cc8ff")
+HEAT = QColor("#ff5a3c")
+EARLIER_BAND = QColor("#30270f")
 
 STYLE_SHEET = f"""
 #room {{ background: {BACKGROUND.name()}; }}
@@ -22,5 +27,16 @@ STYLE_SHEET = f"""
 #room QToolButton:hover, #room QToolButton:checked {{ background: {HOVER.name()}; }}
 #room QToolButton::menu-indicator {{ image: none; }}
 #room QToolButton[doubtful="true"] {{ color: {WARNING.name()}; }}
+#room QToolButton:disabled {{ color: {DISABLED.name()}; }}
+#room QLabel#hint {{ color: {TEXT.name()}; }}
+#room QLabel#currentHeading {{ background: {HOVER.name()}; font-weight: 600; }}
+#room QLabel#earlierHeading {{
+    background: {WARNING.darker(125).name()}; color: {BACKGROUND.name()}; font-weight: 600;
+}}
+#room #earlierReport {{
+    background: {EARLIER_BAND.name()}; color: {TEXT.name()};
+    border: 1px solid {WARNING.darker(125).name()}; border-radius: 0;
+}}
+#room QLineEdit {{ padding: 2px; }}
 #room QLabel#message {{ background: transparent; color: {MUTED.name()}; padding: 16px; }}
 """

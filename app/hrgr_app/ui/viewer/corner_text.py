@@ -1,5 +1,7 @@
 """The words that stand over an image."""
 
+from datetime import date
+
 from PySide6.QtCore import QObject
 
 from hrgr_app.ui.viewer.scale import ScaleBar
@@ -60,6 +62,14 @@ class CornerText(QObject):
             self.tr("Inverted") if viewport.inverted else "",
             frames if image.header.frames > 1 else "",
             *(caveats[caveat] for caveat in image.caveats),
+        )
+
+    def states(self, earlier: date | None, *, heated: bool, hides: bool) -> list[str]:
+        """More that is never hidden. `hides` is for an image whose annotations are out of sight."""
+        return _present(
+            self.tr("EARLIER {}").format(earlier.isoformat()) if earlier else "",
+            self.tr("Where the model looked: coarse") if heated else "",
+            self.tr("Annotations hidden") if hides else "",
         )
 
     def _age(self) -> str:

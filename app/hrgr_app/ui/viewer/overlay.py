@@ -10,7 +10,6 @@ from hrgr_app.ui.viewer.viewport import Viewport
 
 _MARGIN = 8
 _LONGEST_BAR = 160
-_HALO = QColor(0, 0, 0, 200)
 _SHADE = QColor(0, 0, 0, 150)
 _SMALLEST_FOR_TEXT = 160
 
@@ -34,12 +33,12 @@ def paint_corners(painter: QPainter, viewport: Viewport, text: CornerText) -> No
         QLineF(left, y, left, y - 5),
         QLineF(right, y, right, y - 5),
     ]
-    for pen in (QPen(_HALO, 3), QPen(colours.TEXT, 1)):
+    for pen in (QPen(colours.HALO, 3), QPen(colours.TEXT, 1)):
         painter.setPen(pen)
         painter.drawLines(strokes)
 
 
-def paint_warnings(painter: QPainter, viewport: Viewport, text: CornerText) -> None:
+def paint_warnings(painter: QPainter, viewport: Viewport, warnings: list[str]) -> None:
     """Badges above the bottom corners, clear of the lung apices."""
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -49,12 +48,12 @@ def paint_warnings(painter: QPainter, viewport: Viewport, text: CornerText) -> N
     metrics = QFontMetricsF(font)
     width, height = viewport.size
     bottom = max(height - 2 * _MARGIN - 3 * metrics.height(), height / 2)
-    for warning in text.warnings():
+    for warning in warnings:
         words = metrics.elidedText(warning, Qt.TextElideMode.ElideRight, width - 4 * _MARGIN)
         badge = QRectF(0, 0, metrics.horizontalAdvance(words) + 2 * _MARGIN, metrics.height() + 6)
         badge.moveBottomLeft(QPointF(_MARGIN, bottom))
         painter.setPen(colours.WARNING)
-        painter.setBrush(_HALO)
+        painter.setBrush(colours.HALO)
         painter.drawRoundedRect(badge, 4, 4)
         painter.drawText(badge, Qt.AlignmentFlag.AlignCenter, words)
         bottom = badge.top() - 4

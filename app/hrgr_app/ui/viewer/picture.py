@@ -1,26 +1,37 @@
 """Paint a viewport's image, at a cost set by the screen's size and not by the image's.
 
-Zoomed out, the image is reduced to the screen's resolution once, in a thread and at full depth,
-so that windowing or panning only looks up the greys of what is visible. Until the reduction
-arrives, plain sampling stands in for it.
+The image is turned, and if zoomed out reduced to the screen's resolution, once, in a thread and
+at full depth, so that windowing or panning only looks up the greys of what is visible. Until that
+copy arrives, plain sampling stands in for it.
 """
 
 import math
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
-from PySide6.QtCore import QObject, QTimer, Signal
-from PySide6.QtGui import QImage, QPainter, QTransform
+from PySide6.QtCore import QObject, QRect, QRectF, QTimer, Signal
+from PySide6.QtGui import QImage, QPainter
 
-from hrgr_app.ui.viewer.transform import ImageTransform
 from hrgr_app.ui.viewer.viewport import Viewport
 from hrgr_core.imaging.display import grey_table, look_up
 
 _Levels = NDArray[np.uint16]
-_Shape = tuple[int, int]
 _POLL_MS = 15
+
+
+@dataclass(frozen=True)
+class _Form:
+    """How the levels should lie for painting."""
+
+    shape: tuple[int, int]  # Once turned.
+    mirrored: bool = False
+    quarter_turns: int = 0
+
+    def turned(self, levels: _Levels) -> _Levels:
+        return np.rot90(np.fliplr(levels) if self.mirrored else levels, -self.quarter_turns)
 
 
 class Picture(QObject):
@@ -29,100 +40,117 @@ class Picture(QObject):
     def __init__(self, viewport: Viewport, parent: QObject) -> None:
         super().__init__(parent)
         self._viewport = viewport
-        self._reduced: _Levels | None = None
-        self._reducing: Future[_Levels] | None = None
+        self._prepared: tuple[_Form, _Levels] | None = None
+        self._preparing: Future[tuple[_Form, _Levels]] | None = None
         # Polling keeps Qt objects out of the thread, which may outlive this one.
         self._poll = QTimer(self, interval=_POLL_MS)
         self._poll.timeout.connect(self._collect)
 
     @property
     def is_sharp(self) -> bool:
-        return self._levels_of_shape(self._wanted_shape()) is not None
+        return self._levels_in(self._wanted_form()) is not None
+
+    def covered(self) -> QRect:
+        """A part of the widget that `paint` is sure to fill."""
+        place, ratio = self._place(), self._viewport.pixel_ratio
+        logical = QRectF(place.topLeft() / ratio, place.size() / ratio)
+        return logical.toRect().adjusted(3, 3, -3, -3)
 
     def paint(self, painter: QPainter) -> None:
-        viewport, shape = self._viewport, self._wanted_shape()
-        placement, enlarged = self._placement()
-        rows, columns = self._visible(placement, shape)
+        viewport, form, place = self._viewport, self._wanted_form(), self._place()
+        ratio = viewport.pixel_ratio
+        # An axis that was reduced maps one to one, on whole pixels, or it would be blurred twice.
+        down, across = (max(round(scale, 9), 1) for scale in self._scales())
+        top, left = round(place.top()), round(place.left())
+        rows = _visible(top, down, form.shape[0], viewport.size[1] * ratio)
+        columns = _visible(left, across, form.shape[1], viewport.size[0] * ratio)
         if not (rows and columns):
             return
         table = grey_table(viewport.image, viewport.window, inverted=viewport.inverted)
-        greys = look_up(table, self._crop(shape, rows, columns))
+        greys = look_up(table, self._crop(form, rows, columns))
         image = QImage(
             greys.data, len(columns), len(rows), len(columns), QImage.Format.Format_Grayscale8
         )
-        p, logical = placement, 1 / viewport.pixel_ratio
-        to_screen = QTransform(p.xx, p.yx, p.xy, p.yy, p.dx, p.dy)
         painter.save()
-        painter.setTransform(to_screen * QTransform.fromScale(logical, logical), combine=True)
-        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, enlarged)
-        # Qt's fast scaling and turning are for 32-bit images.
-        painter.drawImage(
-            columns.start, rows.start, image.convertToFormat(QImage.Format.Format_RGB32)
-        )
+        painter.scale(1 / ratio, 1 / ratio)
+        painter.translate(left, top)
+        if max(down, across) > 1:
+            painter.scale(across, down)
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            # Qt's fast scaling is for 32-bit images.
+            image = image.convertToFormat(QImage.Format.Format_RGB32)
+        painter.drawImage(columns.start, rows.start, image)
         painter.restore()
 
-    def _screen_scales(self) -> tuple[float, float]:
-        across, down = self._viewport.transform.scales
-        return across * self._viewport.pixel_ratio, down * self._viewport.pixel_ratio
+    def _place(self) -> QRectF:
+        """Where the whole image lies, in screen pixels."""
+        viewport = self._viewport
+        rows, columns = viewport.image.levels.shape
+        (x0, y0), (x1, y1) = map(viewport.transform.to_widget, ((0, 0), (columns, rows)))
+        sides = min(x0, x1), min(y0, y1), abs(x1 - x0), abs(y1 - y0)
+        return QRectF(*(side * viewport.pixel_ratio for side in sides))
 
-    def _wanted_shape(self) -> _Shape:
-        rows, columns = self._viewport.image.levels.shape
-        across, down = self._screen_scales()
-        return max(round(rows * min(down, 1)), 1), max(round(columns * min(across, 1)), 1)
-
-    def _placement(self) -> tuple[ImageTransform, bool]:
-        """From levels of the wanted shape to screen pixels, and whether that enlarges them."""
+    def _scales(self) -> tuple[float, float]:
+        """Screen pixels to one of the turned image's, down and across."""
         t, ratio = self._viewport.transform, self._viewport.pixel_ratio
-        # An axis that was reduced maps one to one, on whole pixels, or it would be blurred twice.
-        across, down = (ratio / min(scale, 1) for scale in self._screen_scales())
-        linear = (t.xx * across, t.xy * down, t.yx * across, t.yy * down)
-        xx, xy, yx, yy = (round(factor, 9) for factor in linear)
-        placement = ImageTransform(xx, xy, yx, yy, round(t.dx * ratio), round(t.dy * ratio))
-        return placement, max(placement.scales) > 1
+        return abs(t.yx + t.yy) * ratio, abs(t.xx + t.xy) * ratio
 
-    def _visible(self, placement: ImageTransform, shape: _Shape) -> tuple[range, range]:
-        width, height = (side * self._viewport.pixel_ratio for side in self._viewport.size)
-        xs, ys = zip(placement.to_image((0, 0)), placement.to_image((width, height)), strict=True)
+    def _wanted_form(self) -> _Form:
+        viewport = self._viewport
+        sides = np.rot90(viewport.image.levels, viewport.quarter_turns).shape
         rows, columns = (
-            range(max(math.floor(min(ends)) - 1, 0), min(math.ceil(max(ends)) + 1, count))
-            for ends, count in zip((ys, xs), shape, strict=True)
+            max(round(side * min(scale, 1)), 1)
+            for side, scale in zip(sides, self._scales(), strict=True)
         )
-        return rows, columns
+        return _Form((rows, columns), viewport.mirrored, viewport.quarter_turns)
 
-    def _levels_of_shape(self, shape: _Shape) -> _Levels | None:
-        for levels in (self._viewport.image.levels, self._reduced):
-            if levels is not None and levels.shape == shape:
-                return levels
-        return None
+    def _levels_in(self, form: _Form) -> _Levels | None:
+        levels = self._viewport.image.levels
+        if form == _Form((levels.shape[0], levels.shape[1])):
+            return levels
+        return self._prepared[1] if self._prepared and self._prepared[0] == form else None
 
-    def _crop(self, shape: _Shape, rows: range, columns: range) -> _Levels:
-        levels = self._levels_of_shape(shape)
+    def _crop(self, form: _Form, rows: range, columns: range) -> _Levels:
+        levels = self._levels_in(form)
         if levels is not None:
             return levels[rows.start : rows.stop, columns.start : columns.stop]
-        levels = self._viewport.image.levels
-        self._start_reducing(levels, shape)
-        for axis, wanted in enumerate((rows, columns)):
-            centres = np.arange(wanted.start, wanted.stop) + 0.5
-            levels = levels.take((centres * levels.shape[axis] / shape[axis]).astype(np.intp), axis)
-        return levels
+        self._start_preparing(form)
+        levels = form.turned(self._viewport.image.levels)
+        down, across = (
+            ((np.arange(wanted.start, wanted.stop) + 0.5) * has / wants).astype(np.intp)
+            for wanted, has, wants in zip((rows, columns), levels.shape, form.shape, strict=True)
+        )
+        if form.quarter_turns % 2:  # Pick along the rows as they lie in memory.
+            return levels.T[across].take(down, axis=1).T
+        return levels[down].take(across, axis=1)
 
-    def _start_reducing(self, levels: _Levels, shape: _Shape) -> None:
-        if self._reducing is None:
-            thread = ThreadPoolExecutor(1, "reduce-image")
-            self._reducing = thread.submit(_reduce, levels, shape)
+    def _start_preparing(self, form: _Form) -> None:
+        if self._preparing is None:
+            thread = ThreadPoolExecutor(1, "prepare-image")
+            self._preparing = thread.submit(_prepare, self._viewport.image.levels, form)
             thread.shutdown(wait=False)
             self._poll.start()
 
     def _collect(self) -> None:
-        if self._reducing is not None and self._reducing.done():
-            finished, self._reducing = self._reducing, None
+        if self._preparing is not None and self._preparing.done():
+            finished, self._preparing = self._preparing, None
             self._poll.stop()
-            self._reduced = finished.result()
-            # If the zoom has changed meanwhile, the repaint starts another reduction.
+            self._prepared = finished.result()
+            # If the zoom has changed meanwhile, the repaint starts on another copy.
             self.sharpened.emit()
 
 
-def _reduce(levels: _Levels, shape: _Shape) -> _Levels:
-    # Hamming is sharp without the ringing that could pass for a pleural line.
-    whole = Image.fromarray(levels.astype(np.float32))
-    return np.asarray(whole.resize(shape[::-1], Image.Resampling.HAMMING)).round().astype(np.uint16)
+def _visible(start: int, scale: float, count: int, screen: float) -> range:
+    """Of `count` pixels that begin at `start`, those on the screen, and one more at each end."""
+    first, last = math.floor(-start / scale) - 1, math.ceil((screen - start) / scale) + 1
+    return range(max(first, 0), min(last, count))
+
+
+def _prepare(levels: _Levels, form: _Form) -> tuple[_Form, _Levels]:
+    rows, columns = form.shape[::-1] if form.quarter_turns % 2 else form.shape
+    if (rows, columns) != levels.shape:
+        # Hamming is sharp without the ringing that could pass for a pleural line.
+        whole = Image.fromarray(levels.astype(np.float32))
+        reduced = whole.resize((columns, rows), Image.Resampling.HAMMING)
+        levels = np.asarray(reduced).round().astype(np.uint16)
+    return form, np.ascontiguousarray(form.turned(levels))

@@ -1,50 +1,33 @@
-"""The toolbar and the lightbox together: where keys and buttons become changes."""
+"""The toolbars and the images together: where keys and buttons become changes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QCloseEvent, QFocusEvent, QKeyEvent
-from PySide6.QtWidgets import QFrame, QVBoxLayout, QWidget
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QCloseEvent, QKeyEvent
+from PySide6.QtWidgets import QApplication, QFrame, QVBoxLayout, QWidget
 
-from hrgr_app.ui.viewer import colours
-from hrgr_app.ui.viewer.actions import action_for
-from hrgr_app.ui.viewer.canvas import ZOOM_STEP, Canvas, Tool
-from hrgr_app.ui.viewer.lightbox import Lightbox
-from hrgr_app.ui.viewer.message import Message
+from hrgr_app.ui.viewer import annotation_operations, colours
+from hrgr_app.ui.viewer.actions import ACTIONS, Reach, action_for
+from hrgr_app.ui.viewer.annotation_bar import AnnotationBar
+from hrgr_app.ui.viewer.canvas import Canvas
+from hrgr_app.ui.viewer.comparison import Comparison
+from hrgr_app.ui.viewer.image_operations import ON_THE_IMAGE
+from hrgr_app.ui.viewer.label_editor import LabelEditor
+from hrgr_app.ui.viewer.mode import Mode, Tool
 from hrgr_app.ui.viewer.presets import Presets
-from hrgr_app.ui.viewer.shown_view import ShownView, swapped
-from hrgr_app.ui.viewer.toolbar import Toolbar
-from hrgr_app.ui.viewer.viewport import Viewport
-from hrgr_core.imaging.views import View
+from hrgr_app.ui.viewer.shown_view import ShownView
+from hrgr_app.ui.viewer.toolbar import ImageBar
+from hrgr_core.annotations.annotation import Kind
 from hrgr_core.imaging.window import Window
 
-_PAN_STEP = 60
-_WINDOW_STEP = 20
-_ON_THE_IMAGE: dict[str, Callable[[Viewport], None]] = {
-    "invert": Viewport.invert,
-    "fit": Viewport.fit,
-    "reset": Viewport.reset,
-    "flip": Viewport.flip,
-    "flip_vertically": lambda viewport: viewport.flip(vertically=True),
-    "rotate_right": lambda viewport: viewport.rotate(1),
-    "rotate_left": lambda viewport: viewport.rotate(-1),
-    "actual_size": lambda viewport: viewport.zoom_to(1),
-    "zoom_in": lambda viewport: viewport.zoom_by(ZOOM_STEP),
-    "zoom_out": lambda viewport: viewport.zoom_by(1 / ZOOM_STEP),
-    "pan_left": lambda viewport: viewport.pan_by(_PAN_STEP, 0),
-    "pan_right": lambda viewport: viewport.pan_by(-_PAN_STEP, 0),
-    "pan_up": lambda viewport: viewport.pan_by(0, _PAN_STEP),
-    "pan_down": lambda viewport: viewport.pan_by(0, -_PAN_STEP),
-    "narrower": lambda viewport: viewport.drag_window(-_WINDOW_STEP, 0),
-    "wider": lambda viewport: viewport.drag_window(_WINDOW_STEP, 0),
-    "brighter": lambda viewport: viewport.drag_window(0, -_WINDOW_STEP),
-    "darker": lambda viewport: viewport.drag_window(0, _WINDOW_STEP),
-}
+_REACHES = {action.id: action.reach for action in ACTIONS}
+_KINDS = {kind.value: kind for kind in Kind}
 
 
 class Room(QFrame):
-    view_corrected = Signal(int, object)
+    requested = Signal(str)
+    """An action of `Reach.STUDY`, which takes more than the viewer knows."""
     detach_toggled = Signal()
     closed = Signal()
 
@@ -54,95 +37,159 @@ class Room(QFrame):
         self.setStyleSheet(colours.STYLE_SHEET)
         self.setAccessibleName(self.tr("Images"))
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self._tool = Tool.WINDOW
-        self._shows_text = True
+        self.mode = Mode()
         self._presets = Presets(self)
+        self._offered: dict[str, tuple[bool, bool]] = {}
 
-        self.toolbar = Toolbar(self)
-        self.lightbox = Lightbox(self)
-        self.message = Message(self)
+        self.toolbar = ImageBar(self)
+        self.comparison = Comparison(self)
+        self.lightbox = self.comparison.current
+        self.annotation_bar = AnnotationBar(self)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
         layout.addWidget(self.toolbar)
-        layout.addWidget(self.lightbox, stretch=1)
-        layout.addWidget(self.message, stretch=1)
+        layout.addWidget(self.comparison, stretch=1)
+        layout.addWidget(self.annotation_bar)
 
         self.toolbar.requested.connect(self.perform)
+        self.annotation_bar.requested.connect(self.perform)
         self.toolbar.presets_wanted.connect(self._list_presets)
         self.toolbar.window_chosen.connect(self._set_window)
-        self.lightbox.changed.connect(self.refresh)
-        self.lightbox.view_chosen.connect(self._correct_one)
+        self.comparison.changed.connect(self.refresh)
+        for lightbox in (self.comparison.current, self.comparison.earlier):
+            lightbox.sheet.drawn.connect(self._stop_drawing)
+        if isinstance(application := QApplication.instance(), QApplication):
+            # Queued, since the focus also moves while a window is being destroyed.
+            application.focusChanged.connect(self.refresh, Qt.ConnectionType.QueuedConnection)
 
     def show_views(self, views: Sequence[ShownView], otherwise: str = "") -> None:
-        self.message.setText(otherwise)
-        self.message.setVisible(not views)
-        self.lightbox.setVisible(bool(views))
-        self.lightbox.show_views(views)
+        if not views:
+            self.finish_typing()
+            self.mode = replace(self.mode, drawing=None, shows_annotations=True)
+            self.comparison.close_earlier()
+        self.lightbox.show_views(views, otherwise)
+
+    def finish_typing(self) -> None:
+        for editor in self.findChildren(LabelEditor):
+            editor.finish()
+
+    def offer(self, action_id: str, *, enabled: bool, checked: bool = False) -> None:
+        """Say how an action of `Reach.STUDY` stands."""
+        if self._offered.get(action_id) != (enabled, checked):
+            self._offered[action_id] = enabled, checked
+            self.refresh()
+
+    def is_checked(self, action_id: str) -> bool:
+        return self._offered.get(action_id, (False, False))[1]
+
+    def can_perform(self, action_id: str) -> bool:
+        comparison = self.comparison
+        if _REACHES[action_id] is Reach.STUDY:
+            return self._offered.get(action_id, (False, False))[0]
+        if _REACHES[action_id] is Reach.ANNOTATIONS:
+            return action_id in annotation_operations.possible(comparison.side)
+        if action_id in ("enlarge", "next_view", "previous_view"):
+            return max(len(comparison.current.tiles), len(comparison.earlier.tiles)) > 1
+        if action_id == "other_side":
+            return bool(comparison.earlier.tiles)
+        if action_id == "swap":
+            return bool(comparison.side.tiles)
+        return action_id in ("detach", "cancel") or self._canvas() is not None
 
     def perform(self, action_id: str) -> None:
-        canvas = self._canvas()
-        match action_id:
-            case "window_tool" | "pan_tool":
-                self._tool = Tool.PAN if action_id == "pan_tool" else Tool.WINDOW
-            case "corner_text":
-                self._shows_text = not self._shows_text
-            case "detach":
-                self.detach_toggled.emit()
-            case "enlarge":
-                self.lightbox.toggle_enlarged()
-            case "next_view" | "previous_view":
-                self.lightbox.activate_next(1 if action_id == "next_view" else -1)
-            case "swap" if self.lightbox.active:
-                self._correct(swapped(self._views(), self.lightbox.active.shown))
-            case "next_preset" if canvas:
-                self._set_window(self._presets.after(canvas.viewport.image, canvas.viewport.window))
-            case _ if canvas:
-                _ON_THE_IMAGE[action_id](canvas.viewport)
+        self.finish_typing()
+        if self.can_perform(action_id):
+            self._dispatch(action_id)
         self.refresh()
 
     def refresh(self) -> None:
-        tiles, canvas = self.lightbox.tiles, self._canvas()
-        for tile in tiles:
-            tile.set_outline(active=tile is self.lightbox.active, focused=self.hasFocus())
+        side, canvas, mode = self.comparison.side, self._canvas(), self.mode
+        for tile in self.comparison.tiles:
+            tile.set_outline(active=tile is side.active, focused=self.hasFocus())
             if tile.canvas:
-                tile.canvas.configure(self._tool, shows_text=self._shows_text)
-        enabled = set(self.toolbar.buttons if canvas else ["detach"]) - {"enlarge"}
+                tile.canvas.configure(mode, is_active=tile is side.active)
         states = {
-            "window_tool": self._tool is Tool.WINDOW,
-            "pan_tool": self._tool is Tool.PAN,
-            "corner_text": self._shows_text,
+            "window_tool": mode.tool is Tool.WINDOW and not mode.drawing,
+            "pan_tool": mode.tool is Tool.PAN and not mode.drawing,
+            "corner_text": mode.shows_text,
+            "hide_annotations": not mode.shows_annotations,
             "detach": self.isWindow(),
-            "enlarge": self.lightbox.enlarged,
+            "enlarge": self.comparison.current.enlarged or self.comparison.earlier.enlarged,
             "invert": canvas and canvas.viewport.inverted,
             "flip": canvas and canvas.viewport.mirrored,
+            **{kind.value: kind is mode.drawing for kind in Kind},
+            **{action_id: checked for action_id, (_, checked) in self._offered.items()},
         }
-        self.toolbar.show_state(
-            enabled=enabled | {"enlarge"} if len(tiles) > 1 else enabled,
-            checked={action_id for action_id, on in states.items() if on},
-        )
+        for bar in (self.toolbar, self.annotation_bar):
+            bar.show_state(self.can_perform, {action_id for action_id, on in states.items() if on})
+        self.annotation_bar.advise(mode.drawing, canvas, side.sheet)
+
+    def event(self, event: QEvent) -> bool:
+        # While the viewer has focus its keys go before the window's, such as the report's undo.
+        is_asking = event.type() == QEvent.Type.ShortcutOverride and self.hasFocus()
+        if is_asking and isinstance(event, QKeyEvent) and action_for(event):
+            event.accept()
+            return True
+        return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         # Key events and not shortcuts, so that letters act only while the viewer has focus.
-        if action := action_for(event):
-            self.perform(action.id)
-        else:
+        action = action_for(event)
+        if action is None:
             super().keyPressEvent(event)
-
-    def focusInEvent(self, event: QFocusEvent) -> None:
-        self.refresh()
-
-    def focusOutEvent(self, event: QFocusEvent) -> None:
-        self.refresh()
+        elif not (event.isAutoRepeat() and action.reach is Reach.STUDY):
+            self.perform(action.id)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.closed.emit()
 
-    def _canvas(self) -> Canvas | None:
-        return self.lightbox.active.canvas if self.lightbox.active else None
+    def _dispatch(self, action_id: str) -> None:
+        canvas, mode, comparison = self._canvas(), self.mode, self.comparison
+        match action_id:
+            case _ if _REACHES[action_id] is Reach.STUDY:
+                self.requested.emit(action_id)
+            case _ if _REACHES[action_id] is Reach.ANNOTATIONS:
+                self.mode = replace(mode, drawing=None, shows_annotations=True)
+                annotation_operations.perform(action_id, comparison.side)
+            case _ if kind := _KINDS.get(action_id):
+                drawing = None if kind is mode.drawing else kind
+                self.mode = replace(mode, drawing=drawing, shows_annotations=True)
+                comparison.side.sheet.select(None)
+                self.setFocus()
+            case "cancel" | "hide_annotations":
+                shows = mode.shows_annotations != (action_id == "hide_annotations")
+                self.mode = replace(mode, drawing=None, shows_annotations=shows)
+                comparison.side.sheet.select(None)
+                if canvas:
+                    canvas.sketch.cancel()
+            case "window_tool" | "pan_tool":
+                tool = Tool.PAN if action_id == "pan_tool" else Tool.WINDOW
+                self.mode = replace(mode, tool=tool, drawing=None)
+            case "corner_text":
+                self.mode = replace(mode, shows_text=not mode.shows_text)
+            case "detach":
+                self.detach_toggled.emit()
+            case "enlarge":
+                comparison.toggle_enlarged()
+            case "next_view" | "previous_view":
+                comparison.next_view(1 if action_id == "next_view" else -1)
+            case "other_side":
+                comparison.switch_sides()
+            case "swap":
+                comparison.side.swap()
+            case "next_preset" if canvas:
+                self._set_window(self._presets.after(canvas.viewport.image, canvas.viewport.window))
+            case _ if canvas:
+                ON_THE_IMAGE[action_id](canvas.viewport)
 
-    def _views(self) -> list[ShownView]:
-        return [tile.shown for tile in self.lightbox.tiles]
+    def _canvas(self) -> Canvas | None:
+        active = self.comparison.side.active
+        return active.canvas if active else None
+
+    def _stop_drawing(self) -> None:
+        self.mode = replace(self.mode, drawing=None)
+        self.refresh()
 
     def _list_presets(self) -> None:
         if canvas := self._canvas():
@@ -153,18 +200,3 @@ class Room(QFrame):
         if canvas := self._canvas():
             canvas.viewport.window = window
             canvas.update()
-
-    def _correct_one(self, image_id: int, view: View) -> None:
-        self._correct({image_id: view})
-
-    def _correct(self, corrections: dict[int, View]) -> None:
-        self.lightbox.show_views(
-            [
-                replace(shown, view=corrections[shown.image_id], is_guess=False)
-                if shown.image_id in corrections
-                else shown
-                for shown in self._views()
-            ]
-        )
-        for image_id, view in corrections.items():
-            self.view_corrected.emit(image_id, view)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import date
 
 from hrgr_core.imaging.radiograph import Radiograph
 from hrgr_core.imaging.views import View
@@ -16,6 +17,7 @@ class ShownView:
     problem: str = ""  # Why there is no radiograph.
     view: View = View.UNKNOWN
     is_guess: bool = False
+    earlier: date | None = None  # Its study's date, if that is not the study being reported.
 
 
 def hang(views: Iterable[ShownView]) -> list[ShownView]:

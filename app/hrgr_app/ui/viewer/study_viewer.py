@@ -29,7 +29,8 @@ class StudyViewer(QWidget):
         self._layout.addWidget(self._bring_back, alignment=Qt.AlignmentFlag.AlignCenter)
         self.setFocusProxy(self.room)
 
-        self.room.view_corrected.connect(self.view_corrected)
+        for lightbox in (self.room.comparison.current, self.room.comparison.earlier):
+            lightbox.view_corrected.connect(self.view_corrected)
         self.room.detach_toggled.connect(self._toggle_detached)
         # Queued, since Qt hides a closed window after its close event.
         self.room.closed.connect(self._attach, Qt.ConnectionType.QueuedConnection)

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QMenu, QSizePolicy, QToolButton, QVBoxLayout, QWid
 from hrgr_app.ui.viewer import colours
 from hrgr_app.ui.viewer.canvas import Canvas
 from hrgr_app.ui.viewer.message import Message
+from hrgr_app.ui.viewer.sheet import Sheet
 from hrgr_app.ui.viewer.shown_view import ShownView
 from hrgr_core.imaging.views import View
 
@@ -16,10 +17,11 @@ class Tile(QWidget):
     double_clicked = Signal(int)
     view_chosen = Signal(int, object)
 
-    def __init__(self, shown: ShownView, parent: QWidget) -> None:
+    def __init__(self, shown: ShownView, sheet: Sheet, parent: QWidget) -> None:
         super().__init__(parent)
         self.shown = shown
-        self.canvas = Canvas(shown.radiograph, self) if shown.radiograph else None
+        self.canvas = Canvas(shown, shown.radiograph, sheet, self) if shown.radiograph else None
+        self._place: tuple[int, int] | None = None
         self._outline = colours.BAR
         self._names = {
             View.FRONTAL: self.tr("Frontal"),
@@ -50,6 +52,8 @@ class Tile(QWidget):
 
     def relabel(self, shown: ShownView) -> None:
         self.shown = shown
+        if self.canvas:
+            self.canvas.shown = shown
         name = self._names[shown.view]
         guessed = shown.is_guess and shown.view is not View.UNKNOWN
         parts = [self.tr("{} (guessed)").format(name) if guessed else name]
@@ -59,11 +63,19 @@ class Tile(QWidget):
             parts.append(self.tr("Portable") if header.portable else "")
         else:
             parts.append(self.tr("Missing"))
+        if self._place:
+            parts.append(self.tr("view {} of {}").format(*self._place))
         words = " · ".join(filter(None, parts))
         self.setAccessibleName(words)
         self.label.setText(f"{words}  ▾")
         self.label.setProperty("doubtful", guessed or shown.radiograph is None)
         self.label.style().polish(self.label)
+
+    def show_place(self, place: tuple[int, int] | None) -> None:
+        """Which of how many this is, while the others are out of sight."""
+        if place != self._place:
+            self._place = place
+            self.relabel(self.shown)
 
     def set_outline(self, *, active: bool, focused: bool) -> None:
         chosen = colours.ACCENT if focused else colours.DISABLED

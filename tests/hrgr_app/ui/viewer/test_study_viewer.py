@@ -5,13 +5,20 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QKeySequence, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QLabel, QLineEdit
 
-from hrgr_app.ui.viewer.actions import ACTIONS
+from hrgr_app.ui.viewer.actions import ACTIONS, Reach
 from hrgr_app.ui.viewer.scale import ScaleBar
 from hrgr_app.ui.viewer.study_viewer import ShownView
 from hrgr_core.imaging.views import View
 from tests.support.images import phantom
 
 Button, Modifier = Qt.MouseButton, Qt.KeyboardModifier
+
+ON_ANY_IMAGES = [
+    action
+    for action in ACTIONS
+    if action.reach is Reach.IMAGES
+    and action.id not in ("other_side", "hide_annotations", "cancel")
+]
 
 # The offscreen platform remarks on this whenever a window is shown.
 pytestmark = pytest.mark.qt_log_ignore("This plugin does not support")
@@ -62,7 +69,7 @@ def test_any_number_of_views_hang_frontal_then_lateral(viewer, shown):
 def test_loading_takes_the_last_patient_down_at_once(viewer, pair):
     viewer.show_loading()
     assert not any(tile.isVisible() for tile in pair)
-    assert viewer.room.message.text() == "Loading images…"
+    assert viewer.room.lightbox.message.text() == "Loading images…"
     assert not viewer.room.toolbar.buttons["invert"].isEnabled()
 
 
@@ -131,11 +138,17 @@ def test_a_flip_is_marked_even_without_corner_text_until_reset(qtbot, viewer, sh
     assert not viewer.room.toolbar.buttons["flip"].isChecked()
 
 
-@pytest.mark.parametrize("action", ACTIONS, ids=lambda action: action.id)
+def test_no_two_actions_share_a_key():
+    assert len({QKeySequence(action.shortcut).toString() for action in ACTIONS} - {""}) == len(
+        ACTIONS
+    )
+
+
+@pytest.mark.parametrize("action", ON_ANY_IMAGES, ids=lambda action: action.id)
 def test_every_key_changes_the_screen_and_is_harmless_without_images(qtbot, viewer, shown, action):
     press(qtbot, viewer, action.shortcut)
-    press(qtbot, viewer, "W" if action.id == "pan_tool" else "M")
     viewer.show_views([shown(1), shown(2, View.LATERAL)])
+    press(qtbot, viewer, "W" if action.id == "pan_tool" else "M")
     viewer.room.perform("zoom_in")
     before = viewer.grab().toImage()
     press(qtbot, viewer, action.shortcut)

@@ -1,0 +1,130 @@
+"""Opening the patient's earlier studies beside the open one."""
+
+from functools import partial
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QAction
+
+from hrgr_app.jobs.background import Background
+from hrgr_app.ui.image_tools.earlier_words import EarlierWords
+from hrgr_app.ui.image_tools.keeping import load_sheet
+from hrgr_app.ui.reading.session import ReadingSession
+from hrgr_app.ui.viewer.room import Room
+from hrgr_app.ui.viewer.shown_view import ShownView
+from hrgr_app.workflows.annotations import annotations_of
+from hrgr_app.workflows.priors import Prior, priors_of
+from hrgr_app.workflows.settings import FALLBACK_ENCODING
+from hrgr_app.workflows.stored_images import read_stored_image
+from hrgr_core.errors import FileError
+from hrgr_db.annotations import StoredAnnotation
+from hrgr_db.records import Image, ViewBasis
+
+
+class EarlierStudies(QObject):
+    def __init__(self, background: Background, session: ReadingSession, room: Room) -> None:
+        super().__init__(room)
+        self.priors: list[Prior] = []
+        self.shown: Prior | None = None
+        self._background = background
+        self._session = session
+        self._room = room
+        self._words = EarlierWords(self)
+        self._study_id = 0
+        session.opened.connect(self._follow)
+        session.updated.connect(self._follow)
+        room.requested.connect(self._on_requested)
+        room.toolbar.earlier_menu.aboutToShow.connect(self._fill_menu)
+        room.toolbar.earlier_menu.triggered.connect(self._on_chosen)
+
+    def show(self, prior: Prior | None) -> None:
+        self.shown, case = prior, self._session.case
+        if prior is None or case is None:
+            self._room.comparison.close_earlier()
+        else:
+            words, database = self._words, self._background.database
+            self._room.comparison.open_earlier(
+                prior.date,
+                words.heading(prior, case.study),
+                words.current_heading(case.study),
+                words.report(prior),
+            )
+            read = partial(annotations_of, self._background.workspace, prior.study.id)
+            database.submit(read, partial(self._on_annotations, prior))
+            decode = partial(
+                self._decode_all, prior, self._background.settings.get(FALLBACK_ENCODING)
+            )
+            self._background.decoder.submit(decode, partial(self._on_decoded, prior))
+        self._offer()
+
+    def _follow(self) -> None:
+        case = self._session.case
+        if case is None:
+            return
+        if case.study.id != self._study_id:
+            self._study_id, self.priors = case.study.id, []
+            self.show(None)
+        find = partial(priors_of, self._background.workspace, case.study.id)
+        self._background.database.submit(find, partial(self._on_found, case.study.id))
+
+    def _on_found(self, study_id: int, priors: list[Prior]) -> None:
+        if study_id != self._study_id:
+            return
+        self.priors = priors
+        if self.shown and self.shown not in priors:
+            # It has gained a view or a report; or a conflict, which takes it off the list.
+            self.show(next((p for p in priors if p.study.id == self.shown.study.id), None))
+        self._offer()
+
+    def _position(self) -> int:
+        return self.priors.index(self.shown) if self.shown in self.priors else -1
+
+    def _offer(self) -> None:
+        position, room = self._position(), self._room
+        room.toolbar.count_earlier(len(self.priors))
+        room.offer("compare", enabled=bool(self.priors), checked=self.shown is not None)
+        room.offer("older", enabled=position + 1 < len(self.priors))
+        room.offer("newer", enabled=position > 0)
+
+    def _on_requested(self, action_id: str) -> None:
+        if action_id == "compare":
+            self.show(None if self.shown else self.priors[0])
+        elif action_id in ("older", "newer"):
+            self.show(self.priors[self._position() + (1 if action_id == "older" else -1)])
+
+    def _fill_menu(self) -> None:
+        menu = self._room.toolbar.earlier_menu
+        menu.clear()
+        for prior in self.priors:
+            entry = menu.addAction(self._words.entry(prior).replace("&", "&&"))
+            entry.setData(prior.study.id)
+            entry.setCheckable(True)
+            entry.setChecked(prior == self.shown)
+        menu.addSeparator()
+        menu.addAction(self.tr("Close the earlier study")).setEnabled(self.shown is not None)
+
+    def _on_chosen(self, entry: QAction) -> None:
+        self.show(next((prior for prior in self.priors if prior.study.id == entry.data()), None))
+
+    def _decode_all(self, prior: Prior, encoding: str) -> list[ShownView]:
+        """On the decoder's thread, which gives up as soon as the reader has moved on."""
+        wanted = (image for image in prior.images if prior is self.shown)
+        return [self._decode(prior, image, encoding) for image in wanted]
+
+    def _decode(self, prior: Prior, image: Image, encoding: str) -> ShownView:
+        instance, radiograph, cause = image.instance, None, image.instance.problem
+        try:
+            if instance.path:
+                radiograph = read_stored_image(self._background.workspace, image, encoding)
+        except FileError as error:
+            cause = error.cause
+        problem = "" if radiograph else f"{instance.file_name}: {cause}"
+        is_guess = instance.view_basis is ViewBasis.GUESS
+        return ShownView(image.id, radiograph, problem, instance.view, is_guess, prior.date)
+
+    def _on_decoded(self, prior: Prior, views: list[ShownView]) -> None:
+        if prior is self.shown and len(views) == len(prior.images):
+            self._room.comparison.show_earlier(views)
+
+    def _on_annotations(self, prior: Prior, stored: list[StoredAnnotation]) -> None:
+        if prior is self.shown:
+            load_sheet(self._room.comparison.earlier.sheet, stored)

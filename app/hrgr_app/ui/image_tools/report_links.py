@@ -1,0 +1,121 @@
+"""Between annotations and the report: measurements go in, and links lead both ways."""
+
+from PySide6.QtCore import QObject
+
+from hrgr_app.ui.image_tools import report_text
+from hrgr_app.ui.notices import Level, Notice
+from hrgr_app.ui.reading.session import ReadingSession
+from hrgr_app.ui.report.panel import ReportPanel
+from hrgr_app.ui.viewer.room import Room
+from hrgr_core.annotations.annotation import Annotation
+from hrgr_core.annotations.links import names_figure, successor
+from hrgr_core.annotations.wording import sentence_for
+from hrgr_core.errors import HrgrError
+
+
+class ReportLinks(QObject):
+    def __init__(self, session: ReadingSession, room: Room, panel: ReportPanel) -> None:
+        super().__init__(room)
+        self._session = session
+        self._room = room
+        self._notices = panel.notices
+        self._form = panel.form
+        self._sheet = room.lightbox.sheet
+        self._sentences: list[str] = []
+        room.requested.connect(self._on_requested)
+        room.comparison.changed.connect(self._review)
+        session.busy_changed.connect(self._review)
+        session.opened.connect(self._note_sentences)
+        self._form.replaced.connect(self._note_sentences)
+        self._form.edited.connect(self._follow_edit)
+        self._form.sentence_changed.connect(self._show_linked)
+        self._sheet.picked.connect(self._show_sentence)
+
+    def _on_requested(self, action_id: str) -> None:
+        annotation = self._room.comparison.side.sheet.selected
+        if annotation and action_id == "report":
+            self._report(annotation)
+        elif annotation and action_id == "link":
+            self._toggle_link(annotation)
+
+    def _report(self, annotation: Annotation) -> None:
+        comparison, form = self._room.comparison, self._form
+        measurement = comparison.side.measurement(annotation)
+        if measurement is None:
+            return
+        earlier = comparison.earlier_date if comparison.side is comparison.earlier else None
+        try:
+            sentence = sentence_for(measurement, annotation.label, earlier)
+        except HrgrError as error:
+            self._session.told.emit(str(error))
+            return
+        form.commit_composition()
+        if earlier is None and self._is_in_report(annotation):
+            sentence = report_text.correct(form, annotation, measurement.figure)
+        elif earlier is None and (filled := report_text.fill_size(form, measurement)):
+            sentence = filled
+        elif sentence not in report_text.sentences(form):
+            form.insert_sentence(sentence)
+        if earlier is None:
+            self._sheet.link(annotation.uid, sentence, measurement.figure)
+        self._session.told.emit(self.tr("In the report: {}").format(sentence))
+
+    def _toggle_link(self, annotation: Annotation) -> None:
+        sentence = self._form.current_sentence()
+        if not sentence and not annotation.sentence:
+            self._session.told.emit(self.tr("Put the report's cursor in a sentence first."))
+        else:
+            self._sheet.link(
+                annotation.uid, "" if sentence == annotation.sentence else sentence, ""
+            )
+
+    def _show_sentence(self, annotation: Annotation) -> None:
+        if annotation.sentence:
+            self._form.select_sentence(annotation.sentence)
+
+    def _show_linked(self) -> None:
+        sentence, room = self._form.current_sentence(), self._room
+        linked = [each for each in self._sheet.annotations.values() if each.sentence == sentence]
+        if sentence and linked and self._sheet.selected not in linked:
+            if room.comparison.side is not room.lightbox:
+                room.comparison.switch_sides()
+            room.lightbox.activate(linked[0].image_id)
+            self._sheet.select(linked[0])
+        self._review()
+
+    def _note_sentences(self) -> None:
+        self._sentences = report_text.sentences(self._form)
+
+    def _follow_edit(self) -> None:
+        before = self._sentences
+        self._note_sentences()
+        for each in list(self._sheet.annotations.values()):
+            if sentence := successor(each.sentence, before, self._sentences):
+                self._sheet.link(each.uid, sentence, each.reported)
+        self._review()
+
+    def _is_in_report(self, annotation: Annotation) -> bool:
+        has_figure = names_figure(annotation.sentence, annotation.reported) is not None
+        return has_figure and annotation.sentence in self._sentences
+
+    def _review(self) -> None:
+        room, own, can_edit = self._room, self._sheet.selected, self._session.is_editable
+        selected = room.comparison.side.sheet.selected
+        measures = selected is not None and room.comparison.side.measurement(selected) is not None
+        is_linked = own is not None and own.sentence in self._sentences
+        room.offer("report", enabled=can_edit and measures)
+        room.offer("link", enabled=can_edit and own is not None, checked=is_linked)
+        self._notices.put("measurements", *self._outdated())
+
+    def _outdated(self) -> list[Notice]:
+        words = self.tr(
+            "The report says {}, but its annotation now measures {}. "
+            "Select the annotation and press Enter to correct it."
+        )
+        return [
+            Notice(Level.WARNING, words.format(each.reported, now.figure))
+            for each in self._sheet.annotations.values()
+            if self._is_in_report(each)
+            and (now := self._room.lightbox.measurement(each))
+            and now.figure != each.reported
+        ]

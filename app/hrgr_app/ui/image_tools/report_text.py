@@ -1,0 +1,44 @@
+"""Writing a measurement into a sentence that the report already has."""
+
+from hrgr_app.ui.report.form import ReportForm
+from hrgr_core.annotations.annotation import Annotation
+from hrgr_core.annotations.links import names_figure
+from hrgr_core.annotations.measurements import Measurement
+from hrgr_core.annotations.wording import size_in_field
+from hrgr_core.provenance import SourcedText
+from hrgr_core.text.language import Language
+from hrgr_core.text.languages import language
+
+
+def sentences(form: ReportForm) -> list[str]:
+    split = _language(form).sentences
+    return [each for editor in form.editors for each in split(editor.sourced_text().text)]
+
+
+def correct(form: ReportForm, annotation: Annotation, figure: str) -> str:
+    """Put `figure` in place of the one that the annotation gave. Returns the new sentence."""
+    span = names_figure(annotation.sentence, annotation.reported)
+    if span is None or figure == annotation.reported:
+        return annotation.sentence
+    return _replace(form, annotation.sentence, span, figure)
+
+
+def fill_size(form: ReportForm, measurement: Measurement) -> str:
+    """Fill a size field of the sentence at the cursor. Returns the new sentence, if it had one."""
+    sentence = form.current_sentence()
+    filling = size_in_field(sentence, measurement)
+    return _replace(form, sentence, *filling) if filling else ""
+
+
+def _replace(form: ReportForm, sentence: str, span: tuple[int, int], words: str) -> str:
+    """Wherever the sentence stands: the impression may repeat it."""
+    for editor in form.editors:
+        text = editor.sourced_text().text
+        for start, end in reversed(_language(form).sentence_spans(text)):
+            if text[start:end] == sentence:
+                editor.replace(start + span[0], start + span[1], SourcedText.typed(words))
+    return sentence[: span[0]] + words + sentence[span[1] :]
+
+
+def _language(form: ReportForm) -> Language:
+    return language(form.draft.draft.language if form.draft else "en")

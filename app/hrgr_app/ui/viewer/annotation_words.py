@@ -1,0 +1,53 @@
+"""What is written beside an annotation, and in the line below the images."""
+
+from PySide6.QtCore import QObject
+
+from hrgr_app.ui.viewer.sheet import Sheet
+from hrgr_core.annotations.annotation import Annotation, Kind
+from hrgr_core.annotations.measurements import Measurement, RatioDoubt, Unit
+
+
+class AnnotationWords(QObject):
+    def caption(self, annotation: Annotation, measurement: Measurement | None) -> list[str]:
+        lines = [annotation.label] if annotation.label else []
+        if measurement is None:
+            return lines
+        if measurement.unit is Unit.RATIO:
+            return [*lines, self.tr("CTR {}").format(measurement.figure)]
+        if measurement.at_detector:
+            return [*lines, self.tr("{} at detector").format(measurement.figure)]
+        return [*lines, measurement.figure]
+
+    def warnings(self, measurement: Measurement | None, *, is_temporary: bool) -> list[str]:
+        doubts = {
+            RatioDoubt.AP: self.tr("AP view: the heart is magnified"),
+            RatioDoubt.PROJECTION_UNKNOWN: self.tr("Valid only if this view is PA"),
+            RatioDoubt.NOT_FRONTAL: self.tr("Not a frontal view"),
+            RatioDoubt.HEART_WIDER_THAN_CHEST: self.tr("The heart is wider than the chest"),
+        }
+        warnings = [doubts[measurement.doubt]] if measurement and measurement.doubt else []
+        return [*warnings, self.tr("Not saved")] if is_temporary else warnings
+
+    def next_step(self, kind: Kind, placed: int) -> str:
+        if kind is Kind.CARDIOTHORACIC and placed >= 2:
+            return self.tr("Now drag from one border of the heart to the other, at their widest.")
+        if kind is Kind.ANGLE and placed >= 2:
+            return self.tr("Now click the end of the second arm.")
+        return {
+            Kind.LENGTH: self.tr("Drag from one end to the other. Esc cancels."),
+            Kind.ANGLE: self.tr("Drag from the end of one arm to the vertex. Esc cancels."),
+            Kind.ARROW: self.tr("Drag towards what the arrow points at. Esc cancels."),
+            Kind.CARDIOTHORACIC: self.tr("Drag across the chest's widest, inside the ribs."),
+        }.get(kind, self.tr("Drag from corner to corner. Esc cancels."))
+
+    def about(self, sheet: Sheet, annotation: Annotation) -> str:
+        if sheet.is_locked(annotation):
+            state = self.tr("Locked with its report.")
+        elif sheet.is_fixed:
+            state = self.tr("Temporary: not stored with this study.")
+        elif annotation.kind is not Kind.ARROW and not annotation.reported:
+            state = self.tr("Enter puts the measurement in the report.")
+        else:
+            state = ""
+        link = self.tr("Linked to “{}”").format(annotation.sentence) if annotation.sentence else ""
+        return "  ".join(filter(None, (state, link, sheet.credits.get(annotation.uid))))

@@ -1,0 +1,127 @@
+"""The open study's images and, when it is asked for, an earlier study beside them."""
+
+from collections.abc import Sequence
+from datetime import date
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QGridLayout, QPlainTextEdit, QSizePolicy, QWidget
+
+from hrgr_app.ui.viewer.lightbox import Lightbox
+from hrgr_app.ui.viewer.shown_view import ShownView
+from hrgr_app.ui.viewer.tile import Tile
+from hrgr_app.ui.widgets import ElidedLabel
+
+_REPORT_LINES = 6
+
+
+class Comparison(QWidget):
+    """While two studies are up, each shows one view, and the two views are of one kind."""
+
+    changed = Signal()
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.current = Lightbox(self)
+        self.earlier = Lightbox(self)
+        self.side = self.current
+        """The one that keys act on."""
+        self.earlier_date: date | None = None
+        self.current_heading = _heading("currentHeading")
+        self.earlier_heading = _heading("earlierHeading")
+        self.report = QPlainTextEdit(readOnly=True)
+        self.report.setObjectName("earlierReport")
+        self.report.setAccessibleName(self.tr("The earlier study's report"))
+        self.report.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.report.setFixedHeight(_REPORT_LINES * self.fontMetrics().lineSpacing() + 14)
+
+        self._grid = QGridLayout(self)
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid.setSpacing(0)
+        self._grid.addWidget(self.current_heading, 0, 0)
+        self._grid.addWidget(self.earlier_heading, 0, 1)
+        self._grid.addWidget(self.current, 1, 0)
+        self._grid.addWidget(self.earlier, 1, 1)
+        self._grid.addWidget(self.report, 2, 0, 1, 2)
+        self._grid.setRowStretch(1, 1)
+        self._grid.setColumnStretch(0, 1)
+        for lightbox in (self.current, self.earlier):
+            lightbox.changed.connect(self.changed)
+            lightbox.used.connect(self._take_side)
+            lightbox.enlarge_toggled.connect(self.toggle_enlarged)
+        self._lay_out()
+
+    @property
+    def tiles(self) -> list[Tile]:
+        return [*self.current.tiles, *self.earlier.tiles]
+
+    def open_earlier(self, day: date, heading: str, current_heading: str, report: str) -> None:
+        """Its images follow, with `show_earlier`."""
+        if self.earlier_date is None:
+            self.current.set_enlarged(True)
+        self.earlier_date, self.side = day, self.current
+        self.earlier_heading.setText(heading)
+        self.current_heading.setText(current_heading)
+        self.report.setPlainText(report)
+        self.earlier.sheet.begin(is_fixed=True)
+        self.earlier.show_views([], self.tr("Loading images…"))
+        self._lay_out()
+
+    def show_earlier(self, views: Sequence[ShownView]) -> None:
+        self.earlier.show_views(views, self.tr("This study has no images."))
+        self.earlier.set_enlarged(self.current.enlarged or len(self.current.tiles) == 1)
+        self._match(self.current)
+
+    def close_earlier(self) -> None:
+        if self.earlier_date is not None:
+            self.earlier_date, self.side = None, self.current
+            self.report.clear()
+            self.earlier.show_views([])
+            self.earlier.sheet.begin(is_fixed=True)
+            self.current.set_enlarged(False)
+            self._lay_out()
+
+    def toggle_enlarged(self) -> None:
+        enlarged = not (self.current.enlarged or self.earlier.enlarged)
+        for lightbox in (self.current, self.earlier):
+            lightbox.set_enlarged(enlarged)
+        self._match(self.side)
+
+    def next_view(self, step: int) -> None:
+        if len(self.side.tiles) < 2 and len(self._other(self.side).tiles) > 1:
+            self.switch_sides()
+        self.side.activate_next(step)
+        self._match(self.side)
+
+    def switch_sides(self) -> None:
+        self._take_side(self._other(self.side))
+
+    def _other(self, lightbox: Lightbox) -> Lightbox:
+        return self.earlier if lightbox is self.current else self.current
+
+    def _match(self, leader: Lightbox) -> None:
+        follower = self._other(leader)
+        if leader.active and follower.active:
+            tiles = (follower.active, *follower.tiles)
+            if match := next((t for t in tiles if t.shown.view is leader.active.shown.view), None):
+                follower.activate(match.shown.image_id)
+
+    def _take_side(self, lightbox: Lightbox) -> None:
+        if lightbox is not self.side:
+            left, self.side = self.side, lightbox
+            left.sheet.select(None)
+
+    def _lay_out(self) -> None:
+        is_open = self.earlier_date is not None
+        for widget in (self.current_heading, self.earlier_heading, self.earlier, self.report):
+            widget.setVisible(is_open)
+        self._grid.setColumnStretch(1, int(is_open))
+        self.changed.emit()
+
+
+def _heading(name: str) -> ElidedLabel:
+    heading = ElidedLabel()
+    heading.setObjectName(name)
+    heading.setAlignment(Qt.AlignmentFlag.AlignCenter)
+    heading.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+    heading.setContentsMargins(6, 4, 6, 4)
+    return heading

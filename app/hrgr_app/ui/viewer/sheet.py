@@ -1,0 +1,109 @@
+"""The annotations on one study's images, as the viewer holds them."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from PySide6.QtCore import QObject, Signal
+
+from hrgr_core.annotations.annotation import Annotation
+from hrgr_core.annotations.history import Change, History
+
+
+class Sheet(QObject):
+    changed = Signal()
+    """Something has to be painted again."""
+    edited = Signal(object)
+    """A `Change` that is to be stored."""
+    drawn = Signal()
+    picked = Signal(object)
+    """The reader selected this `Annotation`."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.begin(is_fixed=False)
+
+    def begin(self, *, is_fixed: bool) -> None:
+        """Start empty. On a fixed sheet the stored ones are locked, and new ones are temporary."""
+        self.is_fixed = is_fixed
+        self.annotations: dict[str, Annotation] = {}
+        self.credits: dict[str, str] = {}
+        """By uid, who made it and when."""
+        self.unsaved: set[str] = set()
+        self.history = History()
+        self._stored: set[str] = set()
+        self._selected = ""
+        self.changed.emit()
+
+    def load(self, stored: Iterable[Annotation]) -> None:
+        for annotation in stored:
+            self.annotations.setdefault(annotation.uid, annotation)
+            self._stored.add(annotation.uid)
+        self.changed.emit()
+
+    def on_image(self, image_id: int) -> list[Annotation]:
+        return [each for each in self.annotations.values() if each.image_id == image_id]
+
+    @property
+    def selected(self) -> Annotation | None:
+        return self.annotations.get(self._selected)
+
+    def select(self, annotation: Annotation | None) -> None:
+        self._selected = annotation.uid if annotation else ""
+        self.changed.emit()
+
+    def pick(self, annotation: Annotation) -> None:
+        self.select(annotation)
+        self.picked.emit(annotation)
+
+    def is_locked(self, annotation: Annotation) -> bool:
+        return self.is_fixed and annotation.uid in self._stored
+
+    def is_temporary(self, annotation: Annotation) -> bool:
+        return (self.is_fixed and not self.is_locked(annotation)) or annotation.uid in self.unsaved
+
+    def add(self, annotation: Annotation) -> None:
+        self._do(Change(None, annotation))
+        self.drawn.emit()
+
+    def revise(self, annotation: Annotation) -> None:
+        before = self.annotations.get(annotation.uid)
+        if before and before != annotation and not self.is_locked(before):
+            self._do(Change(before, annotation))
+
+    def delete(self, annotation: Annotation) -> None:
+        if not self.is_locked(annotation):
+            self._do(Change(annotation, None))
+
+    def undo(self) -> None:
+        self._apply(self.history.undo())
+
+    def redo(self) -> None:
+        self._apply(self.history.redo())
+
+    def link(self, uid: str, sentence: str, reported: str) -> None:
+        """It describes the report, which an undo here does not touch, so it stays out of undo."""
+
+        def linked(each: Annotation) -> Annotation:
+            return replace(each, sentence=sentence, reported=reported) if each.uid == uid else each
+
+        self.history.rewrite(linked)
+        before = self.annotations[uid]
+        if not self.is_locked(before):
+            self._store(Change(before, linked(before)))
+
+    def _do(self, change: Change) -> None:
+        self.history.record(change)
+        self._apply(change)
+
+    def _apply(self, change: Change) -> None:
+        self._selected = change.after.uid if change.after else ""
+        self._store(change)
+
+    def _store(self, change: Change) -> None:
+        if change.after:
+            self.annotations[change.after.uid] = change.after
+        elif change.before:
+            del self.annotations[change.before.uid]
+        if not self.is_fixed:
+            self.edited.emit(change)
+        self.changed.emit()

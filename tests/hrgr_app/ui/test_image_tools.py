@@ -1,0 +1,235 @@
+"""Annotations, earlier studies and the model's overlay, in the real window."""
+
+import sqlite3
+from contextlib import closing
+from dataclasses import replace
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication
+
+from hrgr_app.workflows.annotations import annotations_of
+from hrgr_app.workflows.reading import open_case, sign_report
+from hrgr_app.workflows.users import choose_user
+from hrgr_app.workflows.workspace import DATABASE_NAME
+from hrgr_core.imaging.views import View
+from hrgr_db.report_records import Report
+from tests.support.viewer import click, drag, hold, let_go, press
+
+SPACED = {"ImagerPixelSpacing": [1, 1]}
+SENTENCE = "The marked finding measures 40 mm (at detector)."
+
+
+@pytest.fixture
+def desk(add_study, open_desk, workspace):
+    """Study 1 is open. 2 is another patient's; 3 (signed) and 4 are earlier ones of the first."""
+    own = {"PatientID": "P1", "PatientName": "Patient^Number1", **SPACED}
+    add_study(1, **own)
+    add_study(2)
+    add_study(3, StudyDate="20230601", seed=3, **own)
+    add_study(4, StudyDate="20200101", seed=4, **own)
+    add_study(1, seed=1, ViewPosition="LL", **own)
+    add_study(3, StudyDate="20230601", seed=5, ViewPosition="LL", **own)
+    report = Report(impression="<b>Old</b> effusion.")
+    sign_report(
+        workspace, open_case(workspace, 3).study, report, choose_user(workspace, "Reader One")
+    )
+    opened = open_desk("assess_all")
+    opened.room = opened.reading.viewer.room
+    go_to(opened, 1)
+    return opened
+
+
+def go_to(desk, study_id):
+    desk.session.open(study_id)
+    desk.wait_for_study(study_id)
+    desk.wait_for_draft()
+    desk.wait_for_database()
+
+
+def canvas_of(lightbox):
+    return lightbox.active.canvas
+
+
+def draw_line(desk, lightbox=None):
+    press(desk.room, "L")
+    drag(canvas_of(lightbox or desk.room.lightbox), (20, 40), (60, 40))
+
+
+def stored(desk, study_id):
+    desk.wait_for_database()
+    return annotations_of(desk.window.background.workspace, study_id)
+
+
+def compare(desk, key="Shift+P"):
+    press(desk.room, key)
+    desk.wait(lambda: desk.room.comparison.earlier.tiles)
+    return desk.room.comparison
+
+
+def test_annotations_are_saved_as_made_and_come_back_only_on_their_own_study(desk):
+    sheet = desk.room.lightbox.sheet
+    draw_line(desk)
+    (saved,) = stored(desk, 1)
+    assert (saved.annotation, saved.author) == (sheet.selected, "Reader One")
+    assert "Reader One" in desk.room.annotation_bar.hint.text()
+    go_to(desk, 2)
+    press(desk.room, "Ctrl+Z")
+    assert (sheet.annotations, stored(desk, 2), len(stored(desk, 1))) == ({}, [], 1)
+    go_to(desk, 1)
+    assert list(sheet.annotations.values()) == [saved.annotation]
+    press(desk.room, "N", "Del")
+    assert stored(desk, 1) == []
+    press(desk.room, "Ctrl+Z")
+    assert stored(desk, 1)[0].made_at == saved.made_at
+
+
+def test_work_in_hand_does_not_follow_to_the_next_patient(qtbot, desk):
+    press(desk.room, "B")
+    drag(canvas_of(desk.room.lightbox), (20, 20), (50, 50))
+    qtbot.keyClicks(QApplication.focusWidget(), "half typed")
+    go_to(desk, 2)
+    assert [each.annotation.label for each in stored(desk, 1)] == ["half typed"]
+    press(desk.room, "L")
+    hold(canvas_of(desk.room.lightbox), (20, 20), (50, 50))
+    go_to(desk, 1)
+    let_go(canvas_of(desk.room.lightbox), (50, 50))
+    assert (len(stored(desk, 1)), stored(desk, 2), desk.room.mode.drawing) == (1, [], None)
+
+
+def test_a_failed_save_is_shown_and_is_made_good_even_from_another_study(desk, workspace):
+    def execute(statement):
+        with closing(sqlite3.connect(workspace.folder / DATABASE_NAME)) as connection:
+            connection.execute(statement)
+
+    execute("CREATE TRIGGER t BEFORE INSERT ON annotations BEGIN SELECT RAISE(ABORT, 'no'); END")
+    draw_line(desk)
+    assert stored(desk, 1) == []
+    assert "An annotation is not saved" in desk.notices()
+    go_to(desk, 2)
+    assert "on a study that you have left" in desk.notices()
+    execute("DROP TRIGGER t")
+    desk.reading.image_tools.keeping.retry()
+    assert (len(stored(desk, 1)), stored(desk, 2)) == (1, [])
+    assert "not saved" not in desk.notices()
+
+
+def test_enter_reports_once_and_corrects_the_figure_after_a_change(desk):
+    draw_line(desk)
+    press(desk.room, "Return", "Return")
+    assert desk.findings.count(SENTENCE) == 1
+    assert stored(desk, 1)[0].annotation.sentence == SENTENCE
+    before = desk.findings
+    drag(canvas_of(desk.room.lightbox), (60, 40), (70, 40))
+    assert "says 40 mm, but its annotation now measures 50 mm" in desk.notices()
+    press(desk.room, "Return")
+    assert desk.findings == before.replace("40 mm", "50 mm")
+    assert "now measures" not in desk.notices()
+    press(desk.room, "Ctrl+Z")
+    assert "says 50 mm, but its annotation now measures 40 mm" in desk.notices()
+
+
+def test_a_measurement_fills_the_size_field_at_the_cursor(desk):
+    desk.form.insert_sentence("A [# mm] nodule is seen.")
+    desk.form.select_sentence("A [# mm] nodule is seen.")
+    draw_line(desk)
+    press(desk.room, "Return")
+    assert "A 40 mm (at detector) nodule is seen." in desk.findings
+    assert SENTENCE not in desk.findings
+
+
+def test_a_link_leads_both_ways_and_follows_typing(qtbot, desk):
+    first, sheet, editor = "Study 1 has 2 views.", desk.room.lightbox.sheet, desk.form.findings
+    desk.form.insert_sentence("A nodule is seen.")
+    draw_line(desk)
+    desk.form.select_sentence("A nodule is seen.")
+    press(desk.room, "K", "Esc")
+    desk.form.select_sentence(first)
+    assert sheet.selected is None
+    click(canvas_of(desk.room.lightbox), (40, 40))
+    assert desk.form.current_sentence() == "A nodule is seen."
+    editor.setFocus()
+    editor.setTextCursor(editor.document().find("nodule"))
+    qtbot.keyClicks(editor, "small mass")
+    assert stored(desk, 1)[0].annotation.sentence == "A small mass is seen."
+    press(desk.room, "PgDown")
+    desk.form.select_sentence(first)
+    desk.form.select_sentence("A small mass is seen.")
+    assert desk.room.lightbox.active.shown.image_id == sheet.selected.image_id
+
+
+def test_after_signing_annotations_are_locked_and_new_ones_temporary(desk):
+    draw_line(desk)
+    desk.form.findings.setFocus()
+    desk.sign()
+    go_to(desk, 1)
+    signed = desk.findings
+    press(desk.room, "N", "Del", "Return", "L")
+    drag(canvas_of(desk.room.lightbox), (20, 70), (60, 70))
+    assert (len(desk.room.lightbox.sheet.annotations), len(stored(desk, 1))) == (2, 1)
+    assert desk.findings == signed
+
+
+def test_an_earlier_study_opens_marked_with_its_report_and_keeps_step(desk):
+    comparison = compare(desk)
+    assert comparison.earlier_heading.text() == "EARLIER · 2023-06-01 08:30 · 12 months before"
+    assert "Impression: <b>Old</b> effusion." in comparison.report.toPlainText()
+    press(desk.room, "T", "PgDown")
+    visible = [tile for tile in comparison.tiles if tile.isVisible()]
+    assert [tile.shown.view for tile in visible] == [View.LATERAL] * 2
+    assert [tile.canvas.badges() for tile in visible] == [[], ["EARLIER 2023-06-01"]]
+    press(desk.room, "S", "I")
+    assert [tile.canvas.viewport.inverted for tile in visible] == [False, True]
+    compare(desk, ",")
+    assert comparison.report.toPlainText() == "EARLIER REPORT · 2020-01-01 08:30 · no signed report"
+    press(desk.room, "Shift+P")
+    assert [tile.isVisible() for tile in comparison.tiles] == [True, True]
+
+
+@pytest.mark.parametrize("has_arrived", [True, False])
+def test_an_earlier_study_never_stays_beside_another_patient(desk, has_arrived):
+    press(desk.room, "Shift+P")
+    comparison = desk.room.comparison
+    desk.wait(lambda: comparison.earlier.tiles or not has_arrived)
+    go_to(desk, 2)
+    assert (comparison.earlier.tiles, comparison.report.toPlainText()) == ([], "")
+    assert not comparison.earlier.isVisible()
+    assert not desk.room.can_perform("compare")
+
+
+def test_a_measurement_on_an_earlier_study_is_reported_with_its_date_and_not_stored(desk):
+    draw_line(desk, compare(desk).earlier)
+    press(desk.room, "Return")
+    assert "measured 40 mm (at detector) on the study of 2023-06-01." in desk.findings
+    assert (stored(desk, 1), stored(desk, 3)) == ([], [])
+
+
+def test_an_earlier_view_that_is_gone_says_so(desk, workspace):
+    workspace.image_file(open_case(workspace, 3).images[0]).unlink()
+    missing, readable = compare(desk).earlier.tiles
+    assert "no such file" in missing.shown.problem
+    assert readable.canvas
+
+
+def test_the_overlay_is_off_until_asked_for_and_only_for_what_the_model_assesses(desk):
+    draft = replace(
+        desk.form.draft.draft,
+        probabilities={"cardiomegaly": 0.9, "pneumothorax": 0.1},
+        not_assessed=("pneumothorax",),
+    )
+    desk.form.draft = replace(desk.form.draft, draft=draft)
+    canvas, hint = canvas_of(desk.room.lightbox), desk.room.annotation_bar.hint
+    desk.panel.findings_in_focus.emit(("cardiomegaly",))
+    assert (canvas.heat, hint.text()) == (None, "")
+    desk.form.findings.setFocus()
+    desk.press(
+        Qt.Key.Key_X, Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
+    )
+    desk.panel.findings_in_focus.emit(("cardiomegaly",))
+    desk.wait(lambda: canvas.heat is not None)
+    assert canvas.badges() == ["Where the model looked: coarse"]
+    desk.panel.findings_in_focus.emit(("pneumothorax",))
+    assert (canvas.heat, "cannot assess pneumothorax" in hint.text()) == (None, True)
+    desk.panel.findings_in_focus.emit(("cardiomegaly",))
+    go_to(desk, 2)
+    assert canvas_of(desk.room.lightbox).heat is None

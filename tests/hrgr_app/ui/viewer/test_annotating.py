@@ -1,0 +1,169 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtWidgets import QApplication
+
+from hrgr_app.ui.viewer import colours
+from hrgr_app.ui.viewer.heat import heat_image
+from hrgr_core.annotations.annotation import Annotation, Kind
+from hrgr_core.imaging.views import View
+from tests.support.viewer import click, drag, hold, let_go, press
+
+TURNS = [(), ("R",), ("H",), ("R", "V"), ("Shift+R", "+")]
+
+
+@pytest.fixture
+def room(qtbot, viewer, shown):
+    black = np.zeros((100, 200), np.uint8)
+    black[0, 0] = 255
+    spaced = {"pixels": black, "ImagerPixelSpacing": [0.2, 0.1]}
+    viewer.show_views([shown(1, **spaced), shown(2, View.LATERAL, **spaced)])
+    viewer.activateWindow()
+    qtbot.waitUntil(viewer.isActiveWindow)
+    return viewer.room
+
+
+@pytest.fixture
+def canvas(room):
+    return room.lightbox.tiles[0].canvas
+
+
+@pytest.fixture
+def sheet(room):
+    return room.lightbox.sheet
+
+
+@pytest.fixture
+def line(room, canvas, sheet):
+    press(room, "L")
+    drag(canvas, (50, 50), (150, 50))
+    return sheet.selected
+
+
+def points(sheet):
+    return [[tuple(round(c) for c in p) for p in a.points] for a in sheet.annotations.values()]
+
+
+def colour_near(canvas, point):
+    """The most colourful pixel within two of a place on the image."""
+    x, y = map(round, canvas.viewport.transform.to_widget(point))
+    screen = canvas.grab().toImage()
+    near = [screen.pixelColor(x + i, y + j) for i in range(-2, 3) for j in range(-2, 3)]
+    return max(near, key=lambda colour: colour.value() * colour.saturation())
+
+
+@pytest.mark.parametrize("turns", TURNS)
+def test_a_length_is_stored_and_painted_on_the_anatomy_however_the_view_turns(
+    room, canvas, sheet, turns
+):
+    press(room, *turns, "L")
+    drag(canvas, (70, 25), (70, 75))
+    assert points(sheet) == [[(70, 25), (70, 75)]]
+    assert room.lightbox.measurement(sheet.selected).figure == "10 mm"
+    assert canvas.viewport.window == canvas.viewport.image.first_window
+    press(room, "R", "H")
+    assert colour_near(canvas, (70, 45)).hue() == pytest.approx(colours.SELECTED_MARK.hue(), abs=8)
+
+
+@pytest.mark.parametrize("turns", TURNS)
+def test_the_models_overlay_turns_with_the_image(room, canvas, turns):
+    cells = np.zeros((4, 4))
+    cells[1, 2] = 1
+    canvas.heat = heat_image(cells.tolist())
+    press(room, "T", *turns)
+    assert colour_near(canvas, (125, 37)).red() > 90
+    assert [colour_near(canvas, p).red() for p in ((70, 37), (125, 66), (70, 66))] == [0, 0, 0]
+
+
+def test_tools_of_several_points_take_drags_or_clicks(room, canvas, sheet):
+    press(room, "Shift+A")
+    for point in ((120, 20), (20, 20), (20, 20), (120, 70)):  # One of them twice, by mistake.
+        click(canvas, point)
+    assert room.lightbox.measurement(sheet.selected).figure == "45°"
+    press(room, "C")
+    drag(canvas, (20, 90), (180, 90))
+    assert "heart" in room.annotation_bar.hint.text()
+    drag(canvas, (70, 50), (150, 75))
+    assert room.lightbox.measurement(sheet.selected).figure == "0.50"
+    assert room.mode.drawing is None
+
+
+@pytest.mark.parametrize("key", ["A", "O", "B"])
+def test_a_shape_asks_for_its_label_whose_letters_do_nothing_else(qtbot, room, canvas, sheet, key):
+    press(room, key)
+    drag(canvas, (50, 20), (90, 60))
+    qtbot.keyClicks(QApplication.focusWidget(), "<b>rib  5 ")
+    qtbot.keyClick(QApplication.focusWidget(), Qt.Key.Key_Return)
+    assert (sheet.selected.label, room.hasFocus()) == ("<b>rib 5", True)
+    assert (canvas.viewport.quarter_turns, canvas.viewport.inverted) == (0, False)
+    press(room, "F2")
+    qtbot.keyClicks(QApplication.focusWidget(), "no")
+    qtbot.keyClick(QApplication.focusWidget(), Qt.Key.Key_Escape)
+    assert sheet.selected.label == "<b>rib 5"
+
+
+def test_move_reshape_delete_undo_and_redo(room, canvas, sheet, line):
+    states = [[], points(sheet)]
+    drag(canvas, (100, 50), (110, 70))
+    states.append(points(sheet))
+    drag(canvas, (160, 70), (900, 20))
+    states.append(points(sheet))
+    press(room, "Backspace")
+    assert states[2:] == [[[(60, 70), (160, 70)]], [[(60, 70), (200, 20)]]]
+    assert points(sheet) == []
+    for state in reversed(states):
+        press(room, "Ctrl+Z")
+        assert points(sheet) == state
+    press(room, "Ctrl+Z", "Ctrl+Shift+Z", "Ctrl+Shift+Z")
+    assert points(sheet) == states[2]
+
+
+def test_a_click_selects_without_moving_and_a_click_beside_deselects(canvas, sheet, line):
+    click(canvas, (20, 90))
+    assert sheet.selected is None
+    click(canvas, (150, 50))
+    assert (sheet.selected, len(sheet.history.done)) == (line, 1)
+
+
+@pytest.mark.parametrize(("key", "left"), [("Esc", [[(50, 50), (150, 50)]]), ("Del", [])])
+def test_a_key_in_the_middle_of_a_drag_ends_it(room, canvas, sheet, line, key, left):
+    hold(canvas, (100, 50), (100, 90))
+    press(room, key)
+    let_go(canvas, (100, 90))
+    assert points(sheet) == left
+
+
+def test_points_on_two_images_never_make_one_annotation(room, canvas, sheet):
+    press(room, "L")
+    click(canvas, (10, 10))
+    drag(room.lightbox.tiles[1].canvas, (50, 50), (90, 90))
+    assert (points(sheet), sheet.selected.image_id) == ([[(50, 50), (90, 90)]], 2)
+
+
+def test_keys_never_delete_what_is_out_of_sight(room, canvas, sheet, line):
+    press(room, "E", "PgDown", "Del")
+    assert not canvas.isVisible()
+    press(room, "N")
+    assert (canvas.isVisible(), sheet.selected) == (True, line)
+    press(room, "Shift+T", "Del")
+    assert (list(sheet.annotations.values()), canvas.badges()) == ([line], ["Annotations hidden"])
+
+
+def test_a_double_click_on_an_annotation_labels_it_and_does_not_enlarge(qtbot, room, canvas, line):
+    at = QPointF(*canvas.viewport.transform.to_widget((100, 50))).toPoint()
+    qtbot.mouseDClick(canvas, Qt.MouseButton.LeftButton, pos=at)
+    assert (QApplication.focusWidget().accessibleName(), room.lightbox.enlarged) == ("Label", False)
+
+
+def test_on_a_fixed_sheet_the_stored_are_locked_and_the_new_are_not_stored(
+    qtbot, room, canvas, sheet
+):
+    stored = Annotation(1, Kind.LENGTH, ((50, 20), (150, 20)))
+    sheet.begin(is_fixed=True)
+    sheet.load([stored])
+    with qtbot.assertNotEmitted(sheet.edited):
+        drag(canvas, (100, 20), (100, 60))
+        press(room, "Del", "L")
+        drag(canvas, (50, 80), (150, 80))
+    assert points(sheet) == [[(50, 20), (150, 20)], [(50, 80), (150, 80)]]
+    assert room.annotation_bar.hint.text().startswith("Temporary")

@@ -1,0 +1,124 @@
+from datetime import date
+
+import pytest
+
+from hrgr_core.annotations import geometry
+from hrgr_core.annotations.annotation import Annotation, Kind
+from hrgr_core.annotations.links import names_figure, successor
+from hrgr_core.annotations.measurements import RatioDoubt, measure
+from hrgr_core.annotations.wording import sentence_for, size_in_field
+from hrgr_core.errors import HrgrError
+from hrgr_core.imaging.header import ImageHeader, PixelSpacing
+from hrgr_core.imaging.views import View
+
+OBLONG = {"pixel_spacing": PixelSpacing(0.2, 0.1, at_detector=True), "pixel_aspect": 2}
+CALIBRATED = {"pixel_spacing": PixelSpacing(0.1, 0.1, at_detector=False)}
+CHEST = ((100, 800), (900, 800), (350, 500), (750, 700))
+
+
+def header(**fields):
+    return ImageHeader(is_dicom=True, rows=1000, columns=1000, **fields)
+
+
+def measured(kind, points, view=View.FRONTAL, **fields):
+    return measure(Annotation(1, kind, points), header(**fields), view)
+
+
+@pytest.mark.parametrize(
+    ("kind", "points", "fields", "figure"),
+    [
+        (Kind.LENGTH, ((0, 0), (100, 0)), OBLONG, "10 mm"),
+        (Kind.LENGTH, ((0, 0), (0, 100)), OBLONG, "20 mm"),
+        (Kind.LENGTH, ((300, 200), (0, 0)), OBLONG, "50 mm"),
+        (Kind.LENGTH, ((0, 0), (0, 64)), CALIBRATED, "6.4 mm"),
+        (Kind.LENGTH, ((0, 0), (30, 40)), {}, "50 px"),
+        (Kind.ELLIPSE, ((300, 0), (0, 200)), OBLONG, "40 x 30 mm"),
+        (Kind.BOX, ((0, 0), (30, 40)), {}, "40 x 30 px"),
+        (Kind.ANGLE, ((100, 0), (0, 0), (100, 50)), OBLONG, "45°"),
+        (Kind.ANGLE, ((100, 0), (0, 0), (100, 50)), {}, "27°"),
+        (Kind.ANGLE, ((0, 100), (100, 100), (200, 0)), {}, "135°"),
+        (Kind.CARDIOTHORACIC, CHEST, OBLONG, "0.50"),
+        (Kind.CARDIOTHORACIC, tuple((y, x) for x, y in CHEST), OBLONG, "0.50"),
+        (Kind.CARDIOTHORACIC, ((0, 0), (800, 400), (300, 50), (500, 350)), OBLONG, "0.50"),
+    ],
+)
+def test_figures(kind, points, fields, figure):
+    assert measured(kind, points, **fields).figure == figure
+
+
+@pytest.mark.parametrize(
+    ("kind", "points"),
+    [
+        (Kind.ARROW, ((0, 0), (9, 9))),
+        (Kind.ANGLE, ((0, 0), (9, 9))),
+        (Kind.ANGLE, ((9, 9), (9, 9), (0, 0))),
+        (Kind.CARDIOTHORACIC, ((5, 5), (5, 5), (0, 0), (9, 9))),
+    ],
+)
+def test_what_measures_nothing(kind, points):
+    assert measured(kind, points) is None
+
+
+@pytest.mark.parametrize(
+    ("view", "fields", "doubt"),
+    [
+        (View.FRONTAL, {"projection": "PA"}, None),
+        (View.FRONTAL, {"projection": "AP"}, RatioDoubt.AP),
+        (View.FRONTAL, {"portable": True}, RatioDoubt.AP),
+        (View.UNKNOWN, {}, RatioDoubt.PROJECTION_UNKNOWN),
+        (View.LATERAL, {"projection": "PA"}, RatioDoubt.NOT_FRONTAL),
+    ],
+)
+def test_a_ratio_is_trusted_only_on_a_pa_view(view, fields, doubt):
+    assert measured(Kind.CARDIOTHORACIC, CHEST, view, **fields).doubt is doubt
+
+
+def test_sentences_carry_what_qualifies_the_figure():
+    line = ((0, 0), (120, 0))
+    assert (
+        sentence_for(measured(Kind.LENGTH, line, **OBLONG), "left apical nodule.")
+        == "Left apical nodule measures 12 mm (at detector)."
+    )
+    assert (
+        sentence_for(measured(Kind.LENGTH, line, **CALIBRATED), "ETT tip", date(2020, 1, 2))
+        == "ETT tip measured 12 mm on the study of 2020-01-02."
+    )
+    assert sentence_for(measured(Kind.LENGTH, line), "").endswith("120 px (uncalibrated).")
+    ratio = measured(Kind.CARDIOTHORACIC, CHEST, projection="AP")
+    assert "0.50 on an AP view" in sentence_for(ratio, "")
+
+
+def test_a_ratio_drawn_in_the_wrong_order_or_on_a_lateral_is_not_worded():
+    with pytest.raises(HrgrError, match="wider than the chest"):
+        sentence_for(measured(Kind.CARDIOTHORACIC, CHEST[::-1], projection="PA"), "")
+    with pytest.raises(HrgrError, match="frontal"):
+        sentence_for(measured(Kind.CARDIOTHORACIC, CHEST, View.LATERAL), "")
+
+
+def test_only_millimetres_fill_a_size_field():
+    line, sentence = ((0, 0), (120, 0)), "A [# cm] nodule."
+    assert size_in_field(sentence, measured(Kind.LENGTH, line, **CALIBRATED)) == ((2, 8), "12 mm")
+    assert size_in_field(sentence, measured(Kind.LENGTH, line)) is None
+
+
+def test_a_move_stops_at_the_edge_and_keeps_the_size():
+    line = Annotation(1, Kind.LENGTH, ((900, 10), (950, 60)))
+    assert geometry.moved(line, 500, -500, header()).points == ((950, 0), (1000, 50))
+
+
+def test_a_corner_moves_against_its_opposite():
+    box = Annotation(1, Kind.BOX, ((10, 10), (50, 30)))
+    assert geometry.with_handle_at(box, 1, (70, 5)).points == ((10, 30), (70, 5))
+
+
+def test_a_link_follows_an_edit_but_never_jumps_to_a_look_alike():
+    left, right = "A nodule lies on the left.", "A nodule lies on the right."
+    edited = "A small nodule lies on the left."
+    assert successor(left, [left, right], [edited, right]) == edited
+    assert successor(left, [left, right], [right]) is None
+    assert successor(left, [left], ["No pneumothorax."]) is None
+
+
+def test_a_figure_is_found_only_whole():
+    assert names_figure("It was 112 mm or 3.12 mm, now 12 mm.", "12 mm") == (30, 35)
+    assert names_figure("The ratio is 0.505.", "0.50") is None

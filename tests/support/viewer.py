@@ -1,0 +1,40 @@
+"""Drawing on the viewer's images with the mouse, at places given in image coordinates."""
+
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QKeySequence, QMouseEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+_LEFT, _NONE, _Type = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton, QMouseEvent.Type
+
+
+def _send(canvas, kind, point, button, held):
+    at = QPointF(*canvas.viewport.transform.to_widget(point))
+    QApplication.sendEvent(canvas, QMouseEvent(kind, at, at, button, held, Qt.NoModifier))
+
+
+def hold(canvas, start, end):
+    _send(canvas, _Type.MouseButtonPress, start, _LEFT, _LEFT)
+    _send(canvas, _Type.MouseMove, end, _NONE, _LEFT)
+
+
+def let_go(canvas, point):
+    _send(canvas, _Type.MouseButtonRelease, point, _LEFT, _NONE)
+
+
+def drag(canvas, start, end):
+    hold(canvas, start, end)
+    let_go(canvas, end)
+
+
+def click(canvas, point):
+    _send(canvas, _Type.MouseMove, point, _NONE, _NONE)
+    drag(canvas, point, point)
+
+
+def press(room, *shortcuts):
+    """Through the window, so that its own shortcuts get their chance too."""
+    room.setFocus()
+    for shortcut in shortcuts:
+        keys = QKeySequence(shortcut)[0]
+        QTest.keyClick(room.window().windowHandle(), keys.key(), keys.keyboardModifiers())
