@@ -17,6 +17,10 @@ _SEPARATORS = "\t,;|"
 _MAX_TITLE_ROWS = 50
 
 
+class NoHeaderError(FileError):
+    """No row names the columns that were asked for."""
+
+
 @dataclass(frozen=True)
 class Row:
     path: Path
@@ -64,7 +68,11 @@ class _Header:
 
 def read_table(path: Path, *layouts: Sequence[str]) -> Table:
     """Reads the table whose header has every column of one of the layouts, and any others."""
-    text = read_text_file(path).replace("\N{NO-BREAK SPACE}", " ")
+    return parse_table(path, read_text_file(path), *layouts)
+
+
+def parse_table(path: Path, text: str, *layouts: Sequence[str]) -> Table:
+    text = text.replace("\N{NO-BREAK SPACE}", " ")
     header = _find_header(path, text, layouts)
     for column in filter(None, header.columns):
         if header.columns.count(column) > 1:
@@ -81,7 +89,7 @@ def read_table(path: Path, *layouts: Sequence[str]) -> Table:
 
 def _find_header(path: Path, text: str, layouts: Sequence[Sequence[str]]) -> _Header:
     if not text.strip():
-        raise FileError(path, "is empty")
+        raise NoHeaderError(path, "is empty")
     candidates = [
         (header, [column for column in layout if column not in header.columns], layout)
         for header in _first_rows(text)
@@ -93,7 +101,7 @@ def _find_header(path: Path, text: str, layouts: Sequence[Sequence[str]]) -> _He
     for header, missing, layout in sorted(candidates, key=lambda c: len(c[1]) - len(c[2]))[:1]:
         if len(missing) <= len(layout) / 2:
             cause = f"the header in row {header.number} has no column named {' or '.join(missing)}"
-    raise FileError(path, cause)
+    raise NoHeaderError(path, cause)
 
 
 def _first_rows(text: str) -> Iterator[_Header]:

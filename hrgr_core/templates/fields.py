@@ -1,11 +1,13 @@
 """Fields in a template's wording: `[left|right|bilateral]` and `[# mm]`."""
 
 import re
+from itertools import islice, product
 
 from hrgr_core.drafts import Guess
 
 # Other bracketed text, such as "[sic]", stays text.
 _FIELD = re.compile(r"\[(?:#\s*(?P<unit>[^\[\]|]*)|(?P<choices>[^\[\]|]+(?:\|[^\[\]|]+)+))\] ?")
+_MOST_FILLINGS = 64
 
 
 def without_fields(wording: str) -> tuple[str, tuple[Guess, ...]]:
@@ -20,3 +22,21 @@ def without_fields(wording: str) -> tuple[str, tuple[Guess, ...]]:
         choices = tuple(c.strip() for c in match["choices"].split("|")) if match["choices"] else ()
         fields.append(Guess(len(text), len(text), choices, (match["unit"] or "").strip()))
     return text + wording[position:], tuple(fields)
+
+
+def fillings(wording: str) -> list[str]:
+    """The sentences that choosing in the fields can give, the one with no choice made first."""
+    text, fields = without_fields(wording)
+    sentences = []
+    for chosen in islice(product(*(("", *field.choices) for field in fields)), _MOST_FILLINGS):
+        sentence = text
+        for field, choice in reversed(list(zip(fields, chosen, strict=True))):
+            if choice:
+                sentence = f"{sentence[: field.start]} {choice} {sentence[field.start :]}"
+        sentences.append(" ".join(sentence.split()))
+    return sentences
+
+
+def has_broken_field(wording: str) -> bool:
+    """A field that is never closed, or has an empty choice, would reach a report as text."""
+    return bool(re.search(r"\[(?:#|[^\[\]]*\|)", _FIELD.sub("", wording)))

@@ -38,6 +38,11 @@ class Template:
     merged_into: str | None = None
     shortcut: str = ""
     """Typed in a report, it expands to the wording."""
+    language: str = "en"
+
+    @property
+    def wordings(self) -> tuple[str, ...]:
+        return (self.wording, *self.variants)
 
     @property
     def text(self) -> str:
@@ -67,10 +72,15 @@ class TemplateLibrary:
 
     def resolve(self, template_id: str) -> Template | None:
         """What the id stands for today, through any merges; None if it is retired or unknown."""
+        template = self.heir(template_id)
+        return template if template and not template.retired else None
+
+    def heir(self, template_id: str) -> Template | None:
+        """The group, retired or not, that the id's merges end in."""
         template = self._by_id.get(template_id)
         for _ in self._by_id:  # Bounded, so that merges in a circle cannot hang a draft.
             if template is None or template.merged_into is None:
-                return template if template and not template.retired else None
+                return template
             template = self._by_id.get(template.merged_into)
         return None
 

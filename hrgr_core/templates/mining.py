@@ -23,23 +23,40 @@ class Group:
     """Each with its own document frequency, the commonest first."""
 
 
-def mine_groups(reports: Iterable[str], language: Language, min_frequency: int) -> list[Group]:
-    """The commonest first. Redacted sentences and comparisons are fit for no other report."""
-    frequencies: Counter[Meaning] = Counter()
-    wordings: defaultdict[Meaning, Counter[str]] = defaultdict(Counter)
-    for report in reports:
+class SentenceTally:
+    """Document frequencies by meaning and by wording, to which reports can go on being added."""
+
+    def __init__(self, language: Language) -> None:
+        self._language = language
+        self._frequencies: Counter[Meaning] = Counter()
+        self._wordings: defaultdict[Meaning, Counter[str]] = defaultdict(Counter)
+
+    def add(self, report: str) -> list[tuple[str, Meaning]]:
+        """Returns what it counted. Redacted sentences and comparisons fit no other report."""
+        language = self._language
         found = {language.tidy(sentence) for sentence in language.sentences(report)}
         readings = [(sentence, language.read(sentence)) for sentence in sorted(found)]
         fit = [(s, r.meaning) for s, r in readings if r.meaning and not (r.redacted or r.compares)]
-        frequencies.update({meaning for _, meaning in fit})
+        self._frequencies.update({meaning for _, meaning in fit})
         for sentence, meaning in fit:
-            wordings[meaning][sentence] += 1
-    groups = [
-        Group(meaning, frequency, tuple(wordings[meaning].most_common()))
-        for meaning, frequency in frequencies.items()
-        if frequency >= min_frequency
-    ]
-    return sorted(groups, key=lambda group: (-group.frequency, group.wordings[0][0]))
+            self._wordings[meaning][sentence] += 1
+        return fit
+
+    def groups(self, min_frequency: int) -> list[Group]:
+        """The commonest first."""
+        groups = [
+            Group(meaning, frequency, tuple(self._wordings[meaning].most_common()))
+            for meaning, frequency in self._frequencies.items()
+            if frequency >= min_frequency
+        ]
+        return sorted(groups, key=lambda group: (-group.frequency, group.wordings[0][0]))
+
+
+def mine_groups(reports: Iterable[str], language: Language, min_frequency: int) -> list[Group]:
+    tally = SentenceTally(language)
+    for report in reports:
+        tally.add(report)
+    return tally.groups(min_frequency)
 
 
 def build_library(
@@ -59,7 +76,9 @@ def build_library(
         if group.frequency >= min_frequency and (
             source == "mined" or (source == "both" and known is None)
         ):
-            base = known or Template(_mined_id(group), leading, anatomy_of(leading, stock))
+            base = known or Template(
+                _mined_id(group), leading, anatomy_of(leading, stock), language=language.code
+            )
             templates[base.id] = replace(
                 base, wording=leading, variants=tuple(others), frequency=group.frequency
             )

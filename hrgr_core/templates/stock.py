@@ -12,7 +12,14 @@ def stock_templates(language: Language) -> list[Template]:
     data = tomllib.loads(path.read_text(encoding="utf-8"))
     ranks = {template_id: rank for rank, template_id in enumerate(data["default"])}
     return [
-        Template(id_, wording, anatomy, manual=id_ in data["manual"], default_rank=ranks.get(id_))
+        Template(
+            id_,
+            wording,
+            anatomy,
+            manual=id_ in data["manual"],
+            default_rank=ranks.get(id_),
+            language=language.code,
+        )
         for anatomy, wordings in data["templates"].items()
         for id_, wording in wordings.items()
     ]

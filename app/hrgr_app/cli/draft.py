@@ -40,6 +40,7 @@ def draft(
     """Draft the findings without importing. Pictures named together are one study."""
     from hrgr_app.workflows.draft_paths import find_studies
     from hrgr_app.workflows.models import active_model
+    from hrgr_app.workflows.templates.loading import peek_at_library
     from hrgr_core.ml.manifest import read_manifest
 
     folder = model or active_model(workspace)
@@ -59,6 +60,7 @@ def draft(
     from hrgr_core.ml.drafter import Drafter
 
     drafter = Drafter(load_model(folder), cache)
+    drafter.use_library(peek_at_library(workspace, folder).for_reports)
     findings = {name.lower() for name in finding} - {"none"} if finding else None
     complete, told = not found.left_out, set()
     for study in found.studies:

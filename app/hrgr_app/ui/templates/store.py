@@ -1,17 +1,94 @@
 """The workspace's templates, as the window holds them."""
 
-from PySide6.QtCore import QObject, Signal
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtWidgets import QWidget
 
 from hrgr_app.jobs.background import Background
 from hrgr_app.ui.reader import Reader
+from hrgr_app.ui.templates.template_dialog import TemplateDialog
+from hrgr_app.workflows.failures import describe_failure
+from hrgr_app.workflows.templates.changing import make_change, reverse_change
+from hrgr_app.workflows.templates.loading import Curation, library_revision, open_library
 from hrgr_core.templates.library import TemplateLibrary
-from hrgr_core.templates.stock import stock_templates
+from hrgr_core.templates.patch import Edit
 from hrgr_core.text.languages import language
+
+_LOOK_EVERY_MS = 1000
+
+Outcome = Callable[[str], object]
+"""Takes the reason for a failure, or nothing after success."""
 
 
 class TemplateStore(QObject):
     changed = Signal()
+    """`library` is another, and the model has been sent it."""
+    updated = Signal()
+    """`curation` is another, if only in its history."""
 
     def __init__(self, background: Background, reader: Reader) -> None:
         super().__init__(background)
-        self.library = TemplateLibrary(stock_templates(language("en")), language("en"))
+        self.curation = Curation(TemplateLibrary((), language("en")))
+        self.is_loaded = False
+        self._background = background
+        self._reader = reader
+        self._timer = QTimer(self, interval=_LOOK_EVERY_MS)
+        self._timer.timeout.connect(self.look_for_changes)
+        # First in the database's queue, so the model has the library before any study is open.
+        background.database.submit(partial(open_library, background.workspace), self._take)
+
+    @property
+    def library(self) -> TemplateLibrary:
+        """What drafts and reports are written with."""
+        return self.curation.for_reports
+
+    @property
+    def author(self) -> str:
+        return self._reader.user.name if self._reader.user else self.tr("Unnamed reader")
+
+    def is_learned(self, template_id: str) -> bool:
+        return template_id in self.curation.learned
+
+    def save_as_template(self, sentence: str, parent: QWidget) -> None:
+        TemplateDialog(self.curation.library, self.commit, parent, wording=sentence).open()
+
+    def commit(self, seen: TemplateLibrary, edit: Edit, on_outcome: Outcome) -> None:
+        workspace = self._background.workspace
+        self._write(partial(make_change, workspace, seen, edit, self.author), on_outcome)
+
+    def reverse(self, change_id: int, on_outcome: Outcome) -> None:
+        workspace = self._background.workspace
+        self._write(partial(reverse_change, workspace, change_id, self.author), on_outcome)
+
+    def look_for_changes(self) -> None:
+        """By another window, or the command line."""
+        workspace, known = self._background.workspace, self.curation.revision
+
+        def look() -> Curation | None:
+            return open_library(workspace) if library_revision(workspace) != known else None
+
+        self._background.database.submit(look, lambda found: found and self._take(found))
+
+    def _write(self, task: Callable[[], Curation], on_outcome: Outcome) -> None:
+        def succeed(curation: Curation) -> None:
+            self._take(curation)
+            on_outcome("")
+
+        def fail(error: Exception) -> None:
+            self.look_for_changes()
+            on_outcome(describe_failure(error))
+
+        self._background.database.submit(task, succeed, fail)
+
+    def _take(self, curation: Curation) -> None:
+        if self.is_loaded and curation.revision == self.curation.revision:
+            return
+        before, self.curation, self.is_loaded = self.library, curation, True
+        self._timer.start()
+        library = self.library
+        if (list(before), before.anatomy_order) != (list(library), library.anatomy_order):
+            self._background.model.use_templates(library)
+            self.changed.emit()
+        self.updated.emit()

@@ -1,0 +1,155 @@
+"""`hrgr templates`: list, mine, import and export."""
+
+import json
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from hrgr_app.cli.options import WorkspaceOption
+
+if TYPE_CHECKING:
+    from hrgr_core.templates.suggestions import Suggestion
+
+templates_app = typer.Typer(
+    help="List, mine, import and export templates.", no_args_is_help=True, rich_markup_mode=None
+)
+
+_AUTHOR = "Command line"
+_JsonOption = Annotated[bool, typer.Option("--json", help="One JSON object a line.")]
+_FileArgument = Annotated[Path, typer.Argument(metavar="FILE")]
+
+
+@templates_app.callback()
+def _before_the_verb(context: typer.Context, workspace: WorkspaceOption = None) -> None:
+    context.obj = workspace
+
+
+def _chosen(context: typer.Context, workspace: Path | None) -> Path | None:
+    """`--workspace` counts before the verb and after it, and in either place before the variable."""
+    source = context.get_parameter_source("workspace")
+    return workspace if source and source.name == "COMMANDLINE" else context.obj
+
+
+@templates_app.command("list")
+def list_(
+    context: typer.Context,
+    as_json: _JsonOption = False,
+    every: Annotated[bool, typer.Option("--all", help="Retired and merged groups too.")] = False,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """List the groups that are in use."""
+    from hrgr_app.workflows.templates.loading import peek_at_library
+    from hrgr_core.templates.exchange.documents import described
+
+    curation = peek_at_library(_chosen(context, workspace))
+    for template in curation.library if every else curation.library.in_use:
+        if as_json:
+            fields = described(template) | {"learned": template.id in curation.learned}
+            print(json.dumps(fields, ensure_ascii=False))
+        else:
+            state = " (merged)" if template.merged_into else " (retired)" * template.retired
+            _say(f"{template.anatomy:12} {template.shortcut or '-':8} {template.wording}{state}")
+
+
+@templates_app.command("mine")
+def mine_(
+    context: typer.Context,
+    threshold: Annotated[
+        int | None,
+        typer.Option(
+            min=1,
+            metavar="N",
+            help="The fewest reports with a sentence.",
+            show_default="the site's",
+        ),
+    ] = None,
+    accept: Annotated[
+        bool, typer.Option("--accept", help="Add the new groups and wordings to the library.")
+    ] = False,
+    as_json: _JsonOption = False,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Suggest changes to the library from the signed reports, as the window's inbox does."""
+    from hrgr_app.workflows.templates.changing import make_change
+    from hrgr_app.workflows.templates.loading import open_library
+    from hrgr_app.workflows.templates.surveying import mine
+    from hrgr_app.workflows.workspace import Workspace
+    from hrgr_core.templates.suggestions import Kind, accepting
+
+    with Workspace(_chosen(context, workspace)) as opened:
+        review = mine(opened, open_library(opened), threshold)
+        library, found = review.curation.library, review.suggestions
+        for suggestion in found:
+            _show(suggestion, as_json)
+        outcome = "They wait in the window; --accept adds the new groups and wordings." * bool(
+            found
+        )
+        if accept:
+            additions = [s for s in found if s.kind in (Kind.NEW, Kind.WORDINGS)]
+            make_change(opened, library, accepting(library, additions), _AUTHOR)
+            outcome = f"Accepted: {len(additions)}."
+    print(
+        f"Signed reports: {review.reports}. Suggestions: {len(found)}. {outcome}", file=sys.stderr
+    )
+
+
+@templates_app.command("import")
+def import_(
+    context: typer.Context,
+    file: _FileArgument,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show what it would do.")] = False,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Add a CSV, JSON, xlsx or plain text file's templates: all of them, or none."""
+    from hrgr_app.workflows.templates.changing import make_change
+    from hrgr_app.workflows.templates.loading import peek_at_library
+    from hrgr_app.workflows.workspace import Workspace
+    from hrgr_core.templates.describing import describe
+    from hrgr_core.templates.exchange.files import read_library_file
+    from hrgr_core.templates.exchange.importing import plan_import
+
+    workspace = _chosen(context, workspace)
+    plan = plan_import(read_library_file(file), peek_at_library(workspace).library)
+    if not dry_run:
+        with Workspace(workspace) as opened:
+            make_change(opened, plan.library, plan.edit, _AUTHOR)
+    for warning in plan.edit.warnings:
+        print(f"Warning: {warning}", file=sys.stderr)
+    for line in describe(plan.edit.patch.reverse(plan.library), plan.edit.patch):
+        _say(line)
+    counts = f"New groups: {plan.added}. Changed: {plan.changed}. Unchanged: {plan.unchanged}."
+    print(counts + " Nothing was stored." * dry_run)
+
+
+@templates_app.command("export")
+def export(context: typer.Context, file: _FileArgument, workspace: WorkspaceOption = None) -> None:
+    """Write the whole library to a .csv or .json file."""
+    from hrgr_app.workflows.templates.loading import peek_at_library
+    from hrgr_core.templates.exchange.files import write_library_file
+
+    library = peek_at_library(_chosen(context, workspace)).library
+    write_library_file(library, file)
+    print(f"Exported {len(library)} groups.")
+
+
+def _show(suggestion: "Suggestion", as_json: bool) -> None:
+    template = suggestion.template
+    if as_json:
+        fields = {
+            "kind": suggestion.kind,
+            "text": suggestion.text,
+            "variants": [wording for wording, _ in suggestion.wordings[1:]],
+            "reports": len(suggestion.studies),
+            "template": template.id if template else None,
+        }
+        print(json.dumps(fields, ensure_ascii=False))
+    else:
+        target = f"  (for: {template.wording})" if template else ""
+        _say(f"{suggestion.kind:9} {len(suggestion.studies):6}  {suggestion.text}{target}")
+
+
+def _say(line: str) -> None:
+    # Text from a report could hold an escape sequence, which the terminal would obey.
+    print("".join(character if character.isprintable() else " " for character in line))

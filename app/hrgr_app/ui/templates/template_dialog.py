@@ -1,0 +1,149 @@
+"""Creating or rewording a group, with any warning in sight before it is saved."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QLineEdit,
+    QPushButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from hrgr_app.ui.notices import Level, Notice, NoticeList
+from hrgr_app.ui.templates.words import TemplateWords
+from hrgr_app.ui.widgets import text_label
+from hrgr_core.errors import HrgrError
+from hrgr_core.templates.editing import LibraryEditor
+from hrgr_core.templates.library import ANATOMY_ORDER, Template, TemplateLibrary
+from hrgr_core.templates.patch import Edit
+from hrgr_core.templates.wordings import quoted
+from hrgr_core.text.identifiers import has_identifier
+
+Commit = Callable[[TemplateLibrary, Edit, Callable[[str], object]], None]
+_PAUSE_MS = 300
+
+
+class TemplateDialog(QDialog):
+    def __init__(
+        self,
+        library: TemplateLibrary,
+        commit: Commit,
+        parent: QWidget,
+        *,
+        template: Template | None = None,
+        wording: str = "",
+    ) -> None:
+        """Without a `template` it creates one, beginning with `wording`."""
+        super().__init__(parent)
+        self.setWindowTitle(self.tr("Edit template") if template else self.tr("New template"))
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._seen, self._commit, self._template = library, commit, template
+        self._shown: tuple[str, ...] = ()
+        self.wording = QLineEdit(template.wording if template else " ".join(wording.split()))
+        self.anatomy = QComboBox()
+        self.shortcut = QLineEdit(template.shortcut if template else "")
+        self.shortcut.setPlaceholderText(self.tr("A word that expands to the wording as you type"))
+        self.in_drafts = QCheckBox(self.tr("The model may choose it for a draft"))
+        self.in_drafts.setChecked(not (template and template.manual))
+        self.notices = NoticeList()
+        self.save_button = QPushButton(self.tr("Save"), default=True)
+        self.save_button.setProperty("role", "primary")
+        self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
+        self._fill_anatomy()
+        self._lay_out()
+        self._pause.timeout.connect(self._check)
+        for field in (self.wording, self.shortcut):
+            field.textChanged.connect(lambda: self._pause.start())
+        if wording:
+            self._check()
+
+    def _fill_anatomy(self) -> None:
+        if self._template is None:
+            self.anatomy.addItem(self.tr("As the wording suggests"), "")
+        words = TemplateWords()
+        for anatomy in self._seen.anatomy_order or ANATOMY_ORDER:
+            self.anatomy.addItem(words.anatomy(anatomy), anatomy)
+        if self._template:
+            self.anatomy.setCurrentIndex(self.anatomy.findData(self._template.anatomy))
+
+    def _lay_out(self) -> None:
+        hint = self.tr("Fields to fill in: [left|right|bilateral] for a choice, [# mm] for a size.")
+        form = QFormLayout()
+        form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        form.setVerticalSpacing(10)
+        form.addRow(self.tr("&Wording"), self.wording)
+        form.addRow("", text_label(hint, "caption"))
+        form.addRow(self.tr("&Shortcut"), self.shortcut)
+        form.addRow(self.tr("&Anatomy"), self.anatomy)
+        form.addRow("", self.in_drafts)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        buttons.addButton(self.save_button, QDialogButtonBox.ButtonRole.AcceptRole)
+        buttons.accepted.connect(self._save)
+        buttons.rejected.connect(self.reject)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(16, 16, 16, 16)
+        column.addLayout(form)
+        column.addWidget(self.notices)
+        column.addStretch()
+        column.addWidget(buttons)
+        self.resize(760, 340)
+        self.wording.setFocus()
+
+    def _edit(self) -> Edit:
+        editor, wording, old = LibraryEditor(self._seen), self.wording.text(), self._template
+        template_id = old.id if old else editor.create(wording)
+        editor.reword(template_id, wording)
+        editor.set_shortcut(template_id, self.shortcut.text())
+        if anatomy := self.anatomy.currentData():
+            editor.set_anatomy(template_id, anatomy)
+        if old or not self.in_drafts.isChecked():
+            editor.set_manual(template_id, not self.in_drafts.isChecked())
+        new = editor[template_id].wording
+        if old and old.wording == new:
+            return editor.finish(f"Changed {quoted(new)}")
+        if has_identifier(new):
+            editor.warnings.append(
+                self.tr(
+                    "This seems to hold a name, a date or an ID, which others' reports would get."
+                )
+            )
+        return editor.finish(
+            f"Reworded {quoted(old.wording)} as {quoted(new)}" if old else f"Created {quoted(new)}"
+        )
+
+    def _check(self) -> Edit | None:
+        self._pause.stop()
+        try:
+            edit = self._edit()
+        except HrgrError as error:
+            self._shown = ()
+            self.notices.put("check", Notice(Level.ERROR, str(error)))
+            return None
+        self._shown = edit.warnings
+        self.notices.put("check", *(Notice(Level.WARNING, warning) for warning in edit.warnings))
+        self.save_button.setText(self.tr("Save anyway") if edit.warnings else self.tr("Save"))
+        return edit
+
+    def _save(self) -> None:
+        """A warning that only this press brought up has to be read first."""
+        shown, edit = self._shown, self._check()
+        if edit and edit.warnings in ((), shown):
+            self.setEnabled(False)
+            self._commit(self._seen, edit, self._on_outcome)
+
+    def _on_outcome(self, failure: str) -> None:
+        self.setEnabled(True)
+        if not failure:
+            self.accept()
+            return
+        self.notices.put("check", Notice(Level.ERROR, failure))
+
+    def reject(self) -> None:
+        if self.isEnabled():  # Else the answer to the saving would find the dialog gone.
+            super().reject()

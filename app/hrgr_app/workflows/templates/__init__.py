@@ -1,0 +1,1 @@
+"""Curating the template library."""

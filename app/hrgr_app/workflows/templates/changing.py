@@ -1,0 +1,73 @@
+"""Making and reversing changes to the library, while other windows may be doing the same."""
+
+from hrgr_app.workflows.templates.loading import Curation, open_library, read_for_writing
+from hrgr_app.workflows.workspace import Workspace
+from hrgr_core.errors import HrgrError
+from hrgr_core.templates.library import TemplateLibrary
+from hrgr_core.templates.patch import Edit, Patch, check_fits
+from hrgr_core.templates.wordings import quoted
+from hrgr_db import template_history, templates
+
+
+class StaleTemplateError(HrgrError):
+    """What a change is about is no longer as its author saw it."""
+
+
+def make_change(workspace: Workspace, seen: TemplateLibrary, edit: Edit, author: str) -> Curation:
+    """All or nothing. `seen` is the library that the edit was made on."""
+    after, before = edit.patch, edit.patch.reverse(seen)
+    if after != Patch():
+        with workspace.db.write() as tx:
+            now = read_for_writing(tx, workspace)
+            if changed := _first_difference(before, now):
+                raise StaleTemplateError(
+                    f"{changed} has just been changed elsewhere, so your change was not made; "
+                    "look at it and try again."
+                )
+            check_fits(after, now.library)
+            templates.apply(tx, after)
+            template_history.record(tx, edit.summary, author, before, after, follows=now.revision)
+    return open_library(workspace)
+
+
+def reverse_change(workspace: Workspace, change_id: int, author: str) -> Curation:
+    """Undoes any change that no later one builds on. Reversing an undo is a redo."""
+    with workspace.db.write() as tx:
+        now = read_for_writing(tx, workspace)
+        change = next(change for change in now.history if change.id == change_id)
+        if change.is_reversed:
+            raise StaleTemplateError("That change has been reversed already.")
+        before, after = template_history.patches(tx, change_id)
+        if changed := _first_difference(after, now) or _orphan(before, now.library):
+            raise StaleTemplateError(f"{changed} has been changed since; undo that change first.")
+        check_fits(before, now.library)
+        templates.apply(tx, before)
+        template_history.record(
+            tx, change.summary, author, after, before, follows=now.revision, reverses=change
+        )
+    return open_library(workspace)
+
+
+def details_of_change(workspace: Workspace, change_id: int) -> tuple[Patch, Patch]:
+    with workspace.db.read() as tx:
+        return template_history.patches(tx, change_id)
+
+
+def _first_difference(expected: Patch, now: Curation) -> str:
+    """The name of something that is not as expected."""
+    for template_id, template in expected.templates.items():
+        present = now.library.get(template_id)
+        if present != template and (named := present or template):
+            return f"The group {quoted(named.wording)}"
+    if expected.anatomy_order not in (None, now.library.anatomy_order or ()):
+        return "The order of anatomy"
+    if any((key in now.rejected) != state for key, state in expected.rejected.items()):
+        return "That suggestion"
+    return ""
+
+
+def _orphan(patch: Patch, library: TemplateLibrary) -> str:
+    """The name of a merged group that the patch would leave with nothing to stand for."""
+    after = patch.applied_to(library)
+    lost = (t for t in after if t.merged_into and not after.heir(t.id) and library.heir(t.id))
+    return next((f"The group {quoted(template.wording)}" for template in lost), "")

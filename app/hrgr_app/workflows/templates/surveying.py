@@ -1,0 +1,64 @@
+"""Mining a workspace's signed reports."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from hrgr_app.workflows.settings import Setting, stored_settings
+from hrgr_app.workflows.templates.loading import Curation
+from hrgr_app.workflows.workspace import Workspace
+from hrgr_core.templates.overview import Entry, overview
+from hrgr_core.templates.suggestions import DEFAULT_THRESHOLD, Suggestion, suggest
+from hrgr_core.templates.survey import Survey
+from hrgr_core.text.language import Language
+from hrgr_db import reports, studies
+from hrgr_db.records import Study
+
+THRESHOLD = Setting("template_threshold", DEFAULT_THRESHOLD, for_site=True)
+_PAGE = 200
+
+
+@dataclass(frozen=True)
+class Review:
+    """A library as its signed reports see it."""
+
+    curation: Curation
+    reports: int
+    entries: list[Entry]
+    suggestions: list[Suggestion]
+
+
+class Surveyor:
+    """Keeps what it has read, so that only new reports cost time. For one thread at a time."""
+
+    def __init__(self, workspace: Workspace, language: Language) -> None:
+        self._workspace = workspace
+        self._survey = Survey(language)
+        self._last = 0
+
+    def read_more(self) -> bool:
+        """Reads a page of reports, and tells whether more are waiting."""
+        with self._workspace.db.read() as tx:
+            page = reports.signed_page(tx, self._last, _PAGE)
+        for signed in page:
+            self._survey.add(signed.study_id, signed.report.findings, signed.drafts)
+            self._last = signed.id
+        return len(page) == _PAGE
+
+    def review(self, curation: Curation, threshold: int) -> Review:
+        library, survey = curation.library, self._survey
+        suggestions = suggest(library, survey, threshold, curation.rejected)
+        return Review(curation, survey.reports, overview(library, survey), suggestions)
+
+
+def mine(workspace: Workspace, curation: Curation, threshold: int | None = None) -> Review:
+    """By default at the site's threshold."""
+    surveyor = Surveyor(workspace, curation.library.language)
+    while surveyor.read_more():
+        pass
+    return surveyor.review(curation, threshold or THRESHOLD.read(stored_settings(workspace, None)))
+
+
+def signed_findings(workspace: Workspace, study_ids: Sequence[int]) -> list[tuple[Study, str]]:
+    with workspace.db.read() as tx:
+        signed = ((studies.get(tx, id_), reports.signed(tx, id_)) for id_ in study_ids)
+        return [(study, report[0].findings.text) for study, report in signed if report]

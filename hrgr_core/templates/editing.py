@@ -1,0 +1,172 @@
+"""What a radiologist can do to a library."""
+
+import uuid
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from hrgr_core.errors import HrgrError
+from hrgr_core.templates import meaning_warnings
+from hrgr_core.templates.fields import without_fields
+from hrgr_core.templates.library import ANATOMY_ORDER, Template, TemplateLibrary
+from hrgr_core.templates.mining import anatomy_of
+from hrgr_core.templates.patch import Edit, Patch, check_fits
+from hrgr_core.templates.stock import stock_templates
+from hrgr_core.templates.wordings import clean_shortcut, clean_wording, quoted, wording_key
+
+
+class LibraryEditor:
+    """Collects any number of steps into one `Edit`, and leaves the library as it is."""
+
+    def __init__(self, library: TemplateLibrary) -> None:
+        self.library = library
+        self.warnings: list[str] = []
+        self._changed: dict[str, Template] = {}
+        self._order: tuple[str, ...] | None = None
+
+    def finish(self, summary: str) -> Edit:
+        changed = {id_: t for id_, t in self._changed.items() if t != self.library.get(id_)}
+        patch = Patch({**changed}, self._order)
+        check_fits(patch, self.library)
+        return Edit(summary, patch, tuple(dict.fromkeys(self.warnings)))
+
+    def __getitem__(self, template_id: str) -> Template:
+        template = self._changed.get(template_id) or self.library.get(template_id)
+        if template is None:
+            raise HrgrError("That template is no longer in the library.")
+        return template
+
+    def put(self, template: Template) -> None:
+        self._changed[template.id] = template
+
+    def create(self, wording: str, *, frequency: int = 0, language: str = "") -> str:
+        wording = clean_wording(wording)
+        template = Template(
+            f"site-{uuid.uuid4().hex[:12]}",
+            wording,
+            self.likely_anatomy(wording),
+            frequency=frequency,
+            # The model retrieves one sentence at a time.
+            manual=len(self.library.language.sentences(wording)) > 1,
+            language=language or self.library.language.code,
+        )
+        self.warnings += meaning_warnings.on_creating(self.library, template)
+        self.put(template)
+        return template.id
+
+    def likely_anatomy(self, wording: str) -> str:
+        return anatomy_of(without_fields(wording)[0], self._stock)
+
+    def reword(self, template_id: str, wording: str) -> None:
+        """The old wording stays in the group if it says the same, or if the two swap places."""
+        template, wording = self._group(template_id), clean_wording(wording)
+        warnings = meaning_warnings.on_rewording(self.library, template, wording)
+        keeps_old = not warnings or wording in template.variants
+        others = _without(template.wordings if keeps_old else template.variants, [wording])
+        if wording != template.wording:
+            self.warnings += warnings
+            self.put(replace(template, wording=wording, variants=others))
+
+    def add_wordings(self, template_id: str, wordings: Iterable[str]) -> None:
+        template = self._group(template_id)
+        added = _without(map(clean_wording, wordings), template.wordings)
+        for wording in added:
+            self.warnings += meaning_warnings.on_joining(self.library, template, wording)
+        self.put(replace(template, variants=(*template.variants, *added)))
+
+    def remove_wordings(self, template_id: str, wordings: Sequence[str]) -> None:
+        template = self._group(template_id)
+        left = _without(template.wordings, wordings)
+        if not left:
+            raise HrgrError("A group needs one wording; retire or merge the group instead.")
+        self.warnings += meaning_warnings.on_rewording(self.library, template, left[0])
+        self.put(replace(template, wording=left[0], variants=left[1:]))
+
+    def move_wordings(self, source_id: str, wordings: Sequence[str], target_id: str) -> None:
+        """Moving all of them merges the groups."""
+        if not _without(self._group(source_id).wordings, wordings):
+            self.merge([source_id], target_id)
+        elif source_id != target_id:
+            self.remove_wordings(source_id, wordings)
+            self.add_wordings(target_id, wordings)
+
+    def split(self, template_id: str, wordings: Sequence[str]) -> str:
+        """The wordings become a new group. What the model has learned stays with the old one."""
+        source = self._group(template_id)
+        self.remove_wordings(template_id, wordings)
+        warnings = list(self.warnings)
+        new = self[self.create(wordings[0], language=source.language)]
+        self.warnings = warnings  # That it says the same as its source is no news.
+        self.put(replace(new, anatomy=source.anatomy, variants=tuple(wordings[1:])))
+        return new.id
+
+    def merge(self, source_ids: Iterable[str], target_id: str) -> None:
+        for source in [self._group(id_) for id_ in source_ids if id_ != target_id]:
+            target = self._group(target_id)
+            if target.retired or source.language != target.language:
+                raise HrgrError("Groups merge only into one that is in use, in their language.")
+            self.warnings += meaning_warnings.on_merging(self.library, source, target)
+            self.put(replace(source, merged_into=target.id))
+            self.put(
+                replace(
+                    target,
+                    variants=(*target.variants, *_without(source.wordings, target.wordings)),
+                    shortcut=target.shortcut or ("" if source.retired else source.shortcut),
+                )
+            )
+
+    def retire(self, template_id: str) -> None:
+        self.put(replace(self._group(template_id), retired=True))
+
+    def restore(self, template_id: str) -> None:
+        """A merged group takes its wordings back, but not a shortcut that has gone to another."""
+        template = self[template_id]
+        others = [self[t.id] for t in self.library if t.id != template_id]
+        others = [t for t in others if t.language == template.language and not t.merged_into]
+        if template.merged_into:
+            for other in others:
+                if any(not _without([v], template.wordings) for v in other.variants):
+                    self.put(replace(other, variants=_without(other.variants, template.wordings)))
+            wordings = _without(template.wordings, [other.wording for other in others])
+            if not wordings or wordings[0] != template.wording:
+                raise HrgrError(f"{quoted(template.wording)} now leads another group.")
+            template = replace(template, variants=wordings[1:])
+        taken = {other.shortcut.casefold() for other in others if not other.retired}
+        shortcut = "" if template.shortcut.casefold() in taken else template.shortcut
+        self.put(replace(template, retired=False, merged_into=None, shortcut=shortcut))
+
+    def set_anatomy(self, template_id: str, anatomy: str) -> None:
+        if anatomy not in ANATOMY_ORDER:
+            raise HrgrError(f"The anatomy must be one of: {', '.join(ANATOMY_ORDER)}.")
+        self.put(replace(self[template_id], anatomy=anatomy))
+
+    def set_shortcut(self, template_id: str, shortcut: str) -> None:
+        self.put(replace(self[template_id], shortcut=clean_shortcut(shortcut)))
+
+    def set_manual(self, template_id: str, manual: bool) -> None:
+        self.put(replace(self[template_id], manual=manual))
+
+    def order_anatomy(self, order: Sequence[str]) -> None:
+        """An empty order hands it back to the model."""
+        if order and sorted(order) != sorted(ANATOMY_ORDER):
+            raise HrgrError(f"The order must name each of these once: {', '.join(ANATOMY_ORDER)}.")
+        self._order = None if tuple(order) == (self.library.anatomy_order or ()) else tuple(order)
+
+    def _group(self, template_id: str) -> Template:
+        template = self[template_id]
+        if template.merged_into:
+            raise HrgrError(f"{quoted(template.wording)} has been merged into another group.")
+        return template
+
+    @cached_property
+    def _stock(self) -> TemplateLibrary:
+        return TemplateLibrary(stock_templates(self.library.language), self.library.language)
+
+
+def _without(wordings: Iterable[str], unwanted: Iterable[str]) -> tuple[str, ...]:
+    """Also without repeats."""
+    kept: dict[str, str] = {}
+    keys = set(map(wording_key, unwanted))
+    for wording in wordings:
+        kept.setdefault(wording_key(wording), wording)
+    return tuple(wording for key, wording in kept.items() if key not in keys)

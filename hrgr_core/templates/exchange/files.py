@@ -1,0 +1,73 @@
+"""Reading and writing a library's file, in the format that its name and content show."""
+
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from hrgr_core.errors import FileError
+from hrgr_core.tables import NoHeaderError, parse_table
+from hrgr_core.templates.exchange import documents, tabular
+from hrgr_core.templates.exchange.records import GroupRecord, LibraryFile
+from hrgr_core.templates.library import TemplateLibrary
+from hrgr_core.text_files import read_text_file
+
+_LARGEST_BYTES = 50 * 2**20
+_LIST_MARK = re.compile(r"^\s*(?:\d{1,4}[.)]|[-•*])\s+")
+
+
+def read_library_file(path: Path) -> LibraryFile:
+    file = _read(path)
+    if not file.groups:
+        raise FileError(path, "holds no templates")
+    return file
+
+
+def write_library_file(library: TemplateLibrary, path: Path) -> None:
+    """A file that is there already stays whole if the writing fails."""
+    if path.suffix.lower() == ".json":
+        content = documents.as_json(library).encode()
+    elif path.suffix.lower() == ".csv":
+        content = tabular.as_csv(library).encode("utf-8-sig")  # By the mark Excel knows UTF-8.
+    else:
+        raise FileError(path, "templates are exported to a name that ends in .csv or .json")
+    unfinished = path.with_name(f".{path.name}.part")
+    try:
+        unfinished.write_bytes(content)
+        unfinished.replace(path)
+    except OSError as error:
+        with suppress(OSError):
+            unfinished.unlink()
+        raise FileError(path, f"cannot be written ({error.strerror})") from error
+
+
+def _read(path: Path) -> LibraryFile:
+    suffix = path.suffix.lower()
+    if path.is_file() and path.stat().st_size > _LARGEST_BYTES:
+        raise FileError(path, f"is larger than {_LARGEST_BYTES // 2**20} MB")
+    if suffix in (".xlsx", ".xlsm"):
+        from hrgr_core.workbooks import read_workbook  # openpyxl is slow to import.
+
+        return tabular.from_table(read_workbook(path, tabular.LAYOUT))
+    text = read_text_file(path)
+    if suffix in (".json", ".jsonl") or re.match(r'\s*(\[\s*)?\{\s*"', text):
+        return documents.from_json(path, text)
+    try:
+        return tabular.from_table(parse_table(path, text, tabular.LAYOUT))
+    except NoHeaderError:
+        if suffix not in (".txt", ".text", ""):
+            raise
+    return _from_lines(path, text)
+
+
+def _from_lines(path: Path, text: str) -> LibraryFile:
+    if text.startswith(("{\\rtf", "%PDF")):
+        raise FileError(path, "is a formatted document; save it as plain text")
+    lines = (_LIST_MARK.sub("", line).strip() for line in text.split("\n"))
+    groups = []
+    for number, line in enumerate(lines, 1):
+        if "\t" in line:
+            cause = "has several columns; put a header above them that names one of them text"
+            raise FileError(path, f"line {number} {cause}")
+        if any(map(str.isalnum, line)):
+            groups.append(GroupRecord(f"line {number}", [line]))
+    return LibraryFile(path, groups)

@@ -1,0 +1,172 @@
+"""What a file would change in a library. Groups that it does not mention stay as they are."""
+
+import re
+from dataclasses import dataclass, replace
+
+from hrgr_core.errors import HrgrError
+from hrgr_core.templates import meaning_warnings
+from hrgr_core.templates.editing import LibraryEditor
+from hrgr_core.templates.exchange.records import GroupRecord, LibraryFile
+from hrgr_core.templates.library import ANATOMY_ORDER, Template, TemplateLibrary
+from hrgr_core.templates.patch import ClashError, Edit
+from hrgr_core.templates.wordings import clean_wording, quoted, wording_key
+
+_LANGUAGE_NAMES = {"english": "en", "chinese": "zh", "中文": "zh", "英文": "en"}
+_LANGUAGE_TAG = re.compile(r"([a-z]{2})(?:[-_][a-z]{2,4})*")
+_LARGEST_NUMBER = 2**31 - 1
+
+
+@dataclass(frozen=True)
+class ImportPlan:
+    library: TemplateLibrary
+    """As the plan was made for it."""
+    edit: Edit
+    added: int
+    changed: int
+    unchanged: int
+
+
+def plan_import(file: LibraryFile, library: TemplateLibrary) -> ImportPlan:
+    importer = _Importer(file, library)
+    for record in file.groups:
+        try:
+            importer.add(record)
+        except HrgrError as error:
+            raise file.error(record.place, error) from error
+    edit = importer.finish()
+    added = sum(library.get(template_id) is None for template_id in edit.patch.templates)
+    unchanged = len(importer.places.keys() - edit.patch.templates.keys())
+    return ImportPlan(library, edit, added, len(edit.patch.templates) - added, unchanged)
+
+
+class _Importer:
+    def __init__(self, file: LibraryFile, library: TemplateLibrary) -> None:
+        self.places: dict[str, str] = {}
+        self._file, self._library = file, library
+        self._editor = LibraryEditor(library)
+        self._warnings = list(file.warnings)
+        self._ids: dict[str, str] = {}
+        """From the file's id to the library's, where another site made the same group."""
+        self._named = {record.id for record in file.groups}
+        self._holders: dict[tuple[str, str], str] = {}
+        for template in library:
+            self._note_wordings(template)
+
+    def add(self, record: GroupRecord) -> None:
+        editor, warnings_before = self._editor, len(self._editor.warnings)
+        language = self._language(record)
+        wordings = list(dict.fromkeys(map(clean_wording, record.wordings)))
+        held = [self._holders.get((language, wording_key(wording))) for wording in wordings]
+        if record.id in self._ids:
+            raise HrgrError(f"The id {record.id!r} is also that of an earlier group.")
+        if record.id and self._is_whole(record, held[0]):
+            template_id = self._replace(record.id, wordings, language)
+        else:
+            template_id = self._extend(record, wordings, next(filter(None, held), None), language)
+        if record.id:
+            self._ids[record.id] = template_id
+        self._configure(template_id, record)
+        self._note_wordings(editor[template_id])
+        self.places[template_id] = record.place
+        self._warnings += [f"{record.place}: {w}" for w in editor.warnings[warnings_before:]]
+
+    def finish(self) -> Edit:
+        editor, file = self._editor, self._file
+        self._give_up_moved_wordings()
+        for template_id in self.places:
+            if target := editor[template_id].merged_into:
+                editor.put(replace(editor[template_id], merged_into=self._ids.get(target, target)))
+        try:
+            if file.anatomy_order:
+                rest = (anatomy for anatomy in ANATOMY_ORDER if anatomy not in file.anatomy_order)
+                editor.order_anatomy([*file.anatomy_order, *rest])
+            edit = editor.finish(f"Imported {file.path.name}")
+        except HrgrError as error:
+            place = self.places[error.template_id] if isinstance(error, ClashError) else "the order"
+            raise file.error(place, error) from error
+        result = edit.patch.applied_to(self._library)
+        for template_id, place in self.places.items():
+            if result.heir(template_id) is None:
+                raise file.error(place, "It is merged into a group that does not exist.")
+        return replace(edit, warnings=tuple(self._warnings))
+
+    def _is_whole(self, record: GroupRecord, holder: str | None) -> bool:
+        """The record stands for itself, and is not a group that is here under another id."""
+        is_known = record.id is not None and self._library.get(record.id) is not None
+        return is_known or holder is None or holder in self._named or bool(record.merged_into)
+
+    def _replace(self, template_id: str, wordings: list[str], language: str) -> str:
+        editor, library = self._editor, self._library
+        if old := library.get(template_id):
+            editor.warnings += meaning_warnings.on_rewording(library, old, wordings[0])
+        base = old or Template(template_id, wordings[0], editor.likely_anatomy(wordings[0]))
+        editor.put(
+            replace(base, wording=wordings[0], variants=tuple(wordings[1:]), language=language)
+        )
+        return template_id
+
+    def _extend(
+        self, record: GroupRecord, wordings: list[str], holder: str | None, language: str
+    ) -> str:
+        editor = self._editor
+        template_id = holder or editor.create(wordings[0], language=language)
+        if record.is_grouped:
+            editor.reword(template_id, wordings[0])
+        editor.add_wordings(template_id, wordings)
+        if editor[template_id].retired and record.retired is None:
+            editor.warnings.append(f"The group {quoted(wordings[0])} is retired, and stays so.")
+        return template_id
+
+    def _configure(self, template_id: str, record: GroupRecord) -> None:
+        editor = self._editor
+        if record.shortcut is not None:
+            earlier = editor[template_id].shortcut if template_id in self.places else ""
+            if earlier and earlier.casefold() != record.shortcut.casefold():
+                raise HrgrError(f"{self.places[template_id]} gives this group another shortcut.")
+            editor.set_shortcut(template_id, record.shortcut)
+        if record.anatomy:
+            self._set_anatomy(template_id, record.anatomy)
+        if not all(
+            0 <= n <= _LARGEST_NUMBER for n in (record.frequency or 0, record.default_rank or 0)
+        ):
+            raise HrgrError("A frequency or a rank is out of range.")
+        template = editor[template_id]
+        for name in ("frequency", "manual", "default_rank", "retired"):
+            if (value := getattr(record, name)) is not None:
+                template = replace(template, **{name: value})
+        if record.merged_into is not None:
+            template = replace(template, merged_into=record.merged_into or None)
+        editor.put(template)
+
+    def _set_anatomy(self, template_id: str, given: str) -> None:
+        stem = given.strip().lower().removesuffix("s")
+        if anatomy := next((a for a in ANATOMY_ORDER if a.removesuffix("s") == stem), None):
+            self._editor.set_anatomy(template_id, anatomy)
+        else:
+            filed = self._editor[template_id].anatomy
+            self._editor.warnings.append(f"There is no anatomy {given!r}; it goes under {filed}.")
+
+    def _language(self, record: GroupRecord) -> str:
+        known = self._library.get(record.id or "")
+        given = (record.language or (known.language if known else "")).strip().lower()
+        tag = _LANGUAGE_TAG.fullmatch(
+            _LANGUAGE_NAMES.get(given, given or self._library.language.code)
+        )
+        if tag is None:
+            raise HrgrError(f"The language {record.language!r} is no code such as en or zh.")
+        return tag[1]
+
+    def _note_wordings(self, template: Template) -> None:
+        for wording in () if template.merged_into else template.wordings:
+            self._holders[template.language, wording_key(wording)] = template.id
+
+    def _give_up_moved_wordings(self) -> None:
+        """A wording that the file puts in one group leaves the group that it was a variant of."""
+        for template in self._library:
+            if template.id not in self.places and not template.merged_into:
+                own = (
+                    variant
+                    for variant in template.variants
+                    if self._holders[template.language, wording_key(variant)] not in self.places
+                )
+                self._editor.put(replace(template, variants=tuple(own)))

@@ -1,0 +1,38 @@
+"""Groups as a file describes them, whatever its format."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from hrgr_core.errors import FileError
+
+
+@dataclass
+class GroupRecord:
+    """What the file leaves out is None, and is left as it is in the library."""
+
+    place: str
+    """Where the file has it: `row 7`."""
+    wordings: list[str]
+    """The leading one first."""
+    is_grouped: bool = False
+    """The file chose the leading wording; else a wording that the library has keeps its rank."""
+    id: str | None = None
+    anatomy: str | None = None
+    shortcut: str | None = None
+    language: str | None = None
+    frequency: int | None = None
+    manual: bool | None = None
+    default_rank: int | None = None
+    retired: bool | None = None
+    merged_into: str | None = None
+
+
+@dataclass(frozen=True)
+class LibraryFile:
+    path: Path
+    groups: list[GroupRecord]
+    anatomy_order: tuple[str, ...] = ()
+    warnings: list[str] = field(default_factory=list)
+
+    def error(self, place: str, cause: object) -> FileError:
+        return FileError(self.path, f"{place}: {cause}")

@@ -1,0 +1,121 @@
+"""A library as a table: one row for each wording."""
+
+import csv
+import io
+
+from hrgr_core.errors import HrgrError
+from hrgr_core.tables import Row, Table
+from hrgr_core.templates.exchange.cells import from_cell, to_cell
+from hrgr_core.templates.exchange.records import GroupRecord, LibraryFile
+from hrgr_core.templates.library import TemplateLibrary
+from hrgr_core.templates.wordings import clean_wording
+
+LAYOUT = ("text",)
+_OF_GROUP = ("anatomy", "shortcut", "language", "id", "merged into")
+_NUMBERS = ("frequency", "default rank", "anatomy rank")
+_FLAGS = ("manual", "retired")
+_COLUMNS = ("text", "group", *_OF_GROUP, *_FLAGS, *_NUMBERS)
+_TRUTHS = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False}
+
+
+def as_csv(library: TemplateLibrary) -> str:
+    """A group's settings stand on the row of its leading wording."""
+    text = io.StringIO()
+    table = csv.DictWriter(text, _COLUMNS, quoting=csv.QUOTE_ALL)
+    table.writeheader()
+    ranks = {anatomy: rank for rank, anatomy in enumerate(library.anatomy_order or (), 1)}
+    for t in library:
+        common = {"group": to_cell(t.id), "anatomy": t.anatomy, "language": t.language}
+        settings = {
+            "shortcut": to_cell(t.shortcut),
+            "id": to_cell(t.id),
+            "merged into": to_cell(t.merged_into or ""),
+            "manual": "yes" if t.manual else "no",
+            "retired": "yes" if t.retired else "no",
+            "frequency": t.frequency,
+            "default rank": t.default_rank,
+            "anatomy rank": ranks.get(t.anatomy),
+        }
+        table.writerow({"text": to_cell(t.wording), **common, **settings})
+        table.writerows({"text": to_cell(variant), **common} for variant in t.variants)
+    return text.getvalue()
+
+
+def from_table(table: Table) -> LibraryFile:
+    groups: dict[object, list[Row]] = {}
+    for row in table.rows:
+        label = (row["group"] or row["id"]).casefold()
+        groups.setdefault((label, row["language"].lower()) if label else row.number, []).append(row)
+    _join_rows_without_language(groups)
+    ranks = {
+        r["anatomy"].lower(): r.whole_number("anatomy rank")
+        for r in table.rows
+        if r["anatomy rank"]
+    }
+    unread = [column for column in table.columns if column not in _COLUMNS]
+    warnings = [f"These columns are not read: {', '.join(unread)}."] if unread else []
+    records = [_record(table, rows) for rows in groups.values()]
+    return LibraryFile(table.path, records, tuple(sorted(ranks, key=ranks.__getitem__)), warnings)
+
+
+def _join_rows_without_language(groups: dict[object, list[Row]]) -> None:
+    """People name the language on a group's first row alone."""
+    for key in list(groups):
+        if isinstance(key, tuple) and key[1] and (key[0], "") in groups:
+            groups[key] = sorted(groups[key] + groups.pop((key[0], "")), key=lambda r: r.number)
+
+
+def _record(table: Table, rows: list[Row]) -> GroupRecord:
+    # The row with the id leads, however the spreadsheet has been sorted since.
+    rows = sorted(rows, key=lambda row: not row["id"])
+    given = {column: _row_giving(column, rows) for column in (*_OF_GROUP, *_FLAGS, *_NUMBERS)}
+
+    def text(column: str) -> str | None:
+        row = given[column]
+        return from_cell(row[column]) if row else None
+
+    def number(column: str) -> int | None:
+        row = given[column]
+        return row.whole_number(column) if row else None
+
+    def flag(column: str) -> bool | None:
+        row = given[column]
+        if row and row[column].lower() not in _TRUTHS:
+            raise row.error(f"has {row[column]!r} under {column}; write yes or no")
+        return _TRUTHS[row[column].lower()] if row else None
+
+    # In an export, an empty cell says that the group has none.
+    emptied = {column: "" if text("id") and table.has([column]) else None for column in _OF_GROUP}
+    return GroupRecord(
+        f"row {rows[0].number}",
+        [_wording(row) for row in rows],
+        is_grouped=len(rows) > 1,
+        id=text("id"),
+        anatomy=text("anatomy"),
+        shortcut=text("shortcut") or emptied["shortcut"],
+        language=text("language"),
+        frequency=number("frequency"),
+        manual=flag("manual"),
+        default_rank=number("default rank"),
+        retired=flag("retired"),
+        merged_into=text("merged into") or emptied["merged into"],
+    )
+
+
+def _row_giving(column: str, rows: list[Row]) -> Row | None:
+    first, *others = [row for row in rows if row[column]] or [None]
+    for other in others:
+        if first and other and other[column].casefold() != first[column].casefold():
+            raise other.error(
+                f"has the {column} {other[column]!r}, "
+                f"but row {first.number} gives the same group {first[column]!r}"
+            )
+    return first
+
+
+def _wording(row: Row) -> str:
+    text = from_cell(row.filled("text"))
+    try:
+        return clean_wording(text)
+    except HrgrError as error:
+        raise row.error(f"cannot be used. {error}") from error

@@ -1,0 +1,66 @@
+"""A library with the figures that a curator sorts and searches it by."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from hrgr_core.templates.library import ANATOMY_ORDER, Template, TemplateLibrary
+from hrgr_core.templates.survey import Survey, meanings_of
+from hrgr_core.templates.usage import Usage
+from hrgr_core.text.reading import Mention
+
+
+@dataclass(frozen=True)
+class Entry:
+    template: Template
+    mentions: tuple[Mention, ...]
+    frequencies: tuple[int, ...]
+    """For each wording, the number of signed reports that hold it."""
+    studies: tuple[int, ...]
+    """Those whose signed report says what the group says, or whose draft offered it."""
+    usage: Usage
+    """Of the groups merged into it too."""
+    searched_text: str
+
+
+def overview(library: TemplateLibrary, survey: Survey) -> list[Entry]:
+    """The templates that cost the most corrections first, then by anatomy and frequency."""
+    members: defaultdict[str, list[str]] = defaultdict(list)
+    for template in library:
+        members[template.id].append(template.id)
+        if template.merged_into and (heir := library.heir(template.id)):
+            members[heir.id].append(template.id)
+    entries = [_entry(template, members[template.id], library, survey) for template in library]
+    place = {anatomy: i for i, anatomy in enumerate(library.anatomy_order or ANATOMY_ORDER)}
+    return sorted(
+        entries,
+        key=lambda e: (-e.usage.corrections, place.get(e.template.anatomy, 0), -len(e.studies)),
+    )
+
+
+def search(entries: Iterable[Entry], query: str) -> list[Entry]:
+    """Those that hold every word of the query, in a wording, a finding or the shortcut."""
+    found = list(entries)
+    for word in query.casefold().split():
+        found = [entry for entry in found if word in entry.searched_text]
+    return found
+
+
+def _entry(
+    template: Template, members: list[str], library: TemplateLibrary, survey: Survey
+) -> Entry:
+    usage, studies = Usage(), set[int]()
+    for member in members:
+        studies.update(survey.offering(member))
+        for as_offered in survey.usage.get(member, {}).values():
+            usage.absorb(as_offered)
+    mentions: tuple[Mention, ...] = ()
+    if template.language == library.language.code:
+        mentions = library.reading(template).mentions
+        studies.update(*map(survey.saying, meanings_of(template, library.language)))
+    findings = (f"{m.finding} {library.language.finding_name(m.finding)}" for m in mentions)
+    searched = "\n".join((*template.wordings, template.shortcut, template.anatomy, *findings))
+    frequencies = tuple(map(survey.frequency, template.wordings))
+    return Entry(
+        template, mentions, frequencies, tuple(sorted(studies)), usage, searched.casefold()
+    )

@@ -1,0 +1,165 @@
+"""Changes to a library that its signed reports speak for."""
+
+from collections.abc import Iterator, Sequence, Set
+from dataclasses import dataclass
+from enum import StrEnum
+
+from hrgr_core.templates.editing import LibraryEditor
+from hrgr_core.templates.fields import fillings, has_broken_field
+from hrgr_core.templates.library import Template, TemplateLibrary
+from hrgr_core.templates.mining import Group
+from hrgr_core.templates.patch import Edit, Patch
+from hrgr_core.templates.survey import Survey, meanings_of
+from hrgr_core.templates.wordings import LONGEST_WORDING, quoted, wording_key
+from hrgr_core.text.identifiers import has_identifier
+from hrgr_core.text.reading import Meaning
+
+DEFAULT_THRESHOLD = 5
+_FEWEST_REWRITES = 3
+# A wording that one report alone holds may say something about that patient.
+_FEWEST_FOR_A_VARIANT = 2
+
+
+class Kind(StrEnum):
+    """In the order of the inbox."""
+
+    REWRITE = "rewrite"
+    DUPLICATE = "duplicate"
+    NEW = "new"
+    WORDINGS = "wordings"
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    kind: Kind
+    wordings: tuple[tuple[str, int], ...]
+    """What is proposed, each with the number of reports that hold it."""
+    studies: tuple[int, ...]
+    """The reports that speak for it."""
+    template: Template | None = None
+    """The group that would be reworded, or would take in the wordings or the duplicate."""
+    duplicate: Template | None = None
+    offered: int = 0
+    """How often a template that is usually rewritten was in a draft."""
+
+    @property
+    def text(self) -> str:
+        return self.wordings[0][0]
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        """What a rejection remembers: wordings, since a new lexicon changes stored meanings."""
+        if self.template and self.duplicate:
+            return (_key(self.kind, *sorted((self.template.id, self.duplicate.id))),)
+        subject = self.template.id if self.template else ""
+        return tuple(_key(self.kind, subject, wording_key(w)) for w, _ in self.wordings)
+
+
+def suggest(
+    library: TemplateLibrary, survey: Survey, threshold: int, rejected: Set[str]
+) -> list[Suggestion]:
+    """`threshold` is the number of reports that a new sentence or wording must be in."""
+    groups = [t for t in library if t.language == survey.language.code and not t.merged_into]
+    known = {wording_key(f) for t in groups for w in t.wordings for f in fillings(w)}
+    found = [
+        *_rewrites(groups, survey),
+        *_duplicates(groups, survey),
+        *_from_sentences(groups, survey, threshold, known, rejected),
+    ]
+    standing = [suggestion for suggestion in found if rejected.isdisjoint(suggestion.keys)]
+    return sorted(standing, key=lambda s: (list(Kind).index(s.kind), -len(s.studies)))
+
+
+def accepting(library: TemplateLibrary, suggestions: Sequence[Suggestion]) -> Edit:
+    editor = LibraryEditor(library)
+    for suggestion in suggestions:
+        wordings, template = [wording for wording, _ in suggestion.wordings], suggestion.template
+        if template is None:
+            created = editor.create(wordings[0], frequency=len(suggestion.studies))
+            editor.add_wordings(created, wordings[1:])
+        elif suggestion.duplicate:
+            editor.merge([suggestion.duplicate.id], template.id)
+        elif suggestion.kind is Kind.REWRITE:
+            editor.reword(template.id, wordings[0])
+        else:
+            editor.add_wordings(template.id, wordings)
+    return editor.finish(f"Accepted {_named(suggestions)}")
+
+
+def rejecting(suggestions: Sequence[Suggestion]) -> Edit:
+    keys = (key for suggestion in suggestions for key in suggestion.keys)
+    return Edit(f"Rejected {_named(suggestions)}", Patch(rejected=dict.fromkeys(keys, True)))
+
+
+def _rewrites(groups: list[Template], survey: Survey) -> Iterator[Suggestion]:
+    holders = {wording_key(w): t for t in groups for w in t.wordings}
+    for template in groups:
+        usage = survey.usage.get(template.id, {}).get(template.text)
+        if template.retired or usage is None or not usage.rewrites:
+            continue
+        ((wording, times),) = usage.rewrites.most_common(1)
+        is_usual = times >= _FEWEST_REWRITES and 2 * times > usage.retrieved
+        if is_usual and _is_fit(wording) and holders.get(wording_key(wording)) in (None, template):
+            studies = tuple(survey.offering(template.id))
+            yield Suggestion(
+                Kind.REWRITE, ((wording, times),), studies, template, None, usage.retrieved
+            )
+
+
+def _duplicates(groups: list[Template], survey: Survey) -> Iterator[Suggestion]:
+    """Each goes into its elder in the library, which models are likelier to know."""
+    eldest: dict[frozenset[Meaning], Template] = {}
+    for template in groups:
+        if template.retired:
+            continue
+        meanings = frozenset(survey.language.read(f).meaning for f in fillings(template.wording))
+        elder = eldest.setdefault(meanings, template)
+        if elder is not template and all(meanings):
+            wordings = tuple((w, survey.frequency(w)) for w in template.wordings)
+            studies = tuple(dict.fromkeys(s for m in meanings for s in survey.saying(m)))
+            yield Suggestion(Kind.DUPLICATE, wordings, studies, elder, template)
+
+
+def _from_sentences(
+    groups: list[Template], survey: Survey, threshold: int, known: Set[str], rejected: Set[str]
+) -> Iterator[Suggestion]:
+    language = survey.language
+    covered = {meaning for template in groups for meaning in meanings_of(template, language)}
+    led_by = {language.read(t.text).meaning: t for t in reversed(groups) if not t.retired}
+    for group in survey.tally.groups(threshold):
+        studies = tuple(survey.saying(group.meaning))
+        if template := led_by.get(group.meaning):
+            wordings = [
+                (wording, count)
+                for wording, count in _unknown(group, known, threshold)
+                if _key(Kind.WORDINGS, template.id, wording_key(wording)) not in rejected
+            ]
+            if wordings:
+                yield Suggestion(Kind.WORDINGS, tuple(wordings), studies, template)
+        elif group.meaning not in covered and (wordings := _unknown(group, known, 1)):
+            if rejected.isdisjoint(_key(Kind.NEW, "", wording_key(w)) for w, _ in group.wordings):
+                others = [(w, count) for w, count in wordings[1:] if count >= _FEWEST_FOR_A_VARIANT]
+                yield Suggestion(Kind.NEW, (wordings[0], *others), studies)
+
+
+def _unknown(group: Group, known: Set[str], fewest: int) -> list[tuple[str, int]]:
+    return [
+        (wording, count)
+        for wording, count in group.wordings
+        if count >= fewest and wording_key(wording) not in known and _is_fit(wording)
+    ]
+
+
+def _is_fit(wording: str) -> bool:
+    too_long = len(wording) > LONGEST_WORDING
+    return not (too_long or has_broken_field(wording) or has_identifier(wording))
+
+
+def _key(kind: Kind, *parts: str) -> str:
+    return "\t".join((kind, *parts))
+
+
+def _named(suggestions: Sequence[Suggestion]) -> str:
+    if len(suggestions) == 1:
+        return f"the suggestion {quoted(suggestions[0].text)}"
+    return f"{len(suggestions)} suggestions"

@@ -1,0 +1,55 @@
+"""What signed reports say about templates. Reports are only ever added, so each is read once."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+
+from hrgr_core.drafts import Draft
+from hrgr_core.provenance import SourcedText
+from hrgr_core.templates.fields import fillings
+from hrgr_core.templates.library import Template
+from hrgr_core.templates.mining import SentenceTally
+from hrgr_core.templates.usage import Usage, outcomes
+from hrgr_core.templates.wordings import wording_key
+from hrgr_core.text.language import Language
+from hrgr_core.text.reading import Meaning
+
+
+class Survey:
+    def __init__(self, language: Language) -> None:
+        self.language = language
+        self.reports = 0
+        self.tally = SentenceTally(language)
+        self.usage: defaultdict[str, defaultdict[str, Usage]] = defaultdict(
+            lambda: defaultdict(Usage)
+        )
+        """By template id, then by the text in which it was offered."""
+        self._wordings: Counter[str] = Counter()
+        self._saying: defaultdict[Meaning, list[int]] = defaultdict(list)
+        self._offering: defaultdict[str, list[int]] = defaultdict(list)
+
+    def add(self, study: int, findings: SourcedText, drafts: Mapping[int | None, Draft]) -> None:
+        self.reports += 1
+        counted = self.tally.add(findings.text)
+        self._wordings.update({wording_key(sentence) for sentence, _ in counted})
+        for meaning in {meaning for _, meaning in counted}:
+            self._saying[meaning].append(study)
+        for outcome in outcomes(drafts, findings, self.language):
+            self.usage[outcome.template][outcome.offered].count(outcome)
+            self._offering[outcome.template].append(study)
+
+    def frequency(self, wording: str) -> int:
+        """The number of reports that hold the wording, however its fields were chosen."""
+        sentences = {wording_key(self.language.tidy(filling)) for filling in fillings(wording)}
+        return sum(self._wordings[sentence] for sentence in sentences)
+
+    def saying(self, meaning: Meaning) -> list[int]:
+        return self._saying.get(meaning, [])
+
+    def offering(self, template_id: str) -> list[int]:
+        """The studies whose draft held the template."""
+        return self._offering.get(template_id, [])
+
+
+def meanings_of(template: Template, language: Language) -> set[Meaning]:
+    """Everything that the group's wordings can be made to say."""
+    return {language.read(f).meaning for wording in template.wordings for f in fillings(wording)}

@@ -1,0 +1,46 @@
+"""What a wording and a shortcut may be, and when two wordings are the same."""
+
+import unicodedata
+
+from hrgr_core.errors import HrgrError
+from hrgr_core.templates.fields import has_broken_field
+
+LONGEST_WORDING = 2000
+LONGEST_SHORTCUT = 32
+CLOSING_MARKS = ".!?。！？；"
+_QUOTED_LENGTH = 90
+
+
+def clean_wording(text: str) -> str:
+    """One line of plain text, otherwise as it was typed."""
+    wording = _one_line(text)
+    if not any(character.isalnum() for character in wording):
+        raise HrgrError("A wording needs at least one word.")
+    if len(wording) > LONGEST_WORDING:
+        raise HrgrError(f"A wording can have {LONGEST_WORDING} characters at most.")
+    if has_broken_field(wording):
+        raise HrgrError("A field is not complete; write it as [left|right] or [# mm].")
+    return wording
+
+
+def clean_shortcut(text: str) -> str:
+    shortcut = _one_line(text)
+    if " " in shortcut or len(shortcut) > LONGEST_SHORTCUT:
+        raise HrgrError(f"A shortcut is one word of {LONGEST_SHORTCUT} characters at most.")
+    return shortcut
+
+
+def wording_key(wording: str) -> str:
+    """Equal for wordings that differ only in letter case, spacing or the closing mark."""
+    return " ".join(wording.casefold().split()).rstrip(CLOSING_MARKS + " ")
+
+
+def quoted(wording: str) -> str:
+    shown = wording if len(wording) <= _QUOTED_LENGTH else wording[: _QUOTED_LENGTH - 1] + "…"
+    return f"“{shown}”"
+
+
+def _one_line(text: str) -> str:
+    # Control and zero-width characters come along with pasted text, and cannot be seen.
+    visible = (c for c in text if c.isspace() or unicodedata.category(c) not in ("Cc", "Cf", "Cs"))
+    return unicodedata.normalize("NFC", " ".join("".join(visible).split()))
