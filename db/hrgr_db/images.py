@@ -16,9 +16,9 @@ _HANGING_ORDER = (View.FRONTAL, View.LATERAL, View.UNKNOWN)
 
 def add(tx: Transaction, study_id: int, instance: Instance) -> None:
     tx.add(ImageRow(study_id=study_id, **asdict(instance)))
-    if instance.path is not None:
-        arrival = update(StudyRow).values(image_revision=StudyRow.image_revision + 1)
-        tx.execute(arrival.filter_by(id=study_id))
+    revision = StudyRow.image_revision + int(instance.path is not None)
+    arrival = update(StudyRow).values(image_revision=revision, is_rated=False, abnormality=None)
+    tx.execute(arrival.filter_by(id=study_id))
 
 
 def forget_unreadable(tx: Transaction, image_id: int) -> None:

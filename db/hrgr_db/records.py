@@ -1,7 +1,7 @@
 """What the queries take and return: frozen values, never rows."""
 
 from dataclasses import dataclass
-from datetime import date, time
+from datetime import date, datetime, time
 from enum import StrEnum
 
 from hrgr_core.imaging.views import View
@@ -89,6 +89,8 @@ class Study:
     """Rises whenever the report is saved or signed."""
     has_late_view: bool
     """A view arrived after the report was begun, or after it was signed."""
+    is_urgent: bool
+    """By its header, or marked by hand."""
 
 
 @dataclass(frozen=True)
@@ -125,3 +127,9 @@ class WorklistEntry:
     views: tuple[View, ...]
     needs_attention: bool
     """It has a conflict, a missing view or a late one."""
+    received_at: datetime
+    is_parked: bool
+    is_rated: bool
+    """The model has had its turn with the study's present views."""
+    abnormality: float | None
+    """None until it is rated, and where the model declined or could not see every view."""

@@ -2,26 +2,30 @@
 
 import unicodedata
 from dataclasses import asdict, fields
+from typing import Any
 
-from sqlalchemy import select
+from sqlalchemy import delete, select, update
 
 from hrgr_db import patients
+from hrgr_db.columns import now
 from hrgr_db.database import Transaction
 from hrgr_db.records import Exam, Patient, Study, StudyKind
-from hrgr_db.tables.studies import ImageRow, StudyRow
+from hrgr_db.tables.studies import ImageRow, PatientRow, StudyRow
 
 
 def add(tx: Transaction, patient: Patient, exam: Exam) -> Study:
-    who = patient.identity
-    # A DICOM UID is left out: it holds nearly every short number that one might search for.
-    label = "" if exam.kind is StudyKind.DICOM else exam.uid
-    # The name also goes in without its gaps, as Chinese and Japanese names are typed.
-    unspaced = "".join(character for character in who.name if character not in " ,^")
-    searched = (who.name, unspaced, who.patient_id, exam.accession, label)
-    row = StudyRow(patient_id=patient.id, search_text=fold(" ".join(searched)), **asdict(exam))
+    row = StudyRow(**_description(patient, exam))
     tx.add(row)
     tx.flush()
     return from_row(row)
+
+
+def respell(tx: Transaction, study: Study, patient: Patient, exam: Exam) -> None:
+    """The same files, read in another character set. A patient left without studies goes."""
+    values = _description(patient, exam)
+    tx.execute(update(StudyRow).filter_by(id=study.id).values(**values, triaged_at=now()))
+    if not tx.scalar(select(StudyRow.id).filter_by(patient_id=study.patient.id).limit(1)):
+        tx.execute(delete(PatientRow).filter_by(id=study.patient.id))
 
 
 def get(tx: Transaction, study_id: int) -> Study:
@@ -41,6 +45,8 @@ def with_pixels(tx: Transaction, pixel_hash: str) -> list[Study]:
 
 def fold(text: str) -> str:
     """Without case, accents or width, which databases do not ignore alike."""
+    if text.isascii():
+        return text.lower()
     decomposed = unicodedata.normalize("NFKD", text.casefold())
     return "".join(character for character in decomposed if not unicodedata.combining(character))
 
@@ -54,4 +60,15 @@ def from_row(row: StudyRow) -> Study:
         image_revision=row.image_revision,
         report_revision=row.report_revision,
         has_late_view=row.reported_image_revision not in (None, row.image_revision),
+        is_urgent=row.urgent,
     )
+
+
+def _description(patient: Patient, exam: Exam) -> dict[str, Any]:
+    who = patient.identity
+    # A DICOM UID is left out: it holds nearly every short number that one might search for.
+    label = "" if exam.kind is StudyKind.DICOM else exam.uid
+    # The name also goes in without its gaps, as Chinese and Japanese names are typed.
+    unspaced = "".join(character for character in who.name if character not in " ,^")
+    searched = (who.name, unspaced, who.patient_id, exam.accession, label)
+    return {"patient_id": patient.id, "search_text": fold(" ".join(searched)), **asdict(exam)}

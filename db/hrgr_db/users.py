@@ -14,6 +14,10 @@ def of_account(tx: Transaction, account: str) -> list[User]:
     return [_user(row) for row in tx.scalars(query)]
 
 
+def everyone(tx: Transaction) -> list[User]:
+    return [_user(row) for row in tx.scalars(select(UserRow).order_by(UserRow.name))]
+
+
 def choose(tx: Transaction, account: str, name: str) -> User:
     """Adds the user if the name is new to the account."""
     row = tx.scalar(select(UserRow).filter_by(account=account, name=name))

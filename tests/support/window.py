@@ -6,14 +6,17 @@ from PySide6.QtWidgets import QApplication
 
 from hrgr_app.ui.main_window import MainWindow
 from hrgr_app.ui.report.document import qt_length
+from hrgr_app.workflows.settings import PREPARE_DRAFTS
 
 PATIENCE_MS = 120_000  # The real model can be slow to start on a busy machine.
 
 
 class Desk:
-    def __init__(self, qtbot, workspace, paths=()):
+    def __init__(self, qtbot, workspace, paths=(), *, prepares=False):
+        """Unless it `prepares`, a study is drafted only when it is opened."""
         self.qtbot = qtbot
         self.window = MainWindow(workspace)
+        self.window.background.settings.set(PREPARE_DRAFTS, prepares)
         self.reading = self.window.reading
         self.session = self.reading.session
         self.panel = self.reading.panel

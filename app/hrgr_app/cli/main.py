@@ -11,6 +11,7 @@ from hrgr_app.cli.evaluate import evaluate
 from hrgr_app.cli.label import label
 from hrgr_app.cli.render import render
 from hrgr_app.cli.studies import import_, list_
+from hrgr_app.cli.templates import templates_app
 from hrgr_app.cli.train import train
 from hrgr_app.cli.window import open_
 from hrgr_app.workflows.failures import describe_failure
@@ -26,6 +27,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "train": train,
     "evaluate": evaluate,
 }
+GROUPS = {"templates": templates_app}
 
 app = typer.Typer(
     help="Chest X-ray reporting with drafts from HRGR-Agent. `hrgr [PATH...]` opens the window.",
@@ -37,6 +39,8 @@ app = typer.Typer(
 )
 for _name, _command in COMMANDS.items():
     app.command(_name)(_command)
+for _name, _group in GROUPS.items():
+    app.add_typer(_group, name=_name)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -54,8 +58,9 @@ def _command_first(arguments: Sequence[str]) -> list[str]:
     at = 0
     if given and given[0].startswith("--workspace"):
         at = 1 if "=" in given[0] else 2
-    if len(given) > at and given[at] in COMMANDS:
-        return [given[at], *given[:at], *given[at + 1 :]]
+    if len(given) > at and (given[at] in COMMANDS or given[at] in GROUPS):
+        end = at + (2 if given[at] in GROUPS else 1)
+        return [*given[at:end], *given[:at], *given[end:]]
     return given if given[:1] in (["-h"], ["--help"]) else ["open", *given]
 
 

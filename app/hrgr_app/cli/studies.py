@@ -71,6 +71,8 @@ def _json_line(entry: "WorklistEntry") -> str:
         "patient_name": patient.name,
         "views": entry.views,
         "status": entry.study.status,
+        "urgent": entry.study.is_urgent,
+        "parked": entry.is_parked,
         "needs_attention": entry.needs_attention,
     }
     return json.dumps(fields, ensure_ascii=False)

@@ -9,7 +9,8 @@ from hrgr_app.jobs.settings import Settings
 from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.workflows.models import active_model
 from hrgr_app.workflows.worklist import change_mark
-from hrgr_app.workflows.workspace import Workspace
+from hrgr_app.workflows.workspace import Round, Workspace
+from hrgr_db.worklist_query import WorklistQuery
 
 _LOOK_EVERY_MS = 2000
 
@@ -17,17 +18,26 @@ _LOOK_EVERY_MS = 2000
 class Background(QObject):
     workspace_changed = Signal()
     """Something was imported, saved or signed, by this window or by another program."""
+    query_changed = Signal()
+    """The worklist has other filters or another order, so another study may come next."""
 
     def __init__(self, workspace: Workspace, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.workspace = workspace
+        workspace.round = Round()
         self.database = TaskQueue("database", self)
         self.settings = Settings(workspace, self.database, self)
-        self.decoder = TaskQueue("decoder", self)
         # An import can take minutes, and saves must not wait behind it.
         self.importer = TaskQueue("importer", self)
+        # Nor behind a search of every report.
+        self.lister = TaskQueue("lister", self)
+        self.prefetcher = TaskQueue("prefetcher", self)
+        self.decoder = TaskQueue("decoder", self)
         command = worker_command(active_model(workspace.folder), workspace.cache)
         self.model = ModelProcess(command, self)
+        self.spare_model = ModelProcess(command, self, yields=True)
+        """Drafts the studies that wait, so that the open one never queues behind them."""
+        self.model.templates_changed.connect(self.spare_model.use_templates)
         self.closing = Event()
         self._mark: object = None
         self._timer = QTimer(self, interval=_LOOK_EVERY_MS)
@@ -37,11 +47,16 @@ class Background(QObject):
     def look_for_changes(self) -> None:
         self.database.submit(lambda: change_mark(self.workspace), self._compare)
 
+    def follow(self, query: WorklistQuery) -> None:
+        self.workspace.round = Round(query)
+        self.query_changed.emit()
+
     def close(self) -> None:
         self.closing.set()
         self._timer.stop()
         self.model.stop()
-        for queue in (self.importer, self.decoder, self.database):
+        self.spare_model.stop()
+        for queue in (self.importer, self.prefetcher, self.decoder, self.lister, self.database):
             queue.close()
 
     def _compare(self, mark: object) -> None:

@@ -6,8 +6,9 @@ from enum import Enum, auto
 from itertools import count
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QProcess, QTimer, Signal
+from PySide6.QtCore import QObject, QProcess, QProcessEnvironment, QTimer, Signal
 
+from hrgr_app.jobs.priority import lower_priority
 from hrgr_app.jobs.questions import Question, Questions
 from hrgr_core.drafts import Draft, EvidenceMap
 from hrgr_core.ml import protocol
@@ -37,7 +38,10 @@ class ModelProcess(QObject):
     state_changed = Signal()
     templates_changed = Signal(object)
 
-    def __init__(self, command: Sequence[str], parent: QObject | None = None) -> None:
+    def __init__(
+        self, command: Sequence[str], parent: QObject | None = None, *, yields: bool = False
+    ) -> None:
+        """A process that `yields` runs on one thread, and only on time that nothing else wants."""
         super().__init__(parent)
         self.state = ModelState.STOPPED
         self.version = ""
@@ -56,6 +60,11 @@ class ModelProcess(QObject):
         self._process.readyReadStandardOutput.connect(self._read_replies)
         self._process.finished.connect(self._on_exit)
         self._process.errorOccurred.connect(self._on_error)
+        if yields:
+            environment = QProcessEnvironment.systemEnvironment()
+            environment.insert("OMP_NUM_THREADS", "1")
+            self._process.setProcessEnvironment(environment)
+            self._process.started.connect(lambda: lower_priority(self.process_id))
         self._watchdog = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
         self._watchdog.timeout.connect(self._process.kill)
 
@@ -65,6 +74,7 @@ class ModelProcess(QObject):
 
     def start(self) -> None:
         if self.state in (ModelState.STOPPED, ModelState.FAILED):
+            self._end(self.state)  # One that was put to rest may not have gone yet.
             self._launch(ModelState.STARTING)
 
     def ask(
@@ -103,6 +113,12 @@ class ModelProcess(QObject):
     def cancel(self) -> None:
         """Forgets the draft that was asked for."""
         self._questions.drop(protocol.DraftRequest)
+
+    def rest(self) -> None:
+        """Ends an idle process without waiting for it. The next question starts another."""
+        self._set_state(ModelState.STOPPED)
+        self._watchdog.stop()
+        self._process.kill()
 
     def stop(self) -> None:
         self._questions = Questions()
@@ -181,5 +197,6 @@ class ModelProcess(QObject):
         self._questions.fail_all(message)
 
     def _set_state(self, state: ModelState) -> None:
-        self.state = state
-        self.state_changed.emit()
+        if state is not self.state or state is ModelState.RESTARTING:
+            self.state = state
+            self.state_changed.emit()

@@ -63,6 +63,10 @@ class Actions(QObject):
         action.enabledChanged.connect(button.setEnabled)
         button.setEnabled(action.isEnabled())
 
+    def share(self, widget: QWidget, command_ids: Iterable[str]) -> None:
+        """The commands' keys also work while the widget is a window of its own."""
+        widget.addActions([self[command_id] for command_id in command_ids])
+
     def update_enabled(self) -> None:
         for widget, menu in self.menus.items():
             widget.menuAction().setVisible(menu.is_live)

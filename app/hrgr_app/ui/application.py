@@ -33,8 +33,7 @@ def create_application(on_fatal: Callable[[str], NoReturn]) -> QApplication:
 
 def run_window(application: QApplication, workspace: Workspace, paths: list[Path]) -> None:
     window = MainWindow(workspace)
-    window.setGeometry(window.screen().availableGeometry())
-    window.showMaximized()
+    window.layout_memory.show_window()
     window.start(paths)
     # Ctrl+C in the terminal, or a logout, closes the window as its own button does: saving first.
     for request in (signal.SIGINT, signal.SIGTERM):

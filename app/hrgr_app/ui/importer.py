@@ -14,7 +14,9 @@ from hrgr_app.ui.notices import Level, Notice, NoticeList
 from hrgr_app.workflows.failures import describe_failure
 from hrgr_app.workflows.folders import MOST_PICTURES_IN_A_STUDY
 from hrgr_app.workflows.importing.paths import import_paths, picture_paths
+from hrgr_app.workflows.importing.rereading import reread_names
 from hrgr_app.workflows.importing.result import ImportResult
+from hrgr_app.workflows.settings import FALLBACK_ENCODING
 from hrgr_core.errors import HrgrError
 from hrgr_core.imaging.sample import sample_study
 
@@ -27,6 +29,8 @@ class Importer(QObject):
     """A `Progress`, sent from the importer's thread."""
     finished = Signal(object)
     """An `ImportResult`; an empty one where the import failed."""
+    reread = Signal(int)
+    """How many studies read differently in the fallback character set that was just chosen."""
 
     def __init__(self, background: Background, notices: NoticeList, window: QWidget) -> None:
         super().__init__(window)
@@ -35,6 +39,7 @@ class Importer(QObject):
         self._window = window
         self._stop = Event()
         self._problems: list[str] = []
+        background.settings.changed.connect(self._on_setting_changed)
 
     def choose_files(self) -> None:
         names, _ = QFileDialog.getOpenFileNames(self._window, self.tr("Import files"))
@@ -86,6 +91,20 @@ class Importer(QObject):
         """Stops the imports started so far, and keeps what they have brought in."""
         self._stop.set()
         self._stop = Event()
+
+    def _on_setting_changed(self, name: str) -> None:
+        background = self._background
+        if name == FALLBACK_ENCODING.name:
+            reread = partial(reread_names, background.workspace, background.closing.is_set)
+            # Behind the task that stores the setting.
+            background.database.submit(
+                lambda: None,
+                lambda _: background.importer.submit(reread, self._on_reread, self._on_failed),
+            )
+
+    def _on_reread(self, changed: int) -> None:
+        self._background.look_for_changes()
+        self.reread.emit(changed)
 
     def _on_done(self, result: ImportResult) -> None:
         problems = [self.tr("Left out {}").format(error) for error in result.left_out]

@@ -1,27 +1,25 @@
-"""The window: the worklist beside the open study."""
+"""The window: its parts, and what joins them."""
 
 from pathlib import Path
 
 from PySide6.QtCore import QMimeData, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
-from PySide6.QtWidgets import (
-    QMainWindow,
-    QMessageBox,
-    QSplitter,
-    QStackedWidget,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QMainWindow, QVBoxLayout, QWidget
 
 from hrgr_app.jobs.background import Background
+from hrgr_app.jobs.preparer import Preparer
 from hrgr_app.ui.empty_state import EmptyState
 from hrgr_app.ui.importer import Importer
+from hrgr_app.ui.layout_memory import LayoutMemory
 from hrgr_app.ui.menus import Menus
 from hrgr_app.ui.notices import Level, Notice, NoticeList
+from hrgr_app.ui.pages import Pages
+from hrgr_app.ui.quitting import Quitting
 from hrgr_app.ui.reader import Reader
 from hrgr_app.ui.reading.view import ReadingView
 from hrgr_app.ui.status_bar import StatusBar
 from hrgr_app.ui.templates.store import TemplateStore
+from hrgr_app.ui.templates.view import TemplatesView
 from hrgr_app.ui.theme import icon
 from hrgr_app.ui.top_bar import TopBar
 from hrgr_app.ui.worklist.panel import WorklistPanel
@@ -47,13 +45,19 @@ class MainWindow(QMainWindow):
         self.reading = ReadingView(self.background, self.reader, self.templates)
         self.empty_state = EmptyState()
         self.status = StatusBar(self.background.model, self.importer)
-        menus = Menus(self, self.importer, self.reader, self.worklist, self.reading)
-        self.commands = menus.actions
-        self.top_bar = TopBar(self.reader, menus.bar)
-        self._pages = QStackedWidget()
-        self._may_lose_text = False
+        self.templates_view = TemplatesView(self.background, self.templates, self.reader)
+        settings = self.background.settings
+        self.pages = Pages(
+            settings, self.worklist, self.empty_state, self.reading, self.templates_view
+        )
+        self.preparer = Preparer(self.background)
+        self.menus = Menus(self)
+        self.commands = self.menus.actions
+        self.top_bar = TopBar(self.reader, self.menus.bar, self.commands)
+        self._quitting = Quitting(self, self.reading)
         self._awaiting_import = QTimer(self, singleShot=True, interval=_AWAIT_IMPORT_MS)
         self._lay_out()
+        self.layout_memory = LayoutMemory(self, settings)
         self._connect()
         self.commands.update_enabled()
 
@@ -78,29 +82,20 @@ class MainWindow(QMainWindow):
         self.importer.offer(_local_paths(event.mimeData()))
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        self.reading.panel.form.commit_composition()
-        autosave = self.reading.session.autosave
-        if autosave.is_idle or self._may_lose_text:
+        if self._quitting.may_close():
+            self.layout_memory.store()
             self.background.close()
         else:
             event.ignore()
-            autosave.flush(lambda is_saved: self.close() if is_saved else self._ask_to_lose_text())
 
     def _lay_out(self) -> None:
-        self._pages.addWidget(self.empty_state)
-        self._pages.addWidget(self.reading)
-        sides = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False, handleWidth=1)
-        sides.addWidget(self.worklist)
-        sides.addWidget(self._pages)
-        sides.setSizes([250, 1100])
-        sides.setStretchFactor(1, 1)
         self.notices.setContentsMargins(6, 6, 6, 6)
         centre = QWidget()
         column = QVBoxLayout(centre)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
         column.addWidget(self.notices)
-        column.addWidget(sides, 1)
+        column.addWidget(self.pages, 1)
         self.setCentralWidget(centre)
         self.setMenuWidget(self.top_bar)
         self.setStatusBar(self.status)
@@ -114,6 +109,8 @@ class MainWindow(QMainWindow):
         key = self.commands["sign"].shortcut().toString(QKeySequence.SequenceFormat.NativeText)
         sign_button.setText(self.tr("Sign ({})").format(key))
         self.worklist.study_chosen.connect(session.open)
+        self.templates_view.study_chosen.connect(self._open_from_templates)
+        self.pages.turned.connect(self.commands.update_enabled)
         self.worklist.model.loaded.connect(self._describe_emptiness)
         session.opened.connect(self._on_opened)
         session.autosave.saved.connect(self.background.look_for_changes)
@@ -125,13 +122,23 @@ class MainWindow(QMainWindow):
         self.importer.finished.connect(self._on_imported)
         for moved_on in (session.opened, self.reading.panel.form.edited):
             moved_on.connect(self._awaiting_import.stop)
-        self.background.database.failed.connect(self._on_database_failed)
+        for queue in (self.background.database, self.background.lister):
+            queue.failed.connect(self._on_database_failed)
+        self.reader.changed.connect(self.worklist.filters.read_signers)
+        self.importer.reread.connect(self._on_reread)
 
     def _on_opened(self) -> None:
         if case := self.reading.session.case:
-            self._pages.setCurrentWidget(self.reading)
-            self.worklist.show_open(case.study.id)
-            self.reading.panel.form.findings.setFocus()
+            self.pages.show_open_study()
+            self.worklist.table.show_open(case.study.id)
+            self.preparer.follow(case.study.id)
+
+    def _open_from_templates(self, study_id: int) -> None:
+        self.reading.session.open(study_id)
+        self.pages.show_reading()
+
+    def _on_reread(self, changed: int) -> None:
+        self.status.tell(self.tr("Studies whose names were read anew: {}.").format(changed))
 
     def _on_signed(self) -> None:
         self.status.tell(self.tr("Signed: {}.").format(self.reading.banner.name.text()))
@@ -151,22 +158,7 @@ class MainWindow(QMainWindow):
 
     def _describe_emptiness(self) -> None:
         model = self.worklist.model
-        self.empty_state.describe(has_studies=bool(model.rowCount() or model.search))
-
-    def _ask_to_lose_text(self) -> None:
-        question = self.tr(
-            "The report is not saved. If you quit now, your latest changes are lost."
-        )
-        box = QMessageBox(QMessageBox.Icon.Warning, self.tr("Not saved"), question, parent=self)
-        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        box.setDefaultButton(box.addButton(self.tr("Stay"), QMessageBox.ButtonRole.RejectRole))
-        leave = box.addButton(self.tr("Quit anyway"), QMessageBox.ButtonRole.DestructiveRole)
-        leave.clicked.connect(self._quit_anyway, Qt.ConnectionType.QueuedConnection)
-        box.open()
-
-    def _quit_anyway(self) -> None:
-        self._may_lose_text = True
-        self.close()
+        self.empty_state.describe(has_studies=bool(model.rowCount() or model.query.is_narrowed))
 
 
 def _local_paths(dropped: QMimeData) -> list[Path]:

@@ -1,41 +1,59 @@
 """The window's commands, menu by menu."""
 
 from importlib.metadata import version
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QMainWindow, QMenuBar, QMessageBox, QTextEdit
+from PySide6.QtWidgets import QMenuBar, QMessageBox, QTextEdit
 
 from hrgr_app.ui.actions import Actions, Command
-from hrgr_app.ui.importer import Importer
-from hrgr_app.ui.reader import Reader
-from hrgr_app.ui.reading.view import ReadingView
-from hrgr_app.ui.worklist.panel import WorklistPanel
+from hrgr_app.ui.help_sheet import HelpSheet, KeyGroup, menu_keys, native
+from hrgr_app.ui.settings_dialog import SettingsDialog
+from hrgr_app.ui.viewer.actions import ACTIONS
+from hrgr_app.ui.worklist.commands import StudyCommands
+
+if TYPE_CHECKING:
+    from hrgr_app.ui.main_window import MainWindow
 
 _Key = QKeySequence.StandardKey
 
 
 class Menus(QObject):
-    def __init__(
-        self,
-        window: QMainWindow,
-        importer: Importer,
-        reader: Reader,
-        worklist: WorklistPanel,
-        reading: ReadingView,
-    ) -> None:
+    def __init__(self, window: "MainWindow") -> None:
         super().__init__(window)
         self._window = window
         self.bar = QMenuBar()
         self.actions = Actions(self.bar, window)
-        self.actions.add_menu(self.tr("&File"), self._file(importer, reader))
-        self.actions.add_menu(self.tr("&Edit"), self._edit())
-        self.actions.add_menu(self.tr("&Study"), self._study(worklist, reading))
-        self.actions.add_menu(self.tr("&Report"), reading.commands())
-        self.actions.add_menu(self.tr("&Images"), reading.image_tools.commands())
-        self.actions.add_menu(self.tr("&Help"), [Command("about", self.tr("&About"), self._about)])
+        pages, reading, add = window.pages, window.reading, self.actions.add_menu
+        study = StudyCommands(pages, window.worklist, reading.session)
+        add(self.tr("&File"), self._file())
+        add(self.tr("&Edit"), self._edit(), pages.reading_page)
+        add(self.tr("&View"), [*pages.commands(), self._reset_layout()])
+        add(self.tr("&Study"), study.commands(), pages.reading_page)
+        add(self.tr("&Report"), reading.commands(), pages.reading_page)
+        add(self.tr("&Images"), reading.image_tools.commands(), pages.reading_page)
+        add(self.tr("&Templates"), pages.templates_page.commands(), pages.templates_page)
+        add(self.tr("&Help"), self._help())
+        # The images can be in a window of their own, from which there must be a way back.
+        ways_out = ("focus_worklist", "focus_report", "next_pane", "previous_pane", "next", "keys")
+        self.actions.share(reading.viewer.room, ways_out)
 
-    def _file(self, importer: Importer, reader: Reader) -> list[Command]:
+    def key_groups(self) -> list[KeyGroup]:
+        in_list = (
+            (native("Up", "Down"), self.tr("Move through the studies")),
+            (native("Return"), self.tr("Open the study; from the search box, go to the results")),
+            (native("Esc"), self.tr("Clear the search")),
+        )
+        on_images = tuple((each.keys, each.title) for each in ACTIONS if each.shortcut)
+        return [
+            *menu_keys(self.actions.menus.values()),
+            KeyGroup(self.tr("In the worklist"), in_list),
+            KeyGroup(self.tr("On the images"), on_images),
+        ]
+
+    def _file(self) -> list[Command]:
+        window, importer = self._window, self._window.importer
         return [
             Command("import_files", self.tr("&Import files…"), importer.choose_files, ("Ctrl+O",)),
             Command(
@@ -45,20 +63,28 @@ class Menus(QObject):
                 ("Ctrl+Shift+O",),
             ),
             Command("sample", self.tr("Open the &sample study"), importer.import_sample),
-            Command("switch_user", self.tr("Switch &user…"), reader.ask, starts_group=True),
-            Command("quit", self.tr("&Quit"), self._window.close, ("Ctrl+Q",), starts_group=True),
+            Command("switch_user", self.tr("Switch &user…"), window.reader.ask, starts_group=True),
+            Command(
+                "settings",
+                self.tr("Se&ttings…"),
+                lambda: SettingsDialog(window.background.settings, window).open(),
+                ("Ctrl+,",),
+            ),
+            Command("quit", self.tr("&Quit"), window.close, ("Ctrl+Q",), starts_group=True),
         ]
 
     def _edit(self) -> list[Command]:
         """A text field that has the focus takes these keys first; the menu is for the mouse."""
 
         def on_editor(name: str, title: str, key: _Key, *, starts_group: bool = False) -> Command:
-            def run() -> None:
+            def is_possible() -> bool:
                 editor = self._window.focusWidget()
-                if isinstance(editor, QTextEdit) and (name == "copy" or not editor.isReadOnly()):
-                    getattr(editor, name)()
+                return isinstance(editor, QTextEdit) and (name == "copy" or not editor.isReadOnly())
 
-            return Command(name, title, run, (key,), starts_group=starts_group)
+            def run() -> None:
+                getattr(self._window.focusWidget(), name)()
+
+            return Command(name, title, run, (key,), is_possible, starts_group)
 
         return [
             on_editor("undo", self.tr("&Undo"), _Key.Undo),
@@ -68,11 +94,17 @@ class Menus(QObject):
             on_editor("paste", self.tr("&Paste"), _Key.Paste),
         ]
 
-    def _study(self, worklist: WorklistPanel, reading: ReadingView) -> list[Command]:
-        session = reading.session
+    def _reset_layout(self) -> Command:
+        title = self.tr("Reset the &dividers")
+        return Command("reset_layout", title, lambda: self._window.layout_memory.reset())
+
+    def _help(self) -> list[Command]:
+        def show_keys() -> None:
+            HelpSheet(self.key_groups(), self._window).open()
+
         return [
-            Command("search", self.tr("&Find a study"), worklist.focus_search, ("Ctrl+F",)),
-            Command("next", self.tr("&Next unread"), session.open_next_unread, ("Ctrl+N",)),
+            Command("keys", self.tr("&Keys"), show_keys, ("F1",)),
+            Command("about", self.tr("&About"), self._about),
         ]
 
     def _about(self) -> None:

@@ -1,9 +1,11 @@
 """A study in words, the same in the worklist and in the banner."""
 
+from datetime import timedelta
+
 from PySide6.QtCore import QObject
 
 from hrgr_core.imaging.views import View
-from hrgr_db.records import Status, Study, StudyKind
+from hrgr_db.records import Status, Study, StudyKind, WorklistEntry
 
 STATUS_LOOKS = {
     Status.UNREAD: ("mdi6.record", "info"),
@@ -12,6 +14,10 @@ STATUS_LOOKS = {
     Status.SIGNED: ("mdi6.check", "success"),
 }
 """An icon's name and a colour's."""
+
+
+def is_pressing(study: Study) -> bool:
+    return study.is_urgent and study.status is not Status.SIGNED
 
 
 class StudyWords(QObject):
@@ -32,6 +38,20 @@ class StudyWords(QObject):
             Status.PRELIMINARY: self.tr("Preliminary"),
             Status.SIGNED: self.tr("Signed"),
         }[status]
+
+    def entry_status(self, entry: WorklistEntry) -> str:
+        """A preliminary report that is parked is still preliminary to whoever has read it."""
+        if entry.is_parked and entry.study.status is Status.IN_PROGRESS:
+            return self.tr("Parked")
+        return self.status(entry.study.status)
+
+    def waited(self, time: timedelta) -> str:
+        minutes = max(time // timedelta(minutes=1), 0)
+        if minutes < 120:
+            return self.tr("{} min").format(minutes)
+        if time < timedelta(days=2):
+            return self.tr("{} h").format(minutes // 60)
+        return self.tr("{} d").format(time.days)
 
     def sex_and_age(self, study: Study) -> str:
         sexes = {"F": self.tr("Female"), "M": self.tr("Male"), "O": self.tr("Other")}

@@ -1,7 +1,9 @@
-"""The menus, and at their end who is reading."""
+"""The menus, the pages, and who is reading."""
 
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QMenuBar, QPushButton
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QMenuBar, QPushButton, QToolButton
 
+from hrgr_app.ui.actions import Actions
 from hrgr_app.ui.reader import Reader
 from hrgr_app.ui.theme import icon
 
@@ -9,7 +11,7 @@ from hrgr_app.ui.theme import icon
 class TopBar(QFrame):
     """Not a corner of the menu bar, which macOS moves out of the window."""
 
-    def __init__(self, reader: Reader, menu_bar: QMenuBar) -> None:
+    def __init__(self, reader: Reader, menu_bar: QMenuBar, commands: Actions) -> None:
         super().__init__()
         self.setObjectName("topBar")
         self._reader = reader
@@ -21,6 +23,12 @@ class TopBar(QFrame):
         row.setContentsMargins(0, 0, 6, 1)
         row.addWidget(menu_bar)
         row.addStretch()
+        for command_id in ("show_reading", "show_templates"):
+            tab = QToolButton()
+            tab.setDefaultAction(commands[command_id])
+            tab.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+            row.addWidget(tab)
+        row.addSpacing(18)
         row.addWidget(self.reader_button)
         reader.changed.connect(self._show_reader)
         self._show_reader()

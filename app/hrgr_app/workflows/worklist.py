@@ -3,16 +3,30 @@
 from collections.abc import Iterator
 
 from hrgr_app.workflows.workspace import Workspace
-from hrgr_db import worklist
-from hrgr_db.records import WorklistEntry
+from hrgr_db import search, users, worklist
+from hrgr_db.records import User, WorklistEntry
 from hrgr_db.worklist import WorklistPage
+from hrgr_db.worklist_query import WorklistQuery
 
 _BATCH = 500
 
 
-def worklist_page(workspace: Workspace, search: str, offset: int, limit: int) -> WorklistPage:
+def worklist_page(
+    workspace: Workspace, query: WorklistQuery, offset: int, limit: int
+) -> WorklistPage:
+    if query.search.strip() and query.searches_reports:
+        update_search_index(workspace)
     with workspace.db.read() as tx:
-        return worklist.page(tx, search, offset, limit)
+        return worklist.page(tx, query, offset, limit)
+
+
+def update_search_index(workspace: Workspace) -> None:
+    while True:
+        with workspace.db.read() as tx:
+            if not search.is_behind(tx):
+                return
+        with workspace.db.write() as tx:
+            search.index_more(tx)
 
 
 def all_studies(workspace: Workspace) -> Iterator[WorklistEntry]:
@@ -27,11 +41,33 @@ def all_studies(workspace: Workspace) -> Iterator[WorklistEntry]:
         last = batch[-1].study.id
 
 
-def next_unread(workspace: Workspace, after: int = 0) -> int | None:
+def all_readers(workspace: Workspace) -> list[User]:
     with workspace.db.read() as tx:
-        return worklist.next_unread(tx, after)
+        return users.everyone(tx)
+
+
+def next_unread(workspace: Workspace, after: int = 0) -> int | None:
+    """Leaves the study `after` for the highest unread one in the list that is still to be seen.
+
+    Not simply the row below: an urgent study can arrive above, and ratings reorder the rest.
+    """
+    study_id, workspace.round.passed = _next_in_round(workspace, after)
+    return study_id
+
+
+def upcoming_study(workspace: Workspace, after: int) -> int | None:
+    """What `next_unread` would give, without moving on."""
+    return _next_in_round(workspace, after)[0]
 
 
 def change_mark(workspace: Workspace) -> object:
     with workspace.db.read() as tx:
         return worklist.change_mark(tx)
+
+
+def _next_in_round(workspace: Workspace, after: int) -> tuple[int | None, frozenset[int]]:
+    query, passed = workspace.round.query, workspace.round.passed | {after}
+    with workspace.db.read() as tx:
+        if study_id := worklist.first_unread(tx, query, passed):
+            return study_id, passed
+        return worklist.first_unread(tx, query, {after}), frozenset()

@@ -1,5 +1,6 @@
 """The one folder that holds a site's studies and reports."""
 
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
@@ -8,12 +9,22 @@ from platformdirs import user_data_path
 from hrgr_core.errors import FileError
 from hrgr_db.database import Database
 from hrgr_db.records import Image
+from hrgr_db.worklist_query import WorklistQuery
 
 DATABASE_NAME = "hrgr.sqlite"
 
 
 def workspace_folder(chosen: Path | None) -> Path:
     return (chosen or user_data_path("hrgr", appauthor=False) / "workspace").expanduser().resolve()
+
+
+@dataclass
+class Round:
+    """One pass through the worklist, which "next unread" follows. It is never stored."""
+
+    query: WorklistQuery = field(default_factory=WorklistQuery)
+    passed: frozenset[int] = frozenset()
+    """Studies that the reader has moved on from. Those left unread return in the next round."""
 
 
 class Workspace:
@@ -30,6 +41,7 @@ class Workspace:
         self.db = Database(database)
         self.images = self._private_folder("images")
         self.cache = self._private_folder("cache")
+        self.round = Round()
 
     def image_file(self, image: Image) -> Path:
         if image.instance.path is None:

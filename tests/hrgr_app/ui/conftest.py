@@ -35,12 +35,12 @@ def open_desk(qtbot, theme, workspace, monkeypatch):
     """The real window on the test's workspace, with a scripted process in the model's place."""
     desks = []
 
-    def open_(behaviour="draft", reader="Reader One"):
+    def open_(behaviour="draft", reader="Reader One", **options):
         command = scripted_model.command(behaviour)
         monkeypatch.setattr(background, "worker_command", lambda model, cache: command)
         if reader:
             choose_user(workspace, reader)
-        desks.append(Desk(qtbot, workspace))
+        desks.append(Desk(qtbot, workspace, **options))
         return desks[-1]
 
     yield open_

@@ -123,8 +123,12 @@ def test_a_corrected_view_is_stored(desk, workspace):
     assert open_case(workspace, 1).images[0].instance.view is View.LATERAL
 
 
-def test_a_copy_that_was_changed_on_disk_is_not_shown(desk, workspace, monkeypatch):
+def test_a_copy_that_was_changed_on_disk_is_not_shown(add_study, open_desk, workspace, monkeypatch):
+    add_study(1)
+    add_study(2)
     write_dicom(workspace.image_file(open_case(workspace, 2).images[0]), phantom(seed=9))
+    desk = open_desk()
+    desk.wait_for_draft()
     shown = []
     monkeypatch.setattr(desk.reading.viewer, "show_views", shown.extend)
     desk.session.open(2)

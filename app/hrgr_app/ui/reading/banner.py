@@ -1,8 +1,9 @@
 """Whose images and report these are."""
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QVBoxLayout, QWidget
 
-from hrgr_app.ui.study_words import STATUS_LOOKS, StudyWords
+from hrgr_app.ui.study_words import STATUS_LOOKS, StudyWords, is_pressing
 from hrgr_app.ui.theme import icon
 from hrgr_app.ui.widgets import ElidedLabel, text_label
 from hrgr_db.records import Study
@@ -20,6 +21,8 @@ class Banner(QFrame):
         self._performed = _Fact(self.tr("Study date"))
         self._description = _Fact(self.tr("Exam"), keeps=0)
         self._accession = _Fact(self.tr("Accession"), keeps=10)
+        self.urgent = text_label(self.tr("URGENT"), "urgent")
+        self.urgent.hide()
         self._status_icon = QLabel()
         self.status = text_label(role="value")
 
@@ -34,6 +37,7 @@ class Banner(QFrame):
             row.addWidget(fact)
         status = QHBoxLayout()
         status.setSpacing(4)
+        status.addWidget(self.urgent, alignment=Qt.AlignmentFlag.AlignVCenter)
         status.addWidget(self._status_icon)
         status.addWidget(self.status)
         row.addLayout(status)
@@ -47,6 +51,7 @@ class Banner(QFrame):
         self._performed.show_value(self._words.performed(study))
         self._description.show_value(study.exam.description)
         self._accession.show_value(study.exam.accession)
+        self.urgent.setVisible(is_pressing(study))
         self._status_icon.setPixmap(icon(*STATUS_LOOKS[study.status]).pixmap(18, 18))
         self.status.setText(self._words.status(study.status))
 

@@ -1,18 +1,19 @@
 """Decoding the open study's images away from the window's thread, and handing them over."""
 
 from functools import partial
-from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
 from hrgr_app.jobs.background import Background
+from hrgr_app.jobs.prefetch import Prefetch
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.viewer.study_viewer import ShownView, StudyViewer
 from hrgr_app.workflows.failures import describe_failure
 from hrgr_app.workflows.reading import choose_view
+from hrgr_app.workflows.settings import FALLBACK_ENCODING
+from hrgr_app.workflows.stored_images import read_stored_image
 from hrgr_core.errors import FileError
 from hrgr_core.imaging.radiograph import Radiograph
-from hrgr_core.imaging.reading import read_image
 from hrgr_core.imaging.views import View
 from hrgr_db.records import Image, ViewBasis
 
@@ -35,6 +36,8 @@ class ImageFeed(QObject):
         self._missing: tuple[Image, ...] = ()
         self._decoded: dict[int, _Decoded | None] = {}
         """By image id; None until the decoder is done."""
+        self.prefetch = Prefetch(background, self)
+        background.settings.changed.connect(self._on_setting_changed)
         session.opened.connect(self._follow)
         session.updated.connect(self._follow)
         viewer.view_corrected.connect(self._on_view_corrected)
@@ -54,7 +57,11 @@ class ImageFeed(QObject):
         if case is None:
             return
         if case.study.id != self._study_id:
-            self._study_id, self._decoded = case.study.id, {}
+            ready = self.prefetch.take()
+            self._study_id = case.study.id
+            self._decoded = {
+                image.id: ready[image.id] for image in case.images if image.id in ready
+            }
             self._viewer.show_loading()
         elif (case.images, case.missing) == (self._images, self._missing):
             return
@@ -62,24 +69,30 @@ class ImageFeed(QObject):
         for image in case.images:
             if image.id not in self._decoded:
                 self._decoded[image.id] = None
-                self._background.decoder.submit(
-                    partial(self._decode, image, self._background.workspace.image_file(image)),
-                    partial(self._on_decoded, image),
-                    partial(self._on_failed, image),
-                )
+                self._ask_for(image)
         self._hang()
 
-    def _decode(self, image: Image, file: Path) -> _Decoded | None:
+    def _on_setting_changed(self, name: str) -> None:
+        if name == FALLBACK_ENCODING.name:
+            self.prefetch.take()
+            for image in self._images:
+                self._ask_for(image)
+
+    def _ask_for(self, image: Image) -> None:
+        self._background.decoder.submit(
+            partial(self._decode, image, self._background.settings.get(FALLBACK_ENCODING)),
+            partial(self._on_decoded, image),
+            partial(self._on_failed, image),
+        )
+
+    def _decode(self, image: Image, encoding: str) -> _Decoded | None:
         """On the decoder's thread."""
         if image.study_id != self._study_id or self._background.closing.is_set():
             return None
         try:
-            radiograph = read_image(file)
+            return read_stored_image(self._background.workspace, image, encoding)
         except FileError as error:
             return error.cause
-        if radiograph.pixel_hash != image.instance.pixel_hash:
-            return self.tr("the workspace's copy has changed since it was imported")
-        return radiograph
 
     def _on_decoded(self, image: Image, decoded: _Decoded | None) -> None:
         if decoded is not None and image.id in self._decoded:
@@ -90,11 +103,12 @@ class ImageFeed(QObject):
         self._on_decoded(image, describe_failure(error))
 
     def _hang(self) -> None:
-        if not self.is_complete:
+        if self._study_id is None or not self.is_complete:
             return
         views = [_shown(image, self._decoded[image.id]) for image in self._images]
         views += [_shown(image, image.instance.problem) for image in self._missing]
         self._viewer.show_views(views)
+        self.prefetch.begin_after(self._study_id)
         self.shown.emit()
 
     def _on_view_corrected(self, image_id: int, view: View) -> None:

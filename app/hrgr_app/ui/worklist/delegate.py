@@ -1,16 +1,24 @@
 """How a study looks in the worklist."""
 
+from datetime import UTC, datetime
+
 from PySide6.QtCore import QRect, Qt
-from PySide6.QtGui import QFont, QPainter
+from PySide6.QtGui import QFont, QFontMetrics, QPainter
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
-from hrgr_app.ui.study_words import STATUS_LOOKS, StudyWords
-from hrgr_app.ui.theme import colour, icon
+from hrgr_app.ui.study_words import STATUS_LOOKS, StudyWords, is_pressing
+from hrgr_app.ui.theme import colour, symbol
 from hrgr_app.ui.worklist.model import Index, WorklistModel
 from hrgr_db.records import Status, WorklistEntry
 
-PADDING = 9
+_PADDING = 7
+_GAP = 6
 _ICON = 16
+_PARKED_LOOK = ("mdi6.pause", "warning")
+
+
+def row_height(metrics: QFontMetrics) -> int:
+    return 3 * metrics.height() + 2 * _PADDING + 4
 
 
 class StudyDelegate(QStyledItemDelegate):
@@ -19,6 +27,7 @@ class StudyDelegate(QStyledItemDelegate):
     def __init__(self, model: WorklistModel, parent: QWidget) -> None:
         super().__init__(parent)
         self.open_study: int | None = None
+        self.shows_ratings = True
         self._model = model
         self._words = StudyWords(self)
 
@@ -28,8 +37,22 @@ class StudyDelegate(QStyledItemDelegate):
             return
         painter.save()
         self._paint_ground(painter, option, is_open=entry.study.id == self.open_study)
-        self._paint_entry(painter, option, entry)
+        inner = option.rect.adjusted(_PADDING + 5, _PADDING, -_PADDING - 3, -_PADDING)
+        first = QRect(inner.left(), inner.top(), inner.width(), inner.height() // 3)
+        font = QFont(option.font)
+        self._paint_name(_Line(painter, first, font), entry)
+        font.setPointSizeF(font.pointSizeF() * 0.9)
+        self._paint_exam(_Line(painter, first.translated(0, first.height() + 1), font), entry)
+        self._paint_state(_Line(painter, first.translated(0, 2 * first.height() + 1), font), entry)
         painter.restore()
+
+    def rating(self, entry: WorklistEntry) -> str:
+        """Never "0%": a low figure speaks only for the findings that the model assesses."""
+        if not (self.shows_ratings and entry.is_rated) or entry.study.status is Status.SIGNED:
+            return ""
+        if entry.abnormality is None:
+            return self.tr("Not rated")
+        return self.tr("Model {}%").format(min(max(round(100 * entry.abnormality), 1), 99))
 
     def _paint_ground(self, painter: QPainter, option: QStyleOptionViewItem, is_open: bool) -> None:
         area = option.rect
@@ -43,39 +66,57 @@ class StudyDelegate(QStyledItemDelegate):
             painter.setPen(colour("info"))
             painter.drawRect(area.adjusted(0, 0, -1, -1))
 
-    def _paint_entry(
-        self, painter: QPainter, option: QStyleOptionViewItem, entry: WorklistEntry
-    ) -> None:
+    def _paint_name(self, line: "_Line", entry: WorklistEntry) -> None:
         study = entry.study
-        inner = option.rect.adjusted(PADDING + 3, PADDING, -PADDING, -PADDING)
-        height = inner.height() // 2
-        first = QRect(inner.left(), inner.top(), inner.width(), height)
-        second = first.translated(0, height + 1)
-        looks = [STATUS_LOOKS[study.status]]
+        if is_pressing(study):
+            line.write(self.tr("URGENT"), "error", at_end=True, is_bold=True)
         if entry.needs_attention:
-            looks.append(("mdi6.alert", "warning"))
-        for look in looks:
-            icon(*look).paint(painter, QRect(first.right() - _ICON, first.top(), _ICON, height))
-            first.setRight(first.right() - _ICON - 4)
-
+            line.draw("mdi6.alert", "warning", at_end=True)
         is_signed = study.status is Status.SIGNED
-        font = QFont(option.font)
-        font.setWeight(QFont.Weight.Normal if is_signed else QFont.Weight.DemiBold)
-        _draw(painter, first, self._words.title(study), font, "muted" if is_signed else "bright")
-        font = QFont(option.font)
-        font.setPointSizeF(font.pointSizeF() * 0.9)
-        when = str(study.exam.performed_on or self._words.views(entry.views))
-        second.setRight(_draw(painter, second, when, font, "muted", to_right=True).left() - PADDING)
-        _draw(painter, second, study.patient.identity.patient_id or self.tr("No ID"), font, "muted")
+        pen = "muted" if is_signed else "bright"
+        line.write(self._words.title(study), pen, is_bold=not is_signed)
+
+    def _paint_exam(self, line: "_Line", entry: WorklistEntry) -> None:
+        when = entry.study.exam.performed_on or self._words.views(entry.views)
+        line.write(str(when), "muted", at_end=True)
+        line.write(entry.study.patient.identity.patient_id or self.tr("No ID"), "muted")
+
+    def _paint_state(self, line: "_Line", entry: WorklistEntry) -> None:
+        status = entry.study.status
+        line.draw(*_PARKED_LOOK if entry.is_parked else STATUS_LOOKS[status])
+        line.write(self.rating(entry), "warning" if entry.abnormality is None else "text", True)
+        text = self._words.entry_status(entry)
+        if status is not Status.SIGNED:
+            text += f" · {self._words.waited(datetime.now(UTC) - entry.received_at)}"
+        line.write(text, "muted")
 
 
-def _draw(
-    painter: QPainter, area: QRect, text: str, font: QFont, pen: str, *, to_right: bool = False
-) -> QRect:
-    painter.setFont(font)
-    painter.setPen(colour(pen))
-    shortened = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, area.width())
-    side = Qt.AlignmentFlag.AlignRight if to_right else Qt.AlignmentFlag.AlignLeft
-    flags = side | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
-    painter.drawText(area, flags, shortened)
-    return painter.boundingRect(area, flags, shortened)
+class _Line:
+    """Filled from both ends; what is written last is what gets shortened."""
+
+    def __init__(self, painter: QPainter, area: QRect, font: QFont) -> None:
+        self._painter = painter
+        self._area = QRect(area)
+        self._font = font
+
+    def write(self, text: str, pen: str, at_end: bool = False, *, is_bold: bool = False) -> None:
+        painter, font = self._painter, QFont(self._font)
+        font.setWeight(QFont.Weight.DemiBold if is_bold else QFont.Weight.Normal)
+        painter.setFont(font)
+        painter.setPen(colour(pen))
+        metrics = painter.fontMetrics()
+        text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, self._area.width())
+        place = self._take(metrics.horizontalAdvance(text) + 1, at_end)
+        painter.drawText(place, Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, text)
+
+    def draw(self, name: str, pen: str, *, at_end: bool = False) -> None:
+        place = self._take(_ICON - 3, at_end)
+        picture = symbol(name, pen, _ICON, self._painter.device().devicePixelRatio())
+        self._painter.drawPixmap(place.left() - 2, place.center().y() - _ICON // 2 + 1, picture)
+
+    def _take(self, width: int, at_end: bool) -> QRect:
+        area = self._area
+        left = area.right() + 1 - width if at_end else area.left()
+        used = width + _GAP
+        self._area = area.adjusted(0, 0, -used, 0) if at_end else area.adjusted(used, 0, 0, 0)
+        return QRect(left, area.top(), width, area.height())

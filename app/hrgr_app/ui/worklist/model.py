@@ -5,14 +5,17 @@ from functools import partial
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 
 from hrgr_app.jobs.background import Background
-from hrgr_app.ui.study_words import StudyWords
+from hrgr_app.ui.study_words import StudyWords, is_pressing
+from hrgr_app.workflows.failures import describe_failure
 from hrgr_app.workflows.worklist import worklist_page
 from hrgr_db.records import WorklistEntry
 from hrgr_db.worklist import WorklistPage
+from hrgr_db.worklist_query import WorklistQuery
 
 Index = QModelIndex | QPersistentModelIndex
 PAGE_SIZE = 50
 _PAGES_KEPT = 20
+_PAGES_DUE = 3
 _ROOT = QModelIndex()
 
 
@@ -21,16 +24,19 @@ class WorklistModel(QAbstractListModel):
 
     def __init__(self, background: Background) -> None:
         super().__init__(background)
-        self.search = ""
+        self.query = WorklistQuery()
+        """The one that the rows answer."""
         self.waiting = 0
-        self.signed = 0
+        self.hidden_urgent = 0
         self._background = background
         self._words = StudyWords(self)
         self._rows = 0
         self._pages: dict[int, tuple[WorklistEntry, ...]] = {}
         self._fresh: set[int] = set()
         """Pages asked for since the last refresh; the others stay on show until they are."""
-        self._latest_search = ""
+        self.asked = self.query
+        self._is_reading = False
+        self._due: list[int] = []
 
     def rowCount(self, parent: Index = _ROOT) -> int:
         return 0 if parent.isValid() else self._rows
@@ -41,7 +47,9 @@ class WorklistModel(QAbstractListModel):
             return None
         study = entry.study
         patient_id = study.patient.identity.patient_id
-        return f"{self._words.title(study)}, {patient_id}, {self._words.status(study.status)}"
+        urgent = self.tr("Urgent") if is_pressing(study) else ""
+        parts = (urgent, self._words.title(study), patient_id, self._words.entry_status(entry))
+        return ", ".join(filter(None, parts))
 
     def entry(self, row: int) -> WorklistEntry | None:
         """None until its page has arrived."""
@@ -53,36 +61,58 @@ class WorklistModel(QAbstractListModel):
         return page[offset] if offset < len(page) else None
 
     def row_of(self, study_id: int) -> int | None:
-        """Among the pages that have been read."""
-        for number, page in self._pages.items():
+        """Among the pages that have been read, the latest first."""
+        for number, page in reversed(self._pages.items()):
             for offset, entry in enumerate(page):
                 if entry.study.id == study_id:
                     return number * PAGE_SIZE + offset
         return None
 
-    def set_search(self, search: str) -> None:
-        self._latest_search = search
+    def set_query(self, query: WorklistQuery) -> None:
+        self.asked = query
         self.refresh()
 
     def refresh(self) -> None:
         self._fresh.clear()
+        self._due.clear()
         self._ask_for(0)
 
     def _ask_for(self, number: int) -> None:
-        if number in self._fresh:
+        if number not in self._fresh:
+            self._fresh.add(number)
+            self._due.append(number)
+            self._read_next()
+
+    def _read_next(self) -> None:
+        """One at a time and the latest first, so that typing or scrolling builds no backlog."""
+        if self._is_reading or not self._due:
             return
-        self._fresh.add(number)
-        workspace, search = self._background.workspace, self._latest_search
-        self._background.database.submit(
-            partial(worklist_page, workspace, search, number * PAGE_SIZE, PAGE_SIZE),
-            partial(self._on_page, search, number),
+        self._is_reading = True
+        number, query = self._due.pop(), self.asked
+        self._fresh.difference_update(self._due[:-_PAGES_DUE])
+        del self._due[:-_PAGES_DUE]
+        self._background.lister.submit(
+            partial(
+                worklist_page, self._background.workspace, query, number * PAGE_SIZE, PAGE_SIZE
+            ),
+            partial(self._on_page, query, number),
+            self._on_failed,
         )
 
-    def _on_page(self, search: str, number: int, page: WorklistPage) -> None:
-        if search != self._latest_search:
-            return
-        if search != self.search:
-            self.search = search
+    def _on_failed(self, error: Exception) -> None:
+        self._is_reading = False
+        self._background.lister.failed.emit(describe_failure(error))
+        self._read_next()
+
+    def _on_page(self, query: WorklistQuery, number: int, page: WorklistPage) -> None:
+        self._is_reading = False
+        if query == self.asked:
+            self._show(query, number, page)
+        self._read_next()
+
+    def _show(self, query: WorklistQuery, number: int, page: WorklistPage) -> None:
+        if query != self.query:
+            self.query = query
             self._pages.clear()
         self._pages.pop(number, None)
         self._pages[number] = page.entries
@@ -90,7 +120,7 @@ class WorklistModel(QAbstractListModel):
             oldest = next(iter(self._pages))
             del self._pages[oldest]
             self._fresh.discard(oldest)
-        self.waiting, self.signed = page.waiting, page.signed
+        self.waiting, self.hidden_urgent = page.waiting, page.hidden_urgent
         self._resize(page.waiting + page.signed)
         if self._rows:
             self.dataChanged.emit(self.index(0), self.index(self._rows - 1))

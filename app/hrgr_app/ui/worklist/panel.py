@@ -1,26 +1,33 @@
-"""The worklist with its search box."""
+"""The worklist with its search box and filters."""
 
 from collections.abc import Callable
+from datetime import datetime
 
-from PySide6.QtCore import QModelIndex, Qt, QTimer, Signal
+from PySide6.QtCore import QPoint, Qt, QTimer, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import (
     QFrame,
     QHBoxLayout,
-    QHeaderView,
     QLineEdit,
-    QTableView,
+    QMenu,
     QVBoxLayout,
     QWidget,
 )
 
 from hrgr_app.jobs.background import Background
+from hrgr_app.ui.notices import Level, Notice, NoticeList
 from hrgr_app.ui.theme import icon
 from hrgr_app.ui.widgets import ElidedLabel, text_label
-from hrgr_app.ui.worklist.delegate import PADDING, StudyDelegate
+from hrgr_app.ui.worklist.filter_bar import FilterBar
+from hrgr_app.ui.worklist.filters import FILTERS
 from hrgr_app.ui.worklist.model import WorklistModel
+from hrgr_app.ui.worklist.table import StudyTable
+from hrgr_app.workflows.settings import READ_FIRST
+from hrgr_app.workflows.triage import mark_urgent
+from hrgr_db.records import Status, Study
 
 _SEARCH_DELAY_MS = 120
+_CLOCK_MS = 30_000
 
 
 class WorklistPanel(QFrame):
@@ -29,43 +36,68 @@ class WorklistPanel(QFrame):
     def __init__(self, background: Background) -> None:
         super().__init__()
         self.setObjectName("worklist")
+        self._background = background
+        self._wants_results = False
         self.model = WorklistModel(background)
-        self.model.loaded.connect(self._on_loaded)
-        background.workspace_changed.connect(self.model.refresh)
-        self._delegate = StudyDelegate(self.model, self)
         self.counts = ElidedLabel("muted")
         self.counts.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self._search_delay = QTimer(self, singleShot=True, interval=_SEARCH_DELAY_MS)
-        self._search_delay.timeout.connect(self._search)
         self.search = self._search_box()
-        self.table = self._table()
+        self.filters = FilterBar(background)
+        self.notices = NoticeList()
+        self.table = StudyTable(self.model)
+        self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.setFocusProxy(self.table)
+        self._lay_out()
 
+        self.table.study_chosen.connect(self.study_chosen)
+        self.table.customContextMenuRequested.connect(self._open_menu)
+        self.model.loaded.connect(self._on_loaded)
+        background.workspace_changed.connect(self.model.refresh)
+        clock = QTimer(self, interval=_CLOCK_MS)  # Waits grow, and "today" moves on.
+        clock.start()
+        for cause in (self._search_delay.timeout, background.settings.changed, clock.timeout):
+            cause.connect(self._ask)
+        self._ask()
+
+    def focus_search(self) -> None:
+        self.search.setFocus()
+        self.search.selectAll()
+
+    def show_all(self) -> None:
+        self.search.clear()
+        self.filters.clear()
+
+    def toggle_urgent(self, study: Study) -> None:
+        background = self._background
+        background.database.submit(
+            lambda: mark_urgent(background.workspace, study.id, not study.is_urgent),
+            lambda _: background.look_for_changes(),
+        )
+
+    def _lay_out(self) -> None:
         heading = QHBoxLayout()
         heading.addWidget(text_label(self.tr("Worklist"), "heading"))
         heading.addWidget(self.counts, 1)
+        finding = QHBoxLayout()
+        finding.addWidget(self.search, 1)
+        finding.addWidget(self.filters.more)
         top = QVBoxLayout()
-        top.setContentsMargins(12, 12, 12, 10)
-        top.setSpacing(10)
+        top.setContentsMargins(10, 12, 10, 8)
+        top.setSpacing(6)
         top.addLayout(heading)
-        top.addWidget(self.search)
+        top.addSpacing(2)
+        top.addLayout(finding)
+        top.addWidget(self.filters)
+        top.addWidget(self.notices)
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
         column.addLayout(top)
         column.addWidget(self.table, 1)
 
-    def show_open(self, study_id: int) -> None:
-        self._delegate.open_study = study_id
-        if (row := self.model.row_of(study_id)) is not None:
-            self.table.setCurrentIndex(self.model.index(row))
-        self.table.viewport().update()
-
-    def focus_search(self) -> None:
-        self.search.setFocus()
-        self.search.selectAll()
-
     def _search_box(self) -> QLineEdit:
-        box = QLineEdit(placeholderText=self.tr("Name, ID or accession"), maxLength=200)
+        box = QLineEdit(placeholderText=self.tr("Name, ID, accession, text"), maxLength=200)
         box.setAccessibleName(self.tr("Search the worklist"))
         box.setClearButtonEnabled(True)
         box.addAction(icon("mdi6.magnify", "muted"), QLineEdit.ActionPosition.LeadingPosition)
@@ -75,45 +107,53 @@ class WorklistPanel(QFrame):
         _on_key(box, "Esc", box.clear)
         return box
 
-    def _table(self) -> QTableView:
-        # A list view lays out every row; a table with rows of one height does not.
-        table = QTableView(showGrid=False)
-        table.setTabKeyNavigation(False)
-        table.setMouseTracking(True)
-        table.setAccessibleName(self.tr("Worklist"))
-        table.setModel(self.model)
-        table.setItemDelegate(self._delegate)
-        table.setSelectionMode(QTableView.SelectionMode.NoSelection)
-        table.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
-        table.horizontalHeader().hide()
-        table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        table.verticalHeader().hide()
-        table.verticalHeader().setDefaultSectionSize(
-            2 * (self.fontMetrics().height() + PADDING + 2)
-        )
-        table.clicked.connect(self._choose)
-        for key in ("Return", "Enter"):
-            _on_key(table, key, lambda: self._choose(self.table.currentIndex()))
-        return table
-
-    def _search(self) -> None:
-        self.model.set_search(self.search.text())
-        self.table.scrollToTop()
+    def _ask(self) -> None:
+        settings = self._background.settings
+        read_first, today = settings.get(READ_FIRST), datetime.now().astimezone().date()
+        query = settings.get(FILTERS).query(self.search.text(), today, read_first=read_first)
+        self.table.delegate.shows_ratings = not read_first
+        self.table.viewport().update()
+        if query != self.model.asked:
+            self._background.follow(query)
+            self.model.set_query(query)
+            self.table.scrollToTop()
 
     def _focus_results(self) -> None:
-        self.table.setCurrentIndex(self.model.index(0))
-        self.table.setFocus()
+        """Not before they have arrived: a barcode reader's Enter must not pick a stale row."""
+        self._ask()
+        self._wants_results = self.model.query != self.model.asked
+        if not self._wants_results:
+            self.table.setCurrentIndex(self.model.index(0))
+            self.table.setFocus()
 
-    def _choose(self, index: QModelIndex) -> None:
-        if entry := self.model.entry(index.row()):
-            self.study_chosen.emit(entry.study.id)
+    def _open_menu(self, point: QPoint) -> None:
+        entry = self.table.current_entry()
+        if entry is None:
+            return
+        study, menu = entry.study, QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addAction(self.tr("Open"), lambda: self.study_chosen.emit(study.id))
+        if study.status is not Status.SIGNED:
+            title = self.tr("Not urgent") if study.is_urgent else self.tr("Mark as urgent")
+            menu.addAction(title, lambda: self.toggle_urgent(study))
+        menu.popup(self.table.viewport().mapToGlobal(point))
 
     def _on_loaded(self) -> None:
-        if self.model.search.strip():
-            text = self.tr("{} found").format(f"{self.model.rowCount():,}")
+        model, notices = self.model, []
+        if model.query.is_narrowed:
+            self.counts.setText(self.tr("{} found").format(f"{model.rowCount():,}"))
         else:
-            text = self.tr("{} to read").format(f"{self.model.waiting:,}")
-        self.counts.setText(text)
+            self.counts.setText(self.tr("{} to read").format(f"{model.waiting:,}"))
+        if model.hidden_urgent:
+            text = self.tr("{} urgent not shown").format(model.hidden_urgent)
+            notices.append(Notice(Level.WARNING, text, self.tr("Show all"), self.show_all))
+        elif model.query.is_narrowed and not model.rowCount():
+            text = self.tr("No study matches")
+            notices.append(Notice(Level.INFO, text, self.tr("Show all"), self.show_all))
+        self.notices.put("hidden", *notices)
+        if self._wants_results and self.search.hasFocus():
+            self._focus_results()
+        self._wants_results = False
 
 
 def _on_key(widget: QWidget, key: str, run: Callable[[], object]) -> None:

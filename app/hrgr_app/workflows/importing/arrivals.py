@@ -26,12 +26,12 @@ class Arrival:
     error: FileError | None = None
 
 
-def examine(source: Path, view: View = View.UNKNOWN) -> Arrival:
+def examine(source: Path, view: View = View.UNKNOWN, encoding: str | None = None) -> Arrival:
     """Decodes the pixels, since a header can be sound above a broken stream."""
     # A name in a legacy encoding holds surrogates, which no database takes.
     name = source.name.encode("utf-8", "replace").decode()
     try:
-        radiograph = read_image(source)
+        radiograph = read_image(source, fallback_encoding=encoding)
     except FileError as error:
         header = error.header if isinstance(error, UnreadablePixelsError) else None
         instance = Instance(name, problem=error.cause, view=view)

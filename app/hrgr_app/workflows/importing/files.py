@@ -7,7 +7,7 @@ from hrgr_app.workflows.importing.filing import Delivery, filing, is_same_person
 from hrgr_app.workflows.importing.result import ImportResult
 from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.imaging.header import ImageHeader
-from hrgr_db import conflicts, studies
+from hrgr_db import conflicts, studies, triage
 from hrgr_db.database import Transaction
 from hrgr_db.records import ConflictKind, Exam, Identity, Study, StudyKind
 
@@ -18,12 +18,16 @@ _CONFLICTS = {
 }
 
 
+def identity_in(header: ImageHeader) -> Identity:
+    return Identity(
+        header.patient_id, header.issuer, header.patient_name, header.birth_date, header.sex
+    )
+
+
 def import_dicom(
     workspace: Workspace, arrival: Arrival, header: ImageHeader, result: ImportResult
 ) -> None:
-    identity = Identity(
-        header.patient_id, header.issuer, header.patient_name, header.birth_date, header.sex
-    )
+    identity = identity_in(header)
     exam = Exam(
         # Without a UID, a file is a study of its own.
         uid=header.study_uid or header.instance_uid or arrival.instance.pixel_hash or "",
@@ -44,7 +48,11 @@ def import_dicom(
 
     duplicates = result.duplicates
     with filing(workspace, Delivery(identity, exam, [arrival], find_study), result) as (tx, study):
-        if arrival.error or result.duplicates > duplicates:
+        if result.duplicates > duplicates:
+            return
+        if header.urgent:
+            triage.mark_urgent(tx, study.id, urgent=True)
+        if arrival.error:
             return
         for kind in dict.fromkeys(conflict.kind for conflict in conflicts.of_study(tx, study.id)):
             result.warnings.append(f"{arrival.source}: {_CONFLICTS[kind]}; nothing was merged")

@@ -35,7 +35,7 @@ def filing(
     with workspace.db.write() as tx:
         study = known or delivery.find_study(tx)
         if study is None:
-            study = studies.add(tx, _patient(tx, delivery.identity), delivery.exam)
+            study = studies.add(tx, patient_for(tx, delivery.identity), delivery.exam)
             result.new_studies += 1
         result.studies[study.id] = None
         for arrival in arrivals:
@@ -51,7 +51,7 @@ def _key(who: Identity) -> tuple[object, ...]:
     return who.patient_id, who.issuer, who.name.casefold(), who.birth_date
 
 
-def _patient(tx: Transaction, identity: Identity) -> Patient:
+def patient_for(tx: Transaction, identity: Identity) -> Patient:
     """Without an ID nobody is recognised, since a name is not enough."""
     if identity.patient_id:
         for patient in patients.with_id(tx, identity.patient_id, identity.issuer):

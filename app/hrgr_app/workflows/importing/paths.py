@@ -9,6 +9,8 @@ from hrgr_app.workflows.importing.arrivals import PICTURE_SUFFIXES, Arrival, exa
 from hrgr_app.workflows.importing.collections import import_collection_study
 from hrgr_app.workflows.importing.files import import_dicom, import_pictures
 from hrgr_app.workflows.importing.result import ImportResult
+from hrgr_app.workflows.settings import fallback_encoding
+from hrgr_app.workflows.worklist import update_search_index
 from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.datasets.reading import is_collection, read_collection
 from hrgr_core.errors import FileError
@@ -41,6 +43,7 @@ def import_paths(
         step()
     else:
         on_progress(Progress("Importing", len(steps), len(steps)))
+    update_search_index(workspace)
     return run.result
 
 
@@ -53,6 +56,7 @@ class _Import:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self.result = ImportResult()
+        self._encoding = fallback_encoding(workspace)
         self._named_pictures: list[Arrival] = []
 
     def plan(self, paths: list[Path], pictures_together: bool) -> list[_Step]:
@@ -92,7 +96,7 @@ class _Import:
         ]
 
     def _import_file(self, path: Path, *, was_named: bool) -> None:
-        arrival = examine(path)
+        arrival = examine(path, encoding=self._encoding)
         if isinstance(arrival.error, NotAnImageError) and not was_named:
             self.result.passed_over.append(arrival.error)
             return

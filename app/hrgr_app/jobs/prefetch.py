@@ -1,0 +1,83 @@
+"""Decoding the next study's images while this one is being read."""
+
+from functools import partial
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from hrgr_app.jobs.background import Background
+from hrgr_app.workflows.settings import FALLBACK_ENCODING
+from hrgr_app.workflows.stored_images import read_stored_image, upcoming_images
+from hrgr_core.imaging.radiograph import Radiograph
+from hrgr_db.records import Image
+
+MOST_BYTES = 128 * 2**20
+"""Seven views of 3000 x 3000. Any beyond it are decoded when their study is opened."""
+_AFTER_FIRST_PAINT_MS = 100
+
+
+class Prefetch(QObject):
+    """Holds one study at most."""
+
+    settled = Signal()
+    """All that can be fetched ahead has been."""
+
+    def __init__(self, background: Background, parent: QObject) -> None:
+        super().__init__(parent)
+        self.held: dict[int, Radiograph] = {}
+        """By image id."""
+        self._background = background
+        self._after: int | None = None
+        self._wanted: tuple[Image, ...] = ()
+        self._due: list[Image] = []
+        self._is_decoding = False
+        self._soon = QTimer(self, singleShot=True, interval=_AFTER_FIRST_PAINT_MS)
+        self._soon.timeout.connect(self._look)
+        background.workspace_changed.connect(self._look)
+        background.query_changed.connect(self._look)
+
+    def begin_after(self, open_study: int) -> None:
+        self._after = open_study
+        self._soon.start()
+
+    def take(self) -> dict[int, Radiograph]:
+        """By image id. Nothing more is fetched until `begin_after`."""
+        taken = self.held
+        self.held, self._wanted, self._due, self._after = {}, (), [], None
+        return taken
+
+    def _look(self) -> None:
+        if self._after is not None:
+            find = partial(upcoming_images, self._background.workspace, self._after)
+            self._background.lister.submit(find, partial(self._want, self._after))
+
+    def _want(self, after: int, images: tuple[Image, ...]) -> None:
+        if after == self._after and images != self._wanted:
+            self._wanted = images
+            self.held = {i.id: self.held[i.id] for i in images if i.id in self.held}
+            self._due = [image for image in images if image.id not in self.held]
+            self._decode_next()
+
+    def _decode_next(self) -> None:
+        if self._is_decoding:
+            return
+        if not self._due:
+            self.settled.emit()
+            return
+        self._is_decoding = True
+        image, background = self._due.pop(0), self._background
+        encoding = background.settings.get(FALLBACK_ENCODING)
+        background.prefetcher.submit(
+            partial(read_stored_image, background.workspace, image, encoding),
+            partial(self._on_decoded, image),
+            lambda _: self._on_decoded(image, None),  # Its study says why when it is opened.
+        )
+
+    def _on_decoded(self, image: Image, radiograph: Radiograph | None) -> None:
+        self._is_decoding = False
+        if radiograph and image in self._wanted:
+            size = sum(each.levels.nbytes for each in (*self.held.values(), radiograph))
+            if size <= MOST_BYTES:
+                self.held[image.id] = radiograph
+            else:
+                self._due = []
+        self._decode_next()

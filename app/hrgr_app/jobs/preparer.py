@@ -1,0 +1,95 @@
+"""Drafting and rating the studies that wait, one at a time, on the spare model process."""
+
+from functools import partial
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from hrgr_app.jobs.background import Background
+from hrgr_app.jobs.model_process import ModelState
+from hrgr_app.workflows.reading import Case
+from hrgr_app.workflows.settings import PREPARE_DRAFTS
+from hrgr_app.workflows.triage import keep_prepared, next_to_prepare, rate_study
+from hrgr_core.drafts import Draft
+
+_KEEP_SPARE_MS = 120_000
+_PAUSE_AFTER_CRASH_MS = 30_000
+
+
+class Preparer(QObject):
+    caught_up = Signal()
+    """Nothing is left to prepare."""
+
+    def __init__(self, background: Background) -> None:
+        super().__init__(background)
+        self._background = background
+        self._open_study = 0
+        self._failed: set[int] = set()
+        """Left for whoever opens them, who is then told why."""
+        self._is_busy = False
+        self._must_look_again = False
+        # An idle model holds several hundred megabytes.
+        self._rest = QTimer(self, singleShot=True, interval=_KEEP_SPARE_MS)
+        self._rest.timeout.connect(background.spare_model.rest)
+        self._pause = QTimer(self, singleShot=True, interval=_PAUSE_AFTER_CRASH_MS)
+        self._pause.timeout.connect(self._go_on)
+        background.workspace_changed.connect(self._look)
+        background.query_changed.connect(self._look)
+        background.model.state_changed.connect(self._look)
+        background.model.templates_changed.connect(self._look)
+        background.settings.changed.connect(self._look)
+
+    def follow(self, open_study: int) -> None:
+        self._open_study = open_study
+        self._look()
+
+    def _look(self) -> None:
+        background = self._background
+        self._must_look_again = self._is_busy
+        # The reader's own model starts first, and shows that this one can.
+        may_run = background.model.state is ModelState.READY
+        if self._is_busy or not (may_run and background.settings.get(PREPARE_DRAFTS)):
+            return
+        self._is_busy = True
+        find = partial(next_to_prepare, background.workspace, self._open_study, set(self._failed))
+        background.lister.submit(find, self._prepare, lambda _: self._pause.start())
+
+    def _prepare(self, case: Case | None) -> None:
+        background = self._background
+        if case is None:
+            self._is_busy = False
+            if self._must_look_again:
+                self._look()
+            else:
+                self.caught_up.emit()
+        elif case.offer or not case.images:
+            draft = case.offer.draft if case.offer else None
+            rate = partial(rate_study, background.workspace, case, draft)
+            background.lister.submit(rate, lambda _: self._go_on(), lambda _: self._pause.start())
+        else:
+            self._rest.stop()
+            files = [background.workspace.image_file(image) for image in case.images]
+            on_draft, on_failure = partial(self._keep, case), partial(self._on_failure, case)
+            background.spare_model.ask(str(case.study.id), files, on_draft, on_failure)
+
+    def _keep(self, case: Case, draft: Draft) -> None:
+        def on_kept(is_usable: bool) -> None:
+            if not is_usable:
+                self._failed.add(case.study.id)
+            self._go_on()
+
+        self._rest.start()
+        keep = partial(keep_prepared, self._background.workspace, case, draft)
+        # In line with edits of the templates, which make an earlier draft stale.
+        self._background.database.submit(keep, on_kept, lambda _: self._pause.start())
+
+    def _on_failure(self, case: Case, _message: str) -> None:
+        self._rest.start()
+        self._failed.add(case.study.id)
+        if self._background.spare_model.state is ModelState.FAILED:
+            self._pause.start()
+        else:
+            self._go_on()
+
+    def _go_on(self) -> None:
+        self._is_busy = False
+        self._look()

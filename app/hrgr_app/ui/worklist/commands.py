@@ -1,0 +1,61 @@
+"""The Study menu: finding a study, moving on, and marking one as urgent."""
+
+from PySide6.QtCore import QObject
+
+from hrgr_app.ui.actions import Command
+from hrgr_app.ui.pages import Pages
+from hrgr_app.ui.reading.session import ReadingSession
+from hrgr_app.ui.worklist.panel import WorklistPanel
+from hrgr_db.records import Status, Study
+
+
+class StudyCommands(QObject):
+    def __init__(self, pages: Pages, worklist: WorklistPanel, session: ReadingSession) -> None:
+        super().__init__(worklist)
+        self._pages = pages
+        self._worklist = worklist
+        self._session = session
+
+    def commands(self) -> list[Command]:
+        return [
+            Command("search", self.tr("&Find a study"), self._search, ("Ctrl+F",)),
+            Command("filter", self.tr("Filter and &sort"), self._filter, ("Ctrl+Shift+F",)),
+            Command("show_all", self.tr("Show &all studies"), self._worklist.show_all),
+            Command(
+                "next",
+                self.tr("&Next unread"),
+                self._session.open_next_unread,
+                ("Ctrl+N",),
+                starts_group=True,
+            ),
+            Command(
+                "urgent",
+                self.tr("&Urgent"),
+                self._toggle_urgent,
+                ("F9",),
+                enabled_when=lambda: self._unsigned() is not None,
+                checked_when=lambda: bool((study := self._unsigned()) and study.is_urgent),
+            ),
+        ]
+
+    def _search(self) -> None:
+        self._pages.show_worklist()
+        self._worklist.focus_search()
+
+    def _filter(self) -> None:
+        self._pages.show_worklist()
+        self._worklist.filters.more.setChecked(True)
+        self._worklist.filters.status.setFocus()
+
+    def _unsigned(self) -> Study | None:
+        """The one under the list's cursor while the list has the focus, or else the open one."""
+        table = self._worklist.table
+        # Not `hasFocus`, which is false while a menu is open.
+        holder = (
+            table.current_entry() if table.window().focusWidget() is table else self._session.case
+        )
+        return holder.study if holder and holder.study.status is not Status.SIGNED else None
+
+    def _toggle_urgent(self) -> None:
+        if study := self._unsigned():
+            self._worklist.toggle_urgent(study)

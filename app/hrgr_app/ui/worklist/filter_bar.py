@@ -1,0 +1,145 @@
+"""The controls that narrow and order the worklist. They show and change the `FILTERS` setting."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from datetime import date
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QDate, QSignalBlocker
+from PySide6.QtWidgets import QCheckBox, QComboBox, QDateEdit, QGridLayout, QPushButton, QWidget
+
+from hrgr_app.jobs.background import Background
+from hrgr_app.ui.theme import icon
+from hrgr_app.ui.worklist.filters import FILTERS, Period
+from hrgr_app.workflows.settings import READ_FIRST
+from hrgr_app.workflows.worklist import all_readers
+from hrgr_db.records import User
+from hrgr_db.worklist_query import Order, Show
+
+
+class FilterBar(QWidget):
+    def __init__(self, background: Background) -> None:
+        super().__init__()
+        self._background = background
+        self._settings = background.settings
+        self.more = QPushButton(checkable=True, toolTip=self.tr("Filter by date and signer"))
+        """For the panel to place."""
+        self.more.setAccessibleName(self.more.toolTip())
+        self.more.setObjectName("moreFilters")
+        self.status = _combo(self.tr("Status"), self._statuses())
+        orders = {
+            Order.WAITING_TIME: self.tr("Longest wait"),
+            Order.ABNORMALITY: self.tr("Likely abnormal"),
+        }
+        self.order = _combo(self.tr("Order"), orders)
+        self.period = _combo(self.tr("Study date"), self._periods())
+        self.signer = _combo(self.tr("Signed by"), {0: self.tr("Any signer")})
+        self.days = (_day(self.tr("From")), _day(self.tr("To")))
+        self.in_reports = QCheckBox(self.tr("Search the text of reports too"))
+
+        grid = QGridLayout(self)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setSpacing(6)
+        cells = (self.status, self.order, self.period, self.signer, *self.days)
+        for number, widget in enumerate(cells):
+            grid.addWidget(widget, *divmod(number, 2))
+        grid.addWidget(self.in_reports, 3, 0, 1, 2)
+        grid.setColumnStretch(0, 5)
+        grid.setColumnStretch(1, 6)
+
+        self.status.activated.connect(lambda: self._set(show=Show(self.status.currentData())))
+        self.order.activated.connect(lambda: self._set(order=Order(self.order.currentData())))
+        self.signer.activated.connect(lambda: self._set(signer_id=self.signer.currentData()))
+        self.in_reports.clicked.connect(lambda on: self._set(searches_reports=on))
+        for dated in (self.period.activated, *(day.dateChanged for day in self.days)):
+            dated.connect(self._on_dates_chosen)
+        self.more.toggled.connect(self._show)
+        self.more.toggled.connect(self.read_signers)
+        self._settings.changed.connect(self._show)
+        filters = self._settings.get(FILTERS)
+        self.more.setChecked(filters.period is not Period.ANY or bool(filters.signer_id))
+        self._show()
+
+    def clear(self) -> None:
+        self._set(show=Show.ALL, period=Period.ANY, signer_id=0)
+
+    def read_signers(self) -> None:
+        read = partial(all_readers, self._background.workspace)
+        self._background.lister.submit(read, self._list_signers)
+
+    def _list_signers(self, readers: list[User]) -> None:
+        for reader in readers:
+            if self.signer.findData(reader.id) < 0:
+                self.signer.addItem(reader.name, reader.id)
+        self._show()
+
+    def _set(self, **changes: Any) -> None:
+        self._settings.set(FILTERS, replace(self._settings.get(FILTERS), **changes))
+
+    def _on_dates_chosen(self) -> None:
+        between = tuple(date(d.year(), d.month(), d.day()) for d in (e.date() for e in self.days))
+        self._set(period=Period(self.period.currentData()), between=between)
+
+    def _show(self) -> None:
+        filters, read_first = self._settings.get(FILTERS), self._settings.get(READ_FIRST)
+        for combo, value in (
+            (self.status, filters.show.value),
+            (self.order, (Order.WAITING_TIME if read_first else filters.order).value),
+            (self.period, filters.period.value),
+            (self.signer, filters.signer_id),
+        ):
+            combo.setCurrentIndex(combo.findData(value))
+        for editor, day in zip(self.days, filters.between or (), strict=False):
+            with QSignalBlocker(editor):
+                editor.setDate(QDate(day.year, day.month, day.day))
+        self.in_reports.setChecked(filters.searches_reports)
+        self.order.setEnabled(not read_first)
+        self.order.setToolTip(self.tr('"Read first" hides likelihoods') if read_first else "")
+        # A filter that is in force stays in sight.
+        is_in_force = filters.period is not Period.ANY or bool(filters.signer_id)
+        is_open = self.more.isChecked() or is_in_force
+        for widget in (self.period, self.signer, self.in_reports):
+            widget.setVisible(is_open)
+        for editor in self.days:
+            editor.setVisible(filters.period is Period.BETWEEN)
+        self.more.setIcon(icon("mdi6.filter-variant", "info" if is_in_force else "muted"))
+
+    def _statuses(self) -> dict[Show, str]:
+        return {
+            Show.ALL: self.tr("All studies"),
+            Show.WAITING: self.tr("Not signed"),
+            Show.UNREAD: self.tr("Unread"),
+            Show.IN_PROGRESS: self.tr("In progress"),
+            Show.PARKED: self.tr("Parked"),
+            Show.PRELIMINARY: self.tr("Preliminary"),
+            Show.SIGNED: self.tr("Signed"),
+        }
+
+    def _periods(self) -> dict[Period, str]:
+        return {
+            Period.ANY: self.tr("Any date"),
+            Period.TODAY: self.tr("Today"),
+            Period.SINCE_YESTERDAY: self.tr("Last 2 days"),
+            Period.WEEK: self.tr("Last 7 days"),
+            Period.MONTH: self.tr("Last 30 days"),
+            Period.BETWEEN: self.tr("Between…"),
+        }
+
+
+def _combo(name: str, choices: Mapping[Any, str]) -> QComboBox:
+    combo = QComboBox(minimumContentsLength=6)
+    combo.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    combo.setAccessibleName(name)
+    for value, text in choices.items():
+        combo.addItem(text, getattr(value, "value", value))
+    return combo
+
+
+def _day(name: str) -> QDateEdit:
+    editor = QDateEdit(QDate.currentDate())
+    editor.setDisplayFormat("yyyy-MM-dd")
+    editor.setButtonSymbols(QDateEdit.ButtonSymbols.NoButtons)
+    editor.setKeyboardTracking(False)
+    editor.setAccessibleName(name)
+    return editor

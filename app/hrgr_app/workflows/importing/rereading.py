@@ -1,0 +1,71 @@
+"""Reading the headers of imported studies again, once the site's fallback character set changes."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from hrgr_app.workflows.importing.files import identity_in
+from hrgr_app.workflows.importing.filing import is_same_person, patient_for
+from hrgr_app.workflows.settings import fallback_encoding
+from hrgr_app.workflows.worklist import all_studies
+from hrgr_app.workflows.workspace import Workspace
+from hrgr_core.errors import FileError
+from hrgr_core.imaging.header import ImageHeader
+from hrgr_core.imaging.reading import read_header
+from hrgr_db import images, studies
+from hrgr_db.records import Study, StudyKind
+
+
+def reread_names(workspace: Workspace, should_stop: Callable[[], bool] = lambda: False) -> int:
+    """Returns how many studies now read differently. No report is touched.
+
+    Without this, a patient's next study would be filed under a second spelling of their name.
+    """
+    encoding, changed = fallback_encoding(workspace), 0
+    for entry in all_studies(workspace):
+        if should_stop():
+            break
+        if _may_be_misread(entry.study) and (header := _header(workspace, entry.study, encoding)):
+            changed += _respell(workspace, entry.study, header)
+    return changed
+
+
+def _may_be_misread(study: Study) -> bool:
+    who, exam = study.patient.identity, study.exam
+    texts = (
+        who.name,
+        who.patient_id,
+        who.issuer,
+        exam.accession,
+        exam.description,
+        exam.indication,
+    )
+    # A byte that could not be decoded was kept as an escape.
+    is_plain = all(text.isascii() and "\\x" not in text for text in texts)
+    return exam.kind is StudyKind.DICOM and not is_plain
+
+
+def _header(workspace: Workspace, study: Study, encoding: str | None) -> ImageHeader | None:
+    with workspace.db.read() as tx:
+        held = images.of_study(tx, study.id)
+    for image in sorted(held, key=lambda image: image.id):
+        try:
+            return read_header(workspace.image_file(image), fallback_encoding=encoding)
+        except FileError:
+            continue
+    return None
+
+
+def _respell(workspace: Workspace, study: Study, header: ImageHeader) -> bool:
+    identity = identity_in(header)
+    exam = replace(
+        study.exam,
+        accession=header.accession,
+        description=header.study_description,
+        indication=header.indication,
+    )
+    is_same = is_same_person(identity, study.patient.identity)
+    if is_same and exam == study.exam:
+        return False
+    with workspace.db.write() as tx:
+        studies.respell(tx, study, study.patient if is_same else patient_for(tx, identity), exam)
+    return True

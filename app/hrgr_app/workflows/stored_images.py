@@ -1,0 +1,27 @@
+"""Reading the workspace's copies of images."""
+
+from hrgr_app.workflows.worklist import upcoming_study
+from hrgr_app.workflows.workspace import Workspace
+from hrgr_core.errors import FileError
+from hrgr_core.imaging.radiograph import Radiograph
+from hrgr_core.imaging.reading import read_image
+from hrgr_db import images
+from hrgr_db.records import Image
+
+
+def read_stored_image(workspace: Workspace, image: Image, encoding: str | None) -> Radiograph:
+    """Refuses pixels other than those that were imported. `encoding` is the site's fallback."""
+    file = workspace.image_file(image)
+    radiograph = read_image(file, fallback_encoding=encoding or None)
+    if radiograph.pixel_hash != image.instance.pixel_hash:
+        raise FileError(file, "the workspace's copy has changed since it was imported")
+    return radiograph
+
+
+def upcoming_images(workspace: Workspace, after: int) -> tuple[Image, ...]:
+    """Those of the study that "next unread" would open."""
+    study_id = upcoming_study(workspace, after)
+    if study_id is None:
+        return ()
+    with workspace.db.read() as tx:
+        return tuple(image for image in images.of_study(tx, study_id) if image.instance.path)

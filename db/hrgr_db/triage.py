@@ -1,0 +1,28 @@
+"""What moves a study up the worklist: urgency, and the model's rating."""
+
+from collections.abc import Collection
+
+from sqlalchemy import select, update
+
+from hrgr_db.columns import now
+from hrgr_db.database import Transaction
+from hrgr_db.records import Study
+from hrgr_db.tables.studies import ImageRow, StudyRow
+from hrgr_db.worklist_query import IS_WAITING, Order, waiting_order
+
+
+def mark_urgent(tx: Transaction, study_id: int, urgent: bool) -> None:
+    tx.execute(update(StudyRow).filter_by(id=study_id).values(urgent=urgent, triaged_at=now()))
+
+
+def rate(tx: Transaction, seen: Study, abnormality: float | None) -> None:
+    """A rating holds only for the views that were seen, and only if none is missing."""
+    if tx.scalar(select(ImageRow.id).filter_by(study_id=seen.id, path=None).limit(1)):
+        abnormality = None
+    study = update(StudyRow).filter_by(id=seen.id, image_revision=seen.image_revision)
+    tx.execute(study.values(is_rated=True, abnormality=abnormality, triaged_at=now()))
+
+
+def first_unrated(tx: Transaction, excluding: Collection[int]) -> int | None:
+    query = select(StudyRow.id).where(IS_WAITING, ~StudyRow.is_rated, StudyRow.id.not_in(excluding))
+    return tx.scalar(query.order_by(*waiting_order(Order.WAITING_TIME)).limit(1))
