@@ -1,12 +1,17 @@
 """Text that knows where each of its characters came from."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 
-from hrgr_core.drafts import Draft, Source
+from hrgr_core.drafts import Draft, DraftSentence, Source
+from hrgr_core.editing.fields import Field, is_filled_from, with_fields
 from hrgr_core.text import languages
+from hrgr_core.text.language import Language
+
+Drafts = Mapping[int | None, Draft]
+"""The drafts that a text refers to, by `Origin.redraft`."""
 
 
 @dataclass(frozen=True)
@@ -57,15 +62,30 @@ class SourcedText:
 
     @classmethod
     def from_draft(cls, draft: Draft) -> "SourcedText":
-        joined = languages.language(draft.language).join([s.text for s in draft.sentences])
+        sentences = [cls.from_sentence(draft, index) for index in range(len(draft.sentences))]
+        return cls.joined(sentences, languages.language(draft.language))
+
+    @classmethod
+    def from_sentence(cls, draft: Draft, index: int, redraft: int | None = None) -> "SourcedText":
+        """What the model guessed in it is a field."""
+        sentence = draft.sentences[index]
+        origin = Origin(sentence.source, sentence.template, index, redraft)
+        return cls.from_pieces([(with_fields(sentence), origin)])
+
+    @classmethod
+    def joined(cls, sentences: Iterable["SourcedText"], language: Language) -> "SourcedText":
         pieces: list[tuple[str, Origin]] = []
-        end = 0
-        for index, sentence in enumerate(draft.sentences):
-            start = joined.index(sentence.text, end)
-            pieces.append((joined[end:start], Origin(sentence.source)))
-            pieces.append((sentence.text, Origin(sentence.source, sentence.template, index)))
-            end = start + len(sentence.text)
+        for sentence in sentences:
+            if pieces:
+                pieces.append((language.join(["", ""]), Origin(sentence.spans[0].origin.source)))
+            pieces += sentence.pieces()
         return cls.from_pieces(pieces)
+
+    def part(self, start: int, end: int) -> "SourcedText":
+        return self.from_pieces(
+            (self.text[max(span.start, start) : min(span.end, end)], span.origin)
+            for span in self.spans
+        )
 
     def pieces(self) -> Iterator[tuple[str, Origin]]:
         return ((self.text[span.start : span.end], span.origin) for span in self.spans)
@@ -79,16 +99,88 @@ class Fate(StrEnum):
     DELETED = "deleted"
 
 
-def sentence_fates(draft: Draft, report: SourcedText) -> list[Fate]:
-    """One for each of the draft's sentences."""
-    remains: dict[int | None, list[Span]] = defaultdict(list)
-    for span in report.spans:
-        remains[span.origin.sentence].append(span)
-    bounds = languages.language(draft.language).sentence_spans(report.text)
+def sentence_fates(draft: Draft, report: SourcedText, redraft: int | None = None) -> list[Fate]:
+    """One for each of the draft's sentences. To fill a field as it offers is to keep it."""
+    fates = _fates({redraft: draft}, report)
     return [
-        _fate(sentence.text, remains[index], report, bounds)
+        fates.get(Origin(sentence.source, sentence.template, index, redraft), Fate.DELETED)
         for index, sentence in enumerate(draft.sentences)
     ]
+
+
+@dataclass(frozen=True)
+class Remnant:
+    """What is left in a report of a sentence that the model offered."""
+
+    fate: Fate
+    not_assessed: tuple[str, ...]
+    """The findings that it still denies, although the model cannot see them."""
+
+
+def remnants(drafts: Drafts, report: SourcedText) -> dict[Origin, Remnant]:
+    return {
+        origin: Remnant(fate, _not_assessed(drafts[origin.redraft], origin, fate, report))
+        for origin, fate in _fates(drafts, report).items()
+        if fate is not Fate.DELETED
+    }
+
+
+def offered_wording(drafts: Drafts, origin: Origin) -> str:
+    """The sentence that text of this origin began as, with its fields."""
+    sentence = offered_sentence(drafts[origin.redraft], origin)
+    if origin.alternative is None:
+        return with_fields(sentence)
+    return sentence.alternatives[origin.alternative].text
+
+
+def offered_sentence(draft: Draft, origin: Origin) -> DraftSentence:
+    if origin.sentence is None:
+        raise ValueError("This text is from no draft.")
+    return draft.sentences[origin.sentence]
+
+
+def is_guessed(drafts: Drafts, report: SourcedText, field: Field) -> bool:
+    """Whether the field's first choice is a word that the model wrote there."""
+    origin = report.part(field.start, field.end).spans[0].origin
+    if origin.sentence is None or origin.alternative is not None or origin.redraft not in drafts:
+        return False
+    sentence = offered_sentence(drafts[origin.redraft], origin)
+    return any((sentence.text[g.start : g.end],) == field.choices[:1] for g in sentence.guesses)
+
+
+def denials_not_assessed(drafts: Drafts, report: SourcedText) -> tuple[str, ...]:
+    """The findings that what is left of the drafts denies, although the model cannot see them."""
+    left = remnants(drafts, report).values()
+    return tuple(dict.fromkeys(finding for each in left for finding in each.not_assessed))
+
+
+def _not_assessed(draft: Draft, origin: Origin, fate: Fate, report: SourcedText) -> tuple[str, ...]:
+    language, sentence = languages.language(draft.language), offered_sentence(draft, origin)
+    denied = sentence.not_assessed
+    if origin.alternative is not None:
+        vouched_for = language.read(sentence.alternatives[origin.alternative].text).vouched_for
+        denied = tuple(finding for finding in draft.not_assessed if finding in vouched_for)
+    if fate is Fate.KEPT or not denied:
+        return denied
+    # Deleting its "no" turns a denial into the radiologist's own finding.
+    start = next(span.start for span in report.spans if span.origin == origin)
+    now = next((report.text[a:b] for a, b in language.sentence_spans(report.text) if b > start), "")
+    reading = language.read(now)
+    return tuple(f for f in denied if f in reading.vouched_for or f not in reading.stated)
+
+
+def _fates(drafts: Drafts, report: SourcedText) -> dict[Origin, Fate]:
+    remains: dict[Origin, list[Span]] = defaultdict(list)
+    for span in report.spans:
+        if span.origin.sentence is not None and span.origin.redraft in drafts:
+            remains[span.origin].append(span)
+    if not remains:
+        return {}
+    bounds = languages.language(next(iter(drafts.values())).language).sentence_spans(report.text)
+    return {
+        origin: _fate(offered_wording(drafts, origin), spans, report, bounds)
+        for origin, spans in remains.items()
+    }
 
 
 def _fate(
@@ -97,7 +189,7 @@ def _fate(
     if not any(_has_words(report.text[span.start : span.end]) for span in spans):
         return Fate.DELETED
     start, end = spans[0].start, spans[-1].end
-    if report.text[start:end] != offered:
+    if not is_filled_from(offered, report.text[start:end]):
         return Fate.EDITED
     # "No " typed in front of a sentence leaves its own characters alone, and reverses it.
     for first, last in bounds:
@@ -108,7 +200,7 @@ def _fate(
 
 def _has_typed_words(report: SourcedText, start: int, end: int) -> bool:
     return any(
-        span.origin == TYPED
+        span.origin.source is Source.USER
         and _has_words(report.text[max(span.start, start) : min(span.end, end)])
         for span in report.spans
     )
@@ -116,15 +208,3 @@ def _has_typed_words(report: SourcedText, start: int, end: int) -> bool:
 
 def _has_words(text: str) -> bool:
     return any(character.isalnum() for character in text)
-
-
-def denials_not_assessed(draft: Draft, report: SourcedText) -> tuple[str, ...]:
-    """The findings that what is left of the draft denies, although the model cannot see them."""
-    fates = sentence_fates(draft, report)
-    findings = (
-        finding
-        for sentence, fate in zip(draft.sentences, fates, strict=True)
-        if fate is not Fate.DELETED
-        for finding in sentence.not_assessed
-    )
-    return tuple(dict.fromkeys(findings))

@@ -1,6 +1,7 @@
 """Drafts, exactly as the model offered them."""
 
 from collections.abc import Collection
+from datetime import datetime
 
 import msgspec
 from sqlalchemy import select
@@ -35,10 +36,13 @@ def get(tx: Transaction, draft_id: int) -> StoredDraft:
     return _stored(tx.get_one(DraftRow, draft_id))
 
 
-def latest(tx: Transaction, study_id: int, image_revision: int) -> StoredDraft | None:
+def latest(
+    tx: Transaction, study_id: int, image_revision: int, since: datetime | None = None
+) -> StoredDraft | None:
+    """The model's latest offer for these images, unless it is from before `since`."""
     query = select(DraftRow).filter_by(study_id=study_id, image_revision=image_revision)
     row = tx.scalar(query.where(DraftRow.ticked.is_(None)).order_by(DraftRow.id.desc()).limit(1))
-    return _stored(row) if row else None
+    return _stored(row) if row and (since is None or row.offered_at >= since) else None
 
 
 def with_ids(

@@ -41,6 +41,17 @@ class Report:
         return {each for each in (self.draft_id, *later) if each is not None}
 
     @property
+    def sections(self) -> dict[str, str]:
+        """In the order in which they are read."""
+        return {
+            "indication": self.indication,
+            "technique": self.technique,
+            "comparison": self.comparison,
+            "findings": self.findings.text,
+            "impression": self.impression,
+        }
+
+    @property
     def is_empty(self) -> bool:
         return not (self.findings.text.strip() or self.impression.strip())
 

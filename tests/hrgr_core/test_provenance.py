@@ -56,5 +56,5 @@ def test_what_became_of_a_sentence(pieces, fate):
 
 def test_a_denial_needs_confirming_until_it_is_deleted():
     edited = SourcedText.from_pieces([("No ", AIR), ("left ", TYPED), ("pneumothorax.", AIR)])
-    assert denials_not_assessed(DRAFT, edited) == ("pneumothorax",)
-    assert denials_not_assessed(DRAFT, SourcedText.typed("No pneumothorax.")) == ()
+    assert denials_not_assessed({None: DRAFT}, edited) == ("pneumothorax",)
+    assert denials_not_assessed({None: DRAFT}, SourcedText.typed("No pneumothorax.")) == ()

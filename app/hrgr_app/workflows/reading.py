@@ -1,16 +1,18 @@
 """Reading a study: open it, keep its draft, save its report, sign it."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.drafts import Draft, WarningKind
+from hrgr_core.editing.fields import fields_in
 from hrgr_core.errors import HrgrError
 from hrgr_core.imaging.views import View
 from hrgr_core.provenance import denials_not_assessed
-from hrgr_db import conflicts, drafts, images, reports, studies
+from hrgr_db import addenda, conflicts, drafts, images, reports, studies, templates
 from hrgr_db.database import Transaction
 from hrgr_db.records import Conflict, Image, Study, User
-from hrgr_db.report_records import Report, Signature, StoredDraft
+from hrgr_db.report_records import Addendum, Report, Signature, StoredDraft
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,11 @@ class Case:
     """The draft that the report was begun from."""
     offer: StoredDraft | None
     """A draft of the study's present images, if the model has made one."""
+    redrafts: dict[int, Draft]
+    """By id, the later drafts that the findings refer to."""
+    addenda: tuple[Addendum, ...]
+    working_addenda: dict[int, str]
+    """By the author's id, the text of an addendum that is not yet signed."""
 
 
 def open_case(workspace: Workspace, study_id: int) -> Case:
@@ -45,11 +52,14 @@ def open_case(workspace: Workspace, study_id: int) -> Case:
             signature=signature,
             draft=drafts.get(tx, report.draft_id) if report.draft_id else None,
             offer=None if signature else _standing_offer(tx, study),
+            redrafts=drafts.with_ids(tx, report.draft_ids - {report.draft_id}),
+            addenda=addenda.of_study(tx, study_id) if signature else (),
+            working_addenda=addenda.working(tx, study_id) if signature else {},
         )
 
 
 def _standing_offer(tx: Transaction, study: Study) -> StoredDraft | None:
-    offer = drafts.latest(tx, study.id, study.image_revision)
+    offer = drafts.latest(tx, study.id, study.image_revision, since=templates.last_changed(tx))
     # A file that the model could not read may be back by now.
     if offer and any(w.kind is WarningKind.UNREADABLE_IMAGE for w in offer.draft.warnings):
         return None
@@ -65,6 +75,13 @@ def record_draft(workspace: Workspace, asked: Case, draft: Draft) -> StoredDraft
         return drafts.add(tx, asked.study.id, asked.study.image_revision, draft)
 
 
+def record_redraft(
+    workspace: Workspace, seen: Study, draft: Draft, ticked: Collection[str]
+) -> StoredDraft:
+    with workspace.db.write() as tx:
+        return drafts.add(tx, seen.id, seen.image_revision, draft, ticked)
+
+
 def choose_view(workspace: Workspace, image_id: int, view: View) -> None:
     with workspace.db.write() as tx:
         images.choose_view(tx, image_id, view)
@@ -77,19 +94,58 @@ def save_report(workspace: Workspace, seen: Study, report: Report, author: User 
         return studies.get(tx, seen.id).report_revision
 
 
-def check_signable(report: Report) -> None:
-    if report.is_empty:
-        raise HrgrError("An empty report cannot be signed; write findings or an impression.")
+def park_report(workspace: Workspace, seen: Study, report: Report, author: User) -> None:
+    with workspace.db.write() as tx:
+        reports.park(tx, seen, report, author)
 
 
 def sign_report(
     workspace: Workspace, seen: Study, report: Report, signer: User, confirmed: tuple[str, ...] = ()
 ) -> None:
     """`confirmed` names the findings that the model cannot assess and the signer has checked."""
-    check_signable(report)
     with workspace.db.write() as tx:
-        if report.draft_id is not None:
-            denied = denials_not_assessed(drafts.get(tx, report.draft_id).draft, report.findings)
-            if unconfirmed := [finding for finding in denied if finding not in confirmed]:
-                raise HrgrError(f"Confirm what the model cannot assess: {', '.join(unconfirmed)}.")
+        _check_ready(tx, seen, report, confirmed)
         reports.sign(tx, seen, report, signer, confirmed)
+
+
+def mark_preliminary(
+    workspace: Workspace, seen: Study, report: Report, author: User, confirmed: tuple[str, ...] = ()
+) -> None:
+    """Clinicians act on a preliminary report, so it must pass what a signed one must."""
+    with workspace.db.write() as tx:
+        _check_ready(tx, seen, report, confirmed)
+        reports.mark_preliminary(tx, seen, report, author)
+
+
+def save_addendum(workspace: Workspace, study_id: int, text: str, author: User) -> None:
+    with workspace.db.write() as tx:
+        addenda.save_working(tx, study_id, text, author)
+
+
+def sign_addendum(workspace: Workspace, study_id: int, text: str, author: User) -> None:
+    if not text.strip():
+        raise HrgrError("An empty addendum cannot be signed.")
+    _check_filled(text)
+    with workspace.db.write() as tx:
+        if reports.signed(tx, study_id) is None:
+            raise HrgrError("Only a signed report takes an addendum.")
+        addenda.add(tx, study_id, text.strip(), author)
+
+
+def check_not_empty(report: Report) -> None:
+    if report.is_empty:
+        raise HrgrError("An empty report cannot be signed; write findings or an impression.")
+
+
+def _check_ready(tx: Transaction, study: Study, report: Report, confirmed: tuple[str, ...]) -> None:
+    check_not_empty(report)
+    for text in report.sections.values():
+        _check_filled(text)
+    denied = denials_not_assessed(reports.sources(tx, study.id, report), report.findings)
+    if unconfirmed := [finding for finding in denied if finding not in confirmed]:
+        raise HrgrError(f"Confirm what the model cannot assess: {', '.join(unconfirmed)}.")
+
+
+def _check_filled(text: str) -> None:
+    if fields := fields_in(text):
+        raise HrgrError(f"The field {text[fields[0].start : fields[0].end]} is not filled in.")

@@ -137,7 +137,7 @@ def test_undo_never_reaches_the_text_that_was_loaded_before(qtbot, editor):
 
 def test_a_sentence_that_lost_a_word_no_longer_looks_like_the_models(qtbot, editor):
     def marks():
-        return [each.marks for each in marked_ranges(a_draft(), editor.sourced_text())]
+        return [each.marks for each in marked_ranges({None: a_draft()}, editor.sourced_text())]
 
     assert marks() == [(Mark.TEMPLATE,), (Mark.GENERATED,), (Mark.DEFAULT, Mark.NOT_ASSESSED)]
     select(editor, "normal ")
@@ -147,7 +147,10 @@ def test_a_sentence_that_lost_a_word_no_longer_looks_like_the_models(qtbot, edit
 
 def test_no_two_marks_differ_by_colour_alone():
     formats = [mark_format(mark) for mark in Mark]
-    shapes = {(f.background().style(), f.fontItalic(), f.underlineStyle()) for f in formats}
+    shapes = {
+        (f.background().style(), f.fontItalic(), f.underlineStyle(), f.fontWeight())
+        for f in formats
+    }
     assert len(shapes) == len(Mark)
 
 

@@ -10,13 +10,19 @@ from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.report.panel import ReportPanel
 from hrgr_app.workflows.failures import describe_failure
 from hrgr_app.workflows.reading import Case, record_draft
+from hrgr_app.workflows.settings import READ_FIRST
 from hrgr_core.drafts import Draft, WarningKind
 from hrgr_db.report_records import StoredDraft
+
+# The checklist and the fields show these in their own place.
+_SHOWN_ELSEWHERE = (WarningKind.NOT_ASSESSED, WarningKind.GUESSED)
 
 
 class Drafting(QObject):
     settled = Signal()
     """The model is done with the open study, with a draft or without."""
+    changed = Signal()
+    """`shown` may be another draft."""
 
     def __init__(self, background: Background, session: ReadingSession, panel: ReportPanel) -> None:
         super().__init__(panel)
@@ -29,6 +35,10 @@ class Drafting(QObject):
         self._offer: StoredDraft | None = None
         self._failure = ""
         self._is_offer_new = False
+        self._revealed: int | None = None
+        """The open study's id, once its draft has been asked for."""
+        self._has_new_templates = False
+        background.settings.changed.connect(self._on_setting_changed)
         session.opened.connect(self.begin)
         session.updated.connect(self._on_updated)
         session.busy_changed.connect(self._place)
@@ -37,8 +47,36 @@ class Drafting(QObject):
     def is_waiting(self) -> bool:
         return self._asked is not None and self._offer is None and not self._failure
 
+    @property
+    def offered(self) -> Draft | None:
+        """The model's latest word on the open study, whether or not it is hidden."""
+        stored = self._offer or self._form.draft
+        return stored.draft if stored and not stored.draft.declined else None
+
+    @property
+    def shown(self) -> Draft | None:
+        return None if self.is_hidden else self.offered
+
+    @property
+    def is_hidden(self) -> bool:
+        """The radiologist reads first, and has not yet asked for this study's draft."""
+        case = self._session.case
+        if case is None or case.signature or case.study.id == self._revealed:
+            return False
+        is_in_use = self._form.draft is not None and not self._form.draft.draft.declined
+        return self._background.settings.get(READ_FIRST) and not is_in_use
+
+    def on_templates_changed(self) -> None:
+        """The stored draft is now stale, and an untouched one on screen is to be redone."""
+        self._has_new_templates = True
+        self._session.refresh()
+
     def begin(self) -> None:
         case = self._session.case
+        self._form.settling.emit()
+        self._has_new_templates = False
+        if case is None or case.study.id != self._revealed:
+            self._revealed = None
         self._background.model.cancel()
         self._asked, self._offer, self._failure = None, None, ""
         if case and case.signature is None and case.images:
@@ -50,20 +88,44 @@ class Drafting(QObject):
         self._describe()
 
     def can_insert(self) -> bool:
-        """A report's provenance refers to one draft, so a second cannot join the first."""
+        """A second whole draft would only repeat the first."""
         in_use = self._form.draft
         has_room = in_use is None or in_use.draft.declined
-        return self._offer is not None and not self._offer.draft.declined and has_room
+        has_draft = self._offer is not None and not self._offer.draft.declined
+        return has_draft and has_room and self._session.is_editable
 
     def insert(self) -> None:
-        if self._offer and self.can_insert() and self._session.is_editable:
-            self._form.append(self._offer)
+        if self._offer and self._session.case and self.can_insert():
+            self._revealed = self._session.case.study.id
+            if self._form.has_untouched_findings():
+                self._form.start_from(self._offer)
+            else:
+                self._form.append(self._offer)
             self._describe()
 
     def _on_updated(self) -> None:
         case, asked = self._session.case, self._asked
         if case and (asked is None or asked.study.image_revision != case.study.image_revision):
             self.begin()
+        elif case and self._has_new_templates and self._offer and case.offer is None:
+            self._has_new_templates = False
+            if self._form.has_untouched_findings():
+                self.begin()
+
+    def _on_setting_changed(self, name: str) -> None:
+        if name != READ_FIRST.name or not self._session.is_editable:
+            return
+        is_unsaved = self._session.case is not None and self._session.case.report.draft_id is None
+        if (
+            self._background.settings.get(READ_FIRST)
+            and is_unsaved
+            and self._form.has_untouched_findings()
+        ):
+            self._revealed = None
+            self._form.start_from(None)
+        self._is_offer_new = True
+        self._place()
+        self._describe()
 
     def _ask(self, case: Case) -> None:
         workspace = self._background.workspace
@@ -96,7 +158,7 @@ class Drafting(QObject):
             return
         self._is_offer_new = False
         is_in_use = self._form.draft is not None and self._form.draft.id == offer.id
-        if not is_in_use and self._form.has_untouched_findings():
+        if not (is_in_use or self.is_hidden) and self._form.has_untouched_findings():
             self._form.start_from(offer)
         self._describe()
 
@@ -111,15 +173,19 @@ class Drafting(QObject):
         status = ""
         if self.is_waiting:
             status = self.tr("Drafting…")
+        elif self.is_hidden and self.offered:
+            status = self.tr("Draft hidden")
         elif in_use and not in_use.draft.declined:
             status = self.tr("Drafted by model {}").format(in_use.draft.model)
         elif self._offer and self._offer.draft.declined:
             status = self.tr("The model offers no draft")
         self._panel.draft_status.setText(status)
+        is_due = self.is_waiting and not self.is_hidden
         self._form.findings.setPlaceholderText(
-            self.tr("The draft is on its way. You can start typing.") if self.is_waiting else ""
+            self.tr("The draft is on its way. You can start typing.") if is_due else ""
         )
         self._panel.notices.put("draft", *self._notices())
+        self.changed.emit()
 
     def _notices(self) -> list[Notice]:
         if self._failure:
@@ -127,8 +193,11 @@ class Drafting(QObject):
             return [Notice(Level.ERROR, text, self.tr("Try again"), self.begin)]
         if self._offer is None:
             return []
+        if self.is_hidden and self.offered:
+            text = self.tr("You read first. The draft is ready.")
+            return [Notice(Level.INFO, text, self.tr("Show it"), self.insert)]
         offered = self._offer.draft.warnings
-        warnings = (w for w in offered if w.kind is not WarningKind.NOT_ASSESSED)
+        warnings = (w for w in offered if w.kind not in _SHOWN_ELSEWHERE)
         notices = [Notice(Level.WARNING, warning.message) for warning in warnings]
         if self.can_insert() and not self._is_offer_new:
             text = self.tr("A draft is ready. Your text was left as it is.")

@@ -20,8 +20,7 @@ class SaveStatus(QObject):
 
     def copy_report(self) -> None:
         report = self._panel.form.report()
-        sections = (report.indication, report.findings.text, report.impression)
-        QGuiApplication.clipboard().setText("\n\n".join(filter(None, sections)))
+        QGuiApplication.clipboard().setText("\n\n".join(filter(None, report.sections.values())))
 
     def _show(self) -> None:
         autosave = self._session.autosave

@@ -56,7 +56,7 @@ class ReadingSession(QObject):
         self._announce_busy()
 
     def end_signing(self, *, is_signed: bool) -> None:
-        """On to the next unread study, or else to the report as it was signed."""
+        """On to the next unread study, or else to the report as it was signed or set aside."""
         self._is_signing = False
         if not is_signed:
             self._announce_busy()
@@ -116,7 +116,7 @@ class ReadingSession(QObject):
 
     def _show(self, case: Case) -> None:
         self.case = case
-        self._form.load(case.report, case.draft)
+        self._form.load(case.report, case.draft, case.redrafts)
         self.autosave.begin(case.study)
         self._form.set_editable(self.is_editable)
         self.opened.emit()

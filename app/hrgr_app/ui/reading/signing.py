@@ -1,5 +1,6 @@
-"""Signing the report on screen, and moving on to the next study."""
+"""Signing the report on screen or setting it aside, and moving on to the next study."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -7,15 +8,19 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from hrgr_app.jobs.background import Background
 from hrgr_app.ui.notices import Level, Notice
 from hrgr_app.ui.reader import Reader
+from hrgr_app.ui.reading.checking import Checking
 from hrgr_app.ui.reading.images import ImageFeed
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.report.panel import ReportPanel
 from hrgr_app.workflows.failures import describe_failure
-from hrgr_app.workflows.reading import check_signable, sign_report
+from hrgr_app.workflows.reading import check_not_empty, mark_preliminary, park_report, sign_report
+from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.errors import HrgrError
-from hrgr_db.records import User
+from hrgr_db.records import Study, User
+from hrgr_db.report_records import Report
 
 _QUIET_MS = 1000
+_Write = Callable[[Workspace, Study, Report, User], object]
 
 
 class Signing(QObject):
@@ -35,6 +40,7 @@ class Signing(QObject):
         panel: ReportPanel,
         images: ImageFeed,
         reader: Reader,
+        checking: Checking,
     ) -> None:
         super().__init__(panel)
         self.is_armed = True
@@ -43,6 +49,8 @@ class Signing(QObject):
         self._panel = panel
         self._images = images
         self._reader = reader
+        self._checking = checking
+        self._is_final = True
         self._quiet = QTimer(self, singleShot=True, interval=_QUIET_MS)
         self._quiet.timeout.connect(self._arm)
         panel.confirmation.confirmed.connect(self._on_confirmed)
@@ -54,15 +62,26 @@ class Signing(QObject):
         images.shown.connect(self._restart_quiet_time)
         form.replaced.connect(self._disarm)
 
-    def request(self) -> None:
+    def request(self, *, is_final: bool = True) -> None:
+        """A preliminary report goes through the same checks."""
         if not self.is_armed:
             self._quiet.start()
             self._session.told.emit(self.tr("Not signed: this report has only just appeared."))
         elif self._session.is_editable and self._may_sign():
-            if denied := self._panel.form.denials_not_assessed():
-                self._panel.ask_to_confirm(denied)
+            self._is_final = is_final
+            problems, denied = self._checking.problems(), self._panel.form.denials_not_assessed()
+            if problems or denied:
+                self._panel.ask_to_confirm(
+                    problems, denied, self.tr("Sign") if is_final else self.tr("Preliminary")
+                )
             else:
                 self._sign(())
+
+    def park(self) -> None:
+        if self._reader.user is None:
+            self._reader.ask()
+        elif self._session.is_editable:
+            self._hand_in(park_report, partial(self._tell, self.tr("The report is parked.")))
 
     def _withdraw(self) -> None:
         """A question or a refusal was about what was on screen before."""
@@ -86,7 +105,7 @@ class Signing(QObject):
     def _may_sign(self) -> bool:
         self._panel.form.commit_composition()
         try:
-            check_signable(self._panel.form.report())
+            check_not_empty(self._panel.form.report())
         except HrgrError as error:
             self._refuse(error)
             return False
@@ -99,28 +118,45 @@ class Signing(QObject):
         return True
 
     def _on_confirmed(self) -> None:
+        self._panel.form.commit_composition()
+        was_asked = not self._panel.confirmation.isHidden()  # An edit withdraws the question.
         self._panel.withdraw_question()
-        if self._session.is_editable and self._may_sign():
+        if was_asked and self._session.is_editable and self._may_sign():
             self._sign(self._panel.form.denials_not_assessed())
 
     def _sign(self, confirmed: tuple[str, ...]) -> None:
+        if self._is_final:
+            self._hand_in(partial(sign_report, confirmed=confirmed), self.signed.emit)
+        else:
+            told = partial(self._tell, self.tr("The report is marked preliminary."))
+            self._hand_in(partial(mark_preliminary, confirmed=confirmed), told)
+
+    def _hand_in(self, write: _Write, announce: Callable[[int], object]) -> None:
+        """The report takes no keys until it is on disk, and then the next study opens."""
+        author = self._reader.user
+
+        def on_written(study_id: int) -> None:
+            self._disarm()
+            announce(study_id)
+            self._session.end_signing(is_signed=True)
+
+        def on_flushed(is_saved: bool) -> None:
+            seen = self._session.autosave.study
+            if not (is_saved and seen and author):
+                self._session.end_signing(is_signed=False)
+                self._session.told.emit(self.tr("Not signed, because the report is not saved."))
+                return
+            task = partial(
+                write, self._background.workspace, seen, self._panel.form.report(), author
+            )
+            self._background.database.submit(task, lambda _: on_written(seen.id), self._on_failed)
+
         self._session.begin_signing()
-        self._session.autosave.flush(partial(self._write, self._reader.user, confirmed))
+        self._session.autosave.flush(on_flushed)
 
-    def _write(self, signer: User | None, confirmed: tuple[str, ...], is_saved: bool) -> None:
-        seen = self._session.autosave.study
-        if not (is_saved and seen and signer):
-            self._session.end_signing(is_signed=False)
-            self._session.told.emit(self.tr("Not signed, because the report is not saved."))
-            return
-        report = self._panel.form.report()
-        sign = partial(sign_report, self._background.workspace, seen, report, signer, confirmed)
-        self._background.database.submit(sign, lambda _: self._on_signed(seen.id), self._on_failed)
-
-    def _on_signed(self, study_id: int) -> None:
-        self._disarm()
-        self.signed.emit(study_id)
-        self._session.end_signing(is_signed=True)
+    def _tell(self, text: str, _study_id: int) -> None:
+        self._session.told.emit(text)
+        self._background.look_for_changes()
 
     def _on_failed(self, error: Exception) -> None:
         self._session.end_signing(is_signed=False)

@@ -1,28 +1,42 @@
 """The open study: its patient above, its images and its report side by side."""
 
+from functools import partial
+
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSplitter, QVBoxLayout, QWidget
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QMenu, QSplitter, QVBoxLayout, QWidget
 
 from hrgr_app.jobs.background import Background
 from hrgr_app.ui.actions import Command
 from hrgr_app.ui.image_tools.tools import ImageTools
 from hrgr_app.ui.notices import NoticeList
 from hrgr_app.ui.reader import Reader
+from hrgr_app.ui.reading.addenda import Addenda
 from hrgr_app.ui.reading.banner import Banner
+from hrgr_app.ui.reading.checking import Checking
+from hrgr_app.ui.reading.commands import ReportCommands
 from hrgr_app.ui.reading.drafting import Drafting
 from hrgr_app.ui.reading.flags import StudyFlags
+from hrgr_app.ui.reading.focus import FindingsInFocus
 from hrgr_app.ui.reading.images import ImageFeed
 from hrgr_app.ui.reading.save_status import SaveStatus
+from hrgr_app.ui.reading.sections import Sections
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.reading.signing import Signing
+from hrgr_app.ui.reading.ticking import Ticking
+from hrgr_app.ui.reading.typing_aids import TypingAids
+from hrgr_app.ui.reading.wording import Wording
+from hrgr_app.ui.report.history_dialog import HistoryDialog
 from hrgr_app.ui.report.panel import ReportPanel
 from hrgr_app.ui.templates.store import TemplateStore
 from hrgr_app.ui.viewer.study_viewer import StudyViewer
+from hrgr_app.workflows.history import history_of
 
 
 class ReadingView(QWidget):
     def __init__(self, background: Background, reader: Reader, templates: TemplateStore) -> None:
         super().__init__()
+        self._background = background
         self.banner = Banner()
         self.notices = NoticeList()
         self.viewer = StudyViewer()
@@ -35,7 +49,19 @@ class ReadingView(QWidget):
             background, self.session, self.viewer, self.images, self.panel, reader
         )
         self.drafting = Drafting(background, self.session, self.panel)
-        self.signing = Signing(background, self.session, self.panel, self.images, reader)
+        templates.changed.connect(self.drafting.on_templates_changed)
+        session, panel, drafting = self.session, self.panel, self.drafting
+        self.aids = TypingAids(panel, drafting, templates)
+        self.ticking = Ticking(background, session, panel, drafting, templates)
+        self.wording = Wording(session, panel.form, background.settings, templates)
+        self.addenda = Addenda(background, session, panel, reader)
+        checking = Checking(
+            session, panel, drafting, Sections(background, session, panel.form, self.images)
+        )
+        self.signing = Signing(background, session, panel, self.images, reader, checking)
+        FindingsInFocus(panel, drafting)
+        self._commands = ReportCommands(self).all()
+        panel.more_button.clicked.connect(self._show_more)
         self.save_status = SaveStatus(self.session, self.panel)
         StudyFlags(self.session, self.notices)
 
@@ -55,23 +81,34 @@ class ReadingView(QWidget):
         column.addWidget(sides, 1)
 
     def commands(self) -> list[Command]:
-        session, drafting = self.session, self.drafting
-        return [
-            Command(
-                "insert_draft",
-                self.tr("Add the &draft below my text"),
-                drafting.insert,
-                ("Ctrl+D",),
-                enabled_when=lambda: session.is_editable and drafting.can_insert(),
-            ),
-            Command(
-                "sign",
-                self.tr("&Sign and open the next"),
-                self.signing.request,
-                ("Ctrl+Enter", "Ctrl+Return"),
-                enabled_when=lambda: session.case is not None and session.case.signature is None,
-            ),
-        ]
+        return self._commands
+
+    def show_history(self) -> None:
+        if case := self.session.case:
+            patient, with_drafts = self.banner.name.text(), not self.drafting.is_hidden
+            read = partial(
+                history_of, self._background.workspace, case.study.id, with_drafts=with_drafts
+            )
+            self._background.database.submit(
+                read, lambda events: HistoryDialog(patient, events, self.window()).open()
+            )
+
+    def _show_more(self) -> None:
+        """The Report menu again, where the mouse already is."""
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        for command in filter(lambda each: each.enabled_when(), self._commands):
+            if command.starts_group:
+                menu.addSeparator()
+            key = (
+                QKeySequence(command.keys[0]).toString(QKeySequence.SequenceFormat.NativeText)
+                if command.keys
+                else ""
+            )
+            action = menu.addAction(f"{command.title}\t{key}")
+            action.triggered.connect(lambda _=False, run=command.run: run())
+        button = self.panel.more_button
+        menu.popup(button.mapToGlobal(button.rect().bottomLeft()))
 
     def _on_opened(self) -> None:
         self._show_banner()

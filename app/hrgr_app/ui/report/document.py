@@ -25,9 +25,14 @@ def qt_length(text: str) -> int:
     return len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
-def paragraph_format() -> QTextBlockFormat:
+def code_points(text: str, qt_position: int) -> int:
+    units = text.encode("utf-16-le", "surrogatepass")[: 2 * qt_position]
+    return len(units.decode("utf-16-le", "replace"))
+
+
+def paragraph_format(line_percent: int) -> QTextBlockFormat:
     paragraph = QTextBlockFormat()
-    paragraph.setLineHeight(135, QTextBlockFormat.LineHeightTypes.ProportionalHeight.value)
+    paragraph.setLineHeight(line_percent, QTextBlockFormat.LineHeightTypes.ProportionalHeight.value)
     return paragraph
 
 

@@ -1,6 +1,8 @@
 """A plain-text editor in which whatever the radiologist enters is marked as theirs."""
 
-from PySide6.QtCore import QCoreApplication, QMimeData, Qt, QTimer, Signal
+from collections.abc import Iterable
+
+from PySide6.QtCore import QCoreApplication, QMimeData, QSizeF, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QGuiApplication,
     QInputMethodEvent,
@@ -8,13 +10,17 @@ from PySide6.QtGui import (
     QKeySequence,
     QTextCursor,
 )
-from PySide6.QtWidgets import QTextEdit, QWidget
+from PySide6.QtWidgets import QTextEdit
 
 from hrgr_app.ui.report import document
+from hrgr_app.ui.theme import colour
+from hrgr_core.editing.sentences import Edit
 from hrgr_core.provenance import TYPED, SourcedText
 
 _STRAY_ENTER_MS = 1000
 _MODIFIER_KEYS = (Qt.Key.Key_Control, Qt.Key.Key_Shift, Qt.Key.Key_Meta, Qt.Key.Key_Alt)
+# Keys of commands. While one is disabled, X11's Emacs bindings would delete text instead.
+_SWALLOWED_WITH_CONTROL = (Qt.Key.Key_D, Qt.Key.Key_K, Qt.Key.Key_U)
 _NEW_LINE = (
     QKeySequence.StandardKey.InsertParagraphSeparator,
     QKeySequence.StandardKey.InsertLineSeparator,
@@ -25,12 +31,18 @@ class ReportEditor(QTextEdit):
     edited = Signal()
     """The text or its provenance changed, other than by `load`."""
 
-    def __init__(self, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
+    def __init__(self, name: str, *, is_minor: bool = False) -> None:
+        """A minor section is in smaller type, and only as high as its text."""
+        super().__init__()
+        self.setAccessibleName(name)
         # Not a QPlainTextEdit, which cannot space its lines enough for the marks to be read.
         self.setAcceptRichText(False)
         self.setTabChangesFocus(True)
-        self.document().setDocumentMargin(8)
+        self.document().setDocumentMargin(3 if is_minor else 7)
+        self._line_percent = 100 if is_minor else 130
+        if is_minor:
+            self.setProperty("role", "minor")
+            self.document().documentLayout().documentSizeChanged.connect(self._fit)
         self._known = SourcedText()
         self._is_loading = False
         self._just_loaded = QTimer(self, singleShot=True, interval=_STRAY_ENTER_MS)
@@ -46,7 +58,7 @@ class ReportEditor(QTextEdit):
         self.commit_composition()
         self.clear()
         cursor = QTextCursor(self.document())
-        cursor.setBlockFormat(document.paragraph_format())
+        cursor.setBlockFormat(document.paragraph_format(self._line_percent))
         document.insert(cursor, text)
         self.document().clearUndoRedoStacks()
         self.moveCursor(QTextCursor.MoveOperation.Start)
@@ -55,12 +67,46 @@ class ReportEditor(QTextEdit):
 
     def replace(self, start: int, end: int, text: SourcedText) -> None:
         """An edit that can be undone. The positions are code points."""
-        cursor = QTextCursor(self.document())
-        cursor.setPosition(document.qt_length(self._known.text[:start]))
-        cursor.setPosition(
-            document.qt_length(self._known.text[:end]), QTextCursor.MoveMode.KeepAnchor
+        self.apply([Edit(start, end, text)])
+
+    def apply(self, edits: Iterable[Edit]) -> None:
+        """All as one step to undo."""
+        self.commit_composition()
+        text, block = self._known, QTextCursor(self.document())
+        block.setPosition(self.textCursor().position())  # Where undo will leave the cursor.
+        block.beginEditBlock()
+        for edit in edits:
+            document.insert(self._cursor_over(text.text, edit.start, edit.end), edit.text)
+            text = edit.applied_to(text)
+        block.endEditBlock()
+
+    def selection(self) -> tuple[int, int]:
+        """In code points."""
+        cursor, text = self.textCursor(), self._known.text
+        return document.code_points(text, cursor.selectionStart()), document.code_points(
+            text, cursor.selectionEnd()
         )
-        document.insert(cursor, text)
+
+    def select(self, start: int, end: int) -> None:
+        self.setTextCursor(self._cursor_over(self._known.text, start, end))
+        self.ensureCursorVisible()
+
+    def point_at(self, stretches: Iterable[tuple[int, int]]) -> None:
+        """Lights them up and scrolls to them, without taking the focus."""
+        lit = []
+        for start, end in stretches:
+            stretch = QTextEdit.ExtraSelection()
+            stretch.cursor = self._cursor_over(self._known.text, start, end)
+            stretch.format.setBackground(colour("warning"))
+            stretch.format.setForeground(colour("backdrop"))
+            lit.append(stretch)
+            self.select(start, start)
+        self.setExtraSelections(lit)
+
+    def is_untouched(self) -> bool:
+        """Since it was last loaded."""
+        history = self.document()
+        return not (history.isUndoAvailable() or history.isRedoAvailable() or self.composition())
 
     def composition(self) -> str:
         """What an input method has put on screen, and not yet into the text."""
@@ -77,6 +123,11 @@ class ReportEditor(QTextEdit):
             QGuiApplication.inputMethod().reset()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
+        if (
+            event.key() in _SWALLOWED_WITH_CONTROL
+            and event.modifiers() == Qt.KeyboardModifier.ControlModifier
+        ):
+            return
         is_new_line = any(event.matches(key) for key in _NEW_LINE)
         if is_new_line and self._just_loaded.isActive():
             # The Enter that signed the last study, held or repeated. It goes by time, because
@@ -90,7 +141,7 @@ class ReportEditor(QTextEdit):
         elif self.textCursor().hasSelection():
             revision = self.document().revision()
             super().keyPressEvent(event)
-            if self.document().revision() != revision and _is_text(event):
+            if self.document().revision() != revision and is_text(event):
                 self._claim(event.text())
         else:
             self.setCurrentCharFormat(document.origin_format(TYPED))
@@ -113,6 +164,16 @@ class ReportEditor(QTextEdit):
     def insertFromMimeData(self, source: QMimeData) -> None:
         if self.canInsertFromMimeData(source):
             self._enter(document.plain(source.text()))
+
+    def _cursor_over(self, text: str, start: int, end: int) -> QTextCursor:
+        cursor = QTextCursor(self.document())
+        cursor.setPosition(document.qt_length(text[:start]))
+        cursor.setPosition(document.qt_length(text[:end]), QTextCursor.MoveMode.KeepAnchor)
+        return cursor
+
+    def _fit(self, text_size: QSizeF) -> None:
+        line = self.fontMetrics().lineSpacing()
+        self.setFixedHeight(max(min(int(text_size.height()), 4 * line), line + 6) + 2)
 
     def _enter(self, text: str) -> None:
         if not self.isReadOnly():
@@ -137,7 +198,7 @@ class ReportEditor(QTextEdit):
             self.edited.emit()
 
 
-def _is_text(event: QKeyEvent) -> bool:
+def is_text(event: QKeyEvent) -> bool:
     """Not a command: on macOS, the keys for undo and cut carry their letter as text."""
     command = Qt.KeyboardModifier.ControlModifier
     alt_graph = command | Qt.KeyboardModifier.AltModifier  # As Windows reports it.

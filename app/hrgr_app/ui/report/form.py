@@ -1,42 +1,66 @@
-"""The report's three sections, and the draft that its findings were begun from."""
+"""The report's sections, and the drafts that its findings refer to."""
 
-from PySide6.QtCore import QSizeF, Signal
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from collections.abc import Mapping
 
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QGridLayout, QVBoxLayout, QWidget
+
+from hrgr_app.ui.report.changes_view import ChangesView
 from hrgr_app.ui.report.editor import ReportEditor
 from hrgr_app.ui.report.legend import Legend
 from hrgr_app.ui.report.marks import MarkPainter
+from hrgr_app.ui.report.told import ToldRow
 from hrgr_app.ui.widgets import text_label
-from hrgr_core.drafts import WarningKind
-from hrgr_core.provenance import TYPED, SourcedText, denials_not_assessed
+from hrgr_core.drafts import Draft
+from hrgr_core.editing.sentences import Sentence, insertion, sentences_of
+from hrgr_core.provenance import TYPED, Drafts, SourcedText, denials_not_assessed
+from hrgr_core.text.languages import language
 from hrgr_db.report_records import Report, StoredDraft
 
 
 class ReportForm(QWidget):
     edited = Signal()
-    sentence_changed = Signal()
     replaced = Signal()
-    """A draft took the place of the findings, which is no edit and needs no saving."""
+    """The app filled a section in, which is no edit and needs no saving."""
+    sentence_changed = Signal()
+    """The findings' cursor is in another sentence, or its sentence has changed."""
+    settling = Signal()
+    """The text is about to be saved, signed or left. Whatever is on its way must land now."""
 
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.draft: StoredDraft | None = None
-        self._column = QVBoxLayout(self)
-        self._column.setContentsMargins(0, 0, 0, 0)
-        self._column.setSpacing(4)
-        self.indication = self._add_section(self.tr("Indication"), stretch=0)
-        self.findings = self._add_section(self.tr("Findings"), stretch=7)
+        """The one that the findings were begun from."""
+        self.redrafts: dict[int, Draft] = {}
+        self.language = language("en")
+        self.indication = ReportEditor(self.tr("Indication"), is_minor=True)
+        self.technique = ReportEditor(self.tr("Technique"), is_minor=True)
+        self.comparison = ReportEditor(self.tr("Comparison"), is_minor=True)
+        self.findings = ReportEditor(self.tr("Findings"))
+        self.impression = ReportEditor(self.tr("Impression"))
+        self.sections = {
+            "indication": self.indication,
+            "technique": self.technique,
+            "comparison": self.comparison,
+            "findings": self.findings,
+            "impression": self.impression,
+        }
+        self.editors = tuple(self.sections.values())
+        self.told = ToldRow()
+        self.changes = ChangesView()
         self._legend = Legend()
-        self._column.addWidget(self._legend)
-        self._blind_spots = text_label(role="caption", wraps=True)
-        self._column.addWidget(self._blind_spots)
-        self.impression = self._add_section(self.tr("Impression"), stretch=3)
-        self.indication.document().documentLayout().documentSizeChanged.connect(
-            self._fit_indication
-        )
-        self.editors = (self.indication, self.findings, self.impression)
-        self._painter = MarkPainter(self.findings.document())
-        self.findings.edited.connect(self._paint_marks)
+        self._painters = [MarkPainter(e.document()) for e in (self.findings, self.impression)]
+        self._sentence = ""
+        self._lay_out()
+        for section in (*self.editors, self.told):
+            section.edited.connect(self.edited)
+        self.edited.connect(self._show_state)
+        self.findings.cursorPositionChanged.connect(self._follow_cursor)
+
+    @property
+    def drafts(self) -> Drafts:
+        first: Drafts = {None: self.draft.draft} if self.draft else {}
+        return {**first, **dict(self.redrafts.items())}
 
     def report(self) -> Report:
         return Report(
@@ -44,23 +68,32 @@ class ReportForm(QWidget):
             findings=self.findings.sourced_text(),
             impression=self.impression.sourced_text().text,
             draft_id=self.draft.id if self.draft else None,
+            technique=self.technique.sourced_text().text,
+            comparison=self.comparison.sourced_text().text,
+            told=self.told.record(),
         )
 
-    def load(self, report: Report, draft: StoredDraft | None) -> None:
-        self.indication.load(SourcedText.typed(report.indication))
-        self.impression.load(SourcedText.typed(report.impression))
-        self._load_findings(report.findings, draft)
+    def load(
+        self, report: Report, draft: StoredDraft | None, redrafts: Mapping[int, Draft]
+    ) -> None:
+        for name, editor in self.sections.items():
+            is_findings = editor is self.findings
+            editor.load(
+                report.findings if is_findings else SourcedText.typed(report.sections[name])
+            )
+        self.told.load(report.told)
+        self.draft, self.redrafts = draft, dict(redrafts)
+        self._show_state()
 
     def has_untouched_findings(self) -> bool:
         """Whether a new draft could replace the findings and cost the radiologist nothing."""
         offered = SourcedText.from_draft(self.draft.draft) if self.draft else SourcedText()
-        history = self.findings.document()
-        has_history = history.isUndoAvailable() or history.isRedoAvailable()
-        is_as_offered = self.findings.sourced_text() == offered
-        return is_as_offered and not has_history and not self.findings.composition()
+        return self.findings.sourced_text() == offered and self.findings.is_untouched()
 
-    def start_from(self, draft: StoredDraft) -> None:
-        self._load_findings(SourcedText.from_draft(draft.draft), draft)
+    def start_from(self, draft: StoredDraft | None) -> None:
+        self.findings.load(SourcedText.from_draft(draft.draft) if draft else SourcedText())
+        self.draft = draft
+        self._show_state()
         self.replaced.emit()
 
     def append(self, draft: StoredDraft) -> None:
@@ -72,45 +105,87 @@ class ReportForm(QWidget):
         pieces = [(gap, TYPED), *SourcedText.from_draft(draft.draft).pieces()]
         self.findings.replace(len(written), len(written), SourcedText.from_pieces(pieces))
 
+    def sentences(self) -> list[Sentence]:
+        return sentences_of(self.findings.sourced_text(), self.language)
+
+    def sentence_at_cursor(self) -> Sentence | None:
+        position = self.findings.selection()[0]
+        return next((s for s in reversed(self.sentences()) if s.start <= position), None)
+
+    def current_sentence(self) -> str:
+        sentence = self.sentence_at_cursor()
+        return sentence.text if sentence else ""
+
+    def insert_sentence(self, text: str) -> None:
+        """As the radiologist's: after the cursor's sentence, or last if the cursor is unmoved."""
+        if self.findings.isReadOnly() or not text:
+            return
+        self.findings.commit_composition()
+        written, sentence = self.findings.sourced_text(), self.sentence_at_cursor()
+        position = sentence.end if sentence and self.findings.selection()[1] else len(written.text)
+        edit = insertion(written, position, SourcedText.typed(text), self.language)
+        self.findings.apply([edit])
+        end = edit.start + len(edit.text.text.rstrip())
+        self.findings.select(end, end)
+
+    def select_sentence(self, text: str) -> bool:
+        start = self.findings.sourced_text().text.find(text) if text else -1
+        if start >= 0:
+            self.findings.select(start, start + len(text))
+        return start >= 0
+
     def denials_not_assessed(self) -> tuple[str, ...]:
-        findings = self.findings.sourced_text()
-        return denials_not_assessed(self.draft.draft, findings) if self.draft else ()
+        return denials_not_assessed(self.drafts, self.findings.sourced_text())
 
     def commit_composition(self) -> None:
         for editor in self.editors:
             editor.commit_composition()
+        self.settling.emit()
 
     def set_editable(self, editable: bool) -> None:
         self.commit_composition()
+        self.told.set_editable(editable)
         for editor in self.editors:
             editor.setReadOnly(not editable)
 
-    def _load_findings(self, findings: SourcedText, draft: StoredDraft | None) -> None:
-        self.findings.load(findings)
-        self.draft = draft
-        self._paint_marks()
+    def toggle_changes(self) -> None:
+        self.changes.setVisible(self.changes.isHidden())
+        self._show_state()
 
-    def _paint_marks(self) -> None:
-        draft = self.draft.draft if self.draft else None
-        self._painter.show(draft, self.findings.sourced_text())
-        self._legend.setVisible(draft is not None and not draft.declined)
-        # The same for every study, so it stays below, and the notices above keep their force.
-        warnings = draft.warnings if draft and not draft.declined else ()
-        blind_spots = " ".join(w.message for w in warnings if w.kind is WarningKind.NOT_ASSESSED)
-        self._blind_spots.setText(blind_spots)
-        self._blind_spots.setVisible(bool(blind_spots))
+    def _show_state(self) -> None:
+        findings = self.findings.sourced_text()
+        self._painters[0].show(self.drafts, findings)
+        self._painters[1].show({}, self.impression.sourced_text())
+        self._legend.setVisible(any(not draft.declined for draft in self.drafts.values()))
+        if not self.changes.isHidden():
+            offered = SourcedText.from_draft(self.draft.draft).text if self.draft else ""
+            self.changes.compare(offered, findings.text)
+        self._follow_cursor()
 
-    def _fit_indication(self, text_size: QSizeF) -> None:
-        """Usually one line, which leaves a small screen's height to the findings."""
-        most = 5 * self.indication.fontMetrics().lineSpacing()
-        self.indication.setFixedHeight(min(int(text_size.height()), most) + 4)
+    def _follow_cursor(self) -> None:
+        before, self._sentence = self._sentence, self.current_sentence()
+        if self._sentence != before:
+            self.sentence_changed.emit()
 
-    def _add_section(self, title: str, stretch: int) -> ReportEditor:
-        editor = ReportEditor()
-        editor.setAccessibleName(title)
-        editor.edited.connect(self.edited)
-        if self._column.count():
-            self._column.addSpacing(6)
-        self._column.addWidget(text_label(title, "section"))
-        self._column.addWidget(editor, stretch)
-        return editor
+    def _lay_out(self) -> None:
+        minor = QGridLayout()
+        minor.setVerticalSpacing(0)
+        for row, editor in enumerate((self.indication, self.technique, self.comparison)):
+            label = text_label(editor.accessibleName(), "muted")
+            label.setContentsMargins(0, 4, 0, 0)
+            minor.addWidget(label, row, 0, Qt.AlignmentFlag.AlignTop)
+            minor.addWidget(editor, row, 1)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(3)
+        column.addLayout(minor)
+        column.addWidget(text_label(self.findings.accessibleName(), "section"))
+        column.addWidget(self.findings, 7)
+        column.addWidget(self._legend)
+        column.addWidget(self.changes, 5)
+        column.addWidget(text_label(self.impression.accessibleName(), "section"))
+        column.addWidget(self.impression, 2)
+        column.addWidget(self.told)
+        self.changes.hide()
+        for box in (self.findings, self.changes, self.impression):
+            box.setMinimumHeight(3 * self.fontMetrics().lineSpacing())

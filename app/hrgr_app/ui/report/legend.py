@@ -26,7 +26,7 @@ class Legend(QWidget):
         }
         grid = QGridLayout(self)
         grid.setContentsMargins(2, 0, 2, 0)
-        grid.setHorizontalSpacing(12)
+        grid.setHorizontalSpacing(8)
         for column, (mark, (name, meaning)) in enumerate(entries.items()):
             swatch = _Swatch(mark, name)
             swatch.setToolTip(meaning)

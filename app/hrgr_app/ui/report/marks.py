@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from PySide6.QtGui import QSyntaxHighlighter, QTextCharFormat, QTextDocument
+from PySide6.QtGui import QFont, QSyntaxHighlighter, QTextCharFormat, QTextDocument
 
 from hrgr_app.ui.report import document
 from hrgr_app.ui.theme import colour
-from hrgr_core.drafts import Draft, Source
-from hrgr_core.provenance import TYPED, Fate, SourcedText, sentence_fates
+from hrgr_core.drafts import Source
+from hrgr_core.editing.fields import fields_in
+from hrgr_core.provenance import Drafts, Fate, Origin, Remnant, SourcedText, is_guessed, remnants
 
 
 class Mark(Enum):
@@ -18,6 +19,9 @@ class Mark(Enum):
     CHANGED = auto()
     NOT_ASSESSED = auto()
     """Drawn on top of one of the others."""
+    FIELD = auto()
+    GUESS = auto()
+    """The choice in a field that the model made."""
 
 
 _OF_SOURCE = {
@@ -35,22 +39,32 @@ class MarkedRange:
     marks: tuple[Mark, ...]
 
 
-def marked_ranges(draft: Draft | None, text: SourcedText) -> list[MarkedRange]:
-    """What is left of an edited sentence counts as changed: it may now say the opposite."""
-    if draft is None or draft.declined:
-        return []  # With no model's text to tell it from, the radiologist's needs no mark.
-    fates = sentence_fates(draft, text)
+def marked_ranges(drafts: Drafts, text: SourcedText) -> list[MarkedRange]:
+    """Later ranges are drawn over earlier ones."""
     ranges = []
-    for span in text.spans:
-        index = span.origin.sentence
-        marks: tuple[Mark, ...] = (Mark.CHANGED,) if span.origin == TYPED else ()
-        if index is not None:
-            marks = (_OF_SOURCE[span.origin.source] if fates[index] is Fate.KEPT else Mark.CHANGED,)
-            if draft.sentences[index].not_assessed and fates[index] is not Fate.DELETED:
-                marks += (Mark.NOT_ASSESSED,)
-        if marks:
-            ranges.append(MarkedRange(span.start, span.end, marks))
+    # With no model's text to tell it from, the radiologist's needs no mark.
+    if any(not draft.declined for draft in drafts.values()):
+        left = remnants(drafts, text)
+        marked = ((span, _marks(span.origin, left.get(span.origin))) for span in text.spans)
+        ranges = [MarkedRange(span.start, span.end, marks) for span, marks in marked if marks]
+    for field in fields_in(text.text):
+        ranges.append(MarkedRange(field.start, field.end, (Mark.FIELD,)))
+        if is_guessed(drafts, text, field):
+            end = field.start + 1 + len(field.choices[0])
+            ranges.append(MarkedRange(field.start + 1, end, (Mark.FIELD, Mark.GUESS)))
     return ranges
+
+
+def _marks(origin: Origin, remnant: Remnant | None) -> tuple[Mark, ...]:
+    """What is left of an edited sentence counts as changed: it may now say the opposite."""
+    if origin.sentence is None:
+        return (
+            (_OF_SOURCE[origin.source],) if origin.source is Source.USER or origin.template else ()
+        )
+    if remnant is None:
+        return (Mark.CHANGED,)
+    mark = _OF_SOURCE[origin.source] if remnant.fate is Fate.KEPT else Mark.CHANGED
+    return (mark, Mark.NOT_ASSESSED) if remnant.not_assessed else (mark,)
 
 
 def mark_format(*marks: Mark) -> QTextCharFormat:
@@ -70,9 +84,15 @@ def mark_format(*marks: Mark) -> QTextCharFormat:
                 text_format.setUnderlineStyle(QTextCharFormat.UnderlineStyle.SingleUnderline)
                 text_format.setUnderlineColor(colour("changed_line"))
             case Mark.NOT_ASSESSED:
-                text_format.setForeground(colour("unassessed_text"))
-                text_format.setUnderlineStyle(QTextCharFormat.UnderlineStyle.WaveUnderline)
+                # Only a line: most normal sentences have this mark, and must stay easy to read.
+                text_format.setUnderlineStyle(QTextCharFormat.UnderlineStyle.DotLine)
                 text_format.setUnderlineColor(colour("warning"))
+            case Mark.FIELD:
+                text_format.setFontWeight(QFont.Weight.Medium)
+                text_format.setBackground(colour("warning_band").lighter(150))
+                text_format.setForeground(colour("unassessed_text"))
+            case Mark.GUESS:
+                text_format.setFontWeight(QFont.Weight.Bold)
     return text_format
 
 
@@ -83,14 +103,14 @@ class MarkPainter(QSyntaxHighlighter):
         super().__init__(text_document)
         self._ranges: list[tuple[int, int, QTextCharFormat]] = []
 
-    def show(self, draft: Draft | None, text: SourcedText) -> None:
+    def show(self, drafts: Drafts, text: SourcedText) -> None:
         self._ranges = [
             (
                 document.qt_length(text.text[: marked.start]),
                 document.qt_length(text.text[: marked.end]),
                 mark_format(*marked.marks),
             )
-            for marked in marked_ranges(draft, text)
+            for marked in marked_ranges(drafts, text)
         ]
         self.rehighlight()
 

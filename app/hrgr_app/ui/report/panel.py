@@ -1,53 +1,52 @@
-"""The column beside the images: notices, the report, and the way to sign it."""
+"""The column beside the images: notices, the report, its checklist, and the way to sign it."""
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QSplitter, QVBoxLayout, QWidget
 
 from hrgr_app.ui.notices import NoticeList
+from hrgr_app.ui.report.addenda_box import AddendaBox
+from hrgr_app.ui.report.checklist import Checklist
 from hrgr_app.ui.report.confirmation import Confirmation
 from hrgr_app.ui.report.form import ReportForm
+from hrgr_app.ui.report.style import report_style
 from hrgr_app.ui.widgets import ElidedLabel, text_label
+from hrgr_core.reporting.problems import Problem
 from hrgr_db.report_records import Signature
 
 
 class ReportPanel(QFrame):
     findings_in_focus = Signal(tuple)
+    """Those of the draft sentence or checklist entry that is selected, by name."""
 
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.setObjectName("reportPanel")
+        self.setStyleSheet(report_style())
         self.draft_status = ElidedLabel(role="muted")
         self.save_status = text_label(role="muted")
         self.notices = NoticeList()
         self.form = ReportForm()
+        self.checklist = Checklist()
+        self.checklist.left.connect(self.form.findings.setFocus)
         self.confirmation = Confirmation()
+        self.addenda = AddendaBox()
+        self.more_button = QPushButton(self.tr("More"))
+        self.more_button.setProperty("role", "flat")
+        self.more_button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.sign_button = QPushButton()
         self.sign_button.setProperty("role", "primary")
         self.signature = text_label(role="signature", wraps=True)
-
-        heading = QHBoxLayout()
-        heading.setSpacing(12)
-        heading.addWidget(text_label(self.tr("Report"), "heading"))
-        heading.addWidget(self.draft_status, 1)
         self._sign_row = QWidget()
-        sign_row = QHBoxLayout(self._sign_row)
-        sign_row.setContentsMargins(0, 0, 0, 0)
-        sign_row.addWidget(self.save_status, 1)
-        sign_row.addWidget(self.sign_button)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(14, 12, 14, 12)
-        column.setSpacing(10)
-        column.addLayout(heading)
-        column.addWidget(self.notices)
-        column.addWidget(self.form, 1)
-        for footer in (self.confirmation, self._sign_row, self.signature):
-            column.addWidget(footer)
+        self._is_signed = False
+        self._lay_out()
 
     def show_signature(self, signature: Signature | None) -> None:
-        self._sign_row.setVisible(signature is None)
-        self.signature.setVisible(signature is not None)
-        if self.property("signed") != (signature is not None):
-            self.setProperty("signed", signature is not None)
+        self._is_signed = signature is not None
+        self._show_footer()
+        if self.property("signed") != self._is_signed:
+            self.setProperty("signed", self._is_signed)
             for editor in self.form.editors:
                 editor.style().polish(editor)
         if signature is None:
@@ -58,9 +57,9 @@ class ReportPanel(QFrame):
         else:
             self.signature.setText(self.tr("Signed by {} on {}").format(signature.signer, when))
 
-    def ask_to_confirm(self, findings: tuple[str, ...]) -> None:
-        self.confirmation.ask(findings)
-        self._sign_row.hide()
+    def ask_to_confirm(self, problems: Sequence[Problem], denied: Sequence[str], verb: str) -> None:
+        self.confirmation.ask(problems, list(map(self.form.language.finding_name, denied)), verb)
+        self._show_footer()
 
     def withdraw_question(self) -> None:
         if self.confirmation.isHidden():
@@ -68,4 +67,45 @@ class ReportPanel(QFrame):
         if self.confirmation.hasFocus():
             self.form.findings.setFocus()
         self.confirmation.hide()
-        self._sign_row.show()
+        self._show_footer()
+        for editor in self.form.editors:
+            editor.point_at([])
+
+    def toggle_checklist_focus(self) -> None:
+        self.withdraw_question()
+        if self.checklist.hasFocus():
+            self.form.findings.setFocus()
+        else:
+            self.checklist.setFocus(Qt.FocusReason.ShortcutFocusReason)
+
+    def _show_footer(self) -> None:
+        """The question takes the checklist's room, so that the text keeps all of its own."""
+        for working in (self._sign_row, self.checklist):
+            working.setVisible(not self._is_signed and self.confirmation.isHidden())
+        for signed in (self.signature, self.addenda):
+            signed.setVisible(self._is_signed)
+
+    def _lay_out(self) -> None:
+        heading = QHBoxLayout()
+        heading.setSpacing(12)
+        heading.addWidget(text_label(self.tr("Report"), "heading"))
+        heading.addWidget(self.draft_status, 1)
+        heading.addWidget(self.more_button)
+        body = QSplitter(Qt.Orientation.Vertical, handleWidth=5, childrenCollapsible=False)
+        for part, share in ((self.form, 72), (self.checklist, 28)):
+            body.addWidget(part)
+            body.setStretchFactor(body.indexOf(part), share)
+        body.setSizes([7200, 2800])
+        sign_row = QHBoxLayout(self._sign_row)
+        sign_row.setContentsMargins(0, 0, 0, 0)
+        sign_row.addWidget(self.save_status, 1)
+        sign_row.addWidget(self.sign_button)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(12, 6, 12, 8)
+        column.setSpacing(5)
+        column.addLayout(heading)
+        column.addWidget(self.notices)
+        column.addWidget(body, 1)
+        for footer in (self.confirmation, self._sign_row, self.signature, self.addenda):
+            column.addWidget(footer)
+        self._show_footer()

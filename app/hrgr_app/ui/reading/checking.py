@@ -1,0 +1,51 @@
+"""The checks before signing, and pointing at what they found."""
+
+from PySide6.QtCore import QObject
+
+from hrgr_app.ui.reading.drafting import Drafting
+from hrgr_app.ui.reading.sections import Sections
+from hrgr_app.ui.reading.session import ReadingSession
+from hrgr_app.ui.report.panel import ReportPanel
+from hrgr_core.reporting.checks import check_report
+from hrgr_core.reporting.problems import Place, Problem, ProblemKind
+
+
+class Checking(QObject):
+    def __init__(
+        self, session: ReadingSession, panel: ReportPanel, drafting: Drafting, sections: Sections
+    ) -> None:
+        super().__init__(panel)
+        self._session = session
+        self._panel = panel
+        self._form = panel.form
+        self._drafting = drafting
+        self._sections = sections
+        panel.confirmation.pointed_at.connect(self._point_at)
+        panel.confirmation.chosen.connect(self._go_to)
+
+    def problems(self) -> list[Problem]:
+        """The model has its say here even if its draft was never shown: the reading is done."""
+        case, report, draft = self._session.case, self._form.report(), self._drafting.offered
+        problems = check_report(
+            report.sections,
+            self._form.language,
+            has_prior=self._sections.has_prior,
+            sex=case.study.patient.identity.sex if case else "",
+            likely=[f for f in draft.likely if f not in draft.not_assessed] if draft else (),
+        )
+        is_settled = {ProblemKind.CRITICAL_NOT_COMMUNICATED} if report.told else set()
+        return [problem for problem in problems if problem.kind not in is_settled]
+
+    def _point_at(self, problem: Problem) -> None:
+        places = [Place(problem.section, problem.start, problem.end), problem.other]
+        for name, editor in self._form.sections.items():
+            editor.point_at([(p.start, p.end) for p in places if p and p.section == name])
+
+    def _go_to(self, problem: Problem) -> None:
+        self._panel.withdraw_question()
+        if problem.kind is ProblemKind.CRITICAL_NOT_COMMUNICATED:
+            self._form.told.ask()
+        else:
+            editor = self._form.sections[problem.section]
+            editor.setFocus()
+            editor.select(problem.start, problem.end)

@@ -1,0 +1,159 @@
+"""The Report menu."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject
+
+from hrgr_app.ui.actions import Command
+from hrgr_app.ui.report.sentence_menu import DELETE_KEY, EARLIER_KEY, LATER_KEY
+
+if TYPE_CHECKING:
+    from hrgr_app.ui.reading.view import ReadingView
+
+
+class ReportCommands(QObject):
+    def __init__(self, view: "ReadingView") -> None:
+        super().__init__(view)
+        self._view = view
+
+    def all(self) -> list[Command]:
+        return [*self._writing(), *self._on_sentence(), *self._on_draft(), *self._finishing()]
+
+    def _writing(self) -> list[Command]:
+        view, editing = self._view, self._editing
+        return [
+            editing(
+                "checklist",
+                self.tr("Findings check&list"),
+                view.panel.toggle_checklist_focus,
+                "Ctrl+L",
+            ),
+            editing(
+                "list_templates",
+                self.tr("List &templates here"),
+                view.aids.list_templates,
+                "Ctrl+Space",
+            ),
+            editing(
+                "impression",
+                self.tr("Suggest an &impression"),
+                view.wording.suggest_impression,
+                "Ctrl+I",
+            ),
+            editing(
+                "normal", self.tr("Use my &normal report"), view.wording.use_normal, "Ctrl+Shift+N"
+            ),
+            Command("edit_normal", self.tr("&Edit my normal report…"), view.wording.edit_normal),
+            editing(
+                "told", self.tr("Record &who was told"), view.panel.form.told.ask, "Ctrl+Shift+W"
+            ),
+        ]
+
+    def _on_sentence(self) -> list[Command]:
+        sentence, findings = self._view.aids.sentence, self._view.panel.form.findings
+
+        def at_cursor(name: str, title: str, run: Callable[[], object], key: str) -> Command:
+            return Command(
+                name,
+                title,
+                run,
+                (key,),
+                lambda: self._view.session.is_editable and findings.hasFocus(),
+            )
+
+        return [
+            Command(
+                "sentence_menu",
+                self.tr("This sentence, and its alternati&ves"),
+                sentence.open,
+                ("Ctrl+.",),
+                self._has_case,
+                starts_group=True,
+            ),
+            at_cursor(
+                "delete_sentence", self.tr("Delete the sentence"), sentence.delete, DELETE_KEY
+            ),
+            at_cursor(
+                "sentence_earlier",
+                self.tr("Move the sentence earlier"),
+                partial(sentence.move, -1),
+                EARLIER_KEY,
+            ),
+            at_cursor(
+                "sentence_later",
+                self.tr("Move the sentence later"),
+                partial(sentence.move, 1),
+                LATER_KEY,
+            ),
+        ]
+
+    def _on_draft(self) -> list[Command]:
+        view, form = self._view, self._view.panel.form
+        return [
+            Command(
+                "insert_draft",
+                self.tr("Show the &draft, or add it below my text"),
+                view.drafting.insert,
+                ("Ctrl+D",),
+                view.drafting.can_insert,
+                starts_group=True,
+            ),
+            Command(
+                "changes",
+                self.tr("Show &changes against the draft"),
+                form.toggle_changes,
+                ("Ctrl+Shift+C",),
+                checked_when=lambda: not form.changes.isHidden(),
+            ),
+            Command(
+                "history",
+                self.tr("&History of the report"),
+                view.show_history,
+                ("Ctrl+Shift+H",),
+                self._has_case,
+            ),
+        ]
+
+    def _finishing(self) -> list[Command]:
+        view = self._view
+        return [
+            Command(
+                "park",
+                self.tr("&Park and open the next"),
+                view.signing.park,
+                ("Ctrl+Shift+P",),
+                lambda: view.session.is_editable,
+                starts_group=True,
+            ),
+            self._editing(
+                "preliminary",
+                self.tr("&Mark preliminary and open the next"),
+                partial(view.signing.request, is_final=False),
+                "Ctrl+Shift+Enter",
+                "Ctrl+Shift+Return",
+            ),
+            Command(
+                "sign",
+                self.tr("&Sign and open the next"),
+                lambda: view.addenda.sign() if view.addenda.is_writing else view.signing.request(),
+                ("Ctrl+Enter", "Ctrl+Return"),
+                lambda: (
+                    view.addenda.is_writing or (self._has_case() and not view.addenda.is_possible)
+                ),
+            ),
+            Command(
+                "addendum",
+                self.tr("Add an &addendum"),
+                view.addenda.begin,
+                ("Ctrl+Shift+A",),
+                lambda: view.addenda.is_possible,
+            ),
+        ]
+
+    def _editing(self, name: str, title: str, run: Callable[[], object], *keys: str) -> Command:
+        return Command(name, title, run, keys, lambda: self._view.session.is_editable)
+
+    def _has_case(self) -> bool:
+        return self._view.session.case is not None

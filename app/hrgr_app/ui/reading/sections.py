@@ -1,0 +1,71 @@
+"""Filling in technique and comparison from the headers and the priors."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import QObject
+
+from hrgr_app.jobs.background import Background
+from hrgr_app.ui.reading.autosave import SaveState
+from hrgr_app.ui.reading.images import ImageFeed
+from hrgr_app.ui.reading.session import ReadingSession
+from hrgr_app.ui.report.editor import ReportEditor
+from hrgr_app.ui.report.form import ReportForm
+from hrgr_app.workflows.priors import Prior, priors_of
+from hrgr_core.provenance import SourcedText
+from hrgr_core.reporting.sections import comparison, technique
+
+
+class Sections(QObject):
+    """Only in a report that nobody had saved when it was opened, and never over typed text."""
+
+    def __init__(
+        self, background: Background, session: ReadingSession, form: ReportForm, images: ImageFeed
+    ) -> None:
+        super().__init__(form)
+        self.has_prior = False
+        self._background = background
+        self._session = session
+        self._form = form
+        self._images = images
+        self._is_new = False
+        session.opened.connect(self._on_opened)
+        session.updated.connect(self._ask_for_priors)
+        for change in (images.shown, session.busy_changed):
+            change.connect(self._fill_technique)
+
+    def _on_opened(self) -> None:
+        case = self._session.case
+        self.has_prior = False
+        self._is_new = case is not None and case.study.report_revision == 0
+        self._ask_for_priors()
+
+    def _ask_for_priors(self) -> None:
+        if (case := self._session.case) and case.signature is None:
+            find = partial(priors_of, self._background.workspace, case.study.id)
+            self._background.database.submit(find, partial(self._fill_comparison, case.study.id))
+
+    def _fill_comparison(self, study_id: int, priors: list[Prior]) -> None:
+        if self._session.case and self._session.case.study.id == study_id:
+            self.has_prior = bool(priors)
+            self._fill(
+                self._form.comparison, comparison((p.date for p in priors), self._form.language)
+            )
+
+    def _fill_technique(self) -> None:
+        case, decoded = self._session.case, self._images.radiographs
+        if case and self._images.is_complete:
+            # The stored view is the one on screen, which the radiologist may have corrected.
+            headers = [
+                replace(decoded[i.id].header, view=i.instance.view)
+                for i in case.images
+                if i.id in decoded
+            ]
+            self._fill(self._form.technique, technique(headers, self._form.language))
+
+    def _fill(self, editor: ReportEditor, text: str) -> None:
+        is_ours = self._is_new and self._session.is_editable and editor.is_untouched()
+        if is_ours and editor.sourced_text().text != text:
+            editor.load(SourcedText.typed(text))
+            if self._session.autosave.state is not SaveState.UNTOUCHED:
+                self._form.edited.emit()  # The report is already being saved, so this must be too.

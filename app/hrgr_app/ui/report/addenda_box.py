@@ -1,0 +1,53 @@
+"""A signed report's addenda, and the place to write another."""
+
+from collections.abc import Sequence
+
+from PySide6.QtGui import QTextCharFormat, QTextCursor
+from PySide6.QtWidgets import QHBoxLayout, QPushButton, QTextEdit, QVBoxLayout, QWidget
+
+from hrgr_app.ui.report.editor import ReportEditor
+from hrgr_app.ui.theme import colour
+from hrgr_db.report_records import Addendum
+
+
+class AddendaBox(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.signed = QTextEdit(readOnly=True, tabChangesFocus=True)
+        self.signed.setAccessibleName(self.tr("Addenda"))
+        self.signed.document().setDocumentMargin(7)
+        self.editor = ReportEditor(self.tr("New addendum"))
+        self.editor.setPlaceholderText(self.tr("New addendum"))
+        self.button = QPushButton()
+        buttons = QHBoxLayout()
+        buttons.addStretch()
+        buttons.addWidget(self.button)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        for box in (self.signed, self.editor):
+            box.setMaximumHeight(8 * self.fontMetrics().lineSpacing())
+            column.addWidget(box)
+        column.addLayout(buttons)
+        self.set_writing(False)
+
+    def show_addenda(self, addenda: Sequence[Addendum]) -> None:
+        """The newest first, since it is the last word."""
+        heading = QTextCharFormat()
+        heading.setForeground(colour("warning"))
+        self.signed.clear()
+        cursor = QTextCursor(self.signed.document())
+        for addendum in reversed(addenda):
+            when = f"{addendum.written_at.astimezone():%Y-%m-%d %H:%M}"
+            title = self.tr("Addendum by {}, {}").format(addendum.author, when)
+            cursor.insertText(("" if cursor.atStart() else "\n") + title + "\n", heading)
+            cursor.insertText(addendum.text, QTextCharFormat())
+        self.signed.moveCursor(QTextCursor.MoveOperation.Start)
+        self.signed.setVisible(bool(addenda))
+
+    def set_writing(self, is_writing: bool) -> None:
+        self.editor.setVisible(is_writing)
+        self.button.setText(
+            self.tr("Sign the addendum") if is_writing else self.tr("Add an addendum")
+        )
+        self.button.setProperty("role", "primary" if is_writing else "")
+        self.button.style().polish(self.button)

@@ -1,0 +1,34 @@
+"""The findings against the draft as it was first offered."""
+
+from PySide6.QtGui import QTextCharFormat, QTextCursor
+from PySide6.QtWidgets import QTextEdit
+
+from hrgr_app.ui.report.marks import Mark, mark_format
+from hrgr_app.ui.theme import colour
+from hrgr_core.editing.changes import Change, changes
+
+
+class ChangesView(QTextEdit):
+    def __init__(self) -> None:
+        super().__init__(readOnly=True, tabChangesFocus=True)
+        self.setAccessibleName(self.tr("Changes against the draft"))
+        self.setPlaceholderText(self.tr("There is no draft to compare with."))
+        self.document().setDocumentMargin(7)
+
+    def compare(self, offered: str, written: str) -> None:
+        removed = QTextCharFormat()
+        removed.setForeground(colour("error"))
+        removed.setFontStrikeOut(True)
+        formats = {
+            Change.SAME: QTextCharFormat(),
+            Change.REMOVED: removed,
+            Change.ADDED: mark_format(Mark.CHANGED),
+        }
+        scrolled = self.verticalScrollBar().value()
+        self.clear()
+        cursor = QTextCursor(self.document())
+        for change, text in changes(offered, written) if offered else ():
+            words = text.lstrip()
+            cursor.insertText(text[: len(text) - len(words)], formats[Change.SAME])
+            cursor.insertText(words, formats[change])
+        self.verticalScrollBar().setValue(scrolled)

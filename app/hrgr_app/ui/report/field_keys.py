@@ -1,0 +1,123 @@
+"""Reaching fields with Tab, and filling them."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent
+
+from hrgr_app.ui.report.choices import ChoiceList
+from hrgr_app.ui.report.editor import ReportEditor, is_text
+from hrgr_core.editing.fields import Field, fields_in
+from hrgr_core.editing.sentences import filling
+from hrgr_core.provenance import Drafts, SourcedText, is_guessed
+
+_Key = Qt.Key
+
+
+class FieldKeys(QObject):
+    """Tab only moves. Filling takes another key, so no guess is confirmed by tabbing past it."""
+
+    def __init__(self, editor: ReportEditor, drafts: Callable[[], Drafts] = dict) -> None:
+        super().__init__(editor)
+        self.choices = ChoiceList(editor)
+        self._editor = editor
+        self._viewport = editor.viewport()
+        self._drafts = drafts
+        editor.installEventFilter(self)
+        self._viewport.installEventFilter(self)
+        editor.selectionChanged.connect(self._offer)
+        editor.textChanged.connect(self.choices.hide)
+        editor.verticalScrollBar().valueChanged.connect(self._offer)
+
+    def go_to_next(self, start: int, end: int | None = None) -> bool:
+        """Selects the first field that begins in this stretch."""
+        for field in self._fields():
+            if start <= field.start and (end is None or field.start < end):
+                self._select(field)
+                return True
+        return False
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:
+            return not (self._editor.isReadOnly() or self._editor.composition()) and self._on_key(
+                event
+            )
+        if isinstance(event, QFocusEvent) and event.gotFocus():
+            if event.reason() == Qt.FocusReason.TabFocusReason:
+                self.go_to_next(0)
+            self._offer()
+        elif isinstance(event, QMouseEvent) and event.type() == QEvent.Type.MouseButtonRelease:
+            start, end = self._editor.selection()
+            clicked = (field for field in self._fields() if field.start < start == end < field.end)
+            if event.button() == Qt.MouseButton.LeftButton and (field := next(clicked, None)):
+                self._select(field)
+                return True
+        elif event.type() in (QEvent.Type.FocusOut, QEvent.Type.InputMethod, QEvent.Type.Hide):
+            self.choices.hide()
+        return False
+
+    def _on_key(self, event: QKeyEvent) -> bool:
+        key, (start, end), field = event.key(), self._editor.selection(), self._selected()
+        if key == _Key.Key_Tab and not event.modifiers():
+            return self.go_to_next(end if field else start)
+        if key == _Key.Key_Backtab and (earlier := [f for f in self._fields() if f.end <= start]):
+            self._select(earlier[-1])
+            return True
+        digit = event.text() if is_text(event) and event.text().isdecimal() else ""
+        if field and not field.choices and digit:
+            self._editor.replace(start, end, SourcedText.typed(f"{digit} {field.unit}".rstrip()))
+            self._editor.select(start + 1, start + 1)
+            return True
+        if (
+            field is None
+            or self.choices.isHidden()
+            or (event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier and not digit)
+        ):
+            return False
+        if key in (_Key.Key_Up, _Key.Key_Down):
+            self.choices.step(1 if key == _Key.Key_Down else -1)
+        elif key in (_Key.Key_Return, _Key.Key_Enter):
+            if not event.isAutoRepeat():  # A held key must not confirm one guess after another.
+                self.choices.choose(self.choices.currentRow())
+        elif digit:
+            self.choices.choose(int(digit) - 1 if int(digit) else len(field.choices))
+        elif key == _Key.Key_Escape:
+            self._editor.select(end, end)
+        else:
+            return False
+        return True
+
+    def _offer(self) -> None:
+        field = self._selected()
+        if field is None or not self._editor.hasFocus() or self._editor.isReadOnly():
+            self.choices.hide()
+            return
+        is_guess = is_guessed(self._drafts(), self._editor.sourced_text(), field)
+        names = [f"{number}   {choice}" for number, choice in enumerate(field.choices, 1)]
+        hint = self.tr("Press a number, or type") if names else self.tr("Type the measurement")
+        if is_guess:
+            names[0] = self.tr("{}   (the model's guess)").format(names[0])
+            hint = self.tr("Enter confirms, a number chooses")
+        names.append(self.tr("0   leave out") if names else self.tr("Leave out"))
+        actions = [partial(self._fill, field, value) for value in (*field.choices, "")]
+        self.choices.offer(list(zip(names, actions, strict=True)), hint, first_is_current=is_guess)
+
+    def _fill(self, field: Field, value: str) -> None:
+        if field == self._selected() and not self._editor.isReadOnly():
+            edit = filling(self._editor.sourced_text(), field, value)
+            self._editor.apply([edit])
+            end = edit.start + len(edit.text.text)
+            self._editor.select(end, end)
+            self.go_to_next(end)
+
+    def _select(self, field: Field) -> None:
+        self._editor.select(field.start, field.end)
+        self._offer()
+
+    def _fields(self) -> list[Field]:
+        return [] if self._editor.isReadOnly() else fields_in(self._editor.sourced_text().text)
+
+    def _selected(self) -> Field | None:
+        selection = self._editor.selection()
+        return next((f for f in self._fields() if (f.start, f.end) == selection), None)

@@ -1,0 +1,74 @@
+"""A report's history: what the model offered, and what people made of it."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QHBoxLayout,
+    QListWidget,
+    QPlainTextEdit,
+    QVBoxLayout,
+    QWidget,
+)
+
+from hrgr_app.ui.widgets import text_label
+from hrgr_app.workflows.history import Event, EventKind
+
+
+class HistoryDialog(QDialog):
+    def __init__(self, patient: str, events: Sequence[Event], parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(self.tr("History of the report"))
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.resize(860, 460)
+        self._events = events
+        self.steps = QListWidget(accessibleName=self.tr("Steps"))
+        self.steps.addItems(
+            [f"{self._title(e)}\n{e.at.astimezone():%Y-%m-%d %H:%M:%S}" for e in events]
+        )
+        self.text = QPlainTextEdit(
+            readOnly=True, tabChangesFocus=True, accessibleName=self.tr("Text")
+        )
+        self.text.setPlaceholderText(self.tr("Nothing is on record yet."))
+        self.steps.currentRowChanged.connect(self._show)
+        self.steps.setCurrentRow(len(events) - 1)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+        buttons.rejected.connect(self.reject)
+        sides = QHBoxLayout()
+        sides.addWidget(self.steps, 2)
+        sides.addWidget(self.text, 3)
+        column = QVBoxLayout(self)
+        column.addWidget(text_label(patient, "heading"))
+        column.addLayout(sides)
+        column.addWidget(buttons)
+
+    def _title(self, event: Event) -> str:
+        return {
+            EventKind.DRAFTED: self.tr("Drafted by model {}"),
+            EventKind.REDRAFTED: self.tr("Redrafted by model {}"),
+            EventKind.PARKED: self.tr("Parked by {}"),
+            EventKind.PRELIMINARY: self.tr("Marked preliminary by {}"),
+            EventKind.IMPORTED: self.tr("Imported as signed"),
+            EventKind.SIGNED: self.tr("Signed by {}"),
+            EventKind.ADDENDUM: self.tr("Addendum by {}"),
+        }[event.kind].format(event.who)
+
+    def _show(self, row: int) -> None:
+        titles = {
+            "ticked": self.tr("Asked to describe"),
+            "declined": self.tr("No draft"),
+            "indication": self.tr("Indication"),
+            "technique": self.tr("Technique"),
+            "comparison": self.tr("Comparison"),
+            "findings": self.tr("Findings"),
+            "impression": self.tr("Impression"),
+            "told": self.tr("Told"),
+            "confirmed": self.tr("Not assessed by the model, and confirmed"),
+            "addendum": self.tr("Addendum"),
+        }
+        parts = self._events[row].parts.items() if row >= 0 else ()
+        self.text.setPlainText(
+            "\n\n".join(f"{titles[name]}:\n{text}" for name, text in parts if text)
+        )

@@ -1,0 +1,71 @@
+"""Everything that is on record about one study's report."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import Enum, auto
+
+from hrgr_app.workflows.workspace import Workspace
+from hrgr_core.provenance import SourcedText
+from hrgr_core.text.languages import language
+from hrgr_db import addenda, drafts, reports
+from hrgr_db.records import Status
+from hrgr_db.report_records import OfferedDraft, Report
+
+
+class EventKind(Enum):
+    DRAFTED = auto()
+    REDRAFTED = auto()
+    PARKED = auto()
+    PRELIMINARY = auto()
+    IMPORTED = auto()
+    SIGNED = auto()
+    ADDENDUM = auto()
+
+
+@dataclass(frozen=True)
+class Event:
+    kind: EventKind
+    at: datetime
+    who: str
+    """A person's name, or a model's version."""
+    parts: dict[str, str]
+    """The text as it then was, by section."""
+
+
+def history_of(workspace: Workspace, study_id: int, *, with_drafts: bool = True) -> list[Event]:
+    """Oldest first."""
+    with workspace.db.read() as tx:
+        events = [_drafted(each) for each in drafts.of_study(tx, study_id) if with_drafts]
+        for version in reports.versions(tx, study_id):
+            kind = (
+                EventKind.PRELIMINARY if version.status is Status.PRELIMINARY else EventKind.PARKED
+            )
+            events.append(Event(kind, version.written_at, version.author, _parts(version.report)))
+        if signed := reports.signed(tx, study_id):
+            report, signature = signed
+            kind = EventKind.SIGNED if signature.signer else EventKind.IMPORTED
+            parts = _parts(report) | {"confirmed": ", ".join(signature.confirmed).replace("_", " ")}
+            events.append(Event(kind, signature.signed_at, signature.signer or "", parts))
+        events += [
+            Event(EventKind.ADDENDUM, each.written_at, each.author, {"addendum": each.text})
+            for each in addenda.of_study(tx, study_id)
+        ]
+    return sorted(events, key=lambda event: event.at)
+
+
+def _drafted(offered: OfferedDraft) -> Event:
+    draft = offered.draft
+    parts = {
+        "ticked": ", ".join(map(language(draft.language).finding_name, offered.ticked or ())),
+        "declined": " ".join(warning.message for warning in draft.warnings if draft.declined),
+        "findings": SourcedText.from_draft(draft).text,
+    }
+    kind = EventKind.DRAFTED if offered.ticked is None else EventKind.REDRAFTED
+    return Event(kind, offered.offered_at, draft.model, parts)
+
+
+def _parts(report: Report) -> dict[str, str]:
+    told = report.told
+    return report.sections | {
+        "told": f"{told.person}, {told.at.astimezone():%Y-%m-%d %H:%M}" if told else ""
+    }

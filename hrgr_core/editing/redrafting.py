@@ -1,0 +1,192 @@
+"""Ticking and clearing findings.
+
+A redraft does not replace the report. Only the sentences that the tick concerns change, so what
+has been read need not be read again, and what was deleted does not come back.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from hrgr_core.drafts import Draft, Source
+from hrgr_core.editing.fields import is_filled_from
+from hrgr_core.editing.sentences import Edit, Sentence, insertion, read, removal, sentences_of
+from hrgr_core.provenance import Drafts, Origin, SourcedText, offered_wording
+from hrgr_core.templates.library import ANATOMY_ORDER, Template, TemplateLibrary
+from hrgr_core.text.reading import Reading
+
+
+@dataclass(frozen=True)
+class Ticks:
+    """True for each that was ticked, False for each that was cleared."""
+
+    findings: Mapping[str, bool] = field(default_factory=dict)
+    templates: Mapping[str, bool] = field(default_factory=dict)
+    """By id: those that the checklist offers because the model has not learned them."""
+
+    def __or__(self, later: "Ticks") -> "Ticks":
+        return Ticks({**self.findings, **later.findings}, {**self.templates, **later.templates})
+
+
+class Revision:
+    """What some ticks take out of a report, and what it is then to describe."""
+
+    def __init__(
+        self, report: SourcedText, drafts: Drafts, library: TemplateLibrary, ticks: Ticks
+    ) -> None:
+        self._report = report
+        self._library = library
+        self._sentences = sentences_of(report, library.language)
+        self._untouched = {
+            i for i, s in enumerate(self._sentences) if is_untouched(s, drafts, library)
+        }
+        self._dropped: set[int] = set()
+        self._added: list[Sentence] = []
+        self._cleared = {name for name, is_on in ticks.findings.items() if not is_on}
+        self._ticked = {name for name, is_on in ticks.findings.items() if is_on}
+        self._apply_to_templates(ticks.templates)
+        self.wanted = frozenset((self._stated() - self._cleared) | self._ticked)
+        """The findings to ask a redraft for."""
+        self._dropped |= {
+            i for i in self._untouched if self._is_outdated(self._sentences[i].reading)
+        }
+
+    def edits(self, redraft: Draft | None = None, redraft_id: int | None = None) -> list[Edit]:
+        """Without a redraft, the library's templates describe the findings."""
+        offered = (
+            [
+                self._sentence(SourcedText.from_sentence(redraft, index, redraft_id))
+                for index in range(len(redraft.sentences))
+            ]
+            if redraft
+            else []
+        )
+        for new in offered:
+            if new.reading.stated and new.reading.stated <= self.wanted - self._stated():
+                self._added.append(new)
+        for finding in sorted(self.wanted - self._stated()):
+            if template := self._library.describing(finding):
+                self._added.append(self._from_template(template))
+        normal = [new for new in offered if new.reading.is_normal]
+        while fitting := next((new for new in normal if self._fills_a_gap(new.reading)), None):
+            normal.remove(fitting)
+            self._dropped |= self._sharing_a_topic(fitting.reading)
+            self._added.append(fitting)
+        return self._as_edits()
+
+    def _apply_to_templates(self, ticks: Mapping[str, bool]) -> None:
+        for template_id, is_on in ticks.items():
+            if (template := self._library.resolve(template_id)) is None:
+                continue
+            reading = self._library.reading(template)
+            using = {i for i, s in enumerate(self._sentences) if s.origin.template == template_id}
+            if not is_on:
+                self._dropped |= using & self._untouched
+                self._cleared |= reading.stated - self._stated()
+            elif not using:
+                self._added.append(self._from_template(template))
+                self._ticked |= reading.stated
+                self._dropped |= self._sharing_a_topic(reading) & self._normal_untouched()
+
+    def _is_outdated(self, reading: Reading) -> bool:
+        if reading.stated & self._cleared:
+            return True
+        if reading.excepts:  # "Otherwise clear" needs a finding to make room for.
+            return (
+                bool(reading.vouched_for & self._cleared) and not reading.vouched_for & self.wanted
+            )
+        return bool(reading.vouched_for & self._ticked)
+
+    def _fills_a_gap(self, reading: Reading) -> bool:
+        """It says something normal that went with a dropped sentence, and contradicts nothing."""
+        standing = [each.reading for each in self._standing()]
+        if not reading.excepts and reading.vouched_for & self._stated():
+            return False
+        if any(reading.topics & new.reading.topics for new in self._added):
+            return False
+        if not self._sharing_a_topic(reading) <= self._normal_untouched():
+            return False
+        # An abnormality that is no known finding may lie in the very part that it calls normal.
+        has_unknown = any(r.topics and not (r.is_normal or r.stated) for r in standing)
+        if has_unknown and any(topic.startswith("part:") for topic in reading.topics):
+            return False
+        lost = self._cleared.union(*(_covers(self._sentences[i].reading) for i in self._dropped))
+        return bool(_covers(reading) & lost.difference(*map(_covers, standing)))
+
+    def _as_edits(self) -> list[Edit]:
+        """From the end backwards, so that the sentences still to come keep their positions."""
+        language, report, edits = self._library.language, self._report, []
+        places = [self._place(new) for new in self._added]
+        for index in range(len(self._sentences), -1, -1):
+            old = self._sentences[index] if index < len(self._sentences) else None
+            new = [
+                s.content for s, place in zip(self._added, places, strict=True) if place == index
+            ]
+            joined = SourcedText.joined(new, language)
+            if old and index in self._dropped:
+                edits.append(
+                    Edit(old.start, old.end, joined) if new else removal(report, old.start, old.end)
+                )
+            elif new:
+                edits.append(
+                    insertion(report, old.start if old else len(report.text), joined, language)
+                )
+            else:
+                continue
+            report = edits[-1].applied_to(report)
+        return edits
+
+    def _place(self, new: Sentence) -> int:
+        """Where the sentence that it replaces was, or else after the others on its anatomy."""
+        for index in sorted(self._dropped):
+            if _covers(new.reading) & _covers(self._sentences[index].reading):
+                return index
+        rank, ranks = self._rank(new), list(map(self._rank, self._sentences))
+        known = [(index, other) for index, other in enumerate(ranks) if other is not None]
+        if rank is None:
+            return len(ranks)
+        if same := [index for index, other in known if other == rank]:
+            return same[-1] + 1
+        return next((index for index, other in known if other > rank), len(ranks))
+
+    def _rank(self, sentence: Sentence) -> int | None:
+        template = self._library.get(sentence.origin.template or "")
+        if template is None and sentence.reading.stated:
+            template = self._library.describing(min(sentence.reading.stated))
+        order: Sequence[str] = self._library.anatomy_order or ANATOMY_ORDER
+        return order.index(template.anatomy) if template and template.anatomy in order else None
+
+    def _standing(self) -> list[Sentence]:
+        return [s for i, s in enumerate(self._sentences) if i not in self._dropped] + self._added
+
+    def _stated(self) -> set[str]:
+        return {finding for each in self._standing() for finding in each.reading.stated}
+
+    def _sharing_a_topic(self, reading: Reading) -> set[int]:
+        return {
+            i for i, s in enumerate(self._sentences) if s.reading.topics & reading.topics
+        } - self._dropped
+
+    def _normal_untouched(self) -> set[int]:
+        return {index for index in self._untouched if self._sentences[index].reading.is_normal}
+
+    def _from_template(self, template: Template) -> Sentence:
+        origin = Origin(Source.TEMPLATE, template.id)
+        return self._sentence(SourcedText.from_pieces([(template.wording, origin)]))
+
+    def _sentence(self, content: SourcedText) -> Sentence:
+        return Sentence(0, len(content.text), content, read(content.text, self._library.language))
+
+
+def _covers(reading: Reading) -> frozenset[str]:
+    return reading.topics | reading.stated | reading.vouched_for
+
+
+def is_untouched(sentence: Sentence, drafts: Drafts, library: TemplateLibrary) -> bool:
+    """All of it came from a draft or a tick, and at most its fields have been chosen since."""
+    origin = sentence.origin
+    if len(sentence.content.spans) > 1 or origin.source is Source.USER:
+        return False
+    if origin.sentence is not None:
+        return is_filled_from(offered_wording(drafts, origin), sentence.text)
+    template = library.get(origin.template or "")
+    return template is not None and is_filled_from(template.wording, sentence.text)

@@ -1,0 +1,110 @@
+"""A report's sentences, and the edits that remove, add and move one without spoiling the rest."""
+
+from dataclasses import dataclass, replace
+
+from hrgr_core.editing.fields import Field
+from hrgr_core.provenance import Origin, SourcedText
+from hrgr_core.templates.fields import without_fields
+from hrgr_core.text.language import Language
+from hrgr_core.text.reading import Reading
+
+
+@dataclass(frozen=True)
+class Edit:
+    """Of several, each counts its code points in the text that the one before it left."""
+
+    start: int
+    end: int
+    text: SourcedText
+
+    def applied_to(self, old: SourcedText) -> SourcedText:
+        parts = (old.part(0, self.start), self.text, old.part(self.end, len(old.text)))
+        return SourcedText.from_pieces(piece for part in parts for piece in part.pieces())
+
+
+@dataclass(frozen=True)
+class Sentence:
+    start: int
+    end: int
+    content: SourcedText
+    reading: Reading
+
+    @property
+    def text(self) -> str:
+        return self.content.text
+
+    @property
+    def origin(self) -> Origin:
+        """Of its first part that is from a draft or a template, if any is."""
+        origins = [span.origin for span in self.content.spans]
+        return next((o for o in origins if o.sentence is not None or o.template), origins[0])
+
+
+def sentences_of(report: SourcedText, language: Language) -> list[Sentence]:
+    return [
+        Sentence(start, end, report.part(start, end), read(report.text[start:end], language))
+        for start, end in language.sentence_spans(report.text)
+    ]
+
+
+def read(wording: str, language: Language) -> Reading:
+    return language.read(without_fields(wording)[0])
+
+
+def stated_in(report: SourcedText, language: Language) -> frozenset[str]:
+    return frozenset().union(*(each.reading.stated for each in sentences_of(report, language)))
+
+
+def removal(report: SourcedText, start: int, end: int) -> Edit:
+    """With the space beside it, and its line if it has one to itself."""
+    text = report.text
+    end = len(text) - len(text[end:].lstrip(" "))
+    if text[end : end + 1] in ("", "\n"):
+        start = len(text[:start].rstrip(" "))
+        if start == 0:
+            end = min(end + 1, len(text))
+        elif text[start - 1] == "\n":
+            start -= 1
+    return Edit(start, end, SourcedText())
+
+
+def insertion(report: SourcedText, position: int, new: SourcedText, language: Language) -> Edit:
+    """With the gaps that keep it a sentence of its own."""
+    before, after, gap = report.text[:position], report.text[position:], language.join(["", ""])
+    lead = gap if before[-1:].strip() else ""
+    if len(language.sentence_spans(before + lead + "X")) == len(language.sentence_spans(before)):
+        lead = "\n"  # It would run on from a sentence that has no full stop.
+    trail = gap if after[:1].strip() and new.text[-1:].strip() else ""
+    between = Origin(new.spans[0].origin.source)
+    pieces = [(lead, between), *new.pieces(), (trail, between)]
+    return Edit(position, position, SourcedText.from_pieces(pieces))
+
+
+def exchange(first: Sentence, second: Sentence, language: Language) -> list[Edit]:
+    """`second` is the later. If it has no full stop it gets one, lest the two become one."""
+    moved = second.content
+    if len(language.sentence_spans(language.join([second.text, first.text]))) == 1:
+        stop = SourcedText.typed(language.tidy(second.text)[-1])
+        moved = Edit(len(second.text), len(second.text), stop).applied_to(moved)
+    return [Edit(second.start, second.end, first.content), Edit(first.start, first.end, moved)]
+
+
+def filling(report: SourcedText, field: Field, value: str) -> Edit:
+    """The value stays part of its sentence. An empty one leaves the field out."""
+    origin = report.part(field.start, field.end).spans[0].origin
+    edit = Edit(field.start, field.end, SourcedText.from_pieces([(value, origin)]))
+    if value:
+        return edit
+    before, after = report.text[: field.start], report.text[field.end :]
+    if (
+        field.choices
+        and field.choices[0][:1].isupper()
+        and after[:1] == " "
+        and after[1:2].islower()
+    ):
+        return Edit(
+            field.start, field.end + 2, SourcedText.from_pieces([(after[1].upper(), origin)])
+        )
+    if after[:1] == " ":
+        return replace(edit, end=field.end + 1)
+    return replace(edit, start=len(before.rstrip(" ")))
