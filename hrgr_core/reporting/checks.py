@@ -2,7 +2,8 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from hrgr_core.reporting.contradictions import contradictions, side_errors
+from hrgr_core.reporting.contradictions import contradictions
+from hrgr_core.reporting.critical import critical_in
 from hrgr_core.reporting.problems import (
     COMPARISON_SECTION,
     Problem,
@@ -10,11 +11,11 @@ from hrgr_core.reporting.problems import (
     Sentence,
     read_sentences,
 )
+from hrgr_core.reporting.sides import side_errors
 from hrgr_core.templates.fields import _FIELD
+from hrgr_core.text.catalogue import FINDINGS
 from hrgr_core.text.language import Language
-from hrgr_core.text.statements import Status
 
-_CRITICAL = frozenset({"pneumothorax", "pneumoperitoneum"})
 _WORDS_OF_OTHER_SEX = {"M": ("female_only", "male"), "F": ("male_only", "female")}
 
 
@@ -36,12 +37,12 @@ def check_report(
     problems = [
         *_unfilled_fields(sections),
         *contradictions(sentences, language),
-        *side_errors(sentences, language),
+        *side_errors(sentences),
         *_likely_denied(sentences, likely, language),
         *_other_sex(sentences, sex, language),
     ]
     if not _records_telling(sections, language):
-        problems += _critical(sentences, language)
+        problems += _critical(sentences)
     if not (has_prior or _names_a_prior(sections.get(COMPARISON_SECTION, ""), language)):
         problems += _comparisons(sentences, language)
     return sorted(problems, key=lambda problem: list(ProblemKind).index(problem.kind))
@@ -89,16 +90,15 @@ def _records_telling(sections: Mapping[str, str], language: Language) -> bool:
     )
 
 
-def _critical(sentences: Sequence[Sentence], language: Language) -> Iterator[Problem]:
-    first: dict[str, Sentence] = {}
+def _critical(sentences: Sequence[Sentence]) -> Iterator[Problem]:
+    """One problem for each critical finding, at its first sentence."""
+    raised: set[str] = set()
     for sentence in sentences:
-        for mention in sentence.reading.mentions:
-            if mention.status != Status.ABSENT and mention.finding in _CRITICAL:
-                first.setdefault(mention.finding, sentence)
-    for finding, sentence in first.items():
-        name = language.finding_name(finding)
-        message = f"{name} is a critical finding, and the report does not say who was told."
-        yield sentence.problem(ProblemKind.CRITICAL_NOT_COMMUNICATED, message, finding)
+        if new := [name for name in critical_in(sentence.reading) if name not in raised]:
+            raised.update(new)
+            message = f"Critical finding ({', '.join(new)}): the report does not say who was told."
+            finding = next((f for f in FINDINGS if f in sentence.reading.stated), None)
+            yield sentence.problem(ProblemKind.CRITICAL_NOT_COMMUNICATED, message, finding)
 
 
 def _names_a_prior(comparison: str, language: Language) -> bool:

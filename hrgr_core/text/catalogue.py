@@ -13,7 +13,8 @@ ANATOMY: frozenset[str] = frozenset(_DATA["anatomy"])
 PLACES: frozenset[str] = frozenset(_DATA["places"])
 SIDES: frozenset[str] = frozenset(_DATA["sides"])
 DEGREES: frozenset[str] = frozenset(_DATA["degrees"])
-QUALITIES: frozenset[str] = frozenset(_DATA["qualities"])
+COMPARISONS: frozenset[str] = frozenset(_DATA["comparisons"])
+QUALITIES: frozenset[str] = frozenset(_DATA["qualities"]) | COMPARISONS
 QUALIFIERS: frozenset[str] = frozenset(_DATA["qualifiers"])
 CHRONIC: frozenset[str] = frozenset(_DATA["chronic"]["findings"])
 
@@ -26,9 +27,12 @@ _RULES = [
     for finding, rules in _DATA["findings"].items()
     for rule in rules
 ]
+_RULE_WORDS = frozenset(word for _, needed, _ in _RULES for word in needed)
 
 
 def findings_named(concepts: Set[str]) -> frozenset[str]:
+    if _RULE_WORDS.isdisjoint(concepts) or "hypothetical" in concepts:
+        return frozenset()
     return frozenset(
         finding
         for finding, needed, barred in _RULES

@@ -5,8 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from hrgr_core.text.language import Language
 
-# Closing marks, or a line break that is not the wrapping of a long line.
-_BOUNDARY = re.compile(r"""[.!?]+["'”’)\]]*|\n(?![ \t]*[a-z])""")
+_BOUNDARY = re.compile(r"""[.!?]+["'”’)\]]*|[\n\u2028\u2029]""")
+_UNFINISHED = re.compile(
+    r"\b(?:an?|the|no|or|and|of|in|with|without|to|for|is|are|was|were)[ \t\r]*$", re.I
+)
+_WRAPPED_LENGTH = 50
 _LIST_MARK = re.compile(r"\s*(?:\(?\d{1,2}[.)](?!\d)|[-•*](?=\s))?\s*")
 _LIST_NUMBER_BEFORE = re.compile(r"\s(\d{1,2})$")
 _NEVER_ENDS = re.compile(
@@ -18,7 +21,7 @@ _LOOK_BACK = 16
 
 _TOKEN = re.compile(r"[^\W_]+(?:(?:[-'/]|(?<=\d)\.(?=\d))[^\W_]+)*|[,;:]")
 _WORD = re.compile(r"\d+\.\d+|[^\W_]+")
-_STEM = re.compile(r"\d+\.\d+|[^\W_]+(?:'[a-z]+)?|[,;/&?<>≤≥]")
+_STEM = re.compile(r"\d+\.\d+|[^\W_]+(?:'[a-z]+)?|[,;/&?<>≤≥–—]|(?<!\S)-+(?!\S)")
 _DROPPABLE_COMPARISON = re.compile(
     r"\bagain\b,? ?|,? (?:is |are )?(?<=, )(?:stable|unchanged)(?=\.?$)"
     r"|(?:^|(?<=\bis )|(?<=\bare )|(?<=\bwith )|(?<=\ba ))(?:stable|unchanged|persistent),? "
@@ -93,6 +96,8 @@ def _ends_sentence(text: str, boundary: re.Match[str]) -> bool:
     before, after = text[max(start - _LOOK_BACK, 0) : start], text[end : end + _LOOK_BACK]
     if boundary[0] == "?":  # "?pneumonia" is a radiologist's "possible pneumonia".
         return not after[:1].isalpha() and not after.lstrip()[:1].islower()
+    if boundary[0].isspace():
+        return not _is_wrapping(text, start, before, after)
     if boundary[0] != ".":
         return True
     if after[:1].isdigit() and not before[-1:].isalpha():
@@ -100,3 +105,14 @@ def _ends_sentence(text: str, boundary: re.Match[str]) -> bool:
     if _NEVER_ENDS.search(before) or (start and _INSIDE_INITIALS.match(text, start - 1)):
         return False
     return not _MAY_END.search(before) or not re.match(r"\s*[a-z,;]", after)
+
+
+def _is_wrapping(text: str, position: int, before: str, after: str) -> bool:
+    """A line break inside a sentence. After a short line it ends one, even in lower case."""
+    following = after.lstrip(" \t")[:1]
+    if _UNFINISHED.search(before) and not re.search(r":\s*no\s*$", before, re.I):
+        return following.isalpha()
+    if before.rstrip().endswith((",", ":")):
+        return following.islower()
+    line_length = position - text.rfind("\n", 0, position)
+    return following.islower() and line_length > _WRAPPED_LENGTH

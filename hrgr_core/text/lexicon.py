@@ -4,6 +4,9 @@ import re
 import tomllib
 from collections.abc import Callable, Iterator, Sequence
 from enum import StrEnum
+from functools import lru_cache
+
+from rapidfuzz.distance import OSA
 
 from hrgr_resources import RESOURCES
 
@@ -16,14 +19,22 @@ class Cue(StrEnum):
 
     NO = "@no"
     NOT = "@not"
+    NON = "@non"
     NO_AFTER = "@no_after"
+    UNSEEN = "@unseen"
     MAYBE = "@maybe"
+    PROBABLY = "@probably"
     MAYBE_AFTER = "@maybe_after"
     VERSUS = "@versus"
     OR = "@or"
     AND = "@and"
     COMMA = "@comma"
     WITH = "@with"
+    MEANS = "@means"
+    ARTICLE = "@article"
+    THE = "@the"
+    IS = "@is"
+    AFFIRMED = "@affirmed"
     BREAK = "@break"
     EXCEPT = "@except"
 
@@ -42,10 +53,13 @@ class Lexicon:
             for phrase in _expand(pattern)
         }
         self._beginnings = {p[:length] for p in self._phrases for length in range(1, len(p) + 1)}
+        self._often_misspelt: list[str] = data["often_misspelt"]
+        self._known = {stem for phrase in self._phrases for stem in phrase}
+        self._respelt = lru_cache(maxsize=50_000)(self._respelt_uncached)
         self.guess_choices: list[tuple[str, ...]] = list(map(tuple, data["guesses"]["choices"]))
 
     def concepts(self, text: str) -> list[str]:
-        stems = tuple(self._stems(text))
+        stems = tuple(s if s in self._known else self._respelt(s) for s in self._stems(text))
         found: list[str] = []
         start = 0
         while start < len(stems):
@@ -58,6 +72,9 @@ class Lexicon:
             found += concepts
             start = end
         return found
+
+    def _respelt_uncached(self, stem: str) -> str:
+        return next((word for word in self._often_misspelt if OSA.distance(stem, word) < 2), stem)
 
 
 def _expand(pattern: str) -> Iterator[str]:

@@ -24,6 +24,9 @@ class Phrasebook:
     def search(self, pattern: str, text: str) -> re.Match[str] | None:
         return next(filter(None, (each.search(text) for each in self._patterns[pattern])), None)
 
+    def spans(self, pattern: str, text: str) -> list[tuple[int, int]]:
+        return sorted(m.span() for each in self._patterns[pattern] for m in each.finditer(text))
+
     def remove(self, pattern: str, text: str) -> str:
         for each in self._patterns[pattern]:
             text = each.sub("", text)

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from hrgr_core.text import catalogue
-from hrgr_core.text.catalogue import ANATOMY, DEGREES, PLACES, QUALIFIERS, SIDES
+from hrgr_core.text.catalogue import ANATOMY, COMPARISONS, DEGREES, PLACES, QUALIFIERS, SIDES
 from hrgr_core.text.statements import Statement, Status, statements
 
 Meaning = frozenset[Statement]
 
 _PRAISE = frozenset({"normal", "clear", "expanded", "midline"})
-_DESCRIBES_A_PART = ANATOMY | PLACES | _PRAISE | {"interstitial", "otherwise", "compared"}
+_DESCRIBES_A_PART = ANATOMY | PLACES | _PRAISE | COMPARISONS | {"interstitial", "otherwise"}
 _NARROWING = DEGREES | (PLACES - SIDES) | (QUALIFIERS - {"focal"})
 _NARROWING |= {"otherwise", "compared"}
 
@@ -62,7 +62,7 @@ def read_concepts(concepts: Sequence[str]) -> Reading:
         denied=denied,
         vouched_for=denied | reassured,
         topics=frozenset(topic for statement in said for topic in _topics(statement)),
-        is_normal=bool(said) and not stated and all(map(_is_normal, said)),
+        is_normal=bool(said) and not stated and all(map(is_normal, said)),
         excepts=any("otherwise" in statement.concepts for statement in said),
         compares="compared" in concepts,
         redacted="redacted" in concepts,
@@ -107,10 +107,10 @@ def _calls_normal(statement: Statement) -> bool:
     return statement.status == Status.PRESENT and bool(statement.concepts & _PRAISE)
 
 
-def _is_normal(statement: Statement) -> bool:
+def is_normal(statement: Statement) -> bool:
     if statement.status == Status.ABSENT:
         return not statement.concepts & _PRAISE
-    return _calls_normal(statement)
+    return _calls_normal(statement) and statement.concepts.isdisjoint(DEGREES)
 
 
 def _is_place(statement: Statement) -> bool:
@@ -124,6 +124,6 @@ def _topics(statement: Statement) -> frozenset[str]:
     if _is_place(statement):
         return frozenset()
     parts = concepts & (ANATOMY | {"expanded"})
-    if parts and (_is_normal(statement) or "upper_normal" in concepts):
+    if parts and (is_normal(statement) or "upper_normal" in concepts):
         return frozenset(f"part:{part}" for part in parts)
     return frozenset({" ".join(sorted(concepts - DEGREES - QUALIFIERS))})

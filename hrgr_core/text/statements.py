@@ -1,15 +1,16 @@
-"""A sentence's concepts as statements: what is said, and whether it is affirmed.
+"""A sentence's concepts, arranged into statements.
 
-"No effusion or pneumothorax, but the heart is enlarged" is three statements. Their set is the
+"No effusion or pneumothorax, but mild cardiomegaly" is three statements. Their set is the
 sentence's meaning, whatever the order and the wording.
 """
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from enum import StrEnum
 from itertools import takewhile
 
-from hrgr_core.text.catalogue import ANATOMY, DEGREES, PLACES, QUALITIES, SIDES
+from hrgr_core.text.catalogue import ANATOMY, COMPARISONS, DEGREES, PLACES, QUALITIES, SIDES
+from hrgr_core.text.items import Item, clauses
 from hrgr_core.text.lexicon import Cue
 
 
@@ -25,137 +26,117 @@ class Statement:
     concepts: frozenset[str]
 
 
-@dataclass
-class _Item:
-    """One entry of a list, with the cue that came before it."""
-
-    opener: str
-    concepts: list[str] = field(default_factory=list)
-    status: Status = Status.PRESENT
-    closer: Status | None = None
-    """From a cue inside or after the item: "is not seen", "cannot be excluded"."""
-
-    @property
-    def only_names_a_part(self) -> bool:
-        named = set(self.concepts)
-        return bool(named & ANATOMY) and named <= ANATOMY | PLACES
-
-
 _LIST_CUES = (Cue.COMMA, Cue.AND, Cue.OR)
-_CLOSERS = {Cue.NOT: Status.ABSENT, Cue.NO_AFTER: Status.ABSENT, Cue.MAYBE_AFTER: Status.UNCERTAIN}
-_CUES = frozenset(Cue)
+_DOUBTS = (Cue.MAYBE, Cue.PROBABLY, Cue.VERSUS)
+# Nobody denies a mild or a stable finding in passing, as they do a large one.
+_NEVER_DENIED = frozenset({"minimal", "mild", "small", "borderline", "stable", "improved"})
 
 
 def statements(concepts: Sequence[str]) -> list[Statement]:
     found: list[Statement] = []
-    for clause in _clauses(concepts):
-        items = _items(clause)
-        _spread_cues_forwards(items)
-        _spread_cues_backwards(items)
-        _share_subjects_and_qualities(items)
-        found += [Statement(item.status, _essentials(item)) for item in items]
+    for items in clauses(concepts):
+        statuses = _spread_cues_forwards(items)
+        _spread_cues_backwards(items, statuses)
+        _share_subjects_and_qualities(items, statuses)
+        found += map(Statement, statuses, map(_essentials, items))
     if Cue.EXCEPT in concepts:
         found = [Statement(s.status, s.concepts | {"otherwise"}) for s in found if s.concepts]
     return [statement for statement in found if statement.concepts]
 
 
-def _clauses(concepts: Sequence[str]) -> Iterator[list[str]]:
-    clause: list[str] = []
-    for concept in concepts:
-        if concept in (Cue.BREAK, Cue.EXCEPT):
-            yield clause
-            clause = []
-        else:
-            clause.append(concept)
-    yield clause
-
-
-def _items(clause: list[str]) -> list[_Item]:
-    if clause[-1:] == [Cue.NO]:  # "Pneumothorax: no"
-        clause = [*clause[:-1], Cue.NO_AFTER]
-    items = [_Item(Cue.BREAK)]
-    for concept in clause:
-        last = items[-1]
-        if concept in _CLOSERS:
-            last.closer = _CLOSERS[Cue(concept)]
-        elif concept not in _CUES:
-            last.concepts.append(concept)
-        elif last.concepts:
-            items.append(_Item(concept))
-        elif _outranks(concept, last.opener):
-            last.opener = concept
-    if len(items) > 1 and not items[-1].concepts:
-        # "Effusion, not seen" and "Pneumonia likely" end with a cue that looks back.
-        empty = items.pop()
-        looks_back = Status.UNCERTAIN if empty.opener == Cue.MAYBE else None
-        items[-1].closer = empty.closer or looks_back or items[-1].closer
-    return [item for item in items if item.concepts]
-
-
-def _outranks(cue: str, earlier: str) -> bool:
-    """Which of two cues in a row counts: ", or" is `or`, and "may represent" is `maybe`."""
-    ranks = (Cue.BREAK, Cue.COMMA, Cue.AND, Cue.WITH, Cue.OR, Cue.VERSUS, Cue.MAYBE, Cue.NO)
-    return ranks.index(Cue(cue)) > ranks.index(Cue(earlier))
-
-
-def _spread_cues_forwards(items: list[_Item]) -> None:
+def _spread_cues_forwards(items: list[Item]) -> list[Status]:
+    statuses: list[Status] = []
     status = Status.PRESENT
     for index, item in enumerate(items):
+        # "No opacity to suggest pneumonia" denies both; "No effusion, possible pneumonia" one.
+        still_denied = status == Status.ABSENT and not item.follows_a_pause
         if item.opener == Cue.NO:
             status = Status.ABSENT
-        elif item.opener in (Cue.MAYBE, Cue.VERSUS):
-            # "No opacity to suggest pneumonia" denies both.
-            if status != Status.ABSENT or _stands_alone(item):
+        elif item.opener in _DOUBTS:
+            if not still_denied or _NEVER_DENIED.intersection(item.concepts):
                 status = Status.UNCERTAIN
-            if item.opener == Cue.VERSUS and index:
-                items[index - 1].status = status
-        elif item.opener == Cue.WITH or (_stands_alone(item) and not _or_follows(items[index:])):
+        elif item.opener == Cue.MEANS:
+            status = Status.ABSENT if still_denied else Status.PRESENT
+        elif item.opener == Cue.WITH or _leaves_the_list(items[index:]):
             status = Status.PRESENT
-        item.status = status
+        elif index and item.follows_a_pause and _names_a_prior(items[index - 1]):
+            status = Status.PRESENT  # "Without a prior study, the fracture's age is unknown"
+        statuses.append(status)
+        if index and status != Status.ABSENT and _are_alternatives(items[index - 1], item):
+            statuses[-2:] = [Status.UNCERTAIN] * 2
+    return statuses
 
 
-def _stands_alone(item: _Item) -> bool:
-    """As "mild cardiomegaly" does after "No effusion,"."""
+def _names_a_prior(item: Item) -> bool:
     named = set(item.concepts)
-    return bool(named & (DEGREES | SIDES) or (named & ANATOMY and named & QUALITIES))
+    return named & COMPARISONS == {"compared"} and not item.findings and "abnormality" not in named
 
 
-def _or_follows(items: list[_Item]) -> bool:
+def _are_alternatives(before: Item, item: Item) -> bool:
+    """As in "atelectasis or scarring", but not in "no change in the edema or effusion"."""
+    if item.opener != Cue.OR:
+        return item.opener == Cue.VERSUS
+    differ = before.findings and item.findings and before.findings != item.findings
+    return bool(differ) and "stable" not in before.concepts
+
+
+def _leaves_the_list(items: list[Item]) -> bool:
+    """As "mild cardiomegaly" does after "No effusion,"."""
+    item, named = items[0], set(items[0].concepts)
+    if item.only_names_a_part and item.affirmed and len(items) == 1:
+        return False  # "No abnormality of the heart and the lungs"
+    stands_alone = item.affirmed or _is_described(item) or (named & PLACES and item.findings)
+    if item.opener == Cue.OR or not stands_alone:
+        return False
+    located = named & SIDES and named & (PLACES - SIDES)
+    return bool(named & _NEVER_DENIED or located) or not _or_follows(items[1:])
+
+
+def _is_described(item: Item) -> bool:
+    named = set(item.concepts)
+    return bool(named & (DEGREES | SIDES | COMPARISONS) or (named & ANATOMY and named & QUALITIES))
+
+
+def _or_follows(items: list[Item]) -> bool:
     for item in items:
-        if item.opener == Cue.OR:
+        if Cue.OR in item.cues:
             return True
         if item.opener not in _LIST_CUES or {"normal", "clear"} & set(item.concepts):
             return False
     return False
 
 
-def _spread_cues_backwards(items: list[_Item]) -> None:
+def _spread_cues_backwards(items: list[Item], statuses: list[Status]) -> None:
     """ "Effusion and atelectasis have resolved" is about both."""
     for index, item in enumerate(items):
         if item.closer is None:
             continue
-        item.status = item.closer
+        statuses[index] = Status.UNCERTAIN if item.closer == Cue.MAYBE_AFTER else Status.ABSENT
         for earlier in range(index - 1, -1, -1):
             listed = items[earlier + 1].opener in _LIST_CUES and item.opener in (Cue.AND, Cue.OR)
-            if not listed or _stands_alone(items[earlier]):
+            if not listed or (item.opener == Cue.AND and _is_described(items[earlier])):
                 break
-            items[earlier].status = item.closer
+            statuses[earlier] = statuses[index]
 
 
-def _share_subjects_and_qualities(items: list[_Item]) -> None:
+def _share_subjects_and_qualities(items: list[Item], statuses: list[Status]) -> None:
     for index, item in enumerate(items):
         before = items[index - 1] if index else None
         listed = before is not None and item.opener in _LIST_CUES
         if item.only_names_a_part:
+            later = _next_described(items, index)
             if before and listed and (leading := _leading_qualities(before)):
                 item.concepts[:0] = leading  # "Normal heart and mediastinum"
-            elif (later := _next_described(items[index + 1 :])) and set(later.concepts) & QUALITIES:
+            elif later is not None and set(items[later].concepts) & QUALITIES:
                 # "The heart and mediastinum are normal"
-                item.concepts += [c for c in later.concepts if c in QUALITIES | DEGREES]
-                item.status = later.status
+                item.concepts += [c for c in items[later].concepts if c in QUALITIES | DEGREES]
+                statuses[index] = statuses[later]
         elif before and listed and set(item.concepts) <= QUALITIES | DEGREES:
             # "The aorta is tortuous and calcified"
             item.concepts += [c for c in before.concepts if c in ANATOMY | PLACES]
+        elif before and listed and "abnormality" in item.concepts and _is_acute_part(before):
+            item.concepts.append("acute")  # "No acute cardiac or pulmonary disease"
+            before.concepts.append("abnormality")
         elif before and item.opener == Cue.NO and before.only_names_a_part:
             # "The bones show no acute abnormality"
             parts = [c for other in _listed_parts(items[:index]) for c in other.concepts]
@@ -164,30 +145,34 @@ def _share_subjects_and_qualities(items: list[_Item]) -> None:
                 other.concepts = []
 
 
-def _leading_qualities(item: _Item) -> list[str]:
+def _is_acute_part(item: Item) -> bool:
+    return "acute" in item.concepts and set(item.concepts) <= ANATOMY | {"acute"}
+
+
+def _leading_qualities(item: Item) -> list[str]:
     leading = list(takewhile((QUALITIES | DEGREES).__contains__, item.concepts))
     return leading if set(leading) & QUALITIES else []
 
 
-def _next_described(items: list[_Item]) -> _Item | None:
-    for item in items:
-        if item.opener not in _LIST_CUES:
+def _next_described(items: list[Item], index: int) -> int | None:
+    for later in range(index + 1, len(items)):
+        if items[later].opener not in _LIST_CUES:
             return None
-        if not item.only_names_a_part:
-            return item
+        if not items[later].only_names_a_part:
+            return later
     return None
 
 
-def _listed_parts(items: list[_Item]) -> list[_Item]:
+def _listed_parts(items: list[Item]) -> list[Item]:
     """The bare parts that end the list."""
     count = next((n for n, item in enumerate(reversed(items)) if not item.only_names_a_part), None)
     return items[len(items) - count :] if count is not None else items
 
 
-def _essentials(item: _Item) -> frozenset[str]:
+def _essentials(item: Item) -> frozenset[str]:
     concepts = frozenset(item.concepts)
-    if concepts & {"clear", "expanded"}:  # "Clear bilaterally" says no more than "clear".
-        concepts -= {"bilateral"}
+    if concepts & {"clear", "expanded", "normal", "hyperinflated"}:
+        concepts -= {"bilateral"}  # "Clear bilaterally" says no more than "clear".
     if concepts & {"expanded", "hyperinflated", "hypoinflated"} and "clear" not in concepts:
         concepts -= {"lung"}
     return concepts

@@ -1,0 +1,107 @@
+"""Sides on which the findings and the impression disagree."""
+
+from collections.abc import Iterator, Sequence, Set
+from dataclasses import dataclass
+
+from hrgr_core.reporting.problems import (
+    FINDINGS_SECTION,
+    IMPRESSION_SECTION,
+    Problem,
+    ProblemKind,
+    Sentence,
+)
+from hrgr_core.text.catalogue import ANATOMY, COMPARISONS, FINDINGS, PLACES, SIDES, findings_named
+from hrgr_core.text.reading import Mention
+from hrgr_core.text.statements import Status
+
+_BOTH = frozenset({"left", "right"})
+_GREATER = frozenset({"left_greater", "right_greater"})
+_VAGUE = SIDES | COMPARISONS | {"redacted", "probable", "lung", "chest"}
+# The findings describe a shadow, and the impression names its cause.
+_KIN = {
+    "in the lung": {"opacity", "atelectasis", "scarring", "nodule", "mass", "density"},
+    "in the pleura": {"effusion", "pleural_thickening", "costophrenic_angle"},
+}
+
+
+def spelt_out(concepts: Set[str]) -> frozenset[str]:
+    """The sides among some concepts, as "left" and "right"."""
+    return _BOTH if "bilateral" in concepts else _BOTH & concepts
+
+
+def sides_of(claim: Mention, sentence: Sentence) -> frozenset[str]:
+    """In "left basal opacity, likely atelectasis" the atelectasis is on the left too."""
+    return spelt_out(claim.sides) or spelt_out(_asserted(sentence))
+
+
+@dataclass(frozen=True)
+class _Sided:
+    """One statement that has a side, whether or not the lexicon knows what it describes."""
+
+    sentence: Sentence
+    sides: frozenset[str]
+    findings: frozenset[str]
+    words: frozenset[str]
+
+    def likeness(self, other: "_Sided") -> int:
+        return 2 * len(self.findings & other.findings) + len(self.words & other.words)
+
+
+def side_errors(sentences: Sequence[Sentence]) -> Iterator[Problem]:
+    """Each points at the impression's sentence."""
+    described = [
+        each for s in sentences if s.place.section == FINDINGS_SECTION for each in _sided(s)
+    ]
+    for sentence in sentences:
+        if sentence.place.section != IMPRESSION_SECTION or not described:
+            continue
+        rivals = (_rival(summary, described) for summary in _sided(sentence))
+        if rival := next(filter(None, rivals), None):
+            message = f"The side differs from the findings, which say “{rival.sentence.text}”"
+            finding = min(rival.findings, key=FINDINGS.index, default=None)
+            yield sentence.problem(ProblemKind.SIDE, message, finding, rival.sentence)
+
+
+def _rival(summary: _Sided, described: Sequence[_Sided]) -> _Sided | None:
+    """The statement of the findings that the summary repeats, if it is on another side."""
+    closest = max(described, key=summary.likeness)
+    if not summary.likeness(closest):
+        return None
+    if len(summary.sides) == 2:
+        # Each side may have a sentence of its own, in other words.
+        alike = [each for each in described if summary.likeness(each)]
+        greater = [_asserted(each.sentence) & _GREATER for each in (summary, closest)]
+        swapped = all(greater) and greater[0] != greater[1]
+        one_sided = len(frozenset().union(*(each.sides for each in alike))) == 1
+        return closest if summary.findings & closest.findings and (one_sided or swapped) else None
+    best = [each for each in described if summary.likeness(each) == summary.likeness(closest)]
+    # "Bilateral" agrees with either side, unless a one-sided statement fits as well.
+    exact = [each for each in best if len(each.sides) == 1] or best
+    return None if any(summary.sides <= each.sides for each in exact) else exact[0]
+
+
+def _sided(sentence: Sentence) -> Iterator[_Sided]:
+    said = _assertions(sentence)
+    all_on_one_side = len({spelt_out(concepts) for concepts in said} - {frozenset()}) == 1
+    for concepts in said:
+        if not (sides := spelt_out(concepts)):
+            continue
+        parts = [concepts]
+        if not findings_named(concepts) and concepts.isdisjoint(ANATOMY - {"lung"}):
+            parts += said  # "Opacity in the right lung and left base"
+        elif all_on_one_side:
+            parts += [each for each in said if not spelt_out(each)]  # "..., likely atelectasis"
+        findings = frozenset().union(*map(findings_named, parts))
+        words = concepts.union(*(part - PLACES for part in parts)) - _VAGUE
+        words |= {kin for kin, members in _KIN.items() if members & (words | findings)}
+        yield _Sided(sentence, sides, findings, words)
+
+
+def _assertions(sentence: Sentence) -> list[frozenset[str]]:
+    """The statements that neither deny anything nor call it normal, in a fixed order."""
+    said = (s.concepts for s in sentence.reading.meaning if s.status != Status.ABSENT)
+    return sorted((each for each in said if not each & {"clear", "normal"}), key=sorted)
+
+
+def _asserted(sentence: Sentence) -> frozenset[str]:
+    return frozenset().union(*_assertions(sentence))
