@@ -48,6 +48,7 @@ class ImageHeader:
     projection: str = ""  # "PA", "AP" or "".
     portable: bool = False
     lossy: bool = False
+    orientation: tuple[str, str] | None = None  # Towards the last column, and the last row: L, F.
 
     pixel_spacing: PixelSpacing | None = None
     pixel_aspect: float = 1.0  # A pixel's height over its width.

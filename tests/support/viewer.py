@@ -13,18 +13,18 @@ def _send(canvas, kind, point, button, held):
     QApplication.sendEvent(canvas, QMouseEvent(kind, at, at, button, held, Qt.NoModifier))
 
 
-def hold(canvas, start, end):
-    _send(canvas, _Type.MouseButtonPress, start, _LEFT, _LEFT)
-    _send(canvas, _Type.MouseMove, end, _NONE, _LEFT)
+def hold(canvas, start, end, button=_LEFT):
+    _send(canvas, _Type.MouseButtonPress, start, button, button)
+    _send(canvas, _Type.MouseMove, end, _NONE, button)
 
 
-def let_go(canvas, point):
-    _send(canvas, _Type.MouseButtonRelease, point, _LEFT, _NONE)
+def let_go(canvas, point, button=_LEFT):
+    _send(canvas, _Type.MouseButtonRelease, point, button, _NONE)
 
 
-def drag(canvas, start, end):
-    hold(canvas, start, end)
-    let_go(canvas, end)
+def drag(canvas, start, end, button=_LEFT):
+    hold(canvas, start, end, button)
+    let_go(canvas, end, button)
 
 
 def click(canvas, point):

@@ -20,6 +20,7 @@ _OLDEST = 130
 _URGENT = {"STAT", "HIGH", "URGENT"}
 _SLICE_MODALITIES = {"CT", "MR", "PT", "NM", "US"}
 _MOST_STRETCH = 10
+_ORIENTATION = re.compile(r"([LRAPHF]{1,3}) ?\\ ?([LRAPHF]{1,3})")
 
 # From the most specific to the image, to the least. The study's description is not among them:
 # "CHEST PA" there is often on the lateral too.
@@ -92,6 +93,7 @@ def read_dicom_header(path: Path, fallback_encoding: str | None) -> ImageHeader:
         ),
         lossy=fields.text("LossyImageCompression") == "01"
         or dataset.file_meta.TransferSyntaxUID in (uid.JPEGBaseline8Bit, uid.JPEGExtended12Bit),
+        orientation=_orientation(fields),
         pixel_spacing=spacing,
         pixel_aspect=spacing.down / spacing.across if spacing else _stated_aspect(fields),
     )
@@ -134,6 +136,14 @@ def _view(fields: Fields) -> tuple[View, ViewSource, str]:
         if view is View.FRONTAL:
             return view, source, next(filter(None, (projection_in(t) for _, t in clues)), "")
     return View.UNKNOWN, ViewSource.NONE, ""
+
+
+def _orientation(fields: Fields) -> tuple[str, str] | None:
+    match = _ORIENTATION.fullmatch(fields.text("PatientOrientation").upper())
+    # Two directions along one axis are a mistake, and a wrong side is worse than none.
+    if match is None or any({match[1][0], match[2][0]} <= set(axis) for axis in ("LR", "AP", "HF")):
+        return None
+    return match[1], match[2]
 
 
 def _spacing(fields: Fields) -> PixelSpacing | None:

@@ -6,8 +6,9 @@ from dataclasses import replace
 
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QMessageBox
 
+from hrgr_app.ui.image_tools.own_window import IS_DETACHED
 from hrgr_app.workflows.annotations import annotations_of
 from hrgr_app.workflows.reading import open_case, sign_report
 from hrgr_app.workflows.users import choose_user
@@ -18,6 +19,8 @@ from tests.support.viewer import click, drag, hold, let_go, press
 
 SPACED = {"ImagerPixelSpacing": [1, 1]}
 SENTENCE = "The marked finding measures 40 mm (at detector)."
+BREAK_SAVING = "CREATE TRIGGER t BEFORE INSERT ON annotations BEGIN SELECT RAISE(ABORT, 'no'); END"
+MEND_SAVING = "DROP TRIGGER t"
 
 
 @pytest.fixture
@@ -61,6 +64,11 @@ def stored(desk, study_id):
     return annotations_of(desk.window.background.workspace, study_id)
 
 
+def execute(workspace, statement):
+    with closing(sqlite3.connect(workspace.folder / DATABASE_NAME)) as connection:
+        connection.execute(statement)
+
+
 def compare(desk, key="Shift+P"):
     press(desk.room, key)
     desk.wait(lambda: desk.room.comparison.earlier.tiles)
@@ -98,20 +106,61 @@ def test_work_in_hand_does_not_follow_to_the_next_patient(qtbot, desk):
 
 
 def test_a_failed_save_is_shown_and_is_made_good_even_from_another_study(desk, workspace):
-    def execute(statement):
-        with closing(sqlite3.connect(workspace.folder / DATABASE_NAME)) as connection:
-            connection.execute(statement)
-
-    execute("CREATE TRIGGER t BEFORE INSERT ON annotations BEGIN SELECT RAISE(ABORT, 'no'); END")
+    execute(workspace, BREAK_SAVING)
     draw_line(desk)
     assert stored(desk, 1) == []
     assert "An annotation is not saved" in desk.notices()
     go_to(desk, 2)
     assert "on a study that you have left" in desk.notices()
-    execute("DROP TRIGGER t")
+    go_to(desk, 1)
+    sheet = desk.room.lightbox.sheet
+    assert [sheet.is_temporary(each) for each in sheet.annotations.values()] == [True]
+    go_to(desk, 2)
+    execute(workspace, MEND_SAVING)
     desk.reading.image_tools.keeping.retry()
     assert (len(stored(desk, 1)), stored(desk, 2)) == (1, [])
     assert "not saved" not in desk.notices()
+
+
+def test_quitting_asks_about_an_unsaved_annotation_and_saves_a_half_typed_label(
+    qtbot, desk, workspace
+):
+    execute(workspace, BREAK_SAVING)
+    draw_line(desk)
+    desk.window.close()
+    desk.wait(lambda: desk.window.findChild(QMessageBox))
+    desk.window.findChild(QMessageBox).defaultButton().click()
+    desk.activate()
+    execute(workspace, MEND_SAVING)
+    press(desk.room, "F2")
+    qtbot.keyClicks(QApplication.focusWidget(), "nodule")
+    desk.close()
+    assert [each.annotation.label for each in annotations_of(workspace, 1)] == ["nodule"]
+
+
+def test_a_swap_is_stored_and_reaches_the_technique_and_the_ratio(desk, workspace):
+    was_frontal = desk.room.lightbox.active
+    press(desk.room, "C")
+    drag(was_frontal.canvas, (10, 60), (70, 60))
+    drag(was_frontal.canvas, (30, 50), (60, 55))
+    assert "PA" in desk.form.technique.toPlainText()
+    press(desk.room, "Shift+S")
+    desk.wait(lambda: "PA" not in desk.form.technique.toPlainText())
+    assert open_case(workspace, 1).images[1].id == was_frontal.shown.image_id
+    with desk.qtbot.waitSignal(desk.session.told) as told:
+        press(desk.room, "Return")
+    assert told.args == ["A cardiothoracic ratio needs a frontal view."]
+
+
+@pytest.mark.qt_log_ignore("This plugin does not support")
+def test_images_in_their_own_window_name_their_patient(desk):
+    banner = desk.reading.image_tools.own_window.banner
+    assert not banner.isVisible()
+    press(desk.room, "Shift+D")
+    go_to(desk, 2)
+    assert (banner.window(), banner.isVisible()) == (desk.room, True)
+    assert banner.name.text() == "Patient, Number2"
+    assert desk.window.background.settings.get(IS_DETACHED)
 
 
 def test_enter_reports_once_and_corrects_the_figure_after_a_change(desk):
@@ -227,9 +276,10 @@ def test_the_overlay_is_off_until_asked_for_and_only_for_what_the_model_assesses
     )
     desk.panel.findings_in_focus.emit(("cardiomegaly",))
     desk.wait(lambda: canvas.heat is not None)
-    assert canvas.badges() == ["Where the model looked: coarse"]
+    assert canvas.badges() == ["Where the model looked: cardiomegaly"]
     desk.panel.findings_in_focus.emit(("pneumothorax",))
     assert (canvas.heat, "cannot assess pneumothorax" in hint.text()) == (None, True)
     desk.panel.findings_in_focus.emit(("cardiomegaly",))
     go_to(desk, 2)
     assert canvas_of(desk.room.lightbox).heat is None
+    assert not desk.room.is_checked("evidence")

@@ -155,3 +155,16 @@ def test_names_at_a_site_that_falls_back_to_gbk(tmp_path, declared, raw, name):
 def test_an_unknown_fallback_is_named(tmp_path):
     with pytest.raises(HrgrError, match="'klingon' is not known"):
         read_header(write_dicom(tmp_path / "a.dcm"), fallback_encoding="klingon")
+
+
+@pytest.mark.parametrize(
+    ("stated", "orientation"),
+    [
+        (["L", "F"], ("L", "F")),
+        (["p", "FL"], ("P", "FL")),
+        (["L", "R"], None),
+        (["LE", "CD"], None),
+    ],
+)
+def test_orientation(header, stated, orientation):
+    assert header(PatientOrientation=stated).orientation == orientation

@@ -8,7 +8,7 @@ from hrgr_app.jobs.background import Background
 from hrgr_app.ui.reading.images import ImageFeed
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.report.panel import ReportPanel
-from hrgr_app.ui.viewer.heat import heat_image
+from hrgr_app.ui.viewer.heat import Heat, heat_image
 from hrgr_app.ui.viewer.room import Room
 from hrgr_app.workflows.reading import Case
 from hrgr_core.drafts import Draft, EvidenceMap
@@ -16,7 +16,7 @@ from hrgr_core.text.languages import language
 
 
 class EvidenceOverlay(QObject):
-    """Off at every start: a reader should meet the image before the model's opinion of it."""
+    """Off for each new study: a reader should meet the image before the model's opinion of it."""
 
     def __init__(
         self,
@@ -34,20 +34,26 @@ class EvidenceOverlay(QObject):
         self._panel = panel
         self._findings: tuple[str, ...] = ()
         self._asked: object = None
-        self._maps: dict[int, EvidenceMap] = {}
+        self._maps: dict[int, Heat] = {}
         """By image id, so that none can land on another study's image."""
         self._note = ""
         panel.findings_in_focus.connect(self._on_focus)
-        session.opened.connect(self._update)
+        session.opened.connect(self._on_opened)
         images.shown.connect(self._on_hung)
         room.requested.connect(self._on_requested)
         room.offer("evidence", enabled=True)
 
     def _on_requested(self, action_id: str) -> None:
         if action_id == "evidence":
-            self.is_on = not self.is_on
-            self._room.offer("evidence", enabled=True, checked=self.is_on)
-            self._update()
+            self._switch(is_on=not self.is_on)
+
+    def _on_opened(self) -> None:
+        self._switch(is_on=False)
+
+    def _switch(self, *, is_on: bool) -> None:
+        self.is_on = is_on
+        self._room.offer("evidence", enabled=True, checked=is_on)
+        self._update()
 
     def _on_focus(self, findings: tuple[str, ...]) -> None:
         self._findings = tuple(findings)
@@ -67,7 +73,9 @@ class EvidenceOverlay(QObject):
         if case is None or not self.is_on:
             self._show({}, "")
         elif stored is None or not self._findings:
-            self._show({}, self.tr("Select a draft sentence or finding to see where it looked."))
+            self._show(
+                {}, self.tr("Select a draft sentence or finding to see where the model looked.")
+            )
         else:
             self._ask(case, stored.draft)
 
@@ -91,18 +99,19 @@ class EvidenceOverlay(QObject):
     ) -> None:
         if question is not self._asked:
             return
-        found = {image.id: each for image, each in zip(case.images, maps, strict=False) if each}
+        pairs = zip(case.images, maps, strict=False)
+        found = {image.id: Heat(heat_image(each), names) for image, each in pairs if each}
         if found:
-            note = self.tr("Coarse, and no sign that it is there: where it looked for {}.")
-            self._show(found, note.format(names))
+            self._show(
+                found, self.tr("The overlay is coarse, and no sign that a finding is there.")
+            )
         else:
             self._show({}, self.tr("The model gave no overlay for these images."))
 
-    def _show(self, maps: dict[int, EvidenceMap], note: str) -> None:
+    def _show(self, maps: dict[int, Heat], note: str) -> None:
         self._maps, self._note = maps, note
         for tile in self._room.lightbox.tiles:
             if tile.canvas:
-                evidence = maps.get(tile.shown.image_id)
-                tile.canvas.heat = heat_image(evidence) if evidence else None
+                tile.canvas.heat = maps.get(tile.shown.image_id)
         self._room.annotation_bar.set_note(note)
         self._room.refresh()

@@ -1,6 +1,7 @@
 """Loading the open study's annotations, and saving each change as it is made."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtCore import QCoreApplication, QObject
@@ -12,10 +13,21 @@ from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.viewer.sheet import Sheet
 from hrgr_app.workflows.annotations import annotations_of, save_annotation
 from hrgr_app.workflows.failures import describe_failure
+from hrgr_core.annotations.annotation import Annotation
 from hrgr_core.annotations.history import Change
 from hrgr_db.annotations import AnnotationRefusedError, StoredAnnotation
+from hrgr_db.records import User
 
-_TOPIC = "annotations"
+_FAILED, _REFUSED = "annotations", "refused annotations"
+
+
+@dataclass(eq=False)
+class _Save:
+    study_id: int
+    annotation: Annotation
+    is_deleted: bool
+    user: User | None
+    has_failed: bool = False
 
 
 class Keeping(QObject):
@@ -34,63 +46,73 @@ class Keeping(QObject):
         self._notices = notices
         self._reader = reader
         self._study_id = 0
-        self._failed: dict[str, tuple[int, Change]] = {}
-        """By uid, with their studies: they outlast a change of study."""
+        self._due: dict[str, _Save] = {}
+        """By uid, the latest change that is not yet stored. They outlast a change of study."""
         session.opened.connect(self._load)
+        session.busy_changed.connect(self.retry)  # Before a signature would refuse them.
         sheet.edited.connect(self._on_edited)
 
+    @property
+    def is_idle(self) -> bool:
+        return not self._due
+
     def retry(self) -> None:
-        failed, self._failed = self._failed, {}
-        for study_id, change in failed.values():
-            self._save(study_id, change)
+        for save in self._due.values():
+            if save.has_failed:
+                self._submit(save)
+
+    def flush(self, then: Callable[[bool], object]) -> None:
+        """`then` hears whether everything is stored."""
+        self.retry()
+        self._background.database.submit(lambda: None, lambda _: then(self.is_idle))
 
     def _load(self) -> None:
-        case = self._session.case
-        if case is None:
+        if case := self._session.case:
+            self._study_id = case.study.id
+            self._sheet.begin(is_fixed=case.signature is not None)
+            self._notices.put(_REFUSED)
+            self.retry()
+            read = partial(annotations_of, self._background.workspace, case.study.id)
+            self._background.database.submit(read, partial(self._show, case.study.id))
+
+    def _show(self, study_id: int, stored: list[StoredAnnotation]) -> None:
+        if study_id != self._study_id:
             return
-        study_id = self._study_id = case.study.id
-        self._sheet.begin(is_fixed=case.signature is not None)
-        if not self._failed:
-            self._notices.put(_TOPIC)
-        self.retry()
-
-        def show(stored: list[StoredAnnotation]) -> None:
-            if self._session.case and self._session.case.study.id == study_id:
-                load_sheet(self._sheet, stored)
-
-        read = partial(annotations_of, self._background.workspace, study_id)
-        self._background.database.submit(read, show)
+        due = {uid: save for uid, save in self._due.items() if save.study_id == study_id}
+        self._sheet.load(save.annotation for save in due.values() if not save.is_deleted)
+        load_sheet(self._sheet, (each for each in stored if each.annotation.uid not in due))
 
     def _on_edited(self, change: Change) -> None:
         if annotation := change.after or change.before:
-            self._failed.pop(annotation.uid, None)  # This change takes its place.
-        self.retry()
-        self._save(self._study_id, change)
+            save = _Save(self._study_id, annotation, change.after is None, self._reader.user)
+            self._due[annotation.uid] = save
+            self._submit(save)
+            self.retry()
 
-    def _save(self, study_id: int, change: Change) -> None:
-        if annotation := change.after or change.before:
-            workspace, user = self._background.workspace, self._reader.user
-            is_deleted = change.after is None
-            self._background.database.submit(
-                lambda: save_annotation(
-                    workspace, study_id, annotation, user, is_deleted=is_deleted
-                ),
-                partial(self._on_saved, study_id),
-                partial(self._on_failed, annotation.uid, study_id, change),
-            )
+    def _submit(self, save: _Save) -> None:
+        save.has_failed, workspace = False, self._background.workspace
+        self._background.database.submit(
+            lambda: save_annotation(
+                workspace, save.study_id, save.annotation, save.user, is_deleted=save.is_deleted
+            ),
+            partial(self._on_saved, save),
+            partial(self._on_failed, save),
+        )
 
-    def _on_saved(self, study_id: int, stored: StoredAnnotation) -> None:
-        uid = stored.annotation.uid
-        self._failed.pop(uid, None)
-        if not self._failed:
-            self._notices.put(_TOPIC)
-        if study_id == self._study_id:
+    def _on_saved(self, save: _Save, stored: StoredAnnotation) -> None:
+        uid = save.annotation.uid
+        if self._due.get(uid) is save:
+            self._settle(uid)
+        if save.study_id == self._study_id:
             self._sheet.unsaved.discard(uid)
             self._sheet.credits[uid] = _credit(stored)
             self._sheet.changed.emit()
 
-    def _on_failed(self, uid: str, study_id: int, change: Change, error: Exception) -> None:
-        if study_id == self._study_id:
+    def _on_failed(self, save: _Save, error: Exception) -> None:
+        uid = save.annotation.uid
+        if self._due.get(uid) is not save:
+            return  # A later change has taken its place, and must not be written over.
+        if save.study_id == self._study_id:
             words = self.tr("An annotation is not saved. {}")
             self._sheet.unsaved.add(uid)
             self._sheet.changed.emit()
@@ -98,10 +120,16 @@ class Keeping(QObject):
             words = self.tr("An annotation on a study that you have left is not saved. {}")
         text = words.format(describe_failure(error))
         if isinstance(error, AnnotationRefusedError):
-            self._notices.put(_TOPIC, Notice(Level.ERROR, text))
+            self._settle(uid)
+            self._notices.put(_REFUSED, Notice(Level.ERROR, text))
         else:
-            self._failed[uid] = study_id, change
-            self._notices.put(_TOPIC, Notice(Level.ERROR, text, self.tr("Try again"), self.retry))
+            save.has_failed = True
+            self._notices.put(_FAILED, Notice(Level.ERROR, text, self.tr("Try again"), self.retry))
+
+    def _settle(self, uid: str) -> None:
+        del self._due[uid]
+        if not any(save.has_failed for save in self._due.values()):
+            self._notices.put(_FAILED)
 
 
 def load_sheet(sheet: Sheet, stored: Iterable[StoredAnnotation]) -> None:

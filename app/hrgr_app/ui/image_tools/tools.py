@@ -6,9 +6,11 @@ from PySide6.QtCore import QObject
 
 from hrgr_app.jobs.background import Background
 from hrgr_app.ui.actions import Command
+from hrgr_app.ui.image_tools.closing import Closing
 from hrgr_app.ui.image_tools.earlier import EarlierStudies
 from hrgr_app.ui.image_tools.evidence import EvidenceOverlay
 from hrgr_app.ui.image_tools.keeping import Keeping
+from hrgr_app.ui.image_tools.own_window import OwnWindow
 from hrgr_app.ui.image_tools.report_links import ReportLinks
 from hrgr_app.ui.reader import Reader
 from hrgr_app.ui.reading.images import ImageFeed
@@ -35,6 +37,8 @@ class ImageTools(QObject):
         self.earlier = EarlierStudies(background, session, room)
         self.evidence = EvidenceOverlay(background, session, room, images, panel)
         self.links = ReportLinks(session, room, panel)
+        self.own_window = OwnWindow(background.settings, session, viewer)
+        session.opened.connect(Closing(viewer, self.keeping).watch_window)
 
     def commands(self) -> list[Command]:
         """Those of the viewer's actions that are wanted while typing, with keys that work there."""
@@ -45,16 +49,17 @@ class ImageTools(QObject):
             self._command("evidence", self.tr("Show &where the model looked"), "Ctrl+Shift+X"),
             self._command("report", self.tr("Put the &measurement in the report"), "Ctrl+M"),
             self._command("link", self.tr("&Link the annotation to this sentence"), "Ctrl+Shift+K"),
+            self._command("detach", self.tr("Images in &their own window")),
         ]
 
     def _command(self, action_id: str, title: str, *keys: str) -> Command:
-        room, is_toggle = self._room, action_id in ("compare", "evidence", "link")
+        room, is_toggle = self._room, action_id in ("compare", "evidence", "link", "detach")
         return Command(
             f"images_{action_id}",
             title,
             partial(room.perform, action_id),
             keys,
             enabled_when=partial(room.can_perform, action_id),
-            starts_group=action_id in ("evidence", "report"),
+            starts_group=action_id in ("evidence", "report", "detach"),
             checked_when=partial(room.is_checked, action_id) if is_toggle else None,
         )

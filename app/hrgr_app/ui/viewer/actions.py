@@ -99,6 +99,12 @@ IMAGE_ACTIONS = (
     ViewerAction(
         "other_side", QT_TRANSLATE_NOOP("Viewer", "Between this study and the earlier one"), "S"
     ),
+    ViewerAction(
+        "together",
+        QT_TRANSLATE_NOOP("Viewer", "Zoom and pan both studies together"),
+        "Y",
+        "link-box-variant-outline",
+    ),
 )
 ANNOTATION_ACTIONS = (
     ViewerAction("length", QT_TRANSLATE_NOOP("Viewer", "Length"), "L", "ruler"),
@@ -157,11 +163,15 @@ ANNOTATION_ACTIONS = (
         reach=Reach.ANNOTATIONS,
     ),
     ViewerAction(
-        "hide_annotations", QT_TRANSLATE_NOOP("Viewer", "Hide or show annotations"), "Shift+T"
+        "hide_annotations",
+        QT_TRANSLATE_NOOP("Viewer", "Hide or show annotations"),
+        "Shift+T",
+        "eye-off-outline",
     ),
     ViewerAction("cancel", QT_TRANSLATE_NOOP("Viewer", "Cancel drawing, or deselect"), "Esc"),
 )
 ACTIONS = IMAGE_ACTIONS + ANNOTATION_ACTIONS
+BY_ID = {action.id: action for action in ACTIONS}
 
 # "=" shares its key with "+", and a Mac's delete key is Backspace.
 _SAME_KEYS: dict[int, int] = {

@@ -1,24 +1,52 @@
 """Below the images: the annotation tools, and a line that says what to do next."""
 
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
 from hrgr_app.ui.viewer.actions import ANNOTATION_ACTIONS
 from hrgr_app.ui.viewer.annotation_words import AnnotationWords
 from hrgr_app.ui.viewer.canvas import Canvas
 from hrgr_app.ui.viewer.sheet import Sheet
 from hrgr_app.ui.viewer.toolbar import Toolbar
-from hrgr_app.ui.widgets import ElidedLabel
+from hrgr_app.ui.widgets import plain_tooltip
 from hrgr_core.annotations.annotation import Kind
+
+
+class _Hint(QLabel):
+    """Two lines in whatever width the buttons leave. The images never move to make it room."""
+
+    def __init__(self) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
+        self.setObjectName("hint")
+        self.setContentsMargins(8, 0, 4, 0)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+
+    def say(self, text: str) -> None:
+        self.setText(text)
+        self.setToolTip(plain_tooltip(text) if text else "")
+        self._align()
+
+    def sizeHint(self) -> QSize:
+        return QSize(0, 2 * self.fontMetrics().lineSpacing())
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._align()
+
+    def _align(self) -> None:
+        """Of a text that overflows, the start must show."""
+        fits = self.heightForWidth(self.width()) <= self.height()
+        self.setAlignment(Qt.AlignmentFlag.AlignVCenter if fits else Qt.AlignmentFlag.AlignTop)
 
 
 class AnnotationBar(Toolbar):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(ANNOTATION_ACTIONS, parent)
         self.setAccessibleName(self.tr("Annotation tools"))
-        self.hint = ElidedLabel()
-        self.hint.setObjectName("hint")
-        self.hint.setContentsMargins(8, 0, 4, 0)
-        self.hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.hint = _Hint()
         self.addWidget(self.hint)
         self._words = AnnotationWords(self)
         self._note = ""
@@ -29,8 +57,8 @@ class AnnotationBar(Toolbar):
 
     def advise(self, drawing: Kind | None, canvas: Canvas | None, sheet: Sheet) -> None:
         if drawing and canvas:
-            self.hint.setText(self._words.next_step(drawing, len(canvas.sketch.placed)))
+            self.hint.say(self._words.next_step(drawing, len(canvas.sketch.placed)))
         elif sheet.selected:
-            self.hint.setText(self._words.about(sheet, sheet.selected))
+            self.hint.say(self._words.about(sheet, sheet.selected))
         else:
-            self.hint.setText(self._note)
+            self.hint.say(self._note)

@@ -6,6 +6,8 @@ from hrgr_app.ui.viewer.sheet import Sheet
 from hrgr_core.annotations.annotation import Annotation, Kind
 from hrgr_core.annotations.measurements import Measurement, RatioDoubt, Unit
 
+_NEED_NO_LABEL = (Kind.ARROW, Kind.CARDIOTHORACIC)
+
 
 class AnnotationWords(QObject):
     def caption(self, annotation: Annotation, measurement: Measurement | None) -> list[str]:
@@ -45,6 +47,10 @@ class AnnotationWords(QObject):
             state = self.tr("Locked with its report.")
         elif sheet.is_fixed:
             state = self.tr("Temporary: not stored with this study.")
+        elif annotation.kind not in _NEED_NO_LABEL and not (
+            annotation.label or annotation.reported
+        ):
+            state = self.tr("F2 names it, and Enter puts it in the report.")
         elif annotation.kind is not Kind.ARROW and not annotation.reported:
             state = self.tr("Enter puts the measurement in the report.")
         else:

@@ -1,8 +1,7 @@
 """The widget that shows one image and takes the mouse."""
 
-from PySide6.QtCore import QEvent, QPointF, QSizeF, Qt, Signal
+from PySide6.QtCore import QEvent, QPoint, QPointF, QSizeF, Qt, Signal
 from PySide6.QtGui import (
-    QImage,
     QMouseEvent,
     QNativeGestureEvent,
     QPainter,
@@ -16,7 +15,7 @@ from PySide6.QtWidgets import QWidget
 from hrgr_app.ui.viewer import colours
 from hrgr_app.ui.viewer.annotation_words import AnnotationWords
 from hrgr_app.ui.viewer.corner_text import CornerText
-from hrgr_app.ui.viewer.heat import paint_heat
+from hrgr_app.ui.viewer.heat import Heat, paint_heat
 from hrgr_app.ui.viewer.label_editor import LabelEditor
 from hrgr_app.ui.viewer.marks import Marks
 from hrgr_app.ui.viewer.mode import Mode, Tool
@@ -24,7 +23,7 @@ from hrgr_app.ui.viewer.overlay import paint_corners, paint_warnings
 from hrgr_app.ui.viewer.picture import Picture
 from hrgr_app.ui.viewer.sheet import Sheet
 from hrgr_app.ui.viewer.shown_view import ShownView
-from hrgr_app.ui.viewer.sketch import Sketch
+from hrgr_app.ui.viewer.sketch import Grip, Sketch
 from hrgr_app.ui.viewer.viewport import Viewport
 from hrgr_core.annotations.annotation import Annotation, Kind
 from hrgr_core.imaging.radiograph import Radiograph
@@ -33,13 +32,17 @@ ZOOM_STEP = 1.2
 _WHEEL_NOTCH = 120
 _CLICK_SLACK = 3  # A hand moves this far in a click, which must not change anything.
 _LABELLED_AT_ONCE = (Kind.ARROW, Kind.ELLIPSE, Kind.BOX)
-_LEFT = Qt.MouseButton.LeftButton
+_LEFT, _RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
 
 
 class Canvas(QWidget):
     """Whoever changes `viewport`, `shown` or `heat` calls `update`."""
 
     used = Signal()
+    reframed = Signal()
+    """The mouse zoomed or panned."""
+    menu_wanted = Signal(QPoint, bool)
+    """Where on the screen, and whether on an annotation."""
 
     def __init__(self, shown: ShownView, image: Radiograph, sheet: Sheet, parent: QWidget) -> None:
         super().__init__(parent)
@@ -48,7 +51,7 @@ class Canvas(QWidget):
         self.picture = Picture(self.viewport, self)
         self.text = CornerText(self.viewport, self)
         self.sketch = Sketch(sheet, shown.image_id, self.viewport)
-        self.heat: QImage | None = None
+        self.heat: Heat | None = None
         self._marks = Marks(self.sketch, self.viewport, AnnotationWords(self))
         self._mode = Mode()
         self._dragged_from: QPointF | None = None
@@ -57,7 +60,7 @@ class Canvas(QWidget):
         self.picture.sharpened.connect(self.update)
         self.setMouseTracking(True)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        # The right button pans, so it must not open a parent's menu.
+        # The right button pans, so its menu waits for a release without a drag.
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
 
     def configure(self, mode: Mode, *, is_active: bool) -> None:
@@ -81,7 +84,7 @@ class Canvas(QWidget):
                 painter.fillRect(margin, colours.BACKGROUND)
             self.picture.paint(painter)
             if self.heat is not None:
-                paint_heat(painter, self.viewport, self.heat)
+                paint_heat(painter, self.viewport, self.heat.image)
             if self._mode.shows_text:
                 paint_corners(painter, self.viewport, self.text)
             if self._mode.shows_annotations:
@@ -90,7 +93,9 @@ class Canvas(QWidget):
 
     def badges(self) -> list[str]:
         hides = not self._mode.shows_annotations and bool(self.sketch.shown())
-        states = self.text.states(self.shown.earlier, heated=self.heat is not None, hides=hides)
+        states = self.text.states(
+            self.shown.earlier, self.heat.findings if self.heat else "", hides=hides
+        )
         return [*states, *self.text.warnings()]
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -119,6 +124,7 @@ class Canvas(QWidget):
         else:
             self.setCursor(Qt.CursorShape.ClosedHandCursor)
             self.viewport.pan_by(moved.x(), moved.y())
+            self.reframed.emit()
         self.update()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
@@ -128,8 +134,12 @@ class Canvas(QWidget):
             if drawn and drawn.kind in _LABELLED_AT_ONCE:
                 self.edit_label(drawn)
             self.sketch.sheet.changed.emit()
-        elif event.button() == _LEFT and not self._dragging and not self._is_on_annotation(event):
+        elif event.button() == _LEFT and not self._dragging and not self._grip_under(event):
             self.sketch.sheet.select(None)
+        elif event.button() == _RIGHT and not (self._dragging or self._sketching):
+            grip = self._grip_under(event)
+            self.sketch.sheet.select(grip.annotation if grip else None)
+            self.menu_wanted.emit(event.globalPosition().toPoint(), grip is not None)
         self._dragged_from = None
         self._show_resting_cursor()
 
@@ -137,7 +147,7 @@ class Canvas(QWidget):
         sheet = self.sketch.sheet
         if event.button() != _LEFT or self._mode.drawing:
             self.mousePressEvent(event)
-        elif not (sheet.selected and self._is_on_annotation(event)):
+        elif not (sheet.selected and self._grip_under(event)):
             event.ignore()  # The tile takes it.
         elif not sheet.is_locked(sheet.selected):
             self.edit_label(sheet.selected)
@@ -156,17 +166,18 @@ class Canvas(QWidget):
         if self.sketch.placed:
             self.sketch.move(_point(event))
             self.update()
-        elif not self._mode.drawing and self._is_on_annotation(event):
+        elif not self._mode.drawing and self._grip_under(event):
             self.setCursor(Qt.CursorShape.SizeAllCursor)
         else:
             self._show_resting_cursor()
 
-    def _is_on_annotation(self, event: QMouseEvent) -> bool:
-        return self._mode.shows_annotations and self.sketch.grip_at(_point(event)) is not None
+    def _grip_under(self, event: QMouseEvent) -> Grip | None:
+        return self.sketch.grip_at(_point(event)) if self._mode.shows_annotations else None
 
     def _zoom(self, factor: float, at: QPointF) -> None:
         self.viewport.zoom_by(factor, (at.x(), at.y()))
         self.used.emit()
+        self.reframed.emit()
         self.update()
 
     def _measure(self) -> None:

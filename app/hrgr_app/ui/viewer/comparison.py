@@ -26,13 +26,13 @@ class Comparison(QWidget):
         self.side = self.current
         """The one that keys act on."""
         self.earlier_date: date | None = None
+        self.moves_together = True
         self.current_heading = _heading("currentHeading")
         self.earlier_heading = _heading("earlierHeading")
         self.report = QPlainTextEdit(readOnly=True)
         self.report.setObjectName("earlierReport")
         self.report.setAccessibleName(self.tr("The earlier study's report"))
         self.report.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        self.report.setFixedHeight(_REPORT_LINES * self.fontMetrics().lineSpacing() + 14)
 
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
@@ -45,7 +45,9 @@ class Comparison(QWidget):
         self._grid.setRowStretch(1, 1)
         self._grid.setColumnStretch(0, 1)
         for lightbox in (self.current, self.earlier):
+            lightbox.changed.connect(self._pair)
             lightbox.changed.connect(self.changed)
+            lightbox.reframed.connect(self._repaint_pair)
             lightbox.used.connect(self._take_side)
             lightbox.enlarge_toggled.connect(self.toggle_enlarged)
         self._lay_out()
@@ -62,6 +64,8 @@ class Comparison(QWidget):
         self.earlier_heading.setText(heading)
         self.current_heading.setText(current_heading)
         self.report.setPlainText(report)
+        lines = _REPORT_LINES if "\n" in report else 1
+        self.report.setFixedHeight(lines * self.report.fontMetrics().lineSpacing() + 14)
         self.earlier.sheet.begin(is_fixed=True)
         self.earlier.show_views([], self.tr("Loading images…"))
         self._lay_out()
@@ -70,6 +74,9 @@ class Comparison(QWidget):
         self.earlier.show_views(views, self.tr("This study has no images."))
         self.earlier.set_enlarged(self.current.enlarged or len(self.current.tiles) == 1)
         self._match(self.current)
+        canvas = self.earlier.active.canvas if self.earlier.active else None
+        if canvas and canvas.viewport.companion:
+            canvas.viewport.frame_like(canvas.viewport.companion)
 
     def close_earlier(self) -> None:
         if self.earlier_date is not None:
@@ -94,6 +101,27 @@ class Comparison(QWidget):
 
     def switch_sides(self) -> None:
         self._take_side(self._other(self.side))
+
+    def toggle_together(self) -> None:
+        self.moves_together = not self.moves_together
+        self._pair()
+
+    def _pair(self) -> None:
+        """Only views of one kind move together."""
+        for tile in self.tiles:
+            if tile.canvas:
+                tile.canvas.viewport.companion = None
+        now, then = self.current.active, self.earlier.active
+        if not (self.moves_together and now and then and now.shown.view is then.shown.view):
+            return
+        if now.canvas and then.canvas:
+            one, other = now.canvas.viewport, then.canvas.viewport
+            one.companion, other.companion = other, one
+
+    def _repaint_pair(self) -> None:
+        for tile in (self.current.active, self.earlier.active):
+            if tile and tile.canvas and tile.canvas.viewport.companion:
+                tile.canvas.update()
 
     def _other(self, lightbox: Lightbox) -> Lightbox:
         return self.earlier if lightbox is self.current else self.current

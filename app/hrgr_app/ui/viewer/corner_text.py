@@ -29,12 +29,11 @@ class CornerText(QObject):
         viewport = self._viewport
         window = viewport.window
         digits = 0 if window.width >= 20 else 2
+        width, level = (f"{value:.{digits}f}" for value in (window.width, window.center))
         return _present(
             self.tr("Lossy compression") if self._header.lossy else "",
             self.tr("Zoom {}%").format(round(100 * viewport.zoom)),
-            self.tr("W {}  L {}").format(
-                f"{window.width:.{digits}f}", f"{window.center:.{digits}f}"
-            ),
+            _joined(self.tr("W {}  L {}").format(width, level), window.name),
         )
 
     def scale(self, bar: ScaleBar) -> str:
@@ -64,11 +63,11 @@ class CornerText(QObject):
             *(caveats[caveat] for caveat in image.caveats),
         )
 
-    def states(self, earlier: date | None, *, heated: bool, hides: bool) -> list[str]:
+    def states(self, earlier: date | None, heat_of: str, *, hides: bool) -> list[str]:
         """More that is never hidden. `hides` is for an image whose annotations are out of sight."""
         return _present(
             self.tr("EARLIER {}").format(earlier.isoformat()) if earlier else "",
-            self.tr("Where the model looked: coarse") if heated else "",
+            self.tr("Where the model looked: {}").format(heat_of) if heat_of else "",
             self.tr("Annotations hidden") if hides else "",
         )
 

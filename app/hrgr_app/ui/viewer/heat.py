@@ -1,5 +1,7 @@
 """Paint where the model looked, as a wash over the image."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QImage, QPainter, QTransform
@@ -9,6 +11,13 @@ from hrgr_app.ui.viewer.viewport import Viewport
 from hrgr_core.drafts import EvidenceMap
 
 _MOST_OPAQUE = 0.45
+
+
+@dataclass(frozen=True)
+class Heat:
+    image: QImage
+    findings: str
+    """In words."""
 
 
 def heat_image(evidence: EvidenceMap) -> QImage:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from PySide6.QtCore import QRect, Signal
+from PySide6.QtCore import QPoint, QRect, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
@@ -22,6 +22,8 @@ class Lightbox(QWidget):
     used = Signal(object)
     """The mouse is at work in this lightbox."""
     enlarge_toggled = Signal()
+    reframed = Signal()
+    menu_wanted = Signal(QPoint, bool)
     view_corrected = Signal(int, object)
 
     def __init__(self, parent: QWidget) -> None:
@@ -92,6 +94,9 @@ class Lightbox(QWidget):
         tile.used.connect(self._on_used)
         tile.double_clicked.connect(self._on_double_clicked)
         tile.view_chosen.connect(self._correct_one)
+        if tile.canvas:
+            tile.canvas.reframed.connect(self.reframed)
+            tile.canvas.menu_wanted.connect(self.menu_wanted)
         return tile
 
     def _on_used(self, image_id: int) -> None:

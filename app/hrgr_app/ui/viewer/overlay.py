@@ -1,10 +1,11 @@
-"""Paint the corner text, scale bar and warnings over an image."""
+"""Paint the corner text, side letters, scale bar and warnings over an image."""
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
 
 from hrgr_app.ui.viewer import colours
 from hrgr_app.ui.viewer.corner_text import CornerText
+from hrgr_app.ui.viewer.orientation import side_letters
 from hrgr_app.ui.viewer.scale import scale_bar
 from hrgr_app.ui.viewer.viewport import Viewport
 
@@ -23,6 +24,10 @@ def paint_corners(painter: QPainter, viewport: Viewport, text: CornerText) -> No
     _paint_lines(painter, area, area.top(), text.study(), right=True)
     display = text.display()
     _paint_lines(painter, area, area.bottom() - line * len(display), display, right=False)
+
+    for letters, is_right in zip(side_letters(viewport), (False, True), strict=True):
+        if letters:
+            _paint_lines(painter, area, area.center().y() - line / 2, [letters], right=is_right)
 
     longest = min(area.width() / 2.5, _LONGEST_BAR)
     bar = scale_bar(viewport.transform, viewport.image.header.pixel_spacing, longest)

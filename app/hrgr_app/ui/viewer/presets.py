@@ -1,6 +1,6 @@
 """The windows on offer for an image."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QObject
 
@@ -21,12 +21,15 @@ class Presets(QObject):
             Preset(self.tr("From the file: {}").format(window.name or number), window)
             for number, window in enumerate(image.windows, start=1)
         ]
+        named = {
+            self.tr("Lungs"): image.window_over(0.005, 0.7),
+            self.tr("Mediastinum and lines"): image.window_over(0.3, 0.999),
+            self.tr("Full range"): image.window_over(0, 1),
+        }
         return [
             *presets,
             Preset(self.tr("Automatic"), image.automatic_window()),
-            Preset(self.tr("Lungs"), image.window_over(0.005, 0.7)),
-            Preset(self.tr("Mediastinum and lines"), image.window_over(0.3, 0.999)),
-            Preset(self.tr("Full range"), image.window_over(0, 1)),
+            *(Preset(name, replace(window, name=name)) for name, window in named.items()),
         ]
 
     def after(self, image: Radiograph, current: Window) -> Window:

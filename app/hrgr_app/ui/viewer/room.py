@@ -3,15 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtCore import QEvent, QPoint, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QKeyEvent
 from PySide6.QtWidgets import QApplication, QFrame, QVBoxLayout, QWidget
 
 from hrgr_app.ui.viewer import annotation_operations, colours
-from hrgr_app.ui.viewer.actions import ACTIONS, Reach, action_for
+from hrgr_app.ui.viewer.actions import BY_ID, Reach, action_for
 from hrgr_app.ui.viewer.annotation_bar import AnnotationBar
 from hrgr_app.ui.viewer.canvas import Canvas
+from hrgr_app.ui.viewer.checked import checked_actions
 from hrgr_app.ui.viewer.comparison import Comparison
+from hrgr_app.ui.viewer.context_menu import ContextMenu
 from hrgr_app.ui.viewer.image_operations import ON_THE_IMAGE
 from hrgr_app.ui.viewer.label_editor import LabelEditor
 from hrgr_app.ui.viewer.mode import Mode, Tool
@@ -21,7 +23,6 @@ from hrgr_app.ui.viewer.toolbar import ImageBar
 from hrgr_core.annotations.annotation import Kind
 from hrgr_core.imaging.window import Window
 
-_REACHES = {action.id: action.reach for action in ACTIONS}
 _KINDS = {kind.value: kind for kind in Kind}
 
 
@@ -45,20 +46,22 @@ class Room(QFrame):
         self.comparison = Comparison(self)
         self.lightbox = self.comparison.current
         self.annotation_bar = AnnotationBar(self)
-        layout = QVBoxLayout(self)
+        self.menu = ContextMenu(self.can_perform, self)
+        layout = self._column = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
         layout.addWidget(self.toolbar)
         layout.addWidget(self.comparison, stretch=1)
         layout.addWidget(self.annotation_bar)
 
-        self.toolbar.requested.connect(self.perform)
-        self.annotation_bar.requested.connect(self.perform)
+        for source in (self.toolbar, self.annotation_bar, self.menu):
+            source.requested.connect(self.perform)
         self.toolbar.presets_wanted.connect(self._list_presets)
         self.toolbar.window_chosen.connect(self._set_window)
         self.comparison.changed.connect(self.refresh)
         for lightbox in (self.comparison.current, self.comparison.earlier):
             lightbox.sheet.drawn.connect(self._stop_drawing)
+            lightbox.menu_wanted.connect(self._open_menu)
         if isinstance(application := QApplication.instance(), QApplication):
             # Queued, since the focus also moves while a window is being destroyed.
             application.focusChanged.connect(self.refresh, Qt.ConnectionType.QueuedConnection)
@@ -66,9 +69,13 @@ class Room(QFrame):
     def show_views(self, views: Sequence[ShownView], otherwise: str = "") -> None:
         if not views:
             self.finish_typing()
+            self.menu.close()
             self.mode = replace(self.mode, drawing=None, shows_annotations=True)
             self.comparison.close_earlier()
         self.lightbox.show_views(views, otherwise)
+
+    def put_on_top(self, widget: QWidget) -> None:
+        self._column.insertWidget(0, widget)
 
     def finish_typing(self) -> None:
         for editor in self.findChildren(LabelEditor):
@@ -81,17 +88,17 @@ class Room(QFrame):
             self.refresh()
 
     def is_checked(self, action_id: str) -> bool:
-        return self._offered.get(action_id, (False, False))[1]
+        return action_id in self._checked()
 
     def can_perform(self, action_id: str) -> bool:
-        comparison = self.comparison
-        if _REACHES[action_id] is Reach.STUDY:
+        comparison, reach = self.comparison, BY_ID[action_id].reach
+        if reach is Reach.STUDY:
             return self._offered.get(action_id, (False, False))[0]
-        if _REACHES[action_id] is Reach.ANNOTATIONS:
+        if reach is Reach.ANNOTATIONS:
             return action_id in annotation_operations.possible(comparison.side)
         if action_id in ("enlarge", "next_view", "previous_view"):
             return max(len(comparison.current.tiles), len(comparison.earlier.tiles)) > 1
-        if action_id == "other_side":
+        if action_id in ("other_side", "together"):
             return bool(comparison.earlier.tiles)
         if action_id == "swap":
             return bool(comparison.side.tiles)
@@ -109,20 +116,8 @@ class Room(QFrame):
             tile.set_outline(active=tile is side.active, focused=self.hasFocus())
             if tile.canvas:
                 tile.canvas.configure(mode, is_active=tile is side.active)
-        states = {
-            "window_tool": mode.tool is Tool.WINDOW and not mode.drawing,
-            "pan_tool": mode.tool is Tool.PAN and not mode.drawing,
-            "corner_text": mode.shows_text,
-            "hide_annotations": not mode.shows_annotations,
-            "detach": self.isWindow(),
-            "enlarge": self.comparison.current.enlarged or self.comparison.earlier.enlarged,
-            "invert": canvas and canvas.viewport.inverted,
-            "flip": canvas and canvas.viewport.mirrored,
-            **{kind.value: kind is mode.drawing for kind in Kind},
-            **{action_id: checked for action_id, (_, checked) in self._offered.items()},
-        }
         for bar in (self.toolbar, self.annotation_bar):
-            bar.show_state(self.can_perform, {action_id for action_id, on in states.items() if on})
+            bar.show_state(self.can_perform, self._checked())
         self.annotation_bar.advise(mode.drawing, canvas, side.sheet)
 
     def event(self, event: QEvent) -> bool:
@@ -147,9 +142,9 @@ class Room(QFrame):
     def _dispatch(self, action_id: str) -> None:
         canvas, mode, comparison = self._canvas(), self.mode, self.comparison
         match action_id:
-            case _ if _REACHES[action_id] is Reach.STUDY:
+            case _ if BY_ID[action_id].reach is Reach.STUDY:
                 self.requested.emit(action_id)
-            case _ if _REACHES[action_id] is Reach.ANNOTATIONS:
+            case _ if BY_ID[action_id].reach is Reach.ANNOTATIONS:
                 self.mode = replace(mode, drawing=None, shows_annotations=True)
                 annotation_operations.perform(action_id, comparison.side)
             case _ if kind := _KINDS.get(action_id):
@@ -176,12 +171,22 @@ class Room(QFrame):
                 comparison.next_view(1 if action_id == "next_view" else -1)
             case "other_side":
                 comparison.switch_sides()
+            case "together":
+                comparison.toggle_together()
             case "swap":
                 comparison.side.swap()
             case "next_preset" if canvas:
                 self._set_window(self._presets.after(canvas.viewport.image, canvas.viewport.window))
             case _ if canvas:
                 ON_THE_IMAGE[action_id](canvas.viewport)
+
+    def _checked(self) -> set[str]:
+        checked = checked_actions(self.mode, self.comparison)
+        checked |= {action_id for action_id, (_, is_on) in self._offered.items() if is_on}
+        return checked | {"detach"} if self.isWindow() else checked
+
+    def _open_menu(self, place: QPoint, on_annotation: bool) -> None:
+        self.menu.open_at(place, self._checked(), on_annotation=on_annotation)
 
     def _canvas(self) -> Canvas | None:
         active = self.comparison.side.active

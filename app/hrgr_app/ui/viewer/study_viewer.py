@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QGuiApplication, QHideEvent, QShowEvent
+from PySide6.QtCore import QByteArray, QPoint, QRect, Qt, Signal
+from PySide6.QtGui import QGuiApplication, QHideEvent, QScreen, QShowEvent
 from PySide6.QtWidgets import QPushButton, QVBoxLayout, QWidget
 
 from hrgr_app.ui.viewer.room import Room
@@ -17,10 +17,14 @@ class StudyViewer(QWidget):
 
     view_corrected = Signal(int, object)
     """An image's id and the `View` that the user says it is. A swap sends one for each image."""
+    moved = Signal()
+    """The images went to their own window, or came back."""
 
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.room = Room(self)
+        self.place = QByteArray()
+        """Where the images' own window last was."""
         self._bring_back = QPushButton(self.tr("Bring the images back here"), self)
         self._bring_back.hide()
         self._layout = QVBoxLayout(self)
@@ -59,34 +63,42 @@ class StudyViewer(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         self.room.show()
 
+    def other_screen(self) -> QScreen | None:
+        return next((s for s in QGuiApplication.screens() if s is not self.screen()), None)
+
+    def detach(self, *, takes_focus: bool = True) -> None:
+        """To `place`; else to fill another monitor; else over where the images are now."""
+        room, here = self.room, QRect(self.mapToGlobal(QPoint()), self.size())
+        self._layout.removeWidget(room)
+        room.setWindowFlags(Qt.WindowType.Window)
+        room.setWindowTitle(self.tr("Images"))
+        room.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating, not takes_focus)
+        if not room.restoreGeometry(self.place):
+            other = self.other_screen()
+            room.setGeometry(other.availableGeometry() if other else here)
+            if other:
+                room.setWindowState(Qt.WindowState.WindowMaximized)
+        self._bring_back.show()
+        self._after_moving(takes_focus=takes_focus)
+
     def _toggle_detached(self) -> None:
         if self.room.isWindow():
             self._attach()
         else:
-            self._detach()
-
-    def _detach(self) -> None:
-        self._layout.removeWidget(self.room)
-        self.room.setWindowFlags(Qt.WindowType.Window)
-        self.room.setWindowTitle(self.tr("Images"))
-        other = next((s for s in QGuiApplication.screens() if s is not self.screen()), None)
-        if other:
-            self.room.setGeometry(other.availableGeometry())
-            self.room.showMaximized()
-        else:
-            self.room.show()
-        self._bring_back.show()
-        self._focus_room()
+            self.detach()
 
     def _attach(self) -> None:
+        self.place = self.room.saveGeometry()
         self._bring_back.hide()
         self.room.setWindowState(Qt.WindowState.WindowNoState)
         self.room.setWindowFlags(Qt.WindowType.Widget)
         self._layout.insertWidget(0, self.room)
-        self.room.show()
-        self._focus_room()
+        self._after_moving(takes_focus=True)
 
-    def _focus_room(self) -> None:
-        self.room.activateWindow()
-        self.room.setFocus()
+    def _after_moving(self, *, takes_focus: bool) -> None:
+        self.moved.emit()
+        self.room.show()
         self.room.refresh()
+        if takes_focus:
+            self.room.activateWindow()
+            self.room.setFocus()

@@ -19,6 +19,10 @@ class Viewport:
         self.image = image
         self.size: Point = (1.0, 1.0)
         self.pixel_ratio = 1.0
+        self.companion: Viewport | None = None
+        """Zooms and pans by as much as this one does, so that an offset between them is kept."""
+        self._zoom: float | None = None
+        self._centre: Point = (0, 0)
         self.reset()
 
     def reset(self) -> None:
@@ -30,9 +34,17 @@ class Viewport:
 
     def fit(self) -> None:
         """Show the whole image, and keep doing so as the widget changes size."""
-        rows, columns = self.image.levels.shape
-        self._zoom: float | None = None
-        self._centre: Point = (columns / 2, rows / 2)
+        for viewport in filter(None, (self, self.companion)):
+            rows, columns = viewport.image.levels.shape
+            viewport._zoom = None
+            viewport._centre = (columns / 2, rows / 2)
+
+    def frame_like(self, other: "Viewport") -> None:
+        """Show the same part as `other`, beside which it lies, unless already zoomed."""
+        if self._zoom is None and other._zoom is not None:
+            self.size, self.pixel_ratio = other.size, other.pixel_ratio
+            self._set_zoom(self._zoom_to_fit() * other._zoom / other._zoom_to_fit())
+            self._set_centre(self._in_own_pixels(other._centre, other))
 
     @property
     def zoom(self) -> float:
@@ -51,8 +63,10 @@ class Viewport:
         """Zoom, keeping the anatomy under `at` where it is."""
         at = at or self._middle()
         anchor = self.transform.to_image(at)
-        fit = self._zoom_to_fit()
-        self._zoom = min(max(zoom, min(fit * _LEAST_SHARE_OF_FIT, 1)), max(_MOST_ZOOM, fit))
+        before = self.zoom
+        self._set_zoom(zoom)
+        if self.companion:
+            self.companion._set_zoom(self.companion.zoom * self.zoom / before)
         self._centre_on(self.transform.pinned(anchor, at).to_image(self._middle()))
 
     def zoom_by(self, factor: float, at: Point | None = None) -> None:
@@ -72,7 +86,7 @@ class Viewport:
         center = self.window.center + darker * dy * self.window.width / _DRAG_FOR_A_WINDOW
         low, high = sorted((self.image.origin, self.image.origin + span))
         center = min(max(center, low - width / 2), high + width / 2)
-        self.window = replace(self.window, center=center, width=width)
+        self.window = replace(self.window, center=center, width=width, name="")
 
     def invert(self) -> None:
         self.inverted = not self.inverted
@@ -85,7 +99,23 @@ class Viewport:
         self.mirrored = not self.mirrored
         self.quarter_turns = (2 * vertically - self.quarter_turns) % 4
 
+    def _set_zoom(self, zoom: float) -> None:
+        fit = self._zoom_to_fit()
+        self._zoom = min(max(zoom, min(fit * _LEAST_SHARE_OF_FIT, 1)), max(_MOST_ZOOM, fit))
+
     def _centre_on(self, point: Point) -> None:
+        x, y = self._centre
+        self._set_centre(point)
+        if other := self.companion:
+            dx, dy = other._in_own_pixels((self._centre[0] - x, self._centre[1] - y), self)
+            other._set_centre((other._centre[0] + dx, other._centre[1] + dy))
+
+    def _in_own_pixels(self, point: Point, source: "Viewport") -> Point:
+        rows, columns = self.image.levels.shape
+        source_rows, source_columns = source.image.levels.shape
+        return point[0] * columns / source_columns, point[1] * rows / source_rows
+
+    def _set_centre(self, point: Point) -> None:
         # The image can never be lost off the edge.
         rows, columns = self.image.levels.shape
         self._centre = min(max(point[0], 0), columns), min(max(point[1], 0), rows)

@@ -4,7 +4,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QApplication
 
 from hrgr_app.ui.viewer import colours
-from hrgr_app.ui.viewer.heat import heat_image
+from hrgr_app.ui.viewer.heat import Heat, heat_image
 from hrgr_core.annotations.annotation import Annotation, Kind
 from hrgr_core.imaging.views import View
 from tests.support.viewer import click, drag, hold, let_go, press
@@ -69,7 +69,7 @@ def test_a_length_is_stored_and_painted_on_the_anatomy_however_the_view_turns(
 def test_the_models_overlay_turns_with_the_image(room, canvas, turns):
     cells = np.zeros((4, 4))
     cells[1, 2] = 1
-    canvas.heat = heat_image(cells.tolist())
+    canvas.heat = Heat(heat_image(cells.tolist()), "mass")
     press(room, "T", *turns)
     assert colour_near(canvas, (125, 37)).red() > 90
     assert [colour_near(canvas, p).red() for p in ((70, 37), (125, 66), (70, 66))] == [0, 0, 0]
@@ -167,3 +167,31 @@ def test_on_a_fixed_sheet_the_stored_are_locked_and_the_new_are_not_stored(
         drag(canvas, (50, 80), (150, 80))
     assert points(sheet) == [[(50, 20), (150, 20)], [(50, 80), (150, 80)]]
     assert room.annotation_bar.hint.text().startswith("Temporary")
+
+
+def test_a_right_click_offers_what_fits_the_place_and_a_right_drag_does_not(
+    qtbot, room, canvas, sheet, line
+):
+    def right_click(point):
+        at = QPointF(*canvas.viewport.transform.to_widget(point)).toPoint()
+        qtbot.mouseClick(canvas, Qt.MouseButton.RightButton, pos=at)
+        entries = {entry.data(): entry for entry in room.menu.actions()}
+        assert room.menu.isVisible()
+        room.menu.close()
+        return entries
+
+    assert ("delete" in right_click((100, 90)), sheet.selected) == (False, None)
+    right_click((100, 50))["delete"].trigger()
+    assert sheet.annotations == {}
+    drag(canvas, (20, 20), (60, 60), Qt.MouseButton.RightButton)
+    assert not room.menu.isVisible()
+
+
+def test_the_line_below_the_images_says_what_to_do_next(room, canvas):
+    hint = room.annotation_bar.hint
+    press(room, "C")
+    assert hint.text().startswith("Drag across the chest")
+    assert hint.isVisible()
+    assert hint.heightForWidth(hint.width()) <= hint.height()
+    drag(canvas, (20, 80), (180, 80))
+    assert "heart" in hint.text()

@@ -6,6 +6,7 @@ from PySide6.QtGui import QKeySequence, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QLabel, QLineEdit
 
 from hrgr_app.ui.viewer.actions import ACTIONS, Reach
+from hrgr_app.ui.viewer.orientation import side_letters
 from hrgr_app.ui.viewer.scale import ScaleBar
 from hrgr_app.ui.viewer.study_viewer import ShownView
 from hrgr_core.imaging.views import View
@@ -17,7 +18,7 @@ ON_ANY_IMAGES = [
     action
     for action in ACTIONS
     if action.reach is Reach.IMAGES
-    and action.id not in ("other_side", "hide_annotations", "cancel")
+    and action.id not in ("other_side", "together", "hide_annotations", "cancel")
 ]
 
 # The offscreen platform remarks on this whenever a window is shown.
@@ -200,6 +201,24 @@ def test_presets_start_with_the_files_own(viewer, shown):
     assert titles[:3] == ["From the file: A&&B", "From the file: 2", "Automatic"]
     menu.actions()[1].trigger()
     assert tiles(viewer)[0].canvas.text.display()[-1] == "W 800  L 900"
+
+
+def test_a_preset_is_named_until_the_window_is_dragged(qtbot, viewer, pair):
+    press(qtbot, viewer, "P")
+    assert pair[0].canvas.text.display()[-1].endswith(" · Lungs")
+    drag(pair[0].canvas, qtbot, Button.LeftButton)
+    assert "Lungs" not in pair[0].canvas.text.display()[-1]
+
+
+@pytest.mark.parametrize(
+    ("keys", "letters"),
+    [("", "R L"), ("H", "L R"), ("V", "R L"), ("R", "F H"), ("RR", "L R"), ("RH", "H F")],
+)
+def test_the_patients_sides_follow_the_image(qtbot, viewer, shown, keys, letters):
+    viewer.show_views([shown(1, PatientOrientation=["L", "F"])])
+    for key in keys:
+        press(qtbot, viewer, key)
+    assert side_letters(tiles(viewer)[0].canvas.viewport) == tuple(letters.split())
 
 
 def test_corner_text(viewer, shown):
