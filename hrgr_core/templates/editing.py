@@ -87,6 +87,7 @@ class LibraryEditor:
         if not _without(self._group(source_id).wordings, wordings):
             self.merge([source_id], target_id)
         elif source_id != target_id:
+            self._check_can_join(self[source_id], self[target_id])
             self.remove_wordings(source_id, wordings)
             self.add_wordings(target_id, wordings)
 
@@ -103,8 +104,7 @@ class LibraryEditor:
     def merge(self, source_ids: Iterable[str], target_id: str) -> None:
         for source in [self._group(id_) for id_ in source_ids if id_ != target_id]:
             target = self._group(target_id)
-            if target.retired or source.language != target.language:
-                raise HrgrError("Groups merge only into one that is in use, in their language.")
+            self._check_can_join(source, target)
             self.warnings += meaning_warnings.on_merging(self.library, source, target)
             self.put(replace(source, merged_into=target.id))
             self.put(
@@ -112,6 +112,8 @@ class LibraryEditor:
                     target,
                     variants=(*target.variants, *_without(source.wordings, target.wordings)),
                     shortcut=target.shortcut or ("" if source.retired else source.shortcut),
+                    # Else the source's probability would be masked instead of added.
+                    manual=target.manual and (source.manual or source.retired),
                 )
             )
 
@@ -144,6 +146,12 @@ class LibraryEditor:
         self.put(replace(self[template_id], shortcut=clean_shortcut(shortcut)))
 
     def set_manual(self, template_id: str, manual: bool) -> None:
+        """A group that is taken out of drafts is no longer added for a topic left out."""
+        if manual and not self[template_id].manual:
+            for member in self.library:
+                heir = self.library.heir(member.id)
+                if member.default_rank is not None and heir and heir.id == template_id:
+                    self.put(replace(self[member.id], default_rank=None))
         self.put(replace(self[template_id], manual=manual))
 
     def order_anatomy(self, order: Sequence[str]) -> None:
@@ -157,6 +165,10 @@ class LibraryEditor:
         if template.merged_into:
             raise HrgrError(f"{quoted(template.wording)} has been merged into another group.")
         return template
+
+    def _check_can_join(self, source: Template, target: Template) -> None:
+        if target.retired or source.language != target.language:
+            raise HrgrError("Wordings can only go to a group that is in use, in their language.")
 
     @cached_property
     def _stock(self) -> TemplateLibrary:

@@ -45,6 +45,10 @@ class Template:
         return (self.wording, *self.variants)
 
     @property
+    def is_in_use(self) -> bool:
+        return not (self.retired or self.merged_into)
+
+    @property
     def text(self) -> str:
         return without_fields(self.wording)[0]
 
@@ -87,7 +91,7 @@ class TemplateLibrary:
     @cached_property
     def in_use(self) -> list[Template]:
         """What a radiologist is offered."""
-        return [t for t in self if not (t.retired or t.merged_into)]
+        return [t for t in self if t.is_in_use]
 
     @cached_property
     def retrievable(self) -> list[Template]:

@@ -1,9 +1,12 @@
-"""Warnings for edits that cross a difference in meaning."""
+"""Warnings for edits that cross a difference in meaning, or would surprise in a draft."""
+
+from collections.abc import Collection
 
 from hrgr_core.templates.fields import without_fields
 from hrgr_core.templates.library import Template, TemplateLibrary
 from hrgr_core.templates.wordings import quoted
 from hrgr_core.text.difference import DifferenceKind, differences
+from hrgr_core.text.identifiers import has_identifier
 
 _KINDS = {DifferenceKind.FINDINGS: "the findings named", DifferenceKind.OTHER: "meaning"}
 
@@ -34,6 +37,30 @@ def on_creating(library: TemplateLibrary, template: Template) -> list[str]:
     if twin is None or template.text != template.wording:
         return []
     return [f"{quoted(template.wording)} says the same as the group {quoted(twin.wording)}"]
+
+
+def on_writing(library: TemplateLibrary, template: Template) -> list[str]:
+    warnings = []
+    if has_identifier(template.wording):
+        warnings.append("It seems to hold a name, a date or an ID, which other reports would get.")
+    is_drafted = not template.manual and template.language == library.language.code
+    if is_drafted and library.reading(template).compares:
+        warnings.append("It compares with an earlier study, so no draft will hold it.")
+    return warnings
+
+
+def on_retiring(library: TemplateLibrary, template_ids: Collection[str]) -> list[str]:
+    """Of each finding that would be left with no template of its own."""
+    language, retired = library.language, set(template_ids)
+    drafted = [t for t in library.retrievable if t.language == language.code]
+    going = {f for t in drafted if t.id in retired for f in library.reading(t).stated}
+    left = TemplateLibrary((t for t in drafted if t.id not in retired), language)
+    return [
+        f"{language.finding_name(finding)}: no other template describes this finding, "
+        "so a draft may leave it out even when it is ticked."
+        for finding in sorted(going)
+        if library.describing(finding) and not left.describing(finding)
+    ]
 
 
 def _against(library: TemplateLibrary, template: Template, wording: str) -> str:

@@ -4,9 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from rapidfuzz import fuzz
+from rapidfuzz.utils import default_process
+
 from hrgr_core.templates.library import ANATOMY_ORDER, Template, TemplateLibrary
-from hrgr_core.templates.survey import Survey, meanings_of
+from hrgr_core.templates.survey import Survey, meanings_in
 from hrgr_core.templates.usage import Usage
+from hrgr_core.templates.wordings import wording_key
 from hrgr_core.text.reading import Mention
 
 
@@ -18,8 +22,12 @@ class Entry:
     """For each wording, the number of signed reports that hold it."""
     studies: tuple[int, ...]
     """Those whose signed report says what the group says, or whose draft offered it."""
+    members: frozenset[str]
+    """Its own id, and those of the groups merged into it."""
     usage: Usage
-    """Of the groups merged into it too."""
+    """Of all its members, in every wording that they have had."""
+    present_usage: Usage
+    """In the wording that now leads."""
     searched_text: str
 
 
@@ -46,21 +54,40 @@ def search(entries: Iterable[Entry], query: str) -> list[Entry]:
     return found
 
 
+def nearest_first(library: TemplateLibrary, group: Template) -> list[Template]:
+    """The groups that this one's wordings could go to."""
+
+    def distance(other: Template) -> tuple[bool, float]:
+        likeness = fuzz.token_sort_ratio(group.wording, other.wording, processor=default_process)
+        return other.anatomy != group.anatomy, -likeness
+
+    others = (t for t in library.in_use if t.id != group.id and t.language == group.language)
+    return sorted(others, key=distance)
+
+
 def _entry(
     template: Template, members: list[str], library: TemplateLibrary, survey: Survey
 ) -> Entry:
-    usage, studies = Usage(), set[int]()
+    usage, present, studies = Usage(), Usage(), set[int]()
     for member in members:
         studies.update(survey.offering(member))
-        for as_offered in survey.usage.get(member, {}).values():
+        for key, as_offered in survey.usage.get(member, {}).items():
             usage.absorb(as_offered)
+            if key == wording_key(template.text):
+                present.absorb(as_offered)
     mentions: tuple[Mention, ...] = ()
     if template.language == library.language.code:
         mentions = library.reading(template).mentions
-        studies.update(*map(survey.saying, meanings_of(template, library.language)))
+        studies.update(*map(survey.saying, meanings_in(template.wordings, library.language)))
     findings = (f"{m.finding} {library.language.finding_name(m.finding)}" for m in mentions)
     searched = "\n".join((*template.wordings, template.shortcut, template.anatomy, *findings))
-    frequencies = tuple(map(survey.frequency, template.wordings))
     return Entry(
-        template, mentions, frequencies, tuple(sorted(studies)), usage, searched.casefold()
+        template,
+        mentions,
+        tuple(map(survey.frequency, template.wordings)),
+        tuple(sorted(studies)),
+        frozenset(members),
+        usage,
+        present,
+        searched.casefold(),
     )

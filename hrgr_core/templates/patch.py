@@ -95,5 +95,5 @@ def _wordings(template: Template) -> dict[str, str]:
 
 
 def _shortcuts(template: Template) -> dict[str, str]:
-    answers = template.shortcut and not (template.retired or template.merged_into)
+    answers = template.shortcut and template.is_in_use
     return {template.shortcut.casefold(): template.shortcut} if answers else {}

@@ -9,12 +9,12 @@ from hrgr_core.templates.fields import fillings, has_broken_field
 from hrgr_core.templates.library import Template, TemplateLibrary
 from hrgr_core.templates.mining import Group
 from hrgr_core.templates.patch import Edit, Patch
-from hrgr_core.templates.survey import Survey, meanings_of
+from hrgr_core.templates.survey import Survey, meanings_in
 from hrgr_core.templates.wordings import LONGEST_WORDING, quoted, wording_key
 from hrgr_core.text.identifiers import has_identifier
 from hrgr_core.text.reading import Meaning
 
-DEFAULT_THRESHOLD = 5
+DEFAULT_THRESHOLD = 4
 _FEWEST_REWRITES = 3
 # A wording that one report alone holds may say something about that patient.
 _FEWEST_FOR_A_VARIANT = 2
@@ -39,6 +39,7 @@ class Suggestion:
     template: Template | None = None
     """The group that would be reworded, or would take in the wordings or the duplicate."""
     duplicate: Template | None = None
+    """The group that would be merged: it says the same, or is usually rewritten as the other."""
     offered: int = 0
     """How often a template that is usually rewritten was in a draft."""
 
@@ -94,15 +95,17 @@ def rejecting(suggestions: Sequence[Suggestion]) -> Edit:
 def _rewrites(groups: list[Template], survey: Survey) -> Iterator[Suggestion]:
     holders = {wording_key(w): t for t in groups for w in t.wordings}
     for template in groups:
-        usage = survey.usage.get(template.id, {}).get(template.text)
+        usage = survey.usage.get(template.id, {}).get(wording_key(template.text))
         if template.retired or usage is None or not usage.rewrites:
             continue
         ((wording, times),) = usage.rewrites.most_common(1)
         is_usual = times >= _FEWEST_REWRITES and 2 * times > usage.retrieved
-        if is_usual and _is_fit(wording) and holders.get(wording_key(wording)) in (None, template):
+        holder = holders.get(wording_key(wording), template)
+        if is_usual and _is_fit(wording) and not holder.retired:
             studies = tuple(survey.offering(template.id))
+            merged = None if holder is template else template
             yield Suggestion(
-                Kind.REWRITE, ((wording, times),), studies, template, None, usage.retrieved
+                Kind.REWRITE, ((wording, times),), studies, holder, merged, usage.retrieved
             )
 
 
@@ -124,11 +127,11 @@ def _from_sentences(
     groups: list[Template], survey: Survey, threshold: int, known: Set[str], rejected: Set[str]
 ) -> Iterator[Suggestion]:
     language = survey.language
-    covered = {meaning for template in groups for meaning in meanings_of(template, language)}
-    led_by = {language.read(t.text).meaning: t for t in reversed(groups) if not t.retired}
+    covered = meanings_in((wording for t in groups for wording in t.wordings), language)
+    in_use = TemplateLibrary((t for t in reversed(groups) if not t.retired), language)
     for group in survey.tally.groups(threshold):
         studies = tuple(survey.saying(group.meaning))
-        if template := led_by.get(group.meaning):
+        if template := in_use.match(group.wordings[0][0]):
             wordings = [
                 (wording, count)
                 for wording, count in _unknown(group, known, threshold)
@@ -136,8 +139,9 @@ def _from_sentences(
             ]
             if wordings:
                 yield Suggestion(Kind.WORDINGS, tuple(wordings), studies, template)
-        elif group.meaning not in covered and (wordings := _unknown(group, known, 1)):
-            if rejected.isdisjoint(_key(Kind.NEW, "", wording_key(w)) for w, _ in group.wordings):
+        elif group.meaning not in covered:
+            keys = (_key(Kind.NEW, "", wording_key(wording)) for wording, _ in group.wordings)
+            if rejected.isdisjoint(keys) and (wordings := _unknown(group, known, 1)):
                 others = [(w, count) for w, count in wordings[1:] if count >= _FEWEST_FOR_A_VARIANT]
                 yield Suggestion(Kind.NEW, (wordings[0], *others), studies)
 

@@ -1,12 +1,11 @@
 """What signed reports say about templates. Reports are only ever added, so each is read once."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from hrgr_core.drafts import Draft
 from hrgr_core.provenance import SourcedText
 from hrgr_core.templates.fields import fillings
-from hrgr_core.templates.library import Template
 from hrgr_core.templates.mining import SentenceTally
 from hrgr_core.templates.usage import Usage, outcomes
 from hrgr_core.templates.wordings import wording_key
@@ -22,7 +21,7 @@ class Survey:
         self.usage: defaultdict[str, defaultdict[str, Usage]] = defaultdict(
             lambda: defaultdict(Usage)
         )
-        """By template id, then by the text in which it was offered."""
+        """By template id, then by the `wording_key` of the text in which it was offered."""
         self._wordings: Counter[str] = Counter()
         self._saying: defaultdict[Meaning, list[int]] = defaultdict(list)
         self._offering: defaultdict[str, list[int]] = defaultdict(list)
@@ -34,7 +33,7 @@ class Survey:
         for meaning in {meaning for _, meaning in counted}:
             self._saying[meaning].append(study)
         for outcome in outcomes(drafts, findings, self.language):
-            self.usage[outcome.template][outcome.offered].count(outcome)
+            self.usage[outcome.template][wording_key(outcome.offered)].count(outcome)
             self._offering[outcome.template].append(study)
 
     def frequency(self, wording: str) -> int:
@@ -50,6 +49,6 @@ class Survey:
         return self._offering.get(template_id, [])
 
 
-def meanings_of(template: Template, language: Language) -> set[Meaning]:
-    """Everything that the group's wordings can be made to say."""
-    return {language.read(f).meaning for wording in template.wordings for f in fillings(wording)}
+def meanings_in(wordings: Iterable[str], language: Language) -> set[Meaning]:
+    """Everything that the wordings can be made to say."""
+    return {language.read(f).meaning for wording in wordings for f in fillings(wording)}

@@ -27,7 +27,7 @@ def _before_the_verb(context: typer.Context, workspace: WorkspaceOption = None) 
 
 
 def _chosen(context: typer.Context, workspace: Path | None) -> Path | None:
-    """`--workspace` counts before the verb and after it, and in either place before the variable."""
+    """`--workspace` can stand before the verb or after it, and outranks the variable."""
     source = context.get_parameter_source("workspace")
     return workspace if source and source.name == "COMMANDLINE" else context.obj
 
@@ -83,9 +83,7 @@ def mine_(
         library, found = review.curation.library, review.suggestions
         for suggestion in found:
             _show(suggestion, as_json)
-        outcome = "They wait in the window; --accept adds the new groups and wordings." * bool(
-            found
-        )
+        outcome = "They wait in the window; --accept adds new groups and wordings." if found else ""
         if accept:
             additions = [s for s in found if s.kind in (Kind.NEW, Kind.WORDINGS)]
             make_change(opened, library, accepting(library, additions), _AUTHOR)

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 
 from hrgr_core.errors import HrgrError
 from hrgr_core.tables import Row, Table
@@ -12,19 +13,19 @@ from hrgr_core.templates.wordings import clean_wording
 
 LAYOUT = ("text",)
 _OF_GROUP = ("anatomy", "shortcut", "language", "id", "merged into")
-_NUMBERS = ("frequency", "default rank", "anatomy rank")
+_NUMBERS = ("frequency", "default rank")
+_ORDER = "anatomy order"
 _FLAGS = ("manual", "retired")
-_COLUMNS = ("text", "group", *_OF_GROUP, *_FLAGS, *_NUMBERS)
+_COLUMNS = ("text", "group", *_OF_GROUP, *_FLAGS, *_NUMBERS, _ORDER)
 _TRUTHS = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False}
 
 
 def as_csv(library: TemplateLibrary) -> str:
-    """A group's settings stand on the row of its leading wording."""
+    """A group's settings stand on the row of its leading wording, the order on the first row."""
     text = io.StringIO()
     table = csv.DictWriter(text, _COLUMNS, quoting=csv.QUOTE_ALL)
     table.writeheader()
-    ranks = {anatomy: rank for rank, anatomy in enumerate(library.anatomy_order or (), 1)}
-    for t in library:
+    for number, t in enumerate(library):
         common = {"group": to_cell(t.id), "anatomy": t.anatomy, "language": t.language}
         settings = {
             "shortcut": to_cell(t.shortcut),
@@ -34,7 +35,7 @@ def as_csv(library: TemplateLibrary) -> str:
             "retired": "yes" if t.retired else "no",
             "frequency": t.frequency,
             "default rank": t.default_rank,
-            "anatomy rank": ranks.get(t.anatomy),
+            _ORDER: "" if number else " ".join(library.anatomy_order or ()),
         }
         table.writerow({"text": to_cell(t.wording), **common, **settings})
         table.writerows({"text": to_cell(variant), **common} for variant in t.variants)
@@ -47,15 +48,11 @@ def from_table(table: Table) -> LibraryFile:
         label = (row["group"] or row["id"]).casefold()
         groups.setdefault((label, row["language"].lower()) if label else row.number, []).append(row)
     _join_rows_without_language(groups)
-    ranks = {
-        r["anatomy"].lower(): r.whole_number("anatomy rank")
-        for r in table.rows
-        if r["anatomy rank"]
-    }
+    order = next((row[_ORDER] for row in table.rows if row[_ORDER]), "")
     unread = [column for column in table.columns if column not in _COLUMNS]
     warnings = [f"These columns are not read: {', '.join(unread)}."] if unread else []
     records = [_record(table, rows) for rows in groups.values()]
-    return LibraryFile(table.path, records, tuple(sorted(ranks, key=ranks.__getitem__)), warnings)
+    return LibraryFile(table.path, records, tuple(re.findall(r"\w+", order.lower())), warnings)
 
 
 def _join_rows_without_language(groups: dict[object, list[Row]]) -> None:

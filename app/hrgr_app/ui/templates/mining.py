@@ -9,22 +9,24 @@ from hrgr_app.workflows.templates.surveying import THRESHOLD, Review, Surveyor
 
 
 class Miner(QObject):
-    """Works only while the page is in sight, a page of reports at a time."""
+    """Works only while the page is in sight, so it can borrow the worklist's thread."""
 
     reviewed = Signal(object)
-    busy_changed = Signal(bool)
+    progressed = Signal()
+    """`is_busy` or `reports_read` may have changed."""
     failed = Signal(str)
 
     def __init__(self, background: Background, store: TemplateStore, parent: QObject) -> None:
         super().__init__(parent)
         self.is_busy = False
+        self.reports_read = 0
+        self.review: Review | None = None
         self._background, self._store = background, store
         self._surveyor: Surveyor | None = None
         self._is_wanted = self._is_outdated = False
-        self._shown: object = None
         store.updated.connect(self.refresh)
         background.workspace_changed.connect(self.refresh)
-        background.settings.changed.connect(self._on_setting)
+        background.settings.changed.connect(self.refresh)
 
     def set_wanted(self, is_wanted: bool) -> None:
         self._is_wanted = is_wanted
@@ -35,41 +37,41 @@ class Miner(QObject):
         if not self.is_busy:
             self._step()
 
-    def _on_setting(self, name: str) -> None:
-        if name == THRESHOLD.name:
-            self.refresh()
-
     def _step(self) -> None:
-        self._set_busy(self._is_wanted and self._is_outdated and self._store.is_loaded)
+        self.is_busy = self._is_wanted and self._is_outdated and self._store.is_loaded
+        self.progressed.emit()
         if not self.is_busy:
             return
-        curation, threshold = self._store.curation, self._background.settings.get(THRESHOLD)
         self._is_outdated = False
+        curation, threshold = self._store.curation, self._background.settings.get(THRESHOLD)
         self._surveyor = surveyor = self._surveyor or Surveyor(
             self._background.workspace, curation.library.language
         )
-        is_shown = self._shown is curation
+        shown = self.review
 
-        def work() -> tuple[bool, Review | None]:
-            # An edit shows at once, with the figures so far; those alone can wait for the end.
+        def work() -> tuple[bool, int, Review | None]:
             has_more = surveyor.read_more()
-            return has_more, None if has_more and is_shown else surveyor.review(curation, threshold)
+            # An edit shows at once, with the figures so far; those alone can wait for the end.
+            is_due = (
+                shown is None
+                or shown.curation is not curation
+                or shown.threshold != threshold
+                or (shown.reports != surveyor.reports and not has_more)
+            )
+            review = surveyor.review(curation, threshold) if is_due else None
+            return has_more, surveyor.reports, review
 
-        self._background.miner.submit(work, self._on_worked, self._on_error)
+        self._background.lister.submit(work, self._on_worked, self._on_error)
 
-    def _on_worked(self, result: tuple[bool, Review | None]) -> None:
-        has_more, review = result
+    def _on_worked(self, result: tuple[bool, int, Review | None]) -> None:
+        has_more, self.reports_read, review = result
         self._is_outdated |= has_more
         if review and review.curation is self._store.curation:
-            self._shown = review.curation
+            self.review = review
             self.reviewed.emit(review)
         self._step()
 
     def _on_error(self, error: Exception) -> None:
-        self._set_busy(False)
+        self.is_busy = False
+        self.progressed.emit()
         self.failed.emit(describe_failure(error))
-
-    def _set_busy(self, is_busy: bool) -> None:
-        if is_busy != self.is_busy:
-            self.is_busy = is_busy
-            self.busy_changed.emit(is_busy)

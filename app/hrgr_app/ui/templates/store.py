@@ -27,6 +27,8 @@ class TemplateStore(QObject):
     """`library` is another, and the model has been sent it."""
     updated = Signal()
     """`curation` is another, if only in its history."""
+    committed = Signal()
+    """A change made in this window has been stored."""
 
     def __init__(self, background: Background, reader: Reader) -> None:
         super().__init__(background)
@@ -74,6 +76,7 @@ class TemplateStore(QObject):
     def _write(self, task: Callable[[], Curation], on_outcome: Outcome) -> None:
         def succeed(curation: Curation) -> None:
             self._take(curation)
+            self.committed.emit()
             on_outcome("")
 
         def fail(error: Exception) -> None:

@@ -19,11 +19,9 @@ from hrgr_app.ui.notices import Level, Notice, NoticeList
 from hrgr_app.ui.templates.words import TemplateWords
 from hrgr_app.ui.widgets import text_label
 from hrgr_core.errors import HrgrError
-from hrgr_core.templates.editing import LibraryEditor
+from hrgr_core.templates import operations
 from hrgr_core.templates.library import ANATOMY_ORDER, Template, TemplateLibrary
 from hrgr_core.templates.patch import Edit
-from hrgr_core.templates.wordings import quoted
-from hrgr_core.text.identifiers import has_identifier
 
 Commit = Callable[[TemplateLibrary, Edit, Callable[[str], object]], None]
 _PAUSE_MS = 300
@@ -60,6 +58,7 @@ class TemplateDialog(QDialog):
         self._pause.timeout.connect(self._check)
         for field in (self.wording, self.shortcut):
             field.textChanged.connect(lambda: self._pause.start())
+        self.in_drafts.toggled.connect(lambda: self._pause.start())
         if wording:
             self._check()
 
@@ -88,34 +87,25 @@ class TemplateDialog(QDialog):
         buttons.rejected.connect(self.reject)
         column = QVBoxLayout(self)
         column.setContentsMargins(16, 16, 16, 16)
+        column.setSpacing(12)
+        column.addWidget(text_label(self.windowTitle(), "heading"))
         column.addLayout(form)
         column.addWidget(self.notices)
         column.addStretch()
         column.addWidget(buttons)
-        self.resize(760, 340)
+        self.resize(760, 380)
         self.wording.setFocus()
 
     def _edit(self) -> Edit:
-        editor, wording, old = LibraryEditor(self._seen), self.wording.text(), self._template
-        template_id = old.id if old else editor.create(wording)
-        editor.reword(template_id, wording)
-        editor.set_shortcut(template_id, self.shortcut.text())
-        if anatomy := self.anatomy.currentData():
-            editor.set_anatomy(template_id, anatomy)
-        if old or not self.in_drafts.isChecked():
-            editor.set_manual(template_id, not self.in_drafts.isChecked())
-        new = editor[template_id].wording
-        if old and old.wording == new:
-            return editor.finish(f"Changed {quoted(new)}")
-        if has_identifier(new):
-            editor.warnings.append(
-                self.tr(
-                    "This seems to hold a name, a date or an ID, which others' reports would get."
-                )
-            )
-        return editor.finish(
-            f"Reworded {quoted(old.wording)} as {quoted(new)}" if old else f"Created {quoted(new)}"
+        form = operations.GroupForm(
+            self.wording.text(),
+            self.shortcut.text(),
+            self.anatomy.currentData(),
+            manual=not self.in_drafts.isChecked(),
         )
+        if self._template:
+            return operations.revise(self._seen, self._template.id, form)
+        return operations.create(self._seen, form)
 
     def _check(self) -> Edit | None:
         self._pause.stop()

@@ -1,19 +1,170 @@
-"""The Templates view."""
+"""The Templates page: the library, its suggestions and its history."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QHideEvent, QKeySequence, QShowEvent
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QStackedWidget, QTabBar, QVBoxLayout
 
 from hrgr_app.jobs.background import Background
 from hrgr_app.ui.actions import Command
+from hrgr_app.ui.notices import Level, Notice, NoticeList
 from hrgr_app.ui.reader import Reader
+from hrgr_app.ui.templates.controls import ButtonRow, page_style
+from hrgr_app.ui.templates.curator import Curator
+from hrgr_app.ui.templates.exchanging import Exchanging
+from hrgr_app.ui.templates.history_tab import HistoryTab
+from hrgr_app.ui.templates.inbox import Inbox
+from hrgr_app.ui.templates.library_tab import LibraryTab
+from hrgr_app.ui.templates.mining import Miner
+from hrgr_app.ui.templates.order_dialog import OrderDialog
 from hrgr_app.ui.templates.store import TemplateStore
+from hrgr_app.ui.widgets import ElidedLabel
+from hrgr_app.workflows.templates.surveying import Review
+from hrgr_core.templates import operations
+
+_Key = QKeySequence.StandardKey
 
 
-class TemplatesView(QWidget):
+class TemplatesView(QFrame):
     study_chosen = Signal(int)
 
     def __init__(self, background: Background, store: TemplateStore, reader: Reader) -> None:
         super().__init__()
+        self.setObjectName("templates")
+        self.setStyleSheet(page_style())
+        self._store = store
+        self.curator = Curator(background, store, self)
+        self.miner = Miner(background, store, self)
+        self.exchanging = Exchanging(background, store, self)
+        self.library = LibraryTab(background, self.curator)
+        self.inbox = Inbox(background, self.curator)
+        self.history = HistoryTab(background, self.curator)
+        self.tabs = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
+        self.status = ElidedLabel("muted")
+        self.notices = NoticeList()
+        self.buttons = ButtonRow()
+        self._stack = QStackedWidget(objectName="templateTabs")
+        self._own = self._own_commands()
+        self._lay_out()
+        self.tabs.currentChanged.connect(self._turn)
+        self.miner.reviewed.connect(self._show_review)
+        self.miner.progressed.connect(self._show_status)
+        self.miner.failed.connect(lambda failure: self._tell(Notice(Level.ERROR, failure)))
+        self.curator.told.connect(self._tell)
+        self.exchanging.told.connect(self._tell)
+        self.inbox.counted.connect(self._show_count)
+        store.committed.connect(self._dismiss)
+        reader.changed.connect(self._update_enabled)
+        for reports in (self.library.detail.reports, self.inbox.detail.reports):
+            reports.study_chosen.connect(self.study_chosen)
 
     def commands(self) -> list[Command]:
-        return []
+        undo, redo, *others = self._own
+        tabs = (self.library, self.inbox, self.history)
+        return [undo, redo, *(command for tab in tabs for command in tab.commands()), *others]
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.miner.set_wanted(True)
+        self._update_enabled()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.miner.set_wanted(False)
+
+    def _own_commands(self) -> list[Command]:
+        store, curator, exchanging = self._store, self.curator, self.exchanging
+
+        def is_loaded() -> bool:
+            return store.is_loaded
+
+        def can_undo() -> bool:
+            return curator.is_busy or store.curation.next_undo(store.author) is not None
+
+        def can_redo() -> bool:
+            return curator.is_busy or store.curation.next_redo(store.author) is not None
+
+        def whole(id_: str, title: str, run: Callable[[], object], *keys: str) -> Command:
+            return Command(id_, title, run, keys, is_loaded)
+
+        return [
+            Command("undo_template", self.tr("&Undo"), curator.undo, (_Key.Undo,), can_undo),
+            Command("redo_template", self.tr("&Redo"), curator.redo, (_Key.Redo,), can_redo),
+            whole("order_anatomy", self.tr("Or&der of anatomy…"), self._order_anatomy),
+            whole("import_templates", self.tr("&Import…"), exchanging.choose_import),
+            whole("export_templates", self.tr("E&xport…"), exchanging.choose_export),
+            Command("find_template", self.tr("&Find"), self._find, ("Ctrl+F",), starts_group=True),
+            whole("next_template_tab", self.tr("Next ta&b"), self._next_tab, "Ctrl+PgDown"),
+        ]
+
+    def _lay_out(self) -> None:
+        titles = self.tr("Library"), self.tr("Suggestions"), self.tr("History")
+        for tab, title in zip((self.library, self.inbox, self.history), titles, strict=True):
+            self._stack.addWidget(tab)
+            self.tabs.addTab(title)
+        for command in self._own[:5]:
+            self.buttons.add(command, command.title.replace("&", ""), "flat")
+        top = QHBoxLayout()
+        top.setContentsMargins(8, 2, 8, 0)
+        top.addWidget(self.tabs)
+        top.addSpacing(16)
+        top.addWidget(self.status, 1)
+        top.addWidget(self.buttons)
+        self.notices.setContentsMargins(12, 4, 12, 6)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        column.addLayout(top)
+        column.addWidget(self.notices)
+        column.addWidget(self._stack, 1)
+        self.setFocusProxy(self.library)
+
+    def _turn(self, index: int) -> None:
+        self._stack.setCurrentIndex(index)
+        self.setFocusProxy(self._stack.currentWidget())
+        self.setFocus()
+        self._update_enabled()
+
+    def _next_tab(self) -> None:
+        self.tabs.setCurrentIndex((self.tabs.currentIndex() + 1) % self.tabs.count())
+
+    def _find(self) -> None:
+        self.tabs.setCurrentIndex(0)
+        self.library.groups.search.setFocus()
+        self.library.groups.search.selectAll()
+
+    def _order_anatomy(self) -> None:
+        def choose(order: list[str]) -> None:
+            self.curator.do(partial(operations.order_anatomy, order=order))
+
+        OrderDialog(self, self._store.curation.library.anatomy_order, choose).open()
+
+    def _show_review(self, review: Review) -> None:
+        self.library.show_review(review)
+        self.inbox.show_review(review)
+        self.history.show_changes(review.curation.history)
+        self._update_enabled()
+
+    def _show_count(self, count: int) -> None:
+        title = self.tr("Suggestions ({})").format(count) if count else self.tr("Suggestions")
+        self.tabs.setTabText(1, title)
+
+    def _show_status(self) -> None:
+        miner, history = self.miner, self._store.curation.history
+        if miner.is_busy and (miner.review is None or miner.review.reports != miner.reports_read):
+            self.status.setText(self.tr("Reading signed reports… {}").format(miner.reports_read))
+        elif history:
+            self.status.setText(f"{history[0].author}: {history[0].title}")
+        else:
+            self.status.setText(self.tr("Signed reports: {}").format(miner.reports_read))
+
+    def _update_enabled(self) -> None:
+        for part in (self.buttons, self.library, self.inbox, self.history):
+            part.update_enabled()
+
+    def _tell(self, notice: Notice) -> None:
+        self.notices.put("page", replace(notice, button=self.tr("Dismiss"), on_click=self._dismiss))
+
+    def _dismiss(self) -> None:
+        self.notices.put("page")

@@ -3,6 +3,7 @@
 from hrgr_app.workflows.templates.loading import Curation, open_library, read_for_writing
 from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.errors import HrgrError
+from hrgr_core.templates.describing import describe
 from hrgr_core.templates.library import TemplateLibrary
 from hrgr_core.templates.patch import Edit, Patch, check_fits
 from hrgr_core.templates.wordings import quoted
@@ -48,9 +49,9 @@ def reverse_change(workspace: Workspace, change_id: int, author: str) -> Curatio
     return open_library(workspace)
 
 
-def details_of_change(workspace: Workspace, change_id: int) -> tuple[Patch, Patch]:
+def describe_change(workspace: Workspace, change_id: int) -> list[str]:
     with workspace.db.read() as tx:
-        return template_history.patches(tx, change_id)
+        return describe(*template_history.patches(tx, change_id))
 
 
 def _first_difference(expected: Patch, now: Curation) -> str:

@@ -1,6 +1,5 @@
 """Mining a workspace's signed reports."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from hrgr_app.workflows.settings import Setting, stored_settings
@@ -10,8 +9,7 @@ from hrgr_core.templates.overview import Entry, overview
 from hrgr_core.templates.suggestions import DEFAULT_THRESHOLD, Suggestion, suggest
 from hrgr_core.templates.survey import Survey
 from hrgr_core.text.language import Language
-from hrgr_db import reports, studies
-from hrgr_db.records import Study
+from hrgr_db import reports
 
 THRESHOLD = Setting("template_threshold", DEFAULT_THRESHOLD, for_site=True)
 _PAGE = 200
@@ -22,6 +20,7 @@ class Review:
     """A library as its signed reports see it."""
 
     curation: Curation
+    threshold: int
     reports: int
     entries: list[Entry]
     suggestions: list[Suggestion]
@@ -35,6 +34,10 @@ class Surveyor:
         self._survey = Survey(language)
         self._last = 0
 
+    @property
+    def reports(self) -> int:
+        return self._survey.reports
+
     def read_more(self) -> bool:
         """Reads a page of reports, and tells whether more are waiting."""
         with self._workspace.db.read() as tx:
@@ -47,7 +50,7 @@ class Surveyor:
     def review(self, curation: Curation, threshold: int) -> Review:
         library, survey = curation.library, self._survey
         suggestions = suggest(library, survey, threshold, curation.rejected)
-        return Review(curation, survey.reports, overview(library, survey), suggestions)
+        return Review(curation, threshold, survey.reports, overview(library, survey), suggestions)
 
 
 def mine(workspace: Workspace, curation: Curation, threshold: int | None = None) -> Review:
@@ -56,9 +59,3 @@ def mine(workspace: Workspace, curation: Curation, threshold: int | None = None)
     while surveyor.read_more():
         pass
     return surveyor.review(curation, threshold or THRESHOLD.read(stored_settings(workspace, None)))
-
-
-def signed_findings(workspace: Workspace, study_ids: Sequence[int]) -> list[tuple[Study, str]]:
-    with workspace.db.read() as tx:
-        signed = ((studies.get(tx, id_), reports.signed(tx, id_)) for id_ in study_ids)
-        return [(study, report[0].findings.text) for study, report in signed if report]

@@ -1,0 +1,140 @@
+"""The tables and buttons that the page's parts have in common."""
+
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QHBoxLayout,
+    QHeaderView,
+    QLabel,
+    QMenu,
+    QPushButton,
+    QSplitter,
+    QTableView,
+    QTreeView,
+    QTreeWidget,
+    QTreeWidgetItem,
+    QWidget,
+)
+
+from hrgr_app.ui.actions import Command
+from hrgr_app.ui.help_sheet import native
+from hrgr_app.ui.theme import colour
+from hrgr_app.ui.widgets import plain_tooltip, text_label
+
+NUMBER_ALIGNMENT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+
+
+def page_style() -> str:
+    sheet = Path(__file__).with_name("templates.qss").read_text(encoding="utf-8")
+    return re.sub(r"\$(\w+)", lambda name: colour(name[1]).name(), sheet)
+
+
+def paragraph(role: str = "") -> QLabel:
+    label = text_label(role=role, wraps=True)
+    label.setMinimumWidth(1)  # Else a long word would widen the window.
+    return label
+
+
+def shape_table(table: QTreeView | QTableView, name: str, widths: Sequence[int]) -> None:
+    """`widths` are in characters. The column with 0 takes what is left."""
+    table.setAccessibleName(name)
+    table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+    table.setWordWrap(False)
+    table.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
+    header = table.header() if isinstance(table, QTreeView) else table.horizontalHeader()
+    header.setStretchLastSection(False)
+    header.setSectionsMovable(False)
+    header.setSectionsClickable(False)
+    header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+    for column, width in enumerate(widths):
+        if width:
+            header.resizeSection(column, table.fontMetrics().horizontalAdvance("0" * width) + 16)
+        else:
+            header.setSectionResizeMode(column, QHeaderView.ResizeMode.Stretch)
+
+
+class Table(QTreeWidget):
+    """Rows of plain text and numbers. A cell that is cut off shows whole in its tooltip."""
+
+    def set_columns(self, name: str, columns: dict[str, int], numbers: Sequence[int] = ()) -> None:
+        """`columns` are titles with their widths; `numbers` says which of them hold counts."""
+        self.setRootIsDecorated(False)
+        self.setUniformRowHeights(True)
+        self.setHeaderLabels(list(columns))
+        shape_table(self, name, list(columns.values()))
+        for column in numbers:
+            self.headerItem().setTextAlignment(column, NUMBER_ALIGNMENT)
+
+    def add_row(self, *cells: str | int) -> QTreeWidgetItem:
+        row = QTreeWidgetItem([str(cell) for cell in cells])
+        for column, cell in enumerate(cells):
+            if isinstance(cell, int):
+                row.setTextAlignment(column, NUMBER_ALIGNMENT)
+            else:
+                row.setToolTip(column, plain_tooltip(cell))
+        self.addTopLevelItem(row)
+        return row
+
+    def selected_rows(self) -> list[int]:
+        return sorted(index.row() for index in self.selectionModel().selectedRows())
+
+    def go_to(self, row: int) -> None:
+        self.setCurrentIndex(self.model().index(min(row, self.topLevelItemCount() - 1), 0))
+
+
+class ButtonRow(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.buttons: dict[str, QPushButton] = {}
+        self._commands: list[Command] = []
+        self._row = QHBoxLayout(self)
+        self._row.setContentsMargins(0, 0, 0, 0)
+        self._row.addStretch()
+
+    def add(self, command: Command, label: str, role: str = "") -> None:
+        def run() -> None:
+            if command.enabled_when():
+                command.run()
+
+        button = self.buttons[command.id] = QPushButton(label)
+        button.setProperty("role", role)
+        # The table keeps the focus, so that its keys go on working after a click.
+        button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        keys = f" ({native(*command.keys)})" if command.keys else ""
+        button.setToolTip(command.title.replace("&", "").rstrip("…") + keys)
+        button.clicked.connect(run)
+        self._commands.append(command)
+        self._row.insertWidget(self._row.count() - 1, button)
+
+    def update_enabled(self) -> None:
+        for command in self._commands:
+            self.buttons[command.id].setEnabled(command.enabled_when())
+
+
+def offer_on_right_click(table: QAbstractItemView, commands: Iterable[Command]) -> None:
+    offered = list(commands)
+
+    def show(at: QPoint) -> None:
+        menu = QMenu(table)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        for command in offered:
+            menu.addAction(command.title, command.run).setEnabled(command.enabled_when())
+        menu.popup(table.viewport().mapToGlobal(at))
+
+    table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+    table.customContextMenuRequested.connect(show)
+
+
+class SideBySide(QSplitter):
+    """A list, and beside it what is selected."""
+
+    def place(self, left: QWidget, right: QWidget) -> None:
+        self.setChildrenCollapsible(False)
+        self.setHandleWidth(1)
+        self.addWidget(left)
+        self.addWidget(right)
+        self.setSizes([6000, 4000])

@@ -1,0 +1,79 @@
+"""Importing and exporting from the window."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from hrgr_app.jobs.background import Background
+from hrgr_app.ui.notices import Level, Notice
+from hrgr_app.ui.templates.confirm_dialog import ConfirmDialog
+from hrgr_app.ui.templates.store import TemplateStore
+from hrgr_app.workflows.failures import describe_failure
+from hrgr_core.templates.describing import describe
+from hrgr_core.templates.exchange.files import read_library_file, write_library_file
+from hrgr_core.templates.exchange.importing import ImportPlan, plan_import
+
+
+class Exchanging(QObject):
+    told = Signal(object)
+    """A `Notice` of what happened."""
+
+    def __init__(self, background: Background, store: TemplateStore, page: QWidget) -> None:
+        super().__init__(page)
+        self._background, self._store, self._page = background, store, page
+
+    def choose_import(self) -> None:
+        kinds = self.tr("Templates (*.csv *.tsv *.json *.xlsx *.txt);;All files (*)")
+        name, _ = QFileDialog.getOpenFileName(self._page, self.tr("Import templates"), "", kinds)
+        if name:
+            self.preview(Path(name))
+
+    def choose_export(self) -> None:
+        dialog = QFileDialog(self._page, self.tr("Export templates"))
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        suffixes = {self.tr("Spreadsheet (*.csv)"): "csv", self.tr("JSON (*.json)"): "json"}
+        dialog.setNameFilters(list(suffixes))
+        # The dialog adds the suffix itself, so that it asks before writing over that file.
+        dialog.setDefaultSuffix("csv")
+        dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(suffixes[kind]))
+        dialog.selectFile("templates")
+        dialog.fileSelected.connect(lambda name: self.export(Path(name)))
+        dialog.open()
+
+    def preview(self, path: Path) -> None:
+        library = self._store.curation.library
+
+        def plan() -> tuple[ImportPlan, list[str]]:
+            planned = plan_import(read_library_file(path), library)
+            return planned, describe(planned.edit.patch.reverse(library), planned.edit.patch)
+
+        self._background.lister.submit(plan, lambda found: self._ask(*found), self._on_unread)
+
+    def export(self, path: Path) -> None:
+        library = self._store.curation.library
+        text = self.tr("Exported {} groups to {}").format(len(library), path)
+        self._background.lister.submit(
+            partial(write_library_file, library, path),
+            lambda _: self.told.emit(Notice(Level.INFO, text)),
+            lambda error: self._fail(describe_failure(error)),
+        )
+
+    def _ask(self, plan: ImportPlan, lines: list[str]) -> None:
+        title = self.tr("New groups: {}. Changed: {}. Unchanged: {}.").format(
+            plan.added, plan.changed, plan.unchanged
+        )
+        button = self.tr("Import") if plan.edit.patch.changes_library else ""
+        dialog = ConfirmDialog(self._page, title, button, plan.edit.warnings, lines)
+        dialog.setWindowTitle(self.tr("Import templates"))
+        dialog.accepted.connect(partial(self._store.commit, plan.library, plan.edit, self._fail))
+        dialog.open()
+
+    def _on_unread(self, error: Exception) -> None:
+        self._fail(self.tr("Nothing was imported. {}").format(describe_failure(error)))
+
+    def _fail(self, failure: str) -> None:
+        if failure:
+            self.told.emit(Notice(Level.ERROR, failure))

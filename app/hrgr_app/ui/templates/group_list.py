@@ -1,0 +1,92 @@
+"""The library's groups: searched, narrowed and arranged."""
+
+from collections.abc import Callable, Collection
+
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
+
+from hrgr_app.ui.templates.controls import ButtonRow
+from hrgr_app.ui.templates.group_model import Section
+from hrgr_app.ui.templates.group_table import GroupTable
+from hrgr_app.ui.templates.words import TemplateWords
+from hrgr_app.workflows.templates.surveying import Review
+from hrgr_core.templates.library import ANATOMY_ORDER, Template
+from hrgr_core.templates.overview import Entry, search
+
+_MOST_COSTLY = 10
+
+
+class GroupList(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.review: Review | None = None
+        self._words = TemplateWords(self)
+        self.search = QLineEdit(clearButtonEnabled=True)
+        self.search.setPlaceholderText(self.tr("Search wordings, findings and shortcuts"))
+        self.search.setAccessibleName(self.search.placeholderText())
+        self._filters: dict[str, Callable[[Template], bool]] = {
+            self.tr("In use"): lambda template: template.is_in_use,
+            self.tr("Not yet learned"): self._is_unlearned,
+            self.tr("Retired or merged"): lambda template: not template.is_in_use,
+            self.tr("All"): lambda template: True,
+        }
+        self._orders: dict[str, Callable[[list[Entry]], list[Section]]] = {
+            self.tr("Corrections first"): self._costly_first,
+            self.tr("By anatomy"): self._by_anatomy,
+            self.tr("Commonest first"): self._commonest_first,
+        }
+        self.shown = QComboBox(accessibleName=self.tr("Which groups"))
+        self.shown.addItems(list(self._filters))
+        self.order = QComboBox(accessibleName=self.tr("Order"))
+        self.order.addItems(list(self._orders))
+        self.buttons = ButtonRow()
+        self.table = GroupTable()
+        top = QHBoxLayout()
+        top.addWidget(self.search, 1)
+        top.addWidget(self.shown)
+        top.addWidget(self.order)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(12, 10, 12, 10)
+        column.addLayout(top)
+        column.addWidget(self.table, 1)
+        column.addWidget(self.buttons)
+        for asked in (self.search.textChanged, self.shown.activated, self.order.activated):
+            asked.connect(lambda: self._fill(from_top=True))
+        self.search.returnPressed.connect(self.table.setFocus)
+
+    def show_review(self, review: Review) -> None:
+        self.review = review
+        self._fill(from_top=False)
+
+    def reveal(self, ids: Collection[str]) -> None:
+        """Selects them, even if the search or the filter has to go."""
+        if not self.table.select(ids):
+            self.shown.setCurrentIndex(0)
+            self.search.clear()
+            self._fill(from_top=True)
+            self.table.select(ids)
+
+    def _fill(self, *, from_top: bool) -> None:
+        if self.review:
+            is_shown = self._filters[self.shown.currentText()]
+            found = search(self.review.entries, self.search.text())
+            arrange = self._orders[self.order.currentText()]
+            sections = arrange([entry for entry in found if is_shown(entry.template)])
+            self.table.fill(sections, self.review.curation, from_top=from_top)
+
+    def _is_unlearned(self, template: Template) -> bool:
+        is_learned = self.review is not None and template.id in self.review.curation.learned
+        return template.is_in_use and not (template.manual or is_learned)
+
+    def _costly_first(self, entries: list[Entry]) -> list[Section]:
+        costly = [entry for entry in entries[:_MOST_COSTLY] if entry.usage.corrections]
+        return [(self.tr("Corrected most"), costly), *self._by_anatomy(entries[len(costly) :])]
+
+    def _by_anatomy(self, entries: list[Entry]) -> list[Section]:
+        order = self.review.curation.library.anatomy_order if self.review else None
+        sections: dict[str, list[Entry]] = {anatomy: [] for anatomy in order or ANATOMY_ORDER}
+        for entry in entries:
+            sections.setdefault(entry.template.anatomy, []).append(entry)
+        return [(self._words.anatomy(anatomy), found) for anatomy, found in sections.items()]
+
+    def _commonest_first(self, entries: list[Entry]) -> list[Section]:
+        return [(self.tr("All anatomy"), sorted(entries, key=lambda entry: -len(entry.studies)))]

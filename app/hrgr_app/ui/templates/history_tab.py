@@ -1,0 +1,101 @@
+"""Who changed the library and when, with what each change did."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QPlainTextEdit, QVBoxLayout, QWidget
+
+from hrgr_app.jobs.background import Background
+from hrgr_app.ui.actions import Command
+from hrgr_app.ui.templates.controls import ButtonRow, SideBySide, Table
+from hrgr_app.ui.templates.curator import Curator
+from hrgr_app.ui.theme import colour
+from hrgr_app.workflows.templates.changing import describe_change
+from hrgr_db.template_history import Change
+
+_PAGE = 200
+
+
+class HistoryTab(SideBySide):
+    def __init__(self, background: Background, curator: Curator) -> None:
+        super().__init__()
+        self._background, self._curator = background, curator
+        self._changes: tuple[Change, ...] = ()
+        self.table = Table()
+        columns = {self.tr("When"): 16, self.tr("Who"): 16, self.tr("What"): 0}
+        self.table.set_columns(self.tr("History"), columns)
+        self.details = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        self.details.setAccessibleName(self.tr("What the change did"))
+        self.details.setPlaceholderText(self.tr("Every change to the library is recorded here."))
+        self.buttons = ButtonRow()
+        self._reverse = Command(
+            "reverse_change",
+            self.tr("Reverse the selected &change"),
+            self._reverse_selected,
+            enabled_when=self._can_reverse,
+            starts_group=True,
+        )
+        self.buttons.add(self._reverse, self.tr("Reverse this change"))
+        self.place(_padded(self.table, self.buttons), _padded(self.details))
+        self.setFocusProxy(self.table)
+        self.table.itemSelectionChanged.connect(self._show_selection)
+        self.table.verticalScrollBar().valueChanged.connect(self._list_more_if_at_end)
+
+    def commands(self) -> list[Command]:
+        return [self._reverse]
+
+    def show_changes(self, changes: tuple[Change, ...]) -> None:
+        if changes != self._changes:
+            self._changes = ()
+            self.table.clear()
+            self._changes = changes
+            self._list_more()
+            self.table.go_to(0)
+
+    def update_enabled(self) -> None:
+        self.buttons.update_enabled()
+
+    def _list_more_if_at_end(self, value: int) -> None:
+        if value == self.table.verticalScrollBar().maximum():
+            self._list_more()
+
+    def _list_more(self) -> None:
+        for change in self._changes[self.table.topLevelItemCount() :][:_PAGE]:
+            when = f"{change.made_at.astimezone():%Y-%m-%d %H:%M}"
+            row = self.table.add_row(when, change.author, change.title)
+            if change.is_reversed:
+                font = row.font(2)
+                font.setStrikeOut(True)
+                row.setFont(2, font)
+                row.setForeground(2, colour("muted"))
+
+    def _selected(self) -> Change | None:
+        rows = self.table.selected_rows() if self._changes else []
+        return self._changes[rows[0]] if rows else None
+
+    def _can_reverse(self) -> bool:
+        change = self._selected()
+        return self.isVisible() and change is not None and not change.is_reversed
+
+    def _reverse_selected(self) -> None:
+        if change := self._selected():
+            self._curator.reverse(change)
+
+    def _show_selection(self) -> None:
+        self.update_enabled()
+        self.details.clear()
+        if change := self._selected():
+            read = partial(describe_change, self._background.workspace, change.id)
+            self._background.lister.submit(read, partial(self._show_details, change))
+
+    def _show_details(self, change: Change, lines: list[str]) -> None:
+        if change == self._selected():
+            self.details.setPlainText("\n".join((change.title, "", *lines)))
+
+
+def _padded(*widgets: QWidget) -> QWidget:
+    side = QWidget()
+    column = QVBoxLayout(side)
+    column.setContentsMargins(12, 10, 12, 10)
+    for widget in widgets:
+        column.addWidget(widget)
+    return side

@@ -1,0 +1,149 @@
+"""Suggestions from signed reports, each accepted or rejected with one key."""
+
+import math
+from collections.abc import Set
+from functools import partial
+
+from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtWidgets import QAbstractItemView, QHBoxLayout, QSpinBox, QVBoxLayout, QWidget
+
+from hrgr_app.jobs.background import Background
+from hrgr_app.ui.actions import Command
+from hrgr_app.ui.templates.controls import ButtonRow, SideBySide, Table, offer_on_right_click
+from hrgr_app.ui.templates.curator import Curator
+from hrgr_app.ui.templates.suggestion_detail import SuggestionDetail
+from hrgr_app.ui.widgets import text_label
+from hrgr_app.workflows.templates.surveying import THRESHOLD, Review
+from hrgr_core.templates.suggestions import Kind, Suggestion, accepting, rejecting
+
+_Keys = tuple[str, ...]
+_MOST_LISTED = 500
+_HIGHEST_THRESHOLD = 100_000
+
+
+class Inbox(SideBySide):
+    counted = Signal(int)
+
+    def __init__(self, background: Background, curator: Curator) -> None:
+        super().__init__()
+        self.listed: list[Suggestion] = []
+        self._curator = curator
+        self._review: Review | None = None
+        self._deciding: dict[_Keys, float] = {}
+        """Left out until the review of a revision, so that the next key is for the next one."""
+        self._kinds = {
+            Kind.REWRITE: self.tr("Usual rewrite"),
+            Kind.DUPLICATE: self.tr("Duplicate"),
+            Kind.NEW: self.tr("New sentence"),
+            Kind.WORDINGS: self.tr("More wordings"),
+        }
+        self.threshold = QSpinBox(minimum=1, maximum=_HIGHEST_THRESHOLD, keyboardTracking=False)
+        self.threshold.setValue(background.settings.get(THRESHOLD))
+        self.threshold.valueChanged.connect(partial(background.settings.set, THRESHOLD))
+        self.table = Table()
+        columns = {self.tr("Kind"): 14, self.tr("Suggestion"): 0, self.tr("Reports"): 7}
+        self.table.set_columns(self.tr("Suggestions"), columns, [2])
+        self.table.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
+        self.detail = SuggestionDetail(background)
+        self.buttons = ButtonRow()
+        self._commands = self._make_commands()
+        self.buttons.add(self._commands[0], self.tr("Accept (A)"), "primary")
+        self.buttons.add(self._commands[1], self.tr("Reject (R)"))
+        offer_on_right_click(self.table, self._commands)
+        self.place(self._list_side(), self.detail)
+        self.setFocusProxy(self.table)
+        self.table.itemSelectionChanged.connect(self._show_selection)
+
+    def commands(self) -> list[Command]:
+        return self._commands
+
+    def show_review(self, review: Review) -> None:
+        self._review = review
+        self._fill()
+
+    def update_enabled(self) -> None:
+        self.buttons.update_enabled()
+
+    def _make_commands(self) -> list[Command]:
+        def has_selection() -> bool:
+            return self.isVisible() and bool(self._selected())
+
+        accept, reject = (partial(self._decide, accepts=each) for each in (True, False))
+        titles = self.tr("&Accept the suggestion"), self.tr("Re&ject the suggestion")
+        return [
+            Command("accept_suggestion", titles[0], accept, ("A",), has_selection, True),
+            Command("reject_suggestion", titles[1], reject, ("R",), has_selection),
+        ]
+
+    def _list_side(self) -> QWidget:
+        label = text_label(self.tr("Fewest reports for a new sentence or wording"), "muted")
+        self.threshold.setAccessibleName(label.text())
+        top = QHBoxLayout()
+        top.addWidget(label)
+        top.addWidget(self.threshold)
+        top.addStretch()
+        side = QWidget()
+        column = QVBoxLayout(side)
+        column.setContentsMargins(12, 10, 12, 10)
+        column.addLayout(top)
+        column.addWidget(self.table, 1)
+        column.addWidget(self.buttons)
+        return side
+
+    def _selected(self) -> list[Suggestion]:
+        return [self.listed[row] for row in self.table.selected_rows()]
+
+    def _decide(self, *, accepts: bool) -> None:
+        chosen, store = self._selected(), self._curator.store
+        keys = {suggestion.keys for suggestion in chosen}
+
+        def settle(is_made: bool) -> None:
+            self._deciding |= dict.fromkeys(keys, store.curation.revision if is_made else 0)
+            self._fill(keys if not is_made else None)
+
+        self._deciding |= dict.fromkeys(keys, math.inf)
+        self._fill()
+        self._curator.do(
+            lambda library: accepting(library, chosen) if accepts else rejecting(chosen), settle
+        )
+
+    def _fill(self, select: Set[_Keys] | None = None) -> None:
+        """The selection stays; where it has gone, it passes to the row in its place."""
+        if self._review is None:
+            return
+        revision = self._review.curation.revision
+        self._deciding = {keys: until for keys, until in self._deciding.items() if until > revision}
+        waiting = [s for s in self._review.suggestions if s.keys not in self._deciding]
+        self.counted.emit(len(waiting))
+        if waiting[:_MOST_LISTED] != self.listed:
+            self._list(waiting[:_MOST_LISTED], select or {s.keys for s in self._selected()})
+        self._show_selection()
+
+    def _list(self, suggestions: list[Suggestion], select: Set[_Keys]) -> None:
+        table, scrolled = self.table, self.table.verticalScrollBar().value()
+        place = next(iter(table.selected_rows()), 0)
+        with QSignalBlocker(table):
+            table.clear()
+            self.listed = suggestions
+            rows = [table.add_row(self._kinds[s.kind], s.text, len(s.studies)) for s in suggestions]
+            table.doItemsLayout()
+            table.verticalScrollBar().setValue(scrolled)
+            kept = [number for number, s in enumerate(suggestions) if s.keys in select]
+            table.go_to(kept[0] if kept else place)
+            for number in kept:
+                rows[number].setSelected(True)
+
+    def _show_selection(self) -> None:
+        selected = self._selected()
+        if self._review and len(selected) == 1:
+            self.detail.show_suggestion(selected[0], self._review.curation.library.language)
+        elif self.listed:
+            heading = self.tr("{} suggestions selected").format(len(selected))
+            self.detail.show_message(heading, self.tr("One key decides them all, as one change."))
+        else:
+            text = self.tr(
+                "Sentences that recur in signed reports come here, with duplicate groups and "
+                "templates that are usually rewritten. A lower threshold may find more."
+            )
+            self.detail.show_message(self.tr("No suggestions"), text)
+        self.update_enabled()
