@@ -33,6 +33,8 @@ class Report:
     technique: str = ""
     comparison: str = ""
     told: Communication | None = None
+    ticks: dict[str, bool] = field(default_factory=dict)
+    """The findings that the radiologist ticked (True) or cleared, and that the text bears out."""
 
     @property
     def draft_ids(self) -> set[int]:

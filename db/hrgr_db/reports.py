@@ -178,6 +178,7 @@ def _columns(study: Study, report: Report) -> dict[str, Any]:
         "comparison": report.comparison,
         "told_to": report.told.person if report.told else None,
         "told_at": report.told.at if report.told else None,
+        "ticks": report.ticks,
     }
 
 
@@ -185,7 +186,14 @@ def _report(row: ReportColumns) -> Report:
     findings = SourcedText(row.findings, msgspec.convert(row.spans, tuple[Span, ...]))
     told = Communication(row.told_to, row.told_at) if row.told_to and row.told_at else None
     return Report(
-        row.indication, findings, row.impression, row.draft_id, row.technique, row.comparison, told
+        row.indication,
+        findings,
+        row.impression,
+        row.draft_id,
+        row.technique,
+        row.comparison,
+        told,
+        row.ticks,
     )
 
 

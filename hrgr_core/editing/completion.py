@@ -19,6 +19,8 @@ class Completion:
     template: Template
     wording: str
     """With the fields filled that the typed words chose."""
+    opposes: bool
+    """It denies what the typed words state, or states what they deny."""
 
 
 class Completer:
@@ -31,10 +33,7 @@ class Completer:
         return self._shortcuts.get(word.casefold())
 
     def complete(self, typed: str, chances: Mapping[str, float]) -> list[Completion]:
-        """Templates with a word for each typed one, the policy's likeliest first.
-
-        Those that deny what the typed words state, or state what they deny, come last.
-        """
+        """Templates with a word for each typed one, the policy's likeliest first, opposing last."""
         words = _WORD.findall(typed.casefold())
         found = self._index
         for position, word in enumerate(words, 1):
@@ -52,7 +51,8 @@ class Completer:
             return bool(said.stated & reading.denied or said.denied & reading.stated)
 
         return [
-            Completion(t, _prefilled(t.wording, words)) for t in sorted(best, key=opposes)[:_SHOWN]
+            Completion(t, _prefilled(t.wording, words), opposes(t))
+            for t in sorted(best, key=opposes)[:_SHOWN]
         ]
 
 

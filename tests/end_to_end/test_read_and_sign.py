@@ -10,9 +10,14 @@ from hrgr_app.ui.theme import apply_theme
 from hrgr_app.workflows.users import choose_user
 from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.drafts import Source
+from hrgr_core.editing.fields import fields_in
 from hrgr_core.imaging.sample import sample_study
 from hrgr_core.provenance import TYPED, Fate, sentence_fates
+from hrgr_core.reporting.checks import check_report
+from hrgr_core.reporting.problems import ProblemKind
+from hrgr_core.text.catalogue import FINDINGS
 from hrgr_db.records import Status
+from tests.support.report_desk import press, tick, ticked, write
 from tests.support.window import Desk, select
 
 
@@ -83,3 +88,36 @@ def test_when_the_model_dies_the_report_stays_editable_and_the_draft_still_comes
     assert model.process_id not in (0, *killed)
     assert desk.findings.startswith(desk.form.draft.draft.sentences[0].text)
     assert desk.form.impression.toPlainText() == "Typed meanwhile."
+
+
+def test_with_the_real_model_every_tick_is_described_and_the_keyboard_alone_signs(launch):
+    desk = launch(sample_study())
+    desk.wait_for_draft()
+    desk.type(" This remark is mine.")
+    for finding in FINDINGS:
+        for _ in range(2):
+            expected = ticked(desk) ^ {finding}
+            tick(desk, finding)
+            assert ticked(desk) == expected
+            assert "This remark is mine." in desk.findings
+            problems = check_report(desk.form.report().sections, desk.form.language)
+            assert ProblemKind.CONTRADICTION not in [problem.kind for problem in problems]
+    assert desk.form.redrafts
+
+    wanted = not ticked(desk) & {"effusion"}
+    press("Escape", "Ctrl+L")
+    write("effusion ")
+    desk.wait(lambda: not desk.reading.ticking.is_waiting)
+    press("Escape")
+    for _ in fields_in(desk.findings):
+        write("1")
+        if not desk.form.findings.textCursor().hasSelection():
+            press("Tab")
+    press("Ctrl+I")
+    desk.wait(lambda: desk.reading.signing.is_armed)
+    press("Ctrl+Return")
+    if desk.panel.confirmation.isVisible():
+        press("Shift+Return" if desk.panel.confirmation.problems else "Return")
+    desk.wait(lambda: desk.session.case.signature)
+    assert desk.session.case.report.ticks["effusion"] == wanted
+    assert desk.session.case.report.impression

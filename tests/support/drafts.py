@@ -1,6 +1,11 @@
-"""A draft to test with."""
+"""Drafts and templates to test with."""
 
-from hrgr_core.drafts import Draft, DraftSentence, Source
+from dataclasses import replace
+
+from hrgr_core.drafts import Alternative, Draft, DraftSentence, Guess, Source
+from hrgr_core.templates.fields import without_fields
+from hrgr_core.templates.library import Template, TemplateLibrary
+from hrgr_core.text.languages import language
 
 
 def a_draft(generated="The aorta is tortuous."):
@@ -13,4 +18,60 @@ def a_draft(generated="The aorta is tortuous."):
             DraftSentence("No pneumothorax.", Source.DEFAULT, "no-air", ("pneumothorax",)),
         ),
         probabilities={"cardiomegaly": 0.04},
+    )
+
+
+def a_library():
+    """A few templates whose wording is the tests' own."""
+    return TemplateLibrary(
+        [
+            Template("heart", "The heart is normal in size.", "heart", frequency=90),
+            Template("big-heart", "The heart is enlarged.", "heart", frequency=20, shortcut="cmg"),
+            Template("clear", "The lungs are clear.", "lungs", frequency=80),
+            Template("opacity", "There is [left|right] airspace opacity.", "lungs", frequency=9),
+            Template(
+                "nodule",
+                "There is a [# mm] nodule in the [left|right] lung.",
+                "lungs",
+                shortcut="nod",
+            ),
+            Template("no-air", "No pneumothorax.", "pleura", frequency=70),
+            Template("no-fluid", "No pleural effusion.", "pleura", frequency=60),
+            Template("neither", "No pleural effusion or pneumothorax.", "pleura", frequency=50),
+            Template("fluid", "There is [left|right] pleural effusion.", "pleura", frequency=8),
+            Template("air", "There is a [left|right] pneumothorax.", "pleura", frequency=1),
+            Template("no-fracture", "No rib fracture.", "bones", frequency=5),
+            Template("gone", "No pleural fluid is seen.", "pleura", retired=True),
+        ],
+        language("en"),
+    )
+
+
+def draft_of(*template_ids, **details):
+    """Of `a_library`'s templates, by a model that cannot assess a pneumothorax."""
+    library, sentences = a_library(), []
+    for template in map(library.get, template_ids):
+        text, fields = without_fields(template.wording)
+        unseen = tuple(library.reading(template).vouched_for & {"pneumothorax"})
+        sentences.append(DraftSentence(text, Source.TEMPLATE, template.id, unseen, fields))
+    return Draft("scripted-1", tuple(sentences), not_assessed=("pneumothorax",), **details)
+
+
+def guessing_draft():
+    """It finds an effusion likely, and guesses that it is on the right."""
+    guess = Guess(11, 16, ("left", "right", "bilateral"))
+    alternatives = (
+        Alternative("no-fluid", "No pleural effusion.", 0.31),
+        Alternative("gone", "No pleural fluid is seen.", 0.2),
+        Alternative("neither", "No pleural effusion or pneumothorax.", 0.12),
+    )
+    effusion = DraftSentence(
+        "There is a right pleural effusion.", Source.GENERATED, None, (), (guess,), alternatives
+    )
+    normal = draft_of("heart", "no-air")
+    return replace(
+        normal,
+        sentences=(normal.sentences[0], effusion, normal.sentences[1]),
+        probabilities={"cardiomegaly": 0.004, "effusion": 0.72, "pneumothorax": 0.02},
+        likely=("effusion",),
     )

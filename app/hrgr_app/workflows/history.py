@@ -1,5 +1,6 @@
 """Everything that is on record about one study's report."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from enum import Enum, auto
@@ -44,7 +45,7 @@ def history_of(workspace: Workspace, study_id: int, *, with_drafts: bool = True)
         if signed := reports.signed(tx, study_id):
             report, signature = signed
             kind = EventKind.SIGNED if signature.signer else EventKind.IMPORTED
-            parts = _parts(report) | {"confirmed": ", ".join(signature.confirmed).replace("_", " ")}
+            parts = _parts(report) | {"confirmed": _named(signature.confirmed)}
             events.append(Event(kind, signature.signed_at, signature.signer or "", parts))
         events += [
             Event(EventKind.ADDENDUM, each.written_at, each.author, {"addendum": each.text})
@@ -53,10 +54,14 @@ def history_of(workspace: Workspace, study_id: int, *, with_drafts: bool = True)
     return sorted(events, key=lambda event: event.at)
 
 
+def _named(findings: Iterable[str]) -> str:
+    return ", ".join(map(language("en").finding_name, findings))
+
+
 def _drafted(offered: OfferedDraft) -> Event:
     draft = offered.draft
     parts = {
-        "ticked": ", ".join(map(language(draft.language).finding_name, offered.ticked or ())),
+        "asked": _named(offered.ticked or ()),
         "declined": " ".join(warning.message for warning in draft.warnings if draft.declined),
         "findings": SourcedText.from_draft(draft).text,
     }
@@ -65,7 +70,9 @@ def _drafted(offered: OfferedDraft) -> Event:
 
 
 def _parts(report: Report) -> dict[str, str]:
-    told = report.told
+    told, ticks = report.told, report.ticks.items()
     return report.sections | {
-        "told": f"{told.person}, {told.at.astimezone():%Y-%m-%d %H:%M}" if told else ""
+        "ticked": _named(finding for finding, is_on in ticks if is_on),
+        "cleared": _named(finding for finding, is_on in ticks if not is_on),
+        "told": f"{told.person}, {told.at.astimezone():%Y-%m-%d %H:%M}" if told else "",
     }

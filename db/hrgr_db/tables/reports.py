@@ -44,6 +44,7 @@ class ReportColumns:
     comparison: Mapped[str] = mapped_column(server_default="")
     told_to: Mapped[str | None]
     told_at: Mapped[datetime | None]
+    ticks: Mapped[dict[str, bool]] = mapped_column(JSON, server_default="{}")
 
 
 def _draft_of_same_study() -> ForeignKeyConstraint:

@@ -31,13 +31,14 @@ class Addenda(QObject):
         self._box = panel.addenda
         self._reader = reader
         self._place: _Place | None = None
-        self._latest: dict[_Place, str] = {}
-        """What was last typed in this window, which outlives a save that fails."""
+        self._typed: dict[_Place, str] = {}
+        """Since the study was opened, for a reader who hands over and comes back."""
         self._box.editor.edited.connect(self._save)
         self._box.button.clicked.connect(self._on_clicked)
         panel.form.settling.connect(self._box.editor.commit_composition)
-        for change in (session.opened, reader.changed):
-            change.connect(self._load)
+        session.opened.connect(self._on_opened)
+        reader.changed.connect(self._load)
+        session.busy_changed.connect(lambda: self._box.editor.setReadOnly(session.is_busy))
         session.updated.connect(self._show_signed)
 
     @property
@@ -56,19 +57,23 @@ class Addenda(QObject):
             self._box.editor.setFocus()
 
     def sign(self) -> None:
-        editor, place = self._box.editor, self._place
-        if place is None or editor.isReadOnly():
+        """The study stays on screen until it is known whether this went through."""
+        session, place = self._session, self._place
+        if place is None or session.is_busy:
             return
-        editor.commit_composition()
-        editor.setReadOnly(True)
-        write = partial(
-            sign_addendum,
-            self._background.workspace,
-            place[0],
-            editor.sourced_text().text,
-            place[1],
-        )
-        self._background.database.submit(write, lambda _: self._on_signed(place), self._on_refused)
+
+        def on_flushed(is_saved: bool) -> None:
+            if not is_saved:
+                session.end_signing(moves_on=False)
+                return
+            text = self._box.editor.sourced_text().text
+            write = partial(sign_addendum, self._background.workspace, place[0], text, place[1])
+            self._background.database.submit(
+                write, lambda _: self._on_signed(place), self._on_refused
+            )
+
+        session.begin_signing()
+        session.autosave.flush(on_flushed)
 
     def _on_clicked(self) -> None:
         if self.is_writing:
@@ -76,15 +81,18 @@ class Addenda(QObject):
         else:
             self.begin()
 
+    def _on_opened(self) -> None:
+        self._typed.clear()
+        self._load()
+
     def _load(self) -> None:
         case, user = self._session.case, self._reader.user
         self._box.editor.commit_composition()
         self._place = (case.study.id, user) if case and case.signature and user else None
         text = ""
         if case and self._place:
-            text = self._latest.get(self._place, case.working_addenda.get(self._place[1].id, ""))
+            text = self._typed.get(self._place, case.working_addenda.get(self._place[1].id, ""))
         self._box.editor.load(SourcedText.typed(text))
-        self._box.editor.setReadOnly(False)
         self._box.set_writing(bool(text))
         self._panel.notices.put("addendum")
         self._show_signed()
@@ -93,32 +101,20 @@ class Addenda(QObject):
         self._box.show_addenda(self._session.case.addenda if self._session.case else ())
 
     def _save(self) -> None:
-        if (place := self._place) is None:
-            return
-        text = self._latest[place] = self._box.editor.sourced_text().text
-
-        def write() -> None:
-            if self._latest[place] == text:  # Otherwise a newer text is next in the queue.
-                save_addendum(self._background.workspace, place[0], text, place[1])
-
-        not_saved = partial(self._complain, self.tr("The addendum is not saved. {}"))
-        self._background.database.submit(
-            write, lambda _: self._panel.notices.put("addendum"), not_saved
-        )
+        if place := self._place:
+            text = self._typed[place] = self._box.editor.sourced_text().text
+            write = partial(save_addendum, self._background.workspace, place[0], text, place[1])
+            self._session.autosave.note_addendum(place, write)
+            self._panel.notices.put("addendum")
 
     def _on_signed(self, place: _Place) -> None:
-        self._latest[place] = ""
+        self._typed[place] = ""
+        self._panel.form.findings.setFocus()
+        self._load()
+        self._session.end_signing(moves_on=False)
         self._session.told.emit(self.tr("The addendum is signed."))
-        if place == self._place:
-            self._load()
-            self._panel.form.findings.setFocus()
-            self._session.refresh()
 
     def _on_refused(self, error: Exception) -> None:
-        self._box.editor.setReadOnly(False)
-        self._complain(self.tr("Not signed. {}"), error)
-
-    def _complain(self, words: str, error: Exception) -> None:
-        self._panel.notices.put(
-            "addendum", Notice(Level.ERROR, words.format(describe_failure(error)))
-        )
+        self._session.end_signing(moves_on=False)
+        text = self.tr("Not signed. {}").format(describe_failure(error))
+        self._panel.notices.put("addendum", Notice(Level.ERROR, text))

@@ -1,8 +1,9 @@
 """Saving the report on screen as it is typed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import replace
 from enum import Enum, auto
+from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -40,6 +41,7 @@ class Autosave(QObject):
         self._form = form
         self._reader = reader
         self._has_new_edits = False
+        self._addenda: dict[Hashable, Callable[[], object]] = {}
         self._is_saving = False
         self._waiting: list[Callable[[bool], object]] = []
         self._timer = QTimer(self, singleShot=True)
@@ -48,7 +50,7 @@ class Autosave(QObject):
 
     @property
     def is_idle(self) -> bool:
-        return not (self._has_new_edits or self._is_saving)
+        return not (self._has_new_edits or self._addenda or self._is_saving)
 
     def begin(self, study: Study) -> None:
         """The form now holds this study's report, as stored."""
@@ -68,8 +70,16 @@ class Autosave(QObject):
         self._waiting.append(then)
         self._save()
 
+    def note_addendum(self, place: Hashable, write: Callable[[], object]) -> None:
+        """`write` stores its text, in place of any that is still waiting for the same place."""
+        self._addenda[place] = write
+        self._schedule()
+
     def _note_edit(self) -> None:
         self._has_new_edits = True
+        self._schedule()
+
+    def _schedule(self) -> None:
         if not self._timer.isActive():
             self._timer.start(_DELAY_MS)
         if self.state is not SaveState.FAILED:
@@ -79,26 +89,44 @@ class Autosave(QObject):
         if self._is_saving:
             return
         self._timer.stop()
-        if self.study is None or not self._has_new_edits:
-            self._release(saved=True)
-            return
-        self._has_new_edits, self._is_saving = False, True
-        workspace, study = self._background.workspace, self.study
-        report, author = self._form.report(), self._reader.user
-        self._background.database.submit(
-            lambda: save_report(workspace, study, report, author), self._on_saved, self._on_failed
+        workspace, study, database = (
+            self._background.workspace,
+            self.study,
+            self._background.database,
         )
+        if self._addenda:
+            place, write = next(iter(self._addenda.items()))
+            self._is_saving = True
+            database.submit(write, lambda _: self._on_addendum_saved(place, write), self._on_failed)
+        elif study and self._has_new_edits:
+            self._has_new_edits, self._is_saving = False, True
+            save = partial(save_report, workspace, study, self._form.report(), self._reader.user)
+            database.submit(save, self._on_report_saved, self._on_report_failed)
+        else:
+            self._release(saved=True)
 
-    def _on_saved(self, revision: int) -> None:
-        self._is_saving = False
+    def _on_addendum_saved(self, place: Hashable, write: Callable[[], object]) -> None:
+        if self._addenda[place] is write:
+            del self._addenda[place]
+        self._on_saved()
+
+    def _on_report_saved(self, revision: int) -> None:
         self.study = self.study and replace(self.study, report_revision=revision)
-        self._set_state(SaveState.UNSAVED if self._has_new_edits else SaveState.SAVED)
+        self._on_saved()
+
+    def _on_saved(self) -> None:
+        self._is_saving = False
+        self._set_state(SaveState.SAVED if self.is_idle else SaveState.UNSAVED)
         self.saved.emit()
         if self._waiting or not self._timer.isActive():
             self._save()
 
+    def _on_report_failed(self, error: Exception) -> None:
+        self._has_new_edits = True
+        self._on_failed(error)
+
     def _on_failed(self, error: Exception) -> None:
-        self._has_new_edits, self._is_saving = True, False
+        self._is_saving = False
         if not isinstance(error, StaleReportError):
             self._timer.start(_RETRY_MS)
         self._set_state(SaveState.FAILED, error)

@@ -5,6 +5,7 @@ from PySide6.QtCore import QObject
 from hrgr_app.ui.reading.drafting import Drafting
 from hrgr_app.ui.reading.sections import Sections
 from hrgr_app.ui.reading.session import ReadingSession
+from hrgr_app.ui.reading.wording import Wording
 from hrgr_app.ui.report.panel import ReportPanel
 from hrgr_core.reporting.checks import check_report
 from hrgr_core.reporting.problems import Place, Problem, ProblemKind
@@ -12,7 +13,12 @@ from hrgr_core.reporting.problems import Place, Problem, ProblemKind
 
 class Checking(QObject):
     def __init__(
-        self, session: ReadingSession, panel: ReportPanel, drafting: Drafting, sections: Sections
+        self,
+        session: ReadingSession,
+        panel: ReportPanel,
+        drafting: Drafting,
+        sections: Sections,
+        wording: Wording,
     ) -> None:
         super().__init__(panel)
         self._session = session
@@ -20,6 +26,7 @@ class Checking(QObject):
         self._form = panel.form
         self._drafting = drafting
         self._sections = sections
+        self._wording = wording
         panel.confirmation.pointed_at.connect(self._point_at)
         panel.confirmation.chosen.connect(self._go_to)
 
@@ -34,7 +41,11 @@ class Checking(QObject):
             likely=[f for f in draft.likely if f not in draft.not_assessed] if draft else (),
         )
         is_settled = {ProblemKind.CRITICAL_NOT_COMMUNICATED} if report.told else set()
-        return [problem for problem in problems if problem.kind not in is_settled]
+        problems = [problem for problem in problems if problem.kind not in is_settled]
+        stale = self._wording.outdated_impression()
+        if stale and not any(problem.section == stale.section for problem in problems):
+            problems.append(stale)
+        return problems
 
     def _point_at(self, problem: Problem) -> None:
         places = [Place(problem.section, problem.start, problem.end), problem.other]

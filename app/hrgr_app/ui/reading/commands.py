@@ -90,7 +90,7 @@ class ReportCommands(QObject):
         ]
 
     def _on_draft(self) -> list[Command]:
-        view, form = self._view, self._view.panel.form
+        view = self._view
         return [
             Command(
                 "insert_draft",
@@ -103,9 +103,9 @@ class ReportCommands(QObject):
             Command(
                 "changes",
                 self.tr("Show &changes against the draft"),
-                form.toggle_changes,
+                view.panel.toggle_changes,
                 ("Ctrl+Shift+C",),
-                checked_when=lambda: not form.changes.isHidden(),
+                checked_when=lambda: view.panel.shows_changes,
             ),
             Command(
                 "history",

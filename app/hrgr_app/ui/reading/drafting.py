@@ -12,6 +12,7 @@ from hrgr_app.workflows.failures import describe_failure
 from hrgr_app.workflows.reading import Case, record_draft
 from hrgr_app.workflows.settings import READ_FIRST
 from hrgr_core.drafts import Draft, WarningKind
+from hrgr_db.records import Status
 from hrgr_db.report_records import StoredDraft
 
 # The checklist and the fields show these in their own place.
@@ -32,6 +33,7 @@ class Drafting(QObject):
         self._form = panel.form
         self._asked: Case | None = None
         """The case whose images were last sent; an answer for any other is dropped."""
+        self._image_revision: int | None = None
         self._offer: StoredDraft | None = None
         self._failure = ""
         self._is_offer_new = False
@@ -58,6 +60,15 @@ class Drafting(QObject):
         return None if self.is_hidden else self.offered
 
     @property
+    def is_not_chest(self) -> bool:
+        draft = self._offer.draft if self._offer else None
+        return bool(
+            draft
+            and draft.declined
+            and any(w.kind is WarningKind.NOT_CHEST for w in draft.warnings)
+        )
+
+    @property
     def is_hidden(self) -> bool:
         """The radiologist reads first, and has not yet asked for this study's draft."""
         case = self._session.case
@@ -79,6 +90,7 @@ class Drafting(QObject):
             self._revealed = None
         self._background.model.cancel()
         self._asked, self._offer, self._failure = None, None, ""
+        self._image_revision = case.study.image_revision if case else None
         if case and case.signature is None and case.images:
             self._asked = case
             if case.offer:
@@ -95,32 +107,37 @@ class Drafting(QObject):
         return has_draft and has_room and self._session.is_editable
 
     def insert(self) -> None:
-        if self._offer and self._session.case and self.can_insert():
-            self._revealed = self._session.case.study.id
-            if self._form.has_untouched_findings():
-                self._form.start_from(self._offer)
-            else:
-                self._form.append(self._offer)
-            self._describe()
+        """To look at a hidden draft's probabilities leaves written text as it is."""
+        self._form.commit_composition()
+        if not (self._offer and self._session.case and self.can_insert()):
+            return
+        was_hidden, self._revealed = self.is_hidden, self._session.case.study.id
+        if self._may_replace():
+            self._form.start_from(self._offer)
+        elif not (was_hidden or self._form.append(self._offer)):
+            self._session.told.emit(self.tr("The draft has nothing to add to your text."))
+        self._describe()
+
+    def _may_replace(self) -> bool:
+        """Whoever marked a report preliminary took its text as their own, changed or not."""
+        case = self._session.case
+        is_released = case is not None and case.study.status is Status.PRELIMINARY
+        return not is_released and self._form.has_untouched_findings()
 
     def _on_updated(self) -> None:
-        case, asked = self._session.case, self._asked
-        if case and (asked is None or asked.study.image_revision != case.study.image_revision):
+        case = self._session.case
+        if case and case.study.image_revision != self._image_revision:
             self.begin()
         elif case and self._has_new_templates and self._offer and case.offer is None:
             self._has_new_templates = False
-            if self._form.has_untouched_findings():
+            if self._may_replace():
                 self.begin()
 
     def _on_setting_changed(self, name: str) -> None:
         if name != READ_FIRST.name or not self._session.is_editable:
             return
         is_unsaved = self._session.case is not None and self._session.case.report.draft_id is None
-        if (
-            self._background.settings.get(READ_FIRST)
-            and is_unsaved
-            and self._form.has_untouched_findings()
-        ):
+        if self._background.settings.get(READ_FIRST) and is_unsaved and self._may_replace():
             self._revealed = None
             self._form.start_from(None)
         self._is_offer_new = True
@@ -158,7 +175,7 @@ class Drafting(QObject):
             return
         self._is_offer_new = False
         is_in_use = self._form.draft is not None and self._form.draft.id == offer.id
-        if not (is_in_use or self.is_hidden) and self._form.has_untouched_findings():
+        if not (is_in_use or self.is_hidden) and self._may_replace():
             self._form.start_from(offer)
         self._describe()
 

@@ -19,8 +19,9 @@ class SaveStatus(QObject):
         session.autosave.state_changed.connect(self._show)
 
     def copy_report(self) -> None:
-        report = self._panel.form.report()
-        QGuiApplication.clipboard().setText("\n\n".join(filter(None, report.sections.values())))
+        addendum = self._panel.addenda.editor.sourced_text().text
+        texts = [addendum] if addendum else self._panel.form.report().sections.values()
+        QGuiApplication.clipboard().setText("\n\n".join(filter(None, texts)))
 
     def _show(self) -> None:
         autosave = self._session.autosave

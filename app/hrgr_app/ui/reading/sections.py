@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject
 
 from hrgr_app.jobs.background import Background
 from hrgr_app.ui.reading.autosave import SaveState
+from hrgr_app.ui.reading.drafting import Drafting
 from hrgr_app.ui.reading.images import ImageFeed
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.report.editor import ReportEditor
@@ -20,7 +21,12 @@ class Sections(QObject):
     """Only in a report that nobody had saved when it was opened, and never over typed text."""
 
     def __init__(
-        self, background: Background, session: ReadingSession, form: ReportForm, images: ImageFeed
+        self,
+        background: Background,
+        session: ReadingSession,
+        form: ReportForm,
+        images: ImageFeed,
+        drafting: Drafting,
     ) -> None:
         super().__init__(form)
         self.has_prior = False
@@ -28,16 +34,17 @@ class Sections(QObject):
         self._session = session
         self._form = form
         self._images = images
-        self._is_new = False
+        self._drafting = drafting
+        self._new_study: int | None = None
         session.opened.connect(self._on_opened)
         session.updated.connect(self._ask_for_priors)
-        for change in (images.shown, session.busy_changed):
+        for change in (images.shown, session.busy_changed, drafting.settled):
             change.connect(self._fill_technique)
 
     def _on_opened(self) -> None:
         case = self._session.case
         self.has_prior = False
-        self._is_new = case is not None and case.study.report_revision == 0
+        self._new_study = case.study.id if case and case.study.report_revision == 0 else None
         self._ask_for_priors()
 
     def _ask_for_priors(self) -> None:
@@ -61,10 +68,14 @@ class Sections(QObject):
                 for i in case.images
                 if i.id in decoded
             ]
-            self._fill(self._form.technique, technique(headers, self._form.language))
+            # Its wording is a chest film's, whatever the header says.
+            text = "" if self._drafting.is_not_chest else technique(headers, self._form.language)
+            self._fill(self._form.technique, text)
 
     def _fill(self, editor: ReportEditor, text: str) -> None:
-        is_ours = self._is_new and self._session.is_editable and editor.is_untouched()
+        case = self._session.case
+        is_new = case is not None and case.study.id == self._new_study
+        is_ours = is_new and self._session.is_editable and editor.is_untouched()
         if is_ours and editor.sourced_text().text != text:
             editor.load(SourcedText.typed(text))
             if self._session.autosave.state is not SaveState.UNTOUCHED:

@@ -55,10 +55,10 @@ class ReadingSession(QObject):
         self._is_signing = True
         self._announce_busy()
 
-    def end_signing(self, *, is_signed: bool) -> None:
+    def end_signing(self, *, moves_on: bool) -> None:
         """On to the next unread study, or else to the report as it was signed or set aside."""
         self._is_signing = False
-        if not is_signed:
+        if not moves_on:
             self._announce_busy()
             self.refresh()
         elif self.case:

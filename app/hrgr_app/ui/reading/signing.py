@@ -71,9 +71,7 @@ class Signing(QObject):
             self._is_final = is_final
             problems, denied = self._checking.problems(), self._panel.form.denials_not_assessed()
             if problems or denied:
-                self._panel.ask_to_confirm(
-                    problems, denied, self.tr("Sign") if is_final else self.tr("Preliminary")
-                )
+                self._panel.ask_to_confirm(problems, denied, is_final=is_final)
             else:
                 self._sign(())
 
@@ -121,7 +119,11 @@ class Signing(QObject):
         self._panel.form.commit_composition()
         was_asked = not self._panel.confirmation.isHidden()  # An edit withdraws the question.
         self._panel.withdraw_question()
-        if was_asked and self._session.is_editable and self._may_sign():
+        if not (was_asked and self._session.is_editable and self._may_sign()):
+            return
+        if self._checking.problems() != self._panel.confirmation.problems:
+            self.request(is_final=self._is_final)  # The model answered while the question stood.
+        else:
             self._sign(self._panel.form.denials_not_assessed())
 
     def _sign(self, confirmed: tuple[str, ...]) -> None:
@@ -138,13 +140,15 @@ class Signing(QObject):
         def on_written(study_id: int) -> None:
             self._disarm()
             announce(study_id)
-            self._session.end_signing(is_signed=True)
+            self._session.end_signing(moves_on=True)
 
         def on_flushed(is_saved: bool) -> None:
             seen = self._session.autosave.study
             if not (is_saved and seen and author):
-                self._session.end_signing(is_signed=False)
-                self._session.told.emit(self.tr("Not signed, because the report is not saved."))
+                self._session.end_signing(moves_on=False)
+                self._session.told.emit(
+                    self.tr("This study stays open, because its report is not saved.")
+                )
                 return
             task = partial(
                 write, self._background.workspace, seen, self._panel.form.report(), author
@@ -159,7 +163,7 @@ class Signing(QObject):
         self._background.look_for_changes()
 
     def _on_failed(self, error: Exception) -> None:
-        self._session.end_signing(is_signed=False)
+        self._session.end_signing(moves_on=False)
         self._refuse(error)
 
     def _refuse(self, error: Exception) -> None:

@@ -9,7 +9,7 @@ from hrgr_app.jobs.model_process import ModelState
 from hrgr_app.ui.notices import Level, Notice
 from hrgr_app.ui.reading.drafting import Drafting
 from hrgr_app.ui.reading.session import ReadingSession
-from hrgr_app.ui.report.checklist import Entry
+from hrgr_app.ui.report.chips import Entry
 from hrgr_app.ui.report.panel import ReportPanel
 from hrgr_app.ui.templates.store import TemplateStore
 from hrgr_app.workflows.reading import record_redraft
@@ -109,6 +109,7 @@ class Ticking(QObject):
             self._form.redrafts[redraft.id] = redraft.draft
         revision = self._revision(ticks)
         edits = revision.edits(redraft.draft, redraft.id) if redraft else revision.edits()
+        self._form.ticks |= ticks.findings
         editor.apply(edits)
         if edits and not editor.hasFocus():
             editor.select(edits[-1].start, edits[-1].start)  # So that Tab reaches its fields.

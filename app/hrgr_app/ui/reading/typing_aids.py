@@ -20,7 +20,7 @@ class TypingAids(QObject):
         editors = (form.findings, form.impression, panel.addenda.editor)
         self.fields = {editor: FieldKeys(editor, lambda: form.drafts) for editor in editors}
         self.completing = {e: Completing(e, self.fields[e], self._suggestions) for e in editors}
-        self.sentence = SentenceMenu(form, self.fields[form.findings], templates)
+        self.sentence = SentenceMenu(form, self.fields[form.findings], self._suggestions)
         for change in (drafting.changed, templates.changed):
             change.connect(self._follow)
         self._follow()

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QMenu, QSplitter, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QMenu, QPushButton, QSplitter, QVBoxLayout, QWidget
 
 from hrgr_app.jobs.background import Background
 from hrgr_app.ui.actions import Command
@@ -55,13 +55,14 @@ class ReadingView(QWidget):
         self.ticking = Ticking(background, session, panel, drafting, templates)
         self.wording = Wording(session, panel.form, background.settings, templates)
         self.addenda = Addenda(background, session, panel, reader)
-        checking = Checking(
-            session, panel, drafting, Sections(background, session, panel.form, self.images)
-        )
+        sections = Sections(background, session, panel.form, self.images, drafting)
+        checking = Checking(session, panel, drafting, sections, self.wording)
         self.signing = Signing(background, session, panel, self.images, reader, checking)
         FindingsInFocus(panel, drafting)
         self._commands = ReportCommands(self).all()
         panel.more_button.clicked.connect(self._show_more)
+        self._bind(panel.form.normal_button, "normal", self.tr("My normal"))
+        self._bind(panel.form.impression_button, "impression", self.tr("Suggest"))
         self.save_status = SaveStatus(self.session, self.panel)
         StudyFlags(self.session, self.notices)
 
@@ -93,20 +94,22 @@ class ReadingView(QWidget):
                 read, lambda events: HistoryDialog(patient, events, self.window()).open()
             )
 
+    def _bind(self, button: QPushButton, command_id: str, title: str) -> None:
+        command = next(each for each in self._commands if each.id == command_id)
+        button.setText(f"{title} ({_key_of(command)})")
+        button.clicked.connect(lambda: _run(command))
+
     def _show_more(self) -> None:
         """The Report menu again, where the mouse already is."""
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        for command in filter(lambda each: each.enabled_when(), self._commands):
+        self.session.opened.connect(menu.close)
+        for command in self._commands:
             if command.starts_group:
                 menu.addSeparator()
-            key = (
-                QKeySequence(command.keys[0]).toString(QKeySequence.SequenceFormat.NativeText)
-                if command.keys
-                else ""
-            )
-            action = menu.addAction(f"{command.title}\t{key}")
-            action.triggered.connect(lambda _=False, run=command.run: run())
+            if command.enabled_when():
+                action = menu.addAction(f"{command.title}\t{_key_of(command)}")
+                action.triggered.connect(lambda _=False, chosen=command: _run(chosen))
         button = self.panel.more_button
         menu.popup(button.mapToGlobal(button.rect().bottomLeft()))
 
@@ -118,3 +121,13 @@ class ReadingView(QWidget):
     def _show_banner(self) -> None:
         if self.session.case:
             self.banner.show_study(self.session.case.study)
+
+
+def _key_of(command: Command) -> str:
+    native = QKeySequence.SequenceFormat.NativeText
+    return QKeySequence(command.keys[0]).toString(native) if command.keys else ""
+
+
+def _run(command: Command) -> None:
+    if command.enabled_when():
+        command.run()

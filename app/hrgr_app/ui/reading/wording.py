@@ -8,10 +8,12 @@ from hrgr_app.ui.report.form import ReportForm
 from hrgr_app.ui.report.normal_dialog import NORMAL_REPORT, NormalDialog, NormalReport
 from hrgr_app.ui.templates.store import TemplateStore
 from hrgr_core.editing.fields import fields_in
+from hrgr_core.editing.merging import left_to_say
 from hrgr_core.editing.redrafting import is_untouched
-from hrgr_core.editing.sentences import Edit, insertion, removal
+from hrgr_core.editing.sentences import Edit, Sentence, insertion, removal, sentences_of, stated_in
 from hrgr_core.provenance import SourcedText
 from hrgr_core.reporting.impression import suggest_impression
+from hrgr_core.reporting.problems import IMPRESSION_SECTION, Problem, ProblemKind
 
 
 class Wording(QObject):
@@ -30,6 +32,7 @@ class Wording(QObject):
         self._settings = settings
         self._templates = templates
         self._suggested = ""
+        self._stated_then: frozenset[str] = frozenset()
         session.opened.connect(self._forget)
 
     def suggest_impression(self) -> None:
@@ -52,24 +55,41 @@ class Wording(QObject):
             self.edit_normal(then_use=True)
             return
         self._form.commit_composition()
-        editor, library = self._form.findings, self._templates.library
-        text, edits = editor.sourced_text(), []
+        editor, language = self._form.findings, self._form.language
+        text, edits, kept = editor.sourced_text(), [], []
         for sentence in reversed(self._form.sentences()):
-            if is_untouched(sentence, self._form.drafts, library):
+            if self._is_the_models(sentence):
                 edits.append(removal(text, sentence.start, sentence.end))
                 text = edits[-1].applied_to(text)
-        if text.text.strip() not in ("", normal.findings):
-            self._session.told.emit(self.tr("The sentences that you wrote or changed were kept."))
-        if normal.findings not in text.text:
-            edits.append(
-                insertion(
-                    text, len(text.text), SourcedText.typed(normal.findings), library.language
-                )
-            )
+            else:
+                kept.append(sentence)
+        own = SourcedText.typed(normal.findings)
+        if kept:
+            rest = left_to_say(kept, sentences_of(own, language))
+            own = SourcedText.joined((each.content for each in rest), language)
+        if own.text:
+            edits.append(insertion(text, len(text.text), own, language))
         editor.apply(edits)
-        if normal.impression:
-            self._put_impression(normal.impression)
         editor.setFocus()
+        if any(each.text not in normal.findings and not each.reading.is_normal for each in kept):
+            self._session.told.emit(
+                self.tr("Your findings were kept, so the normal impression was not used.")
+            )
+        elif normal.impression:
+            self._put_impression(normal.impression)
+
+    def outdated_impression(self) -> Problem | None:
+        """An impression that a key wrote, left as it was although the findings are now others."""
+        start = self._find_suggestion()
+        changed = self._stated() ^ self._stated_then
+        if start < 0 or not changed:
+            return None
+        names = ", ".join(map(self._form.language.finding_name, sorted(changed)))
+        message = self.tr("The findings have changed since this impression was made: {}.")
+        end = start + len(self._suggested)
+        return Problem(
+            ProblemKind.CONTRADICTION, IMPRESSION_SECTION, start, end, message.format(names.lower())
+        )
 
     def edit_normal(self, *, then_use: bool = False) -> None:
         saved, case = self._settings.get(NORMAL_REPORT), self._session.case
@@ -104,14 +124,28 @@ class Wording(QObject):
         findings = library.language.join(sentences)
         return NormalReport(findings, suggest_impression(findings, library.language))
 
+    def _is_the_models(self, sentence: Sentence) -> bool:
+        """A finding that was ticked is the radiologist's, whoever worded it."""
+        is_ticked = any(self._form.ticks.get(finding) for finding in sentence.reading.stated)
+        return not is_ticked and is_untouched(sentence, self._form.drafts, self._templates.library)
+
+    def _stated(self) -> frozenset[str]:
+        return stated_in(self._form.findings.sourced_text(), self._form.language)
+
+    def _find_suggestion(self) -> int:
+        """Where the last one starts, if it still stands on lines of its own; else -1."""
+        written = self._form.impression.sourced_text().text
+        return f"\n{written}\n".find(f"\n{self._suggested}\n") if self._suggested else -1
+
     def _put_impression(self, new: str) -> None:
-        """In place of the last suggestion if that stands on lines of its own, else on top."""
+        """In place of the last suggestion, or else above what is there."""
         editor = self._form.impression
-        written = editor.sourced_text().text
-        start = f"\n{written}\n".find(f"\n{self._suggested}\n") if self._suggested else -1
+        written, start = editor.sourced_text().text, self._find_suggestion()
+        self._stated_then = self._stated()
         if start >= 0:
             edit = Edit(start, start + len(self._suggested), SourcedText.typed(new))
         elif f"\n{new}\n" in f"\n{written}\n":
+            self._suggested = new
             return
         else:
             edit = Edit(0, 0, SourcedText.typed(f"{new}\n" if written.strip() else new))

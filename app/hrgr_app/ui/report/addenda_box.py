@@ -28,10 +28,15 @@ class AddendaBox(QWidget):
             box.setMaximumHeight(8 * self.fontMetrics().lineSpacing())
             column.addWidget(box)
         column.addLayout(buttons)
+        self._shown: Sequence[Addendum] = ()
+        self.signed.hide()
         self.set_writing(False)
 
     def show_addenda(self, addenda: Sequence[Addendum]) -> None:
         """The newest first, since it is the last word."""
+        if addenda == self._shown:
+            return  # Lest it scroll back under someone who is reading it.
+        self._shown = addenda
         heading = QTextCharFormat()
         heading.setForeground(colour("warning"))
         self.signed.clear()

@@ -1,21 +1,34 @@
 """The findings against the draft as it was first offered."""
 
-from PySide6.QtGui import QTextCharFormat, QTextCursor
+from PySide6.QtGui import QShowEvent, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QTextEdit
 
+from hrgr_app.ui.report.form import ReportForm
 from hrgr_app.ui.report.marks import Mark, mark_format
 from hrgr_app.ui.theme import colour
 from hrgr_core.editing.changes import Change, changes
+from hrgr_core.provenance import SourcedText
 
 
 class ChangesView(QTextEdit):
-    def __init__(self) -> None:
+    def __init__(self, form: ReportForm) -> None:
         super().__init__(readOnly=True, tabChangesFocus=True)
+        self.setObjectName("changes")
         self.setAccessibleName(self.tr("Changes against the draft"))
         self.setPlaceholderText(self.tr("There is no draft to compare with."))
         self.document().setDocumentMargin(7)
+        self._form = form
+        form.shown.connect(self._compare)
 
-    def compare(self, offered: str, written: str) -> None:
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._compare()
+
+    def _compare(self) -> None:
+        if self.isHidden():
+            return
+        draft, written = self._form.draft, self._form.findings.sourced_text().text
+        offered = SourcedText.from_draft(draft.draft).text if draft else ""
         removed = QTextCharFormat()
         removed.setForeground(colour("error"))
         removed.setFontStrikeOut(True)

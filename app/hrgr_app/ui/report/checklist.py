@@ -1,41 +1,19 @@
 """The findings as things to tick. It only shows and asks: the report's text is what is true."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import (
     QListView,
     QListWidget,
     QListWidgetItem,
-    QStyle,
-    QStyledItemDelegate,
-    QStyleOptionViewItem,
 )
 
-from hrgr_app.ui.theme import colour
+from hrgr_app.ui.report.chips import Chips, Entry, percent
 from hrgr_app.ui.widgets import plain_tooltip
 
-_Index = QModelIndex | QPersistentModelIndex
-_PAD = 6
-
-
-@dataclass(frozen=True)
-class Entry:
-    key: str
-    """A finding's name, or a template's id."""
-    title: str
-    probability: float | None = None
-    is_likely: bool = False
-    is_template: bool = False
-
-    @property
-    def chance(self) -> str:
-        """Never 0% or 100%, which no model knows."""
-        if self.probability is None:
-            return ""
-        return "<1%" if self.probability < 0.01 else f"{min(self.probability, 0.99):.0%}"
+_TYPING_PAUSE_MS = 1500
 
 
 Group = tuple[str, Sequence[Entry]]
@@ -56,10 +34,12 @@ class Checklist(QListWidget):
         self.setResizeMode(QListView.ResizeMode.Adjust)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
-        self.setItemDelegate(_Chips(self))
+        self.setItemDelegate(Chips(self))
         self.entries: list[Entry | None] = []
         """By row; None for a heading."""
         self._groups: Sequence[Group] = ()
+        self._sought = ""
+        self._typing = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
 
     def show_groups(self, groups: Sequence[Group]) -> None:
         if groups == self._groups:
@@ -72,7 +52,7 @@ class Checklist(QListWidget):
                 self.entries += [None, *entries]
                 QListWidgetItem(heading, self).setFlags(Qt.ItemFlag.NoItemFlags)
             for entry in entries:
-                item = QListWidgetItem(f"{entry.title} {entry.chance}".strip(), self)
+                item = QListWidgetItem(f"{entry.title} {percent(entry.probability)}".strip(), self)
                 item.setFlags(Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable)
                 item.setData(Qt.ItemDataRole.AccessibleDescriptionRole, heading)
                 item.setCheckState(Qt.CheckState.Unchecked)
@@ -95,14 +75,33 @@ class Checklist(QListWidget):
         return self.item(row).checkState() == Qt.CheckState.Checked
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Space, Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self.keyboardSearch("")  # The next letters begin another name.
+        is_space = event.key() == Qt.Key.Key_Space
+        if is_space and self._typing.isActive() and self._goes_on_after_space():
+            self.keyboardSearch(" ")
+        elif is_space or event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._typing.stop()
             if not event.isAutoRepeat():
                 self._toggle(self.currentRow())
         elif event.key() == Qt.Key.Key_Escape:
             self.left.emit()
         else:
             super().keyPressEvent(event)
+
+    def keyboardSearch(self, search: str) -> None:
+        """By any word of a name. Without a match nothing is current, so nothing can be ticked."""
+        self._sought = (self._sought if self._typing.isActive() else "") + search.casefold()
+        self._typing.start()
+        self.setCurrentRow(next(iter(self._rows_with(self._sought)), -1))
+
+    def _goes_on_after_space(self) -> bool:
+        """After "pleural", which begins two names, a space is part of the name."""
+        return len(self._rows_with(f"{self._sought} ")) > 1
+
+    def _rows_with(self, words: str) -> list[int]:
+        """Those that begin with them first."""
+        titles = ((row, f" {e.title.casefold()}") for row, e in enumerate(self.entries) if e)
+        found = [(title.find(f" {words}"), row) for row, title in titles]
+        return [row for _, row in sorted((at > 0, row) for at, row in found if at >= 0)]
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         super().mousePressEvent(event)
@@ -112,61 +111,3 @@ class Checklist(QListWidget):
     def _toggle(self, row: int) -> None:
         if row >= 0 and (entry := self.entries[row]):
             self.toggled.emit(entry, not self.is_ticked(row))
-
-
-class _Chips(QStyledItemDelegate):
-    """Entries flow like words, so that two dozen fit under the report on a small screen."""
-
-    def __init__(self, checklist: Checklist) -> None:
-        super().__init__(checklist)
-        self._list = checklist
-
-    def sizeHint(self, option: QStyleOptionViewItem, index: _Index) -> QSize:
-        metrics = self._list.fontMetrics()
-        full = self._list.width() - self._list.verticalScrollBar().sizeHint().width() - 8
-        if self._list.entries[index.row()] is None:
-            return QSize(full, metrics.height() + 4)
-        width = metrics.horizontalAdvance(index.data()) + metrics.height() + 2 * _PAD
-        return QSize(min(width, full), metrics.height() + 7)
-
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: _Index) -> None:
-        entry, area = (
-            self._list.entries[index.row()],
-            QRectF(option.rect).adjusted(1.5, 1.5, -1.5, -1.5),
-        )
-        painter.save()
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setFont(self._list.font())
-        if entry is None:
-            painter.setPen(colour("muted"))
-            painter.drawText(area, Qt.AlignmentFlag.AlignBottom, index.data())
-        else:
-            has_focus = bool(option.state & QStyle.StateFlag.State_HasFocus)
-            self._paint_chip(painter, area, entry, self._list.is_ticked(index.row()), has_focus)
-        painter.restore()
-
-    def _paint_chip(
-        self, painter: QPainter, area: QRectF, entry: Entry, is_ticked: bool, has_focus: bool
-    ) -> None:
-        painter.setBrush(colour("accent" if is_ticked else "raised"))
-        painter.setPen(colour("bright") if has_focus else painter.brush().color())
-        painter.drawRoundedRect(area, 4, 4)
-        side = area.height() * 0.48
-        box = QRectF(area.left() + 4, area.center().y() - side / 2, side, side)
-        painter.setPen(colour("bright" if is_ticked else "faint"))
-        if is_ticked:
-            corner = box.bottomLeft() * 0.62 + box.bottomRight() * 0.38
-            painter.drawPolyline([(box.topLeft() + box.bottomLeft()) / 2, corner, box.topRight()])
-        else:
-            painter.drawRoundedRect(box, 1.5, 1.5)
-        words = area.adjusted(side + 8, 0, -4, 0)
-        painter.setPen(colour("bright" if is_ticked else "warning" if entry.is_likely else "text"))
-        title = painter.fontMetrics().elidedText(
-            entry.title, Qt.TextElideMode.ElideRight, int(words.width()) + 3
-        )
-        painter.drawText(words.adjusted(0, 0, 4, 0), Qt.AlignmentFlag.AlignVCenter, title)
-        if not (is_ticked or entry.is_likely):
-            painter.setPen(colour("muted"))
-        painter.drawText(
-            words, Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight, entry.chance
-        )

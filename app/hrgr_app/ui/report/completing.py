@@ -26,6 +26,8 @@ class Completing(QObject):
         self._editor = editor
         self._fields = fields
         self._suggestions = suggestions
+        self._opens_after_key = False
+        editor.key_handled.connect(self._after_key)
         editor.installEventFilter(self)  # After the fields' filter, so it is asked first.
         editor.cursorPositionChanged.connect(self.choices.hide)
         editor.textChanged.connect(self.choices.hide)
@@ -35,14 +37,17 @@ class Completing(QObject):
         if begun is None or len(begun[1].strip()) < fewest_letters or self._editor.isReadOnly():
             return
         (start, typed), suggestions = begun, self._suggestions
-        choices = []
-        for each in suggestions.completer.complete(typed, suggestions.chances):
+        found, choices = suggestions.completer.complete(typed, suggestions.chances), []
+        for each in found:
             text = each.wording
             if not suggestions.store.is_learned(each.template.id):
                 text = self.tr("{}   (not learned yet)").format(text)
             choices.append((text, partial(self._accept, start, each.template.id, each.wording)))
         if choices:
-            self.choices.offer(choices, self.tr("Tab accepts, Esc closes"), first_is_current=True)
+            # A Tab that was meant for the next section must not reverse what was typed.
+            is_safe = not found[0].opposes
+            hint = self.tr("Tab accepts, Esc closes") if is_safe else self.tr("Down chooses")
+            self.choices.offer(choices, hint, first_is_current=is_safe)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:
@@ -58,7 +63,8 @@ class Completing(QObject):
         is_listed = not self.choices.isHidden()
         if (
             is_plain
-            and key in (_Key.Key_Space, _Key.Key_Tab)
+            # By its text: after a dead key, Windows sends the accent as the space key.
+            and event.text() in (" ", "\t")
             and not (is_listed and self.choices.was_moved_in)
             and self._expand()
         ):
@@ -66,19 +72,23 @@ class Completing(QObject):
         if is_plain and is_listed and self._steer(key):
             return True
         self.choices.hide()
-        start, end = self._editor.selection()
-        if start == end and (is_text(event) or (is_listed and key == _Key.Key_Backspace)):
-            self._editor.keyPressEvent(event)
-            self.open(_FEWEST_LETTERS)
-            return True
+        is_typing = is_text(event) or (is_listed and key == _Key.Key_Backspace)
+        self._opens_after_key = is_typing and not self._editor.textCursor().hasSelection()
         return False
+
+    def _after_key(self) -> None:
+        if self._opens_after_key:
+            self._opens_after_key = False
+            self.open(_FEWEST_LETTERS)
 
     def _steer(self, key: int) -> bool:
         """Enter is a new line until the list is entered: "Pneumonia" must not become its denial."""
         is_enter = key in (_Key.Key_Return, _Key.Key_Enter)
         if key in (_Key.Key_Up, _Key.Key_Down):
             self.choices.step(1 if key == _Key.Key_Down else -1)
-        elif key == _Key.Key_Tab or (is_enter and self.choices.was_moved_in):
+        elif self.choices.currentRow() >= 0 and (
+            key == _Key.Key_Tab or (is_enter and self.choices.was_moved_in)
+        ):
             self.choices.choose(self.choices.currentRow())
         elif key == _Key.Key_Escape:
             self.choices.hide()

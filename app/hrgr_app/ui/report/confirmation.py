@@ -64,8 +64,10 @@ class Confirmation(QFrame):
         column.addLayout(buttons)
         self.hide()
 
-    def ask(self, problems: Sequence[Problem], not_assessed: Sequence[str], verb: str) -> None:
-        """`not_assessed` are the findings' display names, and `verb` is what confirming does."""
+    def ask(
+        self, problems: Sequence[Problem], not_assessed: Sequence[str], *, is_final: bool
+    ) -> None:
+        """`not_assessed` are the findings' display names."""
         self._list.clear()
         self.problems = problems
         for problem in problems:
@@ -78,8 +80,7 @@ class Confirmation(QFrame):
         question = self.tr("Confirm that you have checked what the model cannot assess: {}.")
         self._question.setText(question.format(", ".join(not_assessed).lower()))
         self._question.setVisible(bool(not_assessed) and not self._is_blocked)
-        text = self.tr("{} anyway (Shift+Enter)") if problems else self.tr("Confirm: {} (Enter)")
-        self._confirm.setText(text.format(verb))
+        self._confirm.setText(self._confirm_text(is_final))
         self._confirm.setVisible(not self._is_blocked)
         self._back.setVisible(self._is_blocked or not problems)
         for widget in (self._list, self._mend):
@@ -116,6 +117,15 @@ class Confirmation(QFrame):
     @property
     def _is_blocked(self) -> bool:
         return any(problem.blocks for problem in self.problems)
+
+    def _confirm_text(self, is_final: bool) -> str:
+        if self.problems and is_final:
+            return self.tr("Sign anyway (Shift+Enter)")
+        if self.problems:
+            return self.tr("Mark preliminary (Shift+Enter)")
+        if is_final:
+            return self.tr("Confirm and sign (Enter)")
+        return self.tr("Confirm as preliminary (Enter)")
 
     def _on_enter(self, modifiers: Qt.KeyboardModifier) -> None:
         if not modifiers and self.problems:

@@ -1,6 +1,6 @@
 """A plain-text editor in which whatever the radiologist enters is marked as theirs."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from PySide6.QtCore import QCoreApplication, QMimeData, QSizeF, Qt, QTimer, Signal
 from PySide6.QtGui import (
@@ -30,6 +30,8 @@ _NEW_LINE = (
 class ReportEditor(QTextEdit):
     edited = Signal()
     """The text or its provenance changed, other than by `load`."""
+    key_handled = Signal()
+    """A plain key has had its effect on the text."""
 
     def __init__(self, name: str, *, is_minor: bool = False) -> None:
         """A minor section is in smaller type, and only as high as its text."""
@@ -91,16 +93,20 @@ class ReportEditor(QTextEdit):
         self.setTextCursor(self._cursor_over(self._known.text, start, end))
         self.ensureCursorVisible()
 
-    def point_at(self, stretches: Iterable[tuple[int, int]]) -> None:
+    def point_at(self, stretches: Sequence[tuple[int, int]]) -> None:
         """Lights them up and scrolls to them, without taking the focus."""
+        self.light_up(stretches)
+        for start, _ in reversed(stretches):
+            self.select(start, start)
+
+    def light_up(self, stretches: Sequence[tuple[int, int]]) -> None:
         lit = []
         for start, end in stretches:
             stretch = QTextEdit.ExtraSelection()
             stretch.cursor = self._cursor_over(self._known.text, start, end)
-            stretch.format.setBackground(colour("warning"))
+            stretch.format.setBackground(colour("warning").darker(125))
             stretch.format.setForeground(colour("backdrop"))
             lit.append(stretch)
-            self.select(start, start)
         self.setExtraSelections(lit)
 
     def is_untouched(self) -> bool:
@@ -146,6 +152,7 @@ class ReportEditor(QTextEdit):
         else:
             self.setCurrentCharFormat(document.origin_format(TYPED))
             super().keyPressEvent(event)
+        self.key_handled.emit()
 
     def inputMethodEvent(self, event: QInputMethodEvent) -> None:
         super().inputMethodEvent(event)

@@ -1,5 +1,6 @@
 """Reaching fields with Tab, and filling them."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 
@@ -13,6 +14,7 @@ from hrgr_core.editing.sentences import filling
 from hrgr_core.provenance import Drafts, SourcedText, is_guessed
 
 _Key = Qt.Key
+_MEASUREMENT = re.compile(r"\d[\d.,x× -]*")
 
 
 class FieldKeys(QObject):
@@ -24,6 +26,8 @@ class FieldKeys(QObject):
         self._editor = editor
         self._viewport = editor.viewport()
         self._drafts = drafts
+        self._measuring: Field | None = None
+        """The field whose number is being typed, in front of a unit that was put in for it."""
         editor.installEventFilter(self)
         self._viewport.installEventFilter(self)
         editor.selectionChanged.connect(self._offer)
@@ -59,6 +63,8 @@ class FieldKeys(QObject):
 
     def _on_key(self, event: QKeyEvent) -> bool:
         key, (start, end), field = event.key(), self._editor.selection(), self._selected()
+        if is_text(event):
+            self._make_way_for_unit(event.text())
         if key == _Key.Key_Tab and not event.modifiers():
             return self.go_to_next(end if field else start)
         if key == _Key.Key_Backtab and (earlier := [f for f in self._fields() if f.end <= start]):
@@ -68,6 +74,7 @@ class FieldKeys(QObject):
         if field and not field.choices and digit:
             self._editor.replace(start, end, SourcedText.typed(f"{digit} {field.unit}".rstrip()))
             self._editor.select(start + 1, start + 1)
+            self._measuring = field if field.unit else None
             return True
         if (
             field is None
@@ -87,6 +94,17 @@ class FieldKeys(QObject):
         else:
             return False
         return True
+
+    def _make_way_for_unit(self, typed: str) -> None:
+        """Whoever types or dictates "8 mm" in full must not get "8 mm mm"."""
+        field, self._measuring = self._measuring, None
+        text, (start, end) = self._editor.sourced_text().text, self._editor.selection()
+        if not (field and start == end and text.startswith(f" {field.unit}", end)):
+            return
+        if _MEASUREMENT.fullmatch(text[field.start : end] + typed):
+            self._measuring = field
+        elif _MEASUREMENT.fullmatch(text[field.start : end]) and typed.isalpha():
+            self._editor.replace(end, end + 1 + len(field.unit), SourcedText())
 
     def _offer(self) -> None:
         field = self._selected()

@@ -3,16 +3,16 @@
 from collections.abc import Mapping
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QGridLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
-from hrgr_app.ui.report.changes_view import ChangesView
 from hrgr_app.ui.report.editor import ReportEditor
 from hrgr_app.ui.report.legend import Legend
 from hrgr_app.ui.report.marks import MarkPainter
 from hrgr_app.ui.report.told import ToldRow
 from hrgr_app.ui.widgets import text_label
 from hrgr_core.drafts import Draft
-from hrgr_core.editing.sentences import Sentence, insertion, sentences_of
+from hrgr_core.editing.merging import left_to_say
+from hrgr_core.editing.sentences import Sentence, insertion, sentences_of, stated_in
 from hrgr_core.provenance import TYPED, Drafts, SourcedText, denials_not_assessed
 from hrgr_core.text.languages import language
 from hrgr_db.report_records import Report, StoredDraft
@@ -22,6 +22,8 @@ class ReportForm(QWidget):
     edited = Signal()
     replaced = Signal()
     """The app filled a section in, which is no edit and needs no saving."""
+    shown = Signal()
+    """The findings may be others, for whatever reason."""
     sentence_changed = Signal()
     """The findings' cursor is in another sentence, or its sentence has changed."""
     settling = Signal()
@@ -32,6 +34,8 @@ class ReportForm(QWidget):
         self.draft: StoredDraft | None = None
         """The one that the findings were begun from."""
         self.redrafts: dict[int, Draft] = {}
+        self.ticks: dict[str, bool] = {}
+        """Each finding's last tick, even one that was undone, since it can be redone."""
         self.language = language("en")
         self.indication = ReportEditor(self.tr("Indication"), is_minor=True)
         self.technique = ReportEditor(self.tr("Technique"), is_minor=True)
@@ -47,7 +51,8 @@ class ReportForm(QWidget):
         }
         self.editors = tuple(self.sections.values())
         self.told = ToldRow()
-        self.changes = ChangesView()
+        self.normal_button = QPushButton()
+        self.impression_button = QPushButton()
         self._legend = Legend()
         self._painters = [MarkPainter(e.document()) for e in (self.findings, self.impression)]
         self._sentence = ""
@@ -63,6 +68,7 @@ class ReportForm(QWidget):
         return {**first, **dict(self.redrafts.items())}
 
     def report(self) -> Report:
+        stated = stated_in(self.findings.sourced_text(), self.language)
         return Report(
             indication=self.indication.sourced_text().text,
             findings=self.findings.sourced_text(),
@@ -71,6 +77,7 @@ class ReportForm(QWidget):
             technique=self.technique.sourced_text().text,
             comparison=self.comparison.sourced_text().text,
             told=self.told.record(),
+            ticks={name: is_on for name, is_on in self.ticks.items() if is_on == (name in stated)},
         )
 
     def load(
@@ -83,6 +90,7 @@ class ReportForm(QWidget):
             )
         self.told.load(report.told)
         self.draft, self.redrafts = draft, dict(redrafts)
+        self.ticks = dict(report.ticks)
         self._show_state()
 
     def has_untouched_findings(self) -> bool:
@@ -96,14 +104,18 @@ class ReportForm(QWidget):
         self._show_state()
         self.replaced.emit()
 
-    def append(self, draft: StoredDraft) -> None:
-        """Below the radiologist's text, as an edit that can be undone."""
-        self.findings.commit_composition()
-        self.draft = draft
-        written = self.findings.sourced_text().text
-        gap = "\n" if written and not written.endswith("\n") else ""
-        pieces = [(gap, TYPED), *SourcedText.from_draft(draft.draft).pieces()]
-        self.findings.replace(len(written), len(written), SourcedText.from_pieces(pieces))
+    def append(self, draft: StoredDraft) -> bool:
+        """What it adds to the radiologist's text, below that, as an edit that can be undone."""
+        self.commit_composition()
+        offered = sentences_of(SourcedText.from_draft(draft.draft), self.language)
+        added = [each.content for each in left_to_say(self.sentences(), offered)]
+        if added:
+            self.draft = draft
+            written = self.findings.sourced_text().text
+            gap = "\n" if written and not written.endswith("\n") else ""
+            pieces = [(gap, TYPED), *SourcedText.joined(added, self.language).pieces()]
+            self.findings.replace(len(written), len(written), SourcedText.from_pieces(pieces))
+        return bool(added)
 
     def sentences(self) -> list[Sentence]:
         return sentences_of(self.findings.sourced_text(), self.language)
@@ -140,6 +152,7 @@ class ReportForm(QWidget):
     def commit_composition(self) -> None:
         for editor in self.editors:
             editor.commit_composition()
+        self.told.commit_composition()
         self.settling.emit()
 
     def set_editable(self, editable: bool) -> None:
@@ -148,18 +161,12 @@ class ReportForm(QWidget):
         for editor in self.editors:
             editor.setReadOnly(not editable)
 
-    def toggle_changes(self) -> None:
-        self.changes.setVisible(self.changes.isHidden())
-        self._show_state()
-
     def _show_state(self) -> None:
         findings = self.findings.sourced_text()
         self._painters[0].show(self.drafts, findings)
         self._painters[1].show({}, self.impression.sourced_text())
         self._legend.setVisible(any(not draft.declined for draft in self.drafts.values()))
-        if not self.changes.isHidden():
-            offered = SourcedText.from_draft(self.draft.draft).text if self.draft else ""
-            self.changes.compare(offered, findings.text)
+        self.shown.emit()
         self._follow_cursor()
 
     def _follow_cursor(self) -> None:
@@ -179,13 +186,20 @@ class ReportForm(QWidget):
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(3)
         column.addLayout(minor)
-        column.addWidget(text_label(self.findings.accessibleName(), "section"))
+        column.addLayout(_heading(self.findings, self.normal_button))
         column.addWidget(self.findings, 7)
         column.addWidget(self._legend)
-        column.addWidget(self.changes, 5)
-        column.addWidget(text_label(self.impression.accessibleName(), "section"))
+        column.addLayout(_heading(self.impression, self.impression_button))
         column.addWidget(self.impression, 2)
         column.addWidget(self.told)
-        self.changes.hide()
-        for box in (self.findings, self.changes, self.impression):
+        for box in (self.findings, self.impression):
             box.setMinimumHeight(3 * self.fontMetrics().lineSpacing())
+
+
+def _heading(editor: ReportEditor, button: QPushButton) -> QHBoxLayout:
+    button.setProperty("role", "link")
+    button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    row = QHBoxLayout()
+    row.addWidget(text_label(editor.accessibleName(), "section"), 1)
+    row.addWidget(button)
+    return row

@@ -57,7 +57,9 @@ class HistoryDialog(QDialog):
 
     def _show(self, row: int) -> None:
         titles = {
-            "ticked": self.tr("Asked to describe"),
+            "asked": self.tr("Asked to describe"),
+            "ticked": self.tr("Ticked"),
+            "cleared": self.tr("Cleared"),
             "declined": self.tr("No draft"),
             "indication": self.tr("Indication"),
             "technique": self.tr("Technique"),

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QSplitter, QVBox
 
 from hrgr_app.ui.notices import NoticeList
 from hrgr_app.ui.report.addenda_box import AddendaBox
+from hrgr_app.ui.report.changes_view import ChangesView
 from hrgr_app.ui.report.checklist import Checklist
 from hrgr_app.ui.report.confirmation import Confirmation
 from hrgr_app.ui.report.form import ReportForm
@@ -28,8 +29,12 @@ class ReportPanel(QFrame):
         self.save_status = text_label(role="muted")
         self.notices = NoticeList()
         self.form = ReportForm()
+        self.changes = ChangesView(self.form)
+        self.shows_changes = False
         self.checklist = Checklist()
-        self.checklist.left.connect(self.form.findings.setFocus)
+        self._below = QWidget()
+        self.checklist.left.connect(self._leave_checklist)
+        self.form.told.person.returnPressed.connect(self.form.findings.setFocus)
         self.confirmation = Confirmation()
         self.addenda = AddendaBox()
         self.more_button = QPushButton(self.tr("More"))
@@ -57,8 +62,11 @@ class ReportPanel(QFrame):
         else:
             self.signature.setText(self.tr("Signed by {} on {}").format(signature.signer, when))
 
-    def ask_to_confirm(self, problems: Sequence[Problem], denied: Sequence[str], verb: str) -> None:
-        self.confirmation.ask(problems, list(map(self.form.language.finding_name, denied)), verb)
+    def ask_to_confirm(
+        self, problems: Sequence[Problem], denied: Sequence[str], *, is_final: bool
+    ) -> None:
+        names = list(map(self.form.language.finding_name, denied))
+        self.confirmation.ask(problems, names, is_final=is_final)
         self._show_footer()
 
     def withdraw_question(self) -> None:
@@ -71,17 +79,36 @@ class ReportPanel(QFrame):
         for editor in self.form.editors:
             editor.point_at([])
 
+    def toggle_changes(self) -> None:
+        self.shows_changes = not self.shows_changes
+        self.withdraw_question()
+        self._show_footer()
+
     def toggle_checklist_focus(self) -> None:
         self.withdraw_question()
+        if self.shows_changes:
+            self.toggle_changes()
         if self.checklist.hasFocus():
-            self.form.findings.setFocus()
+            self._leave_checklist()
         else:
             self.checklist.setFocus(Qt.FocusReason.ShortcutFocusReason)
 
+    def _leave_checklist(self) -> None:
+        """As by Tab, which goes on to the first open field."""
+        self.form.findings.setFocus(Qt.FocusReason.TabFocusReason)
+
     def _show_footer(self) -> None:
-        """The question takes the checklist's room, so that the text keeps all of its own."""
-        for working in (self._sign_row, self.checklist):
-            working.setVisible(not self._is_signed and self.confirmation.isHidden())
+        """A question or the changes take the checklist's room, so the text keeps all its own."""
+        is_working = not self._is_signed and self.confirmation.isHidden()
+        has_changes = self.shows_changes and self.confirmation.isHidden()
+        if self.checklist.hasFocus() and (has_changes or not is_working):
+            self.form.findings.setFocus()
+        self._sign_row.setVisible(is_working)
+        self.checklist.setVisible(is_working and not has_changes)
+        self.changes.setVisible(has_changes)
+        self._below.setVisible(is_working or has_changes)
+        for button in (self.form.normal_button, self.form.impression_button):
+            button.setVisible(not self._is_signed)
         for signed in (self.signature, self.addenda):
             signed.setVisible(self._is_signed)
 
@@ -92,7 +119,11 @@ class ReportPanel(QFrame):
         heading.addWidget(self.draft_status, 1)
         heading.addWidget(self.more_button)
         body = QSplitter(Qt.Orientation.Vertical, handleWidth=5, childrenCollapsible=False)
-        for part, share in ((self.form, 72), (self.checklist, 28)):
+        below = QVBoxLayout(self._below)
+        below.setContentsMargins(0, 0, 0, 0)
+        below.addWidget(self.checklist)
+        below.addWidget(self.changes)
+        for part, share in ((self.form, 72), (self._below, 28)):
             body.addWidget(part)
             body.setStretchFactor(body.indexOf(part), share)
         body.setSizes([7200, 2800])

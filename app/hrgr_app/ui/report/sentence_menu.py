@@ -1,24 +1,22 @@
 """What can be done with the sentence at the cursor."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QObject, QPoint, Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
+from hrgr_app.ui.report.chips import percent
 from hrgr_app.ui.report.field_keys import FieldKeys
 from hrgr_app.ui.report.form import ReportForm
-from hrgr_app.ui.templates.store import TemplateStore
+from hrgr_app.ui.report.suggestions import Suggestions
 from hrgr_core.drafts import Source
 from hrgr_core.editing.sentences import Sentence, exchange, removal
+from hrgr_core.editing.swaps import Swap, swaps_for
 from hrgr_core.provenance import (
     Fate,
-    Origin,
     SourcedText,
-    offered_sentence,
-    offered_wording,
     remnants,
 )
 
@@ -27,21 +25,24 @@ DELETE_KEY, EARLIER_KEY, LATER_KEY = "Ctrl+Shift+K", "Alt+Up", "Alt+Down"
 
 
 class SentenceMenu(QObject):
-    def __init__(self, form: ReportForm, fields: FieldKeys, templates: TemplateStore) -> None:
+    def __init__(self, form: ReportForm, fields: FieldKeys, suggestions: Suggestions) -> None:
         super().__init__(form)
         self.menu = QMenu(form)
         self._form = form
         self._editor = form.findings
         self._fields = fields
-        self._templates = templates
+        self._suggestions = suggestions
+        self._templates = suggestions.store
         self._editor.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self._editor.customContextMenuRequested.connect(self._on_requested)
         self._editor.textChanged.connect(self._withdraw)
+        self.menu.aboutToHide.connect(lambda: self._editor.light_up([]))
 
     def open(self, at: QPoint | None = None) -> None:
         self.menu.clear()
         sentence, is_editable = self._form.sentence_at_cursor(), not self._editor.isReadOnly()
         if sentence:
+            self._editor.light_up([(sentence.start, sentence.end)])
             self._add(self._describe(sentence))
             if is_editable:
                 self._add_swaps(sentence)
@@ -82,8 +83,9 @@ class SentenceMenu(QObject):
             self._templates.save_as_template(text, self._form)
 
     def _on_requested(self, point: QPoint) -> None:
-        if not self._editor.textCursor().hasSelection():
-            self._editor.setTextCursor(self._editor.cursorForPosition(point))
+        selected, clicked = self._editor.textCursor(), self._editor.cursorForPosition(point)
+        if not selected.selectionStart() <= clicked.position() <= selected.selectionEnd():
+            self._editor.setTextCursor(clicked)
         self.open(point)
 
     def _withdraw(self) -> None:
@@ -117,35 +119,22 @@ class SentenceMenu(QObject):
         return ", ".join(words)
 
     def _add_swaps(self, sentence: Sentence) -> None:
-        origin = sentence.origin
-        if origin.sentence is None:
-            return
-        offered = offered_sentence(self._form.drafts[origin.redraft], origin)
-        swaps = [
-            (
-                replace(origin, source=Source.TEMPLATE, template=each.template, alternative=index),
-                f"{each.probability:.0%}",
-            )
-            for index, each in enumerate(offered.alternatives)
-            if index != origin.alternative
-        ]
-        first = replace(origin, source=offered.source, template=offered.template, alternative=None)
-        if origin != first or len(sentence.content.spans) > 1:
-            swaps.insert(0, (first, self.tr("as drafted")))
-        if swaps:
+        found = swaps_for(
+            sentence, self._form.drafts, self._templates.library, self._suggestions.chances
+        )
+        if found:
             self.menu.addSeparator()
-        for other, note in swaps:
-            wording = offered_wording(self._form.drafts, other)
-            action = self._add(wording, partial(self._swap, sentence, wording, other))
+        for swap in found:
+            action = self._add(swap.wording, partial(self._swap, sentence, swap))
+            note = self.tr("as drafted") if swap.is_as_drafted else percent(swap.chance)
             action.setText(f"{action.text()}\t{note}")
 
-    def _swap(self, sentence: Sentence, wording: str, origin: Origin) -> None:
+    def _swap(self, sentence: Sentence, swap: Swap) -> None:
         if sentence in self._form.sentences() and not self._editor.isReadOnly():
-            self._editor.replace(
-                sentence.start, sentence.end, SourcedText.from_pieces([(wording, origin)])
-            )
+            new = SourcedText.from_pieces([(swap.wording, swap.origin)])
+            self._editor.replace(sentence.start, sentence.end, new)
             self._editor.select(sentence.start, sentence.start)
-            self._fields.go_to_next(sentence.start, sentence.start + len(wording))
+            self._fields.go_to_next(sentence.start, sentence.start + len(new.text))
 
     def _add(self, text: str, run: Callable[[], object] | None = None, key: str = "") -> QAction:
         """Without `run` it is a caption, with an entry for each line."""

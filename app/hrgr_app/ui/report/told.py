@@ -3,6 +3,7 @@
 from datetime import UTC, datetime
 
 from PySide6.QtCore import QDateTime, Signal
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QAbstractSpinBox, QDateTimeEdit, QHBoxLayout, QLineEdit, QWidget
 
 from hrgr_app.ui.widgets import text_label
@@ -49,6 +50,10 @@ class ToldRow(QWidget):
             self.load(None)  # For the time, which is now.
         self.show()
         self.person.setFocus()
+
+    def commit_composition(self) -> None:
+        if self.person.hasFocus():
+            QGuiApplication.inputMethod().commit()
 
     def set_editable(self, editable: bool) -> None:
         self.person.setReadOnly(not editable)

@@ -16,6 +16,7 @@ def upgrade() -> None:
             op.add_column(table, sa.Column(section, sa.Text(), nullable=False, server_default=""))
         op.add_column(table, sa.Column("told_to", sa.Text()))
         op.add_column(table, sa.Column("told_at", sa.DateTime()))
+        op.add_column(table, sa.Column("ticks", sa.JSON(), nullable=False, server_default="{}"))
     parked = sa.Column("parked", sa.Boolean(), nullable=False, server_default=sa.false())
     op.add_column("working_reports", parked)
     _create_record(

@@ -1,0 +1,25 @@
+"""Completing the radiologist's own findings from a whole report that was written without them."""
+
+from collections.abc import Iterable, Sequence
+
+from hrgr_core.editing.sentences import Sentence
+
+
+def left_to_say(written: Sequence[Sentence], offered: Iterable[Sentence]) -> list[Sentence]:
+    """The offered sentences that neither repeat the written ones nor deny what they state.
+
+    A finding that the written ones deny is kept: that is a second opinion, not a stale normal.
+    """
+    stated = frozenset().union(*(each.reading.stated for each in written))
+    topics = frozenset().union(*(each.reading.topics for each in written))
+
+    def adds(new: Sentence) -> bool:
+        reading = new.reading
+        if reading.vouched_for & stated and not reading.excepts:
+            return False
+        if reading.stated:
+            return not reading.stated <= stated
+        is_repeat = any(new.text == each.text for each in written)
+        return not (is_repeat or (reading.topics and reading.topics <= topics))
+
+    return list(filter(adds, offered))

@@ -1,0 +1,107 @@
+from hrgr_app.ui.report.normal_dialog import NORMAL_REPORT, NormalDialog, NormalReport
+from hrgr_app.workflows.reading import open_case
+from tests.support.report_desk import ask_to_sign, lit, press, tick, write
+from tests.support.window import select
+
+MY_NORMAL = NormalReport("Heart size is normal.\nNo effusion. No pneumothorax.", "Normal chest.")
+
+
+def test_each_check_points_at_its_sentence_and_enter_passes_none(effusion_desk, workspace):
+    desk, findings = effusion_desk, effusion_desk.form.findings
+    assert ask_to_sign(desk) == ["unfilled_field"]
+    press("Shift+Return")
+    assert not desk.session.is_busy
+    press("Return", "Return")
+    assert "a right pleural effusion" in desk.findings
+
+    desk.type(" Cardiomegaly. The scar is unchanged. Her ribs are intact.")
+    desk.type("Left pleural effusion. Small pneumoperitoneum.", desk.form.impression)
+    kinds = ask_to_sign(desk)
+    pointed = {}
+    for kind in kinds:
+        pointed[kind] = {*lit(findings), *lit(desk.form.impression)}
+        press("Down")
+    assert pointed == {
+        "contradiction": {"The heart is normal in size.", "Cardiomegaly."},
+        "side": {"There is a right pleural effusion.", "Left pleural effusion."},
+        "critical_not_communicated": {"Small pneumoperitoneum."},
+        "sex": {"Her ribs are intact."},
+        "no_prior": {"The scar is unchanged."},
+    }
+    press("Return")
+    assert (findings.textCursor().selectedText(), lit(findings)) == (desk.findings[:28], [])
+
+    ask_to_sign(desk)
+    press(*["Down"] * kinds.index("critical_not_communicated"), "Return")
+    write("Dr. Lee, by phone")
+    assert "critical_not_communicated" not in ask_to_sign(desk)
+    assert open_case(workspace, 1).signature is None
+    press("Shift+Return")
+    desk.wait_for_study(2)
+    case = open_case(workspace, 1)
+    assert case.report.told.person == "Dr. Lee, by phone"
+    assert case.signature.confirmed == ("pneumothorax",)
+    assert (desk.form.report().told, desk.form.told.isVisible()) == (None, False)
+
+
+def test_a_normal_study_takes_the_signing_key_and_one_more(desk, workspace):
+    press("Ctrl+I")
+    assert desk.form.impression.toPlainText()
+    assert ask_to_sign(desk) == []
+    press("Return")
+    desk.wait_for_study(2)
+    assert open_case(workspace, 1).signature.confirmed == ("pneumothorax",)
+
+
+def test_my_normal_report_is_asked_for_once_and_cannot_bury_a_likely_finding(effusion_desk):
+    desk = effusion_desk
+    drafted = desk.findings
+    press("Ctrl+Shift+N")
+    dialog = desk.window.findChild(NormalDialog)
+    dialog.findings.setPlainText(MY_NORMAL.findings)
+    dialog.impression.setPlainText(MY_NORMAL.impression)
+    dialog.accept()
+    desk.activate()
+    assert NormalReport(desk.findings, desk.form.impression.toPlainText()) == MY_NORMAL
+    assert desk.window.background.settings.get(NORMAL_REPORT) == MY_NORMAL
+    assert ask_to_sign(desk) == ["likely_denied"]
+    press("Escape", "Ctrl+Z")
+    assert desk.findings == drafted
+
+
+def test_my_normal_report_never_takes_away_or_denies_a_ticked_finding(desk):
+    desk.window.background.settings.set(NORMAL_REPORT, MY_NORMAL)
+    tick(desk, "cardiomegaly")
+    desk.form.normal_button.click()
+    assert desk.findings == "There is cardiomegaly. No effusion. No pneumothorax."
+    assert desk.form.impression.toPlainText() == ""
+
+
+def test_the_impression_key_keeps_own_words_and_its_outdated_result_is_caught(effusion_desk):
+    desk, impression = effusion_desk, effusion_desk.form.impression
+    press("Ctrl+I")
+    assert impression.toPlainText() == ""
+    write("2")
+    desk.type("Follow up.", impression)
+    press("Ctrl+I")
+    assert impression.toPlainText().lower() == "left pleural effusion.\nfollow up."
+
+    desk.type(" There is a right lung nodule.")
+    assert ask_to_sign(desk) == ["contradiction"]
+    assert "findings have changed" in desk.panel.confirmation.problems[0].message
+    press("Return", "Ctrl+I")
+    suggested, own = impression.toPlainText().lower().split("\n")
+    assert (suggested.count("effusion"), suggested.count("nodule"), own) == (1, 1, "follow up.")
+    assert ask_to_sign(desk) == []
+
+
+def test_a_likely_finding_that_arrives_during_the_question_is_raised(effusion_desk, monkeypatch):
+    desk, drafting = effusion_desk, type(effusion_desk.reading.drafting)
+    select(desk.form.findings, "a [right|left|bilateral]")
+    write("no")
+    with monkeypatch.context() as not_yet:
+        not_yet.setattr(drafting, "offered", None)
+        assert ask_to_sign(desk) == []
+    press("Return")
+    assert not desk.session.is_busy
+    assert [problem.kind for problem in desk.panel.confirmation.problems] == ["likely_denied"]

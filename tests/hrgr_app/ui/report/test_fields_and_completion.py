@@ -1,0 +1,142 @@
+import pytest
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QAccessible, QInputMethodEvent, QKeyEvent
+from PySide6.QtWidgets import QApplication
+
+from hrgr_core.drafts import Source
+from hrgr_core.provenance import Fate, Origin, SourcedText, sentence_fates
+from tests.support.drafts import draft_of, guessing_draft
+from tests.support.report_desk import press, write
+
+
+def send_key(editor, key, text, *, is_held=False):
+    event = QKeyEvent(QEvent.Type.KeyPress, key, Qt.KeyboardModifier(0), text, is_held)
+    QApplication.sendEvent(editor, event)
+
+
+def test_a_guessed_side_is_a_field_that_tab_passes_and_only_enter_confirms(typing):
+    typing.begin(guessing_draft())
+    press("Tab")
+    assert typing.choices()[0] == "1   right   (the model's guess)"
+    press("Tab")
+    assert typing.form.impression.hasFocus()
+    assert "a [right|left|bilateral] pleural" in typing.text()
+
+    press("Backtab", "Home", "Ctrl+Home", "Tab")
+    send_key(typing.editor, Qt.Key.Key_Return, "\r", is_held=True)
+    assert "[right|" in typing.text()
+    press("Return")
+    assert "a right pleural" in typing.text()
+    assert set(sentence_fates(guessing_draft(), typing.editor.sourced_text())) == {Fate.KEPT}
+    press("Ctrl+Z")
+    assert "[right|" in typing.text()
+
+
+def test_enter_chooses_no_side_that_the_model_did_not_guess(typing):
+    typing.begin(draft_of("fluid"))
+    press("Tab", "Return")
+    assert typing.text() == "There is [left|right] pleural effusion."
+    write("2")
+    assert typing.text() == "There is right pleural effusion."
+
+
+@pytest.mark.parametrize(
+    ("typed", "size"),
+    [
+        ("12", "12 mm"),
+        ("8 mm", "8 mm"),
+        ("1.5cm", "1.5cm"),
+        ("8 x 6", "8 x 6 mm"),
+        ("tiny", "tiny"),
+    ],
+)
+def test_a_shortcut_expands_and_its_measurement_has_one_unit(typing, typed, size):
+    write(f"nod {typed}")
+    press("Tab")
+    write("1")
+    assert typing.text().strip() == f"There is a {size} nodule in the left lung."
+
+
+def test_a_shortcut_inside_a_word_or_in_pasted_text_stays_text(typing):
+    write("Anod ")
+    typing.editor.insertPlainText("cmg and ")
+    assert typing.text() == "Anod cmg and "
+
+
+def test_one_undo_gives_back_the_shortcut(typing):
+    write("cmg ")
+    assert typing.text() == "The heart is enlarged. "
+    press("Ctrl+Z")
+    assert typing.text() == "cmg"
+
+
+def test_completion_follows_the_policy_and_tab_takes_it_as_the_radiologists(typing):
+    typing.suggestions.chances = {"big-heart": 0.6, "heart": 0.3}
+    write("The hea")
+    assert typing.completions() == ["The heart is enlarged.", "The heart is normal in size."]
+    press("Tab")
+    chosen = ("The heart is enlarged.", Origin(Source.USER, "big-heart"))
+    assert list(typing.editor.sourced_text().pieces()) == [chosen]
+    assert typing.completions() == []
+
+
+def test_a_template_that_is_not_learned_says_so(typing):
+    write("left pneumo")
+    assert typing.completions() == ["There is a left pneumothorax.   (not learned yet)"]
+
+
+def test_enter_is_a_new_line_until_the_list_is_entered(typing):
+    write("pneumo")
+    press("Return")
+    write("lungs")
+    press("Down", "Return")
+    assert typing.text() == "pneumo\nThe lungs are clear."
+
+
+def test_tab_never_turns_a_typed_finding_into_its_denial(typing):
+    write("Rib fracture")
+    assert typing.completions() == ["No rib fracture."]
+    press("Tab")
+    assert (typing.text(), typing.form.impression.hasFocus()) == ("Rib fracture", True)
+
+
+def test_typing_inside_a_drafts_sentence_offers_nothing(typing):
+    typing.begin(draft_of("heart"))
+    press("End", "Backspace")
+    write(" lung")
+    assert typing.completions() == []
+
+
+def test_a_dead_key_arrives_while_the_list_is_open(typing):
+    write("nod")
+    assert typing.completions()
+    send_key(typing.editor, Qt.Key.Key_Dead_Acute, "")
+    send_key(typing.editor, Qt.Key.Key_Space, "´")
+    send_key(typing.editor, Qt.Key.Key_Eacute, "é")
+    assert typing.text() == "nod´é"
+
+
+def test_an_input_method_keeps_its_keys_while_the_list_is_open(typing):
+    write("nod")
+    QApplication.sendEvent(typing.editor, QInputMethodEvent("jie", []))
+    assert (typing.completions(), typing.editor.hasFocus()) == ([], True)
+    commit = QInputMethodEvent()
+    commit.setCommitString("结节 ")
+    QApplication.sendEvent(typing.editor, commit)
+    assert typing.editor.sourced_text() == SourcedText.typed("nod结节 ")
+
+
+def test_a_list_does_not_outlive_its_patients_text(typing):
+    write("The hea")
+    typing.editor.load(SourcedText.typed("Another patient."))
+    assert typing.completions() == []
+    press("Tab")
+    assert typing.text() == "Another patient."
+
+
+def test_to_assistive_software_the_findings_are_a_named_text_control(typing):
+    write("Dictated.")
+    control = QAccessible.queryAccessibleInterface(typing.editor)
+    assert control.role() == QAccessible.Role.EditableText
+    assert control.text(QAccessible.Text.Name) == "Findings"
+    assert control.text(QAccessible.Text.Value) == "Dictated."

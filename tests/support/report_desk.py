@@ -1,0 +1,62 @@
+"""What a radiologist does in the report column of a `Desk`."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from hrgr_app.workflows.reading import open_case, record_draft
+
+
+def offer(workspace, draft, study_id=1):
+    """The study has this draft waiting, as if it had been prepared."""
+    record_draft(workspace, open_case(workspace, study_id), draft)
+
+
+def press(*keys):
+    """As in "Ctrl+L". They go through the window, so that its commands see them."""
+    for key in keys:
+        *held, name = key.split("+")
+        modifiers = Qt.KeyboardModifier.NoModifier
+        for each in held:
+            modifiers |= Qt.KeyboardModifier[each.replace("Ctrl", "Control") + "Modifier"]
+        QTest.keyClick(QApplication.focusWidget(), Qt.Key[f"Key_{name}"], modifiers)
+
+
+def write(text):
+    for character in text:
+        QTest.keyClicks(QApplication.focusWidget(), character)
+
+
+def click_finding(desk, key):
+    checklist = desk.panel.checklist
+    item = checklist.item([entry and entry.key for entry in checklist.entries].index(key))
+    checklist.scrollToItem(item)
+    middle = checklist.visualItemRect(item).center()
+    QTest.mouseClick(checklist.viewport(), Qt.MouseButton.LeftButton, pos=middle)
+
+
+def tick(desk, key):
+    click_finding(desk, key)
+    desk.wait(lambda: not desk.reading.ticking.is_waiting)
+
+
+def ticked(desk):
+    checklist = desk.panel.checklist
+    return {e.key for row, e in enumerate(checklist.entries) if e and checklist.is_ticked(row)}
+
+
+def checklist_lines(desk):
+    checklist = desk.panel.checklist
+    return [checklist.item(row).text() for row in range(checklist.count())]
+
+
+def ask_to_sign(desk, key="Ctrl+Return"):
+    """The kinds of problem that the checks raise."""
+    desk.wait(lambda: desk.reading.signing.is_armed)
+    press(key)
+    assert desk.panel.confirmation.isVisible()
+    return [problem.kind.value for problem in desk.panel.confirmation.problems]
+
+
+def lit(editor):
+    return [each.cursor.selectedText() for each in editor.extraSelections()]
