@@ -1,9 +1,11 @@
 """The checks before signing."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
+from hrgr_core.editing.fields import fields_in
 from hrgr_core.reporting.contradictions import contradictions
 from hrgr_core.reporting.critical import critical_in
+from hrgr_core.reporting.opposites import opposites
 from hrgr_core.reporting.problems import (
     COMPARISON_SECTION,
     Problem,
@@ -12,7 +14,6 @@ from hrgr_core.reporting.problems import (
     read_sentences,
 )
 from hrgr_core.reporting.sides import side_errors
-from hrgr_core.templates.fields import _FIELD
 from hrgr_core.text.catalogue import FINDINGS
 from hrgr_core.text.language import Language
 
@@ -36,8 +37,9 @@ def check_report(
     sentences = read_sentences(sections, language)
     problems = [
         *_unfilled_fields(sections),
-        *contradictions(sentences, language),
+        *_contradictions(sentences, language),
         *side_errors(sentences),
+        *_impossible_places(sentences, language),
         *_likely_denied(sentences, likely, language),
         *_other_sex(sentences, sex, language),
     ]
@@ -50,10 +52,23 @@ def check_report(
 
 def _unfilled_fields(sections: Mapping[str, str]) -> Iterator[Problem]:
     for section, text in sections.items():
-        for match in _FIELD.finditer(text):
-            start, end = match.start(), match.start() + len(match[0].rstrip())
-            message = f"The field {text[start:end]} is not filled in."
-            yield Problem(ProblemKind.UNFILLED_FIELD, section, start, end, message)
+        for field in fields_in(text):
+            message = f"The field {text[field.start : field.end]} is not filled in."
+            yield Problem(ProblemKind.UNFILLED_FIELD, section, field.start, field.end, message)
+
+
+def _contradictions(sentences: Sequence[Sentence], language: Language) -> Iterable[Problem]:
+    """One for each sentence and finding, in the order of the report."""
+    found: dict[tuple[str, int, str | None], Problem] = {}
+    for problem in (*contradictions(sentences, language), *opposites(sentences)):
+        found.setdefault((problem.section, problem.start, problem.finding), problem)
+    return sorted(found.values(), key=lambda problem: (problem.section, problem.start))
+
+
+def _impossible_places(sentences: Sequence[Sentence], language: Language) -> Iterator[Problem]:
+    for sentence in sentences:
+        if match := language.phrasebook.search("impossible_place", sentence.text):
+            yield sentence.problem(ProblemKind.SIDE, f"There is no “{match[0]}”.")
 
 
 def _likely_denied(
@@ -111,7 +126,7 @@ def _names_a_prior(comparison: str, language: Language) -> bool:
 def _comparisons(sentences: Sequence[Sentence], language: Language) -> Iterator[Problem]:
     search = language.phrasebook.search
     for sentence in sentences:
-        match = search("comparison", sentence.text)
-        if match and not (search("no_prior", sentence.text) or search("advice", sentence.text)):
+        match = search("comparison", language.phrasebook.remove("advice", sentence.text))
+        if match and not search("no_prior", sentence.text):
             message = f"“{match[0]}” compares with an earlier study, but there is none."
             yield sentence.problem(ProblemKind.NO_PRIOR, message)

@@ -1,31 +1,21 @@
 """Findings that someone must be told about without waiting for the report."""
 
+from hrgr_core.reporting.rules import CRITICAL
 from hrgr_core.text.reading import Reading
 from hrgr_core.text.statements import Status
 
-# A statement is critical when it has every concept of one rule.
-_RULES = {
-    "pneumothorax": [{"pneumothorax"}],
-    "free abdominal air": [{"pneumoperitoneum"}],
-    "pneumomediastinum": [{"pneumomediastinum"}],
-    "aortic dissection": [{"dissection", "aorta"}],
-    "misplaced tube or line": [{"malpositioned"}, {"tube", "bronchus"}],
-    "mass": [{"mass"}],
-}
 _ALREADY_KNOWN = frozenset({"stable", "improved", "residual", "known"})
+# A tube that is still in the wrong place is no less urgent.
+_ALARMING = frozenset({"new", "worsened", "tension", "malpositioned", "bronchus", "coiled"})
 
 
 def critical_in(reading: Reading) -> list[str]:
     """The names of those that a sentence states or suspects, unless it says they are known."""
     said = [s.concepts for s in reading.meaning if s.status != Status.ABSENT]
-    everything = frozenset().union(*said)
-    alarming = everything & {"new", "worsened", "tension", "malpositioned", "bronchus"}
+    if all(concepts.isdisjoint(_ALARMING) for concepts in said):
+        said = [concepts for concepts in said if concepts.isdisjoint(_ALREADY_KNOWN)]
     return [
         name
-        for name, rules in _RULES.items()
-        if any(
-            rule <= concepts and (alarming or concepts.isdisjoint(_ALREADY_KNOWN))
-            for rule in rules
-            for concepts in said
-        )
+        for name, rules in CRITICAL.items()
+        if any(rule.fits(concepts) for rule in rules for concepts in said)
     ]

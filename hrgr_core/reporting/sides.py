@@ -10,13 +10,17 @@ from hrgr_core.reporting.problems import (
     ProblemKind,
     Sentence,
 )
+from hrgr_core.reporting.rules import UNLISTED
 from hrgr_core.text.catalogue import ANATOMY, COMPARISONS, FINDINGS, PLACES, SIDES, findings_named
 from hrgr_core.text.reading import Mention
 from hrgr_core.text.statements import Status
 
 _BOTH = frozenset({"left", "right"})
 _GREATER = frozenset({"left_greater", "right_greater"})
-_VAGUE = SIDES | COMPARISONS | {"redacted", "probable", "lung", "chest"}
+_VAGUE = (
+    SIDES | COMPARISONS | {"redacted", "probable", "lung", "chest", "left_first", "right_first"}
+)
+_SUBJECTS = ANATOMY - {"lung"} | UNLISTED
 # The findings describe a shadow, and the impression names its cause.
 _KIN = {
     "in the lung": {"opacity", "atelectasis", "scarring", "nodule", "mass", "density"},
@@ -27,6 +31,12 @@ _KIN = {
 def spelt_out(concepts: Set[str]) -> frozenset[str]:
     """The sides among some concepts, as "left" and "right"."""
     return _BOTH if "bilateral" in concepts else _BOTH & concepts
+
+
+def is_other_side(denial: Set[str], claim: Set[str]) -> bool:
+    """A denial on one side says nothing of the other, nor of a claim that names no side."""
+    denied = spelt_out(denial)
+    return len(denied) == 1 and denied.isdisjoint(spelt_out(claim))
 
 
 def sides_of(claim: Mention, sentence: Sentence) -> frozenset[str]:
@@ -87,7 +97,7 @@ def _sided(sentence: Sentence) -> Iterator[_Sided]:
         if not (sides := spelt_out(concepts)):
             continue
         parts = [concepts]
-        if not findings_named(concepts) and concepts.isdisjoint(ANATOMY - {"lung"}):
+        if not findings_named(concepts) and concepts.isdisjoint(_SUBJECTS):
             parts += said  # "Opacity in the right lung and left base"
         elif all_on_one_side:
             parts += [each for each in said if not spelt_out(each)]  # "..., likely atelectasis"

@@ -1,7 +1,9 @@
 """The findings that the app knows, and the kinds of concept. The same in every language."""
 
 import tomllib
-from collections.abc import Set
+from collections.abc import Collection, Set
+from dataclasses import dataclass
+from typing import Self
 
 from hrgr_core.text.lexicon import LEXICONS
 
@@ -18,26 +20,37 @@ QUALITIES: frozenset[str] = frozenset(_DATA["qualities"]) | COMPARISONS
 QUALIFIERS: frozenset[str] = frozenset(_DATA["qualifiers"])
 CHRONIC: frozenset[str] = frozenset(_DATA["chronic"]["findings"])
 
-_RULES = [
-    (
-        finding,
-        frozenset(word for word in rule.split() if not word.startswith("!")),
-        frozenset(word[1:] for word in rule.split() if word.startswith("!")),
-    )
-    for finding, rules in _DATA["findings"].items()
-    for rule in rules
-]
-_RULE_WORDS = frozenset(word for _, needed, _ in _RULES for word in needed)
+
+@dataclass(frozen=True)
+class Rule:
+    needed: frozenset[str]
+    barred: frozenset[str]
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        """As in `nodule !calcified`. No rule fits what is only spoken of."""
+        barred = {word[1:] for word in text.split() if word.startswith("!")}
+        needed = {word for word in text.split() if not word.startswith("!")}
+        return cls(frozenset(needed), frozenset(barred | {"hypothetical"}))
+
+    def fits(self, concepts: Set[str]) -> bool:
+        return self.needed <= concepts and self.barred.isdisjoint(concepts)
+
+
+_RULES = [(name, Rule.parse(rule)) for name, rules in _DATA["findings"].items() for rule in rules]
+
+
+def words_naming(findings: Collection[str]) -> frozenset[str]:
+    return frozenset(word for name, rule in _RULES if name in findings for word in rule.needed)
+
+
+FINDING_WORDS = words_naming(FINDINGS)
 
 
 def findings_named(concepts: Set[str]) -> frozenset[str]:
-    if _RULE_WORDS.isdisjoint(concepts) or "hypothetical" in concepts:
+    if FINDING_WORDS.isdisjoint(concepts):
         return frozenset()
-    return frozenset(
-        finding
-        for finding, needed, barred in _RULES
-        if needed <= concepts and barred.isdisjoint(concepts)
-    )
+    return frozenset(finding for finding, rule in _RULES if rule.fits(concepts))
 
 
 def denied_by_normal(part: str) -> frozenset[str]:

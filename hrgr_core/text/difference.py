@@ -10,7 +10,9 @@ from hrgr_core.text.language import Language
 from hrgr_core.text.reading import Reading
 from hrgr_core.text.statements import Status
 
-_SIDE_WORDS = SIDES | {"left_greater", "right_greater"}
+_ORDER = frozenset({"left_first", "right_first"})
+_SIDE_WORDS = SIDES | _ORDER | {"left_greater", "right_greater"}
+_CERTAINTY_WORDS = frozenset({"definite", "probable", "unlikely"})
 _VERBS = {Status.PRESENT: "states", Status.ABSENT: "denies", Status.UNCERTAIN: "suspects"}
 
 
@@ -37,6 +39,7 @@ def differences(one: str, other: str, language: Language) -> list[Difference]:
         return []
     found = [
         *_in_status(first, second, language),
+        *_in_detail(DifferenceKind.CERTAINTY, _CERTAINTY_WORDS, first, second),
         *_in_detail(DifferenceKind.SIDE, _SIDE_WORDS, first, second),
         *_in_detail(DifferenceKind.SEVERITY, DEGREES, first, second),
         *_in_findings(first, second, language),
@@ -76,8 +79,10 @@ def _in_detail(
     kind: DifferenceKind, words: Set[str], first: Reading, second: Reading
 ) -> Iterator[Difference]:
     ours, theirs = _concepts(first) & words, _concepts(second) & words
-    if ours != theirs:
-        a, b = (_listed(each) or "not given" for each in (ours, theirs))
+    if ours != theirs and ours - _ORDER == theirs - _ORDER:
+        yield Difference(kind, "The two name the sides in opposite order.")
+    elif ours != theirs:
+        a, b = (_listed(each - _ORDER) or "not given" for each in (ours, theirs))
         yield Difference(kind, f"The {kind} is {a} in the first, and {b} in the second.")
     elif first.stated == second.stated and _attached(first, words) != _attached(second, words):
         yield Difference(kind, f"The {kind} belongs to different findings in the two.")

@@ -15,6 +15,8 @@ _LIST_NUMBER_BEFORE = re.compile(r"\s(\d{1,2})$")
 _NEVER_ENDS = re.compile(
     r"(?:\b(?:drs?|mrs?|ms|prof|st|vs|approx|cf|fig|e\.g|i\.e)|\b(?:drs?|prof)\.? [a-z])$", re.I
 )
+# A person's initial. "L" and "R" are more often sides.
+_INITIAL = re.compile(r"\b(?:to|with|by) [A-KM-QS-Z]$")
 _MAY_END = re.compile(r"\b(?:[a-z]\.[a-z]|etc|cm|mm)$", re.I)
 _INSIDE_INITIALS = re.compile(r"(?<![^\W_])[a-z]\.[a-z](?![^\W_])", re.I)
 _LOOK_BACK = 16
@@ -102,7 +104,9 @@ def _ends_sentence(text: str, boundary: re.Match[str]) -> bool:
         return True
     if after[:1].isdigit() and not before[-1:].isalpha():
         return False
-    if _NEVER_ENDS.search(before) or (start and _INSIDE_INITIALS.match(text, start - 1)):
+    if _NEVER_ENDS.search(before) or _INITIAL.search(before):
+        return False
+    if start and _INSIDE_INITIALS.match(text, start - 1):
         return False
     return not _MAY_END.search(before) or not re.match(r"\s*[a-z,;]", after)
 

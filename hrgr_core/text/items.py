@@ -11,6 +11,7 @@ from hrgr_core.text.catalogue import (
     PLACES,
     QUALIFIERS,
     QUALITIES,
+    SIDES,
     findings_named,
 )
 from hrgr_core.text.lexicon import Cue
@@ -129,6 +130,15 @@ def _describes(item: Item, rest: list[str]) -> bool:
     return bool(item.findings) or not denies
 
 
+def _only_compares(item: Item) -> bool:
+    return item.opener == Cue.COMMA and set(item.concepts) <= COMPARISONS
+
+
+def _should_be_seen(item: Item) -> bool:
+    named = set(item.concepts)
+    return bool(named) and (named <= _OUTLINES or (bool(named & SIDES) and not item.findings))
+
+
 def _settled(items: list[Item]) -> list[Item]:
     if len(items) > 1 and not items[-1].concepts:
         # "Effusion, not seen" and "Pneumonia likely" end with a cue that looks back.
@@ -136,10 +146,14 @@ def _settled(items: list[Item]) -> list[Item]:
         doubts = empty.opener in (Cue.MAYBE, Cue.PROBABLY)
         items[-1].closer = empty.closer or (Cue.MAYBE_AFTER if doubts else items[-1].closer)
         items[-1].concepts += ["probable"] * (empty.opener == Cue.PROBABLY)
+    if len(items) > 1 and items[-2].findings and _only_compares(items[-1]):
+        comparison = items.pop()  # "Small pneumothorax, unchanged"
+        items[-1].concepts += comparison.concepts
+        items[-1].closer = comparison.closer or items[-1].closer
     for item, following in zip(items, [*items[1:], None], strict=True):
         if item.concepts and item.opener == Cue.PROBABLY:
             item.concepts.append("probable")
-        if item.closer == Cue.UNSEEN and item.concepts and set(item.concepts) <= _OUTLINES:
+        if item.closer == Cue.UNSEEN and _should_be_seen(item):
             # A diaphragm that is not seen is no reassurance.
             item.closer, item.concepts = None, [*item.concepts, "unseen"]
         if following and following.opener == Cue.OR and "hypothetical" in item.concepts:

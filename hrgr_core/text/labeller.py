@@ -1,5 +1,7 @@
 """The findings of a whole report."""
 
+from collections.abc import Iterable
+
 from hrgr_core.text.catalogue import FINDINGS
 from hrgr_core.text.language import Language
 from hrgr_core.text.statements import Status
@@ -9,8 +11,12 @@ _WEAKEST_FIRST = (Status.ABSENT, Status.UNCERTAIN, Status.PRESENT)
 
 def label(text: str, language: Language) -> dict[str, Status]:
     """Each finding that the text speaks of. One that is both stated and denied counts as stated."""
+    return label_sentences(language.sentences(text), language)
+
+
+def label_sentences(sentences: Iterable[str], language: Language) -> dict[str, Status]:
     labels: dict[str, Status] = {}
-    for sentence in language.sentences(text):
+    for sentence in sentences:
         for mention in language.read(sentence).mentions:
             earlier = labels.get(mention.finding, Status.ABSENT)
             labels[mention.finding] = max(earlier, mention.status, key=_WEAKEST_FIRST.index)

@@ -13,6 +13,8 @@ class Phrasebook:
         self.finding_names: dict[str, str] = data["finding_names"]
         """As they stand inside a sentence."""
         self.wordings: dict[str, str] = data["wordings"]
+        self.ordinary_words: frozenset[str] = frozenset(data["ordinary_words"])
+        """They add nothing to a normal or incidental statement."""
         self.headings: dict[str, str] = {
             heading: section for section, each in data["headings"].items() for heading in each
         }

@@ -97,6 +97,8 @@ def _covered(statement: Statement, *, reassured: bool) -> frozenset[str]:
     parts = concepts & (ANATOMY | {"expanded"})
     if not parts and no_abnormality and concepts <= QUALIFIERS | {"abnormality", "otherwise"}:
         parts = frozenset({"chest"})
+    if not parts and "clear" in concepts and concepts & {"base", "apex", "lobe"}:
+        parts = frozenset({"lung"})
     covered = frozenset(f for part in parts for f in catalogue.denied_by_normal(part))
     if reassured:
         covered = covered.union(*map(catalogue.reassured_by_normal, parts))

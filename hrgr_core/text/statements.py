@@ -175,4 +175,6 @@ def _essentials(item: Item) -> frozenset[str]:
         concepts -= {"bilateral"}  # "Clear bilaterally" says no more than "clear".
     if concepts & {"expanded", "hyperinflated", "hypoinflated"} and "clear" not in concepts:
         concepts -= {"lung"}
+    if {"left", "right"} <= concepts:  # "From left to right" is not "from right to left".
+        concepts |= {f"{min('left', 'right', key=item.concepts.index)}_first"}
     return concepts

@@ -16,14 +16,23 @@ def label(
 ) -> None:
     """Split a text into sentences, and say which findings are present, absent or uncertain."""
     from hrgr_core.text import labeller
+    from hrgr_core.text.headings import split_report
     from hrgr_core.text.languages import language
 
     if text == "-":
         text = sys.stdin.buffer.read().decode("utf-8-sig", "replace")
     english = language("en")
-    findings = labeller.label(text, english)
+    report = split_report(text, english)
+    for heading in report.unknown_headings:
+        print(f"The text under “{heading}” was left out: the heading is unknown.", file=sys.stderr)
+    sentences = [
+        sentence
+        for section in ("findings", "impression")
+        for sentence in english.sentences(report.sections.get(section, ""))
+    ]
+    findings = labeller.label_sentences(sentences, english)
     if as_json:
-        result = {"sentences": english.sentences(text), "findings": findings}
+        result = {"sentences": sentences, "findings": findings}
         print(json.dumps(result, ensure_ascii=False))
         return
     for finding, status in findings.items():

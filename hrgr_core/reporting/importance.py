@@ -1,0 +1,86 @@
+"""What in a sentence belongs in an impression, and how high."""
+
+from hrgr_core.reporting.critical import critical_in
+from hrgr_core.reporting.rules import UNLISTED
+from hrgr_core.text.catalogue import (
+    ANATOMY,
+    COMPARISONS,
+    FINDINGS,
+    PLACES,
+    QUALIFIERS,
+    QUALITIES,
+    findings_named,
+    words_naming,
+)
+from hrgr_core.text.language import Language
+from hrgr_core.text.reading import is_normal
+from hrgr_core.text.statements import Statement, Status
+
+_NEUTRAL = ANATOMY | PLACES | {"redacted", "otherwise"}
+_UNCHANGED = frozenset({"compared", "stable"})
+_BESIDE_NORMAL = _NEUTRAL | QUALITIES | QUALIFIERS | {"interstitial"}
+_OUTLINES = frozenset({"heart", "mediastinum", "hilum", "vessels", "bone", "chest"})
+_BORDERLINE = frozenset({"upper_normal", "lower_normal"})
+_LONG_STANDING = frozenset({"old", "healed", "chronic"})
+_RANK_OF_LONG_STANDING = FINDINGS.index("scarring")
+_INCIDENTAL = frozenset(FINDINGS[_RANK_OF_LONG_STANDING:])
+_HARMLESS = _NEUTRAL | _UNCHANGED | _LONG_STANDING | words_naming(_INCIDENTAL)
+_HARMLESS |= {"minimal", "mild", "moderate", "small"}
+# What the lexicon does not know may be grave, so it goes before the everyday findings.
+_RANK_OF_UNKNOWN = FINDINGS.index("cardiomegaly") - 0.5
+
+
+def abnormal(sentence: str, language: Language) -> frozenset[Statement]:
+    """All that is not plainly normal, whether or not the lexicon knows it."""
+    reading = language.read(sentence)
+    named = {mention.concepts for mention in reading.mentions if mention.status != Status.ABSENT}
+    return frozenset(
+        Statement(s.status, s.concepts - {"otherwise"})
+        for s in reading.meaning
+        if s.concepts in named or not _is_plainly_normal(s, language)
+    )
+
+
+def _is_plainly_normal(statement: Statement, language: Language) -> bool:
+    words = statement.concepts
+    if statement.status == Status.ABSENT:
+        return is_normal(statement) and "gone" not in words
+    if is_normal(statement):  # Any other word beside "normal" may be an abnormality.
+        return words - language.phrasebook.ordinary_words <= _BESIDE_NORMAL
+    return statement.status == Status.PRESENT and _UNCHANGED <= words <= _UNCHANGED | _OUTLINES
+
+
+def is_incidental(sentence: str, language: Language) -> bool:
+    """Every word of it is known to leave room for "no acute abnormality"."""
+    return all(_is_incidental(statement, language) for statement in abnormal(sentence, language))
+
+
+def _is_incidental(statement: Statement, language: Language) -> bool:
+    words = statement.concepts
+    if statement.status != Status.PRESENT:
+        return statement.status == Status.ABSENT and "gone" in words
+    if findings := findings_named(words):
+        return findings <= _INCIDENTAL and words - language.phrasebook.ordinary_words <= _HARMLESS
+    return bool(words & _BORDERLINE) and words <= _BORDERLINE | _NEUTRAL | _UNCHANGED
+
+
+def rank(sentence: str, language: Language) -> float:
+    """The lower, the more important."""
+    reading = language.read(sentence)
+    if critical_in(reading):
+        return min(map(FINDINGS.index, reading.stated), default=0) / len(FINDINGS) - 1
+    ranks: list[float] = [
+        max(FINDINGS.index(m.finding), _RANK_OF_LONG_STANDING * bool(m.concepts & _LONG_STANDING))
+        for m in reading.mentions
+        if m.status != Status.ABSENT
+    ]
+    words = frozenset().union(*(statement.concepts for statement in abnormal(sentence, language)))
+    if words & UNLISTED and words.isdisjoint({"gone", "hypothetical"}):
+        ranks.append(_RANK_OF_UNKNOWN)
+    if ranks:
+        return min(ranks)
+    if any(language.phrasebook.search(kind, sentence) for kind in ("advice", "told", "limitation")):
+        return len(FINDINGS) + 1
+    if words <= _BORDERLINE | _NEUTRAL | COMPARISONS:
+        return len(FINDINGS)
+    return _RANK_OF_LONG_STANDING if words & (_LONG_STANDING | {"gone"}) else _RANK_OF_UNKNOWN

@@ -1,0 +1,36 @@
+"""The rules of the checks before signing. The same in every language."""
+
+import tomllib
+from dataclasses import dataclass
+
+from hrgr_core.text.catalogue import Rule
+from hrgr_core.text.lexicon import LEXICONS
+from hrgr_core.text.statements import Statement, Status
+
+_DATA = tomllib.loads((LEXICONS / "checks.toml").read_text(encoding="utf-8"))
+
+
+@dataclass(frozen=True)
+class Opposites:
+    says: frozenset[Statement]
+    against: tuple[Rule, ...]
+    even_if_old: bool
+    unless_named_beside: bool
+
+
+def _statement(text: str) -> Statement:
+    words = frozenset(text.split())
+    return Statement(Status.ABSENT if "no" in words else Status.PRESENT, words - {"no"})
+
+
+UNLISTED: frozenset[str] = frozenset(_DATA["unlisted"])
+CRITICAL = {name: tuple(map(Rule.parse, rules)) for name, rules in _DATA["critical"].items()}
+OPPOSITES = tuple(
+    Opposites(
+        frozenset(map(_statement, each["says"])),
+        tuple(map(Rule.parse, each["against"])),
+        each.get("even_if_old", False),
+        each.get("unless_named_beside", False),
+    )
+    for each in _DATA["opposites"]
+)

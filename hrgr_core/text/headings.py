@@ -1,0 +1,74 @@
+"""A report that comes as one text, cut into its sections."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+
+from rapidfuzz import fuzz, process
+
+from hrgr_core.text.catalogue import ANATOMY, FINDING_WORDS, PLACES
+from hrgr_core.text.language import Language
+from hrgr_core.text.lexicon import Cue
+
+# A few words that start a line or a sentence, and end with a colon or with the line.
+_CANDIDATE = re.compile(
+    r"(?:^|(?<=[.。;；:：])|(?<=  ))[ \t*#_]*(?:\d[.)] ?)?"
+    r"(?P<name>[^\W\d_](?:[^\W\d_]|[/&,()'-]| (?! )){0,40}?)"
+    r"[ \t*_]*(?:(?P<colon>[:：])[*_]*|\r?$)",
+    re.MULTILINE,
+)
+_OF_THE_BODY = ANATOMY | PLACES | FINDING_WORDS | set(Cue) | {"otherwise"}
+_MOST_WORDS = 4
+_MISSPELT_SIMILARITY = 82
+_UNKNOWN = ""
+
+
+@dataclass(frozen=True)
+class SplitReport:
+    sections: dict[str, str]
+    """Those found, of "findings", "impression", "indication", "technique" and "comparison"."""
+    unknown_headings: tuple[str, ...]
+    """Their text is in no section: it could be a history, or another study's report."""
+
+
+def split_report(text: str, language: Language) -> SplitReport:
+    """Text before the first heading is the findings, unless those have a heading."""
+    headings = [
+        (match, section)
+        for match in _CANDIDATE.finditer(text)
+        if (section := _section(match, language)) is not None
+    ]
+    starts = [*(match.start() for match, _ in headings), len(text)]
+    parts = defaultdict(list)
+    for (match, section), end in zip(headings, starts[1:], strict=True):
+        parts[section].append(text[match.end() : end].strip())
+    if "findings" not in parts and (opening := text[: starts[0]].strip()):
+        parts["findings"].append(opening)
+    return SplitReport(
+        {name: "\n".join(filter(None, each)) for name, each in parts.items() if name != _UNKNOWN},
+        tuple(match["name"] for match, section in headings if section == _UNKNOWN),
+    )
+
+
+def _section(match: re.Match[str], language: Language) -> str | None:
+    """None for what is no heading, or only a part of one: "Lungs: clear"."""
+    phrasebook, name = language.phrasebook, " ".join(match["name"].lower().split())
+    before = match.string[match.string.rfind("\n", 0, match.start()) + 1 : match.start()]
+    if not match["colon"] and before.strip():
+        return None
+    if name in phrasebook.headings:
+        return phrasebook.headings[name] if phrasebook.headings[name] != "other" else _UNKNOWN
+    if phrasebook.search("subheading", name) or _names_the_body(name, language):
+        return None
+    known = list(phrasebook.headings)
+    if process.extractOne(name, known, scorer=fuzz.ratio, score_cutoff=_MISSPELT_SIMILARITY):
+        return _UNKNOWN
+    looks_like_one = len(language.words(name)) <= _MOST_WORDS or match["name"].isupper()
+    return _UNKNOWN if match["colon"] and looks_like_one else None
+
+
+def _names_the_body(name: str, language: Language) -> bool:
+    concepts = set(language.lexicon.concepts(name)) - language.phrasebook.ordinary_words
+    return concepts <= _OF_THE_BODY or bool(
+        language.read(name).stated and "compared" not in concepts
+    )
