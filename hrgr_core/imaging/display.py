@@ -29,7 +29,7 @@ def look_up(table: NDArray[np.uint8], levels: NDArray[np.uint16]) -> NDArray[np.
 
 
 def windowed(image: Radiograph, window: Window, *, inverted: bool = False) -> NDArray[np.uint8]:
-    return look_up(grey_table(image, window, inverted=inverted), image.levels)
+    return look_up(grey_table(image, window, inverted=inverted), image.overlaid)
 
 
 def first_view(image: Radiograph) -> NDArray[np.uint8]:

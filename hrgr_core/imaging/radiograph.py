@@ -36,6 +36,7 @@ class Radiograph:
 
     header: ImageHeader
     levels: NDArray[np.uint16] = field(repr=False)
+    overlaid: NDArray[np.uint16] = field(repr=False)  # With the file's graphics; else `levels`.
     origin: float
     step: float
     masked: bool  # Whether level 0 marks padding and shuttered parts.
@@ -87,6 +88,7 @@ def build_radiograph(
     intercept: float = 0.0,
     low_is_white: bool = False,
     hidden: NDArray[np.bool_] | None = None,
+    overlay: NDArray[np.bool_] | None = None,
     windows: Sequence[Window] = (),
     frame: int = 0,
     caveats: Sequence[Caveat] = (),
@@ -107,12 +109,16 @@ def build_radiograph(
         levels += 1
         levels[hidden] = 0
     step = slope * (-unit if falling else unit)
-    levels.flags.writeable = False  # Threads share it.
+    overlaid = levels
+    if overlay is not None and overlay.any():
+        overlaid = np.where(overlay, levels.max(), levels)
+    levels.flags.writeable = overlaid.flags.writeable = False  # Threads share them.
 
     ends = sorted((slope * low + intercept, slope * high + intercept))
     return Radiograph(
         header=header,
         levels=levels,
+        overlaid=overlaid,
         origin=slope * (high if falling else low) + intercept - step * masked,
         step=step,
         masked=masked,

@@ -48,6 +48,21 @@ def item(**attributes):
     return dataset
 
 
+def overlay_plane(bits, origin=(1, 1), kind="G"):
+    """Attributes for `write_dicom`. The origin is a row and a column, counted from 1."""
+    packed = np.packbits(bits, bitorder="little").tobytes()
+    elements = [
+        (0x0010, "US", bits.shape[0]),
+        (0x0011, "US", bits.shape[1]),
+        (0x0040, "CS", kind),
+        (0x0050, "SS", list(origin)),
+        (0x0100, "US", 1),
+        (0x0102, "US", 0),
+        (0x3000, "OW", packed + b"\0" * (len(packed) % 2)),
+    ]
+    return {f"overlay_{tag:04x}": DataElement((0x6000, tag), vr, v) for tag, vr, v in elements}
+
+
 def write_dicom(path, pixels=None, *, syntax=uid.ExplicitVRLittleEndian, bare=False, **attributes):
     """Write a PA chest image and return its path.
 

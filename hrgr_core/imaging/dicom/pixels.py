@@ -14,12 +14,12 @@ from hrgr_core.imaging.dicom.fields import Fields
 from hrgr_core.imaging.dicom.files import open_dataset
 from hrgr_core.imaging.dicom.luts import apply_modality_lut, read_windows
 from hrgr_core.imaging.dicom.masks import hidden_parts
+from hrgr_core.imaging.dicom.overlays import read_overlays
 from hrgr_core.imaging.errors import ContentError
 from hrgr_core.imaging.header import ImageHeader
 from hrgr_core.imaging.radiograph import Caveat, Radiograph, build_radiograph, hash_pixels, to_grey
 
 _PIXEL_KEYWORDS = ("PixelData", "FloatPixelData", "DoubleFloatPixelData")
-_OVERLAY_DATA = [(group, 0x3000) for group in range(0x6000, 0x6020, 2)]
 
 
 def read_dicom_pixels(
@@ -30,7 +30,8 @@ def read_dicom_pixels(
     stored = _decode(dataset, header, frame)
     pixel_hash = hash_pixels(stored)
     photometric = fields.text("PhotometricInterpretation")
-    caveats = [Caveat.OVERLAY] if any(tag in dataset for tag in _OVERLAY_DATA) else []
+    overlay, lacks_a_plane = read_overlays(dataset, *stored.shape[:2])
+    caveats = [Caveat.OVERLAY] if lacks_a_plane else []
 
     if photometric == "PALETTE COLOR":
         stored = apply_color_lut(stored, dataset)
@@ -38,7 +39,12 @@ def read_dicom_pixels(
         # Rescaling, windows and inversion are defined for grey images only.
         grey, lost = to_grey(stored)
         return build_radiograph(
-            header, grey, pixel_hash=pixel_hash, frame=frame, caveats=[*caveats, *lost]
+            header,
+            grey,
+            pixel_hash=pixel_hash,
+            overlay=overlay,
+            frame=frame,
+            caveats=[*caveats, *lost],
         )
 
     little_endian = dataset.file_meta.TransferSyntaxUID.is_little_endian
@@ -60,6 +66,7 @@ def read_dicom_pixels(
         low_is_white=photometric == "MONOCHROME1"
         or fields.text("PresentationLUTShape") == "INVERSE",
         hidden=hidden_parts(stored, fields),
+        overlay=overlay,
         windows=windows,
         frame=frame,
         caveats=[*caveats, Caveat.BROKEN_VOI_LUT] if broken else caveats,

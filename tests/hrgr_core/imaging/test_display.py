@@ -7,7 +7,7 @@ from hrgr_core.imaging.model_input import to_model_input
 from hrgr_core.imaging.radiograph import Caveat
 from hrgr_core.imaging.reading import read_image
 from hrgr_core.imaging.window import Window
-from tests.support.images import item, phantom, write_dicom
+from tests.support.images import item, overlay_plane, phantom, write_dicom
 
 RAMP = np.array([[0, 1000, 1500, 2000, 2500, 3000, 4095, 4095]], np.uint16)
 
@@ -190,3 +190,28 @@ def test_metal_that_saturates_at_the_padding_value_stays_white(opened):
 
 def test_a_blank_image_is_one_grey(opened):
     assert len(np.unique(first_view(opened(np.full((8, 8), 7, np.uint16))))) == 1
+
+
+@pytest.mark.parametrize("photometric", ["MONOCHROME1", "MONOCHROME2"])
+@pytest.mark.parametrize(("origin", "drawn"), [((1, 2), [1, 2, 3]), ((0, -1), [0]), ((5, 1), [])])
+def test_an_overlay_plane_is_white_to_the_reader_and_unseen_by_the_model(
+    opened, photometric, origin, drawn
+):
+    pixels = RAMP if photometric == "MONOCHROME2" else 4095 - RAMP
+    plain = opened(pixels, PhotometricInterpretation=photometric)
+    plane = overlay_plane(np.ones((2, 3), bool), origin)
+    marked = opened(pixels, PhotometricInterpretation=photometric, **plane)
+    expected = first_view(plain)
+    expected[0, drawn] = 255
+    assert (first_view(marked).tolist(), marked.caveats) == (expected.tolist(), ())
+    assert np.array_equal(marked.bone_white(), plain.bone_white())
+
+
+@pytest.mark.parametrize("is_cut", [False, True])
+def test_a_region_or_a_damaged_overlay_is_left_out_and_owned_up_to(opened, is_cut):
+    plane = overlay_plane(np.ones((8, 8), bool), kind="G" if is_cut else "R")
+    if is_cut:
+        plane["overlay_3000"].value = b"\xff\xff"
+    image = opened(RAMP, **plane)
+    assert image.caveats == (Caveat.OVERLAY,)
+    assert np.array_equal(first_view(image), first_view(opened(RAMP)))

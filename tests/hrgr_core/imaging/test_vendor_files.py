@@ -60,7 +60,7 @@ def test_each_file_opens_or_is_refused_as_its_manifest_says(shared_data, capfd, 
 )
 def test_the_display_is_dcmtks(shared_data, tmp_path, name, options, window):
     path, out = shared_data / "dicom" / name, tmp_path / "reference.pgm"
-    subprocess.run(["dcmj2pnm", "-q", "--no-overlays", *options.split(), path, out], check=True)
+    subprocess.run(["dcmj2pnm", "-q", *options.split(), path, out], check=True)
     image = read_image(path)
     shown = windowed(image, image.windows[window]) if window else first_view(image)
     with Image.open(out) as reference:

@@ -6,12 +6,10 @@ from hrgr_core.annotations.links import names_figure
 from hrgr_core.annotations.measurements import Measurement
 from hrgr_core.annotations.wording import size_in_field
 from hrgr_core.provenance import SourcedText
-from hrgr_core.text.language import Language
-from hrgr_core.text.languages import language
 
 
 def sentences(form: ReportForm) -> list[str]:
-    split = _language(form).sentences
+    split = form.language.sentences
     return [each for editor in form.editors for each in split(editor.sourced_text().text)]
 
 
@@ -34,11 +32,7 @@ def _replace(form: ReportForm, sentence: str, span: tuple[int, int], words: str)
     """Wherever the sentence stands: the impression may repeat it."""
     for editor in form.editors:
         text = editor.sourced_text().text
-        for start, end in reversed(_language(form).sentence_spans(text)):
+        for start, end in reversed(form.language.sentence_spans(text)):
             if text[start:end] == sentence:
                 editor.replace(start + span[0], start + span[1], SourcedText.typed(words))
     return sentence[: span[0]] + words + sentence[span[1] :]
-
-
-def _language(form: ReportForm) -> Language:
-    return language(form.draft.draft.language if form.draft else "en")

@@ -103,7 +103,7 @@ IMAGE_ACTIONS = (
         "together",
         QT_TRANSLATE_NOOP("Viewer", "Zoom and pan both studies together"),
         "Y",
-        "link-box-variant-outline",
+        "sync",
     ),
 )
 ANNOTATION_ACTIONS = (

@@ -68,6 +68,7 @@ class Canvas(QWidget):
             self.sketch.cancel()
         if mode != self._mode:
             self._mode, self.sketch.kind = mode, mode.drawing
+            self.picture.shows_overlay = mode.shows_text
             self._show_resting_cursor()
         self.update()
 

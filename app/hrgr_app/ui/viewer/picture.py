@@ -29,6 +29,7 @@ class _Form:
     shape: tuple[int, int]  # Once turned.
     mirrored: bool = False
     quarter_turns: int = 0
+    is_overlaid: bool = False
 
     def turned(self, levels: _Levels) -> _Levels:
         return np.rot90(np.fliplr(levels) if self.mirrored else levels, -self.quarter_turns)
@@ -39,6 +40,7 @@ class Picture(QObject):
 
     def __init__(self, viewport: Viewport, parent: QObject) -> None:
         super().__init__(parent)
+        self.shows_overlay = True
         self._viewport = viewport
         self._prepared: tuple[_Form, _Levels] | None = None
         self._preparing: Future[tuple[_Form, _Levels]] | None = None
@@ -102,11 +104,16 @@ class Picture(QObject):
             max(round(side * min(scale, 1)), 1)
             for side, scale in zip(sides, self._scales(), strict=True)
         )
-        return _Form((rows, columns), viewport.mirrored, viewport.quarter_turns)
+        is_overlaid = self._source() is not viewport.image.levels
+        return _Form((rows, columns), viewport.mirrored, viewport.quarter_turns, is_overlaid)
+
+    def _source(self) -> _Levels:
+        image = self._viewport.image
+        return image.overlaid if self.shows_overlay else image.levels
 
     def _levels_in(self, form: _Form) -> _Levels | None:
-        levels = self._viewport.image.levels
-        if form == _Form((levels.shape[0], levels.shape[1])):
+        levels = self._source()
+        if form.shape == levels.shape and not (form.mirrored or form.quarter_turns):
             return levels
         return self._prepared[1] if self._prepared and self._prepared[0] == form else None
 
@@ -115,7 +122,7 @@ class Picture(QObject):
         if levels is not None:
             return levels[rows.start : rows.stop, columns.start : columns.stop]
         self._start_preparing(form)
-        levels = form.turned(self._viewport.image.levels)
+        levels = form.turned(self._source())
         down, across = (
             ((np.arange(wanted.start, wanted.stop) + 0.5) * has / wants).astype(np.intp)
             for wanted, has, wants in zip((rows, columns), levels.shape, form.shape, strict=True)
@@ -127,7 +134,7 @@ class Picture(QObject):
     def _start_preparing(self, form: _Form) -> None:
         if self._preparing is None:
             thread = ThreadPoolExecutor(1, "prepare-image")
-            self._preparing = thread.submit(_prepare, self._viewport.image.levels, form)
+            self._preparing = thread.submit(_prepare, self._source(), form)
             thread.shutdown(wait=False)
             self._poll.start()
 

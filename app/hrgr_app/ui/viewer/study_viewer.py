@@ -11,6 +11,8 @@ from hrgr_app.ui.viewer.shown_view import ShownView
 
 __all__ = ["ShownView", "StudyViewer"]
 
+_UNLIMITED = 2**24 - 1  # Qt's QWIDGETSIZE_MAX.
+
 
 class StudyViewer(QWidget):
     """Shows decoded images; it reads no file and stores nothing."""
@@ -25,7 +27,7 @@ class StudyViewer(QWidget):
         self.room = Room(self)
         self.place = QByteArray()
         """Where the images' own window last was."""
-        self._bring_back = QPushButton(self.tr("Bring the images back here"), self)
+        self._bring_back = QPushButton(self.tr("Bring the\nimages back"), self)
         self._bring_back.hide()
         self._layout = QVBoxLayout(self)
         self._layout.setContentsMargins(0, 0, 0, 0)
@@ -79,6 +81,7 @@ class StudyViewer(QWidget):
             if other:
                 room.setWindowState(Qt.WindowState.WindowMaximized)
         self._bring_back.show()
+        self.setMaximumWidth(self._bring_back.sizeHint().width() + 24)  # The report takes the rest.
         self._after_moving(takes_focus=takes_focus)
 
     def _toggle_detached(self) -> None:
@@ -90,6 +93,7 @@ class StudyViewer(QWidget):
     def _attach(self) -> None:
         self.place = self.room.saveGeometry()
         self._bring_back.hide()
+        self.setMaximumWidth(_UNLIMITED)
         self.room.setWindowState(Qt.WindowState.WindowNoState)
         self.room.setWindowFlags(Qt.WindowType.Widget)
         self._layout.insertWidget(0, self.room)

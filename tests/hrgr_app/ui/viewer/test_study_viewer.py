@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QKeySequence, QMouseEvent, QWheelEvent
@@ -10,7 +11,7 @@ from hrgr_app.ui.viewer.orientation import side_letters
 from hrgr_app.ui.viewer.scale import ScaleBar
 from hrgr_app.ui.viewer.study_viewer import ShownView
 from hrgr_core.imaging.views import View
-from tests.support.images import phantom
+from tests.support.images import overlay_plane, phantom
 
 Button, Modifier = Qt.MouseButton, Qt.KeyboardModifier
 
@@ -219,6 +220,19 @@ def test_the_patients_sides_follow_the_image(qtbot, viewer, shown, keys, letters
     for key in keys:
         press(qtbot, viewer, key)
     assert side_letters(tiles(viewer)[0].canvas.viewport) == tuple(letters.split())
+
+
+def test_the_files_overlay_goes_with_the_corner_text(qtbot, viewer, shown):
+    pixels = np.zeros((1000, 1000), np.uint8)
+    pixels[0, 0] = 255
+    plane = overlay_plane(np.ones((100, 100), bool), (450, 450))
+    viewer.show_views([shown(1, pixels=pixels, **plane)])
+    canvas = tiles(viewer)[0].canvas
+    for grey in (255, 0):
+        canvas.grab()
+        qtbot.waitUntil(lambda: canvas.picture.is_sharp)
+        assert canvas.grab().toImage().pixelColor(canvas.rect().center()).red() == grey
+        press(qtbot, viewer, "T")
 
 
 def test_corner_text(viewer, shown):
