@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import func, select
+from sqlalchemy import and_, func, or_, select, true
 
 from hrgr_db import conflicts, images, studies
 from hrgr_db.database import Transaction
@@ -47,8 +47,10 @@ def arrived_after(tx: Transaction, study_id: int, limit: int) -> tuple[WorklistE
 
 
 def first_unread(tx: Transaction, query: WorklistQuery, excluding: Collection[int]) -> int | None:
+    """No filter hides an urgent study from this."""
+    is_wanted = or_(StudyRow.urgent, and_(true(), *conditions(tx, query)))
     unread = select(StudyRow.id).where(
-        StudyRow.status == Status.UNREAD, StudyRow.id.not_in(excluding), *conditions(tx, query)
+        StudyRow.status == Status.UNREAD, StudyRow.id.not_in(excluding), is_wanted
     )
     return tx.scalar(unread.order_by(*waiting_order(query.order)).limit(1))
 

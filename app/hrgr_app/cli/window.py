@@ -1,5 +1,6 @@
 """`hrgr [PATH...]`: open the window, or say why it cannot open."""
 
+import gc
 import os
 import subprocess
 import sys
@@ -24,8 +25,6 @@ def open_(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Open the window, importing any paths. This is what `hrgr` does without a command."""
-    from hrgr_app.workflows.workspace import Workspace
-
     named = paths or []
     for path in named:
         if not path.exists():
@@ -41,6 +40,9 @@ def open_(
     if not _has_display():
         reason = "there is no display (neither DISPLAY nor WAYLAND_DISPLAY is set)"
         raise typer.Exit(do_without_window(reason))
+    gc.disable()  # Until the window is built: starting makes many objects and little garbage.
+    from hrgr_app.workflows.workspace import Workspace
+
     try:
         from hrgr_app.ui.application import create_application, run_window
     except ImportError as error:

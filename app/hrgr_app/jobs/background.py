@@ -13,6 +13,8 @@ from hrgr_app.workflows.workspace import Round, Workspace
 from hrgr_db.worklist_query import WorklistQuery
 
 _LOOK_EVERY_MS = 2000
+AFTER_PAINT_MS = 120
+"""How long work that can wait gives way to a study that is being opened."""
 
 
 class Background(QObject):
@@ -43,6 +45,11 @@ class Background(QObject):
         self._timer = QTimer(self, interval=_LOOK_EVERY_MS)
         self._timer.timeout.connect(self.look_for_changes)
         self._timer.start()
+        self._soon = QTimer(self, singleShot=True, interval=AFTER_PAINT_MS)
+        self._soon.timeout.connect(self.look_for_changes)
+
+    def look_soon(self) -> None:
+        self._soon.start()
 
     def look_for_changes(self) -> None:
         self.database.submit(lambda: change_mark(self.workspace), self._compare)

@@ -12,7 +12,7 @@ from hrgr_app.jobs.priority import lower_priority
 from hrgr_app.jobs.questions import Question, Questions
 from hrgr_core.drafts import Draft, EvidenceMap
 from hrgr_core.ml import protocol
-from hrgr_core.templates.library import Template
+from hrgr_core.templates.library import TemplateLibrary
 
 RESTART_LIMIT = 3
 """Restarts in a row without an answer, after which the question at hand is given up."""
@@ -47,7 +47,7 @@ class ModelProcess(QObject):
         self.version = ""
         self._numbers = count(1)
         self._questions = Questions()
-        self.templates: tuple[Template, ...] | None = None
+        self._templates: protocol.UseTemplates | None = None
         """None leaves the model with the templates that it was trained on."""
         self._has_templates = False
         self._is_answering = False
@@ -102,13 +102,13 @@ class ModelProcess(QObject):
         request = protocol.EvidenceRequest(next(self._numbers), study, paths, tuple(findings))
         self._put(Question(request, on_maps, lambda _: on_maps([None] * len(paths))))
 
-    def use_templates(self, templates: Iterable[Template]) -> None:
-        """Every draft that is delivered from now on follows them, after a restart too."""
-        self.templates = tuple(templates)
+    def use_templates(self, library: TemplateLibrary) -> None:
+        """Every draft that is delivered from now on follows it, after a restart too."""
+        self._templates = protocol.UseTemplates(tuple(library), library.anatomy_order)
         self._has_templates = False
         self._is_outdated = self._is_answering
         self._send()
-        self.templates_changed.emit(self.templates)
+        self.templates_changed.emit(library)
 
     def cancel(self) -> None:
         """Forgets the draft that was asked for."""
@@ -146,9 +146,9 @@ class ModelProcess(QObject):
     def _send(self) -> None:
         if self.state is not ModelState.READY or self._is_answering:
             return
-        if self.templates is not None and not self._has_templates:
+        if self._templates is not None and not self._has_templates:
             self._has_templates = True
-            self._process.write(protocol.encode(protocol.UseTemplates(self.templates)))
+            self._process.write(protocol.encode(self._templates))
         if question := self._questions.first():
             self._is_answering = True
             self._watchdog.start()
@@ -194,6 +194,7 @@ class ModelProcess(QObject):
 
     def _give_up(self, message: str) -> None:
         self._end(ModelState.FAILED)
+        self._deaths = 0  # The next question gets its own restarts.
         self._questions.fail_all(message)
 
     def _set_state(self, state: ModelState) -> None:

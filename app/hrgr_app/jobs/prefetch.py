@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from hrgr_app.jobs.background import Background
+from hrgr_app.jobs.background import AFTER_PAINT_MS, Background
 from hrgr_app.workflows.settings import FALLBACK_ENCODING
 from hrgr_app.workflows.stored_images import read_stored_image, upcoming_images
 from hrgr_core.imaging.radiograph import Radiograph
@@ -12,7 +12,6 @@ from hrgr_db.records import Image
 
 MOST_BYTES = 128 * 2**20
 """Seven views of 3000 x 3000. Any beyond it are decoded when their study is opened."""
-_AFTER_FIRST_PAINT_MS = 100
 
 
 class Prefetch(QObject):
@@ -30,7 +29,7 @@ class Prefetch(QObject):
         self._wanted: tuple[Image, ...] = ()
         self._due: list[Image] = []
         self._is_decoding = False
-        self._soon = QTimer(self, singleShot=True, interval=_AFTER_FIRST_PAINT_MS)
+        self._soon = QTimer(self, singleShot=True, interval=AFTER_PAINT_MS)
         self._soon.timeout.connect(self._look)
         background.workspace_changed.connect(self._look)
         background.query_changed.connect(self._look)

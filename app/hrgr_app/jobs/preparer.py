@@ -4,11 +4,10 @@ from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from hrgr_app.jobs.background import Background
+from hrgr_app.jobs.background import AFTER_PAINT_MS, Background
 from hrgr_app.jobs.model_process import ModelState
-from hrgr_app.workflows.reading import Case
 from hrgr_app.workflows.settings import PREPARE_DRAFTS
-from hrgr_app.workflows.triage import keep_prepared, next_to_prepare, rate_study
+from hrgr_app.workflows.triage import Preparation, keep_prepared, next_to_prepare, rate_study
 from hrgr_core.drafts import Draft
 
 _KEEP_SPARE_MS = 120_000
@@ -32,6 +31,8 @@ class Preparer(QObject):
         self._rest.timeout.connect(background.spare_model.rest)
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_AFTER_CRASH_MS)
         self._pause.timeout.connect(self._go_on)
+        self._soon = QTimer(self, singleShot=True, interval=AFTER_PAINT_MS)
+        self._soon.timeout.connect(self._look)
         background.workspace_changed.connect(self._look)
         background.query_changed.connect(self._look)
         background.model.state_changed.connect(self._look)
@@ -40,7 +41,7 @@ class Preparer(QObject):
 
     def follow(self, open_study: int) -> None:
         self._open_study = open_study
-        self._look()
+        self._soon.start()
 
     def _look(self) -> None:
         background = self._background
@@ -53,38 +54,39 @@ class Preparer(QObject):
         find = partial(next_to_prepare, background.workspace, self._open_study, set(self._failed))
         background.lister.submit(find, self._prepare, lambda _: self._pause.start())
 
-    def _prepare(self, case: Case | None) -> None:
-        background = self._background
-        if case is None:
+    def _prepare(self, work: Preparation | None) -> None:
+        if work is None:
             self._is_busy = False
             if self._must_look_again:
                 self._look()
             else:
                 self.caught_up.emit()
-        elif case.offer or not case.images:
+            return
+        background, case = self._background, work.case
+        if case.offer or not case.images:
             draft = case.offer.draft if case.offer else None
             rate = partial(rate_study, background.workspace, case, draft)
             background.lister.submit(rate, lambda _: self._go_on(), lambda _: self._pause.start())
         else:
             self._rest.stop()
             files = [background.workspace.image_file(image) for image in case.images]
-            on_draft, on_failure = partial(self._keep, case), partial(self._on_failure, case)
+            on_draft, on_failure = partial(self._keep, work), partial(self._on_failure, work)
             background.spare_model.ask(str(case.study.id), files, on_draft, on_failure)
 
-    def _keep(self, case: Case, draft: Draft) -> None:
+    def _keep(self, work: Preparation, draft: Draft) -> None:
         def on_kept(is_usable: bool) -> None:
             if not is_usable:
-                self._failed.add(case.study.id)
+                self._failed.add(work.case.study.id)
             self._go_on()
 
         self._rest.start()
-        keep = partial(keep_prepared, self._background.workspace, case, draft)
+        keep = partial(keep_prepared, self._background.workspace, work, draft)
         # In line with edits of the templates, which make an earlier draft stale.
         self._background.database.submit(keep, on_kept, lambda _: self._pause.start())
 
-    def _on_failure(self, case: Case, _message: str) -> None:
+    def _on_failure(self, work: Preparation, _message: str) -> None:
         self._rest.start()
-        self._failed.add(case.study.id)
+        self._failed.add(work.case.study.id)
         if self._background.spare_model.state is ModelState.FAILED:
             self._pause.start()
         else:

@@ -1,5 +1,6 @@
 """Starting Qt, and running the window until it closes."""
 
+import gc
 import signal
 import sys
 from collections.abc import Callable
@@ -12,6 +13,8 @@ from PySide6.QtWidgets import QApplication
 from hrgr_app.ui.main_window import MainWindow
 from hrgr_app.ui.theme import apply_theme
 from hrgr_app.workflows.workspace import Workspace
+
+_THREAD_TURN_SECONDS = 0.001
 
 
 def create_application(on_fatal: Callable[[str], NoReturn]) -> QApplication:
@@ -34,6 +37,11 @@ def create_application(on_fatal: Callable[[str], NoReturn]) -> QApplication:
 def run_window(application: QApplication, workspace: Workspace, paths: list[Path]) -> None:
     window = MainWindow(workspace)
     window.layout_memory.show_window()
+    # A collection that walked every module and widget would stall the window.
+    gc.freeze()
+    gc.enable()
+    # A repaint enters Python many times, and each time waits for a busy thread's turn to end.
+    sys.setswitchinterval(_THREAD_TURN_SECONDS)
     window.start(paths)
     # Ctrl+C in the terminal, or a logout, closes the window as its own button does: saving first.
     for request in (signal.SIGINT, signal.SIGTERM):

@@ -113,7 +113,7 @@ class MainWindow(QMainWindow):
         self.pages.turned.connect(self.commands.update_enabled)
         self.worklist.model.loaded.connect(self._describe_emptiness)
         session.opened.connect(self._on_opened)
-        session.autosave.saved.connect(self.background.look_for_changes)
+        session.autosave.saved.connect(self.background.look_soon)
         session.told.connect(self.status.tell)
         session.busy_changed.connect(self.commands.update_enabled)
         self.reading.drafting.settled.connect(self.commands.update_enabled)
@@ -142,7 +142,7 @@ class MainWindow(QMainWindow):
 
     def _on_signed(self) -> None:
         self.status.tell(self.tr("Signed: {}.").format(self.reading.banner.name.text()))
-        self.background.look_for_changes()
+        self.background.look_soon()
 
     def _on_imported(self, result: ImportResult) -> None:
         """A long import must not swap the patient under someone who is reading."""

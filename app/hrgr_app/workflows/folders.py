@@ -19,12 +19,13 @@ def files_in(
     folder: Path, on_error: Callable[[OSError], None], *, excluding: Path | None = None
 ) -> Iterator[Path]:
     """In order of name, without hidden files and without the folder `excluding`."""
-    for parent, folders, names in os.walk(folder, onerror=on_error):
-        folders[:] = sorted(
-            name
-            for name in folders
-            if not name.startswith(".") and Path(parent, name).resolve() != excluding
-        )
+    seen = {excluding} - {folder.resolve()}
+    for parent, folders, names in os.walk(folder, onerror=on_error, followlinks=True):
+        if (place := Path(parent).resolve()) in seen:  # A link can lead in a circle.
+            folders.clear()
+            continue
+        seen.add(place)
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
         files = (Path(parent, name) for name in sorted(names) if not name.startswith("."))
         yield from (file for file in files if not _is_dicomdir(file))
 

@@ -1,14 +1,23 @@
 """Marking studies urgent, and rating them by their drafts before anyone opens them."""
 
 from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import datetime
 
 from hrgr_app.workflows.reading import Case, open_case, record_draft
 from hrgr_app.workflows.worklist import upcoming_study
 from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.drafts import Draft, WarningKind
-from hrgr_db import triage
+from hrgr_db import templates, triage
 
 _PARTLY_SEEN = (WarningKind.UNREADABLE_IMAGE, WarningKind.NO_FRONTAL_VIEW)
+
+
+@dataclass(frozen=True)
+class Preparation:
+    case: Case
+    templates_of: datetime | None
+    """When the templates had last changed, as the work began."""
 
 
 def mark_urgent(workspace: Workspace, study_id: int, urgent: bool) -> None:
@@ -27,8 +36,41 @@ def abnormality(draft: Draft) -> float | None:
     return max(assessed, default=None)
 
 
-def next_to_prepare(workspace: Workspace, open_study: int, failed: Collection[int]) -> Case | None:
+def next_to_prepare(
+    workspace: Workspace, open_study: int, failed: Collection[int]
+) -> Preparation | None:
     """The study that will be read next if it has no draft, or else any that is not rated."""
+    templates_of = _templates_of(workspace)
+    case = _next_case(workspace, open_study, failed)
+    return Preparation(case, templates_of) if case else None
+
+
+def keep_prepared(workspace: Workspace, asked: Preparation, draft: Draft) -> bool:
+    """Returns false where asking the model again would not help.
+
+    An offer that was made meanwhile stays, and a draft that the templates overtook is dropped.
+    """
+    study = asked.case.study
+    if _templates_of(workspace) != asked.templates_of:
+        return True
+    if open_case(workspace, study.id).offer is None:
+        record_draft(workspace, asked.case, draft)
+    rate_study(workspace, asked.case, draft)
+    now = open_case(workspace, study.id)
+    return now.offer is not None or now.study.image_revision != study.image_revision
+
+
+def rate_study(workspace: Workspace, case: Case, draft: Draft | None) -> None:
+    with workspace.db.write() as tx:
+        triage.rate(tx, case.study, abnormality(draft) if draft else None)
+
+
+def _templates_of(workspace: Workspace) -> datetime | None:
+    with workspace.db.read() as tx:
+        return templates.last_changed(tx)
+
+
+def _next_case(workspace: Workspace, open_study: int, failed: Collection[int]) -> Case | None:
     upcoming = upcoming_study(workspace, open_study)
     if upcoming and upcoming not in failed:
         case = open_case(workspace, upcoming)
@@ -44,16 +86,3 @@ def next_to_prepare(workspace: Workspace, open_study: int, failed: Collection[in
         if study_id != open_study or case.offer or not case.images:
             return case
         excluding.add(open_study)  # Its draft is on its way from the reader's own model.
-
-
-def keep_prepared(workspace: Workspace, asked: Case, draft: Draft) -> bool:
-    """Returns whether the study now has an offer. One that was made meanwhile stays."""
-    if open_case(workspace, asked.study.id).offer is None:
-        record_draft(workspace, asked, draft)
-    rate_study(workspace, asked, draft)
-    return open_case(workspace, asked.study.id).offer is not None
-
-
-def rate_study(workspace: Workspace, case: Case, draft: Draft | None) -> None:
-    with workspace.db.write() as tx:
-        triage.rate(tx, case.study, abnormality(draft) if draft else None)

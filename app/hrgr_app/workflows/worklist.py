@@ -50,6 +50,7 @@ def next_unread(workspace: Workspace, after: int = 0) -> int | None:
     """Leaves the study `after` for the highest unread one in the list that is still to be seen.
 
     Not simply the row below: an urgent study can arrive above, and ratings reorder the rest.
+    Those that the filters hide come last, so that a forgotten search strands nobody.
     """
     study_id, workspace.round.passed = _next_in_round(workspace, after)
     return study_id
@@ -68,6 +69,8 @@ def change_mark(workspace: Workspace) -> object:
 def _next_in_round(workspace: Workspace, after: int) -> tuple[int | None, frozenset[int]]:
     query, passed = workspace.round.query, workspace.round.passed | {after}
     with workspace.db.read() as tx:
-        if study_id := worklist.first_unread(tx, query, passed):
-            return study_id, passed
-        return worklist.first_unread(tx, query, {after}), frozenset()
+        for excluded in (passed, frozenset({after})):
+            for scope in dict.fromkeys((query, WorklistQuery(order=query.order))):
+                if study_id := worklist.first_unread(tx, scope, excluded):
+                    return study_id, excluded
+    return None, frozenset()

@@ -38,11 +38,13 @@ class StudyTable(QTableView):
         return self._rows.entry(self.currentIndex().row())
 
     def show_open(self, study_id: int) -> None:
+        for changed in filter(None, (self.delegate.open_study, study_id)):
+            if (row := self._rows.row_of(changed)) is not None:
+                self.update(self._rows.index(row))
         self.delegate.open_study = study_id
-        if (row := self._rows.row_of(study_id)) is not None:
+        if row is not None:
             self.setCurrentIndex(self._rows.index(row))
         self._cursor_study = study_id
-        self.viewport().update()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key = event.key()

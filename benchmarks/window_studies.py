@@ -1,0 +1,49 @@
+"""Full-size studies for the window's benchmark, made from the sample film."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pydicom
+from PIL import Image
+from pydicom.uid import generate_uid
+
+from hrgr_app.workflows.importing.paths import import_paths
+from hrgr_app.workflows.reading import open_case
+from hrgr_app.workflows.users import choose_user
+from hrgr_app.workflows.workspace import Workspace
+from hrgr_core.imaging.sample import sample_study
+from hrgr_db import images, patients, studies
+from hrgr_db.records import Identity
+
+SIDE = 3000
+
+
+def write_studies(folder: Path, count: int, side: int, first: int) -> None:
+    """Two uncompressed views each. No two have the same pixels, so the model's cache is no help."""
+    folder.mkdir(exist_ok=True)
+    file = pydicom.dcmread(sample_study())
+    picture = Image.fromarray(file.pixel_array).resize((side, side), Image.Resampling.NEAREST)
+    pixels = np.array(picture)
+    file.Rows = file.Columns = side
+    for number in range(first, first + count):
+        file.PatientID, file.PatientName = f"B{number}", f"Benchmark^Study{number}"
+        file.StudyInstanceUID = generate_uid()
+        for view in range(2):
+            pixels[0, :2] = number, view
+            file.PixelData, file.SOPInstanceUID = pixels.tobytes(), generate_uid()
+            file.save_as(folder / f"{number}-{view}.dcm")
+
+
+def fill_workspace(folder: Path, source: Path, count: int) -> None:
+    """All share one pair of files, to spare 7 GB. The window decodes them afresh for each."""
+    with Workspace(folder) as workspace:
+        choose_user(workspace, "Benchmark")
+        import_paths(workspace, [source])
+        first = open_case(workspace, 1)
+        with workspace.db.write() as tx:
+            for number in range(1, count):
+                patient = patients.add(tx, Identity(f"C{number}", name=f"Copy, Number{number}"))
+                study = studies.add(tx, patient, replace(first.study.exam, uid=generate_uid()))
+                for image in first.images:
+                    images.add(tx, study.id, replace(image.instance, sop_uid=generate_uid()))
