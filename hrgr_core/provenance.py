@@ -85,6 +85,7 @@ class SourcedText:
         return self.from_pieces(
             (self.text[max(span.start, start) : min(span.end, end)], span.origin)
             for span in self.spans
+            if span.start < end and start < span.end
         )
 
     def pieces(self) -> Iterator[tuple[str, Origin]]:

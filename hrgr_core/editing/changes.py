@@ -4,8 +4,8 @@ import re
 from difflib import SequenceMatcher
 from enum import Enum, auto
 
-# Ideographs are written without spaces, so each is compared by itself.
-_TOKEN = re.compile(r"\s*(?:[\u2e80-\u9fff]|[^\W\u2e80-\u9fff]+|\S)")
+# Ideographs are written without spaces, so each is compared by itself. A field is one word.
+_TOKEN = re.compile(r"\s*(?:\[[^\[\]\n]*\]|[\u2e80-\u9fff]|[^\W\u2e80-\u9fff]+|\S)")
 
 
 class Change(Enum):

@@ -1,9 +1,9 @@
 """Templates that fit what is being typed."""
 
-import heapq
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain, islice
 
 from hrgr_core.editing.fields import fields_in
 from hrgr_core.templates.library import Template, TemplateLibrary
@@ -26,7 +26,8 @@ class Completion:
 class Completer:
     def __init__(self, library: TemplateLibrary) -> None:
         self._library = library
-        self._index = [(_spaced(template.wording), template) for template in library.in_use]
+        commonest_first = sorted(library.in_use, key=lambda template: -template.frequency)
+        self._index = [(_spaced(template.wording), template) for template in commonest_first]
         self._shortcuts = {t.shortcut.casefold(): t for t in library.in_use if t.shortcut}
 
     def expansion(self, word: str) -> Template | None:
@@ -41,9 +42,8 @@ class Completer:
             is_open = position == len(words) and typed[-1].isalnum()
             stem = f" {word}" if is_open or len(word) >= _SHORTEST_STEM else f" {word} "
             found = [entry for entry in found if stem in entry[0]]
-        best = heapq.nlargest(
-            _WEIGHED, (t for _, t in found), key=lambda t: (chances.get(t.id, 0), t.frequency)
-        )
+        ranked = sorted((t for _, t in found if t.id in chances), key=lambda t: -chances[t.id])
+        best = islice(chain(ranked, (t for _, t in found if t.id not in chances)), _WEIGHED)
         said = self._library.language.read(typed)
 
         def opposes(template: Template) -> bool:

@@ -1,6 +1,7 @@
 """A report's sentences, and the edits that remove, add and move one without spoiling the rest."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from hrgr_core.editing.fields import Field
 from hrgr_core.provenance import Origin, SourcedText
@@ -40,11 +41,12 @@ class Sentence:
         return next((o for o in origins if o.sentence is not None or o.template), origins[0])
 
 
-def sentences_of(report: SourcedText, language: Language) -> list[Sentence]:
-    return [
+@lru_cache(maxsize=4)  # After each key, several parts of the window ask about the same text.
+def sentences_of(report: SourcedText, language: Language) -> tuple[Sentence, ...]:
+    return tuple(
         Sentence(start, end, report.part(start, end), read(report.text[start:end], language))
         for start, end in language.sentence_spans(report.text)
-    ]
+    )
 
 
 def read(wording: str, language: Language) -> Reading:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject
 
 from hrgr_app.ui.actions import Command
+from hrgr_app.ui.help_sheet import native
 from hrgr_app.ui.report.sentence_menu import DELETE_KEY, EARLIER_KEY, LATER_KEY
 
 if TYPE_CHECKING:
@@ -20,6 +21,19 @@ class ReportCommands(QObject):
 
     def all(self) -> list[Command]:
         return [*self._writing(), *self._on_sentence(), *self._on_draft(), *self._finishing()]
+
+    def other_keys(self) -> tuple[tuple[str, str], ...]:
+        """Those that no menu has, for the help sheet."""
+        return (
+            (native("Tab"), self.tr("Take a completion, or go to the next field or section")),
+            ("1–9, 0", self.tr("In a field: choose, or leave it out")),
+            (native("Return"), self.tr("In a field: confirm the model's guess")),
+            ("A–Z", self.tr("In the checklist: find a finding")),
+            (native("Space"), self.tr("In the checklist: tick or clear it")),
+            (native("Return"), self.tr("Before signing: confirm, or go to the problem")),
+            (native("Shift+Return"), self.tr("Before signing: sign in spite of the problems")),
+            (native("Esc"), self.tr("Back to the text")),
+        )
 
     def _writing(self) -> list[Command]:
         view, editing = self._view, self._editing

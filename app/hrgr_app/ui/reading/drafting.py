@@ -217,6 +217,6 @@ class Drafting(QObject):
         warnings = (w for w in offered if w.kind not in _SHOWN_ELSEWHERE)
         notices = [Notice(Level.WARNING, warning.message) for warning in warnings]
         if self.can_insert() and not self._is_offer_new:
-            text = self.tr("A draft is ready. Your text was left as it is.")
+            text = self.tr("A draft is ready. Your text was kept.")
             notices.append(Notice(Level.INFO, text, self.tr("Add it below"), self.insert))
         return notices

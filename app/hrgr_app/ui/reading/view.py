@@ -3,11 +3,11 @@
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMenu, QPushButton, QSplitter, QVBoxLayout, QWidget
 
 from hrgr_app.jobs.background import Background
 from hrgr_app.ui.actions import Command
+from hrgr_app.ui.help_sheet import native
 from hrgr_app.ui.image_tools.tools import ImageTools
 from hrgr_app.ui.notices import NoticeList
 from hrgr_app.ui.reader import Reader
@@ -59,7 +59,8 @@ class ReadingView(QWidget):
         checking = Checking(session, panel, drafting, sections, self.wording)
         self.signing = Signing(background, session, panel, self.images, reader, checking)
         FindingsInFocus(panel, drafting)
-        self._commands = ReportCommands(self).all()
+        commands = ReportCommands(self)
+        self._commands, self.other_keys = commands.all(), commands.other_keys()
         panel.more_button.clicked.connect(self._show_more)
         self._bind(panel.form.normal_button, "normal", self.tr("My normal"))
         self._bind(panel.form.impression_button, "impression", self.tr("Suggest"))
@@ -124,8 +125,7 @@ class ReadingView(QWidget):
 
 
 def _key_of(command: Command) -> str:
-    native = QKeySequence.SequenceFormat.NativeText
-    return QKeySequence(command.keys[0]).toString(native) if command.keys else ""
+    return native(*command.keys[:1])
 
 
 def _run(command: Command) -> None:

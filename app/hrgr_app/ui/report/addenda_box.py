@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from PySide6.QtCore import QSizeF
 from PySide6.QtGui import QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QTextEdit, QVBoxLayout, QWidget
 
@@ -16,17 +17,19 @@ class AddendaBox(QWidget):
         self.signed = QTextEdit(readOnly=True, tabChangesFocus=True)
         self.signed.setAccessibleName(self.tr("Addenda"))
         self.signed.document().setDocumentMargin(7)
+        self.signed.setObjectName("addenda")
+        self.signed.document().documentLayout().documentSizeChanged.connect(self._fit)
         self.editor = ReportEditor(self.tr("New addendum"))
         self.editor.setPlaceholderText(self.tr("New addendum"))
+        self.editor.setMaximumHeight(6 * self.fontMetrics().lineSpacing())
         self.button = QPushButton()
         buttons = QHBoxLayout()
         buttons.addStretch()
         buttons.addWidget(self.button)
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
-        for box in (self.signed, self.editor):
-            box.setMaximumHeight(8 * self.fontMetrics().lineSpacing())
-            column.addWidget(box)
+        column.addWidget(self.signed)
+        column.addWidget(self.editor)
         column.addLayout(buttons)
         self._shown: Sequence[Addendum] = ()
         self.signed.hide()
@@ -48,6 +51,10 @@ class AddendaBox(QWidget):
             cursor.insertText(addendum.text, QTextCharFormat())
         self.signed.moveCursor(QTextCursor.MoveOperation.Start)
         self.signed.setVisible(bool(addenda))
+
+    def _fit(self, text_size: QSizeF) -> None:
+        most = 8 * self.fontMetrics().lineSpacing()
+        self.signed.setFixedHeight(min(int(text_size.height()) + 2, most))
 
     def set_writing(self, is_writing: bool) -> None:
         self.editor.setVisible(is_writing)

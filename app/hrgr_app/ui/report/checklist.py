@@ -38,6 +38,7 @@ class Checklist(QListWidget):
         self.entries: list[Entry | None] = []
         """By row; None for a heading."""
         self._groups: Sequence[Group] = ()
+        self._ticked_rows: set[int] = set()
         self._sought = ""
         self._typing = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
 
@@ -46,7 +47,7 @@ class Checklist(QListWidget):
             return
         current, self._groups = self.current(), groups
         self.clear()
-        self.entries = []
+        self.entries, self._ticked_rows = [], set()
         for heading, entries in groups:
             if entries:
                 self.entries += [None, *entries]
@@ -62,11 +63,11 @@ class Checklist(QListWidget):
                     self.setCurrentItem(item)
 
     def show_ticks(self, ticked: Collection[Entry]) -> None:
-        for row, entry in enumerate(self.entries):
-            if entry:
-                self.item(row).setCheckState(
-                    Qt.CheckState.Checked if entry in ticked else Qt.CheckState.Unchecked
-                )
+        rows = {row for row, entry in enumerate(self.entries) if entry in ticked}
+        changed, self._ticked_rows = rows ^ self._ticked_rows, rows
+        for row in changed:
+            state = Qt.CheckState.Checked if row in rows else Qt.CheckState.Unchecked
+            self.item(row).setCheckState(state)
 
     def current(self) -> Entry | None:
         return self.entries[self.currentRow()] if self.currentRow() >= 0 else None

@@ -18,7 +18,7 @@ from hrgr_app.ui.theme import icon
 from hrgr_app.ui.widgets import text_label
 from hrgr_core.reporting.problems import Problem
 
-_MOST_LINES = 7
+_MOST_LINES = 10
 
 
 class Confirmation(QFrame):
@@ -41,24 +41,26 @@ class Confirmation(QFrame):
         self._list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._list.setResizeMode(QListWidget.ResizeMode.Adjust)
+        self._list.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
         self._list.setTextElideMode(Qt.TextElideMode.ElideNone)
         self._list.currentRowChanged.connect(self._point)
         self._list.itemDoubleClicked.connect(self._choose)
+        self._count = text_label(role="strong")
         self._question = text_label(wraps=True)
-        back = QPushButton(self.tr("Back (Esc)"))
-        back.clicked.connect(self.dismissed)
+        self._back = QPushButton(self.tr("Back (Esc)"))
+        self._back.clicked.connect(self.dismissed)
         self._mend = QPushButton(self.tr("Fix (Enter)"))
         self._mend.clicked.connect(self._choose)
         self._confirm = QPushButton()
         self._confirm.clicked.connect(self.confirmed)
-        self._back = back
         buttons = QHBoxLayout()
         buttons.addStretch()
-        for button in (back, self._mend, self._confirm):
+        for button in (self._back, self._mend, self._confirm):
             button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
             buttons.addWidget(button)
         column = QVBoxLayout(self)
         column.setContentsMargins(8, 8, 8, 8)
+        column.addWidget(self._count)
         column.addWidget(self._list)
         column.addWidget(self._question)
         column.addLayout(buttons)
@@ -77,6 +79,9 @@ class Confirmation(QFrame):
                 else icon("mdi6.alert", "warning")
             )
             QListWidgetItem(symbol, problem.message, self._list)
+        # Some may be scrolled out of sight, and signing anyway passes them all.
+        self._count.setText(self.tr("{} things to check (Up, Down)").format(len(problems)))
+        self._count.setVisible(len(problems) > 1)
         question = self.tr("Confirm that you have checked what the model cannot assess: {}.")
         self._question.setText(question.format(", ".join(not_assessed).lower()))
         self._question.setVisible(bool(not_assessed) and not self._is_blocked)

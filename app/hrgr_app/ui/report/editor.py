@@ -109,6 +109,10 @@ class ReportEditor(QTextEdit):
             lit.append(stretch)
         self.setExtraSelections(lit)
 
+    def line_bottom(self, position: int) -> int:
+        line = self.cursorRect(self._cursor_over(self._known.text, position, position))
+        return min(line.bottom() + 2, self.viewport().height())
+
     def is_untouched(self) -> bool:
         """Since it was last loaded."""
         history = self.document()

@@ -117,7 +117,7 @@ class ReportForm(QWidget):
             self.findings.replace(len(written), len(written), SourcedText.from_pieces(pieces))
         return bool(added)
 
-    def sentences(self) -> list[Sentence]:
+    def sentences(self) -> tuple[Sentence, ...]:
         return sentences_of(self.findings.sourced_text(), self.language)
 
     def sentence_at_cursor(self) -> Sentence | None:

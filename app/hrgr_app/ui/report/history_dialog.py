@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from hrgr_app.ui.report.style import report_style
 from hrgr_app.ui.widgets import text_label
 from hrgr_app.workflows.history import Event, EventKind
 
@@ -22,9 +23,11 @@ class HistoryDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle(self.tr("History of the report"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setStyleSheet(report_style())
         self.resize(860, 460)
         self._events = events
         self.steps = QListWidget(accessibleName=self.tr("Steps"))
+        self.steps.ensurePolished()  # Or the rows are laid out without the theme's padding.
         self.steps.addItems(
             [f"{self._title(e)}\n{e.at.astimezone():%Y-%m-%d %H:%M:%S}" for e in events]
         )

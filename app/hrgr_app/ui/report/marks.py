@@ -104,15 +104,19 @@ class MarkPainter(QSyntaxHighlighter):
         self._ranges: list[tuple[int, int, QTextCharFormat]] = []
 
     def show(self, drafts: Drafts, text: SourcedText) -> None:
-        self._ranges = [
-            (
-                document.qt_length(text.text[: marked.start]),
-                document.qt_length(text.text[: marked.end]),
-                mark_format(*marked.marks),
-            )
-            for marked in marked_ranges(drafts, text)
-        ]
-        self.rehighlight()
+        before, self._ranges = (
+            self._ranges,
+            [
+                (
+                    document.qt_length(text.text[: marked.start]),
+                    document.qt_length(text.text[: marked.end]),
+                    mark_format(*marked.marks),
+                )
+                for marked in marked_ranges(drafts, text)
+            ],
+        )
+        if self._ranges != before:
+            self.rehighlight()
 
     def highlightBlock(self, text: str) -> None:
         offset, length = self.currentBlock().position(), self.currentBlock().length()

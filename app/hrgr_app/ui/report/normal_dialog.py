@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPlainTextEdit, QVBoxLayout, QWidget
 
 from hrgr_app.ui.report.document import plain
+from hrgr_app.ui.report.style import report_style
 from hrgr_app.ui.widgets import text_label
 from hrgr_app.workflows.settings import Setting
 
@@ -24,6 +25,7 @@ class NormalDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle(self.tr("My normal report"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setStyleSheet(report_style())
         self.resize(560, 380)
         self.findings = QPlainTextEdit(report.findings, tabChangesFocus=True)
         self.impression = QPlainTextEdit(report.impression, tabChangesFocus=True)

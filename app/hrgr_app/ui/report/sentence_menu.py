@@ -56,9 +56,10 @@ class SentenceMenu(QObject):
         if is_editable:
             self._add(self.tr("Cut"), self._editor.cut)
             self._add(self.tr("Paste"), self._editor.paste)
-        self.menu.popup(
-            self._editor.viewport().mapToGlobal(at or self._editor.cursorRect().bottomLeft())
-        )
+        # Under the sentence's last line, so that all of it can be compared with its alternatives.
+        place = at or self._editor.cursorRect().bottomLeft()
+        place.setY(self._editor.line_bottom(sentence.end) if sentence else place.y())
+        self.menu.popup(self._editor.viewport().mapToGlobal(place))
 
     def delete(self) -> None:
         if (sentence := self._form.sentence_at_cursor()) and not self._editor.isReadOnly():
