@@ -18,7 +18,7 @@ from hrgr_core.text.statements import Statement, Status
 
 _NEUTRAL = ANATOMY | PLACES | {"redacted", "otherwise"}
 _UNCHANGED = frozenset({"compared", "stable"})
-_BESIDE_NORMAL = _NEUTRAL | QUALITIES | QUALIFIERS | {"interstitial"}
+_BESIDE_NORMAL = _NEUTRAL | QUALITIES | QUALIFIERS | {"interstitial", "engorged"}
 _OUTLINES = frozenset({"heart", "mediastinum", "hilum", "vessels", "bone", "chest"})
 _BORDERLINE = frozenset({"upper_normal", "lower_normal"})
 _LONG_STANDING = frozenset({"old", "healed", "chronic"})

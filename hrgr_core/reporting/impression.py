@@ -8,6 +8,8 @@ from hrgr_core.text.language import Language
 from hrgr_core.text.reading import Reading
 from hrgr_core.text.statements import Statement
 
+_MOST_BREAKS = 8
+
 
 def suggest_impression(findings_text: str, language: Language) -> str:
     """The abnormal sentences, shortened and most important first. Empty for empty findings."""
@@ -63,16 +65,18 @@ def _all_clear(readings: Sequence[Reading], language: Language) -> list[str]:
 
 def _shortened(sentence: str, language: Language) -> str:
     """The shortest run of clauses that is read as saying the same of what is abnormal."""
+    sentence = " ".join(sentence.split())
     reading, content = language.read(sentence), abnormal(sentence, language)
-    breaks = language.phrasebook.spans("clause_break", sentence)
+    breaks = language.phrasebook.spans("clause_break", sentence)[:_MOST_BREAKS]
     starts, ends = [0, *(end for _, end in breaks)], [*(start for start, _ in breaks), None]
     cuts = [sentence[start:end] for index, start in enumerate(starts) for end in ends[index:]]
 
     def is_faithful(cut: str) -> bool:
         return abnormal(cut, language) == content and language.read(cut).denied <= reading.denied
 
-    # Only what is normal is cut away, since a clause of mere filler words may still be needed.
-    if not content or len(content) == len(reading.meaning):
+    # Only what is normal is cut away, since a clause of mere filler words may still be needed;
+    # and only around a known finding: "the azygos vein and heart are normal" must keep its verb.
+    if not reading.stated or len(content) == len(reading.meaning):
         cuts = [sentence]
     shortest = min(filter(is_faithful, cuts), key=len)
     bare = language.phrasebook.remove("padding", shortest)

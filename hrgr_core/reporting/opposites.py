@@ -32,8 +32,8 @@ def opposites(sentences: Sequence[Sentence]) -> Iterator[Problem]:
 
 
 def _claims(sentence: Sentence) -> list[frozenset[str]]:
-    said = (s.concepts for s in sentence.reading.meaning if s.status == Status.PRESENT)
-    return sorted((each for each in said if each.isdisjoint({"history", "unseen"})), key=sorted)
+    said = (s.concepts for s in sentence.reading.statements if s.status == Status.PRESENT)
+    return [each for each in said if each.isdisjoint({"history", "unseen"})]
 
 
 def _clash(
@@ -55,8 +55,8 @@ def _clash(
 def _is_excused(
     pair: Opposites, claim: frozenset[str], source: Sentence, beside: Sequence[Sentence]
 ) -> bool:
-    if not pair.even_if_old and any(s.concepts & _OLD for s in source.reading.meaning):
+    naming = [sentence for sentence in beside if findings_named(claim) & sentence.reading.stated]
+    if pair.unless_named_beside and naming:
         return True
-    if not pair.unless_named_beside or source in beside:
-        return False
-    return any(findings_named(claim) & sentence.reading.stated for sentence in beside)
+    said = (s for sentence in (source, *naming) for s in sentence.reading.statements)
+    return not pair.even_if_old and any(statement.concepts & _OLD for statement in said)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
+from itertools import pairwise
 
 from hrgr_core.reporting.problems import (
     FINDINGS_SECTION,
@@ -20,6 +21,7 @@ _GREATER = frozenset({"left_greater", "right_greater"})
 _VAGUE = (
     SIDES | COMPARISONS | {"redacted", "probable", "lung", "chest", "left_first", "right_first"}
 )
+_ZONES = frozenset({"upper", "middle", "lower", "base", "apex"})
 _SUBJECTS = ANATOMY - {"lung"} | UNLISTED
 # The findings describe a shadow, and the impression names its cause.
 _KIN = {
@@ -56,6 +58,9 @@ class _Sided:
     def likeness(self, other: "_Sided") -> int:
         return 2 * len(self.findings & other.findings) + len(self.words & other.words)
 
+    def is_beside(self, other: "_Sided") -> bool:
+        return bool(self.findings & other.findings and self.words & other.words & _ZONES)
+
 
 def side_errors(sentences: Sequence[Sentence]) -> Iterator[Problem]:
     """Each points at the impression's sentence."""
@@ -85,22 +90,21 @@ def _rival(summary: _Sided, described: Sequence[_Sided]) -> _Sided | None:
         one_sided = len(frozenset().union(*(each.sides for each in alike))) == 1
         return closest if summary.findings & closest.findings and (one_sided or swapped) else None
     best = [each for each in described if summary.likeness(each) == summary.likeness(closest)]
-    # "Bilateral" agrees with either side, unless a one-sided statement fits as well.
-    exact = [each for each in best if len(each.sides) == 1] or best
+    # "Bilateral" agrees with either side, unless a one-sided statement is about the same place.
+    exact = [each for each in best if len(each.sides) == 1]
+    exact = exact or [e for e in described if len(e.sides) == 1 and summary.is_beside(e)] or best
     return None if any(summary.sides <= each.sides for each in exact) else exact[0]
 
 
 def _sided(sentence: Sentence) -> Iterator[_Sided]:
     said = _assertions(sentence)
-    all_on_one_side = len({spelt_out(concepts) for concepts in said} - {frozenset()}) == 1
-    for concepts in said:
-        if not (sides := spelt_out(concepts)):
-            continue
-        parts = [concepts]
+    sided = [index for index, concepts in enumerate(said) if spelt_out(concepts)]
+    for index, end in pairwise([*sided, len(said)]):
+        concepts, sides = said[index], spelt_out(said[index])
+        # What has no side goes with the last that had one: "left opacity, likely atelectasis".
+        parts = said[0 if index == sided[0] else index : end]
         if not findings_named(concepts) and concepts.isdisjoint(_SUBJECTS):
             parts += said  # "Opacity in the right lung and left base"
-        elif all_on_one_side:
-            parts += [each for each in said if not spelt_out(each)]  # "..., likely atelectasis"
         findings = frozenset().union(*map(findings_named, parts))
         words = concepts.union(*(part - PLACES for part in parts)) - _VAGUE
         words |= {kin for kin, members in _KIN.items() if members & (words | findings)}
@@ -108,9 +112,9 @@ def _sided(sentence: Sentence) -> Iterator[_Sided]:
 
 
 def _assertions(sentence: Sentence) -> list[frozenset[str]]:
-    """The statements that neither deny anything nor call it normal, in a fixed order."""
-    said = (s.concepts for s in sentence.reading.meaning if s.status != Status.ABSENT)
-    return sorted((each for each in said if not each & {"clear", "normal"}), key=sorted)
+    """The statements that neither deny anything nor call it normal."""
+    said = (s.concepts for s in sentence.reading.statements if s.status != Status.ABSENT)
+    return [each for each in said if not each & {"clear", "normal"}]
 
 
 def _asserted(sentence: Sentence) -> frozenset[str]:

@@ -6,18 +6,18 @@ from dataclasses import dataclass
 
 from rapidfuzz import fuzz, process
 
-from hrgr_core.text.catalogue import ANATOMY, FINDING_WORDS, PLACES
+from hrgr_core.text.catalogue import ANATOMY, DEGREES, FINDING_WORDS, PLACES
 from hrgr_core.text.language import Language
 from hrgr_core.text.lexicon import Cue
 
-# A few words that start a line or a sentence, and end with a colon or with the line.
+# A few words that start a line or a sentence, and end with a colon, a dash or the line.
 _CANDIDATE = re.compile(
     r"(?:^|(?<=[.。;；:：])|(?<=  ))[ \t*#_]*(?:\d[.)] ?)?"
     r"(?P<name>[^\W\d_](?:[^\W\d_]|[/&,()'-]| (?! )){0,40}?)"
-    r"[ \t*_]*(?:(?P<colon>[:：])[*_]*|\r?$)",
+    r"[ \t*_]*(?:(?P<colon>[:：])[*_]*|\r?$|(?<= )[-–—](?= ))",
     re.MULTILINE,
 )
-_OF_THE_BODY = ANATOMY | PLACES | FINDING_WORDS | set(Cue) | {"otherwise"}
+_OF_THE_BODY = ANATOMY | PLACES | DEGREES | FINDING_WORDS | set(Cue) | {"otherwise"}
 _MOST_WORDS = 4
 _MISSPELT_SIMILARITY = 82
 _UNKNOWN = ""
@@ -33,6 +33,7 @@ class SplitReport:
 
 def split_report(text: str, language: Language) -> SplitReport:
     """Text before the first heading is the findings, unless those have a heading."""
+    text = _with_lines_before_headings(text, language)
     headings = [
         (match, section)
         for match in _CANDIDATE.finditer(text)
@@ -50,6 +51,14 @@ def split_report(text: str, language: Language) -> SplitReport:
     )
 
 
+def _with_lines_before_headings(text: str, language: Language) -> str:
+    """An export may have run them in: "the lungs are clear IMPRESSION: normal"."""
+    headings = language.phrasebook.headings.items()
+    names = [name for name, section in headings if section in ("findings", "impression")]
+    spellings = "|".join(re.escape(s) for name in names for s in (name.upper(), name.title()))
+    return re.sub(rf"(\b[a-z]+[?)]?) (?=(?:{spellings}) ?:)", "\\1\n", text)
+
+
 def _section(match: re.Match[str], language: Language) -> str | None:
     """None for what is no heading, or only a part of one: "Lungs: clear"."""
     phrasebook, name = language.phrasebook, " ".join(match["name"].lower().split())
@@ -58,7 +67,7 @@ def _section(match: re.Match[str], language: Language) -> str | None:
         return None
     if name in phrasebook.headings:
         return phrasebook.headings[name] if phrasebook.headings[name] != "other" else _UNKNOWN
-    if phrasebook.search("subheading", name) or _names_the_body(name, language):
+    if phrasebook.search("subheading", name) or _names_the_body(match["name"], language):
         return None
     known = list(phrasebook.headings)
     if process.extractOne(name, known, scorer=fuzz.ratio, score_cutoff=_MISSPELT_SIMILARITY):
@@ -69,6 +78,7 @@ def _section(match: re.Match[str], language: Language) -> str | None:
 
 def _names_the_body(name: str, language: Language) -> bool:
     concepts = set(language.lexicon.concepts(name)) - language.phrasebook.ordinary_words
-    return concepts <= _OF_THE_BODY or bool(
-        language.read(name).stated and "compared" not in concepts
-    )
+    if concepts <= _OF_THE_BODY:
+        return True
+    reading = language.read(name)  # "Patchy opacity: likely pneumonia"
+    return bool(reading.stated) and not reading.compares and not name.isupper()

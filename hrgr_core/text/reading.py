@@ -32,6 +32,8 @@ class Mention:
 class Reading:
     meaning: Meaning
     """Equal for two sentences only if they say the same."""
+    statements: tuple[Statement, ...]
+    """The same, in the sentence's order."""
     mentions: tuple[Mention, ...]
     stated: frozenset[str]
     """The findings that are present or suspected."""
@@ -51,12 +53,13 @@ class Reading:
 
 def read_concepts(concepts: Sequence[str]) -> Reading:
     said = statements(concepts)
-    mentions = tuple(m for index in range(len(said)) for m in _mentions(said, index))
+    mentions = tuple(dict.fromkeys(m for index in range(len(said)) for m in _mentions(said, index)))
     stated = frozenset(m.finding for m in mentions if m.status != Status.ABSENT)
     denied = frozenset(m.finding for m in mentions if m.status == Status.ABSENT)
     reassured = frozenset(f for s in said for f in _covered(s, reassured=True))
     return Reading(
         meaning=frozenset(said),
+        statements=tuple(dict.fromkeys(said)),
         mentions=mentions,
         stated=stated,
         denied=denied,

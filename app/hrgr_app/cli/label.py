@@ -1,5 +1,6 @@
 """`hrgr label`: the findings that a text states, suspects or denies."""
 
+import codecs
 import json
 import sys
 from typing import Annotated
@@ -20,11 +21,11 @@ def label(
     from hrgr_core.text.languages import language
 
     if text == "-":
-        text = sys.stdin.buffer.read().decode("utf-8-sig", "replace")
+        text = _decoded(sys.stdin.buffer.read())
     english = language("en")
     report = split_report(text, english)
     for heading in report.unknown_headings:
-        print(f"The text under “{heading}” was left out: the heading is unknown.", file=sys.stderr)
+        print(f"The text under “{heading}” is neither findings nor impression.", file=sys.stderr)
     sentences = [
         sentence
         for section in ("findings", "impression")
@@ -37,3 +38,13 @@ def label(
         return
     for finding, status in findings.items():
         print(f"{finding:22}{status}")
+
+
+def _decoded(data: bytes) -> str:
+    """Windows pipes a file as it was saved, which may be UTF-16 or its own code page."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return data.decode("utf-16", "replace")
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return data.decode("cp1252", "replace")

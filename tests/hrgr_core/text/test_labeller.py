@@ -53,6 +53,30 @@ STATUSES = {"+": "present", "-": "absent", "?": "uncertain"}
         ("Nondisplaced rib fracture", "+fracture"),
         ("Pericardial effusion and subcutaneous emphysema", ""),
         ("No effusion. Small right effusion", "+effusion"),
+        # Other hospitals' styles
+        ("Sm L pl eff, no PTX", "+effusion -pneumothorax"),
+        ("No e/o pna or CHF", "-opacity -edema"),
+        ("?RLL pneumonia", "?opacity"),
+        ("Lines/tubes: none", "-device"),
+        ("Collapse/consolidation at the left base", "?atelectasis ?opacity"),
+        ("Vertebral collapse", ""),
+        ("Upper lobe diversion in keeping with pulmonary oedema", "+edema"),
+        ("Air under the right hemidiaphragm", "+pneumoperitoneum"),
+        ("Fluid in the right pleural space", "+effusion"),
+        ("Large mass abutting the heart", "+mass"),
+        ("No pnuemothorax, but a large efusion", "-pneumothorax +effusion"),
+        # What a denial reaches
+        ("No cavitation within the right upper lobe consolidation", "+opacity"),
+        ("No pneumothorax around the right chest tube", "-pneumothorax +device"),
+        ("No recurrence of the effusion", "-effusion"),
+        ("Resolution of edema, persistent left effusion", "-edema +effusion"),
+        ("Pneumothorax, resolved", "-pneumothorax"),
+        ("Resolved pneumothorax and new left effusion", "-pneumothorax +effusion"),
+        ("The pneumothorax has not increased", "+pneumothorax"),
+        # Spoken of, but neither stated nor denied
+        ("If there is concern for fracture or pneumothorax, obtain a CT", ""),
+        ("Radiographs are insensitive for rib fractures", ""),
+        ("Opacity mimicking a mass", "+opacity"),
     ],
 )
 def test_findings(text, expected, ending):

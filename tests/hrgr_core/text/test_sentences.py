@@ -17,6 +17,8 @@ ENGLISH = language("en")
         ),
         ("Discussed with Dr. Lee at 3 p.m. today.", None),
         ("Discussed with Dr. J. Lee, e.g. by phone.", None),
+        ("Communicated to J. Smith.", None),
+        ("Shift to R. No edema.", ["Shift to R.", "No edema."]),
         ("Told at 3 p.m. No effusion.", ["Told at 3 p.m.", "No effusion."]),
         ("1. Small effusion. 2. No edema.", ["Small effusion.", "No edema."]),
         ("1. Small effusion 2. No edema", ["Small effusion", "No edema"]),

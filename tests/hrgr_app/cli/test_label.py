@@ -1,0 +1,30 @@
+import io
+import json
+
+import pytest
+
+
+def test_json(hrgr):
+    status, output, _ = hrgr("label", "No PTX.Pneumonia cannot be excluded. <b>&𠮷", "--json")
+    assert status == 0
+    assert json.loads(output) == {
+        "sentences": ["No PTX.", "Pneumonia cannot be excluded.", "<b>&𠮷"],
+        "findings": {"pneumothorax": "absent", "opacity": "uncertain"},
+    }
+
+
+def test_only_findings_and_impression_are_labelled(hrgr):
+    text = "HISTORY: pneumothorax\nFINDINGS: Small effusion.\nIMPRESION: Mass."
+    status, output, errors = hrgr("label", text)
+    assert (status, output.split()) == (0, ["effusion", "present"])
+    assert "IMPRESION" in errors
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_standard_input_however_it_was_saved(hrgr, monkeypatch, encoding):
+    data = "Effusion – none.\r\nNo edema.".encode(encoding)
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(data)))
+    assert json.loads(hrgr("label", "-", "--json")[1]) == {
+        "sentences": ["Effusion – none.", "No edema."],
+        "findings": {"edema": "absent", "effusion": "absent"},
+    }
