@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from hrgr_core.drafts import Draft, DraftSentence
 from hrgr_core.provenance import Fate, SourcedText
 from hrgr_core.text.language import Language
+from hrgr_core.text.reading import Reading
 
 _Sources = set[tuple[int | None, int]]
 
@@ -70,13 +71,17 @@ def _fate(
     candidates = [language.join(heirs), *(text for text, _ in written)]
     if any(_only_filled_in(offered, text, language) for text in candidates):
         return Fate.KEPT, ""
-    topics = language.read(offered.text).topics
-    typed = [
-        text for text, sources in written if not sources and topics & language.read(text).topics
-    ]
+    reading = language.read(offered.text)
+    own = (text for text, sources in written if not sources)
+    typed = [text for text in own if _takes_the_place_of(language.read(text), reading)]
     if heirs or typed:
         return Fate.EDITED, language.join(heirs or typed)
     return Fate.DELETED, ""
+
+
+def _takes_the_place_of(typed: Reading, offered: Reading) -> bool:
+    reverses = typed.stated & offered.vouched_for or typed.denied & offered.stated
+    return bool(reverses or typed.topics & offered.topics)
 
 
 def _sources(signed: SourcedText, start: int, end: int) -> _Sources:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QItemSelectionModel, QPoint, Qt
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QHBoxLayout,
@@ -25,6 +25,7 @@ from hrgr_app.ui.help_sheet import native
 from hrgr_app.ui.theme import colour
 from hrgr_app.ui.widgets import plain_tooltip, text_label
 
+_Flag = QItemSelectionModel.SelectionFlag
 NUMBER_ALIGNMENT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
@@ -83,7 +84,9 @@ class Table(QTreeWidget):
         return sorted(index.row() for index in self.selectionModel().selectedRows())
 
     def go_to(self, row: int) -> None:
-        self.setCurrentIndex(self.model().index(min(row, self.topLevelItemCount() - 1), 0))
+        # With no flags given, a Ctrl key that is still held would leave the row unselected.
+        index = self.model().index(min(row, self.topLevelItemCount() - 1), 0)
+        self.selectionModel().setCurrentIndex(index, _Flag.ClearAndSelect | _Flag.Rows)
 
 
 class ButtonRow(QWidget):

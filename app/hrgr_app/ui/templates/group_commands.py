@@ -73,7 +73,7 @@ class GroupCommands(QObject):
         store = self._curator.store
         present = template and store.curation.library.get(template.id)
         page = self._curator.page
-        TemplateDialog(store.curation.library, store.commit, page, template=present).open()
+        TemplateDialog(lambda: store.curation.library, store.commit, page, template=present).open()
 
     def _merge(self) -> None:
         """Of several, one is picked to lead; a single one goes into any other."""

@@ -13,6 +13,7 @@ from hrgr_core.templates.library import ANATOMY_ORDER, Template
 from hrgr_core.templates.overview import Entry, search
 
 _MOST_COSTLY = 10
+_SHORTCUTS = 1
 
 
 class GroupList(QWidget):
@@ -54,7 +55,13 @@ class GroupList(QWidget):
         self.search.returnPressed.connect(self.table.setFocus)
 
     def show_review(self, review: Review) -> None:
+        """A selection that nobody has moved from the top stays there while reports are read."""
+        is_same_library = self.review is not None and self.review.curation is review.curation
+        is_at_top = self.table.currentIndex().row() == 1 and len(self.table.selected) == 1
+        if is_same_library and is_at_top:
+            self.table.clearSelection()
         self.review = review
+        self.table.setColumnHidden(_SHORTCUTS, not any(e.template.shortcut for e in review.entries))
         self._fill(from_top=False)
 
     def reveal(self, ids: Collection[str]) -> None:

@@ -5,7 +5,14 @@ from collections.abc import Set
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Signal
-from PySide6.QtWidgets import QAbstractItemView, QHBoxLayout, QSpinBox, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QComboBox,
+    QHBoxLayout,
+    QSpinBox,
+    QVBoxLayout,
+    QWidget,
+)
 
 from hrgr_app.jobs.background import Background
 from hrgr_app.ui.actions import Command
@@ -40,6 +47,10 @@ class Inbox(SideBySide):
         self.threshold = QSpinBox(minimum=1, maximum=_HIGHEST_THRESHOLD, keyboardTracking=False)
         self.threshold.setValue(background.settings.get(THRESHOLD))
         self.threshold.valueChanged.connect(partial(background.settings.set, THRESHOLD))
+        self.kind = QComboBox(accessibleName=self.tr("Kind"))
+        for kind, name in {"": self.tr("Every kind"), **self._kinds}.items():
+            self.kind.addItem(name, str(kind))
+        self.kind.activated.connect(lambda: self._fill())
         self.table = Table()
         columns = {self.tr("Kind"): 14, self.tr("Suggestion"): 0, self.tr("Reports"): 7}
         self.table.set_columns(self.tr("Suggestions"), columns, [2])
@@ -79,9 +90,10 @@ class Inbox(SideBySide):
         label = text_label(self.tr("Fewest reports for a new sentence or wording"), "muted")
         self.threshold.setAccessibleName(label.text())
         top = QHBoxLayout()
+        top.addWidget(self.kind)
+        top.addStretch()
         top.addWidget(label)
         top.addWidget(self.threshold)
-        top.addStretch()
         side = QWidget()
         column = QVBoxLayout(side)
         column.setContentsMargins(12, 10, 12, 10)
@@ -115,8 +127,9 @@ class Inbox(SideBySide):
         self._deciding = {keys: until for keys, until in self._deciding.items() if until > revision}
         waiting = [s for s in self._review.suggestions if s.keys not in self._deciding]
         self.counted.emit(len(waiting))
-        if waiting[:_MOST_LISTED] != self.listed:
-            self._list(waiting[:_MOST_LISTED], select or {s.keys for s in self._selected()})
+        listed = [s for s in waiting if self.kind.currentData() in ("", s.kind)][:_MOST_LISTED]
+        if listed != self.listed:
+            self._list(listed, select or {s.keys for s in self._selected()})
         self._show_selection()
 
     def _list(self, suggestions: list[Suggestion], select: Set[_Keys]) -> None:

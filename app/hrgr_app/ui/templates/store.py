@@ -54,7 +54,7 @@ class TemplateStore(QObject):
         return template_id in self.curation.learned
 
     def save_as_template(self, sentence: str, parent: QWidget) -> None:
-        TemplateDialog(self.curation.library, self.commit, parent, wording=sentence).open()
+        TemplateDialog(lambda: self.curation.library, self.commit, parent, wording=sentence).open()
 
     def commit(self, seen: TemplateLibrary, edit: Edit, on_outcome: Outcome) -> None:
         workspace = self._background.workspace

@@ -30,7 +30,7 @@ _PAUSE_MS = 300
 class TemplateDialog(QDialog):
     def __init__(
         self,
-        library: TemplateLibrary,
+        library: Callable[[], TemplateLibrary],
         commit: Commit,
         parent: QWidget,
         *,
@@ -41,7 +41,9 @@ class TemplateDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle(self.tr("Edit template") if template else self.tr("New template"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._seen, self._commit, self._template = library, commit, template
+        self._library, self._commit, self._template = library, commit, template
+        self._seen = library()
+        self._was_refused = False
         self._shown: tuple[str, ...] = ()
         self.wording = QLineEdit(template.wording if template else " ".join(wording.split()))
         self.anatomy = QComboBox()
@@ -109,6 +111,8 @@ class TemplateDialog(QDialog):
 
     def _check(self) -> Edit | None:
         self._pause.stop()
+        if self._was_refused:  # The refusal has named any change that was made elsewhere.
+            self._seen, self._was_refused = self._library(), False
         try:
             edit = self._edit()
         except HrgrError as error:
@@ -122,18 +126,21 @@ class TemplateDialog(QDialog):
 
     def _save(self) -> None:
         """A warning that only this press brought up has to be read first."""
+        if not self.save_button.isEnabled():
+            return
         shown, edit = self._shown, self._check()
         if edit and edit.warnings in ((), shown):
-            self.setEnabled(False)
+            self.save_button.setEnabled(False)
             self._commit(self._seen, edit, self._on_outcome)
 
     def _on_outcome(self, failure: str) -> None:
-        self.setEnabled(True)
+        self.save_button.setEnabled(True)
         if not failure:
             self.accept()
             return
+        self._was_refused = True
         self.notices.put("check", Notice(Level.ERROR, failure))
 
     def reject(self) -> None:
-        if self.isEnabled():  # Else the answer to the saving would find the dialog gone.
+        if self.save_button.isEnabled():  # Else the outcome would find the dialog gone.
             super().reject()

@@ -1,0 +1,154 @@
+"""What mining finds in the IU training reports, and how fast mining and search are."""
+
+import argparse
+import os
+import random
+import string
+import sys
+import time
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import cycle, islice
+from pathlib import Path
+from statistics import median
+
+from PySide6.QtWidgets import QApplication
+
+from hrgr_app.ui.templates.group_list import GroupList
+from hrgr_app.ui.theme import apply_theme
+from hrgr_app.workflows.templates.loading import Curation
+from hrgr_app.workflows.templates.surveying import Review
+from hrgr_core.datasets.collection import Collection
+from hrgr_core.datasets.reading import read_collection
+from hrgr_core.errors import HrgrError
+from hrgr_core.provenance import SourcedText
+from hrgr_core.templates.library import TemplateLibrary
+from hrgr_core.templates.mining import mine_groups
+from hrgr_core.templates.overview import overview
+from hrgr_core.templates.stock import stock_templates
+from hrgr_core.templates.suggestions import DEFAULT_THRESHOLD, suggest
+from hrgr_core.templates.survey import Survey
+from hrgr_core.text.english import English
+
+# The first wording of each group in the paper's Table 1, unstemmed, and its share of reports.
+TABLE_1 = {
+    "No pneumothorax or pleural effusion.": 0.1836,
+    "The lungs are clear.": 0.2360,
+    "No evidence of focal consolidation, pneumothorax, or pleural effusion.": 0.0655,
+    "Cardiomediastinal silhouette is within normal limits.": 0.0512,
+}
+PAPERS_THRESHOLD, MOST_GROUPS, COVERAGE = 100, 200, 0.65
+REPORTS, MINING_SECONDS, GROWTH = 3000, 5, 12
+GROUPS, SEARCH_MS = 5000, 50
+
+Figure = tuple[str, bool]
+"""A line to print, and whether it meets its target."""
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("collection", type=Path, help="the IU collection's folder")
+    try:
+        collection = read_collection(parser.parse_args().collection)
+    except HrgrError as error:
+        sys.exit(str(error))
+    train = [study.findings for study in collection.split("train") if study.findings]
+    missed = False
+    for figures in (_groups(train, collection), _mining_speed(train), _search_speed()):
+        for line, is_met in figures:
+            print(line if is_met else f"{line}: MISSED", flush=True)
+            missed |= not is_met
+    return int(missed)
+
+
+def _groups(train: Sequence[str], collection: Collection) -> Iterator[Figure]:
+    english = English()
+    groups = {group.meaning: group for group in mine_groups(train, english, DEFAULT_THRESHOLD)}
+    for wording, papers_share in TABLE_1.items():
+        group = groups.get(english.read(wording).meaning)
+        share, wordings = (group.frequency / len(train), len(group.wordings)) if group else (0, 0)
+        line = f"{wording} {wordings} wordings, {share:.1%} of reports (paper {papers_share:.1%})"
+        yield line, group is not None
+    frequent = sum(group.frequency >= PAPERS_THRESHOLD for group in groups.values())
+    yield f"groups in {PAPERS_THRESHOLD} reports or more: {frequent} (paper 28)", True
+    line = f"groups at the default threshold of {DEFAULT_THRESHOLD}: {len(groups)}"
+    yield f"{line} (target at most {MOST_GROUPS})", len(groups) <= MOST_GROUPS
+    for split in ("val", "test"):
+        sentences = (
+            s for each in collection.split(split) for s in english.sentences(each.findings)
+        )
+        readings = [english.read(english.tidy(sentence)) for sentence in sentences]
+        fit = [reading for reading in readings if not (reading.redacted or reading.compares)]
+        covered = sum(reading.meaning in groups for reading in fit)
+        share = covered / len(readings)
+        line = f"{split} sentences covered: {share:.1%} of {len(readings)}"
+        yield (
+            (line, True)
+            if split == "val"
+            else (f"{line} (target {COVERAGE:.0%})", share >= COVERAGE)
+        )
+        yield f"  of the {len(fit)} with no XXXX or comparison: {covered / len(fit):.1%}", True
+
+
+def _mining_speed(train: Sequence[str]) -> Iterator[Figure]:
+    few, many = (_seconds_to_mine(_reports(train, count)) for count in (REPORTS, 10 * REPORTS))
+    yield f"mining {REPORTS} reports: {few:.2f} s (target {MINING_SECONDS})", few <= MINING_SECONDS
+    line = f"mining {10 * REPORTS}: {many:.2f} s, {many / few:.1f} times as long (target {GROWTH})"
+    yield line, many <= GROWTH * few
+
+
+def _reports(train: Sequence[str], count: int) -> list[SourcedText]:
+    """Plain repeats would all be cached, so each sentence seen only once is made new each round."""
+    english, generator = English(), random.Random(0)
+    split = [english.sentences(report) for report in train]
+    seen = Counter(sentence for sentences in split for sentence in sentences)
+
+    def varied(sentence: str) -> str:
+        word = "".join(generator.choices(string.ascii_lowercase, k=7))
+        return sentence if seen[sentence] > 1 else f"{sentence.rstrip('.')} {word}."
+
+    chosen = islice(cycle(split), count)
+    return [SourcedText.typed(english.join(map(varied, sentences))) for sentences in chosen]
+
+
+def _seconds_to_mine(reports: Sequence[SourcedText]) -> float:
+    """All that the page does with reports once they are read, beginning with empty caches."""
+    start, english = time.perf_counter(), English()
+    library, survey = TemplateLibrary(stock_templates(english), english), Survey(english)
+    for study, report in enumerate(reports):
+        survey.add(study, report, {})
+    suggest(library, survey, DEFAULT_THRESHOLD, set())
+    overview(library, survey)
+    return time.perf_counter() - start
+
+
+def _search_speed() -> Iterator[Figure]:
+    """From a key in the real search box to the painted list."""
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    application, english = QApplication([]), English()
+    apply_theme(application)
+    stock = stock_templates(english)
+    templates = (
+        replace(t, id=str(n), wording=f"{t.text} ({n})", variants=(f"{n}: {t.text}",) * 3)
+        for n, t in enumerate(islice(cycle(stock), GROUPS))
+    )
+    library = TemplateLibrary(templates, english)
+    groups = GroupList()
+    groups.resize(1100, 950)
+    groups.show_review(Review(Curation(library), 1, 0, overview(library, Survey(english)), []))
+    groups.show()
+    application.processEvents()
+    times = []
+    for query in ("pleural effusion", "the heart", "e 12"):
+        for length in (*range(1, len(query) + 1), 0):
+            start = time.perf_counter()
+            groups.search.setText(query[:length])
+            application.processEvents()
+            times.append(1000 * (time.perf_counter() - start))
+    line = f"search in {GROUPS} groups: slowest of {len(times)} keys {max(times):.0f} ms"
+    yield f"{line}, median {median(times):.0f} (target {SEARCH_MS})", max(times) <= SEARCH_MS
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,13 @@
+import pytest
+
+from tests.support.curating import Bench
+
+
+@pytest.fixture
+def open_bench(open_desk):
+    return lambda **options: Bench(open_desk(**options))
+
+
+@pytest.fixture
+def bench(open_bench):
+    return open_bench()

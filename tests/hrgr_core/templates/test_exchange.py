@@ -1,0 +1,152 @@
+import csv
+import json
+
+import openpyxl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hrgr_core.errors import FileError
+from hrgr_core.templates import operations as op
+from hrgr_core.templates.exchange.cells import from_cell, to_cell
+from hrgr_core.templates.exchange.files import read_library_file, write_library_file
+from hrgr_core.templates.exchange.importing import plan_import
+from hrgr_core.templates.library import ANATOMY_ORDER, TemplateLibrary
+from hrgr_core.templates.operations import GroupForm
+from tests.support.templates import ENGLISH, STOCK, after
+
+EMPTY = TemplateLibrary((), ENGLISH)
+CURATED = after(
+    STOCK,
+    (op.create, GroupForm('=HYPERLINK("x"), <b>&</b>; 𠮷 | 5%', "007")),
+    (op.create, GroupForm("- A [left|right] apical cap of [# mm].", "@cap", manual=True)),
+    (op.add_wordings, "lungs-clear", ["Clear lungs.", "'Clear' lungs"]),
+    (op.merge, ["pleura-clear", "no-large-effusion"], "no-effusion"),
+    (op.retire, ["trachea-midline"]),
+    (op.file_under, ["no-acute-disease"], "lungs"),
+    (op.order_anatomy, ANATOMY_ORDER[::-1]),
+)
+ROWS = [
+    ["text", "group", "anatomy", "shortcut", "language"],
+    ["The costophrenic angles are sharp, bilaterally.", "cpa", "pleura", "cpa", "en"],
+    ["Sharp costophrenic angles.", "cpa", "", "", ""],
+    ["两肺纹理清晰。", "", "lungs", "qx", "zh"],
+]
+EXPECTED = [
+    ((ROWS[1][0], ROWS[2][0]), "pleura", "cpa", "en"),
+    ((ROWS[3][0],), "lungs", "qx", "zh"),
+]
+
+
+def imported(path, library=EMPTY):
+    return plan_import(read_library_file(path), library).edit.patch.applied_to(library)
+
+
+def summary(library):
+    return [(t.wordings, t.anatomy, t.shortcut, t.language) for t in library]
+
+
+def save(path, rows, encoding="utf-8", separator=","):
+    with path.open("w", encoding=encoding, newline="") as file:
+        csv.writer(file, delimiter=separator).writerows(rows)
+    return path
+
+
+@pytest.mark.parametrize("name", ["all.csv", "all.json"])
+@pytest.mark.parametrize("into", [EMPTY, STOCK, CURATED], ids=["empty", "stock", "itself"])
+def test_an_export_comes_back_without_loss(tmp_path, name, into):
+    write_library_file(CURATED, tmp_path / name)
+    library = imported(tmp_path / name, into)
+    assert (list(library), library.anatomy_order) == (list(CURATED), CURATED.anatomy_order)
+
+
+def test_an_export_that_was_sorted_in_a_spreadsheet_keeps_its_leading_wordings(tmp_path):
+    write_library_file(CURATED, path := tmp_path / "all.csv")
+    header, *rows = csv.reader(path.read_text(encoding="utf-8-sig").splitlines())
+    library = imported(save(path, [header, *sorted(rows)]))
+    assert {t.id: t.wording for t in library} == {t.id: t.wording for t in CURATED}
+
+
+def test_exported_cells_stay_text_in_a_spreadsheet(tmp_path):
+    write_library_file(CURATED, path := tmp_path / "all.csv")
+    rows = list(csv.reader(path.read_text(encoding="utf-8-sig").splitlines()))
+    assert not any(cell.startswith(tuple("=+-@")) for row in rows for cell in row)
+    assert any("'007" in row for row in rows)
+
+
+@given(st.text("'=+-@ 01.eamrytu", max_size=6))
+def test_any_cell_reads_back_as_it_was(text):
+    assert from_cell(to_cell(text)) == text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gbk"])
+@pytest.mark.parametrize("separator", ",;\t")
+def test_a_table_as_people_save_it(tmp_path, encoding, separator):
+    header = [f" {name.title()} " for name in ROWS[0]]
+    rows = [["Chest templates"], [], header, ROWS[1], [""] * 5, *ROWS[2:], []]
+    assert summary(imported(save(tmp_path / "A.CSV", rows, encoding, separator))) == EXPECTED
+
+
+def test_a_workbook_with_a_title_and_a_sheet_of_notes(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Read me"])
+    sheet = book.create_sheet("Chest")
+    for row in (["Chest templates"], [], *ROWS, ["=No formula.", None, "general", 12]):
+        sheet.append(row)
+    book.save(path := tmp_path / "a.xlsx")
+    assert summary(imported(path)) == [*EXPECTED, (("=No formula.",), "general", "12", "en")]
+
+
+def test_plain_text_is_a_group_a_line(tmp_path):
+    path = tmp_path / "a.txt"
+    path.write_bytes("1. No cyst, bulla or bleb.\r\n\r\n• 1.5 cm azygos vein.\r\n".encode("utf-16"))
+    assert [t.wording for t in imported(path)] == ["No cyst, bulla or bleb.", "1.5 cm azygos vein."]
+
+
+def test_importing_twice_changes_nothing_more(tmp_path):
+    path = save(tmp_path / "a.csv", ROWS)
+    plan = plan_import(read_library_file(path), imported(path, STOCK))
+    assert (plan.added, plan.changed, plan.unchanged) == (0, 0, 2)
+
+
+def test_a_known_wording_extends_its_group_and_a_changed_meaning_is_warned_of(tmp_path):
+    rows = [["text", "group"], ["The lungs are clear.", "a"], ["The lungs are not clear.", "a"]]
+    plan = plan_import(read_library_file(save(tmp_path / "a.csv", rows)), STOCK)
+    assert list(plan.edit.patch.templates) == ["lungs-clear"]
+    assert plan.edit.warnings[0].startswith("row 2: ")
+    assert "differ in" in plan.edit.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.csv", "", "is empty"),
+        ("a.csv", "text,group\n", "holds no templates"),
+        ("a.csv", "sentence,group\nA cyst.,a\n", "no header row with the columns text"),
+        ("a.csv", "text,group\nA cyst.,a\n,b\n", "row 3 has no text"),
+        ("a.csv", 'text,group\nA cyst.,a\n"A bleb.,b\n', "row 3 has a quotation mark"),
+        ("a.csv", "text,group\nA cyst, or bleb.,a\n", "row 2 has 3 cells"),
+        ("a.csv", "text\nA cyst.\nA [left|right bleb.\n", "row 3 .* field is not complete"),
+        ("a.csv", "text,shortcut\nA cyst.,c\nA bleb.,C\n", "row 3: The shortcut"),
+        ("a.csv", "text,language\nA cyst.,Klingon\n", "row 2: The language"),
+        ("a.csv", "text,group,anatomy\nA cyst.,a,lungs\nCyst.,a,heart\n", "row 3 has the anatomy"),
+        ("a.csv", "text,id,merged into\nA cyst.,a,b\nA bleb.,b,a\n", "row 2: It is merged into"),
+        ("a.json", '{"templates": [\n{"text": }]}', "line 2 is not valid JSON"),
+        ("a.json", json.dumps([{"text": "A cyst."}, {"text": ["x"]}]), "template 2 has a value"),
+        ("a.json", json.dumps({"format": 2, "templates": []}), "newer version"),
+        ("a.txt", "A cyst.\tlungs\n", "line 1 has several columns"),
+        ("a.xlsx", "text\nA cyst.\n", "not an xlsx workbook"),
+    ],
+)
+def test_a_file_that_cannot_be_used_is_named_with_its_row_and_cause(tmp_path, name, content, cause):
+    (path := tmp_path / name).write_text(content, encoding="utf-8")
+    with pytest.raises(FileError, match=cause) as refusal:
+        imported(path)
+    assert refusal.value.path == path
+
+
+def test_an_export_that_fails_names_the_file_and_leaves_nothing(tmp_path):
+    for name, cause in (("a.docx", ".csv or .json"), ("missing/a.csv", "cannot be written")):
+        with pytest.raises(FileError, match=cause):
+            write_library_file(STOCK, tmp_path / name)
+    assert list(tmp_path.iterdir()) == []

@@ -1,0 +1,141 @@
+import pytest
+
+from hrgr_core.provenance import TYPED, Fate, SourcedText
+from hrgr_core.templates import operations as op
+from hrgr_core.templates.overview import overview, search
+from hrgr_core.templates.suggestions import Kind, accepting, rejecting, suggest
+from hrgr_core.templates.survey import Survey
+from tests.support.templates import ENGLISH, STOCK, after, corrected, draft_of
+
+DRAFT = draft_of("heart-normal", "lungs-clear", "no-acute-bone")
+SHARP = ["The costophrenic angles are sharp."] * 3 + ["Sharp costophrenic angles."] * 2
+
+
+def survey_of(reports, draft=None):
+    survey = Survey(ENGLISH)
+    for study, report in enumerate(reports, 1):
+        text = SourcedText.typed(report) if isinstance(report, str) else report
+        survey.add(study, text, {None: draft} if draft else {})
+    return survey
+
+
+def entry(survey, template_id, library=STOCK):
+    return next(e for e in overview(library, survey) if e.template.id == template_id)
+
+
+def test_a_frequent_sentence_is_suggested_as_one_group_from_the_threshold_on():
+    survey = survey_of(SHARP)
+    assert suggest(STOCK, survey, 6, set()) == []
+    (found,) = suggest(STOCK, survey, 5, set())
+    assert (found.kind, found.studies) == (Kind.NEW, (1, 2, 3, 4, 5))
+    assert found.wordings == ((SHARP[0], 3), (SHARP[-1], 2))
+    library = after(STOCK, (accepting, [found]))
+    assert library.match(SHARP[-1]).wordings == (SHARP[0], SHARP[-1])
+    assert suggest(library, survey, 1, set()) == []
+
+
+def test_a_wording_with_a_groups_meaning_is_suggested_for_that_group():
+    (found,) = suggest(STOCK, survey_of(["No pleural effusion or pneumothorax."] * 2), 2, set())
+    assert (found.kind, found.template.id) == (Kind.WORDINGS, "no-effusion-pneumothorax")
+    assert found.text in after(STOCK, (accepting, [found])).get(found.template.id).variants
+
+
+def test_a_filled_field_and_a_retired_meaning_are_nothing_new():
+    library = after(STOCK, (op.retire, ["trachea-midline"]))
+    survey = survey_of(["There is left pleural effusion. Midline trachea."] * 3)
+    assert suggest(library, survey, 1, set()) == []
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Findings were discussed with Dr. Lee.",
+        "The lungs were imaged on 03/04/2021.",
+        "Accession 20210304117 shows an azygos lobe.",
+        "The XXXX are intact.",
+    ],
+)
+def test_names_dates_and_ids_are_not_suggested(sentence):
+    assert suggest(STOCK, survey_of([sentence] * 5), 1, set()) == []
+
+
+def test_a_rejected_sentence_does_not_return_in_another_wording():
+    rejected = rejecting(suggest(STOCK, survey_of(SHARP), 2, set())).patch.rejected.keys()
+    later = survey_of(SHARP + ["Costophrenic angles are sharp."] * 9)
+    assert suggest(STOCK, later, 2, rejected) == []
+
+
+def test_a_duplicate_is_merged_into_its_elder():
+    library = after(STOCK, (op.create, op.GroupForm("Clear lungs.")))
+    (found,) = suggest(library, survey_of([]), 1, set())
+    assert found.kind is Kind.DUPLICATE
+    assert after(library, (accepting, [found])).resolve(found.duplicate.id).id == "lungs-clear"
+
+
+def test_a_template_that_is_usually_rewritten_is_reworded():
+    rewritten, kept = corrected(DRAFT, {"heart-normal": "Normal heart size."}), corrected(DRAFT)
+    assert suggest(STOCK, survey_of([rewritten] * 3 + [kept] * 3, DRAFT), 9, set()) == []
+    survey = survey_of([rewritten] * 3 + [kept] * 2, DRAFT)
+    (found,) = suggest(STOCK, survey, 9, set())
+    assert (found.kind, found.wordings, found.offered) == (
+        Kind.REWRITE,
+        (("Normal heart size.", 3),),
+        5,
+    )
+    library = after(STOCK, (accepting, [found]))
+    assert library.get("heart-normal").wording == "Normal heart size."
+    assert suggest(library, survey, 9, set()) == []
+    reworded = entry(survey, "heart-normal", library)
+    assert (reworded.usage.corrections, reworded.present_usage.retrieved) == (3, 0)
+
+
+def test_one_that_is_usually_swapped_for_another_is_merged_into_it():
+    swapped = corrected(DRAFT, {"lungs-clear": STOCK.get("lungs-clear-expanded").wording})
+    (found,) = suggest(STOCK, survey_of([swapped] * 3, DRAFT), 9, set())
+    assert after(STOCK, (accepting, [found])).resolve("lungs-clear").id == "lungs-clear-expanded"
+
+
+def test_the_templates_that_cost_the_most_corrections_come_first():
+    reports = [
+        corrected(DRAFT, {"no-acute-bone": "", "heart-normal": "The heart is mildly enlarged."}),
+        corrected(DRAFT, {"no-acute-bone": ""}),
+        corrected(DRAFT),
+    ]
+    first, second, *_ = overview(STOCK, survey_of(reports, DRAFT))
+    assert (first.template.id, first.studies) == ("no-acute-bone", (1, 2, 3))
+    assert first.usage.fates == {Fate.DELETED: 2, Fate.KEPT: 1}
+    assert second.usage.fates == {Fate.EDITED: 1, Fate.KEPT: 2}
+    assert (second.usage.rewrites, second.frequencies) == (
+        {"The heart is mildly enlarged.": 1},
+        (2,),
+    )
+
+
+def test_filling_a_field_is_no_correction_but_typing_no_before_it_is():
+    draft = draft_of("effusion")
+    origin = SourcedText.from_draft(draft).spans[0].origin
+
+    def signed(typed):
+        pieces = [("There is ", origin), (typed, TYPED), (" pleural effusion.", origin)]
+        return SourcedText.from_pieces(pieces)
+
+    usage = entry(survey_of([signed("left"), signed("no")], draft), "effusion").usage
+    assert usage.fates == {Fate.KEPT: 1, Fate.EDITED: 1}
+    assert usage.rewrites == {"There is no pleural effusion.": 1}
+
+
+def test_a_merged_groups_figures_count_for_its_heir():
+    library = after(STOCK, (op.merge, ["lungs-clear"], "lungs-clear-expanded"))
+    heir = entry(survey_of([corrected(DRAFT)], DRAFT), "lungs-clear-expanded", library)
+    assert (heir.usage.retrieved, heir.frequencies) == (1, (0, 1))
+
+
+def test_search_takes_words_of_wordings_findings_and_shortcuts_as_plain_text():
+    library = after(STOCK, (op.create, op.GroupForm("气管居中 <b>100%</b>", "qg")))
+    entries = overview(library, survey_of([]))
+
+    def found(query):
+        return {each.template.wording for each in search(entries, query)}
+
+    assert found("QG") == found("居中") == found("%") == {"气管居中 <b>100%</b>"}
+    assert found("enlarged cardiomegaly") == {STOCK.get("cardiomegaly").wording}

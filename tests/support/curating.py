@@ -1,0 +1,71 @@
+"""Driving the Templates page as a radiologist would."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QApplication, QDialog
+
+
+class Bench:
+    def __init__(self, desk):
+        self.desk, self.store = desk, desk.window.templates
+        self.page = desk.window.templates_view
+        self.groups, self.detail = self.page.library.groups, self.page.library.detail
+        self.enter()
+
+    def enter(self):
+        self.desk.window.commands["show_templates"].trigger()
+        self.settle()
+
+    def settle(self):
+        """Until the page shows every change that was asked for."""
+        page, miner = self.page, self.page.miner
+        self.desk.wait(lambda: not page.curator.is_busy)
+        self.desk.wait_for_database()
+        self.desk.wait(lambda: miner.review and miner.review.curation is self.store.curation)
+        self.desk.wait(lambda: not miner.is_busy)
+        self.desk.activate()
+
+    @property
+    def library(self):
+        return self.store.curation.library
+
+    @property
+    def listed(self):
+        return [row.template.id for row in self.groups.table.groups.rows if type(row) is not str]
+
+    def notices(self):
+        return " | ".join(notice.text for notice in self.page.notices.notices())
+
+    def press(self, *keys):
+        for key in keys:
+            combination = QKeySequence(key)[0]
+            self.desk.press(combination.key(), combination.keyboardModifiers())
+
+    def select(self, *template_ids):
+        self.groups.table.setFocus()
+        assert self.groups.table.select(template_ids)
+
+    def dialog(self):
+        def shown():
+            return [each for each in self.page.findChildren(QDialog) if each.isVisible()]
+
+        self.desk.wait(shown)
+        (dialog,) = shown()
+        dialog.activateWindow()
+        self.desk.wait(dialog.isActiveWindow)
+        return dialog
+
+    def type(self, text):
+        self.desk.qtbot.keyClicks(QApplication.focusWidget(), text)
+
+    def click(self, button):
+        self.desk.qtbot.mouseClick(button, Qt.MouseButton.LeftButton)
+
+    def accept_any_warning(self):
+        def dialogs():
+            return [each for each in self.page.findChildren(QDialog) if each.isVisible()]
+
+        self.desk.wait(lambda: dialogs() or not self.page.curator.is_busy)
+        for dialog in dialogs():
+            self.click(dialog.accept_button)
+        self.settle()

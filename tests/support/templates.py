@@ -1,0 +1,55 @@
+"""Libraries and signed reports to curate."""
+
+from hrgr_core.drafts import Draft, DraftSentence, Source
+from hrgr_core.provenance import TYPED, SourcedText
+from hrgr_core.templates.fields import without_fields
+from hrgr_core.templates.library import TemplateLibrary
+from hrgr_core.templates.stock import stock_templates
+from hrgr_core.text.languages import language
+from hrgr_db import drafts, patients, reports, studies
+from hrgr_db.records import Exam, Identity, StudyKind
+from hrgr_db.report_records import Report
+
+ENGLISH = language("en")
+STOCK = TemplateLibrary(stock_templates(ENGLISH), ENGLISH)
+
+
+def after(library, *steps):
+    """Each step is an operation with its arguments."""
+    for operation, *arguments in steps:
+        library = operation(library, *arguments).patch.applied_to(library)
+    return library
+
+
+def draft_of(*template_ids, library=STOCK):
+    wordings = ((id_, *without_fields(library.get(id_).wording)) for id_ in template_ids)
+    sentences = (DraftSentence(text, Source.TEMPLATE, id_, (), f) for id_, text, f in wordings)
+    return Draft("scripted-1", tuple(sentences))
+
+
+def corrected(draft, changes=None):
+    """`changes` are by template id: the text typed over the sentence but for its full stop."""
+    sentences = []
+    for index, sentence in enumerate(draft.sentences):
+        offered = SourcedText.from_sentence(draft, index)
+        typed = (changes or {}).get(sentence.template)
+        if typed is None:
+            sentences.append(offered)
+        elif typed:
+            stop = (".", offered.spans[0].origin)
+            sentences.append(SourcedText.from_pieces([(typed.removesuffix("."), TYPED), stop]))
+    return SourcedText.joined(sentences, ENGLISH)
+
+
+def sign_reports(workspace, findings, draft=None, name="Signed^Earlier"):
+    """One new study for each text, and their ids."""
+    ids = []
+    with workspace.db.write() as tx:
+        for text in findings:
+            patient = patients.add(tx, Identity(name=name))
+            study = studies.add(tx, patient, Exam(f"9.9.{patient.id}", StudyKind.DICOM))
+            draft_id = draft and drafts.add(tx, study.id, study.image_revision, draft).id
+            sourced = SourcedText.typed(text) if isinstance(text, str) else text
+            reports.sign(tx, study, Report(findings=sourced, draft_id=draft_id), signer=None)
+            ids.append(study.id)
+    return ids
