@@ -5,7 +5,6 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 
 from hrgr_app.jobs.background import Background
-from hrgr_app.ui.notices import Level, Notice
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.report.panel import ReportPanel
 from hrgr_app.workflows.failures import describe_failure
@@ -15,27 +14,23 @@ from hrgr_core.drafts import Draft, WarningKind
 from hrgr_db.records import Status
 from hrgr_db.report_records import StoredDraft
 
-# The checklist and the fields show these in their own place.
-_SHOWN_ELSEWHERE = (WarningKind.NOT_ASSESSED, WarningKind.GUESSED)
-
 
 class Drafting(QObject):
     settled = Signal()
     """The model is done with the open study, with a draft or without."""
     changed = Signal()
-    """`shown` may be another draft."""
+    """The draft may be another, or be hidden or shown."""
 
     def __init__(self, background: Background, session: ReadingSession, panel: ReportPanel) -> None:
         super().__init__(panel)
         self._background = background
         self._session = session
-        self._panel = panel
         self._form = panel.form
         self._asked: Case | None = None
         """The case whose images were last sent; an answer for any other is dropped."""
         self._image_revision: int | None = None
         self._offer: StoredDraft | None = None
-        self._failure = ""
+        self.failure = ""
         self._is_offer_new = False
         self._revealed: int | None = None
         """The open study's id, once its draft has been asked for."""
@@ -47,7 +42,12 @@ class Drafting(QObject):
 
     @property
     def is_waiting(self) -> bool:
-        return self._asked is not None and self._offer is None and not self._failure
+        return self._asked is not None and self._offer is None and not self.failure
+
+    @property
+    def answer(self) -> Draft | None:
+        """For the study's present images, even if the model declined them."""
+        return self._offer.draft if self._offer else None
 
     @property
     def offered(self) -> Draft | None:
@@ -61,7 +61,7 @@ class Drafting(QObject):
 
     @property
     def is_not_chest(self) -> bool:
-        draft = self._offer.draft if self._offer else None
+        draft = self.answer
         return bool(
             draft
             and draft.declined
@@ -89,7 +89,7 @@ class Drafting(QObject):
         if case is None or case.study.id != self._revealed:
             self._revealed = None
         self._background.model.cancel()
-        self._asked, self._offer, self._failure = None, None, ""
+        self._asked, self._offer, self.failure = None, None, ""
         self._image_revision = case.study.image_revision if case else None
         if case and case.signature is None and case.images:
             self._asked = case
@@ -97,7 +97,7 @@ class Drafting(QObject):
                 self._take(case, case.offer)
             else:
                 self._ask(case)
-        self._describe()
+        self.changed.emit()
 
     def can_insert(self) -> bool:
         """A second whole draft would only repeat the first."""
@@ -116,7 +116,7 @@ class Drafting(QObject):
             self._form.start_from(self._offer)
         elif not (was_hidden or self._form.append(self._offer)):
             self._session.told.emit(self.tr("The draft has nothing to add to your text."))
-        self._describe()
+        self.changed.emit()
 
     def _may_replace(self) -> bool:
         """Whoever marked a report preliminary took its text as their own, changed or not."""
@@ -142,7 +142,7 @@ class Drafting(QObject):
             self._form.start_from(None)
         self._is_offer_new = True
         self._place()
-        self._describe()
+        self.changed.emit()
 
     def _ask(self, case: Case) -> None:
         workspace = self._background.workspace
@@ -177,46 +177,10 @@ class Drafting(QObject):
         is_in_use = self._form.draft is not None and self._form.draft.id == offer.id
         if not (is_in_use or self.is_hidden) and self._may_replace():
             self._form.start_from(offer)
-        self._describe()
+        self.changed.emit()
 
     def _on_failure(self, asked: Case, message: str) -> None:
         if asked is self._asked:
-            self._failure = message
-            self._describe()
+            self.failure = message
+            self.changed.emit()
             self.settled.emit()
-
-    def _describe(self) -> None:
-        in_use = self._form.draft
-        status = ""
-        if self.is_waiting:
-            status = self.tr("Drafting…")
-        elif self.is_hidden and self.offered:
-            status = self.tr("Draft hidden")
-        elif in_use and not in_use.draft.declined:
-            status = self.tr("Drafted by model {}").format(in_use.draft.model)
-        elif self._offer and self._offer.draft.declined:
-            status = self.tr("The model offers no draft")
-        self._panel.draft_status.setText(status)
-        is_due = self.is_waiting and not self.is_hidden
-        self._form.findings.setPlaceholderText(
-            self.tr("The draft is on its way. You can start typing.") if is_due else ""
-        )
-        self._panel.notices.put("draft", *self._notices())
-        self.changed.emit()
-
-    def _notices(self) -> list[Notice]:
-        if self._failure:
-            text = self.tr("No draft. {}").format(self._failure)
-            return [Notice(Level.ERROR, text, self.tr("Try again"), self.begin)]
-        if self._offer is None:
-            return []
-        if self.is_hidden and self.offered:
-            text = self.tr("You read first. The draft is ready.")
-            return [Notice(Level.INFO, text, self.tr("Show it"), self.insert)]
-        offered = self._offer.draft.warnings
-        warnings = (w for w in offered if w.kind not in _SHOWN_ELSEWHERE)
-        notices = [Notice(Level.WARNING, warning.message) for warning in warnings]
-        if self.can_insert() and not self._is_offer_new:
-            text = self.tr("A draft is ready. Your text was kept.")
-            notices.append(Notice(Level.INFO, text, self.tr("Add it below"), self.insert))
-        return notices

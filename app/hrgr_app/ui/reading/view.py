@@ -15,6 +15,7 @@ from hrgr_app.ui.reading.addenda import Addenda
 from hrgr_app.ui.reading.banner import Banner
 from hrgr_app.ui.reading.checking import Checking
 from hrgr_app.ui.reading.commands import ReportCommands
+from hrgr_app.ui.reading.draft_status import DraftStatus
 from hrgr_app.ui.reading.drafting import Drafting
 from hrgr_app.ui.reading.flags import StudyFlags
 from hrgr_app.ui.reading.focus import FindingsInFocus
@@ -49,6 +50,7 @@ class ReadingView(QWidget):
             background, self.session, self.viewer, self.images, self.panel, reader
         )
         self.drafting = Drafting(background, self.session, self.panel)
+        DraftStatus(self.drafting, self.panel)
         templates.changed.connect(self.drafting.on_templates_changed)
         session, panel, drafting = self.session, self.panel, self.drafting
         self.aids = TypingAids(panel, drafting, templates)

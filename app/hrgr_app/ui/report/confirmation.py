@@ -36,7 +36,8 @@ class Confirmation(QFrame):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.problems: Sequence[Problem] = ()
         self._released_at = 0
-        self._list = QListWidget(wordWrap=True)
+        self._list = QListWidget()
+        self._list.setWordWrap(True)
         self._list.setObjectName("problems")
         self._list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

@@ -57,8 +57,9 @@ class ReportForm(QWidget):
         self._painters = [MarkPainter(e.document()) for e in (self.findings, self.impression)]
         self._sentence = ""
         self._lay_out()
-        for section in (*self.editors, self.told):
-            section.edited.connect(self.edited)
+        for editor in self.editors:
+            editor.edited.connect(self.edited)
+        self.told.edited.connect(self.edited)
         self.edited.connect(self._show_state)
         self.findings.cursorPositionChanged.connect(self._follow_cursor)
 

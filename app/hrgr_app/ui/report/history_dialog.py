@@ -26,14 +26,14 @@ class HistoryDialog(QDialog):
         self.setStyleSheet(report_style())
         self.resize(860, 460)
         self._events = events
-        self.steps = QListWidget(accessibleName=self.tr("Steps"))
+        self.steps = QListWidget()
+        self.steps.setAccessibleName(self.tr("Steps"))
         self.steps.ensurePolished()  # Or the rows are laid out without the theme's padding.
         self.steps.addItems(
             [f"{self._title(e)}\n{e.at.astimezone():%Y-%m-%d %H:%M:%S}" for e in events]
         )
-        self.text = QPlainTextEdit(
-            readOnly=True, tabChangesFocus=True, accessibleName=self.tr("Text")
-        )
+        self.text = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        self.text.setAccessibleName(self.tr("Text"))
         self.text.setPlaceholderText(self.tr("Nothing is on record yet."))
         self.steps.currentRowChanged.connect(self._show)
         self.steps.setCurrentRow(len(events) - 1)

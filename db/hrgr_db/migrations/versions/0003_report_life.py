@@ -17,8 +17,10 @@ def upgrade() -> None:
         op.add_column(table, sa.Column("told_to", sa.Text()))
         op.add_column(table, sa.Column("told_at", sa.DateTime()))
         op.add_column(table, sa.Column("ticks", sa.JSON(), nullable=False, server_default="{}"))
-    parked = sa.Column("parked", sa.Boolean(), nullable=False, server_default=sa.false())
-    op.add_column("working_reports", parked)
+    op.add_column(
+        "working_reports",
+        sa.Column("parked", sa.Boolean(), nullable=False, server_default=sa.false()),
+    )
     _create_record(
         "report_versions",
         "studies.id",
