@@ -81,8 +81,9 @@ class Canvas(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         self._measure()  # The pixel ratio changes with the monitor.
         with QPainter(self) as painter:
-            for margin in QRegion(self.rect()).subtracted(self.picture.covered()):
-                painter.fillRect(margin, colours.BACKGROUND)
+            painter.setClipRegion(QRegion(self.rect()).subtracted(self.picture.covered()))
+            painter.fillRect(self.rect(), colours.BACKGROUND)
+            painter.setClipping(False)
             self.picture.paint(painter)
             if self.heat is not None:
                 paint_heat(painter, self.viewport, self.heat.image)

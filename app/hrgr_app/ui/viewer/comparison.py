@@ -12,6 +12,7 @@ from hrgr_app.ui.viewer.tile import Tile
 from hrgr_app.ui.widgets import ElidedLabel
 
 _REPORT_LINES = 6
+_NARROWEST = 320
 
 
 class Comparison(QWidget):
@@ -21,6 +22,7 @@ class Comparison(QWidget):
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
+        self.setMinimumWidth(_NARROWEST)
         self.current = Lightbox(self)
         self.earlier = Lightbox(self)
         self.side = self.current

@@ -33,7 +33,8 @@ def paint_heat(painter: QPainter, viewport: Viewport, heat: QImage) -> None:
     t, (rows, columns) = viewport.transform, viewport.image.levels.shape
     placed = QTransform(t.xx, t.yx, t.xy, t.yy, t.dx, t.dy).mapRect(QRectF(0, 0, columns, rows))
     # Turning the few cells first leaves Qt a plain stretch, which is far quicker.
-    turn = QTransform(*(float(np.sign(factor)) for factor in (t.xx, t.yx, t.xy, t.yy)), 0, 0)
+    xx, yx, xy, yy = (float(np.sign(factor)) for factor in (t.xx, t.yx, t.xy, t.yy))
+    turn = QTransform(xx, yx, xy, yy, 0, 0)
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
     painter.drawImage(placed, heat.transformed(turn))

@@ -128,8 +128,8 @@ class Picture(QObject):
             for wanted, has, wants in zip((rows, columns), levels.shape, form.shape, strict=True)
         )
         if form.quarter_turns % 2:  # Pick along the rows as they lie in memory.
-            return levels.T[across].take(down, axis=1).T
-        return levels[down].take(across, axis=1)
+            return np.asarray(levels.T[across].take(down, axis=1).T)
+        return np.asarray(levels[down].take(across, axis=1))
 
     def _start_preparing(self, form: _Form) -> None:
         if self._preparing is None:

@@ -23,7 +23,6 @@ from hrgr_app.ui.viewer.toolbar import ImageBar
 from hrgr_core.annotations.annotation import Kind
 from hrgr_core.imaging.window import Window
 
-_NARROWEST = 320
 _KINDS = {kind.value: kind for kind in Kind}
 
 
@@ -39,7 +38,6 @@ class Room(QFrame):
         self.setStyleSheet(colours.STYLE_SHEET)
         self.setAccessibleName(self.tr("Images"))
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setMinimumWidth(_NARROWEST)
         self.mode = Mode()
         self._presets = Presets(self)
         self._offered: dict[str, tuple[bool, bool]] = {}

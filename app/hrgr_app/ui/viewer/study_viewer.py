@@ -71,17 +71,18 @@ class StudyViewer(QWidget):
     def detach(self, *, takes_focus: bool = True) -> None:
         """To `place`; else to fill another monitor; else over where the images are now."""
         room, here = self.room, QRect(self.mapToGlobal(QPoint()), self.size())
+        other = self.other_screen()
         self._layout.removeWidget(room)
         room.setWindowFlags(Qt.WindowType.Window)
         room.setWindowTitle(self.tr("Images"))
         room.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating, not takes_focus)
         if not room.restoreGeometry(self.place):
-            other = self.other_screen()
             room.setGeometry(other.availableGeometry() if other else here)
             if other:
                 room.setWindowState(Qt.WindowState.WindowMaximized)
         self._bring_back.show()
-        self.setMaximumWidth(self._bring_back.sizeHint().width() + 24)  # The report takes the rest.
+        if other:  # The report takes the rest; on one monitor it would slide under the images.
+            self.setMaximumWidth(self._bring_back.sizeHint().width() + 24)
         self._after_moving(takes_focus=takes_focus)
 
     def _toggle_detached(self) -> None:
