@@ -16,8 +16,8 @@ from hrgr_core.text.reading import Mention
 from hrgr_core.text.statements import Status
 
 # A denial with one of these words is no narrower than without it.
-_IDLE = SIDES | {"focal", "lung", "airspace", "chest", "definite", "significant", "probable"}
-_IDLE |= {"device"}
+_IDLE = SIDES | {"focal", "lung", "airspace", "chest", "device"}
+_IDLE |= {"definite", "significant", "probable"}
 _SLIGHT = frozenset({"minimal", "mild", "small", "borderline"})
 # Findings for which one word is as good as another: "enlarged heart" and "cardiomegaly".
 _ONE_THING = frozenset({"cardiomegaly", "atelectasis", "granuloma", "low_volumes"})

@@ -45,12 +45,16 @@ def words_naming(findings: Collection[str]) -> frozenset[str]:
 
 
 FINDING_WORDS = words_naming(FINDINGS)
+_RULES_BY_WORD = {w: [each for each in _RULES if w in each[1].needed] for w in FINDING_WORDS}
 
 
 def findings_named(concepts: Set[str]) -> frozenset[str]:
-    if FINDING_WORDS.isdisjoint(concepts):
-        return frozenset()
-    return frozenset(finding for finding, rule in _RULES if rule.fits(concepts))
+    return frozenset(
+        finding
+        for word in FINDING_WORDS.intersection(concepts)
+        for finding, rule in _RULES_BY_WORD[word]
+        if rule.fits(concepts)
+    )
 
 
 def denied_by_normal(part: str) -> frozenset[str]:

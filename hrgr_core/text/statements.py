@@ -28,6 +28,8 @@ class Statement:
 
 _LIST_CUES = (Cue.COMMA, Cue.AND, Cue.OR)
 _DOUBTS = (Cue.MAYBE, Cue.PROBABLY, Cue.VERSUS)
+_BESIDE_A_BARE_SIDE = SIDES | DEGREES | COMPARISONS | {"one"}
+_OPPOSITE_SIDES = ([{"left"}, {"right"}], [{"right"}, {"left"}])
 # Nobody denies a mild or a stable finding in passing, as they do a large one.
 _NEVER_DENIED = frozenset({"minimal", "mild", "small", "borderline", "stable", "improved"})
 
@@ -39,9 +41,22 @@ def statements(concepts: Sequence[str]) -> list[Statement]:
         _spread_cues_backwards(items, statuses)
         _share_subjects_and_qualities(items, statuses)
         found += map(Statement, statuses, map(_essentials, items))
+    _fill_in_the_other_side(found)
     if Cue.EXCEPT in concepts:
         found = [Statement(s.status, s.concepts | {"otherwise"}) for s in found if s.concepts]
     return [statement for statement in found if statement.concepts]
+
+
+def _fill_in_the_other_side(said: list[Statement]) -> None:
+    """ "No effusion on the left, but one on the right" names the finding only to deny it."""
+    for index, bare in enumerate(said):
+        if bare.status == Status.ABSENT or not bare.concepts <= _BESIDE_A_BARE_SIDE:
+            continue
+        for denial in said[max(index - 1, 0) : index + 2]:
+            sides = [each.concepts & SIDES for each in (bare, denial)]
+            if denial.status == Status.ABSENT and sides in _OPPOSITE_SIDES:
+                subject = denial.concepts - _BESIDE_A_BARE_SIDE
+                said[index] = Statement(bare.status, bare.concepts | subject)
 
 
 def _spread_cues_forwards(items: list[Item]) -> list[Status]:

@@ -63,7 +63,7 @@ def test_fields_are_found_in_every_section():
         ("Right PICC in the SVC.", "Lines and tubes: none."),
         ("The trachea is deviated to the left.", "The trachea is midline."),
         ("Pneumomediastinum.", "No pneumomediastinum."),
-        ("There is a 4 cm right upper lobe mass.", "No acute cardiopulmonary abnormality."),
+        ("Right lower lobe pneumonia.", "No acute cardiopulmonary abnormality."),
         ("Stable large right pneumothorax.", "Normal chest radiograph."),
         ("Large right pneumothorax.", "NAD."),
     ],
@@ -76,6 +76,11 @@ def test_a_contradiction_points_at_the_denial_and_names_the_claim(claim, denial,
     assert sections[problem.section][problem.start : problem.end] == denial
     assert sections[problem.other.section][problem.other.start : problem.other.end] == claim
     assert claim in problem.message
+
+
+def test_an_impression_that_leaves_out_a_mass_has_overlooked_it():
+    report = "There is a 4 cm right upper lobe mass. // No acute disease."
+    assert flagged(report, ProblemKind.CONTRADICTION) == ["No acute disease."]
 
 
 def test_one_sentence_can_contradict_itself():

@@ -68,6 +68,9 @@ STATUSES = {"+": "present", "-": "absent", "?": "uncertain"}
         # What a denial reaches
         ("No cavitation within the right upper lobe consolidation", "+opacity"),
         ("No pneumothorax around the right chest tube", "-pneumothorax +device"),
+        ("Nothing to suggest pneumonia", "-opacity"),
+        ("No effusion on the left, but there is one on the right", "+effusion"),
+        ("No right pneumothorax now but the left persists", "+pneumothorax"),
         ("No recurrence of the effusion", "-effusion"),
         ("Resolution of edema, persistent left effusion", "-edema +effusion"),
         ("Pneumothorax, resolved", "-pneumothorax"),
