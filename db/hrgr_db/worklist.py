@@ -19,8 +19,9 @@ class WorklistPage:
     waiting: int = 0
     signed: int = 0
     """The counts are of all the studies that match, on whatever page."""
+    urgent: int = 0
     hidden_urgent: int = 0
-    """Urgent studies that wait, but do not match."""
+    """All the urgent studies that wait, and those of them that do not match."""
 
 
 def page(tx: Transaction, query: WorklistQuery, offset: int, limit: int) -> WorklistPage:
@@ -28,7 +29,7 @@ def page(tx: Transaction, query: WorklistQuery, offset: int, limit: int) -> Work
     matches = conditions(tx, query)
     is_pressing = IS_WAITING & StudyRow.urgent
     counts = select(func.count(), func.count().filter(IS_WAITING), func.count().filter(is_pressing))
-    total, waiting, urgent = tx.execute(counts.select_from(StudyRow).where(*matches)).one()
+    total, waiting, shown = tx.execute(counts.select_from(StudyRow).where(*matches)).one()
     # Two queries, because the long one can follow an index and one ordered by status could not.
     found, ids = select(StudyRow.id).where(*matches), list[int]()
     if offset < waiting:
@@ -37,8 +38,8 @@ def page(tx: Transaction, query: WorklistQuery, offset: int, limit: int) -> Work
     if wanted := max(min(limit, total - offset) - len(ids), 0):
         rest = found.where(IS_SIGNED).order_by(StudyRow.id.desc())
         ids += tx.scalars(rest.offset(max(offset - waiting, 0)).limit(wanted))
-    hidden = tx.execute(select(func.count()).where(is_pressing)).scalar_one() - urgent
-    return WorklistPage(_entries(tx, ids), waiting, total - waiting, hidden)
+    urgent = tx.execute(select(func.count()).where(is_pressing)).scalar_one()
+    return WorklistPage(_entries(tx, ids), waiting, total - waiting, urgent, urgent - shown)
 
 
 def arrived_after(tx: Transaction, study_id: int, limit: int) -> tuple[WorklistEntry, ...]:

@@ -75,13 +75,18 @@ def _has_status(show: Show) -> ColumnElement[bool]:
     return StudyRow.status == Status(show.value)
 
 
+def _moment(day: date, clock: time) -> datetime:
+    """In local time, which Windows cannot convert before 1970, nor any system in year 9999."""
+    return datetime.combine(min(max(day, date(1971, 1, 1)), date(2999, 1, 1)), clock).astimezone()
+
+
 def _is_between(first: date | None, last: date | None) -> ColumnElement[bool]:
     performed: list[ColumnElement[bool]] = []
     received: list[ColumnElement[bool]] = [StudyRow.performed_on.is_(None)]
     if first:
         performed.append(StudyRow.performed_on >= first)
-        received.append(StudyRow.received_at >= datetime.combine(first, time.min).astimezone())
+        received.append(StudyRow.received_at >= _moment(first, time.min))
     if last:
         performed.append(StudyRow.performed_on <= last)
-        received.append(StudyRow.received_at <= datetime.combine(last, time.max).astimezone())
+        received.append(StudyRow.received_at <= _moment(last, time.max))
     return or_(and_(*performed), and_(*received))

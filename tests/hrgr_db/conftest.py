@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 
 from hrgr_db import patients, studies, users
@@ -10,8 +12,17 @@ def file(tmp_path):
     return tmp_path / "a ?#% 测试.sqlite"
 
 
+@pytest.fixture(scope="session")
+def migrated_file(tmp_path_factory):
+    """Migrating takes longer than most tests do."""
+    file = tmp_path_factory.mktemp("migrated") / "empty.sqlite"
+    Database(file).close()
+    return file
+
+
 @pytest.fixture
-def db(file):
+def db(file, migrated_file):
+    shutil.copy(migrated_file, file)
     database = Database(file)
     yield database
     database.close()
@@ -19,10 +30,10 @@ def db(file):
 
 @pytest.fixture
 def add_study(db):
-    def add(name="Doe, Jane", patient_id="", accession=""):
+    def add(name="Doe, Jane", patient_id="", **exam):
         with db.write() as tx:
             patient = patients.add(tx, Identity(patient_id=patient_id, name=name))
-            return studies.add(tx, patient, Exam(f"1.2.{patient.id}", StudyKind.DICOM, accession))
+            return studies.add(tx, patient, Exam(f"1.2.{patient.id}", StudyKind.DICOM, **exam))
 
     return add
 

@@ -18,6 +18,10 @@ from hrgr_db.tables import Base
 SCRIPTS = ScriptDirectory(str(Path(migrations.__file__).parent))
 
 
+def defaults(schema, table):
+    return {column["name"]: column["default"] for column in schema.get_columns(table)}
+
+
 def test_the_migrations_build_exactly_the_tables(db):
     direct = create_engine("sqlite://")
     Base.metadata.create_all(direct)
@@ -26,9 +30,11 @@ def test_the_migrations_build_exactly_the_tables(db):
         options = {"include_name": lambda name, *_: not str(name).startswith("report_search")}
         context = MigrationContext.configure(tx.connection(), opts=options)
         assert compare_metadata(context, Base.metadata) == []
-        for table in Base.metadata.tables:  # Alembic does not compare checks.
-            migrated = inspect(tx.connection()).get_check_constraints(table)
-            assert migrated == inspect(direct).get_check_constraints(table)
+        migrated, declared = inspect(tx.connection()), inspect(direct)
+        for table in Base.metadata.tables:  # Alembic compares none of these.
+            assert defaults(migrated, table) == defaults(declared, table)
+            assert migrated.get_check_constraints(table) == declared.get_check_constraints(table)
+            assert migrated.get_pk_constraint(table) == declared.get_pk_constraint(table)
     direct.dispose()
 
 

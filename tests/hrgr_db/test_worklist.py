@@ -1,57 +1,122 @@
+from datetime import date
+
 import pytest
 
-from hrgr_db import reports, worklist
+from hrgr_db import images, reports, studies, triage, users, worklist
+from hrgr_db.records import Instance
 from hrgr_db.report_records import Report
+from hrgr_db.worklist_query import Order, Show, WorklistQuery
+
+NORMAL = Report(impression="Normal.")
 
 
-def ids(db, search="", offset=0, limit=50):
+def page(db, offset=0, limit=50, **query):
     with db.read() as tx:
-        return [entry.study.id for entry in worklist.page(tx, search, offset, limit).entries]
+        return worklist.page(tx, WorklistQuery(**query), offset, limit)
 
 
-def sign(db, study, user):
-    with db.write() as tx:
-        reports.sign(tx, study, Report(impression="Normal."), user)
+def ids(db, **arguments):
+    return [entry.study.id for entry in page(db, **arguments).entries]
 
 
 def test_pages_run_from_the_longest_waiting_to_the_oldest_signed(db, add_study, user):
     added = [add_study() for _ in range(7)]
-    for index in (0, 2, 3):
-        sign(db, added[index], user)
+    with db.write() as tx:
+        for index in (0, 2, 3):
+            reports.sign(tx, added[index], NORMAL, user)
     pages = [ids(db, offset=offset, limit=3) for offset in (0, 3, 6, 9)]
     assert pages == [[2, 5, 6], [7, 4, 3], [1], []]
 
 
 @pytest.mark.parametrize(
-    ("search", "found"),
+    ("show", "found"),
     [
-        ("jürgen MULLER", [1]),
-        ("müller^j", [1]),
-        ("ａ１７", [1]),
-        ("测试甲", [2]),
-        ("测试", [2]),
-        ("acc-9", [2]),
-        ("%", [3]),
-        ("_", [3]),
-        ("o'neil <b>", [3]),
-        ("nobody", []),
+        (Show.WAITING, [1, 2, 3, 4]),
+        (Show.UNREAD, [1]),
+        (Show.IN_PROGRESS, [2, 3]),
+        (Show.PARKED, [3]),
+        (Show.PRELIMINARY, [4]),
+        (Show.SIGNED, [5]),
     ],
 )
-def test_search_ignores_case_accents_and_order_and_takes_text_as_text(db, add_study, search, found):
-    add_study("Müller, Jürgen", "A17")
-    add_study("测试 甲", "B2", accession="ACC-9")
-    add_study("O'Neil <b>100%_", "C3")
-    assert ids(db, search) == found
+def test_filter_by_status(db, add_study, user, show, found):
+    add_study()
+    for write in (reports.save, reports.park, reports.mark_preliminary, reports.sign):
+        study = add_study()
+        with db.write() as tx:
+            write(tx, study, NORMAL, user)
+    assert ids(db, show=show) == found
 
 
-def test_the_next_unread_is_further_down_and_then_from_the_top(db, add_study, user):
-    added = [add_study() for _ in range(4)]
-    sign(db, added[2], user)
-    with db.read() as tx:
-        assert [worklist.next_unread(tx, after) for after in range(5)] == [1, 2, 4, 4, 1]
+def test_filter_by_signer(db, add_study, user):
+    mine, theirs, imported, _unread = (add_study() for _ in range(4))
+    with db.write() as tx:
+        other = users.choose(tx, "reading-room", "Reader Two")
+        for study, signer in ((mine, user), (theirs, other), (imported, None)):
+            reports.sign(tx, study, NORMAL, signer)
+    assert ids(db, signer_id=other.id) == [theirs.id]
 
 
-def test_the_only_unread_study_is_not_its_own_next(db, add_study):
-    study = add_study()
-    with db.read() as tx:
-        assert worklist.next_unread(tx, study.id) is None
+def test_dates_include_both_ends_and_an_undated_study_goes_by_its_arrival(db, add_study):
+    for day in (1, 2, 3, 4):
+        add_study(performed_on=date(2020, 6, day))
+    undated = add_study()
+    arrival = page(db).entries[-1].received_at.astimezone().date()
+    assert ids(db, first_day=date(2020, 6, 2), last_day=date(2020, 6, 3)) == [2, 3]
+    assert ids(db, first_day=arrival, last_day=arrival) == [undated.id]
+
+
+def test_the_earliest_and_latest_dates_that_can_be_typed_are_taken(db, add_study):
+    add_study()
+    assert ids(db, first_day=date(1752, 9, 14), last_day=date.max) == [1]
+
+
+def test_urgent_studies_lead_in_every_order_and_unrated_ones_lead_the_rated(db, add_study):
+    low, high, unrated, urgent = (add_study() for _ in range(4))
+    with db.write() as tx:
+        for study, rating in ((low, 0.1), (high, 0.9), (urgent, 0.01)):
+            triage.rate(tx, study, rating)
+        triage.mark_urgent(tx, urgent.id, True)
+    assert ids(db) == [urgent.id, low.id, high.id, unrated.id]
+    assert ids(db, order=Order.ABNORMALITY) == [urgent.id, unrated.id, high.id, low.id]
+
+
+def test_an_urgent_study_that_a_filter_hides_is_counted_until_it_is_signed(db, add_study, user):
+    study = add_study("Roe, Joan")
+    with db.write() as tx:
+        triage.mark_urgent(tx, study.id, True)
+    assert [page(db, search=name).hidden_urgent for name in ("roe", "doe")] == [0, 1]
+    with db.write() as tx:
+        reports.sign(tx, study, NORMAL, user)
+    assert (page(db).urgent, page(db, search="doe").hidden_urgent) == (0, 0)
+
+
+def test_a_rating_holds_only_for_the_views_that_were_seen(db, add_study):
+    def rating():
+        (entry,) = page(db).entries
+        return entry.is_rated, entry.abnormality
+
+    seen = add_study()
+    with db.write() as tx:
+        triage.rate(tx, seen, 0.02)
+        images.add(tx, seen.id, Instance("late.dcm", path="late.dcm", pixel_hash="1"))
+        triage.rate(tx, seen, 0.03)
+    assert rating() == (False, None)
+    with db.write() as tx:
+        images.add(tx, seen.id, Instance("cut.dcm", problem="it is cut short"))
+        triage.rate(tx, studies.get(tx, seen.id), 0.04)
+    assert rating() == (True, None)
+
+
+def test_the_change_mark_moves_with_everything_that_the_list_shows(db, add_study, user):
+    study, marks = add_study(), []
+    for change in (
+        lambda tx: None,
+        lambda tx: triage.mark_urgent(tx, study.id, True),
+        lambda tx: reports.park(tx, study, NORMAL, user),
+        lambda tx: reports.sign(tx, studies.get(tx, study.id), NORMAL, user),
+    ):
+        with db.write() as tx:
+            change(tx)
+            marks.append(worklist.change_mark(tx))
+    assert len(set(marks)) == 4

@@ -27,18 +27,18 @@ def serve():
         sys.exit(1)
     print("a library's chatter", flush=True)
     _say(protocol.Ready("scripted-1"))
-    templates = ()
+    templates, order = (), ()
     for line in sys.stdin.buffer:
         request = protocol.decode_request(line)
         if isinstance(request, protocol.UseTemplates):
-            templates = request.templates
+            templates, order = request.templates, request.anatomy_order or ()
         elif behaviour == "crash":
             os._exit(3)
         elif isinstance(request, protocol.EvidenceRequest):
             maps = [[[0.0, 1.0], [0.0, 0.0]] for _ in request.images]
             _say(protocol.Evidence(request.request, request.study, maps))
         elif behaviour == "quote_templates":
-            draft = a_draft(" ".join(template.wording for template in templates))
+            draft = a_draft(" ".join([*(template.wording for template in templates), *order]))
             _say(protocol.Drafted(request.request, request.study, draft))
         elif behaviour == "wrong_study":
             _say(protocol.Drafted(request.request, "another", _draft(request, behaviour)))

@@ -37,9 +37,12 @@ class EmptyState(QFrame):
         column.addStretch(5)
         self.sample_button.hide()
 
-    def describe(self, *, has_studies: bool) -> None:
-        self.sample_button.setVisible(not has_studies)
-        if has_studies:
+    def describe(self, *, has_studies: bool, is_importing: bool) -> None:
+        self.sample_button.setVisible(not (has_studies or is_importing))
+        if is_importing:
+            self._title.setText(self.tr("Importing…"))
+            self._advice.setText(self.tr("Studies appear in the worklist as they arrive."))
+        elif has_studies:
             self._title.setText(self.tr("No study is open"))
             self._advice.setText(self.tr("Choose one from the worklist, or import more."))
         else:

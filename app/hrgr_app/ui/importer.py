@@ -20,7 +20,7 @@ from hrgr_app.workflows.settings import FALLBACK_ENCODING
 from hrgr_core.errors import HrgrError
 from hrgr_core.imaging.sample import sample_study
 
-_MOST_LINES = 4
+_MOST_LINES = 3
 
 
 class Importer(QObject):
@@ -39,7 +39,12 @@ class Importer(QObject):
         self._window = window
         self._stop = Event()
         self._problems: list[str] = []
+        self._running = 0
         background.settings.changed.connect(self._on_setting_changed)
+
+    @property
+    def is_running(self) -> bool:
+        return self._running > 0
 
     def choose_files(self) -> None:
         names, _ = QFileDialog.getOpenFileNames(self._window, self.tr("Import files"))
@@ -53,7 +58,7 @@ class Importer(QObject):
         try:
             self.start([sample_study()])
         except HrgrError as error:
-            self._on_failed(error)
+            self._report([str(error)])
 
     def offer(self, paths: Sequence[Path]) -> None:
         """Pictures name no patient, so the user is asked before any are put together."""
@@ -85,6 +90,7 @@ class Importer(QObject):
             should_stop=lambda: stop.is_set() or closing.is_set(),
         )
         self._background.importer.submit(run, self._on_done, self._on_failed)
+        self._running += 1
         self.started.emit()
 
     def stop(self) -> None:
@@ -99,12 +105,15 @@ class Importer(QObject):
             # Behind the task that stores the setting.
             background.database.submit(
                 lambda: None,
-                lambda _: background.importer.submit(reread, self._on_reread, self._on_failed),
+                lambda _: background.importer.submit(reread, self._on_reread, self._on_not_reread),
             )
 
     def _on_reread(self, changed: int) -> None:
         self._background.look_for_changes()
         self.reread.emit(changed)
+
+    def _on_not_reread(self, error: Exception) -> None:
+        self._report([self.tr("Names were not all read again. {}").format(describe_failure(error))])
 
     def _on_done(self, result: ImportResult) -> None:
         problems = [self.tr("Left out {}").format(error) for error in result.left_out]
@@ -117,10 +126,14 @@ class Importer(QObject):
         self._finish(ImportResult(stopped=True), [problem])
 
     def _finish(self, result: ImportResult, problems: list[str]) -> None:
-        self._problems += problems
-        self._show_problems()
+        self._running -= 1
+        self._report(problems)
         self._background.look_for_changes()
         self.finished.emit(result)
+
+    def _report(self, problems: list[str]) -> None:
+        self._problems += problems
+        self._show_problems()
 
     def _show_problems(self) -> None:
         """They stay until dismissed: a file that was left out is a study that nobody reads."""

@@ -47,8 +47,9 @@ class MainWindow(QMainWindow):
         self.status = StatusBar(self.background.model, self.importer)
         self.templates_view = TemplatesView(self.background, self.templates, self.reader)
         settings = self.background.settings
+        self.setCentralWidget(centre := QWidget())
         self.pages = Pages(
-            settings, self.worklist, self.empty_state, self.reading, self.templates_view
+            settings, self.worklist, self.empty_state, self.reading, self.templates_view, centre
         )
         self.preparer = Preparer(self.background)
         self.menus = Menus(self)
@@ -90,13 +91,11 @@ class MainWindow(QMainWindow):
 
     def _lay_out(self) -> None:
         self.notices.setContentsMargins(6, 6, 6, 6)
-        centre = QWidget()
-        column = QVBoxLayout(centre)
+        column = QVBoxLayout(self.centralWidget())
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
         column.addWidget(self.notices)
         column.addWidget(self.pages, 1)
-        self.setCentralWidget(centre)
         self.setMenuWidget(self.top_bar)
         self.setStatusBar(self.status)
 
@@ -111,7 +110,8 @@ class MainWindow(QMainWindow):
         self.worklist.study_chosen.connect(session.open)
         self.templates_view.study_chosen.connect(self._open_from_templates)
         self.pages.turned.connect(self.commands.update_enabled)
-        self.worklist.model.loaded.connect(self._describe_emptiness)
+        for cause in (self.worklist.model.loaded, self.importer.started, self.importer.finished):
+            cause.connect(self._describe_worklist)
         session.opened.connect(self._on_opened)
         session.autosave.saved.connect(self.background.look_soon)
         session.told.connect(self.status.tell)
@@ -156,9 +156,11 @@ class MainWindow(QMainWindow):
         )
         self.notices.put("storage", notice)
 
-    def _describe_emptiness(self) -> None:
+    def _describe_worklist(self) -> None:
         model = self.worklist.model
-        self.empty_state.describe(has_studies=bool(model.rowCount() or model.query.is_narrowed))
+        has_studies = bool(model.rowCount() or model.query.is_narrowed)
+        self.empty_state.describe(has_studies=has_studies, is_importing=self.importer.is_running)
+        self.top_bar.show_urgent(model.urgent)
 
 
 def _local_paths(dropped: QMimeData) -> list[Path]:

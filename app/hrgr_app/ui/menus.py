@@ -40,16 +40,21 @@ class Menus(QObject):
         self.actions.share(reading.viewer.room, ways_out)
 
     def key_groups(self) -> list[KeyGroup]:
+        """Those of the page in sight come first."""
         in_list = (
             (native("Up", "Down"), self.tr("Move through the studies")),
             (native("Return"), self.tr("Open the study; from the search box, go to the results")),
             (native("Esc"), self.tr("Clear the search")),
         )
         on_images = tuple((each.keys, each.title) for each in ACTIONS if each.shortcut)
+        menus = self.actions.menus.values()
+        of_page = [menu for menu in menus if menu.page and menu.is_live]
         return [
-            *menu_keys(self.actions.menus.values()),
+            *menu_keys(of_page),
+            KeyGroup(self.tr("In the report"), self._window.reading.other_keys),
             KeyGroup(self.tr("In the worklist"), in_list),
             KeyGroup(self.tr("On the images"), on_images),
+            *menu_keys(menu for menu in menus if menu not in of_page),
         ]
 
     def _file(self) -> list[Command]:

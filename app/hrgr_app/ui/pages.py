@@ -25,23 +25,25 @@ class Pages(QStackedWidget):
         empty_state: EmptyState,
         reading: ReadingView,
         templates: TemplatesView,
+        parent: QWidget,
     ) -> None:
-        super().__init__()
+        super().__init__(parent)
         self._settings = settings
         self._worklist = worklist
         self._reading = reading
         self.templates_page = templates
+        # From the outside in: each change of parent styles a whole tree of widgets again.
         self._study = QStackedWidget()
-        self._study.addWidget(empty_state)
-        self._study.addWidget(reading)
         self.reading_page = QSplitter(
             Qt.Orientation.Horizontal, childrenCollapsible=False, handleWidth=1
         )
+        self.addWidget(self.reading_page)
         self.reading_page.addWidget(worklist)
         self.reading_page.addWidget(self._study)
+        self._study.addWidget(empty_state)
+        self._study.addWidget(reading)
         self.reading_page.setSizes([260, 1100])
         self.reading_page.setStretchFactor(1, 1)
-        self.addWidget(self.reading_page)
         self.addWidget(templates)
         self.currentChanged.connect(self.turned)
         self._study.currentChanged.connect(self.turned)

@@ -31,6 +31,23 @@ class StudyWords(QObject):
             return self.tr("Study {}").format(study.exam.uid)
         return self.tr("Unnamed patient")
 
+    def details(self, entry: WorklistEntry) -> str:
+        """What a row has no room for, and what tells two people of one name apart."""
+        study = entry.study
+        who, exam = study.patient.identity, study.exam
+        lines = (
+            self.title(study),
+            who.patient_id and self.tr("ID {}").format(who.patient_id),
+            who.birth_date and self.tr("Born {}").format(who.birth_date),
+            self.sex_and_age(study),
+            " · ".join(filter(None, (exam.description, self.views(entry.views)))),
+            self.performed(study),
+            exam.accession and self.tr("Accession {}").format(exam.accession),
+            exam.indication,
+            entry.needs_attention and self.tr("Has a conflict, a missing view or a late view"),
+        )
+        return "\n".join(line for line in lines if line)
+
     def status(self, status: Status) -> str:
         return {
             Status.UNREAD: self.tr("Unread"),

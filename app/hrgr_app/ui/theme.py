@@ -38,7 +38,7 @@ def apply_theme(application: QApplication) -> None:
     scales = {"small": 0.9, "report": 1.25, "large": 1.3, "title": 1.65}
     sizes = {name: f"{base * scale:.1f}pt" for name, scale in scales.items()}
     sheet = Template((_THEME / "dark.qss").read_text(encoding="utf-8"))
-    application.setStyleSheet(sheet.substitute(_colours(), **sizes))
+    application.setStyleSheet(sheet.substitute(_colours(), **sizes, folder=_THEME.as_posix()))
 
 
 def colour(name: str) -> QColor:

@@ -19,10 +19,16 @@ class TopBar(QFrame):
         self.reader_button.setProperty("role", "flat")
         self.reader_button.setToolTip(self.tr("Switch user"))
         self.reader_button.clicked.connect(reader.ask)
+        self.urgent = QPushButton(objectName="urgentCount", visible=False)
+        self.urgent.setToolTip(self.tr("Go to the worklist"))
+        self.urgent.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        commands.bind(self.urgent, "focus_worklist")
         row = QHBoxLayout(self)
         row.setContentsMargins(0, 0, 6, 1)
         row.addWidget(menu_bar)
         row.addStretch()
+        row.addWidget(self.urgent)
+        row.addSpacing(18)
         for command_id in ("show_reading", "show_templates"):
             tab = QToolButton()
             tab.setDefaultAction(commands[command_id])
@@ -32,6 +38,11 @@ class TopBar(QFrame):
         row.addWidget(self.reader_button)
         reader.changed.connect(self._show_reader)
         self._show_reader()
+
+    def show_urgent(self, count: int) -> None:
+        """Here too, as the worklist can be hidden, scrolled away or behind another page."""
+        self.urgent.setText(self.tr("{} urgent").format(count))
+        self.urgent.setVisible(count > 0)
 
     def _show_reader(self) -> None:
         user = self._reader.user

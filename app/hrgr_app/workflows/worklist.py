@@ -72,5 +72,5 @@ def _next_in_round(workspace: Workspace, after: int) -> tuple[int | None, frozen
         for excluded in (passed, frozenset({after})):
             for scope in dict.fromkeys((query, WorklistQuery(order=query.order))):
                 if study_id := worklist.first_unread(tx, scope, excluded):
-                    return study_id, excluded
+                    return study_id, passed if excluded is passed else frozenset()
     return None, frozenset()

@@ -41,6 +41,8 @@ def test_import_then_list(hrgr, tmp_path):
         "patient_name": "Doe, Jane",
         "views": ["frontal", "lateral"],
         "status": "unread",
+        "urgent": False,
+        "parked": False,
         "needs_attention": False,
     }
 

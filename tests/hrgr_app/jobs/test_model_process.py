@@ -1,6 +1,8 @@
 import pytest
 
 from hrgr_app.jobs.model_process import RESTART_LIMIT, ModelProcess, ModelState
+from hrgr_core.templates.library import Template, TemplateLibrary
+from hrgr_core.text.languages import language
 from tests.support import scripted_model
 from tests.support.window import PATIENCE_MS
 
@@ -58,6 +60,23 @@ def test_restarts_have_a_limit(client):
     assert "stopped again" in asker.wait_for_answers()[0][1]
     assert asker.states.count(ModelState.RESTARTING) == RESTART_LIMIT
     assert asker.model.state is ModelState.FAILED
+
+
+def test_a_draft_follows_templates_that_changed_while_it_was_made_and_after_a_restart(client):
+    def library(wording):
+        return TemplateLibrary([Template("heart", wording)], language("en"), ("lungs", "heart"))
+
+    asker = client("quote_templates")
+    asker.model.use_templates(library("Old."))
+    asker.ask("a")
+    asker.wait_for_answers()
+    asker.ask("b")
+    asker.model.use_templates(library("New."))
+    asker.wait_for_answers(2)
+    asker.model.rest()
+    asker.ask("c")
+    drafts = [text for _, text in asker.wait_for_answers(3)]
+    assert drafts == ["Old. lungs heart", "New. lungs heart", "New. lungs heart"]
 
 
 def test_a_model_that_cannot_load_says_why_and_is_not_restarted(client):

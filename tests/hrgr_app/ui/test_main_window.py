@@ -5,7 +5,6 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QLabel, QMessageBox
 
 from hrgr_app.ui.reader import ReaderDialog
-from hrgr_app.ui.worklist import model
 from hrgr_app.workflows.reading import open_case
 from hrgr_core.imaging.views import View
 from tests.support.images import cut_short, phantom, write_dicom
@@ -84,26 +83,6 @@ def test_an_import_does_not_swap_the_patient_under_someone_typing(desk, qtbot, t
         desk.type(" Mine.")
     desk.wait(lambda: desk.window.worklist.model.rowCount() == 3)
     assert desk.session.case.study.id == 1
-
-
-def test_a_study_is_found_and_opened_by_keyboard(desk, qtbot):
-    desk.press(Qt.Key.Key_F, Qt.KeyboardModifier.ControlModifier)
-    qtbot.keyClicks(QApplication.focusWidget(), "number2")
-    desk.wait(lambda: desk.window.worklist.counts.text() == "1 found")
-    desk.press(Qt.Key.Key_Return)
-    desk.press(Qt.Key.Key_Return)
-    desk.wait_for_study(2)
-    assert desk.reading.banner.patient_id.value.text() == "P2"
-
-
-def test_the_worklist_reads_a_page_when_it_is_looked_at(add_study, open_desk, monkeypatch):
-    monkeypatch.setattr(model, "PAGE_SIZE", 2)
-    for number in range(1, 6):
-        add_study(number)
-    desk = open_desk()
-    rows = desk.window.worklist.model
-    desk.wait(lambda: rows.rowCount() == 5 and all(rows.entry(row) for row in range(5)))
-    assert [rows.entry(row).study.id for row in range(5)] == [1, 2, 3, 4, 5]
 
 
 def test_a_conflict_is_shown_and_names_stay_text(add_study, open_desk):

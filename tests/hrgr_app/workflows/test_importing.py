@@ -6,6 +6,7 @@ from PIL import Image
 
 from hrgr_app.workflows.importing.paths import import_paths
 from hrgr_app.workflows.reading import open_case, sign_report
+from hrgr_app.workflows.triage import mark_urgent
 from hrgr_app.workflows.users import choose_user
 from hrgr_app.workflows.worklist import all_studies
 from hrgr_app.workflows.workspace import Workspace
@@ -227,3 +228,45 @@ def test_a_changed_report_in_a_collection_does_not_replace_the_signed_one(worksp
 def test_two_collections_that_number_alike_stay_apart(workspace, disc):
     import_paths(workspace, [collection(disc / "a", seed=1), collection(disc / "b", seed=5)])
     assert len({case.study.patient.id for case in cases(workspace)}) == 6
+
+
+def test_an_urgent_header_marks_its_study_and_a_duplicate_does_not_mark_it_again(workspace, disc):
+    write_dicom(disc / "a.dcm")
+    write_dicom(disc / "b.dcm", RequestedProcedurePriority="STAT")
+    assert import_paths(workspace, [disc]).first_study == 2
+    assert [case.study.is_urgent for case in cases(workspace)] == [False, True]
+    mark_urgent(workspace, 2, False)
+    import_paths(workspace, [disc])
+    assert not cases(workspace)[1].study.is_urgent
+
+
+def test_a_conflict_is_told_once_for_a_study(workspace, disc):
+    write_dicom(disc / "a.dcm")
+    for name in "bc":
+        write_dicom(disc / f"{name}.dcm", PatientName="Roe^Joan", **STUDY)
+    assert len(import_paths(workspace, [disc]).warnings) == 1
+
+
+@pytest.mark.filterwarnings("ignore:Invalid value")
+def test_a_file_without_preamble_or_extension_and_with_a_bad_date_and_uid_opens(workspace, disc):
+    write_dicom(disc / "IM1", bare=True, StudyDate="20241399", StudyInstanceUID="not a uid")
+    assert import_paths(workspace, [disc]).left_out == []
+    (case,) = cases(workspace)
+    assert (len(case.images), case.study.exam.performed_on) == (1, None)
+
+
+def test_a_file_without_pixels_is_a_missing_view(workspace, disc):
+    write_dicom(disc / "a.dcm", **STUDY)
+    write_dicom(disc / "b.dcm", PixelData=None, **STUDY)
+    assert [error.path.name for error in import_paths(workspace, [disc]).left_out] == ["b.dcm"]
+    assert [(len(case.images), len(case.missing)) for case in cases(workspace)] == [(1, 1)]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="links need a privilege on Windows")
+def test_linked_folders_are_followed_once(workspace, disc, tmp_path):
+    write_dicom(tmp_path / "elsewhere" / "a.dcm")
+    (disc / "link").symlink_to(tmp_path / "elsewhere")
+    (disc / "circle").symlink_to(disc)
+    (disc / "workspace").symlink_to(workspace.folder)
+    result = import_paths(workspace, [disc])
+    assert (result.new_images, result.duplicates, result.passed_over) == (1, 0, [])

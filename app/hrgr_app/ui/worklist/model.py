@@ -6,6 +6,7 @@ from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelInde
 
 from hrgr_app.jobs.background import Background
 from hrgr_app.ui.study_words import StudyWords, is_pressing
+from hrgr_app.ui.widgets import plain_tooltip
 from hrgr_app.workflows.failures import describe_failure
 from hrgr_app.workflows.worklist import worklist_page
 from hrgr_db.records import WorklistEntry
@@ -17,6 +18,7 @@ PAGE_SIZE = 50
 _PAGES_KEPT = 20
 _PAGES_DUE = 3
 _ROOT = QModelIndex()
+_ROLES = (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole)
 
 
 class WorklistModel(QAbstractListModel):
@@ -27,6 +29,7 @@ class WorklistModel(QAbstractListModel):
         self.query = WorklistQuery()
         """The one that the rows answer."""
         self.waiting = 0
+        self.urgent = 0
         self.hidden_urgent = 0
         self._background = background
         self._words = StudyWords(self)
@@ -42,9 +45,11 @@ class WorklistModel(QAbstractListModel):
         return 0 if parent.isValid() else self._rows
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
-        """For screen readers; the delegate paints from `entry`."""
-        if role != Qt.ItemDataRole.DisplayRole or (entry := self.entry(index.row())) is None:
+        """For screen readers and tooltips; the delegate paints from `entry`."""
+        if role not in _ROLES or (entry := self.entry(index.row())) is None:
             return None
+        if role == Qt.ItemDataRole.ToolTipRole:
+            return plain_tooltip(self._words.details(entry))
         study = entry.study
         patient_id = study.patient.identity.patient_id
         urgent = self.tr("Urgent") if is_pressing(study) else ""
@@ -120,7 +125,8 @@ class WorklistModel(QAbstractListModel):
             oldest = next(iter(self._pages))
             del self._pages[oldest]
             self._fresh.discard(oldest)
-        self.waiting, self.hidden_urgent = page.waiting, page.hidden_urgent
+        self.waiting, self.urgent = page.waiting, page.urgent
+        self.hidden_urgent = page.hidden_urgent
         self._resize(page.waiting + page.signed)
         if self._rows:
             self.dataChanged.emit(self.index(0), self.index(self._rows - 1))

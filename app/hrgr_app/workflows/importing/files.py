@@ -16,6 +16,7 @@ _CONFLICTS = {
     ConflictKind.STUDY_UID: "its Study Instance UID is also in use for another patient",
     ConflictKind.INSTANCE_UID: "a SOP Instance UID in its study is also on another image",
 }
+_LATE_VIEW = "this view arrived after its study's report was written"
 
 
 def identity_in(header: ImageHeader) -> Identity:
@@ -52,14 +53,13 @@ def import_dicom(
             return
         if header.urgent:
             triage.mark_urgent(tx, study.id, urgent=True)
+            result.first_urgent = result.first_urgent or study.id
         if arrival.error:
             return
         for kind in dict.fromkeys(conflict.kind for conflict in conflicts.of_study(tx, study.id)):
-            result.warnings.append(f"{arrival.source}: {_CONFLICTS[kind]}; nothing was merged")
+            result.flag(study.id, arrival.source, f"{_CONFLICTS[kind]}; nothing was merged")
         if study.has_late_view:
-            result.warnings.append(
-                f"{arrival.source}: this view arrived after its study's report was written"
-            )
+            result.flag(study.id, arrival.source, _LATE_VIEW)
 
 
 def import_pictures(

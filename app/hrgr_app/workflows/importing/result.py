@@ -1,6 +1,7 @@
 """What an import did."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from hrgr_core.errors import FileError
 
@@ -18,7 +19,16 @@ class ImportResult:
     """Files in a folder that were never images, such as a disc's README."""
     warnings: list[str] = field(default_factory=list)
     stopped: bool = False
+    first_urgent: int | None = None
+    flagged: set[tuple[int, str]] = field(default_factory=set)
 
     @property
     def first_study(self) -> int | None:
-        return next(iter(self.studies), None)
+        """The one to open."""
+        return self.first_urgent or next(iter(self.studies), None)
+
+    def flag(self, study_id: int, file: Path, problem: str) -> None:
+        """Warns once for a study, however many of its files have the problem."""
+        if (study_id, problem) not in self.flagged:
+            self.flagged.add((study_id, problem))
+            self.warnings.append(f"{file}: {problem}")

@@ -1,0 +1,101 @@
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from hrgr_core.provenance import SourcedText
+from hrgr_db import addenda, reports, search, studies, worklist
+from hrgr_db.report_records import Report
+from hrgr_db.worklist_query import WorklistQuery
+
+FINDINGS = (
+    "A 1.5 cm nodule. Small left pleural effusion.",
+    "右肺见1.2cm结节，边缘清。心影不大；𠮷",
+    'Left <b>base</b> is 50% "hazy" OR NEAR(clear). Pleural plaque, no effusion. Œdème',
+    "기흉 없음",
+)
+BY_PATIENT = {
+    "jürgen MULLER": [1],
+    "müller^j": [1],
+    "ａ１７": [1],
+    "测试甲": [2],
+    "测试": [2],
+    "acc-9": [2],
+    "%": [3],
+    "_": [3],
+    "o'neil <b>": [3],
+    "nobody": [],
+}
+BY_TEXT = {
+    "EFFUS": [1, 3],
+    "fusion": [],
+    "effusion left": [1, 3],
+    '"pleural effusion"': [1],
+    "“pleural effusion”": [1],
+    "1.5": [1],
+    "结节": [2],
+    "节": [2],
+    "节结": [],
+    "1.2cm结节": [2],
+    "𠮷": [2],
+    "<b>base": [3],
+    "50%": [3],
+    "OR": [3],
+    "NEAR(": [3],
+    "*": [],
+    '"': [3],
+    "œdeme": [3],
+    "기흉": [4],
+    "roe nodule": [1],
+    "doe nodule": [],
+}
+
+
+def found(db, text, **options):
+    with db.write() as tx:
+        while search.is_behind(tx):
+            search.index_more(tx)
+        entries = worklist.page(tx, WorklistQuery(text, **options), 0, 50).entries
+    return sorted(entry.study.id for entry in entries)
+
+
+def test_a_patient_is_found_whatever_the_case_accents_width_or_order(db, add_study):
+    add_study("Müller, Jürgen", "A17")
+    add_study("测试 甲", "B2", accession="ACC-9")
+    add_study("O'Neil <b>100%_", "C3")
+    assert {text: found(db, text) for text in BY_PATIENT} == BY_PATIENT
+
+
+@pytest.mark.parametrize("write", [reports.save, reports.sign])
+def test_signed_and_unsigned_text_is_found_alike_and_stays_text(db, add_study, user, write):
+    for text in FINDINGS:
+        study = add_study("Roe, Ann")
+        with db.write() as tx:
+            write(tx, study, Report(findings=SourcedText.typed(text)), user)
+    assert {text: found(db, text) for text in BY_TEXT} == BY_TEXT
+    assert found(db, "nodule", searches_reports=False) == []
+
+
+def test_the_index_follows_signatures_and_addenda_in_batches(db, add_study, user, monkeypatch):
+    monkeypatch.setattr(search, "_BATCH", 2)
+    added = [add_study() for _ in range(5)]
+    with db.write() as tx:
+        for study in added:
+            reports.save(tx, study, Report(impression="Tentative."), user)
+            reports.sign(tx, studies.get(tx, study.id), Report(impression="Clear."), user)
+    assert (found(db, "clear"), found(db, "tentative")) == ([1, 2, 3, 4, 5], [])
+    with db.write() as tx:
+        addenda.add(tx, 2, "Rib fracture.", user)
+    assert found(db, "clear fracture") == [2]
+
+
+def test_no_search_is_an_error(db, add_study, user):
+    study = add_study()
+    with db.write() as tx:
+        reports.sign(tx, study, Report(impression="Clear."), user)
+
+    @settings(max_examples=60, suppress_health_check=[HealthCheck.too_slow])
+    @given(st.text(st.sampled_from("\"'*^:-+(){}\\\0\ud800\u0301\u00a0¨ a") | st.characters()))
+    def check(text):
+        assert found(db, text) in ([], [1])
+
+    check()
