@@ -27,19 +27,18 @@ class WorklistPage:
 def page(tx: Transaction, query: WorklistQuery, offset: int, limit: int) -> WorklistPage:
     """Studies that wait, the urgent ones first; then signed ones, newest first."""
     matches = conditions(tx, query)
-    is_pressing = IS_WAITING & StudyRow.urgent
-    counts = select(func.count(), func.count().filter(IS_WAITING), func.count().filter(is_pressing))
-    total, waiting, shown = tx.execute(counts.select_from(StudyRow).where(*matches)).one()
-    # Two queries, because the long one can follow an index and one ordered by status could not.
-    found, ids = select(StudyRow.id).where(*matches), list[int]()
-    if offset < waiting:
-        first = found.where(IS_WAITING).order_by(*waiting_order(query.order))
-        ids += tx.scalars(first.offset(offset).limit(limit))
-    if wanted := max(min(limit, total - offset) - len(ids), 0):
-        rest = found.where(IS_SIGNED).order_by(StudyRow.id.desc())
-        ids += tx.scalars(rest.offset(max(offset - waiting, 0)).limit(wanted))
-    urgent = tx.execute(select(func.count()).where(is_pressing)).scalar_one()
-    return WorklistPage(_entries(tx, ids), waiting, total - waiting, urgent, urgent - shown)
+    # Those that wait are few and must be sorted; the signed are many, and can follow an index.
+    in_order = select(StudyRow.id, StudyRow.urgent).order_by(*waiting_order(query.order))
+    waiting = tx.connection().execute(in_order.where(IS_WAITING, *matches)).all()
+    ids = [study_id for study_id, _ in waiting[offset : offset + limit]]
+    signed = tx.execute(select(func.count()).where(IS_SIGNED, *matches)).scalar_one()
+    skipped = max(offset - len(waiting), 0)
+    if (wanted := min(limit - len(ids), signed - skipped)) > 0:
+        newest = select(StudyRow.id).where(IS_SIGNED, *matches).order_by(StudyRow.id.desc())
+        ids += tx.scalars(newest.offset(skipped).limit(wanted))
+    urgent = tx.execute(select(func.count()).where(IS_WAITING, StudyRow.urgent)).scalar_one()
+    hidden = urgent - sum(is_urgent for _, is_urgent in waiting)
+    return WorklistPage(_entries(tx, ids), len(waiting), signed, urgent, hidden)
 
 
 def arrived_after(tx: Transaction, study_id: int, limit: int) -> tuple[WorklistEntry, ...]:

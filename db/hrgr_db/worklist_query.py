@@ -56,8 +56,8 @@ def conditions(tx: Transaction, query: WorklistQuery) -> list[ColumnElement[bool
     if query.first_day or query.last_day:
         found.append(_is_between(query.first_day, query.last_day))
     if query.signer_id:
-        signed = select(SignedReportRow.study_id).filter_by(signer_id=query.signer_id)
-        found.append(StudyRow.id.in_(signed))
+        signed = select(SignedReportRow.id).filter_by(study_id=StudyRow.id)
+        found.append(signed.filter_by(signer_id=query.signer_id).exists())
     return found
 
 
