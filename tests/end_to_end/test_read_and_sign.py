@@ -9,10 +9,9 @@ from hrgr_app.jobs.model_process import ModelState
 from hrgr_app.ui.theme import apply_theme
 from hrgr_app.workflows.users import choose_user
 from hrgr_app.workflows.workspace import Workspace
-from hrgr_core.drafts import Source
 from hrgr_core.editing.fields import fields_in
 from hrgr_core.imaging.sample import sample_study
-from hrgr_core.provenance import TYPED, Fate, sentence_fates
+from hrgr_core.provenance import TYPED, Fate, SourcedText, sentence_fates
 from hrgr_core.reporting.checks import check_report
 from hrgr_core.reporting.problems import ProblemKind
 from hrgr_core.text.catalogue import FINDINGS
@@ -38,13 +37,33 @@ def launch(qtbot, qapp, tmp_path):
         workspace.close()
 
 
+def fill_fields(desk):
+    """Whichever the model's draft has: the first choice, or no measurement."""
+    while fields := fields_in(desk.findings):
+        press("Ctrl+Home", "Tab")
+        press(*(["1"] if fields[0].choices else ["Down", "Return"]))
+        assert len(fields_in(desk.findings)) == len(fields) - 1
+
+
+def sign_in_spite_of_problems(desk):
+    desk.wait(lambda: desk.reading.signing.is_armed)
+    press("Ctrl+Return")
+    if desk.panel.confirmation.isVisible():
+        press("Shift+Return" if desk.panel.confirmation.problems else "Return")
+    desk.wait(lambda: desk.session.case.signature)
+
+
 def test_a_corrected_and_signed_report_survives_a_restart(launch, qtbot):
     desk = launch(sample_study())
     desk.wait_for_draft()
     offered = desk.form.draft.draft
     assert offered.model == desk.window.background.model.version
-    index = [sentence.source for sentence in offered.sentences].index(Source.TEMPLATE)
-    template = offered.sentences[index]
+    index, template = next(
+        (index, sentence)
+        for index, sentence in enumerate(offered.sentences)
+        if sentence.template and not sentence.guesses
+    )
+    fill_fields(desk)
 
     select(desk.form.findings, template.text)
     cursor = desk.form.findings.textCursor()
@@ -53,7 +72,7 @@ def test_a_corrected_and_signed_report_survives_a_restart(launch, qtbot):
     qtbot.keyClicks(desk.form.findings, " on this film")
     desk.type("No acute disease.", desk.form.impression)
     on_screen = desk.form.report()
-    desk.sign()
+    sign_in_spite_of_problems(desk)
     desk.close()
 
     desk = launch()
@@ -86,7 +105,7 @@ def test_when_the_model_dies_the_report_stays_editable_and_the_draft_still_comes
     desk.type("Typed meanwhile.", desk.form.impression)
     desk.wait_for_draft()
     assert model.process_id not in (0, *killed)
-    assert desk.findings.startswith(desk.form.draft.draft.sentences[0].text)
+    assert desk.findings == SourcedText.from_draft(desk.form.draft.draft).text != ""
     assert desk.form.impression.toPlainText() == "Typed meanwhile."
 
 
@@ -109,15 +128,8 @@ def test_with_the_real_model_each_tick_is_described_and_the_keyboard_alone_signs
     write("effusion ")
     desk.wait(lambda: not desk.reading.ticking.is_waiting)
     press("Escape")
-    for _ in fields_in(desk.findings):
-        write("1")
-        if not desk.form.findings.textCursor().hasSelection():
-            press("Tab")
+    fill_fields(desk)
     press("Ctrl+I")
-    desk.wait(lambda: desk.reading.signing.is_armed)
-    press("Ctrl+Return")
-    if desk.panel.confirmation.isVisible():
-        press("Shift+Return" if desk.panel.confirmation.problems else "Return")
-    desk.wait(lambda: desk.session.case.signature)
+    sign_in_spite_of_problems(desk)
     assert desk.session.case.report.ticks["effusion"] == wanted
     assert desk.session.case.report.impression
