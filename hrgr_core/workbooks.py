@@ -59,7 +59,7 @@ def _cells(data: bytes, *, computed: bool) -> dict[str, _Sheet]:
             sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
             for sheet in sheets:
                 # Some programs record a size that is too small, which would cut rows off.
-                sheet.reset_dimensions()  # type: ignore[attr-defined]
+                sheet.reset_dimensions()
             return {sheet.title: list(sheet.iter_rows(values_only=True)) for sheet in sheets}
 
 

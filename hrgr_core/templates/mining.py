@@ -77,7 +77,7 @@ def build_library(
             source == "mined" or (source == "both" and known is None)
         ):
             base = known or Template(
-                _mined_id(group), leading, anatomy_of(leading, stock), language=language.code
+                mined_id(group), leading, anatomy_of(leading, stock), language=language.code
             )
             templates[base.id] = replace(
                 base, wording=leading, variants=tuple(others), frequency=group.frequency
@@ -103,7 +103,7 @@ def _subjects(reading: Reading) -> frozenset[str]:
     return reading.topics | reading.denied
 
 
-def _mined_id(group: Group) -> str:
+def mined_id(group: Group) -> str:
     """From the meaning, so that mining the same group again gives the same id."""
     statements = sorted(f"{s.status}:{','.join(sorted(s.concepts))}" for s in group.meaning)
     return "mined-" + hashlib.sha256(";".join(statements).encode()).hexdigest()[:10]

@@ -71,7 +71,7 @@ def _entry(
     usage, present, studies = Usage(), Usage(), set[int]()
     for member in members:
         studies.update(survey.offering(member))
-        for key, as_offered in survey.usage.get(member, {}).items():
+        for key, as_offered in survey.usage_of(member).items():
             usage.absorb(as_offered)
             if key == wording_key(template.text):
                 present.absorb(as_offered)
@@ -79,7 +79,8 @@ def _entry(
     if template.language == library.language.code:
         mentions = library.reading(template).mentions
         studies.update(*map(survey.saying, meanings_in(template.wordings, library.language)))
-    findings = (f"{m.finding} {library.language.finding_name(m.finding)}" for m in mentions)
+    named = (mention.finding for mention in mentions if not mention.implied)
+    findings = (f"{finding} {library.language.finding_name(finding)}" for finding in named)
     searched = "\n".join((*template.wordings, template.shortcut, template.anatomy, *findings))
     return Entry(
         template,

@@ -95,7 +95,7 @@ def rejecting(suggestions: Sequence[Suggestion]) -> Edit:
 def _rewrites(groups: list[Template], survey: Survey) -> Iterator[Suggestion]:
     holders = {wording_key(w): t for t in groups for w in t.wordings}
     for template in groups:
-        usage = survey.usage.get(template.id, {}).get(wording_key(template.text))
+        usage = survey.usage_of(template.id).get(wording_key(template.text))
         if template.retired or usage is None or not usage.rewrites:
             continue
         ((wording, times),) = usage.rewrites.most_common(1)

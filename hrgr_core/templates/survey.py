@@ -18,10 +18,7 @@ class Survey:
         self.language = language
         self.reports = 0
         self.tally = SentenceTally(language)
-        self.usage: defaultdict[str, defaultdict[str, Usage]] = defaultdict(
-            lambda: defaultdict(Usage)
-        )
-        """By template id, then by the `wording_key` of the text in which it was offered."""
+        self._usage: defaultdict[str, dict[str, Usage]] = defaultdict(lambda: defaultdict(Usage))
         self._wordings: Counter[str] = Counter()
         self._saying: defaultdict[Meaning, list[int]] = defaultdict(list)
         self._offering: defaultdict[str, list[int]] = defaultdict(list)
@@ -33,13 +30,17 @@ class Survey:
         for meaning in {meaning for _, meaning in counted}:
             self._saying[meaning].append(study)
         for outcome in outcomes(drafts, findings, self.language):
-            self.usage[outcome.template][wording_key(outcome.offered)].count(outcome)
+            self._usage[outcome.template][wording_key(outcome.offered)].count(outcome)
             self._offering[outcome.template].append(study)
 
     def frequency(self, wording: str) -> int:
         """The number of reports that hold the wording, however its fields were chosen."""
         sentences = {wording_key(self.language.tidy(filling)) for filling in fillings(wording)}
         return sum(self._wordings[sentence] for sentence in sentences)
+
+    def usage_of(self, template_id: str) -> Mapping[str, Usage]:
+        """By the `wording_key` of the text in which it was offered."""
+        return self._usage.get(template_id, {})
 
     def saying(self, meaning: Meaning) -> list[int]:
         return self._saying.get(meaning, [])

@@ -9,6 +9,8 @@ LONGEST_WORDING = 2000
 LONGEST_SHORTCUT = 32
 CLOSING_MARKS = ".!?。！？；"
 _QUOTED_LENGTH = 90
+_TYPOGRAPHY = str.maketrans("‘’“”–—", "''\"\"--")
+_JOINERS = "\u200c\u200d"  # Some scripts need them.
 
 
 def clean_wording(text: str) -> str:
@@ -31,8 +33,9 @@ def clean_shortcut(text: str) -> str:
 
 
 def wording_key(wording: str) -> str:
-    """Equal for wordings that differ only in letter case, spacing or the closing mark."""
-    return " ".join(wording.casefold().split()).rstrip(CLOSING_MARKS + " ")
+    """Equal for wordings that differ only in letter case, spacing, typography or closing mark."""
+    plain = unicodedata.normalize("NFKC", wording).translate(_TYPOGRAPHY)
+    return " ".join(plain.casefold().split()).rstrip(CLOSING_MARKS + "; ")
 
 
 def quoted(wording: str) -> str:
@@ -42,5 +45,9 @@ def quoted(wording: str) -> str:
 
 def _one_line(text: str) -> str:
     # Control and zero-width characters come along with pasted text, and cannot be seen.
-    visible = (c for c in text if c.isspace() or unicodedata.category(c) not in ("Cc", "Cf", "Cs"))
+    visible = (
+        c
+        for c in text
+        if c.isspace() or c in _JOINERS or unicodedata.category(c) not in ("Cc", "Cf", "Cs")
+    )
     return unicodedata.normalize("NFC", " ".join("".join(visible).split()))

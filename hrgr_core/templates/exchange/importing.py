@@ -1,6 +1,7 @@
 """What a file would change in a library. Groups that it does not mention stay as they are."""
 
 import re
+import unicodedata
 from dataclasses import dataclass, replace
 
 from hrgr_core.errors import HrgrError
@@ -37,6 +38,11 @@ def plan_import(file: LibraryFile, library: TemplateLibrary) -> ImportPlan:
     added = sum(library.get(template_id) is None for template_id in edit.patch.templates)
     unchanged = len(importer.places.keys() - edit.patch.templates.keys())
     return ImportPlan(library, edit, added, len(edit.patch.templates) - added, unchanged)
+
+
+def _label(cell: str) -> str:
+    """A Chinese input method types Latin letters in full width."""
+    return unicodedata.normalize("NFKC", cell).strip(" .").lower()
 
 
 class _Importer:
@@ -139,7 +145,7 @@ class _Importer:
         editor.put(template)
 
     def _set_anatomy(self, template_id: str, given: str) -> None:
-        stem = given.strip().lower().removesuffix("s")
+        stem = _label(given).removesuffix("s")
         if anatomy := next((a for a in ANATOMY_ORDER if a.removesuffix("s") == stem), None):
             self._editor.set_anatomy(template_id, anatomy)
         else:
@@ -148,7 +154,7 @@ class _Importer:
 
     def _language(self, record: GroupRecord) -> str:
         known = self._library.get(record.id or "")
-        given = (record.language or (known.language if known else "")).strip().lower()
+        given = _label(record.language or (known.language if known else ""))
         tag = _LANGUAGE_TAG.fullmatch(
             _LANGUAGE_NAMES.get(given, given or self._library.language.code)
         )

@@ -100,9 +100,9 @@ def _record(table: Table, rows: list[Row]) -> GroupRecord:
 
 
 def _row_giving(column: str, rows: list[Row]) -> Row | None:
-    first, *others = [row for row in rows if row[column]] or [None]
-    for other in others:
-        if first and other and other[column].casefold() != first[column].casefold():
+    first = next((row for row in rows if row[column]), None)
+    for other in rows:
+        if first and other[column] and other[column].casefold() != first[column].casefold():
             raise other.error(
                 f"has the {column} {other[column]!r}, "
                 f"but row {first.number} gives the same group {first[column]!r}"

@@ -103,6 +103,14 @@ def test_plain_text_is_a_group_a_line(tmp_path):
     assert [t.wording for t in imported(path)] == ["No cyst, bulla or bleb.", "1.5 cm azygos vein."]
 
 
+def test_a_word_processors_punctuation_and_full_width_labels_change_nothing(tmp_path):
+    rows = [["text", "anatomy", "language"], ["Chilaiditi's sign - mild.", "abdomen", "en"]]
+    library = imported(save(tmp_path / "a.csv", rows))
+    rows[1] = ["Chilaiditi’s sign – mild.", "Ａｂｄｏｍｅｎ", "ＥＮ"]
+    plan = plan_import(read_library_file(save(tmp_path / "a.csv", rows)), library)
+    assert (plan.unchanged, plan.edit.warnings) == (1, ())
+
+
 def test_importing_twice_changes_nothing_more(tmp_path):
     path = save(tmp_path / "a.csv", ROWS)
     plan = plan_import(read_library_file(path), imported(path, STOCK))

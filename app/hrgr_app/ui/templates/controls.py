@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import TypeVar
 
 from PySide6.QtCore import QItemSelectionModel, QPoint, Qt
 from PySide6.QtWidgets import (
@@ -25,6 +26,7 @@ from hrgr_app.ui.help_sheet import native
 from hrgr_app.ui.theme import colour
 from hrgr_app.ui.widgets import plain_tooltip, text_label
 
+_Widget = TypeVar("_Widget", bound=QWidget)
 _Flag = QItemSelectionModel.SelectionFlag
 NUMBER_ALIGNMENT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
@@ -32,6 +34,12 @@ NUMBER_ALIGNMENT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 def page_style() -> str:
     sheet = Path(__file__).with_name("templates.qss").read_text(encoding="utf-8")
     return re.sub(r"\$(\w+)", lambda name: colour(name[1]).name(), sheet)
+
+
+def named(widget: _Widget, name: str) -> _Widget:
+    """For screen readers, where no label stands beside it."""
+    widget.setAccessibleName(name)
+    return widget
 
 
 def paragraph(role: str = "") -> QLabel:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
 
-from hrgr_app.ui.templates.controls import ButtonRow
+from hrgr_app.ui.templates.controls import ButtonRow, named
 from hrgr_app.ui.templates.group_model import Section
 from hrgr_app.ui.templates.group_table import GroupTable
 from hrgr_app.ui.templates.words import TemplateWords
@@ -35,9 +35,9 @@ class GroupList(QWidget):
             self.tr("By anatomy"): self._by_anatomy,
             self.tr("Commonest first"): self._commonest_first,
         }
-        self.shown = QComboBox(accessibleName=self.tr("Which groups"))
+        self.shown = named(QComboBox(), self.tr("Which groups"))
         self.shown.addItems(list(self._filters))
-        self.order = QComboBox(accessibleName=self.tr("Order"))
+        self.order = named(QComboBox(), self.tr("Order"))
         self.order.addItems(list(self._orders))
         self.buttons = ButtonRow()
         self.table = GroupTable()

@@ -19,7 +19,12 @@ _Role = Qt.ItemDataRole
 _ROOT = QModelIndex()
 _FIRST_NUMBER = 2
 _FIRST_CORRECTION = 5
+_COLUMNS = 7
+_HEADING_FLAGS = Qt.ItemFlag.NoItemFlags
+_GROUP_FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 
+_Looks = list[dict[int, Any]]
+"""For each column, the values by role."""
 Section = tuple[str, Sequence[Entry]]
 
 
@@ -28,6 +33,7 @@ class GroupModel(QAbstractTableModel):
         super().__init__(parent)
         self.rows: list[Entry | str] = []
         """A heading is its text."""
+        self._looks: dict[int, _Looks] = {}
         self._curation: Curation | None = None
         self._words = TemplateWords(self)
         self._columns = [
@@ -42,7 +48,7 @@ class GroupModel(QAbstractTableModel):
 
     def show(self, sections: Sequence[Section], curation: Curation) -> None:
         self.beginResetModel()
-        self._curation, self.rows = curation, []
+        self._curation, self.rows, self._looks = curation, [], {}
         for title, entries in sections:
             if entries:
                 self.rows += [f"{title} ({len(entries)})", *entries]
@@ -56,7 +62,7 @@ class GroupModel(QAbstractTableModel):
         return 0 if parent.isValid() else len(self.rows)
 
     def columnCount(self, parent: _Index = _ROOT) -> int:
-        return len(self._columns)
+        return _COLUMNS
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
         if role == _Role.TextAlignmentRole and section >= _FIRST_NUMBER:
@@ -66,45 +72,45 @@ class GroupModel(QAbstractTableModel):
         return texts.get(role)
 
     def flags(self, index: _Index) -> Qt.ItemFlag:
-        if self.entry(index.row()) is None:
-            return Qt.ItemFlag.NoItemFlags
-        return Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+        return _HEADING_FLAGS if self.entry(index.row()) is None else _GROUP_FLAGS
 
     def data(self, index: _Index, role: int = _Role.DisplayRole) -> Any:
-        row, column = self.rows[index.row()], index.column()
-        if isinstance(row, str):
-            return _heading(row if column == 0 else "", role)
-        if role == _Role.DisplayRole:
-            return _cells(row)[column]
-        if role == _Role.TextAlignmentRole and column >= _FIRST_NUMBER:
-            return NUMBER_ALIGNMENT
-        if role == _Role.ForegroundRole:
-            if not row.template.is_in_use:
-                return colour("muted")
-            return colour("warning") if column >= _FIRST_CORRECTION else None
-        if column == 0 and role in (_Role.DecorationRole, _Role.ToolTipRole) and self._curation:
-            state = self._words.state(row.template, self._curation)
-            if role == _Role.ToolTipRole:
-                return plain_tooltip(row.template.wording + (f"\n{state.text}" if state else ""))
-            look = (state.icon, state.colour) if state else ("mdi6.circle-small", "faint")
-            return QIcon(symbol(*look, 16, 2.0))
-        return None
+        # One painting asks some thousand times, so a row is worked out once.
+        number = index.row()
+        if number not in self._looks:
+            row = self.rows[number]
+            self._looks[number] = _heading(row) if isinstance(row, str) else self._group(row)
+        return self._looks[number][index.column()].get(role)
+
+    def _group(self, entry: Entry) -> _Looks:
+        template, usage = entry.template, entry.usage
+        state = self._curation and self._words.state(template, self._curation)
+        icon = (state.icon, state.colour) if state else ("mdi6.circle-small", "faint")
+        tip = f"{template.wording}\n{state.text}" if state else template.wording
+        counts = (len(entry.studies), usage.retrieved, *(usage.fates[fate] for fate in Fate))
+        looks: _Looks = [
+            {
+                _Role.DisplayRole: template.wording,
+                _Role.DecorationRole: QIcon(symbol(*icon, 16, 2.0)),
+                _Role.ToolTipRole: plain_tooltip(tip),
+            },
+            {_Role.DisplayRole: template.shortcut},
+        ]
+        for count in counts:
+            number: dict[int, Any] = {
+                _Role.DisplayRole: str(count),
+                _Role.TextAlignmentRole: NUMBER_ALIGNMENT,
+            }
+            looks.append(number if count else {})
+        ink = colour("warning" if template.is_in_use else "muted")
+        for look in looks[_FIRST_CORRECTION:] if template.is_in_use else looks:
+            look[_Role.ForegroundRole] = ink
+        return looks
 
 
-def _cells(entry: Entry) -> list[str]:
-    usage = entry.usage
-    counts = (len(entry.studies), usage.retrieved, *(usage.fates[fate] for fate in Fate))
-    return [entry.template.wording, entry.template.shortcut, *(str(n or "") for n in counts)]
-
-
-def _heading(text: str, role: int) -> Any:
-    if role == _Role.FontRole:
-        font = QFont()
-        font.setBold(True)
-        return font
-    looks: dict[int, Any] = {
-        _Role.DisplayRole: text,
-        _Role.ForegroundRole: colour("info"),
-        _Role.BackgroundRole: colour("panel"),
-    }
-    return looks.get(role)
+def _heading(text: str) -> _Looks:
+    font = QFont()
+    font.setBold(True)
+    band: dict[int, Any] = {_Role.BackgroundRole: colour("panel")}
+    title = {_Role.DisplayRole: text, _Role.FontRole: font, _Role.ForegroundRole: colour("info")}
+    return [band | title, *[band] * (_COLUMNS - 1)]

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
 
 from hrgr_app.jobs.background import Background
 from hrgr_app.ui.actions import Command
-from hrgr_app.ui.templates.controls import ButtonRow, SideBySide, Table, offer_on_right_click
+from hrgr_app.ui.templates.controls import ButtonRow, SideBySide, Table, named, offer_on_right_click
 from hrgr_app.ui.templates.curator import Curator
 from hrgr_app.ui.templates.suggestion_detail import SuggestionDetail
 from hrgr_app.ui.widgets import text_label
@@ -44,12 +44,14 @@ class Inbox(SideBySide):
             Kind.NEW: self.tr("New sentence"),
             Kind.WORDINGS: self.tr("More wordings"),
         }
-        self.threshold = QSpinBox(minimum=1, maximum=_HIGHEST_THRESHOLD, keyboardTracking=False)
+        self.threshold = QSpinBox(minimum=1, maximum=_HIGHEST_THRESHOLD)
+        self.threshold.setKeyboardTracking(False)
         self.threshold.setValue(background.settings.get(THRESHOLD))
         self.threshold.valueChanged.connect(partial(background.settings.set, THRESHOLD))
-        self.kind = QComboBox(accessibleName=self.tr("Kind"))
-        for kind, name in {"": self.tr("Every kind"), **self._kinds}.items():
-            self.kind.addItem(name, str(kind))
+        self.kind = named(QComboBox(), self.tr("Kind"))
+        self.kind.addItem(self.tr("Every kind"), "")
+        for kind, name in self._kinds.items():
+            self.kind.addItem(name, kind.value)
         self.kind.activated.connect(lambda: self._fill())
         self.table = Table()
         columns = {self.tr("Kind"): 14, self.tr("Suggestion"): 0, self.tr("Reports"): 7}
@@ -153,6 +155,8 @@ class Inbox(SideBySide):
         elif self.listed:
             heading = self.tr("{} suggestions selected").format(len(selected))
             self.detail.show_message(heading, self.tr("One key decides them all, as one change."))
+        elif self.kind.currentData():
+            self.detail.show_message(self.tr("No suggestions of this kind"), "")
         else:
             text = self.tr(
                 "Sentences that recur in signed reports come here, with duplicate groups and "

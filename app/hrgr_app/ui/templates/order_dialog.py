@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from hrgr_app.ui.templates.controls import named
 from hrgr_app.ui.templates.words import TemplateWords
 from hrgr_app.ui.widgets import text_label
 from hrgr_core.templates.library import ANATOMY_ORDER
@@ -32,13 +33,14 @@ class OrderDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle(self.tr("Order of anatomy"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.list = QListWidget(accessibleName=self.windowTitle())
+        self.list = named(QListWidget(), self.windowTitle())
         self.list.setDragDropMode(QAbstractItemView.DragDropMode.InternalMove)
         words = TemplateWords(self)
         for anatomy in order or ANATOMY_ORDER:
             QListWidgetItem(words.anatomy(anatomy), self.list).setData(_KEY, anatomy)
         self.list.setCurrentRow(0)
-        self.is_free = QCheckBox(self.tr("Leave the order to the &model"), checked=order is None)
+        self.is_free = QCheckBox(self.tr("Leave the order to the &model"))
+        self.is_free.setChecked(order is None)
         self.up = QPushButton(self.tr("Move &up"), autoDefault=False)
         self.down = QPushButton(self.tr("Move &down"), autoDefault=False)
         moves = QHBoxLayout()

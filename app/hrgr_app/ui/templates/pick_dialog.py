@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from hrgr_app.ui.templates.controls import named
 from hrgr_app.ui.widgets import text_label
 
 
@@ -32,8 +33,9 @@ class PickDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._choices = choices
         self._listed: list[str] = []
-        self.search = QLineEdit(placeholderText=self.tr("Search"), accessibleName=self.tr("Search"))
-        self.list = QListWidget(uniformItemSizes=True, accessibleName=title)
+        self.search = named(QLineEdit(placeholderText=self.tr("Search")), self.tr("Search"))
+        self.list = named(QListWidget(), title)
+        self.list.setUniformItemSizes(True)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._button = QPushButton(button, default=True)
         self._button.setProperty("role", "primary")

@@ -71,7 +71,7 @@ class TemplateStore(QObject):
         def look() -> Curation | None:
             return open_library(workspace) if library_revision(workspace) != known else None
 
-        self._background.database.submit(look, lambda found: found and self._take(found))
+        self._background.database.submit(look, lambda found: self._take(found or self.curation))
 
     def _write(self, task: Callable[[], Curation], on_outcome: Outcome) -> None:
         def succeed(curation: Curation) -> None:

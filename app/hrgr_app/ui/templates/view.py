@@ -46,7 +46,9 @@ class TemplatesView(QFrame):
         self.status = ElidedLabel("muted")
         self.notices = NoticeList()
         self.buttons = ButtonRow()
-        self._stack = QStackedWidget(objectName="templateTabs")
+        self._stack = QStackedWidget()
+        self._stack.setObjectName("templateTabs")
+        self._parts = (self.library, self.inbox, self.history)
         self._own = self._own_commands()
         self._lay_out()
         self.tabs.currentChanged.connect(self._turn)
@@ -63,8 +65,7 @@ class TemplatesView(QFrame):
 
     def commands(self) -> list[Command]:
         undo, redo, *others = self._own
-        tabs = (self.library, self.inbox, self.history)
-        return [undo, redo, *(command for tab in tabs for command in tab.commands()), *others]
+        return [undo, redo, *(each for tab in self._parts for each in tab.commands()), *others]
 
     def showEvent(self, event: QShowEvent) -> None:
         self.miner.set_wanted(True)
@@ -100,7 +101,7 @@ class TemplatesView(QFrame):
 
     def _lay_out(self) -> None:
         titles = self.tr("Library"), self.tr("Suggestions"), self.tr("History")
-        for tab, title in zip((self.library, self.inbox, self.history), titles, strict=True):
+        for tab, title in zip(self._parts, titles, strict=True):
             self._stack.addWidget(tab)
             self.tabs.addTab(title)
         for command in self._own[:5]:
@@ -122,7 +123,7 @@ class TemplatesView(QFrame):
 
     def _turn(self, index: int) -> None:
         self._stack.setCurrentIndex(index)
-        self.setFocusProxy(self._stack.currentWidget())
+        self.setFocusProxy(self._parts[index])
         self.setFocus()
         self._update_enabled()
 
@@ -160,7 +161,7 @@ class TemplatesView(QFrame):
             self.status.setText(self.tr("Signed reports: {}").format(miner.reports_read))
 
     def _update_enabled(self) -> None:
-        for part in (self.buttons, self.library, self.inbox, self.history):
+        for part in (self.buttons, *self._parts):
             part.update_enabled()
 
     def _tell(self, notice: Notice) -> None:
