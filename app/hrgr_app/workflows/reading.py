@@ -9,6 +9,7 @@ from hrgr_core.editing.fields import fields_in
 from hrgr_core.errors import HrgrError
 from hrgr_core.imaging.views import View
 from hrgr_core.provenance import denials_not_assessed
+from hrgr_core.text.languages import language
 from hrgr_db import addenda, conflicts, drafts, images, reports, studies, templates
 from hrgr_db.database import Transaction
 from hrgr_db.records import Conflict, Image, Study, User
@@ -43,7 +44,7 @@ def open_case(workspace: Workspace, study_id: int) -> Case:
         report, signature = reports.signed(tx, study_id) or (reports.working(tx, study_id), None)
         report = report or Report(indication=study.exam.indication)
         every_image = images.of_study(tx, study_id)
-        return Case(
+        case = Case(
             study=study,
             images=tuple(image for image in every_image if image.instance.path),
             missing=tuple(image for image in every_image if not image.instance.path),
@@ -56,6 +57,14 @@ def open_case(workspace: Workspace, study_id: int) -> Case:
             addenda=addenda.of_study(tx, study_id) if signature else (),
             working_addenda=addenda.working(tx, study_id) if signature else {},
         )
+    if stored := case.draft or case.offer:
+        _load_lexicon(stored.draft)
+    return case
+
+
+def _load_lexicon(draft: Draft) -> None:
+    """The first reading takes long enough to freeze a window, so it is done on this thread."""
+    language(draft.language).read("")
 
 
 def _standing_offer(tx: Transaction, study: Study) -> StoredDraft | None:
@@ -68,6 +77,7 @@ def _standing_offer(tx: Transaction, study: Study) -> StoredDraft | None:
 
 def record_draft(workspace: Workspace, asked: Case, draft: Draft) -> StoredDraft:
     """`asked` is the case as it was when its images went to the model."""
+    _load_lexicon(draft)
     with workspace.db.write() as tx:
         for image, view in zip(asked.images, draft.views, strict=False):
             if view is not View.UNKNOWN:

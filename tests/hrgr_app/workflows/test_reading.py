@@ -5,7 +5,15 @@ import pytest
 
 from hrgr_app.workflows.importing.paths import import_paths
 from hrgr_app.workflows.models import active_model
-from hrgr_app.workflows.reading import choose_view, open_case, record_draft, sign_report
+from hrgr_app.workflows.reading import (
+    choose_view,
+    mark_preliminary,
+    open_case,
+    record_draft,
+    record_redraft,
+    sign_addendum,
+    sign_report,
+)
 from hrgr_app.workflows.users import account_users, choose_user
 from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.errors import HrgrError
@@ -16,7 +24,7 @@ from hrgr_db.records import ViewBasis
 from hrgr_db.report_records import Report
 from hrgr_resources import STARTER_MODEL
 from tests.support.drafts import a_draft
-from tests.support.images import write_dicom
+from tests.support.images import phantom, write_dicom
 
 
 @pytest.fixture
@@ -83,3 +91,27 @@ def test_a_shared_account_remembers_its_users_latest_first(workspace):
 def test_asking_for_the_model_creates_no_workspace(tmp_path):
     assert active_model(tmp_path / "new") == STARTER_MODEL
     assert not (tmp_path / "new").exists()
+
+
+@pytest.mark.parametrize("hand_in", [sign_report, mark_preliminary])
+def test_no_report_with_an_open_field_is_released(workspace, case, user, hand_in):
+    with pytest.raises(HrgrError, match=r"\[# mm\] is not filled"):
+        hand_in(workspace, case.study, Report(impression="A [# mm] nodule."), user)
+
+
+def test_a_redraft_of_another_study_cannot_be_signed(workspace, case, user, tmp_path):
+    file = write_dicom(tmp_path / "b.dcm", phantom(seed=1), PatientID="other")
+    other = open_case(workspace, import_paths(workspace, [file]).first_study)
+    theirs = record_redraft(workspace, other.study, a_draft(), ["effusion"])
+    report = Report(findings=SourcedText.from_sentence(a_draft(), 0, theirs.id))
+    with pytest.raises(StaleReportError, match="another study"):
+        sign_report(workspace, case.study, report, user)
+    assert open_case(workspace, other.study.id).offer is None
+
+
+def test_only_a_signed_report_takes_an_addendum_and_never_an_empty_one(workspace, case, user):
+    with pytest.raises(HrgrError, match="Only a signed report"):
+        sign_addendum(workspace, case.study.id, "Later.", user)
+    sign_report(workspace, case.study, Report(impression="Clear."), user)
+    with pytest.raises(HrgrError, match="empty addendum"):
+        sign_addendum(workspace, case.study.id, " \n", user)
