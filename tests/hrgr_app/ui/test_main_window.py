@@ -122,3 +122,15 @@ def test_long_details_do_not_widen_the_window(add_study, open_desk):
     desk = open_desk()
     desk.wait_for_draft()
     assert desk.window.minimumSizeHint().width() <= 1366
+
+
+def test_the_banner_tells_when_the_next_patient_has_the_same_name(add_study, open_desk):
+    add_study(1, PatientName="Roe^Ann")
+    add_study(2, PatientName="ROE^ANN")
+    add_study(3, PatientName="ROE^ANN", PatientID="P2")
+    desk, told = open_desk(), []
+    for study_id in (1, 2, 3):
+        desk.session.open(study_id)
+        desk.wait_for_study(study_id)
+        told.append(desk.reading.banner.namesake.isVisible())
+    assert told == [False, True, False]

@@ -270,3 +270,11 @@ def test_linked_folders_are_followed_once(workspace, disc, tmp_path):
     (disc / "workspace").symlink_to(workspace.folder)
     result = import_paths(workspace, [disc])
     assert (result.new_images, result.duplicates, result.passed_over) == (1, 0, [])
+
+
+def test_importing_a_file_again_mends_its_damaged_copy(workspace, disc):
+    file = write_dicom(disc / "a.dcm")
+    import_paths(workspace, [file])
+    copy = cut_short(workspace.image_file(cases(workspace)[0].images[0]))
+    assert import_paths(workspace, [file]).duplicates == 1
+    assert copy.read_bytes() == file.read_bytes()

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QVBoxLayout, QWidget
 from hrgr_app.ui.study_words import STATUS_LOOKS, StudyWords, is_pressing
 from hrgr_app.ui.theme import icon
 from hrgr_app.ui.widgets import ElidedLabel, text_label
-from hrgr_db.records import Study
+from hrgr_db.records import Patient, Study
 
 
 class Banner(QFrame):
@@ -15,6 +15,9 @@ class Banner(QFrame):
         self.setObjectName("banner")
         self._words = StudyWords(self)
         self.name = ElidedLabel("title", keeps=20)
+        self.namesake = text_label(self.tr("Another patient, same name"), "alert")
+        self.namesake.hide()
+        self._shown: Study | None = None
         self.patient_id = _Fact(self.tr("Patient ID"))
         self._born = _Fact(self.tr("Born"))
         self._sex_and_age = _Fact(self.tr("Sex, age"))
@@ -29,7 +32,11 @@ class Banner(QFrame):
         row = QHBoxLayout(self)
         row.setContentsMargins(16, 8, 16, 8)
         row.setSpacing(18)
-        row.addWidget(self.name)
+        names = QVBoxLayout()
+        names.setSpacing(0)
+        names.addWidget(self.name)
+        names.addWidget(self.namesake)
+        row.addLayout(names)
         for fact in (self.patient_id, self._born, self._sex_and_age):
             row.addWidget(fact)
         row.addStretch(1)
@@ -43,7 +50,10 @@ class Banner(QFrame):
         row.addLayout(status)
 
     def show_study(self, study: Study) -> None:
-        who = study.patient.identity
+        who, last = study.patient.identity, self._shown
+        if last and last.id != study.id:
+            self.namesake.setVisible(_are_namesakes(last.patient, study.patient))
+        self._shown = study
         self.name.setText(self._words.title(study))
         self.patient_id.show_value(who.patient_id or self.tr("None"))
         self._born.show_value(str(who.birth_date or ""))
@@ -54,6 +64,11 @@ class Banner(QFrame):
         self.urgent.setVisible(is_pressing(study))
         self._status_icon.setPixmap(icon(*STATUS_LOOKS[study.status]).pixmap(18, 18))
         self.status.setText(self._words.status(study.status))
+
+
+def _are_namesakes(one: Patient, other: Patient) -> bool:
+    name = one.identity.name.casefold()
+    return bool(name) and name == other.identity.name.casefold() and one.id != other.id
 
 
 class _Fact(QWidget):

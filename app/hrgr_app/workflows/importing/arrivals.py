@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from hrgr_app.workflows.importing.result import ImportResult
-from hrgr_app.workflows.importing.store import store_copy
+from hrgr_app.workflows.importing.store import mend_copy, store_copy
 from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.errors import FileError
 from hrgr_core.imaging.errors import UnreadablePixelsError
@@ -54,8 +54,10 @@ def copied(workspace: Workspace, arrival: Arrival, study: Study | None) -> Arriv
     if study:
         with workspace.db.read() as tx:
             held = images.of_study(tx, study.id)
-        if any(_is_same(image.instance, arrival.instance) for image in held):
-            return arrival
+        for image in held:
+            if image.instance.path and _is_same(image.instance, arrival.instance):
+                mend_copy(workspace, arrival.source, image.instance.path)
+                return arrival
     suffix = arrival.source.suffix.lower()
     if arrival.header.is_dicom or suffix not in PICTURE_SUFFIXES:
         suffix = ".dcm" if arrival.header.is_dicom else ""

@@ -18,9 +18,20 @@ def store_copy(workspace: Workspace, source: Path, suffix: str) -> str:
     content = source.read_bytes()
     digest = hashlib.sha256(content).hexdigest()
     target = workspace.images / digest[:2] / (digest + suffix)
+    _ensure(target, content)
+    return target.relative_to(workspace.folder).as_posix()
+
+
+def mend_copy(workspace: Workspace, source: Path, path: str) -> None:
+    """Writes a damaged or deleted copy again, if `source` is the very file that it was made of."""
+    content, target = source.read_bytes(), workspace.folder / path
+    if hashlib.sha256(content).hexdigest() == target.stem:
+        _ensure(target, content)
+
+
+def _ensure(target: Path, content: bytes) -> None:
     if not (target.is_file() and target.read_bytes() == content):
         _write_atomically(target, content)
-    return target.relative_to(workspace.folder).as_posix()
 
 
 def _write_atomically(target: Path, content: bytes) -> None:
