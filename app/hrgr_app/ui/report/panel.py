@@ -14,6 +14,7 @@ from hrgr_app.ui.report.form import ReportForm
 from hrgr_app.ui.report.style import report_style
 from hrgr_app.ui.widgets import ElidedLabel, text_label
 from hrgr_core.reporting.problems import Problem
+from hrgr_core.text.catalogue import FINDINGS
 from hrgr_db.report_records import Signature
 
 
@@ -65,7 +66,9 @@ class ReportPanel(QFrame):
     def ask_to_confirm(
         self, problems: Sequence[Problem], denied: Sequence[str], *, is_final: bool
     ) -> None:
-        names = list(map(self.form.language.finding_name, denied))
+        rank = {finding: index for index, finding in enumerate(FINDINGS)}
+        gravest_first = sorted(denied, key=lambda finding: rank.get(finding, -1))
+        names = list(map(self.form.language.finding_name, gravest_first))
         self.confirmation.ask(problems, names, is_final=is_final)
         self._show_footer()
 
