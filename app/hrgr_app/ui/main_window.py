@@ -57,7 +57,7 @@ class MainWindow(QMainWindow):
         self.top_bar = TopBar(self.reader, self.menus.bar, self.commands)
         self._quitting = Quitting(self, self.reading)
         self._awaiting_import = QTimer(self, singleShot=True, interval=_AWAIT_IMPORT_MS)
-        self._lay_out()
+        self._lay_out(centre)
         self.layout_memory = LayoutMemory(self, settings)
         self._connect()
         self.commands.update_enabled()
@@ -89,9 +89,9 @@ class MainWindow(QMainWindow):
         else:
             event.ignore()
 
-    def _lay_out(self) -> None:
+    def _lay_out(self, centre: QWidget) -> None:
         self.notices.setContentsMargins(6, 6, 6, 6)
-        column = QVBoxLayout(self.centralWidget())
+        column = QVBoxLayout(centre)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
         column.addWidget(self.notices)

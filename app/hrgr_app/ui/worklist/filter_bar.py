@@ -23,8 +23,10 @@ class FilterBar(QWidget):
         super().__init__()
         self._background = background
         self._settings = background.settings
-        self.more = QPushButton(checkable=True, toolTip=self.tr("Filter by date and signer"))
+        self.more = QPushButton()
         """For the panel to place."""
+        self.more.setCheckable(True)
+        self.more.setToolTip(self.tr("Filter by date and signer"))
         self.more.setAccessibleName(self.more.toolTip())
         self.more.setObjectName("moreFilters")
         self.status = _combo(self.tr("Status"), self._statuses())
