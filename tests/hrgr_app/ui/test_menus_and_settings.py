@@ -12,7 +12,7 @@ from hrgr_db.worklist_query import Show
 CONTROL = Qt.KeyboardModifier.ControlModifier
 
 
-def test_no_key_has_two_commands_on_one_page_and_the_help_lists_them(desk):
+def test_no_key_has_two_commands_on_one_page(desk):
     """Qt runs neither of two commands that share a key."""
     window = desk.window
     menus = window.commands.menus.values()
@@ -25,8 +25,10 @@ def test_no_key_has_two_commands_on_one_page_and_the_help_lists_them(desk):
                 owners[QKeySequence(key).toString()].append(command.id)
         assert {key: ids for key, ids in owners.items() if len(ids) > 1} == {}
 
+
+def test_the_help_sheet_lists_every_parts_keys_and_can_be_searched(desk):
     desk.press(Qt.Key.Key_F1)
-    sheet = window.findChild(HelpSheet)
+    sheet = desk.window.findChild(HelpSheet)
     for expected in ("Sign and open the next", "Rotate right", "Next unread", "In a field"):
         assert expected in sheet.sheet.toPlainText()
     sheet.search.setText("rotate")
