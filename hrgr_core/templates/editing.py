@@ -36,16 +36,19 @@ class LibraryEditor:
             raise HrgrError("That template is no longer in the library.")
         return template
 
+    def heir(self, template_id: str) -> str:
+        merged_into = self[template_id].merged_into
+        return self.heir(merged_into) if merged_into else template_id
+
     def put(self, template: Template) -> None:
         self._changed[template.id] = template
 
-    def create(self, wording: str, *, frequency: int = 0, language: str = "") -> str:
+    def create(self, wording: str, *, language: str = "") -> str:
         wording = clean_wording(wording)
         template = Template(
             f"site-{uuid.uuid4().hex[:12]}",
             wording,
             self.likely_anatomy(wording),
-            frequency=frequency,
             # The model retrieves one sentence at a time.
             manual=len(self.library.language.sentences(wording)) > 1,
             language=language or self.library.language.code,

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 from enum import StrEnum
 
+from hrgr_core.templates.duplicates import duplicates
 from hrgr_core.templates.editing import LibraryEditor
 from hrgr_core.templates.fields import fillings, has_broken_field
 from hrgr_core.templates.library import Template, TemplateLibrary
@@ -12,7 +13,6 @@ from hrgr_core.templates.patch import Edit, Patch
 from hrgr_core.templates.survey import Survey, meanings_in
 from hrgr_core.templates.wordings import LONGEST_WORDING, quoted, wording_key
 from hrgr_core.text.identifiers import has_identifier
-from hrgr_core.text.reading import Meaning
 
 DEFAULT_THRESHOLD = 4
 _FEWEST_REWRITES = 3
@@ -39,7 +39,7 @@ class Suggestion:
     template: Template | None = None
     """The group that would be reworded, or would take in the wordings or the duplicate."""
     duplicate: Template | None = None
-    """The group that would be merged: it says the same, or is usually rewritten as the other."""
+    """The group that would be merged: it looks the same, or is usually rewritten as the other."""
     offered: int = 0
     """How often a template that is usually rewritten was in a draft."""
 
@@ -76,14 +76,17 @@ def accepting(library: TemplateLibrary, suggestions: Sequence[Suggestion]) -> Ed
     for suggestion in suggestions:
         wordings, template = [wording for wording, _ in suggestion.wordings], suggestion.template
         if template is None:
-            created = editor.create(wordings[0], frequency=len(suggestion.studies))
+            created = editor.create(wordings[0])
             editor.add_wordings(created, wordings[1:])
-        elif suggestion.duplicate:
-            editor.merge([suggestion.duplicate.id], template.id)
+            continue
+        # Another suggestion may have merged the group since this one was made.
+        target = editor.heir(template.id)
+        if suggestion.duplicate:
+            editor.merge([editor.heir(suggestion.duplicate.id)], target)
         elif suggestion.kind is Kind.REWRITE:
-            editor.reword(template.id, wordings[0])
+            editor.reword(target, wordings[0])
         else:
-            editor.add_wordings(template.id, wordings)
+            editor.add_wordings(target, wordings)
     return editor.finish(f"Accepted {_named(suggestions)}")
 
 
@@ -110,17 +113,11 @@ def _rewrites(groups: list[Template], survey: Survey) -> Iterator[Suggestion]:
 
 
 def _duplicates(groups: list[Template], survey: Survey) -> Iterator[Suggestion]:
-    """Each goes into its elder in the library, which models are likelier to know."""
-    eldest: dict[frozenset[Meaning], Template] = {}
-    for template in groups:
-        if template.retired:
-            continue
-        meanings = frozenset(survey.language.read(f).meaning for f in fillings(template.wording))
-        elder = eldest.setdefault(meanings, template)
-        if elder is not template and all(meanings):
-            wordings = tuple((w, survey.frequency(w)) for w in template.wordings)
-            studies = tuple(dict.fromkeys(s for m in meanings for s in survey.saying(m)))
-            yield Suggestion(Kind.DUPLICATE, wordings, studies, elder, template)
+    for group, elder in duplicates([t for t in groups if not t.retired], survey.language):
+        wordings = tuple((wording, survey.frequency(wording)) for wording in group.wordings)
+        meanings = meanings_in(group.wordings, survey.language)
+        studies = sorted({study for meaning in meanings for study in survey.saying(meaning)})
+        yield Suggestion(Kind.DUPLICATE, wordings, tuple(studies), elder, group)
 
 
 def _from_sentences(

@@ -72,6 +72,28 @@ def test_a_duplicate_is_merged_into_its_elder():
     assert after(library, (accepting, [found])).resolve(found.duplicate.id).id == "lungs-clear"
 
 
+def test_groups_one_idle_word_apart_look_like_duplicates_and_near_misses_do_not():
+    wordings = (
+        "There are multilevel degenerative changes of the spine.",
+        "There are diffuse multilevel degenerative changes of the spine.",
+        "There are severe degenerative changes of the spine.",
+        "There are possible degenerative changes of the spine.",
+        "There are no degenerative changes of the spine.",
+        "There is a left calcified granuloma.",
+    )
+    library = after(STOCK, *((op.create, op.GroupForm(wording)) for wording in wordings))
+    found = suggest(library, survey_of([]), 1, set())
+    assert [suggestion.text for suggestion in found] == list(wordings[:2])
+    assert "multilevel" in accepting(library, found[:1]).warnings[0]
+    assert after(library, (accepting, found)).get("degenerative-spine").variants == wordings[:2]
+
+
+def test_an_accepted_sentence_does_not_become_what_a_tick_writes():
+    found = suggest(STOCK, survey_of(["There is a small left pleural effusion."] * 9), 1, set())
+    library = after(STOCK, (accepting, found))
+    assert (len(library), library.describing("effusion").id) == (len(STOCK) + 1, "effusion")
+
+
 def test_a_template_that_is_usually_rewritten_is_reworded():
     rewritten, kept = corrected(DRAFT, {"heart-normal": "Normal heart size."}), corrected(DRAFT)
     assert suggest(STOCK, survey_of([rewritten] * 3 + [kept] * 3, DRAFT), 9, set()) == []

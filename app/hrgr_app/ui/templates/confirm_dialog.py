@@ -41,6 +41,8 @@ class ConfirmDialog(QDialog):
         self.details.setAccessibleName(self.tr("Details"))
         self.accept_button = QPushButton(button, autoDefault=False)
         cancel = QPushButton(self.tr("Cancel") if button else self.tr("Close"))
+        preferred = self.accept_button if button and not warnings else cancel
+        preferred.setProperty("role", "primary")
         buttons = QDialogButtonBox()
         buttons.addButton(cancel, QDialogButtonBox.ButtonRole.RejectRole)
         if button:
@@ -55,8 +57,6 @@ class ConfirmDialog(QDialog):
         if lines:
             column.addWidget(self.details, 1)
         column.addWidget(buttons)
-        preferred = self.accept_button if button and not warnings else cancel
-        preferred.setProperty("role", "primary")
         preferred.setDefault(True)
         preferred.setFocus()
         width = 860 if lines else 640

@@ -88,6 +88,12 @@ class Table(QTreeWidget):
         self.addTopLevelItem(row)
         return row
 
+    def shrink_to_rows(self) -> None:
+        """Leaves its neighbours the room that it does not need."""
+        self.ensurePolished()
+        rows = self.topLevelItemCount() * max(self.sizeHintForRow(0), 0)
+        self.setMaximumHeight(self.header().sizeHint().height() + rows + 2 * self.frameWidth() + 2)
+
     def selected_rows(self) -> list[int]:
         return sorted(index.row() for index in self.selectionModel().selectedRows())
 

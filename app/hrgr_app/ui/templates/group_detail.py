@@ -71,6 +71,7 @@ class GroupDetail(QWidget):
         self.rewrites.clear()
         for text, times in entry.usage.rewrites.most_common(_MOST_REWRITES):
             self.rewrites.add_row(text, times)
+        self.rewrites.shrink_to_rows()
         self.rewrites.setVisible(bool(entry.usage.rewrites))
         self.reports_title.setText(words.reports(len(entry.studies)))
         subject = Subject(entry.studies, template.wordings, entry.members)

@@ -1,5 +1,6 @@
 """The library's groups: searched, narrowed and arranged."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection
 
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
@@ -90,9 +91,9 @@ class GroupList(QWidget):
 
     def _by_anatomy(self, entries: list[Entry]) -> list[Section]:
         order = self.review.curation.library.anatomy_order if self.review else None
-        sections: dict[str, list[Entry]] = {anatomy: [] for anatomy in order or ANATOMY_ORDER}
+        sections = defaultdict[str, list[Entry]](list, {key: [] for key in order or ANATOMY_ORDER})
         for entry in entries:
-            sections.setdefault(entry.template.anatomy, []).append(entry)
+            sections[entry.template.anatomy].append(entry)
         return [(self._words.anatomy(anatomy), found) for anatomy, found in sections.items()]
 
     def _commonest_first(self, entries: list[Entry]) -> list[Section]:

@@ -14,6 +14,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QAbstractItemView, QTableView
 
 from hrgr_app.ui.templates.controls import shape_table
+from hrgr_app.ui.templates.group_delegate import GroupDelegate
 from hrgr_app.ui.templates.group_model import GroupModel, Section
 from hrgr_app.ui.templates.wording_table import dragged_wordings
 from hrgr_app.ui.theme import colour
@@ -32,6 +33,7 @@ class GroupTable(QTableView):
         super().__init__()
         self.groups = GroupModel(self)
         self.setModel(self.groups)
+        self.setItemDelegate(GroupDelegate(self.groups))
         shape_table(self, self.tr("Groups"), (0, 8, 7, 9, 5, 6, 7))
         self.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
         self.setAcceptDrops(True)

@@ -38,7 +38,6 @@ class OrderDialog(QDialog):
         words = TemplateWords(self)
         for anatomy in order or ANATOMY_ORDER:
             QListWidgetItem(words.anatomy(anatomy), self.list).setData(_KEY, anatomy)
-        self.list.setCurrentRow(0)
         self.is_free = QCheckBox(self.tr("Leave the order to the &model"))
         self.is_free.setChecked(order is None)
         self.up = QPushButton(self.tr("Move &up"), autoDefault=False)
@@ -58,6 +57,9 @@ class OrderDialog(QDialog):
         column.addWidget(self.is_free)
         column.addWidget(buttons)
         self.resize(360, 470)
+        self.ensurePolished()
+        self.list.doItemsLayout()  # Else the rows keep the height that they had without the theme.
+        self.list.setCurrentRow(0)
         self.list.model().rowsMoved.connect(lambda: self.is_free.setChecked(False))
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)

@@ -46,6 +46,7 @@ class SuggestionDetail(QWidget):
         self.wordings.clear()
         for wording, reports in suggestion.wordings:
             self.wordings.add_row(wording, reports)
+        self.wordings.shrink_to_rows()
         self.reports_title.setText(self._words.reports(len(suggestion.studies)))
         groups = [group for group in (suggestion.template, suggestion.duplicate) if group]
         wordings = (suggestion.text, *(group.wording for group in groups))
@@ -61,7 +62,9 @@ class SuggestionDetail(QWidget):
             text = self.tr("These say the same as {} Accepting adds them to that group.")
             return text.format(group)
         if suggestion.kind is Kind.DUPLICATE:
-            return self.tr("It says the same as {} Accepting merges it into that.").format(group)
+            return self.tr("It looks like a duplicate of {} Accepting merges it into that.").format(
+                group
+            )
         evidence = self.tr(
             "In {times} of {offered} drafts, this was signed in place of {old}"
         ).format(

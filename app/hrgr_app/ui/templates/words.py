@@ -73,7 +73,9 @@ class TemplateWords(QObject):
         if not entry.usage.retrieved:
             return self.tr("No signed report had it in its draft.")
         lines = [(self.tr("Retrieved {}: kept {}, edited {}, deleted {}."), entry.usage)]
-        if entry.present_usage != entry.usage:
+        if not entry.present_usage.retrieved:
+            lines.append((self.tr("All of that was in an earlier wording."), entry.present_usage))
+        elif entry.present_usage != entry.usage:
             text = self.tr("As now worded, {}: kept {}, edited {}, deleted {}.")
             lines.append((text, entry.present_usage))
         return "\n".join(
