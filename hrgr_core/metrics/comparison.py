@@ -9,6 +9,7 @@ from hrgr_core.datasets.collection import CollectionStudy
 from hrgr_core.datasets.truth import true_findings
 from hrgr_core.metrics.bootstrap import ALL, Interval, Sample, intervals, paired_differences
 from hrgr_core.metrics.findings import FindingCounts, FindingStatistics, TermStatistics
+from hrgr_core.metrics.frequencies import DocumentFrequencies
 from hrgr_core.metrics.ranking import roc_auc
 from hrgr_core.metrics.text import TextStatistics
 from hrgr_core.text.catalogue import FINDINGS
@@ -54,13 +55,20 @@ def compare(
     against: str,
     seed: int = 0,
     resamples: int = 1000,
+    frequencies: DocumentFrequencies | None = None,
 ) -> Comparison:
-    """A study's true findings are its codes, or else what its report states."""
+    """A study's true findings are its codes, or else what its report states.
+
+    `frequencies` are CIDEr's, for too few studies to take them from.
+    """
     truth = [
         true_findings(study, language, by_codes=study.coded_findings is not None) or frozenset()
         for study in studies
     ]
-    scored = {name: _Scored(system, studies, truth, language) for name, system in systems.items()}
+    scored = {
+        name: _Scored(system, studies, truth, language, frequencies)
+        for name, system in systems.items()
+    }
     results = {
         name: SystemScores(
             scores=intervals(scored[name], resamples=resamples, seed=seed),
@@ -83,6 +91,7 @@ class _Scored:
         studies: Sequence[CollectionStudy],
         truth: Sequence[frozenset[str]],
         language: Language,
+        frequencies: DocumentFrequencies | None,
     ) -> None:
         tokens = language.scored_tokens
         stated = [stated_findings(text, language) for text in system.texts]
@@ -93,7 +102,9 @@ class _Scored:
             stated, [stated_findings(s.findings, language) for s in studies]
         )
         self._text = TextStatistics(
-            [tokens(text) for text in system.texts], [tokens(study.findings) for study in studies]
+            [tokens(text) for text in system.texts],
+            [tokens(study.findings) for study in studies],
+            frequencies,
         )
 
     def __len__(self) -> int:

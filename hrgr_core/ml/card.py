@@ -17,8 +17,9 @@ a certified medical device.
 
 ## Origin
 
-Trained on {train} studies, with {val} more to choose its epochs and thresholds. The encoder is
-{backbone}, starting from the weights `{weights}`. The agent retrieves from {templates} templates.
+{origin}
+The encoder is {backbone}, starting from the weights `{weights}`. The agent retrieves from
+{templates} templates.
 
 {credit}
 
@@ -46,8 +47,7 @@ the same studies that chose the thresholds, so expect less on others.
 def model_card(manifest: Manifest) -> str:
     return _CARD.format(
         version=manifest.version,
-        train=manifest.studies.get("train", 0),
-        val=manifest.studies.get("val", 0),
+        origin=_origin(manifest),
         backbone=manifest.settings.encoder.backbone,
         weights=manifest.settings.encoder.weights,
         templates=len(manifest.template_ids),
@@ -58,6 +58,16 @@ def model_card(manifest: Manifest) -> str:
         min_positives=MIN_POSITIVES,
         min_auc=MIN_AUC,
         min_recall=MIN_RECALL,
+    )
+
+
+def _origin(manifest: Manifest) -> str:
+    train, val = (manifest.studies.get(split, 0) for split in ("train", "val"))
+    if manifest.tuning is None:
+        return f"Trained on {train} studies, with {val} more to choose its epochs and thresholds."
+    return (
+        f"Fine-tuned from the model {manifest.parent} on {train} signed reports, whose sentences\n"
+        "and words it holds. A finding that they corrected has its figures below from them."
     )
 
 

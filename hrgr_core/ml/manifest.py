@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 
 from hrgr_core.errors import FileError
-from hrgr_core.ml.settings import Settings
+from hrgr_core.ml.settings import Settings, TuningSettings
 
 FORMAT = 1
 MANIFEST = "model.json"
@@ -41,8 +41,10 @@ class Manifest:
     studies: dict[str, int] = field(default_factory=dict)
     """How many it was trained and validated on."""
     scores: dict[str, float] = field(default_factory=dict)
-    """Of its drafts on val."""
+    """Of its drafts on val, or on the held-out patients."""
     settings: Settings
+    tuning: TuningSettings | None = None
+    """Set on a model that was fine-tuned from its parent."""
     findings: tuple[FindingRecord, ...]
     template_ids: tuple[str, ...]
     """The policy's actions, from 1 on."""

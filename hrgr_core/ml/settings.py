@@ -91,6 +91,28 @@ class ReinforceSettings:
 
 
 @dataclass(frozen=True)
+class TuningSettings:
+    """Of fine-tuning on a site's reports."""
+
+    seed: _Count = 0
+    batch_size: _Positive = 16
+    epochs: _Positive = 6
+    min_steps: _Count = 120
+    """Few reports get more epochs."""
+    learning_rate: _Weight = 2e-3
+    rehearsals: _Count = 96
+    """Made-up reports that keep up what the parent says of each finding."""
+    pull_to_parent: _Weight = 1.0
+    """Weight decay, towards the parent's weights in place of zero."""
+    reinforce_epochs: _Count = 1
+    min_reinforce_steps: _Count = 12
+    reinforce_learning_rate: _Weight = 1e-4
+    studies_for_encoder: _Positive = 2000
+    encoder_epochs: _Positive = 2
+    encoder_learning_rate: _Weight = 3e-4
+
+
+@dataclass(frozen=True)
 class Settings:
     language: str = "en"
     seed: _Count = 0

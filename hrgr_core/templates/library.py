@@ -111,8 +111,12 @@ class TemplateLibrary:
 
     def describing(self, finding: str) -> Template | None:
         """The commonest template that states this finding and no other."""
-        fitting = [t for t in self.retrievable if self.reading(t).stated == {finding}]
-        return max(fitting, key=lambda template: template.frequency, default=None)
+        return self._commonest_stating.get(frozenset({finding}))
+
+    @cached_property
+    def _commonest_stating(self) -> dict[frozenset[str], Template]:
+        rarest_first = sorted(self.retrievable[::-1], key=lambda template: template.frequency)
+        return {self.reading(template).stated: template for template in rarest_first}
 
     @cached_property
     def _by_meaning(self) -> dict[Meaning, Template]:

@@ -55,9 +55,10 @@ class _Report:
             return ""
         text = language.sentence(self._repertoire.vocabulary.decode(words))
         # What a template says comes in the template's wording, or, once retired, not at all.
-        template = library.match(text)
-        if template is not None and not template.manual:
-            return ""
+        if template := library.match(text):
+            live = library.resolve(template.id)
+            if live is None or live.id in self._repertoire.action_of:
+                return ""
         return text if self.said.admits_generated(language.read(text)) else ""
 
     def add(self, move: Move) -> None:

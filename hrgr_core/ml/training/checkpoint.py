@@ -6,7 +6,7 @@ from pathlib import Path
 
 import torch
 from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
 from hrgr_core.errors import FileError
@@ -36,8 +36,8 @@ class Checkpoint:
             self.best_score, self.epochs_since_best = score, 0
             self.best_weights = {k: v.detach().clone() for k, v in module.state_dict().items()}
 
-    def save_if_due(self) -> None:
-        if time.monotonic() - self._saved_at > _SECONDS_BETWEEN_SAVES:
+    def save_if_due(self, seconds: float = _SECONDS_BETWEEN_SAVES) -> None:
+        if time.monotonic() - self._saved_at >= seconds:
             self.save()
 
     def save(self) -> None:
@@ -76,7 +76,8 @@ def _under(tensors: dict[str, Tensor], prefix: str) -> dict[str, Tensor]:
 def save_tensors(tensors: dict[str, Tensor], path: Path) -> None:
     """Replace the file whole, so that a power cut leaves the old one or the new one."""
     partial = path.with_name(path.name + ".partial")
-    save_file({key: value.detach().cpu().contiguous() for key, value in tensors.items()}, partial)
-    with partial.open("rb+") as file:
+    with partial.open("wb") as file:
+        file.write(save({key: value.detach().cpu().contiguous() for key, value in tensors.items()}))
+        file.flush()
         os.fsync(file.fileno())
     partial.replace(path)

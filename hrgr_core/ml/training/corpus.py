@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import IO
 
 import numpy as np
@@ -16,6 +16,7 @@ from hrgr_core.imaging.reading import read_image
 from hrgr_core.imaging.views import View
 from hrgr_core.ml.settings import LabelSource
 from hrgr_core.progress import OnProgress, Progress
+from hrgr_core.text.headings import split_report
 from hrgr_core.text.language import Language
 
 _STAGE = "Reading images"
@@ -50,6 +51,13 @@ def _uses_codes(collection: Collection, labels: LabelSource) -> bool:
     return coded and labels != "reports"
 
 
+def _by_headings(study: CollectionStudy, language: Language) -> CollectionStudy:
+    """A findings column may hold a whole report, with its history or another study's text."""
+    sections = split_report(study.findings, language).sections
+    impression = study.impression or sections.get("impression", "")
+    return replace(study, findings=sections.get("findings", ""), impression=impression)
+
+
 def load_corpus(
     collection: Collection,
     language: Language,
@@ -58,7 +66,9 @@ def load_corpus(
     on_progress: OnProgress,
 ) -> Corpus:
     """The pictures are mapped onto the file `scratch`, since a large collection outgrows memory."""
-    studies = collection.split("train") + collection.split("val")
+    studies = [
+        _by_headings(s, language) for name in ("train", "val") for s in collection.split(name)
+    ]
     by_codes = _uses_codes(collection, labels)
     shape = (1 + sum(len(study.images) for study in studies), MODEL_SIDE, MODEL_SIDE)
     store = np.memmap(scratch, np.uint8, "w+", shape=shape)

@@ -41,7 +41,7 @@ def train_reinforce(
     judges = [Judge(example.report, repertoire, frequencies) for example in train]
     for step in steps(len(train), settings.batch_size, settings.epochs, seed, checkpoint.step):
         batch = [(train[index], judges[index]) for index in step.examples]
-        loss = _loss(agent, repertoire, batch, settings)
+        loss, _ = rollout_loss(agent, repertoire, batch, settings)
         descend(optimizer, loss, settings.learning_rate, clip=5.0)
         checkpoint.step, note = step.number + 1, ""
         if step.ends_epoch:
@@ -55,12 +55,13 @@ def train_reinforce(
         agent.load_state_dict(checkpoint.best_weights)
 
 
-def _loss(
+def rollout_loss(
     agent: HrgrAgent,
     repertoire: Repertoire,
     batch: Sequence[tuple[Example, Judge]],
     settings: ReinforceSettings,
-) -> Tensor:
+) -> tuple[Tensor, float]:
+    """Also the rollouts' mean reward."""
     repeated = [pair for pair in batch for _ in range(settings.samples)]
     maps = torch.stack([example.maps for example, _ in repeated])
     by_study = [_brief(example, agent.settings.conditioned, settings) for example, _ in batch]
@@ -71,7 +72,8 @@ def _loss(
         for rollout, (_, judge) in zip(rollouts, repeated, strict=True)
     ]
     examples = [example for example, _ in batch]
-    return policy_loss(agent, repertoire, maps, rollouts, rewards, settings, examples)
+    loss = policy_loss(agent, repertoire, maps, rollouts, rewards, settings, examples)
+    return loss, sum(sum(each.sentences) for each in rewards) / len(rewards)
 
 
 def _brief(example: Example, conditioned: bool, settings: ReinforceSettings) -> Brief:

@@ -2,6 +2,8 @@
 
 import hashlib
 import shutil
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from types import TracebackType
 from typing import Self
@@ -17,15 +19,12 @@ class RunFolder:
 
     def __init__(self, out: Path) -> None:
         self.path = out.resolve().with_name(f"{out.resolve().name}.partial")
-        self._lock = FileLock(self.path / "lock", timeout=0)
+        self._held = ExitStack()
 
     def __enter__(self) -> Self:
         self.path.parent.mkdir(parents=True, exist_ok=True)
         self.path.mkdir(mode=0o700, exist_ok=True)
-        try:
-            self._lock.acquire()
-        except Timeout:
-            raise FileError(self.path, "another run is training this model") from None
+        self._held.enter_context(locked(self.path))
         return self
 
     def __exit__(
@@ -34,11 +33,25 @@ class RunFolder:
         error: BaseException | None,
         traceback: TracebackType | None,
     ) -> None:
-        self._lock.release()
+        self._held.close()
         if error is None:
             shutil.rmtree(self.path, ignore_errors=True)
 
     def checkpoint(self, stage: str, *inputs: object) -> Path:
-        """Named by all that the stage depends on, so that other settings never resume it."""
-        key = hashlib.sha256(msgspec.json.encode(inputs, order="deterministic")).hexdigest()
-        return self.path / f"{stage}-{key[:12]}.safetensors"
+        return self.path / checkpoint_name(stage, *inputs)
+
+
+def checkpoint_name(stage: str, *inputs: object) -> str:
+    """By all that the stage depends on, so that other settings never resume it."""
+    key = hashlib.sha256(msgspec.json.encode(inputs, order="deterministic")).hexdigest()
+    return f"{stage}-{key[:12]}.safetensors"
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    try:
+        lock = FileLock(folder / "lock", timeout=0).acquire()
+    except Timeout:
+        raise FileError(folder, "another run is training this model") from None
+    with lock:
+        yield

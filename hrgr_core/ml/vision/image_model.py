@@ -23,6 +23,10 @@ class ImageModel(nn.Module):
         self.encoder = encoder.to(memory_format=torch.channels_last)
         self.classifier = FindingClassifier(encoder.summary_channels, findings)
         self.gate = PictureGate(encoder.texture_channels, encoder.summary_channels)
+        # What fine-tuning adds to the classifier's logits.
+        self.correction = nn.Linear(encoder.summary_channels, findings)
+        nn.init.zeros_(self.correction.weight)
+        nn.init.zeros_(self.correction.bias)
         # Platt scaling of the classifier's logits.
         self.register_buffer("slope", torch.ones(findings))
         self.register_buffer("intercept", torch.zeros(findings))
@@ -46,8 +50,12 @@ class ImageModel(nn.Module):
     @torch.no_grad()
     def logits(self, study: ViewFeatures) -> Tensor:
         """Uncalibrated, for the views of one study."""
-        by_study: Tensor = self.classifier(study, view_owners([len(study.maps)], self.device))[0]
-        return by_study[0]
+        return self.study_logits(study, view_owners([len(study.maps)], self.device))[0]
+
+    def study_logits(self, views: ViewFeatures, owners: Tensor) -> Tensor:
+        summaries = (owners / owners.sum(1, keepdim=True)) @ views.summary
+        logits: Tensor = self.classifier(views, owners)[0] + self.correction(summaries)
+        return logits
 
     @torch.no_grad()
     def evidence(self, study: ViewFeatures, findings: Sequence[int]) -> Tensor:

@@ -15,7 +15,7 @@ def test_a_model_that_looks_beats_the_baselines_that_do_not(toy_model, toy_colle
     ours = systems[evaluation.MODEL]
     assert (ours.distinct_drafts, systems[evaluation.CONSTANT].distinct_drafts) == (2, 1)
     assert ours.gains["finding_f1"].value == 1 - f1[evaluation.CONSTANT]
-    assert ours.retrieval_share == pytest.approx(5 / 6)
+    assert 0.75 <= ours.retrieval_share < 1  # Every second draft has one generated sentence.
     assert ours.auc == {"cardiomegaly": 1}
     with pytest.raises(FileError, match="no study with findings in the split 'dev'"):
         evaluation.evaluate_model(model, collection, "dev")

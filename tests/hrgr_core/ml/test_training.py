@@ -13,10 +13,13 @@ from hrgr_core.ml.drafter import Drafter
 from hrgr_core.ml.manifest import read_manifest
 from hrgr_core.ml.overrides import overridden, spread_sizes
 from hrgr_core.ml.settings import PRESETS
-from hrgr_core.ml.training import checkpoint
+from hrgr_core.ml.training.checkpoint import Checkpoint
+from hrgr_core.ml.training.corpus import load_corpus
 from hrgr_core.ml.training.recipe import train_model
 from hrgr_core.ml.training.run_folder import RunFolder
 from hrgr_core.ml.variants import Variant, as_variant
+from hrgr_core.progress import ignore_progress
+from hrgr_core.text.languages import language
 from tests.support.toy_collection import quick_settings, write_toy_collection
 
 
@@ -43,7 +46,7 @@ def test_a_run_interrupted_in_every_stage_ends_in_the_same_model(
 ):
     collection, out = read_collection(toy_collection), tmp_path / "model"
     interruptions = [("Pretraining the encoder", 8), ("Cross-entropy", 20), ("Reinforcement", 1)]
-    first_steps = []
+    first_steps, usual = [], Checkpoint.save_if_due
 
     def listen(progress):
         if progress.stage == "Pretraining the encoder":
@@ -51,7 +54,7 @@ def test_a_run_interrupted_in_every_stage_ends_in_the_same_model(
         if interruptions and progress.stage.startswith(interruptions[0][0]):
             # Saves in mid-epoch too, as a long epoch would.
             about_to = progress.done == interruptions[0][1] - 1
-            monkeypatch.setattr(checkpoint, "_SECONDS_BETWEEN_SAVES", -1 if about_to else 60)
+            monkeypatch.setattr(Checkpoint, "save_if_due", Checkpoint.save if about_to else usual)
             if progress.done == interruptions[0][1]:
                 interruptions.pop(0)
                 raise KeyboardInterrupt
@@ -128,6 +131,18 @@ def test_training_counts_what_it_skips(toy_model, tmp_path):
     assert "0.png: the file is empty" in said
     assert "2 have no readable image" in said
     assert "1 have no findings section" in said
+
+
+def test_text_under_other_headings_is_never_trained_on(toy_collection, tmp_path):
+    whole = "HISTORY: Known mass. FINDINGS: Clear lungs. FNIDNIGS CT: Nodule. IMPRESSION: Normal."
+    collection = read_collection(toy_collection)
+    studies = tuple(replace(study, findings=whole) for study in collection.studies[:1])
+    with (tmp_path / "scratch").open("w+b") as scratch:
+        corpus = load_corpus(
+            replace(collection, studies=studies), language("en"), "auto", scratch, ignore_progress
+        )
+        (study,) = corpus.train
+    assert (study.source.findings, study.findings) == ("Clear lungs.", frozenset())
 
 
 def test_training_refuses_to_overwrite_to_run_twice_or_to_do_without_val(

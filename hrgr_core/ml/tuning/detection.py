@@ -1,0 +1,117 @@
+"""What corrected findings teach the classifier: a linear correction, where it proves to help.
+
+It is fitted afresh in each run and kept apart from the classifier's own weights, so that many
+rounds on the same reports do not add up.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits
+
+from hrgr_core.metrics.findings import FindingCounts
+from hrgr_core.metrics.ranking import roc_auc
+from hrgr_core.ml.manifest import MIN_AUC, MIN_RECALL, FindingRecord
+from hrgr_core.ml.vision.image_model import ImageModel
+
+MIN_EXAMPLES = 20
+"""Of a finding, and of its absence."""
+_FOLDS = 4
+_WEIGHT_PRIOR, _BIAS_PRIOR = 500.0, 2.0
+_MIN_F1_GAIN = 0.02
+
+
+def teachable(truth: Tensor) -> Tensor:
+    """(findings,) from (studies, findings)."""
+    return truth.sum(0).minimum((~truth).sum(0)) >= MIN_EXAMPLES
+
+
+def correct_classifier(
+    image: ImageModel,
+    records: Sequence[FindingRecord],
+    summaries: Tensor,
+    logits: Tensor,
+    truth: Tensor,
+    patients: Sequence[str],
+) -> tuple[FindingRecord, ...]:
+    """Gives the records, of which those of the corrected findings are new.
+
+    `summaries` and `logits` are by study, as `image` gives them now.
+    """
+    chosen = teachable(truth).nonzero()[:, 0].tolist()
+    if not chosen:
+        return tuple(records)
+    with torch.no_grad():
+        uncorrected = (logits - image.correction(summaries)) * image.slope + image.intercept
+    offsets, truth, summaries = uncorrected[:, chosen].cpu(), truth[:, chosen], summaries.cpu()
+    mean, spread = summaries.mean(0), summaries.std(0) + 0.02
+    inputs = (summaries - mean) / spread
+    numbers = {patient: number for number, patient in enumerate(dict.fromkeys(patients))}
+    folds = torch.tensor([numbers[patient] % _FOLDS for patient in patients])
+    unseen = offsets.clone()
+    for fold in range(_FOLDS):
+        weight, bias = _fit(*(each[folds != fold] for each in (inputs, offsets, truth)))
+        unseen[folds == fold] += inputs[folds == fold] @ weight + bias
+
+    weight, bias = _fit(inputs, offsets, truth)
+    updated = list(records)
+    for column, index in enumerate(chosen):
+        before, after = (
+            _measured(records[index], scores[:, column].sigmoid().numpy(), truth[:, column].numpy())
+            for scores in (offsets, unseen)
+        )
+        if _helps(before, after):
+            updated[index] = after
+            raw = weight[:, column] / spread
+            with torch.no_grad():
+                image.correction.weight[index] = raw.to(image.device) / image.slope[index]
+                image.correction.bias[index] = float(bias[column] - raw @ mean) / image.slope[index]
+    return tuple(updated)
+
+
+def _fit(inputs: Tensor, offsets: Tensor, truth: Tensor) -> tuple[Tensor, Tensor]:
+    """Logistic regression on top of the offsets, held near zero."""
+    weight = torch.zeros(inputs.shape[1], truth.shape[1], requires_grad=True)
+    bias = torch.zeros(truth.shape[1], requires_grad=True)
+    optimizer = torch.optim.LBFGS([weight, bias], max_iter=100, line_search_fn="strong_wolfe")
+
+    def loss() -> Tensor:
+        optimizer.zero_grad()
+        scores = offsets + inputs @ weight + bias
+        value = binary_cross_entropy_with_logits(scores, truth.float(), reduction="sum")
+        value = value + _WEIGHT_PRIOR * weight.square().sum() + _BIAS_PRIOR * bias.square().sum()
+        value.backward()  # type: ignore[no-untyped-call]
+        return value
+
+    optimizer.step(loss)  # type: ignore[no-untyped-call]
+    return weight.detach(), bias.detach()
+
+
+def _measured(
+    record: FindingRecord, probabilities: NDArray[np.floating], truth: NDArray[np.bool_]
+) -> FindingRecord:
+    stated = probabilities >= record.threshold
+    counts = FindingCounts(int(stated.sum()), int(truth.sum()), int((stated & truth).sum()))
+    auc = roc_auc(truth, probabilities) or 0.0
+    return replace(
+        record,
+        assessed=auc >= MIN_AUC and counts.recall >= MIN_RECALL,
+        positives=counts.true,
+        auc=round(auc, 4),
+        precision=round(counts.precision, 4),
+        recall=round(counts.recall, 4),
+    )
+
+
+def _helps(before: FindingRecord, after: FindingRecord) -> bool:
+    """On patients that the fit had not seen, and without giving up any recall."""
+
+    def f1(record: FindingRecord) -> float:
+        return 2 * record.precision * record.recall / max(record.precision + record.recall, 1e-9)
+
+    gains = f1(after) >= f1(before) + _MIN_F1_GAIN
+    return after.assessed and gains and after.recall >= before.recall

@@ -1,0 +1,78 @@
+"""A snapshot's studies as a model sees them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from hrgr_core.drafts import WarningKind
+from hrgr_core.ml.agent.network import study_maps
+from hrgr_core.ml.bundle import Model
+from hrgr_core.ml.examination import Examiner
+from hrgr_core.ml.tuning.events import EXAMINING, Advanced, OnAdvance
+from hrgr_core.ml.tuning.snapshot import SignedStudy
+from hrgr_core.text.headings import split_report
+from hrgr_core.text.labeller import stated_findings
+
+_REASONS = {
+    WarningKind.CHILD: "of a child",
+    WarningKind.UNREADABLE_IMAGE: "with an unreadable image",
+    WarningKind.NOT_CHEST: "without a chest radiograph",
+}
+
+
+@dataclass(frozen=True)
+class SeenStudy:
+    source: SignedStudy
+    images: tuple[Path, ...]
+    """The chest views."""
+    maps: Tensor
+    summary: Tensor
+    logits: Tensor
+    """On the model's device."""
+    findings: frozenset[str]
+    """Those that the signed report states."""
+
+
+def examine(
+    studies: Sequence[SignedStudy],
+    model: Model,
+    root: Path,
+    cache: Path | None,
+    on_advance: OnAdvance,
+) -> tuple[list[SeenStudy], dict[str, int]]:
+    """Also gives how many were skipped, by the reason."""
+    examiner, language = Examiner(model.image, cache), model.repertoire.language
+    seen, skipped = [], Counter[str]()
+    for done, study in enumerate(studies, 1):
+        on_advance(Advanced(EXAMINING, done, len(studies)))
+        # An imported report may hold other sections under their headings.
+        text = split_report(study.findings, language).sections.get("findings", "")
+        if not language.sentences(text):
+            skipped["without findings"] += 1
+            continue
+        paths = [root / image for image in study.images]
+        examination = examiner.examine(paths)
+        features, kinds = examination.features, {w.kind for w in examination.warnings}
+        # What the report says may be on the very view that is missing.
+        if features is None or WarningKind.UNREADABLE_IMAGE in kinds:
+            skipped[next(reason for kind, reason in _REASONS.items() if kind in kinds)] += 1
+            continue
+        seen.append(
+            SeenStudy(
+                replace(study, findings=text),
+                tuple(paths[position] for position in examination.used),
+                study_maps(features.maps, model.manifest.settings.agent.grid),
+                features.summary.mean(0),
+                model.image.logits(features),
+                stated_findings(text, language),
+            )
+        )
+    return seen, dict(skipped)
+
+
+def truth_table(studies: Sequence[SeenStudy], findings: Sequence[str]) -> Tensor:
+    return torch.tensor([[name in study.findings for name in findings] for study in studies])

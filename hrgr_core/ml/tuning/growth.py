@@ -1,0 +1,73 @@
+"""A copy of an agent with room for new templates and words, that knows all that it knew."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+import torch
+from torch import Tensor
+
+from hrgr_core.ml.agent.network import HrgrAgent
+from hrgr_core.ml.agent.repertoire import Repertoire
+from hrgr_core.ml.agent.vocabulary import Vocabulary
+from hrgr_core.ml.settings import AgentSettings
+from hrgr_core.ml.training.demonstrations import teachable_sentences
+from hrgr_core.templates.library import Template, TemplateLibrary
+
+_NEWCOMER_HANDICAP = 3.0
+
+
+def grown_repertoire(
+    parent: Repertoire, library: TemplateLibrary, reports: Sequence[str], settings: AgentSettings
+) -> Repertoire:
+    """Whatever is new comes last, so that every old output keeps its meaning."""
+    tokens = library.language.tokens
+    new_ids = [t.id for t in library.retrievable if t.id not in parent.template_ids]
+    taught = (s for report in reports for s in teachable_sentences(report, library, settings))
+    generated = [tokens(sentence) for sentence in taught if isinstance(sentence, str)]
+    old = parent.vocabulary
+    seen = Vocabulary.from_sentences(generated, settings.min_word_frequency).words
+    vocabulary = Vocabulary(tuple(Counter((*old.words, *seen))))
+    if old.trigrams:
+        trigrams = {*old.trigrams, *vocabulary.with_trigrams(generated).trigrams}
+        vocabulary = replace(vocabulary, trigrams=tuple(sorted(trigrams)))
+    return Repertoire([*parent.template_ids, *new_ids], vocabulary, parent.findings, library)
+
+
+@torch.no_grad()
+def grown_agent(
+    parent: HrgrAgent, before: Repertoire, after: Repertoire, settings: AgentSettings
+) -> HrgrAgent:
+    """A new template starts as a less likely twin of the old one that is closest in topic."""
+    device = parent.locations.device
+    agent = HrgrAgent(settings, len(after.template_ids), len(after.vocabulary), len(after.findings))
+    weights, old = agent.to(device).state_dict(), parent.state_dict()
+    for name, value in old.items():
+        weights[name][: len(value)] = value
+    words = len(before.vocabulary)
+    agent.generator.output.weight[words:] = 0
+    agent.generator.output.bias[words:] = old["generator.output.bias"].min() - _NEWCOMER_HANDICAP
+    for action in range(before.actions, after.actions):
+        twin = _closest_action(after.templates[action], after, before.actions)
+        _copy_row(agent.policy.weight, twin, action)
+        agent.policy.bias[action] = agent.policy.bias[twin] - _NEWCOMER_HANDICAP
+        if agent.conditioning is not None:
+            _copy_row(agent.conditioning.last_action.weight, twin + 1, action + 1)
+    return agent.eval()
+
+
+def _copy_row(matrix: Tensor, source: int, target: int) -> None:
+    matrix[target] = matrix[source]
+
+
+def _closest_action(template: Template, repertoire: Repertoire, old_actions: int) -> int:
+    """The generator's, where no old template shares a topic."""
+    reading = repertoire.library.reading(template)
+
+    def likeness(action: int) -> float:
+        other = repertoire.readings.get(action)
+        if other is None or other.stated != reading.stated:
+            return 0.0
+        return len(reading.topics & other.topics) / max(len(reading.topics | other.topics), 1)
+
+    return max(range(old_actions), key=likeness)

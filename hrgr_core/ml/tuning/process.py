@@ -1,0 +1,74 @@
+"""The fine-tuning process. `events` describes how to start it and what it says."""
+
+import argparse
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable
+from pathlib import Path
+
+from hrgr_core.errors import HrgrError
+from hrgr_core.ml.tuning import events
+from hrgr_core.ml.tuning.snapshot import read_snapshot
+
+
+def run_to_end(
+    run: Path, root: Path, cache: Path | None, device: str, send: Callable[[events.Event], None]
+) -> int:
+    """Gives the exit status."""
+    from hrgr_core.ml.devices import choose_device, why_chosen
+    from hrgr_core.ml.training.run_folder import locked
+    from hrgr_core.ml.tuning.recipe import fine_tune
+
+    try:
+        chosen = choose_device(device)
+        send(events.Started(chosen.type, why_chosen(chosen)))
+        snapshot = read_snapshot(run)
+        with locked(run):
+            outcome = fine_tune(snapshot, run, root, cache=cache, device=chosen, on_advance=send)
+    except HrgrError as error:
+        send(events.Failed(str(error)))
+    except OSError as error:
+        send(events.Failed(f"Fine-tuning could not write to {run} ({error.strerror})."))
+    except Exception as error:
+        # The error's own text could quote a report.
+        send(events.Failed(f"Fine-tuning failed ({type(error).__name__})."))
+    else:
+        send(events.Finished(outcome))
+        return 0
+    return 1
+
+
+def _exit_when_input_closes() -> None:
+    """So that no run outlives a window that crashed."""
+    while os.read(0, 4096):
+        pass
+    os._exit(1)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("run", type=Path)
+    parser.add_argument("--root", type=Path, required=True)
+    parser.add_argument("--cache", type=Path)
+    parser.add_argument("--device", default="auto")
+    arguments = parser.parse_args()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # Whatever a library prints goes to standard error, where it cannot corrupt an event.
+    with os.fdopen(os.dup(1), "wb") as output:
+        os.dup2(2, 1)
+        watcher = threading.Thread(target=_exit_when_input_closes, daemon=True)
+
+        def send(event: events.Event) -> None:
+            output.write(events.encode(event))
+            output.flush()
+            # Not sooner: on Windows, a pending read of the input hangs the import of torch.
+            if isinstance(event, events.Started):
+                watcher.start()
+
+        return run_to_end(arguments.run, arguments.root, arguments.cache, arguments.device, send)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,188 @@
+"""The whole of fine-tuning, from a snapshot to a candidate and its verdict."""
+
+import copy
+import shutil
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import torch
+
+from hrgr_core.errors import HrgrError
+from hrgr_core.ml.agent.rules import Brief
+from hrgr_core.ml.bundle import Model, load_model, save_model
+from hrgr_core.ml.drafter import Drafter
+from hrgr_core.ml.training.agent_stages import ReportedStudy, examples
+from hrgr_core.ml.training.run_folder import checkpoint_name
+from hrgr_core.ml.tuning import events
+from hrgr_core.ml.tuning.agent_tuning import tune_agent
+from hrgr_core.ml.tuning.detection import correct_classifier, teachable
+from hrgr_core.ml.tuning.encoder_tuning import tune_encoder
+from hrgr_core.ml.tuning.events import OnAdvance
+from hrgr_core.ml.tuning.examining import SeenStudy, examine, truth_table
+from hrgr_core.ml.tuning.growth import grown_agent, grown_repertoire
+from hrgr_core.ml.tuning.rehearsal import rehearsals
+from hrgr_core.ml.tuning.site_library import reusable_text, site_library
+from hrgr_core.ml.tuning.snapshot import Snapshot, check_enough
+from hrgr_core.ml.tuning.trial import findings_to_judge, hold_trial
+from hrgr_core.ml.tuning.verdict import CANDIDATE, MIN_FINDINGS_TO_JUDGE, Outcome, judge
+from hrgr_core.ml.weights import round_as_stored
+from hrgr_core.templates.library import TemplateLibrary
+
+_MOST_HELD_OUT = 1000
+_MOST_SENTENCES = 18
+
+
+def fine_tune(
+    snapshot: Snapshot,
+    run: Path,
+    root: Path,
+    *,
+    cache: Path | None = None,
+    device: torch.device | str = "cpu",
+    on_advance: OnAdvance = lambda event: None,
+) -> Outcome:
+    """Writes only to `run` and `cache`. Called again, it goes on from the checkpoints in `run`."""
+    parent = load_model(root / snapshot.parent, device)
+    library = TemplateLibrary(
+        snapshot.templates, parent.repertoire.language, snapshot.anatomy_order
+    )
+    parent = replace(parent, repertoire=parent.repertoire.with_library(library))
+    seen, skipped = examine(snapshot.studies, parent, root, cache, on_advance)
+    train = [study for study in seen if not study.source.held_out]
+    held_out = [study for study in seen if study.source.held_out][-_MOST_HELD_OUT:]
+    check_enough(len(train), len(held_out))
+
+    def checkpoint(stage: str) -> Path:
+        used = [study.source.id for study in seen]
+        return run / checkpoint_name(stage, parent.manifest.version, snapshot, used)
+
+    model, taught, encoder_tuned = parent, tuple[str, ...](), False
+    # A change of detection that could not be judged would only keep the wording from its verdict.
+    if findings_to_judge(held_out, parent.manifest.not_assessed) >= MIN_FINDINGS_TO_JUDGE:
+        encoder_tuned = len(train) >= snapshot.settings.studies_for_encoder
+        if encoder_tuned:
+            model, taught = _with_tuned_encoder(parent, train, snapshot, checkpoint, on_advance)
+            train, _ = examine([s.source for s in train], model, root, cache, lambda event: None)
+        else:
+            model, taught = _with_corrected_classifier(parent, train)
+    model = _with_tuned_agent(model, train, snapshot, checkpoint, on_advance)
+
+    drafters = (Drafter(parent, cache), Drafter(model, cache))
+    changed = bool(taught) or encoder_tuned
+    evidence, drafts = hold_trial(*drafters, held_out, train[0], changed, on_advance)
+    scores = evidence.comparison.systems[CANDIDATE].scores if evidence.comparison else {}
+    manifest = replace(
+        model.manifest,
+        parent=parent.manifest.version,
+        studies={"train": len(train), "held_out": len(held_out)},
+        scores={name: round(interval.value, 4) for name, interval in scores.items()},
+        tuning=snapshot.settings,
+    )
+    shutil.rmtree(run / events.CANDIDATE, ignore_errors=True)
+    manifest = save_model(replace(model, manifest=manifest), run / events.CANDIDATE)
+    before = {template.id: template.wording for template in library}
+    after = {template.id: template.wording for template in model.repertoire.library}
+    return Outcome(
+        manifest.version,
+        parent.manifest.version,
+        *judge(evidence),
+        evidence,
+        drafts,
+        learned_from=tuple(study.source.id for study in train),
+        skipped=skipped,
+        new_templates=tuple(id_ for id_ in after if id_ not in before),
+        reworded_templates=tuple(id_ for id_ in before if before[id_] != after[id_]),
+        taught_findings=taught,
+        encoder_tuned=encoder_tuned,
+        device=torch.device(device).type,
+    )
+
+
+def _with_corrected_classifier(
+    parent: Model, train: Sequence[SeenStudy]
+) -> tuple[Model, tuple[str, ...]]:
+    image, before = copy.deepcopy(parent.image), parent.manifest.findings
+    records = correct_classifier(
+        image,
+        before,
+        torch.stack([study.summary for study in train]),
+        torch.stack([study.logits for study in train]),
+        truth_table(train, parent.repertoire.findings),
+        [study.source.patient for study in train],
+    )
+    round_as_stored(image)
+    taught = tuple(new.name for new, old in zip(records, before, strict=True) if new is not old)
+    return replace(parent, image=image, manifest=replace(parent.manifest, findings=records)), taught
+
+
+def _with_tuned_encoder(
+    parent: Model,
+    train: Sequence[SeenStudy],
+    snapshot: Snapshot,
+    checkpoint: Callable[[str], Path],
+    on_advance: OnAdvance,
+) -> tuple[Model, tuple[str, ...]]:
+    image, findings = copy.deepcopy(parent.image), parent.repertoire.findings
+    truth = truth_table(train, findings)
+    tune_encoder(
+        image,
+        [study.images for study in train],
+        image.probabilities(torch.stack([study.logits for study in train])),
+        truth,
+        snapshot.settings,
+        checkpoint("encoder"),
+        on_advance,
+    )
+    round_as_stored(image)
+    taught = tuple(name for name, enough in zip(findings, teachable(truth), strict=True) if enough)
+    return replace(parent, image=image), taught
+
+
+def _with_tuned_agent(
+    model: Model,
+    train: Sequence[SeenStudy],
+    snapshot: Snapshot,
+    checkpoint: Callable[[str], Path],
+    on_advance: OnAdvance,
+) -> Model:
+    manifest, before, tuning = model.manifest, model.repertoire, snapshot.settings
+    language = before.language
+    signed = [
+        ReportedStudy(study.maps, text, Brief())
+        for study in train
+        if (text := reusable_text(study.source.findings, language))
+    ]
+    reports = [study.report for study in signed]
+    lengths = sorted(len(language.sentences(report)) for report in reports) or [0]
+    longest = min(lengths[len(lengths) * 9 // 10], _MOST_SENTENCES)
+    shape = manifest.settings.agent
+    # The order of the sentences is now the site's own, which the agent learns.
+    shape = replace(shape, by_anatomy=False, max_sentences=max(shape.max_sentences, longest))
+    settings = replace(manifest.settings, agent=shape)
+
+    library = site_library(before.library, reports, snapshot.curated, set(manifest.not_assessed))
+    repertoire = grown_repertoire(before, library, reports, shape)
+    taught = [e for e in examples(signed, repertoire, settings) if e.demonstration.moves]
+    if not taught:
+        raise HrgrError("None of the signed reports has a sentence that the model could learn.")
+    made_up = rehearsals(
+        model.agent, before, manifest.findings, signed, tuning.rehearsals, tuning.seed
+    )
+    rehearsed = [e for e in examples(made_up, repertoire, settings) if e.demonstration.moves]
+    torch.manual_seed(tuning.seed)
+    agent = grown_agent(model.agent, before, repertoire, shape)
+    tune_agent(
+        agent,
+        repertoire,
+        taught,
+        rehearsed,
+        model.frequencies,
+        tuning,
+        settings.reinforce,
+        checkpoint,
+        on_advance,
+    )
+    round_as_stored(agent)
+    manifest = replace(manifest, settings=settings, template_ids=repertoire.template_ids)
+    return replace(model, manifest=manifest, agent=agent, repertoire=repertoire)

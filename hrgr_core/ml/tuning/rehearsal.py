@@ -1,0 +1,67 @@
+"""Made-up reports of findings that the site has not seen, so that the agent does not forget them.
+
+Each has the parent's sentences for some findings, among the normal sentences of a site's report.
+"""
+
+import random
+from collections.abc import Sequence
+
+import torch
+
+from hrgr_core.ml.agent.decoding import write_reports
+from hrgr_core.ml.agent.network import HrgrAgent
+from hrgr_core.ml.agent.repertoire import Repertoire
+from hrgr_core.ml.agent.rules import Brief, ReportSoFar
+from hrgr_core.ml.manifest import FindingRecord
+from hrgr_core.ml.training.agent_stages import ReportedStudy
+from hrgr_core.templates.library import TemplateLibrary
+from hrgr_core.templates.mining import anatomy_of
+
+_MOST_FINDINGS = 3
+_BATCH = 64
+
+
+def rehearsals(
+    parent: HrgrAgent,
+    repertoire: Repertoire,
+    records: Sequence[FindingRecord],
+    studies: Sequence[ReportedStudy],
+    count: int,
+    seed: int,
+) -> list[ReportedStudy]:
+    """`repertoire` is the parent's. Every finding takes its turn, with common ones for company."""
+    draw = random.Random(seed)
+    names, weights = [r.name for r in records], [1 + r.positives * r.assessed for r in records]
+    blind = frozenset(record.name for record in records if not record.assessed)
+    made: list[ReportedStudy] = []
+    for start in range(0, count, _BATCH):
+        turns = range(start, min(start + _BATCH, count))
+        hosts = draw.choices(studies, k=len(turns))
+        briefs = []
+        for turn in turns:
+            first = names[turn // 2 % len(names)] if turn % 2 else draw.choices(names, weights)[0]
+            company = draw.choices(names, weights, k=draw.randrange(_MOST_FINDINGS))
+            briefs.append(Brief(frozenset([first, *company]), templates_only=blind))
+        drafts = write_reports(parent, repertoire, torch.stack([h.maps for h in hosts]), briefs)
+        for host, brief, draft in zip(hosts, briefs, drafts, strict=True):
+            described = [m.text for m in draft.moves if repertoire.language.read(m.text).stated]
+            report = _woven(described, host.report, brief, repertoire.library)
+            made.append(ReportedStudy(host.maps, report, brief))
+    return made
+
+
+def _woven(described: Sequence[str], report: str, brief: Brief, library: TemplateLibrary) -> str:
+    """A finding takes the place of the first sentence on its anatomy, or else follows the rest."""
+    language, said = library.language, ReportSoFar(brief)
+    waiting, woven = list(described), []
+    for sentence in language.sentences(report):
+        anatomy = anatomy_of(sentence, library)
+        for finding in [each for each in waiting if anatomy_of(each, library) == anatomy]:
+            waiting.remove(finding)
+            woven.append(finding)
+            said.add(language.read(finding))
+        reading = language.read(sentence)
+        if not reading.stated and said.admits(reading):
+            woven.append(sentence)
+            said.add(reading)
+    return language.join([*woven, *waiting])

@@ -1,0 +1,80 @@
+"""The library in a site's own words. Free of torch."""
+
+from collections.abc import Sequence, Set
+from dataclasses import replace
+
+from hrgr_core.templates.library import Template, TemplateLibrary
+from hrgr_core.templates.mining import Group, anatomy_of, mine_groups, mined_id
+from hrgr_core.text.identifiers import has_identifier
+from hrgr_core.text.language import Language
+
+_MIN_REPORTS = 3
+_MIN_SHARE = 0.01
+_BOILERPLATE_SHARE = 0.3
+
+
+def reusable_text(report: str, language: Language) -> str:
+    """The report without the sentences that name a person, a date or an ID."""
+    return language.join(s for s in language.sentences(report) if not has_identifier(s, language))
+
+
+def site_library(
+    library: TemplateLibrary, reports: Sequence[str], curated: Set[str], not_assessed: Set[str]
+) -> TemplateLibrary:
+    """Frequent groups lead with the site's commonest wording, and new ones become templates."""
+    language = library.language
+    templates = {template.id: template for template in library}
+    least = max(_MIN_REPORTS, round(_MIN_SHARE * len(reports)))
+    for group in mine_groups(reports, language, least):
+        leading = group.wordings[0][0]
+        known = library.match(leading)
+        if known is None and mined_id(group) not in templates:
+            new = Template(
+                mined_id(group),
+                leading,
+                anatomy_of(leading, library),
+                manual=not _may_be_retrieved(group, language, len(reports), not_assessed),
+                language=language.code,
+            )
+            templates[new.id] = _worded_as(group, new)
+        # A wording with fields says more than any one report's does.
+        elif known and known.id not in curated and known.is_in_use and known.wording == known.text:
+            manual = known.manual and not language.read(leading).is_normal
+            templates[known.id] = _worded_as(group, replace(known, manual=manual))
+    worded = TemplateLibrary(templates.values(), language, library.anatomy_order)
+    for template in _unwanted_defaults(worded, reports):
+        if template.id not in curated:
+            templates[template.id] = replace(template, default_rank=None)
+    return TemplateLibrary(templates.values(), language, library.anatomy_order)
+
+
+def _worded_as(group: Group, template: Template) -> Template:
+    leading, *others = (wording for wording, _ in group.wordings)
+    return replace(template, wording=leading, variants=tuple(others), frequency=group.frequency)
+
+
+def _may_be_retrieved(
+    group: Group, language: Language, reports: int, not_assessed: Set[str]
+) -> bool:
+    """Not if it holds a measurement, or details of something that the model cannot see."""
+    leading = group.wordings[0][0]
+    reading = language.read(leading)
+    if reading.stated:
+        return reading.stated.isdisjoint(not_assessed) and not any(map(str.isdigit, leading))
+    # Anything else that is not normal is either a habit, such as naming the views, or a rarity
+    # that no probability stands behind.
+    return reading.is_normal or group.frequency >= _BOILERPLATE_SHARE * reports
+
+
+def _unwanted_defaults(library: TemplateLibrary, reports: Sequence[str]) -> list[Template]:
+    """Normal sentences on topics that most of the site's reports do without."""
+    language = library.language
+    topics = [
+        frozenset[str]().union(*(language.read(s).topics for s in language.sentences(report)))
+        for report in reports
+    ]
+    return [
+        template
+        for template in library.defaults
+        if 2 * sum(library.reading(template).topics.isdisjoint(t) for t in topics) > len(topics)
+    ]
