@@ -5,18 +5,7 @@ import sys
 
 import pytest
 
-from hrgr_app.cli.main import main
 from tests.support.images import cut_short, phantom, write_dicom
-
-
-@pytest.fixture
-def hrgr(capsys):
-    def run(*arguments):
-        with pytest.raises(SystemExit) as stop:
-            main([str(argument) for argument in arguments])
-        return stop.value.code, *capsys.readouterr()
-
-    return run
 
 
 def in_a_process(*arguments, **variables):
