@@ -115,8 +115,10 @@ class TemplateLibrary:
 
     @cached_property
     def _commonest_stating(self) -> dict[frozenset[str], Template]:
-        rarest_first = sorted(self.retrievable[::-1], key=lambda template: template.frequency)
-        return {self.reading(template).stated: template for template in rarest_first}
+        commonest: dict[frozenset[str], Template] = {}
+        for template in sorted(self.retrievable, key=lambda template: -template.frequency):
+            commonest.setdefault(self.reading(template).stated, template)
+        return commonest
 
     @cached_property
     def _by_meaning(self) -> dict[Meaning, Template]:

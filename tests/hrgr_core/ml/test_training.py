@@ -19,6 +19,7 @@ from hrgr_core.ml.training.recipe import train_model
 from hrgr_core.ml.training.run_folder import RunFolder
 from hrgr_core.ml.variants import Variant, as_variant
 from hrgr_core.progress import ignore_progress
+from hrgr_core.templates.library import Template, TemplateLibrary
 from hrgr_core.text.languages import language
 from tests.support.toy_collection import quick_settings, write_toy_collection
 
@@ -39,6 +40,19 @@ def test_the_model_learns_what_is_in_the_image_and_both_retrieves_and_generates(
     assert (generated.source, retrieved.source) == (Source.GENERATED, Source.TEMPLATE)
     assert "pneumothorax" in drafts[0].not_assessed
     assert not toy_model.with_name("model.partial").exists()
+
+
+@pytest.mark.parametrize("retired", [False, True])
+def test_a_template_that_is_not_learned_yet_stops_the_generator_only_once_retired(
+    toy_model, toy_collection, retired
+):
+    drafter, sentence = Drafter(load_model(toy_model)), "The heart is globular and enlarged."
+    library = drafter.model.repertoire.library
+    new = Template("new", sentence, "heart", retired=retired)
+    drafter.use_library(TemplateLibrary([*library, new], library.language))
+    draft = drafter.draft([toy_collection.parent / "41.png"])
+    assert (sentence in [each.text for each in draft.sentences]) != retired
+    assert draft.described == ("cardiomegaly",)
 
 
 def test_a_run_interrupted_in_every_stage_ends_in_the_same_model(
