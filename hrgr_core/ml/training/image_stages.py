@@ -1,4 +1,4 @@
-"""The stages that make the image model: pretraining, the gate, and calibration."""
+"""The stages that make the image model: pretraining, the gate, the probe, and calibration."""
 
 import hashlib
 from collections.abc import Sequence
@@ -14,13 +14,16 @@ from hrgr_core.ml.training.calibration import assess_findings, fit_platt_scaling
 from hrgr_core.ml.training.checkpoint import save_tensors
 from hrgr_core.ml.training.corpus import Corpus, CorpusStudy
 from hrgr_core.ml.training.gate_fitting import fit_gate
+from hrgr_core.ml.training.logistic import fit_logistic
 from hrgr_core.ml.training.pretraining import LabelledStudy, pretrain_encoder
 from hrgr_core.ml.training.run_folder import RunFolder
 from hrgr_core.ml.vision.feature_cache import FeatureCache
 from hrgr_core.ml.vision.image_model import ImageModel
 from hrgr_core.ml.weights import fingerprint, round_as_stored
-from hrgr_core.progress import OnProgress
+from hrgr_core.progress import OnProgress, Progress
 from hrgr_core.text.catalogue import FINDINGS
+
+_PROBE_PRIOR = 170.0
 
 
 def pretrained_image_model(
@@ -68,13 +71,34 @@ def add_gate(
     round_as_stored(model.gate)
 
 
+def add_probe(
+    model: ImageModel, cache: FeatureCache, corpus: Corpus, on_progress: OnProgress
+) -> None:
+    """The early stages have learned the training films less by heart than the classifier has."""
+    train, vectors = _labelled(corpus, corpus.train), []
+    for done, study in enumerate(train, 1):
+        vectors.append(model.vector(model.together(cache.features(list(study.pictures)))).cpu())
+        on_progress(Progress("Fitting the probe", done, len(train)))
+    truth = _truth(train)
+    usual = truth.float().mean(0).logit(eps=1e-3)
+    weight, bias = fit_logistic(
+        torch.stack(vectors), truth, usual, weight_prior=_PROBE_PRIOR, bias_prior=0.01
+    )
+    model.probe.load_state_dict({"weight": weight, "bias": bias + usual})
+    round_as_stored(model.probe)
+
+
 def calibrate(model: ImageModel, cache: FeatureCache, corpus: Corpus) -> tuple[FindingRecord, ...]:
     val = _labelled(corpus, corpus.val)
     features = (model.together(cache.features(list(study.pictures))) for study in val)
     logits = torch.stack([model.logits(each) for each in features])
-    truth = torch.tensor([[name in (study.findings or ()) for name in FINDINGS] for study in val])
+    truth = _truth(val)
     model.slope, model.intercept = (v.to(model.device) for v in fit_platt_scaling(logits, truth))
     return assess_findings(FINDINGS, model.probabilities(logits).cpu().numpy(), truth.numpy())
+
+
+def _truth(studies: Sequence[CorpusStudy]) -> torch.Tensor:
+    return torch.tensor([[name in (s.findings or ()) for name in FINDINGS] for s in studies])
 
 
 def _labelled(corpus: Corpus, studies: Sequence[CorpusStudy]) -> list[CorpusStudy]:

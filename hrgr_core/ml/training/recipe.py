@@ -16,7 +16,12 @@ from hrgr_core.ml.manifest import FindingRecord, Manifest
 from hrgr_core.ml.settings import Settings
 from hrgr_core.ml.training.agent_stages import ReportedStudy, train_agent
 from hrgr_core.ml.training.corpus import Corpus, CorpusStudy, load_corpus
-from hrgr_core.ml.training.image_stages import add_gate, calibrate, pretrained_image_model
+from hrgr_core.ml.training.image_stages import (
+    add_gate,
+    add_probe,
+    calibrate,
+    pretrained_image_model,
+)
 from hrgr_core.ml.training.run_folder import RunFolder
 from hrgr_core.ml.vision.feature_cache import FeatureCache
 from hrgr_core.ml.vision.image_model import ImageModel
@@ -66,6 +71,7 @@ def train_model(
             image = pretrained_image_model(source, settings, run, device, on_progress)
             features = FeatureCache(image, cache or run.path)
             add_gate(image, features, corpus, run, settings.seed, on_progress)
+            add_probe(image, features, corpus, on_progress)
             records = calibrate(image, features, corpus)
             credits.append(source.collection.credit)
 

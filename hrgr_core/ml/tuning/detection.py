@@ -11,17 +11,17 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
-from torch.nn.functional import binary_cross_entropy_with_logits
 
 from hrgr_core.metrics.findings import FindingCounts
 from hrgr_core.metrics.ranking import roc_auc
 from hrgr_core.ml.manifest import MIN_AUC, MIN_RECALL, FindingRecord
+from hrgr_core.ml.training.logistic import fit_logistic
 from hrgr_core.ml.vision.image_model import ImageModel
 
 MIN_EXAMPLES = 20
 """Of a finding, and of its absence."""
 _FOLDS = 4
-_WEIGHT_PRIOR, _BIAS_PRIOR = 500.0, 2.0
+_WEIGHT_PRIOR, _BIAS_PRIOR = 1000.0, 2.0
 _MIN_F1_GAIN = 0.02
 
 
@@ -33,31 +33,29 @@ def teachable(truth: Tensor) -> Tensor:
 def correct_classifier(
     image: ImageModel,
     records: Sequence[FindingRecord],
-    summaries: Tensor,
+    vectors: Tensor,
     logits: Tensor,
     truth: Tensor,
     patients: Sequence[str],
 ) -> tuple[FindingRecord, ...]:
     """Gives the records, of which those of the corrected findings are new.
 
-    `summaries` and `logits` are by study, as `image` gives them now.
+    `vectors` and `logits` are by study, as `image` gives them now.
     """
     chosen = teachable(truth).nonzero()[:, 0].tolist()
     if not chosen:
         return tuple(records)
     with torch.no_grad():
-        uncorrected = (logits - image.correction(summaries)) * image.slope + image.intercept
-    offsets, truth, summaries = uncorrected[:, chosen].cpu(), truth[:, chosen], summaries.cpu()
-    mean, spread = summaries.mean(0), summaries.std(0) + 0.02
-    inputs = (summaries - mean) / spread
+        uncorrected = (logits - image.correction(vectors)) * image.slope + image.intercept
+    offsets, truth, vectors = uncorrected[:, chosen].cpu(), truth[:, chosen], vectors.cpu()
     numbers = {patient: number for number, patient in enumerate(dict.fromkeys(patients))}
     folds = torch.tensor([numbers[patient] % _FOLDS for patient in patients])
     unseen = offsets.clone()
     for fold in range(_FOLDS):
-        weight, bias = _fit(*(each[folds != fold] for each in (inputs, offsets, truth)))
-        unseen[folds == fold] += inputs[folds == fold] @ weight + bias
+        weight, bias = _fit(*(each[folds != fold] for each in (vectors, truth, offsets)))
+        unseen[folds == fold] += vectors[folds == fold] @ weight.T + bias
 
-    weight, bias = _fit(inputs, offsets, truth)
+    weight, bias = _fit(vectors, truth, offsets)
     updated = list(records)
     for column, index in enumerate(chosen):
         before, after = (
@@ -66,29 +64,16 @@ def correct_classifier(
         )
         if _helps(before, after):
             updated[index] = after
-            raw = weight[:, column] / spread
             with torch.no_grad():
-                image.correction.weight[index] = raw.to(image.device) / image.slope[index]
-                image.correction.bias[index] = float(bias[column] - raw @ mean) / image.slope[index]
+                image.correction.weight[index] = (
+                    weight[column].to(image.device) / image.slope[index]
+                )
+                image.correction.bias[index] = float(bias[column]) / image.slope[index]
     return tuple(updated)
 
 
-def _fit(inputs: Tensor, offsets: Tensor, truth: Tensor) -> tuple[Tensor, Tensor]:
-    """Logistic regression on top of the offsets, held near zero."""
-    weight = torch.zeros(inputs.shape[1], truth.shape[1], requires_grad=True)
-    bias = torch.zeros(truth.shape[1], requires_grad=True)
-    optimizer = torch.optim.LBFGS([weight, bias], max_iter=100, line_search_fn="strong_wolfe")
-
-    def loss() -> Tensor:
-        optimizer.zero_grad()
-        scores = offsets + inputs @ weight + bias
-        value = binary_cross_entropy_with_logits(scores, truth.float(), reduction="sum")
-        value = value + _WEIGHT_PRIOR * weight.square().sum() + _BIAS_PRIOR * bias.square().sum()
-        value.backward()  # type: ignore[no-untyped-call]
-        return value
-
-    optimizer.step(loss)  # type: ignore[no-untyped-call]
-    return weight.detach(), bias.detach()
+def _fit(vectors: Tensor, truth: Tensor, offsets: Tensor) -> tuple[Tensor, Tensor]:
+    return fit_logistic(vectors, truth, offsets, weight_prior=_WEIGHT_PRIOR, bias_prior=_BIAS_PRIOR)
 
 
 def _measured(

@@ -30,7 +30,7 @@ class SeenStudy:
     images: tuple[Path, ...]
     """The chest views."""
     maps: Tensor
-    summary: Tensor
+    vector: Tensor
     logits: Tensor
     """On the model's device."""
     findings: frozenset[str]
@@ -66,7 +66,7 @@ def examine(
                 replace(study, findings=text),
                 tuple(paths[position] for position in examination.used),
                 study_maps(features.maps, model.manifest.settings.agent.grid),
-                features.summary.mean(0),
+                model.image.vector(features),
                 model.image.logits(features),
                 stated_findings(text, language),
             )

@@ -106,7 +106,7 @@ def _with_corrected_classifier(
     records = correct_classifier(
         image,
         before,
-        torch.stack([study.summary for study in train]),
+        torch.stack([study.vector for study in train]),
         torch.stack([study.logits for study in train]),
         truth_table(train, parent.repertoire.findings),
         [study.source.patient for study in train],

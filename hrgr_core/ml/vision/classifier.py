@@ -34,3 +34,12 @@ def view_owners(view_counts: list[int], device: torch.device) -> Tensor:
     """The `owners` of views that lie one study after another."""
     studies = torch.arange(len(view_counts))
     return (studies[:, None] == studies.repeat_interleave(torch.tensor(view_counts))).to(device)
+
+
+def pooled(features: ViewFeatures, owners: Tensor) -> Tensor:
+    """(studies, channels): every stage of the encoder, over each study's views."""
+    means = torch.cat([features.summary, features.texture, features.maps.mean((2, 3))], 1)
+    peaks = (owners[:, :, None] * features.maps.amax((2, 3))).amax(1)
+    vectors = torch.cat([(owners / owners.sum(1, keepdim=True)) @ means.float(), peaks], 1)
+    # The root evens out channels that are nearly always zero.
+    return (vectors.clamp(min=0) + 1e-4).sqrt()

@@ -7,8 +7,8 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from hrgr_core.ml.vision.classifier import FindingClassifier, view_owners
-from hrgr_core.ml.vision.encoder import Encoder, ViewFeatures, resized
+from hrgr_core.ml.vision.classifier import FindingClassifier, pooled, view_owners
+from hrgr_core.ml.vision.encoder import MAP_CHANNELS, Encoder, ViewFeatures, resized
 from hrgr_core.ml.vision.gate import PictureGate
 
 
@@ -23,10 +23,12 @@ class ImageModel(nn.Module):
         self.encoder = encoder.to(memory_format=torch.channels_last)
         self.classifier = FindingClassifier(encoder.summary_channels, findings)
         self.gate = PictureGate(encoder.texture_channels, encoder.summary_channels)
-        # What fine-tuning adds to the classifier's logits.
-        self.correction = nn.Linear(encoder.summary_channels, findings)
-        nn.init.zeros_(self.correction.weight)
-        nn.init.zeros_(self.correction.bias)
+        channels = encoder.summary_channels + encoder.texture_channels + 2 * MAP_CHANNELS
+        # Both add to the classifier's logits: a second opinion, and what fine-tuning has taught.
+        self.probe = nn.Linear(channels, findings)
+        self.correction = nn.Linear(channels, findings)
+        for parameter in (*self.probe.parameters(), *self.correction.parameters()):
+            nn.init.zeros_(parameter)
         # Platt scaling of the classifier's logits.
         self.register_buffer("slope", torch.ones(findings))
         self.register_buffer("intercept", torch.zeros(findings))
@@ -53,9 +55,14 @@ class ImageModel(nn.Module):
         return self.study_logits(study, view_owners([len(study.maps)], self.device))[0]
 
     def study_logits(self, views: ViewFeatures, owners: Tensor) -> Tensor:
-        summaries = (owners / owners.sum(1, keepdim=True)) @ views.summary
-        logits: Tensor = self.classifier(views, owners)[0] + self.correction(summaries)
+        vectors = pooled(views, owners)
+        added = self.probe(vectors) + self.correction(vectors)
+        logits: Tensor = self.classifier(views, owners)[0] + added
         return logits
+
+    def vector(self, study: ViewFeatures) -> Tensor:
+        """The input of the probe and the correction, for the views of one study."""
+        return pooled(study, view_owners([len(study.maps)], self.device))[0]
 
     @torch.no_grad()
     def evidence(self, study: ViewFeatures, findings: Sequence[int]) -> Tensor:

@@ -17,25 +17,25 @@ def site():
     """The first finding shows in the features, the second does not, and the third is rare."""
     torch.manual_seed(0)
     truth = torch.rand(STUDIES, 3) < torch.tensor([0.2, 0.2, 0.02])
-    summaries = torch.rand(STUDIES, 512)
-    summaries[:, :100] += truth[:, :1]
-    summaries[:, 100:200] += truth[:, 2:]
-    return ImageModel(Encoder("resnet18"), 3, 64), summaries, truth
+    vectors = torch.rand(STUDIES, 1408)
+    vectors[:, :300] += truth[:, :1]
+    vectors[:, 300:600] += truth[:, 2:]
+    return ImageModel(Encoder("resnet18"), 3, 64), vectors, truth
 
 
-def teach(image, summaries, truth):
-    logits = image.correction(summaries).detach() - 2
+def teach(image, vectors, truth):
+    logits = image.correction(vectors).detach() - 2
     return correct_classifier(
-        image, RECORDS, summaries, logits, truth, list(map(str, range(STUDIES)))
+        image, RECORDS, vectors, logits, truth, list(map(str, range(STUDIES)))
     )
 
 
 def test_only_a_finding_that_is_frequent_and_shows_in_the_image_is_taught(site):
-    image, summaries, truth = site
+    image, vectors, truth = site
     records = teach(*site)
     assert [record.assessed for record in records] == [True, False, False]
     assert records[1:] == RECORDS[1:]
-    stated = image.probabilities(image.correction(summaries) - 2) >= 0.3
+    stated = image.probabilities(image.correction(vectors) - 2) >= 0.3
     assert stated[:, 0].equal(truth[:, 0])
     assert not image.correction.weight[1:].any()
 

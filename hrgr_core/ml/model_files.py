@@ -1,0 +1,114 @@
+"""Checking, copying, packing and unpacking a model's folder without loading it. Free of torch."""
+
+import hashlib
+import os
+import re
+import shutil
+import uuid
+import zipfile
+import zlib
+from collections.abc import Callable
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from hrgr_core.errors import FileError
+from hrgr_core.ml.card import model_card
+from hrgr_core.ml.manifest import MANIFEST, Manifest, read_manifest
+
+_MOST_JSON, _MOST_WEIGHTS = 64 * 2**20, 1024 * 2**20
+MOST_BYTES = {
+    MANIFEST: _MOST_JSON,
+    "vocabulary.json": _MOST_JSON,
+    "templates.json": _MOST_JSON,
+    "frequencies.json": _MOST_WEIGHTS,
+    "image.safetensors": _MOST_WEIGHTS,
+    "agent.safetensors": _MOST_WEIGHTS,
+}
+"""Only these names are ever written, whatever an archive or a manifest holds."""
+_CARD = "CARD.md"
+_CHUNK = 2**20
+
+
+def verify(folder: Path) -> Manifest:
+    manifest = read_manifest(folder)
+    # A version names a folder.
+    if not re.fullmatch("[0-9a-f]{12}", manifest.version):
+        raise FileError(folder / MANIFEST, "the file is damaged (its version is not valid)")
+    for path in (folder / name for name in MOST_BYTES if name != MANIFEST):
+        try:
+            with path.open("rb") as file:
+                checksum = hashlib.file_digest(file, "sha256").hexdigest()
+        except OSError as error:
+            raise FileError(path, f"the file cannot be read ({error.strerror})") from error
+        if checksum != manifest.checksums.get(path.name):
+            raise FileError(path, "the file is damaged")
+    return manifest
+
+
+def pack(folder: Path, archive: Path) -> None:
+    """Writes the zip file whole, and then renames it."""
+    manifest = verify(folder)
+    partial = archive.parent / f".{uuid.uuid4().hex}.partial"
+    try:
+        with partial.open("xb") as file:
+            with zipfile.ZipFile(file, "w", strict_timestamps=False) as packed:
+                for name in MOST_BYTES:
+                    packed.write(folder / name, name)
+                packed.writestr(_CARD, model_card(manifest))
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(archive)
+    except OSError as error:
+        raise FileError(archive, f"the file cannot be written ({error.strerror})") from error
+    finally:
+        if partial.exists():
+            partial.unlink()
+
+
+def unpack(source: Path, folder: Path) -> Manifest:
+    """Copies a model, from its zip file or its folder, into a new folder, and verifies it."""
+    if not source.exists():
+        raise FileError(source, "there is no such file or folder")
+    folder.mkdir(mode=0o700)
+    try:
+        if source.is_dir():
+            _copy(lambda name: (source / name).open("rb"), source, folder)
+        else:
+            _unzip(source, folder)
+        manifest = verify(folder)
+    except BaseException as error:
+        shutil.rmtree(folder, ignore_errors=True)
+        if isinstance(error, FileError) and error.path.is_relative_to(folder):
+            raise FileError(source / error.path.relative_to(folder), error.cause) from error
+        raise
+    (folder / _CARD).write_bytes(model_card(manifest).encode())
+    return manifest
+
+
+def _unzip(archive: Path, folder: Path) -> None:
+    try:
+        with zipfile.ZipFile(archive) as packed:
+            # Someone who zips a model's folder gets that folder inside the archive.
+            manifests = [p for p in map(PurePosixPath, packed.namelist()) if p.name == MANIFEST]
+            if len(manifests) != 1:
+                raise FileError(archive, "the archive does not hold exactly one model")
+            _copy(lambda name: packed.open(str(manifests[0].with_name(name))), archive, folder)
+    except (zipfile.BadZipFile, zlib.error, EOFError, UnicodeDecodeError) as error:
+        raise FileError(archive, "this is not a model's zip file, or it is damaged") from error
+    except (RuntimeError, NotImplementedError) as error:
+        raise FileError(archive, "the archive is encrypted, or packed in an unknown way") from error
+
+
+def _copy(open_file: Callable[[str], IO[bytes]], source: Path, folder: Path) -> None:
+    for name, most in MOST_BYTES.items():
+        try:
+            reader = open_file(name)
+        except (KeyError, FileNotFoundError):
+            raise FileError(source, f"this is not a whole model, as it has no {name}") from None
+        with reader, (folder / name).open("xb") as writer:
+            while chunk := reader.read(_CHUNK):
+                if writer.tell() + len(chunk) > most:
+                    raise FileError(source, f"its {name} is over the limit of {most // 2**20} MB")
+                writer.write(chunk)
+            writer.flush()
+            os.fsync(writer.fileno())
