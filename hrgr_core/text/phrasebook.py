@@ -3,6 +3,7 @@
 import re
 import tomllib
 from collections.abc import Sequence
+from functools import cache
 
 from hrgr_core.text.lexicon import LEXICONS
 
@@ -18,19 +19,19 @@ class Phrasebook:
         self.headings: dict[str, str] = {
             heading: section for section, each in data["headings"].items() for heading in each
         }
-        self._patterns = {
-            name: [re.compile(pattern, re.IGNORECASE) for pattern in patterns]
-            for name, patterns in data["patterns"].items()
-        }
+        # Compiled on first use: all at once they would hold up the window's start.
+        self._patterns = cache(
+            lambda name: [re.compile(each, re.IGNORECASE) for each in data["patterns"][name]]
+        )
 
     def search(self, pattern: str, text: str) -> re.Match[str] | None:
-        return next(filter(None, (each.search(text) for each in self._patterns[pattern])), None)
+        return next(filter(None, (each.search(text) for each in self._patterns(pattern))), None)
 
     def spans(self, pattern: str, text: str) -> list[tuple[int, int]]:
-        return sorted(m.span() for each in self._patterns[pattern] for m in each.finditer(text))
+        return sorted(m.span() for each in self._patterns(pattern) for m in each.finditer(text))
 
     def remove(self, pattern: str, text: str) -> str:
-        for each in self._patterns[pattern]:
+        for each in self._patterns(pattern):
             text = each.sub("", text)
         return text
 

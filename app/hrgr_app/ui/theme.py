@@ -4,11 +4,10 @@ import tomllib
 from functools import cache
 from string import Template
 
-import qtawesome
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QIcon, QPainter, QPalette, QPixmap
+from PySide6.QtGui import QColor, QIcon, QPalette, QPixmap
 from PySide6.QtWidgets import QApplication
 
+from hrgr_app.ui.glyphs import glyph, glyph_icon
 from hrgr_resources import RESOURCES
 
 _THEME = RESOURCES / "theme"
@@ -46,19 +45,12 @@ def colour(name: str) -> QColor:
 
 
 def icon(name: str, colour_name: str = "text") -> QIcon:
-    drawn: QIcon = qtawesome.icon(name, color=colour(colour_name), color_disabled=colour("faint"))
-    return drawn
+    return glyph_icon(name, colour(colour_name), colour("faint"))
 
 
-@cache
 def symbol(name: str, colour_name: str, side: int, pixel_ratio: float) -> QPixmap:
     """An icon drawn once, for lists that paint it many times."""
-    picture = QPixmap(round(side * pixel_ratio), round(side * pixel_ratio))
-    picture.setDevicePixelRatio(pixel_ratio)
-    picture.fill(Qt.GlobalColor.transparent)
-    with QPainter(picture) as painter:
-        icon(name, colour_name).paint(painter, 0, 0, side, side)
-    return picture
+    return glyph(name, colour(colour_name).rgba(), side, pixel_ratio)
 
 
 @cache

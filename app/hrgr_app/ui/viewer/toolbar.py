@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 
-import qtawesome
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QToolBar, QToolButton, QWidget
 
+from hrgr_app.ui.glyphs import glyph_icon
 from hrgr_app.ui.viewer import colours
 from hrgr_app.ui.viewer.actions import IMAGE_ACTIONS, ViewerAction
 from hrgr_app.ui.viewer.presets import Preset
@@ -33,13 +33,7 @@ class Toolbar(QToolBar):
     def _add(self, record: ViewerAction) -> QAction:
         if record.id in _STARTS_A_GROUP:
             self.addSeparator()
-        icon = qtawesome.icon(
-            f"mdi6.{record.icon}",
-            color=colours.TEXT,
-            color_on=colours.ACCENT,
-            color_on_active=colours.ACCENT,
-            color_disabled=colours.DISABLED,
-        )
+        icon = glyph_icon(f"mdi6.{record.icon}", colours.TEXT, colours.DISABLED, colours.ACCENT)
         button = self.addAction(icon, record.title)
         button.setToolTip(f"{record.title} ({record.keys})")
         button.setData(record.id)
