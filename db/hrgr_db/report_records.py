@@ -24,6 +24,14 @@ class Communication:
 
 
 @dataclass(frozen=True)
+class Suggestion:
+    """An impression that a key wrote, and the findings that were stated at the time."""
+
+    text: str
+    stated: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Report:
     indication: str = ""
     findings: SourcedText = field(default_factory=SourcedText)
@@ -35,6 +43,8 @@ class Report:
     told: Communication | None = None
     ticks: dict[str, bool] = field(default_factory=dict)
     """The findings that the radiologist ticked (True) or cleared, and that the text bears out."""
+    suggestion: Suggestion | None = None
+    """Kept only until the report is signed."""
 
     @property
     def draft_ids(self) -> set[int]:

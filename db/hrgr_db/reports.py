@@ -4,6 +4,7 @@ Every write names the report revision that its author last saw, and fails if tha
 """
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import msgspec
@@ -16,7 +17,14 @@ from hrgr_db.columns import now
 from hrgr_db.database import Transaction
 from hrgr_db.errors import StaleImagesError, StaleReportError
 from hrgr_db.records import Status, Study, User
-from hrgr_db.report_records import Communication, Report, ReportVersion, Signature, SignedReport
+from hrgr_db.report_records import (
+    Communication,
+    Report,
+    ReportVersion,
+    Signature,
+    SignedReport,
+    Suggestion,
+)
 from hrgr_db.tables.reports import (
     ReportColumns,
     ReportVersionRow,
@@ -28,7 +36,9 @@ from hrgr_db.tables.studies import StudyRow
 
 def working(tx: Transaction, study_id: int) -> Report | None:
     row = tx.scalar(select(WorkingReportRow).filter_by(study_id=study_id))
-    return _report(row) if row else None
+    if row is None:
+        return None
+    return replace(_report(row), suggestion=msgspec.convert(row.suggestion, Suggestion | None))
 
 
 def signed(tx: Transaction, study_id: int) -> tuple[Report, Signature] | None:
@@ -100,7 +110,11 @@ def _keep(
     author_id = author.id if author else None
     tx.add(
         WorkingReportRow(
-            **_columns(seen, report), author_id=author_id, saved_at=now(), parked=parked
+            **_columns(seen, report),
+            author_id=author_id,
+            saved_at=now(),
+            parked=parked,
+            suggestion=msgspec.to_builtins(report.suggestion),
         )
     )
     return image_revision

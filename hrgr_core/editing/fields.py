@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from hrgr_core.drafts import DraftSentence, Guess
-from hrgr_core.templates.fields import _FIELD
+from hrgr_core.templates.fields import FIELD
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ def fields_in(text: str) -> list[Field]:
             tuple(c.strip() for c in match["choices"].split("|")) if match["choices"] else (),
             (match["unit"] or "").strip(),
         )
-        for match in _FIELD.finditer(text)
+        for match in FIELD.finditer(text)
     ]
 
 
@@ -70,4 +70,5 @@ def _field(guess: Guess, guessed: str) -> str:
 
 
 def _squeezed(text: str) -> str:
-    return "".join(text.lower().split())
+    """Filling a field can turn the "a" before it into "an"."""
+    return "".join("a" if word == "an" else word for word in text.lower().split())

@@ -50,6 +50,11 @@ def check_report(
     return sorted(problems, key=lambda problem: list(ProblemKind).index(problem.kind))
 
 
+def contradictions_in(sections: Mapping[str, str], language: Language) -> list[Problem]:
+    """That check alone, which is quick enough to run after every key."""
+    return list(_contradictions(read_sentences(sections, language), language))
+
+
 def _unfilled_fields(sections: Mapping[str, str]) -> Iterator[Problem]:
     for section, text in sections.items():
         for field in fields_in(text):

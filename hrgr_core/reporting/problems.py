@@ -15,6 +15,8 @@ COMPARISON_SECTION = "comparison"
 class ProblemKind(StrEnum):
     """In the order in which problems are listed."""
 
+    DRAFT_WITHOUT_VIEW = "draft_without_view"
+    VIEW_NOT_SHOWN = "view_not_shown"
     UNFILLED_FIELD = "unfilled_field"
     CONTRADICTION = "contradiction"
     SIDE = "side"
@@ -52,7 +54,7 @@ class Problem:
     @property
     def blocks(self) -> bool:
         """The report cannot be signed. Any other problem is for the radiologist to weigh."""
-        return self.kind == ProblemKind.UNFILLED_FIELD
+        return self.kind in (ProblemKind.DRAFT_WITHOUT_VIEW, ProblemKind.UNFILLED_FIELD)
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from itertools import islice, product
 from hrgr_core.drafts import Guess
 
 # Other bracketed text, such as "[sic]", stays text.
-_FIELD = re.compile(r"\[(?:#\s*(?P<unit>[^\[\]|]*)|(?P<choices>[^\[\]|]+(?:\|[^\[\]|]+)+))\] ?")
+FIELD = re.compile(r"\[(?:#\s*(?P<unit>[^\[\]|]*)|(?P<choices>[^\[\]|]+(?:\|[^\[\]|]+)+))\] ?")
 _MOST_FILLINGS = 64
 
 
@@ -14,7 +14,7 @@ def without_fields(wording: str) -> tuple[str, tuple[Guess, ...]]:
     """The wording as plain text, and the places where its unfilled fields belong."""
     text, position = "", 0
     fields: list[Guess] = []
-    for match in _FIELD.finditer(wording):
+    for match in FIELD.finditer(wording):
         text += wording[position : match.start()]
         position = match.end()
         if not wording[position : position + 1].isalnum() and wording[position:][:1] != "[":
@@ -39,4 +39,4 @@ def fillings(wording: str) -> list[str]:
 
 def has_broken_field(wording: str) -> bool:
     """A field that is never closed, or has an empty choice, would reach a report as text."""
-    return bool(re.search(r"\[(?:#|[^\[\]]*\|)", _FIELD.sub("", wording)))
+    return bool(re.search(r"\[(?:#|[^\[\]]*\|)", FIELD.sub("", wording)))

@@ -14,6 +14,10 @@ MOST_BYTES = 128 * 2**20
 """Seven views of 3000 x 3000. Any beyond it are decoded when their study is opened."""
 
 
+def _bytes_of(image: Radiograph) -> int:
+    return image.levels.nbytes + (0 if image.overlaid is image.levels else image.overlaid.nbytes)
+
+
 class Prefetch(QObject):
     """Holds one study at most."""
 
@@ -74,7 +78,7 @@ class Prefetch(QObject):
     def _on_decoded(self, image: Image, radiograph: Radiograph | None) -> None:
         self._is_decoding = False
         if radiograph and image in self._wanted:
-            size = sum(each.levels.nbytes for each in (*self.held.values(), radiograph))
+            size = sum(map(_bytes_of, (*self.held.values(), radiograph)))
             if size <= MOST_BYTES:
                 self.held[image.id] = radiograph
             else:

@@ -10,7 +10,7 @@ from hrgr_core.errors import HrgrError
 from hrgr_core.imaging.views import View
 from hrgr_core.provenance import denials_not_assessed
 from hrgr_core.text.languages import language
-from hrgr_db import addenda, conflicts, drafts, images, reports, studies, templates
+from hrgr_db import addenda, conflicts, drafts, images, models, reports, studies, templates
 from hrgr_db.database import Transaction
 from hrgr_db.records import Conflict, Image, Study, User
 from hrgr_db.report_records import Addendum, Report, Signature, StoredDraft
@@ -69,6 +69,8 @@ def _load_lexicon(draft: Draft) -> None:
 
 def _standing_offer(tx: Transaction, study: Study) -> StoredDraft | None:
     offer = drafts.latest(tx, study.id, study.image_revision, since=templates.last_changed(tx))
+    if offer and (active := models.active(tx)) and offer.draft.model != active.version:
+        return None
     # A file that the model could not read may be back by now.
     if offer and any(w.kind is WarningKind.UNREADABLE_IMAGE for w in offer.draft.warnings):
         return None

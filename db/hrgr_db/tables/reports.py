@@ -58,6 +58,7 @@ class WorkingReportRow(ReportColumns, Base):
     author_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))
     saved_at: Mapped[datetime]
     parked: Mapped[bool] = mapped_column(server_default=false())
+    suggestion: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
 
 
 class SignedReportRow(ReportColumns, Base):

@@ -101,3 +101,43 @@ def test_a_view_that_arrived_unseen_stops_the_signature(desk, add_study, workspa
     desk.wait(lambda: "has 2 views" in desk.findings)
     assert "A new view of this study has arrived" in desk.window.status.message.text()
     assert signature(workspace) is None
+
+
+def click_where_sign_was(desk):
+    button = desk.panel.sign_button
+    spot = button.mapTo(desk.window, button.rect().center())
+    desk.wait(lambda: desk.reading.signing.is_armed)
+
+    def click():
+        desk.qtbot.mouseClick(desk.window.childAt(spot), Qt.MouseButton.LeftButton)
+        desk.panel.layout().activate()
+
+    return click
+
+
+def test_a_double_click_on_sign_confirms_nothing(desk, workspace):
+    click = click_where_sign_was(desk)
+    click()
+    click()
+    assert desk.panel.confirmation.isVisible()
+    assert not desk.session.is_busy
+    desk.wait(lambda: click() or desk.session.is_busy)
+    desk.wait_for_study(2)
+    assert signature(workspace).confirmed == ("pneumothorax",)
+
+
+def test_a_second_click_from_habit_goes_to_the_problem(desk):
+    desk.type(" Cardiomegaly.")
+    click = click_where_sign_was(desk)
+    click()
+    click()
+    assert desk.form.findings.textCursor().selectedText() == "The heart is normal in size."
+
+
+def test_a_report_that_was_begun_is_not_signed_the_moment_that_it_is_reopened(desk):
+    desk.type(" Begun.")
+    desk.session.open(2)
+    desk.wait(lambda: "Study 2" in desk.findings and desk.reading.signing.is_armed)
+    desk.session.open(1)
+    desk.wait_for_study(1)
+    assert not desk.reading.signing.is_armed

@@ -5,6 +5,8 @@ from hrgr_core.annotations.annotation import Annotation
 from hrgr_core.annotations.links import names_figure
 from hrgr_core.annotations.measurements import Measurement
 from hrgr_core.annotations.wording import size_in_field
+from hrgr_core.editing.articles import with_article
+from hrgr_core.editing.sentences import Edit
 from hrgr_core.provenance import SourcedText
 
 
@@ -30,9 +32,14 @@ def fill_size(form: ReportForm, measurement: Measurement) -> str:
 
 def _replace(form: ReportForm, sentence: str, span: tuple[int, int], words: str) -> str:
     """Wherever the sentence stands: the impression may repeat it."""
+    new = SourcedText.typed(words)
     for editor in form.editors:
         text = editor.sourced_text().text
         for start, end in reversed(form.language.sentence_spans(text)):
             if text[start:end] == sentence:
-                editor.replace(start + span[0], start + span[1], SourcedText.typed(words))
-    return sentence[: span[0]] + words + sentence[span[1] :]
+                edit = Edit(start + span[0], start + span[1], new)
+                editor.apply(with_article(editor.sourced_text(), edit))
+    result = SourcedText.typed(sentence)
+    for edit in with_article(result, Edit(*span, new)):
+        result = edit.applied_to(result)
+    return result.text

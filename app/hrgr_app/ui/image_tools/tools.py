@@ -43,12 +43,12 @@ class ImageTools(QObject):
     def commands(self) -> list[Command]:
         """Those of the viewer's actions that are wanted while typing, with keys that work there."""
         return [
-            self._command("compare", self.tr("&Compare with an earlier study"), "Ctrl+Shift+P"),
+            self._command("compare", self.tr("&Compare with an earlier study"), "Ctrl+Shift+B"),
             self._command("older", self.tr("An &older study")),
             self._command("newer", self.tr("A &newer study")),
             self._command("evidence", self.tr("Show &where the model looked"), "Ctrl+Shift+X"),
             self._command("report", self.tr("Put the &measurement in the report"), "Ctrl+M"),
-            self._command("link", self.tr("&Link the annotation to this sentence"), "Ctrl+Shift+K"),
+            self._command("link", self.tr("&Link the annotation to this sentence"), "Ctrl+Shift+L"),
             self._command("detach", self.tr("Images in &their own window")),
         ]
 

@@ -1,14 +1,18 @@
 """The checks before signing, and pointing at what they found."""
 
+from collections.abc import Iterator
+
 from PySide6.QtCore import QObject
 
 from hrgr_app.ui.reading.drafting import Drafting
+from hrgr_app.ui.reading.images import ImageFeed
 from hrgr_app.ui.reading.sections import Sections
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.reading.wording import Wording
 from hrgr_app.ui.report.panel import ReportPanel
+from hrgr_core.drafts import Source
 from hrgr_core.reporting.checks import check_report
-from hrgr_core.reporting.problems import Place, Problem, ProblemKind
+from hrgr_core.reporting.problems import FINDINGS_SECTION, Place, Problem, ProblemKind
 
 
 class Checking(QObject):
@@ -16,6 +20,7 @@ class Checking(QObject):
         self,
         session: ReadingSession,
         panel: ReportPanel,
+        images: ImageFeed,
         drafting: Drafting,
         sections: Sections,
         wording: Wording,
@@ -24,6 +29,7 @@ class Checking(QObject):
         self._session = session
         self._panel = panel
         self._form = panel.form
+        self._images = images
         self._drafting = drafting
         self._sections = sections
         self._wording = wording
@@ -45,7 +51,22 @@ class Checking(QObject):
         stale = self._wording.outdated_impression()
         if stale and not any(problem.section == stale.section for problem in problems):
             problems.append(stale)
-        return problems
+        return [*self._views_not_shown(), *problems]
+
+    def _views_not_shown(self) -> Iterator[Problem]:
+        """A report that says in its reader's own words that there was nothing to read may pass."""
+        shown, unseen = len(self._images.radiographs), len(self._images.unseen)
+        drafted = [s for s in self._form.sentences() if s.origin.source is not Source.USER]
+        if drafted and not shown:
+            text = self.tr("No view can be shown, so drafted sentences cannot be signed.")
+            start, end = drafted[0].start, drafted[-1].end
+            yield Problem(ProblemKind.DRAFT_WITHOUT_VIEW, FINDINGS_SECTION, start, end, text)
+        elif unseen or not shown:
+            some = self.tr("Only {} of this study's {} views can be shown.")
+            none = self.tr("No view of this study can be shown.")
+            text = some.format(shown, shown + unseen) if shown else none
+            end = len(self._form.findings.sourced_text().text)
+            yield Problem(ProblemKind.VIEW_NOT_SHOWN, FINDINGS_SECTION, end, end, text)
 
     def _point_at(self, problem: Problem) -> None:
         places = [Place(problem.section, problem.start, problem.end), problem.other]

@@ -3,25 +3,27 @@
 from PySide6.QtCore import QObject
 
 from hrgr_app.ui.notices import Level, Notice, NoticeList
+from hrgr_app.ui.reading.images import ImageFeed
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_db.records import Conflict, ConflictKind, Identity
 
 
 class StudyFlags(QObject):
-    def __init__(self, session: ReadingSession, notices: NoticeList) -> None:
+    def __init__(self, session: ReadingSession, images: ImageFeed, notices: NoticeList) -> None:
         super().__init__(notices)
         self._session = session
         self._notices = notices
-        session.opened.connect(self._show)
-        session.updated.connect(self._show)
+        self._images = images
+        for change in (session.opened, session.updated, images.shown):
+            change.connect(self._show)
 
     def _show(self) -> None:
         case = self._session.case
         if case is None:
             return
         texts = [self._conflict(each, case.study.patient.identity) for each in case.conflicts]
-        if case.missing:
-            names = ", ".join(image.instance.file_name for image in case.missing)
+        if unseen := self._images.unseen:
+            names = ", ".join(image.instance.file_name for image in unseen)
             texts.append(self.tr("A view is missing: {} could not be read.").format(names))
         if case.study.has_late_view and case.signature:
             texts.append(self.tr("A view arrived after this report was signed."))

@@ -52,6 +52,12 @@ class ImageFeed(QObject):
         """By image id, those of the open study that have been decoded."""
         return {id_: each for id_, each in self._decoded.items() if isinstance(each, Radiograph)}
 
+    @property
+    def unseen(self) -> tuple[Image, ...]:
+        """The open study's views that cannot be shown."""
+        failed = (i for i in self._images if isinstance(self._decoded.get(i.id), str))
+        return (*failed, *self._missing)
+
     def _follow(self) -> None:
         case = self._session.case
         if case is None:

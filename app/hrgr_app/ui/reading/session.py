@@ -116,6 +116,7 @@ class ReadingSession(QObject):
 
     def _show(self, case: Case) -> None:
         self.case = case
+        self._form.is_signed = case.signature is not None
         self._form.load(case.report, case.draft, case.redrafts)
         self.autosave.begin(case.study)
         self._form.set_editable(self.is_editable)

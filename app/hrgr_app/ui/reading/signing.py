@@ -24,7 +24,7 @@ _Write = Callable[[Workspace, Study, Report, User], object]
 
 
 class Signing(QObject):
-    """After a signature or a draft's arrival, signing needs a quiet second with all in view.
+    """After a study, a view or a draft arrives, signing needs a quiet second with all in view.
 
     A press within that second starts it again, so a key that is held or hammered signs once, and
     a draft that lands under a falling finger is not signed unseen.
@@ -58,9 +58,8 @@ class Signing(QObject):
         form = panel.form
         for change in (session.opened, images.shown, form.replaced, form.edited, reader.changed):
             change.connect(self._withdraw)
-        session.opened.connect(self._restart_quiet_time)
-        images.shown.connect(self._restart_quiet_time)
-        form.replaced.connect(self._disarm)
+        for arrival in (session.opened, images.shown, form.replaced):
+            arrival.connect(self._disarm)
 
     def request(self, *, is_final: bool = True) -> None:
         """A preliminary report goes through the same checks."""
@@ -85,10 +84,6 @@ class Signing(QObject):
         """A question or a refusal was about what was on screen before."""
         self._panel.withdraw_question()
         self._panel.notices.put("signing")
-
-    def _restart_quiet_time(self) -> None:
-        if not self.is_armed:
-            self._quiet.start()
 
     def _disarm(self) -> None:
         self.is_armed = False

@@ -58,7 +58,7 @@ class ReadingView(QWidget):
         self.wording = Wording(session, panel.form, background.settings, templates)
         self.addenda = Addenda(background, session, panel, reader)
         sections = Sections(background, session, panel.form, self.images, drafting)
-        checking = Checking(session, panel, drafting, sections, self.wording)
+        checking = Checking(session, panel, self.images, drafting, sections, self.wording)
         self.signing = Signing(background, session, panel, self.images, reader, checking)
         FindingsInFocus(panel, drafting)
         commands = ReportCommands(self)
@@ -67,7 +67,7 @@ class ReadingView(QWidget):
         self._bind(panel.form.normal_button, "normal", self.tr("My normal"))
         self._bind(panel.form.impression_button, "impression", self.tr("Suggest"))
         self.save_status = SaveStatus(self.session, self.panel)
-        StudyFlags(self.session, self.notices)
+        StudyFlags(self.session, self.images, self.notices)
 
         self.notices.setContentsMargins(6, 6, 6, 6)
         sides = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False, handleWidth=1)

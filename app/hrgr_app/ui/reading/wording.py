@@ -14,6 +14,7 @@ from hrgr_core.editing.sentences import Edit, Sentence, insertion, removal, sent
 from hrgr_core.provenance import SourcedText
 from hrgr_core.reporting.impression import suggest_impression
 from hrgr_core.reporting.problems import IMPRESSION_SECTION, Problem, ProblemKind
+from hrgr_db.report_records import Suggestion
 
 
 class Wording(QObject):
@@ -31,9 +32,6 @@ class Wording(QObject):
         self._form = form
         self._settings = settings
         self._templates = templates
-        self._suggested = ""
-        self._stated_then: frozenset[str] = frozenset()
-        session.opened.connect(self._forget)
 
     def suggest_impression(self) -> None:
         self._form.commit_composition()
@@ -80,15 +78,14 @@ class Wording(QObject):
 
     def outdated_impression(self) -> Problem | None:
         """An impression that a key wrote, left as it was although the findings are now others."""
-        start = self._find_suggestion()
-        changed = self._stated() ^ self._stated_then
-        if start < 0 or not changed:
+        suggestion, place = self._form.suggestion, self._find_suggestion()
+        changed = self._stated().symmetric_difference(suggestion.stated) if suggestion else None
+        if not (place and changed):
             return None
         names = ", ".join(map(self._form.language.finding_name, sorted(changed)))
         message = self.tr("The findings have changed since this impression was made: {}.")
-        end = start + len(self._suggested)
         return Problem(
-            ProblemKind.CONTRADICTION, IMPRESSION_SECTION, start, end, message.format(names.lower())
+            ProblemKind.CONTRADICTION, IMPRESSION_SECTION, *place, message.format(names.lower())
         )
 
     def edit_normal(self, *, then_use: bool = False) -> None:
@@ -132,26 +129,24 @@ class Wording(QObject):
     def _stated(self) -> frozenset[str]:
         return stated_in(self._form.findings.sourced_text(), self._form.language)
 
-    def _find_suggestion(self) -> int:
-        """Where the last one starts, if it still stands on lines of its own; else -1."""
-        written = self._form.impression.sourced_text().text
-        return f"\n{written}\n".find(f"\n{self._suggested}\n") if self._suggested else -1
+    def _find_suggestion(self) -> tuple[int, int] | None:
+        """Where the last one is, if it still stands on lines of its own."""
+        if (suggestion := self._form.suggestion) is None:
+            return None
+        start = f"\n{self._form.impression.sourced_text().text}\n".find(f"\n{suggestion.text}\n")
+        return (start, start + len(suggestion.text)) if start >= 0 else None
 
     def _put_impression(self, new: str) -> None:
         """In place of the last suggestion, or else above what is there."""
         editor = self._form.impression
-        written, start = editor.sourced_text().text, self._find_suggestion()
-        self._stated_then = self._stated()
-        if start >= 0:
-            edit = Edit(start, start + len(self._suggested), SourcedText.typed(new))
-        elif f"\n{new}\n" in f"\n{written}\n":
-            self._suggested = new
+        written, place = editor.sourced_text().text, self._find_suggestion()
+        self._form.suggestion = Suggestion(new, tuple(sorted(self._stated())))
+        self._form.edited.emit()  # To be saved even if the words come out the same.
+        if place:
+            edit = Edit(*place, SourcedText.typed(new))
+        elif self._find_suggestion():
             return
         else:
             edit = Edit(0, 0, SourcedText.typed(f"{new}\n" if written.strip() else new))
-        self._suggested = new
         editor.apply([edit])
         editor.select(edit.start + len(new), edit.start + len(new))
-
-    def _forget(self) -> None:
-        self._suggested = ""

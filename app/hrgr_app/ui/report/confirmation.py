@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import (
+    QApplication,
     QFrame,
     QHBoxLayout,
     QListWidget,
@@ -36,6 +37,7 @@ class Confirmation(QFrame):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.problems: Sequence[Problem] = ()
         self._released_at = 0
+        self._just_asked = QTimer(self, singleShot=True)
         self._list = QListWidget()
         self._list.setWordWrap(True)
         self._list.setObjectName("problems")
@@ -53,10 +55,11 @@ class Confirmation(QFrame):
         self._mend = QPushButton(self.tr("Fix (Enter)"))
         self._mend.clicked.connect(self._choose)
         self._confirm = QPushButton()
-        self._confirm.clicked.connect(self.confirmed)
+        self._confirm.clicked.connect(self._on_clicked)
         buttons = QHBoxLayout()
         buttons.addStretch()
-        for button in (self._back, self._mend, self._confirm):
+        # The last lies where the Sign button was, so a click from habit must not pass a problem.
+        for button in (self._back, self._confirm, self._mend):
             button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
             buttons.addWidget(button)
         column = QVBoxLayout(self)
@@ -96,6 +99,7 @@ class Confirmation(QFrame):
             button.style().polish(button)
         messages = [problem.message for problem in problems]
         self.setAccessibleName(" ".join([*messages, self._question.text() if not_assessed else ""]))
+        self._just_asked.start(QApplication.doubleClickInterval())
         self.show()
         self.setFocus()
         self._list.setCurrentRow(0)
@@ -132,6 +136,10 @@ class Confirmation(QFrame):
         if is_final:
             return self.tr("Confirm and sign (Enter)")
         return self.tr("Confirm as preliminary (Enter)")
+
+    def _on_clicked(self) -> None:
+        if not self._just_asked.isActive():  # Else it is the rest of a double click on Sign.
+            self.confirmed.emit()
 
     def _on_enter(self, modifiers: Qt.KeyboardModifier) -> None:
         if not modifiers and self.problems:

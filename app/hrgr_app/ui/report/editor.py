@@ -71,12 +71,12 @@ class ReportEditor(QTextEdit):
         """An edit that can be undone. The positions are code points."""
         self.apply([Edit(start, end, text)])
 
-    def apply(self, edits: Iterable[Edit]) -> None:
-        """All as one step to undo."""
+    def apply(self, edits: Iterable[Edit], *, joins_last: bool = False) -> None:
+        """All as one step to undo, or as part of the last."""
         self.commit_composition()
         text, block = self._known, QTextCursor(self.document())
         block.setPosition(self.textCursor().position())  # Where undo will leave the cursor.
-        block.beginEditBlock()
+        (block.joinPreviousEditBlock if joins_last else block.beginEditBlock)()
         for edit in edits:
             document.insert(self._cursor_over(text.text, edit.start, edit.end), edit.text)
             text = edit.applied_to(text)

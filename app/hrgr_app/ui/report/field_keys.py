@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, Qt
@@ -9,6 +10,7 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent
 
 from hrgr_app.ui.report.choices import ChoiceList
 from hrgr_app.ui.report.editor import ReportEditor, is_text
+from hrgr_core.editing.articles import article_edits
 from hrgr_core.editing.fields import Field, fields_in
 from hrgr_core.editing.sentences import filling
 from hrgr_core.provenance import Drafts, SourcedText, is_guessed
@@ -27,9 +29,10 @@ class FieldKeys(QObject):
         self._viewport = editor.viewport()
         self._drafts = drafts
         self._measuring: Field | None = None
-        """The field whose number is being typed, in front of a unit that was put in for it."""
+        """The field whose number is being typed, in front of any unit that was put in for it."""
         editor.installEventFilter(self)
         self._viewport.installEventFilter(self)
+        editor.key_handled.connect(self._follow_number)
         editor.selectionChanged.connect(self._offer)
         editor.textChanged.connect(self.choices.hide)
         editor.verticalScrollBar().valueChanged.connect(self._offer)
@@ -74,7 +77,8 @@ class FieldKeys(QObject):
         if field and not field.choices and digit:
             self._editor.replace(start, end, SourcedText.typed(f"{digit} {field.unit}".rstrip()))
             self._editor.select(start + 1, start + 1)
-            self._measuring = field if field.unit else None
+            self._measuring = field
+            self._follow_number()
             return True
         if (
             field is None
@@ -99,12 +103,23 @@ class FieldKeys(QObject):
         """Whoever types or dictates "8 mm" in full must not get "8 mm mm"."""
         field, self._measuring = self._measuring, None
         text, (start, end) = self._editor.sourced_text().text, self._editor.selection()
-        if not (field and start == end and text.startswith(f" {field.unit}", end)):
+        if not (field and start == end and text.startswith(f" {field.unit}".rstrip(), end)):
             return
         if _MEASUREMENT.fullmatch(text[field.start : end] + typed):
             self._measuring = field
-        elif _MEASUREMENT.fullmatch(text[field.start : end]) and typed.isalpha():
+        elif _MEASUREMENT.fullmatch(text[field.start : end]) and typed.isalpha() and field.unit:
             self._editor.replace(end, end + 1 + len(field.unit), SourcedText())
+
+    def _follow_number(self) -> None:
+        if field := self._measuring:
+            self._measuring = replace(field, start=field.start + self._mend_article(field.start))
+
+    def _mend_article(self, position: int) -> int:
+        """Returns how far that moved what follows."""
+        edits = article_edits(self._editor.sourced_text(), position)
+        if edits:
+            self._editor.apply(edits, joins_last=True)
+        return sum(len(edit.text.text) - (edit.end - edit.start) for edit in edits)
 
     def _offer(self) -> None:
         field = self._selected()
@@ -125,7 +140,7 @@ class FieldKeys(QObject):
         if field == self._selected() and not self._editor.isReadOnly():
             edit = filling(self._editor.sourced_text(), field, value)
             self._editor.apply([edit])
-            end = edit.start + len(edit.text.text)
+            end = edit.start + len(edit.text.text) + self._mend_article(edit.start)
             self._editor.select(end, end)
             self.go_to_next(end)
 

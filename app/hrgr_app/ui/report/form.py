@@ -14,8 +14,10 @@ from hrgr_core.drafts import Draft
 from hrgr_core.editing.merging import left_to_say
 from hrgr_core.editing.sentences import Sentence, insertion, sentences_of, stated_in
 from hrgr_core.provenance import TYPED, Drafts, SourcedText, denials_not_assessed
+from hrgr_core.reporting.checks import contradictions_in
+from hrgr_core.reporting.problems import FINDINGS_SECTION, IMPRESSION_SECTION
 from hrgr_core.text.languages import language
-from hrgr_db.report_records import Report, StoredDraft
+from hrgr_db.report_records import Report, StoredDraft, Suggestion
 
 
 class ReportForm(QWidget):
@@ -36,6 +38,8 @@ class ReportForm(QWidget):
         self.redrafts: dict[int, Draft] = {}
         self.ticks: dict[str, bool] = {}
         """Each finding's last tick, even one that was undone, since it can be redone."""
+        self.suggestion: Suggestion | None = None
+        self.is_signed = False
         self.language = language("en")
         self.indication = ReportEditor(self.tr("Indication"), is_minor=True)
         self.technique = ReportEditor(self.tr("Technique"), is_minor=True)
@@ -53,8 +57,11 @@ class ReportForm(QWidget):
         self.told = ToldRow()
         self.normal_button = QPushButton()
         self.impression_button = QPushButton()
-        self._legend = Legend()
-        self._painters = [MarkPainter(e.document()) for e in (self.findings, self.impression)]
+        self.legend = Legend()
+        self._painters = {
+            name: MarkPainter(self.sections[name].document())
+            for name in (FINDINGS_SECTION, IMPRESSION_SECTION)
+        }
         self._sentence = ""
         self._lay_out()
         for editor in self.editors:
@@ -79,6 +86,7 @@ class ReportForm(QWidget):
             comparison=self.comparison.sourced_text().text,
             told=self.told.record(),
             ticks={name: is_on for name, is_on in self.ticks.items() if is_on == (name in stated)},
+            suggestion=self.suggestion,
         )
 
     def load(
@@ -91,7 +99,7 @@ class ReportForm(QWidget):
             )
         self.told.load(report.told)
         self.draft, self.redrafts = draft, dict(redrafts)
-        self.ticks = dict(report.ticks)
+        self.ticks, self.suggestion = dict(report.ticks), report.suggestion
         self._show_state()
 
     def has_untouched_findings(self) -> bool:
@@ -163,10 +171,14 @@ class ReportForm(QWidget):
             editor.setReadOnly(not editable)
 
     def _show_state(self) -> None:
-        findings = self.findings.sourced_text()
-        self._painters[0].show(self.drafts, findings)
-        self._painters[1].show({}, self.impression.sourced_text())
-        self._legend.setVisible(any(not draft.declined for draft in self.drafts.values()))
+        texts = {name: self.sections[name].sourced_text() for name in self._painters}
+        plain = {name: text.text for name, text in texts.items()}
+        clashes = [] if self.is_signed else contradictions_in(plain, self.language)
+        for name, painter in self._painters.items():
+            drafts = self.drafts if name == FINDINGS_SECTION else {}
+            painter.show(drafts, texts[name], [c.span for c in clashes if c.section == name])
+        self.legend.explain(clashes[0].message if clashes else "")
+        self.legend.setVisible(bool(clashes) or any(not d.declined for d in self.drafts.values()))
         self.shown.emit()
         self._follow_cursor()
 
@@ -189,7 +201,7 @@ class ReportForm(QWidget):
         column.addLayout(minor)
         column.addLayout(_heading(self.findings, self.normal_button))
         column.addWidget(self.findings, 7)
-        column.addWidget(self._legend)
+        column.addWidget(self.legend)
         column.addLayout(_heading(self.impression, self.impression_button))
         column.addWidget(self.impression, 2)
         column.addWidget(self.told)

@@ -1,16 +1,18 @@
 """The key to the marks in the findings."""
 
-from PySide6.QtCore import QPointF, QSize, Qt
+from PySide6.QtCore import QPointF, QSize
 from PySide6.QtGui import QPainter, QPaintEvent, QTextLayout
-from PySide6.QtWidgets import QGridLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QStackedLayout, QWidget
 
 from hrgr_app.ui.report.marks import Mark, mark_format
+from hrgr_app.ui.widgets import ElidedLabel
 
 
 class Legend(QWidget):
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.setObjectName("legend")
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         entries = {
             Mark.TEMPLATE: (self.tr("Template"), self.tr("Retrieved from the template library")),
             Mark.GENERATED: (self.tr("Generated"), self.tr("Written word by word by the model")),
@@ -24,16 +26,26 @@ class Legend(QWidget):
                 self.tr("Denies a finding that the model cannot see: check it yourself"),
             ),
         }
-        grid = QGridLayout(self)
-        grid.setContentsMargins(2, 0, 2, 0)
-        grid.setHorizontalSpacing(8)
-        for column, (mark, (name, meaning)) in enumerate(entries.items()):
+        self.contradiction = ElidedLabel(role="error")
+        self._pages = QStackedLayout(self)
+        self._pages.addWidget(swatches := QWidget())
+        self._pages.addWidget(self.contradiction)
+        row = QHBoxLayout(swatches)
+        row.setContentsMargins(2, 0, 2, 0)
+        row.setSpacing(8)
+        for mark, (name, meaning) in entries.items():
             swatch = _Swatch(mark, name)
             swatch.setToolTip(meaning)
             swatch.setAccessibleName(name)
             swatch.setAccessibleDescription(meaning)
-            grid.addWidget(swatch, 0, column, Qt.AlignmentFlag.AlignLeft)
-        grid.setColumnStretch(len(entries), 1)
+            row.addWidget(swatch)
+        row.addStretch()
+
+    def explain(self, contradiction: str) -> None:
+        """In the key's place, so that nothing moves under someone who is typing."""
+        if contradiction != self.contradiction.text():
+            self.contradiction.setText(contradiction)
+            self._pages.setCurrentIndex(int(bool(contradiction)))
 
 
 class _Swatch(QWidget):

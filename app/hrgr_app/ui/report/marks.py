@@ -1,5 +1,6 @@
 """How the findings show where their text came from. No two marks differ by colour alone."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -19,6 +20,8 @@ class Mark(Enum):
     CHANGED = auto()
     NOT_ASSESSED = auto()
     """Drawn on top of one of the others."""
+    CONTRADICTED = auto()
+    """It denies what another sentence states."""
     FIELD = auto()
     GUESS = auto()
     """The choice in a field that the model made."""
@@ -39,7 +42,9 @@ class MarkedRange:
     marks: tuple[Mark, ...]
 
 
-def marked_ranges(drafts: Drafts, text: SourcedText) -> list[MarkedRange]:
+def marked_ranges(
+    drafts: Drafts, text: SourcedText, contradicted: Iterable[tuple[int, int]] = ()
+) -> list[MarkedRange]:
     """Later ranges are drawn over earlier ones."""
     ranges = []
     # With no model's text to tell it from, the radiologist's needs no mark.
@@ -47,6 +52,7 @@ def marked_ranges(drafts: Drafts, text: SourcedText) -> list[MarkedRange]:
         left = remnants(drafts, text)
         marked = ((span, _marks(span.origin, left.get(span.origin))) for span in text.spans)
         ranges = [MarkedRange(span.start, span.end, marks) for span, marks in marked if marks]
+    ranges += [MarkedRange(start, end, (Mark.CONTRADICTED,)) for start, end in contradicted]
     for field in fields_in(text.text):
         ranges.append(MarkedRange(field.start, field.end, (Mark.FIELD,)))
         if is_guessed(drafts, text, field):
@@ -87,6 +93,10 @@ def mark_format(*marks: Mark) -> QTextCharFormat:
                 # Only a line: most normal sentences have this mark, and must stay easy to read.
                 text_format.setUnderlineStyle(QTextCharFormat.UnderlineStyle.DotLine)
                 text_format.setUnderlineColor(colour("warning"))
+            case Mark.CONTRADICTED:
+                text_format.setBackground(colour("error_band").lighter(140))
+                text_format.setUnderlineStyle(QTextCharFormat.UnderlineStyle.WaveUnderline)
+                text_format.setUnderlineColor(colour("error"))
             case Mark.FIELD:
                 text_format.setFontWeight(QFont.Weight.Medium)
                 text_format.setBackground(colour("warning_band").lighter(150))
@@ -103,7 +113,9 @@ class MarkPainter(QSyntaxHighlighter):
         super().__init__(text_document)
         self._ranges: list[tuple[int, int, QTextCharFormat]] = []
 
-    def show(self, drafts: Drafts, text: SourcedText) -> None:
+    def show(
+        self, drafts: Drafts, text: SourcedText, contradicted: Iterable[tuple[int, int]]
+    ) -> None:
         before, self._ranges = (
             self._ranges,
             [
@@ -112,7 +124,7 @@ class MarkPainter(QSyntaxHighlighter):
                     document.qt_length(text.text[: marked.end]),
                     mark_format(*marked.marks),
                 )
-                for marked in marked_ranges(drafts, text)
+                for marked in marked_ranges(drafts, text, contradicted)
             ],
         )
         if self._ranges != before:

@@ -21,6 +21,7 @@ def upgrade() -> None:
         "working_reports",
         sa.Column("parked", sa.Boolean(), nullable=False, server_default=sa.false()),
     )
+    op.add_column("working_reports", sa.Column("suggestion", sa.JSON()))
     _create_record(
         "report_versions",
         "studies.id",

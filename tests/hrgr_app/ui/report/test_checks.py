@@ -1,6 +1,10 @@
+import pytest
+from PySide6.QtGui import QTextCharFormat
+
 from hrgr_app.ui.report.normal_dialog import NORMAL_REPORT, NormalDialog, NormalReport
 from hrgr_app.workflows.reading import open_case
-from tests.support.report_desk import ask_to_sign, lit, press, tick, write
+from tests.support.drafts import draft_of
+from tests.support.report_desk import ask_to_sign, lit, offer, press, tick, write
 from tests.support.window import select
 
 MY_NORMAL = NormalReport("Heart size is normal.\nNo effusion. No pneumothorax.", "Normal chest.")
@@ -105,3 +109,52 @@ def test_a_likely_finding_that_arrives_during_the_question_is_raised(effusion_de
     press("Return")
     assert not desk.session.is_busy
     assert [problem.kind for problem in desk.panel.confirmation.problems] == ["likely_denied"]
+
+
+def test_an_outdated_impression_is_caught_after_the_study_was_left(desk):
+    press("Ctrl+I")
+    desk.type(" There is a calcified granuloma.")
+    for study_id in (2, 1):
+        desk.session.open(study_id)
+        desk.wait_for_study(study_id)
+    assert ask_to_sign(desk) == ["contradiction"]
+    assert "findings have changed" in desk.panel.confirmation.problems[0].message
+
+
+def waved(editor):
+    text, wave = editor.toPlainText(), QTextCharFormat.UnderlineStyle.WaveUnderline
+    runs = editor.document().firstBlock().layout().formats()
+    return [text[r.start : r.start + r.length] for r in runs if r.format.underlineStyle() == wave]
+
+
+def test_a_denial_is_marked_as_soon_as_its_finding_is_typed(desk):
+    desk.type(" Small left pneumothorax")
+    assert waved(desk.form.findings) == ["No pneumothorax."]
+    assert desk.form.legend.contradiction.isVisible()
+    assert "Pneumothorax is denied" in desk.form.legend.contradiction.text()
+    select(desk.form.findings, " No pneumothorax.")
+    press("Delete")
+    assert (waved(desk.form.findings), desk.form.legend.contradiction.isVisible()) == ([], False)
+
+
+@pytest.mark.parametrize(("lost", "kind"), [(1, "view_not_shown"), (2, "draft_without_view")])
+def test_a_stored_draft_is_not_signed_as_if_its_views_were_seen(
+    add_study, open_desk, workspace, lost, kind
+):
+    add_study(1)
+    add_study(1, seed=1, ViewPosition="LL")
+    offer(workspace, draft_of("heart", "clear"))
+    for image in open_case(workspace, 1).images[:lost]:
+        workspace.image_file(image).unlink()
+    desk = open_desk()
+    desk.wait_for_draft()
+    assert "A view is missing" in desk.notices()
+    assert ask_to_sign(desk) == [kind]
+    press("Shift+Return")
+    assert desk.session.is_busy == (lost == 1)
+    if lost == 2:
+        press("Return")
+        write("The images cannot be opened.")
+        assert ask_to_sign(desk) == ["view_not_shown"]
+        press("Shift+Return")
+    desk.wait(lambda: desk.session.case.signature)

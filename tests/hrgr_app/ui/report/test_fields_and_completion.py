@@ -3,7 +3,7 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QAccessible, QInputMethodEvent, QKeyEvent
 from PySide6.QtWidgets import QApplication
 
-from hrgr_core.drafts import Source
+from hrgr_core.drafts import Draft, DraftSentence, Guess, Source
 from hrgr_core.provenance import Fate, Origin, SourcedText, sentence_fates
 from tests.support.drafts import draft_of, guessing_draft
 from tests.support.report_desk import press, write
@@ -43,18 +43,33 @@ def test_enter_chooses_no_side_that_the_model_did_not_guess(typing):
 @pytest.mark.parametrize(
     ("typed", "size"),
     [
-        ("12", "12 mm"),
-        ("8 mm", "8 mm"),
-        ("1.5cm", "1.5cm"),
-        ("8 x 6", "8 x 6 mm"),
-        ("tiny", "tiny"),
+        ("12", "a 12 mm"),
+        ("8 mm", "an 8 mm"),
+        ("18 mm", "an 18 mm"),
+        ("110", "a 110 mm"),
+        ("1.5cm", "a 1.5cm"),
+        ("8 x 6", "an 8 x 6 mm"),
+        ("tiny", "a tiny"),
     ],
 )
 def test_a_shortcut_expands_and_its_measurement_has_one_unit(typing, typed, size):
     write(f"nod {typed}")
     press("Tab")
     write("1")
-    assert typing.text().strip() == f"There is a {size} nodule in the left lung."
+    assert typing.text().strip() == f"There is {size} nodule in the left lung."
+
+
+def test_the_article_follows_a_choice_and_is_undone_with_it(typing):
+    choices = Guess(2, 7, ("lower", "upper"))
+    sentence = DraftSentence("A lower lobe mass.", Source.GENERATED, guesses=(choices,))
+    draft = Draft("scripted-1", (sentence,))
+    typing.begin(draft)
+    press("Tab")
+    write("2")
+    assert typing.text() == "An upper lobe mass."
+    assert sentence_fates(draft, typing.editor.sourced_text()) == [Fate.KEPT]
+    press("Ctrl+Z")
+    assert typing.text() == "A [lower|upper] lobe mass."
 
 
 def test_a_shortcut_inside_a_word_or_in_pasted_text_stays_text(typing):
