@@ -26,3 +26,9 @@ def rate(tx: Transaction, seen: Study, abnormality: float | None) -> None:
 def first_unrated(tx: Transaction, excluding: Collection[int]) -> int | None:
     query = select(StudyRow.id).where(IS_WAITING, ~StudyRow.is_rated, StudyRow.id.not_in(excluding))
     return tx.scalar(query.order_by(*waiting_order(Order.WAITING_TIME)).limit(1))
+
+
+def forget_ratings(tx: Transaction) -> None:
+    """Of the studies that wait, for another model to rate."""
+    rated = update(StudyRow).where(IS_WAITING, StudyRow.is_rated)
+    tx.execute(rated.values(is_rated=False, abnormality=None, triaged_at=now()))

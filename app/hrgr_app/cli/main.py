@@ -8,7 +8,9 @@ import typer
 
 from hrgr_app.cli.draft import draft
 from hrgr_app.cli.evaluate import evaluate
+from hrgr_app.cli.finetune import finetune
 from hrgr_app.cli.label import label
+from hrgr_app.cli.models import models_app
 from hrgr_app.cli.render import render
 from hrgr_app.cli.studies import import_, list_
 from hrgr_app.cli.templates import templates_app
@@ -26,8 +28,9 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "label": label,
     "train": train,
     "evaluate": evaluate,
+    "finetune": finetune,
 }
-GROUPS = {"templates": templates_app}
+GROUPS = {"templates": templates_app, "models": models_app}
 
 app = typer.Typer(
     help="Chest X-ray reporting with drafts from HRGR-Agent. `hrgr [PATH...]` opens the window.",

@@ -15,3 +15,9 @@ WorkspaceOption = Annotated[
         show_default="your user data folder",
     ),
 ]
+
+
+def chosen_workspace(context: typer.Context, workspace: Path | None) -> Path | None:
+    """`--workspace` can stand before the verb or after it, and outranks the variable."""
+    source = context.get_parameter_source("workspace")
+    return workspace if source and source.name == "COMMANDLINE" else context.obj

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hrgr_app.cli.options import WorkspaceOption
+from hrgr_app.cli.options import WorkspaceOption, chosen_workspace
 
 if TYPE_CHECKING:
     from hrgr_core.templates.suggestions import Suggestion
@@ -26,12 +26,6 @@ def _before_the_verb(context: typer.Context, workspace: WorkspaceOption = None) 
     context.obj = workspace
 
 
-def _chosen(context: typer.Context, workspace: Path | None) -> Path | None:
-    """`--workspace` can stand before the verb or after it, and outranks the variable."""
-    source = context.get_parameter_source("workspace")
-    return workspace if source and source.name == "COMMANDLINE" else context.obj
-
-
 @templates_app.command("list")
 def list_(
     context: typer.Context,
@@ -43,7 +37,7 @@ def list_(
     from hrgr_app.workflows.templates.loading import peek_at_library
     from hrgr_core.templates.exchange.documents import described
 
-    curation = peek_at_library(_chosen(context, workspace))
+    curation = peek_at_library(chosen_workspace(context, workspace))
     for template in curation.library if every else curation.library.in_use:
         if as_json:
             fields = described(template) | {"learned": template.id in curation.learned}
@@ -78,7 +72,7 @@ def mine_(
     from hrgr_app.workflows.workspace import Workspace
     from hrgr_core.templates.suggestions import Kind, accepting
 
-    with Workspace(_chosen(context, workspace)) as opened:
+    with Workspace(chosen_workspace(context, workspace)) as opened:
         review = mine(opened, open_library(opened), threshold)
         library, found = review.curation.library, review.suggestions
         for suggestion in found:
@@ -108,7 +102,7 @@ def import_(
     from hrgr_core.templates.exchange.files import read_library_file
     from hrgr_core.templates.exchange.importing import plan_import
 
-    workspace = _chosen(context, workspace)
+    workspace = chosen_workspace(context, workspace)
     plan = plan_import(read_library_file(file), peek_at_library(workspace).library)
     if not dry_run:
         with Workspace(workspace) as opened:
@@ -127,7 +121,7 @@ def export(context: typer.Context, file: _FileArgument, workspace: WorkspaceOpti
     from hrgr_app.workflows.templates.loading import peek_at_library
     from hrgr_core.templates.exchange.files import write_library_file
 
-    library = peek_at_library(_chosen(context, workspace)).library
+    library = peek_at_library(chosen_workspace(context, workspace)).library
     write_library_file(library, file)
     print(f"Exported {len(library)} groups.")
 

@@ -4,10 +4,11 @@ from threading import Event
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from hrgr_app.jobs.model_process import ModelProcess, worker_command
+from hrgr_app.jobs.model_process import ModelProcess
 from hrgr_app.jobs.settings import Settings
 from hrgr_app.jobs.task_queue import TaskQueue
-from hrgr_app.workflows.models import active_model
+from hrgr_app.workflows.model_commands import worker_command
+from hrgr_app.workflows.models import folder_in_use
 from hrgr_app.workflows.worklist import change_mark
 from hrgr_app.workflows.workspace import Round, Workspace
 from hrgr_db.worklist_query import WorklistQuery
@@ -35,7 +36,7 @@ class Background(QObject):
         self.lister = TaskQueue("lister", self)
         self.prefetcher = TaskQueue("prefetcher", self)
         self.decoder = TaskQueue("decoder", self)
-        command = worker_command(active_model(workspace.folder), workspace.cache)
+        command = worker_command(folder_in_use(workspace), workspace.cache)
         self.model = ModelProcess(command, self)
         self.spare_model = ModelProcess(command, self, yields=True)
         """Drafts the studies that wait, so that the open one never queues behind them."""

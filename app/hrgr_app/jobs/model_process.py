@@ -1,6 +1,5 @@
 """The window's side of the model process: start it, ask it, and start it again if it dies."""
 
-import sys
 from collections.abc import Callable, Iterable, Sequence
 from enum import Enum, auto
 from itertools import count
@@ -25,11 +24,6 @@ class ModelState(Enum):
     READY = auto()
     RESTARTING = auto()
     FAILED = auto()
-
-
-def worker_command(model: Path, cache: Path) -> list[str]:
-    # -P: a stray .py file in the folder that the app was started from must not be imported.
-    return [sys.executable, "-P", "-m", "hrgr_core.ml.worker", str(model), "--cache", str(cache)]
 
 
 class ModelProcess(QObject):

@@ -12,7 +12,7 @@ from hrgr_db.records import User
 def account_users(workspace: Workspace) -> list[User]:
     """Everyone who has read under this operating-system account, the latest first."""
     with workspace.db.read() as tx:
-        return users.of_account(tx, _account())
+        return users.of_account(tx, account_name())
 
 
 def choose_user(workspace: Workspace, name: str) -> User:
@@ -20,10 +20,11 @@ def choose_user(workspace: Workspace, name: str) -> User:
     if not name:
         raise HrgrError("A name is needed, because reports are signed with it.")
     with workspace.db.write() as tx:
-        return users.choose(tx, _account(), name)
+        return users.choose(tx, account_name(), name)
 
 
-def _account() -> str:
+def account_name() -> str:
+    """The operating system's, which also stands for whoever uses the command line."""
     try:
         return getpass.getuser()
     except (KeyError, OSError):  # A container may run under a number that has no name.

@@ -41,6 +41,7 @@ class Workspace:
         self.db = Database(database)
         self.images = self._private_folder("images")
         self.cache = self._private_folder("cache")
+        self.models = self._private_folder("models")
         self.round = Round()
 
     def image_file(self, image: Image) -> Path:
@@ -61,3 +62,10 @@ class Workspace:
         folder = self.folder / name
         folder.mkdir(mode=0o700, exist_ok=True)
         return folder
+
+
+def existing_workspace(chosen: Path | None) -> Workspace:
+    folder = workspace_folder(chosen)
+    if not folder.is_file() and not (folder / DATABASE_NAME).exists():
+        raise FileError(folder, "there is no workspace here yet; import and sign reports first")
+    return Workspace(folder)

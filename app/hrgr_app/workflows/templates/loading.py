@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from hrgr_app.workflows.models import active_model
+from hrgr_app.workflows.models import active_folder, active_model
 from hrgr_app.workflows.workspace import DATABASE_NAME, Workspace, workspace_folder
 from hrgr_core.errors import FileError
 from hrgr_core.ml.manifest import read_manifest
@@ -66,8 +66,8 @@ class Curation:
 
 def open_library(workspace: Workspace) -> Curation:
     """Also stores the active model's templates, where they are new to the workspace."""
-    model = _of_model(active_model(workspace.folder))
     with workspace.db.read() as tx:
+        model = _of_model(active_folder(tx, workspace.folder))
         if not _arrivals(tx, model):
             return _read(tx, model)
     with workspace.db.write() as tx:
@@ -75,7 +75,7 @@ def open_library(workspace: Workspace) -> Curation:
 
 
 def read_for_writing(tx: Transaction, workspace: Workspace) -> Curation:
-    model = _of_model(active_model(workspace.folder))
+    model = _of_model(active_folder(tx, workspace.folder))
     templates.adopt(tx, _arrivals(tx, model))
     return _read(tx, model)
 
@@ -90,13 +90,22 @@ def peek_at_library(chosen: Path | None, model_folder: Path | None = None) -> Cu
         return _read(tx, model)
 
 
+def read_library(tx: Transaction, model_folder: Path) -> Curation:
+    """As it would be under that model. It stores nothing."""
+    return _read(tx, _of_model(model_folder))
+
+
 def library_revision(workspace: Workspace) -> int:
     with workspace.db.read() as tx:
         return template_history.revision(tx)
 
 
 def _read(tx: Transaction, model: Curation) -> Curation:
-    every = [*templates.every(tx), *_following(tx, model)]
+    stored = templates.every(tx)
+    # What only another model brought goes with that model, so that a roll back undoes it.
+    wanted = templates.curated_ids(tx) | {template.id for template in model.library}
+    wanted |= {template.merged_into for template in stored if template.merged_into}
+    every = [*(t for t in stored if t.id in wanted), *_following(tx, model)]
     library = TemplateLibrary(every, model.library.language, templates.anatomy_order(tx))
     history = tuple(template_history.changes(tx))
     return Curation(library, model.model_ids, templates.rejected(tx), history)

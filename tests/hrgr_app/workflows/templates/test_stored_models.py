@@ -93,7 +93,7 @@ def test_no_sequence_of_edits_breaks_a_stored_model(models, toy_collection, tmp_
 
         @rule(which=st.integers(0, 1))
         def activate(self, which):
-            monkeypatch.setattr(loading, "active_model", lambda _: list(models)[which])
+            monkeypatch.setattr(loading, "active_folder", lambda *_: list(models)[which])
             self.curation = loading.open_library(self.workspace)
 
         @rule(wording=WORDINGS, shortcut=st.sampled_from(["", "a"]))

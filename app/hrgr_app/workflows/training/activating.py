@@ -1,0 +1,54 @@
+"""Changing the model that drafts. Nothing else does so, and no report is touched by it."""
+
+from hrgr_app.workflows.models import Shelf, damage_of, folder_of, open_shelf, read_shelf
+from hrgr_app.workflows.training.keeping import with_own_copy
+from hrgr_app.workflows.workspace import Workspace
+from hrgr_core.errors import HrgrError
+from hrgr_db import models, triage
+from hrgr_db.model_records import ModelRecord
+
+
+def activate(
+    workspace: Workspace, name: str, author: str, *, instead_of: str | None = None
+) -> ModelRecord:
+    """`instead_of` is the version that the author takes to be active."""
+    shelf = _as_seen(open_shelf(workspace), instead_of)
+    model = shelf.find(name)
+    if model.version == shelf.active.version:
+        return _usable(workspace, model)
+    return _switch(workspace, shelf, model, author, is_rollback=False)
+
+
+def roll_back(workspace: Workspace, author: str, *, instead_of: str | None = None) -> ModelRecord:
+    shelf = _as_seen(open_shelf(workspace), instead_of)
+    if shelf.previous is None:
+        raise HrgrError("There is no earlier model to roll back to.")
+    return _switch(workspace, shelf, shelf.previous, author, is_rollback=True)
+
+
+def _switch(
+    workspace: Workspace, seen: Shelf, model: ModelRecord, author: str, *, is_rollback: bool
+) -> ModelRecord:
+    model, replaced = _usable(workspace, model), with_own_copy(workspace, seen.active)
+    with workspace.db.write() as tx:
+        _as_seen(read_shelf(tx), replaced.version)
+        models.activate(tx, model.version, replaced.version, author, is_rollback=is_rollback)
+        triage.forget_ratings(tx)
+    return model
+
+
+def _usable(workspace: Workspace, model: ModelRecord) -> ModelRecord:
+    model = with_own_copy(workspace, model)
+    if damage := damage_of(folder_of(model, workspace.folder)):
+        raise HrgrError(
+            f"Model {model.version} cannot be used ({damage}); import it again, or choose another."
+        )
+    return model
+
+
+def _as_seen(shelf: Shelf, active: str | None) -> Shelf:
+    if active not in (None, shelf.active.version):
+        raise HrgrError(
+            f"Model {shelf.active.version} has been activated meanwhile, and it stays in use."
+        )
+    return shelf

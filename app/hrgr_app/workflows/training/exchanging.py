@@ -1,0 +1,75 @@
+"""Models out of the workspace as zip files, and into it."""
+
+import subprocess
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from time import monotonic
+
+from hrgr_app.workflows.model_commands import worker_command
+from hrgr_app.workflows.models import folder_of, open_shelf
+from hrgr_app.workflows.training.keeping import incoming, keep_model
+from hrgr_app.workflows.workspace import Workspace
+from hrgr_core.errors import FileError
+from hrgr_core.imaging.sample import sample_study
+from hrgr_core.ml import protocol
+from hrgr_core.ml.model_files import pack, unpack
+from hrgr_db import models
+from hrgr_db.model_records import ModelOrigin, ModelRecord
+
+_PATIENCE_SECONDS = 300
+_LOOK_EVERY_SECONDS = 0.2
+
+
+@dataclass(frozen=True)
+class ImportedModel:
+    model: ModelRecord
+    was_known: bool
+    declines_sample: bool
+    """It runs, but does not take the sample for a chest radiograph."""
+
+
+def export_model(workspace: Workspace, name: str, archive: Path) -> ModelRecord:
+    model = open_shelf(workspace).find(name)
+    if archive.resolve().is_relative_to(workspace.folder):
+        raise FileError(archive, "this is inside the workspace; export to another folder")
+    pack(folder_of(model, workspace.folder), archive)
+    return model
+
+
+def import_model(
+    workspace: Workspace, source: Path, author: str, is_stopped: Callable[[], bool] = lambda: False
+) -> ImportedModel:
+    """From a zip file or a folder. The model is kept, and not activated."""
+    known = {model.version: model for model in open_shelf(workspace).models}
+    with incoming(workspace) as folder:
+        manifest = unpack(source, folder)
+        with workspace.db.read() as tx:
+            if models.manifest(tx, manifest.version) not in (None, manifest):
+                raise FileError(source, f"it differs from the model {manifest.version} kept here")
+        reply = _draft_sample(folder, is_stopped)
+        if not isinstance(reply, protocol.Drafted):
+            raise FileError(source, "the model does not load and draft with this version of HRGR")
+        new = ModelRecord(manifest.version, ModelOrigin.IMPORTED, author=author)
+        model = keep_model(workspace, folder, known.get(manifest.version, new))
+    return ImportedModel(model, manifest.version in known, reply.draft.declined)
+
+
+def _draft_sample(folder: Path, is_stopped: Callable[[], bool]) -> protocol.Reply | None:
+    """In a process of its own, which a model from elsewhere may crash or exhaust."""
+    request: bytes | None = protocol.encode(protocol.DraftRequest(1, "", (str(sample_study()),)))
+    deadline, pipe = monotonic() + _PATIENCE_SECONDS, subprocess.PIPE
+    command = worker_command(folder)
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL) as process:
+        try:
+            while not is_stopped() and monotonic() < deadline:
+                with suppress(subprocess.TimeoutExpired):
+                    replies, _ = process.communicate(request, _LOOK_EVERY_SECONDS)
+                    return protocol.decode_reply(replies.splitlines()[-1])
+                request = None
+        except (IndexError, ValueError):
+            pass  # It said nothing, or its probabilities are no numbers.
+        finally:
+            process.kill()
+    return None

@@ -1,0 +1,59 @@
+"""Putting a model into the workspace: its folder is renamed whole, and then recorded."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from filelock import FileLock
+
+from hrgr_app.workflows.models import damage_of, open_shelf
+from hrgr_app.workflows.workspace import Workspace
+from hrgr_core.ml.model_files import unpack, verify
+from hrgr_core.ml.tuning.verdict import Outcome
+from hrgr_db import models
+from hrgr_db.model_records import ModelRecord
+from hrgr_resources import STARTER_MODEL
+
+
+@contextmanager
+def incoming(workspace: Workspace) -> Iterator[Path]:
+    """A free name for a folder beside the models. Whatever a crash left under it is cleared."""
+    folder = workspace.models / ".incoming"
+    with FileLock(workspace.models / ".lock"):
+        shutil.rmtree(folder, ignore_errors=True)
+        try:
+            yield folder
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def keep_model(
+    workspace: Workspace, source: Path, record: ModelRecord, outcome: Outcome | None = None
+) -> ModelRecord:
+    """Safe to repeat after a crash, when `source` may be gone. It mends a damaged copy."""
+    folder = workspace.models / record.version
+    if source.exists() and damage_of(folder):
+        shutil.rmtree(folder, ignore_errors=True)
+        source.rename(folder)
+    manifest = verify(folder)
+    record = replace(
+        record,
+        parent=manifest.parent,
+        path=folder.relative_to(workspace.folder).as_posix(),
+        reports=manifest.studies.get("train", 0),
+    )
+    with workspace.db.write() as tx:
+        return models.keep(tx, record, manifest, outcome)
+
+
+def with_own_copy(workspace: Workspace, model: ModelRecord) -> ModelRecord:
+    """The starter is copied before anything refers to it, since a later release ships another."""
+    if model.version != open_shelf(workspace).find("starter").version:
+        return model
+    if model.path and not damage_of(workspace.folder / model.path):
+        return model
+    with incoming(workspace) as folder:
+        unpack(STARTER_MODEL, folder)
+        return keep_model(workspace, folder, model)

@@ -1,0 +1,98 @@
+"""Which signed reports a run learns from and is judged by."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from hrgr_app.workflows.workspace import Workspace
+from hrgr_core.errors import HrgrError
+from hrgr_core.ml.tuning.snapshot import SignedStudy, is_held_out
+from hrgr_db import images, lessons, studies
+from hrgr_db.database import Transaction
+from hrgr_db.model_records import Lesson
+from hrgr_db.records import Study, StudyKind
+
+_PAGE = 500
+_OTHER_SIGNER = "signed by someone else"
+
+
+@dataclass(frozen=True)
+class Material:
+    usable: tuple[Lesson, ...]
+    """The oldest first."""
+    held_out: int
+    """How many of those are for the verdict."""
+    left_out: dict[str, int]
+    """How many others there are, by the reason."""
+    signers: tuple[str, ...]
+    signer: str | None
+    """The one who was asked for, as they sign."""
+    last_report: int
+
+
+def patient_key(lesson: Lesson) -> str:
+    """The ID alone, which outlasts a corrected name and a second export of a collection.
+
+    Two people with one ID merely land on the same side. Without an ID, a patient has only a row.
+    """
+    return lesson.patient_id or f"no ID, row {lesson.patient}"
+
+
+def read_material(tx: Transaction, signer: str | None = None) -> Material:
+    every = lessons.every(tx)
+    signers = sorted({lesson.signer for lesson in every if lesson.signer})
+    if signer is not None:
+        signer = _as_signed(signer, signers)
+    usable, left_out = [], Counter[str]()
+    for lesson in every:
+        reason = _OTHER_SIGNER if signer not in (None, lesson.signer) else lesson.obstacle
+        if reason:
+            left_out[str(reason)] += 1
+        else:
+            usable.append(lesson)
+    held_out = sum(is_held_out(patient_key(lesson)) for lesson in usable)
+    last = every[-1].report if every else 0
+    return Material(tuple(usable), held_out, dict(left_out), tuple(signers), signer, last)
+
+
+def signed_studies(tx: Transaction, usable: Sequence[Lesson]) -> tuple[SignedStudy, ...]:
+    found = []
+    for start in range(0, len(usable), _PAGE):
+        page = {lesson.study: lesson for lesson in usable[start : start + _PAGE]}
+        findings, views = lessons.findings(tx, list(page)), images.of_studies(tx, list(page))
+        for study, lesson in page.items():
+            paths = tuple(view.instance.path for view in views[study] if view.instance.path)
+            found.append(SignedStudy(str(study), patient_key(lesson), paths, findings[study]))
+    return tuple(found)
+
+
+def set_excluded(workspace: Workspace, study_id: int, excluded: bool, author: str) -> None:
+    """For all later runs. A model that has learned from the study stays as it is."""
+    with workspace.db.write() as tx:
+        if excluded:
+            lessons.exclude(tx, study_id, author)
+        else:
+            lessons.include(tx, study_id)
+
+
+def excluded_studies(workspace: Workspace) -> list[Study]:
+    with workspace.db.read() as tx:
+        return [studies.get(tx, study_id) for study_id in lessons.excluded(tx)]
+
+
+def studies_named(workspace: Workspace, uid: str) -> list[Study]:
+    """By the name that `hrgr list` gives."""
+    with workspace.db.read() as tx:
+        found = [study for kind in StudyKind for study in studies.with_uid(tx, uid, kind)]
+    if not found:
+        raise HrgrError(f"There is no study {uid!r}; see `hrgr list`.")
+    return found
+
+
+def _as_signed(name: str, signers: Sequence[str]) -> str:
+    spaced = " ".join(name.split())
+    alike = [signer for signer in signers if signer.casefold() == spaced.casefold()]
+    if not alike:
+        choice = f"; choose from: {', '.join(signers)}" if signers else ""
+        raise HrgrError(f"No report is signed by {name!r}{choice}.")
+    return spaced if spaced in alike else alike[0]

@@ -1,0 +1,174 @@
+"""A workspace's one fine-tuning run: started, taken up again, discarded, or kept as a model.
+
+The training itself writes only to the run's folder and the cache, so it cannot harm the rest.
+"""
+
+import os
+import shutil
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+from filelock import FileLock, Timeout
+
+from hrgr_app.workflows.models import damage_of, folder_of, open_shelf
+from hrgr_app.workflows.templates.loading import read_library
+from hrgr_app.workflows.training.keeping import keep_model, with_own_copy
+from hrgr_app.workflows.training.material import read_material, signed_studies
+from hrgr_app.workflows.workspace import Workspace
+from hrgr_core.errors import FileError, HrgrError
+from hrgr_core.ml.settings import TuningSettings
+from hrgr_core.ml.tuning.events import CANDIDATE
+from hrgr_core.ml.tuning.snapshot import Snapshot, check_enough, read_snapshot, write_snapshot
+from hrgr_core.ml.tuning.verdict import Outcome
+from hrgr_db import templates
+from hrgr_db.model_records import ModelOrigin, ModelRecord
+
+_PLAN, _OUTCOME = "plan.json", "outcome.json"
+_Stored = TypeVar("_Stored")
+
+
+class RunBusyError(HrgrError):
+    """Another window or command has the run."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    author: str
+    parent: str
+    signer: str | None
+    settings: TuningSettings
+    reports: int
+    left_out: dict[str, int]
+    last_report: int
+
+
+class Run:
+    """Held by one program at a time, from here until `release`, which any thread may call."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self.folder = workspace.folder / "run"
+        self._lock = FileLock(workspace.folder / "run.lock", timeout=0, thread_local=False)
+        try:
+            self._lock.acquire()
+        except Timeout:
+            raise RunBusyError("Another window or command is fine-tuning here already.") from None
+
+    def release(self) -> None:
+        self._lock.release()
+
+    def start(
+        self, author: str, signer: str | None = None, settings: TuningSettings | None = None
+    ) -> Plan:
+        """Fixes what the run learns from. It takes the place of an unfinished run."""
+        workspace, settings = self._workspace, settings or TuningSettings()
+        with workspace.db.read() as tx:
+            material = read_material(tx, signer)
+            check_enough(len(material.usable) - material.held_out, material.held_out)
+            studies = signed_studies(tx, material.usable)
+        parent = with_own_copy(workspace, open_shelf(workspace).active)
+        folder = folder_of(parent, workspace.folder)
+        if damage := damage_of(folder):
+            raise HrgrError(f"The active model cannot be fine-tuned ({damage}); roll back first.")
+        with workspace.db.read() as tx:
+            library, curated = read_library(tx, folder).for_reports, templates.curated_ids(tx)
+        path, order = folder.relative_to(workspace.folder).as_posix(), library.anatomy_order
+        snapshot = Snapshot(path, studies, tuple(library), frozenset(curated), order, settings)
+        counts = (len(studies), material.left_out, material.last_report)
+        plan = Plan(author, parent.version, material.signer, settings, *counts)
+        self.discard()
+        self.folder.mkdir(mode=0o700, exist_ok=True)
+        write_snapshot(snapshot, self.folder)
+        _write(plan, self.folder / _PLAN)  # Last: a folder without it is no run.
+        return plan
+
+    def unfinished(self) -> Plan | None:
+        """None also where the model has changed since, or a study may no longer be used."""
+        plan = _read(self.folder / _PLAN, Plan)
+        if plan is None or plan.parent != open_shelf(self._workspace).active.version:
+            return None
+        with self._workspace.db.read() as tx:
+            usable = {str(lesson.study) for lesson in read_material(tx).usable}
+        with suppress(FileError):
+            if all(study.id in usable for study in read_snapshot(self.folder).studies):
+                return plan
+        return None
+
+    def finish(self, outcome: Outcome) -> ModelRecord:
+        """Keeps the candidate, whatever its verdict, and activates nothing."""
+        plan = _read(self.folder / _PLAN, Plan)
+        if plan is None:
+            raise FileError(self.folder, "the run's files are damaged; start a new run")
+        _write(outcome, self.folder / _OUTCOME)  # From here on, `mend` can finish the job.
+        record = ModelRecord(
+            outcome.model,
+            ModelOrigin.TUNED,
+            author=plan.author,
+            verdict=outcome.verdict,
+            reason=outcome.reason,
+            signer=plan.signer,
+            last_report=plan.last_report,
+        )
+        skipped = dict(Counter(plan.left_out) + Counter(outcome.skipped))
+        candidate, outcome = self.folder / CANDIDATE, replace(outcome, skipped=skipped)
+        model = keep_model(self._workspace, candidate, record, outcome)
+        self.discard()
+        return model
+
+    def mend(self) -> None:
+        """Keeps the candidate of a run that ended just before a crash."""
+        if outcome := _read(self.folder / _OUTCOME, Outcome):
+            try:
+                self.finish(outcome)
+            except FileError as error:
+                if not error.path.is_relative_to(self._workspace.models):
+                    raise
+                (self.folder / _OUTCOME).unlink()  # The checkpoints will give the model again.
+
+    def abandon_unless_begun(self) -> None:
+        """After a failure. Without a checkpoint, going on would only fail in the same way."""
+        if not any(self.folder.glob("*.safetensors")):
+            self.discard()
+
+    def discard(self) -> None:
+        for name in (_OUTCOME, _PLAN):
+            (self.folder / name).unlink(missing_ok=True)
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+
+@contextmanager
+def holding_run(workspace: Workspace) -> Iterator[Run]:
+    run = Run(workspace)
+    try:
+        run.mend()
+        yield run
+    finally:
+        run.release()
+
+
+def mend_run(workspace: Workspace) -> None:
+    """For whoever lists the models, so that none is missing after a crash."""
+    if (workspace.folder / "run" / _OUTCOME).exists():
+        with suppress(RunBusyError), holding_run(workspace):
+            pass
+
+
+def _write(content: object, path: Path) -> None:
+    partial = path.with_suffix(".partial")
+    with partial.open("wb") as file:
+        file.write(msgspec.json.encode(content))
+        file.flush()
+        os.fsync(file.fileno())
+    partial.replace(path)
+
+
+def _read(path: Path, kind: type[_Stored]) -> _Stored | None:
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=kind)
+    except (FileNotFoundError, msgspec.DecodeError):
+        return None

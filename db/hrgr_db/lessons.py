@@ -1,0 +1,67 @@
+"""Signed reports as what a model learns from, and the studies that are kept out of that."""
+
+from collections.abc import Collection
+from datetime import datetime
+
+from sqlalchemy import case, delete, func, select
+
+from hrgr_core.drafts import Draft
+from hrgr_db import drafts
+from hrgr_db.database import Transaction
+from hrgr_db.model_records import Lesson, Obstacle
+from hrgr_db.tables.models import ExclusionRow
+from hrgr_db.tables.reports import AddendumRow, SignedReportRow
+from hrgr_db.tables.studies import ImageRow, PatientRow, StudyRow
+
+_VIEWS = select(ImageRow.id).where(ImageRow.study_id == StudyRow.id)
+_OBSTACLES = {
+    Obstacle.EXCLUDED: StudyRow.id.in_(select(ExclusionRow.study_id)),
+    Obstacle.ADDENDUM: StudyRow.id.in_(select(AddendumRow.study_id)),
+    Obstacle.NO_FINDINGS: func.trim(SignedReportRow.findings) == "",
+    Obstacle.NO_IMAGE: ~_VIEWS.exists(),
+    Obstacle.MISSING_VIEW: _VIEWS.where(ImageRow.path.is_(None)).exists(),
+    # Whoever signed an imported report saw its views, whenever their files arrive here.
+    Obstacle.LATE_VIEW: ~SignedReportRow.imported
+    & (StudyRow.reported_image_revision != StudyRow.image_revision),
+}
+
+
+def every(tx: Transaction) -> list[Lesson]:
+    """In the order of signing."""
+    obstacle = case(*((condition, name.value) for name, condition in _OBSTACLES.items()))
+    patient = (PatientRow.id, PatientRow.external_id)
+    query = select(SignedReportRow.id, StudyRow.id, *patient, SignedReportRow.signer_name, obstacle)
+    query = query.join_from(SignedReportRow, StudyRow, SignedReportRow.study_id == StudyRow.id)
+    rows = tx.execute(query.join(PatientRow).order_by(SignedReportRow.id))
+    return [
+        Lesson(report, study, row, patient_id, signer, Obstacle(why) if why else None)
+        for report, study, row, patient_id, signer, why in rows
+    ]
+
+
+def findings(tx: Transaction, study_ids: Collection[int]) -> dict[int, str]:
+    query = select(SignedReportRow.study_id, SignedReportRow.findings)
+    return dict(tx.execute(query.where(SignedReportRow.study_id.in_(study_ids))).tuples().all())
+
+
+def corrections(tx: Transaction, limit: int) -> list[tuple[datetime, Draft, str]]:
+    """The latest reports that began as a draft, oldest first: when, the draft, and the findings."""
+    query = select(SignedReportRow.signed_at, SignedReportRow.draft_id, SignedReportRow.findings)
+    query = query.where(SignedReportRow.draft_id.is_not(None)).order_by(SignedReportRow.id.desc())
+    rows = tx.execute(query.limit(limit)).all()
+    known = drafts.with_ids(tx, [row.draft_id for row in rows])
+    return [(row.signed_at, known[row.draft_id], row.findings) for row in reversed(rows)]
+
+
+def exclude(tx: Transaction, study_id: int, author: str) -> None:
+    include(tx, study_id)
+    tx.add(ExclusionRow(study_id=study_id, author=author))
+
+
+def include(tx: Transaction, study_id: int) -> None:
+    tx.execute(delete(ExclusionRow).filter_by(study_id=study_id))
+
+
+def excluded(tx: Transaction) -> list[int]:
+    """The studies' ids, the latest exclusion first."""
+    return list(tx.scalars(select(ExclusionRow.study_id).order_by(ExclusionRow.id.desc())))
