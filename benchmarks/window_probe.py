@@ -113,8 +113,6 @@ def probe(to_import: list[str]) -> None:
 
     assert isinstance(window, MainWindow)
     try:
-        window.showNormal()
-        window.resize(1920, 1080)
         wait(lambda: is_usable(window))
         QApplication.processEvents()
         say(usable_at=time.time(), launch_cpu_s=time.process_time())

@@ -28,10 +28,12 @@ from pathlib import Path
 from benchmarks.window_probe import STUDIES
 from benchmarks.window_studies import SIDE, fill_workspace, write_studies
 
+SCREEN = {"name": "reading", "width": 1920, "height": 1080, "logicalDpi": 96}
 
-def run_app(*arguments: Path) -> dict[str, float]:
+
+def run_app(screen: Path, *arguments: Path) -> dict[str, float]:
     command = [sys.executable, "-m", "benchmarks.window_probe", *map(str, arguments)]
-    environment = {"QT_QPA_PLATFORM": "offscreen", **os.environ}
+    environment = {"QT_QPA_PLATFORM": f"offscreen:configfile={screen}", **os.environ}
     environment.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed app has its bytecode.
     started = time.time()
     lines = subprocess.check_output(command, env=environment, timeout=900).splitlines()
@@ -46,7 +48,10 @@ def measure(folder: Path) -> dict[str, float]:
     write_studies(folder / "later", 3, SIDE, first=1)
     write_studies(folder / "later", 20, 512, first=10)
     fill_workspace(workspace, folder / "first", STUDIES + 1)
-    runs = [run_app(workspace), run_app(workspace), run_app(workspace, folder / "later")]
+    screen = folder / "screen.json"
+    screen.write_text(json.dumps({"screens": [SCREEN]}), encoding="utf-8")
+    run_app(screen, workspace)  # As on any day but the first, the bytecode is then on disk.
+    runs = [run_app(screen, workspace, *more) for more in ((), (), (folder / "later",))]
     names = ("launch_s", "launch_cpu_s", "images_s")
     launches = {name: statistics.median(run[name] for run in runs) for name in names}
     return runs[-1] | launches

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 
 from hrgr_core.text.language import Language
 
@@ -62,6 +63,7 @@ class English(Language):
         return [_singular(word) for word in _STEM.findall(text.lower().replace("’", "'"))]
 
 
+@lru_cache(maxsize=10_000)
 def _singular(word: str) -> str:
     if word.endswith("ies") and len(word) > 4:
         return word[:-3] + "y"

@@ -11,7 +11,7 @@ from rapidfuzz.distance import OSA
 from hrgr_resources import RESOURCES
 
 LEXICONS = RESOURCES / "lexicons"
-_INNERMOST_GROUP = re.compile(r"\(([^()]*)\)")
+_PIECE = re.compile(r"[()|]|[^()|]+")
 
 
 class Cue(StrEnum):
@@ -77,23 +77,21 @@ class Lexicon:
         return next((word for word in self._often_misspelt if OSA.distance(stem, word) < 2), stem)
 
 
-def _expand(pattern: str) -> Iterator[str]:
+def _expand(pattern: str) -> list[str]:
     """Every phrase that a pattern such as `(pleural|) effusion|hemothorax` stands for."""
-    for alternative in _top_level_alternatives(pattern):
-        group = _INNERMOST_GROUP.search(alternative)
-        if group is None:
-            yield alternative
-            continue
-        for choice in group[1].split("|"):
-            yield from _expand(alternative[: group.start()] + choice + alternative[group.end() :])
+    return _alternatives(iter(_PIECE.findall(pattern)))
 
 
-def _top_level_alternatives(pattern: str) -> list[str]:
-    alternatives, depth = [""], 0
-    for character in pattern:
-        depth += {"(": 1, ")": -1}.get(character, 0)
-        if character == "|" and depth == 0:
-            alternatives.append("")
+def _alternatives(pieces: Iterator[str]) -> list[str]:
+    """Up to the bracket that closes the present group."""
+    finished: list[str] = []
+    phrases = [""]
+    for piece in pieces:
+        if piece == ")":
+            break
+        if piece == "|":
+            finished, phrases = finished + phrases, [""]
         else:
-            alternatives[-1] += character
-    return alternatives
+            endings = _alternatives(pieces) if piece == "(" else [piece]
+            phrases = [phrase + ending for phrase in phrases for ending in endings]
+    return finished + phrases

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from hrgr_app.jobs.background import Background
 from hrgr_app.jobs.prefetch import Prefetch
@@ -75,7 +75,8 @@ class ImageFeed(QObject):
         for image in case.images:
             if image.id not in self._decoded:
                 self._decoded[image.id] = None
-                self._ask_for(image)
+                # After the report's paint, which the decoder's first imports would slow.
+                QTimer.singleShot(0, self, partial(self._ask_for, image))
         self._hang()
 
     def _on_setting_changed(self, name: str) -> None:

@@ -19,7 +19,8 @@ from hrgr_app.ui.viewer.viewport import Viewport
 from hrgr_core.imaging.display import grey_table, look_up
 
 _Levels = NDArray[np.uint16]
-_POLL_MS = 15
+_POLL_MS = 10
+_STRIP_ROWS = 64
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ class Picture(QObject):
         self._preparing: Future[tuple[_Form, _Levels]] | None = None
         # Polling keeps Qt objects out of the thread, which may outlive this one.
         self._poll = QTimer(self, interval=_POLL_MS)
-        self._poll.timeout.connect(self._collect)
+        self._poll.timeout.connect(self._start_or_collect)
 
     @property
     def is_sharp(self) -> bool:
@@ -121,7 +122,8 @@ class Picture(QObject):
         levels = self._levels_in(form)
         if levels is not None:
             return levels[rows.start : rows.stop, columns.start : columns.stop]
-        self._start_preparing(form)
+        if not self._poll.isActive():
+            self._poll.start()  # The thread starts after this paint, which it would only slow.
         levels = form.turned(self._source())
         down, across = (
             ((np.arange(wanted.start, wanted.stop) + 0.5) * has / wants).astype(np.intp)
@@ -131,15 +133,12 @@ class Picture(QObject):
             return np.asarray(levels.T[across].take(down, axis=1).T)
         return np.asarray(levels[down].take(across, axis=1))
 
-    def _start_preparing(self, form: _Form) -> None:
+    def _start_or_collect(self) -> None:
         if self._preparing is None:
             thread = ThreadPoolExecutor(1, "prepare-image")
-            self._preparing = thread.submit(_prepare, self._source(), form)
+            self._preparing = thread.submit(_prepare, self._source(), self._wanted_form())
             thread.shutdown(wait=False)
-            self._poll.start()
-
-    def _collect(self) -> None:
-        if self._preparing is not None and self._preparing.done():
+        elif self._preparing.done():
             finished, self._preparing = self._preparing, None
             self._poll.stop()
             self._prepared = finished.result()
@@ -156,8 +155,13 @@ def _visible(start: int, scale: float, count: int, screen: float) -> range:
 def _prepare(levels: _Levels, form: _Form) -> tuple[_Form, _Levels]:
     rows, columns = form.shape[::-1] if form.quarter_turns % 2 else form.shape
     if (rows, columns) != levels.shape:
-        # Hamming is sharp without the ringing that could pass for a pleural line.
-        whole = Image.fromarray(levels.astype(np.float32))
-        reduced = whole.resize((columns, rows), Image.Resampling.HAMMING)
-        levels = np.asarray(reduced).round().astype(np.uint16)
+        # Across in strips, and then down: a float copy of the whole would be slow and large.
+        strips = (levels[top : top + _STRIP_ROWS] for top in range(0, len(levels), _STRIP_ROWS))
+        narrow = np.vstack([_resized(s.astype(np.float32), len(s), columns) for s in strips])
+        levels = _resized(narrow, rows, columns).round().astype(np.uint16)
     return form, np.ascontiguousarray(form.turned(levels))
+
+
+def _resized(values: NDArray[np.float32], rows: int, columns: int) -> NDArray[np.float32]:
+    """Hamming is sharp without the ringing that could pass for a pleural line."""
+    return np.asarray(Image.fromarray(values).resize((columns, rows), Image.Resampling.HAMMING))
