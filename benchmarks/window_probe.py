@@ -139,7 +139,8 @@ def main() -> None:
             return QApplication.exec()
 
     sys.modules["PySide6.QtWidgets"].QApplication = Probed  # type: ignore[attr-defined]
-    hrgr(["--workspace", sys.argv[1]])
+    os.environ["HRGR_WORKSPACE"] = sys.argv[1]
+    hrgr([])
 
 
 if __name__ == "__main__":

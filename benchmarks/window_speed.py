@@ -4,7 +4,7 @@
 
 Every study has two uncompressed views of 3000 x 3000.
 
-Launch   From starting the process until the worklist and the first study's editable report are
+Launch   From starting a bare `hrgr` until the worklist and the first study's editable report are
          painted, and then until its images are too. The median of three; the model loads later.
 Next     From "next unread" until the prefetched views and the stored draft are painted, with
          the last report's save included. The median of 15.

@@ -6,8 +6,10 @@ from hrgr_core.imaging.views import View
 
 
 def _words(latin: str, chinese: str) -> re.Pattern[str]:
-    # Not \b, which would miss CHEST_PA and 胸部PA.
-    return re.compile(rf"(?<![^\W\d_\u2e80-\uffff])(?:{latin})(?![a-z])|{chinese}", re.IGNORECASE)
+    # Not \b, which would miss CHEST_PA and 胸部PA. Folding the range's case is slow to compile.
+    return re.compile(
+        rf"(?<!(?-i:[^\W\d_\u2e80-\uffff]))(?:{latin})(?![a-z])|{chinese}", re.IGNORECASE
+    )
 
 
 _PA = _words(r"p[./-]?a|postero[ -]?anterior|posterior[ -]anterior", "后前位")

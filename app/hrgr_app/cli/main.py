@@ -1,8 +1,10 @@
 """The `hrgr` command: its subcommands, and how a failure reaches the user."""
 
 import io
+import os
 import sys
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
 import typer
 
@@ -48,8 +50,12 @@ for _name, _group in GROUPS.items():
 
 def main(arguments: Sequence[str] | None = None) -> None:
     _write_utf8()
+    given = sys.argv[1:] if arguments is None else arguments
     try:
-        app(_command_first(sys.argv[1:] if arguments is None else arguments), prog_name="hrgr")
+        if given:
+            app(_command_first(given), prog_name="hrgr")
+        else:  # Building the parser would be a tenth of the window's start.
+            open_(workspace=Path(named) if (named := os.environ.get("HRGR_WORKSPACE")) else None)
     except (HrgrError, OSError) as error:
         print(describe_failure(error), file=sys.stderr)
         raise SystemExit(1) from None

@@ -39,14 +39,14 @@ def open_(
 
     if not _has_display():
         reason = "there is no display (neither DISPLAY nor WAYLAND_DISPLAY is set)"
-        raise typer.Exit(do_without_window(reason))
+        raise SystemExit(do_without_window(reason))
     gc.disable()  # Until the window is built: starting makes many objects and little garbage.
     from hrgr_app.workflows.workspace import Workspace
 
     try:
         from hrgr_app.ui.application import create_application, run_window
     except ImportError as error:
-        raise typer.Exit(do_without_window(f"Qt could not be loaded ({error})")) from None
+        raise SystemExit(do_without_window(f"Qt could not be loaded ({error})")) from None
     application = create_application(on_fatal=leave_before_qt_aborts)
     with Workspace(workspace) as opened:
         run_window(application, opened, [sample_study(), *named] if sample else named)
