@@ -1,12 +1,14 @@
 """Everything that works for one window out of its sight."""
 
+from pathlib import Path
 from threading import Event
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from hrgr_app.jobs.model_process import ModelProcess
+from hrgr_app.jobs.model_process import ModelProcess, ModelState
 from hrgr_app.jobs.settings import Settings
 from hrgr_app.jobs.task_queue import TaskQueue
+from hrgr_app.jobs.tuning import Tuning
 from hrgr_app.workflows.model_commands import worker_command
 from hrgr_app.workflows.models import folder_in_use
 from hrgr_app.workflows.worklist import change_mark
@@ -23,6 +25,7 @@ class Background(QObject):
     """Something was imported, saved or signed, by this window or by another program."""
     query_changed = Signal()
     """The worklist has other filters or another order, so another study may come next."""
+    model_changed = Signal()
 
     def __init__(self, workspace: Workspace, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -36,7 +39,9 @@ class Background(QObject):
         self.lister = TaskQueue("lister", self)
         self.prefetcher = TaskQueue("prefetcher", self)
         self.decoder = TaskQueue("decoder", self)
-        command = worker_command(folder_in_use(workspace), workspace.cache)
+        self.tuning = Tuning(workspace, self)
+        self._model_folder = folder_in_use(workspace)
+        command = worker_command(self._model_folder, workspace.cache)
         self.model = ModelProcess(command, self)
         self.spare_model = ModelProcess(command, self, yields=True)
         """Drafts the studies that wait, so that the open one never queues behind them."""
@@ -59,11 +64,23 @@ class Background(QObject):
         self.workspace.round = Round(query)
         self.query_changed.emit()
 
+    def use_model(self, folder: Path) -> bool:
+        """Tells whether it is another model. The same one is started again if it had failed."""
+        is_other, self._model_folder = folder != self._model_folder, folder
+        if is_other:
+            for process in (self.model, self.spare_model):
+                process.switch_to(worker_command(folder, self.workspace.cache))
+            self.model_changed.emit()
+        if self.model.state is ModelState.FAILED:
+            self.model.start()
+        return is_other
+
     def close(self) -> None:
         self.closing.set()
         self._timer.stop()
         self.model.stop()
         self.spare_model.stop()
+        self.tuning.close()
         for queue in (self.importer, self.prefetcher, self.decoder, self.lister, self.database):
             queue.close()
 

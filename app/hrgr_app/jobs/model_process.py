@@ -47,9 +47,8 @@ class ModelProcess(QObject):
         self._is_answering = False
         self._is_outdated = False
         self._deaths = 0
+        self._command = list(command)
         self._process = QProcess(self)
-        self._process.setProgram(command[0])
-        self._process.setArguments(list(command[1:]))
         self._process.setStandardErrorFile(QProcess.nullDevice())
         self._process.readyReadStandardOutput.connect(self._read_replies)
         self._process.finished.connect(self._on_exit)
@@ -104,6 +103,13 @@ class ModelProcess(QObject):
         self._send()
         self.templates_changed.emit(library)
 
+    def switch_to(self, command: Sequence[str]) -> None:
+        """A process that is running gives way to the new one, which gets its questions."""
+        self._command, self._deaths = list(command), 0
+        if self.state not in (ModelState.STOPPED, ModelState.FAILED):
+            self._end(ModelState.STOPPED)
+            self._launch(ModelState.STARTING)
+
     def cancel(self) -> None:
         """Forgets the draft that was asked for."""
         self._questions.drop(protocol.DraftRequest)
@@ -127,7 +133,7 @@ class ModelProcess(QObject):
         self._is_answering = self._is_outdated = self._has_templates = False
         self._set_state(state)
         self._watchdog.start()
-        self._process.start()
+        self._process.start(self._command[0], self._command[1:])
 
     def _end(self, state: ModelState) -> None:
         """The state comes first: it is how `_on_exit` tells this from a crash."""

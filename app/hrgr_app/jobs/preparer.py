@@ -34,6 +34,7 @@ class Preparer(QObject):
         self._soon = QTimer(self, singleShot=True, interval=AFTER_PAINT_MS)
         self._soon.timeout.connect(self._look)
         background.workspace_changed.connect(self._look)
+        background.model_changed.connect(self._failed.clear)
         background.query_changed.connect(self._look)
         background.model.state_changed.connect(self._look)
         background.model.templates_changed.connect(self._look)

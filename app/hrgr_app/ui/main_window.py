@@ -22,6 +22,8 @@ from hrgr_app.ui.templates.store import TemplateStore
 from hrgr_app.ui.templates.view import TemplatesView
 from hrgr_app.ui.theme import icon
 from hrgr_app.ui.top_bar import TopBar
+from hrgr_app.ui.training.page import TrainingPage
+from hrgr_app.ui.training.rescue import Rescue
 from hrgr_app.ui.worklist.panel import WorklistPanel
 from hrgr_app.workflows.importing.result import ImportResult
 from hrgr_app.workflows.workspace import Workspace
@@ -46,11 +48,12 @@ class MainWindow(QMainWindow):
         self.empty_state = EmptyState()
         self.status = StatusBar(self.background.model, self.importer)
         self.templates_view = TemplatesView(self.background, self.templates, self.reader)
+        self.training = TrainingPage(self.background, self.templates, self.reader)
+        self._rescue = Rescue(self.background, self.templates, self.notices)
         settings = self.background.settings
         self.setCentralWidget(centre := QWidget())
-        self.pages = Pages(
-            settings, self.worklist, self.empty_state, self.reading, self.templates_view, centre
-        )
+        pages = (self.reading, self.templates_view, self.training)
+        self.pages = Pages(settings, self.worklist, self.empty_state, *pages, centre)
         self.preparer = Preparer(self.background)
         self.menus = Menus(self)
         self.commands = self.menus.actions
@@ -108,7 +111,11 @@ class MainWindow(QMainWindow):
         key = self.commands["sign"].shortcut().toString(QKeySequence.SequenceFormat.NativeText)
         sign_button.setText(self.tr("Sign ({})").format(key))
         self.worklist.study_chosen.connect(session.open)
-        self.templates_view.study_chosen.connect(self._open_from_templates)
+        for page in (self.templates_view, self.training):
+            page.study_chosen.connect(self._open_from_page)
+        self.training.headline_changed.connect(self.top_bar.show_training)
+        self.background.tuning.kept.connect(self._on_tuned)
+        self._rescue.recovered.connect(self._draft_if_failed)
         self.pages.turned.connect(self.commands.update_enabled)
         for cause in (self.worklist.model.loaded, self.importer.started, self.importer.finished):
             cause.connect(self._describe_worklist)
@@ -122,7 +129,8 @@ class MainWindow(QMainWindow):
         self.importer.finished.connect(self._on_imported)
         for moved_on in (session.opened, self.reading.panel.form.edited):
             moved_on.connect(self._awaiting_import.stop)
-        for queue in (self.background.database, self.background.lister):
+        background = self.background
+        for queue in (background.database, background.lister, background.tuning.queue):
             queue.failed.connect(self._on_database_failed)
         self.reader.changed.connect(self.worklist.filters.read_signers)
         self.importer.reread.connect(self._on_reread)
@@ -133,7 +141,14 @@ class MainWindow(QMainWindow):
             self.worklist.table.show_open(case.study.id)
             self.preparer.follow(case.study.id)
 
-    def _open_from_templates(self, study_id: int) -> None:
+    def _on_tuned(self) -> None:
+        self.status.tell(self.tr("Fine-tuning has finished. Its verdict is on the Training page."))
+
+    def _draft_if_failed(self) -> None:
+        if self.reading.drafting.failure:
+            self.reading.drafting.begin()
+
+    def _open_from_page(self, study_id: int) -> None:
         self.reading.session.open(study_id)
         self.pages.show_reading()
 

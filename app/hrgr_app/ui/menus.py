@@ -30,10 +30,12 @@ class Menus(QObject):
         add(self.tr("&File"), self._file())
         add(self.tr("&Edit"), self._edit(), pages.reading_page)
         add(self.tr("&View"), [*pages.commands(), self._reset_layout()])
-        add(self.tr("&Study"), study.commands(), pages.reading_page)
+        exclude = window.training.exclusions.command_for(reading.session)
+        add(self.tr("&Study"), [*study.commands(), exclude], pages.reading_page)
         add(self.tr("&Report"), reading.commands(), pages.reading_page)
         add(self.tr("&Images"), reading.image_tools.commands(), pages.reading_page)
         add(self.tr("&Templates"), pages.templates_page.commands(), pages.templates_page)
+        add(self.tr("Tr&aining"), window.training.commands(), pages.training_page)
         add(self.tr("&Help"), self._help())
         # The images can be in a window of their own, from which there must be a way back.
         ways_out = ("focus_worklist", "focus_report", "next_pane", "previous_pane", "next", "keys")

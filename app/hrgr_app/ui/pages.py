@@ -25,6 +25,7 @@ class Pages(QStackedWidget):
         empty_state: EmptyState,
         reading: ReadingView,
         templates: TemplatesView,
+        training: QWidget,
         parent: QWidget,
     ) -> None:
         super().__init__(parent)
@@ -32,6 +33,7 @@ class Pages(QStackedWidget):
         self._worklist = worklist
         self._reading = reading
         self.templates_page = templates
+        self.training_page = training
         # From the outside in: each change of parent styles a whole tree of widgets again.
         self._study = QStackedWidget()
         self.reading_page = QSplitter(
@@ -45,6 +47,7 @@ class Pages(QStackedWidget):
         self.reading_page.setSizes([260, 1100])
         self.reading_page.setStretchFactor(1, 1)
         self.addWidget(templates)
+        self.addWidget(training)
         self.currentChanged.connect(self.turned)
         self._study.currentChanged.connect(self.turned)
         settings.changed.connect(self._show_worklist_if_wanted)
@@ -55,7 +58,7 @@ class Pages(QStackedWidget):
         return self.currentWidget() is self.reading_page
 
     def show_open_study(self) -> None:
-        """Without leaving the templates: a study can open by itself, at the end of an import."""
+        """Without leaving another page: a study can open by itself, at the end of an import."""
         self._study.setCurrentWidget(self._reading)
         if self.is_reading:
             self._report().setFocus()
@@ -64,9 +67,10 @@ class Pages(QStackedWidget):
         self._go_to(self._report() if self._has_study() else self._worklist)
 
     def show_templates(self) -> None:
-        self._reading.panel.form.commit_composition()
-        self.setCurrentWidget(self.templates_page)
-        self.templates_page.setFocus()
+        self._turn_to(self.templates_page)
+
+    def show_training(self) -> None:
+        self._turn_to(self.training_page)
 
     def show_worklist(self) -> None:
         self._settings.set(SHOWS_WORKLIST, True)
@@ -87,7 +91,14 @@ class Pages(QStackedWidget):
                 self.tr("&Templates"),
                 self.show_templates,
                 ("Ctrl+4",),
-                checked_when=lambda: not self.is_reading,
+                checked_when=lambda: self.currentWidget() is self.templates_page,
+            ),
+            Command(
+                "show_training",
+                self.tr("Tr&aining"),
+                self.show_training,
+                ("Ctrl+5",),
+                checked_when=lambda: self.currentWidget() is self.training_page,
             ),
             Command(
                 "focus_worklist",
@@ -148,6 +159,11 @@ class Pages(QStackedWidget):
             n for n, p in enumerate(panes) if p is focus or (focus and p.isAncestorOf(focus))
         )
         self._go_to(ways_in[panes[(next(holders, -1) + by) % len(panes)]])
+
+    def _turn_to(self, page: QWidget) -> None:
+        self._reading.panel.form.commit_composition()
+        self.setCurrentWidget(page)
+        page.setFocus()
 
     def _go_to(self, widget: QWidget) -> None:
         self.setCurrentWidget(self.reading_page)

@@ -15,6 +15,7 @@ class TopBar(QFrame):
         super().__init__()
         self.setObjectName("topBar")
         self._reader = reader
+        self._training = commands["show_training"]
         self.reader_button = QPushButton(icon("mdi6.account-circle", "muted"), "")
         self.reader_button.setProperty("role", "flat")
         self.reader_button.setToolTip(self.tr("Switch user"))
@@ -31,7 +32,7 @@ class TopBar(QFrame):
         row.addStretch()
         row.addWidget(self.urgent)
         row.addSpacing(18)
-        for command_id in ("show_reading", "show_templates"):
+        for command_id in ("show_reading", "show_templates", "show_training"):
             tab = QToolButton()
             tab.setDefaultAction(commands[command_id])
             tab.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -45,6 +46,11 @@ class TopBar(QFrame):
         """Here too, as the worklist can be hidden, scrolled away or behind another page."""
         self.urgent.setText(self.tr("{} urgent").format(count))
         self.urgent.setVisible(count > 0)
+
+    def show_training(self, headline: str) -> None:
+        """On the tab alone: a notice would move the images under someone who is reading."""
+        text = self.tr("Training ({})").format(headline) if headline else self.tr("Training")
+        self._training.setIconText(text)
 
     def _show_reader(self) -> None:
         user = self._reader.user

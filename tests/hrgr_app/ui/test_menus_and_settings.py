@@ -18,7 +18,7 @@ def test_no_key_has_two_commands_on_one_page(desk):
     menus = window.commands.menus.values()
     ids = [command.id for menu in menus for command in menu.commands]
     assert len(ids) == len(set(ids))
-    for page in (window.pages.reading_page, window.pages.templates_page):
+    for page in (window.pages.reading_page, window.pages.templates_page, window.training):
         owners = defaultdict(list)
         for command in (c for menu in menus if menu.page in (None, page) for c in menu.commands):
             for key in command.keys:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QWidget
@@ -11,7 +12,8 @@ from hrgr_app.ui.reader import Reader
 from hrgr_app.ui.templates.template_dialog import TemplateDialog
 from hrgr_app.workflows.failures import describe_failure
 from hrgr_app.workflows.templates.changing import make_change, reverse_change
-from hrgr_app.workflows.templates.loading import Curation, library_revision, open_library
+from hrgr_app.workflows.templates.loading import Curation, library_mark, open_library
+from hrgr_core.errors import FileError
 from hrgr_core.templates.library import TemplateLibrary
 from hrgr_core.templates.patch import Edit
 from hrgr_core.text.languages import language
@@ -24,7 +26,7 @@ Outcome = Callable[[str], object]
 
 class TemplateStore(QObject):
     changed = Signal()
-    """`library` is another, and the model has been sent it."""
+    """`library` or the model is another, and the model has been sent the library."""
     updated = Signal()
     """`curation` is another, if only in its history."""
     committed = Signal()
@@ -38,8 +40,11 @@ class TemplateStore(QObject):
         self._reader = reader
         self._timer = QTimer(self, interval=_LOOK_EVERY_MS)
         self._timer.timeout.connect(self.look_for_changes)
+        self._timer.start()
+        self._tried: tuple[int, Path] | None = None
+        """The mark at the last reading. Only the database's thread touches it."""
         # First in the database's queue, so the model has the library before any study is open.
-        background.database.submit(partial(open_library, background.workspace), self._take)
+        self.reload()
 
     @property
     def library(self) -> TemplateLibrary:
@@ -66,12 +71,25 @@ class TemplateStore(QObject):
 
     def look_for_changes(self) -> None:
         """By another window, or the command line."""
-        workspace, known = self._background.workspace, self.curation.revision
+        self._background.database.submit(self._read, self._take)
 
-        def look() -> Curation | None:
-            return open_library(workspace) if library_revision(workspace) != known else None
+    def reload(self) -> None:
+        """Also where nothing seems to have changed, as after a model's files were mended."""
+        self._background.database.submit(partial(self._read, is_forced=True), self._take)
 
-        self._background.database.submit(look, lambda found: self._take(found or self.curation))
+    def _read(self, *, is_forced: bool = False) -> Curation | None:
+        workspace = self._background.workspace
+        mark = library_mark(workspace)
+        if mark == self._tried and not is_forced:
+            return None
+        try:
+            curation: Curation | None = open_library(workspace)
+        except FileError as error:
+            if not error.path.is_relative_to(workspace.models):
+                raise
+            curation = None  # The model process fails on it too, and the way back is offered then.
+        self._tried = mark
+        return curation
 
     def _write(self, task: Callable[[], Curation], on_outcome: Outcome) -> None:
         def succeed(curation: Curation) -> None:
@@ -85,13 +103,17 @@ class TemplateStore(QObject):
 
         self._background.database.submit(task, succeed, fail)
 
-    def _take(self, curation: Curation) -> None:
-        if self.is_loaded and curation.revision == self.curation.revision:
+    def _take(self, curation: Curation | None) -> None:
+        if curation is None:
+            return
+        # Here, so that a model never drafts with the templates of another.
+        is_new_model = curation.model is not None and self._background.use_model(curation.model)
+        if self.is_loaded and curation.revision == self.curation.revision and not is_new_model:
             return
         before, self.curation, self.is_loaded = self.library, curation, True
-        self._timer.start()
         library = self.library
-        if (list(before), before.anatomy_order) != (list(library), library.anatomy_order):
+        is_same = (list(before), before.anatomy_order) == (list(library), library.anatomy_order)
+        if is_new_model or not is_same:
             self._background.model.use_templates(library)
             self.changed.emit()
         self.updated.emit()

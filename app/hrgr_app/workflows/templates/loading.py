@@ -29,6 +29,8 @@ class Curation:
     rejected: frozenset[str] = frozenset()
     history: tuple[Change, ...] = ()
     """The latest first."""
+    model: Path | None = None
+    """The folder of the model whose templates these are."""
 
     @property
     def revision(self) -> int:
@@ -95,9 +97,10 @@ def read_library(tx: Transaction, model_folder: Path) -> Curation:
     return _read(tx, _of_model(model_folder))
 
 
-def library_revision(workspace: Workspace) -> int:
+def library_mark(workspace: Workspace) -> tuple[int, Path]:
+    """The revision and the model: while both stay, so does the library."""
     with workspace.db.read() as tx:
-        return template_history.revision(tx)
+        return template_history.revision(tx), active_folder(tx, workspace.folder)
 
 
 def _read(tx: Transaction, model: Curation) -> Curation:
@@ -108,7 +111,7 @@ def _read(tx: Transaction, model: Curation) -> Curation:
     every = [*(t for t in stored if t.id in wanted), *_following(tx, model)]
     library = TemplateLibrary(every, model.library.language, templates.anatomy_order(tx))
     history = tuple(template_history.changes(tx))
-    return Curation(library, model.model_ids, templates.rejected(tx), history)
+    return Curation(library, model.model_ids, templates.rejected(tx), history, model.model)
 
 
 def _following(tx: Transaction, model: Curation) -> list[Template]:
@@ -130,4 +133,4 @@ def _of_model(folder: Path) -> Curation:
     except msgspec.DecodeError as error:
         raise FileError(path, f"the file is damaged ({error})") from error
     library = TemplateLibrary(own, language(manifest.settings.language))
-    return Curation(library, frozenset(manifest.template_ids))
+    return Curation(library, frozenset(manifest.template_ids), model=folder)

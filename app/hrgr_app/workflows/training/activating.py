@@ -1,5 +1,7 @@
 """Changing the model that drafts. Nothing else does so, and no report is touched by it."""
 
+from contextlib import suppress
+
 from hrgr_app.workflows.models import Shelf, damage_of, folder_of, open_shelf, read_shelf
 from hrgr_app.workflows.training.keeping import with_own_copy
 from hrgr_app.workflows.workspace import Workspace
@@ -24,6 +26,17 @@ def roll_back(workspace: Workspace, author: str, *, instead_of: str | None = Non
     if shelf.previous is None:
         raise HrgrError("There is no earlier model to roll back to.")
     return _switch(workspace, shelf, shelf.previous, author, is_rollback=True)
+
+
+def recover(workspace: Workspace, author: str) -> ModelRecord:
+    """From a damaged active model to the one before it, or else to a fresh copy of the starter."""
+    shelf = open_shelf(workspace)
+    if not damage_of(folder_of(shelf.active, workspace.folder)):
+        return shelf.active
+    if shelf.active != shelf.find("starter"):
+        with suppress(HrgrError):
+            return roll_back(workspace, author, instead_of=shelf.active.version)
+    return activate(workspace, "starter", author, instead_of=shelf.active.version)
 
 
 def _switch(

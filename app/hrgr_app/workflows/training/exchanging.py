@@ -14,6 +14,7 @@ from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.errors import FileError
 from hrgr_core.imaging.sample import sample_study
 from hrgr_core.ml import protocol
+from hrgr_core.ml.manifest import MANIFEST
 from hrgr_core.ml.model_files import pack, unpack
 from hrgr_db import models
 from hrgr_db.model_records import ModelOrigin, ModelRecord
@@ -41,7 +42,8 @@ def export_model(workspace: Workspace, name: str, archive: Path) -> ModelRecord:
 def import_model(
     workspace: Workspace, source: Path, author: str, is_stopped: Callable[[], bool] = lambda: False
 ) -> ImportedModel:
-    """From a zip file or a folder. The model is kept, and not activated."""
+    """From a zip file, a folder, or the manifest in one. The model is kept, and not activated."""
+    source = source.parent if source.name == MANIFEST else source
     known = {model.version: model for model in open_shelf(workspace).models}
     with incoming(workspace) as folder:
         manifest = unpack(source, folder)

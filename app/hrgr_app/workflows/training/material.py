@@ -75,6 +75,11 @@ def set_excluded(workspace: Workspace, study_id: int, excluded: bool, author: st
             lessons.include(tx, study_id)
 
 
+def excluded_ids(workspace: Workspace) -> frozenset[int]:
+    with workspace.db.read() as tx:
+        return frozenset(lessons.excluded(tx))
+
+
 def excluded_studies(workspace: Workspace) -> list[Study]:
     with workspace.db.read() as tx:
         return [studies.get(tx, study_id) for study_id in lessons.excluded(tx)]

@@ -29,6 +29,7 @@ from hrgr_db import templates
 from hrgr_db.model_records import ModelOrigin, ModelRecord
 
 _PLAN, _OUTCOME = "plan.json", "outcome.json"
+_PATIENCE_SECONDS = 2
 _Stored = TypeVar("_Stored")
 
 
@@ -50,12 +51,13 @@ class Plan:
 class Run:
     """Held by one program at a time, from here until `release`, which any thread may call."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, *, waits: bool = True) -> None:
+        """It `waits` long enough for someone who is only looking at the run."""
         self._workspace = workspace
         self.folder = workspace.folder / "run"
-        self._lock = FileLock(workspace.folder / "run.lock", timeout=0, thread_local=False)
+        self._lock = FileLock(workspace.folder / "run.lock", thread_local=False)
         try:
-            self._lock.acquire()
+            self._lock.acquire(_PATIENCE_SECONDS if waits else 0)
         except Timeout:
             raise RunBusyError("Another window or command is fine-tuning here already.") from None
 
@@ -142,8 +144,8 @@ class Run:
 
 
 @contextmanager
-def holding_run(workspace: Workspace) -> Iterator[Run]:
-    run = Run(workspace)
+def holding_run(workspace: Workspace, *, waits: bool = True) -> Iterator[Run]:
+    run = Run(workspace, waits=waits)
     try:
         run.mend()
         yield run
@@ -151,10 +153,15 @@ def holding_run(workspace: Workspace) -> Iterator[Run]:
         run.release()
 
 
+def discard_run(workspace: Workspace) -> None:
+    with holding_run(workspace) as run:
+        run.discard()
+
+
 def mend_run(workspace: Workspace) -> None:
     """For whoever lists the models, so that none is missing after a crash."""
     if (workspace.folder / "run" / _OUTCOME).exists():
-        with suppress(RunBusyError), holding_run(workspace):
+        with suppress(RunBusyError), holding_run(workspace, waits=False):
             pass
 
 

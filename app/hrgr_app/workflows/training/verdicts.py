@@ -68,7 +68,7 @@ def blind_pairs(workspace: Workspace, version: str, voter: User) -> list[BlindPa
     ]
 
 
-def vote(workspace: Workspace, version: str, study: int, voter: User, choice: Preference) -> None:
+def vote(workspace: Workspace, version: str, voter: User, study: int, choice: Preference) -> None:
     with workspace.db.write() as tx:
         votes.cast(tx, version, study, voter, choice)
 

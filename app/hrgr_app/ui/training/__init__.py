@@ -1,0 +1,1 @@
+"""The Training page: fine-tuning, its verdicts, and the workspace's models."""

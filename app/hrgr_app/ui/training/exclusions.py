@@ -1,0 +1,100 @@
+"""Keeping studies out of fine-tuning, and letting them back in."""
+
+from functools import partial
+
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QVBoxLayout, QWidget
+
+from hrgr_app.jobs.background import Background
+from hrgr_app.ui.actions import Command
+from hrgr_app.ui.reading.session import ReadingSession
+from hrgr_app.ui.study_words import StudyWords
+from hrgr_app.ui.templates.controls import Table, page_style, paragraph
+from hrgr_app.ui.templates.store import TemplateStore
+from hrgr_app.workflows.training.material import excluded_ids, excluded_studies, set_excluded
+from hrgr_db.records import Study
+
+
+class Exclusions(QObject):
+    changed = Signal()
+
+    def __init__(self, background: Background, store: TemplateStore, page: QWidget) -> None:
+        super().__init__(page)
+        self.ids: frozenset[int] = frozenset()
+        self._background, self._store, self._page = background, store, page
+
+    def command_for(self, session: ReadingSession) -> Command:
+        """For the Study menu, on the open study."""
+
+        def toggle() -> None:
+            if session.case:
+                self.set(session.case.study.id, session.case.study.id not in self.ids)
+
+        session.opened.connect(self.read)
+        return Command(
+            "exclude_study",
+            self.tr("E&xclude from fine-tuning"),
+            toggle,
+            enabled_when=lambda: session.case is not None,
+            checked_when=lambda: session.case is not None and session.case.study.id in self.ids,
+        )
+
+    def read(self) -> None:
+        read = partial(excluded_ids, self._background.workspace)
+        self._background.database.submit(read, self._take)
+
+    def set(self, study_id: int, excluded: bool) -> None:
+        workspace, author = self._background.workspace, self._store.author
+        change = partial(set_excluded, workspace, study_id, excluded, author)
+        self._background.database.submit(change, lambda _: self.read())
+
+    def show(self) -> None:
+        read = partial(excluded_studies, self._background.workspace)
+        self._background.database.submit(
+            read, lambda studies: ExcludedDialog(studies, self, self._page).open()
+        )
+
+    def _take(self, ids: frozenset[int]) -> None:
+        if ids != self.ids:
+            self.ids = ids
+            self.changed.emit()
+
+
+class ExcludedDialog(QDialog):
+    def __init__(self, studies: list[Study], exclusions: Exclusions, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(self.tr("Excluded studies"))
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setStyleSheet(page_style())
+        self.resize(680, 420)
+        self._studies, self._exclusions = studies, exclusions
+        advice = paragraph("muted")
+        advice.setText(
+            self.tr(
+                "No later run learns from these studies or is judged by them. To add one, open it "
+                "and choose Exclude from fine-tuning in the Study menu."
+            )
+        )
+        self.table, words = Table(), StudyWords(self)
+        columns = {self.tr("Patient"): 0, self.tr("ID"): 18, self.tr("Performed"): 16}
+        self.table.set_columns(self.windowTitle(), columns)
+        for study in studies:
+            patient_id = study.patient.identity.patient_id
+            self.table.add_row(words.title(study), patient_id, words.performed(study))
+        self.table.go_to(0)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+        buttons.rejected.connect(self.reject)
+        role = QDialogButtonBox.ButtonRole.ActionRole
+        self.include = buttons.addButton(self.tr("Include again"), role)
+        self.include.setAutoDefault(False)
+        self.include.setEnabled(bool(studies))
+        self.include.clicked.connect(self._include)
+        column = QVBoxLayout(self)
+        for widget in (advice, self.table, buttons):
+            column.addWidget(widget)
+
+    def _include(self) -> None:
+        for row in self.table.selected_rows():
+            self._exclusions.set(self._studies.pop(row).id, False)
+            self.table.takeTopLevelItem(row)
+        self.include.setEnabled(bool(self._studies))

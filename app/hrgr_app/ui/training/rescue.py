@@ -1,0 +1,55 @@
+"""Saying so when the active model is damaged, with the way back."""
+
+from functools import partial
+
+from PySide6.QtCore import QObject, Signal
+
+from hrgr_app.jobs.background import Background
+from hrgr_app.jobs.model_process import ModelState
+from hrgr_app.ui.notices import Level, Notice, NoticeList
+from hrgr_app.ui.templates.store import TemplateStore
+from hrgr_app.workflows.failures import describe_failure
+from hrgr_app.workflows.models import damage_of, folder_in_use
+from hrgr_app.workflows.training.activating import recover
+
+_TOPIC = "damaged model"
+
+
+class Rescue(QObject):
+    recovered = Signal()
+    """A model runs again."""
+
+    def __init__(self, background: Background, store: TemplateStore, notices: NoticeList) -> None:
+        super().__init__(notices)
+        self._background, self._store, self._notices = background, store, notices
+        self._has_failed = False
+        background.model.state_changed.connect(self._on_state_changed)
+
+    def _on_state_changed(self) -> None:
+        background = self._background
+        if background.model.state is ModelState.FAILED:
+            workspace = background.workspace
+            background.tuning.queue.submit(lambda: damage_of(folder_in_use(workspace)), self._offer)
+        elif background.model.state is ModelState.READY and self._has_failed:
+            self._has_failed = False
+            self._notices.put(_TOPIC)
+            self.recovered.emit()
+
+    def _offer(self, damage: str) -> None:
+        if damage:
+            self._has_failed = True
+            text = self.tr(
+                "The active model is damaged, so there are no drafts ({}). Reports are safe."
+            )
+            button = self.tr("Go back to a sound model")
+            self._notices.put(
+                _TOPIC, Notice(Level.ERROR, text.format(damage), button, self._go_back)
+            )
+
+    def _go_back(self) -> None:
+        self._notices.put(_TOPIC)
+        self._background.tuning.queue.submit(
+            partial(recover, self._background.workspace, self._store.author),
+            lambda _: self._store.reload(),
+            lambda error: self._offer(describe_failure(error)),
+        )

@@ -1,0 +1,111 @@
+"""Where a run is: its step, the time that the step still needs, and its curves."""
+
+import math
+from time import monotonic
+
+from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QVBoxLayout, QWidget
+
+from hrgr_app.jobs.tuning import RunState, Tuning
+from hrgr_app.ui.templates.controls import named, paragraph
+from hrgr_app.ui.training.chart import Curve
+from hrgr_app.ui.widgets import text_label
+from hrgr_core.ml.tuning import events
+
+_SECONDS_TO_TELL_PACE = 2
+
+
+class RunProgress(QWidget):
+    def __init__(self, tuning: Tuning) -> None:
+        super().__init__()
+        self._tuning = tuning
+        self._stage = ""
+        self._first = (0.0, 0)
+        """When the stage was first heard of, and how far it was: a resumed one is not at 0."""
+        self._steps: dict[tuple[str, int], events.Advanced] = {}
+        self.stage, self.time_left = text_label(role="value"), text_label(role="muted")
+        self.note = paragraph("alert")
+        self.bar = named(QProgressBar(textVisible=False), self.tr("Progress"))
+        self.loss = Curve(
+            self.tr("Loss (lower is better)"), "info", self.tr("Comes after the images")
+        )
+        self.reward = Curve(
+            self.tr("Reward (higher is better)"), "success", self.tr("Comes after the wording")
+        )
+        words = QHBoxLayout()
+        words.addWidget(self.stage, 1)
+        words.addWidget(self.time_left)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.addLayout(words)
+        for widget in (self.bar, self.note, self.loss, self.reward):
+            column.addWidget(widget, 1000 if isinstance(widget, Curve) else 0)
+        column.addStretch(1)
+        tuning.advanced.connect(self._advance)
+        tuning.state_changed.connect(self._show_state)
+        self.clear()
+
+    def clear(self) -> None:
+        self._steps = {}
+        self._draw()
+        self._show_state()
+
+    def _show_state(self) -> None:
+        state = self._tuning.state
+        words = {
+            RunState.IDLE: "",
+            RunState.PREPARING: self.tr("Collecting the reports…"),
+            RunState.TRAINING: self.tr("Starting…"),
+            RunState.STOPPING: self.tr("Stopping…"),
+            RunState.KEEPING: self.tr("Keeping the new model…"),
+        }
+        self._stage = ""
+        self.stage.setText(words[state])
+        self.time_left.clear()
+        self.note.hide()
+        self.bar.setRange(0, 1)
+        self.bar.setValue(0)
+        for widget in (self.stage, self.time_left, self.bar):
+            widget.setVisible(state is not RunState.IDLE)
+        self.setVisible(state is not RunState.IDLE or bool(self._steps))
+
+    def _advance(self, event: events.Advanced) -> None:
+        if self._tuning.state is not RunState.TRAINING:
+            return
+        if event.stage != self._stage:
+            self._stage, self._first = event.stage, (monotonic(), event.done)
+            self.stage.setText(self._title(event.stage))
+        self.bar.setRange(0, event.total)
+        self.bar.setValue(event.done)
+        elapsed, steps = monotonic() - self._first[0], event.done - self._first[1]
+        is_known = steps > 0 and elapsed >= _SECONDS_TO_TELL_PACE
+        left = self._left(elapsed / steps * (event.total - event.done)) if is_known else ""
+        self.time_left.setText(left)
+        if event.note:
+            self.note.setText(event.note)
+            self.note.show()
+        if event.loss is not None:
+            # A resumed run repeats the steps since its checkpoint, which then take their places.
+            self._steps[event.stage, event.done] = event
+            self._draw()
+
+    def _draw(self) -> None:
+        # The encoder's loss is on another scale, so it shows only until the wording's begins.
+        steps = list(self._steps.values())
+        steps = [step for step in steps if step.stage != events.TUNING_ENCODER] or steps
+        self.loss.follow([step.loss for step in steps if step.loss is not None])
+        self.reward.follow([step.reward for step in steps if step.reward is not None])
+
+    def _title(self, stage: str) -> str:
+        titles = {
+            events.EXAMINING: self.tr("1 of 4: looking at the images"),
+            events.TUNING_ENCODER: self.tr("1 of 4: teaching the encoder"),
+            events.IMITATING: self.tr("2 of 4: learning the wording"),
+            events.REINFORCING: self.tr("3 of 4: reinforcement learning"),
+            events.COMPARING: self.tr("4 of 4: comparing the models"),
+        }
+        return titles.get(stage, stage)
+
+    def _left(self, seconds: float) -> str:
+        if seconds > 90:
+            return self.tr("{} min left in this step").format(round(seconds / 60))
+        return self.tr("{} s left in this step").format(5 * max(math.ceil(seconds / 5), 1))

@@ -1,0 +1,118 @@
+"""What the Training page knows of the workspace, and its commands for a run."""
+
+from functools import partial
+
+from PySide6.QtCore import QObject, Signal
+
+from hrgr_app.jobs.background import Background
+from hrgr_app.jobs.tuning import RunState
+from hrgr_app.ui.actions import Command
+from hrgr_app.ui.notices import Level, Notice
+from hrgr_app.ui.templates.store import TemplateStore
+from hrgr_app.workflows.failures import describe_failure
+from hrgr_app.workflows.training.overview import Advice, Overview, read_overview
+from hrgr_app.workflows.training.runs import discard_run
+
+
+class Trainer(QObject):
+    changed = Signal()
+    """The overview or the run's state is another."""
+    started_anew = Signal()
+    told = Signal(object)
+    """A `Notice` of what happened, or None once the last one no longer holds."""
+
+    def __init__(self, background: Background, store: TemplateStore, parent: QObject) -> None:
+        super().__init__(parent)
+        self.overview: Overview | None = None
+        self.signer: str | None = None
+        self._workspace, self._tuning, self._store = background.workspace, background.tuning, store
+        self._is_wanted = self._is_reading = self._is_due = False
+        self._is_outdated = False
+        """The overview is from before the last run ended, so it may not know of that run."""
+        background.workspace_changed.connect(self.refresh)
+        background.model_changed.connect(self.refresh)
+        self._tuning.state_changed.connect(self._on_state_changed)
+        self._tuning.failed.connect(self._on_failed)
+
+    @property
+    def is_idle(self) -> bool:
+        return self._tuning.state is RunState.IDLE and not self._is_outdated
+
+    @property
+    def can_resume(self) -> bool:
+        return self.is_idle and bool(self.overview and self.overview.unfinished)
+
+    def commands(self) -> list[Command]:
+        def is_running() -> bool:
+            return self._tuning.state in (RunState.PREPARING, RunState.TRAINING)
+
+        return [
+            Command("fine_tune", self.tr("&Fine-tune, or resume"), self._go, ("F5",), self._can_go),
+            Command("cancel_run", self.tr("&Cancel the run"), self._tuning.cancel, (), is_running),
+            Command(
+                "discard_run",
+                self.tr("&Discard the unfinished run"),
+                self._discard,
+                enabled_when=lambda: self.can_resume,
+            ),
+        ]
+
+    def set_wanted(self, is_wanted: bool) -> None:
+        """Nothing is read while the page is out of sight."""
+        self._is_wanted = is_wanted
+        self.refresh()
+
+    def choose_signer(self, signer: str | None) -> None:
+        self.signer = signer
+        self.refresh()
+
+    def refresh(self) -> None:
+        self._is_due = self._is_reading
+        if self._is_wanted and not self._is_reading:
+            self._is_reading = True
+            read = partial(read_overview, self._workspace, self.signer)
+            self._tuning.queue.submit(read, self._take, self._on_unread)
+
+    def fail(self, error: Exception) -> None:
+        self.told.emit(Notice(Level.ERROR, describe_failure(error)))
+
+    def _take(self, overview: Overview) -> None:
+        self.overview, self._is_reading = overview, False
+        self._is_outdated &= self._is_due
+        self.changed.emit()
+        if self._is_due:
+            self.refresh()
+
+    def _on_unread(self, error: Exception) -> None:
+        self._is_reading = self._is_outdated = False
+        self.fail(error)
+        self.changed.emit()
+
+    def _can_go(self) -> bool:
+        too_few = (Advice.TOO_FEW, Advice.TOO_FEW_PATIENTS)
+        has_enough = self.overview is not None and self.overview.advice not in too_few
+        return self.can_resume or (self.is_idle and has_enough)
+
+    def _go(self) -> None:
+        self.told.emit(None)
+        if self.can_resume:
+            self._tuning.resume()
+        else:
+            self.started_anew.emit()
+            self._tuning.start(self._store.author, self.signer)
+
+    def _discard(self) -> None:
+        self.told.emit(None)
+        self.started_anew.emit()
+        discard = partial(discard_run, self._workspace)
+        self._tuning.queue.submit(discard, lambda _: self.refresh(), self.fail)
+
+    def _on_state_changed(self) -> None:
+        if self._tuning.state is RunState.IDLE:
+            self._is_outdated = True
+            self.refresh()
+        self.changed.emit()
+
+    def _on_failed(self, message: str) -> None:
+        text = self.tr("{} The model in use is unchanged.").format(message.rstrip(".") + ".")
+        self.told.emit(Notice(Level.ERROR, text))

@@ -1,0 +1,131 @@
+"""The Training page's widgets: the run on the left, the models and their verdicts on the right."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
+
+from hrgr_app.ui.notices import Notice, NoticeList
+from hrgr_app.ui.templates.controls import ButtonRow, SideBySide, Table, page_style
+from hrgr_app.ui.theme import colour
+from hrgr_app.ui.training.run_panel import RunPanel
+from hrgr_app.ui.training.verdict_panel import VerdictPanel
+from hrgr_app.ui.training.words import TrainingWords
+from hrgr_app.ui.widgets import text_label
+from hrgr_app.workflows.models import Shelf
+
+if TYPE_CHECKING:
+    from hrgr_app.ui.training.page import TrainingPage
+
+_MOST_ROWS = 5
+
+
+class TrainingView(QFrame):
+    def __init__(self, page: "TrainingPage") -> None:
+        super().__init__()
+        self.setAutoFillBackground(True)
+        self.setStyleSheet(page_style())
+        self._keeper, self._words = page.keeper, TrainingWords(self)
+        self._shelf: Shelf | None = None
+        commands = {command.id: command for command in page.commands()}
+        self.notices = NoticeList()
+        self.run = RunPanel(page.trainer, page.background.tuning, commands)
+        self.verdict = VerdictPanel(page.background, page.reader)
+        self.models = Table()
+        columns = {
+            self.tr("Model"): 13,
+            self.tr("State"): 13,
+            self.tr("Verdict"): 13,
+            self.tr("Reports"): 7,
+            self.tr("When"): 15,
+            self.tr("Origin"): 0,
+        }
+        self.models.set_columns(self.tr("Models"), columns, numbers=[3])
+        self.buttons = ButtonRow()
+        self.buttons.add(commands["activate_model"], self.tr("Activate"), "primary")
+        self.buttons.add(commands["roll_back"], self.tr("Roll back"))
+        self.buttons.add(commands["export_model"], self.tr("Export…"), "flat")
+        self.buttons.add(commands["import_model"], self.tr("Import…"), "flat")
+        self.buttons.add(commands["excluded_studies"], self.tr("Excluded studies…"), "flat")
+        self._lay_out()
+        self.models.itemSelectionChanged.connect(self._on_selected)
+        self.verdict.examples.study_chosen.connect(page.study_chosen)
+        for teller in (page.trainer, self.verdict):
+            teller.told.connect(self._tell)
+        for source in (page.trainer, page.keeper):
+            source.changed.connect(self._show)
+        self._show()
+
+    def _lay_out(self) -> None:
+        top = QHBoxLayout()
+        top.addWidget(text_label(self.tr("Models"), "heading"), 1)
+        top.addWidget(self.buttons)
+        right = QWidget()
+        column = QVBoxLayout(right)
+        column.setContentsMargins(16, 10, 16, 10)
+        column.addLayout(top)
+        column.addWidget(self.models)
+        column.addWidget(self.verdict, 1)
+        sides = SideBySide()
+        sides.place(_scrolling(self.run), _scrolling(right))
+        sides.setSizes([3500, 6500])
+        self.notices.setContentsMargins(12, 6, 12, 0)
+        whole = QVBoxLayout(self)
+        whole.setContentsMargins(0, 0, 0, 0)
+        whole.setSpacing(0)
+        whole.addWidget(self.notices)
+        whole.addWidget(sides, 1)
+
+    def _show(self) -> None:
+        shelf, selected = self._keeper.shelf, self._keeper.selected
+        self.buttons.update_enabled()
+        if shelf is None:
+            return
+        with QSignalBlocker(self.models):
+            if shelf != self._shelf:
+                self._shelf = shelf
+                self._list(shelf)
+            if selected and self.models.selected_rows() != [shelf.models.index(selected)]:
+                self.models.go_to(shelf.models.index(selected))
+        if selected:
+            self.verdict.show_model(selected, shelf)
+
+    def _list(self, shelf: Shelf) -> None:
+        words = self._words
+        self.models.clear()
+        for model in shelf.models:
+            state, shade = "", "text"
+            if model == shelf.active:
+                state, shade = self.tr("In use"), "info"
+            elif shelf.is_recommended(model):
+                state, shade = self.tr("Recommended"), "success"
+            when = f"{model.kept_at.astimezone():%Y-%m-%d %H:%M}" if model.kept_at else ""
+            cells = (state, words.verdict(model.verdict), model.reports, when, words.origin(model))
+            self.models.add_row(model.version, *cells).setForeground(1, colour(shade))
+        self.models.shrink_to_rows()
+        hidden = max(len(shelf.models) - _MOST_ROWS, 0) * self.models.sizeHintForRow(0)
+        self.models.setFixedHeight(self.models.maximumHeight() - hidden)
+        previous = shelf.previous
+        tip = self.tr("Go back to model {}").format(previous.version) if previous else ""
+        self.buttons.buttons["roll_back"].setToolTip(tip)
+
+    def _on_selected(self) -> None:
+        if self._shelf and (rows := self.models.selected_rows()):
+            self._keeper.select(self._shelf.models[rows[0]].version)
+
+    def _tell(self, notice: Notice | None) -> None:
+        if notice is None:
+            self.notices.put("page")
+        else:
+            dismiss = self.tr("Dismiss")
+            self.notices.put(
+                "page", replace(notice, button=dismiss, on_click=lambda: self._tell(None))
+            )
+
+
+def _scrolling(content: QWidget) -> QScrollArea:
+    """So that the page never makes the window larger than a small screen."""
+    area = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+    area.setWidget(content)
+    return area

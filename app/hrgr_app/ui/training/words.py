@@ -1,0 +1,125 @@
+"""The Training page's facts, in words."""
+
+from collections.abc import Mapping
+
+from PySide6.QtCore import QObject
+
+from hrgr_app.workflows.models import Shelf
+from hrgr_app.workflows.training.effort import Period
+from hrgr_app.workflows.training.overview import Advice, Overview
+from hrgr_app.workflows.training.verdicts import Tally
+from hrgr_core.ml.tuning.events import Started
+from hrgr_core.ml.tuning.snapshot import MIN_REPORTS
+from hrgr_core.ml.tuning.verdict import MIN_REPORTS_TO_JUDGE, Outcome, Verdict
+from hrgr_db.model_records import ModelOrigin, ModelRecord
+
+
+class TrainingWords(QObject):
+    def advice(self, overview: Overview) -> str:
+        if plan := overview.unfinished:
+            text = self.tr("A run on {} reports stopped before its end, and can go on from there.")
+            return text.format(plan.reports)
+        material, new = overview.material, overview.untried_reports
+        return {
+            Advice.TOO_FEW: self.tr(
+                "Too few reports: fine-tuning needs {} signed ones with findings and images."
+            ).format(MIN_REPORTS),
+            Advice.TOO_FEW_PATIENTS: self.tr("Fine-tuning needs reports of more patients."),
+            Advice.TOO_FEW_TO_JUDGE: self.tr(
+                "A run could not be judged yet. About one patient in four is held out for the "
+                "verdict, which takes {} reports and has {}."
+            ).format(MIN_REPORTS_TO_JUDGE, material.held_out),
+            Advice.CANDIDATE_WAITS: self.tr("A better model is waiting to be activated."),
+            Advice.LITTLE_NEW: self.tr(
+                "A run is hardly worth it yet. Reports signed since the last one: {}."
+            ).format(new),
+            Advice.LITTLE_TO_GAIN: self.tr(
+                "A run is hardly worth it: the drafts need little correcting."
+            ),
+            Advice.WORTH_IT: self.tr(
+                "A run is worth it: {} reports are new. Drafts change only if you activate it."
+            ).format(new),
+        }[overview.advice]
+
+    def left_out(self, counts: Mapping[str, int]) -> str:
+        reasons = ", ".join(f"{count} {reason}" for reason, count in counts.items())
+        return self.tr("Left out: {}.").format(reasons) if counts else ""
+
+    def device(self, device: Started | None) -> str:
+        if device is None:
+            return self.tr("Looking for a GPU…")
+        kinds = {"cuda": self.tr("Trains on the GPU."), "mps": self.tr("Trains on the GPU.")}
+        return f"{kinds.get(device.device, self.tr('Trains on the CPU.'))} {device.reason}"
+
+    def effort_title(self, period: Period) -> str:
+        return {
+            Period.DAY: self.tr("Corrections in 100 words, by day"),
+            Period.WEEK: self.tr("Corrections in 100 words, by week"),
+            Period.MONTH: self.tr("Corrections in 100 words, by month"),
+        }[period]
+
+    def origin(self, model: ModelRecord) -> str:
+        return {
+            ModelOrigin.STARTER: self.tr("Starter"),
+            ModelOrigin.IMPORTED: self.tr("Imported by {}").format(model.author),
+            ModelOrigin.TUNED: self.tr("Fine-tuned by {}").format(model.author),
+        }[model.origin]
+
+    def verdict(self, verdict: Verdict | None) -> str:
+        return {
+            None: "",
+            Verdict.BETTER: self.tr("Better"),
+            Verdict.WORSE: self.tr("Worse"),
+            Verdict.UNDECIDED: self.tr("Too few to tell"),
+        }[verdict]
+
+    def headline(self, model: ModelRecord) -> str:
+        return {
+            None: self.tr("Model {0}"),
+            Verdict.BETTER: self.tr("Model {0} is better than {1}"),
+            Verdict.WORSE: self.tr("Model {0} is worse than {1}"),
+            Verdict.UNDECIDED: self.tr("Too few reports to tell whether {0} is better than {1}"),
+        }[model.verdict].format(model.version, model.parent)
+
+    def standing(self, model: ModelRecord, shelf: Shelf) -> str:
+        """Why it is or is not to be used, and whether it is."""
+        reason = model.reason or {
+            ModelOrigin.STARTER: self.tr(
+                "It came with the app, and has seen none of your reports."
+            ),
+        }.get(
+            model.origin, self.tr("It was trained elsewhere, and has no verdict on your reports.")
+        )
+        if model != shelf.active:
+            use = self.tr("Model {} stays in use.").format(shelf.active.version)
+        elif shelf.activations:
+            last = shelf.activations[-1]
+            use = self.tr("It is in use, activated by {} on {:%Y-%m-%d %H:%M}.").format(
+                last.author, last.at.astimezone()
+            )
+        else:
+            use = self.tr("It is in use.")
+        return f"{reason} {use}"
+
+    def data(self, model: ModelRecord, outcome: Outcome) -> str:
+        taught = ", ".join(outcome.taught_findings).replace("_", " ")
+        parts = (
+            self.tr("Learned from {} reports; judged on {} of other patients.").format(
+                len(outcome.learned_from), len(outcome.drafts)
+            ),
+            model.signer and self.tr("All signed by {}.").format(model.signer),
+            self.left_out(outcome.skipped),
+            self.tr("New templates: {}. Reworded: {}.").format(
+                len(outcome.new_templates), len(outcome.reworded_templates)
+            ),
+            taught and self.tr("Detection changed for: {}.").format(taught),
+        )
+        return " ".join(part for part in parts if part)
+
+    def preference(self, tally: Tally) -> str:
+        ties = self.tr("No preference: {}.").format(tally.neither) if tally.neither else ""
+        if (rate := tally.rate) is None:
+            return ties
+        text = self.tr("The new model was preferred in {} of {}: {:.0%} ({:.0%} to {:.0%}). {}")
+        chosen = tally.candidate + tally.parent
+        return text.format(tally.candidate, chosen, rate.value, rate.low, rate.high, ties).strip()

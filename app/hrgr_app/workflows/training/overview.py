@@ -1,0 +1,92 @@
+"""What there is to learn from, and whether a run is worth it."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date
+from enum import Enum, auto
+
+from hrgr_app.workflows.models import Shelf, read_shelf
+from hrgr_app.workflows.training.effort import (
+    Effort,
+    Period,
+    effort_of,
+    over_time,
+    read_corrections,
+)
+from hrgr_app.workflows.training.material import Material, read_material
+from hrgr_app.workflows.training.runs import Plan, RunBusyError, holding_run
+from hrgr_app.workflows.workspace import Workspace
+from hrgr_core.errors import HrgrError
+from hrgr_core.ml.tuning.snapshot import MIN_REPORTS, check_enough
+from hrgr_core.ml.tuning.verdict import MIN_REPORTS_TO_JUDGE
+
+_NEW_SHARE = 0.1
+_LITTLE_EFFORT = 5
+"""Corrections in 100 words."""
+
+
+class Advice(Enum):
+    TOO_FEW = auto()
+    TOO_FEW_PATIENTS = auto()
+    CANDIDATE_WAITS = auto()
+    TOO_FEW_TO_JUDGE = auto()
+    LITTLE_NEW = auto()
+    LITTLE_TO_GAIN = auto()
+    WORTH_IT = auto()
+
+
+@dataclass(frozen=True)
+class Overview:
+    shelf: Shelf
+    material: Material
+    new_reports: int
+    """Signed since the active model's run began."""
+    untried_reports: int
+    """Signed since the last run from the active model, too."""
+    effort: Effort
+    """With the active model's drafts."""
+    period: Period
+    effort_over_time: dict[date, Effort]
+    unfinished: Plan | None
+
+    @property
+    def advice(self) -> Advice:
+        reports, held_out = len(self.material.usable), self.material.held_out
+        try:
+            check_enough(reports - held_out, held_out)
+        except HrgrError:
+            return Advice.TOO_FEW if reports < MIN_REPORTS else Advice.TOO_FEW_PATIENTS
+        if held_out < MIN_REPORTS_TO_JUDGE:
+            return Advice.TOO_FEW_TO_JUDGE
+        if self.untried_reports < max(MIN_REPORTS, _NEW_SHARE * reports):
+            used = {activation.model for activation in self.shelf.activations}
+            untried = (model for model in self.shelf.models if model.version not in used)
+            waits = any(map(self.shelf.is_recommended, untried))
+            return Advice.CANDIDATE_WAITS if waits else Advice.LITTLE_NEW
+        if self.effort.reports >= MIN_REPORTS and self.effort.in_100_words < _LITTLE_EFFORT:
+            return Advice.LITTLE_TO_GAIN
+        return Advice.WORTH_IT
+
+
+def read_overview(workspace: Workspace, signer: str | None = None) -> Overview:
+    """Also keeps the candidate of a run that ended just before a crash."""
+    unfinished = None
+    with suppress(RunBusyError), holding_run(workspace, waits=False) as run:
+        unfinished = run.unfinished()
+    with workspace.db.read() as tx:
+        shelf, material = read_shelf(tx), read_material(tx, signer)
+        corrections = read_corrections(tx)
+    active = shelf.active
+    tries = [m for m in shelf.models if (m.parent, m.signer) == (active.version, material.signer)]
+    # A model of one signer's reports has seen nothing of anyone else's.
+    learned = active.last_report if active.signer in (None, material.signer) else 0
+    tried = max([learned, *(model.last_report for model in tries)])
+    return Overview(
+        shelf,
+        material,
+        sum(lesson.report > learned for lesson in material.usable),
+        sum(lesson.report > tried for lesson in material.usable),
+        effort_of([each for each in corrections if each.model == active.version]),
+        *over_time(corrections),
+        unfinished,
+    )
