@@ -79,6 +79,12 @@ def test_a_typed_word_is_one_step_to_undo(qtbot, editor):
     assert editor.sourced_text() == OFFERED
 
 
+def test_typing_where_the_cursor_starts_does_not_run_into_the_draft(qtbot, editor):
+    qtbot.keyClicks(editor, "Rotated film.")
+    assert editor.toPlainText() == f"Rotated film. {OFFERED.text}"
+    assert typed(editor) == ["Rotated film."]
+
+
 def test_undoing_a_deletion_brings_back_the_template(qtbot, editor):
     select(editor, "The heart is normal in size.")
     qtbot.keyClick(editor, Qt.Key.Key_Delete)

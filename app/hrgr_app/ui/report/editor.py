@@ -14,8 +14,9 @@ from PySide6.QtWidgets import QTextEdit
 
 from hrgr_app.ui.report import document
 from hrgr_app.ui.theme import colour
+from hrgr_core.drafts import Source
 from hrgr_core.editing.sentences import Edit
-from hrgr_core.provenance import TYPED, SourcedText
+from hrgr_core.provenance import TYPED, Origin, SourcedText
 
 _STRAY_ENTER_MS = 1000
 _MODIFIER_KEYS = (Qt.Key.Key_Control, Qt.Key.Key_Shift, Qt.Key.Key_Meta, Qt.Key.Key_Alt)
@@ -154,6 +155,8 @@ class ReportEditor(QTextEdit):
             if self.document().revision() != revision and is_text(event):
                 self._claim(event.text())
         else:
+            if is_text(event):
+                self._make_room_before_draft()
             self.setCurrentCharFormat(document.origin_format(TYPED))
             super().keyPressEvent(event)
         self.key_handled.emit()
@@ -185,6 +188,14 @@ class ReportEditor(QTextEdit):
     def _fit(self, text_size: QSizeF) -> None:
         line = self.fontMetrics().lineSpacing()
         self.setFixedHeight(max(min(int(text_size.height()), 4 * line), line + 6) + 2)
+
+    def _make_room_before_draft(self) -> None:
+        """The cursor starts in front of the draft, and what is typed there must not run into it."""
+        source = self._known.spans[0].origin.source if self._known.spans else Source.USER
+        is_first_key = self.textCursor().atStart() and self.is_untouched() and not self.isReadOnly()
+        if is_first_key and source is not Source.USER:
+            self.replace(0, 0, SourcedText.from_pieces([(" ", Origin(source))]))
+            self.moveCursor(QTextCursor.MoveOperation.Start)
 
     def _enter(self, text: str) -> None:
         if not self.isReadOnly():
