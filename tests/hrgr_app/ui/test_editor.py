@@ -191,6 +191,8 @@ def test_provenance_follows_any_edits(qtbot, editor, edits):
             text = ""
             cursor.removeSelectedText()
         elif way == "keys":
+            if end == 0 and text[0] != "\n" and editor.is_untouched():
+                expected.insert(0, (" ", Origin(Source.TEMPLATE)))
             for character in text:
                 key = Qt.Key.Key_Return if character == "\n" else 0
                 press = QKeyEvent(QEvent.Type.KeyPress, key, Qt.KeyboardModifier(0), character)
