@@ -127,6 +127,7 @@ class MainWindow(QMainWindow):
         self.reading.signing.signed.connect(self._on_signed)
         self.importer.started.connect(self._awaiting_import.start)
         self.importer.finished.connect(self._on_imported)
+        self.importer.finished.connect(self.reading.images.retry)
         for moved_on in (session.opened, self.reading.panel.form.edited):
             moved_on.connect(self._awaiting_import.stop)
         background = self.background

@@ -130,7 +130,7 @@ def test_a_second_click_from_habit_goes_to_the_problem(desk):
     desk.type(" Cardiomegaly.")
     click = click_where_sign_was(desk)
     click()
-    click()
+    desk.wait(lambda: click() or desk.panel.confirmation.isHidden())
     assert desk.form.findings.textCursor().selectedText() == "The heart is normal in size."
 
 

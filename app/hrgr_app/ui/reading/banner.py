@@ -1,7 +1,7 @@
 """Whose images and report these are."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QSizePolicy, QVBoxLayout, QWidget
 
 from hrgr_app.ui.study_words import STATUS_LOOKS, StudyWords, is_pressing
 from hrgr_app.ui.theme import icon
@@ -23,6 +23,9 @@ class Banner(QFrame):
         self._sex_and_age = _Fact(self.tr("Sex, age"))
         self._performed = _Fact(self.tr("Study date"))
         self._description = _Fact(self.tr("Exam"), keeps=0)
+        # It gets only the room that is left, so a long one never shortens the patient's name.
+        self._description.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self._description.setMinimumWidth(4 * self.fontMetrics().height())
         self._accession = _Fact(self.tr("Accession"), keeps=10)
         self.urgent = text_label(self.tr("URGENT"), "urgent")
         self.urgent.hide()
@@ -40,7 +43,8 @@ class Banner(QFrame):
         for fact in (self.patient_id, self._born, self._sex_and_age):
             row.addWidget(fact)
         row.addStretch(1)
-        for fact in (self._description, self._performed, self._accession):
+        row.addWidget(self._description, 100)
+        for fact in (self._performed, self._accession):
             row.addWidget(fact)
         status = QHBoxLayout()
         status.setSpacing(4)
@@ -60,6 +64,9 @@ class Banner(QFrame):
         self._sex_and_age.show_value(self._words.sex_and_age(study))
         self._performed.show_value(self._words.performed(study))
         self._description.show_value(study.exam.description)
+        self._description.setMaximumWidth(
+            max(self._description.sizeHint().width(), self._description.minimumWidth())
+        )
         self._accession.show_value(study.exam.accession)
         self.urgent.setVisible(is_pressing(study))
         self._status_icon.setPixmap(icon(*STATUS_LOOKS[study.status]).pixmap(18, 18))

@@ -58,6 +58,12 @@ class ImageFeed(QObject):
         failed = (i for i in self._images if isinstance(self._decoded.get(i.id), str))
         return (*failed, *self._missing)
 
+    def retry(self) -> None:
+        """A file that could not be read may have been mended since."""
+        for image in self.unseen:
+            if image in self._images:
+                self._ask_for(image)
+
     def _follow(self) -> None:
         case = self._session.case
         if case is None:

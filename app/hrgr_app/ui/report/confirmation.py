@@ -1,6 +1,6 @@
 """The one question before signing. It sits under the report, so the images stay in sight."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QResizeEvent
@@ -53,9 +53,9 @@ class Confirmation(QFrame):
         self._back = QPushButton(self.tr("Back (Esc)"))
         self._back.clicked.connect(self.dismissed)
         self._mend = QPushButton(self.tr("Fix (Enter)"))
-        self._mend.clicked.connect(self._choose)
+        self._mend.clicked.connect(lambda: self._on_clicked(self._choose))
         self._confirm = QPushButton()
-        self._confirm.clicked.connect(self._on_clicked)
+        self._confirm.clicked.connect(lambda: self._on_clicked(self.confirmed.emit))
         buttons = QHBoxLayout()
         buttons.addStretch()
         # The last lies where the Sign button was, so a click from habit must not pass a problem.
@@ -137,9 +137,9 @@ class Confirmation(QFrame):
             return self.tr("Confirm and sign (Enter)")
         return self.tr("Confirm as preliminary (Enter)")
 
-    def _on_clicked(self) -> None:
+    def _on_clicked(self, act: Callable[[], object]) -> None:
         if not self._just_asked.isActive():  # Else it is the rest of a double click on Sign.
-            self.confirmed.emit()
+            act()
 
     def _on_enter(self, modifiers: Qt.KeyboardModifier) -> None:
         if not modifiers and self.problems:

@@ -205,8 +205,8 @@ class ReportForm(QWidget):
         column.addLayout(_heading(self.impression, self.impression_button))
         column.addWidget(self.impression, 2)
         column.addWidget(self.told)
-        for box in (self.findings, self.impression):
-            box.setMinimumHeight(3 * self.fontMetrics().lineSpacing())
+        for box, lines in ((self.findings, 3), (self.impression, 4.3)):
+            box.setMinimumHeight(round(lines * self.fontMetrics().lineSpacing()))
 
 
 def _heading(editor: ReportEditor, button: QPushButton) -> QHBoxLayout:

@@ -123,6 +123,8 @@ class SentenceMenu(QObject):
         found = swaps_for(
             sentence, self._form.drafts, self._templates.library, self._suggestions.chances
         )
+        said = {each.text for each in self._form.sentences()}
+        found = [swap for swap in found if swap.wording not in said]
         if found:
             self.menu.addSeparator()
         for swap in found:

@@ -158,3 +158,14 @@ def test_a_stored_draft_is_not_signed_as_if_its_views_were_seen(
         assert ask_to_sign(desk) == ["view_not_shown"]
         press("Shift+Return")
     desk.wait(lambda: desk.session.case.signature)
+
+
+def test_importing_a_lost_view_again_puts_it_up(add_study, open_desk, workspace, tmp_path):
+    add_study(1)
+    workspace.image_file(open_case(workspace, 1).images[0]).unlink()
+    desk = open_desk()
+    desk.wait_for_draft()
+    assert "A view is missing" in desk.notices()
+    desk.window.importer.start([tmp_path / "1-0.dcm"])
+    desk.wait(lambda: desk.reading.images.radiographs)
+    assert "A view is missing" not in desk.notices()

@@ -38,6 +38,13 @@ def test_alternatives_come_with_their_chance_and_without_retired_ones(menu_on):
     ]
 
 
+def test_an_alternative_that_the_report_already_has_is_not_offered(typing, menu_on):
+    typing.form.insert_sentence("No pleural effusion.")
+    entries = menu_on("bilateral")
+    assert "No pleural effusion.\t31%" not in entries
+    assert "No pleural effusion or pneumothorax.\t12%" in entries
+
+
 def test_a_swapped_in_denial_still_needs_confirming_and_can_be_swapped_back(typing, menu_on):
     select(typing.editor, "No pneumothorax.")
     typing.sentence.delete()
