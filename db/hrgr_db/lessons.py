@@ -41,7 +41,8 @@ def every(tx: Transaction) -> list[Lesson]:
 
 def findings(tx: Transaction, study_ids: Collection[int]) -> dict[int, str]:
     query = select(SignedReportRow.study_id, SignedReportRow.findings)
-    return dict(tx.execute(query.where(SignedReportRow.study_id.in_(study_ids))).tuples().all())
+    rows = tx.execute(query.where(SignedReportRow.study_id.in_(study_ids)))
+    return {row.study_id: row.findings for row in rows}
 
 
 def corrections(tx: Transaction, limit: int) -> list[tuple[datetime, Draft, str]]:

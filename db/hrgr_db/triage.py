@@ -28,7 +28,7 @@ def first_unrated(tx: Transaction, excluding: Collection[int]) -> int | None:
     return tx.scalar(query.order_by(*waiting_order(Order.WAITING_TIME)).limit(1))
 
 
-def forget_ratings(tx: Transaction) -> None:
-    """Of the studies that wait, for another model to rate."""
+def outdate_ratings(tx: Transaction) -> None:
+    """Of the studies that wait, for another model to rate. Till then the old figures stand."""
     rated = update(StudyRow).where(IS_WAITING, StudyRow.is_rated)
-    tx.execute(rated.values(is_rated=False, abnormality=None, triaged_at=now()))
+    tx.execute(rated.values(is_rated=False, triaged_at=now()))

@@ -27,6 +27,8 @@ MOST_BYTES = {
 """Only these names are ever written, whatever an archive or a manifest holds."""
 _CARD = "CARD.md"
 _CHUNK = 2**20
+# The other methods cannot be unpacked a chunk at a time.
+_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 
 
 def verify(folder: Path) -> Manifest:
@@ -88,15 +90,15 @@ def unpack(source: Path, folder: Path) -> Manifest:
 def _unzip(archive: Path, folder: Path) -> None:
     try:
         with zipfile.ZipFile(archive) as packed:
+            if any(m.flag_bits & 1 or m.compress_type not in _METHODS for m in packed.infolist()):
+                raise FileError(archive, "the archive is encrypted, or packed in an unusual way")
             # Someone who zips a model's folder gets that folder inside the archive.
             manifests = [p for p in map(PurePosixPath, packed.namelist()) if p.name == MANIFEST]
             if len(manifests) != 1:
                 raise FileError(archive, "the archive does not hold exactly one model")
             _copy(lambda name: packed.open(str(manifests[0].with_name(name))), archive, folder)
-    except (zipfile.BadZipFile, zlib.error, EOFError, UnicodeDecodeError) as error:
+    except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError) as error:
         raise FileError(archive, "this is not a model's zip file, or it is damaged") from error
-    except (RuntimeError, NotImplementedError) as error:
-        raise FileError(archive, "the archive is encrypted, or packed in an unknown way") from error
 
 
 def _copy(open_file: Callable[[str], IO[bytes]], source: Path, folder: Path) -> None:

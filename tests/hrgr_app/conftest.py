@@ -2,6 +2,7 @@ import shutil
 
 import pytest
 
+from hrgr_app.workflows.training.runs import holding_run
 from hrgr_app.workflows.workspace import DATABASE_NAME, Workspace
 
 
@@ -18,3 +19,38 @@ def workspace(tmp_path, migrated_database):
     shutil.copy(migrated_database, tmp_path / "workspace")
     with Workspace(tmp_path / "workspace") as opened:
         yield opened
+
+
+@pytest.fixture(scope="session")
+def trained_site(toy_model, toy_collection, tmp_path_factory):
+    """The toy site's workspace, and the outcome of its run, which is yet to be kept."""
+    from tests.support import tuned_site
+
+    folder = tmp_path_factory.mktemp("site")
+    with pytest.MonkeyPatch.context() as patch, Workspace(folder / "workspace") as opened:
+        tuned_site.use_toy_starter(patch, toy_model)
+        tuned_site.import_site(opened, toy_collection, folder / "site.csv")
+        return opened.folder, tuned_site.train_without_keeping(opened)
+
+
+@pytest.fixture
+def site(trained_site, toy_model, tmp_path, monkeypatch):
+    """A copy in another place, so each test also shows that a workspace can be moved."""
+    from tests.support.tuned_site import copy_of, use_toy_starter
+
+    use_toy_starter(monkeypatch, toy_model)
+    with Workspace(copy_of(trained_site[0], tmp_path / "site")) as opened:
+        yield opened
+    shutil.rmtree(opened.folder, ignore_errors=True)  # Models are large.
+
+
+@pytest.fixture
+def outcome(trained_site):
+    return trained_site[1]
+
+
+@pytest.fixture
+def candidate(site, outcome):
+    """Kept in `site`, and recommended."""
+    with holding_run(site) as run:
+        return run.finish(outcome)

@@ -58,6 +58,7 @@ def read_shelf(tx: Transaction) -> Shelf:
 
 
 def folder_of(model: ModelRecord | None, root: Path) -> Path:
+    """With no model, or no copy of it, the folder of this release's starter."""
     return root / model.path if model and model.path else STARTER_MODEL
 
 

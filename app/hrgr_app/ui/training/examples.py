@@ -11,9 +11,14 @@ from hrgr_app.ui.widgets import text_label
 from hrgr_core.editing.changes import Change, changes
 from hrgr_core.ml.tuning.verdict import DraftPair
 
+_TEXT_SCALE = 1.15
+
 
 def report_box(name: str) -> QTextEdit:
     box = named(QTextEdit(readOnly=True, tabChangesFocus=True), name)
+    font = box.font()
+    font.setPointSizeF(font.pointSizeF() * _TEXT_SCALE)
+    box.setFont(font)
     box.setMinimumHeight(5 * box.fontMetrics().height())
     return box
 
@@ -37,6 +42,7 @@ class Examples(QWidget):
         self.signed, self.old, self.new = boxes = [report_box(title) for title in titles]
         sides = QGridLayout()
         sides.setVerticalSpacing(2)
+        sides.setHorizontalSpacing(8)
         for place, (title, box) in enumerate(zip(titles, boxes, strict=True)):
             box.setPlaceholderText(self.tr("No draft"))
             sides.addWidget(text_label(title, "muted"), 0, place)
@@ -44,12 +50,15 @@ class Examples(QWidget):
         top = QHBoxLayout()
         top.addWidget(self.place)
         top.addWidget(self.buttons, 1)
-        top.addWidget(text_label(self.tr("Red words would need correcting"), "caption"))
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(0)
+        column.setSpacing(2)
         column.addLayout(top)
         column.addLayout(sides, 1)
+        legend = self.tr(
+            "Amber: missing from the new model's draft. Red: not in the signed report."
+        )
+        column.addWidget(text_label(legend, "caption"))
 
     def show_pairs(self, pairs: tuple[DraftPair, ...]) -> None:
         self._pairs, self._at = pairs, 0
@@ -61,20 +70,20 @@ class Examples(QWidget):
         self._at = (self._at + by) % len(self._pairs)
         pair = self._pairs[self._at]
         self.place.setText(self.tr("Example {} of {}").format(self._at + 1, len(self._pairs)))
-        self.signed.setPlainText(pair.signed)
-        _mark(self.old, pair.active, pair.signed)
-        _mark(self.new, pair.candidate, pair.signed)
+        _show(self.signed, pair.signed, pair.candidate, "warning")
+        _show(self.old, pair.active, pair.signed, "error")
+        _show(self.new, pair.candidate, pair.signed, "error")
 
     def _open(self) -> None:
         self.study_chosen.emit(int(self._pairs[self._at].study))
 
 
-def _mark(box: QTextEdit, draft: str, signed: str) -> None:
-    wrong = QTextCharFormat()
-    wrong.setForeground(colour("error"))
+def _show(box: QTextEdit, report: str, other: str, colour_name: str) -> None:
+    """The words that `other` lacks are marked."""
+    marked = QTextCharFormat()
+    marked.setForeground(colour(colour_name))
     box.clear()
     cursor = QTextCursor(box.document())
-    # From the signed text to the draft, since what is the same is spaced as in the second.
-    for change, text in changes(signed, draft):
+    for change, text in changes(other, report):
         if change is not Change.REMOVED:
-            cursor.insertText(text, wrong if change is Change.ADDED else QTextCharFormat())
+            cursor.insertText(text, marked if change is Change.ADDED else QTextCharFormat())

@@ -76,7 +76,6 @@ class RunPanel(QWidget):
         buttons["fine_tune"].setText(
             self.tr("Resume") if trainer.can_resume else self.tr("Fine-tune")
         )
-        buttons["cancel_run"].setVisible(is_running)
         buttons["discard_run"].setVisible(trainer.can_resume)
         self.buttons.update_enabled()
         self.signer.setEnabled(trainer.is_idle and not trainer.can_resume)

@@ -56,8 +56,8 @@ class VerdictPanel(QWidget):
         details.setContentsMargins(0, 0, 0, 0)
         details.addWidget(self.data)
         details.addWidget(self.scores)
-        details.addWidget(self.examples, 100)
         details.addLayout(blind)
+        details.addWidget(self.examples, 100)
         details.addStretch(1)
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 4, 0, 0)
@@ -88,6 +88,8 @@ class VerdictPanel(QWidget):
         for row in score_rows(outcome):
             word, shade = judgements.get(row.direction, ("", "muted"))
             change = f"{row.shown(row.gain, '+')}  {word}" if row.gain else ""
+            if row.gain and row.gain.low == row.gain.high == 0:
+                change = self.tr("none")
             cells = (row.name, row.shown(row.parent), row.shown(row.candidate), change.strip())
             self.scores.add_row(*cells).setForeground(3, colour(shade))
         self.scores.shrink_to_rows()
@@ -123,4 +125,6 @@ class VerdictPanel(QWidget):
             pairs, lambda *vote: self._database.submit(partial(cast, *vote), lambda _: None), self
         )
         dialog.finished.connect(lambda: self._read_votes(model))
+        dialog.finished.connect(self.examples.show)
+        self.examples.hide()  # They name the models.
         dialog.open()

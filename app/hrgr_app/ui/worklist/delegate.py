@@ -48,7 +48,8 @@ class StudyDelegate(QStyledItemDelegate):
 
     def rating(self, entry: WorklistEntry) -> str:
         """Never "0%": a low figure speaks only for the findings that the model assesses."""
-        if not (self.shows_ratings and entry.is_rated) or entry.study.status is Status.SIGNED:
+        has_rating = entry.is_rated or entry.abnormality is not None
+        if not (self.shows_ratings and has_rating) or entry.study.status is Status.SIGNED:
             return ""
         if entry.abnormality is None:
             return self.tr("Not rated")

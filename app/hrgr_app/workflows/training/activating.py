@@ -46,7 +46,7 @@ def _switch(
     with workspace.db.write() as tx:
         _as_seen(read_shelf(tx), replaced.version)
         models.activate(tx, model.version, replaced.version, author, is_rollback=is_rollback)
-        triage.forget_ratings(tx)
+        triage.outdate_ratings(tx)
     return model
 
 

@@ -14,7 +14,7 @@ from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.errors import FileError
 from hrgr_core.imaging.sample import sample_study
 from hrgr_core.ml import protocol
-from hrgr_core.ml.manifest import MANIFEST
+from hrgr_core.ml.manifest import MANIFEST, Manifest, read_manifest
 from hrgr_core.ml.model_files import pack, unpack
 from hrgr_db import models
 from hrgr_db.model_records import ModelOrigin, ModelRecord
@@ -47,15 +47,20 @@ def import_model(
     known = {model.version: model for model in open_shelf(workspace).models}
     with incoming(workspace) as folder:
         manifest = unpack(source, folder)
-        with workspace.db.read() as tx:
-            if models.manifest(tx, manifest.version) not in (None, manifest):
-                raise FileError(source, f"it differs from the model {manifest.version} kept here")
+        if manifest.version in known and manifest != _manifest_of(workspace, manifest.version):
+            raise FileError(source, f"it differs from the model {manifest.version} kept here")
         reply = _draft_sample(folder, is_stopped)
         if not isinstance(reply, protocol.Drafted):
             raise FileError(source, "the model does not load and draft with this version of HRGR")
         new = ModelRecord(manifest.version, ModelOrigin.IMPORTED, author=author)
         model = keep_model(workspace, folder, known.get(manifest.version, new))
     return ImportedModel(model, manifest.version in known, reply.draft.declined)
+
+
+def _manifest_of(workspace: Workspace, version: str) -> Manifest:
+    """From the record, as the folder may be damaged. Only the starter can be without one."""
+    with workspace.db.read() as tx:
+        return models.manifest(tx, version) or read_manifest(folder_of(None, workspace.folder))
 
 
 def _draft_sample(folder: Path, is_stopped: Callable[[], bool]) -> protocol.Reply | None:

@@ -8,13 +8,12 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from hrgr_app.workflows.models import damage_of, open_shelf
+from hrgr_app.workflows.models import damage_of, folder_of, open_shelf
 from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.ml.model_files import unpack, verify
 from hrgr_core.ml.tuning.verdict import Outcome
 from hrgr_db import models
 from hrgr_db.model_records import ModelRecord
-from hrgr_resources import STARTER_MODEL
 
 
 @contextmanager
@@ -55,5 +54,5 @@ def with_own_copy(workspace: Workspace, model: ModelRecord) -> ModelRecord:
     if model.path and not damage_of(workspace.folder / model.path):
         return model
     with incoming(workspace) as folder:
-        unpack(STARTER_MODEL, folder)
+        unpack(folder_of(None, workspace.folder), folder)
         return keep_model(workspace, folder, model)

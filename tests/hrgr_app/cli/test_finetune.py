@@ -1,0 +1,81 @@
+"""`hrgr finetune` and `hrgr models`. The site's run has its checkpoints, so going on is quick."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from hrgr_app.workflows.models import open_shelf
+from hrgr_app.workflows.training.overview import read_overview
+from hrgr_core.ml.tuning import recipe
+from hrgr_core.ml.tuning.verdict import Verdict
+from tests.support.toy_site import NORMAL
+from tests.support.tuned_site import damage
+
+
+@pytest.fixture(autouse=True)
+def _at_the_site(site, monkeypatch):
+    monkeypatch.setenv("HRGR_WORKSPACE", str(site.folder))
+
+
+def test_a_recommended_model_is_activated_drafts_and_is_rolled_back(hrgr, outcome, toy_collection):
+    status, out, err = hrgr("finetune", "--activate", "--json", "--device", "cpu")
+    result = json.loads(out)
+    assert (status, result["verdict"], result["active"]) == (0, "better", outcome.model)
+    assert (Path(result["model"]) / "model.json").is_file()
+    assert "Going on with the unfinished run" in err
+    assert "Device: CPU." in err
+    film = toy_collection.with_name("40.png")
+    assert hrgr("draft", film)[1].strip() == NORMAL
+    listed = [json.loads(line) for line in hrgr("models", "list", "--json")[1].splitlines()]
+    assert [(m["origin"], m["active"]) for m in listed] == [("tuned", True), ("starter", False)]
+
+    damage(Path(result["model"]) / "agent.safetensors")
+    status, _, err = hrgr("draft", film)
+    assert (status, "hrgr models rollback" in err) == (1, True)
+    assert hrgr("models", "rollback")[1] == f"Model {outcome.parent} is in use again.\n"
+    assert hrgr("draft", film)[1].strip() not in ("", NORMAL)
+
+
+def test_a_model_that_is_not_better_stays_out_of_use(hrgr, site, outcome, monkeypatch):
+    monkeypatch.setattr(recipe, "judge", lambda _: (Verdict.WORSE, "It misses more."))
+    status, out, _ = hrgr("finetune", "--activate")
+    assert status == 0
+    assert f"not recommended, and model {outcome.parent} stays in use" in out
+    (edits,) = (line for line in out.splitlines() if line.startswith("Words to correct"))
+    assert edits.count(" to ") == 3  # Its name, and both models' intervals.
+    assert open_shelf(site).activations == ()
+    assert "not recommended. It misses more." in hrgr("models", "activate", outcome.model)[2]
+
+
+def test_other_options_begin_another_run_which_an_early_failure_does_not_leave_behind(hrgr, site):
+    status, out, err = hrgr("finetune", "--seed", 1, "--device", "abacus")
+    assert (status, out) == (1, "")
+    assert "Fine-tuning model" in err
+    assert "'abacus' is not available" in err
+    assert read_overview(site).unfinished is None
+
+
+def test_mistakes_get_one_sentence(hrgr, tmp_path):
+    assert hrgr("finetune", "--signer", "Cy") == (1, "", "No report is signed by 'Cy'.\n")
+    assert hrgr("models", "activate", "x") == (
+        1,
+        "",
+        "There is no model 'x'; see `hrgr models list`.\n",
+    )
+    assert "no workspace here yet" in hrgr("finetune", "--workspace", tmp_path / "none")[2]
+    assert not (tmp_path / "none").exists()
+
+
+def test_the_export_of_a_local_model_warns(hrgr, candidate, tmp_path):
+    status, _, err = hrgr("models", "export", candidate.version, tmp_path / "model.zip")
+    assert (status, "come from local reports" in err) == (0, True)
+    assert hrgr("models", "export", "starter", tmp_path / "starter.zip")[2] == ""
+
+
+def test_a_study_is_excluded_by_its_name(hrgr, site):
+    assert hrgr("models", "exclude", "s3")[:2] == (0, "Studies excluded: 1.\n")
+    assert read_overview(site).material.left_out == {"excluded": 1}
+    hrgr("models", "exclude", "s3", "--undo")
+    assert read_overview(site).material.left_out == {}
+    assert hrgr("models", "exclude", "s99")[0] == 1

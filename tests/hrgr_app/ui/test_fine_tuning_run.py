@@ -1,0 +1,49 @@
+"""A real run in the real window, with the real model process."""
+
+import os
+
+from hrgr_app.jobs.tuning import RunState
+from hrgr_app.workflows.training.runs import discard_run
+from hrgr_app.workflows.users import choose_user
+from hrgr_core.ml.tuning import events
+from tests.support.toy_site import NORMAL
+from tests.support.training_desk import TrainingDesk
+from tests.support.window import PATIENCE_MS
+
+
+def test_a_run_is_cancelled_resumed_judged_and_put_to_use(qtbot, theme, site, request):
+    discard_run(site)
+    choose_user(site, "Bo")
+    desk = TrainingDesk(qtbot, site)
+    request.addfinalizer(desk.abandon)
+    tuning, view = desk.window.background.tuning, desk.show_training()
+    desk.wait(lambda: "Trains on the" in view.run.device.text() and desk.findings)
+    assert desk.findings != NORMAL
+    assert "A run is worth it: 40 reports are new" in view.run.advice.text()
+
+    def cancel_after_the_wording(event):
+        if event.stage == events.IMITATING and event.done == event.total:
+            if hasattr(os, "getpriority"):
+                assert os.getpriority(os.PRIO_PROCESS, tuning.process_id) == 19
+            desk.button("cancel_run").click()
+
+    tuning.advanced.connect(cancel_after_the_wording)
+    desk.button("fine_tune").click()
+    desk.wait(lambda: desk.page.trainer.can_resume)
+    assert (tuning.state, tuning.process_id, view.notices.notices()) == (RunState.IDLE, 0, [])
+    losses = view.run.progress.loss.values
+    assert losses[-1] < losses[0]
+
+    stages = set()
+    tuning.advanced.connect(lambda event: stages.add(event.stage))
+    with qtbot.waitSignal(tuning.kept, timeout=PATIENCE_MS):
+        desk.button("fine_tune").click()
+        desk.window.pages.show_reading()
+    assert events.IMITATING not in stages
+    assert view.run.progress.reward.values
+    assert desk.window.commands["show_training"].iconText() == "Training (done)"
+    assert desk.findings != NORMAL
+
+    assert "is better than" in desk.show_verdict().headline.text()
+    desk.button("activate_model").click()
+    desk.wait(lambda: desk.findings == NORMAL)

@@ -1,0 +1,194 @@
+"""The Training page in the real window. Its processes are scripted."""
+
+import sys
+from dataclasses import replace
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog
+
+from hrgr_app.jobs import background, tuning
+from hrgr_app.ui.templates.confirm_dialog import ConfirmDialog
+from hrgr_app.ui.training import blind_dialog
+from hrgr_app.ui.training.exclusions import ExcludedDialog
+from hrgr_app.workflows.models import damage_of, open_shelf
+from hrgr_app.workflows.training.activating import activate
+from hrgr_app.workflows.training.runs import holding_run
+from hrgr_app.workflows.users import choose_user
+from hrgr_core.ml.tuning import events
+from hrgr_core.ml.tuning.verdict import Verdict
+from tests.support import scripted_model
+from tests.support.toy_site import BIG_HEART, NORMAL
+from tests.support.training_desk import TrainingDesk
+from tests.support.tuned_site import damage
+
+
+def saying(*said):
+    return [sys.executable, "-c", f"print({b''.join(map(events.encode, said)).decode()!r})"]
+
+
+@pytest.fixture
+def open_page(qtbot, theme, site, monkeypatch):
+    def worker(folder, _cache):
+        return scripted_model.command("fail_to_load" if damage_of(folder) else "quote_templates")
+
+    monkeypatch.setattr(background, "worker_command", worker)
+    monkeypatch.setattr(
+        tuning, "device_command", lambda: saying(events.Started("cuda", "<b>X</b>."))
+    )
+    desks = []
+
+    def open_(workspace=site):
+        choose_user(workspace, "Ann")
+        desks.append(TrainingDesk(qtbot, workspace))
+        return desks[-1]
+
+    yield open_
+    for desk in desks:
+        desk.abandon()
+
+
+def test_an_empty_workspace_says_what_is_missing_and_which_device_it_has(open_page, workspace):
+    desk = open_page(workspace)
+    assert desk.page.view is None
+    panel = desk.show_training().run
+    assert "Too few reports" in panel.advice.text()
+    assert not desk.button("fine_tune").isEnabled()
+    desk.wait(lambda: panel.device.text() == "Trains on the GPU. <b>X</b>.")
+
+
+def test_the_verdict_shows_both_models_scores_and_drafts(open_page, candidate, outcome):
+    desk = open_page()
+    verdict = desk.show_verdict()
+    assert verdict.headline.text() == f"Model {candidate.version} is better than {candidate.parent}"
+    assert f"Model {candidate.parent} stays in use." in verdict.standing.text()
+    name, old, new, change = (verdict.scores.topLevelItem(0).text(n) for n in range(4))
+    assert (name, change[-6:]) == ("Words to correct, in 100", "better")
+    assert int(new.split()[0]) < int(old.split()[0])
+    examples, pair = verdict.examples, outcome.drafts[-1]
+    examples.buttons.buttons["previous"].click()
+    shown = [box.toPlainText() for box in (examples.signed, examples.old, examples.new)]
+    assert shown == [pair.signed, pair.active, pair.candidate]
+    examples.buttons.buttons["open"].click()
+    desk.wait_for_study(int(pair.study))
+    assert desk.window.pages.is_reading
+
+
+def test_activation_redoes_an_untouched_draft_and_never_written_text(open_page, candidate):
+    desk = open_page()
+    desk.wait_for_draft()
+    first_process = desk.window.background.model.process_id
+    assert "Two views were taken." not in desk.findings
+    desk.show_verdict()
+    desk.button("activate_model").click()
+    desk.wait(lambda: "Two views were taken." in desk.findings)
+    assert desk.window.background.model.process_id != first_process
+
+    desk.window.pages.show_reading()
+    desk.type(" My own words.")
+    written = desk.findings
+    desk.show_training()
+    desk.wait(desk.button("roll_back").isEnabled)
+    with desk.qtbot.waitSignal(desk.window.templates.changed):
+        desk.button("roll_back").click()
+    desk.wait_for_database()
+    desk.wait_for_draft()
+    assert desk.findings == written
+    assert not desk.window.templates.library.match("Two views were taken.")
+
+
+def test_a_model_that_is_not_recommended_needs_a_second_word(open_page, site, outcome):
+    with holding_run(site) as run:
+        run.finish(replace(outcome, verdict=Verdict.WORSE, reason="It misses more."))
+    desk = open_page()
+    assert "is worse than" in desk.show_verdict().headline.text()
+    desk.button("activate_model").click()
+    dialog = desk.window.findChild(ConfirmDialog)
+    assert "not recommended. It misses more." in dialog.notices.notices()[0].text
+    assert open_shelf(site).activations == ()
+    with desk.qtbot.waitSignal(desk.window.background.model_changed):
+        dialog.accept_button.click()
+    assert open_shelf(site).activations[0].author == "Ann"
+
+
+@pytest.mark.parametrize("file", ["agent.safetensors", "model.json"])
+def test_a_damaged_active_model_has_a_way_back(open_page, site, candidate, file):
+    activate(site, candidate.version, "Ann")
+    damage(site.folder / candidate.path / file)
+    desk = open_page()
+    desk.wait(lambda: desk.window.notices.notices() and desk.reading.drafting.failure)
+    (notice,) = desk.window.notices.notices()
+    assert "The active model is damaged" in notice.text
+    notice.on_click()
+    desk.wait(lambda: desk.findings)
+    assert desk.window.notices.notices() == []
+    assert open_shelf(site).active.version == candidate.parent
+
+
+@pytest.mark.parametrize(
+    ("said", "shown"),
+    [((), "The training process stopped"), ((events.Failed("The disk is full."),), "disk is full")],
+)
+def test_a_run_that_fails_says_so_and_can_go_on(open_page, site, monkeypatch, said, shown):
+    monkeypatch.setattr(tuning, "tuning_command", lambda *_: saying(*said))
+    desk = open_page()
+    view = desk.show_training()
+    desk.press(Qt.Key.Key_F5)
+    desk.wait(lambda: view.notices.notices() and desk.page.trainer.can_resume)
+    assert shown in view.notices.notices()[0].text
+    assert (desk.button("fine_tune").text(), len(open_shelf(site).models)) == ("Resume", 1)
+    desk.button("discard_run").click()
+    desk.wait(lambda: desk.button("fine_tune").text() == "Fine-tune")
+    assert not (site.folder / "run").exists()
+
+
+def test_the_blind_comparison_names_no_model_and_gives_the_rate(
+    open_page, candidate, outcome, monkeypatch
+):
+    monkeypatch.setattr(blind_dialog, "GLANCE_SECONDS", 0)
+    desk = open_page()
+    verdict = desk.show_verdict()
+    verdict.compare.click()
+    desk.wait(lambda: desk.window.findChild(blind_dialog.BlindDialog))
+    dialog = desk.window.findChild(blind_dialog.BlindDialog)
+    assert not verdict.examples.isVisible()
+    dialog.activateWindow()
+    desk.wait(dialog.isActiveWindow)
+    desk.press("0")
+    for _ in (rest := outcome.drafts[1:]):
+        desk.press("1" if dialog.drafts[0].toPlainText() in (NORMAL, BIG_HEART) else "2")
+    desk.wait(verdict.preference.text)
+    assert f"preferred in {len(rest)} of {len(rest)}: 100%" in verdict.preference.text()
+    assert verdict.preference.text().endswith("No preference: 1.")
+
+
+def test_the_export_warns_before_it_asks_for_a_file(open_page, candidate, tmp_path):
+    desk = open_page()
+    desk.show_verdict()
+    desk.button("export_model").click()
+    warning = desk.window.findChild(ConfirmDialog)
+    assert "come from local reports" in warning.notices.notices()[0].text
+    assert desk.window.findChild(QFileDialog) is None
+    warning.accept_button.click()
+    chooser = desk.window.findChild(QFileDialog)
+    chooser.fileSelected.emit(str(tmp_path / "model.zip"))
+    chooser.reject()
+    desk.wait((tmp_path / "model.zip").exists)
+
+
+def test_the_open_study_is_excluded_and_included_again(open_page):
+    desk = open_page()
+    desk.wait_for_draft()
+    desk.session.open(3)
+    desk.wait_for_study(3)
+    desk.window.commands.update_enabled()
+    desk.window.commands["exclude_study"].trigger()
+    desk.wait(lambda: desk.page.exclusions.ids == {3})
+    view = desk.show_training()
+    assert view.run.left_out.text() == "Left out: 1 excluded."
+    desk.button("excluded_studies").click()
+    desk.wait(lambda: desk.window.findChild(ExcludedDialog))
+    dialog = desk.window.findChild(ExcludedDialog)
+    assert dialog.table.topLevelItem(0).text(1) == "p2"
+    dialog.include.click()
+    desk.wait(view.run.left_out.isHidden)

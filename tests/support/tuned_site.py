@@ -1,0 +1,61 @@
+"""Workspaces of the toy site, whose starter is the toy model."""
+
+import csv
+import os
+import shutil
+from dataclasses import replace
+
+from hrgr_app.workflows import models
+from hrgr_app.workflows.importing.paths import import_paths
+from hrgr_app.workflows.training.runs import Run, holding_run
+from hrgr_core.ml.tuning.recipe import fine_tune
+from hrgr_core.ml.tuning.snapshot import read_snapshot
+from tests.support.toy_site import QUICK_TUNING, site_report
+
+SIGNED, UNREAD = 40, 2
+_start = Run.start
+
+
+def use_toy_starter(patch, toy_model):
+    """Runs are brief too, however they are started."""
+
+    def start(run, author, signer=None, settings=None):
+        return _start(
+            run, author, signer, replace(QUICK_TUNING, seed=(settings or QUICK_TUNING).seed)
+        )
+
+    patch.setattr(models, "STARTER_MODEL", toy_model)
+    patch.setattr(Run, "start", start)
+
+
+def import_site(workspace, toy_collection, table):
+    """Study `sN` of patient `pN` gets the id N + 1. The unread ones come last."""
+    with table.open("w", newline="", encoding="utf-8") as file:
+        rows = csv.writer(file)
+        rows.writerow(["study", "patient", "images", "findings"])
+        for n in range(SIGNED + UNREAD):
+            report = site_report(n) if n < SIGNED else ""
+            rows.writerow([f"s{n}", f"p{n}", toy_collection.with_name(f"{n}.png"), report])
+    import_paths(workspace, [table])
+
+
+def train_without_keeping(workspace):
+    with holding_run(workspace) as run:
+        run.start("Ann")
+        snapshot = read_snapshot(run.folder)
+        return fine_tune(snapshot, run.folder, workspace.folder, cache=workspace.cache)
+
+
+def copy_of(folder, place):
+    """Weights are linked, as they are large and never written in place."""
+
+    def copy(source, target):
+        (os.link if source.endswith(".safetensors") else shutil.copy)(source, target)
+
+    return shutil.copytree(str(folder), place, copy_function=copy)
+
+
+def damage(file):
+    content = file.read_bytes()
+    file.unlink()  # It may be a link to the original.
+    file.write_bytes(content[: len(content) // 2])
