@@ -5,7 +5,7 @@ sentence's meaning, whatever the order and the wording.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from itertools import takewhile
 
@@ -29,6 +29,7 @@ class Statement:
 _LIST_CUES = (Cue.COMMA, Cue.AND, Cue.OR)
 _DOUBTS = (Cue.MAYBE, Cue.PROBABLY, Cue.VERSUS)
 _BESIDE_A_BARE_SIDE = SIDES | DEGREES | COMPARISONS | {"one"}
+_OF_THE_LUNGS = frozenset({"lung", "expanded", "hyperinflated", "hypoinflated"})
 _OPPOSITE_SIDES = ([{"left"}, {"right"}], [{"right"}, {"left"}])
 # Nobody denies a mild or a stable finding in passing, as they do a large one.
 _NEVER_DENIED = frozenset({"minimal", "mild", "small", "borderline", "stable", "improved"})
@@ -42,9 +43,15 @@ def statements(concepts: Sequence[str]) -> list[Statement]:
         _share_subjects_and_qualities(items, statuses)
         found += map(Statement, statuses, map(_essentials, items))
     _fill_in_the_other_side(found)
+    if _OF_THE_LUNGS.intersection(concepts):  # "The lungs are hyperexpanded but clear"
+        found = [replace(s, concepts=s.concepts | {"lung"}) if _only_clear(s) else s for s in found]
     if Cue.EXCEPT in concepts:
         found = [Statement(s.status, s.concepts | {"otherwise"}) for s in found if s.concepts]
     return [statement for statement in found if statement.concepts]
+
+
+def _only_clear(statement: Statement) -> bool:
+    return statement.concepts - {"otherwise"} == {"clear"}
 
 
 def _fill_in_the_other_side(said: list[Statement]) -> None:

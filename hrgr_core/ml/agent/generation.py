@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 
 from hrgr_core.ml.agent.network import HrgrAgent
-from hrgr_core.ml.agent.vocabulary import BOUNDARY, Vocabulary
+from hrgr_core.ml.agent.vocabulary import BOUNDARY, CONTEXT, Vocabulary
 
 Words = tuple[int, ...]
 """With the closing boundary, unless the sentence was cut off."""
@@ -19,15 +19,15 @@ def sample_sentences(
     """One candidate for each topic."""
     generator = agent.generator
     state = generator.start(image, topic)
-    words = torch.full((len(topic), 2), BOUNDARY, device=topic.device)
+    words = torch.full((len(topic), CONTEXT), BOUNDARY, device=topic.device)
     for _ in range(agent.settings.max_tokens + 1):
         state = generator(state, words[:, -1])
-        allowed = vocabulary.may_follow(words[:, -2], words[:, -1])
+        allowed = vocabulary.may_follow(words[:, -CONTEXT:])
         logits = generator.for_sampling(generator.logits(state.hidden), allowed)
         words = torch.cat([words, logits.softmax(1).multinomial(1)], 1)
         if _known_to_have_ended(words):
             break
-    return [[_until_boundary(row)] for row in words[:, 2:].tolist()]
+    return [[_until_boundary(row)] for row in words[:, CONTEXT:].tolist()]
 
 
 def likeliest_sentences(
@@ -36,7 +36,7 @@ def likeliest_sentences(
     """By beam search, the best first. A width of 1 is the paper's greedy search (equation 10)."""
     generator, width, device = agent.generator, agent.settings.beam_width, topic.device
     state = generator.start(image.repeat_interleave(width, 0), topic.repeat_interleave(width, 0))
-    words = torch.full((len(topic) * width, 2), BOUNDARY, device=device)
+    words = torch.full((len(topic) * width, CONTEXT), BOUNDARY, device=device)
     scores = torch.full((len(topic), width), -torch.inf, device=device)
     scores[:, 0] = 0
     first_beams = torch.arange(len(topic), device=device)[:, None] * width
@@ -45,7 +45,7 @@ def likeliest_sentences(
     )
     for _ in range(agent.settings.max_tokens + 1):
         state = generator(state, words[:, -1])
-        allowed = vocabulary.may_follow(words[:, -2], words[:, -1])
+        allowed = vocabulary.may_follow(words[:, -CONTEXT:])
         rises = generator.logits(state.hidden).log_softmax(1).masked_fill(~allowed, -torch.inf)
         rises = torch.where(_ended(words)[:, None], stay_ended, rises)
         scores, best = (scores.view(-1, 1) + rises).view(len(topic), -1).topk(width)
@@ -54,7 +54,7 @@ def likeliest_sentences(
         state = state._replace(hidden=state.hidden[beams])
         if _known_to_have_ended(words):
             break
-    rows = words[:, 2:].view(len(topic), width, -1).tolist()
+    rows = words[:, CONTEXT:].view(len(topic), width, -1).tolist()
     return [_ranked(*pair) for pair in zip(rows, scores.tolist(), strict=True)]
 
 
@@ -64,7 +64,7 @@ def _ranked(rows: list[list[int]], scores: list[float]) -> list[Words]:
 
 
 def _ended(words: Tensor) -> Tensor:
-    return (words[:, 2:] == BOUNDARY).any(1)
+    return (words[:, CONTEXT:] == BOUNDARY).any(1)
 
 
 def _known_to_have_ended(words: Tensor) -> bool:

@@ -13,7 +13,7 @@ from torch.nn import functional
 
 from hrgr_core.ml.agent.network import GENERATE, HrgrAgent
 from hrgr_core.ml.agent.repertoire import Repertoire
-from hrgr_core.ml.agent.vocabulary import BOUNDARY, Vocabulary
+from hrgr_core.ml.agent.vocabulary import BOUNDARY, CONTEXT, Vocabulary
 
 
 @dataclass(frozen=True)
@@ -107,7 +107,7 @@ def _of_words(
     logits = agent.generator.logits(torch.stack(hidden, 1))
     if any(sampled := [move.allowed is not None for move in moves]):
         were_sampled = torch.tensor(sampled, device=image.device)[:, None, None]
-        before = functional.pad(previous, (1, -1), value=BOUNDARY)
-        allowed = vocabulary.may_follow(before, previous) | ~is_word[..., None]
+        contexts = functional.pad(words, (CONTEXT, -1), value=BOUNDARY).unfold(1, CONTEXT, 1)
+        allowed = vocabulary.may_follow(contexts) | ~is_word[..., None]
         logits = torch.where(were_sampled, agent.generator.for_sampling(logits, allowed), logits)
     return logits.log_softmax(2).gather(2, words[..., None])[..., 0] * is_word

@@ -54,13 +54,19 @@ class ReportSoFar:
         """Stricter, since nobody has read the sentence before."""
         if not self.admits(reading) or not reading.topics:
             return False
-        if reading.stated:
+        if stated := reading.stated:
             barred = reading.vouched_for | self.brief.templates_only
-            return reading.stated.isdisjoint(barred)
+            # "Clear airspace disease" is what a dropped "of" has left in a training report.
+            garbled = any("clear" in m.concepts for m in reading.mentions if m.finding in stated)
+            return stated.isdisjoint(barred) and not garbled
         if reading.is_normal:
-            return not (reading.denied and reading.denied <= self._denied)
+            return not self._denies_nothing_new(reading)
         # An abnormality that is no known finding could not be checked against the brief.
         return self.brief.wanted is None
 
     def admits_default(self, reading: Reading) -> bool:
-        return self.admits(reading) and reading.vouched_for.isdisjoint(self.brief.likely)
+        is_safe = self.admits(reading) and reading.vouched_for.isdisjoint(self.brief.likely)
+        return is_safe and not self._denies_nothing_new(reading)
+
+    def _denies_nothing_new(self, reading: Reading) -> bool:
+        return bool(reading.denied) and reading.denied <= self._denied

@@ -1,4 +1,4 @@
-"""The generator's words, and the runs of three that it may put them in."""
+"""The generator's words, and the runs of four that it may put them in."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -13,12 +13,14 @@ BOUNDARY = 0
 UNKNOWN = 1
 """Stands for a rare word in training, and is never generated."""
 _SPECIAL = 2
+CONTEXT = 3
+"""With two, "there are streaky opacities" and "streaky opacities are present" would join up."""
 
 
 @dataclass(frozen=True)
 class Vocabulary:
     words: tuple[str, ...]
-    trigrams: tuple[tuple[int, int, int], ...] = ()
+    runs: tuple[tuple[int, ...], ...] = ()
     """Those of the training sentences. Held to them, a small generator stays grammatical."""
 
     @classmethod
@@ -28,12 +30,12 @@ class Vocabulary:
         common = (word for word, count in counts.items() if count >= min_frequency)
         return cls(tuple(sorted(word for word in common if not any(map(str.isdigit, word)))))
 
-    def with_trigrams(self, sentences: Iterable[Sequence[str]]) -> "Vocabulary":
+    def with_runs(self, sentences: Iterable[Sequence[str]]) -> "Vocabulary":
         """Only from sentences of known words, so that every beginning has an end."""
-        padded = ((BOUNDARY, BOUNDARY, *self.encode(tokens)) for tokens in sentences)
+        padded = ((BOUNDARY,) * CONTEXT + self.encode(tokens) for tokens in sentences)
         known = (ids for ids in padded if UNKNOWN not in ids)
-        found = {run for ids in known for run in zip(ids, ids[1:], ids[2:], strict=False)}
-        return replace(self, trigrams=tuple(sorted(found)))
+        found = {ids[at : at + CONTEXT + 1] for ids in known for at in range(len(ids) - CONTEXT)}
+        return replace(self, runs=tuple(sorted(found)))
 
     def __len__(self) -> int:
         return _SPECIAL + len(self.words)
@@ -44,10 +46,15 @@ class Vocabulary:
     def decode(self, ids: Iterable[int]) -> list[str]:
         return [self.words[index - _SPECIAL] for index in ids if index >= _SPECIAL]
 
-    def may_follow(self, before_last: Tensor, last: Tensor) -> Tensor:
-        """(..., words): true for each word that may come next."""
-        row_of_pair, rows = self._followers(last.device)
-        return rows[row_of_pair[before_last, last]]
+    def may_follow(self, context: Tensor) -> Tensor:
+        """From the last words, (..., CONTEXT), true for each that may come next, (..., words)."""
+        known, rows = self._followers(context.device)
+        keys = self._keys(context)
+        nearest = torch.searchsorted(known, keys)
+        return rows[torch.where(known[nearest] == keys, nearest, -1)]
+
+    def _keys(self, context: Tensor) -> Tensor:
+        return (context * len(self) ** torch.arange(CONTEXT, device=context.device)).sum(-1)
 
     @cached_property
     def _ids(self) -> dict[str, int]:
@@ -58,14 +65,13 @@ class Vocabulary:
         return {}
 
     def _followers(self, device: torch.device) -> tuple[Tensor, Tensor]:
-        """Row 0 is for a pair that no trigram begins with, and allows any known word."""
+        """The last row is for a context that begins no run, and allows any known word."""
         if device not in self._tables:
-            runs = torch.tensor(self.trigrams, dtype=torch.long).view(-1, 3)
-            pairs, numbers = torch.unique(runs[:, 0] * len(self) + runs[:, 1], return_inverse=True)
-            row_of_pair = torch.zeros(len(self), len(self), dtype=torch.int32)
-            row_of_pair.view(-1)[pairs] = torch.arange(1, len(pairs) + 1, dtype=torch.int32)
-            rows = torch.zeros(1 + len(pairs), len(self), dtype=torch.bool)
-            rows[0] = torch.arange(len(self)) != UNKNOWN
-            rows[numbers + 1, runs[:, 2]] = True
-            self._tables[device] = (row_of_pair.to(device), rows.to(device))
+            runs = torch.tensor(self.runs, dtype=torch.long).view(-1, CONTEXT + 1)
+            known, numbers = torch.unique(self._keys(runs[:, :-1]), return_inverse=True)
+            known = torch.cat([known, torch.tensor([len(self) ** CONTEXT])])
+            rows = torch.zeros(len(known), len(self), dtype=torch.bool)
+            rows[numbers, runs[:, -1]] = True
+            rows[-1] = torch.arange(len(self)) != UNKNOWN
+            self._tables[device] = (known.to(device), rows.to(device))
         return self._tables[device]

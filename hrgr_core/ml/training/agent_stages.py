@@ -48,8 +48,8 @@ def build_repertoire(
     taught = (s for report in reports for s in teachable_sentences(report, library, settings.agent))
     generated = [tongue.tokens(sentence) for sentence in taught if isinstance(sentence, str)]
     vocabulary = Vocabulary.from_sentences(generated, settings.agent.min_word_frequency)
-    if settings.agent.known_trigrams_only:
-        vocabulary = vocabulary.with_trigrams(generated)
+    if settings.agent.known_runs_only:
+        vocabulary = vocabulary.with_runs(generated)
     return Repertoire([t.id for t in library.retrievable], vocabulary, findings, library)
 
 

@@ -17,7 +17,7 @@ from hrgr_core.ml.settings import ReinforceSettings
 from hrgr_core.ml.training.checkpoint import Checkpoint
 from hrgr_core.ml.training.demonstrations import Example
 from hrgr_core.ml.training.rewards import Judge, Rewards, discounted
-from hrgr_core.ml.training.schedule import descend, steps
+from hrgr_core.ml.training.schedule import descend, one_cycle, steps
 from hrgr_core.ml.training.validation import validation_scores
 from hrgr_core.progress import OnProgress, Progress
 
@@ -34,19 +34,28 @@ def train_reinforce(
     checkpoint_path: Path,
     on_progress: OnProgress,
 ) -> None:
-    """Leaves the agent with the weights of the epoch whose drafts of `val` have the best CIDEr."""
+    """Leaves the agent with the weights of the epoch whose drafts of `val` earn the best reward."""
     agent.eval()  # No dropout: a rollout must be scored by the policy that drew it.
+    if settings.epochs:
+        with torch.no_grad():
+            for parameter in (
+                *agent.policy.parameters(),
+                *agent.sentence_decoder.stop.parameters(),
+            ):
+                parameter *= settings.sharpening
     optimizer = torch.optim.Adam(agent.parameters(), fused=True)
     checkpoint = Checkpoint(checkpoint_path, agent, optimizer)
     judges = [Judge(example.report, repertoire, frequencies) for example in train]
     for step in steps(len(train), settings.batch_size, settings.epochs, seed, checkpoint.step):
         batch = [(train[index], judges[index]) for index in step.examples]
         loss, _ = rollout_loss(agent, repertoire, batch, settings)
-        descend(optimizer, loss, settings.learning_rate, clip=5.0)
+        share = one_cycle(step, warm_up=0.02) if settings.anneals else 1
+        descend(optimizer, loss, settings.learning_rate * share, clip=5.0)
         checkpoint.step, note = step.number + 1, ""
         if step.ends_epoch:
-            cider = validation_scores(agent, repertoire, val, frequencies)["cider"]
-            checkpoint.keep_if_best(agent, cider)
+            scores = validation_scores(agent, repertoire, val, frequencies)
+            cider, overlap = scores["cider"], scores["rouge_l"] + scores["bleu1"]
+            checkpoint.keep_if_best(agent, cider + settings.overlap_weight * overlap)
             checkpoint.save()
             note = f"epoch {step.epoch + 1}: CIDEr {cider:.3f} on val"
         checkpoint.save_if_due()

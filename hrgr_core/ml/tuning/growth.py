@@ -28,9 +28,9 @@ def grown_repertoire(
     old = parent.vocabulary
     seen = Vocabulary.from_sentences(generated, settings.min_word_frequency).words
     vocabulary = Vocabulary(tuple(Counter((*old.words, *seen))))
-    if old.trigrams:
-        trigrams = {*old.trigrams, *vocabulary.with_trigrams(generated).trigrams}
-        vocabulary = replace(vocabulary, trigrams=tuple(sorted(trigrams)))
+    if old.runs:
+        runs = {*old.runs, *vocabulary.with_runs(generated).runs}
+        vocabulary = replace(vocabulary, runs=tuple(sorted(runs)))
     return Repertoire([*parent.template_ids, *new_ids], vocabulary, parent.findings, library)
 
 

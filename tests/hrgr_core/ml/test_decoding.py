@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from hrgr_core.drafts import Source
 from hrgr_core.ml.agent.decoding import write_reports
 from hrgr_core.ml.agent.generation import likeliest_sentences, sample_sentences
-from hrgr_core.ml.agent.moves import Trajectory
+from hrgr_core.ml.agent.moves import Move, Trajectory
 from hrgr_core.ml.agent.network import GENERATE, study_maps
 from hrgr_core.ml.agent.rules import Brief, ReportSoFar
 from hrgr_core.ml.agent.sentences import draft_sentences
@@ -98,6 +98,7 @@ def test_a_masked_generator_writes_nothing(new_agent, repertoire):
         ("There is an effusion, but no effusion.", False),
         ("There is a small pneumothorax.", False),
         ("There is kyphosis.", False),
+        ("Clear pleural effusion.", False),
         ("No effusion.", False),
         ("No nodule.", False),
     ],
@@ -106,6 +107,15 @@ def test_what_the_generator_may_say(sentence, admitted):
     wanted, blind = frozenset({"effusion", "pneumothorax"}), frozenset({"pneumothorax"})
     said = ReportSoFar(Brief(wanted, suspected=frozenset({"nodule"}), templates_only=blind))
     assert said.admits_generated(read(sentence)) == admitted
+
+
+def test_lungs_that_are_hyperexpanded_but_clear_have_been_called_clear():
+    sentence = read("The lungs are hyperexpanded but clear.")
+    assert not ReportSoFar(Brief(frozenset({"hyperinflation", "opacity"}))).admits(sentence)
+    said = ReportSoFar(Brief(frozenset({"hyperinflation"})))
+    assert said.admits_generated(sentence)
+    said.add(sentence)
+    assert not said.admits(read("The lungs are clear."))
 
 
 def test_lungs_are_otherwise_clear_only_after_a_finding_in_them():
@@ -123,19 +133,18 @@ def test_defaults_fill_topics_left_out_but_never_against_a_likely_finding(repert
         assert {sentence.source for sentence in sentences} == {Source.DEFAULT}
         return [sentence.template for sentence in sentences]
 
-    assert added() == [
-        *("heart-mediastinum-normal", "no-consolidation", "lungs-clear"),
-        "no-effusion-pneumothorax",
-    ]
+    assert added() == ["heart-mediastinum-normal", "no-consolidation", "no-effusion-pneumothorax"]
     assert added(likely=frozenset({"cardiomegaly", "effusion", "opacity"})) == ["no-pneumothorax"]
 
 
 def test_denying_what_the_model_cannot_assess_is_marked(repertoire):
-    sentences = draft_sentences(Trajectory(None), Brief(), repertoire, {"pneumothorax", "nodule"})
+    clear = Trajectory(None, [Move(repertoire.action_of["lungs-clear"], "", frozenset())])
+    sentences = draft_sentences(clear, Brief(), repertoire, {"pneumothorax", "nodule"})
     marks = {sentence.template: sentence.not_assessed for sentence in sentences}
     assert marks["no-effusion-pneumothorax"] == ("pneumothorax",)
     assert marks["lungs-clear"] == ("nodule",)
-    assert marks["no-consolidation"] == ()
+    assert marks["heart-mediastinum-normal"] == ()
+    assert "no-consolidation" not in marks  # Clear lungs have said that already.
 
 
 def first_chosen(agent, repertoire):
@@ -170,10 +179,10 @@ def test_a_template_newer_than_the_model_still_describes_its_finding(new_agent, 
 def test_the_generator_keeps_to_runs_of_words_that_it_was_trained_on(new_agent, repertoire):
     agent, vocabulary = favour(new_agent(), repertoire, generate=30), repertoire.vocabulary
     reports = write_reports(agent, repertoire, torch.ones(20, 4, 256), [Brief()] * 20, sample=True)
-    written = [(0, 0, *move.words) for report in reports for move in report.moves if move.words]
+    written = [(0, 0, 0, *move.words) for report in reports for move in report.moves if move.words]
     assert len(set(written)) > 1
-    runs = {run for ids in written for run in zip(ids, ids[1:], ids[2:], strict=False)}
-    assert runs <= set(vocabulary.trigrams)
+    runs = {run for ids in written for run in zip(ids, ids[1:], ids[2:], ids[3:], strict=False)}
+    assert runs <= set(vocabulary.runs)
 
 
 def test_a_wide_beam_holds_every_sentence_that_can_be_sampled(new_agent, repertoire):

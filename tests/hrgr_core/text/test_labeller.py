@@ -42,7 +42,7 @@ STATUSES = {"+": "present", "-": "absent", "?": "uncertain"}
         ("The heart and mediastinum are normal", "-cardiomegaly -mediastinal_widening"),
         ("The lungs are clear", "-opacity"),
         ("The lungs are clear except for a left base opacity", "+opacity"),
-        ("The lungs are hyperinflated but clear", "+hyperinflation"),
+        ("The lungs are hyperinflated but clear", "+hyperinflation -opacity"),
         ("Basilar opacity, likely atelectasis", "+opacity ?atelectasis"),
         ("Atelectasis versus pneumonia", "?atelectasis ?opacity"),
         ("No opacity to suggest pneumonia", "-opacity"),
