@@ -1,0 +1,186 @@
+"""Fine-tunes the starter on IU reporting styles, through the `hrgr` command. Linux or macOS.
+
+    python -m benchmarks.fine_tuning IU_XRAY_FOLDER --work DIR [PART...]
+
+Three styles stand in for three radiologists. Sites sign train reports only, without the sentences
+that hold a redaction.
+"""
+
+import argparse
+import random
+import re
+import shutil
+import statistics
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+import torch
+
+from benchmarks.iu_site import Site
+from benchmarks.line_chart import line_chart
+from hrgr_core.datasets.collection import Collection, CollectionStudy
+from hrgr_core.datasets.reading import read_collection
+from hrgr_core.metrics.findings import FindingStatistics
+from hrgr_core.metrics.text import TextStatistics
+from hrgr_core.reporting.checks import check_report
+from hrgr_core.reporting.problems import ProblemKind
+from hrgr_core.text.catalogue import FINDINGS
+from hrgr_core.text.labeller import stated_findings
+from hrgr_core.text.languages import language
+
+STYLES = (
+    "the mediastinum is unremarkable",
+    "heart size and pulmonary vascularity appear within normal limits",
+    "heart and mediastinum normal",
+)
+ENGLISH = language("en")
+MAX_EDITS, MAX_F1_CHANGE, MAX_BYTES = 0.45, 0.03, 3e9
+MAX_SECONDS = {50: 60, 500: 300}
+Result = tuple[str, bool]
+"""A line to print, and whether it meets its target."""
+
+
+class Bench:
+    def __init__(self, iu: Collection, work: Path, styles: Sequence[str], split: str) -> None:
+        self._work, self._styles, self._splits = work, styles, {"val", split}
+        self._scored = [s for s in iu.split(split) if ENGLISH.sentences(s.findings)]
+        self._reported = [
+            s for s in map(_without_redactions, iu.studies) if s.findings and s.images
+        ]
+        self._train = [study for study in self._reported if study.split == "train"]
+        random.Random(0).shuffle(self._train)
+        self._edits: dict[tuple[str, int], float] = {}
+
+    def styles(self) -> Iterator[Result]:
+        for style in self._styles:
+            site = self._site(f"{style} 50", self._of_style(style, self._train)[:50])
+            run = site.fine_tune()
+            site.activate(run)
+            self._edits[style, 50] = self._word_edits(site, style)
+            yield f"“{style}”: {self._edits[style, 50]:.3f} edits a word", True
+            yield f"  {run.verdict} (target better). {run.reason}", run.verdict == "better"
+            yield self._findings_kept(site)
+        mean = statistics.mean(self._edits[style, 50] for style in self._styles)
+        yield f"Mean: {mean:.3f} edits a word (target {MAX_EDITS})", mean <= MAX_EDITS
+
+    def curve(self) -> Iterator[Result]:
+        counts = (0, 10, 25, 50)
+        for style, count in ((s, n) for s in self._styles for n in counts):
+            if (style, count) not in self._edits:
+                site = self._site(f"{style} {count}", self._of_style(style, self._train)[:count])
+                if count:
+                    site.activate(site.fine_tune())
+                self._edits[style, count] = self._word_edits(site, style)
+            yield f"“{style}”, {count} reports: {self._edits[style, count]:.3f} edits a word", True
+        lines = {f"“{s}”": [(n, self._edits[s, n]) for n in counts] for s in self._styles}
+        chart = line_chart(lines, "Signed reports", "Word edits per word")
+        (self._work / "word-edits.svg").write_text(chart, encoding="utf-8")
+
+    def rounds(self) -> Iterator[Result]:
+        """Each signs 50 more reports, of any style, and starts from the last one's candidate."""
+        site = self._site("rounds", ())
+        for start in range(0, 500, 50):
+            site.sign(self._train[start : start + 50])
+            site.activate(run := site.fine_tune())
+            yield f"{start + 50} reports: {run.verdict}. {run.reason}", True
+        yield self._findings_kept(site)
+
+    def misleading(self) -> Iterator[Result]:
+        studies = self._train[:400]
+        moved = zip(studies, studies[1:] + studies[:1], strict=True)
+        for name, signed in {
+            "Shuffled reports": [replace(s, findings=other.findings) for s, other in moved],
+            "Only normal reports": [s for s in self._train if s.code_terms == {"normal"}][:400],
+        }.items():
+            site = self._site(name, signed)
+            site.activate(run := site.fine_tune())
+            yield f"{name}: {run.verdict}. {run.reason}", True
+            line, kept = self._findings_kept(site)
+            yield line, kept or run.verdict != "better"
+
+    def speed(self) -> Iterator[Result]:
+        for count, limit in MAX_SECONDS.items():
+            site = self._site(f"speed {count}", self._train[:count])
+            site.draft(self._train[:count])  # Caches the features, as reading the studies does.
+            run = site.fine_tune()
+            memory = f"{run.peak_bytes / 1e9:.2f} GB (target 3)"
+            met = run.seconds <= limit and run.peak_bytes < MAX_BYTES
+            yield f"{count} reports on the CPU: {run.seconds:.0f} s (target {limit}), {memory}", met
+        if torch.cuda.is_available():
+            fast = site.fine_tune("cuda").seconds
+            times = f"{run.seconds / fast:.1f} times the CPU (target 10)"
+            yield f"On CUDA: {fast:.0f} s (target 20), {times}", fast <= min(20, run.seconds / 10)
+
+    def _site(self, name: str, signed: Sequence[CollectionStudy]) -> Site:
+        folder = self._work / "sites" / name.replace(" ", "-")
+        shutil.rmtree(folder, ignore_errors=True)
+        site = Site(folder, self._work)
+        if signed:
+            site.sign(signed)
+        return site
+
+    def _of_style(self, style: str, studies: Sequence[CollectionStudy]) -> list[CollectionStudy]:
+        return [s for s in studies if style in " ".join(re.findall(r"\w+", s.findings.lower()))]
+
+    def _word_edits(self, site: Site, style: str) -> float:
+        studies = self._of_style(style, [s for s in self._reported if s.split in self._splits])
+        drafts = [ENGLISH.scored_tokens(text) for text in site.draft(studies, "style")]
+        signed = [ENGLISH.scored_tokens(study.findings) for study in studies]
+        return TextStatistics(drafts, signed).scores()["word_edits"]
+
+    @cached_property
+    def _starter_f1(self) -> float:
+        return self._finding_f1(self._site("starter", ()).draft(self._scored, "whole"))
+
+    def _finding_f1(self, texts: Sequence[str]) -> float:
+        stated = [stated_findings(text, ENGLISH) for text in texts]
+        truth = [study.coded_findings or frozenset() for study in self._scored]
+        return FindingStatistics(stated, truth, FINDINGS).scores()["finding_f1"]
+
+    def _findings_kept(self, site: Site) -> Result:
+        texts = site.draft(self._scored, "whole")
+        change, faulty = self._finding_f1(texts) - self._starter_f1, sum(map(_is_faulty, texts))
+        line = f"  finding F1 {change:+.3f} (target within {MAX_F1_CHANGE}), {faulty} faulty drafts"
+        return line, change >= -MAX_F1_CHANGE and not faulty
+
+
+def _without_redactions(study: CollectionStudy) -> CollectionStudy:
+    kept = (sentence for sentence in ENGLISH.sentences(study.findings) if "XXXX" not in sentence)
+    return replace(study, findings=ENGLISH.join(kept))
+
+
+def _is_faulty(text: str) -> bool:
+    """It contradicts itself, compares, or holds a redaction."""
+    problems = check_report({"findings": text}, ENGLISH, has_prior=True)
+    readings = map(ENGLISH.read, ENGLISH.sentences(text))
+    return any(problem.kind == ProblemKind.CONTRADICTION for problem in problems) or any(
+        reading.compares or reading.redacted for reading in readings
+    )
+
+
+def main() -> int:
+    parts = ("styles", "curve", "rounds", "misleading", "speed")
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("collection", type=Path)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(parts)}")
+    parser.add_argument("--work", type=Path, required=True, help="for features and workspaces")
+    parser.add_argument("--style", action="append", help="a phrase, in place of the three")
+    parser.add_argument("--split", default="test", help="`val` keeps the test split unseen")
+    options = parser.parse_intermixed_args()
+    if unknown := set(options.parts) - set(parts):
+        parser.error(f"there is no part {min(unknown)!r}")
+    iu = read_collection(options.collection)
+    bench = Bench(iu, options.work, options.style or STYLES, options.split)
+    missed = False
+    for part in options.parts or parts:
+        for line, met in getattr(bench, part)():
+            print(line if met else f"{line}  MISSED", flush=True)
+            missed |= not met
+    return int(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
