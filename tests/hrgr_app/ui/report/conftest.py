@@ -1,6 +1,7 @@
 from types import SimpleNamespace
 
 import pytest
+import shiboken6
 
 from hrgr_app.jobs.background import Background
 from hrgr_app.ui.reader import Reader
@@ -27,6 +28,8 @@ def store(theme, tmp_path_factory):
         library = a_library()
         templates.curation = Curation(library, frozenset(t.id for t in library if t.id != "air"))
         yield templates
+        # Left to the collector, its timers could die on another thread, which crashes Qt.
+        shiboken6.delete(background)
 
 
 @pytest.fixture
