@@ -61,7 +61,9 @@ class Examples(QWidget):
         column.addWidget(text_label(legend, "caption"))
 
     def show_pairs(self, pairs: tuple[DraftPair, ...]) -> None:
-        self._pairs, self._at = pairs, 0
+        """Those on which the models differ come first."""
+        self._pairs = tuple(sorted(pairs, key=lambda pair: pair.active == pair.candidate))
+        self._at = 0
         self.setVisible(bool(pairs))
         if pairs:
             self._turn(0)

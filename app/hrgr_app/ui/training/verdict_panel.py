@@ -37,10 +37,10 @@ class VerdictPanel(QWidget):
         self.data, self.preference = paragraph("muted"), paragraph()
         self.scores = Table()
         columns = {
-            self.tr("On held-out patients (95% intervals)"): 0,
+            self.tr("On held-out patients (95% intervals)"): 32,
             self.tr("Old model"): 17,
             self.tr("New model"): 17,
-            self.tr("Change"): 26,
+            self.tr("Change"): 0,
         }
         self.scores.set_columns(self.tr("Scores"), columns)
         self.scores.setSelectionMode(Table.SelectionMode.NoSelection)

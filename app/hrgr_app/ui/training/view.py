@@ -89,7 +89,13 @@ class TrainingView(QFrame):
             if selected and self.models.selected_rows() != [shelf.models.index(selected)]:
                 self.models.go_to(shelf.models.index(selected))
         if selected:
+            self._stress_activate(shelf.is_recommended(selected))
             self.verdict.show_model(selected, shelf)
+
+    def _stress_activate(self, is_recommended: bool) -> None:
+        button = self.buttons.buttons["activate_model"]
+        button.setProperty("role", "primary" if is_recommended else "")
+        button.style().polish(button)
 
     def _list(self, shelf: Shelf) -> None:
         words = self._words
@@ -126,6 +132,7 @@ class TrainingView(QFrame):
 
 def _scrolling(content: QWidget) -> QScrollArea:
     """So that the page never makes the window larger than a small screen."""
-    area = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+    area = QScrollArea(widgetResizable=True)
+    area.setFrameShape(QFrame.Shape.NoFrame)
     area.setWidget(content)
     return area

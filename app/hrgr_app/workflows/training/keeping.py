@@ -6,8 +6,6 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from filelock import FileLock
-
 from hrgr_app.workflows.models import damage_of, folder_of, open_shelf
 from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.ml.model_files import unpack, verify
@@ -19,6 +17,8 @@ from hrgr_db.model_records import ModelRecord
 @contextmanager
 def incoming(workspace: Workspace) -> Iterator[Path]:
     """A free name for a folder beside the models. Whatever a crash left under it is cleared."""
+    from filelock import FileLock  # Slow to load, and not needed at launch.
+
     folder = workspace.models / ".incoming"
     with FileLock(workspace.models / ".lock"):
         shutil.rmtree(folder, ignore_errors=True)

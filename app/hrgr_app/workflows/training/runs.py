@@ -13,7 +13,6 @@ from pathlib import Path
 from typing import TypeVar
 
 import msgspec
-from filelock import FileLock, Timeout
 
 from hrgr_app.workflows.models import damage_of, folder_of, open_shelf
 from hrgr_app.workflows.templates.loading import read_library
@@ -53,6 +52,8 @@ class Run:
 
     def __init__(self, workspace: Workspace, *, waits: bool = True) -> None:
         """It `waits` long enough for someone who is only looking at the run."""
+        from filelock import FileLock, Timeout  # Slow to load, and not needed at launch.
+
         self._workspace = workspace
         self.folder = workspace.folder / "run"
         self._lock = FileLock(workspace.folder / "run.lock", thread_local=False)

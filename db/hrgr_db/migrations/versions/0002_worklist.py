@@ -18,8 +18,9 @@ def upgrade() -> None:
         sa.UniqueConstraint("user_id", "name", name="uq_settings_user_id_name"),
     )
     for flag in ("urgent", "is_rated"):
-        column = sa.Column(flag, sa.Boolean(), nullable=False, server_default=sa.false())
-        op.add_column("studies", column)
+        op.add_column(
+            "studies", sa.Column(flag, sa.Boolean(), nullable=False, server_default=sa.false())
+        )
     op.add_column("studies", sa.Column("abnormality", sa.Double()))
     op.add_column("studies", sa.Column("triaged_at", sa.DateTime()))
     op.create_index("ix_studies_triaged_at", "studies", ["triaged_at"])
