@@ -4,6 +4,7 @@ import json
 import sys
 from dataclasses import asdict
 from pathlib import Path
+from time import monotonic
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -71,17 +72,25 @@ def _begin(run: "Run", author: str, signer: str | None, seed: int, restart: bool
 
 def _train(run: "Run", workspace: "Workspace", device: str) -> "Outcome":
     from hrgr_app.cli.progress_bar import progress_bar
+    from hrgr_app.workflows.training.time_left import TimeLeft
     from hrgr_core.ml.tuning import events
     from hrgr_core.ml.tuning.process import run_to_end
     from hrgr_core.progress import Progress
 
     endings: list[events.Finished | events.Failed] = []
+    time_left, minutes_told = TimeLeft(), set[int]()
 
     def listen(event: events.Event) -> None:
         if isinstance(event, events.Started):
             print(f"Device: {event.device.upper()}. {event.reason}", file=sys.stderr)
         elif isinstance(event, events.Advanced):
             on_progress(Progress(event.stage, event.done, event.total, event.note))
+            # The bar's own clock is for its stage alone.
+            estimate = time_left.after(event, monotonic())
+            if estimate and (minutes := round(estimate.seconds / 60)) not in {0, *minutes_told}:
+                minutes_told.add(minutes)
+                note = f"{'at least' if estimate.is_least else 'about'} {minutes} min left in all"
+                on_progress(Progress(event.stage, event.done, event.total, note))
         else:
             endings.append(event)
 

@@ -1,6 +1,7 @@
 """A real run in the real window, with the real model process."""
 
 import os
+import re
 
 from hrgr_app.jobs.tuning import RunState
 from hrgr_app.workflows.training.runs import discard_run
@@ -21,16 +22,20 @@ def test_a_run_is_cancelled_resumed_judged_and_put_to_use(qtbot, theme, site, re
     assert desk.findings != NORMAL
     assert "A run is worth it: 40 reports are new" in view.run.advice.text()
 
+    times = []
+
     def cancel_after_the_wording(event):
         if event.stage == events.IMITATING and event.done == event.total:
             if hasattr(os, "getpriority"):
                 assert os.getpriority(os.PRIO_PROCESS, tuning.process_id) == 19
+            times.append(view.run.progress.time_left.text())
             desk.button("cancel_run").click()
 
     tuning.advanced.connect(cancel_after_the_wording)
     desk.button("fine_tune").click()
     desk.wait(lambda: desk.page.trainer.can_resume)
     assert (tuning.state, tuning.process_id, view.notices.notices()) == (RunState.IDLE, 0, [])
+    assert re.fullmatch(r"About \d+ (s|min) left", times[0])
     losses = view.run.progress.loss.values
     assert losses[-1] < losses[0]
 

@@ -1,4 +1,4 @@
-"""Where a run is: its step, the time that the step still needs, and its curves."""
+"""Where a run is: its step, the time that it still needs, and its curves."""
 
 import math
 from time import monotonic
@@ -9,18 +9,15 @@ from hrgr_app.jobs.tuning import RunState, Tuning
 from hrgr_app.ui.templates.controls import named, paragraph
 from hrgr_app.ui.training.chart import Curve
 from hrgr_app.ui.widgets import text_label
+from hrgr_app.workflows.training.time_left import Estimate, TimeLeft
 from hrgr_core.ml.tuning import events
-
-_SECONDS_TO_TELL_PACE = 2
 
 
 class RunProgress(QWidget):
     def __init__(self, tuning: Tuning) -> None:
         super().__init__()
         self._tuning = tuning
-        self._stage = ""
-        self._first = (0.0, 0)
-        """When the stage was first heard of, and how far it was: a resumed one is not at 0."""
+        self._estimator = TimeLeft()
         self._steps: dict[tuple[str, int], events.Advanced] = {}
         self.stage, self.time_left = text_label(role="value"), text_label(role="muted")
         self.note = paragraph("alert")
@@ -58,7 +55,7 @@ class RunProgress(QWidget):
             RunState.STOPPING: self.tr("Stopping…"),
             RunState.KEEPING: self.tr("Keeping the new model…"),
         }
-        self._stage = ""
+        self._estimator = TimeLeft()
         self.stage.setText(words[state])
         self.time_left.clear()
         self.note.hide()
@@ -71,15 +68,11 @@ class RunProgress(QWidget):
     def _advance(self, event: events.Advanced) -> None:
         if self._tuning.state is not RunState.TRAINING:
             return
-        if event.stage != self._stage:
-            self._stage, self._first = event.stage, (monotonic(), event.done)
-            self.stage.setText(self._title(event.stage))
+        self.stage.setText(self._title(event.stage))
         self.bar.setRange(0, event.total)
         self.bar.setValue(event.done)
-        elapsed, steps = monotonic() - self._first[0], event.done - self._first[1]
-        is_known = steps > 0 and elapsed >= _SECONDS_TO_TELL_PACE
-        left = self._left(elapsed / steps * (event.total - event.done)) if is_known else ""
-        self.time_left.setText(left)
+        estimate = self._estimator.after(event, monotonic())
+        self.time_left.setText(self._left(estimate) if estimate else "")
         if event.note:
             self.note.setText(event.note)
             self.note.show()
@@ -105,7 +98,10 @@ class RunProgress(QWidget):
         }
         return titles.get(stage, stage)
 
-    def _left(self, seconds: float) -> str:
-        if seconds > 90:
-            return self.tr("{} min left in this step").format(round(seconds / 60))
-        return self.tr("{} s left in this step").format(5 * max(math.ceil(seconds / 5), 1))
+    def _left(self, estimate: Estimate) -> str:
+        if estimate.seconds > 90:
+            time = self.tr("{} min").format(round(estimate.seconds / 60))
+        else:
+            time = self.tr("{} s").format(5 * max(math.ceil(estimate.seconds / 5), 1))
+        words = self.tr("At least {} left") if estimate.is_least else self.tr("About {} left")
+        return words.format(time)
