@@ -1,5 +1,7 @@
 """Making and reversing changes to the library, while other windows may be doing the same."""
 
+from collections.abc import Set
+
 from hrgr_app.workflows.templates.loading import Curation, open_library, read_for_writing
 from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.errors import HrgrError
@@ -39,7 +41,8 @@ def reverse_change(workspace: Workspace, change_id: int, author: str) -> Curatio
         if change.is_reversed:
             raise StaleTemplateError("That change has been reversed already.")
         before, after = template_history.patches(tx, change_id)
-        if changed := _first_difference(after, now) or _orphan(before, now.library):
+        curated = templates.curated_ids(tx)
+        if changed := _first_difference(after, now) or _orphan(before, now.library, curated):
             raise StaleTemplateError(f"{changed} has been changed since; undo that change first.")
         check_fits(before, now.library)
         templates.apply(tx, before)
@@ -67,8 +70,9 @@ def _first_difference(expected: Patch, now: Curation) -> str:
     return ""
 
 
-def _orphan(patch: Patch, library: TemplateLibrary) -> str:
-    """The name of a merged group that the patch would leave with nothing to stand for."""
+def _orphan(patch: Patch, library: TemplateLibrary, curated: Set[str]) -> str:
+    """The name of a group that someone merged, and that the patch would leave with no heir."""
     after = patch.applied_to(library)
-    lost = (t for t in after if t.merged_into and not after.heir(t.id) and library.heir(t.id))
+    merged = (t for t in after if t.merged_into and t.id in curated)
+    lost = (t for t in merged if not after.heir(t.id) and library.heir(t.id))
     return next((f"The group {quoted(template.wording)}" for template in lost), "")

@@ -10,6 +10,7 @@ from hrgr_app.workflows.models import active_folder, active_model
 from hrgr_app.workflows.workspace import DATABASE_NAME, Workspace, workspace_folder
 from hrgr_core.errors import FileError
 from hrgr_core.ml.manifest import read_manifest
+from hrgr_core.templates.layering import giving_way
 from hrgr_core.templates.library import Template, TemplateLibrary
 from hrgr_core.templates.wordings import CLOSING_MARKS
 from hrgr_core.text.languages import language
@@ -104,12 +105,14 @@ def library_mark(workspace: Workspace) -> tuple[int, Path]:
 
 
 def _read(tx: Transaction, model: Curation) -> Curation:
-    stored = templates.every(tx)
+    stored, curated = templates.every(tx), templates.curated_ids(tx)
+    following = TemplateLibrary(_following(tx, model), model.library.language)
     # What only another model brought goes with that model, so that a roll back undoes it.
-    wanted = templates.curated_ids(tx) | {template.id for template in model.library}
-    wanted |= {template.merged_into for template in stored if template.merged_into}
-    every = [*(t for t in stored if t.id in wanted), *_following(tx, model)]
-    library = TemplateLibrary(every, model.library.language, templates.anatomy_order(tx))
+    wanted = curated | {t.merged_into for t in stored if t.id in curated}
+    kept = [t for t in stored if t.id in wanted and not following.get(t.id)]
+    by_id = {t.id: t for t in (*kept, *giving_way(following, kept))}
+    eldest_first = [*(by_id[t.id] for t in stored if t.id in by_id), *by_id.values()]
+    library = TemplateLibrary(eldest_first, following.language, templates.anatomy_order(tx))
     history = tuple(template_history.changes(tx))
     return Curation(library, model.model_ids, templates.rejected(tx), history, model.model)
 
