@@ -104,7 +104,9 @@ def _rewrites(groups: list[Template], survey: Survey) -> Iterator[Suggestion]:
         ((wording, times),) = usage.rewrites.most_common(1)
         is_usual = times >= _FEWEST_REWRITES and 2 * times > usage.retrieved
         holder = holders.get(wording_key(wording), template)
-        if is_usual and _is_fit(wording) and not holder.retired:
+        reading = survey.language.read(wording)
+        suits_a_draft = _is_fit(wording) and not (reading.compares or reading.redacted)
+        if is_usual and suits_a_draft and not holder.retired:
             studies = tuple(survey.offering(template.id))
             merged = None if holder is template else template
             yield Suggestion(

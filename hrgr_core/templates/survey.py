@@ -9,6 +9,7 @@ from hrgr_core.templates.fields import fillings
 from hrgr_core.templates.mining import SentenceTally
 from hrgr_core.templates.usage import Usage, outcomes
 from hrgr_core.templates.wordings import wording_key
+from hrgr_core.text.headings import split_report
 from hrgr_core.text.language import Language
 from hrgr_core.text.reading import Meaning
 
@@ -25,7 +26,9 @@ class Survey:
 
     def add(self, study: int, findings: SourcedText, drafts: Mapping[int | None, Draft]) -> None:
         self.reports += 1
-        counted = self.tally.add(findings.text)
+        # An imported report may hold other sections under their headings.
+        sections = split_report(findings.text, self.language).sections
+        counted = self.tally.add(sections.get("findings", ""))
         self._wordings.update({wording_key(sentence) for sentence, _ in counted})
         for meaning in {meaning for _, meaning in counted}:
             self._saying[meaning].append(study)

@@ -59,6 +59,16 @@ def test_names_dates_and_ids_are_not_suggested(sentence):
     assert suggest(STOCK, survey_of([sentence] * 5), 1, set()) == []
 
 
+def test_text_under_another_heading_is_not_suggested():
+    report = f"HISTORY: Known left pneumothorax.\nFINDINGS: {SHARP[0]}\nOUTSIDE CT: Large mass."
+    assert [s.text for s in suggest(STOCK, survey_of([report] * 2), 2, set())] == SHARP[:1]
+
+
+def test_a_usual_rewrite_that_no_draft_could_hold_is_not_suggested():
+    rewritten = corrected(DRAFT, {"heart-normal": "The heart size is stable."})
+    assert suggest(STOCK, survey_of([rewritten] * 3, DRAFT), 9, set()) == []
+
+
 def test_a_rejected_sentence_does_not_return_in_another_wording():
     rejected = rejecting(suggest(STOCK, survey_of(SHARP), 2, set())).patch.rejected.keys()
     later = survey_of(SHARP + ["Costophrenic angles are sharp."] * 9)
