@@ -28,7 +28,8 @@ class LibraryEditor:
         changed = {id_: t for id_, t in self._changed.items() if t != self.library.get(id_)}
         patch = Patch({**changed}, self._order)
         check_fits(patch, self.library)
-        return Edit(summary, patch, tuple(dict.fromkeys(self.warnings)))
+        warnings = [*self.warnings, *meaning_warnings.on_losing_findings(self.library, patch)]
+        return Edit(summary, patch, tuple(dict.fromkeys(warnings)))
 
     def __getitem__(self, template_id: str) -> Template:
         template = self._changed.get(template_id) or self.library.get(template_id)
@@ -44,21 +45,20 @@ class LibraryEditor:
         self._changed[template.id] = template
 
     def create(self, wording: str, *, language: str = "") -> str:
-        wording = clean_wording(wording)
-        template = Template(
-            f"site-{uuid.uuid4().hex[:12]}",
-            wording,
-            self.likely_anatomy(wording),
-            # The model retrieves one sentence at a time.
-            manual=len(self.library.language.sentences(wording)) > 1,
-            language=language or self.library.language.code,
-        )
+        template = self.fresh(f"site-{uuid.uuid4().hex[:12]}", clean_wording(wording), language)
         self.warnings += meaning_warnings.on_creating(self.library, template)
         self.put(template)
         return template.id
 
-    def likely_anatomy(self, wording: str) -> str:
-        return anatomy_of(without_fields(wording)[0], self._stock)
+    def fresh(self, template_id: str, wording: str, language: str) -> Template:
+        return Template(
+            template_id,
+            wording,
+            anatomy_of(without_fields(wording)[0], self._stock),
+            # The model retrieves one sentence at a time.
+            manual=len(self.library.language.sentences(wording)) > 1,
+            language=language or self.library.language.code,
+        )
 
     def reword(self, template_id: str, wording: str) -> None:
         """The old wording stays in the group if it says the same, or if the two swap places."""

@@ -1,9 +1,10 @@
 """Warnings for edits that cross a difference in meaning, or would surprise in a draft."""
 
-from collections.abc import Collection
+from collections.abc import Iterable
 
 from hrgr_core.templates.fields import without_fields
 from hrgr_core.templates.library import Template, TemplateLibrary
+from hrgr_core.templates.patch import Patch
 from hrgr_core.templates.wordings import quoted
 from hrgr_core.text.difference import DifferenceKind, differences
 from hrgr_core.text.identifiers import has_identifier
@@ -19,10 +20,21 @@ def on_rewording(library: TemplateLibrary, template: Template, wording: str) -> 
     return [f"{change} The model would go on choosing this template for the old meaning."]
 
 
+def would_misstate(library: TemplateLibrary, template: Template, wording: str) -> bool:
+    """Drafts would differ in negation, certainty, side, severity or findings, if it led."""
+    if template.manual or template.language != library.language.code:
+        return False
+    found = differences(template.text, without_fields(wording)[0], library.language)
+    return any(each.kind is not DifferenceKind.OTHER for each in found)
+
+
 def on_merging(library: TemplateLibrary, source: Template, target: Template) -> list[str]:
     if not (change := _against(library, source, target.wording)):
         return []
-    return [f"{change} The model would go on choosing the merged template for the old meaning."]
+    warning = f"{change} The model would go on choosing the merged template for the old meaning."
+    if target.manual and not (source.manual or source.retired):
+        warning += f" Drafts would hold {quoted(target.wording)}, which was kept out of them."
+    return [warning]
 
 
 def on_joining(library: TemplateLibrary, template: Template, wording: str) -> list[str]:
@@ -49,18 +61,23 @@ def on_writing(library: TemplateLibrary, template: Template) -> list[str]:
     return warnings
 
 
-def on_retiring(library: TemplateLibrary, template_ids: Collection[str]) -> list[str]:
+def on_losing_findings(library: TemplateLibrary, patch: Patch) -> list[str]:
     """Of each finding that would be left with no template of its own."""
-    language, retired = library.language, set(template_ids)
-    drafted = [t for t in library.retrievable if t.language == language.code]
-    going = {f for t in drafted if t.id in retired for f in library.reading(t).stated}
-    left = TemplateLibrary((t for t in drafted if t.id not in retired), language)
+    touched = (t for t in library.retrievable if t.id in patch.templates)
+    lost = _described(touched, library)
+    if lost:
+        lost -= _described(patch.applied_to(library).retrievable, library)
     return [
-        f"{language.finding_name(finding)}: no other template describes this finding, "
+        f"{library.language.finding_name(finding)}: no other template describes this finding, "
         "so a draft may leave it out even when it is ticked."
-        for finding in sorted(going)
-        if library.describing(finding) and not left.describing(finding)
+        for finding in sorted(lost)
     ]
+
+
+def _described(templates: Iterable[Template], library: TemplateLibrary) -> set[str]:
+    readings = (library.reading(t) for t in templates if t.language == library.language.code)
+    usable = (r for r in readings if len(r.stated) == 1 and not (r.compares or r.redacted))
+    return {finding for reading in usable for finding in reading.stated}
 
 
 def _against(library: TemplateLibrary, template: Template, wording: str) -> str:

@@ -83,7 +83,6 @@ def retire(library: TemplateLibrary, template_ids: Sequence[str]) -> Edit:
     editor = LibraryEditor(library)
     for template_id in template_ids:
         editor.retire(template_id)
-    editor.warnings += meaning_warnings.on_retiring(library, template_ids)
     return editor.finish(f"Retired {_groups(editor, template_ids)}")
 
 

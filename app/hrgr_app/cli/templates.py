@@ -80,7 +80,8 @@ def mine_(
         outcome = "They wait in the window; --accept adds new groups and wordings." if found else ""
         if accept:
             additions = [s for s in found if s.kind in (Kind.NEW, Kind.WORDINGS)]
-            make_change(opened, library, accepting(library, additions), _AUTHOR)
+            make_change(opened, library, edit := accepting(library, additions), _AUTHOR)
+            _warn(edit.warnings)
             outcome = f"Accepted: {len(additions)}."
     print(
         f"Signed reports: {review.reports}. Suggestions: {len(found)}. {outcome}", file=sys.stderr
@@ -107,8 +108,7 @@ def import_(
     if not dry_run:
         with Workspace(workspace) as opened:
             make_change(opened, plan.library, plan.edit, _AUTHOR)
-    for warning in plan.edit.warnings:
-        print(f"Warning: {warning}", file=sys.stderr)
+    _warn(plan.edit.warnings)
     for line in describe(plan.edit.patch.reverse(plan.library), plan.edit.patch):
         _say(line)
     counts = f"New groups: {plan.added}. Changed: {plan.changed}. Unchanged: {plan.unchanged}."
@@ -140,6 +140,11 @@ def _show(suggestion: "Suggestion", as_json: bool) -> None:
     else:
         target = f"  (for: {template.wording})" if template else ""
         _say(f"{suggestion.kind:9} {len(suggestion.studies):6}  {suggestion.text}{target}")
+
+
+def _warn(warnings: tuple[str, ...]) -> None:
+    for warning in warnings:
+        print(f"Warning: {warning}", file=sys.stderr)
 
 
 def _say(line: str) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from hrgr_core.errors import FileError
-from hrgr_core.templates.exchange.records import GroupRecord, LibraryFile
+from hrgr_core.templates.exchange.records import GroupRecord, LibraryFile, is_serial_number
 from hrgr_core.templates.library import Template, TemplateLibrary
 
 _FORMAT = 1
@@ -73,12 +73,13 @@ def _record(path: Path, place: str, item: object) -> GroupRecord:
     settings = {name: given.get(name) for name in ("id", *_SETTINGS)}
     if "merged_into" in given:
         settings["merged_into"] = given["merged_into"] or ""
-    if isinstance(settings["id"], int):
-        settings["id"] = str(settings["id"])
+    if is_serial_number(str(settings["id"])):
+        settings["id"] = None
     try:
         variants = msgspec.convert(given.get("variants") or [], list[str])
         fields = {"place": place, "wordings": [given["text"], *variants], **settings}
-        return msgspec.convert(fields | {"is_grouped": bool(variants)}, GroupRecord, strict=False)
+        fields |= {"is_grouped": bool(variants), "gives_rank": "default_rank" in given}
+        return msgspec.convert(fields, GroupRecord, strict=False)
     except msgspec.ValidationError as error:
         raise FileError(path, f"{place} has a value of the wrong kind ({error})") from error
 

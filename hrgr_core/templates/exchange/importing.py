@@ -72,7 +72,10 @@ class _Importer:
         if record.id:
             self._ids[record.id] = template_id
         self._configure(template_id, record)
-        self._note_wordings(editor[template_id])
+        old, new = self._library.get(template_id), editor[template_id]
+        if new.is_in_use and (old is None or old.wording != new.wording):
+            editor.warnings += meaning_warnings.on_writing(self._library, new)
+        self._note_wordings(new)
         self.places[template_id] = record.place
         self._warnings += [f"{record.place}: {w}" for w in editor.warnings[warnings_before:]]
 
@@ -90,11 +93,20 @@ class _Importer:
         except HrgrError as error:
             place = self.places[error.template_id] if isinstance(error, ClashError) else "the order"
             raise file.error(place, error) from error
-        result = edit.patch.applied_to(self._library)
+        library, result = self._library, edit.patch.applied_to(self._library)
         for template_id, place in self.places.items():
-            if result.heir(template_id) is None:
+            old, heir = library.get(template_id), result.heir(template_id)
+            if heir is None:
                 raise file.error(place, "It is merged into a group that does not exist.")
-        return replace(edit, warnings=tuple(self._warnings))
+            if (
+                old
+                and heir.id != template_id
+                and old.merged_into != editor[template_id].merged_into
+            ):
+                warnings = meaning_warnings.on_merging(library, old, heir)
+                self._warnings += [f"{place}: {warning}" for warning in warnings]
+        of_whole_file = [warning for warning in edit.warnings if warning not in editor.warnings]
+        return replace(edit, warnings=(*self._warnings, *of_whole_file))
 
     def _is_whole(self, record: GroupRecord, holder: str | None) -> bool:
         """The record stands for itself, and is not a group that is here under another id."""
@@ -105,10 +117,12 @@ class _Importer:
         editor, library = self._editor, self._library
         if old := library.get(template_id):
             editor.warnings += meaning_warnings.on_rewording(library, old, wordings[0])
-        base = old or Template(template_id, wordings[0], editor.likely_anatomy(wordings[0]))
-        editor.put(
-            replace(base, wording=wordings[0], variants=tuple(wordings[1:]), language=language)
-        )
+        base = old or editor.fresh(template_id, wordings[0], language)
+        new = replace(base, wording=wordings[0], variants=tuple(wordings[1:]), language=language)
+        for variant in new.variants:
+            if variant not in base.wordings:
+                editor.warnings += meaning_warnings.on_joining(library, new, variant)
+        editor.put(new)
         return template_id
 
     def _extend(
@@ -117,6 +131,13 @@ class _Importer:
         editor = self._editor
         template_id = holder or editor.create(wordings[0], language=language)
         if record.is_grouped:
+            # People also use `group` for a category, and a script reads no warnings.
+            if meaning_warnings.would_misstate(self._library, editor[template_id], wordings[0]):
+                raise HrgrError(
+                    f"{quoted(wordings[0])} would take the place of "
+                    f"{quoted(editor[template_id].wording)} in drafts, but means something else; "
+                    "give them different groups."
+                )
             editor.reword(template_id, wordings[0])
         editor.add_wordings(template_id, wordings)
         if editor[template_id].retired and record.retired is None:
@@ -136,10 +157,14 @@ class _Importer:
             0 <= n <= _LARGEST_NUMBER for n in (record.frequency or 0, record.default_rank or 0)
         ):
             raise HrgrError("A frequency or a rank is out of range.")
+        if record.manual is not None:
+            editor.set_manual(template_id, record.manual)
         template = editor[template_id]
-        for name in ("frequency", "manual", "default_rank", "retired"):
+        for name in ("frequency", "retired"):
             if (value := getattr(record, name)) is not None:
                 template = replace(template, **{name: value})
+        if record.gives_rank or record.default_rank is not None:
+            template = replace(template, default_rank=record.default_rank)
         if record.merged_into is not None:
             template = replace(template, merged_into=record.merged_into or None)
         editor.put(template)

@@ -6,6 +6,11 @@ from pathlib import Path
 from hrgr_core.errors import FileError
 
 
+def is_serial_number(given_id: str) -> bool:
+    """Every list counts from 1, so such an id names no group of the library."""
+    return given_id.isdigit()
+
+
 @dataclass
 class GroupRecord:
     """What the file leaves out is None, and is left as it is in the library."""
@@ -23,6 +28,8 @@ class GroupRecord:
     frequency: int | None = None
     manual: bool | None = None
     default_rank: int | None = None
+    gives_rank: bool = False
+    """The file has a place for `default_rank`, so None says that the group has none."""
     retired: bool | None = None
     merged_into: str | None = None
 

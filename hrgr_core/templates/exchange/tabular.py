@@ -3,11 +3,12 @@
 import csv
 import io
 import re
+from dataclasses import replace
 
 from hrgr_core.errors import HrgrError
 from hrgr_core.tables import Row, Table
 from hrgr_core.templates.exchange.cells import from_cell, to_cell
-from hrgr_core.templates.exchange.records import GroupRecord, LibraryFile
+from hrgr_core.templates.exchange.records import GroupRecord, LibraryFile, is_serial_number
 from hrgr_core.templates.library import TemplateLibrary
 from hrgr_core.templates.wordings import clean_wording
 
@@ -17,6 +18,7 @@ _NUMBERS = ("frequency", "default rank")
 _ORDER = "anatomy order"
 _FLAGS = ("manual", "retired")
 _COLUMNS = ("text", "group", *_OF_GROUP, *_FLAGS, *_NUMBERS, _ORDER)
+_FAILED_FORMULA = re.compile(r"#(?:NAME\?|(?:VALUE|REF|NUM|NULL|DIV/0|ERROR)!|N/A)|Err:\d{3}")
 _TRUTHS = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False}
 
 
@@ -46,7 +48,9 @@ def from_table(table: Table) -> LibraryFile:
     groups: dict[object, list[Row]] = {}
     for row in table.rows:
         label = (row["group"] or row["id"]).casefold()
-        groups.setdefault((label, row["language"].lower()) if label else row.number, []).append(row)
+        key = (label, row["language"].lower()) if label else row.number
+        unnumbered = replace(row, cells={**row.cells, "id": ""})
+        groups.setdefault(key, []).append(unnumbered if is_serial_number(row["id"]) else row)
     _join_rows_without_language(groups)
     order = next((row[_ORDER] for row in table.rows if row[_ORDER]), "")
     unread = [column for column in table.columns if column not in _COLUMNS]
@@ -94,6 +98,7 @@ def _record(table: Table, rows: list[Row]) -> GroupRecord:
         frequency=number("frequency"),
         manual=flag("manual"),
         default_rank=number("default rank"),
+        gives_rank=bool(text("id")) and table.has(["default rank"]),
         retired=flag("retired"),
         merged_into=text("merged into") or emptied["merged into"],
     )
@@ -112,6 +117,10 @@ def _row_giving(column: str, rows: list[Row]) -> Row | None:
 
 def _wording(row: Row) -> str:
     text = from_cell(row.filled("text"))
+    if _FAILED_FORMULA.fullmatch(text):
+        raise row.error(
+            f"holds {text}, as a spreadsheet took its text for a formula; type it again"
+        )
     try:
         return clean_wording(text)
     except HrgrError as error:

@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 
 import openpyxl
 import pytest
@@ -23,6 +24,7 @@ CURATED = after(
     (op.add_wordings, "lungs-clear", ["Clear lungs.", "'Clear' lungs"]),
     (op.merge, ["pleura-clear", "no-large-effusion"], "no-effusion"),
     (op.retire, ["trachea-midline"]),
+    (op.revise, "no-consolidation", GroupForm("No focal consolidation.", manual=True)),
     (op.file_under, ["no-acute-disease"], "lungs"),
     (op.order_anatomy, ANATOMY_ORDER[::-1]),
 )
@@ -126,6 +128,46 @@ def test_a_known_wording_extends_its_group_and_a_changed_meaning_is_warned_of(tm
 
 
 @pytest.mark.parametrize(
+    ("given", "warned"),
+    [
+        ({"id": "no-edema", "merged_into": "edema"}, "template 1: .* differ in negation"),
+        ({"id": "no-edema", "variants": ["Pulmonary edema."]}, "template 1: .* differ in negation"),
+        ({"id": "mass", "retired": True}, "no other template describes"),
+        ({"id": "a", "text": "Discussed with Dr. Lee."}, "template 1: .* a name, a date or an ID"),
+    ],
+)
+def test_a_file_is_warned_of_as_the_same_edit_in_the_window_is(tmp_path, given, warned):
+    record = given if "text" in given else given | {"text": STOCK.get(given["id"]).wording}
+    (path := tmp_path / "a.json").write_text(json.dumps([record]))
+    (warning,) = plan_import(read_library_file(path), STOCK).edit.warnings
+    assert re.search(warned, warning)
+
+
+def test_a_category_given_as_a_group_does_not_reword_what_drafts_hold(tmp_path):
+    rows = [["text", "group"], ["Small left effusion.", "a"], ["There is no pneumothorax.", "a"]]
+    with pytest.raises(FileError, match=r"row 2: .* means something else"):
+        imported(save(tmp_path / "a.csv", rows), STOCK)
+    rows[1][0] = "No pneumothorax."
+    library = imported(save(tmp_path / "a.csv", rows), STOCK)
+    assert library.get("no-pneumothorax").wording == "No pneumothorax."
+
+
+def test_lists_that_each_count_from_one_do_not_overwrite_each_other(tmp_path):
+    rows = [["id", "text", "group"], [1, "A cyst.", "a"], [2, "Cyst.", "a"]]
+    library = imported(save(tmp_path / "a.csv", rows))
+    for text in ("A bleb.", "A bulla."):
+        (path := tmp_path / "b.json").write_text(json.dumps([{"id": 1, "text": text}]))
+        library = imported(path, library)
+    assert [t.wordings for t in library] == [("A cyst.", "Cyst."), ("A bleb.",), ("A bulla.",)]
+
+
+def test_what_a_file_keeps_out_of_drafts_is_not_added_to_them(tmp_path):
+    rows = [["text", "manual", "id"], ["The lungs are clear.", "yes"], ["Cyst. Bleb.", "", "two"]]
+    library = imported(save(tmp_path / "a.csv", rows), STOCK)
+    assert {"lungs-clear", "two"}.isdisjoint(t.id for t in library.defaults + library.retrievable)
+
+
+@pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
         ("a.csv", "", "is empty"),
@@ -136,6 +178,7 @@ def test_a_known_wording_extends_its_group_and_a_changed_meaning_is_warned_of(tm
         ("a.csv", "text,group\nA cyst, or bleb.,a\n", "row 2 has 3 cells"),
         ("a.csv", "text\nA cyst.\nA [left|right bleb.\n", "row 3 .* field is not complete"),
         ("a.csv", "text,shortcut\nA cyst.,c\nA bleb.,C\n", "row 3: The shortcut"),
+        ("a.csv", "text\nA cyst.\n#NAME?\n", "row 3 holds #NAME"),
         ("a.csv", "text,language\nA cyst.,Klingon\n", "row 2: The language"),
         ("a.csv", "text,group,anatomy\nA cyst.,a,lungs\nCyst.,a,heart\n", "row 3 has the anatomy"),
         ("a.csv", "text,id,merged into\nA cyst.,a,b\nA bleb.,b,a\n", "row 2: It is merged into"),

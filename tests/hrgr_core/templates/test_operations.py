@@ -28,7 +28,7 @@ def test_a_rewording_that_says_the_same_keeps_the_old_wording_and_warns_of_nothi
 )
 def test_rewording_across_a_difference_names_it(template, wording, named):
     edit = op.revise(STOCK, template, GroupForm(wording))
-    (warning,) = edit.warnings
+    warning = edit.warnings[0]
     assert f"differ in {named}" in warning
     assert "go on choosing this template for the old meaning" in warning
     assert edit.patch.templates[template].wordings == (wording,)
@@ -59,6 +59,20 @@ def test_a_new_group_that_would_surprise_is_warned_of(wording, warned):
 def test_retiring_the_last_template_for_a_finding_is_warned_of():
     assert "no other template describes" in op.retire(STOCK, ["cardiomegaly"]).warnings[0]
     assert op.retire(STOCK, ["trachea-midline", "no-effusion"]).warnings == ()
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        (op.revise, "cardiomegaly", GroupForm("The heart is enlarged.", manual=True)),
+        (op.revise, "cardiomegaly", GroupForm("Stable cardiomegaly.")),
+        (op.revise, "cardiomegaly", GroupForm("Cardiomegaly and pulmonary edema.")),
+        (op.merge, ["cardiomegaly"], "heart-upper-normal"),
+    ],
+)
+def test_any_other_way_to_lose_a_findings_last_template_is_warned_of_too(step):
+    operation, *arguments = step
+    assert "no other template describes" in operation(STOCK, *arguments).warnings[-1]
 
 
 def test_a_new_group_is_filed_by_its_topic_and_cleaned_of_what_cannot_be_seen():
@@ -95,6 +109,7 @@ def test_several_groups_merge_at_once_and_each_can_be_restored():
 
 def test_merging_into_a_group_for_typing_does_not_hide_what_the_model_chooses():
     assert not after(STOCK, (op.merge, ["opacity"], "pneumonia")).resolve("opacity").manual
+    assert "was kept out of them" in op.merge(STOCK, ["opacity"], "pneumonia").warnings[0]
 
 
 def test_a_group_taken_out_of_drafts_is_not_added_as_a_default_either():
