@@ -73,11 +73,13 @@ def suggest(
 
 def accepting(library: TemplateLibrary, suggestions: Sequence[Suggestion]) -> Edit:
     editor = LibraryEditor(library)
+    rewrites = {s.text for s in suggestions if s.kind is Kind.REWRITE}
     for suggestion in suggestions:
         wordings, template = [wording for wording, _ in suggestion.wordings], suggestion.template
         if template is None:
-            created = editor.create(wordings[0])
-            editor.add_wordings(created, wordings[1:])
+            if rewrites.isdisjoint(wordings):  # Else the reworded group says it.
+                created = editor.create(wordings[0])
+                editor.add_wordings(created, wordings[1:])
             continue
         # Another suggestion may have merged the group since this one was made.
         target = editor.heir(template.id)
@@ -106,7 +108,9 @@ def _rewrites(groups: list[Template], survey: Survey) -> Iterator[Suggestion]:
         holder = holders.get(wording_key(wording), template)
         reading = survey.language.read(wording)
         suits_a_draft = _is_fit(wording) and not (reading.compares or reading.redacted)
-        if is_usual and suits_a_draft and not holder.retired:
+        # Adding or dropping a finding corrects the model's call, and not the wording.
+        keeps_findings = reading.stated == survey.language.read(template.text).stated
+        if is_usual and suits_a_draft and keeps_findings and not holder.retired:
             studies = tuple(survey.offering(template.id))
             merged = None if holder is template else template
             yield Suggestion(

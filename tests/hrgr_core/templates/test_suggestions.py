@@ -64,9 +64,18 @@ def test_text_under_another_heading_is_not_suggested():
     assert [s.text for s in suggest(STOCK, survey_of([report] * 2), 2, set())] == SHARP[:1]
 
 
-def test_a_usual_rewrite_that_no_draft_could_hold_is_not_suggested():
-    rewritten = corrected(DRAFT, {"heart-normal": "The heart size is stable."})
+@pytest.mark.parametrize("signed", ["The heart size is stable.", "The heart is mildly enlarged."])
+def test_a_comparison_or_a_missed_finding_is_no_usual_rewrite(signed):
+    rewritten = corrected(DRAFT, {"heart-normal": signed})
     assert suggest(STOCK, survey_of([rewritten] * 3, DRAFT), 9, set()) == []
+
+
+def test_a_sentence_that_is_both_a_rewrite_and_new_can_be_accepted_as_both():
+    rewritten = corrected(DRAFT, {"heart-normal": "The heart is normal in size and position."})
+    found = suggest(STOCK, survey_of([rewritten] * 3, DRAFT), 3, set())
+    assert [suggestion.kind for suggestion in found] == [Kind.REWRITE, Kind.NEW]
+    library = after(STOCK, (accepting, found))
+    assert (len(library), library.get("heart-normal").wording) == (len(STOCK), found[0].text)
 
 
 def test_a_rejected_sentence_does_not_return_in_another_wording():
