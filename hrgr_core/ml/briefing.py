@@ -18,7 +18,8 @@ def make_brief(
     likely = frozenset(record.name for record, chance in pairs if chance >= record.threshold)
     blind = frozenset(record.name for record in records if not record.assessed)
     if findings is not None:
-        return Brief(frozenset(findings), likely=likely, templates_only=blind)
+        suspected = (likely & blind).difference(findings)
+        return Brief(frozenset(findings), suspected, likely, templates_only=blind)
     if not conditioned:
         return Brief(likely=likely)
     # A high score for something that it cannot assess is no ground to report it, nor to deny it.

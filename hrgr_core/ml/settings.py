@@ -53,7 +53,7 @@ class AgentSettings:
     """The sentence decoder is told the findings to describe and its own last action."""
     generates: bool = True
     known_runs_only: bool = True
-    """The generator keeps to runs of four words that it was trained on."""
+    """The generator keeps to runs of five words that it was trained on."""
     beam_width: _Positive = 5
     by_anatomy: bool = True
     """A draft is sorted by anatomy, so that no finding hides at its end."""
@@ -74,15 +74,13 @@ class CrossEntropySettings:
 @dataclass(frozen=True)
 class ReinforceSettings:
     epochs: _Count = 4
-    learning_rate: _Weight = 4e-4
+    learning_rate: _Weight = 6e-4
     anneals: bool = True
     """The learning rate falls to nearly nothing, so that the last epochs settle."""
     batch_size: _Positive = 16
     discount: _Share = 0.99
     samples: _Positive = 2
     """Rollouts a study; each one's baseline is the mean of the others."""
-    sharpening: Annotated[float, Meta(gt=0)] = 2.0
-    """Scales the decisions' logits at the start, so that rollouts explore near the draft."""
     kept_findings: _Share = 0.5
     """The chance that a true finding is in a rollout's brief, since in use many are missed."""
     clinical_weight: _Weight = 0.2
@@ -159,7 +157,6 @@ PRESETS = {
             epochs=30,
             learning_rate=5e-5,
             anneals=False,
-            sharpening=1.0,
             clinical_weight=0.0,
             overlap_weight=0.0,
             word_weight=1.0,

@@ -8,6 +8,7 @@ from typing import Literal
 
 from hrgr_core.templates.library import Template, TemplateLibrary
 from hrgr_core.templates.stock import stock_templates
+from hrgr_core.text.identifiers import has_identifier
 from hrgr_core.text.language import Language
 from hrgr_core.text.reading import Meaning, Reading
 
@@ -73,9 +74,8 @@ def build_library(
     for group in mine_groups(reports, language, min_frequency=1):
         leading, *others = (wording for wording, _ in group.wordings)
         known = stock.match(leading)
-        if group.frequency >= min_frequency and (
-            source == "mined" or (source == "both" and known is None)
-        ):
+        is_wanted = source == "mined" or (source == "both" and known is None)
+        if is_wanted and group.frequency >= min_frequency and not has_identifier(leading, language):
             base = known or Template(
                 mined_id(group), leading, anatomy_of(leading, stock), language=language.code
             )

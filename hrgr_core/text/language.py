@@ -10,6 +10,8 @@ from hrgr_core.text.lexicon import Lexicon
 from hrgr_core.text.phrasebook import Phrasebook
 from hrgr_core.text.reading import Reading, read_concepts
 
+_INNER_STOP = re.compile(r"[.!?。！？\n].")
+
 
 class Language(ABC):
     code: str
@@ -89,4 +91,7 @@ class Language(ABC):
         return re.compile(f"(?<![a-z])(?:{longest_first})(?![a-z])", re.IGNORECASE)
 
     def _read_uncached(self, sentence: str) -> Reading:
+        # A template may hold several sentences, and a denial ends with its own.
+        if _INNER_STOP.search(sentence):
+            sentence = "; ".join(self.sentences(sentence))
         return read_concepts(self.lexicon.concepts(sentence))

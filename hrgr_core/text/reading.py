@@ -45,6 +45,8 @@ class Reading:
     """Two sentences that share a topic repeat or contradict each other."""
     is_normal: bool
     """It only denies things or calls them normal."""
+    is_understood: bool
+    """Each statement is about a finding or calls a known part normal, so it can be checked."""
     excepts: bool
     """It is about whatever earlier sentences left: "the lungs are otherwise clear"."""
     compares: bool
@@ -66,6 +68,7 @@ def read_concepts(concepts: Sequence[str]) -> Reading:
         vouched_for=denied | reassured,
         topics=frozenset(topic for statement in said for topic in _topics(statement)),
         is_normal=bool(said) and not stated and all(map(is_normal, said)),
+        is_understood=all(map(_is_understood, said)),
         excepts=any("otherwise" in statement.concepts for statement in said),
         compares="compared" in concepts,
         redacted="redacted" in concepts,
@@ -116,6 +119,13 @@ def is_normal(statement: Statement) -> bool:
     if statement.status == Status.ABSENT:
         return not statement.concepts & _PRAISE
     return _calls_normal(statement) and statement.concepts.isdisjoint(DEGREES)
+
+
+def _is_understood(statement: Statement) -> bool:
+    concepts = statement.concepts
+    if catalogue.findings_named(concepts) or _covered(statement, reassured=True):
+        return True
+    return _is_place(statement) or (_calls_normal(statement) and bool(concepts & ANATOMY))
 
 
 def _is_place(statement: Statement) -> bool:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from hrgr_core.text.reading import Reading
+from hrgr_core.text.reading import Mention, Reading
 
 
 @dataclass(frozen=True)
@@ -33,12 +33,17 @@ class ReportSoFar:
         self._topics |= reading.topics
         self._stated |= reading.stated
         self._denied |= reading.denied
-        if not reading.excepts:
-            self._vouched_for |= reading.vouched_for
+        self._vouched_for |= reading.denied if reading.excepts else reading.vouched_for
 
     def admits(self, reading: Reading) -> bool:
         """It neither repeats nor contradicts the report, and keeps to the brief."""
         if reading.compares or reading.redacted or not reading.topics.isdisjoint(self._topics):
+            return False
+        if not reading.topics or not reading.denied.isdisjoint(self._stated):
+            return False
+        # "Normal study" names nothing that it could be seen to contradict.
+        abnormal = self._stated or self.remaining or self.brief.suspected
+        if abnormal and not (reading.stated or reading.is_understood):
             return False
         if self.brief.wanted is not None and not reading.stated <= self.brief.wanted:
             return False
@@ -52,12 +57,11 @@ class ReportSoFar:
 
     def admits_generated(self, reading: Reading) -> bool:
         """Stricter, since nobody has read the sentence before."""
-        if not self.admits(reading) or not reading.topics:
+        if not self.admits(reading):
             return False
         if stated := reading.stated:
             barred = reading.vouched_for | self.brief.templates_only
-            # "Clear airspace disease" is what a dropped "of" has left in a training report.
-            garbled = any("clear" in m.concepts for m in reading.mentions if m.finding in stated)
+            garbled = any(_is_garbled(m) for m in reading.mentions if m.finding in stated)
             return stated.isdisjoint(barred) and not garbled
         if reading.is_normal:
             return not self._denies_nothing_new(reading)
@@ -70,3 +74,8 @@ class ReportSoFar:
 
     def _denies_nothing_new(self, reading: Reading) -> bool:
         return bool(reading.denied) and reading.denied <= self._denied
+
+
+def _is_garbled(mention: Mention) -> bool:
+    """As "clear airspace disease" is, or "bibasilar opacity in the right lung"."""
+    return "clear" in mention.concepts or ("bilateral" in mention.sides and len(mention.sides) > 1)

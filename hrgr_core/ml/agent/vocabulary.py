@@ -1,4 +1,4 @@
-"""The generator's words, and the runs of four that it may put them in."""
+"""The generator's words, and the runs of five that it may put them in."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -13,8 +13,8 @@ BOUNDARY = 0
 UNKNOWN = 1
 """Stands for a rare word in training, and is never generated."""
 _SPECIAL = 2
-CONTEXT = 3
-"""With two, "there are streaky opacities" and "streaky opacities are present" would join up."""
+CONTEXT = 4
+"""With three, "there is patchy airspace disease" can go on "is present in the right lung"."""
 
 
 @dataclass(frozen=True)

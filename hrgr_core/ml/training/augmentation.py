@@ -20,7 +20,8 @@ def augmented(images: Tensor, may_mirror: Tensor, generator: torch.Generator) ->
     rows = [width * angle.cos(), -height * angle.sin(), uniform(-0.08, 0.08)]
     rows += [width * angle.sin(), height * angle.cos(), uniform(-0.08, 0.08)]
     grid = functional.affine_grid(torch.stack(rows, 1).view(-1, 2, 3), list(images.shape), False)
-    moved = functional.grid_sample(images, grid, "bicubic", align_corners=False).clamp(0, 1)
+    mode = "bilinear" if images.is_mps else "bicubic"  # Not every torch has bicubic on MPS.
+    moved = functional.grid_sample(images, grid, mode, align_corners=False).clamp(0, 1)
     gamma, contrast, brightness = (
         values.view(-1, 1, 1, 1)
         for values in (uniform(-0.35, 0.35).exp(), uniform(0.85, 1.15), uniform(-0.06, 0.06))

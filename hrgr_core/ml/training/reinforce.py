@@ -36,13 +36,6 @@ def train_reinforce(
 ) -> None:
     """Leaves the agent with the weights of the epoch whose drafts of `val` earn the best reward."""
     agent.eval()  # No dropout: a rollout must be scored by the policy that drew it.
-    if settings.epochs:
-        with torch.no_grad():
-            for parameter in (
-                *agent.policy.parameters(),
-                *agent.sentence_decoder.stop.parameters(),
-            ):
-                parameter *= settings.sharpening
     optimizer = torch.optim.Adam(agent.parameters(), fused=True)
     checkpoint = Checkpoint(checkpoint_path, agent, optimizer)
     judges = [Judge(example.report, repertoire, frequencies) for example in train]

@@ -49,5 +49,5 @@ def descend(
     for group in optimizer.param_groups:
         group["lr"] = rate
         if clip is not None:
-            torch.nn.utils.clip_grad_norm_(group["params"], clip, foreach=True)
+            torch.nn.utils.clip_grad_norm_(group["params"], clip)
     optimizer.step()

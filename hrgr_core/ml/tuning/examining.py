@@ -15,7 +15,7 @@ from hrgr_core.ml.examination import Examiner
 from hrgr_core.ml.tuning.events import EXAMINING, Advanced, OnAdvance
 from hrgr_core.ml.tuning.snapshot import SignedStudy
 from hrgr_core.text.headings import split_report
-from hrgr_core.text.labeller import stated_findings
+from hrgr_core.text.labeller import label, stated_findings
 
 _REASONS = {
     WarningKind.CHILD: "of a child",
@@ -53,6 +53,9 @@ def examine(
         text = split_report(study.findings, language).sections.get("findings", "")
         if not language.sentences(text):
             skipped["without findings"] += 1
+            continue
+        if not label(text, language):
+            skipped["with findings that the model cannot read, as in another language"] += 1
             continue
         paths = [root / image for image in study.images]
         examination = examiner.examine(paths)

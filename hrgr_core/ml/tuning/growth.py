@@ -22,7 +22,9 @@ def grown_repertoire(
 ) -> Repertoire:
     """Whatever is new comes last, so that every old output keeps its meaning."""
     tokens = library.language.tokens
-    new_ids = [t.id for t in library.retrievable if t.id not in parent.template_ids]
+    # A template that others were merged into is chosen through their outputs.
+    learned = parent.with_library(library).action_of
+    new_ids = [template.id for template in library.retrievable if template.id not in learned]
     taught = (s for report in reports for s in teachable_sentences(report, library, settings))
     generated = [tokens(sentence) for sentence in taught if isinstance(sentence, str)]
     old = parent.vocabulary

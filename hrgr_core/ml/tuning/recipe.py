@@ -2,6 +2,7 @@
 
 import copy
 import shutil
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -69,7 +70,8 @@ def fine_tune(
     model = _with_tuned_agent(model, train, snapshot, checkpoint, on_advance)
 
     drafters = (Drafter(parent, cache), Drafter(model, cache))
-    changed = bool(taught) or encoder_tuned
+    # An agent that is not told the findings detects them itself.
+    changed = bool(taught) or encoder_tuned or not parent.manifest.settings.agent.conditioned
     evidence, drafts = hold_trial(*drafters, held_out, train[0], changed, on_advance)
     scores = evidence.comparison.systems[CANDIDATE].scores if evidence.comparison else {}
     manifest = replace(
@@ -161,7 +163,11 @@ def _with_tuned_agent(
     shape = replace(shape, by_anatomy=False, max_sentences=max(shape.max_sentences, longest))
     settings = replace(manifest.settings, agent=shape)
 
-    library = site_library(before.library, reports, snapshot.curated, set(manifest.not_assessed))
+    by_patient = defaultdict(list)
+    for study in train:
+        by_patient[study.source.patient].append(reusable_text(study.source.findings, language))
+    joined = [language.join(texts) for texts in by_patient.values()]
+    library = site_library(before.library, joined, snapshot.curated, set(manifest.not_assessed))
     repertoire = grown_repertoire(before, library, reports, shape)
     taught = [e for e in examples(signed, repertoire, settings) if e.demonstration.moves]
     if not taught:

@@ -5,10 +5,11 @@ from dataclasses import replace
 
 from hrgr_core.templates.library import Template, TemplateLibrary
 from hrgr_core.templates.mining import Group, anatomy_of, mine_groups, mined_id
+from hrgr_core.text.catalogue import SIDES
 from hrgr_core.text.identifiers import has_identifier
 from hrgr_core.text.language import Language
 
-_MIN_REPORTS = 3
+_MIN_PATIENTS = 3
 _MIN_SHARE = 0.01
 _BOILERPLATE_SHARE = 0.3
 
@@ -21,13 +22,18 @@ def reusable_text(report: str, language: Language) -> str:
 def site_library(
     library: TemplateLibrary, reports: Sequence[str], curated: Set[str], not_assessed: Set[str]
 ) -> TemplateLibrary:
-    """Frequent groups lead with the site's commonest wording, and new ones become templates."""
+    """Frequent groups lead with the site's commonest wording, and new ones become templates.
+
+    A patient's reports come joined as one, or what is true of one patient would look like a habit.
+    """
     language = library.language
     templates = {template.id: template for template in library}
-    least = max(_MIN_REPORTS, round(_MIN_SHARE * len(reports)))
+    least = max(_MIN_PATIENTS, round(_MIN_SHARE * len(reports)))
     for group in mine_groups(reports, language, least):
         leading = group.wordings[0][0]
         known = library.match(leading)
+        if any(map(str.isdigit, leading)):  # One patient's measurement, however often it recurs.
+            continue
         if known is None and mined_id(group) not in templates:
             new = Template(
                 mined_id(group),
@@ -56,14 +62,15 @@ def _worded_as(group: Group, template: Template) -> Template:
 def _may_be_retrieved(
     group: Group, language: Language, reports: int, not_assessed: Set[str]
 ) -> bool:
-    """Not if it holds a measurement, or details of something that the model cannot see."""
+    """Not if it holds details of something that the model cannot see."""
     leading = group.wordings[0][0]
     reading = language.read(leading)
     if reading.stated:
-        return reading.stated.isdisjoint(not_assessed) and not any(map(str.isdigit, leading))
+        return reading.stated.isdisjoint(not_assessed)
     # Anything else that is not normal is either a habit, such as naming the views, or a rarity
     # that no probability stands behind.
-    return reading.is_normal or group.frequency >= _BOILERPLATE_SHARE * reports
+    has_side = any(statement.concepts & SIDES for statement in reading.statements)
+    return reading.is_normal or (group.frequency >= _BOILERPLATE_SHARE * reports and not has_side)
 
 
 def _unwanted_defaults(library: TemplateLibrary, reports: Sequence[str]) -> list[Template]:

@@ -47,6 +47,7 @@ def hold_trial(
         compare(systems, reports, language, against=ACTIVE, frequencies=frequencies)
         if reports
         else None,
+        patients=len({study.patient for study in signed}),
         abnormal_reports=sum(bool(study.findings) for study in held_out),
         true_findings=findings_to_judge(held_out, active.model.manifest.not_assessed),
         detection_changed=detection_changed,

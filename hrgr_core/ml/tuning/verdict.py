@@ -11,6 +11,7 @@ MIN_REPORTS_TO_JUDGE = 5
 MIN_FINDINGS_TO_JUDGE = 30
 _MIN_ABNORMAL_FOR_COLLAPSE = 10
 _RECALL_TOLERANCE = 0.02
+_HITS_TOLERANCE = 0.2
 _FALSE_ALARM_TOLERANCE = 0.05
 
 
@@ -34,6 +35,7 @@ class DraftPair:
 class Evidence:
     comparison: Comparison | None
     """Of the systems `ACTIVE` and `CANDIDATE`; None where no report was held out."""
+    patients: int = 0
     abnormal_reports: int = 0
     true_findings: int = 0
     """In the held-out reports, of the kinds that the active model assesses."""
@@ -70,10 +72,10 @@ def judge(evidence: Evidence) -> tuple[Verdict, str]:
         names = ", ".join(evidence.indescribable).replace("_", " ")
         return Verdict.WORSE, f"The new model can no longer describe: {names}."
     comparison = evidence.comparison
-    studies = comparison.studies if comparison else 0
-    if comparison is None or studies < MIN_REPORTS_TO_JUDGE:
+    if comparison is None or evidence.patients < MIN_REPORTS_TO_JUDGE:
         return Verdict.UNDECIDED, (
-            f"Too few reports to tell: {studies} held out, and it takes {MIN_REPORTS_TO_JUDGE}."
+            f"Too few reports to tell: it takes those of {MIN_REPORTS_TO_JUDGE} held-out patients, "
+            f"and there were {evidence.patients}."
         )
     active, candidate = comparison.systems[ACTIVE], comparison.systems[CANDIDATE]
     if harm := _harm(active, candidate, evidence):
@@ -109,6 +111,11 @@ def _harm(active: SystemScores, candidate: SystemScores, evidence: Evidence) -> 
     if candidate.gains["finding_recall"].value < -_RECALL_TOLERANCE:
         found = _against("of 100 findings stated", "finding_recall", active, candidate)
         return f"The new model misses more findings: {found}."
+    for name, old in active.by_finding.items():
+        hits = candidate.by_finding[name].hits
+        if old.hits - hits > max(1, _HITS_TOLERANCE * old.hits):
+            found = f"{hits} of {old.true}, against {old.hits}"
+            return f"The new model finds {name.replace('_', ' ')} less often: {found}."
     clean = candidate.gains.get("normals_left_clean")
     if clean and clean.value < -_FALSE_ALARM_TOLERANCE:
         left = _against("of 100 normal studies left clean", "normals_left_clean", active, candidate)

@@ -15,6 +15,8 @@ from hrgr_core.ml.agent.moves import Move, Trajectory
 from hrgr_core.ml.agent.network import GENERATE, study_maps
 from hrgr_core.ml.agent.rules import Brief, ReportSoFar
 from hrgr_core.ml.agent.sentences import draft_sentences
+from hrgr_core.ml.briefing import make_brief
+from hrgr_core.ml.manifest import FindingRecord
 from hrgr_core.templates.library import ANATOMY_ORDER, Template, TemplateLibrary
 from hrgr_core.text.catalogue import FINDINGS
 from hrgr_core.text.languages import language
@@ -99,6 +101,7 @@ def test_a_masked_generator_writes_nothing(new_agent, repertoire):
         ("There is a small pneumothorax.", False),
         ("There is kyphosis.", False),
         ("Clear pleural effusion.", False),
+        ("Bilateral effusion on the right.", False),
         ("No effusion.", False),
         ("No nodule.", False),
     ],
@@ -107,6 +110,39 @@ def test_what_the_generator_may_say(sentence, admitted):
     wanted, blind = frozenset({"effusion", "pneumothorax"}), frozenset({"pneumothorax"})
     said = ReportSoFar(Brief(wanted, suspected=frozenset({"nodule"}), templates_only=blind))
     assert said.admits_generated(read(sentence)) == admitted
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Normal study.",
+        "No significant findings.",
+        "No focal lung lesion.",
+        "Heart size is satisfactory and there is no pneumothorax.",
+        "Kein Pleuraerguss.",
+    ],
+)
+def test_a_sentence_that_is_not_understood_never_stands_beside_a_finding(sentence):
+    assert ReportSoFar(NOTHING).admits(read(sentence))
+    some = frozenset({"mass", "cardiomegaly"})
+    for brief in (Brief(some), Brief(frozenset(), suspected=some)):
+        assert not ReportSoFar(brief).admits(read(sentence))
+
+
+def test_a_wording_of_two_sentences_is_read_as_two():
+    assert not ReportSoFar(NOTHING).admits(read("No effusion. Cardiomegaly."))
+
+
+def test_otherwise_excuses_only_its_own_part_of_a_sentence():
+    said = ReportSoFar(Brief(frozenset({"cardiomegaly", "atelectasis"})))
+    said.add(read("The heart is enlarged, with basilar atelectasis."))
+    assert not said.admits(read("Otherwise the lungs are clear and heart size is normal."))
+
+
+def test_ticking_one_finding_does_not_bring_back_the_denial_of_a_suspected_one():
+    records = [FindingRecord(name, 0.3, False, 0, None, 0, 0) for name in ("pneumothorax", "mass")]
+    brief = make_brief(records, [0.9, 0.9], conditioned=True, findings={"mass"})
+    assert brief.suspected == {"pneumothorax"}
 
 
 def test_lungs_that_are_hyperexpanded_but_clear_have_been_called_clear():
@@ -179,9 +215,11 @@ def test_a_template_newer_than_the_model_still_describes_its_finding(new_agent, 
 def test_the_generator_keeps_to_runs_of_words_that_it_was_trained_on(new_agent, repertoire):
     agent, vocabulary = favour(new_agent(), repertoire, generate=30), repertoire.vocabulary
     reports = write_reports(agent, repertoire, torch.ones(20, 4, 256), [Brief()] * 20, sample=True)
-    written = [(0, 0, 0, *move.words) for report in reports for move in report.moves if move.words]
+    written = [
+        (0, 0, 0, 0, *move.words) for report in reports for move in report.moves if move.words
+    ]
     assert len(set(written)) > 1
-    runs = {run for ids in written for run in zip(ids, ids[1:], ids[2:], ids[3:], strict=False)}
+    runs = {ids[at : at + 5] for ids in written for at in range(len(ids) - 4)}
     assert runs <= set(vocabulary.runs)
 
 

@@ -17,6 +17,7 @@ from hrgr_core.ml.tuning.recipe import fine_tune
 from hrgr_core.ml.tuning.site_library import site_library
 from hrgr_core.ml.tuning.snapshot import SignedStudy, Snapshot, is_held_out, write_snapshot
 from hrgr_core.ml.tuning.verdict import Verdict
+from hrgr_core.templates.library import Template, TemplateLibrary
 from tests.support import toy_collection as toy
 from tests.support.toy_site import BIG_HEART, NORMAL, QUICK_TUNING, site_report
 
@@ -133,13 +134,18 @@ def test_what_cannot_be_used_is_counted_and_too_few_reports_are_refused(snapshot
         SignedStudy("a", "a", ("0.png",), "HISTORY: Cough."),
         SignedStudy("b", "b", ("0.png", "gone.png"), NORMAL),
         SignedStudy("c", "c", (), NORMAL),
+        SignedStudy("d", "d", ("0.png",), "Kein Pleuraerguss."),
     )
     with pytest.raises(HrgrError, match=r"at least 10 signed reports .* there are 9\."):
         fine_tune(replace(snapshot, studies=snapshot.studies[:9] + useless), tmp_path, root)
     brief = replace(QUICK_TUNING, min_steps=0)
     enough = replace(snapshot, studies=snapshot.studies[:10] + useless, settings=brief)
     outcome = fine_tune(enough, tmp_path, root)
-    assert outcome.skipped == {"without findings": 1, "with an unreadable image": 2}
+    assert outcome.skipped == {
+        "without findings": 1,
+        "with an unreadable image": 2,
+        "with findings that the model cannot read, as in another language": 1,
+    }
     assert (outcome.verdict, outcome.reason[:23]) == (Verdict.UNDECIDED, "Too few reports to tell")
 
 
@@ -158,6 +164,16 @@ def test_a_grown_agent_gives_old_reports_nearly_their_old_likelihood(toy_model):
     new = log_probabilities(grown_agent(model.agent, before, after, settings), after, maps, report)
     assert torch.allclose(old.words, new.words, atol=0.01)
     assert torch.allclose(old.decisions, new.decisions, atol=0.06)
+
+
+def test_a_new_template_that_an_old_one_was_merged_into_needs_no_new_output(toy_model):
+    model = load_model(toy_model)
+    before, settings = model.repertoire, model.manifest.settings.agent
+    merged = (replace(t, merged_into="own") if t.id == "lungs-clear" else t for t in before.library)
+    library = TemplateLibrary([*merged, Template("own", "Clear lungs.")], before.language)
+    after = grown_repertoire(before, library, [], settings)
+    assert after.action_of["own"] == before.action_of["lungs-clear"]
+    assert grown_agent(model.agent, before, after, settings).policy.out_features == before.actions
 
 
 def test_the_process_tells_its_device_its_progress_and_its_outcome(snapshot, root, tuned, tmp_path):

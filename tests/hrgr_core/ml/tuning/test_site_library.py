@@ -33,7 +33,7 @@ def test_a_wording_with_fields_keeps_them():
         ("Two views were taken.", 10, True),
         ("Bilateral nipple rings.", 3, False),
         ("Healed fracture of the left clavicle.", 3, False),
-        ("There is a 5 mm calcified granuloma.", 3, False),
+        ("Status post right mastectomy.", 10, False),
     ],
 )
 def test_a_new_template_is_retrieved_only_if_the_model_can_stand_behind_it(
@@ -42,6 +42,11 @@ def test_a_new_template_is_retrieved_only_if_the_model_can_stand_behind_it(
     library = adapted([sentence] * times + ["Clear lungs."] * (20 - times))
     assert library.match(sentence).wording == sentence
     assert (library.match(sentence) in library.retrievable) == retrieved
+
+
+@pytest.mark.parametrize("sentence", ["Heart size is normal (CTR 45%).", "A 5 mm granuloma."])
+def test_a_measurement_is_never_a_template(sentence):
+    assert sentence not in [template.wording for template in adapted([sentence] * 9)]
 
 
 def test_a_rare_sentence_is_no_template():

@@ -17,14 +17,14 @@ def judged(rows, **evidence):
     systems = {ACTIVE: System(active), CANDIDATE: System(candidate)}
     comparison = compare(systems, studies, language("en"), against=ACTIVE, resamples=100)
     abnormal = signed.count(OURS_BIG)
-    return judge(Evidence(comparison, abnormal, abnormal, **evidence))
+    return judge(Evidence(comparison, len(signed), abnormal, abnormal, **evidence))
 
 
 @pytest.mark.parametrize(
     ("rows", "changed", "verdict", "words"),
     [
         ([(5, OURS, THEIRS, OURS)], False, Verdict.BETTER, "0 corrections in 100 words"),
-        ([(4, OURS, THEIRS, OURS)], False, Verdict.UNDECIDED, "4 held out"),
+        ([(4, OURS, THEIRS, OURS)], False, Verdict.UNDECIDED, "there were 4"),
         ([(9, OURS, OURS, THEIRS)], False, Verdict.WORSE, "more correcting"),
         ([(5, OURS, OURS, THEIRS), (5, OURS, THEIRS, OURS)], False, Verdict.UNDECIDED, "apart"),
         ([(20, OURS, THEIRS, OURS), (10, OURS_BIG, THEIRS, OURS)], False, Verdict.WORSE, "same"),
@@ -73,6 +73,15 @@ def test_verdicts(rows, changed, verdict, words):
 def test_a_finding_that_can_no_longer_be_described_outweighs_any_wording():
     verdict, reason = judged([(20, OURS, THEIRS, OURS)], indescribable=("hiatal_hernia",))
     assert (verdict, "hiatal hernia" in reason) == (Verdict.WORSE, True)
+
+
+def test_losing_one_finding_is_not_made_up_for_by_gaining_another():
+    wet, bent = "Small effusion. Bones intact.", "Scoliosis. Lungs clear."
+    rows = [(30, OURS_BIG, THEIRS_BIG, OURS_BIG), (3, wet, wet, OURS), (9, bent, THEIRS, bent)]
+    assert judged(rows, detection_changed=True) == (
+        Verdict.WORSE,
+        "The new model finds effusion less often: 0 of 3, against 3.",
+    )
 
 
 def test_with_nobody_held_out_there_is_no_verdict():
