@@ -34,7 +34,7 @@ class Difference:
 
 def differences(one: str, other: str, language: Language) -> list[Difference]:
     """The gravest first. Empty only where the two would be grouped together."""
-    first, second = _said(one, language), _said(other, language)
+    first, second = language.read(one), language.read(other)
     if first.meaning == second.meaning:
         return []
     found = [
@@ -46,11 +46,6 @@ def differences(one: str, other: str, language: Language) -> list[Difference]:
     ]
     order = list(DifferenceKind)
     return sorted(found, key=lambda each: order.index(each.kind)) or [_in_words(first, second)]
-
-
-def _said(text: str, language: Language) -> Reading:
-    # A wording can hold several sentences, and a denial ends with its own.
-    return language.read("; ".join(language.sentences(text)))
 
 
 def _statuses(reading: Reading) -> dict[str, set[Status]]:
