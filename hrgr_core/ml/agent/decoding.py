@@ -63,7 +63,9 @@ class _Report:
 
     def add(self, move: Move) -> None:
         self.trajectory.moves.append(move)
-        if move.text:
+        if move.action != GENERATE:
+            self.said.add(self._repertoire.readings[move.action])
+        elif move.text:
             self.said.add(self._repertoire.language.read(move.text))
 
 

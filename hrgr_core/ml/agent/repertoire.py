@@ -5,6 +5,7 @@ from collections.abc import Sequence, Set
 from hrgr_core.ml.agent.network import GENERATE
 from hrgr_core.ml.agent.vocabulary import Vocabulary
 from hrgr_core.templates.library import Template, TemplateLibrary
+from hrgr_core.text.reading import Reading
 
 
 class Repertoire:
@@ -20,7 +21,10 @@ class Repertoire:
         vocabulary: Vocabulary,
         findings: Sequence[str],
         library: TemplateLibrary,
+        learned: TemplateLibrary | None = None,
     ) -> None:
+        """`learned` is the library that the model was trained with, if that is another."""
+        self._learned = learned or library
         self.template_ids = tuple(template_ids)
         self.vocabulary = vocabulary
         self.findings = tuple(findings)
@@ -36,14 +40,23 @@ class Repertoire:
                 continue
             self.pooled_into.append(self.action_of.setdefault(template.id, action))
             self.templates.setdefault(self.action_of[template.id], template)
-        self.readings = {action: library.reading(t) for action, t in self.templates.items()}
+        self.readings = {action: self.reading(t) for action, t in self.templates.items()}
 
     @property
     def actions(self) -> int:
         return 1 + len(self.template_ids)
 
     def with_library(self, library: TemplateLibrary) -> "Repertoire":
-        return Repertoire(self.template_ids, self.vocabulary, self.findings, library)
+        return Repertoire(self.template_ids, self.vocabulary, self.findings, library, self._learned)
+
+    def reading(self, template: Template) -> Reading:
+        """A normal sentence, reworded past the labeller's understanding, keeps its meaning."""
+        own = self.library.reading(template)
+        if own.stated or (own.is_understood and own.topics):
+            return own
+        learned = self._learned.get(template.id)
+        others = map(self.language.read, (*([learned.text] if learned else ()), *template.variants))
+        return next((other for other in others if other.is_understood and other.is_normal), own)
 
     def indicator(self, findings: Set[str] | None) -> list[float]:
         return [float(name in (findings or ())) for name in self.findings]

@@ -8,7 +8,7 @@ from hrgr_core.ml.agent.network import GENERATE
 from hrgr_core.ml.agent.repertoire import Repertoire
 from hrgr_core.ml.agent.rules import Brief, ReportSoFar
 from hrgr_core.templates.fields import without_fields
-from hrgr_core.templates.library import ANATOMY_ORDER, Template, TemplateLibrary
+from hrgr_core.templates.library import ANATOMY_ORDER, Template
 from hrgr_core.templates.mining import anatomy_of
 from hrgr_core.text.catalogue import FINDINGS
 
@@ -31,7 +31,7 @@ def draft_sentences(
     def add(source: Source, template: Template | None, move: Move | None = None) -> None:
         generated = move.text if move else ""
         text, fields = without_fields(template.wording) if template else (generated, ())
-        reading = language.read(text)
+        reading = repertoire.reading(template) if template else language.read(text)
         said.add(reading)
         sentence = DraftSentence(
             text=text,
@@ -51,22 +51,23 @@ def draft_sentences(
             add(Source.TEMPLATE, repertoire.templates[move.action], move)
         elif move.text:
             add(Source.GENERATED, None, move)
-    for source, template in _additions(library, said):
+    for source, template in _additions(repertoire, said):
         add(source, template)
     if by_anatomy or library.anatomy_order:
         placed.sort(key=lambda pair: pair[0])
     return [sentence for _, sentence in placed]
 
 
-def _additions(library: TemplateLibrary, said: ReportSoFar) -> Iterator[tuple[Source, Template]]:
+def _additions(repertoire: Repertoire, said: ReportSoFar) -> Iterator[tuple[Source, Template]]:
     """Each is judged by what has been said when it is reached, the earlier ones included."""
+    library = repertoire.library
     # A finding whose only template is newer than the model.
     for finding in sorted(said.remaining):
         if (template := library.describing(finding)) and said.admits(library.reading(template)):
             yield Source.TEMPLATE, template
     # The paper's post-processing (section 4, "Training Details").
     for template in library.defaults:
-        if said.admits_default(library.reading(template)):
+        if said.admits_default(repertoire.reading(template)):
             yield Source.DEFAULT, template
 
 

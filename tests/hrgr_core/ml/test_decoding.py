@@ -202,6 +202,22 @@ def test_rewording_retiring_and_merging_need_no_training(new_agent, repertoire):
     assert first_chosen(agent, merged).template == "no-large-effusion"
 
 
+def test_a_normal_sentence_in_words_that_nobody_knows_keeps_its_place_and_its_mark(repertoire):
+    reworded = (
+        replace(t, wording="Pleurae: NAD.") if t.id == "no-effusion-pneumothorax" else t
+        for t in repertoire.library
+    )
+    curated = repertoire.with_library(TemplateLibrary(reworded, repertoire.language))
+
+    def marks(finding):
+        brief = Brief(frozenset({finding}))
+        sentences = draft_sentences(Trajectory(None), brief, curated, {"pneumothorax"})
+        return {sentence.text: sentence.not_assessed for sentence in sentences}
+
+    assert marks("cardiomegaly")["Pleurae: NAD."] == ("pneumothorax",)
+    assert "Pleurae: NAD." not in marks("effusion")
+
+
 def test_a_template_newer_than_the_model_still_describes_its_finding(new_agent, repertoire):
     library = TemplateLibrary(
         [Template("new", "A [left|right] mass.", "lungs")], repertoire.language
