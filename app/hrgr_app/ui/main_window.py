@@ -58,7 +58,8 @@ class MainWindow(QMainWindow):
         self.menus = Menus(self)
         self.commands = self.menus.actions
         self.top_bar = TopBar(self.reader, self.menus.bar, self.commands)
-        self._quitting = Quitting(self, self.reading)
+        loss = self.tr("The report is not saved. If you quit now, your latest changes are lost.")
+        self._quitting = Quitting(self, self.reading.session.autosave, loss)
         self._awaiting_import = QTimer(self, singleShot=True, interval=_AWAIT_IMPORT_MS)
         self._lay_out(centre)
         self.layout_memory = LayoutMemory(self, settings)
@@ -86,6 +87,7 @@ class MainWindow(QMainWindow):
         self.importer.offer(_local_paths(event.mimeData()))
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        self.reading.panel.form.commit_composition()
         if self._quitting.may_close():
             self.layout_memory.store()
             self.background.close()
