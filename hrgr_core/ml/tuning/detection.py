@@ -23,6 +23,8 @@ MIN_EXAMPLES = 20
 _FOLDS = 4
 _WEIGHT_PRIOR, _BIAS_PRIOR = 1000.0, 2.0
 _MIN_F1_GAIN = 0.02
+# To become assessed takes away the mark on its denials, and each run is another chance at it.
+_AUC_TO_PROMOTE, _PRECISION_TO_PROMOTE = 0.9, 0.5
 
 
 def teachable(truth: Tensor) -> Tensor:
@@ -82,9 +84,11 @@ def _measured(
     stated = probabilities >= record.threshold
     counts = FindingCounts(int(stated.sum()), int(truth.sum()), int((stated & truth).sum()))
     auc = roc_auc(truth, probabilities) or 0.0
+    is_convincing = auc >= _AUC_TO_PROMOTE and counts.precision >= _PRECISION_TO_PROMOTE
+    suffices = auc >= MIN_AUC and counts.recall >= MIN_RECALL
     return replace(
         record,
-        assessed=auc >= MIN_AUC and counts.recall >= MIN_RECALL,
+        assessed=suffices and (record.assessed or is_convincing),
         positives=counts.true,
         auc=round(auc, 4),
         precision=round(counts.precision, 4),

@@ -40,6 +40,12 @@ def test_only_a_finding_that_is_frequent_and_shows_in_the_image_is_taught(site):
     assert not image.correction.weight[1:].any()
 
 
+def test_a_finding_that_shows_only_faintly_stays_not_assessed(site):
+    image, vectors, truth = site
+    vectors[:, :300] += torch.randn(STUDIES, 1) * 0.7
+    assert teach(image, vectors, truth) == RECORDS
+
+
 def test_teaching_the_same_again_changes_nothing(site):
     teach(*site)
     first = site[0].correction.weight.clone()
