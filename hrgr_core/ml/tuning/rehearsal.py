@@ -4,6 +4,7 @@ Each has the parent's sentences for some findings, among the normal sentences of
 """
 
 import random
+from collections import Counter
 from collections.abc import Sequence
 
 import torch
@@ -16,9 +17,11 @@ from hrgr_core.ml.manifest import FindingRecord
 from hrgr_core.ml.training.agent_stages import ReportedStudy
 from hrgr_core.templates.library import TemplateLibrary
 from hrgr_core.templates.mining import anatomy_of
+from hrgr_core.text.labeller import stated_findings
 
 _MOST_FINDINGS = 3
 _BATCH = 64
+_FAMILIAR_FROM = 20
 
 
 def rehearsals(
@@ -29,12 +32,19 @@ def rehearsals(
     count: int,
     seed: int,
 ) -> list[ReportedStudy]:
-    """`repertoire` is the parent's. Every finding takes its turn, with common ones for company."""
+    """`repertoire` is the parent's. Every finding takes its turn, with common ones for company.
+
+    One that the site has often described is left out: rehearsed round after round, the parent's
+    own favourite sentence would drown the site's.
+    """
     draw = random.Random(seed)
-    names, weights = [r.name for r in records], [1 + r.positives * r.assessed for r in records]
+    seen = Counter(f for s in studies for f in stated_findings(s.report, repertoire.language))
+    unfamiliar = [record for record in records if seen[record.name] < _FAMILIAR_FROM]
+    names = [record.name for record in unfamiliar]
+    weights = [1 + record.positives * record.assessed for record in unfamiliar]
     blind = frozenset(record.name for record in records if not record.assessed)
     made: list[ReportedStudy] = []
-    for start in range(0, count, _BATCH):
+    for start in range(0, count if names else 0, _BATCH):
         turns = range(start, min(start + _BATCH, count))
         hosts = draw.choices(studies, k=len(turns))
         briefs = []

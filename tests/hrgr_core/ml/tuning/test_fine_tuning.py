@@ -7,17 +7,21 @@ import torch
 
 from hrgr_core.errors import HrgrError
 from hrgr_core.ml.agent.moves import log_probabilities
+from hrgr_core.ml.agent.rules import Brief
 from hrgr_core.ml.bundle import load_model
 from hrgr_core.ml.drafter import Drafter
 from hrgr_core.ml.manifest import read_manifest
+from hrgr_core.ml.training.agent_stages import ReportedStudy
 from hrgr_core.ml.training.demonstrations import demonstrate
 from hrgr_core.ml.tuning import agent_tuning, descent, events, recipe, verdict
 from hrgr_core.ml.tuning.growth import grown_agent, grown_repertoire
 from hrgr_core.ml.tuning.recipe import fine_tune
+from hrgr_core.ml.tuning.rehearsal import rehearsals
 from hrgr_core.ml.tuning.site_library import site_library
 from hrgr_core.ml.tuning.snapshot import SignedStudy, Snapshot, is_held_out, write_snapshot
 from hrgr_core.ml.tuning.verdict import Verdict
 from hrgr_core.templates.library import Template, TemplateLibrary
+from hrgr_core.text.labeller import stated_findings
 from tests.support import toy_collection as toy
 from tests.support.toy_site import BIG_HEART, NORMAL, QUICK_TUNING, site_report
 
@@ -174,6 +178,17 @@ def test_a_new_template_that_an_old_one_was_merged_into_needs_no_new_output(toy_
     after = grown_repertoire(before, library, [], settings)
     assert after.action_of["own"] == before.action_of["lungs-clear"]
     assert grown_agent(model.agent, before, after, settings).policy.out_features == before.actions
+
+
+@pytest.mark.parametrize(("reports", "rehearsed"), [(19, True), (20, False)])
+def test_only_findings_that_the_site_has_seldom_seen_are_rehearsed(toy_model, reports, rehearsed):
+    model = load_model(toy_model)
+    maps = torch.zeros(model.manifest.settings.agent.grid**2, 256)
+    studies = [ReportedStudy(maps, BIG_HEART, Brief())] * reports
+    made = rehearsals(model.agent, model.repertoire, model.manifest.findings, studies, 48, 0)
+    stated = {f for study in made for f in stated_findings(study.report, model.repertoire.language)}
+    assert stated | {"cardiomegaly"} == set(model.repertoire.findings)
+    assert ("cardiomegaly" in stated) == rehearsed
 
 
 def test_the_process_tells_its_device_its_progress_and_its_outcome(snapshot, root, tuned, tmp_path):
