@@ -150,11 +150,8 @@ def _with_tuned_agent(
 ) -> Model:
     manifest, before, tuning = model.manifest, model.repertoire, snapshot.settings
     language = before.language
-    signed = [
-        ReportedStudy(study.maps, text, Brief())
-        for study in train
-        if (text := reusable_text(study.source.findings, language))
-    ]
+    reusable = [(study, reusable_text(study.source.findings, language)) for study in train]
+    signed = [ReportedStudy(study.maps, text, Brief()) for study, text in reusable if text]
     reports = [study.report for study in signed]
     lengths = sorted(len(language.sentences(report)) for report in reports) or [0]
     longest = min(lengths[len(lengths) * 9 // 10], _MOST_SENTENCES)
@@ -164,8 +161,8 @@ def _with_tuned_agent(
     settings = replace(manifest.settings, agent=shape)
 
     by_patient = defaultdict(list)
-    for study in train:
-        by_patient[study.source.patient].append(reusable_text(study.source.findings, language))
+    for study, text in reusable:
+        by_patient[study.source.patient].append(text)
     joined = [language.join(texts) for texts in by_patient.values()]
     library = site_library(before.library, joined, snapshot.curated, set(manifest.not_assessed))
     repertoire = grown_repertoire(before, library, reports, shape)
