@@ -19,19 +19,22 @@ from hrgr_core.ml.agent.network import HrgrAgent
 from hrgr_core.ml.agent.repertoire import Repertoire
 from hrgr_core.ml.agent.vocabulary import Vocabulary
 from hrgr_core.ml.card import model_card
-from hrgr_core.ml.manifest import MANIFEST, Manifest, read_manifest
+from hrgr_core.ml.manifest import (
+    AGENT,
+    CARD,
+    FREQUENCIES,
+    IMAGE,
+    MANIFEST,
+    TEMPLATES,
+    VOCABULARY,
+    Manifest,
+    read_manifest,
+)
 from hrgr_core.ml.vision.encoder import Encoder
 from hrgr_core.ml.vision.image_model import ImageModel
 from hrgr_core.ml.weights import stored_weights
 from hrgr_core.templates.library import Template, TemplateLibrary
 from hrgr_core.text.languages import language
-
-_IMAGE = "image.safetensors"
-_AGENT = "agent.safetensors"
-_VOCABULARY = "vocabulary.json"
-_TEMPLATES = "templates.json"
-_FREQUENCIES = "frequencies.json"
-_CARD = "CARD.md"
 
 
 @dataclass(frozen=True)
@@ -57,18 +60,18 @@ def save_model(model: Model, folder: Path) -> Manifest:
     """Writes the folder whole and then renames it, so that half a model is never seen."""
     check_destination(folder)
     files = {
-        _IMAGE: save(stored_weights(model.image)),
-        _AGENT: save(stored_weights(model.agent)),
-        _VOCABULARY: msgspec.json.encode(model.repertoire.vocabulary),
-        _TEMPLATES: msgspec.json.format(msgspec.json.encode(list(model.repertoire.library))),
-        _FREQUENCIES: model.frequencies_json,
+        IMAGE: save(stored_weights(model.image)),
+        AGENT: save(stored_weights(model.agent)),
+        VOCABULARY: msgspec.json.encode(model.repertoire.vocabulary),
+        TEMPLATES: msgspec.json.format(msgspec.json.encode(list(model.repertoire.library))),
+        FREQUENCIES: model.frequencies_json,
     }
     checksums = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
     manifest = replace(model.manifest, version="", checksums=checksums)
     version = hashlib.sha256(msgspec.json.encode(manifest)).hexdigest()[:12]
     manifest = replace(manifest, version=version)
     files[MANIFEST] = msgspec.json.format(msgspec.json.encode(manifest))
-    files[_CARD] = model_card(manifest).encode()
+    files[CARD] = model_card(manifest).encode()
 
     partial = folder.absolute().with_name(f".{folder.name}.{uuid.uuid4().hex}")
     partial.mkdir(parents=True)
@@ -100,15 +103,15 @@ def load_model(folder: Path, device: torch.device | str = "cpu") -> Model:
         return stored
 
     try:
-        vocabulary = msgspec.json.decode(content(_VOCABULARY), type=Vocabulary)
-        templates = msgspec.json.decode(content(_TEMPLATES), type=list[Template])
+        vocabulary = msgspec.json.decode(content(VOCABULARY), type=Vocabulary)
+        templates = msgspec.json.decode(content(TEMPLATES), type=list[Template])
         side = settings.encoder.epoch_sizes[-1]
         image = ImageModel(Encoder(settings.encoder.backbone), len(findings), side)
-        image.load_state_dict(load(content(_IMAGE)))
+        image.load_state_dict(load(content(IMAGE)))
         agent = HrgrAgent(
             settings.agent, len(manifest.template_ids), len(vocabulary), len(findings)
         )
-        agent.load_state_dict(load(content(_AGENT)))
+        agent.load_state_dict(load(content(AGENT)))
     except (msgspec.DecodeError, SafetensorError, RuntimeError) as error:
         raise FileError(folder, f"the model's files do not fit its {MANIFEST}") from error
     library = TemplateLibrary(templates, language(settings.language))
@@ -117,5 +120,5 @@ def load_model(folder: Path, device: torch.device | str = "cpu") -> Model:
         image.to(device).eval(),
         agent.to(device).eval(),
         Repertoire(manifest.template_ids, vocabulary, findings, library),
-        content(_FREQUENCIES),
+        content(FREQUENCIES),
     )

@@ -10,6 +10,12 @@ from hrgr_core.ml.settings import Settings, TuningSettings
 
 FORMAT = 1
 MANIFEST = "model.json"
+IMAGE = "image.safetensors"
+AGENT = "agent.safetensors"
+VOCABULARY = "vocabulary.json"
+TEMPLATES = "templates.json"
+FREQUENCIES = "frequencies.json"
+CARD = "CARD.md"
 
 MIN_AGE = 18
 # What a finding must reach on val to count as assessed.

@@ -13,19 +13,28 @@ from typing import IO
 
 from hrgr_core.errors import FileError
 from hrgr_core.ml.card import model_card
-from hrgr_core.ml.manifest import MANIFEST, Manifest, read_manifest
+from hrgr_core.ml.manifest import (
+    AGENT,
+    CARD,
+    FREQUENCIES,
+    IMAGE,
+    MANIFEST,
+    TEMPLATES,
+    VOCABULARY,
+    Manifest,
+    read_manifest,
+)
 
 _MOST_JSON, _MOST_WEIGHTS = 64 * 2**20, 1024 * 2**20
 MOST_BYTES = {
     MANIFEST: _MOST_JSON,
-    "vocabulary.json": _MOST_JSON,
-    "templates.json": _MOST_JSON,
-    "frequencies.json": _MOST_WEIGHTS,
-    "image.safetensors": _MOST_WEIGHTS,
-    "agent.safetensors": _MOST_WEIGHTS,
+    VOCABULARY: _MOST_JSON,
+    TEMPLATES: _MOST_JSON,
+    FREQUENCIES: _MOST_WEIGHTS,
+    IMAGE: _MOST_WEIGHTS,
+    AGENT: _MOST_WEIGHTS,
 }
 """Only these names are ever written, whatever an archive or a manifest holds."""
-_CARD = "CARD.md"
 _CHUNK = 2**20
 # The other methods cannot be unpacked a chunk at a time.
 _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
@@ -56,7 +65,7 @@ def pack(folder: Path, archive: Path) -> None:
             with zipfile.ZipFile(file, "w", strict_timestamps=False) as packed:
                 for name in MOST_BYTES:
                     packed.write(folder / name, name)
-                packed.writestr(_CARD, model_card(manifest))
+                packed.writestr(CARD, model_card(manifest))
             file.flush()
             os.fsync(file.fileno())
         partial.replace(archive)
@@ -83,7 +92,7 @@ def unpack(source: Path, folder: Path) -> Manifest:
         if isinstance(error, FileError) and error.path.is_relative_to(folder):
             raise FileError(source / error.path.relative_to(folder), error.cause) from error
         raise
-    (folder / _CARD).write_bytes(model_card(manifest).encode())
+    (folder / CARD).write_bytes(model_card(manifest).encode())
     return manifest
 
 

@@ -9,7 +9,7 @@ import msgspec
 from hrgr_app.workflows.models import active_folder, active_model
 from hrgr_app.workflows.workspace import DATABASE_NAME, Workspace, workspace_folder
 from hrgr_core.errors import FileError
-from hrgr_core.ml.manifest import read_manifest
+from hrgr_core.ml.manifest import TEMPLATES, read_manifest
 from hrgr_core.templates.layering import giving_way
 from hrgr_core.templates.library import Template, TemplateLibrary
 from hrgr_core.templates.wordings import CLOSING_MARKS
@@ -128,7 +128,7 @@ def _arrivals(tx: Transaction, model: Curation) -> list[Template]:
 
 
 def _of_model(folder: Path) -> Curation:
-    manifest, path = read_manifest(folder), folder / "templates.json"
+    manifest, path = read_manifest(folder), folder / TEMPLATES
     try:
         own = msgspec.json.decode(path.read_bytes(), type=list[Template])
     except OSError as error:
