@@ -1,0 +1,16 @@
+"""Programs that we did not write, which tests check the app against."""
+
+import os
+import shutil
+
+import pytest
+
+
+def program(name, *folders):
+    """Its path. A missing one skips the test, except in CI, where a skip would hide a gap."""
+    path = os.pathsep.join([os.environ.get("PATH", ""), "/usr/sbin", *map(str, folders)])
+    found = shutil.which(name, path=path)
+    if found is None:
+        stop = pytest.fail if os.environ.get("HRGR_REQUIRE_PROGRAMS") else pytest.skip
+        stop(f"{name} is not installed")
+    return found
