@@ -1,0 +1,50 @@
+"""Messages in the reader's language, for code that has no Qt.
+
+They come from the same catalogue as the window's own texts. The language is an environment variable,
+so that child processes speak as the window that started them does. Without it, all is English.
+"""
+
+import os
+from functools import cache
+from pathlib import Path
+
+from hrgr_resources import RESOURCES
+
+LANGUAGE_VARIABLE = "HRGR_INTERFACE_LANGUAGE"
+SOURCE_LANGUAGE = "en"
+CONTEXT = "Messages"
+"""Where the catalogue keeps the texts of `tr` and `mark`."""
+CATALOGUES = RESOURCES / "translations"
+
+
+def tr(text: str) -> str:
+    """Give it a literal, or a text from `mark`, and fill its {} fields afterwards."""
+    language = interface_language()
+    return text if language == SOURCE_LANGUAGE else _messages(language).get(text, text)
+
+
+def mark(text: str) -> str:
+    """Enters a literal in the catalogue and leaves it English, for a later `tr` to translate.
+
+    For tables that are built on import, and for texts that are stored or compared.
+    """
+    return text
+
+
+def interface_language() -> str:
+    return os.environ.get(LANGUAGE_VARIABLE) or SOURCE_LANGUAGE
+
+
+def catalogue_file(language: str) -> Path:
+    return CATALOGUES / f"hrgr_{language}.ts"
+
+
+@cache
+def _messages(language: str) -> dict[str, str]:
+    from xml.etree import ElementTree  # English never pays for it.
+
+    if not (file := catalogue_file(language)).is_file():
+        return {}
+    messages = ElementTree.parse(file).iterfind(f"context[name='{CONTEXT}']/message")
+    pairs = ((each.findtext("source"), each.findtext("translation")) for each in messages)
+    return {source: translation for source, translation in pairs if source and translation}
