@@ -1,7 +1,7 @@
 """Messages in the reader's language, for code that has no Qt.
 
-They come from the same catalogue as the window's own texts. The language is an environment variable,
-so that child processes speak as the window that started them does. Without it, all is English.
+They come from the same catalogue as the window's own texts. The language is in the environment, so
+that child processes speak as the window that started them does. Without it, all is English.
 """
 
 import os
