@@ -22,7 +22,7 @@ class EncoderSettings:
     """`torchvision`, `random`, a safetensors file, or a repository on huggingface.co."""
     labels: LabelSource = "auto"
     """Where the findings come from; `auto` prefers the collection's codes."""
-    epoch_sizes: _Sizes = (128, 128, 160, 160, 192, 192, 224, 224, 256, 256)
+    epoch_sizes: _Sizes = (128,) * 4 + (160,) * 4 + (192,) * 3 + (224,) * 2
     """The side of the images in each epoch: the early epochs learn as much from small ones."""
     frozen_stages: _Count = 1
     optimizer: Literal["adamw_one_cycle", "sgd_steps"] = "adamw_one_cycle"
@@ -31,6 +31,8 @@ class EncoderSettings:
     batch_size: _Positive = 16
     average_decay: _Share = 0.995
     """The kept weights are a moving average of the trained ones; 0 turns that off."""
+    kept_laterals: _Share = 1.0
+    """The chance that a study's lateral film is shown beside its frontal one, in each epoch."""
 
 
 @dataclass(frozen=True)
@@ -126,9 +128,12 @@ class Settings:
     reinforce: ReinforceSettings = ReinforceSettings()
 
 
+# A lateral film costs as much as a frontal one, and teaches less.
+_THRIFTY_ENCODER = EncoderSettings(kept_laterals=0.6)
+
 PRESETS = {
-    "standard": Settings(),
-    "starter": Settings(templates=TemplateSettings(source="stock")),
+    "standard": Settings(encoder=_THRIFTY_ENCODER),
+    "starter": Settings(encoder=_THRIFTY_ENCODER, templates=TemplateSettings(source="stock")),
     "paper": Settings(
         encoder=EncoderSettings(
             backbone="densenet121",

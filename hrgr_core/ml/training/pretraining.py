@@ -3,25 +3,26 @@
 import copy
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import binary_cross_entropy_with_logits
 
+from hrgr_core.errors import FileError, HrgrError
 from hrgr_core.metrics.ranking import roc_auc
 from hrgr_core.ml.settings import EncoderSettings
-from hrgr_core.ml.training.augmentation import augmented
+from hrgr_core.ml.training.augmentation import augmented, reprocessed
 from hrgr_core.ml.training.checkpoint import Checkpoint
+from hrgr_core.ml.training.pretraining_network import PretrainingNetwork
 from hrgr_core.ml.training.schedule import Step, descend, one_cycle, steps
+from hrgr_core.ml.training.team import own_team
 from hrgr_core.ml.vision.classifier import FindingClassifier, view_owners
-from hrgr_core.ml.vision.encoder import Encoder, resized
+from hrgr_core.ml.vision.encoder import Encoder, resized, shrunk
 from hrgr_core.progress import OnProgress, Progress
 
 _MIN_TERM_STUDIES = 25
-_TERM_LOSS_WEIGHT = 0.3
-_VIEW_LOSS_WEIGHT = 0.5
 _MIN_POSITIVES_TO_SCORE = 10
 
 
@@ -35,15 +36,6 @@ class LabelledStudy:
     """Further labels, learned only because they shape the features."""
 
 
-class _Network(nn.Module):
-    def __init__(self, encoder: Encoder, findings: int, terms: int) -> None:
-        super().__init__()
-        self.encoder = encoder
-        self.findings = FindingClassifier(encoder.summary_channels, findings, dropout=0.2)
-        # One more label, "any finding", so that the head exists where there are no terms.
-        self.terms = FindingClassifier(encoder.summary_channels, terms + 1, dropout=0.2)
-
-
 def pretrain_encoder(
     train: Sequence[LabelledStudy],
     val: Sequence[LabelledStudy],
@@ -55,40 +47,44 @@ def pretrain_encoder(
     checkpoint_path: Path,
     on_progress: OnProgress,
 ) -> tuple[Encoder, FindingClassifier]:
-    """The encoder and classifier of the full-size epoch with the best AUC on `val`."""
-    counts = Counter(term for study in train for term in study.terms)
-    terms = sorted(term for term, count in counts.items() if count >= _MIN_TERM_STUDIES)
+    """The encoder and classifier of the full-size epoch with the best AUC on `val`.
+
+    Under `torchrun` every process calls this, and only the leader's result is of use.
+    """
+    team, sizes = own_team(), settings.epoch_sizes
+    if min(len(train), settings.batch_size) < team.size:
+        raise HrgrError(
+            f"A batch is too small for {team.size} processes to share; raise encoder.batch_size."
+        )
     finding_targets = _targets([s.findings for s in train], findings).to(device)
+    # One more label, "any finding", so that the second head exists where there are no terms.
     any_finding = finding_targets.amax(1, keepdim=True)
-    term_targets = torch.cat([_targets([s.terms for s in train], terms).to(device), any_finding], 1)
+    term_targets = torch.cat([_term_targets(train).to(device), any_finding], 1)
 
     torch.manual_seed(seed)
-    weights = "random" if checkpoint_path.exists() else settings.weights
-    network = _Network(Encoder(settings.backbone, weights), len(findings), len(terms))
+    encoder = Encoder(settings.backbone, "random" if checkpoint_path.exists() else settings.weights)
+    network = PretrainingNetwork(encoder, finding_targets.mean(0), term_targets.mean(0))
     network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-    for head, targets in ((network.findings, finding_targets), (network.terms, term_targets)):
-        head.whole_image.bias.data = targets.mean(0).logit(eps=1e-3)
-    frozen = network.encoder.stages[: settings.frozen_stages].requires_grad_(False)
+    frozen = encoder.stages[: settings.frozen_stages].requires_grad_(False)
     averaged = copy.deepcopy(network).eval()
     optimizer = _optimizer(network, settings)
     checkpoint = Checkpoint(checkpoint_path, nn.ModuleList([network, averaged]), optimizer)
 
-    sizes = settings.epoch_sizes
-    for step in steps(len(train), settings.batch_size, len(sizes), seed, checkpoint.step):
+    def learn(step: Step, loss_of: nn.Module) -> None:
         network.train()
         frozen.eval()
-        batch = [train[index] for index in step.examples]
-        images = resized(torch.cat([s.images for s in batch]).to(device), sizes[step.epoch])
-        lateral = torch.tensor([flag for s in batch for flag in s.lateral], device=device)
-        features = network.encoder(augmented(images, lateral, torch.default_generator))
-        owners = view_owners([len(s.images) for s in batch], device)
-        loss = _loss(network.findings(features, owners), finding_targets[step.examples], owners)
-        loss += _TERM_LOSS_WEIGHT * _loss(
-            network.terms(features, owners), term_targets[step.examples], owners
-        )
-        descend(optimizer, loss, _learning_rate(step, settings))
-        _follow(averaged, network, min(settings.average_decay, step.number / (step.number + 10)))
+        if not team.leads:
+            torch.manual_seed(torch.initial_seed() + (team.rank << 32))
+        own = team.share(step.examples)
+        random = np.random.default_rng([seed, step.number, team.rank])
+        batch = [_varied(train[index], settings.kept_laterals, random) for index in own]
+        images, owners = _augmented_views(batch, sizes[step.epoch], device)
+        loss = loss_of(images, owners, finding_targets[own], term_targets[own])
+        weight = team.size * len(own) / len(step.examples)  # Shares can differ by a study.
+        descend(optimizer, weight * loss, _learning_rate(step, settings))
 
+    def keep(step: Step) -> None:
+        _follow(averaged, network, min(settings.average_decay, step.number / (step.number + 10)))
         checkpoint.step, note = step.number + 1, ""
         if step.ends_epoch:
             auc = _mean_auc(averaged, val, findings, sizes[step.epoch], device)
@@ -98,20 +94,49 @@ def pretrain_encoder(
             note = f"epoch {step.epoch + 1}: mean AUC {auc:.3f} on val"
         checkpoint.save_if_due()
         on_progress(Progress("Pretraining the encoder", checkpoint.step, step.total, note))
-    averaged.load_state_dict(checkpoint.best_weights)
+
+    with team.assembled(device):
+        if not team.agrees((checkpoint_path.name, checkpoint.step)):
+            cause = "every process must be given the same data and settings, and see this folder"
+            raise FileError(checkpoint_path.parent, cause)
+        shared = team.synchronised(network)
+        for step in steps(len(train), settings.batch_size, len(sizes), seed, checkpoint.step):
+            learn(step, shared)
+            if team.leads:
+                keep(step)
+    if team.leads:
+        averaged.load_state_dict(checkpoint.best_weights)
     return averaged.encoder, averaged.findings
+
+
+def _varied(
+    study: LabelledStudy, kept_laterals: float, random: np.random.Generator
+) -> LabelledStudy:
+    keeps_lateral = all(study.lateral) or random.random() < kept_laterals
+    kept = [i for i, lateral in enumerate(study.lateral) if keeps_lateral or not lateral]
+    images = np.stack([reprocessed(study.images[i].numpy(), random) for i in kept])
+    lateral = tuple(study.lateral[i] for i in kept)
+    return replace(study, images=torch.from_numpy(images), lateral=lateral)
+
+
+def _augmented_views(
+    batch: Sequence[LabelledStudy], side: int, device: torch.device
+) -> tuple[Tensor, Tensor]:
+    """The encoder's input, and which study owns each view."""
+    images = torch.cat([study.images for study in batch]).to(device)[:, None] / 255
+    lateral = torch.tensor([flag for study in batch for flag in study.lateral], device=device)
+    owners = view_owners([len(study.images) for study in batch], device)
+    return shrunk(augmented(images, lateral, torch.default_generator), side), owners
 
 
 def _targets(labelled: Sequence[frozenset[str]], names: Sequence[str]) -> Tensor:
     return torch.tensor([[float(name in labels) for name in names] for labels in labelled])
 
 
-def _loss(logits: tuple[Tensor, Tensor], targets: Tensor, owners: Tensor) -> Tensor:
-    """Views are also scored alone, since many studies have only one."""
-    by_study, by_view = logits
-    study_loss = binary_cross_entropy_with_logits(by_study, targets)
-    view_loss = binary_cross_entropy_with_logits(by_view, owners.T.float() @ targets)
-    return (study_loss + _VIEW_LOSS_WEIGHT * view_loss) * targets.shape[1]
+def _term_targets(studies: Sequence[LabelledStudy]) -> Tensor:
+    counts = Counter(term for study in studies for term in study.terms)
+    terms = sorted(term for term, count in counts.items() if count >= _MIN_TERM_STUDIES)
+    return _targets([study.terms for study in studies], terms)
 
 
 def _optimizer(network: nn.Module, settings: EncoderSettings) -> torch.optim.Optimizer:
@@ -142,7 +167,7 @@ def _follow(averaged: nn.Module, trained: nn.Module, decay: float) -> None:
 
 @torch.no_grad()
 def _mean_auc(
-    network: _Network,
+    network: PretrainingNetwork,
     studies: Sequence[LabelledStudy],
     findings: Sequence[str],
     side: int,

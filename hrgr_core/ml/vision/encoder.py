@@ -61,7 +61,10 @@ class Encoder(nn.Module):
 
 def resized(images: Tensor, side: int) -> Tensor:
     """Bytes of shape (views, height, width) as the encoder's input."""
-    scaled = images[:, None].float() / 255
-    if scaled.shape[-2:] == (side, side):
-        return scaled
-    return functional.interpolate(scaled, (side, side), mode="bilinear", antialias=True)
+    return shrunk(images[:, None].float() / 255, side)
+
+
+def shrunk(images: Tensor, side: int) -> Tensor:
+    if images.shape[-2:] == (side, side):
+        return images
+    return functional.interpolate(images, (side, side), mode="bilinear", antialias=True)
