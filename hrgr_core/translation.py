@@ -12,6 +12,8 @@ from hrgr_resources import RESOURCES
 
 LANGUAGE_VARIABLE = "HRGR_INTERFACE_LANGUAGE"
 SOURCE_LANGUAGE = "en"
+LANGUAGES = {SOURCE_LANGUAGE: "English", "zh_CN": "简体中文"}
+"""Each under its own name, by which its readers find it in a window that they cannot read."""
 CONTEXT = "Messages"
 """Where the catalogue keeps the texts of `tr` and `mark`."""
 CATALOGUES = RESOURCES / "translations"
@@ -32,7 +34,8 @@ def mark(text: str) -> str:
 
 
 def interface_language() -> str:
-    return os.environ.get(LANGUAGE_VARIABLE) or SOURCE_LANGUAGE
+    named = os.environ.get(LANGUAGE_VARIABLE, "")
+    return named if named in LANGUAGES else SOURCE_LANGUAGE
 
 
 def catalogue_file(language: str) -> Path:
@@ -43,8 +46,7 @@ def catalogue_file(language: str) -> Path:
 def _messages(language: str) -> dict[str, str]:
     from xml.etree import ElementTree  # English never pays for it.
 
-    if not (file := catalogue_file(language)).is_file():
-        return {}
-    messages = ElementTree.parse(file).iterfind(f"context[name='{CONTEXT}']/message")
+    catalogue = ElementTree.parse(catalogue_file(language))
+    messages = catalogue.iterfind(f"context[name='{CONTEXT}']/message")
     pairs = ((each.findtext("source"), each.findtext("translation")) for each in messages)
     return {source: translation for source, translation in pairs if source and translation}
