@@ -1,6 +1,5 @@
 """A stage's state on disk, so that an interrupted run goes on where it stopped."""
 
-import os
 import time
 from pathlib import Path
 
@@ -10,6 +9,8 @@ from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
 from hrgr_core.errors import FileError
+from hrgr_core.translation import tr
+from hrgr_core.whole_files import write_whole
 
 _SECONDS_BETWEEN_SAVES = 60
 
@@ -55,7 +56,7 @@ class Checkpoint:
         try:
             tensors = load_file(self._path)
         except SafetensorError as error:
-            cause = "this checkpoint is damaged; delete it to repeat its stage."
+            cause = tr("this checkpoint is damaged; delete it to repeat its stage.")
             raise FileError(self._path, cause) from error
         self._modules.load_state_dict(_under(tensors, "model/"))
         self.best_weights = _under(tensors, "best/")
@@ -74,10 +75,4 @@ def _under(tensors: dict[str, Tensor], prefix: str) -> dict[str, Tensor]:
 
 
 def save_tensors(tensors: dict[str, Tensor], path: Path) -> None:
-    """Replace the file whole, so that a power cut leaves the old one or the new one."""
-    partial = path.with_name(path.name + ".partial")
-    with partial.open("wb") as file:
-        file.write(save({key: value.detach().cpu().contiguous() for key, value in tensors.items()}))
-        file.flush()
-        os.fsync(file.fileno())
-    partial.replace(path)
+    write_whole(path, save({k: value.detach().cpu().contiguous() for k, value in tensors.items()}))

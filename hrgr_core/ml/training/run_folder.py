@@ -12,6 +12,7 @@ import msgspec
 from filelock import FileLock, Timeout
 
 from hrgr_core.errors import FileError
+from hrgr_core.translation import tr
 
 
 class RunFolder:
@@ -52,6 +53,6 @@ def locked(folder: Path) -> Iterator[None]:
     try:
         lock = FileLock(folder / "lock", timeout=0).acquire()
     except Timeout:
-        raise FileError(folder, "another run is training this model") from None
+        raise FileError(folder, tr("another run is training this model")) from None
     with lock:
         yield

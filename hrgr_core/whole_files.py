@@ -1,0 +1,48 @@
+"""Writing a file so that a crash or a power cut leaves the old one or the new one, never half."""
+
+import errno
+import os
+import sys
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+
+@contextmanager
+def writing_whole(path: Path, *, mode: int = 0o666) -> Iterator[BinaryIO]:
+    """What the block writes takes the place of `path`, and is on disk, once the block ends."""
+    partial = path.parent / f".{uuid.uuid4().hex}.partial"
+    try:
+        with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    except BaseException:
+        with suppress(OSError):
+            partial.unlink()
+        raise
+    sync_folder(path.parent)
+
+
+def write_whole(path: Path, content: bytes, *, mode: int = 0o666) -> None:
+    with writing_whole(path, mode=mode) as file:
+        file.write(content)
+
+
+def sync_folder(folder: Path) -> None:
+    """A new name survives a power cut only once its folder is written too."""
+    if sys.platform == "win32":  # Windows cannot open a folder, and journals names itself.
+        return
+    try:
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+    except OSError as error:
+        # A drop folder may not be read, and some shares cannot sync a folder.
+        if error.errno not in (errno.EACCES, errno.EINVAL, errno.ENOTSUP):
+            raise

@@ -1,0 +1,28 @@
+import sys
+
+import pytest
+
+from hrgr_core.whole_files import write_whole, writing_whole
+
+
+def test_a_write_that_fails_leaves_the_old_file_and_nothing_else(tmp_path):
+    path = tmp_path / "report.txt"
+    write_whole(path, b"old")
+
+    def write_half():
+        with writing_whole(path) as file:
+            file.write(b"ne")
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        write_half()
+    assert [(each, each.read_bytes()) for each in tmp_path.iterdir()] == [(path, b"old")]
+    write_whole(path, b"new")
+    assert [(each, each.read_bytes()) for each in tmp_path.iterdir()] == [(path, b"new")]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such modes")
+def test_a_private_file_is_private_while_it_is_written(tmp_path):
+    with writing_whole(tmp_path / "report.txt", mode=0o600):
+        (partial,) = tmp_path.iterdir()
+        assert partial.stat().st_mode & 0o777 == 0o600
