@@ -1,0 +1,28 @@
+"""The language in which a workspace's new reports are drafted and written."""
+
+from hrgr_app.workflows.settings import Setting
+from hrgr_core.text.language import Language
+from hrgr_core.text.languages import all_languages, language
+from hrgr_db import models, settings
+from hrgr_db.database import Transaction
+
+REPORT_LANGUAGE = Setting("report_language", "", for_site=True)
+"""A language's code. Empty leaves it to the active model."""
+_OF_THE_STARTER = "en"
+
+
+def chosen_language(tx: Transaction) -> Language | None:
+    code = REPORT_LANGUAGE.read(settings.of_user(tx, None))
+    return next((each for each in all_languages() if each.code == code), None)
+
+
+def report_language(tx: Transaction) -> Language:
+    if chosen := chosen_language(tx):
+        return chosen
+    active = models.active(tx)
+    manifest = models.manifest(tx, active.version) if active else None
+    return language(manifest.settings.language if manifest else _OF_THE_STARTER)
+
+
+def choose_language(tx: Transaction, chosen: Language | None) -> None:
+    settings.put(tx, None, {REPORT_LANGUAGE.name: chosen.code if chosen else ""})
