@@ -1,0 +1,1 @@
+"""Keeping the catalogues of translations in step with the source."""
