@@ -1,0 +1,84 @@
+"""The outbox, as people see and change it. A sender's side of it is in `outbox_claims`."""
+
+from collections.abc import Collection
+
+from sqlalchemy import delete, func, or_, select, update
+
+from hrgr_db import peers, studies
+from hrgr_db.columns import now
+from hrgr_db.database import Transaction
+from hrgr_db.outbox_records import UNSENT, Delivery, OutboxCounts, OutboxEntry
+from hrgr_db.tables.outbox import OutboxPartRow, OutboxRow, PeerRow
+
+
+def add(tx: Transaction, study_id: int, peer_id: int, version: int) -> bool:
+    """False where that version is already on its way there, or has arrived."""
+    key = {"study_id": study_id, "peer_id": peer_id, "version": version}
+    row = tx.scalar(select(OutboxRow).filter_by(**key))
+    if row is None:
+        tx.add(OutboxRow(**key))
+        return True
+    if row.state is not Delivery.WITHDRAWN:
+        return False
+    row.state, row.due_at, row.failure = Delivery.WAITING, now(), ""
+    return True
+
+
+def entries(tx: Transaction, most_finished: int) -> list[OutboxEntry]:
+    """Every unsent one, the oldest first, and then the latest of the others."""
+    is_unsent = OutboxRow.state.in_(UNSENT)
+    unsent = select(OutboxRow).where(is_unsent).order_by(OutboxRow.id)
+    finished = select(OutboxRow).where(~is_unsent).order_by(OutboxRow.id.desc())
+    rows = [*tx.scalars(unsent), *tx.scalars(finished.limit(most_finished))]
+    return [from_row(tx, row) for row in rows]
+
+
+def counts(tx: Transaction, peer_id: int | None = None) -> OutboxCounts:
+    unsent = select(func.count()).where(OutboxRow.state.in_(UNSENT))
+    if peer_id is not None:
+        unsent = unsent.where(OutboxRow.peer_id == peer_id)
+    failing = unsent.where(OutboxRow.failure != "")
+    return OutboxCounts(tx.execute(unsent).scalar_one(), tx.execute(failing).scalar_one())
+
+
+def retry(tx: Transaction, entry_ids: Collection[int]) -> int:
+    """Makes them due now, and says how many there were. One that is held is thereby vouched for."""
+    chosen = OutboxRow.id.in_(entry_ids) & OutboxRow.state.in_(UNSENT)
+    rows = tx.scalars(select(OutboxRow).where(chosen)).all()
+    for row in rows:
+        row.is_vouched_for |= row.state is Delivery.HELD
+        row.state, row.due_at = Delivery.WAITING, now()
+    return len(rows)
+
+
+def hasten(tx: Transaction, peer_id: int) -> None:
+    waiting = update(OutboxRow).filter_by(peer_id=peer_id, state=Delivery.WAITING)
+    tx.execute(waiting.values(due_at=now()))
+
+
+def withdraw(tx: Transaction, entry_ids: Collection[int]) -> int:
+    """Says how many there were. One that is being sent at this moment cannot be called back."""
+    is_free = or_(OutboxRow.claimed_until.is_(None), OutboxRow.claimed_until <= now())
+    chosen = select(OutboxRow).where(OutboxRow.id.in_(entry_ids), OutboxRow.state.in_(UNSENT))
+    rows = tx.scalars(chosen.where(is_free)).all()
+    for row in rows:
+        row.state, row.is_built = Delivery.WITHDRAWN, False
+        tx.execute(delete(OutboxPartRow).filter_by(entry_id=row.id))
+    return len(rows)
+
+
+def from_row(tx: Transaction, row: OutboxRow) -> OutboxEntry:
+    return OutboxEntry(
+        id=row.id,
+        peer=peers.from_row(tx.get_one(PeerRow, row.peer_id)),
+        study=studies.get(tx, row.study_id),
+        version=row.version,
+        state=row.state,
+        is_vouched_for=row.is_vouched_for,
+        is_built=row.is_built,
+        attempts=row.attempts,
+        failure=row.failure,
+        queued_at=row.queued_at,
+        due_at=row.due_at,
+        sent_at=row.sent_at,
+    )

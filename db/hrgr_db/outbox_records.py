@@ -1,0 +1,57 @@
+"""The outbox as storage returns it."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+
+from hrgr_core.exchange.network.peers import Peer
+from hrgr_db.records import Study
+
+
+class Delivery(StrEnum):
+    WAITING = "waiting"
+    """Tried, and tried again, without anyone's help."""
+    HELD = "held"
+    """Its study's identity is in doubt, so a person must decide."""
+    REFUSED = "refused"
+    """Trying again would not help until something is mended."""
+    SENT = "sent"
+    WITHDRAWN = "withdrawn"
+
+
+UNSENT = (Delivery.WAITING, Delivery.HELD, Delivery.REFUSED)
+
+
+@dataclass(frozen=True)
+class OutboxEntry:
+    """One version of one study's report, for one peer."""
+
+    id: int
+    peer: Peer
+    study: Study
+    version: int
+    """1 for the report as signed, and one more for each addendum."""
+    state: Delivery
+    is_vouched_for: bool
+    """It was held, and a person has said to send it."""
+    is_built: bool
+    attempts: int
+    failure: str
+    queued_at: datetime
+    due_at: datetime
+    sent_at: datetime | None
+
+
+@dataclass(frozen=True)
+class Part:
+    """A DICOM file or an HL7 message that the peer has yet to acknowledge."""
+
+    id: int
+    content: bytes
+
+
+@dataclass(frozen=True)
+class OutboxCounts:
+    unsent: int = 0
+    failing: int = 0
+    """Those of them that have failed, or are held."""

@@ -1,0 +1,1 @@
+"""Reports and studies in the formats and protocols of a department."""

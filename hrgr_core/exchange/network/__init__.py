@@ -1,0 +1,1 @@
+"""Talking to a PACS over DICOM, and to a RIS over MLLP."""
