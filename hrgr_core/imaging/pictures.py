@@ -12,6 +12,7 @@ from hrgr_core.imaging.errors import ContentError
 from hrgr_core.imaging.header import ImageHeader
 from hrgr_core.imaging.limits import MAX_PIXELS
 from hrgr_core.imaging.radiograph import Radiograph, build_radiograph, hash_pixels, to_grey
+from hrgr_core.translation import tr
 
 _Tag = ExifTags.Base
 _WHITE_IS_ZERO, _BLACK_IS_ZERO, _RGB = 0, 1, 2  # TIFF's photometric interpretations.
@@ -73,7 +74,9 @@ def _open(path: Path) -> Image.Image:
 
 
 def _too_large() -> ContentError:
-    return ContentError(f"the image is over the limit of {MAX_PIXELS // 10**6} megapixels")
+    return ContentError(
+        tr("the image is over the limit of {} megapixels").format(MAX_PIXELS // 10**6)
+    )
 
 
 def _decode(path: Path, picture: Image.Image, frame: int) -> tuple[NDArray[Any], bool]:

@@ -15,6 +15,7 @@ from hrgr_core.imaging.header import ImageHeader
 from hrgr_core.imaging.limits import check_dimensions, check_file_size
 from hrgr_core.imaging.quiet import silence_decoders
 from hrgr_core.imaging.radiograph import Radiograph
+from hrgr_core.translation import tr
 
 _PICTURE_SIGNATURES = (b"\x89PNG\r\n\x1a\n", b"\xff\xd8\xff", b"II*\0", b"MM\0*", b"II+\0")
 # Without a preamble, a file opens with the first element of group 0002 or 0008.
@@ -31,7 +32,7 @@ def read_header(path: Path, *, fallback_encoding: str | None = None) -> ImageHea
     _check_encoding(fallback_encoding)
     silence_decoders()
     try:
-        with _as_content_error("the header is damaged or cut short"):
+        with _as_content_error(tr("the header is damaged or cut short")):
             if _is_dicom(path):
                 from hrgr_core.imaging.dicom.header import read_dicom_header
 
@@ -47,9 +48,11 @@ def read_image(path: Path, *, fallback_encoding: str | None = None, frame: int =
     """Decode one frame. Raises as `read_header` does, or else UnreadablePixelsError."""
     header = read_header(path, fallback_encoding=fallback_encoding)
     if not 0 <= frame < header.frames:
-        raise FileError(path, f"there is no frame {frame + 1}, the last being {header.frames}")
+        raise FileError(
+            path, tr("there is no frame {}, the last being {}").format(frame + 1, header.frames)
+        )
     try:
-        with _as_content_error("the pixel data is damaged or cut short"):
+        with _as_content_error(tr("the pixel data is damaged or cut short")):
             check_dimensions(header.rows, header.columns, header.frames)
             if header.is_dicom:
                 from hrgr_core.imaging.dicom.pixels import read_dicom_pixels
@@ -66,7 +69,7 @@ def _is_dicom(path: Path) -> bool:
     """True for DICOM and False for a picture; anything else is refused."""
     status = path.stat()
     if not stat.S_ISREG(status.st_mode):
-        raise NotAnImageError(path, "this is not a file")
+        raise NotAnImageError(path, tr("this is not a file"))
     with path.open("rb") as file:
         start = file.read(132)
     # DICOM comes first, since its preamble may be a TIFF header.
@@ -74,7 +77,7 @@ def _is_dicom(path: Path) -> bool:
     if dicom or start.startswith(_PICTURE_SIGNATURES):
         check_file_size(status.st_size)
         return dicom
-    cause = "this is not a DICOM, PNG, JPEG or TIFF file" if start else "the file is empty"
+    cause = tr("this is not a DICOM, PNG, JPEG or TIFF file") if start else tr("the file is empty")
     # A failed copy of an image must not be passed over like a README. "._" marks macOS metadata.
     if path.suffix.lower() in _IMAGE_SUFFIXES and not path.name.startswith("._"):
         raise FileError(path, cause)
@@ -85,7 +88,9 @@ def _check_encoding(name: str | None) -> None:
     try:
         codecs.lookup(name or "ascii")
     except LookupError:
-        raise HrgrError(f"The fallback character set {name!r} is not known.") from None
+        raise HrgrError(
+            tr("The fallback character set {} is not known.").format(repr(name))
+        ) from None
 
 
 @contextmanager
@@ -96,10 +101,10 @@ def _as_content_error(cause: str) -> Iterator[None]:
     except (FileError, ContentError, ImportError):
         raise
     except FileNotFoundError as error:
-        raise ContentError("there is no such file") from error
+        raise ContentError(tr("there is no such file")) from error
     except PermissionError as error:
-        raise ContentError("permission to read the file is denied") from error
+        raise ContentError(tr("permission to read the file is denied")) from error
     except MemoryError as error:
-        raise ContentError("there is not enough memory to read the file") from error
+        raise ContentError(tr("there is not enough memory to read the file")) from error
     except Exception as error:
         raise ContentError(cause) from error

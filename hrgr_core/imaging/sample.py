@@ -4,6 +4,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from hrgr_core.errors import HrgrError
+from hrgr_core.translation import tr
 
 
 def sample_study() -> Path:
@@ -14,4 +15,4 @@ def sample_study() -> Path:
         path = Path(package.origin).parent / "data" / "RG1_UNCR.dcm"
         if path.is_file():
             return path
-    raise HrgrError("The sample study is missing: install the pydicom-data package.")
+    raise HrgrError(tr("The sample study is missing: install the pydicom-data package."))

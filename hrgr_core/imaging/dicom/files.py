@@ -11,6 +11,7 @@ from pydicom.filereader import read_file_meta_info
 
 from hrgr_core.imaging.errors import ContentError, NonImageDicomError, NotAnImageError
 from hrgr_core.imaging.limits import check_file_size
+from hrgr_core.translation import tr
 
 _UNDEFINED_LENGTH = 0xFFFFFFFF
 _META_START = 144  # The preamble, "DICM" and the element that gives the meta group's length.
@@ -35,17 +36,17 @@ def _check_is_image(path: Path, dataset: FileDataset) -> None:
     kind = uid.UID(str(sop_class or ""))
     described = "Rows" in dataset and "Columns" in dataset
     if not (kind or described or dataset.preamble):
-        raise NotAnImageError(path, "this is not a DICOM, PNG, JPEG or TIFF file")
+        raise NotAnImageError(path, tr("this is not a DICOM, PNG, JPEG or TIFF file"))
     if kind == uid.MediaStorageDirectoryStorage:
-        raise NonImageDicomError(path, "this is a DICOMDIR index, not an image")
+        raise NonImageDicomError(path, tr("this is a DICOMDIR index, not an image"))
     if kind.type == "SOP Class" and "Image" not in kind.name and not described:
         name = kind.name.replace(" Storage", "")
-        raise NonImageDicomError(path, f"this is a DICOM {name}, not an image")
+        raise NonImageDicomError(path, tr("this is a DICOM {}, not an image").format(name))
     # pydicom reads a cut header without complaint, and half an ID may be another patient's.
     if not described and (cut_short or "StudyInstanceUID" not in dataset):
-        raise ContentError("the header is damaged or cut short")
+        raise ContentError(tr("the header is damaged or cut short"))
     if kind.is_private and kind and not described:
-        raise NonImageDicomError(path, "this is a vendor's private DICOM object, not an image")
+        raise NonImageDicomError(path, tr("this is a vendor's private DICOM object, not an image"))
 
 
 def _is_cut(element: object) -> bool:
@@ -67,7 +68,7 @@ def _check_inflated_size(path: Path) -> None:
     """pydicom inflates a whole file in memory, however large that turns out to be."""
     meta_length = read_file_meta_info(path).get("FileMetaInformationGroupLength")
     if meta_length is None:
-        raise ContentError("the header is damaged or cut short")
+        raise ContentError(tr("the header is damaged or cut short"))
     inflater, size = zlib.decompressobj(-zlib.MAX_WBITS), 0
     with path.open("rb") as file:
         file.seek(_META_START + meta_length)

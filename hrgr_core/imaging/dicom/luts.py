@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from hrgr_core.imaging.dicom.fields import Fields
 from hrgr_core.imaging.errors import ContentError
 from hrgr_core.imaging.window import Window, WindowFunction
+from hrgr_core.translation import tr
 
 _WORD = 2**16
 
@@ -30,7 +31,7 @@ def apply_modality_lut(
         return stored, slope, fields.decimal("RescaleIntercept", 0.0)
     lut = _read_lut(items[0], little_endian, signed=stored.dtype.kind == "i")
     if lut is None:
-        raise ContentError("the modality LUT is damaged")
+        raise ContentError(tr("the modality LUT is damaged"))
     return lut.entries.take(stored.astype(np.int32) - lut.first_input, mode="clip"), 1.0, 0.0
 
 

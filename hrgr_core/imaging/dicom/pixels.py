@@ -18,6 +18,7 @@ from hrgr_core.imaging.dicom.overlays import read_overlays
 from hrgr_core.imaging.errors import ContentError
 from hrgr_core.imaging.header import ImageHeader
 from hrgr_core.imaging.radiograph import Caveat, Radiograph, build_radiograph, hash_pixels, to_grey
+from hrgr_core.translation import tr
 
 _PIXEL_KEYWORDS = ("PixelData", "FloatPixelData", "DoubleFloatPixelData")
 
@@ -75,13 +76,13 @@ def read_dicom_pixels(
 
 def _decode(dataset: Dataset, header: ImageHeader, frame: int) -> NDArray[Any]:
     if not len(dataset):  # What pydicom makes of a file that ends inside compressed pixels.
-        raise ContentError("the pixel data is damaged or cut short")
+        raise ContentError(tr("the pixel data is damaged or cut short"))
     if not any(dataset.get(keyword) for keyword in _PIXEL_KEYWORDS):
-        raise ContentError("the file has no pixel data")
+        raise ContentError(tr("the file has no pixel data"))
     syntax: uid.UID = dataset.file_meta.TransferSyntaxUID
     compressed = syntax in decoder_plugin.SYNTAXES
     if not compressed and syntax not in uid.UncompressedTransferSyntaxes:
-        raise ContentError(f"its compression, {syntax.name}, is not supported")
+        raise ContentError(tr("its compression, {}, is not supported").format(syntax.name))
     # Old and home-made files leave out attributes that have an obvious value.
     dataset.NumberOfFrames = header.frames
     for keyword, obvious in (
