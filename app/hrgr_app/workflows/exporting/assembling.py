@@ -1,0 +1,106 @@
+"""From what the workspace holds of a study to the record that every format is made of."""
+
+from dataclasses import dataclass, replace
+
+from hrgr_app.workflows.exporting.originals import describe_study
+from hrgr_app.workflows.settings import FALLBACK_ENCODING, Setting
+from hrgr_app.workflows.workspace import Workspace
+from hrgr_core.errors import HrgrError
+from hrgr_core.exchange.identifiers import short_id
+from hrgr_core.exchange.passages import one_line, plain
+from hrgr_core.exchange.record import Amendment, Letterhead, OutgoingReport, Section, Standing
+from hrgr_core.exchange.wording import moment_text, wording
+from hrgr_core.translation import tr
+from hrgr_db import addenda, conflicts, exports, images, reports, settings, studies
+from hrgr_db.database import Transaction
+from hrgr_db.records import Conflict, ConflictKind, Status, Study
+from hrgr_db.report_records import Report, Signature
+
+LETTERHEAD = Setting("letterhead", Letterhead(), for_site=True)
+
+
+@dataclass(frozen=True)
+class Shown:
+    """What a window has on screen, which may be ahead of the workspace or behind it."""
+
+    report: Report
+    version: int
+    """0 for an unsigned report, else one more than the number of its addenda."""
+
+
+def outgoing_report(
+    workspace: Workspace, study_id: int, *, version: int | None = None, shown: Shown | None = None
+) -> OutgoingReport:
+    """The latest version, unless an earlier one is named: 1 is the report as first signed."""
+    with workspace.db.read() as tx:
+        study = studies.get(tx, study_id)
+        report, standing, signature = _text_and_standing(tx, study, shown)
+        written = addenda.of_study(tx, study_id)
+        site = settings.of_user(tx, None)
+        clashes = conflicts.of_study(tx, study_id)
+        readable = [image for image in images.of_study(tx, study_id) if image.instance.path]
+        reported = sorted(readable, key=lambda image: image.id)[
+            : exports.views_reported(tx, study_id)
+        ]
+        key = short_id(str(study_id), study.exam.uid, exports.received_at(tx, study_id).isoformat())
+    latest = 1 + len(written) if standing is Standing.FINAL else 0
+    if shown and shown.version != latest:
+        raise HrgrError(tr("This report has changed in another window; open the study again."))
+    if version is not None and not min(latest, 1) <= version <= latest:
+        raise HrgrError(tr("This report has no version {}.").format(version))
+    if report.is_empty:
+        raise HrgrError(tr("This study has no report to export yet."))
+    patient, examination = describe_study(
+        workspace, study, key, reported, FALLBACK_ENCODING.read(site) or None
+    )
+    if any(clash.kind is ConflictKind.INSTANCE_UID for clash in clashes):
+        examination = replace(examination, images=())  # A reference could lead to another picture.
+    language = (
+        "zh" if any("一" <= c <= "鿿" for c in report.findings.text + report.impression) else "en"
+    )
+    return OutgoingReport(
+        patient=patient,
+        study=examination,
+        sections=_sections(report, language),
+        standing=standing,
+        signer=one_line(signature.signer) if signature and signature.signer else None,
+        signed_at=signature.signed_at.astimezone() if signature else None,
+        addenda=tuple(
+            Amendment(one_line(each.author), each.written_at.astimezone(), plain(each.text))
+            for each in written[: (version or latest) - 1]
+        ),
+        language=language,
+        site=LETTERHEAD.read(site),
+        has_identity_conflict=any(_is_of_identity(clash, study) for clash in clashes),
+        has_late_view=study.has_late_view,
+    )
+
+
+def _text_and_standing(
+    tx: Transaction, study: Study, shown: Shown | None
+) -> tuple[Report, Standing, Signature | None]:
+    if signed := reports.signed(tx, study.id):
+        return signed[0], Standing.FINAL, signed[1]
+    report = shown.report if shown else reports.working(tx, study.id) or Report()
+    marked = [each for each in reports.versions(tx, study.id) if each.status is Status.PRELIMINARY]
+    # A study stays preliminary while its text is edited, but the edits have passed no check.
+    if marked and _wording(marked[-1].report) == _wording(report):
+        return report, Standing.PRELIMINARY, Signature(marked[-1].author, marked[-1].written_at)
+    return report, Standing.DRAFT, None
+
+
+def _wording(report: Report) -> object:
+    return {kind: plain(text) for kind, text in report.sections.items()}, report.told
+
+
+def _sections(report: Report, language: str) -> tuple[Section, ...]:
+    texts = dict(report.sections)
+    if told := report.told:
+        at = moment_text(told.at.astimezone())
+        texts["communication"] = wording(language)["told"].format(person=told.person, time=at)
+    return tuple(Section(kind, plain(text)) for kind, text in texts.items() if plain(text))
+
+
+def _is_of_identity(clash: Conflict, study: Study) -> bool:
+    """Two pictures of one patient under one UID leave no doubt of who the patient is."""
+    return clash.kind is not ConflictKind.INSTANCE_UID or clash.other != study.patient.identity

@@ -1,0 +1,1 @@
+"""Reports and annotations as DICOM objects."""

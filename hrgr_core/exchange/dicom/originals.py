@@ -1,0 +1,56 @@
+"""What a new object takes over from the images of its study."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from hrgr_core.exchange.identifiers import is_uid
+from hrgr_core.exchange.record import ImageReference
+from hrgr_core.imaging.dicom.fields import Fields
+from hrgr_core.imaging.dicom.files import open_dataset
+from hrgr_core.imaging.quiet import silence_decoders
+
+_UTC_OFFSET = re.compile(r"[+-](0\d|1[0-4])[0-5]\d", re.ASCII)
+_SHORT_STRING = 16
+
+
+@dataclass(frozen=True)
+class Original:
+    reference: ImageReference | None
+    """None where a UID is missing or is none."""
+    person_name: str
+    referrer: str
+    study_id: str
+    order_number: str
+    utc_offset: str
+
+
+def read_originals(paths: Iterable[Path], fallback_encoding: str | None) -> list[Original]:
+    """Of those files that can be read."""
+    silence_decoders()
+    originals = []
+    for path in paths:
+        try:
+            dataset = open_dataset(path, with_pixels=False)
+        except Exception:  # pydicom fails in many ways.
+            continue
+        originals.append(_original(Fields(dataset, fallback_encoding)))
+    return originals
+
+
+def image_reference(fields: Fields) -> ImageReference | None:
+    uids = [fields.text(each) for each in ("SeriesInstanceUID", "SOPClassUID", "SOPInstanceUID")]
+    return ImageReference(*uids) if all(map(is_uid, uids)) else None
+
+
+def _original(fields: Fields) -> Original:
+    offset, study_id = fields.text("TimezoneOffsetFromUTC"), fields.text("StudyID")
+    return Original(
+        reference=image_reference(fields),
+        person_name=fields.text("PatientName"),
+        referrer=fields.text("ReferringPhysicianName").partition("\\")[0],
+        study_id=study_id if len(study_id) <= _SHORT_STRING and "\\" not in study_id else "",
+        order_number=fields.text("PlacerOrderNumberImagingServiceRequest"),
+        utc_offset=offset if _UTC_OFFSET.fullmatch(offset) else "",
+    )

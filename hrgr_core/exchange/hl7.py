@@ -1,0 +1,163 @@
+"""A report as an HL7 v2.5.1 ORU^R01 message."""
+
+from datetime import date, datetime
+
+from hrgr_core.exchange import codes
+from hrgr_core.exchange.identifiers import short_id
+from hrgr_core.exchange.passages import notices, one_line, passages, unsigned_warning
+from hrgr_core.exchange.record import OutgoingReport, Standing
+
+_APPLICATION = "HRGR"
+_ESCAPES = str.maketrans(
+    {"\\": "\\E\\", "|": "\\F\\", "^": "\\S\\", "&": "\\T\\", "~": "\\R\\", "\n": "\\.br\\"}
+)
+_NAME_REPRESENTATIONS = "AIP"  # Alphabetic, ideographic and phonetic, in DICOM's order.
+
+
+def oru_message(
+    report: OutgoingReport, *, receiving_application: str = "", receiving_facility: str = ""
+) -> str:
+    """Each segment ends with a carriage return. Encode it as UTF-8, which its header declares.
+
+    Its control ID is `report.identifier`.
+    """
+    header = _segment(
+        "MSH",
+        {
+            2: "^~\\&",
+            3: _APPLICATION,
+            4: _value(report.site.name),
+            5: _value(receiving_application),
+            6: _value(receiving_facility),
+            7: _moment(report.issued_at),
+            9: "ORU^R01^ORU_R01",
+            10: report.identifier,
+            11: "P",
+            12: "2.5.1",
+            18: "UNICODE UTF-8",
+            19: _components(report.words["language_tag"], report.words["language_name"], "ISO639"),
+        },
+    )
+    segments = [header, _patient(report), _order(report), *_notes(report), *_observations(report)]
+    return "".join(segment + "\r" for segment in segments)
+
+
+def _patient(report: OutgoingReport) -> str:
+    patient = report.patient
+    issuer = patient.issuer if patient.patient_id else _APPLICATION
+    return _segment(
+        "PID",
+        {
+            1: "1",
+            3: _components(patient.patient_id or report.local_patient_id, "", "", issuer),
+            5: _names(patient.person_name) or "^^^^^^U",  # It is required: U is for unspecified.
+            7: _day(patient.birth_date),
+            8: patient.sex,
+        },
+    )
+
+
+def _order(report: OutgoingReport) -> str:
+    study = report.study
+    performed = _day(study.performed_on)
+    if performed and study.performed_at:
+        performed += f"{study.performed_at:%H%M%S}{study.utc_offset}"
+    # A receiver replaces a report by its filler's order number, so every version has the same.
+    filler = _value(study.accession) or _components(short_id(study.key, "order"), _APPLICATION)
+    return _segment(
+        "OBR",
+        {
+            1: "1",
+            2: _value(study.order_number),
+            3: filler,
+            4: _components(
+                codes.CHEST_RADIOGRAPH, study.description or report.words["procedure"], "LN"
+            ),
+            7: performed,
+            16: f"^{_components(*_name_parts(study.referrer))}".rstrip("^"),
+            18: _value(study.accession),
+            22: _moment(report.issued_at),
+            24: "RAD",
+            25: _status(report),
+            32: f"&{_value(report.signer)}" if report.signer else "",
+        },
+    )
+
+
+def _notes(report: OutgoingReport) -> list[str]:
+    notes = [unsigned_warning(report), *notices(report)]
+    if earlier := report.predecessor:
+        notes.append(report.words["replaces"].format(identifier=earlier.identifier))
+    return [
+        _segment("NTE", {1: str(number), 3: _text(note)})
+        for number, note in enumerate(filter(None, notes), 1)
+    ]
+
+
+def _observations(report: OutgoingReport) -> list[str]:
+    """One for each passage, since many receivers show only the text of these, run together."""
+    study = ("ST", "113014^DICOM Study^DCM", report.study.uid)
+    texts = [
+        (
+            "FT",
+            _components(
+                codes.SECTIONS.get(each.kind, codes.REPORT),
+                each.heading or report.words["title"],
+                "LN",
+            ),
+            _text(each.text),
+        )
+        for each in passages(report)
+    ]
+    return [
+        _segment("OBX", {1: str(n), 2: kind, 3: name, 4: str(n), 5: value, 11: _status(report)})
+        for n, (kind, name, value) in enumerate([*texts, study], 1)
+    ]
+
+
+def _status(report: OutgoingReport) -> str:
+    if report.standing is not Standing.FINAL:
+        return "P"
+    return "C" if report.addenda else "F"
+
+
+def _names(person_name: str) -> str:
+    groups = zip(person_name.split("="), _NAME_REPRESENTATIONS, strict=False)
+    named = [(_name_parts(group), kind) for group, kind in groups if group.strip("^ ")]
+    if [kind for _, kind in named] == ["A"]:
+        return _components(*named[0][0])
+    return "~".join(_components(*parts, "", "", kind) for parts, kind in named)
+
+
+def _name_parts(person_name: str) -> list[str]:
+    """Of the first group that is filled. HL7 has the suffix before the prefix."""
+    group = next((each for each in person_name.split("=") if each.strip("^ ")), "")
+    family, given, middle, prefix, suffix = [*group.split("^"), "", "", "", ""][:5]
+    return [family, given, middle, suffix, prefix]
+
+
+def _segment(name: str, fields: dict[int, str]) -> str:
+    first = 2 if name == "MSH" else 1  # The separator itself is MSH-1.
+    values = (fields.get(number, "") for number in range(first, max(fields) + 1))
+    return "|".join([name, *values]).rstrip("|")
+
+
+def _components(*values: str) -> str:
+    return "^".join(map(_value, values)).rstrip("^")
+
+
+def _value(text: str) -> str:
+    return _text(one_line(text))
+
+
+def _text(text: str) -> str:
+    # Two quotation marks alone tell a receiver to delete what it has.
+    return "\\X2222\\" if text == '""' else text.translate(_ESCAPES)
+
+
+def _day(value: date | None) -> str:
+    return value.isoformat().replace("-", "") if value else ""
+
+
+def _moment(moment: datetime) -> str:
+    return f"{moment:%Y%m%d%H%M%S%z}"
