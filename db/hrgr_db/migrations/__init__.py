@@ -6,7 +6,7 @@ from sqlalchemy import Connection, inspect, text
 
 from hrgr_core.errors import FileError
 
-HEAD = "0007"
+HEAD = "0008"
 """Repeats the newest migration's id, so that an ordinary start need not load Alembic."""
 
 

@@ -1,0 +1,80 @@
+"""Reports from outside. They are kept apart from signed reports, so no model learns from them."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import select, update
+
+from hrgr_db.database import Transaction
+from hrgr_db.records import Identity
+from hrgr_db.tables.outside_reports import OutsideReportRow
+
+
+@dataclass(frozen=True, kw_only=True)
+class OutsideReport:
+    study_uid: str
+    sop_uid: str
+    path: str
+    """Of its file, relative to the workspace."""
+    patient: Identity
+    title: str
+    text: str
+    is_verified: bool
+    is_complete: bool
+    """Neither partial nor preliminary."""
+    authors: tuple[str, ...]
+    written_at: datetime | None
+    predecessors: tuple[str, ...]
+    """The SOP Instance UIDs of the reports that it replaces."""
+
+    @property
+    def is_final(self) -> bool:
+        return self.is_verified and self.is_complete
+
+
+def add(tx: Transaction, report: OutsideReport) -> None:
+    tx.add(OutsideReportRow(**_columns(report)))
+
+
+def respell(tx: Transaction, report: OutsideReport) -> None:
+    """The same file, read in another character set."""
+    tx.execute(update(OutsideReportRow).filter_by(path=report.path).values(**_columns(report)))
+
+
+def of_study_uids(tx: Transaction, uids: Collection[str]) -> dict[str, list[OutsideReport]]:
+    """In order of arrival, whichever patients they name."""
+    query = select(OutsideReportRow).where(OutsideReportRow.study_uid.in_(uids))
+    found: dict[str, list[OutsideReport]] = defaultdict(list)
+    for row in tx.scalars(query.order_by(OutsideReportRow.id)):
+        found[row.study_uid].append(_report(row))
+    return found
+
+
+def paths(tx: Transaction) -> list[str]:
+    return list(tx.scalars(select(OutsideReportRow.path).order_by(OutsideReportRow.id)))
+
+
+def _columns(report: OutsideReport) -> dict[str, Any]:
+    values = dict(vars(report))
+    who = values.pop("patient")
+    named = ("patient_id", "issuer", "name", "birth_date")
+    return values | {name: getattr(who, name) for name in named}
+
+
+def _report(row: OutsideReportRow) -> OutsideReport:
+    return OutsideReport(
+        study_uid=row.study_uid,
+        sop_uid=row.sop_uid,
+        path=row.path,
+        patient=Identity(row.patient_id, row.issuer, row.name, row.birth_date),
+        title=row.title,
+        text=row.text,
+        is_verified=row.is_verified,
+        is_complete=row.is_complete,
+        authors=tuple(row.authors),
+        written_at=row.written_at,
+        predecessors=tuple(row.predecessors),
+    )
