@@ -124,7 +124,7 @@ def build_radiograph(
         masked=masked,
         histogram=_histogram(levels, masked),
         windows=tuple(window for window in windows if _is_usable(window, ends, abs(step))),
-        pixel_hash=_hash_of_negative(pixel_hash) if falling else pixel_hash,
+        pixel_hash=hash_of_negative(pixel_hash) if falling else pixel_hash,
         frame=frame,
         caveats=tuple(caveats),
     )
@@ -155,7 +155,7 @@ def to_grey(samples: NDArray[Any]) -> tuple[NDArray[Any], tuple[Caveat, ...]]:
     return (grey if wide else grey.round().astype(samples.dtype)), caveats
 
 
-def _hash_of_negative(pixel_hash: str) -> str:
+def hash_of_negative(pixel_hash: str) -> str:
     return hashlib.sha256(f"negative {pixel_hash}".encode()).hexdigest()
 
 

@@ -4,6 +4,7 @@ The decoders are imported on first use, which keeps them out of the window's sta
 """
 
 import codecs
+import io
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -30,18 +31,14 @@ def read_header(path: Path, *, fallback_encoding: str | None = None) -> ImageHea
     character set or a wrong one. See `hrgr_core.imaging.errors` for the kinds of FileError.
     """
     _check_encoding(fallback_encoding)
-    silence_decoders()
-    try:
-        with _as_content_error(tr("the header is damaged or cut short")):
-            if _is_dicom(path):
-                from hrgr_core.imaging.dicom.header import read_dicom_header
+    with reading_header(path):
+        if _is_dicom(path):
+            from hrgr_core.imaging.dicom.header import read_dicom_header
 
-                return read_dicom_header(path, fallback_encoding)
-            from hrgr_core.imaging.pictures import read_picture_header
+            return read_dicom_header(path, fallback_encoding)
+        from hrgr_core.imaging.pictures import read_picture_header
 
-            return read_picture_header(path)
-    except ContentError as error:
-        raise FileError(path, str(error)) from error
+        return read_picture_header(path)
 
 
 def read_image(path: Path, *, fallback_encoding: str | None = None, frame: int = 0) -> Radiograph:
@@ -51,18 +48,74 @@ def read_image(path: Path, *, fallback_encoding: str | None = None, frame: int =
         raise FileError(
             path, tr("there is no frame {}, the last being {}").format(frame + 1, header.frames)
         )
+    with _reading_pixels(path, header):
+        if header.is_dicom:
+            from hrgr_core.imaging.dicom.pixels import read_dicom_pixels
+
+            return read_dicom_pixels(path, header, frame, fallback_encoding)
+        from hrgr_core.imaging.pictures import read_picture_pixels
+
+        return read_picture_pixels(path, header, frame)
+
+
+def read_content(path: Path) -> bytes:
+    """The whole file, unless its first bytes or its size rule it out as `read_header` would."""
+    try:
+        with _as_content_error(tr("the file cannot be read")):
+            _is_dicom(path)
+            return path.read_bytes()
+    except ContentError as error:
+        raise FileError(path, str(error)) from error
+
+
+def verify_image(
+    path: Path, content: bytes, *, fallback_encoding: str | None = None
+) -> tuple[ImageHeader, str]:
+    """The header and pixel hash that `read_image` would give, for a fraction of its work.
+
+    It raises as `read_image` does. DICOM is read from `content` alone.
+    """
+    if not _starts_as_dicom(content) and content.startswith(_PICTURE_SIGNATURES):
+        picture = read_image(path)
+        return picture.header, picture.pixel_hash
+    from hrgr_core.imaging.dicom.files import check_is_image, parse_dataset, parse_pixels
+    from hrgr_core.imaging.dicom.header import header_of
+    from hrgr_core.imaging.dicom.pixels import pixel_hash_of
+
+    _check_encoding(fallback_encoding)
+    with reading_header(path):
+        check_file_size(len(content))
+        dataset = parse_dataset(io.BytesIO(content), with_pixels=False)
+        check_is_image(path, dataset)
+        header = header_of(dataset, fallback_encoding)
+    with _reading_pixels(path, header):
+        parse_pixels(dataset)
+        return header, pixel_hash_of(dataset, header)
+
+
+@contextmanager
+def reading_header(path: Path) -> Iterator[None]:
+    """Whatever a parser raises in the block becomes a FileError that quotes nothing of the file."""
+    silence_decoders()
+    try:
+        with _as_content_error(tr("the header is damaged or cut short")):
+            yield
+    except ContentError as error:
+        raise FileError(path, str(error)) from error
+
+
+@contextmanager
+def _reading_pixels(path: Path, header: ImageHeader) -> Iterator[None]:
     try:
         with _as_content_error(tr("the pixel data is damaged or cut short")):
             check_dimensions(header.rows, header.columns, header.frames)
-            if header.is_dicom:
-                from hrgr_core.imaging.dicom.pixels import read_dicom_pixels
-
-                return read_dicom_pixels(path, header, frame, fallback_encoding)
-            from hrgr_core.imaging.pictures import read_picture_pixels
-
-            return read_picture_pixels(path, header, frame)
+            yield
     except ContentError as error:
         raise UnreadablePixelsError(path, str(error), header) from error
+
+
+def _starts_as_dicom(start: bytes) -> bool:
+    return start[128:132] == b"DICM" or start.startswith(_BARE_DICOM_GROUPS)
 
 
 def _is_dicom(path: Path) -> bool:
@@ -73,13 +126,13 @@ def _is_dicom(path: Path) -> bool:
     with path.open("rb") as file:
         start = file.read(132)
     # DICOM comes first, since its preamble may be a TIFF header.
-    dicom = start[128:] == b"DICM" or start.startswith(_BARE_DICOM_GROUPS)
+    dicom = _starts_as_dicom(start)
     if dicom or start.startswith(_PICTURE_SIGNATURES):
         check_file_size(status.st_size)
         return dicom
     cause = tr("this is not a DICOM, PNG, JPEG or TIFF file") if start else tr("the file is empty")
     # A failed copy of an image must not be passed over like a README. "._" marks macOS metadata.
-    if path.suffix.lower() in _IMAGE_SUFFIXES and not path.name.startswith("._"):
+    if path.suffix.lower().removesuffix(";1") in _IMAGE_SUFFIXES and not path.name.startswith("._"):
         raise FileError(path, cause)
     raise NotAnImageError(path, cause)
 

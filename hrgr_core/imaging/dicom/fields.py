@@ -3,17 +3,21 @@
 import math
 import re
 from datetime import date, time
+from functools import cache
 from typing import Any
 
 from pydicom.dataelem import RawDataElement
 from pydicom.dataset import Dataset
 from pydicom.multival import MultiValue
 from pydicom.sequence import Sequence
+from pydicom.tag import Tag
 
-from hrgr_core.imaging.dicom.text import decode_text
+from hrgr_core.imaging.dicom.text import decode_lines, decode_text
 
 _DATE = re.compile(r"(\d{4})[-./]?(\d\d)[-./]?(\d\d)")
 _TIME = re.compile(r"(\d\d):?(\d\d)?:?(\d\d)?")
+# Finding a keyword's tag takes pydicom longer than reading its value.
+_tag = cache(Tag)
 
 
 class Fields:
@@ -21,13 +25,16 @@ class Fields:
         self, dataset: Dataset, fallback_encoding: str | None, inherited_sets: tuple[str, ...] = ()
     ) -> None:
         self._dataset = dataset
+        self._tags = dataset.keys()
         self._fallback_encoding = fallback_encoding
         own_sets = tuple(map(str, self.values("SpecificCharacterSet")))
         self._character_sets = own_sets or inherited_sets
 
     def values(self, keyword: str) -> list[Any]:
+        if _tag(keyword) not in self._tags:
+            return []
         try:
-            value = self._dataset.get(keyword)
+            value = self._dataset[_tag(keyword)].value
         except Exception:  # pydicom converts on access, and fails in many ways.
             return []
         if isinstance(value, MultiValue | Sequence | list):
@@ -38,7 +45,14 @@ class Fields:
         raw = self._raw(keyword)
         if raw is None:
             return "\\".join(map(str, self.values(keyword))).strip()
-        return decode_text(raw, self._character_sets, self._fallback_encoding)
+        return decode_text(raw, self._character_sets, self._fallback_encoding) if raw else ""
+
+    def lines(self, keyword: str) -> str:
+        """A long text, with its line breaks."""
+        raw = self._raw(keyword)
+        if raw is None:
+            return "\n".join(self.text(keyword).splitlines())
+        return decode_lines(raw, self._character_sets, self._fallback_encoding)
 
     def decimals(self, keyword: str) -> list[float]:
         """The numbers of a DS or IS element, even with decimal commas; none if one is invalid."""
@@ -83,7 +97,7 @@ class Fields:
         return next((item for group in groups for item in group.items(macro)), self)
 
     def _raw(self, keyword: str) -> bytes | None:
-        if keyword not in self._dataset:
+        if _tag(keyword) not in self._tags:
             return b""
-        element = self._dataset.get_item(keyword, keep_deferred=True)
+        element = self._dataset.get_item(_tag(keyword), keep_deferred=True)
         return (element.value or b"") if isinstance(element, RawDataElement) else None

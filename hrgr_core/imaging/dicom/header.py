@@ -6,6 +6,7 @@ from datetime import date
 from pathlib import Path
 
 from pydicom import uid
+from pydicom.dataset import Dataset
 
 from hrgr_core.imaging.dicom.fields import Fields
 from hrgr_core.imaging.dicom.files import open_dataset
@@ -49,7 +50,10 @@ _VIEW_CODES = {
 
 
 def read_dicom_header(path: Path, fallback_encoding: str | None) -> ImageHeader:
-    dataset = open_dataset(path, with_pixels=False)
+    return header_of(open_dataset(path, with_pixels=False), fallback_encoding)
+
+
+def header_of(dataset: Dataset, fallback_encoding: str | None) -> ImageHeader:
     fields = Fields(dataset, fallback_encoding)
     requests = [fields, *fields.items("RequestAttributesSequence")]
     birth_date = fields.day("PatientBirthDate")

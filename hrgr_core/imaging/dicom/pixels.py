@@ -17,7 +17,14 @@ from hrgr_core.imaging.dicom.masks import hidden_parts
 from hrgr_core.imaging.dicom.overlays import read_overlays
 from hrgr_core.imaging.errors import ContentError
 from hrgr_core.imaging.header import ImageHeader
-from hrgr_core.imaging.radiograph import Caveat, Radiograph, build_radiograph, hash_pixels, to_grey
+from hrgr_core.imaging.radiograph import (
+    Caveat,
+    Radiograph,
+    build_radiograph,
+    hash_of_negative,
+    hash_pixels,
+    to_grey,
+)
 from hrgr_core.translation import tr
 
 _PIXEL_KEYWORDS = ("PixelData", "FloatPixelData", "DoubleFloatPixelData")
@@ -26,7 +33,28 @@ _PIXEL_KEYWORDS = ("PixelData", "FloatPixelData", "DoubleFloatPixelData")
 def read_dicom_pixels(
     path: Path, header: ImageHeader, frame: int, fallback_encoding: str | None
 ) -> Radiograph:
-    dataset = open_dataset(path, with_pixels=True)
+    return _radiograph(open_dataset(path, with_pixels=True), header, frame, fallback_encoding)
+
+
+def pixel_hash_of(dataset: Dataset, header: ImageHeader) -> str:
+    """That of the first frame's Radiograph, which is built only where building it could fail."""
+    fields = Fields(dataset, None)
+    rescaling = fields.for_frame(0, "PixelValueTransformationSequence")
+    is_plain = (
+        fields.text("PhotometricInterpretation").startswith("MONOCHROME")
+        and fields.integer("SamplesPerPixel") in (1, None)
+        and not rescaling.items("ModalityLUTSequence")
+    )
+    if not is_plain:
+        return _radiograph(dataset, header, 0, None).pixel_hash
+    pixel_hash = hash_pixels(_decode(dataset, header, 0))
+    falling = _low_is_white(fields) != (rescaling.decimal("RescaleSlope", 1.0) < 0)
+    return hash_of_negative(pixel_hash) if falling else pixel_hash
+
+
+def _radiograph(
+    dataset: Dataset, header: ImageHeader, frame: int, fallback_encoding: str | None
+) -> Radiograph:
     fields = Fields(dataset, fallback_encoding)
     stored = _decode(dataset, header, frame)
     pixel_hash = hash_pixels(stored)
@@ -63,14 +91,20 @@ def read_dicom_pixels(
         pixel_hash=pixel_hash,
         slope=slope,
         intercept=intercept,
-        # With MONOCHROME1, INVERSE restates the inversion and does not undo it.
-        low_is_white=photometric == "MONOCHROME1"
-        or fields.text("PresentationLUTShape") == "INVERSE",
+        low_is_white=_low_is_white(fields),
         hidden=hidden_parts(stored, fields),
         overlay=overlay,
         windows=windows,
         frame=frame,
         caveats=[*caveats, Caveat.BROKEN_VOI_LUT] if broken else caveats,
+    )
+
+
+def _low_is_white(fields: Fields) -> bool:
+    """With MONOCHROME1, INVERSE restates the inversion and does not undo it."""
+    return (
+        fields.text("PhotometricInterpretation") == "MONOCHROME1"
+        or fields.text("PresentationLUTShape") == "INVERSE"
     )
 
 

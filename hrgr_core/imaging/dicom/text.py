@@ -10,6 +10,7 @@ _UNDECODABLE = "backslashreplace"  # Not "replace", which could make two IDs equ
 # pydicom leaves the escape for ISO 2022 IR 58 (Chinese) in the text.
 _ESCAPE = re.compile(r"\x1b[ -/]*[0-~]")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_LINE_BREAK = re.compile(r"\r\n|\n\r|[\r\n\f]")
 _WORD = re.compile(rb"[0-9A-Za-z\x80-\xff]+")
 _HIGH_RUN = re.compile(rb"[\x80-\xff]+")
 _ACCENTED_WORD = re.compile(r"[A-Za-z][À-ž]|[À-ž][A-Za-z]")
@@ -19,6 +20,20 @@ _CJK = re.compile(r"[\u2e80-\ud7ff\uf900-\uffef\U00020000-\U0003ffff]")
 
 def decode_text(raw: bytes, character_sets: Sequence[str], fallback: str | None) -> str:
     """One line of text, without escapes, control characters or padding."""
+    return _one_line(_decode(raw, character_sets, fallback))
+
+
+def decode_lines(raw: bytes, character_sets: Sequence[str], fallback: str | None) -> str:
+    """As `decode_text`, with `\\n` wherever the text has a line break."""
+    lines = _LINE_BREAK.split(_decode(raw, character_sets, fallback))
+    return "\n".join(map(_one_line, lines)).strip()
+
+
+def _one_line(text: str) -> str:
+    return " ".join(_CONTROL.sub(" ", text).split())
+
+
+def _decode(raw: bytes, character_sets: Sequence[str], fallback: str | None) -> str:
     encodings = convert_encodings(list(character_sets) or None)
     if b"\x1b" in raw:
         # An escape names its own character set, declared or not.
@@ -28,7 +43,7 @@ def decode_text(raw: bytes, character_sets: Sequence[str], fallback: str | None)
     else:
         text = _strictly(raw, encodings[0]) or _strictly(raw, fallback)
         text = text or raw.decode(encodings[0], _UNDECODABLE)
-    return " ".join(_CONTROL.sub(" ", _ESCAPE.sub("", text)).split())
+    return _ESCAPE.sub("", text)
 
 
 def display_name(person_name: str) -> str:
