@@ -2,6 +2,35 @@
 
 from pathlib import Path
 
+from hrgr_core.translation import mark, tr
+
+# Python gives these in English whatever the system's language is.
+_SYSTEM_CAUSES = {
+    mark("Address already in use"),
+    mark("Broken pipe"),
+    mark("Cannot assign requested address"),
+    mark("Connection refused"),
+    mark("Connection reset by peer"),
+    mark("Connection timed out"),
+    mark("Disk quota exceeded"),
+    mark("File exists"),
+    mark("File name too long"),
+    mark("Input/output error"),
+    mark("Invalid argument"),
+    mark("Is a directory"),
+    mark("Name or service not known"),
+    mark("Network is unreachable"),
+    mark("No route to host"),
+    mark("No space left on device"),
+    mark("No such file or directory"),
+    mark("Not a directory"),
+    mark("Operation not permitted"),
+    mark("Permission denied"),
+    mark("Read-only file system"),
+    mark("Stale file handle"),
+    mark("Too many open files"),
+}
+
 
 class HrgrError(Exception):
     """A failure whose message is one plain sentence, fit to show as it is."""
@@ -16,4 +45,10 @@ class FileError(HrgrError):
         self.cause = cause
 
     def __str__(self) -> str:
-        return f"{self.path}: {self.cause}"
+        return tr("{file}: {cause}").format(file=self.path, cause=self.cause)
+
+
+def system_cause(error: OSError) -> str:
+    """The operating system's own words, in the reader's language if they are common ones."""
+    cause = error.strerror or str(error)
+    return tr(cause) if cause in _SYSTEM_CAUSES else cause

@@ -1,15 +1,26 @@
-"""Findings and lists as the window says them, whatever language the report is in."""
+"""Findings, anatomy and lists as the window says them, whatever language the report is in."""
 
 from collections.abc import Iterable
 
 from hrgr_core.text.language import Language
 from hrgr_core.text.languages import language
-from hrgr_core.translation import interface_language, tr
+from hrgr_core.translation import interface_language, mark, tr
+
+_ANATOMY = {
+    "heart": mark("Heart"),
+    "mediastinum": mark("Mediastinum"),
+    "lungs": mark("Lungs"),
+    "pleura": mark("Pleura"),
+    "abdomen": mark("Abdomen"),
+    "bones": mark("Bones"),
+    "devices": mark("Devices"),
+    "general": mark("General"),
+}
 
 
 def finding_label(finding: str) -> str:
     """To stand alone, or to begin a sentence."""
-    return _spoken().finding_name(finding)
+    return spoken_language().finding_name(finding)
 
 
 def findings_in_words(findings: Iterable[str]) -> str:
@@ -17,9 +28,14 @@ def findings_in_words(findings: Iterable[str]) -> str:
     return listed(finding_label(finding).lower() for finding in findings)
 
 
+def anatomy_label(anatomy: str) -> str:
+    """One of the headings that templates are filed under."""
+    return tr(_ANATOMY[anatomy]) if anatomy in _ANATOMY else anatomy
+
+
 def listed(items: Iterable[str]) -> str:
     return tr(", ").join(items)
 
 
-def _spoken() -> Language:
+def spoken_language() -> Language:
     return language(interface_language().partition("_")[0])

@@ -22,7 +22,7 @@ CATALOGUES = RESOURCES / "translations"
 def tr(text: str) -> str:
     """Give it a literal, or a text from `mark`, and fill its {} fields afterwards."""
     language = interface_language()
-    return text if language == SOURCE_LANGUAGE else _messages(language).get(text, text)
+    return text if language == SOURCE_LANGUAGE else messages_in(language).get(text, text)
 
 
 def mark(text: str) -> str:
@@ -43,7 +43,8 @@ def catalogue_file(language: str) -> Path:
 
 
 @cache
-def _messages(language: str) -> dict[str, str]:
+def messages_in(language: str) -> dict[str, str]:
+    """Translations by their English."""
     from xml.etree import ElementTree  # English never pays for it.
 
     catalogue = ElementTree.parse(catalogue_file(language))

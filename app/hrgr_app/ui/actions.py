@@ -1,11 +1,19 @@
 """Commands as records, from which the menus, their keys, their buttons and the help are made."""
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from PySide6.QtCore import QEvent, QObject
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QAbstractButton, QMenu, QMenuBar, QWidget
+
+_MNEMONIC = re.compile(r"\(&\w\)|&(.)")
+
+
+def without_mnemonic(title: str) -> str:
+    """Chinese puts the letter behind the words, in brackets."""
+    return _MNEMONIC.sub(r"\1", title)
 
 
 @dataclass(frozen=True)

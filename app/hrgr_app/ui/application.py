@@ -10,11 +10,16 @@ from typing import NoReturn
 from PySide6.QtCore import QMessageLogContext, QTimer, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
+from hrgr_app.ui.composition import CompositionGuard
+from hrgr_app.ui.font_notice import FontNotice
 from hrgr_app.ui.main_window import MainWindow
 from hrgr_app.ui.theme import apply_theme
+from hrgr_app.ui.translating import speak, wanted_language
 from hrgr_app.workflows.workspace import Workspace
+from hrgr_core.translation import SOURCE_LANGUAGE
 
 _THREAD_TURN_SECONDS = 0.001
+_WANTED_LANGUAGE = "wantedLanguage"
 
 
 def create_application(on_fatal: Callable[[str], NoReturn]) -> QApplication:
@@ -30,12 +35,16 @@ def create_application(on_fatal: Callable[[str], NoReturn]) -> QApplication:
     application = QApplication(sys.argv[:1])
     qInstallMessageHandler(previous)
     application.setApplicationName("HRGR")
+    application.setProperty(_WANTED_LANGUAGE, wanted := wanted_language())
+    speak(application, wanted)
     apply_theme(application)
+    CompositionGuard(application)
     return application
 
 
 def run_window(application: QApplication, workspace: Workspace, paths: list[Path]) -> None:
     window = MainWindow(workspace)
+    FontNotice(window).check_language(application.property(_WANTED_LANGUAGE) or SOURCE_LANGUAGE)
     window.layout_memory.show_window()
     # A collection that walked every module and widget would stall the window.
     gc.freeze()

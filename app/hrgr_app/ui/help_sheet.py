@@ -1,6 +1,5 @@
 """Every key, taken from the same records that make the keys work."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from html import escape
@@ -9,12 +8,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QLineEdit, QTextBrowser, QVBoxLayout, QWidget
 
-from hrgr_app.ui.actions import Menu
+from hrgr_app.ui.actions import Menu, without_mnemonic
 from hrgr_app.ui.theme import colour
 from hrgr_app.ui.widgets import text_label
 
 _COLUMNS = 3
-_MNEMONIC = re.compile(r"&(.)")
 
 
 @dataclass(frozen=True)
@@ -32,7 +30,7 @@ def native(*keys: str | QKeySequence.StandardKey) -> str:
 
 def menu_keys(menus: Iterable[Menu]) -> list[KeyGroup]:
     def plain(title: str) -> str:
-        return _MNEMONIC.sub(r"\1", title).rstrip("…")
+        return without_mnemonic(title).rstrip("…")
 
     return [
         KeyGroup(

@@ -4,8 +4,15 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QDialogButtonBox, QVBoxLayout, QWidget
 
 from hrgr_app.jobs.settings import Settings
+from hrgr_app.ui.notices import Level, Notice, NoticeList
+from hrgr_app.ui.translating import language_name
 from hrgr_app.ui.widgets import text_label
+from hrgr_app.workflows.failures import describe_failure
+from hrgr_app.workflows.language_choice import choose_language, chosen_language
+from hrgr_app.workflows.report_language import REPORT_LANGUAGE
 from hrgr_app.workflows.settings import FALLBACK_ENCODING, PREPARE_DRAFTS, READ_FIRST
+from hrgr_core.text.languages import all_languages
+from hrgr_core.translation import LANGUAGES
 
 
 class SettingsDialog(QDialog):
@@ -20,6 +27,12 @@ class SettingsDialog(QDialog):
         self._column.setSizeConstraint(QVBoxLayout.SizeConstraint.SetFixedSize)
 
         self._column.addWidget(text_label(self.tr("For you"), "heading"))
+        self.language = _combo({"": self.tr("Same as the system"), **LANGUAGES}, chosen_language())
+        self._add(
+            self.language,
+            self.tr("For this account on this computer. It takes effect at the next start."),
+            self.tr("&Language of the window"),
+        )
         self.read_first = QCheckBox(self.tr("&Read first"))
         self.read_first.setChecked(settings.get(READ_FIRST))
         self._add(
@@ -40,16 +53,23 @@ class SettingsDialog(QDialog):
         )
 
         self._column.addWidget(text_label(self.tr("For everyone in this workspace"), "heading"))
+        spoken = {each.code: language_name(each.code) for each in all_languages()}
+        self.report_language = _combo(
+            {"": self.tr("Same as the model"), **spoken}, settings.get(REPORT_LANGUAGE)
+        )
+        self._add(
+            self.report_language,
+            self.tr("For new drafts and reports. What is already written stays as it is."),
+            self.tr("Language of rep&orts"),
+        )
         self.encoding = self._encodings(settings.get(FALLBACK_ENCODING))
-        label = text_label(self.tr("Fallback &character set"))
-        label.setBuddy(self.encoding)
-        self._column.addWidget(label)
         self._add(
             self.encoding,
             self.tr(
                 "For DICOM files that declare no character set, or the wrong one. "
                 "Names that are already here are read again; reports do not change."
             ),
+            self.tr("Fallback &character set"),
         )
 
         choices = QDialogButtonBox.StandardButton
@@ -57,13 +77,27 @@ class SettingsDialog(QDialog):
         buttons.button(choices.Save).setProperty("role", "primary")
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
+        self.notices = NoticeList()
+        self._column.addWidget(self.notices)
         self._column.addWidget(buttons)
         self.accepted.connect(self._save)
 
-    def _add(self, control: QWidget, explanation: str) -> None:
+    def accept(self) -> None:
+        try:
+            if self.language.currentData() != chosen_language():
+                choose_language(self.language.currentData())
+        except OSError as error:
+            self.notices.put("language", Notice(Level.ERROR, describe_failure(error)))
+        else:
+            super().accept()
+
+    def _add(self, control: QWidget, explanation: str, title: str = "") -> None:
+        if title:
+            self._column.addWidget(caption := text_label(title))
+            caption.setBuddy(control)
         control.setAccessibleDescription(explanation)
         label = text_label(explanation, "muted", wraps=True)
-        label.setFixedWidth(64 * label.fontMetrics().averageCharWidth())
+        label.setFixedWidth(label.fontMetrics().horizontalAdvance("x" * 64))
         self._column.addWidget(control)
         self._column.addWidget(label)
         self._column.addSpacing(10)
@@ -81,14 +115,18 @@ class SettingsDialog(QDialog):
             "cp1256": self.tr("Arabic (Windows-1256)"),
             "cp874": self.tr("Thai (TIS-620)"),
         }
-        names.setdefault(chosen, chosen)
-        combo = QComboBox()
-        for codec, name in names.items():
-            combo.addItem(name, codec)
-        combo.setCurrentIndex(combo.findData(chosen))
-        return combo
+        return _combo(names, chosen)
 
     def _save(self) -> None:
         self._settings.set(READ_FIRST, self.read_first.isChecked())
         self._settings.set(PREPARE_DRAFTS, self.prepare.isChecked())
         self._settings.set(FALLBACK_ENCODING, self.encoding.currentData())
+        self._settings.set(REPORT_LANGUAGE, self.report_language.currentData())
+
+
+def _combo(names: dict[str, str], chosen: str) -> QComboBox:
+    combo = QComboBox()
+    for value, name in (names | {chosen: names.get(chosen, chosen)}).items():
+        combo.addItem(name, value)
+    combo.setCurrentIndex(combo.findData(chosen))
+    return combo

@@ -73,7 +73,7 @@ class StudyWords(QObject):
     def sex_and_age(self, study: Study) -> str:
         sexes = {"F": self.tr("Female"), "M": self.tr("Male"), "O": self.tr("Other")}
         parts = (sexes.get(study.patient.identity.sex, ""), self._age(study.exam.age_years))
-        return ", ".join(filter(None, parts))
+        return self.tr(", ").join(filter(None, parts))
 
     def performed(self, study: Study) -> str:
         day, time = study.exam.performed_on, study.exam.performed_at

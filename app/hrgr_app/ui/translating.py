@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 from PySide6.QtCore import QCoreApplication, QLibraryInfo, QLocale, QTranslator
 
-from hrgr_app.ui.fonts import can_show
+from hrgr_app.ui.fonts import can_show, use_chinese_shapes
 from hrgr_app.workflows.language_choice import chosen_language
-from hrgr_core.translation import LANGUAGE_VARIABLE, LANGUAGES, SOURCE_LANGUAGE, catalogue_file
+from hrgr_core.translation import LANGUAGE_VARIABLE, LANGUAGES, SOURCE_LANGUAGE, catalogue_file, tr
 
 
 def wanted_language() -> str:
@@ -31,10 +31,19 @@ def speak(application: QCoreApplication, language: str) -> None:
     for translator in application.findChildren(QTranslator):
         application.removeTranslator(translator)
         translator.setParent(None)
-    if language == SOURCE_LANGUAGE:
-        QLocale.setDefault(QLocale.system())
-        return
-    QLocale.setDefault(QLocale(language))
+    QLocale.setDefault(QLocale.system() if language == SOURCE_LANGUAGE else QLocale(language))
+    use_chinese_shapes()
+    if language != SOURCE_LANGUAGE:
+        _install_catalogues(application, language)
+
+
+def language_name(code: str) -> str:
+    """Of a report's or a template's language, in the window's."""
+    names = {"en": tr("English"), "zh": tr("Chinese")}
+    return names.get(code) or QLocale.languageToString(QLocale.codeToLanguage(code))
+
+
+def _install_catalogues(application: QCoreApplication, language: str) -> None:
     qt_folder = QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
     for file in (f"{qt_folder}/qtbase_{language}.qm", catalogue_file(language).with_suffix(".qm")):
         translator = QTranslator(application)

@@ -5,6 +5,7 @@ from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.errors import FileError
 from hrgr_core.imaging.radiograph import Radiograph
 from hrgr_core.imaging.reading import read_image
+from hrgr_core.translation import tr
 from hrgr_db import images
 from hrgr_db.records import Image
 
@@ -14,7 +15,7 @@ def read_stored_image(workspace: Workspace, image: Image, encoding: str | None) 
     file = workspace.image_file(image)
     radiograph = read_image(file, fallback_encoding=encoding or None)
     if radiograph.pixel_hash != image.instance.pixel_hash:
-        raise FileError(file, "the workspace's copy has changed since it was imported")
+        raise FileError(file, tr("the workspace's copy has changed since it was imported"))
     return radiograph
 
 

@@ -5,1688 +5,1688 @@
     <name>Addenda</name>
     <message>
       <source>Not signed. {}</source>
-      <translation type="unfinished" />
+      <translation>未签发。{}</translation>
     </message>
     <message>
       <source>The addendum is signed.</source>
-      <translation type="unfinished" />
+      <translation>补充报告已签发。</translation>
     </message>
   </context>
   <context>
     <name>AddendaBox</name>
     <message>
       <source>Add an addendum</source>
-      <translation type="unfinished" />
+      <translation>添加补充报告</translation>
     </message>
     <message>
       <source>Addenda</source>
-      <translation type="unfinished" />
+      <translation>补充报告</translation>
     </message>
     <message>
       <source>Addendum by {}, {}</source>
-      <translation type="unfinished" />
+      <translation>补充报告（{}，{}）</translation>
     </message>
     <message>
       <source>New addendum</source>
-      <translation type="unfinished" />
+      <translation>新的补充报告</translation>
     </message>
     <message>
       <source>Sign the addendum</source>
-      <translation type="unfinished" />
+      <translation>签发补充报告</translation>
     </message>
   </context>
   <context>
     <name>AnnotationBar</name>
     <message>
       <source>Annotation tools</source>
-      <translation type="unfinished" />
+      <translation>标注工具</translation>
     </message>
   </context>
   <context>
     <name>AnnotationWords</name>
     <message>
       <source>AP view: the heart is magnified</source>
-      <translation type="unfinished" />
+      <translation>前后位：心影有放大</translation>
     </message>
     <message>
       <source>CTR {}</source>
-      <translation type="unfinished" />
+      <translation>心胸比 {}</translation>
     </message>
     <message>
       <source>Drag across the chest's widest, inside the ribs.</source>
-      <translation type="unfinished" />
+      <translation>在胸廓最宽处，从一侧肋骨内缘拖到另一侧。</translation>
     </message>
     <message>
       <source>Drag from corner to corner. Esc cancels.</source>
-      <translation type="unfinished" />
+      <translation>沿对角线拖动。按 Esc 取消。</translation>
     </message>
     <message>
       <source>Drag from one end to the other. Esc cancels.</source>
-      <translation type="unfinished" />
+      <translation>从一端拖到另一端。按 Esc 取消。</translation>
     </message>
     <message>
       <source>Drag from the end of one arm to the vertex. Esc cancels.</source>
-      <translation type="unfinished" />
+      <translation>从一条边的端点拖到顶点。按 Esc 取消。</translation>
     </message>
     <message>
       <source>Drag towards what the arrow points at. Esc cancels.</source>
-      <translation type="unfinished" />
+      <translation>朝箭头所指的位置拖动。按 Esc 取消。</translation>
     </message>
     <message>
       <source>Enter puts the measurement in the report.</source>
-      <translation type="unfinished" />
+      <translation>按 Enter 将测量值写入报告。</translation>
     </message>
     <message>
       <source>F2 names it, and Enter puts it in the report.</source>
-      <translation type="unfinished" />
+      <translation>按 F2 命名，按 Enter 写入报告。</translation>
     </message>
     <message>
       <source>Linked to “{}”</source>
-      <translation type="unfinished" />
+      <translation>已关联到“{}”</translation>
     </message>
     <message>
       <source>Locked with its report.</source>
-      <translation type="unfinished" />
+      <translation>已随报告锁定。</translation>
     </message>
     <message>
       <source>Not a frontal view</source>
-      <translation type="unfinished" />
+      <translation>非正位片</translation>
     </message>
     <message>
       <source>Not saved</source>
-      <translation type="unfinished" />
+      <translation>未保存</translation>
     </message>
     <message>
       <source>Now click the end of the second arm.</source>
-      <translation type="unfinished" />
+      <translation>再单击第二条边的终点。</translation>
     </message>
     <message>
       <source>Now drag from one border of the heart to the other, at their widest.</source>
-      <translation type="unfinished" />
+      <translation>再在心影最宽处，从一侧心缘拖到另一侧心缘。</translation>
     </message>
     <message>
       <source>Temporary: not stored with this study.</source>
-      <translation type="unfinished" />
+      <translation>临时标注，不随本检查保存。</translation>
     </message>
     <message>
       <source>The heart is wider than the chest</source>
-      <translation type="unfinished" />
+      <translation>心影宽于胸廓</translation>
     </message>
     <message>
       <source>Valid only if this view is PA</source>
-      <translation type="unfinished" />
+      <translation>仅适用于后前位</translation>
     </message>
     <message>
       <source>{} at detector</source>
-      <translation type="unfinished" />
+      <translation>{}（探测器平面）</translation>
     </message>
   </context>
   <context>
     <name>Banner</name>
     <message>
       <source>Accession</source>
-      <translation type="unfinished" />
+      <translation>检查号</translation>
     </message>
     <message>
       <source>Another patient, same name</source>
-      <translation type="unfinished" />
+      <translation>另有同名患者</translation>
     </message>
     <message>
       <source>Born</source>
-      <translation type="unfinished" />
+      <translation>出生日期</translation>
     </message>
     <message>
       <source>Exam</source>
-      <translation type="unfinished" />
+      <translation>检查项目</translation>
     </message>
     <message>
       <source>None</source>
-      <translation type="unfinished" />
+      <translation>无</translation>
     </message>
     <message>
       <source>Patient ID</source>
-      <translation type="unfinished" />
+      <translation>患者号</translation>
     </message>
     <message>
       <source>Sex, age</source>
-      <translation type="unfinished" />
+      <translation>性别、年龄</translation>
     </message>
     <message>
       <source>Study date</source>
-      <translation type="unfinished" />
+      <translation>检查时间</translation>
     </message>
     <message>
       <source>URGENT</source>
-      <translation type="unfinished" />
+      <translation>加急</translation>
     </message>
   </context>
   <context>
     <name>BlindDialog</name>
     <message>
       <source>Blind comparison</source>
-      <translation type="unfinished" />
+      <translation>盲法对比</translation>
     </message>
     <message>
       <source>Draft 1</source>
-      <translation type="unfinished" />
+      <translation>草稿 1</translation>
     </message>
     <message>
       <source>Draft 2</source>
-      <translation type="unfinished" />
+      <translation>草稿 2</translation>
     </message>
     <message>
       <source>Judge the findings first, then what is covered, then the wording.</source>
-      <translation type="unfinished" />
+      <translation>请先看征象是否正确，再看内容是否完整，最后看措辞。</translation>
     </message>
     <message>
       <source>No draft</source>
-      <translation type="unfinished" />
+      <translation>无草稿</translation>
     </message>
     <message>
       <source>No preference</source>
-      <translation type="unfinished" />
+      <translation>难分优劣</translation>
     </message>
     <message>
       <source>Signed</source>
-      <translation type="unfinished" />
+      <translation>已签发</translation>
     </message>
     <message>
       <source>Stop here</source>
-      <translation type="unfinished" />
+      <translation>结束对比</translation>
     </message>
     <message>
       <source>This one</source>
-      <translation type="unfinished" />
+      <translation>选这份</translation>
     </message>
     <message>
       <source>Which draft is nearer to the signed report?</source>
-      <translation type="unfinished" />
+      <translation>哪份草稿更接近已签发的报告？</translation>
     </message>
     <message>
       <source>{} of {}</source>
-      <translation type="unfinished" />
+      <translation>{} / {}</translation>
     </message>
   </context>
   <context>
     <name>ChangesView</name>
     <message>
       <source>Changes against the draft</source>
-      <translation type="unfinished" />
+      <translation>相对草稿的修改痕迹</translation>
     </message>
     <message>
       <source>There is no draft to compare with.</source>
-      <translation type="unfinished" />
+      <translation>没有可供对比的草稿。</translation>
     </message>
   </context>
   <context>
     <name>Checking</name>
     <message>
       <source>No view can be shown, so drafted sentences cannot be signed.</source>
-      <translation type="unfinished" />
+      <translation>没有可显示的图像，不能签发草稿中的句子。</translation>
     </message>
     <message>
       <source>No view of this study can be shown.</source>
-      <translation type="unfinished" />
+      <translation>本检查没有可显示的图像。</translation>
     </message>
     <message>
       <source>Only {} of this study's {} views can be shown.</source>
-      <translation type="unfinished" />
+      <translation>本检查共 {1} 幅图像，仅 {0} 幅可以显示。</translation>
     </message>
   </context>
   <context>
     <name>Checklist</name>
     <message>
       <source>Findings checklist</source>
-      <translation type="unfinished" />
+      <translation>征象清单</translation>
     </message>
   </context>
   <context>
     <name>Closing</name>
     <message>
       <source>An annotation is not saved. If you quit now, it is lost.</source>
-      <translation type="unfinished" />
+      <translation>有标注尚未保存，现在退出将会丢失。</translation>
     </message>
   </context>
   <context>
     <name>Comparison</name>
     <message>
       <source>Loading images…</source>
-      <translation type="unfinished" />
+      <translation>正在加载图像…</translation>
     </message>
     <message>
       <source>The earlier study's report</source>
-      <translation type="unfinished" />
+      <translation>历史检查的报告</translation>
     </message>
     <message>
       <source>This study has no images.</source>
-      <translation type="unfinished" />
+      <translation>本检查没有图像。</translation>
     </message>
   </context>
   <context>
     <name>Completing</name>
     <message>
       <source>Down chooses</source>
-      <translation type="unfinished" />
+      <translation>按 ↓ 选择</translation>
     </message>
     <message>
       <source>Tab accepts, Esc closes</source>
-      <translation type="unfinished" />
+      <translation>Tab 采用，Esc 关闭</translation>
     </message>
     <message>
       <source>{}   (not learned yet)</source>
-      <translation type="unfinished" />
+      <translation>{}   （尚未学习）</translation>
     </message>
   </context>
   <context>
     <name>ConfirmDialog</name>
     <message>
       <source>Cancel</source>
-      <translation type="unfinished" />
+      <translation>取消</translation>
     </message>
     <message>
       <source>Close</source>
-      <translation type="unfinished" />
+      <translation>关闭</translation>
     </message>
     <message>
       <source>Details</source>
-      <translation type="unfinished" />
+      <translation>详细信息</translation>
     </message>
     <message>
       <source>There are {} warnings, listed first below.</source>
-      <translation type="unfinished" />
+      <translation>共有 {} 条警告，列在下方最前面。</translation>
     </message>
   </context>
   <context>
     <name>Confirmation</name>
     <message>
       <source>Back (Esc)</source>
-      <translation type="unfinished" />
+      <translation>返回（Esc）</translation>
     </message>
     <message>
       <source>Confirm and sign (Enter)</source>
-      <translation type="unfinished" />
+      <translation>确认并签发（Enter）</translation>
     </message>
     <message>
       <source>Confirm as preliminary (Enter)</source>
-      <translation type="unfinished" />
+      <translation>确认并提交初步报告（Enter）</translation>
     </message>
     <message>
       <source>Confirm that you have checked what the model cannot assess: {}.</source>
-      <translation type="unfinished" />
+      <translation>以下征象模型无法评估，请确认您已核查：{}。</translation>
     </message>
     <message>
       <source>Fix (Enter)</source>
-      <translation type="unfinished" />
+      <translation>修改（Enter）</translation>
     </message>
     <message>
       <source>Mark preliminary (Shift+Enter)</source>
-      <translation type="unfinished" />
+      <translation>提交初步报告（Shift+Enter）</translation>
     </message>
     <message>
       <source>Sign anyway (Shift+Enter)</source>
-      <translation type="unfinished" />
+      <translation>仍然签发（Shift+Enter）</translation>
     </message>
     <message>
       <source>{} things to check (Up, Down)</source>
-      <translation type="unfinished" />
+      <translation>有 {} 处需要核对（↑、↓ 切换）</translation>
     </message>
   </context>
   <context>
     <name>CornerText</name>
     <message>
       <source>Annotations hidden</source>
-      <translation type="unfinished" />
+      <translation>标注已隐藏</translation>
     </message>
     <message>
       <source>Colour is shown as grey</source>
-      <translation type="unfinished" />
+      <translation>彩色图像以灰度显示</translation>
     </message>
     <message>
       <source>EARLIER {}</source>
-      <translation type="unfinished" />
+      <translation>历史检查 {}</translation>
     </message>
     <message>
       <source>FLIPPED</source>
-      <translation type="unfinished" />
+      <translation>已镜像翻转</translation>
     </message>
     <message>
       <source>Inverted</source>
-      <translation type="unfinished" />
+      <translation>已反色</translation>
     </message>
     <message>
       <source>Lossy compression</source>
-      <translation type="unfinished" />
+      <translation>有损压缩</translation>
     </message>
     <message>
       <source>Only frame {} of {} is shown</source>
-      <translation type="unfinished" />
+      <translation>仅显示第 {} 帧，共 {} 帧</translation>
     </message>
     <message>
       <source>Rotated {}°</source>
-      <translation type="unfinished" />
+      <translation>已旋转 {}°</translation>
     </message>
     <message>
       <source>The file's contrast curve is faulty and is not used</source>
-      <translation type="unfinished" />
+      <translation>文件自带的灰度曲线有误，未采用</translation>
     </message>
     <message>
       <source>The file's overlay is not shown</source>
-      <translation type="unfinished" />
+      <translation>未显示文件中的叠加层</translation>
     </message>
     <message>
       <source>W {}  L {}</source>
-      <translation type="unfinished" />
+      <translation>窗宽 {}  窗位 {}</translation>
     </message>
     <message>
       <source>Where the model looked: {}</source>
-      <translation type="unfinished" />
+      <translation>模型关注区域：{}</translation>
     </message>
     <message>
       <source>Zoom {}%</source>
-      <translation type="unfinished" />
+      <translation>缩放 {}%</translation>
     </message>
     <message>
       <source>{} mm</source>
-      <translation type="unfinished" />
+      <translation>{} mm</translation>
     </message>
     <message>
       <source>{} mm at detector</source>
-      <translation type="unfinished" />
+      <translation>{} mm（探测器平面）</translation>
     </message>
     <message>
       <source>{} mo</source>
-      <translation type="unfinished" />
+      <translation>{} 个月</translation>
     </message>
     <message>
       <source>{} px</source>
-      <translation type="unfinished" />
+      <translation>{} 像素</translation>
     </message>
     <message>
       <source>{} y</source>
-      <translation type="unfinished" />
+      <translation>{} 岁</translation>
     </message>
   </context>
   <context>
     <name>Curator</name>
     <message>
       <source>Do it anyway</source>
-      <translation type="unfinished" />
+      <translation>仍然执行</translation>
     </message>
     <message>
       <source>Read this first</source>
-      <translation type="unfinished" />
+      <translation>请先阅读</translation>
     </message>
   </context>
   <context>
     <name>Curve</name>
     <message>
       <source>{} steps</source>
-      <translation type="unfinished" />
+      <translation>{} 步</translation>
     </message>
   </context>
   <context>
     <name>DraftStatus</name>
     <message>
       <source>A draft is ready. Your text was kept.</source>
-      <translation type="unfinished" />
+      <translation>草稿已就绪，您输入的文字已保留。</translation>
     </message>
     <message>
       <source>Add it below</source>
-      <translation type="unfinished" />
+      <translation>追加到下方</translation>
     </message>
     <message>
       <source>Draft hidden</source>
-      <translation type="unfinished" />
+      <translation>草稿已隐藏</translation>
     </message>
     <message>
       <source>Drafted by model {}</source>
-      <translation type="unfinished" />
+      <translation>草稿由模型 {} 生成</translation>
     </message>
     <message>
       <source>Drafting…</source>
-      <translation type="unfinished" />
+      <translation>正在生成草稿…</translation>
     </message>
     <message>
       <source>No draft. {}</source>
-      <translation type="unfinished" />
+      <translation>没有草稿。{}</translation>
     </message>
     <message>
       <source>Show it</source>
-      <translation type="unfinished" />
+      <translation>显示草稿</translation>
     </message>
     <message>
       <source>The draft is on its way. You can start typing.</source>
-      <translation type="unfinished" />
+      <translation>草稿生成中，您可以先开始书写。</translation>
     </message>
     <message>
       <source>The model offers no draft</source>
-      <translation type="unfinished" />
+      <translation>模型未提供草稿</translation>
     </message>
     <message>
       <source>Try again</source>
-      <translation type="unfinished" />
+      <translation>重试</translation>
     </message>
     <message>
       <source>You read first. The draft is ready.</source>
-      <translation type="unfinished" />
+      <translation>请先独立阅片，草稿已就绪。</translation>
     </message>
   </context>
   <context>
     <name>Drafting</name>
     <message>
       <source>The draft has nothing to add to your text.</source>
-      <translation type="unfinished" />
+      <translation>草稿中没有可补充的内容。</translation>
     </message>
   </context>
   <context>
     <name>EarlierStudies</name>
     <message>
       <source>Close the earlier study</source>
-      <translation type="unfinished" />
+      <translation>关闭历史检查</translation>
     </message>
   </context>
   <context>
     <name>EarlierWords</name>
     <message>
       <source>1 day before</source>
-      <translation type="unfinished" />
+      <translation>1 天前</translation>
     </message>
     <message>
       <source>Addendum by {}, {}: {}</source>
-      <translation type="unfinished" />
+      <translation>补充报告（{}，{}）：{}</translation>
     </message>
     <message>
       <source>Current · {}</source>
-      <translation type="unfinished" />
+      <translation>本次检查 · {}</translation>
     </message>
     <message>
       <source>EARLIER REPORT · {}</source>
-      <translation type="unfinished" />
+      <translation>历史报告 · {}</translation>
     </message>
     <message>
       <source>EARLIER · {} · {}</source>
-      <translation type="unfinished" />
+      <translation>历史检查 · {} · {}</translation>
     </message>
     <message>
       <source>Findings: {}</source>
-      <translation type="unfinished" />
+      <translation>影像所见：{}</translation>
     </message>
     <message>
       <source>Impression: {}</source>
-      <translation type="unfinished" />
+      <translation>诊断意见：{}</translation>
     </message>
     <message>
       <source>Indication: {}</source>
-      <translation type="unfinished" />
+      <translation>临床信息：{}</translation>
     </message>
     <message>
       <source>no signed report</source>
-      <translation type="unfinished" />
+      <translation>无已签发报告</translation>
     </message>
     <message>
       <source>signed by {}</source>
-      <translation type="unfinished" />
+      <translation>签发医师：{}</translation>
     </message>
     <message>
       <source>the same day</source>
-      <translation type="unfinished" />
+      <translation>同一天</translation>
     </message>
     <message>
       <source>{} days before</source>
-      <translation type="unfinished" />
+      <translation>{} 天前</translation>
     </message>
     <message>
       <source>{} months before</source>
-      <translation type="unfinished" />
+      <translation>{} 个月前</translation>
     </message>
     <message>
       <source>{} years before</source>
-      <translation type="unfinished" />
+      <translation>{} 年前</translation>
     </message>
   </context>
   <context>
     <name>EmptyState</name>
     <message>
       <source>Choose one from the worklist, or import more.</source>
-      <translation type="unfinished" />
+      <translation>请从检查列表中选择，或导入新的检查。</translation>
     </message>
     <message>
       <source>Drop DICOM files, folders, PNG or JPEG pictures anywhere in this window.</source>
-      <translation type="unfinished" />
+      <translation>可将 DICOM 文件、文件夹或 PNG、JPEG 图片拖放到本窗口的任意位置。</translation>
     </message>
     <message>
       <source>Import a folder…</source>
-      <translation type="unfinished" />
+      <translation>导入文件夹…</translation>
     </message>
     <message>
       <source>Import files…</source>
-      <translation type="unfinished" />
+      <translation>导入文件…</translation>
     </message>
     <message>
       <source>Importing…</source>
-      <translation type="unfinished" />
+      <translation>正在导入…</translation>
     </message>
     <message>
       <source>No studies yet</source>
-      <translation type="unfinished" />
+      <translation>暂无检查</translation>
     </message>
     <message>
       <source>No study is open</source>
-      <translation type="unfinished" />
+      <translation>未打开检查</translation>
     </message>
     <message>
       <source>Open the sample study</source>
-      <translation type="unfinished" />
+      <translation>打开示例检查</translation>
     </message>
     <message>
       <source>Studies appear in the worklist as they arrive.</source>
-      <translation type="unfinished" />
+      <translation>导入的检查会陆续显示在检查列表中。</translation>
     </message>
   </context>
   <context>
     <name>EvidenceOverlay</name>
     <message>
       <source>Asking the model where it looked…</source>
-      <translation type="unfinished" />
+      <translation>正在计算模型的关注区域…</translation>
     </message>
     <message>
       <source>No overlay: the model cannot assess {}.</source>
-      <translation type="unfinished" />
+      <translation>无热力图：模型无法评估{}。</translation>
     </message>
     <message>
       <source>Select a draft sentence or finding to see where the model looked.</source>
-      <translation type="unfinished" />
+      <translation>选中草稿中的句子或征象，可查看模型的关注区域。</translation>
     </message>
     <message>
       <source>The model gave no overlay for these images.</source>
-      <translation type="unfinished" />
+      <translation>模型未给出这些图像的热力图。</translation>
     </message>
     <message>
       <source>The overlay is coarse, and no sign that a finding is there.</source>
-      <translation type="unfinished" />
+      <translation>热力图仅为粗略提示，不代表该处存在病变。</translation>
     </message>
   </context>
   <context>
     <name>Examples</name>
     <message>
       <source>Amber: missing from the new model's draft. Red: not in the signed report.</source>
-      <translation type="unfinished" />
+      <translation>黄色：新模型草稿遗漏的内容。红色：已签发报告中没有的内容。</translation>
     </message>
     <message>
       <source>Example {} of {}</source>
-      <translation type="unfinished" />
+      <translation>第 {} 例，共 {} 例</translation>
     </message>
     <message>
       <source>New model's draft</source>
-      <translation type="unfinished" />
+      <translation>新模型的草稿</translation>
     </message>
     <message>
       <source>Next</source>
-      <translation type="unfinished" />
+      <translation>下一例</translation>
     </message>
     <message>
       <source>No draft</source>
-      <translation type="unfinished" />
+      <translation>无草稿</translation>
     </message>
     <message>
       <source>Old model's draft</source>
-      <translation type="unfinished" />
+      <translation>原模型的草稿</translation>
     </message>
     <message>
       <source>Open the study</source>
-      <translation type="unfinished" />
+      <translation>打开检查</translation>
     </message>
     <message>
       <source>Previous</source>
-      <translation type="unfinished" />
+      <translation>上一例</translation>
     </message>
     <message>
       <source>Signed</source>
-      <translation type="unfinished" />
+      <translation>已签发</translation>
     </message>
   </context>
   <context>
     <name>Exchanging</name>
     <message>
       <source>Export templates</source>
-      <translation type="unfinished" />
+      <translation>导出模板</translation>
     </message>
     <message>
       <source>Exported {} groups to {}</source>
-      <translation type="unfinished" />
+      <translation>已将 {} 个模板组导出到 {}</translation>
     </message>
     <message>
       <source>Import</source>
-      <translation type="unfinished" />
+      <translation>导入</translation>
     </message>
     <message>
       <source>Import templates</source>
-      <translation type="unfinished" />
+      <translation>导入模板</translation>
     </message>
     <message>
       <source>JSON (*.json)</source>
-      <translation type="unfinished" />
+      <translation>JSON (*.json)</translation>
     </message>
     <message>
       <source>New groups: {}. Changed: {}. Unchanged: {}.</source>
-      <translation type="unfinished" />
+      <translation>新增模板组 {} 个，修改 {} 个，未变 {} 个。</translation>
     </message>
     <message>
       <source>Nothing was imported. {}</source>
-      <translation type="unfinished" />
+      <translation>未导入任何内容。{}</translation>
     </message>
     <message>
       <source>Spreadsheet (*.csv)</source>
-      <translation type="unfinished" />
+      <translation>电子表格 (*.csv)</translation>
     </message>
     <message>
       <source>Templates (*.csv *.tsv *.json *.xlsx *.txt);;All files (*)</source>
-      <translation type="unfinished" />
+      <translation>模板 (*.csv *.tsv *.json *.xlsx *.txt);;所有文件 (*)</translation>
     </message>
   </context>
   <context>
     <name>ExcludedDialog</name>
     <message>
       <source>Excluded studies</source>
-      <translation type="unfinished" />
+      <translation>已排除的检查</translation>
     </message>
     <message>
       <source>ID</source>
-      <translation type="unfinished" />
+      <translation>患者号</translation>
     </message>
     <message>
       <source>Include again</source>
-      <translation type="unfinished" />
+      <translation>重新纳入</translation>
     </message>
     <message>
       <source>No later run learns from these studies or is judged by them. To add one, open it and choose Exclude from fine-tuning in the Study menu.</source>
-      <translation type="unfinished" />
+      <translation>今后的微调不会用这些检查来学习或评估。如需添加，请打开该检查，在“检查”菜单中选择“不用于微调”。</translation>
     </message>
     <message>
       <source>Patient</source>
-      <translation type="unfinished" />
+      <translation>患者</translation>
     </message>
     <message>
       <source>Performed</source>
-      <translation type="unfinished" />
+      <translation>检查时间</translation>
     </message>
   </context>
   <context>
     <name>Exclusions</name>
     <message>
       <source>E&amp;xclude from fine-tuning</source>
-      <translation type="unfinished" />
+      <translation>不用于微调(&amp;X)</translation>
     </message>
   </context>
   <context>
     <name>FieldKeys</name>
     <message>
       <source>0   leave out</source>
-      <translation type="unfinished" />
+      <translation>0   略去</translation>
     </message>
     <message>
       <source>Enter confirms, a number chooses</source>
-      <translation type="unfinished" />
+      <translation>按 Enter 确认，按数字键选择</translation>
     </message>
     <message>
       <source>Leave out</source>
-      <translation type="unfinished" />
+      <translation>略去</translation>
     </message>
     <message>
       <source>Press a number, or type</source>
-      <translation type="unfinished" />
+      <translation>按数字键选择，或直接输入</translation>
     </message>
     <message>
       <source>Type the measurement</source>
-      <translation type="unfinished" />
+      <translation>请输入测量值</translation>
     </message>
     <message>
       <source>{}   (the model's guess)</source>
-      <translation type="unfinished" />
+      <translation>{}   （模型推测）</translation>
     </message>
   </context>
   <context>
     <name>FilterBar</name>
     <message>
       <source>"Read first" hides likelihoods</source>
-      <translation type="unfinished" />
+      <translation>“先独立阅片”已开启，不显示异常概率</translation>
     </message>
     <message>
       <source>All studies</source>
-      <translation type="unfinished" />
+      <translation>全部检查</translation>
     </message>
     <message>
       <source>Any date</source>
-      <translation type="unfinished" />
+      <translation>不限日期</translation>
     </message>
     <message>
       <source>Any signer</source>
-      <translation type="unfinished" />
+      <translation>全部医师</translation>
     </message>
     <message>
       <source>Between…</source>
-      <translation type="unfinished" />
+      <translation>指定日期…</translation>
     </message>
     <message>
       <source>Filter by date and signer</source>
-      <translation type="unfinished" />
+      <translation>按日期和签发医师筛选</translation>
     </message>
     <message>
       <source>From</source>
-      <translation type="unfinished" />
+      <translation>开始日期</translation>
     </message>
     <message>
       <source>In progress</source>
-      <translation type="unfinished" />
+      <translation>书写中</translation>
     </message>
     <message>
       <source>Last 2 days</source>
-      <translation type="unfinished" />
+      <translation>近 2 天</translation>
     </message>
     <message>
       <source>Last 30 days</source>
-      <translation type="unfinished" />
+      <translation>近 30 天</translation>
     </message>
     <message>
       <source>Last 7 days</source>
-      <translation type="unfinished" />
+      <translation>近 7 天</translation>
     </message>
     <message>
       <source>Likely abnormal</source>
-      <translation type="unfinished" />
+      <translation>疑似异常</translation>
     </message>
     <message>
       <source>Longest wait</source>
-      <translation type="unfinished" />
+      <translation>等待最久</translation>
     </message>
     <message>
       <source>Not signed</source>
-      <translation type="unfinished" />
+      <translation>未签发</translation>
     </message>
     <message>
       <source>Order</source>
-      <translation type="unfinished" />
+      <translation>排序</translation>
     </message>
     <message>
       <source>Parked</source>
-      <translation type="unfinished" />
+      <translation>已暂存</translation>
     </message>
     <message>
       <source>Preliminary</source>
-      <translation type="unfinished" />
+      <translation>初步报告</translation>
     </message>
     <message>
       <source>Search the text of reports too</source>
-      <translation type="unfinished" />
+      <translation>同时搜索报告内容</translation>
     </message>
     <message>
       <source>Signed</source>
-      <translation type="unfinished" />
+      <translation>已签发</translation>
     </message>
     <message>
       <source>Signed by</source>
-      <translation type="unfinished" />
+      <translation>签发医师</translation>
     </message>
     <message>
       <source>Status</source>
-      <translation type="unfinished" />
+      <translation>状态</translation>
     </message>
     <message>
       <source>Study date</source>
-      <translation type="unfinished" />
+      <translation>检查时间</translation>
     </message>
     <message>
       <source>To</source>
-      <translation type="unfinished" />
+      <translation>结束日期</translation>
     </message>
     <message>
       <source>Today</source>
-      <translation type="unfinished" />
+      <translation>今天</translation>
     </message>
     <message>
       <source>Unread</source>
-      <translation type="unfinished" />
+      <translation>待写</translation>
     </message>
   </context>
   <context>
     <name>GroupCommands</name>
     <message>
       <source>&amp;Edit…</source>
-      <translation type="unfinished" />
+      <translation>编辑(&amp;E)…</translation>
     </message>
     <message>
       <source>&amp;Merge…</source>
-      <translation type="unfinished" />
+      <translation>合并(&amp;M)…</translation>
     </message>
     <message>
       <source>&amp;New…</source>
-      <translation type="unfinished" />
+      <translation>新建(&amp;N)…</translation>
     </message>
     <message>
       <source>File</source>
-      <translation type="unfinished" />
+      <translation>归入</translation>
     </message>
     <message>
       <source>File under another anatom&amp;y…</source>
-      <translation type="unfinished" />
+      <translation>归入其他部位(&amp;Y)…</translation>
     </message>
     <message>
       <source>File under which anatomy?</source>
-      <translation type="unfinished" />
+      <translation>归入哪个部位？</translation>
     </message>
     <message>
       <source>Merge</source>
-      <translation type="unfinished" />
+      <translation>合并</translation>
     </message>
     <message>
       <source>Merge it into which group?</source>
-      <translation type="unfinished" />
+      <translation>合并到哪个模板组？</translation>
     </message>
     <message>
       <source>Re&amp;tire</source>
-      <translation type="unfinished" />
+      <translation>停用(&amp;T)</translation>
     </message>
     <message>
       <source>Rest&amp;ore</source>
-      <translation type="unfinished" />
+      <translation>恢复(&amp;O)</translation>
     </message>
     <message>
       <source>Which wording leads the merged group?</source>
-      <translation type="unfinished" />
+      <translation>合并后以哪条作为首选表述？</translation>
     </message>
   </context>
   <context>
     <name>GroupDetail</name>
     <message>
       <source>Changed to</source>
-      <translation type="unfinished" />
+      <translation>被改为</translation>
     </message>
     <message>
       <source>Merge, retire, restore or refile them together.</source>
-      <translation type="unfinished" />
+      <translation>可一并合并、停用、恢复或更改部位。</translation>
     </message>
     <message>
       <source>Select a group to see its wordings and how it fares.</source>
-      <translation type="unfinished" />
+      <translation>选择一个模板组，查看其表述和使用情况。</translation>
     </message>
     <message>
       <source>Times</source>
-      <translation type="unfinished" />
+      <translation>次数</translation>
     </message>
     <message>
       <source>What it was changed to</source>
-      <translation type="unfinished" />
+      <translation>被改成的内容</translation>
     </message>
     <message>
       <source>{} groups</source>
-      <translation type="unfinished" />
+      <translation>{} 个模板组</translation>
     </message>
   </context>
   <context>
     <name>GroupList</name>
     <message>
       <source>All</source>
-      <translation type="unfinished" />
+      <translation>全部</translation>
     </message>
     <message>
       <source>All anatomy</source>
-      <translation type="unfinished" />
+      <translation>全部部位</translation>
     </message>
     <message>
       <source>By anatomy</source>
-      <translation type="unfinished" />
+      <translation>按部位</translation>
     </message>
     <message>
       <source>Commonest first</source>
-      <translation type="unfinished" />
+      <translation>常用的在前</translation>
     </message>
     <message>
       <source>Corrected most</source>
-      <translation type="unfinished" />
+      <translation>修改最多</translation>
     </message>
     <message>
       <source>Corrections first</source>
-      <translation type="unfinished" />
+      <translation>修改多的在前</translation>
     </message>
     <message>
       <source>In use</source>
-      <translation type="unfinished" />
+      <translation>使用中</translation>
     </message>
     <message>
       <source>Not yet learned</source>
-      <translation type="unfinished" />
+      <translation>尚未学习</translation>
     </message>
     <message>
       <source>Order</source>
-      <translation type="unfinished" />
+      <translation>排序</translation>
     </message>
     <message>
       <source>Retired or merged</source>
-      <translation type="unfinished" />
+      <translation>已停用或已合并</translation>
     </message>
     <message>
       <source>Search wordings, findings and shortcuts</source>
-      <translation type="unfinished" />
+      <translation>搜索表述、征象和快捷码</translation>
     </message>
     <message>
       <source>Which groups</source>
-      <translation type="unfinished" />
+      <translation>显示范围</translation>
     </message>
   </context>
   <context>
     <name>GroupModel</name>
     <message>
       <source>Changed or replaced before signing</source>
-      <translation type="unfinished" />
+      <translation>签发前被修改或替换</translation>
     </message>
     <message>
       <source>Deleted</source>
-      <translation type="unfinished" />
+      <translation>删除</translation>
     </message>
     <message>
       <source>Edited</source>
-      <translation type="unfinished" />
+      <translation>修改</translation>
     </message>
     <message>
       <source>Kept</source>
-      <translation type="unfinished" />
+      <translation>保留</translation>
     </message>
     <message>
       <source>Reports</source>
-      <translation type="unfinished" />
+      <translation>报告数</translation>
     </message>
     <message>
       <source>Retrieved</source>
-      <translation type="unfinished" />
+      <translation>调用</translation>
     </message>
     <message>
       <source>Shortcut</source>
-      <translation type="unfinished" />
+      <translation>快捷码</translation>
     </message>
     <message>
       <source>Signed as it was offered</source>
-      <translation type="unfinished" />
+      <translation>未经修改即签发</translation>
     </message>
     <message>
       <source>Signed reports that say it, or whose draft did</source>
-      <translation type="unfinished" />
+      <translation>正文或草稿中含有此句的已签发报告</translation>
     </message>
     <message>
       <source>Signed reports whose draft held it</source>
-      <translation type="unfinished" />
+      <translation>草稿中含有此句的已签发报告</translation>
     </message>
     <message>
       <source>Taken out before signing</source>
-      <translation type="unfinished" />
+      <translation>签发前被删除</translation>
     </message>
     <message>
       <source>Template</source>
-      <translation type="unfinished" />
+      <translation>模板</translation>
     </message>
     <message>
       <source>The wording that leads the group</source>
-      <translation type="unfinished" />
+      <translation>该组的首选表述</translation>
     </message>
     <message>
       <source>Typed in a report, it expands to the wording</source>
-      <translation type="unfinished" />
+      <translation>在报告中输入后自动展开为该表述</translation>
     </message>
   </context>
   <context>
     <name>GroupTable</name>
     <message>
       <source>Groups</source>
-      <translation type="unfinished" />
+      <translation>模板组</translation>
     </message>
     <message>
       <source>No groups to show</source>
-      <translation type="unfinished" />
+      <translation>没有可显示的模板组</translation>
     </message>
   </context>
   <context>
     <name>HelpSheet</name>
     <message>
       <source>Esc closes this sheet</source>
-      <translation type="unfinished" />
+      <translation>按 Esc 关闭</translation>
     </message>
     <message>
       <source>Find a key or a command</source>
-      <translation type="unfinished" />
+      <translation>搜索快捷键或命令</translation>
     </message>
     <message>
       <source>Keys</source>
-      <translation type="unfinished" />
+      <translation>快捷键</translation>
     </message>
   </context>
   <context>
     <name>HistoryDialog</name>
     <message>
       <source>Addendum</source>
-      <translation type="unfinished" />
+      <translation>补充报告</translation>
     </message>
     <message>
       <source>Addendum by {}</source>
-      <translation type="unfinished" />
+      <translation>{} 添加补充报告</translation>
     </message>
     <message>
       <source>Asked to describe</source>
-      <translation type="unfinished" />
+      <translation>要求描述的征象</translation>
     </message>
     <message>
       <source>Cleared</source>
-      <translation type="unfinished" />
+      <translation>已取消勾选</translation>
     </message>
     <message>
       <source>Comparison</source>
-      <translation type="unfinished" />
+      <translation>对比检查</translation>
     </message>
     <message>
       <source>Drafted by model {}</source>
-      <translation type="unfinished" />
+      <translation>草稿由模型 {} 生成</translation>
     </message>
     <message>
       <source>Findings</source>
-      <translation type="unfinished" />
+      <translation>影像所见</translation>
     </message>
     <message>
       <source>History of the report</source>
-      <translation type="unfinished" />
+      <translation>报告历史记录</translation>
     </message>
     <message>
       <source>Imported as signed</source>
-      <translation type="unfinished" />
+      <translation>作为已签发报告导入</translation>
     </message>
     <message>
       <source>Impression</source>
-      <translation type="unfinished" />
+      <translation>诊断意见</translation>
     </message>
     <message>
       <source>Indication</source>
-      <translation type="unfinished" />
+      <translation>临床信息</translation>
     </message>
     <message>
       <source>Marked preliminary by {}</source>
-      <translation type="unfinished" />
+      <translation>{} 提交初步报告</translation>
     </message>
     <message>
       <source>No draft</source>
-      <translation type="unfinished" />
+      <translation>无草稿</translation>
     </message>
     <message>
       <source>Not assessed by the model, and confirmed</source>
-      <translation type="unfinished" />
+      <translation>模型未评估、经医师确认</translation>
     </message>
     <message>
       <source>Nothing is on record yet.</source>
-      <translation type="unfinished" />
+      <translation>暂无记录。</translation>
     </message>
     <message>
       <source>Parked by {}</source>
-      <translation type="unfinished" />
+      <translation>{} 暂存</translation>
     </message>
     <message>
       <source>Redrafted by model {}</source>
-      <translation type="unfinished" />
+      <translation>模型 {} 重新生成草稿</translation>
     </message>
     <message>
       <source>Signed by {}</source>
-      <translation type="unfinished" />
+      <translation>{} 签发</translation>
     </message>
     <message>
       <source>Steps</source>
-      <translation type="unfinished" />
+      <translation>操作记录</translation>
     </message>
     <message>
       <source>Technique</source>
-      <translation type="unfinished" />
+      <translation>检查方法</translation>
     </message>
     <message>
       <source>Text</source>
-      <translation type="unfinished" />
+      <translation>报告内容</translation>
     </message>
     <message>
       <source>Ticked</source>
-      <translation type="unfinished" />
+      <translation>已勾选</translation>
     </message>
     <message>
       <source>Told</source>
-      <translation type="unfinished" />
+      <translation>已通知</translation>
     </message>
   </context>
   <context>
     <name>HistoryTab</name>
     <message>
       <source>Every change to the library is recorded here.</source>
-      <translation type="unfinished" />
+      <translation>模板库的每次更改都记录在此。</translation>
     </message>
     <message>
       <source>History</source>
-      <translation type="unfinished" />
+      <translation>历史记录</translation>
     </message>
     <message>
       <source>Reverse the selected &amp;change</source>
-      <translation type="unfinished" />
+      <translation>撤销所选更改(&amp;C)</translation>
     </message>
     <message>
       <source>Reverse this change</source>
-      <translation type="unfinished" />
+      <translation>撤销此更改</translation>
     </message>
     <message>
       <source>What</source>
-      <translation type="unfinished" />
+      <translation>操作</translation>
     </message>
     <message>
       <source>What the change did</source>
-      <translation type="unfinished" />
+      <translation>此次更改的内容</translation>
     </message>
     <message>
       <source>When</source>
-      <translation type="unfinished" />
+      <translation>时间</translation>
     </message>
     <message>
       <source>Who</source>
-      <translation type="unfinished" />
+      <translation>操作人</translation>
     </message>
   </context>
   <context>
     <name>ImageBar</name>
     <message>
       <source>Image tools</source>
-      <translation type="unfinished" />
+      <translation>图像工具</translation>
     </message>
     <message>
       <source>No earlier</source>
-      <translation type="unfinished" />
+      <translation>无历史检查</translation>
     </message>
     <message>
       <source>{} earlier</source>
-      <translation type="unfinished" />
+      <translation>历史 {} 次</translation>
     </message>
   </context>
   <context>
     <name>ImageTools</name>
     <message>
       <source>&amp;Compare with an earlier study</source>
-      <translation type="unfinished" />
+      <translation>与历史检查对比(&amp;C)</translation>
     </message>
     <message>
       <source>&amp;Link the annotation to this sentence</source>
-      <translation type="unfinished" />
+      <translation>将标注关联到本句(&amp;L)</translation>
     </message>
     <message>
       <source>A &amp;newer study</source>
-      <translation type="unfinished" />
+      <translation>更近的检查(&amp;N)</translation>
     </message>
     <message>
       <source>An &amp;older study</source>
-      <translation type="unfinished" />
+      <translation>更早的检查(&amp;O)</translation>
     </message>
     <message>
       <source>Images in &amp;their own window</source>
-      <translation type="unfinished" />
+      <translation>在独立窗口中显示图像(&amp;T)</translation>
     </message>
     <message>
       <source>Put the &amp;measurement in the report</source>
-      <translation type="unfinished" />
+      <translation>将测量值写入报告(&amp;M)</translation>
     </message>
     <message>
       <source>Show &amp;where the model looked</source>
-      <translation type="unfinished" />
+      <translation>显示模型关注区域(&amp;W)</translation>
     </message>
   </context>
   <context>
     <name>Importer</name>
     <message>
       <source>Are these {} pictures views of one patient's study?</source>
-      <translation type="unfinished" />
+      <translation>这 {} 张图片是否属于同一患者的同一次检查？</translation>
     </message>
     <message>
       <source>Dismiss</source>
-      <translation type="unfinished" />
+      <translation>知道了</translation>
     </message>
     <message>
       <source>Import</source>
-      <translation type="unfinished" />
+      <translation>导入</translation>
     </message>
     <message>
       <source>Import a folder</source>
-      <translation type="unfinished" />
+      <translation>导入文件夹</translation>
     </message>
     <message>
       <source>Import files</source>
-      <translation type="unfinished" />
+      <translation>导入文件</translation>
     </message>
     <message>
       <source>Import problems</source>
-      <translation type="unfinished" />
+      <translation>导入问题</translation>
     </message>
     <message>
       <source>Left out {}</source>
-      <translation type="unfinished" />
+      <translation>未导入：{}</translation>
     </message>
     <message>
       <source>Names were not all read again. {}</source>
-      <translation type="unfinished" />
+      <translation>部分姓名未能重新读取。{}</translation>
     </message>
     <message>
       <source>One study</source>
-      <translation type="unfinished" />
+      <translation>同一次检查</translation>
     </message>
     <message>
       <source>Passed over {}</source>
-      <translation type="unfinished" />
+      <translation>已跳过：{}</translation>
     </message>
     <message>
       <source>Separate studies</source>
-      <translation type="unfinished" />
+      <translation>不同的检查</translation>
     </message>
     <message>
       <source>Show</source>
-      <translation type="unfinished" />
+      <translation>查看</translation>
     </message>
     <message>
       <source>The import met {} problems.</source>
-      <translation type="unfinished" />
+      <translation>导入过程中遇到 {} 个问题。</translation>
     </message>
     <message>
       <source>The import stopped. {}</source>
-      <translation type="unfinished" />
+      <translation>导入已中止。{}</translation>
     </message>
   </context>
   <context>
     <name>Inbox</name>
     <message>
       <source>&amp;Accept the suggestion</source>
-      <translation type="unfinished" />
+      <translation>采纳建议(&amp;A)</translation>
     </message>
     <message>
       <source>Accept (A)</source>
-      <translation type="unfinished" />
+      <translation>采纳（A）</translation>
     </message>
     <message>
       <source>Duplicate</source>
-      <translation type="unfinished" />
+      <translation>重复</translation>
     </message>
     <message>
       <source>Every kind</source>
-      <translation type="unfinished" />
+      <translation>全部类型</translation>
     </message>
     <message>
       <source>Fewest reports for a new sentence or wording</source>
-      <translation type="unfinished" />
+      <translation>新句子或新表述至少出现的报告数</translation>
     </message>
     <message>
       <source>Kind</source>
-      <translation type="unfinished" />
+      <translation>类型</translation>
     </message>
     <message>
       <source>More wordings</source>
-      <translation type="unfinished" />
+      <translation>更多表述</translation>
     </message>
     <message>
       <source>New sentence</source>
-      <translation type="unfinished" />
+      <translation>新句子</translation>
     </message>
     <message>
       <source>No suggestions</source>
-      <translation type="unfinished" />
+      <translation>暂无建议</translation>
     </message>
     <message>
       <source>No suggestions of this kind</source>
-      <translation type="unfinished" />
+      <translation>暂无此类建议</translation>
     </message>
     <message>
       <source>One key decides them all, as one change.</source>
-      <translation type="unfinished" />
+      <translation>可一键统一处理，记为一次更改。</translation>
     </message>
     <message>
       <source>Re&amp;ject the suggestion</source>
-      <translation type="unfinished" />
+      <translation>拒绝建议(&amp;J)</translation>
     </message>
     <message>
       <source>Reject (R)</source>
-      <translation type="unfinished" />
+      <translation>拒绝（R）</translation>
     </message>
     <message>
       <source>Reports</source>
-      <translation type="unfinished" />
+      <translation>报告数</translation>
     </message>
     <message>
       <source>Sentences that recur in signed reports come here, with duplicate groups and templates that are usually rewritten. A lower threshold may find more.</source>
-      <translation type="unfinished" />
+      <translation>已签发报告中反复出现的句子、重复的模板组以及经常被改写的模板会显示在这里。降低阈值可能会找到更多。</translation>
     </message>
     <message>
       <source>Suggestion</source>
-      <translation type="unfinished" />
+      <translation>建议内容</translation>
     </message>
     <message>
       <source>Suggestions</source>
-      <translation type="unfinished" />
+      <translation>建议</translation>
     </message>
     <message>
       <source>Usual rewrite</source>
-      <translation type="unfinished" />
+      <translation>常见改写</translation>
     </message>
     <message>
       <source>{} suggestions selected</source>
-      <translation type="unfinished" />
+      <translation>已选择 {} 条建议</translation>
     </message>
   </context>
   <context>
     <name>Keeper</name>
     <message>
       <source>&amp;Activate the model</source>
-      <translation type="unfinished" />
+      <translation>启用模型(&amp;A)</translation>
     </message>
     <message>
       <source>&amp;Export the model…</source>
-      <translation type="unfinished" />
+      <translation>导出模型(&amp;E)…</translation>
     </message>
     <message>
       <source>&amp;Import a model…</source>
-      <translation type="unfinished" />
+      <translation>导入模型(&amp;I)…</translation>
     </message>
     <message>
       <source>&amp;Roll back</source>
-      <translation type="unfinished" />
+      <translation>回退(&amp;R)</translation>
     </message>
     <message>
       <source>Activate</source>
-      <translation type="unfinished" />
+      <translation>启用</translation>
     </message>
     <message>
       <source>Checking {}…</source>
-      <translation type="unfinished" />
+      <translation>正在校验 {}…</translation>
     </message>
     <message>
       <source>Draft with model {} from now on?</source>
-      <translation type="unfinished" />
+      <translation>今后改用模型 {} 生成草稿？</translation>
     </message>
     <message>
       <source>Export model {}?</source>
-      <translation type="unfinished" />
+      <translation>导出模型 {}？</translation>
     </message>
     <message>
       <source>Export the model</source>
-      <translation type="unfinished" />
+      <translation>导出模型</translation>
     </message>
     <message>
       <source>Export…</source>
-      <translation type="unfinished" />
+      <translation>导出…</translation>
     </message>
     <message>
       <source>Import a model</source>
-      <translation type="unfinished" />
+      <translation>导入模型</translation>
     </message>
     <message>
       <source>Model (*.zip model.json);;All files (*)</source>
-      <translation type="unfinished" />
+      <translation>模型 (*.zip model.json);;所有文件 (*)</translation>
     </message>
     <message>
       <source>Model (*.zip)</source>
-      <translation type="unfinished" />
+      <translation>模型 (*.zip)</translation>
     </message>
     <message>
       <source>Model {} drafts from now on. Text that someone has written stays as it is.</source>
-      <translation type="unfinished" />
+      <translation>今后由模型 {} 生成草稿。医师已书写的文字保持不变。</translation>
     </message>
     <message>
       <source>Model {} is imported, and can be activated.</source>
-      <translation type="unfinished" />
+      <translation>模型 {} 已导入，可以启用。</translation>
     </message>
     <message>
       <source>Model {} is imported, but gives no draft for the sample chest film.</source>
-      <translation type="unfinished" />
+      <translation>模型 {} 已导入，但未能为示例胸片生成草稿。</translation>
     </message>
     <message>
       <source>Model {} is in {}</source>
-      <translation type="unfinished" />
+      <translation>模型 {} 已导出到 {}</translation>
     </message>
     <message>
       <source>Model {} was here already.</source>
-      <translation type="unfinished" />
+      <translation>模型 {} 已存在。</translation>
     </message>
     <message>
       <source>The model's templates and vocabulary come from local reports, and may hold patients' details. Share the file only as you would share those reports.</source>
-      <translation type="unfinished" />
+      <translation>模型的模板和词表来自本院报告，可能含有患者信息。请按报告本身的保密要求对待此文件。</translation>
     </message>
     <message>
       <source>This model has not been compared with the one in use.</source>
-      <translation type="unfinished" />
+      <translation>此模型尚未与当前模型比较。</translation>
     </message>
     <message>
       <source>This model is not recommended. {}</source>
-      <translation type="unfinished" />
+      <translation>不建议使用此模型。{}</translation>
     </message>
   </context>
   <context>
     <name>Keeping</name>
     <message>
       <source>An annotation is not saved. {}</source>
-      <translation type="unfinished" />
+      <translation>有标注未能保存。{}</translation>
     </message>
     <message>
       <source>An annotation on a study that you have left is not saved. {}</source>
-      <translation type="unfinished" />
+      <translation>已离开的检查中有标注未能保存。{}</translation>
     </message>
     <message>
       <source>Try again</source>
-      <translation type="unfinished" />
+      <translation>重试</translation>
     </message>
     <message>
       <source>{}; changed by {}</source>
-      <translation type="unfinished" />
+      <translation>{}；修改：{}</translation>
     </message>
   </context>
   <context>
     <name>LabelEditor</name>
     <message>
       <source>Label</source>
-      <translation type="unfinished" />
+      <translation>标注名称</translation>
     </message>
     <message>
       <source>Label, then Enter</source>
-      <translation type="unfinished" />
+      <translation>输入名称后按 Enter</translation>
     </message>
   </context>
   <context>
     <name>Legend</name>
     <message>
       <source>A normal sentence, added for a topic that the model left out</source>
-      <translation type="unfinished" />
+      <translation>模型未提及某一部位时自动补入的正常描述</translation>
     </message>
     <message>
       <source>Added normal</source>
-      <translation type="unfinished" />
+      <translation>补入正常句</translation>
     </message>
     <message>
       <source>Changed</source>
-      <translation type="unfinished" />
+      <translation>医师修改</translation>
     </message>
     <message>
       <source>Denies a finding that the model cannot see: check it yourself</source>
-      <translation type="unfinished" />
+      <translation>否定了模型无法识别的征象，请自行核查</translation>
     </message>
     <message>
       <source>Generated</source>
-      <translation type="unfinished" />
+      <translation>模型生成</translation>
     </message>
     <message>
       <source>Not assessed</source>
-      <translation type="unfinished" />
+      <translation>未评估</translation>
     </message>
     <message>
       <source>Retrieved from the template library</source>
-      <translation type="unfinished" />
+      <translation>取自模板库</translation>
     </message>
     <message>
       <source>Template</source>
-      <translation type="unfinished" />
+      <translation>模板</translation>
     </message>
     <message>
       <source>Typed or edited by a radiologist</source>
-      <translation type="unfinished" />
+      <translation>由医师输入或修改</translation>
     </message>
     <message>
       <source>Written word by word by the model</source>
-      <translation type="unfinished" />
+      <translation>由模型逐词生成</translation>
     </message>
   </context>
   <context>
     <name>LibraryTab</name>
     <message>
       <source>Add…</source>
-      <translation type="unfinished" />
+      <translation>添加…</translation>
     </message>
     <message>
       <source>Anatomy…</source>
-      <translation type="unfinished" />
+      <translation>部位…</translation>
     </message>
     <message>
       <source>Edit…</source>
-      <translation type="unfinished" />
+      <translation>编辑…</translation>
     </message>
     <message>
       <source>Lead</source>
-      <translation type="unfinished" />
+      <translation>设为首选</translation>
     </message>
     <message>
       <source>Merge…</source>
-      <translation type="unfinished" />
+      <translation>合并…</translation>
     </message>
     <message>
       <source>Move to…</source>
-      <translation type="unfinished" />
+      <translation>移至…</translation>
     </message>
     <message>
       <source>New…</source>
-      <translation type="unfinished" />
+      <translation>新建…</translation>
     </message>
     <message>
       <source>Remove</source>
-      <translation type="unfinished" />
+      <translation>移除</translation>
     </message>
     <message>
       <source>Restore</source>
-      <translation type="unfinished" />
+      <translation>恢复</translation>
     </message>
     <message>
       <source>Retire</source>
-      <translation type="unfinished" />
+      <translation>停用</translation>
     </message>
     <message>
       <source>Split off</source>
-      <translation type="unfinished" />
+      <translation>拆分</translation>
     </message>
   </context>
   <context>
     <name>MainWindow</name>
     <message>
       <source>Dismiss</source>
-      <translation type="unfinished" />
+      <translation>知道了</translation>
     </message>
     <message>
       <source>Fine-tuning has finished. Its verdict is on the Training page.</source>
-      <translation type="unfinished" />
+      <translation>微调已完成，评估结论见“训练”页。</translation>
     </message>
     <message>
       <source>HRGR chest X-ray reporting</source>
-      <translation type="unfinished" />
+      <translation>HRGR 胸部 X 线报告系统</translation>
     </message>
     <message>
       <source>Sign ({})</source>
-      <translation type="unfinished" />
+      <translation>签发（{}）</translation>
     </message>
     <message>
       <source>Signed: {}.</source>
-      <translation type="unfinished" />
+      <translation>已签发：{}。</translation>
     </message>
     <message>
       <source>Studies whose names were read anew: {}.</source>
-      <translation type="unfinished" />
+      <translation>已重新读取 {} 个检查的姓名。</translation>
     </message>
     <message>
       <source>The report is not saved. If you quit now, your latest changes are lost.</source>
-      <translation type="unfinished" />
+      <translation>报告尚未保存，现在退出将丢失最近的修改。</translation>
     </message>
   </context>
   <context>
     <name>Menus</name>
     <message>
       <source>&amp;About</source>
-      <translation type="unfinished" />
+      <translation>关于(&amp;A)</translation>
     </message>
     <message>
       <source>&amp;Copy</source>
-      <translation type="unfinished" />
+      <translation>复制(&amp;C)</translation>
     </message>
     <message>
       <source>&amp;Edit</source>
-      <translation type="unfinished" />
+      <translation>编辑(&amp;E)</translation>
     </message>
     <message>
       <source>&amp;File</source>
-      <translation type="unfinished" />
+      <translation>文件(&amp;F)</translation>
     </message>
     <message>
       <source>&amp;Help</source>
-      <translation type="unfinished" />
+      <translation>帮助(&amp;H)</translation>
     </message>
     <message>
       <source>&amp;Images</source>
-      <translation type="unfinished" />
+      <translation>图像(&amp;I)</translation>
     </message>
     <message>
       <source>&amp;Import files…</source>
-      <translation type="unfinished" />
+      <translation>导入文件(&amp;I)…</translation>
     </message>
     <message>
       <source>&amp;Keys</source>
-      <translation type="unfinished" />
+      <translation>快捷键(&amp;K)</translation>
     </message>
     <message>
       <source>&amp;Paste</source>
-      <translation type="unfinished" />
+      <translation>粘贴(&amp;P)</translation>
     </message>
     <message>
       <source>&amp;Quit</source>
-      <translation type="unfinished" />
+      <translation>退出(&amp;Q)</translation>
     </message>
     <message>
       <source>&amp;Redo</source>
-      <translation type="unfinished" />
+      <translation>重做(&amp;R)</translation>
     </message>
     <message>
       <source>&amp;Report</source>
-      <translation type="unfinished" />
+      <translation>报告(&amp;R)</translation>
     </message>
     <message>
       <source>&amp;Study</source>
-      <translation type="unfinished" />
+      <translation>检查(&amp;S)</translation>
     </message>
     <message>
       <source>&amp;Templates</source>
-      <translation type="unfinished" />
+      <translation>模板(&amp;T)</translation>
     </message>
     <message>
       <source>&amp;Undo</source>
-      <translation type="unfinished" />
+      <translation>撤销(&amp;U)</translation>
     </message>
     <message>
       <source>&amp;View</source>
-      <translation type="unfinished" />
+      <translation>视图(&amp;V)</translation>
     </message>
     <message>
       <source>About</source>
-      <translation type="unfinished" />
+      <translation>关于</translation>
     </message>
     <message>
       <source>Clear the search</source>
-      <translation type="unfinished" />
+      <translation>清除搜索</translation>
     </message>
     <message>
       <source>Cu&amp;t</source>
-      <translation type="unfinished" />
+      <translation>剪切(&amp;T)</translation>
     </message>
     <message>
       <source>HRGR {}
@@ -1694,938 +1694,1158 @@
 Chest X-ray reporting with drafts from HRGR-Agent (Li, Liang, Hu and Xing, NeurIPS 2018).
 
 Drafts can be wrong, and need a radiologist's review. This is not a certified medical device.</source>
-      <translation type="unfinished" />
+      <translation>HRGR {}
+
+胸部 X 线报告系统，草稿由 HRGR-Agent 生成（Li、Liang、Hu、Xing，NeurIPS 2018）。
+
+草稿可能有误，须经放射科医师审核。本软件不是经注册认证的医疗器械。</translation>
     </message>
     <message>
       <source>Import a &amp;folder…</source>
-      <translation type="unfinished" />
+      <translation>导入文件夹(&amp;F)…</translation>
     </message>
     <message>
       <source>In the report</source>
-      <translation type="unfinished" />
+      <translation>报告中</translation>
     </message>
     <message>
       <source>In the worklist</source>
-      <translation type="unfinished" />
+      <translation>检查列表中</translation>
     </message>
     <message>
       <source>Move through the studies</source>
-      <translation type="unfinished" />
+      <translation>在检查之间移动</translation>
     </message>
     <message>
       <source>On the images</source>
-      <translation type="unfinished" />
+      <translation>图像上</translation>
     </message>
     <message>
       <source>Open the &amp;sample study</source>
-      <translation type="unfinished" />
+      <translation>打开示例检查(&amp;S)</translation>
     </message>
     <message>
       <source>Open the study; from the search box, go to the results</source>
-      <translation type="unfinished" />
+      <translation>打开检查；在搜索框中则转到搜索结果</translation>
     </message>
     <message>
       <source>Reset the &amp;dividers</source>
-      <translation type="unfinished" />
+      <translation>重置窗格布局(&amp;D)</translation>
     </message>
     <message>
       <source>Se&amp;ttings…</source>
-      <translation type="unfinished" />
+      <translation>设置(&amp;T)…</translation>
     </message>
     <message>
       <source>Switch &amp;user…</source>
-      <translation type="unfinished" />
+      <translation>切换用户(&amp;U)…</translation>
     </message>
     <message>
       <source>Tr&amp;aining</source>
-      <translation type="unfinished" />
+      <translation>训练(&amp;A)</translation>
     </message>
   </context>
   <context>
     <name>Messages</name>
     <message>
       <source>, </source>
+      <translation>、</translation>
+    </message>
+    <message>
+      <source>A port is a number from 1 to 65535.</source>
+      <translation>端口应为 1 至 65535 之间的数字。</translation>
+    </message>
+    <message>
+      <source>AP or portable film: the heart looks larger than it is, and the model has seen few.</source>
       <translation type="unfinished" />
     </message>
     <message>
+      <source>An identifier of this study is also in use with another name or birth date, so another system could file the report under the wrong patient.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>CUDA found no NVIDIA GPU with a working driver.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>CUDA found {}.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>Give the connection a name.</source>
+      <translation>请为此连接命名。</translation>
+    </message>
+    <message>
+      <source>List at least one caller, since the receiver accepts no others.</source>
+      <translation>请至少添加一个发送方，接收服务不接受列表以外的连接。</translation>
+    </message>
+    <message>
+      <source>No draft: the model was trained on adults, and the patient is under {}.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>No draft: this does not look like a chest radiograph.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>No template describes, so the draft leaves out: {}.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>The CPU was asked for.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>The device {!r} is not available; choose from: auto, {}.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>The draft lacks an image: {}.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>The draft leaves out {} of the {} images, for not looking like a chest radiograph.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>The fallback character set {} is not known.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>The model cannot assess: {}.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>The model failed on this study ({}).</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>The sample study is missing: install the pydicom-data package.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>The study has no image.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>There is no finding {!r}; choose from: {}.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>There is no frontal view, so expect more misses.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>These words are guesses: {}.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>This Mac has a GPU that Apple's MPS can use.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>This build of torch has no CUDA, and Apple's MPS is not available.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>This report has changed in another window; open the study again.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>This report has no version {}.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>This report is a draft, which leaves the app only as text or PDF; sign it or mark it preliminary first.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>This study has no report to export yet.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>To receive over TLS, this station needs a certificate.</source>
+      <translation>通过 TLS 接收需要为本工作站配置证书。</translation>
+    </message>
+    <message>
       <source>another run is training this model</source>
+      <translation>另一个任务正在训练此模型</translation>
+    </message>
+    <message>
+      <source>its compression, {}, is not supported</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>permission to read the file is denied</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>the file cannot be read</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>the file cannot be written ({})</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>the file has no pixel data</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>the file holds more than the limit of {} MB</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>the file is empty</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>the header is damaged or cut short</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>the image has {} frames, over the limit of {}</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>the image is over the limit of {} megapixels</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>the image is {} x {} pixels, over the limit of {} megapixels</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>the modality LUT is damaged</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>the pixel data is damaged or cut short</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>there is no frame {}, the last being {}</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>there is no such file</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>there is not enough memory to read the file</source>
       <translation type="unfinished" />
     </message>
     <message>
       <source>this checkpoint is damaged; delete it to repeat its stage.</source>
+      <translation>此检查点已损坏，删除后可重做该阶段。</translation>
+    </message>
+    <message>
+      <source>this is a DICOM {}, not an image</source>
       <translation type="unfinished" />
+    </message>
+    <message>
+      <source>this is a DICOMDIR index, not an image</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>this is a vendor's private DICOM object, not an image</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>this is not a DICOM, PNG, JPEG or TIFF file</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>this is not a file</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>writing here would replace the original image</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>“{}” is not a host name or an IP address.</source>
+      <translation>“{}”不是有效的主机名或 IP 地址。</translation>
+    </message>
+    <message>
+      <source>“{}” is not an AE title, which is 1 to 16 ASCII characters, without “\”.</source>
+      <translation>“{}”不是有效的 AE Title：应为 1 至 16 个 ASCII 字符，且不含“\”。</translation>
+    </message>
+    <message>
+      <source>“{}” is not an IP address.</source>
+      <translation>“{}”不是有效的 IP 地址。</translation>
     </message>
   </context>
   <context>
     <name>ModelProcess</name>
     <message>
       <source>The model could not be started.</source>
-      <translation type="unfinished" />
+      <translation>无法启动模型。</translation>
     </message>
     <message>
       <source>The model stopped again each time that it was restarted.</source>
-      <translation type="unfinished" />
+      <translation>模型多次重启后仍然中止。</translation>
     </message>
   </context>
   <context>
     <name>NormalDialog</name>
     <message>
       <source>Findings</source>
-      <translation type="unfinished" />
+      <translation>影像所见</translation>
     </message>
     <message>
       <source>Impression</source>
-      <translation type="unfinished" />
+      <translation>诊断意见</translation>
     </message>
     <message>
       <source>My normal report</source>
-      <translation type="unfinished" />
+      <translation>我的正常报告</translation>
     </message>
     <message>
       <source>One key puts this in place of the draft, as your own text.</source>
-      <translation type="unfinished" />
+      <translation>可一键用它替换草稿，视同您本人书写。</translation>
     </message>
   </context>
   <context>
     <name>OrderDialog</name>
     <message>
       <source>Drafts follow this order</source>
-      <translation type="unfinished" />
+      <translation>草稿按此顺序书写</translation>
     </message>
     <message>
       <source>Leave the order to the &amp;model</source>
-      <translation type="unfinished" />
+      <translation>由模型决定顺序(&amp;M)</translation>
     </message>
     <message>
       <source>Move &amp;down</source>
-      <translation type="unfinished" />
+      <translation>下移(&amp;D)</translation>
     </message>
     <message>
       <source>Move &amp;up</source>
-      <translation type="unfinished" />
+      <translation>上移(&amp;U)</translation>
     </message>
     <message>
       <source>Order of anatomy</source>
-      <translation type="unfinished" />
+      <translation>部位顺序</translation>
     </message>
   </context>
   <context>
     <name>Pages</name>
     <message>
       <source>&amp;Next pane</source>
-      <translation type="unfinished" />
+      <translation>下一窗格(&amp;N)</translation>
     </message>
     <message>
       <source>&amp;Previous pane</source>
-      <translation type="unfinished" />
+      <translation>上一窗格(&amp;P)</translation>
     </message>
     <message>
       <source>&amp;Reading</source>
-      <translation type="unfinished" />
+      <translation>阅片(&amp;R)</translation>
     </message>
     <message>
       <source>&amp;Show the worklist</source>
-      <translation type="unfinished" />
+      <translation>显示检查列表(&amp;S)</translation>
     </message>
     <message>
       <source>&amp;Templates</source>
-      <translation type="unfinished" />
+      <translation>模板(&amp;T)</translation>
     </message>
     <message>
       <source>Go to the &amp;images</source>
-      <translation type="unfinished" />
+      <translation>转到图像(&amp;I)</translation>
     </message>
     <message>
       <source>Go to the &amp;worklist</source>
-      <translation type="unfinished" />
+      <translation>转到检查列表(&amp;W)</translation>
     </message>
     <message>
       <source>Go to the r&amp;eport</source>
-      <translation type="unfinished" />
+      <translation>转到报告(&amp;E)</translation>
     </message>
     <message>
       <source>Tr&amp;aining</source>
-      <translation type="unfinished" />
+      <translation>训练(&amp;A)</translation>
     </message>
   </context>
   <context>
     <name>PickDialog</name>
     <message>
       <source>Search</source>
-      <translation type="unfinished" />
+      <translation>搜索</translation>
     </message>
   </context>
   <context>
     <name>Presets</name>
     <message>
       <source>Automatic</source>
-      <translation type="unfinished" />
+      <translation>自动</translation>
     </message>
     <message>
       <source>From the file: {}</source>
-      <translation type="unfinished" />
+      <translation>文件自带：{}</translation>
     </message>
     <message>
       <source>Full range</source>
-      <translation type="unfinished" />
+      <translation>全灰阶</translation>
     </message>
     <message>
       <source>Lungs</source>
-      <translation type="unfinished" />
+      <translation>肺</translation>
     </message>
     <message>
       <source>Mediastinum and lines</source>
-      <translation type="unfinished" />
+      <translation>纵隔与管路</translation>
     </message>
   </context>
   <context>
     <name>Quitting</name>
     <message>
       <source>Not saved</source>
-      <translation type="unfinished" />
+      <translation>未保存</translation>
     </message>
     <message>
       <source>Quit anyway</source>
-      <translation type="unfinished" />
+      <translation>仍然退出</translation>
     </message>
     <message>
       <source>Stay</source>
-      <translation type="unfinished" />
+      <translation>不退出</translation>
     </message>
   </context>
   <context>
     <name>ReaderDialog</name>
     <message>
       <source>Earlier readers</source>
-      <translation type="unfinished" />
+      <translation>以往的阅片医师</translation>
     </message>
     <message>
       <source>Not now</source>
-      <translation type="unfinished" />
+      <translation>稍后</translation>
     </message>
     <message>
       <source>Start reading</source>
-      <translation type="unfinished" />
+      <translation>开始阅片</translation>
     </message>
     <message>
       <source>The reports that you sign will carry this name.</source>
-      <translation type="unfinished" />
+      <translation>您签发的报告将署此姓名。</translation>
     </message>
     <message>
       <source>Who is reading?</source>
-      <translation type="unfinished" />
+      <translation>请选择阅片医师</translation>
     </message>
     <message>
       <source>Your name</source>
-      <translation type="unfinished" />
+      <translation>您的姓名</translation>
     </message>
   </context>
   <context>
     <name>ReadingSession</name>
     <message>
       <source>There is no other unread study.</source>
-      <translation type="unfinished" />
+      <translation>没有其他待写报告的检查。</translation>
     </message>
     <message>
       <source>This report was changed in another window.</source>
-      <translation type="unfinished" />
+      <translation>此报告已在另一个窗口中被修改。</translation>
     </message>
     <message>
       <source>This study stays open, because its report is not saved.</source>
-      <translation type="unfinished" />
+      <translation>报告尚未保存，因此仍停留在本检查。</translation>
     </message>
   </context>
   <context>
     <name>ReadingView</name>
     <message>
       <source>My normal</source>
-      <translation type="unfinished" />
+      <translation>正常报告</translation>
     </message>
     <message>
       <source>Suggest</source>
-      <translation type="unfinished" />
+      <translation>生成</translation>
     </message>
   </context>
   <context>
     <name>ReportCommands</name>
     <message>
       <source>&amp;Edit my normal report…</source>
-      <translation type="unfinished" />
+      <translation>编辑我的正常报告(&amp;E)…</translation>
     </message>
     <message>
       <source>&amp;History of the report</source>
-      <translation type="unfinished" />
+      <translation>报告历史记录(&amp;H)</translation>
     </message>
     <message>
       <source>&amp;Mark preliminary and open the next</source>
-      <translation type="unfinished" />
+      <translation>提交初步报告并打开下一例(&amp;M)</translation>
     </message>
     <message>
       <source>&amp;Park and open the next</source>
-      <translation type="unfinished" />
+      <translation>暂存并打开下一例(&amp;P)</translation>
     </message>
     <message>
       <source>&amp;Sign and open the next</source>
-      <translation type="unfinished" />
+      <translation>签发并打开下一例(&amp;S)</translation>
     </message>
     <message>
       <source>Add an &amp;addendum</source>
-      <translation type="unfinished" />
+      <translation>添加补充报告(&amp;A)</translation>
     </message>
     <message>
       <source>Back to the text</source>
-      <translation type="unfinished" />
+      <translation>返回正文</translation>
     </message>
     <message>
       <source>Before signing: confirm, or go to the problem</source>
-      <translation type="unfinished" />
+      <translation>签发前：确认，或转到问题处</translation>
     </message>
     <message>
       <source>Before signing: sign in spite of the problems</source>
-      <translation type="unfinished" />
+      <translation>签发前：忽略问题仍然签发</translation>
     </message>
     <message>
       <source>Delete the sentence</source>
-      <translation type="unfinished" />
+      <translation>删除本句</translation>
     </message>
     <message>
       <source>Findings check&amp;list</source>
-      <translation type="unfinished" />
+      <translation>征象清单(&amp;L)</translation>
     </message>
     <message>
       <source>In a field: choose, or leave it out</source>
-      <translation type="unfinished" />
+      <translation>填空项中：选择，或略去不写</translation>
     </message>
     <message>
       <source>In a field: confirm the model's guess</source>
-      <translation type="unfinished" />
+      <translation>填空项中：确认模型的推测</translation>
     </message>
     <message>
       <source>In the checklist: find a finding</source>
-      <translation type="unfinished" />
+      <translation>征象清单中：查找征象</translation>
     </message>
     <message>
       <source>In the checklist: tick or clear it</source>
-      <translation type="unfinished" />
+      <translation>征象清单中：勾选或取消</translation>
     </message>
     <message>
       <source>List &amp;templates here</source>
-      <translation type="unfinished" />
+      <translation>列出此处可用的模板(&amp;T)</translation>
     </message>
     <message>
       <source>Move the sentence earlier</source>
-      <translation type="unfinished" />
+      <translation>本句前移</translation>
     </message>
     <message>
       <source>Move the sentence later</source>
-      <translation type="unfinished" />
+      <translation>本句后移</translation>
     </message>
     <message>
       <source>Record &amp;who was told</source>
-      <translation type="unfinished" />
+      <translation>记录危急值通知(&amp;W)</translation>
     </message>
     <message>
       <source>Show &amp;changes against the draft</source>
-      <translation type="unfinished" />
+      <translation>显示相对草稿的修改痕迹(&amp;C)</translation>
     </message>
     <message>
       <source>Show the &amp;draft, or add it below my text</source>
-      <translation type="unfinished" />
+      <translation>显示草稿，或追加到我的文字之后(&amp;D)</translation>
     </message>
     <message>
       <source>Suggest an &amp;impression</source>
-      <translation type="unfinished" />
+      <translation>生成诊断意见(&amp;I)</translation>
     </message>
     <message>
       <source>Take a completion, or go to the next field or section</source>
-      <translation type="unfinished" />
+      <translation>采用联想结果，或转到下一个填空项或栏目</translation>
     </message>
     <message>
       <source>This sentence, and its alternati&amp;ves</source>
-      <translation type="unfinished" />
+      <translation>本句及其备选表述(&amp;V)</translation>
     </message>
     <message>
       <source>Use my &amp;normal report</source>
-      <translation type="unfinished" />
+      <translation>套用我的正常报告(&amp;N)</translation>
     </message>
   </context>
   <context>
     <name>ReportForm</name>
     <message>
       <source>Comparison</source>
-      <translation type="unfinished" />
+      <translation>对比检查</translation>
     </message>
     <message>
       <source>Findings</source>
-      <translation type="unfinished" />
+      <translation>影像所见</translation>
     </message>
     <message>
       <source>Impression</source>
-      <translation type="unfinished" />
+      <translation>诊断意见</translation>
     </message>
     <message>
       <source>Indication</source>
-      <translation type="unfinished" />
+      <translation>临床信息</translation>
     </message>
     <message>
       <source>Technique</source>
-      <translation type="unfinished" />
+      <translation>检查方法</translation>
     </message>
   </context>
   <context>
     <name>ReportLinks</name>
     <message>
       <source>In the report: {}</source>
-      <translation type="unfinished" />
+      <translation>已写入报告：{}</translation>
     </message>
     <message>
       <source>Put the report's cursor in a sentence first.</source>
-      <translation type="unfinished" />
+      <translation>请先将光标置于报告的某个句子中。</translation>
     </message>
     <message>
       <source>The report says {}, but its annotation now measures {}. Select the annotation and press Enter to correct it.</source>
-      <translation type="unfinished" />
+      <translation>报告中写的是 {}，但对应标注现在的测量值为 {}。请选中该标注并按 Enter 更正。</translation>
     </message>
   </context>
   <context>
     <name>ReportPanel</name>
     <message>
       <source>Imported as signed on {}</source>
-      <translation type="unfinished" />
+      <translation>于 {} 作为已签发报告导入</translation>
     </message>
     <message>
       <source>More</source>
-      <translation type="unfinished" />
+      <translation>更多</translation>
     </message>
     <message>
       <source>Report</source>
-      <translation type="unfinished" />
+      <translation>报告</translation>
     </message>
     <message>
       <source>Signed by {} on {}</source>
-      <translation type="unfinished" />
+      <translation>签发医师：{}　签发时间：{}</translation>
     </message>
   </context>
   <context>
     <name>ReportTable</name>
     <message>
       <source>As signed</source>
-      <translation type="unfinished" />
+      <translation>签发时的文字</translation>
     </message>
     <message>
       <source>Reports</source>
-      <translation type="unfinished" />
+      <translation>报告数</translation>
     </message>
     <message>
       <source>Study</source>
-      <translation type="unfinished" />
+      <translation>检查</translation>
     </message>
     <message>
       <source>Taken out of the draft</source>
-      <translation type="unfinished" />
+      <translation>已从草稿中删除</translation>
     </message>
   </context>
   <context>
     <name>Rescue</name>
     <message>
       <source>Go back to a sound model</source>
-      <translation type="unfinished" />
+      <translation>回退到完好的模型</translation>
     </message>
     <message>
       <source>The active model is damaged, so there are no drafts ({}). Reports are safe.</source>
-      <translation type="unfinished" />
+      <translation>当前模型已损坏，无法生成草稿（{}）。报告不受影响。</translation>
     </message>
   </context>
   <context>
     <name>Room</name>
     <message>
       <source>Images</source>
-      <translation type="unfinished" />
+      <translation>图像</translation>
     </message>
   </context>
   <context>
     <name>RunPanel</name>
     <message>
       <source>Cancel</source>
-      <translation type="unfinished" />
+      <translation>取消</translation>
     </message>
     <message>
       <source>Discard</source>
-      <translation type="unfinished" />
+      <translation>放弃</translation>
     </message>
     <message>
       <source>Everyone's reports</source>
-      <translation type="unfinished" />
+      <translation>所有医师的报告</translation>
     </message>
     <message>
       <source>Fine-tune</source>
-      <translation type="unfinished" />
+      <translation>开始微调</translation>
     </message>
     <message>
       <source>In the drafts of the active model. Reports: {}.</source>
-      <translation type="unfinished" />
+      <translation>按当前模型的草稿统计，共 {} 份报告。</translation>
     </message>
     <message>
       <source>Learn from signed reports</source>
-      <translation type="unfinished" />
+      <translation>从已签发报告中学习</translation>
     </message>
     <message>
       <source>No draft has been signed here yet</source>
-      <translation type="unfinished" />
+      <translation>尚无根据草稿签发的报告</translation>
     </message>
     <message>
       <source>Only those of {}</source>
-      <translation type="unfinished" />
+      <translation>仅 {} 的报告</translation>
     </message>
     <message>
       <source>Resume</source>
-      <translation type="unfinished" />
+      <translation>继续训练</translation>
     </message>
     <message>
       <source>Whose reports</source>
-      <translation type="unfinished" />
+      <translation>报告范围</translation>
     </message>
     <message>
       <source>You can go on reading meanwhile.</source>
-      <translation type="unfinished" />
+      <translation>训练期间可以继续阅片。</translation>
     </message>
     <message>
       <source>corrections in 100 words</source>
-      <translation type="unfinished" />
+      <translation>每百词修改数</translation>
     </message>
     <message>
       <source>new to the active model</source>
-      <translation type="unfinished" />
+      <translation>当前模型未学过</translation>
     </message>
     <message>
       <source>signed reports to use</source>
-      <translation type="unfinished" />
+      <translation>可用的已签发报告</translation>
     </message>
   </context>
   <context>
     <name>RunProgress</name>
     <message>
       <source>1 of 4: looking at the images</source>
-      <translation type="unfinished" />
+      <translation>第 1/4 步：分析图像</translation>
     </message>
     <message>
       <source>1 of 4: teaching the encoder</source>
-      <translation type="unfinished" />
+      <translation>第 1/4 步：训练图像编码器</translation>
     </message>
     <message>
       <source>2 of 4: learning the wording</source>
-      <translation type="unfinished" />
+      <translation>第 2/4 步：学习表述</translation>
     </message>
     <message>
       <source>3 of 4: reinforcement learning</source>
-      <translation type="unfinished" />
+      <translation>第 3/4 步：强化学习</translation>
     </message>
     <message>
       <source>4 of 4: comparing the models</source>
-      <translation type="unfinished" />
+      <translation>第 4/4 步：比较模型</translation>
     </message>
     <message>
       <source>About {} left</source>
-      <translation type="unfinished" />
+      <translation>约剩 {}</translation>
     </message>
     <message>
       <source>At least {} left</source>
-      <translation type="unfinished" />
+      <translation>至少还需 {}</translation>
     </message>
     <message>
       <source>Collecting the reports…</source>
-      <translation type="unfinished" />
+      <translation>正在收集报告…</translation>
     </message>
     <message>
       <source>Comes after the images</source>
-      <translation type="unfinished" />
+      <translation>图像处理完成后开始</translation>
     </message>
     <message>
       <source>Comes after the wording</source>
-      <translation type="unfinished" />
+      <translation>表述学习完成后开始</translation>
     </message>
     <message>
       <source>Keeping the new model…</source>
-      <translation type="unfinished" />
+      <translation>正在保存新模型…</translation>
     </message>
     <message>
       <source>Loss (lower is better)</source>
-      <translation type="unfinished" />
+      <translation>损失（越低越好）</translation>
     </message>
     <message>
       <source>Progress</source>
-      <translation type="unfinished" />
+      <translation>进度</translation>
     </message>
     <message>
       <source>Reward (higher is better)</source>
-      <translation type="unfinished" />
+      <translation>奖励（越高越好）</translation>
     </message>
     <message>
       <source>Starting…</source>
-      <translation type="unfinished" />
+      <translation>正在启动…</translation>
     </message>
     <message>
       <source>Stopping…</source>
-      <translation type="unfinished" />
+      <translation>正在停止…</translation>
     </message>
     <message>
       <source>{} min</source>
-      <translation type="unfinished" />
+      <translation>{} 分钟</translation>
     </message>
     <message>
       <source>{} s</source>
-      <translation type="unfinished" />
+      <translation>{} 秒</translation>
     </message>
   </context>
   <context>
     <name>SaveStatus</name>
     <message>
       <source>Copy mine, show theirs</source>
-      <translation type="unfinished" />
+      <translation>复制我的，显示对方的</translation>
     </message>
     <message>
       <source>Copy my text</source>
-      <translation type="unfinished" />
+      <translation>复制我的文字</translation>
     </message>
     <message>
       <source>Not saved</source>
-      <translation type="unfinished" />
+      <translation>未保存</translation>
     </message>
     <message>
       <source>Saved</source>
-      <translation type="unfinished" />
+      <translation>已保存</translation>
     </message>
     <message>
       <source>Saving…</source>
-      <translation type="unfinished" />
+      <translation>正在保存…</translation>
     </message>
     <message>
       <source>Your text is not saved. {}</source>
-      <translation type="unfinished" />
+      <translation>您的文字未能保存。{}</translation>
     </message>
     <message>
       <source>Your text is on the clipboard.</source>
-      <translation type="unfinished" />
+      <translation>您的文字已复制到剪贴板。</translation>
     </message>
   </context>
   <context>
     <name>SentenceMenu</name>
     <message>
       <source>Added normal</source>
-      <translation type="unfinished" />
+      <translation>补入正常句</translation>
     </message>
     <message>
       <source>Copy</source>
-      <translation type="unfinished" />
+      <translation>复制</translation>
     </message>
     <message>
       <source>Cut</source>
-      <translation type="unfinished" />
+      <translation>剪切</translation>
     </message>
     <message>
       <source>Delete sentence</source>
-      <translation type="unfinished" />
+      <translation>删除本句</translation>
     </message>
     <message>
       <source>Generated by the model</source>
-      <translation type="unfinished" />
+      <translation>由模型生成</translation>
     </message>
     <message>
       <source>Move earlier</source>
-      <translation type="unfinished" />
+      <translation>前移</translation>
     </message>
     <message>
       <source>Move later</source>
-      <translation type="unfinished" />
+      <translation>后移</translation>
     </message>
     <message>
       <source>Not assessed: {}</source>
-      <translation type="unfinished" />
+      <translation>未评估：{}</translation>
     </message>
     <message>
       <source>Paste</source>
-      <translation type="unfinished" />
+      <translation>粘贴</translation>
     </message>
     <message>
       <source>Save as template…</source>
-      <translation type="unfinished" />
+      <translation>存为模板…</translation>
     </message>
     <message>
       <source>Template</source>
-      <translation type="unfinished" />
+      <translation>模板</translation>
     </message>
     <message>
       <source>Your choice of template</source>
-      <translation type="unfinished" />
+      <translation>您选用的模板</translation>
     </message>
     <message>
       <source>Your text</source>
-      <translation type="unfinished" />
+      <translation>您输入的文字</translation>
     </message>
     <message>
       <source>as drafted</source>
-      <translation type="unfinished" />
+      <translation>草稿原句</translation>
     </message>
     <message>
       <source>edited</source>
-      <translation type="unfinished" />
+      <translation>已修改</translation>
     </message>
     <message>
       <source>means the same as “{}”</source>
-      <translation type="unfinished" />
+      <translation>与“{}”含义相同</translation>
     </message>
   </context>
   <context>
     <name>SettingsDialog</name>
     <message>
       <source>&amp;Prepare drafts in the background</source>
-      <translation type="unfinished" />
+      <translation>在后台预先生成草稿(&amp;P)</translation>
     </message>
     <message>
       <source>&amp;Read first</source>
-      <translation type="unfinished" />
+      <translation>先独立阅片(&amp;R)</translation>
     </message>
     <message>
       <source>Arabic (Windows-1256)</source>
-      <translation type="unfinished" />
+      <translation>阿拉伯文（Windows-1256）</translation>
     </message>
     <message>
       <source>Cyrillic (Windows-1251)</source>
-      <translation type="unfinished" />
+      <translation>西里尔文（Windows-1251）</translation>
     </message>
     <message>
       <source>Drafts and rates the studies that wait, on idle processor time. It runs a second copy of the model while there is work.</source>
-      <translation type="unfinished" />
+      <translation>利用处理器的空闲时间为待写的检查生成草稿并估计异常概率。有任务时会多运行一份模型。</translation>
     </message>
     <message>
       <source>Fallback &amp;character set</source>
-      <translation type="unfinished" />
+      <translation>备用字符集(&amp;C)</translation>
     </message>
     <message>
       <source>For DICOM files that declare no character set, or the wrong one. Names that are already here are read again; reports do not change.</source>
-      <translation type="unfinished" />
+      <translation>用于未声明字符集或声明有误的 DICOM 文件。已导入的姓名会重新读取，报告不受影响。</translation>
     </message>
     <message>
       <source>For everyone in this workspace</source>
-      <translation type="unfinished" />
+      <translation>本工作区的所有用户</translation>
     </message>
     <message>
       <source>For you</source>
-      <translation type="unfinished" />
+      <translation>个人设置</translation>
     </message>
     <message>
       <source>Greek (Windows-1253)</source>
-      <translation type="unfinished" />
+      <translation>希腊文（Windows-1253）</translation>
     </message>
     <message>
       <source>Hebrew (Windows-1255)</source>
-      <translation type="unfinished" />
+      <translation>希伯来文（Windows-1255）</translation>
     </message>
     <message>
       <source>Hides each draft and its probabilities until you ask for them. The worklist neither shows likelihoods nor sorts by them.</source>
-      <translation type="unfinished" />
+      <translation>在您要求之前不显示草稿及其概率。检查列表不显示异常概率，也不按其排序。</translation>
     </message>
     <message>
       <source>Japanese (Shift JIS)</source>
-      <translation type="unfinished" />
+      <translation>日文（Shift JIS）</translation>
     </message>
     <message>
       <source>Korean (EUC-KR)</source>
-      <translation type="unfinished" />
+      <translation>韩文（EUC-KR）</translation>
     </message>
     <message>
       <source>None (Western European)</source>
-      <translation type="unfinished" />
+      <translation>无（西欧）</translation>
     </message>
     <message>
       <source>Settings</source>
-      <translation type="unfinished" />
+      <translation>设置</translation>
     </message>
     <message>
       <source>Simplified Chinese (GBK, GB18030)</source>
-      <translation type="unfinished" />
+      <translation>简体中文（GBK、GB18030）</translation>
     </message>
     <message>
       <source>Thai (TIS-620)</source>
-      <translation type="unfinished" />
+      <translation>泰文（TIS-620）</translation>
     </message>
     <message>
       <source>Traditional Chinese (Big5)</source>
-      <translation type="unfinished" />
+      <translation>繁体中文（Big5）</translation>
     </message>
   </context>
   <context>
     <name>Signing</name>
     <message>
       <source>Not signed. {}</source>
-      <translation type="unfinished" />
+      <translation>未签发。{}</translation>
     </message>
     <message>
       <source>Not signed: the images are still loading.</source>
-      <translation type="unfinished" />
+      <translation>未签发：图像仍在加载。</translation>
     </message>
     <message>
       <source>Not signed: this report has only just appeared.</source>
-      <translation type="unfinished" />
+      <translation>未签发：此报告刚刚显示，请先核对。</translation>
     </message>
     <message>
       <source>The report is marked preliminary.</source>
-      <translation type="unfinished" />
+      <translation>已提交为初步报告。</translation>
     </message>
     <message>
       <source>The report is parked.</source>
-      <translation type="unfinished" />
+      <translation>报告已暂存。</translation>
     </message>
     <message>
       <source>This study stays open, because its report is not saved.</source>
-      <translation type="unfinished" />
+      <translation>报告尚未保存，因此仍停留在本检查。</translation>
     </message>
   </context>
   <context>
     <name>StatusBar</name>
     <message>
       <source>Already here: {}.</source>
-      <translation type="unfinished" />
+      <translation>已存在 {} 个。</translation>
     </message>
     <message>
       <source>Drafts need a radiologist's review. This is not a certified medical device.</source>
-      <translation type="unfinished" />
+      <translation>草稿须经放射科医师审核。本软件不是经注册认证的医疗器械。</translation>
     </message>
     <message>
       <source>Import finished.</source>
-      <translation type="unfinished" />
+      <translation>导入完成。</translation>
     </message>
     <message>
       <source>Import stopped.</source>
-      <translation type="unfinished" />
+      <translation>导入已停止。</translation>
     </message>
     <message>
       <source>Model not running</source>
-      <translation type="unfinished" />
+      <translation>模型未运行</translation>
     </message>
     <message>
       <source>Model ready</source>
-      <translation type="unfinished" />
+      <translation>模型就绪</translation>
     </message>
     <message>
       <source>Model starting…</source>
-      <translation type="unfinished" />
+      <translation>模型启动中…</translation>
     </message>
     <message>
       <source>New images: {}.</source>
-      <translation type="unfinished" />
+      <translation>新增图像 {} 幅。</translation>
     </message>
     <message>
       <source>New studies: {}.</source>
-      <translation type="unfinished" />
+      <translation>新增检查 {} 个。</translation>
     </message>
     <message>
       <source>Not images: {}.</source>
-      <translation type="unfinished" />
+      <translation>非图像文件 {} 个。</translation>
     </message>
     <message>
       <source>Stop import</source>
-      <translation type="unfinished" />
+      <translation>停止导入</translation>
     </message>
     <message>
       <source>The model stopped, and is restarting…</source>
-      <translation type="unfinished" />
+      <translation>模型已中止，正在重启…</translation>
     </message>
   </context>
   <context>
     <name>StudyCommands</name>
     <message>
       <source>&amp;Find a study</source>
-      <translation type="unfinished" />
+      <translation>查找检查(&amp;F)</translation>
     </message>
     <message>
       <source>&amp;Next unread</source>
-      <translation type="unfinished" />
+      <translation>下一例待写检查(&amp;N)</translation>
     </message>
     <message>
       <source>&amp;Urgent</source>
-      <translation type="unfinished" />
+      <translation>加急(&amp;U)</translation>
     </message>
     <message>
       <source>Filter and &amp;sort</source>
-      <translation type="unfinished" />
+      <translation>筛选与排序(&amp;S)</translation>
     </message>
     <message>
       <source>Show &amp;all studies</source>
-      <translation type="unfinished" />
+      <translation>显示全部检查(&amp;A)</translation>
     </message>
   </context>
   <context>
     <name>StudyDelegate</name>
     <message>
       <source>Model {}%</source>
-      <translation type="unfinished" />
+      <translation>异常 {}%</translation>
     </message>
     <message>
       <source>No ID</source>
-      <translation type="unfinished" />
+      <translation>无患者号</translation>
     </message>
     <message>
       <source>Not rated</source>
-      <translation type="unfinished" />
+      <translation>未评估</translation>
     </message>
     <message>
       <source>URGENT</source>
-      <translation type="unfinished" />
+      <translation>加急</translation>
     </message>
   </context>
   <context>
     <name>StudyFlags</name>
     <message>
       <source>A view arrived after this report was begun. Read it too.</source>
-      <translation type="unfinished" />
+      <translation>开始书写报告后又收到新图像，请一并阅片。</translation>
     </message>
     <message>
       <source>A view arrived after this report was signed.</source>
-      <translation type="unfinished" />
+      <translation>报告签发后又收到新图像。</translation>
     </message>
     <message>
       <source>A view is missing: {} could not be read.</source>
-      <translation type="unfinished" />
+      <translation>图像缺失：无法读取 {}。</translation>
     </message>
     <message>
       <source>An image here has the same UID as an image of {}.</source>
-      <translation type="unfinished" />
+      <translation>本检查中有一幅图像与 {} 的图像 UID 相同。</translation>
     </message>
     <message>
       <source>ID {}</source>
-      <translation type="unfinished" />
+      <translation>患者号 {}</translation>
     </message>
     <message>
       <source>This patient ID is also in use for {}. The two were not merged.</source>
-      <translation type="unfinished" />
+      <translation>此患者号同时被 {} 使用，两者未合并。</translation>
     </message>
     <message>
       <source>This study's UID is also in use for {}. The two were not merged.</source>
-      <translation type="unfinished" />
+      <translation>此检查的 UID 同时被 {} 使用，两者未合并。</translation>
     </message>
     <message>
       <source>Two of this patient's images have one UID. Both were kept.</source>
-      <translation type="unfinished" />
+      <translation>该患者有两幅图像的 UID 相同，均已保留。</translation>
     </message>
     <message>
       <source>an unnamed patient</source>
-      <translation type="unfinished" />
+      <translation>无名患者</translation>
     </message>
     <message>
       <source>born {}</source>
-      <translation type="unfinished" />
+      <translation>出生日期 {}</translation>
     </message>
     <message>
       <source>no ID</source>
-      <translation type="unfinished" />
+      <translation>无患者号</translation>
     </message>
   </context>
   <context>
     <name>StudyTable</name>
     <message>
       <source>Worklist</source>
-      <translation type="unfinished" />
+      <translation>检查列表</translation>
     </message>
   </context>
   <context>
@@ -2633,1101 +2853,1102 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>Bring the
 images back</source>
-      <translation type="unfinished" />
+      <translation>收回
+图像窗口</translation>
     </message>
     <message>
       <source>Images</source>
-      <translation type="unfinished" />
+      <translation>图像</translation>
     </message>
     <message>
       <source>Loading images…</source>
-      <translation type="unfinished" />
+      <translation>正在加载图像…</translation>
     </message>
     <message>
       <source>This study has no images.</source>
-      <translation type="unfinished" />
+      <translation>本检查没有图像。</translation>
     </message>
   </context>
   <context>
     <name>StudyWords</name>
     <message>
       <source>1 view</source>
-      <translation type="unfinished" />
+      <translation>1 幅</translation>
     </message>
     <message>
       <source>Accession {}</source>
-      <translation type="unfinished" />
+      <translation>检查号 {}</translation>
     </message>
     <message>
       <source>Born {}</source>
-      <translation type="unfinished" />
+      <translation>出生日期 {}</translation>
     </message>
     <message>
       <source>Female</source>
-      <translation type="unfinished" />
+      <translation>女</translation>
     </message>
     <message>
       <source>Has a conflict, a missing view or a late view</source>
-      <translation type="unfinished" />
+      <translation>存在信息冲突、图像缺失或后到的图像</translation>
     </message>
     <message>
       <source>ID {}</source>
-      <translation type="unfinished" />
+      <translation>患者号 {}</translation>
     </message>
     <message>
       <source>In progress</source>
-      <translation type="unfinished" />
+      <translation>书写中</translation>
     </message>
     <message>
       <source>Male</source>
-      <translation type="unfinished" />
+      <translation>男</translation>
     </message>
     <message>
       <source>No images</source>
-      <translation type="unfinished" />
+      <translation>无图像</translation>
     </message>
     <message>
       <source>Other</source>
-      <translation type="unfinished" />
+      <translation>其他</translation>
     </message>
     <message>
       <source>Parked</source>
-      <translation type="unfinished" />
+      <translation>已暂存</translation>
     </message>
     <message>
       <source>Preliminary</source>
-      <translation type="unfinished" />
+      <translation>初步报告</translation>
     </message>
     <message>
       <source>Signed</source>
-      <translation type="unfinished" />
+      <translation>已签发</translation>
     </message>
     <message>
       <source>Study {}</source>
-      <translation type="unfinished" />
+      <translation>检查 {}</translation>
     </message>
     <message>
       <source>Unnamed patient</source>
-      <translation type="unfinished" />
+      <translation>无名患者</translation>
     </message>
     <message>
       <source>Unread</source>
-      <translation type="unfinished" />
+      <translation>待写</translation>
     </message>
     <message>
       <source>{} d</source>
-      <translation type="unfinished" />
+      <translation>{} 天</translation>
     </message>
     <message>
       <source>{} h</source>
-      <translation type="unfinished" />
+      <translation>{} 小时</translation>
     </message>
     <message>
       <source>{} min</source>
-      <translation type="unfinished" />
+      <translation>{} 分钟</translation>
     </message>
     <message>
       <source>{} mo</source>
-      <translation type="unfinished" />
+      <translation>{} 个月</translation>
     </message>
     <message>
       <source>{} views</source>
-      <translation type="unfinished" />
+      <translation>{} 幅</translation>
     </message>
     <message>
       <source>{} y</source>
-      <translation type="unfinished" />
+      <translation>{} 岁</translation>
     </message>
   </context>
   <context>
     <name>SuggestionDetail</name>
     <message>
       <source>Accepting merges that into {}</source>
-      <translation type="unfinished" />
+      <translation>采纳后会将其并入{}</translation>
     </message>
     <message>
       <source>Accepting rewords the template.</source>
-      <translation type="unfinished" />
+      <translation>采纳后将改写该模板。</translation>
     </message>
     <message>
       <source>In {times} of {offered} drafts, this was signed in place of {old}</source>
-      <translation type="unfinished" />
+      <translation>在 {offered} 份草稿中，有 {times} 份签发时用此句替换了{old}</translation>
     </message>
     <message>
       <source>It looks like a duplicate of {} Accepting merges it into that.</source>
-      <translation type="unfinished" />
+      <translation>疑与{}重复，采纳后将并入该模板组。</translation>
     </message>
     <message>
       <source>No template says this. Accepting makes it a new group.</source>
-      <translation type="unfinished" />
+      <translation>现有模板中没有此内容，采纳后将新建一个模板组。</translation>
     </message>
     <message>
       <source>Reports</source>
-      <translation type="unfinished" />
+      <translation>报告数</translation>
     </message>
     <message>
       <source>Suggested wordings</source>
-      <translation type="unfinished" />
+      <translation>建议的表述</translation>
     </message>
     <message>
       <source>These say the same as {} Accepting adds them to that group.</source>
-      <translation type="unfinished" />
+      <translation>这些表述与{}含义相同，采纳后将加入该模板组。</translation>
     </message>
     <message>
       <source>Wordings</source>
-      <translation type="unfinished" />
+      <translation>表述</translation>
     </message>
   </context>
   <context>
     <name>TemplateDialog</name>
     <message>
       <source>&amp;Anatomy</source>
-      <translation type="unfinished" />
+      <translation>部位(&amp;A)</translation>
     </message>
     <message>
       <source>&amp;Shortcut</source>
-      <translation type="unfinished" />
+      <translation>快捷码(&amp;S)</translation>
     </message>
     <message>
       <source>&amp;Wording</source>
-      <translation type="unfinished" />
+      <translation>表述(&amp;W)</translation>
     </message>
     <message>
       <source>A word that expands to the wording as you type</source>
-      <translation type="unfinished" />
+      <translation>输入后可自动展开为该表述的简码</translation>
     </message>
     <message>
       <source>As the wording suggests</source>
-      <translation type="unfinished" />
+      <translation>根据表述自动判断</translation>
     </message>
     <message>
       <source>Edit template</source>
-      <translation type="unfinished" />
+      <translation>编辑模板</translation>
     </message>
     <message>
       <source>Fields to fill in: [left|right|bilateral] for a choice, [# mm] for a size.</source>
-      <translation type="unfinished" />
+      <translation>填空项写法：[左|右|双] 表示选项，[# mm] 表示大小。</translation>
     </message>
     <message>
       <source>New template</source>
-      <translation type="unfinished" />
+      <translation>新建模板</translation>
     </message>
     <message>
       <source>Save</source>
-      <translation type="unfinished" />
+      <translation>保存</translation>
     </message>
     <message>
       <source>Save anyway</source>
-      <translation type="unfinished" />
+      <translation>仍然保存</translation>
     </message>
     <message>
       <source>The model may choose it for a draft</source>
-      <translation type="unfinished" />
+      <translation>允许模型在草稿中选用</translation>
     </message>
   </context>
   <context>
     <name>TemplateStore</name>
     <message>
       <source>Unnamed reader</source>
-      <translation type="unfinished" />
+      <translation>未署名医师</translation>
     </message>
   </context>
   <context>
     <name>TemplateWords</name>
     <message>
       <source>Abdomen</source>
-      <translation type="unfinished" />
+      <translation>腹部</translation>
     </message>
     <message>
       <source>All of that was in an earlier wording.</source>
-      <translation type="unfinished" />
+      <translation>以上均为改写前的使用情况。</translation>
     </message>
     <message>
       <source>As now worded, {}: kept {}, edited {}, deleted {}.</source>
-      <translation type="unfinished" />
+      <translation>现表述调用 {} 次：保留 {} 次，修改 {} 次，删除 {} 次。</translation>
     </message>
     <message>
       <source>Bones</source>
-      <translation type="unfinished" />
+      <translation>骨骼</translation>
     </message>
     <message>
       <source>Denies: {}</source>
-      <translation type="unfinished" />
+      <translation>否定：{}</translation>
     </message>
     <message>
       <source>Devices</source>
-      <translation type="unfinished" />
+      <translation>管路与植入物</translation>
     </message>
     <message>
       <source>General</source>
-      <translation type="unfinished" />
+      <translation>一般</translation>
     </message>
     <message>
       <source>Heart</source>
-      <translation type="unfinished" />
+      <translation>心脏</translation>
     </message>
     <message>
       <source>Kept, but not offered: reports here are in another language.</source>
-      <translation type="unfinished" />
+      <translation>已保留但不提供：本工作区的报告使用另一种语言。</translation>
     </message>
     <message>
       <source>Lungs</source>
-      <translation type="unfinished" />
+      <translation>肺</translation>
     </message>
     <message>
       <source>Mediastinum</source>
-      <translation type="unfinished" />
+      <translation>纵隔</translation>
     </message>
     <message>
       <source>Merged into {}</source>
-      <translation type="unfinished" />
+      <translation>已并入{}</translation>
     </message>
     <message>
       <source>No signed report had it in its draft.</source>
-      <translation type="unfinished" />
+      <translation>尚无已签发报告的草稿用过此模板。</translation>
     </message>
     <message>
       <source>No signed report says this.</source>
-      <translation type="unfinished" />
+      <translation>尚无已签发报告含有此内容。</translation>
     </message>
     <message>
       <source>Not yet learned: offered as you type and in the checklist. The model can choose it after the next fine-tuning.</source>
-      <translation type="unfinished" />
+      <translation>尚未学习：可在输入联想和征象清单中使用，下次微调后模型即可选用。</translation>
     </message>
     <message>
       <source>Offered as you type; the model does not choose it.</source>
-      <translation type="unfinished" />
+      <translation>仅在输入时联想，模型不会选用。</translation>
     </message>
     <message>
       <source>Pleura</source>
-      <translation type="unfinished" />
+      <translation>胸膜</translation>
     </message>
     <message>
       <source>Retired: no longer offered.</source>
-      <translation type="unfinished" />
+      <translation>已停用，不再提供。</translation>
     </message>
     <message>
       <source>Retrieved {}: kept {}, edited {}, deleted {}.</source>
-      <translation type="unfinished" />
+      <translation>调用 {} 次：保留 {} 次，修改 {} 次，删除 {} 次。</translation>
     </message>
     <message>
       <source>Shortcut: {}</source>
-      <translation type="unfinished" />
+      <translation>快捷码：{}</translation>
     </message>
     <message>
       <source>Signed reports: {}. Double-click one to open it.</source>
-      <translation type="unfinished" />
+      <translation>已签发报告 {} 份，双击可打开。</translation>
     </message>
     <message>
       <source>States: {}</source>
-      <translation type="unfinished" />
+      <translation>肯定：{}</translation>
     </message>
     <message>
       <source>Suspects: {}</source>
-      <translation type="unfinished" />
+      <translation>可疑：{}</translation>
     </message>
   </context>
   <context>
     <name>TemplatesView</name>
     <message>
       <source>&amp;Find</source>
-      <translation type="unfinished" />
+      <translation>查找(&amp;F)</translation>
     </message>
     <message>
       <source>&amp;Import…</source>
-      <translation type="unfinished" />
+      <translation>导入(&amp;I)…</translation>
     </message>
     <message>
       <source>&amp;Redo</source>
-      <translation type="unfinished" />
+      <translation>重做(&amp;R)</translation>
     </message>
     <message>
       <source>&amp;Undo</source>
-      <translation type="unfinished" />
+      <translation>撤销(&amp;U)</translation>
     </message>
     <message>
       <source>Dismiss</source>
-      <translation type="unfinished" />
+      <translation>知道了</translation>
     </message>
     <message>
       <source>E&amp;xport…</source>
-      <translation type="unfinished" />
+      <translation>导出(&amp;X)…</translation>
     </message>
     <message>
       <source>History</source>
-      <translation type="unfinished" />
+      <translation>历史记录</translation>
     </message>
     <message>
       <source>Library</source>
-      <translation type="unfinished" />
+      <translation>模板库</translation>
     </message>
     <message>
       <source>Next ta&amp;b</source>
-      <translation type="unfinished" />
+      <translation>下一个选项卡(&amp;B)</translation>
     </message>
     <message>
       <source>Or&amp;der of anatomy…</source>
-      <translation type="unfinished" />
+      <translation>部位顺序(&amp;D)…</translation>
     </message>
     <message>
       <source>Reading signed reports… {}</source>
-      <translation type="unfinished" />
+      <translation>正在读取已签发报告… {}</translation>
     </message>
     <message>
       <source>Signed reports: {}</source>
-      <translation type="unfinished" />
+      <translation>已签发报告：{} 份</translation>
     </message>
     <message>
       <source>Suggestions</source>
-      <translation type="unfinished" />
+      <translation>建议</translation>
     </message>
     <message>
       <source>Suggestions ({})</source>
-      <translation type="unfinished" />
+      <translation>建议（{}）</translation>
     </message>
   </context>
   <context>
     <name>Ticking</name>
     <message>
       <source>Assessed by the model</source>
-      <translation type="unfinished" />
+      <translation>模型已评估</translation>
     </message>
     <message>
       <source>Not assessed: look for these yourself</source>
-      <translation type="unfinished" />
+      <translation>模型未评估：请自行观察</translation>
     </message>
     <message>
       <source>Templates that the model has not learned yet</source>
-      <translation type="unfinished" />
+      <translation>模型尚未学习的模板</translation>
     </message>
     <message>
       <source>Tick what you see</source>
-      <translation type="unfinished" />
+      <translation>请勾选所见征象</translation>
     </message>
     <message>
       <source>{}: no template describes it. Write it in your own words.</source>
-      <translation type="unfinished" />
+      <translation>{}：没有描述该征象的模板，请自行书写。</translation>
     </message>
     <message>
       <source>{}: your own sentence says otherwise, and was left: “{}”</source>
-      <translation type="unfinished" />
+      <translation>{}：您写的句子与此不符，已原样保留：“{}”</translation>
     </message>
   </context>
   <context>
     <name>Tile</name>
     <message>
       <source>Frontal</source>
-      <translation type="unfinished" />
+      <translation>正位</translation>
     </message>
     <message>
       <source>Lateral</source>
-      <translation type="unfinished" />
+      <translation>侧位</translation>
     </message>
     <message>
       <source>Missing</source>
-      <translation type="unfinished" />
+      <translation>缺失</translation>
     </message>
     <message>
       <source>Portable</source>
-      <translation type="unfinished" />
+      <translation>床旁</translation>
     </message>
     <message>
       <source>Say which view this is</source>
-      <translation type="unfinished" />
+      <translation>指定本图像的体位</translation>
     </message>
     <message>
       <source>This view cannot be shown.</source>
-      <translation type="unfinished" />
+      <translation>无法显示此图像。</translation>
     </message>
     <message>
       <source>Unknown view</source>
-      <translation type="unfinished" />
+      <translation>体位不明</translation>
     </message>
     <message>
       <source>view {} of {}</source>
-      <translation type="unfinished" />
+      <translation>第 {} 幅，共 {} 幅</translation>
     </message>
     <message>
       <source>{} (guessed)</source>
-      <translation type="unfinished" />
+      <translation>{}（推测）</translation>
     </message>
   </context>
   <context>
     <name>ToldRow</name>
     <message>
       <source>Name, and how</source>
-      <translation type="unfinished" />
+      <translation>接收人及通知方式</translation>
     </message>
     <message>
       <source>Told</source>
-      <translation type="unfinished" />
+      <translation>已通知</translation>
     </message>
     <message>
       <source>When they were told</source>
-      <translation type="unfinished" />
+      <translation>通知时间</translation>
     </message>
     <message>
       <source>Who was told</source>
-      <translation type="unfinished" />
+      <translation>通知对象</translation>
     </message>
   </context>
   <context>
     <name>TopBar</name>
     <message>
       <source>Go to the worklist</source>
-      <translation type="unfinished" />
+      <translation>转到检查列表</translation>
     </message>
     <message>
       <source>Reading: {}</source>
-      <translation type="unfinished" />
+      <translation>阅片医师：{}</translation>
     </message>
     <message>
       <source>Switch user</source>
-      <translation type="unfinished" />
+      <translation>切换用户</translation>
     </message>
     <message>
       <source>Training</source>
-      <translation type="unfinished" />
+      <translation>训练</translation>
     </message>
     <message>
       <source>Training ({})</source>
-      <translation type="unfinished" />
+      <translation>训练（{}）</translation>
     </message>
     <message>
       <source>Who is reading?</source>
-      <translation type="unfinished" />
+      <translation>请选择阅片医师</translation>
     </message>
     <message>
       <source>{} urgent</source>
-      <translation type="unfinished" />
+      <translation>加急 {} 例</translation>
     </message>
   </context>
   <context>
     <name>Trainer</name>
     <message>
       <source>&amp;Cancel the run</source>
-      <translation type="unfinished" />
+      <translation>取消训练(&amp;C)</translation>
     </message>
     <message>
       <source>&amp;Discard the unfinished run</source>
-      <translation type="unfinished" />
+      <translation>放弃未完成的训练(&amp;D)</translation>
     </message>
     <message>
       <source>&amp;Fine-tune, or resume</source>
-      <translation type="unfinished" />
+      <translation>开始或继续微调(&amp;F)</translation>
     </message>
     <message>
       <source>{} The model in use is unchanged.</source>
-      <translation type="unfinished" />
+      <translation>{} 当前模型未改变。</translation>
     </message>
   </context>
   <context>
     <name>TrainingPage</name>
     <message>
       <source>Excluded &amp;studies…</source>
-      <translation type="unfinished" />
+      <translation>已排除的检查(&amp;S)…</translation>
     </message>
     <message>
       <source>done</source>
-      <translation type="unfinished" />
+      <translation>已完成</translation>
     </message>
     <message>
       <source>failed</source>
-      <translation type="unfinished" />
+      <translation>失败</translation>
     </message>
     <message>
       <source>running</source>
-      <translation type="unfinished" />
+      <translation>进行中</translation>
     </message>
   </context>
   <context>
     <name>TrainingView</name>
     <message>
       <source>Activate</source>
-      <translation type="unfinished" />
+      <translation>启用</translation>
     </message>
     <message>
       <source>Dismiss</source>
-      <translation type="unfinished" />
+      <translation>知道了</translation>
     </message>
     <message>
       <source>Excluded studies…</source>
-      <translation type="unfinished" />
+      <translation>已排除的检查…</translation>
     </message>
     <message>
       <source>Export…</source>
-      <translation type="unfinished" />
+      <translation>导出…</translation>
     </message>
     <message>
       <source>Go back to model {}</source>
-      <translation type="unfinished" />
+      <translation>回退到模型 {}</translation>
     </message>
     <message>
       <source>Import…</source>
-      <translation type="unfinished" />
+      <translation>导入…</translation>
     </message>
     <message>
       <source>In use</source>
-      <translation type="unfinished" />
+      <translation>使用中</translation>
     </message>
     <message>
       <source>Model</source>
-      <translation type="unfinished" />
+      <translation>模型</translation>
     </message>
     <message>
       <source>Models</source>
-      <translation type="unfinished" />
+      <translation>模型</translation>
     </message>
     <message>
       <source>Origin</source>
-      <translation type="unfinished" />
+      <translation>来源</translation>
     </message>
     <message>
       <source>Recommended</source>
-      <translation type="unfinished" />
+      <translation>建议启用</translation>
     </message>
     <message>
       <source>Reports</source>
-      <translation type="unfinished" />
+      <translation>报告数</translation>
     </message>
     <message>
       <source>Roll back</source>
-      <translation type="unfinished" />
+      <translation>回退</translation>
     </message>
     <message>
       <source>State</source>
-      <translation type="unfinished" />
+      <translation>状态</translation>
     </message>
     <message>
       <source>Verdict</source>
-      <translation type="unfinished" />
+      <translation>评估结论</translation>
     </message>
     <message>
       <source>When</source>
-      <translation type="unfinished" />
+      <translation>时间</translation>
     </message>
   </context>
   <context>
     <name>TrainingWords</name>
     <message>
       <source>A better model is waiting to be activated.</source>
-      <translation type="unfinished" />
+      <translation>有一个更好的模型等待启用。</translation>
     </message>
     <message>
       <source>A run could not be judged yet. About one patient in four is held out for the verdict, which takes {} reports and has {}.</source>
-      <translation type="unfinished" />
+      <translation>目前还无法评估训练效果。约四分之一的患者留作评估，评估需要 {} 份报告，现有 {} 份。</translation>
     </message>
     <message>
       <source>A run is hardly worth it yet. Reports signed since the last one: {}.</source>
-      <translation type="unfinished" />
+      <translation>暂时不必训练：上次训练后仅新签发了 {} 份报告。</translation>
     </message>
     <message>
       <source>A run is hardly worth it: the drafts need little correcting.</source>
-      <translation type="unfinished" />
+      <translation>不必训练：草稿需要修改的地方已经很少。</translation>
     </message>
     <message>
       <source>A run is worth it: {} reports are new. Drafts change only if you activate it.</source>
-      <translation type="unfinished" />
+      <translation>建议训练：有 {} 份新报告。启用新模型后草稿才会改变。</translation>
     </message>
     <message>
       <source>A run on {} reports stopped before its end, and can go on from there.</source>
-      <translation type="unfinished" />
+      <translation>一次使用 {} 份报告的训练中途停止，可从中断处继续。</translation>
     </message>
     <message>
       <source>All signed by {}.</source>
-      <translation type="unfinished" />
+      <translation>均由 {} 签发。</translation>
     </message>
     <message>
       <source>Better</source>
-      <translation type="unfinished" />
+      <translation>更好</translation>
     </message>
     <message>
       <source>Corrections in 100 words, by day</source>
-      <translation type="unfinished" />
+      <translation>每百词修改数（按日）</translation>
     </message>
     <message>
       <source>Corrections in 100 words, by month</source>
-      <translation type="unfinished" />
+      <translation>每百词修改数（按月）</translation>
     </message>
     <message>
       <source>Corrections in 100 words, by week</source>
-      <translation type="unfinished" />
+      <translation>每百词修改数（按周）</translation>
     </message>
     <message>
       <source>Detection changed for: {}.</source>
-      <translation type="unfinished" />
+      <translation>以下征象的识别有调整：{}。</translation>
     </message>
     <message>
       <source>Fine-tuned by {}</source>
-      <translation type="unfinished" />
+      <translation>由 {} 微调</translation>
     </message>
     <message>
       <source>Fine-tuning needs reports of more patients.</source>
-      <translation type="unfinished" />
+      <translation>微调需要更多患者的报告。</translation>
     </message>
     <message>
       <source>Imported by {}</source>
-      <translation type="unfinished" />
+      <translation>由 {} 导入</translation>
     </message>
     <message>
       <source>It came with the app, and has seen none of your reports.</source>
-      <translation type="unfinished" />
+      <translation>这是软件自带的模型，未学习过本院的报告。</translation>
     </message>
     <message>
       <source>It is in use, activated by {} on {:%Y-%m-%d %H:%M}.</source>
-      <translation type="unfinished" />
+      <translation>正在使用，由 {} 于 {:%Y-%m-%d %H:%M} 启用。</translation>
     </message>
     <message>
       <source>It is in use.</source>
-      <translation type="unfinished" />
+      <translation>正在使用。</translation>
     </message>
     <message>
       <source>It was trained elsewhere, and has no verdict on your reports.</source>
-      <translation type="unfinished" />
+      <translation>此模型在别处训练，尚未用本院的报告评估。</translation>
     </message>
     <message>
       <source>Learned from {} reports; judged on {} of other patients.</source>
-      <translation type="unfinished" />
+      <translation>学习了 {} 份报告，并用其他患者的 {} 份报告评估。</translation>
     </message>
     <message>
       <source>Left out: {}.</source>
-      <translation type="unfinished" />
+      <translation>未纳入：{}。</translation>
     </message>
     <message>
       <source>Looking for a GPU…</source>
-      <translation type="unfinished" />
+      <translation>正在检测 GPU…</translation>
     </message>
     <message>
       <source>Model {0}</source>
-      <translation type="unfinished" />
+      <translation>模型 {0}</translation>
     </message>
     <message>
       <source>Model {0} is better than {1}</source>
-      <translation type="unfinished" />
+      <translation>模型 {0} 优于 {1}</translation>
     </message>
     <message>
       <source>Model {0} is worse than {1}</source>
-      <translation type="unfinished" />
+      <translation>模型 {0} 不如 {1}</translation>
     </message>
     <message>
       <source>Model {} stays in use.</source>
-      <translation type="unfinished" />
+      <translation>仍使用模型 {}。</translation>
     </message>
     <message>
       <source>New templates: {}. Reworded: {}.</source>
-      <translation type="unfinished" />
+      <translation>新增模板 {} 个，改写 {} 个。</translation>
     </message>
     <message>
       <source>No preference: {}.</source>
-      <translation type="unfinished" />
+      <translation>难分优劣 {} 例。</translation>
     </message>
     <message>
       <source>Starter</source>
-      <translation type="unfinished" />
+      <translation>内置模型</translation>
     </message>
     <message>
       <source>The new model was preferred in {} of {}: {:.0%} ({:.0%} to {:.0%}). {}</source>
-      <translation type="unfinished" />
+      <translation>{1} 例中有 {0} 例更认可新模型：{2:.0%}（{3:.0%}～{4:.0%}）。{5}</translation>
     </message>
     <message>
       <source>Too few reports to tell whether {0} is better than {1}</source>
-      <translation type="unfinished" />
+      <translation>报告太少，无法判断 {0} 是否优于 {1}</translation>
     </message>
     <message>
       <source>Too few reports: fine-tuning needs {} signed ones with findings and images.</source>
-      <translation type="unfinished" />
+      <translation>报告太少：微调至少需要 {} 份含影像所见和图像的已签发报告。</translation>
     </message>
     <message>
       <source>Too few to tell</source>
-      <translation type="unfinished" />
+      <translation>样本不足</translation>
     </message>
     <message>
       <source>Trains on the CPU.</source>
-      <translation type="unfinished" />
+      <translation>使用 CPU 训练。</translation>
     </message>
     <message>
       <source>Trains on the GPU.</source>
-      <translation type="unfinished" />
+      <translation>使用 GPU 训练。</translation>
     </message>
     <message>
       <source>Worse</source>
-      <translation type="unfinished" />
+      <translation>更差</translation>
     </message>
   </context>
   <context>
     <name>Tuning</name>
     <message>
       <source>The run cannot go on, as its model or its studies have changed.</source>
-      <translation type="unfinished" />
+      <translation>所用模型或检查已发生变化，本次训练无法继续。</translation>
     </message>
     <message>
       <source>The training process could not be started.</source>
-      <translation type="unfinished" />
+      <translation>无法启动训练进程。</translation>
     </message>
     <message>
       <source>The training process stopped; it may have run out of memory.</source>
-      <translation type="unfinished" />
+      <translation>训练进程已中止，可能是内存不足。</translation>
     </message>
   </context>
   <context>
     <name>VerdictPanel</name>
     <message>
       <source>Change</source>
-      <translation type="unfinished" />
+      <translation>变化</translation>
     </message>
     <message>
       <source>Compare blind…</source>
-      <translation type="unfinished" />
+      <translation>盲法对比…</translation>
     </message>
     <message>
       <source>New model</source>
-      <translation type="unfinished" />
+      <translation>新模型</translation>
     </message>
     <message>
       <source>No study is left on which the drafts differ and you have not voted.</source>
-      <translation type="unfinished" />
+      <translation>两份草稿不同的检查您都已评判过。</translation>
     </message>
     <message>
       <source>Old model</source>
-      <translation type="unfinished" />
+      <translation>原模型</translation>
     </message>
     <message>
       <source>On held-out patients (95% intervals)</source>
-      <translation type="unfinished" />
+      <translation>留出患者上的结果（95% 置信区间）</translation>
     </message>
     <message>
       <source>Scores</source>
-      <translation type="unfinished" />
+      <translation>评分</translation>
     </message>
     <message>
       <source>better</source>
-      <translation type="unfinished" />
+      <translation>改善</translation>
     </message>
     <message>
       <source>none</source>
-      <translation type="unfinished" />
+      <translation>无</translation>
     </message>
     <message>
       <source>worse</source>
-      <translation type="unfinished" />
+      <translation>变差</translation>
     </message>
   </context>
   <context>
     <name>Viewer</name>
     <message>
       <source>A newer study</source>
-      <translation type="unfinished" />
+      <translation>更近的检查</translation>
     </message>
     <message>
       <source>Actual pixels, 1:1</source>
-      <translation type="unfinished" />
+      <translation>原始大小（1:1）</translation>
     </message>
     <message>
       <source>An older study</source>
-      <translation type="unfinished" />
+      <translation>更早的检查</translation>
     </message>
     <message>
       <source>Angle</source>
-      <translation type="unfinished" />
+      <translation>角度</translation>
     </message>
     <message>
       <source>Arrow</source>
-      <translation type="unfinished" />
+      <translation>箭头</translation>
     </message>
     <message>
       <source>Between this study and the earlier one</source>
-      <translation type="unfinished" />
+      <translation>在本次检查与历史检查之间切换</translation>
     </message>
     <message>
       <source>Box</source>
-      <translation type="unfinished" />
+      <translation>矩形</translation>
     </message>
     <message>
       <source>Brighter</source>
-      <translation type="unfinished" />
+      <translation>调亮</translation>
     </message>
     <message>
       <source>Cancel drawing, or deselect</source>
-      <translation type="unfinished" />
+      <translation>取消绘制或取消选择</translation>
     </message>
     <message>
       <source>Cardiothoracic ratio</source>
-      <translation type="unfinished" />
+      <translation>心胸比</translation>
     </message>
     <message>
       <source>Compare with an earlier study</source>
-      <translation type="unfinished" />
+      <translation>与历史检查对比</translation>
     </message>
     <message>
       <source>Corner text</source>
-      <translation type="unfinished" />
+      <translation>四角信息</translation>
     </message>
     <message>
       <source>Darker</source>
-      <translation type="unfinished" />
+      <translation>调暗</translation>
     </message>
     <message>
       <source>Delete the annotation</source>
-      <translation type="unfinished" />
+      <translation>删除标注</translation>
     </message>
     <message>
       <source>Drag to pan</source>
-      <translation type="unfinished" />
+      <translation>拖动平移</translation>
     </message>
     <message>
       <source>Drag to window</source>
-      <translation type="unfinished" />
+      <translation>拖动调窗</translation>
     </message>
     <message>
       <source>Ellipse</source>
-      <translation type="unfinished" />
+      <translation>椭圆</translation>
     </message>
     <message>
       <source>Enlarge this view</source>
-      <translation type="unfinished" />
+      <translation>单幅显示</translation>
     </message>
     <message>
       <source>Fit</source>
-      <translation type="unfinished" />
+      <translation>适应窗口</translation>
     </message>
     <message>
       <source>Flip left to right</source>
-      <translation type="unfinished" />
+      <translation>水平翻转</translation>
     </message>
     <message>
       <source>Flip top to bottom</source>
-      <translation type="unfinished" />
+      <translation>垂直翻转</translation>
     </message>
     <message>
       <source>Hide or show annotations</source>
-      <translation type="unfinished" />
+      <translation>隐藏或显示标注</translation>
     </message>
     <message>
       <source>Images in their own window</source>
-      <translation type="unfinished" />
+      <translation>在独立窗口中显示图像</translation>
     </message>
     <message>
       <source>Invert</source>
-      <translation type="unfinished" />
+      <translation>反色</translation>
     </message>
     <message>
       <source>Label the annotation</source>
-      <translation type="unfinished" />
+      <translation>为标注命名</translation>
     </message>
     <message>
       <source>Length</source>
-      <translation type="unfinished" />
+      <translation>长度</translation>
     </message>
     <message>
       <source>Less contrast</source>
-      <translation type="unfinished" />
+      <translation>降低对比度</translation>
     </message>
     <message>
       <source>Link to the sentence at the cursor, or unlink</source>
-      <translation type="unfinished" />
+      <translation>关联到光标所在的句子，或取消关联</translation>
     </message>
     <message>
       <source>Look down</source>
-      <translation type="unfinished" />
+      <translation>视野下移</translation>
     </message>
     <message>
       <source>Look left</source>
-      <translation type="unfinished" />
+      <translation>视野左移</translation>
     </message>
     <message>
       <source>Look right</source>
-      <translation type="unfinished" />
+      <translation>视野右移</translation>
     </message>
     <message>
       <source>Look up</source>
-      <translation type="unfinished" />
+      <translation>视野上移</translation>
     </message>
     <message>
       <source>More contrast</source>
-      <translation type="unfinished" />
+      <translation>提高对比度</translation>
     </message>
     <message>
       <source>Next view</source>
-      <translation type="unfinished" />
+      <translation>下一幅</translation>
     </message>
     <message>
       <source>Previous view</source>
-      <translation type="unfinished" />
+      <translation>上一幅</translation>
     </message>
     <message>
       <source>Put the measurement in the report</source>
-      <translation type="unfinished" />
+      <translation>将测量值写入报告</translation>
     </message>
     <message>
       <source>Redo an annotation change</source>
-      <translation type="unfinished" />
+      <translation>重做标注操作</translation>
     </message>
     <message>
       <source>Reset this view</source>
-      <translation type="unfinished" />
+      <translation>重置本图像</translation>
     </message>
     <message>
       <source>Rotate left</source>
-      <translation type="unfinished" />
+      <translation>逆时针旋转</translation>
     </message>
     <message>
       <source>Rotate right</source>
-      <translation type="unfinished" />
+      <translation>顺时针旋转</translation>
     </message>
     <message>
       <source>Select the next annotation</source>
-      <translation type="unfinished" />
+      <translation>选择下一个标注</translation>
     </message>
     <message>
       <source>Swap frontal and lateral</source>
-      <translation type="unfinished" />
+      <translation>交换正位与侧位</translation>
     </message>
     <message>
       <source>Undo an annotation change</source>
-      <translation type="unfinished" />
+      <translation>撤销标注操作</translation>
     </message>
     <message>
       <source>Where the model looked</source>
-      <translation type="unfinished" />
+      <translation>模型关注区域</translation>
     </message>
     <message>
       <source>Window presets</source>
-      <translation type="unfinished" />
+      <translation>预设窗宽窗位</translation>
     </message>
     <message>
       <source>Zoom and pan both studies together</source>
-      <translation type="unfinished" />
+      <translation>两次检查同步缩放和平移</translation>
     </message>
     <message>
       <source>Zoom in</source>
-      <translation type="unfinished" />
+      <translation>放大</translation>
     </message>
     <message>
       <source>Zoom out</source>
-      <translation type="unfinished" />
+      <translation>缩小</translation>
     </message>
   </context>
   <context>
     <name>Wording</name>
     <message>
       <source>Fill in the findings' fields first.</source>
-      <translation type="unfinished" />
+      <translation>请先填写影像所见中的填空项。</translation>
     </message>
     <message>
       <source>The findings have changed since this impression was made: {}.</source>
-      <translation type="unfinished" />
+      <translation>生成诊断意见后，影像所见已有改动：{}。</translation>
     </message>
     <message>
       <source>There are no findings to draw an impression from.</source>
-      <translation type="unfinished" />
+      <translation>尚无影像所见，无法生成诊断意见。</translation>
     </message>
     <message>
       <source>Your findings were kept, so the normal impression was not used.</source>
-      <translation type="unfinished" />
+      <translation>已保留您写的影像所见，因此未套用正常报告的诊断意见。</translation>
     </message>
   </context>
   <context>
     <name>WordingCommands</name>
     <message>
       <source>&amp;Lead with the wording</source>
-      <translation type="unfinished" />
+      <translation>设为首选表述(&amp;L)</translation>
     </message>
     <message>
       <source>Add a &amp;wording…</source>
-      <translation type="unfinished" />
+      <translation>添加表述(&amp;W)…</translation>
     </message>
     <message>
       <source>Add a wording</source>
-      <translation type="unfinished" />
+      <translation>添加表述</translation>
     </message>
     <message>
       <source>Another way to say the same:</source>
-      <translation type="unfinished" />
+      <translation>含义相同的另一种写法：</translation>
     </message>
     <message>
       <source>Mo&amp;ve the wordings to…</source>
-      <translation type="unfinished" />
+      <translation>将表述移至(&amp;V)…</translation>
     </message>
     <message>
       <source>Move</source>
-      <translation type="unfinished" />
+      <translation>移动</translation>
     </message>
     <message>
       <source>Move to which group?</source>
-      <translation type="unfinished" />
+      <translation>移至哪个模板组？</translation>
     </message>
     <message>
       <source>Remove the wordin&amp;gs</source>
-      <translation type="unfinished" />
+      <translation>移除表述(&amp;G)</translation>
     </message>
     <message>
       <source>S&amp;plit the wordings off</source>
-      <translation type="unfinished" />
+      <translation>将表述拆分为新组(&amp;P)</translation>
     </message>
   </context>
   <context>
     <name>WordingTable</name>
     <message>
       <source>Reports</source>
-      <translation type="unfinished" />
+      <translation>报告数</translation>
     </message>
     <message>
       <source>Wordings</source>
-      <translation type="unfinished" />
+      <translation>表述</translation>
     </message>
   </context>
   <context>
     <name>WorklistModel</name>
     <message>
       <source>Urgent</source>
-      <translation type="unfinished" />
+      <translation>加急</translation>
     </message>
   </context>
   <context>
     <name>WorklistPanel</name>
     <message>
       <source>Mark as urgent</source>
-      <translation type="unfinished" />
+      <translation>标为加急</translation>
     </message>
     <message>
       <source>Name, ID, accession, text</source>
-      <translation type="unfinished" />
+      <translation>姓名、患者号、检查号、内容</translation>
     </message>
     <message>
       <source>No study matches</source>
-      <translation type="unfinished" />
+      <translation>没有符合条件的检查</translation>
     </message>
     <message>
       <source>Not urgent</source>
-      <translation type="unfinished" />
+      <translation>取消加急</translation>
     </message>
     <message>
       <source>Open</source>
-      <translation type="unfinished" />
+      <translation>打开</translation>
     </message>
     <message>
       <source>Search the worklist</source>
-      <translation type="unfinished" />
+      <translation>搜索检查列表</translation>
     </message>
     <message>
       <source>Show all</source>
-      <translation type="unfinished" />
+      <translation>显示全部</translation>
     </message>
     <message>
       <source>Worklist</source>
-      <translation type="unfinished" />
+      <translation>检查列表</translation>
     </message>
     <message>
       <source>{} found</source>
-      <translation type="unfinished" />
+      <translation>找到 {} 例</translation>
     </message>
     <message>
       <source>{} to read</source>
-      <translation type="unfinished" />
+      <translation>待写 {} 例</translation>
     </message>
     <message>
       <source>{} urgent not shown</source>
-      <translation type="unfinished" />
+      <translation>另有 {} 例加急未显示</translation>
     </message>
   </context>
 </TS>

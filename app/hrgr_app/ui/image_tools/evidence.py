@@ -12,7 +12,7 @@ from hrgr_app.ui.viewer.heat import Heat, heat_image
 from hrgr_app.ui.viewer.room import Room
 from hrgr_app.workflows.reading import Case
 from hrgr_core.drafts import Draft, EvidenceMap
-from hrgr_core.text.languages import language
+from hrgr_core.names import findings_in_words
 
 
 class EvidenceOverlay(QObject):
@@ -84,8 +84,7 @@ class EvidenceOverlay(QObject):
         assessed = [
             f for f in self._findings if f in draft.probabilities and f not in draft.not_assessed
         ]
-        name = language(draft.language).finding_name
-        names = ", ".join(name(finding).lower() for finding in assessed or self._findings)
+        names = findings_in_words(assessed or self._findings)
         if not assessed:
             self._show({}, self.tr("No overlay: the model cannot assess {}.").format(names))
             return

@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
 
 from hrgr_app.ui.theme import icon
 from hrgr_app.ui.widgets import text_label
+from hrgr_core.names import listed
 from hrgr_core.reporting.problems import Problem
 
 _MOST_LINES = 10
@@ -87,7 +88,7 @@ class Confirmation(QFrame):
         self._count.setText(self.tr("{} things to check (Up, Down)").format(len(problems)))
         self._count.setVisible(len(problems) > 1)
         question = self.tr("Confirm that you have checked what the model cannot assess: {}.")
-        self._question.setText(question.format(", ".join(not_assessed).lower()))
+        self._question.setText(question.format(listed(not_assessed).lower()))
         self._question.setVisible(bool(not_assessed) and not self._is_blocked)
         self._confirm.setText(self._confirm_text(is_final))
         self._confirm.setVisible(not self._is_blocked)

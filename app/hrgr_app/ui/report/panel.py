@@ -13,6 +13,7 @@ from hrgr_app.ui.report.confirmation import Confirmation
 from hrgr_app.ui.report.form import ReportForm
 from hrgr_app.ui.report.style import report_style
 from hrgr_app.ui.widgets import ElidedLabel, text_label
+from hrgr_core.names import finding_label
 from hrgr_core.reporting.problems import Problem
 from hrgr_core.text.catalogue import FINDINGS
 from hrgr_db.report_records import Signature
@@ -68,7 +69,7 @@ class ReportPanel(QFrame):
     ) -> None:
         rank = {finding: index for index, finding in enumerate(FINDINGS)}
         gravest_first = sorted(denied, key=lambda finding: rank.get(finding, -1))
-        names = list(map(self.form.language.finding_name, gravest_first))
+        names = list(map(finding_label, gravest_first))
         self.confirmation.ask(problems, names, is_final=is_final)
         self._show_footer()
 

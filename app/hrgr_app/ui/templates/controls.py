@@ -21,7 +21,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from hrgr_app.ui.actions import Command
+from hrgr_app.ui.actions import Command, without_mnemonic
 from hrgr_app.ui.help_sheet import native
 from hrgr_app.ui.theme import colour
 from hrgr_app.ui.widgets import plain_tooltip, text_label
@@ -122,7 +122,7 @@ class ButtonRow(QWidget):
         # The table keeps the focus, so that its keys go on working after a click.
         button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         keys = f" ({native(*command.keys)})" if command.keys else ""
-        button.setToolTip(command.title.replace("&", "").rstrip("…") + keys)
+        button.setToolTip(without_mnemonic(command.title).rstrip("…") + keys)
         button.clicked.connect(run)
         self._commands.append(command)
         self._row.insertWidget(self._row.count() - 1, button)

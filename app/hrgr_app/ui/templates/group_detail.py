@@ -63,7 +63,7 @@ class GroupDetail(QWidget):
     def _show_entry(self, entry: Entry, curation: Curation) -> None:
         template, language, words = entry.template, curation.library.language, self._words
         self.heading.setText(shortened(template.wording))
-        self.facts.setText(f"{words.facts(template)}\n{words.findings(entry, language)}".strip())
+        self.facts.setText(f"{words.facts(template)}\n{words.findings(entry)}".strip())
         state = words.state(template, curation)
         self.state.put("state", *([Notice(Level.INFO, state.text)] if state else []))
         self.wordings.show_entry(entry)

@@ -8,6 +8,7 @@ from hrgr_app.jobs.background import Background
 from hrgr_app.ui.actions import Command
 from hrgr_app.ui.templates.controls import ButtonRow, SideBySide, Table
 from hrgr_app.ui.templates.curator import Curator
+from hrgr_app.ui.templates.words import change_title
 from hrgr_app.ui.theme import colour
 from hrgr_app.workflows.templates.changing import describe_change
 from hrgr_db.template_history import Change
@@ -61,7 +62,7 @@ class HistoryTab(SideBySide):
     def _list_more(self) -> None:
         for change in self._changes[self.table.topLevelItemCount() :][:_PAGE]:
             when = f"{change.made_at.astimezone():%Y-%m-%d %H:%M}"
-            row = self.table.add_row(when, change.author, change.title)
+            row = self.table.add_row(when, change.author, change_title(change))
             if change.is_reversed:
                 font = row.font(2)
                 font.setStrikeOut(True)
@@ -89,7 +90,7 @@ class HistoryTab(SideBySide):
 
     def _show_details(self, change: Change, lines: list[str]) -> None:
         if change == self._selected():
-            self.details.setPlainText("\n".join((change.title, "", *lines)))
+            self.details.setPlainText("\n".join((change_title(change), "", *lines)))
 
 
 def _padded(*widgets: QWidget) -> QWidget:

@@ -9,7 +9,7 @@ from PySide6.QtGui import QHideEvent, QKeySequence, QShowEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QStackedWidget, QTabBar, QVBoxLayout
 
 from hrgr_app.jobs.background import Background
-from hrgr_app.ui.actions import Command
+from hrgr_app.ui.actions import Command, without_mnemonic
 from hrgr_app.ui.notices import Level, Notice, NoticeList
 from hrgr_app.ui.reader import Reader
 from hrgr_app.ui.templates.controls import ButtonRow, page_style
@@ -21,6 +21,7 @@ from hrgr_app.ui.templates.library_tab import LibraryTab
 from hrgr_app.ui.templates.mining import Miner
 from hrgr_app.ui.templates.order_dialog import OrderDialog
 from hrgr_app.ui.templates.store import TemplateStore
+from hrgr_app.ui.templates.words import change_title
 from hrgr_app.ui.widgets import ElidedLabel
 from hrgr_app.workflows.templates.surveying import Review
 from hrgr_core.templates import operations
@@ -105,7 +106,7 @@ class TemplatesView(QFrame):
             self._stack.addWidget(tab)
             self.tabs.addTab(title)
         for command in self._own[:5]:
-            self.buttons.add(command, command.title.replace("&", ""), "flat")
+            self.buttons.add(command, without_mnemonic(command.title), "flat")
         top = QHBoxLayout()
         top.setContentsMargins(8, 2, 8, 0)
         top.addWidget(self.tabs)
@@ -156,7 +157,9 @@ class TemplatesView(QFrame):
         if miner.is_busy and (miner.review is None or miner.review.reports != miner.reports_read):
             self.status.setText(self.tr("Reading signed reports… {}").format(miner.reports_read))
         elif history:
-            self.status.setText(f"{history[0].author}: {history[0].title}")
+            self.status.setText(
+                self.tr("{}: {}").format(history[0].author, change_title(history[0]))
+            )
         else:
             self.status.setText(self.tr("Signed reports: {}").format(miner.reports_read))
 

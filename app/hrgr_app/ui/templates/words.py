@@ -2,15 +2,19 @@
 
 from typing import NamedTuple
 
-from PySide6.QtCore import QLocale, QObject
+from PySide6.QtCore import QObject
 
+from hrgr_app.ui.translating import language_name
 from hrgr_app.workflows.templates.loading import Curation
+from hrgr_core.names import anatomy_label, finding_label
 from hrgr_core.provenance import Fate
+from hrgr_core.stored_messages import tr_stored
 from hrgr_core.templates.library import Template
 from hrgr_core.templates.overview import Entry
 from hrgr_core.templates.wordings import quoted
-from hrgr_core.text.language import Language
 from hrgr_core.text.statements import Status
+from hrgr_core.translation import tr
+from hrgr_db.template_history import Change
 
 _LONGEST_HEADING = 200
 
@@ -26,19 +30,16 @@ def shortened(wording: str) -> str:
     return wording if len(wording) <= _LONGEST_HEADING else wording[:_LONGEST_HEADING] + "…"
 
 
+def change_title(change: Change) -> str:
+    summary = tr_stored(change.summary)
+    if change.reverses_id is None:
+        return summary
+    return (tr("Undone: {}") if change.is_undo else tr("Redone: {}")).format(summary)
+
+
 class TemplateWords(QObject):
     def anatomy(self, anatomy: str) -> str:
-        names = {
-            "heart": self.tr("Heart"),
-            "mediastinum": self.tr("Mediastinum"),
-            "lungs": self.tr("Lungs"),
-            "pleura": self.tr("Pleura"),
-            "abdomen": self.tr("Abdomen"),
-            "bones": self.tr("Bones"),
-            "devices": self.tr("Devices"),
-            "general": self.tr("General"),
-        }
-        return names.get(anatomy, anatomy)
+        return anatomy_label(anatomy)
 
     def state(self, template: Template, curation: Curation) -> State | None:
         """Only a group that the model does not choose has one."""
@@ -63,8 +64,7 @@ class TemplateWords(QObject):
         return None
 
     def facts(self, template: Template) -> str:
-        language = QLocale.languageToString(QLocale.codeToLanguage(template.language))
-        facts = [self.anatomy(template.anatomy), language]
+        facts = [self.anatomy(template.anatomy), language_name(template.language)]
         if template.shortcut:
             facts.append(self.tr("Shortcut: {}").format(template.shortcut))
         return " · ".join(facts)
@@ -88,7 +88,7 @@ class TemplateWords(QObject):
             return self.tr("No signed report says this.")
         return self.tr("Signed reports: {}. Double-click one to open it.").format(count)
 
-    def findings(self, entry: Entry, language: Language) -> str:
+    def findings(self, entry: Entry) -> str:
         verbs = {
             Status.PRESENT: self.tr("States: {}"),
             Status.UNCERTAIN: self.tr("Suspects: {}"),
@@ -96,7 +96,7 @@ class TemplateWords(QObject):
         }
         lines = []
         for status, verb in verbs.items():
-            named = {language.finding_name(m.finding) for m in entry.mentions if m.status is status}
+            named = {finding_label(m.finding) for m in entry.mentions if m.status is status}
             if named:
-                lines.append(verb.format("; ".join(sorted(named))))
+                lines.append(verb.format(self.tr("; ").join(sorted(named))))
         return "\n".join(lines)

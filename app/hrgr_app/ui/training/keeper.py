@@ -18,6 +18,7 @@ from hrgr_app.workflows.models import Shelf
 from hrgr_app.workflows.training.activating import activate, roll_back
 from hrgr_app.workflows.training.exchanging import ImportedModel, export_model, import_model
 from hrgr_core.ml.tuning.verdict import Verdict
+from hrgr_core.stored_messages import tr_stored
 from hrgr_db.model_records import ModelOrigin, ModelRecord
 
 _Result = TypeVar("_Result")
@@ -94,7 +95,7 @@ class Keeper(QObject):
             return
         doubt = self.tr("This model has not been compared with the one in use.")
         if model.verdict not in (None, Verdict.BETTER):
-            doubt = self.tr("This model is not recommended. {}").format(model.reason)
+            doubt = self.tr("This model is not recommended. {}").format(tr_stored(model.reason))
         title = self.tr("Draft with model {} from now on?").format(model.version)
         dialog = ConfirmDialog(self._page, title, self.tr("Activate"), [doubt])
         dialog.accepted.connect(lambda: self._do(task, self._on_switched))

@@ -11,6 +11,9 @@ from hrgr_app.workflows.training.verdicts import Tally
 from hrgr_core.ml.tuning.events import Started
 from hrgr_core.ml.tuning.snapshot import MIN_REPORTS
 from hrgr_core.ml.tuning.verdict import MIN_REPORTS_TO_JUDGE, Outcome, Verdict
+from hrgr_core.names import findings_in_words, listed
+from hrgr_core.stored_messages import tr_stored
+from hrgr_core.translation import tr
 from hrgr_db.model_records import ModelOrigin, ModelRecord
 
 
@@ -42,14 +45,18 @@ class TrainingWords(QObject):
         }[overview.advice]
 
     def left_out(self, counts: Mapping[str, int]) -> str:
-        reasons = ", ".join(f"{count} {reason}" for reason, count in counts.items())
+        reasons = listed(
+            self.tr("{count} {reason}").format(count=count, reason=tr(reason))
+            for reason, count in counts.items()
+        )
         return self.tr("Left out: {}.").format(reasons) if counts else ""
 
     def device(self, device: Started | None) -> str:
         if device is None:
             return self.tr("Looking for a GPU…")
-        kinds = {"cuda": self.tr("Trains on the GPU."), "mps": self.tr("Trains on the GPU.")}
-        return f"{kinds.get(device.device, self.tr('Trains on the CPU.'))} {device.reason}"
+        has_gpu = device.device in ("cuda", "mps")
+        place = self.tr("Trains on the GPU.") if has_gpu else self.tr("Trains on the CPU.")
+        return f"{place} {tr_stored(device.reason)}"
 
     def effort_title(self, period: Period) -> str:
         return {
@@ -83,7 +90,7 @@ class TrainingWords(QObject):
 
     def standing(self, model: ModelRecord, shelf: Shelf) -> str:
         """Why it is or is not to be used, and whether it is."""
-        reason = model.reason or {
+        reason = tr_stored(model.reason) or {
             ModelOrigin.STARTER: self.tr(
                 "It came with the app, and has seen none of your reports."
             ),
@@ -102,7 +109,7 @@ class TrainingWords(QObject):
         return f"{reason} {use}"
 
     def data(self, model: ModelRecord, outcome: Outcome) -> str:
-        taught = ", ".join(outcome.taught_findings).replace("_", " ")
+        taught = findings_in_words(outcome.taught_findings)
         parts = (
             self.tr("Learned from {} reports; judged on {} of other patients.").format(
                 len(outcome.learned_from), len(outcome.drafts)

@@ -17,7 +17,8 @@ class CornerText(QObject):
 
     def patient(self) -> list[str]:
         header = self._header
-        return _present(header.patient_name, header.patient_id, _joined(header.sex, self._age()))
+        sex = {"F": self.tr("F"), "M": self.tr("M"), "O": self.tr("O")}.get(header.sex, header.sex)
+        return _present(header.patient_name, header.patient_id, _joined(sex, self._age()))
 
     def study(self) -> list[str]:
         header = self._header

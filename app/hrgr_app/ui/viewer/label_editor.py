@@ -18,7 +18,7 @@ class LabelEditor(QLineEdit):
         self.setMaxLength(LONGEST_LABEL)
         self.setPlaceholderText(self.tr("Label, then Enter"))
         self.setAccessibleName(self.tr("Label"))
-        self.resize(22 * self.fontMetrics().averageCharWidth(), self.sizeHint().height())
+        self.resize(self.fontMetrics().horizontalAdvance("x" * 22), self.sizeHint().height())
         self.selectAll()
 
     def finish(self, *, keeps: bool = True) -> None:
