@@ -35,7 +35,7 @@ class SentenceTally:
     def add(self, report: str) -> list[tuple[str, Meaning]]:
         """Returns what it counted. Redacted sentences and comparisons fit no other report."""
         language = self._language
-        found = {language.tidy(sentence) for sentence in language.sentences(report)}
+        found = {language.tidy(sentence) for sentence in language.units(report)}
         readings = [(sentence, language.read(sentence)) for sentence in sorted(found)]
         fit = [(s, r.meaning) for s, r in readings if r.meaning and not (r.redacted or r.compares)]
         self._frequencies.update({meaning for _, meaning in fit})

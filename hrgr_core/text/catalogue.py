@@ -12,6 +12,7 @@ _DATA = tomllib.loads((LEXICONS / "findings.toml").read_text(encoding="utf-8"))
 FINDINGS: tuple[str, ...] = tuple(_DATA["findings"])
 """Most important first."""
 ANATOMY: frozenset[str] = frozenset(_DATA["anatomy"])
+ROUTINELY_DESCRIBED: frozenset[str] = frozenset(_DATA["routinely_described"])
 PLACES: frozenset[str] = frozenset(_DATA["places"])
 SIDES: frozenset[str] = frozenset(_DATA["sides"])
 DEGREES: frozenset[str] = frozenset(_DATA["degrees"])

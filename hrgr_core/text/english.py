@@ -24,6 +24,8 @@ _LOOK_BACK = 16
 
 _TOKEN = re.compile(r"[^\W_]+(?:(?:[-'/]|(?<=\d)\.(?=\d))[^\W_]+)*|[,;:]")
 _WORD = re.compile(r"\d+\.\d+|[^\W_]+")
+# Not "CT", "cm" or "T11", which reports in any language hold.
+_PROSE_WORD = re.compile(r"[A-Za-z][a-z]{2,}|[A-Z]{5,}|\b(?i:no|is|of|in|or)\b", re.ASCII)
 _STEM = re.compile(r"\d+\.\d+|[^\W_]+(?:'[a-z]+)?|[,;/&?<>≤≥–—]|(?<!\S)-+(?!\S)")
 _DROPPABLE_COMPARISON = re.compile(
     r"\bagain\b,? ?|,? (?:is |are )?(?<=, )(?:stable|unchanged)(?=\.?$)"
@@ -58,6 +60,9 @@ class English(Language):
     def without_comparison(self, sentence: str) -> str:
         text = _DROPPABLE_COMPARISON.sub("", sentence).strip()
         return text[:1].upper() + text[1:]
+
+    def weight_in(self, text: str) -> float:
+        return len(_PROSE_WORD.findall(text))
 
     def _stems(self, text: str) -> list[str]:
         return [_singular(word) for word in _STEM.findall(text.lower().replace("’", "'"))]

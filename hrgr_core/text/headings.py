@@ -29,6 +29,8 @@ class SplitReport:
     """Those found, of "findings", "impression", "indication", "technique" and "comparison"."""
     unknown_headings: tuple[str, ...]
     """Their text is in no section: it could be a history, or another study's report."""
+    set_aside: tuple[str, ...] = ()
+    """Each of those headings with its text, as written."""
 
 
 def split_report(text: str, language: Language) -> SplitReport:
@@ -40,14 +42,17 @@ def split_report(text: str, language: Language) -> SplitReport:
         if (section := _section(match, language)) is not None
     ]
     starts = [*(match.start() for match, _ in headings), len(text)]
-    parts = defaultdict(list)
+    parts, set_aside = defaultdict(list), []
     for (match, section), end in zip(headings, starts[1:], strict=True):
         parts[section].append(text[match.end() : end].strip())
+        if section == _UNKNOWN:
+            set_aside.append(text[match.start() : end].strip())
     if "findings" not in parts and (opening := text[: starts[0]].strip()):
         parts["findings"].append(opening)
     return SplitReport(
         {name: "\n".join(filter(None, each)) for name, each in parts.items() if name != _UNKNOWN},
         tuple(match["name"] for match, section in headings if section == _UNKNOWN),
+        tuple(set_aside),
     )
 
 

@@ -2,8 +2,9 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, lru_cache
+from typing import Self
 
 from hrgr_core.drafts import Guess
 from hrgr_core.text.lexicon import Lexicon
@@ -48,6 +49,10 @@ class Language(ABC):
         """The sentence without the words of comparison that can be dropped as they stand."""
 
     @abstractmethod
+    def weight_in(self, text: str) -> float:
+        """About how many words of the text are in this language."""
+
+    @abstractmethod
     def _stems(self, text: str) -> list[str]:
         """The units by which the lexicon's phrases are matched."""
 
@@ -67,9 +72,29 @@ class Language(ABC):
     def sentences(self, text: str) -> list[str]:
         return [text[start:end] for start, end in self.sentence_spans(text)]
 
+    def unit_spans(self, text: str) -> list[tuple[int, int]]:
+        """The smallest pieces that can stand alone: what is mined, and what the agent writes."""
+        return self.sentence_spans(text)
+
+    def units(self, text: str, known: Callable[[str], bool] | None = None) -> list[str]:
+        """Neighbours in one sentence stay together where `known` accepts them, tidied."""
+        found, spans = [], self.unit_spans(text)
+        for _, stop in self.sentence_spans(text):
+            while spans and spans[0][1] <= stop:
+                (start, end), ends = spans[0], [b for _, b in spans[1:] if b <= stop]
+                if known:
+                    end = next((b for b in reversed(ends) if known(self.tidy(text[start:b]))), end)
+                found.append(text[start:end])
+                spans = [span for span in spans if span[0] >= end]
+        return found
+
+    def with_words(self, words: Iterable[str]) -> Self:
+        """The language with a site's own words, which `tokens` then keeps whole."""
+        return self
+
     def scored_tokens(self, text: str) -> list[str]:
-        """A report as text scores see it: words, and a full stop after each sentence."""
-        return [word for sentence in self.sentences(text) for word in (*self.words(sentence), ".")]
+        """A report as text scores see it: words, and a full stop after each unit."""
+        return [word for unit in self.units(text) for word in (*self.words(unit), ".")]
 
     def read(self, sentence: str) -> Reading:
         return self._read(sentence)
@@ -79,9 +104,11 @@ class Language(ABC):
         if not self.read(sentence).stated:
             return ()
         choices = {o: options for options in self.lexicon.guess_choices for o in options}
+        fixed = self.phrasebook.spans("never_guessed", sentence)
         return tuple(
             Guess(match.start(), match.end(), choices[match[0].lower()])
             for match in self._guess_pattern.finditer(sentence)
+            if not any(start <= match.start() < end for start, end in fixed)
         )
 
     @cached_property
@@ -94,4 +121,8 @@ class Language(ABC):
         # A template may hold several sentences, and a denial ends with its own.
         if _INNER_STOP.search(sentence):
             sentence = "; ".join(self.sentences(sentence))
-        return read_concepts(self.lexicon.concepts(sentence))
+        return read_concepts(self._concepts(sentence))
+
+    def _concepts(self, sentence: str) -> list[str]:
+        """In the order that `statements` reads them, which is that of English."""
+        return self.lexicon.concepts(sentence)

@@ -57,6 +57,13 @@ class Lexicon:
         self._known = {stem for phrase in self._phrases for stem in phrase}
         self._respelt = lru_cache(maxsize=50_000)(self._respelt_uncached)
         self.guess_choices: list[tuple[str, ...]] = list(map(tuple, data["guesses"]["choices"]))
+        self.rewrites: list[tuple[str, str]] = list(data.get("rewrites", {}).items())
+        """Concepts that mean something else together, and what to add or take away."""
+
+    def phrase_for(self, concept: str) -> tuple[str, ...]:
+        """The stems of the first of the plainest phrases that stand for a concept, if any does."""
+        fitting = (phrase for phrase, concepts in self._phrases.items() if concept in concepts)
+        return min(fitting, key=lambda phrase: len(self._phrases[phrase]), default=())
 
     def concepts(self, text: str) -> list[str]:
         stems = tuple(s if s in self._known else self._respelt(s) for s in self._stems(text))

@@ -125,6 +125,8 @@ def _is_understood(statement: Statement) -> bool:
     concepts = statement.concepts
     if catalogue.findings_named(concepts) or _covered(statement, reassured=True):
         return True
+    if concepts & catalogue.ROUTINELY_DESCRIBED:
+        return True
     return _is_place(statement) or (_calls_normal(statement) and bool(concepts & ANATOMY))
 
 
@@ -139,6 +141,7 @@ def _topics(statement: Statement) -> frozenset[str]:
     if _is_place(statement):
         return frozenset()
     parts = concepts & (ANATOMY | {"expanded"})
-    if parts and (is_normal(statement) or "upper_normal" in concepts):
+    is_routine = "upper_normal" in concepts or parts & catalogue.ROUTINELY_DESCRIBED
+    if parts and (is_normal(statement) or is_routine):
         return frozenset(f"part:{part}" for part in parts)
     return frozenset({" ".join(sorted(concepts - DEGREES - QUALIFIERS))})
