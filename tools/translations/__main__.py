@@ -5,11 +5,12 @@ import sys
 from hrgr_core.translation import LANGUAGES, SOURCE_LANGUAGE, catalogue_file
 from tools.translations import catalogue
 from tools.translations.sources import marked_in_project
+from tools.translations.unmarked import unmarked_in_project
 
 
 def main() -> None:
     marked = marked_in_project()
-    faults = marked.faults
+    faults = [*marked.faults, *unmarked_in_project()]
     for language in sorted(LANGUAGES.keys() - {SOURCE_LANGUAGE}):
         file = catalogue_file(language)
         known = catalogue.read(file) if file.exists() else {}

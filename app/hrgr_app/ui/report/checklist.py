@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent
+from PySide6.QtGui import QFocusEvent, QInputMethodEvent, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import (
     QListView,
     QListWidget,
@@ -11,6 +11,7 @@ from PySide6.QtWidgets import (
 )
 
 from hrgr_app.ui.report.chips import Chips, Entry, percent
+from hrgr_app.ui.report.editor import is_unspaced
 from hrgr_app.ui.widgets import plain_tooltip
 
 _TYPING_PAUSE_MS = 1500
@@ -41,6 +42,7 @@ class Checklist(QListWidget):
         self._ticked_rows: set[int] = set()
         self._sought = ""
         self._typing = QTimer(self, singleShot=True, interval=_TYPING_PAUSE_MS)
+        self.currentRowChanged.connect(self._allow_input_method, Qt.ConnectionType.QueuedConnection)
 
     def show_groups(self, groups: Sequence[Group]) -> None:
         if groups == self._groups:
@@ -94,6 +96,23 @@ class Checklist(QListWidget):
         self._typing.start()
         self.setCurrentRow(next(iter(self._rows_with(self._sought)), -1))
 
+    def inputMethodEvent(self, event: QInputMethodEvent) -> None:
+        """Composing a word takes longer than the pause that ends a search, so each is its own."""
+        if entered := event.commitString().strip():
+            self._typing.stop()
+            self.keyboardSearch(entered)
+            self._typing.stop()
+        event.accept()
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        super().focusInEvent(event)
+        self._allow_input_method()
+
+    def _allow_input_method(self) -> None:
+        """Qt turns it off at each move in a list that cannot be edited."""
+        is_needed = any(is_unspaced(entry.title[0]) for entry in self.entries if entry)
+        self.setAttribute(Qt.WidgetAttribute.WA_InputMethodEnabled, is_needed)
+
     def _goes_on_after_space(self) -> bool:
         """After "pleural", which begins two names, a space is part of the name."""
         return len(self._rows_with(f"{self._sought} ")) > 1
@@ -101,8 +120,9 @@ class Checklist(QListWidget):
     def _rows_with(self, words: str) -> list[int]:
         """Those that begin with them first."""
         titles = ((row, f" {e.title.casefold()}") for row, e in enumerate(self.entries) if e)
-        found = [(title.find(f" {words}"), row) for row, title in titles]
-        return [row for _, row in sorted((at > 0, row) for at, row in found if at >= 0)]
+        sought = words if any(map(is_unspaced, words)) else f" {words}"
+        found = [(title.find(sought), row) for row, title in titles]
+        return [row for _, row in sorted((at > 1, row) for at, row in found if at >= 0)]
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         super().mousePressEvent(event)

@@ -1,12 +1,13 @@
 """Completion from templates while typing, and shortcuts that expand."""
 
+import re
 from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent
 
 from hrgr_app.ui.report.choices import ChoiceList
-from hrgr_app.ui.report.editor import ReportEditor, is_text
+from hrgr_app.ui.report.editor import ReportEditor, is_text, is_unspaced
 from hrgr_app.ui.report.field_keys import FieldKeys
 from hrgr_app.ui.report.suggestions import Suggestions
 from hrgr_core.drafts import Source
@@ -15,10 +16,12 @@ from hrgr_core.provenance import TYPED, Origin, SourcedText
 
 _Key = Qt.Key
 _FEWEST_LETTERS = 3
+_FEWEST_CHARACTERS = 2
+_BEFORE_SHORTCUT = re.compile(r"[\s。，；：、！？]")
 
 
 class Completing(QObject):
-    """Only plain keys open the list or expand a shortcut: never a paste or an input method."""
+    """Plain keys and composed Chinese open the list. A paste or dictated English never does."""
 
     def __init__(self, editor: ReportEditor, fields: FieldKeys, suggestions: Suggestions) -> None:
         super().__init__(editor)
@@ -28,6 +31,7 @@ class Completing(QObject):
         self._suggestions = suggestions
         self._opens_after_key = False
         editor.key_handled.connect(self._after_key)
+        editor.composed.connect(self._after_composing)
         editor.installEventFilter(self)  # After the fields' filter, so it is asked first.
         editor.cursorPositionChanged.connect(self.choices.hide)
         editor.textChanged.connect(self.choices.hide)
@@ -81,6 +85,10 @@ class Completing(QObject):
             self._opens_after_key = False
             self.open(_FEWEST_LETTERS)
 
+    def _after_composing(self, entered: str) -> None:
+        if is_unspaced(entered[-1]) and self._editor.hasFocus():
+            self.open(_FEWEST_CHARACTERS)
+
     def _steer(self, key: int) -> bool:
         """Enter is a new line until the list is entered: "Pneumonia" must not become its denial."""
         is_enter = key in (_Key.Key_Return, _Key.Key_Enter)
@@ -119,7 +127,7 @@ class Completing(QObject):
         is_inside_word = text.text[end : end + 1].islower()
         if origin != TYPED or is_inside_word:
             return False
-        word = typed.split()[-1]
+        word = _BEFORE_SHORTCUT.split(typed)[-1]
         template = self._suggestions.completer.expansion(word)
         if template is None or text.text[: end - len(word)][-1:].isalnum():
             return False

@@ -1,5 +1,6 @@
 """A plain-text editor in which whatever the radiologist enters is marked as theirs."""
 
+import unicodedata
 from collections.abc import Iterable, Sequence
 
 from PySide6.QtCore import QCoreApplication, QMimeData, QSizeF, Qt, QTimer, Signal
@@ -33,6 +34,8 @@ class ReportEditor(QTextEdit):
     """The text or its provenance changed, other than by `load`."""
     key_handled = Signal()
     """A plain key has had its effect on the text."""
+    composed = Signal(str)
+    """An input method has entered this text, and is composing no more."""
 
     def __init__(self, name: str, *, is_minor: bool = False) -> None:
         """A minor section is in smaller type, and only as high as its text."""
@@ -165,6 +168,8 @@ class ReportEditor(QTextEdit):
         super().inputMethodEvent(event)
         if not self.isReadOnly():
             self._claim(event.commitString())
+            if event.commitString() and not event.preeditString():
+                self.composed.emit(event.commitString())
 
     def createMimeDataFromSelection(self) -> QMimeData:
         data = QMimeData()
@@ -193,7 +198,7 @@ class ReportEditor(QTextEdit):
         """The cursor starts in front of the draft, and what is typed there must not run into it."""
         source = self._known.spans[0].origin.source if self._known.spans else Source.USER
         is_first_key = self.textCursor().atStart() and self.is_untouched() and not self.isReadOnly()
-        if is_first_key and source is not Source.USER:
+        if is_first_key and source is not Source.USER and not is_unspaced(self._known.text[0]):
             self.replace(0, 0, SourcedText.from_pieces([(" ", Origin(source))]))
             self.moveCursor(QTextCursor.MoveOperation.Start)
 
@@ -218,6 +223,11 @@ class ReportEditor(QTextEdit):
         known, self._known = self._known, document.read(self.document())
         if self._known != known and not self._is_loading:
             self.edited.emit()
+
+
+def is_unspaced(character: str) -> bool:
+    """Of a script that is written without spaces, as Chinese is."""
+    return character.isalpha() and unicodedata.east_asian_width(character) == "W"
 
 
 def is_text(event: QKeyEvent) -> bool:

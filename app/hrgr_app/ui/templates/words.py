@@ -32,7 +32,7 @@ def shortened(wording: str) -> str:
 
 def change_title(change: Change) -> str:
     summary = tr_stored(change.summary)
-    if change.reverses_id is None:
+    if change.reverses is None:
         return summary
     return (tr("Undone: {}") if change.is_undo else tr("Redone: {}")).format(summary)
 
