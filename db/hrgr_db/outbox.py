@@ -2,13 +2,13 @@
 
 from collections.abc import Collection
 
-from sqlalchemy import delete, func, or_, select, update
+from sqlalchemy import func, or_, select, update
 
 from hrgr_db import peers, studies
 from hrgr_db.columns import now
 from hrgr_db.database import Transaction
 from hrgr_db.outbox_records import UNSENT, Delivery, OutboxCounts, OutboxEntry
-from hrgr_db.tables.outbox import OutboxPartRow, OutboxRow, PeerRow
+from hrgr_db.tables.outbox import OutboxRow, PeerRow
 
 
 def add(tx: Transaction, study_id: int, peer_id: int, version: int) -> bool:
@@ -41,10 +41,11 @@ def counts(tx: Transaction, peer_id: int | None = None) -> OutboxCounts:
     return OutboxCounts(tx.execute(unsent).scalar_one(), tx.execute(failing).scalar_one())
 
 
-def retry(tx: Transaction, entry_ids: Collection[int]) -> int:
-    """Makes them due now, and says how many there were. One that is held is thereby vouched for."""
-    chosen = OutboxRow.id.in_(entry_ids) & OutboxRow.state.in_(UNSENT)
-    rows = tx.scalars(select(OutboxRow).where(chosen)).all()
+def retry(tx: Transaction, entry_ids: Collection[int], *, vouching: bool) -> int:
+    """Makes them due now, and says how many there were. One that is held needs `vouching`."""
+    states = [state for state in UNSENT if vouching or state is not Delivery.HELD]
+    chosen = select(OutboxRow).where(OutboxRow.id.in_(entry_ids), OutboxRow.state.in_(states))
+    rows = tx.scalars(chosen).all()
     for row in rows:
         row.is_vouched_for |= row.state is Delivery.HELD
         row.state, row.due_at = Delivery.WAITING, now()
@@ -62,8 +63,7 @@ def withdraw(tx: Transaction, entry_ids: Collection[int]) -> int:
     chosen = select(OutboxRow).where(OutboxRow.id.in_(entry_ids), OutboxRow.state.in_(UNSENT))
     rows = tx.scalars(chosen.where(is_free)).all()
     for row in rows:
-        row.state, row.is_built = Delivery.WITHDRAWN, False
-        tx.execute(delete(OutboxPartRow).filter_by(entry_id=row.id))
+        row.state = Delivery.WITHDRAWN
     return len(rows)
 
 
@@ -75,7 +75,7 @@ def from_row(tx: Transaction, row: OutboxRow) -> OutboxEntry:
         version=row.version,
         state=row.state,
         is_vouched_for=row.is_vouched_for,
-        is_built=row.is_built,
+        delivered=tuple(row.delivered),
         attempts=row.attempts,
         failure=row.failure,
         queued_at=row.queued_at,

@@ -4,22 +4,22 @@ A claim lapses, so that a crash strands nothing. Each claim raises `attempts`, a
 write names that number, so a sender whose claim was taken over can change nothing.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from datetime import timedelta
 from typing import Any
 
-from sqlalchemy import delete, or_, select, update
+from sqlalchemy import or_, select, update
 from sqlalchemy.orm import aliased
 
 from hrgr_core.errors import HrgrError
 from hrgr_db import outbox, peers
 from hrgr_db.columns import now
 from hrgr_db.database import Transaction
-from hrgr_db.outbox_records import UNSENT, Delivery, OutboxEntry, Part
-from hrgr_db.tables.outbox import OutboxPartRow, OutboxRow
+from hrgr_db.outbox_records import UNSENT, Delivery, OutboxEntry
+from hrgr_db.tables.outbox import OutboxRow
 
 CLAIM = timedelta(minutes=5)
-"""Longer than building an entry, or sending one part of it, can take."""
+"""Longer than building and sending one file can take."""
 
 
 class ClaimLostError(HrgrError):
@@ -57,22 +57,12 @@ def claim_next(tx: Transaction, excluding: Collection[int]) -> OutboxEntry | Non
     return outbox.from_row(tx, row)
 
 
-def keep_parts(tx: Transaction, claimed: OutboxEntry, contents: Sequence[bytes]) -> None:
-    _change(tx, claimed, is_built=True, claimed_until=now() + CLAIM)
-    tx.add_all(OutboxPartRow(entry_id=claimed.id, content=content) for content in contents)
+def renew(tx: Transaction, claimed: OutboxEntry, delivered: Collection[str]) -> None:
+    _change(tx, claimed, delivered=list(delivered), claimed_until=now() + CLAIM)
 
 
-def parts(tx: Transaction, claimed: OutboxEntry) -> list[Part]:
-    query = select(OutboxPartRow).filter_by(entry_id=claimed.id).order_by(OutboxPartRow.id)
-    return [Part(row.id, row.content) for row in tx.scalars(query)]
-
-
-def acknowledge(tx: Transaction, claimed: OutboxEntry, part: Part) -> None:
-    """With its last part, the entry is sent."""
-    _change(tx, claimed, claimed_until=now() + CLAIM)
-    tx.execute(delete(OutboxPartRow).filter_by(id=part.id))
-    if not tx.scalar(select(OutboxPartRow.id).filter_by(entry_id=claimed.id).limit(1)):
-        _change(tx, claimed, state=Delivery.SENT, sent_at=now(), failure="", claimed_until=None)
+def finish(tx: Transaction, claimed: OutboxEntry) -> None:
+    _change(tx, claimed, state=Delivery.SENT, sent_at=now(), failure="", claimed_until=None)
 
 
 def release(tx: Transaction, claimed: OutboxEntry) -> None:

@@ -34,20 +34,13 @@ class OutboxEntry:
     state: Delivery
     is_vouched_for: bool
     """It was held, and a person has said to send it."""
-    is_built: bool
+    delivered: tuple[str, ...]
+    """The formats that the peer has acknowledged, which a retry leaves out."""
     attempts: int
     failure: str
     queued_at: datetime
     due_at: datetime
     sent_at: datetime | None
-
-
-@dataclass(frozen=True)
-class Part:
-    """A DICOM file or an HL7 message that the peer has yet to acknowledge."""
-
-    id: int
-    content: bytes
 
 
 @dataclass(frozen=True)

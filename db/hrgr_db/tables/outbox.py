@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import JSON, ForeignKey, LargeBinary, UniqueConstraint
+from sqlalchemy import JSON, ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
 from hrgr_db.columns import by_value, now
@@ -30,17 +30,10 @@ class OutboxRow(Base):
         by_value(Delivery), default=Delivery.WAITING, index=True
     )
     is_vouched_for: Mapped[bool] = mapped_column(default=False)
-    is_built: Mapped[bool] = mapped_column(default=False)
+    delivered: Mapped[list[str]] = mapped_column(JSON, default=list)
     attempts: Mapped[int] = mapped_column(default=0)
     failure: Mapped[str] = mapped_column(default="")
     queued_at: Mapped[datetime] = mapped_column(default=now)
     due_at: Mapped[datetime] = mapped_column(default=now)
     claimed_until: Mapped[datetime | None]
     sent_at: Mapped[datetime | None]
-
-
-class OutboxPartRow(Base):
-    __tablename__ = "outbox_parts"
-
-    entry_id: Mapped[int] = mapped_column(ForeignKey("outbox.id"), index=True)
-    content: Mapped[bytes] = mapped_column(LargeBinary)

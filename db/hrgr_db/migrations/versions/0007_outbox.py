@@ -18,12 +18,12 @@ def upgrade() -> None:
     op.create_table(
         "outbox",
         sa.Column("id", sa.Integer(), nullable=False),
-        _reference("outbox", "study_id", "signed_reports.study_id"),
-        _reference("outbox", "peer_id", "peers.id"),
+        _reference("study_id", "signed_reports.study_id"),
+        _reference("peer_id", "peers.id"),
         sa.Column("version", sa.Integer(), nullable=False),
         sa.Column("state", sa.String(32), nullable=False),
         sa.Column("is_vouched_for", sa.Boolean(), nullable=False),
-        sa.Column("is_built", sa.Boolean(), nullable=False),
+        sa.Column("delivered", sa.JSON(), nullable=False),
         sa.Column("attempts", sa.Integer(), nullable=False),
         sa.Column("failure", sa.Text(), nullable=False),
         sa.Column("queued_at", sa.DateTime(), nullable=False),
@@ -36,16 +36,8 @@ def upgrade() -> None:
         ),
         sa.Index("ix_outbox_state", "state"),
     )
-    op.create_table(
-        "outbox_parts",
-        sa.Column("id", sa.Integer(), nullable=False),
-        _reference("outbox_parts", "entry_id", "outbox.id"),
-        sa.Column("content", sa.LargeBinary(), nullable=False),
-        sa.PrimaryKeyConstraint("id", name="pk_outbox_parts"),
-        sa.Index("ix_outbox_parts_entry_id", "entry_id"),
-    )
 
 
-def _reference(table: str, column: str, target: str) -> sa.Column[int]:
-    key = sa.ForeignKey(target, name=f"fk_{table}_{column}")
+def _reference(column: str, target: str) -> sa.Column[int]:
+    key = sa.ForeignKey(target, name=f"fk_outbox_{column}")
     return sa.Column(column, sa.Integer(), key, nullable=False)
