@@ -7,8 +7,7 @@ import re
 from functools import cache
 from string import Formatter
 
-from hrgr_core.names import anatomy_label, findings_in_words
-from hrgr_core.templates.library import ANATOMY_ORDER
+from hrgr_core.names import findings_in_words
 from hrgr_core.text.catalogue import FINDINGS
 from hrgr_core.text.languages import language
 from hrgr_core.translation import SOURCE_LANGUAGE, interface_language, messages_in, tr
@@ -34,8 +33,6 @@ def tr_stored(message: str) -> str:
 def _field(value: str) -> str:
     if value.startswith("“"):  # Someone's own words.
         return value
-    if value in ANATOMY_ORDER:
-        return anatomy_label(value)
     findings = [_finding_keys().get(name.lower(), "") for name in value.split(", ")]
     return findings_in_words(findings) if all(findings) else tr_stored(value)
 

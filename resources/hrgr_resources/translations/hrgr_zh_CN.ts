@@ -346,6 +346,10 @@
       <translation>历史检查 {}</translation>
     </message>
     <message>
+      <source>F</source>
+      <translation>女</translation>
+    </message>
+    <message>
       <source>FLIPPED</source>
       <translation>已镜像翻转</translation>
     </message>
@@ -356,6 +360,14 @@
     <message>
       <source>Lossy compression</source>
       <translation>有损压缩</translation>
+    </message>
+    <message>
+      <source>M</source>
+      <translation>男</translation>
+    </message>
+    <message>
+      <source>O</source>
+      <translation>其他</translation>
     </message>
     <message>
       <source>Only frame {} of {} is shown</source>
@@ -846,6 +858,25 @@
     <message>
       <source>Unread</source>
       <translation>待写</translation>
+    </message>
+  </context>
+  <context>
+    <name>FontNotice</name>
+    <message>
+      <source>Dismiss</source>
+      <translation>知道了</translation>
+    </message>
+    <message>
+      <source>For Chinese, install Noto Sans CJK (fonts-noto-cjk on Debian and Ubuntu), then start again.</source>
+      <translation>如需显示中文，请安装 Noto Sans CJK 字体（Debian 和 Ubuntu 上为 fonts-noto-cjk），然后重新启动本软件。</translation>
+    </message>
+    <message>
+      <source>Some characters of this study show as boxes, because no installed font has them. The text itself is intact.</source>
+      <translation>已安装的字体缺少本检查中的部分字符，因此显示为方框。文字本身完好无损。</translation>
+    </message>
+    <message>
+      <source>The window is in English, because no Chinese font is installed.</source>
+      <translation>未安装中文字体，界面暂以英文显示。</translation>
     </message>
   </context>
   <context>
@@ -1752,216 +1783,1444 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>、</translation>
     </message>
     <message>
+      <source>A caller at {} was turned away: it did not agree on TLS.</source>
+      <translation>已拒绝来自 {} 的连接：TLS 协商失败。</translation>
+    </message>
+    <message>
+      <source>A database URL has the form postgresql://USER@HOST:PORT/DATABASE.</source>
+      <translation>数据库 URL 的格式为 postgresql://USER@HOST:PORT/DATABASE。</translation>
+    </message>
+    <message>
+      <source>A database URL takes only these options: {}.</source>
+      <translation>数据库 URL 只接受以下选项：{}。</translation>
+    </message>
+    <message>
+      <source>A file that arrived could not be stored, and its sender was told so. {}</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>A file that arrived was refused: {}.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>A frequency or a rank is out of range.</source>
+      <translation>频次或顺位超出范围。</translation>
+    </message>
+    <message>
+      <source>A group needs one wording; retire or merge the group instead.</source>
+      <translation>模板组至少要有一条表述，请改为停用或合并该组。</translation>
+    </message>
+    <message>
+      <source>A name is needed, because reports are signed with it.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>A new view of this study has arrived; look at it, then sign.</source>
+      <translation>本检查收到了新图像，请阅片后再签发。</translation>
+    </message>
+    <message>
       <source>A port is a number from 1 to 65535.</source>
       <translation>端口应为 1 至 65535 之间的数字。</translation>
     </message>
     <message>
       <source>AP or portable film: the heart looks larger than it is, and the model has seen few.</source>
+      <translation>前后位或床旁片：心影有放大，且模型很少见过此类图像。</translation>
+    </message>
+    <message>
+      <source>Abdomen</source>
+      <translation>腹部</translation>
+    </message>
+    <message>
+      <source>Accepted {}</source>
+      <translation>采纳{}</translation>
+    </message>
+    <message>
+      <source>Added {} to {}</source>
+      <translation>将{}添加到{}</translation>
+    </message>
+    <message>
+      <source>Address already in use</source>
+      <translation>地址已被占用</translation>
+    </message>
+    <message>
+      <source>An earlier study has this patient's ID, but its other details differ. It is on the worklist, and is not shown as a prior.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>An empty addendum cannot be signed.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>An empty report cannot be signed; write findings or an impression.</source>
       <translation type="unfinished" />
     </message>
     <message>
       <source>An identifier of this study is also in use with another name or birth date, so another system could file the report under the wrong patient.</source>
-      <translation type="unfinished" />
+      <translation>本检查的某个标识同时对应另一个姓名或出生日期，其他系统可能把报告归到错误的患者名下。</translation>
+    </message>
+    <message>
+      <source>Bones</source>
+      <translation>骨骼</translation>
+    </message>
+    <message>
+      <source>Broken pipe</source>
+      <translation>连接已断开</translation>
     </message>
     <message>
       <source>CUDA found no NVIDIA GPU with a working driver.</source>
-      <translation type="unfinished" />
+      <translation>CUDA 未检测到驱动正常的 NVIDIA GPU。</translation>
     </message>
     <message>
       <source>CUDA found {}.</source>
+      <translation>CUDA 检测到 {}。</translation>
+    </message>
+    <message>
+      <source>Cannot assign requested address</source>
+      <translation>无法使用指定的地址</translation>
+    </message>
+    <message>
+      <source>Changed the order of anatomy</source>
+      <translation>调整部位顺序</translation>
+    </message>
+    <message>
+      <source>Changed {}</source>
+      <translation>修改{}</translation>
+    </message>
+    <message>
+      <source>Changed: {}</source>
+      <translation>修改：{}</translation>
+    </message>
+    <message>
+      <source>Chinese</source>
+      <translation>中文</translation>
+    </message>
+    <message>
+      <source>Chose {} as the leading wording</source>
+      <translation>将{}设为首选表述</translation>
+    </message>
+    <message>
+      <source>Confirm what the model cannot assess: {}.</source>
       <translation type="unfinished" />
+    </message>
+    <message>
+      <source>Connection refused</source>
+      <translation>连接被拒绝</translation>
+    </message>
+    <message>
+      <source>Connection reset by peer</source>
+      <translation>连接被对方重置</translation>
+    </message>
+    <message>
+      <source>Connection timed out</source>
+      <translation>连接超时</translation>
+    </message>
+    <message>
+      <source>Created {}</source>
+      <translation>新建{}</translation>
+    </message>
+    <message>
+      <source>Devices</source>
+      <translation>管路与植入物</translation>
+    </message>
+    <message>
+      <source>Disk quota exceeded</source>
+      <translation>超出磁盘配额</translation>
+    </message>
+    <message>
+      <source>Distinct drafts</source>
+      <translation>互不相同的草稿数</translation>
+    </message>
+    <message>
+      <source>English</source>
+      <translation>英文</translation>
+    </message>
+    <message>
+      <source>False alarms on normal studies, %</source>
+      <translation>正常检查误报率，%</translation>
+    </message>
+    <message>
+      <source>File exists</source>
+      <translation>文件已存在</translation>
+    </message>
+    <message>
+      <source>File name too long</source>
+      <translation>文件名过长</translation>
+    </message>
+    <message>
+      <source>Filed {} under {}</source>
+      <translation>将{}归入{}</translation>
+    </message>
+    <message>
+      <source>Findings found (recall), %</source>
+      <translation>征象检出率（召回率），%</translation>
+    </message>
+    <message>
+      <source>Fine-tuning could not write to {} ({}).</source>
+      <translation>微调时无法写入 {}（{}）。</translation>
+    </message>
+    <message>
+      <source>Fine-tuning failed ({}).</source>
+      <translation>微调失败（{}）。</translation>
+    </message>
+    <message>
+      <source>Fine-tuning needs at least {} signed reports that have findings and a chest image, and there are {}.</source>
+      <translation>微调至少需要 {} 份含影像所见和胸片的已签发报告，现有 {} 份。</translation>
+    </message>
+    <message>
+      <source>Fine-tuning needs at least {} signed reports that have findings and a chest image, and there is {}.</source>
+      <translation>微调至少需要 {} 份含影像所见和胸片的已签发报告，现有 {} 份。</translation>
+    </message>
+    <message>
+      <source>Fine-tuning needs signed reports of more patients than these.</source>
+      <translation>微调需要更多患者的已签发报告。</translation>
+    </message>
+    <message>
+      <source>General</source>
+      <translation>一般</translation>
     </message>
     <message>
       <source>Give the connection a name.</source>
       <translation>请为此连接命名。</translation>
     </message>
     <message>
+      <source>Heart</source>
+      <translation>心脏</translation>
+    </message>
+    <message>
+      <source>Imported {}</source>
+      <translation>导入 {}</translation>
+    </message>
+    <message>
+      <source>Input/output error</source>
+      <translation>读写错误</translation>
+    </message>
+    <message>
+      <source>Invalid argument</source>
+      <translation>参数无效</translation>
+    </message>
+    <message>
+      <source>Is a directory</source>
+      <translation>这是一个文件夹</translation>
+    </message>
+    <message>
+      <source>It is merged into a group that does not exist.</source>
+      <translation>它被并入了一个不存在的模板组。</translation>
+    </message>
+    <message>
       <source>List at least one caller, since the receiver accepts no others.</source>
       <translation>请至少添加一个发送方，接收服务不接受列表以外的连接。</translation>
     </message>
     <message>
-      <source>No draft: the model was trained on adults, and the patient is under {}.</source>
+      <source>Lungs</source>
+      <translation>肺</translation>
+    </message>
+    <message>
+      <source>Mediastinum</source>
+      <translation>纵隔</translation>
+    </message>
+    <message>
+      <source>Merged {} into {}</source>
+      <translation>将{}并入{}</translation>
+    </message>
+    <message>
+      <source>Model {} cannot be used ({}); import it again, or choose another.</source>
+      <translation>模型 {} 无法使用（{}），请重新导入或另选一个。</translation>
+    </message>
+    <message>
+      <source>Model {} has been activated meanwhile, and it stays in use.</source>
+      <translation>在此期间已启用了模型 {}，将继续使用该模型。</translation>
+    </message>
+    <message>
+      <source>Model {} was not fine-tuned here, so it has no verdict.</source>
+      <translation>模型 {} 不是在本工作区微调的，没有评估结论。</translation>
+    </message>
+    <message>
+      <source>Moved {} to {}</source>
+      <translation>将{}移至{}</translation>
+    </message>
+    <message>
+      <source>Name or service not known</source>
+      <translation>无法解析主机名</translation>
+    </message>
+    <message>
+      <source>Network is unreachable</source>
+      <translation>网络不可达</translation>
+    </message>
+    <message>
+      <source>New: {}</source>
+      <translation>新增：{}</translation>
+    </message>
+    <message>
+      <source>No connection is set to take reports.</source>
       <translation type="unfinished" />
+    </message>
+    <message>
+      <source>No draft: the model was trained on adults, and the patient is under {}.</source>
+      <translation>未生成草稿：模型仅用成人数据训练，而该患者未满 {} 岁。</translation>
     </message>
     <message>
       <source>No draft: this does not look like a chest radiograph.</source>
-      <translation type="unfinished" />
+      <translation>未生成草稿：图像不像胸部 X 线片。</translation>
+    </message>
+    <message>
+      <source>No report is signed by {!r}.</source>
+      <translation>没有 {!r} 签发的报告。</translation>
+    </message>
+    <message>
+      <source>No report is signed by {!r}; choose from: {}.</source>
+      <translation>没有 {!r} 签发的报告，可选：{}。</translation>
+    </message>
+    <message>
+      <source>No route to host</source>
+      <translation>无法到达主机</translation>
+    </message>
+    <message>
+      <source>No space left on device</source>
+      <translation>磁盘空间不足</translation>
+    </message>
+    <message>
+      <source>No such file or directory</source>
+      <translation>文件或文件夹不存在</translation>
     </message>
     <message>
       <source>No template describes, so the draft leaves out: {}.</source>
+      <translation>以下征象没有对应模板，草稿中未描述：{}。</translation>
+    </message>
+    <message>
+      <source>None of the signed reports has a sentence that the model could learn.</source>
+      <translation>已签发的报告中没有可供模型学习的句子。</translation>
+    </message>
+    <message>
+      <source>Not a directory</source>
+      <translation>这不是文件夹</translation>
+    </message>
+    <message>
+      <source>Only a DICOM study with a patient ID and a date can have priors.</source>
       <translation type="unfinished" />
+    </message>
+    <message>
+      <source>Only a report that waits, and is not being sent, can be withdrawn.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>Only a report that was signed here can be sent.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>Only a signed report takes an addendum.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>Operation not permitted</source>
+      <translation>不允许此操作</translation>
+    </message>
+    <message>
+      <source>Order of anatomy: {}</source>
+      <translation>部位顺序：{}</translation>
+    </message>
+    <message>
+      <source>Out of memory; going on with {} at a time.</source>
+      <translation>内存不足，改为每批 {} 个继续。</translation>
+    </message>
+    <message>
+      <source>Permission denied</source>
+      <translation>没有权限</translation>
+    </message>
+    <message>
+      <source>Pleura</source>
+      <translation>胸膜</translation>
+    </message>
+    <message>
+      <source>Read-only file system</source>
+      <translation>文件系统为只读</translation>
+    </message>
+    <message>
+      <source>Redone: {}</source>
+      <translation>已重做：{}</translation>
+    </message>
+    <message>
+      <source>Rejected {}</source>
+      <translation>拒绝{}</translation>
+    </message>
+    <message>
+      <source>Removed {} from {}</source>
+      <translation>从{1}中移除{0}</translation>
+    </message>
+    <message>
+      <source>Removed: {}</source>
+      <translation>移除：{}</translation>
+    </message>
+    <message>
+      <source>Reports of pictures, collections and the sample are not sent.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>Reports still wait for {}; send or withdraw them in the outbox first.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>Restored {}</source>
+      <translation>恢复{}</translation>
+    </message>
+    <message>
+      <source>Retired {}</source>
+      <translation>停用{}</translation>
+    </message>
+    <message>
+      <source>Retrieving</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>Reworded {} as {}</source>
+      <translation>将{}改写为{}</translation>
+    </message>
+    <message>
+      <source>Several models match {!r}; see `hrgr models list`.</source>
+      <translation>有多个模型与 {!r} 匹配，请用 `hrgr models list` 查看。</translation>
+    </message>
+    <message>
+      <source>Something unexpected went wrong ({}).</source>
+      <translation>发生意外错误（{}）。</translation>
+    </message>
+    <message>
+      <source>Split {} from {}</source>
+      <translation>从{1}中拆分出{0}</translation>
+    </message>
+    <message>
+      <source>Stale file handle</source>
+      <translation>网络文件句柄已失效</translation>
+    </message>
+    <message>
+      <source>Stated findings right (precision), %</source>
+      <translation>所述征象正确率（精确率），%</translation>
+    </message>
+    <message>
+      <source>Stopped.</source>
+      <translation>已停止。</translation>
+    </message>
+    <message>
+      <source>That change has been reversed already.</source>
+      <translation>该更改已被撤销。</translation>
+    </message>
+    <message>
+      <source>That suggestion</source>
+      <translation>该建议</translation>
+    </message>
+    <message>
+      <source>That template is no longer in the library.</source>
+      <translation>该模板已不在模板库中。</translation>
     </message>
     <message>
       <source>The CPU was asked for.</source>
-      <translation type="unfinished" />
+      <translation>已指定使用 CPU。</translation>
+    </message>
+    <message>
+      <source>The active model cannot be used ({}); go back with `hrgr models rollback` or `hrgr models activate starter`.</source>
+      <translation>当前模型无法使用（{}），请用 `hrgr models rollback` 或 `hrgr models activate starter` 回退。</translation>
+    </message>
+    <message>
+      <source>The anatomy must be one of: {}.</source>
+      <translation>部位必须是以下之一：{}。</translation>
+    </message>
+    <message>
+      <source>The annotation is not on an image of this study.</source>
+      <translation>该标注不在本检查的图像上。</translation>
+    </message>
+    <message>
+      <source>The certificate of {name} is not trusted ({reason}).</source>
+      <translation>{name} 的证书不受信任（{reason}）。</translation>
+    </message>
+    <message>
+      <source>The connection to the database {} broke just as a change was being stored.</source>
+      <translation>保存更改时，与数据库 {} 的连接恰好中断。</translation>
+    </message>
+    <message>
+      <source>The database {} belongs to another workspace than this folder does.</source>
+      <translation>数据库 {} 与此文件夹不属于同一个工作区。</translation>
+    </message>
+    <message>
+      <source>The database {} cannot be reached; check the network and the server.</source>
+      <translation>无法连接数据库 {}，请检查网络和服务器。</translation>
+    </message>
+    <message>
+      <source>The database {} cannot hold every script; create it with the encoding UTF8.</source>
+      <translation>数据库 {} 无法保存所有语言的文字，请以 UTF8 编码创建。</translation>
+    </message>
+    <message>
+      <source>The database {} did not accept the password.</source>
+      <translation>数据库 {} 的密码不正确。</translation>
+    </message>
+    <message>
+      <source>The database {} does not allow this user that; ask its administrator.</source>
+      <translation>数据库 {} 不允许此用户执行该操作，请联系管理员。</translation>
+    </message>
+    <message>
+      <source>The database {} holds no workspace.</source>
+      <translation>数据库 {} 中没有工作区。</translation>
+    </message>
+    <message>
+      <source>The database {} is held up by another station; try again.</source>
+      <translation>数据库 {} 正被另一个工作站占用，请重试。</translation>
+    </message>
+    <message>
+      <source>The database {} is not empty; a workspace moves only into an empty one.</source>
+      <translation>数据库 {} 不是空的，工作区只能迁入空数据库。</translation>
+    </message>
+    <message>
+      <source>The database {} is now used by a newer version of HRGR; update HRGR.</source>
+      <translation>数据库 {} 现由更新版本的 HRGR 使用，请升级 HRGR。</translation>
+    </message>
+    <message>
+      <source>The database {} is read-only; ask its administrator.</source>
+      <translation>数据库 {} 为只读，请联系管理员。</translation>
+    </message>
+    <message>
+      <source>The database {} needs a password.</source>
+      <translation>数据库 {} 需要密码。</translation>
+    </message>
+    <message>
+      <source>The database {} refused the connection ({}).</source>
+      <translation>数据库 {} 拒绝连接（{}）。</translation>
+    </message>
+    <message>
+      <source>The database {} refused the operation ({}).</source>
+      <translation>数据库 {} 拒绝了此操作（{}）。</translation>
     </message>
     <message>
       <source>The device {!r} is not available; choose from: auto, {}.</source>
-      <translation type="unfinished" />
+      <translation>设备 {!r} 不可用，可选：auto、{}。</translation>
+    </message>
+    <message>
+      <source>The disk of the database {} is full; free some space there and try again.</source>
+      <translation>数据库 {} 所在的磁盘已满，请释放空间后重试。</translation>
     </message>
     <message>
       <source>The draft lacks an image: {}.</source>
-      <translation type="unfinished" />
+      <translation>生成草稿时缺少一幅图像：{}。</translation>
     </message>
     <message>
       <source>The draft leaves out {} of the {} images, for not looking like a chest radiograph.</source>
-      <translation type="unfinished" />
+      <translation>{1} 幅图像中有 {0} 幅不像胸片，生成草稿时未采用。</translation>
     </message>
     <message>
       <source>The fallback character set {} is not known.</source>
+      <translation>无法识别备用字符集 {}。</translation>
+    </message>
+    <message>
+      <source>The field {} is not filled in.</source>
       <translation type="unfinished" />
+    </message>
+    <message>
+      <source>The group {}</source>
+      <translation>模板组{}</translation>
+    </message>
+    <message>
+      <source>The group {} is retired, and stays so.</source>
+      <translation>模板组{}已停用，将保持停用。</translation>
+    </message>
+    <message>
+      <source>The id {!r} is also that of an earlier group.</source>
+      <translation>编号 {!r} 与前面的模板组重复。</translation>
+    </message>
+    <message>
+      <source>The language {!r} is no code such as en or zh.</source>
+      <translation>语言 {!r} 不是 en、zh 之类的语言代码。</translation>
     </message>
     <message>
       <source>The model cannot assess: {}.</source>
-      <translation type="unfinished" />
+      <translation>模型无法评估：{}。</translation>
     </message>
     <message>
       <source>The model failed on this study ({}).</source>
-      <translation type="unfinished" />
+      <translation>模型处理本检查时出错（{}）。</translation>
+    </message>
+    <message>
+      <source>The new model can no longer describe: {}.</source>
+      <translation>新模型无法再描述：{}。</translation>
+    </message>
+    <message>
+      <source>The new model finds {} less often: {} of {}, against {}.</source>
+      <translation>新模型对{0}的检出减少：{2} 例中检出 {1} 例，原模型为 {3} 例。</translation>
+    </message>
+    <message>
+      <source>The new model gives every study the same report.</source>
+      <translation>新模型对所有检查都给出相同的报告。</translation>
+    </message>
+    <message>
+      <source>The new model gives no draft for studies that the active one drafts.</source>
+      <translation>有些检查当前模型能生成草稿，新模型却不能。</translation>
+    </message>
+    <message>
+      <source>The new model is right more often: {} of 100 findings stated, against {}.</source>
+      <translation>新模型更准确：每 100 处征象报告出 {} 处，原模型为 {} 处。</translation>
+    </message>
+    <message>
+      <source>The new model misses more findings: {} of 100 findings stated, against {}.</source>
+      <translation>新模型漏诊更多：每 100 处征象报告出 {} 处，原模型为 {} 处。</translation>
+    </message>
+    <message>
+      <source>The new model needs less correcting: {} corrections in 100 words, against {}.</source>
+      <translation>新模型的草稿需要的修改更少：每百词修改 {} 处，原模型为 {} 处。</translation>
+    </message>
+    <message>
+      <source>The new model needs less correcting: {} corrections in 100 words, against {}. It detects findings as before.</source>
+      <translation>新模型的草稿需要的修改更少：每百词修改 {} 处，原模型为 {} 处。征象识别与原来相同。</translation>
+    </message>
+    <message>
+      <source>The new model needs more correcting: {} corrections in 100 words, against {}.</source>
+      <translation>新模型的草稿需要更多修改：每百词修改 {} 处，原模型为 {} 处。</translation>
+    </message>
+    <message>
+      <source>The new model raises more false alarms: {} of 100 normal studies left clean, against {}.</source>
+      <translation>新模型误报更多：每 100 例正常检查中有 {} 例无误报，原模型为 {} 例。</translation>
+    </message>
+    <message>
+      <source>The order must name each of these once: {}.</source>
+      <translation>顺序中以下各项须各出现一次：{}。</translation>
+    </message>
+    <message>
+      <source>The order of anatomy</source>
+      <translation>部位顺序</translation>
+    </message>
+    <message>
+      <source>The receiver cannot listen at {}, port {}; check that this computer may use both.</source>
+      <translation>接收服务无法在 {} 的端口 {} 上监听，请确认本机可以使用该地址和端口。</translation>
+    </message>
+    <message>
+      <source>The receiver cannot start: another program or window is using port {}.</source>
+      <translation>接收服务无法启动：端口 {} 已被其他程序或窗口占用。</translation>
+    </message>
+    <message>
+      <source>The report is signed, so its annotations cannot change.</source>
+      <translation>报告已签发，其标注不能再修改。</translation>
     </message>
     <message>
       <source>The sample study is missing: install the pydicom-data package.</source>
-      <translation type="unfinished" />
+      <translation>缺少示例检查，请安装 pydicom-data 软件包。</translation>
+    </message>
+    <message>
+      <source>The search has characters that {} is not set up to be asked in.</source>
+      <translation>查询条件中含有 {} 所设字符集不支持的字符。</translation>
+    </message>
+    <message>
+      <source>The shortcut {} already stands for {}</source>
+      <translation>快捷码{}已用于{}</translation>
     </message>
     <message>
       <source>The study has no image.</source>
+      <translation>本检查没有图像。</translation>
+    </message>
+    <message>
+      <source>The study has no patient ID, so a RIS could not file its report.</source>
       <translation type="unfinished" />
+    </message>
+    <message>
+      <source>The table {} did not arrive unchanged, so nothing was moved.</source>
+      <translation>数据表 {} 迁移后校验不一致，因此未迁移任何内容。</translation>
+    </message>
+    <message>
+      <source>The wording {} is already in the group {}</source>
+      <translation>表述{}已在模板组{}中</translation>
+    </message>
+    <message>
+      <source>The wording {} is already in the group {}, which is retired; restore that.</source>
+      <translation>表述{}已在停用的模板组{}中，请恢复该组。</translation>
+    </message>
+    <message>
+      <source>The workspace {} is on a network share, where its database can be damaged. Keep it on this computer's own disk, or move it to a database server with `hrgr stations move`.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>There is already a connection named {}.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>There is no anatomy {!r}; it goes under {}.</source>
+      <translation>没有部位 {!r}，已归入 {}。</translation>
+    </message>
+    <message>
+      <source>There is no connection named {}.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>There is no earlier model to roll back to.</source>
+      <translation>没有可回退的早期模型。</translation>
     </message>
     <message>
       <source>There is no finding {!r}; choose from: {}.</source>
-      <translation type="unfinished" />
+      <translation>没有征象 {!r}，可选：{}。</translation>
     </message>
     <message>
       <source>There is no frontal view, so expect more misses.</source>
-      <translation type="unfinished" />
+      <translation>没有正位片，漏诊的可能性更大。</translation>
+    </message>
+    <message>
+      <source>There is no model {!r}; see `hrgr models list`.</source>
+      <translation>没有模型 {!r}，请用 `hrgr models list` 查看。</translation>
+    </message>
+    <message>
+      <source>There is no study {!r}; see `hrgr list`.</source>
+      <translation>没有检查 {!r}，请用 `hrgr list` 查看。</translation>
+    </message>
+    <message>
+      <source>There is too little memory to train; close other programs.</source>
+      <translation>内存不足，无法训练。请关闭其他程序。</translation>
+    </message>
+    <message>
+      <source>These columns are not read: {}.</source>
+      <translation>以下列未读取：{}。</translation>
     </message>
     <message>
       <source>These words are guesses: {}.</source>
-      <translation type="unfinished" />
+      <translation>以下词语为模型推测：{}。</translation>
     </message>
     <message>
       <source>This Mac has a GPU that Apple's MPS can use.</source>
+      <translation>本机的 GPU 可通过 Apple MPS 使用。</translation>
+    </message>
+    <message>
+      <source>This addendum belongs to an imported report, which is never sent. Pass it on another way, then withdraw it.</source>
       <translation type="unfinished" />
     </message>
     <message>
       <source>This build of torch has no CUDA, and Apple's MPS is not available.</source>
-      <translation type="unfinished" />
+      <translation>所装的 PyTorch 不支持 CUDA，Apple MPS 也不可用。</translation>
+    </message>
+    <message>
+      <source>This report has already been signed in another window.</source>
+      <translation>此报告已在另一个窗口中签发。</translation>
+    </message>
+    <message>
+      <source>This report has been changed in another window.</source>
+      <translation>此报告已在另一个窗口中被修改。</translation>
     </message>
     <message>
       <source>This report has changed in another window; open the study again.</source>
-      <translation type="unfinished" />
+      <translation>此报告已在另一个窗口中被修改，请重新打开该检查。</translation>
     </message>
     <message>
       <source>This report has no version {}.</source>
-      <translation type="unfinished" />
+      <translation>此报告没有第 {} 版。</translation>
     </message>
     <message>
       <source>This report is a draft, which leaves the app only as text or PDF; sign it or mark it preliminary first.</source>
-      <translation type="unfinished" />
+      <translation>此报告还是草稿，只能导出为文本或 PDF。请先签发或提交为初步报告。</translation>
+    </message>
+    <message>
+      <source>This report refers to a draft of another study.</source>
+      <translation>此报告引用了另一个检查的草稿。</translation>
     </message>
     <message>
       <source>This study has no report to export yet.</source>
-      <translation type="unfinished" />
+      <translation>本检查还没有可导出的报告。</translation>
     </message>
     <message>
       <source>To receive over TLS, this station needs a certificate.</source>
       <translation>通过 TLS 接收需要为本工作站配置证书。</translation>
     </message>
     <message>
+      <source>Too few reports to tell the two apart: {} corrections in 100 words, against {}.</source>
+      <translation>报告太少，无法区分两个模型：新模型每百词修改 {} 处，原模型为 {} 处。</translation>
+    </message>
+    <message>
+      <source>Too few reports to tell: detection has changed, but the held-out reports have only {} findings, and it takes {}.</source>
+      <translation>报告太少，无法判断：征象识别已有调整，但留出的报告中只有 {} 处征象，至少需要 {} 处。</translation>
+    </message>
+    <message>
+      <source>Too few reports to tell: it takes those of {} held-out patients, and there were {}.</source>
+      <translation>报告太少，无法判断：需要 {} 名留出患者的报告，现有 {} 名。</translation>
+    </message>
+    <message>
+      <source>Too many open files</source>
+      <translation>打开的文件过多</translation>
+    </message>
+    <message>
+      <source>Undone: {}</source>
+      <translation>已撤销：{}</translation>
+    </message>
+    <message>
+      <source>Unpacking</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>Unpacking was stopped.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>Wordings can only go to a group that is in use, in their language.</source>
+      <translation>表述只能移入使用中且语言相同的模板组。</translation>
+    </message>
+    <message>
+      <source>Words to correct, in 100</source>
+      <translation>每百词需修改的词数</translation>
+    </message>
+    <message>
+      <source>a group of its own again</source>
+      <translation>恢复为独立的模板组</translation>
+    </message>
+    <message>
+      <source>abdomen</source>
+      <translation>腹部</translation>
+    </message>
+    <message>
+      <source>anatomy: {}</source>
+      <translation>部位：{}</translation>
+    </message>
+    <message>
       <source>another run is training this model</source>
       <translation>另一个任务正在训练此模型</translation>
     </message>
     <message>
-      <source>its compression, {}, is not supported</source>
+      <source>bones</source>
+      <translation>骨骼</translation>
+    </message>
+    <message>
+      <source>cannot be read ({})</source>
       <translation type="unfinished" />
+    </message>
+    <message>
+      <source>cannot be used. {}</source>
+      <translation>无法使用。{}</translation>
+    </message>
+    <message>
+      <source>cannot be written ({})</source>
+      <translation>无法写入（{}）</translation>
+    </message>
+    <message>
+      <source>default rank: {}</source>
+      <translation>默认顺位：{}</translation>
+    </message>
+    <message>
+      <source>devices</source>
+      <translation>管路与植入物</translation>
+    </message>
+    <message>
+      <source>frequency: {}</source>
+      <translation>频次：{}</translation>
+    </message>
+    <message>
+      <source>general</source>
+      <translation>一般</translation>
+    </message>
+    <message>
+      <source>has the {} {!r}, but row {} gives the same group {!r}</source>
+      <translation>的 {} 为 {!r}，但第 {} 行中同一模板组为 {!r}</translation>
+    </message>
+    <message>
+      <source>has {!r} under {}; write yes or no</source>
+      <translation>在 {1} 列中为 {0!r}，请填写 yes 或 no</translation>
+    </message>
+    <message>
+      <source>heart</source>
+      <translation>心脏</translation>
+    </message>
+    <message>
+      <source>holds no templates</source>
+      <translation>不含任何模板</translation>
+    </message>
+    <message>
+      <source>holds {}, as a spreadsheet took its text for a formula; type it again</source>
+      <translation>的内容为 {}，原文字被电子表格当成了公式，请重新输入</translation>
+    </message>
+    <message>
+      <source>is a file, and a workspace is a folder</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>is a formatted document; save it as plain text</source>
+      <translation>是带格式的文档，请另存为纯文本</translation>
+    </message>
+    <message>
+      <source>is a workbook or an archive, not text; save it as CSV UTF-8</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>is damaged or is not XML, at line {}</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>is damaged or is not text: line {} holds a zero byte</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>is from a newer version of the app; update the app</source>
+      <translation>来自更新版本的软件，请先升级</translation>
+    </message>
+    <message>
+      <source>is in an unknown encoding; save it as UTF-8</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>is larger than {} MB</source>
+      <translation>超过 {} MB</translation>
+    </message>
+    <message>
+      <source>is nested too deeply, or holds too long a number</source>
+      <translation>嵌套过深，或含有过长的数字</translation>
+    </message>
+    <message>
+      <source>is no template library with a list "templates" ({})</source>
+      <translation>不是含有 "templates" 列表的模板库（{}）</translation>
+    </message>
+    <message>
+      <source>it already exists, and a model is never written over anything</source>
+      <translation>该位置已存在，保存模型时不会覆盖任何内容</translation>
+    </message>
+    <message>
+      <source>it did not arrive from the PACS; retrieve the study again</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>it differs from the model {} kept here</source>
+      <translation>与本工作区保存的模型 {} 不一致</translation>
+    </message>
+    <message>
+      <source>it lies deeper than the limit of {} folders</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>its XML declares entities of its own, which are not read</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>its XML is nested deeper than the limit of {} levels</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>its compression is not supported; unpack the archive, then name its folder</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>its compression, {}, is not supported</source>
+      <translation>不支持其压缩格式（{}）</translation>
+    </message>
+    <message>
+      <source>its name cannot be used on this system</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>its name leads outside the archive</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>its {} is over the limit of {} MB</source>
+      <translation>其中的 {} 超过 {} MB 的上限</translation>
+    </message>
+    <message>
+      <source>kept out of drafts</source>
+      <translation>不用于草稿</translation>
+    </message>
+    <message>
+      <source>language: {}</source>
+      <translation>语言：{}</translation>
+    </message>
+    <message>
+      <source>leading wording: {}</source>
+      <translation>首选表述：{}</translation>
+    </message>
+    <message>
+      <source>left to the model</source>
+      <translation>由模型决定</translation>
+    </message>
+    <message>
+      <source>line {}</source>
+      <translation>第 {} 行</translation>
+    </message>
+    <message>
+      <source>line {} has several columns; put a header above them that names one of them text</source>
+      <translation>第 {} 行有多列，请添加表头，并将其中一列命名为 text</translation>
+    </message>
+    <message>
+      <source>line {} is not valid JSON ({})</source>
+      <translation>第 {} 行不是有效的 JSON（{}）</translation>
+    </message>
+    <message>
+      <source>line {} is not {} text; save it as UTF-8</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>lungs</source>
+      <translation>肺</translation>
+    </message>
+    <message>
+      <source>mediastinum</source>
+      <translation>纵隔</translation>
+    </message>
+    <message>
+      <source>merged into another group</source>
+      <translation>已并入其他模板组</translation>
+    </message>
+    <message>
+      <source>none</source>
+      <translation>无</translation>
+    </message>
+    <message>
+      <source>open to drafts</source>
+      <translation>可用于草稿</translation>
     </message>
     <message>
       <source>permission to read the file is denied</source>
+      <translation>没有读取该文件的权限</translation>
+    </message>
+    <message>
+      <source>pleura</source>
+      <translation>胸膜</translation>
+    </message>
+    <message>
+      <source>restored</source>
+      <translation>已恢复</translation>
+    </message>
+    <message>
+      <source>retired</source>
+      <translation>已停用</translation>
+    </message>
+    <message>
+      <source>row {}</source>
+      <translation>第 {} 行</translation>
+    </message>
+    <message>
+      <source>shortcut: {}</source>
+      <translation>快捷码：{}</translation>
+    </message>
+    <message>
+      <source>signed by someone else</source>
+      <translation>他人签发</translation>
+    </message>
+    <message>
+      <source>template {}</source>
+      <translation>第 {} 个模板</translation>
+    </message>
+    <message>
+      <source>templates are exported to a name that ends in .csv or .json</source>
+      <translation>导出模板的文件名须以 .csv 或 .json 结尾</translation>
+    </message>
+    <message>
+      <source>the archive does not hold exactly one model</source>
+      <translation>压缩包中应当有且只有一个模型</translation>
+    </message>
+    <message>
+      <source>the archive has a password; unpack it with that, then name its folder</source>
       <translation type="unfinished" />
+    </message>
+    <message>
+      <source>the archive holds more than the limit of {} files</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>the archive is damaged or cut short; copy or download it again</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>the archive is encrypted, or packed in an unusual way</source>
+      <translation>压缩包已加密，或使用了不常见的压缩方式</translation>
+    </message>
+    <message>
+      <source>the archive unpacks to more than the limit of {} GB</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>the archive unpacks to more than the limit of {} times its size</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>the database cannot be opened; check the folder's permissions</source>
+      <translation>无法打开数据库，请检查文件夹权限</translation>
+    </message>
+    <message>
+      <source>the database is damaged; restore the workspace from a copy</source>
+      <translation>数据库已损坏，请从备份恢复工作区</translation>
+    </message>
+    <message>
+      <source>the database is locked by another program; close that and try again</source>
+      <translation>数据库被其他程序锁定，请关闭该程序后重试</translation>
+    </message>
+    <message>
+      <source>the database is read-only; check the folder's permissions</source>
+      <translation>数据库为只读，请检查文件夹权限</translation>
+    </message>
+    <message>
+      <source>the database refused the operation ({})</source>
+      <translation>数据库拒绝了此操作（{}）</translation>
+    </message>
+    <message>
+      <source>the disk is full; free some space and try again</source>
+      <translation>磁盘已满，请释放空间后重试</translation>
+    </message>
+    <message>
+      <source>the disk reported an error; check that it is connected and not full</source>
+      <translation>磁盘报告错误，请检查磁盘是否已连接、是否已满</translation>
     </message>
     <message>
       <source>the file cannot be read</source>
-      <translation type="unfinished" />
+      <translation>无法读取文件</translation>
+    </message>
+    <message>
+      <source>the file cannot be read ({})</source>
+      <translation>无法读取文件（{}）</translation>
     </message>
     <message>
       <source>the file cannot be written ({})</source>
-      <translation type="unfinished" />
+      <translation>无法写入文件（{}）</translation>
     </message>
     <message>
       <source>the file has no pixel data</source>
-      <translation type="unfinished" />
+      <translation>文件中没有像素数据</translation>
     </message>
     <message>
       <source>the file holds more than the limit of {} MB</source>
-      <translation type="unfinished" />
+      <translation>文件内容超过 {} MB 的上限</translation>
+    </message>
+    <message>
+      <source>the file is damaged</source>
+      <translation>文件已损坏</translation>
+    </message>
+    <message>
+      <source>the file is damaged (its version is not valid)</source>
+      <translation>文件已损坏（版本号无效）</translation>
+    </message>
+    <message>
+      <source>the file is damaged ({})</source>
+      <translation>文件已损坏（{}）</translation>
+    </message>
+    <message>
+      <source>the file is damaged; start a new run</source>
+      <translation>文件已损坏，请重新开始训练</translation>
     </message>
     <message>
       <source>the file is empty</source>
-      <translation type="unfinished" />
+      <translation>文件为空</translation>
     </message>
     <message>
       <source>the header is damaged or cut short</source>
-      <translation type="unfinished" />
+      <translation>文件头已损坏或不完整</translation>
     </message>
     <message>
       <source>the image has {} frames, over the limit of {}</source>
-      <translation type="unfinished" />
+      <translation>图像有 {} 帧，超过 {} 帧的上限</translation>
     </message>
     <message>
       <source>the image is over the limit of {} megapixels</source>
-      <translation type="unfinished" />
+      <translation>图像超过 {} 百万像素的上限</translation>
     </message>
     <message>
       <source>the image is {} x {} pixels, over the limit of {} megapixels</source>
-      <translation type="unfinished" />
+      <translation>图像为 {} × {} 像素，超过 {} 百万像素的上限</translation>
     </message>
     <message>
       <source>the modality LUT is damaged</source>
-      <translation type="unfinished" />
+      <translation>模态查找表（LUT）已损坏</translation>
+    </message>
+    <message>
+      <source>the model does not load and draft with this version of HRGR</source>
+      <translation>该模型无法在此版本的 HRGR 中加载并生成草稿</translation>
+    </message>
+    <message>
+      <source>the model's files do not fit its {}</source>
+      <translation>模型文件与其 {} 不符</translation>
+    </message>
+    <message>
+      <source>the order</source>
+      <translation>部位顺序</translation>
     </message>
     <message>
       <source>the pixel data is damaged or cut short</source>
-      <translation type="unfinished" />
+      <translation>像素数据已损坏或不完整</translation>
+    </message>
+    <message>
+      <source>the shared folder is not there; check that it is connected</source>
+      <translation>找不到共享文件夹，请检查是否已连接</translation>
+    </message>
+    <message>
+      <source>the suggestion {}</source>
+      <translation>建议{}</translation>
+    </message>
+    <message>
+      <source>the workspace's copy has changed since it was imported</source>
+      <translation>工作区中的副本在导入后被改动过</translation>
     </message>
     <message>
       <source>there is no frame {}, the last being {}</source>
-      <translation type="unfinished" />
+      <translation>没有第 {} 帧，最后一帧为第 {} 帧</translation>
     </message>
     <message>
       <source>there is no such file</source>
+      <translation>文件不存在</translation>
+    </message>
+    <message>
+      <source>there is no such file or folder</source>
+      <translation>文件或文件夹不存在</translation>
+    </message>
+    <message>
+      <source>there is no workspace here yet; import and sign reports first</source>
       <translation type="unfinished" />
     </message>
     <message>
       <source>there is not enough memory to read the file</source>
-      <translation type="unfinished" />
+      <translation>内存不足，无法读取文件</translation>
+    </message>
+    <message>
+      <source>this cannot be read as certificates in PEM form</source>
+      <translation>无法作为 PEM 格式的证书读取</translation>
     </message>
     <message>
       <source>this checkpoint is damaged; delete it to repeat its stage.</source>
       <translation>此检查点已损坏，删除后可重做该阶段。</translation>
     </message>
     <message>
-      <source>this is a DICOM {}, not an image</source>
+      <source>this file has a password; unpack the archive with that, then name its folder</source>
       <translation type="unfinished" />
     </message>
     <message>
+      <source>this file is damaged</source>
+      <translation>此文件已损坏</translation>
+    </message>
+    <message>
+      <source>this file is damaged in the archive</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>this file is damaged, or is not a workspace's database</source>
+      <translation>此文件已损坏，或不是工作区数据库</translation>
+    </message>
+    <message>
+      <source>this is a DICOM {}, not an image</source>
+      <translation>这是 DICOM 对象（{}），不是图像</translation>
+    </message>
+    <message>
       <source>this is a DICOMDIR index, not an image</source>
+      <translation>这是 DICOMDIR 索引，不是图像</translation>
+    </message>
+    <message>
+      <source>this is a link or a device, not a file</source>
       <translation type="unfinished" />
     </message>
     <message>
       <source>this is a vendor's private DICOM object, not an image</source>
-      <translation type="unfinished" />
+      <translation>这是厂商私有的 DICOM 对象，不是图像</translation>
+    </message>
+    <message>
+      <source>this is inside the workspace; export to another folder</source>
+      <translation>此位置在工作区内，请导出到其他文件夹</translation>
     </message>
     <message>
       <source>this is not a DICOM, PNG, JPEG or TIFF file</source>
-      <translation type="unfinished" />
+      <translation>不是 DICOM、PNG、JPEG 或 TIFF 文件</translation>
     </message>
     <message>
       <source>this is not a file</source>
+      <translation>这不是文件</translation>
+    </message>
+    <message>
+      <source>this is not a model folder, as it has no {}</source>
+      <translation>缺少 {}，不是模型文件夹</translation>
+    </message>
+    <message>
+      <source>this is not a model's zip file, or it is damaged</source>
+      <translation>不是模型的 ZIP 文件，或文件已损坏</translation>
+    </message>
+    <message>
+      <source>this is not a whole model, as it has no {}</source>
+      <translation>缺少 {}，模型不完整</translation>
+    </message>
+    <message>
+      <source>this is not the shared folder that this station joined</source>
+      <translation>这不是本工作站加入时使用的共享文件夹</translation>
+    </message>
+    <message>
+      <source>this model is from a newer version of the app; update the app</source>
+      <translation>此模型来自更新版本的软件，请先升级</translation>
+    </message>
+    <message>
+      <source>this needs to be a PEM certificate, with its own key and no password</source>
+      <translation>需要 PEM 格式的证书，带有配对的私钥且不设密码</translation>
+    </message>
+    <message>
+      <source>this view is missing</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>this workspace has moved to a database server; close HRGR and start it again</source>
+      <translation>此工作区已迁移到数据库服务器，请关闭 HRGR 后重新启动</translation>
+    </message>
+    <message>
+      <source>this workspace was made by a newer version of HRGR; update HRGR</source>
+      <translation>此工作区由更新版本的 HRGR 创建，请升级 HRGR</translation>
+    </message>
+    <message>
+      <source>unpacking it takes at least {} MB, and the disk has {} MB to spare</source>
       <translation type="unfinished" />
     </message>
     <message>
       <source>writing here would replace the original image</source>
+      <translation>写入此位置会覆盖原始图像</translation>
+    </message>
+    <message>
+      <source>{caller} at {address} was turned away: it called another AE title.</source>
+      <translation>已拒绝 {caller}（{address}）的连接：其呼叫的 AE Title 不是本工作站。</translation>
+    </message>
+    <message>
+      <source>{caller} at {address} was turned away: it is not a listed caller.</source>
+      <translation>已拒绝 {caller}（{address}）的连接：不在允许的发送方列表中。</translation>
+    </message>
+    <message>
+      <source>{cause}.</source>
+      <translation>{cause}。</translation>
+    </message>
+    <message>
+      <source>{file}: {cause}</source>
+      <translation>{file}：{cause}</translation>
+    </message>
+    <message>
+      <source>{file}: {cause}.</source>
+      <translation>{file}：{cause}。</translation>
+    </message>
+    <message>
+      <source>{name} cannot be reached at {host}, port {port}.</source>
+      <translation>无法连接 {name}（{host}，端口 {port}）。</translation>
+    </message>
+    <message>
+      <source>{name} did not agree on TLS; check that port {port} uses it.</source>
+      <translation>与 {name} 的 TLS 协商失败，请确认端口 {port} 已启用 TLS。</translation>
+    </message>
+    <message>
+      <source>{name} did not answer at {host}, port {port}.</source>
+      <translation>{name}（{host}，端口 {port}）没有响应。</translation>
+    </message>
+    <message>
+      <source>{name} is not listening at {host}, port {port}.</source>
+      <translation>{name} 未在 {host} 的端口 {port} 上监听。</translation>
+    </message>
+    <message>
+      <source>{name} was not found: the host name {host} is not known.</source>
+      <translation>找不到 {name}：无法解析主机名 {host}。</translation>
+    </message>
+    <message>
+      <source>{} ({} to {})</source>
+      <translation>{}（{}～{}）</translation>
+    </message>
+    <message>
+      <source>{} Store it with `hrgr stations password`, or set {}.</source>
+      <translation>{} 请用 `hrgr stations password` 保存密码，或设置 {}。</translation>
+    </message>
+    <message>
+      <source>{} acknowledged another message than this one.</source>
+      <translation>{} 确认的是另一条消息。</translation>
+    </message>
+    <message>
+      <source>{} answered with the status {:04X}.</source>
+      <translation>{} 返回状态码 {:04X}。</translation>
+    </message>
+    <message>
+      <source>{} answered, but not with an acknowledgement.</source>
+      <translation>{} 有响应，但不是确认消息。</translation>
+    </message>
+    <message>
+      <source>{} answered.</source>
       <translation type="unfinished" />
+    </message>
+    <message>
+      <source>{} broke off, or stopped answering.</source>
+      <translation>{} 中断了连接或不再响应。</translation>
+    </message>
+    <message>
+      <source>{} did not accept the report ({}).</source>
+      <translation>{} 未接受该报告（{}）。</translation>
+    </message>
+    <message>
+      <source>{} did not acknowledge the report.</source>
+      <translation>{} 未确认收到报告。</translation>
+    </message>
+    <message>
+      <source>{} did not answer as a DICOM system; check its port and the TLS settings.</source>
+      <translation>{} 的响应不符合 DICOM 协议，请检查端口和 TLS 设置。</translation>
+    </message>
+    <message>
+      <source>{} did not deliver the whole study (status {:04X}).</source>
+      <translation>{} 未传回完整的检查（状态码 {:04X}）。</translation>
+    </message>
+    <message>
+      <source>{} did not store the report (status {:04X}).</source>
+      <translation>{} 未存储该报告（状态码 {:04X}）。</translation>
+    </message>
+    <message>
+      <source>{} does not know where {} is; its administrator must add this station.</source>
+      <translation>{} 不知道 {} 的地址，请其管理员添加本工作站。</translation>
+    </message>
+    <message>
+      <source>{} does not offer “{}”.</source>
+      <translation>{} 不支持“{}”。</translation>
+    </message>
+    <message>
+      <source>{} gives this group another shortcut.</source>
+      <translation>{}为此模板组指定了另一个快捷码。</translation>
+    </message>
+    <message>
+      <source>{} groups</source>
+      <translation>{} 个模板组</translation>
+    </message>
+    <message>
+      <source>{} has a value of the wrong kind ({})</source>
+      <translation>{}中有类型错误的值（{}）</translation>
+    </message>
+    <message>
+      <source>{} has been changed since; undo that change first.</source>
+      <translation>{}此后又被修改过，请先撤销那次更改。</translation>
+    </message>
+    <message>
+      <source>{} has been merged into another group.</source>
+      <translation>{}已并入其他模板组。</translation>
+    </message>
+    <message>
+      <source>{} has just been changed elsewhere, so your change was not made; look at it and try again.</source>
+      <translation>{}刚刚在别处被修改，您的更改未生效。请查看后重试。</translation>
+    </message>
+    <message>
+      <source>{} has no images of the study {}.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>{} has no text</source>
+      <translation>{}没有文字</translation>
+    </message>
+    <message>
+      <source>{} is too busy to take the call.</source>
+      <translation>{} 繁忙，无法接受连接。</translation>
+    </message>
+    <message>
+      <source>{} now leads another group.</source>
+      <translation>{}现已是另一个模板组的首选表述。</translation>
+    </message>
+    <message>
+      <source>{} refused the search (status {:04X}).</source>
+      <translation>{} 拒绝了查询（状态码 {:04X}）。</translation>
+    </message>
+    <message>
+      <source>{} rejected the call; check that it is titled {} and knows this station as {}.</source>
+      <translation>{} 拒绝了连接，请确认其 AE Title 为 {}，且已将本工作站登记为 {}。</translation>
+    </message>
+    <message>
+      <source>{} says that it sent the study, but not all of it arrived here.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>{} sends studies to this station's receiver, which is switched off.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>{} suggestions</source>
+      <translation>{} 条建议</translation>
+    </message>
+    <message>
+      <source>{} took the connection. No message was sent.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
+      <source>{} wordings</source>
+      <translation>{} 条表述</translation>
+    </message>
+    <message>
+      <source>{} would take the place of {} in drafts, but means something else; give them different groups.</source>
+      <translation>{}会在草稿中取代{}，但两者含义不同，请分到不同的模板组。</translation>
     </message>
     <message>
       <source>“{}” is not a host name or an IP address.</source>
@@ -2091,7 +3350,7 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     </message>
     <message>
       <source>Lungs</source>
-      <translation>肺</translation>
+      <translation>肺野</translation>
     </message>
     <message>
       <source>Mediastinum and lines</source>
@@ -2598,6 +3857,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
   <context>
     <name>SettingsDialog</name>
     <message>
+      <source>&amp;Language of the window</source>
+      <translation>界面语言(&amp;L)</translation>
+    </message>
+    <message>
       <source>&amp;Prepare drafts in the background</source>
       <translation>在后台预先生成草稿(&amp;P)</translation>
     </message>
@@ -2630,6 +3893,14 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>本工作区的所有用户</translation>
     </message>
     <message>
+      <source>For new drafts and reports. What is already written stays as it is.</source>
+      <translation>用于新的草稿和报告，已书写的内容保持不变。</translation>
+    </message>
+    <message>
+      <source>For this account on this computer. It takes effect at the next start.</source>
+      <translation>仅对本机的当前账户有效，下次启动时生效。</translation>
+    </message>
+    <message>
       <source>For you</source>
       <translation>个人设置</translation>
     </message>
@@ -2654,8 +3925,20 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>韩文（EUC-KR）</translation>
     </message>
     <message>
+      <source>Language of rep&amp;orts</source>
+      <translation>报告语言(&amp;O)</translation>
+    </message>
+    <message>
       <source>None (Western European)</source>
       <translation>无（西欧）</translation>
+    </message>
+    <message>
+      <source>Same as the model</source>
+      <translation>跟随模型</translation>
+    </message>
+    <message>
+      <source>Same as the system</source>
+      <translation>跟随系统</translation>
     </message>
     <message>
       <source>Settings</source>
@@ -2872,6 +4155,10 @@ images back</source>
   <context>
     <name>StudyWords</name>
     <message>
+      <source>, </source>
+      <translation>、</translation>
+    </message>
+    <message>
       <source>1 view</source>
       <translation>1 幅</translation>
     </message>
@@ -3056,8 +4343,8 @@ images back</source>
   <context>
     <name>TemplateWords</name>
     <message>
-      <source>Abdomen</source>
-      <translation>腹部</translation>
+      <source>; </source>
+      <translation>；</translation>
     </message>
     <message>
       <source>All of that was in an earlier wording.</source>
@@ -3068,36 +4355,12 @@ images back</source>
       <translation>现表述调用 {} 次：保留 {} 次，修改 {} 次，删除 {} 次。</translation>
     </message>
     <message>
-      <source>Bones</source>
-      <translation>骨骼</translation>
-    </message>
-    <message>
       <source>Denies: {}</source>
       <translation>否定：{}</translation>
     </message>
     <message>
-      <source>Devices</source>
-      <translation>管路与植入物</translation>
-    </message>
-    <message>
-      <source>General</source>
-      <translation>一般</translation>
-    </message>
-    <message>
-      <source>Heart</source>
-      <translation>心脏</translation>
-    </message>
-    <message>
       <source>Kept, but not offered: reports here are in another language.</source>
       <translation>已保留但不提供：本工作区的报告使用另一种语言。</translation>
-    </message>
-    <message>
-      <source>Lungs</source>
-      <translation>肺</translation>
-    </message>
-    <message>
-      <source>Mediastinum</source>
-      <translation>纵隔</translation>
     </message>
     <message>
       <source>Merged into {}</source>
@@ -3118,10 +4381,6 @@ images back</source>
     <message>
       <source>Offered as you type; the model does not choose it.</source>
       <translation>仅在输入时联想，模型不会选用。</translation>
-    </message>
-    <message>
-      <source>Pleura</source>
-      <translation>胸膜</translation>
     </message>
     <message>
       <source>Retired: no longer offered.</source>
@@ -3205,6 +4464,10 @@ images back</source>
     <message>
       <source>Suggestions ({})</source>
       <translation>建议（{}）</translation>
+    </message>
+    <message>
+      <source>{}: {}</source>
+      <translation>{}：{}</translation>
     </message>
   </context>
   <context>
@@ -3573,6 +4836,10 @@ images back</source>
     <message>
       <source>Worse</source>
       <translation>更差</translation>
+    </message>
+    <message>
+      <source>{count} {reason}</source>
+      <translation>{reason} {count} 份</translation>
     </message>
   </context>
   <context>
