@@ -7,8 +7,13 @@ import pytest
 from hypothesis import settings
 
 ROOT = Path(__file__).resolve().parent.parent
+DATABASES = ("sqlite", "postgresql")
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+os.environ["HRGR_INTERFACE_LANGUAGE"] = "en"
+os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.null.Keyring"
+for _variable in ("HRGR_STATION", "HRGR_DATABASE_PASSWORD"):
+    os.environ.pop(_variable, None)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -25,6 +30,42 @@ _USER_FOLDERS = {
     "WIN_PD_OVERRIDE_LOCAL_APPDATA": "AppData/Local",
     "HRGR_WORKSPACE": "workspace",
 }
+
+
+def pytest_addoption(parser):
+    parser.addoption("--database", choices=DATABASES, help="run every test on this one alone")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "both_databases: run on SQLite and on PostgreSQL")
+    config.addinivalue_line("markers", "only_on(database): run on that database alone")
+
+
+def pytest_generate_tests(metafunc):
+    """The fixtures `workspace` and `db` are on whichever database `backend` names."""
+    if "backend" not in metafunc.fixturenames:
+        return
+    test, chosen = metafunc.definition, metafunc.config.getoption("--database")
+    if only := test.get_closest_marker("only_on"):
+        metafunc.parametrize("backend", only.args)
+    elif chosen:
+        metafunc.parametrize("backend", [chosen])
+    elif test.get_closest_marker("both_databases") or "hrgr_db" in test.path.parts:
+        metafunc.parametrize("backend", DATABASES)
+
+
+@pytest.fixture
+def backend():
+    return "sqlite"
+
+
+@pytest.fixture(scope="session")
+def cluster():
+    """This test process's own PostgreSQL server."""
+    from tests.support.postgresql import running_cluster
+
+    with running_cluster() as running:
+        yield running
 
 
 def _move_user_folders(patch, home):

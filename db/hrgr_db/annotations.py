@@ -7,6 +7,7 @@ from sqlalchemy import select
 
 from hrgr_core.annotations.annotation import Annotation
 from hrgr_core.errors import HrgrError
+from hrgr_core.translation import tr
 from hrgr_db.columns import now
 from hrgr_db.database import Transaction
 from hrgr_db.records import Status, User
@@ -45,9 +46,9 @@ def put(
     row = tx.scalar(select(AnnotationRow).filter_by(uid=annotation.uid))
     image = tx.get(ImageRow, annotation.image_id)
     if image is None or image.study_id != study_id or (row and row.image_id != image.id):
-        raise AnnotationRefusedError("The annotation is not on an image of this study.")
+        raise AnnotationRefusedError(tr("The annotation is not on an image of this study."))
     if tx.get_one(StudyRow, study_id, with_for_update={"of": StudyRow}).status is Status.SIGNED:
-        raise AnnotationRefusedError("The report is signed, so its annotations cannot change.")
+        raise AnnotationRefusedError(tr("The report is signed, so its annotations cannot change."))
     user_id, moment = user.id if user else None, now()
     row = row or AnnotationRow(
         uid=annotation.uid, image_id=image.id, author_id=user_id, made_at=moment

@@ -1,4 +1,4 @@
-"""Connections and transactions."""
+"""Connections and transactions. The default is SQLite; `server` has PostgreSQL."""
 
 import json
 import sqlite3
@@ -18,7 +18,11 @@ from hrgr_db.errors import storage_error
 Transaction = Session
 """What every query takes first. Outside this package it is only passed on."""
 
-_LOCK_WAIT_SECONDS = 10
+LOCK_WAIT_SECONDS = 10
+
+
+def is_sqlite(tx: Transaction) -> bool:
+    return tx.get_bind().dialect.name == "sqlite"
 
 
 class Database:
@@ -44,7 +48,7 @@ class Database:
         return self._transaction(self._engine)
 
     def write(self) -> AbstractContextManager[Transaction]:
-        """All or nothing, and on disk by the time the block ends."""
+        """One writer at a time. All or nothing, and on disk by the time the block ends."""
         return self._transaction(self._writer)
 
     def close(self) -> None:
@@ -62,7 +66,7 @@ class Database:
 def _sqlite_engine(file: Path) -> Engine:
     engine = create_engine(
         URL.create("sqlite", database=str(file)),
-        connect_args={"timeout": _LOCK_WAIT_SECONDS},
+        connect_args={"timeout": LOCK_WAIT_SECONDS},
         json_serializer=partial(json.dumps, ensure_ascii=False),
         hide_parameters=True,  # They are patient data, and errors would quote them.
     )
@@ -81,7 +85,7 @@ def _configure(connection: sqlite3.Connection, _record: object) -> None:
 
 def _use_write_ahead_log(connection: sqlite3.Connection) -> None:
     """When two programs create one workspace at once, SQLite fails here rather than wait."""
-    deadline = time.monotonic() + _LOCK_WAIT_SECONDS
+    deadline = time.monotonic() + LOCK_WAIT_SECONDS
     while True:
         try:
             connection.execute("PRAGMA journal_mode = WAL")

@@ -122,6 +122,23 @@ class Conflict:
 
 
 @dataclass(frozen=True)
+class Holder:
+    """A window, as the others see it."""
+
+    token: str
+    station: str
+    process: int
+    reader: str = ""
+    """Empty until the reader has given a name."""
+
+
+@dataclass(frozen=True)
+class Lease:
+    holder: Holder
+    opened_at: datetime
+
+
+@dataclass(frozen=True)
 class WorklistEntry:
     study: Study
     views: tuple[View, ...]
@@ -133,3 +150,4 @@ class WorklistEntry:
     """The model has had its turn with the study's present views."""
     abnormality: float | None
     """None until it is rated, and where the model declined or could not see every view."""
+    lease: Lease | None = None

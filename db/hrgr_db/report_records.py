@@ -103,6 +103,8 @@ class ReportVersion:
     written_at: datetime
     status: Status
     report: Report
+    is_displaced: bool = False
+    """It was kept, rather, because someone else went on with the report."""
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,8 @@ from sqlalchemy import delete, func, select, update
 
 from hrgr_core.drafts import Draft
 from hrgr_core.provenance import SourcedText, Span
-from hrgr_db import drafts
+from hrgr_core.translation import tr
+from hrgr_db import drafts, leases, users
 from hrgr_db.columns import now
 from hrgr_db.database import Transaction
 from hrgr_db.errors import StaleImagesError, StaleReportError
@@ -62,7 +63,7 @@ def sources(tx: Transaction, study_id: int, report: Report) -> dict[int | None, 
     """The drafts that the findings refer to, by `Origin.redraft`."""
     known = drafts.with_ids(tx, report.draft_ids, study_id)
     if known.keys() != report.draft_ids:
-        raise StaleReportError("This report refers to a draft of another study.")
+        raise StaleReportError(tr("This report refers to a draft of another study."))
     return _sources(report, known)
 
 
@@ -70,7 +71,11 @@ def versions(tx: Transaction, study_id: int) -> list[ReportVersion]:
     query = select(ReportVersionRow).filter_by(study_id=study_id).order_by(ReportVersionRow.id)
     return [
         ReportVersion(
-            row.author_name, row.written_at, row.status, msgspec.convert(row.content, Report)
+            row.author_name,
+            row.written_at,
+            row.status,
+            msgspec.convert(row.content, Report),
+            row.displaced,
         )
         for row in tx.scalars(query)
     ]
@@ -84,12 +89,28 @@ def save(tx: Transaction, seen: Study, report: Report, author: User | None) -> N
 def park(tx: Transaction, seen: Study, report: Report, author: User) -> None:
     """It stays parked until it is next saved."""
     _keep(tx, seen, report, author, parked=True)
-    _add_version(tx, seen, report, author, Status.IN_PROGRESS)
+    _add_version(tx, seen.id, report, author, Status.IN_PROGRESS)
 
 
 def mark_preliminary(tx: Transaction, seen: Study, report: Report, author: User) -> None:
     _check_views(seen, _keep(tx, seen, report, author, status=Status.PRELIMINARY))
-    _add_version(tx, seen, report, author, Status.PRELIMINARY)
+    _add_version(tx, seen.id, report, author, Status.PRELIMINARY)
+
+
+def take_over(tx: Transaction, study_id: int, taker: User) -> None:
+    """The text so far goes on record, and whoever had it on screen can no longer write."""
+    row = tx.scalar(select(WorkingReportRow).filter_by(study_id=study_id))
+    if row and (report := working(tx, study_id)):
+        keep_displaced(tx, study_id, report, users.get(tx, row.author_id or taker.id))
+    unsigned = update(StudyRow).filter_by(id=study_id).where(StudyRow.status != Status.SIGNED)
+    tx.execute(unsigned.values(report_revision=StudyRow.report_revision + 1))
+    leases.end(tx, study_id)
+
+
+def keep_displaced(tx: Transaction, study_id: int, report: Report, author: User) -> None:
+    """Into the history, for a text that someone else's has replaced, or is about to."""
+    if all(version.report != report for version in versions(tx, study_id)):
+        _add_version(tx, study_id, report, author, Status.IN_PROGRESS, displaced=True)
 
 
 def _keep(
@@ -121,13 +142,20 @@ def _keep(
 
 
 def _add_version(
-    tx: Transaction, study: Study, report: Report, author: User, status: Status
+    tx: Transaction,
+    study_id: int,
+    report: Report,
+    author: User,
+    status: Status,
+    *,
+    displaced: bool = False,
 ) -> None:
     content = msgspec.to_builtins(report)
     tx.add(
         ReportVersionRow(
-            study_id=study.id,
+            study_id=study_id,
             status=status,
+            displaced=displaced,
             content=content,
             author_id=author.id,
             author_name=author.name,
@@ -148,6 +176,7 @@ def sign(
     )
     _check_views(seen, image_revision)
     tx.execute(delete(WorkingReportRow).filter_by(study_id=seen.id))
+    leases.end(tx, seen.id)
     tx.add(
         SignedReportRow(
             **_columns(seen, report),
@@ -161,7 +190,7 @@ def sign(
 
 def _check_views(seen: Study, image_revision: int) -> None:
     if image_revision != seen.image_revision:
-        raise StaleImagesError("A new view of this study has arrived; look at it, then sign.")
+        raise StaleImagesError(tr("A new view of this study has arrived; look at it, then sign."))
 
 
 def _advance(tx: Transaction, seen: Study, **values: Any) -> int:
@@ -176,8 +205,8 @@ def _advance(tx: Transaction, seen: Study, **values: Any) -> int:
     if image_revision is not None:
         return image_revision
     if tx.scalar(select(StudyRow.status).filter_by(id=seen.id)) is Status.SIGNED:
-        raise StaleReportError("This report has already been signed in another window.")
-    raise StaleReportError("This report has been changed in another window.")
+        raise StaleReportError(tr("This report has already been signed in another window."))
+    raise StaleReportError(tr("This report has been changed in another window."))
 
 
 def _columns(study: Study, report: Report) -> dict[str, Any]:

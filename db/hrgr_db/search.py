@@ -1,6 +1,6 @@
 """Searching by patient, and by the text of reports and addenda.
 
-Signed text is in a full-text index, cut into terms here rather than by SQLite, whose own
+Signed text is in a full-text index, cut into terms here rather than by a database, whose own
 tokenisers take a run of Chinese for one word and drop punctuation. Signed reports and addenda are
 only ever added, so the index follows them by their ids.
 """
@@ -9,14 +9,14 @@ import re
 from collections import defaultdict
 from typing import Any
 
-from sqlalchemy import ColumnElement, column, delete, func, insert, or_, select, table
+from sqlalchemy import ColumnElement, func, or_, select
 
-from hrgr_db.database import Transaction
+from hrgr_db import search_index
+from hrgr_db.database import Transaction, is_sqlite
 from hrgr_db.studies import fold
 from hrgr_db.tables.reports import AddendumRow, SignedReportRow, WorkingReportRow
 from hrgr_db.tables.studies import SearchProgressRow, StudyRow
 
-_INDEX = table("report_search", column("rowid"), column("terms"))
 _SOURCES = (SignedReportRow, AddendumRow)
 _BATCH = 500
 
@@ -24,6 +24,9 @@ _UNSPACED_SCRIPTS = "\u1100-\u11ff\u2e80-\ud7ff\U00020000-\U0003ffff"
 _TERM = re.compile(rf"[^\W_{_UNSPACED_SCRIPTS}]+|\S")
 # In full width, which `fold` never leaves, a symbol is a term to the index and not its syntax.
 _WIDE_SYMBOLS = {code: code + 0xFEE0 for code in range(0x21, 0x7F) if not chr(code).isalnum()}
+# `fold` leaves capitals where it spells out a sign, such as ℃. SQLite ignores their case.
+_LOWER_CASE = {code: code + 0x20 for code in range(ord("A"), ord("Z") + 1)}
+_SPELLING = _WIDE_SYMBOLS | _LOWER_CASE
 _PHRASE_OR_WORD = re.compile(r'["“]([^"“”]+)["”]|([^\s,^]+)')
 _CONTROL = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
 
@@ -33,12 +36,13 @@ def conditions(tx: Transaction, search: str, *, in_reports: bool) -> list[Column
     parts = _PHRASE_OR_WORD.findall(_CONTROL.sub(" ", fold(search)))
     words = dict.fromkeys(filter(None, (phrase.strip() or word for phrase, word in parts)))
     working = _working_terms(tx) if words and in_reports else {}
+    contains = StudyRow.search_text.contains if is_sqlite(tx) else StudyRow.search_text.icontains
     found = []
     for word in words:
-        places = [StudyRow.search_text.contains(word, autoescape=True)]
+        places = [contains(word, autoescape=True)]
         if in_reports:
             wanted = _terms(word)
-            signed = select(_INDEX.c.rowid).where(_INDEX.c.terms.match(f'"{wanted}"*'))
+            signed = search_index.studies_with(tx, wanted)
             unsigned = [study for study, terms in working.items() if f" {wanted}" in f" {terms}"]
             places = [StudyRow.id.in_(signed), StudyRow.id.in_(unsigned), *places]
         found.append(or_(*places))
@@ -64,19 +68,18 @@ def index_more(tx: Transaction) -> None:
         tx.add(progress)
     texts: dict[int, list[str]] = defaultdict(list)
     reports = select(*_sections(SignedReportRow)).where(SignedReportRow.study_id.in_(study_ids))
-    addenda = select(AddendumRow.study_id, AddendumRow.text)
+    addenda = select(AddendumRow.study_id, AddendumRow.text).order_by(AddendumRow.id)
     for query in (reports, addenda.where(AddendumRow.study_id.in_(study_ids))):
         for study_id, *parts in tx.execute(query):
             texts[study_id] += parts
     if texts:
-        tx.execute(delete(_INDEX).where(_INDEX.c.rowid.in_(study_ids)))
-        rows = [{"rowid": study_id, "terms": _terms(*parts)} for study_id, parts in texts.items()]
-        tx.execute(insert(_INDEX), rows)
+        search_index.put(tx, {study_id: _terms(*parts) for study_id, parts in texts.items()})
 
 
 def _terms(*texts: str) -> str:
     """A term is a word, a symbol, or one character of a script that is written without spaces."""
-    return " ".join(_TERM.findall(fold(" ¶ ".join(texts)))).translate(_WIDE_SYMBOLS)
+    folded = _CONTROL.sub(" ", fold(" ¶ ".join(texts)))
+    return " ".join(_TERM.findall(folded)).translate(_SPELLING)
 
 
 def _working_terms(tx: Transaction) -> dict[int, str]:

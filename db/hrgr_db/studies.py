@@ -71,4 +71,5 @@ def _description(patient: Patient, exam: Exam) -> dict[str, Any]:
     # The name also goes in without its gaps, as Chinese and Japanese names are typed.
     unspaced = "".join(character for character in who.name if character not in " ,^")
     searched = (who.name, unspaced, who.patient_id, exam.accession, label)
-    return {"patient_id": patient.id, "search_text": fold(" ".join(searched)), **asdict(exam)}
+    folded = fold(" ".join(searched)).replace("\0", " ")  # SQLite would search no further.
+    return {"patient_id": patient.id, "search_text": folded, **asdict(exam)}

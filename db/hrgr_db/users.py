@@ -15,7 +15,7 @@ def of_account(tx: Transaction, account: str) -> list[User]:
 
 
 def everyone(tx: Transaction) -> list[User]:
-    return [_user(row) for row in tx.scalars(select(UserRow).order_by(UserRow.name))]
+    return [_user(row) for row in tx.scalars(select(UserRow).order_by(UserRow.name, UserRow.id))]
 
 
 def choose(tx: Transaction, account: str, name: str) -> User:
@@ -27,6 +27,10 @@ def choose(tx: Transaction, account: str, name: str) -> User:
     tx.add(row)
     tx.flush()
     return _user(row)
+
+
+def get(tx: Transaction, user_id: int) -> User:
+    return _user(tx.get_one(UserRow, user_id))
 
 
 def _user(row: UserRow) -> User:

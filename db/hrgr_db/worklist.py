@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import and_, func, or_, select, true
 
-from hrgr_db import conflicts, images, studies
+from hrgr_db import conflicts, images, leases, studies
 from hrgr_db.database import Transaction
 from hrgr_db.records import Status, WorklistEntry
 from hrgr_db.tables.reports import AddendumRow, SignedReportRow, WorkingReportRow
@@ -47,11 +47,12 @@ def arrived_after(tx: Transaction, study_id: int, limit: int) -> tuple[WorklistE
 
 
 def first_unread(tx: Transaction, query: WorklistQuery, excluding: Collection[int]) -> int | None:
-    """No filter hides an urgent study from this."""
+    """No filter hides an urgent study from this. One that someone has open is passed over."""
     is_wanted = or_(StudyRow.urgent, and_(true(), *conditions(tx, query)))
     unread = select(StudyRow.id).where(
         StudyRow.status == Status.UNREAD, StudyRow.id.not_in(excluding), is_wanted
     )
+    unread = unread.where(StudyRow.id.not_in(leases.held_studies()))
     return tx.scalar(unread.order_by(*waiting_order(query.order)).limit(1))
 
 
@@ -59,7 +60,8 @@ def change_mark(tx: Transaction) -> tuple[object, ...]:
     """A value that is cheap to ask for, and changes when any program changes the worklist."""
     ids = (StudyRow.id, ImageRow.id, SignedReportRow.id, AddendumRow.id)
     growing = (*ids, WorkingReportRow.saved_at, StudyRow.triaged_at)
-    return tuple(tx.scalar(select(func.max(column))) for column in growing)
+    latest = tx.execute(select(*(select(func.max(each)).scalar_subquery() for each in growing)))
+    return *latest.one(), *leases.current(tx).items()
 
 
 def _entries(tx: Transaction, ids: Sequence[int]) -> tuple[WorklistEntry, ...]:
@@ -68,6 +70,7 @@ def _entries(tx: Transaction, ids: Sequence[int]) -> tuple[WorklistEntry, ...]:
     images_by_study = images.of_studies(tx, ids)
     working = select(WorkingReportRow.study_id).where(WorkingReportRow.study_id.in_(ids))
     parked = set(tx.scalars(working.filter_by(parked=True)))
+    held = leases.current(tx)
     entries = []
     for study_id in ids:
         row = rows[study_id]
@@ -84,6 +87,7 @@ def _entries(tx: Transaction, ids: Sequence[int]) -> tuple[WorklistEntry, ...]:
                 is_parked=study_id in parked,
                 is_rated=row.is_rated,
                 abnormality=row.abnormality,
+                lease=held.get(study_id),
             )
         )
     return tuple(entries)

@@ -14,9 +14,12 @@ def migrated_database(tmp_path_factory):
 
 
 @pytest.fixture
-def workspace(tmp_path, migrated_database):
+def workspace(backend, tmp_path, request):
     (tmp_path / "workspace").mkdir(mode=0o700)
-    shutil.copy(migrated_database, tmp_path / "workspace")
+    if backend == "sqlite":
+        shutil.copy(request.getfixturevalue("migrated_database"), tmp_path / "workspace")
+    else:
+        request.getfixturevalue("cluster").share(tmp_path / "workspace")
     with Workspace(tmp_path / "workspace") as opened:
         yield opened
 

@@ -5,6 +5,7 @@ import pytest
 from hrgr_db import patients, studies, users
 from hrgr_db.database import Database
 from hrgr_db.records import Exam, Identity, StudyKind
+from tests.support.postgresql import connect
 
 
 @pytest.fixture
@@ -21,9 +22,12 @@ def migrated_file(tmp_path_factory):
 
 
 @pytest.fixture
-def db(file, migrated_file):
-    shutil.copy(migrated_file, file)
-    database = Database(file)
+def db(backend, file, request):
+    if backend == "sqlite":
+        shutil.copy(request.getfixturevalue("migrated_file"), file)
+        database = Database(file)
+    else:
+        database = connect(request.getfixturevalue("cluster").migrated_database())
     yield database
     database.close()
 

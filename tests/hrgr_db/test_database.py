@@ -1,4 +1,3 @@
-import io
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -6,7 +5,6 @@ from pathlib import Path
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from alembic.operations import Operations
 from alembic.script import ScriptDirectory
 from sqlalchemy import create_engine, inspect, text
 
@@ -22,6 +20,7 @@ def defaults(schema, table):
     return {column["name"]: column["default"] for column in schema.get_columns(table)}
 
 
+@pytest.mark.only_on("sqlite")
 def test_the_migrations_build_exactly_the_tables(db):
     direct = create_engine("sqlite://")
     Base.metadata.create_all(direct)
@@ -42,15 +41,23 @@ def test_head_names_the_newest_migration():
     assert SCRIPTS.get_current_head() == migrations.HEAD
 
 
-def test_the_migrations_compile_for_postgresql():
-    sql = io.StringIO()
-    options = {"as_sql": True, "output_buffer": sql}
-    with Operations.context(MigrationContext.configure(dialect_name="postgresql", opts=options)):
-        for script in reversed(list(SCRIPTS.walk_revisions())):
-            script.module.upgrade()
-    assert "CREATE TRIGGER signed_reports_guard" in sql.getvalue()
+@pytest.mark.only_on("postgresql")
+def test_postgresql_gets_the_same_tables_constraints_and_guards(db, migrated_file):
+    def checks(tx):
+        schema = inspect(tx.connection())
+        return {c["name"] for t in Base.metadata.tables for c in schema.get_check_constraints(t)}
+
+    with closing(Database(migrated_file)) as sqlite, sqlite.read() as theirs, db.read() as tx:
+        options = {"include_name": lambda name, *_: name != "report_search", "compare_type": False}
+        context = MigrationContext.configure(tx.connection(), opts=options)
+        assert compare_metadata(context, Base.metadata) == []
+        assert checks(tx) == checks(theirs) != set()
+        guarded = tx.scalars(text("SELECT event_object_table FROM information_schema.triggers"))
+        expected = theirs.scalars(text("SELECT tbl_name FROM sqlite_master WHERE type = 'trigger'"))
+        assert set(guarded) == set(expected) >= {"signed_reports", "addenda"}
 
 
+@pytest.mark.only_on("sqlite")
 def test_commits_are_durable_and_foreign_keys_are_on(db):
     with db.read() as tx:
         assert tx.scalar(text("PRAGMA synchronous")) == 2
@@ -86,6 +93,7 @@ def test_a_file_that_is_no_database_is_named(file):
     assert caught.value.path == file
 
 
+@pytest.mark.only_on("sqlite")
 def test_a_full_disk_is_said_plainly(db):
     def overfill():
         with db.write() as tx:

@@ -1,11 +1,10 @@
-import sqlite3
-from contextlib import closing
 from dataclasses import replace
 from datetime import UTC
 
 import pytest
+from sqlalchemy import text
 
-from hrgr_core.errors import FileError
+from hrgr_core.errors import HrgrError
 from hrgr_core.provenance import SourcedText
 from hrgr_db import drafts, images, reports, studies
 from hrgr_db.errors import StaleImagesError, StaleReportError
@@ -14,6 +13,10 @@ from hrgr_db.report_records import Report
 from tests.support.drafts import a_draft
 
 REPORT = Report("Cough.", SourcedText.typed("𠮷 <b>≥ 5 mm</b>"), "Nodule.")
+WITHOUT_DELETE = {
+    "sqlite": "REPLACE INTO signed_reports SELECT * FROM signed_reports",
+    "postgresql": "TRUNCATE signed_reports CASCADE",
+}
 
 
 def write(db, verb, *arguments):
@@ -62,23 +65,25 @@ def test_a_signed_report_takes_no_save_even_at_its_own_revision(db, add_study, u
     [
         "UPDATE signed_reports SET findings = 'Normal.'",
         "DELETE FROM signed_reports",
-        "REPLACE INTO signed_reports SELECT * FROM signed_reports",
+        "{replace}",
         "UPDATE drafts SET model = 'other'",
         "DELETE FROM drafts",
     ],
 )
-def test_the_database_itself_keeps_signed_reports_and_drafts(db, file, add_study, user, statement):
+def test_the_database_itself_keeps_signed_reports_and_drafts(
+    db, backend, add_study, user, statement
+):
     study = add_study()
     write(db, drafts.add, study.id, 0, a_draft())
     write(db, reports.sign, study, REPORT, user)
-    with closing(sqlite3.connect(file)) as raw, pytest.raises(sqlite3.Error, match="append-only"):
-        raw.execute(statement)
+    with pytest.raises(HrgrError, match="append-only"), db.write() as tx:
+        tx.execute(text(statement.format(replace=WITHOUT_DELETE[backend])))
 
 
 def test_a_report_cannot_refer_to_another_studys_draft(db, add_study, user):
     one, other = add_study(), add_study()
     stored = write(db, drafts.add, other.id, 0, a_draft())
-    with pytest.raises(FileError, match="FOREIGN KEY"):
+    with pytest.raises(HrgrError, match=r"(?i)foreign key"):
         write(db, reports.save, one, replace(REPORT, draft_id=stored.id), user)
 
 

@@ -1,8 +1,10 @@
 """Reading a study: open it, keep its draft, save its report, sign it."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from hrgr_app.workflows.department.queueing import queue_report
+from hrgr_app.workflows.report_language import report_language
 from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.drafts import Draft, WarningKind
 from hrgr_core.editing.fields import fields_in
@@ -10,9 +12,10 @@ from hrgr_core.errors import HrgrError
 from hrgr_core.imaging.views import View
 from hrgr_core.provenance import denials_not_assessed
 from hrgr_core.text.languages import language
-from hrgr_db import addenda, conflicts, drafts, images, models, reports, studies, templates
+from hrgr_core.translation import tr
+from hrgr_db import addenda, conflicts, drafts, images, leases, models, reports, studies, templates
 from hrgr_db.database import Transaction
-from hrgr_db.records import Conflict, Image, Study, User
+from hrgr_db.records import Conflict, Image, Lease, Study, User
 from hrgr_db.report_records import Addendum, Report, Signature, StoredDraft
 
 
@@ -36,6 +39,8 @@ class Case:
     addenda: tuple[Addendum, ...]
     working_addenda: dict[int, str]
     """By the author's id, the text of an addendum that is not yet signed."""
+    lease: Lease | None = None
+    """Whoever has the study open, be it this window."""
 
 
 def open_case(workspace: Workspace, study_id: int) -> Case:
@@ -56,6 +61,7 @@ def open_case(workspace: Workspace, study_id: int) -> Case:
             redrafts=drafts.with_ids(tx, report.draft_ids - {report.draft_id}),
             addenda=addenda.of_study(tx, study_id) if signature else (),
             working_addenda=addenda.working(tx, study_id) if signature else {},
+            lease=leases.current(tx).get(study_id),
         )
     if stored := case.draft or case.offer:
         _load_lexicon(stored.draft)
@@ -70,6 +76,8 @@ def _load_lexicon(draft: Draft) -> None:
 def _standing_offer(tx: Transaction, study: Study) -> StoredDraft | None:
     offer = drafts.latest(tx, study.id, study.image_revision, since=templates.last_changed(tx))
     if offer and (active := models.active(tx)) and offer.draft.model != active.version:
+        return None
+    if offer and offer.draft.language != report_language(tx).code:
         return None
     # A file that the model could not read may be back by now.
     if offer and any(w.kind is WarningKind.UNREADABLE_IMAGE for w in offer.draft.warnings):
@@ -106,6 +114,20 @@ def save_report(workspace: Workspace, seen: Study, report: Report, author: User 
         return studies.get(tx, seen.id).report_revision
 
 
+def settle_doubt(workspace: Workspace, seen: Study, sent: Report) -> Study:
+    """After a save whose answer was lost: `seen`, with the next revision if that save is stored."""
+    with workspace.db.read() as tx:
+        revision = studies.get(tx, seen.id).report_revision
+        is_stored = revision == seen.report_revision + 1 and reports.working(tx, seen.id) == sent
+    return replace(seen, report_revision=revision) if is_stored else seen
+
+
+def keep_displaced(workspace: Workspace, study_id: int, report: Report, author: User) -> None:
+    """Text that could not be saved, because someone else went on with the report."""
+    with workspace.db.write() as tx:
+        reports.keep_displaced(tx, study_id, report, author)
+
+
 def park_report(workspace: Workspace, seen: Study, report: Report, author: User) -> None:
     with workspace.db.write() as tx:
         reports.park(tx, seen, report, author)
@@ -118,6 +140,7 @@ def sign_report(
     with workspace.db.write() as tx:
         _check_ready(tx, seen, report, confirmed)
         reports.sign(tx, seen, report, signer, confirmed)
+        queue_report(tx, seen.id)
 
 
 def mark_preliminary(
@@ -136,17 +159,18 @@ def save_addendum(workspace: Workspace, study_id: int, text: str, author: User) 
 
 def sign_addendum(workspace: Workspace, study_id: int, text: str, author: User) -> None:
     if not text.strip():
-        raise HrgrError("An empty addendum cannot be signed.")
+        raise HrgrError(tr("An empty addendum cannot be signed."))
     _check_filled(text)
     with workspace.db.write() as tx:
         if reports.signed(tx, study_id) is None:
-            raise HrgrError("Only a signed report takes an addendum.")
+            raise HrgrError(tr("Only a signed report takes an addendum."))
         addenda.add(tx, study_id, text.strip(), author)
+        queue_report(tx, study_id)
 
 
 def check_not_empty(report: Report) -> None:
     if report.is_empty:
-        raise HrgrError("An empty report cannot be signed; write findings or an impression.")
+        raise HrgrError(tr("An empty report cannot be signed; write findings or an impression."))
 
 
 def _check_ready(tx: Transaction, study: Study, report: Report, confirmed: tuple[str, ...]) -> None:
@@ -155,9 +179,12 @@ def _check_ready(tx: Transaction, study: Study, report: Report, confirmed: tuple
         _check_filled(text)
     denied = denials_not_assessed(reports.sources(tx, study.id, report), report.findings)
     if unconfirmed := [finding for finding in denied if finding not in confirmed]:
-        raise HrgrError(f"Confirm what the model cannot assess: {', '.join(unconfirmed)}.")
+        raise HrgrError(
+            tr("Confirm what the model cannot assess: {}.").format(", ".join(unconfirmed))
+        )
 
 
 def _check_filled(text: str) -> None:
     if fields := fields_in(text):
-        raise HrgrError(f"The field {text[fields[0].start : fields[0].end]} is not filled in.")
+        field = text[fields[0].start : fields[0].end]
+        raise HrgrError(tr("The field {} is not filled in.").format(field))

@@ -3,8 +3,11 @@
 import getpass
 import os
 
+from hrgr_app.workflows.settings import Setting
+from hrgr_app.workflows.stations import station_setting, store_station_setting
 from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.errors import HrgrError
+from hrgr_core.translation import tr
 from hrgr_db import users
 from hrgr_db.records import User
 
@@ -12,15 +15,29 @@ from hrgr_db.records import User
 def account_users(workspace: Workspace) -> list[User]:
     """Everyone who has read under this operating-system account, the latest first."""
     with workspace.db.read() as tx:
-        return users.of_account(tx, account_name())
+        known = users.of_account(tx, account_name())
+    last_here = station_setting(workspace, _last_reader()) if workspace.is_shared else None
+    return sorted(known, key=lambda user: user.id != last_here)
+
+
+def only_reader(workspace: Workspace) -> User | None:
+    """The one who need not be asked for a name. Another station's account may be a namesake."""
+    known = account_users(workspace)
+    if len(known) != 1:
+        return None
+    is_known_here = not workspace.is_shared or station_setting(workspace, _last_reader())
+    return known[0] if is_known_here else None
 
 
 def choose_user(workspace: Workspace, name: str) -> User:
     name = " ".join(name.split())
     if not name:
-        raise HrgrError("A name is needed, because reports are signed with it.")
+        raise HrgrError(tr("A name is needed, because reports are signed with it."))
     with workspace.db.write() as tx:
-        return users.choose(tx, account_name(), name)
+        user = users.choose(tx, account_name(), name)
+    if workspace.is_shared:
+        store_station_setting(workspace, _last_reader(), user.id)
+    return user
 
 
 def account_name() -> str:
@@ -29,3 +46,7 @@ def account_name() -> str:
         return getpass.getuser()
     except (KeyError, OSError):  # A container may run under a number that has no name.
         return str(os.getuid())
+
+
+def _last_reader() -> Setting[int]:
+    return Setting(f"last_reader/{account_name()}", 0)

@@ -1,21 +1,32 @@
-"""The one folder that holds a site's studies and reports."""
+"""A site's studies and reports: one folder, or a shared folder and a database server."""
 
+import logging
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Self
 
 from platformdirs import user_data_path
 
+from hrgr_app.workflows.sharing.access import PRIVATE_FILE, PRIVATE_FOLDER, grant, is_open_to_group
+from hrgr_app.workflows.sharing.link import LINK_NAME, Link, follow, read_link, write_link
+from hrgr_app.workflows.sharing.network_drives import is_on_network
+from hrgr_app.workflows.sharing.passwords import AskPassword, ask_in_terminal
 from hrgr_core.errors import FileError
+from hrgr_core.translation import SOURCE_LANGUAGE, interface_language, tr
+from hrgr_db import settings
 from hrgr_db.database import Database
+from hrgr_db.errors import MovedError
 from hrgr_db.records import Image
 from hrgr_db.worklist_query import WorklistQuery
 
 DATABASE_NAME = "hrgr.sqlite"
+SHARED_FOLDERS = ("images", "models")
+_log = logging.getLogger(__name__)
 
 
 def workspace_folder(chosen: Path | None) -> Path:
-    return (chosen or user_data_path("hrgr", appauthor=False) / "workspace").expanduser().resolve()
+    return (chosen or _user_data() / "workspace").expanduser().resolve()
 
 
 @dataclass
@@ -28,25 +39,41 @@ class Round:
 
 
 class Workspace:
-    def __init__(self, folder: Path | None = None) -> None:
+    folder: Path
+    """Holds the images and the models. Stored paths are relative to it."""
+    local: Path
+    """For what is this station's alone. It is `folder`, unless the workspace is shared."""
+    db: Database
+
+    def __init__(
+        self, folder: Path | None = None, *, ask_password: AskPassword = ask_in_terminal
+    ) -> None:
         """Opens the folder, by default the user's own, and creates it if need be."""
-        self.folder = workspace_folder(folder)
-        if self.folder.is_file():
-            raise FileError(self.folder, "is a file, and a workspace is a folder")
-        database = self.folder / DATABASE_NAME
-        # The folder may be one that others can read, so what goes into it is private too.
-        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        if not database.exists():
-            database.touch(mode=0o600)
-        self.db = Database(database)
-        self.images = self._private_folder("images")
-        self.cache = self._private_folder("cache")
-        self.models = self._private_folder("models")
+        own = workspace_folder(folder)
+        if own.is_file():
+            raise FileError(own, tr("is a file, and a workspace is a folder"))
+        self.is_shared = False
+        self.warning = ""
+        """Of a place that is not safe for the database."""
+        if link := read_link(own) or self._open_sqlite(own):
+            self._open_shared(own, link, ask_password)
+        self.images, self.models = (self._subfolder(name) for name in SHARED_FOLDERS)
+        self.cache = self.local / "cache"
+        self.cache.mkdir(mode=PRIVATE_FOLDER, exist_ok=True)
         self.round = Round()
+
+    @property
+    def file_mode(self) -> int:
+        return 0o660 if self.is_shared and is_open_to_group(self.folder) else PRIVATE_FILE
+
+    def grant(self, path: Path) -> None:
+        """Lets the other stations' users use a new file, or a folder and all that is in it."""
+        if self.is_shared:
+            grant(path, self.folder)
 
     def image_file(self, image: Image) -> Path:
         if image.instance.path is None:
-            raise FileError(Path(image.instance.file_name), "this view is missing")
+            raise FileError(Path(image.instance.file_name), tr("this view is missing"))
         return self.folder / image.instance.path
 
     def close(self) -> None:
@@ -58,14 +85,70 @@ class Workspace:
     def __exit__(self, *error: object) -> None:
         self.close()
 
-    def _private_folder(self, name: str) -> Path:
+    def _open_sqlite(self, folder: Path) -> Link | None:
+        """Returns the link instead, if the database has moved."""
+        database = folder / DATABASE_NAME
+        # The folder may be one that others can read, so what goes into it is private too.
+        folder.mkdir(mode=PRIVATE_FOLDER, parents=True, exist_ok=True)
+        if is_new := not database.exists():
+            database.touch(mode=PRIVATE_FILE)
+        self.folder = self.local = folder
+        self.warning = _warn_of_network(folder)
+        try:
+            self.db = Database(database)
+        except MovedError:
+            from hrgr_db.moving import destination_of
+
+            self.warning = ""
+            write_link(folder, destination_of(database))
+            if (link := read_link(folder)) and not link.folder:
+                grant(folder / LINK_NAME, folder)
+            return link
+        if is_new and interface_language() != SOURCE_LANGUAGE:
+            with self.db.write() as tx:
+                settings.put(tx, None, {"report_language": interface_language().partition("_")[0]})
+        return None
+
+    def _open_shared(self, own: Path, link: Link, ask_password: AskPassword) -> None:
+        from hrgr_app.workflows.sharing.connecting import open_database  # psycopg is slow to load.
+
+        self.is_shared = True
+        self.folder, url = follow(link, own)
+        self.local = own if link.folder else _user_data() / "stations" / link.id
+        self.local.mkdir(mode=PRIVATE_FOLDER, parents=True, exist_ok=True)
+        self.db = open_database(url, link.id, ask_password)
+
+    def _subfolder(self, name: str) -> Path:
         folder = self.folder / name
-        folder.mkdir(mode=0o700, exist_ok=True)
+        if not folder.is_dir():
+            folder.mkdir(mode=PRIVATE_FOLDER, exist_ok=True)
+            self.grant(folder)
         return folder
+
+
+def has_workspace(folder: Path) -> bool:
+    return any((folder / name).exists() for name in (DATABASE_NAME, LINK_NAME))
 
 
 def existing_workspace(chosen: Path | None) -> Workspace:
     folder = workspace_folder(chosen)
-    if not folder.is_file() and not (folder / DATABASE_NAME).exists():
-        raise FileError(folder, "there is no workspace here yet; import and sign reports first")
+    if not folder.is_file() and not has_workspace(folder):
+        raise FileError(folder, tr("there is no workspace here yet; import and sign reports first"))
     return Workspace(folder)
+
+
+def _user_data() -> Path:
+    return user_data_path("hrgr", appauthor=False)
+
+
+@cache
+def _warn_of_network(folder: Path) -> str:
+    """Once on standard error, and for the window to show."""
+    if not is_on_network(folder):
+        return ""
+    warning = tr(
+        "The workspace {} is on a network share, where its database can be damaged. Keep it on "
+        "this computer's own disk, or move it to a database server with `hrgr stations move`."
+    ).format(folder)
+    _log.warning("%s", warning)
+    return warning

@@ -5,16 +5,35 @@ from pathlib import Path
 from sqlalchemy import Connection, inspect, text
 
 from hrgr_core.errors import FileError
+from hrgr_core.translation import tr
+from hrgr_db.errors import MovedError
+from hrgr_db.tables import Base
 
-HEAD = "0008"
+HEAD = "0009"
 """Repeats the newest migration's id, so that an ordinary start need not load Alembic."""
+MOVED = "moved"
+"""The revision of a SQLite file whose workspace is now on a server."""
+
+_TEXT_IN_SERVER_ORDER = text(
+    "SELECT table_name, column_name FROM information_schema.columns "
+    "WHERE table_schema = current_schema() AND table_name = ANY(:tables) "
+    "AND data_type = 'text' AND collation_name IS NULL"
+)
 
 
 def is_current(connection: Connection) -> bool:
-    return _revision(connection) == HEAD
+    return revision(connection) == HEAD
 
 
 def upgrade(connection: Connection, file: Path) -> None:
+    if revision(connection) == MOVED:
+        raise MovedError(file)
+    if not upgrade_if_known(connection):
+        raise FileError(file, tr("this workspace was made by a newer version of HRGR; update HRGR"))
+
+
+def upgrade_if_known(connection: Connection) -> bool:
+    """Leaves a database from a newer version as it is, and then returns False."""
     from alembic import command
     from alembic.config import Config
     from alembic.script import ScriptDirectory
@@ -22,13 +41,23 @@ def upgrade(connection: Connection, file: Path) -> None:
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(Path(__file__).parent).replace("%", "%%"))
     known = {script.revision for script in ScriptDirectory.from_config(config).walk_revisions()}
-    if _revision(connection) not in (None, *known):
-        raise FileError(file, "this workspace was made by a newer version of HRGR; update HRGR")
+    if revision(connection) not in (None, *known):
+        return False
     command.upgrade(config, "head")
+    if connection.dialect.name == "postgresql":
+        _order_text_by_code_point(connection)
+    return True
 
 
-def _revision(connection: Connection) -> str | None:
+def revision(connection: Connection) -> str | None:
     if not inspect(connection).has_table("alembic_version"):
         return None
-    revision: str | None = connection.scalar(text("SELECT version_num FROM alembic_version"))
-    return revision
+    stored: str | None = connection.scalar(text("SELECT version_num FROM alembic_version"))
+    return stored
+
+
+def _order_text_by_code_point(connection: Connection) -> None:
+    """As SQLite does, whatever the server's locale. No migration needs to think of it."""
+    columns = connection.execute(_TEXT_IN_SERVER_ORDER, {"tables": list(Base.metadata.tables)})
+    for table, column in columns.all():
+        connection.execute(text(f'ALTER TABLE "{table}" ALTER "{column}" TYPE text COLLATE "C"'))

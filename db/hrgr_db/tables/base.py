@@ -3,14 +3,11 @@
 from datetime import datetime
 from enum import StrEnum
 
-from sqlalchemy import (
-    MetaData,
-    Text,
-)
+from sqlalchemy import MetaData
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, registry
 
 from hrgr_core.imaging.views import View
-from hrgr_db.columns import UtcDateTime, by_value
+from hrgr_db.columns import NUMBER, TEXT, UtcDateTime, by_value
 from hrgr_db.records import Status, StudyKind, ViewBasis
 
 _ENUMS: tuple[type[StrEnum], ...] = (Status, StudyKind, View, ViewBasis)
@@ -28,7 +25,8 @@ class Base(DeclarativeBase):
             }
         ),
         type_annotation_map={
-            str: Text,
+            str: TEXT,
+            float: NUMBER,
             datetime: UtcDateTime,
             **{members: by_value(members) for members in _ENUMS},
         },

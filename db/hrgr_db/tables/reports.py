@@ -84,13 +84,14 @@ class AuthorColumns:
 
 
 class ReportVersionRow(AuthorColumns, Base):
-    """Append-only: a report as it was when it was parked or marked preliminary."""
+    """Append-only: a report as it was when it was parked, marked preliminary or displaced."""
 
     __tablename__ = "report_versions"
 
     study_id: Mapped[int] = mapped_column(ForeignKey("studies.id"), index=True)
     status: Mapped[Status]
     content: Mapped[dict[str, Any]] = mapped_column(JSON)
+    displaced: Mapped[bool] = mapped_column(server_default=false())
 
 
 class AddendumRow(AuthorColumns, Base):

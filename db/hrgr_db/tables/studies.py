@@ -6,7 +6,6 @@ from typing import Any
 from sqlalchemy import (
     JSON,
     CheckConstraint,
-    Double,
     ForeignKey,
     Index,
     UniqueConstraint,
@@ -58,7 +57,7 @@ class StudyRow(Base):
     accession: Mapped[str]
     performed_on: Mapped[date | None]
     performed_at: Mapped[time | None]
-    age_years: Mapped[float | None] = mapped_column(Double)
+    age_years: Mapped[float | None]
     description: Mapped[str]
     indication: Mapped[str]
     search_text: Mapped[str]
@@ -69,7 +68,7 @@ class StudyRow(Base):
     report_revision: Mapped[int] = mapped_column(default=0)
     urgent: Mapped[bool] = mapped_column(server_default=false())
     is_rated: Mapped[bool] = mapped_column(server_default=false())
-    abnormality: Mapped[float | None] = mapped_column(Double)
+    abnormality: Mapped[float | None]
     triaged_at: Mapped[datetime | None] = mapped_column(index=True)
 
     patient: Mapped[PatientRow] = relationship(lazy="joined", innerjoin=True)
@@ -90,7 +89,7 @@ class ImageRow(Base):
 
 
 class SearchProgressRow(Base):
-    """How far `report_search`, which is SQLite's own kind of table, has followed another table."""
+    """How far the full-text index, `report_search`, has followed another table."""
 
     __tablename__ = "search_progress"
 

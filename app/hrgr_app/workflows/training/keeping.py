@@ -20,7 +20,8 @@ def incoming(workspace: Workspace) -> Iterator[Path]:
     from filelock import FileLock  # Slow to load, and not needed at launch.
 
     folder = workspace.models / ".incoming"
-    with FileLock(workspace.models / ".lock"):
+    with FileLock(lock := workspace.models / ".lock", mode=workspace.file_mode):
+        workspace.grant(lock)
         shutil.rmtree(folder, ignore_errors=True)
         try:
             yield folder
@@ -34,7 +35,12 @@ def keep_model(
     """Safe to repeat after a crash, when `source` may be gone. It mends a damaged copy."""
     folder = workspace.models / record.version
     if source.exists() and damage_of(folder):
+        if workspace.is_shared and not source.is_relative_to(workspace.models):
+            with incoming(workspace) as copy:  # A run's folder is on the station's own disk.
+                unpack(source, copy)
+                return keep_model(workspace, copy, record, outcome)
         shutil.rmtree(folder, ignore_errors=True)
+        workspace.grant(source)
         source.rename(folder)
     manifest = verify(folder)
     record = replace(

@@ -55,8 +55,8 @@ class Run:
         from filelock import FileLock, Timeout  # Slow to load, and not needed at launch.
 
         self._workspace = workspace
-        self.folder = workspace.folder / "run"
-        self._lock = FileLock(workspace.folder / "run.lock", thread_local=False)
+        self.folder = workspace.local / "run"
+        self._lock = FileLock(workspace.local / "run.lock", thread_local=False)
         try:
             self._lock.acquire(_PATIENCE_SECONDS if waits else 0)
         except Timeout:
@@ -161,7 +161,7 @@ def discard_run(workspace: Workspace) -> None:
 
 def mend_run(workspace: Workspace) -> None:
     """For whoever lists the models, so that none is missing after a crash."""
-    if (workspace.folder / "run" / _OUTCOME).exists():
+    if (workspace.local / "run" / _OUTCOME).exists():
         with suppress(RunBusyError), holding_run(workspace, waits=False):
             pass
 

@@ -1,0 +1,47 @@
+"""Logging in to a shared workspace's database."""
+
+from contextlib import ExitStack
+
+from hrgr_app.workflows.sharing.passwords import (
+    PASSWORD_VARIABLE,
+    AskPassword,
+    known_password,
+    remember_password,
+)
+from hrgr_core.translation import tr
+from hrgr_db import settings
+from hrgr_db.errors import DatabaseError, PasswordError
+from hrgr_db.server import ServerDatabase
+from hrgr_db.server_address import parse_url
+
+ID_SETTING = "workspace_id"
+
+
+def log_in(url: str, ask: AskPassword) -> ServerDatabase:
+    """A password that was typed, or stood in the URL, is remembered once it has been accepted."""
+    address, given = parse_url(url)
+    while True:
+        database = ServerDatabase(address, given or known_password(address))
+        try:
+            database.check_login()
+        except PasswordError as error:
+            if not (given := ask(str(error))):
+                advice = tr("{} Store it with `hrgr stations password`, or set {}.")
+                raise PasswordError(advice.format(error, PASSWORD_VARIABLE)) from None
+        else:
+            if given:
+                remember_password(address, given)
+            return database
+
+
+def open_database(url: str, workspace_id: str, ask: AskPassword) -> ServerDatabase:
+    with ExitStack() as on_failure:
+        database = log_in(url, ask)
+        on_failure.callback(database.close)
+        database.bring_up_to_date()
+        with database.read() as tx:
+            if settings.of_user(tx, None).get(ID_SETTING) != workspace_id:
+                text = tr("The database {} belongs to another workspace than this folder does.")
+                raise DatabaseError(text.format(database.address))
+        on_failure.pop_all()
+    return database

@@ -1,0 +1,141 @@
+"""A database on a PostgreSQL server, with the guarantees that the code has from SQLite.
+
+Writers take turns, by one advisory lock, and each sees all that those before it committed. So ids
+rise in the order of commits, and what a writer has read still holds when it writes.
+"""
+
+import json
+import time
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from typing import Any
+
+import psycopg
+from sqlalchemy import create_engine, text
+from sqlalchemy.exc import DBAPIError
+from sqlalchemy.orm import Session
+
+from hrgr_core.translation import tr
+from hrgr_db import migrations
+from hrgr_db.columns import following_clock
+from hrgr_db.database import LOCK_WAIT_SECONDS, Database, Transaction
+from hrgr_db.errors import DatabaseError
+from hrgr_db.server_address import ServerAddress
+from hrgr_db.server_errors import away, connection_error, statement_error
+
+# Without these, a pulled cable would hold a save for a quarter of an hour.
+_CONNECTION = {
+    "connect_timeout": "5",
+    "keepalives_idle": "5",
+    "keepalives_interval": "2",
+    "keepalives_count": "3",
+    "tcp_user_timeout": "10000",
+    "client_encoding": "UTF8",
+    "application_name": "hrgr",
+}
+_WRITERS_LOCK = int.from_bytes(b"HRGR")
+_BEGIN_READING = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY"
+_BEGIN_WRITING = (
+    "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SET LOCAL synchronous_commit = on; "
+    "SET LOCAL lock_timeout = {wait}; "
+    # A station that freezes or drops off the network must not keep the lock.
+    "SET LOCAL idle_in_transaction_session_timeout = '60s'; "
+    f"SELECT pg_advisory_xact_lock({_WRITERS_LOCK})"
+)
+_NOT_FINITE = "json with NaN or Infinity"
+
+
+class ServerDatabase(Database):
+    def __init__(self, address: ServerAddress, password: str | None) -> None:
+        """Connects only when it is first used. With no password, libpq looks for its own."""
+        self.address = address
+        self._password = password
+        self._away_until = 0.0
+        self._engine = create_engine(
+            "postgresql+psycopg://",
+            creator=self._connect,
+            pool_pre_ping=True,  # A restarted server has forgotten every connection.
+            pool_size=3,
+            max_overflow=-1,
+            json_serializer=_to_json,
+            json_deserializer=_from_json,
+            hide_parameters=True,
+        )
+
+    def read(self) -> AbstractContextManager[Transaction]:
+        return self._begin(writes=False)
+
+    def write(self) -> AbstractContextManager[Transaction]:
+        return self._begin(writes=True)
+
+    def set_up(self) -> AbstractContextManager[Transaction]:
+        """A writer that asks nothing of the schema, for those who make or change it."""
+        return self._begin(writes=True, checks_schema=False)
+
+    def check_login(self) -> None:
+        self._engine.connect().close()
+
+    def bring_up_to_date(self) -> None:
+        with self._begin(writes=False, checks_schema=False) as tx:
+            revision = migrations.revision(tx.connection())
+        if revision is None:
+            raise DatabaseError(tr("The database {} holds no workspace.").format(self.address))
+        if revision != migrations.HEAD:
+            with self.set_up() as tx:
+                if not migrations.upgrade_if_known(tx.connection()):
+                    raise self._outdated()
+
+    @contextmanager
+    def _begin(self, *, writes: bool, checks_schema: bool = True) -> Iterator[Transaction]:
+        opening = _BEGIN_WRITING.format(wait=round(1000 * LOCK_WAIT_SECONDS))
+        # Stations are updated one at a time, and the first of them migrates under the others.
+        schema = "(SELECT version_num FROM alembic_version)" if checks_schema else "NULL"
+        is_committing = False
+        try:
+            with Session(self._engine) as session, session.begin():
+                session.connection().exec_driver_sql(opening if writes else _BEGIN_READING)
+                moment, revision = session.execute(
+                    text(f"SELECT clock_timestamp(), {schema}")
+                ).one()
+                if checks_schema and revision != migrations.HEAD:
+                    raise self._outdated()
+                with following_clock(moment):
+                    yield session
+                    session.flush()
+                is_committing = writes
+        except DBAPIError as error:
+            if not isinstance(error.orig, psycopg.Error):
+                raise  # Of a SQLite transaction around this one.
+            raise statement_error(self.address, error.orig, was_committing=is_committing) from None
+
+    def _connect(self) -> psycopg.Connection[Any]:
+        began = time.monotonic()
+        if began < self._away_until:
+            raise away(self.address)
+        parameters: dict[str, Any] = _CONNECTION | self.address.parameters
+        try:
+            # Nothing is prepared: a plan made for one search can be very slow for the next.
+            return psycopg.connect(**parameters, password=self._password, prepare_threshold=None)
+        except psycopg.Error as error:
+            if isinstance(error, psycopg.errors.ConnectionTimeout):
+                # What queued up during this wait fails at once, and does not each wait again.
+                self._away_until = 2 * time.monotonic() - began
+            raise connection_error(self.address, error) from None
+
+    def _outdated(self) -> DatabaseError:
+        message = tr("The database {} is now used by a newer version of HRGR; update HRGR.")
+        return DatabaseError(message.format(self.address))
+
+
+def _to_json(value: object) -> str:
+    """PostgreSQL refuses the numbers that JSON lacks, so a value with one goes in as a string."""
+    try:
+        return json.dumps(value, ensure_ascii=False, allow_nan=False)
+    except ValueError:
+        return json.dumps({_NOT_FINITE: json.dumps(value)})
+
+
+def _from_json(stored: str | bytes) -> object:
+    value = json.loads(stored)
+    is_wrapped = isinstance(value, dict) and value.keys() == {_NOT_FINITE}
+    return json.loads(value[_NOT_FINITE]) if is_wrapped else value
