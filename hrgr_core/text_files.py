@@ -4,7 +4,8 @@ import codecs
 import re
 from pathlib import Path
 
-from hrgr_core.errors import FileError
+from hrgr_core.errors import FileError, system_cause
+from hrgr_core.translation import tr
 
 # UTF-32 comes first because its little-endian mark begins with UTF-16's.
 _BYTE_ORDER_MARKS = {
@@ -15,28 +16,40 @@ _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF8: "utf-8",
 }
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_SAVE_AGAIN = "save it as CSV UTF-8"
+MAX_TEXT_BYTES = 512 * 2**20
 
 
-def read_text_file(path: Path) -> str:
+def read_text_file(path: Path, *, most_bytes: int = MAX_TEXT_BYTES) -> str:
     """The text of a UTF-8, UTF-16, UTF-32, GBK or Windows-1252 file, with `\\n` for line ends."""
     try:
-        data = path.read_bytes()
+        check_text_size(path, path.stat().st_size, most_bytes)
+        return decode_text_file(path, path.read_bytes())
     except OSError as error:
-        raise FileError(path, f"cannot be read ({error.strerror})") from error
+        raise FileError(path, tr("cannot be read ({})").format(system_cause(error))) from error
+
+
+def check_text_size(path: Path, size: int, most: int) -> None:
+    if size > most:
+        cause = tr("the file holds more than the limit of {} MB").format(most // 2**20)
+        raise FileError(path, cause)
+
+
+def decode_text_file(path: Path, data: bytes) -> str:
     if data.startswith(_WORKBOOK_SIGNATURES):
-        raise FileError(path, f"is a workbook or an archive, not text; {_SAVE_AGAIN}")
+        raise FileError(path, tr("is a workbook or an archive, not text; save it as CSV UTF-8"))
     encoding = _encoding(data)
     if encoding is None:
-        raise FileError(path, f"is in an unknown encoding; {_SAVE_AGAIN}")
+        raise FileError(path, tr("is in an unknown encoding; save it as UTF-8"))
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError as error:
         line = data[: error.start].decode(encoding, "replace").count("\n") + 1
-        raise FileError(path, f"line {line} is not {encoding} text; {_SAVE_AGAIN}") from error
+        cause = tr("line {} is not {} text; save it as UTF-8").format(line, encoding)
+        raise FileError(path, cause) from error
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
-        raise FileError(path, f"is damaged or is not text: line {line} holds a zero byte")
+        cause = tr("is damaged or is not text: line {} holds a zero byte").format(line)
+        raise FileError(path, cause)
     # Files that were joined have a mark in the middle; DOS programs end theirs with Ctrl-Z.
     return re.sub(r"\r+\n?", "\n", text.replace("\ufeff", "").rstrip("\x1a"))
 
@@ -50,7 +63,7 @@ def _encoding(data: bytes) -> str | None:
         return "utf-16-be" if even_zeros > odd_zeros else "utf-16-le"
     if _is_mostly_utf8(data):
         return "utf-8"
-    if _is_chinese(data):
+    if is_chinese(data):
         return "gb18030"
     # No western word has this many accented letters in a row; Cyrillic and Greek ones do.
     return None if re.search(rb"[\xc0-\xff]{5}", data) else "cp1252"
@@ -64,7 +77,7 @@ def _is_mostly_utf8(data: bytes) -> bool:
     return broken_bytes <= wide_characters
 
 
-def _is_chinese(data: bytes) -> bool:
+def is_chinese(data: bytes) -> bool:
     """Tells GBK from Windows-1252, in which `Müller` is valid GBK too: `M黮ler`."""
     try:
         text = data.decode("gb18030")
