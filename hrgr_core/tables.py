@@ -11,10 +11,14 @@ from pathlib import Path
 
 from hrgr_core.errors import FileError
 from hrgr_core.text_files import read_text_file
+from hrgr_core.translation import tr
 
 # Tab comes first, so that in a table of one column commas and semicolons stay text.
 _SEPARATORS = "\t,;|"
-_MAX_TITLE_ROWS = 50
+MAX_TITLE_ROWS = 50
+
+OtherNames = Mapping[str, Sequence[str]]
+"""For a column, the names that stand in for it where a header lacks it, the likeliest first."""
 
 
 class NoHeaderError(FileError):
@@ -34,7 +38,7 @@ class Row:
 
     def filled(self, column: str) -> str:
         if not self[column]:
-            raise self.error(f"has no {column}")
+            raise self.error(tr("has no {}").format(column))
         return self[column]
 
     def whole_number(self, column: str) -> int:
@@ -42,10 +46,12 @@ class Row:
         with suppress(ValueError):
             if (number := float(self.filled(column))).is_integer():
                 return int(number)
-        raise self.error(f"has the {column} {self[column]!r}, which is not a whole number")
+        raise self.error(
+            tr("has the {} {}, which is not a whole number").format(column, repr(self[column]))
+        )
 
     def error(self, cause: str) -> FileError:
-        return FileError(self.path, f"row {self.number} {cause}")
+        return FileError(self.path, tr("row {} {}").format(self.number, cause))
 
 
 @dataclass(frozen=True)
@@ -64,52 +70,76 @@ class _Header:
     separator: str
     number: int
     columns: tuple[str, ...]
+    written: tuple[str, ...]
+    """Before other names were exchanged for the columns' own."""
 
 
-def read_table(path: Path, *layouts: Sequence[str]) -> Table:
+def read_table(path: Path, *layouts: Sequence[str], other_names: OtherNames | None = None) -> Table:
     """Reads the table whose header has every column of one of the layouts, and any others."""
-    return parse_table(path, read_text_file(path), *layouts)
+    return parse_table(path, read_text_file(path), *layouts, other_names=other_names)
 
 
-def parse_table(path: Path, text: str, *layouts: Sequence[str]) -> Table:
+def parse_table(
+    path: Path, text: str, *layouts: Sequence[str], other_names: OtherNames | None = None
+) -> Table:
     text = text.replace("\N{NO-BREAK SPACE}", " ")
-    header = _find_header(path, text, layouts)
+    header = _find_header(path, text, layouts, other_names or {})
     for column in filter(None, header.columns):
         if header.columns.count(column) > 1:
-            raise FileError(path, f'row {header.number} names the column "{column}" twice')
+            raise FileError(
+                path, tr('row {} names the column "{}" twice').format(header.number, column)
+            )
     records = [
         (number, cells)
         for number, cells in _records(path, text, header)
-        if any(cells) and _column_names(cells) != header.columns
+        if any(cells) and _column_names(cells) != header.written
     ]
     _check_widths(path, header, records)
     rows = (Row(path, n, dict(zip(header.columns, cells, strict=False))) for n, cells in records)
     return Table(path, tuple(filter(None, header.columns)), tuple(rows))
 
 
-def _find_header(path: Path, text: str, layouts: Sequence[Sequence[str]]) -> _Header:
+def _find_header(
+    path: Path, text: str, layouts: Sequence[Sequence[str]], other_names: OtherNames
+) -> _Header:
     if not text.strip():
-        raise NoHeaderError(path, "is empty")
+        raise NoHeaderError(path, tr("is empty"))
     candidates = [
         (header, [column for column in layout if column not in header.columns], layout)
-        for header in _first_rows(text)
+        for header in _first_rows(text, layouts, other_names)
         for layout in layouts
     ]
     if complete := [header for header, missing, _ in candidates if not missing]:
         return min(complete, key=lambda header: (header.number, -len(header.columns)))
-    cause = f"has no header row with the columns {', '.join(layouts[0])}"
+    cause = tr("has no header row with the columns {}").format(", ".join(layouts[0]))
     for header, missing, layout in sorted(candidates, key=lambda c: len(c[1]) - len(c[2]))[:1]:
         if len(missing) <= len(layout) / 2:
-            cause = f"the header in row {header.number} has no column named {' or '.join(missing)}"
+            cause = tr("the header in row {} has no column named {}")
+            cause = cause.format(header.number, ", ".join(missing))
     raise NoHeaderError(path, cause)
 
 
-def _first_rows(text: str) -> Iterator[_Header]:
+def _first_rows(
+    text: str, layouts: Sequence[Sequence[str]], other_names: OtherNames
+) -> Iterator[_Header]:
     for separator in _SEPARATORS:
         reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
         with suppress(csv.Error):
-            for number, cells in enumerate(islice(reader, _MAX_TITLE_ROWS + 1), 1):
-                yield _Header(separator, number, _column_names(cells))
+            for number, cells in enumerate(islice(reader, MAX_TITLE_ROWS + 1), 1):
+                written = _column_names(cells)
+                yield _Header(separator, number, _own_names(written, layouts, other_names), written)
+
+
+def _own_names(
+    written: tuple[str, ...], layouts: Sequence[Sequence[str]], other_names: OtherNames
+) -> tuple[str, ...]:
+    # A layout that is there as written keeps its names.
+    kept = {name for layout in layouts if set(layout) <= set(written) for name in layout}
+    renamed = {
+        next((name for name in (column, *others) if name in written), column): column
+        for column, others in other_names.items()
+    }
+    return tuple(name if name in kept else renamed.get(name, name) for name in written)
 
 
 def _column_names(cells: Sequence[str]) -> tuple[str, ...]:
@@ -127,8 +157,13 @@ def _records(path: Path, text: str, header: _Header) -> Iterator[tuple[int, list
             number += 1
             yield number, [cell.strip() for cell in cells]
     except csv.Error as error:
-        cause = f"row {number + 1} has a quotation mark that does not close at the end of its cell"
-        raise FileError(path, cause) from error
+        cause = tr("row {} has a quotation mark that does not close at the end of its cell")
+        if "field limit" in str(error):
+            cause = tr(
+                "row {} has a quotation mark that does not close, "
+                "or a cell over the limit of {} characters"
+            )
+        raise FileError(path, cause.format(number + 1, f"{csv.field_size_limit():,}")) from error
 
 
 def _check_widths(path: Path, header: _Header, records: list[tuple[int, list[str]]]) -> None:
@@ -137,8 +172,8 @@ def _check_widths(path: Path, header: _Header, records: list[tuple[int, list[str
     all_padded = len({len(cells) for _, cells in records}) == 1
     for number, cells in records:
         if len(cells) > width and (any(cells[width:]) or not all_padded):
-            raise FileError(
-                path,
-                f"row {number} has {len(cells)} cells under {width} columns; "
-                f"put quotation marks around text that holds {header.separator!r}",
+            cause = tr(
+                "row {} has {} cells under {} columns; "
+                "put quotation marks around text that holds {!r}"
             )
+            raise FileError(path, cause.format(number, len(cells), width, header.separator))

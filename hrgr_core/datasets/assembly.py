@@ -8,6 +8,7 @@ from pathlib import Path
 from hrgr_core.datasets.collection import Collection, CollectionStudy
 from hrgr_core.datasets.splits import complete_splits, split_warnings
 from hrgr_core.tables import Row, Table
+from hrgr_core.translation import tr
 
 _MAX_MISSING_NAMED = 20
 
@@ -20,7 +21,9 @@ def rows_by(
     for row in table.rows:
         first = rows.setdefault(str(read_id(row, column)), row)
         if first.cells != row.cells:
-            raise row.error(f"has the same {column} as row {first.number}, but other contents")
+            raise row.error(
+                tr("has the same {} as row {}, but other contents").format(column, first.number)
+            )
     return rows
 
 
@@ -39,9 +42,9 @@ def assemble(
     """Gives every study a split, and sets aside the images that are not on disk."""
     checked = tuple(_without_missing_images(study) for study in complete_splits(studies))
     missing = [file for study in checked for file in study.missing_images]
-    notes = [f"{file}: the image is missing" for file in missing[:_MAX_MISSING_NAMED]]
+    notes = [tr("{}: the image is missing").format(file) for file in missing[:_MAX_MISSING_NAMED]]
     if len(missing) > len(notes):
-        notes.append(f"Other images that are missing: {len(missing) - len(notes)}.")
+        notes.append(tr("Other images that are missing: {}.").format(len(missing) - len(notes)))
     return Collection(path, checked, (*warnings, *split_warnings(studies), *notes), credit)
 
 

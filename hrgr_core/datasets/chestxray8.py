@@ -7,6 +7,7 @@ from hrgr_core.datasets.collection import Collection, CollectionImage, Collectio
 from hrgr_core.datasets.splits import stated_split
 from hrgr_core.imaging.views import View
 from hrgr_core.tables import Row, Table
+from hrgr_core.translation import tr
 
 FILE_PATTERN = "data_entry*.csv"
 COLUMNS = ("image index", "finding labels", "patient id")
@@ -63,5 +64,7 @@ def _labels(row: Row) -> frozenset[str]:
     labels = frozenset(" ".join(name.split()) for name in names) - {""}
     # Dropping a label would teach the model that the image is normal.
     if unknown := labels - _FINDINGS.keys() - {_NORMAL}:
-        raise row.error(f"has the label {min(unknown)!r}, which is not one of ChestX-ray8's")
+        raise row.error(
+            tr("has the label {}, which is not one of ChestX-ray8's").format(repr(min(unknown)))
+        )
     return labels

@@ -29,6 +29,10 @@ class CollectionStudy:
     """Every term of those codes, sides and anatomy included."""
     missing_images: tuple[Path, ...] = ()
     """Files that the collection names but does not hold; they are left out of `images`."""
+    technique: str = ""
+    comparison: str = ""
+    other_text: str = ""
+    """What stood under any other heading, with that heading. It is never learned from."""
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,21 @@
 """Reads a collection, whichever of the known layouts it has."""
 
-from fnmatch import fnmatchcase
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from hrgr_core.archives.scratch import Scratch, is_archive, process_scratch
 from hrgr_core.datasets import chestxray8, iu_xray, site_table
 from hrgr_core.datasets.collection import Collection
+from hrgr_core.datasets.locating import TABLE_SUFFIXES, is_open_i_archive, public_source, unwrapped
+from hrgr_core.datasets.table_files import WORKBOOK_SUFFIXES, read_table_file
 from hrgr_core.errors import FileError
-from hrgr_core.tables import read_table
+from hrgr_core.tables import NoHeaderError
+from hrgr_core.translation import tr
+
+if TYPE_CHECKING:
+    from hrgr_core.archives.unpacking import Unpacked
 
 _READERS = {
     site_table.COLUMNS: site_table.read,
@@ -16,29 +25,86 @@ _READERS = {
 
 
 def is_collection(path: Path) -> bool:
-    """Goes by names alone, so that a damaged table reaches the reader and gets its cause named."""
+    """Goes by names, so that a damaged table reaches the reader and gets its cause named.
+
+    What any other archive than Open-i's holds is known only once it is unpacked.
+    """
     if path.is_dir():
-        return _public_table(path) is not None
-    return path.suffix.lower() in (".csv", ".tsv")
+        return public_source(path) is not None
+    if is_archive(path):
+        return is_open_i_archive(path)
+    return path.suffix.lower() in (*TABLE_SUFFIXES, ".json", ".xml")
 
 
-def read_collection(path: Path) -> Collection:
-    """Reads a collection's table, or the folder of a public collection."""
-    file = _public_table(path) if path.is_dir() else path
-    if file is None:
-        raise FileError(
-            path,
-            "holds neither indiana_reports.csv nor Data_Entry_2017.csv; "
-            "for a collection of your own, name its CSV file",
+def read_collection(path: Path, scratch: Scratch | None = None) -> Collection:
+    """Reads a collection's table, the folder of a public collection, or an archive of either.
+
+    An archive is unpacked into `scratch`; by default its images last until the process ends.
+    """
+    scratch = scratch or process_scratch()
+    if is_archive(path) and not is_open_i_archive(path):
+        found = packed_collection(scratch.unpack(path), scratch)
+    else:
+        source = public_source(path) if path.is_dir() else path
+        found = _read(source, scratch) if source else None
+    if found is None:
+        cause = tr(
+            "holds no collection of a known layout; for a collection of your own, name its CSV file"
         )
-    table = read_table(file, *_READERS)
+        raise FileError(path, cause)
+    return found
+
+
+def packed_collection(unpacked: "Unpacked", scratch: Scratch) -> Collection | None:
+    """The collection at the top of an archive, if there is one."""
+    top = unwrapped(unpacked.folder)
+    sources = [public] if (public := public_source(top)) else site_tables_in(top)
+    if not sources:
+        return None
+    if len(sources) > 1:
+        cause = tr("it holds several tables of studies; unpack it, then name one of them")
+        raise FileError(scratch.origin(unpacked.folder), cause)
+    if unpacked.renamed:
+        cause = tr("the archive has two files of this name, so a report could get the wrong one")
+        raise FileError(scratch.origin(unpacked.renamed[0]), cause)
+    try:
+        collection = _read(sources[0], scratch)
+    except FileError as error:
+        raise scratch.with_origin(error) from error
+    warnings = tuple(map(scratch.with_origins, collection.warnings))
+    return replace(collection, path=scratch.origin(collection.path), warnings=warnings)
+
+
+def site_tables_in(folder: Path) -> list[Path]:
+    """Those with a site collection's header, and those too damaged to tell."""
+    tables = []
+    for file in sorted(folder.glob("*")):
+        is_table = file.suffix.lower() in (".csv", ".tsv", *WORKBOOK_SUFFIXES)
+        if is_table and not file.name.startswith((".", "~$")) and _may_be_site_table(file):
+            tables.append(file)
+    return tables
+
+
+def _may_be_site_table(file: Path) -> bool:
+    with suppress(FileError):
+        try:
+            read_table_file(file, site_table.COLUMNS, other_names=site_table.OTHER_NAMES)
+        except NoHeaderError:
+            return False
+    return True
+
+
+def _read(source: Path, scratch: Scratch) -> Collection:
+    # These two readers are imported when used, which keeps them out of the window's start.
+    if source.is_dir() or is_archive(source) or source.suffix.lower() == ".xml":
+        from hrgr_core.datasets import open_i
+
+        return open_i.read(source, scratch)
+    if source.suffix.lower() == ".json":
+        from hrgr_core.datasets import r2gen
+
+        return r2gen.read(source, scratch)
+    table = read_table_file(source, *_READERS, other_names=site_table.OTHER_NAMES)
     if not table.rows:
-        raise FileError(file, "has a header but no studies")
+        raise FileError(source, tr("has a header but no studies"))
     return next(read(table) for columns, read in _READERS.items() if table.has(columns))
-
-
-def _public_table(folder: Path) -> Path | None:
-    """Of several editions, such as Data_Entry_2017_v2020.csv beside the first, the last by name."""
-    patterns = (iu_xray.FILE_PATTERN, chestxray8.FILE_PATTERN)
-    tables = (f for f in folder.glob("*") if any(fnmatchcase(f.name.lower(), p) for p in patterns))
-    return max(tables, default=None)

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from hrgr_core.datasets.collection import SPLITS, CollectionStudy
 from hrgr_core.tables import Row
+from hrgr_core.translation import tr
 
 _OTHER_NAMES = {
     "training": "train",
@@ -16,6 +17,12 @@ _OTHER_NAMES = {
     "validate": "val",
     "validation": "val",
     "testing": "test",
+    "训练": "train",
+    "训练集": "train",
+    "验证": "val",
+    "验证集": "val",
+    "测试": "test",
+    "测试集": "test",
 }
 
 
@@ -25,12 +32,17 @@ def patient_split(patient: str) -> str:
     return "train" if tenth < 7 else "val" if tenth < 8 else "test"
 
 
+def split_named(word: str) -> str:
+    """Empty for a word that names none."""
+    typed = unicodedata.normalize("NFKC", word).lower()
+    return typed if typed in SPLITS else _OTHER_NAMES.get(typed, "")
+
+
 def stated_split(row: Row) -> str:
     """The split that a row gives, or "" for none."""
-    typed = unicodedata.normalize("NFKC", row["split"]).lower()
-    name = _OTHER_NAMES.get(typed, typed)
-    if name and name not in SPLITS:
-        raise row.error(f"has the split {row['split']!r}; use train, val or test")
+    name = split_named(row["split"])
+    if row["split"] and not name:
+        raise row.error(tr("has the split {}; use train, val or test").format(repr(row["split"])))
     return name
 
 
@@ -50,11 +62,15 @@ def split_warnings(studies: Sequence[CollectionStudy]) -> list[str]:
     warnings = []
     unstated = sum(not study.split for study in studies)
     if 0 < unstated < len(studies):
-        warnings.append(f"Studies without a split, which were given one by patient: {unstated}.")
+        warnings.append(
+            tr("Studies without a split, which were given one by patient: {}.").format(unstated)
+        )
     splits = defaultdict(set)
     for study in studies:
         if study.split:
             splits[study.patient].add(study.split)
     if leaked := sum(len(names) > 1 for names in splits.values()):
-        warnings.append(f"Patients in more than one split, which flatters the scores: {leaked}.")
+        warnings.append(
+            tr("Patients in more than one split, which flatters the scores: {}.").format(leaked)
+        )
     return warnings

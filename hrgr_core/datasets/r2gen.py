@@ -1,0 +1,96 @@
+"""R2Gen's annotation.json, the form in which research code passes collections round."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from hrgr_core.archives.scratch import Scratch
+from hrgr_core.datasets import iu_xray
+from hrgr_core.datasets.assembly import assemble
+from hrgr_core.datasets.collection import Collection, CollectionImage, CollectionStudy
+from hrgr_core.datasets.image_paths import ImagePaths, names_in
+from hrgr_core.datasets.iu_pictures import IuPictures, pictures_near
+from hrgr_core.datasets.sections import in_sections
+from hrgr_core.datasets.splits import split_named
+from hrgr_core.errors import FileError
+from hrgr_core.text_files import read_text_file
+from hrgr_core.translation import tr
+
+_IU_ID = re.compile(r"CXR(\d+)_(?:\d+_)?IM-[\d-]+", re.IGNORECASE)
+
+
+class _Entry(msgspec.Struct, frozen=True):
+    id: str | int
+    image_path: tuple[str, ...] | str
+    report: str | None
+    subject_id: str | int | None = None
+
+
+def read(path: Path, scratch: Scratch) -> Collection:
+    entries = _entries(path)
+    names = {id_: _image_names(entry) for id_, (_, entry) in entries.items()}
+    every = [name for each in names.values() for name in each]
+    inner, beside = (ImagePaths(path.parent / at / path.name, every) for at in ("images", ""))
+    is_iu = all(map(_IU_ID.fullmatch, entries))
+    own = {
+        id_: [beside.locate(name) or inner.find(name) for name in each]
+        for id_, each in names.items()
+    }
+    has_own = any(inner.locate(name) or beside.locate(name) for name in every)
+    pictures = pictures_near([path.parent], scratch) if is_iu and not has_own else IuPictures()
+    studies = []
+    for id_, (split, entry) in entries.items():
+        uid = match[1] if (match := _IU_ID.fullmatch(id_)) else ""
+        images = tuple(map(CollectionImage, pictures.of_study(uid) or own[id_]))
+        patient = str(entry.subject_id or uid or id_)
+        studies.append(CollectionStudy(id_, patient, split, images, (entry.report or "").strip()))
+    studies, warnings = in_sections(path, studies)
+    warnings += inner.warnings or beside.warnings
+    return assemble(path, studies, iu_xray.CREDIT if is_iu else "", warnings)
+
+
+def _entries(path: Path) -> dict[str, tuple[str, _Entry]]:
+    """By id, each with its split."""
+    entries: dict[str, tuple[str, _Entry]] = {}
+    for key, listed in _document(path).items():
+        if not (split := split_named(key)):
+            continue
+        try:
+            for entry in msgspec.convert(listed, list[_Entry]):
+                id_ = str(entry.id).strip()
+                if not id_ or entries.setdefault(id_, (split, entry)) != (split, entry):
+                    cause = tr("the id {} is empty, or is used twice with other contents or splits")
+                    raise FileError(path, cause.format(repr(id_)))
+        except msgspec.ValidationError as error:
+            raise FileError(
+                path, tr("its {} list cannot be used ({})").format(key, error)
+            ) from error
+    if not entries:
+        raise FileError(path, tr("is not R2Gen's annotation file, with lists train, val and test"))
+    return entries
+
+
+def _document(path: Path) -> dict[str, Any]:
+    def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        found = {key.strip().lower(): value for key, value in pairs}
+        if len(found) < len(pairs):
+            raise FileError(path, tr("one of its objects has the same key twice"))
+        return found
+
+    try:
+        document = json.loads(read_text_file(path), object_pairs_hook=without_repeats)
+        json.dumps(document, ensure_ascii=False).encode()  # Half a surrogate pair is no text.
+    except json.JSONDecodeError as error:
+        cause = tr("is damaged or is not JSON, at line {}, column {}")
+        raise FileError(path, cause.format(error.lineno, error.colno)) from error
+    except (RecursionError, ValueError) as error:
+        raise FileError(path, tr("is damaged, or is nested too deeply to be read")) from error
+    return document if isinstance(document, dict) else {}
+
+
+def _image_names(entry: _Entry) -> list[str]:
+    paths = entry.image_path
+    return names_in(paths if isinstance(paths, str) else ";".join(paths))

@@ -1,0 +1,49 @@
+"""Whole reports, headings and all, where a collection should have only the findings."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from hrgr_core.datasets.collection import CollectionStudy
+from hrgr_core.text.headings import split_report
+from hrgr_core.text.languages import language_of
+from hrgr_core.translation import tr
+
+_MOST_NAMED = 3
+
+
+def in_sections(
+    path: Path, studies: Sequence[CollectionStudy]
+) -> tuple[list[CollectionStudy], list[str]]:
+    """The studies with each part of their text in its own place, and a warning about the rest."""
+    divided = [_divided(study) for study in studies]
+    doubtful = [study.id for study in divided if study.other_text]
+    if not doubtful:
+        return divided, []
+    warning = tr(
+        "{}: studies with text under other headings, which is taken for neither findings nor "
+        "impression: {}, such as {}"
+    )
+    return divided, [warning.format(path, len(doubtful), ", ".join(doubtful[:_MOST_NAMED]))]
+
+
+def _divided(study: CollectionStudy) -> CollectionStudy:
+    if not study.findings:
+        return study
+    report = split_report(study.findings, language_of(study.findings))
+    sections = report.sections
+    return replace(
+        study,
+        findings=sections.get("findings", ""),
+        impression=_joined(study.impression, sections.get("impression", "")),
+        indication=_joined(study.indication, sections.get("indication", "")),
+        technique=sections.get("technique", ""),
+        comparison=sections.get("comparison", ""),
+        other_text="\n".join(report.set_aside),
+    )
+
+
+def _joined(own_column: str, from_text: str) -> str:
+    if " ".join(from_text.split()) in " ".join(own_column.split()):
+        return own_column
+    return "\n".join(filter(None, (own_column, from_text)))
