@@ -4,14 +4,15 @@ A redraft does not replace the report. Only the sentences that the tick concerns
 has been read need not be read again, and what was deleted does not come back.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from hrgr_core.drafts import Draft, Source
 from hrgr_core.editing.fields import is_filled_from
 from hrgr_core.editing.sentences import Edit, Sentence, insertion, read, removal, sentences_of
 from hrgr_core.provenance import Drafts, Origin, SourcedText, offered_wording
-from hrgr_core.templates.library import ANATOMY_ORDER, Template, TemplateLibrary
+from hrgr_core.templates.library import Template, TemplateLibrary
+from hrgr_core.templates.stock import anatomy_in_order
 from hrgr_core.text.reading import Reading
 
 
@@ -152,7 +153,7 @@ class Revision:
         template = self._library.get(sentence.origin.template or "")
         if template is None and sentence.reading.stated:
             template = self._library.describing(min(sentence.reading.stated))
-        order: Sequence[str] = self._library.anatomy_order or ANATOMY_ORDER
+        order = anatomy_in_order(self._library)
         return order.index(template.anatomy) if template and template.anatomy in order else None
 
     def _standing(self) -> list[Sentence]:

@@ -1,7 +1,6 @@
 """A model as a folder of safetensors and JSON. No pickle is ever loaded."""
 
 import hashlib
-import os
 import shutil
 import uuid
 from dataclasses import dataclass, replace
@@ -30,11 +29,14 @@ from hrgr_core.ml.manifest import (
     Manifest,
     read_manifest,
 )
+from hrgr_core.ml.model_files import checked_content
 from hrgr_core.ml.vision.encoder import Encoder
 from hrgr_core.ml.vision.image_model import ImageModel
 from hrgr_core.ml.weights import stored_weights
 from hrgr_core.templates.library import Template, TemplateLibrary
 from hrgr_core.text.languages import language
+from hrgr_core.translation import tr
+from hrgr_core.whole_files import sync_folder, write_whole
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,7 @@ class Model:
 
 def check_destination(folder: Path) -> None:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise FileError(folder, "it already exists, and a model is never written over anything")
+        raise FileError(folder, tr("it already exists, and a model is never written over anything"))
 
 
 def save_model(model: Model, folder: Path) -> Manifest:
@@ -77,13 +79,11 @@ def save_model(model: Model, folder: Path) -> Manifest:
     partial.mkdir(parents=True)
     try:
         for name, content in files.items():
-            with (partial / name).open("wb") as file:
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
+            write_whole(partial / name, content)
         if folder.exists():
             folder.rmdir()
         partial.rename(folder)
+        sync_folder(partial.parent)
     finally:
         shutil.rmtree(partial, ignore_errors=True)
     return manifest
@@ -94,13 +94,7 @@ def load_model(folder: Path, device: torch.device | str = "cpu") -> Model:
     settings, findings = manifest.settings, [record.name for record in manifest.findings]
 
     def content(name: str) -> bytes:
-        try:
-            stored = (folder / name).read_bytes()
-        except OSError as error:
-            raise FileError(folder / name, f"the file cannot be read ({error.strerror})") from error
-        if hashlib.sha256(stored).hexdigest() != manifest.checksums.get(name):
-            raise FileError(folder / name, "the file is damaged; copy the model again")
-        return stored
+        return checked_content(folder / name, manifest)
 
     try:
         vocabulary = msgspec.json.decode(content(VOCABULARY), type=Vocabulary)
@@ -113,7 +107,9 @@ def load_model(folder: Path, device: torch.device | str = "cpu") -> Model:
         )
         agent.load_state_dict(load(content(AGENT)))
     except (msgspec.DecodeError, SafetensorError, RuntimeError) as error:
-        raise FileError(folder, f"the model's files do not fit its {MANIFEST}") from error
+        raise FileError(
+            folder, tr("the model's files do not fit its {}").format(MANIFEST)
+        ) from error
     library = TemplateLibrary(templates, language(settings.language))
     return Model(
         manifest,

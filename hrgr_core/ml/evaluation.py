@@ -16,9 +16,11 @@ from hrgr_core.metrics.cider import CiderReference
 from hrgr_core.metrics.comparison import Comparison, System, compare
 from hrgr_core.metrics.frequencies import DocumentFrequencies
 from hrgr_core.ml.bundle import Model
+from hrgr_core.ml.collection_text import by_headings, commonest_language, has_findings_in
 from hrgr_core.ml.drafter import Drafter
 from hrgr_core.ml.examination import Examination
 from hrgr_core.progress import OnProgress, Progress, ignore_progress
+from hrgr_core.templates.twins import in_language
 from hrgr_core.text.language import Language
 
 MODEL, CONSTANT, NEAREST, SHUFFLED = "model", "constant", "nearest_neighbour", "shuffled_images"
@@ -34,7 +36,10 @@ def evaluate_model(
     seed: int = 0,
     on_progress: OnProgress = ignore_progress,
 ) -> Comparison:
-    language, drafter = model.repertoire.language, Drafter(model, cache)
+    """The drafts are in the language of most of the split's reports; the others are left out."""
+    language = commonest_language(collection.split(split), model.repertoire.language)
+    drafter = Drafter(model, cache)
+    drafter.use_library(in_language(model.repertoire.library, language))
     studies, train = (reported(collection, name, language) for name in (split, "train"))
 
     def examine(study: CollectionStudy) -> Examination:
@@ -76,7 +81,8 @@ def as_system(drafts: Sequence[Draft], language: Language) -> System:
 
 
 def reported(collection: Collection, split: str, language: Language) -> list[CollectionStudy]:
-    studies = [study for study in collection.split(split) if language.sentences(study.findings)]
+    sectioned = (by_headings(study, language) for study in collection.split(split))
+    studies = [study for study in sectioned if has_findings_in(language, study)]
     if not studies:
         raise FileError(collection.path, f"it has no study with findings in the split {split!r}")
     return studies

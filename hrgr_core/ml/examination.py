@@ -18,6 +18,7 @@ from hrgr_core.ml.manifest import MIN_AGE
 from hrgr_core.ml.vision.encoder import ViewFeatures
 from hrgr_core.ml.vision.feature_cache import FeatureCache
 from hrgr_core.ml.vision.image_model import ImageModel
+from hrgr_core.translation import mark
 
 _IMAGES_REMEMBERED = 64
 
@@ -53,17 +54,19 @@ class Examiner:
         seen = [result for result in results if isinstance(result, _Seen)]
         chests = [each for each in seen if each.view is not None]
         views = tuple((r.view if isinstance(r, _Seen) else None) or View.UNKNOWN for r in results)
+        lacking = mark("The draft lacks an image: {}.")
         warnings = [
-            DraftWarning(WarningKind.UNREADABLE_IMAGE, f"The draft lacks an image: {result}.")
+            DraftWarning(WarningKind.UNREADABLE_IMAGE, lacking.format(result))
             for result in results
             if isinstance(result, FileError)
         ]
         if not images:
-            warnings.append(DraftWarning(WarningKind.UNREADABLE_IMAGE, "The study has no image."))
+            message = mark("The study has no image.")
+            warnings.append(DraftWarning(WarningKind.UNREADABLE_IMAGE, message))
         if any(s.header.age_years is not None and s.header.age_years < MIN_AGE for s in seen):
-            message = (
-                f"No draft: the model was trained on adults, and the patient is under {MIN_AGE}."
-            )
+            message = mark(
+                "No draft: the model was trained on adults, and the patient is under {}."
+            ).format(MIN_AGE)
             return Examination(views, (*warnings, DraftWarning(WarningKind.CHILD, message)))
         warnings += _on_views(seen, chests)
         if not chests:
@@ -109,16 +112,17 @@ def _identity(path: Path) -> tuple[object, ...]:
 def _on_views(seen: Sequence[_Seen], chests: Sequence[_Seen]) -> list[DraftWarning]:
     found = {}
     if seen and not chests:
-        found[WarningKind.NOT_CHEST] = "No draft: this does not look like a chest radiograph."
+        found[WarningKind.NOT_CHEST] = mark("No draft: this does not look like a chest radiograph.")
     elif len(chests) < len(seen):
-        found[WarningKind.NOT_CHEST] = (
-            f"The draft leaves out {len(seen) - len(chests)} of the {len(seen)} images, "
-            "for not looking like a chest radiograph."
-        )
+        found[WarningKind.NOT_CHEST] = mark(
+            "The draft leaves out {} of the {} images, for not looking like a chest radiograph."
+        ).format(len(seen) - len(chests), len(seen))
     if chests and all(each.view == View.LATERAL for each in chests):
-        found[WarningKind.NO_FRONTAL_VIEW] = "There is no frontal view, so expect more misses."
+        found[WarningKind.NO_FRONTAL_VIEW] = mark(
+            "There is no frontal view, so expect more misses."
+        )
     if any(each.header.projection == "AP" or each.header.portable for each in chests):
-        found[WarningKind.AP_OR_PORTABLE] = (
+        found[WarningKind.AP_OR_PORTABLE] = mark(
             "AP or portable film: the heart looks larger than it is, and the model has seen few."
         )
     return [DraftWarning(kind, message) for kind, message in found.items()]

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import msgspec
 
-from hrgr_core.errors import FileError
+from hrgr_core.errors import FileError, system_cause
 from hrgr_core.ml.settings import Settings, TuningSettings
+from hrgr_core.translation import tr
 
 FORMAT = 1
 MANIFEST = "model.json"
@@ -71,11 +72,17 @@ def read_manifest(folder: Path) -> Manifest:
     try:
         content = path.read_bytes()
         if msgspec.json.decode(content, type=_Format).format > FORMAT:
-            raise FileError(folder, "this model is from a newer version of the app; update the app")
+            raise FileError(
+                folder, tr("this model is from a newer version of the app; update the app")
+            )
         return msgspec.json.decode(content, type=Manifest)
     except (FileNotFoundError, NotADirectoryError):
-        raise FileError(folder, f"this is not a model folder, as it has no {MANIFEST}") from None
+        raise FileError(
+            folder, tr("this is not a model folder, as it has no {}").format(MANIFEST)
+        ) from None
     except OSError as error:
-        raise FileError(path, f"the file cannot be read ({error.strerror})") from error
+        raise FileError(
+            path, tr("the file cannot be read ({})").format(system_cause(error))
+        ) from error
     except msgspec.DecodeError as error:
-        raise FileError(path, f"the file is damaged ({error})") from error
+        raise FileError(path, tr("the file is damaged ({})").format(error)) from error

@@ -1,17 +1,15 @@
 """Checking, copying, packing and unpacking a model's folder without loading it. Free of torch."""
 
 import hashlib
-import os
 import re
 import shutil
-import uuid
 import zipfile
 import zlib
 from collections.abc import Callable
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from hrgr_core.errors import FileError
+from hrgr_core.errors import FileError, system_cause
 from hrgr_core.ml.card import model_card
 from hrgr_core.ml.manifest import (
     AGENT,
@@ -24,6 +22,8 @@ from hrgr_core.ml.manifest import (
     Manifest,
     read_manifest,
 )
+from hrgr_core.translation import tr
+from hrgr_core.whole_files import write_whole, writing_whole
 
 _MOST_JSON, _MOST_WEIGHTS = 64 * 2**20, 1024 * 2**20
 MOST_BYTES = {
@@ -44,42 +44,46 @@ def verify(folder: Path) -> Manifest:
     manifest = read_manifest(folder)
     # A version names a folder.
     if not re.fullmatch("[0-9a-f]{12}", manifest.version):
-        raise FileError(folder / MANIFEST, "the file is damaged (its version is not valid)")
-    for path in (folder / name for name in MOST_BYTES if name != MANIFEST):
-        try:
-            with path.open("rb") as file:
-                checksum = hashlib.file_digest(file, "sha256").hexdigest()
-        except OSError as error:
-            raise FileError(path, f"the file cannot be read ({error.strerror})") from error
-        if checksum != manifest.checksums.get(path.name):
-            raise FileError(path, "the file is damaged")
+        raise FileError(folder / MANIFEST, tr("the file is damaged (its version is not valid)"))
+    for name in MOST_BYTES:
+        if name != MANIFEST:
+            checked_content(folder / name, manifest)
     return manifest
+
+
+def checked_content(path: Path, manifest: Manifest) -> bytes:
+    try:
+        content = path.read_bytes()
+    except OSError as error:
+        raise FileError(
+            path, tr("the file cannot be read ({})").format(system_cause(error))
+        ) from error
+    if hashlib.sha256(content).hexdigest() != manifest.checksums.get(path.name):
+        raise FileError(path, tr("the file is damaged"))
+    return content
 
 
 def pack(folder: Path, archive: Path) -> None:
     """Writes the zip file whole, and then renames it."""
     manifest = verify(folder)
-    partial = archive.parent / f".{uuid.uuid4().hex}.partial"
     try:
-        with partial.open("xb") as file:
-            with zipfile.ZipFile(file, "w", strict_timestamps=False) as packed:
-                for name in MOST_BYTES:
-                    packed.write(folder / name, name)
-                packed.writestr(CARD, model_card(manifest))
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(archive)
+        with (
+            writing_whole(archive) as file,
+            zipfile.ZipFile(file, "w", strict_timestamps=False) as packed,
+        ):
+            for name in MOST_BYTES:
+                packed.write(folder / name, name)
+            packed.writestr(CARD, model_card(manifest))
     except OSError as error:
-        raise FileError(archive, f"the file cannot be written ({error.strerror})") from error
-    finally:
-        if partial.exists():
-            partial.unlink()
+        raise FileError(
+            archive, tr("the file cannot be written ({})").format(system_cause(error))
+        ) from error
 
 
 def unpack(source: Path, folder: Path) -> Manifest:
     """Copies a model, from its zip file or its folder, into a new folder, and verifies it."""
     if not source.exists():
-        raise FileError(source, "there is no such file or folder")
+        raise FileError(source, tr("there is no such file or folder"))
     folder.mkdir(mode=0o700)
     try:
         if source.is_dir():
@@ -92,7 +96,7 @@ def unpack(source: Path, folder: Path) -> Manifest:
         if isinstance(error, FileError) and error.path.is_relative_to(folder):
             raise FileError(source / error.path.relative_to(folder), error.cause) from error
         raise
-    (folder / CARD).write_bytes(model_card(manifest).encode())
+    write_whole(folder / CARD, model_card(manifest).encode())
     return manifest
 
 
@@ -100,14 +104,16 @@ def _unzip(archive: Path, folder: Path) -> None:
     try:
         with zipfile.ZipFile(archive) as packed:
             if any(m.flag_bits & 1 or m.compress_type not in _METHODS for m in packed.infolist()):
-                raise FileError(archive, "the archive is encrypted, or packed in an unusual way")
+                raise FileError(
+                    archive, tr("the archive is encrypted, or packed in an unusual way")
+                )
             # Someone who zips a model's folder gets that folder inside the archive.
             manifests = [p for p in map(PurePosixPath, packed.namelist()) if p.name == MANIFEST]
             if len(manifests) != 1:
-                raise FileError(archive, "the archive does not hold exactly one model")
+                raise FileError(archive, tr("the archive does not hold exactly one model"))
             _copy(lambda name: packed.open(str(manifests[0].with_name(name))), archive, folder)
     except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError) as error:
-        raise FileError(archive, "this is not a model's zip file, or it is damaged") from error
+        raise FileError(archive, tr("this is not a model's zip file, or it is damaged")) from error
 
 
 def _copy(open_file: Callable[[str], IO[bytes]], source: Path, folder: Path) -> None:
@@ -115,11 +121,13 @@ def _copy(open_file: Callable[[str], IO[bytes]], source: Path, folder: Path) -> 
         try:
             reader = open_file(name)
         except (KeyError, FileNotFoundError):
-            raise FileError(source, f"this is not a whole model, as it has no {name}") from None
-        with reader, (folder / name).open("xb") as writer:
+            raise FileError(
+                source, tr("this is not a whole model, as it has no {}").format(name)
+            ) from None
+        with reader, writing_whole(folder / name) as writer:
             while chunk := reader.read(_CHUNK):
                 if writer.tell() + len(chunk) > most:
-                    raise FileError(source, f"its {name} is over the limit of {most // 2**20} MB")
+                    raise FileError(
+                        source, tr("its {} is over the limit of {} MB").format(name, most // 2**20)
+                    )
                 writer.write(chunk)
-            writer.flush()
-            os.fsync(writer.fileno())

@@ -17,6 +17,8 @@ class DraftRequest(msgspec.Struct, frozen=True, tag=True):
     """Paths; the process reads their pixels and headers itself."""
     findings: tuple[str, ...] | None = None
     """The findings to describe, in place of those that the model finds likely."""
+    language: str | None = None
+    """By default, that of the templates in use."""
 
 
 class EvidenceRequest(msgspec.Struct, frozen=True, tag=True):
@@ -31,6 +33,10 @@ class UseTemplates(msgspec.Struct, frozen=True, tag=True):
 
     templates: tuple[Template, ...]
     anatomy_order: tuple[str, ...] | None = None
+    language: str | None = None
+    """By default, the model's own."""
+    others: dict[str, tuple[Template, ...]] = {}
+    """By language, the libraries for drafts that are asked for in another."""
 
 
 class Ready(msgspec.Struct, frozen=True, tag=True):

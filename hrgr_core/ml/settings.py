@@ -1,6 +1,6 @@
 """Everything that a training run can be told, and the named presets. Free of torch."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Literal
 
 from msgspec import Meta
@@ -126,6 +126,20 @@ class Settings:
     agent: AgentSettings = AgentSettings()
     cross_entropy: CrossEntropySettings = CrossEntropySettings()
     reinforce: ReinforceSettings = ReinforceSettings()
+
+
+# The paper's most sentences in a report, and tokens in a sentence, where English's would not do.
+_LIMITS = {"zh": (18, 44)}
+
+
+def for_language(settings: Settings, language: str) -> Settings:
+    sentences, tokens = _LIMITS.get(language, (0, 0))
+    agent = replace(
+        settings.agent,
+        max_sentences=max(settings.agent.max_sentences, sentences),
+        max_tokens=max(settings.agent.max_tokens, tokens),
+    )
+    return replace(settings, language=language, agent=agent)
 
 
 # A lateral film costs as much as a frontal one, and teaches less.

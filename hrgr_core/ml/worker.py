@@ -12,6 +12,8 @@ from hrgr_core.ml import protocol
 from hrgr_core.ml.bundle import load_model
 from hrgr_core.ml.drafter import Drafter
 from hrgr_core.templates.library import TemplateLibrary
+from hrgr_core.text.languages import language
+from hrgr_core.translation import tr
 
 
 def serve(
@@ -27,11 +29,19 @@ def serve(
     for line in lines:
         request = protocol.decode_request(line)
         if isinstance(request, protocol.UseTemplates):
-            language = drafter.model.repertoire.language
-            drafter.use_library(TemplateLibrary(request.templates, language, request.anatomy_order))
+            _use_templates(drafter, request)
         else:
             send(_answer(drafter, request))
     return 0
+
+
+def _use_templates(drafter: Drafter, request: protocol.UseTemplates) -> None:
+    order, code = (
+        request.anatomy_order,
+        request.language or drafter.model.manifest.settings.language,
+    )
+    others = (TemplateLibrary(each, language(c), order) for c, each in request.others.items())
+    drafter.use_library(TemplateLibrary(request.templates, language(code), order), others)
 
 
 def _answer(
@@ -42,12 +52,13 @@ def _answer(
         if isinstance(request, protocol.EvidenceRequest):
             maps = drafter.evidence(images, request.findings)
             return protocol.Evidence(request.request, request.study, maps)
-        draft = drafter.draft(images, request.findings)
+        written_in = language(request.language) if request.language else None
+        draft = drafter.draft(images, request.findings, written_in)
     except HrgrError as error:
         return protocol.RequestFailed(request.request, request.study, str(error))
     except Exception as error:
         # One bad study must not stop the next. The error's own text could quote patient data.
-        message = f"The model failed on this study ({type(error).__name__})."
+        message = tr("The model failed on this study ({}).").format(type(error).__name__)
         return protocol.RequestFailed(request.request, request.study, message)
     return protocol.Drafted(request.request, request.study, draft)
 

@@ -12,7 +12,10 @@ from hrgr_core.templates.library import ANATOMY_ORDER, Template, TemplateLibrary
 from hrgr_core.templates.mining import anatomy_of
 from hrgr_core.templates.patch import Edit, Patch, check_fits
 from hrgr_core.templates.stock import stock_templates
+from hrgr_core.templates.twins import plain_id, true_language
 from hrgr_core.templates.wordings import clean_shortcut, clean_wording, quoted, wording_key
+from hrgr_core.text.languages import all_languages
+from hrgr_core.translation import tr
 
 
 class LibraryEditor:
@@ -34,7 +37,7 @@ class LibraryEditor:
     def __getitem__(self, template_id: str) -> Template:
         template = self._changed.get(template_id) or self.library.get(template_id)
         if template is None:
-            raise HrgrError("That template is no longer in the library.")
+            raise HrgrError(tr("That template is no longer in the library."))
         return template
 
     def heir(self, template_id: str) -> str:
@@ -51,18 +54,27 @@ class LibraryEditor:
         return template.id
 
     def fresh(self, template_id: str, wording: str, language: str) -> Template:
+        language = true_language(wording, language or self.library.language.code)
+        stock = self._stocks.get(language, self._stocks[self.library.language.code])
+        if twin := stock.get(plain_id(template_id)):
+            return replace(twin, id=template_id, wording=wording, language=language)
         return Template(
             template_id,
             wording,
-            anatomy_of(without_fields(wording)[0], self._stock),
+            anatomy_of(without_fields(wording)[0], stock),
             # The model retrieves one sentence at a time.
-            manual=len(self.library.language.sentences(wording)) > 1,
-            language=language or self.library.language.code,
+            manual=len(stock.language.sentences(wording)) > 1,
+            language=language,
         )
 
     def reword(self, template_id: str, wording: str) -> None:
         """The old wording stays in the group if it says the same, or if the two swap places."""
         template, wording = self._group(template_id), clean_wording(wording)
+        if wording != template.wording and (
+            true_language(wording, template.language) != template.language
+        ):
+            message = tr("{} is in another language than this group, and needs one of its own.")
+            raise HrgrError(message.format(quoted(wording)))
         warnings = meaning_warnings.on_rewording(self.library, template, wording)
         keeps_old = not warnings or wording in template.variants
         others = _without(template.wordings if keeps_old else template.variants, [wording])
@@ -81,7 +93,7 @@ class LibraryEditor:
         template = self._group(template_id)
         left = _without(template.wordings, wordings)
         if not left:
-            raise HrgrError("A group needs one wording; retire or merge the group instead.")
+            raise HrgrError(tr("A group needs one wording; retire or merge the group instead."))
         self.warnings += meaning_warnings.on_rewording(self.library, template, left[0])
         self.put(replace(template, wording=left[0], variants=left[1:]))
 
@@ -134,7 +146,7 @@ class LibraryEditor:
                     self.put(replace(other, variants=_without(other.variants, template.wordings)))
             wordings = _without(template.wordings, [other.wording for other in others])
             if not wordings or wordings[0] != template.wording:
-                raise HrgrError(f"{quoted(template.wording)} now leads another group.")
+                raise HrgrError(tr("{} now leads another group.").format(quoted(template.wording)))
             template = replace(template, variants=wordings[1:])
         taken = {other.shortcut.casefold() for other in others if not other.retired}
         shortcut = "" if template.shortcut.casefold() in taken else template.shortcut
@@ -142,7 +154,7 @@ class LibraryEditor:
 
     def set_anatomy(self, template_id: str, anatomy: str) -> None:
         if anatomy not in ANATOMY_ORDER:
-            raise HrgrError(f"The anatomy must be one of: {', '.join(ANATOMY_ORDER)}.")
+            raise HrgrError(tr("The anatomy must be one of: {}.").format(", ".join(ANATOMY_ORDER)))
         self.put(replace(self[template_id], anatomy=anatomy))
 
     def set_shortcut(self, template_id: str, shortcut: str) -> None:
@@ -160,22 +172,28 @@ class LibraryEditor:
     def order_anatomy(self, order: Sequence[str]) -> None:
         """An empty order hands it back to the model."""
         if order and sorted(order) != sorted(ANATOMY_ORDER):
-            raise HrgrError(f"The order must name each of these once: {', '.join(ANATOMY_ORDER)}.")
+            raise HrgrError(
+                tr("The order must name each of these once: {}.").format(", ".join(ANATOMY_ORDER))
+            )
         self._order = None if tuple(order) == (self.library.anatomy_order or ()) else tuple(order)
 
     def _group(self, template_id: str) -> Template:
         template = self[template_id]
         if template.merged_into:
-            raise HrgrError(f"{quoted(template.wording)} has been merged into another group.")
+            raise HrgrError(
+                tr("{} has been merged into another group.").format(quoted(template.wording))
+            )
         return template
 
     def _check_can_join(self, source: Template, target: Template) -> None:
         if target.retired or source.language != target.language:
-            raise HrgrError("Wordings can only go to a group that is in use, in their language.")
+            raise HrgrError(
+                tr("Wordings can only go to a group that is in use, in their language.")
+            )
 
     @cached_property
-    def _stock(self) -> TemplateLibrary:
-        return TemplateLibrary(stock_templates(self.library.language), self.library.language)
+    def _stocks(self) -> dict[str, TemplateLibrary]:
+        return {each.code: TemplateLibrary(stock_templates(each), each) for each in all_languages()}
 
 
 def _without(wordings: Iterable[str], unwanted: Iterable[str]) -> tuple[str, ...]:

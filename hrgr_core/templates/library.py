@@ -109,6 +109,15 @@ class TemplateLibrary:
         """The template, retired or not, that says what the sentence says."""
         return self._by_meaning.get(self.language.read(sentence).meaning)
 
+    def units(self, report: str) -> list[str]:
+        """Its sentences, or in some languages its clauses. A template's several stay together."""
+
+        def is_one_template(clauses: str) -> bool:
+            template = self.match(clauses)
+            return template is not None and len(self.language.units(template.text)) > 1
+
+        return self.language.units(report, is_one_template)
+
     def describing(self, finding: str) -> Template | None:
         """The commonest template that states this finding and no other."""
         return self._commonest_stating.get(frozenset({finding}))

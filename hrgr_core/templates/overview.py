@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from rapidfuzz import fuzz
 from rapidfuzz.utils import default_process
 
-from hrgr_core.templates.library import ANATOMY_ORDER, Template, TemplateLibrary
+from hrgr_core.templates.library import Template, TemplateLibrary
+from hrgr_core.templates.stock import anatomy_in_order
 from hrgr_core.templates.survey import Survey, meanings_in
 from hrgr_core.templates.usage import Usage
 from hrgr_core.templates.wordings import wording_key
@@ -39,7 +40,7 @@ def overview(library: TemplateLibrary, survey: Survey) -> list[Entry]:
         if template.merged_into and (heir := library.heir(template.id)):
             members[heir.id].append(template.id)
     entries = [_entry(template, members[template.id], library, survey) for template in library]
-    place = {anatomy: i for i, anatomy in enumerate(library.anatomy_order or ANATOMY_ORDER)}
+    place = {anatomy: i for i, anatomy in enumerate(anatomy_in_order(library))}
     return sorted(
         entries,
         key=lambda e: (-e.usage.corrections, place.get(e.template.anatomy, 0), -len(e.studies)),

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from hrgr_core.errors import HrgrError
 from hrgr_core.templates.library import Template, TemplateLibrary
 from hrgr_core.templates.wordings import quoted, wording_key
+from hrgr_core.translation import tr
 
 
 @dataclass(frozen=True)
@@ -56,15 +57,16 @@ def check_fits(patch: Patch, library: TemplateLibrary) -> None:
     """No wording may come to be in two groups, nor a shortcut to stand for two."""
     after = patch.applied_to(library)
     for claims, message in (
-        (_wordings, "The wording {} is already in the group {}"),
-        (_shortcuts, "The shortcut {} already stands for {}"),
+        (_wordings, tr("The wording {} is already in the group {}")),
+        (_shortcuts, tr("The shortcut {} already stands for {}")),
     ):
         if clash := _new_clash(claims, patch, library, after):
             claim, claimant, holder = clash
-            state = ", which is retired; restore that." if holder.retired else ""
-            raise ClashError(
-                message.format(quoted(claim), quoted(holder.wording)) + state, claimant
-            )
+            if holder.retired:  # It has given up its shortcut, but not its wordings.
+                message = tr(
+                    "The wording {} is already in the group {}, which is retired; restore that."
+                )
+            raise ClashError(message.format(quoted(claim), quoted(holder.wording)), claimant)
 
 
 def _new_clash(

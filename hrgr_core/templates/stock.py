@@ -1,15 +1,16 @@
 """The templates that ship with the app."""
 
 import tomllib
+from functools import cache
+from typing import Any
 
-from hrgr_core.templates.library import Template
+from hrgr_core.templates.library import Template, TemplateLibrary
 from hrgr_core.text.language import Language
 from hrgr_resources import RESOURCES
 
 
 def stock_templates(language: Language) -> list[Template]:
-    path = RESOURCES / "templates" / f"{language.code}.toml"
-    data = tomllib.loads(path.read_text(encoding="utf-8"))
+    data = _stock(language.code)
     ranks = {template_id: rank for rank, template_id in enumerate(data["default"])}
     return [
         Template(
@@ -23,3 +24,13 @@ def stock_templates(language: Language) -> list[Template]:
         for anatomy, wordings in data["templates"].items()
         for id_, wording in wordings.items()
     ]
+
+
+def anatomy_in_order(library: TemplateLibrary) -> tuple[str, ...]:
+    """As someone has set it, or else as reports in the library's language usually have it."""
+    return library.anatomy_order or tuple(_stock(library.language.code)["templates"])
+
+
+@cache
+def _stock(language: str) -> dict[str, Any]:
+    return tomllib.loads((RESOURCES / "templates" / f"{language}.toml").read_text(encoding="utf-8"))

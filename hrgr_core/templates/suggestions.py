@@ -13,6 +13,7 @@ from hrgr_core.templates.patch import Edit, Patch
 from hrgr_core.templates.survey import Survey, meanings_in
 from hrgr_core.templates.wordings import LONGEST_WORDING, quoted, wording_key
 from hrgr_core.text.identifiers import has_identifier
+from hrgr_core.translation import mark
 
 DEFAULT_THRESHOLD = 4
 _FEWEST_REWRITES = 3
@@ -89,12 +90,14 @@ def accepting(library: TemplateLibrary, suggestions: Sequence[Suggestion]) -> Ed
             editor.reword(target, wordings[0])
         else:
             editor.add_wordings(target, wordings)
-    return editor.finish(f"Accepted {_named(suggestions)}")
+    return editor.finish(mark("Accepted {}").format(_named(suggestions)))
 
 
 def rejecting(suggestions: Sequence[Suggestion]) -> Edit:
     keys = (key for suggestion in suggestions for key in suggestion.keys)
-    return Edit(f"Rejected {_named(suggestions)}", Patch(rejected=dict.fromkeys(keys, True)))
+    return Edit(
+        mark("Rejected {}").format(_named(suggestions)), Patch(rejected=dict.fromkeys(keys, True))
+    )
 
 
 def _rewrites(groups: list[Template], survey: Survey) -> Iterator[Suggestion]:
@@ -168,5 +171,5 @@ def _key(kind: Kind, *parts: str) -> str:
 
 def _named(suggestions: Sequence[Suggestion]) -> str:
     if len(suggestions) == 1:
-        return f"the suggestion {quoted(suggestions[0].text)}"
-    return f"{len(suggestions)} suggestions"
+        return mark("the suggestion {}").format(quoted(suggestions[0].text))
+    return mark("{} suggestions").format(len(suggestions))

@@ -11,6 +11,7 @@ from hrgr_core.templates.usage import Usage, outcomes
 from hrgr_core.templates.wordings import wording_key
 from hrgr_core.text.headings import split_report
 from hrgr_core.text.language import Language
+from hrgr_core.text.languages import language_of
 from hrgr_core.text.reading import Meaning
 
 
@@ -18,6 +19,8 @@ class Survey:
     def __init__(self, language: Language) -> None:
         self.language = language
         self.reports = 0
+        self.left_out: Counter[Language] = Counter()
+        """The reports in other languages."""
         self.tally = SentenceTally(language)
         self._usage: defaultdict[str, dict[str, Usage]] = defaultdict(lambda: defaultdict(Usage))
         self._wordings: Counter[str] = Counter()
@@ -25,7 +28,11 @@ class Survey:
         self._offering: defaultdict[str, list[int]] = defaultdict(list)
 
     def add(self, study: int, findings: SourcedText, drafts: Mapping[int | None, Draft]) -> None:
+        if (written_in := language_of(findings.text, self.language)) is not self.language:
+            self.left_out[written_in] += 1
+            return
         self.reports += 1
+        drafts = {id_: draft for id_, draft in drafts.items() if draft.language == written_in.code}
         # An imported report may hold other sections under their headings.
         sections = split_report(findings.text, self.language).sections
         counted = self.tally.add(sections.get("findings", ""))

@@ -49,7 +49,7 @@ def outcomes(
     """`drafts` are by `Origin.redraft`. Of a redraft, only what reached the report counts."""
     written = [
         (language.tidy(signed.text[start:end]), _sources(signed, start, end))
-        for start, end in (language.sentence_spans(signed.text) if drafts else ())
+        for start, end in (language.unit_spans(signed.text) if drafts else ())
     ]
     counted: set[str] = set()
     for redraft, draft in drafts.items():

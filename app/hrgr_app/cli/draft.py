@@ -7,10 +7,9 @@ from typing import Annotated
 
 import typer
 
-from hrgr_app.cli.model_options import CacheOption, ModelOption
+from hrgr_app.cli.model_options import CacheOption, ModelOption, language_named
 from hrgr_app.cli.options import WorkspaceOption
 from hrgr_core.drafts import Draft, WarningKind
-from hrgr_core.errors import HrgrError
 
 _REVIEW = "Drafts need a radiologist's review. This is not a certified medical device."
 
@@ -24,7 +23,10 @@ def draft(
     ] = None,
     model: ModelOption = None,
     language: Annotated[
-        str | None, typer.Option(metavar="CODE", help="The model's own by default.")
+        str | None,
+        typer.Option(
+            metavar="CODE", help="en or zh.", show_default="the workspace's, or else the model's"
+        ),
     ] = None,
     finding: Annotated[
         list[str] | None,
@@ -41,12 +43,9 @@ def draft(
     from hrgr_app.workflows.draft_paths import find_studies
     from hrgr_app.workflows.models import active_model
     from hrgr_app.workflows.templates.loading import peek_at_library
-    from hrgr_core.ml.manifest import read_manifest
 
     folder = model or active_model(workspace)
-    written_in = read_manifest(folder).settings.language
-    if language not in (None, written_in):
-        raise HrgrError(f"This model cannot draft in {language!r}; it writes {written_in!r}.")
+    library = peek_at_library(workspace, folder, language_named(language)).for_reports
     found = find_studies(paths, split)
     for line in (
         *(f"Warning: {w}" for w in found.warnings),
@@ -60,12 +59,12 @@ def draft(
     from hrgr_core.ml.drafter import Drafter
 
     drafter = Drafter(load_model(folder), cache)
-    drafter.use_library(peek_at_library(workspace, folder).for_reports)
+    drafter.use_library(library)
     findings = {name.lower() for name in finding} - {"none"} if finding else None
     complete, told = not found.left_out, set()
     for study in found.studies:
         result = drafter.draft(study.images, findings)
-        text = drafter.model.repertoire.language.join(s.text for s in result.sentences)
+        text = drafter.language.join(s.text for s in result.sentences)
         if as_json:
             print(_json_line(study.name, text, result), flush=True)
         else:
@@ -99,5 +98,6 @@ def _json_line(study: str, text: str, result: Draft) -> str:
         "not_assessed": result.not_assessed,
         "views": result.views,
         "model": result.model,
+        "language": result.language,
     }
     return json.dumps(fields, ensure_ascii=False)

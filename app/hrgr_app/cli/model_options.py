@@ -1,9 +1,12 @@
 """Options of the commands that run or train a model."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+if TYPE_CHECKING:
+    from hrgr_core.text.language import Language
 
 CollectionArgument = Annotated[
     Path, typer.Argument(metavar="COLLECTION", help="A collection's folder or CSV file.")
@@ -18,3 +21,10 @@ CacheOption = Annotated[
 ]
 DeviceOption = Annotated[str, typer.Option(metavar="NAME", help="auto, cuda, mps or cpu.")]
 SeedOption = Annotated[int, typer.Option(min=0, max=2**31, help="Fixes every random choice.")]
+
+
+def language_named(code: str | None) -> "Language | None":
+    """Also as a locale names it: zh_CN, or en-GB."""
+    from hrgr_core.text.languages import language
+
+    return None if code is None else language(code.lower().replace("-", "_").partition("_")[0])

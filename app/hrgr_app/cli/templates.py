@@ -67,13 +67,12 @@ def mine_(
 ) -> None:
     """Suggest changes to the library from the signed reports, as the window's inbox does."""
     from hrgr_app.workflows.templates.changing import make_change
-    from hrgr_app.workflows.templates.loading import open_library
-    from hrgr_app.workflows.templates.surveying import mine
+    from hrgr_app.workflows.templates.surveying import mine_workspace
     from hrgr_app.workflows.workspace import Workspace
     from hrgr_core.templates.suggestions import Kind, accepting
 
     with Workspace(chosen_workspace(context, workspace)) as opened:
-        review = mine(opened, open_library(opened), threshold)
+        review = mine_workspace(opened, threshold)
         library, found = review.curation.library, review.suggestions
         for suggestion in found:
             _show(suggestion, as_json)
@@ -83,6 +82,8 @@ def mine_(
             make_change(opened, library, edit := accepting(library, additions), _AUTHOR)
             _warn(edit.warnings)
             outcome = f"Accepted: {len(additions)}."
+    if others := review.left_out.total():
+        print(f"Left out, in another language: {others}. See `hrgr language`.", file=sys.stderr)
     print(
         f"Signed reports: {review.reports}. Suggestions: {len(found)}. {outcome}", file=sys.stderr
     )

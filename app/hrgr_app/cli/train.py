@@ -6,7 +6,13 @@ from typing import Annotated
 
 import typer
 
-from hrgr_app.cli.model_options import CacheOption, CollectionArgument, DeviceOption, SeedOption
+from hrgr_app.cli.model_options import (
+    CacheOption,
+    CollectionArgument,
+    DeviceOption,
+    SeedOption,
+    language_named,
+)
 from hrgr_app.cli.options import WorkspaceOption
 from hrgr_core.errors import HrgrError
 from hrgr_core.ml.variants import Variant
@@ -44,13 +50,20 @@ def train(
     cache: CacheOption = None,
     device: DeviceOption = "auto",
     workspace: WorkspaceOption = None,
+    language: Annotated[
+        _Text, typer.Option(metavar="CODE", help="en or zh.", show_default="that of most reports")
+    ] = None,
 ) -> None:
     """Train a model. After an interruption, the same command goes on where it stopped."""
     from hrgr_app.cli.progress_bar import progress_bar
+    from hrgr_app.workflows.workspace import workspace_folder
     from hrgr_core.datasets.reading import read_collection
+    from hrgr_core.ml.collection_text import commonest_language
     from hrgr_core.ml.overrides import overridden, spread_sizes
-    from hrgr_core.ml.settings import PRESETS
+    from hrgr_core.ml.settings import PRESETS, for_language
     from hrgr_core.ml.variants import as_variant
+    from hrgr_core.text import languages
+    from hrgr_core.text.site_words import read_site_words
 
     if preset not in PRESETS:
         raise HrgrError(f"There is no preset {preset!r}; choose from: {', '.join(PRESETS)}.")
@@ -71,15 +84,26 @@ def train(
     }
     changes: dict[str, object] = {name: v for name, v in named.items() if v is not None}
     changes |= dict(pair.partition("=")[::2] for pair in setting or ())
-    settings = as_variant(overridden(base, changes), variant)
+    asked = overridden(base, changes).language  # A mistyped setting fails before any reading.
+    written_in = language_named(language or (asked if changes.pop("language", None) else None))
     sources = [read_collection(path) for path in (collection, pretrain_on) if path]
-    for warning in (warning for source in sources for warning in source.warnings):
-        print(f"Warning: {warning}", file=sys.stderr)
+    written_in = written_in or commonest_language(
+        sources[0].split("train"), languages.language(base.language)
+    )
+    settings = as_variant(overridden(for_language(base, written_in.code), changes), variant)
 
     from hrgr_core.ml.devices import choose_device
+    from hrgr_core.ml.training.assisting import assist_pretraining
     from hrgr_core.ml.training.recipe import train_model
+    from hrgr_core.ml.training.team import own_team
 
     chosen = choose_device(device)
+    if not own_team().leads:
+        if not images_from:
+            assist_pretraining(sources[-1], out, settings, chosen)
+        return
+    for warning in (warning for source in sources for warning in source.warnings):
+        print(f"Warning: {warning}", file=sys.stderr)
     print(f"Training on the {chosen.type.upper()} device.", file=sys.stderr)
     try:
         with progress_bar() as on_progress:
@@ -92,6 +116,7 @@ def train(
                 cache=cache,
                 device=chosen,
                 on_progress=on_progress,
+                site_words=read_site_words(workspace_folder(workspace)),
             )
     except KeyboardInterrupt:
         print("Interrupted; run the same command again to go on.", file=sys.stderr)

@@ -77,10 +77,11 @@ class ModelProcess(QObject):
         on_draft: Callable[[Draft], object],
         on_failure: Callable[[str], object],
         findings: Iterable[str] | None = None,
+        language: str | None = None,
     ) -> None:
         """`findings` are described in place of those that the model finds likely."""
-        wanted = None if findings is None else tuple(findings)
-        request = protocol.DraftRequest(next(self._numbers), study, tuple(map(str, images)), wanted)
+        paths, wanted = tuple(map(str, images)), None if findings is None else tuple(findings)
+        request = protocol.DraftRequest(next(self._numbers), study, paths, wanted, language)
         self._put(Question(request, on_draft, on_failure))
 
     def ask_evidence(
@@ -95,9 +96,17 @@ class ModelProcess(QObject):
         request = protocol.EvidenceRequest(next(self._numbers), study, paths, tuple(findings))
         self._put(Question(request, on_maps, lambda _: on_maps([None] * len(paths))))
 
-    def use_templates(self, library: TemplateLibrary) -> None:
-        """Every draft that is delivered from now on follows it, after a restart too."""
-        self._templates = protocol.UseTemplates(tuple(library), library.anatomy_order)
+    def use_templates(
+        self, library: TemplateLibrary, others: Iterable[TemplateLibrary] = ()
+    ) -> None:
+        """Every draft that is delivered from now on follows it, after a restart too.
+
+        `others` are for the drafts that are asked for in another language.
+        """
+        by_language = {other.language.code: tuple(other) for other in others}
+        self._templates = protocol.UseTemplates(
+            tuple(library), library.anatomy_order, library.language.code, by_language
+        )
         self._has_templates = False
         self._is_outdated = self._is_answering
         self._send()

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from hrgr_app.workflows.workspace import DATABASE_NAME, Workspace, workspace_folder
+from hrgr_app.workflows.workspace import Workspace, has_workspace, workspace_folder
 from hrgr_core.errors import FileError, HrgrError
 from hrgr_core.ml.manifest import read_manifest
 from hrgr_core.ml.model_files import verify
 from hrgr_core.ml.tuning.verdict import Verdict
+from hrgr_core.translation import tr
 from hrgr_db import models
 from hrgr_db.database import Transaction
 from hrgr_db.model_records import Activation, ModelOrigin, ModelRecord
@@ -41,8 +42,9 @@ class Shelf:
         wanted = _starter().version if name == "starter" else name.lower()
         found = [model for model in self.models if wanted and model.version.startswith(wanted)]
         if len(found) != 1:
-            problem = "Several models match" if found else "There is no model"
-            raise HrgrError(f"{problem} {name!r}; see `hrgr models list`.")
+            several = tr("Several models match {!r}; see `hrgr models list`.")
+            none = tr("There is no model {!r}; see `hrgr models list`.")
+            raise HrgrError((several if found else none).format(name))
         return found[0]
 
 
@@ -77,14 +79,16 @@ def active_model(workspace_dir: Path | None) -> Path:
 
     Never creates a workspace, so that `hrgr draft` leaves nothing behind.
     """
-    if not (workspace_folder(workspace_dir) / DATABASE_NAME).exists():
+    if not has_workspace(workspace_folder(workspace_dir)):
         return STARTER_MODEL
     with Workspace(workspace_dir) as workspace:
         folder = folder_in_use(workspace)
     if damage := damage_of(folder):
         raise HrgrError(
-            f"The active model cannot be used ({damage}); go back with `hrgr models rollback` "
-            "or `hrgr models activate starter`."
+            tr(
+                "The active model cannot be used ({}); go back with `hrgr models rollback` "
+                "or `hrgr models activate starter`."
+            ).format(damage)
         )
     return folder
 

@@ -1,6 +1,9 @@
 """The language in which a workspace's new reports are drafted and written."""
 
+from collections import Counter
+
 from hrgr_app.workflows.settings import Setting
+from hrgr_core.ml.tuning.snapshot import MIN_REPORTS
 from hrgr_core.text.language import Language
 from hrgr_core.text.languages import all_languages, language
 from hrgr_db import models, settings
@@ -22,6 +25,14 @@ def report_language(tx: Transaction) -> Language:
     active = models.active(tx)
     manifest = models.manifest(tx, active.version) if active else None
     return language(manifest.settings.language if manifest else _OF_THE_STARTER)
+
+
+def language_to_learn(tx: Transaction, signed: Counter[Language]) -> Language:
+    """The workspace's. If none was chosen and it has next to no reports, that of most of them."""
+    usual = report_language(tx)
+    if chosen_language(tx) or signed[usual] >= MIN_REPORTS:
+        return usual
+    return max((usual, *signed), key=signed.__getitem__)
 
 
 def choose_language(tx: Transaction, chosen: Language | None) -> None:

@@ -1,10 +1,11 @@
 """Marking studies urgent, and rating them by their drafts before anyone opens them."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from hrgr_app.workflows.reading import Case, open_case, record_draft
+from hrgr_app.workflows.report_language import report_language
 from hrgr_app.workflows.worklist import upcoming_study
 from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.drafts import Draft, WarningKind
@@ -53,10 +54,10 @@ def keep_prepared(workspace: Workspace, asked: Preparation, draft: Draft) -> boo
     study = asked.case.study
     if _templates_of(workspace) != asked.templates_of:
         return True
-    if open_case(workspace, study.id).offer is None:
+    if _case(workspace, study.id).offer is None:
         record_draft(workspace, asked.case, draft)
     rate_study(workspace, asked.case, draft)
-    now = open_case(workspace, study.id)
+    now = _case(workspace, study.id)
     return now.offer is not None or now.study.image_revision != study.image_revision
 
 
@@ -70,10 +71,20 @@ def _templates_of(workspace: Workspace) -> datetime | None:
         return templates.last_changed(tx)
 
 
+def _case(workspace: Workspace, study_id: int) -> Case:
+    """An offer in a language that the workspace has left is none, unless a report was begun."""
+    case = open_case(workspace, study_id)
+    if case.offer and not case.study.report_revision:
+        with workspace.db.read() as tx:
+            if case.offer.draft.language != report_language(tx).code:
+                return replace(case, offer=None)
+    return case
+
+
 def _next_case(workspace: Workspace, open_study: int, failed: Collection[int]) -> Case | None:
     upcoming = upcoming_study(workspace, open_study)
     if upcoming and upcoming not in failed:
-        case = open_case(workspace, upcoming)
+        case = _case(workspace, upcoming)
         if case.images and case.offer is None:
             return case
     excluding = set(failed)

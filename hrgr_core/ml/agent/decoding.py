@@ -69,6 +69,13 @@ class _Report:
             self.said.add(self._repertoire.language.read(move.text))
 
 
+def _has_words(agent: HrgrAgent, repertoire: Repertoire) -> bool:
+    """In the library's language. Without runs to keep to, it would put them in any order."""
+    vocabulary = repertoire.vocabulary
+    learned = vocabulary.runs if agent.settings.known_runs_only else vocabulary.words
+    return bool(learned) and not repertoire.is_foreign
+
+
 @torch.no_grad()
 def write_reports(
     agent: HrgrAgent,
@@ -80,7 +87,7 @@ def write_reports(
     generates: bool = True,
 ) -> list[Trajectory]:
     """Takes the likeliest choice that the rules allow, or with `sample` draws among them."""
-    device = maps.device
+    device, generates = maps.device, generates and _has_words(agent, repertoire)
     reports = [_Report(b, repertoire, agent.settings.max_sentences, generates) for b in briefs]
     wanted = torch.tensor([repertoire.indicator(b.wanted) for b in briefs], device=device)
     pooled_into = torch.tensor(repertoire.pooled_into, device=device)

@@ -17,8 +17,11 @@ GENERATE = 0
 
 
 def study_maps(view_maps: Tensor, grid: int) -> Tensor:
-    """The mean of a study's views, (views, 256, 16, 16), as the agent's input, (L, 256)."""
-    return functional.adaptive_avg_pool2d(view_maps.mean(0), grid).flatten(1).T
+    """The mean of a study's views, (views, 256, side, side), as the agent's input, (L, 256)."""
+    mean = view_maps.mean(0)
+    # MPS cannot pool to a size that does not divide the side.
+    pooled = functional.adaptive_avg_pool2d(mean.cpu() if mean.is_mps else mean, grid)
+    return pooled.to(mean.device).flatten(1).T
 
 
 def image_encoder(hidden: int, dropout: float) -> nn.Module:

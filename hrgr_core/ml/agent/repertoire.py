@@ -24,7 +24,7 @@ class Repertoire:
         learned: TemplateLibrary | None = None,
     ) -> None:
         """`learned` is the library that the model was trained with, if that is another."""
-        self._learned = learned or library
+        self._learned = library if learned is None else learned
         self.template_ids = tuple(template_ids)
         self.vocabulary = vocabulary
         self.findings = tuple(findings)
@@ -46,6 +46,11 @@ class Repertoire:
     def actions(self) -> int:
         return 1 + len(self.template_ids)
 
+    @property
+    def is_foreign(self) -> bool:
+        """The library is in another language than the generator's words are."""
+        return self.language.code != self._learned.language.code
+
     def with_library(self, library: TemplateLibrary) -> "Repertoire":
         return Repertoire(self.template_ids, self.vocabulary, self.findings, library, self._learned)
 
@@ -54,7 +59,7 @@ class Repertoire:
         own = self.library.reading(template)
         if own.stated or (own.is_understood and own.topics):
             return own
-        learned = self._learned.get(template.id)
+        learned = None if self.is_foreign else self._learned.get(template.id)
         others = map(self.language.read, (*([learned.text] if learned else ()), *template.variants))
         return next((other for other in others if other.is_understood and other.is_normal), own)
 

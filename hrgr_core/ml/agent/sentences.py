@@ -8,8 +8,9 @@ from hrgr_core.ml.agent.network import GENERATE
 from hrgr_core.ml.agent.repertoire import Repertoire
 from hrgr_core.ml.agent.rules import Brief, ReportSoFar
 from hrgr_core.templates.fields import without_fields
-from hrgr_core.templates.library import ANATOMY_ORDER, Template
+from hrgr_core.templates.library import Template
 from hrgr_core.templates.mining import anatomy_of
+from hrgr_core.templates.stock import anatomy_in_order
 from hrgr_core.text.catalogue import FINDINGS
 
 _ALTERNATIVES = 5
@@ -25,7 +26,7 @@ def draft_sentences(
 ) -> list[DraftSentence]:
     """In the agent's own order, unless `by_anatomy` or the library gives one."""
     library, language, said = repertoire.library, repertoire.language, ReportSoFar(brief)
-    order = library.anatomy_order or ANATOMY_ORDER
+    order = anatomy_in_order(library)
     placed: list[tuple[int, DraftSentence]] = []
 
     def add(source: Source, template: Template | None, move: Move | None = None) -> None:
@@ -53,7 +54,8 @@ def draft_sentences(
             add(Source.GENERATED, None, move)
     for source, template in _additions(repertoire, said):
         add(source, template)
-    if by_anatomy or library.anatomy_order:
+    # The order that an agent has learned is that of its own language's reports.
+    if by_anatomy or library.anatomy_order or repertoire.is_foreign:
         placed.sort(key=lambda pair: pair[0])
     return [sentence for _, sentence in placed]
 

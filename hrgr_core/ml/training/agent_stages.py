@@ -15,7 +15,11 @@ from hrgr_core.ml.agent.rules import Brief
 from hrgr_core.ml.agent.vocabulary import Vocabulary
 from hrgr_core.ml.settings import Settings
 from hrgr_core.ml.training.cross_entropy import imitation_loss, minimise
-from hrgr_core.ml.training.demonstrations import Example, demonstrate, teachable_sentences
+from hrgr_core.ml.training.demonstrations import (
+    Example,
+    demonstrate,
+    generator_lessons,
+)
 from hrgr_core.ml.training.reinforce import train_reinforce
 from hrgr_core.ml.training.run_folder import RunFolder
 from hrgr_core.ml.training.validation import validation_scores
@@ -41,12 +45,14 @@ class TrainedAgent:
 
 
 def build_repertoire(
-    reports: Sequence[str], findings: Sequence[str], settings: Settings
+    reports: Sequence[str],
+    findings: Sequence[str],
+    settings: Settings,
+    site_words: Sequence[str] = (),
 ) -> Repertoire:
-    tongue, templates = language(settings.language), settings.templates
+    tongue, templates = language(settings.language).with_words(site_words), settings.templates
     library = build_library(reports, tongue, templates.source, templates.min_frequency)
-    taught = (s for report in reports for s in teachable_sentences(report, library, settings.agent))
-    generated = [tongue.tokens(sentence) for sentence in taught if isinstance(sentence, str)]
+    generated = generator_lessons(reports, library, settings.agent)
     vocabulary = Vocabulary.from_sentences(generated, settings.agent.min_word_frequency)
     if settings.agent.known_runs_only:
         vocabulary = vocabulary.with_runs(generated)
@@ -70,10 +76,11 @@ def train_agent(
     run: RunFolder,
     features_id: str,
     on_progress: OnProgress,
+    site_words: Sequence[str] = (),
 ) -> TrainedAgent:
     """`features_id` stands for the maps in the names of checkpoints."""
     reports = [study.report for study in train]
-    repertoire = build_repertoire(reports, findings, settings)
+    repertoire = build_repertoire(reports, findings, settings, site_words)
     frequencies = DocumentFrequencies.from_corpus(map(repertoire.language.scored_tokens, reports))
     templates, words = len(repertoire.template_ids), len(repertoire.vocabulary)
     on_progress(Progress("Mining templates", 1, 1, f"{templates} templates and {words} words"))
@@ -86,7 +93,7 @@ def train_agent(
     agent = HrgrAgent(settings.agent, templates, words, len(findings)).to(train[0].maps.device)
     # Masking the generator changes no training, so such a run can resume another's.
     shape = replace(settings.agent, generates=True)
-    texts = (reports, [study.report for study in val], list(repertoire.library))
+    texts = (reports, [study.report for study in val], list(repertoire.library), *site_words)
     inputs = (settings.seed, features_id, texts, shape, settings.cross_entropy)
     minimise(
         agent,

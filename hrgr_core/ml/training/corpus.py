@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import IO
 
 import numpy as np
@@ -14,10 +14,11 @@ from hrgr_core.errors import FileError
 from hrgr_core.imaging.model_input import MODEL_SIDE, to_model_input
 from hrgr_core.imaging.reading import read_image
 from hrgr_core.imaging.views import View
+from hrgr_core.ml.collection_text import by_headings, has_findings_in
 from hrgr_core.ml.settings import LabelSource
 from hrgr_core.progress import OnProgress, Progress
-from hrgr_core.text.headings import split_report
 from hrgr_core.text.language import Language
+from hrgr_core.text.languages import language_of
 
 _STAGE = "Reading images"
 
@@ -51,13 +52,6 @@ def _uses_codes(collection: Collection, labels: LabelSource) -> bool:
     return coded and labels != "reports"
 
 
-def _by_headings(study: CollectionStudy, language: Language) -> CollectionStudy:
-    """A findings column may hold a whole report, with its history or another study's text."""
-    sections = split_report(study.findings, language).sections
-    impression = study.impression or sections.get("impression", "")
-    return replace(study, findings=sections.get("findings", ""), impression=impression)
-
-
 def load_corpus(
     collection: Collection,
     language: Language,
@@ -67,7 +61,7 @@ def load_corpus(
 ) -> Corpus:
     """The pictures are mapped onto the file `scratch`, since a large collection outgrows memory."""
     studies = [
-        _by_headings(s, language) for name in ("train", "val") for s in collection.split(name)
+        by_headings(s, language) for name in ("train", "val") for s in collection.split(name)
     ]
     by_codes = _uses_codes(collection, labels)
     shape = (1 + sum(len(study.images) for study in studies), MODEL_SIDE, MODEL_SIDE)
@@ -84,7 +78,8 @@ def load_corpus(
                 continue
             store[used + len(views)] = to_model_input(radiograph.bone_white())
             views.append(radiograph.header.view if image.view == View.UNKNOWN else image.view)
-        findings = true_findings(study, language, by_codes=by_codes)
+        written_in = language_of(study.findings or study.impression, language)
+        findings = true_findings(study, written_in, by_codes=by_codes)
         terms = study.code_terms if by_codes else frozenset()
         pictures = np.asarray(store[used : used + len(views)])
         loaded.append(CorpusStudy(study, pictures, tuple(views), findings, terms))
@@ -108,5 +103,7 @@ def _skipped(studies: Sequence[CorpusStudy], language: Language) -> str:
             reasons["have no labels, so the encoder skips them"] += 1
         if not language.sentences(study.source.findings):
             reasons["have no findings section, so the agent skips them"] += 1
+        elif not has_findings_in(language, study.source):
+            reasons["are in another language, so the agent skips them"] += 1
     counts = "".join(f"; {count} {reason}" for reason, count in sorted(reasons.items()))
     return f"{len(studies)} train and val studies{counts}"

@@ -1,6 +1,6 @@
 """True reports as the decisions that the agent should have made."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from torch import Tensor
@@ -11,6 +11,7 @@ from hrgr_core.ml.agent.repertoire import Repertoire
 from hrgr_core.ml.agent.rules import Brief
 from hrgr_core.ml.settings import AgentSettings
 from hrgr_core.templates.library import Template, TemplateLibrary
+from hrgr_core.text.languages import language_of
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ def teachable_sentences(
 ) -> Iterator[Template | str | Unteachable]:
     """The report without what no draft may hold: redactions, comparisons, overlong sentences."""
     language = library.language
-    for written in language.sentences(report):
+    for written in library.units(report):
         sentence = language.without_comparison(written)
         reading = language.read(sentence)
         fit = reading.meaning and not (reading.redacted or reading.compares)
@@ -52,6 +53,20 @@ def teachable_sentences(
             yield sentence
         elif reading.stated:
             yield Unteachable(reading.stated)
+
+
+def generator_lessons(
+    reports: Iterable[str], library: TemplateLibrary, settings: AgentSettings
+) -> list[list[str]]:
+    """The tokens of each sentence that is no template, and has no word of another language."""
+    language = library.language
+    taught = (s for report in reports for s in teachable_sentences(report, library, settings))
+    sentences = (language.tokens(sentence) for sentence in taught if isinstance(sentence, str))
+    return [
+        tokens
+        for tokens in sentences
+        if all(language_of(token, language) is language for token in tokens)
+    ]
 
 
 def demonstrate(report: str, repertoire: Repertoire, settings: AgentSettings) -> Trajectory:

@@ -12,6 +12,7 @@ from hrgr_core.errors import FileError
 from hrgr_core.ml.agent.network import study_maps
 from hrgr_core.ml.briefing import make_brief
 from hrgr_core.ml.bundle import Model, check_destination, load_model, save_model
+from hrgr_core.ml.collection_text import has_findings_in
 from hrgr_core.ml.manifest import FindingRecord, Manifest
 from hrgr_core.ml.settings import Settings
 from hrgr_core.ml.training.agent_stages import ReportedStudy, train_agent
@@ -40,17 +41,20 @@ def train_model(
     cache: Path | None = None,
     device: torch.device | None = None,
     on_progress: OnProgress = ignore_progress,
+    site_words: Sequence[str] = (),
 ) -> Manifest:
     """Called again after an interruption, it goes on from the last checkpoint.
 
     `pretrain_on` trains the encoder on another collection. `images_from` is a model whose encoder,
     classifier and gate are kept as they are. `cache` keeps image features beyond this run.
+    The tokeniser keeps `site_words` whole.
     """
     check_destination(out)
     device, tongue = device or torch.device("cpu"), language(settings.language)
     for split in ("train", "val"):
-        if not any(s.images and tongue.sentences(s.findings) for s in collection.split(split)):
-            raise FileError(collection.path, f"no {split} study has both an image and findings")
+        if not any(s.images and has_findings_in(tongue, s) for s in collection.split(split)):
+            cause = f"no {split} study has both an image and findings in {tongue.code!r}"
+            raise FileError(collection.path, cause)
     parent = load_model(images_from, device) if images_from else None
 
     with RunFolder(out) as run:
@@ -82,7 +86,9 @@ def train_model(
         if not train or not val:
             raise FileError(collection.path, "too few of its images can be read to train on")
         names = [record.name for record in records]
-        trained = train_agent(train, val, names, settings, run, fingerprint(image), on_progress)
+        trained = train_agent(
+            train, val, names, settings, run, fingerprint(image), on_progress, site_words
+        )
         manifest = Manifest(
             parent=parent.manifest.version if parent else None,
             credit="\n\n".join(filter(None, dict.fromkeys(credits))),
@@ -107,7 +113,7 @@ def reported_studies(
 ) -> list[ReportedStudy]:
     """Those with a findings section, as the agent sees them."""
     tongue = language(settings.language)
-    studies = [study for study in studies if tongue.sentences(study.source.findings)]
+    studies = [study for study in studies if has_findings_in(tongue, study.source)]
     reported = []
     for done, study in enumerate(studies, 1):
         features = image.together(cache.features(list(study.pictures)))

@@ -29,7 +29,7 @@ class Judge:
         self._frequencies = frequencies
         self._tokens = language.scored_tokens(report)
         self._report = CiderReference(self._tokens, frequencies)
-        self._sentences = [language.scored_tokens(each) for each in language.sentences(report)]
+        self._sentences = [language.scored_tokens(each) for each in language.units(report)]
         self._findings = stated_findings(report, language)
 
     def rewards(

@@ -14,6 +14,7 @@ from hrgr_core.ml.settings import TuningSettings
 from hrgr_core.ml.training.checkpoint import Checkpoint
 from hrgr_core.ml.training.schedule import one_cycle, steps
 from hrgr_core.ml.tuning.events import Advanced, OnAdvance
+from hrgr_core.translation import tr
 
 _Item = TypeVar("_Item")
 _SECONDS_BETWEEN_SAVES = 10
@@ -63,7 +64,7 @@ class Descent:
                     parameter.lerp_(anchor, rate * settings.pull_to_parent)
             checkpoint.step = step.number + 1
             checkpoint.save_if_due(0 if checkpoint.step == step.total else _SECONDS_BETWEEN_SAVES)
-            note = f"Out of memory; going on with {self._at_once} at a time."
+            note = tr("Out of memory; going on with {} at a time.").format(self._at_once)
             note = note if self._at_once < at_once else ""
             self._on_advance(Advanced(stage, checkpoint.step, step.total, loss, reward, note))
 
@@ -79,7 +80,7 @@ class Descent:
                 if not re.search("out of memory|allocate memory|not enough memory", str(error)):
                     raise
             if self._at_once == 1:
-                raise HrgrError("There is too little memory to train; close other programs.")
+                raise HrgrError(tr("There is too little memory to train; close other programs."))
             self._at_once = max(min(self._at_once, len(batch)) // 2, 1)
             torch.cuda.empty_cache()
 

@@ -13,14 +13,16 @@ from hrgr_core.ml.agent.network import study_maps
 from hrgr_core.ml.bundle import Model
 from hrgr_core.ml.examination import Examiner
 from hrgr_core.ml.tuning.events import EXAMINING, Advanced, OnAdvance
-from hrgr_core.ml.tuning.snapshot import SignedStudy
+from hrgr_core.ml.tuning.snapshot import OTHER_LANGUAGE, SignedStudy
 from hrgr_core.text.headings import split_report
 from hrgr_core.text.labeller import label, stated_findings
+from hrgr_core.text.languages import language_of
+from hrgr_core.translation import mark
 
 _REASONS = {
-    WarningKind.CHILD: "of a child",
-    WarningKind.UNREADABLE_IMAGE: "with an unreadable image",
-    WarningKind.NOT_CHEST: "without a chest radiograph",
+    WarningKind.CHILD: mark("of a child"),
+    WarningKind.UNREADABLE_IMAGE: mark("with an unreadable image"),
+    WarningKind.NOT_CHEST: mark("without a chest radiograph"),
 }
 
 
@@ -49,13 +51,16 @@ def examine(
     seen, skipped = [], Counter[str]()
     for done, study in enumerate(studies, 1):
         on_advance(Advanced(EXAMINING, done, len(studies)))
+        if language_of(study.findings, language) is not language:
+            skipped[OTHER_LANGUAGE] += 1
+            continue
         # An imported report may hold other sections under their headings.
         text = split_report(study.findings, language).sections.get("findings", "")
         if not language.sentences(text):
-            skipped["without findings"] += 1
+            skipped[mark("without findings")] += 1
             continue
         if not label(text, language):
-            skipped["with findings that the model cannot read, as in another language"] += 1
+            skipped[mark("with findings that the model cannot read, as in another language")] += 1
             continue
         paths = [root / image for image in study.images]
         examination = examiner.examine(paths)

@@ -10,27 +10,46 @@ from torch import Tensor
 from hrgr_core.ml.agent.network import HrgrAgent
 from hrgr_core.ml.agent.repertoire import Repertoire
 from hrgr_core.ml.agent.vocabulary import Vocabulary
-from hrgr_core.ml.settings import AgentSettings
-from hrgr_core.ml.training.demonstrations import teachable_sentences
+from hrgr_core.ml.settings import AgentSettings, Settings, for_language
+from hrgr_core.ml.training.demonstrations import generator_lessons
 from hrgr_core.templates.library import Template, TemplateLibrary
 
+_MOST_SENTENCES = 18
 _NEWCOMER_HANDICAP = 3.0
+_BY_WORD = ("generator.embedding", "generator.output")
+
+
+def grown_settings(settings: Settings, parent: Repertoire, reports: Sequence[str]) -> Settings:
+    if parent.is_foreign:
+        settings = for_language(settings, parent.language.code)
+    lengths = sorted(len(parent.library.units(report)) for report in reports) or [0]
+    longest = min(lengths[len(lengths) * 9 // 10], _MOST_SENTENCES)
+    shape = replace(
+        settings.agent,
+        # The order of the sentences is now the site's own, which the agent learns.
+        by_anatomy=False,
+        max_sentences=max(settings.agent.max_sentences, longest),
+        # One site's reports are too few to teach a new language's grammar.
+        known_runs_only=settings.agent.known_runs_only or parent.is_foreign,
+    )
+    return replace(settings, agent=shape)
 
 
 def grown_repertoire(
     parent: Repertoire, library: TemplateLibrary, reports: Sequence[str], settings: AgentSettings
 ) -> Repertoire:
-    """Whatever is new comes last, so that every old output keeps its meaning."""
-    tokens = library.language.tokens
+    """Whatever is new comes last, so that every old output keeps its meaning.
+
+    In another language than the parent's, none of its words is kept.
+    """
     # A template that others were merged into is chosen through their outputs.
-    learned = parent.with_library(library).action_of
-    new_ids = [template.id for template in library.retrievable if template.id not in learned]
-    taught = (s for report in reports for s in teachable_sentences(report, library, settings))
-    generated = [tokens(sentence) for sentence in taught if isinstance(sentence, str)]
-    old = parent.vocabulary
+    known = parent.with_library(library)
+    new_ids = [t.id for t in library.retrievable if t.id not in known.action_of]
+    generated = generator_lessons(reports, library, settings)
+    old = Vocabulary(()) if known.is_foreign else parent.vocabulary
     seen = Vocabulary.from_sentences(generated, settings.min_word_frequency).words
     vocabulary = Vocabulary(tuple(Counter((*old.words, *seen))))
-    if old.runs:
+    if old.runs or settings.known_runs_only:
         runs = {*old.runs, *vocabulary.with_runs(generated).runs}
         vocabulary = replace(vocabulary, runs=tuple(sorted(runs)))
     return Repertoire([*parent.template_ids, *new_ids], vocabulary, parent.findings, library)
@@ -45,10 +64,12 @@ def grown_agent(
     agent = HrgrAgent(settings, len(after.template_ids), len(after.vocabulary), len(after.findings))
     weights, old = agent.to(device).state_dict(), parent.state_dict()
     for name, value in old.items():
-        weights[name][: len(value)] = value
-    words = len(before.vocabulary)
-    agent.generator.output.weight[words:] = 0
-    agent.generator.output.bias[words:] = old["generator.output.bias"].min() - _NEWCOMER_HANDICAP
+        if not (before.is_foreign and name.startswith(_BY_WORD)):
+            weights[name][: len(value)] = value
+    if not before.is_foreign:
+        words, output = len(before.vocabulary), agent.generator.output
+        output.weight[words:] = 0
+        output.bias[words:] = old["generator.output.bias"].min() - _NEWCOMER_HANDICAP
     for action in range(before.actions, after.actions):
         twin = _closest_action(after.templates[action], after, before.actions)
         _copy_row(agent.policy.weight, twin, action)

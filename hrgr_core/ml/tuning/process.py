@@ -8,9 +8,10 @@ import threading
 from collections.abc import Callable
 from pathlib import Path
 
-from hrgr_core.errors import HrgrError
+from hrgr_core.errors import HrgrError, system_cause
 from hrgr_core.ml.tuning import events
 from hrgr_core.ml.tuning.snapshot import read_snapshot
+from hrgr_core.translation import tr
 
 
 def run_to_end(
@@ -30,10 +31,14 @@ def run_to_end(
     except HrgrError as error:
         send(events.Failed(str(error)))
     except OSError as error:
-        send(events.Failed(f"Fine-tuning could not write to {run} ({error.strerror})."))
+        send(
+            events.Failed(
+                tr("Fine-tuning could not write to {} ({}).").format(run, system_cause(error))
+            )
+        )
     except Exception as error:
         # The error's own text could quote a report.
-        send(events.Failed(f"Fine-tuning failed ({type(error).__name__})."))
+        send(events.Failed(tr("Fine-tuning failed ({}).").format(type(error).__name__)))
     else:
         send(events.Finished(outcome))
         return 0

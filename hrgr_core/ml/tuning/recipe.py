@@ -10,6 +10,7 @@ from pathlib import Path
 import torch
 
 from hrgr_core.errors import HrgrError
+from hrgr_core.metrics.frequencies import DocumentFrequencies
 from hrgr_core.ml.agent.rules import Brief
 from hrgr_core.ml.bundle import Model, load_model, save_model
 from hrgr_core.ml.drafter import Drafter
@@ -21,7 +22,7 @@ from hrgr_core.ml.tuning.detection import correct_classifier, teachable
 from hrgr_core.ml.tuning.encoder_tuning import tune_encoder
 from hrgr_core.ml.tuning.events import OnAdvance
 from hrgr_core.ml.tuning.examining import SeenStudy, examine, truth_table
-from hrgr_core.ml.tuning.growth import grown_agent, grown_repertoire
+from hrgr_core.ml.tuning.growth import grown_agent, grown_repertoire, grown_settings
 from hrgr_core.ml.tuning.rehearsal import rehearsals
 from hrgr_core.ml.tuning.site_library import reusable_text, site_library
 from hrgr_core.ml.tuning.snapshot import Snapshot, check_enough
@@ -29,9 +30,10 @@ from hrgr_core.ml.tuning.trial import findings_to_judge, hold_trial
 from hrgr_core.ml.tuning.verdict import CANDIDATE, MIN_FINDINGS_TO_JUDGE, Outcome, judge
 from hrgr_core.ml.weights import round_as_stored
 from hrgr_core.templates.library import TemplateLibrary
+from hrgr_core.text import languages
+from hrgr_core.translation import tr
 
 _MOST_HELD_OUT = 1000
-_MOST_SENTENCES = 18
 
 
 def fine_tune(
@@ -44,15 +46,17 @@ def fine_tune(
     on_advance: OnAdvance = lambda event: None,
 ) -> Outcome:
     """Writes only to `run` and `cache`. Called again, it goes on from the checkpoints in `run`."""
-    parent = load_model(root / snapshot.parent, device)
+    loaded = load_model(root / snapshot.parent, device)
+    language = languages.language(snapshot.language or loaded.manifest.settings.language)
     library = TemplateLibrary(
-        snapshot.templates, parent.repertoire.language, snapshot.anatomy_order
+        snapshot.templates, language.with_words(snapshot.site_words), snapshot.anatomy_order
     )
-    parent = replace(parent, repertoire=parent.repertoire.with_library(library))
+    parent = replace(loaded, repertoire=loaded.repertoire.with_library(library))
     seen, skipped = examine(snapshot.studies, parent, root, cache, on_advance)
     train = [study for study in seen if not study.source.held_out]
     held_out = [study for study in seen if study.source.held_out][-_MOST_HELD_OUT:]
     check_enough(len(train), len(held_out))
+    parent = replace(parent, frequencies_json=_frequencies_json(parent, train))
 
     def checkpoint(stage: str) -> Path:
         used = [study.source.id for study in seen]
@@ -69,7 +73,9 @@ def fine_tune(
             model, taught = _with_corrected_classifier(parent, train)
     model = _with_tuned_agent(model, train, snapshot, checkpoint, on_advance)
 
-    drafters = (Drafter(parent, cache), Drafter(model, cache))
+    active = Drafter(replace(parent, repertoire=loaded.repertoire), cache)
+    active.use_library(library)
+    drafters = (active, Drafter(model, cache))
     # An agent that is not told the findings detects them itself.
     changed = bool(taught) or encoder_tuned or not parent.manifest.settings.agent.conditioned
     evidence, drafts = hold_trial(*drafters, held_out, train[0], changed, on_advance)
@@ -99,6 +105,16 @@ def fine_tune(
         encoder_tuned=encoder_tuned,
         device=torch.device(device).type,
     )
+
+
+def _frequencies_json(parent: Model, train: Sequence[SeenStudy]) -> bytes:
+    """The parent's, unless they are of another language, or of an earlier run on fewer reports."""
+    is_outgrown = parent.manifest.tuning and parent.frequencies.documents < len(train)
+    if not (parent.repertoire.is_foreign or is_outgrown):
+        return parent.frequencies_json
+    language = parent.repertoire.language
+    reports = (reusable_text(study.source.findings, language) for study in train)
+    return DocumentFrequencies.from_corpus(map(language.scored_tokens, reports)).to_json().encode()
 
 
 def _with_corrected_classifier(
@@ -153,12 +169,8 @@ def _with_tuned_agent(
     reusable = [(study, reusable_text(study.source.findings, language)) for study in train]
     signed = [ReportedStudy(study.maps, text, Brief()) for study, text in reusable if text]
     reports = [study.report for study in signed]
-    lengths = sorted(len(language.sentences(report)) for report in reports) or [0]
-    longest = min(lengths[len(lengths) * 9 // 10], _MOST_SENTENCES)
-    shape = manifest.settings.agent
-    # The order of the sentences is now the site's own, which the agent learns.
-    shape = replace(shape, by_anatomy=False, max_sentences=max(shape.max_sentences, longest))
-    settings = replace(manifest.settings, agent=shape)
+    settings = grown_settings(manifest.settings, before, reports)
+    shape = settings.agent
 
     by_patient = defaultdict(list)
     for study, text in reusable:
@@ -168,7 +180,7 @@ def _with_tuned_agent(
     repertoire = grown_repertoire(before, library, reports, shape)
     taught = [e for e in examples(signed, repertoire, settings) if e.demonstration.moves]
     if not taught:
-        raise HrgrError("None of the signed reports has a sentence that the model could learn.")
+        raise HrgrError(tr("None of the signed reports has a sentence that the model could learn."))
     made_up = rehearsals(
         model.agent, before, manifest.findings, signed, tuning.rehearsals, tuning.seed
     )

@@ -64,7 +64,7 @@ def _woven(described: Sequence[str], report: str, brief: Brief, library: Templat
     """A finding takes the place of the first sentence on its anatomy, or else follows the rest."""
     language, said = library.language, ReportSoFar(brief)
     waiting, woven = list(described), []
-    for sentence in language.sentences(report):
+    for sentence in library.units(report):
         anatomy = anatomy_of(sentence, library)
         for finding in [each for each in waiting if anatomy_of(each, library) == anatomy]:
             waiting.remove(finding)

@@ -8,6 +8,7 @@ from hrgr_core.templates.mining import Group, anatomy_of, mine_groups, mined_id
 from hrgr_core.text.catalogue import SIDES
 from hrgr_core.text.identifiers import has_identifier
 from hrgr_core.text.language import Language
+from hrgr_core.text.languages import language_of
 
 _MIN_PATIENTS = 3
 _MIN_SHARE = 0.01
@@ -15,8 +16,9 @@ _BOILERPLATE_SHARE = 0.3
 
 
 def reusable_text(report: str, language: Language) -> str:
-    """The report without the sentences that name a person, a date or an ID."""
-    return language.join(s for s in language.sentences(report) if not has_identifier(s, language))
+    """The report without the sentences in another language, or with a name, a date or an ID."""
+    own = (unit for unit in language.units(report) if language_of(unit, language) is language)
+    return language.join(unit for unit in own if not has_identifier(unit, language))
 
 
 def site_library(
@@ -77,7 +79,7 @@ def _unwanted_defaults(library: TemplateLibrary, reports: Sequence[str]) -> list
     """Normal sentences on topics that most of the site's reports do without."""
     language = library.language
     topics = [
-        frozenset[str]().union(*(language.read(s).topics for s in language.sentences(report)))
+        frozenset[str]().union(*(language.read(s).topics for s in language.units(report)))
         for report in reports
     ]
     return [

@@ -1,18 +1,21 @@
 """All that a fine-tuning run learns from, fixed when it starts. Free of torch."""
 
 import hashlib
-import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import msgspec
 
-from hrgr_core.errors import FileError, HrgrError
+from hrgr_core.errors import FileError, HrgrError, system_cause
 from hrgr_core.ml.settings import TuningSettings
 from hrgr_core.templates.library import Template
+from hrgr_core.translation import mark, tr
+from hrgr_core.whole_files import write_whole
 
 SNAPSHOT = "snapshot.json"
 MIN_REPORTS = 10
+OTHER_LANGUAGE = mark("in another language")
+"""Why a report is left out."""
 _MIN_TO_LEARN_FROM = 3
 _HELD_OUT_ONE_IN = 4
 
@@ -48,26 +51,30 @@ class Snapshot:
     """The templates that someone has changed, which a run leaves as they are."""
     anatomy_order: tuple[str, ...] | None = None
     settings: TuningSettings = field(default_factory=TuningSettings)
+    language: str | None = None
+    """Of the templates, and of the reports that teach. By default, the parent's."""
+    site_words: tuple[str, ...] = ()
+    """The tokeniser keeps these whole."""
 
 
 def check_enough(to_learn_from: int, held_out: int) -> None:
     reports = to_learn_from + held_out
     if reports < MIN_REPORTS:
-        raise HrgrError(
-            f"Fine-tuning needs at least {MIN_REPORTS} signed reports that have findings and "
-            f"a chest image, and there {'is' if reports == 1 else 'are'} {reports}."
+        one = tr(
+            "Fine-tuning needs at least {} signed reports that have findings and a chest image, "
+            "and there is {}."
         )
+        several = tr(
+            "Fine-tuning needs at least {} signed reports that have findings and a chest image, "
+            "and there are {}."
+        )
+        raise HrgrError((one if reports == 1 else several).format(MIN_REPORTS, reports))
     if to_learn_from < _MIN_TO_LEARN_FROM:
-        raise HrgrError("Fine-tuning needs signed reports of more patients than these.")
+        raise HrgrError(tr("Fine-tuning needs signed reports of more patients than these."))
 
 
 def write_snapshot(snapshot: Snapshot, run: Path) -> None:
-    partial = run / f"{SNAPSHOT}.partial"
-    with partial.open("wb") as file:
-        file.write(msgspec.json.encode(snapshot, order="deterministic"))
-        file.flush()
-        os.fsync(file.fileno())
-    partial.replace(run / SNAPSHOT)
+    write_whole(run / SNAPSHOT, msgspec.json.encode(snapshot, order="deterministic"))
 
 
 def read_snapshot(run: Path) -> Snapshot:
@@ -75,6 +82,8 @@ def read_snapshot(run: Path) -> Snapshot:
     try:
         return msgspec.json.decode(path.read_bytes(), type=Snapshot)
     except OSError as error:
-        raise FileError(path, f"the file cannot be read ({error.strerror})") from error
+        raise FileError(
+            path, tr("the file cannot be read ({})").format(system_cause(error))
+        ) from error
     except msgspec.DecodeError as error:
-        raise FileError(path, "the file is damaged; start a new run") from error
+        raise FileError(path, tr("the file is damaged; start a new run")) from error

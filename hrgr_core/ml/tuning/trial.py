@@ -24,7 +24,7 @@ def hold_trial(
     on_advance: OnAdvance,
 ) -> tuple[Evidence, tuple[DraftPair, ...]]:
     """`probe` is drafted with each finding in turn, since the site may have seen few of them."""
-    language, findings = active.model.repertoire.language, active.model.repertoire.findings
+    language, findings = active.language, active.model.repertoire.findings
     total = len(findings) + len(held_out)
     indescribable = []
     for done, finding in enumerate(findings, 1):

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from hrgr_core.metrics.comparison import Comparison, SystemScores
+from hrgr_core.translation import mark
 
 ACTIVE, CANDIDATE = "active", "candidate"
 
@@ -70,32 +71,53 @@ def judge(evidence: Evidence) -> tuple[Verdict, str]:
     """The verdict, and its reason in plain words. Findings come before wording."""
     if evidence.indescribable:
         names = ", ".join(evidence.indescribable).replace("_", " ")
-        return Verdict.WORSE, f"The new model can no longer describe: {names}."
+        return Verdict.WORSE, mark("The new model can no longer describe: {}.").format(names)
     comparison = evidence.comparison
     if comparison is None or evidence.patients < MIN_REPORTS_TO_JUDGE:
-        return Verdict.UNDECIDED, (
-            f"Too few reports to tell: it takes those of {MIN_REPORTS_TO_JUDGE} held-out patients, "
-            f"and there were {evidence.patients}."
+        reason = mark(
+            "Too few reports to tell: it takes those of {} held-out patients, and there were {}."
         )
+        return Verdict.UNDECIDED, reason.format(MIN_REPORTS_TO_JUDGE, evidence.patients)
     active, candidate = comparison.systems[ACTIVE], comparison.systems[CANDIDATE]
     if harm := _harm(active, candidate, evidence):
         return Verdict.WORSE, harm
     if evidence.detection_changed and evidence.true_findings < MIN_FINDINGS_TO_JUDGE:
-        return Verdict.UNDECIDED, (
-            f"Too few reports to tell: detection has changed, but the held-out reports have only "
-            f"{evidence.true_findings} findings, and it takes {MIN_FINDINGS_TO_JUDGE}."
+        reason = mark(
+            "Too few reports to tell: detection has changed, but the held-out reports have only "
+            "{} findings, and it takes {}."
         )
+        return Verdict.UNDECIDED, reason.format(evidence.true_findings, MIN_FINDINGS_TO_JUDGE)
+    return _by_gains(active, candidate, evidence.detection_changed)
+
+
+def _by_gains(
+    active: SystemScores, candidate: SystemScores, detection_changed: bool
+) -> tuple[Verdict, str]:
     edits, finds = candidate.gains["word_edits"], candidate.gains["finding_f1"]
-    wording = _against("corrections in 100 words", "word_edits", active, candidate)
+    verdict, score = Verdict.BETTER, "word_edits"
     if edits.low > 0:
-        return Verdict.WORSE, f"The new model needs more correcting: {wording}."
-    if edits.high < 0:
-        unchanged = "" if evidence.detection_changed else " It detects findings as before."
-        return Verdict.BETTER, f"The new model needs less correcting: {wording}.{unchanged}"
-    if evidence.detection_changed and finds.low > 0:
-        found = _against("of 100 findings stated", "finding_recall", active, candidate)
-        return Verdict.BETTER, f"The new model is right more often: {found}."
-    return Verdict.UNDECIDED, f"Too few reports to tell the two apart: {wording}."
+        verdict = Verdict.WORSE
+        reason = mark(
+            "The new model needs more correcting: {} corrections in 100 words, against {}."
+        )
+    elif edits.high < 0 and detection_changed:
+        reason = mark(
+            "The new model needs less correcting: {} corrections in 100 words, against {}."
+        )
+    elif edits.high < 0:
+        reason = mark(
+            "The new model needs less correcting: {} corrections in 100 words, against {}. "
+            "It detects findings as before."
+        )
+    elif detection_changed and finds.low > 0:
+        score = "finding_recall"
+        reason = mark("The new model is right more often: {} of 100 findings stated, against {}.")
+    else:
+        verdict = Verdict.UNDECIDED
+        reason = mark(
+            "Too few reports to tell the two apart: {} corrections in 100 words, against {}."
+        )
+    return verdict, reason.format(*_in_100(score, candidate, active))
 
 
 def _harm(active: SystemScores, candidate: SystemScores, evidence: Evidence) -> str:
@@ -105,24 +127,26 @@ def _harm(active: SystemScores, candidate: SystemScores, evidence: Evidence) -> 
         states_findings and active.distinct_drafts > 1 and evidence.detection_changed
     )
     if candidate.distinct_drafts == 1 and should_differ:
-        return "The new model gives every study the same report."
+        return mark("The new model gives every study the same report.")
     if candidate.declined > active.declined:
-        return "The new model gives no draft for studies that the active one drafts."
+        return mark("The new model gives no draft for studies that the active one drafts.")
     if candidate.gains["finding_recall"].value < -_RECALL_TOLERANCE:
-        found = _against("of 100 findings stated", "finding_recall", active, candidate)
-        return f"The new model misses more findings: {found}."
+        harm = mark("The new model misses more findings: {} of 100 findings stated, against {}.")
+        return harm.format(*_in_100("finding_recall", candidate, active))
     for name, old in active.by_finding.items():
         hits = candidate.by_finding[name].hits
         if old.hits - hits > max(1, _HITS_TOLERANCE * old.hits):
-            found = f"{hits} of {old.true}, against {old.hits}"
-            return f"The new model finds {name.replace('_', ' ')} less often: {found}."
+            harm = mark("The new model finds {} less often: {} of {}, against {}.")
+            return harm.format(name.replace("_", " "), hits, old.true, old.hits)
     clean = candidate.gains.get("normals_left_clean")
     if clean and clean.value < -_FALSE_ALARM_TOLERANCE:
-        left = _against("of 100 normal studies left clean", "normals_left_clean", active, candidate)
-        return f"The new model raises more false alarms: {left}."
+        harm = mark(
+            "The new model raises more false alarms: {} of 100 normal studies left clean, "
+            "against {}."
+        )
+        return harm.format(*_in_100("normals_left_clean", candidate, active))
     return ""
 
 
-def _against(unit: str, score: str, active: SystemScores, candidate: SystemScores) -> str:
-    new, old = (round(100 * system.scores[score].value) for system in (candidate, active))
-    return f"{new} {unit}, against {old}"
+def _in_100(score: str, *systems: SystemScores) -> list[int]:
+    return [round(100 * system.scores[score].value) for system in systems]

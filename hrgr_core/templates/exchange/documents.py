@@ -11,6 +11,7 @@ import msgspec
 from hrgr_core.errors import FileError
 from hrgr_core.templates.exchange.records import GroupRecord, LibraryFile, is_serial_number
 from hrgr_core.templates.library import Template, TemplateLibrary
+from hrgr_core.translation import tr
 
 _FORMAT = 1
 _SETTINGS = (
@@ -44,14 +45,14 @@ def from_json(path: Path, text: str) -> LibraryFile:
     whole = _by_plain_key(document) if isinstance(document, dict) else {"templates": document}
     try:
         if msgspec.convert(whole.get("format") or _FORMAT, int, strict=False) > _FORMAT:
-            raise FileError(path, "is from a newer version of the app; update the app")
+            raise FileError(path, tr("is from a newer version of the app; update the app"))
         items = msgspec.convert(whole.get("templates"), list[Any])
         order = msgspec.convert(whole.get("anatomy_order") or (), tuple[str, ...])
     except msgspec.ValidationError as error:
         raise FileError(
-            path, f'is no template library with a list "templates" ({error})'
+            path, tr('is no template library with a list "templates" ({})').format(error)
         ) from error
-    groups = [_record(path, f"template {n}", item) for n, item in enumerate(items, 1)]
+    groups = [_record(path, tr("template {}").format(n), item) for n, item in enumerate(items, 1)]
     return LibraryFile(path, groups, order)
 
 
@@ -61,15 +62,17 @@ def _decoded(path: Path, text: str) -> object:
     except json.JSONDecodeError as error:
         with suppress(json.JSONDecodeError):
             return [json.loads(line) for line in text.split("\n") if line.strip()]
-        raise FileError(path, f"line {error.lineno} is not valid JSON ({error.msg})") from error
+        raise FileError(
+            path, tr("line {} is not valid JSON ({})").format(error.lineno, error.msg)
+        ) from error
     except (RecursionError, ValueError) as error:
-        raise FileError(path, "is nested too deeply, or holds too long a number") from error
+        raise FileError(path, tr("is nested too deeply, or holds too long a number")) from error
 
 
 def _record(path: Path, place: str, item: object) -> GroupRecord:
     given = _by_plain_key(item) if isinstance(item, dict) else {"text": item}
     if not given.get("text"):
-        raise FileError(path, f"{place} has no text")
+        raise FileError(path, tr("{} has no text").format(place))
     settings = {name: given.get(name) for name in ("id", *_SETTINGS)}
     if "merged_into" in given:
         settings["merged_into"] = given["merged_into"] or ""
@@ -81,7 +84,9 @@ def _record(path: Path, place: str, item: object) -> GroupRecord:
         fields |= {"is_grouped": bool(variants), "gives_rank": "default_rank" in given}
         return msgspec.convert(fields, GroupRecord, strict=False)
     except msgspec.ValidationError as error:
-        raise FileError(path, f"{place} has a value of the wrong kind ({error})") from error
+        raise FileError(
+            path, tr("{} has a value of the wrong kind ({})").format(place, error)
+        ) from error
 
 
 def _by_plain_key(item: dict[str, Any]) -> dict[str, Any]:

@@ -4,12 +4,13 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from hrgr_core.errors import FileError
+from hrgr_core.errors import FileError, system_cause
 from hrgr_core.tables import NoHeaderError, parse_table
 from hrgr_core.templates.exchange import documents, tabular
 from hrgr_core.templates.exchange.records import GroupRecord, LibraryFile
 from hrgr_core.templates.library import TemplateLibrary
 from hrgr_core.text_files import read_text_file
+from hrgr_core.translation import tr
 
 _LARGEST_BYTES = 50 * 2**20
 _LIST_MARK = re.compile(r"^\s*(?:\d{1,4}[.)]|[-•*])\s+")
@@ -18,7 +19,7 @@ _LIST_MARK = re.compile(r"^\s*(?:\d{1,4}[.)]|[-•*])\s+")
 def read_library_file(path: Path) -> LibraryFile:
     file = _read(path)
     if not file.groups:
-        raise FileError(path, "holds no templates")
+        raise FileError(path, tr("holds no templates"))
     return file
 
 
@@ -29,7 +30,7 @@ def write_library_file(library: TemplateLibrary, path: Path) -> None:
     elif path.suffix.lower() == ".csv":
         content = tabular.as_csv(library).encode("utf-8-sig")  # By the mark Excel knows UTF-8.
     else:
-        raise FileError(path, "templates are exported to a name that ends in .csv or .json")
+        raise FileError(path, tr("templates are exported to a name that ends in .csv or .json"))
     unfinished = path.with_name(f".{path.name}.part")
     try:
         unfinished.write_bytes(content)
@@ -37,13 +38,13 @@ def write_library_file(library: TemplateLibrary, path: Path) -> None:
     except OSError as error:
         with suppress(OSError):
             unfinished.unlink()
-        raise FileError(path, f"cannot be written ({error.strerror})") from error
+        raise FileError(path, tr("cannot be written ({})").format(system_cause(error))) from error
 
 
 def _read(path: Path) -> LibraryFile:
     suffix = path.suffix.lower()
     if path.is_file() and path.stat().st_size > _LARGEST_BYTES:
-        raise FileError(path, f"is larger than {_LARGEST_BYTES // 2**20} MB")
+        raise FileError(path, tr("is larger than {} MB").format(_LARGEST_BYTES // 2**20))
     if suffix in (".xlsx", ".xlsm"):
         from hrgr_core.workbooks import read_workbook  # openpyxl is slow to import.
 
@@ -61,13 +62,18 @@ def _read(path: Path) -> LibraryFile:
 
 def _from_lines(path: Path, text: str) -> LibraryFile:
     if text.startswith(("{\\rtf", "%PDF")):
-        raise FileError(path, "is a formatted document; save it as plain text")
+        raise FileError(path, tr("is a formatted document; save it as plain text"))
     lines = (_LIST_MARK.sub("", line).strip() for line in text.split("\n"))
     groups = []
     for number, line in enumerate(lines, 1):
         if "\t" in line:
-            cause = "has several columns; put a header above them that names one of them text"
-            raise FileError(path, f"line {number} {cause}")
+            raise FileError(
+                path,
+                tr(
+                    "line {} has several columns; put a header above them that names one of "
+                    "them text"
+                ).format(number),
+            )
         if any(map(str.isalnum, line)):
-            groups.append(GroupRecord(f"line {number}", [line]))
+            groups.append(GroupRecord(tr("line {}").format(number), [line]))
     return LibraryFile(path, groups)

@@ -1,19 +1,18 @@
 """What a file would change in a library. Groups that it does not mention stay as they are."""
 
-import re
-import unicodedata
 from dataclasses import dataclass, replace
 
 from hrgr_core.errors import HrgrError
 from hrgr_core.templates import meaning_warnings
 from hrgr_core.templates.editing import LibraryEditor
+from hrgr_core.templates.exchange.cells import label
+from hrgr_core.templates.exchange.languages import for_library
 from hrgr_core.templates.exchange.records import GroupRecord, LibraryFile
 from hrgr_core.templates.library import ANATOMY_ORDER, Template, TemplateLibrary
 from hrgr_core.templates.patch import ClashError, Edit
 from hrgr_core.templates.wordings import clean_wording, quoted, wording_key
+from hrgr_core.translation import mark, tr
 
-_LANGUAGE_NAMES = {"english": "en", "chinese": "zh", "中文": "zh", "英文": "en"}
-_LANGUAGE_TAG = re.compile(r"([a-z]{2})(?:[-_][a-z]{2,4})*")
 _LARGEST_NUMBER = 2**31 - 1
 
 
@@ -28,6 +27,7 @@ class ImportPlan:
 
 
 def plan_import(file: LibraryFile, library: TemplateLibrary) -> ImportPlan:
+    file = for_library(file, library)
     importer = _Importer(file, library)
     for record in file.groups:
         try:
@@ -38,11 +38,6 @@ def plan_import(file: LibraryFile, library: TemplateLibrary) -> ImportPlan:
     added = sum(library.get(template_id) is None for template_id in edit.patch.templates)
     unchanged = len(importer.places.keys() - edit.patch.templates.keys())
     return ImportPlan(library, edit, added, len(edit.patch.templates) - added, unchanged)
-
-
-def _label(cell: str) -> str:
-    """A Chinese input method types Latin letters in full width."""
-    return unicodedata.normalize("NFKC", cell).strip(" .").lower()
 
 
 class _Importer:
@@ -60,11 +55,11 @@ class _Importer:
 
     def add(self, record: GroupRecord) -> None:
         editor, warnings_before = self._editor, len(self._editor.warnings)
-        language = self._language(record)
+        language = record.language or self._library.language.code
         wordings = list(dict.fromkeys(map(clean_wording, record.wordings)))
         held = [self._holders.get((language, wording_key(wording))) for wording in wordings]
         if record.id in self._ids:
-            raise HrgrError(f"The id {record.id!r} is also that of an earlier group.")
+            raise HrgrError(tr("The id {!r} is also that of an earlier group.").format(record.id))
         if record.id and self._is_whole(record, held[0]):
             template_id = self._replace(record.id, wordings, language)
         else:
@@ -89,15 +84,17 @@ class _Importer:
             if file.anatomy_order:
                 rest = (anatomy for anatomy in ANATOMY_ORDER if anatomy not in file.anatomy_order)
                 editor.order_anatomy([*file.anatomy_order, *rest])
-            edit = editor.finish(f"Imported {file.path.name}")
+            edit = editor.finish(mark("Imported {}").format(file.path.name))
         except HrgrError as error:
-            place = self.places[error.template_id] if isinstance(error, ClashError) else "the order"
+            place = (
+                self.places[error.template_id] if isinstance(error, ClashError) else tr("the order")
+            )
             raise file.error(place, error) from error
         library, result = self._library, edit.patch.applied_to(self._library)
         for template_id, place in self.places.items():
             old, heir = library.get(template_id), result.heir(template_id)
             if heir is None:
-                raise file.error(place, "It is merged into a group that does not exist.")
+                raise file.error(place, tr("It is merged into a group that does not exist."))
             if (
                 old
                 and heir.id != template_id
@@ -134,14 +131,17 @@ class _Importer:
             # People also use `group` for a category, and a script reads no warnings.
             if meaning_warnings.would_misstate(self._library, editor[template_id], wordings[0]):
                 raise HrgrError(
-                    f"{quoted(wordings[0])} would take the place of "
-                    f"{quoted(editor[template_id].wording)} in drafts, but means something else; "
-                    "give them different groups."
+                    tr(
+                        "{} would take the place of {} in drafts, but means something else; give "
+                        "them different groups."
+                    ).format(quoted(wordings[0]), quoted(editor[template_id].wording))
                 )
             editor.reword(template_id, wordings[0])
         editor.add_wordings(template_id, wordings)
         if editor[template_id].retired and record.retired is None:
-            editor.warnings.append(f"The group {quoted(wordings[0])} is retired, and stays so.")
+            editor.warnings.append(
+                tr("The group {} is retired, and stays so.").format(quoted(wordings[0]))
+            )
         return template_id
 
     def _configure(self, template_id: str, record: GroupRecord) -> None:
@@ -149,14 +149,16 @@ class _Importer:
         if record.shortcut is not None:
             earlier = editor[template_id].shortcut if template_id in self.places else ""
             if earlier and earlier.casefold() != record.shortcut.casefold():
-                raise HrgrError(f"{self.places[template_id]} gives this group another shortcut.")
+                raise HrgrError(
+                    tr("{} gives this group another shortcut.").format(self.places[template_id])
+                )
             editor.set_shortcut(template_id, record.shortcut)
         if record.anatomy:
             self._set_anatomy(template_id, record.anatomy)
         if not all(
             0 <= n <= _LARGEST_NUMBER for n in (record.frequency or 0, record.default_rank or 0)
         ):
-            raise HrgrError("A frequency or a rank is out of range.")
+            raise HrgrError(tr("A frequency or a rank is out of range."))
         if record.manual is not None:
             editor.set_manual(template_id, record.manual)
         template = editor[template_id]
@@ -170,22 +172,14 @@ class _Importer:
         editor.put(template)
 
     def _set_anatomy(self, template_id: str, given: str) -> None:
-        stem = _label(given).removesuffix("s")
+        stem = label(given).removesuffix("s")
         if anatomy := next((a for a in ANATOMY_ORDER if a.removesuffix("s") == stem), None):
             self._editor.set_anatomy(template_id, anatomy)
         else:
             filed = self._editor[template_id].anatomy
-            self._editor.warnings.append(f"There is no anatomy {given!r}; it goes under {filed}.")
-
-    def _language(self, record: GroupRecord) -> str:
-        known = self._library.get(record.id or "")
-        given = _label(record.language or (known.language if known else ""))
-        tag = _LANGUAGE_TAG.fullmatch(
-            _LANGUAGE_NAMES.get(given, given or self._library.language.code)
-        )
-        if tag is None:
-            raise HrgrError(f"The language {record.language!r} is no code such as en or zh.")
-        return tag[1]
+            self._editor.warnings.append(
+                tr("There is no anatomy {!r}; it goes under {}.").format(given, filed)
+            )
 
     def _note_wordings(self, template: Template) -> None:
         for wording in () if template.merged_into else template.wordings:

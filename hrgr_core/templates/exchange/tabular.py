@@ -11,6 +11,7 @@ from hrgr_core.templates.exchange.cells import from_cell, to_cell
 from hrgr_core.templates.exchange.records import GroupRecord, LibraryFile, is_serial_number
 from hrgr_core.templates.library import TemplateLibrary
 from hrgr_core.templates.wordings import clean_wording
+from hrgr_core.translation import tr
 
 LAYOUT = ("text",)
 _OF_GROUP = ("anatomy", "shortcut", "language", "id", "merged into")
@@ -54,7 +55,7 @@ def from_table(table: Table) -> LibraryFile:
     _join_rows_without_language(groups)
     order = next((row[_ORDER] for row in table.rows if row[_ORDER]), "")
     unread = [column for column in table.columns if column not in _COLUMNS]
-    warnings = [f"These columns are not read: {', '.join(unread)}."] if unread else []
+    warnings = [tr("These columns are not read: {}.").format(", ".join(unread))] if unread else []
     records = [_record(table, rows) for rows in groups.values()]
     return LibraryFile(table.path, records, tuple(re.findall(r"\w+", order.lower())), warnings)
 
@@ -82,13 +83,13 @@ def _record(table: Table, rows: list[Row]) -> GroupRecord:
     def flag(column: str) -> bool | None:
         row = given[column]
         if row and row[column].lower() not in _TRUTHS:
-            raise row.error(f"has {row[column]!r} under {column}; write yes or no")
+            raise row.error(tr("has {!r} under {}; write yes or no").format(row[column], column))
         return _TRUTHS[row[column].lower()] if row else None
 
     # In an export, an empty cell says that the group has none.
     emptied = {column: "" if text("id") and table.has([column]) else None for column in _OF_GROUP}
     return GroupRecord(
-        f"row {rows[0].number}",
+        tr("row {}").format(rows[0].number),
         [_wording(row) for row in rows],
         is_grouped=len(rows) > 1,
         id=text("id"),
@@ -109,8 +110,9 @@ def _row_giving(column: str, rows: list[Row]) -> Row | None:
     for other in rows:
         if first and other[column] and other[column].casefold() != first[column].casefold():
             raise other.error(
-                f"has the {column} {other[column]!r}, "
-                f"but row {first.number} gives the same group {first[column]!r}"
+                tr("has the {} {!r}, but row {} gives the same group {!r}").format(
+                    column, other[column], first.number, first[column]
+                )
             )
     return first
 
@@ -119,9 +121,9 @@ def _wording(row: Row) -> str:
     text = from_cell(row.filled("text"))
     if _FAILED_FORMULA.fullmatch(text):
         raise row.error(
-            f"holds {text}, as a spreadsheet took its text for a formula; type it again"
+            tr("holds {}, as a spreadsheet took its text for a formula; type it again").format(text)
         )
     try:
         return clean_wording(text)
     except HrgrError as error:
-        raise row.error(f"cannot be used. {error}") from error
+        raise row.error(tr("cannot be used. {}").format(error)) from error

@@ -6,6 +6,7 @@ from hrgr_app.ui.notices import Level, Notice
 from hrgr_app.ui.reading.drafting import Drafting
 from hrgr_app.ui.report.panel import ReportPanel
 from hrgr_core.drafts import WarningKind
+from hrgr_core.stored_messages import tr_stored
 
 # The checklist and the fields show these in their own place.
 _SHOWN_ELSEWHERE = (WarningKind.NOT_ASSESSED, WarningKind.GUESSED)
@@ -49,7 +50,7 @@ class DraftStatus(QObject):
             text = self.tr("You read first. The draft is ready.")
             return [Notice(Level.INFO, text, self.tr("Show it"), drafting.insert)]
         warnings = (w for w in drafting.answer.warnings if w.kind not in _SHOWN_ELSEWHERE)
-        notices = [Notice(Level.WARNING, warning.message) for warning in warnings]
+        notices = [Notice(Level.WARNING, tr_stored(warning.message)) for warning in warnings]
         if drafting.can_insert():
             text = self.tr("A draft is ready. Your text was kept.")
             notices.append(Notice(Level.INFO, text, self.tr("Add it below"), drafting.insert))

@@ -1,10 +1,12 @@
 """Getting a draft for the open study, and putting it only where it costs nobody their text."""
 
+from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, Qt, Signal
 
 from hrgr_app.jobs.background import Background
+from hrgr_app.ui.reading.autosave import SaveState
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.report.panel import ReportPanel
 from hrgr_app.workflows.failures import describe_failure
@@ -28,6 +30,7 @@ class Drafting(QObject):
         self._form = panel.form
         self._asked: Case | None = None
         """The case whose images were last sent; an answer for any other is dropped."""
+        self._asked_in = ""
         self._image_revision: int | None = None
         self._offer: StoredDraft | None = None
         self.failure = ""
@@ -39,6 +42,7 @@ class Drafting(QObject):
         session.opened.connect(self.begin)
         session.updated.connect(self._on_updated)
         session.busy_changed.connect(self._place)
+        self._form.language_changed.connect(self._on_updated, Qt.ConnectionType.QueuedConnection)
 
     @property
     def is_waiting(self) -> bool:
@@ -92,11 +96,12 @@ class Drafting(QObject):
         self._asked, self._offer, self.failure = None, None, ""
         self._image_revision = case.study.image_revision if case else None
         if case and case.signature is None and case.images:
-            self._asked = case
-            if case.offer:
-                self._take(case, case.offer)
+            # A copy, so that an answer in the language asked for before is dropped too.
+            self._asked, self._asked_in = replace(case), self._language()
+            if case.offer and case.offer.draft.language == self._asked_in:
+                self._take(self._asked, case.offer)
             else:
-                self._ask(case)
+                self._ask(self._asked)
         self.changed.emit()
 
     def can_insert(self) -> bool:
@@ -124,9 +129,20 @@ class Drafting(QObject):
         is_released = case is not None and case.study.status is Status.PRELIMINARY
         return not is_released and self._form.has_untouched_findings()
 
+    def _language(self) -> str:
+        """A report that someone has begun stays in its language when the workspace's changes."""
+        case, form = self._session.case, self._form
+        is_saved = case is not None and case.study.report_revision > 0
+        is_begun = is_saved or self._session.autosave.state is not SaveState.UNTOUCHED
+        return (form.language if is_begun else form.usual_language).code
+
+    def _is_in_wrong_language(self) -> bool:
+        return self._asked is not None and self._asked_in != self._language()
+
     def _on_updated(self) -> None:
         case = self._session.case
-        if case and case.study.image_revision != self._image_revision:
+        has_new_view = case is not None and case.study.image_revision != self._image_revision
+        if has_new_view or self._is_in_wrong_language():
             self.begin()
         elif case and self._has_new_templates and self._offer and case.offer is None:
             self._has_new_templates = False
@@ -157,14 +173,16 @@ class Drafting(QObject):
             )
 
         files = [workspace.image_file(image) for image in case.images]
-        self._background.model.ask(str(case.study.id), files, record, on_failure)
+        self._background.model.ask(
+            str(case.study.id), files, record, on_failure, language=self._asked_in
+        )
 
     def _take(self, asked: Case, offer: StoredDraft) -> None:
         if asked is not self._asked:
             return
         self._offer, self._is_offer_new = offer, True
         self._place()
-        if asked.offer is None:
+        if offer is not asked.offer:
             self._session.refresh()  # The model may have told frontal from lateral.
         self.settled.emit()
 
@@ -172,6 +190,9 @@ class Drafting(QObject):
         """Waits while the session is busy: the text that is being signed must not change."""
         offer = self._offer
         if not (offer and self._is_offer_new and self._session.is_editable):
+            return
+        if self._is_in_wrong_language():
+            self.begin()
             return
         self._is_offer_new = False
         is_in_use = self._form.draft is not None and self._form.draft.id == offer.id

@@ -38,7 +38,8 @@ class Sections(QObject):
         self._new_study: int | None = None
         session.opened.connect(self._on_opened)
         session.updated.connect(self._ask_for_priors)
-        for change in (images.shown, session.busy_changed, drafting.settled):
+        form.language_changed.connect(self._ask_for_priors)
+        for change in (images.shown, session.busy_changed, drafting.settled, form.language_changed):
             change.connect(self._fill_technique)
 
     def _on_opened(self) -> None:

@@ -15,6 +15,8 @@ from hrgr_app.ui.templates.store import TemplateStore
 from hrgr_app.workflows.reading import record_redraft
 from hrgr_core.drafts import Draft
 from hrgr_core.editing.redrafting import Revision, Ticks
+from hrgr_core.names import finding_label
+from hrgr_core.templates.library import TemplateLibrary
 from hrgr_core.text.catalogue import FINDINGS
 from hrgr_db.report_records import StoredDraft
 
@@ -47,7 +49,7 @@ class Ticking(QObject):
         self._form.settling.connect(self._settle)
         panel.checklist.toggled.connect(self._toggle)
         session.opened.connect(self._forget)
-        for change in (drafting.changed, templates.changed):
+        for change in (drafting.changed, templates.changed, self._form.language_changed):
             change.connect(self._list_entries)
         for change in (self._form.edited, self._form.replaced):
             change.connect(self._show_ticks)
@@ -56,6 +58,10 @@ class Ticking(QObject):
     @property
     def is_waiting(self) -> bool:
         return self._pending is not None
+
+    @property
+    def _library(self) -> TemplateLibrary:
+        return self._templates.library_in(self._form.language)
 
     def _forget(self) -> None:
         self._pending = None
@@ -91,7 +97,8 @@ class Ticking(QObject):
                 self._background.database.submit(store, partial(self._land, ticks), give_up)
 
         files = [workspace.image_file(image) for image in case.images]
-        self._background.model.ask(str(case.study.id), files, record, give_up, wanted)
+        language = self._form.language.code
+        self._background.model.ask(str(case.study.id), files, record, give_up, wanted, language)
 
     def _settle(self) -> None:
         if self._pending:
@@ -105,6 +112,8 @@ class Ticking(QObject):
         self._patience.stop()
         editor = self._form.findings
         editor.commit_composition()
+        if redraft and redraft.draft.language != self._form.language.code:
+            redraft = None
         if redraft:
             self._form.redrafts[redraft.id] = redraft.draft
         revision = self._revision(ticks)
@@ -117,15 +126,13 @@ class Ticking(QObject):
         self._explain(ticks)
 
     def _revision(self, ticks: Ticks) -> Revision:
-        return Revision(
-            self._form.findings.sourced_text(), self._form.drafts, self._templates.library, ticks
-        )
+        return Revision(self._form.findings.sourced_text(), self._form.drafts, self._library, ticks)
 
     def _explain(self, ticks: Ticks) -> None:
         """Says where a tick could not do all that it should."""
         sentences, notices = self._form.sentences(), []
         for finding, is_on in ticks.findings.items():
-            name = self._form.language.finding_name(finding)
+            name = finding_label(finding)
             stating = [s for s in sentences if finding in s.reading.stated]
             against = [s for s in sentences if finding in s.reading.denied] if is_on else stating
             if is_on and not stating:
@@ -140,7 +147,7 @@ class Ticking(QObject):
         self._panel.notices.put("ticking")
 
     def _list_entries(self) -> None:
-        draft, library = self._drafting.shown, self._templates.library
+        draft, library = self._drafting.shown, self._library
         name = library.language.finding_name
         chances = (
             {}

@@ -16,7 +16,7 @@ class TypingAids(QObject):
         super().__init__(panel)
         form = self._form = panel.form
         self._drafting = drafting
-        self._suggestions = Suggestions(templates, self)
+        self._suggestions = Suggestions(templates, self, lambda: form.language)
         editors = (form.findings, form.impression, panel.addenda.editor)
         self.fields = {editor: FieldKeys(editor, lambda: form.drafts) for editor in editors}
         self.completing = {e: Completing(e, self.fields[e], self._suggestions) for e in editors}

@@ -1,5 +1,7 @@
 """The keys that write whole sections: an impression, and the radiologist's own normal report."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import QObject
 
 from hrgr_app.jobs.settings import Settings
@@ -7,14 +9,24 @@ from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.report.form import ReportForm
 from hrgr_app.ui.report.normal_dialog import NORMAL_REPORT, NormalDialog, NormalReport
 from hrgr_app.ui.templates.store import TemplateStore
+from hrgr_app.workflows.settings import Setting
 from hrgr_core.editing.fields import fields_in
 from hrgr_core.editing.merging import left_to_say
 from hrgr_core.editing.redrafting import is_untouched
 from hrgr_core.editing.sentences import Edit, Sentence, insertion, removal, sentences_of, stated_in
+from hrgr_core.names import findings_in_words
 from hrgr_core.provenance import SourcedText
 from hrgr_core.reporting.impression import suggest_impression
 from hrgr_core.reporting.problems import IMPRESSION_SECTION, Problem, ProblemKind
+from hrgr_core.templates.library import TemplateLibrary
+from hrgr_core.text.language import Language
 from hrgr_db.report_records import Suggestion
+
+
+def _normal_in(language: Language) -> Setting[NormalReport]:
+    """A reader has one for each language."""
+    named = replace(NORMAL_REPORT, name=f"{NORMAL_REPORT.name}_{language.code}")
+    return NORMAL_REPORT if language.code == "en" else named
 
 
 class Wording(QObject):
@@ -33,6 +45,10 @@ class Wording(QObject):
         self._settings = settings
         self._templates = templates
 
+    @property
+    def _library(self) -> TemplateLibrary:
+        return self._templates.library_in(self._form.language)
+
     def suggest_impression(self) -> None:
         self._form.commit_composition()
         findings = self._form.findings
@@ -48,7 +64,7 @@ class Wording(QObject):
             self._session.told.emit(self.tr("There are no findings to draw an impression from."))
 
     def use_normal(self) -> None:
-        normal = self._settings.get(NORMAL_REPORT)
+        normal = self._settings.get(_normal_in(self._form.language))
         if not normal.findings:
             self.edit_normal(then_use=True)
             return
@@ -82,20 +98,19 @@ class Wording(QObject):
         changed = self._stated().symmetric_difference(suggestion.stated) if suggestion else None
         if not (place and changed):
             return None
-        names = ", ".join(map(self._form.language.finding_name, sorted(changed)))
+        names = findings_in_words(sorted(changed))
         message = self.tr("The findings have changed since this impression was made: {}.")
-        return Problem(
-            ProblemKind.CONTRADICTION, IMPRESSION_SECTION, *place, message.format(names.lower())
-        )
+        return Problem(ProblemKind.CONTRADICTION, IMPRESSION_SECTION, *place, message.format(names))
 
     def edit_normal(self, *, then_use: bool = False) -> None:
-        saved, case = self._settings.get(NORMAL_REPORT), self._session.case
+        setting = _normal_in(self._form.language)
+        saved, case = self._settings.get(setting), self._session.case
         dialog = NormalDialog(
             saved if saved.findings else self._first_normal(), self._form.window()
         )
 
         def keep() -> None:
-            self._settings.set(NORMAL_REPORT, dialog.report())
+            self._settings.set(setting, dialog.report())
             now = self._session.case
             is_same_study = case and now and case.study.id == now.study.id
             if (
@@ -111,7 +126,7 @@ class Wording(QObject):
 
     def _first_normal(self) -> NormalReport:
         """A start for the radiologist to reword: the library's normal sentence for each topic."""
-        library = self._templates.library
+        library = self._library
         topics: frozenset[str] = frozenset()
         sentences = []
         for template in library.defaults:
@@ -124,7 +139,7 @@ class Wording(QObject):
     def _is_the_models(self, sentence: Sentence) -> bool:
         """A finding that was ticked is the radiologist's, whoever worded it."""
         is_ticked = any(self._form.ticks.get(finding) for finding in sentence.reading.stated)
-        return not is_ticked and is_untouched(sentence, self._form.drafts, self._templates.library)
+        return not is_ticked and is_untouched(sentence, self._form.drafts, self._library)
 
     def _stated(self) -> frozenset[str]:
         return stated_in(self._form.findings.sourced_text(), self._form.language)

@@ -107,7 +107,7 @@ class Completing(QObject):
     def _begun(self) -> tuple[int, str] | None:
         """Where the sentence that is being typed starts, and its text. None inside another."""
         text, (start, end) = self._editor.sourced_text(), self._editor.selection()
-        language = self._suggestions.store.library.language
+        language = self._suggestions.library.language
         # With one more letter, a sentence that has just ended is followed by a new one.
         spans = language.sentence_spans(text.text[:end] + "X")
         first = min(spans[-1][0], end) if spans else end
@@ -137,7 +137,7 @@ class Completing(QObject):
     def _accept(self, start: int, template_id: str, wording: str, *, gap: bool = False) -> None:
         if self._editor.isReadOnly():
             return
-        language = self._suggestions.store.library.language
+        language = self._suggestions.library.language
         without = Edit(start, self._editor.selection()[1], SourcedText())
         rest = without.applied_to(self._editor.sourced_text())
         pieces = [(wording, Origin(Source.USER, template_id))]

@@ -12,10 +12,12 @@ from hrgr_app.ui.report.told import ToldRow
 from hrgr_app.ui.widgets import text_label
 from hrgr_core.drafts import Draft
 from hrgr_core.editing.merging import left_to_say
+from hrgr_core.editing.report_language import language_of_report
 from hrgr_core.editing.sentences import Sentence, insertion, sentences_of, stated_in
 from hrgr_core.provenance import TYPED, Drafts, SourcedText, denials_not_assessed
 from hrgr_core.reporting.checks import contradictions_in
 from hrgr_core.reporting.problems import FINDINGS_SECTION, IMPRESSION_SECTION
+from hrgr_core.text.language import Language
 from hrgr_core.text.languages import language
 from hrgr_db.report_records import Report, StoredDraft, Suggestion
 
@@ -28,6 +30,8 @@ class ReportForm(QWidget):
     """The findings may be others, for whatever reason."""
     sentence_changed = Signal()
     """The findings' cursor is in another sentence, or its sentence has changed."""
+    language_changed = Signal()
+    """While the same report is open."""
     settling = Signal()
     """The text is about to be saved, signed or left. Whatever is on its way must land now."""
 
@@ -40,7 +44,9 @@ class ReportForm(QWidget):
         """Each finding's last tick, even one that was undone, since it can be redone."""
         self.suggestion: Suggestion | None = None
         self.is_signed = False
-        self.language = language("en")
+        self.usual_language = language("en")
+        """Of a report whose text does not yet show its own."""
+        self._written_in: Language | None = None
         self.indication = ReportEditor(self.tr("Indication"), is_minor=True)
         self.technique = ReportEditor(self.tr("Technique"), is_minor=True)
         self.comparison = ReportEditor(self.tr("Comparison"), is_minor=True)
@@ -67,8 +73,19 @@ class ReportForm(QWidget):
         for editor in self.editors:
             editor.edited.connect(self.edited)
         self.told.edited.connect(self.edited)
-        self.edited.connect(self._show_state)
+        self.edited.connect(self._follow_text)
         self.findings.cursorPositionChanged.connect(self._follow_cursor)
+
+    @property
+    def language(self) -> Language:
+        """That of the report's text, so that a change of the workspace's leaves it checked."""
+        return self._written_in or self.usual_language
+
+    @language.setter
+    def language(self, usual: Language) -> None:
+        before, self.usual_language = self.language, usual
+        if self.language is not before:
+            self.language_changed.emit()
 
     @property
     def drafts(self) -> Drafts:
@@ -100,6 +117,7 @@ class ReportForm(QWidget):
         self.told.load(report.told)
         self.draft, self.redrafts = draft, dict(redrafts)
         self.ticks, self.suggestion = dict(report.ticks), report.suggestion
+        self._read_language()
         self._show_state()
 
     def has_untouched_findings(self) -> bool:
@@ -110,7 +128,7 @@ class ReportForm(QWidget):
     def start_from(self, draft: StoredDraft | None) -> None:
         self.findings.load(SourcedText.from_draft(draft.draft) if draft else SourcedText())
         self.draft = draft
-        self._show_state()
+        self._follow_text()
         self.replaced.emit()
 
     def append(self, draft: StoredDraft) -> bool:
@@ -169,6 +187,17 @@ class ReportForm(QWidget):
         self.told.set_editable(editable)
         for editor in self.editors:
             editor.setReadOnly(not editable)
+
+    def _read_language(self) -> None:
+        texts = (editor.sourced_text().text for editor in (self.findings, self.impression))
+        self._written_in = language_of_report(*texts)
+
+    def _follow_text(self) -> None:
+        before = self.language
+        self._read_language()
+        self._show_state()
+        if self.language is not before:
+            self.language_changed.emit()
 
     def _show_state(self) -> None:
         texts = {name: self.sections[name].sourced_text() for name in self._painters}

@@ -1,26 +1,38 @@
 """The window's templates, ready to be completed from and ranked for the open study."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from PySide6.QtCore import QObject
 
 from hrgr_app.ui.templates.store import TemplateStore
 from hrgr_core.editing.completion import Completer
+from hrgr_core.templates.library import TemplateLibrary
+from hrgr_core.text.language import Language
 
 
 class Suggestions(QObject):
-    def __init__(self, store: TemplateStore, parent: QObject) -> None:
+    def __init__(
+        self, store: TemplateStore, parent: QObject, language: Callable[[], Language] | None = None
+    ) -> None:
+        """`language` gives the open report's; without it, all are in the workspace's."""
         super().__init__(parent)
+        self._language = language or (lambda: store.library.language)
         self.store = store
         self.chances: Mapping[str, float] = {}
         """The policy's, for the open study. Empty while its draft is hidden."""
-        self._completer: Completer | None = None
+        self._completers: dict[Language, Completer] = {}
         store.changed.connect(self._forget)
 
     @property
+    def library(self) -> TemplateLibrary:
+        return self.store.library_in(self._language())
+
+    @property
     def completer(self) -> Completer:
-        self._completer = self._completer or Completer(self.store.library)
-        return self._completer
+        library = self.library
+        if library.language not in self._completers:
+            self._completers[library.language] = Completer(library)
+        return self._completers[library.language]
 
     def _forget(self) -> None:
-        self._completer = None
+        self._completers = {}

@@ -12,6 +12,7 @@ from hrgr_app.ui.templates.words import TemplateWords
 from hrgr_app.workflows.templates.surveying import Review
 from hrgr_core.templates.library import ANATOMY_ORDER, Template
 from hrgr_core.templates.overview import Entry, search
+from hrgr_core.templates.stock import anatomy_in_order
 
 _MOST_COSTLY = 10
 _SHORTCUTS = 1
@@ -90,8 +91,8 @@ class GroupList(QWidget):
         return [(self.tr("Corrected most"), costly), *self._by_anatomy(entries[len(costly) :])]
 
     def _by_anatomy(self, entries: list[Entry]) -> list[Section]:
-        order = self.review.curation.library.anatomy_order if self.review else None
-        sections = defaultdict[str, list[Entry]](list, {key: [] for key in order or ANATOMY_ORDER})
+        order = anatomy_in_order(self.review.curation.library) if self.review else ANATOMY_ORDER
+        sections = defaultdict[str, list[Entry]](list, {key: [] for key in order})
         for entry in entries:
             sections[entry.template.anatomy].append(entry)
         return [(self._words.anatomy(anatomy), found) for anatomy, found in sections.items()]

@@ -44,10 +44,10 @@ class Miner(QObject):
             return
         self._is_outdated = False
         curation, threshold = self._store.curation, self._background.settings.get(THRESHOLD)
-        self._surveyor = surveyor = self._surveyor or Surveyor(
-            self._background.workspace, curation.library.language
-        )
-        shown = self.review
+        language = curation.library.language
+        if self._surveyor is None or self._surveyor.language is not language:
+            self._surveyor = Surveyor(self._background.workspace, language)
+        surveyor, shown = self._surveyor, self.review
 
         def work() -> tuple[bool, int, Review | None]:
             has_more = surveyor.read_more()

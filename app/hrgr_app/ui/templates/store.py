@@ -11,12 +11,15 @@ from hrgr_app.jobs.background import Background
 from hrgr_app.ui.reader import Reader
 from hrgr_app.ui.templates.template_dialog import TemplateDialog
 from hrgr_app.workflows.failures import describe_failure
+from hrgr_app.workflows.report_language import REPORT_LANGUAGE, report_language
 from hrgr_app.workflows.templates.changing import make_change, reverse_change
 from hrgr_app.workflows.templates.loading import Curation, library_mark, open_library
 from hrgr_core.errors import FileError
 from hrgr_core.templates.library import TemplateLibrary
 from hrgr_core.templates.patch import Edit
+from hrgr_core.text.language import Language
 from hrgr_core.text.languages import language
+from hrgr_db.errors import DatabaseAwayError
 
 _LOOK_EVERY_MS = 1000
 
@@ -41,15 +44,21 @@ class TemplateStore(QObject):
         self._timer = QTimer(self, interval=_LOOK_EVERY_MS)
         self._timer.timeout.connect(self.look_for_changes)
         self._timer.start()
-        self._tried: tuple[int, Path] | None = None
+        background.settings.changed.connect(self._on_setting_changed)
+        self._is_looking = False
+        self._tried: tuple[int, Path, Language] | None = None
         """The mark at the last reading. Only the database's thread touches it."""
         # First in the database's queue, so the model has the library before any study is open.
         self.reload()
 
     @property
     def library(self) -> TemplateLibrary:
-        """What drafts and reports are written with."""
+        """What new reports are drafted and written with."""
         return self.curation.for_reports
+
+    def library_in(self, language: Language) -> TemplateLibrary:
+        """For a report that may have been begun in another language than the workspace's."""
+        return self.curation.for_reports_in(language)
 
     @property
     def author(self) -> str:
@@ -71,15 +80,32 @@ class TemplateStore(QObject):
 
     def look_for_changes(self) -> None:
         """By another window, or the command line."""
-        self._background.database.submit(self._read, self._take)
+        if not self._is_looking:
+            self._is_looking = True
+            self._background.database.submit(self._read, self._on_looked, self._on_look_failed)
 
     def reload(self) -> None:
         """Also where nothing seems to have changed, as after a model's files were mended."""
         self._background.database.submit(partial(self._read, is_forced=True), self._take)
 
+    def _on_setting_changed(self, name: str) -> None:
+        if name == REPORT_LANGUAGE.name:
+            self.reload()
+
+    def _on_looked(self, curation: Curation | None) -> None:
+        self._is_looking = False
+        self._take(curation)
+
+    def _on_look_failed(self, error: Exception) -> None:
+        self._is_looking = False
+        if not isinstance(error, DatabaseAwayError):  # The window has one notice for that.
+            self._background.database.failed.emit(describe_failure(error))
+
     def _read(self, *, is_forced: bool = False) -> Curation | None:
         workspace = self._background.workspace
-        mark = library_mark(workspace)
+        with workspace.db.read() as tx:
+            written_in = report_language(tx)
+        mark = (*library_mark(workspace), written_in)
         if mark == self._tried and not is_forced:
             return None
         try:
@@ -108,12 +134,16 @@ class TemplateStore(QObject):
             return
         # Here, so that a model never drafts with the templates of another.
         is_new_model = curation.model is not None and self._background.use_model(curation.model)
-        if self.is_loaded and curation.revision == self.curation.revision and not is_new_model:
+        is_same = not is_new_model and _for_drafts(curation) == _for_drafts(self.curation)
+        if self.is_loaded and curation.revision == self.curation.revision and is_same:
             return
-        before, self.curation, self.is_loaded = self.library, curation, True
-        library = self.library
-        is_same = (list(before), before.anatomy_order) == (list(library), library.anatomy_order)
-        if is_new_model or not is_same:
-            self._background.model.use_templates(library)
+        self.curation, self.is_loaded = curation, True
+        if not is_same:
+            self._background.model.use_templates(self.library, curation.others)
             self.changed.emit()
         self.updated.emit()
+
+
+def _for_drafts(curation: Curation) -> object:
+    libraries = (curation.for_reports, *curation.others)
+    return [(library.language, list(library), library.anatomy_order) for library in libraries]

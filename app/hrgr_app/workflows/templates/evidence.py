@@ -43,7 +43,7 @@ def excerpts(
 def _about(
     findings: SourcedText, meanings: Set[Meaning], template_ids: Set[str], language: Language
 ) -> str:
-    sentences = (findings.part(*span) for span in language.sentence_spans(findings.text))
+    sentences = (findings.part(*span) for span in language.unit_spans(findings.text))
     return language.join(
         sentence.text
         for sentence in sentences

@@ -1,9 +1,11 @@
 """Mining a workspace's signed reports."""
 
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, field
 
+from hrgr_app.workflows.report_language import language_to_learn
 from hrgr_app.workflows.settings import Setting, stored_settings
-from hrgr_app.workflows.templates.loading import Curation
+from hrgr_app.workflows.templates.loading import Curation, open_library
 from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.templates.overview import Entry, overview
 from hrgr_core.templates.suggestions import DEFAULT_THRESHOLD, Suggestion, suggest
@@ -24,12 +26,15 @@ class Review:
     reports: int
     entries: list[Entry]
     suggestions: list[Suggestion]
+    left_out: Counter[Language] = field(default_factory=Counter)
+    """The reports in other languages."""
 
 
 class Surveyor:
     """Keeps what it has read, so that only new reports cost time. For one thread at a time."""
 
     def __init__(self, workspace: Workspace, language: Language) -> None:
+        self.language = language
         self._workspace = workspace
         self._survey = Survey(language)
         self._last = 0
@@ -50,7 +55,8 @@ class Surveyor:
     def review(self, curation: Curation, threshold: int) -> Review:
         library, survey = curation.library, self._survey
         suggestions = suggest(library, survey, threshold, curation.rejected)
-        return Review(curation, threshold, survey.reports, overview(library, survey), suggestions)
+        entries, left_out = overview(library, survey), survey.left_out.copy()
+        return Review(curation, threshold, survey.reports, entries, suggestions, left_out)
 
 
 def mine(workspace: Workspace, curation: Curation, threshold: int | None = None) -> Review:
@@ -59,3 +65,14 @@ def mine(workspace: Workspace, curation: Curation, threshold: int | None = None)
     while surveyor.read_more():
         pass
     return surveyor.review(curation, threshold or THRESHOLD.read(stored_settings(workspace, None)))
+
+
+def mine_workspace(workspace: Workspace, threshold: int | None = None) -> Review:
+    """In the language that fine-tuning would learn."""
+    review = mine(workspace, open_library(workspace), threshold)
+    usual = review.curation.library.language
+    with workspace.db.read() as tx:
+        wanted = language_to_learn(tx, review.left_out + Counter({usual: review.reports}))
+    return (
+        review if wanted is usual else mine(workspace, open_library(workspace, wanted), threshold)
+    )

@@ -6,6 +6,7 @@ from hrgr_app.workflows.models import Shelf, damage_of, folder_of, open_shelf, r
 from hrgr_app.workflows.training.keeping import with_own_copy
 from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.errors import HrgrError
+from hrgr_core.translation import tr
 from hrgr_db import models, triage
 from hrgr_db.model_records import ModelRecord
 
@@ -24,7 +25,7 @@ def activate(
 def roll_back(workspace: Workspace, author: str, *, instead_of: str | None = None) -> ModelRecord:
     shelf = _as_seen(open_shelf(workspace), instead_of)
     if shelf.previous is None:
-        raise HrgrError("There is no earlier model to roll back to.")
+        raise HrgrError(tr("There is no earlier model to roll back to."))
     return _switch(workspace, shelf, shelf.previous, author, is_rollback=True)
 
 
@@ -54,7 +55,9 @@ def _usable(workspace: Workspace, model: ModelRecord) -> ModelRecord:
     model = with_own_copy(workspace, model)
     if damage := damage_of(folder_of(model, workspace.folder)):
         raise HrgrError(
-            f"Model {model.version} cannot be used ({damage}); import it again, or choose another."
+            tr("Model {} cannot be used ({}); import it again, or choose another.").format(
+                model.version, damage
+            )
         )
     return model
 
@@ -62,6 +65,8 @@ def _usable(workspace: Workspace, model: ModelRecord) -> ModelRecord:
 def _as_seen(shelf: Shelf, active: str | None) -> Shelf:
     if active not in (None, shelf.active.version):
         raise HrgrError(
-            f"Model {shelf.active.version} has been activated meanwhile, and it stays in use."
+            tr("Model {} has been activated meanwhile, and it stays in use.").format(
+                shelf.active.version
+            )
         )
     return shelf

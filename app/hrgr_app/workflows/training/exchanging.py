@@ -16,6 +16,7 @@ from hrgr_core.imaging.sample import sample_study
 from hrgr_core.ml import protocol
 from hrgr_core.ml.manifest import MANIFEST, Manifest, read_manifest
 from hrgr_core.ml.model_files import pack, unpack
+from hrgr_core.translation import tr
 from hrgr_db import models
 from hrgr_db.model_records import ModelOrigin, ModelRecord
 
@@ -34,7 +35,7 @@ class ImportedModel:
 def export_model(workspace: Workspace, name: str, archive: Path) -> ModelRecord:
     model = open_shelf(workspace).find(name)
     if archive.resolve().is_relative_to(workspace.folder):
-        raise FileError(archive, "this is inside the workspace; export to another folder")
+        raise FileError(archive, tr("this is inside the workspace; export to another folder"))
     pack(folder_of(model, workspace.folder), archive)
     return model
 
@@ -48,10 +49,14 @@ def import_model(
     with incoming(workspace) as folder:
         manifest = unpack(source, folder)
         if manifest.version in known and manifest != _manifest_of(workspace, manifest.version):
-            raise FileError(source, f"it differs from the model {manifest.version} kept here")
+            raise FileError(
+                source, tr("it differs from the model {} kept here").format(manifest.version)
+            )
         reply = _draft_sample(folder, is_stopped)
         if not isinstance(reply, protocol.Drafted):
-            raise FileError(source, "the model does not load and draft with this version of HRGR")
+            raise FileError(
+                source, tr("the model does not load and draft with this version of HRGR")
+            )
         new = ModelRecord(manifest.version, ModelOrigin.IMPORTED, author=author)
         model = keep_model(workspace, folder, known.get(manifest.version, new))
     return ImportedModel(model, manifest.version in known, reply.draft.declined)

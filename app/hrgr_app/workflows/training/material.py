@@ -4,16 +4,20 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from hrgr_app.workflows.report_language import language_to_learn
 from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.errors import HrgrError
-from hrgr_core.ml.tuning.snapshot import SignedStudy, is_held_out
+from hrgr_core.ml.tuning.snapshot import OTHER_LANGUAGE, SignedStudy, is_held_out
+from hrgr_core.text.language import Language
+from hrgr_core.text.languages import language_of
+from hrgr_core.translation import mark, tr
 from hrgr_db import images, lessons, studies
 from hrgr_db.database import Transaction
 from hrgr_db.model_records import Lesson
 from hrgr_db.records import Study, StudyKind
 
 _PAGE = 500
-_OTHER_SIGNER = "signed by someone else"
+_OTHER_SIGNER = mark("signed by someone else")
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,8 @@ class Material:
     signer: str | None
     """The one who was asked for, as they sign."""
     last_report: int
+    language: str = "en"
+    """Of the usable reports."""
 
 
 def patient_key(lesson: Lesson) -> str:
@@ -50,9 +56,15 @@ def read_material(tx: Transaction, signer: str | None = None) -> Material:
             left_out[str(reason)] += 1
         else:
             usable.append(lesson)
+    written_in = _languages(tx, usable)
+    language = language_to_learn(tx, Counter(written_in.values()))
+    usable = [lesson for lesson in usable if written_in[lesson.study] is language]
+    left_out += Counter({OTHER_LANGUAGE: len(written_in) - len(usable)})
     held_out = sum(is_held_out(patient_key(lesson)) for lesson in usable)
     last = every[-1].report if every else 0
-    return Material(tuple(usable), held_out, dict(left_out), tuple(signers), signer, last)
+    return Material(
+        tuple(usable), held_out, dict(left_out), tuple(signers), signer, last, language.code
+    )
 
 
 def signed_studies(tx: Transaction, usable: Sequence[Lesson]) -> tuple[SignedStudy, ...]:
@@ -90,14 +102,22 @@ def studies_named(workspace: Workspace, uid: str) -> list[Study]:
     with workspace.db.read() as tx:
         found = [study for kind in StudyKind for study in studies.with_uid(tx, uid, kind)]
     if not found:
-        raise HrgrError(f"There is no study {uid!r}; see `hrgr list`.")
+        raise HrgrError(tr("There is no study {!r}; see `hrgr list`.").format(uid))
     return found
+
+
+def _languages(tx: Transaction, usable: Sequence[Lesson]) -> dict[int, Language]:
+    """By the study's id."""
+    ids = [lesson.study for lesson in usable]
+    pages = (lessons.findings(tx, ids[at : at + _PAGE]) for at in range(0, len(ids), _PAGE))
+    return {study: language_of(text) for page in pages for study, text in page.items()}
 
 
 def _as_signed(name: str, signers: Sequence[str]) -> str:
     spaced = " ".join(name.split())
     alike = [signer for signer in signers if signer.casefold() == spaced.casefold()]
     if not alike:
-        choice = f"; choose from: {', '.join(signers)}" if signers else ""
-        raise HrgrError(f"No report is signed by {name!r}{choice}.")
+        with_choice = tr("No report is signed by {!r}; choose from: {}.")
+        message = with_choice if signers else tr("No report is signed by {!r}.")
+        raise HrgrError(message.format(name, ", ".join(signers)))
     return spaced if spaced in alike else alike[0]

@@ -3,7 +3,6 @@
 The training itself writes only to the run's folder and the cache, so it cannot harm the rest.
 """
 
-import os
 import shutil
 from collections import Counter
 from collections.abc import Iterator
@@ -17,14 +16,23 @@ import msgspec
 from hrgr_app.workflows.models import damage_of, folder_of, open_shelf
 from hrgr_app.workflows.templates.loading import read_library
 from hrgr_app.workflows.training.keeping import keep_model, with_own_copy
-from hrgr_app.workflows.training.material import read_material, signed_studies
+from hrgr_app.workflows.training.material import Material, read_material, signed_studies
 from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.errors import FileError, HrgrError
 from hrgr_core.ml.settings import TuningSettings
 from hrgr_core.ml.tuning.events import CANDIDATE
-from hrgr_core.ml.tuning.snapshot import Snapshot, check_enough, read_snapshot, write_snapshot
+from hrgr_core.ml.tuning.snapshot import (
+    OTHER_LANGUAGE,
+    Snapshot,
+    check_enough,
+    read_snapshot,
+    write_snapshot,
+)
 from hrgr_core.ml.tuning.verdict import Outcome
-from hrgr_db import templates
+from hrgr_core.text.languages import language
+from hrgr_core.text.site_words import read_site_words
+from hrgr_core.translation import tr
+from hrgr_core.whole_files import write_whole
 from hrgr_db.model_records import ModelOrigin, ModelRecord
 
 _PLAN, _OUTCOME = "plan.json", "outcome.json"
@@ -60,7 +68,9 @@ class Run:
         try:
             self._lock.acquire(_PATIENCE_SECONDS if waits else 0)
         except Timeout:
-            raise RunBusyError("Another window or command is fine-tuning here already.") from None
+            raise RunBusyError(
+                tr("Another window or command is fine-tuning here already.")
+            ) from None
 
     def release(self) -> None:
         self._lock.release()
@@ -72,16 +82,26 @@ class Run:
         workspace, settings = self._workspace, settings or TuningSettings()
         with workspace.db.read() as tx:
             material = read_material(tx, signer)
-            check_enough(len(material.usable) - material.held_out, material.held_out)
+            _check_material(material)
             studies = signed_studies(tx, material.usable)
         parent = with_own_copy(workspace, open_shelf(workspace).active)
         folder = folder_of(parent, workspace.folder)
         if damage := damage_of(folder):
-            raise HrgrError(f"The active model cannot be fine-tuned ({damage}); roll back first.")
+            raise HrgrError(
+                tr("The active model cannot be fine-tuned ({}); roll back first.").format(damage)
+            )
         with workspace.db.read() as tx:
-            library, curated = read_library(tx, folder).for_reports, templates.curated_ids(tx)
-        path, order = folder.relative_to(workspace.folder).as_posix(), library.anatomy_order
-        snapshot = Snapshot(path, studies, tuple(library), frozenset(curated), order, settings)
+            curation = read_library(tx, folder, language(material.language))
+        snapshot = Snapshot(
+            folder.relative_to(workspace.folder).as_posix(),
+            studies,
+            tuple(curation.for_reports),
+            curation.curated,
+            curation.library.anatomy_order,
+            settings,
+            material.language,
+            read_site_words(workspace.folder),
+        )
         counts = (len(studies), material.left_out, material.last_report)
         plan = Plan(author, parent.version, material.signer, settings, *counts)
         self.discard()
@@ -106,7 +126,7 @@ class Run:
         """Keeps the candidate, whatever its verdict, and activates nothing."""
         plan = _read(self.folder / _PLAN, Plan)
         if plan is None:
-            raise FileError(self.folder, "the run's files are damaged; start a new run")
+            raise FileError(self.folder, tr("the run's files are damaged; start a new run"))
         _write(outcome, self.folder / _OUTCOME)  # From here on, `mend` can finish the job.
         record = ModelRecord(
             outcome.model,
@@ -166,13 +186,18 @@ def mend_run(workspace: Workspace) -> None:
             pass
 
 
+def _check_material(material: Material) -> None:
+    try:
+        check_enough(len(material.usable) - material.held_out, material.held_out)
+    except HrgrError as error:
+        if others := material.left_out.get(OTHER_LANGUAGE):
+            message = tr("{} Left out, for not being in the workspace's language: {}.")
+            raise HrgrError(message.format(error, others)) from None
+        raise
+
+
 def _write(content: object, path: Path) -> None:
-    partial = path.with_suffix(".partial")
-    with partial.open("wb") as file:
-        file.write(msgspec.json.encode(content))
-        file.flush()
-        os.fsync(file.fileno())
-    partial.replace(path)
+    write_whole(path, msgspec.json.encode(content))
 
 
 def _read(path: Path, kind: type[_Stored]) -> _Stored | None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from hrgr_core.metrics.bootstrap import Interval
 from hrgr_core.metrics.comparison import SystemScores
 from hrgr_core.ml.tuning.verdict import ACTIVE, CANDIDATE, Outcome
+from hrgr_core.translation import tr
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class ScoreRow:
     def shown(self, score: Interval, sign: str = "") -> str:
         numbers = (score.value, score.low, score.high)
         value, low, high = (f"{number:{sign}z.{self.digits}f}" for number in numbers)
-        return f"{value} ({low} to {high})" if self.gain else value
+        return tr("{} ({} to {})").format(value, low, high) if self.gain else value
 
 
 def score_rows(outcome: Outcome) -> list[ScoreRow]:
@@ -40,17 +41,19 @@ def score_rows(outcome: Outcome) -> list[ScoreRow]:
         before, after, gain = (_mapped(s[key], factor) for s in (old.scores, new.scores, new.gains))
         return ScoreRow(key, name, before, after, gain, digits, less_is_better=key == "word_edits")
 
-    rows = [row("word_edits", "Words to correct, in 100")]
+    rows = [row("word_edits", tr("Words to correct, in 100"))]
     if any(counts.true for counts in new.by_finding.values()):
-        rows.append(row("finding_recall", "Findings found (recall), %"))
+        rows.append(row("finding_recall", tr("Findings found (recall), %")))
     if _states_findings(old) or _states_findings(new):
-        rows.append(row("finding_precision", "Stated findings right (precision), %"))
+        rows.append(row("finding_precision", tr("Stated findings right (precision), %")))
     if (clean := "normals_left_clean") in new.gains:
         alarms = (_mapped(system.scores[clean], -100, 100) for system in (old, new))
-        name, gain = "False alarms on normal studies, %", _mapped(new.gains[clean], -100)
+        name, gain = tr("False alarms on normal studies, %"), _mapped(new.gains[clean], -100)
         rows.append(ScoreRow("false_alarms", name, next(alarms), next(alarms), gain, 0, True))
     counts = (Interval(*[system.distinct_drafts] * 3) for system in (old, new))
-    rows.append(ScoreRow("distinct_drafts", "Distinct drafts", next(counts), next(counts), None))
+    rows.append(
+        ScoreRow("distinct_drafts", tr("Distinct drafts"), next(counts), next(counts), None)
+    )
     return [*rows, row("cider", "CIDEr", 1, 2)]
 
 

@@ -8,6 +8,7 @@ from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.errors import HrgrError
 from hrgr_core.metrics.bootstrap import Interval
 from hrgr_core.ml.tuning.verdict import DraftPair, Outcome
+from hrgr_core.translation import tr
 from hrgr_db import lessons, models, votes
 from hrgr_db.model_records import Preference
 from hrgr_db.records import User
@@ -47,7 +48,9 @@ def outcome_of(workspace: Workspace, version: str) -> Outcome:
     with workspace.db.read() as tx:
         outcome = models.outcome(tx, version)
     if outcome is None:
-        raise HrgrError(f"Model {version} was not fine-tuned here, so it has no verdict.")
+        raise HrgrError(
+            tr("Model {} was not fine-tuned here, so it has no verdict.").format(version)
+        )
     return outcome
 
 
