@@ -1,14 +1,17 @@
 """Templates that fit what is being typed."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import chain, islice
 
 from hrgr_core.editing.fields import fields_in
 from hrgr_core.templates.library import Template, TemplateLibrary
+from hrgr_core.text.chinese.script import HAN
+from hrgr_core.text.language import Language
 
-_WORD = re.compile(r"\d+(?:\.\d+)?|[^\W\d_]+")
+_WORD = re.compile(rf"\d+(?:\.\d+)?|[{HAN}]+|[^\W\d_{HAN}]+")
+_UNSPACED = re.compile(f"[{HAN}]")
 _SHOWN = 6
 _WEIGHED = 40
 _SHORTEST_STEM = 3
@@ -38,6 +41,9 @@ class Completer:
         words = _WORD.findall(typed.casefold())
         found = self._index
         for position, word in enumerate(words, 1):
+            if _UNSPACED.match(word):
+                found = [entry for entry in found if _holds_run(entry, word)]
+                continue
             # A short word that is finished is whole: "no" is not the start of "nodule".
             is_open = position == len(words) and typed[-1].isalnum()
             stem = f" {word}" if is_open or len(word) >= _SHORTEST_STEM else f" {word} "
@@ -51,7 +57,7 @@ class Completer:
             return bool(said.stated & reading.denied or said.denied & reading.stated)
 
         return [
-            Completion(t, _prefilled(t.wording, words), opposes(t))
+            Completion(t, _prefilled(t.wording, typed, self._library.language), opposes(t))
             for t in sorted(best, key=opposes)[:_SHOWN]
         ]
 
@@ -60,12 +66,30 @@ def _spaced(wording: str) -> str:
     return f" {' '.join(_WORD.findall(wording.casefold()))} "
 
 
-def _prefilled(wording: str, words: Sequence[str]) -> str:
+def _holds_run(entry: tuple[str, Template], run: str) -> bool:
+    """Without spaces, a character counts if it has a neighbour with it, or chooses in a field."""
+    spaced, template = entry
+    if not all(character in spaced for character in run):
+        return False
+    choices = "".join(choice for field in fields_in(template.wording) for choice in field.choices)
+    pairs = [run[index : index + 2] in spaced for index in range(len(run) - 1)] or [True]
+    return all(any(pairs[max(i - 1, 0) : i + 1]) or c in choices for i, c in enumerate(run))
+
+
+def _is_chosen(choice: str, typed: str, language: Language) -> bool:
+    if not _UNSPACED.match(choice):
+        return choice.casefold() in _WORD.findall(typed.casefold())
+    # By meaning: "右" chooses "右侧", and the "中" of "中等量" does not choose a lobe.
+    meant = set(language.lexicon.concepts(choice))
+    return bool(meant) and meant <= set(language.lexicon.concepts(typed))
+
+
+def _prefilled(wording: str, typed: str, language: Language) -> str:
     """Only by a whole word that fits one field, as "le" may be the start of anything."""
     fields = fields_in(wording)
     offered = [choice.casefold() for field in fields for choice in field.choices]
     for field in reversed(fields):
-        chosen = [c for c in field.choices if c.casefold() in words]
+        chosen = [c for c in field.choices if _is_chosen(c, typed, language)]
         if len(chosen) == 1 and offered.count(chosen[0].casefold()) == 1:
             wording = wording[: field.start] + chosen[0] + wording[field.end :]
     return wording

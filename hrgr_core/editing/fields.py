@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from hrgr_core.drafts import DraftSentence, Guess
 from hrgr_core.templates.fields import FIELD
+from hrgr_core.text.languages import language_of
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ def fields_in(text: str) -> list[Field]:
 def with_fields(sentence: DraftSentence) -> str:
     """Each guess becomes a field, with the guessed word as its first choice."""
     text = sentence.text
-    gap = " " if " " in text else ""
+    gap = language_of(text).join(["", ""])
     for guess in reversed(sentence.guesses):
         field, after = _field(guess, sentence.text[guess.start : guess.end]), text[guess.end :]
         if guess.start == guess.end:

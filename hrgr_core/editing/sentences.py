@@ -7,6 +7,7 @@ from hrgr_core.editing.fields import Field
 from hrgr_core.provenance import Origin, SourcedText
 from hrgr_core.templates.fields import without_fields
 from hrgr_core.text.language import Language
+from hrgr_core.text.languages import language_of
 from hrgr_core.text.reading import Reading
 
 
@@ -50,7 +51,8 @@ def sentences_of(report: SourcedText, language: Language) -> tuple[Sentence, ...
 
 
 def read(wording: str, language: Language) -> Reading:
-    return language.read(without_fields(wording)[0])
+    text = without_fields(wording)[0]
+    return language_of(text, language).read(text)
 
 
 def stated_in(report: SourcedText, language: Language) -> frozenset[str]:
@@ -85,7 +87,7 @@ def insertion(report: SourcedText, position: int, new: SourcedText, language: La
 def exchange(first: Sentence, second: Sentence, language: Language) -> list[Edit]:
     """`second` is the later. If it has no full stop it gets one, lest the two become one."""
     moved = second.content
-    if len(language.sentence_spans(language.join([second.text, first.text]))) == 1:
+    if len(language.sentence_spans(second.text + language.join(["", ""]) + first.text)) == 1:
         stop = SourcedText.typed(language.tidy(second.text)[-1])
         moved = Edit(len(second.text), len(second.text), stop).applied_to(moved)
     return [Edit(second.start, second.end, first.content), Edit(first.start, first.end, moved)]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from hrgr_core.names import finding_label
 from hrgr_core.reporting.problems import Problem, ProblemKind, Sentence
 from hrgr_core.reporting.sides import is_other_side, sides_of
 from hrgr_core.text.catalogue import (
@@ -14,6 +15,7 @@ from hrgr_core.text.catalogue import (
 from hrgr_core.text.language import Language
 from hrgr_core.text.reading import Mention
 from hrgr_core.text.statements import Status
+from hrgr_core.translation import tr
 
 # A denial with one of these words is no narrower than without it.
 _IDLE = SIDES | {"focal", "lung", "airspace", "chest", "device"}
@@ -30,8 +32,13 @@ _LIKE_AIRSPACE = _AIRSPACE | {"airspace", "patchy", "confluent", "whiteout"}
 _BESIDE_A_NORMAL_OUTLINE = frozenset({"borderline", "calcified", "atherosclerosis"})
 
 
-def contradictions(sentences: Sequence[Sentence], language: Language) -> Iterator[Problem]:
-    """Each points at the denial, which is more often the sentence left over from a draft."""
+def contradictions(
+    sentences: Sequence[Sentence], language: Language | None = None
+) -> Iterator[Problem]:
+    """Each points at the denial, which is more often the sentence left over from a draft.
+
+    `language` has no effect: each sentence carries its own.
+    """
     claims = [
         (sentence, mention)
         for sentence in sentences
@@ -46,10 +53,10 @@ def contradictions(sentences: Sequence[Sentence], language: Language) -> Iterato
         }
         clashes |= dict.fromkeys(_denied_in_one_breath(sentence), sentence)
         for finding, source in clashes.items():
-            name = language.finding_name(finding)
-            message = f"{name} is denied here, but the report also says “{source.text}”"
+            message = tr("{0} is denied here, but the report also says “{1}”")
             if source is sentence:
-                message = f"{name} is both stated and denied in this sentence."
+                message = tr("{0} is both stated and denied in this sentence.")
+            message = message.format(finding_label(finding), source.text)
             yield sentence.problem(ProblemKind.CONTRADICTION, message, finding, source)
 
 

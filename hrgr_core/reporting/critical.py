@@ -3,7 +3,18 @@
 from hrgr_core.reporting.rules import CRITICAL
 from hrgr_core.text.reading import Reading
 from hrgr_core.text.statements import Status
+from hrgr_core.translation import mark
 
+NAMES = (
+    mark("pneumothorax"),
+    mark("free abdominal air"),
+    mark("pneumomediastinum"),
+    mark("acute aortic disease"),
+    mark("misplaced tube or line"),
+    mark("possible cancer"),
+    mark("active tuberculosis"),
+)
+"""Those of the rules, entered in the catalogue of translations."""
 _ALREADY_KNOWN = frozenset({"stable", "improved", "residual", "known"})
 # A tube that is still in the wrong place is no less urgent.
 _ALARMING = frozenset({"new", "worsened", "tension", "malpositioned", "bronchus", "coiled"})

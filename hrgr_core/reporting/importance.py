@@ -9,6 +9,7 @@ from hrgr_core.text.catalogue import (
     PLACES,
     QUALIFIERS,
     QUALITIES,
+    ROUTINELY_DESCRIBED,
     findings_named,
     words_naming,
 )
@@ -83,4 +84,5 @@ def rank(sentence: str, language: Language) -> float:
         return len(FINDINGS) + 1
     if words <= _BORDERLINE | _NEUTRAL | COMPARISONS:
         return len(FINDINGS)
-    return _RANK_OF_LONG_STANDING if words & (_LONG_STANDING | {"gone"}) else _RANK_OF_UNKNOWN
+    is_minor = words & (_LONG_STANDING | ROUTINELY_DESCRIBED | {"gone"})
+    return _RANK_OF_LONG_STANDING if is_minor else _RANK_OF_UNKNOWN

@@ -33,7 +33,7 @@ def _passages(text: str, language: Language) -> list[list[str]]:
     """Each sentence, with those that go on about it: "It measures 8 mm."."""
     search = language.phrasebook.search
     passages: list[list[str]] = []
-    for sentence in language.sentences(text):
+    for sentence in language.units(text):
         if search("about_the_study", sentence):
             continue
         earlier = passages if search("refers_back", sentence) else []

@@ -7,6 +7,7 @@ from hrgr_core.reporting.rules import OPPOSITES, UNLISTED, Opposites
 from hrgr_core.reporting.sides import is_other_side
 from hrgr_core.text.catalogue import FINDINGS, SIDES, findings_named
 from hrgr_core.text.statements import Statement, Status
+from hrgr_core.translation import tr
 
 _IDLE = SIDES | {"definite", "significant", "radiograph"}
 _OLD = frozenset({"stable", "improved", "residual", "known", "chronic", "old", "healed"})
@@ -26,7 +27,7 @@ def opposites(sentences: Sequence[Sentence]) -> Iterator[Problem]:
             if source is not sentence and any(
                 _clash(said, claim, source, beside) for said in meaning
             ):
-                message = f"This does not fit with “{source.text}”"
+                message = tr("This does not fit with “{}”").format(source.text)
                 finding = min(findings_named(claim), key=FINDINGS.index, default=None)
                 yield sentence.problem(ProblemKind.CONTRADICTION, message, finding, source)
 

@@ -1,9 +1,10 @@
 """What the checks before signing find, and the sentences that they look at."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
+from hrgr_core.text import languages
 from hrgr_core.text.language import Language
 from hrgr_core.text.reading import Reading
 
@@ -24,6 +25,7 @@ class ProblemKind(StrEnum):
     LIKELY_DENIED = "likely_denied"
     SEX = "sex"
     NO_PRIOR = "no_prior"
+    OTHER_LANGUAGE = "other_language"
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,7 @@ class Sentence:
     place: Place
     text: str
     reading: Reading
+    language: Language = field(default_factory=lambda: languages.language("en"))
 
     def problem(
         self,
@@ -77,10 +80,21 @@ class Sentence:
 
 
 def read_sentences(sections: Mapping[str, str], language: Language) -> list[Sentence]:
-    """Those of the findings, then those of the impression."""
-    return [
-        Sentence(Place(section, start, end), text[start:end], language.read(text[start:end]))
-        for section in (FINDINGS_SECTION, IMPRESSION_SECTION)
-        for text in [sections.get(section, "")]
-        for start, end in language.sentence_spans(text)
-    ]
+    """The units of the findings, then of the impression, each read in the language it is in."""
+    found = []
+    for section in (FINDINGS_SECTION, IMPRESSION_SECTION):
+        text = sections.get(section, "")
+        for offset, stop, own in languages.sentences_by_language(text, language):
+            for start, end in _units(text[offset:stop], own):
+                place = Place(section, offset + start, offset + end)
+                unit = text[place.start : place.end]
+                found.append(Sentence(place, unit, own.read(unit), own))
+    return found
+
+
+def _units(sentence: str, language: Language) -> list[tuple[int, int]]:
+    """Without the commas between them, which a message should not quote."""
+    spans = language.unit_spans(sentence)
+    if len(spans) < 2:
+        return [(0, len(sentence))]
+    return [(start, start + len(sentence[start:end].rstrip(",，"))) for start, end in spans]

@@ -51,5 +51,5 @@ def comparison(prior_dates: Iterable[date | None], language: Language | None = N
 def _view_name(image: Exposure, wordings: dict[str, str]) -> str:
     name = wordings["lateral"]
     if image.view == View.FRONTAL:
-        name = image.projection or wordings["frontal"]
+        name = wordings.get(image.projection or "frontal", image.projection)
     return wordings["technique_portable"].format(view=name) if image.portable else name

@@ -15,6 +15,7 @@ from hrgr_core.reporting.rules import UNLISTED
 from hrgr_core.text.catalogue import ANATOMY, COMPARISONS, FINDINGS, PLACES, SIDES, findings_named
 from hrgr_core.text.reading import Mention
 from hrgr_core.text.statements import Status
+from hrgr_core.translation import tr
 
 _BOTH = frozenset({"left", "right"})
 _GREATER = frozenset({"left_greater", "right_greater"})
@@ -72,7 +73,8 @@ def side_errors(sentences: Sequence[Sentence]) -> Iterator[Problem]:
             continue
         rivals = (_rival(summary, described) for summary in _sided(sentence))
         if rival := next(filter(None, rivals), None):
-            message = f"The side differs from the findings, which say “{rival.sentence.text}”"
+            message = tr("The side differs from the findings, which say “{}”")
+            message = message.format(rival.sentence.text)
             finding = min(rival.findings, key=FINDINGS.index, default=None)
             yield sentence.problem(ProblemKind.SIDE, message, finding, rival.sentence)
 

@@ -4,9 +4,12 @@ import re
 from itertools import islice, product
 
 from hrgr_core.drafts import Guess
+from hrgr_core.text.chinese.script import without_stray_spaces
 
 # Other bracketed text, such as "[sic]", stays text.
 FIELD = re.compile(r"\[(?:#\s*(?P<unit>[^\[\]|]*)|(?P<choices>[^\[\]|]+(?:\|[^\[\]|]+)+))\] ?")
+_WIDE_FIELD = re.compile(r"[\[【［](?:[#＃]|[^\[\]【】［］]*?[|｜丨])[^\[\]【】［］]*[\]】］]")
+_NARROW = str.maketrans("【［】］｜丨＃", "[[]]||#")
 _MOST_FILLINGS = 64
 
 
@@ -33,8 +36,13 @@ def fillings(wording: str) -> list[str]:
         for field, choice in reversed(list(zip(fields, chosen, strict=True))):
             if choice:
                 sentence = f"{sentence[: field.start]} {choice} {sentence[field.start :]}"
-        sentences.append(" ".join(sentence.split()))
+        sentences.append(without_stray_spaces(" ".join(sentence.split())))
     return sentences
+
+
+def with_plain_fields(wording: str) -> str:
+    """Fields as they are written, from what an input method makes of the same keys: 【左｜右】."""
+    return _WIDE_FIELD.sub(lambda field: field[0].translate(_NARROW), wording)
 
 
 def has_broken_field(wording: str) -> bool:

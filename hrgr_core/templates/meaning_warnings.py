@@ -2,14 +2,23 @@
 
 from collections.abc import Iterable
 
+from hrgr_core.names import finding_label, listed
 from hrgr_core.templates.fields import without_fields
 from hrgr_core.templates.library import Template, TemplateLibrary
 from hrgr_core.templates.patch import Patch
 from hrgr_core.templates.wordings import quoted
 from hrgr_core.text.difference import DifferenceKind, differences
 from hrgr_core.text.identifiers import has_identifier
+from hrgr_core.translation import mark, tr
 
-_KINDS = {DifferenceKind.FINDINGS: "the findings named", DifferenceKind.OTHER: "meaning"}
+_KINDS = {
+    DifferenceKind.NEGATION: mark("negation"),
+    DifferenceKind.CERTAINTY: mark("certainty"),
+    DifferenceKind.SIDE: mark("side"),
+    DifferenceKind.SEVERITY: mark("severity"),
+    DifferenceKind.FINDINGS: mark("the findings named"),
+    DifferenceKind.OTHER: mark("meaning"),
+}
 
 
 def on_rewording(library: TemplateLibrary, template: Template, wording: str) -> list[str]:
@@ -17,7 +26,9 @@ def on_rewording(library: TemplateLibrary, template: Template, wording: str) -> 
         return []
     if template.manual:
         return [change]
-    return [f"{change} The model would go on choosing this template for the old meaning."]
+    return [
+        tr("{} The model would go on choosing this template for the old meaning.").format(change)
+    ]
 
 
 def would_misstate(library: TemplateLibrary, template: Template, wording: str) -> bool:
@@ -31,16 +42,18 @@ def would_misstate(library: TemplateLibrary, template: Template, wording: str) -
 def on_merging(library: TemplateLibrary, source: Template, target: Template) -> list[str]:
     if not (change := _against(library, source, target.wording)):
         return []
-    warning = f"{change} The model would go on choosing the merged template for the old meaning."
+    warning = tr("{} The model would go on choosing the merged template for the old meaning.")
+    warning = warning.format(change)
     if target.manual and not (source.manual or source.retired):
-        warning += f" Drafts would hold {quoted(target.wording)}, which was kept out of them."
+        more = tr("{0} Drafts would hold {1}, which was kept out of them.")
+        warning = more.format(warning, quoted(target.wording))
     return [warning]
 
 
 def on_joining(library: TemplateLibrary, template: Template, wording: str) -> list[str]:
     if not (change := _against(library, template, wording)):
         return []
-    return [f"{change} In one group, they would be learned as the same sentence."]
+    return [tr("{} In one group, they would be learned as the same sentence.").format(change)]
 
 
 def on_creating(library: TemplateLibrary, template: Template) -> list[str]:
@@ -48,16 +61,19 @@ def on_creating(library: TemplateLibrary, template: Template) -> list[str]:
     twin = match and library.resolve(match.id)
     if twin is None or template.text != template.wording:
         return []
-    return [f"{quoted(template.wording)} says the same as the group {quoted(twin.wording)}"]
+    warning = tr("{0} says the same as the group {1}")
+    return [warning.format(quoted(template.wording), quoted(twin.wording))]
 
 
 def on_writing(library: TemplateLibrary, template: Template) -> list[str]:
     warnings = []
     if has_identifier(template.wording):
-        warnings.append("It seems to hold a name, a date or an ID, which other reports would get.")
+        warnings.append(
+            tr("It seems to hold a name, a date or an ID, which other reports would get.")
+        )
     is_drafted = not template.manual and template.language == library.language.code
     if is_drafted and library.reading(template).compares:
-        warnings.append("It compares with an earlier study, so no draft will hold it.")
+        warnings.append(tr("It compares with an earlier study, so no draft will hold it."))
     return warnings
 
 
@@ -67,11 +83,11 @@ def on_losing_findings(library: TemplateLibrary, patch: Patch) -> list[str]:
     lost = _described(touched, library)
     if lost:
         lost -= _described(patch.applied_to(library).retrievable, library)
-    return [
-        f"{library.language.finding_name(finding)}: no other template describes this finding, "
+    warning = tr(
+        "{}: no other template describes this finding, "
         "so a draft may leave it out even when it is ticked."
-        for finding in sorted(lost)
-    ]
+    )
+    return [warning.format(finding_label(finding)) for finding in sorted(lost)]
 
 
 def _described(templates: Iterable[Template], library: TemplateLibrary) -> set[str]:
@@ -87,6 +103,8 @@ def _against(library: TemplateLibrary, template: Template, wording: str) -> str:
     found = differences(template.text, without_fields(wording)[0], library.language)
     if not found:
         return ""
-    kinds = ", ".join(dict.fromkeys(_KINDS.get(each.kind, each.kind.value) for each in found))
-    heading = f"{quoted(template.wording)} and {quoted(wording)} differ in {kinds}."
+    kinds = listed(dict.fromkeys(tr(_KINDS[each.kind]) for each in found))
+    heading = tr("{0} and {1} differ in {2}.").format(
+        quoted(template.wording), quoted(wording), kinds
+    )
     return " ".join((heading, *(each.description for each in found)))

@@ -3,7 +3,9 @@
 import unicodedata
 
 from hrgr_core.errors import HrgrError
-from hrgr_core.templates.fields import has_broken_field
+from hrgr_core.templates.fields import has_broken_field, with_plain_fields
+from hrgr_core.text.chinese.script import without_stray_spaces
+from hrgr_core.translation import tr
 
 LONGEST_WORDING = 2000
 LONGEST_SHORTCUT = 32
@@ -15,26 +17,28 @@ _JOINERS = "\u200c\u200d"  # Some scripts need them.
 
 def clean_wording(text: str) -> str:
     """One line of plain text, otherwise as it was typed."""
-    wording = _one_line(text)
+    wording = with_plain_fields(_one_line(text))
     if not any(character.isalnum() for character in wording):
-        raise HrgrError("A wording needs at least one word.")
+        raise HrgrError(tr("A wording needs at least one word."))
     if len(wording) > LONGEST_WORDING:
-        raise HrgrError(f"A wording can have {LONGEST_WORDING} characters at most.")
+        raise HrgrError(tr("A wording can have {} characters at most.").format(LONGEST_WORDING))
     if has_broken_field(wording):
-        raise HrgrError("A field is not complete; write it as [left|right] or [# mm].")
+        raise HrgrError(tr("A field is not complete; write it as [left|right] or [# mm]."))
     return wording
 
 
 def clean_shortcut(text: str) -> str:
     shortcut = _one_line(text)
     if " " in shortcut or len(shortcut) > LONGEST_SHORTCUT:
-        raise HrgrError(f"A shortcut is one word of {LONGEST_SHORTCUT} characters at most.")
+        message = tr("A shortcut is one word of {} characters at most.")
+        raise HrgrError(message.format(LONGEST_SHORTCUT))
     return shortcut
 
 
 def wording_key(wording: str) -> str:
     """Equal for wordings that differ only in letter case, spacing, typography or closing mark."""
-    plain = unicodedata.normalize("NFKC", wording).translate(_TYPOGRAPHY)
+    closed_up = without_stray_spaces(" ".join(wording.split()))
+    plain = unicodedata.normalize("NFKC", closed_up).translate(_TYPOGRAPHY)
     return " ".join(plain.casefold().split()).rstrip(CLOSING_MARKS + "; ")
 
 

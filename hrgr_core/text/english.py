@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from hrgr_core.text.language import Language
+from hrgr_core.translation import mark
 
 _BOUNDARY = re.compile(r"""[.!?]+["'”’)\]]*|[\n\u2028\u2029]""")
 _UNFINISHED = re.compile(
@@ -37,6 +38,7 @@ _DROPPABLE_COMPARISON = re.compile(
 
 class English(Language):
     code = "en"
+    name = mark("English")
 
     def sentence_spans(self, text: str) -> list[tuple[int, int]]:
         return [(a, b) for a, b in _spans(text) if _WORD.search(text, a, b)]

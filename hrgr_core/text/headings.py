@@ -7,19 +7,23 @@ from dataclasses import dataclass
 from rapidfuzz import fuzz, process
 
 from hrgr_core.text.catalogue import ANATOMY, DEGREES, FINDING_WORDS, PLACES
+from hrgr_core.text.chinese.script import HAN, without_stray_spaces
 from hrgr_core.text.language import Language
 from hrgr_core.text.lexicon import Cue
 
-# A few words that start a line or a sentence, and end with a colon, a dash or the line.
+# A few words that start a line or a sentence, and end with a colon, a dash or the line; or that
+# stand anywhere in 【】.
 _CANDIDATE = re.compile(
-    r"(?:^|(?<=[.。;；:：])|(?<=  ))[ \t*#_]*(?:\d[.)] ?)?"
+    r"(?:^|(?<=[.。;；:：])|(?<=  )|(?=【))[ \t\u3000*#_]*"
+    r"(?:\d[.)、] ?|[一二三四五六]、|[(（][一二三四五六\d][)）])?(?:(?P<bracket>[【〖［]|\[(?=[^\x00-\x7f])) ?)?"
     r"(?P<name>[^\W\d_](?:[^\W\d_]|[/&,()'-]| (?! )){0,40}?)"
-    r"[ \t*_]*(?:(?P<colon>[:：])[*_]*|\r?$|(?<= )[-–—](?= ))",
+    r"[ \t\u3000*_]*"
+    r"(?:(?P<colon>(?(bracket)(?:[:：]?[】〗］\]][:：]?)|[:：]))[*_]*|\r?$|(?<= )[-–—](?= ))",
     re.MULTILINE,
 )
 _OF_THE_BODY = ANATOMY | PLACES | DEGREES | FINDING_WORDS | set(Cue) | {"otherwise"}
 _MOST_WORDS = 4
-_MISSPELT_SIMILARITY = 82
+_WORD = re.compile(r"[^\W_]+")
 _UNKNOWN = ""
 
 
@@ -61,12 +65,14 @@ def _with_lines_before_headings(text: str, language: Language) -> str:
     headings = language.phrasebook.headings.items()
     names = [name for name, section in headings if section in ("findings", "impression")]
     spellings = "|".join(re.escape(s) for name in names for s in (name.upper(), name.title()))
-    return re.sub(rf"(\b[a-z]+[?)]?) (?=(?:{spellings}) ?:)", "\\1\n", text)
+    before = rf"(\b[a-z]+[?)]?(?= )|[{HAN}，？）])[ \u3000]|(，)"
+    return re.sub(rf"(?:{before})(?=(?:{spellings}) ?[:：])", "\\1\\2\n", text)
 
 
 def _section(match: re.Match[str], language: Language) -> str | None:
     """None for what is no heading, or only a part of one: "Lungs: clear"."""
-    phrasebook, name = language.phrasebook, " ".join(match["name"].lower().split())
+    phrasebook = language.phrasebook
+    name = without_stray_spaces(" ".join(match["name"].lower().split()))
     before = match.string[match.string.rfind("\n", 0, match.start()) + 1 : match.start()]
     if not match["colon"] and before.strip():
         return None
@@ -75,9 +81,10 @@ def _section(match: re.Match[str], language: Language) -> str | None:
     if phrasebook.search("subheading", name) or _names_the_body(match["name"], language):
         return None
     known = list(phrasebook.headings)
-    if process.extractOne(name, known, scorer=fuzz.ratio, score_cutoff=_MISSPELT_SIMILARITY):
+    if process.extractOne(name, known, scorer=fuzz.ratio, score_cutoff=phrasebook.heading_likeness):
         return _UNKNOWN
-    looks_like_one = len(language.words(name)) <= _MOST_WORDS or match["name"].isupper()
+    words = max(len(_WORD.findall(name)), language.weight_in(name))
+    looks_like_one = words <= _MOST_WORDS or (match["name"].isupper() and name.isascii())
     return _UNKNOWN if match["colon"] and looks_like_one else None
 
 
@@ -86,4 +93,4 @@ def _names_the_body(name: str, language: Language) -> bool:
     if concepts <= _OF_THE_BODY:
         return True
     reading = language.read(name)  # "Patchy opacity: likely pneumonia"
-    return bool(reading.stated) and not reading.compares and not name.isupper()
+    return bool(reading.stated) and not reading.compares and not (name.isupper() and name.isascii())

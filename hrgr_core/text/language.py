@@ -16,6 +16,8 @@ _INNER_STOP = re.compile(r"[.!?。！？\n].")
 
 class Language(ABC):
     code: str
+    name: str
+    """In English, and marked for translation."""
 
     def __init__(self) -> None:
         # Reports repeat their sentences, and training reads each of them again and again.
@@ -68,6 +70,9 @@ class Language(ABC):
         """For a label or a list. Another site's model may know findings that have no name here."""
         name = self.phrasebook.finding_names.get(finding, finding.replace("_", " "))
         return name[:1].upper() + name[1:]
+
+    def concept_name(self, concept: str) -> str:
+        return concept.replace("_", " ")
 
     def sentences(self, text: str) -> list[str]:
         return [text[start:end] for start, end in self.sentence_spans(text)]

@@ -19,6 +19,8 @@ class Phrasebook:
         self.headings: dict[str, str] = {
             heading: section for section, each in data["headings"].items() for heading in each
         }
+        self.heading_likeness: int = data["heading_likeness"]
+        """From this score of 100 up, an unknown line is taken for a misspelt heading."""
         # Compiled on first use: all at once they would hold up the window's start.
         self._patterns = cache(
             lambda name: [re.compile(each, re.IGNORECASE) for each in data["patterns"][name]]

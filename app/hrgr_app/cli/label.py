@@ -14,24 +14,33 @@ def label(
     text: Annotated[str, typer.Argument(help="A report's text, or - for standard input.")],
     as_json: Annotated[bool, typer.Option("--json", help="One JSON object.")] = False,
     workspace: WorkspaceOption = None,
+    code: Annotated[
+        str | None,
+        typer.Option(
+            "--language",
+            metavar="en|zh",
+            show_default="that of the text",
+            help="The language of the text and its headings.",
+        ),
+    ] = None,
 ) -> None:
     """Split a text into sentences, and say which findings are present, absent or uncertain."""
     from hrgr_core.text import labeller
     from hrgr_core.text.headings import split_report
-    from hrgr_core.text.languages import language
+    from hrgr_core.text.languages import language, language_of, sentences_by_language
 
     if text == "-":
         text = _decoded(sys.stdin.buffer.read())
-    english = language("en")
-    report = split_report(text, english)
+    chosen = language(code) if code else language_of(text)
+    report = split_report(text, chosen)
     for heading in report.unknown_headings:
         print(f"The text under “{heading}” is neither findings nor impression.", file=sys.stderr)
     sentences = [
-        sentence
-        for section in ("findings", "impression")
-        for sentence in english.sentences(report.sections.get(section, ""))
+        section[start:end]
+        for section in (report.sections.get(name, "") for name in ("findings", "impression"))
+        for start, end, _ in sentences_by_language(section, chosen)
     ]
-    findings = labeller.label_sentences(sentences, english)
+    findings = labeller.label_sentences(sentences, chosen)
     if as_json:
         result = {"sentences": sentences, "findings": findings}
         print(json.dumps(result, ensure_ascii=False))
@@ -42,9 +51,11 @@ def label(
 
 def _decoded(data: bytes) -> str:
     """Windows pipes a file as it was saved, which may be UTF-16 or its own code page."""
+    from hrgr_core.text_files import is_chinese
+
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return data.decode("utf-16", "replace")
     try:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError:
-        return data.decode("cp1252", "replace")
+        return data.decode("gb18030" if is_chinese(data) else "cp1252", "replace")

@@ -7,7 +7,7 @@ statement gets its subject back, and its cue in front.
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from hrgr_core.text.catalogue import ANATOMY, COMPARISONS, DEGREES, PLACES, SIDES, Rule
 from hrgr_core.text.chinese.clauses import DOUBTS, WHERE, Entry, clauses
@@ -20,6 +20,7 @@ _LISTING = (Cue.AND, Cue.OR)
 _PRAISE = frozenset({"normal", "clear", "expanded", "midline"})
 _PAIRED = frozenset({"lung", "pleura", "diaphragm", "costophrenic_angle", "hilum", "rib"})
 _SIDELESS = frozenset({"edema", "congestion", "hiatal_hernia", "scoliosis", "degenerative"})
+_GROWTH = frozenset({"worsened", "improved", "increased"})
 _AFTERTHOUGHT = COMPARISONS | DEGREES | {"increased", "low", "cm", "mm", "x"}
 
 
@@ -33,8 +34,6 @@ class Grammar:
         waiting: list[str] = []
         for clause in clauses(_with_unknown_words(concepts)):
             entries = _with_subjects(clause)
-            if clause[0].link == Cue.BREAK and not clause[0].concepts and not before:
-                continue
             if before and clause[0].link == Cue.COMMA and _adds_to(before, entries):
                 continue
             if not said and not waiting and all(set(e.concepts) == {"compared"} for e in entries):
@@ -56,10 +55,17 @@ class Grammar:
             if rule.fits(set(concepts)):
                 concepts = [c for c in concepts if f"-{c}" not in change]
                 concepts += [c for c in change if not c.startswith("-")]
+        mood = entry.mood
+        if mood == Cue.NO and entry.is_lesion and not _GROWTH.isdisjoint(concepts):
+            # "未见积液增多" takes the effusion for granted.
+            mood, concepts = (
+                None,
+                [*(c for c in concepts if c not in _GROWTH), "compared", "stable"],
+            )
         # The common parse takes these for the start of a new statement if they come late.
         first = DEGREES | {"otherwise", "hyperinflated", "hypoinflated"}
         concepts.sort(key=lambda concept: (concept != "otherwise", concept not in first))
-        return [Cue.BREAK, *filter(None, [entry.mood]), *concepts]
+        return [Cue.BREAK, *filter(None, [mood]), *concepts]
 
 
 def _with_unknown_words(concepts: Sequence[str]) -> list[str]:
@@ -83,7 +89,7 @@ def _with_subjects(clause: list[Entry]) -> list[Entry]:
         ]
         return said + _with_subjects(clause[stop:])
     entries = _completed(clause)
-    for before, entry in zip(entries, entries[1:], strict=False):
+    for before, entry in pairwise(entries):
         _inherit(before, entry, may_praise=entry.link in _LISTING)
     return entries
 
@@ -95,13 +101,13 @@ def _names_its_own(entry: Entry) -> bool:
 
 def _completed(entries: list[Entry]) -> list[Entry]:
     """Bare places share what follows: "左上肺及右下肺炎症", "气管、纵隔居中"."""
-    for entry, following in reversed(list(zip(entries, entries[1:], strict=False))):
+    for entry, following in reversed(list(pairwise(entries))):
         named = set(entry.concepts) - {"otherwise"}
         if named and named <= WHERE and following.link in _LISTING:
             shared = WHERE if named & ANATOMY else PLACES
             entry.concepts += [c for c in following.concepts if c not in shared]
             entry.mood = following.mood
-    for entry, following in zip(entries, entries[1:], strict=False):
+    for entry, following in pairwise(entries):
         named = set(following.concepts)
         if named & PLACES and not named & SIDES and following.link in _LISTING:
             following.concepts[:0] = [c for c in entry.concepts if c in SIDES]  # "右上叶及中叶"
@@ -112,7 +118,9 @@ def _inherit(before: Entry, entry: Entry, *, may_praise: bool) -> None:
     named = set(entry.concepts)
     if named & SIDES or named & _SIDELESS or named & (ANATOMY - _PAIRED):
         return
-    if named & ANATOMY or entry.is_lesion:
+    if named == {"calcified"} and "lung" in before.concepts and entry.mood is None:
+        entry.concepts[:0] = before.where  # "两上肺纤维、钙化灶"
+    elif named & ANATOMY or entry.is_lesion:
         entry.concepts[:0] = [c for c in before.concepts if c in SIDES]
     elif not before.is_lesion and (may_praise or not named & _PRAISE):
         # "主动脉迂曲、钙化". But a heart that is "增大，形态正常" is not normal.
@@ -125,11 +133,11 @@ def _carry_over(before: Entry, entries: list[Entry]) -> None:
     """What a clause without a subject takes from the one before its comma."""
     if any(not WHERE.isdisjoint(entry.concepts) for entry in entries):
         return
-    is_bare = all(entry.is_lesion and entry.mood is None for entry in entries)
-    if is_bare and before.mood == Cue.NO and entries[-1].link in _LISTING and before.is_lesion:
-        if not any(DEGREES.intersection(entry.concepts) for entry in entries):
-            for entry in entries:  # "未见实变，积液或气胸"
-                entry.mood = Cue.NO
+    is_bare = all(e.is_lesion and DEGREES.isdisjoint(e.concepts) for e in entries)
+    is_a_list = entries[0].link == Cue.COMMA and entries[-1].link == Cue.OR
+    if is_bare and is_a_list and before.mood == Cue.NO and before.is_lesion:
+        for entry in entries:  # "未见实变，积液或气胸"
+            entry.mood = Cue.NO
     for entry in entries:
         is_one_sided = "bilateral" not in before.concepts
         if not entry.is_lesion or (entry.mood == Cue.NO and is_one_sided and not before.is_lesion):

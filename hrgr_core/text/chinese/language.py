@@ -13,11 +13,12 @@ from hrgr_core.text.chinese.script import HAN, typeset
 from hrgr_core.text.chinese.segmenting import segment
 from hrgr_core.text.language import Language
 from hrgr_core.text.lexicon import LEXICONS
+from hrgr_core.translation import mark
 
 _CLOSING_MARKS = "。｡.．；;，,、！! \t\r\n\u3000"
 _CLOSED = re.compile(r"""[。｡.．；;，,！!？?][”’"'）)】]*$|\s$|^$""")
 _CHARACTER = re.compile(f"[{HAN}]")
-_CHARACTERS_IN_A_WORD = 1.5
+_CHARACTERS_IN_A_WORD = 2
 _STEM = re.compile(rf"[{HAN}]|\d+(?:\.\d+)?|[^\W\d_{HAN}][^\W_{HAN}]*|[,;、/?<>≤≥%+-]")
 _LATIN_GAP = re.compile(r"[A-Za-z]\0[A-Za-z0-9]|\d\0\d")
 _SEPARATE_NUMBERS = re.compile(r"(?<=\d)[、,-](?=\d)|(?<=[a-z])-|-(?=[a-z0-9])")
@@ -25,6 +26,7 @@ _SEPARATE_NUMBERS = re.compile(r"(?<=\d)[、,-](?=\d)|(?<=[a-z])-|-(?=[a-z0-9])"
 
 class Chinese(Language):
     code = "zh"
+    name = mark("Chinese")
     _site_words: re.Pattern[str] | None = None
 
     def sentence_spans(self, text: str) -> list[tuple[int, int]]:
@@ -70,6 +72,9 @@ class Chinese(Language):
 
     def without_comparison(self, sentence: str) -> str:
         return self.phrasebook.remove("droppable_comparison", sentence).strip()
+
+    def concept_name(self, concept: str) -> str:
+        return "".join(self.lexicon.phrase_for(concept)) or super().concept_name(concept)
 
     def weight_in(self, text: str) -> float:
         return len(_CHARACTER.findall(text)) / _CHARACTERS_IN_A_WORD

@@ -9,7 +9,7 @@ _PLAIN_LATIN = {
 }
 # Not in "1,000", "10:30" or a field.
 _HALF_WIDTH_MARK = re.compile(r"\[[^\[\]]*\]|(?<!\d)[,:]|[,:](?!\d)|[;?!()]")
-_WIDE = f"[{HAN}，。、；：？！（）“”【】]"
+_WIDE = f"[{HAN}，。、；：？！（）【】]"
 _STRAY_SPACE = re.compile(rf"(\[#[^\[\]]*\])|(?<={_WIDE}) | (?={_WIDE})")
 _DECIMAL_POINT = re.compile(r"(?<=\d)．(?=\d)")
 
@@ -18,4 +18,9 @@ def typeset(text: str) -> str:
     """Full-width punctuation, half-width letters and digits, and spaces only among those."""
     text = _DECIMAL_POINT.sub(".", " ".join(text.translate(_PLAIN_LATIN).split()))
     text = _HALF_WIDTH_MARK.sub(lambda mark: _FULL_WIDTH.get(mark[0], mark[0]), text)
+    return without_stray_spaces(text)
+
+
+def without_stray_spaces(text: str) -> str:
+    """Text in any language, less the single spaces beside Chinese characters."""
     return _STRAY_SPACE.sub(lambda space: space[1] or "", text)

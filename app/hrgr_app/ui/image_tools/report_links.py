@@ -45,7 +45,7 @@ class ReportLinks(QObject):
             return
         earlier = comparison.earlier_date if comparison.side is comparison.earlier else None
         try:
-            sentence = sentence_for(measurement, annotation.label, earlier)
+            sentence = sentence_for(measurement, annotation.label, earlier, form.language)
         except HrgrError as error:
             self._session.told.emit(str(error))
             return
