@@ -12,6 +12,12 @@ class Status(StrEnum):
     IN_PROGRESS = "in_progress"
     PRELIMINARY = "preliminary"
     SIGNED = "signed"
+    PRIOR = "prior"
+    """Fetched from a PACS for comparison. It has no report here, and waits for none."""
+
+    @property
+    def is_waiting(self) -> bool:
+        return self not in (Status.SIGNED, Status.PRIOR)
 
 
 class StudyKind(StrEnum):

@@ -6,13 +6,19 @@ from sqlalchemy import select, update
 
 from hrgr_db.columns import now
 from hrgr_db.database import Transaction
-from hrgr_db.records import Study
+from hrgr_db.records import Status, Study
 from hrgr_db.tables.studies import ImageRow, StudyRow
 from hrgr_db.worklist_query import IS_WAITING, Order, waiting_order
 
 
 def mark_urgent(tx: Transaction, study_id: int, urgent: bool) -> None:
     tx.execute(update(StudyRow).filter_by(id=study_id).values(urgent=urgent, triaged_at=now()))
+
+
+def change_status(tx: Transaction, study_ids: Collection[int], old: Status, new: Status) -> None:
+    """Between unread and prior. A study whose report was begun meanwhile is left alone."""
+    chosen = update(StudyRow).where(StudyRow.id.in_(study_ids)).filter_by(status=old)
+    tx.execute(chosen.values(status=new, triaged_at=now()))
 
 
 def rate(tx: Transaction, seen: Study, abnormality: float | None) -> None:

@@ -14,7 +14,8 @@ from hrgr_db.tables.reports import SignedReportRow, WorkingReportRow
 from hrgr_db.tables.studies import StudyRow
 
 IS_SIGNED = StudyRow.status == Status.SIGNED
-IS_WAITING = StudyRow.status.in_([status for status in Status if status is not Status.SIGNED])
+IS_PRIOR = StudyRow.status == Status.PRIOR
+IS_WAITING = StudyRow.status.in_([status for status in Status if status.is_waiting])
 
 
 class Show(StrEnum):

@@ -36,6 +36,7 @@ class Menus(QObject):
         add(self.tr("&Images"), reading.image_tools.commands(), pages.reading_page)
         add(self.tr("&Templates"), pages.templates_page.commands(), pages.templates_page)
         add(self.tr("Tr&aining"), window.training.commands(), pages.training_page)
+        add(self.tr("&Department"), window.department.commands())
         add(self.tr("&Help"), self._help())
         # The images can be in a window of their own, from which there must be a way back.
         ways_out = ("focus_worklist", "focus_report", "next_pane", "previous_pane", "next", "keys")

@@ -1,7 +1,7 @@
 """The foot of the window: the standing caution, passing messages, imports and the model."""
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QProgressBar, QPushButton, QStatusBar
+from PySide6.QtWidgets import QProgressBar, QPushButton, QStatusBar, QWidget
 
 from hrgr_app.jobs.model_process import ModelProcess, ModelState
 from hrgr_app.ui.importer import Importer
@@ -40,6 +40,9 @@ class StatusBar(QStatusBar):
         importer.progressed.connect(self._show_progress)
         importer.finished.connect(self._on_imported)
         model.state_changed.connect(self._show_model_state)
+
+    def add_sign(self, sign: QWidget) -> None:
+        self.addPermanentWidget(sign)
 
     def tell(self, text: str) -> None:
         self.message.setText(text)

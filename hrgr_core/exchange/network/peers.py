@@ -17,6 +17,9 @@ class PeerKind(StrEnum):
     RIS = "ris"
 
 
+USUAL_PORTS = {PeerKind.PACS: 104, PeerKind.RIS: 2575}
+
+
 class Retrieval(StrEnum):
     GET = "get"
     """Images come back over the connection that asked for them."""
@@ -48,6 +51,11 @@ class Peer:
     application: str = ""
     facility: str = ""
     """How a RIS is addressed in an HL7 message's header."""
+
+    @property
+    def address(self) -> str:
+        title = f"{self.ae_title}@" if self.kind is PeerKind.PACS else ""
+        return f"{title}{self.host}:{self.port}{' (TLS)' if self.uses_tls else ''}"
 
     def check(self) -> None:
         if not self.name.strip() or not self.name.isprintable():

@@ -1,0 +1,131 @@
+"""`hrgr outbox`: signed reports on their way to a PACS or a RIS."""
+
+import json
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from hrgr_app.cli.connections import open_workspace, printable
+from hrgr_app.cli.options import WorkspaceOption
+from hrgr_core.errors import HrgrError
+
+if TYPE_CHECKING:
+    from hrgr_db.outbox_records import OutboxEntry
+
+outbox_app = typer.Typer(
+    help="List, send and withdraw outgoing reports.", no_args_is_help=True, rich_markup_mode=None
+)
+_Entries = Annotated[list[int], typer.Argument(metavar="ENTRY...", help="Numbers from the list.")]
+
+
+@outbox_app.callback()
+def _before_the_verb(context: typer.Context, workspace: WorkspaceOption = None) -> None:
+    context.obj = workspace
+
+
+@outbox_app.command("list")
+def list_(
+    context: typer.Context,
+    as_json: Annotated[bool, typer.Option("--json", help="One JSON object a line.")] = False,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """List every unsent entry, and then the latest of the others."""
+    from hrgr_app.workflows.department.outbox import outbox_entries
+
+    with open_workspace(context, workspace) as opened:
+        for entry in outbox_entries(opened):
+            print(_json_line(entry) if as_json else _plain_line(entry))
+
+
+@outbox_app.command()
+def send(context: typer.Context, workspace: WorkspaceOption = None) -> None:
+    """Try what waits, at once. Exits 1 if anything is left unsent."""
+    from hrgr_app.workflows.department.connections import site_peers
+    from hrgr_app.workflows.department.outbox import outbox_entries, retry_entries
+    from hrgr_app.workflows.department.sending import send_due
+    from hrgr_core.exchange.network.cancellation import Cancellation
+    from hrgr_db.outbox_records import UNSENT, Delivery
+
+    with open_workspace(context, workspace) as opened:
+        pdf_writer = None
+        if any(peer.takes_reports and peer.takes_pdf for peer in site_peers(opened)):
+            from hrgr_app.ui.exporting.headless import ensure_application
+            from hrgr_app.ui.exporting.pdf import write_pdf
+
+            ensure_application()
+            pdf_writer = write_pdf
+        retry_entries(opened, [e.id for e in outbox_entries(opened) if e.state is Delivery.WAITING])
+        sent = send_due(opened, Cancellation(), pdf_writer)
+        left = [entry for entry in outbox_entries(opened) if entry.state in UNSENT]
+    for entry in left:
+        print(_plain_line(entry), file=sys.stderr)
+    print(f"Sent: {sent}. Not sent: {len(left)}.")
+    if left:
+        raise typer.Exit(1)
+
+
+@outbox_app.command()
+def retry(
+    context: typer.Context,
+    entries: _Entries,
+    identity_checked: Annotated[
+        bool, typer.Option("--identity-checked", help="Release held ones: the patient is right.")
+    ] = False,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Put refused entries back in line."""
+    from hrgr_app.workflows.department.outbox import retry_entries
+
+    with open_workspace(context, workspace) as opened:
+        count = retry_entries(opened, entries, identity_checked=identity_checked)
+    print(f"In line: {count}.")
+    if count < len(set(entries)):
+        raise HrgrError("The others are sent, withdrawn or unknown, or need --identity-checked.")
+
+
+@outbox_app.command()
+def withdraw(context: typer.Context, entries: _Entries, workspace: WorkspaceOption = None) -> None:
+    """Give up on unsent entries."""
+    from hrgr_app.workflows.department.outbox import withdraw_entries
+
+    with open_workspace(context, workspace) as opened:
+        withdraw_entries(opened, entries)
+    print(f"Withdrawn: {len(set(entries))}.")
+
+
+@outbox_app.command()
+def add(
+    context: typer.Context,
+    study: Annotated[str, typer.Argument(metavar="STUDY", help="As `hrgr list` gives it.")],
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Enter a report that was signed before sending was switched on, or was withdrawn."""
+    from hrgr_app.workflows.department.outbox import send_earlier_report
+    from hrgr_app.workflows.exporting.finding import find_study
+
+    with open_workspace(context, workspace) as opened:
+        print(f"New entries: {send_earlier_report(opened, find_study(opened, study).id)}.")
+
+
+def _json_line(entry: "OutboxEntry") -> str:
+    fields = {
+        "entry": entry.id,
+        "study": entry.study.exam.uid,
+        "version": entry.version,
+        "to": entry.peer.name,
+        "state": entry.state,
+        "attempts": entry.attempts,
+        "failure": entry.failure,
+        "queued_at": entry.queued_at.isoformat(timespec="seconds"),
+        "sent_at": entry.sent_at and entry.sent_at.isoformat(timespec="seconds"),
+    }
+    return json.dumps(fields, ensure_ascii=False)
+
+
+def _plain_line(entry: "OutboxEntry") -> str:
+    line = (
+        f"{entry.id:5} {entry.state:9} {entry.peer.name:12} "
+        f"{entry.study.exam.uid} version {entry.version}. {entry.failure}"
+    )
+    return printable(line).rstrip()

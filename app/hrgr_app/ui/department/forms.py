@@ -1,0 +1,105 @@
+"""What the department's dialogs have in common."""
+
+from collections.abc import Callable, Mapping
+from typing import TypeVar
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QAbstractSpinBox,
+    QComboBox,
+    QDialog,
+    QHBoxLayout,
+    QPushButton,
+    QSpinBox,
+    QVBoxLayout,
+    QWidget,
+)
+from shiboken6 import isValid
+
+from hrgr_app.jobs.background import Background
+from hrgr_app.ui.templates.controls import page_style, paragraph
+from hrgr_app.ui.theme import colour
+from hrgr_app.workflows.failures import describe_failure
+from hrgr_core.exchange.network.cancellation import Cancellation
+
+_Result = TypeVar("_Result")
+
+
+class DepartmentDialog(QDialog):
+    """An answer that comes after it has closed, or after a newer question, is dropped."""
+
+    def __init__(self, background: Background, title: str, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setStyleSheet(page_style())
+        self.background = background
+        self.column = QVBoxLayout(self)
+        self.column.setContentsMargins(22, 20, 22, 18)
+        self.column.setSpacing(10)
+        self.outcome = paragraph()
+        self.outcome.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.outcome.setMinimumHeight(2 * self.fontMetrics().lineSpacing())
+        self._question: Cancellation | None = None
+        self.finished.connect(self.drop_question)
+
+    def tell(self, text: str, colour_name: str = "muted") -> None:
+        self.outcome.setText(text)
+        self.outcome.setStyleSheet(f"color: {colour(colour_name).name()};")
+
+    def warn(self, text: str) -> None:
+        self.tell(text, "error")
+
+    def ask_peer(
+        self, task: Callable[[Cancellation], _Result], on_result: Callable[[_Result], object]
+    ) -> None:
+        def if_wanted(show: Callable[..., object]) -> Callable[[object], object]:
+            return lambda answer: isValid(self) and not question.is_cancelled and show(answer)
+
+        self.drop_question()
+        question = self.background.department.ask(task, if_wanted(on_result), if_wanted(self.warn))
+        self._question = question
+
+    def drop_question(self) -> None:
+        if self._question:
+            self._question.cancel()
+
+    def ask_database(
+        self, task: Callable[[], _Result], on_result: Callable[[_Result], object]
+    ) -> None:
+        self.background.database.submit(
+            task,
+            lambda result: isValid(self) and on_result(result),
+            lambda error: isValid(self) and self.warn(describe_failure(error)),
+        )
+
+    def add_buttons(self, left: list[QPushButton], right: list[QPushButton]) -> None:
+        row = QHBoxLayout()
+        for each in left:
+            row.addWidget(each)
+        row.addStretch()
+        for each in right:
+            row.addWidget(each)
+        self.column.addLayout(row)
+
+
+def button(text: str, on_click: Callable[[], object], *, is_default: bool = False) -> QPushButton:
+    made = QPushButton(text, autoDefault=False, default=is_default)
+    made.setProperty("role", "primary" if is_default else "")
+    made.clicked.connect(lambda: on_click())
+    return made
+
+
+def choice(titles: Mapping[str, str], chosen: str) -> QComboBox:
+    combo = QComboBox()
+    for value, title in titles.items():
+        combo.addItem(title, str(value))
+    combo.setCurrentIndex(combo.findData(str(chosen)))
+    return combo
+
+
+def port_box(port: int) -> QSpinBox:
+    box = QSpinBox(minimum=1, maximum=2**16 - 1)
+    box.setButtonSymbols(QAbstractSpinBox.ButtonSymbols.NoButtons)
+    box.setValue(port)
+    return box

@@ -1,0 +1,93 @@
+"""One connection to a PACS or a RIS."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QWidget
+
+from hrgr_app.jobs.background import Background
+from hrgr_app.ui.department.forms import DepartmentDialog, button, choice, port_box
+from hrgr_app.ui.templates.controls import paragraph
+from hrgr_app.workflows.department.connections import save_peer, try_peer
+from hrgr_core.exchange.network.peers import Peer, PeerKind, QueryCharacters, Retrieval
+
+
+class PeerDialog(DepartmentDialog):
+    def __init__(
+        self, background: Background, peer: Peer, parent: QWidget, *, is_new: bool
+    ) -> None:
+        super().__init__(background, peer.kind.upper(), parent)
+        self.setMinimumWidth(560)
+        self._kind, self._replacing = peer.kind, None if is_new else peer.name
+        self.name, self.host = QLineEdit(peer.name, maxLength=40), QLineEdit(peer.host)
+        self.port = port_box(peer.port)
+        self.ae_title = QLineEdit(peer.ae_title, maxLength=16)
+        self.application, self.facility = QLineEdit(peer.application), QLineEdit(peer.facility)
+        ways = {
+            Retrieval.GET.value: self.tr("C-GET (needs no receiver)"),
+            Retrieval.MOVE.value: self.tr("C-MOVE (to this station's receiver)"),
+        }
+        self.retrieval = choice(ways, peer.retrieval)
+        sets = {each.value: each.upper() for each in QueryCharacters}
+        self.characters = choice(sets, peer.query_characters)
+        self.tls = QCheckBox(self.tr("Use T&LS"), checked=peer.uses_tls)
+        self.reports = QCheckBox(self.tr("Send signed &reports here"), checked=peer.takes_reports)
+        self.pdf = QCheckBox(self.tr("Also as a P&DF"), checked=peer.takes_pdf)
+        self.annotations = QCheckBox(self.tr("With their a&nnotations"))
+        self.annotations.setChecked(peer.takes_annotations)
+        for extra in (self.pdf, self.annotations):
+            extra.setEnabled(peer.takes_reports)
+            self.reports.toggled.connect(extra.setEnabled)
+        self.test_button = button(self.tr("&Test"), self._test)
+        self.save_button = button(self.tr("Save"), self._save, is_default=True)
+        self._lay_out()
+
+    def peer(self) -> Peer:
+        return Peer(
+            name=self.name.text().strip(),
+            kind=self._kind,
+            host=self.host.text().strip(),
+            port=self.port.value(),
+            uses_tls=self.tls.isChecked(),
+            takes_reports=self.reports.isChecked(),
+            ae_title=self.ae_title.text().strip(),
+            retrieval=Retrieval(self.retrieval.currentData()),
+            query_characters=QueryCharacters(self.characters.currentData()),
+            takes_pdf=self.pdf.isChecked(),
+            takes_annotations=self.annotations.isChecked(),
+            application=self.application.text().strip(),
+            facility=self.facility.text().strip(),
+        )
+
+    def _lay_out(self) -> None:
+        form = QFormLayout(fieldGrowthPolicy=QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        form.setSpacing(10)
+        form.addRow(self.tr("Na&me"), self.name)
+        form.addRow(self.tr("&Host"), self.host)
+        form.addRow(self.tr("&Port"), self.port)
+        if self._kind is PeerKind.PACS:
+            form.addRow(self.tr("Its &AE title"), self.ae_title)
+            form.addRow(self.tr("Retrieve &by"), self.retrieval)
+            form.addRow(self.tr("Search &in"), self.characters)
+            boxes = [self.tls, self.reports, self.pdf, self.annotations]
+        else:
+            form.addRow(self.tr("Receiving &application"), self.application)
+            form.addRow(self.tr("Receiving &facility"), self.facility)
+            boxes = [self.tls, self.reports]
+        for box in boxes:
+            form.addRow("", box)
+        self.column.addLayout(form)
+        note = paragraph("muted")
+        note.setText(self.tr("Only reports that are signed from now on are sent, by any station."))
+        self.column.addWidget(note)
+        self.column.addWidget(self.outcome, 1)
+        cancel = button(self.tr("Cancel"), self.reject)
+        self.add_buttons([self.test_button], [cancel, self.save_button])
+
+    def _test(self) -> None:
+        self.tell(self.tr("Calling…"))
+        call = partial(try_peer, self.background.workspace, self.peer())
+        self.ask_peer(call, lambda answer: self.tell(answer, "success"))
+
+    def _save(self) -> None:
+        save = partial(save_peer, self.background.workspace, self.peer(), self._replacing)
+        self.ask_database(save, lambda _: self.accept())

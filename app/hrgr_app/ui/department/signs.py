@@ -1,0 +1,56 @@
+"""In the status bar: the receiver, retrievals and the outbox, each only when there is one."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QHBoxLayout, QPushButton, QWidget
+
+from hrgr_app.jobs.department import Situation
+from hrgr_app.ui.theme import colour, icon
+from hrgr_app.ui.widgets import plain_tooltip
+
+
+class DepartmentSigns(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._row = QHBoxLayout(self)
+        self._row.setContentsMargins(0, 0, 0, 0)
+        self._row.setSpacing(0)
+        self.retrieval, self.receiver, self.outbox = self._sign(), self._sign(), self._sign()
+        self.retrieval.setText(self.tr("Stop retrieving"))
+
+    def show_situation(self, situation: Situation) -> None:
+        if station := situation.listening_as:
+            self._set(self.receiver, self.tr("Receiving"), "mdi6.download-network", "muted")
+            where = self.tr("{} at {}, port {}").format(
+                station.ae_title, station.address, station.port
+            )
+            self.receiver.setToolTip(plain_tooltip(where))
+        elif situation.receiver_failure:
+            self._set(self.receiver, self.tr("Not receiving"), "mdi6.alert", "error")
+            self.receiver.setToolTip(plain_tooltip(situation.receiver_failure))
+        else:
+            self.receiver.hide()
+        counts = situation.outbox
+        if counts.failing:
+            text = self.tr("Not sent: {}").format(counts.unsent)
+            self._set(self.outbox, text, "mdi6.alert", "error")
+        elif counts.unsent:
+            text = self.tr("To send: {}").format(counts.unsent)
+            self._set(self.outbox, text, "mdi6.tray-arrow-up", "warning")
+        elif situation.sends_reports:
+            self._set(self.outbox, self.tr("Outbox empty"), "mdi6.check", "muted")
+        else:
+            self.outbox.hide()
+
+    def _sign(self) -> QPushButton:
+        sign = QPushButton()
+        sign.setProperty("role", "flat")
+        sign.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._row.addWidget(sign)
+        sign.hide()
+        return sign
+
+    def _set(self, sign: QPushButton, text: str, glyph: str, colour_name: str) -> None:
+        sign.setText(text)
+        sign.setIcon(icon(glyph, colour_name))
+        sign.setStyleSheet(f"QPushButton {{ color: {colour(colour_name).name()}; }}")
+        sign.show()

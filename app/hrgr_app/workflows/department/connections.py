@@ -1,0 +1,82 @@
+"""The site's PACS and RIS connections, and this station's own end of them."""
+
+from hrgr_app.workflows.settings import Setting
+from hrgr_app.workflows.stations import station_setting, store_station_setting
+from hrgr_app.workflows.workspace import Workspace
+from hrgr_core.errors import HrgrError
+from hrgr_core.exchange.network.cancellation import Cancellation
+from hrgr_core.exchange.network.peers import Peer, PeerKind, Station
+from hrgr_core.translation import tr
+from hrgr_db import outbox, peers
+from hrgr_db.database import Transaction
+
+_STATION = Setting("department.station", Station())
+
+
+def this_station(workspace: Workspace) -> Station:
+    return station_setting(workspace, _STATION)
+
+
+def save_station(workspace: Workspace, station: Station) -> None:
+    from hrgr_core.exchange.network.tls import listening_context
+
+    station.check()
+    listening_context(station)  # Reads the certificates, while whoever chose them is looking.
+    store_station_setting(workspace, _STATION, station)
+
+
+def site_peers(workspace: Workspace, kind: PeerKind | None = None) -> list[Peer]:
+    with workspace.db.read() as tx:
+        return [peer for peer in peers.in_use(tx).values() if kind in (None, peer.kind)]
+
+
+def peer_named(workspace: Workspace, name: str) -> Peer:
+    with workspace.db.read() as tx:
+        return peers.in_use(tx)[_required_id(tx, name)]
+
+
+def save_peer(workspace: Workspace, peer: Peer, replacing: str | None = None) -> None:
+    """Only reports that are signed from now on go to it; those that wait for it are tried now."""
+    peer.check()
+    with workspace.db.write() as tx:
+        peer_id = None if replacing is None else _required_id(tx, replacing)
+        if _id_of(tx, peer.name) not in (None, peer_id):
+            raise HrgrError(tr("There is already a connection named {}.").format(peer.name))
+        if peer_id is None:
+            peers.add(tx, peer)
+        else:
+            peers.change(tx, peer_id, peer)
+            outbox.hasten(tx, peer_id)
+
+
+def remove_peer(workspace: Workspace, name: str) -> None:
+    with workspace.db.write() as tx:
+        peer_id = _required_id(tx, name)
+        if outbox.counts(tx, peer_id).unsent:
+            words = tr("Reports still wait for {}; send or withdraw them in the outbox first.")
+            raise HrgrError(words.format(name))
+        peers.remove(tx, peer_id)
+
+
+def try_peer(workspace: Workspace, peer: Peer, cancellation: Cancellation) -> str:
+    """Sends nothing about any patient, and says what was shown to work."""
+    from hrgr_core.exchange.network import calling, connecting
+
+    peer.check()
+    station = this_station(workspace)
+    if peer.kind is PeerKind.PACS:
+        calling.echo(station, peer, cancellation)
+        return tr("{} answered.").format(peer.name)
+    with connecting.connected(station, peer, cancellation):
+        return tr("{} took the connection. No message was sent.").format(peer.name)
+
+
+def _id_of(tx: Transaction, name: str) -> int | None:
+    named = peers.in_use(tx).items()
+    return next((key for key, peer in named if peer.name.casefold() == name.casefold()), None)
+
+
+def _required_id(tx: Transaction, name: str) -> int:
+    if (peer_id := _id_of(tx, name)) is None:
+        raise HrgrError(tr("There is no connection named {}.").format(name))
+    return peer_id

@@ -1,0 +1,94 @@
+"""Finding studies in a PACS, and bringing them into the workspace."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from hrgr_app.workflows.department.connections import this_station
+from hrgr_app.workflows.department.fetched import Fetched
+from hrgr_app.workflows.department.intake import take_in
+from hrgr_app.workflows.settings import fallback_encoding
+from hrgr_app.workflows.workspace import Workspace
+from hrgr_core.errors import HrgrError
+from hrgr_core.exchange.network.cancellation import Cancellation
+from hrgr_core.exchange.network.failures import CancelledError, PeerError, RefusedError
+from hrgr_core.exchange.network.finding import find_studies
+from hrgr_core.exchange.network.peers import Peer, Retrieval
+from hrgr_core.exchange.network.retrieving import Retriever, Series, retriever
+from hrgr_core.exchange.network.search import SearchResult, StudySearch
+from hrgr_core.progress import OnProgress, Progress, ignore_progress
+from hrgr_core.translation import tr
+from hrgr_db import images, studies
+from hrgr_db.records import Instance, StudyKind
+
+
+def search_pacs(
+    workspace: Workspace, peer: Peer, search: StudySearch, cancellation: Cancellation
+) -> SearchResult:
+    if not search.is_narrowed:
+        raise HrgrError(tr("Give a name, a patient ID, an accession number or a date."))
+    station, encoding = this_station(workspace), fallback_encoding(workspace)
+    return find_studies(station, peer, search, cancellation, encoding)
+
+
+def retrieve_studies(
+    workspace: Workspace,
+    peer: Peer,
+    uids: Sequence[str],
+    cancellation: Cancellation,
+    on_progress: OnProgress = ignore_progress,
+) -> Fetched:
+    """What has arrived stays, if it fails or is cancelled. A film that has not shows as missing."""
+    station, fetched = this_station(workspace), Fetched()
+    if peer.retrieval is Retrieval.MOVE and not station.receives:
+        words = tr("{} sends studies to this station's receiver, which is switched off.")
+        raise HrgrError(words.format(peer.name))
+    store = partial(take_in, workspace, fetched.report)
+    try:
+        with retriever(station, peer, store, cancellation) as pacs:
+            for done, uid in enumerate(uids):
+                on_progress(Progress(tr("Retrieving"), done, len(uids)))
+                _retrieve_study(workspace, peer, pacs, uid, fetched)
+    except (PeerError, CancelledError) as error:
+        fetched.report(str(error))
+    return fetched
+
+
+def _retrieve_study(
+    workspace: Workspace, peer: Peer, pacs: Retriever, uid: str, fetched: Fetched
+) -> None:
+    # An empty UID, or a wildcard, would ask for the whole archive.
+    every = pacs.series_of(uid) if uid and set(uid).isdisjoint("*?\\") else []
+    if not any(not series.is_report for series in every):
+        fetched.report(tr("{} has no images of the study {}.").format(peer.name, uid))
+        return
+    is_delivered = True
+    try:
+        for series in every:
+            try:
+                pacs.retrieve(series)
+            except RefusedError as error:
+                # An SR that is refused here is a dose report or the like, as a rule.
+                if not series.is_report:
+                    is_delivered = False
+                    fetched.report(str(error))
+    finally:
+        here, is_whole = _record_missing(workspace, uid, every)
+        fetched.studies += here
+    if is_delivered and not is_whole:
+        words = tr("{} says that it sent the study, but not all of it arrived here.")
+        fetched.report(words.format(peer.name))
+
+
+def _record_missing(workspace: Workspace, uid: str, every: list[Series]) -> tuple[list[int], bool]:
+    """Else a study without its lateral would look complete to whoever opens it."""
+    with workspace.db.write() as tx:
+        here = [study.id for study in studies.with_uid(tx, uid, StudyKind.DICOM)]
+        held = [image.instance for study_id in here for image in images.of_study(tx, study_id)]
+        known, readable = {i.sop_uid for i in held}, {i.sop_uid for i in held if i.path}
+        expected = [film for series in every for film in series.films]
+        cause = tr("it did not arrive from the PACS; retrieve the study again")
+        for study_id in here:
+            for film in expected:
+                if film not in known:
+                    images.add(tx, study_id, Instance(film, sop_uid=film, problem=cause))
+    return here, bool(here) and readable.issuperset(expected)

@@ -1,0 +1,38 @@
+"""Filing what arrives over the network, and telling its sender the truth about it."""
+
+from collections.abc import Callable, Collection
+
+from hrgr_app.workflows.failures import describe_failure
+from hrgr_app.workflows.importing.receiving import receive_instance
+from hrgr_app.workflows.settings import fallback_encoding
+from hrgr_app.workflows.workspace import DATABASE_NAME, Workspace
+from hrgr_core.errors import FileError
+from hrgr_core.exchange.network.storage import Receipt
+from hrgr_core.translation import tr
+from hrgr_db import studies, triage
+from hrgr_db.records import Status
+
+
+def take_in(workspace: Workspace, on_problem: Callable[[str], object], content: bytes) -> Receipt:
+    try:
+        result = receive_instance(workspace, content, encoding=fallback_encoding(workspace))
+        if not result.new_studies:
+            _put_on_worklist(workspace, result.studies)
+    except Exception as error:
+        if isinstance(error, FileError) and error.path.name != DATABASE_NAME:
+            on_problem(tr("A file that arrived was refused: {}.").format(error.cause))
+            return Receipt.NOT_UNDERSTOOD
+        words = tr("A file that arrived could not be stored, and its sender was told so. {}")
+        on_problem(words.format(describe_failure(error)))
+        return Receipt.OUT_OF_RESOURCES
+    # An object that the app has no use for, such as a dose report, is nobody's problem here.
+    return Receipt.NOT_UNDERSTOOD if result.passed_over else Receipt.STORED
+
+
+def _put_on_worklist(workspace: Workspace, study_ids: Collection[int]) -> None:
+    """A study that was fetched as a prior, and is now sent here, is sent to be read."""
+    with workspace.db.read() as tx:
+        priors = [each for each in study_ids if studies.get(tx, each).status is Status.PRIOR]
+    if priors:
+        with workspace.db.write() as tx:
+            triage.change_status(tx, priors, Status.PRIOR, Status.UNREAD)

@@ -1,0 +1,56 @@
+"""Looking at the outbox, and what a person can do about an entry."""
+
+from collections.abc import Collection
+
+from hrgr_app.workflows.department.queueing import is_the_departments, queue_report
+from hrgr_app.workflows.workspace import Workspace
+from hrgr_core.errors import HrgrError
+from hrgr_core.translation import tr
+from hrgr_db import outbox, outbox_claims, peers, reports, studies
+from hrgr_db.outbox_records import OutboxCounts, OutboxEntry
+
+_MOST_FINISHED = 200
+
+
+def outbox_entries(workspace: Workspace) -> list[OutboxEntry]:
+    with workspace.db.read() as tx:
+        return outbox.entries(tx, _MOST_FINISHED)
+
+
+def outbox_counts(workspace: Workspace) -> OutboxCounts:
+    with workspace.db.read() as tx:
+        return outbox.counts(tx)
+
+
+def has_due_entry(workspace: Workspace) -> bool:
+    with workspace.db.read() as tx:
+        return outbox_claims.next_due(tx) is not None
+
+
+def retry_entries(
+    workspace: Workspace, entry_ids: Collection[int], *, identity_checked: bool = False
+) -> int:
+    """Returns how many are now due. Those that are held stay so, unless `identity_checked`."""
+    with workspace.db.write() as tx:
+        return outbox.retry(tx, entry_ids, vouching=identity_checked)
+
+
+def withdraw_entries(workspace: Workspace, entry_ids: Collection[int]) -> None:
+    with workspace.db.write() as tx:
+        if outbox.withdraw(tx, entry_ids) < len(set(entry_ids)):
+            raise HrgrError(
+                tr("Only a report that waits, and is not being sent, can be withdrawn.")
+            )
+
+
+def send_earlier_report(workspace: Workspace, study_id: int) -> int:
+    """For one that was signed before a peer took reports. Returns how many entries that made."""
+    with workspace.db.write() as tx:
+        signed = reports.signed(tx, study_id)
+        if signed is None or signed[1].signer is None:
+            raise HrgrError(tr("Only a report that was signed here can be sent."))
+        if not is_the_departments(studies.get(tx, study_id)):
+            raise HrgrError(tr("Reports of pictures, collections and the sample are not sent."))
+        if not any(peer.takes_reports for peer in peers.in_use(tx).values()):
+            raise HrgrError(tr("No connection is set to take reports."))
+        return queue_report(tx, study_id)

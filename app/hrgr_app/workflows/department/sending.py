@@ -1,0 +1,126 @@
+"""Emptying the outbox. Any number of stations can do so at once."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import timedelta
+
+from hrgr_app.workflows.department.connections import this_station
+from hrgr_app.workflows.exporting.releasing import Export, Format, IdentityConflictError
+from hrgr_app.workflows.exporting.reports import PdfWriter, export_report
+from hrgr_app.workflows.failures import describe_failure
+from hrgr_app.workflows.workspace import Workspace
+from hrgr_core.exchange.network.calling import store_file
+from hrgr_core.exchange.network.cancellation import Cancellation
+from hrgr_core.exchange.network.failures import CancelledError, RefusedError, UnreachableError
+from hrgr_core.exchange.network.mllp import send_message
+from hrgr_core.exchange.network.peers import Peer, PeerKind
+from hrgr_core.translation import tr
+from hrgr_db import outbox_claims, reports
+from hrgr_db.database import Transaction
+from hrgr_db.outbox_claims import ClaimLostError
+from hrgr_db.outbox_records import Delivery, OutboxEntry
+
+_FIRST_WAIT = timedelta(seconds=10)
+_LONGEST_WAIT = timedelta(minutes=10)
+
+
+def send_due(
+    workspace: Workspace,
+    cancellation: Cancellation,
+    write_pdf: PdfWriter | None = None,
+    on_tried: Callable[[], object] = lambda: None,
+) -> int:
+    """Tries each entry that is due once, and returns how many were sent."""
+    tried: list[int] = []
+    sent = 0
+    while not cancellation.is_cancelled:
+        with workspace.db.write() as tx:
+            entry = outbox_claims.claim_next(tx, excluding=tried)
+        if entry is None:
+            break
+        tried.append(entry.id)
+        with suppress(ClaimLostError):
+            try:
+                _deliver(workspace, entry, cancellation, write_pdf)
+                sent += 1
+            except Exception as error:
+                with workspace.db.write() as tx:
+                    _record_failure(tx, entry, error)
+        on_tried()
+    return sent
+
+
+def wait_after(attempts: int) -> timedelta:
+    return min(_FIRST_WAIT * (1 << min(attempts - 1, 10)), _LONGEST_WAIT)
+
+
+def _deliver(
+    workspace: Workspace,
+    entry: OutboxEntry,
+    cancellation: Cancellation,
+    write_pdf: PdfWriter | None,
+) -> None:
+    _check_sendable(workspace, entry)
+    station, peer, delivered = this_station(workspace), entry.peer, list(entry.delivered)
+    send = store_file if peer.kind is PeerKind.PACS else send_message
+    for form in _formats(peer):
+        if form in delivered:
+            continue
+        export = Export(
+            entry.study.id,
+            form,
+            entry.version,
+            identity_checked=entry.is_vouched_for,
+            receiving_application=peer.application,
+            receiving_facility=peer.facility,
+        )
+        for content in export_report(workspace, export, write_pdf).contents:
+            # Just before sending, so that a station that has slept learns that its claim lapsed.
+            with workspace.db.write() as tx:
+                outbox_claims.renew(tx, entry, delivered)
+            send(station, peer, content, cancellation)
+        delivered.append(form.value)
+        with workspace.db.write() as tx:
+            outbox_claims.renew(tx, entry, delivered)
+    with workspace.db.write() as tx:
+        outbox_claims.finish(tx, entry)
+
+
+def _formats(peer: Peer) -> list[Format]:
+    if peer.kind is PeerKind.RIS:
+        return [Format.HL7]
+    wanted = {
+        Format.SR: True,
+        Format.DICOM_PDF: peer.takes_pdf,
+        Format.PRESENTATION_STATE: peer.takes_annotations,
+    }
+    return [form for form, is_wanted in wanted.items() if is_wanted]
+
+
+def _check_sendable(workspace: Workspace, entry: OutboxEntry) -> None:
+    with workspace.db.read() as tx:
+        signed = reports.signed(tx, entry.study.id)
+    if signed is None or signed[1].signer is None:
+        raise RefusedError(
+            tr(
+                "This addendum belongs to an imported report, which is never sent. "
+                "Pass it on another way, then withdraw it."
+            )
+        )
+    if entry.peer.kind is PeerKind.RIS and not entry.study.patient.identity.patient_id:
+        raise RefusedError(tr("The study has no patient ID, so a RIS could not file its report."))
+
+
+def _record_failure(tx: Transaction, entry: OutboxEntry, error: Exception) -> None:
+    failure, wait = describe_failure(error), wait_after(entry.attempts)
+    match error:
+        case CancelledError():
+            outbox_claims.release(tx, entry)
+        case IdentityConflictError():
+            outbox_claims.stop(tx, entry, Delivery.HELD, failure)
+        case RefusedError():
+            outbox_claims.stop(tx, entry, Delivery.REFUSED, failure)
+        case UnreachableError():
+            outbox_claims.put_off_peer(tx, entry, failure, wait)
+        case _:  # Another station may have the font, or the certificate, that this one lacks.
+            outbox_claims.put_off(tx, entry, failure, wait)
