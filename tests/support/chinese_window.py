@@ -27,7 +27,7 @@ _Role = Qt.ItemDataRole
 _ROLES = (_Role.DisplayRole, _Role.ToolTipRole, _Role.AccessibleTextRole)
 _WORD = re.compile(r"(?<![\w.*/\\-])[A-Za-z]*[a-z][A-Za-z]*(?![A-Za-z\d/\\])", re.ASCII)
 KEPT_IN_LATIN = {
-    *("Ctrl", "Shift", "Alt", "Enter", "Esc", "Tab", "Del", "Backspace", "PgUp", "PgDown"),
+    *("Ctrl", "Shift", "Alt", "Esc", "Tab", "Del", "Backspace", "PgUp", "PgDown"),
     *("mm", "cm", "Title", "English", "Windows", "Agent", "Li", "Liang", "Hu", "Xing", "NeurIPS"),
 }
 """Keys as keyboards name them, units and proper names. Abbreviations in capitals pass anyway."""
@@ -64,12 +64,17 @@ def texts_in(root):
             found += map(each.tabText, range(each.count()))
         elif isinstance(each, QComboBox):
             found += map(each.itemText, range(each.count()))
-        elif isinstance(each, QHeaderView) and (model := each.model()):
-            sections = range(each.count())
-            found += (model.headerData(s, each.orientation(), r) for s in sections for r in _ROLES)
+        elif isinstance(each, QHeaderView):
+            found += _headings(each)
         elif isinstance(each, QAbstractItemView):
             found += _cells(each)
     return {text for text in found if isinstance(text, str)}
+
+
+def _headings(header):
+    if header.orientation() == Qt.Orientation.Horizontal:
+        for column in range(header.count()):
+            yield from (header.model().headerData(column, header.orientation(), r) for r in _ROLES)
 
 
 def _cells(view):

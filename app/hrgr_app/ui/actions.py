@@ -96,6 +96,7 @@ class Actions(QObject):
             self.update_enabled()
 
         action = QAction(command.title, self, autoRepeat=False)
+        action.setIconText(without_mnemonic(command.title))
         action.setCheckable(command.checked_when is not None)
         action.setShortcuts([QKeySequence(key) for key in command.keys])
         action.triggered.connect(run)

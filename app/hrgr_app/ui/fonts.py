@@ -25,7 +25,7 @@ _OWN_SHAPES = (_Script.JapaneseScript, _Script.KoreanScript, _Script.Traditional
 def with_chinese(font: QFont) -> QFont:
     """The same font, with a Simplified Chinese one behind it for the characters that it lacks."""
     extended = QFont(font)
-    if family := next(filter(QFontDatabase.hasFamily, _SIMPLIFIED_CHINESE), None):
+    if family := _chinese_family():
         # By its real name: in a list, Qt passes over an alias such as "Sans Serif".
         extended.setFamilies(list(dict.fromkeys([QFontInfo(font).family(), family])))
     return extended
@@ -33,8 +33,13 @@ def with_chinese(font: QFont) -> QFont:
 
 def use_chinese_shapes() -> None:
     """Unless the window is in a locale that writes these characters in its own way."""
-    if QLocale().script() not in _OWN_SHAPES:
-        QApplication.setFont(with_chinese(QApplication.font()))
+    font, script = QApplication.font(), QLocale().script()
+    if script == _Script.SimplifiedHanScript and (family := _chinese_family()):
+        # Widgets take their heights from the first font, and a Chinese one's lines are taller.
+        font.setFamilies([family])
+        QApplication.setFont(font)
+    elif script not in _OWN_SHAPES:
+        QApplication.setFont(with_chinese(font))
 
 
 def can_show(text: str) -> bool:
@@ -48,3 +53,7 @@ def missing_characters(text: str) -> str:
         return ""
     metrics = QFontMetrics(QApplication.font())
     return "".join(each for each in unusual if not metrics.inFontUcs4(ord(each)))
+
+
+def _chinese_family() -> str | None:
+    return next(filter(QFontDatabase.hasFamily, _SIMPLIFIED_CHINESE), None)

@@ -11,6 +11,10 @@
       <source>The addendum is signed.</source>
       <translation>补充报告已签发。</translation>
     </message>
+    <message>
+      <source>{} Once it is back, look for the addendum before you sign again.</source>
+      <translation>{} 连接恢复后，请先查看补充报告是否已存在，再重新签发。</translation>
+    </message>
   </context>
   <context>
     <name>AddendaBox</name>
@@ -74,11 +78,11 @@
     </message>
     <message>
       <source>Enter puts the measurement in the report.</source>
-      <translation>按 Enter 将测量值写入报告。</translation>
+      <translation>按回车键将测量值写入报告。</translation>
     </message>
     <message>
       <source>F2 names it, and Enter puts it in the report.</source>
-      <translation>按 F2 命名，按 Enter 写入报告。</translation>
+      <translation>按 F2 命名，按回车键写入报告。</translation>
     </message>
     <message>
       <source>Linked to “{}”</source>
@@ -241,6 +245,89 @@
     </message>
   </context>
   <context>
+    <name>ChoiceDialog</name>
+    <message>
+      <source>&amp;Export…</source>
+      <translation>导出(&amp;E)…</translation>
+    </message>
+    <message>
+      <source>&amp;Print…</source>
+      <translation>打印(&amp;P)…</translation>
+    </message>
+    <message>
+      <source>An identifier of this study is also in use with another name or birth date, so another system could file the report under the wrong patient.</source>
+      <translation>本检查的某个标识同时对应另一个姓名或出生日期，其他系统可能把报告归到错误的患者名下。</translation>
+    </message>
+    <message>
+      <source>Annotations, as a DICOM presentation state</source>
+      <translation>标注（DICOM 显示状态）</translation>
+    </message>
+    <message>
+      <source>DICOM structured report</source>
+      <translation>DICOM 结构化报告（SR）</translation>
+    </message>
+    <message>
+      <source>Export the report</source>
+      <translation>导出报告</translation>
+    </message>
+    <message>
+      <source>FHIR R4 diagnostic report</source>
+      <translation>FHIR R4 诊断报告</translation>
+    </message>
+    <message>
+      <source>Format</source>
+      <translation>格式</translation>
+    </message>
+    <message>
+      <source>Frontal</source>
+      <translation>正位</translation>
+    </message>
+    <message>
+      <source>HL7 v2.5.1 result message</source>
+      <translation>HL7 v2.5.1 结果消息</translation>
+    </message>
+    <message>
+      <source>I have &amp;checked who the patient is</source>
+      <translation>我已核对患者身份(&amp;C)</translation>
+    </message>
+    <message>
+      <source>Key images</source>
+      <translation>关键图像</translation>
+    </message>
+    <message>
+      <source>Lateral</source>
+      <translation>侧位</translation>
+    </message>
+    <message>
+      <source>PDF</source>
+      <translation>PDF</translation>
+    </message>
+    <message>
+      <source>PDF inside a DICOM file</source>
+      <translation>DICOM 封装的 PDF</translation>
+    </message>
+    <message>
+      <source>Plain text</source>
+      <translation>纯文本</translation>
+    </message>
+    <message>
+      <source>Print</source>
+      <translation>打印</translation>
+    </message>
+    <message>
+      <source>This report is not signed, and will be marked so.</source>
+      <translation>此报告尚未签发，导出时会注明。</translation>
+    </message>
+    <message>
+      <source>View unknown</source>
+      <translation>体位不明</translation>
+    </message>
+    <message>
+      <source>{}. {}, with annotations</source>
+      <translation>{}. {}（含标注）</translation>
+    </message>
+  </context>
+  <context>
     <name>Closing</name>
     <message>
       <source>An annotation is not saved. If you quit now, it is lost.</source>
@@ -304,11 +391,11 @@
     </message>
     <message>
       <source>Confirm and sign (Enter)</source>
-      <translation>确认并签发（Enter）</translation>
+      <translation>确认并签发（回车）</translation>
     </message>
     <message>
       <source>Confirm as preliminary (Enter)</source>
-      <translation>确认并提交初步报告（Enter）</translation>
+      <translation>确认并提交初步报告（回车）</translation>
     </message>
     <message>
       <source>Confirm that you have checked what the model cannot assess: {}.</source>
@@ -316,19 +403,106 @@
     </message>
     <message>
       <source>Fix (Enter)</source>
-      <translation>修改（Enter）</translation>
+      <translation>修改（回车）</translation>
     </message>
     <message>
       <source>Mark preliminary (Shift+Enter)</source>
-      <translation>提交初步报告（Shift+Enter）</translation>
+      <translation>提交初步报告（Shift+回车）</translation>
     </message>
     <message>
       <source>Sign anyway (Shift+Enter)</source>
-      <translation>仍然签发（Shift+Enter）</translation>
+      <translation>仍然签发（Shift+回车）</translation>
     </message>
     <message>
       <source>{} things to check (Up, Down)</source>
       <translation>有 {} 处需要核对（↑、↓ 切换）</translation>
+    </message>
+  </context>
+  <context>
+    <name>ConnectionsDialog</name>
+    <message>
+      <source>&amp;Edit…</source>
+      <translation>编辑(&amp;E)…</translation>
+    </message>
+    <message>
+      <source>&amp;Remove</source>
+      <translation>移除(&amp;R)</translation>
+    </message>
+    <message>
+      <source>&amp;Set up…</source>
+      <translation>设置(&amp;S)…</translation>
+    </message>
+    <message>
+      <source>&amp;Test</source>
+      <translation>测试(&amp;T)</translation>
+    </message>
+    <message>
+      <source>Add a &amp;PACS…</source>
+      <translation>添加 PACS(&amp;P)…</translation>
+    </message>
+    <message>
+      <source>Add a R&amp;IS…</source>
+      <translation>添加 RIS(&amp;I)…</translation>
+    </message>
+    <message>
+      <source>Address</source>
+      <translation>地址</translation>
+    </message>
+    <message>
+      <source>Calling…</source>
+      <translation>正在连接…</translation>
+    </message>
+    <message>
+      <source>Close</source>
+      <translation>关闭</translation>
+    </message>
+    <message>
+      <source>Connections</source>
+      <translation>连接设置</translation>
+    </message>
+    <message>
+      <source>For everyone in this workspace</source>
+      <translation>本工作区的所有用户</translation>
+    </message>
+    <message>
+      <source>Kind</source>
+      <translation>类型</translation>
+    </message>
+    <message>
+      <source>Name</source>
+      <translation>名称</translation>
+    </message>
+    <message>
+      <source>Not sent</source>
+      <translation>不发送</translation>
+    </message>
+    <message>
+      <source>Receiving as {} at {}, port {}, from {}.</source>
+      <translation>正以 {} 在 {} 的端口 {} 上接收，发送方：{}。</translation>
+    </message>
+    <message>
+      <source>Remove</source>
+      <translation>移除</translation>
+    </message>
+    <message>
+      <source>Remove {} for every station of this workspace?</source>
+      <translation>要为本工作区的所有工作站移除 {} 吗？</translation>
+    </message>
+    <message>
+      <source>Reports go as</source>
+      <translation>报告发送格式</translation>
+    </message>
+    <message>
+      <source>The receiver is off.</source>
+      <translation>接收服务已关闭。</translation>
+    </message>
+    <message>
+      <source>This station</source>
+      <translation>本工作站</translation>
+    </message>
+    <message>
+      <source>annotations</source>
+      <translation>标注</translation>
     </message>
   </context>
   <context>
@@ -434,6 +608,96 @@
     <message>
       <source>{} steps</source>
       <translation>{} 步</translation>
+    </message>
+  </context>
+  <context>
+    <name>DepartmentDesk</name>
+    <message>
+      <source>&amp;Connections…</source>
+      <translation>连接设置(&amp;C)…</translation>
+    </message>
+    <message>
+      <source>&amp;Outbox…</source>
+      <translation>发送队列(&amp;O)…</translation>
+    </message>
+    <message>
+      <source>&amp;Search the PACS…</source>
+      <translation>查询 PACS(&amp;S)…</translation>
+    </message>
+    <message>
+      <source>Connections</source>
+      <translation>连接设置</translation>
+    </message>
+    <message>
+      <source>Dismiss</source>
+      <translation>知道了</translation>
+    </message>
+    <message>
+      <source>Fetch &amp;priors</source>
+      <translation>调取历史检查(&amp;P)</translation>
+    </message>
+    <message>
+      <source>Network problems</source>
+      <translation>网络问题</translation>
+    </message>
+    <message>
+      <source>Open the outbox</source>
+      <translation>打开发送队列</translation>
+    </message>
+    <message>
+      <source>Problems with studies from the network: {}.</source>
+      <translation>从网络接收检查时遇到 {} 个问题。</translation>
+    </message>
+    <message>
+      <source>Send this &amp;report</source>
+      <translation>发送本报告(&amp;R)</translation>
+    </message>
+    <message>
+      <source>Show</source>
+      <translation>查看</translation>
+    </message>
+    <message>
+      <source>Signed reports that have not been delivered: {}.</source>
+      <translation>有 {} 份已签发报告尚未送达。</translation>
+    </message>
+    <message>
+      <source>The report is in the outbox.</source>
+      <translation>报告已加入发送队列。</translation>
+    </message>
+    <message>
+      <source>This report has been sent, or is on its way.</source>
+      <translation>此报告已发送或正在发送。</translation>
+    </message>
+  </context>
+  <context>
+    <name>DepartmentSigns</name>
+    <message>
+      <source>Not receiving</source>
+      <translation>接收服务未运行</translation>
+    </message>
+    <message>
+      <source>Not sent: {}</source>
+      <translation>未送达 {} 份</translation>
+    </message>
+    <message>
+      <source>Outbox empty</source>
+      <translation>发送队列为空</translation>
+    </message>
+    <message>
+      <source>Receiving</source>
+      <translation>接收服务运行中</translation>
+    </message>
+    <message>
+      <source>Stop retrieving</source>
+      <translation>停止调取</translation>
+    </message>
+    <message>
+      <source>To send: {}</source>
+      <translation>待发送 {} 份</translation>
+    </message>
+    <message>
+      <source>{} at {}, port {}</source>
+      <translation>{}（{}，端口 {}）</translation>
     </message>
   </context>
   <context>
@@ -731,6 +995,29 @@
     </message>
   </context>
   <context>
+    <name>Exporter</name>
+    <message>
+      <source>&amp;Copy the report as text</source>
+      <translation>复制报告文本(&amp;C)</translation>
+    </message>
+    <message>
+      <source>&amp;Export the report…</source>
+      <translation>导出报告(&amp;E)…</translation>
+    </message>
+    <message>
+      <source>&amp;Heading of printed reports…</source>
+      <translation>报告单抬头(&amp;H)…</translation>
+    </message>
+    <message>
+      <source>&amp;Print the report…</source>
+      <translation>打印报告(&amp;P)…</translation>
+    </message>
+    <message>
+      <source>Export for &amp;research…</source>
+      <translation>导出科研数据(&amp;R)…</translation>
+    </message>
+  </context>
+  <context>
     <name>FieldKeys</name>
     <message>
       <source>0   leave out</source>
@@ -738,7 +1025,7 @@
     </message>
     <message>
       <source>Enter confirms, a number chooses</source>
-      <translation>按 Enter 确认，按数字键选择</translation>
+      <translation>按回车键确认，按数字键选择</translation>
     </message>
     <message>
       <source>Leave out</source>
@@ -1176,12 +1463,22 @@
       <translation>报告内容</translation>
     </message>
     <message>
+      <source>Text of {}, when someone else went on</source>
+      <translation>{} 被他人接管时的文字</translation>
+    </message>
+    <message>
       <source>Ticked</source>
       <translation>已勾选</translation>
     </message>
     <message>
       <source>Told</source>
       <translation>已通知</translation>
+    </message>
+    <message>
+      <source>{}:
+{}</source>
+      <translation>{}：
+{}</translation>
     </message>
   </context>
   <context>
@@ -1217,6 +1514,17 @@
     <message>
       <source>Who</source>
       <translation>操作人</translation>
+    </message>
+  </context>
+  <context>
+    <name>HolderNotice</name>
+    <message>
+      <source>Take over</source>
+      <translation>接管</translation>
+    </message>
+    <message>
+      <source>{who} has had this study open since {time}. You can read it only.</source>
+      <translation>{who} 自 {time} 起已打开本检查，您只能查看。</translation>
     </message>
   </context>
   <context>
@@ -1517,7 +1825,7 @@
     </message>
     <message>
       <source>Label, then Enter</source>
-      <translation>输入名称后按 Enter</translation>
+      <translation>输入名称后按回车键</translation>
     </message>
   </context>
   <context>
@@ -1561,6 +1869,33 @@
     <message>
       <source>Written word by word by the model</source>
       <translation>由模型逐词生成</translation>
+    </message>
+  </context>
+  <context>
+    <name>LetterheadDialog</name>
+    <message>
+      <source>&amp;Details</source>
+      <translation>附加信息(&amp;D)</translation>
+    </message>
+    <message>
+      <source>&amp;Institution</source>
+      <translation>机构名称(&amp;I)</translation>
+    </message>
+    <message>
+      <source>Department, address, telephone</source>
+      <translation>科室、地址、电话</translation>
+    </message>
+    <message>
+      <source>For everyone in this workspace. DICOM, HL7 and FHIR reports carry the name too.</source>
+      <translation>对本工作区的所有用户有效。DICOM、HL7 和 FHIR 报告中也会带有机构名称。</translation>
+    </message>
+    <message>
+      <source>Heading of printed reports</source>
+      <translation>报告单抬头</translation>
+    </message>
+    <message>
+      <source>The details are too long for a heading.</source>
+      <translation>附加信息过长，抬头中放不下。</translation>
     </message>
   </context>
   <context>
@@ -1650,6 +1985,10 @@
     <message>
       <source>&amp;Copy</source>
       <translation>复制(&amp;C)</translation>
+    </message>
+    <message>
+      <source>&amp;Department</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>&amp;Edit</source>
@@ -1779,12 +2118,24 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
   <context>
     <name>Messages</name>
     <message>
+      <source> and </source>
+      <translation>和</translation>
+    </message>
+    <message>
       <source>, </source>
       <translation>、</translation>
     </message>
     <message>
+      <source>; </source>
+      <translation>；</translation>
+    </message>
+    <message>
       <source>A caller at {} was turned away: it did not agree on TLS.</source>
       <translation>已拒绝来自 {} 的连接：TLS 协商失败。</translation>
+    </message>
+    <message>
+      <source>A cardiothoracic ratio needs a frontal view.</source>
+      <translation>测量心胸比需要正位片。</translation>
     </message>
     <message>
       <source>A database URL has the form postgresql://USER@HOST:PORT/DATABASE.</source>
@@ -1795,12 +2146,16 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>数据库 URL 只接受以下选项：{}。</translation>
     </message>
     <message>
+      <source>A field is not complete; write it as [left|right] or [# mm].</source>
+      <translation>填空项不完整，请写成 [左|右] 或 [# mm]。</translation>
+    </message>
+    <message>
       <source>A file that arrived could not be stored, and its sender was told so. {}</source>
-      <translation type="unfinished" />
+      <translation>一个传入的文件无法保存，已告知发送方。{}</translation>
     </message>
     <message>
       <source>A file that arrived was refused: {}.</source>
-      <translation type="unfinished" />
+      <translation>已拒收一个传入的文件：{}。</translation>
     </message>
     <message>
       <source>A frequency or a rank is out of range.</source>
@@ -1811,8 +2166,12 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>模板组至少要有一条表述，请改为停用或合并该组。</translation>
     </message>
     <message>
+      <source>A key image is not an image of this study.</source>
+      <translation>有关键图像不属于本检查。</translation>
+    </message>
+    <message>
       <source>A name is needed, because reports are signed with it.</source>
-      <translation type="unfinished" />
+      <translation>请输入姓名，签发报告时需要署名。</translation>
     </message>
     <message>
       <source>A new view of this study has arrived; look at it, then sign.</source>
@@ -1821,6 +2180,18 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>A port is a number from 1 to 65535.</source>
       <translation>端口应为 1 至 65535 之间的数字。</translation>
+    </message>
+    <message>
+      <source>A shortcut is one word of {} characters at most.</source>
+      <translation>快捷码不能含空格，最多 {} 个字符。</translation>
+    </message>
+    <message>
+      <source>A wording can have {} characters at most.</source>
+      <translation>表述最多 {} 个字符。</translation>
+    </message>
+    <message>
+      <source>A wording needs at least one word.</source>
+      <translation>表述不能为空。</translation>
     </message>
     <message>
       <source>AP or portable film: the heart looks larger than it is, and the model has seen few.</source>
@@ -1843,20 +2214,36 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>地址已被占用</translation>
     </message>
     <message>
-      <source>An earlier study has this patient's ID, but its other details differ. It is on the worklist, and is not shown as a prior.</source>
+      <source>An earlier study has this patient's ID, but its other details differ. It is in the workspace, but is not shown as a prior.</source>
       <translation type="unfinished" />
     </message>
     <message>
       <source>An empty addendum cannot be signed.</source>
-      <translation type="unfinished" />
+      <translation>不能签发空白的补充报告。</translation>
     </message>
     <message>
       <source>An empty report cannot be signed; write findings or an impression.</source>
-      <translation type="unfinished" />
+      <translation>不能签发空白报告，请填写影像所见或诊断意见。</translation>
     </message>
     <message>
       <source>An identifier of this study is also in use with another name or birth date, so another system could file the report under the wrong patient.</source>
       <translation>本检查的某个标识同时对应另一个姓名或出生日期，其他系统可能把报告归到错误的患者名下。</translation>
+    </message>
+    <message>
+      <source>An identifier of this study is also in use with another name or birth date.</source>
+      <translation>本检查的某个标识同时对应另一个姓名或出生日期。</translation>
+    </message>
+    <message>
+      <source>Annotations were left out: a presentation state can refer only to a grey DICOM image that has a UID of its own. A PDF can show them.</source>
+      <translation>未包含标注：显示状态只能引用带有独立 UID 的灰度 DICOM 图像。PDF 可以显示这些标注。</translation>
+    </message>
+    <message>
+      <source>Another program or window is using port {}.</source>
+      <translation>端口 {} 已被其他程序或窗口占用。</translation>
+    </message>
+    <message>
+      <source>Another window or command is fine-tuning here already.</source>
+      <translation>另一个窗口或命令正在本工作区进行微调。</translation>
     </message>
     <message>
       <source>Bones</source>
@@ -1900,7 +2287,7 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     </message>
     <message>
       <source>Confirm what the model cannot assess: {}.</source>
-      <translation type="unfinished" />
+      <translation>请确认模型无法评估的征象：{}。</translation>
     </message>
     <message>
       <source>Connection refused</source>
@@ -1919,6 +2306,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>新建{}</translation>
     </message>
     <message>
+      <source>Critical finding ({}): the report does not say who was told.</source>
+      <translation>危急值（{}）：报告中未记录通知对象。</translation>
+    </message>
+    <message>
       <source>Devices</source>
       <translation>管路与植入物</translation>
     </message>
@@ -1933,6 +2324,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>English</source>
       <translation>英文</translation>
+    </message>
+    <message>
+      <source>Exporting</source>
+      <translation>正在导出</translation>
     </message>
     <message>
       <source>False alarms on normal studies, %</source>
@@ -1979,6 +2374,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>一般</translation>
     </message>
     <message>
+      <source>Give a name, a patient ID, an accession number or a date.</source>
+      <translation>请输入姓名、患者号、检查号或日期。</translation>
+    </message>
+    <message>
       <source>Give the connection a name.</source>
       <translation>请为此连接命名。</translation>
     </message>
@@ -2003,8 +2402,24 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>这是一个文件夹</translation>
     </message>
     <message>
+      <source>It compares with an earlier study, so no draft will hold it.</source>
+      <translation>其中含有与既往检查的对比，因此不会用于草稿。</translation>
+    </message>
+    <message>
+      <source>It has no image.</source>
+      <translation>没有图像。</translation>
+    </message>
+    <message>
       <source>It is merged into a group that does not exist.</source>
       <translation>它被并入了一个不存在的模板组。</translation>
+    </message>
+    <message>
+      <source>It seems to hold a name, a date or an ID, which other reports would get.</source>
+      <translation>其中似乎含有姓名、日期或编号，会被带入其他报告。</translation>
+    </message>
+    <message>
+      <source>Its report is not signed.</source>
+      <translation>报告尚未签发。</translation>
     </message>
     <message>
       <source>List at least one caller, since the receiver accepts no others.</source>
@@ -2052,7 +2467,7 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     </message>
     <message>
       <source>No connection is set to take reports.</source>
-      <translation type="unfinished" />
+      <translation>尚未设置接收报告的连接。</translation>
     </message>
     <message>
       <source>No draft: the model was trained on adults, and the patient is under {}.</source>
@@ -2069,6 +2484,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>No report is signed by {!r}; choose from: {}.</source>
       <translation>没有 {!r} 签发的报告，可选：{}。</translation>
+    </message>
+    <message>
+      <source>No report is signed yet.</source>
+      <translation>还没有已签发的报告。</translation>
     </message>
     <message>
       <source>No route to host</source>
@@ -2095,20 +2514,40 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>这不是文件夹</translation>
     </message>
     <message>
+      <source>Nothing was exported. {}</source>
+      <translation>未导出任何内容。{}</translation>
+    </message>
+    <message>
       <source>Only a DICOM study with a patient ID and a date can have priors.</source>
-      <translation type="unfinished" />
+      <translation>只有带患者号和检查日期的 DICOM 检查才能调取历史检查。</translation>
     </message>
     <message>
       <source>Only a report that waits, and is not being sent, can be withdrawn.</source>
-      <translation type="unfinished" />
+      <translation>只能撤回正在等待且尚未开始发送的报告。</translation>
     </message>
     <message>
       <source>Only a report that was signed here can be sent.</source>
-      <translation type="unfinished" />
+      <translation>只能发送在本工作区签发的报告。</translation>
     </message>
     <message>
       <source>Only a signed report takes an addendum.</source>
-      <translation type="unfinished" />
+      <translation>只有已签发的报告才能添加补充报告。</translation>
+    </message>
+    <message>
+      <source>Only the first has: {}.</source>
+      <translation>只有前者含有：{}。</translation>
+    </message>
+    <message>
+      <source>Only the first speaks of {}.</source>
+      <translation>只有前者提到{}。</translation>
+    </message>
+    <message>
+      <source>Only the second has: {}.</source>
+      <translation>只有后者含有：{}。</translation>
+    </message>
+    <message>
+      <source>Only the second speaks of {}.</source>
+      <translation>只有后者提到{}。</translation>
     </message>
     <message>
       <source>Operation not permitted</source>
@@ -2119,8 +2558,20 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>部位顺序：{}</translation>
     </message>
     <message>
+      <source>Other images that are missing: {}.</source>
+      <translation>另有 {} 幅图像缺失。</translation>
+    </message>
+    <message>
       <source>Out of memory; going on with {} at a time.</source>
       <translation>内存不足，改为每批 {} 个继续。</translation>
+    </message>
+    <message>
+      <source>Password of the database</source>
+      <translation>数据库密码</translation>
+    </message>
+    <message>
+      <source>Patients in more than one split, which flatters the scores: {}.</source>
+      <translation>有 {} 名患者出现在多个划分中，评分会因此偏高。</translation>
     </message>
     <message>
       <source>Permission denied</source>
@@ -2152,11 +2603,11 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     </message>
     <message>
       <source>Reports of pictures, collections and the sample are not sent.</source>
-      <translation type="unfinished" />
+      <translation>普通图片、数据集和示例检查的报告不会发送。</translation>
     </message>
     <message>
       <source>Reports still wait for {}; send or withdraw them in the outbox first.</source>
-      <translation type="unfinished" />
+      <translation>还有报告等待发往 {}，请先在发送队列中发送或撤回。</translation>
     </message>
     <message>
       <source>Restored {}</source>
@@ -2168,7 +2619,7 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     </message>
     <message>
       <source>Retrieving</source>
-      <translation type="unfinished" />
+      <translation>正在调取</translation>
     </message>
     <message>
       <source>Reworded {} as {}</source>
@@ -2199,6 +2650,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>已停止。</translation>
     </message>
     <message>
+      <source>Studies without a split, which were given one by patient: {}.</source>
+      <translation>有 {} 个检查未指定划分，已按患者自动划分。</translation>
+    </message>
+    <message>
       <source>That change has been reversed already.</source>
       <translation>该更改已被撤销。</translation>
     </message>
@@ -2215,6 +2670,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>已指定使用 CPU。</translation>
     </message>
     <message>
+      <source>The active model cannot be fine-tuned ({}); roll back first.</source>
+      <translation>当前模型无法微调（{}），请先回退。</translation>
+    </message>
+    <message>
       <source>The active model cannot be used ({}); go back with `hrgr models rollback` or `hrgr models activate starter`.</source>
       <translation>当前模型无法使用（{}），请用 `hrgr models rollback` 或 `hrgr models activate starter` 回退。</translation>
     </message>
@@ -2225,6 +2684,14 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>The annotation is not on an image of this study.</source>
       <translation>该标注不在本检查的图像上。</translation>
+    </message>
+    <message>
+      <source>The certainty belongs to different findings in the two.</source>
+      <translation>两者的确定程度针对的是不同征象。</translation>
+    </message>
+    <message>
+      <source>The certainty is {0} in the first, and {1} in the second.</source>
+      <translation>前者的确定程度为“{0}”，后者为“{1}”。</translation>
     </message>
     <message>
       <source>The certificate of {name} is not trusted ({reason}).</source>
@@ -2303,12 +2770,20 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>{1} 幅图像中有 {0} 幅不像胸片，生成草稿时未采用。</translation>
     </message>
     <message>
+      <source>The export was stopped, and nothing was written.</source>
+      <translation>导出已停止，未写入任何内容。</translation>
+    </message>
+    <message>
       <source>The fallback character set {} is not known.</source>
       <translation>无法识别备用字符集 {}。</translation>
     </message>
     <message>
       <source>The field {} is not filled in.</source>
-      <translation type="unfinished" />
+      <translation>填空项 {} 尚未填写。</translation>
+    </message>
+    <message>
+      <source>The first {0} {1}; the second {2} it.</source>
+      <translation>对于{1}，前者{0}，后者{2}。</translation>
     </message>
     <message>
       <source>The group {}</source>
@@ -2319,12 +2794,20 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>模板组{}已停用，将保持停用。</translation>
     </message>
     <message>
+      <source>The heart is drawn wider than the chest.</source>
+      <translation>所画的心影宽于胸廓。</translation>
+    </message>
+    <message>
       <source>The id {!r} is also that of an earlier group.</source>
       <translation>编号 {!r} 与前面的模板组重复。</translation>
     </message>
     <message>
       <source>The language {!r} is no code such as en or zh.</source>
       <translation>语言 {!r} 不是 en、zh 之类的语言代码。</translation>
+    </message>
+    <message>
+      <source>The language {} is not supported; choose from: {}.</source>
+      <translation>不支持语言 {}，可选：{}。</translation>
     </message>
     <message>
       <source>The model cannot assess: {}.</source>
@@ -2383,16 +2866,24 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>部位顺序</translation>
     </message>
     <message>
-      <source>The receiver cannot listen at {}, port {}; check that this computer may use both.</source>
-      <translation>接收服务无法在 {} 的端口 {} 上监听，请确认本机可以使用该地址和端口。</translation>
+      <source>The printer cannot be used; check it, or export a PDF.</source>
+      <translation>打印机不可用，请检查打印机或导出为 PDF。</translation>
     </message>
     <message>
-      <source>The receiver cannot start: another program or window is using port {}.</source>
-      <translation>接收服务无法启动：端口 {} 已被其他程序或窗口占用。</translation>
+      <source>The receiver cannot start. {}</source>
+      <translation>接收服务无法启动。{}</translation>
+    </message>
+    <message>
+      <source>The report is not signed, and is marked so.</source>
+      <translation>报告尚未签发，已在其中注明。</translation>
     </message>
     <message>
       <source>The report is signed, so its annotations cannot change.</source>
       <translation>报告已签发，其标注不能再修改。</translation>
+    </message>
+    <message>
+      <source>The report's last page is page {}.</source>
+      <translation>报告共 {} 页。</translation>
     </message>
     <message>
       <source>The sample study is missing: install the pydicom-data package.</source>
@@ -2403,8 +2894,32 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>查询条件中含有 {} 所设字符集不支持的字符。</translation>
     </message>
     <message>
+      <source>The severity belongs to different findings in the two.</source>
+      <translation>两者的严重程度针对的是不同征象。</translation>
+    </message>
+    <message>
+      <source>The severity is {0} in the first, and {1} in the second.</source>
+      <translation>前者的严重程度为“{0}”，后者为“{1}”。</translation>
+    </message>
+    <message>
+      <source>The shared workspace cannot be opened</source>
+      <translation>无法打开共享工作区</translation>
+    </message>
+    <message>
       <source>The shortcut {} already stands for {}</source>
       <translation>快捷码{}已用于{}</translation>
+    </message>
+    <message>
+      <source>The side belongs to different findings in the two.</source>
+      <translation>两者的侧别针对的是不同征象。</translation>
+    </message>
+    <message>
+      <source>The side differs from the findings, which say “{}”</source>
+      <translation>左右侧与影像所见不一致，影像所见为“{}”</translation>
+    </message>
+    <message>
+      <source>The side is {0} in the first, and {1} in the second.</source>
+      <translation>前者的侧别为“{0}”，后者为“{1}”。</translation>
     </message>
     <message>
       <source>The study has no image.</source>
@@ -2412,11 +2927,19 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     </message>
     <message>
       <source>The study has no patient ID, so a RIS could not file its report.</source>
-      <translation type="unfinished" />
+      <translation>该检查没有患者号，RIS 无法归档其报告。</translation>
     </message>
     <message>
       <source>The table {} did not arrive unchanged, so nothing was moved.</source>
       <translation>数据表 {} 迁移后校验不一致，因此未迁移任何内容。</translation>
+    </message>
+    <message>
+      <source>The two name the sides in opposite order.</source>
+      <translation>两者的左右顺序相反。</translation>
+    </message>
+    <message>
+      <source>The two put the same words together differently.</source>
+      <translation>两者用词相同，但组合方式不同。</translation>
     </message>
     <message>
       <source>The wording {} is already in the group {}</source>
@@ -2428,11 +2951,11 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     </message>
     <message>
       <source>The workspace {} is on a network share, where its database can be damaged. Keep it on this computer's own disk, or move it to a database server with `hrgr stations move`.</source>
-      <translation type="unfinished" />
+      <translation>工作区 {} 位于网络共享上，其数据库可能损坏。请将其放在本机磁盘上，或用 `hrgr stations move` 迁移到数据库服务器。</translation>
     </message>
     <message>
       <source>There is already a connection named {}.</source>
-      <translation type="unfinished" />
+      <translation>已有名为 {} 的连接。</translation>
     </message>
     <message>
       <source>There is no anatomy {!r}; it goes under {}.</source>
@@ -2440,7 +2963,7 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     </message>
     <message>
       <source>There is no connection named {}.</source>
-      <translation type="unfinished" />
+      <translation>没有名为 {} 的连接。</translation>
     </message>
     <message>
       <source>There is no earlier model to roll back to.</source>
@@ -2463,6 +2986,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>没有检查 {!r}，请用 `hrgr list` 查看。</translation>
     </message>
     <message>
+      <source>There is no “{}”.</source>
+      <translation>“{}”这一解剖结构不存在。</translation>
+    </message>
+    <message>
       <source>There is too little memory to train; close other programs.</source>
       <translation>内存不足，无法训练。请关闭其他程序。</translation>
     </message>
@@ -2480,11 +3007,27 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     </message>
     <message>
       <source>This addendum belongs to an imported report, which is never sent. Pass it on another way, then withdraw it.</source>
-      <translation type="unfinished" />
+      <translation>此补充报告属于导入的报告，导入的报告不会发送。请通过其他方式传达，然后撤回。</translation>
     </message>
     <message>
       <source>This build of torch has no CUDA, and Apple's MPS is not available.</source>
       <translation>所装的 PyTorch 不支持 CUDA，Apple MPS 也不可用。</translation>
+    </message>
+    <message>
+      <source>This computer cannot listen at {}, port {}.</source>
+      <translation>本机无法在 {} 的端口 {} 上监听。</translation>
+    </message>
+    <message>
+      <source>This does not fit with “{}”</source>
+      <translation>此处与“{}”矛盾</translation>
+    </message>
+    <message>
+      <source>This export is not anonymous until a person has checked it. Free text can still hold names, places and dates that the app does not know, and a name can be burned into an image's pixels.</source>
+      <translation>未经人工核查，导出的数据不能视为已匿名。自由文本中仍可能含有本软件无法识别的姓名、地点和日期，姓名也可能烧录在图像像素中。</translation>
+    </message>
+    <message>
+      <source>This report has Chinese text, and no Chinese font is installed; install one, such as Noto Sans CJK (fonts-noto-cjk), and start the app again.</source>
+      <translation>此报告含有中文，但未安装中文字体。请安装 Noto Sans CJK（fonts-noto-cjk）等字体，然后重新启动本软件。</translation>
     </message>
     <message>
       <source>This report has already been signed in another window.</source>
@@ -2509,6 +3052,18 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>This report refers to a draft of another study.</source>
       <translation>此报告引用了另一个检查的草稿。</translation>
+    </message>
+    <message>
+      <source>This sentence is in {0}, but the report's language is {1}.</source>
+      <translation>本句为{0}，而报告语言为{1}。</translation>
+    </message>
+    <message>
+      <source>This sentence mixes languages, so the checks could not read: {}.</source>
+      <translation>本句混用了不同语言，以下内容未能核对：{}。</translation>
+    </message>
+    <message>
+      <source>This study has no annotations.</source>
+      <translation>本检查没有标注。</translation>
     </message>
     <message>
       <source>This study has no report to export yet.</source>
@@ -2540,11 +3095,11 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     </message>
     <message>
       <source>Unpacking</source>
-      <translation type="unfinished" />
+      <translation>正在解压</translation>
     </message>
     <message>
       <source>Unpacking was stopped.</source>
-      <translation type="unfinished" />
+      <translation>解压已停止。</translation>
     </message>
     <message>
       <source>Wordings can only go to a group that is in use, in their language.</source>
@@ -2559,24 +3114,32 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>恢复为独立的模板组</translation>
     </message>
     <message>
-      <source>abdomen</source>
-      <translation>腹部</translation>
+      <source>a sheet has more than the limit of {} million cells</source>
+      <translation>有工作表超过 {} 百万个单元格的上限</translation>
+    </message>
+    <message>
+      <source>active tuberculosis</source>
+      <translation>活动性结核</translation>
+    </message>
+    <message>
+      <source>acute aortic disease</source>
+      <translation>急性主动脉病变</translation>
     </message>
     <message>
       <source>anatomy: {}</source>
       <translation>部位：{}</translation>
     </message>
     <message>
+      <source>another report has the same id, but other contents</source>
+      <translation>另一份报告的编号与此相同，但内容不同</translation>
+    </message>
+    <message>
       <source>another run is training this model</source>
       <translation>另一个任务正在训练此模型</translation>
     </message>
     <message>
-      <source>bones</source>
-      <translation>骨骼</translation>
-    </message>
-    <message>
       <source>cannot be read ({})</source>
-      <translation type="unfinished" />
+      <translation>无法读取（{}）</translation>
     </message>
     <message>
       <source>cannot be used. {}</source>
@@ -2587,44 +3150,92 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>无法写入（{}）</translation>
     </message>
     <message>
+      <source>certainty</source>
+      <translation>确定程度</translation>
+    </message>
+    <message>
       <source>default rank: {}</source>
       <translation>默认顺位：{}</translation>
     </message>
     <message>
-      <source>devices</source>
-      <translation>管路与植入物</translation>
+      <source>denies</source>
+      <translation>否定</translation>
+    </message>
+    <message>
+      <source>free abdominal air</source>
+      <translation>腹腔游离气体</translation>
     </message>
     <message>
       <source>frequency: {}</source>
       <translation>频次：{}</translation>
     </message>
     <message>
-      <source>general</source>
-      <translation>一般</translation>
+      <source>has a header but no studies</source>
+      <translation>只有表头，没有检查</translation>
+    </message>
+    <message>
+      <source>has no header row with the columns {}</source>
+      <translation>没有包含以下列的表头：{}</translation>
+    </message>
+    <message>
+      <source>has no {}</source>
+      <translation>缺少 {}</translation>
+    </message>
+    <message>
+      <source>has the label {}, which is not one of ChestX-ray8's</source>
+      <translation>的标签 {} 不属于 ChestX-ray8</translation>
+    </message>
+    <message>
+      <source>has the same {} as row {}, but other contents</source>
+      <translation>的 {} 与第 {} 行相同，但内容不同</translation>
+    </message>
+    <message>
+      <source>has the split {}; use train, val or test</source>
+      <translation>的划分为 {}，请使用 train、val 或 test</translation>
+    </message>
+    <message>
+      <source>has the spreadsheet error {} under {}; put the text back</source>
+      <translation>的 {1} 列为电子表格错误值 {0}，请恢复原文字</translation>
     </message>
     <message>
       <source>has the {} {!r}, but row {} gives the same group {!r}</source>
       <translation>的 {} 为 {!r}，但第 {} 行中同一模板组为 {!r}</translation>
     </message>
     <message>
+      <source>has the {} {}, which a spreadsheet has rounded; export the table again, with that column as text</source>
+      <translation>的 {} 为 {}，已被电子表格舍入；请将该列设为文本后重新导出</translation>
+    </message>
+    <message>
+      <source>has the {} {}, which is not a whole number</source>
+      <translation>的 {} 为 {}，不是整数</translation>
+    </message>
+    <message>
       <source>has {!r} under {}; write yes or no</source>
       <translation>在 {1} 列中为 {0!r}，请填写 yes 或 no</translation>
     </message>
     <message>
-      <source>heart</source>
-      <translation>心脏</translation>
+      <source>holds no collection of a known layout; for a collection of your own, name its CSV file</source>
+      <translation>不含已知格式的数据集；如为自有数据集，请指定其 CSV 文件</translation>
     </message>
     <message>
       <source>holds no templates</source>
       <translation>不含任何模板</translation>
     </message>
     <message>
+      <source>holds none of Open-i's reports</source>
+      <translation>不含 Open-i 的报告</translation>
+    </message>
+    <message>
       <source>holds {}, as a spreadsheet took its text for a formula; type it again</source>
       <translation>的内容为 {}，原文字被电子表格当成了公式，请重新输入</translation>
     </message>
     <message>
+      <source>in another language</source>
+      <translation>语言不同</translation>
+    </message>
+    <message>
       <source>is a file, and a workspace is a folder</source>
-      <translation type="unfinished" />
+      <translation>这是文件，而工作区应为文件夹</translation>
     </message>
     <message>
       <source>is a formatted document; save it as plain text</source>
@@ -2632,15 +3243,31 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     </message>
     <message>
       <source>is a workbook or an archive, not text; save it as CSV UTF-8</source>
-      <translation type="unfinished" />
+      <translation>是工作簿或压缩包，不是文本；请另存为 CSV UTF-8</translation>
+    </message>
+    <message>
+      <source>is damaged or is not JSON, at line {}, column {}</source>
+      <translation>已损坏或不是 JSON（第 {} 行，第 {} 列）</translation>
     </message>
     <message>
       <source>is damaged or is not XML, at line {}</source>
-      <translation type="unfinished" />
+      <translation>已损坏或不是 XML（第 {} 行）</translation>
     </message>
     <message>
       <source>is damaged or is not text: line {} holds a zero byte</source>
-      <translation type="unfinished" />
+      <translation>已损坏或不是文本：第 {} 行含有空字节</translation>
+    </message>
+    <message>
+      <source>is damaged, has a password, or is not an xlsx workbook; save it again as xlsx</source>
+      <translation>已损坏、设有密码或不是 xlsx 工作簿，请重新另存为 xlsx</translation>
+    </message>
+    <message>
+      <source>is damaged, or is nested too deeply to be read</source>
+      <translation>已损坏，或嵌套过深无法读取</translation>
+    </message>
+    <message>
+      <source>is empty</source>
+      <translation>内容为空</translation>
     </message>
     <message>
       <source>is from a newer version of the app; update the app</source>
@@ -2648,7 +3275,7 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     </message>
     <message>
       <source>is in an unknown encoding; save it as UTF-8</source>
-      <translation type="unfinished" />
+      <translation>编码无法识别，请另存为 UTF-8</translation>
     </message>
     <message>
       <source>is larger than {} MB</source>
@@ -2663,48 +3290,72 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>不是含有 "templates" 列表的模板库（{}）</translation>
     </message>
     <message>
+      <source>is not R2Gen's annotation file, with lists train, val and test</source>
+      <translation>不是含有 train、val 和 test 列表的 R2Gen 标注文件</translation>
+    </message>
+    <message>
+      <source>is not one of Open-i's reports: it has no uId</source>
+      <translation>缺少 uId，不是 Open-i 的报告</translation>
+    </message>
+    <message>
       <source>it already exists, and a model is never written over anything</source>
       <translation>该位置已存在，保存模型时不会覆盖任何内容</translation>
     </message>
     <message>
       <source>it did not arrive from the PACS; retrieve the study again</source>
-      <translation type="unfinished" />
+      <translation>未从 PACS 收到，请重新调取该检查</translation>
     </message>
     <message>
       <source>it differs from the model {} kept here</source>
       <translation>与本工作区保存的模型 {} 不一致</translation>
     </message>
     <message>
+      <source>it holds several tables of studies; unpack it, then name one of them</source>
+      <translation>其中有多个检查数据表，请先解压，再指定其中一个</translation>
+    </message>
+    <message>
       <source>it lies deeper than the limit of {} folders</source>
-      <translation type="unfinished" />
+      <translation>所在文件夹的层级超过 {} 层的上限</translation>
+    </message>
+    <message>
+      <source>it names a picture by something other than its id</source>
+      <translation>其中有图片不是用编号引用的</translation>
     </message>
     <message>
       <source>its XML declares entities of its own, which are not read</source>
-      <translation type="unfinished" />
+      <translation>XML 中声明了自定义实体，不予读取</translation>
     </message>
     <message>
       <source>its XML is nested deeper than the limit of {} levels</source>
-      <translation type="unfinished" />
+      <translation>XML 嵌套超过 {} 层的上限</translation>
     </message>
     <message>
       <source>its compression is not supported; unpack the archive, then name its folder</source>
-      <translation type="unfinished" />
+      <translation>不支持其压缩方式，请先解压，再导入解压后的文件夹</translation>
     </message>
     <message>
       <source>its compression, {}, is not supported</source>
       <translation>不支持其压缩格式（{}）</translation>
     </message>
     <message>
+      <source>its header is too damaged to be written again</source>
+      <translation>文件头损坏严重，无法重新写出</translation>
+    </message>
+    <message>
       <source>its name cannot be used on this system</source>
-      <translation type="unfinished" />
+      <translation>其名称在本系统上不可用</translation>
     </message>
     <message>
       <source>its name leads outside the archive</source>
-      <translation type="unfinished" />
+      <translation>其路径指向压缩包之外</translation>
     </message>
     <message>
       <source>its {} is over the limit of {} MB</source>
       <translation>其中的 {} 超过 {} MB 的上限</translation>
+    </message>
+    <message>
+      <source>its {} list cannot be used ({})</source>
+      <translation>其中的 {} 列表无法使用（{}）</translation>
     </message>
     <message>
       <source>kept out of drafts</source>
@@ -2736,23 +3387,39 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     </message>
     <message>
       <source>line {} is not {} text; save it as UTF-8</source>
-      <translation type="unfinished" />
+      <translation>第 {} 行不是 {} 编码的文本，请另存为 UTF-8</translation>
     </message>
     <message>
-      <source>lungs</source>
-      <translation>肺</translation>
-    </message>
-    <message>
-      <source>mediastinum</source>
-      <translation>纵隔</translation>
+      <source>meaning</source>
+      <translation>含义</translation>
     </message>
     <message>
       <source>merged into another group</source>
       <translation>已并入其他模板组</translation>
     </message>
     <message>
+      <source>misplaced tube or line</source>
+      <translation>管路位置异常</translation>
+    </message>
+    <message>
+      <source>negation</source>
+      <translation>肯定与否定</translation>
+    </message>
+    <message>
       <source>none</source>
       <translation>无</translation>
+    </message>
+    <message>
+      <source>not given</source>
+      <translation>未说明</translation>
+    </message>
+    <message>
+      <source>of a child</source>
+      <translation>儿童患者</translation>
+    </message>
+    <message>
+      <source>one of its objects has the same key twice</source>
+      <translation>其中有对象含有重复的键</translation>
     </message>
     <message>
       <source>open to drafts</source>
@@ -2763,8 +3430,16 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>没有读取该文件的权限</translation>
     </message>
     <message>
-      <source>pleura</source>
-      <translation>胸膜</translation>
+      <source>pneumomediastinum</source>
+      <translation>纵隔气肿</translation>
+    </message>
+    <message>
+      <source>pneumothorax</source>
+      <translation>气胸</translation>
+    </message>
+    <message>
+      <source>possible cancer</source>
+      <translation>疑似恶性肿瘤</translation>
     </message>
     <message>
       <source>restored</source>
@@ -2779,12 +3454,52 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>第 {} 行</translation>
     </message>
     <message>
+      <source>row {} has a quotation mark that does not close at the end of its cell</source>
+      <translation>第 {} 行有引号未在单元格末尾闭合</translation>
+    </message>
+    <message>
+      <source>row {} has a quotation mark that does not close, or a cell over the limit of {} characters</source>
+      <translation>第 {} 行有未闭合的引号，或有单元格超过 {} 个字符的上限</translation>
+    </message>
+    <message>
+      <source>row {} has {} cells under {} columns; put quotation marks around text that holds {!r}</source>
+      <translation>第 {} 行有 {} 个单元格，而表头为 {} 列；请给含有 {!r} 的文字加上引号</translation>
+    </message>
+    <message>
+      <source>row {} names the column "{}" twice</source>
+      <translation>第 {} 行中列名“{}”出现了两次</translation>
+    </message>
+    <message>
+      <source>row {} {}</source>
+      <translation>第 {} 行{}</translation>
+    </message>
+    <message>
+      <source>severity</source>
+      <translation>严重程度</translation>
+    </message>
+    <message>
       <source>shortcut: {}</source>
       <translation>快捷码：{}</translation>
     </message>
     <message>
+      <source>side</source>
+      <translation>侧别</translation>
+    </message>
+    <message>
       <source>signed by someone else</source>
       <translation>他人签发</translation>
+    </message>
+    <message>
+      <source>something is there already; name a new or empty folder</source>
+      <translation>该位置已有内容，请指定新的或空的文件夹</translation>
+    </message>
+    <message>
+      <source>states</source>
+      <translation>肯定</translation>
+    </message>
+    <message>
+      <source>suspects</source>
+      <translation>怀疑</translation>
     </message>
     <message>
       <source>template {}</source>
@@ -2800,15 +3515,19 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     </message>
     <message>
       <source>the archive has a password; unpack it with that, then name its folder</source>
-      <translation type="unfinished" />
+      <translation>压缩包设有密码，请先解压，再导入解压后的文件夹</translation>
+    </message>
+    <message>
+      <source>the archive has two files of this name, so a report could get the wrong one</source>
+      <translation>压缩包中有两个同名文件，报告可能对应到错误的图像</translation>
     </message>
     <message>
       <source>the archive holds more than the limit of {} files</source>
-      <translation type="unfinished" />
+      <translation>压缩包中的文件超过 {} 个的上限</translation>
     </message>
     <message>
       <source>the archive is damaged or cut short; copy or download it again</source>
-      <translation type="unfinished" />
+      <translation>压缩包已损坏或不完整，请重新复制或下载</translation>
     </message>
     <message>
       <source>the archive is encrypted, or packed in an unusual way</source>
@@ -2816,11 +3535,11 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     </message>
     <message>
       <source>the archive unpacks to more than the limit of {} GB</source>
-      <translation type="unfinished" />
+      <translation>压缩包解压后超过 {} GB 的上限</translation>
     </message>
     <message>
       <source>the archive unpacks to more than the limit of {} times its size</source>
-      <translation type="unfinished" />
+      <translation>压缩包解压后超过原大小 {} 倍的上限</translation>
     </message>
     <message>
       <source>the database cannot be opened; check the folder's permissions</source>
@@ -2891,8 +3610,24 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>文件为空</translation>
     </message>
     <message>
+      <source>the findings named</source>
+      <translation>所述征象</translation>
+    </message>
+    <message>
+      <source>the folder cannot be written ({})</source>
+      <translation>无法写入文件夹（{}）</translation>
+    </message>
+    <message>
+      <source>the header in row {} has no column named {}</source>
+      <translation>第 {} 行的表头中没有 {} 列</translation>
+    </message>
+    <message>
       <source>the header is damaged or cut short</source>
       <translation>文件头已损坏或不完整</translation>
+    </message>
+    <message>
+      <source>the id {} is empty, or is used twice with other contents or splits</source>
+      <translation>编号 {} 为空，或重复出现且内容或划分不同</translation>
     </message>
     <message>
       <source>the image has {} frames, over the limit of {}</source>
@@ -2927,8 +3662,16 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>像素数据已损坏或不完整</translation>
     </message>
     <message>
+      <source>the run's files are damaged; start a new run</source>
+      <translation>本次训练的文件已损坏，请重新开始训练</translation>
+    </message>
+    <message>
       <source>the shared folder is not there; check that it is connected</source>
       <translation>找不到共享文件夹，请检查是否已连接</translation>
+    </message>
+    <message>
+      <source>the sheets {} and {} each hold a table; keep only one</source>
+      <translation>工作表 {} 和 {} 都含有数据表，请只保留一个</translation>
     </message>
     <message>
       <source>the suggestion {}</source>
@@ -2952,7 +3695,7 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     </message>
     <message>
       <source>there is no workspace here yet; import and sign reports first</source>
-      <translation type="unfinished" />
+      <translation>此处还没有工作区，请先导入检查并签发报告</translation>
     </message>
     <message>
       <source>there is not enough memory to read the file</source>
@@ -2968,7 +3711,7 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     </message>
     <message>
       <source>this file has a password; unpack the archive with that, then name its folder</source>
-      <translation type="unfinished" />
+      <translation>此文件设有密码，请先解压压缩包，再导入解压后的文件夹</translation>
     </message>
     <message>
       <source>this file is damaged</source>
@@ -2976,7 +3719,7 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     </message>
     <message>
       <source>this file is damaged in the archive</source>
-      <translation type="unfinished" />
+      <translation>压缩包中的此文件已损坏</translation>
     </message>
     <message>
       <source>this file is damaged, or is not a workspace's database</source>
@@ -2992,11 +3735,15 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     </message>
     <message>
       <source>this is a link or a device, not a file</source>
-      <translation type="unfinished" />
+      <translation>这是链接或设备，不是文件</translation>
     </message>
     <message>
       <source>this is a vendor's private DICOM object, not an image</source>
       <translation>这是厂商私有的 DICOM 对象，不是图像</translation>
+    </message>
+    <message>
+      <source>this is inside the workspace; choose a place outside it</source>
+      <translation>此位置在工作区内，请选择工作区以外的位置</translation>
     </message>
     <message>
       <source>this is inside the workspace; export to another folder</source>
@@ -3009,6 +3756,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>this is not a file</source>
       <translation>这不是文件</translation>
+    </message>
+    <message>
+      <source>this is not a file; name a file to write</source>
+      <translation>这不是文件，请指定要写入的文件</translation>
     </message>
     <message>
       <source>this is not a model folder, as it has no {}</source>
@@ -3036,7 +3787,7 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     </message>
     <message>
       <source>this view is missing</source>
-      <translation type="unfinished" />
+      <translation>此图像缺失</translation>
     </message>
     <message>
       <source>this workspace has moved to a database server; close HRGR and start it again</source>
@@ -3048,11 +3799,51 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     </message>
     <message>
       <source>unpacking it takes at least {} MB, and the disk has {} MB to spare</source>
-      <translation type="unfinished" />
+      <translation>解压至少需要 {} MB，而磁盘可用空间为 {} MB</translation>
+    </message>
+    <message>
+      <source>unpacks to more than {} MB</source>
+      <translation>解压后超过 {} MB</translation>
+    </message>
+    <message>
+      <source>with an unreadable image</source>
+      <translation>图像无法读取</translation>
+    </message>
+    <message>
+      <source>with findings that the model cannot read, as in another language</source>
+      <translation>模型无法读懂影像所见（如语言不同）</translation>
+    </message>
+    <message>
+      <source>without a chest radiograph</source>
+      <translation>无胸片</translation>
+    </message>
+    <message>
+      <source>without findings</source>
+      <translation>无影像所见</translation>
     </message>
     <message>
       <source>writing here would replace the original image</source>
       <translation>写入此位置会覆盖原始图像</translation>
+    </message>
+    <message>
+      <source>{0} Drafts would hold {1}, which was kept out of them.</source>
+      <translation>{0} 原本不用于草稿的{1}将出现在草稿中。</translation>
+    </message>
+    <message>
+      <source>{0} and {1} differ in {2}.</source>
+      <translation>{0}与{1}的{2}不同。</translation>
+    </message>
+    <message>
+      <source>{0} is both stated and denied in this sentence.</source>
+      <translation>本句对{0}既有肯定又有否定。</translation>
+    </message>
+    <message>
+      <source>{0} is denied here, but the report also says “{1}”</source>
+      <translation>此处否定了{0}，但报告中另有“{1}”</translation>
+    </message>
+    <message>
+      <source>{0} says the same as the group {1}</source>
+      <translation>{0}与模板组{1}含义相同</translation>
     </message>
     <message>
       <source>{caller} at {address} was turned away: it called another AE title.</source>
@@ -3099,8 +3890,24 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>{}（{}～{}）</translation>
     </message>
     <message>
-      <source>{} Store it with `hrgr stations password`, or set {}.</source>
-      <translation>{} 请用 `hrgr stations password` 保存密码，或设置 {}。</translation>
+      <source>{} In one group, they would be learned as the same sentence.</source>
+      <translation>{} 放在同一组中，模型会把它们当作同一句话来学习。</translation>
+    </message>
+    <message>
+      <source>{} Left out, for not being in the workspace's language: {}.</source>
+      <translation>{} 另有 {} 份因语言与工作区不符而未纳入。</translation>
+    </message>
+    <message>
+      <source>{} Run this in a terminal to be asked for it, or set {}.</source>
+      <translation>{} 请在终端中运行此命令并按提示输入，或设置 {}。</translation>
+    </message>
+    <message>
+      <source>{} The model would go on choosing the merged template for the old meaning.</source>
+      <translation>{} 模型仍会按原来的含义选用合并后的模板。</translation>
+    </message>
+    <message>
+      <source>{} The model would go on choosing this template for the old meaning.</source>
+      <translation>{} 模型仍会按原来的含义选用此模板。</translation>
     </message>
     <message>
       <source>{} acknowledged another message than this one.</source>
@@ -3116,7 +3923,7 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     </message>
     <message>
       <source>{} answered.</source>
-      <translation type="unfinished" />
+      <translation>{} 连接正常。</translation>
     </message>
     <message>
       <source>{} broke off, or stopped answering.</source>
@@ -3176,11 +3983,19 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     </message>
     <message>
       <source>{} has no images of the study {}.</source>
-      <translation type="unfinished" />
+      <translation>{} 中没有检查 {} 的图像。</translation>
     </message>
     <message>
       <source>{} has no text</source>
       <translation>{}没有文字</translation>
+    </message>
+    <message>
+      <source>{} is in another language than this group, and needs one of its own.</source>
+      <translation>{}与本模板组的语言不同，需要单独建组。</translation>
+    </message>
+    <message>
+      <source>{} is likely by the model's reading, but this sentence denies it.</source>
+      <translation>模型提示很可能存在{}，但本句予以否定。</translation>
     </message>
     <message>
       <source>{} is too busy to take the call.</source>
@@ -3200,11 +4015,11 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     </message>
     <message>
       <source>{} says that it sent the study, but not all of it arrived here.</source>
-      <translation type="unfinished" />
+      <translation>{} 报告已发送该检查，但本工作站未全部收到。</translation>
     </message>
     <message>
       <source>{} sends studies to this station's receiver, which is switched off.</source>
-      <translation type="unfinished" />
+      <translation>{} 需要把检查发往本工作站的接收服务，但该服务已关闭。</translation>
     </message>
     <message>
       <source>{} suggestions</source>
@@ -3212,7 +4027,7 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     </message>
     <message>
       <source>{} took the connection. No message was sent.</source>
-      <translation type="unfinished" />
+      <translation>{} 已接受连接，未发送任何消息。</translation>
     </message>
     <message>
       <source>{} wordings</source>
@@ -3221,6 +4036,38 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>{} would take the place of {} in drafts, but means something else; give them different groups.</source>
       <translation>{}会在草稿中取代{}，但两者含义不同，请分到不同的模板组。</translation>
+    </message>
+    <message>
+      <source>{}: no other template describes this finding, so a draft may leave it out even when it is ticked.</source>
+      <translation>{}：没有其他模板描述该征象，即使勾选，草稿也可能不写。</translation>
+    </message>
+    <message>
+      <source>{}: studies left out for want of a report: {}</source>
+      <translation>{}：因缺少报告而未导入的检查：{}</translation>
+    </message>
+    <message>
+      <source>{}: studies with text under other headings, which is taken for neither findings nor impression: {}, such as {}</source>
+      <translation>{}：有 {} 个检查含其他标题下的文字，这些文字不计入影像所见或诊断意见，例如 {}</translation>
+    </message>
+    <message>
+      <source>{}: the image is missing</source>
+      <translation>{}：图像缺失</translation>
+    </message>
+    <message>
+      <source>{}: the images are not in {}, so those beside the table were taken</source>
+      <translation>{}：图像不在 {} 中，已改用数据表旁的图像</translation>
+    </message>
+    <message>
+      <source>“{}” compares with an earlier study, but there is none.</source>
+      <translation>“{}”是与既往检查对比的用语，但该患者没有历史检查。</translation>
+    </message>
+    <message>
+      <source>“{}” does not fit a patient who is recorded as female.</source>
+      <translation>“{}”与患者登记的性别（女）不符。</translation>
+    </message>
+    <message>
+      <source>“{}” does not fit a patient who is recorded as male.</source>
+      <translation>“{}”与患者登记的性别（男）不符。</translation>
     </message>
     <message>
       <source>“{}” is not a host name or an IP address.</source>
@@ -3266,6 +4113,41 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     </message>
   </context>
   <context>
+    <name>OpenReport</name>
+    <message>
+      <source>An annotation is not saved yet.</source>
+      <translation>有标注尚未保存。</translation>
+    </message>
+    <message>
+      <source>Another study has been opened in the meantime.</source>
+      <translation>在此期间已打开了另一个检查。</translation>
+    </message>
+    <message>
+      <source>Copied the report of {}.</source>
+      <translation>已复制 {} 的报告。</translation>
+    </message>
+    <message>
+      <source>Dismiss</source>
+      <translation>知道了</translation>
+    </message>
+    <message>
+      <source>Exported the report of {} to {}</source>
+      <translation>已将 {} 的报告导出到 {}</translation>
+    </message>
+    <message>
+      <source>Nothing was exported. {}</source>
+      <translation>未导出任何内容。{}</translation>
+    </message>
+    <message>
+      <source>Sent to the printer.</source>
+      <translation>已发送到打印机。</translation>
+    </message>
+    <message>
+      <source>The addendum that you are writing is not signed, and was left out.</source>
+      <translation>您正在书写的补充报告尚未签发，未包含在内。</translation>
+    </message>
+  </context>
+  <context>
     <name>OrderDialog</name>
     <message>
       <source>Drafts follow this order</source>
@@ -3286,6 +4168,93 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>Order of anatomy</source>
       <translation>部位顺序</translation>
+    </message>
+  </context>
+  <context>
+    <name>OutboxDialog</name>
+    <message>
+      <source>&amp;Open the study</source>
+      <translation>打开检查(&amp;O)</translation>
+    </message>
+    <message>
+      <source>&amp;Retry now</source>
+      <translation>立即重试(&amp;R)</translation>
+    </message>
+    <message>
+      <source>&amp;Withdraw</source>
+      <translation>撤回(&amp;W)</translation>
+    </message>
+    <message>
+      <source>Addendum {}</source>
+      <translation>补充报告 {}</translation>
+    </message>
+    <message>
+      <source>Close</source>
+      <translation>关闭</translation>
+    </message>
+    <message>
+      <source>Entered</source>
+      <translation>加入时间</translation>
+    </message>
+    <message>
+      <source>Failed; next try at {}</source>
+      <translation>发送失败，将于 {} 重试</translation>
+    </message>
+    <message>
+      <source>Held: check who the patient is</source>
+      <translation>已拦截：请核对患者身份</translation>
+    </message>
+    <message>
+      <source>ID</source>
+      <translation>患者号</translation>
+    </message>
+    <message>
+      <source>Outbox</source>
+      <translation>发送队列</translation>
+    </message>
+    <message>
+      <source>Patient</source>
+      <translation>患者</translation>
+    </message>
+    <message>
+      <source>Paused: sending there is switched off</source>
+      <translation>已暂停：向该处的发送已关闭</translation>
+    </message>
+    <message>
+      <source>Refused; not tried again by itself</source>
+      <translation>对方拒收，不再自动重试</translation>
+    </message>
+    <message>
+      <source>Report</source>
+      <translation>报告</translation>
+    </message>
+    <message>
+      <source>Sent {}</source>
+      <translation>已于 {} 发送</translation>
+    </message>
+    <message>
+      <source>State</source>
+      <translation>状态</translation>
+    </message>
+    <message>
+      <source>The patient is right: &amp;send</source>
+      <translation>患者无误，发送(&amp;S)</translation>
+    </message>
+    <message>
+      <source>To</source>
+      <translation>结束日期</translation>
+    </message>
+    <message>
+      <source>Version</source>
+      <translation>版本</translation>
+    </message>
+    <message>
+      <source>Waiting</source>
+      <translation>等待发送</translation>
+    </message>
+    <message>
+      <source>Withdrawn</source>
+      <translation>已撤回</translation>
     </message>
   </context>
   <context>
@@ -3325,6 +4294,85 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>Tr&amp;aining</source>
       <translation>训练(&amp;A)</translation>
+    </message>
+  </context>
+  <context>
+    <name>PeerDialog</name>
+    <message>
+      <source>&amp;Host</source>
+      <translation>主机(&amp;H)</translation>
+    </message>
+    <message>
+      <source>&amp;Port</source>
+      <translation>端口(&amp;P)</translation>
+    </message>
+    <message>
+      <source>&amp;Test</source>
+      <translation>测试(&amp;T)</translation>
+    </message>
+    <message>
+      <source>Also as a P&amp;DF</source>
+      <translation>同时发送 PDF(&amp;D)</translation>
+    </message>
+    <message>
+      <source>C-GET (needs no receiver)</source>
+      <translation>C-GET（无需接收服务）</translation>
+    </message>
+    <message>
+      <source>C-MOVE (to this station's receiver)</source>
+      <translation>C-MOVE（发往本工作站的接收服务）</translation>
+    </message>
+    <message>
+      <source>Calling…</source>
+      <translation>正在连接…</translation>
+    </message>
+    <message>
+      <source>Cancel</source>
+      <translation>取消</translation>
+    </message>
+    <message>
+      <source>Its &amp;AE title</source>
+      <translation>对方 AE Title(&amp;A)</translation>
+    </message>
+    <message>
+      <source>Na&amp;me</source>
+      <translation>名称(&amp;M)</translation>
+    </message>
+    <message>
+      <source>Only reports that are signed from now on are sent, by any station.</source>
+      <translation>只发送此后签发的报告，任一工作站均可发送。</translation>
+    </message>
+    <message>
+      <source>Receiving &amp;application</source>
+      <translation>接收方应用(&amp;A)</translation>
+    </message>
+    <message>
+      <source>Receiving &amp;facility</source>
+      <translation>接收方机构(&amp;F)</translation>
+    </message>
+    <message>
+      <source>Retrieve &amp;by</source>
+      <translation>调取方式(&amp;B)</translation>
+    </message>
+    <message>
+      <source>Save</source>
+      <translation>保存</translation>
+    </message>
+    <message>
+      <source>Search &amp;in</source>
+      <translation>查询字符集(&amp;I)</translation>
+    </message>
+    <message>
+      <source>Send signed &amp;reports here</source>
+      <translation>将已签发报告发送到此处(&amp;R)</translation>
+    </message>
+    <message>
+      <source>Use T&amp;LS</source>
+      <translation>使用 TLS(&amp;L)</translation>
+    </message>
+    <message>
+      <source>With their a&amp;nnotations</source>
+      <translation>同时发送标注(&amp;N)</translation>
     </message>
   </context>
   <context>
@@ -3529,6 +4577,13 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     </message>
   </context>
   <context>
+    <name>ReportFileDialog</name>
+    <message>
+      <source>Export the report</source>
+      <translation>导出报告</translation>
+    </message>
+  </context>
+  <context>
     <name>ReportForm</name>
     <message>
       <source>Comparison</source>
@@ -3563,7 +4618,7 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     </message>
     <message>
       <source>The report says {}, but its annotation now measures {}. Select the annotation and press Enter to correct it.</source>
-      <translation>报告中写的是 {}，但对应标注现在的测量值为 {}。请选中该标注并按 Enter 更正。</translation>
+      <translation>报告中写的是 {}，但对应标注现在的测量值为 {}。请选中该标注并按回车键更正。</translation>
     </message>
   </context>
   <context>
@@ -3613,6 +4668,64 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>The active model is damaged, so there are no drafts ({}). Reports are safe.</source>
       <translation>当前模型已损坏，无法生成草稿（{}）。报告不受影响。</translation>
+    </message>
+  </context>
+  <context>
+    <name>ResearchDialog</name>
+    <message>
+      <source>&amp;Stop</source>
+      <translation>停止(&amp;S)</translation>
+    </message>
+    <message>
+      <source>Choose a &amp;folder…</source>
+      <translation>选择文件夹(&amp;F)…</translation>
+    </message>
+    <message>
+      <source>Details</source>
+      <translation>详细信息</translation>
+    </message>
+    <message>
+      <source>Export for research</source>
+      <translation>导出科研数据</translation>
+    </message>
+    <message>
+      <source>Left out</source>
+      <translation>未导出的检查</translation>
+    </message>
+    <message>
+      <source>Studies that were left out: {}.</source>
+      <translation>有 {} 个检查未导出。</translation>
+    </message>
+    <message>
+      <source>Studies: {}. Images: {}. They are in {}</source>
+      <translation>已导出 {} 个检查、{} 幅图像，位于 {}</translation>
+    </message>
+    <message>
+      <source>Where to put the export's folder</source>
+      <translation>选择导出文件夹的存放位置</translation>
+    </message>
+    <message>
+      <source>Writes every signed study to a new folder: its images, the model's draft, the signed report and the annotations. Names, IDs, UIDs and file names are replaced, and each patient's dates are moved. The app can import the folder's table, and train on it.</source>
+      <translation>将每个已签发检查的图像、模型草稿、已签发报告和标注写入一个新文件夹。姓名、各类编号、UID 和文件名会被替换，每位患者的日期会整体偏移。文件夹中的数据表可再导入本软件，也可用于训练。</translation>
+    </message>
+  </context>
+  <context>
+    <name>Retrievals</name>
+    <message>
+      <source>Earlier studies fetched for {}: {}.</source>
+      <translation>已为 {} 调取 {} 个历史检查。</translation>
+    </message>
+    <message>
+      <source>Studies retrieved: {}.</source>
+      <translation>已调取 {} 个检查。</translation>
+    </message>
+    <message>
+      <source>The PACS has no earlier X-ray under the ID and issuer of {}.</source>
+      <translation>PACS 中没有与 {} 的患者号及其分配机构对应的历史 X 线检查。</translation>
+    </message>
+    <message>
+      <source>The retrieval was stopped.</source>
+      <translation>调取已停止。</translation>
     </message>
   </context>
   <context>
@@ -3785,6 +4898,121 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>Your text is on the clipboard.</source>
       <translation>您的文字已复制到剪贴板。</translation>
+    </message>
+    <message>
+      <source>{} Your text is kept in the report's history.</source>
+      <translation>{} 您的文字已保存在报告历史记录中。</translation>
+    </message>
+  </context>
+  <context>
+    <name>SearchDialog</name>
+    <message>
+      <source>&amp;Accession</source>
+      <translation>检查号(&amp;A)</translation>
+    </message>
+    <message>
+      <source>&amp;Date</source>
+      <translation>日期(&amp;D)</translation>
+    </message>
+    <message>
+      <source>&amp;Name</source>
+      <translation>姓名(&amp;N)</translation>
+    </message>
+    <message>
+      <source>&amp;PACS</source>
+      <translation>PACS(&amp;P)</translation>
+    </message>
+    <message>
+      <source>&amp;Retrieve</source>
+      <translation>调取(&amp;R)</translation>
+    </message>
+    <message>
+      <source>&amp;Search</source>
+      <translation>查询(&amp;S)</translation>
+    </message>
+    <message>
+      <source>&amp;X-rays only</source>
+      <translation>仅 X 线检查(&amp;X)</translation>
+    </message>
+    <message>
+      <source>Accession</source>
+      <translation>检查号</translation>
+    </message>
+    <message>
+      <source>Any date</source>
+      <translation>不限日期</translation>
+    </message>
+    <message>
+      <source>Born</source>
+      <translation>出生日期</translation>
+    </message>
+    <message>
+      <source>Close</source>
+      <translation>关闭</translation>
+    </message>
+    <message>
+      <source>Description</source>
+      <translation>检查描述</translation>
+    </message>
+    <message>
+      <source>ID</source>
+      <translation>患者号</translation>
+    </message>
+    <message>
+      <source>Modality</source>
+      <translation>检查类型</translation>
+    </message>
+    <message>
+      <source>Patient</source>
+      <translation>患者</translation>
+    </message>
+    <message>
+      <source>Patient &amp;ID</source>
+      <translation>患者号(&amp;I)</translation>
+    </message>
+    <message>
+      <source>Performed</source>
+      <translation>检查时间</translation>
+    </message>
+    <message>
+      <source>Retrieving… You can close this and go on reading.</source>
+      <translation>正在调取… 可以关闭此窗口继续阅片。</translation>
+    </message>
+    <message>
+      <source>Search the PACS</source>
+      <translation>查询 PACS</translation>
+    </message>
+    <message>
+      <source>Searching…</source>
+      <translation>正在查询…</translation>
+    </message>
+    <message>
+      <source>Since yesterday</source>
+      <translation>昨天以来</translation>
+    </message>
+    <message>
+      <source>Studies found: {}.</source>
+      <translation>找到 {} 个检查。</translation>
+    </message>
+    <message>
+      <source>Studies in the PACS</source>
+      <translation>PACS 中的检查</translation>
+    </message>
+    <message>
+      <source>The last 30 days</source>
+      <translation>近 30 天</translation>
+    </message>
+    <message>
+      <source>The last 7 days</source>
+      <translation>近 7 天</translation>
+    </message>
+    <message>
+      <source>There are more studies than these {}; narrow the search.</source>
+      <translation>仅列出前 {} 个检查，请缩小查询范围。</translation>
+    </message>
+    <message>
+      <source>Today</source>
+      <translation>今天</translation>
     </message>
   </context>
   <context>
@@ -3972,6 +5200,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>未签发：此报告刚刚显示，请先核对。</translation>
     </message>
     <message>
+      <source>Not signed: this study is open in another window.</source>
+      <translation>未签发：本检查已在另一个窗口中打开。</translation>
+    </message>
+    <message>
       <source>The report is marked preliminary.</source>
       <translation>已提交为初步报告。</translation>
     </message>
@@ -3982,6 +5214,85 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>This study stays open, because its report is not saved.</source>
       <translation>报告尚未保存，因此仍停留在本检查。</translation>
+    </message>
+    <message>
+      <source>{} Once it is back, you will see whether the report is signed.</source>
+      <translation>{} 连接恢复后即可看到报告是否已签发。</translation>
+    </message>
+  </context>
+  <context>
+    <name>StationDialog</name>
+    <message>
+      <source>&amp;AE title</source>
+      <translation>AE Title(&amp;A)</translation>
+    </message>
+    <message>
+      <source>&amp;Callers</source>
+      <translation>允许的发送方(&amp;C)</translation>
+    </message>
+    <message>
+      <source>&amp;Port</source>
+      <translation>端口(&amp;P)</translation>
+    </message>
+    <message>
+      <source>&amp;Receive studies</source>
+      <translation>接收检查(&amp;R)</translation>
+    </message>
+    <message>
+      <source>127.0.0.1 is this computer only; 0.0.0.0 is the whole network.</source>
+      <translation>127.0.0.1 表示仅限本机，0.0.0.0 表示整个网络。</translation>
+    </message>
+    <message>
+      <source>Authority</source>
+      <translation>CA 证书</translation>
+    </message>
+    <message>
+      <source>Cancel</source>
+      <translation>取消</translation>
+    </message>
+    <message>
+      <source>Certificate</source>
+      <translation>证书</translation>
+    </message>
+    <message>
+      <source>Choose…</source>
+      <translation>选择…</translation>
+    </message>
+    <message>
+      <source>L&amp;isten at</source>
+      <translation>监听地址(&amp;I)</translation>
+    </message>
+    <message>
+      <source>One a line: TITLE, or TITLE@IP-ADDRESS</source>
+      <translation>每行一个：AE Title，或 AE Title@IP 地址</translation>
+    </message>
+    <message>
+      <source>Only over T&amp;LS</source>
+      <translation>仅限 TLS(&amp;L)</translation>
+    </message>
+    <message>
+      <source>Private key</source>
+      <translation>私钥</translation>
+    </message>
+    <message>
+      <source>Receiver</source>
+      <translation>接收服务</translation>
+    </message>
+    <message>
+      <source>Save</source>
+      <translation>保存</translation>
+    </message>
+    <message>
+      <source>TLS files (PEM)</source>
+      <translation>TLS 文件（PEM）</translation>
+    </message>
+    <message>
+      <source>This station</source>
+      <translation>本工作站</translation>
+    </message>
+    <message>
+      <source>With an authority, callers too must show a certificate from it.</source>
+      <translation>设置 CA 证书后，发送方也必须出示该 CA 签发的证书。</translation>
     </message>
   </context>
   <context>
@@ -4056,6 +5367,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>Show &amp;all studies</source>
       <translation>显示全部检查(&amp;A)</translation>
+    </message>
+    <message>
+      <source>Take &amp;over this study</source>
+      <translation>接管本检查(&amp;O)</translation>
     </message>
   </context>
   <context>
@@ -4156,7 +5471,7 @@ images back</source>
     <name>StudyWords</name>
     <message>
       <source>, </source>
-      <translation>、</translation>
+      <translation>，</translation>
     </message>
     <message>
       <source>1 view</source>
@@ -4173,6 +5488,10 @@ images back</source>
     <message>
       <source>Female</source>
       <translation>女</translation>
+    </message>
+    <message>
+      <source>For comparison</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Has a conflict, a missing view or a late view</source>
@@ -4193,6 +5512,10 @@ images back</source>
     <message>
       <source>No images</source>
       <translation>无图像</translation>
+    </message>
+    <message>
+      <source>Open: {}</source>
+      <translation>正在阅片：{}</translation>
     </message>
     <message>
       <source>Other</source>
@@ -4219,8 +5542,16 @@ images back</source>
       <translation>无名患者</translation>
     </message>
     <message>
+      <source>Unnamed reader</source>
+      <translation>未署名医师</translation>
+    </message>
+    <message>
       <source>Unread</source>
       <translation>待写</translation>
+    </message>
+    <message>
+      <source>{reader} at {station}</source>
+      <translation>{reader}（{station}）</translation>
     </message>
     <message>
       <source>{} d</source>
@@ -4314,7 +5645,7 @@ images back</source>
     </message>
     <message>
       <source>Fields to fill in: [left|right|bilateral] for a choice, [# mm] for a size.</source>
-      <translation>填空项写法：[左|右|双] 表示选项，[# mm] 表示大小。</translation>
+      <translation>填空项写法：[左侧|右侧|双侧] 表示选项，[# mm] 表示大小。</translation>
     </message>
     <message>
       <source>New template</source>
@@ -4500,6 +5831,10 @@ images back</source>
   <context>
     <name>Tile</name>
     <message>
+      <source>AP</source>
+      <translation>前后位</translation>
+    </message>
+    <message>
       <source>Frontal</source>
       <translation>正位</translation>
     </message>
@@ -4510,6 +5845,10 @@ images back</source>
     <message>
       <source>Missing</source>
       <translation>缺失</translation>
+    </message>
+    <message>
+      <source>PA</source>
+      <translation>后前位</translation>
     </message>
     <message>
       <source>Portable</source>

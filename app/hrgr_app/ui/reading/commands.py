@@ -49,6 +49,7 @@ class ReportCommands(QObject):
                 self.tr("List &templates here"),
                 view.aids.list_templates,
                 "Ctrl+Space",
+                "Alt+/",  # Chinese input methods take Ctrl+Space and Ctrl+. for themselves.
             ),
             editing(
                 "impression",
@@ -82,7 +83,7 @@ class ReportCommands(QObject):
                 "sentence_menu",
                 self.tr("This sentence, and its alternati&ves"),
                 sentence.open,
-                ("Ctrl+.",),
+                ("Ctrl+.", "Alt+."),
                 self._has_case,
                 starts_group=True,
             ),

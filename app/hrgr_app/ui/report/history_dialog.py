@@ -53,6 +53,7 @@ class HistoryDialog(QDialog):
             EventKind.REDRAFTED: self.tr("Redrafted by model {}"),
             EventKind.PARKED: self.tr("Parked by {}"),
             EventKind.PRELIMINARY: self.tr("Marked preliminary by {}"),
+            EventKind.DISPLACED: self.tr("Text of {}, when someone else went on"),
             EventKind.IMPORTED: self.tr("Imported as signed"),
             EventKind.SIGNED: self.tr("Signed by {}"),
             EventKind.ADDENDUM: self.tr("Addendum by {}"),
@@ -75,5 +76,7 @@ class HistoryDialog(QDialog):
         }
         parts = self._events[row].parts.items() if row >= 0 else ()
         self.text.setPlainText(
-            "\n\n".join(f"{titles[name]}:\n{text}" for name, text in parts if text)
+            "\n\n".join(
+                self.tr("{}:\n{}").format(titles[name], text) for name, text in parts if text
+            )
         )

@@ -59,7 +59,9 @@ class Tile(QWidget):
         parts = [self.tr("{} (guessed)").format(name) if guessed else name]
         if shown.radiograph:
             header = shown.radiograph.header
-            parts.append(header.projection if shown.view is View.FRONTAL else "")
+            projections = {"PA": self.tr("PA"), "AP": self.tr("AP")}
+            projection = projections.get(header.projection, header.projection)
+            parts.append(projection if shown.view is View.FRONTAL else "")
             parts.append(self.tr("Portable") if header.portable else "")
         else:
             parts.append(self.tr("Missing"))

@@ -1,0 +1,94 @@
+"""A walk through the window's pages and dialogs, with a Chinese patient on the desk."""
+
+from PySide6.QtWidgets import QDialog
+
+from hrgr_app.workflows.report_language import choose_language
+from hrgr_core.drafts import Draft, DraftSentence, Guess, Source
+from hrgr_core.text.languages import language
+from tests.support.curating import Bench
+from tests.support.report_desk import ask_to_sign, offer, press
+
+_READING_DIALOGS = ("settings", "switch_user", "keys", "about", "edit_normal", "history")
+_TEMPLATE_DIALOGS = (
+    *("new_template", "edit_template", "merge_templates", "refile_templates", "add_wording"),
+    "order_anatomy",
+)
+
+
+def admit_patients(workspace, add_study):
+    """Studies 1 and 2. The first has a Chinese draft waiting."""
+    with workspace.db.write() as tx:
+        choose_language(tx, language("zh"))
+    for number, name in enumerate(("欧阳^测试", "王^芳"), 1):
+        add_study(
+            number,
+            SpecificCharacterSet="ISO_IR 192",
+            PatientName=name,
+            PatientSex="F",
+            PatientBirthDate="19600102",
+            StudyDate="20240304",
+            StudyDescription="胸部正侧位",
+        )
+    guess = Guess(0, 2, ("左侧", "右侧", "双侧"))
+    sentences = (
+        DraftSentence("两肺野清晰。", Source.TEMPLATE, "lungs-clear"),
+        DraftSentence("右侧胸腔积液。", Source.GENERATED, None, (), (guess,)),
+        DraftSentence("未见气胸。", Source.DEFAULT, "no-pneumothorax", ("pneumothorax",)),
+    )
+    chances = {"cardiomegaly": 0.04, "effusion": 0.72, "pneumothorax": 0.02}
+    offer(
+        workspace,
+        Draft(
+            "1", sentences, chances, ("effusion",), not_assessed=("pneumothorax",), language="zh"
+        ),
+    )
+
+
+def reading_stops(desk):
+    """Each stop is a name and the widget that is then in front."""
+    desk.window.commands["told"].trigger()
+    yield "reading", desk.window
+    desk.form.findings.setFocus()
+    ask_to_sign(desk)
+    yield "checks", desk.panel.confirmation
+    press("Escape")
+    yield from _dialogs(desk, _READING_DIALOGS)
+
+
+def template_stops(desk):
+    bench = Bench(desk)
+    bench.select("lungs-clear")
+    yield "templates", desk.window
+    yield from _dialogs(desk, _TEMPLATE_DIALOGS)
+    desk.window.commands["retire_templates"].trigger()
+    bench.accept_any_warning()
+    for name in ("suggestions", "changes"):
+        desk.window.commands["next_template_tab"].trigger()
+        yield name, desk.window
+
+
+def training_stops(desk):
+    desk.window.commands["show_training"].trigger()
+    desk.wait(lambda: desk.window.training.trainer.overview)
+    yield "training", desk.window
+    yield from _dialogs(desk, ["excluded_studies"])
+
+
+def _dialogs(desk, command_ids):
+    def shown():
+        return [each for each in desk.window.findChildren(QDialog) if each.isVisible()]
+
+    for command_id in command_ids:
+        desk.window.commands.update_enabled()
+        assert desk.window.commands[command_id].isEnabled(), command_id
+        desk.window.commands[command_id].trigger()
+        desk.wait(shown)
+        (dialog,) = shown()
+        dialog.activateWindow()
+        desk.wait(dialog.isActiveWindow)
+        yield command_id, dialog
+        dialog.reject()
+        desk.activate()
+
+
+TOURS = (reading_stops, template_stops, training_stops)
