@@ -4,7 +4,9 @@ from datetime import datetime
 
 from sqlalchemy import select
 
+from hrgr_db import images
 from hrgr_db.database import Transaction
+from hrgr_db.records import Image, Status
 from hrgr_db.tables.studies import StudyRow
 
 
@@ -12,6 +14,14 @@ def received_at(tx: Transaction, study_id: int) -> datetime:
     return tx.get_one(StudyRow, study_id).received_at
 
 
-def views_reported(tx: Transaction, study_id: int) -> int | None:
-    """How many readable images it had when its report was begun or signed."""
-    return tx.scalar(select(StudyRow.reported_image_revision).filter_by(id=study_id))
+def reported_images(tx: Transaction, study_id: int) -> list[Image]:
+    """The readable ones, as they are hung, without any that came after the report."""
+    readable = [image for image in images.of_study(tx, study_id) if image.instance.path]
+    count = tx.get_one(StudyRow, study_id).reported_image_revision
+    earliest = sorted(image.id for image in readable)[:count]
+    return [image for image in readable if image.id in earliest]
+
+
+def signed_studies(tx: Transaction) -> list[int]:
+    query = select(StudyRow.id).filter_by(status=Status.SIGNED).order_by(StudyRow.id)
+    return list(tx.scalars(query))

@@ -4,6 +4,7 @@ from datetime import date, datetime
 
 from hrgr_core.exchange import codes
 from hrgr_core.exchange.identifiers import short_id
+from hrgr_core.exchange.names import Name, Representation, name_groups
 from hrgr_core.exchange.passages import notices, one_line, passages, unsigned_warning
 from hrgr_core.exchange.record import OutgoingReport, Standing
 
@@ -11,7 +12,6 @@ _APPLICATION = "HRGR"
 _ESCAPES = str.maketrans(
     {"\\": "\\E\\", "|": "\\F\\", "^": "\\S\\", "&": "\\T\\", "~": "\\R\\", "\n": "\\.br\\"}
 )
-_NAME_REPRESENTATIONS = "AIP"  # Alphabetic, ideographic and phonetic, in DICOM's order.
 
 
 def oru_message(
@@ -64,6 +64,7 @@ def _order(report: OutgoingReport) -> str:
         performed += f"{study.performed_at:%H%M%S}{study.utc_offset}"
     # A receiver replaces a report by its filler's order number, so every version has the same.
     filler = _value(study.accession) or _components(short_id(study.key, "order"), _APPLICATION)
+    referrer = next(iter(name_groups(study.referrer)), None)
     return _segment(
         "OBR",
         {
@@ -74,7 +75,7 @@ def _order(report: OutgoingReport) -> str:
                 codes.CHEST_RADIOGRAPH, study.description or report.words["procedure"], "LN"
             ),
             7: performed,
-            16: f"^{_components(*_name_parts(study.referrer))}".rstrip("^"),
+            16: _components("", *_parts(referrer)) if referrer else "",
             18: _value(study.accession),
             22: _moment(report.issued_at),
             24: "RAD",
@@ -122,18 +123,14 @@ def _status(report: OutgoingReport) -> str:
 
 
 def _names(person_name: str) -> str:
-    groups = zip(person_name.split("="), _NAME_REPRESENTATIONS, strict=False)
-    named = [(_name_parts(group), kind) for group, kind in groups if group.strip("^ ")]
-    if [kind for _, kind in named] == ["A"]:
-        return _components(*named[0][0])
-    return "~".join(_components(*parts, "", "", kind) for parts, kind in named)
+    names = name_groups(person_name)
+    if [name.representation for name in names] == [Representation.ALPHABETIC]:
+        return _components(*_parts(names[0]))
+    return "~".join(_components(*_parts(name), "", "", name.representation) for name in names)
 
 
-def _name_parts(person_name: str) -> list[str]:
-    """Of the first group that is filled. HL7 has the suffix before the prefix."""
-    group = next((each for each in person_name.split("=") if each.strip("^ ")), "")
-    family, given, middle, prefix, suffix = [*group.split("^"), "", "", "", ""][:5]
-    return [family, given, middle, suffix, prefix]
+def _parts(name: Name) -> list[str]:
+    return [name.family, name.given, name.middle, name.suffix, name.prefix]
 
 
 def _segment(name: str, fields: dict[int, str]) -> str:

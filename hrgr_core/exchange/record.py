@@ -17,6 +17,14 @@ class Standing(StrEnum):
     FINAL = "final"
 
 
+class DraftError(HrgrError):
+    def __str__(self) -> str:
+        return tr(
+            "This report is a draft, which leaves the app only as text or PDF; "
+            "sign it or mark it preliminary first."
+        )
+
+
 @dataclass(frozen=True, kw_only=True)
 class Subject:
     """The patient. Whatever the study's files leave out is empty."""
@@ -119,12 +127,7 @@ class OutgoingReport:
     def issued_at(self) -> datetime:
         """When this version came to be. Other systems take no draft, so each format asks this."""
         if self.signed_at is None:
-            raise HrgrError(
-                tr(
-                    "This report is a draft, which leaves the app only as text or PDF; "
-                    "sign it or mark it preliminary first."
-                )
-            )
+            raise DraftError
         return self.addenda[-1].signed_at if self.addenda else self.signed_at
 
     @property

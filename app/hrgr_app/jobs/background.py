@@ -5,10 +5,12 @@ from threading import Event
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from hrgr_app.jobs.department import Department
 from hrgr_app.jobs.model_process import ModelProcess, ModelState
 from hrgr_app.jobs.settings import Settings
 from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.jobs.tuning import Tuning
+from hrgr_app.workflows.failures import describe_failure
 from hrgr_app.workflows.model_commands import worker_command
 from hrgr_app.workflows.models import folder_in_use
 from hrgr_app.workflows.worklist import change_mark
@@ -26,6 +28,10 @@ class Background(QObject):
     query_changed = Signal()
     """The worklist has other filters or another order, so another study may come next."""
     model_changed = Signal()
+    recovered = Signal()
+    """The database answers again."""
+    about_to_close = Signal()
+    """The queues still take work, and will finish it."""
 
     def __init__(self, workspace: Workspace, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -39,6 +45,9 @@ class Background(QObject):
         self.lister = TaskQueue("lister", self)
         self.prefetcher = TaskQueue("prefetcher", self)
         self.decoder = TaskQueue("decoder", self)
+        self.exporter = TaskQueue("exporter", self)
+        self.department = Department(workspace, self)
+        self.exporter = TaskQueue("exporter", self)
         self.tuning = Tuning(workspace, self)
         self._model_folder = folder_in_use(workspace)
         command = worker_command(self._model_folder, workspace.cache)
@@ -48,6 +57,7 @@ class Background(QObject):
         self.model.templates_changed.connect(self.spare_model.use_templates)
         self.closing = Event()
         self._mark: object = None
+        self._has_failed = False
         self._timer = QTimer(self, interval=_LOOK_EVERY_MS)
         self._timer.timeout.connect(self.look_for_changes)
         self._timer.start()
@@ -58,7 +68,9 @@ class Background(QObject):
         self._soon.start()
 
     def look_for_changes(self) -> None:
-        self.database.submit(lambda: change_mark(self.workspace), self._compare)
+        self.database.submit(
+            lambda: change_mark(self.workspace), self._compare, self._on_look_failed
+        )
 
     def follow(self, query: WorklistQuery) -> None:
         self.workspace.round = Round(query)
@@ -76,15 +88,26 @@ class Background(QObject):
         return is_other
 
     def close(self) -> None:
+        self.about_to_close.emit()
         self.closing.set()
         self._timer.stop()
         self.model.stop()
         self.spare_model.stop()
         self.tuning.close()
+        self.department.close()
+        self.exporter.close()
+        self.exporter.close()
         for queue in (self.importer, self.prefetcher, self.decoder, self.lister, self.database):
             queue.close()
 
+    def _on_look_failed(self, error: Exception) -> None:
+        self._mark, self._has_failed = None, True  # Whatever else failed is read again too.
+        self.database.failed.emit(describe_failure(error))
+
     def _compare(self, mark: object) -> None:
+        if self._has_failed:
+            self._has_failed = False
+            self.recovered.emit()
         if mark != self._mark:
             self._mark = mark
             self.workspace_changed.emit()

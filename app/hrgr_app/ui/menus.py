@@ -8,6 +8,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMenuBar, QMessageBox, QTextEdit
 
 from hrgr_app.ui.actions import Actions, Command
+from hrgr_app.ui.exporting.exporter import Exporter
 from hrgr_app.ui.help_sheet import HelpSheet, KeyGroup, menu_keys, native
 from hrgr_app.ui.settings_dialog import SettingsDialog
 from hrgr_app.ui.viewer.actions import ACTIONS
@@ -71,6 +72,7 @@ class Menus(QObject):
                 ("Ctrl+Shift+O",),
             ),
             Command("sample", self.tr("Open the &sample study"), importer.import_sample),
+            *Exporter(window).commands(),
             Command("switch_user", self.tr("Switch &user…"), window.reader.ask, starts_group=True),
             Command(
                 "settings",

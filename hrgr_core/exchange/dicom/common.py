@@ -86,9 +86,8 @@ def file_content(dataset: Dataset) -> bytes:
     return buffer.getvalue()
 
 
-def issue_date_and_time(report: OutgoingReport) -> tuple[str, str]:
+def date_and_time(report: OutgoingReport, moment: datetime) -> tuple[str, str]:
     """One offset holds for every plain time in an object, so the study's own comes first."""
-    moment = report.issued_at
     if report.study.utc_offset:
         moment = moment.astimezone(datetime.strptime(report.study.utc_offset, "%z").tzinfo)
     return day(moment), f"{moment:%H%M%S}"
@@ -96,10 +95,6 @@ def issue_date_and_time(report: OutgoingReport) -> tuple[str, str]:
 
 def day(value: date | None) -> str:
     return f"{value.year:04}{value:%m%d}" if value else ""
-
-
-def date_time(moment: datetime) -> str:
-    return f"{moment:%Y%m%d%H%M%S%z}"
 
 
 def long_string(text: str) -> str:
@@ -121,13 +116,13 @@ def instance_reference(sop_class: str, sop_uid: str) -> Dataset:
     return item(ReferencedSOPClassUID=sop_class, ReferencedSOPInstanceUID=sop_uid)
 
 
-def series_references(instances: Iterable[ImageReference], keyword: str) -> list[Dataset]:
-    """One item a series, with its instances in the sequence `keyword`."""
+def study_references(report: OutgoingReport, instances: Iterable[ImageReference]) -> list[Dataset]:
     ordered = sorted(instances, key=lambda each: each.series_uid)
-    return [
+    series = [
         item(
-            SeriesInstanceUID=series,
-            **{keyword: [instance_reference(each.sop_class_uid, each.sop_uid) for each in members]},
+            SeriesInstanceUID=uid,
+            ReferencedSOPSequence=[instance_reference(m.sop_class_uid, m.sop_uid) for m in members],
         )
-        for series, members in groupby(ordered, key=lambda each: each.series_uid)
+        for uid, members in groupby(ordered, key=lambda each: each.series_uid)
     ]
+    return [item(StudyInstanceUID=report.study.uid, ReferencedSeriesSequence=series)]

@@ -9,13 +9,12 @@ from pydicom.uid import BasicTextSRStorage
 from hrgr_core.exchange import codes
 from hrgr_core.exchange.dicom.common import (
     code,
-    date_time,
-    issue_date_and_time,
+    date_and_time,
     item,
     long_string,
     new_object,
     person_name,
-    series_references,
+    study_references,
 )
 from hrgr_core.exchange.record import Amendment, ImageReference, OutgoingReport, Standing
 
@@ -36,7 +35,7 @@ def sr_uid(report: OutgoingReport) -> str:
 
 def structured_report(report: OutgoingReport) -> Dataset:
     """With its file header. A preliminary report is neither verified nor final in it."""
-    content_date, content_time = issue_date_and_time(report)
+    content_date, content_time = date_and_time(report, report.issued_at)
     is_final, verifiers = report.standing is Standing.FINAL, _verifiers(report)
     dataset = new_object(report, BasicTextSRStorage, sr_uid(report), "SR", _SERIES_NUMBER)
     dataset.update(
@@ -61,10 +60,12 @@ def structured_report(report: OutgoingReport) -> Dataset:
     if not is_final:
         dataset.CompletionFlagDescription = long_string(report.words["preliminary_mark"])
     if report.study.images:
-        dataset.CurrentRequestedProcedureEvidenceSequence = _in_study(report, report.study.images)
+        dataset.CurrentRequestedProcedureEvidenceSequence = study_references(
+            report, report.study.images
+        )
     if earlier := report.predecessor:
         replaced = ImageReference(earlier.series_uid("SR"), BasicTextSRStorage, sr_uid(earlier))
-        dataset.PredecessorDocumentsSequence = _in_study(report, [replaced])
+        dataset.PredecessorDocumentsSequence = study_references(report, [replaced])
     return dataset
 
 
@@ -77,15 +78,10 @@ def _verifiers(report: OutgoingReport) -> list[Dataset]:
             VerifyingObserverName=person_name(name),
             VerifyingObserverIdentificationCodeSequence=[],
             VerifyingOrganization=long_string(report.site.name) or "Unknown",
-            VerificationDateTime=date_time(moment),
+            VerificationDateTime=f"{moment:%Y%m%d%H%M%S%z}",
         )
         for name, moment in signatures
     ]
-
-
-def _in_study(report: OutgoingReport, instances: Sequence[ImageReference]) -> list[Dataset]:
-    series = series_references(instances, "ReferencedSOPSequence")
-    return [item(StudyInstanceUID=report.study.uid, ReferencedSeriesSequence=series)]
 
 
 def _content(report: OutgoingReport) -> list[Dataset]:
@@ -130,7 +126,7 @@ def _section(
 
 def _addendum(report: OutgoingReport, addendum: Amendment) -> Dataset:
     section = _section(report, "addendum", addendum.text, _observer(addendum.author))
-    section.ObservationDateTime = date_time(addendum.signed_at)
+    section.ObservationDateTime = "".join(date_and_time(report, addendum.signed_at))
     return section
 
 

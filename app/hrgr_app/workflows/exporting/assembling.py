@@ -10,8 +10,9 @@ from hrgr_core.exchange.identifiers import short_id
 from hrgr_core.exchange.passages import one_line, plain
 from hrgr_core.exchange.record import Amendment, Letterhead, OutgoingReport, Section, Standing
 from hrgr_core.exchange.wording import moment_text, wording
+from hrgr_core.text.languages import language_of
 from hrgr_core.translation import tr
-from hrgr_db import addenda, conflicts, exports, images, reports, settings, studies
+from hrgr_db import addenda, conflicts, exports, reports, settings, studies
 from hrgr_db.database import Transaction
 from hrgr_db.records import Conflict, ConflictKind, Status, Study
 from hrgr_db.report_records import Report, Signature
@@ -38,10 +39,7 @@ def outgoing_report(
         written = addenda.of_study(tx, study_id)
         site = settings.of_user(tx, None)
         clashes = conflicts.of_study(tx, study_id)
-        readable = [image for image in images.of_study(tx, study_id) if image.instance.path]
-        reported = sorted(readable, key=lambda image: image.id)[
-            : exports.views_reported(tx, study_id)
-        ]
+        reported = exports.reported_images(tx, study_id)
         key = short_id(str(study_id), study.exam.uid, exports.received_at(tx, study_id).isoformat())
     latest = 1 + len(written) if standing is Standing.FINAL else 0
     if shown and shown.version != latest:
@@ -55,9 +53,7 @@ def outgoing_report(
     )
     if any(clash.kind is ConflictKind.INSTANCE_UID for clash in clashes):
         examination = replace(examination, images=())  # A reference could lead to another picture.
-    language = (
-        "zh" if any("一" <= c <= "鿿" for c in report.findings.text + report.impression) else "en"
-    )
+    language = language_of(f"{report.findings.text}\n{report.impression}").code
     return OutgoingReport(
         patient=patient,
         study=examination,
@@ -71,7 +67,7 @@ def outgoing_report(
         ),
         language=language,
         site=LETTERHEAD.read(site),
-        has_identity_conflict=any(_is_of_identity(clash, study) for clash in clashes),
+        has_identity_conflict=any(is_identity_conflict(clash, study) for clash in clashes),
         has_late_view=study.has_late_view,
     )
 
@@ -101,6 +97,6 @@ def _sections(report: Report, language: str) -> tuple[Section, ...]:
     return tuple(Section(kind, plain(text)) for kind, text in texts.items() if plain(text))
 
 
-def _is_of_identity(clash: Conflict, study: Study) -> bool:
+def is_identity_conflict(clash: Conflict, study: Study) -> bool:
     """Two pictures of one patient under one UID leave no doubt of who the patient is."""
     return clash.kind is not ConflictKind.INSTANCE_UID or clash.other != study.patient.identity

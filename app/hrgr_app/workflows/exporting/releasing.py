@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from pathlib import Path
 
 from hrgr_app.workflows.exporting.assembling import Shown, outgoing_report
 from hrgr_app.workflows.workspace import Workspace
-from hrgr_core.errors import HrgrError
-from hrgr_core.exchange.record import OutgoingReport
+from hrgr_core.errors import FileError, HrgrError
+from hrgr_core.exchange.record import DraftError, OutgoingReport, Standing
 from hrgr_core.translation import tr
 
 
@@ -18,11 +19,17 @@ class Format(StrEnum):
     PRESENTATION_STATE = "gsps"
     HL7 = "hl7"
     FHIR = "fhir"
+    RESEARCH = "research"
+    """Many studies in one folder, which `research.export_collection` makes."""
+
+    @property
+    def has_pages(self) -> bool:
+        return self in (Format.PDF, Format.DICOM_PDF)
 
     @property
     def is_for_machines(self) -> bool:
         """Such a file is filed under a patient by its identifiers, with nobody looking."""
-        return self not in (Format.PDF, Format.TEXT)
+        return self not in (Format.PDF, Format.TEXT, Format.RESEARCH)
 
 
 class IdentityConflictError(HrgrError):
@@ -44,16 +51,22 @@ class Export:
 
 
 def release(workspace: Workspace, export: Export) -> OutgoingReport:
+    """Every export passes through here: files, the clipboard, printing, the outbox and research."""
     report = outgoing_report(workspace, export.study_id, version=export.version, shown=export.shown)
-    if (
-        export.format.is_for_machines
-        and report.has_identity_conflict
-        and not export.identity_checked
-    ):
-        raise IdentityConflictError(
-            tr(
-                "An identifier of this study is also in use with another name or birth date, "
-                "so another system could file the report under the wrong patient."
+    if export.format.is_for_machines:
+        if report.standing is Standing.DRAFT:
+            raise DraftError
+        if report.has_identity_conflict and not export.identity_checked:
+            raise IdentityConflictError(
+                tr(
+                    "An identifier of this study is also in use with another name or birth date, "
+                    "so another system could file the report under the wrong patient."
+                )
             )
-        )
     return report
+
+
+def check_outside(workspace: Workspace, path: Path) -> None:
+    """A slip of the hand could otherwise replace the database, or an image."""
+    if any(path.resolve().is_relative_to(own) for own in (workspace.folder, workspace.local)):
+        raise FileError(path, tr("this is inside the workspace; choose a place outside it"))

@@ -1,0 +1,122 @@
+"""`hrgr export` and `hrgr export-research`."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from hrgr_app.cli.options import WorkspaceOption
+from hrgr_core.errors import HrgrError
+
+if TYPE_CHECKING:
+    from hrgr_app.workflows.exporting.reports import PdfWriter
+    from hrgr_app.workflows.workspace import Workspace
+
+FORMATS = ("pdf", "text", "sr", "dicom-pdf", "gsps", "hl7", "fhir")
+
+
+def export(
+    study: Annotated[str, typer.Argument(metavar="STUDY", help="As `hrgr list` prints it.")],
+    kind: Annotated[
+        str, typer.Option("--format", metavar="|".join(FORMATS), help="What to write.")
+    ],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The file to write or replace.")],
+    version: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N", help="1 is the report as first signed.", show_default="the latest"
+        ),
+    ] = None,
+    images: Annotated[
+        str | None,
+        typer.Option(
+            metavar="1,2|none",
+            help="A PDF's key images, by their places among the study's views.",
+            show_default="those with annotations",
+        ),
+    ] = None,
+    match: Annotated[
+        int | None, typer.Option(metavar="N", help="Which, of several studies with this name.")
+    ] = None,
+    identity_checked: Annotated[
+        bool,
+        typer.Option("--identity-checked", help="Export although an identifier is in conflict."),
+    ] = False,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Write a study's report to a file.
+
+    A report that is not signed is marked as such, and a draft goes out only as PDF or text.
+    """
+    from hrgr_app.workflows.exporting.finding import find_study
+    from hrgr_app.workflows.exporting.releasing import Export, Format, IdentityConflictError
+    from hrgr_app.workflows.exporting.reports import export_report
+    from hrgr_app.workflows.exporting.saving import save_exported
+    from hrgr_app.workflows.workspace import existing_workspace
+
+    if kind.lower() not in FORMATS:
+        raise HrgrError(f"The format {kind!r} is not known; choose from: {', '.join(FORMATS)}.")
+    chosen = Format(kind.lower())
+    if images is not None and not chosen.has_pages:
+        raise HrgrError("Only the formats pdf and dicom-pdf take --images.")
+    with existing_workspace(workspace) as opened:
+        study_id = find_study(opened, study, match).id
+        key_images = None if images is None else _image_ids(opened, study_id, images)
+        order = Export(
+            study_id, chosen, version, key_images=key_images, identity_checked=identity_checked
+        )
+        try:
+            exported = export_report(opened, order, _pdf_writer() if chosen.has_pages else None)
+        except IdentityConflictError as error:
+            raise HrgrError(f"{error} Check the patient, then add --identity-checked.") from error
+        written = save_exported(opened, exported, out)
+    for warning in exported.warnings:
+        print(f"Warning: {warning}", file=sys.stderr)
+    print(*written, sep="\n")
+
+
+def export_research(
+    out: Annotated[Path, typer.Option(metavar="DIR", help="A new or empty folder.")],
+    study: Annotated[
+        list[str] | None,
+        typer.Option(metavar="STUDY", help="Repeat it for more.", show_default="every signed one"),
+    ] = None,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Write signed studies as a collection, with their identifiers replaced."""
+    from hrgr_app.cli.progress_bar import progress_bar
+    from hrgr_app.workflows.exporting.finding import studies_named
+    from hrgr_app.workflows.exporting.research import export_collection
+    from hrgr_app.workflows.workspace import existing_workspace
+    from hrgr_core.exchange.research.folder import REPORTS, WARNING
+
+    with existing_workspace(workspace) as opened, progress_bar() as on_progress:
+        ids = [each.id for name in study for each in studies_named(opened, name)] if study else None
+        result = export_collection(opened, out, ids, on_progress=on_progress)
+    for reason in result.left_out:
+        print(f"Left out {reason}", file=sys.stderr)
+    print(f"Warning: {WARNING}", file=sys.stderr)
+    print(f"Studies: {result.studies}. Images: {result.images}. Collection: {out / REPORTS}")
+    if result.left_out:
+        raise typer.Exit(1)
+
+
+def _image_ids(workspace: "Workspace", study_id: int, places: str) -> tuple[int, ...]:
+    from hrgr_app.workflows.exporting.illustrating import illustrations
+
+    ids = {str(n): each.image.id for n, each in enumerate(illustrations(workspace, study_id), 1)}
+    named = [] if places.lower() == "none" else [place.strip() for place in places.split(",")]
+    if not set(named) <= ids.keys():
+        raise HrgrError(f"For this study, --images takes: {', '.join([*ids, 'none'])}.")
+    return tuple(ids[place] for place in named)
+
+
+def _pdf_writer() -> "PdfWriter":
+    try:
+        from hrgr_app.ui.exporting.headless import ensure_application
+        from hrgr_app.ui.exporting.pdf import write_pdf
+    except ImportError as error:
+        raise HrgrError(f"A PDF needs Qt, which cannot be loaded ({error}).") from error
+    ensure_application()
+    return write_pdf

@@ -1,0 +1,1 @@
+"""Reports on paper and in files, and the commands that make them."""

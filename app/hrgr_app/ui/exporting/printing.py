@@ -1,0 +1,34 @@
+"""The system's print dialog, for one report."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtPrintSupport import QPrintDialog, QPrinter
+from PySide6.QtWidgets import QWidget
+
+from hrgr_app.ui.exporting.pages import Pages
+from hrgr_app.ui.exporting.pdf import set_margins
+from hrgr_core.errors import HrgrError
+from hrgr_core.exchange.document import Document
+
+
+class PrintDialog(QPrintDialog):
+    printed = Signal()
+    failed = Signal(object)
+
+    def __init__(self, document: Document, parent: QWidget) -> None:
+        printer = QPrinter(QPrinter.PrinterMode.HighResolution)
+        printer.setDocName(document.report.words["title"])  # No name: others see a print queue.
+        set_margins(printer)
+        super().__init__(printer, parent)
+        self._printer = printer
+        self._document = document
+        self.finished.connect(self._print)
+
+    def _print(self, result: int) -> None:
+        if result != QPrintDialog.DialogCode.Accepted:
+            return
+        try:
+            Pages(self._document, self._printer).paint()
+        except HrgrError as error:
+            self.failed.emit(error)
+        else:
+            self.printed.emit()

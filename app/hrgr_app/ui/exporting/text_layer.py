@@ -1,0 +1,51 @@
+"""Mending the characters that a PDF gives to whoever searches it or copies from it.
+
+Qt names each glyph by the lowest code point that the font draws with it. In Chinese fonts that
+makes the everyday 心 the radical ⼼, and a space a tab: the page looks right, but a search fails.
+"""
+
+import re
+from collections.abc import Iterable
+
+from PySide6.QtGui import QFont, QRawFont, QTextLayout
+
+_CHARACTER_MAP = re.compile(rb"beginbfrange\n[][<>0-9A-F \n]+endbfrange")
+_TARGETS = re.compile(rb"\[[<>0-9A-F \n]+\]|^(<[0-9A-F]{4}>) \1 <[0-9A-F]{4}>", re.MULTILINE)
+_CODE = re.compile(rb"<([0-9A-F]{4})>")
+
+
+def with_true_characters(pdf: bytes, text: str, fonts: Iterable[QFont]) -> bytes:
+    """`text` holds every character on the pages. No byte moves, so the file's index stays true."""
+    used = sorted({each for each in text if each.isprintable() or each == "\u3000"} | {" "})
+    used = [each for each in used if ord(each) <= 0xFFFF]
+    by_glyph = [
+        (face, {_glyph(face, each): each for each in used if face.supportsCharacter(ord(each))})
+        for font in fonts
+        for face in _faces("".join(used), font)
+    ]
+
+    def mend_code(match: re.Match[bytes]) -> bytes:
+        named = chr(int(match[1], 16))
+        if named in used or named == "\0":
+            return match[0]
+        twins = (glyphs.get(_glyph(face, named)) for face, glyphs in by_glyph)
+        return b"<%04X>" % ord(next(filter(None, twins), named))
+
+    def mend_targets(match: re.Match[bytes]) -> bytes:
+        glyphs_end = match[0].rindex(b"<") if match[1] else 0
+        return match[0][:glyphs_end] + _CODE.sub(mend_code, match[0][glyphs_end:])
+
+    return _CHARACTER_MAP.sub(lambda found: _TARGETS.sub(mend_targets, found[0]), pdf)
+
+
+def _faces(text: str, font: QFont) -> list[QRawFont]:
+    """The font itself, and those that stand in for it."""
+    layout = QTextLayout(text, font)
+    layout.beginLayout()
+    layout.createLine()
+    layout.endLayout()
+    return [run.rawFont() for run in layout.glyphRuns()]
+
+
+def _glyph(face: QRawFont, character: str) -> int:
+    return face.glyphIndexesForString(character)[0]

@@ -1,0 +1,33 @@
+"""The study that somebody names on the command line."""
+
+from hrgr_app.workflows.workspace import Workspace
+from hrgr_core.errors import HrgrError
+from hrgr_core.exchange.passages import one_line
+from hrgr_db import studies
+from hrgr_db.records import Study, StudyKind
+
+
+def studies_named(workspace: Workspace, name: str) -> list[Study]:
+    """By what `hrgr list` prints, and in its order. Two pictures can have one file name."""
+    storable = name.encode("utf-8", "replace").decode()
+    with workspace.db.read() as tx:
+        found = [study for kind in StudyKind for study in studies.with_uid(tx, storable, kind)]
+    if not found:
+        raise HrgrError(f"There is no study {name!r}; `hrgr list` shows those that there are.")
+    return sorted(found, key=lambda study: study.id)
+
+
+def find_study(workspace: Workspace, name: str, match: int | None = None) -> Study:
+    """`match` counts from 1 among the studies that share the name."""
+    found = studies_named(workspace, name)
+    if match is None and len(found) == 1:
+        return found[0]
+    if match is not None and 1 <= match <= len(found):
+        return found[match - 1]
+    choices = "; ".join(f"{n} for {_described(study)}" for n, study in enumerate(found, 1))
+    raise HrgrError(f"Choose which study {name!r} is meant, with --match {choices}.")
+
+
+def _described(study: Study) -> str:
+    who = study.patient.identity
+    return one_line(f"{who.name or 'no name'} (ID {who.patient_id or 'none'}, {study.status})")

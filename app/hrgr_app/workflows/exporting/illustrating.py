@@ -1,0 +1,57 @@
+"""A study's images with their annotations, for pages and for other viewers."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from hrgr_app.workflows.settings import fallback_encoding
+from hrgr_app.workflows.stored_images import read_stored_image
+from hrgr_app.workflows.workspace import Workspace
+from hrgr_core.annotations.annotation import Annotation
+from hrgr_core.errors import HrgrError
+from hrgr_core.exchange.document import KeyImage, key_image
+from hrgr_core.exchange.drawings import Drawing, drawings
+from hrgr_core.exchange.record import OutgoingReport
+from hrgr_core.imaging.radiograph import Radiograph
+from hrgr_core.translation import tr
+from hrgr_db import annotations, images
+from hrgr_db.records import Image
+
+
+@dataclass(frozen=True)
+class Illustration:
+    image: Image
+    annotations: tuple[Annotation, ...]
+
+    def read(
+        self, workspace: Workspace, report: OutgoingReport
+    ) -> tuple[Radiograph, tuple[Drawing, ...]]:
+        picture = read_stored_image(workspace, self.image, fallback_encoding(workspace))
+        view = self.image.instance.view
+        return picture, drawings(self.annotations, picture.header, view, report.words)
+
+
+def illustrations(workspace: Workspace, study_id: int) -> list[Illustration]:
+    """The readable images, as they are hung."""
+    with workspace.db.read() as tx:
+        marks = [each.annotation for each in annotations.of_study(tx, study_id)]
+        return [
+            Illustration(image, tuple(mark for mark in marks if mark.image_id == image.id))
+            for image in images.of_study(tx, study_id)
+            if image.instance.path
+        ]
+
+
+def key_images(
+    workspace: Workspace, study_id: int, report: OutgoingReport, chosen: Collection[int] | None
+) -> tuple[KeyImage, ...]:
+    """`chosen` holds ids. With None, they are the images that have annotations."""
+    every = illustrations(workspace, study_id)
+    if chosen is None:
+        chosen = [each.image.id for each in every if each.annotations]
+    if not set(chosen) <= {each.image.id for each in every}:
+        raise HrgrError(tr("A key image is not an image of this study."))
+    return tuple(
+        key_image(*each.read(workspace, report), report.words[each.image.instance.view])
+        for each in every
+        if each.image.id in chosen
+    )

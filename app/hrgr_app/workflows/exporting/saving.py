@@ -1,0 +1,38 @@
+"""An exported report as files."""
+
+from pathlib import Path
+
+from hrgr_app.workflows.exporting.releasing import check_outside
+from hrgr_app.workflows.exporting.reports import Exported
+from hrgr_app.workflows.workspace import Workspace
+from hrgr_core.errors import FileError, HrgrError, system_cause
+from hrgr_core.translation import tr
+from hrgr_core.whole_files import write_whole
+
+
+def save_exported(workspace: Workspace, exported: Exported, path: Path) -> list[Path]:
+    """Each file is written whole or not at all. After the first, they get numbered names."""
+    if not exported.contents:
+        raise HrgrError(next(iter(exported.omissions), tr("This study has no annotations.")))
+    check_outside(workspace, path)
+    if path.exists() and not path.is_file():
+        raise FileError(path, tr("this is not a file; name a file to write"))
+    paths = [path, *_free_names(path, len(exported.contents) - 1)]
+    for each, content in zip(paths, exported.contents, strict=True):
+        try:
+            write_whole(each, content)
+        except OSError as error:
+            cause = tr("the file cannot be written ({})").format(system_cause(error))
+            raise FileError(each, cause) from error
+    return paths
+
+
+def _free_names(path: Path, count: int) -> list[Path]:
+    """The user named only `path`, so no other file may be replaced."""
+    names: list[Path] = []
+    number = 1
+    while len(names) < count:
+        number += 1
+        if not (name := path.with_stem(f"{path.stem}-{number}")).exists():
+            names.append(name)
+    return names

@@ -1,0 +1,1 @@
+"""Studies for research, with their identifiers replaced."""

@@ -1,0 +1,81 @@
+"""Taking the identifiers that are known out of free text. Others in it cannot be recognised."""
+
+import re
+from collections.abc import Iterable
+from datetime import date, timedelta
+
+from hrgr_core.exchange.research.pseudonyms import shifted
+from hrgr_core.text.catalogue import ANATOMY, DEGREES, FINDING_WORDS, PLACES, QUALITIES, SIDES
+from hrgr_core.text.language import Language
+from hrgr_core.text.lexicon import Cue
+
+REMOVED = "XXXX"
+"""As in the public collections, so that training knows a word was taken out."""
+
+_SHORTEST_NUMBER = 4  # A collection's patient "12" must not take "12 mm" with it.
+_MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\.?"
+_DAY = r"\d\d?(?:st|nd|rd|th)?"
+_DATES = re.compile(
+    r"(?<!\d)(?P<year>(?:19|20)\d\d) ?[-/.年] ?(?P<month>\d\d?) ?[-/.月] ?"
+    r"(?P<day>\d\d?)(?!\d)[日号]?"
+    r"|(?<![\d.])\d\d?(?:/\d\d?/(?:19|20)?|[-.]\d\d?[-.](?:19|20))\d\d(?!\d)"
+    r"|(?<!\d)(?:19|20)\d\d[01]\d[0-3]\d(?!\d)"
+    rf"|\b(?:{_DAY}[ -])?{_MONTH}[ -](?:{_DAY},? )?(?:19|20)\d\d\b"
+    r"|(?<!\d)(?:(?:19|20)\d\d年)?\d\d?月\d\d?[日号]"
+)
+_TITLE = re.compile(r"\b(?:Mr|Mrs|Ms|Miss|Dr|Prof)\.? $", re.IGNORECASE)
+_TITLES = {"mr", "mrs", "ms", "miss", "dr", "prof", "md", "do", "phd"}
+_WORD = re.compile(r"[^\W\d_]{2,}")
+_FIRST_CJK = "\u2e80"
+_OF_FINDINGS = ANATOMY | PLACES | SIDES | QUALITIES | DEGREES | FINDING_WORDS | set(Cue)
+
+
+class Scrubber:
+    def __init__(
+        self,
+        names: Iterable[str],
+        numbers: Iterable[str],
+        shift: timedelta,
+        language: Language,
+        birth_date: date | None = None,
+    ) -> None:
+        """`numbers` are IDs of any kind. Dates that begin with the year move; others go."""
+        words = {word for name in names for word in _WORD.findall(name)}
+        name = _any_of(word for word in words if word.lower() not in _TITLES)
+        number = _any_of(each for each in numbers if len(each) >= _SHORTEST_NUMBER)
+        self._names = re.compile(rf"{name}(?P<more>(?:,? |-|\^){name})*", re.IGNORECASE)
+        self._numbers = re.compile(number, re.IGNORECASE)
+        self._shift = shift
+        self._birth_date = birth_date
+        self._language = language
+
+    def __call__(self, text: str) -> str:
+        text = _DATES.sub(self._date, self._numbers.sub(REMOVED, text))
+        return self._names.sub(self._name, text)
+
+    def _date(self, match: re.Match[str]) -> str:
+        try:
+            day = date(*(int(match[part] or 0) for part in ("year", "month", "day")))
+        except ValueError:
+            return REMOVED
+        if day == self._birth_date:  # Whoever knew it could tell the shift.
+            return REMOVED
+        return str(shifted(day, self._shift) or REMOVED)
+
+    def _name(self, match: re.Match[str]) -> str:
+        """People are called No, Small and Lung. Alone and without a title, such a word stays."""
+        if match["more"] or _TITLE.search(match.string, 0, match.start()):
+            return REMOVED
+        concepts = self._language.lexicon.concepts(match[0])
+        is_ordinary = match[0].islower() or set(concepts) <= _OF_FINDINGS
+        return match[0] if is_ordinary else REMOVED
+
+
+def _any_of(words: Iterable[str]) -> str:
+    """As whole words, in the scripts that have gaps between words."""
+    longest_first = sorted(words, key=lambda word: (-len(word), word))
+    choices = (
+        rf"(?<![a-z0-9]){re.escape(word)}(?![a-z0-9])" if word < _FIRST_CJK else re.escape(word)
+        for word in longest_first
+    )
+    return f"(?:{'|'.join(choices) or '(?!)'})"
