@@ -43,6 +43,9 @@ class Database:
             self.close()
             raise
 
+    def __str__(self) -> str:
+        return str(self._file)
+
     def read(self) -> AbstractContextManager[Transaction]:
         """One consistent snapshot, which never waits for a writer."""
         return self._transaction(self._engine)

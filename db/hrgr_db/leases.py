@@ -23,8 +23,9 @@ def current(tx: Transaction) -> dict[int, Lease]:
     return {row.study_id: _lease(row) for row in rows}
 
 
-def held_studies() -> Select[int]:
-    return select(LeaseRow.study_id).where(LeaseRow.expires_at > now())
+def held_by_others(token: str) -> Select[int]:
+    """The studies' ids."""
+    return select(LeaseRow.study_id).where(LeaseRow.expires_at > now(), LeaseRow.holder != token)
 
 
 def hold(tx: Transaction, study_id: int, holder: Holder) -> Lease | None:

@@ -19,6 +19,10 @@ class Status(StrEnum):
     def is_waiting(self) -> bool:
         return self not in (Status.SIGNED, Status.PRIOR)
 
+    @property
+    def has_report(self) -> bool:
+        return self not in (Status.UNREAD, Status.PRIOR)
+
 
 class StudyKind(StrEnum):
     """What a study was imported from, which decides how a second import recognises it."""

@@ -62,6 +62,9 @@ class ServerDatabase(Database):
             hide_parameters=True,
         )
 
+    def __str__(self) -> str:
+        return self.address.url
+
     def read(self) -> AbstractContextManager[Transaction]:
         return self._begin(writes=False)
 

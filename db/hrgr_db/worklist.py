@@ -10,7 +10,14 @@ from hrgr_db.database import Transaction
 from hrgr_db.records import Status, WorklistEntry
 from hrgr_db.tables.reports import AddendumRow, SignedReportRow, WorkingReportRow
 from hrgr_db.tables.studies import ImageRow, StudyRow
-from hrgr_db.worklist_query import IS_SIGNED, IS_WAITING, WorklistQuery, conditions, waiting_order
+from hrgr_db.worklist_query import (
+    IS_PRIOR,
+    IS_SIGNED,
+    IS_WAITING,
+    WorklistQuery,
+    conditions,
+    waiting_order,
+)
 
 
 @dataclass(frozen=True)
@@ -22,23 +29,27 @@ class WorklistPage:
     urgent: int = 0
     hidden_urgent: int = 0
     """All the urgent studies that wait, and those of them that do not match."""
+    priors: int = 0
 
 
 def page(tx: Transaction, query: WorklistQuery, offset: int, limit: int) -> WorklistPage:
-    """Studies that wait, the urgent ones first; then signed ones, newest first."""
+    """Studies that wait, the urgent ones first; then signed ones and priors, each newest first."""
     matches = conditions(tx, query)
     # Those that wait are few and must be sorted; the signed are many, and can follow an index.
     in_order = select(StudyRow.id, StudyRow.urgent).order_by(*waiting_order(query.order))
     waiting = tx.connection().execute(in_order.where(IS_WAITING, *matches)).all()
     ids = [study_id for study_id, _ in waiting[offset : offset + limit]]
-    signed = tx.execute(select(func.count()).where(IS_SIGNED, *matches)).scalar_one()
-    skipped = max(offset - len(waiting), 0)
-    if (wanted := min(limit - len(ids), signed - skipped)) > 0:
-        newest = select(StudyRow.id).where(IS_SIGNED, *matches).order_by(StudyRow.id.desc())
-        ids += tx.scalars(newest.offset(skipped).limit(wanted))
+    counts: list[int] = []
+    for group in (IS_SIGNED, IS_PRIOR):
+        skipped = max(offset - len(waiting) - sum(counts), 0)
+        counts.append(tx.execute(select(func.count()).where(group, *matches)).scalar_one())
+        if (wanted := min(limit - len(ids), counts[-1] - skipped)) > 0:
+            newest = select(StudyRow.id).where(group, *matches).order_by(StudyRow.id.desc())
+            ids += tx.scalars(newest.offset(skipped).limit(wanted))
+    signed, priors = counts
     urgent = tx.execute(select(func.count()).where(IS_WAITING, StudyRow.urgent)).scalar_one()
     hidden = urgent - sum(is_urgent for _, is_urgent in waiting)
-    return WorklistPage(_entries(tx, ids), len(waiting), signed, urgent, hidden)
+    return WorklistPage(_entries(tx, ids), len(waiting), signed, urgent, hidden, priors)
 
 
 def arrived_after(tx: Transaction, study_id: int, limit: int) -> tuple[WorklistEntry, ...]:
@@ -46,13 +57,18 @@ def arrived_after(tx: Transaction, study_id: int, limit: int) -> tuple[WorklistE
     return _entries(tx, tx.scalars(query).all())
 
 
-def first_unread(tx: Transaction, query: WorklistQuery, excluding: Collection[int]) -> int | None:
-    """No filter hides an urgent study from this. One that someone has open is passed over."""
+def first_unread(
+    tx: Transaction, query: WorklistQuery, excluding: Collection[int], holder: str = ""
+) -> int | None:
+    """No filter hides an urgent study from this.
+
+    One that is open in a window is passed over, unless `holder` is that window's token.
+    """
     is_wanted = or_(StudyRow.urgent, and_(true(), *conditions(tx, query)))
     unread = select(StudyRow.id).where(
         StudyRow.status == Status.UNREAD, StudyRow.id.not_in(excluding), is_wanted
     )
-    unread = unread.where(StudyRow.id.not_in(leases.held_studies()))
+    unread = unread.where(StudyRow.id.not_in(leases.held_by_others(holder)))
     return tx.scalar(unread.order_by(*waiting_order(query.order)).limit(1))
 
 

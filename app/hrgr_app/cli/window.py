@@ -41,14 +41,13 @@ def open_(
         reason = "there is no display (neither DISPLAY nor WAYLAND_DISPLAY is set)"
         raise SystemExit(do_without_window(reason))
     gc.disable()  # Until the window is built: starting makes many objects and little garbage.
-    from hrgr_app.workflows.workspace import Workspace
-
     try:
         from hrgr_app.ui.application import create_application, run_window
+        from hrgr_app.ui.connecting import open_workspace
     except ImportError as error:
         raise SystemExit(do_without_window(f"Qt could not be loaded ({error})")) from None
     application = create_application(on_fatal=leave_before_qt_aborts)
-    with Workspace(workspace) as opened:
+    with open_workspace(workspace) as opened:
         run_window(application, opened, [sample_study(), *named] if sample else named)
 
 

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QMainWindow, QVBoxLayout, QWidget
 
 from hrgr_app.jobs.background import Background
 from hrgr_app.jobs.preparer import Preparer
+from hrgr_app.ui.department.desk import DepartmentDesk
 from hrgr_app.ui.empty_state import EmptyState
 from hrgr_app.ui.importer import Importer
 from hrgr_app.ui.layout_memory import LayoutMemory
@@ -46,7 +47,9 @@ class MainWindow(QMainWindow):
         self.templates = TemplateStore(self.background, self.reader)
         self.reading = ReadingView(self.background, self.reader, self.templates)
         self.empty_state = EmptyState()
+        self.department = DepartmentDesk(self.background, self.reading.session, self.notices, self)
         self.status = StatusBar(self.background.model, self.importer)
+        self.status.add_sign(self.department.signs)
         self.templates_view = TemplatesView(self.background, self.templates, self.reader)
         self.training = TrainingPage(self.background, self.templates, self.reader)
         self._rescue = Rescue(self.background, self.templates, self.notices)
@@ -71,6 +74,7 @@ class MainWindow(QMainWindow):
         self.reader.identify()
         self.background.look_for_changes()
         self.background.model.start()
+        self.department.start()
         if paths:
             self.importer.start(paths)
         else:
@@ -113,7 +117,7 @@ class MainWindow(QMainWindow):
         key = self.commands["sign"].shortcut().toString(QKeySequence.SequenceFormat.NativeText)
         sign_button.setText(self.tr("Sign ({})").format(key))
         self.worklist.study_chosen.connect(session.open)
-        for page in (self.templates_view, self.training):
+        for page in (self.templates_view, self.training, self.department):
             page.study_chosen.connect(self._open_from_page)
         self.training.headline_changed.connect(self.top_bar.show_training)
         self.background.tuning.kept.connect(self._on_tuned)
@@ -124,6 +128,8 @@ class MainWindow(QMainWindow):
         session.opened.connect(self._on_opened)
         session.autosave.saved.connect(self.background.look_soon)
         session.told.connect(self.status.tell)
+        self.department.told.connect(self.status.tell)
+        self.background.department.changed.connect(self.commands.update_enabled)
         session.busy_changed.connect(self.commands.update_enabled)
         self.reading.drafting.settled.connect(self.commands.update_enabled)
         self.reading.signing.signed.connect(self._on_signed)
@@ -135,6 +141,11 @@ class MainWindow(QMainWindow):
         background = self.background
         for queue in (background.database, background.lister, background.tuning.queue):
             queue.failed.connect(self._on_database_failed)
+        background.recovered.connect(lambda: self.notices.put("storage"))
+        background.recovered.connect(self._draft_if_failed)
+        if warning := background.workspace.warning:
+            dismiss = (self.tr("Dismiss"), lambda: self.notices.put("place"))
+            self.notices.put("place", Notice(Level.WARNING, warning, *dismiss))
         self.reader.changed.connect(self.worklist.filters.read_signers)
         self.importer.reread.connect(self._on_reread)
 

@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 from hrgr_app.jobs.background import Background
 from hrgr_app.ui.widgets import text_label
 from hrgr_app.workflows.settings import stored_settings
-from hrgr_app.workflows.users import account_users, choose_user
+from hrgr_app.workflows.users import account_users, choose_user, only_reader
 from hrgr_db.records import User
 
 _LONGEST_NAME = 64
@@ -35,13 +35,8 @@ class Reader(QObject):
         self._dialog: ReaderDialog | None = None
 
     def identify(self) -> None:
-        def decide(known: list[User]) -> None:
-            if len(known) == 1:
-                self._set_user(known[0])
-            else:
-                self._open_dialog(known)
-
-        self._background.database.submit(partial(account_users, self._background.workspace), decide)
+        only = partial(only_reader, self._background.workspace)
+        self._background.database.submit(only, lambda u: self._set_user(u) if u else self.ask())
 
     def ask(self) -> None:
         known = partial(account_users, self._background.workspace)

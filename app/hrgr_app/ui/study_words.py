@@ -5,19 +5,20 @@ from datetime import timedelta
 from PySide6.QtCore import QObject
 
 from hrgr_core.imaging.views import View
-from hrgr_db.records import Status, Study, StudyKind, WorklistEntry
+from hrgr_db.records import Lease, Status, Study, StudyKind, WorklistEntry
 
 STATUS_LOOKS = {
     Status.UNREAD: ("mdi6.record", "info"),
     Status.IN_PROGRESS: ("mdi6.pencil", "warning"),
     Status.PRELIMINARY: ("mdi6.clock-outline", "warning"),
     Status.SIGNED: ("mdi6.check", "success"),
+    Status.PRIOR: ("mdi6.history", "muted"),
 }
 """An icon's name and a colour's."""
 
 
 def is_pressing(study: Study) -> bool:
-    return study.is_urgent and study.status is not Status.SIGNED
+    return study.is_urgent and study.status.is_waiting
 
 
 class StudyWords(QObject):
@@ -45,8 +46,13 @@ class StudyWords(QObject):
             exam.accession and self.tr("Accession {}").format(exam.accession),
             exam.indication,
             entry.needs_attention and self.tr("Has a conflict, a missing view or a late view"),
+            entry.lease and self.tr("Open: {}").format(self.holder(entry.lease)),
         )
         return "\n".join(line for line in lines if line)
+
+    def holder(self, lease: Lease) -> str:
+        reader = lease.holder.reader or self.tr("Unnamed reader")
+        return self.tr("{reader} at {station}").format(reader=reader, station=lease.holder.station)
 
     def status(self, status: Status) -> str:
         return {
@@ -54,6 +60,7 @@ class StudyWords(QObject):
             Status.IN_PROGRESS: self.tr("In progress"),
             Status.PRELIMINARY: self.tr("Preliminary"),
             Status.SIGNED: self.tr("Signed"),
+            Status.PRIOR: self.tr("For comparison"),
         }[status]
 
     def entry_status(self, entry: WorklistEntry) -> str:

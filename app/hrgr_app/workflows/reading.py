@@ -4,7 +4,6 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from hrgr_app.workflows.department.queueing import queue_report
-from hrgr_app.workflows.report_language import report_language
 from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.drafts import Draft, WarningKind
 from hrgr_core.editing.fields import fields_in
@@ -76,8 +75,6 @@ def _load_lexicon(draft: Draft) -> None:
 def _standing_offer(tx: Transaction, study: Study) -> StoredDraft | None:
     offer = drafts.latest(tx, study.id, study.image_revision, since=templates.last_changed(tx))
     if offer and (active := models.active(tx)) and offer.draft.model != active.version:
-        return None
-    if offer and offer.draft.language != report_language(tx).code:
         return None
     # A file that the model could not read may be back by now.
     if offer and any(w.kind is WarningKind.UNREADABLE_IMAGE for w in offer.draft.warnings):

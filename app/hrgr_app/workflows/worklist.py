@@ -46,19 +46,20 @@ def all_readers(workspace: Workspace) -> list[User]:
         return users.everyone(tx)
 
 
-def next_unread(workspace: Workspace, after: int = 0) -> int | None:
+def next_unread(workspace: Workspace, after: int = 0, holder: str = "") -> int | None:
     """Leaves the study `after` for the highest unread one in the list that is still to be seen.
 
     Not simply the row below: an urgent study can arrive above, and ratings reorder the rest.
-    Those that the filters hide come last, so that a forgotten search strands nobody.
+    Those that the filters hide come last, so that a forgotten search strands nobody. Those
+    that are open in a window are left out, unless `holder` is that window's token.
     """
-    study_id, workspace.round.passed = _next_in_round(workspace, after)
+    study_id, workspace.round.passed = _next_in_round(workspace, after, holder)
     return study_id
 
 
 def upcoming_study(workspace: Workspace, after: int) -> int | None:
     """What `next_unread` would give, without moving on."""
-    return _next_in_round(workspace, after)[0]
+    return _next_in_round(workspace, after, "")[0]
 
 
 def change_mark(workspace: Workspace) -> object:
@@ -66,11 +67,13 @@ def change_mark(workspace: Workspace) -> object:
         return worklist.change_mark(tx)
 
 
-def _next_in_round(workspace: Workspace, after: int) -> tuple[int | None, frozenset[int]]:
+def _next_in_round(
+    workspace: Workspace, after: int, holder: str
+) -> tuple[int | None, frozenset[int]]:
     query, passed = workspace.round.query, workspace.round.passed | {after}
     with workspace.db.read() as tx:
         for excluded in (passed, frozenset({after})):
             for scope in dict.fromkeys((query, WorklistQuery(order=query.order))):
-                if study_id := worklist.first_unread(tx, scope, excluded):
+                if study_id := worklist.first_unread(tx, scope, excluded, holder):
                     return study_id, passed if excluded is passed else frozenset()
     return None, frozenset()

@@ -12,8 +12,9 @@ from hrgr_app.workflows.sharing.access import PRIVATE_FILE, PRIVATE_FOLDER, gran
 from hrgr_app.workflows.sharing.link import LINK_NAME, Link, follow, read_link, write_link
 from hrgr_app.workflows.sharing.network_drives import is_on_network
 from hrgr_app.workflows.sharing.passwords import AskPassword, ask_in_terminal
+from hrgr_app.workflows.system_language import system_report_language
 from hrgr_core.errors import FileError
-from hrgr_core.translation import SOURCE_LANGUAGE, interface_language, tr
+from hrgr_core.translation import SOURCE_LANGUAGE, tr
 from hrgr_db import settings
 from hrgr_db.database import Database
 from hrgr_db.errors import MovedError
@@ -104,9 +105,9 @@ class Workspace:
             if (link := read_link(folder)) and not link.folder:
                 grant(folder / LINK_NAME, folder)
             return link
-        if is_new and interface_language() != SOURCE_LANGUAGE:
+        if is_new and (code := system_report_language()) != SOURCE_LANGUAGE:
             with self.db.write() as tx:
-                settings.put(tx, None, {"report_language": interface_language().partition("_")[0]})
+                settings.put(tx, None, {"report_language": code})
         return None
 
     def _open_shared(self, own: Path, link: Link, ask_password: AskPassword) -> None:

@@ -12,6 +12,7 @@ from hrgr_app.ui.report.panel import ReportPanel
 from hrgr_app.workflows.failures import describe_failure
 from hrgr_app.workflows.reading import save_addendum, sign_addendum
 from hrgr_core.provenance import SourcedText
+from hrgr_db.errors import CommitInDoubtError
 from hrgr_db.records import User
 
 _Place = tuple[int, User]
@@ -117,4 +118,7 @@ class Addenda(QObject):
     def _on_refused(self, error: Exception) -> None:
         self._session.end_signing(moves_on=False)
         text = self.tr("Not signed. {}").format(describe_failure(error))
+        if isinstance(error, CommitInDoubtError):
+            text = self.tr("{} Once it is back, look for the addendum before you sign again.")
+            text = text.format(error)
         self._panel.notices.put("addendum", Notice(Level.ERROR, text))

@@ -10,9 +10,10 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from hrgr_app.jobs.background import Background
 from hrgr_app.ui.reader import Reader
 from hrgr_app.ui.report.form import ReportForm
-from hrgr_app.workflows.reading import save_report
-from hrgr_db.errors import StaleReportError
+from hrgr_app.workflows.reading import keep_displaced, save_report, settle_doubt
+from hrgr_db.errors import CommitInDoubtError, StaleReportError
 from hrgr_db.records import Study
+from hrgr_db.report_records import Report
 
 _DELAY_MS = 1000  # From the first unsaved key, so that steady typing cannot put a save off.
 _RETRY_MS = 3000
@@ -37,6 +38,10 @@ class Autosave(QObject):
         self.error: Exception | None = None
         self.study: Study | None = None
         """As the radiologist has it on screen, with the revision of the last save."""
+        self.is_in_history = False
+        """The text that could not be saved is on record as displaced."""
+        self._in_doubt: Report | None = None
+        """Sent as the connection broke, so it may have raised the revision."""
         self._background = background
         self._form = form
         self._reader = reader
@@ -55,7 +60,8 @@ class Autosave(QObject):
     def begin(self, study: Study) -> None:
         """The form now holds this study's report, as stored."""
         self.study = study
-        self._has_new_edits = False
+        self._has_new_edits = self.is_in_history = False
+        self._in_doubt = None
         self._timer.stop()
         self._set_state(SaveState.UNTOUCHED)
 
@@ -75,8 +81,21 @@ class Autosave(QObject):
         self._addenda[place] = write
         self._schedule()
 
+    def keep_displaced(self) -> None:
+        """Puts the text on screen into the report's history, since another has taken its place."""
+        study, author, report = self.study, self._reader.user, self._form.report()
+        if study is None or author is None:
+            return
+
+        def on_kept(_: None) -> None:
+            self.is_in_history = self.study is study and self._form.report() == report
+            self.state_changed.emit()
+
+        keep = partial(keep_displaced, self._background.workspace, study.id, report, author)
+        self._background.database.submit(keep, on_kept)
+
     def _note_edit(self) -> None:
-        self._has_new_edits = True
+        self._has_new_edits, self.is_in_history = True, False
         self._schedule()
 
     def _schedule(self) -> None:
@@ -89,21 +108,26 @@ class Autosave(QObject):
         if self._is_saving:
             return
         self._timer.stop()
-        workspace, study, database = (
-            self._background.workspace,
-            self.study,
-            self._background.database,
-        )
+        study, database = self.study, self._background.database
         if self._addenda:
             place, write = next(iter(self._addenda.items()))
             self._is_saving = True
             database.submit(write, lambda _: self._on_addendum_saved(place, write), self._on_failed)
         elif study and self._has_new_edits:
             self._has_new_edits, self._is_saving = False, True
-            save = partial(save_report, workspace, study, self._form.report(), self._reader.user)
-            database.submit(save, self._on_report_saved, self._on_report_failed)
+            self._save_report(study, self._form.report())
         else:
             self._release(saved=True)
+
+    def _save_report(self, study: Study, report: Report) -> None:
+        workspace, author, doubted = self._background.workspace, self._reader.user, self._in_doubt
+
+        def save() -> int:
+            seen = settle_doubt(workspace, study, doubted) if doubted else study
+            return save_report(workspace, seen, report, author)
+
+        on_failed = partial(self._on_report_failed, report)
+        self._background.database.submit(save, self._on_report_saved, on_failed)
 
     def _on_addendum_saved(self, place: Hashable, write: Callable[[], object]) -> None:
         if self._addenda[place] is write:
@@ -111,6 +135,7 @@ class Autosave(QObject):
         self._on_saved()
 
     def _on_report_saved(self, revision: int) -> None:
+        self._in_doubt = None
         self.study = self.study and replace(self.study, report_revision=revision)
         self._on_saved()
 
@@ -121,8 +146,12 @@ class Autosave(QObject):
         if self._waiting or not self._timer.isActive():
             self._save()
 
-    def _on_report_failed(self, error: Exception) -> None:
+    def _on_report_failed(self, report: Report, error: Exception) -> None:
         self._has_new_edits = True
+        if isinstance(error, CommitInDoubtError):
+            self._in_doubt = report
+        elif isinstance(error, StaleReportError) and not isinstance(self.error, StaleReportError):
+            self.keep_displaced()
         self._on_failed(error)
 
     def _on_failed(self, error: Exception) -> None:

@@ -132,7 +132,7 @@ class Drafting(QObject):
     def _language(self) -> str:
         """A report that someone has begun stays in its language when the workspace's changes."""
         case, form = self._session.case, self._form
-        is_saved = case is not None and case.study.report_revision > 0
+        is_saved = case is not None and case.study.status.has_report
         is_begun = is_saved or self._session.autosave.state is not SaveState.UNTOUCHED
         return (form.language if is_begun else form.usual_language).code
 

@@ -39,10 +39,13 @@ class SaveStatus(QObject):
     def _notice(self, error: Exception) -> Notice:
         text = self.tr("Your text is not saved. {}").format(describe_failure(error))
         if isinstance(error, StaleReportError):
+            if self._session.autosave.is_in_history:
+                text = self.tr("{} Your text is kept in the report's history.").format(error)
             return Notice(Level.ERROR, text, self.tr("Copy mine, show theirs"), self._give_way)
         return Notice(Level.ERROR, text, self.tr("Copy my text"), self.copy_report)
 
     def _give_way(self) -> None:
         self.copy_report()
+        self._session.autosave.keep_displaced()
         self._session.discard_and_reload()
         self._session.told.emit(self.tr("Your text is on the clipboard."))

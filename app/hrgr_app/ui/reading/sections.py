@@ -45,7 +45,7 @@ class Sections(QObject):
     def _on_opened(self) -> None:
         case = self._session.case
         self.has_prior = False
-        self._new_study = case.study.id if case and case.study.report_revision == 0 else None
+        self._new_study = case.study.id if case and not case.study.status.has_report else None
         self._ask_for_priors()
 
     def _ask_for_priors(self) -> None:

@@ -8,17 +8,18 @@ from PySide6.QtCore import QObject, Signal
 from hrgr_app.jobs.background import Background
 from hrgr_app.ui.reader import Reader
 from hrgr_app.ui.reading.autosave import Autosave, SaveState
+from hrgr_app.ui.reading.holding import Holding
 from hrgr_app.ui.report.form import ReportForm
+from hrgr_app.workflows import leases
 from hrgr_app.workflows.failures import describe_failure
 from hrgr_app.workflows.reading import Case, open_case
-from hrgr_app.workflows.worklist import next_unread
 
 
 class ReadingSession(QObject):
     opened = Signal()
     """`case` is another study, or the same with another report."""
     updated = Signal()
-    """`case` was read again, for its images and flags; the text on screen is as it was."""
+    """`case` was read again, for its images and flags; text that can be edited is as it was."""
     busy_changed = Signal()
     told = Signal(str)
     """Something for the radiologist to know in passing."""
@@ -27,12 +28,16 @@ class ReadingSession(QObject):
         super().__init__(form)
         self.case: Case | None = None
         self.autosave = Autosave(background, form, reader)
+        self.holding = Holding(background, reader)
+        self._reader = reader
         self._background = background
         self._form = form
         self._is_signing = False
         self._wanted: Callable[[], Case | None] | None = None
         form.set_editable(False)
         background.workspace_changed.connect(self.refresh)
+        self.holding.outdated.connect(self.refresh)
+        form.edited.connect(self.holding.note_activity)
 
     @property
     def is_busy(self) -> bool:
@@ -41,7 +46,8 @@ class ReadingSession(QObject):
 
     @property
     def is_editable(self) -> bool:
-        return self.case is not None and self.case.signature is None and not self.is_busy
+        is_ours = self.holding.elsewhere is None and not self.is_busy
+        return self.case is not None and self.case.signature is None and is_ours
 
     def open(self, study_id: int) -> None:
         if self.case and self.case.study.id == study_id and not self.is_busy:
@@ -50,6 +56,15 @@ class ReadingSession(QObject):
 
     def open_next_unread(self) -> None:
         self._go(partial(self._next_unread, self.case.study.id if self.case else 0))
+
+    def take_over(self) -> None:
+        """The other window can then no longer write, and its text goes into the history."""
+        workspace, taker = self._background.workspace, self._reader.user
+        if taker is None:
+            self._reader.ask()
+        elif self.case:
+            study_id, holder = self.case.study.id, self.holding.holder
+            self._go(partial(leases.take_over, workspace, study_id, holder, taker))
 
     def begin_signing(self) -> None:
         self._is_signing = True
@@ -82,8 +97,7 @@ class ReadingSession(QObject):
 
     def _next_unread(self, after: int) -> Case | None:
         """On the database's thread."""
-        study_id = next_unread(self._background.workspace, after)
-        return None if study_id is None else open_case(self._background.workspace, study_id)
+        return leases.open_next_unread(self._background.workspace, after, self.holding.holder)
 
     def _go(self, find: Callable[[], Case | None]) -> None:
         """Of several requests in quick succession, the last one wins."""
@@ -111,6 +125,7 @@ class ReadingSession(QObject):
         if self._is_signing:
             return  # Whether the signature went through must be seen on its own study.
         self._wanted = find
+        self.holding.note_activity()
         self._announce_busy()
         self.autosave.flush(leave)
 
@@ -119,6 +134,7 @@ class ReadingSession(QObject):
         self._form.is_signed = case.signature is not None
         self._form.load(case.report, case.draft, case.redrafts)
         self.autosave.begin(case.study)
+        self.holding.follow(case)
         self._form.set_editable(self.is_editable)
         self.opened.emit()
         self.busy_changed.emit()
@@ -127,10 +143,13 @@ class ReadingSession(QObject):
         on_screen = self.autosave.study
         if self.is_busy or on_screen is None or on_screen.id != case.study.id:
             return
-        is_first_save_due = (
-            self.autosave.state is SaveState.UNSAVED and not on_screen.report_revision
-        )
-        if is_first_save_due and case.study.image_revision != on_screen.image_revision:
+        was_editable, was_elsewhere = self.is_editable, self.holding.elsewhere is not None
+        self.holding.follow(case)
+        is_unsaved = self.autosave.state is SaveState.UNSAVED
+        is_first_save_due = is_unsaved and not on_screen.status.has_report
+        if was_elsewhere and self.autosave.is_idle:
+            self._look_on(case)
+        elif is_first_save_due and case.study.image_revision != on_screen.image_revision:
             # The text was begun without the new view, and must be on record as such.
             self.autosave.flush(lambda _: self.refresh())
         elif case.study.report_revision == on_screen.report_revision:
@@ -143,3 +162,16 @@ class ReadingSession(QObject):
             if self.autosave.is_idle:
                 self._show(case)
                 self.told.emit(self.tr("This report was changed in another window."))
+        if self.is_editable != was_editable:
+            self._announce_busy()
+
+    def _look_on(self, case: Case) -> None:
+        """Another's typing is followed without opening the study anew, which takes the focus."""
+        if self.holding.elsewhere is None:
+            self._show(case)
+            return
+        if self.case and case.study.report_revision != self.case.study.report_revision:
+            self._form.load(case.report, case.draft, case.redrafts)
+        self.case = case
+        self.autosave.begin(case.study)
+        self.updated.emit()

@@ -16,6 +16,7 @@ from hrgr_app.workflows.failures import describe_failure
 from hrgr_app.workflows.reading import check_not_empty, mark_preliminary, park_report, sign_report
 from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.errors import HrgrError
+from hrgr_db.errors import CommitInDoubtError
 from hrgr_db.records import Study, User
 from hrgr_db.report_records import Report
 
@@ -63,7 +64,9 @@ class Signing(QObject):
 
     def request(self, *, is_final: bool = True) -> None:
         """A preliminary report goes through the same checks."""
-        if not self.is_armed:
+        if self._session.holding.elsewhere:
+            self._session.told.emit(self.tr("Not signed: this study is open in another window."))
+        elif not self.is_armed:
             self._quiet.start()
             self._session.told.emit(self.tr("Not signed: this report has only just appeared."))
         elif self._session.is_editable and self._may_sign():
@@ -163,5 +166,8 @@ class Signing(QObject):
 
     def _refuse(self, error: Exception) -> None:
         text = self.tr("Not signed. {}").format(describe_failure(error))
+        if isinstance(error, CommitInDoubtError):
+            text = self.tr("{} Once it is back, you will see whether the report is signed.")
+            text = text.format(error)
         self._panel.notices.put("signing", Notice(Level.ERROR, text))
         self._session.told.emit(text)  # The notice goes as soon as the study changes on screen.

@@ -19,6 +19,7 @@ from hrgr_app.ui.reading.draft_status import DraftStatus
 from hrgr_app.ui.reading.drafting import Drafting
 from hrgr_app.ui.reading.flags import StudyFlags
 from hrgr_app.ui.reading.focus import FindingsInFocus
+from hrgr_app.ui.reading.holder_notice import HolderNotice
 from hrgr_app.ui.reading.images import ImageFeed
 from hrgr_app.ui.reading.save_status import SaveStatus
 from hrgr_app.ui.reading.sections import Sections
@@ -67,6 +68,7 @@ class ReadingView(QWidget):
         self._bind(panel.form.normal_button, "normal", self.tr("My normal"))
         self._bind(panel.form.impression_button, "impression", self.tr("Suggest"))
         self.save_status = SaveStatus(self.session, self.panel)
+        HolderNotice(self.session, self.panel)
         StudyFlags(self.session, self.images, self.notices)
 
         self.notices.setContentsMargins(6, 6, 6, 6)

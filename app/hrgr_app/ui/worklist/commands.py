@@ -6,7 +6,7 @@ from hrgr_app.ui.actions import Command
 from hrgr_app.ui.pages import Pages
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.worklist.panel import WorklistPanel
-from hrgr_db.records import Status, Study
+from hrgr_db.records import Study
 
 
 class StudyCommands(QObject):
@@ -15,6 +15,7 @@ class StudyCommands(QObject):
         self._pages = pages
         self._worklist = worklist
         self._session = session
+        worklist.table.delegate.own_token = session.holding.holder.token
 
     def commands(self) -> list[Command]:
         return [
@@ -27,6 +28,12 @@ class StudyCommands(QObject):
                 self._session.open_next_unread,
                 ("Ctrl+N",),
                 starts_group=True,
+            ),
+            Command(
+                "take_over",
+                self.tr("Take &over this study"),
+                self._session.take_over,
+                enabled_when=lambda: self._session.holding.elsewhere is not None,
             ),
             Command(
                 "urgent",
@@ -54,7 +61,7 @@ class StudyCommands(QObject):
         holder = (
             table.current_entry() if table.window().focusWidget() is table else self._session.case
         )
-        return holder.study if holder and holder.study.status is not Status.SIGNED else None
+        return holder.study if holder and holder.study.status.is_waiting else None
 
     def _toggle_urgent(self) -> None:
         if study := self._unsigned():

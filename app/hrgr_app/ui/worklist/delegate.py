@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem,
 from hrgr_app.ui.study_words import STATUS_LOOKS, StudyWords, is_pressing
 from hrgr_app.ui.theme import colour, symbol
 from hrgr_app.ui.worklist.model import Index, WorklistModel
-from hrgr_db.records import Status, WorklistEntry
+from hrgr_db.records import WorklistEntry
 
 _PADDING = 7
 _GAP = 6
@@ -27,6 +27,8 @@ class StudyDelegate(QStyledItemDelegate):
     def __init__(self, model: WorklistModel, parent: QWidget) -> None:
         super().__init__(parent)
         self.open_study: int | None = None
+        self.own_token = ""
+        """Of this window, whose lease needs no mention."""
         self.shows_ratings = True
         self._model = model
         self._words = StudyWords(self)
@@ -49,7 +51,7 @@ class StudyDelegate(QStyledItemDelegate):
     def rating(self, entry: WorklistEntry) -> str:
         """Never "0%": a low figure speaks only for the findings that the model assesses."""
         has_rating = entry.is_rated or entry.abnormality is not None
-        if not (self.shows_ratings and has_rating) or entry.study.status is Status.SIGNED:
+        if not (self.shows_ratings and has_rating) or not entry.study.status.is_waiting:
             return ""
         if entry.abnormality is None:
             return self.tr("Not rated")
@@ -73,9 +75,10 @@ class StudyDelegate(QStyledItemDelegate):
             line.write(self.tr("URGENT"), "error", at_end=True, is_bold=True)
         if entry.needs_attention:
             line.draw("mdi6.alert", "warning", at_end=True)
-        is_signed = study.status is Status.SIGNED
-        pen = "muted" if is_signed else "bright"
-        line.write(self._words.title(study), pen, is_bold=not is_signed)
+        is_waiting = study.status.is_waiting
+        line.write(
+            self._words.title(study), "bright" if is_waiting else "muted", is_bold=is_waiting
+        )
 
     def _paint_exam(self, line: "_Line", entry: WorklistEntry) -> None:
         when = entry.study.exam.performed_on or self._words.views(entry.views)
@@ -84,10 +87,14 @@ class StudyDelegate(QStyledItemDelegate):
 
     def _paint_state(self, line: "_Line", entry: WorklistEntry) -> None:
         status = entry.study.status
+        if entry.lease and entry.lease.holder.token != self.own_token:
+            line.draw("mdi6.account-lock", "warning")
+            line.write(self._words.holder(entry.lease), "warning")
+            return
         line.draw(*_PARKED_LOOK if entry.is_parked else STATUS_LOOKS[status])
         line.write(self.rating(entry), "warning" if entry.abnormality is None else "text", True)
         text = self._words.entry_status(entry)
-        if status is not Status.SIGNED:
+        if status.is_waiting:
             text += f" · {self._words.waited(datetime.now(UTC) - entry.received_at)}"
         line.write(text, "muted")
 

@@ -54,7 +54,8 @@ class WorklistModel(QAbstractListModel):
         patient_id = study.patient.identity.patient_id
         urgent = self.tr("Urgent") if is_pressing(study) else ""
         parts = (urgent, self._words.title(study), patient_id, self._words.entry_status(entry))
-        return ", ".join(filter(None, parts))
+        holder = self._words.holder(entry.lease) if entry.lease else ""
+        return ", ".join(filter(None, (*parts, holder)))
 
     def entry(self, row: int) -> WorklistEntry | None:
         """None until its page has arrived."""
@@ -127,7 +128,7 @@ class WorklistModel(QAbstractListModel):
             self._fresh.discard(oldest)
         self.waiting, self.urgent = page.waiting, page.urgent
         self.hidden_urgent = page.hidden_urgent
-        self._resize(page.waiting + page.signed)
+        self._resize(page.waiting + page.signed + page.priors)
         if self._rows:
             self.dataChanged.emit(self.index(0), self.index(self._rows - 1))
         self.loaded.emit()

@@ -24,7 +24,7 @@ from hrgr_app.ui.worklist.model import WorklistModel
 from hrgr_app.ui.worklist.table import StudyTable
 from hrgr_app.workflows.settings import READ_FIRST
 from hrgr_app.workflows.triage import mark_urgent
-from hrgr_db.records import Status, Study
+from hrgr_db.records import Study
 
 _SEARCH_DELAY_MS = 120
 _CLOCK_MS = 30_000
@@ -133,7 +133,7 @@ class WorklistPanel(QFrame):
         study, menu = entry.study, QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         menu.addAction(self.tr("Open"), lambda: self.study_chosen.emit(study.id))
-        if study.status is not Status.SIGNED:
+        if study.status.is_waiting:
             title = self.tr("Not urgent") if study.is_urgent else self.tr("Mark as urgent")
             menu.addAction(title, lambda: self.toggle_urgent(study))
         menu.popup(self.table.viewport().mapToGlobal(point))

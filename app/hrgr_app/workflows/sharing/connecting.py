@@ -1,13 +1,18 @@
 """Logging in to a shared workspace's database."""
 
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
+from pathlib import Path
 
+from hrgr_app.workflows.sharing.link import follow, read_link
 from hrgr_app.workflows.sharing.passwords import (
+    NO_KEYRING,
     PASSWORD_VARIABLE,
     AskPassword,
+    is_forgotten_on_exit,
     known_password,
     remember_password,
 )
+from hrgr_core.errors import FileError, HrgrError
 from hrgr_core.translation import tr
 from hrgr_db import settings
 from hrgr_db.errors import DatabaseError, PasswordError
@@ -26,12 +31,26 @@ def log_in(url: str, ask: AskPassword) -> ServerDatabase:
             database.check_login()
         except PasswordError as error:
             if not (given := ask(str(error))):
-                advice = tr("{} Store it with `hrgr stations password`, or set {}.")
+                advice = tr("{} Run this in a terminal to be asked for it, or set {}.")
                 raise PasswordError(advice.format(error, PASSWORD_VARIABLE)) from None
         else:
             if given:
                 remember_password(address, given)
             return database
+
+
+def store_password(own: Path, ask: AskPassword) -> None:
+    """For the workspace in `own`, in place of any that the keyring has."""
+    if (link := read_link(own)) is None:
+        raise FileError(own, tr("this workspace is not on a database server"))
+    address = parse_url(follow(link, own)[1])[0]
+    if not (password := ask(tr("The database {} needs a password.").format(address))):
+        raise PasswordError(tr("No password was given."))
+    with closing(ServerDatabase(address, password)) as database:
+        database.check_login()
+    remember_password(address, password)
+    if is_forgotten_on_exit(address.url):
+        raise HrgrError(tr(NO_KEYRING))
 
 
 def open_database(url: str, workspace_id: str, ask: AskPassword) -> ServerDatabase:

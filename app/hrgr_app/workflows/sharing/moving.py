@@ -63,8 +63,8 @@ def move_to_server(
     return Move(link.url, shared, rows)
 
 
-def join(chosen: Path | None, shared: Path, url: str | None, ask_password: AskPassword) -> None:
-    """From now on the folder `chosen` opens the shared workspace. Give a `url` if it differs."""
+def join(chosen: Path | None, shared: Path, url: str | None, ask_password: AskPassword) -> str:
+    """From now on `chosen` opens the shared workspace. Returns the URL that it will use."""
     own, shared = workspace_folder(chosen), workspace_folder(shared)
     link, joined = read_link(shared), read_link(own)
     if link is None or link.folder:
@@ -77,6 +77,7 @@ def join(chosen: Path | None, shared: Path, url: str | None, ask_password: AskPa
     own.mkdir(mode=PRIVATE_FOLDER, parents=True, exist_ok=True)
     own_url = parse_url(url)[0].url if url else ""
     write_link(own, replace(link, url=own_url, folder=str(shared)).encode())
+    return own_url or link.url
 
 
 def _move(workspace: Workspace, server: ServerDatabase, shared: Path, link: Link) -> dict[str, int]:

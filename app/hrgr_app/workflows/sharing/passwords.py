@@ -7,37 +7,44 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from hrgr_core.translation import mark
 from hrgr_db.server_address import ServerAddress
 
 if TYPE_CHECKING:
     from keyring.backend import KeyringBackend
 
 PASSWORD_VARIABLE = "HRGR_DATABASE_PASSWORD"
+NO_KEYRING = mark(
+    "There is no keyring here that could keep the password. HRGR will ask for it at each start, "
+    "unless HRGR_DATABASE_PASSWORD is set."
+)
 _SERVICE = "hrgr"
 
 AskPassword = Callable[[str], str | None]
 """Takes the reason for asking. None if nobody answers."""
 
-_accepted: dict[str, str] = {}
-"""By URL, so that a command which opens its workspace twice asks once."""
+_unkept: dict[str, str] = {}
+"""By URL, those that no keyring took, so that a command asks only once."""
 
 
 def known_password(address: ServerAddress) -> str | None:
-    if password := _accepted.get(address.url) or os.environ.get(PASSWORD_VARIABLE):
+    if password := _unkept.get(address.url) or os.environ.get(PASSWORD_VARIABLE):
         return password
     with suppress(Exception):  # A locked or absent keyring fails in its backend's own way.
         return keyring.get_password(_SERVICE, address.url) if (keyring := _keyring()) else None
     return None
 
 
-def remember_password(address: ServerAddress, password: str) -> bool:
-    """Tells whether a keyring took it. If not, it is known until this program ends."""
-    _accepted[address.url] = password
+def remember_password(address: ServerAddress, password: str) -> None:
+    _unkept[address.url] = password
     with suppress(Exception):
         if keyring := _keyring():
             keyring.set_password(_SERVICE, address.url, password)
-            return True
-    return False
+            del _unkept[address.url]
+
+
+def is_forgotten_on_exit(url: str) -> bool:
+    return url in _unkept
 
 
 def ask_in_terminal(reason: str) -> str | None:

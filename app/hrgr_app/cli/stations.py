@@ -1,0 +1,123 @@
+"""`hrgr stations`: one workspace for several stations, on PostgreSQL."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hrgr_app.cli.options import WorkspaceOption, chosen_workspace
+
+stations_app = typer.Typer(
+    help="Share a workspace among several stations, on PostgreSQL.",
+    no_args_is_help=True,
+    rich_markup_mode=None,
+)
+_URL_HELP = "postgresql://USER@HOST:PORT/DATABASE. Leave the password out; it is asked for."
+
+
+@stations_app.callback()
+def _before_the_verb(context: typer.Context, workspace: WorkspaceOption = None) -> None:
+    context.obj = workspace
+
+
+@stations_app.command()
+def move(
+    context: typer.Context,
+    url: Annotated[str, typer.Argument(metavar="URL", help=_URL_HELP)],
+    folder: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR",
+            help="An empty folder that every station reaches, for the images and models.",
+            show_default="the workspace's own folder",
+        ),
+    ] = None,
+    new: Annotated[bool, typer.Option("--new", help="Create it, if there is none.")] = False,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Move the workspace into an empty PostgreSQL database, all or nothing."""
+    from hrgr_app.workflows.sharing.access import is_open_to_group
+    from hrgr_app.workflows.sharing.moving import move_to_server
+    from hrgr_app.workflows.sharing.passwords import ask_in_terminal
+    from hrgr_app.workflows.workspace import Workspace, has_workspace, workspace_folder
+    from hrgr_core.errors import FileError
+
+    own = workspace_folder(chosen_workspace(context, workspace))
+    if not (new or has_workspace(own)):
+        raise FileError(own, "there is no workspace here; add --new to share an empty one")
+    with Workspace(own) as opened:
+        moved = move_to_server(opened, url, folder, ask_in_terminal)
+    rows, studies = sum(moved.rows.values()), moved.rows["studies"]
+    print(f"Moved to {moved.url}. Studies: {studies:,}. Rows copied and verified: {rows:,}.")
+    print(f'On each other station, run: hrgr stations join "{moved.folder}"')
+    if not is_open_to_group(moved.folder):
+        _warn(f"Only you can use {moved.folder}, because its group may not write there.")
+    _warn_of_password(moved.url)
+
+
+@stations_app.command()
+def join(
+    context: typer.Context,
+    folder: Annotated[
+        Path, typer.Argument(metavar="DIR", help="The shared folder, as this station reaches it.")
+    ],
+    url: Annotated[
+        str | None,
+        typer.Option("--url", metavar="URL", help="Only if this station needs another one."),
+    ] = None,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Make this station's workspace open a shared one from now on."""
+    from hrgr_app.workflows.sharing import moving
+    from hrgr_app.workflows.sharing.passwords import ask_in_terminal
+    from hrgr_app.workflows.stations import station_name
+
+    joined = moving.join(chosen_workspace(context, workspace), folder, url, ask_in_terminal)
+    print(f"The station {station_name()} has joined {joined}.")
+    _warn_of_password(joined)
+
+
+@stations_app.command()
+def password(context: typer.Context, workspace: WorkspaceOption = None) -> None:
+    """Check the database's password and keep it in the system's keyring.
+
+    It is asked for, or read from standard input.
+    """
+    from hrgr_app.workflows.sharing.connecting import store_password
+    from hrgr_app.workflows.sharing.passwords import ask_in_terminal
+    from hrgr_app.workflows.workspace import workspace_folder
+
+    def ask(reason: str) -> str | None:
+        return (
+            ask_in_terminal(reason) if sys.stdin.isatty() else sys.stdin.readline().rstrip("\r\n")
+        )
+
+    store_password(workspace_folder(chosen_workspace(context, workspace)), ask)
+    print("The password is in the keyring.")
+
+
+@stations_app.command()
+def status(context: typer.Context, workspace: WorkspaceOption = None) -> None:
+    """Show this station's name, its database and folders, and who has a study open."""
+    from hrgr_app.workflows.leases import open_studies
+    from hrgr_app.workflows.stations import station_name
+    from hrgr_app.workflows.workspace import existing_workspace
+
+    with existing_workspace(chosen_workspace(context, workspace)) as opened:
+        print(f"Station: {station_name()}\nDatabase: {opened.db}")
+        print(f"Images and models: {opened.folder}\nCache and training runs: {opened.local}")
+        for lease in open_studies(opened).values():
+            who, since = lease.holder, f"{lease.opened_at.astimezone():%Y-%m-%d %H:%M}"
+            print(f"Reading: {who.reader or 'an unnamed reader'} at {who.station}, since {since}")
+
+
+def _warn_of_password(url: str) -> None:
+    from hrgr_app.workflows.sharing.passwords import NO_KEYRING, is_forgotten_on_exit
+
+    if is_forgotten_on_exit(url):
+        _warn(NO_KEYRING)
+
+
+def _warn(text: str) -> None:
+    print(text, file=sys.stderr)
