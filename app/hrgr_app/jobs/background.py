@@ -47,7 +47,6 @@ class Background(QObject):
         self.decoder = TaskQueue("decoder", self)
         self.exporter = TaskQueue("exporter", self)
         self.department = Department(workspace, self)
-        self.exporter = TaskQueue("exporter", self)
         self.tuning = Tuning(workspace, self)
         self._model_folder = folder_in_use(workspace)
         command = worker_command(self._model_folder, workspace.cache)
@@ -95,7 +94,6 @@ class Background(QObject):
         self.spare_model.stop()
         self.tuning.close()
         self.department.close()
-        self.exporter.close()
         self.exporter.close()
         for queue in (self.importer, self.prefetcher, self.decoder, self.lister, self.database):
             queue.close()
