@@ -1,7 +1,7 @@
 """Studies, one at a time. Lists of them are in `worklist`."""
 
 import unicodedata
-from dataclasses import asdict, fields
+from dataclasses import fields
 from typing import Any
 
 from sqlalchemy import delete, select, update
@@ -14,7 +14,7 @@ from hrgr_db.tables.studies import ImageRow, PatientRow, StudyRow
 
 
 def add(tx: Transaction, patient: Patient, exam: Exam) -> Study:
-    row = StudyRow(**_description(patient, exam))
+    row = StudyRow(**description(patient, exam))
     tx.add(row)
     tx.flush()
     return from_row(row)
@@ -22,7 +22,7 @@ def add(tx: Transaction, patient: Patient, exam: Exam) -> Study:
 
 def respell(tx: Transaction, study: Study, patient: Patient, exam: Exam) -> None:
     """The same files, read in another character set. A patient left without studies goes."""
-    values = _description(patient, exam)
+    values = description(patient, exam)
     tx.execute(update(StudyRow).filter_by(id=study.id).values(**values, triaged_at=now()))
     if not tx.scalar(select(StudyRow.id).filter_by(patient_id=study.patient.id).limit(1)):
         tx.execute(delete(PatientRow).filter_by(id=study.patient.id))
@@ -64,7 +64,8 @@ def from_row(row: StudyRow) -> Study:
     )
 
 
-def _description(patient: Patient, exam: Exam) -> dict[str, Any]:
+def description(patient: Patient, exam: Exam) -> dict[str, Any]:
+    """The columns that a study's files decide."""
     who = patient.identity
     # A DICOM UID is left out: it holds nearly every short number that one might search for.
     label = "" if exam.kind is StudyKind.DICOM else exam.uid
@@ -72,4 +73,4 @@ def _description(patient: Patient, exam: Exam) -> dict[str, Any]:
     unspaced = "".join(character for character in who.name if character not in " ,^")
     searched = (who.name, unspaced, who.patient_id, exam.accession, label)
     folded = fold(" ".join(searched)).replace("\0", " ")  # SQLite would search no further.
-    return {"patient_id": patient.id, "search_text": folded, **asdict(exam)}
+    return {"patient_id": patient.id, "search_text": folded, **vars(exam)}

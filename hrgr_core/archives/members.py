@@ -14,6 +14,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO, cast
 
+from hrgr_core.archives.errors import DamagedArchiveError
 from hrgr_core.archives.limits import MAX_ENTRIES, check_entries, check_size
 from hrgr_core.archives.names import encoding_of, parts_of
 from hrgr_core.errors import FileError, system_cause
@@ -24,10 +25,6 @@ _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 _ZIP_END_BYTES = 2**16 + 100  # The closing records, and the longest comment.
 _CHUNK = 2**20
 _DAMAGE = (zipfile.BadZipFile, tarfile.TarError, gzip.BadGzipFile, zlib.error, EOFError)
-
-
-class DamagedArchiveError(FileError):
-    """Its bytes are not those that were packed."""
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from hrgr_core.archives.errors import DamagedArchiveError, UnpackingStoppedError
 from hrgr_core.archives.limits import MAX_FOLDER_DEPTH
-from hrgr_core.archives.members import DamagedArchiveError, Member, members_of
+from hrgr_core.archives.members import Member, members_of
 from hrgr_core.archives.names import is_clutter, storable
-from hrgr_core.errors import FileError, HrgrError
+from hrgr_core.errors import FileError
 from hrgr_core.progress import OnProgress, Progress, ignore_progress
 from hrgr_core.translation import tr
 
@@ -26,16 +27,12 @@ _BAD_NAME = (
 )
 
 
-class UnpackingStoppedError(HrgrError):
-    """The user asked for it."""
-
-
 @dataclass
 class Unpacked:
     folder: Path
     left_out: list[FileError] = field(default_factory=list)
-    damaged: list[Path] = field(default_factory=list)
-    """Those of `left_out` that failed their checksum, as far as they could be written."""
+    damaged: dict[Path, Path] = field(default_factory=dict)
+    """Of those left out that failed their checksum, as much as could be written."""
     renamed: list[Path] = field(default_factory=list)
     """The places that two files claimed. The later file has a number after its name."""
 
@@ -63,9 +60,9 @@ def unpack(
         on_progress(Progress(tr("Unpacking"), int(100 * member.share_before), 100))
         if not member.parts or is_clutter(member.parts):
             continue
-        if problem := _problem(member) or _write(member, unpacked, claims):
-            shown = (storable(part) if part != ".." else part for part in member.parts)
-            unpacked.left_out.append(FileError(archive.joinpath(*shown), problem))
+        shown = archive.joinpath(*(p if p == ".." else storable(p) for p in member.parts))
+        if problem := _problem(member) or _write(member, shown, unpacked, claims):
+            unpacked.left_out.append(FileError(shown, problem))
     return unpacked
 
 
@@ -77,7 +74,7 @@ def _problem(member: Member) -> str:
     return member.problem
 
 
-def _write(member: Member, unpacked: Unpacked, claims: Counter[Path]) -> str:
+def _write(member: Member, shown: Path, unpacked: Unpacked, claims: Counter[Path]) -> str:
     """Returns the problem, if there is one."""
     wanted = target = unpacked.folder.joinpath(*map(storable, member.parts))
     while os.path.lexists(target):  # Twice in the archive, or alike but for letter case.
@@ -91,7 +88,7 @@ def _write(member: Member, unpacked: Unpacked, claims: Counter[Path]) -> str:
             file.writelines(member.chunks())
     except DamagedArchiveError:
         # Hidden, so that nothing takes it for a sound file.
-        unpacked.damaged.append(target.rename(unpacked.folder / f".{len(unpacked.damaged)}"))
+        unpacked.damaged[shown] = target.rename(unpacked.folder / f".{len(unpacked.left_out)}")
         return tr("this file is damaged in the archive")
     except OSError as error:
         if error.errno not in _BAD_NAME:

@@ -42,10 +42,15 @@ def assemble(
     """Gives every study a split, and sets aside the images that are not on disk."""
     checked = tuple(_without_missing_images(study) for study in complete_splits(studies))
     missing = [file for study in checked for file in study.missing_images]
+    notes = (*warnings, *split_warnings(studies), *missing_image_warnings(missing))
+    return Collection(path, checked, notes, credit)
+
+
+def missing_image_warnings(missing: Sequence[Path]) -> list[str]:
     notes = [tr("{}: the image is missing").format(file) for file in missing[:_MAX_MISSING_NAMED]]
     if len(missing) > len(notes):
         notes.append(tr("Other images that are missing: {}.").format(len(missing) - len(notes)))
-    return Collection(path, checked, (*warnings, *split_warnings(studies), *notes), credit)
+    return notes
 
 
 def _without_missing_images(study: CollectionStudy) -> CollectionStudy:

@@ -58,6 +58,18 @@ def read_image(path: Path, *, fallback_encoding: str | None = None, frame: int =
         return read_picture_pixels(path, header, frame)
 
 
+def may_be_dicom(path: Path) -> bool:
+    """By its first bytes, or by a name that a failed copy would still have."""
+    try:
+        return _is_dicom(path)
+    except NotAnImageError:
+        return False
+    except FileError:
+        return _suffix(path) in (".dcm", ".dicom")
+    except (ContentError, OSError):
+        return True  # Reading it will name the cause.
+
+
 def read_content(path: Path) -> bytes:
     """The whole file, unless its first bytes or its size rule it out as `read_header` would."""
     try:
@@ -132,9 +144,13 @@ def _is_dicom(path: Path) -> bool:
         return dicom
     cause = tr("this is not a DICOM, PNG, JPEG or TIFF file") if start else tr("the file is empty")
     # A failed copy of an image must not be passed over like a README. "._" marks macOS metadata.
-    if path.suffix.lower().removesuffix(";1") in _IMAGE_SUFFIXES and not path.name.startswith("._"):
+    if _suffix(path) in _IMAGE_SUFFIXES and not path.name.startswith("._"):
         raise FileError(path, cause)
     raise NotAnImageError(path, cause)
+
+
+def _suffix(path: Path) -> str:
+    return path.suffix.lower().removesuffix(";1")  # A disc's file system adds a version.
 
 
 def _check_encoding(name: str | None) -> None:

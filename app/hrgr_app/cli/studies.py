@@ -16,7 +16,9 @@ if TYPE_CHECKING:
 def import_(
     paths: Annotated[
         list[Path],
-        typer.Argument(metavar="PATH...", help="Files, folders, a DICOMDIR or a collection."),
+        typer.Argument(
+            metavar="PATH...", help="Files, folders, a disc, a zip file or a collection."
+        ),
     ],
     workspace: WorkspaceOption = None,
 ) -> None:
@@ -42,7 +44,7 @@ def import_(
         f"New reports: {result.new_reports}. Duplicates skipped: {result.duplicates}. "
         f"Left out: {len(result.left_out)}."
     )
-    if result.left_out or not result.studies:
+    if result.left_out or result.found_nothing:
         raise typer.Exit(1)
 
 
@@ -52,10 +54,10 @@ def list_(
 ) -> None:
     """List the workspace's studies, in order of arrival."""
     from hrgr_app.workflows.worklist import all_studies
-    from hrgr_app.workflows.workspace import DATABASE_NAME, Workspace, workspace_folder
+    from hrgr_app.workflows.workspace import Workspace, has_workspace, workspace_folder
 
     folder = workspace_folder(workspace)
-    if not folder.is_file() and not (folder / DATABASE_NAME).exists():
+    if not folder.is_file() and not has_workspace(folder):
         print(f"There is no workspace in {folder} yet.", file=sys.stderr)
         return
     with Workspace(folder) as opened:

@@ -117,7 +117,7 @@ class Importer(QObject):
 
     def _on_done(self, result: ImportResult) -> None:
         problems = [self.tr("Left out {}").format(error) for error in result.left_out]
-        if not result.studies:
+        if result.found_nothing:
             problems += [self.tr("Passed over {}").format(error) for error in result.passed_over]
         self._finish(result, problems + result.warnings)
 

@@ -12,13 +12,17 @@ def named_folder(path: Path) -> Path | None:
     """None for an ordinary file."""
     if path.is_dir():
         return path
-    return path.parent if _is_dicomdir(path) else None
+    return path.parent if is_dicomdir(path) else None
 
 
 def files_in(
-    folder: Path, on_error: Callable[[OSError], None], *, excluding: Path | None = None
+    folder: Path,
+    on_error: Callable[[OSError], None],
+    *,
+    excluding: Path | None = None,
+    with_indexes: bool = False,
 ) -> Iterator[Path]:
-    """In order of name, without hidden files and without the folder `excluding`."""
+    """By name, without hidden files, the folder `excluding` or, unless asked, DICOMDIRs."""
     seen = {excluding} - {folder.resolve()}
     for parent, folders, names in os.walk(folder, onerror=on_error, followlinks=True):
         if (place := Path(parent).resolve()) in seen:  # A link can lead in a circle.
@@ -27,8 +31,13 @@ def files_in(
         seen.add(place)
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         files = (Path(parent, name) for name in sorted(names) if not name.startswith("."))
-        yield from (file for file in files if not _is_dicomdir(file))
+        yield from (file for file in files if with_indexes or not is_dicomdir(file))
 
 
-def _is_dicomdir(path: Path) -> bool:
-    return path.name.upper() == "DICOMDIR"
+def is_dicomdir(path: Path) -> bool:
+    return plain_name(path.name) == "dicomdir"
+
+
+def plain_name(name: str) -> str:
+    """Each system shows a disc's names its own way: `IM1`, `im1`, `IM1.` or `IM1.;1`."""
+    return name.lower().removesuffix(";1").removesuffix(".")

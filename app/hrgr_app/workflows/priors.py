@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from datetime import date
 
 from hrgr_app.workflows.workspace import Workspace
-from hrgr_db import addenda, conflicts, images, priors, reports, studies
+from hrgr_db import addenda, conflicts, images, outside_reports, priors, reports, studies
 from hrgr_db.database import Transaction
-from hrgr_db.records import ConflictKind, Image, Study
+from hrgr_db.outside_reports import OutsideReport
+from hrgr_db.records import ConflictKind, Image, Study, StudyKind
 from hrgr_db.report_records import Addendum, Report, Signature
 
 
@@ -20,6 +21,8 @@ class Prior:
     """As signed. An unsigned report is never passed on."""
     signature: Signature | None
     addenda: tuple[Addendum, ...]
+    outside: tuple[OutsideReport, ...] = ()
+    """Written elsewhere. The final ones come first, and among equals the newest."""
 
     @property
     def description(self) -> str:
@@ -42,7 +45,45 @@ def priors_of(workspace: Workspace, study_id: int) -> list[Prior]:
 def _prior(tx: Transaction, study: Study, day: date) -> Prior:
     report, signature = reports.signed(tx, study.id) or (None, None)
     views = tuple(images.of_study(tx, study.id))
-    return Prior(study, day, views, report, signature, addenda.of_study(tx, study.id))
+    written = addenda.of_study(tx, study.id)
+    return Prior(study, day, views, report, signature, written, _from_outside(tx, study))
+
+
+def is_about(report: OutsideReport, study: Study) -> bool:
+    """The study's UID and patient ID, with nothing against it. A RIS often omits the rest."""
+    one, other = report.patient, study.patient.identity
+    details = (
+        (one.issuer, other.issuer),
+        (one.name.casefold(), other.name.casefold()),
+        (one.birth_date, other.birth_date),
+    )
+    return (
+        study.exam.kind is StudyKind.DICOM
+        and (report.study_uid, one.patient_id) == (study.exam.uid, other.patient_id)
+        and all(said == known for said, known in details if said and known)
+    )
+
+
+def _from_outside(tx: Transaction, study: Study) -> tuple[OutsideReport, ...]:
+    """A report gives way to a final one that names it and, if it was final, repeats its text."""
+    held = outside_reports.of_study_uids(tx, [study.exam.uid])[study.exam.uid]
+    own = [report for report in held if is_about(report, study)]
+    current = [old for old in own if not any(_replaces(new, old) for new in own)]
+    return tuple(sorted(current, key=_standing)[::-1])
+
+
+def _replaces(new: OutsideReport, old: OutsideReport) -> bool:
+    # Some systems send an addendum alone, which would otherwise hide the report that it amends.
+    return (
+        new.is_final
+        and old.sop_uid in new.predecessors
+        and new.sop_uid not in old.predecessors
+        and (not old.is_final or old.text in new.text)
+    )
+
+
+def _standing(report: OutsideReport) -> tuple[bool, float]:
+    return report.is_final, report.written_at.timestamp() if report.written_at else 0
 
 
 def _may_be_anothers(tx: Transaction, study: Study) -> bool:

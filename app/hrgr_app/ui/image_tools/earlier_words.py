@@ -4,6 +4,7 @@ from PySide6.QtCore import QObject
 
 from hrgr_app.ui.study_words import StudyWords
 from hrgr_app.workflows.priors import Prior
+from hrgr_db.outside_reports import OutsideReport
 from hrgr_db.records import Study
 
 
@@ -22,11 +23,40 @@ class EarlierWords(QObject):
         )
 
     def entry(self, prior: Prior) -> str:
-        unreported = "" if prior.report else self.tr("no signed report")
-        parts = (self._study.performed(prior.study), prior.description, unreported)
+        note = "" if prior.report else self.tr("no signed report")
+        if prior.outside and not prior.report:
+            note = self.tr("report from outside")
+            if not prior.outside[0].is_final:
+                note = self.tr("report from outside, not final")
+        parts = (self._study.performed(prior.study), prior.description, note)
         return " · ".join(filter(None, parts))
 
     def report(self, prior: Prior) -> str:
+        """The site's own comes before any from outside."""
+        own = [self._own_report(prior)] if prior.report or not prior.outside else []
+        return "\n\n".join([*own, *(self._outside_report(prior, each) for each in prior.outside)])
+
+    def _outside_report(self, prior: Prior, report: OutsideReport) -> str:
+        """Its standing comes first, where a narrow pane cannot cut it off."""
+        if any(each.is_final and report.sop_uid in each.predecessors for each in prior.outside):
+            standing = self.tr("OUTSIDE REPORT, SINCE AMENDED · {}")
+        elif not report.is_verified:
+            standing = self.tr("OUTSIDE REPORT, NOT VERIFIED · {}")
+        elif not report.is_complete:
+            standing = self.tr("OUTSIDE REPORT, NOT FINAL · {}")
+        else:
+            standing = self.tr("OUTSIDE REPORT · {}")
+        by = self.tr("verified by {}") if report.is_verified else self.tr("written by {}")
+        written = report.written_at and report.written_at.astimezone().date()
+        parts = (
+            standing.format(self._study.performed(prior.study)),
+            report.title,
+            by.format("; ".join(report.authors)) if report.authors else "",
+            self.tr("dated {}").format(written) if written else "",
+        )
+        return "\n".join([" · ".join(filter(None, parts)), report.text.replace("\n\n", "\n")])
+
+    def _own_report(self, prior: Prior) -> str:
         """Addenda come first, as they may overturn the rest, and then the impression."""
         title = self.tr("EARLIER REPORT · {}").format(self.entry(prior))
         if prior.report is None or prior.signature is None:

@@ -1,5 +1,6 @@
 """An image file on its way in: read and copied first, and only then entered in the database."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.errors import FileError
 from hrgr_core.imaging.errors import UnreadablePixelsError
 from hrgr_core.imaging.header import ImageHeader
-from hrgr_core.imaging.reading import read_image
+from hrgr_core.imaging.reading import read_content, verify_image
 from hrgr_core.imaging.views import View
 from hrgr_db import images
 from hrgr_db.database import Transaction
@@ -26,18 +27,43 @@ class Arrival:
     error: FileError | None = None
 
 
+@dataclass(frozen=True)
+class Admission:
+    is_added: bool
+    replaced: tuple[Instance, ...] = ()
+
+
 def examine(source: Path, view: View = View.UNKNOWN, encoding: str | None = None) -> Arrival:
     """Decodes the pixels, since a header can be sound above a broken stream."""
-    # A name in a legacy encoding holds surrogates, which no database takes.
-    name = source.name.encode("utf-8", "replace").decode()
     try:
-        radiograph = read_image(source, fallback_encoding=encoding)
+        content = read_content(source)
     except FileError as error:
-        header = error.header if isinstance(error, UnreadablePixelsError) else None
-        instance = Instance(name, problem=error.cause, view=view)
-        return Arrival(source, _with_header(instance, header), header, error)
-    instance = Instance(name, pixel_hash=radiograph.pixel_hash, view=view)
-    return Arrival(source, _with_header(instance, radiograph.header), radiograph.header)
+        return unreadable(source, error, view)
+    return examine_content(source, content, view, encoding)
+
+
+def examine_content(
+    source: Path, content: bytes, view: View = View.UNKNOWN, encoding: str | None = None
+) -> Arrival:
+    try:
+        header, pixel_hash = verify_image(source, content, fallback_encoding=encoding)
+    except FileError as error:
+        return unreadable(source, error, view)
+    instance = Instance(_file_name(source), pixel_hash=pixel_hash, view=view)
+    return Arrival(source, _with_header(instance, header), header)
+
+
+def unreadable(source: Path, error: FileError, view: View = View.UNKNOWN) -> Arrival:
+    header = error.header if isinstance(error, UnreadablePixelsError) else None
+    instance = Instance(_file_name(source), problem=error.cause, view=view)
+    # An import keeps its errors to the end, and their tracebacks would keep each file's bytes.
+    error.__traceback__ = error.__cause__ = error.__context__ = None
+    return Arrival(source, _with_header(instance, header), header, error)
+
+
+def _file_name(source: Path) -> str:
+    """A name in a legacy encoding holds surrogates, which no database takes."""
+    return source.name.encode("utf-8", "replace").decode()
 
 
 def _with_header(instance: Instance, header: ImageHeader | None) -> Instance:
@@ -65,21 +91,27 @@ def copied(workspace: Workspace, arrival: Arrival, study: Study | None) -> Arriv
     return replace(arrival, instance=replace(arrival.instance, path=path))
 
 
-def enter(tx: Transaction, study: Study, arrival: Arrival, result: ImportResult) -> None:
+def admission(held: Sequence[Instance], new: Instance) -> Admission:
     """An unreadable file is entered as a missing view, until a readable one takes its place."""
-    new = arrival.instance
+    namesakes = [each for each in held if _name(each) == _name(new)]
+    if new.problem is not None:
+        return Admission(is_added=not namesakes)
+    if any(_is_same(each, new) for each in held):
+        return Admission(is_added=False)
+    return Admission(is_added=True, replaced=tuple(each for each in namesakes if not each.path))
+
+
+def enter(tx: Transaction, study: Study, arrival: Arrival, result: ImportResult) -> None:
     held = images.of_study(tx, study.id)
-    namesakes = [image for image in held if _name(image.instance) == _name(new)]
-    if arrival.error:
-        if not namesakes:
-            images.add(tx, study.id, new)
-    elif any(_is_same(image.instance, new) for image in held):
-        result.duplicates += 1
-    else:
-        for image in namesakes:
+    decision = admission([image.instance for image in held], arrival.instance)
+    for image in held:
+        if image.instance in decision.replaced:
             images.forget_unreadable(tx, image.id)
-        images.add(tx, study.id, new)
-        result.new_images += 1
+    if decision.is_added:
+        images.add(tx, study.id, arrival.instance)
+    if not arrival.error:
+        result.new_images += decision.is_added
+        result.duplicates += not decision.is_added
 
 
 def _name(instance: Instance) -> str:

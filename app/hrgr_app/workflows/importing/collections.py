@@ -6,6 +6,7 @@ from hrgr_app.workflows.importing.result import ImportResult
 from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.datasets.collection import Collection, CollectionStudy
 from hrgr_core.provenance import SourcedText
+from hrgr_core.translation import tr
 from hrgr_db import images, reports, studies
 from hrgr_db.database import Transaction
 from hrgr_db.records import Exam, Identity, Status, Study, StudyKind
@@ -22,7 +23,14 @@ def import_collection_study(
     issuer = collection.path.resolve().as_uri()
     identity = Identity(patient_id=entry.patient, issuer=issuer)
     exam = Exam(uid=entry.id, kind=StudyKind.COLLECTION, indication=entry.indication)
-    report = Report(entry.indication, SourcedText.typed(entry.findings), entry.impression)
+    report = Report(
+        # Text under other headings is kept, heading and all, where no model learns from it.
+        "\n".join(filter(None, (entry.indication, entry.other_text))),
+        SourcedText.typed(entry.findings),
+        entry.impression,
+        technique=entry.technique,
+        comparison=entry.comparison,
+    )
 
     def find_study(tx: Transaction) -> Study | None:
         namesakes = studies.with_uid(tx, exam.uid, exam.kind)
@@ -35,9 +43,8 @@ def import_collection_study(
             reports.sign(tx, study, report, signer=None)
             result.new_reports += 1
         elif not _has_signed(tx, study, report):
-            result.warnings.append(
-                f"{collection.path}: study {entry.id} already has another report, which was kept"
-            )
+            warning = tr("{}: study {} already has another report, which was kept")
+            result.warnings.append(warning.format(collection.path, entry.id))
 
 
 def _is_same_study(

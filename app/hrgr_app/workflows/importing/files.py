@@ -1,65 +1,44 @@
 """DICOM files, which name their study, and pictures, which do not."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from hrgr_app.workflows.importing.arrivals import Arrival
-from hrgr_app.workflows.importing.filing import Delivery, filing, is_same_person
+from hrgr_app.workflows.discs import PromisedImage
+from hrgr_app.workflows.importing.arrivals import Arrival, enter, unreadable
+from hrgr_app.workflows.importing.batches import Staged, file_batch
+from hrgr_app.workflows.importing.filing import Delivery, filing
+from hrgr_app.workflows.importing.filing import identity_in as identity_in
 from hrgr_app.workflows.importing.result import ImportResult
+from hrgr_app.workflows.importing.store import stage_copy
 from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.imaging.header import ImageHeader
-from hrgr_db import conflicts, studies, triage
+from hrgr_core.translation import tr
+from hrgr_db import studies
 from hrgr_db.database import Transaction
-from hrgr_db.records import ConflictKind, Exam, Identity, Study, StudyKind
-
-_CONFLICTS = {
-    ConflictKind.PATIENT_ID: "its patient ID is also in use with another name or birth date",
-    ConflictKind.STUDY_UID: "its Study Instance UID is also in use for another patient",
-    ConflictKind.INSTANCE_UID: "a SOP Instance UID in its study is also on another image",
-}
-_LATE_VIEW = "this view arrived after its study's report was written"
-
-
-def identity_in(header: ImageHeader) -> Identity:
-    return Identity(
-        header.patient_id, header.issuer, header.patient_name, header.birth_date, header.sex
-    )
+from hrgr_db.records import Exam, Identity, Study, StudyKind
 
 
 def import_dicom(
     workspace: Workspace, arrival: Arrival, header: ImageHeader, result: ImportResult
 ) -> None:
-    identity = identity_in(header)
-    exam = Exam(
-        # Without a UID, a file is a study of its own.
-        uid=header.study_uid or header.instance_uid or arrival.instance.pixel_hash or "",
-        kind=StudyKind.DICOM,
-        accession=header.accession,
-        performed_on=header.study_date,
-        performed_at=header.study_time,
-        age_years=header.age_years,
-        description=header.study_description,
-        indication=header.indication,
-    )
-    if not exam.uid:
-        return
+    """One file that has been examined. `import_paths` is far quicker for many."""
+    copy = None if arrival.error else stage_copy(workspace, arrival.source.read_bytes(), ".dcm")
+    file_batch(workspace, [Staged(replace(arrival, header=header), copy)], result)
 
-    def find_study(tx: Transaction) -> Study | None:
-        namesakes = studies.with_uid(tx, exam.uid, StudyKind.DICOM)
-        return next((s for s in namesakes if is_same_person(s.patient.identity, identity)), None)
 
-    duplicates = result.duplicates
-    with filing(workspace, Delivery(identity, exam, [arrival], find_study), result) as (tx, study):
-        if result.duplicates > duplicates:
-            return
-        if header.urgent:
-            triage.mark_urgent(tx, study.id, urgent=True)
-            result.first_urgent = result.first_urgent or study.id
-        if arrival.error:
-            return
-        for kind in dict.fromkeys(conflict.kind for conflict in conflicts.of_study(tx, study.id)):
-            result.flag(study.id, arrival.source, f"{_CONFLICTS[kind]}; nothing was merged")
-        if study.has_late_view:
-            result.flag(study.id, arrival.source, _LATE_VIEW)
+def note_missing_views(
+    workspace: Workspace, promised: Sequence[PromisedImage], result: ImportResult
+) -> None:
+    """For the images that were left out. An index says too little of a patient to add a study."""
+    errors = {error.path: error for error in result.left_out}
+    for image in promised:
+        if error := errors.get(image.path):
+            arrival = unreadable(image.path, error)
+            instance = replace(arrival.instance, sop_uid=image.instance_uid)
+            with workspace.db.write() as tx:
+                for study in studies.with_uid(tx, image.study_uid, StudyKind.DICOM):
+                    if study.patient.identity.patient_id == image.patient_id:
+                        enter(tx, study, replace(arrival, instance=instance), result)
 
 
 def import_pictures(
@@ -73,10 +52,10 @@ def import_pictures(
     with workspace.db.read() as tx:
         holders = {study.id for study in _picture_studies(tx, hashes)}
     if len(holders) > 1:
-        result.warnings.append(
-            f"{readable[0].source}: the pictures named with it are already in different studies, "
-            "which were not merged"
+        warning = tr(
+            "{}: the pictures named with it are already in different studies, which were not merged"
         )
+        result.warnings.append(warning.format(readable[0].source))
         for arrival in readable:
             import_pictures(workspace, [arrival], result)
         return

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from hrgr_app.workflows.importing.arrivals import Arrival, copied, enter
 from hrgr_app.workflows.importing.result import ImportResult
 from hrgr_app.workflows.workspace import Workspace
+from hrgr_core.imaging.header import ImageHeader
 from hrgr_db import patients, studies
 from hrgr_db.database import Transaction
 from hrgr_db.records import Exam, Identity, Patient, Study
@@ -43,11 +44,17 @@ def filing(
         yield tx, studies.get(tx, study.id)
 
 
+def identity_in(header: ImageHeader) -> Identity:
+    return Identity(
+        header.patient_id, header.issuer, header.patient_name, header.birth_date, header.sex
+    )
+
+
 def is_same_person(one: Identity, other: Identity) -> bool:
-    return _key(one) == _key(other)
+    return person_key(one) == person_key(other)
 
 
-def _key(who: Identity) -> tuple[object, ...]:
+def person_key(who: Identity) -> tuple[object, ...]:
     return who.patient_id, who.issuer, who.name.casefold(), who.birth_date
 
 

@@ -1,23 +1,29 @@
-"""From the paths that a user names to the files, pictures and collections that they mean."""
+"""Importing the files, pictures, discs, archives and collections that a user names."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from contextlib import closing
+from itertools import groupby
 from pathlib import Path
 
-from hrgr_app.workflows.folders import MOST_PICTURES_IN_A_STUDY, files_in, named_folder
-from hrgr_app.workflows.importing.arrivals import PICTURE_SUFFIXES, Arrival, examine
+from hrgr_app.workflows.folders import MOST_PICTURES_IN_A_STUDY
+from hrgr_app.workflows.importing.arrivals import PICTURE_SUFFIXES, Arrival
+from hrgr_app.workflows.importing.batches import file_batch
 from hrgr_app.workflows.importing.collections import import_collection_study
-from hrgr_app.workflows.importing.files import import_dicom, import_pictures
+from hrgr_app.workflows.importing.files import import_pictures, note_missing_views
+from hrgr_app.workflows.importing.reading_ahead import staged_batches
 from hrgr_app.workflows.importing.result import ImportResult
+from hrgr_app.workflows.importing.store import remove_abandoned_copies
 from hrgr_app.workflows.settings import fallback_encoding
+from hrgr_app.workflows.sources import SourceFile, find_sources
 from hrgr_app.workflows.worklist import update_search_index
 from hrgr_app.workflows.workspace import Workspace
-from hrgr_core.datasets.reading import is_collection, read_collection
-from hrgr_core.errors import FileError
+from hrgr_core.archives.errors import UnpackingStoppedError
+from hrgr_core.archives.scratch import Scratch
+from hrgr_core.datasets.assembly import missing_image_warnings
+from hrgr_core.datasets.collection import Collection
 from hrgr_core.imaging.errors import NotAnImageError
 from hrgr_core.progress import OnProgress, Progress, ignore_progress
-
-_Step = Callable[[], None]
+from hrgr_core.translation import tr
 
 
 def import_paths(
@@ -33,18 +39,19 @@ def import_paths(
     Pictures named in `paths` are one study, unless `pictures_together` is false. A picture found
     in a folder is always a study of its own: nothing says that its neighbours are one patient's.
     """
-    run = _Import(workspace)
-    steps = run.plan(list(dict.fromkeys(paths)), pictures_together)
-    for done, step in enumerate(steps):
-        if should_stop():
-            run.result.stopped = True
-            break
-        on_progress(Progress("Importing", done, len(steps)))
-        step()
-    else:
-        on_progress(Progress("Importing", len(steps), len(steps)))
+    run = _Import(workspace, on_progress, should_stop)
+    result = run.result
+    remove_abandoned_copies(workspace)
+    with Scratch(workspace.cache, on_progress=on_progress, should_stop=should_stop) as scratch:
+        try:
+            run.import_all(paths, scratch, pictures_together)
+        except UnpackingStoppedError:
+            result.stopped = True
+    result.left_out = list(map(scratch.with_origin, result.left_out))
+    result.passed_over = list(map(scratch.with_origin, result.passed_over))
+    result.warnings = list(map(scratch.with_origins, result.warnings))
     update_search_index(workspace)
-    return run.result
+    return result
 
 
 def picture_paths(paths: Sequence[Path]) -> list[Path]:
@@ -53,71 +60,85 @@ def picture_paths(paths: Sequence[Path]) -> list[Path]:
 
 
 class _Import:
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(
+        self, workspace: Workspace, on_progress: OnProgress, should_stop: Callable[[], bool]
+    ) -> None:
         self.workspace = workspace
         self.result = ImportResult()
+        self._on_progress = on_progress
+        self._should_stop = should_stop
         self._encoding = fallback_encoding(workspace)
         self._named_pictures: list[Arrival] = []
+        self._done = self._total = 0
 
-    def plan(self, paths: list[Path], pictures_together: bool) -> list[_Step]:
-        steps: list[_Step] = []
-        for path in paths:
-            try:
-                steps += self._steps_for(path)
-            except FileError as error:
-                self.result.left_out.append(error)
-            except OSError as error:
-                self._leave_out(error)
-        return [*steps, partial(self._import_named_pictures, pictures_together)]
+    def import_all(self, paths: Sequence[Path], scratch: Scratch, pictures_together: bool) -> None:
+        result, excluding = self.result, self.workspace.folder
+        sources = find_sources(paths, scratch, encoding=self._encoding, excluding=excluding)
+        result.left_out += sources.left_out
+        result.passed_over += sources.passed_over
+        result.warnings += sources.warnings
+        self._total = sum(len(s.studies) if isinstance(s, Collection) else 1 for s in sources.found)
+        self._advance(0)
+        for _, group in groupby(sources.found, key=type):
+            alike = list(group)
+            self._import_files([each for each in alike if isinstance(each, SourceFile)])
+            for collection in (each for each in alike if isinstance(each, Collection)):
+                self._import_collection(collection, scratch)
+        result.stopped = self._done < self._total
+        note_missing_views(self.workspace, sources.promised, result)
+        if not result.stopped:
+            self._import_named_pictures(pictures_together)
+        waiting = tr("{}: this report is kept, and will be shown once its study's images arrive")
+        result.warnings += map(waiting.format, result.waiting_reports.values())
 
-    def _steps_for(self, path: Path) -> list[_Step]:
-        if not path.exists():
-            raise FileError(path, "there is no such file or folder")
-        if is_collection(path):
-            return self._collection_steps(path)
-        folder = named_folder(path)
-        if folder is None:
-            return [partial(self._import_file, path, was_named=True)]
-        files = list(files_in(folder, self._leave_out, excluding=self.workspace.folder))
-        if not files:
-            raise FileError(folder, "there are no files to import in this folder")
-        return [partial(self._import_file, file, was_named=False) for file in files]
+    def _advance(self, steps: int) -> None:
+        self._done += steps
+        self._on_progress(Progress(tr("Importing"), self._done, self._total))
 
-    def _collection_steps(self, path: Path) -> list[_Step]:
-        collection = read_collection(path)
+    def _import_collection(self, collection: Collection, scratch: Scratch) -> None:
         # Missing images are named once, as left out.
-        missing = tuple(str(file) for study in collection.studies for file in study.missing_images)
-        self.result.warnings += [
-            text for text in collection.warnings if not text.startswith(missing)
-        ]
-        return [
-            partial(import_collection_study, self.workspace, collection, study, self.result)
-            for study in collection.studies
-        ]
+        missing = [file for study in collection.studies for file in study.missing_images]
+        about_them = missing_image_warnings([scratch.origin(file) for file in missing])
+        self.result.warnings += [text for text in collection.warnings if text not in about_them]
+        for study in collection.studies:
+            if self._should_stop():
+                return
+            import_collection_study(self.workspace, collection, study, self.result)
+            self._advance(1)
 
-    def _import_file(self, path: Path, *, was_named: bool) -> None:
-        arrival = examine(path, encoding=self._encoding)
-        if isinstance(arrival.error, NotAnImageError) and not was_named:
+    def _import_files(self, files: Sequence[SourceFile]) -> None:
+        paths, sources = (file.path for file in files), iter(files)
+        batches = staged_batches(self.workspace, paths, self._encoding, self._should_stop)
+        with closing(batches):
+            for batch in batches:
+                if dicom := [each for each in batch if each.is_dicom]:
+                    file_batch(self.workspace, dicom, self.result)
+                for staged, source in zip(batch, sources, strict=False):
+                    if isinstance(staged.arrival, Arrival):
+                        self._settle(staged.arrival, source)
+                self._advance(len(batch))
+
+    def _settle(self, arrival: Arrival, source: SourceFile) -> None:
+        """Names a file that failed, and sees to a picture."""
+        if isinstance(arrival.error, NotAnImageError) and not (
+            source.was_named or source.is_listed
+        ):
             self.result.passed_over.append(arrival.error)
             return
         if arrival.error:
             self.result.left_out.append(arrival.error)
         if arrival.header and arrival.header.is_dicom:
-            import_dicom(self.workspace, arrival, arrival.header, self.result)
-        elif not was_named:
+            return
+        if not source.was_named:
             import_pictures(self.workspace, [arrival], self.result)
-        elif arrival.header or picture_paths([path]):
+        elif arrival.header or picture_paths([source.path]):
             self._named_pictures.append(arrival)
 
     def _import_named_pictures(self, together: bool) -> None:
         pictures = self._named_pictures
         if together and len(pictures) > MOST_PICTURES_IN_A_STUDY:
             together = False
-            self.result.warnings.append(
-                f"{len(pictures)} pictures are too many for one study, so each became its own."
-            )
+            warning = tr("{} pictures are too many for one study, so each became its own.")
+            self.result.warnings.append(warning.format(len(pictures)))
         for group in [pictures] if together else ([picture] for picture in pictures):
             import_pictures(self.workspace, group, self.result)
-
-    def _leave_out(self, error: OSError) -> None:
-        self.result.left_out.append(FileError(Path(error.filename), error.strerror or str(error)))

@@ -2,21 +2,22 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import takewhile
 
-from hrgr_app.workflows.importing.files import identity_in
-from hrgr_app.workflows.importing.filing import is_same_person, patient_for
+from hrgr_app.workflows.importing.filing import identity_in, is_same_person, patient_for
+from hrgr_app.workflows.importing.outside_reports import examine_report
 from hrgr_app.workflows.settings import fallback_encoding
 from hrgr_app.workflows.worklist import all_studies
 from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.errors import FileError
 from hrgr_core.imaging.header import ImageHeader
-from hrgr_core.imaging.reading import read_header
-from hrgr_db import images, studies
+from hrgr_core.imaging.reading import read_content, read_header
+from hrgr_db import images, outside_reports, studies
 from hrgr_db.records import Study, StudyKind
 
 
 def reread_names(workspace: Workspace, should_stop: Callable[[], bool] = lambda: False) -> int:
-    """Returns how many studies now read differently. No report is touched.
+    """Returns how many studies now read differently. No signed report is touched.
 
     Without this, a patient's next study would be filed under a second spelling of their name.
     """
@@ -26,7 +27,25 @@ def reread_names(workspace: Workspace, should_stop: Callable[[], bool] = lambda:
             break
         if _may_be_misread(entry.study) and (header := _header(workspace, entry.study, encoding)):
             changed += _respell(workspace, entry.study, header)
+    _reread_outside_reports(workspace, encoding, should_stop)
     return changed
+
+
+def _reread_outside_reports(
+    workspace: Workspace, encoding: str | None, should_stop: Callable[[], bool]
+) -> None:
+    """Or their patients' names would no longer match those of their images."""
+    with workspace.db.read() as tx:
+        paths = outside_reports.paths(tx)
+    for path in takewhile(lambda _: not should_stop(), paths):
+        file = workspace.folder / path
+        try:
+            arrival = examine_report(file, read_content(file), encoding)
+        except FileError:
+            continue
+        if arrival:
+            with workspace.db.write() as tx:
+                outside_reports.respell(tx, replace(arrival.report, path=path))
 
 
 def _may_be_misread(study: Study) -> bool:

@@ -21,6 +21,12 @@ class ImportResult:
     stopped: bool = False
     first_urgent: int | None = None
     flagged: set[tuple[int, str]] = field(default_factory=set)
+    waiting_reports: dict[str, Path] = field(default_factory=dict)
+    """The reports from outside whose images are not here, by Study Instance UID."""
+
+    @property
+    def found_nothing(self) -> bool:
+        return not (self.studies or self.new_reports or self.duplicates)
 
     @property
     def first_study(self) -> int | None:

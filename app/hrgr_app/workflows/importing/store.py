@@ -1,61 +1,105 @@
-"""The workspace's own copies of image files."""
+"""The workspace's own copies of image files.
 
+A copy is named by its content, so the name holds nothing of the patient, a second attempt after a
+crash arrives at the same file, and two stations that write one name write the same bytes.
+"""
+
+import filecmp
 import hashlib
 import os
-import sys
-import tempfile
+import time
+import uuid
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 from hrgr_app.workflows.workspace import Workspace
+from hrgr_core.whole_files import sync_folder
+
+_STAGE = ".incoming"
+_ABANDONED_SECONDS = 24 * 3600
+
+
+@dataclass(frozen=True)
+class StagedCopy:
+    """Whole and on disk, but not yet under its name: the slow half, which needs no lock."""
+
+    path: str
+    """Where it belongs, within the workspace."""
+    partial: Path | None
+    """None if the workspace has these very bytes there already."""
+
+    def discard(self) -> None:
+        if self.partial:
+            with suppress(OSError):
+                self.partial.unlink()
+
+
+def stage_copy(workspace: Workspace, content: bytes, suffix: str) -> StagedCopy:
+    digest = hashlib.sha256(content).hexdigest()
+    path = f"{workspace.images.name}/{digest[:2]}/{digest}{suffix}"
+    with suppress(FileNotFoundError):
+        if (workspace.folder / path).read_bytes() == content:
+            return StagedCopy(path, None)
+    partial = _folder(workspace, workspace.images / _STAGE) / uuid.uuid4().hex
+    copy = StagedCopy(path, partial)
+    try:
+        with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            workspace.grant(partial)
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+    except BaseException:
+        copy.discard()
+        raise
+    return copy
+
+
+def place_copies(workspace: Workspace, copies: Iterable[StagedCopy]) -> None:
+    """Once this returns they survive a power cut, and the database may refer to them."""
+    folders = set()
+    for copy in copies:
+        target = workspace.folder / copy.path
+        folders.add(_folder(workspace, target.parent))
+        # Windows refuses to replace a file that is being viewed, as another station's copy may be.
+        if copy.partial and not (target.exists() and filecmp.cmp(copy.partial, target, False)):
+            copy.partial.replace(target)
+    for folder in (*folders, workspace.images) if folders else ():
+        sync_folder(folder)
 
 
 def store_copy(workspace: Workspace, source: Path, suffix: str) -> str:
-    """Returns the copy's path within the workspace, once it is whole and on disk.
-
-    It is named by its content, so the name holds nothing of the patient, and a second attempt
-    after a crash arrives at the same file.
-    """
-    content = source.read_bytes()
-    digest = hashlib.sha256(content).hexdigest()
-    target = workspace.images / digest[:2] / (digest + suffix)
-    _ensure(target, content)
-    return target.relative_to(workspace.folder).as_posix()
+    """Returns the copy's path within the workspace, once it is whole and on disk."""
+    return _store(workspace, source.read_bytes(), suffix)
 
 
 def mend_copy(workspace: Workspace, source: Path, path: str) -> None:
     """Writes a damaged or deleted copy again, if `source` is the very file that it was made of."""
-    content, target = source.read_bytes(), workspace.folder / path
+    content, target = source.read_bytes(), Path(path)
     if hashlib.sha256(content).hexdigest() == target.stem:
-        _ensure(target, content)
+        _store(workspace, content, target.suffix)
 
 
-def _ensure(target: Path, content: bytes) -> None:
-    if not (target.is_file() and target.read_bytes() == content):
-        _write_atomically(target, content)
+def remove_abandoned_copies(workspace: Workspace) -> None:
+    """Those of an import that was killed. A newer one may be another station's."""
+    for partial in (workspace.images / _STAGE).glob("*"):
+        with suppress(OSError):
+            if time.time() - partial.stat().st_mtime > _ABANDONED_SECONDS:
+                partial.unlink()
 
 
-def _write_atomically(target: Path, content: bytes) -> None:
-    if not target.parent.is_dir():
-        target.parent.mkdir(mode=0o700, exist_ok=True)
-        _sync_folder(target.parent.parent)
-    descriptor, name = tempfile.mkstemp(dir=target.parent, suffix=".part")
+def _store(workspace: Workspace, content: bytes, suffix: str) -> str:
+    copy = stage_copy(workspace, content, suffix)
     try:
-        with os.fdopen(descriptor, "wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        Path(name).replace(target)
-    except BaseException:
-        Path(name).unlink(missing_ok=True)
-        raise
-    _sync_folder(target.parent)
+        place_copies(workspace, [copy])
+    finally:
+        copy.discard()
+    return copy.path
 
 
-def _sync_folder(folder: Path) -> None:
-    """A new name survives a power cut only once its folder is written too."""
-    if sys.platform != "win32":  # Windows cannot open a folder, and journals names itself.
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
+def _folder(workspace: Workspace, folder: Path) -> Path:
+    if not folder.is_dir():
+        folder.mkdir(mode=0o700, exist_ok=True)
+        workspace.grant(folder)
+    return folder

@@ -1,0 +1,71 @@
+"""The index of a disc (PS3.3 Annex F), read only to learn which files should be there."""
+
+import io
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydicom import uid
+
+from hrgr_core.imaging.dicom.fields import Fields
+from hrgr_core.imaging.dicom.files import is_cut_short, parse_dataset
+from hrgr_core.imaging.errors import ContentError
+from hrgr_core.imaging.reading import read_content, reading_header
+from hrgr_core.translation import tr
+
+
+@dataclass(frozen=True)
+class IndexEntry:
+    name: str
+    """As the index writes it, from its own folder, with backslashes. It may lead anywhere."""
+    is_image: bool
+    instance_uid: str
+    study_uid: str = ""
+    patient_id: str = ""
+
+
+def read_index(path: Path, fallback_encoding: str | None = None) -> list[IndexEntry]:
+    """pydicom's FileSet refuses a disc for one bad record, and looks for the files itself."""
+    content = read_content(path)
+    with reading_header(path):
+        dataset = parse_dataset(io.BytesIO(content), with_pixels=False)
+        is_index = (
+            dataset.file_meta.get("MediaStorageSOPClassUID") == uid.MediaStorageDirectoryStorage
+        )
+        if is_cut_short(dataset) or not (is_index and "DirectoryRecordSequence" in dataset):
+            raise ContentError(tr("the header is damaged or cut short"))
+        records = {
+            item.seq_item_tell: Fields(item, fallback_encoding)
+            for item in dataset.DirectoryRecordSequence
+        }
+        first = Fields(dataset, None).integer(
+            "OffsetOfTheFirstDirectoryRecordOfTheRootDirectoryEntity"
+        )
+        owners = _owners(records, first)
+        return [
+            IndexEntry(
+                name,
+                record.text("DirectoryRecordType") == "IMAGE",
+                record.text("ReferencedSOPInstanceUIDInFile"),
+                *owners.get(offset, ()),
+            )
+            for offset, record in records.items()
+            if (name := record.text("ReferencedFileID")) and record.integer("RecordInUseFlag") != 0
+        ]
+
+
+def _owners(records: dict[int, Fields], first: int | None) -> dict[int, tuple[str, str]]:
+    """The study and patient above each record that the offsets lead to. They may run in circles."""
+    owners: dict[int, tuple[str, str]] = {}
+    waiting = [(first, "", "")]
+    while waiting:
+        offset, study, patient = waiting.pop()
+        if offset is None or offset in owners or offset not in records:
+            continue
+        record = records[offset]
+        owners[offset] = study, patient
+        waiting.append((record.integer("OffsetOfTheNextDirectoryRecord"), study, patient))
+        lower = record.integer("OffsetOfReferencedLowerLevelDirectoryEntity")
+        waiting.append(
+            (lower, record.text("StudyInstanceUID") or study, record.text("PatientID") or patient)
+        )
+    return owners
