@@ -8,11 +8,17 @@ from pathlib import Path
 
 import typer
 
+from hrgr_app.cli.connections import connections_app
+from hrgr_app.cli.download import download
 from hrgr_app.cli.draft import draft
 from hrgr_app.cli.evaluate import evaluate
+from hrgr_app.cli.export import export, export_research
 from hrgr_app.cli.finetune import finetune
 from hrgr_app.cli.label import label
+from hrgr_app.cli.language import language
 from hrgr_app.cli.models import models_app
+from hrgr_app.cli.outbox import outbox_app
+from hrgr_app.cli.pacs import pacs_app
 from hrgr_app.cli.render import render
 from hrgr_app.cli.studies import import_, list_
 from hrgr_app.cli.templates import templates_app
@@ -28,11 +34,21 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "draft": draft,
     "render": render,
     "label": label,
+    "language": language,
+    "export": export,
+    "export-research": export_research,
+    "download": download,
     "train": train,
     "evaluate": evaluate,
     "finetune": finetune,
 }
-GROUPS = {"templates": templates_app, "models": models_app}
+GROUPS = {
+    "templates": templates_app,
+    "models": models_app,
+    "connections": connections_app,
+    "pacs": pacs_app,
+    "outbox": outbox_app,
+}
 
 app = typer.Typer(
     help="Chest X-ray reporting with drafts from HRGR-Agent. `hrgr [PATH...]` opens the window.",
