@@ -7,12 +7,13 @@ import re
 from functools import cache
 from string import Formatter
 
-from hrgr_core.names import findings_in_words
+from hrgr_core.names import anatomy_label, findings_in_words
 from hrgr_core.text.catalogue import FINDINGS
 from hrgr_core.text.languages import language
 from hrgr_core.translation import SOURCE_LANGUAGE, interface_language, messages_in, tr
 
 _FIELD = r"(“.*?”|.*?)"
+_LATIN = re.compile("[A-Za-z]")
 _LONGEST = 5000
 
 
@@ -22,17 +23,21 @@ def tr_stored(message: str) -> str:
         return message
     if (whole := tr(message)) != message:
         return whole
-    for source in _with_fields(interface_language()):
-        if all(part in message for part in _literals(source)) and (
-            match := _pattern(source).fullmatch(message)
-        ):
-            return _filled(source, [_field(each) for each in match.groups()])
-    return message
+    readings = (
+        _filled(source, [_field(each) for each in match.groups()])
+        for source in _with_fields(interface_language())
+        if all(part in message for part in _literals(source))
+        and (match := _pattern(source).fullmatch(message))
+    )
+    # A field fits anything, so several entries may. The right one leaves the least English.
+    return min(readings, key=lambda text: len(_LATIN.findall(text)), default=message)
 
 
 def _field(value: str) -> str:
     if value.startswith("“"):  # Someone's own words.
         return value
+    if (part := anatomy_label(value)) != value:
+        return part
     findings = [_finding_keys().get(name.lower(), "") for name in value.split(", ")]
     return findings_in_words(findings) if all(findings) else tr_stored(value)
 
@@ -52,13 +57,11 @@ def _filled(source: str, values: list[str]) -> str:
 
 @cache
 def _with_fields(spoken: str) -> list[str]:
-    """The most telling first: those that begin with a word, and then the longest."""
-    sources = [
+    return [
         source
         for source in messages_in(spoken)
-        if "{" in source and any(map(str.isalpha, "".join(_literals(source))))
+        if "{" in source and _LATIN.search("".join(_literals(source)))
     ]
-    return sorted(sources, key=lambda each: (each[0] == "{", -len("".join(_literals(each)))))
 
 
 @cache

@@ -27,10 +27,10 @@ def test_findings_are_named_in_the_windows_language(chinese):
     ("stored", "shown"),
     [
         ("Changed the order of anatomy", "调整部位顺序"),
-        ("Retired 2 groups", "停用2 个模板组"),
+        ("Retired 2 groups", "停用2个模板组"),
         ("Filed “Retired {}” under heart", "将“Retired {}”归入心脏"),
         ("Reworded “Same as before” as “As is”", "将“Same as before”改写为“As is”"),
-        ("Removed 3 wordings from “Free from air”", "从“Free from air”中移除3 条表述"),
+        ("Removed 3 wordings from “Free from air”", "从“Free from air”中移除3条表述"),
         (
             "The new model can no longer describe: effusion, pneumothorax.",
             "新模型无法再描述：胸腔积液、气胸。",
@@ -38,6 +38,11 @@ def test_findings_are_named_in_the_windows_language(chinese):
         (
             "The new model finds effusion less often: 3 of 9, against 7.",
             "新模型对胸腔积液的检出减少：9 例中检出 3 例，原模型为 7 例。",
+        ),
+        (
+            "The new model can no longer describe: effusion. "
+            "Left out, for not being in the workspace's language: 3.",
+            "新模型无法再描述：胸腔积液。 另有 3 份因语言与工作区不符而未纳入。",
         ),
         ("Written by another version", "Written by another version"),
     ],

@@ -2,13 +2,20 @@
 
 from PySide6.QtWidgets import QDialog
 
+from hrgr_app.workflows.department.connections import save_peer
 from hrgr_app.workflows.report_language import choose_language
 from hrgr_core.drafts import Draft, DraftSentence, Guess, Source
+from hrgr_core.exchange.network.peers import Peer, PeerKind
 from hrgr_core.text.languages import language
 from tests.support.curating import Bench
+from tests.support.ports import free_port
 from tests.support.report_desk import ask_to_sign, offer, press
 
 _READING_DIALOGS = ("settings", "switch_user", "keys", "about", "edit_normal", "history")
+_DEPARTMENT_DIALOGS = (
+    *("search_pacs", "outbox"),
+    *("print_report", "export_report", "export_research", "letterhead"),
+)
 _TEMPLATE_DIALOGS = (
     *("new_template", "edit_template", "merge_templates", "refile_templates", "add_wording"),
     "order_anatomy",
@@ -74,21 +81,43 @@ def training_stops(desk):
     yield from _dialogs(desk, ["excluded_studies"])
 
 
-def _dialogs(desk, command_ids):
-    def shown():
-        return [each for each in desk.window.findChildren(QDialog) if each.isVisible()]
+def department_stops(desk):
+    """Nothing is sent: the archive is only there to be listed."""
+    background = desk.window.background
+    archive = Peer(
+        name="主存档", kind=PeerKind.PACS, host="127.0.0.1", port=free_port(), ae_title="PACS"
+    )
+    save_peer(background.workspace, archive)
+    background.department.look()
+    desk.wait(lambda: background.department.situation.archives)
+    yield from _dialogs(desk, _DEPARTMENT_DIALOGS)
+    for name, connections in _dialogs(desk, ["connections"]):
+        yield name, connections
+        for button in ("add_pacs", "add_ris", "station_button"):
+            yield from _opened_by(desk, button, getattr(connections, button).click, connections)
 
+
+def _dialogs(desk, command_ids):
     for command_id in command_ids:
         desk.window.commands.update_enabled()
         assert desk.window.commands[command_id].isEnabled(), command_id
-        desk.window.commands[command_id].trigger()
-        desk.wait(shown)
-        (dialog,) = shown()
-        dialog.activateWindow()
-        desk.wait(dialog.isActiveWindow)
-        yield command_id, dialog
-        dialog.reject()
+        yield from _opened_by(desk, command_id, desk.window.commands[command_id].trigger)
+
+
+def _opened_by(desk, name, act, behind=None):
+    def shown():
+        dialogs = desk.window.findChildren(QDialog)
+        return [each for each in dialogs if each.isVisible() and each is not behind]
+
+    act()
+    desk.wait(shown)
+    (dialog,) = shown()
+    dialog.activateWindow()
+    desk.wait(dialog.isActiveWindow)
+    yield name, dialog
+    dialog.reject()
+    if behind is None:
         desk.activate()
 
 
-TOURS = (reading_stops, template_stops, training_stops)
+TOURS = (reading_stops, template_stops, department_stops, training_stops)

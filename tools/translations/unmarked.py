@@ -8,14 +8,17 @@ from tools.translations.sources import PROJECT, source_files
 
 _SHOWING = re.compile(
     r"set(Text|ToolTip|WindowTitle|PlaceholderText|PlainText|Accessible\w+|Suffix)|add(Row|Tab)"
-    r"|Q(Label|PushButton|CheckBox|RadioButton|GroupBox|Action|Menu)|Notice|Problem|Progress|tell"
+    r"|Q(Label|PushButton|CheckBox|RadioButton|GroupBox|Action|Menu)|Notice|Problem|Progress"
     r"|(?!(Value|Type|Key|Runtime|Assertion|ModuleNotFound|NotImplemented|Lookup)Error)\w+Error"
 )
-_FIRST_IS_SHOWN = ("text_label", "addItem", "addAction", "addButton")
+_FIRST_IS_SHOWN = ("text_label", "addItem", "addAction", "addButton", "tell")
 _SHOWN_KEYWORDS = ("text", "placeholderText", "toolTip", "windowTitle")
 _WORDS = re.compile(r"[a-z]{2}")
 _ONLY_ON_THE_COMMAND_LINE = (
     "app/hrgr_app/cli/",
+    "app/hrgr_app/workflows/draft_paths.py",
+    "app/hrgr_app/workflows/exporting/finding.py",
+    "app/hrgr_app/workflows/sharing/moving.py",
     "hrgr_core/ml/evaluation.py",
     "hrgr_core/ml/overrides.py",
     "hrgr_core/ml/training/",

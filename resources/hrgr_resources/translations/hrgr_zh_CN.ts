@@ -1988,7 +1988,7 @@
     </message>
     <message>
       <source>&amp;Department</source>
-      <translation type="unfinished" />
+      <translation>科室(&amp;D)</translation>
     </message>
     <message>
       <source>&amp;Edit</source>
@@ -2215,7 +2215,7 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     </message>
     <message>
       <source>An earlier study has this patient's ID, but its other details differ. It is in the workspace, but is not shown as a prior.</source>
-      <translation type="unfinished" />
+      <translation>有一个历史检查的患者号与本患者相同，但其他信息不符。它已存入工作区，但不作为历史检查显示。</translation>
     </message>
     <message>
       <source>An empty addendum cannot be signed.</source>
@@ -3963,7 +3963,7 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     </message>
     <message>
       <source>{} groups</source>
-      <translation>{} 个模板组</translation>
+      <translation>{}个模板组</translation>
     </message>
     <message>
       <source>{} has a value of the wrong kind ({})</source>
@@ -4023,7 +4023,7 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     </message>
     <message>
       <source>{} suggestions</source>
-      <translation>{} 条建议</translation>
+      <translation>{}条建议</translation>
     </message>
     <message>
       <source>{} took the connection. No message was sent.</source>
@@ -4031,7 +4031,7 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     </message>
     <message>
       <source>{} wordings</source>
-      <translation>{} 条表述</translation>
+      <translation>{}条表述</translation>
     </message>
     <message>
       <source>{} would take the place of {} in drafts, but means something else; give them different groups.</source>
@@ -5491,7 +5491,7 @@ images back</source>
     </message>
     <message>
       <source>For comparison</source>
-      <translation type="unfinished" />
+      <translation>仅供对比</translation>
     </message>
     <message>
       <source>Has a conflict, a missing view or a late view</source>

@@ -2,6 +2,7 @@ import pytest
 import shiboken6
 
 from hrgr_app.ui.composition import CompositionGuard
+from hrgr_core.provenance import SourcedText
 from tests.support.chinese_window import speaking_chinese
 from tests.support.tour import admit_patients
 
@@ -16,8 +17,12 @@ def chinese(qapp, theme):
 
 
 @pytest.fixture
-def desk(chinese, workspace, add_study, open_desk):
+def desk(chinese, workspace, add_study, open_desk, monkeypatch):
+    """Its draft has been written in, so the scripted model never redoes it in English."""
+    monkeypatch.setenv("HRGR_STATION", "一号诊断台")
     admit_patients(workspace, add_study)
     opened = open_desk(reader="李医生")
     opened.wait_for_draft()
+    end = len(opened.findings)
+    opened.form.findings.replace(end, end, SourcedText.typed("心影大小正常。"))
     return opened
