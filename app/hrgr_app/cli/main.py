@@ -3,65 +3,53 @@
 import io
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
+from functools import cache
+from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 import typer
 
-from hrgr_app.cli.connections import connections_app
-from hrgr_app.cli.download import download
-from hrgr_app.cli.draft import draft
-from hrgr_app.cli.evaluate import evaluate
-from hrgr_app.cli.export import export, export_research
-from hrgr_app.cli.finetune import finetune
-from hrgr_app.cli.label import label
-from hrgr_app.cli.language import language
-from hrgr_app.cli.models import models_app
-from hrgr_app.cli.outbox import outbox_app
-from hrgr_app.cli.pacs import pacs_app
-from hrgr_app.cli.render import render
-from hrgr_app.cli.studies import import_, list_
-from hrgr_app.cli.templates import templates_app
-from hrgr_app.cli.train import train
-from hrgr_app.cli.window import open_
 from hrgr_app.workflows.failures import describe_failure
 from hrgr_core.errors import HrgrError
 
-COMMANDS: dict[str, Callable[..., None]] = {
-    "open": open_,
-    "import": import_,
-    "list": list_,
-    "draft": draft,
-    "render": render,
-    "label": label,
-    "language": language,
-    "export": export,
-    "export-research": export_research,
-    "download": download,
-    "train": train,
-    "evaluate": evaluate,
-    "finetune": finetune,
+_HELP = "Chest X-ray reporting with drafts from HRGR-Agent. `hrgr [PATH...]` opens the window."
+# By module and name, so that starting one command loads none of the others.
+_COMMANDS = {
+    "open": "window.open_",
+    "import": "studies.import_",
+    "list": "studies.list_",
+    "draft": "draft.draft",
+    "render": "render.render",
+    "label": "label.label",
+    "language": "language.language",
+    "export": "export.export",
+    "export-research": "export.export_research",
+    "download": "download.download",
+    "train": "train.train",
+    "evaluate": "evaluate.evaluate",
+    "finetune": "finetune.finetune",
 }
-GROUPS = {
-    "templates": templates_app,
-    "models": models_app,
-    "connections": connections_app,
-    "pacs": pacs_app,
-    "outbox": outbox_app,
+_GROUPS = {
+    "templates": "templates.templates_app",
+    "models": "models.models_app",
+    "connections": "connections.connections_app",
+    "pacs": "pacs.pacs_app",
+    "outbox": "outbox.outbox_app",
+    "stations": "stations.stations_app",
 }
+_PLACES = _COMMANDS | _GROUPS
 
-app = typer.Typer(
-    help="Chest X-ray reporting with drafts from HRGR-Agent. `hrgr [PATH...]` opens the window.",
-    add_completion=False,
-    rich_markup_mode=None,
-    # A pretty traceback prints local variables, which hold patient data.
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-for _name, _command in COMMANDS.items():
-    app.command(_name)(_command)
-for _name, _group in GROUPS.items():
-    app.add_typer(_group, name=_name)
+
+@cache
+def __getattr__(name: str) -> Any:
+    """`app`, `COMMANDS` and `GROUPS`, which load every command."""
+    if name == "app":
+        return _app_of(_PLACES)
+    if name in ("COMMANDS", "GROUPS"):
+        return {word: _load(word) for word in (_COMMANDS if name == "COMMANDS" else _GROUPS)}
+    raise AttributeError(name)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -69,12 +57,37 @@ def main(arguments: Sequence[str] | None = None) -> None:
     given = sys.argv[1:] if arguments is None else arguments
     try:
         if given:
-            app(_command_first(given), prog_name="hrgr")
+            words = _command_first(given)
+            _app_of(words[:1] if words[0] in _PLACES else _PLACES)(words, prog_name="hrgr")
         else:  # Building the parser would be a tenth of the window's start.
-            open_(workspace=Path(named) if (named := os.environ.get("HRGR_WORKSPACE")) else None)
+            named = os.environ.get("HRGR_WORKSPACE")
+            _load("open")(workspace=Path(named) if named else None)
     except (HrgrError, OSError) as error:
         print(describe_failure(error), file=sys.stderr)
         raise SystemExit(1) from None
+
+
+def _app_of(names: Iterable[str]) -> typer.Typer:
+    app = typer.Typer(
+        help=_HELP,
+        callback=lambda: None,  # Without one, a lone command would not be called by its name.
+        add_completion=False,
+        rich_markup_mode=None,
+        # A pretty traceback prints local variables, which hold patient data.
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    for name in names:
+        if name in _GROUPS:
+            app.add_typer(_load(name), name=name)
+        else:
+            app.command(name)(_load(name))
+    return app
+
+
+def _load(command: str) -> Any:
+    module, name = _PLACES[command].split(".")
+    return getattr(import_module(f"hrgr_app.cli.{module}"), name)
 
 
 def _command_first(arguments: Sequence[str]) -> list[str]:
@@ -83,8 +96,8 @@ def _command_first(arguments: Sequence[str]) -> list[str]:
     at = 0
     if given and given[0].startswith("--workspace"):
         at = 1 if "=" in given[0] else 2
-    if len(given) > at and (given[at] in COMMANDS or given[at] in GROUPS):
-        end = at + (2 if given[at] in GROUPS else 1)
+    if len(given) > at and given[at] in _PLACES:
+        end = at + (2 if given[at] in _GROUPS else 1)
         return [*given[at:end], *given[:at], *given[end:]]
     return given if given[:1] in (["-h"], ["--help"]) else ["open", *given]
 

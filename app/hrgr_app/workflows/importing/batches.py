@@ -16,7 +16,7 @@ from hrgr_core.imaging.header import ImageHeader
 from hrgr_core.translation import mark, tr
 from hrgr_db import conflicts, outside_reports, triage
 from hrgr_db.database import Transaction
-from hrgr_db.records import ConflictKind, Exam, Identity, Instance, Status, Study, StudyKind
+from hrgr_db.records import ConflictKind, Exam, Identity, Instance, Study, StudyKind
 
 _CONFLICTS = {
     ConflictKind.PATIENT_ID: mark(
@@ -120,7 +120,7 @@ def _enter_views(tx: Transaction, views: Sequence[_View], result: ImportResult) 
         if view.copy:
             result.new_images += 1
             latest[study.id] = view.arrival.source
-            if study.status not in (Status.UNREAD, Status.PRIOR):
+            if study.status.has_report:
                 problem = tr("this view arrived after its study's report was written")
                 result.flag(study.id, view.arrival.source, problem)
     register.write_images()
