@@ -1,0 +1,203 @@
+"""The receiver, with DCMTK's storescu as the sender."""
+
+import errno
+import os
+import socket
+from contextlib import closing
+from dataclasses import replace
+
+import pytest
+from pydicom import dcmread, uid
+
+from hrgr_app.workflows.department.connections import save_station, this_station
+from hrgr_app.workflows.department.receiving import CannotReceiveError, Reception
+from hrgr_app.workflows.reading import open_case
+from hrgr_app.workflows.worklist import all_studies
+from hrgr_app.workflows.workspace import Workspace
+from hrgr_core.errors import FileError, HrgrError
+from hrgr_core.exchange.network import wire
+from hrgr_core.exchange.network.peers import Station
+from hrgr_core.exchange.network.storage import TRANSFER_SYNTAXES
+from hrgr_core.imaging.reading import read_image
+from hrgr_db import database
+from tests.support.department import film, storescu, switch_receiver_on
+from tests.support.images import write_structured_report
+from tests.support.servers import Relay
+
+STORED = "Received Store Response (Success)"
+
+
+@pytest.fixture
+def problems():
+    return []
+
+
+@pytest.fixture
+def reception(workspace, problems):
+    with closing(Reception(workspace, problems.append)) as opened:
+        yield opened
+
+
+@pytest.fixture
+def listen(workspace, reception):
+    def start(*caller, **changes):
+        station = switch_receiver_on(workspace, *caller, **changes)
+        reception.follow_settings()
+        return station.port
+
+    return start
+
+
+def files_on_disk(workspace):
+    return [file for file in workspace.images.rglob("*") if file.is_file()]
+
+
+def stored_files(workspace):
+    cases = (open_case(workspace, entry.study.id) for entry in all_studies(workspace))
+    return [workspace.image_file(image) for case in cases for image in case.images]
+
+
+def test_it_is_off_until_switched_on_and_then_on_loopback_only(workspace, reception, listen):
+    reception.follow_settings()
+    assert reception.listening_as is None
+    with pytest.raises(HrgrError, match="at least one caller"):
+        save_station(workspace, Station(receives=True))
+    port = listen()
+    listener = reception._receiver._server.socket
+    assert listener.getsockname() == ("127.0.0.1", port)
+    save_station(workspace, replace(this_station(workspace), receives=False))
+    reception.follow_settings()
+    assert listener.fileno() == -1
+
+
+@pytest.mark.both_databases
+def test_it_belongs_to_one_station_and_one_window(workspace, reception, listen, monkeypatch):
+    listen()
+    with closing(Reception(workspace, pytest.fail)) as second:
+        with pytest.raises(CannotReceiveError, match="Another program or window is using port"):
+            second.follow_settings()
+        with monkeypatch.context() as patch:
+            patch.setenv("HRGR_STATION", "next door")
+            second.follow_settings()
+            assert second.listening_as is None
+        reception.close()
+        second.follow_settings()
+        assert second.listening_as
+
+
+def test_only_listed_callers_get_in(workspace, listen, problems, tmp_path):
+    file, port = film(tmp_path), listen("MODALITY@127.0.0.1")
+    assert "Calling AE Title Not Recognized" in storescu(port, file, calling="OTHER")
+    assert "Called AE Title Not Recognized" in storescu(port, file, called="OTHER")
+    assert "Calling AE Title Not Recognized" in storescu(listen("MODALITY@127.0.0.9"), file)
+    assert problems[0] == "OTHER at 127.0.0.1 was turned away: it is not a listed caller."
+    assert stored_files(workspace) == []
+    assert storescu(listen("MODALITY@127.0.0.1"), file, file).count(STORED) == 2
+    assert (len(stored_files(workspace)), len(problems)) == (1, 3)
+
+
+def test_each_transfer_syntax_is_stored_as_it_was_sent(workspace, listen, tmp_path):
+    options = {
+        uid.ImplicitVRLittleEndian: "-xi",
+        uid.ExplicitVRLittleEndian: "-xe",
+        uid.ExplicitVRBigEndian: "-xb",
+        uid.DeflatedExplicitVRLittleEndian: "-xd",
+        uid.JPEGExtended12Bit: "-xx",
+        uid.JPEGLosslessSV1: "-xs",
+        uid.JPEGLSLossless: "-xt",
+        uid.JPEG2000Lossless: "-xv",
+        uid.RLELossless: "-xr",
+    }
+    port, sent = listen(), []
+    for study, (syntax, option) in enumerate(options.items(), 1):
+        sent.append(film(tmp_path, study, syntax=syntax))
+        assert STORED in storescu(port, "--required", option, sent[-1])
+    stored = stored_files(workspace)
+    assert [dcmread(file).file_meta.TransferSyntaxUID for file in stored] == list(options)
+    assert [read_image(f).pixel_hash for f in stored] == [read_image(f).pixel_hash for f in sent]
+    assert {uid.HTJ2K, uid.JPEGBaseline8Bit, uid.JPEGLSNearLossless} < set(TRANSFER_SYNTAXES)
+
+
+def test_a_full_disk_is_not_acknowledged(workspace, listen, problems, tmp_path, monkeypatch):
+    def fill(_descriptor):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    file, port = film(tmp_path), listen()
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "fsync", fill)
+        assert "(Refused: OutOfResources)" in storescu(port, file)
+    assert "could not be stored" in problems[0]
+    assert (stored_files(workspace), files_on_disk(workspace)) == ([], [])
+    assert STORED in storescu(port, file)
+
+
+@pytest.mark.only_on("sqlite")
+def test_an_image_that_cannot_be_committed_is_not_acknowledged(
+    workspace, problems, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(database, "LOCK_WAIT_SECONDS", 0)
+    port = switch_receiver_on(workspace).port
+    with (
+        Workspace(workspace.folder) as other,
+        closing(Reception(other, problems.append)) as reception,
+    ):
+        reception.follow_settings()
+        with workspace.db.write() as tx:
+            tx.connection()
+            assert "(Refused: OutOfResources)" in storescu(port, film(tmp_path))
+    assert "locked" in problems[0]
+    assert stored_files(workspace) == []
+
+
+def test_what_is_not_stored_is_not_acknowledged(workspace, listen, problems, tmp_path):
+    port = listen()
+    assert "(Error: CannotUnderstand)" in storescu(port, film(tmp_path, PixelData=b"\0" * 64))
+    assert "was refused: the pixel data is damaged or cut short" in problems[0]
+    assert len(open_case(workspace, 1).missing) == 1
+    dose = write_structured_report(
+        tmp_path / "dose.dcm", SOPClassUID=uid.XRayRadiationDoseSRStorage
+    )
+    assert STORED not in storescu(port, "--required", dose)
+    assert stored_files(workspace) == []
+
+
+def test_half_an_image_or_an_endless_one_leaves_nothing(workspace, listen, tmp_path, monkeypatch):
+    file, port = film(tmp_path, size=800), listen()
+    with Relay(port, up=500_000, then=lambda: None) as relay:
+        assert STORED not in storescu(relay.port, file)
+    with monkeypatch.context() as patch:
+        patch.setattr(wire, "MAX_FILE_BYTES", 0)
+        assert STORED not in storescu(port, file)
+    assert (list(all_studies(workspace)), files_on_disk(workspace)) == ([], [])
+    assert STORED in storescu(port, file)
+
+
+def test_over_tls_a_caller_needs_a_certificate_and_a_silent_one_holds_nobody_up(
+    workspace, reception, listen, problems, tmp_path, authority, stranger
+):
+    def send(holder):
+        secure = ["+tls", holder["private_key"], holder["certificate"], "-pw"]
+        return storescu(port, *secure, "+cf", authority.certificate, file)
+
+    file = film(tmp_path, size=400)
+    port = listen(receives_over_tls=True, **authority.issue("station"))
+    with socket.create_connection(("127.0.0.1", port), 20) as silent:
+        assert STORED not in storescu(port, file)
+        assert STORED not in send(stranger.issue("modality"))
+        assert stored_files(workspace) == []
+        assert STORED in send(authority.issue("modality"))
+        reception.close()
+        assert silent.recv(1) == b""
+    assert set(problems) == {"A caller at 127.0.0.1 was turned away: it did not agree on TLS."}
+
+
+def test_certificates_that_cannot_work_are_named_on_saving(workspace, tmp_path, authority):
+    own, other = authority.issue("station"), authority.issue("other")
+    for changes, said in [
+        ({"authority": str(tmp_path / "absent.pem")}, "absent.pem: there is no such file"),
+        ({"authority": own["private_key"]}, "station.key: this cannot be read as certificates"),
+        ({"private_key": other["private_key"]}, "station.crt: .* with its own key"),
+    ]:
+        with pytest.raises(FileError, match=said):
+            save_station(workspace, Station(**own | changes))
+    assert this_station(workspace) == Station()

@@ -1,0 +1,89 @@
+"""Studies, signatures and senders for the tests of a department."""
+
+import os
+import subprocess
+
+from hrgr_app.workflows.department.connections import save_station
+from hrgr_app.workflows.department.outbox import outbox_entries
+from hrgr_app.workflows.importing.paths import import_paths
+from hrgr_app.workflows.reading import open_case, sign_addendum, sign_report
+from hrgr_app.workflows.users import choose_user
+from hrgr_core.exchange.network.peers import Caller, Station
+from hrgr_core.provenance import SourcedText
+from hrgr_db.report_records import Report
+from tests.support.images import phantom, write_dicom
+from tests.support.ports import free_port
+from tests.support.programs import program
+
+
+def film(folder, study=1, view=1, size=96, **attributes):
+    """Each view is a series of its own, as a CR's are."""
+    uids = {
+        "StudyInstanceUID": f"1.2.{study}",
+        "SeriesInstanceUID": f"1.2.{study}.{view}",
+        "SOPInstanceUID": f"1.2.{study}.{view}.1",
+    }
+    pixels = phantom(size, size, seed=100 * study + view)
+    return write_dicom(folder / f"{study}-{view}.dcm", pixels, **uids | attributes)
+
+
+def sign(workspace, study_id, findings="The lungs are clear."):
+    report = Report(findings=SourcedText.typed(findings), impression="See the findings.")
+    seen = open_case(workspace, study_id).study
+    sign_report(workspace, seen, report, choose_user(workspace, "Reader One"))
+    return study_id
+
+
+def signed_study(workspace, folder, study=1, **attributes):
+    return sign(workspace, import_paths(workspace, [film(folder, study, **attributes)]).first_study)
+
+
+def add_addendum(workspace, study_id, text):
+    sign_addendum(workspace, study_id, text, choose_user(workspace, "Reader One"))
+
+
+def states(workspace):
+    return [entry.state for entry in sorted(outbox_entries(workspace), key=lambda e: e.id)]
+
+
+def switch_receiver_on(workspace, caller="MODALITY", **changes):
+    own = {"receives": True, "port": free_port(), "callers": (Caller.parse(caller),)}
+    save_station(workspace, station := Station(**own | changes))
+    return station
+
+
+def storescu(port, *arguments, calling="MODALITY", called="HRGR"):
+    """Returns what it printed, with each response's status."""
+    command = [program("storescu"), "-v", "-aet", calling, "-aec", called, "127.0.0.1", str(port)]
+    done = subprocess.run(
+        [*command, *map(str, arguments)],
+        capture_output=True,
+        text=True,
+        timeout=120,
+        check=False,
+        env=os.environ | {"TCP_NODELAY": "1"},
+    )
+    return done.stdout + done.stderr
+
+
+def report_text(dataset):
+    """Every text in an SR, read without the app's own reader."""
+    return [element.value for element in dataset.iterall() if element.keyword == "TextValue"]
+
+
+def opened(desk, kind, command=None):
+    """The dialog of that kind, once it is in sight."""
+
+    def shown():
+        return [dialog for dialog in desk.window.findChildren(kind) if dialog.isVisible()]
+
+    if command:
+        desk.wait(desk.window.commands[command].isEnabled)
+        desk.window.commands[command].trigger()
+    desk.wait(shown)
+    return shown()[0]
+
+
+def cells(table):
+    rows = map(table.topLevelItem, range(table.topLevelItemCount()))
+    return [[row.text(column) for column in range(table.columnCount())] for row in rows]
