@@ -1,0 +1,1 @@
+from tests.support.exporting import clinic  # noqa: F401

@@ -1,0 +1,90 @@
+import numpy as np
+import pytest
+from PIL import Image
+from pydicom.dataelem import DataElement
+
+from hrgr_app.workflows.exporting.saving import save_exported
+from hrgr_core.annotations.annotation import Kind
+from hrgr_core.errors import HrgrError
+from hrgr_core.imaging.display import first_view
+from hrgr_core.imaging.reading import read_image
+from tests.support.exporting import output_of
+from tests.support.images import item, overlay_plane, phantom
+
+
+def lut(entries, **attributes):
+    return item(
+        descriptor=DataElement("LUTDescriptor", "US", [len(entries), 0, 16]),
+        data=DataElement("LUTData", "OW", entries.astype("<u2").tobytes()),
+        **attributes,
+    )
+
+
+CURVE = np.sqrt(np.arange(4096) / 4095) * 65535
+DISPLAYS = {
+    "no window": {},
+    "monochrome1": {
+        "PhotometricInterpretation": "MONOCHROME1",
+        "WindowCenter": 1800,
+        "WindowWidth": 2500,
+    },
+    "rescaled": {"RescaleSlope": 2, "RescaleIntercept": -1000},
+    "voi lut": {"VOILUTSequence": [lut(CURVE)]},
+    "modality lut": {"ModalityLUTSequence": [lut(CURVE, ModalityLUTType="US")]},
+}
+
+
+@pytest.mark.parametrize("attributes", DISPLAYS.values(), ids=DISPLAYS)
+def test_another_viewer_shows_the_greys_that_ours_does(clinic, tmp_path, attributes):
+    study = clinic.add(**attributes)
+    clinic.annotate(study)
+    clinic.dataset(clinic.sign(study), "gsps")
+    state = clinic.file(clinic.content(study, "gsps"))
+    assert "Test passed" in output_of("dcmpschk", state)
+    image = clinic.workspace.image_file(clinic.case(study).images[0])
+    output_of("dcmp2pgm", "-p", state, image, tmp_path / "theirs.pgm")
+    theirs = np.asarray(Image.open(tmp_path / "theirs.pgm"), float)
+    assert np.abs(theirs - first_view(read_image(image))).max() <= 2
+
+
+def test_each_shape_is_on_its_own_image_with_its_words(clinic):
+    side_marker = overlay_plane(np.ones((8, 8), bool))
+    study = clinic.add(SOPInstanceUID="1.2.5", ImagerPixelSpacing=[0.2, 0.1], **side_marker)
+    clinic.add(SOPInstanceUID="1.2.6", ViewPosition="AP")
+    clinic.annotate(study, 0, Kind.LENGTH, ((10, 20), (10, 80)), label="结节 <b>")
+    clinic.annotate(study, 1, Kind.CARDIOTHORACIC, ((0, 70), (80, 70), (30, 60), (70, 60)))
+    for kind in (Kind.ARROW, Kind.BOX, Kind.ELLIPSE):
+        clinic.annotate(study, 1, kind, ((5, 5), (0, 0)))
+    state = clinic.dataset(clinic.sign(study), "gsps")
+    first, second = state.GraphicAnnotationSequence
+    assert first.ReferencedImageSequence[0].ReferencedSOPInstanceUID == "1.2.5"
+    assert first.GraphicObjectSequence[0].GraphicData == [10, 20, 10, 80]
+    assert first.TextObjectSequence[0].UnformattedTextValue == "结节 <b>\r\n12 mm at detector"
+    assert "CTR 0.50\r\nAP view" in second.TextObjectSequence[0].UnformattedTextValue
+    assert len(second.GraphicObjectSequence) == 6
+    assert min(min(each.GraphicData) for each in second.GraphicObjectSequence) == 0
+    assert state.DisplayedAreaSelectionSequence[0].PresentationPixelAspectRatio == [20000, 10000]
+    assert state[0x6000, 0x1001].value == first.GraphicLayer
+    clinic.amend(study, "More.")
+    assert clinic.dataset(study, "gsps") == state
+
+
+def test_images_of_opposite_polarity_get_a_file_each_and_replace_no_other(clinic, tmp_path):
+    study = clinic.add()
+    clinic.add(PhotometricInterpretation="MONOCHROME1")
+    clinic.annotate(study, 0)
+    clinic.annotate(study, 1)
+    (tmp_path / "marks-2.dcm").write_text("another patient's")
+    exported = clinic.export(clinic.sign(study), "gsps")
+    written = save_exported(clinic.workspace, exported, tmp_path / "marks.dcm")
+    assert [path.name for path in written] == ["marks.dcm", "marks-3.dcm"]
+
+
+def test_without_a_dicom_image_or_an_annotation_it_says_why(clinic, tmp_path):
+    Image.fromarray(phantom()).save(tmp_path / "chest.png")
+    picture = clinic.take_in(tmp_path / "chest.png")
+    clinic.annotate(picture)
+    for study, why in ((picture, "only to a grey DICOM image"), (clinic.add(), "no annotations")):
+        exported = clinic.export(clinic.sign(study), "gsps")
+        with pytest.raises(HrgrError, match=why):
+            save_exported(clinic.workspace, exported, tmp_path / "marks.dcm")

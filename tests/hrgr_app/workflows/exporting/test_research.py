@@ -1,0 +1,164 @@
+import csv
+from datetime import date, timedelta
+
+import numpy as np
+import pydicom
+import pytest
+from PIL import Image, PngImagePlugin
+from pydicom import uid
+from pydicom.dataelem import DataElement
+
+from hrgr_app.workflows import reading
+from hrgr_app.workflows.exporting.research import export_collection
+from hrgr_app.workflows.workspace import Workspace
+from hrgr_core.datasets.reading import read_collection
+from hrgr_core.errors import FileError, HrgrError
+from hrgr_core.exchange.research.free_text import Scrubber
+from hrgr_core.exchange.research.images import StandIn, dicom_copy
+from hrgr_core.imaging.display import first_view
+from hrgr_core.imaging.reading import read_image
+from hrgr_core.imaging.views import View
+from hrgr_core.text.languages import language
+from tests.support.drafts import draft_of
+from tests.support.exporting import CHINESE, Clinic
+from tests.support.images import item, overlay_plane, phantom
+
+
+def rows_of(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def test_no_identifier_is_left_in_any_file_or_name(clinic, tmp_path):
+    hidden = {
+        "PatientName": "Quixote^Dulcinea",
+        "PatientID": "MRN90210",
+        "InstitutionName": "Toboso General",
+        "SeriesDescription": "Toboso lateral",
+        "ViewPosition": None,
+        "SOPInstanceUID": "1.2.777.888",
+        "private": DataElement((0x0011, 0x1010), "LO", "Quixote"),
+        "OtherPatientIDsSequence": [item(PatientID="MRN90210")],
+        "SharedFunctionalGroupsSequence": [item(ImageComments="Toboso")],
+        **overlay_plane(np.ones((8, 8), bool)),
+    }
+    study = clinic.add(syntax=uid.JPEGLosslessSV1, **hidden)
+    clinic.annotate(study, label="Quixote's nodule")
+    clinic.sign(study, "Mrs Quixote (MRN90210), born 1970-03-15, has a nodule.", by="Sancho Panza")
+    clinic.amend(study, "Seen with Panza on 2024-06-01.")
+    notes = PngImagePlugin.PngInfo()
+    notes.add_text("Author", "Quixote")
+    Image.fromarray(phantom(seed=9)).save(tmp_path / "Dulcinea.png", pnginfo=notes)
+    clinic.sign(clinic.take_in(tmp_path / "Dulcinea.png"))
+
+    out = tmp_path / "out"
+    result = export_collection(clinic.workspace, out)
+    assert (result.studies, result.images, result.left_out) == (2, 2, [])
+    files = [each for each in out.rglob("*") if each.is_file()]
+    everything = b"".join(each.name.encode() + each.read_bytes() for each in files)
+    secrets = "Quixote Dulcinea MRN90210 Toboso Sancho Panza Reader ACC77 1.2.777.888 1.2.3.1"
+    secrets += " 19700315 1970-03-15 20240601 2024-06-01 083000"
+    assert [each for each in secrets.split() if each.encode() in everything] == []
+    assert "burned into" in (out / "README.txt").read_text(encoding="utf-8")
+    (copy,) = out.glob("images/*.dcm")
+    dataset = pydicom.dcmread(copy)
+    assert (dataset.PatientAge, dataset.PatientIdentityRemoved) == ("054Y", "YES")
+    assert (0x6000, 0x3000) not in dataset
+    assert read_image(copy).header.view is View.LATERAL
+
+
+def test_it_is_a_collection_that_reads_back_the_same(clinic, tmp_path):
+    first = clinic.add(PhotometricInterpretation="MONOCHROME1", ImagerPixelSpacing=[0.5, 0.5])
+    clinic.add(ViewPosition="LL")
+    clinic.annotate(first, label="=1+1")
+    draft = reading.record_draft(clinic.workspace, clinic.case(first), draft_of("heart"))
+    findings = '- Nodule, "small";\n+ effusion.'
+    clinic.sign(first, findings, "@none", draft_id=draft.id)
+    later = clinic.add(StudyInstanceUID="1.2.9", StudyDate="20240611")
+    clinic.sign(later, CHINESE, "结节。", comparison="2024年6月1日胸片")
+    clinic.write(clinic.add(StudyInstanceUID="1.2.10"), "Not signed.")
+    export_collection(clinic.workspace, tmp_path / "out")
+
+    table = tmp_path / "out" / "reports.csv"
+    one, two = sorted(rows_of(table), key=lambda row: row["language"])
+    (mark,) = rows_of(tmp_path / "out" / "annotations.csv")
+    assert not any(cell[:1] in set("=+-@") for row in (one, two, mark) for cell in row.values())
+    assert (one["draft"], one["model"]) == ("The heart is normal in size.", "scripted-1")
+    assert one["patient"] == two["patient"]
+    days = [date.fromisoformat(row["study_date"].lstrip("'")) for row in (one, two)]
+    assert (days[1] - days[0], two["comparison"].lstrip("'")) == (timedelta(10), f"{days[0]}胸片")
+    assert (mark["image"], mark["measurement"]) == (one["images"].split(";")[0], "25 mm")
+    collection = {each.id: each for each in read_collection(table).studies}
+    assert collection[two["study"]].findings == CHINESE
+    with Workspace(tmp_path / "elsewhere") as elsewhere:
+        other = Clinic(elsewhere, tmp_path)
+        other.take_in(table)
+        (case,) = [c for c in map(other.case, (1, 2)) if c.study.exam.uid == one["study"]]
+    assert (case.report.findings.text, case.report.impression) == (findings, "@none")
+    same = [
+        [(image.instance.pixel_hash, image.instance.view) for image in each.images]
+        for each in (case, clinic.case(first))
+    ]
+    assert same[0] == same[1]
+
+
+def test_a_study_with_a_lost_image_is_named_and_the_rest_goes_out(clinic, tmp_path):
+    lost = clinic.sign(clinic.add())
+    clinic.sign(clinic.add(StudyInstanceUID="1.2.9"))
+    clinic.workspace.image_file(clinic.case(lost).images[0]).unlink()
+    result = export_collection(clinic.workspace, tmp_path / "out")
+    assert [reason.partition(":")[0] for reason in result.left_out] == ["1.2.3.1"]
+    assert len(rows_of(tmp_path / "out" / "reports.csv")) == result.studies == 1
+
+
+def test_a_stopped_or_refused_export_leaves_nothing(clinic, tmp_path):
+    parent = tmp_path / "exports"
+    parent.mkdir()
+    with pytest.raises(HrgrError, match="No report is signed"):
+        export_collection(clinic.workspace, parent / "out")
+    for number in (1, 2):
+        clinic.sign(clinic.add(StudyInstanceUID=f"1.2.{number}"))
+    with pytest.raises(HrgrError, match="stopped"):
+        export_collection(
+            clinic.workspace, parent / "out", should_stop=iter([False, True]).__next__
+        )
+    assert list(parent.iterdir()) == []
+    with pytest.raises(FileError, match="something is there already"):
+        export_collection(clinic.workspace, tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Small effusion. No pneumothorax.", "Small effusion. No pneumothorax."),
+        ("Mr Small, and SMALL, JOHN; john small.", "Mr XXXX, and XXXX; XXXX."),
+        ("John is told by Dr. No; Johnson is not.", "XXXX is told by Dr. XXXX; Johnson is not."),
+        ("患者王小东，编号A1234，12 mm。", "患者XXXX，编号XXXX，12 mm。"),
+        (
+            "Since 2024-03-11, 2024/3/12 and 2024年3月13日.",
+            "Since 2024-03-01, 2024-03-02 and 2024-03-03.",
+        ),
+        ("On 3/11/24, 11.03.2024, 11 March 2024, Mar 11, 2024.", "On XXXX, XXXX, XXXX, XXXX."),
+        ("Ribs 5-6-7, 1.5 x 2.0 cm, 3/4.", "Ribs 5-6-7, 1.5 x 2.0 cm, 3/4."),
+    ],
+)
+def test_known_identifiers_leave_free_text_and_findings_stay(text, expected):
+    names = ["Small, John (王小东)", "Dr No"]
+    assert Scrubber(names, ["A1234", "12"], timedelta(-10), language("en"))(text) == expected
+
+
+def test_copies_of_vendors_files_look_and_measure_the_same(shared_data, tmp_path):
+    stand_in, compared = StandIn("P-1", "1.2.1", "1.2.2", "1.2.3", None, View.UNKNOWN), 0
+    for path in sorted((shared_data / "dicom").glob("*.dcm")):
+        try:
+            if path.stat().st_size > 600_000 or (original := read_image(path)).levels.size > 2**21:
+                continue
+        except FileError:
+            continue
+        (tmp_path / "copy.dcm").write_bytes(dicom_copy(path, original.header, stand_in))
+        copy = read_image(tmp_path / "copy.dcm")
+        assert copy.header.pixel_spacing == original.header.pixel_spacing, path.name
+        if original.overlaid is original.levels:
+            assert np.array_equal(first_view(copy), first_view(original)), path.name
+        compared += 1
+    assert compared >= 10
