@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import binary_cross_entropy_with_logits
 
 from hrgr_core.imaging.views import View
+from hrgr_core.ml.training.logistic import fit_standardised_logistic
 from hrgr_core.ml.training.other_pictures import Picture, from_elsewhere, not_a_chest
 from hrgr_core.ml.vision.feature_cache import FeatureCache
 from hrgr_core.ml.vision.gate import gate_vectors
@@ -81,16 +81,7 @@ def fit_gate(
 
 
 def _fit_probe(probe: nn.Linear, inputs: Tensor, truth: Tensor) -> None:
-    """Logistic regression."""
-    nn.init.zeros_(probe.weight)
-    nn.init.zeros_(probe.bias)
-    optimizer = torch.optim.LBFGS(probe.parameters(), max_iter=100, line_search_fn="strong_wolfe")
-
-    def loss() -> Tensor:
-        optimizer.zero_grad()
-        value = binary_cross_entropy_with_logits(probe(inputs)[:, 0], truth.to(inputs))
-        value = value + _WEIGHT_DECAY * probe.weight.square().sum()
-        value.backward()  # type: ignore[no-untyped-call]
-        return value
-
-    optimizer.step(loss)  # type: ignore[no-untyped-call]
+    weight, bias = fit_standardised_logistic(
+        inputs, truth[:, None], 0.0, weight_prior=_WEIGHT_DECAY * len(inputs), bias_prior=0.0
+    )
+    probe.load_state_dict({"weight": weight, "bias": bias})

@@ -15,19 +15,32 @@ def fit_logistic(
     The priors multiply the squares of the parameters, as they are for standardised inputs.
     """
     mean, spread = inputs.mean(0), inputs.std(0, correction=0) + _MIN_SPREAD
-    standardised, targets = (inputs - mean) / spread, truth.to(inputs)
+    weight, bias = fit_standardised_logistic(
+        (inputs - mean) / spread, truth, offsets, weight_prior=weight_prior, bias_prior=bias_prior
+    )
+    return weight / spread, bias - weight / spread @ mean
+
+
+def fit_standardised_logistic(
+    inputs: Tensor,
+    truth: Tensor,
+    offsets: Tensor | float,
+    *,
+    weight_prior: float,
+    bias_prior: float,
+) -> tuple[Tensor, Tensor]:
+    targets = truth.to(inputs)
     weight = inputs.new_zeros(truth.shape[1], inputs.shape[1], requires_grad=True)
     bias = inputs.new_zeros(truth.shape[1], requires_grad=True)
     optimizer = torch.optim.LBFGS([weight, bias], max_iter=150, line_search_fn="strong_wolfe")
 
     def loss() -> Tensor:
         optimizer.zero_grad()
-        scores = offsets + standardised @ weight.T + bias
+        scores = offsets + inputs @ weight.T + bias
         value = binary_cross_entropy_with_logits(scores, targets, reduction="sum")
         value = value + weight_prior * weight.square().sum() + bias_prior * bias.square().sum()
         value.backward()  # type: ignore[no-untyped-call]
         return value
 
     optimizer.step(loss)  # type: ignore[no-untyped-call]
-    unscaled = weight.detach() / spread
-    return unscaled, bias.detach() - unscaled @ mean
+    return weight.detach(), bias.detach()
