@@ -1,0 +1,60 @@
+"""From a modality to Orthanc, through the real window and model, and back to Orthanc."""
+
+from pydicom import dcmread
+
+from hrgr_app.ui.department.search_dialog import SearchDialog
+from hrgr_app.ui.theme import apply_theme
+from hrgr_app.workflows.department.connections import save_peer
+from hrgr_app.workflows.users import choose_user
+from hrgr_app.workflows.workspace import Workspace
+from hrgr_core.imaging.sample import sample_study
+from hrgr_db.outbox_records import Delivery
+from tests.end_to_end.test_read_and_sign import fill_fields, sign_in_spite_of_problems
+from tests.support.department import cells, opened, report_text, states, storescu
+from tests.support.orthanc import running_orthanc
+from tests.support.window import Desk
+
+CORRECTION = " A calcified granuloma of ≥ 4 mm lies in the right upper lobe."
+
+
+def real_film(folder):
+    dataset = dcmread(sample_study())
+    dataset.SpecificCharacterSet, dataset.PatientName = "GB18030", "Wang^XiaoDong=王^小东"
+    dataset.PatientID, dataset.StudyInstanceUID = "C001", "1.2.3.4"
+    dataset.save_as(folder / "film.dcm")
+    return folder / "film.dcm"
+
+
+def test_the_text_that_was_signed_is_the_text_in_the_pacs(qtbot, qapp, tmp_path):
+    apply_theme(qapp)
+    with running_orthanc(tmp_path) as orthanc, Workspace(tmp_path / "workspace") as workspace:
+        said = storescu(orthanc.port, real_film(tmp_path), calling="HRGR", called="ORTHANC")
+        assert "(Success)" in said
+        choose_user(workspace, "李医生")
+        save_peer(workspace, orthanc.peer(takes_reports=True))
+        desk = Desk(qtbot, workspace)
+        try:
+            search = opened(desk, SearchDialog, "search_pacs")
+            search.name.setText("王小东")
+            search.search_button.click()
+            desk.wait(lambda: cells(search.table))
+            search.retrieve_button.click()
+            desk.wait_for_draft()
+            desk.activate()
+            assert desk.form.draft.draft.model == desk.window.background.model.version
+            fill_fields(desk)
+            drafted = desk.findings
+            desk.type("")
+            desk.form.findings.insertPlainText(CORRECTION)
+            desk.type("No acute disease.", desk.form.impression)
+            on_screen = desk.findings
+            assert (bool(drafted), on_screen) == (True, drafted + CORRECTION)
+            sign_in_spite_of_problems(desk)
+            desk.wait(lambda: states(workspace) == [Delivery.SENT])
+        finally:
+            desk.abandon()
+        (report,) = orthanc.instances("SR")
+    assert {on_screen, "No acute disease."} <= set(report_text(report))
+    assert (report.StudyInstanceUID, report.PatientID) == ("1.2.3.4", "C001")
+    assert report.PatientName == "Wang^XiaoDong=王^小东"
+    assert report.VerifyingObserverSequence[0].VerifyingObserverName.family_name == "李医生"

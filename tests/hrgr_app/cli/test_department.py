@@ -1,0 +1,114 @@
+import io
+import json
+import subprocess
+import sys
+from functools import partial
+
+import pytest
+
+from hrgr_app.workflows.worklist import all_studies
+from tests.support.department import film, signed_study, storescu
+from tests.support.orthanc import running_orthanc
+from tests.support.ports import free_port
+from tests.support.servers import Ris, acknowledgement
+
+
+@pytest.fixture
+def run(hrgr, workspace):
+    return lambda line, *more: hrgr(*line.split(), *more, "--workspace", workspace.folder)
+
+
+def test_a_pacs_is_set_up_searched_and_retrieved_from(run, workspace, tmp_path, monkeypatch):
+    who = {"SpecificCharacterSet": "ISO_IR 192", "PatientName": "王^小东"}
+    assert "No PACS is set up" in run("pacs retrieve 1.2.1")[2]
+    with running_orthanc(tmp_path) as orthanc:
+        orthanc.put(film(tmp_path, **who), film(tmp_path, 2, StudyDate="20200101", **who))
+        assert (
+            run(f"connections set Main --host 127.0.0.1 --port {orthanc.port} --ae-title X")[0] == 0
+        )
+        assert "rejected the call" in run("connections echo main")[2]
+        run("connections set main --ae-title ORTHANC --retrieve-by move")
+        assert run("connections echo Main")[:2] == (0, "Main answered.\n")
+
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO("\ufeff王小东\r\n".encode())))
+        found = json.loads(run("pacs find --by name --since 2024-01-01 --json")[1])
+        assert (found["study"], found["patient_name"], found["date"]) == (
+            "1.2.1",
+            "王小东",
+            "2024-06-01",
+        )
+
+        assert "switched off" in run("pacs retrieve 1.2.1")[2]
+        run(f"connections station --receive --caller ORTHANC --port {orthanc.station_port}")
+        assert run("pacs retrieve 1.2.1 --priors")[:2] == (0, "Studies: 1. Priors: 1.\n")
+        assert run("pacs retrieve 1.2.9")[0] == 1
+    assert [entry.study.status for entry in all_studies(workspace)] == ["unread", "prior"]
+    assert run("connections remove Main")[0] == 0
+    assert run("connections list")[1].startswith("This station: HRGR; receives at 127.0.0.1:")
+
+
+@pytest.mark.parametrize(
+    ("line", "said"),
+    [
+        ("set A --host a/b --ae-title A", "not a host name"),
+        ("set A --host a --ae-title SEVENTEEN_LETTERS", "not an AE title"),
+        ("set A --host a --kind ris --port 65536", "A port is a number"),
+        ("station --receive", "at least one caller"),
+        ("station --caller A@pacs", "not an IP address"),
+        ("station --tls", "needs a certificate"),
+        ("echo A", "no connection named A"),
+    ],
+)
+def test_a_bad_setting_is_one_sentence_and_changes_nothing(run, line, said):
+    code, _, error = run(f"connections {line}")
+    assert (code, said in error, error.count("\n")) == (1, True, 1)
+    assert run("connections list")[1] == "This station: HRGR; the receiver is off.\n"
+
+
+def test_the_outbox_is_filled_listed_retried_and_emptied(run, workspace, tmp_path):
+    signed_study(workspace, tmp_path)
+    with Ris() as ris:
+        ris.answer = partial(acknowledgement, code="AE")
+        run(f"connections set RIS --kind ris --host 127.0.0.1 --port {ris.port} --reports")
+        assert run("outbox send")[:2] == (0, "Sent: 0. Not sent: 0.\n")
+        assert run("outbox add 1.2.1")[1] == "New entries: 1.\n"
+        signed_study(workspace, tmp_path, 2)
+        code, _, error = run("outbox send")
+        assert (code, error.count("did not accept the report (AE)")) == (1, 2)
+        ris.answer = acknowledgement
+        assert [run(f"outbox {verb}")[0] for verb in ("retry 1", "withdraw 2", "retry 2")] == [
+            0,
+            0,
+            1,
+        ]
+        assert run("outbox send")[:2] == (0, "Sent: 1. Not sent: 0.\n")
+    listed = map(json.loads, run("outbox list --json")[1].splitlines())
+    assert [(e["study"], e["state"]) for e in listed] == [("1.2.2", "withdrawn"), ("1.2.1", "sent")]
+
+
+def test_what_the_headless_receiver_acknowledged_survives_its_being_killed(
+    run, workspace, tmp_path
+):
+    assert "switched off" in run("pacs receive")[2]
+    run(f"connections station --receive --caller MODALITY --port {(port := free_port())}")
+    command = [
+        sys.executable,
+        "-m",
+        "hrgr_app.cli",
+        "pacs",
+        "receive",
+        "--workspace",
+        workspace.folder,
+    ]
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+    ) as receiver:
+        try:
+            assert receiver.stdout.readline() == f"Receiving as HRGR at 127.0.0.1, port {port}.\n"
+            assert (
+                storescu(port, film(tmp_path, 1, 1), film(tmp_path, 1, 2)).count("(Success)") == 2
+            )
+        finally:
+            receiver.kill()
+        assert receiver.stdout.read() == ""
+    assert [len(entry.views) for entry in all_studies(workspace)] == [2]

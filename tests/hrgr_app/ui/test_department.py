@@ -1,0 +1,183 @@
+"""The department's dialogs, signs and notices, in the real window."""
+
+from functools import partial
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QMessageBox
+
+from hrgr_app.jobs import department as department_jobs
+from hrgr_app.ui.department.connections_dialog import ConnectionsDialog
+from hrgr_app.ui.department.outbox_dialog import OutboxDialog
+from hrgr_app.ui.department.peer_dialog import PeerDialog
+from hrgr_app.ui.department.search_dialog import SearchDialog
+from hrgr_app.ui.department.station_dialog import StationDialog
+from hrgr_app.workflows.department.connections import save_peer, site_peers
+from hrgr_app.workflows.department.outbox import outbox_entries
+from hrgr_app.workflows.reading import open_case
+from hrgr_app.workflows.worklist import all_studies
+from hrgr_db.outbox_records import Delivery
+from tests.support.department import cells, film, opened, signed_study, states, storescu
+from tests.support.orthanc import running_orthanc
+from tests.support.ports import free_port
+from tests.support.servers import Relay, Ris, acknowledgement
+
+
+@pytest.fixture(scope="module")
+def orthanc(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("orthanc")
+    with running_orthanc(folder) as running:
+        running.put(
+            film(folder, 7, PatientID="P1", PatientName="Patient^Number1", StudyDate="20200101"),
+            film(folder, 8, size=400, PatientID="P8", PatientName="<b>Roe</b>^Richard"),
+        )
+        yield running
+
+
+@pytest.fixture
+def ris():
+    with Ris() as running:
+        yield running
+
+
+def connect(desk, peer):
+    department = desk.window.background.department
+    save_peer(desk.window.background.workspace, peer)
+    department.look()
+    desk.wait(lambda: peer in department.situation.peers)
+
+
+def test_a_pacs_is_tested_saved_and_removed(desk, workspace, orthanc):
+    assert not desk.window.commands["search_pacs"].isEnabled()
+    connections = opened(desk, ConnectionsDialog, "connections")
+    connections.add_pacs.click()
+    dialog = opened(desk, PeerDialog)
+    dialog.save_button.click()
+    desk.wait(lambda: "is not a host name" in dialog.outcome.text())
+    dialog.host.setText("127.0.0.1")
+    dialog.port.setValue(orthanc.port)
+    for title, said in (("WRONG", "PACS rejected the call"), ("ORTHANC", "PACS answered.")):
+        dialog.ae_title.setText(title)
+        dialog.test_button.click()
+        desk.wait(lambda said=said: said in dialog.outcome.text())
+    assert site_peers(workspace) == []
+    dialog.save_button.click()
+    desk.wait(lambda: cells(connections.table))
+    assert site_peers(workspace) == [orthanc.peer(name="PACS")]
+    assert desk.window.commands["search_pacs"].isEnabled()
+    connections.remove_button.click()
+    next(b for b in opened(desk, QMessageBox).buttons() if b.text() == "Remove").click()
+    desk.wait(lambda: not cells(connections.table))
+
+
+def test_a_received_study_is_listed_and_drafted_while_the_open_one_stays(
+    add_study, open_desk, workspace, tmp_path
+):
+    add_study(1)
+    desk, port = open_desk(prepares=True), free_port()
+    signs = desk.window.department.signs
+    desk.wait_for_draft()
+    assert not signs.receiver.isVisible()
+    opened(desk, ConnectionsDialog, "connections").station_button.click()
+    dialog = opened(desk, StationDialog)
+    dialog.receives.setChecked(True)
+    dialog.port.setValue(port)
+    dialog.save_button.click()
+    desk.wait(lambda: "at least one caller" in dialog.outcome.text())
+    dialog.callers.setPlainText("MODALITY @ 127.0.0.1\n\n")
+    dialog.save_button.click()
+    desk.wait(lambda: signs.receiver.isVisible() and signs.receiver.text() == "Receiving")
+
+    storescu(port, film(tmp_path, 2), calling="OTHER")
+    desk.wait(lambda: "OTHER at 127.0.0.1 was turned away" in desk.notices())
+    storescu(port, film(tmp_path, 2))
+    desk.wait(lambda: desk.window.worklist.model.rowCount() == 2 and open_case(workspace, 2).offer)
+    assert desk.session.case.study.id == 1
+
+    second = open_desk()
+    second.wait(lambda: "Another program or window is using port" in second.notices())
+    assert second.window.department.signs.receiver.text() == "Not receiving"
+
+
+def test_priors_are_fetched_for_the_open_study(desk, orthanc):
+    connect(desk, orthanc.peer())
+    desk.press(
+        Qt.Key.Key_R, Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
+    )
+    desk.wait(lambda: desk.reading.image_tools.earlier.priors)
+    desk.wait(lambda: "Patient, Number1: 1." in desk.window.status.message.text())
+    desk.wait(lambda: desk.window.worklist.model.rowCount() == 3)
+    assert (desk.session.case.study.id, desk.window.worklist.model.waiting) == (1, 2)
+
+
+def search(desk, name):
+    dialog = opened(desk, SearchDialog, "search_pacs")
+    desk.qtbot.keyClicks(dialog.name, name + "\r")
+    desk.wait(lambda: cells(dialog.table))
+    return dialog
+
+
+def test_a_retrieval_that_ends_after_its_dialog_swaps_no_patient(desk, orthanc):
+    connect(desk, orthanc.peer())
+    dialog = search(desk, "<b>roe")
+    assert cells(dialog.table)[0][:2] == ["<b>Roe</b>, Richard", "P8"]
+    dialog.retrieve_button.click()
+    dialog.reject()
+    desk.wait(lambda: desk.window.status.message.text() == "Studies retrieved: 1.")
+    desk.wait_for_database()
+    assert (desk.session.case.study.id, desk.session.is_busy) == (1, False)
+
+
+def test_the_window_works_and_quits_while_a_pacs_and_a_ris_hang(
+    desk, workspace, orthanc, ris, monkeypatch
+):
+    monkeypatch.setattr(department_jobs, "_LAST_SEND_SECONDS", 0)
+    ris.answer = lambda own: None
+    with Relay(orthanc.port, down=100_000) as relay:
+        connect(desk, orthanc.peer(port=relay.port))
+        connect(desk, ris.peer())
+        dialog = search(desk, "<b>roe")
+        dialog.retrieve_button.click()
+        dialog.reject()
+        desk.wait(relay.tripped.is_set)
+        assert desk.window.department.signs.retrieval.isVisible()
+        desk.activate()
+        desk.sign()
+        desk.wait(ris.heard.is_set)
+        desk.close()
+    # Had quitting waited for the time-out, that would be on record as a failure.
+    (entry,) = outbox_entries(workspace)
+    assert (entry.state, entry.failure, len(list(all_studies(workspace)))) == (
+        Delivery.WAITING,
+        "",
+        2,
+    )
+
+
+def test_a_report_signed_just_before_quitting_still_leaves(desk, workspace, ris, monkeypatch):
+    monkeypatch.setattr(department_jobs, "_LAST_SEND_SECONDS", 60)
+    connect(desk, ris.peer())
+    desk.sign()
+    desk.close()
+    assert (states(workspace), len(ris.messages)) == ([Delivery.SENT], 1)
+
+
+def test_a_failure_stays_in_sight_until_a_retry_mends_it(open_desk, workspace, ris, tmp_path):
+    ris.answer = partial(acknowledgement, code="AE", text="<i>No order</i>")
+    save_peer(workspace, ris.peer())
+    signed_study(workspace, tmp_path)
+    desk = open_desk()
+    sign = desk.window.department.signs.outbox
+    desk.wait(lambda: "Signed reports that have not been delivered: 1." in desk.notices())
+    assert sign.text() == "Not sent: 1"
+    sign.click()
+    dialog = opened(desk, OutboxDialog)
+    desk.wait(lambda: dialog.outcome.text())
+    assert dialog.outcome.text() == "RIS did not accept the report (AE: <i>No order</i>)."
+    assert cells(dialog.table)[0][:4] == ["Doe, Jane", "P001", "Report", "RIS"]
+    assert not dialog.vouch_button.isVisible()
+    ris.answer = acknowledgement
+    dialog.retry_button.click()
+    desk.wait(lambda: cells(dialog.table)[0][5].startswith("Sent"))
+    desk.wait(lambda: sign.text() == "Outbox empty")
+    assert ("not been delivered" in desk.notices(), dialog.outcome.text()) == (False, "")
