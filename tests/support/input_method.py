@@ -14,3 +14,4 @@ def enter(text, spelling="pin'yin"):
     event = QInputMethodEvent()
     event.setCommitString(text)
     QApplication.sendEvent(QApplication.focusWidget(), event)
+    compose("")  # As Fcitx and IBus do.

@@ -10,7 +10,7 @@ from typing import NoReturn
 from PySide6.QtCore import QMessageLogContext, QTimer, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
-from hrgr_app.ui.composition import CompositionGuard
+from hrgr_app.ui.composition import CompositionGuard, reach_fcitx
 from hrgr_app.ui.font_notice import FontNotice
 from hrgr_app.ui.main_window import MainWindow
 from hrgr_app.ui.theme import apply_theme
@@ -31,6 +31,7 @@ def create_application(on_fatal: Callable[[str], NoReturn]) -> QApplication:
         if kind == QtMsgType.QtFatalMsg:
             on_fatal(f"Qt could not start ({complaints[0]})")
 
+    reach_fcitx()
     previous = qInstallMessageHandler(listen)
     application = QApplication(sys.argv[:1])
     qInstallMessageHandler(previous)

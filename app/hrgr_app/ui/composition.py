@@ -4,7 +4,10 @@ An input method normally keeps its keys to itself, but remote desktops and some 
 them on. Enter would then close a dialog without the last word, and Esc would clear a search.
 """
 
-from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt
+import os
+from pathlib import Path
+
+from PySide6.QtCore import QCoreApplication, QEvent, QLibraryInfo, QObject, Qt
 from PySide6.QtGui import QGuiApplication, QInputMethodEvent, QKeyEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
@@ -12,6 +15,21 @@ _Key, _Modifier = Qt.Key, Qt.KeyboardModifier
 _ENDING = (_Key.Key_Return, _Key.Key_Enter, _Key.Key_Escape)
 _CHOOSING = (_Key.Key_Up, _Key.Key_Down, _Key.Key_PageUp, _Key.Key_PageDown, _Key.Key_Tab)
 _HELD = (_Key.Key_Control, _Key.Key_Shift, _Key.Key_Meta, _Key.Key_Alt)
+
+
+def reach_fcitx() -> None:
+    """Before Qt starts. PySide has no plugin for Fcitx, but Fcitx 5 also answers as IBus."""
+    plugins = Path(QLibraryInfo.path(QLibraryInfo.LibraryPath.PluginsPath))
+    is_asked_for = os.environ.get("QT_IM_MODULE", "").startswith("fcitx")
+    if is_asked_for and not any(plugins.glob("platforminputcontexts/*fcitx*")):
+        os.environ.update(QT_IM_MODULE="ibus", IBUS_USE_PORTAL="1")
+
+
+def is_input(event: QEvent) -> bool:
+    """Input methods also send empty events, as after each word."""
+    return isinstance(event, QInputMethodEvent) and bool(
+        event.preeditString() or event.commitString()
+    )
 
 
 class CompositionGuard(QObject):

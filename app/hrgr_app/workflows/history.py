@@ -6,10 +6,9 @@ from datetime import datetime
 from enum import Enum, auto
 
 from hrgr_app.workflows.workspace import Workspace
+from hrgr_core.names import finding_label, listed
 from hrgr_core.provenance import SourcedText
 from hrgr_core.stored_messages import tr_stored
-from hrgr_core.text.language import Language
-from hrgr_core.text.languages import language, language_of
 from hrgr_db import addenda, drafts, reports
 from hrgr_db.records import Status
 from hrgr_db.report_records import OfferedDraft, Report
@@ -50,7 +49,7 @@ def history_of(workspace: Workspace, study_id: int, *, with_drafts: bool = True)
         if signed := reports.signed(tx, study_id):
             report, signature = signed
             kind = EventKind.SIGNED if signature.signer else EventKind.IMPORTED
-            parts = _parts(report) | {"confirmed": _named(signature.confirmed, _language(report))}
+            parts = _parts(report) | {"confirmed": _named(signature.confirmed)}
             events.append(Event(kind, signature.signed_at, signature.signer or "", parts))
         events += [
             Event(EventKind.ADDENDUM, each.written_at, each.author, {"addendum": each.text})
@@ -59,15 +58,14 @@ def history_of(workspace: Workspace, study_id: int, *, with_drafts: bool = True)
     return sorted(events, key=lambda event: event.at)
 
 
-def _named(findings: Iterable[str], written_in: Language) -> str:
-    separator = written_in.phrasebook.wordings["list_separator"]
-    return separator.join(map(written_in.finding_name, findings))
+def _named(findings: Iterable[str]) -> str:
+    return listed(map(finding_label, findings))
 
 
 def _drafted(offered: OfferedDraft) -> Event:
     draft = offered.draft
     parts = {
-        "asked": _named(offered.ticked or (), language(draft.language)),
+        "asked": _named(offered.ticked or ()),
         "declined": " ".join(tr_stored(w.message) for w in draft.warnings if draft.declined),
         "findings": SourcedText.from_draft(draft).text,
     }
@@ -75,14 +73,10 @@ def _drafted(offered: OfferedDraft) -> Event:
     return Event(kind, offered.offered_at, draft.model, parts)
 
 
-def _language(report: Report) -> Language:
-    return language_of(report.findings.text + report.impression)
-
-
 def _parts(report: Report) -> dict[str, str]:
-    told, ticks, written_in = report.told, report.ticks.items(), _language(report)
+    told, ticks = report.told, report.ticks.items()
     return report.sections | {
-        "ticked": _named((finding for finding, is_on in ticks if is_on), written_in),
-        "cleared": _named((finding for finding, is_on in ticks if not is_on), written_in),
+        "ticked": _named(finding for finding, is_on in ticks if is_on),
+        "cleared": _named(finding for finding, is_on in ticks if not is_on),
         "told": f"{told.person}, {told.at.astimezone():%Y-%m-%d %H:%M}" if told else "",
     }

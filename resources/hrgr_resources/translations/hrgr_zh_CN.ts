@@ -796,8 +796,36 @@
       <translation>临床信息：{}</translation>
     </message>
     <message>
+      <source>OUTSIDE REPORT · {}</source>
+      <translation>外来报告 · {}</translation>
+    </message>
+    <message>
+      <source>OUTSIDE REPORT, NOT FINAL · {}</source>
+      <translation>外来报告（非最终报告） · {}</translation>
+    </message>
+    <message>
+      <source>OUTSIDE REPORT, NOT VERIFIED · {}</source>
+      <translation>外来报告（未审核） · {}</translation>
+    </message>
+    <message>
+      <source>OUTSIDE REPORT, SINCE AMENDED · {}</source>
+      <translation>外来报告（此后已修订） · {}</translation>
+    </message>
+    <message>
+      <source>dated {}</source>
+      <translation>报告日期：{}</translation>
+    </message>
+    <message>
       <source>no signed report</source>
       <translation>无已签发报告</translation>
+    </message>
+    <message>
+      <source>report from outside</source>
+      <translation>外来报告</translation>
+    </message>
+    <message>
+      <source>report from outside, not final</source>
+      <translation>外来报告（非最终报告）</translation>
     </message>
     <message>
       <source>signed by {}</source>
@@ -806,6 +834,14 @@
     <message>
       <source>the same day</source>
       <translation>同一天</translation>
+    </message>
+    <message>
+      <source>verified by {}</source>
+      <translation>审核医师：{}</translation>
+    </message>
+    <message>
+      <source>written by {}</source>
+      <translation>报告医师：{}</translation>
     </message>
     <message>
       <source>{} days before</source>
@@ -2322,6 +2358,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>互不相同的草稿数</translation>
     </message>
     <message>
+      <source>Downloading {}, in MB</source>
+      <translation>正在下载 {}（MB）</translation>
+    </message>
+    <message>
       <source>English</source>
       <translation>英文</translation>
     </message>
@@ -2388,6 +2428,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>Imported {}</source>
       <translation>导入 {}</translation>
+    </message>
+    <message>
+      <source>Importing</source>
+      <translation>正在导入</translation>
     </message>
     <message>
       <source>Input/output error</source>
@@ -2476,6 +2520,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>No draft: this does not look like a chest radiograph.</source>
       <translation>未生成草稿：图像不像胸部 X 线片。</translation>
+    </message>
+    <message>
+      <source>No password was given.</source>
+      <translation>未输入密码。</translation>
     </message>
     <message>
       <source>No report is signed by {!r}.</source>
@@ -2978,6 +3026,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>没有正位片，漏诊的可能性更大。</translation>
     </message>
     <message>
+      <source>There is no keyring here that could keep the password. HRGR will ask for it at each start, unless HRGR_DATABASE_PASSWORD is set.</source>
+      <translation>本机没有可保存密码的密钥环。除非设置 HRGR_DATABASE_PASSWORD，否则 HRGR 每次启动都会询问密码。</translation>
+    </message>
+    <message>
       <source>There is no model {!r}; see `hrgr models list`.</source>
       <translation>没有模型 {!r}，请用 `hrgr models list` 查看。</translation>
     </message>
@@ -3110,8 +3162,16 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>每百词需修改的词数</translation>
     </message>
     <message>
+      <source>a SOP Instance UID in its study is also on another image; nothing was merged</source>
+      <translation>该检查中有 SOP 实例 UID 与另一幅图像相同，未作合并</translation>
+    </message>
+    <message>
       <source>a group of its own again</source>
       <translation>恢复为独立的模板组</translation>
+    </message>
+    <message>
+      <source>a report from outside and the images of its study name different patients, so the report is not shown</source>
+      <translation>外来报告与该检查图像的患者不一致，因此不显示该报告</translation>
     </message>
     <message>
       <source>a sheet has more than the limit of {} million cells</source>
@@ -3126,8 +3186,16 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>急性主动脉病变</translation>
     </message>
     <message>
+      <source>an archive inside another is not opened; unpack the outer one first</source>
+      <translation>不会打开压缩包中的压缩包，请先解压外层</translation>
+    </message>
+    <message>
       <source>anatomy: {}</source>
       <translation>部位：{}</translation>
+    </message>
+    <message>
+      <source>another download is writing to this folder</source>
+      <translation>另一个下载任务正在写入此文件夹</translation>
     </message>
     <message>
       <source>another report has the same id, but other contents</source>
@@ -3160,6 +3228,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>denies</source>
       <translation>否定</translation>
+    </message>
+    <message>
+      <source>files on this disc that are not DICOM, such as its viewer and web pages: {}</source>
+      <translation>光盘中有 {} 个非 DICOM 文件（如自带的浏览器和网页）</translation>
     </message>
     <message>
       <source>free abdominal air</source>
@@ -3314,12 +3386,28 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>其中有多个检查数据表，请先解压，再指定其中一个</translation>
     </message>
     <message>
+      <source>it is damaged; delete it, and run this again</source>
+      <translation>文件已损坏，请删除后重新运行</translation>
+    </message>
+    <message>
       <source>it lies deeper than the limit of {} folders</source>
       <translation>所在文件夹的层级超过 {} 层的上限</translation>
     </message>
     <message>
+      <source>it names a file outside its folder, which was not opened: {}</source>
+      <translation>其中引用了所在文件夹以外的文件，未予打开：{}</translation>
+    </message>
+    <message>
       <source>it names a picture by something other than its id</source>
       <translation>其中有图片不是用编号引用的</translation>
+    </message>
+    <message>
+      <source>it takes another {} MB, and the disk has {} MB to spare</source>
+      <translation>还需要 {} MB，而磁盘可用空间为 {} MB</translation>
+    </message>
+    <message>
+      <source>its Study Instance UID is also in use for another patient; nothing was merged</source>
+      <translation>其检查实例 UID 同时被另一名患者使用，未作合并</translation>
     </message>
     <message>
       <source>its XML declares entities of its own, which are not read</source>
@@ -3348,6 +3436,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>its name leads outside the archive</source>
       <translation>其路径指向压缩包之外</translation>
+    </message>
+    <message>
+      <source>its patient ID is also in use with another name or birth date; nothing was merged</source>
+      <translation>其患者号同时对应另一个姓名或出生日期，未作合并</translation>
     </message>
     <message>
       <source>its {} is over the limit of {} MB</source>
@@ -3542,6 +3634,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>压缩包解压后超过原大小 {} 倍的上限</translation>
     </message>
     <message>
+      <source>the connection dropped</source>
+      <translation>连接中断</translation>
+    </message>
+    <message>
       <source>the database cannot be opened; check the folder's permissions</source>
       <translation>无法打开数据库，请检查文件夹权限</translation>
     </message>
@@ -3562,6 +3658,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>数据库拒绝了此操作（{}）</translation>
     </message>
     <message>
+      <source>the disc's index names it, but it is missing</source>
+      <translation>光盘索引中列有此文件，但文件缺失</translation>
+    </message>
+    <message>
       <source>the disk is full; free some space and try again</source>
       <translation>磁盘已满，请释放空间后重试</translation>
     </message>
@@ -3580,6 +3680,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>the file cannot be written ({})</source>
       <translation>无法写入文件（{}）</translation>
+    </message>
+    <message>
+      <source>the file has changed on the server</source>
+      <translation>服务器上的文件已改变</translation>
     </message>
     <message>
       <source>the file has no pixel data</source>
@@ -3662,8 +3766,28 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>像素数据已损坏或不完整</translation>
     </message>
     <message>
+      <source>the report is damaged or cut short</source>
+      <translation>报告已损坏或不完整</translation>
+    </message>
+    <message>
       <source>the run's files are damaged; start a new run</source>
       <translation>本次训练的文件已损坏，请重新开始训练</translation>
+    </message>
+    <message>
+      <source>the server answered {}</source>
+      <translation>服务器返回 {}</translation>
+    </message>
+    <message>
+      <source>the server cannot be reached</source>
+      <translation>无法连接服务器</translation>
+    </message>
+    <message>
+      <source>the server sends more than any collection</source>
+      <translation>服务器发送的数据量超出了任何数据集的大小</translation>
+    </message>
+    <message>
+      <source>the server's certificate is not trusted</source>
+      <translation>服务器的证书不受信任</translation>
     </message>
     <message>
       <source>the shared folder is not there; check that it is connected</source>
@@ -3680,6 +3804,14 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>the workspace's copy has changed since it was imported</source>
       <translation>工作区中的副本在导入后被改动过</translation>
+    </message>
+    <message>
+      <source>there are no files to import in this archive</source>
+      <translation>此压缩包中没有可导入的文件</translation>
+    </message>
+    <message>
+      <source>there are no files to import in this folder</source>
+      <translation>此文件夹中没有可导入的文件</translation>
     </message>
     <message>
       <source>there is no frame {}, the last being {}</source>
@@ -3786,12 +3918,28 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>需要 PEM 格式的证书，带有配对的私钥且不设密码</translation>
     </message>
     <message>
+      <source>this structured report holds no text</source>
+      <translation>此结构化报告中没有文字</translation>
+    </message>
+    <message>
+      <source>this structured report names no study</source>
+      <translation>此结构化报告未指明所属检查</translation>
+    </message>
+    <message>
+      <source>this view arrived after its study's report was written</source>
+      <translation>此图像在该检查的报告书写之后才收到</translation>
+    </message>
+    <message>
       <source>this view is missing</source>
       <translation>此图像缺失</translation>
     </message>
     <message>
       <source>this workspace has moved to a database server; close HRGR and start it again</source>
       <translation>此工作区已迁移到数据库服务器，请关闭 HRGR 后重新启动</translation>
+    </message>
+    <message>
+      <source>this workspace is not on a database server</source>
+      <translation>此工作区不在数据库服务器上</translation>
     </message>
     <message>
       <source>this workspace was made by a newer version of HRGR; update HRGR</source>
@@ -3804,6 +3952,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>unpacks to more than {} MB</source>
       <translation>解压后超过 {} MB</translation>
+    </message>
+    <message>
+      <source>what the server sent is not a sound archive; run the command again</source>
+      <translation>服务器发来的压缩包已损坏，请重新运行该命令</translation>
     </message>
     <message>
       <source>with an unreadable image</source>
@@ -3930,6 +4082,14 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>{} 中断了连接或不再响应。</translation>
     </message>
     <message>
+      <source>{} could not be downloaded ({}); run the command again to go on.</source>
+      <translation>无法下载 {}（{}），再次运行该命令即可续传。</translation>
+    </message>
+    <message>
+      <source>{} could not be downloaded: {}.</source>
+      <translation>无法下载 {}：{}。</translation>
+    </message>
+    <message>
       <source>{} did not accept the report ({}).</source>
       <translation>{} 未接受该报告（{}）。</translation>
     </message>
@@ -3998,12 +4158,20 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>模型提示很可能存在{}，但本句予以否定。</translation>
     </message>
     <message>
+      <source>{} is not a web address that begins with https://.</source>
+      <translation>{} 不是以 https:// 开头的网址。</translation>
+    </message>
+    <message>
       <source>{} is too busy to take the call.</source>
       <translation>{} 繁忙，无法接受连接。</translation>
     </message>
     <message>
       <source>{} now leads another group.</source>
       <translation>{}现已是另一个模板组的首选表述。</translation>
+    </message>
+    <message>
+      <source>{} pictures are too many for one study, so each became its own.</source>
+      <translation>{} 张图片对一次检查而言过多，已各自作为单独的检查导入。</translation>
     </message>
     <message>
       <source>{} refused the search (status {:04X}).</source>
@@ -4050,12 +4218,32 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>{}：有 {} 个检查含其他标题下的文字，这些文字不计入影像所见或诊断意见，例如 {}</translation>
     </message>
     <message>
+      <source>{}: study {} already has another report, which was kept</source>
+      <translation>{}：检查 {} 已有另一份报告，已保留原报告</translation>
+    </message>
+    <message>
       <source>{}: the image is missing</source>
       <translation>{}：图像缺失</translation>
     </message>
     <message>
       <source>{}: the images are not in {}, so those beside the table were taken</source>
       <translation>{}：图像不在 {} 中，已改用数据表旁的图像</translation>
+    </message>
+    <message>
+      <source>{}: the pictures named with it are already in different studies, which were not merged</source>
+      <translation>{}：与其一同指定的图片已分属不同的检查，未作合并</translation>
+    </message>
+    <message>
+      <source>{}: this index is damaged, so a file missing from the disc would go unnoticed</source>
+      <translation>{}：索引已损坏，无法发现光盘中是否缺少文件</translation>
+    </message>
+    <message>
+      <source>{}: this report is kept, and will be shown once its study's images arrive</source>
+      <translation>{}：此报告已保存，收到对应检查的图像后即会显示</translation>
+    </message>
+    <message>
+      <source>{}: this table was not read; name it to import its studies and reports</source>
+      <translation>{}：未读取此数据表；如需导入其中的检查和报告，请直接选择该文件</translation>
     </message>
     <message>
       <source>“{}” compares with an earlier study, but there is none.</source>
@@ -5017,6 +5205,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
   </context>
   <context>
     <name>SentenceMenu</name>
+    <message>
+      <source>, </source>
+      <translation>，</translation>
+    </message>
     <message>
       <source>Added normal</source>
       <translation>补入正常句</translation>

@@ -148,17 +148,23 @@ class Ticking(QObject):
 
     def _list_entries(self) -> None:
         draft, library = self._drafting.shown, self._library
-        name = library.language.finding_name
         chances = (
             {}
             if draft is None
             else {f: p for f, p in draft.probabilities.items() if f not in draft.not_assessed}
         )
         assessed = [
-            Entry(finding, name(finding), chances[finding], bool(draft and finding in draft.likely))
+            Entry(
+                finding,
+                finding_label(finding),
+                chances[finding],
+                bool(draft and finding in draft.likely),
+            )
             for finding in sorted(chances, key=lambda finding: -chances[finding])
         ]
-        others = [Entry(finding, name(finding)) for finding in FINDINGS if finding not in chances]
+        others = [
+            Entry(finding, finding_label(finding)) for finding in FINDINGS if finding not in chances
+        ]
         new = [t for t in library.in_use if not (t.manual or self._templates.is_learned(t.id))]
         unlearned = [Entry(t.id, t.wording, is_template=True) for t in new[-_MOST_TEMPLATES:]]
         self._panel.checklist.show_groups(

@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent
 
+from hrgr_app.ui.composition import is_input
 from hrgr_app.ui.report.choices import ChoiceList
 from hrgr_app.ui.report.editor import ReportEditor, is_text, is_unspaced
 from hrgr_app.ui.report.field_keys import FieldKeys
@@ -58,7 +59,7 @@ class Completing(QObject):
             return not (self._editor.isReadOnly() or self._editor.composition()) and self._on_key(
                 event
             )
-        if event.type() in (QEvent.Type.FocusOut, QEvent.Type.InputMethod, QEvent.Type.Hide):
+        if event.type() in (QEvent.Type.FocusOut, QEvent.Type.Hide) or is_input(event):
             self.choices.hide()
         return False
 

@@ -8,6 +8,7 @@ from functools import partial
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent
 
+from hrgr_app.ui.composition import is_input
 from hrgr_app.ui.report.choices import ChoiceList
 from hrgr_app.ui.report.editor import ReportEditor, is_text
 from hrgr_core.editing.articles import article_edits
@@ -60,7 +61,7 @@ class FieldKeys(QObject):
             if event.button() == Qt.MouseButton.LeftButton and (field := next(clicked, None)):
                 self._select(field)
                 return True
-        elif event.type() in (QEvent.Type.FocusOut, QEvent.Type.InputMethod, QEvent.Type.Hide):
+        elif event.type() in (QEvent.Type.FocusOut, QEvent.Type.Hide) or is_input(event):
             self.choices.hide()
         return False
 

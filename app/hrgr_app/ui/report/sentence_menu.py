@@ -14,6 +14,7 @@ from hrgr_app.ui.report.suggestions import Suggestions
 from hrgr_core.drafts import Source
 from hrgr_core.editing.sentences import Sentence, exchange, removal
 from hrgr_core.editing.swaps import Swap, swaps_for
+from hrgr_core.names import finding_label, listed
 from hrgr_core.provenance import (
     Fate,
     SourcedText,
@@ -115,9 +116,9 @@ class SentenceMenu(QObject):
         if left and left.fate is Fate.EDITED:
             words.append(self.tr("edited"))
         if left and left.not_assessed:
-            names = ", ".join(map(self._form.language.finding_name, left.not_assessed))
-            return ", ".join(words) + "\n" + self.tr("Not assessed: {}").format(names)
-        return ", ".join(words)
+            names = listed(map(finding_label, left.not_assessed))
+            return self.tr(", ").join(words) + "\n" + self.tr("Not assessed: {}").format(names)
+        return self.tr(", ").join(words)
 
     def _add_swaps(self, sentence: Sentence) -> None:
         found = swaps_for(

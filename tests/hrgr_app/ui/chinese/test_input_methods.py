@@ -1,9 +1,12 @@
 """Chinese typed as it always is: composed first, and then entered."""
 
+import os
+
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractSpinBox, QLineEdit, QPlainTextEdit, QTextEdit, QWidget
 
+from hrgr_app.ui.composition import reach_fcitx
 from hrgr_app.ui.reader import ReaderDialog
 from hrgr_app.ui.report.document import qt_length
 from hrgr_app.workflows.reading import open_case
@@ -147,3 +150,14 @@ def test_the_checklist_finds_a_finding_by_a_word_inside_its_name(desk):
         assert checklist.current().key == finding
     press("Space")
     desk.wait(lambda: "nodule" in ticked(desk))
+
+
+@pytest.mark.parametrize(("asked", "used"), [("fcitx", "ibus"), ("fcitx5", "ibus"), ("xim", "xim")])
+def test_fcitx_is_reached_through_the_plugin_that_pyside_has(monkeypatch, asked, used):
+    monkeypatch.setenv("QT_IM_MODULE", asked)
+    monkeypatch.setenv("IBUS_USE_PORTAL", "")
+    reach_fcitx()
+    assert (os.environ["QT_IM_MODULE"], bool(os.environ["IBUS_USE_PORTAL"])) == (
+        used,
+        asked != used,
+    )
