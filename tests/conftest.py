@@ -10,7 +10,6 @@ ROOT = Path(__file__).resolve().parent.parent
 DATABASES = ("sqlite", "postgresql")
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-os.environ["HRGR_INTERFACE_LANGUAGE"] = "en"
 os.environ["PYTHON_KEYRING_BACKEND"] = "keyring.backends.null.Keyring"
 for _variable in ("HRGR_STATION", "HRGR_DATABASE_PASSWORD"):
     os.environ.pop(_variable, None)
@@ -60,15 +59,22 @@ def backend():
 
 
 @pytest.fixture(scope="session")
-def cluster():
-    """This test process's own PostgreSQL server."""
+def _server():
     from tests.support.postgresql import running_cluster
 
     with running_cluster() as running:
         yield running
 
 
+@pytest.fixture
+def cluster(_server):
+    """This test process's own PostgreSQL server. A test's databases end with the test."""
+    yield _server
+    _server.drop_databases()
+
+
 def _move_user_folders(patch, home):
+    patch.setenv("HRGR_INTERFACE_LANGUAGE", "en")  # A window that starts sets it for good.
     for variable, folder in _USER_FOLDERS.items():
         patch.setenv(variable, str(home / folder))
 

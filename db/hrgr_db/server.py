@@ -11,7 +11,7 @@ from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 import psycopg
-from sqlalchemy import create_engine, text
+from sqlalchemy import create_engine, event, text
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import Session
 
@@ -34,7 +34,11 @@ _CONNECTION = {
     "application_name": "hrgr",
 }
 _WRITERS_LOCK = int.from_bytes(b"HRGR")
-_BEGIN_READING = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY"
+_BEGIN_READING = (
+    "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY; SET LOCAL jit = off; "
+    # The matches of a common word must fit in one hash table, or the search turns quadratic.
+    "SET LOCAL work_mem = '64MB'"
+)
 _BEGIN_WRITING = (
     "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SET LOCAL synchronous_commit = on; "
     "SET LOCAL lock_timeout = {wait}; "
@@ -53,7 +57,6 @@ class ServerDatabase(Database):
         self._away_until = 0.0
         self._engine = create_engine(
             "postgresql+psycopg://",
-            creator=self._connect,
             pool_pre_ping=True,  # A restarted server has forgotten every connection.
             pool_size=3,
             max_overflow=-1,
@@ -61,6 +64,7 @@ class ServerDatabase(Database):
             json_deserializer=_from_json,
             hide_parameters=True,
         )
+        event.listen(self._engine, "do_connect", lambda _d, _r, _a, own: self._connect(own))
 
     def __str__(self) -> str:
         return self.address.url
@@ -111,11 +115,12 @@ class ServerDatabase(Database):
                 raise  # Of a SQLite transaction around this one.
             raise statement_error(self.address, error.orig, was_committing=is_committing) from None
 
-    def _connect(self) -> psycopg.Connection[Any]:
+    def _connect(self, adapters: dict[str, Any]) -> psycopg.Connection[Any]:
+        """Here, so that the password is in no URL that the engine could show."""
         began = time.monotonic()
         if began < self._away_until:
             raise away(self.address)
-        parameters: dict[str, Any] = _CONNECTION | self.address.parameters
+        parameters = adapters | _CONNECTION | self.address.parameters
         try:
             # Nothing is prepared: a plan made for one search can be very slow for the next.
             return psycopg.connect(**parameters, password=self._password, prepare_threshold=None)

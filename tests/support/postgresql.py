@@ -62,6 +62,7 @@ class Cluster:
         self.port = free_port()
         self._folder, self._data = folder, folder / "data"
         self._numbers = itertools.count()
+        self._made = []
         self._account = {}
         if os.name == "posix" and os.geteuid() == 0:  # PostgreSQL refuses to run as root.
             shutil.chown(folder, "nobody")
@@ -94,9 +95,13 @@ class Cluster:
 
     def empty_database(self, user="hrgr", options=""):
         """Its URL."""
-        name = f"test{next(self._numbers)}"
+        self._made.append(name := f"test{next(self._numbers)}")
         self.execute(f"CREATE DATABASE {name} OWNER {user} {options}")
         return self._url(name, user)
+
+    def drop_databases(self):
+        while self._made:
+            self.execute(f"DROP DATABASE {self._made.pop()} WITH (FORCE)")
 
     def migrated_database(self):
         return self.empty_database(options=f"TEMPLATE {self._template}")
@@ -115,7 +120,7 @@ class Cluster:
         url = self.empty_database()
         with closing(connect(url)) as database, database.set_up() as tx:
             migrations.upgrade_if_known(tx.connection())
-        return url.rpartition("/")[2]
+        return self._made.pop()
 
     def _url(self, name, user="hrgr"):
         return f"postgresql://{user}@127.0.0.1:{self.port}/{name}"

@@ -1,6 +1,7 @@
 """A site's studies and reports: one folder, or a shared folder and a database server."""
 
 import logging
+import re
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -13,7 +14,7 @@ from hrgr_app.workflows.sharing.link import LINK_NAME, Link, follow, read_link, 
 from hrgr_app.workflows.sharing.network_drives import is_on_network
 from hrgr_app.workflows.sharing.passwords import AskPassword, ask_in_terminal
 from hrgr_app.workflows.system_language import system_report_language
-from hrgr_core.errors import FileError
+from hrgr_core.errors import FileError, HrgrError
 from hrgr_core.translation import SOURCE_LANGUAGE, tr
 from hrgr_db import settings
 from hrgr_db.database import Database
@@ -23,10 +24,13 @@ from hrgr_db.worklist_query import WorklistQuery
 
 DATABASE_NAME = "hrgr.sqlite"
 SHARED_FOLDERS = ("images", "models")
+_URL = re.compile(r"postgres(ql)?(\+\w+)?:[/\\]", re.IGNORECASE)
 _log = logging.getLogger(__name__)
 
 
 def workspace_folder(chosen: Path | None) -> Path:
+    if _URL.match(str(chosen)):  # As a folder's name, its password would be stored and shown.
+        raise HrgrError(tr("A folder is needed here, not a URL; see `hrgr stations --help`."))
     return (chosen or _user_data() / "workspace").expanduser().resolve()
 
 

@@ -1,0 +1,138 @@
+"""Two windows on one database."""
+
+import pytest
+from PySide6.QtCore import QDeadlineTimer
+
+from hrgr_app.ui.reading import autosave
+from hrgr_app.workflows.history import EventKind, history_of
+from hrgr_app.workflows.leases import open_studies
+from hrgr_app.workflows.reading import open_case, save_report
+from hrgr_app.workflows.templates.changing import make_change
+from hrgr_app.workflows.templates.loading import open_library
+from hrgr_app.workflows.training.keeping import keep_model
+from hrgr_core.ml.model_files import unpack
+from hrgr_core.templates.operations import add_wordings
+from hrgr_db import models
+from hrgr_db.errors import CommitInDoubtError
+from hrgr_db.model_records import ModelOrigin, ModelRecord
+from hrgr_resources import STARTER_MODEL
+from tests.support.window import PATIENCE_MS
+
+pytestmark = pytest.mark.only_on("postgresql")
+
+
+@pytest.fixture
+def station(open_desk, monkeypatch):
+    def open_(room, reader):
+        monkeypatch.setenv("HRGR_STATION", room)
+        monkeypatch.setenv("LOGNAME", reader)
+        desk = open_desk(reader=reader)
+        desk.wait_for_draft()
+        return desk
+
+    return open_
+
+
+@pytest.fixture
+def ann(add_study, station):
+    add_study(1)
+    add_study(2)
+    return station("Room 1", "Ann")
+
+
+def row(desk, number):
+    model = desk.window.worklist.model
+    return model.data(model.index(number)) or ""
+
+
+def is_saved(desk):
+    return desk.panel.save_status.text() == "Saved"
+
+
+def test_a_study_is_watched_taken_over_and_signed_with_nobodys_text_lost(ann, station, workspace):
+    bo = station("Room 2", "Bo")
+    assert bo.session.case.study.id == 2
+    bo.wait(lambda: "Ann at Room 1" in row(bo, 0))
+    bo.session.open(1)
+    bo.wait(lambda: "Ann at Room 1" in bo.notices())
+    assert bo.form.findings.isReadOnly()
+    ann.type(" Saved.")
+    bo.wait(lambda: bo.findings.endswith("Saved."))
+
+    ann.type(" Unsaved.")
+    ann.session.autosave._timer.stop()  # So that the take-over falls before the next save.
+    bo.panel.notices.notices()[0].on_click()
+    bo.wait(lambda: bo.session.is_editable)
+    ann.session.autosave.flush(lambda _: None)
+    ann.wait(lambda: "kept in the report's history" in ann.notices())
+    ann.wait(lambda: "Bo at Room 2" in ann.notices())
+    assert (ann.findings.endswith("Unsaved."), ann.form.findings.isReadOnly()) == (True, True)
+    kept = [e for e in history_of(workspace, 1) if e.kind is EventKind.DISPLACED]
+    assert [(e.who, e.parts["findings"]) for e in kept] == [
+        ("Ann", bo.findings),
+        ("Ann", ann.findings),
+    ]
+
+    ann.panel.notices.notices()[0].on_click()
+    bo.activate()
+    bo.form.findings.setFocus()
+    bo.sign()
+    ann.wait(lambda: "Signed by Bo" in ann.panel.signature.text())
+    assert ann.findings == open_case(workspace, 1).report.findings.text
+
+
+def test_a_study_that_is_left_passes_to_whoever_waits_for_it(ann, station, workspace, add_study):
+    bo = station("Room 2", "Bo")
+    bo.session.open(1)
+    bo.wait(lambda: bo.session.holding.elsewhere)
+    ann.close()
+    bo.wait(lambda: bo.session.is_editable and "Study 1" in bo.findings)
+    bo.wait(lambda: [each.holder.reader for each in open_studies(workspace).values()] == ["Bo"])
+
+    bo.session.holding._attended = QDeadlineTimer(0)
+    bo.session.holding.renew()
+    bo.wait(lambda: not open_studies(workspace))
+    bo.type(" Back.")
+    bo.wait(lambda: 1 in open_studies(workspace))
+
+    add_study(3)
+    seen = open_library(workspace).library
+    make_change(workspace, seen, add_wordings(seen, "lungs-clear", ["All clear."]), "Cy")
+    bo.wait(lambda: "Number3" in row(bo, 2))
+    bo.wait(lambda: "All clear." in bo.window.templates.library.get("lungs-clear").variants)
+
+
+def test_a_model_from_one_stations_run_is_used_by_another(ann, workspace, qtbot):
+    workspace.folder.chmod(0o770)
+    version = unpack(STARTER_MODEL, candidate := workspace.local / "candidate").version
+    keep_model(workspace, candidate, ModelRecord(version, ModelOrigin.TUNED))
+    assert (workspace.models / version / "model.json").stat().st_mode & 0o060 == 0o060
+    changed = qtbot.waitSignal(ann.window.background.model_changed, timeout=PATIENCE_MS)
+    with changed, workspace.db.write() as tx:
+        models.activate(tx, version, version, "Bo", is_rollback=False)
+
+
+def test_text_outlasts_a_server_that_goes_away(ann, cluster, workspace):
+    with cluster.away():
+        ann.type(" Nodule.")
+        ann.session.open(2)
+        ann.wait(lambda: ann.window.notices.notices() and "not saved" in ann.notices())
+        assert "cannot be reached" in ann.notices()
+        ann.wait(lambda: not ann.session.is_busy)
+        ann.type(" More.")
+    ann.wait(lambda: is_saved(ann) and not ann.notices())
+    assert open_case(workspace, 1).report.findings.text.endswith("Nodule. More.")
+
+
+def test_a_save_whose_answer_was_lost_is_no_conflict(ann, workspace, monkeypatch):
+    def lose_the_answer(*arguments):
+        monkeypatch.setattr(autosave, "save_report", save_report)
+        save_report(*arguments)
+        raise CommitInDoubtError("The connection broke.")
+
+    monkeypatch.setattr(autosave, "save_report", lose_the_answer)
+    ann.type(" Nodule.")
+    ann.wait(lambda: "The connection broke" in ann.notices())
+    ann.type(" More.")
+    ann.wait(lambda: is_saved(ann))
+    assert open_case(workspace, 1).report.findings.text.endswith("Nodule. More.")
