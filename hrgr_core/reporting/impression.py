@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from hrgr_core.reporting.importance import abnormal, is_incidental, rank
 from hrgr_core.text.catalogue import PLACES, SIDES
 from hrgr_core.text.language import Language
+from hrgr_core.text.languages import language_of
 from hrgr_core.text.reading import Reading
 from hrgr_core.text.statements import Statement
 
@@ -24,7 +25,8 @@ def suggest_impression(findings_text: str, language: Language) -> str:
     for first, *following in notable:
         content = abnormal(first, language)
         if following or content not in said:
-            lines += [_shortened(first, language), *map(language.tidy, following)]
+            own = language_of(first, language)
+            lines += [_shortened(first, own), *map(own.tidy, following)]
         said.add(content)
     return language.join(lines or map(language.tidy, sentences))
 

@@ -62,7 +62,11 @@ def clauses(concepts: Sequence[str]) -> Iterator[list[Entry]]:
         elif concept == Cue.NON:
             negates_next = True
         elif concept not in _CUES:
-            last.concepts.append(f"not_{concept}" if negates_next else concept)
+            # A stray "不" of an unknown word must never hide a finding.
+            is_negated = negates_next and not findings_named({concept})
+            last.concepts += (
+                [f"not_{concept}"] if is_negated else ["not"] * negates_next + [concept]
+            )
             negates_next = False
         else:
             entries.append(Entry(concept, _mood_after(concept, last)))

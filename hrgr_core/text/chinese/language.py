@@ -21,6 +21,7 @@ _CHARACTER = re.compile(f"[{HAN}]")
 _CHARACTERS_IN_A_WORD = 2
 _STEM = re.compile(rf"[{HAN}]|\d+(?:\.\d+)?|[^\W\d_{HAN}][^\W_{HAN}]*|[,;、/?<>≤≥%+-]")
 _LATIN_GAP = re.compile(r"[A-Za-z]\0[A-Za-z0-9]|\d\0\d")
+_MINUS = re.compile(r"\( ?[-−—] ?\)")
 _SEPARATE_NUMBERS = re.compile(r"(?<=\d)[、,-](?=\d)|(?<=[a-z])-|-(?=[a-z0-9])")
 
 
@@ -82,6 +83,7 @@ class Chinese(Language):
     def _stems(self, text: str) -> list[str]:
         """Characters: the findings depend neither on jieba nor on a site's words."""
         plain = _folded(text).translate(self._simplified)
+        plain = _MINUS.sub("阴性", plain)
         return _STEM.findall(_SEPARATE_NUMBERS.sub(" ", plain))
 
     def _concepts(self, sentence: str) -> list[str]:

@@ -72,11 +72,11 @@ def _after_list_mark(text: str, position: int) -> tuple[int, bool]:
 def _ends_sentence(text: str, boundary: re.Match[str]) -> bool:
     start, end = boundary.span()
     before, after = text[max(start - _LOOK_BACK, 0) : start], text[end : end + _LOOK_BACK]
-    if not text[end:].strip():
+    if end >= len(text):
         return True
     if boundary[0].isspace():
         return not _is_wrapping(text, start)
-    if boundary[0][0] in "?？":  # "炎症？结核？" weighs two causes of one shadow.
+    if boundary[0][0] in "?？":  # Not in "结节（炎性？）" or "炎症？，建议复查".
         return not (boundary[0][-1] in ")）" or after.lstrip()[:1] in "，,、")
     if boundary[0] in ".．":
         is_decimal = before[-1:].isdigit() and after[:1].isdigit()

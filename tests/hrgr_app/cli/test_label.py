@@ -28,3 +28,25 @@ def test_standard_input_however_it_was_saved(hrgr, monkeypatch, encoding):
         "sentences": ["Effusion – none.", "No edema."],
         "findings": {"edema": "absent", "effusion": "absent"},
     }
+
+
+def test_chinese_needs_no_flag_even_when_piped_in_gbk(hrgr, monkeypatch):
+    text = "【检查所见】右肺见1.2cm结节，边缘清。心影不大；未见积液【印象】不除外肺炎"
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(text.encode("gbk"))))
+    assert json.loads(hrgr("label", "-", "--json")[1]) == {
+        "sentences": ["右肺见1.2cm结节，边缘清。", "心影不大；", "未见积液", "不除外肺炎"],
+        "findings": {
+            "opacity": "uncertain",
+            "effusion": "absent",
+            "nodule": "present",
+            "cardiomegaly": "absent",
+        },
+    }
+
+
+def test_the_language_of_the_headings_can_be_named(hrgr):
+    text = "病史：pneumothorax last year\n印象：small effusion"
+    assert hrgr("label", text, "--language", "zh")[1].split() == ["effusion", "present"]
+    status, _, errors = hrgr("label", text, "--language", "fr")
+    assert status == 1
+    assert "en, zh" in errors

@@ -1,0 +1,118 @@
+"""Splitting, tokens and template mining on real Chinese findings."""
+
+import argparse
+import csv
+import random
+import re
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from hrgr_core.errors import HrgrError
+from hrgr_core.templates.mining import Group, mine_groups
+from hrgr_core.templates.suggestions import DEFAULT_THRESHOLD
+from hrgr_core.text.languages import language
+from hrgr_core.text.reading import Meaning
+from hrgr_core.text_files import read_text_file
+
+CHINESE = language("zh")
+MINED_SHARE = 0.7
+
+Figure = tuple[str, bool]
+"""A line to print, and whether it meets its target."""
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path, help="holds ultrasound-findings.csv and cov-ctr/")
+    folder = parser.parse_args().folder
+    try:
+        ultrasound = findings_in(folder / "ultrasound-findings.csv")
+        ct = findings_in(folder / "cov-ctr" / "reports.csv")
+    except HrgrError as error:
+        sys.exit(str(error))
+    missed = False
+    for name, reports in (("ultrasound", ultrasound), ("COV-CTR", ct)):
+        for line, is_met in (_round_trip(reports), *_mining(reports)):
+            print(f"{name}: {line}" + ("" if is_met else ": MISSED"), flush=True)
+            missed |= not is_met
+    return int(missed)
+
+
+def findings_in(path: Path) -> list[str]:
+    return [row["findings"] for row in csv.DictReader(read_text_file(path).splitlines(True))]
+
+
+def comes_back(report: str) -> bool:
+    """Tokens leave out a unit's closing mark, so that is put back as it was written."""
+    rebuilt = []
+    for unit in CHINESE.units(report):
+        tokens = CHINESE.tokens(unit)
+        if CHINESE.sentence(tokens).replace(" ", "") != CHINESE.tidy(unit).replace(" ", ""):
+            return False
+        rebuilt.append("".join(tokens) + unit[len(unit.rstrip("。；，、;,. ")) :])
+    joined = CHINESE.join(CHINESE.sentences(report)), CHINESE.join(rebuilt)
+    return all(text.split() and "".join(text.split()) == "".join(report.split()) for text in joined)
+
+
+def _round_trip(reports: Sequence[str]) -> Figure:
+    whole = sum(map(comes_back, reports))
+    line = f"{whole} of {len(reports)} reports split, tokenised and joined again (target all)"
+    return line, whole == len(reports)
+
+
+def _mining(reports: Sequence[str]) -> Iterator[Figure]:
+    shuffled = random.Random(0).sample(reports, len(reports))
+    cut = round(MINED_SHARE * len(reports))
+    mined, rest = shuffled[:cut], shuffled[cut:]
+    every_group = mine_groups(mined, CHINESE, min_frequency=1)
+    meanings = {group.meaning for group in every_group if group.frequency >= DEFAULT_THRESHOLD}
+    units = [CHINESE.tidy(unit) for report in rest for unit in CHINESE.units(report)]
+    covered = [unit for unit in units if CHINESE.read(unit).meaning in meanings]
+    line = f"{len(meanings)} templates from {cut} reports cover {len(covered) / len(units):.1%}"
+    characters = sum(map(len, covered)) / sum(map(len, units))
+    yield f"{line} of the other {len(rest)}'s units, {characters:.1%} of their characters", True
+    yield f"  whole sentences would cover {_sentence_coverage(mined, rest):.1%} of characters", True
+    several = [group for group in every_group if len(group.wordings) > 1]
+    for name, is_joined in (("左 with 右", _joins_sides), ("可见 with 未见", _joins_negation)):
+        count = sum(map(is_joined, several))
+        yield (
+            f"{count} of {len(several)} groups of several wordings join {name} (target 0)",
+            not count,
+        )
+
+
+def _sentence_coverage(mined: Sequence[str], rest: Sequence[str]) -> float:
+    frequency: Counter[Meaning] = Counter()
+    for report in mined:
+        readings = (CHINESE.read(CHINESE.tidy(each)) for each in CHINESE.sentences(report))
+        frequency.update({reading.meaning for reading in readings if not reading.compares})
+    sentences = [CHINESE.tidy(each) for report in rest for each in CHINESE.sentences(report)]
+    covered = (s for s in sentences if frequency[CHINESE.read(s).meaning] >= DEFAULT_THRESHOLD)
+    return sum(map(len, covered)) / sum(map(len, sentences))
+
+
+# These two look at the characters alone, not at how the labeller reads them.
+def _joins_sides(group: Group) -> bool:
+    return _differ(group, lambda wording: ("左" in wording, "右" in wording))
+
+
+def _joins_negation(group: Group) -> bool:
+    """A wording that sees something, with one that does not see it."""
+    seen, unseen = (
+        [set(re.findall(rf"{verb}(?:明显|明确)?(\w+)", wording)) for wording, _ in group.wordings]
+        for verb in ("可见", "未见")
+    )
+    is_opposed = any(
+        (seen[a] & unseen[b]) - unseen[a] for a in range(len(seen)) for b in range(len(seen))
+    )
+    return is_opposed or _differ(group, lambda wording: bool(re.search("未|无|不伴", wording)))
+
+
+def _differ(group: Group, feature: Callable[[str], object]) -> bool:
+    return len({feature(wording) for wording, _ in group.wordings}) > 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
