@@ -5,6 +5,7 @@ from datetime import datetime
 from enum import StrEnum
 
 from hrgr_core.ml.tuning.verdict import Verdict
+from hrgr_core.translation import mark
 
 
 class ModelOrigin(StrEnum):
@@ -51,12 +52,12 @@ class Preference(StrEnum):
 class Obstacle(StrEnum):
     """Why a signed report neither teaches nor judges a model. It completes "3 studies …"."""
 
-    EXCLUDED = "excluded"
-    ADDENDUM = "with an addendum"
-    NO_FINDINGS = "without findings"
-    NO_IMAGE = "without images"
-    MISSING_VIEW = "with a missing view"
-    LATE_VIEW = "with a view that arrived after signing"
+    EXCLUDED = mark("excluded")
+    ADDENDUM = mark("with an addendum")
+    NO_FINDINGS = mark("without findings")
+    NO_IMAGE = mark("without images")
+    MISSING_VIEW = mark("with a missing view")
+    LATE_VIEW = mark("with a view that arrived after signing")
 
 
 @dataclass(frozen=True, slots=True)

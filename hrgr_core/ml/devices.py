@@ -30,7 +30,8 @@ def choose_device(name: str = "auto") -> torch.device:
 def _take_own_gpu(rank: int) -> None:
     """Under `torchrun`, each process has one."""
     if rank >= (gpus := torch.cuda.device_count()):
-        raise HrgrError(f"There are more processes than GPUs; use --nproc-per-node {gpus}.")
+        message = tr("There are more processes than GPUs; use --nproc-per-node {}.")
+        raise HrgrError(message.format(gpus))
     torch.cuda.set_device(rank)
 
 

@@ -74,7 +74,7 @@ def _templates_of(workspace: Workspace) -> datetime | None:
 def _case(workspace: Workspace, study_id: int) -> Case:
     """An offer in a language that the workspace has left is none, unless a report was begun."""
     case = open_case(workspace, study_id)
-    if case.offer and not case.study.report_revision:
+    if case.offer and not case.study.status.has_report:
         with workspace.db.read() as tx:
             if case.offer.draft.language != report_language(tx).code:
                 return replace(case, offer=None)
