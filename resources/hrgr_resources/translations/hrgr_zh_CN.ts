@@ -625,6 +625,10 @@
       <translation>查询 PACS(&amp;S)…</translation>
     </message>
     <message>
+      <source>A signed report could not be delivered. Waiting in the outbox: {}.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>Connections</source>
       <translation>连接设置</translation>
     </message>
@@ -655,10 +659,6 @@
     <message>
       <source>Show</source>
       <translation>查看</translation>
-    </message>
-    <message>
-      <source>Signed reports that have not been delivered: {}.</source>
-      <translation>有 {} 份已签发报告尚未送达。</translation>
     </message>
     <message>
       <source>The report is in the outbox.</source>
@@ -2194,6 +2194,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>已拒收一个传入的文件：{}。</translation>
     </message>
     <message>
+      <source>A folder is needed here, not a URL; see `hrgr stations --help`.</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>A frequency or a rank is out of range.</source>
       <translation>频次或顺位超出范围。</translation>
     </message>
@@ -2371,7 +2375,7 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     </message>
     <message>
       <source>False alarms on normal studies, %</source>
-      <translation>正常检查误报率，%</translation>
+      <translation>正常检查误报率（%）</translation>
     </message>
     <message>
       <source>File exists</source>
@@ -2387,7 +2391,7 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     </message>
     <message>
       <source>Findings found (recall), %</source>
-      <translation>征象检出率（召回率），%</translation>
+      <translation>征象检出率（召回率，%）</translation>
     </message>
     <message>
       <source>Fine-tuning could not write to {} ({}).</source>
@@ -2691,7 +2695,7 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     </message>
     <message>
       <source>Stated findings right (precision), %</source>
-      <translation>所述征象正确率（精确率），%</translation>
+      <translation>所述征象正确率（精确率，%）</translation>
     </message>
     <message>
       <source>Stopped.</source>
@@ -3000,6 +3004,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>The workspace {} is on a network share, where its database can be damaged. Keep it on this computer's own disk, or move it to a database server with `hrgr stations move`.</source>
       <translation>工作区 {} 位于网络共享上，其数据库可能损坏。请将其放在本机磁盘上，或用 `hrgr stations move` 迁移到数据库服务器。</translation>
+    </message>
+    <message>
+      <source>There are more processes than GPUs; use --nproc-per-node {}.</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>There is already a connection named {}.</source>
@@ -4039,7 +4047,7 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     </message>
     <message>
       <source>{} ({} to {})</source>
-      <translation>{}（{}～{}）</translation>
+      <translation>{} ({}～{})</translation>
     </message>
     <message>
       <source>{} In one group, they would be learned as the same sentence.</source>
@@ -4373,6 +4381,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>撤回(&amp;W)</translation>
     </message>
     <message>
+      <source>A withdrawn report is not delivered. Withdraw those selected ({})?</source>
+      <translation type="unfinished" />
+    </message>
+    <message>
       <source>Addendum {}</source>
       <translation>补充报告 {}</translation>
     </message>
@@ -4439,6 +4451,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>Waiting</source>
       <translation>等待发送</translation>
+    </message>
+    <message>
+      <source>Withdraw</source>
+      <translation type="unfinished" />
     </message>
     <message>
       <source>Withdrawn</source>
@@ -4628,7 +4644,7 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     </message>
     <message>
       <source>Who is reading?</source>
-      <translation>请选择阅片医师</translation>
+      <translation>选择阅片医师</translation>
     </message>
     <message>
       <source>Your name</source>
@@ -6110,7 +6126,7 @@ images back</source>
     </message>
     <message>
       <source>Who is reading?</source>
-      <translation>请选择阅片医师</translation>
+      <translation>选择阅片医师</translation>
     </message>
     <message>
       <source>{} urgent</source>

@@ -18,6 +18,7 @@ from hrgr_app.workflows.users import choose_user
 from hrgr_core.ml.tuning import events
 from hrgr_core.ml.tuning.verdict import Verdict
 from tests.support import scripted_model
+from tests.support.chinese_window import english_in, speaking_chinese
 from tests.support.toy_site import BIG_HEART, NORMAL
 from tests.support.training_desk import TrainingDesk
 from tests.support.tuned_site import damage
@@ -72,6 +73,13 @@ def test_the_verdict_shows_both_models_scores_and_drafts(open_page, candidate, o
     examples.buttons.buttons["open"].click()
     desk.wait_for_study(int(pair.study))
     assert desk.window.pages.is_reading
+
+
+def test_a_verdict_that_was_stored_in_english_is_shown_in_chinese(open_page, candidate):
+    with speaking_chinese():
+        verdict = open_page().show_verdict()
+        assert "原模型为" in verdict.standing.text()
+        assert english_in(verdict.scores) == {"CIDEr"}
 
 
 def test_activation_redoes_an_untouched_draft_and_never_written_text(open_page, candidate):

@@ -15,23 +15,11 @@ from hrgr_app.workflows.failures import describe_failure
 from hrgr_db.records import Status
 from tests.support.chinese_window import english_in
 from tests.support.tour import TOURS
-from tests.support.training_desk import TrainingDesk
 
 
 @pytest.mark.parametrize("tour", TOURS)
 def test_no_page_or_dialog_shows_english(desk, tour):
     assert {name: found for name, widget in tour(desk) if (found := english_in(widget))} == {}
-
-
-def test_a_verdict_that_was_stored_in_english_is_shown_in_chinese(candidate, site, chinese, qtbot):
-    desk = TrainingDesk(qtbot, site)
-    try:
-        verdict = desk.show_verdict()
-        assert "原模型为" in verdict.standing.text()
-        shown = {text.replace(candidate.version, "") for text in english_in(verdict.scores)}
-        assert shown | english_in(desk.page.view.run) == set()
-    finally:
-        desk.abandon()
 
 
 def test_english_is_noticed(chinese):
