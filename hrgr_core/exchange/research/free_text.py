@@ -64,7 +64,8 @@ class Scrubber:
 
     def _name(self, match: re.Match[str]) -> str:
         """People are called No, Small and Lung. Alone and without a title, such a word stays."""
-        if match["more"] or _TITLE.search(match.string, 0, match.start()):
+        is_whole_name = match["more"] or match[0] >= _FIRST_CJK
+        if is_whole_name or _TITLE.search(match.string, 0, match.start()):
             return REMOVED
         concepts = self._language.lexicon.concepts(match[0])
         is_ordinary = match[0].islower() or set(concepts) <= _OF_FINDINGS

@@ -121,6 +121,6 @@ def test_the_research_export_warns_names_what_it_left_out_and_can_be_imported(
     assert (status, output.startswith("Studies: 1. Images: 1.")) == (1, True)
     assert "Left out 1.2.9: Its report is not signed." in errors
     assert "burned into" in errors
-    status, output, errors = hrgr("import", out, "--workspace", tmp_path / "other")
+    status, output, errors = hrgr("import", out / "reports.csv", "--workspace", tmp_path / "other")
     assert (status, errors) == (0, "")
     assert "New studies: 1. New images: 1. New reports: 1." in output

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from hrgr_app.ui.main_window import MainWindow
 
 _Result = TypeVar("_Result")
-_TOPIC = "export"
+_WARNING, _FAILURE = "export warning", "export failure"
 
 
 class OpenReport(QObject):
@@ -35,6 +35,8 @@ class OpenReport(QObject):
         self._window = window
         self._reading = window.reading
         self._background = window.background
+        # A warning about one patient must not stay above the next. A failure stays until read.
+        self._reading.session.opened.connect(lambda: window.notices.put(_WARNING))
 
     def copy(self) -> None:
         # If this fails or is slow, what gets pasted must not be the last patient's report.
@@ -77,7 +79,7 @@ class OpenReport(QObject):
         """It is about one report, and goes if another takes that one's place."""
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._reading.session.opened.connect(dialog.reject)
-        dialog.open()
+        QDialog.open(dialog)  # PySide hides this form of `open` on a print dialog.
 
     def _save(self, case: Case, choice: Choice, path: Path) -> None:
         workspace = self._background.workspace
@@ -114,7 +116,8 @@ class OpenReport(QObject):
         if current is None or not self._is_open(case):
             self._fail(HrgrError(self.tr("Another study has been opened in the meantime.")))
             return
-        self._window.notices.put(_TOPIC)
+        for topic in (_WARNING, _FAILURE):
+            self._window.notices.put(topic)
         form.commit_composition()
         shown = Shown(form.report(), 1 + len(current.addenda) if current.signature else 0)
         export = Export(
@@ -151,8 +154,8 @@ class OpenReport(QObject):
         )
 
     def _notify(self, level: Level, text: str) -> None:
-        notices = self._window.notices
-        notices.put(_TOPIC, Notice(level, text, self.tr("Dismiss"), lambda: notices.put(_TOPIC)))
+        notices, topic = self._window.notices, _FAILURE if level is Level.ERROR else _WARNING
+        notices.put(topic, Notice(level, text, self.tr("Dismiss"), lambda: notices.put(topic)))
 
 
 def _patient(exported: Exported) -> str:

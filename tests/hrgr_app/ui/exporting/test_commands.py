@@ -29,7 +29,7 @@ def save_as(desk, path):
     dialog = shown(desk, ReportFileDialog)
     dialog.fileSelected.emit(str(path))
     dialog.reject()
-    desk.wait(lambda: "xported" in desk.window.status.currentMessage() + desk.notices())
+    desk.wait(lambda: "xported" in desk.window.status.message.text() + desk.notices())
 
 
 def copied(desk):
@@ -44,7 +44,7 @@ def signed_desk(clinic, open_desk):
     clinic.annotate(study := clinic.add(), label="Nodule")
     clinic.add(ViewPosition="LL")
     clinic.sign(study, "Signed words.")
-    desk = open_desk()
+    desk = open_desk(reader="Ann Reader")
     desk.session.open(study)
     desk.wait_for_study(study)
     desk.wait_for_database()

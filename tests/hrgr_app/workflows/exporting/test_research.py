@@ -147,6 +147,11 @@ def test_known_identifiers_leave_free_text_and_findings_stay(text, expected):
     assert Scrubber(names, ["A1234", "12"], timedelta(-10), language("en"))(text) == expected
 
 
+def test_a_chinese_name_goes_even_if_its_characters_are_words_of_findings():
+    scrub = Scrubber(["高大中", "Ann Reader"], [], timedelta(-10), language("zh"))
+    assert scrub("已告知高大中及Ann，心影增大。") == "已告知XXXX及XXXX，心影增大。"
+
+
 def test_copies_of_vendors_files_look_and_measure_the_same(shared_data, tmp_path):
     stand_in, compared = StandIn("P-1", "1.2.1", "1.2.2", "1.2.3", None, View.UNKNOWN), 0
     for path in sorted((shared_data / "dicom").glob("*.dcm")):
