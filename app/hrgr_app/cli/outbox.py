@@ -98,6 +98,7 @@ def withdraw(context: typer.Context, entries: _Entries, workspace: WorkspaceOpti
 def add(
     context: typer.Context,
     study: Annotated[str, typer.Argument(metavar="STUDY", help="As `hrgr list` gives it.")],
+    match: Annotated[int | None, typer.Option(help="Which, if studies share that name.")] = None,
     workspace: WorkspaceOption = None,
 ) -> None:
     """Enter a report that was signed before sending was switched on, or was withdrawn."""
@@ -105,7 +106,7 @@ def add(
     from hrgr_app.workflows.exporting.finding import find_study
 
     with open_workspace(context, workspace) as opened:
-        print(f"New entries: {send_earlier_report(opened, find_study(opened, study).id)}.")
+        print(f"New entries: {send_earlier_report(opened, find_study(opened, study, match).id)}.")
 
 
 def _json_line(entry: "OutboxEntry") -> str:

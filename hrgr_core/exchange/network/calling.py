@@ -16,7 +16,7 @@ from hrgr_core.exchange.network.connecting import connected
 from hrgr_core.exchange.network.failures import PeerError, RefusedError, UnreachableError
 from hrgr_core.exchange.network.peers import Peer, Station
 from hrgr_core.exchange.network.storage import PLAIN, Store
-from hrgr_core.exchange.network.wire import PDU_BYTES, Entity, end_waiting
+from hrgr_core.exchange.network.wire import PDU_BYTES, Entity, arrived_file, end_waiting
 from hrgr_core.translation import tr
 
 VERIFICATION = "1.2.840.10008.1.1"
@@ -54,7 +54,7 @@ def associated(
     """The peer must offer all `services`. It may send `incoming` objects back, to `store`."""
     contexts = [*(build_context(service, list(PLAIN)) for service in services), *incoming]
     classes = dict.fromkeys(str(context.abstract_syntax) for context in incoming)
-    handlers = [(evt.EVT_C_STORE, lambda event: store(event.encoded_dataset()))] if store else []
+    handlers = [(evt.EVT_C_STORE, lambda event: store(arrived_file(event)))] if store else []
     with connected(station, peer, cancellation) as connection:
         try:
             address = connection.getpeername()[0]

@@ -25,7 +25,7 @@ from hrgr_core.exchange.network.storage import (
     is_image_class,
 )
 from hrgr_core.exchange.network.tls import listening_context
-from hrgr_core.exchange.network.wire import CallHandler, Entity
+from hrgr_core.exchange.network.wire import CallHandler, Entity, arrived_file
 from hrgr_core.translation import tr
 
 _MOST_CALLS = 16
@@ -92,7 +92,7 @@ class Receiver:
                 return Receipt.OUT_OF_RESOURCES
             self._storing += 1
         try:
-            return self._store(event.encoded_dataset())
+            return self._store(arrived_file(event))
         finally:
             with self._activity:
                 self._storing -= 1

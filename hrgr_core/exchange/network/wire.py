@@ -2,10 +2,12 @@
 
 import logging
 import socket
+import struct
 from typing import Any
 
-from pynetdicom import AE, _config
+from pynetdicom import AE, _config, evt
 from pynetdicom.association import Association
+from pynetdicom.events import Event
 from pynetdicom.transport import T_CONNECT, AssociationSocket, RequestHandler
 
 from hrgr_core.exchange.network import connecting
@@ -14,6 +16,9 @@ from hrgr_core.imaging.quiet import silence_decoders
 
 PDU_BYTES = 2**20
 """The default is 16 kB, which has Python handle a film in 400 pieces."""
+# PS3.8, 9.3.5 and annex E.
+_PDU_HEADER, _PIECE_HEADER = struct.Struct(">BxL"), struct.Struct(">LxB")
+_PDU_KINDS, _DATA_PDU, _MIDDLE_OF_DATASET = range(1, 8), 4, 0
 _QUICK_ACK: int | None = getattr(socket, "TCP_QUICKACK", None)
 
 
@@ -36,12 +41,27 @@ class CallHandler(RequestHandler):
     def _create_association(self) -> Association:
         association = super()._create_association()
         association.dul.socket = _Wire(association, self.request)
+        association.bind(evt.EVT_CONN_CLOSE, _end_unbegun_call)
         return association
+
+
+def _end_unbegun_call(event: Event) -> None:
+    """A monitor that only opens the port would hold one of the callers' places until time-out."""
+    association: Any = event.assoc
+    if association.requestor.primitive is None:
+        association.dul.to_user_queue.put(None)
 
 
 def end_waiting(association: Association) -> None:
     """A connection that is lost between two requests would leave the second to time out."""
     association.dimse.msg_queue.put((None, None))
+
+
+def arrived_file(event: Event) -> bytes:
+    """Frees pynetdicom's own copy, which it would keep until the next garbage collection."""
+    request: Any = event.request
+    with request.DataSet:
+        return event.encoded_dataset()
 
 
 class _Wire(AssociationSocket):
@@ -51,22 +71,53 @@ class _Wire(AssociationSocket):
         super().__init__(association, client_socket=connection)
         self.event_queue.get_nowait()  # The base class has announced a call that came in.
         self._unanswered = 0
+        self._body_start: bytearray | None = None
+        """What has been read of the PDU whose header was given out last."""
 
     def recv(self, nr_bytes: int) -> bytearray:
-        self._unanswered += nr_bytes
-        is_too_much = nr_bytes > 4 * PDU_BYTES or self._unanswered > MAX_FILE_BYTES + PDU_BYTES
+        """pynetdicom asks for a PDU's header, and then for the rest."""
+        if self._body_start is None:
+            header, start = self._next_header()
+            # After a header of an unknown kind, it does not ask for the rest.
+            self._body_start = start if header[0] in _PDU_KINDS else None
+            return header
+        start, self._body_start = self._body_start, None
+        return start + self._read(nr_bytes - len(start))
+
+    def _next_header(self) -> tuple[bytearray, bytearray]:
+        """Pieces from the middle of a dataset go straight to its buffer.
+
+        pynetdicom would copy each many times on its way through the state machine.
+        """
+        upper, message = self.assoc.dul, self.assoc.dimse.message
+        is_caught_up = upper.state_machine.current_state == "Sta6" and upper.event_queue.empty()
+        dataset = message.data_set if message and is_caught_up else None
+        while True:
+            header = self._read(_PDU_HEADER.size)
+            kind, length = _PDU_HEADER.unpack(header)
+            if dataset is None or kind != _DATA_PDU or length < _PIECE_HEADER.size:
+                return header, bytearray()
+            piece = self._read(_PIECE_HEADER.size)
+            # Else it is a command, the last piece, or one of several in its PDU.
+            if _PIECE_HEADER.unpack(piece) != (length - 4, _MIDDLE_OF_DATASET):
+                return header, piece
+            dataset.write(self._read(length - _PIECE_HEADER.size))
+            upper._idle_timer.restart()
+
+    def _read(self, count: int) -> bytearray:
+        self._unanswered += count
+        is_too_much = count > 4 * PDU_BYTES or self._unanswered > MAX_FILE_BYTES + PDU_BYTES
         if is_too_much or (connection := self.socket) is None:
             raise ConnectionAbortedError
-        content, filled = bytearray(nr_bytes), 0
-        with memoryview(content) as view:
-            while filled < nr_bytes:
-                # A sender that uses Nagle's algorithm would wait 40 ms an image for our ACK.
-                if _QUICK_ACK:
-                    connection.setsockopt(socket.IPPROTO_TCP, _QUICK_ACK, 1)
-                if not (count := connection.recv_into(view[filled:])):
-                    break
-                filled += count
-        del content[filled:]
+        content = bytearray(count)
+        room = memoryview(content)
+        while room:
+            # A sender that uses Nagle's algorithm would wait 40 ms an image for our ACK.
+            if _QUICK_ACK:
+                connection.setsockopt(socket.IPPROTO_TCP, _QUICK_ACK, 1)
+            if not (filled := connection.recv_into(room)):
+                raise ConnectionResetError
+            room = room[filled:]
         return content
 
     def send(self, bytestream: bytes) -> None:

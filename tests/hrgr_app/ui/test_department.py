@@ -55,7 +55,7 @@ def test_a_pacs_is_tested_saved_and_removed(desk, workspace, orthanc):
     dialog.save_button.click()
     desk.wait(lambda: "is not a host name" in dialog.outcome.text())
     dialog.host.setText("127.0.0.1")
-    dialog.port.setValue(orthanc.port)
+    dialog.port.setText(str(orthanc.port))
     for title, said in (("WRONG", "PACS rejected the call"), ("ORTHANC", "PACS answered.")):
         dialog.ae_title.setText(title)
         dialog.test_button.click()
@@ -81,7 +81,7 @@ def test_a_received_study_is_listed_and_drafted_while_the_open_one_stays(
     opened(desk, ConnectionsDialog, "connections").station_button.click()
     dialog = opened(desk, StationDialog)
     dialog.receives.setChecked(True)
-    dialog.port.setValue(port)
+    dialog.port.setText(str(port))
     dialog.save_button.click()
     desk.wait(lambda: "at least one caller" in dialog.outcome.text())
     dialog.callers.setPlainText("MODALITY @ 127.0.0.1\n\n")
@@ -168,7 +168,7 @@ def test_a_failure_stays_in_sight_until_a_retry_mends_it(open_desk, workspace, r
     signed_study(workspace, tmp_path)
     desk = open_desk()
     sign = desk.window.department.signs.outbox
-    desk.wait(lambda: "Signed reports that have not been delivered: 1." in desk.notices())
+    desk.wait(lambda: "could not be delivered. Waiting in the outbox: 1." in desk.notices())
     assert sign.text() == "Not sent: 1"
     sign.click()
     dialog = opened(desk, OutboxDialog)
@@ -180,4 +180,4 @@ def test_a_failure_stays_in_sight_until_a_retry_mends_it(open_desk, workspace, r
     dialog.retry_button.click()
     desk.wait(lambda: cells(dialog.table)[0][5].startswith("Sent"))
     desk.wait(lambda: sign.text() == "Outbox empty")
-    assert ("not been delivered" in desk.notices(), dialog.outcome.text()) == (False, "")
+    assert ("not be delivered" in desk.notices(), dialog.outcome.text()) == (False, "")

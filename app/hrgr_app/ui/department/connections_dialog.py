@@ -2,8 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QHBoxLayout, QMessageBox, QWidget
+from PySide6.QtWidgets import QDialog, QHBoxLayout, QWidget
 
 from hrgr_app.jobs.background import Background
 from hrgr_app.ui.department.forms import DepartmentDialog, button
@@ -118,12 +117,6 @@ class ConnectionsDialog(DepartmentDialog):
     def _confirm_removal(self) -> None:
         name, background = self._selected().name, self.background
         question = self.tr("Remove {} for every station of this workspace?").format(name)
-        box = QMessageBox(QMessageBox.Icon.NoIcon, self.tr("Connections"), question, parent=self)
-        box.setTextFormat(Qt.TextFormat.PlainText)
-        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
         remove = partial(remove_peer, background.workspace, name)
-        box.addButton(self.tr("Remove"), QMessageBox.ButtonRole.DestructiveRole).clicked.connect(
-            lambda: self.ask_database(remove, lambda _: background.department.look())
-        )
-        box.open()
+        run = partial(self.ask_database, remove, lambda _: background.department.look())
+        self.confirm(question, self.tr("Remove"), run)

@@ -128,7 +128,7 @@ class DepartmentDesk(QObject):
         situation, notices = self._department.situation, []
         self.signs.show_situation(situation)
         if situation.outbox.failing:
-            text = self.tr("Signed reports that have not been delivered: {}.")
+            text = self.tr("A signed report could not be delivered. Waiting in the outbox: {}.")
             text = text.format(situation.outbox.unsent)
             notices.append(Notice(Level.ERROR, text, self.tr("Open the outbox"), self.show_outbox))
         if failure := situation.receiver_failure:

@@ -4,13 +4,14 @@ from collections.abc import Callable, Mapping
 from typing import TypeVar
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QRegularExpressionValidator
 from PySide6.QtWidgets import (
-    QAbstractSpinBox,
     QComboBox,
     QDialog,
     QHBoxLayout,
+    QLineEdit,
+    QMessageBox,
     QPushButton,
-    QSpinBox,
     QVBoxLayout,
     QWidget,
 )
@@ -73,6 +74,14 @@ class DepartmentDialog(QDialog):
             lambda error: isValid(self) and self.warn(describe_failure(error)),
         )
 
+    def confirm(self, question: str, verb: str, then: Callable[[], object]) -> None:
+        box = QMessageBox(QMessageBox.Icon.NoIcon, self.windowTitle(), question, parent=self)
+        box.setTextFormat(Qt.TextFormat.PlainText)
+        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
+        box.addButton(verb, QMessageBox.ButtonRole.DestructiveRole).clicked.connect(lambda: then())
+        box.open()
+
     def add_buttons(self, left: list[QPushButton], right: list[QPushButton]) -> None:
         row = QHBoxLayout()
         for each in left:
@@ -98,8 +107,10 @@ def choice(titles: Mapping[str, str], chosen: str) -> QComboBox:
     return combo
 
 
-def port_box(port: int) -> QSpinBox:
-    box = QSpinBox(minimum=1, maximum=2**16 - 1)
-    box.setButtonSymbols(QAbstractSpinBox.ButtonSymbols.NoButtons)
-    box.setValue(port)
-    return box
+class PortField(QLineEdit):
+    def __init__(self, port: int) -> None:
+        super().__init__(str(port))
+        self.setValidator(QRegularExpressionValidator("[0-9]{0,5}", self))
+
+    def value(self) -> int:
+        return int(self.text() or 0)

@@ -115,7 +115,10 @@ class OutboxDialog(DepartmentDialog):
         self._change(partial(retry_entries, identity_checked=True), self._selected(Delivery.HELD))
 
     def _withdraw(self) -> None:
-        self._change(withdraw_entries, self._selected(*UNSENT))
+        entries = self._selected(*UNSENT)
+        question = self.tr("A withdrawn report is not delivered. Withdraw those selected ({})?")
+        run = partial(self._change, withdraw_entries, entries)
+        self.confirm(question.format(len(entries)), self.tr("Withdraw"), run)
 
     def _change(self, verb: Callable[..., object], entries: list[OutboxEntry]) -> None:
         change = partial(verb, self.background.workspace, [entry.id for entry in entries])

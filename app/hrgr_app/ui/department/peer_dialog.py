@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QWidget
 
 from hrgr_app.jobs.background import Background
-from hrgr_app.ui.department.forms import DepartmentDialog, button, choice, port_box
+from hrgr_app.ui.department.forms import DepartmentDialog, PortField, button, choice
 from hrgr_app.ui.templates.controls import paragraph
 from hrgr_app.workflows.department.connections import save_peer, try_peer
 from hrgr_core.exchange.network.peers import Peer, PeerKind, QueryCharacters, Retrieval
@@ -19,7 +19,7 @@ class PeerDialog(DepartmentDialog):
         self.setMinimumWidth(560)
         self._kind, self._replacing = peer.kind, None if is_new else peer.name
         self.name, self.host = QLineEdit(peer.name, maxLength=40), QLineEdit(peer.host)
-        self.port = port_box(peer.port)
+        self.port = PortField(peer.port)
         self.ae_title = QLineEdit(peer.ae_title, maxLength=16)
         self.application, self.facility = QLineEdit(peer.application), QLineEdit(peer.facility)
         ways = {

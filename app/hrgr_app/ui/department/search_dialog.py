@@ -82,7 +82,7 @@ class SearchDialog(DepartmentDialog):
             self.tr("Performed"): 15,
             self.tr("Modality"): 8,
             self.tr("Description"): 0,
-            self.tr("Accession"): 12,
+            self.tr("Accession"): 16,
         }
         self.table.set_columns(self.tr("Studies in the PACS"), columns)
         self.column.addWidget(self.table, 1)

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import (
 )
 
 from hrgr_app.jobs.background import Background
-from hrgr_app.ui.department.forms import DepartmentDialog, button, port_box
+from hrgr_app.ui.department.forms import DepartmentDialog, PortField, button
 from hrgr_app.ui.templates.controls import paragraph
 from hrgr_app.ui.widgets import text_label
 from hrgr_app.workflows.department.connections import save_station
@@ -27,7 +27,7 @@ class StationDialog(DepartmentDialog):
         self.setMinimumWidth(620)
         self.ae_title = QLineEdit(station.ae_title, maxLength=16)
         self.receives = QCheckBox(self.tr("&Receive studies"), checked=station.receives)
-        self.address, self.port = QLineEdit(station.address), port_box(station.port)
+        self.address, self.port = QLineEdit(station.address), PortField(station.port)
         self.callers = QPlainTextEdit("\n".join(map(str, station.callers)), tabChangesFocus=True)
         self.callers.setFixedHeight(4 * self.fontMetrics().lineSpacing() + 12)
         self.callers.setPlaceholderText(self.tr("One a line: TITLE, or TITLE@IP-ADDRESS"))

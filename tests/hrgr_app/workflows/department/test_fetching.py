@@ -214,7 +214,7 @@ def test_a_prior_comes_with_its_report_which_is_not_sent_on(workspace, orthanc, 
     save_peer(workspace, orthanc.peer(takes_reports=True))
     assert fetch_priors(workspace, study_id, Cancellation()).problems == []
     (prior,) = priors_of(workspace, study_id)
-    assert "An old granuloma." in repr(prior)
+    assert "An old granuloma." in prior.outside[0].text
     assert (states(workspace), next_unread(workspace, after=study_id)) == ([], None)
 
 

@@ -118,6 +118,25 @@ def test_each_transfer_syntax_is_stored_as_it_was_sent(workspace, listen, tmp_pa
     assert {uid.HTJ2K, uid.JPEGBaseline8Bit, uid.JPEGLSNearLossless} < set(TRANSFER_SYNTAXES)
 
 
+@pytest.mark.parametrize("pdu_bytes", [4096, 131072])
+def test_a_film_is_whole_however_it_is_cut_up(workspace, listen, tmp_path, pdu_bytes):
+    files = [film(tmp_path, study, size=500) for study in (1, 2)]
+    assert storescu(listen(), "--max-send-pdu", pdu_bytes, *files).count(STORED) == 2
+    assert list(map(dcmread, stored_files(workspace))) == list(map(dcmread, files))
+
+
+def test_callers_that_speak_no_dicom_keep_nobody_out(workspace, listen, tmp_path):
+    port = listen()
+    for _ in range(20):
+        with socket.create_connection(("127.0.0.1", port), 20) as monitor:
+            monitor.shutdown(socket.SHUT_WR)
+            assert monitor.recv(1) == b""
+    with socket.create_connection(("127.0.0.1", port), 20) as mistaken:
+        mistaken.sendall(b"\x0bMSH|^~\\&|RIS|meant for another port\r\x1c\r")
+        assert mistaken.recv(1) == b"\x07"  # A-ABORT
+    assert STORED in storescu(port, film(tmp_path))
+
+
 def test_a_full_disk_is_not_acknowledged(workspace, listen, problems, tmp_path, monkeypatch):
     def fill(_descriptor):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
