@@ -23,7 +23,8 @@ from hrgr_core.translation import tr
 _GZIP, _ZIP, _ZIP64_END = b"\x1f\x8b", b"PK", b"PK\x06\x06"
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 _ZIP_END_BYTES = 2**16 + 100  # The closing records, and the longest comment.
-_CHUNK = 2**20
+_CHUNK = 2**16
+_HEADER_ALLOWANCE = 2**20
 _DAMAGE = (zipfile.BadZipFile, tarfile.TarError, gzip.BadGzipFile, zlib.error, EOFError)
 
 
@@ -119,7 +120,7 @@ def _tar_members(
                 raise tarfile.ReadError
             unpacked += max(entry.size, entry.offset_data - entry.offset)
             admit(unpacked)
-            ration.left = entry.size + _CHUNK
+            ration.left = entry.size + _HEADER_ALLOWANCE
             if not entry.isdir():
                 raw = entry.name.encode("utf-8", "surrogateescape")
                 parts = parts_of(raw.decode(encoding_of([raw])))
@@ -128,7 +129,7 @@ def _tar_members(
                 yield Member(parts, entry.size, share(), chunks, problem)
         # tarfile takes a cut or damaged header for the end, and gzip's checksum comes last.
         rest = cast(IO[bytes], opened.fileobj)
-        if rest.tell() < opened.offset + tarfile.BLOCKSIZE or any(rest.read(2 * _CHUNK)):
+        if rest.tell() < opened.offset + tarfile.BLOCKSIZE or any(rest.read(2 * _HEADER_ALLOWANCE)):
             raise tarfile.ReadError
 
 
@@ -137,7 +138,7 @@ class _Ration(io.RawIOBase):
 
     def __init__(self, content: IO[bytes]) -> None:
         self._content = content
-        self.left = _CHUNK
+        self.left = _HEADER_ALLOWANCE
 
     def read(self, size: int = -1) -> bytes:
         data = self._content.read(size)

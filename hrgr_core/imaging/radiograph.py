@@ -133,7 +133,7 @@ def build_radiograph(
 def hash_pixels(stored: NDArray[Any]) -> str:
     """The same for the same values, whatever their byte order or the size of their container."""
     if stored.dtype.kind in "iu":
-        low, high = int(stored.min()), int(stored.max())
+        low, high = int(stored.min()) if stored.dtype.kind == "i" else 0, int(stored.max())
         dtype = np.min_scalar_type(min(low, -high - 1) if low < 0 else high)
     else:
         dtype = stored.dtype

@@ -90,7 +90,7 @@ def verify_image(
     if not _starts_as_dicom(content) and content.startswith(_PICTURE_SIGNATURES):
         picture = read_image(path)
         return picture.header, picture.pixel_hash
-    from hrgr_core.imaging.dicom.files import check_is_image, parse_dataset, parse_pixels
+    from hrgr_core.imaging.dicom.files import check_is_image, parse_dataset
     from hrgr_core.imaging.dicom.header import header_of
     from hrgr_core.imaging.dicom.pixels import pixel_hash_of
 
@@ -101,8 +101,7 @@ def verify_image(
         check_is_image(path, dataset)
         header = header_of(dataset, fallback_encoding)
     with _reading_pixels(path, header):
-        parse_pixels(dataset)
-        return header, pixel_hash_of(dataset, header)
+        return header, pixel_hash_of(dataset, header, content)
 
 
 @contextmanager

@@ -25,13 +25,13 @@ class Fields:
         self, dataset: Dataset, fallback_encoding: str | None, inherited_sets: tuple[str, ...] = ()
     ) -> None:
         self._dataset = dataset
-        self._tags = dataset.keys()
+        self._tags = frozenset(map(int, dataset.keys()))  # pydicom's tags are slow to compare.
         self._fallback_encoding = fallback_encoding
         own_sets = tuple(map(str, self.values("SpecificCharacterSet")))
         self._character_sets = own_sets or inherited_sets
 
     def values(self, keyword: str) -> list[Any]:
-        if _tag(keyword) not in self._tags:
+        if int(_tag(keyword)) not in self._tags:
             return []
         try:
             value = self._dataset[_tag(keyword)].value
@@ -97,7 +97,7 @@ class Fields:
         return next((item for group in groups for item in group.items(macro)), self)
 
     def _raw(self, keyword: str) -> bytes | None:
-        if _tag(keyword) not in self._tags:
+        if int(_tag(keyword)) not in self._tags:
             return b""
         element = self._dataset.get_item(_tag(keyword), keep_deferred=True)
         return (element.value or b"") if isinstance(element, RawDataElement) else None

@@ -5,13 +5,14 @@ from typing import Any
 
 from numpy.typing import NDArray
 from pydicom import uid
-from pydicom.dataset import Dataset
+from pydicom.dataset import Dataset, FileDataset
 from pydicom.pixels.decoders.base import get_decoder
 from pydicom.pixels.processing import apply_color_lut
 
 from hrgr_core.imaging.dicom import decoder_plugin
 from hrgr_core.imaging.dicom.fields import Fields
-from hrgr_core.imaging.dicom.files import open_dataset
+from hrgr_core.imaging.dicom.files import open_dataset, parse_pixels
+from hrgr_core.imaging.dicom.in_place import pixels_in_place
 from hrgr_core.imaging.dicom.luts import apply_modality_lut, read_windows
 from hrgr_core.imaging.dicom.masks import hidden_parts
 from hrgr_core.imaging.dicom.overlays import read_overlays
@@ -36,18 +37,25 @@ def read_dicom_pixels(
     return _radiograph(open_dataset(path, with_pixels=True), header, frame, fallback_encoding)
 
 
-def pixel_hash_of(dataset: Dataset, header: ImageHeader) -> str:
-    """That of the first frame's Radiograph, which is built only where building it could fail."""
+def pixel_hash_of(dataset: FileDataset, header: ImageHeader, content: bytes) -> str:
+    """That of the first frame's Radiograph, which is built only where building it could fail.
+
+    `dataset` was parsed from `content` up to its pixels.
+    """
     fields = Fields(dataset, None)
     rescaling = fields.for_frame(0, "PixelValueTransformationSequence")
     is_plain = (
-        fields.text("PhotometricInterpretation").startswith("MONOCHROME")
+        fields.text("PhotometricInterpretation") in ("MONOCHROME1", "MONOCHROME2")
         and fields.integer("SamplesPerPixel") in (1, None)
         and not rescaling.items("ModalityLUTSequence")
     )
-    if not is_plain:
-        return _radiograph(dataset, header, 0, None).pixel_hash
-    pixel_hash = hash_pixels(_decode(dataset, header, 0))
+    stored = pixels_in_place(dataset, header, content) if is_plain else None
+    if stored is None:
+        parse_pixels(dataset)
+        if not is_plain:
+            return _radiograph(dataset, header, 0, None).pixel_hash
+        stored = _decode(dataset, header, 0)
+    pixel_hash = hash_pixels(stored)
     falling = _low_is_white(fields) != (rescaling.decimal("RescaleSlope", 1.0) < 0)
     return hash_of_negative(pixel_hash) if falling else pixel_hash
 

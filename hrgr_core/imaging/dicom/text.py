@@ -10,6 +10,7 @@ _UNDECODABLE = "backslashreplace"  # Not "replace", which could make two IDs equ
 # pydicom leaves the escape for ISO 2022 IR 58 (Chinese) in the text.
 _ESCAPE = re.compile(r"\x1b[ -/]*[0-~]")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_PLAIN = re.compile(rb"([ -~]*)\0?")
 _LINE_BREAK = re.compile(r"\r\n|\n\r|[\r\n\f]")
 _WORD = re.compile(rb"[0-9A-Za-z\x80-\xff]+")
 _HIGH_RUN = re.compile(rb"[\x80-\xff]+")
@@ -20,6 +21,8 @@ _CJK = re.compile(r"[\u2e80-\ud7ff\uf900-\uffef\U00020000-\U0003ffff]")
 
 def decode_text(raw: bytes, character_sets: Sequence[str], fallback: str | None) -> str:
     """One line of text, without escapes, control characters or padding."""
+    if plain := _PLAIN.fullmatch(raw):  # The same in every character set, and nearly all text.
+        return " ".join(plain[1].decode().split())
     return _one_line(_decode(raw, character_sets, fallback))
 
 
