@@ -60,6 +60,7 @@ class StatusBar(QStatusBar):
         counts = (
             (self.tr("New studies: {}."), result.new_studies),
             (self.tr("New images: {}."), result.new_images),
+            (self.tr("New reports: {}."), result.new_reports),
             (self.tr("Already here: {}."), result.duplicates),
             (self.tr("Not images: {}."), len(result.passed_over)),
         )
