@@ -58,7 +58,7 @@ def _await_connection(
         Thread(target=run, name="connecting", daemon=True).start()
         is_over.wait()
     if cancellation.is_cancelled:
-        attempt.add_done_callback(lambda late: late.exception() or late.result().close())
+        attempt.add_done_callback(lambda late: None if late.exception() else late.result().close())
         cancellation.check()
     try:
         return attempt.result()

@@ -6,6 +6,7 @@ from typing import TypeVar
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QRegularExpressionValidator
 from PySide6.QtWidgets import (
+    QCheckBox,
     QComboBox,
     QDialog,
     QHBoxLayout,
@@ -71,7 +72,7 @@ class DepartmentDialog(QDialog):
         self.background.database.submit(
             task,
             lambda result: isValid(self) and on_result(result),
-            lambda error: isValid(self) and self.warn(describe_failure(error)),
+            lambda error: self.warn(describe_failure(error)) if isValid(self) else None,
         )
 
     def confirm(self, question: str, verb: str, then: Callable[[], object]) -> None:
@@ -97,6 +98,12 @@ def button(text: str, on_click: Callable[[], object], *, is_default: bool = Fals
     made.setProperty("role", "primary" if is_default else "")
     made.clicked.connect(lambda: on_click())
     return made
+
+
+def tick_box(text: str, is_checked: bool) -> QCheckBox:
+    box = QCheckBox(text)
+    box.setChecked(is_checked)
+    return box
 
 
 def choice(titles: Mapping[str, str], chosen: str) -> QComboBox:

@@ -27,7 +27,8 @@ class OutboxDialog(DepartmentDialog):
         self.resize(1060, 520)
         self.entries: list[OutboxEntry] = []
         self._words = StudyWords(self)
-        self.table = Table(selectionMode=QAbstractItemView.SelectionMode.ExtendedSelection)
+        self.table = Table()
+        self.table.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
         columns = {
             self.tr("Patient"): 20,
             self.tr("ID"): 12,

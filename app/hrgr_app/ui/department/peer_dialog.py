@@ -2,10 +2,10 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
 from hrgr_app.jobs.background import Background
-from hrgr_app.ui.department.forms import DepartmentDialog, PortField, button, choice
+from hrgr_app.ui.department.forms import DepartmentDialog, PortField, button, choice, tick_box
 from hrgr_app.ui.templates.controls import paragraph
 from hrgr_app.workflows.department.connections import save_peer, try_peer
 from hrgr_core.exchange.network.peers import Peer, PeerKind, QueryCharacters, Retrieval
@@ -29,11 +29,10 @@ class PeerDialog(DepartmentDialog):
         self.retrieval = choice(ways, peer.retrieval)
         sets = {each.value: each.upper() for each in QueryCharacters}
         self.characters = choice(sets, peer.query_characters)
-        self.tls = QCheckBox(self.tr("Use T&LS"), checked=peer.uses_tls)
-        self.reports = QCheckBox(self.tr("Send signed &reports here"), checked=peer.takes_reports)
-        self.pdf = QCheckBox(self.tr("Also as a P&DF"), checked=peer.takes_pdf)
-        self.annotations = QCheckBox(self.tr("With their a&nnotations"))
-        self.annotations.setChecked(peer.takes_annotations)
+        self.tls = tick_box(self.tr("Use T&LS"), peer.uses_tls)
+        self.reports = tick_box(self.tr("Send signed &reports here"), peer.takes_reports)
+        self.pdf = tick_box(self.tr("Also as a P&DF"), peer.takes_pdf)
+        self.annotations = tick_box(self.tr("With their a&nnotations"), peer.takes_annotations)
         for extra in (self.pdf, self.annotations):
             extra.setEnabled(peer.takes_reports)
             self.reports.toggled.connect(extra.setEnabled)

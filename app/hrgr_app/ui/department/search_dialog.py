@@ -5,10 +5,10 @@ from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QAbstractItemView, QCheckBox, QGridLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QAbstractItemView, QGridLayout, QLineEdit, QWidget
 
 from hrgr_app.jobs.background import Background
-from hrgr_app.ui.department.forms import DepartmentDialog, button, choice
+from hrgr_app.ui.department.forms import DepartmentDialog, button, choice, tick_box
 from hrgr_app.ui.department.retrievals import Retrievals
 from hrgr_app.ui.templates.controls import Table
 from hrgr_app.ui.widgets import text_label
@@ -41,10 +41,11 @@ class SearchDialog(DepartmentDialog):
             "29": self.tr("The last 30 days"),
         }
         self.period = choice(periods, "")
-        self.films_only = QCheckBox(self.tr("&X-rays only"), checked=True)
+        self.films_only = tick_box(self.tr("&X-rays only"), True)
         self.search_button = button(self.tr("&Search"), self._search, is_default=True)
         self.retrieve_button = button(self.tr("&Retrieve"), self._retrieve)
-        self.table = Table(selectionMode=QAbstractItemView.SelectionMode.ExtendedSelection)
+        self.table = Table()
+        self.table.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
         self._lay_out()
         self.table.itemSelectionChanged.connect(self._enable)
         self.table.itemActivated.connect(self._retrieve)

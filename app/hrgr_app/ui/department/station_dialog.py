@@ -3,7 +3,6 @@
 from functools import partial
 
 from PySide6.QtWidgets import (
-    QCheckBox,
     QFileDialog,
     QFormLayout,
     QHBoxLayout,
@@ -13,7 +12,7 @@ from PySide6.QtWidgets import (
 )
 
 from hrgr_app.jobs.background import Background
-from hrgr_app.ui.department.forms import DepartmentDialog, PortField, button
+from hrgr_app.ui.department.forms import DepartmentDialog, PortField, button, tick_box
 from hrgr_app.ui.templates.controls import paragraph
 from hrgr_app.ui.widgets import text_label
 from hrgr_app.workflows.department.connections import save_station
@@ -26,12 +25,12 @@ class StationDialog(DepartmentDialog):
         self.setWindowTitle(self.tr("This station"))
         self.setMinimumWidth(620)
         self.ae_title = QLineEdit(station.ae_title, maxLength=16)
-        self.receives = QCheckBox(self.tr("&Receive studies"), checked=station.receives)
+        self.receives = tick_box(self.tr("&Receive studies"), station.receives)
         self.address, self.port = QLineEdit(station.address), PortField(station.port)
         self.callers = QPlainTextEdit("\n".join(map(str, station.callers)), tabChangesFocus=True)
         self.callers.setFixedHeight(4 * self.fontMetrics().lineSpacing() + 12)
         self.callers.setPlaceholderText(self.tr("One a line: TITLE, or TITLE@IP-ADDRESS"))
-        self.tls = QCheckBox(self.tr("Only over T&LS"), checked=station.receives_over_tls)
+        self.tls = tick_box(self.tr("Only over T&LS"), station.receives_over_tls)
         self.certificate = QLineEdit(station.certificate)
         self.private_key = QLineEdit(station.private_key)
         self.authority = QLineEdit(station.authority)
