@@ -126,6 +126,13 @@
     </message>
   </context>
   <context>
+    <name>Background</name>
+    <message>
+      <source>{} Leave this window open: it keeps your text, and tries again.</source>
+      <translation type="unfinished" />
+    </message>
+  </context>
+  <context>
     <name>Banner</name>
     <message>
       <source>Accession</source>
@@ -626,7 +633,7 @@
     </message>
     <message>
       <source>A signed report could not be delivered. Waiting in the outbox: {}.</source>
-      <translation type="unfinished" />
+      <translation>有已签发报告未能送达，发送队列中有 {} 份在等待。</translation>
     </message>
     <message>
       <source>Connections</source>
@@ -2195,7 +2202,7 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     </message>
     <message>
       <source>A folder is needed here, not a URL; see `hrgr stations --help`.</source>
-      <translation type="unfinished" />
+      <translation>此处需要文件夹而不是 URL，请参阅 `hrgr stations --help`。</translation>
     </message>
     <message>
       <source>A frequency or a rank is out of range.</source>
@@ -3007,7 +3014,7 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     </message>
     <message>
       <source>There are more processes than GPUs; use --nproc-per-node {}.</source>
-      <translation type="unfinished" />
+      <translation>进程数多于 GPU 数，请使用 --nproc-per-node {}。</translation>
     </message>
     <message>
       <source>There is already a connection named {}.</source>
@@ -3236,6 +3243,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>denies</source>
       <translation>否定</translation>
+    </message>
+    <message>
+      <source>excluded</source>
+      <translation>已排除</translation>
     </message>
     <message>
       <source>files on this disc that are not DICOM, such as its viewer and web pages: {}</source>
@@ -3966,6 +3977,18 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>服务器发来的压缩包已损坏，请重新运行该命令</translation>
     </message>
     <message>
+      <source>with a missing view</source>
+      <translation>图像缺失</translation>
+    </message>
+    <message>
+      <source>with a view that arrived after signing</source>
+      <translation>签发后又收到图像</translation>
+    </message>
+    <message>
+      <source>with an addendum</source>
+      <translation>有补充报告</translation>
+    </message>
+    <message>
       <source>with an unreadable image</source>
       <translation>图像无法读取</translation>
     </message>
@@ -3980,6 +4003,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>without findings</source>
       <translation>无影像所见</translation>
+    </message>
+    <message>
+      <source>without images</source>
+      <translation>无图像</translation>
     </message>
     <message>
       <source>writing here would replace the original image</source>
@@ -4382,7 +4409,7 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     </message>
     <message>
       <source>A withdrawn report is not delivered. Withdraw those selected ({})?</source>
-      <translation type="unfinished" />
+      <translation>撤回的报告不会再发送。要撤回所选的 {} 份吗？</translation>
     </message>
     <message>
       <source>Addendum {}</source>
@@ -4454,7 +4481,7 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     </message>
     <message>
       <source>Withdraw</source>
-      <translation type="unfinished" />
+      <translation>撤回</translation>
     </message>
     <message>
       <source>Withdrawn</source>
@@ -5408,10 +5435,6 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>未签发：此报告刚刚显示，请先核对。</translation>
     </message>
     <message>
-      <source>Not signed: this study is open in another window.</source>
-      <translation>未签发：本检查已在另一个窗口中打开。</translation>
-    </message>
-    <message>
       <source>The report is marked preliminary.</source>
       <translation>已提交为初步报告。</translation>
     </message>
@@ -5536,6 +5559,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>New images: {}.</source>
       <translation>新增图像 {} 幅。</translation>
+    </message>
+    <message>
+      <source>New reports: {}.</source>
+      <translation>新增报告 {} 份。</translation>
     </message>
     <message>
       <source>New studies: {}.</source>
@@ -5995,6 +6022,10 @@ images back</source>
     <message>
       <source>Signed reports: {}</source>
       <translation>已签发报告：{} 份</translation>
+    </message>
+    <message>
+      <source>Signed reports: {}. Left out, in another language: {}</source>
+      <translation>已签发报告：{} 份，另有 {} 份因语言不同未纳入</translation>
     </message>
     <message>
       <source>Suggestions</source>

@@ -13,6 +13,7 @@ from hrgr_app.ui.study_words import StudyWords
 from hrgr_app.ui.templates.controls import Table
 from hrgr_app.ui.theme import colour
 from hrgr_app.workflows.department.outbox import outbox_entries, retry_entries, withdraw_entries
+from hrgr_core.stored_messages import tr_stored
 from hrgr_db.outbox_records import UNSENT, Delivery, OutboxEntry
 
 _STATE_COLUMN = 5
@@ -107,7 +108,8 @@ class OutboxDialog(DepartmentDialog):
         self.open_button.setEnabled(is_one)
         # One at a time, since each needs its own look.
         self.vouch_button.setVisible(is_one and bool(self._selected(Delivery.HELD)))
-        self.warn(next((entry.failure for entry in self._selected(*UNSENT) if entry.failure), ""))
+        failures = (entry.failure for entry in self._selected(*UNSENT) if entry.failure)
+        self.warn(tr_stored(next(failures, "")))
 
     def _retry(self) -> None:
         self._change(retry_entries, self._selected(Delivery.WAITING, Delivery.REFUSED))

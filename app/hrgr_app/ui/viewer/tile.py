@@ -10,6 +10,7 @@ from hrgr_app.ui.viewer.message import Message
 from hrgr_app.ui.viewer.sheet import Sheet
 from hrgr_app.ui.viewer.shown_view import ShownView
 from hrgr_core.imaging.views import View
+from hrgr_core.stored_messages import tr_stored
 
 
 class Tile(QWidget):
@@ -40,7 +41,8 @@ class Tile(QWidget):
             layout.addWidget(self.canvas, stretch=1)
         else:
             message = Message(self)
-            message.setText(f"{self.tr('This view cannot be shown.')}\n\n{shown.problem}".strip())
+            heading = self.tr("This view cannot be shown.")
+            message.setText(f"{heading}\n\n{tr_stored(shown.problem)}".strip())
             layout.addWidget(message, stretch=1)
         self.relabel(shown)
 
