@@ -18,12 +18,12 @@ from hrgr_core.exchange.passages import one_line
 from hrgr_core.exchange.record import ImageReference, OutgoingReport
 
 MANUFACTURER = "HRGR"
-_LONG_STRING_BYTES = 64
+_SHORT_STRING, _LONG_STRING_BYTES = 16, 64
 _NO_DELIMITERS = str.maketrans("^=\\", "  /")
 
 
 def item(**values: Any) -> Dataset:
-    """Unchecked: a study's identifiers go out as they came in, and a warning would quote them."""
+    """Unchecked: a patient's identifiers go out as they came in, and a warning would quote them."""
     dataset = Dataset()
     for keyword, value in values.items():
         element = DataElement(keyword, dictionary_VR(keyword), value, validation_mode=config.IGNORE)
@@ -49,8 +49,8 @@ def new_object(
         StudyInstanceUID=study.uid,
         StudyDate=day(study.performed_on),
         StudyTime=f"{study.performed_at:%H%M%S}" if study.performed_at else "",
-        StudyID=study.study_id,
-        AccessionNumber=study.accession,
+        StudyID=_short_identifier(study.study_id),
+        AccessionNumber=_short_identifier(study.accession),
         ReferringPhysicianName=study.referrer,
         Modality=modality,
         SeriesInstanceUID=report.series_uid(modality),
@@ -95,6 +95,11 @@ def date_and_time(report: OutgoingReport, moment: datetime) -> tuple[str, str]:
 
 def day(value: date | None) -> str:
     return f"{value.year:04}{value:%m%d}" if value else ""
+
+
+def _short_identifier(text: str) -> str:
+    """Left out if it is not valid, since a part of it could be another study's."""
+    return text if len(text) <= _SHORT_STRING and "\\" not in text else ""
 
 
 def long_string(text: str) -> str:

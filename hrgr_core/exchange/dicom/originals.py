@@ -12,7 +12,6 @@ from hrgr_core.imaging.dicom.files import open_dataset
 from hrgr_core.imaging.quiet import silence_decoders
 
 _UTC_OFFSET = re.compile(r"[+-](0\d|1[0-4])[0-5]\d", re.ASCII)
-_SHORT_STRING = 16
 
 
 @dataclass(frozen=True)
@@ -39,18 +38,18 @@ def read_originals(paths: Iterable[Path], fallback_encoding: str | None) -> list
     return originals
 
 
-def image_reference(fields: Fields) -> ImageReference | None:
+def _reference(fields: Fields) -> ImageReference | None:
     uids = [fields.text(each) for each in ("SeriesInstanceUID", "SOPClassUID", "SOPInstanceUID")]
     return ImageReference(*uids) if all(map(is_uid, uids)) else None
 
 
 def _original(fields: Fields) -> Original:
-    offset, study_id = fields.text("TimezoneOffsetFromUTC"), fields.text("StudyID")
+    offset = fields.text("TimezoneOffsetFromUTC")
     return Original(
-        reference=image_reference(fields),
+        reference=_reference(fields),
         person_name=fields.text("PatientName"),
         referrer=fields.text("ReferringPhysicianName").partition("\\")[0],
-        study_id=study_id if len(study_id) <= _SHORT_STRING and "\\" not in study_id else "",
+        study_id=fields.text("StudyID"),
         order_number=fields.text("PlacerOrderNumberImagingServiceRequest"),
         utc_offset=offset if _UTC_OFFSET.fullmatch(offset) else "",
     )

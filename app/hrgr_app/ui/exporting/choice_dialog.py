@@ -40,7 +40,8 @@ class ChoiceDialog(QDialog):
         study = case.study
         is_draft = study.status not in (Status.SIGNED, Status.PRELIMINARY)
         self._has_conflict = any(is_identity_conflict(each, study) for each in case.conflicts)
-        self.format = QComboBox(accessibleName=self.tr("Format"))
+        self.format = QComboBox()
+        self.format.setAccessibleName(self.tr("Format"))
         for kind, title in self._formats().items():
             if kind is Format.PDF or not (is_printing or (is_draft and kind.is_for_machines)):
                 self.format.addItem(title, kind.value)

@@ -88,6 +88,7 @@ def test_missing_and_invalid_header_values_make_a_valid_report(clinic):
         PatientBirthDate="19701345",
         StudyDate="unknown",
         StudyInstanceUID="not a uid",
+        AccessionNumber="0123456789abcdef0",
         StudyID="much too long for a study id",
         StudyDescription="胸" * 64,
         SpecificCharacterSet="ISO_IR 192",
@@ -96,7 +97,7 @@ def test_missing_and_invalid_header_values_make_a_valid_report(clinic):
     clinic.sign(study, "Tab\tand\x1b[0m escape\u2028next.", by="A^B=C\\D " + "x" * 80)
     sr = clinic.dataset(study)
     assert sr.StudyInstanceUID.is_valid
-    assert (sr.PatientBirthDate, sr.StudyDate) == ("", "")
+    assert (sr.PatientBirthDate, sr.StudyDate, sr.AccessionNumber) == ("", "", "")
     assert received_report(sr).section("findings") == "Tab and [0m escape\nnext."
     assert "A B C/D" in dumped(clinic, study)
 
