@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -16,6 +17,8 @@ from hrgr_core.translation import tr
 # Tab comes first, so that in a table of one column commas and semicolons stay text.
 _SEPARATORS = "\t,;|"
 MAX_TITLE_ROWS = 50
+# Not by points: 1.001 may as well be an id beside 1.002.
+_GROUPED = re.compile(r"[0-9]+|[1-9][0-9]{0,2}(?:[, ][0-9]{3})+")
 
 OtherNames = Mapping[str, Sequence[str]]
 """For a column, the names that stand in for it where a header lacks it, the likeliest first."""
@@ -42,9 +45,9 @@ class Row:
         return self[column]
 
     def whole_number(self, column: str) -> int:
-        """Also as spreadsheets write one: `12.0`, `1.2E+01`."""
+        """Also as spreadsheets write one: `12.0`, `1.2E+01`, `1,200`."""
         with suppress(ValueError):
-            if (number := float(self.filled(column))).is_integer():
+            if (number := float(plain_digits(self.filled(column)))).is_integer():
                 return int(number)
         raise self.error(
             tr("has the {} {}, which is not a whole number").format(column, repr(self[column]))
@@ -92,11 +95,22 @@ def parse_table(
     records = [
         (number, cells)
         for number, cells in _records(path, text, header)
-        if any(cells) and _column_names(cells) != header.written
+        if not _is_blank(cells) and _column_names(cells) != header.written
     ]
     _check_widths(path, header, records)
     rows = (Row(path, n, dict(zip(header.columns, cells, strict=False))) for n, cells in records)
     return Table(path, tuple(filter(None, header.columns)), tuple(rows))
+
+
+def _is_blank(cells: Sequence[str]) -> bool:
+    """Database tools rule a line of dashes under the header."""
+    return not "".join(cells).strip("-–—")
+
+
+def plain_digits(cell: str) -> str:
+    """A whole number without a spreadsheet's grouping or full width; any other text as it is."""
+    narrow = unicodedata.normalize("NFKC", cell)
+    return re.sub(r"\D", "", narrow) if _GROUPED.fullmatch(narrow) else cell
 
 
 def _find_header(

@@ -46,7 +46,7 @@ def read(path: Path, scratch: Scratch) -> Collection:
         uid = match[1] if (match := _IU_ID.fullmatch(id_)) else ""
         images = tuple(map(CollectionImage, pictures.of_study(uid) or own[id_]))
         patient = str(entry.subject_id or uid or id_)
-        studies.append(CollectionStudy(id_, patient, split, images, (entry.report or "").strip()))
+        studies.append(CollectionStudy(id_, patient, split, images, _text(entry)))
     studies, warnings = in_sections(path, studies)
     warnings += inner.warnings or beside.warnings
     return assemble(path, studies, iu_xray.CREDIT if is_iu else "", warnings)
@@ -89,6 +89,10 @@ def _document(path: Path) -> dict[str, Any]:
     except (RecursionError, ValueError) as error:
         raise FileError(path, tr("is damaged, or is nested too deeply to be read")) from error
     return document if isinstance(document, dict) else {}
+
+
+def _text(entry: _Entry) -> str:
+    return (entry.report or "").replace("\N{NO-BREAK SPACE}", " ").replace("\0", "").strip()
 
 
 def _image_names(entry: _Entry) -> list[str]:

@@ -9,7 +9,7 @@ from hrgr_core.datasets.collection import Collection, CollectionImage, Collectio
 from hrgr_core.datasets.image_paths import ImagePaths, names_in
 from hrgr_core.datasets.sections import in_sections
 from hrgr_core.datasets.splits import stated_split
-from hrgr_core.tables import Row, Table
+from hrgr_core.tables import Row, Table, plain_digits
 from hrgr_core.templates.exchange.cells import from_cell
 from hrgr_core.translation import tr
 
@@ -82,4 +82,4 @@ def _plain_id(row: Row, column: str) -> str:
             raise row.error(cause.format(column, cell))
         return f"{Decimal(cell.replace(',', '.')).normalize():f}"
     wrapped = _AS_FORMULA.fullmatch(cell)
-    return wrapped[1] if wrapped else from_cell(cell)
+    return wrapped[1] if wrapped else from_cell(plain_digits(cell))

@@ -27,6 +27,7 @@ def read(tmp_path):
         'study,findings\n007,"Clear, normal."\n',
         'study,findings\r\n007,"Clear, normal."',
         'study,findings\r007,"Clear, normal."\r',
+        'study,findings\n-----,--------\n007,"Clear, normal."\n',
         "sep=;\nstudy;findings\n007;Clear, normal.\n",
         "study\tfindings\n007\tClear,\xa0normal.\n",
         ' STUDY , Findings\n 007 , "Clear, normal."\n',

@@ -78,7 +78,7 @@ def _replaces(new: OutsideReport, old: OutsideReport) -> bool:
         new.is_final
         and old.sop_uid in new.predecessors
         and new.sop_uid not in old.predecessors
-        and (not old.is_final or old.text in new.text)
+        and (not old.is_final or all(line in new.text for line in old.text.split("\n")))
     )
 
 

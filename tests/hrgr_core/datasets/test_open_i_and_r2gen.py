@@ -94,7 +94,10 @@ def test_two_reports_under_one_id(tmp_path):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
 def test_r2gen(tmp_path, picture, encoding):
     write(tmp_path / picture)
-    document = {"train": [], "Validation": [ENTRY | {"report": "FINDINGS: Clear. IMPRESSION: Ok."}]}
+    document = {
+        "train": [],
+        "Validation": [ENTRY | {"report": "FINDINGS: Clear.\xa0IMPRESSION: Ok.\0"}],
+    }
     write(tmp_path / "annotation.json", json.dumps(document).encode(encoding))
     (study,) = read_collection(tmp_path).studies
     assert (study.id, study.patient, study.split) == ("CXR7_IM-0001", "7", "val")

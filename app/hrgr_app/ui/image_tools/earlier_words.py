@@ -54,7 +54,7 @@ class EarlierWords(QObject):
             by.format("; ".join(report.authors)) if report.authors else "",
             self.tr("dated {}").format(written) if written else "",
         )
-        return "\n".join([" · ".join(filter(None, parts)), report.text.replace("\n\n", "\n")])
+        return "\n".join([" · ".join(filter(None, parts)), report.text])
 
     def _own_report(self, prior: Prior) -> str:
         """Addenda come first, as they may overturn the rest, and then the impression."""

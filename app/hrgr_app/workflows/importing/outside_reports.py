@@ -1,9 +1,11 @@
 """Reports that come as DICOM structured reports, before or after their images."""
 
 import io
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from hrgr_app.workflows.importing.filing import identity_in, is_same_person
 from hrgr_app.workflows.importing.result import ImportResult
@@ -17,6 +19,9 @@ from hrgr_db import addenda, outside_reports, reports, studies
 from hrgr_db.database import Transaction
 from hrgr_db.outside_reports import OutsideReport
 from hrgr_db.records import Study, StudyKind
+
+if TYPE_CHECKING:
+    from hrgr_core.exchange.dicom.received_report import ReceivedSection
 
 MAX_REPORT_BYTES = 16 * 2**20
 
@@ -59,7 +64,7 @@ def examine_report(source: Path, content: bytes, encoding: str | None) -> Report
         path="",
         patient=identity_in(header),
         title=received.title,
-        text=received.text,
+        text=_as_shown(received.sections),
         is_verified=received.is_verified,
         is_complete=received.is_complete and not received.is_preliminary,
         authors=received.authors,
@@ -67,6 +72,15 @@ def examine_report(source: Path, content: bytes, encoding: str | None) -> Report
         predecessors=received.predecessors,
     )
     return ReportArrival(source, report, received.manufacturer == MANUFACTURER)
+
+
+def _as_shown(sections: "Sequence[ReceivedSection]") -> str:
+    """Only a few lines show without scrolling, and an addendum may overturn the rest."""
+    ordered = sorted(
+        sections, key=lambda each: (each.kind != "addendum", each.kind != "impression")
+    )
+    parts = ((each.heading.rstrip(":："), each.text) for each in ordered)
+    return "\n".join(": ".join(filter(None, part)) for part in parts)
 
 
 def enter_report(tx: Transaction, arrival: ReportArrival, path: str, result: ImportResult) -> bool:
@@ -108,8 +122,8 @@ def _is_same(one: OutsideReport, other: OutsideReport) -> bool:
 
 def _issued(tx: Transaction, study: Study, moment: datetime | None) -> bool:
     """Whether this workspace signed, amended or released the study's report in that second."""
-    later = (*addenda.of_study(tx, study.id), *reports.versions(tx, study.id))
-    moments = [each.written_at for each in later]
+    moments = [addendum.written_at for addendum in addenda.of_study(tx, study.id)]
+    moments += [version.written_at for version in reports.versions(tx, study.id)]
     if signed := reports.signed(tx, study.id):
         moments.append(signed[1].signed_at)
     return moment in [each.replace(microsecond=0) for each in moments]

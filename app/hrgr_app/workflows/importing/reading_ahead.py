@@ -58,7 +58,7 @@ def staged_batches(
             # The threads work in order, so this wakes once and not for every file.
             wait([ahead[min(size, len(ahead)) - 1]], _LONGEST_WAIT_SECONDS)
             ahead[0].result()  # An error, such as a full disk, ends the import in its turn.
-            batch = []
+            batch: list[Staged] = []
             while ahead and len(batch) < size and ahead[0].done() and not ahead[0].exception():
                 batch.append(ahead.popleft().result())
             yield batch

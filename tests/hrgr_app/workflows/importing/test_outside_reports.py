@@ -16,6 +16,7 @@ from hrgr_app.workflows.worklist import all_studies
 from hrgr_core.errors import FileError
 from hrgr_core.exchange.dicom.common import file_content
 from hrgr_core.exchange.dicom.structured_report import structured_report
+from hrgr_core.exchange.record import Amendment
 from hrgr_db import lessons, settings
 from hrgr_db.records import Status
 from hrgr_db.report_records import Report
@@ -144,6 +145,13 @@ def test_our_own_report_coming_back_is_no_second_one(workspace, films):
     another_sites = replace(ours, signed_at=ours.signed_at.replace(year=2024, day=1))
     receive_instance(workspace, file_content(structured_report(another_sites)))
     assert len(prior(workspace).outside) == 1
+
+    addendum = Amendment("Reader Two", another_sites.signed_at, "A nodule after all.")
+    receive_instance(
+        workspace, file_content(structured_report(replace(another_sites, addenda=(addendum,))))
+    )
+    (amended,) = prior(workspace).outside
+    assert amended.text == "Addendum: A nodule after all.\nImpression: Normal."
 
 
 @pytest.mark.parametrize("undefined_lengths", [False, True])

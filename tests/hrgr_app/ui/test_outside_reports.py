@@ -1,0 +1,33 @@
+"""A patient's disc, dropped on the real window."""
+
+from hrgr_app.workflows.importing.receiving import receive_instance
+from tests.support.deliveries import write_outside_report, zip_folder
+from tests.support.images import item, phantom, write_dicom
+from tests.support.viewer import press
+
+OLD = {"StudyInstanceUID": "1.2.1", "StudyDate": "20230105"}
+
+
+def test_a_priors_outside_report_says_what_it_is(open_desk, workspace, tmp_path):
+    disc = tmp_path / "disc"
+    write_dicom(disc / "1")
+    write_dicom(disc / "2", phantom(seed=1), **OLD)
+    unverified = {"VerificationFlag": "UNVERIFIED", "VerifyingObserverSequence": None}
+    write_outside_report(disc / "3", "<b>Normal.</b>", SOPInstanceUID="1.9", **OLD, **unverified)
+    desk = open_desk(paths=[zip_folder(tmp_path / "disc.zip", disc)])
+    desk.wait_for_draft()
+    desk.wait_for_database()
+    room = desk.reading.viewer.room
+    press(room, "Shift+P")
+    shown = room.comparison.report.toPlainText
+    desk.wait(shown)
+    assert shown().startswith("OUTSIDE REPORT, NOT VERIFIED · 2023-01-05")
+    assert shown().endswith("<b>Normal.</b>")
+
+    series = item(ReferencedSOPSequence=[item(ReferencedSOPInstanceUID="1.9")])
+    replaced = {"PredecessorDocumentsSequence": [item(ReferencedSeriesSequence=[series])]}
+    final = write_outside_report(tmp_path / "final", **OLD, **replaced)
+    receive_instance(workspace, final.read_bytes())
+    desk.wait(lambda: "Small left effusion." in shown())
+    assert shown().startswith("OUTSIDE REPORT · 2023-01-05")
+    assert ("verified by Far, Ada" in shown(), "Normal" in shown()) == (True, False)
