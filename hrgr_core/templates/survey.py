@@ -35,13 +35,20 @@ class Survey:
         drafts = {id_: draft for id_, draft in drafts.items() if draft.language == written_in.code}
         # An imported report may hold other sections under their headings.
         sections = split_report(findings.text, self.language).sections
-        counted = self.tally.add(sections.get("findings", ""))
+        text = sections.get("findings", "")
+        counted = [*self.tally.add(text), *self._chains(text)]
         self._wordings.update({wording_key(sentence) for sentence, _ in counted})
         for meaning in {meaning for _, meaning in counted}:
             self._saying[meaning].append(study)
         for outcome in outcomes(drafts, findings, self.language):
             self._usage[outcome.template][wording_key(outcome.offered)].count(outcome)
             self._offering[outcome.template].append(study)
+
+    def _chains(self, text: str) -> list[tuple[str, Meaning]]:
+        """Sentences of several clauses are mined by the clause, but a template can be one whole."""
+        language = self.language
+        chains = (s for s in language.sentences(text) if len(language.unit_spans(s)) > 1)
+        return [(chain, language.read(chain).meaning) for chain in map(language.tidy, chains)]
 
     def frequency(self, wording: str) -> int:
         """The number of reports that hold the wording, however its fields were chosen."""

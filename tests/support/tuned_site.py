@@ -28,13 +28,13 @@ def use_toy_starter(patch, toy_model):
     patch.setattr(Run, "start", start)
 
 
-def import_site(workspace, toy_collection, table):
+def import_site(workspace, toy_collection, table, report_of=site_report):
     """Study `sN` of patient `pN` gets the id N + 1. The unread ones come last."""
     with table.open("w", newline="", encoding="utf-8") as file:
         rows = csv.writer(file)
         rows.writerow(["study", "patient", "images", "findings"])
         for n in range(SIGNED + UNREAD):
-            report = site_report(n) if n < SIGNED else ""
+            report = report_of(n) if n < SIGNED else ""
             rows.writerow([f"s{n}", f"p{n}", toy_collection.with_name(f"{n}.png"), report])
     import_paths(workspace, [table])
 

@@ -160,6 +160,9 @@ class TemplatesView(QFrame):
             self.status.setText(
                 self.tr("{}: {}").format(history[0].author, change_title(history[0]))
             )
+        elif miner.review and miner.review.left_out:
+            text = self.tr("Signed reports: {}. Left out, in another language: {}")
+            self.status.setText(text.format(miner.reports_read, miner.review.left_out.total()))
         else:
             self.status.setText(self.tr("Signed reports: {}").format(miner.reports_read))
 

@@ -1,0 +1,129 @@
+"""A Chinese site's work in the real window, with the real model and training processes."""
+
+import re
+
+import pytest
+
+from hrgr_app.jobs import tuning
+from hrgr_app.ui.theme import apply_theme
+from hrgr_app.workflows.report_language import REPORT_LANGUAGE
+from hrgr_app.workflows.users import choose_user
+from hrgr_app.workflows.workspace import Workspace
+from hrgr_core.ml.tuning.verdict import Verdict
+from hrgr_core.provenance import TYPED
+from hrgr_core.text.languages import language, language_of
+from tests.support import tuned_site
+from tests.support.chinese_site import BIG_HEART, as_drafted, chinese_report, english_words
+from tests.support.chinese_window import speaking_chinese
+from tests.support.curating import Bench
+from tests.support.input_method import enter
+from tests.support.report_desk import ask_to_sign, checklist_lines, press, tick, ticked
+from tests.support.training_desk import TrainingDesk
+from tests.support.window import PATIENCE_MS, select
+
+ENGLISH, CHINESE = language("en"), language("zh")
+FIRST, SECOND = tuned_site.SIGNED + 1, tuned_site.SIGNED + 2
+
+
+@pytest.fixture
+def desk(qtbot, qapp, toy_model, toy_collection, tmp_path, monkeypatch):
+    """An English starter, 40 old Chinese reports, and two unread studies, in a Chinese window."""
+    apply_theme(qapp)
+    tuned_site.use_toy_starter(monkeypatch, toy_model)
+    monkeypatch.setattr(
+        tuning, "lower_priority", lambda process: None
+    )  # Other tests would starve it.
+    with Workspace(tmp_path / "workspace") as workspace, speaking_chinese():
+        tuned_site.import_site(workspace, toy_collection, tmp_path / "site.csv", chinese_report)
+        choose_user(workspace, "王医生")
+        opened = TrainingDesk(qtbot, workspace)
+        go_to(opened, FIRST)
+        yield opened
+        opened.abandon()
+
+
+def go_to(desk, study):
+    desk.session.open(study)
+    desk.wait_for_study(study)
+    desk.wait_for_draft()
+
+
+def switch(desk, code):
+    desk.window.background.settings.set(REPORT_LANGUAGE, code)
+    desk.wait(lambda: desk.window.templates.library.language.code == code)
+    desk.wait_for_database()
+    desk.wait_for_draft()
+
+
+def test_a_site_drafts_edits_signs_mines_and_fine_tunes_in_chinese(desk, qtbot):
+    assert language_of(desk.findings) is ENGLISH
+    switch(desk, "zh")
+    desk.wait(lambda: language_of(desk.form.comparison.toPlainText()) is CHINESE)
+    assert (desk.form.language, english_words(desk.findings)) == (CHINESE, [])
+    assert any(CHINESE.finding_name("effusion") in line for line in checklist_lines(desk))
+
+    tick(desk, "effusion")
+    assert desk.form.redrafts
+    assert english_words(desk.findings) == []
+    editor = desk.form.findings
+    editor.setFocus()
+    select(editor, "[左侧|右侧|双侧]")
+    enter("右侧", "you'ce")
+    press("Ctrl+Home")
+    enter("胸廓对称，", "xiong'kuo'dui'chen")
+    press("Ctrl+I")
+    assert "右侧胸腔积液" in desk.form.impression.toPlainText()
+    on_screen = desk.form.report()
+    desk.sign()
+    go_to(desk, FIRST)
+    signed = desk.session.case
+    assert (signed.signature.signer, signed.report.sections) == ("王医生", on_screen.sections)
+    typed = [text for text, origin in signed.report.findings.pieces() if origin == TYPED]
+    assert (typed[0], english_words(signed.report.findings.text)) == ("胸廓对称，", [])
+
+    go_to(desk, SECOND)
+    bench = Bench(desk)
+    suggested = bench.page.inbox.listed[0]
+    assert (suggested.text, len(suggested.studies)) == ("胸廓对称。", tuned_site.SIGNED + 1)
+    bench.press("Ctrl+PgDown", "A")
+    bench.settle()
+    mined = bench.library.match("胸廓对称。").id
+
+    desk.show_training()
+    run, endings = desk.window.background.tuning, []
+    for ending in (run.kept, run.failed):
+        ending.connect(endings.append)
+    desk.button("fine_tune").click()
+    qtbot.waitUntil(lambda: bool(endings), timeout=5 * PATIENCE_MS)
+    assert getattr(endings[0], "verdict", endings[0]) is Verdict.BETTER
+    assert english_words(re.sub("[0-9a-f]{12}", "", desk.show_verdict().standing.text())) == []
+    desk.button("activate_model").click()
+    desk.wait(lambda: desk.findings == as_drafted(BIG_HEART))
+    assert desk.form.draft.draft.sentences[0].template == mined
+
+
+def test_a_report_that_was_begun_stays_in_its_language(desk):
+    go_to(desk, SECOND)  # It now has a stored English draft.
+    go_to(desk, FIRST)
+    desk.type(" This remark is mine.")
+    begun = desk.findings
+    switch(desk, "zh")
+    assert (desk.findings, desk.form.language) == (begun, ENGLISH)
+
+    go_to(desk, SECOND)
+    assert english_words(desk.findings) == []
+    go_to(desk, FIRST)
+    assert (desk.findings, desk.reading.drafting.answer.language) == (begun, "en")
+    tick(desk, "cardiomegaly")
+    assert desk.form.redrafts
+    assert ticked(desk) == {"cardiomegaly"}
+    desk.form.findings.setFocus()
+    press("Ctrl+I")
+    assert "".join(desk.form.report().sections.values()).isascii()
+    desk.type(" The heart is normal in size.")
+    assert "contradiction" in ask_to_sign(desk)
+
+    go_to(desk, 1)
+    switch(desk, "en")
+    assert desk.form.language is CHINESE
+    assert "opacity" in ticked(desk)
