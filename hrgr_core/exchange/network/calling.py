@@ -16,10 +16,17 @@ from hrgr_core.exchange.network.connecting import connected
 from hrgr_core.exchange.network.failures import PeerError, RefusedError, UnreachableError
 from hrgr_core.exchange.network.peers import Peer, Station
 from hrgr_core.exchange.network.storage import PLAIN, Store
-from hrgr_core.exchange.network.wire import PDU_BYTES, Entity, arrived_file, end_waiting
+from hrgr_core.exchange.network.wire import (
+    PDU_BYTES,
+    Entity,
+    arrived_file,
+    end_waiting,
+    rejection_of,
+)
 from hrgr_core.translation import tr
 
 VERIFICATION = "1.2.840.10008.1.1"
+_REJECTED_FOR_NOW = 2
 # Out of resources; and a processing failure, which is what a PACS with a full disk often says.
 _PASSING_FAILURES = (*range(0xA700, 0xA800), 0x0110, 0x0213)
 
@@ -96,8 +103,8 @@ def _broken_off(peer: Peer) -> PeerError:
 def _check_accepted(
     station: Station, peer: Peer, association: Association, services: Sequence[str]
 ) -> None:
-    if association.is_rejected:
-        if getattr(association.acceptor.primitive, "result", None) == 2:
+    if rejection := rejection_of(association):
+        if rejection.result == _REJECTED_FOR_NOW:
             raise UnreachableError(tr("{} is too busy to take the call.").format(peer.name))
         words = tr("{} rejected the call; check that it is titled {} and knows this station as {}.")
         raise UnreachableError(words.format(peer.name, peer.ae_title, station.ae_title))

@@ -8,6 +8,7 @@ from typing import Any
 from pynetdicom import AE, _config, evt
 from pynetdicom.association import Association
 from pynetdicom.events import Event
+from pynetdicom.pdu_primitives import A_ASSOCIATE
 from pynetdicom.transport import T_CONNECT, AssociationSocket, RequestHandler
 
 from hrgr_core.exchange.network import connecting
@@ -50,6 +51,12 @@ def _end_unbegun_call(event: Event) -> None:
     association: Any = event.assoc
     if association.requestor.primitive is None:
         association.dul.to_user_queue.put(None)
+
+
+def rejection_of(association: Association) -> A_ASSOCIATE | None:
+    """pynetdicom leaves one unread, if the peer has hung up by the time that it looks."""
+    answer = association.acceptor.primitive or association.dul.peek_next_pdu()
+    return answer if isinstance(answer, A_ASSOCIATE) and answer.result else None
 
 
 def end_waiting(association: Association) -> None:

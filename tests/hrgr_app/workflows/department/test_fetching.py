@@ -7,6 +7,7 @@ from datetime import date
 
 import pytest
 from pydicom import dcmread, uid
+from pynetdicom.acse import ACSE
 
 from hrgr_app.workflows.department.connections import save_peer, save_station, try_peer
 from hrgr_app.workflows.department.fetching import retrieve_studies, search_pacs
@@ -53,6 +54,18 @@ def test_an_echo_succeeds_or_says_what_to_check(workspace, orthanc, closed_port)
     ]:
         with pytest.raises(PeerError, match=said):
             try_peer(workspace, orthanc.peer(**wrong), Cancellation())
+
+
+def test_a_rejection_that_comes_before_the_caller_looks_is_still_one(
+    workspace, orthanc, monkeypatch
+):
+    def send_and_fall_behind(acse, send=ACSE.send_request):
+        send(acse)
+        acse.dul.join(60)
+
+    monkeypatch.setattr(ACSE, "send_request", send_and_fall_behind)
+    with pytest.raises(PeerError, match="rejected the call"):
+        try_peer(workspace, orthanc.peer(ae_title="OTHER"), Cancellation())
 
 
 def test_studies_are_found_by_each_key_and_no_log_names_a_patient(
