@@ -129,7 +129,7 @@
     <name>Background</name>
     <message>
       <source>{} Leave this window open: it keeps your text, and tries again.</source>
-      <translation type="unfinished" />
+      <translation>{} 请不要关闭本窗口：您的文字仍保留在其中，软件会自动重试。</translation>
     </message>
   </context>
   <context>
