@@ -6,6 +6,7 @@ from pathlib import Path
 
 from hrgr_core.datasets.collection import CollectionStudy
 from hrgr_core.text.headings import split_report
+from hrgr_core.text.language import Language
 from hrgr_core.text.languages import language_of
 from hrgr_core.translation import tr
 
@@ -30,8 +31,10 @@ def in_sections(
 def _divided(study: CollectionStudy) -> CollectionStudy:
     if not study.findings:
         return study
-    report = split_report(study.findings, language_of(study.findings))
+    language = language_of(study.findings)
+    report = split_report(study.findings, language)
     sections = report.sections
+    opening = _opening(study.findings, sections.get("findings", ""), language)
     return replace(
         study,
         findings=sections.get("findings", ""),
@@ -39,8 +42,17 @@ def _divided(study: CollectionStudy) -> CollectionStudy:
         indication=_joined(study.indication, sections.get("indication", "")),
         technique=sections.get("technique", ""),
         comparison=sections.get("comparison", ""),
-        other_text="\n".join(report.set_aside),
+        other_text="\n".join(filter(None, (opening, *report.set_aside))),
     )
+
+
+def _opening(text: str, findings: str, language: Language) -> str:
+    """What comes before the first heading, where that is not the findings: a title, or an alert."""
+    if findings == text:
+        return ""
+    heading = next(name for name, of in language.phrasebook.headings.items() if of == "findings")
+    with_opening = split_report(f"{heading}:\n{text}", language).sections.get("findings", "")
+    return with_opening.removesuffix(findings).strip()
 
 
 def _joined(own_column: str, from_text: str) -> str:

@@ -74,6 +74,19 @@ def test_text_under_a_misspelt_heading_is_set_aside_and_told(read):
     assert "other headings" in collection.warnings[0]
 
 
+@pytest.mark.parametrize(
+    ("opening", "rest"),
+    [
+        ("Pneumothorax, phoned to the ward.", "FINDINGS: Clear."),
+        ("气胸，已电话通知。", "检查所见：心影不大。"),
+    ],
+)
+def test_text_before_the_findings_heading_is_kept_apart(read, opening, rest):
+    (study,) = read(["a", "p", "", f"{opening}\n{rest}"]).studies
+    assert study.other_text == opening
+    assert study.findings in ("Clear.", "心影不大。")
+
+
 def test_an_impression_in_both_places_is_neither_lost_nor_doubled(read):
     rows = [[id_, "p", "", "Clear. IMPRESSION: Normal.", own] for id_, own in ("aN", "bX")]
     rows[0][-1] = "Normal."
