@@ -1,9 +1,10 @@
 """Times the worklist's queries on made-up workspaces of 10,000 and 100,000 studies.
 
-    python -m benchmarks.worklist_speed
+    python -m benchmarks.worklist_speed [URL]
 
 Nineteen studies in twenty have a signed report, of which a tenth are Chinese. A figure is the
-median of five runs of what the window does for one page of 50 rows, counts included.
+median of five runs of what the window does for one page of 50 rows, counts included. With the URL
+of an empty PostgreSQL database, the larger workspace is moved there first, and stays there.
 """
 
 import random
@@ -18,6 +19,8 @@ from pathlib import Path
 
 from sqlalchemy import insert
 
+from hrgr_app.workflows.sharing.moving import move_to_server
+from hrgr_app.workflows.sharing.passwords import ask_in_terminal
 from hrgr_app.workflows.users import choose_user
 from hrgr_app.workflows.worklist import upcoming_study, update_search_index, worklist_page
 from hrgr_app.workflows.workspace import Workspace
@@ -90,9 +93,17 @@ def milliseconds(work: Callable[[], object]) -> float:
     return 1000 * statistics.median(times)
 
 
-def measure(count: int) -> dict[str, float]:
-    with tempfile.TemporaryDirectory() as folder, Workspace(Path(folder)) as workspace:
-        fill(workspace, count)
+def measure(count: int, url: str | None = None) -> dict[str, float]:
+    with tempfile.TemporaryDirectory() as folder:
+        with Workspace(Path(folder)) as workspace:
+            fill(workspace, count)
+            if url:
+                move_to_server(workspace, url, None, ask_in_terminal)
+        return time_queries(Path(folder), count)
+
+
+def time_queries(folder: Path, count: int) -> dict[str, float]:
+    with Workspace(folder) as workspace:
         page = partial(worklist_page, workspace, limit=50)
         works = {name: partial(page, query, 0) for name, query in QUERIES.items()}
         works["scroll to the end"] = partial(page, WorklistQuery(), count - 50)
@@ -101,7 +112,7 @@ def measure(count: int) -> dict[str, float]:
 
 
 def main() -> int:
-    small, large = map(measure, SIZES)
+    small, large = measure(SIZES[0]), measure(SIZES[1], *sys.argv[1:2])
     print(f"{'Studies':<22}{SIZES[0]:>10,}{SIZES[1]:>10,}")
     for name, figure in large.items():
         verdict = "met" if figure <= TARGET_MS else "MISSED"

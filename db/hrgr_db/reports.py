@@ -13,7 +13,7 @@ from sqlalchemy import delete, func, select, update
 from hrgr_core.drafts import Draft
 from hrgr_core.provenance import SourcedText, Span
 from hrgr_core.translation import tr
-from hrgr_db import drafts, leases, users
+from hrgr_db import drafts, leases
 from hrgr_db.columns import now
 from hrgr_db.database import Transaction
 from hrgr_db.errors import StaleImagesError, StaleReportError
@@ -89,28 +89,12 @@ def save(tx: Transaction, seen: Study, report: Report, author: User | None) -> N
 def park(tx: Transaction, seen: Study, report: Report, author: User) -> None:
     """It stays parked until it is next saved."""
     _keep(tx, seen, report, author, parked=True)
-    _add_version(tx, seen.id, report, author, Status.IN_PROGRESS)
+    add_version(tx, seen.id, report, author, Status.IN_PROGRESS)
 
 
 def mark_preliminary(tx: Transaction, seen: Study, report: Report, author: User) -> None:
     _check_views(seen, _keep(tx, seen, report, author, status=Status.PRELIMINARY))
-    _add_version(tx, seen.id, report, author, Status.PRELIMINARY)
-
-
-def take_over(tx: Transaction, study_id: int, taker: User) -> None:
-    """The text so far goes on record, and whoever had it on screen can no longer write."""
-    row = tx.scalar(select(WorkingReportRow).filter_by(study_id=study_id))
-    if row and (report := working(tx, study_id)):
-        keep_displaced(tx, study_id, report, users.get(tx, row.author_id or taker.id))
-    unsigned = update(StudyRow).filter_by(id=study_id).where(StudyRow.status != Status.SIGNED)
-    tx.execute(unsigned.values(report_revision=StudyRow.report_revision + 1))
-    leases.end(tx, study_id)
-
-
-def keep_displaced(tx: Transaction, study_id: int, report: Report, author: User) -> None:
-    """Into the history, for a text that someone else's has replaced, or is about to."""
-    if all(version.report != report for version in versions(tx, study_id)):
-        _add_version(tx, study_id, report, author, Status.IN_PROGRESS, displaced=True)
+    add_version(tx, seen.id, report, author, Status.PRELIMINARY)
 
 
 def _keep(
@@ -141,7 +125,7 @@ def _keep(
     return image_revision
 
 
-def _add_version(
+def add_version(
     tx: Transaction,
     study_id: int,
     report: Report,

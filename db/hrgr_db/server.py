@@ -120,7 +120,7 @@ class ServerDatabase(Database):
         began = time.monotonic()
         if began < self._away_until:
             raise away(self.address)
-        parameters = adapters | _CONNECTION | self.address.parameters
+        parameters: dict[str, Any] = adapters | _CONNECTION | self.address.parameters
         try:
             # Nothing is prepared: a plan made for one search can be very slow for the next.
             return psycopg.connect(**parameters, password=self._password, prepare_threshold=None)

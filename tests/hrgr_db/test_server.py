@@ -1,8 +1,10 @@
 """What PostgreSQL must do as SQLite does, and what can go wrong with a server alone."""
 
 import math
+import socket
 import traceback
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from datetime import UTC, date, datetime, time, timedelta, timezone
 
 import pytest
@@ -15,6 +17,7 @@ from hrgr_db.errors import CommitInDoubtError, DatabaseAwayError, DatabaseError
 from hrgr_db.report_records import Communication, Report
 from hrgr_db.server_address import parse_url
 from hrgr_db.worklist_query import WorklistQuery
+from tests.support.postgresql import connect
 
 on_server = pytest.mark.only_on("postgresql")
 AWKWARD = "a\0b \x01\x01 \x01\x02 \\u0000 𠮷 38℃ " + "x" * 3000
@@ -113,6 +116,19 @@ def test_a_server_that_goes_away_is_said_so_and_is_used_again(db, cluster):
         cluster.start()
     add_user(db, "Later")
     assert names(db) == ["Before", "Later"]
+
+
+def test_requests_do_not_each_wait_for_a_server_that_is_silent():
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        url = f"postgresql://hrgr@127.0.0.1:{silent.getsockname()[1]}/hrgr?connect_timeout=2"
+        with closing(connect(url)) as database:
+            for _ in range(3):
+                with pytest.raises(DatabaseAwayError):
+                    names(database)
+        silent.setblocking(False)
+        silent.accept()[0].close()
+        with pytest.raises(BlockingIOError):
+            silent.accept()
 
 
 @on_server

@@ -56,7 +56,7 @@ def train(
 ) -> None:
     """Train a model. After an interruption, the same command goes on where it stopped."""
     from hrgr_app.cli.progress_bar import progress_bar
-    from hrgr_app.workflows.workspace import workspace_folder
+    from hrgr_app.workflows.workspace import stored_files_folder
     from hrgr_core.datasets.reading import read_collection
     from hrgr_core.ml.collection_text import commonest_language
     from hrgr_core.ml.overrides import overridden, spread_sizes
@@ -116,7 +116,7 @@ def train(
                 cache=cache,
                 device=chosen,
                 on_progress=on_progress,
-                site_words=read_site_words(workspace_folder(workspace)),
+                site_words=read_site_words(stored_files_folder(workspace)),
             )
     except KeyboardInterrupt:
         print("Interrupted; run the same command again to go on.", file=sys.stderr)

@@ -15,6 +15,7 @@ from hrgr_app.workflows.model_commands import worker_command
 from hrgr_app.workflows.models import folder_in_use
 from hrgr_app.workflows.worklist import change_mark
 from hrgr_app.workflows.workspace import Round, Workspace
+from hrgr_db.errors import DatabaseAwayError
 from hrgr_db.worklist_query import WorklistQuery
 
 _LOOK_EVERY_MS = 2000
@@ -100,7 +101,11 @@ class Background(QObject):
 
     def _on_look_failed(self, error: Exception) -> None:
         self._mark, self._has_failed = None, True  # Whatever else failed is read again too.
-        self.database.failed.emit(describe_failure(error))
+        message = describe_failure(error)
+        if isinstance(error, DatabaseAwayError):
+            message = self.tr("{} Leave this window open: it keeps your text, and tries again.")
+            message = message.format(error)
+        self.database.failed.emit(message)
 
     def _compare(self, mark: object) -> None:
         if self._has_failed:

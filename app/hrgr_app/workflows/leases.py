@@ -10,7 +10,7 @@ from hrgr_app.workflows.stations import station_name
 from hrgr_app.workflows.worklist import next_unread
 from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.errors import HrgrError
-from hrgr_db import leases, reports
+from hrgr_db import leases, take_overs
 from hrgr_db.records import Holder, Lease, User
 
 
@@ -39,7 +39,7 @@ def hold_study(workspace: Workspace, study_id: int, holder: Holder) -> Lease | N
 
 def take_over(workspace: Workspace, study_id: int, holder: Holder, taker: User) -> Case:
     with workspace.db.write() as tx:
-        reports.take_over(tx, study_id, taker)
+        take_overs.take_over(tx, study_id, taker)
         leases.hold(tx, study_id, holder)
     return open_case(workspace, study_id)
 

@@ -12,7 +12,18 @@ from hrgr_core.imaging.views import View
 from hrgr_core.provenance import denials_not_assessed
 from hrgr_core.text.languages import language
 from hrgr_core.translation import tr
-from hrgr_db import addenda, conflicts, drafts, images, leases, models, reports, studies, templates
+from hrgr_db import (
+    addenda,
+    conflicts,
+    drafts,
+    images,
+    leases,
+    models,
+    reports,
+    studies,
+    take_overs,
+    templates,
+)
 from hrgr_db.database import Transaction
 from hrgr_db.records import Conflict, Image, Lease, Study, User
 from hrgr_db.report_records import Addendum, Report, Signature, StoredDraft
@@ -122,7 +133,7 @@ def settle_doubt(workspace: Workspace, seen: Study, sent: Report) -> Study:
 def keep_displaced(workspace: Workspace, study_id: int, report: Report, author: User) -> None:
     """Text that could not be saved, because someone else went on with the report."""
     with workspace.db.write() as tx:
-        reports.keep_displaced(tx, study_id, report, author)
+        take_overs.keep_displaced(tx, study_id, report, author)
 
 
 def park_report(workspace: Workspace, seen: Study, report: Report, author: User) -> None:

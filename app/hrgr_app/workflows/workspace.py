@@ -131,6 +131,12 @@ class Workspace:
         return folder
 
 
+def stored_files_folder(chosen: Path | None) -> Path:
+    """What `Workspace.folder` would be, without opening or creating anything."""
+    own = workspace_folder(chosen)
+    return follow(link, own)[0] if (link := read_link(own)) else own
+
+
 def has_workspace(folder: Path) -> bool:
     return any((folder / name).exists() for name in (DATABASE_NAME, LINK_NAME))
 

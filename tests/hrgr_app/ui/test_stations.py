@@ -1,12 +1,15 @@
 """Two windows on one database."""
 
 import pytest
-from PySide6.QtCore import QDeadlineTimer
+from PySide6.QtCore import QDeadlineTimer, QTimer
+from PySide6.QtWidgets import QApplication, QMessageBox
 
+from hrgr_app.ui.connecting import open_workspace
 from hrgr_app.ui.reading import autosave
 from hrgr_app.workflows.history import EventKind, history_of
 from hrgr_app.workflows.leases import open_studies
 from hrgr_app.workflows.reading import open_case, save_report
+from hrgr_app.workflows.sharing.moving import join
 from hrgr_app.workflows.templates.changing import make_change
 from hrgr_app.workflows.templates.loading import open_library
 from hrgr_app.workflows.training.keeping import keep_model
@@ -56,6 +59,7 @@ def test_a_study_is_watched_taken_over_and_signed_with_nobodys_text_lost(ann, st
     bo.session.open(1)
     bo.wait(lambda: "Ann at Room 1" in bo.notices())
     assert bo.form.findings.isReadOnly()
+    assert not bo.panel.sign_button.isEnabled()
     ann.type(" Saved.")
     bo.wait(lambda: bo.findings.endswith("Saved."))
 
@@ -64,9 +68,10 @@ def test_a_study_is_watched_taken_over_and_signed_with_nobodys_text_lost(ann, st
     bo.panel.notices.notices()[0].on_click()
     bo.wait(lambda: bo.session.is_editable)
     ann.session.autosave.flush(lambda _: None)
+    ann.type("!")  # While the refusal is on its way.
     ann.wait(lambda: "kept in the report's history" in ann.notices())
     ann.wait(lambda: "Bo at Room 2" in ann.notices())
-    assert (ann.findings.endswith("Unsaved."), ann.form.findings.isReadOnly()) == (True, True)
+    assert (ann.findings.endswith("Unsaved.!"), ann.form.findings.isReadOnly()) == (True, True)
     kept = [e for e in history_of(workspace, 1) if e.kind is EventKind.DISPLACED]
     assert [(e.who, e.parts["findings"]) for e in kept] == [
         ("Ann", bo.findings),
@@ -136,3 +141,18 @@ def test_a_save_whose_answer_was_lost_is_no_conflict(ann, workspace, monkeypatch
     ann.type(" More.")
     ann.wait(lambda: is_saved(ann))
     assert open_case(workspace, 1).report.findings.text.endswith("Nodule. More.")
+
+
+def test_a_station_that_cannot_start_says_why_and_can_try_again(theme, workspace, tmp_path):
+    join(tmp_path / "station", workspace.folder, None, lambda reason: None)
+    unplugged, said = workspace.folder.rename(tmp_path / "unplugged"), []
+
+    def plug_in_and_retry():
+        box = QApplication.activeModalWidget()
+        said.append(box.text())
+        unplugged.rename(workspace.folder)
+        box.button(QMessageBox.StandardButton.Retry).click()
+
+    QTimer.singleShot(0, plug_in_and_retry)
+    with open_workspace(tmp_path / "station") as opened:
+        assert (opened.folder, "is connected" in said[0]) == (workspace.folder, True)

@@ -31,6 +31,7 @@ class Autosave(QObject):
 
     state_changed = Signal()
     saved = Signal()
+    displaced = Signal()
 
     def __init__(self, background: Background, form: ReportForm, reader: Reader) -> None:
         super().__init__(form)
@@ -56,6 +57,11 @@ class Autosave(QObject):
     @property
     def is_idle(self) -> bool:
         return not (self._has_new_edits or self._addenda or self._is_saving)
+
+    @property
+    def is_displaced(self) -> bool:
+        """Someone else has gone on with the report, so this text can never be saved."""
+        return isinstance(self.error, StaleReportError)
 
     def begin(self, study: Study) -> None:
         """The form now holds this study's report, as stored."""
@@ -88,14 +94,14 @@ class Autosave(QObject):
             return
 
         def on_kept(_: None) -> None:
-            self.is_in_history = self.study is study and self._form.report() == report
+            self.is_in_history = self.is_displaced and self._form.report() == report
             self.state_changed.emit()
 
         keep = partial(keep_displaced, self._background.workspace, study.id, report, author)
         self._background.database.submit(keep, on_kept)
 
     def _note_edit(self) -> None:
-        self._has_new_edits, self.is_in_history = True, False
+        self._has_new_edits = True
         self._schedule()
 
     def _schedule(self) -> None:
@@ -113,6 +119,8 @@ class Autosave(QObject):
             place, write = next(iter(self._addenda.items()))
             self._is_saving = True
             database.submit(write, lambda _: self._on_addendum_saved(place, write), self._on_failed)
+        elif self.is_displaced:
+            self._release(saved=False)
         elif study and self._has_new_edits:
             self._has_new_edits, self._is_saving = False, True
             self._save_report(study, self._form.report())
@@ -150,9 +158,10 @@ class Autosave(QObject):
         self._has_new_edits = True
         if isinstance(error, CommitInDoubtError):
             self._in_doubt = report
-        elif isinstance(error, StaleReportError) and not isinstance(self.error, StaleReportError):
-            self.keep_displaced()
         self._on_failed(error)
+        if self.is_displaced:
+            self.displaced.emit()
+            self.keep_displaced()
 
     def _on_failed(self, error: Exception) -> None:
         self._is_saving = False

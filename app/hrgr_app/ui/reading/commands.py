@@ -155,7 +155,7 @@ class ReportCommands(QObject):
                 lambda: view.addenda.sign() if view.addenda.is_writing else view.signing.request(),
                 ("Ctrl+Enter", "Ctrl+Return"),
                 lambda: (
-                    view.addenda.is_writing or (self._has_case() and not view.addenda.is_possible)
+                    view.addenda.is_writing or (self._is_ours() and not view.addenda.is_possible)
                 ),
             ),
             Command(
@@ -169,6 +169,10 @@ class ReportCommands(QObject):
 
     def _editing(self, name: str, title: str, run: Callable[[], object], *keys: str) -> Command:
         return Command(name, title, run, keys, lambda: self._view.session.is_editable)
+
+    def _is_ours(self) -> bool:
+        session = self._view.session
+        return self._has_case() and not (session.holding.elsewhere or session.autosave.is_displaced)
 
     def _has_case(self) -> bool:
         return self._view.session.case is not None

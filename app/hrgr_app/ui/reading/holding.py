@@ -43,6 +43,7 @@ class Holding(QObject):
         self._timer.timeout.connect(self.renew)
         self._timer.start()
         reader.changed.connect(self.renew)
+        background.recovered.connect(self.renew)
         background.about_to_close.connect(self._close)
         forget = partial(release_crashed, background.workspace, self._holder.station)
         background.database.submit(forget, lambda _: None, self._on_failed)

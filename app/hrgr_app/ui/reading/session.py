@@ -37,6 +37,7 @@ class ReadingSession(QObject):
         form.set_editable(False)
         background.workspace_changed.connect(self.refresh)
         self.holding.outdated.connect(self.refresh)
+        self.autosave.displaced.connect(self._announce_busy)
         form.edited.connect(self.holding.note_activity)
 
     @property
@@ -46,8 +47,8 @@ class ReadingSession(QObject):
 
     @property
     def is_editable(self) -> bool:
-        is_ours = self.holding.elsewhere is None and not self.is_busy
-        return self.case is not None and self.case.signature is None and is_ours
+        is_anothers = self.holding.elsewhere is not None or self.autosave.is_displaced
+        return self.case is not None and not (self.case.signature or is_anothers or self.is_busy)
 
     def open(self, study_id: int) -> None:
         if self.case and self.case.study.id == study_id and not self.is_busy:
@@ -63,6 +64,8 @@ class ReadingSession(QObject):
         if taker is None:
             self._reader.ask()
         elif self.case:
+            if self.autosave.is_in_history:
+                self.autosave.begin(self.case.study)
             study_id, holder = self.case.study.id, self.holding.holder
             self._go(partial(leases.take_over, workspace, study_id, holder, taker))
 

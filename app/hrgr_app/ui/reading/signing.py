@@ -64,9 +64,7 @@ class Signing(QObject):
 
     def request(self, *, is_final: bool = True) -> None:
         """A preliminary report goes through the same checks."""
-        if self._session.holding.elsewhere:
-            self._session.told.emit(self.tr("Not signed: this study is open in another window."))
-        elif not self.is_armed:
+        if not self.is_armed:
             self._quiet.start()
             self._session.told.emit(self.tr("Not signed: this report has only just appeared."))
         elif self._session.is_editable and self._may_sign():

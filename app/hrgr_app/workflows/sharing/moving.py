@@ -24,6 +24,7 @@ from hrgr_app.workflows.workspace import (
     workspace_folder,
 )
 from hrgr_core.errors import FileError, HrgrError
+from hrgr_core.text.site_words import WORD_FILE
 from hrgr_core.whole_files import writing_whole
 from hrgr_db import moving, settings
 from hrgr_db.server import ServerDatabase
@@ -89,7 +90,7 @@ def _move(workspace: Workspace, server: ServerDatabase, shared: Path, link: Link
             _copy_files(workspace.folder, shared)
             write_link(shared, link.encode())
             grant(shared / LINK_NAME, shared)
-        for name in SHARED_FOLDERS:
+        for name in (*SHARED_FOLDERS, WORD_FILE):
             grant(shared / name, shared)
         with server.set_up() as target:
             moving.check_target(target, server.address)
@@ -106,11 +107,12 @@ def _has_studies(own: Path) -> bool:
 def _claim_folder(shared: Path, own: Path, undoing: ExitStack) -> None:
     if shared.is_relative_to(own):
         raise FileError(shared, "the shared folder cannot lie inside the workspace")
-    if has_workspace(shared) or any((shared / name).exists() for name in SHARED_FOLDERS):
+    if has_workspace(shared) or any((shared / n).exists() for n in (*SHARED_FOLDERS, WORD_FILE)):
         raise FileError(shared, "this folder holds a workspace already; name an empty one")
     if not shared.is_dir():  # Who may use it is for its maker to say.
         raise FileError(shared, "there is no such folder; create it for the stations' users first")
-    undoing.callback((shared / LINK_NAME).unlink, missing_ok=True)
+    for name in (LINK_NAME, WORD_FILE):
+        undoing.callback((shared / name).unlink, missing_ok=True)
     for name in SHARED_FOLDERS:
         (shared / name).mkdir(mode=PRIVATE_FOLDER)
         undoing.callback(shutil.rmtree, shared / name, ignore_errors=True)
@@ -118,7 +120,8 @@ def _claim_folder(shared: Path, own: Path, undoing: ExitStack) -> None:
 
 def _copy_files(own: Path, shared: Path) -> None:
     """Those that are not there yet. Locks and half-written files stay behind."""
-    for file in (file for name in SHARED_FOLDERS for file in (own / name).rglob("*")):
+    stored = (file for name in SHARED_FOLDERS for file in (own / name).rglob("*"))
+    for file in (own / WORD_FILE, *stored):
         path = file.relative_to(own)
         is_passing = file.suffix == ".part" or any(part.startswith(".") for part in path.parts)
         if is_passing or not file.is_file() or (copy := shared / path).exists():

@@ -25,8 +25,4 @@ def upgrade() -> None:
         sa.Column("displaced", sa.Boolean(), nullable=False, server_default=sa.false()),
     )
     if op.get_context().dialect.name == "postgresql":
-        op.execute(
-            "CREATE TABLE report_search "
-            "(rowid integer PRIMARY KEY, terms text NOT NULL, beginnings text[] NOT NULL)"
-        )
-        op.execute("CREATE INDEX report_search_beginnings ON report_search USING gin (beginnings)")
+        op.execute("CREATE TABLE report_search (rowid integer PRIMARY KEY, terms text NOT NULL)")

@@ -11,8 +11,9 @@ from hrgr_app.workflows.sharing import moving as workflow
 from hrgr_app.workflows.sharing.link import LINK_NAME
 from hrgr_app.workflows.sharing.moving import join, move_to_server
 from hrgr_app.workflows.users import choose_user
-from hrgr_app.workflows.workspace import Workspace
+from hrgr_app.workflows.workspace import Workspace, stored_files_folder
 from hrgr_core.errors import FileError
+from hrgr_core.text.site_words import read_site_words
 from hrgr_db import moving
 from hrgr_db.errors import DatabaseError, MovedError
 from hrgr_db.report_records import Report
@@ -45,10 +46,12 @@ def tables_at(url):
 
 
 def test_everything_arrives_and_a_second_station_goes_on_with_it(old, share, cluster, tmp_path):
+    (old.folder / "words.txt").write_text("奇叶", encoding="utf-8")
     moved = move_to_server(old, cluster.empty_database(), share, nobody)
     assert moved.rows.keys() == Base.metadata.tables.keys()
     assert (moved.rows["studies"], moved.rows["signed_reports"]) == (4, 2)
     join(tmp_path / "second", share, None, nobody)
+    assert read_site_words(stored_files_folder(tmp_path / "second")) == ("奇叶",)
 
     with Workspace(tmp_path / "second") as second, Workspace(old.folder) as first:
         check_whole(second)

@@ -1,0 +1,26 @@
+"""One reader going on with another's report, at the cost of nobody's text."""
+
+from sqlalchemy import select, update
+
+from hrgr_db import leases, reports, users
+from hrgr_db.database import Transaction
+from hrgr_db.records import Status, User
+from hrgr_db.report_records import Report
+from hrgr_db.tables.reports import WorkingReportRow
+from hrgr_db.tables.studies import StudyRow
+
+
+def take_over(tx: Transaction, study_id: int, taker: User) -> None:
+    """The text so far goes on record, and whoever had it on screen can no longer write."""
+    row = tx.scalar(select(WorkingReportRow).filter_by(study_id=study_id))
+    if row and (report := reports.working(tx, study_id)):
+        keep_displaced(tx, study_id, report, users.get(tx, row.author_id or taker.id))
+    unsigned = update(StudyRow).filter_by(id=study_id).where(StudyRow.status != Status.SIGNED)
+    tx.execute(unsigned.values(report_revision=StudyRow.report_revision + 1))
+    leases.end(tx, study_id)
+
+
+def keep_displaced(tx: Transaction, study_id: int, report: Report, author: User) -> None:
+    """Into the history, for a text that someone else's has replaced, or is about to."""
+    if all(version.report != report for version in reports.versions(tx, study_id)):
+        reports.add_version(tx, study_id, report, author, Status.IN_PROGRESS, displaced=True)
