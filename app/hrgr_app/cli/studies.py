@@ -66,13 +66,17 @@ def list_(
 
 
 def _json_line(entry: "WorklistEntry") -> str:
-    patient = entry.study.patient.identity
+    from hrgr_db.records import Status
+
+    patient, is_prior = entry.study.patient.identity, entry.study.status is Status.PRIOR
     fields = {
         "study": entry.study.exam.uid,
         "patient_id": patient.patient_id,
         "patient_name": patient.name,
         "views": entry.views,
-        "status": entry.study.status,
+        # Sites' scripts know four statuses.
+        "status": Status.UNREAD if is_prior else entry.study.status,
+        "for_comparison": is_prior,
         "urgent": entry.study.is_urgent,
         "parked": entry.is_parked,
         "needs_attention": entry.needs_attention,

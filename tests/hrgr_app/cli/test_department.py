@@ -42,7 +42,11 @@ def test_a_pacs_is_set_up_searched_and_retrieved_from(run, workspace, tmp_path, 
         run(f"connections station --receive --caller ORTHANC --port {orthanc.station_port}")
         assert run("pacs retrieve 1.2.1 --priors")[:2] == (0, "Studies: 1. Priors: 1.\n")
         assert run("pacs retrieve 1.2.9")[0] == 1
-    assert [entry.study.status for entry in all_studies(workspace)] == ["unread", "prior"]
+    listed = [json.loads(line) for line in run("list --json")[1].splitlines()]
+    assert [(each["status"], each["for_comparison"]) for each in listed] == [
+        ("unread", False),
+        ("unread", True),
+    ]
     assert run("connections remove Main")[0] == 0
     assert run("connections list")[1].startswith("This station: HRGR; receives at 127.0.0.1:")
 

@@ -33,6 +33,7 @@ def test_import_then_list(hrgr, tmp_path):
         "urgent": False,
         "parked": False,
         "needs_attention": False,
+        "for_comparison": False,
     }
 
 
