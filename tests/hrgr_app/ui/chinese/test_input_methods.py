@@ -28,8 +28,13 @@ def text_fields(widget):
         if isinstance(field, QLineEdit | QTextEdit | QPlainTextEdit)
         and field.isVisible()
         and field.isEnabled()
-        and not (field.isReadOnly() or isinstance(field.parent(), QAbstractSpinBox))
+        and not (field.isReadOnly() or takes_only_numbers(field))
     ]
+
+
+def takes_only_numbers(field):
+    is_validated = isinstance(field, QLineEdit) and field.validator()
+    return is_validated or isinstance(field.parent(), QAbstractSpinBox)
 
 
 def text_of(field):
