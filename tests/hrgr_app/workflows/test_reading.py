@@ -26,6 +26,8 @@ from hrgr_resources import STARTER_MODEL
 from tests.support.drafts import a_draft
 from tests.support.images import phantom, write_dicom
 
+pytestmark = pytest.mark.both_databases
+
 
 @pytest.fixture
 def case(workspace, tmp_path):

@@ -17,6 +17,8 @@ from hrgr_db.worklist_query import WorklistQuery
 from tests.support.drafts import a_draft
 from tests.support.images import write_dicom
 
+pytestmark = pytest.mark.both_databases
+
 
 @pytest.fixture
 def four(workspace, tmp_path):
