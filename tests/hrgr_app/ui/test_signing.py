@@ -89,9 +89,9 @@ def test_an_empty_report_is_refused(desk, workspace):
 
 def test_text_that_is_being_composed_is_signed_too(desk, workspace):
     desk.form.impression.setFocus()
-    QApplication.sendEvent(desk.form.impression, QInputMethodEvent("未见异常", []))
+    QApplication.sendEvent(desk.form.impression, QInputMethodEvent("Tortuous aorta", []))
     desk.sign()
-    assert open_case(workspace, 1).report.impression == "未见异常"
+    assert open_case(workspace, 1).report.impression == "Tortuous aorta"
 
 
 def test_a_view_that_arrived_unseen_stops_the_signature(desk, add_study, workspace):
