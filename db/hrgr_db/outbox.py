@@ -24,6 +24,19 @@ def add(tx: Transaction, study_id: int, peer_id: int, version: int) -> bool:
     return True
 
 
+def recipients(tx: Transaction, study_id: int) -> set[int]:
+    """The peers that have, or are to get, some version of its report."""
+    of_study = select(OutboxRow.peer_id).filter_by(study_id=study_id)
+    return set(tx.scalars(of_study.where(OutboxRow.state != Delivery.WITHDRAWN)))
+
+
+def delivered_with_any_version(tx: Transaction, entry_id: int) -> set[str]:
+    """The formats of that entry's report that its peer has acknowledged."""
+    row = tx.get_one(OutboxRow, entry_id)
+    versions = select(OutboxRow.delivered).filter_by(study_id=row.study_id, peer_id=row.peer_id)
+    return {form for delivered in tx.scalars(versions) for form in delivered}
+
+
 def entries(tx: Transaction, most_finished: int) -> list[OutboxEntry]:
     """Every unsent one, the oldest first, and then the latest of the others."""
     is_unsent = OutboxRow.state.in_(UNSENT)

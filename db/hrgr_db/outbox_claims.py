@@ -46,7 +46,8 @@ def next_due(tx: Transaction, excluding: Collection[int] = ()) -> int | None:
         or_(OutboxRow.claimed_until.is_(None), OutboxRow.claimed_until <= now()),
         ~is_behind.exists(),
     )
-    return tx.scalar(due.order_by(OutboxRow.due_at, OutboxRow.id).limit(1))
+    # The least tried first, so that one that always fails stands in the way of no other.
+    return tx.scalar(due.order_by(OutboxRow.attempts, OutboxRow.id).limit(1))
 
 
 def claim_next(tx: Transaction, excluding: Collection[int]) -> OutboxEntry | None:

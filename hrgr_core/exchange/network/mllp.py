@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from hrgr_core.exchange.network import connecting
 from hrgr_core.exchange.network.cancellation import Cancellation
-from hrgr_core.exchange.network.failures import PeerError, RefusedError
+from hrgr_core.exchange.network.failures import PeerError, RefusedError, UnreachableError
 from hrgr_core.exchange.network.peers import Peer, Station
 from hrgr_core.translation import tr
 
@@ -33,10 +33,14 @@ def send_message(station: Station, peer: Peer, message: bytes, cancellation: Can
             connection.sendall(_START + message + _END + b"\r")
             answer = _read_acknowledgement(_read_frame(connection))
         except OSError as error:
-            raise PeerError(tr("{} did not acknowledge the report.").format(peer.name)) from error
+            # A peer that hangs would keep each further message waiting as long.
+            lapse = UnreachableError if isinstance(error, TimeoutError) else PeerError
+            raise lapse(tr("{} did not acknowledge the report.").format(peer.name)) from error
     if answer is None:
         raise PeerError(tr("{} answered, but not with an acknowledgement.").format(peer.name))
-    if answer.control_id != _field(_segments(message), "MSH", 9):
+    # A peer that could not parse a message does not know its control ID.
+    is_bare_refusal = not answer.control_id and answer.code not in _ACCEPTED
+    if answer.control_id != _field(_segments(message), "MSH", 9) and not is_bare_refusal:
         raise PeerError(tr("{} acknowledged another message than this one.").format(peer.name))
     if answer.code not in _ACCEPTED:
         failure = RefusedError if answer.code in _FAULT_OF_MESSAGE else PeerError

@@ -8,11 +8,13 @@ _SAMPLE_STUDY_UID = "1.3.6.1.4.1.5962.1.2.9.20040826185059.5457"
 
 
 def queue_report(tx: Transaction, study_id: int) -> int:
-    """Enters its newest version for each peer that takes reports, and says for how many.
+    """Enters its newest version for each peer that is to get it, and says for how many.
 
     Signing calls this in its own transaction, so no crash can come between the two.
     """
-    takers = [peer_id for peer_id, peer in peers.in_use(tx).items() if peer.takes_reports]
+    # A peer that is switched off would otherwise keep a report that an addendum has overturned.
+    holders = outbox.recipients(tx, study_id)
+    takers = [key for key, peer in peers.in_use(tx).items() if peer.takes_reports or key in holders]
     if not takers or not is_the_departments(studies.get(tx, study_id)):
         return 0
     signed, added = reports.signed(tx, study_id), addenda.of_study(tx, study_id)

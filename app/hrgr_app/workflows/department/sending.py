@@ -13,9 +13,9 @@ from hrgr_core.exchange.network.calling import store_file
 from hrgr_core.exchange.network.cancellation import Cancellation
 from hrgr_core.exchange.network.failures import CancelledError, RefusedError, UnreachableError
 from hrgr_core.exchange.network.mllp import send_message
-from hrgr_core.exchange.network.peers import Peer, PeerKind
+from hrgr_core.exchange.network.peers import PeerKind
 from hrgr_core.translation import tr
-from hrgr_db import outbox_claims, reports
+from hrgr_db import outbox, outbox_claims, reports
 from hrgr_db.database import Transaction
 from hrgr_db.outbox_claims import ClaimLostError
 from hrgr_db.outbox_records import Delivery, OutboxEntry
@@ -63,7 +63,7 @@ def _deliver(
     _check_sendable(workspace, entry)
     station, peer, delivered = this_station(workspace), entry.peer, list(entry.delivered)
     send = store_file if peer.kind is PeerKind.PACS else send_message
-    for form in _formats(peer):
+    for form in _formats(workspace, entry):
         if form in delivered:
             continue
         export = Export(
@@ -86,13 +86,17 @@ def _deliver(
         outbox_claims.finish(tx, entry)
 
 
-def _formats(peer: Peer) -> list[Format]:
+def _formats(workspace: Workspace, entry: OutboxEntry) -> list[Format]:
+    peer = entry.peer
     if peer.kind is PeerKind.RIS:
         return [Format.HL7]
+    with workspace.db.read() as tx:
+        # Signing locks the annotations, so every version has the same presentation states.
+        has_states = Format.PRESENTATION_STATE in outbox.delivered_with_any_version(tx, entry.id)
     wanted = {
         Format.SR: True,
         Format.DICOM_PDF: peer.takes_pdf,
-        Format.PRESENTATION_STATE: peer.takes_annotations,
+        Format.PRESENTATION_STATE: peer.takes_annotations and not has_states,
     }
     return [form for form, is_wanted in wanted.items() if is_wanted]
 

@@ -4,12 +4,15 @@ import ssl
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from functools import partial
+from io import BytesIO
 
 import pytest
+from pydicom import dcmread
 
 from hrgr_app.ui.exporting.pdf import write_pdf
 from hrgr_app.workflows import reading
 from hrgr_app.workflows.annotations import save_annotation
+from hrgr_app.workflows.department import sending
 from hrgr_app.workflows.department.connections import remove_peer, save_peer, save_station
 from hrgr_app.workflows.department.outbox import (
     outbox_entries,
@@ -50,8 +53,14 @@ def failure(workspace):
 
 
 def test_a_report_and_its_addendum_reach_the_pacs_in_each_form_once(
-    workspace, orthanc, tmp_path, qapp
+    workspace, orthanc, tmp_path, qapp, monkeypatch
 ):
+    def store_file(station, peer, content, cancellation, store=sending.store_file):
+        offered.append(dcmread(BytesIO(content)).Modality)
+        store(station, peer, content, cancellation)
+
+    offered = []
+    monkeypatch.setattr(sending, "store_file", store_file)
     save_peer(workspace, orthanc.peer(takes_reports=True, takes_pdf=True, takes_annotations=True))
     study_id = import_paths(workspace, [film(tmp_path)]).first_study
     image = reading.open_case(workspace, study_id).images[0]
@@ -66,7 +75,7 @@ def test_a_report_and_its_addendum_reach_the_pacs_in_each_form_once(
     assert ["建议CT复查。" in "".join(report_text(sr)) for sr in (first, second)] == [False, True]
     assert (first.StudyInstanceUID, first.PatientID) == ("1.2.1", "P001")
     assert [pdf.EncapsulatedDocument[:4] for pdf in orthanc.instances("DOC")] == [b"%PDF"] * 2
-    assert orthanc.instances("PR")
+    assert (offered, len(orthanc.instances("PR"))) == (["SR", "DOC", "PR", "SR", "DOC"], 1)
 
 
 def test_when_the_pacs_dies_in_a_report_it_gets_that_report_once_after_both_restart(
@@ -101,6 +110,8 @@ def test_a_report_whose_acknowledgement_is_lost_is_not_there_twice(workspace, or
         (lambda own: acknowledgement("OTHER"), WAITING, "acknowledged another message"),
         (partial(acknowledgement, code="AR"), WAITING, "did not accept the report (AR)"),
         (partial(acknowledgement, code="AE", text="无此申请"), Delivery.REFUSED, "(AE: 无此申请)"),
+        (lambda own: acknowledgement(""), WAITING, "acknowledged another message"),
+        (lambda own: acknowledgement("", "AE", "Bad MSH-18"), Delivery.REFUSED, "Bad MSH-18"),
         (lambda own: b"\x0bOK\x1c\r", WAITING, "not with an acknowledgement"),
         (lambda own: acknowledgement(own)[:-9], WAITING, "did not acknowledge"),
     ],
@@ -128,14 +139,27 @@ def test_a_silent_ris_times_out_and_quitting_counts_as_no_failure(
     save_peer(workspace, ris.peer())
     signed_study(workspace, tmp_path)
     with ThreadPoolExecutor() as thread:
-        sending = thread.submit(send_due, workspace, cancellation)
+        running = thread.submit(send_due, workspace, cancellation)
         assert ris.heard.wait(60)
         with pytest.raises(HrgrError, match="not being sent"):
             withdraw_entries(workspace, [1])
         cancellation.cancel()
-        assert (sending.result(20), states(workspace), failure(workspace)) == (0, [WAITING], "")
+        assert (running.result(20), states(workspace), failure(workspace)) == (0, [WAITING], "")
     monkeypatch.setattr(connecting, "ANSWER_SECONDS", 0.05)
     assert (send(workspace), failure(workspace)) == (0, "RIS did not acknowledge the report.")
+
+
+def test_a_ris_that_hangs_costs_one_wait_a_round_and_one_message_blocks_no_other(
+    workspace, ris, tmp_path, monkeypatch
+):
+    save_peer(workspace, ris.peer())
+    for study in (1, 2, 3):
+        signed_study(workspace, tmp_path, study)
+    ris.answer = lambda own: None
+    monkeypatch.setattr(connecting, "ANSWER_SECONDS", 0.05)
+    for attempts in ([1, 0, 0], [1, 1, 0]):
+        assert send_again(workspace) == 0
+        assert [entry.attempts for entry in outbox_entries(workspace)] == attempts
 
 
 def test_a_ris_over_tls_gets_nothing_unless_its_certificate_is_trusted(
@@ -242,6 +266,19 @@ def test_the_past_is_sent_only_on_request_and_switching_off_pauses(workspace, ri
     assert (send(workspace), states(workspace)) == (0, [WAITING])
     save_peer(workspace, ris.peer(), replacing="RIS")
     assert (send(workspace), send_earlier_report(workspace, earlier)) == (1, 0)
+
+
+@pytest.mark.both_databases
+def test_an_addendum_signed_while_sending_is_off_still_follows_its_report(workspace, ris, tmp_path):
+    save_peer(workspace, ris.peer())
+    sent = signed_study(workspace, tmp_path)
+    assert send(workspace) == 1
+    save_peer(workspace, ris.peer(takes_reports=False), replacing="RIS")
+    for study_id in (sent, signed_study(workspace, tmp_path, 2)):
+        add_addendum(workspace, study_id, "A nodule was missed.")
+    assert (send(workspace), states(workspace)) == (0, [SENT, WAITING])
+    save_peer(workspace, ris.peer(), replacing="RIS")
+    assert (send(workspace), "A nodule was missed." in ris.messages[1]) == (1, True)
 
 
 def test_imported_reports_and_the_sample_are_never_sent(workspace, ris, tmp_path):
