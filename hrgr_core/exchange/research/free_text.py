@@ -13,15 +13,28 @@ REMOVED = "XXXX"
 """As in the public collections, so that training knows a word was taken out."""
 
 _SHORTEST_NUMBER = 4  # A collection's patient "12" must not take "12 mm" with it.
-_MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}\.?"
+_MONTH = (
+    r"(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?"
+    r"|Sep(?:t|tember)?|Oct(?:ober)?|(?:Nov|Dec)(?:ember)?)(?![a-z])"
+)
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
+_YEAR = r"(?:19|20)\d\d"
 _DATES = re.compile(
-    r"(?<!\d)(?P<year>(?:19|20)\d\d) ?[-/.年] ?(?P<month>\d\d?) ?[-/.月] ?"
-    r"(?P<day>\d\d?)(?!\d)[日号]?"
+    rf"(?<!\d)(?P<year>{_YEAR}) ?[-/.年] ?(?P<month>\d\d?) ?[-/.月] ?(?P<day>\d\d?)(?!\d)[日号]?"
     r"|(?<![\d.])\d\d?(?:/\d\d?/(?:19|20)?|[-.]\d\d?[-.](?:19|20))\d\d(?!\d)"
-    r"|(?<!\d)(?:19|20)\d\d[01]\d[0-3]\d(?!\d)"
-    rf"|\b(?:{_DAY}[ -])?{_MONTH}[ -](?:{_DAY},? )?(?:19|20)\d\d\b"
-    r"|(?<!\d)(?:(?:19|20)\d\d年)?\d\d?月\d\d?[日号]"
+    rf"|(?<![\d.])(?:\d\d?/{_YEAR}|{_YEAR}[-/][01]?\d)(?!\d)"
+    rf"|\b(?:{_DAY}(?: of |[ -])?)?{_MONTH}\.?,?[ -]?(?:{_DAY},? )?{_YEAR}\b"
+    rf"|\b{_DAY}(?:-?{_MONTH}-?\d\d\b|(?: of)? (?!(?-i:may)){_MONTH})|\b{_MONTH}\.? {_DAY}\b"
+    rf"|(?<!\d)(?:{_YEAR}年\d\d?月|\d\d?月\d\d?[日号])",
+    re.IGNORECASE,
+)
+# Record, accession, identity card and telephone numbers, and dates without separators.
+_LONG_NUMBER = re.compile(
+    r"(?<![a-z\d])(?:[a-z]*\d{6}[a-z\d]*|(?:\(\d{3}\) ?|\d{3}[-.])\d{3}[-.]\d{4}(?!\d))",
+    re.IGNORECASE,
+)
+_GREAT_AGE = re.compile(
+    r"(?<![\d.])(?:9\d|1[01]\d)(?=[ -]?(?:(?:years?|yrs?|y/?o[fm]?)\b|y\.o|周?岁))", re.IGNORECASE
 )
 _TITLE = re.compile(r"\b(?:Mr|Mrs|Ms|Miss|Dr|Prof)\.? $", re.IGNORECASE)
 _TITLES = {"mr", "mrs", "ms", "miss", "dr", "prof", "md", "do", "phd"}
@@ -51,6 +64,7 @@ class Scrubber:
 
     def __call__(self, text: str) -> str:
         text = _DATES.sub(self._date, self._numbers.sub(REMOVED, text))
+        text = _GREAT_AGE.sub(REMOVED, _LONG_NUMBER.sub(REMOVED, text))
         return self._names.sub(self._name, text)
 
     def _date(self, match: re.Match[str]) -> str:
@@ -68,8 +82,7 @@ class Scrubber:
         if is_whole_name or _TITLE.search(match.string, 0, match.start()):
             return REMOVED
         concepts = self._language.lexicon.concepts(match[0])
-        is_ordinary = match[0].islower() or set(concepts) <= _OF_FINDINGS
-        return match[0] if is_ordinary else REMOVED
+        return match[0] if set(concepts) <= _OF_FINDINGS else REMOVED
 
 
 def _any_of(words: Iterable[str]) -> str:
