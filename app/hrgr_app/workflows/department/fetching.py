@@ -1,6 +1,6 @@
 """Finding studies in a PACS, and bringing them into the workspace."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from hrgr_app.workflows.department.connections import this_station
@@ -36,8 +36,12 @@ def retrieve_studies(
     uids: Sequence[str],
     cancellation: Cancellation,
     on_progress: OnProgress = ignore_progress,
+    after_series: Callable[[str], object] = lambda uid: None,
 ) -> Fetched:
-    """What has arrived stays, if it fails or is cancelled. A film that has not shows as missing."""
+    """What has arrived stays, if it fails or is cancelled. A film that has not shows as missing.
+
+    `after_series` gets the study's UID, however that series ended.
+    """
     station, fetched = this_station(workspace), Fetched()
     if peer.retrieval is Retrieval.MOVE and not station.receives:
         words = tr("{} sends studies to this station's receiver, which is switched off.")
@@ -47,14 +51,19 @@ def retrieve_studies(
         with retriever(station, peer, store, cancellation) as pacs:
             for done, uid in enumerate(uids):
                 on_progress(Progress(tr("Retrieving"), done, len(uids)))
-                _retrieve_study(workspace, peer, pacs, uid, fetched)
+                _retrieve_study(workspace, peer, pacs, uid, fetched, after_series)
     except (PeerError, CancelledError) as error:
         fetched.report(str(error))
     return fetched
 
 
 def _retrieve_study(
-    workspace: Workspace, peer: Peer, pacs: Retriever, uid: str, fetched: Fetched
+    workspace: Workspace,
+    peer: Peer,
+    pacs: Retriever,
+    uid: str,
+    fetched: Fetched,
+    after_series: Callable[[str], object],
 ) -> None:
     # An empty UID, or a wildcard, would ask for the whole archive.
     every = pacs.series_of(uid) if uid and set(uid).isdisjoint("*?\\") else []
@@ -71,6 +80,8 @@ def _retrieve_study(
                 if not series.is_report:
                     is_delivered = False
                     fetched.report(str(error))
+            finally:
+                after_series(uid)
     finally:
         here, is_whole = _record_missing(workspace, uid, every)
         fetched.studies += here

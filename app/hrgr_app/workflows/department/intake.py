@@ -16,7 +16,7 @@ from hrgr_db.records import Status
 def take_in(workspace: Workspace, on_problem: Callable[[str], object], content: bytes) -> Receipt:
     try:
         result = receive_instance(workspace, content, encoding=fallback_encoding(workspace))
-        if not result.new_studies:
+        if not (result.new_studies or result.new_reports):
             _put_on_worklist(workspace, result.studies)
     except Exception as error:
         if isinstance(error, FileError) and error.path.name != DATABASE_NAME:
@@ -30,7 +30,7 @@ def take_in(workspace: Workspace, on_problem: Callable[[str], object], content: 
 
 
 def _put_on_worklist(workspace: Workspace, study_ids: Collection[int]) -> None:
-    """A study that was fetched as a prior, and is now sent here, is sent to be read."""
+    """A prior whose images are now sent here is sent to be read."""
     with workspace.db.read() as tx:
         priors = [each for each in study_ids if studies.get(tx, each).status is Status.PRIOR]
     if priors:

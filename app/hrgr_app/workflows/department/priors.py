@@ -1,6 +1,7 @@
 """Fetching a patient's earlier films from every PACS."""
 
 from datetime import date, time
+from functools import partial
 
 from hrgr_app.workflows.department.connections import site_peers
 from hrgr_app.workflows.department.fetched import Fetched
@@ -48,14 +49,11 @@ def fetch_priors(
     with workspace.db.read() as tx:
         here = [s for found, _ in latest for s in studies.with_uid(tx, found.uid, StudyKind.DICOM)]
     to_be_read = {study.id for study in here if study.status is not Status.PRIOR}
+    set_aside = partial(_set_aside, workspace, to_be_read)
     arrived: list[int] = []
     for peer in dict.fromkeys(peer for _, peer in latest):
         uids = [found.uid for found, holder in latest if holder == peer]
-        retrieved = retrieve_studies(workspace, peer, uids, cancellation, on_progress)
-        with workspace.db.write() as tx:
-            triage.change_status(
-                tx, set(retrieved.studies) - to_be_read, Status.UNREAD, Status.PRIOR
-            )
+        retrieved = retrieve_studies(workspace, peer, uids, cancellation, on_progress, set_aside)
         arrived += retrieved.studies
         fetched.problems += retrieved.problems
     own = {prior.study.id for prior in priors_of(workspace, study_id)}
@@ -68,6 +66,13 @@ def fetch_priors(
             )
         )
     return fetched
+
+
+def _set_aside(workspace: Workspace, to_be_read: set[int], uid: str) -> None:
+    """As its images come, or a reader could be served an old film as the next unread one."""
+    with workspace.db.write() as tx:
+        here = {study.id for study in studies.with_uid(tx, uid, StudyKind.DICOM)}
+        triage.change_status(tx, here - to_be_read, Status.UNREAD, Status.PRIOR)
 
 
 def is_of_patient(found: FoundStudy, who: Identity) -> bool:

@@ -11,6 +11,7 @@ from pynetdicom.acse import ACSE
 
 from hrgr_app.workflows.department.connections import save_peer, save_station, try_peer
 from hrgr_app.workflows.department.fetching import retrieve_studies, search_pacs
+from hrgr_app.workflows.department.intake import take_in
 from hrgr_app.workflows.department.priors import fetch_priors, is_of_patient
 from hrgr_app.workflows.department.receiving import receiving_moves
 from hrgr_app.workflows.department.sending import send_due
@@ -25,9 +26,11 @@ from hrgr_core.exchange.network.cancellation import Cancellation
 from hrgr_core.exchange.network.failures import PeerError
 from hrgr_core.exchange.network.peers import QueryCharacters, Retrieval, Station
 from hrgr_core.exchange.network.search import StudySearch
+from hrgr_core.exchange.network.storage import Receipt
 from hrgr_db.records import Identity, Status
 from hrgr_db.worklist_query import WorklistQuery
 from tests.support.department import film, sign, states, switch_receiver_on
+from tests.support.exporting import Clinic
 from tests.support.images import write_structured_report
 from tests.support.orthanc import running_orthanc
 from tests.support.servers import Relay
@@ -214,6 +217,26 @@ def test_priors_are_the_patients_own_latest_earlier_films_and_wait_for_no_report
 
     (asked_for,) = retrieve(workspace, orthanc.peer(), "1.2.5").studies
     assert next_unread(workspace, after=study_id) == asked_for
+
+
+def test_a_prior_is_not_served_as_unread_while_others_come_or_when_its_report_does(
+    workspace, orthanc, tmp_path
+):
+    study_id = import_paths(workspace, [film(tmp_path)]).first_study
+    orthanc.put(*(film(tmp_path, study, StudyDate=f"202{study}0101") for study in (2, 3)))
+    save_peer(workspace, orthanc.peer())
+    served = []
+
+    def look(_progress=None):
+        served.append(next_unread(workspace, after=study_id))
+
+    fetch_priors(workspace, study_id, Cancellation(), look)
+    with Workspace(tmp_path / "elsewhere") as elsewhere:
+        other = Clinic(elsewhere, tmp_path)
+        report = other.content(other.sign(other.take_in(film(tmp_path, 2))), "sr")
+    assert take_in(workspace, pytest.fail, report) is Receipt.STORED
+    look()
+    assert (served, len(priors_of(workspace, study_id)[1].outside)) == ([None] * 3, 1)
 
 
 def test_a_prior_comes_with_its_report_which_is_not_sent_on(workspace, orthanc, tmp_path):
