@@ -43,7 +43,7 @@ def find_studies(
         PatientID=search.patient_id,
         IssuerOfPatientID=search.issuer,
         AccessionNumber=search.accession,
-        StudyInstanceUID="",
+        StudyInstanceUID=search.uid,
         StudyDate=search.date_range,
         PatientBirthDate="",
         PatientSex="",

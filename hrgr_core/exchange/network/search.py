@@ -15,6 +15,7 @@ class StudySearch:
     patient_id: str = ""
     issuer: str = ""
     accession: str = ""
+    uid: str = ""
     since: date | None = None
     until: date | None = None
     films_only: bool = False
@@ -22,7 +23,7 @@ class StudySearch:
     @property
     def is_narrowed(self) -> bool:
         """Asking for everything is a burden on a PACS, and is never what was meant."""
-        return any((self.name_pattern, self.patient_id, self.accession, self.date_range))
+        return any((self.name_pattern, self.patient_id, self.accession, self.uid, self.date_range))
 
     @property
     def name_pattern(self) -> str:

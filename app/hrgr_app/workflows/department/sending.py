@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import timedelta
 
+from hrgr_app.workflows.department.confirming import confirm_patient
 from hrgr_app.workflows.department.connections import this_station
 from hrgr_app.workflows.exporting.releasing import Export, Format, IdentityConflictError
 from hrgr_app.workflows.exporting.reports import PdfWriter, export_report
@@ -62,6 +63,8 @@ def _deliver(
 ) -> None:
     _check_sendable(workspace, entry)
     station, peer, delivered = this_station(workspace), entry.peer, list(entry.delivered)
+    if peer.kind is PeerKind.PACS and not entry.is_vouched_for:
+        confirm_patient(station, peer, entry.study, cancellation)
     send = store_file if peer.kind is PeerKind.PACS else send_message
     for form in _formats(workspace, entry):
         if form in delivered:

@@ -94,7 +94,10 @@ def test_when_the_pacs_dies_in_a_report_it_gets_that_report_once_after_both_rest
     assert len(orthanc.instances("SR")) == 1
 
 
-def test_a_report_whose_acknowledgement_is_lost_is_not_there_twice(workspace, orthanc, tmp_path):
+def test_a_report_whose_acknowledgement_is_lost_is_not_there_twice(
+    workspace, orthanc, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(sending, "confirm_patient", lambda *_: None)  # It would trip the relay.
     with Relay(orthanc.port, down=250, then=lambda: None) as relay:
         save_peer(workspace, orthanc.peer(takes_reports=True, port=relay.port))
         signed_study(workspace, tmp_path)
