@@ -1872,6 +1872,17 @@
     </message>
   </context>
   <context>
+    <name>LateText</name>
+    <message>
+      <source>Show it</source>
+      <translation>显示草稿</translation>
+    </message>
+    <message>
+      <source>{} had typed more than you were given. It is in the report's history.</source>
+      <translation>{} 还输入了一些未传给您的文字，可在报告历史记录中查看。</translation>
+    </message>
+  </context>
+  <context>
     <name>Legend</name>
     <message>
       <source>A normal sentence, added for a topic that the model left out</source>
@@ -3609,6 +3620,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>肯定</translation>
     </message>
     <message>
+      <source>study {} names an image outside the archive, which was not opened</source>
+      <translation>检查 {} 引用了压缩包以外的图像，未予打开</translation>
+    </message>
+    <message>
       <source>suspects</source>
       <translation>怀疑</translation>
     </message>
@@ -4145,6 +4160,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>{} 未存储该报告（状态码 {:04X}）。</translation>
     </message>
     <message>
+      <source>{} does not have this study, and has another birth date for its patient ID.</source>
+      <translation>{} 中没有本检查，且该患者号对应的出生日期不同。</translation>
+    </message>
+    <message>
       <source>{} does not know where {} is; its administrator must add this station.</source>
       <translation>{} 不知道 {} 的地址，请其管理员添加本工作站。</translation>
     </message>
@@ -4199,6 +4218,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>{} is too busy to take the call.</source>
       <translation>{} 繁忙，无法接受连接。</translation>
+    </message>
+    <message>
+      <source>{} now has this study under another patient ID.</source>
+      <translation>{} 中本检查现已归在另一个患者号下。</translation>
     </message>
     <message>
       <source>{} now leads another group.</source>
