@@ -68,7 +68,7 @@ def test_a_translation_may_reorder_its_fields():
 def test_an_update_keeps_moves_adds_and_drops(tmp_path):
     known = {Message("Old", "Sign <b>"): "签发 <b>", Message("Old", "Gone"): "已删除"}
     moved, new = Message("New", "Sign <b>"), Message("New", "Two\nlines ")
-    catalogue.write(file := tmp_path / "a.ts", "zh_CN", catalogue.updated(known, [moved, new]))
+    catalogue.write(file := tmp_path / "a.ts", "zh_CN", catalogue.updated(known, {moved, new}))
     catalogue.compile_for_qt(file)
     assert catalogue.read(file) == {moved: "签发 <b>", new: ""}
     assert "签发".encode("utf-16-be") in file.with_suffix(".qm").read_bytes()

@@ -3,7 +3,7 @@
 import re
 import subprocess
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Set
 from itertools import count, groupby
 from pathlib import Path
 from string import Formatter
@@ -45,9 +45,11 @@ def write(file: Path, language: str, translations: Mapping[Message, str]) -> Non
     file.write_text(f"{heading}{body}\n", encoding="utf-8", newline="\n")
 
 
-def updated(known: Mapping[Message, str], messages: Iterable[Message]) -> dict[Message, str]:
-    """A text that has moved to another class takes its translation along."""
-    by_source = {message.source: text for message, text in known.items() if text}
+def updated(known: Mapping[Message, str], messages: Set[Message]) -> dict[Message, str]:
+    """A text that has moved to another class takes its translation along. A second use does not:
+    the same English can mean something else there.
+    """
+    by_source = {each.source: text for each, text in known.items() if text and each not in messages}
     return {each: known.get(each) or by_source.get(each.source, "") for each in messages}
 
 

@@ -1875,7 +1875,7 @@
     <name>LateText</name>
     <message>
       <source>Show it</source>
-      <translation>显示草稿</translation>
+      <translation>查看</translation>
     </message>
     <message>
       <source>{} had typed more than you were given. It is in the report's history.</source>
@@ -4492,7 +4492,7 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     </message>
     <message>
       <source>To</source>
-      <translation>结束日期</translation>
+      <translation>发往</translation>
     </message>
     <message>
       <source>Version</source>
