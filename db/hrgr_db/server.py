@@ -22,6 +22,7 @@ from hrgr_db.database import LOCK_WAIT_SECONDS, Database, Transaction
 from hrgr_db.errors import DatabaseError
 from hrgr_db.server_address import ServerAddress
 from hrgr_db.server_errors import away, connection_error, statement_error
+from hrgr_db.server_silence import SilenceError, WatchedConnection, bearing_silence
 
 # Without these, a pulled cable would hold a save for a quarter of an hour.
 _CONNECTION = {
@@ -33,6 +34,8 @@ _CONNECTION = {
     "client_encoding": "UTF8",
     "application_name": "hrgr",
 }
+SILENCE_SECONDS = 2.0 * LOCK_WAIT_SECONDS
+_AWAY_AFTER_SILENCE_SECONDS = 1
 _WRITERS_LOCK = int.from_bytes(b"HRGR")
 _BEGIN_READING = (
     "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY; SET LOCAL jit = off; "
@@ -98,8 +101,9 @@ class ServerDatabase(Database):
         # Stations are updated one at a time, and the first of them migrates under the others.
         schema = "(SELECT version_num FROM alembic_version)" if checks_schema else "NULL"
         is_committing = False
+        patience = SILENCE_SECONDS if checks_schema else None  # A migration or a move takes long.
         try:
-            with Session(self._engine) as session, session.begin():
+            with bearing_silence(patience), Session(self._engine) as session, session.begin():
                 session.connection().exec_driver_sql(opening if writes else _BEGIN_READING)
                 moment, revision = session.execute(
                     text(f"SELECT clock_timestamp(), {schema}")
@@ -113,6 +117,8 @@ class ServerDatabase(Database):
         except DBAPIError as error:
             if not isinstance(error.orig, psycopg.Error):
                 raise  # Of a SQLite transaction around this one.
+            if isinstance(error.orig, SilenceError):  # What queued up behind it fails at once.
+                self._away_until = time.monotonic() + _AWAY_AFTER_SILENCE_SECONDS
             raise statement_error(self.address, error.orig, was_committing=is_committing) from None
 
     def _connect(self, adapters: dict[str, Any]) -> psycopg.Connection[Any]:
@@ -123,7 +129,9 @@ class ServerDatabase(Database):
         parameters: dict[str, Any] = adapters | _CONNECTION | self.address.parameters
         try:
             # Nothing is prepared: a plan made for one search can be very slow for the next.
-            return psycopg.connect(**parameters, password=self._password, prepare_threshold=None)
+            return WatchedConnection.connect(
+                **parameters, password=self._password, prepare_threshold=None
+            )
         except psycopg.Error as error:
             if isinstance(error, psycopg.errors.ConnectionTimeout):
                 # What queued up during this wait fails at once, and does not each wait again.

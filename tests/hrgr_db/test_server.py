@@ -132,6 +132,22 @@ def test_requests_do_not_each_wait_for_a_server_that_is_silent():
 
 
 @on_server
+def test_a_request_that_gets_no_answer_is_given_up_but_not_a_migration(db, monkeypatch):
+    add_user(db, "Before")
+    with monkeypatch.context() as patch:
+        patch.setattr(server, "SILENCE_SECONDS", 0.05)
+        patch.setattr(server, "_AWAY_AFTER_SILENCE_SECONDS", 600)
+        with db.set_up() as tx:
+            tx.execute(text("SELECT pg_sleep(0.3)"))
+        with pytest.raises(DatabaseAwayError), db.read() as tx:
+            tx.execute(text("SELECT pg_sleep(600)"))
+    with pytest.raises(DatabaseAwayError):
+        names(db)
+    db._away_until = 0
+    assert names(db) == ["Before"]
+
+
+@on_server
 def test_a_commit_that_got_no_answer_is_not_said_to_have_failed(db):
     def cut_off():
         with db.write() as tx, db.read() as other:
