@@ -58,6 +58,9 @@ class Scratch:
             shutil.rmtree(folder, ignore_errors=True)
             raise
 
+    def holds(self, path: Path) -> bool:
+        return any(path.is_relative_to(folder) for folder in self._archives)
+
     def origin(self, path: Path) -> Path:
         """As the user knows it: `disc.zip/DICOM/IM1`."""
         for folder in (path, *path.parents) if self._archives else ():

@@ -25,12 +25,15 @@ def names_in(cell: str) -> list[str]:
 
 
 class ImagePaths:
-    def __init__(self, table: Path, names: Sequence[str]) -> None:
+    def __init__(self, table: Path, names: Sequence[str], *, is_packed: bool = False) -> None:
+        """A packed table's absolute paths may lead to other patients' files by now."""
         self.warnings: list[str] = []
         self._folder = table.parent
         self._listings: dict[Path, dict[str, Path | None]] = {}
-        self._cut = self._former_folder([name for name in names if _ABSOLUTE.match(name)])
-        if self._cut:
+        absolute = [name for name in names if _ABSOLUTE.match(name)]
+        has_moved = bool(absolute) and (is_packed or not any(map(_is_file, absolute)))
+        self._cut = self._former_folder(absolute) if has_moved else []
+        if self._cut and not is_packed:
             warning = tr("{}: the images are not in {}, so those beside the table were taken")
             self.warnings.append(warning.format(table, "/".join(self._cut) + "/"))
 
@@ -47,12 +50,10 @@ class ImagePaths:
         return Path(name) if _is_file(name) else None
 
     def _former_folder(self, names: Sequence[str]) -> list[str]:
-        """The folder that has become the table's, if none of its files is there any more.
+        """The folder that has become the table's.
 
         It is one for all rows, so two patients' `IM1` can never lead to the same file.
         """
-        if not names or any(map(_is_file, names)):
-            return []
         paths = [name.split("/") for name in names]
         levels = zip(*(map(_fold, parts[:-1]) for parts in paths), strict=False)
         shared = len(list(takewhile(lambda level: len(set(level)) == 1, levels)))

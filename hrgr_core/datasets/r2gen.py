@@ -33,7 +33,8 @@ def read(path: Path, scratch: Scratch) -> Collection:
     entries = _entries(path)
     names = {id_: _image_names(entry) for id_, (_, entry) in entries.items()}
     every = [name for each in names.values() for name in each]
-    inner, beside = (ImagePaths(path.parent / at / path.name, every) for at in ("images", ""))
+    places, is_packed = (path.parent / "images", path.parent), scratch.holds(path)
+    inner, beside = (ImagePaths(at / path.name, every, is_packed=is_packed) for at in places)
     is_iu = all(map(_IU_ID.fullmatch, entries))
     own = {
         id_: [beside.locate(name) or inner.find(name) for name in each]

@@ -1,7 +1,10 @@
 """Reads a collection, whichever of the known layouts it has."""
 
+import os
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,17 +14,11 @@ from hrgr_core.datasets.collection import Collection
 from hrgr_core.datasets.locating import TABLE_SUFFIXES, is_open_i_archive, public_source, unwrapped
 from hrgr_core.datasets.table_files import WORKBOOK_SUFFIXES, read_table_file
 from hrgr_core.errors import FileError
-from hrgr_core.tables import NoHeaderError
+from hrgr_core.tables import NoHeaderError, Table
 from hrgr_core.translation import tr
 
 if TYPE_CHECKING:
     from hrgr_core.archives.unpacking import Unpacked
-
-_READERS = {
-    site_table.COLUMNS: site_table.read,
-    iu_xray.COLUMNS: iu_xray.read,
-    chestxray8.COLUMNS: chestxray8.read,
-}
 
 
 def is_collection(path: Path) -> bool:
@@ -69,10 +66,19 @@ def packed_collection(unpacked: "Unpacked", scratch: Scratch) -> Collection | No
         raise FileError(scratch.origin(unpacked.renamed[0]), cause)
     try:
         collection = _read(sources[0], scratch)
+        _check_is_inside(collection, scratch)
     except FileError as error:
         raise scratch.with_origin(error) from error
     warnings = tuple(map(scratch.with_origins, collection.warnings))
     return replace(collection, path=scratch.origin(collection.path), warnings=warnings)
+
+
+def _check_is_inside(collection: Collection, scratch: Scratch) -> None:
+    """A report from elsewhere must not land on whatever image this computer has by that name."""
+    for study in collection.studies:
+        if not all(scratch.holds(Path(os.path.normpath(each.path))) for each in study.images):
+            cause = tr("study {} names an image outside the archive, which was not opened")
+            raise FileError(collection.path, cause.format(study.id))
 
 
 def site_tables_in(folder: Path) -> list[Path]:
@@ -104,7 +110,12 @@ def _read(source: Path, scratch: Scratch) -> Collection:
         from hrgr_core.datasets import r2gen
 
         return r2gen.read(source, scratch)
-    table = read_table_file(source, *_READERS, other_names=site_table.OTHER_NAMES)
+    readers: dict[tuple[str, ...], Callable[[Table], Collection]] = {
+        site_table.COLUMNS: partial(site_table.read, is_packed=scratch.holds(source)),
+        iu_xray.COLUMNS: iu_xray.read,
+        chestxray8.COLUMNS: chestxray8.read,
+    }
+    table = read_table_file(source, *readers, other_names=site_table.OTHER_NAMES)
     if not table.rows:
         raise FileError(source, tr("has a header but no studies"))
-    return next(read(table) for columns, read in _READERS.items() if table.has(columns))
+    return next(read(table) for columns, read in readers.items() if table.has(columns))

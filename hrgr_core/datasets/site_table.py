@@ -29,13 +29,14 @@ _AS_FORMULA = re.compile(r'="([^"]*)"')
 _WHOLE_FLOAT = re.compile(r"\d+\.0")
 
 
-def read(table: Table) -> Collection:
+def read(table: Table, *, is_packed: bool = False) -> Collection:
     for row in table.rows:
         _check_for_errors(row)
     table = _with_plain_ids(_with_plain_ids(table, "study"), "patient")
     rows = rows_by(table, "study")
     names = {study: names_in(from_cell(row["images"])) for study, row in rows.items()}
-    paths = ImagePaths(table.path, [name for each in names.values() for name in each])
+    every = [name for each in names.values() for name in each]
+    paths = ImagePaths(table.path, every, is_packed=is_packed)
     studies = [
         CollectionStudy(
             id=study,

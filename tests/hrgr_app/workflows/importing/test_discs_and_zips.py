@@ -162,5 +162,28 @@ def test_a_zipped_collection_with_a_bad_table_brings_no_pictures_without_reports
     assert (error.path, views(workspace)) == (tmp_path / "site.zip" / "disc" / "reports.csv", [])
 
 
+def test_a_zipped_table_takes_its_own_images_and_not_those_now_at_its_paths(workspace, tmp_path):
+    export = tmp_path / "export"
+    picture(export / "1.png", seed=1)
+    own = (export / "1.png").read_bytes()
+    (export / "site.csv").write_text(f"study,patient,images,findings\n1,A,{export}/1.png,Mass.\n")
+    archive = zip_folder(tmp_path / "monday.zip", export)
+    picture(export / "1.png", seed=2)  # The next export counts from 1 again.
+    import_paths(workspace, [archive])
+    [case] = cases(workspace)
+    assert workspace.image_file(case.images[0]).read_bytes() == own
+
+
+@pytest.mark.parametrize("prefix", ["{}/", "../../../../../"])
+def test_a_zipped_table_cannot_reach_outside_its_archive(workspace, prefix, tmp_path):
+    picture(workspace.folder.parent / "private.png")
+    table = f"study,patient,images,findings\n1,A,{prefix}private.png,Mass.\n"
+    content = table.format(workspace.folder.parent).encode()
+    result = import_paths(workspace, [write_zip(tmp_path / "a.zip", [("site.csv", content)])])
+    [error] = result.left_out
+    assert (error.path, cases(workspace)) == (tmp_path / "a.zip" / "site.csv", [])
+    assert "outside the archive" in error.cause
+
+
 def test_a_folder_says_that_its_table_was_not_read(workspace, site):
     assert "name it to import" in import_paths(workspace, [site]).warnings[0]
