@@ -20,6 +20,15 @@ def take_over(tx: Transaction, study_id: int, taker: User) -> None:
     leases.end(tx, study_id)
 
 
+def keep_anothers(tx: Transaction, study_id: int, new: Report, author: User | None) -> None:
+    """Before `new` replaces someone else's text. A hold can end without a take-over."""
+    last_id = tx.scalar(select(WorkingReportRow.author_id).filter_by(study_id=study_id))
+    if last_id is None or (author and author.id == last_id):
+        return
+    if (old := reports.working(tx, study_id)) and old.sections != new.sections:
+        keep_displaced(tx, study_id, old, users.get(tx, last_id))
+
+
 def keep_displaced(tx: Transaction, study_id: int, report: Report, author: User) -> None:
     """Into the history, for a text that someone else's has replaced, or is about to."""
     if all(version.report != report for version in reports.versions(tx, study_id)):

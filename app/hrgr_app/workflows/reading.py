@@ -26,7 +26,7 @@ from hrgr_db import (
 )
 from hrgr_db.database import Transaction
 from hrgr_db.records import Conflict, Image, Lease, Study, User
-from hrgr_db.report_records import Addendum, Report, Signature, StoredDraft
+from hrgr_db.report_records import Addendum, Report, ReportVersion, Signature, StoredDraft
 
 
 @dataclass(frozen=True)
@@ -51,6 +51,8 @@ class Case:
     """By the author's id, the text of an addendum that is not yet signed."""
     lease: Lease | None = None
     """Whoever has the study open, be it this window."""
+    displaced: tuple[ReportVersion, ...] = ()
+    """Texts that are in the history because someone else went on with the report."""
 
 
 def open_case(workspace: Workspace, study_id: int) -> Case:
@@ -72,6 +74,7 @@ def open_case(workspace: Workspace, study_id: int) -> Case:
             addenda=addenda.of_study(tx, study_id) if signature else (),
             working_addenda=addenda.working(tx, study_id) if signature else {},
             lease=leases.current(tx).get(study_id),
+            displaced=tuple(each for each in reports.versions(tx, study_id) if each.is_displaced),
         )
     if stored := case.draft or case.offer:
         _load_lexicon(stored.draft)
@@ -118,13 +121,14 @@ def choose_view(workspace: Workspace, image_id: int, view: View) -> None:
 def save_report(workspace: Workspace, seen: Study, report: Report, author: User | None) -> int:
     """Returns the report's new revision. `seen` is the study as the author has it on screen."""
     with workspace.db.write() as tx:
+        take_overs.keep_anothers(tx, seen.id, report, author)
         reports.save(tx, seen, report, author)
         return studies.get(tx, seen.id).report_revision
 
 
 def settle_doubt(workspace: Workspace, seen: Study, sent: Report) -> Study:
     """After a save whose answer was lost: `seen`, with the next revision if that save is stored."""
-    with workspace.db.read() as tx:
+    with workspace.db.write() as tx:  # As a writer it waits for that save, if it is still landing.
         revision = studies.get(tx, seen.id).report_revision
         is_stored = revision == seen.report_revision + 1 and reports.working(tx, seen.id) == sent
     return replace(seen, report_revision=revision) if is_stored else seen
@@ -138,6 +142,7 @@ def keep_displaced(workspace: Workspace, study_id: int, report: Report, author: 
 
 def park_report(workspace: Workspace, seen: Study, report: Report, author: User) -> None:
     with workspace.db.write() as tx:
+        take_overs.keep_anothers(tx, seen.id, report, author)
         reports.park(tx, seen, report, author)
 
 
@@ -147,6 +152,7 @@ def sign_report(
     """`confirmed` names the findings that the model cannot assess and the signer has checked."""
     with workspace.db.write() as tx:
         _check_ready(tx, seen, report, confirmed)
+        take_overs.keep_anothers(tx, seen.id, report, signer)
         reports.sign(tx, seen, report, signer, confirmed)
         queue_report(tx, seen.id)
 
@@ -157,6 +163,7 @@ def mark_preliminary(
     """Clinicians act on a preliminary report, so it must pass what a signed one must."""
     with workspace.db.write() as tx:
         _check_ready(tx, seen, report, confirmed)
+        take_overs.keep_anothers(tx, seen.id, report, author)
         reports.mark_preliminary(tx, seen, report, author)
 
 

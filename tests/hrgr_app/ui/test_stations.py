@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 
 from hrgr_app.ui.connecting import open_workspace
 from hrgr_app.ui.reading import autosave
+from hrgr_app.ui.report.history_dialog import HistoryDialog
 from hrgr_app.workflows.history import EventKind, history_of
 from hrgr_app.workflows.leases import open_studies
 from hrgr_app.workflows.reading import open_case, save_report
@@ -78,6 +79,12 @@ def test_a_study_is_watched_taken_over_and_signed_with_nobodys_text_lost(ann, st
         ("Ann", ann.findings),
     ]
 
+    bo.wait(lambda: "Ann had typed more" in bo.notices())
+    bo.panel.notices.notices()[0].on_click()
+    bo.wait(lambda: bo.window.findChild(HistoryDialog))
+    bo.window.findChild(HistoryDialog).close()
+    assert bo.notices() == ""
+
     ann.panel.notices.notices()[0].on_click()
     bo.activate()
     bo.form.findings.setFocus()
@@ -107,6 +114,25 @@ def test_a_study_that_is_left_passes_to_whoever_waits_for_it(ann, station, works
     bo.wait(lambda: "All clear." in bo.window.templates.library.get("lungs-clear").variants)
 
 
+def test_text_that_was_left_unattended_outlasts_the_next_reader(ann, station, workspace):
+    ann.type(" Nodule.")
+    ann.wait(lambda: is_saved(ann))
+    anns = ann.findings
+    ann.session.holding._attended = QDeadlineTimer(0)
+    ann.session.holding.renew()
+    ann.wait(lambda: not open_studies(workspace))
+
+    bo = station("Room 2", "Bo")
+    bo.session.open(1)
+    bo.wait(lambda: bo.session.is_editable and bo.findings == anns)
+    bo.form.findings.selectAll()
+    bo.qtbot.keyClicks(bo.form.findings, "Normal.")
+    bo.wait(lambda: bo.session.case.displaced)
+    kept = [e for e in history_of(workspace, 1) if e.kind is EventKind.DISPLACED]
+    assert [(e.who, e.parts["findings"]) for e in kept] == [("Ann", anns)]
+    assert "typed more" not in bo.notices()
+
+
 def test_a_model_from_one_stations_run_is_used_by_another(ann, workspace, qtbot):
     workspace.folder.chmod(0o770)
     version = unpack(STARTER_MODEL, candidate := workspace.local / "candidate").version
@@ -129,13 +155,17 @@ def test_text_outlasts_a_server_that_goes_away(ann, cluster, workspace):
     assert open_case(workspace, 1).report.findings.text.endswith("Nodule. More.")
 
 
-def test_a_save_whose_answer_was_lost_is_no_conflict(ann, workspace, monkeypatch):
+def test_saves_whose_answers_were_lost_are_no_conflict(ann, workspace, monkeypatch):
+    then = [save_report]
+
     def lose_the_answer(*arguments):
-        monkeypatch.setattr(autosave, "save_report", save_report)
+        monkeypatch.setattr(autosave, "save_report", then.pop())
         save_report(*arguments)
         raise CommitInDoubtError("The connection broke.")
 
+    then.append(lose_the_answer)
     monkeypatch.setattr(autosave, "save_report", lose_the_answer)
+    monkeypatch.setattr(autosave, "_RETRY_MS", 100)
     ann.type(" Nodule.")
     ann.wait(lambda: "The connection broke" in ann.notices())
     ann.type(" More.")

@@ -121,6 +121,10 @@ class Autosave(QObject):
             database.submit(write, lambda _: self._on_addendum_saved(place, write), self._on_failed)
         elif self.is_displaced:
             self._release(saved=False)
+        elif study and self._in_doubt:
+            self._is_saving = True
+            settle = partial(settle_doubt, self._background.workspace, study, self._in_doubt)
+            database.submit(settle, self._on_settled, self._on_failed)
         elif study and self._has_new_edits:
             self._has_new_edits, self._is_saving = False, True
             self._save_report(study, self._form.report())
@@ -128,12 +132,7 @@ class Autosave(QObject):
             self._release(saved=True)
 
     def _save_report(self, study: Study, report: Report) -> None:
-        workspace, author, doubted = self._background.workspace, self._reader.user, self._in_doubt
-
-        def save() -> int:
-            seen = settle_doubt(workspace, study, doubted) if doubted else study
-            return save_report(workspace, seen, report, author)
-
+        save = partial(save_report, self._background.workspace, study, report, self._reader.user)
         on_failed = partial(self._on_report_failed, report)
         self._background.database.submit(save, self._on_report_saved, on_failed)
 
@@ -142,8 +141,12 @@ class Autosave(QObject):
             del self._addenda[place]
         self._on_saved()
 
+    def _on_settled(self, seen: Study) -> None:
+        self._in_doubt, self._is_saving = None, False
+        self.study = self.study and replace(self.study, report_revision=seen.report_revision)
+        self._save()
+
     def _on_report_saved(self, revision: int) -> None:
-        self._in_doubt = None
         self.study = self.study and replace(self.study, report_revision=revision)
         self._on_saved()
 

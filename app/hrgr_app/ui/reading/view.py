@@ -21,6 +21,7 @@ from hrgr_app.ui.reading.flags import StudyFlags
 from hrgr_app.ui.reading.focus import FindingsInFocus
 from hrgr_app.ui.reading.holder_notice import HolderNotice
 from hrgr_app.ui.reading.images import ImageFeed
+from hrgr_app.ui.reading.late_text import LateText
 from hrgr_app.ui.reading.save_status import SaveStatus
 from hrgr_app.ui.reading.sections import Sections
 from hrgr_app.ui.reading.session import ReadingSession
@@ -69,6 +70,7 @@ class ReadingView(QWidget):
         self._bind(panel.form.impression_button, "impression", self.tr("Suggest"))
         self.save_status = SaveStatus(self.session, self.panel)
         HolderNotice(self.session, self.panel)
+        LateText(self.session, self.panel.notices, self.show_history)
         StudyFlags(self.session, self.images, self.notices)
 
         self.notices.setContentsMargins(6, 6, 6, 6)
