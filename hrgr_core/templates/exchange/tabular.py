@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from dataclasses import replace
 
 from hrgr_core.errors import HrgrError
@@ -20,6 +21,7 @@ _ORDER = "anatomy order"
 _FLAGS = ("manual", "retired")
 _COLUMNS = ("text", "group", *_OF_GROUP, *_FLAGS, *_NUMBERS, _ORDER)
 _FAILED_FORMULA = re.compile(r"#(?:NAME\?|(?:VALUE|REF|NUM|NULL|DIV/0|ERROR)!|N/A)|Err:\d{3}")
+_TOTAL = re.compile(r"(?:(?:grand )?totals?|sum|合计|总计)[:：]?", re.IGNORECASE)
 _TRUTHS = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False}
 
 
@@ -47,8 +49,9 @@ def as_csv(library: TemplateLibrary) -> str:
 
 def from_table(table: Table) -> LibraryFile:
     groups: dict[object, list[Row]] = {}
-    for row in table.rows:
-        label = (row["group"] or row["id"]).casefold()
+    totals = [row for row in table.rows[-1:] if _is_totals(row)]
+    for row in table.rows[: len(table.rows) - len(totals)]:
+        label = _label(row)
         key = (label, row["language"].lower()) if label else row.number
         unnumbered = replace(row, cells={**row.cells, "id": ""})
         groups.setdefault(key, []).append(unnumbered if is_serial_number(row["id"]) else row)
@@ -56,8 +59,19 @@ def from_table(table: Table) -> LibraryFile:
     order = next((row[_ORDER] for row in table.rows if row[_ORDER]), "")
     unread = [column for column in table.columns if column not in _COLUMNS]
     warnings = [tr("These columns are not read: {}.").format(", ".join(unread))] if unread else []
+    warnings += [tr("Row {} is a total, and is not read.").format(row.number) for row in totals]
     records = [_record(table, rows) for rows in groups.values()]
     return LibraryFile(table.path, records, tuple(re.findall(r"\w+", order.lower())), warnings)
+
+
+def _is_totals(row: Row) -> bool:
+    return not (row["group"] or row["id"]) and bool(_TOTAL.fullmatch(row["text"]))
+
+
+def _label(row: Row) -> str:
+    """Typed on each row, so its case, width and closing stop vary."""
+    label = unicodedata.normalize("NFKC", row["group"] or row["id"]).casefold()
+    return label.rstrip(".。") or label
 
 
 def _join_rows_without_language(groups: dict[object, list[Row]]) -> None:

@@ -51,3 +51,10 @@ def test_a_csv_file_that_was_saved_as_a_workbook(exported, tmp_path):
             book.active.append(row)
     book.save(path := tmp_path / "模板.xlsx")
     assert contents(path) == (WORDINGS, "结节", "zh")
+
+
+def test_a_label_in_either_width_is_one_group_and_a_total_is_no_template(tmp_path):
+    rows = ["text,group,frequency", "心影不大。,ＸＩＮ。,3", "心影正常。,xin,", "合计,,3"]
+    (path := tmp_path / "模板.csv").write_text("\n".join(rows), encoding="utf-8")
+    assert contents(path)[0] == ["心影不大。", "心影正常。"]
+    assert read_library_file(path).warnings == ["Row 4 is a total, and is not read."]
