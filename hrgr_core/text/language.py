@@ -51,10 +51,6 @@ class Language(ABC):
         """The sentence without the words of comparison that can be dropped as they stand."""
 
     @abstractmethod
-    def weight_in(self, text: str) -> float:
-        """About how many words of the text are in this language."""
-
-    @abstractmethod
     def _stems(self, text: str) -> list[str]:
         """The units by which the lexicon's phrases are matched."""
 
@@ -70,6 +66,10 @@ class Language(ABC):
         """For a label or a list. Another site's model may know findings that have no name here."""
         name = self.phrasebook.finding_names.get(finding, finding.replace("_", " "))
         return name[:1].upper() + name[1:]
+
+    def weight_in(self, text: str) -> float:
+        """About how many words of the text are in this language; 0 if it cannot tell."""
+        return 0
 
     def concept_name(self, concept: str) -> str:
         return concept.replace("_", " ")

@@ -12,6 +12,7 @@ from hrgr_core.stored_messages import tr_stored
 from hrgr_core.templates.library import Template
 from hrgr_core.templates.overview import Entry
 from hrgr_core.templates.wordings import quoted
+from hrgr_core.text.language import Language
 from hrgr_core.text.statements import Status
 from hrgr_core.translation import tr
 from hrgr_db.template_history import Change
@@ -88,7 +89,9 @@ class TemplateWords(QObject):
             return self.tr("No signed report says this.")
         return self.tr("Signed reports: {}. Double-click one to open it.").format(count)
 
-    def findings(self, entry: Entry) -> str:
+    def findings(self, entry: Entry, language: Language | None = None) -> str:
+        """Named in `language`, or else in the window's."""
+        name = language.finding_name if language else finding_label
         verbs = {
             Status.PRESENT: self.tr("States: {}"),
             Status.UNCERTAIN: self.tr("Suspects: {}"),
@@ -96,7 +99,7 @@ class TemplateWords(QObject):
         }
         lines = []
         for status, verb in verbs.items():
-            named = {finding_label(m.finding) for m in entry.mentions if m.status is status}
+            named = {name(m.finding) for m in entry.mentions if m.status is status}
             if named:
                 lines.append(verb.format(self.tr("; ").join(sorted(named))))
         return "\n".join(lines)
