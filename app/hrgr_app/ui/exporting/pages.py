@@ -34,6 +34,7 @@ from hrgr_core.translation import tr
 
 _Align = Qt.AlignmentFlag
 _RED, _GREY = "#b00020", "#505050"
+_WATERMARK = QColor(176, 0, 32, 36)  # Over the page, so that no key image hides it.
 _BODY, _HEADING = Style(), Style(is_bold=True)
 _SMALL = Style(9, colour=_GREY)
 _GUTTER = 14 * POINT
@@ -73,11 +74,11 @@ class Pages:
             for number in numbers:
                 if number != numbers[0]:
                     self._device.newPage()
-                self._paint_watermark(painter)
                 top = [*self._letterhead, *self._header] if number == 1 else self._header
                 paint_rows(painter, [*top, *self._bodies[number - 1]], 0, 0)
                 footer = self._footer(number, count)
                 paint_rows(painter, footer, 0, self._height - height_of(footer))
+                self._paint_watermark(painter)
         finally:
             is_whole = painter.end()
         if not is_whole:
@@ -169,7 +170,7 @@ class Pages:
         painter.translate(self._width / 2, self._height / 2)
         painter.rotate(-40)
         painter.scale(scale, scale)
-        painter.fillPath(outline.translated(-bounds.center()), QColor("#e9e9e9"))
+        painter.fillPath(outline.translated(-bounds.center()), _WATERMARK)
         painter.restore()
 
     def _rows(self, text: str, style: Style) -> list[Row]:

@@ -47,6 +47,17 @@ def test_every_page_names_the_patient_and_says_that_it_is_unsigned(clinic, step,
     )
 
 
+def test_a_key_image_does_not_hide_the_watermark(clinic, tmp_path):
+    study = clinic.write(clinic.add(np.zeros((96, 96), np.uint16)), "Clear.")
+    shown = (clinic.case(study).images[0].id,)
+    pdf = clinic.file(clinic.content(study, "pdf", write_pdf, key_images=shown))
+    output_of("pdftoppm", "-gray", "-r", 40, "-singlefile", pdf, tmp_path / "page")
+    page = np.asarray(Image.open(tmp_path / "page.pgm"))
+    height, width = page.shape
+    on_image = page[int(0.45 * height) : int(0.6 * height), int(0.2 * width) : int(0.6 * width)]
+    assert np.ptp(on_image) in range(5, 50)
+
+
 def test_chinese_can_be_read_back_character_for_character(clinic):
     if not can_show("中"):
         pytest.skip("no Chinese font is installed")
