@@ -21,6 +21,7 @@ from hrgr_app.workflows.failures import describe_failure
 from hrgr_app.workflows.reading import Case
 from hrgr_core.errors import HrgrError
 from hrgr_core.exchange.document import Document
+from hrgr_core.exchange.record import OutgoingReport
 
 if TYPE_CHECKING:
     from hrgr_app.ui.main_window import MainWindow
@@ -44,7 +45,7 @@ class OpenReport(QObject):
 
         def put(exported: Exported) -> str:
             QGuiApplication.clipboard().setText(exported.contents[0].decode())
-            return self.tr("Copied the report of {}.").format(_patient(exported))
+            return self.tr("Copied the report of {}.").format(_patient(exported.report))
 
         if case := self._reading.session.case:
             copy = partial(export_report, self._background.workspace)
@@ -90,18 +91,22 @@ class OpenReport(QObject):
 
         def tell(result: tuple[Exported, list[Path]]) -> None:
             exported, names = result[0], ", ".join(map(str, result[1]))
-            done = self.tr("Exported the report of {} to {}").format(_patient(exported), names)
-            self._finish(done, exported.warnings)
+            self._finish(self._saved(exported.report, names), exported.warnings)
 
         self._run(case, choice, write, tell)
 
     def _print(self, case: Case, document: Document) -> None:
         from hrgr_app.ui.exporting.printing import PrintDialog
 
+        def tell(file: str) -> None:
+            # Where there is no printer, the dialog's default is a file.
+            done = self._saved(document.report, file) if file else self.tr("Sent to the printer.")
+            self._finish(done, [])
+
         if self._is_open(case):
             dialog = PrintDialog(document, self._window)
             dialog.failed.connect(self._fail)
-            dialog.printed.connect(lambda: self._finish(self.tr("Sent to the printer."), []))
+            dialog.printed.connect(tell)
             self._open(dialog)
 
     def _run(
@@ -140,6 +145,9 @@ class OpenReport(QObject):
         current = self._reading.session.case
         return current is not None and current.study.id == case.study.id
 
+    def _saved(self, report: OutgoingReport, files: str) -> str:
+        return self.tr("Exported the report of {} to {}").format(_patient(report), files)
+
     def _finish(self, done: str, warnings: list[str]) -> None:
         if self._reading.addenda.is_writing:
             left_out = self.tr("The addendum that you are writing is not signed, and was left out.")
@@ -158,6 +166,5 @@ class OpenReport(QObject):
         notices.put(topic, Notice(level, text, self.tr("Dismiss"), lambda: notices.put(topic)))
 
 
-def _patient(exported: Exported) -> str:
-    report = exported.report
+def _patient(report: OutgoingReport) -> str:
     return report.patient.name or report.study.label or report.patient.patient_id

@@ -11,7 +11,8 @@ from hrgr_core.exchange.document import Document
 
 
 class PrintDialog(QPrintDialog):
-    printed = Signal()
+    printed = Signal(str)
+    """The file that it went to, or nothing if it went to a printer."""
     failed = Signal(object)
 
     def __init__(self, document: Document, parent: QWidget) -> None:
@@ -31,4 +32,4 @@ class PrintDialog(QPrintDialog):
         except HrgrError as error:
             self.failed.emit(error)
         else:
-            self.printed.emit()
+            self.printed.emit(self._printer.outputFileName())

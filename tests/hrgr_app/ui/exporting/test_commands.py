@@ -117,7 +117,9 @@ def test_an_identity_conflict_must_be_ticked_off(signed_desk, clinic, tmp_path):
     assert b"|Doe^Jane|" in (tmp_path / "report.hl7").read_bytes()
 
 
-def test_printing_gives_the_same_pages(signed_desk, tmp_path):
+def test_printing_gives_the_same_pages_and_says_where(signed_desk, tmp_path, monkeypatch):
+    told = []
+    monkeypatch.setattr(signed_desk.window.status, "tell", told.append)
     run(signed_desk, "print_report")
     shown(signed_desk, ChoiceDialog).button.click()
     dialog = shown(signed_desk, PrintDialog)
@@ -126,6 +128,7 @@ def test_printing_gives_the_same_pages(signed_desk, tmp_path):
         dialog.done(PrintDialog.DialogCode.Accepted)
     text = "".join(pdf_pages(tmp_path / "printed.pdf"))
     assert all(each in text for each in ("Doe, Jane", "Signed words.", "Frontal view"))
+    assert told[-1].endswith("printed.pdf")
 
 
 def test_the_research_export_warns_and_writes_a_new_folder(signed_desk, tmp_path):
