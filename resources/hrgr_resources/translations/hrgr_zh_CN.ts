@@ -2696,6 +2696,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>将{}改写为{}</translation>
     </message>
     <message>
+      <source>Row {} is a total, and is not read.</source>
+      <translation>第 {} 行是合计，未读取。</translation>
+    </message>
+    <message>
       <source>Several models match {!r}; see `hrgr models list`.</source>
       <translation>有多个模型与 {!r} 匹配，请用 `hrgr models list` 查看。</translation>
     </message>
