@@ -21,7 +21,7 @@ DOUBTS = (Cue.MAYBE, Cue.PROBABLY)
 _CUES = frozenset(Cue)
 _LISTING = (Cue.AND, Cue.OR, Cue.VERSUS)
 _SLIGHT = frozenset({"minimal", "mild", "small"})
-_OUTLINES = WHERE | {"marking", "border", "compared", "gone"}
+_OUTLINES = WHERE | {"marking", "border", "compared", "gone", "outer", "peripheral"}
 
 
 @dataclass

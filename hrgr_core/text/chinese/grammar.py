@@ -44,6 +44,8 @@ class Grammar:
         if waiting:
             said = said or [Entry(Cue.BREAK)]
             said[0].concepts += waiting
+        if any(_clears_the_chest(entry, is_alone=len(said) == 1) for entry in said):
+            said.append(Entry(Cue.BREAK, Cue.NO, ["lung", "abnormality"]))
         stream = [concept for entry in said for concept in self._spelt_out(entry)]
         return stream + [Cue.EXCEPT] * (Cue.EXCEPT in concepts)
 
@@ -66,11 +68,23 @@ def _without_false_comfort(entry: Entry) -> Entry:
     if entry.mood == Cue.NO and entry.is_lesion and named & _GROWTH:  # "未见积液增多"
         kept = [concept for concept in entry.concepts if concept not in _GROWTH]
         return Entry(entry.link, None, [*kept, "compared", "stable"])
+    if entry.mood == Cue.NO and {"fracture", "healed"} <= named:  # "未见骨折愈合"
+        return Entry(
+            entry.link, None, ["not_healed" if c == "healed" else c for c in entry.concepts]
+        )
     if entry.mood == Cue.NO and named & _SHOULD_BE_SEEN and named <= _SHOULD_BE_SEEN | _REGIONS:
         return Entry(entry.link, None, [*entry.concepts, "unseen"])  # "未见肺纹理"
     if entry.is_lesion and named & ANATOMY and "interstitial" not in named:  # "右肺形态规则的结节"
         return replace(entry, concepts=["regular" if c in PRAISE else c for c in entry.concepts])
     return entry
+
+
+def _clears_the_chest(entry: Entry, *, is_alone: bool) -> bool:
+    """ "心肺膈未见异常", the stock impression of a normal film, denies any shadow in the lungs."""
+    named = set(entry.concepts)
+    if entry.mood == Cue.NO:
+        return named == {"chest", "abnormality"} or (is_alone and named == {"abnormality"})
+    return entry.mood is None and named == {"chest", "normal"}
 
 
 def _with_unknown_words(concepts: Sequence[str]) -> list[str]:

@@ -32,6 +32,15 @@ def problems(findings, impression="", language=ZH, comparison="", **options):
         ("心影不大，两肺野清晰，心影增大。", "", "contradiction", "心影不大"),
         ("右侧大量胸腔积液。", "心肺膈未见明显异常。", "contradiction", "心肺膈未见明显异常。"),
         ("右肺见结节。", "两肺未见异常。", "contradiction", "两肺未见异常。"),
+        ("右下肺见斑片影。", "心肺膈未见明显异常。", "contradiction", "心肺膈未见明显异常。"),
+        ("右下肺不张。", "未见明显异常X线征象。", "contradiction", "未见明显异常X线征象。"),
+        ("右上肺见空洞。", "正常胸片。", "contradiction", "正常胸片。"),
+        ("两肺野清晰。", "两上肺结核。", "contradiction", "两肺野清晰。"),
+        ("右上肺结核。", "两肺未见活动性病变。", "contradiction", "两肺未见活动性病变。"),
+        ("胸廓骨质未见异常。", "右侧肋骨骨折。", "contradiction", "胸廓骨质未见异常。"),
+        ("诸肋骨质未见异常。", "右侧肋骨骨折。", "contradiction", "诸肋骨质未见异常。"),
+        ("所见肋骨骨质连续。", "右侧第3肋骨破坏。", "contradiction", "所见肋骨骨质连续。"),
+        ("纵隔居中。", "纵隔右移。", "contradiction", "纵隔居中。"),
         ("右上肺见斑片影，左侧肋膈角变钝。", "左上肺炎症。", "side", "左上肺炎症。"),
         ("右侧胸腔积液。", "双侧胸腔积液。", "side", "双侧胸腔积液。"),
         ("左肺中叶结节。", "", "side", "左肺中叶结节。"),
@@ -52,6 +61,9 @@ def test_a_problem_points_at_its_clause(findings, impression, kind, place):
     [
         (NORMAL, "心肺膈未见明显异常。"),
         ("两肺纹理清晰，右上肺见斑片影，余肺未见实变。", "右上肺炎症，建议与前片对比。"),
+        ("右上肺陈旧性结核灶。", "两肺未见活动性病变。"),
+        ("两肺野清晰，未见结核。所见骨质完整，未见破坏。", "心肺未见异常。"),
+        ("右下肺见斑片影，余心肺未见异常。", "右下肺炎症。"),
         ("纵隔心影居中，心影增大。", "心影增大。"),
         ("左侧胸腔积液，右侧胸腔积液。", "双侧胸腔积液。"),
         ("右侧气胸，左侧未见气胸。", "右侧气胸，已电话通知急诊科王医生。"),
@@ -60,6 +72,12 @@ def test_a_problem_points_at_its_clause(findings, impression, kind, place):
 )
 def test_a_sound_report_raises_nothing(findings, impression):
     assert problems(findings, impression) == []
+
+
+@pytest.mark.parametrize("claim", ["左侧胸腔积气同前。", "左侧胸腔液性密度影同前。"])
+def test_air_or_fluid_in_the_pleura_is_denied_by_its_name(claim):
+    denial = "未见气胸及胸腔积液。"
+    assert problems(denial + claim, has_prior=True) == [("contradiction", denial)]
 
 
 def test_checks_that_know_the_patient():
@@ -99,6 +117,7 @@ def test_every_critical_finding_can_be_translated():
     [
         (NORMAL, "心肺未见急性病变。"),
         ("两肺野清晰，主动脉迂曲，心影不大。", "心肺未见急性病变。主动脉迂曲。"),
+        ("两肺纹理清晰，右肺见一个无明显分叶的肿块，心影不大。", "右肺无明显分叶的肿块。"),
         ("两肺野清晰，气管右偏，心影不大。", "气管右偏。"),
         (
             "胸片示：两肺纹理增多，心影增大，右肺见结节，边缘光滑。其内见钙化。左侧气胸。",
