@@ -10,6 +10,8 @@ from hrgr_core.text.language import Language
 from hrgr_core.text.languages import language_of
 from hrgr_core.text.reading import Reading
 
+_CHAINING_COMMA = "，"  # What follows it is a clause of its own.
+
 
 @dataclass(frozen=True)
 class Edit:
@@ -76,7 +78,8 @@ def insertion(report: SourcedText, position: int, new: SourcedText, language: La
     """With the gaps that keep it a sentence of its own."""
     before, after, gap = report.text[:position], report.text[position:], language.join(["", ""])
     lead = gap if before[-1:].strip() else ""
-    if len(language.sentence_spans(before + lead + "X")) == len(language.sentence_spans(before)):
+    count = len(language.sentence_spans(before + lead + "X"))
+    if count == len(language.sentence_spans(before)) and not before.endswith(_CHAINING_COMMA):
         lead = "\n"  # It would run on from a sentence that has no full stop.
     trail = gap if after[:1].strip() and new.text[-1:].strip() else ""
     between = Origin(new.spans[0].origin.source)

@@ -106,11 +106,11 @@ class Completing(QObject):
         return True
 
     def _begun(self) -> tuple[int, str] | None:
-        """Where the sentence that is being typed starts, and its text. None inside another."""
+        """Where the unit that is being typed starts, and its text. None inside another."""
         text, (start, end) = self._editor.sourced_text(), self._editor.selection()
         language = self._suggestions.library.language
         # With one more letter, a sentence that has just ended is followed by a new one.
-        spans = language.sentence_spans(text.text[:end] + "X")
+        spans = language.unit_spans(text.text[:end] + "X")
         first = min(spans[-1][0], end) if spans else end
         rest = text.part(end, len(text.text))
         next_character = rest.text.lstrip(" ")[:1]

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent
+from PySide6.QtGui import QFocusEvent, QInputMethodEvent, QKeyEvent, QMouseEvent
 
 from hrgr_app.ui.composition import is_input
 from hrgr_app.ui.report.choices import ChoiceList
@@ -51,6 +51,8 @@ class FieldKeys(QObject):
             return not (self._editor.isReadOnly() or self._editor.composition()) and self._on_key(
                 event
             )
+        if isinstance(event, QInputMethodEvent) and self._takes_as_key(event):
+            return True
         if isinstance(event, QFocusEvent) and event.gotFocus():
             if event.reason() == Qt.FocusReason.TabFocusReason:
                 self.go_to_next(0)
@@ -64,6 +66,16 @@ class FieldKeys(QObject):
         elif event.type() in (QEvent.Type.FocusOut, QEvent.Type.Hide) or is_input(event):
             self.choices.hide()
         return False
+
+    def _takes_as_key(self, event: QInputMethodEvent) -> bool:
+        """Some input methods enter a digit themselves, at times in full width."""
+        entered = event.commitString()
+        is_composing = event.preeditString() or self._editor.composition()
+        if is_composing or len(entered) != 1 or not entered.isdecimal() or not self._selected():
+            return False
+        digit = str(int(entered))
+        key = QKeyEvent(QEvent.Type.KeyPress, ord(digit), Qt.KeyboardModifier.NoModifier, digit)
+        return self._on_key(key)
 
     def _on_key(self, event: QKeyEvent) -> bool:
         key, (start, end), field = event.key(), self._editor.selection(), self._selected()

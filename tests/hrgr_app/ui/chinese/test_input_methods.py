@@ -146,6 +146,26 @@ def test_a_new_template_is_found_by_a_word_inside_it_and_completes_and_expands(d
     assert desk.findings == f"{before}{wording}另见。{wording}"
 
 
+def test_a_clause_after_a_comma_is_completed(desk):
+    editor, before = desk.form.findings, desk.findings
+    editor.setFocus()
+    press("Ctrl+End")
+    enter("胸廓对称，")
+    enter("气管居")
+    press("Tab")
+    assert desk.findings == f"{before}胸廓对称，气管居中。"
+
+
+def test_a_digit_that_the_input_method_enters_fills_a_field_as_its_key_does(desk):
+    editor = desk.form.findings
+    editor.replace(0, len(desk.findings), SourcedText.typed("[左|右]肺野见[# mm]结节影。"))
+    editor.setFocus()
+    press("Ctrl+Home", "Tab")
+    for digit in "２１2":
+        enter(digit, spelling="")
+    assert desk.findings == "右肺野见12 mm结节影。"
+
+
 def test_the_checklist_finds_a_finding_by_a_word_inside_its_name(desk):
     checklist = desk.panel.checklist
     press("Ctrl+L")
