@@ -3,6 +3,14 @@
 from collections.abc import Iterable, Sequence
 
 from hrgr_core.editing.sentences import Sentence
+from hrgr_core.text.language import Language
+
+
+def unchained(text: str, language: Language) -> str:
+    """Each unit as a sentence, so that one finding does not rule out a whole chain of clauses."""
+    units = language.units(text)
+    is_chained = len(units) > len(language.sentences(text))
+    return language.join(map(language.tidy, units)) if is_chained else text
 
 
 def left_to_say(written: Sequence[Sentence], offered: Iterable[Sentence]) -> list[Sentence]:

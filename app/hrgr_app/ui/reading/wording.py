@@ -11,7 +11,7 @@ from hrgr_app.ui.report.normal_dialog import NORMAL_REPORT, NormalDialog, Normal
 from hrgr_app.ui.templates.store import TemplateStore
 from hrgr_app.workflows.settings import Setting
 from hrgr_core.editing.fields import fields_in
-from hrgr_core.editing.merging import left_to_say
+from hrgr_core.editing.merging import left_to_say, unchained
 from hrgr_core.editing.redrafting import is_untouched
 from hrgr_core.editing.sentences import Edit, Sentence, insertion, removal, sentences_of, stated_in
 from hrgr_core.names import findings_in_words
@@ -79,7 +79,8 @@ class Wording(QObject):
                 kept.append(sentence)
         own = SourcedText.typed(normal.findings)
         if kept:
-            rest = left_to_say(kept, sentences_of(own, language))
+            clauses = SourcedText.typed(unchained(own.text, language))
+            rest = left_to_say(kept, sentences_of(clauses, language))
             own = SourcedText.joined((each.content for each in rest), language)
         if own.text:
             edits.append(insertion(text, len(text.text), own, language))
