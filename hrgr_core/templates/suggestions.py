@@ -1,6 +1,6 @@
 """Changes to a library that its signed reports speak for."""
 
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -13,6 +13,7 @@ from hrgr_core.templates.patch import Edit, Patch
 from hrgr_core.templates.survey import Survey, meanings_in
 from hrgr_core.templates.wordings import LONGEST_WORDING, quoted, wording_key
 from hrgr_core.text.identifiers import has_identifier
+from hrgr_core.text.language import Language
 from hrgr_core.translation import mark
 
 DEFAULT_THRESHOLD = 4
@@ -62,7 +63,8 @@ def suggest(
 ) -> list[Suggestion]:
     """`threshold` is the number of reports that a new sentence or wording must be in."""
     groups = [t for t in library if t.language == survey.language.code and not t.merged_into]
-    known = {wording_key(f) for t in groups for w in t.wordings for f in fillings(w)}
+    filled = [f for t in groups for w in t.wordings for f in fillings(w)]
+    known = set(map(wording_key, (*filled, *_clauses(filled, survey.language))))
     found = [
         *_rewrites(groups, survey),
         *_duplicates(groups, survey),
@@ -98,6 +100,13 @@ def rejecting(suggestions: Sequence[Suggestion]) -> Edit:
     return Edit(
         mark("Rejected {}").format(_named(suggestions)), Patch(rejected=dict.fromkeys(keys, True))
     )
+
+
+def _clauses(wordings: Iterable[str], language: Language) -> Iterator[str]:
+    """Reports are mined by the clause, and a template can chain several."""
+    for sentence in (each for wording in wordings for each in language.sentences(wording)):
+        if len(units := language.units(sentence)) > 1:
+            yield from map(language.tidy, units)
 
 
 def _rewrites(groups: list[Template], survey: Survey) -> Iterator[Suggestion]:

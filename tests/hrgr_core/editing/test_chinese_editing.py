@@ -9,6 +9,8 @@ from hrgr_core.provenance import Origin, SourcedText
 from hrgr_core.templates.fields import fillings
 from hrgr_core.templates.library import Template, TemplateLibrary
 from hrgr_core.templates.mining import mine_groups
+from hrgr_core.templates.suggestions import suggest
+from hrgr_core.templates.survey import Survey
 from hrgr_core.templates.wordings import clean_wording, wording_key
 from hrgr_core.text.languages import language
 
@@ -76,3 +78,11 @@ def test_a_moved_sentence_gets_its_full_stop():
 def test_mining_finds_the_clauses_that_recur_inside_different_sentences():
     reports = ["胸廓对称，左肺见结节，边缘清。", "右肺见结节，边缘清，胸廓对称。"]
     assert [group.wordings for group in mine_groups(reports, ZH, 2)] == [(("胸廓对称。", 2),)]
+
+
+def test_a_template_of_two_clauses_is_counted_whole_and_its_halves_are_not_suggested():
+    survey = Survey(ZH)
+    for study in range(4):
+        survey.add(study, SourcedText.typed(WORDINGS["heart"] + "两膈面光整。"), {})
+    assert survey.frequency(WORDINGS["heart"]) == 4
+    assert [each.text for each in suggest(LIBRARY, survey, 4, set())] == ["两膈面光整。"]
