@@ -4,13 +4,16 @@ import pytest
 
 from hrgr_app.workflows.training.runs import holding_run
 from hrgr_app.workflows.workspace import DATABASE_NAME, Workspace
+from hrgr_core.translation import LANGUAGE_VARIABLE
 
 
 @pytest.fixture(scope="session")
 def migrated_database(tmp_path_factory):
     """Migrating takes longer than most tests do."""
-    with Workspace(tmp_path_factory.mktemp("migrated")) as opened:
-        return opened.folder / DATABASE_NAME
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv(LANGUAGE_VARIABLE, "en")  # The first test to ask may be in Chinese.
+        with Workspace(tmp_path_factory.mktemp("migrated")) as opened:
+            return opened.folder / DATABASE_NAME
 
 
 @pytest.fixture
