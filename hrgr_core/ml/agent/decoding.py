@@ -25,14 +25,22 @@ class _Report:
         self._limit = limit
         self._generates = generates
 
-    def options(self, has_said_enough: bool) -> tuple[tuple[bool, ...], bool]:
-        """The actions that are open, and whether stopping is. With no action, the report ends."""
+    def options(
+        self, has_said_enough: bool, wishes: Sequence[float] = ()
+    ) -> tuple[tuple[bool, ...], bool]:
+        """The actions that are open, and whether stopping is. With no action, the report ends.
+
+        `wishes` are the chances of the actions, for an agent whose generator has no words. Where
+        it would generate, a template describes the finding: else it pads the draft with normals.
+        """
         moves, remaining = self.trajectory.moves, self.said.remaining
         readings = self._repertoire.readings
         fitting = {action for action, reading in readings.items() if self.said.admits(reading)}
         describing = {action for action in fitting if readings[action].stated & remaining}
         refused = bool(moves) and not moves[-1].text
-        if len(moves) >= self._limit or (describing and (refused or has_said_enough)):
+        lacks_words = bool(wishes) and all(wishes[GENERATE] > wishes[each] for each in fitting)
+        must_describe = refused or has_said_enough or lacks_words
+        if len(moves) >= self._limit or (describing and must_describe):
             fitting = describing
         elif self._generates and not (refused and fitting):  # It would only try the same again.
             fitting.add(GENERATE)
@@ -87,7 +95,8 @@ def write_reports(
     generates: bool = True,
 ) -> list[Trajectory]:
     """Takes the likeliest choice that the rules allow, or with `sample` draws among them."""
-    device, generates = maps.device, generates and _has_words(agent, repertoire)
+    is_mute = generates and not _has_words(agent, repertoire)
+    device, generates = maps.device, generates and not is_mute
     reports = [_Report(b, repertoire, agent.settings.max_sentences, generates) for b in briefs]
     wanted = torch.tensor([repertoire.indicator(b.wanted) for b in briefs], device=device)
     pooled_into = torch.tensor(repertoire.pooled_into, device=device)
@@ -99,14 +108,15 @@ def write_reports(
         state = choice.state
         threshold = torch.rand_like(choice.stop) if sample else 0.5
         stops = (choice.stop.sigmoid() >= threshold).tolist()
-        # A rollout is scored by its decisions, so a stop that was not open must not steer it.
-        options = [
-            closed if report.finished else report.options(has_said_enough=stop and not sample)
-            for report, stop in zip(reports, stops, strict=True)
-        ]
-
         learned = choice.actions.float().softmax(1)
         pooled = torch.zeros_like(learned).index_add(1, pooled_into, learned)
+        wishes = pooled.tolist() if is_mute and not sample else [[]] * len(reports)
+        # A rollout is scored by its decisions, so a stop that was not open must not steer it.
+        options = [
+            closed if report.finished else report.options(stop and not sample, wished)
+            for report, stop, wished in zip(reports, stops, wishes, strict=True)
+        ]
+
         allowed = torch.tensor([mask for mask, _ in options], device=device)
         chances = (pooled + 1e-30) * allowed + ~allowed.any(1, keepdim=True)
         chances /= chances.sum(1, keepdim=True)

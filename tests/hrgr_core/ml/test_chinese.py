@@ -84,6 +84,16 @@ def test_the_starter_describes_every_finding_in_chinese_templates():
         assert contradictions_in({"findings": text_of(draft)}, CHINESE) == []
 
 
+def test_an_agent_that_cannot_generate_its_finding_does_not_pad_the_draft_with_normals():
+    model = load_model(STARTER_MODEL)
+    with torch.no_grad():
+        model.agent.policy.bias[0] = 10
+    repertoire = model.repertoire.with_library(in_language(model.repertoire.library, CHINESE))
+    maps = torch.zeros(1, model.agent.settings.grid**2, 256)
+    (report,) = write_reports(model.agent, repertoire, maps, [Brief(frozenset({"opacity"}))])
+    assert CHINESE.read(report.moves[0].text).stated == {"opacity"}
+
+
 def test_what_an_unconditioned_agent_would_generate_is_not_lost(toy_model, root):
     model = load_model(toy_model)
     settings = toy.quick_settings({"agent.conditioned": False})
