@@ -66,7 +66,7 @@ class ImageModel(nn.Module):
 
     @torch.no_grad()
     def evidence(self, study: ViewFeatures, findings: Sequence[int]) -> Tensor:
-        """(views, 16, 16), from 0 to 1: where the classifier sees most of any of the findings."""
+        """(views, rows, columns), 0 to 1: where the classifier sees most of any of the findings."""
         maps: Tensor = self.classifier.evidence(study.maps)[:, list(findings)]
         above_usual = (maps - maps.flatten(2).median(2).values[..., None, None]).amax(1).relu()
         return above_usual / above_usual.max().clamp(min=1e-6)
