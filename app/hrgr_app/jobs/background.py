@@ -58,6 +58,8 @@ class Background(QObject):
         self.closing = Event()
         self._mark: object = None
         self._has_failed = False
+        for queue in (self.database, self.lister, self.tuning.queue):
+            queue.raised.connect(self._note_outage)
         self._timer = QTimer(self, interval=_LOOK_EVERY_MS)
         self._timer.timeout.connect(self.look_for_changes)
         self._timer.start()
@@ -98,6 +100,11 @@ class Background(QObject):
         self.exporter.close()
         for queue in (self.importer, self.prefetcher, self.decoder, self.lister, self.database):
             queue.close()
+
+    def _note_outage(self, error: Exception) -> None:
+        """One can fall between two looks, and must end in `recovered` all the same."""
+        if isinstance(error, DatabaseAwayError):
+            self._mark, self._has_failed = None, True
 
     def _on_look_failed(self, error: Exception) -> None:
         self._mark, self._has_failed = None, True  # Whatever else failed is read again too.

@@ -21,6 +21,8 @@ class TaskQueue(QObject):
 
     failed = Signal(str)
     """A task that had no `on_error` raised."""
+    raised = Signal(object)
+    """Any task did. The error comes just before the task's own callback."""
     _returned = Signal(object)
 
     def __init__(self, name: str, parent: QObject | None = None) -> None:
@@ -42,7 +44,7 @@ class TaskQueue(QObject):
                 self._returned.emit(partial(on_result, task()))
             except Exception as error:
                 _log_if_unexpected(error)
-                self._returned.emit(partial(on_error or self._report, error))
+                self._returned.emit(partial(self._fail, on_error or self._report, error))
 
         if not self._closed:
             self._thread.submit(run)
@@ -55,6 +57,10 @@ class TaskQueue(QObject):
     def _call_back(self, callback: Callable[[], object]) -> None:
         if not self._closed:
             callback()
+
+    def _fail(self, on_error: Callable[[Exception], object], error: Exception) -> None:
+        self.raised.emit(error)
+        on_error(error)
 
     def _report(self, error: Exception) -> None:
         self.failed.emit(describe_failure(error))

@@ -17,7 +17,7 @@ from hrgr_app.workflows.training.keeping import keep_model
 from hrgr_core.ml.model_files import unpack
 from hrgr_core.templates.operations import add_wordings
 from hrgr_db import models
-from hrgr_db.errors import CommitInDoubtError
+from hrgr_db.errors import CommitInDoubtError, DatabaseAwayError
 from hrgr_db.model_records import ModelOrigin, ModelRecord
 from hrgr_resources import STARTER_MODEL
 from tests.support.window import PATIENCE_MS
@@ -153,6 +153,16 @@ def test_text_outlasts_a_server_that_goes_away(ann, cluster, workspace):
         ann.type(" More.")
     ann.wait(lambda: is_saved(ann) and not ann.notices())
     assert open_case(workspace, 1).report.findings.text.endswith("Nodule. More.")
+
+
+def test_the_notice_of_an_outage_that_fell_between_two_looks_goes_away(ann):
+    def list_studies():
+        raise DatabaseAwayError("The database cannot be reached.")
+
+    background = ann.window.background
+    with ann.qtbot.waitSignals([background.lister.failed, background.recovered], timeout=20_000):
+        background.lister.submit(list_studies, lambda _: None)
+    assert not ann.notices()
 
 
 def test_saves_whose_answers_were_lost_are_no_conflict(ann, workspace, monkeypatch):
