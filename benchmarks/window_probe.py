@@ -1,8 +1,10 @@
-"""Runs inside the real window for `window_speed`, and prints what it measures as JSON lines."""
+"""Runs inside the real window, times what a reader does there, and prints JSON lines.
+
+It loads little of its own, since whatever it loads counts as the window's launch.
+"""
 
 import json
 import os
-import statistics
 import sys
 import time
 import traceback
@@ -10,16 +12,16 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtCore import QEvent, QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 if TYPE_CHECKING:
     from hrgr_app.ui.main_window import MainWindow
 
-STUDIES = 200
-TIMED = 15
-SETTLED_AFTER = 50
 PATIENCE_MS = 180_000
+FINDINGS = "The heart is of normal size. Both lungs are clear. There is no pleural effusion."
+Timing = tuple[float, float]
+"""Milliseconds on the clock, and of the processor."""
 
 
 def say(**figures: float) -> None:
@@ -35,6 +37,12 @@ def wait(condition: Callable[[], object]) -> None:
         raise TimeoutError("the window never reached the state that was waited for")
 
 
+def wait_until_painted(condition: Callable[[], object]) -> None:
+    wait(condition)
+    for kind in (QEvent.Type.LayoutRequest, QEvent.Type.UpdateRequest):
+        QApplication.sendPostedEvents(None, kind)
+
+
 def is_usable(window: "MainWindow") -> bool:
     return window.worklist.model.rowCount() > 0 and window.reading.session.is_editable
 
@@ -47,59 +55,62 @@ def has_draft(window: "MainWindow") -> bool:
     return has_images(window) and window.reading.panel.form.draft is not None
 
 
-def open_next(window: "MainWindow") -> tuple[float, float]:
-    """Milliseconds from the command until images and draft are painted: wall, and CPU."""
-    session = window.reading.session
-    before, started, used = session.case, time.perf_counter(), time.process_time()
-    assert before
-    window.commands["next"].trigger()
-    wait(lambda: session.case and session.case.study.id != before.study.id and has_draft(window))
-    QApplication.processEvents()
+def time_until_painted(act: Callable[[], object], condition: Callable[[], object]) -> Timing:
+    started, used = time.perf_counter(), time.process_time()
+    act()
+    wait_until_painted(condition)
     return 1000 * (time.perf_counter() - started), 1000 * (time.process_time() - used)
 
 
-def read_studies(window: "MainWindow") -> None:
-    from hrgr_app.workflows.reading import open_case, record_draft
-    from hrgr_app.workflows.triage import rate_study
+def open_next(window: "MainWindow") -> Timing:
+    """From the command until images and draft are painted."""
+    session = window.reading.session
+    before = session.case
+    assert before
 
-    wait(lambda: has_draft(window))
-    workspace, draft = window.background.workspace, window.reading.drafting.offered
-    assert draft
-    for study_id in range(2, STUDIES + 2):  # They hold the same pixels.
-        case = open_case(workspace, study_id)
-        record_draft(workspace, case, draft)
-        rate_study(workspace, case, draft)
-    times = []
-    for number in range(1, STUDIES + 1):
-        window.reading.panel.form.insert_sentence("A correction.")
-        if number <= TIMED:
-            wait(lambda: len(window.reading.images.prefetch.held) == 2)
-        times.append(open_next(window))
-        if number == SETTLED_AFTER:
-            say(early_mb=peak_megabytes())
-    wall, processor = map(statistics.median, zip(*times[:TIMED], strict=True))
-    say(next_ms=wall, next_cpu_ms=processor, late_mb=peak_megabytes())
+    def has_moved_on() -> bool:
+        return bool(session.case and session.case.study.id != before.study.id)
+
+    command = window.commands["next"].trigger
+    return time_until_painted(command, lambda: has_moved_on() and has_draft(window))
 
 
-def import_and_draft(window: "MainWindow", folder: Path) -> None:
+def sign_open(window: "MainWindow") -> Timing:
+    """From the command until "Signed" is painted, with the text's save and any question."""
+    reading, signed = window.reading, list[int]()
+    wait(lambda: has_images(window))
+    reading.panel.form.findings.selectAll()
+    reading.panel.form.findings.insertPlainText(FINDINGS)
+    wait_until_painted(lambda: True)
+    reading.signing.is_armed = True  # The quiet second is no work of the app's.
+
+    def sign() -> None:
+        window.commands["sign"].trigger()
+        if not reading.panel.confirmation.isHidden():
+            reading.panel.confirmation.confirmed.emit()
+
+    connection = reading.signing.signed.connect(signed.append)
+    timing = time_until_painted(sign, lambda: signed)
+    reading.signing.disconnect(connection)
+    return timing
+
+
+def longest_stall(act: Callable[[], object], is_over: Callable[[], object]) -> Timing:
+    """The longest gap of a 1 ms timer, and the most that the window's thread worked in one."""
     gaps, last = [], (time.perf_counter(), time.thread_time())
-    imported: list[object] = []
-    drafted: list[bool] = []
 
-    def tick() -> bool:
+    def tick() -> object:
         nonlocal last
         now = time.perf_counter(), time.thread_time()
         gaps.append((1000 * (now[0] - last[0]), 1000 * (now[1] - last[1])))
         last = now
-        return bool(drafted and drafted[-1])
+        return is_over()
 
-    window.importer.finished.connect(imported.append)
-    window.preparer.caught_up.connect(lambda: drafted.append(bool(imported)))
-    window.importer.start([folder])
-    window.reading.panel.form.insert_sentence("Still reading.")
-    wait(tick)
+    act()
+    wait_until_painted(tick)
+    tick()
     wall, processor = map(max, zip(*gaps, strict=True))
-    say(stall_ms=wall, stall_cpu_ms=processor)
+    return wall, processor
 
 
 def peak_megabytes() -> float:
@@ -107,35 +118,30 @@ def peak_megabytes() -> float:
     return int(status.split("VmHWM:")[1].split()[0]) * 1024 / 1e6
 
 
-def probe(to_import: list[str]) -> None:
-    window = next(each for each in QApplication.topLevelWidgets() if hasattr(each, "worklist"))
+def _run(probe: Callable[["MainWindow"], object]) -> None:
     from hrgr_app.ui.main_window import MainWindow
 
-    assert isinstance(window, MainWindow)
+    window = next(each for each in QApplication.topLevelWidgets() if isinstance(each, MainWindow))
     try:
-        wait(lambda: is_usable(window))
-        QApplication.processEvents()
+        wait_until_painted(lambda: is_usable(window))
         say(usable_at=time.time(), launch_cpu_s=time.process_time())
-        wait(lambda: has_images(window))
-        QApplication.processEvents()
+        wait_until_painted(lambda: has_images(window))
         say(images_at=time.time())
-        if to_import:
-            read_studies(window)
-            import_and_draft(window, Path(to_import[0]))
+        probe(window)
     except Exception:
         traceback.print_exc()
         os._exit(1)
     window.close()
 
 
-def main() -> None:
-    """The `hrgr` command itself, with the probe set to run once its event loop does."""
+def main(probe: Callable[["MainWindow"], object] = lambda _: None) -> None:
+    """A bare `hrgr` on the workspace in the first argument. `probe` runs once the images show."""
     from hrgr_app.cli.main import main as hrgr
 
     class Probed(QApplication):
         @staticmethod
         def exec() -> int:
-            QTimer.singleShot(0, lambda: probe(sys.argv[2:]))
+            QTimer.singleShot(0, lambda: _run(probe))
             return QApplication.exec()
 
     sys.modules["PySide6.QtWidgets"].QApplication = Probed  # type: ignore[attr-defined]

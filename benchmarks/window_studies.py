@@ -9,12 +9,16 @@ from PIL import Image
 from pydicom.uid import generate_uid
 
 from hrgr_app.workflows.importing.paths import import_paths
-from hrgr_app.workflows.reading import open_case
+from hrgr_app.workflows.reading import open_case, record_draft
+from hrgr_app.workflows.triage import rate_study
 from hrgr_app.workflows.users import choose_user
 from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.imaging.sample import sample_study
+from hrgr_core.ml.bundle import load_model
+from hrgr_core.ml.drafter import Drafter
 from hrgr_db import images, patients, studies
 from hrgr_db.records import Identity
+from hrgr_resources import STARTER_MODEL
 
 SIDE = 3000
 
@@ -36,7 +40,7 @@ def write_studies(folder: Path, count: int, side: int, first: int) -> None:
 
 
 def fill_workspace(folder: Path, source: Path, count: int) -> None:
-    """All share one pair of files, to spare 7 GB. The window decodes them afresh for each."""
+    """All share one draft, and one pair of files to spare 7 GB. The window decodes them afresh."""
     with Workspace(folder) as workspace:
         choose_user(workspace, "Benchmark")
         import_paths(workspace, [source])
@@ -47,3 +51,9 @@ def fill_workspace(folder: Path, source: Path, count: int) -> None:
                 study = studies.add(tx, patient, replace(first.study.exam, uid=generate_uid()))
                 for image in first.images:
                     images.add(tx, study.id, replace(image.instance, sop_uid=generate_uid()))
+        drafter = Drafter(load_model(STARTER_MODEL))
+        draft = drafter.draft([workspace.image_file(image) for image in first.images])
+        for study_id in range(1, count + 1):
+            case = open_case(workspace, study_id)
+            record_draft(workspace, case, draft)
+            rate_study(workspace, case, draft)
