@@ -2,6 +2,8 @@
 
 from sqlalchemy import delete, select
 
+from hrgr_db import audit
+from hrgr_db.audit_records import Act
 from hrgr_db.database import Transaction
 from hrgr_db.records import User
 from hrgr_db.report_records import Addendum
@@ -14,7 +16,10 @@ def of_study(tx: Transaction, study_id: int) -> tuple[Addendum, ...]:
 
 
 def add(tx: Transaction, study_id: int, text: str, author: User) -> None:
-    tx.add(AddendumRow(study_id=study_id, text=text, author_id=author.id, author_name=author.name))
+    row = AddendumRow(study_id=study_id, text=text, author_id=author.id, author_name=author.name)
+    tx.add(row)
+    tx.flush()
+    audit.record(tx, Act.ADDED_ADDENDUM, author, study_id=study_id, sealed_id=row.id)
     save_working(tx, study_id, "", author)
 
 

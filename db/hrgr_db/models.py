@@ -7,9 +7,11 @@ from sqlalchemy import select
 
 from hrgr_core.ml.manifest import Manifest
 from hrgr_core.ml.tuning.verdict import Outcome
+from hrgr_db import audit
+from hrgr_db.audit_records import Act
 from hrgr_db.columns import now
 from hrgr_db.database import Transaction
-from hrgr_db.model_records import Activation, ModelRecord
+from hrgr_db.model_records import Activation, ModelOrigin, ModelRecord
 from hrgr_db.tables.models import ActivationRow, ModelRow
 
 
@@ -25,6 +27,8 @@ def keep(
         row.manifest, row.outcome = msgspec.to_builtins(manifest), msgspec.to_builtins(outcome)
         tx.add(row)
         tx.flush()
+        if record.origin is ModelOrigin.IMPORTED:
+            audit.record(tx, Act.IMPORTED_MODEL, record.author, detail=f"model={record.version}")
     return _record(row)
 
 
@@ -55,6 +59,8 @@ def activate(
     tx: Transaction, version: str, replaced: str, author: str, *, is_rollback: bool
 ) -> None:
     tx.add(ActivationRow(model=version, replaced=replaced, is_rollback=is_rollback, author=author))
+    act = Act.ROLLED_BACK if is_rollback else Act.ACTIVATED
+    audit.record(tx, act, author, detail=f"model={version} replaced={replaced}")
 
 
 def activations(tx: Transaction) -> list[Activation]:

@@ -14,10 +14,12 @@ class Status(StrEnum):
     SIGNED = "signed"
     PRIOR = "prior"
     """Fetched from a PACS for comparison. It has no report here, and waits for none."""
+    REMOVED = "removed"
+    """Imported by mistake. It is in no list, and nothing of it changes until it is brought back."""
 
     @property
     def is_waiting(self) -> bool:
-        return self not in (Status.SIGNED, Status.PRIOR)
+        return self not in (Status.SIGNED, Status.PRIOR, Status.REMOVED)
 
     @property
     def has_report(self) -> bool:

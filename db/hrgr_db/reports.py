@@ -13,7 +13,8 @@ from sqlalchemy import delete, func, select, update
 from hrgr_core.drafts import Draft
 from hrgr_core.provenance import SourcedText, Span
 from hrgr_core.translation import tr
-from hrgr_db import drafts, leases
+from hrgr_db import audit, drafts, leases
+from hrgr_db.audit_records import Act
 from hrgr_db.columns import now
 from hrgr_db.database import Transaction
 from hrgr_db.errors import StaleImagesError, StaleReportError
@@ -94,7 +95,8 @@ def park(tx: Transaction, seen: Study, report: Report, author: User) -> None:
 
 def mark_preliminary(tx: Transaction, seen: Study, report: Report, author: User) -> None:
     _check_views(seen, _keep(tx, seen, report, author, status=Status.PRELIMINARY))
-    add_version(tx, seen.id, report, author, Status.PRELIMINARY)
+    version_id = add_version(tx, seen.id, report, author, Status.PRELIMINARY)
+    audit.record(tx, Act.MARKED_PRELIMINARY, author, study_id=seen.id, sealed_id=version_id)
 
 
 def _keep(
@@ -133,18 +135,18 @@ def add_version(
     status: Status,
     *,
     displaced: bool = False,
-) -> None:
-    content = msgspec.to_builtins(report)
-    tx.add(
-        ReportVersionRow(
-            study_id=study_id,
-            status=status,
-            displaced=displaced,
-            content=content,
-            author_id=author.id,
-            author_name=author.name,
-        )
+) -> int:
+    row = ReportVersionRow(
+        study_id=study_id,
+        status=status,
+        displaced=displaced,
+        content=msgspec.to_builtins(report),
+        author_id=author.id,
+        author_name=author.name,
     )
+    tx.add(row)
+    tx.flush()
+    return row.id
 
 
 def sign(
@@ -161,15 +163,17 @@ def sign(
     _check_views(seen, image_revision)
     tx.execute(delete(WorkingReportRow).filter_by(study_id=seen.id))
     leases.end(tx, seen.id)
-    tx.add(
-        SignedReportRow(
-            **_columns(seen, report),
-            imported=signer is None,
-            signer_id=signer.id if signer else None,
-            signer_name=signer.name if signer else None,
-            confirmed=list(confirmed),
-        )
+    row = SignedReportRow(
+        **_columns(seen, report),
+        imported=signer is None,
+        signer_id=signer.id if signer else None,
+        signer_name=signer.name if signer else None,
+        confirmed=list(confirmed),
     )
+    tx.add(row)
+    tx.flush()
+    act = Act.SIGNED if signer else Act.IMPORTED_REPORT
+    audit.record(tx, act, signer, study_id=seen.id, sealed_id=row.id)
 
 
 def _check_views(seen: Study, image_revision: int) -> None:

@@ -2,7 +2,8 @@
 
 from sqlalchemy import select, update
 
-from hrgr_db import leases, reports, users
+from hrgr_db import audit, leases, reports, users
+from hrgr_db.audit_records import Act
 from hrgr_db.database import Transaction
 from hrgr_db.records import Status, User
 from hrgr_db.report_records import Report
@@ -18,6 +19,7 @@ def take_over(tx: Transaction, study_id: int, taker: User) -> None:
     unsigned = update(StudyRow).filter_by(id=study_id).where(StudyRow.status != Status.SIGNED)
     tx.execute(unsigned.values(report_revision=StudyRow.report_revision + 1))
     leases.end(tx, study_id)
+    audit.record(tx, Act.TOOK_OVER, taker, study_id=study_id)
 
 
 def keep_anothers(tx: Transaction, study_id: int, new: Report, author: User | None) -> None:

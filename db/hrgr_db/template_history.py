@@ -7,6 +7,8 @@ import msgspec
 from sqlalchemy import func, select
 
 from hrgr_core.templates.patch import Patch
+from hrgr_db import audit
+from hrgr_db.audit_records import Act
 from hrgr_db.database import Transaction
 from hrgr_db.tables.templates import TemplateChangeRow
 
@@ -74,3 +76,5 @@ def record(
             after=msgspec.to_builtins(after),
         )
     )
+    # The summary quotes wordings, which may have come from reports.
+    audit.record(tx, Act.CURATED, author, detail=f"change={follows + 1}")

@@ -1,21 +1,11 @@
-"""This computer among the others: its name, and the settings that are its alone."""
-
-import os
-import socket
-import subprocess
-import sys
-from functools import cache
+"""The settings that are this computer's alone."""
 
 import msgspec
 
 from hrgr_app.workflows.settings import Setting, Value, store_settings, stored_settings
 from hrgr_app.workflows.workspace import Workspace
-
-STATION_VARIABLE = "HRGR_STATION"
-
-
-def station_name() -> str:
-    return " ".join(os.environ.get(STATION_VARIABLE, "").split()) or _computer_name()
+from hrgr_core.this_computer import STATION_VARIABLE as STATION_VARIABLE
+from hrgr_core.this_computer import station_name as station_name
 
 
 def station_setting(workspace: Workspace, setting: Setting[Value]) -> Value:
@@ -29,12 +19,3 @@ def store_station_setting(workspace: Workspace, setting: Setting[Value], value: 
 
 def _key(name: str) -> str:
     return f"station/{station_name()}/{name}"
-
-
-@cache
-def _computer_name() -> str:
-    if sys.platform == "darwin":  # There the host name changes with the network.
-        ask = ["/usr/sbin/scutil", "--get", "LocalHostName"]
-        if name := subprocess.run(ask, capture_output=True, text=True, check=False).stdout.strip():
-            return name
-    return socket.gethostname().partition(".")[0]

@@ -1,12 +1,10 @@
 """Who is reading."""
 
-import getpass
-import os
-
 from hrgr_app.workflows.settings import Setting
 from hrgr_app.workflows.stations import station_setting, store_station_setting
 from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.errors import HrgrError
+from hrgr_core.this_computer import account_name as account_name
 from hrgr_core.translation import tr
 from hrgr_db import users
 from hrgr_db.records import User
@@ -37,15 +35,8 @@ def choose_user(workspace: Workspace, name: str) -> User:
         user = users.choose(tx, account_name(), name)
     if workspace.is_shared:
         store_station_setting(workspace, _last_reader(), user.id)
+    workspace.reader = user
     return user
-
-
-def account_name() -> str:
-    """The operating system's, which also stands for whoever uses the command line."""
-    try:
-        return getpass.getuser()
-    except (KeyError, OSError):  # A container may run under a number that has no name.
-        return str(os.getuid())
 
 
 def _last_reader() -> Setting[int]:

@@ -19,7 +19,7 @@ from hrgr_core.translation import SOURCE_LANGUAGE, tr
 from hrgr_db import settings
 from hrgr_db.database import Database
 from hrgr_db.errors import MovedError
-from hrgr_db.records import Image
+from hrgr_db.records import Image, User
 from hrgr_db.worklist_query import WorklistQuery
 
 DATABASE_NAME = "hrgr.sqlite"
@@ -66,6 +66,8 @@ class Workspace:
         self.cache = self.local / "cache"
         self.cache.mkdir(mode=PRIVATE_FOLDER, exist_ok=True)
         self.round = Round()
+        self.reader: User | None = None
+        """Whoever is reading in the window, for the audit trail."""
 
     @property
     def file_mode(self) -> int:

@@ -9,7 +9,7 @@ from hrgr_core.translation import tr
 from hrgr_db.errors import MovedError
 from hrgr_db.tables import Base
 
-HEAD = "0009"
+HEAD = "0010"
 """Repeats the newest migration's id, so that an ordinary start need not load Alembic."""
 MOVED = "moved"
 """The revision of a SQLite file whose workspace is now on a server."""

@@ -3,6 +3,7 @@
 # A foreign key resolves only once the module of its table has been imported.
 from hrgr_db.tables import (
     annotations,
+    audit,
     leases,
     models,
     outbox,
@@ -16,6 +17,7 @@ from hrgr_db.tables.base import Base
 __all__ = [
     "Base",
     "annotations",
+    "audit",
     "leases",
     "models",
     "outbox",

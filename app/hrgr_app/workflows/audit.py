@@ -1,0 +1,39 @@
+"""Reading the audit trail, and entering the acts that change nothing else."""
+
+import logging
+from collections.abc import Iterator
+
+from hrgr_app.workflows.workspace import Workspace
+from hrgr_core.errors import HrgrError
+from hrgr_db import audit
+from hrgr_db.audit_records import Act, Entry
+
+_BATCH = 2000
+_log = logging.getLogger(__name__)
+
+
+def record_viewing(workspace: Workspace, study_id: int) -> None:
+    """Once the study is on screen. A database that takes no writes must not stop the reading."""
+    try:
+        with workspace.db.write() as tx:
+            audit.record(tx, Act.VIEWED, workspace.reader, study_id=study_id)
+    except HrgrError as error:
+        _log.warning("A viewing is not in the audit trail: %s", error)
+
+
+def record_leaving(workspace: Workspace, act: Act, detail: str) -> None:
+    """Before templates or a model are written to a file."""
+    with workspace.db.write() as tx:
+        audit.record(tx, act, workspace.reader, detail=detail)
+
+
+def audit_trail(workspace: Workspace, study_id: int | None = None) -> Iterator[Entry]:
+    """The oldest first, without holding them all in memory."""
+    last = 0
+    while True:
+        with workspace.db.read() as tx:
+            batch = audit.entries(tx, study_id, last, _BATCH)
+        if not batch:
+            return
+        yield from batch
+        last = batch[-1].id

@@ -1,0 +1,72 @@
+"""The audit trail as storage takes and returns it."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+
+
+class Act(StrEnum):
+    BEGAN = "began"
+    """The first entry. It says which reports were there before the trail."""
+    IMPORTED = "imported"
+    IMPORTED_REPORT = "imported_report"
+    VIEWED = "viewed"
+    TOOK_OVER = "took_over"
+    MARKED_PRELIMINARY = "marked_preliminary"
+    SIGNED = "signed"
+    ADDED_ADDENDUM = "added_addendum"
+    EXPORTED = "exported"
+    PRINTED = "printed"
+    COPIED = "copied"
+    SENT = "sent"
+    REMOVED = "removed"
+    BROUGHT_BACK = "brought_back"
+    MOVED = "moved"
+    CURATED = "curated"
+    EXPORTED_TEMPLATES = "exported_templates"
+    ACTIVATED = "activated"
+    ROLLED_BACK = "rolled_back"
+    IMPORTED_MODEL = "imported_model"
+    EXPORTED_MODEL = "exported_model"
+    RESTORED = "restored"
+    MOVED_TO_SERVER = "moved_to_server"
+
+
+@dataclass(frozen=True)
+class Deed:
+    """What is to be entered."""
+
+    act: Act
+    study_id: int | None = None
+    detail: str = ""
+    """Never a name, a patient's identifier, a path, or text that someone wrote."""
+    sealed_id: int | None = None
+    """The row that the act added, for an act in `audit_chain.SEALS`."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    id: int
+    at: datetime
+    act: Act
+    account: str
+    station: str
+    reader: str
+    """Empty where nobody had given a name, as on the command line."""
+    study_id: int | None
+    study_uid: str
+    detail: str
+    reason: str
+    """For removing, moving and bringing back. It is kept beside the trail, not in it."""
+    hash: str
+
+
+@dataclass(frozen=True)
+class Head:
+    """The newest entry, which vouches for all before it."""
+
+    id: int = 0
+    hash: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.id}:{self.hash}"
