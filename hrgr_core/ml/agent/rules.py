@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from hrgr_core.text.catalogue import CHRONIC
 from hrgr_core.text.reading import Mention, Reading
 
 
@@ -41,6 +42,8 @@ class ReportSoFar:
             return False
         if not reading.topics or not reading.denied.isdisjoint(self._stated):
             return False
+        if self._only_sums_up(reading):
+            return False
         # "Normal study" names nothing that it could be seen to contradict.
         abnormal = self._stated or self.remaining or self.brief.suspected
         if abnormal and not (reading.stated or reading.is_understood):
@@ -71,6 +74,12 @@ class ReportSoFar:
     def admits_default(self, reading: Reading) -> bool:
         is_safe = self.admits(reading) and reading.vouched_for.isdisjoint(self.brief.likely)
         return is_safe and not self._denies_nothing_new(reading)
+
+    def _only_sums_up(self, reading: Reading) -> bool:
+        """As "the pleural spaces are clear" does after "no pneumothorax or effusion"."""
+        names_nothing = all(mention.implied for mention in reading.mentions)
+        adds_nothing = reading.vouched_for - self._vouched_for <= CHRONIC
+        return names_nothing and adds_nothing and self._denies_nothing_new(reading)
 
     def _denies_nothing_new(self, reading: Reading) -> bool:
         return bool(reading.denied) and reading.denied <= self._denied

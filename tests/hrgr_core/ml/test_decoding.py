@@ -163,6 +163,15 @@ def test_lungs_are_otherwise_clear_only_after_a_finding_in_them():
     assert not ReportSoFar(NOTHING).admits(otherwise)
 
 
+def test_a_part_is_not_called_normal_when_that_only_sums_up_the_denials():
+    said = ReportSoFar(NOTHING)
+    said.add(read("There is no focal consolidation or pneumothorax."))
+    assert said.admits(read("The pleural spaces are clear."))
+    said.add(read("There is no pleural effusion."))
+    assert not said.admits(read("The pleural spaces are clear."))
+    assert said.admits(read("The lungs are clear.")), "It also rules out nodules and edema."
+
+
 def test_defaults_fill_topics_left_out_but_never_against_a_likely_finding(repertoire):
     def added(**brief):
         sentences = draft_sentences(Trajectory(None), Brief(**brief), repertoire)
