@@ -19,6 +19,7 @@ from pathlib import Path
 
 import torch
 
+from benchmarks.figures import Figure, at_least, at_most, judged, not_measured, observed, report
 from benchmarks.iu_site import Site
 from benchmarks.line_chart import line_chart
 from hrgr_core.datasets.collection import Collection, CollectionStudy
@@ -37,10 +38,8 @@ STYLES = (
     "heart and mediastinum normal",
 )
 ENGLISH = language("en")
-MAX_EDITS, MAX_F1_CHANGE, MAX_BYTES = 0.45, 0.03, 3e9
+MAX_EDITS, MAX_F1_CHANGE, MAX_GIGABYTES = 0.45, 0.03, 3
 MAX_SECONDS = {50: 60, 500: 300}
-Result = tuple[str, bool]
-"""A line to print, and whether it meets its target."""
 
 
 class Bench:
@@ -54,19 +53,19 @@ class Bench:
         random.Random(0).shuffle(self._train)
         self._edits: dict[tuple[str, int], float] = {}
 
-    def styles(self) -> Iterator[Result]:
+    def styles(self) -> Iterator[Figure]:
         for style in self._styles:
             site = self._site(f"{style} 50", self._of_style(style, self._train)[:50])
             run = site.fine_tune()
             site.activate(run)
             self._edits[style, 50] = self._word_edits(site, style)
-            yield f"“{style}”: {self._edits[style, 50]:.3f} edits a word", True
-            yield f"  {run.verdict} (target better). {run.reason}", run.verdict == "better"
+            yield observed(f"“{style}”: edits a word", self._edits[style, 50])
+            yield judged("  Verdict", run.verdict, "better", run.verdict == "better", run.reason)
             yield self._findings_kept(site)
         mean = statistics.mean(self._edits[style, 50] for style in self._styles)
-        yield f"Mean: {mean:.3f} edits a word (target {MAX_EDITS})", mean <= MAX_EDITS
+        yield at_most("Edits a word, mean of the styles", mean, MAX_EDITS)
 
-    def curve(self) -> Iterator[Result]:
+    def curve(self) -> Iterator[Figure]:
         counts = (0, 10, 25, 50)
         for style, count in ((s, n) for s in self._styles for n in counts):
             if (style, count) not in self._edits:
@@ -74,21 +73,21 @@ class Bench:
                 if count:
                     site.activate(site.fine_tune())
                 self._edits[style, count] = self._word_edits(site, style)
-            yield f"“{style}”, {count} reports: {self._edits[style, count]:.3f} edits a word", True
+            yield observed(f"“{style}”, {count} reports: edits a word", self._edits[style, count])
         lines = {f"“{s}”": [(n, self._edits[s, n]) for n in counts] for s in self._styles}
         chart = line_chart(lines, "Signed reports", "Word edits per word")
         (self._work / "word-edits.svg").write_text(chart, encoding="utf-8")
 
-    def rounds(self) -> Iterator[Result]:
+    def rounds(self) -> Iterator[Figure]:
         """Each signs 50 more reports, of any style, and starts from the last one's candidate."""
         site = self._site("rounds", ())
         for start in range(0, 500, 50):
             site.sign(self._train[start : start + 50])
             site.activate(run := site.fine_tune())
-            yield f"{start + 50} reports: {run.verdict}. {run.reason}", True
+            yield observed(f"Round with {start + 50} reports", run.verdict, note=run.reason)
         yield self._findings_kept(site)
 
-    def misleading(self) -> Iterator[Result]:
+    def misleading(self) -> Iterator[Figure]:
         studies = self._train[:400]
         moved = zip(studies, studies[1:] + studies[:1], strict=True)
         for name, signed in {
@@ -97,22 +96,25 @@ class Bench:
         }.items():
             site = self._site(name, signed)
             site.activate(run := site.fine_tune())
-            yield f"{name}: {run.verdict}. {run.reason}", True
-            line, kept = self._findings_kept(site)
-            yield line, kept or run.verdict != "better"
+            yield observed(name, run.verdict, note=run.reason)
+            kept = self._findings_kept(site)
+            # A candidate that is not recommended may lose findings.
+            yield kept if run.verdict == "better" else observed(kept.name, kept.measured)
 
-    def speed(self) -> Iterator[Result]:
+    def speed(self) -> Iterator[Figure]:
         for count, limit in MAX_SECONDS.items():
             site = self._site(f"speed {count}", self._train[:count])
             site.draft(self._train[:count])  # Caches the features, as reading the studies does.
             run = site.fine_tune()
-            memory = f"{run.peak_bytes / 1e9:.2f} GB (target 3)"
-            met = run.seconds <= limit and run.peak_bytes < MAX_BYTES
-            yield f"{count} reports on the CPU: {run.seconds:.0f} s (target {limit}), {memory}", met
-        if torch.cuda.is_available():
-            fast = site.fine_tune("cuda").seconds
-            times = f"{run.seconds / fast:.1f} times the CPU (target 10)"
-            yield f"On CUDA: {fast:.0f} s (target 20), {times}", fast <= min(20, run.seconds / 10)
+            yield at_most(f"Fine-tuning on {count} reports, on the CPU", run.seconds, limit, "s")
+            yield at_most("  Peak memory", run.peak_bytes / 1e9, MAX_GIGABYTES, "GB")
+        name = f"Fine-tuning on {count} reports, on CUDA"
+        if not torch.cuda.is_available():
+            yield not_measured(name, "<= 20 s", "no CUDA GPU")
+            return
+        fast = site.fine_tune("cuda").seconds
+        yield at_most(name, fast, 20, "s")
+        yield at_least("  Speed against the CPU", run.seconds / fast, 10, "times")
 
     def _site(self, name: str, signed: Sequence[CollectionStudy]) -> Site:
         folder = self._work / "sites" / name.replace(" ", "-")
@@ -140,11 +142,12 @@ class Bench:
         truth = [study.coded_findings or frozenset() for study in self._scored]
         return FindingStatistics(stated, truth, FINDINGS).scores()["finding_f1"]
 
-    def _findings_kept(self, site: Site) -> Result:
+    def _findings_kept(self, site: Site) -> Figure:
         texts = site.draft(self._scored, "whole")
         change, faulty = self._finding_f1(texts) - self._starter_f1, sum(map(_is_faulty, texts))
-        line = f"  finding F1 {change:+.3f} (target within {MAX_F1_CHANGE}), {faulty} faulty drafts"
-        return line, change >= -MAX_F1_CHANGE and not faulty
+        name, target = "  Change in finding F1; faulty drafts", f">= -{MAX_F1_CHANGE}; 0"
+        is_met = change >= -MAX_F1_CHANGE and not faulty
+        return judged(name, f"{change:+.3f}; {faulty}", target, is_met)
 
 
 def _without_redactions(study: CollectionStudy) -> CollectionStudy:
@@ -174,12 +177,7 @@ def main() -> int:
         parser.error(f"there is no part {min(unknown)!r}")
     iu = read_collection(options.collection)
     bench = Bench(iu, options.work, options.style or STYLES, options.split)
-    missed = False
-    for part in options.parts or parts:
-        for line, met in getattr(bench, part)():
-            print(line if met else f"{line}  MISSED", flush=True)
-            missed |= not met
-    return int(missed)
+    return report(figure for part in options.parts or parts for figure in getattr(bench, part)())
 
 
 if __name__ == "__main__":

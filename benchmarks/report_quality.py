@@ -8,13 +8,15 @@ An interrupted run goes on from the checkpoints in DIR. The tables are printed a
 """
 
 import argparse
+import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from benchmarks.captioners.networks import CAPTIONERS
 from benchmarks.captioners.training import captioner_drafts
+from benchmarks.figures import Figure, at_least, report
 from hrgr_app.cli.progress_bar import progress_bar
 from hrgr_core.datasets.collection import Collection
 from hrgr_core.datasets.reading import read_collection
@@ -63,6 +65,7 @@ COLUMNS = {
     "term_precision": "Term precision",
     "term_false_positives": "AFP",
 }
+MIN_GAINS = {"bleu1": 0.025, "bleu4": 0.01, "rouge_l": 0.01, "cider": 0.02}
 
 
 def paper_systems(
@@ -119,12 +122,21 @@ def finding_table(system: SystemScores, not_assessed: Sequence[str]) -> str:
     return _markdown(rows)
 
 
+def against_targets(system: SystemScores) -> Iterator[Figure]:
+    for key, least in MIN_GAINS.items():
+        gain = system.gains[key]
+        interval = f"95% interval {gain.low:+.3f} to {gain.high:+.3f}"
+        yield at_least(f"{COLUMNS[key]} over the constant report", gain.value, least, note=interval)
+    yield at_least("Normals left clean", system.scores["normals_left_clean"].value, 0.8)
+    yield at_least("Finding F1, over all findings", system.scores["finding_f1"].value, 0.45)
+
+
 def _markdown(rows: list[list[str]]) -> str:
     lines = [rows[0], ["---"] * len(rows[0]), *rows[1:]]
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
-def main() -> None:
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("collection", type=Path)
     parser.add_argument("--work", type=Path, required=True, help="for features and checkpoints")
@@ -143,10 +155,8 @@ def main() -> None:
     scores = ours.systems[evaluation.MODEL]
     print(score_table([papers, ours]), end="\n\n")
     print(finding_table(scores, model.manifest.not_assessed), end="\n\n")
-    for key, title in COLUMNS.items():
-        gain = scores.gains[key]
-        print(f"{title} over the constant: {gain.value:+.3f} [{gain.low:+.3f}, {gain.high:+.3f}]")
+    return report(against_targets(scores))
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())
