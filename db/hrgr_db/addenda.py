@@ -2,10 +2,12 @@
 
 from sqlalchemy import delete, select
 
-from hrgr_db import audit
+from hrgr_core.errors import HrgrError
+from hrgr_core.translation import tr
+from hrgr_db import audit, studies
 from hrgr_db.audit_records import Act
 from hrgr_db.database import Transaction
-from hrgr_db.records import User
+from hrgr_db.records import Status, User
 from hrgr_db.report_records import Addendum
 from hrgr_db.tables.reports import AddendumRow, WorkingAddendumRow
 
@@ -16,6 +18,8 @@ def of_study(tx: Transaction, study_id: int) -> tuple[Addendum, ...]:
 
 
 def add(tx: Transaction, study_id: int, text: str, author: User) -> None:
+    if studies.get(tx, study_id).status is Status.REMOVED:
+        raise HrgrError(tr("This study has been removed."))
     row = AddendumRow(study_id=study_id, text=text, author_id=author.id, author_name=author.name)
     tx.add(row)
     tx.flush()

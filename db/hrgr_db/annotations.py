@@ -47,7 +47,10 @@ def put(
     image = tx.get(ImageRow, annotation.image_id)
     if image is None or image.study_id != study_id or (row and row.image_id != image.id):
         raise AnnotationRefusedError(tr("The annotation is not on an image of this study."))
-    if tx.get_one(StudyRow, study_id, with_for_update={"of": StudyRow}).status is Status.SIGNED:
+    status = tx.get_one(StudyRow, study_id, with_for_update={"of": StudyRow}).status
+    if status is Status.REMOVED:
+        raise AnnotationRefusedError(tr("This study has been removed."))
+    if status is Status.SIGNED:
         raise AnnotationRefusedError(tr("The report is signed, so its annotations cannot change."))
     user_id, moment = user.id if user else None, now()
     row = row or AnnotationRow(

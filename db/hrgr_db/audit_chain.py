@@ -45,7 +45,7 @@ REPORTS = Seal(
 )
 PRELIMINARIES = Seal("report_versions", "study_id status content author_id author_name written_at")
 ADDENDA = Seal("addenda", "study_id text author_id author_name written_at")
-CORRECTIONS = Seal("corrections", "study_id act reason author made_at status identity exam")
+CORRECTIONS = Seal("corrections", "study_id act reason author made_at status identity exam report")
 
 SEALS = {
     Act.SIGNED: REPORTS,

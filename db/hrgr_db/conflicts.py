@@ -1,6 +1,7 @@
 """Identifiers that two files share although they should not.
 
 Conflicts are found by asking, never stored, so both sides show one whichever came first.
+A removed study is in conflict with none.
 """
 
 from collections.abc import Collection
@@ -11,7 +12,7 @@ from sqlalchemy.orm import aliased
 
 from hrgr_db import patients
 from hrgr_db.database import Transaction
-from hrgr_db.records import Conflict, ConflictKind, StudyKind
+from hrgr_db.records import Conflict, ConflictKind, Status, StudyKind
 from hrgr_db.tables.studies import ImageRow, PatientRow, StudyRow
 
 _MOST_NAMED = 3  # An anonymiser can give one ID to thousands.
@@ -33,13 +34,15 @@ def among(tx: Transaction, study_ids: Collection[int]) -> set[int]:
 
 
 def _sharing_patient_id() -> Select[Any]:
-    own, other = aliased(PatientRow), aliased(PatientRow)
+    own, other, other_study = aliased(PatientRow), aliased(PatientRow), aliased(StudyRow)
+    studies = select(other_study.id).where(other_study.patient_id == other.id)
     return select(other.id).where(
         own.id == StudyRow.patient_id,
         own.external_id != "",
         other.external_id == own.external_id,
         other.issuer == own.issuer,
         other.id != own.id,
+        studies.where(other_study.status != Status.REMOVED).correlate(other).exists(),
     )
 
 
@@ -50,6 +53,7 @@ def _sharing_study_uid() -> Select[Any]:
         other.kind == StudyKind.DICOM,
         other.uid == StudyRow.uid,
         other.patient_id != StudyRow.patient_id,
+        other.status != Status.REMOVED,
     )
 
 
@@ -61,6 +65,7 @@ def _sharing_instance_uid() -> Select[Any]:
         other.sop_uid == own.sop_uid,
         other.id != own.id,
         other_study.id == other.study_id,
+        other_study.status != Status.REMOVED,
     )
 
 

@@ -17,8 +17,10 @@ def received_at(tx: Transaction, study_id: int) -> datetime:
 def reported_images(tx: Transaction, study_id: int) -> list[Image]:
     """The readable ones, as they are hung, without any that came after the report."""
     readable = [image for image in images.of_study(tx, study_id) if image.instance.path]
-    count = tx.get_one(StudyRow, study_id).reported_image_revision
-    earliest = sorted(image.id for image in readable)[:count]
+    study = tx.get_one(StudyRow, study_id)
+    reported = study.reported_image_revision
+    late = 0 if reported is None else study.image_revision - reported
+    earliest = sorted(image.id for image in readable)[: len(readable) - late]
     return [image for image in readable if image.id in earliest]
 
 

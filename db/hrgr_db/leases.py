@@ -31,11 +31,11 @@ def held_by_others(token: str) -> Select[int]:
 def hold(tx: Transaction, study_id: int, holder: Holder) -> Lease | None:
     """Takes or renews the lease, and gives up the holder's other. Returns whoever has it now.
 
-    Nobody holds a signed study.
+    Nobody holds a signed study, or a removed one.
     """
     is_left = (LeaseRow.holder == holder.token) & (LeaseRow.study_id != study_id)
     tx.execute(delete(LeaseRow).where(is_left | (LeaseRow.expires_at <= now())))
-    if tx.scalar(select(StudyRow.status).filter_by(id=study_id)) is Status.SIGNED:
+    if tx.scalar(select(StudyRow.status).filter_by(id=study_id)) in (Status.SIGNED, Status.REMOVED):
         return None
     row = tx.scalar(select(LeaseRow).filter_by(study_id=study_id))
     row = row or LeaseRow(study_id=study_id, holder=holder.token, opened_at=now())

@@ -6,14 +6,19 @@ from datetime import datetime
 from sqlalchemy import case, delete, func, select
 
 from hrgr_core.drafts import Draft
+from hrgr_core.ml.manifest import MIN_AGE
 from hrgr_db import drafts
 from hrgr_db.database import Transaction
 from hrgr_db.model_records import Lesson, Obstacle
+from hrgr_db.records import Status
+from hrgr_db.reports import IS_NOT_REMOVED
 from hrgr_db.tables.models import ExclusionRow
 from hrgr_db.tables.reports import AddendumRow, SignedReportRow
 from hrgr_db.tables.studies import ImageRow, PatientRow, StudyRow
 
 _VIEWS = select(ImageRow.id).where(ImageRow.study_id == StudyRow.id)
+# Training leaves out children by the age in their files, which a move does not change.
+_NOT_MOVED_TO_CHILD = ~StudyRow.is_moved | (func.coalesce(StudyRow.age_years, MIN_AGE) >= MIN_AGE)
 _OBSTACLES = {
     Obstacle.EXCLUDED: StudyRow.id.in_(select(ExclusionRow.study_id)),
     Obstacle.ADDENDUM: StudyRow.id.in_(select(AddendumRow.study_id)),
@@ -32,7 +37,8 @@ def every(tx: Transaction) -> list[Lesson]:
     patient = (PatientRow.id, PatientRow.external_id)
     query = select(SignedReportRow.id, StudyRow.id, *patient, SignedReportRow.signer_name, obstacle)
     query = query.join_from(SignedReportRow, StudyRow, SignedReportRow.study_id == StudyRow.id)
-    rows = tx.execute(query.join(PatientRow).order_by(SignedReportRow.id))
+    query = query.join(PatientRow).where(IS_NOT_REMOVED, _NOT_MOVED_TO_CHILD)
+    rows = tx.execute(query.order_by(SignedReportRow.id))
     return [
         Lesson(report, study, row, patient_id, signer, Obstacle(why) if why else None)
         for report, study, row, patient_id, signer, why in rows
@@ -49,7 +55,7 @@ def corrections(tx: Transaction, limit: int) -> list[tuple[datetime, Draft, str]
     """The latest reports that began as a draft, oldest first: when, the draft, and the findings."""
     query = select(SignedReportRow.signed_at, SignedReportRow.draft_id, SignedReportRow.findings)
     query = query.where(SignedReportRow.draft_id.is_not(None)).order_by(SignedReportRow.id.desc())
-    rows = tx.execute(query.limit(limit)).all()
+    rows = tx.execute(query.where(IS_NOT_REMOVED).limit(limit)).all()
     known = drafts.with_ids(tx, [row.draft_id for row in rows])
     return [(row.signed_at, known[row.draft_id], row.findings) for row in reversed(rows)]
 
@@ -65,4 +71,5 @@ def include(tx: Transaction, study_id: int) -> None:
 
 def excluded(tx: Transaction) -> list[int]:
     """The studies' ids, the latest exclusion first."""
-    return list(tx.scalars(select(ExclusionRow.study_id).order_by(ExclusionRow.id.desc())))
+    query = select(ExclusionRow.study_id).join(StudyRow).where(StudyRow.status != Status.REMOVED)
+    return list(tx.scalars(query.order_by(ExclusionRow.id.desc())))

@@ -68,6 +68,11 @@ class Identity:
     birth_date: date | None = None
     sex: str = ""
 
+    @property
+    def key(self) -> tuple[object, ...]:
+        """Equal for those who are taken for one person."""
+        return self.patient_id, self.issuer, self.name.casefold(), self.birth_date
+
 
 @dataclass(frozen=True)
 class Patient:
@@ -103,6 +108,8 @@ class Study:
     """A view arrived after the report was begun, or after it was signed."""
     is_urgent: bool
     """By its header, or marked by hand."""
+    is_moved: bool = False
+    """It was moved to this patient, and its files name another."""
 
 
 @dataclass(frozen=True)

@@ -35,6 +35,10 @@ from hrgr_db.tables.reports import (
 )
 from hrgr_db.tables.studies import StudyRow
 
+IS_NOT_REMOVED = SignedReportRow.study_id.not_in(
+    select(StudyRow.id).filter_by(status=Status.REMOVED).correlate(None)
+)
+
 
 def working(tx: Transaction, study_id: int) -> Report | None:
     row = tx.scalar(select(WorkingReportRow).filter_by(study_id=study_id))
@@ -49,8 +53,8 @@ def signed(tx: Transaction, study_id: int) -> tuple[Report, Signature] | None:
 
 
 def signed_page(tx: Transaction, after: int = 0, limit: int = 500) -> list[SignedReport]:
-    """In the order of signing. For the next page, `after` is the last one's id."""
-    query = select(SignedReportRow).where(SignedReportRow.id > after)
+    """In the order of signing, less removed studies. For the next page, `after` is the last one's id."""
+    query = select(SignedReportRow).where(SignedReportRow.id > after, IS_NOT_REMOVED)
     rows = tx.scalars(query.order_by(SignedReportRow.id).limit(limit))
     read = [(row, _report(row)) for row in rows]
     known = drafts.with_ids(tx, {each for _, report in read for each in report.draft_ids})
@@ -97,6 +101,12 @@ def mark_preliminary(tx: Transaction, seen: Study, report: Report, author: User)
     _check_views(seen, _keep(tx, seen, report, author, status=Status.PRELIMINARY))
     version_id = add_version(tx, seen.id, report, author, Status.PRELIMINARY)
     audit.record(tx, Act.MARKED_PRELIMINARY, author, study_id=seen.id, sealed_id=version_id)
+
+
+def rewrite_working(tx: Transaction, study: Study, report: Report) -> None:
+    """Its author and its time stay. The caller raises the revision."""
+    row = update(WorkingReportRow).filter_by(study_id=study.id)
+    tx.execute(row.values(**_columns(study, report)))
 
 
 def _keep(
@@ -186,14 +196,19 @@ def _advance(tx: Transaction, seen: Study, **values: Any) -> int:
     image_revision: int | None = tx.scalar(
         update(StudyRow)
         .filter_by(id=seen.id, report_revision=seen.report_revision)
-        .where(StudyRow.status != Status.SIGNED)
+        .where(StudyRow.status.not_in((Status.SIGNED, Status.REMOVED)))
         .values(report_revision=seen.report_revision + 1, **values)
         .returning(StudyRow.image_revision)
     )
     if image_revision is not None:
         return image_revision
-    if tx.scalar(select(StudyRow.status).filter_by(id=seen.id)) is Status.SIGNED:
+    present = tx.get_one(StudyRow, seen.id, populate_existing=True)
+    if present.status is Status.REMOVED:
+        raise StaleReportError(tr("This study has been removed."))
+    if present.status is Status.SIGNED:
         raise StaleReportError(tr("This report has already been signed in another window."))
+    if present.patient_id != seen.patient.id:
+        raise StaleReportError(tr("This study has been moved to another patient."))
     raise StaleReportError(tr("This report has been changed in another window."))
 
 

@@ -4,13 +4,13 @@ import unicodedata
 from dataclasses import fields
 from typing import Any
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import select, update
 
 from hrgr_db import patients
 from hrgr_db.columns import now
 from hrgr_db.database import Transaction
-from hrgr_db.records import Exam, Patient, Study, StudyKind
-from hrgr_db.tables.studies import ImageRow, PatientRow, StudyRow
+from hrgr_db.records import Exam, Patient, Status, Study, StudyKind
+from hrgr_db.tables.studies import ImageRow, StudyRow
 
 
 def add(tx: Transaction, patient: Patient, exam: Exam) -> Study:
@@ -24,8 +24,7 @@ def respell(tx: Transaction, study: Study, patient: Patient, exam: Exam) -> None
     """The same files, read in another character set. A patient left without studies goes."""
     values = description(patient, exam)
     tx.execute(update(StudyRow).filter_by(id=study.id).values(**values, triaged_at=now()))
-    if not tx.scalar(select(StudyRow.id).filter_by(patient_id=study.patient.id).limit(1)):
-        tx.execute(delete(PatientRow).filter_by(id=study.patient.id))
+    patients.forget_if_unused(tx, study.patient.id)
 
 
 def get(tx: Transaction, study_id: int) -> Study:
@@ -41,6 +40,12 @@ def with_pixels(tx: Transaction, pixel_hash: str) -> list[Study]:
     holders = select(ImageRow.study_id).filter_by(pixel_hash=pixel_hash)
     query = select(StudyRow).where(StudyRow.id.in_(holders)).order_by(StudyRow.id)
     return [from_row(row) for row in tx.scalars(query)]
+
+
+def of_patient(tx: Transaction, patient_id: int) -> list[Study]:
+    """In order of arrival, without those that were removed."""
+    query = select(StudyRow).filter_by(patient_id=patient_id).order_by(StudyRow.id)
+    return [from_row(row) for row in tx.scalars(query.where(StudyRow.status != Status.REMOVED))]
 
 
 def fold(text: str) -> str:
@@ -61,6 +66,7 @@ def from_row(row: StudyRow) -> Study:
         report_revision=row.report_revision,
         has_late_view=row.reported_image_revision not in (None, row.image_revision),
         is_urgent=row.urgent,
+        is_moved=row.is_moved,
     )
 
 

@@ -53,3 +53,4 @@ class CorrectionRow(Base):
     status: Mapped[Status]
     identity: Mapped[dict[str, Any]] = mapped_column(JSON)
     exam: Mapped[dict[str, Any]] = mapped_column(JSON)
+    report: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))

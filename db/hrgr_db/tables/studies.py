@@ -70,6 +70,7 @@ class StudyRow(Base):
     is_rated: Mapped[bool] = mapped_column(server_default=false())
     abnormality: Mapped[float | None]
     triaged_at: Mapped[datetime | None] = mapped_column(index=True)
+    is_moved: Mapped[bool] = mapped_column(server_default=false())
 
     patient: Mapped[PatientRow] = relationship(lazy="joined", innerjoin=True)
 

@@ -34,8 +34,12 @@ def upgrade() -> None:
         sa.Column("made_at", sa.DateTime(), nullable=False),
         sa.Column("status", sa.String(32), nullable=False),
         *(sa.Column(name, sa.JSON(), nullable=False) for name in ("identity", "exam")),
+        sa.Column("report", sa.JSON()),
         sa.PrimaryKeyConstraint("id", name="pk_corrections"),
     )
     op.create_index("ix_corrections_study_id", "corrections", ["study_id"])
+    op.add_column(
+        "studies", sa.Column("is_moved", sa.Boolean(), nullable=False, server_default=sa.false())
+    )
     make_append_only("audit_trail")
     make_append_only("corrections")

@@ -1,0 +1,152 @@
+"""Removing a wrongly imported study, bringing it back, and moving it to another patient.
+
+Nothing is deleted. Each act first puts on record how the study was, and raises its report
+revision, so that no window can write on what it showed before.
+"""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+import msgspec
+from sqlalchemy import delete, func, select, update
+
+from hrgr_core.this_computer import account_name
+from hrgr_db import addenda, audit, leases, patients, reports, studies
+from hrgr_db.audit_records import Act
+from hrgr_db.columns import now
+from hrgr_db.database import Transaction
+from hrgr_db.records import Exam, Identity, Patient, Status, Study, User
+from hrgr_db.report_records import Report
+from hrgr_db.tables.audit import CorrectionRow
+from hrgr_db.tables.reports import WorkingReportRow
+from hrgr_db.tables.studies import StudyRow
+
+
+@dataclass(frozen=True)
+class Correction:
+    """An act, and the study as it was just before."""
+
+    act: Act
+    reason: str
+    author: str
+    made_at: datetime
+    status: Status
+    identity: Identity
+    exam: Exam
+    report: Report | None
+    """Its unsigned text."""
+
+
+def of_study(tx: Transaction, study_id: int) -> list[Correction]:
+    """The oldest first."""
+    query = select(CorrectionRow).filter_by(study_id=study_id).order_by(CorrectionRow.id)
+    return [_correction(row) for row in tx.scalars(query)]
+
+
+def moves(tx: Transaction, study_id: int) -> list[Correction]:
+    """The first of them has the identity that the study's files give."""
+    return [each for each in of_study(tx, study_id) if each.act is Act.MOVED]
+
+
+def revision(tx: Transaction) -> int:
+    """Rises with each correction of any study."""
+    return tx.scalar(select(func.max(CorrectionRow.id))) or 0
+
+
+def removed(tx: Transaction) -> list[tuple[Study, Correction]]:
+    """With their removals, the latest first."""
+    rows = tx.scalars(select(StudyRow).filter_by(status=Status.REMOVED))
+    found = [(studies.from_row(row), of_study(tx, row.id)[-1]) for row in rows.all()]
+    return sorted(found, key=lambda pair: pair[1].made_at, reverse=True)
+
+
+def signed_under(tx: Transaction, study: Study) -> Identity | None:
+    """The other patient whose study this was when its report, or an addendum, was signed."""
+    later = [each for each in moves(tx, study.id) if each.status is Status.SIGNED]
+    then = later[:1]
+    for addendum in addenda.of_study(tx, study.id) if later else ():
+        then += [each for each in later if each.made_at > addendum.written_at][:1]
+    present = study.patient.identity.key
+    return next((each.identity for each in then if each.identity.key != present), None)
+
+
+def remove(tx: Transaction, study: Study, reason: str, by: User | None) -> None:
+    _put_on_record(tx, Act.REMOVED, study, reason, by)
+    _change(tx, study, status=Status.REMOVED)
+    leases.end(tx, study.id)
+
+
+def bring_back(tx: Transaction, study: Study, reason: str, by: User | None) -> None:
+    former = of_study(tx, study.id)[-1].status
+    _put_on_record(tx, Act.BROUGHT_BACK, study, reason, by)
+    _change(tx, study, status=former, is_rated=False)
+
+
+def move(
+    tx: Transaction,
+    study: Study,
+    patient: Patient,
+    exam: Exam,
+    report: Report | None,
+    reason: str,
+    by: User | None,
+) -> None:
+    """`report` takes the place of the unsigned text. A preliminary report is so no longer."""
+    _put_on_record(tx, Act.MOVED, study, reason, by)
+    is_moved = patient.identity.key != moves(tx, study.id)[0].identity.key
+    _change(tx, study, **studies.description(patient, exam), is_moved=is_moved)
+    if study.status is not Status.SIGNED:
+        _begin_anew(tx, study, report)
+    patients.forget_if_unused(tx, study.patient.id)
+
+
+def _begin_anew(tx: Transaction, study: Study, report: Report | None) -> None:
+    """A new image revision outdates every draft and rating, also those still being made."""
+    values: dict[str, Any] = {
+        "image_revision": StudyRow.image_revision + 1,
+        "reported_image_revision": StudyRow.reported_image_revision + 1,
+        "is_rated": False,
+        "abnormality": None,
+    }
+    if report:
+        reports.rewrite_working(tx, study, report)
+        values["status"] = Status.IN_PROGRESS
+    elif study.status.has_report:
+        tx.execute(delete(WorkingReportRow).filter_by(study_id=study.id))
+        values |= {"status": Status.UNREAD, "reported_image_revision": None}
+    tx.execute(update(StudyRow).filter_by(id=study.id).values(**values))
+
+
+def _change(tx: Transaction, study: Study, **values: Any) -> None:
+    values |= {"report_revision": StudyRow.report_revision + 1, "triaged_at": now()}
+    tx.execute(update(StudyRow).filter_by(id=study.id).values(**values))
+
+
+def _put_on_record(tx: Transaction, act: Act, study: Study, reason: str, by: User | None) -> None:
+    row = CorrectionRow(
+        study_id=study.id,
+        act=act.value,
+        reason=reason,
+        author=by.name if by else account_name(),
+        status=study.status,
+        identity=msgspec.to_builtins(study.patient.identity),
+        exam=msgspec.to_builtins(study.exam),
+        report=msgspec.to_builtins(reports.working(tx, study.id)),
+    )
+    tx.add(row)
+    tx.flush()
+    audit.record(tx, act, by, study_id=study.id, sealed_id=row.id)
+
+
+def _correction(row: CorrectionRow) -> Correction:
+    return Correction(
+        Act(row.act),
+        row.reason,
+        row.author,
+        row.made_at,
+        row.status,
+        msgspec.convert(row.identity, Identity),
+        msgspec.convert(row.exam, Exam),
+        msgspec.convert(row.report, Report | None),
+    )
