@@ -8,17 +8,18 @@ from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from pathlib import Path
 
-from sqlalchemy import URL, Connection, Engine, create_engine, event
+from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, event
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import Session
 
-from hrgr_db import migrations
-from hrgr_db.errors import storage_error
+from hrgr_db import migrations, occupancy, sqlite_files
+from hrgr_db.errors import result_code, storage_error
+from hrgr_db.presence import Presence
 
 Transaction = Session
 """What every query takes first. Outside this package it is only passed on."""
 
-LOCK_WAIT_SECONDS = 10
+LOCK_WAIT_SECONDS = sqlite_files.WAIT_SECONDS
 
 
 def is_sqlite(tx: Transaction) -> bool:
@@ -28,17 +29,25 @@ def is_sqlite(tx: Transaction) -> bool:
 class Database:
     """Safe to share between threads; each transaction belongs to the thread that began it."""
 
+    _occupancy: sqlite3.Connection | None = None
+    _presence: Presence | None = None
+
     def __init__(self, file: Path) -> None:
-        """Creates the database, or brings it up to date."""
+        """Creates the database, or backs it up and brings it up to date."""
         self._file = file
+        self._occupancy = occupancy.enter(file)
         self._engine = _sqlite_engine(file)
         self._writer = self._engine.execution_options(writes=True)
         try:
             with self.read() as transaction:
                 is_current = migrations.is_current(transaction.connection())
-            if not is_current:
+                is_older = not is_current and migrations.is_older(transaction.connection())
+            if is_older:
+                self._back_up_and_upgrade()
+            elif not is_current:
                 with self.write() as transaction:
                     migrations.upgrade(transaction.connection(), file)
+            self._presence = Presence(file)
         except BaseException:
             self.close()
             raise
@@ -56,14 +65,54 @@ class Database:
 
     def close(self) -> None:
         self._engine.dispose()
+        if self._occupancy:
+            self._occupancy.close()
+
+    def _back_up_and_upgrade(self) -> None:
+        from hrgr_db.backups import catalogue, making, upgrading
+
+        folder = self._file.parent / catalogue.BACKUPS
+        back_up = partial(making.back_up_file, self._file, folder, catalogue.Kind.BEFORE_UPDATE)
+        with upgrading.taking_turn(folder), self.write() as transaction:
+            if not migrations.is_current(transaction.connection()):  # Another may have come first.
+                with upgrading.backed_up(back_up, folder):
+                    migrations.upgrade(transaction.connection(), self._file)
 
     @contextmanager
     def _transaction(self, engine: Engine) -> Iterator[Transaction]:
+        self._check_presence()
         try:
             with Session(engine) as session, session.begin():
                 yield session
+                self._check_presence()
         except DBAPIError as error:
+            if result_code(error) == "SQLITE_READONLY":
+                self._engine.dispose()  # What was opened read-only stays so, whatever is mended.
             raise storage_error(self._file, error) from error
+
+    def _check_presence(self) -> None:
+        if self._presence:
+            self._presence.check()
+
+
+class DatabaseAsFound(Database):
+    """Only for reading. It is neither created nor migrated, so its revision may be any."""
+
+    def __init__(self, file: Path) -> None:
+        self._file = file
+        connect = partial(sqlite_files.connect_to_read, file)
+        self._engine = self._writer = create_engine(
+            "sqlite://", creator=connect, poolclass=NullPool, hide_parameters=True
+        )
+        event.listen(self._engine, "begin", _begin)
+
+
+class ScratchDatabase(Database):
+    """A copy that nothing else uses, and that is thrown away if the work on it fails."""
+
+    def __init__(self, file: Path) -> None:
+        self._file = file
+        self._engine = self._writer = _sqlite_engine(file)
 
 
 def _sqlite_engine(file: Path) -> Engine:

@@ -12,6 +12,8 @@ from typing import Any
 import typer
 
 from hrgr_app.workflows.failures import describe_failure
+from hrgr_app.workflows.support_log import log_error
+from hrgr_app.workflows.uncaught import telling_of_uncaught
 from hrgr_core.errors import HrgrError
 
 _HELP = "Chest X-ray reporting with drafts from HRGR-Agent. `hrgr [PATH...]` opens the window."
@@ -30,6 +32,7 @@ _COMMANDS = {
     "train": "train.train",
     "evaluate": "evaluate.evaluate",
     "finetune": "finetune.finetune",
+    "check": "check.check",
 }
 _GROUPS = {
     "templates": "templates.templates_app",
@@ -56,15 +59,22 @@ def main(arguments: Sequence[str] | None = None) -> None:
     _write_utf8()
     given = sys.argv[1:] if arguments is None else arguments
     try:
-        if given:
-            words = _command_first(given)
-            _app_of(words[:1] if words[0] in _PLACES else _PLACES)(words, prog_name="hrgr")
-        else:  # Building the parser would be a tenth of the window's start.
-            named = os.environ.get("HRGR_WORKSPACE")
-            _load("open")(workspace=Path(named) if named else None)
-    except (HrgrError, OSError) as error:
+        with telling_of_uncaught(lambda sentence: print(sentence, file=sys.stderr)):
+            _run(given)
+    except Exception as error:
+        if not isinstance(error, HrgrError | OSError):
+            log_error(error)
         print(describe_failure(error), file=sys.stderr)
         raise SystemExit(1) from None
+
+
+def _run(arguments: Sequence[str]) -> None:
+    if arguments:
+        words = _command_first(arguments)
+        _app_of(words[:1] if words[0] in _PLACES else _PLACES)(words, prog_name="hrgr")
+    else:  # Building the parser would be a tenth of the window's start.
+        named = os.environ.get("HRGR_WORKSPACE")
+        _load("open")(workspace=Path(named) if named else None)
 
 
 def _app_of(names: Iterable[str]) -> typer.Typer:

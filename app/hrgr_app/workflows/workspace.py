@@ -13,13 +13,16 @@ from hrgr_app.workflows.sharing.access import PRIVATE_FILE, PRIVATE_FOLDER, gran
 from hrgr_app.workflows.sharing.link import LINK_NAME, Link, follow, read_link, write_link
 from hrgr_app.workflows.sharing.network_drives import is_on_network
 from hrgr_app.workflows.sharing.passwords import AskPassword, ask_in_terminal
+from hrgr_app.workflows.support_log import log_to
 from hrgr_app.workflows.system_language import system_report_language
 from hrgr_core.errors import FileError, HrgrError
 from hrgr_core.translation import SOURCE_LANGUAGE, tr
 from hrgr_db import settings
+from hrgr_db.backups.catalogue import BACKUPS, listed, restore_advice
 from hrgr_db.database import Database
 from hrgr_db.errors import MovedError
 from hrgr_db.records import Image, User
+from hrgr_db.sqlite_files import beside, is_blank
 from hrgr_db.worklist_query import WorklistQuery
 
 DATABASE_NAME = "hrgr.sqlite"
@@ -57,6 +60,7 @@ class Workspace:
         own = workspace_folder(folder)
         if own.is_file():
             raise FileError(own, tr("is a file, and a workspace is a folder"))
+        log_to(own)
         self.is_shared = False
         self.warning = ""
         """Of a place that is not safe for the database."""
@@ -95,6 +99,7 @@ class Workspace:
     def _open_sqlite(self, folder: Path) -> Link | None:
         """Returns the link instead, if the database has moved."""
         database = folder / DATABASE_NAME
+        check_not_lost(database)
         # The folder may be one that others can read, so what goes into it is private too.
         folder.mkdir(mode=PRIVATE_FOLDER, parents=True, exist_ok=True)
         if is_new := not database.exists():
@@ -123,6 +128,7 @@ class Workspace:
         self.folder, url = follow(link, own)
         self.local = own if link.folder else _user_data() / "stations" / link.id
         self.local.mkdir(mode=PRIVATE_FOLDER, parents=True, exist_ok=True)
+        log_to(self.local)
         self.db = open_database(url, link.id, ask_password)
 
     def _subfolder(self, name: str) -> Path:
@@ -140,7 +146,15 @@ def stored_files_folder(chosen: Path | None) -> Path:
 
 
 def has_workspace(folder: Path) -> bool:
-    return any((folder / name).exists() for name in (DATABASE_NAME, LINK_NAME))
+    is_there = any((folder / name).exists() for name in (DATABASE_NAME, LINK_NAME))
+    return is_there or _has_remains(folder)
+
+
+def check_not_lost(database: Path) -> None:
+    """An empty workspace in its place would hide the loss."""
+    if is_blank(database) and _has_remains(database.parent):
+        cause = tr("the database is missing or empty; {}").format(restore_advice(database))
+        raise FileError(database, cause)
 
 
 def existing_workspace(chosen: Path | None) -> Workspace:
@@ -148,6 +162,13 @@ def existing_workspace(chosen: Path | None) -> Workspace:
     if not folder.is_file() and not has_workspace(folder):
         raise FileError(folder, tr("there is no workspace here yet; import and sign reports first"))
     return Workspace(folder)
+
+
+def _has_remains(folder: Path) -> bool:
+    """Of a database that was once in use here."""
+    has_log = not is_blank(beside(folder / DATABASE_NAME, "-wal"))
+    has_images = any(folder.glob(f"images/??/{'[0-9a-f]' * 64}*"))
+    return has_log or has_images or bool(listed(folder / BACKUPS))
 
 
 def _user_data() -> Path:

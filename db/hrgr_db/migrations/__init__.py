@@ -1,6 +1,7 @@
 """Brings a database to the current schema, with Alembic."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from sqlalchemy import Connection, inspect, text
 
@@ -8,6 +9,9 @@ from hrgr_core.errors import FileError
 from hrgr_core.translation import tr
 from hrgr_db.errors import MovedError
 from hrgr_db.tables import Base
+
+if TYPE_CHECKING:
+    from alembic.config import Config
 
 HEAD = "0010"
 """Repeats the newest migration's id, so that an ordinary start need not load Alembic."""
@@ -32,18 +36,27 @@ def upgrade(connection: Connection, file: Path) -> None:
         raise FileError(file, tr("this workspace was made by a newer version of HRGR; update HRGR"))
 
 
-def upgrade_if_known(connection: Connection) -> bool:
-    """Leaves a database from a newer version as it is, and then returns False."""
-    from alembic import command
-    from alembic.config import Config
+def is_older(connection: Connection) -> bool:
+    """It holds a workspace, which a migration would change."""
+    stored = revision(connection)
+    return stored not in (None, HEAD) and stored in known_revisions()
+
+
+def known_revisions() -> list[str]:
+    """The oldest first."""
     from alembic.script import ScriptDirectory
 
-    config = Config(attributes={"connection": connection})
-    config.set_main_option("script_location", str(Path(__file__).parent).replace("%", "%%"))
-    known = {script.revision for script in ScriptDirectory.from_config(config).walk_revisions()}
-    if revision(connection) not in (None, *known):
+    scripts = ScriptDirectory.from_config(_config(None)).walk_revisions()
+    return [script.revision for script in scripts][::-1]
+
+
+def upgrade_if_known(connection: Connection, to: str = "head") -> bool:
+    """Leaves a database from a newer version as it is, and then returns False."""
+    from alembic import command
+
+    if (stored := revision(connection)) is not None and stored not in known_revisions():
         return False
-    command.upgrade(config, "head")
+    command.upgrade(_config(connection), to)
     if connection.dialect.name == "postgresql":
         _order_text_by_code_point(connection)
     return True
@@ -54,6 +67,14 @@ def revision(connection: Connection) -> str | None:
         return None
     stored: str | None = connection.scalar(text("SELECT version_num FROM alembic_version"))
     return stored
+
+
+def _config(connection: Connection | None) -> "Config":
+    from alembic.config import Config
+
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(Path(__file__).parent).replace("%", "%%"))
+    return config
 
 
 def _order_text_by_code_point(connection: Connection) -> None:

@@ -1,0 +1,103 @@
+"""The backups in a folder, known by their names alone, and the rule that thins them."""
+
+import re
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from enum import StrEnum
+from pathlib import Path
+
+from hrgr_core.translation import tr
+
+BACKUPS = "backups"
+"""The folder's name. The images that a backup refers to lie beside that folder."""
+
+_STAMP = "%Y%m%dT%H%M%S.%fZ"
+_NAME = re.compile(r"hrgr-(\d{8}T\d{6}\.\d{3}Z)-([a-z-]+)\.sqlite")
+_PERIODS: tuple[tuple[int, Callable[[datetime], object]], ...] = (
+    (6, lambda moment: moment),
+    (7, lambda moment: moment.date()),
+    (4, lambda moment: moment.isocalendar()[:2]),
+    (12, lambda moment: (moment.year, moment.month)),
+)
+"""How many are kept: the newest of all, and the last of as many days, weeks and months."""
+
+
+class Kind(StrEnum):
+    AUTOMATIC = "automatic"
+    MANUAL = "manual"
+    BEFORE_UPDATE = "before-update"
+    BEFORE_RESTORE = "before-restore"
+
+    @property
+    def is_thinned(self) -> bool:
+        return self in (Kind.AUTOMATIC, Kind.MANUAL)
+
+
+@dataclass(frozen=True)
+class Backup:
+    file: Path
+    made_at: datetime
+    kind: Kind
+
+    @property
+    def local_time(self) -> str:
+        return f"{self.made_at.astimezone():%Y-%m-%d %H:%M}"
+
+
+def named(folder: Path, moment: datetime, kind: Kind) -> Backup:
+    moment = moment.astimezone(UTC).replace(microsecond=moment.microsecond // 1000 * 1000)
+    stamp = f"{moment:%Y%m%dT%H%M%S}.{moment.microsecond // 1000:03}Z"
+    return Backup(folder / f"hrgr-{stamp}-{kind}.sqlite", moment, kind)
+
+
+def listed(folder: Path) -> list[Backup]:
+    """The newest first. A file under any other name is the user's, and is left alone."""
+    found = []
+    for file in folder.glob("hrgr-*.sqlite"):
+        if match := _NAME.fullmatch(file.name):
+            with suppress(ValueError):
+                moment = datetime.strptime(match[1], _STAMP).replace(tzinfo=UTC)
+                found.append(Backup(file, moment, Kind(match[2])))
+    return sorted(found, key=lambda backup: backup.made_at, reverse=True)
+
+
+def newest(folder: Path) -> Backup | None:
+    """Never what a restore set aside, as that is what someone chose to be rid of."""
+    return next((each for each in listed(folder) if each.kind is not Kind.BEFORE_RESTORE), None)
+
+
+def surplus(backups: Sequence[Backup]) -> list[Backup]:
+    """Of one kind, the newest first. Only periods with a backup count, so a holiday costs none."""
+    kept: set[Backup] = set()
+    for count, period_of in _PERIODS:
+        last_of_each: dict[object, Backup] = {}
+        for backup in backups:
+            last_of_each.setdefault(period_of(backup.made_at.astimezone()), backup)
+        kept.update(list(last_of_each.values())[:count])
+    return [backup for backup in backups if backup not in kept]
+
+
+def thin(latest: Backup) -> None:
+    """Each kind on its own, so that automatic backups never push out one that was asked for."""
+    if latest.kind.is_thinned:
+        # One that is dated later was made under a wrong clock, and must not count as newer.
+        of_kind = (each for each in listed(latest.file.parent) if each.kind is latest.kind)
+        for backup in surplus([each for each in of_kind if each.made_at <= latest.made_at]):
+            with suppress(OSError):  # On Windows, one that is being read. The next time will do.
+                backup.file.unlink()
+
+
+def restore_advice(database: Path) -> str:
+    """The second half of a sentence about a database that is damaged or missing."""
+    if backup := newest(database.parent / BACKUPS):
+        advice = tr(
+            "close HRGR, then go back to the backup of {time} with: "
+            'hrgr restore "{backup}" --workspace "{workspace}"'
+        )
+        return advice.format(time=backup.local_time, backup=backup.file, workspace=database.parent)
+    return tr(
+        "the workspace holds no backup, so close HRGR and restore one that was kept elsewhere "
+        'with: hrgr restore FOLDER --workspace "{}"'
+    ).format(database.parent)

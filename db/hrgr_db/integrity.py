@@ -1,0 +1,147 @@
+"""What must be true of a database, asked in queries that hold little in memory."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cache
+
+import msgspec
+from sqlalchemy import (
+    ColumnElement,
+    Text,
+    and_,
+    cast,
+    column,
+    create_engine,
+    delete,
+    exists,
+    func,
+    select,
+    table,
+    text,
+)
+
+from hrgr_core.provenance import Span
+from hrgr_db import migrations
+from hrgr_db.database import Transaction, is_sqlite
+from hrgr_db.records import Status
+from hrgr_db.tables import Base
+from hrgr_db.tables.outside_reports import OutsideReportRow
+from hrgr_db.tables.reports import SignedReportRow, WorkingReportRow
+from hrgr_db.tables.studies import ImageRow, SearchProgressRow, StudyRow
+
+_BATCH = 1000
+_INDEX = table("report_search", column("rowid"))
+_SQLITE_TRIGGERS = text("SELECT tbl_name, sql FROM sqlite_master WHERE type = 'trigger'")
+_GUARDED_ON_SERVER = text(
+    "SELECT tgrelid::regclass::text FROM pg_trigger WHERE NOT tgisinternal AND tgenabled <> 'D'"
+)
+_SPANS = msgspec.json.Decoder(list[Span])
+
+
+class Flaw(StrEnum):
+    """Of a study."""
+
+    NO_REPORT = "is marked as signed, but has no signed report"
+    NOT_MARKED = "has a signed report, but is not marked as signed"
+    TEXT_LOST = "is marked as begun, but has no text"
+    SPANS = "has a report whose text and record of sources disagree"
+
+
+@dataclass(frozen=True)
+class StoredFile:
+    path: str
+    study: str
+    """As `hrgr list` names it."""
+
+
+def broken_references(tx: Transaction) -> Iterator[tuple[str, str, int]]:
+    """A table, the one that it refers to, and how many of its rows refer to nothing there."""
+    for child in Base.metadata.sorted_tables:
+        for key in child.foreign_key_constraints:
+            parent = key.referred_table.alias()
+            matches = (parent.c[each.column.name] == each.parent for each in key.elements)
+            is_set = and_(*(each.is_not(None) for each in key.columns))
+            broken = select(func.count()).select_from(child).where(is_set)
+            if count := tx.scalar(broken.where(~exists().where(*matches))):
+                yield child.name, key.referred_table.name, count
+
+
+def unguarded_tables(tx: Transaction) -> list[str]:
+    """Those that have lost a trigger which the migrations give them."""
+    if is_sqlite(tx):
+        present = {tuple(row) for row in tx.execute(_SQLITE_TRIGGERS)}
+        return sorted({name for name, _ in _migrations_triggers() - present})
+    guarded = set(tx.scalars(_GUARDED_ON_SERVER))
+    return sorted({name for name, _ in _migrations_triggers()} - guarded)
+
+
+def flawed_studies(tx: Transaction) -> Iterator[tuple[str, Flaw]]:
+    has_signed = exists().where(SignedReportRow.study_id == StudyRow.id)
+    has_text = exists().where(WorkingReportRow.study_id == StudyRow.id)
+    is_begun = StudyRow.status.in_((Status.IN_PROGRESS, Status.PRELIMINARY))
+    conditions: dict[Flaw, ColumnElement[bool]] = {
+        Flaw.NO_REPORT: (StudyRow.status == Status.SIGNED) & ~has_signed,
+        Flaw.NOT_MARKED: (StudyRow.status != Status.SIGNED) & has_signed,
+        Flaw.TEXT_LOST: is_begun & ~has_text & ~has_signed,
+    }
+    for flaw, condition in conditions.items():
+        yield from ((uid, flaw) for uid in tx.scalars(select(StudyRow.uid).where(condition)).all())
+    for rows in (SignedReportRow, WorkingReportRow):
+        reports = select(StudyRow.uid, rows.findings, cast(rows.spans, Text))
+        joined = reports.join_from(rows, StudyRow, rows.study_id == StudyRow.id)
+        for uid, findings, spans in tx.execute(joined.execution_options(yield_per=_BATCH)):
+            if not _covers(spans, findings):
+                yield uid, Flaw.SPANS
+
+
+def misindexed_reports(tx: Transaction) -> int:
+    """An index that is only behind will catch up, so that does not count."""
+    progress = select(SearchProgressRow.last_id).filter_by(source=SignedReportRow.__tablename__)
+    reached = tx.scalar(progress) or 0
+    is_indexed = exists().where(_INDEX.c.rowid == SignedReportRow.study_id)
+    lacking = select(func.count()).where(SignedReportRow.id <= reached, ~is_indexed)
+    last = tx.scalar(select(func.max(SignedReportRow.id))) or 0
+    return tx.execute(lacking).scalar_one() + max(reached - last, 0)
+
+
+def empty_search_index(tx: Transaction) -> None:
+    """The next search builds it again."""
+    tx.execute(delete(SearchProgressRow))
+    tx.execute(delete(_INDEX))
+
+
+def count_stored_files(tx: Transaction) -> int:
+    counts = (select(func.count(rows.path)) for rows in (ImageRow, OutsideReportRow))
+    return sum(tx.execute(each).scalar_one() for each in counts)
+
+
+def stored_files(tx: Transaction) -> Iterator[StoredFile]:
+    """Images, and reports from outside."""
+    images = select(ImageRow.path, StudyRow.uid).join(StudyRow).where(ImageRow.path.is_not(None))
+    for query in (images, select(OutsideReportRow.path, OutsideReportRow.study_uid)):
+        for path, study in tx.execute(query.execution_options(yield_per=_BATCH)):
+            yield StoredFile(str(path), study)
+
+
+def count_studies(tx: Transaction) -> tuple[int, int]:
+    """All of them, and the signed ones."""
+    studies, signed = (select(func.count(rows.id)) for rows in (StudyRow, SignedReportRow))
+    return tx.execute(studies).scalar_one(), tx.execute(signed).scalar_one()
+
+
+def _covers(stored: str, findings: str) -> bool:
+    try:
+        spans = _SPANS.decode(stored)
+    except msgspec.DecodeError:
+        return False
+    ends = [0, *(span.end for span in spans)]
+    return [*(span.start for span in spans), len(findings)] == ends == sorted(ends)
+
+
+@cache
+def _migrations_triggers() -> set[tuple[str, str]]:
+    with closing(create_engine("sqlite://").connect()) as connection:
+        migrations.upgrade_if_known(connection)
+        return {(name, sql) for name, sql in connection.execute(_SQLITE_TRIGGERS)}

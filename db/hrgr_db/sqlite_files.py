@@ -1,0 +1,82 @@
+"""A SQLite file as it is, of whatever version: looked at, but never created or migrated."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from urllib.parse import quote
+
+from sqlalchemy.exc import DBAPIError
+
+from hrgr_db.errors import storage_error
+
+WAIT_SECONDS = 10
+
+
+def beside(file: Path, ending: str) -> Path:
+    """One of SQLite's own files: `-wal`, `-shm` or `-journal`."""
+    return file.with_name(file.name + ending)
+
+
+def is_blank(file: Path) -> bool:
+    return not file.is_file() or file.stat().st_size == 0
+
+
+def connect_to_read(file: Path) -> sqlite3.Connection:
+    if beside(file, "-wal").exists():
+        mode = "mode=ro"  # Otherwise closing would fold the log into the file.
+    elif os.access(file.parent, os.W_OK):
+        mode = "mode=rw"  # Otherwise the files that reading makes would be left behind.
+    else:
+        mode = "immutable=1"
+    path = file.absolute().as_posix()
+    uri = f"file://{quote(os.fsencode(path if path.startswith('/') else f'/{path}'))}?{mode}"
+    connection = sqlite3.connect(uri, WAIT_SECONDS, isolation_level=None, uri=True)
+    connection.execute("PRAGMA query_only = ON")
+    return connection
+
+
+@contextmanager
+def reading(file: Path) -> Iterator[sqlite3.Connection]:
+    """One snapshot, however long it is read and whoever writes meanwhile."""
+    with naming_failures(file), closing(connect_to_read(file)) as connection:
+        connection.execute("BEGIN")
+        connection.execute("SELECT count(*) FROM sqlite_master").fetchall()
+        yield connection
+
+
+@contextmanager
+def naming_failures(file: Path) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.Error as error:
+        raise storage_error(file, DBAPIError(None, None, error)) from error
+
+
+def has_table(connection: sqlite3.Connection, name: str) -> bool:
+    return bool(connection.execute("SELECT 1 FROM sqlite_master WHERE name = ?", [name]).fetchall())
+
+
+def revision(connection: sqlite3.Connection) -> str | None:
+    if not has_table(connection, "alembic_version"):
+        return None
+    row = connection.execute("SELECT version_num FROM alembic_version").fetchone()
+    return str(row[0]) if row else None
+
+
+def is_damage(error: BaseException | None) -> bool:
+    """Rather than a lock, a full disk or a permission, from which nothing is lost."""
+    while error is not None and not isinstance(error, sqlite3.Error):
+        error = error.__cause__
+    return getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
+
+
+def is_sound(connection: sqlite3.Connection) -> bool:
+    """Reads every page, and compares every index with its table."""
+    try:
+        return bool(connection.execute("PRAGMA integrity_check(1)").fetchall() == [("ok",)])
+    except sqlite3.DatabaseError as error:
+        if is_damage(error):
+            return False
+        raise
