@@ -18,6 +18,7 @@ from hrgr_core.ml.manifest import MIN_AGE
 from hrgr_core.ml.vision.encoder import ViewFeatures
 from hrgr_core.ml.vision.feature_cache import FeatureCache
 from hrgr_core.ml.vision.image_model import ImageModel
+from hrgr_core.stored_files import check_unchanged
 from hrgr_core.translation import mark
 
 _IMAGES_REMEMBERED = 64
@@ -85,6 +86,7 @@ class Examiner:
                 results[key] = self._remembered.pop(key)
                 continue
             try:
+                check_unchanged(path)
                 radiograph = read_image(path)
             except FileError as error:
                 results[key] = error

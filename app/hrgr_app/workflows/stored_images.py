@@ -5,17 +5,19 @@ from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.errors import FileError
 from hrgr_core.imaging.radiograph import Radiograph
 from hrgr_core.imaging.reading import read_image
+from hrgr_core.stored_files import CHANGED, check_unchanged
 from hrgr_core.translation import tr
 from hrgr_db import images
 from hrgr_db.records import Image
 
 
 def read_stored_image(workspace: Workspace, image: Image, encoding: str | None) -> Radiograph:
-    """Refuses pixels other than those that were imported. `encoding` is the site's fallback."""
+    """Refuses a file other than the one that was imported. `encoding` is the site's fallback."""
     file = workspace.image_file(image)
+    check_unchanged(file)
     radiograph = read_image(file, fallback_encoding=encoding or None)
     if radiograph.pixel_hash != image.instance.pixel_hash:
-        raise FileError(file, tr("the workspace's copy has changed since it was imported"))
+        raise FileError(file, tr(CHANGED))
     return radiograph
 
 

@@ -23,6 +23,7 @@ from hrgr_core.ml.tuning.events import TUNING_ENCODER, Advanced, OnAdvance
 from hrgr_core.ml.vision.classifier import view_owners
 from hrgr_core.ml.vision.encoder import resized
 from hrgr_core.ml.vision.image_model import ImageModel
+from hrgr_core.stored_files import check_unchanged
 
 
 def tune_encoder(
@@ -44,6 +45,7 @@ def tune_encoder(
     with tempfile.TemporaryFile(dir=checkpoint_path.parent) as scratch:
         pictures = np.memmap(scratch, np.uint8, "w+", shape=(ends[-1], MODEL_SIDE, MODEL_SIDE))
         for index, path in enumerate(path for paths in studies for path in paths):
+            check_unchanged(path)
             pictures[index] = to_model_input(read_image(path).bone_white())
             on_advance(Advanced(TUNING_ENCODER, 0, 1))
 

@@ -8,6 +8,7 @@ from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.exchange.identifiers import is_uid, short_id
 from hrgr_core.exchange.record import Examination, Subject
 from hrgr_core.imaging.dicom.text import display_name
+from hrgr_core.stored_files import is_unchanged
 from hrgr_db.records import Image, Study, StudyKind
 
 _OTHER_SPELLINGS = re.compile(r"(.+) \((.+)\)")
@@ -41,7 +42,8 @@ def describe_study(
 
     from hrgr_core.exchange.dicom.originals import read_originals
 
-    originals = read_originals([workspace.image_file(image) for image in reported], encoding)
+    # Another file in an image's place would lend the report its order number and its referrer.
+    originals = read_originals(filter(is_unchanged, map(workspace.image_file, reported)), encoding)
     names = (each.person_name for each in originals if display_name(each.person_name) == who.name)
     patient = replace(patient, person_name=next(names, patient.person_name))
     # An image without a Study Instance UID was filed under its own UID.

@@ -12,6 +12,7 @@ from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.errors import FileError
 from hrgr_core.imaging.header import ImageHeader
 from hrgr_core.imaging.reading import read_content, read_header
+from hrgr_core.stored_files import check_unchanged
 from hrgr_db import images, outside_reports, studies
 from hrgr_db.records import Study, StudyKind
 
@@ -68,7 +69,8 @@ def _header(workspace: Workspace, study: Study, encoding: str | None) -> ImageHe
         held = images.of_study(tx, study.id)
     for image in sorted(held, key=lambda image: image.id):
         try:
-            return read_header(workspace.image_file(image), fallback_encoding=encoding)
+            check_unchanged(file := workspace.image_file(image))
+            return read_header(file, fallback_encoding=encoding)
         except FileError:
             continue
     return None
