@@ -5,10 +5,13 @@ import re
 import shutil
 import zipfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from io import BufferedReader
 from pathlib import Path, PurePosixPath
 from typing import IO
 
+from hrgr_core.archives.zips import open_zip
 from hrgr_core.errors import FileError, system_cause
 from hrgr_core.ml.card import model_card
 from hrgr_core.ml.manifest import (
@@ -24,6 +27,7 @@ from hrgr_core.ml.manifest import (
 )
 from hrgr_core.translation import tr
 from hrgr_core.whole_files import write_whole, writing_whole
+from hrgr_resources import STARTER_MODEL
 
 _MOST_JSON, _MOST_WEIGHTS = 64 * 2**20, 1024 * 2**20
 MOST_BYTES = {
@@ -36,6 +40,7 @@ MOST_BYTES = {
 }
 """Only these names are ever written, whatever an archive or a manifest holds."""
 _CHUNK = 2**20
+_PRIVATE = 0o600  # A fine-tuned model has learned from patients' reports.
 # The other methods cannot be unpacked a chunk at a time.
 _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 
@@ -47,19 +52,16 @@ def verify(folder: Path) -> Manifest:
         raise FileError(folder / MANIFEST, tr("the file is damaged (its version is not valid)"))
     for name in MOST_BYTES:
         if name != MANIFEST:
-            checked_content(folder / name, manifest)
+            with _reading(folder / name) as file:
+                digest = hashlib.file_digest(file, "sha256").hexdigest()
+            _compare(folder / name, digest, manifest)
     return manifest
 
 
 def checked_content(path: Path, manifest: Manifest) -> bytes:
-    try:
-        content = path.read_bytes()
-    except OSError as error:
-        raise FileError(
-            path, tr("the file cannot be read ({})").format(system_cause(error))
-        ) from error
-    if hashlib.sha256(content).hexdigest() != manifest.checksums.get(path.name):
-        raise FileError(path, tr("the file is damaged"))
+    with _reading(path) as file:
+        content = file.read()
+    _compare(path, hashlib.sha256(content).hexdigest(), manifest)
     return content
 
 
@@ -96,13 +98,32 @@ def unpack(source: Path, folder: Path) -> Manifest:
         if isinstance(error, FileError) and error.path.is_relative_to(folder):
             raise FileError(source / error.path.relative_to(folder), error.cause) from error
         raise
-    write_whole(folder / CARD, model_card(manifest).encode())
+    write_whole(folder / CARD, model_card(manifest).encode(), mode=_PRIVATE)
     return manifest
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[BufferedReader]:
+    try:
+        with path.open("rb") as file:
+            yield file
+    except OSError as error:
+        raise FileError(
+            path, tr("the file cannot be read ({})").format(system_cause(error))
+        ) from error
+
+
+def _compare(path: Path, digest: str, manifest: Manifest) -> None:
+    if digest == manifest.checksums.get(path.name):
+        return
+    if path.parent == STARTER_MODEL:  # There is no earlier model to go back to.
+        raise FileError(path, tr("the file is damaged; install HRGR again"))
+    raise FileError(path, tr("the file is damaged"))
 
 
 def _unzip(archive: Path, folder: Path) -> None:
     try:
-        with zipfile.ZipFile(archive) as packed:
+        with archive.open("rb") as file, open_zip(archive, file) as packed:
             if any(m.flag_bits & 1 or m.compress_type not in _METHODS for m in packed.infolist()):
                 raise FileError(
                     archive, tr("the archive is encrypted, or packed in an unusual way")
@@ -124,7 +145,7 @@ def _copy(open_file: Callable[[str], IO[bytes]], source: Path, folder: Path) -> 
             raise FileError(
                 source, tr("this is not a whole model, as it has no {}").format(name)
             ) from None
-        with reader, writing_whole(folder / name) as writer:
+        with reader, writing_whole(folder / name, mode=_PRIVATE) as writer:
             while chunk := reader.read(_CHUNK):
                 if writer.tell() + len(chunk) > most:
                     raise FileError(

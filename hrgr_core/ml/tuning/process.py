@@ -5,7 +5,8 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from hrgr_core.errors import HrgrError, system_cause
@@ -26,7 +27,7 @@ def run_to_end(
         chosen = choose_device(device)
         send(events.Started(chosen.type, why_chosen(chosen)))
         snapshot = read_snapshot(run)
-        with locked(run):
+        with _writing_privately(), locked(run):
             outcome = fine_tune(snapshot, run, root, cache=cache, device=chosen, on_advance=send)
     except HrgrError as error:
         send(events.Failed(str(error)))
@@ -43,6 +44,16 @@ def run_to_end(
         send(events.Finished(outcome))
         return 0
     return 1
+
+
+@contextmanager
+def _writing_privately() -> Iterator[None]:
+    """Checkpoints and the candidate have learned from patients' reports."""
+    before = os.umask(0o077)
+    try:
+        yield
+    finally:
+        os.umask(before)
 
 
 def _exit_when_input_closes() -> None:

@@ -74,7 +74,7 @@ def check_enough(to_learn_from: int, held_out: int) -> None:
 
 
 def write_snapshot(snapshot: Snapshot, run: Path) -> None:
-    write_whole(run / SNAPSHOT, msgspec.json.encode(snapshot, order="deterministic"))
+    write_whole(run / SNAPSHOT, msgspec.json.encode(snapshot, order="deterministic"), mode=0o600)
 
 
 def read_snapshot(run: Path) -> Snapshot:

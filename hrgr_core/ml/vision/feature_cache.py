@@ -48,7 +48,9 @@ class FeatureCache:
         partial = path.with_name(f"{key}.{uuid.uuid4().hex}")
         with contextlib.suppress(OSError):
             try:
-                path.parent.mkdir(parents=True, exist_ok=True)
+                for folder in reversed(path.parents[:4]):  # From the cache's own, down.
+                    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+                partial.touch(mode=0o600)
                 partial.write_bytes(save({k: v.contiguous() for k, v in entry._asdict().items()}))
                 partial.replace(path)
             finally:

@@ -64,7 +64,7 @@ class Run:
 
         self._workspace = workspace
         self.folder = workspace.local / "run"
-        self._lock = FileLock(workspace.local / "run.lock", thread_local=False)
+        self._lock = FileLock(workspace.local / "run.lock", mode=0o600, thread_local=False)
         try:
             self._lock.acquire(_PATIENCE_SECONDS if waits else 0)
         except Timeout:
@@ -197,7 +197,7 @@ def _check_material(material: Material) -> None:
 
 
 def _write(content: object, path: Path) -> None:
-    write_whole(path, msgspec.json.encode(content))
+    write_whole(path, msgspec.json.encode(content), mode=0o600)
 
 
 def _read(path: Path, kind: type[_Stored]) -> _Stored | None:
