@@ -6,6 +6,7 @@ from sqlalchemy.exc import DBAPIError
 
 from hrgr_core.errors import FileError, HrgrError
 from hrgr_core.translation import mark, tr
+from hrgr_db.backups.catalogue import restore_advice
 
 MOVED = mark("this workspace has moved to a database server; close HRGR and start it again")
 
@@ -19,7 +20,7 @@ class StaleImagesError(HrgrError):
 
 
 class DatabaseError(HrgrError):
-    """A database server refused. What goes wrong with a SQLite file is a `FileError`."""
+    """A database server refused. What goes wrong with a SQLite file is a `StorageError`."""
 
 
 class PasswordError(DatabaseError):
@@ -34,6 +35,14 @@ class CommitInDoubtError(DatabaseAwayError):
     """The connection broke after the request to commit: the change is stored whole, or not."""
 
 
+class StorageError(FileError):
+    """The SQLite file or its disk refused. The same request may succeed once that is put right."""
+
+
+class DamagedDatabaseError(StorageError):
+    """Only a restore puts this right."""
+
+
 class MovedError(FileError):
     """The SQLite file is only a record of what the workspace was when it moved."""
 
@@ -44,18 +53,31 @@ class MovedError(FileError):
 _CAUSES = {
     "SQLITE_BUSY": mark("the database is locked by another program; close that and try again"),
     "SQLITE_FULL": mark("the disk is full; free some space and try again"),
-    "SQLITE_READONLY": mark("the database is read-only; check the folder's permissions"),
+    "SQLITE_READONLY": mark(
+        "the database is read-only; allow writing to its folder and to the files in it"
+    ),
     "SQLITE_CANTOPEN": mark("the database cannot be opened; check the folder's permissions"),
+    # This is how SQLite reports a quota, and a disk too full for its index of the log.
     "SQLITE_IOERR": mark("the disk reported an error; check that it is connected and not full"),
-    "SQLITE_NOTADB": mark("this file is damaged, or is not a workspace's database"),
-    "SQLITE_CORRUPT": mark("the database is damaged; restore the workspace from a copy"),
+}
+_DAMAGE = {
+    "SQLITE_NOTADB": mark("this file is damaged, or is not a workspace's database; {}"),
+    "SQLITE_CORRUPT": mark("the database is damaged; {}"),
 }
 
 
 def storage_error(file: Path, error: DBAPIError) -> FileError:
     if str(error.orig) == MOVED:
         return MovedError(file)
-    code = getattr(error.orig, "sqlite_errorname", "")
-    causes = (tr(cause) for prefix, cause in _CAUSES.items() if code.startswith(prefix))
-    refusal = tr("the database refused the operation ({})").format(error.orig)
-    return FileError(file, next(causes, refusal))
+    code = result_code(error)
+    if code in _DAMAGE:
+        return DamagedDatabaseError(file, tr(_DAMAGE[code]).format(restore_advice(file)))
+    if code in _CAUSES:
+        return StorageError(file, tr(_CAUSES[code]))
+    refusal = tr("the database refused the operation ({}); run `hrgr check`")
+    return FileError(file, refusal.format(error.orig))
+
+
+def result_code(error: DBAPIError) -> str:
+    """SQLite's, without the ending that refines it: SQLITE_IOERR for SQLITE_IOERR_WRITE."""
+    return "_".join(getattr(error.orig, "sqlite_errorname", "").split("_")[:2])

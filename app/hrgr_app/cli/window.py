@@ -43,12 +43,16 @@ def open_(
     gc.disable()  # Until the window is built: starting makes many objects and little garbage.
     try:
         from hrgr_app.ui.application import create_application, run_window
-        from hrgr_app.ui.connecting import open_workspace
+        from hrgr_app.ui.connecting import open_workspace, tell_of_failed_start
     except ImportError as error:
         raise SystemExit(do_without_window(f"Qt could not be loaded ({error})")) from None
     application = create_application(on_fatal=leave_before_qt_aborts)
     with open_workspace(workspace) as opened:
-        run_window(application, opened, [sample_study(), *named] if sample else named)
+        try:
+            run_window(application, opened, [sample_study(), *named] if sample else named)
+        except Exception as error:
+            tell_of_failed_start(error)
+            raise
 
 
 def _has_display() -> bool:

@@ -7,18 +7,18 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from hrgr_app.jobs.department import Department
 from hrgr_app.jobs.model_process import ModelProcess, ModelState
+from hrgr_app.jobs.outage import Outage
 from hrgr_app.jobs.settings import Settings
 from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.jobs.tuning import Tuning
-from hrgr_app.workflows.failures import describe_failure
 from hrgr_app.workflows.model_commands import worker_command
 from hrgr_app.workflows.models import folder_in_use
 from hrgr_app.workflows.worklist import change_mark
 from hrgr_app.workflows.workspace import Round, Workspace
-from hrgr_db.errors import DatabaseAwayError
 from hrgr_db.worklist_query import WorklistQuery
 
 _LOOK_EVERY_MS = 2000
+_LOOKS_UNTIL_STALLED = 3
 AFTER_PAINT_MS = 120
 """How long work that can wait gives way to a study that is being opened."""
 
@@ -30,9 +30,14 @@ class Background(QObject):
     """The worklist has other filters or another order, so another study may come next."""
     model_changed = Signal()
     recovered = Signal()
-    """The database answers again."""
+    """The database answers again, and takes writes."""
+    failed = Signal(str)
+    """A task on the database did, and nobody else is going to say so."""
+    stalled = Signal()
+    """The database has kept the window waiting for seconds."""
     about_to_close = Signal()
     """The queues still take work, and will finish it."""
+    closed = Signal()
 
     def __init__(self, workspace: Workspace, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -57,11 +62,14 @@ class Background(QObject):
         self.model.templates_changed.connect(self.spare_model.use_templates)
         self.closing = Event()
         self._mark: object = None
-        self._has_failed = False
+        self._unanswered_looks = 0
+        self.outage = Outage(workspace, self)
+        self.outage.ended.connect(self._on_recovered)
         for queue in (self.database, self.lister, self.tuning.queue):
-            queue.raised.connect(self._note_outage)
+            queue.raised.connect(self.outage.note_error)
+            queue.failed.connect(self.failed)
         self._timer = QTimer(self, interval=_LOOK_EVERY_MS)
-        self._timer.timeout.connect(self.look_for_changes)
+        self._timer.timeout.connect(self._look_unless_waiting)
         self._timer.start()
         self._soon = QTimer(self, singleShot=True, interval=AFTER_PAINT_MS)
         self._soon.timeout.connect(self.look_for_changes)
@@ -100,24 +108,27 @@ class Background(QObject):
         self.exporter.close()
         for queue in (self.importer, self.prefetcher, self.decoder, self.lister, self.database):
             queue.close()
+        self.outage.close()
+        self.closed.emit()
 
-    def _note_outage(self, error: Exception) -> None:
-        """One can fall between two looks, and must end in `recovered` all the same."""
-        if isinstance(error, DatabaseAwayError):
-            self._mark, self._has_failed = None, True
+    def _look_unless_waiting(self) -> None:
+        self._unanswered_looks += 1
+        if self._unanswered_looks == 1:
+            self.look_for_changes()
+        elif self._unanswered_looks == _LOOKS_UNTIL_STALLED:
+            self.stalled.emit()
 
     def _on_look_failed(self, error: Exception) -> None:
-        self._mark, self._has_failed = None, True  # Whatever else failed is read again too.
-        message = describe_failure(error)
-        if isinstance(error, DatabaseAwayError):
-            message = self.tr("{} Leave this window open: it keeps your text, and tries again.")
-            message = message.format(error)
-        self.database.failed.emit(message)
+        self._unanswered_looks = 0
+        self.outage.begin(error)
+
+    def _on_recovered(self) -> None:
+        self._mark = None  # Whatever else failed is read again too.
+        self.recovered.emit()
 
     def _compare(self, mark: object) -> None:
-        if self._has_failed:
-            self._has_failed = False
-            self.recovered.emit()
+        self._unanswered_looks = 0
+        self.outage.note_answer()
         if mark != self._mark:
             self._mark = mark
             self.workspace_changed.emit()

@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, QProcess, QProcessEnvironment, QTimer, Signa
 
 from hrgr_app.jobs.priority import lower_priority
 from hrgr_app.jobs.questions import Question, Questions
+from hrgr_app.workflows.support_log import log_exit
 from hrgr_core.drafts import Draft, EvidenceMap
 from hrgr_core.ml import protocol
 from hrgr_core.templates.library import TemplateLibrary
@@ -188,18 +189,23 @@ class ModelProcess(QObject):
             if not is_outdated:
                 self._questions.answer(reply)
 
-    def _on_exit(self) -> None:
+    def _on_exit(self, status: int) -> None:
         if self.state in (ModelState.STOPPED, ModelState.FAILED):
             return
+        log_exit("model", status)
         self._deaths += 1
         if self._deaths > RESTART_LIMIT:
-            self._give_up(self.tr("The model stopped again each time that it was restarted."))
+            self._give_up(
+                self.tr(
+                    "The model stopped again each time that it was restarted; run `hrgr doctor`."
+                )
+            )
         else:
             self._launch(ModelState.RESTARTING)
 
     def _on_error(self, error: QProcess.ProcessError) -> None:
         if error == QProcess.ProcessError.FailedToStart and self.state is not ModelState.STOPPED:
-            self._give_up(self.tr("The model could not be started."))
+            self._give_up(self.tr("The model could not be started; run `hrgr doctor`."))
 
     def _give_up(self, message: str) -> None:
         self._end(ModelState.FAILED)

@@ -1,7 +1,5 @@
 """Work that leaves the window's thread, and whose result comes back to it."""
 
-import logging
-import traceback
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -10,10 +8,9 @@ from typing import TypeVar
 from PySide6.QtCore import QObject, Qt, Signal
 
 from hrgr_app.workflows.failures import describe_failure
-from hrgr_core.errors import HrgrError
+from hrgr_app.workflows.support_log import log_error
 
 _Result = TypeVar("_Result")
-_log = logging.getLogger(__name__)
 
 
 class TaskQueue(QObject):
@@ -43,7 +40,7 @@ class TaskQueue(QObject):
             try:
                 self._returned.emit(partial(on_result, task()))
             except Exception as error:
-                _log_if_unexpected(error)
+                log_error(error)
                 self._returned.emit(partial(self._fail, on_error or self._report, error))
 
         if not self._closed:
@@ -64,10 +61,3 @@ class TaskQueue(QObject):
 
     def _report(self, error: Exception) -> None:
         self.failed.emit(describe_failure(error))
-
-
-def _log_if_unexpected(error: Exception) -> None:
-    if not isinstance(error, HrgrError | OSError):
-        # The error's own message is left out, as it may quote patient data.
-        where = "".join(traceback.format_tb(error.__traceback__))
-        _log.error("%s in a background task\n%s", type(error).__name__, where)

@@ -12,9 +12,12 @@ from PySide6.QtWidgets import QApplication
 
 from hrgr_app.ui.composition import CompositionGuard, reach_fcitx
 from hrgr_app.ui.font_notice import FontNotice
+from hrgr_app.ui.left_unsaved import LeftUnsaved
 from hrgr_app.ui.main_window import MainWindow
+from hrgr_app.ui.second_copy import SecondCopy
 from hrgr_app.ui.theme import apply_theme
 from hrgr_app.ui.translating import speak, wanted_language
+from hrgr_app.workflows.uncaught import telling_of_uncaught
 from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.translation import SOURCE_LANGUAGE
 
@@ -53,10 +56,13 @@ def run_window(application: QApplication, workspace: Workspace, paths: list[Path
     # A repaint enters Python many times, and each time waits for a busy thread's turn to end.
     sys.setswitchinterval(_THREAD_TURN_SECONDS)
     window.start(paths)
+    LeftUnsaved(window.background, window.notices).look()
+    SecondCopy(window.background, window.notices).look()
     # Ctrl+C in the terminal, or a logout, closes the window as its own button does: saving first.
     for request in (signal.SIGINT, signal.SIGTERM):
         signal.signal(request, lambda *_: QTimer.singleShot(0, window.close))
     try:
-        application.exec()
+        with telling_of_uncaught(window.trouble.uncaught.emit):
+            application.exec()
     finally:
         window.background.close()

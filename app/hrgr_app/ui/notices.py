@@ -30,6 +30,13 @@ class Notice:
     text: str
     button: str = ""
     on_click: Callable[[], object] | None = field(default=None, compare=False)
+    other: tuple[str, Callable[[], object]] | None = field(default=None, compare=False)
+    """A second button, and what it does."""
+
+    @property
+    def buttons(self) -> list[tuple[str, Callable[[], object]]]:
+        first = (self.button, self.on_click) if self.on_click else None
+        return [each for each in (first, self.other) if each]
 
 
 class NoticeList(QWidget):
@@ -46,9 +53,9 @@ class NoticeList(QWidget):
 
     def put(self, topic: str, *notices: Notice) -> None:
         """With no notices, the topic is cleared."""
-        before = self.notices()
+        before = self._looks()
         self._topics[topic] = notices
-        if self.notices() == before:
+        if self._looks() == before:
             return
         for row in self._rows:
             row.hide()
@@ -63,6 +70,9 @@ class NoticeList(QWidget):
         every = (notice for notices in self._topics.values() for notice in notices)
         return sorted(every, key=lambda notice: -list(Level).index(notice.level))
 
+    def _looks(self) -> list[tuple[Notice, int]]:
+        return [(notice, len(notice.buttons)) for notice in self.notices()]
+
     def _row(self, notice: Notice) -> QWidget:
         row = QFrame()
         row.setObjectName("notice")
@@ -74,9 +84,9 @@ class NoticeList(QWidget):
         layout.setSpacing(8)
         layout.addWidget(symbol)
         layout.addWidget(text_label(notice.text, wraps=True), 1)
-        if notice.on_click:
-            button = QPushButton(notice.button)
+        for text, act in notice.buttons:
+            button = QPushButton(text)
             button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-            button.clicked.connect(lambda: notice.on_click())
+            button.clicked.connect(lambda _=False, act=act: act())
             layout.addWidget(button)
         return row

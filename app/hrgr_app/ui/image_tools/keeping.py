@@ -50,6 +50,7 @@ class Keeping(QObject):
         """By uid, the latest change that is not yet stored. They outlast a change of study."""
         session.opened.connect(self._load)
         session.busy_changed.connect(self.retry)  # Before a signature would refuse them.
+        background.recovered.connect(self.retry)
         sheet.edited.connect(self._on_edited)
 
     @property

@@ -101,6 +101,7 @@ class Holding(QObject):
         self._queue.close()
 
     def _on_failed(self, error: Exception) -> None:
-        """Any other failure shows when a report is saved, and the lease then simply runs out."""
+        """The lease simply runs out. But this is often the first write, and so the first sign."""
+        self._background.outage.note_error(error)
         if isinstance(error, MovedError):
             self._background.database.failed.emit(str(error))

@@ -6,9 +6,10 @@ from PySide6.QtGui import QGuiApplication
 from hrgr_app.ui.notices import Level, Notice
 from hrgr_app.ui.reading.autosave import SaveState
 from hrgr_app.ui.reading.session import ReadingSession
+from hrgr_app.ui.reading.spare_copy import sections_on_screen
 from hrgr_app.ui.report.panel import ReportPanel
 from hrgr_app.workflows.failures import describe_failure
-from hrgr_db.errors import StaleReportError
+from hrgr_db.errors import StaleReportError, StorageError
 
 
 class SaveStatus(QObject):
@@ -19,8 +20,7 @@ class SaveStatus(QObject):
         session.autosave.state_changed.connect(self._show)
 
     def copy_report(self) -> None:
-        addendum = self._panel.addenda.editor.sourced_text().text
-        texts = [addendum] if addendum else self._panel.form.report().sections.values()
+        texts = sections_on_screen(self._panel).values()
         QGuiApplication.clipboard().setText("\n\n".join(filter(None, texts)))
 
     def _show(self) -> None:
@@ -38,6 +38,8 @@ class SaveStatus(QObject):
 
     def _notice(self, error: Exception) -> Notice:
         text = self.tr("Your text is not saved. {}").format(describe_failure(error))
+        if isinstance(error, StorageError):  # The notice at the top names the file.
+            text = self.tr("Your text is not saved: {}.").format(error.cause)
         if isinstance(error, StaleReportError):
             if self._session.autosave.is_in_history:
                 text = self.tr("{} Your text is kept in the report's history.").format(error)

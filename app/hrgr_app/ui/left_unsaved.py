@@ -1,0 +1,46 @@
+"""Offering the text that an earlier window could not save."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject
+
+from hrgr_app.jobs.background import Background
+from hrgr_app.ui.dialogs import show_text
+from hrgr_app.ui.notices import Level, Notice, NoticeList
+from hrgr_app.workflows.unsaved import left_unsaved
+
+
+class LeftUnsaved(QObject):
+    def __init__(self, background: Background, notices: NoticeList) -> None:
+        super().__init__(notices)
+        self._background = background
+        self._notices = notices
+
+    def look(self) -> None:
+        find = partial(left_unsaved, self._background.workspace)
+        self._background.lister.submit(find, self._offer_all)
+
+    def _offer_all(self, texts: dict[Path, str]) -> None:
+        for file, text in texts.items():
+            self._offer(file, text)
+
+    def _offer(self, file: Path, text: str, *, was_seen: bool = False) -> None:
+        """It cannot be discarded unseen."""
+        words = self.tr("Text that could not be saved was kept for {}. Copy it into that report.")
+        notice = Notice(
+            Level.WARNING,
+            words.format(text.partition("\n")[0]),
+            self.tr("Show it"),
+            partial(self._show, file, text),
+            (self.tr("Discard"), partial(self._discard, file)) if was_seen else None,
+        )
+        self._notices.put(str(file), notice)
+
+    def _show(self, file: Path, text: str) -> None:
+        show_text(self._notices.window(), self.tr("Text that could not be saved"), text)
+        self._offer(file, text, was_seen=True)
+
+    def _discard(self, file: Path) -> None:
+        discard = partial(file.unlink, missing_ok=True)
+        self._background.lister.submit(discard, lambda _: self._notices.put(str(file)))

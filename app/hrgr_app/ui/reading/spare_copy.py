@@ -1,0 +1,94 @@
+"""A second home for the text on screen, for as long as the database does not take it."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Qt, QTimer
+from PySide6.QtWidgets import QFileDialog
+
+from hrgr_app.jobs.background import Background
+from hrgr_app.jobs.task_queue import TaskQueue
+from hrgr_app.ui.reading.autosave import SaveState
+from hrgr_app.ui.reading.session import ReadingSession
+from hrgr_app.ui.report.panel import ReportPanel
+from hrgr_app.workflows.failures import describe_failure
+from hrgr_app.workflows.unsaved import keep_unsaved, unsaved_file, unsaved_text
+
+_OVERDUE_MS = 1700  # Later than an ordinary save, and within the 2 s that a crash may cost.
+
+Outcome = Callable[[str], object]
+"""Takes the reason for a failure, or nothing after success."""
+
+
+def sections_on_screen(panel: ReportPanel) -> dict[str, str]:
+    """Those that are being written."""
+    addendum = panel.addenda.editor.sourced_text().text
+    return {"addendum": addendum} if addendum else panel.form.report().sections
+
+
+class SpareCopy(QObject):
+    def __init__(self, background: Background, session: ReadingSession, panel: ReportPanel) -> None:
+        super().__init__(panel)
+        self.file = unsaved_file(background.workspace, session.holding.holder.token)
+        self._autosave = session.autosave
+        self._panel = panel
+        self._sent = ""
+        """What `file` holds or is about to, unless that fails."""
+        self._may_exist = False
+        # Of its own, as the database's may be waiting for a lock.
+        self._queue = TaskQueue("spare copy", self)
+        self._overdue = QTimer(self, interval=_OVERDUE_MS)
+        self._overdue.timeout.connect(self._keep_if_changed)
+        self._autosave.saved.connect(self._overdue.stop)
+        for change in (self._autosave.state_changed, self._autosave.saved):
+            change.connect(self._follow)
+        background.about_to_close.connect(self._queue.close)
+
+    def keep(self, then: Outcome) -> None:
+        """In the workspace, where the next start finds it."""
+        self._sent, self._may_exist = self._text(), True
+
+        def on_outcome(failure: str) -> None:
+            if failure:
+                self._sent = ""
+            then(failure)
+
+        self._write(self.file, self._sent, on_outcome)
+
+    def save_as(self, then: Outcome) -> None:
+        """Wherever the reader says. `then` hears nothing if they think better of it."""
+        dialog = QFileDialog(self._panel.window(), self.tr("Save a copy of your text"))
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDefaultSuffix("txt")
+        dialog.setDirectory(str(Path.home()))
+        dialog.selectFile(f"unsaved-{self.file.name}")
+        dialog.fileSelected.connect(lambda name: self._write(Path(name), self._text(), then))
+        dialog.open()
+
+    def _text(self) -> str:
+        study = self._autosave.study
+        return unsaved_text(study, sections_on_screen(self._panel)) if study else ""
+
+    def _write(self, file: Path, text: str, then: Outcome) -> None:
+        self._queue.submit(
+            partial(keep_unsaved, file, text),
+            lambda _: then(""),
+            lambda error: then(describe_failure(error)),
+        )
+
+    def _keep_if_changed(self) -> None:
+        if self._text() != self._sent:
+            self.keep(lambda _: None)  # The reader has been told that the text is not saved.
+
+    def _follow(self) -> None:
+        autosave = self._autosave
+        if autosave.state in (SaveState.UNSAVED, SaveState.FAILED) and not autosave.is_in_history:
+            if not self._overdue.isActive():
+                self._overdue.start()
+            return
+        self._overdue.stop()
+        if self._may_exist:
+            self._sent, self._may_exist = "", False
+            self._queue.submit(partial(self.file.unlink, missing_ok=True), lambda _: None)
