@@ -10,7 +10,7 @@ from hrgr_app.workflows.importing.batches import Staged, file_batch
 from hrgr_app.workflows.importing.outside_reports import ReportArrival
 from hrgr_app.workflows.importing.reading_ahead import identify, is_stored_as_dicom
 from hrgr_app.workflows.importing.result import ImportResult
-from hrgr_app.workflows.importing.store import stage_copy
+from hrgr_app.workflows.importing.store import stage_while_hashing
 from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.errors import FileError
 from hrgr_core.imaging.errors import NonImageDicomError
@@ -29,11 +29,11 @@ def receive_instance(
     result = ImportResult()
     # The sender waits, so the file is written while it is being checked.
     with ThreadPoolExecutor(1) as pool:
-        staging = pool.submit(stage_copy, workspace, content, ".dcm")
+        staging = pool.submit(stage_while_hashing, workspace, content, ".dcm")
         try:
             arrival = _named_by_uid(identify(_UNNAMED, content, encoding))
             copy = staging.result() if is_stored_as_dicom(arrival) else None
-            file_batch(workspace, [Staged(arrival, copy)], result)
+            file_batch(workspace, [Staged(arrival, copy)], result, is_received=True)
         finally:
             if not staging.exception():
                 staging.result().discard()

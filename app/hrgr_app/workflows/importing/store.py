@@ -10,6 +10,7 @@ import os
 import time
 import uuid
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -37,23 +38,19 @@ class StagedCopy:
 
 
 def stage_copy(workspace: Workspace, content: bytes, suffix: str) -> StagedCopy:
-    digest = hashlib.sha256(content).hexdigest()
-    path = f"{workspace.images.name}/{digest[:2]}/{digest}{suffix}"
+    path = _path_of(workspace, content, suffix)
     with suppress(FileNotFoundError):
         if (workspace.folder / path).read_bytes() == content:
             return StagedCopy(path, None)
-    partial = _folder(workspace, workspace.images / _STAGE) / uuid.uuid4().hex
-    copy = StagedCopy(path, partial)
-    try:
-        with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-            workspace.grant(partial)
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-    except BaseException:
-        copy.discard()
-        raise
-    return copy
+    return StagedCopy(path, _write_partial(workspace, content))
+
+
+def stage_while_hashing(workspace: Workspace, content: bytes, suffix: str) -> StagedCopy:
+    """Sooner than `stage_copy` for a new file, at the cost of writing a duplicate too."""
+    with ThreadPoolExecutor(1) as pool:
+        path = pool.submit(_path_of, workspace, content, suffix)
+        partial = _write_partial(workspace, content)
+    return StagedCopy(path.result(), partial)
 
 
 def place_copies(workspace: Workspace, copies: Iterable[StagedCopy]) -> None:
@@ -96,6 +93,26 @@ def _store(workspace: Workspace, content: bytes, suffix: str) -> str:
     finally:
         copy.discard()
     return copy.path
+
+
+def _path_of(workspace: Workspace, content: bytes, suffix: str) -> str:
+    digest = hashlib.sha256(content).hexdigest()
+    return f"{workspace.images.name}/{digest[:2]}/{digest}{suffix}"
+
+
+def _write_partial(workspace: Workspace, content: bytes) -> Path:
+    partial = _folder(workspace, workspace.images / _STAGE) / uuid.uuid4().hex
+    try:
+        with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            workspace.grant(partial)
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+    except BaseException:
+        with suppress(OSError):
+            partial.unlink()
+        raise
+    return partial
 
 
 def _folder(workspace: Workspace, folder: Path) -> Path:
