@@ -4,7 +4,7 @@ from sqlalchemy import select
 
 from hrgr_db import studies
 from hrgr_db.database import Transaction
-from hrgr_db.records import Study
+from hrgr_db.records import Status, Study
 from hrgr_db.tables.studies import StudyRow
 
 
@@ -19,6 +19,7 @@ def before(tx: Transaction, study: Study) -> list[Study]:
     query = (
         select(StudyRow)
         .where(StudyRow.patient_id == study.patient.id, earlier)
+        .where(StudyRow.status != Status.REMOVED)
         .order_by(StudyRow.performed_on.desc(), StudyRow.performed_at.desc().nulls_last())
     )
     return [studies.from_row(row) for row in tx.scalars(query.order_by(StudyRow.id.desc()))]

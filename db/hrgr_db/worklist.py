@@ -54,8 +54,8 @@ def page(tx: Transaction, query: WorklistQuery, offset: int, limit: int) -> Work
 
 
 def arrived_after(tx: Transaction, study_id: int, limit: int) -> tuple[WorklistEntry, ...]:
-    query = select(StudyRow.id).where(StudyRow.id > study_id).order_by(StudyRow.id).limit(limit)
-    return _entries(tx, tx.scalars(query).all())
+    later = select(StudyRow.id).where(StudyRow.id > study_id, StudyRow.status != Status.REMOVED)
+    return _entries(tx, tx.scalars(later.order_by(StudyRow.id).limit(limit)).all())
 
 
 def first_unread(
