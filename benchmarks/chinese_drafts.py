@@ -9,6 +9,7 @@ import argparse
 import sys
 from pathlib import Path
 
+from benchmarks.figures import at_least, at_most, report
 from hrgr_core.datasets.reading import read_collection
 from hrgr_core.drafts import Draft, Source
 from hrgr_core.ml.bundle import load_model
@@ -20,7 +21,7 @@ from hrgr_core.text.labeller import stated_findings
 from hrgr_core.text.languages import language, language_of
 from hrgr_resources import STARTER_MODEL
 
-MIN_AGREEMENT = 0.95
+MIN_AGREEMENT = 95
 ENGLISH, CHINESE = language("en"), language("zh")
 
 
@@ -55,11 +56,14 @@ def main() -> int:
     unsound = sum(not is_sound(chinese) for _, chinese in pairs)
     abnormal = sum(bool(stated(english)) for english, _ in pairs)
     print(f"{len(pairs)} {options.split} studies; the English draft states a finding in {abnormal}")
-    print(f"The same findings in both languages: {agreement:.1%} (target {MIN_AGREEMENT:.0%})")
-    print(
-        f"Chinese drafts with other text than templates, or a contradiction: {unsound} (target 0)"
+    return report(
+        [
+            at_least("The same findings in both languages", 100 * agreement, MIN_AGREEMENT, "%"),
+            at_most(
+                "Chinese drafts with other text than templates, or a contradiction", unsound, 0
+            ),
+        ]
     )
-    return int(agreement < MIN_AGREEMENT or unsound > 0)
 
 
 if __name__ == "__main__":

@@ -7,8 +7,10 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
+from benchmarks.figures import Figure, at_most, judged, observed, report
 from hrgr_core.errors import HrgrError
 from hrgr_core.templates.mining import Group, mine_groups
 from hrgr_core.templates.suggestions import DEFAULT_THRESHOLD
@@ -18,9 +20,6 @@ from hrgr_core.text_files import read_text_file
 
 CHINESE = language("zh")
 MINED_SHARE = 0.7
-
-Figure = tuple[str, bool]
-"""A line to print, and whether it meets its target."""
 
 
 def main() -> int:
@@ -32,12 +31,11 @@ def main() -> int:
         ct = findings_in(folder / "cov-ctr" / "reports.csv")
     except HrgrError as error:
         sys.exit(str(error))
-    missed = False
-    for name, reports in (("ultrasound", ultrasound), ("COV-CTR", ct)):
-        for line, is_met in (_round_trip(reports), *_mining(reports)):
-            print(f"{name}: {line}" + ("" if is_met else ": MISSED"), flush=True)
-            missed |= not is_met
-    return int(missed)
+    return report(
+        replace(figure, name=f"{name}: {figure.name}")
+        for name, reports in (("Ultrasound", ultrasound), ("COV-CTR", ct))
+        for figure in (_round_trip(reports), *_mining(reports))
+    )
 
 
 def findings_in(path: Path) -> list[str]:
@@ -58,8 +56,8 @@ def comes_back(report: str) -> bool:
 
 def _round_trip(reports: Sequence[str]) -> Figure:
     whole = sum(map(comes_back, reports))
-    line = f"{whole} of {len(reports)} reports split, tokenised and joined again (target all)"
-    return line, whole == len(reports)
+    name = "reports split, tokenised and joined again"
+    return judged(name, f"{whole} of {len(reports)}", "all", whole == len(reports))
 
 
 def _mining(reports: Sequence[str]) -> Iterator[Figure]:
@@ -70,23 +68,22 @@ def _mining(reports: Sequence[str]) -> Iterator[Figure]:
     meanings = {group.meaning for group in every_group if group.frequency >= DEFAULT_THRESHOLD}
     units = [CHINESE.tidy(unit) for report in rest for unit in CHINESE.units(report)]
     covered = [unit for unit in units if CHINESE.read(unit).meaning in meanings]
-    line = f"{len(meanings)} templates from {cut} reports cover {len(covered) / len(units):.1%}"
-    characters = sum(map(len, covered)) / sum(map(len, units))
-    yield f"{line} of the other {len(rest)}'s units, {characters:.1%} of their characters", True
-    yield f"  whole sentences would cover {_sentence_coverage(mined, rest):.1%} of characters", True
+    note = f"{len(meanings)} templates from {cut} reports, on the other {len(rest)}"
+    yield observed("units covered", 100 * len(covered) / len(units), "%", note)
+    yield observed("characters covered", 100 * sum(map(len, covered)) / sum(map(len, units)), "%")
+    yield observed(
+        "characters that whole sentences cover", 100 * _sentence_coverage(mined, rest), "%"
+    )
     several = [group for group in every_group if len(group.wordings) > 1]
     for name, is_joined in (("左 with 右", _joins_sides), ("可见 with 未见", _joins_negation)):
-        count = sum(map(is_joined, several))
-        yield (
-            f"{count} of {len(several)} groups of several wordings join {name} (target 0)",
-            not count,
-        )
+        count, note = sum(map(is_joined, several)), f"of {len(several)} with several wordings"
+        yield at_most(f"groups that join {name}", count, 0, note=note)
 
 
 def _sentence_coverage(mined: Sequence[str], rest: Sequence[str]) -> float:
     frequency: Counter[Meaning] = Counter()
-    for report in mined:
-        readings = (CHINESE.read(CHINESE.tidy(each)) for each in CHINESE.sentences(report))
+    for findings in mined:
+        readings = (CHINESE.read(CHINESE.tidy(each)) for each in CHINESE.sentences(findings))
         frequency.update({reading.meaning for reading in readings if not reading.compares})
     sentences = [CHINESE.tidy(each) for report in rest for each in CHINESE.sentences(report)]
     covered = (s for s in sentences if frequency[CHINESE.read(s).meaning] >= DEFAULT_THRESHOLD)

@@ -14,6 +14,7 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
+from benchmarks.figures import judged, report
 from benchmarks.report_quality import NAMES, score_table
 from hrgr_app.cli.progress_bar import progress_bar
 from hrgr_core.datasets.collection import Collection
@@ -107,10 +108,16 @@ def main() -> int:
     comparison = compare(systems, studies, language, against=COMMONEST)
     print(f"{len(studies)} {options.split} studies\n\n{score_table([comparison])}\n")
     gains = comparison.systems[NAMES[Variant.HRGR]].gains
-    for key, title in TO_BEAT_ON.items():
-        gain = f"{gains[key].value:+.3f} [{gains[key].low:+.3f}, {gains[key].high:+.3f}]"
-        print(f"HRGR-Agent's {title} over the commonest report: {gain} (target: above 0)")
-    return int(any(gains[key].value <= 0 for key in TO_BEAT_ON))
+    return report(
+        judged(
+            f"HRGR-Agent's {title} over the commonest report",
+            f"{gains[key].value:+.3f}",
+            "> 0",
+            gains[key].value > 0,
+            f"[{gains[key].low:+.3f}, {gains[key].high:+.3f}]",
+        )
+        for key, title in TO_BEAT_ON.items()
+    )
 
 
 if __name__ == "__main__":

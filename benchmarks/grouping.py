@@ -6,6 +6,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
+from benchmarks.figures import at_least, at_most, report
 from benchmarks.sentence_pairs import val_sentences
 from hrgr_core.datasets.reading import read_collection
 from hrgr_core.errors import HrgrError
@@ -40,10 +41,14 @@ def main() -> int:
         counts["opposite_negation"] + counts["opposite_side"] for counts in (labels, joined)
     )
     print(f"{len(pairs)} model-labelled pairs, {labels['same']} of them with one meaning")
-    print(f"precision: {precision:.3f}, {joined['same']} of {joined.total()} (target {PRECISION})")
-    print(f"recall: {recall:.3f}, {joined['same']} of {labels['same']} (target {RECALL})")
-    print(f"opposite negation or side joined: {opposite_joined} of {opposite} (target 0)")
-    return 0 if precision >= PRECISION and recall >= RECALL and not opposite_joined else 1
+    right = joined["same"]
+    return report(
+        [
+            at_least("Precision", precision, PRECISION, note=f"{right} of {joined.total()}"),
+            at_least("Recall", recall, RECALL, note=f"{right} of {labels['same']}"),
+            at_most("Opposite negation or side joined", opposite_joined, 0, note=f"of {opposite}"),
+        ]
+    )
 
 
 if __name__ == "__main__":

@@ -25,6 +25,7 @@ from PIL import Image
 from pydicom.encaps import encapsulate
 from pydicom.uid import JPEGLSLossless, generate_uid
 
+from benchmarks.figures import at_most, report
 from hrgr_app.workflows.importing.paths import import_paths
 from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.imaging.reading import verify_image
@@ -115,14 +116,22 @@ def main() -> int:
             f"{title:<20}{cost.seconds:7.2f} s{cost.cpu_seconds:7.2f} s of CPU"
             f"{cost.peak_mb:6.0f} MB at the peak"
         )
-    figures = (
-        ("time, over the loop's", whole.seconds / plain.seconds, TARGET_RATIO),
-        ("memory, over a fifth's", whole.peak_mb / fifth.peak_mb, TARGET_GROWTH),
+    slower, seconds = whole.seconds / plain.seconds, f"{whole.seconds:.1f} s, {plain.seconds:.1f} s"
+    larger, peaks = whole.peak_mb / fifth.peak_mb, f"{whole.peak_mb:.0f} MB, {fifth.peak_mb:.0f} MB"
+    return report(
+        [
+            at_most(
+                f"{len(files):,} files, against a plain loop",
+                slower,
+                TARGET_RATIO,
+                "times",
+                seconds,
+            ),
+            at_most(
+                "Peak memory, against a fifth of the files", larger, TARGET_GROWTH, "times", peaks
+            ),
+        ]
     )
-    for title, figure, target in figures:
-        verdict = "met" if figure <= target else "MISSED"
-        print(f"{title:<24}{figure:5.2f}   target {target}   {verdict}")
-    return int(any(figure > target for _, figure, target in figures))
 
 
 if __name__ == "__main__":

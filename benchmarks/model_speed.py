@@ -12,13 +12,14 @@ import statistics
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import torch
 
+from benchmarks.figures import Figure, at_most, report
 from hrgr_core.datasets.collection import Collection
 from hrgr_core.datasets.reading import read_collection
 from hrgr_core.ml.bundle import Model, load_model
@@ -90,24 +91,30 @@ def epochs(model: Model, collection: Collection, cache: Path | None) -> tuple[fl
     return first, second
 
 
+def figures(
+    model: Model, collection: Collection, cache: Path | None, only: str | None
+) -> Iterator[Figure]:
+    if only != "epochs":
+        draft, encoder = draft_and_encoder(model, collection)
+        yield at_most("A warm two-view draft", 1000 * draft, 400, "ms")
+        note = f"{1000 * encoder:.0f} ms"
+        yield at_most("The draft against its encoder", draft / encoder, 1.5, "times", note)
+    if only != "draft":
+        imitation, reinforcement = epochs(model, collection, cache)
+        name = "An epoch of REINFORCE against one of cross-entropy"
+        note = f"{reinforcement:.1f} s, {imitation:.1f} s"
+        yield at_most(name, reinforcement / imitation, 3, "times", note)
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("collection", type=Path)
     parser.add_argument("--model", type=Path, default=STARTER_MODEL)
     parser.add_argument("--cache", type=Path, help="image features for the epochs")
+    parser.add_argument("--only", choices=("draft", "epochs"))
     options = parser.parse_args()
     model, collection = load_model(options.model), read_collection(options.collection)
-    draft, encoder = draft_and_encoder(model, collection)
-    print(f"Two-view draft: {draft * 1000:.0f} ms (target 400)")
-    print(
-        f"Against the encoder's {encoder * 1000:.0f} ms: {draft / encoder:.2f} times (target 1.5)"
-    )
-    imitation, reinforcement = epochs(model, collection, options.cache)
-    print(
-        f"RL epoch: {reinforcement:.1f} s against {imitation:.1f} s, "
-        f"{reinforcement / imitation:.2f} times (target 3)"
-    )
-    return int(draft > min(0.4, 1.5 * encoder) or reinforcement > 3 * imitation)
+    return report(figures(model, collection, options.cache, options.only))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """What a model says of other hospitals' films, and whether the file format changes it.
 
-    python -m benchmarks.other_films FILE... [--model DIR]
+    python -m benchmarks.other_films FILE_OR_FOLDER... [--model DIR]
 
 Each film that the model accepts is saved again as a full-size MONOCHROME1 DICOM file, and as JPEGs
 of 256 pixels in several common ways. Every JPEG should get the findings that the DICOM file gets.
@@ -15,6 +15,8 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from benchmarks.figures import judged, report
+from hrgr_app.workflows.importing.arrivals import PICTURE_SUFFIXES
 from hrgr_core.drafts import Draft
 from hrgr_core.imaging.model_input import MODEL_SIDE
 from hrgr_core.imaging.reading import read_image
@@ -47,6 +49,12 @@ def largest_change(one: Draft, other: Draft) -> float:
     return max(abs(p - other.probabilities.get(name, 0)) for name, p in one.probabilities.items())
 
 
+def films_in(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    return sorted(f for f in path.rglob("*") if f.suffix.lower() in (*PICTURE_SUFFIXES, ".dcm"))
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("films", type=Path, nargs="+")
@@ -55,7 +63,7 @@ def main() -> int:
     drafter = Drafter(load_model(options.model))
     same: dict[str, list[bool]] = defaultdict(list)
     changes: dict[str, list[float]] = defaultdict(list)
-    for film in options.films:
+    for film in (film for path in options.films for film in films_in(path)):
         draft = drafter.draft([film])
         if draft.declined:
             print(f"{film.name}: {draft.warnings[-1].message}")
@@ -69,13 +77,17 @@ def main() -> int:
             changes[name].append(largest_change(full, each))
             if not same[name][-1]:
                 print(f"    {name}: {each.described}, against {full.described}")
-    for name, agreed in same.items():
-        print(
-            f"JPEG of {name}: the same findings on {sum(agreed)} of {len(agreed)} (target: all); "
+    return report(
+        judged(
+            f"The same findings from a JPEG of {name}",
+            f"{sum(agreed)} of {len(agreed)}",
+            "all",
+            all(agreed),
             f"largest change of a probability: median {np.median(changes[name]):.3f}, "
-            f"at most {max(changes[name]):.3f}"
+            f"at most {max(changes[name]):.3f}",
         )
-    return int(not all(map(all, same.values())))
+        for name, agreed in same.items()
+    )
 
 
 if __name__ == "__main__":

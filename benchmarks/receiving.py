@@ -21,6 +21,7 @@ from pathlib import Path
 
 from pydicom import dcmread
 
+from benchmarks.figures import at_most, observed, report
 from hrgr_app.workflows.worklist import all_studies
 from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.imaging.sample import sample_study
@@ -113,14 +114,15 @@ def main() -> int:
         times, memory = measure(Path(folder))
     theirs, ours, flushing = map(statistics.median, zip(*times, strict=True))
     ratio, growth = ours / theirs, memory[-1] - memory[0]
-    print(f"storescp: {theirs:.1f} ms a film. HRGR: {ours:.1f} ms a film.")
-    print(f"Writing and flushing a film, with no network: {flushing:.1f} ms.")
-    print(f"HRGR over storescp: {ratio:.2f} (target: at most {MOST_RATIO})")
-    print(
-        f"Peak memory after {FILMS} films: {memory[0]:.0f} MB; after {ROUNDS * FILMS}: "
-        f"{growth:+.0f} MB (target: at most +{MOST_GROWTH_MB} MB)"
+    each, peak = f"{ours:.1f} ms, {theirs:.1f} ms", f"from {memory[0]:.0f} MB"
+    rise = f"Rise of peak memory from {FILMS} films to {ROUNDS * FILMS}"
+    return report(
+        [
+            at_most("A 7 MB film, against DCMTK's storescp", ratio, MOST_RATIO, "times", each),
+            observed("Writing and flushing it, with no network", flushing, "ms"),
+            at_most(rise, growth, MOST_GROWTH_MB, "MB", peak),
+        ]
     )
-    return int(ratio > MOST_RATIO or growth > MOST_GROWTH_MB)
 
 
 if __name__ == "__main__":

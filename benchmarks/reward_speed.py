@@ -22,6 +22,7 @@ from pathlib import Path
 import numpy as np
 from pycocoevalcap.cider.cider_scorer import CiderScorer
 
+from benchmarks.figures import Figure, at_least, report
 from hrgr_core.datasets.reading import read_collection
 from hrgr_core.errors import HrgrError
 from hrgr_core.metrics.cider import CiderReference
@@ -66,7 +67,7 @@ def milliseconds(work: Callable[[], object]) -> float:
     return 1000 * min(timeit.repeat(work, number=1, repeat=15))
 
 
-def compare(name: str, drafts: list[Pieces], true: Pieces, corpus: DocumentFrequencies) -> bool:
+def compare(name: str, drafts: list[Pieces], true: Pieces, corpus: DocumentFrequencies) -> Figure:
     scorer = CorpusScorer(corpus)
     prefixes = [
         (" ".join(prefix), " ".join(tokens))
@@ -83,12 +84,13 @@ def compare(name: str, drafts: list[Pieces], true: Pieces, corpus: DocumentFrequ
 
     theirs, ours = milliseconds(lambda: scorer.score(prefixes)), milliseconds(rewards)
     preparing = milliseconds(lambda: [CiderReference(tokens, corpus) for tokens in true])
-    print(
-        f"{name} rewards ({len(prefixes)}): {ours:.2f} ms against {theirs:.1f} ms, "
-        f"{theirs / ours:.0f} times faster (target {TARGET}); "
+    note = (
+        f"{len(prefixes)} in {ours:.2f} ms against {theirs:.1f} ms; "
         f"{theirs / (ours + preparing):.0f} times with preparing the references"
     )
-    return theirs / ours >= TARGET
+    return at_least(
+        f"{name} rewards, faster than pycocoevalcap", theirs / ours, TARGET, "times", note
+    )
 
 
 def main() -> int:
@@ -98,13 +100,12 @@ def main() -> int:
         studies = read_collection(parser.parse_args().collection).split("train")
     except HrgrError as error:
         sys.exit(str(error))
-    reports = [report for study in studies if (report := sentences(study.findings))]
-    corpus = DocumentFrequencies.from_corpus(list(chain(*report)) for report in reports)
+    reports = [each for study in studies if (each := sentences(study.findings))]
+    corpus = DocumentFrequencies.from_corpus(list(chain(*each)) for each in reports)
     chosen = random.Random(0).sample(reports, 2 * BATCH)
-    drafts, true = chosen[:BATCH], [list(chain(*report)) for report in chosen[BATCH:]]
+    drafts, true = chosen[:BATCH], [list(chain(*each)) for each in chosen[BATCH:]]
     words = [[[word] for word in chain(*draft)] for draft in drafts]
-    met = [compare("Sentence", drafts, true, corpus), compare("Word", words, true, corpus)]
-    return 0 if all(met) else 1
+    return report([compare("Sentence", drafts, true, corpus), compare("Word", words, true, corpus)])
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+from benchmarks import figures
 from hrgr_core.datasets.collection import SPLITS, CollectionStudy
 from hrgr_core.datasets.reading import read_collection
 from hrgr_core.errors import HrgrError
@@ -104,10 +105,15 @@ def main() -> int:
         for p in problems if arguments.show else ():
             print(f"alarm {study.id}: “{report[p.section][p.start : p.end]}” {p.message}")
     share = alarmed / len(studies)
-    print(f"reports with an alarm, true or false: {share:.1%}, {alarmed} of {len(studies)}", end="")
-    print(f" (target under {MAX_ALARMED:.0%})")
-
-    met = share < MAX_ALARMED
+    measured = [
+        figures.judged(
+            "Reports with an alarm, true or false",
+            f"{share:.1%}",
+            f"< {MAX_ALARMED:.0%}",
+            share < MAX_ALARMED,
+            f"{alarmed} of {len(studies)}",
+        )
+    ]
     for name, plant, kind in (
         ("denials of a coded finding", planted_denials, ProblemKind.CONTRADICTION),
         ("findings added to a normal report", planted_claims, ProblemKind.CONTRADICTION),
@@ -119,10 +125,10 @@ def main() -> int:
         for study, report in missed if arguments.show else ():
             print(f"missed {study.id}: {report}")
         caught = len(planted) - len(missed)
-        print(f"{name} caught: {caught / len(planted):.1%}, {caught} of {len(planted)}", end="")
-        print(f" (target over {MIN_CAUGHT:.0%})")
-        met &= caught / len(planted) > MIN_CAUGHT
-    return 0 if met else 1
+        share, note = caught / len(planted), f"{caught} of {len(planted)}"
+        target, is_met = f"> {MIN_CAUGHT:.0%}", share > MIN_CAUGHT
+        measured.append(figures.judged(f"Caught: {name}", f"{share:.1%}", target, is_met, note))
+    return figures.report(measured)
 
 
 if __name__ == "__main__":

@@ -9,12 +9,13 @@ import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import cycle, islice
+from itertools import chain, cycle, islice
 from pathlib import Path
 from statistics import median
 
 from PySide6.QtWidgets import QApplication
 
+from benchmarks.figures import Figure, at_least, at_most, judged, observed, report
 from hrgr_app.ui.templates.group_list import GroupList
 from hrgr_app.ui.theme import apply_theme
 from hrgr_app.workflows.templates.loading import Curation
@@ -38,12 +39,9 @@ TABLE_1 = {
     "No evidence of focal consolidation, pneumothorax, or pleural effusion.": 0.0655,
     "Cardiomediastinal silhouette is within normal limits.": 0.0512,
 }
-PAPERS_THRESHOLD, MOST_GROUPS, COVERAGE = 100, 200, 0.65
+PAPERS_THRESHOLD, MOST_GROUPS, COVERAGE = 100, 200, 65
 REPORTS, MINING_SECONDS, GROWTH = 3000, 5, 12
 GROUPS, SEARCH_MS = 5000, 50
-
-Figure = tuple[str, bool]
-"""A line to print, and whether it meets its target."""
 
 
 def main() -> int:
@@ -54,12 +52,7 @@ def main() -> int:
     except HrgrError as error:
         sys.exit(str(error))
     train = [study.findings for study in collection.split("train") if study.findings]
-    missed = False
-    for figures in (_groups(train, collection), _mining_speed(train), _search_speed()):
-        for line, is_met in figures:
-            print(line if is_met else f"{line}: MISSED", flush=True)
-            missed |= not is_met
-    return int(missed)
+    return report(chain(_groups(train, collection), _mining_speed(train), _search_speed()))
 
 
 def _groups(train: Sequence[str], collection: Collection) -> Iterator[Figure]:
@@ -68,12 +61,11 @@ def _groups(train: Sequence[str], collection: Collection) -> Iterator[Figure]:
     for wording, papers_share in TABLE_1.items():
         group = groups.get(english.read(wording).meaning)
         share, wordings = (group.frequency / len(train), len(group.wordings)) if group else (0, 0)
-        line = f"{wording} {wordings} wordings, {share:.1%} of reports (paper {papers_share:.1%})"
-        yield line, group is not None
+        note = f"{wordings} wordings; {papers_share:.1%} in the paper"
+        yield judged(wording, f"{share:.1%}", "found", group is not None, note)
     frequent = sum(group.frequency >= PAPERS_THRESHOLD for group in groups.values())
-    yield f"groups in {PAPERS_THRESHOLD} reports or more: {frequent} (paper 28)", True
-    line = f"groups at the default threshold of {DEFAULT_THRESHOLD}: {len(groups)}"
-    yield f"{line} (target at most {MOST_GROUPS})", len(groups) <= MOST_GROUPS
+    yield observed(f"Groups in {PAPERS_THRESHOLD} reports or more", frequent, note="paper: 28")
+    yield at_most(f"Groups at the threshold of {DEFAULT_THRESHOLD}", len(groups), MOST_GROUPS)
     for split in ("val", "test"):
         sentences = (
             s for each in collection.split(split) for s in english.sentences(each.findings)
@@ -81,27 +73,27 @@ def _groups(train: Sequence[str], collection: Collection) -> Iterator[Figure]:
         readings = [english.read(english.tidy(sentence)) for sentence in sentences]
         fit = [reading for reading in readings if not (reading.redacted or reading.compares)]
         covered = sum(reading.meaning in groups for reading in fit)
-        share = covered / len(readings)
-        line = f"{split} sentences covered: {share:.1%} of {len(readings)}"
-        yield (
-            (line, True)
-            if split == "val"
-            else (f"{line} (target {COVERAGE:.0%})", share >= COVERAGE)
+        name, share = f"Sentences of {split} covered", 100 * covered / len(readings)
+        note = (
+            f"of {len(readings)}; {covered / len(fit):.1%} of the {len(fit)} "
+            "with no XXXX or comparison"
         )
-        yield f"  of the {len(fit)} with no XXXX or comparison: {covered / len(fit):.1%}", True
+        if split == "test":
+            yield at_least(name, share, COVERAGE, "%", note)
+        else:
+            yield observed(name, share, "%", note)
 
 
 def _mining_speed(train: Sequence[str]) -> Iterator[Figure]:
     few, many = (_seconds_to_mine(_reports(train, count)) for count in (REPORTS, 10 * REPORTS))
-    yield f"mining {REPORTS} reports: {few:.2f} s (target {MINING_SECONDS})", few <= MINING_SECONDS
-    line = f"mining {10 * REPORTS}: {many:.2f} s, {many / few:.1f} times as long (target {GROWTH})"
-    yield line, many <= GROWTH * few
+    yield at_most(f"Mining {REPORTS:,} reports", few, MINING_SECONDS, "s")
+    yield at_most("Mining ten times as many", many / few, GROWTH, "times", f"{many:.1f} s")
 
 
 def _reports(train: Sequence[str], count: int) -> list[SourcedText]:
     """Plain repeats would all be cached, so each sentence seen only once is made new each round."""
     english, generator = English(), random.Random(0)
-    split = [english.sentences(report) for report in train]
+    split = [english.sentences(findings) for findings in train]
     seen = Counter(sentence for sentences in split for sentence in sentences)
 
     def varied(sentence: str) -> str:
@@ -116,8 +108,8 @@ def _seconds_to_mine(reports: Sequence[SourcedText]) -> float:
     """All that the page does with reports once they are read, beginning with empty caches."""
     start, english = time.perf_counter(), English()
     library, survey = TemplateLibrary(stock_templates(english), english), Survey(english)
-    for study, report in enumerate(reports):
-        survey.add(study, report, {})
+    for study, findings in enumerate(reports):
+        survey.add(study, findings, {})
     suggest(library, survey, DEFAULT_THRESHOLD, set())
     overview(library, survey)
     return time.perf_counter() - start
@@ -146,8 +138,10 @@ def _search_speed() -> Iterator[Figure]:
             groups.search.setText(query[:length])
             application.processEvents()
             times.append(1000 * (time.perf_counter() - start))
-    line = f"search in {GROUPS} groups: slowest of {len(times)} keys {max(times):.0f} ms"
-    yield f"{line}, median {median(times):.0f} (target {SEARCH_MS})", max(times) <= SEARCH_MS
+    note = f"of {len(times)}; median {median(times):.0f} ms"
+    yield at_most(
+        f"Slowest key of a search in {GROUPS:,} groups", max(times), SEARCH_MS, "ms", note
+    )
 
 
 if __name__ == "__main__":

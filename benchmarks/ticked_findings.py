@@ -11,6 +11,7 @@ import json
 import sys
 from pathlib import Path
 
+from benchmarks.figures import at_least, at_most, report
 from hrgr_core.datasets.reading import read_collection
 from hrgr_core.metrics.findings import FindingStatistics
 from hrgr_core.ml.bundle import load_model
@@ -50,9 +51,12 @@ def main() -> int:
     f1 = FindingStatistics(stated, truth, names).scores()["finding_f1"]
     checked = (check_report({"findings": text}, language, has_prior=False) for text in texts)
     contradicting = sum(any(p.kind == ProblemKind.CONTRADICTION for p in each) for each in checked)
-    print(f"Finding F1 on {len(studies)} studies: {f1:.3f} (target {MIN_F1})")
-    print(f"Drafts that contradict themselves: {contradicting} (target 0)")
-    return int(f1 < MIN_F1 or contradicting > 0)
+    return report(
+        [
+            at_least(f"Finding F1 on {len(studies)} studies", f1, MIN_F1),
+            at_most("Drafts that contradict themselves", contradicting, 0),
+        ]
+    )
 
 
 if __name__ == "__main__":

@@ -1,125 +1,89 @@
-"""Times the worklist's queries on made-up workspaces of 10,000 and 100,000 studies.
+"""Times what lies under the window, on workspaces of 10,000 and 100,000 studies.
 
-    python -m benchmarks.worklist_speed [URL]
+    python -m benchmarks.worklist_speed [URL] [--work DIR]
 
-Nineteen studies in twenty have a signed report, of which a tenth are Chinese. A figure is the
-median of five runs of what the window does for one page of 50 rows, counts included. With the URL
-of an empty PostgreSQL database, the larger workspace is moved there first, and stays there.
+It tells the database's share of `hospital_size`, whose workspaces it uses. A query's figure is the
+median of five readings of one page of 50 rows, counts included. The jobs that must read every study
+are timed once, and should take no more than 12 times as long for 10 times the studies.
 """
 
-import random
+import argparse
 import statistics
 import sys
-import tempfile
-import time
-from collections.abc import Callable
-from datetime import date, timedelta
+import timeit
+from collections.abc import Callable, Iterator
+from datetime import datetime, timedelta
 from functools import partial
 from pathlib import Path
 
-from sqlalchemy import insert
-
-from hrgr_app.workflows.sharing.moving import move_to_server
-from hrgr_app.workflows.sharing.passwords import ask_in_terminal
-from hrgr_app.workflows.users import choose_user
-from hrgr_app.workflows.worklist import upcoming_study, update_search_index, worklist_page
+from benchmarks.figures import Figure, amount, at_most, report
+from benchmarks.hospital_runs import SEARCHES, SIZES, add_options, workspaces
+from hrgr_app.workflows.priors import priors_of
+from hrgr_app.workflows.reading import open_case
+from hrgr_app.workflows.templates.surveying import mine_workspace
+from hrgr_app.workflows.training.overview import read_overview
+from hrgr_app.workflows.triage import next_to_prepare
+from hrgr_app.workflows.worklist import all_studies, change_mark, upcoming_study, worklist_page
 from hrgr_app.workflows.workspace import Workspace
-from hrgr_db.tables.reports import SignedReportRow
-from hrgr_db.tables.studies import ImageRow, PatientRow, StudyRow
 from hrgr_db.worklist_query import Order, Show, WorklistQuery
 
-TARGET_MS = 200
-SIZES = (10_000, 100_000)
-FIRST_DAY = date(2020, 1, 1)
-ENGLISH = (
-    "The heart is normal in size.",
-    "The lungs are clear.",
-    "There is no pleural effusion or pneumothorax.",
-    "The mediastinal contours are within normal limits.",
-    "There is a 5 mm nodule in the right upper lobe.",
-    "There are degenerative changes of the thoracic spine.",
-    "There is a small left pleural effusion.",
-    "The aorta is tortuous.",
-)
-CHINESE = ("两肺纹理清晰。", "心影不大。", "右肺上叶见结节。", "双侧肋膈角锐利。", "纵隔居中。")
+TARGET_MS, MOST_GROWTH = 200, 12
+_TODAY = datetime.now().astimezone().date()
 QUERIES = {
-    "open": WorklistQuery(),
-    "sort by likelihood": WorklistQuery(order=Order.ABNORMALITY),
-    "status and signer": WorklistQuery(show=Show.SIGNED, signer_id=1),
-    "one month": WorklistQuery(first_day=FIRST_DAY, last_day=FIRST_DAY + timedelta(30)),
-    "one patient ID": WorklistQuery("p0004711"),
-    "a common word": WorklistQuery("effusion"),
-    "three common words": WorklistQuery("left pleural effusion"),
-    "a phrase": WorklistQuery('"left pleural effusion"'),
-    "a Chinese word": WorklistQuery("结节"),
+    "Open": WorklistQuery(),
+    "Sort by likelihood": WorklistQuery(order=Order.ABNORMALITY),
+    "Status and signer": WorklistQuery(show=Show.SIGNED, signer_id=2),
+    "The last year": WorklistQuery(first_day=_TODAY - timedelta(365)),
+    **{f"Search: {name}": WorklistQuery(text) for name, text in SEARCHES.items()},
+}
+WHOLE_JOBS: dict[str, Callable[[Workspace], object]] = {
+    "listing every study": lambda workspace: sum(1 for _ in all_studies(workspace)),
+    "the Training page's overview": read_overview,
+    "the Templates page's survey": mine_workspace,
 }
 
 
-def fill(workspace: Workspace, count: int) -> None:
-    chance, signer = random.Random(0), choose_user(workspace, "Benchmark")
-    patients, studies, images, reports = [], [], [], []
-    for n in range(1, count + 1):
-        name, is_signed = f"Family{n % 5000}, Given{n % 300}", n % 20 > 0
-        patients.append({"external_id": f"P{n:07}", "issuer": "", "name": name, "sex": "F"})
-        studies.append(
-            {"patient_id": n, "uid": f"1.2.{n}", "kind": "dicom", "accession": f"A{n}"}
-            | {"performed_on": FIRST_DAY + timedelta(n // 100), "description": "", "indication": ""}
-            | {"search_text": f"{name} {name.replace(', ', '')} p{n:07} a{n}".lower()}
-            | {"status": "signed" if is_signed else "unread", "abnormality": chance.random()}
-        )
-        images.append(
-            {"study_id": n, "file_name": "", "sop_uid": f"1.3.{n}", "path": ""}
-            | {"view": "frontal", "view_basis": "file"}
-        )
-        if is_signed:
-            findings = " ".join(chance.sample(CHINESE if n % 10 == 1 else ENGLISH, 4))
-            reports.append(
-                {"study_id": n, "indication": "", "findings": findings, "impression": ""}
-                | {"spans": [], "confirmed": [], "imported": False, "signer_id": signer.id}
-            )
-    tables = {PatientRow: patients, StudyRow: studies, ImageRow: images, SignedReportRow: reports}
-    with workspace.db.write() as tx:
-        for table, rows in tables.items():
-            tx.connection().execute(insert(table), rows)
-    update_search_index(workspace)
-
-
-def milliseconds(work: Callable[[], object]) -> float:
-    times = []
-    for _ in range(5):
-        started = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - started)
-    return 1000 * statistics.median(times)
-
-
-def measure(count: int, url: str | None = None) -> dict[str, float]:
-    with tempfile.TemporaryDirectory() as folder:
-        with Workspace(Path(folder)) as workspace:
-            fill(workspace, count)
-            if url:
-                move_to_server(workspace, url, None, ask_in_terminal)
-        return time_queries(Path(folder), count)
-
-
 def time_queries(folder: Path, count: int) -> dict[str, float]:
+    """In milliseconds."""
     with Workspace(folder) as workspace:
         page = partial(worklist_page, workspace, limit=50)
-        works = {name: partial(page, query, 0) for name, query in QUERIES.items()}
-        works["scroll to the end"] = partial(page, WorklistQuery(), count - 50)
-        works["next unread"] = partial(upcoming_study, workspace, 0)
-        return {name: milliseconds(work) for name, work in works.items()}
+        works: dict[str, Callable[[], object]] = {
+            **{name: partial(page, query, 0) for name, query in QUERIES.items()},
+            "Scroll to the end": partial(page, WorklistQuery(), count - 50),
+            "Next unread": partial(upcoming_study, workspace, 0),
+            "Look for changes": partial(change_mark, workspace),
+            "Look for a study to draft": partial(next_to_prepare, workspace, 0, ()),
+            "Read a study": partial(open_case, workspace, count),
+            "Read its priors": partial(priors_of, workspace, count),
+        }
+        return {name: _milliseconds(work, 5) for name, work in works.items()}
+
+
+def time_whole_jobs(folder: Path) -> dict[str, float]:
+    with Workspace(folder) as workspace:
+        return {name: _milliseconds(partial(job, workspace), 1) for name, job in WHOLE_JOBS.items()}
+
+
+def figures(small: Path, large: Path) -> Iterator[Figure]:
+    few, many = time_queries(small, SIZES[0]), time_queries(large, SIZES[1])
+    for name, figure in many.items():
+        yield at_most(name, figure, TARGET_MS, "ms", f"{amount(few[name], 'ms')} at {SIZES[0]:,}")
+    few, many = time_whole_jobs(small), time_whole_jobs(large)
+    for name, figure in many.items():
+        note = f"{amount(few[name] / 1000, 's')}, {amount(figure / 1000, 's')}"
+        yield at_most(f"Growth of {name}", figure / few[name], MOST_GROWTH, "times", note)
+
+
+def _milliseconds(work: Callable[[], object], runs: int) -> float:
+    return 1000 * statistics.median(timeit.repeat(work, "gc.enable()", number=1, repeat=runs))
 
 
 def main() -> int:
-    small, large = measure(SIZES[0]), measure(SIZES[1], *sys.argv[1:2])
-    print(f"{'Studies':<22}{SIZES[0]:>10,}{SIZES[1]:>10,}")
-    for name, figure in large.items():
-        verdict = "met" if figure <= TARGET_MS else "MISSED"
-        print(
-            f"{name:<22}{small[name]:7.0f} ms{figure:7.0f} ms   target {TARGET_MS} ms   {verdict}"
-        )
-    return int(max(large.values()) > TARGET_MS)
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    add_options(parser, "url")
+    options = parser.parse_args()
+    with workspaces(options.work, options.url) as folders:
+        return 0 if options.build_only else report(figures(*folders))
 
 
 if __name__ == "__main__":

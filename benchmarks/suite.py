@@ -1,0 +1,78 @@
+"""Every benchmark, with its command line and what it needs."""
+
+import shutil
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Inputs:
+    work: Path
+    iu: Path | None = None
+    chinese: Path | None = None
+    films: Path | None = None
+
+
+@dataclass(frozen=True)
+class Benchmark:
+    module: str
+    arguments: tuple[str, ...] = ()
+    """In these, {work} is a folder of its own; {iu}, {chinese} and {films} are the inputs."""
+    variant: str = ""
+    is_long: bool = False
+    programs: tuple[str, ...] = ()
+    needs_linux: bool = False
+    shares_work_of: str = ""
+
+    @property
+    def name(self) -> str:
+        return f"{self.module}:{self.variant}" if self.variant else self.module
+
+    def obstacle(self, inputs: Inputs) -> str:
+        """Why it cannot run here, if it cannot."""
+        for name, option in (("iu", "--data"), ("chinese", "--chinese"), ("films", "--films")):
+            if getattr(inputs, name) is None and any(f"{{{name}}}" in a for a in self.arguments):
+                return f"no data: give {option}"
+        if lacking := [program for program in self.programs if not shutil.which(program)]:
+            return f"no {lacking[0]} on the PATH"
+        return "needs Linux" if self.needs_linux and sys.platform != "linux" else ""
+
+    def command(self, inputs: Inputs) -> list[str]:
+        places = vars(inputs) | {"work": inputs.work / (self.shares_work_of or self.module)}
+        arguments = (argument.format_map(places) for argument in self.arguments)
+        return [sys.executable, "-m", f"benchmarks.{self.module}", *arguments]
+
+
+_WORK = ("--work", "{work}")
+_CACHE = ("--cache", "{work}")
+
+SUITE = (
+    Benchmark("window_speed", needs_linux=True),
+    Benchmark("hospital_size", _WORK, needs_linux=True),
+    Benchmark("viewer_speed"),
+    Benchmark("editor_speed"),
+    Benchmark("importing"),
+    Benchmark("importing", ("--compressed", "--files", "50"), "compressed"),
+    Benchmark("receiving", programs=("storescp", "storescu"), needs_linux=True),
+    Benchmark("template_mining", ("{iu}",)),
+    Benchmark("reward_speed", ("{iu}",)),
+    Benchmark("model_speed", ("{iu}", "--only", "draft"), "draft"),
+    Benchmark("signing_checks", ("{iu}",)),
+    Benchmark("grouping", ("{iu}",)),
+    Benchmark("chinese_text", ("{chinese}",), is_long=True),
+    Benchmark("worklist_speed", _WORK, is_long=True, shares_work_of="hospital_size"),
+    Benchmark("model_speed", ("{iu}", "--only", "epochs", *_CACHE), "epochs", is_long=True),
+    Benchmark("fine_tuning", ("{iu}", "speed", *_WORK), "speed", is_long=True),
+    Benchmark("ticked_findings", ("{iu}", *_CACHE), is_long=True),
+    Benchmark("chinese_drafts", ("{iu}", *_CACHE), is_long=True),
+    Benchmark("other_films", ("{films}",), is_long=True),
+    Benchmark("report_quality", ("{iu}", *_WORK), is_long=True),
+    Benchmark(
+        "fine_tuning",
+        ("{iu}", "styles", "curve", "rounds", "misleading", *_WORK),
+        "quality",
+        is_long=True,
+    ),
+    Benchmark("chinese_training", ("{chinese}/cov-ctr/reports.csv", *_WORK), is_long=True),
+)
