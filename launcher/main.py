@@ -1,6 +1,7 @@
 """From a bare Python to the running app or its tests."""
 
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -50,4 +51,6 @@ def _hand_over(program: Path, *arguments: str) -> int:
         raise SetupError(f"{program} is missing. Delete the .venv folder and run this again.")
     if os.name != "nt":
         os.execv(program, [str(program), *arguments])
+    # Ctrl+C reaches both. Raised here, it would kill the program before it had saved.
+    signal.signal(signal.SIGINT, lambda *_: None)
     return subprocess.call([program, *arguments])

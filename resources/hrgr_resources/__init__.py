@@ -4,3 +4,4 @@ from pathlib import Path
 
 RESOURCES = Path(__file__).parent
 STARTER_MODEL = RESOURCES / "starter"
+ICON = RESOURCES / "theme" / "hrgr.svg"

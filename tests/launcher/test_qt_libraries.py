@@ -3,6 +3,7 @@ import sys
 
 import pytest
 
+from hrgr_core import system_libraries
 from launcher import qt_libraries
 from launcher.console import SetupError
 
@@ -67,5 +68,5 @@ def test_a_failed_or_unknown_installer_leaves_advice(system, programs, advice):
 
 
 def test_a_library_is_missing_when_it_does_not_load(monkeypatch):
-    monkeypatch.setattr(qt_libraries, "_ALWAYS", {"libm.so.6": (), "libabsent.so.9": ()})
+    monkeypatch.setattr(system_libraries, "_ALWAYS", {"libm.so.6": (), "libabsent.so.9": ()})
     assert qt_libraries.missing_libraries(x11=False) == ["libabsent.so.9"]

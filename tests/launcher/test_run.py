@@ -21,7 +21,9 @@ def project(tmp_path):
         pytest.skip("the launcher would install Qt's system libraries")
     folder = tmp_path / "my 项目"
     shutil.copytree(ROOT / "launcher", folder / "launcher")
-    shutil.copy(ROOT / "run.py", folder)
+    (folder / "hrgr_core").mkdir()
+    for name in ("run.py", "hrgr_core/__init__.py", "hrgr_core/system_libraries.py"):
+        shutil.copy(ROOT / name, folder / name)
     shutil.copy(ROOT / "tests" / "support" / "tiny_backend.py", folder)
     (folder / "pyproject.toml").write_text(PYPROJECT)
     return folder

@@ -10,14 +10,16 @@ import typer
 from hrgr_app.cli.model_options import CacheOption, ModelOption, language_named
 from hrgr_app.cli.options import WorkspaceOption
 from hrgr_core.drafts import Draft, WarningKind
+from hrgr_core.imaging.sample import sample_study
 
 _REVIEW = "Drafts need a radiologist's review. This is not a certified medical device."
 
 
 def draft(
     paths: Annotated[
-        list[Path], typer.Argument(metavar="PATH...", help="Images, folders or a collection.")
-    ],
+        list[Path] | None,
+        typer.Argument(metavar="PATH...", help="Images, folders or a collection."),
+    ] = None,
     split: Annotated[
         str | None, typer.Option(metavar="NAME", help="Only this split of a collection.")
     ] = None,
@@ -38,15 +40,20 @@ def draft(
     as_json: Annotated[bool, typer.Option("--json", help="One JSON object a study.")] = False,
     cache: CacheOption = None,
     workspace: WorkspaceOption = None,
+    sample: Annotated[bool, typer.Option("--sample", help="Draft the sample study.")] = False,
 ) -> None:
     """Draft the findings without importing. Pictures named together are one study."""
+    named = [*([sample_study()] if sample else []), *(paths or [])]
+    if not named:
+        raise typer.BadParameter("name images, or give --sample", param_hint="PATH...")
+
     from hrgr_app.workflows.draft_paths import find_studies
     from hrgr_app.workflows.models import active_model
     from hrgr_app.workflows.templates.loading import peek_at_library
 
     folder = model or active_model(workspace)
     library = peek_at_library(workspace, folder, language_named(language)).for_reports
-    found = find_studies(paths, split)
+    found = find_studies(named, split)
     for line in (
         *(f"Warning: {w}" for w in found.warnings),
         *(f"Left out {e}" for e in found.left_out),

@@ -11,6 +11,7 @@ from typing import Any
 
 import typer
 
+from hrgr_app.cli.wildcards import expanded
 from hrgr_app.workflows.failures import describe_failure
 from hrgr_app.workflows.support_log import log_error
 from hrgr_app.workflows.uncaught import telling_of_uncaught
@@ -33,6 +34,7 @@ _COMMANDS = {
     "evaluate": "evaluate.evaluate",
     "finetune": "finetune.finetune",
     "check": "check.check",
+    "doctor": "doctor.doctor",
 }
 _GROUPS = {
     "templates": "templates.templates_app",
@@ -41,6 +43,7 @@ _GROUPS = {
     "pacs": "pacs.pacs_app",
     "outbox": "outbox.outbox_app",
     "stations": "stations.stations_app",
+    "desktop": "desktop.desktop_app",
 }
 _PLACES = _COMMANDS | _GROUPS
 
@@ -57,7 +60,7 @@ def __getattr__(name: str) -> Any:
 
 def main(arguments: Sequence[str] | None = None) -> None:
     _write_utf8()
-    given = sys.argv[1:] if arguments is None else arguments
+    given = expanded(sys.argv[1:]) if arguments is None else arguments
     try:
         with telling_of_uncaught(lambda sentence: print(sentence, file=sys.stderr)):
             _run(given)
