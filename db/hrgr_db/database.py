@@ -86,6 +86,8 @@ class Database:
                 yield session
                 self._check_presence()
         except DBAPIError as error:
+            if not isinstance(error.orig, sqlite3.Error):
+                raise  # Of a server's transaction around this one.
             if result_code(error) == "SQLITE_READONLY":
                 self._engine.dispose()  # What was opened read-only stays so, whatever is mended.
             raise storage_error(self._file, error) from error

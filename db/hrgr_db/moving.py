@@ -1,7 +1,7 @@
 """Copying a SQLite database to a server, and closing the file to further writing."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from itertools import zip_longest
 from pathlib import Path
@@ -80,16 +80,27 @@ def destination_of(sealed: Path) -> str:
         return str(connection.execute("SELECT destination FROM moved").fetchone()[0])
 
 
+def copy_rows(
+    source: Transaction,
+    target: Transaction,
+    of: Table,
+    between: Callable[[], object] = lambda: None,
+) -> None:
+    """From either database to the other, calling `between` after each batch."""
+    kinds = {c.name: JSON(none_as_null=True) if isinstance(c.type, JSON) else c.type for c in of.c}
+    into = table(of.name, *(column(name, kind) for name, kind in kinds.items()))
+    for batch in _batches(source, of):
+        target.execute(insert(into), batch)
+        between()
+
+
 def _quoted(target: Transaction) -> list[str]:
     quote = target.connection().dialect.identifier_preparer.quote
     return [quote(name) for name in (*Base.metadata.tables, "report_search")]
 
 
 def _copy(source: Transaction, target: Transaction, of: Table) -> None:
-    kinds = {c.name: JSON(none_as_null=True) if isinstance(c.type, JSON) else c.type for c in of.c}
-    into = table(of.name, *(column(name, kind) for name, kind in kinds.items()))
-    for batch in _batches(source, of):
-        target.execute(insert(into), batch)
+    copy_rows(source, target, of)
     following = select(func.coalesce(func.max(of.c.id), 0) + 1).scalar_subquery()
     target.execute(
         select(func.setval(func.pg_get_serial_sequence(of.name, "id"), following, False))

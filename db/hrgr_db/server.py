@@ -6,8 +6,8 @@ rise in the order of commits, and what a writer has read still holds when it wri
 
 import json
 import time
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
 import psycopg
@@ -23,6 +23,8 @@ from hrgr_db.errors import DatabaseError
 from hrgr_db.server_address import ServerAddress
 from hrgr_db.server_errors import away, connection_error, statement_error
 from hrgr_db.server_silence import SilenceError, WatchedConnection, bearing_silence
+
+AroundMigration = Callable[[Transaction], AbstractContextManager[object]]
 
 # Without these, a pulled cable would hold a save for a quarter of an hour.
 _CONNECTION = {
@@ -85,15 +87,17 @@ class ServerDatabase(Database):
     def check_login(self) -> None:
         self._engine.connect().close()
 
-    def bring_up_to_date(self) -> None:
+    def bring_up_to_date(self, around: AroundMigration = nullcontext) -> None:
         with self._begin(writes=False, checks_schema=False) as tx:
             revision = migrations.revision(tx.connection())
         if revision is None:
             raise DatabaseError(tr("The database {} holds no workspace.").format(self.address))
         if revision != migrations.HEAD:
             with self.set_up() as tx:
-                if not migrations.upgrade_if_known(tx.connection()):
-                    raise self._outdated()
+                is_older = migrations.is_older(tx.connection())  # Another may have come first.
+                with around(tx) if is_older else nullcontext():
+                    if not migrations.upgrade_if_known(tx.connection()):
+                        raise self._outdated()
 
     @contextmanager
     def _begin(self, *, writes: bool, checks_schema: bool = True) -> Iterator[Transaction]:

@@ -24,7 +24,9 @@ def is_blank(file: Path) -> bool:
 
 
 def connect_to_read(file: Path) -> sqlite3.Connection:
-    if beside(file, "-wal").exists():
+    if is_blank(file):
+        mode = "mode=ro&immutable=1"  # Otherwise SQLite would delete the log, if there is one.
+    elif beside(file, "-wal").exists():
         mode = "mode=ro"  # Otherwise closing would fold the log into the file.
     elif os.access(file.parent, os.W_OK):
         mode = "mode=rw"  # Otherwise the files that reading makes would be left behind.

@@ -11,7 +11,7 @@ from tests.support.curating import Bench
 from tests.support.ports import free_port
 from tests.support.report_desk import ask_to_sign, offer, press
 
-_READING_DIALOGS = ("settings", "switch_user", "keys", "about", "edit_normal", "history")
+_READING_DIALOGS = ("settings", "switch_user", "keys", "about", "backups", "edit_normal", "history")
 _DEPARTMENT_DIALOGS = (
     *("search_pacs", "outbox"),
     *("print_report", "export_report", "export_research", "letterhead"),

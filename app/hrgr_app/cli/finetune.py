@@ -38,6 +38,7 @@ def finetune(
 
     After an interruption, the same command goes on where it stopped.
     """
+    from hrgr_app.cli.backup import back_up_in_passing
     from hrgr_app.workflows.models import folder_of, open_shelf
     from hrgr_app.workflows.training import activating
     from hrgr_app.workflows.training.runs import holding_run
@@ -51,6 +52,7 @@ def finetune(
             model = run.finish(_train(run, opened, device))
         if activate and open_shelf(opened).is_recommended(model):
             activating.activate(opened, model.version, account_name(), instead_of=model.parent)
+        back_up_in_passing(opened)
         outcome, active = outcome_of(opened, model.version), open_shelf(opened).active.version
     folder = folder_of(model, opened.folder)
     if as_json:

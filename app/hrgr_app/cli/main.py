@@ -33,6 +33,9 @@ _COMMANDS = {
     "train": "train.train",
     "evaluate": "evaluate.evaluate",
     "finetune": "finetune.finetune",
+    "backup": "backup.backup",
+    "restore": "backup.restore",
+    "audit": "audit.audit",
     "check": "check.check",
     "doctor": "doctor.doctor",
 }
@@ -42,6 +45,7 @@ _GROUPS = {
     "connections": "connections.connections_app",
     "pacs": "pacs.pacs_app",
     "outbox": "outbox.outbox_app",
+    "correct": "correct.correct_app",
     "stations": "stations.stations_app",
     "desktop": "desktop.desktop_app",
 }

@@ -7,6 +7,7 @@ from contextlib import suppress
 from datetime import datetime
 from enum import StrEnum
 from threading import Event
+from time import monotonic
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -28,6 +29,7 @@ _PacsOption = Annotated[
     str | None, typer.Option("--pacs", metavar="NAME", help="Which one, if there are several.")
 ]
 _DAY = ["%Y-%m-%d"]
+_BACKUP_EVERY_SECONDS = 30 * 60
 _LOOK_EVERY_SECONDS = 3
 
 
@@ -119,6 +121,7 @@ def retrieve(
 @pacs_app.command()
 def receive(context: typer.Context, workspace: WorkspaceOption = None) -> None:
     """Run this station's receiver without a window, until it is interrupted."""
+    from hrgr_app.cli.backup import back_up_in_passing
     from hrgr_app.workflows.department.receiving import Reception
     from hrgr_db.errors import DatabaseAwayError
 
@@ -133,10 +136,14 @@ def receive(context: typer.Context, workspace: WorkspaceOption = None) -> None:
                 signal.signal(request, lambda *_: stop.set())
             where = f"{station.ae_title} at {station.address}, port {station.port}"
             print(f"Receiving as {where}.", flush=True)
+            next_backup = monotonic() + _BACKUP_EVERY_SECONDS
             while reception.listening_as and not stop.wait(_LOOK_EVERY_SECONDS):
                 # It goes on listening while the database is away, and refuses what it cannot store.
                 with suppress(DatabaseAwayError):
                     reception.follow_settings()
+                if monotonic() > next_backup:
+                    back_up_in_passing(opened, stop.is_set)
+                    next_backup = monotonic() + _BACKUP_EVERY_SECONDS
         finally:
             reception.close()
 

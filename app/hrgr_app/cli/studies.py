@@ -27,12 +27,15 @@ def import_(
     Pictures named together are one study; each picture in a folder is a study of its own.
     A collection's reports are stored as signed.
     """
+    from hrgr_app.cli.backup import back_up_in_passing
     from hrgr_app.cli.progress_bar import progress_bar
     from hrgr_app.workflows.importing.paths import import_paths
     from hrgr_app.workflows.workspace import Workspace
 
-    with Workspace(workspace) as opened, progress_bar() as on_progress:
-        result = import_paths(opened, paths, on_progress=on_progress)
+    with Workspace(workspace) as opened:
+        with progress_bar() as on_progress:
+            result = import_paths(opened, paths, on_progress=on_progress)
+        back_up_in_passing(opened)
     for error in result.passed_over:
         print(f"Passed over {error}", file=sys.stderr)
     for warning in result.warnings:

@@ -5,6 +5,7 @@ from threading import Event
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from hrgr_app.jobs.backups import Backups
 from hrgr_app.jobs.department import Department
 from hrgr_app.jobs.model_process import ModelProcess, ModelState
 from hrgr_app.jobs.outage import Outage
@@ -54,6 +55,7 @@ class Background(QObject):
         self.exporter = TaskQueue("exporter", self)
         self.department = Department(workspace, self)
         self.tuning = Tuning(workspace, self)
+        self.backups = Backups(workspace, self)
         self._model_folder = folder_in_use(workspace)
         command = worker_command(self._model_folder, workspace.cache)
         self.model = ModelProcess(command, self)
@@ -101,6 +103,7 @@ class Background(QObject):
         self.about_to_close.emit()
         self.closing.set()
         self._timer.stop()
+        self.backups.close()
         self.model.stop()
         self.spare_model.stop()
         self.tuning.close()

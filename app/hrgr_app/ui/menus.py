@@ -8,6 +8,8 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMenuBar, QMessageBox, QTextEdit
 
 from hrgr_app.ui.actions import Actions, Command
+from hrgr_app.ui.backups.desk import BackupDesk
+from hrgr_app.ui.correcting.commands import CorrectionCommands
 from hrgr_app.ui.exporting.exporter import Exporter
 from hrgr_app.ui.help_sheet import HelpSheet, KeyGroup, menu_keys, native
 from hrgr_app.ui.settings_dialog import SettingsDialog
@@ -32,11 +34,13 @@ class Menus(QObject):
         add(self.tr("&Edit"), self._edit(), pages.reading_page)
         add(self.tr("&View"), [*pages.commands(), self._reset_layout()])
         exclude = window.training.exclusions.command_for(reading.session)
-        add(self.tr("&Study"), [*study.commands(), exclude], pages.reading_page)
+        correcting = CorrectionCommands(window, study.chosen).commands()
+        add(self.tr("&Study"), [*study.commands(), exclude, *correcting], pages.reading_page)
         add(self.tr("&Report"), reading.commands(), pages.reading_page)
         add(self.tr("&Images"), reading.image_tools.commands(), pages.reading_page)
-        add(self.tr("&Templates"), pages.templates_page.commands(), pages.templates_page)
-        add(self.tr("Tr&aining"), window.training.commands(), pages.training_page)
+        templates, training = pages.templates_page, window.training
+        self.actions.add_page_menu(self.tr("&Templates"), templates.commands, templates)
+        self.actions.add_page_menu(self.tr("Tr&aining"), training.commands, training)
         add(self.tr("&Department"), window.department.commands())
         add(self.tr("&Help"), self._help())
         # The images can be in a window of their own, from which there must be a way back.
@@ -73,6 +77,7 @@ class Menus(QObject):
             ),
             Command("sample", self.tr("Open the &sample study"), importer.import_sample),
             *Exporter(window).commands(),
+            BackupDesk(window.background, window.notices, window).command(),
             Command("switch_user", self.tr("Switch &user…"), window.reader.ask, starts_group=True),
             Command(
                 "settings",

@@ -13,6 +13,15 @@ def station_setting(workspace: Workspace, setting: Setting[Value]) -> Value:
     return Setting(_key(setting.name), setting.default).read(stored_settings(workspace, None))
 
 
+def inherited_setting(workspace: Workspace, setting: Setting[Value]) -> Value | None:
+    """What another computer set, in a workspace that has been moved here and has none of ours."""
+    stored = stored_settings(workspace, None)
+    if workspace.is_shared or _key(setting.name) in stored:
+        return None
+    keys = [k for k in stored if k.startswith("station/") and k.endswith(f"/{setting.name}")]
+    return Setting(keys[-1], setting.default).read(stored) if keys else None
+
+
 def store_station_setting(workspace: Workspace, setting: Setting[Value], value: Value) -> None:
     store_settings(workspace, None, {_key(setting.name): msgspec.to_builtins(value)})
 

@@ -17,6 +17,7 @@ from hrgr_app.workflows.support_log import log_to
 from hrgr_app.workflows.system_language import system_report_language
 from hrgr_core.errors import FileError, HrgrError
 from hrgr_core.translation import SOURCE_LANGUAGE, tr
+from hrgr_core.whole_files import sync_folder
 from hrgr_db import settings
 from hrgr_db.backups.catalogue import BACKUPS, listed, restore_advice
 from hrgr_db.database import Database
@@ -129,13 +130,15 @@ class Workspace:
         self.local = own if link.folder else _user_data() / "stations" / link.id
         self.local.mkdir(mode=PRIVATE_FOLDER, parents=True, exist_ok=True)
         log_to(self.local)
-        self.db = open_database(url, link.id, ask_password)
+        self.db = open_database(url, link.id, ask_password, self.folder)
 
     def _subfolder(self, name: str) -> Path:
         folder = self.folder / name
         if not folder.is_dir():
             folder.mkdir(mode=PRIVATE_FOLDER, exist_ok=True)
             self.grant(folder)
+            for parent in (self.folder, self.folder.parent):  # The workspace may be new too.
+                sync_folder(parent)
         return folder
 
 

@@ -33,6 +33,11 @@ def never() -> bool:
     return False
 
 
+def go_on_unless(is_stopped: IsStopped) -> None:
+    if is_stopped():
+        raise StoppedError
+
+
 @contextmanager
 def taking_turn(folder: Path, is_stopped: IsStopped = never, mode: int = 0o600) -> Iterator[None]:
     """One program at a time writes to a folder of backups. The others wait."""
@@ -44,8 +49,7 @@ def taking_turn(folder: Path, is_stopped: IsStopped = never, mode: int = 0o600) 
         try:
             lock.acquire(0.1)
         except Timeout:
-            if is_stopped():
-                raise StoppedError from None
+            go_on_unless(is_stopped)
     try:
         yield
     finally:
@@ -121,8 +125,7 @@ def copy_pages(source: sqlite3.Connection, file: Path, is_stopped: IsStopped = n
     """`source` is in a transaction, as otherwise each write to it would start the copy again."""
 
     def between_steps(*_: int) -> None:
-        if is_stopped():
-            raise StoppedError
+        go_on_unless(is_stopped)
         os.fsync(written.fileno())  # Little by little, so that no signature queues behind it.
 
     with (
@@ -151,8 +154,7 @@ def is_sound_copy(file: Path, is_stopped: IsStopped = never) -> bool:
         try:
             return sqlite_files.is_sound(copy)
         except sqlite3.OperationalError:
-            if is_stopped():
-                raise StoppedError from None
+            go_on_unless(is_stopped)
             raise
 
 

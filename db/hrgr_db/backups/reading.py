@@ -1,7 +1,7 @@
 """Reading a backup, or a workspace that must stay as it is, with today's queries."""
 
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -30,6 +30,13 @@ def as_current(file: Path) -> Iterator[Database]:
         (copy := Path(folder, file.name)).touch(mode=0o600)
         with closing(migrated_copy(file, copy)) as database:
             yield database
+
+
+def has_moved(file: Path) -> bool:
+    """To a server. Of a damaged file that is not known."""
+    with suppress(FileError), sqlite_files.reading(file) as connection:
+        return sqlite_files.revision(connection) == migrations.MOVED
+    return False
 
 
 def trail_head(file: Path) -> Head | None:

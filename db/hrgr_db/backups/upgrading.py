@@ -24,11 +24,11 @@ def _explaining_failure(folder: Path) -> Iterator[None]:
 
 
 @contextmanager
-def taking_turn(folder: Path, mode: int = 0o600) -> Iterator[None]:
+def taking_turn(folder: Path) -> Iterator[None]:
     """A second program waits here for however long the first one's backup and migration take."""
     with ExitStack() as turn:
         with _explaining_failure(folder):
-            turn.enter_context(making.taking_turn(folder, mode=mode))
+            turn.enter_context(making.taking_turn(folder))
         yield
 
 

@@ -1,7 +1,9 @@
 """The site's PACS and RIS connections, and this station's own end of them."""
 
+from dataclasses import replace
+
 from hrgr_app.workflows.settings import Setting
-from hrgr_app.workflows.stations import station_setting, store_station_setting
+from hrgr_app.workflows.stations import inherited_setting, station_setting, store_station_setting
 from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.errors import HrgrError
 from hrgr_core.exchange.network.cancellation import Cancellation
@@ -14,6 +16,9 @@ _STATION = Setting("department.station", Station())
 
 
 def this_station(workspace: Workspace) -> Station:
+    if inherited := inherited_setting(workspace, _STATION):
+        # The PACS knows its AE title. But nobody has asked this computer to listen.
+        return replace(inherited, receives=False)
     return station_setting(workspace, _STATION)
 
 

@@ -18,9 +18,9 @@ from hrgr_app.workflows.workspace import (
 from hrgr_core.errors import FileError
 from hrgr_core.progress import OnProgress, Progress, ignore_progress
 from hrgr_core.stored_files import check_unchanged
-from hrgr_db import audit_check, integrity, migrations, models, sqlite_files
+from hrgr_db import audit_check, integrity, models, sqlite_files
 from hrgr_db.backups.catalogue import BACKUPS, newest, restore_advice
-from hrgr_db.backups.reading import as_current, last_restored, trail_head
+from hrgr_db.backups.reading import as_current, has_moved, last_restored, trail_head
 from hrgr_db.database import Database, Transaction
 from hrgr_resources import STARTER_MODEL
 
@@ -55,7 +55,7 @@ def check_workspace(chosen: Path | None, on_progress: OnProgress = ignore_progre
     folder, checked = workspace_folder(chosen), Checked()
     if not has_workspace(folder):
         raise FileError(folder, "there is no workspace here")
-    if read_link(folder) or _has_moved(folder / DATABASE_NAME):
+    if read_link(folder) or has_moved(folder / DATABASE_NAME):
         with Workspace(folder) as shared:
             _Inspection(shared.folder, checked, on_progress).run(shared.db)
         return checked
@@ -71,14 +71,6 @@ def check_workspace(chosen: Path | None, on_progress: OnProgress = ignore_progre
             with as_current(file) as database:
                 _Inspection(folder, checked, on_progress).run(database)
     return checked
-
-
-def _has_moved(file: Path) -> bool:
-    try:
-        with sqlite_files.reading(file) as connection:
-            return sqlite_files.revision(connection) == migrations.MOVED
-    except FileError:
-        return False
 
 
 @contextmanager
@@ -124,7 +116,7 @@ class _Inspection:
             yield Fault(Area.DATABASE, f"The study {study} {flaw}.", _GO_BACK)
         if count := integrity.misindexed_reports(tx):
             problem = f"Signed reports that a search would miss: {count:,}."
-            advice = "Empty the tables report_search and search_progress; a search refills them."
+            advice = "Run `hrgr backup` and then `hrgr restore`, which builds the index anew."
             yield Fault(Area.DATABASE, problem, advice)
 
     def _trail(self, tx: Transaction) -> Iterator[Fault]:

@@ -1,8 +1,11 @@
 """Logging in to a shared workspace's database."""
 
-from contextlib import ExitStack, closing
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, nullcontext
+from functools import partial
 from pathlib import Path
 
+from hrgr_app.workflows.sharing.access import grant
 from hrgr_app.workflows.sharing.link import follow, read_link
 from hrgr_app.workflows.sharing.passwords import (
     NO_KEYRING,
@@ -15,6 +18,7 @@ from hrgr_app.workflows.sharing.passwords import (
 from hrgr_core.errors import FileError, HrgrError
 from hrgr_core.translation import tr
 from hrgr_db import settings
+from hrgr_db.database import Transaction
 from hrgr_db.errors import DatabaseError, PasswordError
 from hrgr_db.server import ServerDatabase
 from hrgr_db.server_address import parse_url
@@ -53,14 +57,32 @@ def store_password(own: Path, ask: AskPassword) -> None:
         raise HrgrError(tr(NO_KEYRING))
 
 
-def open_database(url: str, workspace_id: str, ask: AskPassword) -> ServerDatabase:
+def open_database(
+    url: str, workspace_id: str, ask: AskPassword, shared: Path | None = None
+) -> ServerDatabase:
+    """Before a migration, it is backed up into the `shared` folder."""
     with ExitStack() as on_failure:
         database = log_in(url, ask)
         on_failure.callback(database.close)
-        database.bring_up_to_date()
+        database.bring_up_to_date(partial(_backed_up, shared) if shared else nullcontext)
         with database.read() as tx:
             if settings.of_user(tx, None).get(ID_SETTING) != workspace_id:
                 text = tr("The database {} belongs to another workspace than this folder does.")
                 raise DatabaseError(text.format(database.address))
         on_failure.pop_all()
     return database
+
+
+@contextmanager
+def _backed_up(shared: Path, tx: Transaction) -> Iterator[None]:
+    from hrgr_db.backups import upgrading
+    from hrgr_db.backups.catalogue import BACKUPS, Kind
+    from hrgr_db.backups.from_server import back_up_server
+
+    folder = shared / BACKUPS
+    back_up = partial(back_up_server, tx, folder, Kind.BEFORE_UPDATE)
+    try:
+        with upgrading.taking_turn(folder), upgrading.backed_up(back_up, folder):
+            yield
+    finally:
+        grant(folder, shared)

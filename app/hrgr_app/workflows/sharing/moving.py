@@ -26,7 +26,8 @@ from hrgr_app.workflows.workspace import (
 from hrgr_core.errors import FileError, HrgrError
 from hrgr_core.text.site_words import WORD_FILE
 from hrgr_core.whole_files import writing_whole
-from hrgr_db import moving, settings
+from hrgr_db import audit, moving, settings
+from hrgr_db.audit_records import Act
 from hrgr_db.server import ServerDatabase
 from hrgr_db.server_address import parse_url
 
@@ -74,7 +75,7 @@ def join(chosen: Path | None, shared: Path, url: str | None, ask_password: AskPa
         raise FileError(own, "this is a shared folder itself; name the station's with --workspace")
     if joined is None and has_workspace(own) and _has_studies(own):
         raise FileError(own, "joining would hide the studies here; name a new --workspace")
-    open_database(url or link.url, link.id, ask_password).close()
+    open_database(url or link.url, link.id, ask_password, shared).close()
     own.mkdir(mode=PRIVATE_FOLDER, parents=True, exist_ok=True)
     own_url = parse_url(url)[0].url if url else ""
     write_link(own, replace(link, url=own_url, folder=str(shared)).encode())
@@ -96,6 +97,7 @@ def _move(workspace: Workspace, server: ServerDatabase, shared: Path, link: Link
             moving.check_target(target, server.address)
             rows = moving.copy_tables(source, target)
             settings.put(target, None, {ID_SETTING: link.id})
+            audit.record(target, Act.MOVED_TO_SERVER)
     return rows
 
 

@@ -1,0 +1,38 @@
+"""The command that opens the backups' dialog, and the notice of a backup that failed."""
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QWidget
+
+from hrgr_app.jobs.background import Background
+from hrgr_app.ui.actions import Command
+from hrgr_app.ui.notices import Level, Notice, NoticeList
+
+_TOPIC = "backups"
+
+
+class BackupDesk(QObject):
+    def __init__(self, background: Background, notices: NoticeList, window: QWidget) -> None:
+        super().__init__(window)
+        self._background = background
+        self._notices = notices
+        self._window = window
+        background.backups.failed.connect(self._on_failed)
+        background.backups.finished.connect(self._on_finished)
+
+    def command(self) -> Command:
+        return Command("backups", self.tr("&Backups…"), self._open, starts_group=True)
+
+    def _open(self) -> None:
+        from hrgr_app.ui.backups.dialog import BackupDialog
+
+        BackupDialog(self._background, self._window).open()
+
+    def _on_failed(self, failure: str) -> None:
+        text = self.tr("The backup failed. {}").format(failure)
+        dismiss = (self.tr("Dismiss"), lambda: self._notices.put(_TOPIC))
+        notice = Notice(Level.WARNING, text, self.tr("Backups…"), self._open, dismiss)
+        self._notices.put(_TOPIC, notice)
+
+    def _on_finished(self, made: object) -> None:
+        if made:
+            self._notices.put(_TOPIC)

@@ -1,0 +1,99 @@
+"""When the workspace was last backed up, and backing it up now."""
+
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QFileDialog,
+    QProgressBar,
+    QVBoxLayout,
+    QWidget,
+)
+
+from hrgr_app.jobs.background import Background
+from hrgr_app.ui.widgets import text_label
+from hrgr_app.workflows.safekeeping.complete_copy import Copied
+from hrgr_core.progress import Progress
+from hrgr_db.backups.catalogue import BACKUPS, Backup, newest
+
+
+class BackupDialog(QDialog):
+    def __init__(self, background: Background, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(self.tr("Backups"))
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setMinimumWidth(560)
+        self._backups = background.backups
+        self._folder = background.workspace.folder / BACKUPS
+        self.last = text_label(role="strong")
+        self.outcome = text_label(wraps=True)
+        self._progress = QProgressBar(textVisible=False)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+        action = QDialogButtonBox.ButtonRole.ActionRole
+        self.now_button = buttons.addButton(self.tr("Back up &now"), action)
+        self.copy_button = buttons.addButton(self.tr("Make a complete &copy…"), action)
+        self._lay_out(buttons)
+        buttons.rejected.connect(self.reject)
+        self.now_button.clicked.connect(self._backups.back_up)
+        self.copy_button.clicked.connect(self._choose_folder)
+        self._backups.started.connect(self._show_state)
+        self._backups.progressed.connect(self._show_progress)
+        self._backups.finished.connect(self._on_finished)
+        self._backups.failed.connect(self._on_failed)
+        self._show_state()
+
+    def _lay_out(self, buttons: QDialogButtonBox) -> None:
+        explanation = self.tr(
+            "While you work, reports and templates are backed up to {}. That is no help if this "
+            "disk fails, so keep a complete copy, with the images and models, on another one. "
+            "It holds patient data, and is not encrypted."
+        ).format(self._folder)
+        restoring = self.tr("To go back to a backup, close HRGR and run `hrgr restore`.")
+        column = QVBoxLayout(self)
+        column.setSpacing(10)
+        column.setSizeConstraint(QVBoxLayout.SizeConstraint.SetMinimumSize)
+        column.addWidget(self.last)
+        column.addWidget(text_label(explanation, wraps=True))
+        column.addWidget(text_label(restoring, "muted", wraps=True))
+        for widget in (self._progress, self.outcome, buttons):
+            column.addWidget(widget)
+
+    def _choose_folder(self) -> None:
+        dialog = QFileDialog(self, self.tr("Choose a folder for the complete copy"))
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.setFileMode(QFileDialog.FileMode.Directory)
+        dialog.fileSelected.connect(lambda folder: self._backups.copy_to(Path(folder)))
+        dialog.open()
+
+    def _show_state(self) -> None:
+        last, is_busy = newest(self._folder), self._backups.is_asked
+        self.last.setText(
+            self.tr("Last backup: {}").format(last.local_time)
+            if last
+            else self.tr("There is no backup yet.")
+        )
+        self._progress.setRange(0, 0)
+        self._progress.setVisible(is_busy)
+        for button in (self.now_button, self.copy_button):
+            button.setEnabled(not is_busy)
+        going_on = self.tr("Backing up. You can close this dialog and go on reading.")
+        self.outcome.setText(going_on if is_busy else "")
+
+    def _show_progress(self, progress: Progress) -> None:
+        self._progress.setRange(0, progress.total)
+        self._progress.setValue(progress.done)
+
+    def _on_finished(self, made: Backup | Copied | None) -> None:
+        if made is None:
+            return
+        self._show_state()
+        if isinstance(made, Copied):
+            self.outcome.setText(self.tr("The complete copy is in {}.").format(made.folder))
+        elif not self._backups.is_asked:
+            self.outcome.setText(self.tr("The backup is made and verified."))
+
+    def _on_failed(self, failure: str) -> None:
+        self._show_state()
+        self.outcome.setText(self.tr("The backup failed. {}").format(failure))
