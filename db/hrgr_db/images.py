@@ -38,6 +38,12 @@ def of_studies(tx: Transaction, study_ids: Collection[int]) -> dict[int, list[Im
     return found
 
 
+def change_mark(tx: Transaction) -> tuple[object, ...]:
+    """Another whenever a view arrives. One that replaces an unreadable one can take its id."""
+    newest = select(ImageRow.id, ImageRow.path).order_by(ImageRow.id.desc()).limit(1)
+    return tuple(tx.execute(newest).first() or ())
+
+
 def choose_view(tx: Transaction, image_id: int, view: View) -> None:
     tx.execute(update(ImageRow).filter_by(id=image_id).values(view=view, view_basis=ViewBasis.USER))
 

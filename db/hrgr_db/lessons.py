@@ -7,7 +7,7 @@ from sqlalchemy import case, delete, func, select
 
 from hrgr_core.drafts import Draft
 from hrgr_core.ml.manifest import MIN_AGE
-from hrgr_db import drafts
+from hrgr_db import drafts, images
 from hrgr_db.database import Transaction
 from hrgr_db.model_records import Lesson, Obstacle
 from hrgr_db.records import Status
@@ -43,6 +43,13 @@ def every(tx: Transaction) -> list[Lesson]:
         Lesson(report, study, row, patient_id, signer, Obstacle(why) if why else None)
         for report, study, row, patient_id, signer, why in rows
     ]
+
+
+def change_mark(tx: Transaction) -> tuple[object, ...]:
+    """Cheap to ask for, and another whenever `every` or `corrections` could be."""
+    growing = (SignedReportRow.id, AddendumRow.id, StudyRow.triaged_at)
+    latest = tx.execute(select(*(select(func.max(each)).scalar_subquery() for each in growing)))
+    return *latest.one(), images.change_mark(tx), *excluded(tx)
 
 
 def findings(tx: Transaction, study_ids: Collection[int]) -> dict[int, str]:

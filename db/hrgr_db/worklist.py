@@ -10,7 +10,7 @@ from hrgr_db.database import Transaction
 from hrgr_db.records import Status, WorklistEntry
 from hrgr_db.tables.outside_reports import OutsideReportRow
 from hrgr_db.tables.reports import AddendumRow, ReportVersionRow, SignedReportRow, WorkingReportRow
-from hrgr_db.tables.studies import ImageRow, StudyRow
+from hrgr_db.tables.studies import StudyRow
 from hrgr_db.worklist_query import (
     IS_PRIOR,
     IS_SIGNED,
@@ -75,10 +75,10 @@ def first_unread(
 
 def change_mark(tx: Transaction) -> tuple[object, ...]:
     """A value that is cheap to ask for, and changes when any program changes the worklist."""
-    ids = (StudyRow.id, ImageRow.id, SignedReportRow.id, AddendumRow.id, OutsideReportRow.id)
+    ids = (StudyRow.id, SignedReportRow.id, AddendumRow.id, OutsideReportRow.id)
     growing = (*ids, ReportVersionRow.id, WorkingReportRow.saved_at, StudyRow.triaged_at)
     latest = tx.execute(select(*(select(func.max(each)).scalar_subquery() for each in growing)))
-    return *latest.one(), *leases.current(tx).items()
+    return *latest.one(), images.change_mark(tx), *leases.current(tx).items()
 
 
 def _entries(tx: Transaction, ids: Sequence[int]) -> tuple[WorklistEntry, ...]:

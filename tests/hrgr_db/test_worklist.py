@@ -120,3 +120,13 @@ def test_the_change_mark_moves_with_everything_that_the_list_shows(db, add_study
             change(tx)
             marks.append(worklist.change_mark(tx))
     assert len(set(marks)) == 4
+
+
+def test_the_change_mark_moves_when_a_readable_view_replaces_the_newest_one(db, add_study):
+    study = add_study()
+    with db.write() as tx:
+        images.add(tx, study.id, Instance("a.dcm", problem="cut short"))
+        before = worklist.change_mark(tx)
+        images.forget_unreadable(tx, images.of_study(tx, study.id)[0].id)
+        images.add(tx, study.id, Instance("a.dcm", path="images/a.dcm"))
+        assert worklist.change_mark(tx) != before

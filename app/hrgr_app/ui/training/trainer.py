@@ -10,7 +10,7 @@ from hrgr_app.ui.actions import Command
 from hrgr_app.ui.notices import Level, Notice
 from hrgr_app.ui.templates.store import TemplateStore
 from hrgr_app.workflows.failures import describe_failure
-from hrgr_app.workflows.training.overview import Advice, Overview, read_overview
+from hrgr_app.workflows.training.overview import Advice, Overview, Stocktaker, read_overview
 from hrgr_app.workflows.training.runs import discard_run
 
 
@@ -26,6 +26,7 @@ class Trainer(QObject):
         self.overview: Overview | None = None
         self.signer: str | None = None
         self._workspace, self._tuning, self._store = background.workspace, background.tuning, store
+        self._stocktaker = Stocktaker()
         self._is_wanted = self._is_reading = self._is_due = False
         self._is_outdated = False
         """The overview is from before the last run ended, so it may not know of that run."""
@@ -70,7 +71,7 @@ class Trainer(QObject):
         self._is_due = self._is_reading
         if self._is_wanted and not self._is_reading:
             self._is_reading = True
-            read = partial(read_overview, self._workspace, self.signer)
+            read = partial(read_overview, self._workspace, self.signer, self._stocktaker)
             self._tuning.queue.submit(read, self._take, self._on_unread)
 
     def fail(self, error: Exception) -> None:

@@ -44,7 +44,10 @@ def patient_key(lesson: Lesson) -> str:
     return lesson.patient_id or f"no ID, row {lesson.patient}"
 
 
-def read_material(tx: Transaction, signer: str | None = None) -> Material:
+def read_material(
+    tx: Transaction, signer: str | None = None, languages: dict[int, Language] | None = None
+) -> Material:
+    """`languages` keeps each study's, so that another call need not read its report again."""
     every = lessons.every(tx)
     signers = sorted({lesson.signer for lesson in every if lesson.signer})
     if signer is not None:
@@ -56,7 +59,7 @@ def read_material(tx: Transaction, signer: str | None = None) -> Material:
             left_out[str(reason)] += 1
         else:
             usable.append(lesson)
-    written_in = _languages(tx, usable)
+    written_in = _languages(tx, usable, {} if languages is None else languages)
     language = language_to_learn(tx, Counter(written_in.values()))
     usable = [lesson for lesson in usable if written_in[lesson.study] is language]
     left_out += Counter({OTHER_LANGUAGE: len(written_in) - len(usable)})
@@ -106,11 +109,14 @@ def studies_named(workspace: Workspace, uid: str) -> list[Study]:
     return found
 
 
-def _languages(tx: Transaction, usable: Sequence[Lesson]) -> dict[int, Language]:
+def _languages(
+    tx: Transaction, usable: Sequence[Lesson], known: dict[int, Language]
+) -> dict[int, Language]:
     """By the study's id."""
-    ids = [lesson.study for lesson in usable]
+    ids = [lesson.study for lesson in usable if lesson.study not in known]
     pages = (lessons.findings(tx, ids[at : at + _PAGE]) for at in range(0, len(ids), _PAGE))
-    return {study: language_of(text) for page in pages for study, text in page.items()}
+    known.update((study, language_of(text)) for page in pages for study, text in page.items())
+    return {lesson.study: known[lesson.study] for lesson in usable}
 
 
 def _as_signed(name: str, signers: Sequence[str]) -> str:

@@ -6,7 +6,9 @@ from datetime import date
 from enum import Enum, auto
 
 from hrgr_app.workflows.models import Shelf, read_shelf
+from hrgr_app.workflows.report_language import chosen_language, report_language
 from hrgr_app.workflows.training.effort import (
+    Correction,
     Effort,
     Period,
     effort_of,
@@ -19,6 +21,9 @@ from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.errors import HrgrError
 from hrgr_core.ml.tuning.snapshot import MIN_REPORTS, check_enough
 from hrgr_core.ml.tuning.verdict import MIN_REPORTS_TO_JUDGE
+from hrgr_core.text.language import Language
+from hrgr_db import lessons
+from hrgr_db.database import Transaction
 
 _NEW_SHARE = 0.1
 _LITTLE_EFFORT = 5
@@ -68,14 +73,32 @@ class Overview:
         return Advice.WORTH_IT
 
 
-def read_overview(workspace: Workspace, signer: str | None = None) -> Overview:
+class Stocktaker:
+    """Goes through the signed reports again only after a change to them. For one thread."""
+
+    def __init__(self) -> None:
+        self._languages: dict[int, Language] = {}
+        self._mark: object = None
+        self._stock: tuple[Material, list[Correction]] | None = None
+
+    def take(self, tx: Transaction, signer: str | None) -> tuple[Material, list[Correction]]:
+        mark = lessons.change_mark(tx), signer, chosen_language(tx), report_language(tx)
+        if self._stock is None or mark != self._mark:
+            self._stock = read_material(tx, signer, self._languages), read_corrections(tx)
+            self._mark = mark
+        return self._stock
+
+
+def read_overview(
+    workspace: Workspace, signer: str | None = None, stocktaker: Stocktaker | None = None
+) -> Overview:
     """Also keeps the candidate of a run that ended just before a crash."""
     unfinished = None
     with suppress(RunBusyError), holding_run(workspace, waits=False) as run:
         unfinished = run.unfinished()
     with workspace.db.read() as tx:
-        shelf, material = read_shelf(tx), read_material(tx, signer)
-        corrections = read_corrections(tx)
+        shelf = read_shelf(tx)
+        material, corrections = (stocktaker or Stocktaker()).take(tx, signer)
     active = shelf.active
     tries = [m for m in shelf.models if (m.parent, m.signer) == (active.version, material.signer)]
     # A model of one signer's reports has seen nothing of anyone else's.

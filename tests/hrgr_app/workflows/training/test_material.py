@@ -9,7 +9,7 @@ from hrgr_app.workflows.importing.paths import import_paths
 from hrgr_app.workflows.reading import open_case, record_draft, save_report, sign_addendum
 from hrgr_app.workflows.training.effort import Correction, Period, over_time
 from hrgr_app.workflows.training.material import read_material, set_excluded, signed_studies
-from hrgr_app.workflows.training.overview import Advice, read_overview
+from hrgr_app.workflows.training.overview import Advice, Stocktaker, read_overview
 from hrgr_app.workflows.training.runs import holding_run
 from hrgr_app.workflows.users import choose_user
 from hrgr_core.drafts import Draft, DraftSentence, Source
@@ -115,6 +115,29 @@ def test_too_few_reports_start_no_run(clinic, workspace):
         run.start("Ann")
     assert not run.folder.exists()
     assert not any(workspace.models.iterdir())
+
+
+def test_the_reports_are_gone_through_again_only_after_a_change_to_them(clinic, workspace):
+    stocktaker, signed, late = Stocktaker(), clinic.sign(), clinic.sign()
+    waiting = open_case(workspace, clinic.receive()).study
+
+    def material():
+        kept = read_overview(workspace, None, stocktaker).material
+        assert kept == read_overview(workspace).material
+        return kept
+
+    before = material()
+    save_report(workspace, waiting, Report(impression="Typing."), clinic.ann)
+    assert material() is before
+    for change in (
+        lambda: clinic.sign(waiting.id),
+        lambda: set_excluded(workspace, signed, True, "Ann"),
+        lambda: set_excluded(workspace, signed, False, "Ann"),
+        lambda: sign_addendum(workspace, signed, "A nodule.", clinic.ann),
+        lambda: clinic.receive("1.2.2", PatientID=f"p{late}"),
+    ):
+        change()
+        assert before != (before := material())
 
 
 def test_the_overview_counts_corrections_and_advises(clinic, workspace):
