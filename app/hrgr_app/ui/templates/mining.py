@@ -7,6 +7,8 @@ from hrgr_app.ui.templates.store import TemplateStore
 from hrgr_app.workflows.failures import describe_failure
 from hrgr_app.workflows.templates.surveying import THRESHOLD, Review, Surveyor
 
+_INTERIM_GROWTH, _FIRST_INTERIM = 4, 1000
+
 
 class Miner(QObject):
     """Works only while the page is in sight, so it can borrow the worklist's thread."""
@@ -51,12 +53,14 @@ class Miner(QObject):
 
         def work() -> tuple[bool, int, Review | None]:
             has_more = surveyor.read_more()
-            # An edit shows at once, with the figures so far; those alone can wait for the end.
+            # An edit shows at once, with the figures so far. Those alone wait for the end, or
+            # until they rest on many more reports: a hospital's take minutes to read.
             is_due = (
                 shown is None
                 or shown.curation is not curation
                 or shown.threshold != threshold
                 or (shown.reports != surveyor.reports and not has_more)
+                or surveyor.reports >= max(_INTERIM_GROWTH * shown.reports, _FIRST_INTERIM)
             )
             review = surveyor.review(curation, threshold) if is_due else None
             return has_more, surveyor.reports, review

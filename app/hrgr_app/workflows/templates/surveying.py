@@ -14,7 +14,8 @@ from hrgr_core.text.language import Language
 from hrgr_db import reports
 
 THRESHOLD = Setting("template_threshold", DEFAULT_THRESHOLD, for_site=True)
-_PAGE = 200
+_PAGE = 50
+"""The worklist shares a thread with the survey, and waits for one page at most."""
 
 
 @dataclass(frozen=True)
