@@ -7,15 +7,16 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from importlib import import_module
 from pathlib import Path
-from typing import Any
-
-import typer
+from typing import TYPE_CHECKING, Any
 
 from hrgr_app.cli.wildcards import expanded
 from hrgr_app.workflows.failures import describe_failure
 from hrgr_app.workflows.support_log import log_error
 from hrgr_app.workflows.uncaught import telling_of_uncaught
 from hrgr_core.errors import HrgrError
+
+if TYPE_CHECKING:
+    import typer
 
 _HELP = "Chest X-ray reporting with drafts from HRGR-Agent. `hrgr [PATH...]` opens the window."
 # By module and name, so that starting one command loads none of the others.
@@ -79,12 +80,16 @@ def _run(arguments: Sequence[str]) -> None:
     if arguments:
         words = _command_first(arguments)
         _app_of(words[:1] if words[0] in _PLACES else _PLACES)(words, prog_name="hrgr")
-    else:  # Building the parser would be a tenth of the window's start.
+    else:  # Loading and building the parser would be a tenth of the window's start.
+        from hrgr_app.cli.launching import launch
+
         named = os.environ.get("HRGR_WORKSPACE")
-        _load("open")(workspace=Path(named) if named else None)
+        launch([], Path(named) if named else None)
 
 
-def _app_of(names: Iterable[str]) -> typer.Typer:
+def _app_of(names: Iterable[str]) -> "typer.Typer":
+    import typer
+
     app = typer.Typer(
         help=_HELP,
         callback=lambda: None,  # Without one, a lone command would not be called by its name.

@@ -1,14 +1,19 @@
 """Decoding the next study's images while this one is being read."""
 
+from __future__ import annotations
+
 from functools import partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from hrgr_app.jobs.background import AFTER_PAINT_MS, Background
 from hrgr_app.workflows.settings import FALLBACK_ENCODING
 from hrgr_app.workflows.stored_images import read_stored_image, upcoming_images
-from hrgr_core.imaging.radiograph import Radiograph
 from hrgr_db.records import Image
+
+if TYPE_CHECKING:
+    from hrgr_core.imaging.radiograph import Radiograph
 
 MOST_BYTES = 128 * 2**20
 """Seven views of 3000 x 3000. Any beyond it are decoded when their study is opened."""

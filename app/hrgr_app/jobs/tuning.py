@@ -1,8 +1,14 @@
-"""A fine-tuning run as the window has it: prepared on a thread, trained in a process of its own."""
+"""A fine-tuning run as the window has it: prepared on a thread, trained in a process of its own.
+
+Every window has one, so what only a run needs is imported when there is one.
+"""
+
+from __future__ import annotations
 
 from collections.abc import Callable
 from enum import Enum, auto
 from functools import partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QProcess, Signal
 
@@ -10,11 +16,13 @@ from hrgr_app.jobs.priority import lower_priority
 from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.workflows.failures import describe_failure
 from hrgr_app.workflows.model_commands import device_command, tuning_command
-from hrgr_app.workflows.training.runs import Run
 from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.errors import HrgrError
-from hrgr_core.ml.tuning import events
 from hrgr_db.model_records import ModelRecord
+
+if TYPE_CHECKING:
+    from hrgr_app.workflows.training.runs import Run
+    from hrgr_core.ml.tuning import events
 
 
 class RunState(Enum):
@@ -92,6 +100,8 @@ class Tuning(QObject):
 
     def _prepare(self, make_ready: Callable[[Run], object]) -> None:
         def prepare() -> list[str]:
+            from hrgr_app.workflows.training.runs import Run
+
             self._run = Run(self._workspace)
             self._run.mend()
             make_ready(self._run)
@@ -110,6 +120,8 @@ class Tuning(QObject):
             _start(self._process, command)
 
     def _read(self, process: QProcess) -> None:
+        from hrgr_core.ml.tuning import events
+
         while process.canReadLine():
             try:
                 event = events.decode(bytes(process.readLine().data()))
@@ -124,6 +136,8 @@ class Tuning(QObject):
                 self._ending = event
 
     def _on_exit(self) -> None:
+        from hrgr_core.ml.tuning import events
+
         if self.state is RunState.IDLE:
             return
         self._read(self._process)
@@ -131,7 +145,7 @@ class Tuning(QObject):
             self._set_state(RunState.KEEPING)
             self._end(last_step=lambda run: run.finish(ending.outcome))
         elif isinstance(ending, events.Failed):
-            self._end(ending.message, Run.abandon_unless_begun)
+            self._end(ending.message, lambda run: run.abandon_unless_begun())
         elif self.state is RunState.STOPPING:
             self._end()
         else:

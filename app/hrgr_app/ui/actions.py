@@ -1,19 +1,34 @@
 """Commands as records, from which the menus, their keys, their buttons and the help are made."""
 
 import re
+import sys
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QEvent, QObject
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QAbstractButton, QMenu, QMenuBar, QWidget
 
 _MNEMONIC = re.compile(r"\(&\w\)|&(.)")
+# macOS moves these to its application menu. Left to itself, Qt guesses them from the titles.
+_ROLES = {
+    "about": QAction.MenuRole.AboutRole,
+    "settings": QAction.MenuRole.PreferencesRole,
+    "quit": QAction.MenuRole.QuitRole,
+}
+# There Qt's Ctrl is the Command key, with which these open Spotlight and minimise the window.
+_MAC_KEYS = {"Ctrl+Space": "Alt+Esc", "Ctrl+M": "Meta+M"}
 
 
 def without_mnemonic(title: str) -> str:
     """Chinese puts the letter behind the words, in brackets."""
     return _MNEMONIC.sub(r"\1", title)
+
+
+def key_sequence(key: str | QKeySequence.StandardKey, platform: str = sys.platform) -> QKeySequence:
+    if platform == "darwin" and isinstance(key, str):
+        key = _MAC_KEYS.get(key, key)
+    return QKeySequence(key)
 
 
 @dataclass(frozen=True)
@@ -45,25 +60,32 @@ class Menu:
 class Actions(QObject):
     def __init__(self, menu_bar: QMenuBar, window: QWidget) -> None:
         super().__init__(menu_bar)
-        self.menus: dict[QMenu, Menu] = {}
+        self._menus: dict[QMenu, Menu] = {}
+        self._postponed: dict[QMenu, Callable[[], Iterable[Command]]] = {}
         self._menu_bar = menu_bar
         self._actions: dict[str, tuple[Command, Menu, QAction]] = {}
         window.installEventFilter(self)
 
     def __getitem__(self, command_id: str) -> QAction:
+        if command_id not in self._actions:
+            self._fill_postponed(self._menus)
         return self._actions[command_id][-1]
+
+    @property
+    def menus(self) -> dict[QMenu, Menu]:
+        self._fill_postponed(self._menus)
+        return self._menus
 
     def add_menu(
         self, title: str, commands: Iterable[Command], page: QWidget | None = None
     ) -> None:
-        menu, widget = Menu(title, tuple(commands), page), QMenu(title, self._menu_bar)
-        self.menus[widget] = menu
-        self._menu_bar.addMenu(widget)
-        widget.aboutToShow.connect(self.update_enabled)
-        for command in menu.commands:
-            if command.starts_group:
-                widget.addSeparator()
-            widget.addAction(self._action(command, menu))
+        self._fill(self._empty_menu(title, page), commands)
+
+    def add_page_menu(
+        self, title: str, commands: Callable[[], Iterable[Command]], page: QWidget
+    ) -> None:
+        """For a page that is built on first use: its commands are asked for no sooner."""
+        self._postponed[self._empty_menu(title, page)] = commands
 
     def bind(self, button: QAbstractButton, command_id: str) -> None:
         action = self[command_id]
@@ -76,7 +98,8 @@ class Actions(QObject):
         widget.addActions([self[command_id] for command_id in command_ids])
 
     def update_enabled(self) -> None:
-        for widget, menu in self.menus.items():
+        self._fill_postponed(widget for widget, menu in self._menus.items() if menu.is_live)
+        for widget, menu in self._menus.items():
             widget.menuAction().setVisible(menu.is_live)
         for command, menu, action in self._actions.values():
             action.setEnabled(menu.is_live and command.enabled_when())
@@ -89,6 +112,26 @@ class Actions(QObject):
             self.update_enabled()
         return False
 
+    def _empty_menu(self, title: str, page: QWidget | None) -> QMenu:
+        widget = QMenu(title, self._menu_bar)
+        self._menus[widget] = Menu(title, (), page)
+        self._menu_bar.addMenu(widget)
+        widget.aboutToShow.connect(self.update_enabled)
+        return widget
+
+    def _fill(self, widget: QMenu, commands: Iterable[Command]) -> None:
+        menu = self._menus[widget] = replace(self._menus[widget], commands=tuple(commands))
+        for command in menu.commands:
+            if command.starts_group:
+                widget.addSeparator()
+            widget.addAction(self._action(command, menu))
+
+    def _fill_postponed(self, widgets: Iterable[QMenu]) -> None:
+        if due := [widget for widget in widgets if widget in self._postponed]:
+            for widget, commands in [(each, self._postponed.pop(each)) for each in due]:
+                self._fill(widget, commands())
+            self.update_enabled()
+
     def _action(self, command: Command, menu: Menu) -> QAction:
         def run() -> None:
             if menu.is_live and command.enabled_when():
@@ -98,7 +141,8 @@ class Actions(QObject):
         action = QAction(command.title, self, autoRepeat=False)
         action.setIconText(without_mnemonic(command.title))
         action.setCheckable(command.checked_when is not None)
-        action.setShortcuts([QKeySequence(key) for key in command.keys])
+        action.setShortcuts([key_sequence(key) for key in command.keys])
+        action.setMenuRole(_ROLES.get(command.id, QAction.MenuRole.NoRole))
         action.triggered.connect(run)
         self._actions[command.id] = (command, menu, action)
         return action

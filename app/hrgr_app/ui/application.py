@@ -10,6 +10,7 @@ from typing import NoReturn
 from PySide6.QtCore import QMessageLogContext, QTimer, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
+from hrgr_app.ui.app_icon import introduce
 from hrgr_app.ui.composition import CompositionGuard, reach_fcitx
 from hrgr_app.ui.font_notice import FontNotice
 from hrgr_app.ui.left_unsaved import LeftUnsaved
@@ -39,6 +40,7 @@ def create_application(on_fatal: Callable[[str], NoReturn]) -> QApplication:
     application = QApplication(sys.argv[:1])
     qInstallMessageHandler(previous)
     application.setApplicationName("HRGR")
+    introduce(application)
     application.setProperty(_WANTED_LANGUAGE, wanted := wanted_language())
     speak(application, wanted)
     apply_theme(application)

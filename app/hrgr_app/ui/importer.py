@@ -1,7 +1,9 @@
-"""Importing from the window: choosing paths, running in the background, saying what happened."""
+"""Importing from the window: choosing paths, running in the background, saying what happened.
+
+The readers of files and collections are loaded on the importer's thread, when it first needs them.
+"""
 
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 from threading import Event
 
@@ -12,9 +14,7 @@ from hrgr_app.jobs.background import Background
 from hrgr_app.ui.dialogs import show_text
 from hrgr_app.ui.notices import Level, Notice, NoticeList
 from hrgr_app.workflows.failures import describe_failure
-from hrgr_app.workflows.folders import MOST_PICTURES_IN_A_STUDY
-from hrgr_app.workflows.importing.paths import import_paths, picture_paths
-from hrgr_app.workflows.importing.rereading import reread_names
+from hrgr_app.workflows.folders import MOST_PICTURES_IN_A_STUDY, picture_paths
 from hrgr_app.workflows.importing.result import ImportResult
 from hrgr_app.workflows.settings import FALLBACK_ENCODING
 from hrgr_core.errors import HrgrError
@@ -81,14 +81,18 @@ class Importer(QObject):
         if not paths:
             return
         stop, closing = self._stop, self._background.closing
-        run = partial(
-            import_paths,
-            self._background.workspace,
-            paths,
-            pictures_together=pictures_together,
-            on_progress=self.progressed.emit,
-            should_stop=lambda: stop.is_set() or closing.is_set(),
-        )
+
+        def run() -> ImportResult:
+            from hrgr_app.workflows.importing.paths import import_paths
+
+            return import_paths(
+                self._background.workspace,
+                paths,
+                pictures_together=pictures_together,
+                on_progress=self.progressed.emit,
+                should_stop=lambda: stop.is_set() or closing.is_set(),
+            )
+
         self._background.importer.submit(run, self._on_done, self._on_failed)
         self._running += 1
         self.started.emit()
@@ -100,8 +104,13 @@ class Importer(QObject):
 
     def _on_setting_changed(self, name: str) -> None:
         background = self._background
+
+        def reread() -> int:
+            from hrgr_app.workflows.importing.rereading import reread_names
+
+            return reread_names(background.workspace, background.closing.is_set)
+
         if name == FALLBACK_ENCODING.name:
-            reread = partial(reread_names, background.workspace, background.closing.is_set)
             # Behind the task that stores the setting.
             background.database.submit(
                 lambda: None,

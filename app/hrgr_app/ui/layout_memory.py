@@ -7,6 +7,7 @@ from PySide6.QtCore import QByteArray, QObject, QTimer
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from hrgr_app.jobs.settings import Settings
+from hrgr_app.ui.lazy_page import LazyPage
 from hrgr_app.workflows.settings import Setting
 
 _GEOMETRY = Setting("layout.window", b"")
@@ -24,14 +25,10 @@ class LayoutMemory(QObject):
         self._moved: set[str] = set()
         self._settle = QTimer(self, singleShot=True, interval=_SETTLE_MS)
         self._settle.timeout.connect(self._store_dividers)
-        counts: Counter[str] = Counter()
-        for splitter in window.findChildren(QSplitter):
-            owner = _owner(splitter)
-            counts[owner] += 1
-            name = f"layout.{owner}.{counts[owner]}"
-            self._splitters[name] = Setting(name, bytes(splitter.saveState().data())), splitter
-            splitter.splitterMoved.connect(partial(self._on_moved, name))
-            self._restore(name)
+        self._counts: Counter[str] = Counter()
+        self._watch(window)
+        for page in window.findChildren(LazyPage):
+            page.built.connect(self._watch)
         settings.changed.connect(self._restore)
 
     def show_window(self) -> None:
@@ -48,9 +45,20 @@ class LayoutMemory(QObject):
 
     def reset(self) -> None:
         self._moved.clear()
+        for page in self._window.findChildren(LazyPage):
+            page.build()
         for setting, _ in self._splitters.values():
             self._settings.set(setting, setting.default)
             self._restore(setting.name)
+
+    def _watch(self, widget: QWidget) -> None:
+        for splitter in widget.findChildren(QSplitter):
+            owner = _owner(splitter)
+            self._counts[owner] += 1
+            name = f"layout.{owner}.{self._counts[owner]}"
+            self._splitters[name] = Setting(name, bytes(splitter.saveState().data())), splitter
+            splitter.splitterMoved.connect(partial(self._on_moved, name))
+            self._restore(name)
 
     def _on_moved(self, name: str, *_position: int) -> None:
         self._moved.add(name)

@@ -1,6 +1,7 @@
 """The window: its parts, and what joins them."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QMimeData, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
@@ -17,17 +18,22 @@ from hrgr_app.ui.notices import Level, Notice, NoticeList
 from hrgr_app.ui.pages import Pages
 from hrgr_app.ui.quitting import Quitting
 from hrgr_app.ui.reader import Reader
+from hrgr_app.ui.reading.spare_copy import SpareCopy
 from hrgr_app.ui.reading.view import ReadingView
 from hrgr_app.ui.status_bar import StatusBar
+from hrgr_app.ui.templates.page import TemplatesPage
 from hrgr_app.ui.templates.store import TemplateStore
-from hrgr_app.ui.templates.view import TemplatesView
 from hrgr_app.ui.theme import icon
 from hrgr_app.ui.top_bar import TopBar
 from hrgr_app.ui.training.page import TrainingPage
 from hrgr_app.ui.training.rescue import Rescue
+from hrgr_app.ui.trouble import Trouble
 from hrgr_app.ui.worklist.panel import WorklistPanel
 from hrgr_app.workflows.importing.result import ImportResult
 from hrgr_app.workflows.workspace import Workspace
+
+if TYPE_CHECKING:
+    from hrgr_app.ui.templates.view import TemplatesView
 
 _AWAIT_IMPORT_MS = 5000
 
@@ -41,6 +47,7 @@ class MainWindow(QMainWindow):
         self.setAcceptDrops(True)
         self.background = Background(workspace, self)
         self.notices = NoticeList()
+        self.trouble = Trouble(self.background, self.notices)
         self.reader = Reader(self.background, self)
         self.importer = Importer(self.background, self.notices, self)
         self.worklist = WorklistPanel(self.background)
@@ -50,24 +57,29 @@ class MainWindow(QMainWindow):
         self.department = DepartmentDesk(self.background, self.reading.session, self.notices, self)
         self.status = StatusBar(self.background.model, self.importer)
         self.status.add_sign(self.department.signs)
-        self.templates_view = TemplatesView(self.background, self.templates, self.reader)
+        templates_page = TemplatesPage(self.background, self.templates, self.reader)
         self.training = TrainingPage(self.background, self.templates, self.reader)
         self._rescue = Rescue(self.background, self.templates, self.notices)
         settings = self.background.settings
         self.setCentralWidget(centre := QWidget())
-        pages = (self.reading, self.templates_view, self.training)
+        pages = (self.reading, templates_page, self.training)
         self.pages = Pages(settings, self.worklist, self.empty_state, *pages, centre)
         self.preparer = Preparer(self.background)
         self.menus = Menus(self)
         self.commands = self.menus.actions
         self.top_bar = TopBar(self.reader, self.menus.bar, self.commands)
         loss = self.tr("The report is not saved. If you quit now, your latest changes are lost.")
-        self._quitting = Quitting(self, self.reading.session.autosave, loss)
+        self.spare_copy = SpareCopy(self.background, self.reading.session, self.reading.panel)
+        self._quitting = Quitting(self, self.reading.session.autosave, loss, self.spare_copy)
         self._awaiting_import = QTimer(self, singleShot=True, interval=_AWAIT_IMPORT_MS)
         self._lay_out(centre)
         self.layout_memory = LayoutMemory(self, settings)
         self._connect()
         self.commands.update_enabled()
+
+    @property
+    def templates_view(self) -> "TemplatesView":
+        return self.pages.templates_page.view
 
     def start(self, paths: list[Path]) -> None:
         """Import the paths and open the first of them; with none, open the next unread study."""
@@ -94,6 +106,8 @@ class MainWindow(QMainWindow):
         self.reading.panel.form.commit_composition()
         if self._quitting.may_close():
             self.layout_memory.store()
+            if self.background.outage.is_on:
+                self.hide()  # The last writes may each wait for a lock.
             self.background.close()
         else:
             event.ignore()
@@ -117,7 +131,7 @@ class MainWindow(QMainWindow):
         key = self.commands["sign"].shortcut().toString(QKeySequence.SequenceFormat.NativeText)
         sign_button.setText(self.tr("Sign ({})").format(key))
         self.worklist.study_chosen.connect(session.open)
-        for page in (self.templates_view, self.training, self.department):
+        for page in (self.pages.templates_page, self.training, self.department):
             page.study_chosen.connect(self._open_from_page)
         self.training.headline_changed.connect(self.top_bar.show_training)
         self.background.tuning.kept.connect(self._on_tuned)
@@ -139,9 +153,7 @@ class MainWindow(QMainWindow):
         for moved_on in (session.opened, self.reading.panel.form.edited):
             moved_on.connect(self._awaiting_import.stop)
         background = self.background
-        for queue in (background.database, background.lister, background.tuning.queue):
-            queue.failed.connect(self._on_database_failed)
-        background.recovered.connect(lambda: self.notices.put("storage"))
+        background.stalled.connect(lambda: self.status.tell(self.tr("Waiting for the database…")))
         background.recovered.connect(self._draft_if_failed)
         if warning := background.workspace.warning:
             dismiss = (self.tr("Dismiss"), lambda: self.notices.put("place"))
@@ -178,12 +190,6 @@ class MainWindow(QMainWindow):
         session = self.reading.session
         if result.first_study and (session.case is None or self._awaiting_import.isActive()):
             session.open(result.first_study)
-
-    def _on_database_failed(self, message: str) -> None:
-        notice = Notice(
-            Level.ERROR, message, self.tr("Dismiss"), lambda: self.notices.put("storage")
-        )
-        self.notices.put("storage", notice)
 
     def _describe_worklist(self) -> None:
         model = self.worklist.model

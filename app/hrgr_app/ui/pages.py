@@ -7,7 +7,7 @@ from hrgr_app.jobs.settings import Settings
 from hrgr_app.ui.actions import Command
 from hrgr_app.ui.empty_state import EmptyState
 from hrgr_app.ui.reading.view import ReadingView
-from hrgr_app.ui.templates.view import TemplatesView
+from hrgr_app.ui.templates.page import TemplatesPage
 from hrgr_app.ui.worklist.panel import WorklistPanel
 from hrgr_app.workflows.settings import Setting
 
@@ -24,7 +24,7 @@ class Pages(QStackedWidget):
         worklist: WorklistPanel,
         empty_state: EmptyState,
         reading: ReadingView,
-        templates: TemplatesView,
+        templates: TemplatesPage,
         training: QWidget,
         parent: QWidget,
     ) -> None:

@@ -1,11 +1,17 @@
-"""The files that a named folder or DICOMDIR stands for."""
+"""The files that a named path, folder or DICOMDIR stands for."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
+PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff")
 MOST_PICTURES_IN_A_STUDY = 5
 """More than this, named together, is a wildcard over several patients."""
+
+
+def picture_paths(paths: Sequence[Path]) -> list[Path]:
+    """By their names alone, without touching the disk."""
+    return [path for path in paths if path.suffix.lower() in PICTURE_SUFFIXES]
 
 
 def named_folder(path: Path) -> Path | None:

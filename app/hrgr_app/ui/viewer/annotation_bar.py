@@ -1,16 +1,22 @@
 """Below the images: the annotation tools, and a line that says what to do next."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
 from hrgr_app.ui.viewer.actions import ANNOTATION_ACTIONS
 from hrgr_app.ui.viewer.annotation_words import AnnotationWords
-from hrgr_app.ui.viewer.canvas import Canvas
 from hrgr_app.ui.viewer.sheet import Sheet
 from hrgr_app.ui.viewer.toolbar import Toolbar
 from hrgr_app.ui.widgets import plain_tooltip
 from hrgr_core.annotations.annotation import Kind
+
+if TYPE_CHECKING:
+    from hrgr_app.ui.viewer.canvas import Canvas
 
 
 class _Hint(QLabel):

@@ -24,11 +24,10 @@ from hrgr_app.ui.viewer.picture import Picture
 from hrgr_app.ui.viewer.sheet import Sheet
 from hrgr_app.ui.viewer.shown_view import ShownView
 from hrgr_app.ui.viewer.sketch import Grip, Sketch
-from hrgr_app.ui.viewer.viewport import Viewport
+from hrgr_app.ui.viewer.viewport import ZOOM_STEP, Viewport
 from hrgr_core.annotations.annotation import Annotation, Kind
 from hrgr_core.imaging.radiograph import Radiograph
 
-ZOOM_STEP = 1.2
 _WHEEL_NOTCH = 120
 _CLICK_SLACK = 3  # A hand moves this far in a click, which must not change anything.
 _LABELLED_AT_ONCE = (Kind.ARROW, Kind.ELLIPSE, Kind.BOX)

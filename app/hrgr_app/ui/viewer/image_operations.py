@@ -2,8 +2,7 @@
 
 from collections.abc import Callable
 
-from hrgr_app.ui.viewer.canvas import ZOOM_STEP
-from hrgr_app.ui.viewer.viewport import Viewport
+from hrgr_app.ui.viewer.viewport import ZOOM_STEP, Viewport
 
 _PAN_STEP = 60
 _WINDOW_STEP = 20

@@ -1,11 +1,15 @@
 """The windows on offer for an image."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
 
-from hrgr_core.imaging.radiograph import Radiograph
-from hrgr_core.imaging.window import Window
+if TYPE_CHECKING:
+    from hrgr_core.imaging.radiograph import Radiograph
+    from hrgr_core.imaging.window import Window
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,10 @@
 """The toolbars and the images together: where keys and buttons become changes."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QPoint, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QKeyEvent
@@ -10,7 +13,6 @@ from PySide6.QtWidgets import QApplication, QFrame, QVBoxLayout, QWidget
 from hrgr_app.ui.viewer import annotation_operations, colours
 from hrgr_app.ui.viewer.actions import BY_ID, Reach, action_for
 from hrgr_app.ui.viewer.annotation_bar import AnnotationBar
-from hrgr_app.ui.viewer.canvas import Canvas
 from hrgr_app.ui.viewer.checked import checked_actions
 from hrgr_app.ui.viewer.comparison import Comparison
 from hrgr_app.ui.viewer.context_menu import ContextMenu
@@ -21,7 +23,10 @@ from hrgr_app.ui.viewer.presets import Presets
 from hrgr_app.ui.viewer.shown_view import ShownView
 from hrgr_app.ui.viewer.toolbar import ImageBar
 from hrgr_core.annotations.annotation import Kind
-from hrgr_core.imaging.window import Window
+
+if TYPE_CHECKING:
+    from hrgr_app.ui.viewer.canvas import Canvas
+    from hrgr_core.imaging.window import Window
 
 _KINDS = {kind.value: kind for kind in Kind}
 

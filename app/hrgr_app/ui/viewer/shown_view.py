@@ -1,11 +1,16 @@
 """What the viewer is given to show, and the order in which it hangs it."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
+from typing import TYPE_CHECKING
 
-from hrgr_core.imaging.radiograph import Radiograph
 from hrgr_core.imaging.views import View
+
+if TYPE_CHECKING:
+    from hrgr_core.imaging.radiograph import Radiograph
 
 _HANGING_ORDER = (View.FRONTAL, View.LATERAL, View.UNKNOWN)
 

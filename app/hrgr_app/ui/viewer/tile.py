@@ -5,7 +5,6 @@ from PySide6.QtGui import QAction, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QMenu, QSizePolicy, QToolButton, QVBoxLayout, QWidget
 
 from hrgr_app.ui.viewer import colours
-from hrgr_app.ui.viewer.canvas import Canvas
 from hrgr_app.ui.viewer.message import Message
 from hrgr_app.ui.viewer.sheet import Sheet
 from hrgr_app.ui.viewer.shown_view import ShownView
@@ -21,6 +20,8 @@ class Tile(QWidget):
     def __init__(self, shown: ShownView, sheet: Sheet, parent: QWidget) -> None:
         super().__init__(parent)
         self.shown = shown
+        from hrgr_app.ui.viewer.canvas import Canvas  # numpy and Pillow wait for the first image.
+
         self.canvas = Canvas(shown, shown.radiograph, sheet, self) if shown.radiograph else None
         self._place: tuple[int, int] | None = None
         self._outline = colours.BAR

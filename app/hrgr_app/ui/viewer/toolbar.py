@@ -1,6 +1,9 @@
 """The viewer's rows of buttons."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Collection, Iterable, Sequence
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QAction
@@ -10,7 +13,9 @@ from hrgr_app.ui.glyphs import glyph_icon
 from hrgr_app.ui.viewer import colours
 from hrgr_app.ui.viewer.actions import IMAGE_ACTIONS, ViewerAction
 from hrgr_app.ui.viewer.presets import Preset
-from hrgr_core.imaging.window import Window
+
+if TYPE_CHECKING:
+    from hrgr_core.imaging.window import Window
 
 _STARTS_A_GROUP = {"next_preset", "fit", "rotate_right", "swap", "evidence", "report", "label"}
 _HAS_A_MENU = {"next_preset", "compare"}

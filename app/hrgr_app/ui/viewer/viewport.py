@@ -1,12 +1,18 @@
 """How one image is being looked at: its window, zoom, position and orientation. No Qt."""
 
+from __future__ import annotations
+
 import math
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from hrgr_app.ui.viewer.transform import ImageTransform, Point
-from hrgr_core.imaging.radiograph import Radiograph
-from hrgr_core.imaging.window import Window
 
+if TYPE_CHECKING:
+    from hrgr_core.imaging.radiograph import Radiograph
+    from hrgr_core.imaging.window import Window
+
+ZOOM_STEP = 1.2
 _MOST_ZOOM = 32.0
 _LEAST_SHARE_OF_FIT = 0.25
 _DRAG_FOR_A_WINDOW = 400  # Logical pixels that move the level by one window's width.
@@ -39,7 +45,7 @@ class Viewport:
             viewport._zoom = None
             viewport._centre = (columns / 2, rows / 2)
 
-    def frame_like(self, other: "Viewport") -> None:
+    def frame_like(self, other: Viewport) -> None:
         """Show the same part as `other`, beside which it lies, unless already zoomed."""
         if self._zoom is None and other._zoom is not None:
             self.size, self.pixel_ratio = other.size, other.pixel_ratio
@@ -110,7 +116,7 @@ class Viewport:
             dx, dy = other._in_own_pixels((self._centre[0] - x, self._centre[1] - y), self)
             other._set_centre((other._centre[0] + dx, other._centre[1] + dy))
 
-    def _in_own_pixels(self, point: Point, source: "Viewport") -> Point:
+    def _in_own_pixels(self, point: Point, source: Viewport) -> Point:
         rows, columns = self.image.levels.shape
         source_rows, source_columns = source.image.levels.shape
         return point[0] * columns / source_columns, point[1] * rows / source_rows

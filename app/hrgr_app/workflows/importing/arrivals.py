@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from hrgr_app.workflows.folders import PICTURE_SUFFIXES
 from hrgr_app.workflows.importing.result import ImportResult
 from hrgr_app.workflows.importing.store import mend_copy, store_copy
 from hrgr_app.workflows.workspace import Workspace
@@ -15,8 +16,6 @@ from hrgr_core.imaging.views import View
 from hrgr_db import images
 from hrgr_db.database import Transaction
 from hrgr_db.records import Instance, Study
-
-PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff")
 
 
 @dataclass(frozen=True)
@@ -99,6 +98,12 @@ def admission(held: Sequence[Instance], new: Instance) -> Admission:
     if any(_is_same(each, new) for each in held):
         return Admission(is_added=False)
     return Admission(is_added=True, replaced=tuple(each for each in namesakes if not each.path))
+
+
+def is_among(held: Sequence[Instance], new: Instance) -> bool:
+    """Readable or not."""
+    decision = admission(held, new)
+    return not decision.is_added or bool(decision.replaced)
 
 
 def enter(tx: Transaction, study: Study, arrival: Arrival, result: ImportResult) -> None:

@@ -5,8 +5,8 @@ from contextlib import closing
 from itertools import groupby
 from pathlib import Path
 
-from hrgr_app.workflows.folders import MOST_PICTURES_IN_A_STUDY
-from hrgr_app.workflows.importing.arrivals import PICTURE_SUFFIXES, Arrival
+from hrgr_app.workflows.folders import MOST_PICTURES_IN_A_STUDY, picture_paths
+from hrgr_app.workflows.importing.arrivals import Arrival
 from hrgr_app.workflows.importing.batches import file_batch
 from hrgr_app.workflows.importing.collections import import_collection_study
 from hrgr_app.workflows.importing.files import import_pictures, note_missing_views
@@ -52,11 +52,6 @@ def import_paths(
     result.warnings = list(map(scratch.with_origins, result.warnings))
     update_search_index(workspace)
     return result
-
-
-def picture_paths(paths: Sequence[Path]) -> list[Path]:
-    """By their names alone, without touching the disk."""
-    return [path for path in paths if path.suffix.lower() in PICTURE_SUFFIXES]
 
 
 class _Import:

@@ -1,0 +1,58 @@
+"""Opening the window, or saying why it cannot open. A bare `hrgr` comes here without the parser."""
+
+import gc
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import NoReturn
+
+from hrgr_core.errors import FileError
+from hrgr_core.imaging.sample import sample_study
+
+
+def launch(paths: list[Path], workspace: Path | None, *, sample: bool = False) -> None:
+    for path in paths:
+        if not path.exists():
+            raise FileError(path, "there is no such file, folder or command; see `hrgr --help`")
+
+    def do_without_window(reason: str) -> int:
+        print(f"No window opened, because {reason}.", file=sys.stderr, flush=True)
+        return _print_sample_draft(workspace) if sample else 1
+
+    def leave_before_qt_aborts(reason: str) -> NoReturn:
+        os._exit(do_without_window(reason))
+
+    if not _has_display():
+        reason = "there is no display (neither DISPLAY nor WAYLAND_DISPLAY is set)"
+        raise SystemExit(do_without_window(reason))
+    gc.disable()  # Until the window is built: starting makes many objects and little garbage.
+    try:
+        from hrgr_app.ui.import_hook import remove_import_hook
+
+        remove_import_hook()
+        from hrgr_app.ui.application import create_application, run_window
+        from hrgr_app.ui.connecting import open_workspace, tell_of_failed_start
+    except ImportError as error:
+        raise SystemExit(do_without_window(f"Qt could not be loaded ({error})")) from None
+    application = create_application(on_fatal=leave_before_qt_aborts)
+    with open_workspace(workspace) as opened:
+        try:
+            run_window(application, opened, [sample_study(), *paths] if sample else paths)
+        except Exception as error:
+            tell_of_failed_start(error)
+            raise
+
+
+def _has_display() -> bool:
+    variables = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    return sys.platform in ("win32", "darwin") or any(os.environ.get(name) for name in variables)
+
+
+def _print_sample_draft(workspace: Path | None) -> int:
+    """In a process of its own, since this one may be halfway through starting Qt."""
+    print("This is the draft for the sample study:", file=sys.stderr, flush=True)
+    command = [sys.executable, "-P", "-m", "hrgr_app.cli", "draft", str(sample_study())]
+    if workspace:
+        command += ["--workspace", str(workspace)]
+    return subprocess.run(command, check=False).returncode

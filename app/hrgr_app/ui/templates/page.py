@@ -1,0 +1,39 @@
+"""The Templates page as the window holds it."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from hrgr_app.jobs.background import Background
+from hrgr_app.ui.actions import Command
+from hrgr_app.ui.lazy_page import LazyPage
+from hrgr_app.ui.reader import Reader
+from hrgr_app.ui.templates.store import TemplateStore
+
+if TYPE_CHECKING:
+    from hrgr_app.ui.templates.view import TemplatesView
+
+
+class TemplatesPage(LazyPage):
+    study_chosen = Signal(int)
+
+    def __init__(self, background: Background, store: TemplateStore, reader: Reader) -> None:
+        super().__init__()
+        self._background, self._store, self._reader = background, store, reader
+
+    @property
+    def view(self) -> "TemplatesView":
+        self.build()
+        return self._view
+
+    def commands(self) -> list[Command]:
+        return self.view.commands()
+
+    def _make_content(self) -> QWidget:
+        from hrgr_app.ui.templates.view import TemplatesView
+
+        self._view = TemplatesView(self._background, self._store, self._reader)
+        self._view.study_chosen.connect(self.study_chosen)
+        self.setFocusProxy(self._view)
+        return self._view
