@@ -1,15 +1,16 @@
 """CSV tables as people save them: any separator, letter case, title rows and empty rows."""
 
 import csv
-import io
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
+from hrgr_core.csv_records import MAX_ROWS, CsvText, check_table_size
 from hrgr_core.errors import FileError
 from hrgr_core.text_files import read_text_file
 from hrgr_core.translation import tr
@@ -83,15 +84,21 @@ def read_table(path: Path, *layouts: Sequence[str], other_names: OtherNames | No
 
 
 def parse_table(
-    path: Path, text: str, *layouts: Sequence[str], other_names: OtherNames | None = None
+    path: Path,
+    text: str,
+    *layouts: Sequence[str],
+    other_names: OtherNames | None = None,
+    most_rows: int = MAX_ROWS,
 ) -> Table:
     text = text.replace("\N{NO-BREAK SPACE}", " ")
     header = _find_header(path, text, layouts, other_names or {})
-    for column in filter(None, header.columns):
-        if header.columns.count(column) > 1:
+    for column, count in Counter(filter(None, header.columns)).items():
+        if count > 1:
             raise FileError(
                 path, tr('row {} names the column "{}" twice').format(header.number, column)
             )
+    with suppress(csv.Error):  # Reading the rows will name its place.
+        check_table_size(path, text, header.separator, most_rows)
     records = [
         (number, cells)
         for number, cells in _records(path, text, header)
@@ -116,11 +123,11 @@ def plain_digits(cell: str) -> str:
 def _find_header(
     path: Path, text: str, layouts: Sequence[Sequence[str]], other_names: OtherNames
 ) -> _Header:
-    if not text.strip():
+    if not text or text.isspace():
         raise NoHeaderError(path, tr("is empty"))
     candidates = [
         (header, [column for column in layout if column not in header.columns], layout)
-        for header in _first_rows(text, layouts, other_names)
+        for header in _first_rows(path, text, layouts, other_names)
         for layout in layouts
     ]
     if complete := [header for header, missing, _ in candidates if not missing]:
@@ -134,10 +141,10 @@ def _find_header(
 
 
 def _first_rows(
-    text: str, layouts: Sequence[Sequence[str]], other_names: OtherNames
+    path: Path, text: str, layouts: Sequence[Sequence[str]], other_names: OtherNames
 ) -> Iterator[_Header]:
     for separator in _SEPARATORS:
-        reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+        reader = CsvText(path, text, separator).records()
         with suppress(csv.Error):
             for number, cells in enumerate(islice(reader, MAX_TITLE_ROWS + 1), 1):
                 written = _column_names(cells)
@@ -161,13 +168,11 @@ def _column_names(cells: Sequence[str]) -> tuple[str, ...]:
 
 
 def _records(path: Path, text: str, header: _Header) -> Iterator[tuple[int, list[str]]]:
-    lines = io.StringIO(text)
-    titles = csv.reader(lines, delimiter=header.separator, skipinitialspace=True)
-    number = len(list(islice(titles, header.number)))
-    # Strict, because a quotation mark left open would swallow the next patients' rows.
-    body = csv.reader(lines, delimiter=header.separator, skipinitialspace=True, strict=True)
+    lines = CsvText(path, text, header.separator)
+    number = len(list(islice(lines.records(), header.number)))
     try:
-        for cells in body:
+        # Strict, because a quotation mark left open would swallow the next patients' rows.
+        for cells in lines.records(strict=True):
             number += 1
             yield number, [cell.strip() for cell in cells]
     except csv.Error as error:

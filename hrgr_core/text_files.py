@@ -17,6 +17,7 @@ _BYTE_ORDER_MARKS = {
 }
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 MAX_TEXT_BYTES = 512 * 2**20
+MAX_JSON_VALUES = 10_000_000
 
 
 def read_text_file(path: Path, *, most_bytes: int = MAX_TEXT_BYTES) -> str:
@@ -32,6 +33,13 @@ def check_text_size(path: Path, size: int, most: int) -> None:
     if size > most:
         cause = tr("the file holds more than the limit of {} MB").format(most // 2**20)
         raise FileError(path, cause)
+
+
+def check_json_size(path: Path, text: str) -> None:
+    """A parsed value takes up to fifty times the room of its text. Commas in strings count too."""
+    if sum(map(text.count, ",[{")) > MAX_JSON_VALUES:
+        cause = tr("holds more than the limit of {} million values")
+        raise FileError(path, cause.format(MAX_JSON_VALUES // 10**6))
 
 
 def decode_text_file(path: Path, data: bytes) -> str:

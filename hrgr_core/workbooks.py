@@ -5,15 +5,19 @@ import io
 import re
 import warnings
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
 import openpyxl
+from openpyxl.cell.read_only import EMPTY_CELL
 from openpyxl.utils.escape import unescape
 
+from hrgr_core.archives.zips import open_zip
+from hrgr_core.csv_records import MAX_CELLS as MAX_CELLS
+from hrgr_core.csv_records import MAX_ROWS, check_cells, too_many_rows
 from hrgr_core.errors import FileError, system_cause
 from hrgr_core.safe_xml import check_xml
 from hrgr_core.tables import MAX_TITLE_ROWS, NoHeaderError, OtherNames, Table, parse_table
@@ -21,21 +25,26 @@ from hrgr_core.text_files import check_text_size
 from hrgr_core.translation import tr
 
 MAX_UNPACKED_BYTES = 200 * 2**20
-MAX_CELLS = 20_000_000
+_ROWS_OF_A_SHEET = 2**20
 _EXACT_BELOW = 10**15  # A spreadsheet keeps 15 digits of a number.
 
 _Sheet = list[list[str | None]]
 
 
 def read_workbook(
-    path: Path, *layouts: Sequence[str], other_names: OtherNames | None = None
+    path: Path,
+    *layouts: Sequence[str],
+    other_names: OtherNames | None = None,
+    most_rows: int = MAX_ROWS,
 ) -> Table:
     """The one sheet whose header has every column of one of the layouts."""
     tables: dict[str, Table] = {}
     misses: list[NoHeaderError] = []
     for title, text in _sheets_as_text(path).items():
         try:
-            tables[title] = parse_table(path, text, *layouts, other_names=other_names)
+            tables[title] = parse_table(
+                path, text, *layouts, other_names=other_names, most_rows=most_rows
+            )
         except NoHeaderError as error:
             misses.append(error)
     if len(tables) > 1:
@@ -63,39 +72,54 @@ def _sheets_as_text(path: Path) -> dict[str, str]:
 
 
 def _check_parts(path: Path, data: bytes) -> None:
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
+    with open_zip(path, io.BytesIO(data)) as archive:
+        parts = archive.infolist()
+        if sum(part.file_size for part in parts) > MAX_UNPACKED_BYTES:
             cause = tr("unpacks to more than {} MB").format(MAX_UNPACKED_BYTES // 2**20)
             raise FileError(path, cause)
-        for part in archive.infolist():
-            if part.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-                raise zipfile.BadZipFile
-            if part.file_size and part.filename.lower().endswith((".xml", ".rels")):
-                with archive.open(part) as content:
-                    check_xml(path, content)
+        if any(p.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for p in parts):
+            raise zipfile.BadZipFile
+        xml = [p for p in parts if p.file_size and p.filename.lower().endswith((".xml", ".rels"))]
+        check_cells(path, sum(_count_cells(archive, part) for part in xml))
+        for part in xml:
+            with archive.open(part) as content:
+                check_xml(path, content)
+
+
+def _count_cells(archive: zipfile.ZipFile, part: zipfile.ZipInfo) -> int:
+    """Nearly, and in a hundredth of the time that parsing them takes."""
+    with archive.open(part) as content:
+        chunks = iter(lambda: content.read(2**20), b"")
+        return sum(chunk.count(tag) for chunk in chunks for tag in (b"<c ", b"<c>", b"<c/"))
 
 
 def _cells(path: Path, data: bytes, *, computed: bool) -> dict[str, _Sheet]:
+    sheets: dict[str, _Sheet] = {}
+    count = 0
     with warnings.catch_warnings(action="ignore"):  # They are about styles and extensions.
         book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=computed)
         with closing(book):
-            sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-            return {sheet.title: _rows(path, sheet) for sheet in sheets}
+            for sheet in (each for each in book.worksheets if each.sheet_state == "visible"):
+                rows = sheets[sheet.title] = []
+                for row in _rows(path, sheet):
+                    check_cells(path, count := count + (len(row) or 1))
+                    rows.append(_shown_row(row))
+    return sheets
 
 
-def _rows(path: Path, sheet: Any) -> _Sheet:
+def _rows(path: Path, sheet: Any) -> Iterator[tuple[Any, ...]]:
     sheet.reset_dimensions()  # Some programs record a size that is too small, which cuts rows off.
-    rows, count = [], 0
-    for row in sheet.iter_rows():
-        count += len(row) or 1
-        if count > MAX_CELLS:
-            cause = tr("a sheet has more than the limit of {} million cells")
-            raise FileError(path, cause.format(MAX_CELLS // 10**6))
-        cells = [_shown(cell) for cell in row]
-        while cells and cells[-1] is None:
-            cells.pop()
-        rows.append(cells)
-    return rows
+    for number, row in enumerate(sheet.iter_rows(), 1):
+        if number > _ROWS_OF_A_SHEET:
+            raise too_many_rows(path, MAX_ROWS)
+        yield row
+
+
+def _shown_row(row: tuple[Any, ...]) -> list[str | None]:
+    cells = [None if cell is EMPTY_CELL else _shown(cell) for cell in row]
+    while cells and cells[-1] is None:
+        cells.pop()
+    return cells
 
 
 def _shown(cell: Any) -> str | None:

@@ -15,14 +15,14 @@ from pathlib import Path
 from typing import IO, cast
 
 from hrgr_core.archives.errors import DamagedArchiveError
-from hrgr_core.archives.limits import MAX_ENTRIES, check_entries, check_size
+from hrgr_core.archives.limits import check_entries, check_size
 from hrgr_core.archives.names import encoding_of, parts_of
+from hrgr_core.archives.zips import open_zip
 from hrgr_core.errors import FileError, system_cause
 from hrgr_core.translation import tr
 
-_GZIP, _ZIP, _ZIP64_END = b"\x1f\x8b", b"PK", b"PK\x06\x06"
+_GZIP, _ZIP = b"\x1f\x8b", b"PK"
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
-_ZIP_END_BYTES = 2**16 + 100  # The closing records, and the longest comment.
 _CHUNK = 2**16
 _HEADER_ALLOWANCE = 2**20
 _DAMAGE = (zipfile.BadZipFile, tarfile.TarError, gzip.BadGzipFile, zlib.error, EOFError)
@@ -63,9 +63,7 @@ def members_of(archive: Path, check_room: Callable[[int], None] | None = None) -
 
 
 def _zip_members(archive: Path, file: IO[bytes], admit: Callable[[int], None]) -> Iterator[Member]:
-    check_entries(archive, _stated_zip64_entries(file))
-    with zipfile.ZipFile(file) as opened:
-        check_entries(archive, len(opened.filelist))
+    with open_zip(archive, file) as opened:
         # zipfile has read undeclared names as cp437, which keeps their bytes.
         raw = {
             entry: entry.orig_filename.encode("cp437")
@@ -86,16 +84,6 @@ def _zip_members(archive: Path, file: IO[bytes], admit: Callable[[int], None]) -
             chunks = partial(_chunks, archive, partial(opened.open, entry))
             parts = parts_of(names[entry])
             yield Member(parts, entry.file_size, index / len(entries), chunks, _zip_problem(entry))
-
-
-def _stated_zip64_entries(file: IO[bytes]) -> int:
-    """Asked first, since listing millions of names would itself be slow."""
-    file.seek(max(file.seek(0, os.SEEK_END) - _ZIP_END_BYTES, 0))
-    tail = file.read()
-    locator = tail.rfind(b"PK\x06\x07")
-    if locator < 56 or not tail.startswith(_ZIP64_END, locator - 56):
-        return 0
-    return min(int.from_bytes(tail[locator - 24 : locator - 16], "little"), MAX_ENTRIES + 1)
 
 
 def _zip_problem(entry: zipfile.ZipInfo) -> str:

@@ -7,7 +7,9 @@ from pathlib import Path
 
 from hrgr_core.datasets.collection import Collection, CollectionStudy
 from hrgr_core.datasets.splits import complete_splits, split_warnings
+from hrgr_core.errors import FileError
 from hrgr_core.tables import Row, Table
+from hrgr_core.text.limits import MAX_REPORT_CHARACTERS
 from hrgr_core.translation import tr
 
 _MAX_MISSING_NAMED = 20
@@ -40,10 +42,18 @@ def assemble(
     path: Path, studies: Sequence[CollectionStudy], credit: str = "", warnings: Sequence[str] = ()
 ) -> Collection:
     """Gives every study a split, and sets aside the images that are not on disk."""
+    check_report_lengths(path, studies)
     checked = tuple(_without_missing_images(study) for study in complete_splits(studies))
     missing = [file for study in checked for file in study.missing_images]
     notes = (*warnings, *split_warnings(studies), *missing_image_warnings(missing))
     return Collection(path, checked, notes, credit)
+
+
+def check_report_lengths(path: Path, studies: Sequence[CollectionStudy]) -> None:
+    for study in studies:
+        if len(study.findings + study.impression + study.indication) > MAX_REPORT_CHARACTERS:
+            cause = tr("the report of study {} is longer than the limit of {} characters")
+            raise FileError(path, cause.format(study.id, f"{MAX_REPORT_CHARACTERS:,}"))
 
 
 def missing_image_warnings(missing: Sequence[Path]) -> list[str]:
@@ -56,5 +66,6 @@ def missing_image_warnings(missing: Sequence[Path]) -> list[str]:
 def _without_missing_images(study: CollectionStudy) -> CollectionStudy:
     # Path.is_file raises where a name is too long, as when a cell holds a report by mistake.
     missing = tuple(i.path for i in study.images if not os.path.isfile(i.path))  # noqa: PTH113
-    present = tuple(image for image in study.images if image.path not in missing)
+    absent = set(missing)
+    present = tuple(image for image in study.images if image.path not in absent)
     return replace(study, images=present, missing_images=missing)

@@ -16,7 +16,7 @@ from hrgr_core.datasets.iu_pictures import IuPictures, pictures_near
 from hrgr_core.datasets.sections import in_sections
 from hrgr_core.datasets.splits import split_named
 from hrgr_core.errors import FileError
-from hrgr_core.text_files import read_text_file
+from hrgr_core.text_files import check_json_size, read_text_file
 from hrgr_core.translation import tr
 
 _IU_ID = re.compile(r"CXR(\d+)_(?:\d+_)?IM-[\d-]+", re.IGNORECASE)
@@ -81,8 +81,10 @@ def _document(path: Path) -> dict[str, Any]:
             raise FileError(path, tr("one of its objects has the same key twice"))
         return found
 
+    text = read_text_file(path)
+    check_json_size(path, text)
     try:
-        document = json.loads(read_text_file(path), object_pairs_hook=without_repeats)
+        document = json.loads(text, object_pairs_hook=without_repeats)
         json.dumps(document, ensure_ascii=False).encode()  # Half a surrogate pair is no text.
     except json.JSONDecodeError as error:
         cause = tr("is damaged or is not JSON, at line {}, column {}")

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from hrgr_core.datasets.assembly import check_report_lengths
 from hrgr_core.datasets.collection import CollectionStudy
 from hrgr_core.text.headings import split_report
 from hrgr_core.text.language import Language
@@ -17,6 +18,7 @@ def in_sections(
     path: Path, studies: Sequence[CollectionStudy]
 ) -> tuple[list[CollectionStudy], list[str]]:
     """The studies with each part of their text in its own place, and a warning about the rest."""
+    check_report_lengths(path, studies)
     divided = [_divided(study) for study in studies]
     doubtful = [study.id for study in divided if study.other_text]
     if not doubtful:

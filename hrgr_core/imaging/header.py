@@ -6,6 +6,12 @@ from datetime import date, time
 from hrgr_core.imaging.views import View, ViewSource
 
 
+def age_on(day: date, birth: date) -> float:
+    """By the calendar, so that a patient is 18 on their birthday and not a day later."""
+    months = (day.month - birth.month) + (day.day - birth.day) / 31
+    return day.year - birth.year + months / 12
+
+
 @dataclass(frozen=True)
 class PixelSpacing:
     """Millimetres from one pixel to the next."""

@@ -6,6 +6,11 @@ from hrgr_core.translation import tr
 MAX_FILE_BYTES = 512 * 2**20
 MAX_PIXELS = 64_000_000
 MAX_FRAMES = 1000
+MAX_ELEMENTS = 500_000
+MAX_NESTING = 32
+"""Of DICOM sequences."""
+MAX_VALUE_BYTES = 2**16
+"""Of a name, an ID or a description in a header."""
 
 
 def check_dimensions(rows: int, columns: int, frames: int = 1) -> None:

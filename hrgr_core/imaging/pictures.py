@@ -10,7 +10,7 @@ from PIL import ExifTags, Image, TiffImagePlugin
 
 from hrgr_core.imaging.errors import ContentError
 from hrgr_core.imaging.header import ImageHeader
-from hrgr_core.imaging.limits import MAX_PIXELS
+from hrgr_core.imaging.limits import MAX_FRAMES, MAX_PIXELS
 from hrgr_core.imaging.radiograph import Radiograph, build_radiograph, hash_pixels, to_grey
 from hrgr_core.translation import tr
 
@@ -34,7 +34,7 @@ def read_picture_header(path: Path) -> ImageHeader:
         columns, rows = picture.size
         frames = 1
         if isinstance(picture, TiffImagePlugin.TiffImageFile):
-            frames = picture.n_frames  # Pillow gives a TIFF's size upright already.
+            frames = _count_pages(picture)  # Pillow gives a TIFF's size upright already.
         elif _to_upright(picture)[0]:
             rows, columns = columns, rows
         lossy = picture.format in ("JPEG", "MPO")
@@ -73,6 +73,16 @@ def _open(path: Path) -> Image.Image:
         raise _too_large() from error
 
 
+def _count_pages(picture: TiffImagePlugin.TiffImageFile) -> int:
+    """Pillow's own count has no end, and slows down with every page."""
+    try:
+        picture.seek(MAX_FRAMES)
+    except EOFError:
+        picture.seek(0)
+        return picture.n_frames
+    raise ContentError(tr("the image has more than the limit of {} frames").format(MAX_FRAMES))
+
+
 def _too_large() -> ContentError:
     return ContentError(
         tr("the image is over the limit of {} megapixels").format(MAX_PIXELS // 10**6)
@@ -87,6 +97,10 @@ def _decode(path: Path, picture: Image.Image, frame: int) -> tuple[NDArray[Any],
     if picture.format == "PNG":
         return imagecodecs.png_decode(path.read_bytes()), False
     if isinstance(picture, TiffImagePlugin.TiffImageFile):
+        # A decoder makes room for a whole tile, however small the picture is.
+        width, length = (picture.tag_v2.get(tag, 0) for tag in (_Tag.TileWidth, _Tag.TileLength))
+        if width * length > MAX_PIXELS:
+            raise _too_large()
         photometric = picture.tag_v2.get(_Tag.PhotometricInterpretation)
         if photometric in (_WHITE_IS_ZERO, _BLACK_IS_ZERO, _RGB):
             samples = imagecodecs.tiff_decode(path.read_bytes(), index=frame)

@@ -5,6 +5,7 @@ from pathlib import Path
 from hrgr_core.text_files import read_text_file
 
 WORD_FILE = "words.txt"
+MAX_WORD_FILE_BYTES = 16 * 2**20
 
 
 def read_site_words(workspace: Path) -> tuple[str, ...]:
@@ -12,5 +13,6 @@ def read_site_words(workspace: Path) -> tuple[str, ...]:
     path = workspace / WORD_FILE
     if not path.exists():
         return ()
-    lines = (line.partition("#")[0].split() for line in read_text_file(path).splitlines())
+    text = read_text_file(path, most_bytes=MAX_WORD_FILE_BYTES)
+    lines = (line.partition("#")[0].split() for line in text.splitlines())
     return tuple(dict.fromkeys(words[0] for words in lines if words))

@@ -8,6 +8,10 @@ from typing import Annotated
 import typer
 
 from hrgr_app.cli.options import WorkspaceOption
+from hrgr_core.errors import HrgrError
+from hrgr_core.text.limits import MAX_REPORT_CHARACTERS
+
+_MOST_BYTES = 4 * (MAX_REPORT_CHARACTERS + 2)  # In any encoding, enough to be over the limit.
 
 
 def label(
@@ -30,7 +34,12 @@ def label(
     from hrgr_core.text.languages import language, language_of, sentences_by_language
 
     if text == "-":
-        text = _decoded(sys.stdin.buffer.read())
+        text = _decoded(sys.stdin.buffer.read(_MOST_BYTES))
+    if len(text) > MAX_REPORT_CHARACTERS:
+        raise HrgrError(
+            f"The text is longer than the limit of {MAX_REPORT_CHARACTERS:,} characters; "
+            "label one report at a time."
+        )
     chosen = language(code) if code else language_of(text)
     report = split_report(text, chosen)
     for heading in report.unknown_headings:

@@ -12,6 +12,7 @@ from pydicom.dataset import Dataset
 from hrgr_core.exchange import codes
 from hrgr_core.imaging.dicom.fields import Fields
 from hrgr_core.imaging.dicom.text import display_name
+from hrgr_core.imaging.limits import MAX_NESTING
 
 TEXT_REPORT_CLASSES = (
     uid.BasicTextSRStorage,
@@ -33,7 +34,6 @@ _KINDS = {
 }
 _PLAIN_VALUES = {"DATE": "Date", "TIME": "Time", "DATETIME": "DateTime"}
 _OBSERVER_NAME = "121008"
-_MOST_DEPTH = 32
 _DATE_TIME = re.compile(r"(\d{8})(\d{0,6})(?:\.\d*)?([+-]\d{4})?")
 
 
@@ -123,7 +123,7 @@ def _text(node: Fields, heading: str, depth: int, *, is_running: bool = False) -
     """A node with all that is under it. Its name is left out where `heading` has said it."""
     name_code, name = _name(node)
     is_continuous = node.text("ContinuityOfContent") == "CONTINUOUS"
-    children = _children(node) if depth < _MOST_DEPTH else []
+    children = _children(node) if depth < MAX_NESTING else []
     parts = [_text(each, name, depth + 1, is_running=is_continuous) for each in children]
     text = (" " if is_continuous else "\n").join(filter(None, [_value(node), *parts]))
     is_narrative = node.text("ValueType") == "TEXT" and name_code in _KINDS

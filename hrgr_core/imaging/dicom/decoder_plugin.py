@@ -67,10 +67,11 @@ def _decode_jpeg(source: bytes, runner: DecodeRunner, room: Any) -> NDArray[Any]
 
 
 def _decode_jpeg_2000(source: bytes, runner: DecodeRunner) -> NDArray[Any]:
-    right, bottom, left, top = struct.unpack_from(
-        ">4I", source, source.index(_START_OF_JPEG_2000) + 8
+    right, bottom, left, top, components = struct.unpack_from(
+        ">4I16xH", source, source.index(_START_OF_JPEG_2000) + 8
     )
-    if (bottom - top, right - left) != (runner.rows, runner.columns):
+    stated = (runner.rows, runner.columns, runner.samples_per_pixel)
+    if (bottom - top, right - left) != stated[:2] or components > stated[2]:
         raise ValueError("the stream and the header differ in size")
     if runner.photometric_interpretation in ("YBR_ICT", "YBR_RCT"):
         runner.set_option("photometric_interpretation", "RGB")

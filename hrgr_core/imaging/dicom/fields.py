@@ -13,6 +13,9 @@ from pydicom.sequence import Sequence
 from pydicom.tag import Tag
 
 from hrgr_core.imaging.dicom.text import decode_lines, decode_text
+from hrgr_core.imaging.errors import ContentError
+from hrgr_core.imaging.limits import MAX_VALUE_BYTES
+from hrgr_core.translation import tr
 
 _DATE = re.compile(r"(\d{4})[-./]?(\d\d)[-./]?(\d\d)")
 _TIME = re.compile(r"(\d\d):?(\d\d)?:?(\d\d)?")
@@ -45,6 +48,9 @@ class Fields:
         raw = self._raw(keyword)
         if raw is None:
             return "\\".join(map(str, self.values(keyword))).strip()
+        if len(raw) > MAX_VALUE_BYTES:
+            cause = tr("its {} is longer than the limit of {} kB")
+            raise ContentError(cause.format(keyword, MAX_VALUE_BYTES // 2**10))
         return decode_text(raw, self._character_sets, self._fallback_encoding) if raw else ""
 
     def lines(self, keyword: str) -> str:

@@ -1,7 +1,7 @@
 """Parse a DICOM file, with or without its preamble, and refuse what is not an image."""
 
 import os
-import zlib
+from collections.abc import Callable
 from pathlib import Path
 from typing import BinaryIO, cast
 
@@ -9,15 +9,14 @@ import pydicom
 from pydicom import uid
 from pydicom.dataelem import RawDataElement
 from pydicom.dataset import Dataset, FileDataset
-from pydicom.filereader import read_dataset
+from pydicom.filereader import read_dataset, read_partial
+from pydicom.tag import BaseTag
 
+from hrgr_core.imaging.dicom.measuring import PIXEL_GROUP, UNDEFINED_LENGTH, check_structure
 from hrgr_core.imaging.errors import ContentError, NonImageDicomError, NotAnImageError
-from hrgr_core.imaging.limits import check_file_size
 from hrgr_core.translation import tr
 
-_UNDEFINED_LENGTH = 0xFFFFFFFF
-_META_LENGTH_ELEMENT = b"DICM\x02\0\0\0UL\x04\0"
-_META_START = 144  # The preamble, "DICM" and the element that gives the meta group's length.
+_StopWhen = Callable[[BaseTag, str | None, int], bool]
 
 
 def open_dataset(path: Path, *, with_pixels: bool) -> Dataset:
@@ -30,11 +29,12 @@ def open_dataset(path: Path, *, with_pixels: bool) -> Dataset:
 
 def parse_dataset(file: BinaryIO, *, with_pixels: bool) -> FileDataset:
     """Of any kind, image or not."""
-    start = file.read(1024)
-    if start[128:132] == b"DICM" and uid.DeflatedExplicitVRLittleEndian.encode() in start:
-        _check_inflated_size(file, start)
+    check_structure(file)
     file.seek(0)
-    dataset = pydicom.dcmread(file, force=True, stop_before_pixels=not with_pixels)
+    if with_pixels:
+        dataset = read_partial(file, _until_padding(), force=True)
+    else:
+        dataset = pydicom.dcmread(file, force=True, stop_before_pixels=True)
     if not dataset.file_meta.get("TransferSyntaxUID"):
         dataset.file_meta.TransferSyntaxUID = _syntax_as_parsed(dataset)
     return dataset
@@ -45,7 +45,7 @@ def parse_pixels(dataset: FileDataset) -> None:
     buffer = cast(BinaryIO, dataset.buffer)
     start = buffer.tell()
     implicit, little_endian = dataset.original_encoding
-    rest = read_dataset(buffer, bool(implicit), bool(little_endian))
+    rest = read_dataset(buffer, bool(implicit), bool(little_endian), stop_when=_until_padding())
     # What pydicom makes of a file that ends inside compressed pixels.
     if not len(rest) and buffer.seek(0, os.SEEK_END) > start:
         raise ContentError(tr("the pixel data is damaged or cut short"))
@@ -78,7 +78,7 @@ def check_is_image(path: Path, dataset: FileDataset) -> None:
 def _is_cut(element: object) -> bool:
     return (
         isinstance(element, RawDataElement)
-        and element.length != _UNDEFINED_LENGTH
+        and element.length != UNDEFINED_LENGTH
         and len(element.value or b"") < element.length
     )
 
@@ -90,12 +90,13 @@ def _syntax_as_parsed(dataset: Dataset) -> uid.UID:
     return uid.ExplicitVRLittleEndian if little_endian else uid.ExplicitVRBigEndian
 
 
-def _check_inflated_size(file: BinaryIO, start: bytes) -> None:
-    """pydicom inflates a whole file in memory, however large that turns out to be."""
-    if not start.startswith(_META_LENGTH_ELEMENT, 128):
-        raise ContentError(tr("the header is damaged or cut short"))
-    file.seek(_META_START + int.from_bytes(start[_META_START - 4 : _META_START], "little"))
-    inflater, size = zlib.decompressobj(-zlib.MAX_WBITS), 0
-    while not inflater.eof and (chunk := file.read(2**14)):
-        size += len(inflater.decompress(chunk))
-        check_file_size(size)
+def _until_padding() -> _StopWhen:
+    """Zeros after the pixels would be read as empty elements, eight bytes at a time."""
+    is_past_pixels = False
+
+    def is_padding(tag: BaseTag, vr: str | None, length: int) -> bool:
+        nonlocal is_past_pixels
+        is_past_pixels |= tag >> 16 == PIXEL_GROUP
+        return is_past_pixels and tag >> 16 == 0
+
+    return is_padding

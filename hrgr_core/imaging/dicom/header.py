@@ -11,7 +11,7 @@ from pydicom.dataset import Dataset
 from hrgr_core.imaging.dicom.fields import Fields
 from hrgr_core.imaging.dicom.files import open_dataset
 from hrgr_core.imaging.dicom.text import display_name
-from hrgr_core.imaging.header import ImageHeader, PixelSpacing
+from hrgr_core.imaging.header import ImageHeader, PixelSpacing, age_on
 from hrgr_core.imaging.view_words import projection_in, says_portable, view_in
 from hrgr_core.imaging.views import View, ViewSource
 
@@ -110,9 +110,7 @@ def _age(stated: str, birth: date | None, study: date | None) -> float | None:
     if match and not age and match[2].upper() in ("Y", ""):
         age = None
     if not age and birth and study:
-        # By the calendar, so that a patient is 18 on their birthday and not a day later.
-        months = (study.month - birth.month) + (study.day - birth.day) / 31
-        age = study.year - birth.year + months / 12
+        age = age_on(study, birth)
     return age if age is not None and 0 <= age <= _OLDEST else None
 
 

@@ -13,11 +13,8 @@ _Mask = NDArray[np.bool_]
 
 def hidden_parts(stored: NDArray[Any], fields: Fields) -> _Mask | None:
     rows, columns = stored.shape
-    shapes = fields.text("ShutterShape").split("\\")
-    masks = [
-        _padding(stored, fields),
-        *(_shutter(s.strip(), fields, rows, columns) for s in shapes),
-    ]
+    shapes = {shape.strip() for shape in fields.text("ShutterShape").split("\\")}
+    masks = [_padding(stored, fields), *(_shutter(s, fields, rows, columns) for s in shapes)]
     # A shutter that covers everything is a mistake, and must not cancel the other masks.
     usable = [mask for mask in masks if mask is not None and not mask.all()]
     return np.logical_or.reduce(usable) if usable else None

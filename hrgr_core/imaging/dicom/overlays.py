@@ -4,6 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 from pydicom.dataset import Dataset
 
+from hrgr_core.imaging.limits import MAX_PIXELS
+
 _GROUPS = range(0x6000, 0x6020, 2)
 _TYPE, _ORIGIN, _DATA = 0x0040, 0x0050, 0x3000
 
@@ -21,6 +23,8 @@ def read_overlays(dataset: Dataset, rows: int, columns: int) -> tuple[NDArray[np
 
 
 def _draw(dataset: Dataset, group: int, covered: NDArray[np.bool_]) -> bool:
+    if 8 * len(dataset[group, _DATA].value) > MAX_PIXELS:  # Each bit is unpacked to a byte.
+        return False
     plane = dataset.overlay_array(group)
     # A region of interest is solid, and would hide the very anatomy that it marks.
     if plane.ndim != 2 or dataset[group, _TYPE].value != "G":

@@ -3,14 +3,22 @@
 import json
 import re
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from hrgr_core.errors import FileError
-from hrgr_core.templates.exchange.records import GroupRecord, LibraryFile, is_serial_number
+from hrgr_core.templates.exchange.records import (
+    MAX_WORDINGS,
+    GroupRecord,
+    LibraryFile,
+    check_wordings,
+    is_serial_number,
+)
 from hrgr_core.templates.library import Template, TemplateLibrary
+from hrgr_core.text_files import check_json_size
 from hrgr_core.translation import tr
 
 _FORMAT = 1
@@ -52,16 +60,20 @@ def from_json(path: Path, text: str) -> LibraryFile:
         raise FileError(
             path, tr('is no template library with a list "templates" ({})').format(error)
         ) from error
+    check_wordings(path, len(items))
     groups = [_record(path, tr("template {}").format(n), item) for n, item in enumerate(items, 1)]
+    check_wordings(path, sum(len(group.wordings) for group in groups))
     return LibraryFile(path, groups, order)
 
 
 def _decoded(path: Path, text: str) -> object:
+    check_json_size(path, text)
     try:
         return json.loads(text)
     except json.JSONDecodeError as error:
-        with suppress(json.JSONDecodeError):
-            return [json.loads(line) for line in text.split("\n") if line.strip()]
+        with suppress(RecursionError, ValueError):
+            lines = islice(re.finditer(r"\S.*", text), MAX_WORDINGS + 1)
+            return [json.loads(line[0]) for line in lines]
         raise FileError(
             path, tr("line {} is not valid JSON ({})").format(error.lineno, error.msg)
         ) from error

@@ -7,12 +7,17 @@ from pathlib import Path
 from hrgr_core.errors import FileError, system_cause
 from hrgr_core.tables import NoHeaderError, parse_table
 from hrgr_core.templates.exchange import documents, tabular
-from hrgr_core.templates.exchange.records import GroupRecord, LibraryFile
+from hrgr_core.templates.exchange.records import (
+    MAX_WORDINGS,
+    GroupRecord,
+    LibraryFile,
+    check_wordings,
+)
 from hrgr_core.templates.library import TemplateLibrary
 from hrgr_core.text_files import read_text_file
 from hrgr_core.translation import tr
 
-_LARGEST_BYTES = 50 * 2**20
+MAX_LIBRARY_BYTES = 50 * 2**20
 _LIST_MARK = re.compile(r"^\s*(?:\d{1,4}[.)]|[-•*])\s+")
 
 
@@ -43,17 +48,17 @@ def write_library_file(library: TemplateLibrary, path: Path) -> None:
 
 def _read(path: Path) -> LibraryFile:
     suffix = path.suffix.lower()
-    if path.is_file() and path.stat().st_size > _LARGEST_BYTES:
-        raise FileError(path, tr("is larger than {} MB").format(_LARGEST_BYTES // 2**20))
+    if path.is_file() and path.stat().st_size > MAX_LIBRARY_BYTES:
+        raise FileError(path, tr("is larger than {} MB").format(MAX_LIBRARY_BYTES // 2**20))
     if suffix in (".xlsx", ".xlsm"):
         from hrgr_core.workbooks import read_workbook  # openpyxl is slow to import.
 
-        return tabular.from_table(read_workbook(path, tabular.LAYOUT))
+        return tabular.from_table(read_workbook(path, tabular.LAYOUT, most_rows=MAX_WORDINGS))
     text = read_text_file(path)
     if suffix in (".json", ".jsonl") or re.match(r'\s*(\[\s*)?\{\s*"', text):
         return documents.from_json(path, text)
     try:
-        return tabular.from_table(parse_table(path, text, tabular.LAYOUT))
+        return tabular.from_table(parse_table(path, text, tabular.LAYOUT, most_rows=MAX_WORDINGS))
     except NoHeaderError:
         if suffix not in (".txt", ".text", ""):
             raise
@@ -63,6 +68,7 @@ def _read(path: Path) -> LibraryFile:
 def _from_lines(path: Path, text: str) -> LibraryFile:
     if text.startswith(("{\\rtf", "%PDF")):
         raise FileError(path, tr("is a formatted document; save it as plain text"))
+    check_wordings(path, text.count("\n") // 2)  # There may be an empty line after each.
     lines = (_LIST_MARK.sub("", line).strip() for line in text.split("\n"))
     groups = []
     for number, line in enumerate(lines, 1):
@@ -76,4 +82,5 @@ def _from_lines(path: Path, text: str) -> LibraryFile:
             )
         if any(map(str.isalnum, line)):
             groups.append(GroupRecord(tr("line {}").format(number), [line]))
+    check_wordings(path, len(groups))
     return LibraryFile(path, groups)

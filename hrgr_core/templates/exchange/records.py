@@ -4,6 +4,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from hrgr_core.errors import FileError
+from hrgr_core.translation import tr
+
+MAX_WORDINGS = 200_000
+
+
+def check_wordings(path: Path, count: int) -> None:
+    if count > MAX_WORDINGS:
+        cause = tr("holds more than the limit of {} wordings").format(f"{MAX_WORDINGS:,}")
+        raise FileError(path, cause)
 
 
 def is_serial_number(given_id: str) -> bool:

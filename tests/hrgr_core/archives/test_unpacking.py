@@ -169,13 +169,14 @@ def test_too_many_files(pack, out, monkeypatch):
         unpack(pack([(name, b"") for name in "abc"]), out)
 
 
-def test_the_count_in_a_large_zips_last_record_is_enough(tmp_path, out, monkeypatch):
-    monkeypatch.setattr(zipfile, "ZIP_FILECOUNT_LIMIT", 0)
-    data = bytearray(write_zip(tmp_path / "a.zip", [("a", b"x")]).read_bytes())
-    struct.pack_into("<Q", data, data.rindex(b"PK\x06\x06") + 32, 5_000_000)
-    (tmp_path / "a.zip").write_bytes(data)
-    with pytest.raises(FileError, match="limit of 200,000 files"):
-        unpack(tmp_path / "a.zip", out)
+@pytest.mark.parametrize("zip64_from", [0, 65535])
+def test_a_zips_entries_are_counted_before_they_are_listed(tmp_path, out, monkeypatch, zip64_from):
+    monkeypatch.setattr(zipfile, "ZIP_FILECOUNT_LIMIT", zip64_from)
+    archive = write_zip(tmp_path / "a.zip", [(name, b"x") for name in "abc"])
+    monkeypatch.setattr(limits, "MAX_ENTRIES", 2)
+    monkeypatch.delattr(zipfile, "ZipFile")
+    with pytest.raises(FileError, match="limit of 2 files"):
+        unpack(archive, out)
 
 
 def test_the_disk_is_not_filled(pack, out, monkeypatch):
