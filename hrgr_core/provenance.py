@@ -1,5 +1,6 @@
 """Text that knows where each of its characters came from."""
 
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -82,10 +83,11 @@ class SourcedText:
         return cls.from_pieces(pieces)
 
     def part(self, start: int, end: int) -> "SourcedText":
+        first = bisect_right(self.spans, start, key=lambda span: span.end)
+        last = bisect_left(self.spans, end, key=lambda span: span.start)
         return self.from_pieces(
             (self.text[max(span.start, start) : min(span.end, end)], span.origin)
-            for span in self.spans
-            if span.start < end and start < span.end
+            for span in self.spans[first:last]
         )
 
     def pieces(self) -> Iterator[tuple[str, Origin]]:
@@ -200,11 +202,8 @@ def _fate(
 
 
 def _has_typed_words(report: SourcedText, start: int, end: int) -> bool:
-    return any(
-        span.origin.source is Source.USER
-        and _has_words(report.text[max(span.start, start) : min(span.end, end)])
-        for span in report.spans
-    )
+    pieces = report.part(start, end).pieces()
+    return any(origin.source is Source.USER and _has_words(text) for text, origin in pieces)
 
 
 def _has_words(text: str) -> bool:

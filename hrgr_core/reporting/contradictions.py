@@ -1,10 +1,12 @@
 """Findings that a report both states and denies."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 from hrgr_core.names import finding_label
+from hrgr_core.reporting.claims import Claims, first_sources
 from hrgr_core.reporting.problems import Problem, ProblemKind, Sentence
-from hrgr_core.reporting.sides import is_other_side, sides_of
+from hrgr_core.reporting.sides import is_other_side, sided_mentions
 from hrgr_core.text.catalogue import (
     COMPARISONS,
     PLACES,
@@ -29,6 +31,7 @@ _WORDS_FOR_ONE_THING = frozenset(
 _AIRSPACE = frozenset({"consolidation", "airspace_disease", "infiltrate", "pneumonia"})
 _IN_THE_LUNG = denied_by_normal("lung") | reassured_by_normal("lung")
 _LIKE_AIRSPACE = _AIRSPACE | {"airspace", "patchy", "confluent", "whiteout"}
+_DISPENSABLE = _IDLE | COMPARISONS | _WORDS_FOR_ONE_THING | _AIRSPACE | {"opacity"}
 _BESIDE_A_NORMAL_OUTLINE = frozenset({"borderline", "calcified", "atherosclerosis"})
 
 
@@ -39,18 +42,23 @@ def contradictions(
 
     `language` has no effect: each sentence carries its own.
     """
-    claims = [
-        (sentence, mention)
-        for sentence in sentences
-        for mention in sentence.reading.mentions
-        if mention.status != Status.ABSENT and "history" not in mention.concepts
-    ]
+    claims = _claims(sentences)
+
+    @cache
+    def clashes_with(denial: Mention, excepts: bool) -> dict[str, list[Sentence]]:
+        return first_sources(
+            (claim.finding, source)
+            for source, claim, sides in claims.holding(_needed_by(denial))
+            if _rules_out(denial, claim, sides)
+            and not (excepts and claim.finding in _IN_THE_LUNG)  # "No other infiltrates or masses"
+        )
+
     for sentence in sentences:
-        clashes = {
-            claim.finding: source
-            for source, claim in reversed(claims)
-            if source is not sentence and _denies(sentence, claim, source)
-        }
+        clashes: dict[str, Sentence] = {}
+        for denial in _denials(sentence):
+            for finding, sources in clashes_with(denial, sentence.reading.excepts).items():
+                if source := next((each for each in sources if each is not sentence), None):
+                    clashes.setdefault(finding, source)
         clashes |= dict.fromkeys(_denied_in_one_breath(sentence), sentence)
         for finding, source in clashes.items():
             message = tr("{0} is denied here, but the report also says “{1}”")
@@ -60,24 +68,36 @@ def contradictions(
             yield sentence.problem(ProblemKind.CONTRADICTION, message, finding, source)
 
 
-def _denies(sentence: Sentence, claim: Mention, source: Sentence) -> bool:
-    if sentence.reading.excepts and claim.finding in _IN_THE_LUNG:
-        return False  # "No other infiltrates or masses"
-    sides = sides_of(claim, source)
-    return any(_rules_out(denial, claim, sides) for denial in sentence.reading.mentions)
+def _claims(sentences: Sequence[Sentence]) -> Claims[tuple[Sentence, Mention, frozenset[str]]]:
+    """Each with its sentence and its sides."""
+    return Claims(
+        ((sentence, claim, sides), claim.concepts | {claim.finding})
+        for sentence in sentences
+        for claim, sides in sided_mentions(sentence)
+        if claim.status != Status.ABSENT and "history" not in claim.concepts
+    )
+
+
+def _denials(sentence: Sentence) -> list[Mention]:
+    return [mention for mention in sentence.reading.mentions if mention.status == Status.ABSENT]
 
 
 def _denied_in_one_breath(sentence: Sentence) -> list[str]:
     """Only by name: "clear lungs with a basal opacity" makes an exception, as people do."""
-    mentions = sentence.reading.mentions
+    stated = [each for each in sentence.reading.mentions if each.status == Status.PRESENT]
+    claims = Claims((claim, claim.concepts | {claim.finding}) for claim in stated)
     return [
         claim.finding
-        for claim in mentions
-        for denial in mentions
-        if claim.status == Status.PRESENT
-        and not denial.implied
-        and _rules_out(denial, claim, claim.sides)
+        for denial in _denials(sentence)
+        if not denial.implied
+        for claim in claims.holding(_needed_by(denial))
+        if _rules_out(denial, claim, claim.sides)
     ]
+
+
+def _needed_by(denial: Mention) -> frozenset[str]:
+    """What every claim holds that `_rules_out` finds against the denial."""
+    return (frozenset() if denial.implied else denial.concepts - _DISPENSABLE) | {denial.finding}
 
 
 def _rules_out(denial: Mention, claim: Mention, claim_sides: frozenset[str]) -> bool:

@@ -35,16 +35,18 @@ def _passages(text: str, language: Language) -> list[list[str]]:
     """Each sentence, with those that go on about it: "It measures 8 mm."."""
     search = language.phrasebook.search
     passages: list[list[str]] = []
+    last_notable: list[str] = []
     for sentence in language.units(text):
         if search("about_the_study", sentence):
             continue
-        earlier = passages if search("refers_back", sentence) else []
+        passage = passages[-1] if passages and search("refers_back", sentence) else []
         if search("sums_up", sentence):
-            earlier = [passage for passage in passages if _is_notable(passage, language)]
-        if earlier:
-            earlier[-1].append(sentence)
-        else:
-            passages.append([sentence])
+            passage = last_notable
+        if not passage:
+            passages.append(passage := [])
+        passage.append(sentence)
+        if abnormal(sentence, language):
+            last_notable = passage
     return passages
 
 

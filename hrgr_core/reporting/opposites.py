@@ -1,11 +1,15 @@
 """Sentences that cannot stand together, though neither denies a listed finding of the other."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import NamedTuple
 
+from hrgr_core.reporting.claims import Claims, first_sources
 from hrgr_core.reporting.problems import Problem, ProblemKind, Sentence
 from hrgr_core.reporting.rules import OPPOSITES, UNLISTED, Opposites
 from hrgr_core.reporting.sides import is_other_side
-from hrgr_core.text.catalogue import FINDINGS, SIDES, findings_named
+from hrgr_core.text.catalogue import FINDINGS, SIDES, Rule, findings_named
 from hrgr_core.text.statements import Statement, Status
 from hrgr_core.translation import tr
 
@@ -15,49 +19,68 @@ _OLD = frozenset({"stable", "improved", "residual", "known", "chronic", "old", "
 
 def opposites(sentences: Sequence[Sentence]) -> Iterator[Problem]:
     """Each points at the reassurance, such as "the bones are intact" beside a fracture."""
-    claims = [(source, claim) for source in sentences for claim in _claims(source)]
+    clashes_with = cache(_Asserted(sentences).clashes_with)
     for sentence in sentences:
-        meaning = sentence.reading.meaning
+        said = sentence.reading.statements
         if sentence.reading.excepts:
             continue
-        if len(meaning) > 1:  # A bare "normal" is about the whole study only if it stands alone.
-            meaning = frozenset(said for said in meaning if said.concepts != {"normal"})
-        beside = [s for s in sentences if s.place.section == sentence.place.section]
-        for source, claim in claims:
-            if source is not sentence and any(
-                _clash(said, claim, source, beside) for said in meaning
-            ):
-                message = tr("This does not fit with “{}”").format(source.text)
-                finding = min(findings_named(claim), key=FINDINGS.index, default=None)
-                yield sentence.problem(ProblemKind.CONTRADICTION, message, finding, source)
+        if len(said) > 1:  # A bare "normal" is about the whole study only if it stands alone.
+            said = tuple(each for each in said if each.concepts != {"normal"})
+        for statement in said:
+            for finding, sources in clashes_with(statement, sentence.place.section).items():
+                if source := next((each for each in sources if each is not sentence), None):
+                    message = tr("This does not fit with “{}”").format(source.text)
+                    yield sentence.problem(ProblemKind.CONTRADICTION, message, finding, source)
 
 
-def _claims(sentence: Sentence) -> list[frozenset[str]]:
-    said = (s.concepts for s in sentence.reading.statements if s.status == Status.PRESENT)
-    return [each for each in said if each.isdisjoint({"history", "unseen"})]
+class _Claim(NamedTuple):
+    source: Sentence
+    concepts: frozenset[str]
+    is_old: bool
+    """By any word of its sentence."""
 
 
-def _clash(
-    said: Statement, claim: frozenset[str], source: Sentence, beside: Sequence[Sentence]
-) -> bool:
-    if is_other_side(said.concepts, claim):
-        return False
-    bare = Statement(said.status, said.concepts - _IDLE)
-    if bare.status == Status.ABSENT and bare.concepts & UNLISTED:
-        return bare.concepts <= claim and "hypothetical" not in claim
-    return any(
-        bare in pair.says
-        and any(rule.fits(claim) for rule in pair.against)
-        and not _is_excused(pair, claim, source, beside)
-        for pair in OPPOSITES
-    )
+class _Asserted:
+    def __init__(self, sentences: Sequence[Sentence]) -> None:
+        claims = []
+        self._stated: dict[str, set[str]] = defaultdict(set)
+        self._stated_as_old: dict[str, set[str]] = defaultdict(set)
+        """Both by section."""
+        for source in sentences:
+            reading, section = source.reading, source.place.section
+            is_old = any(statement.concepts & _OLD for statement in reading.statements)
+            self._stated[section] |= reading.stated
+            if is_old:
+                self._stated_as_old[section] |= reading.stated
+            claims += [
+                _Claim(source, each.concepts, is_old)
+                for each in reading.statements
+                if each.status == Status.PRESENT and each.concepts.isdisjoint({"history", "unseen"})
+            ]
+        self._claims = Claims((claim, claim.concepts) for claim in claims)
 
+    def clashes_with(self, said: Statement, section: str) -> dict[str | None, list[Sentence]]:
+        return first_sources(
+            (min(findings_named(claim.concepts), key=FINDINGS.index, default=None), claim.source)
+            for claim in self._against(Statement(said.status, said.concepts - _IDLE), section)
+            if not is_other_side(said.concepts, claim.concepts)
+        )
 
-def _is_excused(
-    pair: Opposites, claim: frozenset[str], source: Sentence, beside: Sequence[Sentence]
-) -> bool:
-    naming = [sentence for sentence in beside if findings_named(claim) & sentence.reading.stated]
-    if pair.unless_named_beside and naming:
-        return True
-    said = (s for sentence in (source, *naming) for s in sentence.reading.statements)
-    return not pair.even_if_old and any(statement.concepts & _OLD for statement in said)
+    def _against(self, bare: Statement, section: str) -> list[_Claim]:
+        if bare.status == Status.ABSENT and bare.concepts & UNLISTED:
+            rule = Rule(bare.concepts, frozenset({"hypothetical"}))
+            return [each for each in self._claims.holding(rule.needed) if rule.fits(each.concepts)]
+        pairs = [pair for pair in OPPOSITES if bare in pair.says]
+        return [
+            claim
+            for claim in (self._claims.holding(frozenset()) if pairs else ())
+            if any(self._contradicts(claim, pair, section) for pair in pairs)
+        ]
+
+    def _contradicts(self, claim: _Claim, pair: Opposites, section: str) -> bool:
+        if not any(rule.fits(claim.concepts) for rule in pair.against):
+            return False
+        findings = findings_named(claim.concepts)
+        if pair.unless_named_beside and findings & self._stated[section]:
+            return False
+        return pair.even_if_old or not (claim.is_old or findings & self._stated_as_old[section])

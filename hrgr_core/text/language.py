@@ -2,8 +2,10 @@
 
 import re
 from abc import ABC, abstractmethod
+from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, lru_cache
+from itertools import islice
 from typing import Self
 
 from hrgr_core.drafts import Guess
@@ -12,6 +14,7 @@ from hrgr_core.text.phrasebook import Phrasebook
 from hrgr_core.text.reading import Reading, read_concepts
 
 _INNER_STOP = re.compile(r"[.!?。！？\n].")
+_MOST_JOINED = 30  # Units after the first, in one template.
 
 
 class Language(ABC):
@@ -83,14 +86,16 @@ class Language(ABC):
 
     def units(self, text: str, known: Callable[[str], bool] | None = None) -> list[str]:
         """Neighbours in one sentence stay together where `known` accepts them, tidied."""
-        found, spans = [], self.unit_spans(text)
+        found, waiting = [], deque(self.unit_spans(text))
         for _, stop in self.sentence_spans(text):
-            while spans and spans[0][1] <= stop:
-                (start, end), ends = spans[0], [b for _, b in spans[1:] if b <= stop]
+            while waiting and waiting[0][1] <= stop:
+                start, end = waiting.popleft()
                 if known:
+                    ends = [b for _, b in islice(waiting, _MOST_JOINED) if b <= stop]
                     end = next((b for b in reversed(ends) if known(self.tidy(text[start:b]))), end)
                 found.append(text[start:end])
-                spans = [span for span in spans if span[0] >= end]
+                while waiting and waiting[0][0] < end:
+                    waiting.popleft()
         return found
 
     def with_words(self, words: Iterable[str]) -> Self:

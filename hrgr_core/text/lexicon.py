@@ -5,6 +5,7 @@ import tomllib
 from collections.abc import Callable, Iterator, Sequence
 from enum import StrEnum
 from functools import lru_cache
+from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
 
@@ -39,6 +40,12 @@ class Cue(StrEnum):
     EXCEPT = "@except"
 
 
+class Phrase(NamedTuple):
+    stems: tuple[str, ...]
+    concepts: tuple[str, ...]
+    """A filler has none. A stem that the lexicon lacks is its own concept."""
+
+
 class Lexicon:
     def __init__(self, language: str, stems: Callable[[str], Sequence[str]]) -> None:
         """`stems` cuts a text into the units that phrases are matched by."""
@@ -66,8 +73,12 @@ class Lexicon:
         return min(fitting, key=lambda phrase: len(self._phrases[phrase]), default=())
 
     def concepts(self, text: str) -> list[str]:
+        return [concept for phrase in self.phrases(text) for concept in phrase.concepts]
+
+    def phrases(self, text: str) -> list[Phrase]:
+        """From the left, the longest that fits."""
         stems = tuple(s if s in self._known else self._respelt(s) for s in self._stems(text))
-        found: list[str] = []
+        found: list[Phrase] = []
         start = 0
         while start < len(stems):
             end, concepts = start + 1, stems[start : start + 1]
@@ -76,7 +87,7 @@ class Lexicon:
                     break
                 if stems[start:stop] in self._phrases:
                     end, concepts = stop, self._phrases[stems[start:stop]]
-            found += concepts
+            found.append(Phrase(stems[start:end], concepts))
             start = end
         return found
 

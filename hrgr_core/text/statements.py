@@ -12,6 +12,7 @@ from itertools import takewhile
 from hrgr_core.text.catalogue import ANATOMY, COMPARISONS, DEGREES, PLACES, QUALITIES, SIDES
 from hrgr_core.text.items import Item, clauses
 from hrgr_core.text.lexicon import Cue
+from hrgr_core.text.pieces import in_pieces
 
 
 class Status(StrEnum):
@@ -37,7 +38,8 @@ _NEVER_DENIED = frozenset({"minimal", "mild", "small", "borderline", "stable", "
 
 def statements(concepts: Sequence[str]) -> list[Statement]:
     found: list[Statement] = []
-    for items in clauses(concepts):
+    pieces = in_pieces(concepts, lambda concept: (concept,))
+    for items in (clause for piece in pieces for clause in clauses(piece)):
         statuses = _spread_cues_forwards(items)
         _spread_cues_backwards(items, statuses)
         _share_subjects_and_qualities(items, statuses)

@@ -17,6 +17,7 @@ from hrgr_core.text.lexicon import Cue
 
 WHERE = ANATOMY | PLACES
 LESIONS = frozenset({"lesion", "lucent", "low_density", "cavity", "bulla", "malignancy"})
+SINGLE_PARTS = frozenset({"heart", "mediastinum", "trachea", "aorta"})
 DOUBTS = (Cue.MAYBE, Cue.PROBABLY)
 _CUES = frozenset(Cue)
 _LISTING = (Cue.AND, Cue.OR, Cue.VERSUS)
@@ -88,7 +89,7 @@ def _mood_after(cue: str, last: Entry) -> str | None:
 def _runs_on(entry: Entry, concept: str) -> bool:
     """Typing in haste drops commas: "未见气胸 心影增大"."""
     named = set(entry.concepts)
-    if concept in SIDES or concept in ("heart", "mediastinum", "trachea", "aorta"):
+    if concept in SIDES or concept in SINGLE_PARTS:
         is_described = named & ANATOMY and entry.concepts[-1] in QUALITIES - COMPARISONS
         is_denied = entry.mood == Cue.NO and (entry.is_lesion or "abnormality" in named)
         return bool(is_described or is_denied) and concept not in named
@@ -96,9 +97,9 @@ def _runs_on(entry: Entry, concept: str) -> bool:
 
 
 def _settled(entries: list[Entry]) -> list[Entry]:
+    last_said = max((i for i, e in enumerate(entries) if set(e.concepts) - QUALIFIERS), default=-1)
     for index, entry in enumerate(entries):
-        rest = entries[index + 1 :]
-        ends = not any(set(each.concepts) - QUALIFIERS for each in (entry, *rest))
+        ends = index > last_said
         if entry.link in (Cue.NO_AFTER, Cue.MAYBE_AFTER) or (
             entry.link in (Cue.NO, *DOUBTS) and ends
         ):

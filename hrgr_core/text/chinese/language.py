@@ -8,11 +8,13 @@ from functools import cached_property
 from typing import Self
 
 from hrgr_core.text.chinese import splitting
+from hrgr_core.text.chinese.attributes import concepts_of
 from hrgr_core.text.chinese.grammar import Grammar
 from hrgr_core.text.chinese.script import HAN, typeset
 from hrgr_core.text.chinese.segmenting import segment
 from hrgr_core.text.language import Language
 from hrgr_core.text.lexicon import LEXICONS
+from hrgr_core.text.pieces import in_pieces
 from hrgr_core.translation import mark
 
 _CLOSING_MARKS = "。｡.．；;，,、！! \t\r\n\u3000"
@@ -87,7 +89,9 @@ class Chinese(Language):
         return _STEM.findall(_SEPARATE_NUMBERS.sub(" ", plain))
 
     def _concepts(self, sentence: str) -> list[str]:
-        return self._grammar.arranged(self.lexicon.concepts(sentence))
+        pieces = in_pieces(self.lexicon.phrases(sentence), lambda phrase: phrase.concepts)
+        arranged = (self._grammar.arranged(concepts_of(piece, self.phrasebook)) for piece in pieces)
+        return [concept for piece in arranged for concept in piece]
 
     @cached_property
     def _grammar(self) -> Grammar:

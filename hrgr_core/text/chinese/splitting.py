@@ -20,6 +20,7 @@ _WRAPPED_LENGTH = 30
 _COMMA = re.compile(r"[（(][^（()）]*[)）]|(?P<comma>，|(?<!\d),|,(?!\d))\s*")
 _WORD = re.compile(r"[^\W_]")
 _LOOK_BACK = 8
+_LONGEST_CONTEXT = 200  # Of a line or a clause, so that the work on a long one stays in proportion.
 
 
 def sentence_spans(text: str) -> list[Span]:
@@ -32,7 +33,8 @@ def unit_spans(text: str, phrasebook: Phrasebook) -> list[Span]:
     for start, stop in sentence_spans(text):
         commas = [match for match in _COMMA.finditer(text, start, stop) if match["comma"]]
         for comma, end in zip(commas, [*(c.start() for c in commas[1:]), stop], strict=False):
-            if _stands_alone(text[start : comma.start()], text[comma.end() : end], phrasebook):
+            before = text[max(start, comma.start() - _LONGEST_CONTEXT) : comma.start()]
+            if _stands_alone(before, text[comma.end() : end], phrasebook):
                 found.append((start, comma.end("comma")))
                 start = comma.end()
         found.append((start, stop))
@@ -51,13 +53,17 @@ def _stands_alone(before: str, clause: str, phrasebook: Phrasebook) -> bool:
 
 def _spans(text: str) -> Iterator[Span]:
     start, is_listed = _after_list_mark(text, 0)
+    searched = 0
     for boundary in _BOUNDARY.finditer(text + "\n"):
         # In "1.肺炎 2.积液" the number starts the next item.
-        while is_listed and (item := _NEXT_ITEM.search(text, start, boundary.end() + 2)):
+        while is_listed and (
+            item := _NEXT_ITEM.search(text, max(start, searched), boundary.end() + 2)
+        ):
             if item.start() >= boundary.start():
                 break
             yield start, start + len(text[start : item.start()].rstrip())
             start, is_listed = _after_list_mark(text, item.start())
+        searched = boundary.start() - _LOOK_BACK
         if boundary.start() >= start and _ends_sentence(text, boundary):
             yield start, start + len(text[start : boundary.end()].rstrip())
             start, is_listed = _after_list_mark(text, min(boundary.end(), len(text)))
@@ -87,8 +93,8 @@ def _ends_sentence(text: str, boundary: re.Match[str]) -> bool:
 
 def _is_wrapping(text: str, position: int) -> bool:
     """A line break inside a sentence, as an export with lines of fixed width leaves."""
-    line = text[text.rfind("\n", 0, position) + 1 : position].rstrip()
-    following = text[position + 1 :].partition("\n")[0]
+    line = text[max(position - _LONGEST_CONTEXT, 0) : position].rpartition("\n")[2].rstrip()
+    following = text[position + 1 : position + _LONGEST_CONTEXT].partition("\n")[0]
     if not following.strip() or _after_list_mark(following, 0)[1]:
         return False
     if line.endswith(("，", ",")) or not line:

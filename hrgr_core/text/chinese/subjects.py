@@ -8,6 +8,7 @@ from hrgr_core.text.chinese.clauses import DOUBTS, WHERE, Entry
 from hrgr_core.text.lexicon import Cue
 
 _VERBS = (Cue.NO, Cue.AFFIRMED, *DOUBTS)
+_MOST_STATEMENTS = 40  # Of one clause. Beyond that its subjects count as one.
 _LISTING = (Cue.AND, Cue.OR)
 PRAISE = frozenset({"normal", "clear", "expanded", "midline"})
 _PAIRED = frozenset({"lung", "pleura", "diaphragm", "costophrenic_angle", "hilum", "rib"})
@@ -22,6 +23,8 @@ def with_subjects(clause: list[Entry]) -> list[Entry]:
         stop = next(
             (i for i in range(verb + 1, len(clause)) if _names_its_own(clause[i])), len(clause)
         )
+        if len(subjects) * (stop - verb) > _MOST_STATEMENTS:
+            subjects = [replace(subjects[0], concepts=[c for s in subjects for c in s.concepts])]
         said = [
             replace(entry, concepts=subject.concepts + entry.concepts)
             for entry in clause[verb:stop]
