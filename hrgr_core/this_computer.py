@@ -1,4 +1,4 @@
-"""The names of this computer and of the account that uses it."""
+"""This computer: its name, the account that uses it, and its processes."""
 
 import getpass
 import os
@@ -20,6 +20,22 @@ def account_name() -> str:
         return getpass.getuser()
     except (KeyError, OSError):  # A container may run under a number that has no name.
         return "" if sys.platform == "win32" else str(os.getuid())
+
+
+def is_running(process: int) -> bool:
+    if sys.platform == "win32":
+        import ctypes
+
+        query_limited_information, access_denied = 0x1000, 5
+        kernel = ctypes.WinDLL("kernel32", use_last_error=True)
+        if handle := kernel.OpenProcess(query_limited_information, False, process):
+            kernel.CloseHandle(handle)
+        return bool(handle) or ctypes.get_last_error() == access_denied
+    try:
+        os.kill(process, 0)  # Sends nothing.
+    except OSError as error:
+        return isinstance(error, PermissionError)
+    return True
 
 
 @cache

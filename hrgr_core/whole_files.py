@@ -3,11 +3,14 @@
 import errno
 import os
 import sys
+import time
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
+
+_SCANNER_PAUSES = (0.02, 0.05, 0.1, 0.3, 0.5, 1.0)
 
 
 @contextmanager
@@ -17,9 +20,8 @@ def writing_whole(path: Path, *, mode: int = 0o666) -> Iterator[BinaryIO]:
     try:
         with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             yield file
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
+            sync_file(file)
+        rename(partial, path)
     except BaseException:
         with suppress(OSError):
             partial.unlink()
@@ -30,6 +32,27 @@ def writing_whole(path: Path, *, mode: int = 0o666) -> Iterator[BinaryIO]:
 def write_whole(path: Path, content: bytes, *, mode: int = 0o666) -> None:
     with writing_whole(path, mode=mode) as file:
         file.write(content)
+
+
+def rename(source: Path, target: Path) -> None:
+    """Over any file that is there. On Windows a virus scanner may hold a new file for a moment."""
+    for pause in _SCANNER_PAUSES if sys.platform == "win32" else ():
+        with suppress(PermissionError):
+            source.replace(target)
+            return
+        time.sleep(pause)
+    source.replace(target)
+
+
+def sync_file(file: BinaryIO) -> None:
+    """It must be open for writing."""
+    file.flush()
+    os.fsync(file.fileno())
+    if sys.platform == "darwin":  # There a plain fsync stops at the disk's cache.
+        import fcntl
+
+        with suppress(OSError):  # Shares cannot.
+            fcntl.fcntl(file.fileno(), fcntl.F_FULLFSYNC)
 
 
 def sync_folder(folder: Path) -> None:

@@ -1,3 +1,4 @@
+import os
 import sys
 
 import pytest
@@ -26,3 +27,18 @@ def test_a_private_file_is_private_while_it_is_written(tmp_path):
     with writing_whole(tmp_path / "report.txt", mode=0o600):
         (partial,) = tmp_path.iterdir()
         assert partial.stat().st_mode & 0o777 == 0o600
+
+
+def test_on_windows_a_rename_waits_for_a_virus_scanner(tmp_path, monkeypatch):
+    refusals, replace = [PermissionError()] * 2, os.replace
+
+    def held_at_first(source, target):
+        if refusals:
+            raise refusals.pop()
+        replace(source, target)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "replace", held_at_first)
+        patch.setattr(sys, "platform", "win32")
+        write_whole(tmp_path / "report.txt", b"new")
+    assert ((tmp_path / "report.txt").read_bytes(), refusals) == (b"new", [])

@@ -23,6 +23,7 @@ from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.translation import SOURCE_LANGUAGE
 
 _THREAD_TURN_SECONDS = 0.001
+_TIDY_AFTER_MS = 5000
 _WANTED_LANGUAGE = "wantedLanguage"
 
 
@@ -60,6 +61,7 @@ def run_window(application: QApplication, workspace: Workspace, paths: list[Path
     window.start(paths)
     LeftUnsaved(window.background, window.notices).look()
     SecondCopy(window.background, window.notices).look()
+    QTimer.singleShot(_TIDY_AFTER_MS, window, lambda: _tidy(window))
     # Ctrl+C in the terminal, or a logout, closes the window as its own button does: saving first.
     for request in (signal.SIGINT, signal.SIGTERM):
         signal.signal(request, lambda *_: QTimer.singleShot(0, window.close))
@@ -68,3 +70,13 @@ def run_window(application: QApplication, workspace: Workspace, paths: list[Path
             application.exec()
     finally:
         window.background.close()
+
+
+def _tidy(window: MainWindow) -> None:
+    def clear() -> None:
+        from hrgr_app.workflows.leftovers import clear_leftovers
+
+        clear_leftovers(window.background.workspace)
+
+    # What cannot be cleared now does no harm, and the next start tries again.
+    window.background.tuning.queue.submit(clear, lambda _: None, lambda _: None)

@@ -8,6 +8,7 @@ from pathlib import Path
 from platformdirs import user_config_path
 
 from hrgr_core.translation import LANGUAGES
+from hrgr_core.whole_files import write_whole
 
 
 def chosen_language() -> str:
@@ -22,7 +23,7 @@ def chosen_language() -> str:
 def choose_language(code: str) -> None:
     file = _file()
     file.parent.mkdir(parents=True, exist_ok=True)
-    file.write_text(f"{code}\n", encoding="utf-8")
+    write_whole(file, f"{code}\n".encode())
 
 
 def _file() -> Path:

@@ -1,7 +1,6 @@
 """Telling the other windows which study this one has open."""
 
 import os
-import sys
 import uuid
 from contextlib import suppress
 
@@ -10,6 +9,7 @@ from hrgr_app.workflows.stations import station_name
 from hrgr_app.workflows.worklist import next_unread
 from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.errors import HrgrError
+from hrgr_core.this_computer import is_running
 from hrgr_db import leases, take_overs
 from hrgr_db.records import Holder, Lease, User
 
@@ -52,7 +52,7 @@ def release_study(workspace: Workspace, holder: Holder) -> None:
 def release_crashed(workspace: Workspace, station: str) -> None:
     """So that whoever starts again after a crash need not wait for their own study."""
     holders = [lease.holder for lease in open_studies(workspace).values()]
-    if gone := [h.token for h in holders if h.station == station and not _is_running(h.process)]:
+    if gone := [h.token for h in holders if h.station == station and not is_running(h.process)]:
         with workspace.db.write() as tx:
             leases.release(tx, gone)
 
@@ -62,19 +62,3 @@ def _is_lost_to_another(workspace: Workspace, study_id: int, holder: Holder) -> 
         lease = hold_study(workspace, study_id, holder)
         return lease is None or lease.holder.token != holder.token
     return False
-
-
-def _is_running(process: int) -> bool:
-    if sys.platform == "win32":
-        import ctypes
-
-        query_limited_information, access_denied = 0x1000, 5
-        kernel = ctypes.WinDLL("kernel32", use_last_error=True)
-        if handle := kernel.OpenProcess(query_limited_information, False, process):
-            kernel.CloseHandle(handle)
-        return bool(handle) or ctypes.get_last_error() == access_denied
-    try:
-        os.kill(process, 0)  # Sends nothing.
-    except OSError as error:
-        return isinstance(error, PermissionError)
-    return True

@@ -1,7 +1,6 @@
 """The folder of a research export, which appears whole or not at all."""
 
 import csv
-import os
 import shutil
 import uuid
 from collections.abc import Iterator, Mapping, Sequence
@@ -11,7 +10,7 @@ from pathlib import Path
 from hrgr_core.errors import FileError, system_cause
 from hrgr_core.templates.exchange.cells import to_cell
 from hrgr_core.translation import mark, tr
-from hrgr_core.whole_files import sync_folder, write_whole
+from hrgr_core.whole_files import rename, sync_file, sync_folder, write_whole
 
 REPORTS, ANNOTATIONS = "reports.csv", "annotations.csv"
 WARNING = mark(
@@ -68,10 +67,10 @@ def research_folder(path: Path) -> Iterator[ResearchFolder]:
         yield ResearchFolder(partial)
         for name in (REPORTS, ANNOTATIONS):
             with (partial / name).open("ab") as file:
-                os.fsync(file.fileno())
+                sync_file(file)
         if path.exists():
             path.resolve().rmdir()
-        partial.rename(path.resolve())
+        rename(partial, path.resolve())
         sync_folder(partial.parent)
     except OSError as error:
         cause = tr("the folder cannot be written ({})").format(system_cause(error))

@@ -2,7 +2,6 @@
 
 import contextlib
 import hashlib
-import uuid
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -14,6 +13,7 @@ from safetensors.torch import load, save
 from hrgr_core.ml.vision.encoder import ViewFeatures
 from hrgr_core.ml.vision.image_model import ImageModel
 from hrgr_core.ml.weights import fingerprint
+from hrgr_core.whole_files import write_whole
 
 
 class FeatureCache:
@@ -45,13 +45,9 @@ class FeatureCache:
         if self._folder is None:
             return
         path = self._folder / key[:2] / key
-        partial = path.with_name(f"{key}.{uuid.uuid4().hex}")
+        content = save({k: v.contiguous() for k, v in entry._asdict().items()})
         with contextlib.suppress(OSError):
-            try:
-                for folder in reversed(path.parents[:4]):  # From the cache's own, down.
-                    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-                partial.touch(mode=0o600)
-                partial.write_bytes(save({k: v.contiguous() for k, v in entry._asdict().items()}))
-                partial.replace(path)
-            finally:
-                partial.unlink(missing_ok=True)
+            for folder in reversed(path.parents[:4]):  # From the cache's own, down.
+                folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            # Flushed, since zeros left by a power cut would read as features, and mislead a draft.
+            write_whole(path, content, mode=0o600)

@@ -7,6 +7,7 @@ crash arrives at the same file, and two stations that write one name write the s
 import filecmp
 import hashlib
 import os
+import re
 import time
 import uuid
 from collections.abc import Iterable
@@ -16,7 +17,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hrgr_app.workflows.workspace import Workspace
-from hrgr_core.whole_files import sync_folder
+from hrgr_core.this_computer import is_running, station_name
+from hrgr_core.whole_files import rename, sync_folder
 
 _STAGE = ".incoming"
 _ABANDONED_SECONDS = 24 * 3600
@@ -61,7 +63,7 @@ def place_copies(workspace: Workspace, copies: Iterable[StagedCopy]) -> None:
         folders.add(_folder(workspace, target.parent))
         # Windows refuses to replace a file that is being viewed, as another station's copy may be.
         if copy.partial and not (target.exists() and filecmp.cmp(copy.partial, target, False)):
-            copy.partial.replace(target)
+            rename(copy.partial, target)
     for folder in (*folders, workspace.images) if folders else ():
         sync_folder(folder)
 
@@ -79,11 +81,22 @@ def mend_copy(workspace: Workspace, source: Path, path: str) -> None:
 
 
 def remove_abandoned_copies(workspace: Workspace) -> None:
-    """Those of an import that was killed. A newer one may be another station's."""
+    """Those of an import that was killed. Of another station's, only their age can tell."""
     for partial in (workspace.images / _STAGE).glob("*"):
         with suppress(OSError):
-            if time.time() - partial.stat().st_mtime > _ABANDONED_SECONDS:
+            is_old = time.time() - partial.stat().st_mtime > _ABANDONED_SECONDS
+            if is_old or _has_lost_its_writer(partial):
                 partial.unlink()
+
+
+def _has_lost_its_writer(partial: Path) -> bool:
+    writer = re.match(rf"{_station_mark()}-(\d{{1,9}})-", partial.name)
+    return writer is not None and not is_running(int(writer[1]))
+
+
+def _station_mark() -> str:
+    """A station's own name may not do for a file's."""
+    return hashlib.sha256(os.fsencode(station_name())).hexdigest()[:8]
 
 
 def _store(workspace: Workspace, content: bytes, suffix: str) -> str:
@@ -101,13 +114,14 @@ def _path_of(workspace: Workspace, content: bytes, suffix: str) -> str:
 
 
 def _write_partial(workspace: Workspace, content: bytes) -> Path:
-    partial = _folder(workspace, workspace.images / _STAGE) / uuid.uuid4().hex
+    name = f"{_station_mark()}-{os.getpid()}-{uuid.uuid4().hex}"
+    partial = _folder(workspace, workspace.images / _STAGE) / name
     try:
-        with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        with open(partial, "xb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
             workspace.grant(partial)
             file.write(content)
             file.flush()
-            os.fsync(file.fileno())
+            os.fsync(file.fileno())  # On macOS, the commit then empties the disk's cache for all.
     except BaseException:
         with suppress(OSError):
             partial.unlink()

@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,23 +10,34 @@ from hrgr_app.workflows.models import damage_of, folder_of, open_shelf
 from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.ml.model_files import unpack, verify
 from hrgr_core.ml.tuning.verdict import Outcome
+from hrgr_core.whole_files import rename, sync_folder
 from hrgr_db import models
 from hrgr_db.model_records import ModelRecord
 
+_INCOMING = ".incoming"
+
 
 @contextmanager
-def incoming(workspace: Workspace) -> Iterator[Path]:
+def incoming(workspace: Workspace, *, waits: bool = True) -> Iterator[Path]:
     """A free name for a folder beside the models. Whatever a crash left under it is cleared."""
     from filelock import FileLock  # Slow to load, and not needed at launch.
 
-    folder = workspace.models / ".incoming"
-    with FileLock(lock := workspace.models / ".lock", mode=workspace.file_mode):
+    folder = workspace.models / _INCOMING
+    lock = workspace.models / ".lock"
+    with FileLock(lock, timeout=-1 if waits else 0, mode=workspace.file_mode):
         workspace.grant(lock)
         shutil.rmtree(folder, ignore_errors=True)
         try:
             yield folder
         finally:
             shutil.rmtree(folder, ignore_errors=True)
+
+
+def remove_abandoned_model(workspace: Workspace) -> None:
+    """One that was being copied in at a crash."""
+    if (workspace.models / _INCOMING).exists():
+        with suppress(TimeoutError), incoming(workspace, waits=False):
+            pass
 
 
 def keep_model(
@@ -41,7 +52,8 @@ def keep_model(
                 return keep_model(workspace, copy, record, outcome)
         shutil.rmtree(folder, ignore_errors=True)
         workspace.grant(source)
-        source.rename(folder)
+        rename(source, folder)
+    sync_folder(workspace.models)  # Also where a crash came between the rename and this.
     manifest = verify(folder)
     record = replace(
         record,

@@ -35,7 +35,7 @@ from hrgr_core.translation import tr
 from hrgr_core.whole_files import write_whole
 from hrgr_db.model_records import ModelOrigin, ModelRecord
 
-_PLAN, _OUTCOME = "plan.json", "outcome.json"
+_RUN, _PLAN, _OUTCOME = "run", "plan.json", "outcome.json"
 _PATIENCE_SECONDS = 2
 _Stored = TypeVar("_Stored")
 
@@ -63,7 +63,7 @@ class Run:
         from filelock import FileLock, Timeout  # Slow to load, and not needed at launch.
 
         self._workspace = workspace
-        self.folder = workspace.local / "run"
+        self.folder = workspace.local / _RUN
         self._lock = FileLock(workspace.local / "run.lock", mode=0o600, thread_local=False)
         try:
             self._lock.acquire(_PATIENCE_SECONDS if waits else 0)
@@ -144,8 +144,10 @@ class Run:
         return model
 
     def mend(self) -> None:
-        """Keeps the candidate of a run that ended just before a crash."""
-        if outcome := _read(self.folder / _OUTCOME, Outcome):
+        """Keeps the candidate of a run that ended just before a crash, and clears half a run."""
+        if not (self.folder / _PLAN).exists():
+            self.discard()  # Its snapshot holds reports, and nothing would ever take it up.
+        elif outcome := _read(self.folder / _OUTCOME, Outcome):
             try:
                 self.finish(outcome)
             except FileError as error:
@@ -181,7 +183,8 @@ def discard_run(workspace: Workspace) -> None:
 
 def mend_run(workspace: Workspace) -> None:
     """For whoever lists the models, so that none is missing after a crash."""
-    if (workspace.local / "run" / _OUTCOME).exists():
+    folder = workspace.local / _RUN
+    if (folder / _OUTCOME).exists() or (folder.exists() and not (folder / _PLAN).exists()):
         with suppress(RunBusyError), holding_run(workspace, waits=False):
             pass
 
