@@ -2,10 +2,13 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from typing import Any
 
-from sqlalchemy import and_, func, insert, select, update
+from sqlalchemy import Row, and_, func, insert, select, update
 
+from hrgr_core.errors import HrgrError
 from hrgr_core.this_computer import account_name, station_name
+from hrgr_core.translation import tr
 from hrgr_db.audit_chain import CHAINED, CORRECTIONS, SEALS, TRAIL, digest, link
 from hrgr_db.audit_records import Act, Deed, Entry, Head
 from hrgr_db.columns import now
@@ -84,8 +87,12 @@ def entries(
     )
     if study_id is not None:
         query = query.where(AuditRow.study_id == study_id)
-    return [
-        Entry(
+    return [_entry(row) for row in tx.execute(query.order_by(AuditRow.id).limit(limit))]
+
+
+def _entry(row: Row[Any]) -> Entry:
+    try:
+        return Entry(
             id=row.id,
             at=datetime.fromisoformat(row.at),
             act=Act(row.act),
@@ -98,8 +105,9 @@ def entries(
             reason=row.reason or "",
             hash=row.hash,
         )
-        for row in tx.execute(query.order_by(AuditRow.id).limit(limit))
-    ]
+    except (ValueError, TypeError):
+        message = tr("Audit entry {} cannot be read; run `hrgr check`.")
+        raise HrgrError(message.format(row.id)) from None
 
 
 def _reader(tx: Transaction, account: str, by: User | str | None) -> tuple[int | None, str]:

@@ -39,7 +39,7 @@ class Deed:
     act: Act
     study_id: int | None = None
     detail: str = ""
-    """Never a name, a patient's identifier, a path, or text that someone wrote."""
+    """Never a person's name or identifier, a path, or the words of a report."""
     sealed_id: int | None = None
     """The row that the act added, for an act in `audit_chain.SEALS`."""
 
@@ -59,6 +59,17 @@ class Entry:
     reason: str
     """For removing, moving and bringing back. It is kept beside the trail, not in it."""
     hash: str
+
+    @property
+    def who(self) -> str:
+        return f"{self.reader} ({self.account})" if self.reader else self.account
+
+    @property
+    def facts(self) -> dict[str, str]:
+        """The detail's words, each `name` or `name=value`. A peer's name is last, after `to=`."""
+        words, _, peer = self.detail.partition(" to=")
+        pairs = (word.partition("=") for word in words.split())
+        return {name: value for name, _, value in pairs} | ({"to": peer} if peer else {})
 
 
 @dataclass(frozen=True)

@@ -53,7 +53,7 @@ def signed(tx: Transaction, study_id: int) -> tuple[Report, Signature] | None:
 
 
 def signed_page(tx: Transaction, after: int = 0, limit: int = 500) -> list[SignedReport]:
-    """In the order of signing, less removed studies. For the next page, `after` is the last one's id."""
+    """In the order of signing, less removed studies. For the next page, `after` is the last id."""
     query = select(SignedReportRow).where(SignedReportRow.id > after, IS_NOT_REMOVED)
     rows = tx.scalars(query.order_by(SignedReportRow.id).limit(limit))
     read = [(row, _report(row)) for row in rows]

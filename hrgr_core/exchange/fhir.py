@@ -155,7 +155,8 @@ def _conclusion(report: OutgoingReport) -> str:
     added = (
         words["labelled"].format(label=words["addendum"], value=a.text) for a in report.addenda
     )
-    return "\n\n".join(filter(None, [unsigned_warning(report), *impression, *added]))
+    moved = words["moved"] if report.is_signed_as_anothers else ""
+    return "\n\n".join(filter(None, [unsigned_warning(report), moved, *impression, *added]))
 
 
 def _status(report: OutgoingReport) -> str:

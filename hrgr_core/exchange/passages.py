@@ -52,6 +52,7 @@ def notices(report: OutgoingReport) -> list[str]:
     conditions = {
         amended: bool(report.addenda),
         words["identity_conflict"]: report.has_identity_conflict,
+        words["moved"]: report.is_signed_as_anothers,
         words["late_view"]: report.has_late_view,
     }
     return [notice for notice, holds in conditions.items() if holds]

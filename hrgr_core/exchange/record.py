@@ -49,7 +49,7 @@ class ImageReference:
 @dataclass(frozen=True, kw_only=True)
 class Examination:
     key: str
-    """Differs between studies and between workspaces, and never changes."""
+    """Differs between studies and between workspaces. Only a move changes it."""
     label: str = ""
     """The file name or the collection's id, for a study that did not come as DICOM."""
     original_uid: str = ""
@@ -113,6 +113,8 @@ class OutgoingReport:
     has_identity_conflict: bool = False
     """Its patient ID, or a UID of its study, is also in use for somebody else."""
     has_late_view: bool = False
+    is_signed_as_anothers: bool = False
+    """Its study was moved to this patient afterwards. The other is never named."""
 
     @property
     def version(self) -> int:

@@ -41,7 +41,7 @@ def export(
     ] = None,
     identity_checked: Annotated[
         bool,
-        typer.Option("--identity-checked", help="Export although an identifier is in conflict."),
+        typer.Option("--identity-checked", help="Export although the identity is in doubt."),
     ] = False,
     workspace: WorkspaceOption = None,
 ) -> None:

@@ -59,7 +59,7 @@ class Reader(QObject):
 
     def _set_user(self, user: User) -> None:
         def take_over(settings: dict[str, Any]) -> None:
-            self.user = user
+            self.user = self._background.workspace.reader = user
             self._background.settings.switch_to(user, settings)
             self.changed.emit()
 

@@ -13,6 +13,7 @@ STATUS_LOOKS = {
     Status.PRELIMINARY: ("mdi6.clock-outline", "warning"),
     Status.SIGNED: ("mdi6.check", "success"),
     Status.PRIOR: ("mdi6.history", "muted"),
+    Status.REMOVED: ("mdi6.cancel", "error"),
 }
 """An icon's name and a colour's."""
 
@@ -61,6 +62,7 @@ class StudyWords(QObject):
             Status.PRELIMINARY: self.tr("Preliminary"),
             Status.SIGNED: self.tr("Signed"),
             Status.PRIOR: self.tr("For comparison"),
+            Status.REMOVED: self.tr("Removed"),
         }[status]
 
     def entry_status(self, entry: WorklistEntry) -> str:

@@ -1,24 +1,24 @@
 """Reading the audit trail, and entering the acts that change nothing else."""
 
-import logging
 from collections.abc import Iterator
 
+from hrgr_app.workflows.support_log import log_error
 from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.errors import HrgrError
 from hrgr_db import audit
 from hrgr_db.audit_records import Act, Entry
 
 _BATCH = 2000
-_log = logging.getLogger(__name__)
 
 
-def record_viewing(workspace: Workspace, study_id: int) -> None:
+def record_viewing(workspace: Workspace, study_id: int, *, for_comparison: bool = False) -> None:
     """Once the study is on screen. A database that takes no writes must not stop the reading."""
     try:
         with workspace.db.write() as tx:
-            audit.record(tx, Act.VIEWED, workspace.reader, study_id=study_id)
+            detail = "for_comparison" if for_comparison else ""
+            audit.record(tx, Act.VIEWED, workspace.reader, study_id=study_id, detail=detail)
     except HrgrError as error:
-        _log.warning("A viewing is not in the audit trail: %s", error)
+        log_error(error)
 
 
 def record_leaving(workspace: Workspace, act: Act, detail: str) -> None:

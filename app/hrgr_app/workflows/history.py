@@ -9,7 +9,7 @@ from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.names import finding_label, listed
 from hrgr_core.provenance import SourcedText
 from hrgr_core.stored_messages import tr_stored
-from hrgr_db import addenda, drafts, reports
+from hrgr_db import addenda, corrections, drafts, reports
 from hrgr_db.records import Status
 from hrgr_db.report_records import OfferedDraft, Report
 
@@ -23,6 +23,7 @@ class EventKind(Enum):
     SIGNED = auto()
     ADDENDUM = auto()
     DISPLACED = auto()
+    MOVED = auto()
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,11 @@ def history_of(workspace: Workspace, study_id: int, *, with_drafts: bool = True)
         events += [
             Event(EventKind.ADDENDUM, each.written_at, each.author, {"addendum": each.text})
             for each in addenda.of_study(tx, study_id)
+        ]
+        events += [
+            Event(EventKind.MOVED, each.made_at, each.author, _parts(each.report))
+            for each in corrections.moves(tx, study_id)
+            if each.report
         ]
     return sorted(events, key=lambda event: event.at)
 

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
+from hrgr_app.workflows.correcting.as_filed import draft_as_filed
 from hrgr_app.workflows.department.queueing import queue_report
 from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.drafts import Draft, WarningKind
@@ -15,6 +16,7 @@ from hrgr_core.translation import tr
 from hrgr_db import (
     addenda,
     conflicts,
+    corrections,
     drafts,
     images,
     leases,
@@ -24,8 +26,9 @@ from hrgr_db import (
     take_overs,
     templates,
 )
+from hrgr_db.corrections import Correction
 from hrgr_db.database import Transaction
-from hrgr_db.records import Conflict, Image, Lease, Study, User
+from hrgr_db.records import Conflict, Identity, Image, Lease, Status, Study, User
 from hrgr_db.report_records import Addendum, Report, ReportVersion, Signature, StoredDraft
 
 
@@ -53,6 +56,14 @@ class Case:
     """Whoever has the study open, be it this window."""
     displaced: tuple[ReportVersion, ...] = ()
     """Texts that are in the history because someone else went on with the report."""
+    corrections: tuple[Correction, ...] = ()
+    signed_under: Identity | None = None
+    """The other patient whose study this was when it was signed."""
+
+    @property
+    def is_closed(self) -> bool:
+        """Its report and its annotations cannot change."""
+        return self.signature is not None or self.study.status is Status.REMOVED
 
 
 def open_case(workspace: Workspace, study_id: int) -> Case:
@@ -61,6 +72,7 @@ def open_case(workspace: Workspace, study_id: int) -> Case:
         report, signature = reports.signed(tx, study_id) or (reports.working(tx, study_id), None)
         report = report or Report(indication=study.exam.indication)
         every_image = images.of_study(tx, study_id)
+        corrected = tuple(corrections.of_study(tx, study_id))
         case = Case(
             study=study,
             images=tuple(image for image in every_image if image.instance.path),
@@ -75,6 +87,8 @@ def open_case(workspace: Workspace, study_id: int) -> Case:
             working_addenda=addenda.working(tx, study_id) if signature else {},
             lease=leases.current(tx).get(study_id),
             displaced=tuple(each for each in reports.versions(tx, study_id) if each.is_displaced),
+            corrections=corrected,
+            signed_under=corrections.signed_under(tx, study) if corrected else None,
         )
     if stored := case.draft or case.offer:
         _load_lexicon(stored.draft)
@@ -103,14 +117,15 @@ def record_draft(workspace: Workspace, asked: Case, draft: Draft) -> StoredDraft
         for image, view in zip(asked.images, draft.views, strict=False):
             if view is not View.UNKNOWN:
                 images.guess_view(tx, image.id, view)
-        return drafts.add(tx, asked.study.id, asked.study.image_revision, draft)
+        study = asked.study
+        return drafts.add(tx, study.id, study.image_revision, draft_as_filed(draft, study))
 
 
 def record_redraft(
     workspace: Workspace, seen: Study, draft: Draft, ticked: Collection[str]
 ) -> StoredDraft:
     with workspace.db.write() as tx:
-        return drafts.add(tx, seen.id, seen.image_revision, draft, ticked)
+        return drafts.add(tx, seen.id, seen.image_revision, draft_as_filed(draft, seen), ticked)
 
 
 def choose_view(workspace: Workspace, image_id: int, view: View) -> None:

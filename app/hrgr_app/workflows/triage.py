@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+from hrgr_app.workflows.correcting.as_filed import draft_as_filed
 from hrgr_app.workflows.reading import Case, open_case, record_draft
 from hrgr_app.workflows.report_language import report_language
 from hrgr_app.workflows.worklist import upcoming_study
@@ -63,7 +64,9 @@ def keep_prepared(workspace: Workspace, asked: Preparation, draft: Draft) -> boo
 
 def rate_study(workspace: Workspace, case: Case, draft: Draft | None) -> None:
     with workspace.db.write() as tx:
-        triage.rate(tx, case.study, abnormality(draft) if draft else None)
+        triage.rate(
+            tx, case.study, abnormality(draft_as_filed(draft, case.study)) if draft else None
+        )
 
 
 def _templates_of(workspace: Workspace) -> datetime | None:

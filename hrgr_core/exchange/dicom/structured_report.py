@@ -95,9 +95,14 @@ def _content(report: OutgoingReport) -> list[Dataset]:
     return [
         language,
         *(_observer(report.signer) if report.signer else ()),
+        *([_comment(report, words["moved"])] if report.is_signed_as_anothers else ()),
         *(_section(report, each.kind, each.text) for each in report.sections),
         *(_addendum(report, each) for each in report.addenda),
     ]
+
+
+def _comment(report: OutgoingReport, text: str) -> Dataset:
+    return _node("CONTAINS", "TEXT", code("121106", "DCM", report.words["comment"]), TextValue=text)
 
 
 def _observer(name: str) -> list[Dataset]:

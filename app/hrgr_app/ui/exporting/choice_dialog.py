@@ -59,6 +59,11 @@ class ChoiceDialog(QDialog):
             ),
             wraps=True,
         )
+        if case.signed_under and not self._has_conflict:
+            self._has_conflict = True
+            self._conflict.setText(
+                self.tr("The study was moved to another patient after its report was signed.")
+            )
         self.identity_checked = QCheckBox(self.tr("I have &checked who the patient is"))
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         title = self.tr("&Print…") if is_printing else self.tr("&Export…")

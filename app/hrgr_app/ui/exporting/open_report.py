@@ -22,6 +22,7 @@ from hrgr_app.workflows.reading import Case
 from hrgr_core.errors import HrgrError
 from hrgr_core.exchange.document import Document
 from hrgr_core.exchange.record import OutgoingReport
+from hrgr_db.audit_records import Act
 
 if TYPE_CHECKING:
     from hrgr_app.ui.main_window import MainWindow
@@ -49,7 +50,13 @@ class OpenReport(QObject):
 
         if case := self._reading.session.case:
             copy = partial(export_report, self._background.workspace)
-            self._run(case, Choice(Format.TEXT), copy, lambda e: self._finish(put(e), e.warnings))
+            self._run(
+                case,
+                Choice(Format.TEXT),
+                copy,
+                lambda e: self._finish(put(e), e.warnings),
+                Act.COPIED,
+            )
 
     def save(self) -> None:
         def choose_file(case: Case, choice: Choice) -> None:
@@ -62,7 +69,7 @@ class OpenReport(QObject):
     def print(self) -> None:
         def prepare(case: Case, choice: Choice) -> None:
             read = partial(export_document, self._background.workspace)
-            self._run(case, choice, read, partial(self._print, case))
+            self._run(case, choice, read, partial(self._print, case), Act.PRINTED)
 
         self._choose(prepare, is_printing=True)
 
@@ -115,6 +122,7 @@ class OpenReport(QObject):
         choice: Choice,
         task: Callable[[Export], _Result],
         on_result: Callable[[_Result], object],
+        act: Act = Act.EXPORTED,
     ) -> None:
         """The text is taken now, from the screen, and the rest happens out of sight."""
         current, form = self._reading.session.case, self._reading.panel.form
@@ -124,13 +132,15 @@ class OpenReport(QObject):
         for topic in (_WARNING, _FAILURE):
             self._window.notices.put(topic)
         form.commit_composition()
-        shown = Shown(form.report(), 1 + len(current.addenda) if current.signature else 0)
+        version = 1 + len(current.addenda) if current.signature else 0
+        shown = Shown(form.report(), version, case.study.patient.identity)
         export = Export(
             case.study.id,
             choice.format,
             shown=shown,
             key_images=choice.key_images,
             identity_checked=choice.identity_checked,
+            act=act,
         )
 
         def on_annotations_saved(are_saved: bool) -> None:

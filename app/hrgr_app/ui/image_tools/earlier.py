@@ -12,6 +12,8 @@ from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.viewer.room import Room
 from hrgr_app.ui.viewer.shown_view import ShownView
 from hrgr_app.workflows.annotations import annotations_of
+from hrgr_app.workflows.audit import record_viewing
+from hrgr_app.workflows.correcting.as_filed import picture_as_filed
 from hrgr_app.workflows.priors import Prior, priors_of
 from hrgr_app.workflows.settings import FALLBACK_ENCODING
 from hrgr_app.workflows.stored_images import read_stored_image
@@ -114,7 +116,8 @@ class EarlierStudies(QObject):
         instance, radiograph, cause = image.instance, None, image.instance.problem
         try:
             if instance.path:
-                radiograph = read_stored_image(self._background.workspace, image, encoding)
+                stored = read_stored_image(self._background.workspace, image, encoding)
+                radiograph = picture_as_filed(stored, prior.study)
         except FileError as error:
             cause = error.cause
         problem = "" if radiograph else f"{instance.file_name}: {cause}"
@@ -124,6 +127,9 @@ class EarlierStudies(QObject):
     def _on_decoded(self, prior: Prior, views: list[ShownView]) -> None:
         if prior is self.shown and len(views) == len(prior.images):
             self._room.comparison.show_earlier(views)
+            workspace = self._background.workspace
+            viewed = partial(record_viewing, workspace, prior.study.id, for_comparison=True)
+            self._background.lister.submit(viewed, lambda _: None)
 
     def _on_annotations(self, prior: Prior, stored: list[StoredAnnotation]) -> None:
         if prior is self.shown:

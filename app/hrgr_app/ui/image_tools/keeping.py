@@ -70,7 +70,7 @@ class Keeping(QObject):
     def _load(self) -> None:
         if case := self._session.case:
             self._study_id = case.study.id
-            self._sheet.begin(is_fixed=case.signature is not None)
+            self._sheet.begin(is_fixed=case.is_closed)
             self._notices.put(_REFUSED)
             self.retry()
             read = partial(annotations_of, self._background.workspace, case.study.id)

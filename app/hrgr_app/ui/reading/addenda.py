@@ -13,7 +13,7 @@ from hrgr_app.workflows.failures import describe_failure
 from hrgr_app.workflows.reading import save_addendum, sign_addendum
 from hrgr_core.provenance import SourcedText
 from hrgr_db.errors import CommitInDoubtError
-from hrgr_db.records import User
+from hrgr_db.records import Status, User
 
 _Place = tuple[int, User]
 """A study's id, and the author."""
@@ -44,7 +44,7 @@ class Addenda(QObject):
 
     @property
     def is_possible(self) -> bool:
-        return self._session.case is not None and self._session.case.signature is not None
+        return self._session.case is not None and self._session.case.study.status is Status.SIGNED
 
     @property
     def is_writing(self) -> bool:

@@ -95,7 +95,7 @@ class Drafting(QObject):
         self._background.model.cancel()
         self._asked, self._offer, self.failure = None, None, ""
         self._image_revision = case.study.image_revision if case else None
-        if case and case.signature is None and case.images:
+        if case and not case.is_closed and case.images:
             # A copy, so that an answer in the language asked for before is dropped too.
             self._asked, self._asked_in = replace(case), self._language()
             if case.offer and case.offer.draft.language == self._asked_in:

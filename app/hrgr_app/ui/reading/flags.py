@@ -1,14 +1,19 @@
 """What the radiologist must know about a study before trusting what is on screen."""
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Signal
 
 from hrgr_app.ui.notices import Level, Notice, NoticeList
 from hrgr_app.ui.reading.images import ImageFeed
 from hrgr_app.ui.reading.session import ReadingSession
-from hrgr_db.records import Conflict, ConflictKind, Identity
+from hrgr_app.workflows.reading import Case
+from hrgr_db.audit_records import Act
+from hrgr_db.records import Conflict, ConflictKind, Identity, Status
 
 
 class StudyFlags(QObject):
+    return_wanted = Signal(object)
+    """For a removed `Study`."""
+
     def __init__(self, session: ReadingSession, images: ImageFeed, notices: NoticeList) -> None:
         super().__init__(notices)
         self._session = session
@@ -21,7 +26,11 @@ class StudyFlags(QObject):
         case = self._session.case
         if case is None:
             return
+        if case.study.status is Status.REMOVED:
+            self._notices.put("flags", self._removal(case))
+            return
         texts = [self._conflict(each, case.study.patient.identity) for each in case.conflicts]
+        texts += self._moves(case)
         if unseen := self._images.unseen:
             names = ", ".join(image.instance.file_name for image in unseen)
             texts.append(self.tr("A view is missing: {} could not be read.").format(names))
@@ -30,6 +39,33 @@ class StudyFlags(QObject):
         elif case.study.has_late_view:
             texts.append(self.tr("A view arrived after this report was begun. Read it too."))
         self._notices.put("flags", *(Notice(Level.WARNING, text) for text in texts))
+
+    def _removal(self, case: Case) -> Notice:
+        last = case.corrections[-1]
+        text = self.tr("{who} removed this study. Reason: {reason}")
+        return Notice(
+            Level.ERROR,
+            text.format(who=last.author, reason=last.reason),
+            self.tr("Bring it back…"),
+            lambda: self._session.case and self.return_wanted.emit(self._session.case.study),
+        )
+
+    def _moves(self, case: Case) -> list[str]:
+        moves = [each for each in case.corrections if each.act is Act.MOVED]
+        texts = []
+        if case.study.is_moved:
+            text = self.tr(
+                "{who} moved this study here. Its image files name {patient}. Reason: {reason}"
+            )
+            patient, last = self._describe(moves[0].identity), moves[-1]
+            texts.append(text.format(who=last.author, patient=patient, reason=last.reason))
+        if case.signed_under:
+            text = self.tr("This report was signed while the study was filed under {}.")
+            texts.append(text.format(self._describe(case.signed_under)))
+        elif moves and moves[-1].report and case.study.status is Status.IN_PROGRESS:
+            text = self.tr("This report was begun for another patient. Read it through again.")
+            texts.append(text)
+        return texts
 
     def _conflict(self, conflict: Conflict, own: Identity) -> str:
         other = self._describe(conflict.other)

@@ -60,7 +60,7 @@ class Holding(QObject):
 
     def follow(self, case: Case) -> None:
         """The study that is on screen, as it has just been read."""
-        unsigned = None if case.signature else case.study.id
+        unsigned = None if case.is_closed else case.study.id
         is_other, self._unsigned = unsigned != self._unsigned, unsigned
         elsewhere = self._unless_own(case.lease)
         if elsewhere != self.elsewhere:

@@ -1,6 +1,9 @@
 """Decoding the open study's images away from the window's thread, and handing them over."""
 
+from __future__ import annotations
+
 from functools import partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -8,17 +11,21 @@ from hrgr_app.jobs.background import Background
 from hrgr_app.jobs.prefetch import Prefetch
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.viewer.study_viewer import ShownView, StudyViewer
+from hrgr_app.workflows.correcting.as_filed import picture_as_filed
 from hrgr_app.workflows.failures import describe_failure
 from hrgr_app.workflows.reading import choose_view
 from hrgr_app.workflows.settings import FALLBACK_ENCODING
 from hrgr_app.workflows.stored_images import read_stored_image
 from hrgr_core.errors import FileError
-from hrgr_core.imaging.radiograph import Radiograph
 from hrgr_core.imaging.views import View
-from hrgr_db.records import Image, ViewBasis
+from hrgr_db.corrections import Correction
+from hrgr_db.records import Image, Study, ViewBasis
 
-_Decoded = Radiograph | str
-"""A picture, or why there is none."""
+if TYPE_CHECKING:
+    from hrgr_core.imaging.radiograph import Radiograph
+
+    _Decoded = Radiograph | str
+    """A picture, or why there is none."""
 
 
 class ImageFeed(QObject):
@@ -34,6 +41,7 @@ class ImageFeed(QObject):
         self._study_id: int | None = None
         self._images: tuple[Image, ...] = ()
         self._missing: tuple[Image, ...] = ()
+        self._corrections: tuple[Correction, ...] = ()
         self._decoded: dict[int, _Decoded | None] = {}
         """By image id; None until the decoder is done."""
         self.prefetch = Prefetch(background, self)
@@ -50,7 +58,8 @@ class ImageFeed(QObject):
     @property
     def radiographs(self) -> dict[int, Radiograph]:
         """By image id, those of the open study that have been decoded."""
-        return {id_: each for id_, each in self._decoded.items() if isinstance(each, Radiograph)}
+        decoded = self._decoded.items()
+        return {id_: each for id_, each in decoded if each and not isinstance(each, str)}
 
     @property
     def unseen(self) -> tuple[Image, ...]:
@@ -75,8 +84,13 @@ class ImageFeed(QObject):
                 image.id: ready[image.id] for image in case.images if image.id in ready
             }
             self._viewer.show_loading()
-        elif (case.images, case.missing) == (self._images, self._missing):
+        elif (case.images, case.missing, case.corrections) == (
+            self._images,
+            self._missing,
+            self._corrections,
+        ):
             return
+        self._corrections = case.corrections
         self._images, self._missing = case.images, case.missing
         for image in case.images:
             if image.id not in self._decoded:
@@ -116,10 +130,11 @@ class ImageFeed(QObject):
         self._on_decoded(image, describe_failure(error))
 
     def _hang(self) -> None:
-        if self._study_id is None or not self.is_complete:
+        case = self._session.case
+        if case is None or self._study_id is None or not self.is_complete:
             return
-        views = [_shown(image, self._decoded[image.id]) for image in self._images]
-        views += [_shown(image, image.instance.problem) for image in self._missing]
+        views = [_shown(image, self._decoded[image.id], case.study) for image in self._images]
+        views += [_shown(image, image.instance.problem, case.study) for image in self._missing]
         self._viewer.show_views(views)
         self.prefetch.begin_after(self._study_id)
         self.shown.emit()
@@ -129,11 +144,11 @@ class ImageFeed(QObject):
         self._background.database.submit(correct, lambda _: self._session.refresh())
 
 
-def _shown(image: Image, decoded: _Decoded | None) -> ShownView:
-    instance = image.instance
+def _shown(image: Image, decoded: _Decoded | None, study: Study) -> ShownView:
+    instance, picture = image.instance, None if isinstance(decoded, str) else decoded
     return ShownView(
         image_id=image.id,
-        radiograph=decoded if isinstance(decoded, Radiograph) else None,
+        radiograph=picture and picture_as_filed(picture, study),
         problem=f"{instance.file_name}: {decoded}" if isinstance(decoded, str) else "",
         view=instance.view,
         is_guess=instance.view_basis is ViewBasis.GUESS,

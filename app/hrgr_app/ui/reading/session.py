@@ -48,7 +48,7 @@ class ReadingSession(QObject):
     @property
     def is_editable(self) -> bool:
         is_anothers = self.holding.elsewhere is not None or self.autosave.is_displaced
-        return self.case is not None and not (self.case.signature or is_anothers or self.is_busy)
+        return self.case is not None and not (self.case.is_closed or is_anothers or self.is_busy)
 
     def open(self, study_id: int) -> None:
         if self.case and self.case.study.id == study_id and not self.is_busy:
@@ -87,6 +87,11 @@ class ReadingSession(QObject):
         """Show the report as stored, in place of text that cannot be saved."""
         if self.case:
             self.autosave.begin(self.case.study)
+            self.reopen()
+
+    def reopen(self) -> None:
+        """The open study as it is stored now, as after it was moved or removed."""
+        if self.case:
             self._go(partial(open_case, self._background.workspace, self.case.study.id))
 
     def refresh(self) -> None:
@@ -163,8 +168,10 @@ class ReadingSession(QObject):
             # Another window wrote. Unsaved text stays, and its save reports the conflict.
             self._form.commit_composition()
             if self.autosave.is_idle:
+                before = self.case.corrections if self.case else ()
                 self._show(case)
-                self.told.emit(self.tr("This report was changed in another window."))
+                if case.corrections == before:  # A correction has its own notice.
+                    self.told.emit(self.tr("This report was changed in another window."))
         if self.is_editable != was_editable:
             self._announce_busy()
 

@@ -28,6 +28,7 @@ from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.reading.signing import Signing
 from hrgr_app.ui.reading.ticking import Ticking
 from hrgr_app.ui.reading.typing_aids import TypingAids
+from hrgr_app.ui.reading.viewings import Viewings
 from hrgr_app.ui.reading.wording import Wording
 from hrgr_app.ui.report.history_dialog import HistoryDialog
 from hrgr_app.ui.report.panel import ReportPanel
@@ -42,11 +43,18 @@ class ReadingView(QWidget):
         self._background = background
         self.banner = Banner()
         self.notices = NoticeList()
-        self.viewer = StudyViewer()
-        self.panel = ReportPanel()
+        # Made in place: each change of parent would style a whole tree of widgets again.
+        sides = self._lay_out()
+        self.viewer = StudyViewer(sides)
+        self.panel = ReportPanel(sides)
+        report_width = min(max(self.screen().size().width() * 3 // 10, 410), 580)
+        sides.setSizes([report_width, report_width])
+        sides.setStretchFactor(0, 1)
+        sides.setStretchFactor(1, 0)
         self.session = ReadingSession(background, self.panel.form, reader)
         self.session.opened.connect(self._on_opened)
         self.session.updated.connect(self._show_banner)
+        Viewings(background, self.session)
         self.images = ImageFeed(background, self.session, self.viewer)
         self.image_tools = ImageTools(
             background, self.session, self.viewer, self.images, self.panel, reader
@@ -71,22 +79,7 @@ class ReadingView(QWidget):
         self.save_status = SaveStatus(self.session, self.panel)
         HolderNotice(self.session, self.panel)
         LateText(self.session, self.panel.notices, self.show_history)
-        StudyFlags(self.session, self.images, self.notices)
-
-        self.notices.setContentsMargins(6, 6, 6, 6)
-        sides = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False, handleWidth=1)
-        sides.addWidget(self.viewer)
-        sides.addWidget(self.panel)
-        report_width = min(max(self.screen().size().width() * 3 // 10, 410), 580)
-        sides.setSizes([report_width, report_width])
-        sides.setStretchFactor(0, 1)
-        sides.setStretchFactor(1, 0)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(0)
-        column.addWidget(self.banner)
-        column.addWidget(self.notices)
-        column.addWidget(sides, 1)
+        self.flags = StudyFlags(self.session, self.images, self.notices)
 
     def commands(self) -> list[Command]:
         return self._commands
@@ -100,6 +93,18 @@ class ReadingView(QWidget):
             self._background.database.submit(
                 read, lambda events: HistoryDialog(patient, events, self.window()).open()
             )
+
+    def _lay_out(self) -> QSplitter:
+        """Returns the place of the images and the report."""
+        self.notices.setContentsMargins(6, 6, 6, 6)
+        sides = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False, handleWidth=1)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        column.addWidget(self.banner)
+        column.addWidget(self.notices)
+        column.addWidget(sides, 1)
+        return sides
 
     def _bind(self, button: QPushButton, command_id: str, title: str) -> None:
         command = next(each for each in self._commands if each.id == command_id)

@@ -54,6 +54,7 @@ class HistoryDialog(QDialog):
             EventKind.PARKED: self.tr("Parked by {}"),
             EventKind.PRELIMINARY: self.tr("Marked preliminary by {}"),
             EventKind.DISPLACED: self.tr("Text of {}, when someone else went on"),
+            EventKind.MOVED: self.tr("Text as it was when {} moved the study"),
             EventKind.IMPORTED: self.tr("Imported as signed"),
             EventKind.SIGNED: self.tr("Signed by {}"),
             EventKind.ADDENDUM: self.tr("Addendum by {}"),

@@ -10,10 +10,12 @@ from hrgr_app.jobs.background import Background
 from hrgr_app.ui.notices import Level, Notice
 from hrgr_app.ui.templates.confirm_dialog import ConfirmDialog
 from hrgr_app.ui.templates.store import TemplateStore
+from hrgr_app.workflows.audit import record_leaving
 from hrgr_app.workflows.failures import describe_failure
 from hrgr_core.templates.describing import describe
 from hrgr_core.templates.exchange.files import read_library_file, write_library_file
 from hrgr_core.templates.exchange.importing import ImportPlan, plan_import
+from hrgr_db.audit_records import Act
 
 
 class Exchanging(QObject):
@@ -55,8 +57,14 @@ class Exchanging(QObject):
     def export(self, path: Path) -> None:
         library = self._store.curation.library
         text = self.tr("Exported {} groups to {}").format(len(library), path)
+
+        def write() -> None:
+            groups = f"groups={len(library)}"
+            record_leaving(self._background.workspace, Act.EXPORTED_TEMPLATES, groups)
+            write_library_file(library, path)
+
         self._background.lister.submit(
-            partial(write_library_file, library, path),
+            write,
             lambda _: self.told.emit(Notice(Level.INFO, text)),
             lambda error: self._fail(describe_failure(error)),
         )

@@ -54,14 +54,18 @@ class StudyCommands(QObject):
         self._worklist.filters.more.setChecked(True)
         self._worklist.filters.status.setFocus()
 
-    def _unsigned(self) -> Study | None:
+    def chosen(self) -> Study | None:
         """The one under the list's cursor while the list has the focus, or else the open one."""
         table = self._worklist.table
         # Not `hasFocus`, which is false while a menu is open.
         holder = (
             table.current_entry() if table.window().focusWidget() is table else self._session.case
         )
-        return holder.study if holder and holder.study.status.is_waiting else None
+        return holder.study if holder else None
+
+    def _unsigned(self) -> Study | None:
+        study = self.chosen()
+        return study if study and study.status.is_waiting else None
 
     def _toggle_urgent(self) -> None:
         if study := self._unsigned():

@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
 )
 
 from hrgr_app.jobs.background import Background
+from hrgr_app.jobs.indexer import Indexer
 from hrgr_app.ui.notices import Level, Notice, NoticeList
 from hrgr_app.ui.theme import icon
 from hrgr_app.ui.widgets import ElidedLabel, text_label
@@ -26,12 +27,15 @@ from hrgr_app.workflows.settings import READ_FIRST
 from hrgr_app.workflows.triage import mark_urgent
 from hrgr_db.records import Study
 
-_SEARCH_DELAY_MS = 120
+_SEARCH_DELAY_MS = 30
+"""Enough to take a barcode reader's keys as one."""
 _CLOCK_MS = 30_000
 
 
 class WorklistPanel(QFrame):
     study_chosen = Signal(int)
+    menu_opening = Signal(object, object)
+    """A `QMenu` that others can add to, and the `Study` that it is for."""
 
     def __init__(self, background: Background) -> None:
         super().__init__()
@@ -39,6 +43,7 @@ class WorklistPanel(QFrame):
         self._background = background
         self._wants_results = False
         self.model = WorklistModel(background)
+        self.indexer = Indexer(background)
         self.counts = ElidedLabel("muted")
         self.counts.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self._search_delay = QTimer(self, singleShot=True, interval=_SEARCH_DELAY_MS)
@@ -136,6 +141,7 @@ class WorklistPanel(QFrame):
         if study.status.is_waiting:
             title = self.tr("Not urgent") if study.is_urgent else self.tr("Mark as urgent")
             menu.addAction(title, lambda: self.toggle_urgent(study))
+        self.menu_opening.emit(menu, study)
         menu.popup(self.table.viewport().mapToGlobal(point))
 
     def _on_loaded(self) -> None:

@@ -8,6 +8,7 @@ from hrgr_core.errors import HrgrError
 from hrgr_core.translation import tr
 from hrgr_db import outbox, outbox_claims, peers, reports, studies
 from hrgr_db.outbox_records import OutboxCounts, OutboxEntry
+from hrgr_db.records import Status
 
 _MOST_FINISHED = 200
 
@@ -49,7 +50,9 @@ def send_earlier_report(workspace: Workspace, study_id: int) -> int:
         signed = reports.signed(tx, study_id)
         if signed is None or signed[1].signer is None:
             raise HrgrError(tr("Only a report that was signed here can be sent."))
-        if not is_the_departments(studies.get(tx, study_id)):
+        if (study := studies.get(tx, study_id)).status is Status.REMOVED:
+            raise HrgrError(tr("This study has been removed."))
+        if not is_the_departments(study):
             raise HrgrError(tr("Reports of pictures, collections and the sample are not sent."))
         if not any(peer.takes_reports for peer in peers.in_use(tx).values()):
             raise HrgrError(tr("No connection is set to take reports."))

@@ -16,7 +16,8 @@ from hrgr_core.exchange.network.failures import CancelledError, RefusedError, Un
 from hrgr_core.exchange.network.mllp import send_message
 from hrgr_core.exchange.network.peers import PeerKind
 from hrgr_core.translation import tr
-from hrgr_db import outbox, outbox_claims, reports
+from hrgr_db import audit, outbox, outbox_claims, reports
+from hrgr_db.audit_records import Act
 from hrgr_db.database import Transaction
 from hrgr_db.outbox_claims import ClaimLostError
 from hrgr_db.outbox_records import Delivery, OutboxEntry
@@ -76,6 +77,7 @@ def _deliver(
             identity_checked=entry.is_vouched_for,
             receiving_application=peer.application,
             receiving_facility=peer.facility,
+            outbox_entry=entry.id,
         )
         for content in export_report(workspace, export, write_pdf).contents:
             # Just before sending, so that a station that has slept learns that its claim lapsed.
@@ -87,6 +89,8 @@ def _deliver(
             outbox_claims.renew(tx, entry, delivered)
     with workspace.db.write() as tx:
         outbox_claims.finish(tx, entry)
+        sent = f"outbox={entry.id} version={entry.version} to={peer.name}"
+        audit.record(tx, Act.SENT, study_id=entry.study.id, detail=sent)
 
 
 def _formats(workspace: Workspace, entry: OutboxEntry) -> list[Format]:

@@ -12,9 +12,9 @@ from hrgr_core.exchange.record import Amendment, Letterhead, OutgoingReport, Sec
 from hrgr_core.exchange.wording import moment_text, wording
 from hrgr_core.text.languages import language_of
 from hrgr_core.translation import tr
-from hrgr_db import addenda, conflicts, exports, reports, settings, studies
+from hrgr_db import addenda, conflicts, corrections, exports, reports, settings, studies
 from hrgr_db.database import Transaction
-from hrgr_db.records import Conflict, ConflictKind, Status, Study
+from hrgr_db.records import Conflict, ConflictKind, Identity, Status, Study
 from hrgr_db.report_records import Report, Signature
 
 LETTERHEAD = Setting("letterhead", Letterhead(), for_site=True)
@@ -27,6 +27,7 @@ class Shown:
     report: Report
     version: int
     """0 for an unsigned report, else one more than the number of its addenda."""
+    patient: Identity | None = None
 
 
 def outgoing_report(
@@ -35,10 +36,12 @@ def outgoing_report(
     """The latest version, unless an earlier one is named: 1 is the report as first signed."""
     with workspace.db.read() as tx:
         study = studies.get(tx, study_id)
+        _check_filing(study, shown)
         report, standing, signature = _text_and_standing(tx, study, shown)
         written = addenda.of_study(tx, study_id)
         site = settings.of_user(tx, None)
         clashes = conflicts.of_study(tx, study_id)
+        former = corrections.signed_under(tx, study)
         reported = exports.reported_images(tx, study_id)
         key = short_id(str(study_id), study.exam.uid, exports.received_at(tx, study_id).isoformat())
     latest = 1 + len(written) if standing is Standing.FINAL else 0
@@ -69,7 +72,15 @@ def outgoing_report(
         site=LETTERHEAD.read(site),
         has_identity_conflict=any(is_identity_conflict(clash, study) for clash in clashes),
         has_late_view=study.has_late_view,
+        is_signed_as_anothers=former is not None,
     )
+
+
+def _check_filing(study: Study, shown: Shown | None) -> None:
+    if study.status is Status.REMOVED:
+        raise HrgrError(tr("This study has been removed."))
+    if shown and shown.patient not in (None, study.patient.identity):
+        raise HrgrError(tr("This study has been moved to another patient."))
 
 
 def _text_and_standing(
@@ -80,7 +91,8 @@ def _text_and_standing(
     report = shown.report if shown else reports.working(tx, study.id) or Report()
     marked = [each for each in reports.versions(tx, study.id) if each.status is Status.PRELIMINARY]
     # A study stays preliminary while its text is edited, but the edits have passed no check.
-    if marked and _wording(marked[-1].report) == _wording(report):
+    is_marked = marked and study.status is Status.PRELIMINARY
+    if is_marked and _wording(marked[-1].report) == _wording(report):
         return report, Standing.PRELIMINARY, Signature(marked[-1].author, marked[-1].written_at)
     return report, Standing.DRAFT, None
 

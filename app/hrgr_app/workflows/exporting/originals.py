@@ -34,11 +34,14 @@ def describe_study(
         performed_at=exam.performed_at,
         description=exam.description,
     )
+    if study.is_moved:
+        # Other systems know its UIDs, its order and its referrer as the former patient's.
+        key = short_id(key, *map(str, who.key))
+        is_collections = who.issuer.startswith("file:")
+        return _hiding_issuer(patient) if is_collections else patient, replace(examination, key=key)
     if exam.kind is not StudyKind.DICOM:
-        # A collection's patients are its own even where its files are DICOM, and their issuer is
-        # its path, which is nobody else's business.
-        issuer = who.issuer and f"HRGR-{short_id(who.issuer)[:11]}"
-        return replace(patient, issuer=issuer), replace(examination, label=exam.uid)
+        # A collection's patients are its own even where its files are DICOM.
+        return _hiding_issuer(patient), replace(examination, label=exam.uid)
 
     from hrgr_core.exchange.dicom.originals import read_originals
 
@@ -59,6 +62,11 @@ def describe_study(
             utc_offset=first.utc_offset,
         )
     return patient, examination
+
+
+def _hiding_issuer(patient: Subject) -> Subject:
+    """A collection's is its path, which is nobody else's business."""
+    return replace(patient, issuer=patient.issuer and f"HRGR-{short_id(patient.issuer)[:11]}")
 
 
 def _as_person_name(shown: str) -> str:

@@ -9,6 +9,8 @@ from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.errors import FileError, HrgrError
 from hrgr_core.exchange.record import DraftError, OutgoingReport, Standing
 from hrgr_core.translation import tr
+from hrgr_db import audit, corrections
+from hrgr_db.audit_records import Act, Deed
 
 
 class Format(StrEnum):
@@ -48,22 +50,57 @@ class Export:
     identity_checked: bool = False
     receiving_application: str = ""
     receiving_facility: str = ""
+    act: Act = Act.EXPORTED
+    """What the audit trail calls it."""
+    outbox_entry: int | None = None
 
 
 def release(workspace: Workspace, export: Export) -> OutgoingReport:
-    """Every export passes through here: files, the clipboard, printing, the outbox and research."""
+    """Every export passes through here: files, the clipboard, printing, the outbox and research.
+
+    It is in the audit trail before anything is handed out.
+    """
+    with workspace.db.read() as tx:
+        corrected = corrections.of_study(tx, export.study_id)
     report = outgoing_report(workspace, export.study_id, version=export.version, shown=export.shown)
     if export.format.is_for_machines:
         if report.standing is Standing.DRAFT:
             raise DraftError
-        if report.has_identity_conflict and not export.identity_checked:
-            raise IdentityConflictError(
-                tr(
-                    "An identifier of this study is also in use with another name or birth date, "
-                    "so another system could file the report under the wrong patient."
-                )
-            )
+        if not export.identity_checked:
+            _check_identity(report)
+    with workspace.db.write() as tx:
+        if corrections.of_study(tx, export.study_id) != corrected:
+            raise HrgrError(tr("This study has changed in the meantime; look at it and try again."))
+        deed = Deed(export.act, export.study_id, _detail(export, report))
+        if export.outbox_entry is None:
+            audit.record_all(tx, [deed], workspace.reader)
+        elif not audit.has(tx, deed):  # A peer that is away is tried for days.
+            audit.record_all(tx, [deed])
     return report
+
+
+def _check_identity(report: OutgoingReport) -> None:
+    if report.has_identity_conflict:
+        raise IdentityConflictError(
+            tr(
+                "An identifier of this study is also in use with another name or birth date, "
+                "so another system could file the report under the wrong patient."
+            )
+        )
+    if report.is_signed_as_anothers:
+        raise IdentityConflictError(
+            tr("The study was moved to another patient after its report was signed.")
+        )
+
+
+def _detail(export: Export, report: OutgoingReport) -> str:
+    facts = [f"format={export.format}"]
+    facts.append(f"version={report.version}" if report.version else report.standing.value)
+    if export.identity_checked:
+        facts.append("identity_checked")
+    if export.outbox_entry is not None:
+        facts.append(f"outbox={export.outbox_entry} report={report.identifier}")
+    return " ".join(facts)
 
 
 def check_outside(workspace: Workspace, path: Path) -> None:

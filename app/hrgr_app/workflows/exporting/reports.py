@@ -37,6 +37,9 @@ class Exported:
             tr(
                 "An identifier of this study is also in use with another name or birth date."
             ): self.report.has_identity_conflict,
+            tr(
+                "The study was moved to another patient after its report was signed."
+            ): self.report.is_signed_as_anothers,
         }
         return [*(warning for warning, holds in conditions.items() if holds), *self.omissions]
 

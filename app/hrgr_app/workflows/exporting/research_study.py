@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 
+from hrgr_app.workflows.correcting.as_filed import picture_as_filed
 from hrgr_app.workflows.exporting.releasing import Export, Format, release
 from hrgr_app.workflows.settings import fallback_encoding
 from hrgr_app.workflows.stored_images import read_stored_image
@@ -20,7 +21,7 @@ from hrgr_core.imaging.views import View
 from hrgr_core.provenance import SourcedText
 from hrgr_core.text.languages import language
 from hrgr_core.translation import tr
-from hrgr_db import annotations, drafts, exports, reports
+from hrgr_db import annotations, corrections, drafts, exports, reports
 from hrgr_db.annotations import StoredAnnotation
 from hrgr_db.records import Image, Study, ViewBasis
 
@@ -35,15 +36,19 @@ class ResearchStudy:
     ) -> None:
         with workspace.db.read() as tx:
             signed = reports.signed(tx, study.id)
+            if corrections.signed_under(tx, study):
+                # Its text may hold the other's referrer, order and dates, which no scrubber knows.
+                raise HrgrError(tr("Its report was signed under another identity."))
             if signed is None:
                 raise HrgrError(tr("Its report is not signed."))
             draft = drafts.get(tx, signed[0].draft_id).draft if signed[0].draft_id else None
             reported = exports.reported_images(tx, study.id)
             marks = annotations.of_study(tx, study.id)
+            self._moves = corrections.moves(tx, study.id)
         if not reported:
             raise HrgrError(tr("It has no image."))
         report = release(workspace, Export(study.id, Format.RESEARCH))
-        self._workspace, self._pseudonyms = workspace, pseudonyms
+        self._workspace, self._pseudonyms, self._filed = workspace, pseudonyms, study
         self._study = pseudonyms.name("S", study.id)
         self._patient = pseudonyms.name("P", study.patient.id)
         self._shift = pseudonyms.shift(study.patient.id)
@@ -77,10 +82,11 @@ class ResearchStudy:
     def _copy(self, image: Image) -> ImageHeader:
         workspace, uid = self._workspace, self._pseudonyms.uid
         picture = read_stored_image(workspace, image, fallback_encoding(workspace))
-        header, stem = picture.header, f"images/{self._study}-{len(self.files) + 1}"
+        header = picture_as_filed(picture, self._filed).header
+        stem = f"images/{self._study}-{len(self.files) + 1}"
         if not header.is_dicom:
             self.files[f"{stem}.png"] = picture_copy(picture)
-            return header
+            return picture.header
         is_guess = image.instance.view_basis is ViewBasis.GUESS
         stand_in = StandIn(
             patient=self._patient,
@@ -91,7 +97,7 @@ class ResearchStudy:
             view=View.UNKNOWN if is_guess else image.instance.view,
         )
         self.files[f"{stem}.dcm"] = dicom_copy(workspace.image_file(image), header, stand_in)
-        return header
+        return picture.header
 
     def _scrubber(
         self, report: OutgoingReport, headers: Sequence[ImageHeader], people: Sequence[str]
@@ -102,6 +108,9 @@ class ResearchStudy:
         numbers = [patient.patient_id, study.accession, study.order_number, study.uid, study.label]
         numbers += [number for each in headers for number in (each.patient_id, each.accession)]
         names.append(display_name(study.referrer))
+        for former in self._moves:
+            names.append(former.identity.name)
+            numbers += [former.identity.patient_id, former.exam.accession, former.exam.uid]
         return Scrubber(names, numbers, self._shift, language(report.language), patient.birth_date)
 
     def _annotation(

@@ -16,7 +16,7 @@ from hrgr_core.imaging.header import ImageHeader
 from hrgr_core.translation import mark, tr
 from hrgr_db import conflicts, outside_reports, triage
 from hrgr_db.database import Transaction
-from hrgr_db.records import ConflictKind, Exam, Identity, Instance, Study, StudyKind
+from hrgr_db.records import ConflictKind, Exam, Identity, Instance, Study, StudyKind, User
 
 _CONFLICTS = {
     ConflictKind.PATIENT_ID: mark(
@@ -53,12 +53,22 @@ class _View:
     is_urgent: bool
 
 
-def file_batch(workspace: Workspace, batch: Sequence[Staged], result: ImportResult) -> None:
+def file_batch(
+    workspace: Workspace,
+    batch: Sequence[Staged],
+    result: ImportResult,
+    *,
+    is_received: bool = False,
+) -> None:
     """Every look-up is made under the lock, so importers at other stations cannot come between."""
     try:
         with workspace.db.write() as tx:
             views = [view for each in batch if (view := _view(each))]
-            wanted = _enter_views(tx, views, result) if views else []
+            wanted = (
+                _enter_views(tx, views, result, None if is_received else workspace.reader)
+                if views
+                else []
+            )
             for each in batch:
                 report, copy = each.arrival, each.copy
                 if isinstance(report, ReportArrival) and copy:
@@ -94,18 +104,21 @@ def _exam(header: ImageHeader, instance: Instance) -> Exam:
     )
 
 
-def _enter_views(tx: Transaction, views: Sequence[_View], result: ImportResult) -> list[StagedCopy]:
+def _enter_views(
+    tx: Transaction, views: Sequence[_View], result: ImportResult, reader: User | None
+) -> list[StagedCopy]:
     """Returns the copies that the database refers to, those that mend a damaged one included."""
-    register = Register(tx, [(view.identity, view.exam) for view in views])
+    files = [view.arrival.instance for view in views]
+    register = Register(tx, [(view.identity, view.exam) for view in views], files)
     result.new_studies += len(register.new)
     wanted: list[StagedCopy] = []
     latest: dict[int, Path] = {}
     for view in views:
-        study = register.study(view.identity, view.exam)
+        study = register.study(view.identity, view.exam, view.arrival.instance)
         held, instance = register.instances(study), view.arrival.instance
         if view.copy:
             instance = replace(instance, path=view.copy.path)
-        result.studies[study.id] = None
+        result.note_study(study, view.identity, view.arrival.source)
         decision = admission(held, instance)
         if decision.is_added:
             register.add(study, instance, in_place_of=decision.replaced)
@@ -123,7 +136,7 @@ def _enter_views(tx: Transaction, views: Sequence[_View], result: ImportResult) 
             if study.status.has_report:
                 problem = tr("this view arrived after its study's report was written")
                 result.flag(study.id, view.arrival.source, problem)
-    register.write_images()
+    register.write_images(reader)
     _flag_conflicts(tx, latest, result)
     _meet_reports(tx, register.new, latest, result)
     return wanted

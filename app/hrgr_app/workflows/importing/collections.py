@@ -7,7 +7,7 @@ from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.datasets.collection import Collection, CollectionStudy
 from hrgr_core.provenance import SourcedText
 from hrgr_core.translation import tr
-from hrgr_db import images, reports, studies
+from hrgr_db import corrections, images, reports, studies
 from hrgr_db.database import Transaction
 from hrgr_db.records import Exam, Identity, Status, Study, StudyKind
 from hrgr_db.report_records import Report
@@ -37,7 +37,7 @@ def import_collection_study(
         return next((s for s in namesakes if _is_same_study(tx, s, identity, arrivals)), None)
 
     with filing(workspace, Delivery(identity, exam, arrivals, find_study), result) as (tx, study):
-        if report.is_empty:
+        if report.is_empty or study.status is Status.REMOVED:
             return
         if study.status is Status.UNREAD:
             reports.sign(tx, study, report, signer=None)
@@ -51,13 +51,16 @@ def _is_same_study(
     tx: Transaction, study: Study, identity: Identity, arrivals: list[Arrival]
 ) -> bool:
     """Exports count from 1 again and again, so an id alone does not recognise a study."""
-    if study.patient.identity.patient_id != identity.patient_id:
+    filed = (
+        corrections.moves(tx, study.id)[0].identity if study.is_moved else study.patient.identity
+    )
+    if filed.patient_id != identity.patient_id:
         return False
     held = {image.instance.pixel_hash for image in images.of_study(tx, study.id)} - {None}
     arriving = {arrival.instance.pixel_hash for arrival in arrivals} - {None}
     if held and arriving:
         return not held.isdisjoint(arriving)
-    return study.patient.identity.issuer == identity.issuer
+    return filed.issuer == identity.issuer
 
 
 def _has_signed(tx: Transaction, study: Study, report: Report) -> bool:

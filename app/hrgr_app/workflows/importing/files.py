@@ -1,5 +1,6 @@
 """DICOM files, which name their study, and pictures, which do not."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -15,7 +16,7 @@ from hrgr_core.imaging.header import ImageHeader
 from hrgr_core.translation import tr
 from hrgr_db import studies
 from hrgr_db.database import Transaction
-from hrgr_db.records import Exam, Identity, Study, StudyKind
+from hrgr_db.records import Exam, Identity, Status, Study, StudyKind
 
 
 def import_dicom(
@@ -68,5 +69,8 @@ def import_pictures(
 
 
 def _picture_studies(tx: Transaction, hashes: Sequence[str]) -> list[Study]:
-    holders = (study for pixel_hash in hashes for study in studies.with_pixels(tx, pixel_hash))
-    return [study for study in holders if study.exam.kind is StudyKind.PICTURES]
+    """A removed one counts only if it alone has them all: it must not swallow a new picture."""
+    holders = (study for each in set(hashes) for study in studies.with_pixels(tx, each))
+    held = Counter(study for study in holders if study.exam.kind is StudyKind.PICTURES)
+    listed = [study for study in held if study.status is not Status.REMOVED]
+    return listed or [study for study, count in held.items() if count == len(set(hashes))][:1]

@@ -3,12 +3,14 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 
 from hrgr_app.workflows.importing.arrivals import Arrival, copied, enter
 from hrgr_app.workflows.importing.result import ImportResult
 from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.imaging.header import ImageHeader
-from hrgr_db import patients, studies
+from hrgr_db import audit, patients, studies
+from hrgr_db.audit_records import Act
 from hrgr_db.database import Transaction
 from hrgr_db.records import Exam, Identity, Patient, Study
 
@@ -35,12 +37,17 @@ def filing(
     arrivals = [copied(workspace, arrival, known) for arrival in delivery.arrivals]
     with workspace.db.write() as tx:
         study = known or delivery.find_study(tx)
+        before = result.new_studies, result.new_images
         if study is None:
             study = studies.add(tx, patient_for(tx, delivery.identity), delivery.exam)
             result.new_studies += 1
-        result.studies[study.id] = None
+        named = arrivals[0].source if arrivals else Path(delivery.exam.uid)
+        result.note_study(study, delivery.identity, named)
         for arrival in arrivals:
             enter(tx, study, arrival, result)
+        if (result.new_studies, result.new_images) != before:
+            detail = f"images={result.new_images - before[1]}"
+            audit.record(tx, Act.IMPORTED, workspace.reader, study_id=study.id, detail=detail)
         yield tx, studies.get(tx, study.id)
 
 
@@ -55,7 +62,7 @@ def is_same_person(one: Identity, other: Identity) -> bool:
 
 
 def person_key(who: Identity) -> tuple[object, ...]:
-    return who.patient_id, who.issuer, who.name.casefold(), who.birth_date
+    return who.key
 
 
 def patient_for(tx: Transaction, identity: Identity) -> Patient:

@@ -15,10 +15,11 @@ from hrgr_core.imaging.errors import ContentError
 from hrgr_core.imaging.reading import reading_header
 from hrgr_core.text_files import check_text_size
 from hrgr_core.translation import tr
-from hrgr_db import addenda, outside_reports, reports, studies
+from hrgr_db import addenda, audit, outside_reports, reports, studies
+from hrgr_db.audit_records import Act
 from hrgr_db.database import Transaction
 from hrgr_db.outside_reports import OutsideReport
-from hrgr_db.records import Study, StudyKind
+from hrgr_db.records import Status, Study, StudyKind
 
 if TYPE_CHECKING:
     from hrgr_core.exchange.dicom.received_report import ReceivedSection
@@ -89,12 +90,17 @@ def enter_report(tx: Transaction, arrival: ReportArrival, path: str, result: Imp
     namesakes = studies.with_uid(tx, report.study_uid, StudyKind.DICOM)
     held = outside_reports.of_study_uids(tx, [report.study_uid])[report.study_uid]
     owners = [study for study in namesakes if is_about(report, study)]
-    result.studies.update(dict.fromkeys(study.id for study in owners))
+    result.studies.update(
+        {study.id: None for study in owners if study.status is not Status.REMOVED}
+    )
     is_ours = arrival.is_by_this_app and any(_issued(tx, s, report.written_at) for s in namesakes)
     if is_ours or any(_is_same(report, each) for each in held):
         result.duplicates += 1
         return any(each.path == path for each in held)
     outside_reports.add(tx, report)
+    audit.record(
+        tx, Act.IMPORTED, study_id=owners[0].id if owners else None, detail="outside_report"
+    )
     result.new_reports += 1
     if not namesakes:
         result.waiting_reports[report.study_uid] = arrival.source

@@ -61,7 +61,8 @@ def _may_be_misread(study: Study) -> bool:
     )
     # A byte that could not be decoded was kept as an escape.
     is_plain = all(text.isascii() and "\\x" not in text for text in texts)
-    return exam.kind is StudyKind.DICOM and not is_plain
+    # Its files would take a moved study back to the wrong patient.
+    return exam.kind is StudyKind.DICOM and not (is_plain or study.is_moved)
 
 
 def _header(workspace: Workspace, study: Study, encoding: str | None) -> ImageHeader | None:

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from hrgr_core.errors import FileError
+from hrgr_core.translation import tr
+from hrgr_db.records import Identity, Status, Study
 
 
 @dataclass
@@ -32,6 +34,16 @@ class ImportResult:
     def first_study(self) -> int | None:
         """The one to open."""
         return self.first_urgent or next(iter(self.studies), None)
+
+    def note_study(self, study: Study, named: Identity, file: Path) -> None:
+        """The study that a file belongs to. `named` is the patient whom the file names."""
+        if study.status is Status.REMOVED:
+            problem = tr("its study was removed, and stays so until it is brought back")
+            self.flag(study.id, file, problem)
+            return
+        self.studies[study.id] = None
+        if study.is_moved and named.key != study.patient.identity.key:
+            self.flag(study.id, file, tr("its study was moved to another patient, and stays there"))
 
     def flag(self, study_id: int, file: Path, problem: str) -> None:
         """Warns once for a study, however many of its files have the problem."""

@@ -9,7 +9,7 @@ from hrgr_core.templates.survey import meanings_in
 from hrgr_core.text.language import Language
 from hrgr_core.text.reading import Meaning
 from hrgr_db import reports, studies
-from hrgr_db.records import Study
+from hrgr_db.records import Status, Study
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,11 @@ def excerpts(
     meanings = meanings_in(subject.wordings, language)
     with workspace.db.read() as tx:
         found = [(studies.get(tx, id_), reports.signed(tx, id_)) for id_ in study_ids]
-    texts = [(study, signed[0].findings) for study, signed in found if signed]
+    texts = [
+        (study, signed[0].findings)
+        for study, signed in found
+        if signed and study.status is Status.SIGNED
+    ]
     return [
         Excerpt(study, _about(text, meanings, subject.template_ids, language), text.text)
         for study, text in texts

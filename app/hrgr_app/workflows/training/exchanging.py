@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from time import monotonic
 
+from hrgr_app.workflows.audit import record_leaving
 from hrgr_app.workflows.model_commands import worker_command
 from hrgr_app.workflows.models import folder_of, open_shelf
 from hrgr_app.workflows.training.keeping import incoming, keep_model
@@ -18,6 +19,7 @@ from hrgr_core.ml.manifest import MANIFEST, Manifest, read_manifest
 from hrgr_core.ml.model_files import pack, unpack
 from hrgr_core.translation import tr
 from hrgr_db import models
+from hrgr_db.audit_records import Act
 from hrgr_db.model_records import ModelOrigin, ModelRecord
 
 _PATIENCE_SECONDS = 300
@@ -36,6 +38,7 @@ def export_model(workspace: Workspace, name: str, archive: Path) -> ModelRecord:
     model = open_shelf(workspace).find(name)
     if archive.resolve().is_relative_to(workspace.folder):
         raise FileError(archive, tr("this is inside the workspace; export to another folder"))
+    record_leaving(workspace, Act.EXPORTED_MODEL, f"model={model.version}")
     pack(folder_of(model, workspace.folder), archive)
     return model
 

@@ -1,0 +1,173 @@
+"""`hrgr correct`: a wrongly imported study is moved to the right patient, or removed."""
+
+import json
+import sys
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from hrgr_app.cli.connections import printable
+from hrgr_app.cli.options import WorkspaceOption, chosen_workspace
+from hrgr_core.errors import HrgrError
+
+if TYPE_CHECKING:
+    from hrgr_app.workflows.workspace import Workspace
+    from hrgr_db.records import Patient, Study
+
+correct_app = typer.Typer(
+    help="Move a study to the right patient, or remove it.",
+    no_args_is_help=True,
+    rich_markup_mode=None,
+)
+_Study = Annotated[str, typer.Argument(metavar="STUDY", help="As `hrgr list` prints it.")]
+_Reason = Annotated[str, typer.Option(metavar="TEXT", help="For the record.")]
+_Match = Annotated[
+    int | None, typer.Option(metavar="N", help="Which, of several studies with this name.")
+]
+_Yes = Annotated[bool, typer.Option("--yes", help="Do it without asking.")]
+
+
+@correct_app.callback()
+def _before_the_verb(context: typer.Context, workspace: WorkspaceOption = None) -> None:
+    context.obj = workspace
+
+
+@correct_app.command()
+def move(
+    context: typer.Context,
+    study: _Study,
+    reason: _Reason,
+    patient_id: Annotated[str, typer.Option(metavar="ID", help="The right patient's.")] = "",
+    issuer: Annotated[str | None, typer.Option(metavar="TEXT", help="Of the ID.")] = None,
+    name: Annotated[str, typer.Option(metavar="TEXT", help="As in 'Family, Given'.")] = "",
+    born: Annotated[str, typer.Option(metavar="YYYY-MM-DD", help="With --name.")] = "",
+    sex: Annotated[str, typer.Option(metavar="F|M|O", help="With --name.")] = "",
+    keep_order: Annotated[
+        bool, typer.Option("--keep-order", help="The accession number and indication are right.")
+    ] = False,
+    match: _Match = None,
+    yes: _Yes = False,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Move a study to the patient who has --patient-id here or, with --name, to that identity."""
+    from hrgr_app.workflows.correcting.applying import move_study
+    from hrgr_app.workflows.correcting.planning import parse_birth_date, plan_move
+    from hrgr_app.workflows.exporting.finding import find_study
+    from hrgr_db.records import Identity
+
+    if not name and (born or sex or not patient_id):
+        raise HrgrError("Give --patient-id for a patient who is here, and --name too for another.")
+    with _open(context, workspace) as opened:
+        found = find_study(opened, study, match)
+        typed = Identity(patient_id, issuer or "", name, parse_birth_date(born), sex.upper())
+        to = typed if name else _only_patient(opened, found, patient_id, issuer)
+        plan = plan_move(opened, found.id, to, keeps_order=keep_order)
+        _confirm((plan.study, plan.outcome), plan.consequences, "Move it?", yes)
+        move_study(opened, plan, reason)
+    print("The study was moved.")
+
+
+@correct_app.command()
+def remove(
+    context: typer.Context,
+    study: _Study,
+    reason: _Reason,
+    match: _Match = None,
+    yes: _Yes = False,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Take a study out of every list. Nothing is deleted."""
+    from hrgr_app.workflows.correcting.applying import remove_study
+    from hrgr_app.workflows.correcting.planning import plan_removal
+    from hrgr_app.workflows.exporting.finding import find_study
+
+    with _open(context, workspace) as opened:
+        plan = plan_removal(opened, find_study(opened, study, match).id)
+        _confirm((plan.study,), plan.consequences, "Remove it?", yes)
+        remove_study(opened, plan.study, reason)
+    print("The study was removed.")
+
+
+@correct_app.command()
+def removed(
+    context: typer.Context,
+    as_json: Annotated[bool, typer.Option("--json", help="One JSON object a line.")] = False,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """List the removed studies, the latest removal first."""
+    from hrgr_app.workflows.correcting.applying import removed_studies
+
+    with _open(context, workspace) as opened:
+        for study, removal in removed_studies(opened):
+            fields = {
+                "removed_at": removal.made_at.astimezone().isoformat(timespec="seconds"),
+                "patient_id": study.patient.identity.patient_id,
+                "patient_name": study.patient.identity.name,
+                "study": study.exam.uid,
+                "by": removal.author,
+                "reason": removal.reason,
+            }
+            plain = printable("  ".join(value or "-" for value in fields.values()))
+            print(json.dumps(fields, ensure_ascii=False) if as_json else plain)
+
+
+@correct_app.command("bring-back")
+def bring_back(
+    context: typer.Context,
+    study: _Study,
+    reason: _Reason,
+    match: _Match = None,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Put a removed study back as it was."""
+    from hrgr_app.workflows.correcting.applying import bring_back_study
+    from hrgr_app.workflows.exporting.finding import one_of, studies_named
+    from hrgr_db.records import Status
+
+    with _open(context, workspace) as opened:
+        named = studies_named(opened, study, with_removed=True)
+        gone = [each for each in named if each.status is Status.REMOVED]
+        bring_back_study(opened, one_of(gone or named[:1], study, match).id, reason)
+    print("The study is back.")
+
+
+def _open(context: typer.Context, workspace: WorkspaceOption) -> "Workspace":
+    from hrgr_app.workflows.workspace import existing_workspace
+
+    return existing_workspace(chosen_workspace(context, workspace))
+
+
+def _only_patient(
+    workspace: "Workspace", study: "Study", patient_id: str, issuer: str | None
+) -> "Patient":
+    from hrgr_app.workflows.correcting.planning import patients_with_id
+
+    every = patients_with_id(workspace, patient_id, issuer)
+    found = [each for each in every if each != study.patient] or every
+    if len(found) == 1:
+        return found[0]
+    if not found:
+        raise HrgrError(f"Nobody here has the ID {patient_id!r}; add --name, --born and --sex.")
+    people = (each.identity for each in found)
+    listed = "; ".join(f"{w.name!r}, born {w.birth_date}, issuer {w.issuer!r}" for w in people)
+    raise HrgrError(f"Several patients have that ID; add --name, --born and --issuer: {listed}.")
+
+
+def _confirm(
+    studies: Sequence["Study"], consequences: Sequence[str], question: str, yes: bool
+) -> None:
+    from hrgr_app.workflows.correcting.particulars import side_by_side
+
+    heading = [("", "Now", "After the move")] if len(studies) > 1 else []
+    for label, *values in (*heading, *side_by_side(*studies)):
+        cells = " ".join(f"{value or '-':36}" for value in values)
+        print(printable(f"{label:17} {cells}".rstrip()), file=sys.stderr)
+    for sentence in consequences:
+        print(printable(f"* {sentence}"), file=sys.stderr)
+    if yes:
+        return
+    if not sys.stdin.isatty():
+        raise HrgrError("Nothing was changed. If this is right, add --yes.")
+    if not typer.confirm(question, err=True):
+        raise HrgrError("Nothing was changed.")

@@ -1,0 +1,1 @@
+"""Moving and removing studies, and their audit trail, in the window."""

@@ -1,0 +1,67 @@
+"""The Study menu's commands for a wrongly imported study, and for its audit trail."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QMenu
+
+from hrgr_app.ui.actions import Command
+from hrgr_db.records import Status, Study
+
+if TYPE_CHECKING:
+    from hrgr_app.ui.correcting.corrector import Corrector
+    from hrgr_app.ui.main_window import MainWindow
+
+_Verb = Callable[["Corrector", Study], object]
+
+
+class CorrectionCommands(QObject):
+    """What the commands need is imported on their first use, to keep it out of the launch."""
+
+    def __init__(self, window: "MainWindow", chosen: Callable[[], Study | None]) -> None:
+        super().__init__(window)
+        self._window = window
+        self._chosen = chosen
+        self._corrector: Corrector | None = None
+        self._verbs: dict[str, tuple[str, _Verb]] = {
+            "audit_trail": (self.tr("Audit &trail…"), lambda c, study: c.show_trail(study)),
+            "move_study": (self.tr("&Move to another patient…"), lambda c, study: c.move(study)),
+            "remove_study": (self.tr("&Remove the study…"), lambda c, study: c.remove(study)),
+        }
+        window.worklist.menu_opening.connect(self._extend_menu)
+        window.reading.flags.return_wanted.connect(lambda study: self._made().bring_back(study))
+
+    def commands(self) -> list[Command]:
+        of_study = [
+            Command(
+                name,
+                title,
+                partial(self._run_on_chosen, verb),
+                enabled_when=partial(self._is_possible, name),
+                starts_group=name == "audit_trail",
+            )
+            for name, (title, verb) in self._verbs.items()
+        ]
+        title = self.tr("Remove&d studies…")
+        return [*of_study, Command("removed_studies", title, lambda: self._made().show_removed())]
+
+    def _is_possible(self, name: str) -> bool:
+        study = self._chosen()
+        return study is not None and (name == "audit_trail" or study.status is not Status.REMOVED)
+
+    def _run_on_chosen(self, verb: _Verb) -> None:
+        if study := self._chosen():
+            verb(self._made(), study)
+
+    def _extend_menu(self, menu: QMenu, study: Study) -> None:
+        menu.addSeparator()
+        for title, verb in self._verbs.values():
+            menu.addAction(title, lambda verb=verb: verb(self._made(), study))
+
+    def _made(self) -> "Corrector":
+        from hrgr_app.ui.correcting.corrector import Corrector
+
+        self._corrector = self._corrector or Corrector(self._window)
+        return self._corrector

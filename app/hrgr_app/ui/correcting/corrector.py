@@ -1,0 +1,114 @@
+"""Asking for a correction, carrying it out, and showing the open study as it then is."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QWidget
+from shiboken6 import isValid
+
+from hrgr_app.ui.correcting.move_dialog import MoveDialog
+from hrgr_app.ui.correcting.reason_dialog import ReasonDialog
+from hrgr_app.ui.correcting.removed_dialog import RemovedDialog
+from hrgr_app.ui.correcting.trail_dialog import TrailDialog
+from hrgr_app.workflows.correcting.applying import bring_back_study, move_study, remove_study
+from hrgr_app.workflows.correcting.planning import Removal, plan_removal
+from hrgr_app.workflows.failures import describe_failure
+from hrgr_db.records import Study
+
+if TYPE_CHECKING:
+    from hrgr_app.ui.main_window import MainWindow
+
+
+class Corrector(QObject):
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__(window)
+        self._window = window
+        self._background = window.background
+        self._workspace = window.background.workspace
+        self._session = window.reading.session
+
+    def show_trail(self, study: Study, parent: QWidget | None = None) -> None:
+        TrailDialog(self._background, study, parent or self._window).open()
+
+    def show_removed(self) -> None:
+        dialog = RemovedDialog(self._background, self._window)
+        dialog.return_wanted.connect(lambda study: self.bring_back(study, dialog))
+        dialog.trail_wanted.connect(lambda study: self.show_trail(study, dialog))
+        dialog.open()
+
+    def move(self, study: Study) -> None:
+        def carry_out(dialog: MoveDialog) -> None:
+            if dialog.plan:
+                task = partial(move_study, self._workspace, dialog.plan, holder=self._token)
+                self._carry_out(dialog, task, self.tr("The study was moved."))
+
+        def ask() -> None:
+            dialog = MoveDialog(self._background, study, self._window)
+            dialog.confirmed.connect(lambda: carry_out(dialog))
+            dialog.open()
+
+        self._when_ready(ask)
+
+    def remove(self, study: Study) -> None:
+        def ask(plan: Removal) -> None:
+            dialog = ReasonDialog(self._background, plan.study, self._window)
+            dialog.set_titles(self.tr("Remove this study?"), self.tr("&Remove the study"))
+            dialog.show_consequences(plan.consequences)
+            task = partial(remove_study, self._workspace, plan.study, holder=self._token)
+            done = self.tr("The study was removed.")
+            dialog.confirmed.connect(lambda: self._carry_out(dialog, task, done))
+            dialog.open()
+
+        read = partial(plan_removal, self._workspace, study.id)
+        self._when_ready(lambda: self._background.database.submit(read, ask))
+
+    def bring_back(self, study: Study, parent: QWidget | None = None) -> None:
+        def ask() -> None:
+            dialog = ReasonDialog(self._background, study, parent or self._window)
+            dialog.set_titles(self.tr("Bring this study back?"), self.tr("&Bring it back"))
+            task = partial(bring_back_study, self._workspace, study.id)
+            done = self.tr("The study is back in the worklist.")
+            dialog.confirmed.connect(lambda: self._carry_out(dialog, task, done))
+            dialog.open()
+
+        self._when_ready(ask)
+
+    @property
+    def _token(self) -> str:
+        return self._session.holding.holder.token
+
+    def _when_ready(self, then: Callable[[], object]) -> None:
+        """It goes on record under a name, and what is on screen goes on record first."""
+
+        def on_flushed(is_saved: bool) -> None:
+            if is_saved:
+                then()
+            else:
+                self._window.status.tell(self.tr("The open report must be saved first."))
+
+        if self._window.reader.user is None:
+            self._window.reader.ask()
+        elif not self._session.is_busy:
+            self._window.reading.viewer.room.finish_typing()
+            self._session.autosave.flush(on_flushed)
+
+    def _carry_out(self, dialog: ReasonDialog, task: Callable[[str], None], done: str) -> None:
+        study_id = dialog.study.id
+
+        def on_done(_: None) -> None:
+            if isValid(dialog):
+                dialog.accept()
+            if (case := self._session.case) and case.study.id == study_id:
+                self._session.reopen()
+            self._background.look_for_changes()
+            self._window.status.tell(done)
+
+        def on_failed(error: Exception) -> None:
+            if isValid(dialog):
+                dialog.refuse(describe_failure(error))
+            else:
+                self._window.status.tell(describe_failure(error))
+
+        self._background.database.submit(partial(task, dialog.reason.text()), on_done, on_failed)

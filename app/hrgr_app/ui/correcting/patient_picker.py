@@ -1,0 +1,92 @@
+"""Naming the right patient: one who is in the workspace, or a new one."""
+
+from datetime import date
+from functools import partial
+
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtWidgets import QFormLayout, QLineEdit, QTabWidget, QVBoxLayout, QWidget
+from shiboken6 import isValid
+
+from hrgr_app.jobs.background import Background
+from hrgr_app.ui.department.forms import choice
+from hrgr_app.ui.templates.controls import Table
+from hrgr_app.workflows.correcting.planning import LONGEST_NAME, find_patients, parse_birth_date
+from hrgr_db.records import Identity, Patient, Study, StudyKind
+
+_SEARCH_DELAY_MS = 150
+
+
+class PatientPicker(QTabWidget):
+    changed = Signal()
+
+    def __init__(self, background: Background, study: Study) -> None:
+        super().__init__()
+        self._background = background
+        self._own = study.patient
+        self.found: list[Patient] = []
+        self.search = QLineEdit(placeholderText=self.tr("Name or ID"), maxLength=200)
+        self.search.setAccessibleName(self.tr("Name or ID"))
+        self.table = Table()
+        columns = {self.tr("Name"): 18, self.tr("ID"): 11, self.tr("Born"): 0}
+        self.table.set_columns(self.tr("Patients"), columns)
+        self.patient_id, self.issuer, self.name = (
+            QLineEdit(maxLength=LONGEST_NAME) for _ in range(3)
+        )
+        if study.exam.kind is not StudyKind.COLLECTION:
+            self.issuer.setText(study.patient.identity.issuer)
+        self.name.setPlaceholderText(self.tr("Family, Given"))
+        self.born = QLineEdit(placeholderText=str(date(1950, 12, 31)), maxLength=10)
+        sexes = {"F": self.tr("Female"), "M": self.tr("Male"), "O": self.tr("Other")}
+        self.sex = choice({"": self.tr("Not known"), **sexes}, "")
+        self.addTab(self._known_page(), self.tr("In the &workspace"))
+        self.addTab(self._new_page(), self.tr("A &new patient"))
+
+        delay = QTimer(self, singleShot=True, interval=_SEARCH_DELAY_MS)
+        delay.timeout.connect(self._find)
+        self.search.textChanged.connect(lambda: delay.start())
+        for field in (self.patient_id, self.issuer, self.name, self.born):
+            field.textChanged.connect(lambda: self.changed.emit())
+        for cause in (self.currentChanged, self.sex.currentIndexChanged):
+            cause.connect(lambda: self.changed.emit())
+        self.table.itemSelectionChanged.connect(self.changed)
+
+    def chosen(self) -> Patient | Identity | None:
+        """Raises HrgrError for a birth date that is none. Nobody is ever chosen by default."""
+        if self.currentIndex() == 0:
+            rows = map(self.table.indexOfTopLevelItem, self.table.selectedItems())
+            return next((self.found[row] for row in rows), None)
+        if not (self.patient_id.text().strip() or self.name.text().strip()):
+            return None
+        texts = (self.patient_id.text(), self.issuer.text(), self.name.text())
+        return Identity(*texts, parse_birth_date(self.born.text()), self.sex.currentData())
+
+    def _known_page(self) -> QWidget:
+        page = QWidget()
+        column = QVBoxLayout(page)
+        column.addWidget(self.search)
+        column.addWidget(self.table)
+        return page
+
+    def _new_page(self) -> QWidget:
+        page = QWidget()
+        form = QFormLayout(page)
+        form.addRow(self.tr("Name"), self.name)
+        form.addRow(self.tr("Patient ID"), self.patient_id)
+        form.addRow(self.tr("Issuer of the ID"), self.issuer)
+        form.addRow(self.tr("Born"), self.born)
+        form.addRow(self.tr("Sex"), self.sex)
+        return page
+
+    def _find(self) -> None:
+        words = self.search.text()
+        find = partial(find_patients, self._background.workspace, words)
+        self._background.lister.submit(find, partial(self._show, words))
+
+    def _show(self, words: str, found: list[Patient]) -> None:
+        if not isValid(self) or words != self.search.text():
+            return
+        self.table.clear()
+        self.found = [each for each in found if each.id != self._own.id]
+        for who in (each.identity for each in self.found):
+            self.table.add_row(who.name, who.patient_id, str(who.birth_date or ""))
+        self.changed.emit()

@@ -1,0 +1,75 @@
+"""The studies that were removed, from which one can be brought back."""
+
+from functools import partial
+
+from PySide6.QtCore import Signal, SignalInstance
+from PySide6.QtWidgets import QWidget
+
+from hrgr_app.jobs.background import Background
+from hrgr_app.ui.department.forms import DepartmentDialog, button
+from hrgr_app.ui.study_words import StudyWords
+from hrgr_app.ui.templates.controls import Table
+from hrgr_app.workflows.correcting.applying import removed_studies
+from hrgr_db.corrections import Correction
+from hrgr_db.records import Study
+
+
+class RemovedDialog(DepartmentDialog):
+    return_wanted = Signal(object)
+    trail_wanted = Signal(object)
+    """Each with a `Study`."""
+
+    def __init__(self, background: Background, parent: QWidget) -> None:
+        super().__init__(background, "", parent)
+        self.setWindowTitle(self.tr("Removed studies"))
+        self.resize(1060, 460)
+        self.studies: list[Study] | None = None
+        self._words = StudyWords(self)
+        self.table = Table()
+        columns = {
+            self.tr("Patient"): 18,
+            self.tr("ID"): 11,
+            self.tr("Study date"): 15,
+            self.tr("Removed"): 15,
+            self.tr("By"): 13,
+            self.tr("Reason"): 0,
+        }
+        self.table.set_columns(self.tr("Removed studies"), columns)
+        self.return_button = button(self.tr("&Bring back…"), lambda: self._emit(self.return_wanted))
+        self._trail_button = button(self.tr("Audit &trail…"), lambda: self._emit(self.trail_wanted))
+        self.column.addWidget(self.table, 1)
+        self.column.addWidget(self.outcome)
+        verbs = [self.return_button, self._trail_button]
+        self.add_buttons(verbs, [button(self.tr("Close"), self.reject)])
+        self.table.itemSelectionChanged.connect(self._on_selected)
+        background.workspace_changed.connect(self._load)
+        self._on_selected()
+        self._load()
+
+    def _load(self) -> None:
+        self.ask_database(partial(removed_studies, self.background.workspace), self._show)
+
+    def _show(self, found: list[tuple[Study, Correction]]) -> None:
+        if (studies := [study for study, _ in found]) == self.studies:
+            return
+        self.table.clear()
+        self.studies = studies
+        for study, removal in found:
+            self.table.add_row(
+                self._words.title(study),
+                study.patient.identity.patient_id,
+                self._words.performed(study),
+                f"{removal.made_at.astimezone():%Y-%m-%d %H:%M}",
+                removal.author,
+                removal.reason,
+            )
+        self.tell("" if found else self.tr("No study is removed."))
+        self._on_selected()
+
+    def _on_selected(self) -> None:
+        for each in (self.return_button, self._trail_button):
+            each.setEnabled(bool(self.table.selectedItems()))
+
+    def _emit(self, signal: SignalInstance) -> None:
+        for item in self.table.selectedItems()[:1]:
+            signal.emit((self.studies or [])[self.table.indexOfTopLevelItem(item)])

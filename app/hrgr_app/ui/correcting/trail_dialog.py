@@ -1,0 +1,81 @@
+"""A study's audit trail: who did what with it, where and when."""
+
+from PySide6.QtWidgets import QWidget
+
+from hrgr_app.jobs.background import Background
+from hrgr_app.ui.department.forms import DepartmentDialog, button
+from hrgr_app.ui.study_words import StudyWords
+from hrgr_app.ui.templates.controls import Table
+from hrgr_app.ui.widgets import text_label
+from hrgr_app.workflows.audit import audit_trail
+from hrgr_db.audit_records import Act, Entry
+from hrgr_db.records import Study
+
+
+class TrailDialog(DepartmentDialog):
+    def __init__(self, background: Background, study: Study, parent: QWidget) -> None:
+        super().__init__(background, "", parent)
+        self.setWindowTitle(self.tr("Audit trail"))
+        self.resize(1060, 520)
+        words = StudyWords(self)
+        facts = (words.title(study), study.patient.identity.patient_id, words.performed(study))
+        self.table = Table()
+        columns = {
+            self.tr("When"): 17,
+            self.tr("What"): 20,
+            self.tr("Who"): 20,
+            self.tr("Station"): 12,
+            self.tr("Details"): 0,
+        }
+        self.table.set_columns(self.tr("Audit trail"), columns)
+        self.column.addWidget(text_label(" · ".join(filter(None, facts)), "heading", wraps=True))
+        self.column.addWidget(self.table, 1)
+        self.column.addWidget(self.outcome)
+        self.add_buttons([], [button(self.tr("Close"), self.reject, is_default=True)])
+        self.ask_database(lambda: list(audit_trail(background.workspace, study.id)), self._show)
+
+    def _show(self, entries: list[Entry]) -> None:
+        for entry in entries:
+            self.table.add_row(
+                f"{entry.at.astimezone():%Y-%m-%d %H:%M:%S}",
+                self._act(entry.act),
+                entry.who,
+                entry.station,
+                entry.reason or self._details(entry),
+            )
+        self.table.scrollToBottom()
+        self.tell("" if entries else self.tr("Nothing is on record yet."))
+
+    def _act(self, act: Act) -> str:
+        return {
+            Act.IMPORTED: self.tr("Imported"),
+            Act.IMPORTED_REPORT: self.tr("Imported as signed"),
+            Act.VIEWED: self.tr("Viewed"),
+            Act.TOOK_OVER: self.tr("Taken over"),
+            Act.MARKED_PRELIMINARY: self.tr("Marked preliminary"),
+            Act.SIGNED: self.tr("Signed"),
+            Act.ADDED_ADDENDUM: self.tr("Addendum signed"),
+            Act.EXPORTED: self.tr("Exported"),
+            Act.PRINTED: self.tr("Opened for printing"),
+            Act.COPIED: self.tr("Copied"),
+            Act.SENT: self.tr("Sent"),
+            Act.REMOVED: self.tr("Removed"),
+            Act.BROUGHT_BACK: self.tr("Brought back"),
+            Act.MOVED: self.tr("Moved to another patient"),
+        }.get(act, act.value)
+
+    def _details(self, entry: Entry) -> str:
+        patterns = {
+            "images": self.tr("Images: {}"),
+            "outside_report": self.tr("A report from outside"),
+            "for_comparison": self.tr("For comparison"),
+            "to": self.tr("To {}"),
+            "format": self.tr("Format: {}"),
+            "version": self.tr("Version {}"),
+            "draft": self.tr("Not signed"),
+            "preliminary": self.tr("Preliminary"),
+            "identity_checked": self.tr("Identity checked"),
+            "outbox": self.tr("From the outbox"),
+        }
+        facts = entry.facts
+        return " · ".join(patterns[name].format(facts[name]) for name in patterns if name in facts)

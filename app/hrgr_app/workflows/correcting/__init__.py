@@ -1,0 +1,1 @@
+"""Removing a wrongly imported study, or moving it to the right patient."""

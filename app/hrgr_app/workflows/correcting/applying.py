@@ -1,0 +1,73 @@
+"""Carrying out a removal or a move that a person has confirmed, and undoing a removal."""
+
+from hrgr_app.workflows.correcting.planning import Move, known_patient
+from hrgr_app.workflows.workspace import Workspace
+from hrgr_core.errors import HrgrError
+from hrgr_core.translation import tr
+from hrgr_db import corrections, leases, outbox_corrections, patients, reports, studies
+from hrgr_db.corrections import Correction
+from hrgr_db.database import Transaction
+from hrgr_db.records import Status, Study
+
+LONGEST_REASON = 500
+
+
+def remove_study(workspace: Workspace, seen: Study, reason: str, holder: str = "") -> None:
+    """`holder` is the token of the window that asks, which may have the study open."""
+    with workspace.db.write() as tx:
+        study = _as_seen(tx, seen, holder)
+        corrections.remove(tx, study, _checked(reason), workspace.reader)
+        outbox_corrections.withdraw_after_removal(tx, study.id)
+
+
+def move_study(workspace: Workspace, move: Move, reason: str, holder: str = "") -> None:
+    with workspace.db.write() as tx:
+        study = _as_seen(tx, move.study, holder)
+        if move.patient and patients.get(tx, move.patient.id) != move.patient:
+            raise HrgrError(tr("That patient has changed in the meantime; choose again."))
+        patient = (
+            move.patient or known_patient(tx, move.identity) or patients.add(tx, move.identity)
+        )
+        report = move.carried_over(reports.working(tx, study.id))
+        corrections.move(tx, study, patient, move.exam, report, _checked(reason), workspace.reader)
+        outbox_corrections.hold_after_move(tx, study.id)
+
+
+def bring_back_study(workspace: Workspace, study_id: int, reason: str) -> None:
+    with workspace.db.write() as tx:
+        study = studies.get(tx, study_id)
+        if study.status is not Status.REMOVED:
+            raise HrgrError(tr("This study is not removed."))
+        corrections.bring_back(tx, study, _checked(reason), workspace.reader)
+        outbox_corrections.hold_after_return(tx, study_id)
+
+
+def removed_studies(workspace: Workspace) -> list[tuple[Study, Correction]]:
+    with workspace.db.read() as tx:
+        return corrections.removed(tx)
+
+
+def _as_seen(tx: Transaction, seen: Study, holder: str) -> Study:
+    """Whoever confirmed must have seen the study as it is, and nobody else may be using it."""
+    study = studies.get(tx, seen.id)
+    if (lease := leases.current(tx).get(study.id)) and lease.holder.token != holder:
+        message = tr("This study is open at {}. Have it closed there, or take it over first.")
+        who = ", ".join(filter(None, (lease.holder.station, lease.holder.reader)))
+        raise HrgrError(message.format(who))
+    if outbox_corrections.is_being_sent(tx, study.id):
+        raise HrgrError(tr("Its report is being sent at this moment; try again shortly."))
+    if any(
+        getattr(study, name) != getattr(seen, name)
+        for name in ("patient", "exam", "status", "image_revision")
+    ):
+        raise HrgrError(tr("This study has changed in the meantime; look at it and try again."))
+    return study
+
+
+def _checked(reason: str) -> str:
+    reason = " ".join(reason.encode("utf-8", "replace").decode().split())
+    if not reason:
+        raise HrgrError(tr("A reason is needed, for the record."))
+    if len(reason) > LONGEST_REASON:
+        raise HrgrError(tr("A reason can have at most {} characters.").format(LONGEST_REASON))
+    return reason
