@@ -53,7 +53,7 @@ def drop_tables(target: Transaction) -> None:
     )
     functions = target.scalars(guards, {"tables": list(Base.metadata.tables)}).all()
     target.execute(text(f"DROP TABLE {names}, alembic_version"))
-    target.execute(text(f"DROP FUNCTION {', '.join(functions)}"))
+    target.execute(text(f"DROP FUNCTION {', '.join(functions)}, report_search_words"))
 
 
 def seal(source: Transaction, destination: str) -> None:

@@ -1,12 +1,13 @@
 """Lists of studies, a page at a time."""
 
+import json
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import and_, func, or_, select, true
+from sqlalchemy import ColumnElement, Text, and_, cast, func, or_, select, true
 
 from hrgr_db import conflicts, images, leases, studies
-from hrgr_db.database import Transaction
+from hrgr_db.database import Transaction, is_sqlite
 from hrgr_db.records import Status, WorklistEntry
 from hrgr_db.tables.outside_reports import OutsideReportRow
 from hrgr_db.tables.reports import AddendumRow, ReportVersionRow, SignedReportRow, WorkingReportRow
@@ -35,22 +36,23 @@ class WorklistPage:
 
 def page(tx: Transaction, query: WorklistQuery, offset: int, limit: int) -> WorklistPage:
     """Studies that wait, the urgent ones first; then signed ones and priors, each newest first."""
-    matches = conditions(tx, query)
-    # Those that wait are few and must be sorted; the signed are many, and can follow an index.
-    in_order = select(StudyRow.id, StudyRow.urgent).order_by(*waiting_order(query.order))
-    waiting = tx.connection().execute(in_order.where(IS_WAITING, *matches)).all()
-    ids = [study_id for study_id, _ in waiting[offset : offset + limit]]
-    counts: list[int] = []
-    for group in (IS_SIGNED, IS_PRIOR):
-        skipped = max(offset - len(waiting) - sum(counts), 0)
-        counts.append(tx.execute(select(func.count()).where(group, *matches)).scalar_one())
-        if (wanted := min(limit - len(ids), counts[-1] - skipped)) > 0:
-            newest = select(StudyRow.id).where(group, *matches).order_by(StudyRow.id.desc())
-            ids += tx.scalars(newest.offset(skipped).limit(wanted))
-    signed, priors = counts
+    unsigned = conditions(tx, query, are_signed=False)
+    counts = select(func.count(), func.count().filter(StudyRow.urgent))
+    waiting, urgent_shown = tx.execute(counts.where(IS_WAITING, *unsigned)).one()
+    ids: list[int] = []
+    if offset < waiting:
+        in_order = select(StudyRow.id).order_by(*waiting_order(query.order))
+        ids += tx.scalars(in_order.where(IS_WAITING, *unsigned).offset(offset).limit(limit))
+    newest = _newest_in_one_pass if query.search.strip() else _newest
+    totals: list[int] = []
+    for group in ([IS_SIGNED, *conditions(tx, query, are_signed=True)], [IS_PRIOR, *unsigned]):
+        skipped = max(offset - waiting - sum(totals), 0)
+        total, more = newest(tx, and_(*group), skipped, limit - len(ids))
+        totals.append(total)
+        ids += more
+    signed, priors = totals
     urgent = tx.execute(select(func.count()).where(IS_WAITING, StudyRow.urgent)).scalar_one()
-    hidden = urgent - sum(is_urgent for _, is_urgent in waiting)
-    return WorklistPage(_entries(tx, ids), len(waiting), signed, urgent, hidden, priors)
+    return WorklistPage(_entries(tx, ids), waiting, signed, urgent, urgent - urgent_shown, priors)
 
 
 def arrived_after(tx: Transaction, study_id: int, limit: int) -> tuple[WorklistEntry, ...]:
@@ -65,7 +67,7 @@ def first_unread(
 
     One that is open in a window is passed over, unless `holder` is that window's token.
     """
-    is_wanted = or_(StudyRow.urgent, and_(true(), *conditions(tx, query)))
+    is_wanted = or_(StudyRow.urgent, and_(true(), *conditions(tx, query, are_signed=False)))
     unread = select(StudyRow.id).where(
         StudyRow.status == Status.UNREAD, StudyRow.id.not_in(excluding), is_wanted
     )
@@ -79,6 +81,27 @@ def change_mark(tx: Transaction) -> tuple[object, ...]:
     growing = (*ids, ReportVersionRow.id, WorkingReportRow.saved_at, StudyRow.triaged_at)
     latest = tx.execute(select(*(select(func.max(each)).scalar_subquery() for each in growing)))
     return *latest.one(), images.change_mark(tx), *leases.current(tx).items()
+
+
+def _newest(
+    tx: Transaction, matches: ColumnElement[bool], offset: int, limit: int
+) -> tuple[int, Sequence[int]]:
+    """How many match, and the ids of some."""
+    total = tx.execute(select(func.count()).where(matches)).scalar_one()
+    if (wanted := min(limit, total - offset)) <= 0:
+        return total, ()
+    newest = select(StudyRow.id).where(matches).order_by(StudyRow.id.desc())
+    return total, tx.scalars(newest.offset(offset).limit(wanted)).all()
+
+
+def _newest_in_one_pass(
+    tx: Transaction, matches: ColumnElement[bool], offset: int, limit: int
+) -> tuple[int, Sequence[int]]:
+    """A search is too dear to run twice. Its ids come as one string, as rows would cost more."""
+    as_text = StudyRow.id if is_sqlite(tx) else cast(StudyRow.id, Text)
+    joined = tx.scalar(select(func.aggregate_strings(as_text, ",")).where(matches))
+    ids: list[int] = sorted(json.loads(f"[{joined or ''}]"), reverse=True)
+    return len(ids), ids[offset : offset + limit]
 
 
 def _entries(tx: Transaction, ids: Sequence[int]) -> tuple[WorklistEntry, ...]:

@@ -50,15 +50,19 @@ class WorklistQuery:
         return bool(self.search.strip() or self.show is not Show.ALL or is_dated or self.signer_id)
 
 
-def conditions(tx: Transaction, query: WorklistQuery) -> list[ColumnElement[bool]]:
-    found = search.conditions(tx, query.search, in_reports=query.searches_reports)
+def conditions(
+    tx: Transaction, query: WorklistQuery, *, are_signed: bool | None = None
+) -> list[ColumnElement[bool]]:
+    """`are_signed` says what is known of the studies that they will be put to."""
+    in_reports = query.searches_reports
+    found = search.conditions(tx, query.search, in_reports=in_reports, are_signed=are_signed)
     if query.show is not Show.ALL:
         found.append(_has_status(query.show))
     if query.first_day or query.last_day:
         found.append(_is_between(query.first_day, query.last_day))
     if query.signer_id:
-        signed = select(SignedReportRow.id).filter_by(study_id=StudyRow.id)
-        found.append(signed.filter_by(signer_id=query.signer_id).exists())
+        signed = select(SignedReportRow.study_id).filter_by(signer_id=query.signer_id)
+        found.append(StudyRow.id.in_(signed))
     return found
 
 

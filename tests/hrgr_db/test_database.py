@@ -49,6 +49,7 @@ def test_postgresql_gets_the_same_tables_constraints_and_guards(db, migrated_fil
 
     with closing(Database(migrated_file)) as sqlite, sqlite.read() as theirs, db.read() as tx:
         options = {"include_name": lambda name, *_: name != "report_search", "compare_type": False}
+        options["include_object"] = lambda _, name, *__: name != "ix_studies_worklist"  # SQLite's.
         context = MigrationContext.configure(tx.connection(), opts=options)
         assert compare_metadata(context, Base.metadata) == []
         assert checks(tx) == checks(theirs) != set()

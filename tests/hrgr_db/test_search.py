@@ -1,10 +1,14 @@
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from sqlalchemy import update
 
 from hrgr_core.provenance import SourcedText
-from hrgr_db import addenda, reports, search, studies, worklist
+from hrgr_db import addenda, reports, search, studies, triage, worklist
+from hrgr_db.records import Status
 from hrgr_db.report_records import Report
+from hrgr_db.tables.reports import SignedReportRow
+from hrgr_db.tables.studies import StudyRow
 from hrgr_db.worklist_query import WorklistQuery
 
 FINDINGS = (
@@ -86,6 +90,48 @@ def test_the_index_follows_signatures_and_addenda_in_batches(db, add_study, user
     with db.write() as tx:
         addenda.add(tx, 2, "Rib fracture.", user)
     assert found(db, "clear fracture") == [2]
+
+
+def test_words_and_reports_of_any_length_are_found(db, add_study, user):
+    word = "x" * 3000
+    many_words = " ".join(f"w{number:020}" for number in range(60_000))
+    for text in (f"{word}a clear", f"{word}b", f"{many_words} hazy"):
+        study = add_study()
+        with db.write() as tx:
+            tx.add(SignedReportRow(**signed_elsewhere(study, text)))
+            tx.execute(update(StudyRow).filter_by(id=study.id).values(status=Status.SIGNED))
+    wanted = {word: [1, 2], f"{word}b": [2], f'"{word}a cl"': [1], "hazy": [3], "clear": [1]}
+    assert [found(db, text) for text in wanted] == list(wanted.values())
+
+
+def signed_elsewhere(study, findings):
+    """Past the limit on new text, as an earlier version may have stored it."""
+    empty = {"indication": "", "impression": "", "spans": [], "confirmed": []}
+    return empty | {"study_id": study.id, "findings": findings, "imported": True}
+
+
+def test_a_batch_that_was_overtaken_is_dropped(db, add_study, user):
+    study = add_study()
+    with db.write() as tx:
+        reports.sign(tx, study, Report(impression="Clear."), user)
+        overtaken = search.next_batch(tx)
+        addenda.add(tx, study.id, "Rib fracture.", user)
+        search.index_more(tx)
+        search.put_batch(tx, overtaken)
+        assert not search.is_behind(tx)
+    assert found(db, "fracture") == [study.id]
+
+
+def test_the_pages_of_a_search_run_as_those_of_the_whole_list(db, add_study, user):
+    added = [add_study("Roe, Ann") for _ in range(8)]
+    with db.write() as tx:
+        for index in (3, 0, 2, 6):
+            reports.sign(tx, added[index], Report(impression="Clear."), user)
+        triage.change_status(tx, [2, 5], Status.UNREAD, Status.PRIOR)
+        for offset in range(10):
+            whole = worklist.page(tx, WorklistQuery(), offset, 3)
+            assert worklist.page(tx, WorklistQuery("roe"), offset, 3) == whole
+            assert [e.study.id for e in whole.entries] == [6, 8, 7, 4, 3, 1, 5, 2][offset:][:3]
 
 
 def test_no_search_is_an_error(db, add_study, user):

@@ -9,6 +9,8 @@ from hrgr_db.worklist import WorklistPage
 from hrgr_db.worklist_query import WorklistQuery
 
 _BATCH = 500
+_LEFT_TO_A_SEARCH = 100
+"""Reports that a search can index without being felt."""
 
 
 def worklist_page(
@@ -21,12 +23,19 @@ def worklist_page(
 
 
 def update_search_index(workspace: Workspace) -> None:
-    while True:
-        with workspace.db.read() as tx:
-            if not search.is_behind(tx):
-                return
-        with workspace.db.write() as tx:
-            search.index_more(tx)
+    while index_backlog(workspace, 0):
+        pass
+
+
+def index_backlog(workspace: Workspace, tolerated: int = _LEFT_TO_A_SEARCH) -> bool:
+    """Indexes one batch, and tells whether one was due. Saves get the lock between two."""
+    with workspace.db.read() as tx:
+        if search.backlog(tx) <= tolerated:
+            return False
+        batch = search.next_batch(tx)
+    with workspace.db.write() as tx:
+        search.put_batch(tx, batch)
+    return True
 
 
 def all_studies(workspace: Workspace) -> Iterator[WorklistEntry]:

@@ -8,6 +8,7 @@ from sqlalchemy import (
     CheckConstraint,
     ForeignKey,
     ForeignKeyConstraint,
+    Index,
     UniqueConstraint,
     false,
 )
@@ -68,6 +69,7 @@ class SignedReportRow(ReportColumns, Base):
     __table_args__ = (
         _draft_of_same_study(),
         CheckConstraint("imported = (signer_id IS NULL)", "signer_unless_imported"),
+        Index(None, "signer_id", "study_id"),
     )
 
     imported: Mapped[bool]

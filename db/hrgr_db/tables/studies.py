@@ -49,7 +49,16 @@ class PatientRow(Base):
 
 class StudyRow(Base):
     __tablename__ = "studies"
-    __table_args__ = (Index(None, "status", "id"),)
+    __table_args__ = (
+        Index(None, "status", "id"),
+        # All that the worklist filters and sorts by, so that a search reads no table row.
+        # PostgreSQL needs no such copy, and would refuse a long name in it.
+        Index(
+            "ix_studies_worklist",
+            *("status", "id", "urgent", "abnormality", "performed_on", "received_at"),
+            "search_text",
+        ).ddl_if(dialect="sqlite"),
+    )
 
     patient_id: Mapped[int] = mapped_column(ForeignKey("patients.id"), index=True)
     uid: Mapped[str] = mapped_column(index=True)
