@@ -30,9 +30,10 @@ def read_studies(window: "MainWindow") -> None:
     wait(lambda: has_draft(window))
     times = []
     for number in range(1, STUDIES + 1):
-        window.reading.panel.form.insert_sentence("A correction.")
         if number <= TIMED:
             wait(lambda: len(window.reading.images.prefetch.held) == 2)
+        window.reading.panel.form.insert_sentence("A correction.")
+        wait_until_painted(lambda: True)
         times.append(open_next(window))
         if number == SETTLED_AFTER:
             say(early_mb=peak_megabytes())

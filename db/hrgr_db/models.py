@@ -1,18 +1,23 @@
 """The models that a workspace keeps, and which of them drafts."""
 
+from __future__ import annotations
+
 from dataclasses import asdict, fields
+from typing import TYPE_CHECKING
 
 import msgspec
 from sqlalchemy import select
 
 from hrgr_core.ml.manifest import Manifest
-from hrgr_core.ml.tuning.verdict import Outcome
 from hrgr_db import audit
 from hrgr_db.audit_records import Act
 from hrgr_db.columns import now
 from hrgr_db.database import Transaction
 from hrgr_db.model_records import Activation, ModelOrigin, ModelRecord
 from hrgr_db.tables.models import ActivationRow, ModelRow
+
+if TYPE_CHECKING:
+    from hrgr_core.ml.tuning.verdict import Outcome
 
 
 def keep(
@@ -44,6 +49,8 @@ def manifest(tx: Transaction, version: str) -> Manifest | None:
 
 
 def outcome(tx: Transaction, version: str) -> Outcome | None:
+    from hrgr_core.ml.tuning.verdict import Outcome  # It loads numpy and every metric.
+
     stored = tx.scalar(select(ModelRow.outcome).filter_by(version=version))
     return None if stored is None else msgspec.convert(stored, Outcome)
 

@@ -63,13 +63,13 @@ class Actions(QObject):
         self._menus: dict[QMenu, Menu] = {}
         self._postponed: dict[QMenu, Callable[[], Iterable[Command]]] = {}
         self._menu_bar = menu_bar
-        self._actions: dict[str, tuple[Command, Menu, QAction]] = {}
+        self._actions: dict[str, QAction] = {}
         window.installEventFilter(self)
 
     def __getitem__(self, command_id: str) -> QAction:
         if command_id not in self._actions:
             self._fill_postponed(self._menus)
-        return self._actions[command_id][-1]
+        return self._actions[command_id]
 
     @property
     def menus(self) -> dict[QMenu, Menu]:
@@ -98,13 +98,15 @@ class Actions(QObject):
         widget.addActions([self[command_id] for command_id in command_ids])
 
     def update_enabled(self) -> None:
-        self._fill_postponed(widget for widget, menu in self._menus.items() if menu.is_live)
+        live = [widget for widget, menu in self._menus.items() if menu.is_live]
+        self._fill_postponed(live)
         for widget, menu in self._menus.items():
-            widget.menuAction().setVisible(menu.is_live)
-        for command, menu, action in self._actions.values():
-            action.setEnabled(menu.is_live and command.enabled_when())
-            if command.checked_when:
-                action.setChecked(command.checked_when())
+            widget.menuAction().setVisible(is_live := widget in live)
+            for command in menu.commands:
+                action = self._actions[command.id]
+                action.setEnabled(is_live and command.enabled_when())
+                if command.checked_when:
+                    action.setChecked(command.checked_when())
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         # Sent just before Qt looks for a key's command, so none acts on a state that has passed.
@@ -144,5 +146,5 @@ class Actions(QObject):
         action.setShortcuts([key_sequence(key) for key in command.keys])
         action.setMenuRole(_ROLES.get(command.id, QAction.MenuRole.NoRole))
         action.triggered.connect(run)
-        self._actions[command.id] = (command, menu, action)
+        self._actions[command.id] = action
         return action

@@ -23,7 +23,6 @@ from hrgr_app.ui.reading.view import ReadingView
 from hrgr_app.ui.status_bar import StatusBar
 from hrgr_app.ui.templates.page import TemplatesPage
 from hrgr_app.ui.templates.store import TemplateStore
-from hrgr_app.ui.theme import icon
 from hrgr_app.ui.top_bar import TopBar
 from hrgr_app.ui.training.page import TrainingPage
 from hrgr_app.ui.training.rescue import Rescue
@@ -43,7 +42,6 @@ class MainWindow(QMainWindow):
         super().__init__()
         # The title names no patient: task bars and activity logs keep window titles.
         self.setWindowTitle(self.tr("HRGR chest X-ray reporting"))
-        self.setWindowIcon(icon("mdi6.lungs", "info"))
         self.setAcceptDrops(True)
         self.background = Background(workspace, self)
         self.notices = NoticeList()

@@ -67,7 +67,7 @@ class Holding(QObject):
             self.elsewhere = elsewhere
             self.changed.emit()
         if is_other or (unsigned is not None and case.lease is None):
-            self.renew()
+            QTimer.singleShot(0, self, self.renew)  # Once the study is painted.
 
     def renew(self) -> None:
         before, self._pointer = self._pointer, QCursor.pos()

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from functools import partial
+from threading import Event
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from hrgr_app.jobs.background import Background
 from hrgr_app.ui.reader import Reader
@@ -13,6 +14,8 @@ from hrgr_app.ui.report.form import ReportForm
 from hrgr_app.workflows import leases
 from hrgr_app.workflows.failures import describe_failure
 from hrgr_app.workflows.reading import Case, open_case
+
+_LONGEST_PAINT_SECONDS = 0.1
 
 
 class ReadingSession(QObject):
@@ -137,7 +140,16 @@ class ReadingSession(QObject):
         self._announce_busy()
         self.autosave.flush(leave)
 
+    def _let_paint_go_first(self) -> None:
+        """A new study starts several queries, whose thread would take turns with this one."""
+        painted = Event()
+        self._background.database.submit(
+            partial(painted.wait, _LONGEST_PAINT_SECONDS), lambda _: None
+        )
+        QTimer.singleShot(0, self, painted.set)
+
     def _show(self, case: Case) -> None:
+        self._let_paint_go_first()
         self.case = case
         self._form.is_signed = case.signature is not None
         self._form.load(case.report, case.draft, case.redrafts)

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QWidget
 
 from hrgr_app.jobs.background import Background
 from hrgr_app.ui.reader import Reader
-from hrgr_app.ui.templates.template_dialog import TemplateDialog
 from hrgr_app.workflows.failures import describe_failure
 from hrgr_app.workflows.report_language import REPORT_LANGUAGE, report_language
 from hrgr_app.workflows.templates.changing import make_change, reverse_change
@@ -68,6 +67,8 @@ class TemplateStore(QObject):
         return template_id in self.curation.learned
 
     def save_as_template(self, sentence: str, parent: QWidget) -> None:
+        from hrgr_app.ui.templates.template_dialog import TemplateDialog
+
         TemplateDialog(lambda: self.curation.library, self.commit, parent, wording=sentence).open()
 
     def commit(self, seen: TemplateLibrary, edit: Edit, on_outcome: Outcome) -> None:

@@ -10,7 +10,6 @@ from hrgr_app.ui.notices import Level, Notice, NoticeList
 from hrgr_app.ui.templates.store import TemplateStore
 from hrgr_app.workflows.failures import describe_failure
 from hrgr_app.workflows.models import damage_of, folder_in_use
-from hrgr_app.workflows.training.activating import recover
 
 _TOPIC = "damaged model"
 
@@ -47,6 +46,8 @@ class Rescue(QObject):
             )
 
     def _go_back(self) -> None:
+        from hrgr_app.workflows.training.activating import recover
+
         self._notices.put(_TOPIC)
         self._background.tuning.queue.submit(
             partial(recover, self._background.workspace, self._store.author),
