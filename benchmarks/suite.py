@@ -60,6 +60,7 @@ SUITE = (
     Benchmark("model_speed", ("{iu}", "--only", "draft"), "draft"),
     Benchmark("signing_checks", ("{iu}",)),
     Benchmark("grouping", ("{iu}",)),
+    Benchmark("crashes", is_long=True, needs_linux=True),
     Benchmark("chinese_text", ("{chinese}",), is_long=True),
     Benchmark("worklist_speed", _WORK, is_long=True, shares_work_of="hospital_size"),
     Benchmark("model_speed", ("{iu}", "--only", "epochs", *_CACHE), "epochs", is_long=True),

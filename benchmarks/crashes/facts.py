@@ -1,0 +1,111 @@
+"""What a workspace holds, read with none of the app's code."""
+
+import hashlib
+import json
+import shutil
+import sqlite3
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+Facts = dict[str, object]
+MARKER = "Marker"
+"""Begins the wordings that are merged. Their second word names their set."""
+
+_STUDIES = """
+SELECT s.uid, p.external_id, s.status, signed.findings, working.findings,
+    EXISTS (SELECT 1 FROM images WHERE study_id = s.id)
+FROM studies s JOIN patients p ON p.id = s.patient_id
+LEFT JOIN signed_reports signed ON signed.study_id = s.id
+LEFT JOIN working_reports working ON working.study_id = s.id"""
+_IMAGES = "SELECT s.uid, i.file_name, i.path FROM images i JOIN studies s ON s.id = i.study_id"
+
+
+def study_fact(uid: str, patient: str, text: str | None = None, *, signed: bool = False) -> Facts:
+    status = "signed" if signed else "unread" if text is None else "in_progress"
+    texts = [text, None] if signed else [None, text]
+    return {f"study {uid}": [patient, status, *texts, True]}
+
+
+def image_fact(uid: str, source: Path) -> Facts:
+    return {f"image {uid}/{source.name}": _digest(source)}
+
+
+def groups_fact(name: str, groups: Iterable[Iterable[str]], changes: int) -> Facts:
+    return {f"groups {name}": [sorted(map(sorted, groups)), changes]}
+
+
+def read_facts(workspace: Path) -> Facts:
+    found = defaultdict(list)
+    with _copy_of_database(workspace) as database:
+        for key, value in (*_records(database, workspace), *_groups(database)):
+            found[key].append(value)
+    return {key: each[0] if len(each) == 1 else {"twice": each} for key, each in found.items()}
+
+
+def read_facts_and_schema(workspace: Path) -> Facts:
+    """A migration is whole if its revision, its tables and their sizes change together."""
+    with _copy_of_database(workspace) as database:
+        parts = database.execute("SELECT type, name, sql FROM sqlite_master ORDER BY 2").fetchall()
+        tables = [name for kind, name, _ in parts if kind == "table"]
+        sizes = [database.execute(f'SELECT count(*) FROM "{t}"').fetchone()[0] for t in tables]
+        (revision,) = database.execute("SELECT version_num FROM alembic_version").fetchone()
+    digest = hashlib.sha256(repr([part[:2] for part in parts]).encode()).hexdigest()
+    return read_facts(workspace) | {"schema": [revision, digest, sizes]}
+
+
+def torn_files(workspace: Path) -> list[str]:
+    """Stored images that are not what their names say, whether or not a row refers to them."""
+    return [file.name for file in workspace.glob("images/??/*") if _digest(file) != file.stem]
+
+
+def leftovers(workspace: Path) -> list[str]:
+    """Half-written things that hold data. The cache of features may keep its own."""
+    files = (file for file in workspace.rglob("*") if file.is_file() and file.stat().st_size)
+    return [
+        path.as_posix()
+        for path in (file.relative_to(workspace) for file in files)
+        if path.parts[0] == "run" or any(p.startswith((".", "hrgr-unpacked")) for p in path.parts)
+        if path.parts[:2] != ("cache", "features")
+    ]
+
+
+@contextmanager
+def _copy_of_database(workspace: Path) -> Iterator[sqlite3.Connection]:
+    """To open the database itself would recover it, and that is the app's job."""
+    with tempfile.TemporaryDirectory() as folder:
+        for name in ("hrgr.sqlite", "hrgr.sqlite-wal", "hrgr.sqlite-journal"):
+            if (workspace / name).exists():
+                shutil.copyfile(workspace / name, Path(folder, name))
+        with closing(sqlite3.connect(Path(folder, "hrgr.sqlite"))) as database:
+            yield database
+
+
+def _records(database: sqlite3.Connection, workspace: Path) -> Iterator[tuple[str, object]]:
+    for (patient,) in database.execute("SELECT external_id FROM patients"):
+        yield f"patient {patient}", True
+    for uid, *columns in database.execute(_STUDIES):
+        yield f"study {uid}", columns
+    for uid, name, path in database.execute(_IMAGES):
+        yield f"image {uid}/{name}", _digest(workspace / path) if path else "missing"
+    for version, path in database.execute("SELECT version, path FROM models WHERE origin='tuned'"):
+        yield f"model {version}", (workspace / path / "model.json").is_file()
+    if models := database.execute("SELECT model FROM activations ORDER BY id").fetchall():
+        yield "active", [models[-1][0], len(models)]
+
+
+def _groups(database: sqlite3.Connection) -> Iterator[tuple[str, object]]:
+    sets = defaultdict(list)
+    query = "SELECT wording, variants FROM templates WHERE merged_into IS NULL AND wording LIKE ?"
+    for wording, variants in database.execute(query, [f"{MARKER} %"]):
+        sets[wording.split()[1]].append([wording, *json.loads(variants)])
+    for name, groups in sets.items():
+        query = 'SELECT count(*) FROM template_changes WHERE "after" LIKE ?'
+        (changes,) = database.execute(query, [f"%{MARKER} {name} %"]).fetchone()
+        yield from groups_fact(name, groups, changes).items()
+
+
+def _digest(file: Path) -> str:
+    return hashlib.sha256(file.read_bytes()).hexdigest() if file.is_file() else "gone"

@@ -1,0 +1,83 @@
+"""One kill: the victim, the reading of what it left, and the recovery."""
+
+import importlib
+import pkgutil
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from random import Random
+
+import hrgr_app
+from benchmarks.crashes import curating, learning, reporting, storing
+from benchmarks.crashes.facts import leftovers, torn_files
+from benchmarks.crashes.ledger import balance
+from benchmarks.crashes.lives import Life
+from benchmarks.crashes.moments import Step, draw_moment
+from benchmarks.crashes.site import Plan, Site
+from hrgr_app.workflows.safekeeping.checking import check_workspace
+
+ACTIVITIES: dict[str, Callable[[Site, Random, int], Plan]] = {
+    "import": storing.importing,
+    "editing": reporting.editing,
+    "signing": reporting.signing,
+    "merging": curating.merging,
+    "migration": storing.migration,
+    "training": learning.training,
+    "activation": learning.activation,
+}
+_ALONE_ONE_IN = 5
+
+
+@dataclass(frozen=True)
+class Kill:
+    activity: str
+    variant: str
+    step: Step
+    is_alone: bool
+    """The app's child processes were left to end by themselves."""
+    is_mid_activity: bool
+    acknowledged: int
+    typing_lost: float
+    """Seconds from the first key that is not on disk until the kill."""
+    faults: list[str]
+
+
+def kill_in_turn(site: Site, activities: Sequence[str], kills: int, seed: int) -> Iterator[Kill]:
+    _load_the_app()
+    for number in range(kills):
+        turn, place = divmod(number, len(activities))
+        activity, random = activities[place], Random(f"{seed} {number}")
+        plan = ACTIVITIES[activity](site, random, turn)
+        # A first turn must land on any machine, however fast or busy.
+        steps = [step for step in Step if step in plan.steps and (turn or step is not Step.CLOCK)]
+        steps += [Step.CLOCK] * (len(steps) // 3 if Step.CLOCK in steps else not steps)
+        is_alone = (turn + place) % _ALONE_ONE_IN == 0
+        yield _kill(site, activity, plan, random, random.choice(steps), is_alone)
+        site.clear_scratch()
+
+
+def _kill(site: Site, activity: str, plan: Plan, random: Random, step: Step, alone: bool) -> Kill:
+    moment, folder = draw_moment(random, step, plan.steps, plan.seconds), plan.workspace
+    before = plan.read(folder)
+    victim = Life(plan.victim, site.log, moment, is_alone=alone)
+    left = plan.read(folder)
+    crash = balance(before, victim.messages, left)
+    faults = [*victim.failures, *crash.faults]
+    faults += (f"the image {name} is torn" for name in torn_files(folder))
+    recovery = Life(plan.recovery, site.log)
+    if not all([victim.bury(), recovery.bury()]):
+        faults.append("a child process outlived the app")
+    recovered = balance(left, recovery.messages, plan.read(folder))
+    faults += (f"in recovery, {fault}" for fault in (*recovery.failures, *recovered.faults))
+    faults += (f"{name} was left behind" for name in leftovers(folder))
+    faults += (f"hrgr check: {fault.problem}" for fault in check_workspace(folder).faults)
+    typed = (at for key, at in crash.lost_since.items() if key in before and activity == "editing")
+    lost = victim.ended_at - min(typed, default=victim.ended_at)
+    is_mid = crash.was_busy and bool(victim.said("reached"))
+    return Kill(activity, plan.variant, step, alone, is_mid, crash.acknowledged, lost, faults)
+
+
+def _load_the_app() -> None:
+    """Once, so that no life pays for it."""
+    for module in pkgutil.walk_packages(hrgr_app.__path__, "hrgr_app."):
+        if not module.name.endswith("__main__"):
+            importlib.import_module(module.name)

@@ -1,0 +1,155 @@
+"""One life of the app: forked before Qt starts, listened to through a pipe, and killed."""
+
+import json
+import os
+import select
+import signal
+import threading
+import time
+import traceback
+from collections import Counter
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NoReturn
+
+from benchmarks.crashes.moments import Moment, Step, watch_steps
+
+PATIENCE_SECONDS = 300
+
+
+class Voice:
+    """The victim's end of the pipe. Facts are named and valued as `facts` reads them."""
+
+    def __init__(self, pipe: int, moment: Moment | None) -> None:
+        self.steps = Counter[Step]()
+        self._pipe, self._moment = pipe, moment
+        self._lock = threading.RLock()
+        self._has_begun = False
+
+    def tries(self, facts: Mapping[str, object]) -> None:
+        """The user has asked for this, so from now on it may be on disk."""
+        self.say(tries=facts)
+
+    def told(self, facts: Mapping[str, object]) -> None:
+        """The user has been told that it is done, so from now on it must be."""
+        self.say(told=facts)
+
+    def begin(self) -> None:
+        """Steps are counted from the first call."""
+        if not self._has_begun:
+            self._has_begun = True
+            self._look_at(Step.CLOCK)
+
+    def step(self, step: Step) -> None:
+        with self._lock:
+            if not self._has_begun:
+                return
+            self.steps.update((step, Step.CLOCK))
+            self._look_at(Step.CLOCK)
+            must_halt = self._look_at(step)
+        if must_halt:
+            threading.Event().wait()
+
+    def say(self, **message: object) -> None:
+        line = json.dumps({"at": time.monotonic(), **message}).encode() + b"\n"
+        with self._lock:
+            while line:
+                line = line[os.write(self._pipe, line) :]
+
+    def fail(self) -> NoReturn:
+        self.say(failure=traceback.format_exc(limit=-3))
+        os._exit(1)
+
+    def _look_at(self, step: Step) -> bool:
+        moment = self._moment
+        is_reached = bool(moment and (moment.step, moment.nth) == (step, self.steps[step]))
+        if is_reached:
+            self.say(reached=True)
+        return is_reached
+
+
+Script = Callable[[Voice], None]
+
+
+class Life:
+    """Over once it is made. Without a `moment`, the script runs to its end."""
+
+    def __init__(
+        self, script: Script, log: Path, moment: Moment | None = None, *, is_alone: bool = False
+    ) -> None:
+        """With `is_alone`, the kill spares the app's child processes."""
+        self.messages: list[dict[str, Any]] = []
+        self._unread = b""
+        self._pipe, theirs = os.pipe()
+        lifeline, self._lifeline = os.pipe()
+        self._victim = os.fork()
+        if not self._victim:
+            os.setsid()
+            os.close(self._lifeline)
+            threading.Thread(target=_end_with_the_benchmark, args=[lifeline], daemon=True).start()
+            _live(script, log, theirs, moment)
+        os.close(theirs)
+        os.close(lifeline)
+        has_ended = self._listen(PATIENCE_SECONDS, until=("reached", "steps", "failure"))
+        if moment and self.said("reached"):
+            self._listen(self.said("reached")[0]["at"] + moment.delay - time.monotonic())
+        self._kill(is_alone and bool(self.said("reached")))
+        self.ended_at = time.monotonic()
+        os.waitpid(self._victim, 0)
+        self._listen(0)
+        self.failures = [each["failure"] for each in self.said("failure")]
+        if not (self.failures or self.said("reached") or self.said("steps")):
+            self.failures.append("the app died by itself" if has_ended else "the app hung")
+
+    def said(self, word: str) -> list[dict[str, Any]]:
+        return [message for message in self.messages if word in message]
+
+    def steps(self) -> dict[Step, int]:
+        """Of a life that came to its end."""
+        return {Step(name): count for name, count in self.said("steps")[0]["steps"].items()}
+
+    def bury(self) -> bool:
+        """Tells whether all its children ended by themselves. They hold the pipe until they do."""
+        have_ended = self._listen(PATIENCE_SECONDS)
+        if not have_ended:
+            self._kill(is_alone=False)
+        os.close(self._pipe)
+        os.close(self._lifeline)
+        return have_ended
+
+    def _kill(self, is_alone: bool) -> None:
+        with suppress(ProcessLookupError, PermissionError):  # macOS says so of a dead group.
+            (os.kill if is_alone else os.killpg)(self._victim, signal.SIGKILL)
+
+    def _listen(self, seconds: float, until: tuple[str, ...] = ()) -> bool:
+        """Tells whether the pipe has closed."""
+        deadline = time.monotonic() + seconds
+        while not any(map(self.said, until)):
+            if not select.select([self._pipe], [], [], max(deadline - time.monotonic(), 0))[0]:
+                break
+            if not (chunk := os.read(self._pipe, 2**16)):
+                return True
+            *lines, self._unread = (self._unread + chunk).split(b"\n")
+            self.messages += map(json.loads, lines)
+        return False
+
+
+def _end_with_the_benchmark(lifeline: int) -> None:
+    """In a session of its own, a victim would not hear Ctrl+C."""
+    os.read(lifeline, 1)
+    os.killpg(os.getpid(), signal.SIGKILL)
+
+
+def _live(script: Script, log: Path, pipe: int, moment: Moment | None) -> NoReturn:
+    voice = Voice(pipe, moment)
+    try:
+        os.set_inheritable(pipe, True)
+        for stream in (1, 2):
+            os.dup2(os.open(log, os.O_WRONLY | os.O_APPEND | os.O_CREAT), stream)
+        watch_steps(voice.step)
+        script(voice)
+        voice.say(steps=voice.steps)
+    except BaseException:
+        voice.fail()
+    os._exit(0)
