@@ -89,7 +89,9 @@ class Database:
             if not isinstance(error.orig, sqlite3.Error):
                 raise  # Of a server's transaction around this one.
             if result_code(error) == "SQLITE_READONLY":
-                self._engine.dispose()  # What was opened read-only stays so, whatever is mended.
+                # While one connection that was opened read-only lasts, all are read-only. The pool
+                # stays, so that those in use return to it and are closed the next time.
+                self._engine.pool.dispose()
             raise storage_error(self._file, error) from error
 
     def _check_presence(self) -> None:
@@ -135,6 +137,7 @@ def _configure(connection: sqlite3.Connection, _record: object) -> None:
     connection.execute("PRAGMA synchronous = FULL")
     connection.execute("PRAGMA fullfsync = ON")  # On macOS a plain fsync stops at the disk's cache.
     connection.execute("PRAGMA foreign_keys = ON")
+    connection.execute("PRAGMA temp_store = MEMORY")  # Or a large sort would leave the workspace.
 
 
 def _use_write_ahead_log(connection: sqlite3.Connection) -> None:

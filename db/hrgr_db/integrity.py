@@ -17,6 +17,7 @@ from sqlalchemy import (
     delete,
     exists,
     func,
+    inspect,
     select,
     table,
     text,
@@ -54,6 +55,18 @@ class StoredFile:
     path: str
     study: str
     """As `hrgr list` names it."""
+
+
+def incomplete_tables(tx: Transaction) -> list[str]:
+    """While there is one, the other questions cannot be asked."""
+    there = inspect(tx.connection())
+    lacking = {*Base.metadata.tables, _INDEX.name} - set(there.get_table_names())
+    for name, expected in Base.metadata.tables.items():
+        if name not in lacking:
+            columns = {each["name"] for each in there.get_columns(name)}
+            if not columns.issuperset(expected.c.keys()):
+                lacking.add(name)
+    return sorted(lacking)
 
 
 def broken_references(tx: Transaction) -> Iterator[tuple[str, str, int]]:

@@ -15,7 +15,7 @@ from hrgr_core.translation import tr
 from hrgr_db.sqlite_files import WAIT_SECONDS
 
 IN_USE = "this workspace is open in a window or a command; close that and try again"
-_PATIENCE_SECONDS = 1
+PATIENCE_SECONDS = 1
 
 
 def enter(database: Path) -> sqlite3.Connection | None:
@@ -30,7 +30,7 @@ def enter(database: Path) -> sqlite3.Connection | None:
 @contextmanager
 def alone_with(database: Path) -> Iterator[None]:
     try:
-        lock = _lock(database, _PATIENCE_SECONDS, "PRAGMA journal_mode = MEMORY", "BEGIN EXCLUSIVE")
+        lock = _lock(database, PATIENCE_SECONDS, "PRAGMA journal_mode = MEMORY", "BEGIN EXCLUSIVE")
     except TimeoutError:
         raise FileError(database.parent, IN_USE) from None
     if lock is None:

@@ -150,12 +150,13 @@ def stored_files_folder(chosen: Path | None) -> Path:
 
 def has_workspace(folder: Path) -> bool:
     is_there = any((folder / name).exists() for name in (DATABASE_NAME, LINK_NAME))
-    return is_there or _has_remains(folder)
+    return is_there or has_remains(folder)
 
 
 def check_not_lost(database: Path) -> None:
     """An empty workspace in its place would hide the loss."""
-    if is_blank(database) and _has_remains(database.parent):
+    has_log = not is_blank(beside(database, "-wal"))  # SQLite would delete it.
+    if is_blank(database) and (has_log or has_remains(database.parent)):
         cause = tr("the database is missing or empty; {}").format(restore_advice(database))
         raise FileError(database, cause)
 
@@ -167,11 +168,10 @@ def existing_workspace(chosen: Path | None) -> Workspace:
     return Workspace(folder)
 
 
-def _has_remains(folder: Path) -> bool:
+def has_remains(folder: Path) -> bool:
     """Of a database that was once in use here."""
-    has_log = not is_blank(beside(folder / DATABASE_NAME, "-wal"))
     has_images = any(folder.glob(f"images/??/{'[0-9a-f]' * 64}*"))
-    return has_log or has_images or bool(listed(folder / BACKUPS))
+    return has_images or bool(listed(folder / BACKUPS))
 
 
 def _user_data() -> Path:

@@ -18,7 +18,7 @@ from hrgr_db.audit_records import Act, Head
 from hrgr_db.backups import making
 from hrgr_db.backups.catalogue import BACKUPS, Kind, named
 from hrgr_db.database import Transaction
-from hrgr_db.occupancy import IN_USE
+from hrgr_db.occupancy import IN_USE, PATIENCE_SECONDS
 from hrgr_db.outbox_records import Delivery
 from hrgr_db.sqlite_files import beside, is_blank
 from hrgr_db.tables.leases import LeaseRow
@@ -79,7 +79,9 @@ def refuse_if_open(database: Path) -> None:
     if is_blank(database):
         return  # SQLite would delete the log.
     try:
-        with closing(sqlite3.connect(database, timeout=1, isolation_level=None)) as connection:
+        with closing(
+            sqlite3.connect(database, PATIENCE_SECONDS, isolation_level=None)
+        ) as connection:
             connection.execute("PRAGMA locking_mode = EXCLUSIVE")
             connection.execute("BEGIN EXCLUSIVE")
     except sqlite3.Error as error:

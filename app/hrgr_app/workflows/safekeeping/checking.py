@@ -12,6 +12,7 @@ from hrgr_app.workflows.workspace import (
     DATABASE_NAME,
     Workspace,
     check_not_lost,
+    has_remains,
     has_workspace,
     workspace_folder,
 )
@@ -64,12 +65,12 @@ def check_workspace(chosen: Path | None, on_progress: OnProgress = ignore_progre
         check_not_lost(file)
         with sqlite_files.reading(file) as connection:
             is_sound = sqlite_files.is_sound(connection)
-            is_begun = sqlite_files.revision(connection) is not None
-        if not is_sound:
-            checked.faults.append(_damaged(file))
-        elif is_begun:  # Otherwise its first start was cut short.
+            is_ours = sqlite_files.revision(connection) is not None
+        if is_sound and is_ours:
             with as_current(file) as database:
                 _Inspection(folder, checked, on_progress).run(database)
+        elif not is_sound or has_remains(folder):  # Otherwise its first start was cut short.
+            checked.faults.append(_damaged(file))
     return checked
 
 
@@ -97,6 +98,12 @@ class _Inspection:
         self.backup = newest(folder / BACKUPS)  # Now, so that it is older than what is read.
 
     def run(self, database: Database) -> None:
+        with database.read() as tx:
+            for name in (lacking := integrity.incomplete_tables(tx)):
+                problem = f"The table {name} is missing, or lacks a column."
+                self.checked.faults.append(Fault(Area.DATABASE, problem, _GO_BACK))
+        if lacking:
+            return
         parts: tuple[Callable[[Transaction], Iterator[Fault]], ...]
         parts = (self._tables, self._trail, self._images, self._models)
         for part in parts:

@@ -1,0 +1,50 @@
+from threading import Event
+
+from hrgr_app.jobs import backups
+from hrgr_app.ui.backups.dialog import BackupDialog
+from hrgr_db.backups import making
+from hrgr_db.backups.catalogue import Kind, listed
+from tests.support.department import opened
+
+
+def test_the_window_backs_up_by_itself_and_says_when_it_cannot(
+    add_study, open_desk, workspace, monkeypatch, tmp_path
+):
+    add_study(1)
+    (folder := workspace.folder / "backups").write_text("In the folder's way.")
+    monkeypatch.setattr(backups, "_FIRST_LOOK_MS", 0)
+    monkeypatch.setattr(backups, "_AFTER_FAILURE_MS", 50)
+    desk = open_desk()
+
+    def is_told():
+        return any("The backup failed" in each.text for each in desk.window.notices.notices())
+
+    desk.wait(is_told)
+    folder.unlink()
+    desk.wait(lambda: not is_told())
+    (first,) = listed(folder)
+    assert first.kind is Kind.AUTOMATIC
+
+    dialog = opened(desk, BackupDialog, "backups")
+    assert dialog.last.text() == f"Last backup: {first.local_time}"
+    dialog.now_button.click()
+    assert not dialog.copy_button.isEnabled()
+    desk.wait(dialog.now_button.isEnabled)
+    assert (listed(folder)[0].kind, "verified" in dialog.outcome.text()) == (Kind.MANUAL, True)
+    desk.window.background.backups.copy_to(tmp_path / "copy")
+    desk.wait(lambda: str(tmp_path / "copy") in dialog.outcome.text())
+    assert len(list(tmp_path.glob("copy/images/*/*"))) == 1
+
+
+def test_quitting_does_not_wait_for_another_programs_backup(
+    qapp, add_study, workspace, monkeypatch
+):
+    add_study(1)
+    is_waiting, go_on = Event(), making.go_on_unless
+    monkeypatch.setattr(making, "go_on_unless", lambda stop: (is_waiting.set(), go_on(stop)))
+    job = backups.Backups(workspace)
+    with making.taking_turn(workspace.folder / "backups"):
+        job.back_up()
+        assert is_waiting.wait(60)
+        job.close()
+    assert listed(workspace.folder / "backups") == []

@@ -1,0 +1,91 @@
+import shutil
+
+import pytest
+
+from hrgr_app.workflows.safekeeping.backing_up import back_up
+from hrgr_app.workflows.safekeeping.checking import check_workspace
+from hrgr_app.workflows.safekeeping.restoring import restore
+from hrgr_app.workflows.workspace import Workspace
+from hrgr_core.errors import FileError
+from tests.support.department import add_addendum, signed_study
+from tests.support.safekeeping import contents, faults, run_sql
+
+UNGUARD = "DROP TRIGGER signed_reports_guard_update"
+
+
+@pytest.mark.both_databases
+def test_a_workspace_in_use_is_clean(workspace, tmp_path):
+    add_addendum(workspace, signed_study(workspace, tmp_path), "More.")
+    back_up(workspace)
+    checked = check_workspace(workspace.folder)
+    assert checked.faults == []
+    assert [checked.counts[name] for name in ("studies", "signed_reports", "images")] == [1, 1, 1]
+
+
+def test_it_changes_nothing_and_minds_no_leftovers_of_a_crash(folder):
+    for name in ("images/.incoming/a", f"images/00/{'0' * 64}.dcm", "models/.incoming/b", "run/c"):
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_bytes(b"half")
+    before = contents(folder)
+    assert faults(folder) == []
+    assert contents(folder) == before
+
+
+def test_a_first_start_that_was_cut_short_is_no_fault_but_a_wrong_folder_is_told(tmp_path):
+    with pytest.raises(FileError, match="no workspace here"):
+        faults(tmp_path)
+    (tmp_path / "hrgr.sqlite").touch()
+    assert faults(tmp_path) == []
+
+
+@pytest.mark.parametrize(
+    ("statements", "expected"),
+    [
+        ([UNGUARD], "signed_reports has lost a trigger"),
+        (["DELETE FROM patients WHERE id = 1"], "studies refer to rows that patients has lost: 2"),
+        (["UPDATE studies SET status = 'unread' WHERE id = 2"], "1.2.2 has a signed report, but"),
+        (
+            ["DROP TRIGGER signed_reports_guard_delete", "DELETE FROM signed_reports WHERE id = 1"],
+            "1.2.1 is marked as signed, but has no signed report",
+        ),
+        ([UNGUARD, "UPDATE signed_reports SET spans = '[]'"], "record of sources disagree"),
+        ([UNGUARD, "UPDATE signed_reports SET spans = '[{'"], "record of sources disagree"),
+        ([UNGUARD, "UPDATE signed_reports SET impression = 'Other.'"], "audit: The signed report"),
+        (["DROP TABLE addenda"], "The table addenda is missing"),
+        (["DROP TABLE alembic_version"], "is damaged"),
+    ],
+)
+def test_a_database_that_was_changed_from_outside(folder, file, statements, expected):
+    run_sql(file, *statements)
+    assert expected in "\n".join(faults(folder))
+
+
+def test_a_search_index_that_lacks_a_report_is_mended_as_advised(folder, file):
+    run_sql(file, "DELETE FROM report_search WHERE rowid = 1")
+    (fault,) = faults(folder)
+    assert "a search would miss: 1. Run `hrgr backup` and then `hrgr restore`" in fault
+    with Workspace(folder) as workspace:
+        back_up(workspace)
+    restore(None, folder)
+    assert faults(folder) == []
+
+
+def test_an_older_database_that_was_slipped_in_lacks_the_backups_entries(folder, file, tmp_path):
+    older = file.read_bytes()
+    with Workspace(folder) as workspace:
+        signed_study(workspace, tmp_path, 3)
+        back_up(workspace)
+    file.write_bytes(older)
+    (fault,) = faults(folder)
+    assert fault.startswith("audit: The trail lacks entries")
+
+
+def test_each_missing_or_changed_image_is_named_with_its_study(folder, file):
+    first, second = (folder / path for (path,) in run_sql(file, "SELECT path FROM images"))
+    shutil.copy(first, second)
+    first.unlink()
+    missing, changed = faults(folder)
+    assert all(
+        words in missing for words in ("1.2.1", first.name, "missing", "import the original")
+    )
+    assert all(words in changed for words in ("1.2.2", second.name, "has changed"))
