@@ -10,6 +10,8 @@ from typing import NoReturn
 from hrgr_core.errors import FileError
 from hrgr_core.imaging.sample import sample_study
 
+_SEE_DOCTOR = "; see `hrgr doctor`"
+
 
 def launch(paths: list[Path], workspace: Path | None, *, sample: bool = False) -> None:
     for path in paths:
@@ -21,7 +23,7 @@ def launch(paths: list[Path], workspace: Path | None, *, sample: bool = False) -
         return _print_sample_draft(workspace) if sample else 1
 
     def leave_before_qt_aborts(reason: str) -> NoReturn:
-        os._exit(do_without_window(reason))
+        os._exit(do_without_window(f"{reason}{_SEE_DOCTOR}"))
 
     if not _has_display():
         reason = "there is no display (neither DISPLAY nor WAYLAND_DISPLAY is set)"
@@ -34,7 +36,8 @@ def launch(paths: list[Path], workspace: Path | None, *, sample: bool = False) -
         from hrgr_app.ui.application import create_application, run_window
         from hrgr_app.ui.connecting import open_workspace, tell_of_failed_start
     except ImportError as error:
-        raise SystemExit(do_without_window(f"Qt could not be loaded ({error})")) from None
+        reason = f"Qt could not be loaded ({error}){_SEE_DOCTOR}"
+        raise SystemExit(do_without_window(reason)) from None
     application = create_application(on_fatal=leave_before_qt_aborts)
     with open_workspace(workspace) as opened:
         try:
