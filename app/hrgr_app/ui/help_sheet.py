@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QLineEdit, QTextBrowser, QVBoxLayout, QWidget
 
-from hrgr_app.ui.actions import Menu, without_mnemonic
+from hrgr_app.ui.actions import Menu, key_sequence, without_mnemonic
 from hrgr_app.ui.theme import colour
 from hrgr_app.ui.widgets import text_label
 
@@ -23,7 +23,7 @@ class KeyGroup:
 
 
 def native(*keys: str | QKeySequence.StandardKey) -> str:
-    written = (QKeySequence(key).toString(QKeySequence.SequenceFormat.NativeText) for key in keys)
+    written = (key_sequence(key).toString(QKeySequence.SequenceFormat.NativeText) for key in keys)
     # Qt tells the two Enter keys apart, and nobody else does.
     return ", ".join(dict.fromkeys(key.replace("Return", "Enter") for key in written))
 

@@ -10,7 +10,6 @@ from PySide6.QtGui import QFontDatabase, QFontInfo, QImageReader
 from PySide6.QtWidgets import QApplication
 
 from hrgr_app.ui.fonts import can_show, with_chinese
-from hrgr_core.translation import LANGUAGES
 
 
 def describe(application: QApplication) -> dict[str, object]:
@@ -24,7 +23,7 @@ def describe(application: QApplication) -> dict[str, object]:
         "screens": [f"{each.width()} x {each.height()}" for each in screens],
         "draws_svg": b"svg" in (each.data() for each in QImageReader.supportedImageFormats()),
         "latin_font": QFontInfo(font).family() if has_fonts else "",
-        "draws_chinese": has_fonts and can_show(LANGUAGES["zh"]),
+        "draws_chinese": has_fonts and can_show("胸片"),
         "chinese_font": next(filter(QFontDatabase.hasFamily, extended[1:]), ""),
     }
 

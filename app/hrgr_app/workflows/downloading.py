@@ -15,6 +15,7 @@ from hrgr_core.archives.limits import MAX_UNPACKED_BYTES
 from hrgr_core.errors import FileError, HrgrError
 from hrgr_core.progress import OnProgress, Progress, ignore_progress
 from hrgr_core.translation import tr
+from hrgr_core.whole_files import rename, sync_file
 
 _PAUSES = (1.0, 2.0, 5.0, 15.0)
 """Seconds between attempts that bring nothing new. After the last, the download gives up."""
@@ -50,7 +51,9 @@ def download(
                 message = tr("{} could not be downloaded ({}); run the command again to go on.")
                 raise HrgrError(message.format(url, error)) from error
             pause(_PAUSES[max(failures - 1, 0)])
-    partial.file.replace(target)
+    with partial.file.open("ab") as file:
+        sync_file(file)
+    rename(partial.file, target)
     partial.discard()
 
 

@@ -14,6 +14,7 @@ from hrgr_core.datasets.reading import read_collection
 from hrgr_core.errors import FileError, HrgrError
 from hrgr_core.progress import OnProgress, ignore_progress
 from hrgr_core.translation import tr
+from hrgr_core.whole_files import rename
 
 OPEN_I = "https://openi.nlm.nih.gov/imgs/collections/"
 _PARTS = ("NLMCXR_reports", "NLMCXR_png")
@@ -43,7 +44,7 @@ def _get(url: str, target: Path, on_progress: OnProgress) -> None:
     try:
         if left_out := unpack(archive, unfinished, on_progress=on_progress).left_out:
             raise left_out[0]
-        unfinished.rename(target)
+        rename(unfinished, target)
     except DamagedArchiveError as error:
         if not is_downloaded:
             raise FileError(archive, tr("it is damaged; delete it, and run this again")) from error

@@ -55,7 +55,7 @@ def test_a_computer_with_no_display_and_no_workspace_works_and_is_left_alone(hrg
     assert (status, report["works"]) == (0, True)
     last = {each["topic"]: each for each in report["checks"]}
     assert {"hrgr", "qt", "fonts", "decoders", "torch", "gpu", "workspace", "disk"} <= set(last)
-    assert last["display"]["level"] == "warning"
+    assert (last["display"]["level"], last["qt"]["level"]) == ("warning", "ok")
     assert "the starter, drafted the sample" in last["model"]["text"]
     assert all(syntax.keyword in output for syntax in SYNTAXES)
     assert contents(Path.home()) == {}
