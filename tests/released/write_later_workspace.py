@@ -1,6 +1,6 @@
 """How `workspace-0009.zip` was made: by this script, run in a checkout of commit 9c582fa.
 
-PYTHONPATH=.:app:db:resources python write_later_workspace.py model-1.zip OUT.zip
+PYTHONPATH=.:app:db:resources python write_later_workspace.py MODEL.zip OUT.zip
 """
 
 import shutil

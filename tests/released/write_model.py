@@ -1,4 +1,4 @@
-"""How `model-1.zip` was made: by this script, run in a checkout of commit 9cd822f.
+"""How the first model in `workspace-0009.zip` was made: by this script, at commit 9cd822f.
 
 PYTHONPATH=.:app:db:resources python write_model.py OUT.zip
 """

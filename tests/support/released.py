@@ -1,4 +1,4 @@
-"""The workspace that the first release wrote, and what must be found in it."""
+"""The workspaces that the releases wrote, and what must be found in each."""
 
 import shutil
 from pathlib import Path
@@ -15,8 +15,8 @@ from tests.released.write_workspace import CHINESE
 from tests.support.drafts import a_draft
 
 
-def unpack_released(folder):
-    shutil.unpack_archive(Path(__file__).parents[1] / "released" / "workspace-0006.zip", folder)
+def unpack_released(folder, name="workspace-0006"):
+    shutil.unpack_archive(Path(__file__).parents[1] / "released" / f"{name}.zip", folder)
     return folder
 
 
