@@ -9,13 +9,16 @@ from hrgr_core.translation import mark, tr
 
 MISSING = mark("the workspace's copy is missing; import the original again")
 CHANGED = mark("the workspace's copy has changed since it was imported; import the original again")
-_STORED = re.compile(r"images/([0-9a-f]{2})/(\1[0-9a-f]{62})(\.\w+)?")
+_STORED = re.compile(r"images/([0-9a-f]{2})/\1[0-9a-f]{62}(\.\w+)?")
+
+
+def is_stored(path: Path) -> bool:
+    return _STORED.fullmatch("/".join(path.parts[-3:])) is not None
 
 
 def check_unchanged(path: Path) -> None:
     """A file that is not a workspace's copy has nothing to be compared with, and passes."""
-    stored = _STORED.fullmatch("/".join(path.parts[-3:]))
-    if stored is None:
+    if not is_stored(path):
         return
     try:
         with path.open("rb") as file:
@@ -25,7 +28,7 @@ def check_unchanged(path: Path) -> None:
     except OSError as error:
         cause = tr("the file cannot be read ({})").format(system_cause(error))
         raise FileError(path, cause) from error
-    if digest != stored[2]:
+    if digest != path.stem:
         raise FileError(path, tr(CHANGED))
 
 

@@ -40,7 +40,7 @@ class StorageError(FileError):
 
 
 class DamagedDatabaseError(StorageError):
-    """Only a restore puts this right."""
+    """Waiting does not put this right."""
 
 
 class MovedError(FileError):

@@ -7,7 +7,7 @@ import os
 from pathlib import Path
 
 from hrgr_core.translation import tr
-from hrgr_db.errors import StorageError
+from hrgr_db.errors import DamagedDatabaseError, StorageError
 
 
 class Presence:
@@ -26,4 +26,4 @@ class Presence:
             cause = tr(
                 "the database was replaced while it was open; close HRGR and run `hrgr check`"
             )
-            raise StorageError(self._file, cause)
+            raise DamagedDatabaseError(self._file, cause)

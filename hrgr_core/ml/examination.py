@@ -18,7 +18,7 @@ from hrgr_core.ml.manifest import MIN_AGE
 from hrgr_core.ml.vision.encoder import ViewFeatures
 from hrgr_core.ml.vision.feature_cache import FeatureCache
 from hrgr_core.ml.vision.image_model import ImageModel
-from hrgr_core.stored_files import check_unchanged
+from hrgr_core.stored_files import check_unchanged, is_stored
 from hrgr_core.translation import mark
 
 _IMAGES_REMEMBERED = 64
@@ -57,7 +57,7 @@ class Examiner:
         views = tuple((r.view if isinstance(r, _Seen) else None) or View.UNKNOWN for r in results)
         lacking = mark("The draft lacks an image: {}.")
         warnings = [
-            DraftWarning(WarningKind.UNREADABLE_IMAGE, lacking.format(result))
+            DraftWarning(WarningKind.UNREADABLE_IMAGE, lacking.format(_in_words(result)))
             for result in results
             if isinstance(result, FileError)
         ]
@@ -100,6 +100,11 @@ class Examiner:
         while len(self._remembered) > _IMAGES_REMEMBERED:
             self._remembered.popitem(last=False)
         return [results[key] for key in keys]
+
+
+def _in_words(error: FileError) -> str:
+    """The name of a workspace's copy is a hash, which tells a reader nothing."""
+    return error.cause if is_stored(error.path) else str(error)
 
 
 def _identity(path: Path) -> tuple[object, ...]:

@@ -118,7 +118,7 @@ def _compare(path: Path, digest: str, manifest: Manifest) -> None:
         return
     if path.parent == STARTER_MODEL:  # There is no earlier model to go back to.
         raise FileError(path, tr("the file is damaged; install HRGR again"))
-    raise FileError(path, tr("the file is damaged"))
+    raise FileError(path, tr("the file is damaged; get another copy of the model"))
 
 
 def _unzip(archive: Path, folder: Path) -> None:

@@ -104,8 +104,7 @@ class MainWindow(QMainWindow):
         self.reading.panel.form.commit_composition()
         if self._quitting.may_close():
             self.layout_memory.store()
-            if self.background.outage.is_on:
-                self.hide()  # The last writes may each wait for a lock.
+            self.hide()  # The last writes may each wait for a lock.
             self.background.close()
         else:
             event.ignore()
@@ -148,6 +147,7 @@ class MainWindow(QMainWindow):
         self.importer.started.connect(self._awaiting_import.start)
         self.importer.finished.connect(self._on_imported)
         self.importer.finished.connect(self.reading.images.retry)
+        self.importer.finished.connect(self.reading.drafting.retry_lacking)
         for moved_on in (session.opened, self.reading.panel.form.edited):
             moved_on.connect(self._awaiting_import.stop)
         background = self.background

@@ -17,6 +17,7 @@ class Level(StrEnum):
     ERROR = "error"
 
 
+_LEAST_WIDTH = 120
 _ICONS = {
     Level.INFO: "mdi6.information-outline",
     Level.WARNING: "mdi6.alert",
@@ -83,7 +84,9 @@ class NoticeList(QWidget):
         layout.setContentsMargins(10, 6, 8, 6)
         layout.setSpacing(8)
         layout.addWidget(symbol)
-        layout.addWidget(text_label(notice.text, wraps=True), 1)
+        words = text_label(notice.text, wraps=True)
+        words.setMinimumWidth(_LEAST_WIDTH)  # Or a long file name would squeeze the images.
+        layout.addWidget(words, 1)
         for text, act in notice.buttons:
             button = QPushButton(text)
             button.setFocusPolicy(Qt.FocusPolicy.TabFocus)

@@ -104,6 +104,13 @@ class Drafting(QObject):
                 self._ask(self._asked)
         self.changed.emit()
 
+    def retry_lacking(self) -> None:
+        """An image that the model could not read may have been imported again."""
+        if self.answer and any(
+            warning.kind is WarningKind.UNREADABLE_IMAGE for warning in self.answer.warnings
+        ):
+            self.begin()
+
     def can_insert(self) -> bool:
         """A second whole draft would only repeat the first."""
         in_use = self._form.draft
