@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QApplication
 
 from hrgr_app.ui.app_icon import introduce
 from hrgr_app.ui.composition import CompositionGuard, reach_fcitx
+from hrgr_app.ui.decoder_loading import load_decoders_after_first_paint
 from hrgr_app.ui.font_notice import FontNotice
 from hrgr_app.ui.left_unsaved import LeftUnsaved
 from hrgr_app.ui.main_window import MainWindow
@@ -58,6 +59,7 @@ def run_window(application: QApplication, workspace: Workspace, paths: list[Path
     gc.enable()
     # A repaint enters Python many times, and each time waits for a busy thread's turn to end.
     sys.setswitchinterval(_THREAD_TURN_SECONDS)
+    load_decoders_after_first_paint(window.background, window.reading.session)
     window.start(paths)
     LeftUnsaved(window.background, window.notices).look()
     SecondCopy(window.background, window.notices).look()
