@@ -37,7 +37,7 @@ class Database:
         self._file = file
         self._occupancy = occupancy.enter(file)
         self._engine = _sqlite_engine(file)
-        self._writer = self._engine.execution_options(writes=True)
+        self._writer: Engine = self._engine.execution_options(writes=True)
         try:
             with self.read() as transaction:
                 is_current = migrations.is_current(transaction.connection())

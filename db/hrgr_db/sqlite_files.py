@@ -34,7 +34,9 @@ def connect_to_read(file: Path) -> sqlite3.Connection:
         mode = "immutable=1"
     path = file.absolute().as_posix()
     uri = f"file://{quote(os.fsencode(path if path.startswith('/') else f'/{path}'))}?{mode}"
-    connection = sqlite3.connect(uri, WAIT_SECONDS, isolation_level=None, uri=True)
+    connection = sqlite3.connect(
+        uri, WAIT_SECONDS, isolation_level=None, check_same_thread=False, uri=True
+    )
     connection.execute("PRAGMA query_only = ON")
     return connection
 

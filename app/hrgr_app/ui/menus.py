@@ -67,6 +67,8 @@ class Menus(QObject):
 
     def _file(self) -> list[Command]:
         window, importer = self._window, self._window.importer
+        backups = BackupDesk(window.background, window.notices, window)
+        backups.told.connect(window.status.tell)
         return [
             Command("import_files", self.tr("&Import files…"), importer.choose_files, ("Ctrl+O",)),
             Command(
@@ -77,7 +79,7 @@ class Menus(QObject):
             ),
             Command("sample", self.tr("Open the &sample study"), importer.import_sample),
             *Exporter(window).commands(),
-            BackupDesk(window.background, window.notices, window).command(),
+            backups.command(),
             Command("switch_user", self.tr("Switch &user…"), window.reader.ask, starts_group=True),
             Command(
                 "settings",

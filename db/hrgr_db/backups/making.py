@@ -5,6 +5,7 @@ import os
 import shutil
 import sqlite3
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -21,7 +22,7 @@ IsStopped = Callable[[], bool]
 SPARE_BYTES = 256 * 2**20
 """What a routine backup leaves free, so that it is never why a report cannot be saved."""
 _PAGES_AT_ONCE = 2048
-_INSTRUCTIONS_AT_ONCE = 200_000
+_LOOK_EVERY_SECONDS = 0.1
 _PARTIAL = ".partial.sqlite"
 
 
@@ -47,7 +48,7 @@ def taking_turn(folder: Path, is_stopped: IsStopped = never, mode: int = 0o600) 
     lock = FileLock(folder / ".lock", mode=mode)
     while not lock.is_locked:
         try:
-            lock.acquire(0.1)
+            lock.acquire(_LOOK_EVERY_SECONDS)
         except Timeout:
             go_on_unless(is_stopped)
     try:
@@ -149,13 +150,19 @@ def make_self_contained(file: Path) -> None:
 
 
 def is_sound_copy(file: Path, is_stopped: IsStopped = never) -> bool:
-    with sqlite_files.naming_failures(file), closing(sqlite_files.connect_to_read(file)) as copy:
-        copy.set_progress_handler(is_stopped, _INSTRUCTIONS_AT_ONCE)
+    """SQLite's check is one long call, so it gets a thread and this one can interrupt it."""
+    with (
+        sqlite_files.naming_failures(file),
+        closing(sqlite_files.connect_to_read(file)) as copy,
+        ThreadPoolExecutor(1) as thread,
+    ):
+        answer = thread.submit(sqlite_files.is_sound, copy)
         try:
-            return sqlite_files.is_sound(copy)
-        except sqlite3.OperationalError:
-            go_on_unless(is_stopped)
-            raise
+            while wait([answer], _LOOK_EVERY_SECONDS).not_done:
+                go_on_unless(is_stopped)
+        finally:
+            copy.interrupt()
+        return answer.result()
 
 
 def _remove(file: Path) -> None:

@@ -33,6 +33,7 @@ def test_the_window_backs_up_by_itself_and_says_when_it_cannot(
     assert (listed(folder)[0].kind, "verified" in dialog.outcome.text()) == (Kind.MANUAL, True)
     desk.window.background.backups.copy_to(tmp_path / "copy")
     desk.wait(lambda: str(tmp_path / "copy") in dialog.outcome.text())
+    assert desk.window.status.message.text() == "The backup has finished."
     assert len(list(tmp_path.glob("copy/images/*/*"))) == 1
 
 

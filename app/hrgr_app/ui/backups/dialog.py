@@ -24,7 +24,7 @@ class BackupDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle(self.tr("Backups"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setMinimumWidth(560)
+        self.setFixedWidth(560)
         self._backups = background.backups
         self._folder = background.workspace.folder / BACKUPS
         self.last = text_label(role="strong")
@@ -53,7 +53,6 @@ class BackupDialog(QDialog):
         restoring = self.tr("To go back to a backup, close HRGR and run `hrgr restore`.")
         column = QVBoxLayout(self)
         column.setSpacing(10)
-        column.setSizeConstraint(QVBoxLayout.SizeConstraint.SetMinimumSize)
         column.addWidget(self.last)
         column.addWidget(text_label(explanation, wraps=True))
         column.addWidget(text_label(restoring, "muted", wraps=True))
@@ -79,7 +78,12 @@ class BackupDialog(QDialog):
         for button in (self.now_button, self.copy_button):
             button.setEnabled(not is_busy)
         going_on = self.tr("Backing up. You can close this dialog and go on reading.")
-        self.outcome.setText(going_on if is_busy else "")
+        self._say(going_on if is_busy else "")
+
+    def _say(self, text: str) -> None:
+        self.outcome.setText(text)
+        self.outcome.setVisible(bool(text))
+        self.resize(self.width(), self.heightForWidth(self.width()))
 
     def _show_progress(self, progress: Progress) -> None:
         self._progress.setRange(0, progress.total)
@@ -90,10 +94,10 @@ class BackupDialog(QDialog):
             return
         self._show_state()
         if isinstance(made, Copied):
-            self.outcome.setText(self.tr("The complete copy is in {}.").format(made.folder))
+            self._say(self.tr("The complete copy is in {}.").format(made.folder))
         elif not self._backups.is_asked:
-            self.outcome.setText(self.tr("The backup is made and verified."))
+            self._say(self.tr("The backup is made and verified."))
 
     def _on_failed(self, failure: str) -> None:
         self._show_state()
-        self.outcome.setText(self.tr("The backup failed. {}").format(failure))
+        self._say(self.tr("The backup failed. {}").format(failure))

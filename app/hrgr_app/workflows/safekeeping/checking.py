@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 
+from hrgr_app.workflows.models import folder_of
 from hrgr_app.workflows.safekeeping.stored_files import damage_of_model
 from hrgr_app.workflows.sharing.link import read_link
 from hrgr_app.workflows.workspace import (
@@ -153,7 +154,7 @@ class _Inspection:
         kept, active = [model for model in models.every(tx) if model.path], models.active(tx)
         self.checked.counts["models"] = len(kept)
         for model in kept:
-            if damage := damage_of_model(self.folder / model.path):
+            if damage := damage_of_model(folder_of(model, self.folder)):
                 problem = f"The model {model.version} cannot be used ({damage})."
                 advice = f"Import it again with `hrgr models import`, or {_FROM_COPY}."
                 if model == active:

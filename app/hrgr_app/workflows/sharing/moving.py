@@ -28,6 +28,7 @@ from hrgr_core.text.site_words import WORD_FILE
 from hrgr_core.whole_files import writing_whole
 from hrgr_db import audit, moving, settings
 from hrgr_db.audit_records import Act
+from hrgr_db.backups.catalogue import BACKUPS
 from hrgr_db.server import ServerDatabase
 from hrgr_db.server_address import parse_url
 
@@ -91,7 +92,7 @@ def _move(workspace: Workspace, server: ServerDatabase, shared: Path, link: Link
             _copy_files(workspace.folder, shared)
             write_link(shared, link.encode())
             grant(shared / LINK_NAME, shared)
-        for name in (*SHARED_FOLDERS, WORD_FILE):
+        for name in (*SHARED_FOLDERS, WORD_FILE, BACKUPS):
             grant(shared / name, shared)
         with server.set_up() as target:
             moving.check_target(target, server.address)
