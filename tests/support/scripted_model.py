@@ -11,6 +11,7 @@ from pathlib import Path
 from hrgr_core.drafts import Draft, DraftSentence, DraftWarning, Source, WarningKind
 from hrgr_core.imaging.views import View
 from hrgr_core.ml import protocol
+from hrgr_core.stored_files import is_unchanged
 from tests.support.drafts import a_draft
 
 
@@ -50,6 +51,9 @@ def serve():
 def _draft(request, behaviour):
     if behaviour == "decline":
         warning = DraftWarning(WarningKind.NOT_CHEST, "This is not a chest radiograph.")
+        return Draft("scripted-1", warnings=(warning,))
+    if behaviour == "read_files" and not all(is_unchanged(Path(each)) for each in request.images):
+        warning = DraftWarning(WarningKind.UNREADABLE_IMAGE, "The draft lacks an image.")
         return Draft("scripted-1", warnings=(warning,))
     draft = a_draft(f"Study {request.study} has {len(request.images)} views.")
     if behaviour == "assess_all":
