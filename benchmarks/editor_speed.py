@@ -21,6 +21,7 @@ from PySide6.QtCore import QEventLoop, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from benchmarks.figures import Figure, amount, at_most, report
 from hrgr_app.ui.main_window import MainWindow
 from hrgr_app.ui.reading.view import ReadingView
 from hrgr_app.ui.theme import apply_theme
@@ -105,10 +106,14 @@ def figures(window: MainWindow) -> Iterator[tuple[str, list[float], int]]:
             add_templates(window)
 
 
+def judge(name: str, times: list[float], target: int) -> Figure:
+    slow, median = statistics.quantiles(times, n=20)[-1], statistics.median(times)
+    return at_most(f"{name}, 95%", slow, target, "ms", f"median {amount(median, 'ms')}")
+
+
 def main() -> int:
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     apply_theme(QApplication([]))
-    missed = False
     with tempfile.TemporaryDirectory() as folder, Workspace(Path(folder)) as workspace:
         choose_user(workspace, "Benchmark")
         window = MainWindow(workspace)
@@ -116,16 +121,9 @@ def main() -> int:
         window.show()
         window.start([sample_study()])
         try:
-            for name, times, target in figures(window):
-                slow = statistics.quantiles(times, n=20)[-1]
-                missed |= slow > target
-                print(
-                    f"{name:<48}median {statistics.median(times):5.1f} ms   95% {slow:5.1f} ms   "
-                    f"target {target} ms   {'MISSED' if slow > target else 'met'}"
-                )
+            return report(judge(*each) for each in figures(window))
         finally:
             window.background.close()
-    return int(missed)
 
 
 if __name__ == "__main__":

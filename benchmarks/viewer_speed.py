@@ -17,6 +17,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication
 
+from benchmarks.figures import at_most, report
 from hrgr_app.ui.viewer.canvas import Canvas
 from hrgr_app.ui.viewer.study_viewer import ShownView, StudyViewer
 from hrgr_core.annotations.annotation import Annotation, Kind
@@ -90,13 +91,9 @@ def figures() -> Iterator[tuple[str, float]]:
 def main() -> int:
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     application = QApplication([])
-    slowest = 0.0
-    for name, milliseconds in figures():
-        verdict = "met" if milliseconds <= TARGET_MS else "MISSED"
-        print(f"{name:<48}{milliseconds:6.1f} ms   target {TARGET_MS} ms   {verdict}")
-        slowest = max(slowest, milliseconds)
+    status = report(at_most(name, step, TARGET_MS, "ms") for name, step in figures())
     application.quit()
-    return int(slowest > TARGET_MS)
+    return status
 
 
 if __name__ == "__main__":

@@ -77,6 +77,7 @@ class ImageFeed(QObject):
         case = self._session.case
         if case is None:
             return
+        latest = case.images, case.missing, case.corrections
         if case.study.id != self._study_id:
             ready = self.prefetch.take()
             self._study_id = case.study.id
@@ -84,14 +85,9 @@ class ImageFeed(QObject):
                 image.id: ready[image.id] for image in case.images if image.id in ready
             }
             self._viewer.show_loading()
-        elif (case.images, case.missing, case.corrections) == (
-            self._images,
-            self._missing,
-            self._corrections,
-        ):
+        elif latest == (self._images, self._missing, self._corrections):
             return
-        self._corrections = case.corrections
-        self._images, self._missing = case.images, case.missing
+        self._images, self._missing, self._corrections = latest
         for image in case.images:
             if image.id not in self._decoded:
                 self._decoded[image.id] = None
