@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from PySide6.QtCore import QEvent, QMimeData, Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QInputMethodEvent, QKeyEvent, QTextCursor
 from PySide6.QtWidgets import QApplication
 
@@ -11,6 +11,7 @@ from hrgr_core.drafts import Draft, DraftSentence, Source
 from hrgr_core.provenance import TYPED, Origin, SourcedText
 from hrgr_db.report_records import StoredDraft
 from tests.support.drafts import a_draft
+from tests.support.editing import enter_with_input_method, paste
 from tests.support.window import select
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
@@ -33,20 +34,6 @@ def editor(form):
 
 def typed(editor):
     return [text for text, origin in editor.sourced_text().pieces() if origin == TYPED]
-
-
-def enter_with_input_method(editor, text):
-    event = QInputMethodEvent()
-    event.setCommitString(text)
-    QApplication.sendEvent(editor, event)
-
-
-def paste(editor, text, html=""):
-    data = QMimeData()
-    data.setText(text)
-    if html:
-        data.setHtml(html)
-    editor.insertFromMimeData(data)
 
 
 @pytest.mark.parametrize("replacing", [False, True])
@@ -162,7 +149,7 @@ def test_no_two_marks_differ_by_colour_alone():
 
 EDITS = st.lists(
     st.tuples(
-        st.sampled_from(["keys", "input method", "paste", "delete"]),
+        st.sampled_from(["keys", "input method", "paste", "delete", "swap", "undo, redo"]),
         st.integers(0, 80),
         st.integers(0, 12),
         st.text("ab .𠮷结\n", min_size=1, max_size=4),
@@ -171,7 +158,7 @@ EDITS = st.lists(
 )
 
 
-@settings(max_examples=60, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(edits=EDITS)
 def test_provenance_follows_any_edits(qtbot, editor, edits):
     editor.load(OFFERED)
@@ -187,7 +174,17 @@ def test_provenance_follows_any_edits(qtbot, editor, edits):
         cursor.setPosition(units[0])
         cursor.setPosition(units[1], QTextCursor.MoveMode.KeepAnchor)
         editor.setTextCursor(cursor)
-        if way == "delete":
+        origin = TYPED
+        if way == "undo, redo":
+            steps = min(length, editor.document().availableUndoSteps())
+            for step in [editor.undo] * steps + [editor.redo] * steps:
+                step()
+                assert editor.sourced_text().text == editor.toPlainText()
+            end, text = start, ""
+        elif way == "swap":
+            text, origin = text.replace("\n", " "), Origin(Source.TEMPLATE, "other")
+            editor.replace(start, end, SourcedText.from_pieces([(text, origin)]))
+        elif way == "delete":
             text = ""
             cursor.removeSelectedText()
         elif way == "keys":
@@ -199,8 +196,11 @@ def test_provenance_follows_any_edits(qtbot, editor, edits):
                 QApplication.sendEvent(editor, press)
         else:
             {"paste": paste, "input method": enter_with_input_method}[way](editor, text)
-        expected[start:end] = [(character, TYPED) for character in text]
+        expected[start:end] = [(character, origin) for character in text]
         assert editor.sourced_text() == SourcedText.from_pieces(expected)
     while editor.document().isUndoAvailable():
         editor.undo()
     assert editor.sourced_text() == OFFERED
+    while editor.document().isRedoAvailable():
+        editor.redo()
+    assert editor.sourced_text() == SourcedText.from_pieces(expected)

@@ -1,23 +1,22 @@
 """A plain-text editor in which whatever the radiologist enters is marked as theirs."""
 
 import unicodedata
-from collections.abc import Iterable, Sequence
 
-from PySide6.QtCore import QCoreApplication, QMimeData, QSizeF, Qt, QTimer, Signal
+from PySide6.QtCore import QMimeData, Qt, QTimer, Signal
 from PySide6.QtGui import (
-    QGuiApplication,
+    QDragLeaveEvent,
+    QDropEvent,
     QInputMethodEvent,
     QKeyEvent,
     QKeySequence,
     QTextCursor,
 )
-from PySide6.QtWidgets import QTextEdit
 
 from hrgr_app.ui.report import document
-from hrgr_app.ui.theme import colour
+from hrgr_app.ui.report.sourced_edit import SourcedEdit
 from hrgr_core.drafts import Source
-from hrgr_core.editing.sentences import Edit
 from hrgr_core.provenance import TYPED, Origin, SourcedText
+from hrgr_core.text.limits import MAX_SECTION_CHARACTERS
 
 _STRAY_ENTER_MS = 1000
 _MODIFIER_KEYS = (Qt.Key.Key_Control, Qt.Key.Key_Shift, Qt.Key.Key_Meta, Qt.Key.Key_Alt)
@@ -29,112 +28,25 @@ _NEW_LINE = (
 )
 
 
-class ReportEditor(QTextEdit):
-    edited = Signal()
-    """The text or its provenance changed, other than by `load`."""
+class ReportEditor(SourcedEdit):
     key_handled = Signal()
     """A plain key has had its effect on the text."""
     composed = Signal(str)
     """An input method has entered this text, and is composing no more."""
+    refused = Signal(str)
+    """Text was too long to be entered. This says so, in words for the radiologist."""
 
     def __init__(self, name: str, *, is_minor: bool = False) -> None:
-        """A minor section is in smaller type, and only as high as its text."""
-        super().__init__()
-        self.setAccessibleName(name)
-        # Not a QPlainTextEdit, which cannot space its lines enough for the marks to be read.
-        self.setAcceptRichText(False)
-        self.setTabChangesFocus(True)
-        self.document().setDocumentMargin(3 if is_minor else 7)
-        self._line_percent = 100 if is_minor else 130
-        if is_minor:
-            self.setProperty("role", "minor")
-            self.document().documentLayout().documentSizeChanged.connect(self._fit)
-        self._known = SourcedText()
-        self._is_loading = False
+        super().__init__(name, is_minor=is_minor)
         self._just_loaded = QTimer(self, singleShot=True, interval=_STRAY_ENTER_MS)
-        self.textChanged.connect(self._on_text_changed)
-        self.load(self._known)
-
-    def sourced_text(self) -> SourcedText:
-        return self._known
+        self._longest = MAX_SECTION_CHARACTERS
+        self.load(SourcedText())
 
     def load(self, text: SourcedText) -> None:
-        """Start afresh: undo cannot reach what was here before, which may be another patient's."""
-        self._is_loading = True
-        self.commit_composition()
-        self.clear()
-        cursor = QTextCursor(self.document())
-        cursor.setBlockFormat(document.paragraph_format(self._line_percent))
-        document.insert(cursor, text)
-        self.document().clearUndoRedoStacks()
-        self.moveCursor(QTextCursor.MoveOperation.Start)
-        self._is_loading = False
+        super().load(text)
+        # A longer text from before there was a limit can still be cut and pasted back.
+        self._longest = max(MAX_SECTION_CHARACTERS, len(text.text))
         self._just_loaded.start()
-
-    def replace(self, start: int, end: int, text: SourcedText) -> None:
-        """An edit that can be undone. The positions are code points."""
-        self.apply([Edit(start, end, text)])
-
-    def apply(self, edits: Iterable[Edit], *, joins_last: bool = False) -> None:
-        """All as one step to undo, or as part of the last."""
-        self.commit_composition()
-        text, block = self._known, QTextCursor(self.document())
-        block.setPosition(self.textCursor().position())  # Where undo will leave the cursor.
-        (block.joinPreviousEditBlock if joins_last else block.beginEditBlock)()
-        for edit in edits:
-            document.insert(self._cursor_over(text.text, edit.start, edit.end), edit.text)
-            text = edit.applied_to(text)
-        block.endEditBlock()
-
-    def selection(self) -> tuple[int, int]:
-        """In code points."""
-        cursor, text = self.textCursor(), self._known.text
-        return document.code_points(text, cursor.selectionStart()), document.code_points(
-            text, cursor.selectionEnd()
-        )
-
-    def select(self, start: int, end: int) -> None:
-        self.setTextCursor(self._cursor_over(self._known.text, start, end))
-        self.ensureCursorVisible()
-
-    def point_at(self, stretches: Sequence[tuple[int, int]]) -> None:
-        """Lights them up and scrolls to them, without taking the focus."""
-        self.light_up(stretches)
-        for start, _ in reversed(stretches):
-            self.select(start, start)
-
-    def light_up(self, stretches: Sequence[tuple[int, int]]) -> None:
-        lit = []
-        for start, end in stretches:
-            stretch = QTextEdit.ExtraSelection()
-            stretch.cursor = self._cursor_over(self._known.text, start, end)
-            stretch.format.setBackground(colour("warning").darker(125))
-            stretch.format.setForeground(colour("backdrop"))
-            lit.append(stretch)
-        self.setExtraSelections(lit)
-
-    def line_bottom(self, position: int) -> int:
-        line = self.cursorRect(self._cursor_over(self._known.text, position, position))
-        return min(line.bottom() + 2, self.viewport().height())
-
-    def is_untouched(self) -> bool:
-        """Since it was last loaded."""
-        history = self.document()
-        return not (history.isUndoAvailable() or history.isRedoAvailable() or self.composition())
-
-    def composition(self) -> str:
-        """What an input method has put on screen, and not yet into the text."""
-        return self.textCursor().block().layout().preeditAreaText()
-
-    def commit_composition(self) -> None:
-        if self.composition() and self.hasFocus():
-            QGuiApplication.inputMethod().commit()
-        # Some input methods take no notice of that request.
-        if composed := self.composition():
-            event = QInputMethodEvent()
-            event.setCommitString(composed)
-            QCoreApplication.sendEvent(self, event)
-            QGuiApplication.inputMethod().reset()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if (
@@ -165,6 +77,10 @@ class ReportEditor(QTextEdit):
         self.key_handled.emit()
 
     def inputMethodEvent(self, event: QInputMethodEvent) -> None:
+        # Only what no one has typed: a composition that is on screen must get into the text.
+        if len(event.commitString()) > MAX_SECTION_CHARACTERS:
+            self._refuse()
+            return
         super().inputMethodEvent(event)
         if not self.isReadOnly():
             self._claim(event.commitString())
@@ -181,18 +97,35 @@ class ReportEditor(QTextEdit):
         return source.hasText() and not any(url.isLocalFile() for url in source.urls())
 
     def insertFromMimeData(self, source: QMimeData) -> None:
-        if self.canInsertFromMimeData(source):
-            self._enter(document.plain(source.text()))
+        if self.isReadOnly() or not self.canInsertFromMimeData(source):
+            return
+        text, (start, end) = source.text(), self.selection()
+        if self._has_room(text, freed=end - start):
+            self._enter(document.plain(text))
+        else:
+            self._refuse()
 
-    def _cursor_over(self, text: str, start: int, end: int) -> QTextCursor:
-        cursor = QTextCursor(self.document())
-        cursor.setPosition(document.qt_length(text[:start]))
-        cursor.setPosition(document.qt_length(text[:end]), QTextCursor.MoveMode.KeepAnchor)
-        return cursor
+    def dropEvent(self, event: QDropEvent) -> None:
+        """Once a drop is accepted, the section that the text was dragged from deletes it."""
+        is_own = event.source() in (self, self.viewport())
+        data = event.mimeData()
+        if is_own or not self.canInsertFromMimeData(data) or self._has_room(data.text(), freed=0):
+            super().dropEvent(event)
+        else:
+            self.dragLeaveEvent(QDragLeaveEvent())
+            event.ignore()
+            self._refuse()
 
-    def _fit(self, text_size: QSizeF) -> None:
-        line = self.fontMetrics().lineSpacing()
-        self.setFixedHeight(max(min(int(text_size.height()), 4 * line), line + 6) + 2)
+    def _has_room(self, text: str, *, freed: int) -> bool:
+        room = max(self._longest - len(self._known.text), 0) + freed
+        return len(text) <= 2 * room and len(document.plain(text)) <= room
+
+    def _refuse(self) -> None:
+        message = self.tr(
+            "That text was not entered: {0} would be longer than the limit of {1} characters. "
+            "What was there is unchanged."
+        )
+        self.refused.emit(message.format(self.accessibleName(), f"{MAX_SECTION_CHARACTERS:,}"))
 
     def _make_room_before_draft(self) -> None:
         """The cursor starts in front of the draft, and what is typed there must not run into it."""
@@ -216,13 +149,9 @@ class ReportEditor(QTextEdit):
         cursor.setPosition(max(end - document.qt_length(entered), 0))
         cursor.setPosition(end, QTextCursor.MoveMode.KeepAnchor)
         cursor.joinPreviousEditBlock()
-        cursor.setCharFormat(document.origin_format(TYPED))
+        # After a mere change of format, redo would put the cursor too far on.
+        cursor.insertText(cursor.selectedText(), document.origin_format(TYPED))
         cursor.endEditBlock()
-
-    def _on_text_changed(self) -> None:
-        known, self._known = self._known, document.read(self.document())
-        if self._known != known and not self._is_loading:
-            self.edited.emit()
 
 
 def is_unspaced(character: str) -> bool:

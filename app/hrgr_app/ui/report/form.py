@@ -1,15 +1,12 @@
-"""The report's sections, and the drafts that its findings refer to."""
+"""The report in its boxes: its language, its marks, and the drafts that its findings refer to."""
 
 from collections.abc import Mapping
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
 
-from hrgr_app.ui.report.editor import ReportEditor
-from hrgr_app.ui.report.legend import Legend
+from hrgr_app.ui.report.boxes import ReportBoxes
 from hrgr_app.ui.report.marks import MarkPainter
-from hrgr_app.ui.report.told import ToldRow
-from hrgr_app.ui.widgets import text_label
 from hrgr_core.drafts import Draft
 from hrgr_core.editing.merging import left_to_say
 from hrgr_core.editing.report_language import language_of_report
@@ -22,8 +19,7 @@ from hrgr_core.text.languages import language
 from hrgr_db.report_records import Report, StoredDraft, Suggestion
 
 
-class ReportForm(QWidget):
-    edited = Signal()
+class ReportForm(ReportBoxes):
     replaced = Signal()
     """The app filled a section in, which is no edit and needs no saving."""
     shown = Signal()
@@ -32,8 +28,6 @@ class ReportForm(QWidget):
     """The findings' cursor is in another sentence, or its sentence has changed."""
     language_changed = Signal()
     """While the same report is open."""
-    settling = Signal()
-    """The text is about to be saved, signed or left. Whatever is on its way must land now."""
 
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
@@ -47,32 +41,11 @@ class ReportForm(QWidget):
         self.usual_language = language("en")
         """Of a report whose text does not yet show its own."""
         self._written_in: Language | None = None
-        self.indication = ReportEditor(self.tr("Indication"), is_minor=True)
-        self.technique = ReportEditor(self.tr("Technique"), is_minor=True)
-        self.comparison = ReportEditor(self.tr("Comparison"), is_minor=True)
-        self.findings = ReportEditor(self.tr("Findings"))
-        self.impression = ReportEditor(self.tr("Impression"))
-        self.sections = {
-            "indication": self.indication,
-            "technique": self.technique,
-            "comparison": self.comparison,
-            "findings": self.findings,
-            "impression": self.impression,
-        }
-        self.editors = tuple(self.sections.values())
-        self.told = ToldRow()
-        self.normal_button = QPushButton()
-        self.impression_button = QPushButton()
-        self.legend = Legend()
         self._painters = {
             name: MarkPainter(self.sections[name].document())
             for name in (FINDINGS_SECTION, IMPRESSION_SECTION)
         }
         self._sentence = ""
-        self._lay_out()
-        for editor in self.editors:
-            editor.edited.connect(self.edited)
-        self.told.edited.connect(self.edited)
         self.edited.connect(self._follow_text)
         self.findings.cursorPositionChanged.connect(self._follow_cursor)
 
@@ -176,18 +149,6 @@ class ReportForm(QWidget):
     def denials_not_assessed(self) -> tuple[str, ...]:
         return denials_not_assessed(self.drafts, self.findings.sourced_text())
 
-    def commit_composition(self) -> None:
-        for editor in self.editors:
-            editor.commit_composition()
-        self.told.commit_composition()
-        self.settling.emit()
-
-    def set_editable(self, editable: bool) -> None:
-        self.commit_composition()
-        self.told.set_editable(editable)
-        for editor in self.editors:
-            editor.setReadOnly(not editable)
-
     def _read_language(self) -> None:
         texts = (editor.sourced_text().text for editor in (self.findings, self.impression))
         self._written_in = language_of_report(*texts)
@@ -215,33 +176,3 @@ class ReportForm(QWidget):
         before, self._sentence = self._sentence, self.current_sentence()
         if self._sentence != before:
             self.sentence_changed.emit()
-
-    def _lay_out(self) -> None:
-        minor = QGridLayout()
-        minor.setVerticalSpacing(0)
-        for row, editor in enumerate((self.indication, self.technique, self.comparison)):
-            label = text_label(editor.accessibleName(), "muted")
-            label.setContentsMargins(0, 4, 0, 0)
-            minor.addWidget(label, row, 0, Qt.AlignmentFlag.AlignTop)
-            minor.addWidget(editor, row, 1)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(3)
-        column.addLayout(minor)
-        column.addLayout(_heading(self.findings, self.normal_button))
-        column.addWidget(self.findings, 7)
-        column.addWidget(self.legend)
-        column.addLayout(_heading(self.impression, self.impression_button))
-        column.addWidget(self.impression, 2)
-        column.addWidget(self.told)
-        for box, lines in ((self.findings, 3), (self.impression, 4.3)):
-            box.setMinimumHeight(round(lines * self.fontMetrics().lineSpacing()))
-
-
-def _heading(editor: ReportEditor, button: QPushButton) -> QHBoxLayout:
-    button.setProperty("role", "link")
-    button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    row = QHBoxLayout()
-    row.addWidget(text_label(editor.accessibleName(), "section"), 1)
-    row.addWidget(button)
-    return row

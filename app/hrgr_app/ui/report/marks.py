@@ -1,5 +1,6 @@
 """How the findings show where their text came from. No two marks differ by colour alone."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -11,6 +12,8 @@ from hrgr_app.ui.theme import colour
 from hrgr_core.drafts import Source
 from hrgr_core.editing.fields import fields_in
 from hrgr_core.provenance import Drafts, Fate, Origin, Remnant, SourcedText, is_guessed, remnants
+
+_STRETCH = 128
 
 
 class Mark(Enum):
@@ -112,6 +115,8 @@ class MarkPainter(QSyntaxHighlighter):
     def __init__(self, text_document: QTextDocument) -> None:
         super().__init__(text_document)
         self._ranges: list[tuple[int, int, QTextCharFormat]] = []
+        self._by_stretch: dict[int, list[int]] = defaultdict(list)
+        """Indexes into the ranges, so that a line of a long text need not look at them all."""
 
     def show(
         self, drafts: Drafts, text: SourcedText, contradicted: Iterable[tuple[int, int]]
@@ -128,11 +133,20 @@ class MarkPainter(QSyntaxHighlighter):
             ],
         )
         if self._ranges != before:
+            self._by_stretch = defaultdict(list)
+            for index, (start, end, _) in enumerate(self._ranges):
+                for stretch in _stretches(start, end):
+                    self._by_stretch[stretch].append(index)
             self.rehighlight()
 
     def highlightBlock(self, text: str) -> None:
         offset, length = self.currentBlock().position(), self.currentBlock().length()
-        for start, end, text_format in self._ranges:
+        near = {i for each in _stretches(offset, offset + length) for i in self._by_stretch[each]}
+        for start, end, text_format in (self._ranges[index] for index in sorted(near)):
             first, last = max(start - offset, 0), min(end - offset, length)
             if first < last:
                 self.setFormat(first, last - first, text_format)
+
+
+def _stretches(start: int, end: int) -> range:
+    return range(start // _STRETCH, end // _STRETCH + 1)

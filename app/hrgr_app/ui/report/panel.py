@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QSplitter, QVBoxLayout, QWidget
 
-from hrgr_app.ui.notices import NoticeList
+from hrgr_app.ui.notices import Level, Notice, NoticeList
 from hrgr_app.ui.report.addenda_box import AddendaBox
 from hrgr_app.ui.report.changes_view import ChangesView
 from hrgr_app.ui.report.checklist import Checklist
@@ -39,6 +39,9 @@ class ReportPanel(QFrame):
         self.form.told.person.returnPressed.connect(self.form.findings.setFocus)
         self.confirmation = Confirmation()
         self.addenda = AddendaBox()
+        for editor in (*self.form.editors, self.addenda.editor):
+            editor.refused.connect(self._say_too_long)
+            editor.textChanged.connect(self._withdraw_too_long)
         self.more_button = QPushButton(self.tr("More"))
         self.more_button.setProperty("role", "flat")
         self.more_button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -96,6 +99,12 @@ class ReportPanel(QFrame):
             self._leave_checklist()
         else:
             self.checklist.setFocus(Qt.FocusReason.ShortcutFocusReason)
+
+    def _say_too_long(self, message: str) -> None:
+        self.notices.put("length", Notice(Level.ERROR, message))
+
+    def _withdraw_too_long(self) -> None:
+        self.notices.put("length")
 
     def _leave_checklist(self) -> None:
         """As by Tab, which goes on to the first open field."""

@@ -1,0 +1,19 @@
+"""The ways in which text gets into an editor, other than by keys."""
+
+from PySide6.QtCore import QMimeData
+from PySide6.QtGui import QInputMethodEvent
+from PySide6.QtWidgets import QApplication
+
+
+def enter_with_input_method(editor, text):
+    event = QInputMethodEvent()
+    event.setCommitString(text)
+    QApplication.sendEvent(editor, event)
+
+
+def paste(editor, text, html=""):
+    data = QMimeData()
+    data.setText(text)
+    if html:
+        data.setHtml(html)
+    editor.insertFromMimeData(data)
