@@ -1,15 +1,20 @@
 from datetime import date
+from functools import partial
 
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
+from hrgr_app.jobs import indexer
 from hrgr_app.jobs.model_process import ModelState
 from hrgr_app.ui.worklist import model
 from hrgr_app.ui.worklist.filters import Filters, Period
 from hrgr_app.workflows.reading import open_case
 from hrgr_app.workflows.settings import READ_FIRST
 from hrgr_app.workflows.triage import mark_urgent
+from hrgr_app.workflows.worklist import index_backlog
+from hrgr_db import reports, search, studies
+from hrgr_db.report_records import Report
 from hrgr_db.worklist_query import Order, Show
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
@@ -133,3 +138,23 @@ def test_the_next_study_is_decoded_ahead_and_shown_only_as_itself(add_study, ope
     desk.wait_for_study(1)
     desk.wait_for_draft()
     assert [each.header.patient_id for each in feed.radiographs.values()] == ["P1"]
+
+
+def test_the_search_index_catches_up_before_anyone_searches(
+    add_study, open_desk, workspace, monkeypatch
+):
+    monkeypatch.setattr(indexer, "_PAUSE_MS", 0)
+    monkeypatch.setattr(search, "_BATCH", 1)
+    monkeypatch.setattr(indexer, "index_backlog", partial(index_backlog, tolerated=1))
+    for number in range(3):
+        add_study(number + 1)
+    with workspace.db.write() as tx:
+        for study_id in (1, 2, 3):
+            reports.sign(tx, studies.get(tx, study_id), Report(impression="Clear."), None)
+
+    def backlog():
+        with workspace.db.read() as tx:
+            return search.backlog(tx)
+
+    assert backlog() == 3
+    open_desk().wait(lambda: backlog() == 1)
