@@ -8,7 +8,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ColumnElement, func, or_, select
+from sqlalchemy import ColumnElement, and_, func, or_, select
 
 from hrgr_db import search_index
 from hrgr_db.database import Transaction, is_sqlite
@@ -33,7 +33,7 @@ class Batch:
 def conditions(
     tx: Transaction, search: str, *, in_reports: bool, are_signed: bool | None = None
 ) -> list[ColumnElement[bool]]:
-    """One for each word or quoted phrase. `are_signed` spares the texts of the other kind."""
+    """For each word or quoted phrase. `are_signed` spares the texts of the other kind."""
     words = words_in(search)
     working = _working_terms(tx) if words and in_reports and not are_signed else {}
     contains = StudyRow.search_text.contains if is_sqlite(tx) else StudyRow.search_text.icontains
@@ -45,6 +45,11 @@ def conditions(
         if unsigned := [study for study, terms in working.items() if f" {wanted}" in f" {terms}"]:
             places.append(StudyRow.id.in_(unsigned))
         found.append(or_(*places, contains(word, autoescape=True)))
+    if in_reports and are_signed and len(words) > 1:
+        # The same studies, sooner: the index is asked word by word only once a name holds one.
+        in_text = StudyRow.id.in_(search_index.studies_with(tx, *map(terms_in, words)))
+        in_name = or_(*(contains(word, autoescape=True) for word in words))
+        return [or_(in_text, and_(in_name, *found))]
     return found
 
 

@@ -4,9 +4,20 @@ On SQLite it is an FTS5 table. On PostgreSQL it is a plain table, whose index of
 lines that are then compared whole; migration 0011 says what that index leaves out.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
-from sqlalchemy import Select, Text, cast, column, delete, func, insert, select, table
+from sqlalchemy import (
+    ColumnElement,
+    Select,
+    Text,
+    cast,
+    column,
+    delete,
+    func,
+    insert,
+    select,
+    table,
+)
 
 from hrgr_db.database import Transaction, is_sqlite
 
@@ -21,16 +32,20 @@ def put(tx: Transaction, terms_by_study: Mapping[int, str]) -> None:
     tx.execute(insert(_INDEX), rows)
 
 
-def studies_with(tx: Transaction, wanted: str) -> Select[int]:
-    """Those that have these terms in a row, the last of them perhaps only begun."""
+def studies_with(tx: Transaction, wanted: str, *also: str) -> Select[int]:
+    """Those that have each one's terms in a row, the last of them perhaps only begun."""
+    phrases, lines = (wanted, *also), select(_INDEX.c.rowid)
     if is_sqlite(tx):
-        return select(_INDEX.c.rowid).where(_INDEX.c.terms.match(f'"{wanted}"*'))
+        return lines.where(_INDEX.c.terms.match(" AND ".join(f'"{each}"*' for each in phrases)))
+    lines = lines.where(*(func.strpos(_INDEX.c.terms, f" {each}") > 0 for each in phrases))
+    return lines.where(_may_hold(phrases)) if all(phrases) else lines
+
+
+def _may_hold(phrases: Sequence[str]) -> ColumnElement[bool]:
+    """By PostgreSQL's index. A term holds no ASCII symbol, so it cannot end its quotes."""
     from sqlalchemy.dialects.postgresql import TSQUERY
 
-    lines = select(_INDEX.c.rowid).where(func.strpos(_INDEX.c.terms, f" {wanted}") > 0)
-    if not wanted:
-        return lines
-    # A term holds no ASCII symbol, so it cannot end its quotes.
-    words = " & ".join(f"'{term[:_INDEXED_LENGTH]}'" for term in wanted.split(" "))
-    candidates = cast(f"{words}:* | {_TOO_LONG_TO_INDEX}", TSQUERY)
-    return lines.where(func.report_search_words(_INDEX.c.terms).bool_op("@@")(candidates))
+    quoted = ([f"'{term[:_INDEXED_LENGTH]}'" for term in each.split(" ")] for each in phrases)
+    words = " & ".join(f"{' & '.join(terms)}:*" for terms in quoted)
+    candidates = cast(f"{words} | {_TOO_LONG_TO_INDEX}", TSQUERY)
+    return func.report_search_words(_INDEX.c.terms).bool_op("@@")(candidates)

@@ -1,20 +1,19 @@
 """Lists of studies, a page at a time."""
 
-import json
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, Text, and_, cast, func, or_, select, true
+from sqlalchemy import and_, func, or_, select, true
 
 from hrgr_db import conflicts, images, leases, studies
-from hrgr_db.database import Transaction, is_sqlite
+from hrgr_db.database import Transaction
 from hrgr_db.records import Status, WorklistEntry
 from hrgr_db.tables.outside_reports import OutsideReportRow
 from hrgr_db.tables.reports import AddendumRow, ReportVersionRow, SignedReportRow, WorkingReportRow
 from hrgr_db.tables.studies import StudyRow
+from hrgr_db.worklist_matches import Matches, newest
 from hrgr_db.worklist_query import (
     IS_PRIOR,
-    IS_SIGNED,
     IS_WAITING,
     WorklistQuery,
     conditions,
@@ -34,8 +33,13 @@ class WorklistPage:
     priors: int = 0
 
 
-def page(tx: Transaction, query: WorklistQuery, offset: int, limit: int) -> WorklistPage:
-    """Studies that wait, the urgent ones first; then signed ones and priors, each newest first."""
+def page(
+    tx: Transaction, query: WorklistQuery, offset: int, limit: int, matches: Matches | None = None
+) -> WorklistPage:
+    """Studies that wait, the urgent ones first; then signed ones and priors, each newest first.
+
+    `matches` keeps what a search has found, for the next page.
+    """
     unsigned = conditions(tx, query, are_signed=False)
     counts = select(func.count(), func.count().filter(StudyRow.urgent))
     waiting, urgent_shown = tx.execute(counts.where(IS_WAITING, *unsigned)).one()
@@ -43,14 +47,11 @@ def page(tx: Transaction, query: WorklistQuery, offset: int, limit: int) -> Work
     if offset < waiting:
         in_order = select(StudyRow.id).order_by(*waiting_order(query.order))
         ids += tx.scalars(in_order.where(IS_WAITING, *unsigned).offset(offset).limit(limit))
-    newest = _newest_in_one_pass if query.search.strip() else _newest
-    totals: list[int] = []
-    for group in ([IS_SIGNED, *conditions(tx, query, are_signed=True)], [IS_PRIOR, *unsigned]):
-        skipped = max(offset - waiting - sum(totals), 0)
-        total, more = newest(tx, and_(*group), skipped, limit - len(ids))
-        totals.append(total)
-        ids += more
-    signed, priors = totals
+    skipped = max(offset - waiting, 0)
+    signed, more = (matches or Matches()).signed(tx, query, skipped, limit - len(ids))
+    ids += more
+    priors, more = newest(tx, and_(IS_PRIOR, *unsigned), max(skipped - signed, 0), limit - len(ids))
+    ids += more
     urgent = tx.execute(select(func.count()).where(IS_WAITING, StudyRow.urgent)).scalar_one()
     return WorklistPage(_entries(tx, ids), waiting, signed, urgent, urgent - urgent_shown, priors)
 
@@ -81,27 +82,6 @@ def change_mark(tx: Transaction) -> tuple[object, ...]:
     growing = (*ids, ReportVersionRow.id, WorkingReportRow.saved_at, StudyRow.triaged_at)
     latest = tx.execute(select(*(select(func.max(each)).scalar_subquery() for each in growing)))
     return *latest.one(), images.change_mark(tx), *leases.current(tx).items()
-
-
-def _newest(
-    tx: Transaction, matches: ColumnElement[bool], offset: int, limit: int
-) -> tuple[int, Sequence[int]]:
-    """How many match, and the ids of some."""
-    total = tx.execute(select(func.count()).where(matches)).scalar_one()
-    if (wanted := min(limit, total - offset)) <= 0:
-        return total, ()
-    newest = select(StudyRow.id).where(matches).order_by(StudyRow.id.desc())
-    return total, tx.scalars(newest.offset(offset).limit(wanted)).all()
-
-
-def _newest_in_one_pass(
-    tx: Transaction, matches: ColumnElement[bool], offset: int, limit: int
-) -> tuple[int, Sequence[int]]:
-    """A search is too dear to run twice. Its ids come as one string, as rows would cost more."""
-    as_text = StudyRow.id if is_sqlite(tx) else cast(StudyRow.id, Text)
-    joined = tx.scalar(select(func.aggregate_strings(as_text, ",")).where(matches))
-    ids: list[int] = sorted(json.loads(f"[{joined or ''}]"), reverse=True)
-    return len(ids), ids[offset : offset + limit]
 
 
 def _entries(tx: Transaction, ids: Sequence[int]) -> tuple[WorklistEntry, ...]:

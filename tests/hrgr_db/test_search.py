@@ -4,11 +4,12 @@ from hypothesis import strategies as st
 from sqlalchemy import update
 
 from hrgr_core.provenance import SourcedText
-from hrgr_db import addenda, reports, search, studies, triage, worklist
-from hrgr_db.records import Status
+from hrgr_db import addenda, reports, search, search_index, studies, triage, worklist
+from hrgr_db.records import Identity, Patient, Status
 from hrgr_db.report_records import Report
 from hrgr_db.tables.reports import SignedReportRow
 from hrgr_db.tables.studies import StudyRow
+from hrgr_db.worklist_matches import Matches
 from hrgr_db.worklist_query import WorklistQuery
 
 FINDINGS = (
@@ -132,6 +133,28 @@ def test_the_pages_of_a_search_run_as_those_of_the_whole_list(db, add_study, use
             whole = worklist.page(tx, WorklistQuery(), offset, 3)
             assert worklist.page(tx, WorklistQuery("roe"), offset, 3) == whole
             assert [e.study.id for e in whole.entries] == [6, 8, 7, 4, 3, 1, 5, 2][offset:][:3]
+
+
+def test_what_a_search_found_is_kept_until_it_could_be_otherwise(db, add_study, user, monkeypatch):
+    first, second, matches = add_study(), add_study(), Matches()
+    asked, ask = [], search_index.studies_with
+    monkeypatch.setattr(search_index, "studies_with", lambda *given: asked.append(1) or ask(*given))
+
+    def after(change, text="hazy"):
+        with db.write() as tx:
+            change(tx)
+            entries = worklist.page(tx, WorklistQuery(text), 0, 50, matches).entries
+        return [entry.study.id for entry in entries], len(asked)
+
+    hazy, clear = Report(impression="Hazy."), Report(impression="Clear.")
+    assert after(lambda tx: reports.sign(tx, first, hazy, user)) == ([], 1)
+    assert after(search.index_more) == ([1], 2)
+    assert after(lambda tx: reports.save(tx, second, hazy, user)) == ([2, 1], 2)
+    assert after(lambda tx: reports.sign(tx, studies.get(tx, 2), clear, user)) == ([1], 3)
+    assert after(lambda tx: (addenda.add(tx, 2, "Hazy.", user), search.index_more(tx)))[0] == [2, 1]
+    renamed = Patient(first.patient.id, Identity(name="Roe"))
+    assert after(lambda tx: None, "roe")[0] == []
+    assert after(lambda tx: studies.respell(tx, first, renamed, first.exam), "roe")[0] == [1]
 
 
 def test_no_search_is_an_error(db, add_study, user):

@@ -6,6 +6,7 @@ from hrgr_app.workflows.workspace import Workspace
 from hrgr_db import search, users, worklist
 from hrgr_db.records import User, WorklistEntry
 from hrgr_db.worklist import WorklistPage
+from hrgr_db.worklist_matches import Matches
 from hrgr_db.worklist_query import WorklistQuery
 
 _BATCH = 500
@@ -14,12 +15,16 @@ _LEFT_TO_A_SEARCH = 100
 
 
 def worklist_page(
-    workspace: Workspace, query: WorklistQuery, offset: int, limit: int
+    workspace: Workspace,
+    query: WorklistQuery,
+    offset: int,
+    limit: int,
+    matches: Matches | None = None,
 ) -> WorklistPage:
     if query.search.strip() and query.searches_reports:
         update_search_index(workspace)
     with workspace.db.read() as tx:
-        return worklist.page(tx, query, offset, limit)
+        return worklist.page(tx, query, offset, limit, matches)
 
 
 def update_search_index(workspace: Workspace) -> None:

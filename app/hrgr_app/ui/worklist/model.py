@@ -11,6 +11,7 @@ from hrgr_app.workflows.failures import describe_failure
 from hrgr_app.workflows.worklist import worklist_page
 from hrgr_db.records import WorklistEntry
 from hrgr_db.worklist import WorklistPage
+from hrgr_db.worklist_matches import Matches
 from hrgr_db.worklist_query import WorklistQuery
 
 Index = QModelIndex | QPersistentModelIndex
@@ -40,6 +41,8 @@ class WorklistModel(QAbstractListModel):
         self.asked = self.query
         self._is_reading = False
         self._due: list[int] = []
+        self._matches = Matches()
+        """Only the lister's thread touches it."""
 
     def rowCount(self, parent: Index = _ROOT) -> int:
         return 0 if parent.isValid() else self._rows
@@ -97,10 +100,9 @@ class WorklistModel(QAbstractListModel):
         number, query = self._due.pop(), self.asked
         self._fresh.difference_update(self._due[:-_PAGES_DUE])
         del self._due[:-_PAGES_DUE]
+        workspace, offset = self._background.workspace, number * PAGE_SIZE
         self._background.lister.submit(
-            partial(
-                worklist_page, self._background.workspace, query, number * PAGE_SIZE, PAGE_SIZE
-            ),
+            partial(worklist_page, workspace, query, offset, PAGE_SIZE, self._matches),
             partial(self._on_page, query, number),
             self._on_failed,
         )

@@ -119,8 +119,8 @@ class WorklistPanel(QFrame):
         self.table.delegate.shows_ratings = not read_first
         self.table.viewport().update()
         if query != self.model.asked:
+            self.model.set_query(query)  # Ahead of the work that following it sets off.
             self._background.follow(query)
-            self.model.set_query(query)
             self.table.scrollToTop()
 
     def _focus_results(self) -> None:
