@@ -18,7 +18,7 @@ def account_name() -> str:
     """The operating system's, which also stands for whoever uses the command line."""
     try:
         return getpass.getuser()
-    except (KeyError, OSError):  # A container may run under a number that has no name.
+    except (KeyError, OSError, ImportError):  # A container or a service may have no name.
         return "" if sys.platform == "win32" else str(os.getuid())
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from hrgr_core.errors import FileError, HrgrError
 from hrgr_core.translation import tr
-from hrgr_core.whole_files import sync_folder
+from hrgr_core.whole_files import rename, sync_file, sync_folder
 from hrgr_db import sqlite_files
 from hrgr_db.backups.catalogue import Backup, Kind, named, restore_advice, thin
 
@@ -112,8 +112,8 @@ def scratch_file(file: Path) -> Iterator[Path]:
 
 def put_in_place(partial: Path, file: Path) -> None:
     with partial.open("r+b") as written:
-        os.fsync(written.fileno())
-    partial.replace(file)
+        sync_file(written)
+    rename(partial, file)
     sync_folder(file.parent)
 
 

@@ -14,7 +14,7 @@ from hrgr_core.progress import OnProgress, Progress
 from hrgr_core.stored_files import is_unchanged
 from hrgr_core.text.site_words import WORD_FILE
 from hrgr_core.translation import tr
-from hrgr_core.whole_files import sync_folder, write_whole, writing_whole
+from hrgr_core.whole_files import rename, sync_folder, write_whole, writing_whole
 from hrgr_db import integrity, models
 from hrgr_db.backups.making import check_room
 from hrgr_db.database import Transaction
@@ -74,7 +74,7 @@ class Bringing:
         shutil.rmtree(incoming := copy.with_name(".incoming"), ignore_errors=True)
         unpack(original, incoming)
         shutil.rmtree(copy, ignore_errors=True)
-        incoming.rename(copy)
+        rename(incoming, copy)
         sync_folder(copy.parent)
         self.copied += 1
         return True
