@@ -1,10 +1,17 @@
 """What every test can rely on: no screen, no trace in the user's folders, repeatable inputs."""
 
+import ctypes
+import gc
 import os
+import platform
+import tempfile
+from collections import defaultdict
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+from tests.support.once import made_once
 
 ROOT = Path(__file__).resolve().parent.parent
 DATABASES = ("sqlite", "postgresql")
@@ -38,6 +45,27 @@ def pytest_addoption(parser):
 def pytest_configure(config):
     config.addinivalue_line("markers", "both_databases: run on SQLite and on PostgreSQL")
     config.addinivalue_line("markers", "only_on(database): run on that database alone")
+    _keep_freed_memory()
+
+
+def _keep_freed_memory():
+    """glibc hands each large tensor back to the system, and asking for it again is slow."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_threshold = -1, -3
+        for option in (trim_threshold, mmap_threshold):
+            ctypes.CDLL(None).mallopt(option, 2**30)
+
+
+def pytest_collection_modifyitems(items):
+    """Files that train, then those with a window: the quick ones last, so workers end together."""
+    used = defaultdict(set)
+    for test in items:
+        used[test.path].update(test.fixturenames)
+    items.sort(key=lambda test: [name not in used[test.path] for name in ("toy_model", "qtbot")])
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Or each full collection would walk all of torch, Qt and the tests.
 
 
 def pytest_generate_tests(metafunc):
@@ -89,7 +117,9 @@ def _session_home(tmp_path_factory):
 
 @pytest.fixture(autouse=True)
 def _test_home(tmp_path_factory, monkeypatch):
-    _move_user_folders(monkeypatch, tmp_path_factory.mktemp("home"))
+    # Not `mktemp`, which lists all the earlier tests' folders to number the next.
+    home = tempfile.mkdtemp(prefix="home-", dir=tmp_path_factory.getbasetemp())
+    _move_user_folders(monkeypatch, Path(home))
 
 
 @pytest.fixture(scope="session")
@@ -105,7 +135,7 @@ def shared_data():
 def toy_collection(tmp_path_factory):
     from tests.support.toy_collection import write_toy_collection
 
-    return write_toy_collection(tmp_path_factory.mktemp("toy"))
+    return made_once(tmp_path_factory, "toy", write_toy_collection) / "reports.csv"
 
 
 @pytest.fixture(scope="session")
@@ -115,6 +145,7 @@ def toy_model(toy_collection, tmp_path_factory):
     from hrgr_core.ml.training.recipe import train_model
     from tests.support.toy_collection import quick_settings
 
-    folder = tmp_path_factory.mktemp("trained") / "model"
-    train_model(read_collection(toy_collection), folder, quick_settings())
-    return folder
+    def train(folder):
+        train_model(read_collection(toy_collection), folder / "model", quick_settings())
+
+    return made_once(tmp_path_factory, "trained", train) / "model"

@@ -1,10 +1,13 @@
 import shutil
 
+import msgspec
 import pytest
 
 from hrgr_app.workflows.training.runs import holding_run
 from hrgr_app.workflows.workspace import DATABASE_NAME, Workspace
+from hrgr_core.ml.tuning.verdict import Outcome
 from hrgr_core.translation import LANGUAGE_VARIABLE
+from tests.support.once import made_once
 
 
 @pytest.fixture(scope="session")
@@ -32,11 +35,16 @@ def trained_site(toy_model, toy_collection, tmp_path_factory):
     """The toy site's workspace, and the outcome of its run, which is yet to be kept."""
     from tests.support import tuned_site
 
-    folder = tmp_path_factory.mktemp("site")
-    with pytest.MonkeyPatch.context() as patch, Workspace(folder / "workspace") as opened:
-        tuned_site.use_toy_starter(patch, toy_model)
-        tuned_site.import_site(opened, toy_collection, folder / "site.csv")
-        return opened.folder, tuned_site.train_without_keeping(opened)
+    def train(folder):
+        with pytest.MonkeyPatch.context() as patch, Workspace(folder / "workspace") as opened:
+            tuned_site.use_toy_starter(patch, toy_model)
+            tuned_site.import_site(opened, toy_collection, folder / "site.csv")
+            outcome = tuned_site.train_without_keeping(opened)
+        (folder / "outcome.json").write_bytes(msgspec.json.encode(outcome))
+
+    folder = made_once(tmp_path_factory, "site", train)
+    outcome = msgspec.json.decode((folder / "outcome.json").read_bytes(), type=Outcome)
+    return folder / "workspace", outcome
 
 
 @pytest.fixture
