@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 STUDIES = 200
 LARGE_IMPORTS, SMALL_IMPORTS = 3, 20
 TIMED = 15
+SIGNINGS_TIMED = 7
 SETTLED_AFTER = 50
 
 
@@ -61,8 +62,8 @@ def sign_imported(window: "MainWindow") -> None:
     for study_id in range(first, first + LARGE_IMPORTS + SMALL_IMPORTS):
         session.open(study_id)
         wait(lambda wanted=study_id: session.case.study.id == wanted and has_draft(window))
-        times.append(sign_open(window))
-    wall, processor = map(statistics.median, zip(*times, strict=True))
+        times.append(sign_open(window, hurries=len(times) >= SIGNINGS_TIMED))
+    wall, processor = map(statistics.median, zip(*times[:SIGNINGS_TIMED], strict=True))
     say(sign_ms=wall, sign_cpu_ms=processor)
 
 

@@ -75,14 +75,17 @@ def open_next(window: "MainWindow") -> Timing:
     return time_until_painted(command, lambda: has_moved_on() and has_draft(window))
 
 
-def sign_open(window: "MainWindow") -> Timing:
-    """From the command until "Signed" is painted, with the text's save and any question."""
+def sign_open(window: "MainWindow", *, hurries: bool = False) -> Timing:
+    """From the command until "Signed" is painted, with the text's save and any question.
+
+    Unless it `hurries`, it first waits out the quiet second that a reader must.
+    """
     reading, signed = window.reading, list[int]()
-    wait(lambda: has_images(window))
+    wait(lambda: has_images(window) and (hurries or reading.signing.is_armed))
     reading.panel.form.findings.selectAll()
     reading.panel.form.findings.insertPlainText(FINDINGS)
     wait_until_painted(lambda: True)
-    reading.signing.is_armed = True  # The quiet second is no work of the app's.
+    reading.signing.is_armed = True
 
     def sign() -> None:
         window.commands["sign"].trigger()

@@ -11,7 +11,7 @@ Next     From "next unread" until the prefetched views and the stored draft are 
 Memory   The window process's peak resident size after 200 studies, and its rise since the 50th.
 Stall    The longest gap of a 1 ms timer while 3 such studies and 20 small ones are imported, and
          drafted in the background; then during a whole fine-tuning run on their reports.
-Signing  From the command until "Signed" is painted. The median of those 23.
+Signing  From the command until "Signed" is painted. The median of the first 7 of those.
 
 The processor time beside a figure tells a slow app from a busy machine. For a stall it is that
 of the window's thread, and otherwise that of all the window process's threads.

@@ -10,8 +10,8 @@ from hrgr_app.jobs.background import Background
 from hrgr_app.ui.reading.session import ReadingSession
 
 _DECODERS = ("hrgr_core.imaging.dicom.header", "hrgr_core.imaging.dicom.pixels")
-_LONGEST_WAIT_SECONDS = 1
-"""There may be no study to open."""
+_LONGEST_WAIT_SECONDS = 3
+"""An import may bring no study to open."""
 
 
 def load_decoders_after_first_paint(background: Background, session: ReadingSession) -> None:
@@ -27,5 +27,10 @@ def load_decoders_after_first_paint(background: Background, session: ReadingSess
         # The viewer has no image yet, which freezing could keep for ever.
         gc.freeze()
 
-    session.opened.connect(lambda: QTimer.singleShot(0, session, painted.set))
+    def on_busy_changed() -> None:
+        if not (session.is_busy or painted.is_set()):
+            QTimer.singleShot(0, session, painted.set)
+
+    session.busy_changed.connect(on_busy_changed)
+    background.about_to_close.connect(painted.set)
     background.decoder.submit(load, lambda _: None)
