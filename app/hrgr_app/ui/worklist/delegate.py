@@ -1,9 +1,10 @@
 """How a study looks in the worklist."""
 
+import math
 from datetime import UTC, datetime
 
 from PySide6.QtCore import QRect, Qt
-from PySide6.QtGui import QFont, QFontMetrics, QPainter
+from PySide6.QtGui import QFont, QFontMetrics, QPainter, QPixmap
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from hrgr_app.ui.study_words import STATUS_LOOKS, StudyWords, is_pressing
@@ -14,6 +15,8 @@ from hrgr_db.records import WorklistEntry
 _PADDING = 7
 _GAP = 6
 _ICON = 16
+_ROWS_KEPT = 100
+_SHOWN_STATES = QStyle.StateFlag.State_MouseOver | QStyle.StateFlag.State_HasFocus
 _PARKED_LOOK = ("mdi6.pause", "warning")
 
 
@@ -32,21 +35,23 @@ class StudyDelegate(QStyledItemDelegate):
         self.shows_ratings = True
         self._model = model
         self._words = StudyWords(self)
+        self._pictures: dict[int, tuple[object, QPixmap]] = {}
+        """By study id: all that its row's look depends on, and that look."""
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        """Each study that arrives repaints the whole list, in which hardly a row has changed."""
         entry = self._model.entry(index.row())
         if entry is None:
             return
-        painter.save()
-        self._paint_ground(painter, option, is_open=entry.study.id == self.open_study)
-        inner = option.rect.adjusted(_PADDING + 5, _PADDING, -_PADDING - 3, -_PADDING)
-        first = QRect(inner.left(), inner.top(), inner.width(), inner.height() // 3)
-        font = QFont(option.font)
-        self._paint_name(_Line(painter, first, font), entry)
-        font.setPointSizeF(font.pointSizeF() * 0.9)
-        self._paint_exam(_Line(painter, first.translated(0, first.height() + 1), font), entry)
-        self._paint_state(_Line(painter, first.translated(0, 2 * first.height() + 1), font), entry)
-        painter.restore()
+        study_id, ratio = entry.study.id, painter.device().devicePixelRatio()
+        setting = option.rect.size(), ratio, QFont(option.font), option.state & _SHOWN_STATES
+        look = entry, setting, study_id == self.open_study, self.shows_ratings, self._state(entry)
+        kept = self._pictures.pop(study_id, None)
+        picture = kept[1] if kept and kept[0] == look else self._picture(entry, option, ratio)
+        self._pictures[study_id] = look, picture
+        if len(self._pictures) > _ROWS_KEPT:
+            del self._pictures[next(iter(self._pictures))]
+        painter.drawPixmap(option.rect.topLeft(), picture)
 
     def rating(self, entry: WorklistEntry) -> str:
         """Never "0%": a low figure speaks only for the findings that the model assesses."""
@@ -56,6 +61,23 @@ class StudyDelegate(QStyledItemDelegate):
         if entry.abnormality is None:
             return self.tr("Not rated")
         return self.tr("Model {}%").format(min(max(round(100 * entry.abnormality), 1), 99))
+
+    def _picture(self, entry: WorklistEntry, option: QStyleOptionViewItem, ratio: float) -> QPixmap:
+        area, font = option.rect, QFont(option.font)
+        picture = QPixmap(math.ceil(area.width() * ratio), math.ceil(area.height() * ratio))
+        picture.setDevicePixelRatio(ratio)
+        picture.fill(colour("panel"))  # Opaque, or text would lose its subpixel smoothing.
+        inner = area.adjusted(_PADDING + 5, _PADDING, -_PADDING - 3, -_PADDING)
+        height = inner.height() // 3
+        first = QRect(inner.left(), inner.top(), inner.width(), height)
+        with QPainter(picture) as painter:
+            painter.translate(-area.topLeft())
+            self._paint_ground(painter, option, is_open=entry.study.id == self.open_study)
+            self._paint_name(_Line(painter, first, font), entry)
+            font.setPointSizeF(font.pointSizeF() * 0.9)
+            self._paint_exam(_Line(painter, first.translated(0, height + 1), font), entry)
+            self._paint_state(_Line(painter, first.translated(0, 2 * height + 1), font), entry)
+        return picture
 
     def _paint_ground(self, painter: QPainter, option: QStyleOptionViewItem, is_open: bool) -> None:
         area = option.rect
@@ -93,10 +115,13 @@ class StudyDelegate(QStyledItemDelegate):
             return
         line.draw(*_PARKED_LOOK if entry.is_parked else STATUS_LOOKS[status])
         line.write(self.rating(entry), "warning" if entry.abnormality is None else "text", True)
-        text = self._words.entry_status(entry)
-        if status.is_waiting:
-            text += f" · {self._words.waited(datetime.now(UTC) - entry.received_at)}"
-        line.write(text, "muted")
+        line.write(self._state(entry), "muted")
+
+    def _state(self, entry: WorklistEntry) -> str:
+        if not entry.study.status.is_waiting:
+            return self._words.entry_status(entry)
+        waited = self._words.waited(datetime.now(UTC) - entry.received_at)
+        return f"{self._words.entry_status(entry)} · {waited}"
 
 
 class _Line:
