@@ -21,6 +21,7 @@ class LazyPage(QWidget):
             self._column.addWidget(content)
             self.built.emit(content)
             content.show()
+            self._column.activate()
 
     def showEvent(self, event: QShowEvent) -> None:
         self.build()

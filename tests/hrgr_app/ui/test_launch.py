@@ -1,0 +1,112 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+from PySide6.QtCore import Qt
+
+from hrgr_app.ui.templates.view import TemplatesView
+from hrgr_app.workflows.audit import audit_trail
+from hrgr_app.workflows.users import choose_user
+from hrgr_db.audit_records import Act
+
+LEFT_FOR_LATER = {
+    *("torch", "PIL", "pydicom", "imagecodecs", "pynetdicom", "highdicom", "jieba"),
+    *("alembic", "psycopg", "keyring", "sqlalchemy.dialects.postgresql", "openpyxl"),
+    *("typer", "rich", "qtawesome", "huggingface_hub", "PySide6.QtPrintSupport"),
+    "hrgr_app.ui.templates.view",
+    "hrgr_app.ui.training.view",
+    "hrgr_app.ui.exporting.open_report",
+    "hrgr_app.workflows.importing.paths",
+    "hrgr_app.workflows.training.runs",
+}
+# A bare `hrgr`, up to its event loop.
+LAUNCH = """
+import builtins, json, sys
+
+importers = {}
+
+
+class Witness:
+    def find_spec(self, name, path, target=None):
+        frame = sys._getframe()
+        while frame and not frame.f_globals.get("__name__", "").startswith("hrgr"):
+            frame = frame.f_back
+        importers[name] = frame and frame.f_globals["__name__"]
+
+
+def report():
+    loaded = {name: by for name, by in list(importers.items()) if name in sys.modules}
+    print(json.dumps([loaded, builtins.__import__ is builtins.__orig_import__]))
+
+
+sys.meta_path.insert(0, Witness())
+from PySide6.QtWidgets import QApplication
+from hrgr_app.cli.main import main
+
+QApplication.exec = staticmethod(report)
+main([])
+"""
+
+
+def chain(module, importers):
+    return [module, *chain(importers[module], importers)] if importers.get(module) else [module]
+
+
+def test_the_window_starts_without_what_it_can_load_later(workspace, add_study):
+    add_study(1)
+    choose_user(workspace, "Reader One")
+    settings = {"HRGR_WORKSPACE": str(workspace.folder), "QT_QPA_PLATFORM": "offscreen"}
+    output = subprocess.check_output([sys.executable, "-c", LAUNCH], env=os.environ | settings)
+    importers, is_hook_removed = json.loads(output)
+    assert "hrgr_app.ui.reading.view" in importers
+    assert [" < ".join(chain(name, importers)) for name in LEFT_FOR_LATER & {*importers}] == []
+    assert is_hook_removed
+
+
+def test_a_page_is_built_when_it_is_first_shown_and_then_takes_its_keys(desk):
+    window = desk.window
+    assert not window.findChildren(TemplatesView)
+    desk.press(Qt.Key.Key_4, Qt.KeyboardModifier.ControlModifier)
+    (page,) = window.findChildren(TemplatesView)
+    assert page.isVisible()
+    desk.wait(lambda: window.templates.is_loaded)
+    desk.press(Qt.Key.Key_PageDown, Qt.KeyboardModifier.ControlModifier)
+    assert page.tabs.currentIndex() == 1
+
+
+def test_the_help_sheet_knows_the_keys_of_pages_that_were_never_shown(desk):
+    keys = {group.title: dict(group.rows) for group in desk.window.menus.key_groups()}
+    assert keys["Training"]["F5"] == "Fine-tune, or resume"
+    assert "Next tab" in keys["Templates"].values()
+    assert not desk.window.commands["next_template_tab"].isEnabled()
+
+
+@pytest.mark.parametrize("is_reset", [False, True])
+def test_a_page_that_is_built_late_finds_its_dividers(open_desk, is_reset):
+    def divider(desk):
+        desk.window.pages.show_templates()
+        return desk.window.templates_view.library
+
+    first = open_desk()
+    usual = divider(first).sizes()
+    divider(first).moveSplitter(usual[0] + 40, 1)
+    moved = divider(first).sizes()
+    assert moved != usual
+    first.window.layout_memory.store()
+    first.wait_for_database()
+    second = open_desk()
+    if is_reset:
+        second.window.commands["reset_layout"].trigger()
+    second.window.resize(first.window.size())
+    assert divider(second).sizes() == pytest.approx(usual if is_reset else moved, abs=3)
+
+
+def test_each_study_that_is_shown_is_on_record_once_however_soon_the_window_closes(desk, workspace):
+    desk.session.discard_and_reload()
+    desk.wait_for_study(1)
+    desk.session.open(2)
+    desk.wait_for_study(2)
+    desk.close()
+    assert [each.study_id for each in audit_trail(workspace) if each.act is Act.VIEWED] == [1, 2]
