@@ -1,11 +1,12 @@
 """Kills the real app at seeded random moments, and looks at what is left. Needs fork.
 
-The kills go round seven activities, in one workspace; migration takes a released one each time.
+The kills go round seven activities, in one workspace; migration takes a released one each time,
+and training, which is slow, sits out every second round.
 Each life is `hrgr` itself, as a command or as the window (offscreen), with its real model and
 training processes. A tiny model stands in for the starter, and fine-tuning takes few steps.
 
 The victim writes to a pipe what the user asks for, and what the user is told. SIGKILL comes at a
-step of a transaction or of writing a file, or by the clock; every fifth spares the child
+step of a transaction or of writing a file, or by the clock; some spare the child
 processes, which must end by themselves. A kill is mid-activity if something had been asked for
 and was not yet acknowledged.
 
@@ -41,6 +42,7 @@ def figures(kills: Sequence["Kill"]) -> Iterator[Figure]:
         yield observed(f"Of those, {step}", times)
     landed = 100 * sum(kill.is_mid_activity for kill in kills) / len(kills)
     yield at_least("Kills that landed mid-activity", landed, 80, "%")
+    yield observed("Kills that spared the child processes", sum(kill.is_alone for kill in kills))
     yield observed("Changes acknowledged before a kill", sum(kill.acknowledged for kill in kills))
     yield at_most("Most typing lost", max(kill.typing_lost for kill in kills), 2, "s")
     faulty = sum(bool(kill.faults) for kill in kills)

@@ -2,8 +2,10 @@
 
 import importlib
 import pkgutil
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import cycle, islice
 from random import Random
 
 import hrgr_app
@@ -24,7 +26,8 @@ ACTIVITIES: dict[str, Callable[[Site, Random, int], Plan]] = {
     "training": learning.training,
     "activation": learning.activation,
 }
-_ALONE_ONE_IN = 5
+_ALONE_ONE_IN = 8
+_BY_THE_CLOCK = 0.35
 
 
 @dataclass(frozen=True)
@@ -43,16 +46,24 @@ class Kill:
 
 def kill_in_turn(site: Site, activities: Sequence[str], kills: int, seed: int) -> Iterator[Kill]:
     _load_the_app()
-    for number in range(kills):
-        turn, place = divmod(number, len(activities))
-        activity, random = activities[place], Random(f"{seed} {number}")
+    turns = Counter[str]()
+    # Training takes as long as the other six together, so it sits out every second round.
+    rounds = cycle([*activities, *(each for each in activities if each != "training")])
+    for number, activity in enumerate(islice(rounds, kills)):
+        turn, random = turns[activity], Random(f"{seed} {number}")
+        turns[activity] += 1
         plan = ACTIVITIES[activity](site, random, turn)
-        # A first turn must land on any machine, however fast or busy.
-        steps = [step for step in Step if step in plan.steps and (turn or step is not Step.CLOCK)]
-        steps += [Step.CLOCK] * (len(steps) // 3 if Step.CLOCK in steps else not steps)
-        is_alone = (turn + place) % _ALONE_ONE_IN == 0
-        yield _kill(site, activity, plan, random, random.choice(steps), is_alone)
+        step = _choose_step(plan, random, is_first=not turn)
+        is_alone = plan.spares_children or number % _ALONE_ONE_IN == 0
+        yield _kill(site, activity, plan, random, step, is_alone)
         site.clear_scratch()
+
+
+def _choose_step(plan: Plan, random: Random, *, is_first: bool) -> Step:
+    """A first turn must land on any machine, so it is not left to the clock."""
+    exact = [step for step in Step if step in plan.steps and step is not Step.CLOCK]
+    by_clock = Step.CLOCK in plan.steps and not is_first and random.random() < _BY_THE_CLOCK
+    return Step.CLOCK if by_clock or not exact else random.choice(exact)
 
 
 def _kill(site: Site, activity: str, plan: Plan, random: Random, step: Step, alone: bool) -> Kill:

@@ -25,7 +25,7 @@ from tests.support.tuned_site import copy_of
 _SWITCHES = 8
 _SWITCH_STEPS = {Step.STATEMENT: 12, Step.BEFORE_COMMIT: 3, Step.AFTER_COMMIT: 3, Step.CLOCK: 15}
 _KEEPING_STEPS = {Step.FILE_OPENED: 1, Step.AFTER_RENAME: 2, Step.STATEMENT: 1}
-_TRAINING_VARIANTS = ("window, running", "command", "command", "command", "window, keeping")
+_TRAINING_VARIANTS = ("command", "window, running", "command", "window, keeping", "command")
 
 
 def training(site: Site, random: Random, turn: int) -> Plan:
@@ -35,10 +35,10 @@ def training(site: Site, random: Random, turn: int) -> Plan:
     before = read_facts(site.workspace)
     trained = {key: value for key, value in read_facts(twin).items() if key not in before}
     variant = _TRAINING_VARIANTS[turn % len(_TRAINING_VARIANTS)]
-    victim, seconds = _finetune(site.workspace, trained), 0.1
+    victim, is_running = _finetune(site.workspace, trained), variant == "window, running"
     steps[Step.CLOCK] -= 8  # The last few are too near the end.
     if variant != "command":
-        advances = random.randint(1, 20) if variant == "window, running" else None
+        advances = random.randint(1, 20) if is_running else None
         steps = {Step.CLOCK: 0} if advances else _KEEPING_STEPS
         victim = _train_in_window(site.workspace, trained, advances)
 
@@ -49,7 +49,7 @@ def training(site: Site, random: Random, turn: int) -> Plan:
             hrgr(site.workspace, "finetune")
         voice.told(trained)
 
-    return Plan(variant, site.workspace, victim, resume, steps, seconds)
+    return Plan(variant, site.workspace, victim, resume, steps, 0.1, spares_children=is_running)
 
 
 def _finetune(workspace: Path, trained: Facts) -> Script:

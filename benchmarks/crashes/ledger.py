@@ -26,15 +26,20 @@ def balance(before: Facts, messages: Iterable[Mapping[str, Any]], after: Facts) 
         for key, value in message.get("tries", {}).items():
             asked.setdefault(key, []).append((value, message["at"]))
         for key, value in message.get("told", {}).items():
-            promised[key], asked[key] = value, []
+            # "Saved" may come after "Signed" was asked for, and takes nothing back.
+            if (place := _last_place(value, [each for each, _ in asked.get(key, [])])) is not None:
+                promised[key], asked[key] = value, asked[key][place + 1 :]
         result.acknowledged += "told" in message
     result.was_busy = any(asked.values())
     for key in sorted({*promised, *asked, *after}):
         since, stored = asked.get(key, []), after.get(key)
         allowed = [promised.get(key), *(value for value, _ in since)]
-        if stored not in allowed:
+        if (place := _last_place(stored, allowed)) is None:
             result.faults.append(f"{key} is {stored!r}, and should be {allowed[0]!r} or later")
-        elif stored != allowed[-1]:
-            latest = max(n for n, value in enumerate(allowed) if value == stored)
-            result.lost_since[key] = since[latest][1]
+        elif place < len(since):
+            result.lost_since[key] = since[place][1]
     return result
+
+
+def _last_place(value: object, values: list[object]) -> int | None:
+    return max((place for place, each in enumerate(values) if each == value), default=None)

@@ -1,6 +1,5 @@
 """Editing and signing reports."""
 
-from itertools import count
 from pathlib import Path
 from random import Random
 
@@ -36,9 +35,10 @@ def editing(site: Site, random: Random, turn: int) -> Plan:
             if variant == "in the model's draft" and study == studies[0]:
                 wait_or_complain(window, lambda: not window.reading.drafting.is_waiting)
             words = "".join(f" Note {n} of study {study}." for n in range(9))
-            for number, key in zip(count(), words[:_KEYS_IN_A_REPORT]):
+            for number, key in enumerate(words[:_KEYS_IN_A_REPORT]):
                 _type(window, key)
-                voice.begin()
+                if number == 5:  # Opening the study has made its own writes by now.
+                    voice.begin()
                 if imports and number % 15 == 14:
                     start_import(window, voice, imports.pop())
                 pause(_KEY_EVERY_MS)
@@ -130,7 +130,5 @@ def _sign(window: MainWindow, voice: Voice, signed: Facts) -> None:
         press_enter(Qt.KeyboardModifier.ControlModifier)
         if question.isVisible():
             press_enter(Qt.KeyboardModifier.ShiftModifier) if question.problems else press_enter()
-    reading.session.autosave.saved.connect(again := lambda: voice.tries(signed))
     wait_or_complain(window, lambda: acknowledged and not reading.session.is_busy)
-    reading.session.autosave.saved.disconnect(again)
     reading.signing.signed.disconnect(on_signed)

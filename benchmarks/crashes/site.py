@@ -40,6 +40,8 @@ class Plan:
     seconds: float
     """The longest that a kill by the clock comes after its step."""
     read: Callable[[Path], Facts] = read_facts
+    spares_children: bool = False
+    """Always, and not just now and then."""
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,7 @@ class Site:
         _make_training_brief(model)
         with Workspace(self.workspace) as workspace:
             choose_user(workspace, "Reader")
-            import_paths(workspace, [self.collection(_SIGNED_AT_FIRST, patients_share=1).path])
+            import_paths(workspace, [self.collection(_SIGNED_AT_FIRST, per_patient=1).path])
 
     def new_folder(self) -> Path:
         (folder := self.work / f"scratch-{next(self._numbers)}").mkdir()
@@ -97,15 +99,15 @@ class Site:
                 source.facts.update(image_fact(uid, write_dicom(file, pixels, **names, **uids)))
         return source
 
-    def collection(self, studies: int, patients_share: int = 2) -> Source:
-        """With signed reports. So many studies in a row are one patient's."""
+    def collection(self, studies: int, per_patient: int = 2) -> Source:
+        """With signed reports."""
         source = Source(self.new_folder() / "reports.csv")
         numbers = [next(self._numbers) for _ in range(studies)]
         with source.path.open("w", newline="", encoding="utf-8") as file:
             table = csv.writer(file)
             table.writerow(["study", "patient", "images", "findings"])
             for place, number in enumerate(numbers):
-                uid, patient = f"s{number}", f"C{numbers[place // patients_share]}"
+                uid, patient = f"s{number}", f"C{numbers[place // per_patient]}"
                 picture, report = source.path.with_name(f"{number}.png"), site_report(number)
                 Image.fromarray((phantom(seed=number) // 16).astype(np.uint8)).save(picture)
                 table.writerow([uid, patient, picture.name, report])
@@ -119,7 +121,7 @@ class Site:
 
 
 def _make_training_brief(model: Path) -> None:
-    """These two are all that differs from the app as it is shipped."""
+    """The model and these settings are all that differs from the app as it is shipped."""
     start = Run.start
     models.STARTER_MODEL = model
     Run.start = lambda run, author, signer=None, settings=None: start(run, author, signer, _TUNING)
