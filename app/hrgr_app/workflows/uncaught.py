@@ -21,11 +21,15 @@ def telling_of_uncaught(tell: Callable[[str], object]) -> Iterator[None]:
             log_error(error)
             tell(describe_failure(error))
 
+    def only_log(error: BaseException | None) -> None:
+        """It was raised while an object was being freed, and the user can do nothing about it."""
+        if error:
+            log_error(error)
+
     before = sys.excepthook, threading.excepthook, sys.unraisablehook
     sys.excepthook = lambda _kind, error, _frames: report(error)
     threading.excepthook = lambda failure: report(failure.exc_value)
-    # Raised while an object was being freed, which is nothing that the user can act on.
-    sys.unraisablehook = lambda failure: failure.exc_value and log_error(failure.exc_value)
+    sys.unraisablehook = lambda failure: only_log(failure.exc_value)
     try:
         yield
     finally:

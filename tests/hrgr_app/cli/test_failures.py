@@ -22,6 +22,12 @@ READERS = (
     *("models list", "models export starter m.zip", "models rollback", "finetune"),
     *("connections list", "connections remove pacs", "outbox list", "outbox send"),
     *("outbox retry 1", "outbox withdraw 1", "outbox add 1.2.3", "pacs find", "stations status"),
+    *(
+        "audit",
+        "correct removed",
+        "correct remove 1.2.3 --reason Phantom",
+        "models activate starter",
+    ),
 )
 WRITERS = (
     *("import film.dcm", "export 1.2.3 --format text --out report.txt", "models exclude 1.2.3"),

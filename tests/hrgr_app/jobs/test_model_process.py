@@ -89,7 +89,7 @@ def test_a_model_that_cannot_load_says_why_and_is_not_restarted(client):
 def test_a_program_that_is_missing_is_a_failure(client, tmp_path):
     asker = client(command=[str(tmp_path / "absent")])
     asker.ask("a")
-    assert asker.wait_for_answers() == [("a", "The model could not be started.")]
+    assert asker.wait_for_answers() == [("a", "The model could not be started; run `hrgr doctor`.")]
 
 
 def test_stopping_is_not_taken_for_a_crash(client):
