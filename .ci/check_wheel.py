@@ -24,7 +24,7 @@ PATIENCE_SECONDS = 300
 
 def build_wheel(folder: Path) -> Path:
     build = [sys.executable, "-m", "build", "--no-isolation", "--outdir", folder, PROJECT]
-    subprocess.run(build, check=True, stdout=subprocess.DEVNULL)
+    subprocess.run(build, check=True)
     return next(folder.glob("*.whl"))
 
 

@@ -1,5 +1,6 @@
 """Runs `hrgr --sample`, and closes its window once that shows the draft given as the argument."""
 
+import re
 import signal
 import sys
 
@@ -8,16 +9,23 @@ from PySide6.QtWidgets import QApplication, QTextEdit
 
 from hrgr_app.cli.main import main
 
-DRAFT = sys.argv[1].split()
+WORD = re.compile("[a-z]+")
+DRAFT = WORD.findall(sys.argv[1].lower())
 run_events = QApplication.exec
 looking = QTimer(interval=200)
 is_seen = False
 
 
+def has_draft(editor: QTextEdit) -> bool:
+    """Its words in their order; between them, the editor shows each field's other choices."""
+    shown = iter(WORD.findall(editor.toPlainText().lower()))
+    return editor.isVisible() and all(word in shown for word in DRAFT)
+
+
 def look() -> None:
     global is_seen
     editors = (each for each in QApplication.allWidgets() if isinstance(each, QTextEdit))
-    if any(each.isVisible() and each.toPlainText().split() == DRAFT for each in editors):
+    if any(map(has_draft, editors)):
         is_seen = True
         looking.stop()
         signal.raise_signal(signal.SIGTERM)  # As a logout does.

@@ -19,7 +19,7 @@ def account_name() -> str:
     try:
         return getpass.getuser()
     except (KeyError, OSError, ImportError):  # A container or a service may have no name.
-        return "" if sys.platform == "win32" else str(os.getuid())
+        return str(os.getuid()) if hasattr(os, "getuid") else ""
 
 
 def is_running(process: int) -> bool:

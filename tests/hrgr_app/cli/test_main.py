@@ -87,3 +87,9 @@ def test_without_a_display_the_sample_is_drafted_in_the_terminal():
 def test_the_windows_process_never_loads_torch():
     load = "import sys, hrgr_app.cli.main, hrgr_app.ui.application; exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", load], check=False).returncode == 0
+
+
+def test_drafting_nothing_points_to_the_sample(hrgr):
+    status, output, errors = hrgr("draft")
+    assert (status, output) == (2, "")
+    assert "--sample" in errors
