@@ -31,13 +31,15 @@ _OBSTACLES = {
 }
 
 
-def every(tx: Transaction) -> list[Lesson]:
-    """In the order of signing."""
+def every(tx: Transaction, study_ids: Collection[int] | None = None) -> list[Lesson]:
+    """In the order of signing; of all studies, or of those given."""
     obstacle = case(*((condition, name.value) for name, condition in _OBSTACLES.items()))
     patient = (PatientRow.id, PatientRow.external_id)
     query = select(SignedReportRow.id, StudyRow.id, *patient, SignedReportRow.signer_name, obstacle)
     query = query.join_from(SignedReportRow, StudyRow, SignedReportRow.study_id == StudyRow.id)
     query = query.join(PatientRow).where(IS_NOT_REMOVED, _NOT_MOVED_TO_CHILD)
+    if study_ids is not None:
+        query = query.where(StudyRow.id.in_(study_ids))
     rows = tx.execute(query.order_by(SignedReportRow.id))
     return [
         Lesson(report, study, row, patient_id, signer, Obstacle(why) if why else None)

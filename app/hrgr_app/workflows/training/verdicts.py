@@ -15,6 +15,8 @@ from hrgr_db.records import User
 
 _Z = 1.96
 
+_PAGE = 500
+
 
 @dataclass(frozen=True)
 class Tally:
@@ -57,8 +59,10 @@ def outcome_of(workspace: Workspace, version: str) -> Outcome:
 def blind_pairs(workspace: Workspace, version: str, voter: User) -> list[BlindPair]:
     """The held-out studies whose two drafts differ, and on which the voter has yet to vote."""
     pairs = outcome_of(workspace, version).drafts
+    ids = [int(pair.study) for pair in pairs]
     with workspace.db.read() as tx:
-        usable = {lesson.study for lesson in lessons.every(tx) if not lesson.obstacle}
+        pages = (lessons.every(tx, ids[at : at + _PAGE]) for at in range(0, len(ids), _PAGE))
+        usable = {lesson.study for page in pages for lesson in page if not lesson.obstacle}
         waiting = usable - votes.studies_judged(tx, version, voter)
 
     def lot(pair: DraftPair) -> bytes:
