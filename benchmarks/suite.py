@@ -50,6 +50,7 @@ _CACHE = ("--cache", "{work}")
 SUITE = (
     Benchmark("window_speed", needs_linux=True),
     Benchmark("hospital_size", _WORK, needs_linux=True),
+    Benchmark("audit_trail"),
     Benchmark("viewer_speed"),
     Benchmark("editor_speed"),
     Benchmark("importing"),

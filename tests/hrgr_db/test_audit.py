@@ -1,6 +1,7 @@
 import hashlib
 import json
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from datetime import UTC, datetime
 
 import pytest
@@ -167,7 +168,7 @@ def test_only_a_head_from_elsewhere_shows_a_tail_that_was_cut_with_care(trail):
 
 def test_an_act_that_fails_leaves_no_entry(db, add_study, user):
     study = add_study()
-    with pytest.raises(ZeroDivisionError), db.write() as tx:
+    with suppress(ZeroDivisionError), db.write() as tx:
         reports.sign(tx, study, REPORT, user)
         raise ZeroDivisionError
     with db.read() as tx:

@@ -12,6 +12,7 @@ from tests.support.ports import free_port
 from tests.support.report_desk import ask_to_sign, offer, press
 
 _READING_DIALOGS = ("settings", "switch_user", "keys", "about", "backups", "edit_normal", "history")
+_CORRECTING_DIALOGS = ("audit_trail", "move_study", "remove_study", "removed_studies")
 _DEPARTMENT_DIALOGS = (
     *("search_pacs", "outbox"),
     *("print_report", "export_report", "export_research", "letterhead"),
@@ -59,7 +60,7 @@ def reading_stops(desk):
     ask_to_sign(desk)
     yield "checks", desk.panel.confirmation
     press("Escape")
-    yield from _dialogs(desk, _READING_DIALOGS)
+    yield from _dialogs(desk, (*_READING_DIALOGS, *_CORRECTING_DIALOGS))
 
 
 def template_stops(desk):

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from hrgr_app.workflows.support_log import log_error
 from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.errors import HrgrError
-from hrgr_db import audit
+from hrgr_db import audit, corrections
 from hrgr_db.audit_records import Act, Entry
+from hrgr_db.records import Identity
 
 _BATCH = 2000
 
@@ -25,6 +26,14 @@ def record_leaving(workspace: Workspace, act: Act, detail: str) -> None:
     """Before templates or a model are written to a file."""
     with workspace.db.write() as tx:
         audit.record(tx, act, workspace.reader, detail=detail)
+
+
+def study_trail(workspace: Workspace, study_id: int) -> list[tuple[Entry, Identity | None]]:
+    """Beside each move, the patient whom the study was moved from."""
+    with workspace.db.read() as tx:
+        entries = audit.entries(tx, study_id)
+        formers = (each.identity for each in corrections.moves(tx, study_id))
+    return [(each, next(formers, None) if each.act is Act.MOVED else None) for each in entries]
 
 
 def audit_trail(workspace: Workspace, study_id: int | None = None) -> Iterator[Entry]:

@@ -4,7 +4,16 @@ from dataclasses import dataclass
 from datetime import date
 
 from hrgr_app.workflows.workspace import Workspace
-from hrgr_db import addenda, conflicts, images, outside_reports, priors, reports, studies
+from hrgr_db import (
+    addenda,
+    conflicts,
+    corrections,
+    images,
+    outside_reports,
+    priors,
+    reports,
+    studies,
+)
 from hrgr_db.database import Transaction
 from hrgr_db.outside_reports import OutsideReport
 from hrgr_db.records import ConflictKind, Image, Study, StudyKind
@@ -23,6 +32,7 @@ class Prior:
     addenda: tuple[Addendum, ...]
     outside: tuple[OutsideReport, ...] = ()
     """Written elsewhere. The final ones come first, and among equals the newest."""
+    is_signed_as_anothers: bool = False
 
     @property
     def description(self) -> str:
@@ -46,7 +56,8 @@ def _prior(tx: Transaction, study: Study, day: date) -> Prior:
     report, signature = reports.signed(tx, study.id) or (None, None)
     views = tuple(images.of_study(tx, study.id))
     written = addenda.of_study(tx, study.id)
-    return Prior(study, day, views, report, signature, written, _from_outside(tx, study))
+    outside, former = _from_outside(tx, study), corrections.signed_under(tx, study)
+    return Prior(study, day, views, report, signature, written, outside, former is not None)
 
 
 def is_about(report: OutsideReport, study: Study) -> bool:

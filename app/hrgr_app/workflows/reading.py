@@ -26,6 +26,7 @@ from hrgr_db import (
     take_overs,
     templates,
 )
+from hrgr_db.audit_records import Act
 from hrgr_db.corrections import Correction
 from hrgr_db.database import Transaction
 from hrgr_db.records import Conflict, Identity, Image, Lease, Status, Study, User
@@ -64,6 +65,11 @@ class Case:
     def is_closed(self) -> bool:
         """Its report and its annotations cannot change."""
         return self.signature is not None or self.study.status is Status.REMOVED
+
+    @property
+    def is_begun_for_another(self) -> bool:
+        has_moved_text = any(each.act is Act.MOVED and each.report for each in self.corrections)
+        return has_moved_text and self.study.status is Status.IN_PROGRESS
 
 
 def open_case(workspace: Workspace, study_id: int) -> Case:

@@ -31,7 +31,7 @@ class MoveDialog(ReasonDialog):
         self.picker.changed.connect(self._ask)
         self.keeps_order.toggled.connect(self._ask)
         self.setTabOrder(self.keeps_order, self.reason)
-        self.resize(1080, 600)
+        self.resize(1080, 640)
         self.picker.search.setFocus()
         self._ask()
 

@@ -20,7 +20,7 @@ class PatientPicker(QTabWidget):
     changed = Signal()
 
     def __init__(self, background: Background, study: Study) -> None:
-        super().__init__()
+        super().__init__(documentMode=True)
         self._background = background
         self._own = study.patient
         self.found: list[Patient] = []
@@ -53,8 +53,7 @@ class PatientPicker(QTabWidget):
     def chosen(self) -> Patient | Identity | None:
         """Raises HrgrError for a birth date that is none. Nobody is ever chosen by default."""
         if self.currentIndex() == 0:
-            rows = map(self.table.indexOfTopLevelItem, self.table.selectedItems())
-            return next((self.found[row] for row in rows), None)
+            return next((self.found[row] for row in self.table.selected_rows()), None)
         if not (self.patient_id.text().strip() or self.name.text().strip()):
             return None
         texts = (self.patient_id.text(), self.issuer.text(), self.name.text())
@@ -63,6 +62,7 @@ class PatientPicker(QTabWidget):
     def _known_page(self) -> QWidget:
         page = QWidget()
         column = QVBoxLayout(page)
+        column.setContentsMargins(0, 10, 0, 0)
         column.addWidget(self.search)
         column.addWidget(self.table)
         return page
@@ -70,6 +70,7 @@ class PatientPicker(QTabWidget):
     def _new_page(self) -> QWidget:
         page = QWidget()
         form = QFormLayout(page)
+        form.setContentsMargins(0, 10, 0, 0)
         form.addRow(self.tr("Name"), self.name)
         form.addRow(self.tr("Patient ID"), self.patient_id)
         form.addRow(self.tr("Issuer of the ID"), self.issuer)

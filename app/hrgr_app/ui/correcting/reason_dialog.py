@@ -84,7 +84,7 @@ class ReasonDialog(DepartmentDialog):
         self._show_state()
 
     def show_consequences(self, sentences: Sequence[str]) -> None:
-        self.consequences.setText("\n".join(f"• {each}" for each in sentences))
+        self.consequences.setText("\n\n".join(sentences))
 
     def refuse(self, why: str) -> None:
         self._is_asked = False

@@ -71,5 +71,5 @@ class RemovedDialog(DepartmentDialog):
             each.setEnabled(bool(self.table.selectedItems()))
 
     def _emit(self, signal: SignalInstance) -> None:
-        for item in self.table.selectedItems()[:1]:
-            signal.emit((self.studies or [])[self.table.indexOfTopLevelItem(item)])
+        if self.studies and (rows := self.table.selected_rows()):
+            signal.emit(self.studies[rows[0]])

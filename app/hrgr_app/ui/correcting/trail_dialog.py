@@ -1,5 +1,7 @@
 """A study's audit trail: who did what with it, where and when."""
 
+from functools import partial
+
 from PySide6.QtWidgets import QWidget
 
 from hrgr_app.jobs.background import Background
@@ -7,9 +9,9 @@ from hrgr_app.ui.department.forms import DepartmentDialog, button
 from hrgr_app.ui.study_words import StudyWords
 from hrgr_app.ui.templates.controls import Table
 from hrgr_app.ui.widgets import text_label
-from hrgr_app.workflows.audit import audit_trail
+from hrgr_app.workflows.audit import study_trail
 from hrgr_db.audit_records import Act, Entry
-from hrgr_db.records import Study
+from hrgr_db.records import Identity, Study
 
 
 class TrailDialog(DepartmentDialog):
@@ -22,8 +24,8 @@ class TrailDialog(DepartmentDialog):
         self.table = Table()
         columns = {
             self.tr("When"): 17,
-            self.tr("What"): 20,
-            self.tr("Who"): 20,
+            self.tr("What"): 17,
+            self.tr("Who"): 18,
             self.tr("Station"): 12,
             self.tr("Details"): 0,
         }
@@ -32,16 +34,22 @@ class TrailDialog(DepartmentDialog):
         self.column.addWidget(self.table, 1)
         self.column.addWidget(self.outcome)
         self.add_buttons([], [button(self.tr("Close"), self.reject, is_default=True)])
-        self.ask_database(lambda: list(audit_trail(background.workspace, study.id)), self._show)
+        self.ask_database(partial(study_trail, background.workspace, study.id), self._show)
 
-    def _show(self, entries: list[Entry]) -> None:
-        for entry in entries:
+    def _show(self, entries: list[tuple[Entry, Identity | None]]) -> None:
+        for entry, former in entries:
+            details = entry.reason or self._details(entry)
+            if former:
+                who = " ".join(filter(None, (former.name, former.patient_id)))
+                details = self.tr("From {patient}: {reason}").format(
+                    patient=who or self.tr("an unnamed patient"), reason=details
+                )
             self.table.add_row(
                 f"{entry.at.astimezone():%Y-%m-%d %H:%M:%S}",
                 self._act(entry.act),
                 entry.who,
                 entry.station,
-                entry.reason or self._details(entry),
+                details,
             )
         self.table.scrollToBottom()
         self.tell("" if entries else self.tr("Nothing is on record yet."))
@@ -61,7 +69,7 @@ class TrailDialog(DepartmentDialog):
             Act.SENT: self.tr("Sent"),
             Act.REMOVED: self.tr("Removed"),
             Act.BROUGHT_BACK: self.tr("Brought back"),
-            Act.MOVED: self.tr("Moved to another patient"),
+            Act.MOVED: self.tr("Moved"),
         }.get(act, act.value)
 
     def _details(self, entry: Entry) -> str:

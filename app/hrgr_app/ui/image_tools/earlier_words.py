@@ -63,6 +63,8 @@ class EarlierWords(QObject):
             return title
         if prior.signature.signer:
             title += " · " + self.tr("signed by {}").format(prior.signature.signer)
+        if prior.is_signed_as_anothers:
+            title += " · " + self.tr("signed under another identity")
         addenda = [
             self.tr("Addendum by {}, {}: {}").format(
                 each.author, each.written_at.astimezone().date(), each.text

@@ -154,9 +154,7 @@ class ReportCommands(QObject):
                 self.tr("&Sign and open the next"),
                 lambda: view.addenda.sign() if view.addenda.is_writing else view.signing.request(),
                 ("Ctrl+Enter", "Ctrl+Return"),
-                lambda: (
-                    view.addenda.is_writing or (self._is_ours() and not view.addenda.is_possible)
-                ),
+                lambda: view.addenda.is_writing or (self._is_ours() and not self._is_closed()),
             ),
             Command(
                 "addendum",
@@ -169,6 +167,10 @@ class ReportCommands(QObject):
 
     def _editing(self, name: str, title: str, run: Callable[[], object], *keys: str) -> Command:
         return Command(name, title, run, keys, lambda: self._view.session.is_editable)
+
+    def _is_closed(self) -> bool:
+        case = self._view.session.case
+        return case is not None and case.is_closed
 
     def _is_ours(self) -> bool:
         session = self._view.session

@@ -53,7 +53,10 @@ class StudyFlags(QObject):
     def _moves(self, case: Case) -> list[str]:
         moves = [each for each in case.corrections if each.act is Act.MOVED]
         texts = []
-        if case.study.is_moved:
+        if case.study.is_moved and moves[0].identity == Identity():
+            text = self.tr("{who} filed these images under this patient. Reason: {reason}")
+            texts.append(text.format(who=moves[-1].author, reason=moves[-1].reason))
+        elif case.study.is_moved:
             text = self.tr(
                 "{who} moved this study here. Its image files name {patient}. Reason: {reason}"
             )
@@ -62,7 +65,7 @@ class StudyFlags(QObject):
         if case.signed_under:
             text = self.tr("This report was signed while the study was filed under {}.")
             texts.append(text.format(self._describe(case.signed_under)))
-        elif moves and moves[-1].report and case.study.status is Status.IN_PROGRESS:
+        elif case.is_begun_for_another:
             text = self.tr("This report was begun for another patient. Read it through again.")
             texts.append(text)
         return texts

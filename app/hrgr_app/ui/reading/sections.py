@@ -18,7 +18,7 @@ from hrgr_core.reporting.sections import comparison, technique
 
 
 class Sections(QObject):
-    """Only in a report that nobody had saved when it was opened, and never over typed text."""
+    """In a report that nobody had saved when it was opened, and never over typed text."""
 
     def __init__(
         self,
@@ -36,6 +36,8 @@ class Sections(QObject):
         self._images = images
         self._drafting = drafting
         self._new_study: int | None = None
+        self._lacks_comparison = False
+        """A move has cleared it, and the right patient's priors are to take its place."""
         session.opened.connect(self._on_opened)
         session.updated.connect(self._ask_for_priors)
         form.language_changed.connect(self._ask_for_priors)
@@ -46,6 +48,9 @@ class Sections(QObject):
         case = self._session.case
         self.has_prior = False
         self._new_study = case.study.id if case and not case.study.status.has_report else None
+        self._lacks_comparison = bool(
+            case and case.is_begun_for_another and not case.report.comparison
+        )
         self._ask_for_priors()
 
     def _ask_for_priors(self) -> None:
@@ -76,6 +81,7 @@ class Sections(QObject):
     def _fill(self, editor: ReportEditor, text: str) -> None:
         case = self._session.case
         is_new = case is not None and case.study.id == self._new_study
+        is_new |= editor is self._form.comparison and self._lacks_comparison
         is_ours = is_new and self._session.is_editable and editor.is_untouched()
         if is_ours and editor.sourced_text().text != text:
             editor.load(SourcedText.typed(text))

@@ -54,7 +54,7 @@ class ReadingView(QWidget):
         self.session = ReadingSession(background, self.panel.form, reader)
         self.session.opened.connect(self._on_opened)
         self.session.updated.connect(self._show_banner)
-        Viewings(background, self.session)
+        Viewings(background, self.session, reader)
         self.images = ImageFeed(background, self.session, self.viewer)
         self.image_tools = ImageTools(
             background, self.session, self.viewer, self.images, self.panel, reader

@@ -18,7 +18,7 @@ from hrgr_core.exchange.network.search import SearchResult, StudySearch
 from hrgr_core.progress import OnProgress, Progress, ignore_progress
 from hrgr_core.translation import tr
 from hrgr_db import images, studies
-from hrgr_db.records import Instance, StudyKind
+from hrgr_db.records import Instance, Status, StudyKind
 
 
 def search_pacs(
@@ -88,13 +88,16 @@ def _retrieve_study(
     if is_delivered and not is_whole:
         words = tr("{} says that it sent the study, but not all of it arrived here.")
         fetched.report(words.format(peer.name))
+    elif is_whole and not here:
+        fetched.report(tr("The study {} was removed here, and can be brought back.").format(uid))
 
 
 def _record_missing(workspace: Workspace, uid: str, every: list[Series]) -> tuple[list[int], bool]:
     """Else a study without its lateral would look complete to whoever opens it."""
     with workspace.db.write() as tx:
-        here = [study.id for study in studies.with_uid(tx, uid, StudyKind.DICOM)]
-        held = [image.instance for study_id in here for image in images.of_study(tx, study_id)]
+        filed = studies.with_uid(tx, uid, StudyKind.DICOM)
+        here = [study.id for study in filed if study.status is not Status.REMOVED]
+        held = [image.instance for study in filed for image in images.of_study(tx, study.id)]
         known, readable = {i.sop_uid for i in held}, {i.sop_uid for i in held if i.path}
         expected = [film for series in every for film in series.films]
         cause = tr("it did not arrive from the PACS; retrieve the study again")
@@ -102,4 +105,4 @@ def _record_missing(workspace: Workspace, uid: str, every: list[Series]) -> tupl
             for film in expected:
                 if film not in known:
                     images.add(tx, study_id, Instance(film, sop_uid=film, problem=cause))
-    return here, bool(here) and readable.issuperset(expected)
+    return here, bool(filed) and readable.issuperset(expected)

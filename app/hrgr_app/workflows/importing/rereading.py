@@ -89,5 +89,7 @@ def _respell(workspace: Workspace, study: Study, header: ImageHeader) -> bool:
     if is_same and exam == study.exam:
         return False
     with workspace.db.write() as tx:
+        if studies.get(tx, study.id).patient != study.patient:  # It has just been moved.
+            return False
         studies.respell(tx, study, study.patient if is_same else patient_for(tx, identity), exam)
     return True

@@ -11,7 +11,7 @@ from hrgr_core.templates.overview import Entry, overview
 from hrgr_core.templates.suggestions import DEFAULT_THRESHOLD, Suggestion, suggest
 from hrgr_core.templates.survey import Survey
 from hrgr_core.text.language import Language
-from hrgr_db import reports
+from hrgr_db import corrections, reports
 
 THRESHOLD = Setting("template_threshold", DEFAULT_THRESHOLD, for_site=True)
 _PAGE = 50
@@ -38,7 +38,7 @@ class Surveyor:
         self.language = language
         self._workspace = workspace
         self._survey = Survey(language)
-        self._last = 0
+        self._last = self._corrected = 0
 
     @property
     def reports(self) -> int:
@@ -47,6 +47,9 @@ class Surveyor:
     def read_more(self) -> bool:
         """Reads a page of reports, and tells whether more are waiting."""
         with self._workspace.db.read() as tx:
+            if (corrected := corrections.revision(tx)) != self._corrected:
+                # A report that was read may have been removed, or one that was not brought back.
+                self._survey, self._last, self._corrected = Survey(self.language), 0, corrected
             page = reports.signed_page(tx, self._last, _PAGE)
         for signed in page:
             self._survey.add(signed.study_id, signed.report.findings, signed.drafts)

@@ -132,7 +132,8 @@ def test_a_child_gets_no_adults_draft_rating_or_place_in_training(clinic, worksp
     assert history_of(workspace, study)[-2].parts["findings"] == drafted.findings.text
 
     draft = reading.record_draft(workspace, case, a_draft()).draft
-    assert draft.declined and [each.kind for each in draft.warnings] == [WarningKind.CHILD]
+    assert draft.declined
+    assert [each.kind for each in draft.warnings] == [WarningKind.CHILD]
     rate_study(workspace, case, a_draft())
     assert next(all_studies(workspace)).abnormality is None
     clinic.sign(study)
@@ -154,7 +155,8 @@ def test_no_export_holds_anything_of_the_former_patient(clinic, workspace, study
     assert (clinic.case(study).signed_under is not None) == is_signed_first
     for kind in ("text", "sr", "hl7", "fhir"):
         content = clinic.content(study, kind, identity_checked=is_signed_first).decode("latin-1")
-        assert "R900" in content and not [trace for trace in TRACES if trace in content]
+        assert "R900" in content
+        assert not [trace for trace in TRACES if trace in content]
         assert ("filed under another identity" in content) == is_signed_first
     after = clinic.dataset(study, identity_checked=True)
     assert "CurrentRequestedProcedureEvidenceSequence" not in after

@@ -35,7 +35,8 @@ def test_a_report_that_has_gone_is_named_and_goes_again_only_when_told(workspace
     study = signed_study(workspace, tmp_path)
     send(workspace)
     said = move(workspace, study)
-    assert f"{ris.peer().name} has already received" in said and "copied" not in said
+    assert f"{ris.peer().name} has already received" in said
+    assert "copied" not in said
     assert (send(workspace), states(workspace)) == (0, ["held"])
     assert (send(workspace, vouching=True), patients(ris)) == (1, ["P001", "R900"])
     assert field(ris.messages[0], "MSH", 9) != field(ris.messages[1], "MSH", 9)

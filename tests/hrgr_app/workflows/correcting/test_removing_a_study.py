@@ -59,7 +59,7 @@ def test_a_signed_study_leaves_everything_and_comes_back_whole(clinic, workspace
     with pytest.raises(HrgrError, match="No report is signed"):
         export_collection(workspace, clinic.folder / "research")
     ((gone, removal),) = removed_studies(workspace)
-    assert (gone.id, removal.reason, removal.author) == (study, "A test film", "Bo Second")
+    assert (gone.id, removal.reason, removal.author) == (study, "A test film", "Ann Reader")
 
     bring_back_study(workspace, study, "It was real")
     after = clinic.case(study)

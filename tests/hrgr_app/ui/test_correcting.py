@@ -1,0 +1,116 @@
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QMenu
+
+from hrgr_app.ui.correcting.move_dialog import MoveDialog
+from hrgr_app.ui.correcting.reason_dialog import ReasonDialog
+from hrgr_app.ui.correcting.removed_dialog import RemovedDialog
+from hrgr_app.ui.correcting.trail_dialog import TrailDialog
+from hrgr_app.workflows.audit import audit_trail
+from hrgr_app.workflows.leases import hold_study, new_holder
+from hrgr_app.workflows.reading import open_case
+from hrgr_app.workflows.users import choose_user
+from hrgr_db.records import Status
+from tests.support.correcting import acts, move
+from tests.support.department import cells, opened, sign
+
+
+def names_on_images(desk):
+    tiles = desk.reading.viewer.room.lightbox.tiles
+    return [tile.shown.radiograph.header.patient_name for tile in tiles]
+
+
+def confirm(desk, dialog, reason="Wrong <b>patient</b>"):
+    dialog.reason.setText(reason)
+    desk.wait(dialog.confirm_button.isEnabled)
+    with desk.qtbot.waitSignal(dialog.accepted):
+        dialog.confirm_button.click()
+    desk.wait(lambda: not desk.session.is_busy)
+
+
+def test_the_open_study_moves_with_what_was_just_typed(add_study, open_desk, workspace):
+    add_study(1, ReasonForStudy="Lymphoma")
+    add_study(2, StudyDate="20200202")
+    desk = open_desk()
+    desk.wait_for_draft()
+    desk.type(" Just typed.")
+    dialog = opened(desk, MoveDialog, "move_study")
+    dialog.reason.setText("Wrong patient")
+    dialog.picker.search.setText("number")
+    desk.wait(lambda: dialog.picker.found)
+    assert (len(dialog.picker.found), dialog.confirm_button.isEnabled()) == (1, False)
+    dialog.picker.table.go_to(0)
+    desk.wait(lambda: dialog.plan)
+    assert ("Name", "Patient, Number1", "Patient, Number2") in dialog.particulars.rows
+    desk.qtbot.keyClick(dialog.reason, Qt.Key.Key_Return)
+    desk.wait_for_database()
+    assert "moved" not in acts(workspace)
+
+    confirm(desk, dialog)
+    assert [desk.reading.banner.name.text(), *names_on_images(desk)] == ["Patient, Number2"] * 2
+    assert (desk.findings.endswith(" Just typed."), desk.form.report().indication) == (True, "")
+    desk.wait(lambda: "2020-02-02" in desk.form.report().comparison)
+    assert "files name Patient, Number1" in desk.notices()
+    assert "begun for another patient" in desk.notices()
+    desk.type(" More.")
+    desk.wait(lambda: open_case(workspace, 1).report.findings.text.endswith(" More."))
+    rows = cells_of(desk, opened(desk, TrailDialog, "audit_trail"))
+    assert [row[1] for row in rows] == ["Imported", "Viewed", "Moved"]
+    assert rows[-1][-1] == "From Patient, Number1 P1: Wrong <b>patient</b>"
+
+
+def cells_of(desk, dialog):
+    desk.wait(lambda: cells(dialog.table))
+    return cells(dialog.table)
+
+
+def test_a_removed_study_cannot_be_signed_and_is_brought_back(desk):
+    confirm(desk, opened(desk, ReasonDialog, "remove_study"))
+    desk.window.commands.update_enabled()
+    assert (desk.session.is_editable, desk.window.commands["sign"].isEnabled()) == (False, False)
+    assert "Reader One removed this study" in desk.notices()
+    desk.wait(lambda: desk.window.worklist.model.rowCount() == 1)
+
+    removed = opened(desk, RemovedDialog, "removed_studies")
+    assert cells_of(desk, removed)[0][0] == "Patient, Number1"
+    removed.table.go_to(0)
+    removed.return_button.click()
+    confirm(desk, opened(desk, ReasonDialog))
+    desk.wait(lambda: desk.window.worklist.model.rowCount() == 2 and not cells(removed.table))
+    assert (desk.session.case.study.status, desk.session.is_editable) == (Status.UNREAD, True)
+
+
+def test_a_study_that_is_open_elsewhere_is_refused_from_the_lists_menu(desk, workspace):
+    hold_study(workspace, 2, new_holder())
+    menu = QMenu(desk.window)
+    desk.window.worklist.menu_opening.emit(menu, open_case(workspace, 2).study)
+    menu.actions()[-1].trigger()
+    dialog = opened(desk, ReasonDialog)
+    dialog.reason.setText("A test film")
+    dialog.confirm_button.click()
+    desk.wait(lambda: "is open at" in dialog.outcome.text())
+    assert open_case(workspace, 2).study.status is Status.UNREAD
+
+
+def test_a_signed_study_on_screen_follows_a_move_made_elsewhere(add_study, open_desk, workspace):
+    add_study(1)
+    desk = open_desk()
+    desk.session.open(sign(workspace, 1))
+    desk.wait(lambda: desk.session.case and desk.session.case.signature)
+    desk.wait_for_draft()
+    move(workspace, 1)
+    desk.window.background.look_for_changes()
+    desk.wait(lambda: "filed under Patient, Number1" in desk.notices())
+    assert [desk.reading.banner.name.text(), *names_on_images(desk)] == ["Right, Rita"] * 2
+
+
+def test_what_is_seen_and_copied_is_entered_under_the_reader(desk, workspace):
+    def entered(study_id):
+        return [(entry.act, entry.reader) for entry in audit_trail(workspace, study_id)][1:]
+
+    desk.wait(lambda: entered(1))
+    desk.window.commands["copy_report"].trigger()
+    desk.wait(lambda: len(entered(1)) == 2)
+    desk.window.reader._set_user(choose_user(workspace, "Second"))
+    desk.wait(lambda: len(entered(1)) == 3)
+    assert entered(1) == [("viewed", "Reader One"), ("copied", "Reader One"), ("viewed", "Second")]
+    assert entered(2) == []  # Although it has been read ahead.
