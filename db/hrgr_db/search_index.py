@@ -21,7 +21,8 @@ from sqlalchemy import (
 
 from hrgr_db.database import Transaction, is_sqlite
 
-_INDEX = table("report_search", column("rowid"), column("terms", Text))
+_INDEX = table("report_search", column("rowid"), column("terms", Text), column("words"))
+"""Only PostgreSQL has `words`."""
 _INDEXED_LENGTH, _TOO_LONG_TO_INDEX = 40, "ANY"
 
 
@@ -48,4 +49,4 @@ def _may_hold(phrases: Sequence[str]) -> ColumnElement[bool]:
     quoted = ([f"'{term[:_INDEXED_LENGTH]}'" for term in each.split(" ")] for each in phrases)
     words = " & ".join(f"{' & '.join(terms)}:*" for terms in quoted)
     candidates = cast(f"{words} | {_TOO_LONG_TO_INDEX}", TSQUERY)
-    return func.report_search_words(_INDEX.c.terms).bool_op("@@")(candidates)
+    return _INDEX.c.words.bool_op("@@")(candidates)

@@ -6,10 +6,10 @@ revision = "0011"
 down_revision = "0010"
 
 # A tsvector holds no word past 2 kB and no text past 1 MB, so words are cut, and a longer text gets
-# a word in capitals, which no term has. The cost keeps the planner from calling it on every row.
+# a word in capitals, which no term has.
 _SEARCH_WORDS = """
 CREATE FUNCTION report_search_words(terms text) RETURNS tsvector
-LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE COST 100000 AS $$ BEGIN
+LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$ BEGIN
     IF octet_length(terms) > 200000 THEN RETURN array_to_tsvector(ARRAY['ANY']); END IF;
     RETURN array_to_tsvector(ARRAY(
         SELECT left(term, 40) FROM unnest(string_to_array(terms, ' ')) term WHERE term <> ''
@@ -26,7 +26,9 @@ def upgrade() -> None:
         op.create_index("ix_studies_worklist", "studies", [*listed, "search_text"])
     else:
         op.execute(_SEARCH_WORDS)
+        # Stored, since the planner scans for a very common word, and would compute it for each row.
         op.execute(
-            "CREATE INDEX report_search_by_word ON report_search "
-            "USING gin (report_search_words(terms))"
+            "ALTER TABLE report_search "
+            "ADD words tsvector GENERATED ALWAYS AS (report_search_words(terms)) STORED"
         )
+        op.execute("CREATE INDEX report_search_by_word ON report_search USING gin (words)")
