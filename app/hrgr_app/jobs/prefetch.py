@@ -41,7 +41,7 @@ class Prefetch(QObject):
         self._soon = QTimer(self, singleShot=True, interval=AFTER_PAINT_MS)
         self._soon.timeout.connect(self._look)
         background.workspace_changed.connect(self._look)
-        background.query_changed.connect(self._look)
+        background.query_changed.connect(self._soon.start)
 
     def begin_after(self, open_study: int) -> None:
         self._after = open_study

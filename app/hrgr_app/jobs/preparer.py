@@ -35,10 +35,10 @@ class Preparer(QObject):
         self._soon.timeout.connect(self._look)
         background.workspace_changed.connect(self._look)
         background.model_changed.connect(self._failed.clear)
-        background.query_changed.connect(self._look)
         background.model.state_changed.connect(self._look)
         background.model.templates_changed.connect(self._look)
-        background.settings.changed.connect(self._look)
+        for choice in (background.query_changed, background.settings.changed):
+            choice.connect(lambda: self._soon.start())  # After the worklist has shown its effect.
 
     def follow(self, open_study: int) -> None:
         self._open_study = open_study
