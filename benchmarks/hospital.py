@@ -26,7 +26,7 @@ from hrgr_app.workflows.reading import open_case
 from hrgr_app.workflows.users import choose_user
 from hrgr_app.workflows.worklist import update_search_index, worklist_page
 from hrgr_app.workflows.workspace import Workspace
-from hrgr_db import audit, studies, users
+from hrgr_db import audit, migrations, studies, users
 from hrgr_db.audit_records import Act, Deed
 from hrgr_db.database import Transaction
 from hrgr_db.records import Exam, Identity, Instance, Patient, Status, StudyKind, User
@@ -46,8 +46,7 @@ _GIVEN = ("Anna", "Jürgen", "Maria", "Chidi", "Wei", "Olga", "John", "Amina", "
 def hospital(work: Path, count: int) -> Path:
     """The workspace's folder. One that an earlier run has left is used while it is still fit."""
     folder, stamp = work / f"hospital-{count}", work / f"hospital-{count}.built"
-    sources = b"".join(Path(each).read_bytes() for each in (__file__, hospital_reports.__file__))
-    recipe = hashlib.sha256(sources).hexdigest()
+    recipe = _recipe()
     if not (stamp.exists() and stamp.read_text("utf-8") == recipe and _has_unread(folder)):
         work.mkdir(parents=True, exist_ok=True)
         stamp.unlink(missing_ok=True)
@@ -71,6 +70,12 @@ def build(folder: Path, count: int, side: int = SIDE) -> None:
             with workspace.db.write() as tx:
                 years.write(tx, range(first, min(first + _BATCH, count + 1)))
         update_search_index(workspace)
+
+
+def _recipe() -> str:
+    schema = sorted(Path(migrations.__file__).with_name("versions").glob("*.py"))
+    sources = (Path(__file__), Path(hospital_reports.__file__), *schema)
+    return hashlib.sha256(b"".join(each.read_bytes() for each in sources)).hexdigest()
 
 
 def _has_unread(folder: Path) -> bool:

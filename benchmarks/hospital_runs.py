@@ -11,6 +11,7 @@ from benchmarks.hospital import CHINESE_NAME, FAMILY_NAME, PATIENT_ID, hospital
 from benchmarks.hospital_reports import RARE_WORD
 from hrgr_app.workflows.sharing.moving import move_to_server
 from hrgr_app.workflows.sharing.passwords import ask_in_terminal
+from hrgr_app.workflows.users import choose_user
 from hrgr_app.workflows.workspace import Workspace
 
 SIZES = (10_000, 100_000)
@@ -47,10 +48,11 @@ def workspaces(work: Path | None, url: str | None) -> Iterator[tuple[Path, Path]
     with tempfile.TemporaryDirectory() as scratch:
         small, large = (hospital(work or Path(scratch), count) for count in SIZES)
         if url:
-            large = shutil.copytree(large, Path(scratch, "shared"), ignore=_BACKUPS)
+            large = shutil.copytree(
+                large, Path(scratch, "shared"), ignore=shutil.ignore_patterns("backups")
+            )
             with Workspace(large) as workspace:
                 move_to_server(workspace, url, None, ask_in_terminal)
+            with Workspace(large) as workspace:
+                choose_user(workspace, "Benchmark")  # A station asks who is new to it.
         yield small, large
-
-
-_BACKUPS = shutil.ignore_patterns("backups")

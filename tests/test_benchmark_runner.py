@@ -21,8 +21,10 @@ def verdicts(code):
 
 
 def test_every_benchmark_is_in_the_suite():
-    sources = Path(benchmarks.__file__).parent.glob("[!_]*.py")
-    runnable = {each.stem for each in sources if "\ndef main(" in each.read_text(encoding="utf-8")}
+    folder = Path(benchmarks.__file__).parent
+    sources = {each: each.read_text(encoding="utf-8") for each in folder.glob("[!_]*.py")}
+    runnable = {each.stem for each, source in sources.items() if "\ndef main(" in source}
+    runnable |= {each.parent.name for each in folder.glob("*/__main__.py")}
     assert runnable - NO_FIGURES == {each.module for each in SUITE}
     assert len({each.name for each in SUITE}) == len(SUITE)
 
