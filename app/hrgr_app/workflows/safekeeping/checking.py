@@ -26,6 +26,7 @@ from hrgr_db.backups.reading import as_current, has_moved, last_restored, trail_
 from hrgr_db.database import Database, Transaction
 from hrgr_resources import STARTER_MODEL
 
+MOST_IMAGES_NAMED = 200
 _GO_BACK = "Restore a backup from before it happened; `hrgr backup --list` shows them."
 _ALTERED = f"The database was changed from outside HRGR; report that. {_GO_BACK}"
 _FROM_COPY = "copy it from a complete backup"
@@ -142,13 +143,18 @@ class _Inspection:
 
     def _images(self, tx: Transaction) -> Iterator[Fault]:
         total = self.checked.counts["images"] = integrity.count_stored_files(tx)
+        lost = 0
         for done, file in enumerate(integrity.stored_files(tx)):
             self.on_progress(Progress("Checking images", done, total))
             try:
                 check_unchanged(self.folder / file.path)
             except FileError as error:
-                problem = f"Study {file.study}: {error}."
-                yield Fault(Area.IMAGES, problem, f"Or {_FROM_COPY}.")
+                if (lost := lost + 1) <= MOST_IMAGES_NAMED:
+                    yield Fault(Area.IMAGES, f"Study {file.study}: {error}.", f"Or {_FROM_COPY}.")
+        if lost > MOST_IMAGES_NAMED:
+            problem = f"Further images that are missing or changed: {lost - MOST_IMAGES_NAMED:,}."
+            advice = "Check that their disk is connected, or restore a complete copy."
+            yield Fault(Area.IMAGES, problem, advice)
 
     def _models(self, tx: Transaction) -> Iterator[Fault]:
         kept, active = [model for model in models.every(tx) if model.path], models.active(tx)

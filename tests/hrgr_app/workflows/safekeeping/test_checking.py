@@ -2,6 +2,7 @@ import shutil
 
 import pytest
 
+from hrgr_app.workflows.safekeeping import checking
 from hrgr_app.workflows.safekeeping.backing_up import back_up
 from hrgr_app.workflows.safekeeping.checking import check_workspace
 from hrgr_app.workflows.safekeeping.restoring import restore
@@ -89,3 +90,9 @@ def test_each_missing_or_changed_image_is_named_with_its_study(folder, file):
         words in missing for words in ("1.2.1", first.name, "missing", "import the original")
     )
     assert all(words in changed for words in ("1.2.2", second.name, "has changed"))
+
+
+def test_a_lost_disk_of_images_is_counted_and_not_listed_whole(folder, monkeypatch):
+    monkeypatch.setattr(checking, "MOST_IMAGES_NAMED", 1)
+    shutil.rmtree(folder / "images")
+    assert "Further images that are missing or changed: 1." in faults(folder)[1]
