@@ -256,7 +256,7 @@ def test_a_measurement_on_an_earlier_study_is_reported_with_its_date_and_not_sto
 def test_an_earlier_view_that_is_gone_says_so(desk, workspace):
     workspace.image_file(open_case(workspace, 3).images[0]).unlink()
     missing, readable = compare(desk).earlier.tiles
-    assert "no such file" in missing.shown.problem
+    assert "copy is missing" in missing.shown.problem
     assert readable.canvas
 
 
