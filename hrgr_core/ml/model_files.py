@@ -128,6 +128,8 @@ def _unzip(archive: Path, folder: Path) -> None:
                 raise FileError(
                     archive, tr("the archive is encrypted, or packed in an unusual way")
                 )
+            if any(member.header_offset < 0 for member in packed.infolist()):
+                raise zipfile.BadZipFile  # Bytes are missing, which zipfile would fail to seek to.
             # Someone who zips a model's folder gets that folder inside the archive.
             manifests = [p for p in map(PurePosixPath, packed.namelist()) if p.name == MANIFEST]
             if len(manifests) != 1:

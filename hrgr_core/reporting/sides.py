@@ -1,9 +1,11 @@
 """Sides on which the findings and the impression disagree."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence, Set
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass
-from itertools import chain, pairwise
+from functools import reduce
+from itertools import pairwise
+from operator import or_
 
 from hrgr_core.reporting.problems import (
     FINDINGS_SECTION,
@@ -66,55 +68,70 @@ class _Sided:
     greater: frozenset[str]
     """The side that its sentence calls the worse."""
 
-    @property
-    def features(self) -> list[tuple[int, str]]:
-        """The more that two statements share, the more alike they are. A finding counts twice."""
-        twice = [(copy, finding) for finding in self.findings for copy in (1, 2)]
-        return twice + [(0, word) for word in self.words]
-
-    def is_beside(self, other: "_Sided") -> bool:
-        return bool(self.findings & other.findings and self.words & other.words & _ZONES)
-
 
 def side_errors(sentences: Sequence[Sentence]) -> Iterator[Problem]:
     """Each points at the impression's sentence."""
-    described = [
-        each for s in sentences if s.place.section == FINDINGS_SECTION for each in _sided(s)
-    ]
-    holders = defaultdict(list)
-    for index, each in enumerate(described):
-        for feature in each.features:
-            holders[feature].append(index)
+    described = _Described(
+        [each for s in sentences if s.place.section == FINDINGS_SECTION for each in _sided(s)]
+    )
     for sentence in sentences:
-        if sentence.place.section != IMPRESSION_SECTION or not described:
+        if sentence.place.section != IMPRESSION_SECTION:
             continue
-        rivals = (_rival(summary, described, holders) for summary in _sided(sentence))
-        if rival := next(filter(None, rivals), None):
+        if rival := next(filter(None, map(described.rival, _sided(sentence))), None):
             message = tr("The side differs from the findings, which say “{}”")
             message = message.format(rival.sentence.text)
             finding = min(rival.findings, key=FINDINGS.index, default=None)
             yield sentence.problem(ProblemKind.SIDE, message, finding, rival.sentence)
 
 
-def _rival(
-    summary: _Sided, described: Sequence[_Sided], holders: Mapping[tuple[int, str], Sequence[int]]
-) -> _Sided | None:
-    """The statement of the findings that the summary repeats, if it is on another side."""
-    likeness = Counter(chain.from_iterable(holders.get(each, ()) for each in summary.features))
-    if not (most := max(likeness.values(), default=0)):
-        return None
-    best = [described[index] for index in sorted(i for i, n in likeness.items() if n == most)]
-    closest = best[0]
-    if len(summary.sides) == 2:
-        # Each side may have a sentence of its own, in other words.
-        alike = (described[index] for index in likeness)
-        swapped = summary.greater and closest.greater and summary.greater != closest.greater
-        one_sided = len(frozenset().union(*(each.sides for each in alike))) == 1
-        return closest if summary.findings & closest.findings and (one_sided or swapped) else None
-    # "Bilateral" agrees with either side, unless a one-sided statement is about the same place.
-    exact = [each for each in best if len(each.sides) == 1]
-    exact = exact or [e for e in described if len(e.sides) == 1 and summary.is_beside(e)] or best
-    return None if any(summary.sides <= each.sides for each in exact) else exact[0]
+class _Described:
+    """The findings' statements. A set of them is an integer's bits, so all are weighed at once."""
+
+    def __init__(self, statements: Sequence[_Sided]) -> None:
+        self._statements = statements
+        self._naming = _bits_by_word(each.findings for each in statements)
+        self._holding = _bits_by_word(each.words for each in statements)
+        self._on = _bits_by_word(each.sides for each in statements)
+
+    def rival(self, summary: _Sided) -> _Sided | None:
+        """The statement that the summary repeats, if it is on another side."""
+        naming = [self._naming[finding] for finding in summary.findings]
+        # A shared finding counts twice as much as a shared word.
+        sharing = _by_count([*naming, *naming, *(self._holding[w] for w in summary.words)])
+        if not sharing:
+            return None
+        alike, best, left, right = sharing[0], sharing[-1], self._on["left"], self._on["right"]
+        if len(summary.sides) == 2:
+            # Each side may have a sentence of its own, in other words.
+            closest, one_sided = self._first(best), not (alike & left and alike & right)
+            swapped = summary.greater and closest.greater and summary.greater != closest.greater
+            is_same_thing = summary.findings & closest.findings
+            return closest if is_same_thing and (one_sided or swapped) else None
+        # "Bilateral" agrees with either side, unless a one-sided statement is about the same place.
+        zones = [self._holding[zone] for zone in summary.words & _ZONES]
+        beside = reduce(or_, naming, 0) & reduce(or_, zones, 0)
+        exact = best & (left ^ right) or beside & (left ^ right) or best
+        return None if exact & self._on[min(summary.sides)] else self._first(exact)
+
+    def _first(self, bits: int) -> _Sided:
+        return self._statements[(bits & -bits).bit_length() - 1]
+
+
+def _bits_by_word(statements: Iterable[Set[str]]) -> dict[str, int]:
+    bits: dict[str, int] = defaultdict(int)
+    for index, words in enumerate(statements):
+        for word in words:
+            bits[word] |= 1 << index
+    return bits
+
+
+def _by_count(sets: Iterable[int]) -> list[int]:
+    """What is in at least one of the sets, what in at least two, and so on while anything is."""
+    levels: list[int] = []
+    for bits in sets:
+        raised = (level | (below & bits) for below, level in pairwise([bits, *levels, 0]))
+        levels = list(filter(None, raised))
+    return levels
 
 
 def _sided(sentence: Sentence) -> Iterator[_Sided]:

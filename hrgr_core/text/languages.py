@@ -24,6 +24,8 @@ def all_languages() -> list[Language]:
 
 def language_of(text: str, default: Language | None = None) -> Language:
     """That of most of its words. Where they do not tell, `default`, or else English."""
+    if default is None and text.isascii():  # No other language has a word in it.
+        return language("en")
     candidates = [default, *all_languages()] if default else all_languages()
     return max(candidates, key=lambda each: each.weight_in(text))
 

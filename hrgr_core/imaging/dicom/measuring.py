@@ -55,7 +55,7 @@ def _inflated(file: BinaryIO, start: int) -> BinaryIO:
     """It is measured first, in pieces that are thrown away."""
     file.seek(start)
     inflater, size = zlib.decompressobj(-zlib.MAX_WBITS), 0
-    while not inflater.eof and (chunk := file.read(2**14)):
+    while not inflater.eof and (chunk := file.read(2**11)):
         size += len(inflater.decompress(chunk))
         check_file_size(size)
     file.seek(start)

@@ -1,7 +1,6 @@
 """Reading and writing a library's file, in the format that its name and content show."""
 
 import re
-from contextlib import suppress
 from pathlib import Path
 
 from hrgr_core.errors import FileError, system_cause
@@ -16,6 +15,7 @@ from hrgr_core.templates.exchange.records import (
 from hrgr_core.templates.library import TemplateLibrary
 from hrgr_core.text_files import read_text_file
 from hrgr_core.translation import tr
+from hrgr_core.whole_files import write_whole
 
 MAX_LIBRARY_BYTES = 50 * 2**20
 _LIST_MARK = re.compile(r"^\s*(?:\d{1,4}[.)]|[-•*])\s+")
@@ -36,13 +36,9 @@ def write_library_file(library: TemplateLibrary, path: Path) -> None:
         content = tabular.as_csv(library).encode("utf-8-sig")  # By the mark Excel knows UTF-8.
     else:
         raise FileError(path, tr("templates are exported to a name that ends in .csv or .json"))
-    unfinished = path.with_name(f".{path.name}.part")
     try:
-        unfinished.write_bytes(content)
-        unfinished.replace(path)
+        write_whole(path, content)
     except OSError as error:
-        with suppress(OSError):
-            unfinished.unlink()
         raise FileError(path, tr("cannot be written ({})").format(system_cause(error))) from error
 
 

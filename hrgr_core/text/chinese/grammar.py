@@ -52,10 +52,12 @@ class Grammar:
     def _spelt_out(self, entry: Entry) -> list[str]:
         entry = _without_false_comfort(entry)
         concepts = list(dict.fromkeys(entry.concepts))
+        named = set(concepts)
         for rule, change in self._rewrites:
-            if rule.fits(set(concepts)):
+            if rule.fits(named):
                 concepts = [c for c in concepts if f"-{c}" not in change]
                 concepts += [c for c in change if not c.startswith("-")]
+                named = set(concepts)
         # The common parse takes these for the start of a new statement if they come late.
         first = DEGREES | {"otherwise", "hyperinflated", "hypoinflated"}
         concepts.sort(key=lambda concept: (concept != "otherwise", concept not in first))

@@ -1,0 +1,75 @@
+import csv
+import re
+import sys
+from pathlib import Path
+
+import pytest
+
+from benchmarks.refusals import refusals
+from hrgr_app.cli.label import label
+from hrgr_app.workflows.importing import outside_reports
+from hrgr_core import csv_records, safe_xml, text_files, workbooks
+from hrgr_core.archives import limits as archives
+from hrgr_core.datasets import open_i
+from hrgr_core.errors import HrgrError
+from hrgr_core.imaging import limits as images
+from hrgr_core.ml import manifest, model_files
+from hrgr_core.templates import wordings
+from hrgr_core.templates.exchange import files, records
+from hrgr_core.text import limits as texts
+from hrgr_core.text import pieces, site_words
+
+UNITS = {"": 1, "kB": 2**10, "MB": 2**20, "GB": 2**30, "megapixels": 10**6}
+
+
+def test_the_manual_states_the_limits_that_hold():
+    page = (Path(__file__).parents[1] / "docs" / "limits.md").read_text(encoding="utf-8")
+    rows = re.findall(r"\| ([\d,]+) ?(\w*) \|$", page, re.MULTILINE)
+    assert [int(number.replace(",", "")) * UNITS[unit] for number, unit in rows] == [
+        images.MAX_FILE_BYTES,
+        images.MAX_PIXELS,
+        images.MAX_FRAMES,
+        images.MAX_ELEMENTS,
+        images.MAX_NESTING,
+        images.MAX_VALUE_BYTES,
+        outside_reports.MAX_REPORT_BYTES,
+        archives.MAX_ENTRIES,
+        archives.MAX_UNPACKED_BYTES,
+        archives.MAX_RATIO,
+        archives.ANY_RATIO_BYTES,
+        archives.MAX_FOLDER_DEPTH,
+        text_files.MAX_TEXT_BYTES,
+        workbooks.MAX_UNPACKED_BYTES,
+        csv_records.MAX_ROWS,
+        csv_records.MAX_CELLS,
+        csv_records.MAX_ROW_CHARACTERS,
+        csv.field_size_limit(),
+        text_files.MAX_JSON_VALUES,
+        open_i.MAX_REPORT_BYTES,
+        safe_xml.MAX_DEPTH,
+        files.MAX_LIBRARY_BYTES,
+        records.MAX_WORDINGS,
+        wordings.LONGEST_WORDING,
+        model_files.MOST_BYTES[manifest.MANIFEST],
+        model_files.MOST_BYTES[manifest.AGENT],
+        site_words.MAX_WORD_FILE_BYTES,
+        texts.MAX_REPORT_CHARACTERS,
+        texts.MAX_SECTION_CHARACTERS,
+        pieces.LONGEST_PIECE,
+    ]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux holds a process to the cap.")
+def test_each_refusal_names_its_file_and_limit_under_a_cap_on_memory(tmp_path):
+    found = refusals(tmp_path)
+    assert len(found) == len(list(tmp_path.iterdir())) - len(list(tmp_path.glob("*.out")))
+    assert {each.name: each.message for each in found if not each.is_as_expected} == {}
+
+
+def test_labelling_reads_no_more_of_its_input_than_the_limit_needs(monkeypatch, tmp_path):
+    (path := tmp_path / "reports.txt").write_text("No effusion. " * 100_000)
+    with path.open() as reports:
+        monkeypatch.setattr(sys, "stdin", reports)
+        with pytest.raises(HrgrError, match="limit of 100,000 characters"):
+            label("-")
+        assert reports.buffer.tell() < path.stat().st_size / 2
