@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
-from hrgr_core.ml.tuning.verdict import Verdict
 from hrgr_core.translation import mark
+from hrgr_core.verdicts import Verdict
 
 
 class ModelOrigin(StrEnum):

@@ -8,8 +8,8 @@ from hrgr_app.workflows.workspace import Workspace, has_workspace, workspace_fol
 from hrgr_core.errors import FileError, HrgrError
 from hrgr_core.ml.manifest import read_manifest
 from hrgr_core.ml.model_files import verify
-from hrgr_core.ml.tuning.verdict import Verdict
 from hrgr_core.translation import tr
+from hrgr_core.verdicts import Verdict
 from hrgr_db import models
 from hrgr_db.database import Transaction
 from hrgr_db.model_records import Activation, ModelOrigin, ModelRecord

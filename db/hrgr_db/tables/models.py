@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import JSON, ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
-from hrgr_core.ml.tuning.verdict import Verdict
+from hrgr_core.verdicts import Verdict
 from hrgr_db.columns import by_value, now
 from hrgr_db.model_records import ModelOrigin, Preference
 from hrgr_db.tables.base import Base

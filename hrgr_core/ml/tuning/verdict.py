@@ -1,10 +1,10 @@
 """Whether a candidate is better than the active model, by stated rules. Free of torch."""
 
 from dataclasses import dataclass, field
-from enum import StrEnum
 
 from hrgr_core.metrics.comparison import Comparison, SystemScores
 from hrgr_core.translation import mark
+from hrgr_core.verdicts import Verdict as Verdict
 
 ACTIVE, CANDIDATE = "active", "candidate"
 
@@ -14,12 +14,6 @@ _MIN_ABNORMAL_FOR_COLLAPSE = 10
 _RECALL_TOLERANCE = 0.02
 _HITS_TOLERANCE = 0.2
 _FALSE_ALARM_TOLERANCE = 0.05
-
-
-class Verdict(StrEnum):
-    BETTER = "better"
-    WORSE = "worse"
-    UNDECIDED = "undecided"
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from hrgr_app.workflows.users import choose_user
 from hrgr_db.audit_records import Act
 
 LEFT_FOR_LATER = {
-    *("torch", "PIL", "pydicom", "imagecodecs", "pynetdicom", "highdicom", "jieba"),
+    *("torch", "numpy", "PIL", "pydicom", "imagecodecs", "pynetdicom", "highdicom", "jieba"),
     *("alembic", "psycopg", "keyring", "sqlalchemy.dialects.postgresql", "openpyxl"),
     *("typer", "rich", "qtawesome", "huggingface_hub", "PySide6.QtPrintSupport"),
     "hrgr_app.ui.templates.view",
