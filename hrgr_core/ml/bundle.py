@@ -36,7 +36,7 @@ from hrgr_core.ml.weights import stored_weights
 from hrgr_core.templates.library import Template, TemplateLibrary
 from hrgr_core.text.languages import language
 from hrgr_core.translation import tr
-from hrgr_core.whole_files import sync_folder, write_whole
+from hrgr_core.whole_files import rename, sync_folder, write_whole
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ def save_model(model: Model, folder: Path) -> Manifest:
             write_whole(partial / name, content)
         if folder.exists():
             folder.rmdir()
-        partial.rename(folder)
+        rename(partial, folder)
         sync_folder(partial.parent)
     finally:
         shutil.rmtree(partial, ignore_errors=True)
