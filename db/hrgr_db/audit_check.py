@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any
 
-from sqlalchemy import ColumnElement, Row, Select, except_, func, select
+from sqlalchemy import ColumnElement, Select, except_, func, select
 
 from hrgr_core.translation import mark, tr
 from hrgr_db import audit
@@ -132,10 +132,10 @@ def _label(tx: Transaction, study_id: int | None) -> str:
     return tx.scalar(select(StudyRow.uid).filter_by(id=study_id)) or f"#{study_id}"
 
 
-def _rows(tx: Transaction, query: Select[Any]) -> Iterator[Row[Any]]:
+def _rows(tx: Transaction, query: Select[Any]) -> Iterator[Sequence[Any]]:
     """Of a query whose first column is the entry's id, in that order."""
     ordered = query.order_by(TRAIL.c.id).limit(_BATCH)
-    rows: Sequence[Row[Any]] = tx.connection().execute(ordered).all()
+    rows: Sequence[Sequence[Any]] = tx.connection().execute(ordered).all()
     while rows:
         yield from rows
         rows = tx.connection().execute(ordered.where(TRAIL.c.id > rows[-1][0])).all()

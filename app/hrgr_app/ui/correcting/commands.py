@@ -53,12 +53,15 @@ class CorrectionCommands(QObject):
 
     def _run_on_chosen(self, verb: _Verb) -> None:
         if study := self._chosen():
-            verb(self._made(), study)
+            self._run(verb, study)
+
+    def _run(self, verb: _Verb, study: Study) -> None:
+        verb(self._made(), study)
 
     def _extend_menu(self, menu: QMenu, study: Study) -> None:
         menu.addSeparator()
         for title, verb in self._verbs.values():
-            menu.addAction(title, lambda verb=verb: verb(self._made(), study))
+            menu.addAction(title, partial(self._run, verb, study))
 
     def _made(self) -> "Corrector":
         from hrgr_app.ui.correcting.corrector import Corrector
