@@ -53,6 +53,7 @@ SUITE = (
     Benchmark("audit_trail"),
     Benchmark("viewer_speed"),
     Benchmark("editor_speed"),
+    Benchmark("refusals", needs_linux=True),
     Benchmark("importing"),
     Benchmark("importing", ("--compressed", "--files", "50"), "compressed"),
     Benchmark("receiving", programs=("storescp", "storescu"), needs_linux=True),
