@@ -62,13 +62,16 @@ def torn_files(workspace: Path) -> list[str]:
 
 
 def leftovers(workspace: Path) -> list[str]:
-    """Half-written things that hold data. The cache of features may keep its own."""
+    """Half-written things that hold data, but for cached features and half a backup.
+
+    The next backup takes that one's place, and no life waits for it.
+    """
     files = (file for file in workspace.rglob("*") if file.is_file() and file.stat().st_size)
     return [
         path.as_posix()
         for path in (file.relative_to(workspace) for file in files)
         if path.parts[0] == "run" or any(p.startswith((".", "hrgr-unpacked")) for p in path.parts)
-        if path.parts[:2] != ("cache", "features")
+        if not path.as_posix().startswith(("cache/features/", "backups/.partial.sqlite"))
     ]
 
 
