@@ -96,7 +96,7 @@ def flawed_studies(tx: Transaction) -> Iterator[tuple[str, Flaw]]:
     is_begun = StudyRow.status.in_((Status.IN_PROGRESS, Status.PRELIMINARY))
     conditions: dict[Flaw, ColumnElement[bool]] = {
         Flaw.NO_REPORT: (StudyRow.status == Status.SIGNED) & ~has_signed,
-        Flaw.NOT_MARKED: (StudyRow.status != Status.SIGNED) & has_signed,
+        Flaw.NOT_MARKED: StudyRow.status.not_in((Status.SIGNED, Status.REMOVED)) & has_signed,
         Flaw.TEXT_LOST: is_begun & ~has_text & ~has_signed,
     }
     for flaw, condition in conditions.items():

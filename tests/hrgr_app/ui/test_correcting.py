@@ -70,6 +70,8 @@ def test_a_removed_study_cannot_be_signed_and_is_brought_back(desk):
     assert "Reader One removed this study" in desk.notices()
     desk.wait(lambda: desk.window.worklist.model.rowCount() == 1)
 
+    desk.reading.notices.notices()[0].on_click()
+    opened(desk, ReasonDialog).reject()
     removed = opened(desk, RemovedDialog, "removed_studies")
     assert cells_of(desk, removed)[0][0] == "Patient, Number1"
     removed.table.go_to(0)

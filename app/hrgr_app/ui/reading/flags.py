@@ -47,8 +47,12 @@ class StudyFlags(QObject):
             Level.ERROR,
             text.format(who=last.author, reason=last.reason),
             self.tr("Bring it back…"),
-            lambda: self._session.case and self.return_wanted.emit(self._session.case.study),
+            self._ask_for_return,
         )
+
+    def _ask_for_return(self) -> None:
+        if case := self._session.case:
+            self.return_wanted.emit(case.study)
 
     def _moves(self, case: Case) -> list[str]:
         moves = [each for each in case.corrections if each.act is Act.MOVED]
