@@ -4,9 +4,8 @@ import gc
 from importlib import import_module
 from threading import Event
 
-from PySide6.QtCore import QTimer
-
 from hrgr_app.jobs.background import Background
+from hrgr_app.ui.after_paint import after_paint
 from hrgr_app.ui.reading.session import ReadingSession
 
 _DECODERS = ("hrgr_core.imaging.dicom.header", "hrgr_core.imaging.dicom.pixels")
@@ -29,7 +28,7 @@ def load_decoders_after_first_paint(background: Background, session: ReadingSess
 
     def on_busy_changed() -> None:
         if not (session.is_busy or painted.is_set()):
-            QTimer.singleShot(0, session, painted.set)
+            after_paint(session, painted.set)
 
     session.busy_changed.connect(on_busy_changed)
     background.about_to_close.connect(painted.set)

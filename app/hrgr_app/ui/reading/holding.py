@@ -8,6 +8,7 @@ from PySide6.QtGui import QCursor
 
 from hrgr_app.jobs.background import Background
 from hrgr_app.jobs.task_queue import TaskQueue
+from hrgr_app.ui.after_paint import after_paint
 from hrgr_app.ui.reader import Reader
 from hrgr_app.workflows.leases import hold_study, new_holder, release_crashed, release_study
 from hrgr_app.workflows.reading import Case
@@ -67,7 +68,7 @@ class Holding(QObject):
             self.elsewhere = elsewhere
             self.changed.emit()
         if is_other or (unsigned is not None and case.lease is None):
-            QTimer.singleShot(0, self, self.renew)  # Once the study is painted.
+            after_paint(self, self.renew)
 
     def renew(self) -> None:
         before, self._pointer = self._pointer, QCursor.pos()

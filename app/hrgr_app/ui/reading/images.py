@@ -5,10 +5,11 @@ from __future__ import annotations
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 
 from hrgr_app.jobs.background import Background
 from hrgr_app.jobs.prefetch import Prefetch
+from hrgr_app.ui.after_paint import after_paint
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.viewer.study_viewer import ShownView, StudyViewer
 from hrgr_app.workflows.correcting.as_filed import picture_as_filed
@@ -91,8 +92,7 @@ class ImageFeed(QObject):
         for image in case.images:
             if image.id not in self._decoded:
                 self._decoded[image.id] = None
-                # After the report's paint, which the decoder's first imports would slow.
-                QTimer.singleShot(0, self, partial(self._ask_for, image))
+                after_paint(self, partial(self._ask_for, image))
         self._hang()
 
     def _on_setting_changed(self, name: str) -> None:

@@ -4,9 +4,10 @@ from collections.abc import Callable
 from functools import partial
 from threading import Event
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 
 from hrgr_app.jobs.background import Background
+from hrgr_app.ui.after_paint import after_paint
 from hrgr_app.ui.reader import Reader
 from hrgr_app.ui.reading.autosave import Autosave, SaveState
 from hrgr_app.ui.reading.holding import Holding
@@ -146,7 +147,7 @@ class ReadingSession(QObject):
         self._background.database.submit(
             partial(painted.wait, _LONGEST_PAINT_SECONDS), lambda _: None
         )
-        QTimer.singleShot(0, self, painted.set)
+        after_paint(self, painted.set)
 
     def _show(self, case: Case) -> None:
         self._let_paint_go_first()
