@@ -43,8 +43,9 @@ class Notice:
 class NoticeList(QWidget):
     """Each part of the window keeps its own notices up to date, under a topic of its own."""
 
-    def __init__(self, parent: QWidget | None = None) -> None:
+    def __init__(self, parent: QWidget | None = None, least_width: int = _LEAST_WIDTH) -> None:
         super().__init__(parent)
+        self._least_width = least_width
         self._topics: dict[str, tuple[Notice, ...]] = {}
         self._column = QVBoxLayout(self)
         self._column.setContentsMargins(0, 0, 0, 0)
@@ -85,7 +86,7 @@ class NoticeList(QWidget):
         layout.setSpacing(8)
         layout.addWidget(symbol)
         words = text_label(notice.text, wraps=True)
-        words.setMinimumWidth(_LEAST_WIDTH)  # Or a long file name would squeeze the images.
+        words.setMinimumWidth(self._least_width)  # Or a long file name would squeeze the images.
         layout.addWidget(words, 1)
         for text, act in notice.buttons:
             button = QPushButton(text)

@@ -85,6 +85,15 @@ def test_a_study_marked_urgent_rises_and_no_filter_hides_that(desk):
     assert desk.reading.banner.urgent.isVisible()
 
 
+def test_a_notice_does_not_widen_the_list(desk):
+    panel = desk.window.worklist
+    before = panel.minimumSizeHint().width(), panel.width()
+    panel.search.setText("nobody")
+    desk.wait(panel.notices.notices)
+    QApplication.processEvents()
+    assert (panel.minimumSizeHint().width(), panel.width()) == before
+
+
 def test_waiting_studies_are_drafted_and_rated_but_read_first_hides_it(
     add_study, open_desk, workspace
 ):

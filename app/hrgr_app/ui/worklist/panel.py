@@ -49,7 +49,7 @@ class WorklistPanel(QFrame):
         self._search_delay = QTimer(self, singleShot=True, interval=_SEARCH_DELAY_MS)
         self.search = self._search_box()
         self.filters = FilterBar(background)
-        self.notices = NoticeList()
+        self.notices = NoticeList(least_width=1)  # Or a search would push the images aside.
         self.table = StudyTable(self.model)
         self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.setFocusProxy(self.table)
