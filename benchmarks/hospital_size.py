@@ -6,6 +6,7 @@
 study and signing are timed as in `window_speed`. The worklist is timed from the change of a control
 until every row in sight is painted, and a search includes the pause that it waits for after a key.
 A figure is the median of three or five, but for a jump to the end and the Training page.
+The window makes its automatic backup during a run, if one is due.
 
 Reading one study is the same job at either size, so its time and memory should stay level. A list
 counts what matches, and may take as much longer as there are more studies.
