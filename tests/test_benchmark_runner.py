@@ -6,8 +6,8 @@ from benchmarks.__main__ import figures_of, main
 from benchmarks.figures import Verdict, amount, at_least, at_most
 from benchmarks.suite import SUITE, Benchmark
 
-NO_FIGURES = {"sentence_pairs", "window_probe"}
-"""They have a `main`, and are tools of other benchmarks."""
+NO_FIGURES = {"sentence_pairs", "window_probe", "window_day", "hospital_probe"}
+"""They can be run, and are tools of other benchmarks."""
 START = "import sys; from benchmarks.figures import *\n"
 
 
@@ -23,7 +23,7 @@ def verdicts(code):
 def test_every_benchmark_is_in_the_suite():
     folder = Path(benchmarks.__file__).parent
     sources = {each: each.read_text(encoding="utf-8") for each in folder.glob("[!_]*.py")}
-    runnable = {each.stem for each, source in sources.items() if "\ndef main(" in source}
+    runnable = {each.stem for each, source in sources.items() if "__main__" in source}
     runnable |= {each.parent.name for each in folder.glob("*/__main__.py")}
     assert runnable - NO_FIGURES == {each.module for each in SUITE}
     assert len({each.name for each in SUITE}) == len(SUITE)
