@@ -16,9 +16,13 @@ _SHOWN_KEYWORDS = ("text", "placeholderText", "toolTip", "windowTitle")
 _WORDS = re.compile(r"[a-z]{2}")
 _ONLY_ON_THE_COMMAND_LINE = (
     "app/hrgr_app/cli/",
+    "app/hrgr_app/workflows/doctor/",
     "app/hrgr_app/workflows/draft_paths.py",
     "app/hrgr_app/workflows/exporting/finding.py",
+    "app/hrgr_app/workflows/safekeeping/checking.py",
+    "app/hrgr_app/workflows/safekeeping/restoring.py",
     "app/hrgr_app/workflows/sharing/moving.py",
+    "db/hrgr_db/backups/replacing.py",
     "hrgr_core/ml/evaluation.py",
     "hrgr_core/ml/overrides.py",
     "hrgr_core/ml/training/",

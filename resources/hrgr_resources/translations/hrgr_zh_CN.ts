@@ -126,10 +126,77 @@
     </message>
   </context>
   <context>
-    <name>Background</name>
+    <name>BackupDesk</name>
     <message>
-      <source>{} Leave this window open: it keeps your text, and tries again.</source>
-      <translation>{} 请不要关闭本窗口：您的文字仍保留在其中，软件会自动重试。</translation>
+      <source>&amp;Backups…</source>
+      <translation>备份(&amp;B)…</translation>
+    </message>
+    <message>
+      <source>Backups…</source>
+      <translation>备份…</translation>
+    </message>
+    <message>
+      <source>Dismiss</source>
+      <translation>知道了</translation>
+    </message>
+    <message>
+      <source>The backup failed. {}</source>
+      <translation>备份失败。{}</translation>
+    </message>
+    <message>
+      <source>The backup has finished.</source>
+      <translation>备份已完成。</translation>
+    </message>
+  </context>
+  <context>
+    <name>BackupDialog</name>
+    <message>
+      <source>Back up &amp;now</source>
+      <translation>立即备份(&amp;N)</translation>
+    </message>
+    <message>
+      <source>Backing up. You can close this dialog and go on reading.</source>
+      <translation>正在备份。可以关闭此对话框，继续阅片。</translation>
+    </message>
+    <message>
+      <source>Backups</source>
+      <translation>备份</translation>
+    </message>
+    <message>
+      <source>Choose a folder for the complete copy</source>
+      <translation>选择存放完整副本的文件夹</translation>
+    </message>
+    <message>
+      <source>Last backup: {}</source>
+      <translation>上次备份：{}</translation>
+    </message>
+    <message>
+      <source>Make a complete &amp;copy…</source>
+      <translation>制作完整副本(&amp;C)…</translation>
+    </message>
+    <message>
+      <source>The backup failed. {}</source>
+      <translation>备份失败。{}</translation>
+    </message>
+    <message>
+      <source>The backup is made and verified.</source>
+      <translation>备份已完成并通过校验。</translation>
+    </message>
+    <message>
+      <source>The complete copy is in {}.</source>
+      <translation>完整副本已存入 {}。</translation>
+    </message>
+    <message>
+      <source>There is no backup yet.</source>
+      <translation>尚无备份。</translation>
+    </message>
+    <message>
+      <source>To go back to a backup, close HRGR and run `hrgr restore`.</source>
+      <translation>要恢复到某个备份，请关闭 HRGR 后运行 `hrgr restore`。</translation>
+    </message>
+    <message>
+      <source>While you work, reports and templates are backed up to {}. That is no help if this disk fails, so keep a complete copy, with the images and models, on another one. It holds patient data, and is not encrypted.</source>
+      <translation>工作期间，报告和模板会自动备份到 {}。本磁盘一旦损坏，这些备份也会丢失，因此请在另一块磁盘上保存一份含图像和模型的完整副本。副本含有患者数据，且未加密。</translation>
     </message>
   </context>
   <context>
@@ -320,6 +387,10 @@
     <message>
       <source>Print</source>
       <translation>打印</translation>
+    </message>
+    <message>
+      <source>The study was moved to another patient after its report was signed.</source>
+      <translation>报告签发后，此检查已改归另一名患者。</translation>
     </message>
     <message>
       <source>This report is not signed, and will be marked so.</source>
@@ -600,6 +671,60 @@
     </message>
   </context>
   <context>
+    <name>CorrectionCommands</name>
+    <message>
+      <source>&amp;Move to another patient…</source>
+      <translation>改归其他患者(&amp;M)…</translation>
+    </message>
+    <message>
+      <source>&amp;Remove the study…</source>
+      <translation>移除检查(&amp;R)…</translation>
+    </message>
+    <message>
+      <source>Audit &amp;trail…</source>
+      <translation>审计记录(&amp;T)…</translation>
+    </message>
+    <message>
+      <source>Remove&amp;d studies…</source>
+      <translation>已移除的检查(&amp;D)…</translation>
+    </message>
+  </context>
+  <context>
+    <name>Corrector</name>
+    <message>
+      <source>&amp;Bring it back</source>
+      <translation>恢复检查(&amp;B)</translation>
+    </message>
+    <message>
+      <source>&amp;Remove the study</source>
+      <translation>移除检查(&amp;R)</translation>
+    </message>
+    <message>
+      <source>Bring this study back?</source>
+      <translation>要恢复此检查吗？</translation>
+    </message>
+    <message>
+      <source>Remove this study?</source>
+      <translation>要移除此检查吗？</translation>
+    </message>
+    <message>
+      <source>The open report must be saved first.</source>
+      <translation>须先保存当前打开的报告。</translation>
+    </message>
+    <message>
+      <source>The study is back in the worklist.</source>
+      <translation>检查已回到检查列表。</translation>
+    </message>
+    <message>
+      <source>The study was moved.</source>
+      <translation>检查已改归所选患者。</translation>
+    </message>
+    <message>
+      <source>The study was removed.</source>
+      <translation>检查已移除。</translation>
+    </message>
+  </context>
+  <context>
     <name>Curator</name>
     <message>
       <source>Do it anyway</source>
@@ -837,6 +962,10 @@
     <message>
       <source>signed by {}</source>
       <translation>签发医师：{}</translation>
+    </message>
+    <message>
+      <source>signed under another identity</source>
+      <translation>签发时为另一患者身份</translation>
     </message>
     <message>
       <source>the same day</source>
@@ -1506,6 +1635,10 @@
       <translation>报告内容</translation>
     </message>
     <message>
+      <source>Text as it was when {} moved the study</source>
+      <translation>{} 将检查改归其他患者时的文本</translation>
+    </message>
+    <message>
       <source>Text of {}, when someone else went on</source>
       <translation>{} 被他人接管时的文字</translation>
     </message>
@@ -1883,6 +2016,25 @@
     </message>
   </context>
   <context>
+    <name>LeftUnsaved</name>
+    <message>
+      <source>Discard</source>
+      <translation>放弃</translation>
+    </message>
+    <message>
+      <source>Show it</source>
+      <translation>查看</translation>
+    </message>
+    <message>
+      <source>Text that could not be saved</source>
+      <translation>未能保存的文本</translation>
+    </message>
+    <message>
+      <source>Text that could not be saved was kept for {}. Copy it into that report.</source>
+      <translation>已为 {} 保留了未能保存的文本，请将其复制到对应的报告中。</translation>
+    </message>
+  </context>
+  <context>
     <name>Legend</name>
     <message>
       <source>A normal sentence, added for a topic that the model left out</source>
@@ -2028,6 +2180,10 @@
     <message>
       <source>The report is not saved. If you quit now, your latest changes are lost.</source>
       <translation>报告尚未保存，现在退出将丢失最近的修改。</translation>
+    </message>
+    <message>
+      <source>Waiting for the database…</source>
+      <translation>正在等待数据库…</translation>
     </message>
   </context>
   <context>
@@ -2240,6 +2396,22 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>端口应为 1 至 65535 之间的数字。</translation>
     </message>
     <message>
+      <source>A preliminary report of study {} has been changed or deleted (audit entry {}).</source>
+      <translation>检查 {} 的一份初步报告已被更改或删除（审计记录第 {} 条）。</translation>
+    </message>
+    <message>
+      <source>A preliminary report of study {} is not in the audit trail.</source>
+      <translation>检查 {} 的一份初步报告不在审计记录中。</translation>
+    </message>
+    <message>
+      <source>A reason can have at most {} characters.</source>
+      <translation>原因最多 {} 个字符。</translation>
+    </message>
+    <message>
+      <source>A reason is needed, for the record.</source>
+      <translation>请填写原因，以备记录。</translation>
+    </message>
+    <message>
       <source>A shortcut is one word of {} characters at most.</source>
       <translation>快捷码不能含空格，最多 {} 个字符。</translation>
     </message>
@@ -2264,12 +2436,40 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>采纳{}</translation>
     </message>
     <message>
+      <source>Accession</source>
+      <translation>检查号</translation>
+    </message>
+    <message>
       <source>Added {} to {}</source>
       <translation>将{}添加到{}</translation>
     </message>
     <message>
+      <source>Addendum</source>
+      <translation>补充报告</translation>
+    </message>
+    <message>
       <source>Address already in use</source>
       <translation>地址已被占用</translation>
+    </message>
+    <message>
+      <source>Age in years</source>
+      <translation>年龄（岁）</translation>
+    </message>
+    <message>
+      <source>An ID or a name can have at most {} characters.</source>
+      <translation>患者号或姓名最多 {} 个字符。</translation>
+    </message>
+    <message>
+      <source>An ID or a name cannot hold a backslash or a control character.</source>
+      <translation>患者号或姓名不能含反斜杠或控制字符。</translation>
+    </message>
+    <message>
+      <source>An addendum of study {} has been changed or deleted (audit entry {}).</source>
+      <translation>检查 {} 的一份补充报告已被更改或删除（审计记录第 {} 条）。</translation>
+    </message>
+    <message>
+      <source>An addendum of study {} is not in the audit trail.</source>
+      <translation>检查 {} 的一份补充报告不在审计记录中。</translation>
     </message>
     <message>
       <source>An earlier study has this patient's ID, but its other details differ. It is in the workspace, but is not shown as a prior.</source>
@@ -2304,8 +2504,28 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>另一个窗口或命令正在本工作区进行微调。</translation>
     </message>
     <message>
+      <source>Audit entries {} to {} are missing.</source>
+      <translation>审计记录第 {} 至 {} 条缺失。</translation>
+    </message>
+    <message>
+      <source>Audit entry {} cannot be read; run `hrgr check`.</source>
+      <translation>无法读取审计记录第 {} 条，请运行 `hrgr check`。</translation>
+    </message>
+    <message>
+      <source>Audit entry {} has been changed, or does not belong where it is.</source>
+      <translation>审计记录第 {} 条已被更改，或不应位于此处。</translation>
+    </message>
+    <message>
+      <source>Audit entry {} is missing.</source>
+      <translation>审计记录第 {} 条缺失。</translation>
+    </message>
+    <message>
       <source>Bones</source>
       <translation>骨骼</translation>
+    </message>
+    <message>
+      <source>Born</source>
+      <translation>出生日期</translation>
     </message>
     <message>
       <source>Broken pipe</source>
@@ -2344,6 +2564,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>将{}设为首选表述</translation>
     </message>
     <message>
+      <source>Comparison</source>
+      <translation>对比检查</translation>
+    </message>
+    <message>
       <source>Confirm what the model cannot assess: {}.</source>
       <translation>请确认模型无法评估的征象：{}。</translation>
     </message>
@@ -2358,6 +2582,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>Connection timed out</source>
       <translation>连接超时</translation>
+    </message>
+    <message>
+      <source>Copying images</source>
+      <translation>正在复制图像</translation>
     </message>
     <message>
       <source>Created {}</source>
@@ -2396,6 +2624,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>正常检查误报率（%）</translation>
     </message>
     <message>
+      <source>Female</source>
+      <translation>女</translation>
+    </message>
+    <message>
       <source>File exists</source>
       <translation>文件已存在</translation>
     </message>
@@ -2406,6 +2638,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>Filed {} under {}</source>
       <translation>将{}归入{}</translation>
+    </message>
+    <message>
+      <source>Findings</source>
+      <translation>影像所见</translation>
     </message>
     <message>
       <source>Findings found (recall), %</source>
@@ -2444,6 +2680,14 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>请为此连接命名。</translation>
     </message>
     <message>
+      <source>HRGR cannot start</source>
+      <translation>HRGR 无法启动</translation>
+    </message>
+    <message>
+      <source>HRGR did not put this here, so it is left as it is</source>
+      <translation>此项不是 HRGR 创建的，因此保持原样</translation>
+    </message>
+    <message>
       <source>Heart</source>
       <translation>心脏</translation>
     </message>
@@ -2454,6 +2698,14 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>Importing</source>
       <translation>正在导入</translation>
+    </message>
+    <message>
+      <source>Impression</source>
+      <translation>诊断意见</translation>
+    </message>
+    <message>
+      <source>Indication</source>
+      <translation>临床信息</translation>
     </message>
     <message>
       <source>Input/output error</source>
@@ -2468,8 +2720,20 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>这是一个文件夹</translation>
     </message>
     <message>
+      <source>Issuer of the ID</source>
+      <translation>患者号分配机构</translation>
+    </message>
+    <message>
       <source>It compares with an earlier study, so no draft will hold it.</source>
       <translation>其中含有与既往检查的对比，因此不会用于草稿。</translation>
+    </message>
+    <message>
+      <source>It has a report that is not signed.</source>
+      <translation>此检查有一份未签发的报告。</translation>
+    </message>
+    <message>
+      <source>It has a signed report.</source>
+      <translation>此检查有已签发的报告。</translation>
     </message>
     <message>
       <source>It has no image.</source>
@@ -2484,8 +2748,20 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>其中似乎含有姓名、日期或编号，会被带入其他报告。</translation>
     </message>
     <message>
+      <source>Its report is being sent at this moment; try again shortly.</source>
+      <translation>其报告正在发送，请稍后重试。</translation>
+    </message>
+    <message>
       <source>Its report is not signed.</source>
       <translation>报告尚未签发。</translation>
+    </message>
+    <message>
+      <source>Its report is withdrawn from the outbox.</source>
+      <translation>其报告将从发送队列中撤回。</translation>
+    </message>
+    <message>
+      <source>Its report was signed under another identity.</source>
+      <translation>其报告是在另一患者身份下签发的。</translation>
     </message>
     <message>
       <source>List at least one caller, since the receiver accepts no others.</source>
@@ -2494,6 +2770,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>Lungs</source>
       <translation>肺</translation>
+    </message>
+    <message>
+      <source>Male</source>
+      <translation>男</translation>
     </message>
     <message>
       <source>Mediastinum</source>
@@ -2520,6 +2800,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>将{}移至{}</translation>
     </message>
     <message>
+      <source>Name</source>
+      <translation>姓名</translation>
+    </message>
+    <message>
       <source>Name or service not known</source>
       <translation>无法解析主机名</translation>
     </message>
@@ -2542,6 +2826,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>No draft: this does not look like a chest radiograph.</source>
       <translation>未生成草稿：图像不像胸部 X 线片。</translation>
+    </message>
+    <message>
+      <source>No draft: this study was moved, and its files give an age under {}.</source>
+      <translation>不提供草稿：此检查曾改归其他患者，其文件记载的年龄不满 {} 岁。</translation>
     </message>
     <message>
       <source>No password was given.</source>
@@ -2582,6 +2870,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>Not a directory</source>
       <translation>这不是文件夹</translation>
+    </message>
+    <message>
+      <source>Not saved, and not signed.</source>
+      <translation>未保存，也未签发。</translation>
     </message>
     <message>
       <source>Nothing was exported. {}</source>
@@ -2628,6 +2920,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>部位顺序：{}</translation>
     </message>
     <message>
+      <source>Other</source>
+      <translation>其他</translation>
+    </message>
+    <message>
       <source>Other images that are missing: {}.</source>
       <translation>另有 {} 幅图像缺失。</translation>
     </message>
@@ -2640,6 +2936,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>数据库密码</translation>
     </message>
     <message>
+      <source>Patient ID</source>
+      <translation>患者号</translation>
+    </message>
+    <message>
       <source>Patients in more than one split, which flatters the scores: {}.</source>
       <translation>有 {} 名患者出现在多个划分中，评分会因此偏高。</translation>
     </message>
@@ -2650,6 +2950,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>Pleura</source>
       <translation>胸膜</translation>
+    </message>
+    <message>
+      <source>PowerShell could not write this shortcut</source>
+      <translation>PowerShell 无法写入此快捷方式</translation>
     </message>
     <message>
       <source>Read-only file system</source>
@@ -2704,8 +3008,12 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>有多个模型与 {!r} 匹配，请用 `hrgr models list` 查看。</translation>
     </message>
     <message>
-      <source>Something unexpected went wrong ({}).</source>
-      <translation>发生意外错误（{}）。</translation>
+      <source>Sex</source>
+      <translation>性别</translation>
+    </message>
+    <message>
+      <source>Something unexpected went wrong ({}); if it happens again, send the workspace's logs/hrgr.log and the output of `hrgr doctor` to whoever supports HRGR.</source>
+      <translation>发生意外错误（{}）。如再次出现，请将工作区中的 logs/hrgr.log 和 `hrgr doctor` 的输出发给 HRGR 的维护人员。</translation>
     </message>
     <message>
       <source>Split {} from {}</source>
@@ -2728,8 +3036,16 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>有 {} 个检查未指定划分，已按患者自动划分。</translation>
     </message>
     <message>
+      <source>Technique</source>
+      <translation>检查方法</translation>
+    </message>
+    <message>
       <source>That change has been reversed already.</source>
       <translation>该更改已被撤销。</translation>
+    </message>
+    <message>
+      <source>That patient has changed in the meantime; choose again.</source>
+      <translation>该患者的信息在此期间已有变动，请重新选择。</translation>
     </message>
     <message>
       <source>That suggestion</source>
@@ -2758,6 +3074,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>The annotation is not on an image of this study.</source>
       <translation>该标注不在本检查的图像上。</translation>
+    </message>
+    <message>
+      <source>The audit trail does not end where the workspace last noted its end.</source>
+      <translation>审计记录的末尾与工作区上次记下的位置不符。</translation>
     </message>
     <message>
       <source>The certainty belongs to different findings in the two.</source>
@@ -2860,6 +3180,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>对于{1}，前者{0}，后者{2}。</translation>
     </message>
     <message>
+      <source>The former patient's later reports may compare with this study: {}.</source>
+      <translation>原患者此后的报告可能曾与此检查对比：{}。</translation>
+    </message>
+    <message>
       <source>The group {}</source>
       <translation>模板组{}</translation>
     </message>
@@ -2876,6 +3200,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>编号 {!r} 与前面的模板组重复。</translation>
     </message>
     <message>
+      <source>The image files are not changed. Correct the study in the PACS too.</source>
+      <translation>图像文件不会更改。请同时在 PACS 中更正此检查。</translation>
+    </message>
+    <message>
       <source>The language {!r} is no code such as en or zh.</source>
       <translation>语言 {!r} 不是 en、zh 之类的语言代码。</translation>
     </message>
@@ -2890,6 +3218,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>The model failed on this study ({}).</source>
       <translation>模型处理本检查时出错（{}）。</translation>
+    </message>
+    <message>
+      <source>The moving or removing of study {} is not in the audit trail.</source>
+      <translation>检查 {} 的改归或移除操作不在审计记录中。</translation>
     </message>
     <message>
       <source>The new model can no longer describe: {}.</source>
@@ -2940,12 +3272,28 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>部位顺序</translation>
     </message>
     <message>
+      <source>The patient needs an ID or a name.</source>
+      <translation>须填写患者号或姓名。</translation>
+    </message>
+    <message>
       <source>The printer cannot be used; check it, or export a PDF.</source>
       <translation>打印机不可用，请检查打印机或导出为 PDF。</translation>
     </message>
     <message>
       <source>The receiver cannot start. {}</source>
       <translation>接收服务无法启动。{}</translation>
+    </message>
+    <message>
+      <source>The record of moving or removing study {} has been changed or deleted (audit entry {}).</source>
+      <translation>检查 {} 的改归或移除记录已被更改或删除（审计记录第 {} 条）。</translation>
+    </message>
+    <message>
+      <source>The report is held in the outbox until you send it under the new identity.</source>
+      <translation>报告将暂留在发送队列中，直到您以新的患者身份发送。</translation>
+    </message>
+    <message>
+      <source>The report is no longer preliminary. Tell whoever has acted on it.</source>
+      <translation>此报告将不再是初步报告。请通知已据此作出处置的人员。</translation>
     </message>
     <message>
       <source>The report is not signed, and is marked so.</source>
@@ -2976,8 +3324,8 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>前者的严重程度为“{0}”，后者为“{1}”。</translation>
     </message>
     <message>
-      <source>The shared workspace cannot be opened</source>
-      <translation>无法打开共享工作区</translation>
+      <source>The sex is F, M or O.</source>
+      <translation>性别应为 F、M 或 O。</translation>
     </message>
     <message>
       <source>The shortcut {} already stands for {}</source>
@@ -2996,6 +3344,18 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>前者的侧别为“{0}”，后者为“{1}”。</translation>
     </message>
     <message>
+      <source>The signed report of study {} has been changed or deleted (audit entry {}).</source>
+      <translation>检查 {} 的已签发报告已被更改或删除（审计记录第 {} 条）。</translation>
+    </message>
+    <message>
+      <source>The signed report of study {} is not in the audit trail.</source>
+      <translation>检查 {} 的已签发报告不在审计记录中。</translation>
+    </message>
+    <message>
+      <source>The signed report stays as it is, and will say that it was signed under another identity. Check its indication and comparison, and add an addendum.</source>
+      <translation>已签发的报告保持不变，并将注明是在另一患者身份下签发的。请核对其临床信息和对比检查，并添加补充报告。</translation>
+    </message>
+    <message>
       <source>The study has no image.</source>
       <translation>本检查没有图像。</translation>
     </message>
@@ -3004,8 +3364,36 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>该检查没有患者号，RIS 无法归档其报告。</translation>
     </message>
     <message>
+      <source>The study is filed under this patient already.</source>
+      <translation>此检查已在该患者名下。</translation>
+    </message>
+    <message>
+      <source>The study leaves every list, and nothing learns from it any more. Its images and reports are kept, and it can be brought back.</source>
+      <translation>此检查将不再出现在任何列表中，也不再用于学习。其图像和报告仍会保留，可以恢复。</translation>
+    </message>
+    <message>
+      <source>The study was moved to another patient after its report was signed.</source>
+      <translation>报告签发后，此检查已改归另一名患者。</translation>
+    </message>
+    <message>
+      <source>The study was removed before this was sent, and has been brought back.</source>
+      <translation>此项发送前检查曾被移除，现已恢复。</translation>
+    </message>
+    <message>
+      <source>The study was removed.</source>
+      <translation>检查已移除。</translation>
+    </message>
+    <message>
+      <source>The study {} was removed here, and can be brought back.</source>
+      <translation>检查 {} 已在此处移除，可以恢复。</translation>
+    </message>
+    <message>
       <source>The table {} did not arrive unchanged, so nothing was moved.</source>
       <translation>数据表 {} 迁移后校验不一致，因此未迁移任何内容。</translation>
+    </message>
+    <message>
+      <source>The table {} holds a value that cannot be read.</source>
+      <translation>数据表 {} 中有无法读取的值。</translation>
     </message>
     <message>
       <source>The two name the sides in opposite order.</source>
@@ -3016,12 +3404,28 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>两者用词相同，但组合方式不同。</translation>
     </message>
     <message>
+      <source>The unsigned findings and impression are kept, and the comparison is cleared. The whole text as it is now goes into the history.</source>
+      <translation>未签发的影像所见和诊断意见将保留，对比检查将清空。当前的全部文本将存入历史记录。</translation>
+    </message>
+    <message>
+      <source>The unsigned report was begun from a draft for an adult. It goes into the history, and the study is unread again.</source>
+      <translation>未签发的报告是基于成人草稿书写的。它将存入历史记录，检查重新变为待写。</translation>
+    </message>
+    <message>
       <source>The wording {} is already in the group {}</source>
       <translation>表述{}已在模板组{}中</translation>
     </message>
     <message>
       <source>The wording {} is already in the group {}, which is retired; restore that.</source>
       <translation>表述{}已在停用的模板组{}中，请恢复该组。</translation>
+    </message>
+    <message>
+      <source>The workspace cannot be opened</source>
+      <translation>无法打开工作区</translation>
+    </message>
+    <message>
+      <source>The workspace was restored from a backup, and this may have been sent since. Look for it there, then retry it or withdraw it.</source>
+      <translation>工作区已从备份恢复，此项可能在备份之后已经发送。请先在接收方查找，再重试或撤回。</translation>
     </message>
     <message>
       <source>The workspace {} is on a network share, where its database can be damaged. Keep it on this computer's own disk, or move it to a database server with `hrgr stations move`.</source>
@@ -3072,6 +3476,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>“{}”这一解剖结构不存在。</translation>
     </message>
     <message>
+      <source>There is not enough memory; close other programs and try again.</source>
+      <translation>内存不足，请关闭其他程序后重试。</translation>
+    </message>
+    <message>
       <source>There is too little memory to train; close other programs.</source>
       <translation>内存不足，无法训练。请关闭其他程序。</translation>
     </message>
@@ -3106,6 +3514,14 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>This export is not anonymous until a person has checked it. Free text can still hold names, places and dates that the app does not know, and a name can be burned into an image's pixels.</source>
       <translation>未经人工核查，导出的数据不能视为已匿名。自由文本中仍可能含有本软件无法识别的姓名、地点和日期，姓名也可能烧录在图像像素中。</translation>
+    </message>
+    <message>
+      <source>This patient ID is also in use with another name or birth date.</source>
+      <translation>此患者号还对应另一个姓名或出生日期。</translation>
+    </message>
+    <message>
+      <source>This patient was born after the study's date, {}.</source>
+      <translation>该患者的出生日期晚于检查日期 {}。</translation>
     </message>
     <message>
       <source>This report has Chinese text, and no Chinese font is installed; install one, such as Noto Sans CJK (fonts-noto-cjk), and start the app again.</source>
@@ -3144,12 +3560,36 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>本句混用了不同语言，以下内容未能核对：{}。</translation>
     </message>
     <message>
+      <source>This study has been moved to another patient.</source>
+      <translation>此检查已改归另一名患者。</translation>
+    </message>
+    <message>
+      <source>This study has been removed.</source>
+      <translation>此检查已被移除。</translation>
+    </message>
+    <message>
+      <source>This study has changed in the meantime; look at it and try again.</source>
+      <translation>此检查在此期间已有变动，请查看后重试。</translation>
+    </message>
+    <message>
       <source>This study has no annotations.</source>
       <translation>本检查没有标注。</translation>
     </message>
     <message>
       <source>This study has no report to export yet.</source>
       <translation>本检查还没有可导出的报告。</translation>
+    </message>
+    <message>
+      <source>This study is not removed.</source>
+      <translation>此检查未被移除。</translation>
+    </message>
+    <message>
+      <source>This study is open at {}. Have it closed there, or take it over first.</source>
+      <translation>此检查正在 {} 上打开。请先在那里关闭，或先接管。</translation>
+    </message>
+    <message>
+      <source>Times that the report was exported, printed or copied: {}, last on {}. Recall those copies; the audit trail lists them.</source>
+      <translation>此报告已导出、打印或复制 {} 次，最近一次在 {}。请追回这些副本，详见审计记录。</translation>
     </message>
     <message>
       <source>To receive over TLS, this station needs a certificate.</source>
@@ -3192,6 +3632,14 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>每百词需修改的词数</translation>
     </message>
     <message>
+      <source>Write the birth date year first, as in 1950-12-31.</source>
+      <translation>出生日期请按年月日填写，如 1950-12-31。</translation>
+    </message>
+    <message>
+      <source>Write the name as Family, Given, without ^ or =.</source>
+      <translation>姓名请写作“姓, 名”，不要含 ^ 或 =。</translation>
+    </message>
+    <message>
       <source>a SOP Instance UID in its study is also on another image; nothing was merged</source>
       <translation>该检查中有 SOP 实例 UID 与另一幅图像相同，未作合并</translation>
     </message>
@@ -3204,8 +3652,8 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>外来报告与该检查图像的患者不一致，因此不显示该报告</translation>
     </message>
     <message>
-      <source>a sheet has more than the limit of {} million cells</source>
-      <translation>有工作表超过 {} 百万个单元格的上限</translation>
+      <source>a row is longer than the limit of {} characters</source>
+      <translation>有一行超过 {} 个字符的上限</translation>
     </message>
     <message>
       <source>active tuberculosis</source>
@@ -3236,20 +3684,16 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>另一个任务正在训练此模型</translation>
     </message>
     <message>
-      <source>cannot be read ({})</source>
-      <translation>无法读取（{}）</translation>
-    </message>
-    <message>
       <source>cannot be used. {}</source>
       <translation>无法使用。{}</translation>
     </message>
     <message>
-      <source>cannot be written ({})</source>
-      <translation>无法写入（{}）</translation>
-    </message>
-    <message>
       <source>certainty</source>
       <translation>确定程度</translation>
+    </message>
+    <message>
+      <source>close HRGR, then go back to the backup of {time} with: hrgr restore "{backup}" --workspace "{workspace}"</source>
+      <translation>请关闭 HRGR，再用此命令恢复到 {time} 的备份：hrgr restore "{backup}" --workspace "{workspace}"</translation>
     </message>
     <message>
       <source>default rank: {}</source>
@@ -3278,6 +3722,14 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>has a header but no studies</source>
       <translation>只有表头，没有检查</translation>
+    </message>
+    <message>
+      <source>has more than the limit of {} million cells</source>
+      <translation>单元格超过 {} 百万个的上限</translation>
+    </message>
+    <message>
+      <source>has more than the limit of {} rows</source>
+      <translation>超过 {} 行的上限</translation>
     </message>
     <message>
       <source>has no header row with the columns {}</source>
@@ -3318,6 +3770,14 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>has {!r} under {}; write yes or no</source>
       <translation>在 {1} 列中为 {0!r}，请填写 yes 或 no</translation>
+    </message>
+    <message>
+      <source>holds more than the limit of {} million values</source>
+      <translation>所含的值超过 {} 百万个的上限</translation>
+    </message>
+    <message>
+      <source>holds more than the limit of {} wordings</source>
+      <translation>所含表述超过 {} 条的上限</translation>
     </message>
     <message>
       <source>holds no collection of a known layout; for a collection of your own, name its CSV file</source>
@@ -3474,6 +3934,22 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>its patient ID is also in use with another name or birth date; nothing was merged</source>
       <translation>其患者号同时对应另一个姓名或出生日期，未作合并</translation>
+    </message>
+    <message>
+      <source>its sequences are nested deeper than the limit of {} levels</source>
+      <translation>序列嵌套超过 {} 层的上限</translation>
+    </message>
+    <message>
+      <source>its study was moved to another patient, and stays there</source>
+      <translation>所属检查已改归另一名患者，仍保留在该患者名下</translation>
+    </message>
+    <message>
+      <source>its study was removed, and stays so until it is brought back</source>
+      <translation>所属检查已被移除，恢复之前保持移除状态</translation>
+    </message>
+    <message>
+      <source>its {} is longer than the limit of {} kB</source>
+      <translation>其中的 {} 超过 {} kB 的上限</translation>
     </message>
     <message>
       <source>its {} is over the limit of {} MB</source>
@@ -3672,28 +4148,48 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>压缩包解压后超过原大小 {} 倍的上限</translation>
     </message>
     <message>
+      <source>the backup did not read back whole; check this disk</source>
+      <translation>备份未能完整读回，请检查此磁盘</translation>
+    </message>
+    <message>
       <source>the connection dropped</source>
       <translation>连接中断</translation>
+    </message>
+    <message>
+      <source>the copy lacks missing or damaged files ({}); run `hrgr check`</source>
+      <translation>副本中缺少已丢失或损坏的文件（{}），请运行 `hrgr check`</translation>
     </message>
     <message>
       <source>the database cannot be opened; check the folder's permissions</source>
       <translation>无法打开数据库，请检查文件夹权限</translation>
     </message>
     <message>
-      <source>the database is damaged; restore the workspace from a copy</source>
-      <translation>数据库已损坏，请从备份恢复工作区</translation>
+      <source>the database is damaged, so it was not backed up; {}</source>
+      <translation>数据库已损坏，因此未备份；{}</translation>
+    </message>
+    <message>
+      <source>the database is damaged; {}</source>
+      <translation>数据库已损坏；{}</translation>
     </message>
     <message>
       <source>the database is locked by another program; close that and try again</source>
       <translation>数据库被其他程序锁定，请关闭该程序后重试</translation>
     </message>
     <message>
-      <source>the database is read-only; check the folder's permissions</source>
-      <translation>数据库为只读，请检查文件夹权限</translation>
+      <source>the database is missing or empty; {}</source>
+      <translation>数据库缺失或为空；{}</translation>
     </message>
     <message>
-      <source>the database refused the operation ({})</source>
-      <translation>数据库拒绝了此操作（{}）</translation>
+      <source>the database is read-only; allow writing to its folder and to the files in it</source>
+      <translation>数据库为只读，请为其文件夹及其中的文件开放写入权限</translation>
+    </message>
+    <message>
+      <source>the database refused the operation ({}); run `hrgr check`</source>
+      <translation>数据库拒绝了此操作（{}），请运行 `hrgr check`</translation>
+    </message>
+    <message>
+      <source>the database was replaced while it was open; close HRGR and run `hrgr check`</source>
+      <translation>数据库在打开期间被替换，请关闭 HRGR 并运行 `hrgr check`</translation>
     </message>
     <message>
       <source>the disc's index names it, but it is missing</source>
@@ -3702,6 +4198,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>the disk is full; free some space and try again</source>
       <translation>磁盘已满，请释放空间后重试</translation>
+    </message>
+    <message>
+      <source>the disk is nearly full, with {free:,} MB free where {needed:,} MB are needed; free some space</source>
+      <translation>磁盘将满，可用 {free:,} MB，需要 {needed:,} MB，请释放一些空间</translation>
     </message>
     <message>
       <source>the disk reported an error; check that it is connected and not full</source>
@@ -3728,12 +4228,12 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>文件中没有像素数据</translation>
     </message>
     <message>
-      <source>the file holds more than the limit of {} MB</source>
-      <translation>文件内容超过 {} MB 的上限</translation>
+      <source>the file holds more than the limit of {} DICOM elements</source>
+      <translation>文件中的 DICOM 数据元素超过 {} 个的上限</translation>
     </message>
     <message>
-      <source>the file is damaged</source>
-      <translation>文件已损坏</translation>
+      <source>the file holds more than the limit of {} MB</source>
+      <translation>文件内容超过 {} MB 的上限</translation>
     </message>
     <message>
       <source>the file is damaged (its version is not valid)</source>
@@ -3742,6 +4242,14 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>the file is damaged ({})</source>
       <translation>文件已损坏（{}）</translation>
+    </message>
+    <message>
+      <source>the file is damaged; get another copy of the model</source>
+      <translation>文件已损坏，请重新获取此模型</translation>
+    </message>
+    <message>
+      <source>the file is damaged; install HRGR again</source>
+      <translation>文件已损坏，请重新安装 HRGR</translation>
     </message>
     <message>
       <source>the file is damaged; start a new run</source>
@@ -3770,6 +4278,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>the id {} is empty, or is used twice with other contents or splits</source>
       <translation>编号 {} 为空，或重复出现且内容或划分不同</translation>
+    </message>
+    <message>
+      <source>the image has more than the limit of {} frames</source>
+      <translation>图像超过 {} 帧的上限</translation>
     </message>
     <message>
       <source>the image has {} frames, over the limit of {}</source>
@@ -3808,6 +4320,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>报告已损坏或不完整</translation>
     </message>
     <message>
+      <source>the report of study {} is longer than the limit of {} characters</source>
+      <translation>检查 {} 的报告超过 {} 个字符的上限</translation>
+    </message>
+    <message>
       <source>the run's files are damaged; start a new run</source>
       <translation>本次训练的文件已损坏，请重新开始训练</translation>
     </message>
@@ -3840,8 +4356,24 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>建议{}</translation>
     </message>
     <message>
-      <source>the workspace's copy has changed since it was imported</source>
-      <translation>工作区中的副本在导入后被改动过</translation>
+      <source>the workspace holds no backup, so close HRGR and restore one that was kept elsewhere with: hrgr restore FOLDER --workspace "{}"</source>
+      <translation>工作区中没有备份，请关闭 HRGR，再用此命令恢复保存在别处的备份：hrgr restore 文件夹 --workspace "{}"</translation>
+    </message>
+    <message>
+      <source>the workspace is no longer there; connect its disk, or put its folder back</source>
+      <translation>工作区已不在原处，请连接其所在磁盘，或将其文件夹放回原处</translation>
+    </message>
+    <message>
+      <source>the workspace needs an update and is unchanged, because it could not be backed up here first ({}); put that right, and start again</source>
+      <translation>工作区需要升级，但无法先在此处备份（{}），因此未作改动。请解决后重新启动</translation>
+    </message>
+    <message>
+      <source>the workspace's copy has changed since it was imported; import the original again</source>
+      <translation>工作区中的副本在导入后已被改动，请重新导入原文件</translation>
+    </message>
+    <message>
+      <source>the workspace's copy is missing; import the original again</source>
+      <translation>工作区中的副本已丢失，请重新导入原文件</translation>
     </message>
     <message>
       <source>there are no files to import in this archive</source>
@@ -3892,8 +4424,12 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>压缩包中的此文件已损坏</translation>
     </message>
     <message>
-      <source>this file is damaged, or is not a workspace's database</source>
-      <translation>此文件已损坏，或不是工作区数据库</translation>
+      <source>this file is damaged, or is not a workspace's database; {}</source>
+      <translation>此文件已损坏，或不是工作区的数据库；{}</translation>
+    </message>
+    <message>
+      <source>this holds a workspace; choose another folder</source>
+      <translation>此处已有一个工作区，请选择其他文件夹</translation>
     </message>
     <message>
       <source>this is a DICOM {}, not an image</source>
@@ -3902,6 +4438,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>this is a DICOMDIR index, not an image</source>
       <translation>这是 DICOMDIR 索引，不是图像</translation>
+    </message>
+    <message>
+      <source>this is a file, and a complete copy is a folder</source>
+      <translation>这是文件，而完整副本须为文件夹</translation>
     </message>
     <message>
       <source>this is a link or a device, not a file</source>
@@ -3914,6 +4454,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>this is inside the workspace; choose a place outside it</source>
       <translation>此位置在工作区内，请选择工作区以外的位置</translation>
+    </message>
+    <message>
+      <source>this is inside the workspace; choose another folder</source>
+      <translation>此位置在工作区内部，请选择其他文件夹</translation>
     </message>
     <message>
       <source>this is inside the workspace; export to another folder</source>
@@ -3948,6 +4492,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>这不是本工作站加入时使用的共享文件夹</translation>
     </message>
     <message>
+      <source>this is not this workspace's copy; choose another folder</source>
+      <translation>这不是本工作区的副本，请选择其他文件夹</translation>
+    </message>
+    <message>
       <source>this model is from a newer version of the app; update the app</source>
       <translation>此模型来自更新版本的软件，请先升级</translation>
     </message>
@@ -3974,6 +4522,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>this workspace has moved to a database server; close HRGR and start it again</source>
       <translation>此工作区已迁移到数据库服务器，请关闭 HRGR 后重新启动</translation>
+    </message>
+    <message>
+      <source>this workspace is being restored; try again when that has finished</source>
+      <translation>此工作区正在从备份恢复，请在完成后重试</translation>
     </message>
     <message>
       <source>this workspace is not on a database server</source>
@@ -4066,10 +4618,6 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>{file}: {cause}</source>
       <translation>{file}：{cause}</translation>
-    </message>
-    <message>
-      <source>{file}: {cause}.</source>
-      <translation>{file}：{cause}。</translation>
     </message>
     <message>
       <source>{name} cannot be reached at {host}, port {port}.</source>
@@ -4186,6 +4734,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>{} has a value of the wrong kind ({})</source>
       <translation>{}中有类型错误的值（{}）</translation>
+    </message>
+    <message>
+      <source>{} has already received the report. Correct it there.</source>
+      <translation>{} 已收到此报告，请在该处更正。</translation>
     </message>
     <message>
       <source>{} has been changed since; undo that change first.</source>
@@ -4308,6 +4860,18 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>{}：未读取此数据表；如需导入其中的检查和报告，请直接选择该文件</translation>
     </message>
     <message>
+      <source>{}; check its permissions and try again.</source>
+      <translation>{}；请检查其权限后重试。</translation>
+    </message>
+    <message>
+      <source>{}; check that the disk is connected and try again.</source>
+      <translation>{}；请确认磁盘已连接后重试。</translation>
+    </message>
+    <message>
+      <source>{}; free some space on the disk and try again.</source>
+      <translation>{}；请释放一些磁盘空间后重试。</translation>
+    </message>
+    <message>
       <source>“{}” compares with an earlier study, but there is none.</source>
       <translation>“{}”是与既往检查对比的用语，但该患者没有历史检查。</translation>
     </message>
@@ -4335,12 +4899,35 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
   <context>
     <name>ModelProcess</name>
     <message>
-      <source>The model could not be started.</source>
-      <translation>无法启动模型。</translation>
+      <source>The model could not be started; run `hrgr doctor`.</source>
+      <translation>模型无法启动，请运行 `hrgr doctor`。</translation>
     </message>
     <message>
-      <source>The model stopped again each time that it was restarted.</source>
-      <translation>模型多次重启后仍然中止。</translation>
+      <source>The model stopped again each time that it was restarted; run `hrgr doctor`.</source>
+      <translation>模型每次重启后都再次停止，请运行 `hrgr doctor`。</translation>
+    </message>
+  </context>
+  <context>
+    <name>MoveDialog</name>
+    <message>
+      <source>&amp;Keep the accession number and the indication</source>
+      <translation>保留检查号和临床信息(&amp;K)</translation>
+    </message>
+    <message>
+      <source>&amp;Move the study</source>
+      <translation>确认改归(&amp;M)</translation>
+    </message>
+    <message>
+      <source>Choose the patient whom these images show.</source>
+      <translation>请选择这些图像实际所属的患者。</translation>
+    </message>
+    <message>
+      <source>Move this study to another patient</source>
+      <translation>将此检查改归其他患者</translation>
+    </message>
+    <message>
+      <source>Only if the order was for the right patient</source>
+      <translation>仅当申请单本就是为正确的患者开具时</translation>
     </message>
   </context>
   <context>
@@ -4418,6 +5005,17 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>Order of anatomy</source>
       <translation>部位顺序</translation>
+    </message>
+  </context>
+  <context>
+    <name>Outage</name>
+    <message>
+      <source>Nothing can be saved. {}. Leave this window open: it keeps your text, and tries again.</source>
+      <translation>目前无法保存。{}。请勿关闭此窗口：它会保留您的文本并自动重试。</translation>
+    </message>
+    <message>
+      <source>{} Leave this window open: it keeps your text, and tries again.</source>
+      <translation>{} 请不要关闭本窗口：您的文字仍保留在其中，软件会自动重试。</translation>
     </message>
   </context>
   <context>
@@ -4555,6 +5153,80 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     </message>
   </context>
   <context>
+    <name>Particulars</name>
+    <message>
+      <source>After the move</source>
+      <translation>改归后</translation>
+    </message>
+    <message>
+      <source>Now</source>
+      <translation>当前</translation>
+    </message>
+  </context>
+  <context>
+    <name>PatientPicker</name>
+    <message>
+      <source>A &amp;new patient</source>
+      <translation>新患者(&amp;N)</translation>
+    </message>
+    <message>
+      <source>Born</source>
+      <translation>出生日期</translation>
+    </message>
+    <message>
+      <source>Family, Given</source>
+      <translation>姓, 名</translation>
+    </message>
+    <message>
+      <source>Female</source>
+      <translation>女</translation>
+    </message>
+    <message>
+      <source>ID</source>
+      <translation>患者号</translation>
+    </message>
+    <message>
+      <source>In the &amp;workspace</source>
+      <translation>工作区中的患者(&amp;W)</translation>
+    </message>
+    <message>
+      <source>Issuer of the ID</source>
+      <translation>患者号分配机构</translation>
+    </message>
+    <message>
+      <source>Male</source>
+      <translation>男</translation>
+    </message>
+    <message>
+      <source>Name</source>
+      <translation>姓名</translation>
+    </message>
+    <message>
+      <source>Name or ID</source>
+      <translation>姓名或患者号</translation>
+    </message>
+    <message>
+      <source>Not known</source>
+      <translation>不详</translation>
+    </message>
+    <message>
+      <source>Other</source>
+      <translation>其他</translation>
+    </message>
+    <message>
+      <source>Patient ID</source>
+      <translation>患者号</translation>
+    </message>
+    <message>
+      <source>Patients</source>
+      <translation>患者</translation>
+    </message>
+    <message>
+      <source>Sex</source>
+      <translation>性别</translation>
+    </message>
+  </context>
+  <context>
     <name>PeerDialog</name>
     <message>
       <source>&amp;Host</source>
@@ -4674,8 +5346,20 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>仍然退出</translation>
     </message>
     <message>
+      <source>Save a copy and quit…</source>
+      <translation>保存副本并退出…</translation>
+    </message>
+    <message>
       <source>Stay</source>
       <translation>不退出</translation>
+    </message>
+    <message>
+      <source>The copy could not be written. {}</source>
+      <translation>无法写入副本。{}</translation>
+    </message>
+    <message>
+      <source>The report is not saved. A copy of your text is kept in the workspace, and will be offered when you start HRGR again.</source>
+      <translation>报告尚未保存。您的文本已在工作区中留有副本，下次启动 HRGR 时会提示您。</translation>
     </message>
   </context>
   <context>
@@ -4729,6 +5413,91 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>Suggest</source>
       <translation>生成</translation>
+    </message>
+  </context>
+  <context>
+    <name>ReasonDialog</name>
+    <message>
+      <source>Cancel</source>
+      <translation>取消</translation>
+    </message>
+    <message>
+      <source>Reason</source>
+      <translation>原因</translation>
+    </message>
+    <message>
+      <source>The reason, for the record</source>
+      <translation>填写原因，以备记录</translation>
+    </message>
+  </context>
+  <context>
+    <name>RemovedDialog</name>
+    <message>
+      <source>&amp;Bring back…</source>
+      <translation>恢复(&amp;B)…</translation>
+    </message>
+    <message>
+      <source>Audit &amp;trail…</source>
+      <translation>审计记录(&amp;T)…</translation>
+    </message>
+    <message>
+      <source>By</source>
+      <translation>操作人</translation>
+    </message>
+    <message>
+      <source>Close</source>
+      <translation>关闭</translation>
+    </message>
+    <message>
+      <source>ID</source>
+      <translation>患者号</translation>
+    </message>
+    <message>
+      <source>No study is removed.</source>
+      <translation>没有已移除的检查。</translation>
+    </message>
+    <message>
+      <source>Patient</source>
+      <translation>患者</translation>
+    </message>
+    <message>
+      <source>Reason</source>
+      <translation>原因</translation>
+    </message>
+    <message>
+      <source>Removed</source>
+      <translation>移除时间</translation>
+    </message>
+    <message>
+      <source>Removed studies</source>
+      <translation>已移除的检查</translation>
+    </message>
+    <message>
+      <source>Study date</source>
+      <translation>检查时间</translation>
+    </message>
+  </context>
+  <context>
+    <name>ReportBoxes</name>
+    <message>
+      <source>Comparison</source>
+      <translation>对比检查</translation>
+    </message>
+    <message>
+      <source>Findings</source>
+      <translation>影像所见</translation>
+    </message>
+    <message>
+      <source>Impression</source>
+      <translation>诊断意见</translation>
+    </message>
+    <message>
+      <source>Indication</source>
+      <translation>临床信息</translation>
+    </message>
+    <message>
+      <source>Technique</source>
+      <translation>检查方法</translation>
     </message>
   </context>
   <context>
@@ -4835,33 +5604,17 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     </message>
   </context>
   <context>
+    <name>ReportEditor</name>
+    <message>
+      <source>That text was not entered: {0} would be longer than the limit of {1} characters. What was there is unchanged.</source>
+      <translation>该文本未能输入：{0}将超过 {1} 个字符的上限。原有内容未变。</translation>
+    </message>
+  </context>
+  <context>
     <name>ReportFileDialog</name>
     <message>
       <source>Export the report</source>
       <translation>导出报告</translation>
-    </message>
-  </context>
-  <context>
-    <name>ReportForm</name>
-    <message>
-      <source>Comparison</source>
-      <translation>对比检查</translation>
-    </message>
-    <message>
-      <source>Findings</source>
-      <translation>影像所见</translation>
-    </message>
-    <message>
-      <source>Impression</source>
-      <translation>诊断意见</translation>
-    </message>
-    <message>
-      <source>Indication</source>
-      <translation>临床信息</translation>
-    </message>
-    <message>
-      <source>Technique</source>
-      <translation>检查方法</translation>
     </message>
   </context>
   <context>
@@ -5154,6 +5907,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>您的文字未能保存。{}</translation>
     </message>
     <message>
+      <source>Your text is not saved: {}.</source>
+      <translation>您的文本尚未保存：{}。</translation>
+    </message>
+    <message>
       <source>Your text is on the clipboard.</source>
       <translation>您的文字已复制到剪贴板。</translation>
     </message>
@@ -5271,6 +6028,21 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>Today</source>
       <translation>今天</translation>
+    </message>
+  </context>
+  <context>
+    <name>SecondCopy</name>
+    <message>
+      <source>Close this window</source>
+      <translation>关闭此窗口</translation>
+    </message>
+    <message>
+      <source>Dismiss</source>
+      <translation>知道了</translation>
+    </message>
+    <message>
+      <source>HRGR is already open on this workspace, in another window. You can use both: a study that is open in one can only be read in the other.</source>
+      <translation>另一个 HRGR 窗口已打开此工作区。两个窗口可同时使用：在一个窗口中打开的检查，在另一个窗口中只能查看。</translation>
     </message>
   </context>
   <context>
@@ -5479,6 +6251,13 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     </message>
   </context>
   <context>
+    <name>SpareCopy</name>
+    <message>
+      <source>Save a copy of your text</source>
+      <translation>保存文本副本</translation>
+    </message>
+  </context>
+  <context>
     <name>StationDialog</name>
     <message>
       <source>&amp;AE title</source>
@@ -5673,12 +6452,24 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>本检查中有一幅图像与 {} 的图像 UID 相同。</translation>
     </message>
     <message>
+      <source>Bring it back…</source>
+      <translation>恢复…</translation>
+    </message>
+    <message>
       <source>ID {}</source>
       <translation>患者号 {}</translation>
     </message>
     <message>
       <source>This patient ID is also in use for {}. The two were not merged.</source>
       <translation>此患者号同时被 {} 使用，两者未合并。</translation>
+    </message>
+    <message>
+      <source>This report was begun for another patient. Read it through again.</source>
+      <translation>此报告最初是为另一名患者书写的，请重新通读。</translation>
+    </message>
+    <message>
+      <source>This report was signed while the study was filed under {}.</source>
+      <translation>此报告签发时，检查归在 {} 名下。</translation>
     </message>
     <message>
       <source>This study's UID is also in use for {}. The two were not merged.</source>
@@ -5699,6 +6490,18 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>no ID</source>
       <translation>无患者号</translation>
+    </message>
+    <message>
+      <source>{who} filed these images under this patient. Reason: {reason}</source>
+      <translation>{who} 将这些图像归入此患者名下。原因：{reason}</translation>
+    </message>
+    <message>
+      <source>{who} moved this study here. Its image files name {patient}. Reason: {reason}</source>
+      <translation>{who} 将此检查改归此患者。其图像文件记载的患者为 {patient}。原因：{reason}</translation>
+    </message>
+    <message>
+      <source>{who} removed this study. Reason: {reason}</source>
+      <translation>{who} 移除了此检查。原因：{reason}</translation>
     </message>
   </context>
   <context>
@@ -5790,6 +6593,10 @@ images back</source>
     <message>
       <source>Preliminary</source>
       <translation>初步报告</translation>
+    </message>
+    <message>
+      <source>Removed</source>
+      <translation>已移除</translation>
     </message>
     <message>
       <source>Signed</source>
@@ -6192,6 +6999,145 @@ images back</source>
     </message>
   </context>
   <context>
+    <name>TrailDialog</name>
+    <message>
+      <source>A report from outside</source>
+      <translation>外来报告</translation>
+    </message>
+    <message>
+      <source>Addendum signed</source>
+      <translation>签发补充报告</translation>
+    </message>
+    <message>
+      <source>Audit trail</source>
+      <translation>审计记录</translation>
+    </message>
+    <message>
+      <source>Brought back</source>
+      <translation>恢复</translation>
+    </message>
+    <message>
+      <source>Close</source>
+      <translation>关闭</translation>
+    </message>
+    <message>
+      <source>Copied</source>
+      <translation>复制</translation>
+    </message>
+    <message>
+      <source>Details</source>
+      <translation>详细信息</translation>
+    </message>
+    <message>
+      <source>Exported</source>
+      <translation>导出</translation>
+    </message>
+    <message>
+      <source>For comparison</source>
+      <translation>仅供对比</translation>
+    </message>
+    <message>
+      <source>Format: {}</source>
+      <translation>格式：{}</translation>
+    </message>
+    <message>
+      <source>From the outbox</source>
+      <translation>来自发送队列</translation>
+    </message>
+    <message>
+      <source>From {patient}: {reason}</source>
+      <translation>原患者 {patient}：{reason}</translation>
+    </message>
+    <message>
+      <source>Identity checked</source>
+      <translation>已核对身份</translation>
+    </message>
+    <message>
+      <source>Images: {}</source>
+      <translation>图像：{} 幅</translation>
+    </message>
+    <message>
+      <source>Imported</source>
+      <translation>导入</translation>
+    </message>
+    <message>
+      <source>Imported as signed</source>
+      <translation>作为已签发报告导入</translation>
+    </message>
+    <message>
+      <source>Marked preliminary</source>
+      <translation>提交初步报告</translation>
+    </message>
+    <message>
+      <source>Moved</source>
+      <translation>改归其他患者</translation>
+    </message>
+    <message>
+      <source>Not signed</source>
+      <translation>未签发</translation>
+    </message>
+    <message>
+      <source>Nothing is on record yet.</source>
+      <translation>暂无记录。</translation>
+    </message>
+    <message>
+      <source>Opened for printing</source>
+      <translation>打开以供打印</translation>
+    </message>
+    <message>
+      <source>Preliminary</source>
+      <translation>初步报告</translation>
+    </message>
+    <message>
+      <source>Removed</source>
+      <translation>移除</translation>
+    </message>
+    <message>
+      <source>Sent</source>
+      <translation>发送</translation>
+    </message>
+    <message>
+      <source>Signed</source>
+      <translation>签发</translation>
+    </message>
+    <message>
+      <source>Station</source>
+      <translation>工作站</translation>
+    </message>
+    <message>
+      <source>Taken over</source>
+      <translation>接管</translation>
+    </message>
+    <message>
+      <source>To {}</source>
+      <translation>发往 {}</translation>
+    </message>
+    <message>
+      <source>Version {}</source>
+      <translation>第 {} 版</translation>
+    </message>
+    <message>
+      <source>Viewed</source>
+      <translation>查看</translation>
+    </message>
+    <message>
+      <source>What</source>
+      <translation>操作</translation>
+    </message>
+    <message>
+      <source>When</source>
+      <translation>时间</translation>
+    </message>
+    <message>
+      <source>Who</source>
+      <translation>操作人</translation>
+    </message>
+    <message>
+      <source>an unnamed patient</source>
+      <translation>无名患者</translation>
+    </message>
+  </context>
+  <context>
     <name>Trainer</name>
     <message>
       <source>&amp;Cancel the run</source>
@@ -6445,6 +7391,17 @@ images back</source>
     <message>
       <source>{count} {reason}</source>
       <translation>{reason} {count} 份</translation>
+    </message>
+  </context>
+  <context>
+    <name>Trouble</name>
+    <message>
+      <source>Dismiss</source>
+      <translation>知道了</translation>
+    </message>
+    <message>
+      <source>{} Check that your last step took effect, and start HRGR again soon.</source>
+      <translation>{} 请确认上一步操作已生效，并尽快重新启动 HRGR。</translation>
     </message>
   </context>
   <context>
