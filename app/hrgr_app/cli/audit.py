@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hrgr_app.cli.connections import printable
-from hrgr_app.cli.options import WorkspaceOption
+from hrgr_app.cli.options import JsonLinesOption, WorkspaceOption
+from hrgr_app.cli.printing import printable
 
 if TYPE_CHECKING:
     from hrgr_db.audit_records import Entry
@@ -17,7 +17,7 @@ def audit(
         str | None,
         typer.Option("--study", metavar="STUDY", help="Only this one, as `hrgr list` prints it."),
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="One JSON object a line.")] = False,
+    as_json: JsonLinesOption = False,
     workspace: WorkspaceOption = None,
 ) -> None:
     """List the audit trail, the oldest entry first. `hrgr check` verifies it."""

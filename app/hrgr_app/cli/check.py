@@ -2,15 +2,15 @@
 
 import json
 from dataclasses import asdict
-from typing import Annotated
 
 import typer
 
-from hrgr_app.cli.options import WorkspaceOption
+from hrgr_app.cli.options import JsonOption, WorkspaceOption
+from hrgr_app.cli.printing import printable
 
 
 def check(
-    as_json: Annotated[bool, typer.Option("--json", help="One JSON object.")] = False,
+    as_json: JsonOption = False,
     workspace: WorkspaceOption = None,
 ) -> None:
     """Check the database, the images, the models and the audit trail, and change nothing.
@@ -26,9 +26,7 @@ def check(
         print(json.dumps({"clean": not checked.faults, **asdict(checked)}, ensure_ascii=False))
     else:
         for fault in checked.faults:
-            line = f"{fault.area}: {fault.problem} {fault.advice}"
-            # A study's name could hold an escape sequence, which the terminal would obey.
-            print("".join(character if character.isprintable() else " " for character in line))
+            print(printable(f"{fault.area}: {fault.problem} {fault.advice}"))
         counts = (f"{n.replace('_', ' ').capitalize()}: {c:,}." for n, c in checked.counts.items())
         print(f"Faults: {len(checked.faults):,}." if checked.faults else "All is well.", *counts)
         if checked.audit_head:

@@ -2,11 +2,13 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
-from hrgr_app.cli.options import WorkspaceOption, chosen_workspace
+from hrgr_app.cli.options import WorkspaceOption, command_group
+from hrgr_app.cli.options import open_workspace as open_workspace
+from hrgr_app.cli.printing import printable as printable
 from hrgr_core.errors import HrgrError
 from hrgr_core.exchange.network.cancellation import Cancellation
 from hrgr_core.exchange.network.peers import (
@@ -19,35 +21,12 @@ from hrgr_core.exchange.network.peers import (
     Station,
 )
 
-if TYPE_CHECKING:
-    from hrgr_app.workflows.workspace import Workspace
-
-connections_app = typer.Typer(
-    help="Set up and test a PACS, a RIS and this station's receiver.",
-    no_args_is_help=True,
-    rich_markup_mode=None,
-)
+connections_app = command_group("Set up and test a PACS, a RIS and this station's receiver.")
 _Name = Annotated[str, typer.Argument(metavar="NAME", help="The connection's name.")]
 
 
 def _text(help_: str, *flags: str) -> Any:
     return typer.Option(*flags, help=help_, show_default=False)
-
-
-@connections_app.callback()
-def _before_the_verb(context: typer.Context, workspace: WorkspaceOption = None) -> None:
-    context.obj = workspace
-
-
-def open_workspace(context: typer.Context, workspace: Path | None) -> "Workspace":
-    from hrgr_app.workflows.workspace import Workspace
-
-    return Workspace(chosen_workspace(context, workspace))
-
-
-def printable(line: str) -> str:
-    """What a peer sent could hold an escape sequence, which the terminal would obey."""
-    return "".join(character if character.isprintable() else " " for character in line)
 
 
 @connections_app.command("list")

@@ -7,36 +7,30 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hrgr_app.cli.connections import printable
-from hrgr_app.cli.options import WorkspaceOption, chosen_workspace
+from hrgr_app.cli.options import (
+    JsonLinesOption,
+    MatchOption,
+    StudyArgument,
+    WorkspaceOption,
+    chosen_workspace,
+    command_group,
+)
+from hrgr_app.cli.printing import printable, tell
 from hrgr_core.errors import HrgrError
 
 if TYPE_CHECKING:
     from hrgr_app.workflows.workspace import Workspace
     from hrgr_db.records import Patient, Study
 
-correct_app = typer.Typer(
-    help="Move a study to the right patient, or remove it.",
-    no_args_is_help=True,
-    rich_markup_mode=None,
-)
-_Study = Annotated[str, typer.Argument(metavar="STUDY", help="As `hrgr list` prints it.")]
+correct_app = command_group("Move a study to the right patient, or remove it.")
 _Reason = Annotated[str, typer.Option(metavar="TEXT", help="For the record.")]
-_Match = Annotated[
-    int | None, typer.Option(metavar="N", help="Which, of several studies with this name.")
-]
 _Yes = Annotated[bool, typer.Option("--yes", help="Do it without asking.")]
-
-
-@correct_app.callback()
-def _before_the_verb(context: typer.Context, workspace: WorkspaceOption = None) -> None:
-    context.obj = workspace
 
 
 @correct_app.command()
 def move(
     context: typer.Context,
-    study: _Study,
+    study: StudyArgument,
     reason: _Reason,
     patient_id: Annotated[str, typer.Option(metavar="ID", help="The right patient's.")] = "",
     issuer: Annotated[str | None, typer.Option(metavar="TEXT", help="Of the ID.")] = None,
@@ -46,7 +40,7 @@ def move(
     keep_order: Annotated[
         bool, typer.Option("--keep-order", help="The accession number and indication are right.")
     ] = False,
-    match: _Match = None,
+    match: MatchOption = None,
     yes: _Yes = False,
     workspace: WorkspaceOption = None,
 ) -> None:
@@ -71,9 +65,9 @@ def move(
 @correct_app.command()
 def remove(
     context: typer.Context,
-    study: _Study,
+    study: StudyArgument,
     reason: _Reason,
-    match: _Match = None,
+    match: MatchOption = None,
     yes: _Yes = False,
     workspace: WorkspaceOption = None,
 ) -> None:
@@ -92,7 +86,7 @@ def remove(
 @correct_app.command()
 def removed(
     context: typer.Context,
-    as_json: Annotated[bool, typer.Option("--json", help="One JSON object a line.")] = False,
+    as_json: JsonLinesOption = False,
     workspace: WorkspaceOption = None,
 ) -> None:
     """List the removed studies, the latest removal first."""
@@ -115,9 +109,9 @@ def removed(
 @correct_app.command("bring-back")
 def bring_back(
     context: typer.Context,
-    study: _Study,
+    study: StudyArgument,
     reason: _Reason,
-    match: _Match = None,
+    match: MatchOption = None,
     workspace: WorkspaceOption = None,
 ) -> None:
     """Put a removed study back as it was."""
@@ -162,9 +156,9 @@ def _confirm(
     heading = [("", "Now", "After the move")] if len(studies) > 1 else []
     for label, *values in (*heading, *side_by_side(*studies)):
         cells = " ".join(f"{value or '-':36}" for value in values)
-        print(printable(f"{label:17} {cells}".rstrip()), file=sys.stderr)
+        tell(printable(f"{label:17} {cells}".rstrip()))
     for sentence in consequences:
-        print(printable(f"* {sentence}"), file=sys.stderr)
+        tell(printable(f"* {sentence}"))
     if yes:
         return
     if not sys.stdin.isatty():

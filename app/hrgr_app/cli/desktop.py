@@ -2,18 +2,9 @@
 
 import typer
 
-from hrgr_app.cli.options import WorkspaceOption, chosen_workspace
+from hrgr_app.cli.options import WorkspaceOption, chosen_workspace, command_group
 
-desktop_app = typer.Typer(
-    help="Add HRGR to your menu of applications, or remove it.",
-    no_args_is_help=True,
-    rich_markup_mode=None,
-)
-
-
-@desktop_app.callback()
-def _before_the_verb(context: typer.Context, workspace: WorkspaceOption = None) -> None:
-    context.obj = workspace
+desktop_app = command_group("Add HRGR to your menu of applications, or remove it.")
 
 
 @desktop_app.command()

@@ -2,15 +2,14 @@
 
 import json
 from dataclasses import asdict
-from typing import Annotated
 
 import typer
 
-from hrgr_app.cli.options import WorkspaceOption
+from hrgr_app.cli.options import JsonOption, WorkspaceOption
 
 
 def doctor(
-    as_json: Annotated[bool, typer.Option("--json", help="One JSON object.")] = False,
+    as_json: JsonOption = False,
     workspace: WorkspaceOption = None,
 ) -> None:
     """Report on Qt, fonts, decoders, the GPU, the model and the workspace. It changes nothing."""

@@ -1,12 +1,12 @@
 """`hrgr download`: the Indiana University collection, from Open-i."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from hrgr_app.cli.options import WorkspaceOption
+from hrgr_app.cli.printing import tell, warn
 
 _TERMS = (
     "You may use and share it with that credit, but not commercially, and you may not pass on "
@@ -32,10 +32,9 @@ def download(
     from hrgr_app.workflows.open_i import OPEN_I, download_iu
     from hrgr_core.datasets.iu_xray import CREDIT
 
-    print(CREDIT, _TERMS, sep="\n", file=sys.stderr, flush=True)
+    tell(f"{CREDIT}\n{_TERMS}")
     with progress_bar() as on_progress:
         collection = download_iu(folder, OPEN_I if source is None else source, on_progress)
-    for warning in collection.warnings:
-        print(f"Warning: {warning}", file=sys.stderr)
+    warn(collection.warnings)
     images = sum(len(study.images) for study in collection.studies)
     print(f"Studies: {len(collection.studies)}. Images: {images}. Folder: {folder}")

@@ -1,7 +1,6 @@
 """`hrgr draft`: drafts for files that need not be imported."""
 
 import json
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -9,6 +8,7 @@ import typer
 
 from hrgr_app.cli.model_options import CacheOption, ModelOption, language_named
 from hrgr_app.cli.options import WorkspaceOption
+from hrgr_app.cli.printing import tell, warn
 from hrgr_core.drafts import Draft, WarningKind
 from hrgr_core.imaging.sample import sample_study
 
@@ -54,11 +54,9 @@ def draft(
     folder = model or active_model(workspace)
     library = peek_at_library(workspace, folder, language_named(language)).for_reports
     found = find_studies(named, split)
-    for line in (
-        *(f"Warning: {w}" for w in found.warnings),
-        *(f"Left out {e}" for e in found.left_out),
-    ):
-        print(line, file=sys.stderr)
+    warn(found.warnings)
+    for error in found.left_out:
+        tell(f"Left out {error}")
     if not found.studies:
         raise typer.Exit(1)
 
@@ -85,8 +83,8 @@ def draft(
             line = f"Warning: {about}{warning.message}"
             if (unreadable or not as_json) and line not in told:
                 told.add(line)
-                print(line, file=sys.stderr)
-    print(_REVIEW, file=sys.stderr)
+                tell(line)
+    tell(_REVIEW)
     if not complete:
         raise typer.Exit(1)
 

@@ -13,7 +13,7 @@ from hrgr_app.cli.model_options import (
     ModelOption,
     SeedOption,
 )
-from hrgr_app.cli.options import WorkspaceOption
+from hrgr_app.cli.options import JsonOption, WorkspaceOption
 
 if TYPE_CHECKING:
     from hrgr_core.metrics.bootstrap import Interval
@@ -24,7 +24,7 @@ def evaluate(
     collection: CollectionArgument,
     split: Annotated[str, typer.Option(metavar="NAME", help="train, val or test.")] = "test",
     model: ModelOption = None,
-    as_json: Annotated[bool, typer.Option("--json", help="One JSON object.")] = False,
+    as_json: JsonOption = False,
     seed: SeedOption = 0,
     cache: CacheOption = None,
     device: DeviceOption = "auto",

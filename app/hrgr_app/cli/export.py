@@ -1,12 +1,12 @@
 """`hrgr export` and `hrgr export-research`."""
 
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hrgr_app.cli.options import WorkspaceOption
+from hrgr_app.cli.options import MatchOption, StudyArgument, WorkspaceOption
+from hrgr_app.cli.printing import tell, warn
 from hrgr_core.errors import HrgrError
 
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ FORMATS = ("pdf", "text", "sr", "dicom-pdf", "gsps", "hl7", "fhir")
 
 
 def export(
-    study: Annotated[str, typer.Argument(metavar="STUDY", help="As `hrgr list` prints it.")],
+    study: StudyArgument,
     kind: Annotated[
         str, typer.Option("--format", metavar="|".join(FORMATS), help="What to write.")
     ],
@@ -36,9 +36,7 @@ def export(
             show_default="those with annotations",
         ),
     ] = None,
-    match: Annotated[
-        int | None, typer.Option(metavar="N", help="Which, of several studies with this name.")
-    ] = None,
+    match: MatchOption = None,
     identity_checked: Annotated[
         bool,
         typer.Option("--identity-checked", help="Export although the identity is in doubt."),
@@ -71,8 +69,7 @@ def export(
         except IdentityConflictError as error:
             raise HrgrError(f"{error} Check the patient, then add --identity-checked.") from error
         written = save_exported(opened, exported, out)
-    for warning in exported.warnings:
-        print(f"Warning: {warning}", file=sys.stderr)
+    warn(exported.warnings)
     print(*written, sep="\n")
 
 
@@ -95,8 +92,8 @@ def export_research(
         ids = [each.id for name in study for each in studies_named(opened, name)] if study else None
         result = export_collection(opened, out, ids, on_progress=on_progress)
     for reason in result.left_out:
-        print(f"Left out {reason}", file=sys.stderr)
-    print(f"Warning: {WARNING}", file=sys.stderr)
+        tell(f"Left out {reason}")
+    tell(f"Warning: {WARNING}")
     print(f"Studies: {result.studies}. Images: {result.images}. Collection: {out / REPORTS}")
     if result.left_out:
         raise typer.Exit(1)

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from hrgr_app.cli.model_options import DeviceOption, SeedOption
-from hrgr_app.cli.options import WorkspaceOption
+from hrgr_app.cli.options import JsonOption, WorkspaceOption
+from hrgr_app.cli.printing import tell
 from hrgr_core.errors import HrgrError
 
 if TYPE_CHECKING:
@@ -23,7 +24,7 @@ def finetune(
     activate: Annotated[
         bool, typer.Option("--activate", help="Use the new model, if it is recommended.")
     ] = False,
-    as_json: Annotated[bool, typer.Option("--json", help="One JSON object.")] = False,
+    as_json: JsonOption = False,
     signer: Annotated[
         str | None, typer.Option(metavar="NAME", help="Only the reports signed with this name.")
     ] = None,
@@ -66,10 +67,10 @@ def _begin(run: "Run", author: str, signer: str | None, seed: int, restart: bool
     plan = None if restart else run.unfinished()
     asked = (seed, " ".join((signer or "").casefold().split()))
     if plan and (plan.settings.seed, (plan.signer or "").casefold()) == asked:
-        print(f"Going on with the unfinished run on {plan.reports} reports.", file=sys.stderr)
+        tell(f"Going on with the unfinished run on {plan.reports} reports.")
     else:
         plan = run.start(author, signer, TuningSettings(seed=seed))
-        print(f"Fine-tuning model {plan.parent} on {plan.reports} reports.", file=sys.stderr)
+        tell(f"Fine-tuning model {plan.parent} on {plan.reports} reports.")
 
 
 def _train(run: "Run", workspace: "Workspace", device: str) -> "Outcome":
@@ -84,7 +85,7 @@ def _train(run: "Run", workspace: "Workspace", device: str) -> "Outcome":
 
     def listen(event: events.Event) -> None:
         if isinstance(event, events.Started):
-            print(f"Device: {event.device.upper()}. {event.reason}", file=sys.stderr)
+            tell(f"Device: {event.device.upper()}. {event.reason}")
         elif isinstance(event, events.Advanced):
             on_progress(Progress(event.stage, event.done, event.total, event.note))
             # The bar's own clock is for its stage alone.
@@ -100,7 +101,7 @@ def _train(run: "Run", workspace: "Workspace", device: str) -> "Outcome":
         with progress_bar() as on_progress:
             run_to_end(run.folder, workspace.folder, workspace.cache, device, listen)
     except KeyboardInterrupt:
-        print("Interrupted; run the same command again to go on.", file=sys.stderr)
+        tell("Interrupted; run the same command again to go on.")
         raise typer.Exit(130) from None
     if isinstance(endings[0], events.Failed):
         run.abandon_unless_begun()

@@ -7,7 +7,8 @@ from typing import Annotated
 
 import typer
 
-from hrgr_app.cli.options import WorkspaceOption
+from hrgr_app.cli.options import JsonOption, WorkspaceOption
+from hrgr_app.cli.printing import tell
 from hrgr_core.errors import HrgrError
 from hrgr_core.text.limits import MAX_REPORT_CHARACTERS
 
@@ -16,7 +17,7 @@ _MOST_BYTES = 4 * (MAX_REPORT_CHARACTERS + 2)  # In any encoding, enough to be o
 
 def label(
     text: Annotated[str, typer.Argument(help="A report's text, or - for standard input.")],
-    as_json: Annotated[bool, typer.Option("--json", help="One JSON object.")] = False,
+    as_json: JsonOption = False,
     workspace: WorkspaceOption = None,
     code: Annotated[
         str | None,
@@ -43,7 +44,7 @@ def label(
     chosen = language(code) if code else language_of(text)
     report = split_report(text, chosen)
     for heading in report.unknown_headings:
-        print(f"The text under “{heading}” is neither findings nor impression.", file=sys.stderr)
+        tell(f"The text under “{heading}” is neither findings nor impression.")
     sentences = [
         section[start:end]
         for section in (report.sections.get(name, "") for name in ("findings", "impression"))

@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 from typing import NoReturn
 
+from hrgr_app.cli.printing import tell
 from hrgr_core.errors import FileError
 from hrgr_core.imaging.sample import sample_study
 
@@ -19,7 +20,7 @@ def launch(paths: list[Path], workspace: Path | None, *, sample: bool = False) -
             raise FileError(path, "there is no such file, folder or command; see `hrgr --help`")
 
     def do_without_window(reason: str) -> int:
-        print(f"No window opened, because {reason}.", file=sys.stderr, flush=True)
+        tell(f"No window opened, because {reason}.")
         return _print_sample_draft(workspace) if sample else 1
 
     def leave_before_qt_aborts(reason: str) -> NoReturn:
@@ -54,7 +55,7 @@ def _has_display() -> bool:
 
 def _print_sample_draft(workspace: Path | None) -> int:
     """In a process of its own, since this one may be halfway through starting Qt."""
-    print("This is the draft for the sample study:", file=sys.stderr, flush=True)
+    tell("This is the draft for the sample study:")
     command = [sys.executable, "-P", "-m", "hrgr_app.cli", "draft", str(sample_study())]
     if workspace:
         command += ["--workspace", str(workspace)]

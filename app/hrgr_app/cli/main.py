@@ -9,6 +9,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from hrgr_app.cli.printing import tell
 from hrgr_app.cli.wildcards import expanded
 from hrgr_app.workflows.failures import describe_failure
 from hrgr_app.workflows.support_log import log_error
@@ -67,12 +68,12 @@ def main(arguments: Sequence[str] | None = None) -> None:
     _write_utf8()
     given = expanded(sys.argv[1:]) if arguments is None else arguments
     try:
-        with telling_of_uncaught(lambda sentence: print(sentence, file=sys.stderr)):
+        with telling_of_uncaught(tell):
             _run(given)
     except Exception as error:
         if not isinstance(error, HrgrError | OSError):
             log_error(error)
-        print(describe_failure(error), file=sys.stderr)
+        tell(describe_failure(error))
         raise SystemExit(1) from None
 
 

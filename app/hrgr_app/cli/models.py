@@ -1,39 +1,35 @@
 """`hrgr models`: the workspace's models, and the studies that they may not learn from."""
 
 import json
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hrgr_app.cli.options import WorkspaceOption, chosen_workspace
+from hrgr_app.cli.options import (
+    JsonLinesOption,
+    StudyArgument,
+    WorkspaceOption,
+    command_group,
+    open_workspace,
+)
+from hrgr_app.cli.printing import tell
 
 if TYPE_CHECKING:
     from hrgr_app.workflows.models import Shelf
     from hrgr_app.workflows.workspace import Workspace
     from hrgr_db.model_records import ModelRecord
 
-models_app = typer.Typer(
-    help="List, activate, roll back, export and import models.",
-    no_args_is_help=True,
-    rich_markup_mode=None,
-)
+models_app = command_group("List, activate, roll back, export and import models.")
 _VersionArgument = Annotated[
     str, typer.Argument(metavar="VERSION", help="A version, its beginning, or `starter`.")
 ]
 
 
-@models_app.callback()
-def _before_the_verb(context: typer.Context, workspace: WorkspaceOption = None) -> None:
-    context.obj = workspace
-
-
 def _open(context: typer.Context, workspace: Path | None) -> "Workspace":
     from hrgr_app.workflows.training.runs import mend_run
-    from hrgr_app.workflows.workspace import Workspace
 
-    opened = Workspace(chosen_workspace(context, workspace))
+    opened = open_workspace(context, workspace)
     mend_run(opened)
     return opened
 
@@ -41,7 +37,7 @@ def _open(context: typer.Context, workspace: Path | None) -> "Workspace":
 @models_app.command("list")
 def list_(
     context: typer.Context,
-    as_json: Annotated[bool, typer.Option("--json", help="One JSON object a line.")] = False,
+    as_json: JsonLinesOption = False,
     workspace: WorkspaceOption = None,
 ) -> None:
     """List the models, the newest first. A star marks the active one."""
@@ -64,7 +60,7 @@ def activate(
     with _open(context, workspace) as opened:
         model = activating.activate(opened, version, account_name())
     if model.verdict not in (None, "better"):
-        print(f"Warning: this model was not recommended. {model.reason}", file=sys.stderr)
+        tell(f"Warning: this model was not recommended. {model.reason}")
     print(f"Model {model.version} is in use.")
 
 
@@ -91,10 +87,9 @@ def export(
     with _open(context, workspace) as opened:
         model = export_model(opened, version, file)
     if model.origin != "starter":
-        print(
+        tell(
             "Warning: the model's templates and vocabulary come from local reports, and may hold "
-            "patients' details. Share the file only as you would share those reports.",
-            file=sys.stderr,
+            "patients' details. Share the file only as you would share those reports."
         )
     print(f"Model {model.version} is in {file}.")
 
@@ -112,7 +107,7 @@ def import_(
     with _open(context, workspace) as opened:
         imported = import_model(opened, path, account_name())
     if imported.declines_sample:
-        print("Warning: the model gives no draft for the sample chest film.", file=sys.stderr)
+        tell("Warning: the model gives no draft for the sample chest film.")
     version = imported.model.version
     state = "was here already" if imported.was_known else "is imported"
     print(f"Model {version} {state}; `hrgr models activate {version}` puts it to use.")
@@ -121,7 +116,7 @@ def import_(
 @models_app.command()
 def exclude(
     context: typer.Context,
-    study: Annotated[str, typer.Argument(metavar="STUDY", help="As `hrgr list` names it.")],
+    study: StudyArgument,
     undo: Annotated[bool, typer.Option("--undo", help="Let models learn from it again.")] = False,
     workspace: WorkspaceOption = None,
 ) -> None:

@@ -1,9 +1,12 @@
 """Options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+if TYPE_CHECKING:
+    from hrgr_app.workflows.workspace import Workspace
 
 WorkspaceOption = Annotated[
     Path | None,
@@ -15,9 +18,32 @@ WorkspaceOption = Annotated[
         show_default="your user data folder",
     ),
 ]
+JsonOption = Annotated[bool, typer.Option("--json", help="One JSON object.")]
+JsonLinesOption = Annotated[bool, typer.Option("--json", help="One JSON object a line.")]
+StudyArgument = Annotated[str, typer.Argument(metavar="STUDY", help="As `hrgr list` prints it.")]
+MatchOption = Annotated[
+    int | None, typer.Option(metavar="N", help="Which, of several studies with this name.")
+]
+
+
+def command_group(summary: str) -> typer.Typer:
+    """Its verbs find their workspace with `chosen_workspace`."""
+
+    def before_the_verb(context: typer.Context, workspace: WorkspaceOption = None) -> None:
+        context.obj = workspace
+
+    return typer.Typer(
+        help=summary, callback=before_the_verb, no_args_is_help=True, rich_markup_mode=None
+    )
 
 
 def chosen_workspace(context: typer.Context, workspace: Path | None) -> Path | None:
     """`--workspace` can stand before the verb or after it, and outranks the variable."""
     source = context.get_parameter_source("workspace")
     return workspace if source and source.name == "COMMANDLINE" else context.obj
+
+
+def open_workspace(context: typer.Context, workspace: Path | None) -> "Workspace":
+    from hrgr_app.workflows.workspace import Workspace
+
+    return Workspace(chosen_workspace(context, workspace))

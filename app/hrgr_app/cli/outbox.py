@@ -1,33 +1,32 @@
 """`hrgr outbox`: signed reports on their way to a PACS or a RIS."""
 
 import json
-import sys
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hrgr_app.cli.connections import open_workspace, printable
-from hrgr_app.cli.options import WorkspaceOption
+from hrgr_app.cli.options import (
+    JsonLinesOption,
+    MatchOption,
+    StudyArgument,
+    WorkspaceOption,
+    command_group,
+    open_workspace,
+)
+from hrgr_app.cli.printing import printable, tell
 from hrgr_core.errors import HrgrError
 
 if TYPE_CHECKING:
     from hrgr_db.outbox_records import OutboxEntry
 
-outbox_app = typer.Typer(
-    help="List, send and withdraw outgoing reports.", no_args_is_help=True, rich_markup_mode=None
-)
+outbox_app = command_group("List, send and withdraw outgoing reports.")
 _Entries = Annotated[list[int], typer.Argument(metavar="ENTRY...", help="Numbers from the list.")]
-
-
-@outbox_app.callback()
-def _before_the_verb(context: typer.Context, workspace: WorkspaceOption = None) -> None:
-    context.obj = workspace
 
 
 @outbox_app.command("list")
 def list_(
     context: typer.Context,
-    as_json: Annotated[bool, typer.Option("--json", help="One JSON object a line.")] = False,
+    as_json: JsonLinesOption = False,
     workspace: WorkspaceOption = None,
 ) -> None:
     """List every unsent entry, and then the latest of the others."""
@@ -59,7 +58,7 @@ def send(context: typer.Context, workspace: WorkspaceOption = None) -> None:
         sent = send_due(opened, Cancellation(), pdf_writer)
         left = [entry for entry in outbox_entries(opened) if entry.state in UNSENT]
     for entry in left:
-        print(_plain_line(entry), file=sys.stderr)
+        tell(_plain_line(entry))
     print(f"Sent: {sent}. Not sent: {len(left)}.")
     if left:
         raise typer.Exit(1)
@@ -97,8 +96,8 @@ def withdraw(context: typer.Context, entries: _Entries, workspace: WorkspaceOpti
 @outbox_app.command()
 def add(
     context: typer.Context,
-    study: Annotated[str, typer.Argument(metavar="STUDY", help="As `hrgr list` gives it.")],
-    match: Annotated[int | None, typer.Option(help="Which, if studies share that name.")] = None,
+    study: StudyArgument,
+    match: MatchOption = None,
     workspace: WorkspaceOption = None,
 ) -> None:
     """Enter a report that was signed before sending was switched on, or was withdrawn."""

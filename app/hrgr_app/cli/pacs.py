@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hrgr_app.cli.connections import open_workspace, printable
-from hrgr_app.cli.options import WorkspaceOption
+from hrgr_app.cli.options import JsonLinesOption, WorkspaceOption, command_group, open_workspace
+from hrgr_app.cli.printing import printable, tell
 from hrgr_core.errors import HrgrError
 
 if TYPE_CHECKING:
@@ -22,9 +22,7 @@ if TYPE_CHECKING:
     from hrgr_core.exchange.network.peers import Peer
     from hrgr_core.exchange.network.search import FoundStudy
 
-pacs_app = typer.Typer(
-    help="Find, retrieve and receive studies.", no_args_is_help=True, rich_markup_mode=None
-)
+pacs_app = command_group("Find, retrieve and receive studies.")
 _PacsOption = Annotated[
     str | None, typer.Option("--pacs", metavar="NAME", help="Which one, if there are several.")
 ]
@@ -39,11 +37,6 @@ class Key(StrEnum):
     ACCESSION = "accession"
 
 
-@pacs_app.callback()
-def _before_the_verb(context: typer.Context, workspace: WorkspaceOption = None) -> None:
-    context.obj = workspace
-
-
 @pacs_app.command()
 def find(
     context: typer.Context,
@@ -54,7 +47,7 @@ def find(
     since: Annotated[datetime | None, typer.Option(formats=_DAY, help="The first day.")] = None,
     until: Annotated[datetime | None, typer.Option(formats=_DAY, help="The last day.")] = None,
     every_modality: Annotated[bool, typer.Option("--all", help="Not only X-rays.")] = False,
-    as_json: Annotated[bool, typer.Option("--json", help="One JSON object a line.")] = False,
+    as_json: JsonLinesOption = False,
     pacs: _PacsOption = None,
     workspace: WorkspaceOption = None,
 ) -> None:
@@ -77,7 +70,7 @@ def find(
     for study in result.studies:
         print(_json_line(study) if as_json else _plain_line(study))
     if result.is_cut_short:
-        print("Warning: there are more studies than these; narrow the search.", file=sys.stderr)
+        tell("Warning: there are more studies than these; narrow the search.")
 
 
 @pacs_app.command()
@@ -149,7 +142,7 @@ def receive(context: typer.Context, workspace: WorkspaceOption = None) -> None:
 
 
 def _warn(problem: str) -> None:
-    print(printable(problem), file=sys.stderr, flush=True)
+    tell(printable(problem))
 
 
 def _read_value(key: Key) -> str:

@@ -6,19 +6,11 @@ from typing import Annotated
 
 import typer
 
-from hrgr_app.cli.options import WorkspaceOption, chosen_workspace
+from hrgr_app.cli.options import WorkspaceOption, chosen_workspace, command_group
+from hrgr_app.cli.printing import tell
 
-stations_app = typer.Typer(
-    help="Share a workspace among several stations, on PostgreSQL.",
-    no_args_is_help=True,
-    rich_markup_mode=None,
-)
+stations_app = command_group("Share a workspace among several stations, on PostgreSQL.")
 _URL_HELP = "postgresql://USER@HOST:PORT/DATABASE. Leave the password out; it is asked for."
-
-
-@stations_app.callback()
-def _before_the_verb(context: typer.Context, workspace: WorkspaceOption = None) -> None:
-    context.obj = workspace
 
 
 @stations_app.command()
@@ -52,7 +44,7 @@ def move(
     print(f"Moved to {moved.url}. Studies: {studies:,}. Rows copied and verified: {rows:,}.")
     print(f'On each other station, run: hrgr stations join "{moved.folder}"')
     if not is_open_to_group(moved.folder):
-        _warn(f"Only you can use {moved.folder}, because its group may not write there.")
+        tell(f"Only you can use {moved.folder}, because its group may not write there.")
     _warn_of_password(moved.url)
 
 
@@ -116,8 +108,4 @@ def _warn_of_password(url: str) -> None:
     from hrgr_app.workflows.sharing.passwords import NO_KEYRING, is_forgotten_on_exit
 
     if is_forgotten_on_exit(url):
-        _warn(NO_KEYRING)
-
-
-def _warn(text: str) -> None:
-    print(text, file=sys.stderr)
+        tell(NO_KEYRING)

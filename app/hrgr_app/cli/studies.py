@@ -1,13 +1,13 @@
 """`hrgr import` and `hrgr list`."""
 
 import json
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hrgr_app.cli.options import WorkspaceOption
+from hrgr_app.cli.options import JsonLinesOption, WorkspaceOption
+from hrgr_app.cli.printing import printable, tell, warn
 
 if TYPE_CHECKING:
     from hrgr_db.records import WorklistEntry
@@ -37,11 +37,10 @@ def import_(
             result = import_paths(opened, paths, on_progress=on_progress)
         back_up_in_passing(opened)
     for error in result.passed_over:
-        print(f"Passed over {error}", file=sys.stderr)
-    for warning in result.warnings:
-        print(f"Warning: {warning}", file=sys.stderr)
+        tell(f"Passed over {error}")
+    warn(result.warnings)
     for error in result.left_out:
-        print(f"Left out {error}", file=sys.stderr)
+        tell(f"Left out {error}")
     print(
         f"New studies: {result.new_studies}. New images: {result.new_images}. "
         f"New reports: {result.new_reports}. Duplicates skipped: {result.duplicates}. "
@@ -52,7 +51,7 @@ def import_(
 
 
 def list_(
-    as_json: Annotated[bool, typer.Option("--json", help="One JSON object a line.")] = False,
+    as_json: JsonLinesOption = False,
     workspace: WorkspaceOption = None,
 ) -> None:
     """List the workspace's studies, in order of arrival."""
@@ -61,7 +60,7 @@ def list_(
 
     folder = workspace_folder(workspace)
     if not folder.is_file() and not has_workspace(folder):
-        print(f"There is no workspace in {folder} yet.", file=sys.stderr)
+        tell(f"There is no workspace in {folder} yet.")
         return
     with Workspace(folder) as opened:
         for entry in all_studies(opened):
@@ -94,5 +93,4 @@ def _plain_line(entry: "WorklistEntry") -> str:
         f"{patient.patient_id or '-':14} {patient.name or '-':28} "
         f"{'+'.join(entry.views) or '-':16} {entry.study.exam.uid}"
     )
-    # A name could hold an escape sequence, which the terminal would obey.
-    return "".join(character if character.isprintable() else " " for character in line)
+    return printable(line)

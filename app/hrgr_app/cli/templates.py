@@ -1,35 +1,33 @@
 """`hrgr templates`: list, mine, import and export."""
 
 import json
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hrgr_app.cli.options import WorkspaceOption, chosen_workspace
+from hrgr_app.cli.options import (
+    JsonLinesOption,
+    WorkspaceOption,
+    chosen_workspace,
+    command_group,
+    open_workspace,
+)
+from hrgr_app.cli.printing import printable, tell, warn
 
 if TYPE_CHECKING:
     from hrgr_core.templates.suggestions import Suggestion
 
-templates_app = typer.Typer(
-    help="List, mine, import and export templates.", no_args_is_help=True, rich_markup_mode=None
-)
+templates_app = command_group("List, mine, import and export templates.")
 
 _AUTHOR = "Command line"
-_JsonOption = Annotated[bool, typer.Option("--json", help="One JSON object a line.")]
 _FileArgument = Annotated[Path, typer.Argument(metavar="FILE")]
-
-
-@templates_app.callback()
-def _before_the_verb(context: typer.Context, workspace: WorkspaceOption = None) -> None:
-    context.obj = workspace
 
 
 @templates_app.command("list")
 def list_(
     context: typer.Context,
-    as_json: _JsonOption = False,
+    as_json: JsonLinesOption = False,
     every: Annotated[bool, typer.Option("--all", help="Retired and merged groups too.")] = False,
     workspace: WorkspaceOption = None,
 ) -> None:
@@ -44,7 +42,8 @@ def list_(
             print(json.dumps(fields, ensure_ascii=False))
         else:
             state = " (merged)" if template.merged_into else " (retired)" * template.retired
-            _say(f"{template.anatomy:12} {template.shortcut or '-':8} {template.wording}{state}")
+            line = f"{template.anatomy:12} {template.shortcut or '-':8} {template.wording}{state}"
+            print(printable(line))
 
 
 @templates_app.command("mine")
@@ -62,16 +61,15 @@ def mine_(
     accept: Annotated[
         bool, typer.Option("--accept", help="Add the new groups and wordings to the library.")
     ] = False,
-    as_json: _JsonOption = False,
+    as_json: JsonLinesOption = False,
     workspace: WorkspaceOption = None,
 ) -> None:
     """Suggest changes to the library from the signed reports, as the window's inbox does."""
     from hrgr_app.workflows.templates.changing import make_change
     from hrgr_app.workflows.templates.surveying import mine_workspace
-    from hrgr_app.workflows.workspace import Workspace
     from hrgr_core.templates.suggestions import Kind, accepting
 
-    with Workspace(chosen_workspace(context, workspace)) as opened:
+    with open_workspace(context, workspace) as opened:
         review = mine_workspace(opened, threshold)
         library, found = review.curation.library, review.suggestions
         for suggestion in found:
@@ -80,13 +78,11 @@ def mine_(
         if accept:
             additions = [s for s in found if s.kind in (Kind.NEW, Kind.WORDINGS)]
             make_change(opened, library, edit := accepting(library, additions), _AUTHOR)
-            _warn(edit.warnings)
+            warn(edit.warnings)
             outcome = f"Accepted: {len(additions)}."
     if others := review.left_out.total():
-        print(f"Left out, in another language: {others}. See `hrgr language`.", file=sys.stderr)
-    print(
-        f"Signed reports: {review.reports}. Suggestions: {len(found)}. {outcome}", file=sys.stderr
-    )
+        tell(f"Left out, in another language: {others}. See `hrgr language`.")
+    tell(f"Signed reports: {review.reports}. Suggestions: {len(found)}. {outcome}")
 
 
 @templates_app.command("import")
@@ -109,9 +105,9 @@ def import_(
     if not dry_run:
         with Workspace(workspace) as opened:
             make_change(opened, plan.library, plan.edit, _AUTHOR)
-    _warn(plan.edit.warnings)
+    warn(plan.edit.warnings)
     for line in describe(plan.edit.patch.reverse(plan.library), plan.edit.patch):
-        _say(line)
+        print(printable(line))
     counts = f"New groups: {plan.added}. Changed: {plan.changed}. Unchanged: {plan.unchanged}."
     print(counts + " Nothing was stored." * dry_run)
 
@@ -147,14 +143,5 @@ def _show(suggestion: "Suggestion", as_json: bool) -> None:
         print(json.dumps(fields, ensure_ascii=False))
     else:
         target = f"  (for: {template.wording})" if template else ""
-        _say(f"{suggestion.kind:9} {len(suggestion.studies):6}  {suggestion.text}{target}")
-
-
-def _warn(warnings: tuple[str, ...]) -> None:
-    for warning in warnings:
-        print(f"Warning: {warning}", file=sys.stderr)
-
-
-def _say(line: str) -> None:
-    # Text from a report could hold an escape sequence, which the terminal would obey.
-    print("".join(character if character.isprintable() else " " for character in line))
+        line = f"{suggestion.kind:9} {len(suggestion.studies):6}  {suggestion.text}{target}"
+        print(printable(line))

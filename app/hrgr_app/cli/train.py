@@ -1,6 +1,5 @@
 """`hrgr train`: a new model from a collection."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -14,6 +13,7 @@ from hrgr_app.cli.model_options import (
     language_named,
 )
 from hrgr_app.cli.options import WorkspaceOption
+from hrgr_app.cli.printing import tell, warn
 from hrgr_core.errors import HrgrError
 from hrgr_core.ml.variants import Variant
 
@@ -102,9 +102,8 @@ def train(
         if not images_from:
             assist_pretraining(sources[-1], out, settings, chosen)
         return
-    for warning in (warning for source in sources for warning in source.warnings):
-        print(f"Warning: {warning}", file=sys.stderr)
-    print(f"Training on the {chosen.type.upper()} device.", file=sys.stderr)
+    warn(warning for source in sources for warning in source.warnings)
+    tell(f"Training on the {chosen.type.upper()} device.")
     try:
         with progress_bar() as on_progress:
             manifest = train_model(
@@ -119,6 +118,6 @@ def train(
                 site_words=read_site_words(stored_files_folder(workspace)),
             )
     except KeyboardInterrupt:
-        print("Interrupted; run the same command again to go on.", file=sys.stderr)
+        tell("Interrupted; run the same command again to go on.")
         raise typer.Exit(130) from None
     print(f"Model {manifest.version} is in {out}. CIDEr on val: {manifest.scores['cider']:.3f}.")
