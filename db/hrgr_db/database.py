@@ -88,7 +88,7 @@ class Database:
         except DBAPIError as error:
             if not isinstance(error.orig, sqlite3.Error):
                 raise  # Of a server's transaction around this one.
-            if result_code(error) == "SQLITE_READONLY":
+            if result_code(error.orig) == "SQLITE_READONLY":
                 # While one connection that was opened read-only lasts, all are read-only. The pool
                 # stays, so that those in use return to it and are closed the next time.
                 self._engine.pool.dispose()

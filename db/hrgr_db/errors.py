@@ -69,7 +69,7 @@ _DAMAGE = {
 def storage_error(file: Path, error: DBAPIError) -> FileError:
     if str(error.orig) == MOVED:
         return MovedError(file)
-    code = result_code(error)
+    code = result_code(error.orig)
     if code in _DAMAGE:
         return DamagedDatabaseError(file, tr(_DAMAGE[code]).format(restore_advice(file)))
     if code in _CAUSES:
@@ -78,6 +78,8 @@ def storage_error(file: Path, error: DBAPIError) -> FileError:
     return FileError(file, refusal.format(error.orig))
 
 
-def result_code(error: DBAPIError) -> str:
+def result_code(error: BaseException | None) -> str:
     """SQLite's, without the ending that refines it: SQLITE_IOERR for SQLITE_IOERR_WRITE."""
-    return "_".join(getattr(error.orig, "sqlite_errorname", "").split("_")[:2])
+    if str(error).startswith("Could not decode to UTF-8"):  # The driver's, which quotes the text.
+        return "SQLITE_CORRUPT"
+    return "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])

@@ -3,15 +3,10 @@
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
-from enum import StrEnum
 from functools import cache
 
-import msgspec
 from sqlalchemy import (
-    ColumnElement,
-    Text,
     and_,
-    cast,
     column,
     create_engine,
     delete,
@@ -23,13 +18,11 @@ from sqlalchemy import (
     text,
 )
 
-from hrgr_core.provenance import Span
 from hrgr_db import migrations
 from hrgr_db.database import Transaction, is_sqlite
-from hrgr_db.records import Status
 from hrgr_db.tables import Base
 from hrgr_db.tables.outside_reports import OutsideReportRow
-from hrgr_db.tables.reports import SignedReportRow, WorkingReportRow
+from hrgr_db.tables.reports import SignedReportRow
 from hrgr_db.tables.studies import ImageRow, SearchProgressRow, StudyRow
 
 _BATCH = 1000
@@ -38,16 +31,6 @@ _SQLITE_TRIGGERS = text("SELECT tbl_name, sql FROM sqlite_master WHERE type = 't
 _GUARDED_ON_SERVER = text(
     "SELECT tgrelid::regclass::text FROM pg_trigger WHERE NOT tgisinternal AND tgenabled <> 'D'"
 )
-_SPANS = msgspec.json.Decoder(list[Span])
-
-
-class Flaw(StrEnum):
-    """Of a study."""
-
-    NO_REPORT = "is marked as signed, but has no signed report"
-    NOT_MARKED = "has a signed report, but is not marked as signed"
-    TEXT_LOST = "is marked as begun, but has no text"
-    SPANS = "has a report whose text and record of sources disagree"
 
 
 @dataclass(frozen=True)
@@ -90,25 +73,6 @@ def unguarded_tables(tx: Transaction) -> list[str]:
     return sorted({name for name, _ in _migrations_triggers()} - guarded)
 
 
-def flawed_studies(tx: Transaction) -> Iterator[tuple[str, Flaw]]:
-    has_signed = exists().where(SignedReportRow.study_id == StudyRow.id)
-    has_text = exists().where(WorkingReportRow.study_id == StudyRow.id)
-    is_begun = StudyRow.status.in_((Status.IN_PROGRESS, Status.PRELIMINARY))
-    conditions: dict[Flaw, ColumnElement[bool]] = {
-        Flaw.NO_REPORT: (StudyRow.status == Status.SIGNED) & ~has_signed,
-        Flaw.NOT_MARKED: StudyRow.status.not_in((Status.SIGNED, Status.REMOVED)) & has_signed,
-        Flaw.TEXT_LOST: is_begun & ~has_text & ~has_signed,
-    }
-    for flaw, condition in conditions.items():
-        yield from ((uid, flaw) for uid in tx.scalars(select(StudyRow.uid).where(condition)).all())
-    for rows in (SignedReportRow, WorkingReportRow):
-        reports = select(StudyRow.uid, rows.findings, cast(rows.spans, Text))
-        joined = reports.join_from(rows, StudyRow, rows.study_id == StudyRow.id)
-        for uid, findings, spans in tx.execute(joined.execution_options(yield_per=_BATCH)):
-            if not _covers(spans, findings):
-                yield uid, Flaw.SPANS
-
-
 def misindexed_reports(tx: Transaction) -> int:
     """An index that is only behind will catch up, so that does not count."""
     progress = select(SearchProgressRow.last_id).filter_by(source=SignedReportRow.__tablename__)
@@ -142,15 +106,6 @@ def count_studies(tx: Transaction) -> tuple[int, int]:
     """All of them, and the signed ones."""
     studies, signed = (select(func.count(rows.id)) for rows in (StudyRow, SignedReportRow))
     return tx.execute(studies).scalar_one(), tx.execute(signed).scalar_one()
-
-
-def _covers(stored: str, findings: str) -> bool:
-    try:
-        spans = _SPANS.decode(stored)
-    except msgspec.DecodeError:
-        return False
-    ends = [0, *(span.end for span in spans)]
-    return [*(span.start for span in spans), len(findings)] == ends == sorted(ends)
 
 
 @cache

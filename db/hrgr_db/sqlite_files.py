@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from sqlalchemy.exc import DBAPIError
 
-from hrgr_db.errors import storage_error
+from hrgr_db.errors import result_code, storage_error
 
 WAIT_SECONDS = 10
 
@@ -73,7 +73,7 @@ def is_damage(error: BaseException | None) -> bool:
     """Rather than a lock, a full disk or a permission, from which nothing is lost."""
     while error is not None and not isinstance(error, sqlite3.Error):
         error = error.__cause__
-    return getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
+    return result_code(error) in ("SQLITE_CORRUPT", "SQLITE_NOTADB")
 
 
 def is_sound(connection: sqlite3.Connection) -> bool:

@@ -9,7 +9,7 @@ from sqlalchemy import select, update
 from hrgr_db import patients
 from hrgr_db.columns import now
 from hrgr_db.database import Transaction
-from hrgr_db.records import Exam, Patient, Status, Study, StudyKind
+from hrgr_db.records import Exam, Identity, Patient, Status, Study, StudyKind
 from hrgr_db.tables.studies import ImageRow, StudyRow
 
 
@@ -72,11 +72,15 @@ def from_row(row: StudyRow) -> Study:
 
 def description(patient: Patient, exam: Exam) -> dict[str, Any]:
     """The columns that a study's files decide."""
-    who = patient.identity
+    searched = search_text(patient.identity, exam)
+    return {"patient_id": patient.id, "search_text": searched, **vars(exam)}
+
+
+def search_text(who: Identity, exam: Exam) -> str:
+    """`hrgr check` compares it with what is stored, so a change of this needs a migration."""
     # A DICOM UID is left out: it holds nearly every short number that one might search for.
     label = "" if exam.kind is StudyKind.DICOM else exam.uid
     # The name also goes in without its gaps, as Chinese and Japanese names are typed.
     unspaced = "".join(character for character in who.name if character not in " ,^")
     searched = (who.name, unspaced, who.patient_id, exam.accession, label)
-    folded = fold(" ".join(searched)).replace("\0", " ")  # SQLite would search no further.
-    return {"patient_id": patient.id, "search_text": folded, **vars(exam)}
+    return fold(" ".join(searched)).replace("\0", " ")  # SQLite would search no further.

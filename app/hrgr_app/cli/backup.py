@@ -1,7 +1,6 @@
 """`hrgr backup` and `hrgr restore`."""
 
 import json
-import sys
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from hrgr_app.cli.options import WorkspaceOption
+from hrgr_app.cli.printing import tell
 from hrgr_app.workflows.failures import describe_failure
 from hrgr_core.errors import HrgrError
 
@@ -45,12 +45,12 @@ def backup(
     with existing_workspace(workspace) as opened:
         if destination is None:
             made, lacking = back_up(opened), []
-            _tell("The database is backed up. `hrgr backup DIR` copies images and models too.")
+            tell("The database is backed up. `hrgr backup DIR` copies images and models too.")
         else:
             with progress_bar() as on_progress:
                 copied = copy_workspace(opened, destination, on_progress)
             made, lacking = copied.backup, copied.lacking
-            _tell(f"Copied to {copied.folder}. New images and models: {copied.new_files:,}.")
+            tell(f"Copied to {copied.folder}. New images and models: {copied.new_files:,}.")
             destination = copied.folder
     print(_json_line(made) if as_json else destination or made.file)
     _end_if_lacking(lacking)
@@ -80,7 +80,7 @@ def restore(
     print(f"Studies: {done.studies:,}. Signed reports: {done.signed_reports:,}.")
     _print_set_aside(done)
     if done.stopped_deliveries:
-        _tell(
+        tell(
             f"Stopped in the outbox, as they may have been sent since: {done.stopped_deliveries:,}."
             " See `hrgr outbox list`, then retry or withdraw each."
         )
@@ -98,7 +98,7 @@ def back_up_in_passing(
         with suppress(StoppedError):
             back_up_if_due(workspace, is_stopped)
     except (HrgrError, OSError) as error:
-        _tell(f"Warning: the automatic backup failed. {describe_failure(error)}")
+        tell(f"Warning: the automatic backup failed. {describe_failure(error)}")
 
 
 def _list(destination: Path | None, workspace: Path | None, as_json: bool) -> None:
@@ -108,7 +108,7 @@ def _list(destination: Path | None, workspace: Path | None, as_json: bool) -> No
 
     root = destination.resolve() if destination else stored_files_folder(workspace)
     if not (backups := listed(backups_folder(root))):
-        _tell(f"There is no backup in {root}.")
+        tell(f"There is no backup in {root}.")
     for each in backups:
         print(_json_line(each) if as_json else f"{each.local_time}  {each.kind:14}  {each.file}")
 
@@ -136,21 +136,18 @@ def _print_set_aside(done: "Restored") -> None:
     _name_some(
         "A signed text, which may have been sent, is set aside:", later.signed + later.addenda
     )
+    _name_some("A move or removal is undone, so check this study's patient:", later.corrected)
 
 
 def _end_if_lacking(paths: list[str]) -> None:
     if paths:
         _name_some("Missing or damaged:", paths)
-        _tell(f"Images and models left out: {len(paths):,}. `hrgr check` says what to do.")
+        tell(f"Images and models left out: {len(paths):,}. `hrgr check` says what to do.")
         raise typer.Exit(1)
 
 
 def _name_some(lead: str, names: list[str]) -> None:
     for name in names[:_MOST_NAMED]:
-        _tell(f"{lead} {name if name.isprintable() else ascii(name)}")
+        tell(f"{lead} {name if name.isprintable() else ascii(name)}")
     if len(names) > _MOST_NAMED:
-        _tell(f"And {len(names) - _MOST_NAMED:,} more.")
-
-
-def _tell(text: str) -> None:
-    print(text, file=sys.stderr, flush=True)
+        tell(f"And {len(names) - _MOST_NAMED:,} more.")

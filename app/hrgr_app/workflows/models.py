@@ -93,10 +93,10 @@ def active_model(workspace_dir: Path | None) -> Path:
     return folder
 
 
-def damage_of(folder: Path) -> str:
-    """Of a model in the workspace, for which there is a way back; empty if it is sound."""
+def damage_of(folder: Path, *, trusts_starter: bool = True) -> str:
+    """Empty if the model is sound. The starter is trusted, as there is no way back from it."""
     try:
-        if folder != STARTER_MODEL:
+        if not (trusts_starter and folder == STARTER_MODEL):
             verify(folder)
     except FileError as error:
         return str(error)

@@ -83,6 +83,9 @@ class Workspace:
         if self.is_shared:
             grant(path, self.folder)
 
+    def contains(self, path: Path) -> bool:
+        return any(path.resolve().is_relative_to(own) for own in (self.folder, self.local))
+
     def image_file(self, image: Image) -> Path:
         if image.instance.path is None:
             raise FileError(Path(image.instance.file_name), tr("this view is missing"))

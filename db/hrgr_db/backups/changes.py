@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
-from sqlalchemy import func, select
+from sqlalchemy import Boolean, Enum, Table, func, select
 
 from hrgr_core.errors import FileError
 from hrgr_db.database import DatabaseAsFound, Transaction
@@ -18,7 +18,8 @@ from hrgr_db.tables.templates import TemplateChangeRow
 
 _NEWEST_ROWS = 100
 _PASSING = (LeaseRow.__tablename__, SearchProgressRow.__tablename__)
-_CHANGED_IN_PLACE = (AnnotationRow.changed_at, StudyRow.triaged_at, OutboxRow.sent_at)
+_LARGE_AND_APPEND_ONLY = ("audit_trail", "drafts", "report_versions", "signed_reports")
+_CHANGED_AT = (AnnotationRow.changed_at, StudyRow.triaged_at, OutboxRow.sent_at)
 
 
 def holds_work(tx: Transaction) -> bool:
@@ -42,10 +43,19 @@ def differs_from(tx: Transaction, backup: Path) -> bool:
 
 
 def _marks(tx: Transaction) -> Iterator[str]:
-    """Saving text, a setting or an act of the audit trail always makes a table's newest row."""
+    """Text is saved as a new row. A change in place sets a state, a flag or a moment."""
     for name, table in Base.metadata.tables.items():
         if name not in _PASSING:
             newest = select(table).order_by(table.c.id.desc()).limit(_NEWEST_ROWS)
             yield repr(tx.execute(newest).all())
-    for moment in _CHANGED_IN_PLACE:
+            if name not in _LARGE_AND_APPEND_ONLY:
+                yield _census(tx, table)
+    for moment in _CHANGED_AT:
         yield repr(tx.scalar(select(func.max(moment))))
+
+
+def _census(tx: Transaction, table: Table) -> str:
+    """Which rows are in each state, so that an old one that changes or goes is noticed."""
+    states = [column for column in table.c if isinstance(column.type, Enum | Boolean)]
+    groups = select(*states, func.count(), func.sum(table.c.id)).group_by(*states)
+    return repr(sorted(map(repr, tx.execute(groups))))

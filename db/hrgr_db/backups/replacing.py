@@ -34,6 +34,7 @@ _MOMENTS = {
     "addenda": "SELECT uid, written_at FROM studies s JOIN addenda ON study_id = s.id",
     "unsigned": "SELECT uid, saved_at FROM studies s JOIN working_reports ON study_id = s.id",
 }
+_CORRECTIONS = "SELECT uid, made_at FROM studies s JOIN corrections ON study_id = s.id"
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,8 @@ class LaterWork:
     signed: list[str]
     addenda: list[str]
     unsigned: list[str]
+    corrected: list[str]
+    """Moved to another patient, removed or brought back."""
 
 
 def verify(backup: Path) -> None:
@@ -116,7 +119,10 @@ def later_work(replaced: Path, restored: Path) -> LaterWork | None:
         sqlite_files.reading(replaced) as old,
         sqlite_files.reading(restored) as new,
     ):
-        return LaterWork(**{name: _lacking(old, new, query) for name, query in _MOMENTS.items()})
+        written = {name: _lacking(old, new, query) for name, query in _MOMENTS.items()}
+        has_corrections = sqlite_files.has_table(old, "corrections")  # An older one has none.
+        corrected = _lacking(old, new, _CORRECTIONS) if has_corrections else []
+        return LaterWork(**written, corrected=list(dict.fromkeys(corrected)))
     return None
 
 

@@ -105,5 +105,5 @@ def _detail(export: Export, report: OutgoingReport) -> str:
 
 def check_outside(workspace: Workspace, path: Path) -> None:
     """A slip of the hand could otherwise replace the database, or an image."""
-    if any(path.resolve().is_relative_to(own) for own in (workspace.folder, workspace.local)):
+    if workspace.contains(path):
         raise FileError(path, tr("this is inside the workspace; choose a place outside it"))

@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 
-from hrgr_app.workflows.models import folder_of
-from hrgr_app.workflows.safekeeping.stored_files import damage_of_model
+from hrgr_app.workflows.models import damage_of, folder_of
 from hrgr_app.workflows.sharing.link import read_link
 from hrgr_app.workflows.workspace import (
     DATABASE_NAME,
@@ -24,6 +23,7 @@ from hrgr_db import audit_check, integrity, models, sqlite_files
 from hrgr_db.backups.catalogue import BACKUPS, newest, restore_advice
 from hrgr_db.backups.reading import as_current, has_moved, last_restored, trail_head
 from hrgr_db.database import Database, Transaction
+from hrgr_db.study_flaws import flawed_studies
 from hrgr_resources import STARTER_MODEL
 
 MOST_IMAGES_NAMED = 200
@@ -109,8 +109,12 @@ class _Inspection:
         parts: tuple[Callable[[Transaction], Iterator[Fault]], ...]
         parts = (self._tables, self._trail, self._images, self._models)
         for part in parts:
-            with database.read() as tx:
-                self.checked.faults += part(tx)
+            try:
+                with database.read() as tx:
+                    self.checked.faults += part(tx)
+            except (ValueError, TypeError, LookupError):
+                problem = "The database holds a value that cannot be read."
+                self.checked.faults.append(Fault(Area.DATABASE, problem, _GO_BACK))
 
     def _tables(self, tx: Transaction) -> Iterator[Fault]:
         counts = self.checked.counts
@@ -121,7 +125,7 @@ class _Inspection:
         for name in integrity.unguarded_tables(tx):
             problem = f"The table {name} has lost a trigger that keeps its rows from being changed."
             yield Fault(Area.DATABASE, problem, _GO_BACK)
-        for study, flaw in integrity.flawed_studies(tx):
+        for study, flaw in flawed_studies(tx):
             yield Fault(Area.DATABASE, f"The study {study} {flaw}.", _GO_BACK)
         if count := integrity.misindexed_reports(tx):
             problem = f"Signed reports that a search would miss: {count:,}."
@@ -160,12 +164,12 @@ class _Inspection:
         kept, active = [model for model in models.every(tx) if model.path], models.active(tx)
         self.checked.counts["models"] = len(kept)
         for model in kept:
-            if damage := damage_of_model(folder_of(model, self.folder)):
+            if damage := damage_of(folder_of(model, self.folder)):
                 problem = f"The model {model.version} cannot be used ({damage})."
                 advice = f"Import it again with `hrgr models import`, or {_FROM_COPY}."
                 if model == active:
                     advice += " It is the active one; `hrgr models rollback` brings drafts back."
                 yield Fault(Area.MODELS, problem, advice)
-        if active is None and (damage := damage_of_model(STARTER_MODEL)):
+        if active is None and (damage := damage_of(STARTER_MODEL, trusts_starter=False)):
             problem = f"The starter model cannot be used ({damage})."
             yield Fault(Area.MODELS, problem, "Install HRGR again.")

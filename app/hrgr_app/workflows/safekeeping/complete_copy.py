@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hrgr_app.workflows.safekeeping.backing_up import copy_database
-from hrgr_app.workflows.safekeeping.stored_files import Bringing
+from hrgr_app.workflows.safekeeping.bringing import Bringing
 from hrgr_app.workflows.sharing.access import PRIVATE_FILE, PRIVATE_FOLDER
-from hrgr_app.workflows.workspace import Workspace, workspace_folder
+from hrgr_app.workflows.workspace import DATABASE_NAME, Workspace, workspace_folder
 from hrgr_core.errors import FileError
 from hrgr_core.progress import OnProgress, Progress, ignore_progress
 from hrgr_core.translation import tr
@@ -64,7 +64,7 @@ def copy_workspace(
 
 def _claim(workspace: Workspace, destination: Path) -> Path:
     """Two workspaces in one folder would thin each other's backups, and be restored as one."""
-    if any(destination.is_relative_to(own) for own in (workspace.folder, workspace.local)):
+    if workspace.contains(destination):
         raise FileError(destination, tr("this is inside the workspace; choose another folder"))
     if destination.is_file():
         raise FileError(destination, tr("this is a file, and a complete copy is a folder"))
@@ -72,6 +72,9 @@ def _claim(workspace: Workspace, destination: Path) -> Path:
         origin = changes.origin(tx).encode()
     root = destination if _is_free_or_a_copy(destination) else destination / OWN_FOLDER
     mark = root / _ORIGIN_FILE
+    # A restore from there would take that database, and not the newer backups beside it.
+    if any((each / DATABASE_NAME).exists() for each in (destination, root)):
+        raise FileError(destination, tr("this holds a workspace; choose another folder"))
     if not _is_free_or_a_copy(root) or (mark.exists() and mark.read_bytes() not in (b"", origin)):
         raise FileError(root, tr("this is not this workspace's copy; choose another folder"))
     root.mkdir(mode=PRIVATE_FOLDER, parents=True, exist_ok=True)

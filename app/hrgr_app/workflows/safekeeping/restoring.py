@@ -5,8 +5,8 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
+from hrgr_app.workflows.safekeeping.bringing import Bringing
 from hrgr_app.workflows.safekeeping.complete_copy import OWN_FOLDER
-from hrgr_app.workflows.safekeeping.stored_files import Bringing
 from hrgr_app.workflows.sharing.access import PRIVATE_FOLDER
 from hrgr_app.workflows.sharing.link import read_link
 from hrgr_app.workflows.workspace import DATABASE_NAME, workspace_folder

@@ -36,7 +36,7 @@ class ImportedModel:
 
 def export_model(workspace: Workspace, name: str, archive: Path) -> ModelRecord:
     model = open_shelf(workspace).find(name)
-    if archive.resolve().is_relative_to(workspace.folder):
+    if workspace.contains(archive):
         raise FileError(archive, tr("this is inside the workspace; export to another folder"))
     record_leaving(workspace, Act.EXPORTED_MODEL, f"model={model.version}")
     pack(folder_of(model, workspace.folder), archive)

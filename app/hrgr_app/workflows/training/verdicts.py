@@ -14,7 +14,6 @@ from hrgr_db.model_records import Preference
 from hrgr_db.records import User
 
 _Z = 1.96
-
 _PAGE = 500
 
 

@@ -11,9 +11,10 @@ from hrgr_app.workflows.leases import hold_study, new_holder
 from hrgr_app.workflows.reading import open_case, save_report
 from hrgr_app.workflows.safekeeping.backing_up import back_up, back_up_if_due
 from hrgr_app.workflows.safekeeping.complete_copy import copy_workspace
+from hrgr_app.workflows.safekeeping.restoring import restore
 from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.errors import FileError
-from hrgr_db.backups import making
+from hrgr_db.backups import changes, making
 from hrgr_db.backups.catalogue import Kind, listed, named, thin
 from hrgr_db.report_records import Report
 from tests.support.department import add_addendum, film, signed_study
@@ -66,6 +67,18 @@ def test_one_is_due_only_after_a_change_and_a_while(workspace, tmp_path):
         assert not due(day - 1, 29)
         assert due(day)
     assert due(-400), "A clock that was set back must not stop the backups."
+
+
+@pytest.mark.parametrize(
+    "change",
+    ["UPDATE images SET view = 'lateral' WHERE id = 1", "DELETE FROM settings WHERE name = 'old'"],
+)
+def test_a_change_of_an_old_row_makes_one_due(opened, file, monkeypatch, change):
+    monkeypatch.setattr(changes, "_NEWEST_ROWS", 1)
+    run_sql(file, "INSERT INTO settings (name, value) VALUES ('old', '1'), ('new', '2')")
+    assert back_up_if_due(opened, now=NOON)
+    run_sql(file, change)
+    assert back_up_if_due(opened, now=NOON + timedelta(hours=1))
 
 
 def test_a_damaged_backup_is_followed_by_another(opened):
@@ -170,6 +183,13 @@ def test_a_copy_that_is_cut_short_holds_no_backup_without_its_images(opened, tmp
     assert listed(copy / "backups") == []
     finished = copy_workspace(opened, copy)
     assert (finished.new_files, names(copy / "backups")) == (1, [finished.backup.file.name])
+
+
+def test_a_copy_that_has_become_a_workspace_takes_no_more_backups(opened, tmp_path):
+    copy = copy_workspace(opened, tmp_path / "copy").folder
+    restore(None, copy)
+    with pytest.raises(FileError, match="holds a workspace"):
+        copy_workspace(opened, copy)
 
 
 def test_a_copy_keeps_to_a_folder_of_its_own(opened, workspace, tmp_path):

@@ -2,13 +2,17 @@ import shutil
 
 import pytest
 
+from hrgr_app.workflows.correcting.applying import bring_back_study
+from hrgr_app.workflows.importing.paths import import_paths
+from hrgr_app.workflows.reading import open_case
 from hrgr_app.workflows.safekeeping import checking
 from hrgr_app.workflows.safekeeping.backing_up import back_up
 from hrgr_app.workflows.safekeeping.checking import check_workspace
 from hrgr_app.workflows.safekeeping.restoring import restore
 from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.errors import FileError
-from tests.support.department import add_addendum, signed_study
+from tests.support.correcting import move, remove
+from tests.support.department import add_addendum, film, signed_study
 from tests.support.safekeeping import contents, faults, run_sql
 
 UNGUARD = "DROP TRIGGER signed_reports_guard_update"
@@ -52,6 +56,12 @@ def test_a_first_start_that_was_cut_short_is_no_fault_but_a_wrong_folder_is_told
         ([UNGUARD, "UPDATE signed_reports SET spans = '[]'"], "record of sources disagree"),
         ([UNGUARD, "UPDATE signed_reports SET spans = '[{'"], "record of sources disagree"),
         ([UNGUARD, "UPDATE signed_reports SET impression = 'Other.'"], "audit: The signed report"),
+        (["UPDATE patients SET name = 'Other, Otto'"], "1.2.1 has another name, patient ID"),
+        (["UPDATE images SET study_id = 1"], "1.2.2 has lost an image"),
+        (["UPDATE studies SET status = 'removed' WHERE id = 1"], "1.2.1 was removed or brought"),
+        (["UPDATE studies SET status = 'done' WHERE id = 1"], "1.2.1 has a status that HRGR"),
+        (["UPDATE studies SET kind = 'film'"], "holds a value that cannot be read"),
+        (["DELETE FROM studies WHERE id = 2"], "#2 is in the audit trail, but no longer"),
         (["DROP TABLE addenda"], "The table addenda is missing"),
         (["DROP TABLE alembic_version"], "is damaged"),
     ],
@@ -59,6 +69,34 @@ def test_a_first_start_that_was_cut_short_is_no_fault_but_a_wrong_folder_is_told
 def test_a_database_that_was_changed_from_outside(folder, file, statements, expected):
     run_sql(file, *statements)
     assert expected in "\n".join(faults(folder))
+
+
+def test_a_report_that_was_given_to_another_patient_behind_the_apps_back(folder, file, tmp_path):
+    with Workspace(folder) as workspace:
+        signed_study(workspace, tmp_path, 3, PatientID="P2", PatientName="Other^Otto")
+    run_sql(file, "UPDATE studies SET patient_id = 2 WHERE id = 1")
+    (fault,) = faults(folder)
+    assert "1.2.1 has another name, patient ID" in fault
+
+
+@pytest.mark.both_databases
+def test_corrections_on_the_record_are_no_fault(workspace, tmp_path):
+    import_paths(workspace, [film(tmp_path, 1)])
+    for study_id in (1, signed_study(workspace, tmp_path, 2)):
+        move(workspace, study_id)
+        remove(workspace, study_id)
+    assert faults(workspace.folder) == []
+    bring_back_study(workspace, 2, "Removed by mistake")
+    assert faults(workspace.folder) == []
+
+
+def test_a_spoilt_byte_in_a_report_is_damage_and_the_report_is_not_quoted(folder, file):
+    file.write_bytes(file.read_bytes().replace(b"lungs are clear", b"lungs are \xfflear"))
+    (fault,) = faults(folder)
+    assert "is damaged" in fault
+    with Workspace(folder) as workspace, pytest.raises(FileError, match="damaged") as error:
+        open_case(workspace, 1)
+    assert "lungs" not in str(error.value)
 
 
 def test_a_search_index_that_lacks_a_report_is_mended_as_advised(folder, file):

@@ -18,6 +18,7 @@ from hrgr_core.errors import FileError
 from hrgr_core.exchange.network.peers import Peer, PeerKind
 from hrgr_db import audit, occupancy
 from hrgr_db.audit_records import Act
+from tests.support.correcting import move
 from tests.support.department import add_addendum, film, signed_study
 from tests.support.ports import free_port
 from tests.support.safekeeping import contents, faults, run_sql, signed_texts, spoil_table
@@ -51,6 +52,12 @@ def test_what_was_signed_since_is_set_aside_and_the_restore_can_be_undone(folder
     assert (undone.later_work.signed, len(signed_texts(file)), faults(folder)) == ([], 3, [])
     with Workspace(folder) as workspace, workspace.db.read() as tx:
         assert audit.entries(tx)[-1].act is Act.RESTORED
+
+
+def test_a_move_that_is_undone_is_named_as_its_report_is_the_wrong_patients_again(folder, backup):
+    with Workspace(folder) as workspace:
+        move(workspace, 2)
+    assert restore(backup, folder).later_work.corrected == ["1.2.2"]
 
 
 def test_a_crashs_log_is_set_aside_and_not_replayed_into_the_backup(crashed):

@@ -6,10 +6,10 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from hrgr_app.workflows.models import damage_of
 from hrgr_app.workflows.sharing.access import PRIVATE_FILE, PRIVATE_FOLDER
 from hrgr_app.workflows.workspace import SHARED_FOLDERS
-from hrgr_core.errors import FileError
-from hrgr_core.ml.model_files import unpack, verify
+from hrgr_core.ml.model_files import unpack
 from hrgr_core.progress import OnProgress, Progress
 from hrgr_core.stored_files import is_unchanged
 from hrgr_core.text.site_words import WORD_FILE
@@ -66,9 +66,9 @@ class Bringing:
 
     def _bring_model(self, path: str) -> bool:
         original, copy = self.source / path, self.target / path
-        if not damage_of_model(copy):
+        if not damage_of(copy):
             return True
-        if damage_of_model(original):
+        if damage_of(original):
             return False
         _make_folders(copy.parent)
         shutil.rmtree(incoming := copy.with_name(".incoming"), ignore_errors=True)
@@ -78,14 +78,6 @@ class Bringing:
         sync_folder(copy.parent)
         self.copied += 1
         return True
-
-
-def damage_of_model(folder: Path) -> str:
-    try:
-        verify(folder)
-    except FileError as error:
-        return str(error)
-    return ""
 
 
 def _look_alike(original: Path, copy: Path) -> bool:
