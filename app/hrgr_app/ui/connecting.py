@@ -1,10 +1,10 @@
 """Opening the workspace before there is a window, which may take a password or some patience."""
 
+import os
 import sys
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QInputDialog, QLabel, QLineEdit, QMessageBox
 
 from hrgr_app.workflows.failures import describe_failure
@@ -18,14 +18,14 @@ _Buttons = QMessageBox.StandardButton
 
 
 def open_workspace(chosen: Path | None) -> Workspace:
-    """What is raised has been shown already, to anyone who has no terminal to read it in."""
+    """What is raised has been shown already, if the app was started from an icon."""
     while True:
         try:
             return Workspace(chosen, ask_password=_ask_password)
         except PasswordError:
             raise
         except Exception as error:
-            if not (_needs_dialog() or _is_station(chosen)):
+            if not (_is_from_icon() or (sys.stderr.isatty() and _is_station(chosen))):
                 raise
             title = tr("The workspace cannot be opened")
             if _show(title, error, _Buttons.Retry | _Buttons.Close) != _Buttons.Retry:
@@ -33,18 +33,17 @@ def open_workspace(chosen: Path | None) -> Workspace:
 
 
 def tell_of_failed_start(error: Exception) -> None:
-    if _needs_dialog():
+    if _is_from_icon():
         _show(tr("HRGR cannot start"), error, _Buttons.Close)
 
 
-def _needs_dialog() -> bool:
-    """The app was started from an icon, rather than from a terminal or with no screen at all."""
-    has_terminal = sys.stderr is not None and sys.stderr.isatty()
-    return not has_terminal and QGuiApplication.platformName() not in ("offscreen", "minimal")
+def _is_from_icon() -> bool:
+    """Lacking a terminal is no sign of it: a script would wait on the dialog for ever."""
+    return sys.stderr is None or os.environ.get("HRGR_DIALOGS") == "1"
 
 
 def _is_station(chosen: Path | None) -> bool:
-    """Its server may only be slow to come up, so it is always offered another try."""
+    """Its server may only be slow to come up, so whoever is at its terminal can try again."""
     try:
         return (workspace_folder(chosen) / LINK_NAME).exists()
     except (HrgrError, OSError):

@@ -47,11 +47,12 @@ def test_a_desktop_starts_the_entry_with_its_paths_intact(hrgr, tmp_path, monkey
 
 @on_posix
 def test_a_mac_bundle_holds_its_icon_and_starts_this_python(tmp_path, monkeypatch):
-    monkeypatch.setattr(sys, "executable", str(echoing(tmp_path / AWKWARD / "python")))
+    python = echoing(tmp_path / AWKWARD / "python", "[os.environ['HRGR_DIALOGS'], *sys.argv[1:]]")
+    monkeypatch.setattr(sys, "executable", str(python))
     contents = install_entry(None, icon_as_png, "darwin") / "Contents"
     described = plistlib.loads((contents / "Info.plist").read_bytes())
     started = subprocess.check_output([contents / "MacOS" / described["CFBundleExecutable"]])
-    assert json.loads(started) == ["-P", "-m", "hrgr_app.cli"]
+    assert json.loads(started) == ["1", "-P", "-m", "hrgr_app.cli"]
     with Image.open(contents / "Resources" / described["CFBundleIconFile"]) as icon:
         assert icon.format == "ICNS"
     assert remove_entry("darwin") == contents.parent

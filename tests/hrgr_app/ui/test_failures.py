@@ -217,8 +217,6 @@ def test_a_second_copy_is_told_until_the_first_has_gone(desk, open_desk):
 
 def test_a_launch_from_an_icon_says_in_a_dialog_why_it_failed(theme, tmp_path, monkeypatch):
     (tmp_path / DATABASE_NAME).write_text("a letter, " * 100, encoding="utf-8")
-    monkeypatch.setattr(connecting.QGuiApplication, "platformName", lambda: "xcb")
-    monkeypatch.setattr(sys, "stderr", None)
     said = []
 
     def read_and_close():
@@ -227,6 +225,10 @@ def test_a_launch_from_an_icon_says_in_a_dialog_why_it_failed(theme, tmp_path, m
         box.button(QMessageBox.StandardButton.Close).click()
 
     QTimer.singleShot(0, read_and_close)
+    with pytest.raises(FileError):
+        connecting.open_workspace(tmp_path)
+    assert said == [], "A script, which has no terminal either, must not be kept waiting."
+    monkeypatch.setenv("HRGR_DIALOGS", "1")
     with pytest.raises(FileError) as caught:
         connecting.open_workspace(tmp_path)
     assert (said, "hrgr restore" in said[0]) == ([str(caught.value)], True)

@@ -183,7 +183,10 @@ def test_saves_whose_answers_were_lost_are_no_conflict(ann, workspace, monkeypat
     assert open_case(workspace, 1).report.findings.text.endswith("Nodule. More.")
 
 
-def test_a_station_that_cannot_start_says_why_and_can_try_again(theme, workspace, tmp_path):
+def test_a_station_that_cannot_start_says_why_and_can_try_again(
+    theme, workspace, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("HRGR_DIALOGS", "1")
     join(tmp_path / "station", workspace.folder, None, lambda reason: None)
     unplugged, said = workspace.folder.rename(tmp_path / "unplugged"), []
 

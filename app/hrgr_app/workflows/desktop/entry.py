@@ -19,6 +19,8 @@ def install_entry(
     command = [sys.executable, "-P", "-m", "hrgr_app.cli"]
     if workspace:
         command += ["--workspace", str(workspace)]
+    if platform != "win32":  # There, the app can tell that nobody reads its standard error.
+        command = ["env", "HRGR_DIALOGS=1", *command]
     if system := {"win32": windows.install, "darwin": macos.install}.get(platform):
         return system(command, Image.open(BytesIO(icon_as_png(_ICON_SIDE))))
     return freedesktop.install(command)

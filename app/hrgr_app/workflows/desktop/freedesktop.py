@@ -27,9 +27,7 @@ StartupWMClass=HRGR
 
 
 def install(command: Sequence[str]) -> Path:
-    # GLib looks for the program before it has turned %% back into %.
-    words = ["env", *command] if "%" in command[0] else command
-    text = _ENTRY.format(command=_value(" ".join(map(_argument, words))), icon=_value(str(ICON)))
+    text = _ENTRY.format(command=_value(" ".join(map(_argument, command))), icon=_value(str(ICON)))
     _entry().parent.mkdir(parents=True, exist_ok=True)
     write_whole(_entry(), text.encode("utf-8", "surrogateescape"))
     return _entry()
