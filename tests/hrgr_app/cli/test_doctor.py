@@ -146,6 +146,12 @@ def test_a_file_that_is_no_database_or_no_folder_fails(tmp_path):
     assert troubles(observe_workspace(tmp_path / DATABASE_NAME)[0])["disk"].level == "failed"
 
 
+def test_images_without_a_database_are_no_new_workspace(tmp_path):
+    (tmp_path / "images" / "00").mkdir(parents=True)
+    (tmp_path / "images" / "00" / f"{'0' * 64}.dcm").touch()
+    assert "lost its database" in troubles(observe_workspace(tmp_path)[0])["workspace"].text
+
+
 @pytest.mark.only_on("postgresql")
 def test_a_shared_workspace_is_told_without_calling_its_server(workspace):
     seen, _ = observe_workspace(workspace.folder)
