@@ -52,3 +52,11 @@ def system_cause(error: OSError) -> str:
     """The operating system's own words, in the reader's language if they are common ones."""
     cause = error.strerror or str(error)
     return tr(cause) if cause in _SYSTEM_CAUSES else cause
+
+
+def unreadable(path: Path, error: OSError) -> FileError:
+    return FileError(path, tr("the file cannot be read ({})").format(system_cause(error)))
+
+
+def unwritable(path: Path, error: OSError) -> FileError:
+    return FileError(path, tr("the file cannot be written ({})").format(system_cause(error)))

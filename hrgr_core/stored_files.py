@@ -4,7 +4,7 @@ import hashlib
 import re
 from pathlib import Path
 
-from hrgr_core.errors import FileError, system_cause
+from hrgr_core.errors import FileError, unreadable
 from hrgr_core.translation import mark, tr
 
 MISSING = mark("the workspace's copy is missing; import the original again")
@@ -26,8 +26,7 @@ def check_unchanged(path: Path) -> None:
     except FileNotFoundError as error:
         raise FileError(path, tr(MISSING)) from error
     except OSError as error:
-        cause = tr("the file cannot be read ({})").format(system_cause(error))
-        raise FileError(path, cause) from error
+        raise unreadable(path, error) from error
     if digest != path.stem:
         raise FileError(path, tr(CHANGED))
 

@@ -4,7 +4,7 @@ import codecs
 import re
 from pathlib import Path
 
-from hrgr_core.errors import FileError, system_cause
+from hrgr_core.errors import FileError, unreadable
 from hrgr_core.translation import tr
 
 # UTF-32 comes first because its little-endian mark begins with UTF-16's.
@@ -26,7 +26,7 @@ def read_text_file(path: Path, *, most_bytes: int = MAX_TEXT_BYTES) -> str:
         check_text_size(path, path.stat().st_size, most_bytes)
         return decode_text_file(path, path.read_bytes())
     except OSError as error:
-        raise FileError(path, tr("cannot be read ({})").format(system_cause(error))) from error
+        raise unreadable(path, error) from error
 
 
 def check_text_size(path: Path, size: int, most: int) -> None:

@@ -18,7 +18,7 @@ from openpyxl.utils.escape import unescape
 from hrgr_core.archives.zips import open_zip
 from hrgr_core.csv_records import MAX_CELLS as MAX_CELLS
 from hrgr_core.csv_records import MAX_ROWS, check_cells, too_many_rows
-from hrgr_core.errors import FileError, system_cause
+from hrgr_core.errors import FileError, unreadable
 from hrgr_core.safe_xml import check_xml
 from hrgr_core.tables import MAX_TITLE_ROWS, NoHeaderError, OtherNames, Table, parse_table
 from hrgr_core.text_files import check_text_size
@@ -64,7 +64,7 @@ def _sheets_as_text(path: Path) -> dict[str, str]:
     except FileError:
         raise
     except OSError as error:
-        raise FileError(path, tr("cannot be read ({})").format(system_cause(error))) from error
+        raise unreadable(path, error) from error
     except Exception as error:  # openpyxl passes on whatever its zip and XML parsers raise.
         cause = tr("is damaged, has a password, or is not an xlsx workbook; save it again as xlsx")
         raise FileError(path, cause) from error

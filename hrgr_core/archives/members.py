@@ -18,7 +18,7 @@ from hrgr_core.archives.errors import DamagedArchiveError
 from hrgr_core.archives.limits import check_entries, check_size
 from hrgr_core.archives.names import encoding_of, parts_of
 from hrgr_core.archives.zips import open_zip
-from hrgr_core.errors import FileError, system_cause
+from hrgr_core.errors import FileError, unreadable
 from hrgr_core.translation import tr
 
 _GZIP, _ZIP = b"\x1f\x8b", b"PK"
@@ -46,7 +46,7 @@ def members_of(archive: Path, check_room: Callable[[int], None] | None = None) -
     try:
         file = archive.open("rb")
     except OSError as error:
-        raise FileError(archive, tr("cannot be read ({})").format(system_cause(error))) from error
+        raise unreadable(archive, error) from error
     with file, _noticing_damage(archive):
         packed, start = os.fstat(file.fileno()).st_size, file.peek(2)[:2]
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from hrgr_core.errors import FileError, system_cause
+from hrgr_core.errors import FileError, unwritable
 from hrgr_core.imaging.display import first_view
 from hrgr_core.imaging.reading import read_image
 from hrgr_core.translation import tr
@@ -21,6 +21,4 @@ def render_file(source: Path, out: Path, *, frame: int = 0) -> None:
     try:
         picture.resize(size, Image.Resampling.BILINEAR).save(out, "PNG", compress_level=3)
     except OSError as error:
-        raise FileError(
-            out, tr("the file cannot be written ({})").format(system_cause(error))
-        ) from error
+        raise unwritable(out, error) from error

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import msgspec
 
-from hrgr_core.errors import FileError, system_cause
+from hrgr_core.errors import FileError, unreadable
 from hrgr_core.ml.settings import Settings, TuningSettings
 from hrgr_core.translation import tr
 
@@ -42,7 +42,7 @@ class FindingRecord:
 class Manifest:
     format: int = FORMAT
     version: str = ""
-    """Set on saving, from the checksums."""
+    """Set on saving: a hash of all the rest, the checksums included."""
     parent: str | None = None
     credit: str = ""
     studies: dict[str, int] = field(default_factory=dict)
@@ -81,8 +81,6 @@ def read_manifest(folder: Path) -> Manifest:
             folder, tr("this is not a model folder, as it has no {}").format(MANIFEST)
         ) from None
     except OSError as error:
-        raise FileError(
-            path, tr("the file cannot be read ({})").format(system_cause(error))
-        ) from error
+        raise unreadable(path, error) from error
     except msgspec.DecodeError as error:
         raise FileError(path, tr("the file is damaged ({})").format(error)) from error

@@ -12,7 +12,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from hrgr_core.archives.zips import open_zip
-from hrgr_core.errors import FileError, system_cause
+from hrgr_core.errors import FileError, unreadable, unwritable
 from hrgr_core.ml.card import model_card
 from hrgr_core.ml.manifest import (
     AGENT,
@@ -77,9 +77,7 @@ def pack(folder: Path, archive: Path) -> None:
                 packed.write(folder / name, name)
             packed.writestr(CARD, model_card(manifest))
     except OSError as error:
-        raise FileError(
-            archive, tr("the file cannot be written ({})").format(system_cause(error))
-        ) from error
+        raise unwritable(archive, error) from error
 
 
 def unpack(source: Path, folder: Path) -> Manifest:
@@ -108,9 +106,7 @@ def _reading(path: Path) -> Iterator[BufferedReader]:
         with path.open("rb") as file:
             yield file
     except OSError as error:
-        raise FileError(
-            path, tr("the file cannot be read ({})").format(system_cause(error))
-        ) from error
+        raise unreadable(path, error) from error
 
 
 def _compare(path: Path, digest: str, manifest: Manifest) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from hrgr_core.errors import FileError, HrgrError, system_cause
+from hrgr_core.errors import FileError, HrgrError, unreadable
 from hrgr_core.ml.settings import TuningSettings
 from hrgr_core.templates.library import Template
 from hrgr_core.translation import mark, tr
@@ -82,8 +82,6 @@ def read_snapshot(run: Path) -> Snapshot:
     try:
         return msgspec.json.decode(path.read_bytes(), type=Snapshot)
     except OSError as error:
-        raise FileError(
-            path, tr("the file cannot be read ({})").format(system_cause(error))
-        ) from error
+        raise unreadable(path, error) from error
     except msgspec.DecodeError as error:
         raise FileError(path, tr("the file is damaged; start a new run")) from error

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from hrgr_core.errors import FileError, system_cause
+from hrgr_core.errors import FileError, unwritable
 from hrgr_core.tables import NoHeaderError, parse_table
 from hrgr_core.templates.exchange import documents, tabular
 from hrgr_core.templates.exchange.records import (
@@ -39,7 +39,7 @@ def write_library_file(library: TemplateLibrary, path: Path) -> None:
     try:
         write_whole(path, content)
     except OSError as error:
-        raise FileError(path, tr("cannot be written ({})").format(system_cause(error))) from error
+        raise unwritable(path, error) from error
 
 
 def _read(path: Path) -> LibraryFile:

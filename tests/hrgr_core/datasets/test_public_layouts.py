@@ -65,7 +65,7 @@ def test_iu_takes_its_splits_from_the_file_beside_it(iu):
 
 def test_iu_names_a_missing_table(iu):
     (iu / "indiana_projections.csv").unlink()
-    with pytest.raises(FileError, match=r"indiana_projections\.csv: cannot be read"):
+    with pytest.raises(FileError, match=r"indiana_projections\.csv: the file cannot be read"):
         read_collection(iu)
 
 

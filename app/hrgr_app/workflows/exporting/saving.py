@@ -5,7 +5,7 @@ from pathlib import Path
 from hrgr_app.workflows.exporting.releasing import check_outside
 from hrgr_app.workflows.exporting.reports import Exported
 from hrgr_app.workflows.workspace import Workspace
-from hrgr_core.errors import FileError, HrgrError, system_cause
+from hrgr_core.errors import FileError, HrgrError, unwritable
 from hrgr_core.translation import tr
 from hrgr_core.whole_files import write_whole
 
@@ -22,8 +22,7 @@ def save_exported(workspace: Workspace, exported: Exported, path: Path) -> list[
         try:
             write_whole(each, content)
         except OSError as error:
-            cause = tr("the file cannot be written ({})").format(system_cause(error))
-            raise FileError(each, cause) from error
+            raise unwritable(each, error) from error
     return paths
 
 

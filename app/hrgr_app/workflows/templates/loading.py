@@ -9,7 +9,7 @@ import msgspec
 from hrgr_app.workflows.models import active_folder, active_model
 from hrgr_app.workflows.report_language import chosen_language
 from hrgr_app.workflows.workspace import Workspace, has_workspace, workspace_folder
-from hrgr_core.errors import FileError, system_cause
+from hrgr_core.errors import FileError, unreadable
 from hrgr_core.ml.manifest import TEMPLATES, read_manifest
 from hrgr_core.templates.layering import giving_way
 from hrgr_core.templates.library import Template, TemplateLibrary
@@ -192,9 +192,7 @@ def _of_model(folder: Path) -> Curation:
     try:
         own = msgspec.json.decode(path.read_bytes(), type=list[Template])
     except OSError as error:
-        raise FileError(
-            path, tr("the file cannot be read ({})").format(system_cause(error))
-        ) from error
+        raise unreadable(path, error) from error
     except msgspec.DecodeError as error:
         raise FileError(path, tr("the file is damaged ({})").format(error)) from error
     library = TemplateLibrary(own, language(manifest.settings.language))
