@@ -78,7 +78,7 @@ class Draft:
     likely: tuple[str, ...] = ()
     """The findings whose probability passes the model's threshold."""
     described: tuple[str, ...] = ()
-    """The findings that the draft was written for: the likely ones, or those asked for."""
+    """The findings that its sentences state."""
     not_assessed: tuple[str, ...] = ()
     """The findings that this model cannot assess, whatever their probability."""
     views: tuple[View, ...] = ()

@@ -45,7 +45,7 @@ def missing_libraries(*, x11: bool) -> list[str]:
 
 
 def install_commands(libraries: list[str]) -> list[list[str]]:
-    """None where the package manager is unknown. They begin with `sudo`, unless this is root."""
+    """Empty where the package manager is unknown. Each begins with `sudo`, unless this is root."""
     installer = next(filter(shutil.which, _INSTALLERS), None)
     if installer is None:
         return []

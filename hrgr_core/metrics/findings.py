@@ -1,8 +1,9 @@
 """Whether the drafts state the findings that the studies have."""
 
 from collections import Counter
-from collections.abc import Sequence, Set
+from collections.abc import Collection, Sequence, Set
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +20,16 @@ class FindingCounts:
     stated: int
     true: int
     hits: int
+
+    @classmethod
+    def from_marks(cls, stated: NDArray[np.bool_], true: NDArray[np.bool_]) -> Self:
+        return cls(int(stated.sum()), int(true.sum()), int((stated & true).sum()))
+
+    @classmethod
+    def pooled(cls, each: Collection["FindingCounts"]) -> Self:
+        return cls(
+            sum(c.stated for c in each), sum(c.true for c in each), sum(c.hits for c in each)
+        )
 
     @property
     def precision(self) -> float:
@@ -65,9 +76,7 @@ class FindingStatistics:
 
     def scores(self, sample: Sample = ALL) -> dict[str, float]:
         each = self.by_finding(sample).values()
-        pooled = FindingCounts(
-            sum(c.stated for c in each), sum(c.true for c in each), sum(c.hits for c in each)
-        )
+        pooled = FindingCounts.pooled(each)
         findings = max(len(each), 1)
         scores = {
             "finding_precision": pooled.precision,

@@ -1,8 +1,6 @@
 """The model process. `protocol` describes how to start it and what it says."""
 
 import argparse
-import os
-import signal
 import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -11,6 +9,7 @@ from hrgr_core.errors import HrgrError
 from hrgr_core.ml import protocol
 from hrgr_core.ml.bundle import load_model
 from hrgr_core.ml.drafter import Drafter
+from hrgr_core.ml.parent_pipe import pipe_to_parent
 from hrgr_core.templates.library import TemplateLibrary
 from hrgr_core.text.languages import language
 from hrgr_core.translation import tr
@@ -36,10 +35,8 @@ def serve(
 
 
 def _use_templates(drafter: Drafter, request: protocol.UseTemplates) -> None:
-    order, code = (
-        request.anatomy_order,
-        request.language or drafter.model.manifest.settings.language,
-    )
+    order = request.anatomy_order
+    code = request.language or drafter.model.manifest.settings.language
     others = (TemplateLibrary(each, language(c), order) for c, each in request.others.items())
     drafter.use_library(TemplateLibrary(request.templates, language(code), order), others)
 
@@ -68,15 +65,10 @@ def main() -> int:
     parser.add_argument("model", type=Path)
     parser.add_argument("--cache", type=Path)
     arguments = parser.parse_args()
-    # Ctrl+C in the terminal is for the window, which then closes this process's input.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    # Whatever a library prints goes to standard error, where it cannot corrupt a reply.
-    with os.fdopen(os.dup(1), "wb") as replies:
-        os.dup2(2, 1)
+    with pipe_to_parent() as write:
 
         def send(reply: protocol.Reply) -> None:
-            replies.write(protocol.encode(reply))
-            replies.flush()
+            write(protocol.encode(reply))
 
         return serve(arguments.model, arguments.cache, sys.stdin.buffer, send)
 

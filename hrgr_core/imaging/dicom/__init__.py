@@ -1,1 +1,1 @@
-"""The only importer of pydicom: no Dataset leaves this package."""
+"""Reading DICOM images and discs, with pydicom. `hrgr_core.exchange` writes and sends DICOM."""

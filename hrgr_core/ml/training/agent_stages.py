@@ -15,11 +15,7 @@ from hrgr_core.ml.agent.rules import Brief
 from hrgr_core.ml.agent.vocabulary import Vocabulary
 from hrgr_core.ml.settings import Settings
 from hrgr_core.ml.training.cross_entropy import imitation_loss, minimise
-from hrgr_core.ml.training.demonstrations import (
-    Example,
-    demonstrate,
-    generator_lessons,
-)
+from hrgr_core.ml.training.demonstrations import Example, demonstrate, generator_lessons
 from hrgr_core.ml.training.reinforce import train_reinforce
 from hrgr_core.ml.training.run_folder import RunFolder
 from hrgr_core.ml.training.validation import validation_scores

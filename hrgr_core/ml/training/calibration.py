@@ -50,7 +50,7 @@ def assess_findings(
     )
     records = []
     for index, (name, auc) in enumerate(zip(names, aucs, strict=True)):
-        counts = _counts(probabilities[:, index] >= threshold, truth[:, index])
+        counts = FindingCounts.from_marks(probabilities[:, index] >= threshold, truth[:, index])
         records.append(
             FindingRecord(
                 name=name,
@@ -74,14 +74,10 @@ def _best_threshold(
     """
     if not probabilities.size:
         return 0.5
-    f1 = np.array([_counts(probabilities >= t, truth).f1 for t in _THRESHOLDS])
+    f1 = np.array([FindingCounts.from_marks(probabilities >= t, truth).f1 for t in _THRESHOLDS])
     nearness = np.exp(-0.5 * ((_THRESHOLDS[:, None] - _THRESHOLDS) / _SMOOTHED_OVER) ** 2)
     smoothed = nearness @ f1 / nearness.sum(1)
     if normal.any():
         clean = (probabilities[normal].max(1)[:, None] < _THRESHOLDS).mean(0)
         smoothed[clean < min(_MIN_NORMALS_CLEAN, clean.max())] = -1
     return float(_THRESHOLDS[smoothed.argmax()])
-
-
-def _counts(stated: NDArray[np.bool_], true: NDArray[np.bool_]) -> FindingCounts:
-    return FindingCounts(int(stated.sum()), int(true.sum()), int((stated & true).sum()))

@@ -81,8 +81,7 @@ def _fit(vectors: Tensor, truth: Tensor, offsets: Tensor) -> tuple[Tensor, Tenso
 def _measured(
     record: FindingRecord, probabilities: NDArray[np.floating], truth: NDArray[np.bool_]
 ) -> FindingRecord:
-    stated = probabilities >= record.threshold
-    counts = FindingCounts(int(stated.sum()), int(truth.sum()), int((stated & truth).sum()))
+    counts = FindingCounts.from_marks(probabilities >= record.threshold, truth)
     auc = roc_auc(truth, probabilities) or 0.0
     is_convincing = auc >= _AUC_TO_PROMOTE and counts.precision >= _PRECISION_TO_PROMOTE
     suffices = auc >= MIN_AUC and counts.recall >= MIN_RECALL

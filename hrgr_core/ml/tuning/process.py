@@ -2,7 +2,6 @@
 
 import argparse
 import os
-import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator
@@ -10,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from hrgr_core.errors import HrgrError, system_cause
+from hrgr_core.ml.parent_pipe import pipe_to_parent
 from hrgr_core.ml.tuning import events
 from hrgr_core.ml.tuning.snapshot import read_snapshot
 from hrgr_core.translation import tr
@@ -32,11 +32,8 @@ def run_to_end(
     except HrgrError as error:
         send(events.Failed(str(error)))
     except OSError as error:
-        send(
-            events.Failed(
-                tr("Fine-tuning could not write to {} ({}).").format(run, system_cause(error))
-            )
-        )
+        message = tr("Fine-tuning could not write to {} ({}).")
+        send(events.Failed(message.format(run, system_cause(error))))
     except Exception as error:
         # The error's own text could quote a report.
         send(events.Failed(tr("Fine-tuning failed ({}).").format(type(error).__name__)))
@@ -70,15 +67,11 @@ def main() -> int:
     parser.add_argument("--cache", type=Path)
     parser.add_argument("--device", default="auto")
     arguments = parser.parse_args()
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    # Whatever a library prints goes to standard error, where it cannot corrupt an event.
-    with os.fdopen(os.dup(1), "wb") as output:
-        os.dup2(2, 1)
+    with pipe_to_parent() as write:
         watcher = threading.Thread(target=_exit_when_input_closes, daemon=True)
 
         def send(event: events.Event) -> None:
-            output.write(events.encode(event))
-            output.flush()
+            write(events.encode(event))
             # Not sooner: on Windows, a pending read of the input hangs the import of torch.
             if isinstance(event, events.Started):
                 watcher.start()

@@ -41,7 +41,7 @@ def backbone_stages(name: str, weights: str = "random") -> nn.ModuleList:
 
 
 def _network(name: str, weights: str) -> models.ResNet | models.DenseNet | models.VGG:
-    # VGG's classifier is 120 million weights that are thrown away, so it is never filled in.
+    # VGG would initialise its classifier twice: 120 million weights that are thrown away.
     options = {"init_weights": False} if name == "vgg19" else {}
     if weights == "torchvision":
         try:
