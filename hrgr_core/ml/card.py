@@ -29,7 +29,7 @@ The encoder is {backbone}, starting from the weights `{weights}`. The agent retr
 - It warns on AP and portable films, and where there is no frontal view.
 - It sees no earlier study and no history, so it makes no comparisons.
 - A side, lobe, size or severity in a draft is a guess.
-- It cannot assess: {not_assessed}. It never reports these, and a sentence that denies one is marked
+- It cannot assess: {not_assessed}. {of_not_assessed}, and a sentence that denies one is marked
   as not assessed.
 
 ## Findings
@@ -53,6 +53,11 @@ def model_card(manifest: Manifest) -> str:
         templates=len(manifest.template_ids),
         credit=manifest.credit or "Its templates and vocabulary come from the training reports.",
         not_assessed=", ".join(name.replace("_", " ") for name in manifest.not_assessed) or "none",
+        of_not_assessed=(
+            "It never reports these"
+            if manifest.settings.agent.conditioned
+            else "Its agent is told no findings, so it may report these all the same"
+        ),
         rows="\n".join(map(_row, manifest.findings)),
         min_age=MIN_AGE,
         min_positives=MIN_POSITIVES,
@@ -64,7 +69,11 @@ def model_card(manifest: Manifest) -> str:
 def _origin(manifest: Manifest) -> str:
     train, val = (manifest.studies.get(split, 0) for split in ("train", "val"))
     if manifest.tuning is None:
-        return f"Trained on {train} studies, with {val} more to choose its epochs and thresholds."
+        own = f"Trained on {train} studies, with {val} more to choose its epochs"
+        if manifest.parent is None:
+            return f"{own} and thresholds."
+        kept = f"Its encoder, thresholds and figures below are from the model {manifest.parent}."
+        return f"{own}.\n{kept}"
     return (
         f"Fine-tuned from the model {manifest.parent} on {train} signed reports, whose sentences\n"
         "and words it holds. A finding that they corrected has its figures below from them."
