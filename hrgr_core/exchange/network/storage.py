@@ -5,6 +5,7 @@ from enum import IntEnum
 
 from pydicom import uid
 
+from hrgr_core.exchange.dicom.received_report import TEXT_REPORT_CLASSES
 from hrgr_core.imaging.dicom.decoder_plugin import SYNTAXES as COMPRESSED
 
 
@@ -41,7 +42,7 @@ FILM_CLASSES = (
     uid.DigitalXRayImageStorageForProcessing,
     uid.SecondaryCaptureImageStorage,
 )
-REPORT_CLASSES = (uid.BasicTextSRStorage, uid.EnhancedSRStorage, uid.ComprehensiveSRStorage)
+REPORT_CLASSES = TEXT_REPORT_CLASSES
 
 
 def is_image_class(sop_class: str) -> bool:

@@ -15,11 +15,13 @@ from hrgr_app.workflows.reading import open_case
 from hrgr_app.workflows.worklist import all_studies
 from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.errors import FileError, HrgrError
+from hrgr_core.exchange.dicom.received_report import TEXT_REPORT_CLASSES
 from hrgr_core.exchange.network import wire
 from hrgr_core.exchange.network.peers import Station
 from hrgr_core.exchange.network.storage import TRANSFER_SYNTAXES
 from hrgr_core.imaging.reading import read_image
 from hrgr_db import database
+from tests.support.deliveries import write_outside_report
 from tests.support.department import film, storescu, switch_receiver_on
 from tests.support.images import write_structured_report
 from tests.support.servers import Relay
@@ -178,6 +180,13 @@ def test_what_is_not_stored_is_not_acknowledged(workspace, listen, problems, tmp
     )
     assert STORED not in storescu(port, "--required", dose)
     assert stored_files(workspace) == []
+
+
+def test_every_kind_of_report_that_can_be_imported_is_received(listen, problems, tmp_path):
+    port = listen()
+    files = [write_outside_report(tmp_path / k, SOPClassUID=k) for k in TEXT_REPORT_CLASSES]
+    assert storescu(port, "--required", *files).count(STORED) == len(files)
+    assert problems == []
 
 
 def test_half_an_image_or_an_endless_one_leaves_nothing(workspace, listen, tmp_path, monkeypatch):
