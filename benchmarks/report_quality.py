@@ -13,14 +13,16 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from statistics import fmean
 
 from benchmarks.captioners.networks import CAPTIONERS
 from benchmarks.captioners.training import captioner_drafts
-from benchmarks.figures import Figure, at_least, report
+from benchmarks.figures import Figure, at_least, at_most, observed, report
 from hrgr_app.cli.progress_bar import progress_bar
 from hrgr_core.datasets.collection import Collection
 from hrgr_core.datasets.reading import read_collection
 from hrgr_core.metrics.comparison import Comparison, System, SystemScores, compare
+from hrgr_core.metrics.findings import FindingCounts
 from hrgr_core.ml import evaluation
 from hrgr_core.ml.bundle import Model, load_model
 from hrgr_core.ml.drafter import Drafter
@@ -66,6 +68,11 @@ COLUMNS = {
     "term_false_positives": "AFP",
 }
 MIN_GAINS = {"bleu1": 0.025, "bleu4": 0.01, "rouge_l": 0.01, "cider": 0.02}
+# The targets for findings are set on these twelve, whether or not a model assesses them.
+TARGET_FINDINGS = (
+    *("cardiomegaly", "opacity", "atelectasis", "effusion", "edema", "low_volumes"),
+    *("hyperinflation", "aorta", "granuloma", "degenerative", "scarring", "device"),
+)
 
 
 def paper_systems(
@@ -122,13 +129,18 @@ def finding_table(system: SystemScores, not_assessed: Sequence[str]) -> str:
     return _markdown(rows)
 
 
-def against_targets(system: SystemScores) -> Iterator[Figure]:
+def against_targets(system: SystemScores, studies: int) -> Iterator[Figure]:
     for key, least in MIN_GAINS.items():
         gain = system.gains[key]
         interval = f"95% interval {gain.low:+.3f} to {gain.high:+.3f}"
         yield at_least(f"{COLUMNS[key]} over the constant report", gain.value, least, note=interval)
     yield at_least("Normals left clean", system.scores["normals_left_clean"].value, 0.8)
-    yield at_least("Finding F1, over all findings", system.scores["finding_f1"].value, 0.45)
+    yield at_most("Studies declined", 100 * system.declined / studies, 1, "%")
+    counts = FindingCounts.pooled([system.by_finding[name] for name in TARGET_FINDINGS])
+    yield at_least("Finding F1, over the twelve with targets", counts.f1, 0.45)
+    aucs = [system.auc[name] for name in TARGET_FINDINGS if name in system.auc]
+    yield at_least("Their mean AUC", fmean(aucs) if aucs else 0.0, 0.85)
+    yield observed("Finding F1, over all findings", system.scores["finding_f1"].value)
 
 
 def _markdown(rows: list[list[str]]) -> str:
@@ -155,7 +167,7 @@ def main() -> int:
     scores = ours.systems[evaluation.MODEL]
     print(score_table([papers, ours]), end="\n\n")
     print(finding_table(scores, model.manifest.not_assessed), end="\n\n")
-    return report(against_targets(scores))
+    return report(against_targets(scores, ours.studies))
 
 
 if __name__ == "__main__":
