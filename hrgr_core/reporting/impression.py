@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from hrgr_core.reporting.importance import abnormal, is_incidental, rank
-from hrgr_core.text.catalogue import PLACES, SIDES
+from hrgr_core.text.catalogue import ANATOMY, PLACES, SIDES
 from hrgr_core.text.language import Language
 from hrgr_core.text.languages import language_of
 from hrgr_core.text.reading import Reading
@@ -37,7 +37,7 @@ def _passages(text: str, language: Language) -> list[list[str]]:
     passages: list[list[str]] = []
     last_notable: list[str] = []
     for sentence in language.units(text):
-        if search("about_the_study", sentence):
+        if search("about_the_study", sentence) or _is_subheading(sentence, language):
             continue
         passage = passages[-1] if passages and search("refers_back", sentence) else []
         if search("sums_up", sentence):
@@ -48,6 +48,12 @@ def _passages(text: str, language: Language) -> list[list[str]]:
         if abnormal(sentence, language):
             last_notable = passage
     return passages
+
+
+def _is_subheading(sentence: str, language: Language) -> bool:
+    """Such as "Lungs:" on a line of its own. One with a side or a finding says something."""
+    said = language.read(sentence).meaning
+    return sentence.endswith(":") and all(each.concepts <= ANATOMY for each in said)
 
 
 def _is_notable(passage: Sequence[str], language: Language) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
+from hrgr_core.text.catalogue import ANATOMY, findings_named
 from hrgr_core.text.language import Language
 from hrgr_core.translation import mark
 
@@ -22,6 +23,8 @@ _INITIAL = re.compile(r"\b(?:to|with|by) [A-KM-QS-Z]$")
 _MAY_END = re.compile(r"\b(?:[a-z]\.[a-z]|etc|cm|mm)$", re.I)
 _INSIDE_INITIALS = re.compile(r"(?<![^\W_])[a-z]\.[a-z](?![^\W_])", re.I)
 _LOOK_BACK = 16
+_AFTER_A_LABEL = re.compile(r":[ \t\r]*\n[ \t]*")
+_STARTS_AFRESH = re.compile(r":|^there\b", re.I)
 
 _TOKEN = re.compile(r"[^\W_]+(?:(?:[-'/]|(?<=\d)\.(?=\d))[^\W_]+)*|[,;:]")
 _WORD = re.compile(r"\d+\.\d+|[^\W_]+")
@@ -41,7 +44,13 @@ class English(Language):
     name = mark("English")
 
     def sentence_spans(self, text: str) -> list[tuple[int, int]]:
-        return [(a, b) for a, b in _spans(text) if _WORD.search(text, a, b)]
+        spans: list[tuple[int, int]] = []
+        for start, end in ((a, b) for a, b in _spans(text) if _WORD.search(text, a, b)):
+            is_below_label = spans and _AFTER_A_LABEL.fullmatch(text, spans[-1][1] - 1, start)
+            if is_below_label and self._answers(text[slice(*spans[-1])], text[start:end]):
+                start, _ = spans.pop()
+            spans.append((start, end))
+        return spans
 
     def join(self, sentences: Iterable[str]) -> str:
         return " ".join(sentences)
@@ -54,7 +63,7 @@ class English(Language):
 
     def tidy(self, sentence: str) -> str:
         text = re.sub(r" ([,;:])", r"\1", " ".join(sentence.split())).rstrip(" .")
-        return f"{text[:1].upper()}{text[1:]}."
+        return text[:1].upper() + text[1:] + ("" if text.endswith(("?", "!")) else ".")
 
     def words(self, text: str) -> list[str]:
         return _WORD.findall(text.lower())
@@ -68,6 +77,13 @@ class English(Language):
 
     def _stems(self, text: str) -> list[str]:
         return [_singular(word) for word in _STEM.findall(text.lower().replace("’", "'"))]
+
+    def _answers(self, label: str, below: str) -> bool:
+        """As "None." does under "Pneumothorax:". A sentence with its own subject stands alone."""
+        subject = set(self.lexicon.concepts(label))
+        if _STARTS_AFRESH.search(below) or not (subject & ANATOMY or findings_named(subject)):
+            return False
+        return ANATOMY.isdisjoint(self.lexicon.concepts(below))
 
 
 @lru_cache(maxsize=10_000)

@@ -14,6 +14,8 @@ NORMAL = "No acute cardiopulmonary abnormality."
     [
         "The lungs are clear. Heart size is normal. No pleural effusion or pneumothorax.",
         "Lungs: Clear. Pleura: No effusion. Heart: Normal size. Lines and tubes: None.",
+        "Lungs:\nClear.\nHeart:\nNormal size.\nPneumothorax:\nNone.",
+        "Lungs:\nThe lungs are clear.\nHeart and mediastinum:\nThe heart is normal.",
         "Both lung fields are clear. Both CP angles are free. Cardiac size is normal.",
         "Lungs clear. Normal heart. The imaged skeleton is unremarkable. The trachea is central.",
         "PA and lateral views were obtained. Stable cardiomediastinal silhouette. Clear lungs.",
@@ -58,6 +60,8 @@ def test_the_most_important_comes_first():
     ("findings", "impression"),
     [
         ("No pneumothorax, but a small left effusion is seen.", "Small left effusion."),
+        ("Left basal opacity, pneumonia? Heart normal.", "Left basal opacity, pneumonia?"),
+        ("Right lung:\nSmall nodule.\nHeart:\nNormal.", "Right lung: Small nodule."),
         ("Normal heart size and large left effusion.", "Large left effusion."),
         ("Pneumonia cannot be excluded. Heart normal.", "Pneumonia cannot be excluded."),
         ("There is a nodule. It is spiculated. No edema.", "Nodule. It is spiculated."),

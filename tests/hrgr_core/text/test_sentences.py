@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hrgr_core.errors import HrgrError
+from hrgr_core.text.labeller import stated_findings
 from hrgr_core.text.languages import language
 
 ENGLISH = language("en")
@@ -83,3 +84,22 @@ def test_sides_and_sizes_of_findings_are_guesses():
 def test_an_unknown_language_is_refused():
     with pytest.raises(HrgrError, match="'xx' is not supported"):
         language("xx")
+
+
+@pytest.mark.parametrize(
+    ("text", "count", "stated"),
+    [
+        ("Pneumothorax:\nNone.", 1, set()),
+        ("Pneumothorax: \r\n  Not seen", 1, set()),
+        ("Pneumothorax:\nSmall, on the right.", 1, {"pneumothorax"}),
+        ("Heart:\nEnlarged.\nEffusion:\nNo", 2, {"cardiomegaly"}),
+        ("Heart:\nIt is enlarged.", 1, {"cardiomegaly"}),
+        ("Lungs:\nThe lungs are clear.", 2, set()),
+        ("Pleura:\nThere is no effusion.", 2, set()),
+        ("Pneumothorax:\nEffusion: None.", 2, {"pneumothorax"}),
+        ("Pneumothorax:\n\nNone.", 2, {"pneumothorax"}),
+        ("FINDINGS:\nNo effusion.", 2, set()),
+    ],
+)
+def test_a_fragment_under_a_label_belongs_to_it(text, count, stated):
+    assert (len(ENGLISH.sentences(text)), stated_findings(text, ENGLISH)) == (count, stated)
