@@ -39,6 +39,28 @@ def test_every_option_is_in_the_manual():
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_a_command_that_is_shown_exists_and_takes_its_options(page):
+    known = commands(get_command(app))
+    wrong = []
+    for shown in re.findall(r"(?:^|`|^\$ )(hrgr [a-z][^`#\n]*)", text_of(page), flags=re.MULTILINE):
+        words = shown.split()
+        command = known.get(" ".join(words[:3])) or known.get(" ".join(words[:2]))
+        if command is None:
+            is_right = any(name.startswith(f"{shown} ") for name in known)
+        else:
+            flags = {flag for parameter in command.params for flag in parameter.opts}
+            is_right = flags.issuperset(re.findall(r"--[a-z-]+", shown))
+        if not is_right:
+            wrong.append(shown)
+    assert wrong == []
+
+
+def test_the_readme_leads_to_every_page():
+    readme = text_of(PAGES[0])
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     broken = []
     for link in re.findall(r"\]\((?!https?:)([^)]+)\)", text_of(page)):
