@@ -2,6 +2,7 @@
 
 import tomllib
 from functools import cache
+from pathlib import Path
 from string import Template
 
 from PySide6.QtGui import QColor, QIcon, QPalette, QPixmap
@@ -36,12 +37,17 @@ def apply_theme(application: QApplication) -> None:
     base = application.font().pointSizeF()
     scales = {"small": 0.9, "report": 1.25, "large": 1.3, "title": 1.65}
     sizes = {name: f"{base * scale:.1f}pt" for name, scale in scales.items()}
-    sheet = Template((_THEME / "dark.qss").read_text(encoding="utf-8"))
-    application.setStyleSheet(sheet.substitute(_colours(), **sizes, folder=_THEME.as_posix()))
+    sheet = coloured_sheet(_THEME / "dark.qss", **sizes, folder=_THEME.as_posix())
+    application.setStyleSheet(sheet)
 
 
 def colour(name: str) -> QColor:
     return QColor(_colours()[name])
+
+
+def coloured_sheet(file: Path, **others: str) -> str:
+    """A style sheet that names the theme's colours, and any `others`, as `$name`."""
+    return Template(file.read_text(encoding="utf-8")).substitute(_colours(), **others)
 
 
 def icon(name: str, colour_name: str = "text") -> QIcon:

@@ -1,3 +1,4 @@
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu
 
@@ -79,6 +80,19 @@ def test_a_removed_study_cannot_be_signed_and_is_brought_back(desk):
     confirm(desk, opened(desk, ReasonDialog))
     desk.wait(lambda: desk.window.worklist.model.rowCount() == 2 and not cells(removed.table))
     assert (desk.session.case.study.status, desk.session.is_editable) == (Status.UNREAD, True)
+
+
+@pytest.mark.parametrize("keys", [["Down"], ["Tab", "Down"]])
+def test_the_only_patient_found_is_chosen_with_the_keys(desk, keys):
+    dialog = opened(desk, MoveDialog, "move_study")
+    dialog.activateWindow()
+    desk.wait(dialog.picker.search.hasFocus)
+    dialog.picker.search.setText("number")
+    desk.wait(lambda: dialog.picker.found)
+    assert dialog.picker.chosen() is None
+    for key in keys:
+        desk.qtbot.keyClick(dialog.focusWidget(), getattr(Qt.Key, f"Key_{key}"))
+    assert dialog.picker.chosen().identity.name == "Patient, Number2"
 
 
 def test_a_study_that_is_open_elsewhere_is_refused_from_the_lists_menu(desk, workspace):

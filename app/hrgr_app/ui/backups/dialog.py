@@ -24,7 +24,7 @@ class BackupDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle(self.tr("Backups"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setFixedWidth(560)
+        self.setFixedWidth(600)
         self._backups = background.backups
         self._folder = background.workspace.folder / BACKUPS
         self.last = text_label(role="strong")
@@ -52,6 +52,7 @@ class BackupDialog(QDialog):
         ).format(self._folder)
         restoring = self.tr("To go back to a backup, close HRGR and run `hrgr restore`.")
         column = QVBoxLayout(self)
+        column.setContentsMargins(22, 20, 22, 18)
         column.setSpacing(10)
         column.addWidget(self.last)
         column.addWidget(text_label(explanation, wraps=True))

@@ -3,13 +3,14 @@
 from datetime import date
 from functools import partial
 
-from PySide6.QtCore import QTimer, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QTabWidget, QVBoxLayout, QWidget
 from shiboken6 import isValid
 
 from hrgr_app.jobs.background import Background
-from hrgr_app.ui.department.forms import choice
-from hrgr_app.ui.templates.controls import Table
+from hrgr_app.ui.controls import Table
+from hrgr_app.ui.task_dialog import choice
 from hrgr_app.workflows.correcting.planning import LONGEST_NAME, find_patients, parse_birth_date
 from hrgr_db.records import Identity, Patient, Study, StudyKind
 
@@ -58,6 +59,14 @@ class PatientPicker(QTabWidget):
             return None
         texts = (self.patient_id.text(), self.issuer.text(), self.name.text())
         return Identity(*texts, parse_birth_date(self.born.text()), self.sex.currentData())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Down leads from the search box to what it found, as in the worklist."""
+        if event.key() == Qt.Key.Key_Down and self.search.hasFocus() and self.found:
+            self.table.setFocus()
+            self.table.go_to(0)
+        else:
+            super().keyPressEvent(event)
 
     def _known_page(self) -> QWidget:
         page = QWidget()

@@ -6,8 +6,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
 
 from hrgr_app.jobs.background import Background
-from hrgr_app.ui.department.forms import DepartmentDialog, button
 from hrgr_app.ui.study_words import StudyWords
+from hrgr_app.ui.task_dialog import TaskDialog, button
 from hrgr_app.ui.theme import colour
 from hrgr_app.ui.widgets import ElidedLabel, text_label
 from hrgr_app.workflows.correcting.applying import LONGEST_REASON
@@ -45,7 +45,7 @@ class Particulars(QWidget):
                 self._grid.addWidget(cell, row, column)
 
 
-class ReasonDialog(DepartmentDialog):
+class ReasonDialog(TaskDialog):
     """Enter confirms nothing. It stays open until the correction is stored or refused."""
 
     confirmed = Signal()

@@ -6,15 +6,15 @@ from PySide6.QtCore import Signal, SignalInstance
 from PySide6.QtWidgets import QWidget
 
 from hrgr_app.jobs.background import Background
-from hrgr_app.ui.department.forms import DepartmentDialog, button
+from hrgr_app.ui.controls import Table
 from hrgr_app.ui.study_words import StudyWords
-from hrgr_app.ui.templates.controls import Table
+from hrgr_app.ui.task_dialog import TaskDialog, button
 from hrgr_app.workflows.correcting.applying import removed_studies
 from hrgr_db.corrections import Correction
 from hrgr_db.records import Study
 
 
-class RemovedDialog(DepartmentDialog):
+class RemovedDialog(TaskDialog):
     return_wanted = Signal(object)
     trail_wanted = Signal(object)
     """Each with a `Study`."""

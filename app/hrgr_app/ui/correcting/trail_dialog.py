@@ -5,16 +5,16 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from hrgr_app.jobs.background import Background
-from hrgr_app.ui.department.forms import DepartmentDialog, button
+from hrgr_app.ui.controls import Table
 from hrgr_app.ui.study_words import StudyWords
-from hrgr_app.ui.templates.controls import Table
+from hrgr_app.ui.task_dialog import TaskDialog, button
 from hrgr_app.ui.widgets import text_label
 from hrgr_app.workflows.audit import study_trail
 from hrgr_db.audit_records import Act, Entry
 from hrgr_db.records import Identity, Study
 
 
-class TrailDialog(DepartmentDialog):
+class TrailDialog(TaskDialog):
     def __init__(self, background: Background, study: Study, parent: QWidget) -> None:
         super().__init__(background, "", parent)
         self.setWindowTitle(self.tr("Audit trail"))

@@ -5,10 +5,10 @@ from functools import partial
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QWidget
 
 from hrgr_app.jobs.background import Background
+from hrgr_app.ui.controls import Table, paragraph
 from hrgr_app.ui.department.forms import DepartmentDialog, button
 from hrgr_app.ui.department.peer_dialog import PeerDialog
 from hrgr_app.ui.department.station_dialog import StationDialog
-from hrgr_app.ui.templates.controls import Table, paragraph
 from hrgr_app.ui.widgets import text_label
 from hrgr_app.workflows.department.connections import remove_peer, this_station, try_peer
 from hrgr_core.exchange.network.peers import USUAL_PORTS, Peer, PeerKind, Station

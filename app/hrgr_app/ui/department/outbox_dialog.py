@@ -8,9 +8,9 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QAbstractItemView, QWidget
 
 from hrgr_app.jobs.background import Background
+from hrgr_app.ui.controls import Table
 from hrgr_app.ui.department.forms import DepartmentDialog, button
 from hrgr_app.ui.study_words import StudyWords
-from hrgr_app.ui.templates.controls import Table
 from hrgr_app.ui.theme import colour
 from hrgr_app.workflows.department.outbox import outbox_entries, retry_entries, withdraw_entries
 from hrgr_core.stored_messages import tr_stored

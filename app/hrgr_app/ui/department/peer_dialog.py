@@ -5,8 +5,8 @@ from functools import partial
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
 from hrgr_app.jobs.background import Background
+from hrgr_app.ui.controls import paragraph
 from hrgr_app.ui.department.forms import DepartmentDialog, PortField, button, choice, tick_box
-from hrgr_app.ui.templates.controls import paragraph
 from hrgr_app.workflows.department.connections import save_peer, try_peer
 from hrgr_core.exchange.network.peers import Peer, PeerKind, QueryCharacters, Retrieval
 

@@ -8,9 +8,9 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QAbstractItemView, QGridLayout, QLineEdit, QWidget
 
 from hrgr_app.jobs.background import Background
+from hrgr_app.ui.controls import Table
 from hrgr_app.ui.department.forms import DepartmentDialog, button, choice, tick_box
 from hrgr_app.ui.department.retrievals import Retrievals
-from hrgr_app.ui.templates.controls import Table
 from hrgr_app.ui.widgets import text_label
 from hrgr_app.workflows.department.fetched import Fetched
 from hrgr_app.workflows.workspace import Workspace

@@ -12,8 +12,8 @@ from PySide6.QtWidgets import (
 )
 
 from hrgr_app.jobs.background import Background
+from hrgr_app.ui.controls import paragraph
 from hrgr_app.ui.department.forms import DepartmentDialog, PortField, button, tick_box
-from hrgr_app.ui.templates.controls import paragraph
 from hrgr_app.ui.widgets import text_label
 from hrgr_app.workflows.department.connections import save_station
 from hrgr_core.exchange.network.peers import Caller, Station

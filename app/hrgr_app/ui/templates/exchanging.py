@@ -10,7 +10,7 @@ from hrgr_app.jobs.background import Background
 from hrgr_app.ui.notices import Level, Notice
 from hrgr_app.ui.templates.confirm_dialog import ConfirmDialog
 from hrgr_app.ui.templates.store import TemplateStore
-from hrgr_app.workflows.audit import record_leaving
+from hrgr_app.workflows.audit import record_export
 from hrgr_app.workflows.failures import describe_failure
 from hrgr_core.templates.describing import describe
 from hrgr_core.templates.exchange.files import read_library_file, write_library_file
@@ -60,7 +60,7 @@ class Exchanging(QObject):
 
         def write() -> None:
             groups = f"groups={len(library)}"
-            record_leaving(self._background.workspace, Act.EXPORTED_TEMPLATES, groups)
+            record_export(self._background.workspace, Act.EXPORTED_TEMPLATES, groups)
             write_library_file(library, path)
 
         self._background.lister.submit(

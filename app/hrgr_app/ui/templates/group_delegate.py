@@ -4,7 +4,7 @@ from PySide6.QtCore import QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtGui import QFont, QPainter
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from hrgr_app.ui.templates.controls import NUMBER_ALIGNMENT
+from hrgr_app.ui.controls import NUMBER_ALIGNMENT
 from hrgr_app.ui.templates.group_model import FIRST_CORRECTION, FIRST_NUMBER, GroupModel
 from hrgr_app.ui.theme import colour, symbol
 

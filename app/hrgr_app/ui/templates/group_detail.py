@@ -3,8 +3,8 @@
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from hrgr_app.jobs.background import Background
+from hrgr_app.ui.controls import ButtonRow, Table, paragraph
 from hrgr_app.ui.notices import Level, Notice, NoticeList
-from hrgr_app.ui.templates.controls import ButtonRow, Table, paragraph
 from hrgr_app.ui.templates.report_table import ReportTable
 from hrgr_app.ui.templates.wording_table import WordingTable
 from hrgr_app.ui.templates.words import TemplateWords, shortened

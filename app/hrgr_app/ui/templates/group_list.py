@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
 
-from hrgr_app.ui.templates.controls import ButtonRow, named
+from hrgr_app.ui.controls import ButtonRow, named
 from hrgr_app.ui.templates.group_model import Section
 from hrgr_app.ui.templates.group_table import GroupTable
 from hrgr_app.ui.templates.words import TemplateWords

@@ -5,7 +5,7 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
 
-from hrgr_app.ui.templates.controls import NUMBER_ALIGNMENT
+from hrgr_app.ui.controls import NUMBER_ALIGNMENT
 from hrgr_app.ui.templates.words import State, TemplateWords
 from hrgr_app.ui.widgets import plain_tooltip
 from hrgr_app.workflows.templates.loading import Curation

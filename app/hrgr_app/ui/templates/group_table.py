@@ -13,7 +13,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QAbstractItemView, QTableView
 
-from hrgr_app.ui.templates.controls import shape_table
+from hrgr_app.ui.controls import shape_table
 from hrgr_app.ui.templates.group_delegate import GroupDelegate
 from hrgr_app.ui.templates.group_model import GroupModel, Section
 from hrgr_app.ui.templates.wording_table import dragged_wordings

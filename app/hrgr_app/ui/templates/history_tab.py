@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QVBoxLayout, QWidget
 
 from hrgr_app.jobs.background import Background
 from hrgr_app.ui.actions import Command
-from hrgr_app.ui.templates.controls import ButtonRow, SideBySide, Table
+from hrgr_app.ui.controls import ButtonRow, SideBySide, Table
 from hrgr_app.ui.templates.curator import Curator
 from hrgr_app.ui.templates.words import change_title
 from hrgr_app.ui.theme import colour

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
 
 from hrgr_app.jobs.background import Background
 from hrgr_app.ui.actions import Command
-from hrgr_app.ui.templates.controls import ButtonRow, SideBySide, Table, named, offer_on_right_click
+from hrgr_app.ui.controls import ButtonRow, SideBySide, Table, named, offer_on_right_click
 from hrgr_app.ui.templates.curator import Curator
 from hrgr_app.ui.templates.suggestion_detail import SuggestionDetail
 from hrgr_app.ui.widgets import text_label

@@ -2,7 +2,7 @@
 
 from hrgr_app.jobs.background import Background
 from hrgr_app.ui.actions import Command
-from hrgr_app.ui.templates.controls import SideBySide, offer_on_right_click
+from hrgr_app.ui.controls import SideBySide, offer_on_right_click
 from hrgr_app.ui.templates.curator import Curator
 from hrgr_app.ui.templates.group_commands import GroupCommands
 from hrgr_app.ui.templates.group_detail import GroupDetail

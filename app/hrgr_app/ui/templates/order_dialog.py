@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from hrgr_app.ui.templates.controls import named
+from hrgr_app.ui.controls import named
 from hrgr_app.ui.templates.words import TemplateWords
 from hrgr_app.ui.widgets import text_label
 from hrgr_core.templates.library import ANATOMY_ORDER

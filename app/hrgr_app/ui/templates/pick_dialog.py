@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from hrgr_app.ui.templates.controls import named
+from hrgr_app.ui.controls import named
 from hrgr_app.ui.widgets import text_label
 
 

@@ -6,8 +6,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QTreeWidgetItem
 
 from hrgr_app.jobs.background import Background
+from hrgr_app.ui.controls import Table
 from hrgr_app.ui.study_words import StudyWords
-from hrgr_app.ui.templates.controls import Table
 from hrgr_app.ui.theme import colour
 from hrgr_app.ui.widgets import plain_tooltip
 from hrgr_app.workflows.failures import describe_failure

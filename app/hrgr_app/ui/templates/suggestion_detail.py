@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from hrgr_app.jobs.background import Background
-from hrgr_app.ui.templates.controls import Table, paragraph
+from hrgr_app.ui.controls import Table, paragraph
 from hrgr_app.ui.templates.report_table import ReportTable
 from hrgr_app.ui.templates.words import TemplateWords, shortened
 from hrgr_app.workflows.templates.evidence import Subject

@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QStackedWidget, QTabBar, QVBo
 
 from hrgr_app.jobs.background import Background
 from hrgr_app.ui.actions import Command, without_mnemonic
+from hrgr_app.ui.controls import ButtonRow, page_style
 from hrgr_app.ui.notices import Level, Notice, NoticeList
 from hrgr_app.ui.reader import Reader
-from hrgr_app.ui.templates.controls import ButtonRow, page_style
 from hrgr_app.ui.templates.curator import Curator
 from hrgr_app.ui.templates.exchanging import Exchanging
 from hrgr_app.ui.templates.history_tab import HistoryTab

@@ -6,7 +6,7 @@ import msgspec
 from PySide6.QtCore import QMimeData
 from PySide6.QtWidgets import QAbstractItemView, QTreeWidgetItem
 
-from hrgr_app.ui.templates.controls import Table
+from hrgr_app.ui.controls import Table
 from hrgr_app.ui.theme import icon
 from hrgr_core.templates.overview import Entry
 

@@ -5,7 +5,7 @@ from PySide6.QtGui import QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QTextEdit, QVBoxLayout, QWidget
 
 from hrgr_app.ui.actions import Command
-from hrgr_app.ui.templates.controls import ButtonRow, named
+from hrgr_app.ui.controls import ButtonRow, named
 from hrgr_app.ui.theme import colour
 from hrgr_app.ui.widgets import text_label
 from hrgr_core.editing.changes import Change, changes

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QComboBox, QGridLayout, QHBoxLayout, QVBoxLayout, 
 
 from hrgr_app.jobs.tuning import RunState, Tuning
 from hrgr_app.ui.actions import Command
-from hrgr_app.ui.templates.controls import ButtonRow, named, paragraph
+from hrgr_app.ui.controls import ButtonRow, named, paragraph
 from hrgr_app.ui.training.chart import Bars
 from hrgr_app.ui.training.run_progress import RunProgress
 from hrgr_app.ui.training.trainer import Trainer

@@ -6,9 +6,9 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
 from hrgr_app.jobs.background import Background
+from hrgr_app.ui.controls import Table, paragraph
 from hrgr_app.ui.notices import Level, Notice
 from hrgr_app.ui.reader import Reader
-from hrgr_app.ui.templates.controls import Table, paragraph
 from hrgr_app.ui.theme import colour
 from hrgr_app.ui.training.blind_dialog import BlindDialog
 from hrgr_app.ui.training.examples import Examples

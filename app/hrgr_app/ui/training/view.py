@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
 
+from hrgr_app.ui.controls import ButtonRow, SideBySide, Table, page_style
 from hrgr_app.ui.notices import Notice, NoticeList
-from hrgr_app.ui.templates.controls import ButtonRow, SideBySide, Table, page_style
 from hrgr_app.ui.theme import colour
 from hrgr_app.ui.training.run_panel import RunPanel
 from hrgr_app.ui.training.verdict_panel import VerdictPanel
