@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import (
     QApplication,
@@ -75,7 +75,8 @@ class Confirmation(QFrame):
         self, problems: Sequence[Problem], not_assessed: Sequence[str], *, is_final: bool
     ) -> None:
         """`not_assessed` are the findings' display names."""
-        self._list.clear()
+        with QSignalBlocker(self._list):  # Or it would point at the old problems as they go.
+            self._list.clear()
         self.problems = problems
         for problem in problems:
             symbol = (

@@ -73,6 +73,7 @@ class ReportPanel(QFrame):
         rank = {finding: index for index, finding in enumerate(FINDINGS)}
         gravest_first = sorted(denied, key=lambda finding: rank.get(finding, -1))
         names = list(map(finding_label, gravest_first))
+        self._point_at_nothing()
         self.confirmation.ask(problems, names, is_final=is_final)
         self._show_footer()
 
@@ -83,8 +84,7 @@ class ReportPanel(QFrame):
             self.form.findings.setFocus()
         self.confirmation.hide()
         self._show_footer()
-        for editor in self.form.editors:
-            editor.point_at([])
+        self._point_at_nothing()
 
     def toggle_changes(self) -> None:
         self.shows_changes = not self.shows_changes
@@ -99,6 +99,10 @@ class ReportPanel(QFrame):
             self._leave_checklist()
         else:
             self.checklist.setFocus(Qt.FocusReason.ShortcutFocusReason)
+
+    def _point_at_nothing(self) -> None:
+        for editor in self.form.editors:
+            editor.point_at([])
 
     def _say_too_long(self, message: str) -> None:
         self.notices.put("length", Notice(Level.ERROR, message))

@@ -3,6 +3,7 @@ from PySide6.QtGui import QTextCharFormat
 
 from hrgr_app.ui.report.normal_dialog import NORMAL_REPORT, NormalDialog, NormalReport
 from hrgr_app.workflows.reading import open_case
+from hrgr_core.provenance import SourcedText
 from tests.support.drafts import draft_of
 from tests.support.report_desk import ask_to_sign, lit, offer, press, tick, write
 from tests.support.window import select
@@ -169,3 +170,12 @@ def test_importing_a_lost_view_again_puts_it_up(add_study, open_desk, workspace,
     desk.window.importer.start([tmp_path / "1-0.dcm"])
     desk.wait(lambda: desk.reading.images.radiographs)
     assert "A view is missing" not in desk.notices()
+
+
+def test_a_new_question_lights_up_nothing_for_the_last_ones_problems(desk):
+    drafted = desk.findings
+    desk.type(" The scar is unchanged. Cardiomegaly.")
+    assert len(ask_to_sign(desk)) == 2
+    press("Escape")
+    desk.form.findings.replace(len(drafted), len(desk.findings), SourcedText.typed(" No mass."))
+    assert (ask_to_sign(desk), lit(desk.form.findings)) == ([], [])
