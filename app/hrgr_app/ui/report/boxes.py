@@ -8,6 +8,9 @@ from hrgr_app.ui.report.legend import Legend
 from hrgr_app.ui.report.told import ToldRow
 from hrgr_app.ui.widgets import text_label
 
+_FINDINGS_SHARE, _IMPRESSION_SHARE = 7, 2
+_CHARACTERS_A_SHARE = 50
+
 
 class ReportBoxes(QWidget):
     edited = Signal()
@@ -33,7 +36,9 @@ class ReportBoxes(QWidget):
         self.normal_button = QPushButton()
         self.impression_button = QPushButton()
         self.legend = Legend()
+        self._column = QVBoxLayout(self)
         self._lay_out()
+        self.impression.textChanged.connect(self._share_room)
         for editor in self.editors:
             editor.edited.connect(self.edited)
         self.told.edited.connect(self.edited)
@@ -50,6 +55,16 @@ class ReportBoxes(QWidget):
         for editor in self.editors:
             editor.setReadOnly(not editable)
 
+    def _share_room(self) -> None:
+        """A long impression gets room from the findings, so that none of it is signed unseen."""
+        # By characters: lines would depend on the scroll bar, which depends on the room.
+        findings, impression = (
+            box.document().characterCount() for box in (self.findings, self.impression)
+        )
+        wanted = min(impression / _CHARACTERS_A_SHARE, _FINDINGS_SHARE * impression / findings)
+        share = min(max(round(wanted), _IMPRESSION_SHARE), _FINDINGS_SHARE)
+        self._column.setStretchFactor(self.impression, share)
+
     def _lay_out(self) -> None:
         minor = QGridLayout()
         minor.setVerticalSpacing(0)
@@ -58,15 +73,15 @@ class ReportBoxes(QWidget):
             label.setContentsMargins(0, 4, 0, 0)
             minor.addWidget(label, row, 0, Qt.AlignmentFlag.AlignTop)
             minor.addWidget(editor, row, 1)
-        column = QVBoxLayout(self)
+        column = self._column
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(3)
         column.addLayout(minor)
         column.addLayout(_heading(self.findings, self.normal_button))
-        column.addWidget(self.findings, 7)
+        column.addWidget(self.findings, _FINDINGS_SHARE)
         column.addWidget(self.legend)
         column.addLayout(_heading(self.impression, self.impression_button))
-        column.addWidget(self.impression, 2)
+        column.addWidget(self.impression, _IMPRESSION_SHARE)
         column.addWidget(self.told)
         for box, lines in ((self.findings, 3), (self.impression, 4.3)):
             box.setMinimumHeight(round(lines * self.fontMetrics().lineSpacing()))

@@ -67,3 +67,13 @@ def test_a_longer_stored_text_opens_whole_and_can_be_edited(qtbot, typing, works
     paste(editor, stored[:21])
     qtbot.keyClicks(editor, "X")
     assert typing.text() == stored + "X"
+
+
+def test_a_long_impression_takes_room_that_the_findings_do_not_need(desk):
+    desk.window.resize(1600, 950)
+    findings, impression = desk.form.findings, desk.form.impression
+    desk.wait(lambda: findings.height() > 2 * impression.height())
+    paste(impression, "A moderate right pleural effusion is new. " * 8)
+    desk.wait(lambda: findings.height() < 1.2 * impression.height())
+    impression.undo()
+    desk.wait(lambda: findings.height() > 2 * impression.height())
