@@ -9,13 +9,14 @@ from datetime import datetime
 from typing import Any
 
 import msgspec
-from sqlalchemy import delete, func, select, update
+from sqlalchemy import delete, select, update
 
 from hrgr_core.this_computer import account_name
 from hrgr_db import addenda, audit, leases, patients, reports, studies
 from hrgr_db.audit_records import Act
 from hrgr_db.columns import now
 from hrgr_db.database import Transaction
+from hrgr_db.highest import last_id
 from hrgr_db.records import Exam, Identity, Patient, Status, Study, User
 from hrgr_db.report_records import Report
 from hrgr_db.tables.audit import CorrectionRow
@@ -51,7 +52,7 @@ def moves(tx: Transaction, study_id: int) -> list[Correction]:
 
 def revision(tx: Transaction) -> int:
     """Rises with each correction of any study."""
-    return tx.scalar(select(func.max(CorrectionRow.id))) or 0
+    return last_id(tx, CorrectionRow)
 
 
 def removed(tx: Transaction) -> list[tuple[Study, Correction]]:

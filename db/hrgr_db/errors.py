@@ -80,6 +80,7 @@ def storage_error(file: Path, error: DBAPIError) -> FileError:
 
 def result_code(error: BaseException | None) -> str:
     """SQLite's, without the ending that refines it: SQLITE_IOERR for SQLITE_IOERR_WRITE."""
-    if str(error).startswith("Could not decode to UTF-8"):  # The driver's, which quotes the text.
+    # The driver fails by itself on a spoilt byte: in a value, or in SQLite's own message.
+    if isinstance(error, UnicodeDecodeError) or str(error).startswith("Could not decode to UTF-8"):
         return "SQLITE_CORRUPT"
     return "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])

@@ -5,28 +5,16 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import cache
 
-from sqlalchemy import (
-    and_,
-    column,
-    create_engine,
-    delete,
-    exists,
-    func,
-    inspect,
-    select,
-    table,
-    text,
-)
+from sqlalchemy import and_, create_engine, exists, func, inspect, select, text
 
 from hrgr_db import migrations
 from hrgr_db.database import Transaction, is_sqlite
 from hrgr_db.tables import Base
 from hrgr_db.tables.outside_reports import OutsideReportRow
 from hrgr_db.tables.reports import SignedReportRow
-from hrgr_db.tables.studies import ImageRow, SearchProgressRow, StudyRow
+from hrgr_db.tables.studies import ImageRow, StudyRow
 
 _BATCH = 1000
-_INDEX = table("report_search", column("rowid"))
 _SQLITE_TRIGGERS = text("SELECT tbl_name, sql FROM sqlite_master WHERE type = 'trigger'")
 _GUARDED_ON_SERVER = text(
     "SELECT tgrelid::regclass::text FROM pg_trigger WHERE NOT tgisinternal AND tgenabled <> 'D'"
@@ -43,7 +31,7 @@ class StoredFile:
 def incomplete_tables(tx: Transaction) -> list[str]:
     """While there is one, the other questions cannot be asked."""
     there = inspect(tx.connection())
-    lacking = {*Base.metadata.tables, _INDEX.name} - set(there.get_table_names())
+    lacking = {*Base.metadata.tables, "report_search"} - set(there.get_table_names())
     for name, expected in Base.metadata.tables.items():
         if name not in lacking:
             columns = {each["name"] for each in there.get_columns(name)}
@@ -71,22 +59,6 @@ def unguarded_tables(tx: Transaction) -> list[str]:
         return sorted({name for name, _ in _migrations_triggers() - present})
     guarded = set(tx.scalars(_GUARDED_ON_SERVER))
     return sorted({name for name, _ in _migrations_triggers()} - guarded)
-
-
-def misindexed_reports(tx: Transaction) -> int:
-    """An index that is only behind will catch up, so that does not count."""
-    progress = select(SearchProgressRow.last_id).filter_by(source=SignedReportRow.__tablename__)
-    reached = tx.scalar(progress) or 0
-    is_indexed = exists().where(_INDEX.c.rowid == SignedReportRow.study_id)
-    lacking = select(func.count()).where(SignedReportRow.id <= reached, ~is_indexed)
-    last = tx.scalar(select(func.max(SignedReportRow.id))) or 0
-    return tx.execute(lacking).scalar_one() + max(reached - last, 0)
-
-
-def empty_search_index(tx: Transaction) -> None:
-    """The next search builds it again."""
-    tx.execute(delete(SearchProgressRow))
-    tx.execute(delete(_INDEX))
 
 
 def count_stored_files(tx: Transaction) -> int:

@@ -9,6 +9,7 @@ from hrgr_core.drafts import Draft
 from hrgr_core.ml.manifest import MIN_AGE
 from hrgr_db import drafts, images
 from hrgr_db.database import Transaction
+from hrgr_db.highest import highest
 from hrgr_db.model_records import Lesson, Obstacle
 from hrgr_db.records import Status
 from hrgr_db.reports import IS_NOT_REMOVED
@@ -50,8 +51,7 @@ def every(tx: Transaction, study_ids: Collection[int] | None = None) -> list[Les
 def change_mark(tx: Transaction) -> tuple[object, ...]:
     """Cheap to ask for, and another whenever `every` or `corrections` could be."""
     growing = (SignedReportRow.id, AddendumRow.id, StudyRow.triaged_at)
-    latest = tx.execute(select(*(select(func.max(each)).scalar_subquery() for each in growing)))
-    return *latest.one(), images.change_mark(tx), *excluded(tx)
+    return *highest(tx, *growing), images.change_mark(tx), *excluded(tx)
 
 
 def findings(tx: Transaction, study_ids: Collection[int]) -> dict[int, str]:

@@ -8,10 +8,11 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ColumnElement, and_, func, or_, select
+from sqlalchemy import ColumnElement, and_, delete, func, or_, select
 
 from hrgr_db import search_index
 from hrgr_db.database import Transaction, is_sqlite
+from hrgr_db.highest import last_id
 from hrgr_db.search_terms import terms_in, words_in
 from hrgr_db.tables.reports import AddendumRow, SignedReportRow, WorkingReportRow
 from hrgr_db.tables.studies import SearchProgressRow, StudyRow
@@ -56,8 +57,21 @@ def conditions(
 def backlog(tx: Transaction) -> int:
     """About how many reports and addenda the index lacks."""
     reached = _reached(tx)
-    newest = {each.__tablename__: tx.scalar(select(func.max(each.id))) or 0 for each in _SOURCES}
-    return sum(max(newest[source] - reached[source], 0) for source in reached)
+    return sum(max(last_id(tx, each) - reached[each.__tablename__], 0) for each in _SOURCES)
+
+
+def misindexed_reports(tx: Transaction) -> int:
+    """An index that is only behind will catch up, so that does not count."""
+    reached = _reached(tx)[SignedReportRow.__tablename__]
+    is_indexed = search_index.has(SignedReportRow.study_id)
+    lacking = select(func.count()).where(SignedReportRow.id <= reached, ~is_indexed)
+    return tx.execute(lacking).scalar_one() + max(reached - last_id(tx, SignedReportRow), 0)
+
+
+def empty_index(tx: Transaction) -> None:
+    """The next search builds it again."""
+    tx.execute(delete(SearchProgressRow))
+    search_index.empty(tx)
 
 
 def is_behind(tx: Transaction) -> bool:
@@ -91,10 +105,10 @@ def put_batch(tx: Transaction, batch: Batch) -> None:
     if not batch.terms_by_study or _reached(tx) != batch.follows:
         return
     search_index.put(tx, batch.terms_by_study)
-    for source, last_id in batch.reaches.items():
+    for source, reached in batch.reaches.items():
         row = tx.scalar(select(SearchProgressRow).filter_by(source=source))
         row = row or SearchProgressRow(source=source)
-        row.last_id = last_id
+        row.last_id = reached
         tx.add(row)
 
 

@@ -18,6 +18,7 @@ from sqlalchemy import (
     select,
     table,
 )
+from sqlalchemy.orm import InstrumentedAttribute
 
 from hrgr_db.database import Transaction, is_sqlite
 
@@ -31,6 +32,14 @@ def put(tx: Transaction, terms_by_study: Mapping[int, str]) -> None:
     tx.execute(delete(_INDEX).where(_INDEX.c.rowid.in_(terms_by_study)))
     rows = [{"rowid": study, "terms": f" {terms}"} for study, terms in terms_by_study.items()]
     tx.execute(insert(_INDEX), rows)
+
+
+def empty(tx: Transaction) -> None:
+    tx.execute(delete(_INDEX))
+
+
+def has(study_id: InstrumentedAttribute[int]) -> ColumnElement[bool]:
+    return select(_INDEX.c.rowid).where(_INDEX.c.rowid == study_id).exists()
 
 
 def studies_with(tx: Transaction, wanted: str, *also: str) -> Select[int]:

@@ -12,6 +12,8 @@ from sqlalchemy.exc import DBAPIError
 from hrgr_db.errors import result_code, storage_error
 
 WAIT_SECONDS = 10
+DRIVER_ERRORS = (sqlite3.Error, UnicodeDecodeError)
+"""The second, where SQLite's message quotes a spoilt part of the schema."""
 
 
 def beside(file: Path, ending: str) -> Path:
@@ -54,7 +56,7 @@ def reading(file: Path) -> Iterator[sqlite3.Connection]:
 def naming_failures(file: Path) -> Iterator[None]:
     try:
         yield
-    except sqlite3.Error as error:
+    except DRIVER_ERRORS as error:
         raise storage_error(file, DBAPIError(None, None, error)) from error
 
 
@@ -71,16 +73,19 @@ def revision(connection: sqlite3.Connection) -> str | None:
 
 def is_damage(error: BaseException | None) -> bool:
     """Rather than a lock, a full disk or a permission, from which nothing is lost."""
-    while error is not None and not isinstance(error, sqlite3.Error):
+    while error is not None and not isinstance(error, DRIVER_ERRORS):
         error = error.__cause__
-    return result_code(error) in ("SQLITE_CORRUPT", "SQLITE_NOTADB")
+    # A statement that is known to be right fails as a plain error only on a spoilt schema.
+    return result_code(error) in ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
 
 
 def is_sound(connection: sqlite3.Connection) -> bool:
     """Reads every page, and compares every index with its table."""
     try:
+        if has_table(connection, "report_search"):  # SQLite's check may not open a virtual table.
+            connection.execute("SELECT 1 FROM report_search LIMIT 1").fetchall()
         return bool(connection.execute("PRAGMA integrity_check(1)").fetchall() == [("ok",)])
-    except sqlite3.DatabaseError as error:
+    except DRIVER_ERRORS as error:
         if is_damage(error):
             return False
         raise

@@ -4,12 +4,13 @@ from dataclasses import dataclass
 from datetime import datetime
 
 import msgspec
-from sqlalchemy import func, select
+from sqlalchemy import select
 
 from hrgr_core.templates.patch import Patch
 from hrgr_db import audit
 from hrgr_db.audit_records import Act
 from hrgr_db.database import Transaction
+from hrgr_db.highest import last_id
 from hrgr_db.tables.templates import TemplateChangeRow
 
 
@@ -32,7 +33,7 @@ class Change:
 
 
 def revision(tx: Transaction) -> int:
-    return tx.scalar(select(func.max(TemplateChangeRow.id))) or 0
+    return last_id(tx, TemplateChangeRow)
 
 
 def changes(tx: Transaction) -> list[Change]:

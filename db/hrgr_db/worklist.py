@@ -7,6 +7,7 @@ from sqlalchemy import and_, func, or_, select, true
 
 from hrgr_db import conflicts, images, leases, studies
 from hrgr_db.database import Transaction
+from hrgr_db.highest import highest
 from hrgr_db.records import Status, WorklistEntry
 from hrgr_db.tables.outside_reports import OutsideReportRow
 from hrgr_db.tables.reports import AddendumRow, ReportVersionRow, SignedReportRow, WorkingReportRow
@@ -80,8 +81,7 @@ def change_mark(tx: Transaction) -> tuple[object, ...]:
     """A value that is cheap to ask for, and changes when any program changes the worklist."""
     ids = (StudyRow.id, SignedReportRow.id, AddendumRow.id, OutsideReportRow.id)
     growing = (*ids, ReportVersionRow.id, WorkingReportRow.saved_at, StudyRow.triaged_at)
-    latest = tx.execute(select(*(select(func.max(each)).scalar_subquery() for each in growing)))
-    return *latest.one(), images.change_mark(tx), *leases.current(tx).items()
+    return *highest(tx, *growing), images.change_mark(tx), *leases.current(tx).items()
 
 
 def _entries(tx: Transaction, ids: Sequence[int]) -> tuple[WorklistEntry, ...]:

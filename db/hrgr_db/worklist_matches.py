@@ -7,6 +7,7 @@ from sqlalchemy import ColumnElement, Text, and_, cast, func, select
 
 from hrgr_db import search
 from hrgr_db.database import Transaction, is_sqlite
+from hrgr_db.highest import highest
 from hrgr_db.tables.reports import AddendumRow, SignedReportRow
 from hrgr_db.tables.studies import StudyRow
 from hrgr_db.worklist_query import IS_SIGNED, WorklistQuery, conditions
@@ -52,5 +53,4 @@ def _every_id(tx: Transaction, matching: ColumnElement[bool]) -> list[int]:
 def _change_mark(tx: Transaction) -> tuple[object, ...]:
     """Whatever renames, moves or removes a study sets its `triaged_at`."""
     growing = (SignedReportRow.id, AddendumRow.id, StudyRow.triaged_at)
-    latest = tx.execute(select(*(select(func.max(each)).scalar_subquery() for each in growing)))
-    return *latest.one(), search.backlog(tx)
+    return *highest(tx, *growing), search.backlog(tx)

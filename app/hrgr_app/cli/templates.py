@@ -115,7 +115,7 @@ def import_(
 @templates_app.command("export")
 def export(context: typer.Context, file: _FileArgument, workspace: WorkspaceOption = None) -> None:
     """Write the whole library to a .csv or .json file."""
-    from hrgr_app.workflows.audit import record_leaving
+    from hrgr_app.workflows.audit import record_export
     from hrgr_app.workflows.templates.loading import peek_at_library
     from hrgr_app.workflows.workspace import Workspace, has_workspace, workspace_folder
     from hrgr_core.templates.exchange.files import write_library_file
@@ -125,7 +125,7 @@ def export(context: typer.Context, file: _FileArgument, workspace: WorkspaceOpti
     library = peek_at_library(chosen).library
     if has_workspace(workspace_folder(chosen)):
         with Workspace(chosen) as opened:
-            record_leaving(opened, Act.EXPORTED_TEMPLATES, f"groups={len(library)}")
+            record_export(opened, Act.EXPORTED_TEMPLATES, f"groups={len(library)}")
     write_library_file(library, file)
     print(f"Exported {len(library)} groups.")
 

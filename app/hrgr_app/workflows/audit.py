@@ -22,7 +22,7 @@ def record_viewing(workspace: Workspace, study_id: int, *, for_comparison: bool 
         log_error(error)
 
 
-def record_leaving(workspace: Workspace, act: Act, detail: str) -> None:
+def record_export(workspace: Workspace, act: Act, detail: str) -> None:
     """Before templates or a model are written to a file."""
     with workspace.db.write() as tx:
         audit.record(tx, act, workspace.reader, detail=detail)

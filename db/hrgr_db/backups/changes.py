@@ -8,6 +8,7 @@ from sqlalchemy import Boolean, Enum, Table, func, select
 
 from hrgr_core.errors import FileError
 from hrgr_db.database import DatabaseAsFound, Transaction
+from hrgr_db.highest import highest
 from hrgr_db.tables import Base
 from hrgr_db.tables.annotations import AnnotationRow
 from hrgr_db.tables.leases import LeaseRow
@@ -38,7 +39,7 @@ def differs_from(tx: Transaction, backup: Path) -> bool:
     try:
         with closing(DatabaseAsFound(backup)) as database, database.read() as then:
             return any(a != b for a, b in zip(_marks(tx), _marks(then), strict=True))
-    except FileError:
+    except (FileError, ValueError, LookupError):
         return True
 
 
@@ -50,8 +51,7 @@ def _marks(tx: Transaction) -> Iterator[str]:
             yield repr(tx.execute(newest).all())
             if name not in _LARGE_AND_APPEND_ONLY:
                 yield _census(tx, table)
-    for moment in _CHANGED_AT:
-        yield repr(tx.scalar(select(func.max(moment))))
+    yield repr(highest(tx, *_CHANGED_AT))
 
 
 def _census(tx: Transaction, table: Table) -> str:

@@ -13,11 +13,12 @@ from sqlalchemy import delete, update
 from hrgr_core.errors import FileError
 from hrgr_core.translation import mark
 from hrgr_core.whole_files import sync_folder
-from hrgr_db import audit, integrity, migrations, sqlite_files
+from hrgr_db import audit, migrations, search, sqlite_files
 from hrgr_db.audit_records import Act, Head
 from hrgr_db.backups import making
 from hrgr_db.backups.catalogue import BACKUPS, Kind, named
 from hrgr_db.database import Transaction
+from hrgr_db.errors import result_code
 from hrgr_db.occupancy import IN_USE, PATIENCE_SECONDS
 from hrgr_db.outbox_records import Delivery
 from hrgr_db.sqlite_files import beside, is_blank
@@ -68,8 +69,8 @@ def verify(backup: Path) -> None:
 def make_current(tx: Transaction, replaced: Head | None) -> int:
     """Drops what was true only when the backup was made. Returns how many deliveries it stopped."""
     tx.execute(delete(LeaseRow))
-    if integrity.misindexed_reports(tx):
-        integrity.empty_search_index(tx)
+    if search.misindexed_reports(tx):
+        search.empty_index(tx)
     audit.record(tx, Act.RESTORED, detail=f"replacing {replaced}" if replaced else "")
     # Not as held: releasing a held entry would also vouch for its patient's identity.
     stopped = {"state": Delivery.REFUSED, "failure": _MAY_HAVE_GONE, "claimed_until": None}
@@ -87,8 +88,8 @@ def refuse_if_open(database: Path) -> None:
         ) as connection:
             connection.execute("PRAGMA locking_mode = EXCLUSIVE")
             connection.execute("BEGIN EXCLUSIVE")
-    except sqlite3.Error as error:
-        if error.sqlite_errorname.startswith("SQLITE_BUSY"):
+    except sqlite_files.DRIVER_ERRORS as error:
+        if result_code(error) == "SQLITE_BUSY":
             raise FileError(database.parent, IN_USE) from None
 
 

@@ -19,7 +19,7 @@ from hrgr_app.workflows.workspace import (
 from hrgr_core.errors import FileError
 from hrgr_core.progress import OnProgress, Progress, ignore_progress
 from hrgr_core.stored_files import check_unchanged
-from hrgr_db import audit_check, integrity, models, sqlite_files
+from hrgr_db import audit_check, integrity, models, search, sqlite_files
 from hrgr_db.backups.catalogue import BACKUPS, newest, restore_advice
 from hrgr_db.backups.reading import as_current, has_moved, last_restored, trail_head
 from hrgr_db.database import Database, Transaction
@@ -127,7 +127,7 @@ class _Inspection:
             yield Fault(Area.DATABASE, problem, _GO_BACK)
         for study, flaw in flawed_studies(tx):
             yield Fault(Area.DATABASE, f"The study {study} {flaw}.", _GO_BACK)
-        if count := integrity.misindexed_reports(tx):
+        if count := search.misindexed_reports(tx):
             problem = f"Signed reports that a search would miss: {count:,}."
             advice = "Run `hrgr backup` and then `hrgr restore`, which builds the index anew."
             yield Fault(Area.DATABASE, problem, advice)

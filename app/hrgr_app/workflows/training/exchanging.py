@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from time import monotonic
 
-from hrgr_app.workflows.audit import record_leaving
+from hrgr_app.workflows.audit import record_export
 from hrgr_app.workflows.model_commands import worker_command
 from hrgr_app.workflows.models import folder_of, open_shelf
 from hrgr_app.workflows.training.keeping import incoming, keep_model
@@ -38,7 +38,7 @@ def export_model(workspace: Workspace, name: str, archive: Path) -> ModelRecord:
     model = open_shelf(workspace).find(name)
     if workspace.contains(archive):
         raise FileError(archive, tr("this is inside the workspace; export to another folder"))
-    record_leaving(workspace, Act.EXPORTED_MODEL, f"model={model.version}")
+    record_export(workspace, Act.EXPORTED_MODEL, f"model={model.version}")
     pack(folder_of(model, workspace.folder), archive)
     return model
 
