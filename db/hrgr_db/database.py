@@ -39,7 +39,7 @@ class Database:
         self._engine = _sqlite_engine(file)
         self._writer: Engine = self._engine.execution_options(writes=True)
         try:
-            with self.read() as transaction:
+            with sqlite_files.naming_failures(file), self.read() as transaction:
                 is_current = migrations.is_current(transaction.connection())
                 is_older = not is_current and migrations.is_older(transaction.connection())
             if is_older:

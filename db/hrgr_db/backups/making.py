@@ -144,7 +144,7 @@ def make_self_contained(file: Path) -> None:
     with sqlite_files.naming_failures(file), closing(sqlite3.connect(file)) as copy:
         try:
             copy.execute("PRAGMA journal_mode = DELETE")
-        except sqlite3.DatabaseError as error:
+        except sqlite_files.DRIVER_ERRORS as error:
             if not sqlite_files.is_damage(error):  # That is for `is_sound_copy` to tell.
                 raise
 

@@ -42,7 +42,11 @@ def has_moved(file: Path) -> bool:
 def trail_head(file: Path) -> Head | None:
     """None if it is damaged, or from before there was an audit trail."""
     try:
-        with closing(DatabaseAsFound(file)) as database, database.read() as tx:
+        with (
+            sqlite_files.naming_failures(file),
+            closing(DatabaseAsFound(file)) as database,
+            database.read() as tx,
+        ):
             return audit.head(tx)
     except FileError:
         return None

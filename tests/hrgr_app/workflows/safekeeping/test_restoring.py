@@ -85,6 +85,8 @@ def test_the_log_of_an_emptied_database_is_kept(crashed):
         lambda file: os.truncate(file, file.stat().st_size // 2),
         lambda file: spoil_table(file, "signed_reports"),
         lambda file: spoil_table(file, "alembic_version"),
+        lambda file: file.write_bytes(file.read_bytes().replace(b"NOT NULL", b"NOT \xffULL")),
+        lambda file: file.write_bytes(file.read_bytes().replace(b"tokenize", b"uokenize")),
     ],
 )
 def test_a_damaged_database_is_replaced_and_kept_byte_for_byte(folder, file, backup, damage):
@@ -94,6 +96,12 @@ def test_a_damaged_database_is_replaced_and_kept_byte_for_byte(folder, file, bac
     assert f'hrgr restore "{backup}"' in fault
     assert (restore(backup, folder).set_aside / file.name).read_bytes() == damaged
     assert (len(signed_texts(file)), faults(folder)) == (2, [])
+
+
+def test_a_spoilt_byte_in_the_schema_is_told_as_damage(folder, file):
+    file.write_bytes(file.read_bytes().replace(b"NOT NULL", b"NOT \xffULL"))
+    with pytest.raises(FileError, match=r"is damaged.*hrgr restore"):
+        Workspace(folder)
 
 
 def test_a_deleted_database_is_not_silently_begun_again(folder, file, backup):
