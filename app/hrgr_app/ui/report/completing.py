@@ -42,7 +42,10 @@ class Completing(QObject):
         if begun is None or len(begun[1].strip()) < fewest_letters or self._editor.isReadOnly():
             return
         (start, typed), suggestions = begun, self._suggestions
-        found, choices = suggestions.completer.complete(typed, suggestions.chances), []
+        # The policy's likeliest are those of the draft, and Tab would say them twice.
+        written = self._units_beside(start)
+        fitting = suggestions.completer.complete(typed, suggestions.chances)
+        found, choices = [each for each in fitting if each.wording not in written], []
         for each in found:
             text = each.wording
             if not suggestions.store.is_learned(each.template.id):
@@ -119,6 +122,12 @@ class Completing(QObject):
             return None
         typed = text.part(first, end)
         return (first, typed.text) if all(s.origin == TYPED for s in typed.spans) else None
+
+    def _units_beside(self, start: int) -> set[str]:
+        """All in this section but the one that is being typed from `start`."""
+        text, language = self._editor.sourced_text().text, self._suggestions.library.language
+        sides = (text[:start], text[self._editor.selection()[1] :])
+        return {side[a:b] for side in sides for a, b in language.unit_spans(side)}
 
     def _expand(self) -> bool:
         text, (start, end) = self._editor.sourced_text(), self._editor.selection()

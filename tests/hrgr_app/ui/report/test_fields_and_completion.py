@@ -95,6 +95,15 @@ def test_completion_follows_the_policy_and_tab_takes_it_as_the_radiologists(typi
     assert typing.completions() == []
 
 
+def test_a_sentence_that_the_section_has_is_not_offered_again(typing):
+    typing.suggestions.chances = {"heart": 0.6, "big-heart": 0.3}
+    write("The hea")
+    press("Tab")
+    write(" The hea")
+    assert typing.text() == "The heart is normal in size. The hea"
+    assert "The heart is normal in size." not in typing.completions()
+
+
 def test_a_template_that_is_not_learned_says_so(typing):
     write("left pneumo")
     assert typing.completions() == ["There is a left pneumothorax.   (not learned yet)"]
