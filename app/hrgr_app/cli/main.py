@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from hrgr_app.cli.printing import tell
 from hrgr_app.cli.wildcards import expanded
 from hrgr_app.workflows.failures import describe_failure
-from hrgr_app.workflows.support_log import log_error
+from hrgr_app.workflows.support_log import has_log, log_error, place_of
 from hrgr_app.workflows.uncaught import telling_of_uncaught
 from hrgr_core.errors import HrgrError
 
@@ -20,6 +20,10 @@ if TYPE_CHECKING:
     import typer
 
 _HELP = "Chest X-ray reporting with drafts from HRGR-Agent. `hrgr [PATH...]` opens the window."
+_UNLOGGED = (
+    "Something unexpected went wrong ({}); if it happens again, send this sentence and the output "
+    "of `hrgr doctor` to whoever supports HRGR."
+)
 # By module and name, so that starting one command loads none of the others.
 _COMMANDS = {
     "open": "window.open_",
@@ -73,7 +77,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except Exception as error:
         if not isinstance(error, HrgrError | OSError):
             log_error(error)
-        tell(describe_failure(error))
+        needs_no_place = has_log() or isinstance(error, HrgrError | OSError | MemoryError)
+        tell(describe_failure(error) if needs_no_place else _UNLOGGED.format(place_of(error)))
         raise SystemExit(1) from None
 
 

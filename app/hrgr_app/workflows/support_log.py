@@ -51,6 +51,17 @@ def log_to(folder: Path) -> None:
     _log.move_to(folder / LOG_PATH)
 
 
+def has_log() -> bool:
+    """Not until a workspace has been opened."""
+    return _log.file is not None
+
+
+def place_of(error: BaseException) -> str:
+    """Its type and where it was raised, for a message that has to stand in for the log."""
+    kind, *frames = _outline(error).split("\n  ")
+    return " in ".join([kind, *frames[-1:]])
+
+
 def log_error(error: BaseException) -> None:
     _log.write("\ncaused by ".join(map(_outline, _chain(error))))
 
