@@ -11,16 +11,14 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from hrgr_app.jobs.background import Background
-from hrgr_app.ui.dialogs import show_text
-from hrgr_app.ui.notices import Level, Notice, NoticeList
+from hrgr_app.ui.notices import NoticeList
+from hrgr_app.ui.problem_list import ProblemList
 from hrgr_app.workflows.failures import describe_failure
 from hrgr_app.workflows.folders import MOST_PICTURES_IN_A_STUDY, picture_paths
 from hrgr_app.workflows.importing.result import ImportResult
 from hrgr_app.workflows.settings import FALLBACK_ENCODING
 from hrgr_core.errors import HrgrError
 from hrgr_core.imaging.sample import sample_study
-
-_MOST_LINES = 3
 
 
 class Importer(QObject):
@@ -35,10 +33,10 @@ class Importer(QObject):
     def __init__(self, background: Background, notices: NoticeList, window: QWidget) -> None:
         super().__init__(window)
         self._background = background
-        self._notices = notices
         self._window = window
         self._stop = Event()
-        self._problems: list[str] = []
+        summary = self.tr("The import met {} problems.")
+        self._unread = ProblemList(notices, "import", self.tr("Import problems"), summary)
         self._running = 0
         background.settings.changed.connect(self._on_setting_changed)
 
@@ -141,28 +139,5 @@ class Importer(QObject):
         self.finished.emit(result)
 
     def _report(self, problems: list[str]) -> None:
-        self._problems += problems
-        self._show_problems()
-
-    def _show_problems(self) -> None:
         """They stay until dismissed: a file that was left out is a study that nobody reads."""
-        if not self._problems:
-            self._notices.put("import")
-        elif len(self._problems) <= _MOST_LINES:
-            text = "\n".join(self._problems)
-            self._notices.put(
-                "import", Notice(Level.WARNING, text, self.tr("Dismiss"), self._clear)
-            )
-        else:
-            text = self.tr("The import met {} problems.").format(len(self._problems))
-            self._notices.put(
-                "import", Notice(Level.WARNING, text, self.tr("Show"), self._list_all)
-            )
-
-    def _list_all(self) -> None:
-        show_text(self._window, self.tr("Import problems"), "\n".join(self._problems))
-        self._clear()
-
-    def _clear(self) -> None:
-        self._problems = []
-        self._show_problems()
+        self._unread.show(self._unread.problems + problems)

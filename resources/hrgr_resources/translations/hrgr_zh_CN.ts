@@ -765,10 +765,6 @@
       <translation>连接设置</translation>
     </message>
     <message>
-      <source>Dismiss</source>
-      <translation>知道了</translation>
-    </message>
-    <message>
       <source>Fetch &amp;priors</source>
       <translation>调取历史检查(&amp;P)</translation>
     </message>
@@ -787,10 +783,6 @@
     <message>
       <source>Send this &amp;report</source>
       <translation>发送本报告(&amp;R)</translation>
-    </message>
-    <message>
-      <source>Show</source>
-      <translation>查看</translation>
     </message>
     <message>
       <source>The report is in the outbox.</source>
@@ -1756,10 +1748,6 @@
       <translation>这 {} 张图片是否属于同一患者的同一次检查？</translation>
     </message>
     <message>
-      <source>Dismiss</source>
-      <translation>知道了</translation>
-    </message>
-    <message>
       <source>Import</source>
       <translation>导入</translation>
     </message>
@@ -1794,10 +1782,6 @@
     <message>
       <source>Separate studies</source>
       <translation>不同的检查</translation>
-    </message>
-    <message>
-      <source>Show</source>
-      <translation>查看</translation>
     </message>
     <message>
       <source>The import met {} problems.</source>
@@ -5333,6 +5317,17 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>Mediastinum and lines</source>
       <translation>纵隔与管路</translation>
+    </message>
+  </context>
+  <context>
+    <name>ProblemList</name>
+    <message>
+      <source>Dismiss</source>
+      <translation>知道了</translation>
+    </message>
+    <message>
+      <source>Show</source>
+      <translation>查看</translation>
     </message>
   </context>
   <context>

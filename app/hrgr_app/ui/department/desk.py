@@ -10,8 +10,8 @@ from hrgr_app.jobs.background import Background
 from hrgr_app.ui.actions import Command
 from hrgr_app.ui.department.retrievals import Retrievals
 from hrgr_app.ui.department.signs import DepartmentSigns
-from hrgr_app.ui.dialogs import show_text
 from hrgr_app.ui.notices import Level, Notice, NoticeList
+from hrgr_app.ui.problem_list import ProblemList
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.study_words import StudyWords
 from hrgr_app.workflows.department.outbox import send_earlier_report
@@ -20,7 +20,7 @@ from hrgr_app.workflows.failures import describe_failure
 if TYPE_CHECKING:
     from hrgr_core.exchange.document import Document
 
-_MOST_SHOWN, _MOST_KEPT = 3, 200
+_MOST_KEPT = 200
 
 
 class DepartmentDesk(QObject):
@@ -35,7 +35,8 @@ class DepartmentDesk(QObject):
         self._session = session
         self._notices = notices
         self._window = window
-        self._problems: list[str] = []
+        summary = self.tr("Problems with studies from the network: {}.")
+        self._unread = ProblemList(notices, "arrivals", self.tr("Network problems"), summary)
         self.retrievals = Retrievals(background, self)
         self.signs = DepartmentSigns()
         self.signs.receiver.clicked.connect(self.show_connections)
@@ -139,26 +140,8 @@ class DepartmentDesk(QObject):
 
     def _report(self, problem: str) -> None:
         """A sender that tries again and again is named once."""
-        if problem in self._problems:
-            return
-        self._problems = [*self._problems, problem][-_MOST_KEPT:]
-        if len(self._problems) <= _MOST_SHOWN:
-            text = "\n".join(self._problems)
-            notice = Notice(Level.WARNING, text, self.tr("Dismiss"), self._clear)
-        else:
-            text = self.tr("Problems with studies from the network: {}.").format(
-                len(self._problems)
-            )
-            notice = Notice(Level.WARNING, text, self.tr("Show"), self._list_all)
-        self._notices.put("arrivals", notice)
-
-    def _list_all(self) -> None:
-        show_text(self._window, self.tr("Network problems"), "\n".join(self._problems))
-        self._clear()
-
-    def _clear(self) -> None:
-        self._problems = []
-        self._notices.put("arrivals")
+        if problem not in self._unread.problems:
+            self._unread.show([*self._unread.problems, problem][-_MOST_KEPT:])
 
 
 def _write_pdf(document: "Document") -> bytes:

@@ -1,0 +1,38 @@
+"""Problems that pile up in one notice until they have been read."""
+
+from PySide6.QtCore import QObject
+
+from hrgr_app.ui.dialogs import show_text
+from hrgr_app.ui.notices import Level, Notice, NoticeList
+
+_MOST_LINES = 3
+
+
+class ProblemList(QObject):
+    def __init__(self, notices: NoticeList, topic: str, title: str, summary: str) -> None:
+        """Past a few lines, the notice is `summary` with their count, and `title` heads them."""
+        super().__init__(notices)
+        self.problems: list[str] = []
+        self._notices = notices
+        self._topic = topic
+        self._title = title
+        self._summary = summary
+
+    def show(self, problems: list[str]) -> None:
+        self.problems = problems
+        if not problems:
+            self._notices.put(self._topic)
+            return
+        if len(problems) <= _MOST_LINES:
+            notice = Notice(Level.WARNING, "\n".join(problems), self.tr("Dismiss"), self._clear)
+        else:
+            text = self._summary.format(len(problems))
+            notice = Notice(Level.WARNING, text, self.tr("Show"), self._list_all)
+        self._notices.put(self._topic, notice)
+
+    def _list_all(self) -> None:
+        show_text(self._notices.window(), self._title, "\n".join(self.problems))
+        self._clear()
+
+    def _clear(self) -> None:
+        self.show([])
