@@ -82,6 +82,23 @@ def test_a_removed_study_cannot_be_signed_and_is_brought_back(desk):
     assert (desk.session.case.study.status, desk.session.is_editable) == (Status.UNREAD, True)
 
 
+def test_a_removed_studys_addendum_waits_until_it_is_brought_back(add_study, open_desk, workspace):
+    add_study(1)
+    desk = open_desk()
+    desk.session.open(sign(workspace, 1))
+    desk.wait(lambda: desk.session.case and desk.session.case.signature)
+    box = desk.panel.addenda
+    box.button.click()
+    desk.type("Begun.", box.editor)
+    confirm(desk, opened(desk, ReasonDialog, "remove_study"))
+    assert (box.editor.isReadOnly(), box.button.isEnabled()) == (True, False)
+
+    desk.reading.notices.notices()[0].on_click()
+    confirm(desk, opened(desk, ReasonDialog))
+    assert (box.editor.isReadOnly(), box.button.isEnabled()) == (False, True)
+    assert box.editor.toPlainText() == "Begun."
+
+
 @pytest.mark.parametrize("keys", [["Down"], ["Tab", "Down"]])
 def test_the_only_patient_found_is_chosen_with_the_keys(desk, keys):
     dialog = opened(desk, MoveDialog, "move_study")

@@ -39,7 +39,7 @@ class Addenda(QObject):
         panel.form.settling.connect(self._box.editor.commit_composition)
         session.opened.connect(self._on_opened)
         reader.changed.connect(self._load)
-        session.busy_changed.connect(lambda: self._box.editor.setReadOnly(session.is_busy))
+        session.busy_changed.connect(self._show_if_possible)
         session.updated.connect(self._show_signed)
 
     @property
@@ -100,6 +100,12 @@ class Addenda(QObject):
 
     def _show_signed(self) -> None:
         self._box.show_addenda(self._session.case.addenda if self._session.case else ())
+        self._show_if_possible()
+
+    def _show_if_possible(self) -> None:
+        """A removed study shows its signed report, but takes no addendum."""
+        self._box.editor.setReadOnly(self._session.is_busy or not self.is_possible)
+        self._box.button.setEnabled(self.is_possible)
 
     def _save(self) -> None:
         if place := self._place:
