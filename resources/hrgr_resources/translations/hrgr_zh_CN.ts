@@ -1628,7 +1628,7 @@
     </message>
     <message>
       <source>Text as it was when {} moved the study</source>
-      <translation>{} 将检查改归其他患者时的文本</translation>
+      <translation>{} 将检查改归其他患者时的文字</translation>
     </message>
     <message>
       <source>Text of {}, when someone else went on</source>
@@ -2011,11 +2011,11 @@
     </message>
     <message>
       <source>Text that could not be saved</source>
-      <translation>未能保存的文本</translation>
+      <translation>未能保存的文字</translation>
     </message>
     <message>
       <source>Text that could not be saved was kept for {}. Copy it into that report.</source>
-      <translation>已为 {} 保留了未能保存的文本，请将其复制到对应的报告中。</translation>
+      <translation>已为 {} 保留了未能保存的文字，请将其复制到对应的报告中。</translation>
     </message>
   </context>
   <context>
@@ -3389,7 +3389,7 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     </message>
     <message>
       <source>The unsigned findings and impression are kept, and the comparison is cleared. The whole text as it is now goes into the history.</source>
-      <translation>未签发的影像所见和诊断意见将保留，对比检查将清空。当前的全部文本将存入历史记录。</translation>
+      <translation>未签发的影像所见和诊断意见将保留，对比检查将清空。当前的全部文字将存入历史记录。</translation>
     </message>
     <message>
       <source>The unsigned report was begun from a draft for an adult. It goes into the history, and the study is unread again.</source>
@@ -4995,7 +4995,7 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <name>Outage</name>
     <message>
       <source>Nothing can be saved. {}. Leave this window open: it keeps your text, and tries again.</source>
-      <translation>目前无法保存。{}。请勿关闭此窗口：它会保留您的文本并自动重试。</translation>
+      <translation>目前无法保存。{}。请勿关闭此窗口：它会保留您的文字并自动重试。</translation>
     </message>
     <message>
       <source>{} Leave this window open: it keeps your text, and tries again.</source>
@@ -5354,7 +5354,7 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     </message>
     <message>
       <source>The report is not saved. A copy of your text is kept in the workspace, and will be offered when you start HRGR again.</source>
-      <translation>报告尚未保存。您的文本已在工作区中留有副本，下次启动 HRGR 时会提示您。</translation>
+      <translation>报告尚未保存。您的文字已在工作区中留有副本，下次启动 HRGR 时会提示您。</translation>
     </message>
   </context>
   <context>
@@ -5602,7 +5602,7 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <name>ReportEditor</name>
     <message>
       <source>That text was not entered: {0} would be longer than the limit of {1} characters. What was there is unchanged.</source>
-      <translation>该文本未能输入：{0}将超过 {1} 个字符的上限。原有内容未变。</translation>
+      <translation>这段文字未能输入：{0}将超过 {1} 个字符的上限。原有内容未变。</translation>
     </message>
   </context>
   <context>
@@ -5903,7 +5903,7 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     </message>
     <message>
       <source>Your text is not saved: {}.</source>
-      <translation>您的文本尚未保存：{}。</translation>
+      <translation>您的文字尚未保存：{}。</translation>
     </message>
     <message>
       <source>Your text is on the clipboard.</source>
@@ -6249,7 +6249,7 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <name>SpareCopy</name>
     <message>
       <source>Save a copy of your text</source>
-      <translation>保存文本副本</translation>
+      <translation>保存文字副本</translation>
     </message>
   </context>
   <context>
