@@ -26,6 +26,7 @@ _PROPERTIES = (
 _Role = Qt.ItemDataRole
 _ROLES = (_Role.DisplayRole, _Role.ToolTipRole, _Role.AccessibleTextRole)
 _WORD = re.compile(r"(?<![\w.*/\\-])[A-Za-z]*[a-z][A-Za-z]*(?![A-Za-z\d/\\])", re.ASCII)
+_COMMAND = re.compile(r"`hrgr [a-z -]+`")
 KEPT_IN_LATIN = {
     *("Ctrl", "Shift", "Alt", "Esc", "Tab", "Del", "Backspace", "PgUp", "PgDown"),
     *("mm", "cm", "Title", "English", "Windows", "Agent", "Li", "Liang", "Hu", "Xing", "NeurIPS"),
@@ -53,7 +54,12 @@ def english_in(root):
         QTextDocumentFragment.fromHtml(text).toPlainText() if text.startswith("<") else text
         for text in texts_in(root)
     )
-    return {text for text in plain if set(_WORD.findall(without_mnemonic(text))) - KEPT_IN_LATIN}
+    return {text for text in plain if _words(text) - KEPT_IN_LATIN}
+
+
+def _words(text):
+    """A command is typed as it stands, in any language."""
+    return set(_WORD.findall(_COMMAND.sub("", without_mnemonic(text))))
 
 
 def texts_in(root):

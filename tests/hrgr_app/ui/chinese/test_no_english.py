@@ -23,7 +23,7 @@ def test_no_page_or_dialog_shows_english(desk, tour):
 
 
 def test_english_is_noticed(chinese):
-    label = QLabel("签发（Ctrl+回车）")
+    label = QLabel("签发（Ctrl+回车），或运行 `hrgr check`")
     assert english_in(label) == set()
     label.setToolTip("<p>签发 report</p>")
     assert english_in(label) == {"签发 report"}
@@ -60,7 +60,7 @@ def test_a_file_that_is_left_out_is_explained_in_chinese(desk, tmp_path):
 
 def test_the_systems_own_errors_are_chinese(chinese):
     full = OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), "报告")
-    assert describe_failure(full) == "报告：磁盘空间不足。"
+    assert describe_failure(full) == "报告：磁盘空间不足；请释放一些磁盘空间后重试。"
 
 
 def test_a_child_process_speaks_as_the_window_does_without_qt(chinese):
