@@ -122,6 +122,15 @@ def _test_home(tmp_path_factory, monkeypatch):
     _move_user_folders(monkeypatch, Path(home))
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _children_barely_yield():
+    """At the lowest priority, a run would starve beside another worker's tests."""
+    with pytest.MonkeyPatch.context() as patch:
+        if hasattr(os, "nice"):
+            patch.setattr("hrgr_app.jobs.priority._NICEST", os.nice(0) + 1)
+        yield
+
+
 @pytest.fixture(scope="session")
 def shared_data():
     """The folder of real images and reports, which the repository may not hold."""

@@ -4,7 +4,6 @@ import re
 
 import pytest
 
-from hrgr_app.jobs import tuning
 from hrgr_app.ui.theme import apply_theme
 from hrgr_app.workflows.report_language import REPORT_LANGUAGE
 from hrgr_app.workflows.users import choose_user
@@ -30,9 +29,6 @@ def desk(qtbot, qapp, toy_model, toy_collection, tmp_path, monkeypatch):
     """An English starter, 40 old Chinese reports, and two unread studies, in a Chinese window."""
     apply_theme(qapp)
     tuned_site.use_toy_starter(monkeypatch, toy_model)
-    monkeypatch.setattr(
-        tuning, "lower_priority", lambda process: None
-    )  # Other tests would starve it.
     with Workspace(tmp_path / "workspace") as workspace, speaking_chinese():
         tuned_site.import_site(workspace, toy_collection, tmp_path / "site.csv", chinese_report)
         choose_user(workspace, "王医生")

@@ -27,7 +27,8 @@ def test_a_run_is_cancelled_resumed_judged_and_put_to_use(qtbot, theme, site, re
     def cancel_after_the_wording(event):
         if event.stage == events.IMITATING and event.done == event.total:
             if hasattr(os, "getpriority"):
-                assert os.getpriority(os.PRIO_PROCESS, tuning.process_id) == 19
+                niceness = os.getpriority(os.PRIO_PROCESS, tuning.process_id)
+                assert niceness == min(os.nice(0) + 1, 19)
             times.append(view.run.progress.time_left.text())
             desk.button("cancel_run").click()
 
