@@ -115,6 +115,7 @@ def _opened_by(desk, name, act, behind=None):
     (dialog,) = shown()
     dialog.activateWindow()
     desk.wait(dialog.isActiveWindow)
+    desk.wait_for_database()  # For the rows that it lists.
     yield name, dialog
     dialog.reject()
     if behind is None:

@@ -20,6 +20,7 @@ def chinese(qapp, theme):
 def desk(chinese, workspace, add_study, open_desk, monkeypatch):
     """Its draft has been written in, so the scripted model never redoes it in English."""
     monkeypatch.setenv("HRGR_STATION", "一号诊断台")
+    monkeypatch.setenv("LOGNAME", "放射科")  # The audit trail shows the account.
     admit_patients(workspace, add_study)
     opened = open_desk(reader="李医生")
     opened.wait_for_draft()
