@@ -28,7 +28,9 @@ class ScoreRow:
     def shown(self, score: Interval, sign: str = "") -> str:
         numbers = (score.value, score.low, score.high)
         value, low, high = (f"{number:{sign}z.{self.digits}f}" for number in numbers)
-        return tr("{} ({} to {})").format(value, low, high) if self.gain else value
+        # Resampling studies that all agree gives no width, which would read as certainty.
+        has_interval = self.gain and score.low < score.high
+        return tr("{} ({} to {})").format(value, low, high) if has_interval else value
 
 
 def score_rows(outcome: Outcome) -> list[ScoreRow]:

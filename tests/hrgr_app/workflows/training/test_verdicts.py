@@ -6,6 +6,7 @@ from hrgr_app.workflows.training.material import set_excluded
 from hrgr_app.workflows.training.scores import score_rows
 from hrgr_app.workflows.training.verdicts import Tally, blind_pairs, tally_of, vote
 from hrgr_app.workflows.users import choose_user
+from hrgr_core.metrics.bootstrap import Interval
 from hrgr_db.model_records import Preference
 
 
@@ -17,6 +18,8 @@ def test_fewer_corrections_and_fewer_false_alarms_count_as_better(outcome):
     clean = outcome.evidence.comparison.systems["candidate"].scores["normals_left_clean"]
     assert alarms.candidate.value == pytest.approx(100 * (1 - clean.value))
     assert rows["distinct_drafts"].shown(rows["distinct_drafts"].candidate) == "2"
+    assert rows["word_edits"].shown(Interval(5, 2, 9)) == "5 (2 to 9)"
+    assert rows["word_edits"].shown(Interval(0, 0, 0)) == "0"
 
 
 def test_each_side_is_credited_to_the_model_that_wrote_it(site, candidate, outcome):
