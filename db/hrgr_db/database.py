@@ -138,6 +138,7 @@ def _configure(connection: sqlite3.Connection, _record: object) -> None:
     connection.execute("PRAGMA fullfsync = ON")  # On macOS a plain fsync stops at the disk's cache.
     connection.execute("PRAGMA foreign_keys = ON")
     connection.execute("PRAGMA temp_store = MEMORY")  # Or a large sort would leave the workspace.
+    connection.execute("PRAGMA cache_size = -16000")  # kB: the worklist index of 100,000 studies.
 
 
 def _use_write_ahead_log(connection: sqlite3.Connection) -> None:
