@@ -1,6 +1,7 @@
 """`hrgr finetune` and `hrgr models`. The site's run has its checkpoints, so going on is quick."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -43,7 +44,7 @@ def test_a_model_that_is_not_better_stays_out_of_use(hrgr, site, outcome, monkey
     assert status == 0
     assert f"not recommended, and model {outcome.parent} stays in use" in out
     (edits,) = (line for line in out.splitlines() if line.startswith("Words to correct"))
-    assert edits.count(" to ") == 3  # Its name, and both models' intervals.
+    assert re.search(r"\d+ \(\d+ to \d+\) +\d+", edits), "the parent's score and the candidate's"
     assert open_shelf(site).activations == ()
     assert "not recommended. It misses more." in hrgr("models", "activate", outcome.model)[2]
 
