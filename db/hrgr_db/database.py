@@ -3,7 +3,7 @@
 import json
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from pathlib import Path
@@ -32,8 +32,11 @@ class Database:
     _occupancy: sqlite3.Connection | None = None
     _presence: Presence | None = None
 
-    def __init__(self, file: Path) -> None:
-        """Creates the database, or backs it up and brings it up to date."""
+    def __init__(self, file: Path, set_up: Callable[[Transaction], None] | None = None) -> None:
+        """Creates the database, or backs it up and brings it up to date.
+
+        `set_up` runs in the transaction that creates it, so that no crash can come between the two.
+        """
         self._file = file
         self._occupancy = occupancy.enter(file)
         self._engine = _sqlite_engine(file)
@@ -46,7 +49,10 @@ class Database:
                 self._back_up_and_upgrade()
             elif not is_current:
                 with self.write() as transaction:
+                    is_new = migrations.revision(transaction.connection()) is None
                     migrations.upgrade(transaction.connection(), file)
+                    if is_new and set_up:
+                        set_up(transaction)
             self._presence = Presence(file)
         except BaseException:
             self.close()

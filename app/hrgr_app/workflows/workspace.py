@@ -20,7 +20,7 @@ from hrgr_core.translation import SOURCE_LANGUAGE, tr
 from hrgr_core.whole_files import sync_folder
 from hrgr_db import settings
 from hrgr_db.backups.catalogue import BACKUPS, listed, restore_advice
-from hrgr_db.database import Database
+from hrgr_db.database import Database, Transaction
 from hrgr_db.errors import MovedError
 from hrgr_db.records import Image, User
 from hrgr_db.sqlite_files import beside, is_blank
@@ -106,12 +106,12 @@ class Workspace:
         check_not_lost(database)
         # The folder may be one that others can read, so what goes into it is private too.
         folder.mkdir(mode=PRIVATE_FOLDER, parents=True, exist_ok=True)
-        if is_new := not database.exists():
+        if not database.exists():
             database.touch(mode=PRIVATE_FILE)
         self.folder = self.local = folder
         self.warning = _warn_of_network(folder)
         try:
-            self.db = Database(database)
+            self.db = Database(database, _take_systems_language)
         except MovedError:
             from hrgr_db.moving import destination_of
 
@@ -120,9 +120,6 @@ class Workspace:
             if (link := read_link(folder)) and not link.folder:
                 grant(folder / LINK_NAME, folder)
             return link
-        if is_new and (code := system_report_language()) != SOURCE_LANGUAGE:
-            with self.db.write() as tx:
-                settings.put(tx, None, {"report_language": code})
         return None
 
     def _open_shared(self, own: Path, link: Link, ask_password: AskPassword) -> None:
@@ -175,6 +172,11 @@ def has_remains(folder: Path) -> bool:
     """Of a database that was once in use here."""
     has_images = any(folder.glob(f"images/??/{'[0-9a-f]' * 64}*"))
     return has_images or bool(listed(folder / BACKUPS))
+
+
+def _take_systems_language(tx: Transaction) -> None:
+    if (code := system_report_language()) != SOURCE_LANGUAGE:
+        settings.put(tx, None, {"report_language": code})
 
 
 def _user_data() -> Path:

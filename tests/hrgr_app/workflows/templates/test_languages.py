@@ -101,3 +101,19 @@ def test_only_a_new_workspace_takes_the_systems_language(
     for folder, wanted in ((tmp_path / "new", expected), (workspace.folder, ENGLISH)):
         with Workspace(folder) as opened, opened.db.read() as tx:
             assert report_language(tx) is wanted
+
+
+@pytest.mark.parametrize("step", ["hrgr_db.migrations.upgrade", "hrgr_db.settings.put"])
+def test_a_first_start_that_is_cut_short_does_not_cost_the_systems_language(
+    tmp_path, monkeypatch, step
+):
+    def die(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setenv(LANGUAGE_VARIABLE, "zh_CN")
+    with monkeypatch.context() as patch:
+        patch.setattr(step, die)
+        with pytest.raises(KeyboardInterrupt):
+            Workspace(tmp_path / "new")
+    with Workspace(tmp_path / "new") as opened, opened.db.read() as tx:
+        assert report_language(tx) is CHINESE
