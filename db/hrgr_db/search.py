@@ -45,12 +45,14 @@ def conditions(
             places.append(StudyRow.id.in_(search_index.studies_with(tx, wanted)))
         if unsigned := [study for study, terms in working.items() if f" {wanted}" in f" {terms}"]:
             places.append(StudyRow.id.in_(unsigned))
-        found.append(or_(*places, contains(word, autoescape=True)))
+        in_name = contains(word, autoescape=True)
+        # Among several words the name comes first, which can spare that word's look-up.
+        found.append(or_(in_name, *places) if len(words) > 1 else or_(*places, in_name))
     if in_reports and are_signed and len(words) > 1:
         # The same studies, sooner: the index is asked word by word only once a name holds one.
         in_text = StudyRow.id.in_(search_index.studies_with(tx, *map(terms_in, words)))
-        in_name = or_(*(contains(word, autoescape=True) for word in words))
-        return [or_(in_text, and_(in_name, *found))]
+        any_in_name = or_(*(contains(word, autoescape=True) for word in words))
+        return [or_(in_text, and_(any_in_name, *found))]
     return found
 
 
