@@ -33,13 +33,15 @@ def hold_after_move(tx: Transaction, study_id: int) -> None:
 
     The right patient's record would otherwise never get the report.
     """
-    rows = [row for row in _rows(tx, study_id) if row.state is not Delivery.WITHDRAWN]
+    every = _rows(tx, study_id)
+    for row in every:  # A withdrawn one too, since it can be entered again.
+        row.sent_at = row.sent_at or (now() if row.delivered else None)
+        row.delivered, row.is_vouched_for = [], False
+    rows = [row for row in every if row.sent_at or row.state is not Delivery.WITHDRAWN]
     newest = {row.peer_id: row for row in rows}
     in_use = peers.in_use(tx)
     for row in rows:
         if row is newest[row.peer_id] and row.peer_id in in_use:
-            row.sent_at = row.sent_at or (now() if row.delivered else None)
-            row.delivered = []
             _stop(row, Delivery.HELD, _MOVED)
         elif row.state in UNSENT:
             _stop(row, Delivery.WITHDRAWN, _MOVED)

@@ -6,13 +6,18 @@ from hrgr_app.ui.correcting.move_dialog import MoveDialog
 from hrgr_app.ui.correcting.reason_dialog import ReasonDialog
 from hrgr_app.ui.correcting.removed_dialog import RemovedDialog
 from hrgr_app.ui.correcting.trail_dialog import TrailDialog
+from hrgr_app.ui.department.outbox_dialog import OutboxDialog
 from hrgr_app.workflows.audit import audit_trail
+from hrgr_app.workflows.department.connections import save_peer
+from hrgr_app.workflows.department.sending import send_due
 from hrgr_app.workflows.leases import hold_study, new_holder
 from hrgr_app.workflows.reading import open_case
 from hrgr_app.workflows.users import choose_user
+from hrgr_core.exchange.network.cancellation import Cancellation
 from hrgr_db.records import Status
 from tests.support.correcting import acts, move
 from tests.support.department import cells, opened, sign
+from tests.support.servers import Ris
 
 
 def names_on_images(desk):
@@ -134,6 +139,20 @@ def test_a_signed_study_on_screen_follows_a_move_made_elsewhere(add_study, open_
     desk.window.background.look_for_changes()
     desk.wait(lambda: "filed under Patient, Number1" in desk.notices())
     assert [desk.reading.banner.name.text(), *names_on_images(desk)] == ["Right, Rita"] * 2
+
+
+def test_a_report_that_went_to_the_former_patient_does_not_show_as_sent(
+    add_study, open_desk, workspace
+):
+    add_study(1)
+    with Ris() as ris:
+        save_peer(workspace, ris.peer())
+        sign(workspace, 1)
+        assert send_due(workspace, Cancellation()) == 1
+        move(workspace, 1)
+        desk = open_desk()
+        (row,) = cells_of(desk, opened(desk, OutboxDialog, "outbox"))
+    assert (row[0], row[-1]) == ("Right, Rita", "Held: check who the patient is")
 
 
 def test_what_is_seen_and_copied_is_entered_under_the_reader(desk, workspace):

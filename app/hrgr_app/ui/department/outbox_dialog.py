@@ -81,7 +81,7 @@ class OutboxDialog(DepartmentDialog):
 
     def _state(self, entry: OutboxEntry) -> tuple[str, str]:
         """In words, and a colour's name."""
-        if entry.sent_at:
+        if entry.state is Delivery.SENT and entry.sent_at:  # A move holds one that has gone.
             return self.tr("Sent {}").format(_local(entry.sent_at)), "success"
         if entry.state is Delivery.WITHDRAWN:
             return self.tr("Withdrawn"), "muted"

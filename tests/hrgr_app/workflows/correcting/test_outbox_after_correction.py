@@ -3,12 +3,17 @@ import pytest
 from hrgr_app.workflows.audit import audit_trail
 from hrgr_app.workflows.correcting.applying import bring_back_study
 from hrgr_app.workflows.department.connections import save_peer
-from hrgr_app.workflows.department.outbox import outbox_entries, retry_entries, send_earlier_report
+from hrgr_app.workflows.department.outbox import (
+    outbox_entries,
+    retry_entries,
+    send_earlier_report,
+    withdraw_entries,
+)
 from hrgr_app.workflows.department.sending import send_due
 from hrgr_core.errors import HrgrError
 from hrgr_core.exchange.network.cancellation import Cancellation
 from hrgr_db import outbox_claims
-from tests.support.correcting import acts, move, remove
+from tests.support.correcting import CHILD, acts, move, remove
 from tests.support.department import add_addendum, signed_study, states
 from tests.support.servers import Ris, field
 
@@ -52,6 +57,26 @@ def test_nothing_that_waited_or_is_added_goes_by_itself_after_a_move(workspace, 
     send(workspace, vouching=True)
     add_addendum(workspace, study, "Second.")
     assert (send(workspace), states(workspace)[-1], patients(ris)) == (0, "held", ["R900"])
+
+
+def test_vouching_for_one_patient_does_not_outlast_a_move_to_another(workspace, ris, tmp_path):
+    study = signed_study(workspace, tmp_path)
+    move(workspace, study)
+    retry_entries(workspace, [1], identity_checked=True)
+    withdraw_entries(workspace, [1])
+    move(workspace, study, CHILD)
+    send_earlier_report(workspace, study)
+    assert (send(workspace), states(workspace)) == (0, ["held"])
+
+
+def test_a_withdrawn_report_that_had_partly_gone_is_held_whole(workspace, ris, tmp_path):
+    study = signed_study(workspace, tmp_path)
+    with workspace.db.write() as tx:
+        outbox_claims.renew(tx, claimed := outbox_claims.claim_next(tx, ()), ["hl7"])
+        outbox_claims.release(tx, claimed)
+    withdraw_entries(workspace, [claimed.id])
+    assert "held in the outbox" in move(workspace, study)
+    assert (send(workspace, vouching=True), patients(ris)) == (1, ["R900"])
 
 
 def test_a_report_that_is_being_sent_stops_the_move(workspace, ris, tmp_path):
