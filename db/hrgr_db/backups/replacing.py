@@ -3,12 +3,13 @@
 import os
 import shutil
 import sqlite3
+from collections.abc import Collection
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from sqlalchemy import delete, update
+from sqlalchemy import delete, select, update
 
 from hrgr_core.errors import FileError
 from hrgr_core.translation import mark
@@ -20,14 +21,19 @@ from hrgr_db.backups.catalogue import BACKUPS, Kind, named
 from hrgr_db.database import Transaction
 from hrgr_db.errors import result_code
 from hrgr_db.occupancy import IN_USE, PATIENCE_SECONDS
-from hrgr_db.outbox_records import Delivery
+from hrgr_db.outbox_records import UNSENT, Delivery
 from hrgr_db.sqlite_files import beside, is_blank
 from hrgr_db.tables.leases import LeaseRow
 from hrgr_db.tables.outbox import OutboxRow
+from hrgr_db.tables.studies import StudyRow
 
 _MAY_HAVE_GONE = mark(
     "The workspace was restored from a backup, and this may have been sent since. "
     "Look for it there, then retry it or withdraw it."
+)
+_CORRECTION_UNDONE = mark(
+    "Restoring a backup undid a move or removal of this study, so it may be under the wrong "
+    "patient. Correct it again before you send its report."
 )
 _MOMENTS = {
     "studies": "SELECT uid, received_at FROM studies",
@@ -66,8 +72,11 @@ def verify(backup: Path) -> None:
         raise FileError(backup, "this backup was made by a newer version of HRGR; update HRGR")
 
 
-def make_current(tx: Transaction, replaced: Head | None) -> int:
-    """Drops what was true only when the backup was made. Returns how many deliveries it stopped."""
+def make_current(tx: Transaction, replaced: Head | None, corrected: Collection[str] = ()) -> int:
+    """Drops what was true only when the backup was made. Returns how many deliveries it stopped.
+
+    `corrected` names the studies whose move or removal the restore undoes.
+    """
     tx.execute(delete(LeaseRow))
     if search.misindexed_reports(tx):
         search.empty_index(tx)
@@ -75,7 +84,11 @@ def make_current(tx: Transaction, replaced: Head | None) -> int:
     # Not as held: releasing a held entry would also vouch for its patient's identity.
     stopped = {"state": Delivery.REFUSED, "failure": _MAY_HAVE_GONE, "claimed_until": None}
     waiting = update(OutboxRow).filter_by(state=Delivery.WAITING).values(stopped)
-    return len(tx.scalars(waiting.returning(OutboxRow.id)).all())
+    count = len(tx.scalars(waiting.returning(OutboxRow.id)).all())
+    undone = OutboxRow.study_id.in_(select(StudyRow.id).where(StudyRow.uid.in_(corrected)))
+    unsent = update(OutboxRow).where(undone, OutboxRow.state.in_(UNSENT))
+    tx.execute(unsent.values(state=Delivery.HELD, failure=_CORRECTION_UNDONE, is_vouched_for=False))
+    return count
 
 
 def refuse_if_open(database: Path) -> None:

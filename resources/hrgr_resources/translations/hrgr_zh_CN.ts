@@ -2972,6 +2972,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>恢复{}</translation>
     </message>
     <message>
+      <source>Restoring a backup undid a move or removal of this study, so it may be under the wrong patient. Correct it again before you send its report.</source>
+      <translation>恢复备份撤销了对此检查的改归或移除，它可能归在错误的患者名下。请先重新更正，再发送其报告。</translation>
+    </message>
+    <message>
       <source>Retired {}</source>
       <translation>停用{}</translation>
     </message>

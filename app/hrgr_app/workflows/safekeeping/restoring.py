@@ -67,7 +67,7 @@ def restore(
             kept = replacing.set_aside(file)
             later, head = replacing.later_work(file, prepared), reading.trail_head(file)
             with database.write() as tx:
-                stopped = replacing.make_current(tx, head)
+                stopped = replacing.make_current(tx, head, later.corrected if later else ())
         # It names studies by their numbers, which the restored workspace will give to others.
         shutil.rmtree(folder / "run", ignore_errors=True)
         replacing.swap(prepared, file)

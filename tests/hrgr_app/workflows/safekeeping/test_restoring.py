@@ -19,7 +19,7 @@ from hrgr_core.exchange.network.peers import Peer, PeerKind
 from hrgr_db import audit, occupancy
 from hrgr_db.audit_records import Act
 from tests.support.correcting import move
-from tests.support.department import add_addendum, film, signed_study
+from tests.support.department import add_addendum, film, signed_study, states
 from tests.support.ports import free_port
 from tests.support.safekeeping import contents, faults, run_sql, signed_texts, spoil_table
 
@@ -221,3 +221,19 @@ def test_nothing_is_sent_twice_or_held_open_by_a_restore(folder, tmp_path):
         retry_entries(workspace, [entry.id])
         assert has_due_entry(workspace)
         assert not outbox_entries(workspace)[0].is_vouched_for
+
+
+def test_a_report_whose_move_is_undone_is_not_sent_by_a_mere_retry(folder, tmp_path):
+    ris = Peer(
+        name="RIS", kind=PeerKind.RIS, host="127.0.0.1", port=free_port(), takes_reports=True
+    )
+    with Workspace(folder) as workspace:
+        save_peer(workspace, ris)
+        moved, _ = (signed_study(workspace, tmp_path, study) for study in (3, 4))
+        back_up(workspace)
+        move(workspace, moved)
+    assert restore(None, folder).stopped_deliveries == 2
+    with Workspace(folder) as workspace:
+        retry_entries(workspace, [entry.id for entry in outbox_entries(workspace)])
+        assert states(workspace) == ["held", "waiting"]
+        assert "undid a move or removal" in outbox_entries(workspace)[0].failure
