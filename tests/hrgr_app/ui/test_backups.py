@@ -1,10 +1,15 @@
 from threading import Event
 
+import pytest
+
 from hrgr_app.jobs import backups
 from hrgr_app.ui.backups.dialog import BackupDialog
+from hrgr_db import sqlite_files
 from hrgr_db.backups import making
 from hrgr_db.backups.catalogue import Kind, listed
 from tests.support.department import opened
+from tests.support.safekeeping import signed_texts
+from tests.support.window import PATIENCE_MS
 
 
 def test_the_window_backs_up_by_itself_and_says_when_it_cannot(
@@ -35,6 +40,32 @@ def test_the_window_backs_up_by_itself_and_says_when_it_cannot(
     desk.wait(lambda: str(tmp_path / "copy") in dialog.outcome.text())
     assert desk.window.status.message.text() == "The backup has finished."
     assert len(list(tmp_path.glob("copy/images/*/*"))) == 1
+
+
+@pytest.mark.parametrize("step", [(making, "go_on_unless"), (sqlite_files, "is_sound")])
+def test_signing_does_not_wait_for_an_automatic_backup(desk, workspace, monkeypatch, step):
+    """The backup is kept between two batches of pages, or in its verification."""
+    has_begun, is_signed, go_on = Event(), Event(), getattr(*step)
+
+    def linger(argument):
+        has_begun.set()
+        is_signed.wait(PATIENCE_MS / 500)  # Longer than the signature is waited for.
+        return go_on(argument)
+
+    monkeypatch.setattr(making, "_PAGES_AT_ONCE", 5)
+    monkeypatch.setattr(*step, linger)
+    job = desk.window.background.backups
+    with desk.qtbot.waitSignal(job.finished, timeout=PATIENCE_MS) as finished:
+        job.back_up_if_due()
+        try:
+            desk.wait(has_begun.is_set)
+            desk.sign()
+            assert listed(workspace.folder / "backups") == []
+        finally:
+            is_signed.set()
+    (made,) = finished.args
+    assert (made.kind, signed_texts(made.file)) == (Kind.AUTOMATIC, [])
+    assert len(signed_texts(workspace.folder / "hrgr.sqlite")) == 1
 
 
 def test_quitting_does_not_wait_for_another_programs_backup(
