@@ -120,16 +120,35 @@ class TemplateLibrary:
 
     def describing(self, finding: str) -> Template | None:
         """The commonest template that states this finding and no other."""
-        return self._commonest_stating.get(frozenset({finding}))
+        # It stops at the first, since parsing a large library whole would stall the window.
+        return next((t for t in self._commonest_first if self.reading(t).stated == {finding}), None)
+
+    def anatomy_nearest(self, reading: Reading) -> str:
+        """That of the template which is closest to it in topic."""
+        subjects, known = _subjects(reading), self._anatomy_by_subjects
+
+        def overlap(others: frozenset[str]) -> float:
+            return len(subjects & others) / max(len(subjects | others), 1)
+
+        closest = max(known, key=overlap, default=frozenset())
+        return known[closest] if overlap(closest) else "general"
 
     @cached_property
-    def _commonest_stating(self) -> dict[frozenset[str], Template]:
-        commonest: dict[frozenset[str], Template] = {}
-        for template in sorted(self.retrievable, key=lambda template: -template.frequency):
-            commonest.setdefault(self.reading(template).stated, template)
-        return commonest
+    def _anatomy_by_subjects(self) -> dict[frozenset[str], str]:
+        first: dict[frozenset[str], str] = {}
+        for template in self:
+            first.setdefault(_subjects(self.reading(template)), template.anatomy)
+        return first
+
+    @cached_property
+    def _commonest_first(self) -> list[Template]:
+        return sorted(self.retrievable, key=lambda template: -template.frequency)
 
     @cached_property
     def _by_meaning(self) -> dict[Meaning, Template]:
         by_meaning = {self.language.read(v).meaning: t for t in self for v in t.variants}
         return by_meaning | {self.reading(template).meaning: template for template in self}
+
+
+def _subjects(reading: Reading) -> frozenset[str]:
+    return reading.topics | reading.denied

@@ -10,7 +10,7 @@ from hrgr_core.templates.library import Template, TemplateLibrary
 from hrgr_core.templates.stock import stock_templates
 from hrgr_core.text.identifiers import has_identifier
 from hrgr_core.text.language import Language
-from hrgr_core.text.reading import Meaning, Reading
+from hrgr_core.text.reading import Meaning
 
 TemplateSource = Literal["stock", "mined", "both", "none"]
 
@@ -89,18 +89,7 @@ def build_library(
 
 def anatomy_of(sentence: str, library: TemplateLibrary) -> str:
     """The anatomy of the library's template that is closest to the sentence in topic."""
-    subjects = _subjects(library.language.read(sentence))
-
-    def overlap(template: Template) -> float:
-        others = _subjects(library.reading(template))
-        return len(subjects & others) / max(len(subjects | others), 1)
-
-    closest = max(library, key=overlap, default=None)
-    return closest.anatomy if closest and overlap(closest) else "general"
-
-
-def _subjects(reading: Reading) -> frozenset[str]:
-    return reading.topics | reading.denied
+    return library.anatomy_nearest(library.language.read(sentence))
 
 
 def mined_id(group: Group) -> str:
