@@ -5,6 +5,8 @@ import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
+import torch
+
 from hrgr_core.errors import HrgrError
 from hrgr_core.ml import protocol
 from hrgr_core.ml.bundle import load_model
@@ -65,6 +67,8 @@ def main() -> int:
     parser.add_argument("model", type=Path)
     parser.add_argument("--cache", type=Path)
     arguments = parser.parse_args()
+    # Threads wait for each other at every step, so one that shares a core slows all severalfold.
+    torch.set_num_threads(max(torch.get_num_threads() // 2, 1))
     with pipe_to_parent() as write:
 
         def send(reply: protocol.Reply) -> None:
