@@ -33,7 +33,8 @@ class SecondCopy(QObject):
 
     def _is_anothers(self) -> bool:
         """On the queue's thread, since taking the lock flushes a file."""
-        if self._lock.tryLock(0):
+        # Qt takes another computer's lock for live. It removes none that a process here holds.
+        if self._lock.tryLock(0) or (self._lock.removeStaleLockFile() and self._lock.tryLock(0)):
             with suppress(OSError):
                 Path(self._lock.fileName()).chmod(PRIVATE_FILE)
         return self._lock.error() == QLockFile.LockError.LockFailedError

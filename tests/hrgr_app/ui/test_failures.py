@@ -215,6 +215,15 @@ def test_a_second_copy_is_told_until_the_first_has_gone(desk, open_desk):
     second.wait(lambda: "HRGR is already open" not in second.notices())
 
 
+def test_a_lock_that_came_with_the_folder_from_another_computer_is_no_second_copy(desk, workspace):
+    (workspace.cache / "window.lock").write_text("1\npython\nold-computer\nits-id\nits-boot\n")
+    SecondCopy(desk.window.background, desk.window.notices).look()
+    answered = []
+    desk.window.background.lister.submit(lambda: None, answered.append)
+    desk.wait(lambda: answered)
+    assert "already open" not in desk.notices()
+
+
 def test_a_launch_from_an_icon_says_in_a_dialog_why_it_failed(theme, tmp_path, monkeypatch):
     (tmp_path / DATABASE_NAME).write_text("a letter, " * 100, encoding="utf-8")
     said = []
