@@ -193,13 +193,18 @@ def save_addendum(workspace: Workspace, study_id: int, text: str, author: User) 
         addenda.save_working(tx, study_id, text, author)
 
 
-def sign_addendum(workspace: Workspace, study_id: int, text: str, author: User) -> None:
+def sign_addendum(
+    workspace: Workspace, study_id: int, text: str, author: User, *, patient_id: int | None = None
+) -> None:
+    """With `patient_id`, the patient on screen, it is refused if the study has left them."""
     if not text.strip():
         raise HrgrError(tr("An empty addendum cannot be signed."))
     _check_filled(text)
     with workspace.db.write() as tx:
         if reports.signed(tx, study_id) is None:
             raise HrgrError(tr("Only a signed report takes an addendum."))
+        if patient_id not in (None, studies.get(tx, study_id).patient.id):
+            raise HrgrError(tr("This study has been moved to another patient."))
         addenda.add(tx, study_id, text.strip(), author)
         queue_report(tx, study_id)
 

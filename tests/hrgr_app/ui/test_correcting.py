@@ -104,6 +104,26 @@ def test_a_removed_studys_addendum_waits_until_it_is_brought_back(add_study, ope
     assert box.editor.toPlainText() == "Begun."
 
 
+def test_an_addendum_is_not_signed_for_a_patient_who_is_not_on_screen(
+    add_study, open_desk, workspace
+):
+    add_study(1)
+    desk = open_desk()
+    desk.session.open(sign(workspace, 1))
+    desk.wait(lambda: desk.session.case and desk.session.case.signature)
+    box = desk.panel.addenda
+    box.button.click()
+    desk.type("Begun.", box.editor)
+    told = []
+    desk.session.told.connect(told.append)
+    move(workspace, 1)
+    box.button.click()
+    desk.wait(lambda: desk.session.case.corrections and not desk.session.is_busy)
+    assert open_case(workspace, 1).addenda == ()
+    assert box.editor.toPlainText() == "Begun."
+    assert told == ["Not signed. This study has been moved to another patient."]
+
+
 @pytest.mark.parametrize("keys", [["Down"], ["Tab", "Down"]])
 def test_the_only_patient_found_is_chosen_with_the_keys(desk, keys):
     dialog = opened(desk, MoveDialog, "move_study")

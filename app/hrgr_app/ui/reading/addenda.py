@@ -60,15 +60,17 @@ class Addenda(QObject):
     def sign(self) -> None:
         """The study stays on screen until it is known whether this went through."""
         session, place = self._session, self._place
-        if place is None or session.is_busy:
+        if place is None or session.case is None or session.is_busy:
             return
+        (study_id, author), patient = place, session.case.study.patient
 
         def on_flushed(is_saved: bool) -> None:
             if not is_saved:
                 session.end_signing(moves_on=False)
                 return
             text = self._box.editor.sourced_text().text
-            write = partial(sign_addendum, self._background.workspace, place[0], text, place[1])
+            workspace = self._background.workspace
+            write = partial(sign_addendum, workspace, study_id, text, author, patient_id=patient.id)
             self._background.database.submit(
                 write, lambda _: self._on_signed(place), self._on_refused
             )
@@ -128,3 +130,4 @@ class Addenda(QObject):
             text = self.tr("{} Once it is back, look for the addendum before you sign again.")
             text = text.format(error)
         self._panel.notices.put("addendum", Notice(Level.ERROR, text))
+        self._session.told.emit(text)  # The notice goes as soon as the study changes on screen.
