@@ -79,8 +79,16 @@ class Backups(QObject):
         self._queue.close()
 
     def _submit(self, task: Callable[[], object], *, is_asked: bool) -> None:
+        def run() -> object:
+            from hrgr_db.backups.making import StoppedError
+
+            try:
+                return task()
+            except StoppedError:  # The window is closing, which is no fault for the log.
+                return None
+
         self._timer.stop()
-        self._queue.submit(task, partial(self._finish, is_asked), partial(self._fail, is_asked))
+        self._queue.submit(run, partial(self._finish, is_asked), partial(self._fail, is_asked))
         if is_asked:
             self.is_asked = True
             self.started.emit()

@@ -80,3 +80,4 @@ def test_quitting_does_not_wait_for_another_programs_backup(
         assert is_waiting.wait(60)
         job.close()
     assert listed(workspace.folder / "backups") == []
+    assert not (workspace.folder / "logs").exists()
