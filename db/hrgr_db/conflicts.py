@@ -29,7 +29,9 @@ def of_study(tx: Transaction, study_id: int) -> list[Conflict]:
 
 def among(tx: Transaction, study_ids: Collection[int]) -> set[int]:
     """Those of the studies that have a conflict."""
-    has_any = or_(*(others.correlate(StudyRow).exists() for others in _OTHER_PATIENTS.values()))
+    # The offset keeps PostgreSQL from finding every patient's conflicts again for each page.
+    kinds = (others.correlate(StudyRow).offset(0) for others in _OTHER_PATIENTS.values())
+    has_any = or_(*(others.exists() for others in kinds))
     return set(tx.scalars(select(StudyRow.id).where(StudyRow.id.in_(study_ids), has_any)))
 
 
