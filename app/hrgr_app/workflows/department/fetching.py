@@ -17,8 +17,9 @@ from hrgr_core.exchange.network.retrieving import Retriever, Series, retriever
 from hrgr_core.exchange.network.search import SearchResult, StudySearch
 from hrgr_core.progress import OnProgress, Progress, ignore_progress
 from hrgr_core.translation import tr
-from hrgr_db import images, studies
-from hrgr_db.records import Instance, Status, StudyKind
+from hrgr_db import corrections, images, studies
+from hrgr_db.database import Transaction
+from hrgr_db.records import Instance, Status, Study, StudyKind
 
 
 def search_pacs(
@@ -94,15 +95,31 @@ def _retrieve_study(
 
 def _record_missing(workspace: Workspace, uid: str, every: list[Series]) -> tuple[list[int], bool]:
     """Else a study without its lateral would look complete to whoever opens it."""
+    expected = [film for series in every for film in series.films]
+    cause = tr("it did not arrive from the PACS; retrieve the study again")
     with workspace.db.write() as tx:
         filed = studies.with_uid(tx, uid, StudyKind.DICOM)
-        here = [study.id for study in filed if study.status is not Status.REMOVED]
-        held = [image.instance for study in filed for image in images.of_study(tx, study.id)]
-        known, readable = {i.sop_uid for i in held}, {i.sop_uid for i in held if i.path}
-        expected = [film for series in every for film in series.films]
-        cause = tr("it did not arrive from the PACS; retrieve the study again")
-        for study_id in here:
-            for film in expected:
+        held = images.of_studies(tx, [study.id for study in filed])
+        here = [study for study in filed if study.status is not Status.REMOVED]
+        is_whole = bool(filed)
+        for study in here or filed:
+            sharing = (each for each in filed if not here or _shares_films(tx, each, study))
+            films = [image.instance for each in sharing for image in held[each.id]]
+            known, readable = {i.sop_uid for i in films}, {i.sop_uid for i in films if i.path}
+            is_whole &= readable.issuperset(expected)
+            # A moved study would take the film for its own, though it may be the former patient's.
+            for film in expected if here and not study.is_moved else ():
                 if film not in known:
-                    images.add(tx, study_id, Instance(film, sop_uid=film, problem=cause))
-    return here, bool(filed) and readable.issuperset(expected)
+                    images.add(tx, study.id, Instance(film, sop_uid=film, problem=cause))
+    return [study.id for study in here], is_whole
+
+
+def _shares_films(tx: Transaction, other: Study, study: Study) -> bool:
+    """A corrected study keeps its films only from those whom it has been filed under.
+
+    Once the PACS has mended the name, its copies must not pass for the films that are awaited.
+    """
+    if study.is_moved or not (other.is_moved or other.status is Status.REMOVED):
+        return True
+    first = (each.identity for each in corrections.moves(tx, other.id)[:1])
+    return any(who.key == study.patient.identity.key for who in (other.patient.identity, *first))
