@@ -20,7 +20,7 @@ def move(workspace, study_id, to=RIGHT, **options):
 
 def remove(workspace, study_id):
     plan = plan_removal(workspace, study_id)
-    remove_study(workspace, plan.study, "A test film")
+    remove_study(workspace, plan, "A test film")
     return " ".join(plan.consequences)
 
 

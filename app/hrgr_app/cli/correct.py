@@ -79,7 +79,7 @@ def remove(
     with _open(context, workspace) as opened:
         plan = plan_removal(opened, find_study(opened, study, match).id)
         _confirm((plan.study,), plan.consequences, "Remove it?", yes)
-        remove_study(opened, plan.study, reason)
+        remove_study(opened, plan, reason)
     print("The study was removed.")
 
 

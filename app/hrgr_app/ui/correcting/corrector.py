@@ -56,7 +56,7 @@ class Corrector(QObject):
             dialog = ReasonDialog(self._background, plan.study, self._window)
             dialog.set_titles(self.tr("Remove this study?"), self.tr("&Remove the study"))
             dialog.show_consequences(plan.consequences)
-            task = partial(remove_study, self._workspace, plan.study, holder=self._token)
+            task = partial(remove_study, self._workspace, plan, holder=self._token)
             done = self.tr("The study was removed.")
             dialog.confirmed.connect(lambda: self._carry_out(dialog, task, done))
             dialog.open()

@@ -1,6 +1,7 @@
 """Carrying out a removal or a move that a person has confirmed, and undoing a removal."""
 
-from hrgr_app.workflows.correcting.planning import Move, known_patient
+from hrgr_app.workflows.correcting.consequences import of_removal
+from hrgr_app.workflows.correcting.planning import Move, Removal, consequences_of, known_patient
 from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.errors import HrgrError
 from hrgr_core.translation import tr
@@ -12,10 +13,11 @@ from hrgr_db.records import Status, Study
 LONGEST_REASON = 500
 
 
-def remove_study(workspace: Workspace, seen: Study, reason: str, holder: str = "") -> None:
+def remove_study(workspace: Workspace, removal: Removal, reason: str, holder: str = "") -> None:
     """`holder` is the token of the window that asks, which may have the study open."""
     with workspace.db.write() as tx:
-        study = _as_seen(tx, seen, holder)
+        study = _as_seen(tx, removal.study, holder)
+        _check_unchanged(tuple(of_removal(tx, study)) == removal.consequences)
         corrections.remove(tx, study, _checked(reason), workspace.reader)
         outbox_corrections.withdraw_after_removal(tx, study.id)
 
@@ -23,6 +25,7 @@ def remove_study(workspace: Workspace, seen: Study, reason: str, holder: str = "
 def move_study(workspace: Workspace, move: Move, reason: str, holder: str = "") -> None:
     with workspace.db.write() as tx:
         study = _as_seen(tx, move.study, holder)
+        _check_unchanged(consequences_of(tx, move) == move.consequences)
         if move.patient and patients.get(tx, move.patient.id) != move.patient:
             raise HrgrError(tr("That patient has changed in the meantime; choose again."))
         patient = (
@@ -56,12 +59,15 @@ def _as_seen(tx: Transaction, seen: Study, holder: str) -> Study:
         raise HrgrError(message.format(who))
     if outbox_corrections.is_being_sent(tx, study.id):
         raise HrgrError(tr("Its report is being sent at this moment; try again shortly."))
-    if any(
-        getattr(study, name) != getattr(seen, name)
-        for name in ("patient", "exam", "status", "image_revision")
-    ):
-        raise HrgrError(tr("This study has changed in the meantime; look at it and try again."))
+    shown = ("patient", "exam", "status", "image_revision")
+    _check_unchanged(all(getattr(study, name) == getattr(seen, name) for name in shown))
     return study
+
+
+def _check_unchanged(is_unchanged: bool) -> None:
+    """The consequences count too: the report may have gone to a RIS while they were read."""
+    if not is_unchanged:
+        raise HrgrError(tr("This study has changed in the meantime; look at it and try again."))
 
 
 def _checked(reason: str) -> str:

@@ -45,7 +45,8 @@ class Move:
             return None
         indication = report.indication if self.keeps_order else self.exam.indication
         told = report.told if self.keeps_order else None
-        return replace(report, indication=indication, comparison="", told=told)
+        draft_id = None if is_of_child(self.exam) else report.draft_id
+        return replace(report, indication=indication, comparison="", told=told, draft_id=draft_id)
 
 
 def find_patients(workspace: Workspace, search: str) -> list[Patient]:
@@ -87,10 +88,13 @@ def plan_move(
         if identity.key == study.patient.identity.key:
             raise HrgrError(tr("The study is filed under this patient already."))
         move = Move(study, identity, patient, _exam(tx, study, identity, keeps_order), keeps_order)
-        working = reports.working(tx, study_id)
-        is_text_dropped = working is not None and move.carried_over(working) is None
-        said = of_move(tx, study, move.outcome, is_text_dropped=is_text_dropped)
-        return replace(move, consequences=tuple(said))
+        return replace(move, consequences=consequences_of(tx, move))
+
+
+def consequences_of(tx: Transaction, move: Move) -> tuple[str, ...]:
+    working = reports.working(tx, move.study.id)
+    is_text_dropped = working is not None and move.carried_over(working) is None
+    return tuple(of_move(tx, move.study, move.outcome, is_text_dropped=is_text_dropped))
 
 
 def known_patient(tx: Transaction, who: Identity) -> Patient | None:

@@ -141,6 +141,13 @@ def test_a_child_gets_no_adults_draft_rating_or_place_in_training(clinic, worksp
         assert lessons.every(tx) == []
 
 
+def test_typed_findings_take_no_adults_draft_along_to_a_child(clinic, workspace, study):
+    stored = reading.record_draft(workspace, clinic.case(study), a_draft())
+    move(workspace, clinic.write(study, "A nodule.", draft_id=stored.id), CHILD)
+    case = clinic.case(study)
+    assert (case.report.findings.text, case.draft) == ("A nodule.", None)
+
+
 @pytest.mark.parametrize("is_signed_first", [True, False])
 def test_no_export_holds_anything_of_the_former_patient(clinic, workspace, study, is_signed_first):
     clinic.annotate(study)

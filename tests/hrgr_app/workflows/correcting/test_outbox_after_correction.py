@@ -1,7 +1,8 @@
 import pytest
 
 from hrgr_app.workflows.audit import audit_trail
-from hrgr_app.workflows.correcting.applying import bring_back_study
+from hrgr_app.workflows.correcting.applying import bring_back_study, move_study, remove_study
+from hrgr_app.workflows.correcting.planning import plan_move, plan_removal
 from hrgr_app.workflows.department.connections import save_peer
 from hrgr_app.workflows.department.outbox import (
     outbox_entries,
@@ -13,7 +14,7 @@ from hrgr_app.workflows.department.sending import send_due
 from hrgr_core.errors import HrgrError
 from hrgr_core.exchange.network.cancellation import Cancellation
 from hrgr_db import outbox_claims
-from tests.support.correcting import CHILD, acts, move, remove
+from tests.support.correcting import CHILD, RIGHT, acts, move, remove
 from tests.support.department import add_addendum, signed_study, states
 from tests.support.servers import Ris, field
 
@@ -101,3 +102,14 @@ def test_a_removed_studys_report_is_withdrawn_and_returns_with_it(workspace, ris
     assert (send(workspace, vouching=True), ris.messages) == (0, [])
     bring_back_study(workspace, study, "A slip")
     assert (states(workspace), send(workspace, vouching=True)) == (["held"], 1)
+
+
+def test_nobody_confirms_unaware_that_the_report_has_just_gone(workspace, ris, tmp_path):
+    study = signed_study(workspace, tmp_path)
+    moving, removal = plan_move(workspace, study, RIGHT), plan_removal(workspace, study)
+    assert send(workspace) == 1
+    with pytest.raises(HrgrError, match="changed in the meantime"):
+        move_study(workspace, moving, "Wrong patient")
+    with pytest.raises(HrgrError, match="changed in the meantime"):
+        remove_study(workspace, removal, "A test film")
+    assert "already received" in move(workspace, study)
