@@ -48,13 +48,15 @@ def _sharing_patient_id() -> Select[Any]:
     )
 
 
-def _sharing_study_uid() -> Select[Any]:
+def _sharing_study_uid(*, is_same_patient: bool) -> Select[Any]:
     other = aliased(StudyRow)
+    is_same = other.patient_id == StudyRow.patient_id
     return select(other.patient_id).where(
         StudyRow.kind == StudyKind.DICOM,
         other.kind == StudyKind.DICOM,
         other.uid == StudyRow.uid,
-        other.patient_id != StudyRow.patient_id,
+        other.id != StudyRow.id,
+        is_same if is_same_patient else ~is_same,
         other.status != Status.REMOVED,
     )
 
@@ -74,6 +76,7 @@ def _sharing_instance_uid() -> Select[Any]:
 # For the study in the enclosing query, the patients on the other side of each kind of conflict.
 _OTHER_PATIENTS = {
     ConflictKind.PATIENT_ID: _sharing_patient_id(),
-    ConflictKind.STUDY_UID: _sharing_study_uid(),
+    ConflictKind.STUDY_UID: _sharing_study_uid(is_same_patient=False),
     ConflictKind.INSTANCE_UID: _sharing_instance_uid(),
+    ConflictKind.SPLIT: _sharing_study_uid(is_same_patient=True),
 }

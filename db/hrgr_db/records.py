@@ -49,6 +49,8 @@ class ConflictKind(StrEnum):
     """One Study Instance UID under two patients."""
     INSTANCE_UID = "instance_uid"
     """One SOP Instance UID on two pictures, or in two studies."""
+    SPLIT = "split"
+    """One Study Instance UID on two studies of one patient, as after a correction."""
 
 
 @dataclass(frozen=True)

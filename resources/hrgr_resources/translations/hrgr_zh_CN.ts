@@ -310,6 +310,10 @@
       <source>Only {} of this study's {} views can be shown.</source>
       <translation>本检查共 {1} 幅图像，仅 {0} 幅可以显示。</translation>
     </message>
+    <message>
+      <source>The study of {} has been moved to another patient, or removed.</source>
+      <translation>{} 的检查已改归另一名患者，或已被移除。</translation>
+    </message>
   </context>
   <context>
     <name>Checklist</name>
@@ -3672,6 +3676,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>另一个任务正在训练此模型</translation>
     </message>
     <message>
+      <source>another study of this patient has its Study Instance UID; nothing was merged</source>
+      <translation>其检查实例 UID 同时被该患者的另一项检查使用，未作合并</translation>
+    </message>
+    <message>
       <source>cannot be used. {}</source>
       <translation>无法使用。{}</translation>
     </message>
@@ -6457,6 +6465,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>ID {}</source>
       <translation>患者号 {}</translation>
+    </message>
+    <message>
+      <source>More views of this study are in a second study of this patient. Read that too.</source>
+      <translation>本检查还有图像位于该患者的另一项检查中，请一并阅片。</translation>
     </message>
     <message>
       <source>This patient ID is also in use for {}. The two were not merged.</source>

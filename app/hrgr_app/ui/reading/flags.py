@@ -80,6 +80,10 @@ class StudyFlags(QObject):
             text = self.tr("This patient ID is also in use for {}. The two were not merged.")
         elif conflict.kind is ConflictKind.STUDY_UID:
             text = self.tr("This study's UID is also in use for {}. The two were not merged.")
+        elif conflict.kind is ConflictKind.SPLIT:
+            text = self.tr(
+                "More views of this study are in a second study of this patient. Read that too."
+            )
         elif conflict.other == own:
             text = self.tr("Two of this patient's images have one UID. Both were kept.")
         else:

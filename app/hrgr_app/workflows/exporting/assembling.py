@@ -110,5 +110,6 @@ def _sections(report: Report, language: str) -> tuple[Section, ...]:
 
 
 def is_identity_conflict(clash: Conflict, study: Study) -> bool:
-    """Two pictures of one patient under one UID leave no doubt of who the patient is."""
-    return clash.kind is not ConflictKind.INSTANCE_UID or clash.other != study.patient.identity
+    """Two pictures or studies of one patient under one UID leave no doubt of who the patient is."""
+    may_be_own = clash.kind in (ConflictKind.INSTANCE_UID, ConflictKind.SPLIT)
+    return not may_be_own or clash.other != study.patient.identity

@@ -28,6 +28,9 @@ _CONFLICTS = {
     ConflictKind.INSTANCE_UID: mark(
         "a SOP Instance UID in its study is also on another image; nothing was merged"
     ),
+    ConflictKind.SPLIT: mark(
+        "another study of this patient has its Study Instance UID; nothing was merged"
+    ),
 }
 
 

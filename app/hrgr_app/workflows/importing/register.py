@@ -77,8 +77,7 @@ class Register:
 
     def _holder(self, key: _Key, file: Instance | None) -> Study | None:
         for study in self._once_filed.get(key, ()):
-            held = [image.instance for image in self._stored.get(study.id, ())]
-            if file and is_among(held, file):
+            if file and is_among(self.instances(study), file):
                 return study
         return None
 
