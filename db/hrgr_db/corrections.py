@@ -4,6 +4,7 @@ Nothing is deleted. Each act first puts on record how the study was, and raises 
 revision, so that no window can write on what it showed before.
 """
 
+from collections.abc import Set
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -48,6 +49,19 @@ def of_study(tx: Transaction, study_id: int) -> list[Correction]:
 def moves(tx: Transaction, study_id: int) -> list[Correction]:
     """The first of them has the identity that the study's files give."""
     return [each for each in of_study(tx, study_id) if each.act is Act.MOVED]
+
+
+def former_days(tx: Transaction, patient: Patient, named: Set[str]) -> frozenset[str]:
+    """Those of the ISO dates on which the patient had a study until it was moved or removed."""
+    if named:
+        named = named - {
+            str(study.exam.performed_on) for study in studies.of_patient(tx, patient.id)
+        }
+    if not named:  # As a rule, which spares reading every correction.
+        return frozenset()
+    every = map(_correction, tx.scalars(select(CorrectionRow)))
+    own = (each for each in every if each.identity.key == patient.identity.key)
+    return frozenset(named & {str(each.exam.performed_on) for each in own})
 
 
 def revision(tx: Transaction) -> int:

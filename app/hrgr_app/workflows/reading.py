@@ -1,5 +1,6 @@
 """Reading a study: open it, keep its draft, save its report, sign it."""
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
@@ -32,6 +33,8 @@ from hrgr_db.database import Transaction
 from hrgr_db.records import Conflict, Identity, Image, Lease, Status, Study, User
 from hrgr_db.report_records import Addendum, Report, ReportVersion, Signature, StoredDraft
 
+_DAY = re.compile(r"\d{4}-\d\d-\d\d")
+
 
 @dataclass(frozen=True)
 class Case:
@@ -60,6 +63,8 @@ class Case:
     corrections: tuple[Correction, ...] = ()
     signed_under: Identity | None = None
     """The other patient whose study this was when it was signed."""
+    former_days: frozenset[str] = frozenset()
+    """The dates in an unsigned report that are those of studies which have left this patient."""
 
     @property
     def is_closed(self) -> bool:
@@ -79,6 +84,7 @@ def open_case(workspace: Workspace, study_id: int) -> Case:
         report = report or Report(indication=study.exam.indication)
         every_image = images.of_study(tx, study_id)
         corrected = tuple(corrections.of_study(tx, study_id))
+        named = set(() if signature else _DAY.findall("\n".join(report.sections.values())))
         case = Case(
             study=study,
             images=tuple(image for image in every_image if image.instance.path),
@@ -95,6 +101,7 @@ def open_case(workspace: Workspace, study_id: int) -> Case:
             displaced=tuple(each for each in reports.versions(tx, study_id) if each.is_displaced),
             corrections=corrected,
             signed_under=corrections.signed_under(tx, study) if corrected else None,
+            former_days=corrections.former_days(tx, study.patient, named),
         )
     if stored := case.draft or case.offer:
         _load_lexicon(stored.draft)

@@ -11,12 +11,14 @@ from hrgr_app.workflows.audit import audit_trail
 from hrgr_app.workflows.department.connections import save_peer
 from hrgr_app.workflows.department.sending import send_due
 from hrgr_app.workflows.leases import hold_study, new_holder
-from hrgr_app.workflows.reading import open_case
+from hrgr_app.workflows.reading import open_case, save_report
 from hrgr_app.workflows.users import choose_user
 from hrgr_core.exchange.network.cancellation import Cancellation
+from hrgr_core.provenance import SourcedText
 from hrgr_db.records import Status
-from tests.support.correcting import acts, move
-from tests.support.department import cells, opened, sign
+from hrgr_db.report_records import Report
+from tests.support.correcting import CHILD, acts, move, remove
+from tests.support.department import cells, opened, sign, states
 from tests.support.servers import Ris
 
 
@@ -173,6 +175,59 @@ def test_a_report_that_went_to_the_former_patient_does_not_show_as_sent(
         desk = open_desk()
         (row,) = cells_of(desk, opened(desk, OutboxDialog, "outbox"))
     assert (row[0], row[-1]) == ("Right, Rita", "Held: check who the patient is")
+
+
+def test_a_move_made_elsewhere_shows_while_an_addendum_is_typed(add_study, open_desk, workspace):
+    add_study(1)
+    desk = open_desk()
+    desk.session.open(sign(workspace, 1))
+    desk.wait(lambda: desk.session.case and desk.session.case.signature)
+    desk.wait_for_draft()
+    box = desk.panel.addenda
+    box.button.click()
+    desk.type("Begun.", box.editor)
+    move(workspace, 1)
+    desk.window.background.look_for_changes()
+    for _ in ("look", "read", "save", "read"):
+        desk.wait_for_database()
+    assert (desk.reading.banner.name.text(), box.editor.toPlainText()) == ("Right, Rita", "Begun.")
+
+
+def test_the_outbox_vouches_only_for_the_patient_whom_it_shows(add_study, open_desk, workspace):
+    add_study(1)
+    with Ris() as ris:
+        save_peer(workspace, ris.peer())
+        move(workspace, sign(workspace, 1))
+        desk = open_desk()
+        dialog = opened(desk, OutboxDialog, "outbox")
+        assert cells_of(desk, dialog)[0][0] == "Right, Rita"
+        move(workspace, 1, CHILD)
+        dialog.vouch_button.click()
+        desk.wait_for_database()
+        assert states(workspace) == ["held"]
+        desk.window.background.look_for_changes()
+        desk.wait(lambda: cells(dialog.table)[0][0] == "Child, Carl")
+        dialog.vouch_button.click()
+        desk.wait(lambda: states(workspace) == ["sent"])
+
+
+@pytest.mark.parametrize("correct", [move, remove])
+def test_signing_points_at_a_comparison_with_a_study_that_has_left_the_patient(
+    add_study, open_desk, workspace, correct
+):
+    add_study(1, StudyDate="20200202")
+    add_study(1, seed=1, StudyInstanceUID="1.2.9")
+    findings, compared = SourcedText.typed("Stable nodule."), "Radiograph of 2020-02-02."
+    report = Report(findings=findings, impression="Nodule.", comparison=compared)
+    save_report(workspace, open_case(workspace, 2).study, report, None)
+    correct(workspace, 1)
+    desk = open_desk()
+    desk.session.open(2)
+    desk.wait_for_study(2)
+    desk.wait(lambda: desk.reading.signing.is_armed)
+    desk.reading.signing.request()
+    (problem,) = (each for each in desk.panel.confirmation.problems if each.section == "comparison")
+    assert compared[problem.start : problem.end] == "2020-02-02"
 
 
 def test_what_is_seen_and_copied_is_entered_under_the_reader(desk, workspace):

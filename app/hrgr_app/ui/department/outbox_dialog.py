@@ -12,7 +12,12 @@ from hrgr_app.ui.controls import Table
 from hrgr_app.ui.department.forms import DepartmentDialog, button
 from hrgr_app.ui.study_words import StudyWords
 from hrgr_app.ui.theme import colour
-from hrgr_app.workflows.department.outbox import outbox_entries, retry_entries, withdraw_entries
+from hrgr_app.workflows.department.outbox import (
+    outbox_entries,
+    retry_entries,
+    vouch_for,
+    withdraw_entries,
+)
 from hrgr_core.stored_messages import tr_stored
 from hrgr_db.outbox_records import UNSENT, Delivery, OutboxEntry
 
@@ -115,7 +120,9 @@ class OutboxDialog(DepartmentDialog):
         self._change(retry_entries, self._selected(Delivery.WAITING, Delivery.REFUSED))
 
     def _vouch(self) -> None:
-        self._change(partial(retry_entries, identity_checked=True), self._selected(Delivery.HELD))
+        for entry in self._selected(Delivery.HELD):
+            vouch = partial(vouch_for, self.background.workspace, entry)
+            self.ask_database(vouch, lambda _: self.background.department.look())
 
     def _withdraw(self) -> None:
         entries = self._selected(*UNSENT)

@@ -51,7 +51,7 @@ class Checking(QObject):
         stale = self._wording.outdated_impression()
         if stale and not any(problem.section == stale.section for problem in problems):
             problems.append(stale)
-        return [*self._views_not_shown(), *problems]
+        return [*self._views_not_shown(), *problems, *self._former_studies()]
 
     def _views_not_shown(self) -> Iterator[Problem]:
         """A report that says in its reader's own words that there was nothing to read may pass."""
@@ -67,6 +67,16 @@ class Checking(QObject):
             text = some.format(shown, shown + unseen) if shown else none
             end = len(self._form.findings.sourced_text().text)
             yield Problem(ProblemKind.VIEW_NOT_SHOWN, FINDINGS_SECTION, end, end, text)
+
+    def _former_studies(self) -> Iterator[Problem]:
+        """The app itself wrote such dates, while the study still passed for this patient's."""
+        case = self._session.case
+        words = self.tr("The study of {} has been moved to another patient, or removed.")
+        for day in sorted(case.former_days if case else ()):
+            for section, text in self._form.report().sections.items():
+                if (start := text.find(day)) >= 0:
+                    end = start + len(day)
+                    yield Problem(ProblemKind.NO_PRIOR, section, start, end, words.format(day))
 
     def _point_at(self, problem: Problem) -> None:
         places = [Place(problem.section, problem.start, problem.end), problem.other]

@@ -15,6 +15,7 @@ from hrgr_app.ui.report.form import ReportForm
 from hrgr_app.workflows import leases
 from hrgr_app.workflows.failures import describe_failure
 from hrgr_app.workflows.reading import Case, open_case
+from hrgr_db.records import Status
 
 _LONGEST_PAINT_SECONDS = 0.1
 
@@ -185,6 +186,9 @@ class ReadingSession(QObject):
                 self._show(case)
                 if case.corrections == before:  # A correction has its own notice.
                     self.told.emit(self.tr("This report was changed in another window."))
+            elif on_screen.status is Status.SIGNED:
+                # An addendum's save meets no conflict, so nothing else would show the correction.
+                self.autosave.flush(lambda is_saved: self.refresh() if is_saved else None)
         if self.is_editable != was_editable:
             self._announce_busy()
 

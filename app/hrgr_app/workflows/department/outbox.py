@@ -36,6 +36,14 @@ def retry_entries(
         return outbox.retry(tx, entry_ids, vouching=identity_checked)
 
 
+def vouch_for(workspace: Workspace, seen: OutboxEntry) -> None:
+    """Lets a held entry go, unless its study has left the patient whom the person checked."""
+    with workspace.db.write() as tx:
+        if studies.get(tx, seen.study.id).patient != seen.study.patient:
+            raise HrgrError(tr("This study has been moved to another patient."))
+        outbox.retry(tx, [seen.id], vouching=True)
+
+
 def withdraw_entries(workspace: Workspace, entry_ids: Collection[int]) -> None:
     with workspace.db.write() as tx:
         if outbox.withdraw(tx, entry_ids) < len(set(entry_ids)):
