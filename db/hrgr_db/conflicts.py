@@ -50,7 +50,8 @@ def _sharing_patient_id() -> Select[Any]:
 
 def _sharing_study_uid(*, is_same_patient: bool) -> Select[Any]:
     other = aliased(StudyRow)
-    is_same = other.patient_id == StudyRow.patient_id
+    # As a difference, or SQLite would walk the patient's studies in place of the UID's index.
+    is_same = other.patient_id - StudyRow.patient_id == 0
     return select(other.patient_id).where(
         StudyRow.kind == StudyKind.DICOM,
         other.kind == StudyKind.DICOM,
