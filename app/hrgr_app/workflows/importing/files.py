@@ -38,7 +38,9 @@ def note_missing_views(
             instance = replace(arrival.instance, sop_uid=image.instance_uid)
             with workspace.db.write() as tx:
                 for study in studies.with_uid(tx, image.study_uid, StudyKind.DICOM):
-                    if study.patient.identity.patient_id == image.patient_id:
+                    # A removed one would take the file, once it comes, out of everyone's sight.
+                    is_listed = study.status is not Status.REMOVED
+                    if is_listed and study.patient.identity.patient_id == image.patient_id:
                         enter(tx, study, replace(arrival, instance=instance), result)
 
 

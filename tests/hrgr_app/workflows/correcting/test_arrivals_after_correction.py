@@ -8,6 +8,7 @@ from hrgr_app.workflows.reading import open_case
 from hrgr_app.workflows.worklist import all_studies
 from hrgr_db.records import ConflictKind
 from tests.support.correcting import move, remove
+from tests.support.deliveries import write_disc
 from tests.support.department import film
 from tests.support.exporting import Clinic
 
@@ -42,3 +43,11 @@ def test_a_study_that_a_correction_has_split_says_so(workspace, tmp_path, correc
         assert [each.kind for each in clinic.case(study).conflicts] == [ConflictKind.SPLIT]
     assert [entry.needs_attention for entry in all_studies(workspace)] == [True, True]
     assert not clinic.export(clinic.sign(frontal), "hl7").report.has_identity_conflict
+
+
+def test_a_discs_lost_file_reserves_no_place_in_a_removed_study(workspace, tmp_path):
+    frontal, lateral = write_disc(disc := tmp_path / "disc")
+    remove(workspace, import_paths(workspace, [frontal]).first_study)
+    lateral.rename(later := tmp_path / "later")
+    assert import_paths(workspace, [disc]).left_out
+    assert import_paths(workspace, [later]).new_studies == 1
