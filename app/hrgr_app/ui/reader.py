@@ -1,6 +1,6 @@
 """Who is reading: asked once, or at every start where an account is shared."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -35,8 +35,7 @@ class Reader(QObject):
         self._dialog: ReaderDialog | None = None
 
     def identify(self) -> None:
-        only = partial(only_reader, self._background.workspace)
-        self._background.database.submit(only, lambda u: self._set_user(u) if u else self.ask())
+        self._become(partial(only_reader, self._background.workspace))
 
     def ask(self) -> None:
         known = partial(account_users, self._background.workspace)
@@ -53,17 +52,26 @@ class Reader(QObject):
         if dialog is None:
             return
         if result == QDialog.DialogCode.Accepted:
-            choose = partial(choose_user, self._background.workspace, dialog.name.text())
-            self._background.database.submit(choose, self._set_user)
+            self._become(partial(choose_user, self._background.workspace, dialog.name.text()))
         dialog.deleteLater()
 
-    def _set_user(self, user: User) -> None:
-        def take_over(settings: dict[str, Any]) -> None:
-            self.user = self._background.workspace.reader = user
+    def _become(self, find: Callable[[], User | None]) -> None:
+        """In one task, so that a study asked for next cannot open before its reader is known."""
+        workspace = self._background.workspace
+
+        def read() -> tuple[User | None, dict[str, Any]]:
+            user = find()
+            return user, stored_settings(workspace, user) if user else {}
+
+        def take_over(found: tuple[User | None, dict[str, Any]]) -> None:
+            user, settings = found
+            if user is None:
+                self.ask()
+                return
+            self.user = workspace.reader = user
             self._background.settings.switch_to(user, settings)
             self.changed.emit()
 
-        read = partial(stored_settings, self._background.workspace, user)
         self._background.database.submit(read, take_over)
 
 

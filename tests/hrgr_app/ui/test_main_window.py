@@ -4,6 +4,7 @@ from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QLabel, QMessageBox
 
+from hrgr_app.ui.main_window import MainWindow
 from hrgr_app.ui.reader import ReaderDialog
 from hrgr_app.workflows.reading import open_case
 from hrgr_core.imaging.views import View
@@ -54,6 +55,19 @@ def test_a_name_is_asked_for_once_and_a_shared_account_can_switch(add_study, ope
     answer_who_is_reading(desk, "Reader Two")
     desk.sign()
     assert open_case(workspace, 1).signature.signer == "Reader Two"
+
+
+def test_the_reader_is_known_by_the_time_the_first_study_opens(add_study, open_desk, monkeypatch):
+    add_study(1)
+    readers, start = [], MainWindow.start
+
+    def start_watched(window, paths):
+        window.reading.session.opened.connect(lambda: readers.append(window.reader.user))
+        start(window, paths)
+
+    monkeypatch.setattr(MainWindow, "start", start_watched)
+    open_desk().wait_for_study(1)
+    assert [reader and reader.name for reader in readers] == ["Reader One"]
 
 
 def test_dropped_files_are_imported_and_an_unreadable_one_is_named(open_desk, tmp_path):
