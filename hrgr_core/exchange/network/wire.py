@@ -7,6 +7,7 @@ from typing import Any
 
 from pynetdicom import AE, _config, evt
 from pynetdicom.association import Association
+from pynetdicom.dimse import DIMSEServiceProvider
 from pynetdicom.events import Event
 from pynetdicom.pdu_primitives import A_ASSOCIATE
 from pynetdicom.transport import T_CONNECT, AssociationSocket, RequestHandler
@@ -35,7 +36,19 @@ class Entity(AE):
         self.network_timeout = connecting.ANSWER_SECONDS * 5
 
     def _create_socket(self, assoc: Association, *_: Any, **__: Any) -> AssociationSocket:
+        assoc.dimse = _CallersMessages(assoc)
         return _CallingWire(assoc, self._connection)
+
+
+class _CallersMessages(DIMSEServiceProvider):
+    """Gives messages only to the request that waits for them.
+
+    pynetdicom's own thread polls for them too, and discards answers. It is meant to pause during
+    a request, but can miss that when one follows another closely.
+    """
+
+    def get_msg(self, block: bool = False) -> Any:
+        return super().get_msg(block) if block else (None, None)
 
 
 class CallHandler(RequestHandler):

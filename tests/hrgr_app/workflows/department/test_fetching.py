@@ -1,6 +1,7 @@
 """Echo, query and retrieve, against a real Orthanc."""
 
 import logging
+import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import date
@@ -8,6 +9,7 @@ from datetime import date
 import pytest
 from pydicom import dcmread, uid
 from pynetdicom.acse import ACSE
+from pynetdicom.association import Association
 
 from hrgr_app.workflows.department.connections import save_peer, save_station, try_peer
 from hrgr_app.workflows.department.fetching import retrieve_studies, search_pacs
@@ -21,7 +23,7 @@ from hrgr_app.workflows.reading import open_case
 from hrgr_app.workflows.worklist import all_studies, next_unread, worklist_page
 from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.errors import HrgrError
-from hrgr_core.exchange.network import finding
+from hrgr_core.exchange.network import connecting, finding
 from hrgr_core.exchange.network.cancellation import Cancellation
 from hrgr_core.exchange.network.failures import PeerError
 from hrgr_core.exchange.network.peers import QueryCharacters, Retrieval, Station
@@ -140,6 +142,23 @@ def test_a_study_arrives_as_stored_whatever_else_it_holds(workspace, orthanc, tm
         (each.file_meta.TransferSyntaxUID, each.PixelData) for each in map(dcmread, files)
     }
     assert (len(stored), entry.study.status, entry.needs_attention) == (3, Status.UNREAD, False)
+
+
+def test_no_answer_is_lost_when_pynetdicoms_own_thread_fails_to_pause(
+    workspace, orthanc, tmp_path, monkeypatch
+):
+    send = Association.send_c_find
+
+    def send_and_let_it_run(association, *question):
+        replies = send(association, *question)
+        association._reactor_checkpoint.set()
+        time.sleep(0.3)
+        return replies
+
+    monkeypatch.setattr(Association, "send_c_find", send_and_let_it_run)
+    monkeypatch.setattr(connecting, "ANSWER_SECONDS", 15)
+    orthanc.put(film(tmp_path, 1), film(tmp_path, 2))
+    assert sorted(uids(find(workspace, orthanc.peer(), patient_id="P001"))) == ["1.2.1", "1.2.2"]
 
 
 def test_a_retrieval_that_cannot_work_says_why(workspace, orthanc, tmp_path):
