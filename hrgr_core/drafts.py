@@ -3,8 +3,11 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from hrgr_core.imaging.orientation import Orientation
 from hrgr_core.imaging.views import View
 
+Point = tuple[float, float]
+"""`x` and `y`, in fractions of the width and height of an image as it is stored."""
 EvidenceMap = list[list[float]]
 """Rows of values from 0 to 1, to be stretched over the whole of an image as it is stored."""
 
@@ -21,7 +24,7 @@ class Source(StrEnum):
 
 @dataclass(frozen=True)
 class Guess:
-    """A side, lobe or size inside a sentence, which the model cannot vouch for."""
+    """A field of a sentence: a side or zone that was read off the image, or an empty place."""
 
     start: int
     end: int
@@ -51,6 +54,45 @@ class DraftSentence:
     """The policy's next-best templates for this place, best first."""
 
 
+@dataclass(frozen=True)
+class Question:
+    """An open finding: one that the model can neither state nor rule out."""
+
+    finding: str
+    position: int
+    """How many of the draft's sentences come before it."""
+    if_present: DraftSentence
+    if_absent: DraftSentence
+
+
+@dataclass(frozen=True)
+class Region:
+    """Where the model sees a finding, in fractions of the image as it is stored."""
+
+    finding: str
+    image: int
+    """The image's position among those that the model was given."""
+    x: float
+    y: float
+    """The peak of the finding's map."""
+    box: tuple[float, float, float, float]
+    """Left, top, right and bottom of the area around the peak."""
+    side: str | None = None
+    """The patient's `left` or `right`, or `bilateral`; None where the model is unsure."""
+    zone: str | None = None
+    """`upper`, `middle` or `lower`; None where the model is unsure."""
+
+
+@dataclass(frozen=True)
+class CardiothoracicRatio:
+    """The ratio, with the ends of the two widths that it was measured from."""
+
+    ratio: float
+    image: int
+    heart: tuple[Point, Point]
+    thorax: tuple[Point, Point]
+
+
 class WarningKind(StrEnum):
     NOT_CHEST = "not_chest"
     CHILD = "child"
@@ -60,6 +102,9 @@ class WarningKind(StrEnum):
     NOT_ASSESSED = "not_assessed"
     GUESSED = "guessed"
     NOT_DESCRIBED = "not_described"
+    TURNED = "turned"
+    LOOKS_MIRRORED = "looks_mirrored"
+    NOT_FOR_READING = "not_for_reading"
 
 
 @dataclass(frozen=True)
@@ -87,6 +132,18 @@ class Draft:
     language: str = "en"
     template_chances: dict[str, float] = field(default_factory=dict)
     """By template id, the highest probability that the policy gave it anywhere in this draft."""
+    questions: tuple[Question, ...] = ()
+    """One for each open finding, the gravest first. No sentence states or denies these."""
+    regions: tuple[Region, ...] = ()
+    """One for each stated or open finding that has a place."""
+    cardiothoracic_ratio: CardiothoracicRatio | None = None
+    orientations: tuple[Orientation, ...] = ()
+    """For each image given, how the model turned it: by its header, and then by its pixels."""
+
+    @property
+    def open(self) -> tuple[str, ...]:
+        """Return the findings that are neither stated nor ruled out."""
+        return tuple(question.finding for question in self.questions)
 
     @property
     def declined(self) -> bool:
