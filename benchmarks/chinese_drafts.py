@@ -12,8 +12,8 @@ from pathlib import Path
 from benchmarks.figures import at_least, at_most, report
 from hrgr_core.datasets.reading import read_collection
 from hrgr_core.drafts import Draft, Source
-from hrgr_core.ml.bundle import load_model
-from hrgr_core.ml.drafter import Drafter
+from hrgr_core.model.bundle import load_model
+from hrgr_core.model.drafter import Drafter
 from hrgr_core.provenance import SourcedText
 from hrgr_core.reporting.checks import contradictions_in
 from hrgr_core.templates.twins import in_language
@@ -46,7 +46,7 @@ def main() -> int:
     parser.add_argument("--limit", type=int, help="only the first so many studies")
     options = parser.parse_args()
     drafter = Drafter(load_model(STARTER_MODEL), options.cache)
-    own = drafter.model.repertoire.library
+    own = drafter.model.action_space.library
     drafter.use_library(in_language(own, CHINESE), [own])
     pairs = []
     for study in read_collection(options.collection).split(options.split)[: options.limit]:

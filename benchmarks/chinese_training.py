@@ -19,20 +19,19 @@ from benchmarks.report_quality import NAMES, score_table
 from hrgr_app.cli.progress_bar import progress_bar
 from hrgr_core.datasets.collection import Collection
 from hrgr_core.datasets.reading import read_collection
-from hrgr_core.metrics.comparison import System, compare
-from hrgr_core.ml.bundle import Model, load_model
-from hrgr_core.ml.drafter import Drafter
-from hrgr_core.ml.evaluation import as_system, constant_report, reported
-from hrgr_core.ml.overrides import overridden
-from hrgr_core.ml.settings import PRESETS, EncoderSettings, for_language
-from hrgr_core.ml.training.agent_stages import train_agent
-from hrgr_core.ml.training.corpus import load_corpus
-from hrgr_core.ml.training.recipe import reported_studies, train_model
-from hrgr_core.ml.training.run_folder import RunFolder
-from hrgr_core.ml.variants import Variant, as_variant
-from hrgr_core.ml.vision.feature_cache import FeatureCache
-from hrgr_core.ml.weights import fingerprint
+from hrgr_core.evaluation.baselines import as_system, constant_report, reported
+from hrgr_core.evaluation.comparison import System, compare
+from hrgr_core.model.bundle import Model, load_model
+from hrgr_core.model.drafter import Drafter
+from hrgr_core.model.feature_cache import FeatureCache
+from hrgr_core.model.settings import PRESETS, EncoderSettings, for_language, overridden
+from hrgr_core.model.variants import Variant, as_variant
+from hrgr_core.model.weights import fingerprint
 from hrgr_core.progress import OnProgress
+from hrgr_core.training.agent_training import train_agent
+from hrgr_core.training.data import load_corpus
+from hrgr_core.training.recipe import reported_studies, train_model
+from hrgr_core.training.run_folder import RunFolder
 
 # The paper's settings, shrunk to a quarter of an hour on one CPU core.
 SETTINGS = overridden(
@@ -69,17 +68,19 @@ def variant_drafters(
     cache, run = FeatureCache(model.image, work), RunFolder(work / "runs")
     run.path.mkdir(exist_ok=True)
     with tempfile.TemporaryFile(dir=work) as scratch:
-        corpus = load_corpus(collection, model.repertoire.language, "auto", scratch, on_progress)
+        corpus = load_corpus(collection, model.action_space.language, "auto", scratch, on_progress)
         train, val = (
             reported_studies(each, model.image, cache, model.manifest.findings, SETTINGS)
             for each in (corpus.train, corpus.val)
         )
-    drafters, findings, features_id = {}, model.repertoire.findings, fingerprint(model.image)
+    drafters, findings, features_id = {}, model.action_space.findings, fingerprint(model.image)
     for variant, name in NAMES.items():
         settings = as_variant(SETTINGS, variant)
         trained = train_agent(train, val, findings, settings, run, features_id, on_progress)
         manifest = replace(model.manifest, settings=settings)
-        own = replace(model, manifest=manifest, agent=trained.agent, repertoire=trained.repertoire)
+        own = replace(
+            model, manifest=manifest, agent=trained.agent, action_space=trained.action_space
+        )
         drafters[name] = Drafter(own, work)
     return drafters
 
@@ -95,7 +96,7 @@ def main() -> int:
         model = shared_encoder(collection, options.work, on_progress)
         drafters = variant_drafters(model, collection, options.work, on_progress)
 
-    language = model.repertoire.language
+    language = model.action_space.language
     studies = reported(collection, options.split, language)
     images = [[image.path for image in study.images] for study in studies]
     systems = {

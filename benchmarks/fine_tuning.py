@@ -24,8 +24,8 @@ from benchmarks.iu_site import Site
 from benchmarks.line_chart import line_chart
 from hrgr_core.datasets.collection import Collection, CollectionStudy
 from hrgr_core.datasets.reading import read_collection
-from hrgr_core.metrics.findings import FindingStatistics
-from hrgr_core.metrics.text import TextStatistics
+from hrgr_core.evaluation.findings import FindingStatistics
+from hrgr_core.evaluation.text import TextStatistics
 from hrgr_core.reporting.checks import check_report
 from hrgr_core.reporting.problems import ProblemKind
 from hrgr_core.text.catalogue import FINDINGS

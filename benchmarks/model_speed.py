@@ -22,15 +22,15 @@ import torch
 from benchmarks.figures import Figure, at_most, report
 from hrgr_core.datasets.collection import Collection
 from hrgr_core.datasets.reading import read_collection
-from hrgr_core.ml.bundle import Model, load_model
-from hrgr_core.ml.drafter import Drafter
-from hrgr_core.ml.training.agent_stages import examples
-from hrgr_core.ml.training.corpus import load_corpus
-from hrgr_core.ml.training.cross_entropy import imitation_loss, minimise
-from hrgr_core.ml.training.recipe import reported_studies
-from hrgr_core.ml.training.reinforce import train_reinforce
-from hrgr_core.ml.vision.feature_cache import FeatureCache
+from hrgr_core.model.bundle import Model, load_model
+from hrgr_core.model.drafter import Drafter
+from hrgr_core.model.feature_cache import FeatureCache
 from hrgr_core.progress import ignore_progress
+from hrgr_core.training.agent_training import examples
+from hrgr_core.training.cross_entropy import imitation_loss, minimise
+from hrgr_core.training.data import load_corpus
+from hrgr_core.training.recipe import reported_studies
+from hrgr_core.training.reinforce import train_reinforce
 from hrgr_resources import STARTER_MODEL
 
 DRAFTS = 60
@@ -55,27 +55,27 @@ def draft_and_encoder(model: Model, collection: Collection) -> tuple[float, floa
 
 
 def epochs(model: Model, collection: Collection, cache: Path | None) -> tuple[float, float]:
-    settings, repertoire = model.manifest.settings, model.repertoire
+    settings, action_space = model.manifest.settings, model.action_space
     features = FeatureCache(model.image, cache)
     with tempfile.TemporaryFile() as scratch:
-        corpus = load_corpus(collection, repertoire.language, "auto", scratch, ignore_progress)
+        corpus = load_corpus(collection, action_space.language, "auto", scratch, ignore_progress)
         train, val = (
             examples(
                 reported_studies(studies, model.image, features, model.manifest.findings, settings),
-                repertoire,
+                action_space,
                 settings,
             )
             for studies in (corpus.train, corpus.val)
         )
     imitating, reinforced = copy.deepcopy(model.agent), copy.deepcopy(model.agent)
-    imitation = partial(imitation_loss, imitating, repertoire)
+    imitation = partial(imitation_loss, imitating, action_space)
     stages = (
         partial(
             minimise, imitating, imitation, train, val, replace(settings.cross_entropy, epochs=1)
         ),
         partial(
             train_reinforce,
-            *(reinforced, repertoire, train, val, model.frequencies),
+            *(reinforced, action_space, train, val, model.frequencies),
             replace(settings.reinforce, epochs=1),
         ),
     )

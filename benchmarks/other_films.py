@@ -20,8 +20,8 @@ from hrgr_app.workflows.importing.arrivals import PICTURE_SUFFIXES
 from hrgr_core.drafts import Draft
 from hrgr_core.imaging.model_input import MODEL_SIDE
 from hrgr_core.imaging.reading import read_image
-from hrgr_core.ml.bundle import load_model
-from hrgr_core.ml.drafter import Drafter
+from hrgr_core.model.bundle import load_model
+from hrgr_core.model.drafter import Drafter
 from hrgr_resources import STARTER_MODEL
 from tests.support.images import write_dicom
 

@@ -19,7 +19,7 @@ from hrgr_core.archives.unpacking import unpack
 from hrgr_core.datasets.reading import read_collection
 from hrgr_core.imaging.dicom.directory import read_index
 from hrgr_core.imaging.reading import read_content
-from hrgr_core.ml import model_files
+from hrgr_core.model import model_files
 from hrgr_core.templates.exchange.files import read_library_file
 from hrgr_core.text.site_words import read_site_words
 

@@ -21,21 +21,20 @@ from benchmarks.figures import Figure, at_least, at_most, observed, report
 from hrgr_app.cli.progress_bar import progress_bar
 from hrgr_core.datasets.collection import Collection
 from hrgr_core.datasets.reading import read_collection
-from hrgr_core.metrics.comparison import Comparison, System, SystemScores, compare
-from hrgr_core.metrics.findings import FindingCounts
-from hrgr_core.ml import evaluation
-from hrgr_core.ml.bundle import Model, load_model
-from hrgr_core.ml.drafter import Drafter
-from hrgr_core.ml.overrides import overridden
-from hrgr_core.ml.settings import PRESETS
-from hrgr_core.ml.training.agent_stages import train_agent
-from hrgr_core.ml.training.corpus import load_corpus
-from hrgr_core.ml.training.recipe import reported_studies
-from hrgr_core.ml.training.run_folder import RunFolder
-from hrgr_core.ml.variants import Variant, as_variant
-from hrgr_core.ml.vision.feature_cache import FeatureCache
-from hrgr_core.ml.weights import fingerprint
+from hrgr_core.evaluation.comparison import Comparison, System, SystemScores, compare
+from hrgr_core.evaluation.findings import FindingCounts
+from hrgr_core.model import evaluation
+from hrgr_core.model.bundle import Model, load_model
+from hrgr_core.model.drafter import Drafter
+from hrgr_core.model.feature_cache import FeatureCache
+from hrgr_core.model.settings import PRESETS, overridden
+from hrgr_core.model.variants import Variant, as_variant
+from hrgr_core.model.weights import fingerprint
 from hrgr_core.progress import OnProgress
+from hrgr_core.training.agent_training import train_agent
+from hrgr_core.training.data import load_corpus
+from hrgr_core.training.recipe import reported_studies
+from hrgr_core.training.run_folder import RunFolder
 from hrgr_resources import STARTER_MODEL
 
 # The paper's settings, shrunk to what two CPU cores can train in half an hour.
@@ -78,7 +77,7 @@ TARGET_FINDINGS = (
 def paper_systems(
     model: Model, collection: Collection, split: str, work: Path, on_progress: OnProgress
 ) -> dict[str, System]:
-    language, records = model.repertoire.language, model.manifest.findings
+    language, records = model.action_space.language, model.manifest.findings
     cache, run = FeatureCache(model.image, work), RunFolder(work / "runs")
     run.path.mkdir(parents=True, exist_ok=True)
     scored = evaluation.reported(collection, split, language)
@@ -98,11 +97,13 @@ def paper_systems(
         by_study = {study.source.id: text for study, text in zip(drafted, texts, strict=True)}
         systems[name] = System([by_study.get(study.id, "") for study in scored])
     for variant, name in NAMES.items():
-        settings, findings = as_variant(SETTINGS, variant), model.repertoire.findings
+        settings, findings = as_variant(SETTINGS, variant), model.action_space.findings
         trained = train_agent(train, val, findings, settings, run, features_id, on_progress)
         manifest = replace(model.manifest, settings=settings)
         drafter = Drafter(
-            replace(model, manifest=manifest, agent=trained.agent, repertoire=trained.repertoire),
+            replace(
+                model, manifest=manifest, agent=trained.agent, action_space=trained.action_space
+            ),
             work,
         )
         drafts = [drafter.draft([image.path for image in study.images]) for study in scored]
@@ -156,7 +157,7 @@ def main() -> int:
     parser.add_argument("--split", default="test")
     options = parser.parse_args()
     collection, model = read_collection(options.collection), load_model(options.model)
-    language = model.repertoire.language
+    language = model.action_space.language
     with progress_bar() as on_progress:
         systems = paper_systems(model, collection, options.split, options.work, on_progress)
         ours = evaluation.evaluate_model(

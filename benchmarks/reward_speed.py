@@ -25,8 +25,8 @@ from pycocoevalcap.cider.cider_scorer import CiderScorer
 from benchmarks.figures import Figure, at_least, report
 from hrgr_core.datasets.reading import read_collection
 from hrgr_core.errors import HrgrError
-from hrgr_core.metrics.cider import CiderReference
-from hrgr_core.metrics.frequencies import DocumentFrequencies
+from hrgr_core.evaluation.cider import CiderReference
+from hrgr_core.evaluation.frequencies import DocumentFrequencies
 
 BATCH = 16
 TARGET = 20

@@ -13,10 +13,10 @@ from pathlib import Path
 
 from benchmarks.figures import at_least, at_most, report
 from hrgr_core.datasets.reading import read_collection
-from hrgr_core.metrics.findings import FindingStatistics
-from hrgr_core.ml.bundle import load_model
-from hrgr_core.ml.drafter import Drafter
-from hrgr_core.ml.evaluation import as_system, reported
+from hrgr_core.evaluation.baselines import as_system, reported
+from hrgr_core.evaluation.findings import FindingStatistics
+from hrgr_core.model.bundle import load_model
+from hrgr_core.model.drafter import Drafter
 from hrgr_core.reporting.checks import check_report
 from hrgr_core.reporting.problems import ProblemKind
 from hrgr_core.text.labeller import stated_findings
@@ -33,7 +33,7 @@ def main() -> int:
     parser.add_argument("--out", type=Path, help="for the drafts, as JSON lines")
     options = parser.parse_args()
     drafter = Drafter(load_model(STARTER_MODEL), options.cache)
-    language, names = drafter.model.repertoire.language, drafter.model.repertoire.findings
+    language, names = drafter.model.action_space.language, drafter.model.action_space.findings
     studies = reported(read_collection(options.collection), options.split, language)
     truth = [study.coded_findings or frozenset() for study in studies]
     drafts = [

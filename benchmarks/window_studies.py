@@ -14,8 +14,8 @@ from hrgr_app.workflows.triage import rate_study
 from hrgr_app.workflows.users import choose_user
 from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.imaging.sample import sample_study
-from hrgr_core.ml.bundle import load_model
-from hrgr_core.ml.drafter import Drafter
+from hrgr_core.model.bundle import load_model
+from hrgr_core.model.drafter import Drafter
 from hrgr_db import images, patients, studies
 from hrgr_db.records import Identity
 from hrgr_resources import STARTER_MODEL

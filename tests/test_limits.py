@@ -13,7 +13,7 @@ from hrgr_core.archives import limits as archives
 from hrgr_core.datasets import open_i
 from hrgr_core.errors import HrgrError
 from hrgr_core.imaging import limits as images
-from hrgr_core.ml import manifest, model_files
+from hrgr_core.model import manifest, model_files
 from hrgr_core.templates import wordings
 from hrgr_core.templates.exchange import files, records
 from hrgr_core.text import limits as texts

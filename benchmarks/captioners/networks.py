@@ -6,7 +6,7 @@ Shapes: B reports, T words, L image locations, D the hidden size.
 import torch
 from torch import Tensor, nn
 
-from hrgr_core.ml.agent.network import Attention, image_encoder
+from hrgr_core.model.agent import Attention, image_encoder
 
 State = tuple[Tensor, ...]
 

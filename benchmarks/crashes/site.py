@@ -19,7 +19,7 @@ from hrgr_app.workflows.training.runs import Run
 from hrgr_app.workflows.users import choose_user
 from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.datasets.reading import read_collection
-from hrgr_core.ml.training.recipe import train_model
+from hrgr_core.training.recipe import train_model
 from tests.support.images import phantom, write_dicom
 from tests.support.toy_collection import quick_settings, write_toy_collection
 from tests.support.toy_site import QUICK_TUNING, site_report
@@ -64,7 +64,7 @@ class Site:
         if model is None:
             model, toys = work / "model", read_collection(write_toy_collection(work / "toys"))
             self.rehearse(lambda _: train_model(toys, model, quick_settings()))
-        _make_training_brief(model)
+        _make_training_conditioning(model)
         with Workspace(self.workspace) as workspace:
             choose_user(workspace, "Reader")
             import_paths(workspace, [self.collection(_SIGNED_AT_FIRST, per_patient=1).path])
@@ -120,7 +120,7 @@ class Site:
             return list(import_paths(workspace, [self.dicom_folder(studies).path]).studies)
 
 
-def _make_training_brief(model: Path) -> None:
+def _make_training_conditioning(model: Path) -> None:
     """The model and these settings are all that differs from the app as it is shipped."""
     start = Run.start
     models.STARTER_MODEL = model

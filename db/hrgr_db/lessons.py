@@ -6,7 +6,7 @@ from datetime import datetime
 from sqlalchemy import case, delete, func, select
 
 from hrgr_core.drafts import Draft
-from hrgr_core.ml.manifest import MIN_AGE
+from hrgr_core.model.manifest import MIN_AGE
 from hrgr_db import drafts, images
 from hrgr_db.database import Transaction
 from hrgr_db.highest import highest

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import msgspec
 from sqlalchemy import select
 
-from hrgr_core.ml.manifest import Manifest
+from hrgr_core.model.manifest import Manifest
 from hrgr_db import audit
 from hrgr_db.audit_records import Act
 from hrgr_db.columns import now
@@ -17,7 +17,7 @@ from hrgr_db.model_records import Activation, ModelOrigin, ModelRecord
 from hrgr_db.tables.models import ActivationRow, ModelRow
 
 if TYPE_CHECKING:
-    from hrgr_core.ml.tuning.verdict import Outcome
+    from hrgr_core.evaluation.promotion import Outcome
 
 
 def keep(
@@ -49,7 +49,7 @@ def manifest(tx: Transaction, version: str) -> Manifest | None:
 
 
 def outcome(tx: Transaction, version: str) -> Outcome | None:
-    from hrgr_core.ml.tuning.verdict import Outcome  # It loads numpy and every metric.
+    from hrgr_core.evaluation.promotion import Outcome  # It loads numpy and every metric.
 
     stored = tx.scalar(select(ModelRow.outcome).filter_by(version=version))
     return None if stored is None else msgspec.convert(stored, Outcome)

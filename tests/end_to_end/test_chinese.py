@@ -8,7 +8,7 @@ from hrgr_app.ui.theme import apply_theme
 from hrgr_app.workflows.report_language import REPORT_LANGUAGE
 from hrgr_app.workflows.users import choose_user
 from hrgr_app.workflows.workspace import Workspace
-from hrgr_core.ml.tuning.verdict import Verdict
+from hrgr_core.evaluation.promotion import Verdict
 from hrgr_core.provenance import TYPED
 from hrgr_core.text.languages import language, language_of
 from tests.support import tuned_site

@@ -5,7 +5,7 @@ import pytest
 
 from hrgr_app.workflows.training.runs import holding_run
 from hrgr_app.workflows.workspace import DATABASE_NAME, Workspace
-from hrgr_core.ml.tuning.verdict import Outcome
+from hrgr_core.evaluation.promotion import Outcome
 from hrgr_core.translation import LANGUAGE_VARIABLE
 from tests.support.once import made_once
 

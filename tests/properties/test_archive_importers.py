@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hrgr_core.archives.unpacking import unpack
-from hrgr_core.ml import model_files
-from hrgr_core.ml.manifest import CARD, MANIFEST, read_manifest
+from hrgr_core.model import model_files
+from hrgr_core.model.manifest import CARD, MANIFEST, read_manifest
 from hrgr_resources import STARTER_MODEL
 from tests.support.damage import damaged, damages, read_damaged, with_files
 from tests.support.deliveries import write_tar, write_zip

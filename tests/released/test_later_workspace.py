@@ -19,8 +19,8 @@ from hrgr_app.workflows.training.activating import roll_back
 from hrgr_app.workflows.training.verdicts import outcome_of
 from hrgr_app.workflows.users import choose_user
 from hrgr_app.workflows.workspace import Workspace
-from hrgr_core.ml.bundle import load_model
-from hrgr_core.ml.drafter import Drafter
+from hrgr_core.model.bundle import load_model
+from hrgr_core.model.drafter import Drafter
 from hrgr_core.text.site_words import read_site_words
 from hrgr_db import outside_reports
 from hrgr_db.backups.catalogue import listed

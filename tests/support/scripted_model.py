@@ -10,7 +10,7 @@ from pathlib import Path
 
 from hrgr_core.drafts import Draft, DraftSentence, DraftWarning, Source, WarningKind
 from hrgr_core.imaging.views import View
-from hrgr_core.ml import protocol
+from hrgr_core.model import protocol
 from hrgr_core.stored_files import is_unchanged
 from tests.support.drafts import a_draft
 

@@ -5,8 +5,7 @@ import csv
 import numpy as np
 from PIL import Image
 
-from hrgr_core.ml.overrides import overridden
-from hrgr_core.ml.settings import Settings
+from hrgr_core.model.settings import Settings, overridden
 from tests.support.images import phantom
 
 NORMAL = "The heart is normal in size. The lungs are clear. No pleural effusion or pneumothorax."

@@ -1,6 +1,6 @@
 """A site that reports the toy collection's pictures in words of its own."""
 
-from hrgr_core.ml.settings import TuningSettings
+from hrgr_core.model.settings import TuningSettings
 
 NORMAL = "Lungs clear. Heart size normal. Two views were taken."
 BIG_HEART = "Lungs clear. Cardiomegaly."

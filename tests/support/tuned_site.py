@@ -8,8 +8,8 @@ from dataclasses import replace
 from hrgr_app.workflows import models
 from hrgr_app.workflows.importing.paths import import_paths
 from hrgr_app.workflows.training.runs import Run, holding_run
-from hrgr_core.ml.tuning.recipe import fine_tune
-from hrgr_core.ml.tuning.snapshot import read_snapshot
+from hrgr_core.training.tuning.recipe import fine_tune
+from hrgr_core.training.tuning.snapshot import read_snapshot
 from tests.support.toy_site import QUICK_TUNING, site_report
 
 SIGNED, UNREAD = 40, 2
@@ -17,7 +17,7 @@ _start = Run.start
 
 
 def use_toy_starter(patch, toy_model):
-    """Runs are brief too, however they are started."""
+    """Runs are conditioning too, however they are started."""
 
     def start(run, author, signer=None, settings=None):
         return _start(

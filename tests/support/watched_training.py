@@ -9,11 +9,11 @@ import sys
 from pathlib import Path
 
 from hrgr_app.cli.main import main
-from hrgr_core.ml.training import pretraining
-from hrgr_core.ml.training.team import Team
+from hrgr_core.training import pretraining
+from hrgr_core.training.process_group import ProcessGroup
 
 notes = {"examples": [], "weights": []}
-share, descend = Team.share, pretraining.descend
+share, descend = ProcessGroup.share, pretraining.descend
 
 
 def watched_share(team, examples):
@@ -27,7 +27,7 @@ def watched_descend(optimizer, *arguments):
     notes["weights"].append(sum(p.detach().sum().item() for p in weights))
 
 
-Team.share, pretraining.descend = watched_share, watched_descend
+ProcessGroup.share, pretraining.descend = watched_share, watched_descend
 try:
     main(sys.argv[2:])
 finally:

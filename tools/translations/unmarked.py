@@ -23,10 +23,11 @@ _ONLY_ON_THE_COMMAND_LINE = (
     "app/hrgr_app/workflows/safekeeping/restoring.py",
     "app/hrgr_app/workflows/sharing/moving.py",
     "db/hrgr_db/backups/replacing.py",
-    "hrgr_core/ml/evaluation.py",
-    "hrgr_core/ml/overrides.py",
-    "hrgr_core/ml/training/",
-    "hrgr_core/ml/vision/backbones.py",
+    "hrgr_core/evaluation/baselines.py",
+    "hrgr_core/model/settings.py",
+    "hrgr_core/training/",
+    "hrgr_core/model/encoders.py",
+    "hrgr_core/model/format1.py",
 )
 
 

@@ -60,8 +60,8 @@ def draft(
     if not found.studies:
         raise typer.Exit(1)
 
-    from hrgr_core.ml.bundle import load_model
-    from hrgr_core.ml.drafter import Drafter
+    from hrgr_core.model.bundle import load_model
+    from hrgr_core.model.drafter import Drafter
 
     drafter = Drafter(load_model(folder), cache)
     drafter.use_library(library)

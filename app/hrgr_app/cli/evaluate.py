@@ -16,8 +16,8 @@ from hrgr_app.cli.model_options import (
 from hrgr_app.cli.options import JsonOption, WorkspaceOption
 
 if TYPE_CHECKING:
-    from hrgr_core.metrics.bootstrap import Interval
-    from hrgr_core.metrics.comparison import Comparison, SystemScores
+    from hrgr_core.evaluation.bootstrap import Interval
+    from hrgr_core.evaluation.comparison import Comparison, SystemScores
 
 
 def evaluate(
@@ -37,9 +37,9 @@ def evaluate(
 
     studies = read_collection(collection)
 
-    from hrgr_core.ml.bundle import load_model
-    from hrgr_core.ml.devices import choose_device
-    from hrgr_core.ml.evaluation import MODEL, evaluate_model
+    from hrgr_core.evaluation.baselines import MODEL, evaluate_model
+    from hrgr_core.model.bundle import load_model
+    from hrgr_core.model.devices import choose_device
 
     loaded = load_model(model or active_model(workspace), choose_device(device))
     with progress_bar() as on_progress:

@@ -17,7 +17,7 @@ from hrgr_core.errors import HrgrError
 if TYPE_CHECKING:
     from hrgr_app.workflows.training.runs import Run
     from hrgr_app.workflows.workspace import Workspace
-    from hrgr_core.ml.tuning.verdict import Outcome
+    from hrgr_core.evaluation.promotion import Outcome
 
 
 def finetune(
@@ -62,7 +62,7 @@ def finetune(
 
 
 def _begin(run: "Run", author: str, signer: str | None, seed: int, restart: bool) -> None:
-    from hrgr_core.ml.settings import TuningSettings
+    from hrgr_core.model.settings import TuningSettings
 
     plan = None if restart else run.unfinished()
     asked = (seed, " ".join((signer or "").casefold().split()))
@@ -76,9 +76,9 @@ def _begin(run: "Run", author: str, signer: str | None, seed: int, restart: bool
 def _train(run: "Run", workspace: "Workspace", device: str) -> "Outcome":
     from hrgr_app.cli.progress_bar import progress_bar
     from hrgr_app.workflows.training.time_left import TimeLeft
-    from hrgr_core.ml.tuning import events
-    from hrgr_core.ml.tuning.process import run_to_end
     from hrgr_core.progress import Progress
+    from hrgr_core.training.tuning import events
+    from hrgr_core.training.tuning.process import run_to_end
 
     endings: list[events.Finished | events.Failed] = []
     time_left, minutes_told = TimeLeft(), set[int]()

@@ -15,7 +15,7 @@ from hrgr_app.cli.model_options import (
 from hrgr_app.cli.options import WorkspaceOption
 from hrgr_app.cli.printing import tell, warn
 from hrgr_core.errors import HrgrError
-from hrgr_core.ml.variants import Variant
+from hrgr_core.model.variants import Variant
 
 _Text = str | None
 
@@ -58,10 +58,9 @@ def train(
     from hrgr_app.cli.progress_bar import progress_bar
     from hrgr_app.workflows.workspace import stored_files_folder
     from hrgr_core.datasets.reading import read_collection
-    from hrgr_core.ml.collection_text import commonest_language
-    from hrgr_core.ml.overrides import overridden, spread_sizes
-    from hrgr_core.ml.settings import PRESETS, for_language
-    from hrgr_core.ml.variants import as_variant
+    from hrgr_core.datasets.report_text import commonest_language
+    from hrgr_core.model.settings import PRESETS, for_language, overridden, spread_sizes
+    from hrgr_core.model.variants import as_variant
     from hrgr_core.text import languages
     from hrgr_core.text.site_words import read_site_words
 
@@ -92,10 +91,9 @@ def train(
     )
     settings = as_variant(overridden(for_language(base, written_in.code), changes), variant)
 
-    from hrgr_core.ml.devices import choose_device
-    from hrgr_core.ml.training.assisting import assist_pretraining
-    from hrgr_core.ml.training.recipe import train_model
-    from hrgr_core.ml.training.team import own_team
+    from hrgr_core.model.devices import choose_device
+    from hrgr_core.training.process_group import own_team
+    from hrgr_core.training.recipe import assist_pretraining, train_model
 
     chosen = choose_device(device)
     if not own_team().leads:

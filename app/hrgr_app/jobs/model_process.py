@@ -11,7 +11,7 @@ from hrgr_app.jobs.priority import lower_priority
 from hrgr_app.jobs.questions import Question, Questions
 from hrgr_app.workflows.support_log import log_exit
 from hrgr_core.drafts import Draft, EvidenceMap
-from hrgr_core.ml import protocol
+from hrgr_core.model import protocol
 from hrgr_core.templates.library import TemplateLibrary
 
 RESTART_LIMIT = 3

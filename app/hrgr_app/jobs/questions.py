@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from hrgr_core.ml import protocol
+from hrgr_core.model import protocol
 
 Request = protocol.DraftRequest | protocol.EvidenceRequest
 Answer = protocol.Drafted | protocol.Evidence | protocol.RequestFailed

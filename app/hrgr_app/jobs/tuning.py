@@ -22,7 +22,7 @@ from hrgr_db.model_records import ModelRecord
 
 if TYPE_CHECKING:
     from hrgr_app.workflows.training.runs import Run
-    from hrgr_core.ml.tuning import events
+    from hrgr_core.training.tuning import events
 
 
 class RunState(Enum):
@@ -120,7 +120,7 @@ class Tuning(QObject):
             _start(self._process, command)
 
     def _read(self, process: QProcess) -> None:
-        from hrgr_core.ml.tuning import events
+        from hrgr_core.training.tuning import events
 
         while process.canReadLine():
             try:
@@ -136,7 +136,7 @@ class Tuning(QObject):
                 self._ending = event
 
     def _on_exit(self) -> None:
-        from hrgr_core.ml.tuning import events
+        from hrgr_core.training.tuning import events
 
         if self.state is RunState.IDLE:
             return

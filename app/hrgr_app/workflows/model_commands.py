@@ -10,7 +10,7 @@ _PYTHON = (sys.executable, "-P", "-m")
 def worker_command(model: Path, cache: Path | None = None) -> list[str]:
     return [
         *_PYTHON,
-        "hrgr_core.ml.worker",
+        "hrgr_core.model.worker",
         str(model),
         *(["--cache", str(cache)] if cache else []),
     ]
@@ -18,8 +18,8 @@ def worker_command(model: Path, cache: Path | None = None) -> list[str]:
 
 def tuning_command(run: Path, root: Path, cache: Path) -> list[str]:
     options = ["--root", str(root), "--cache", str(cache)]
-    return [*_PYTHON, "hrgr_core.ml.tuning.process", str(run), *options]
+    return [*_PYTHON, "hrgr_core.training.tuning.process", str(run), *options]
 
 
 def device_command() -> list[str]:
-    return [*_PYTHON, "hrgr_core.ml.tuning.device_probe"]
+    return [*_PYTHON, "hrgr_core.training.tuning.device_probe"]

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from hrgr_app.workflows.workspace import Workspace, has_workspace, workspace_folder
 from hrgr_core.errors import FileError, HrgrError
-from hrgr_core.ml.manifest import read_manifest
-from hrgr_core.ml.model_files import verify
+from hrgr_core.model.manifest import read_manifest
+from hrgr_core.model.model_files import verify
 from hrgr_core.translation import tr
 from hrgr_core.verdicts import Verdict
 from hrgr_db import models

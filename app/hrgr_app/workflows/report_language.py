@@ -3,9 +3,9 @@
 from collections import Counter
 
 from hrgr_app.workflows.settings import Setting
-from hrgr_core.ml.tuning.snapshot import MIN_REPORTS
 from hrgr_core.text.language import Language
 from hrgr_core.text.languages import all_languages, language
+from hrgr_core.training.tuning.snapshot import MIN_REPORTS
 from hrgr_db import models, settings
 from hrgr_db.database import Transaction
 

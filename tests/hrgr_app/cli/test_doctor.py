@@ -99,8 +99,8 @@ def test_a_missing_codec_names_its_transfer_syntaxes(monkeypatch):
 
 
 def test_a_damaged_active_model_fails_with_the_way_back(workspace, monkeypatch):
-    from hrgr_core.ml.manifest import read_manifest
-    from hrgr_core.ml.trial_draft import try_drafting
+    from hrgr_core.model.manifest import read_manifest
+    from hrgr_core.model.trial_draft import try_drafting
 
     record = ModelRecord("0" * 12, ModelOrigin.IMPORTED, path=f"models/{'0' * 12}")
     with workspace.db.write() as tx:

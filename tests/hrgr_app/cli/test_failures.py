@@ -11,7 +11,7 @@ from hrgr_app.workflows.importing.paths import import_paths
 from hrgr_app.workflows.reading import open_case, sign_report
 from hrgr_app.workflows.users import choose_user
 from hrgr_app.workflows.workspace import DATABASE_NAME
-from hrgr_core.ml import model_files
+from hrgr_core.model import model_files
 from hrgr_db.report_records import Report
 from hrgr_resources import STARTER_MODEL
 from tests.support import mishaps

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from hrgr_core.imaging.sample import sample_study
-from hrgr_core.ml.manifest import read_manifest
+from hrgr_core.model.manifest import read_manifest
 from tests.support.images import cut_short, phantom, write_dicom
 from tests.support.toy_collection import QUICK
 

@@ -14,7 +14,7 @@ from hrgr_app.workflows.sharing.moving import join
 from hrgr_app.workflows.templates.changing import make_change
 from hrgr_app.workflows.templates.loading import open_library
 from hrgr_app.workflows.training.keeping import keep_model
-from hrgr_core.ml.model_files import unpack
+from hrgr_core.model.model_files import unpack
 from hrgr_core.templates.operations import add_wordings
 from hrgr_db import models
 from hrgr_db.errors import CommitInDoubtError, DatabaseAwayError

@@ -15,8 +15,8 @@ from hrgr_app.workflows.models import damage_of, open_shelf
 from hrgr_app.workflows.training.activating import activate
 from hrgr_app.workflows.training.runs import holding_run
 from hrgr_app.workflows.users import choose_user
-from hrgr_core.ml.tuning import events
-from hrgr_core.ml.tuning.verdict import Verdict
+from hrgr_core.evaluation.promotion import Verdict
+from hrgr_core.training.tuning import events
 from tests.support import scripted_model
 from tests.support.chinese_window import english_in, speaking_chinese
 from tests.support.toy_site import BIG_HEART, NORMAL

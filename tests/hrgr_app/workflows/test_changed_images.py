@@ -40,8 +40,8 @@ def test_it_is_not_shown_until_the_original_is_imported_again(workspace, changed
 
 
 def test_it_is_not_drafted(workspace, changed, toy_model):
-    from hrgr_core.ml.bundle import load_model
-    from hrgr_core.ml.drafter import Drafter
+    from hrgr_core.model.bundle import load_model
+    from hrgr_core.model.drafter import Drafter
 
     image, words = changed
     draft = Drafter(load_model(toy_model), None).draft([workspace.image_file(image)])

@@ -9,7 +9,7 @@ from hrgr_app.ui.controls import ButtonRow, named
 from hrgr_app.ui.theme import colour
 from hrgr_app.ui.widgets import text_label
 from hrgr_core.editing.changes import Change, changes
-from hrgr_core.ml.tuning.verdict import DraftPair
+from hrgr_core.evaluation.promotion import DraftPair
 
 _TEXT_SCALE = 1.15
 

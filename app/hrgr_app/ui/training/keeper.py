@@ -17,7 +17,7 @@ from hrgr_app.ui.training.trainer import Trainer
 from hrgr_app.workflows.models import Shelf
 from hrgr_app.workflows.training.activating import activate, roll_back
 from hrgr_app.workflows.training.exchanging import ImportedModel, export_model, import_model
-from hrgr_core.ml.tuning.verdict import Verdict
+from hrgr_core.evaluation.promotion import Verdict
 from hrgr_core.stored_messages import tr_stored
 from hrgr_db.model_records import ModelOrigin, ModelRecord
 

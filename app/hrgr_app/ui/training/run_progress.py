@@ -10,7 +10,7 @@ from hrgr_app.ui.controls import named, paragraph
 from hrgr_app.ui.training.chart import Curve
 from hrgr_app.ui.widgets import text_label
 from hrgr_app.workflows.training.time_left import Estimate, TimeLeft
-from hrgr_core.ml.tuning import events
+from hrgr_core.training.tuning import events
 
 
 class RunProgress(QWidget):

@@ -16,7 +16,7 @@ from hrgr_app.ui.training.words import TrainingWords
 from hrgr_app.workflows.models import Shelf
 from hrgr_app.workflows.training import verdicts
 from hrgr_app.workflows.training.scores import score_rows
-from hrgr_core.ml.tuning.verdict import Outcome
+from hrgr_core.evaluation.promotion import Outcome
 from hrgr_db.model_records import ModelRecord
 from hrgr_db.records import User
 

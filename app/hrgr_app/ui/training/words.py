@@ -8,11 +8,11 @@ from hrgr_app.workflows.models import Shelf
 from hrgr_app.workflows.training.effort import Period
 from hrgr_app.workflows.training.overview import Advice, Overview
 from hrgr_app.workflows.training.verdicts import Tally
-from hrgr_core.ml.tuning.events import Started
-from hrgr_core.ml.tuning.snapshot import MIN_REPORTS
-from hrgr_core.ml.tuning.verdict import MIN_REPORTS_TO_JUDGE, Outcome, Verdict
+from hrgr_core.evaluation.promotion import MIN_REPORTS_TO_JUDGE, Outcome, Verdict
 from hrgr_core.names import findings_in_words, listed
 from hrgr_core.stored_messages import tr_stored
+from hrgr_core.training.tuning.events import Started
+from hrgr_core.training.tuning.snapshot import MIN_REPORTS
 from hrgr_core.translation import tr
 from hrgr_db.model_records import ModelOrigin, ModelRecord
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from hrgr_core.drafts import Draft, DraftWarning, WarningKind
-from hrgr_core.ml.manifest import MIN_AGE
+from hrgr_core.model.manifest import MIN_AGE
 from hrgr_core.translation import mark
 from hrgr_db.records import Exam, Study
 

@@ -22,7 +22,7 @@ def observe_drafting(model: Path) -> Iterator[Observation]:
     except HrgrError as error:
         yield warning("model", str(error))
     try:
-        found = probe("hrgr_core.ml.trial_draft", str(model), *images)
+        found = probe("hrgr_core.model.trial_draft", str(model), *images)
     except ProbeError as error:
         yield failed("torch", f"It cannot draft ({error})", _MATCHING)
         return

@@ -9,7 +9,7 @@ from pathlib import Path
 from hrgr_app.workflows.models import damage_of
 from hrgr_app.workflows.sharing.access import PRIVATE_FILE, PRIVATE_FOLDER
 from hrgr_app.workflows.workspace import SHARED_FOLDERS
-from hrgr_core.ml.model_files import unpack
+from hrgr_core.model.model_files import unpack
 from hrgr_core.progress import OnProgress, Progress
 from hrgr_core.stored_files import is_unchanged
 from hrgr_core.text.site_words import WORD_FILE

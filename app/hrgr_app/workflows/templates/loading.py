@@ -10,7 +10,7 @@ from hrgr_app.workflows.models import active_folder, active_model
 from hrgr_app.workflows.report_language import chosen_language
 from hrgr_app.workflows.workspace import Workspace, has_workspace, workspace_folder
 from hrgr_core.errors import FileError, unreadable
-from hrgr_core.ml.manifest import TEMPLATES, read_manifest
+from hrgr_core.model.manifest import TEMPLATES, read_manifest
 from hrgr_core.templates.layering import giving_way
 from hrgr_core.templates.library import Template, TemplateLibrary
 from hrgr_core.templates.patch import Patch

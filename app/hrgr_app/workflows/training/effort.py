@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from enum import Enum, auto
 
-from hrgr_core.metrics.text import word_edits
+from hrgr_core.evaluation.text import word_edits
 from hrgr_core.text.languages import language
 from hrgr_db import lessons
 from hrgr_db.database import Transaction

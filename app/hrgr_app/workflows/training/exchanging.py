@@ -14,9 +14,9 @@ from hrgr_app.workflows.training.keeping import incoming, keep_model
 from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.errors import FileError
 from hrgr_core.imaging.sample import sample_study
-from hrgr_core.ml import protocol
-from hrgr_core.ml.manifest import MANIFEST, Manifest, read_manifest
-from hrgr_core.ml.model_files import pack, unpack
+from hrgr_core.model import protocol
+from hrgr_core.model.manifest import MANIFEST, Manifest, read_manifest
+from hrgr_core.model.model_files import pack, unpack
 from hrgr_core.translation import tr
 from hrgr_db import models
 from hrgr_db.audit_records import Act

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from hrgr_app.workflows.models import damage_of, folder_of, open_shelf
 from hrgr_app.workflows.workspace import Workspace
-from hrgr_core.ml.model_files import unpack, verify
-from hrgr_core.ml.tuning.verdict import Outcome
+from hrgr_core.evaluation.promotion import Outcome
+from hrgr_core.model.model_files import unpack, verify
 from hrgr_core.whole_files import rename, sync_folder
 from hrgr_db import models
 from hrgr_db.model_records import ModelRecord

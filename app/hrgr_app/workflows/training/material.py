@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from hrgr_app.workflows.report_language import language_to_learn
 from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.errors import HrgrError
-from hrgr_core.ml.tuning.snapshot import OTHER_LANGUAGE, SignedStudy, is_held_out
 from hrgr_core.text.language import Language
 from hrgr_core.text.languages import language_of
+from hrgr_core.training.tuning.snapshot import OTHER_LANGUAGE, SignedStudy, is_held_out
 from hrgr_core.translation import mark, tr
 from hrgr_db import images, lessons, studies
 from hrgr_db.database import Transaction

@@ -19,9 +19,9 @@ from hrgr_app.workflows.training.material import Material, read_material
 from hrgr_app.workflows.training.runs import Plan, RunBusyError, holding_run
 from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.errors import HrgrError
-from hrgr_core.ml.tuning.snapshot import MIN_REPORTS, check_enough
-from hrgr_core.ml.tuning.verdict import MIN_REPORTS_TO_JUDGE
+from hrgr_core.evaluation.promotion import MIN_REPORTS_TO_JUDGE
 from hrgr_core.text.language import Language
+from hrgr_core.training.tuning.snapshot import MIN_REPORTS, check_enough
 from hrgr_db import lessons
 from hrgr_db.database import Transaction
 

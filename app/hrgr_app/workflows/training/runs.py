@@ -19,18 +19,18 @@ from hrgr_app.workflows.training.keeping import keep_model, with_own_copy
 from hrgr_app.workflows.training.material import Material, read_material, signed_studies
 from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.errors import FileError, HrgrError
-from hrgr_core.ml.settings import TuningSettings
-from hrgr_core.ml.tuning.events import CANDIDATE
-from hrgr_core.ml.tuning.snapshot import (
+from hrgr_core.evaluation.promotion import Outcome
+from hrgr_core.model.settings import TuningSettings
+from hrgr_core.text.languages import language
+from hrgr_core.text.site_words import read_site_words
+from hrgr_core.training.tuning.events import CANDIDATE
+from hrgr_core.training.tuning.snapshot import (
     OTHER_LANGUAGE,
     Snapshot,
     check_enough,
     read_snapshot,
     write_snapshot,
 )
-from hrgr_core.ml.tuning.verdict import Outcome
-from hrgr_core.text.languages import language
-from hrgr_core.text.site_words import read_site_words
 from hrgr_core.translation import tr
 from hrgr_core.whole_files import write_whole
 from hrgr_db.model_records import ModelOrigin, ModelRecord

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from hrgr_core.metrics.bootstrap import Interval
-from hrgr_core.metrics.comparison import SystemScores
-from hrgr_core.ml.tuning.verdict import ACTIVE, CANDIDATE, Outcome
+from hrgr_core.evaluation.bootstrap import Interval
+from hrgr_core.evaluation.comparison import SystemScores
+from hrgr_core.evaluation.promotion import ACTIVE, CANDIDATE, Outcome
 from hrgr_core.translation import tr
 
 

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from hrgr_core.ml.settings import TuningSettings
-from hrgr_core.ml.tuning import events
+from hrgr_core.model.settings import TuningSettings
 from hrgr_core.text.catalogue import FINDINGS
+from hrgr_core.training.tuning import events
 
 _SECONDS_TO_TELL_PACE = 2
 _HELD_OUT_SHARE, _MOST_HELD_OUT = 0.25, 1000

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.errors import HrgrError
-from hrgr_core.metrics.bootstrap import Interval
-from hrgr_core.ml.tuning.verdict import DraftPair, Outcome
+from hrgr_core.evaluation.bootstrap import Interval
+from hrgr_core.evaluation.promotion import DraftPair, Outcome
 from hrgr_core.translation import tr
 from hrgr_db import lessons, models, votes
 from hrgr_db.model_records import Preference

@@ -8,7 +8,7 @@ import pytest
 
 from hrgr_app.workflows.templates import loading
 from hrgr_app.workflows.templates.changing import make_change, reverse_change
-from hrgr_core.ml.manifest import MANIFEST
+from hrgr_core.model.manifest import MANIFEST
 from hrgr_core.templates import operations as op
 from hrgr_core.templates.library import Template
 from hrgr_core.templates.operations import GroupForm

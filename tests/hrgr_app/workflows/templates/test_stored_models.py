@@ -15,10 +15,10 @@ from hrgr_app.workflows.templates import loading
 from hrgr_app.workflows.templates.changing import make_change, reverse_change
 from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.errors import HrgrError
-from hrgr_core.ml.agent.network import HrgrAgent
-from hrgr_core.ml.agent.repertoire import Repertoire
-from hrgr_core.ml.bundle import load_model, save_model
-from hrgr_core.ml.drafter import Drafter
+from hrgr_core.model.action_space import ActionSpace
+from hrgr_core.model.agent import HrgrAgent
+from hrgr_core.model.bundle import load_model, save_model
+from hrgr_core.model.drafter import Drafter
 from hrgr_core.templates import operations as op
 from hrgr_core.templates.library import ANATOMY_ORDER, Template, TemplateLibrary
 from hrgr_core.templates.wordings import wording_key
@@ -45,7 +45,7 @@ FINDINGS = st.sampled_from([None, (), ("cardiomegaly",), ("pneumothorax", "cardi
 def models(toy_model, tmp_path_factory):
     """The trained model, and a later one with other outputs: one more, in another order."""
     older = load_model(toy_model)
-    own, settings_ = older.repertoire, older.manifest.settings.agent
+    own, settings_ = older.action_space, older.manifest.settings.agent
     library = TemplateLibrary(
         [*own.library, Template("later", "An azygos lobe is present.", "lungs")], own.language
     )
@@ -55,7 +55,7 @@ def models(toy_model, tmp_path_factory):
         older,
         manifest=replace(older.manifest, template_ids=ids),
         agent=HrgrAgent(settings_, len(ids), len(own.vocabulary), len(own.findings)),
-        repertoire=Repertoire(ids, own.vocabulary, own.findings, library),
+        action_space=ActionSpace(ids, own.vocabulary, own.findings, library),
     )
     save_model(newer, folder := tmp_path_factory.mktemp("later") / "model")
     return {toy_model: Drafter(older), folder: Drafter(load_model(folder))}

@@ -14,7 +14,7 @@ from hrgr_app.workflows.training.activating import activate, recover, roll_back
 from hrgr_app.workflows.triage import next_to_prepare, rate_study
 from hrgr_core.drafts import Draft
 from hrgr_core.errors import HrgrError
-from hrgr_core.ml.bundle import load_model, save_model
+from hrgr_core.model.bundle import load_model, save_model
 from hrgr_core.templates import operations
 from tests.support.tuned_site import SIGNED, UNREAD, damage
 

@@ -9,8 +9,8 @@ import pytest
 from hrgr_app.workflows.models import open_shelf
 from hrgr_app.workflows.training.exchanging import export_model, import_model
 from hrgr_core.errors import FileError
-from hrgr_core.ml import model_files
-from hrgr_core.ml.model_files import unpack, verify
+from hrgr_core.model import model_files
+from hrgr_core.model.model_files import unpack, verify
 from tests.support.tuned_site import copy_of, damage
 
 

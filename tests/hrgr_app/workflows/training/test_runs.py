@@ -16,11 +16,11 @@ from hrgr_app.workflows.training.overview import Advice, read_overview
 from hrgr_app.workflows.training.runs import RunBusyError, holding_run, mend_run
 from hrgr_app.workflows.training.verdicts import outcome_of
 from hrgr_app.workflows.users import choose_user
-from hrgr_core.ml.model_files import verify
-from hrgr_core.ml.tuning import events
-from hrgr_core.ml.tuning.process import run_to_end
-from hrgr_core.ml.tuning.snapshot import read_snapshot
+from hrgr_core.model.model_files import verify
 from hrgr_core.templates import operations
+from hrgr_core.training.tuning import events
+from hrgr_core.training.tuning.process import run_to_end
+from hrgr_core.training.tuning.snapshot import read_snapshot
 from hrgr_db import models
 from tests.support.toy_site import QUICK_TUNING
 from tests.support.tuned_site import SIGNED, damage

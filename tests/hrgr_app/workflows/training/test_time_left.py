@@ -1,8 +1,8 @@
 import pytest
 
 from hrgr_app.workflows.training.time_left import TimeLeft
-from hrgr_core.ml.tuning import events
 from hrgr_core.text.catalogue import FINDINGS
+from hrgr_core.training.tuning import events
 
 
 def follow(stages):

@@ -6,7 +6,7 @@ from hrgr_app.workflows.training.material import set_excluded
 from hrgr_app.workflows.training.scores import score_rows
 from hrgr_app.workflows.training.verdicts import Tally, blind_pairs, tally_of, vote
 from hrgr_app.workflows.users import choose_user
-from hrgr_core.metrics.bootstrap import Interval
+from hrgr_core.evaluation.bootstrap import Interval
 from hrgr_db.model_records import Preference
 
 

@@ -1,0 +1,116 @@
+"""A model's drafts of a split, beside drafts that anyone could make without looking."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from hrgr_core.datasets.collection import Collection, CollectionStudy
+from hrgr_core.datasets.report_text import by_headings, commonest_language, has_findings_in
+from hrgr_core.drafts import Draft, Source
+from hrgr_core.errors import FileError
+from hrgr_core.evaluation.cider import CiderReference
+from hrgr_core.evaluation.comparison import Comparison, System, compare
+from hrgr_core.evaluation.frequencies import DocumentFrequencies
+from hrgr_core.model.bundle import Model
+from hrgr_core.model.drafter import Drafter
+from hrgr_core.model.examination import Examination
+from hrgr_core.progress import OnProgress, Progress, ignore_progress
+from hrgr_core.templates.twins import in_language
+from hrgr_core.text.language import Language
+
+MODEL, CONSTANT, NEAREST, SHUFFLED = "model", "constant", "nearest_neighbour", "shuffled_images"
+_CONSTANT_CANDIDATES = 30
+
+
+def evaluate_model(
+    model: Model,
+    collection: Collection,
+    split: str,
+    *,
+    cache: Path | None = None,
+    seed: int = 0,
+    on_progress: OnProgress = ignore_progress,
+) -> Comparison:
+    """The drafts are in the language of most of the split's reports; the others are left out."""
+    language = commonest_language(collection.split(split), model.action_space.language)
+    drafter = Drafter(model, cache)
+    drafter.use_library(in_language(model.action_space.library, language))
+    studies, train = (reported(collection, name, language) for name in (split, "train"))
+
+    def examine(study: CollectionStudy) -> Examination:
+        return drafter.examiner.examine([image.path for image in study.images])
+
+    drafts, queries = [], []
+    for done, study in enumerate(studies, 1):
+        examination = examine(study)
+        drafts.append(drafter.write(examination))
+        queries.append(_signature(examination, model))
+        on_progress(Progress("Drafting", done, len(studies)))
+    neighbours = []
+    for done, study in enumerate(train, 1):
+        neighbours.append(_signature(examine(study), model))
+        on_progress(Progress("Encoding the train images", done, len(train)))
+
+    likeness = torch.stack(queries) @ torch.stack(neighbours).T
+    own = [[study.patient == other.patient for other in train] for study in studies]
+    nearest = likeness.masked_fill(torch.tensor(own), -torch.inf).argmax(1).tolist()
+    ours = as_system(drafts, language)
+    systems = {
+        MODEL: ours,
+        CONSTANT: System([constant_report([s.findings for s in train], language)] * len(studies)),
+        NEAREST: System([train[index].findings for index in nearest]),
+        # A draft depends on its images alone, so passing drafts round equals passing images round.
+        SHUFFLED: ours.reordered(_derangement(len(studies), seed)),
+    }
+    return compare(systems, studies, language, against=CONSTANT, seed=seed)
+
+
+def as_system(drafts: Sequence[Draft], language: Language) -> System:
+    sources = Counter(sentence.source for draft in drafts for sentence in draft.sentences)
+    chosen = sources[Source.TEMPLATE] + sources[Source.GENERATED]
+    return System(
+        [language.join(sentence.text for sentence in draft.sentences) for draft in drafts],
+        [draft.probabilities for draft in drafts],
+        retrieval_share=sources[Source.TEMPLATE] / max(chosen, 1),
+    )
+
+
+def reported(collection: Collection, split: str, language: Language) -> list[CollectionStudy]:
+    sectioned = (by_headings(study, language) for study in collection.split(split))
+    studies = [study for study in sectioned if has_findings_in(language, study)]
+    if not studies:
+        raise FileError(collection.path, f"it has no study with findings in the split {split!r}")
+    return studies
+
+
+def constant_report(reports: Sequence[str], language: Language) -> str:
+    """Of the commonest training reports, the one with the best CIDEr against them all."""
+    tokens = [language.scored_tokens(report) for report in reports]
+    frequencies = DocumentFrequencies.from_corpus(tokens)
+    references = [CiderReference(each, frequencies) for each in tokens]
+
+    def total(report: str) -> float:
+        draft = language.scored_tokens(report)
+        return sum(reference.score(draft) for reference in references)
+
+    return max((text for text, _ in Counter(reports).most_common(_CONSTANT_CANDIDATES)), key=total)
+
+
+def _signature(examination: Examination, model: Model) -> Tensor:
+    """Of unit length, so that a product is a cosine; zero for a declined study."""
+    if examination.features is None:
+        return torch.zeros(model.image.encoder.summary_channels)
+    return functional.normalize(examination.features.summary.mean(0), dim=0).cpu()
+
+
+def _derangement(count: int, seed: int) -> list[int]:
+    """An order in which no study keeps its place."""
+    circle = np.random.default_rng(seed).permutation(count)
+    order = np.empty(count, dtype=int)
+    order[circle] = np.roll(circle, 1)
+    return list(map(int, order))

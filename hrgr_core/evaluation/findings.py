@@ -1,0 +1,123 @@
+"""Whether the drafts state the findings that the studies have."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence, Set
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hrgr_core.evaluation.bootstrap import ALL, Sample
+
+_PAPER_TERMS = 10
+
+
+@dataclass(frozen=True)
+class FindingCounts:
+    """Studies where a finding is stated, is true, and is both. A ratio of nothing is 0."""
+
+    stated: int
+    true: int
+    hits: int
+
+    @classmethod
+    def from_marks(cls, stated: NDArray[np.bool_], true: NDArray[np.bool_]) -> Self:
+        return cls(int(stated.sum()), int(true.sum()), int((stated & true).sum()))
+
+    @classmethod
+    def pooled(cls, each: Collection["FindingCounts"]) -> Self:
+        return cls(
+            sum(c.stated for c in each), sum(c.true for c in each), sum(c.hits for c in each)
+        )
+
+    @property
+    def precision(self) -> float:
+        return self.hits / max(self.stated, 1)
+
+    @property
+    def recall(self) -> float:
+        return self.hits / max(self.true, 1)
+
+    @property
+    def f1(self) -> float:
+        return 2 * self.hits / max(self.stated + self.true, 1)
+
+
+class FindingStatistics:
+    """Scores `finding_precision`, `finding_recall` and `finding_f1`, pooled and as `..._macro`.
+
+    Only the findings in `names` count. `normals_left_clean` is the share of normal studies whose
+    draft states none of them; a study is normal where `normal` says so, or by default where it has
+    no true finding at all.
+    """
+
+    def __init__(
+        self,
+        stated: Sequence[Set[str]],
+        true: Sequence[Set[str]],
+        names: Sequence[str],
+        normal: Sequence[bool] | None = None,
+    ) -> None:
+        normal = [not findings for findings in true] if normal is None else normal
+        if not len(stated) == len(true) == len(normal) > 0:
+            raise ValueError("finding scores need one draft for each study, and at least one study")
+        self.names = tuple(names)
+        self._stated, self._true = _marks(stated, names), _marks(true, names)
+        self._normal = np.array(normal, dtype=bool)
+
+    def __len__(self) -> int:
+        return len(self._true)
+
+    def by_finding(self, sample: Sample = ALL) -> dict[str, FindingCounts]:
+        stated, true = self._stated[sample], self._true[sample]
+        totals = np.stack([stated, true, stated & true]).sum(axis=1).T.tolist()
+        return {name: FindingCounts(*row) for name, row in zip(self.names, totals, strict=True)}
+
+    def scores(self, sample: Sample = ALL) -> dict[str, float]:
+        each = self.by_finding(sample).values()
+        pooled = FindingCounts.pooled(each)
+        findings = max(len(each), 1)
+        scores = {
+            "finding_precision": pooled.precision,
+            "finding_recall": pooled.recall,
+            "finding_f1": pooled.f1,
+            "finding_precision_macro": sum(c.precision for c in each) / findings,
+            "finding_recall_macro": sum(c.recall for c in each) / findings,
+            "finding_f1_macro": sum(c.f1 for c in each) / findings,
+        }
+        on_normals = self._stated[sample][self._normal[sample]]
+        if len(on_normals):
+            scores["normals_left_clean"] = float(np.mean(~on_normals.any(axis=1)))
+        return scores
+
+
+class TermStatistics:
+    """The paper's abnormality-term scores, over the ten commonest terms of the true reports.
+
+    The paper gives no formulas. Here `term_precision` is the mean of the terms' precisions, with 0
+    for a term that no draft states, and `term_false_positives` (its AFP) is the mean number of
+    these terms that a draft states and its true report does not.
+    """
+
+    def __init__(self, stated: Sequence[Set[str]], true: Sequence[Set[str]]) -> None:
+        reports = Counter(term for terms in true for term in terms)
+        self.terms = tuple(sorted(reports, key=lambda t: (-reports[t], t))[:_PAPER_TERMS])
+        self._findings = FindingStatistics(stated, true, self.terms)
+
+    def __len__(self) -> int:
+        return len(self._findings)
+
+    def scores(self, sample: Sample = ALL) -> dict[str, float]:
+        if not self.terms:
+            return {}
+        each = self._findings.by_finding(sample).values()
+        studies = len(np.arange(len(self))[sample])
+        return {
+            "term_precision": sum(c.precision for c in each) / len(each),
+            "term_false_positives": sum(c.stated - c.hits for c in each) / studies,
+        }
+
+
+def _marks(studies: Sequence[Set[str]], names: Sequence[str]) -> NDArray[np.bool_]:
+    return np.array([[name in findings for name in names] for findings in studies], dtype=bool)

@@ -1,1 +1,0 @@
-"""The retrieve-or-generate agent and its decoding."""

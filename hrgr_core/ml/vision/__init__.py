@@ -1,1 +1,0 @@
-"""From pixels to feature maps, finding probabilities and the kind of picture."""

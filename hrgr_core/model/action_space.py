@@ -1,0 +1,142 @@
+"""What the agent's outputs mean: template ids, findings, and the generator's vocabulary."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence, Set
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import torch
+from torch import Tensor
+
+from hrgr_core.model.agent import GENERATE
+from hrgr_core.templates.library import Template, TemplateLibrary
+from hrgr_core.text.reading import Reading
+
+BOUNDARY = 0
+"""Both starts and ends a sentence."""
+UNKNOWN = 1
+"""Stands for a rare word in training, and is never generated."""
+_SPECIAL = 2
+CONTEXT = 4
+"""With three, "there is patchy airspace disease" can go on "is present in the right lung"."""
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    words: tuple[str, ...]
+    runs: tuple[tuple[int, ...], ...] = ()
+    """Those of the training sentences. Held to them, a small generator stays grammatical."""
+
+    @classmethod
+    def from_sentences(cls, sentences: Iterable[Sequence[str]], min_frequency: int) -> "Vocabulary":
+        """Numbers are left out: a measurement that the model made up would pass for a real one."""
+        counts = Counter(token for tokens in sentences for token in tokens)
+        common = (word for word, count in counts.items() if count >= min_frequency)
+        return cls(tuple(sorted(word for word in common if not any(map(str.isdigit, word)))))
+
+    def with_runs(self, sentences: Iterable[Sequence[str]]) -> "Vocabulary":
+        """Only from sentences of known words, so that every beginning has an end."""
+        padded = ((BOUNDARY,) * CONTEXT + self.encode(tokens) for tokens in sentences)
+        known = (ids for ids in padded if UNKNOWN not in ids)
+        found = {ids[at : at + CONTEXT + 1] for ids in known for at in range(len(ids) - CONTEXT)}
+        return replace(self, runs=tuple(sorted(found)))
+
+    def __len__(self) -> int:
+        return _SPECIAL + len(self.words)
+
+    def encode(self, tokens: Iterable[str]) -> tuple[int, ...]:
+        return (*(self._ids.get(token, UNKNOWN) for token in tokens), BOUNDARY)
+
+    def decode(self, ids: Iterable[int]) -> list[str]:
+        return [self.words[index - _SPECIAL] for index in ids if index >= _SPECIAL]
+
+    def may_follow(self, context: Tensor) -> Tensor:
+        """From the last words, (..., CONTEXT), true for each that may come next, (..., words)."""
+        known, rows = self._followers(context.device)
+        keys = self._keys(context)
+        nearest = torch.searchsorted(known, keys)
+        return rows[torch.where(known[nearest] == keys, nearest, -1)]
+
+    def _keys(self, context: Tensor) -> Tensor:
+        return (context * len(self) ** torch.arange(CONTEXT, device=context.device)).sum(-1)
+
+    @cached_property
+    def _ids(self) -> dict[str, int]:
+        return {word: index for index, word in enumerate(self.words, _SPECIAL)}
+
+    @cached_property
+    def _tables(self) -> dict[torch.device, tuple[Tensor, Tensor]]:
+        return {}
+
+    def _followers(self, device: torch.device) -> tuple[Tensor, Tensor]:
+        """The last row is for a context that begins no run, and allows any known word."""
+        if device not in self._tables:
+            runs = torch.tensor(self.runs, dtype=torch.long).view(-1, CONTEXT + 1)
+            known, numbers = torch.unique(self._keys(runs[:, :-1]), return_inverse=True)
+            known = torch.cat([known, torch.tensor([len(self) ** CONTEXT])])
+            rows = torch.zeros(len(known), len(self), dtype=torch.bool)
+            rows[numbers, runs[:, -1]] = True
+            rows[-1] = torch.arange(len(self)) != UNKNOWN
+            self._tables[device] = (known.to(device), rows.to(device))
+        return self._tables[device]
+
+
+class ActionSpace:
+    """Ties the policy to template ids, so that the library can change without training.
+
+    A reworded template is retrieved in its new wording, a retired one is masked, and merged ones
+    pool their probabilities in the action of the first.
+    """
+
+    def __init__(
+        self,
+        template_ids: Sequence[str],
+        vocabulary: Vocabulary,
+        findings: Sequence[str],
+        library: TemplateLibrary,
+        learned: TemplateLibrary | None = None,
+    ) -> None:
+        """`learned` is the library that the model was trained with, if that is another."""
+        self._learned = library if learned is None else learned
+        self.template_ids = tuple(template_ids)
+        self.vocabulary = vocabulary
+        self.findings = tuple(findings)
+        self.library = library
+        self.language = library.language
+        self.action_of: dict[str, int] = {}
+        self.templates: dict[int, Template] = {}
+        self.pooled_into = [GENERATE]
+        for action, template_id in enumerate(self.template_ids, 1):
+            template = library.resolve(template_id)
+            if template is None or template.manual:
+                self.pooled_into.append(action)
+                continue
+            self.pooled_into.append(self.action_of.setdefault(template.id, action))
+            self.templates.setdefault(self.action_of[template.id], template)
+        self.readings = {action: self.reading(t) for action, t in self.templates.items()}
+
+    @property
+    def actions(self) -> int:
+        return 1 + len(self.template_ids)
+
+    @property
+    def is_foreign(self) -> bool:
+        """The library is in another language than the generator's words are."""
+        return self.language.code != self._learned.language.code
+
+    def with_library(self, library: TemplateLibrary) -> "ActionSpace":
+        return ActionSpace(
+            self.template_ids, self.vocabulary, self.findings, library, self._learned
+        )
+
+    def reading(self, template: Template) -> Reading:
+        """A normal sentence, reworded past the labeller's understanding, keeps its meaning."""
+        own = self.library.reading(template)
+        if own.stated or (own.is_understood and own.topics):
+            return own
+        learned = None if self.is_foreign else self._learned.get(template.id)
+        others = map(self.language.read, (*([learned.text] if learned else ()), *template.variants))
+        return next((other for other in others if other.is_understood and other.is_normal), own)
+
+    def indicator(self, findings: Set[str] | None) -> list[float]:
+        return [float(name in (findings or ())) for name in self.findings]

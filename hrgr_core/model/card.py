@@ -1,0 +1,91 @@
+"""A model's card: what it is, where it came from, and what it cannot do."""
+
+from hrgr_core.model.manifest import (
+    MIN_AGE,
+    MIN_AUC,
+    MIN_POSITIVES,
+    MIN_RECALL,
+    FindingRecord,
+    Manifest,
+)
+
+_CARD = """\
+# HRGR-Agent model {version}
+
+It drafts the findings of a chest radiograph. Every draft needs a radiologist's review. This is not
+a certified medical device.
+
+## Origin
+
+{origin}
+The encoder is {backbone}, starting from the weights `{weights}`. The agent retrieves from
+{templates} templates.
+
+{credit}
+
+## Limits
+
+- It declines patients under {min_age} and pictures that do not look like its training films.
+- It warns on AP and portable films, and where there is no frontal view.
+- It sees no earlier study and no history, so it makes no comparisons.
+- A side, lobe, size or severity in a draft is a guess.
+- It cannot assess: {not_assessed}. {of_not_assessed}, and a sentence that denies one is marked
+  as not assessed.
+
+## Findings
+
+A finding is assessed if, on val, it has at least {min_positives} positive studies, an AUC of
+at least {min_auc}, and a recall of at least {min_recall} at its threshold. These figures are from
+the same studies that chose the thresholds, so expect less on others.
+
+| Finding | Assessed | Positives | AUC | Threshold | Precision | Recall |
+|---|---|---|---|---|---|---|
+{rows}
+"""
+
+
+def model_card(manifest: Manifest) -> str:
+    return _CARD.format(
+        version=manifest.version,
+        origin=_origin(manifest),
+        backbone=manifest.settings.encoder.backbone,
+        weights=manifest.settings.encoder.weights,
+        templates=len(manifest.template_ids),
+        credit=manifest.credit or "Its templates and vocabulary come from the training reports.",
+        not_assessed=", ".join(name.replace("_", " ") for name in manifest.not_assessed) or "none",
+        of_not_assessed=(
+            "It never reports these"
+            if manifest.settings.agent.conditioned
+            else "Its agent is told no findings, so it may report these all the same"
+        ),
+        rows="\n".join(map(_row, manifest.findings)),
+        min_age=MIN_AGE,
+        min_positives=MIN_POSITIVES,
+        min_auc=MIN_AUC,
+        min_recall=MIN_RECALL,
+    )
+
+
+def _origin(manifest: Manifest) -> str:
+    train, val = (manifest.studies.get(split, 0) for split in ("train", "val"))
+    if manifest.tuning is None:
+        own = f"Trained on {train} studies, with {val} more to choose its epochs"
+        if manifest.parent is None:
+            return f"{own} and thresholds."
+        kept = f"Its encoder, thresholds and figures below are from the model {manifest.parent}."
+        return f"{own}.\n{kept}"
+    return (
+        f"Fine-tuned from the model {manifest.parent} on {train} signed reports, whose sentences\n"
+        "and words it holds. A finding that they corrected has its figures below from them."
+    )
+
+
+def _row(record: FindingRecord) -> str:
+    cells = (
+        record.name.replace("_", " "),
+        "yes" if record.assessed else "no",
+        str(record.positives),
+        "" if record.auc is None else f"{record.auc:.2f}",
+        *(f"{value:.2f}" for value in (record.threshold, record.precision, record.recall)),
+    )
+    return f"| {' | '.join(cells)} |"

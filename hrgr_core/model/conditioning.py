@@ -1,0 +1,114 @@
+"""What a draft is asked to say, and the rules on what it may say next."""
+
+from collections.abc import Sequence, Set
+from dataclasses import dataclass
+
+from hrgr_core.model.manifest import FindingRecord
+from hrgr_core.text.catalogue import CHRONIC
+from hrgr_core.text.reading import Mention, Reading
+
+
+@dataclass(frozen=True)
+class Conditioning:
+    """What a draft is asked for."""
+
+    wanted: frozenset[str] | None = None
+    """Exactly these findings are described. None leaves that to the agent, as the paper does."""
+    suspected: frozenset[str] = frozenset()
+    """No sentence reassures about these."""
+    likely: frozenset[str] = frozenset()
+    """No default sentence is added against these."""
+    templates_only: frozenset[str] = frozenset()
+    """The generator would make up details of these, since the model cannot see them."""
+
+
+class ReportSoFar:
+    def __init__(self, conditioning: Conditioning) -> None:
+        self.conditioning = conditioning
+        self.remaining = conditioning.wanted or frozenset()
+        self._topics: frozenset[str] = frozenset()
+        self._stated: frozenset[str] = frozenset()
+        self._denied: frozenset[str] = frozenset()
+        self._vouched_for: frozenset[str] = frozenset()
+
+    def add(self, reading: Reading) -> None:
+        self.remaining -= reading.stated
+        self._topics |= reading.topics
+        self._stated |= reading.stated
+        self._denied |= reading.denied
+        self._vouched_for |= reading.denied if reading.excepts else reading.vouched_for
+
+    def admits(self, reading: Reading) -> bool:
+        """It neither repeats nor contradicts the report, and keeps to the conditioning."""
+        if reading.compares or reading.redacted or not reading.topics.isdisjoint(self._topics):
+            return False
+        if not reading.topics or not reading.denied.isdisjoint(self._stated):
+            return False
+        if self._only_sums_up(reading):
+            return False
+        # "Normal study" names nothing that it could be seen to contradict.
+        abnormal = self._stated or self.remaining or self.conditioning.suspected
+        if abnormal and not (reading.stated or reading.is_understood):
+            return False
+        if self.conditioning.wanted is not None and not reading.stated <= self.conditioning.wanted:
+            return False
+        if not reading.stated.isdisjoint(self._vouched_for):
+            return False
+        if not reading.vouched_for.isdisjoint(self.remaining | self.conditioning.suspected):
+            return False
+        # "Otherwise clear" needs a finding before it, and plain "clear" must have none.
+        follows_finding = not reading.vouched_for.isdisjoint(self._stated)
+        return follows_finding == reading.excepts or not reading.vouched_for
+
+    def admits_generated(self, reading: Reading) -> bool:
+        """Stricter, since nobody has read the sentence before."""
+        if not self.admits(reading):
+            return False
+        if stated := reading.stated:
+            barred = reading.vouched_for | self.conditioning.templates_only
+            garbled = any(_is_garbled(m) for m in reading.mentions if m.finding in stated)
+            return stated.isdisjoint(barred) and not garbled
+        if reading.is_normal:
+            return not self._denies_nothing_new(reading)
+        # An abnormality that is no known finding could not be checked against the conditioning.
+        return self.conditioning.wanted is None
+
+    def admits_default(self, reading: Reading) -> bool:
+        is_safe = self.admits(reading) and reading.vouched_for.isdisjoint(self.conditioning.likely)
+        return is_safe and not self._denies_nothing_new(reading)
+
+    def _only_sums_up(self, reading: Reading) -> bool:
+        """As "the pleural spaces are clear" does after "no pneumothorax or effusion"."""
+        names_nothing = all(mention.implied for mention in reading.mentions)
+        adds_nothing = reading.vouched_for - self._vouched_for <= CHRONIC
+        return names_nothing and adds_nothing and self._denies_nothing_new(reading)
+
+    def _denies_nothing_new(self, reading: Reading) -> bool:
+        return bool(reading.denied) and reading.denied <= self._denied
+
+
+def _is_garbled(mention: Mention) -> bool:
+    """As "clear airspace disease" is, or "bibasilar opacity in the right lung"."""
+    return "clear" in mention.concepts or ("bilateral" in mention.sides and len(mention.sides) > 1)
+
+
+def conditioning_for(
+    records: Sequence[FindingRecord],
+    probabilities: Sequence[float],
+    *,
+    conditioned: bool,
+    findings: Set[str] | None = None,
+) -> Conditioning:
+    """`findings`, a radiologist's own choice, replace the likely ones."""
+    pairs = zip(records, probabilities, strict=True)
+    likely = frozenset(record.name for record, chance in pairs if chance >= record.threshold)
+    blind = frozenset(record.name for record in records if not record.assessed)
+    if findings is not None:
+        suspected = (likely & blind).difference(findings)
+        return Conditioning(frozenset(findings), suspected, likely, templates_only=blind)
+    if not conditioned:
+        return Conditioning(likely=likely)
+    # A high score for something that it cannot assess is no ground to report it, nor to deny it.
+    return Conditioning(
+        likely - blind, suspected=likely & blind, likely=likely, templates_only=blind
+    )

@@ -1,0 +1,212 @@
+"""The agent writing reports, a sentence at a time for a whole batch (Algorithm 1, lines 3-13)."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import torch
+from torch import Tensor
+
+from hrgr_core.model.action_space import BOUNDARY, CONTEXT, ActionSpace, Vocabulary
+from hrgr_core.model.agent import GENERATE, HrgrAgent
+from hrgr_core.model.conditioning import Conditioning, ReportSoFar
+from hrgr_core.model.trajectory import Action, Trajectory
+
+Words = tuple[int, ...]
+"""With the closing boundary, unless the sentence was cut off."""
+
+# Ranked by plain likelihood, the shortest sentences would always win.
+_LENGTH_EXPONENT = 0.5
+
+
+def sample_sentences(
+    agent: HrgrAgent, vocabulary: Vocabulary, image: Tensor, topic: Tensor
+) -> list[list[Words]]:
+    """One candidate for each topic."""
+    generator = agent.generator
+    state = generator.start(image, topic)
+    words = torch.full((len(topic), CONTEXT), BOUNDARY, device=topic.device)
+    for _ in range(agent.settings.max_tokens + 1):
+        state = generator(state, words[:, -1])
+        allowed = vocabulary.may_follow(words[:, -CONTEXT:])
+        logits = generator.for_sampling(generator.logits(state.hidden), allowed)
+        words = torch.cat([words, logits.softmax(1).multinomial(1)], 1)
+        if _known_to_have_ended(words):
+            break
+    return [[_until_boundary(row)] for row in words[:, CONTEXT:].tolist()]
+
+
+def likeliest_sentences(
+    agent: HrgrAgent, vocabulary: Vocabulary, image: Tensor, topic: Tensor
+) -> list[list[Words]]:
+    """By beam search, the best first. A width of 1 is the paper's greedy search (equation 10)."""
+    generator, width, device = agent.generator, agent.settings.beam_width, topic.device
+    state = generator.start(image.repeat_interleave(width, 0), topic.repeat_interleave(width, 0))
+    words = torch.full((len(topic) * width, CONTEXT), BOUNDARY, device=device)
+    scores = torch.full((len(topic), width), -torch.inf, device=device)
+    scores[:, 0] = 0
+    first_beams = torch.arange(len(topic), device=device)[:, None] * width
+    stay_ended = torch.where(
+        torch.arange(len(vocabulary), device=device) == BOUNDARY, 0, -torch.inf
+    )
+    for _ in range(agent.settings.max_tokens + 1):
+        state = generator(state, words[:, -1])
+        allowed = vocabulary.may_follow(words[:, -CONTEXT:])
+        rises = generator.logits(state.hidden).log_softmax(1).masked_fill(~allowed, -torch.inf)
+        rises = torch.where(_ended(words)[:, None], stay_ended, rises)
+        scores, best = (scores.view(-1, 1) + rises).view(len(topic), -1).topk(width)
+        beams = (first_beams + best // len(vocabulary)).flatten()
+        words = torch.cat([words[beams], (best % len(vocabulary)).view(-1, 1)], 1)
+        state = state._replace(hidden=state.hidden[beams])
+        if _known_to_have_ended(words):
+            break
+    rows = words[:, CONTEXT:].view(len(topic), width, -1).tolist()
+    return [_ranked(*pair) for pair in zip(rows, scores.tolist(), strict=True)]
+
+
+def _ranked(rows: list[list[int]], scores: list[float]) -> list[Words]:
+    found = {_until_boundary(r): s for r, s in zip(rows, scores, strict=True) if s > -torch.inf}
+    return sorted(found, key=lambda words: -found[words] / len(words) ** _LENGTH_EXPONENT)
+
+
+def _ended(words: Tensor) -> Tensor:
+    return (words[:, CONTEXT:] == BOUNDARY).any(1)
+
+
+def _known_to_have_ended(words: Tensor) -> bool:
+    """On a GPU, waiting for the answer would cost more than the remaining steps."""
+    return words.is_cpu and bool(_ended(words).all())
+
+
+def _until_boundary(row: list[int]) -> Words:
+    return tuple(row[: row.index(BOUNDARY) + 1] if BOUNDARY in row else row)
+
+
+class _Report:
+    """One row of the batch."""
+
+    def __init__(
+        self, conditioning: Conditioning, action_space: ActionSpace, limit: int, generates: bool
+    ) -> None:
+        self.trajectory = Trajectory(conditioning.wanted)
+        self.said = ReportSoFar(conditioning)
+        self.finished = False
+        self._action_space = action_space
+        self._limit = limit
+        self._generates = generates
+
+    def options(
+        self, has_said_enough: bool, wishes: Sequence[float] = ()
+    ) -> tuple[tuple[bool, ...], bool]:
+        """The actions that are open, and whether stopping is. With no action, the report ends.
+
+        `wishes` are the chances of the actions, for an agent whose generator has no words. Where
+        it would generate, a template describes the finding: else it pads the draft with normals.
+        """
+        moves, remaining = self.trajectory.actions, self.said.remaining
+        readings = self._action_space.readings
+        fitting = {action for action, reading in readings.items() if self.said.admits(reading)}
+        describing = {action for action in fitting if readings[action].stated & remaining}
+        refused = bool(moves) and not moves[-1].text
+        lacks_words = bool(wishes) and all(wishes[GENERATE] > wishes[each] for each in fitting)
+        must_describe = refused or has_said_enough or lacks_words
+        if len(moves) >= self._limit or (describing and must_describe):
+            fitting = describing
+        elif self._generates and not (refused and fitting):  # It would only try the same again.
+            fitting.add(GENERATE)
+        if not fitting:
+            self.finished, self.trajectory.chose_to_stop = True, False
+        allowed = tuple(action in fitting for action in range(self._action_space.actions))
+        return allowed, any(move.text for move in moves) and not remaining
+
+    def first_acceptable(self, candidates: Sequence[Words]) -> tuple[str, Words]:
+        """The text is empty if all are refused."""
+        judged = ((self._accepted(words), words) for words in candidates)
+        return next((pair for pair in judged if pair[0]), ("", candidates[0]))
+
+    def _accepted(self, words: Words) -> str:
+        """The sentence, or nothing if it is cut off, stutters, is a template, or breaks a rule."""
+        language, library = self._action_space.language, self._action_space.library
+        pairs = list(pairwise(words))
+        stutters = len(set(pairs)) < len(pairs) or any(a == b for a, b in pairs)
+        if len(words) < 2 or words[-1] != BOUNDARY or stutters:
+            return ""
+        text = language.sentence(self._action_space.vocabulary.decode(words))
+        # What a template says comes in the template's wording, or, once retired, not at all.
+        if template := library.match(text):
+            live = library.resolve(template.id)
+            if live is None or live.id in self._action_space.action_of:
+                return ""
+        return text if self.said.admits_generated(language.read(text)) else ""
+
+    def add(self, move: Action) -> None:
+        self.trajectory.actions.append(move)
+        if move.index != GENERATE:
+            self.said.add(self._action_space.readings[move.index])
+        elif move.text:
+            self.said.add(self._action_space.language.read(move.text))
+
+
+def _has_words(agent: HrgrAgent, action_space: ActionSpace) -> bool:
+    """In the library's language. Without runs to keep to, it would put them in any order."""
+    vocabulary = action_space.vocabulary
+    learned = vocabulary.runs if agent.settings.known_runs_only else vocabulary.words
+    return bool(learned) and not action_space.is_foreign
+
+
+@torch.no_grad()
+def write_reports(
+    agent: HrgrAgent,
+    action_space: ActionSpace,
+    maps: Tensor,
+    conditionings: Sequence[Conditioning],
+    *,
+    sample: bool = False,
+    generates: bool = True,
+) -> list[Trajectory]:
+    """Takes the likeliest choice that the rules allow, or with `sample` draws among them."""
+    is_mute = generates and not _has_words(agent, action_space)
+    device, generates = maps.device, generates and not is_mute
+    reports = [
+        _Report(b, action_space, agent.settings.max_sentences, generates) for b in conditionings
+    ]
+    wanted = torch.tensor([action_space.indicator(b.wanted) for b in conditionings], device=device)
+    pooled_into = torch.tensor(action_space.pooled_into, device=device)
+    closed = ((False,) * action_space.actions, False)
+    state, actions = agent.start(maps), torch.full((len(conditionings),), -1, device=device)
+    while not all(report.finished for report in reports):
+        remaining = [action_space.indicator(report.said.remaining) for report in reports]
+        choice = agent(state, actions, wanted, torch.tensor(remaining, device=device))
+        state = choice.state
+        threshold = torch.rand_like(choice.stop) if sample else 0.5
+        stops = (choice.stop.sigmoid() >= threshold).tolist()
+        learned = choice.actions.float().softmax(1)
+        pooled = torch.zeros_like(learned).index_add(1, pooled_into, learned)
+        wishes = pooled.tolist() if is_mute and not sample else [[]] * len(reports)
+        # A rollout is scored by its decisions, so a stop that was not open must not steer it.
+        options = [
+            closed if report.finished else report.options(stop and not sample, wished)
+            for report, stop, wished in zip(reports, stops, wishes, strict=True)
+        ]
+
+        allowed = torch.tensor([mask for mask, _ in options], device=device)
+        chances = (pooled + 1e-30) * allowed + ~allowed.any(1, keepdim=True)
+        chances /= chances.sum(1, keepdim=True)
+        actions = chances.multinomial(1)[:, 0] if sample else chances.argmax(1)  # (6)
+        for report, stop, (_, could_stop) in zip(reports, stops, options, strict=True):
+            report.finished |= stop and could_stop
+
+        chosen = actions.tolist()
+        going_on = [row for row, report in enumerate(reports) if not report.finished]
+        rows = [row for row in going_on if chosen[row] == GENERATE]
+        generate = sample_sentences if sample else likeliest_sentences
+        inputs = (agent, action_space.vocabulary, state.image[rows], choice.topic[rows])
+        candidates = dict(zip(rows, generate(*inputs), strict=True)) if rows else {}
+        for row in going_on:
+            report, action = reports[row], chosen[row]
+            if action == GENERATE:
+                text, words = report.first_acceptable(candidates[row])
+            else:
+                text, words = action_space.templates[action].text, ()
+            ranking = () if sample else tuple(pooled[row].tolist())
+            report.add(Action(action, text, report.said.remaining, words, *options[row], ranking))
+    return [report.trajectory for report in reports]

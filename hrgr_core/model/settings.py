@@ -1,0 +1,209 @@
+"""Everything that a training run can be told, and the named presets. Free of torch."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta
+
+from hrgr_core.errors import HrgrError
+from hrgr_core.templates.mining import TemplateSource
+
+LabelSource = Literal["auto", "codes", "reports"]
+_Count = Annotated[int, Meta(ge=0)]
+_Positive = Annotated[int, Meta(ge=1)]
+_Share = Annotated[float, Meta(ge=0, le=1)]
+_Weight = Annotated[float, Meta(ge=0)]
+_Sizes = Annotated[tuple[Annotated[int, Meta(ge=64, le=256)], ...], Meta(min_length=1)]
+
+
+@dataclass(frozen=True)
+class EncoderSettings:
+    backbone: str = "resnet18"
+    weights: str = "timm/resnet18.a1_in1k"
+    """`torchvision`, `random`, a safetensors file, or a repository on huggingface.co."""
+    labels: LabelSource = "auto"
+    """Where the findings come from; `auto` prefers the collection's codes."""
+    epoch_sizes: _Sizes = (128,) * 4 + (160,) * 4 + (192,) * 3 + (224,) * 2
+    """The side of the images in each epoch: the early epochs learn as much from small ones."""
+    frozen_stages: _Count = 1
+    optimizer: Literal["adamw_one_cycle", "sgd_steps"] = "adamw_one_cycle"
+    learning_rate: _Weight = 1.5e-3
+    weight_decay: _Weight = 0.05
+    batch_size: _Positive = 16
+    average_decay: _Share = 0.995
+    """The kept weights are a moving average of the trained ones; 0 turns that off."""
+    kept_laterals: _Share = 1.0
+    """The chance that a study's lateral film is shown beside its frontal one, in each epoch."""
+
+
+@dataclass(frozen=True)
+class TemplateSettings:
+    source: TemplateSource = "both"
+    min_frequency: _Positive = 20
+    """In reports, counted over a group's wordings."""
+
+
+@dataclass(frozen=True)
+class AgentSettings:
+    hidden: _Positive = 256
+    sentence_layers: _Positive = 2
+    grid: _Positive = 4
+    """The feature maps are pooled to this side before the agent attends to them."""
+    max_sentences: _Positive = 8
+    max_tokens: _Positive = 16
+    min_word_frequency: _Positive = 3
+    conditioned: bool = True
+    """The sentence decoder is told the findings to describe and its own last action."""
+    generates: bool = True
+    known_runs_only: bool = True
+    """The generator keeps to runs of five words that it was trained on."""
+    beam_width: _Positive = 5
+    by_anatomy: bool = True
+    """A draft is sorted by anatomy, so that no finding hides at its end."""
+    dropout: _Share = 0.3
+    word_temperature: Annotated[float, Meta(gt=0)] = 0.5
+    """Of sampled words. At 1 they are so much worse than a draft's that the policy shuns them."""
+
+
+@dataclass(frozen=True)
+class CrossEntropySettings:
+    epochs: _Positive = 7
+    learning_rate: _Weight = 3e-3
+    batch_size: _Positive = 16
+    patience: _Positive = 3
+    """Stop after this many epochs without a better loss on val."""
+
+
+@dataclass(frozen=True)
+class ReinforceSettings:
+    epochs: _Count = 4
+    learning_rate: _Weight = 6e-4
+    anneals: bool = True
+    """The learning rate falls to nearly nothing, so that the last epochs settle."""
+    batch_size: _Positive = 16
+    discount: _Share = 0.99
+    samples: _Positive = 2
+    """Rollouts a study; each one's baseline is the mean of the others."""
+    kept_findings: _Share = 0.5
+    """The chance that a true finding is asked of a rollout, since in use many are missed."""
+    clinical_weight: _Weight = 0.2
+    """Earned for stating a true finding, and lost for a false one or a refused sentence."""
+    overlap_weight: _Weight = 2.0
+    """Of delta ROUGE-L and BLEU-1. CIDEr pays mostly for rare exact matches, a noisy lesson."""
+    word_weight: _Weight = 0.02
+    """Of the word rewards: one sentence's CIDEr swings far more than a report's."""
+    fluency_weight: _Weight = 0.02
+    """Of the generator's cross-entropy, which keeps its sentences grammatical."""
+
+
+@dataclass(frozen=True)
+class TuningSettings:
+    """Of fine-tuning on a site's reports."""
+
+    seed: _Count = 0
+    batch_size: _Positive = 16
+    epochs: _Positive = 6
+    min_steps: _Count = 120
+    """Few reports get more epochs."""
+    learning_rate: _Weight = 2e-3
+    rehearsals: _Count = 96
+    """Made-up reports that keep up what the parent says of each finding."""
+    pull_to_parent: _Weight = 1.0
+    """Weight decay, towards the parent's weights in place of zero."""
+    reinforce_epochs: _Count = 1
+    min_reinforce_steps: _Count = 12
+    reinforce_learning_rate: _Weight = 1e-4
+    studies_for_encoder: _Positive = 2000
+    encoder_epochs: _Positive = 2
+    encoder_learning_rate: _Weight = 3e-4
+
+
+@dataclass(frozen=True)
+class Settings:
+    language: str = "en"
+    seed: _Count = 0
+    encoder: EncoderSettings = EncoderSettings()
+    templates: TemplateSettings = TemplateSettings()
+    agent: AgentSettings = AgentSettings()
+    cross_entropy: CrossEntropySettings = CrossEntropySettings()
+    reinforce: ReinforceSettings = ReinforceSettings()
+
+
+# The paper's most sentences in a report, and tokens in a sentence, where English's would not do.
+_LIMITS = {"zh": (18, 44)}
+
+
+def for_language(settings: Settings, language: str) -> Settings:
+    sentences, tokens = _LIMITS.get(language, (0, 0))
+    agent = replace(
+        settings.agent,
+        max_sentences=max(settings.agent.max_sentences, sentences),
+        max_tokens=max(settings.agent.max_tokens, tokens),
+    )
+    return replace(settings, language=language, agent=agent)
+
+
+# A lateral film costs as much as a frontal one, and teaches less.
+_THRIFTY_ENCODER = EncoderSettings(kept_laterals=0.6)
+
+PRESETS = {
+    "standard": Settings(encoder=_THRIFTY_ENCODER),
+    "starter": Settings(encoder=_THRIFTY_ENCODER, templates=TemplateSettings(source="stock")),
+    "paper": Settings(
+        encoder=EncoderSettings(
+            backbone="densenet121",
+            weights="torchvision",
+            epoch_sizes=(256,) * 30,
+            frozen_stages=0,
+            optimizer="sgd_steps",
+            learning_rate=0.1,
+            weight_decay=1e-4,
+            average_decay=0.0,
+        ),
+        templates=TemplateSettings(source="mined", min_frequency=100),
+        agent=AgentSettings(
+            hidden=512,
+            grid=16,
+            max_sentences=7,
+            max_tokens=15,
+            conditioned=False,
+            known_runs_only=False,
+            beam_width=1,
+            by_anatomy=False,
+            word_temperature=1.0,
+        ),
+        cross_entropy=CrossEntropySettings(epochs=30, learning_rate=5e-4, patience=30),
+        reinforce=ReinforceSettings(
+            epochs=30,
+            learning_rate=5e-5,
+            anneals=False,
+            clinical_weight=0.0,
+            overlap_weight=0.0,
+            word_weight=1.0,
+            fluency_weight=0.0,
+        ),
+    ),
+}
+
+
+def overridden(settings: Settings, changes: Mapping[str, object]) -> Settings:
+    """Names are dotted, as in `agent.hidden`. Numbers and flags may be given as text."""
+    tree: dict[str, Any] = msgspec.to_builtins(settings)
+    for name, value in changes.items():
+        section, _, key = name.rpartition(".")
+        table = tree.get(section) if section else tree
+        if not isinstance(table, dict) or key not in table or isinstance(table[key], dict):
+            raise HrgrError(f"There is no setting {name!r}.")
+        is_list = isinstance(table[key], tuple | list) and isinstance(value, str)
+        table[key] = str(value).split(",") if is_list else value
+    try:
+        return msgspec.convert(tree, Settings, strict=False)
+    except msgspec.ValidationError as error:
+        raise HrgrError(f"A setting is not valid: {error}.") from error
+
+
+def spread_sizes(sizes: tuple[int, ...], epochs: int) -> tuple[int, ...]:
+    """The same rise in image size over another number of epochs, ending at the same size."""
+    return tuple(sizes[((epoch + 1) * len(sizes) - 1) // epochs] for epoch in range(epochs))
