@@ -50,6 +50,6 @@ def key_image(image: Radiograph, drawings: tuple[Drawing, ...], caption: str) ->
 
 def _side(header: ImageHeader) -> tuple[Drawing, ...]:
     """The patient's side at the right edge, if the file tells it: some are stored mirrored."""
-    if header.orientation is None:
+    if header.patient_orientation is None:
         return ()
-    return (Drawing((), (header.orientation[0],), (header.columns, header.rows / 2)),)
+    return (Drawing((), (header.patient_orientation[0],), (header.columns, header.rows / 2)),)

@@ -3,7 +3,15 @@
 from dataclasses import dataclass
 from datetime import date, time
 
-from hrgr_core.imaging.views import View, ViewSource
+from hrgr_core.imaging.orientation import Orientation
+from hrgr_core.imaging.views import ImageKind, View, ViewSource
+
+_OPPOSITE = str.maketrans("LRAPHF", "RLPAFH")
+
+
+def opposite(direction: str) -> str:
+    """Return the opposite of a direction that is given in DICOM's letters."""
+    return direction.translate(_OPPOSITE)
 
 
 def age_on(day: date, birth: date) -> float:
@@ -53,8 +61,29 @@ class ImageHeader:
     view_source: ViewSource = ViewSource.NONE
     projection: str = ""  # "PA", "AP" or "".
     portable: bool = False
+    erect: bool | None = None  # False for a patient who lay, or was only semi-erect.
+    kind: ImageKind = ImageKind.ORDINARY
     lossy: bool = False
-    orientation: tuple[str, str] | None = None  # Towards the last column, and the last row: L, F.
+    patient_orientation: tuple[str, str] | None = None
+    """DICOM's letters for the directions towards the last column and the last row, such as L, F."""
 
     pixel_spacing: PixelSpacing | None = None
     pixel_aspect: float = 1.0  # A pixel's height over its width.
+
+    @property
+    def orientation(self) -> Orientation | None:
+        """Return how to stand the stored image upright, or None if the header does not say.
+
+        A frontal film ends with the patient's left at the right. A lateral one only gets its head
+        up, since it may face either way.
+        """
+        if self.patient_orientation is None:
+            return None
+        across, down = (letters[0] for letters in self.patient_orientation)
+        for quarter_turns in range(4):
+            if down == "F":
+                if self.view is View.FRONTAL and across not in "LR":
+                    return None  # The header contradicts itself.
+                return Orientation(quarter_turns, across == "R" and self.view is not View.LATERAL)
+            across, down = opposite(down), across  # A quarter turn clockwise.
+        return None

@@ -15,6 +15,10 @@ from hrgr_core.imaging.window import Window
 _TOP_LEVEL = 2**16 - 1
 _OUTLYING_SHARE = 0.001  # Burned-in markers and dead pixels, at either end.
 _FEWEST_LEVELS_IN_WINDOW = 4
+_MOST_CONTRAST_IN_SHADOW = 0.4  # As a share of the contrast inside the collimator's opening.
+
+Box = tuple[int, int, int, int]
+"""Left, top, right and bottom in stored pixels; the last two are exclusive, as in a slice."""
 
 
 class Caveat(StrEnum):
@@ -43,6 +47,7 @@ class Radiograph:
     histogram: NDArray[np.int64] = field(repr=False)  # By level, of the parts that are shown.
     windows: tuple[Window, ...]  # The file's own, if it has usable ones.
     pixel_hash: str  # Of the stored values, and of which end of them is white.
+    collimator: Box | None = None  # As the header declares it, which may be wrong.
     frame: int = 0
     caveats: tuple[Caveat, ...] = ()
 
@@ -74,6 +79,38 @@ class Radiograph:
             levels = np.where(levels == 0, np.uint16(self._level_at(0.005)), levels)
         return levels.astype(np.float32) * np.float32(abs(self.step))
 
+    def exposed_box(self) -> Box | None:
+        """Return the bounds of what a shutter, padding and the collimator leave, if not everything.
+
+        Some equipment declares its collimator in other units or before cropping. So that no
+        anatomy is cut off, it counts only if the pixels outside it are nearly blank.
+        """
+        rows, columns = self.levels.shape
+        left, top, right, bottom = whole = 0, 0, columns, rows
+        if self.collimator and self._is_blank_outside(self.collimator):
+            left, top, right, bottom = self.collimator
+        if self.masked:
+            opening = self.levels[top:bottom, left:right]
+            xs, ys = (np.flatnonzero(opening.any(axis)).tolist() for axis in (0, 1))
+            left, top, right, bottom = (
+                left + xs[0],
+                top + ys[0],
+                left + xs[-1] + 1,
+                top + ys[-1] + 1,
+            )
+        box = left, top, right, bottom
+        return None if box == whole else box
+
+    def _is_blank_outside(self, box: Box) -> bool:
+        step = max(min(self.levels.shape) // 256, 1)
+        sample = self.levels[::step, ::step]
+        left, top, right, bottom = (-(-edge // step) for edge in box)
+        inside = np.zeros(sample.shape, np.bool_)
+        inside[top:bottom, left:right] = True
+        shown = sample >= self.masked
+        opening, shadow = sample[inside & shown], sample[~inside & shown]
+        return _contrast(shadow) < _MOST_CONTRAST_IN_SHADOW * _contrast(opening)
+
     def _level_at(self, quantile: float) -> int:
         counts = self.histogram.cumsum()
         return int(np.searchsorted(counts, max(quantile * counts[-1], 1)))
@@ -88,6 +125,7 @@ def build_radiograph(
     intercept: float = 0.0,
     low_is_white: bool = False,
     hidden: NDArray[np.bool_] | None = None,
+    collimator: Box | None = None,
     overlay: NDArray[np.bool_] | None = None,
     windows: Sequence[Window] = (),
     frame: int = 0,
@@ -125,6 +163,7 @@ def build_radiograph(
         histogram=_histogram(levels, masked),
         windows=tuple(window for window in windows if _is_usable(window, ends, abs(step))),
         pixel_hash=hash_of_negative(pixel_hash) if falling else pixel_hash,
+        collimator=collimator,
         frame=frame,
         caveats=tuple(caveats),
     )
@@ -173,6 +212,11 @@ def _to_levels(
     exact = values.astype(np.float64, order="C")
     distance = high - exact if falling else exact - low
     return (distance / unit).round().clip(0, most).astype(np.uint16), unit
+
+
+def _contrast(levels: NDArray[np.uint16]) -> float:
+    """Return the range of the levels, less the extremes that markers and noise make."""
+    return float(np.ptp(np.percentile(levels, (5, 95)))) if levels.size else 0.0
 
 
 def _histogram(levels: NDArray[np.uint16], masked: bool) -> NDArray[np.int64]:

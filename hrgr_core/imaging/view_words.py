@@ -1,8 +1,8 @@
-"""The view as technologists and vendors write it, in tags and descriptions."""
+"""The view, posture and kind of an image, as technologists and vendors write them."""
 
 import re
 
-from hrgr_core.imaging.views import View
+from hrgr_core.imaging.views import ImageKind, View
 
 
 def _words(latin: str, chinese: str) -> re.Pattern[str]:
@@ -18,6 +18,15 @@ _FRONTAL = _words(r"frontal|[lr]ld|decub(?:itus)?", "正位|正面|正侧")
 _LATERAL = _words(r"(?:[lr]|x-?table)?lat(?:eral)?(?![ .-]*decub)|ll|rl", "侧位|側面")
 _OBLIQUE = _words(r"obl(?:ique)?|medio-lateral|[lr][ap]o", "斜位")
 _PORTABLE = _words(r"port(?:able)?(?![ -]*(?:a[ -]*)?cath)|mobile|bedside", "床旁|床边")
+_SEMI_ERECT = _words(r"semi[ _-]?(?:erect|upright|recumbent|sitting)", "半卧|半坐")
+_LYING = _words(r"supine|prone|recumbent|lying|decub(?:itus)?|[lr]ld|trendelenburg", "卧位|臥位")
+_ERECT = _words(r"erect|upright|standing|sitting", "立位|坐位")
+_BONE_REMOVED = _words(
+    r"(?:bone|rib)s?[ _-]?(?:suppress|remov|subtract)[a-z]*|boneless", "骨抑制|去骨|骨減弱"
+)
+_SOFT_TISSUE = _words(r"(?<!neck[ _])soft[ _-]?tissues?(?![ _]neck)", "软组织|軟部")
+_BONE = _words(r"bones?(?![ _-]*(?:survey|age|scan|dens|met|pain))", "骨组织|骨像|骨骼像")
+_SUBTRACTION = _words(r"temporal[ _-]?sub[a-z]*|^subtract(?:ion|ed)$", "时间减影")
 
 
 def view_in(text: str) -> View:
@@ -35,3 +44,23 @@ def projection_in(text: str) -> str:
 
 def says_portable(text: str) -> bool:
     return bool(_PORTABLE.search(text))
+
+
+def says_erect(text: str) -> bool | None:
+    """Return whether the patient was erect, or None if the text names no posture or both."""
+    text, semi_erect = _SEMI_ERECT.subn("", text)
+    lying, erect = bool(semi_erect or _LYING.search(text)), bool(_ERECT.search(text))
+    return None if lying == erect else erect
+
+
+def kind_in(text: str) -> ImageKind | None:
+    """Return the kind of derived image that the text names, if it names exactly one.
+
+    "Dual energy" alone names none, since the ordinary image of the set carries it too.
+    """
+    if _BONE_REMOVED.search(text):
+        return ImageKind.SOFT_TISSUE
+    bone, soft_tissue = bool(_BONE.search(text)), bool(_SOFT_TISSUE.search(text))
+    if bone != soft_tissue:
+        return ImageKind.BONE if bone else ImageKind.SOFT_TISSUE
+    return ImageKind.SUBTRACTION if _SUBTRACTION.search(text) else None

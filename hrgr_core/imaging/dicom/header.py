@@ -12,8 +12,14 @@ from hrgr_core.imaging.dicom.fields import Fields
 from hrgr_core.imaging.dicom.files import open_dataset
 from hrgr_core.imaging.dicom.text import display_name
 from hrgr_core.imaging.header import ImageHeader, PixelSpacing, age_on
-from hrgr_core.imaging.view_words import projection_in, says_portable, view_in
-from hrgr_core.imaging.views import View, ViewSource
+from hrgr_core.imaging.view_words import (
+    kind_in,
+    projection_in,
+    says_erect,
+    says_portable,
+    view_in,
+)
+from hrgr_core.imaging.views import ImageKind, View, ViewSource
 
 _AGE = re.compile(r"(\d{1,3}) ?([DWMY]?)", re.IGNORECASE)
 _UNITS_IN_A_YEAR = {"D": 365.25, "W": 365.25 / 7, "M": 12, "Y": 1, "": 1}
@@ -29,6 +35,11 @@ _IMAGE_DESCRIPTIONS = (
     "SeriesDescription",
     "AcquisitionDeviceProcessingDescription",
     "ProtocolName",
+)
+_PROCESSING_DESCRIPTIONS = (
+    "SeriesDescription",
+    "AcquisitionDeviceProcessingDescription",
+    "DerivationDescription",
 )
 _REASONS = (
     "ReasonForStudy",
@@ -47,6 +58,19 @@ _VIEW_CODES = {
     **dict.fromkeys(("399173006", "R-10236"), "left lateral"),
     **dict.fromkeys(("399198007", "R-10232"), "right lateral"),
 }
+# Context group 19: the patient's orientation with respect to gravity.
+_POSTURE_CODES = {
+    **dict.fromkeys(("C86043", "F-10440"), "erect"),
+    **dict.fromkeys(("102538003", "F-10450"), "recumbent"),
+    **dict.fromkeys(("102539006", "F-10460"), "semi-erect"),
+}
+_LYING_POSITION = re.compile(r"[HFLRAP]F(?:S|P|D[LR])")  # Such as HFS: head first, supine.
+_FOR_PROCESSING_CLASSES = {
+    uid.DigitalXRayImageStorageForProcessing,
+    uid.DigitalMammographyXRayImageStorageForProcessing,
+    uid.DigitalIntraOralXRayImageStorageForProcessing,
+}
+_PIXEL_BY_PIXEL_SUBTRACTION = "113062"  # Of context group 7203.
 
 
 def read_dicom_header(path: Path, fallback_encoding: str | None) -> ImageHeader:
@@ -95,9 +119,11 @@ def header_of(dataset: Dataset, fallback_encoding: str | None) -> ImageHeader:
             says_portable(fields.text(keyword))
             for keyword in ("ViewPosition", "StudyDescription", *_IMAGE_DESCRIPTIONS)
         ),
+        erect=_erect(fields),
+        kind=_kind(fields),
         lossy=fields.text("LossyImageCompression") == "01"
         or dataset.file_meta.TransferSyntaxUID in (uid.JPEGBaseline8Bit, uid.JPEGExtended12Bit),
-        orientation=_orientation(fields),
+        patient_orientation=_patient_orientation(fields),
         pixel_spacing=spacing,
         pixel_aspect=spacing.down / spacing.across if spacing else _stated_aspect(fields),
     )
@@ -140,7 +166,35 @@ def _view(fields: Fields) -> tuple[View, ViewSource, str]:
     return View.UNKNOWN, ViewSource.NONE, ""
 
 
-def _orientation(fields: Fields) -> tuple[str, str] | None:
+def _erect(fields: Fields) -> bool | None:
+    clues = [
+        _POSTURE_CODES.get(code.text("CodeValue"), code.text("CodeMeaning"))
+        for code in fields.items("PatientOrientationCodeSequence")
+    ]
+    clues += map(fields.text, ("ViewPosition", *_IMAGE_DESCRIPTIONS, "StudyDescription"))
+    if _LYING_POSITION.fullmatch(fields.text("PatientPosition").upper()):
+        clues.append("recumbent")
+    return next((erect for erect in map(says_erect, clues) if erect is not None), None)
+
+
+def _kind(fields: Fields) -> ImageKind:
+    if (
+        fields.text("PresentationIntentType").upper() == "FOR PROCESSING"
+        or fields.text("SOPClassUID") in _FOR_PROCESSING_CLASSES
+    ):
+        return ImageKind.FOR_PROCESSING
+    # DICOM has no term for a dual-energy radiograph, so vendors say it in words. The protocol's
+    # name is left out, since the ordinary image of the set has the same one.
+    clues = fields.text("ImageType").split("\\")[2:]
+    clues += map(fields.text, _PROCESSING_DESCRIPTIONS)
+    kinds = [kind for kind in map(kind_in, clues) if kind]
+    codes = [code.text("CodeValue") for code in fields.items("DerivationCodeSequence")]
+    if _PIXEL_BY_PIXEL_SUBTRACTION in codes:
+        kinds.append(ImageKind.SUBTRACTION)
+    return min(kinds, key=lambda kind: kind is ImageKind.SUBTRACTION, default=ImageKind.ORDINARY)
+
+
+def _patient_orientation(fields: Fields) -> tuple[str, str] | None:
     match = _ORIENTATION.fullmatch(fields.text("PatientOrientation").upper())
     # Two directions along one axis are a mistake, and a wrong side is worse than none.
     if match is None or any({match[1][0], match[2][0]} <= set(axis) for axis in ("LR", "AP", "HF")):

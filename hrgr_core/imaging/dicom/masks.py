@@ -1,4 +1,4 @@
-"""The parts of a DICOM image that are not picture: padding, and what a shutter covers."""
+"""The parts of a DICOM image that are not picture: padding, shutters and collimation."""
 
 from typing import Any
 
@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
 from hrgr_core.imaging.dicom.fields import Fields
+from hrgr_core.imaging.radiograph import Box
 
 _Mask = NDArray[np.bool_]
 
@@ -18,6 +19,36 @@ def hidden_parts(stored: NDArray[Any], fields: Fields) -> _Mask | None:
     # A shutter that covers everything is a mistake, and must not cancel the other masks.
     usable = [mask for mask in masks if mask is not None and not mask.all()]
     return np.logical_or.reduce(usable) if usable else None
+
+
+def collimator_box(fields: Fields, rows: int, columns: int) -> Box | None:
+    """Return the bounds of the collimator's opening (PS3.3 C.8.7.3), if the header gives one."""
+    shapes = {shape.strip() for shape in fields.text("CollimatorShape").split("\\")}
+    # Each is the first and last open column and row, counted from 1.
+    openings: list[tuple[float, float, float, float]] = [(1, 1, columns, rows)]
+    if "RECTANGULAR" in shapes:
+        # Unlike a shutter's, these edges are the first columns and rows that are covered.
+        openings.append(
+            (
+                fields.decimal("CollimatorLeftVerticalEdge", 0) + 1,
+                fields.decimal("CollimatorUpperHorizontalEdge", 0) + 1,
+                fields.decimal("CollimatorRightVerticalEdge", columns + 1) - 1,
+                fields.decimal("CollimatorLowerHorizontalEdge", rows + 1) - 1,
+            )
+        )
+    centre = fields.decimals("CenterOfCircularCollimator")
+    radius = fields.decimal("RadiusOfCircularCollimator", 0)
+    if "CIRCULAR" in shapes and len(centre) == 2 and radius > 0:
+        y, x = centre
+        openings.append((x - radius, y - radius, x + radius, y + radius))
+    vertices = fields.decimals("VerticesOfThePolygonalCollimator")
+    if "POLYGONAL" in shapes and len(vertices) >= 6:
+        ys, xs = vertices[::2], vertices[1::2]
+        openings.append((min(xs), min(ys), max(xs), max(ys)))
+    lefts, tops, rights, bottoms = zip(*openings, strict=True)
+    box = int(max(lefts)) - 1, int(max(tops)) - 1, int(min(rights)), int(min(bottoms))
+    is_empty = box[0] >= box[2] or box[1] >= box[3]
+    return None if is_empty or box == (0, 0, columns, rows) else box
 
 
 def _padding(stored: NDArray[Any], fields: Fields) -> _Mask | None:

@@ -14,7 +14,7 @@ from hrgr_core.imaging.dicom.fields import Fields
 from hrgr_core.imaging.dicom.files import open_dataset, parse_pixels
 from hrgr_core.imaging.dicom.in_place import pixels_in_place
 from hrgr_core.imaging.dicom.luts import apply_modality_lut, read_windows
-from hrgr_core.imaging.dicom.masks import hidden_parts
+from hrgr_core.imaging.dicom.masks import collimator_box, hidden_parts
 from hrgr_core.imaging.dicom.overlays import read_overlays
 from hrgr_core.imaging.errors import ContentError
 from hrgr_core.imaging.header import ImageHeader
@@ -101,6 +101,7 @@ def _radiograph(
         intercept=intercept,
         low_is_white=_low_is_white(fields),
         hidden=hidden_parts(stored, fields),
+        collimator=collimator_box(fields, *stored.shape),
         overlay=overlay,
         windows=windows,
         frame=frame,

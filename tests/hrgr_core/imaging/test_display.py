@@ -215,3 +215,46 @@ def test_a_region_or_a_damaged_overlay_is_left_out_and_owned_up_to(opened, is_cu
     image = opened(RAMP, **plane)
     assert image.caveats == (Caveat.OVERLAY,)
     assert np.array_equal(first_view(image), first_view(opened(RAMP)))
+
+
+def rectangle(device, left, top, right, bottom):
+    return {
+        f"{device}Shape": "RECTANGULAR",
+        f"{device}LeftVerticalEdge": left,
+        f"{device}UpperHorizontalEdge": top,
+        f"{device}RightVerticalEdge": right,
+        f"{device}LowerHorizontalEdge": bottom,
+    }
+
+
+@pytest.mark.parametrize("shadow", [0, 3900])
+@pytest.mark.parametrize(
+    "attributes",
+    [
+        rectangle("Shutter", 21, 11, 100, 106),
+        rectangle("Collimator", 20, 10, 101, 107),
+        rectangle("Collimator", 20, 10, 101, 107) | rectangle("Shutter", 5, 5, 120, 110),
+        {
+            "CollimatorShape": "POLYGONAL",
+            "VerticesOfThePolygonalCollimator": [11, 21, 11, 100, 106, 100, 106, 21],
+        },
+    ],
+)
+def test_the_exposed_box_holds_the_film_without_its_border(opened, attributes, shadow):
+    pixels = np.pad(phantom(), ((10, 14), (20, 30)), constant_values=shadow)
+    assert opened(pixels, **attributes).exposed_box() == (20, 10, 100, 106)
+    assert opened(pixels).exposed_box() is None
+
+
+@pytest.mark.parametrize(
+    "attributes",
+    [
+        rectangle("Collimator", 0, 0, 81, 97),
+        rectangle("Collimator", 0, 0, 40, 97),
+        rectangle("Collimator", -184, 40, 10, 60),
+        rectangle("Collimator", 60, 50, 20, 10),
+        {"CollimatorShape": "POLYGONAL", "VerticesOfThePolygonalCollimator": [0] * 8},
+    ],
+)
+def test_a_collimator_that_the_pixels_do_not_bear_out_cuts_nothing_off(opened, attributes):
+    assert opened(phantom(), **attributes).exposed_box() is None

@@ -1,10 +1,14 @@
 from datetime import date, time
 
+import numpy as np
 import pytest
+from pydicom import uid
 
 from hrgr_core.errors import HrgrError
 from hrgr_core.imaging.header import PixelSpacing
+from hrgr_core.imaging.orientation import Orientation
 from hrgr_core.imaging.reading import read_header
+from hrgr_core.imaging.views import ImageKind
 from tests.support.images import item, write_dicom
 
 
@@ -167,4 +171,80 @@ def test_an_unknown_fallback_is_named(tmp_path):
     ],
 )
 def test_orientation(header, stated, orientation):
-    assert header(PatientOrientation=stated).orientation == orientation
+    assert header(PatientOrientation=stated).patient_orientation == orientation
+
+
+# A patient as a frontal film is read: each edge holds the letter of the side that lies there.
+UPRIGHT = np.array([list(".H."), list("R.L"), list(".F.")])
+
+
+@pytest.mark.parametrize("mirrored", [False, True])
+@pytest.mark.parametrize("turns", range(4))
+def test_a_frontal_film_is_stood_upright_however_it_is_stored(header, turns, mirrored):
+    stored = np.rot90(UPRIGHT.T if mirrored else UPRIGHT, turns)
+    letters = [str(stored[1, 2]), str(stored[2, 1])]
+    assert (header(PatientOrientation=letters).orientation.apply(stored) == UPRIGHT).all()
+
+
+@pytest.mark.parametrize(
+    ("view", "stated", "orientation"),
+    [
+        ("LL", ["A", "F"], Orientation()),
+        ("LL", ["P", "F"], Orientation()),
+        ("LL", ["R", "F"], Orientation()),
+        ("RL", ["A", "H"], Orientation(2)),
+        ("LL", ["F", "P"], Orientation(1)),
+        ("", ["R", "FP"], Orientation(0, mirrored=True)),
+        ("PA", ["A", "F"], None),
+        ("PA", ["R", "P"], None),
+        ("PA", None, None),
+    ],
+)
+def test_only_a_frontal_film_is_mirrored(header, view, stated, orientation):
+    assert header(ViewPosition=view, PatientOrientation=stated).orientation == orientation
+
+
+@pytest.mark.parametrize(
+    ("attributes", "kind"),
+    [
+        ({}, "ordinary"),
+        ({"PresentationIntentType": "FOR PRESENTATION"}, "ordinary"),
+        ({"PresentationIntentType": "FOR PROCESSING"}, "for_processing"),
+        ({"SOPClassUID": uid.DigitalXRayImageStorageForProcessing}, "for_processing"),
+        ({"ImageType": ["DERIVED", "PRIMARY", "", "BONE"]}, "bone"),
+        ({"ImageType": ["DERIVED", "PRIMARY", "SUBTRACTION", "SOFT_TISSUE"]}, "soft_tissue"),
+        ({"ImageType": ["DERIVED", "PRIMARY", "", "SUBTRACTION"]}, "subtraction"),
+        ({"SeriesDescription": "Chest PA DE Bone"}, "bone"),
+        ({"SeriesDescription": "PA SoftTissue"}, "soft_tissue"),
+        ({"SeriesDescription": "胸部正位 软组织像"}, "soft_tissue"),
+        ({"DerivationDescription": "Bone Suppression"}, "soft_tissue"),
+        ({"SeriesDescription": "Temporal Subtraction"}, "subtraction"),
+        ({"DerivationCodeSequence": [item(CodeValue="113062")]}, "subtraction"),
+        ({"SeriesDescription": "Dual Energy Subtraction, standard"}, "ordinary"),
+        ({"SeriesDescription": "Chest with bone and soft tissue"}, "ordinary"),
+        ({"SeriesDescription": "Bone survey: chest"}, "ordinary"),
+        ({"SeriesDescription": "Chest and collarbone"}, "ordinary"),
+        ({"ProtocolName": "Chest + bone suppression"}, "ordinary"),
+    ],
+)
+def test_raw_and_dual_energy_images_are_told_from_ordinary_ones(header, attributes, kind):
+    assert header(SpecificCharacterSet="ISO_IR 192", **attributes).kind is ImageKind(kind)
+
+
+@pytest.mark.parametrize(
+    ("attributes", "erect"),
+    [
+        ({}, None),
+        ({"PatientOrientationCodeSequence": [item(CodeValue="102538003")]}, False),
+        ({"PatientOrientationCodeSequence": [item(CodeValue="F-10460")]}, False),
+        ({"PatientOrientationCodeSequence": [item(CodeValue="C86043")]}, True),
+        ({"ViewPosition": "LLD"}, False),
+        ({"SeriesDescription": "CHEST AP SUPINE"}, False),
+        ({"SeriesDescription": "AP semi-erect"}, False),
+        ({"SeriesDescription": "PA erect", "PatientPosition": "HFS"}, True),
+        ({"PatientPosition": "HFS"}, False),
+        ({"StudyDescription": "Chest erect and supine"}, None),
+    ],
+)
+def test_posture(header, attributes, erect):
+    assert header(**attributes).erect is erect

@@ -66,3 +66,9 @@ def test_the_display_is_dcmtks(shared_data, tmp_path, name, options, window):
     with Image.open(out) as reference:
         # DCMTK truncates where we round.
         assert np.abs(shown.astype(int) - np.asarray(reference)).max() <= 1
+
+
+def test_a_collimator_declared_in_other_units_is_not_believed(shared_data):
+    image = read_image(shared_data / "dicom" / "chest_philips_j2k_lossy.dcm")
+    assert image.collimator == (0, 907, 183, 1298)
+    assert image.exposed_box() is None
