@@ -42,6 +42,15 @@ class ViewBasis(StrEnum):
     USER = "user"
 
 
+class Rejection(StrEnum):
+    """Why a rejection note withdraws an image. The gravest comes first."""
+
+    SAFETY = "patient_safety"
+    WRONG_ORDER = "wrong_order"
+    """It was taken under another entry of the modality's worklist."""
+    QUALITY = "quality"
+
+
 class ConflictKind(StrEnum):
     PATIENT_ID = "patient_id"
     """One patient ID with two names or birth dates."""

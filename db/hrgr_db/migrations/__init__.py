@@ -13,7 +13,7 @@ from hrgr_db.tables import Base
 if TYPE_CHECKING:
     from alembic.config import Config
 
-HEAD = "0011"
+HEAD = "0012"
 """Repeats the newest migration's id, so that an ordinary start need not load Alembic."""
 MOVED = "moved"
 """The revision of a SQLite file whose workspace is now on a server."""

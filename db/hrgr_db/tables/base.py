@@ -8,9 +8,9 @@ from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, registry
 
 from hrgr_core.imaging.views import View
 from hrgr_db.columns import NUMBER, TEXT, UtcDateTime, by_value
-from hrgr_db.records import Status, StudyKind, ViewBasis
+from hrgr_db.records import Rejection, Status, StudyKind, ViewBasis
 
-_ENUMS: tuple[type[StrEnum], ...] = (Status, StudyKind, View, ViewBasis)
+_ENUMS: tuple[type[StrEnum], ...] = (Rejection, Status, StudyKind, View, ViewBasis)
 
 
 class Base(DeclarativeBase):

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import JSON, ForeignKey, UniqueConstraint
+from sqlalchemy import JSON, ForeignKey, UniqueConstraint, false
 from sqlalchemy.orm import Mapped, mapped_column
 
 from hrgr_db.columns import by_value, now
@@ -37,3 +37,7 @@ class OutboxRow(Base):
     due_at: Mapped[datetime] = mapped_column(default=now)
     claimed_until: Mapped[datetime | None]
     sent_at: Mapped[datetime | None]
+    checked_doubts: Mapped[list[str] | None] = mapped_column(JSON(none_as_null=True))
+    """The doubts about the patient that releasing the entry waives. Any other holds it again."""
+    needs_patient_id: Mapped[bool] = mapped_column(server_default=false())
+    """Its study was moved while it was held, so its number alone may mean another patient."""

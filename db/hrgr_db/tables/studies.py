@@ -15,7 +15,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from hrgr_core.imaging.views import View
 from hrgr_db.columns import now
-from hrgr_db.records import Status, StudyKind, ViewBasis
+from hrgr_db.records import Rejection, Status, StudyKind, ViewBasis
 from hrgr_db.tables.base import Base
 
 
@@ -63,7 +63,7 @@ class StudyRow(Base):
     patient_id: Mapped[int] = mapped_column(ForeignKey("patients.id"), index=True)
     uid: Mapped[str] = mapped_column(index=True)
     kind: Mapped[StudyKind]
-    accession: Mapped[str]
+    accession: Mapped[str] = mapped_column(index=True)
     performed_on: Mapped[date | None]
     performed_at: Mapped[time | None]
     age_years: Mapped[float | None]
@@ -80,6 +80,10 @@ class StudyRow(Base):
     abnormality: Mapped[float | None]
     triaged_at: Mapped[datetime | None] = mapped_column(index=True)
     is_moved: Mapped[bool] = mapped_column(server_default=false())
+    is_sent_again: Mapped[bool] = mapped_column(server_default=false())
+    rejection: Mapped[Rejection | None]
+    is_signed_on_rejected: Mapped[bool] = mapped_column(server_default=false())
+    rated_findings: Mapped[dict[str, list[str]] | None] = mapped_column(JSON(none_as_null=True))
 
     patient: Mapped[PatientRow] = relationship(lazy="joined", innerjoin=True)
 
@@ -96,6 +100,26 @@ class ImageRow(Base):
     problem: Mapped[str | None]
     view: Mapped[View]
     view_basis: Mapped[ViewBasis]
+    rejection: Mapped[Rejection | None]
+
+
+class RejectionRow(Base):
+    """An instance that a rejection note names, and that may not have arrived yet."""
+
+    __tablename__ = "rejections"
+
+    study_uid: Mapped[str] = mapped_column(index=True)
+    sop_uid: Mapped[str]
+    reason: Mapped[Rejection]
+
+
+class OtherObjectRow(Base):
+    """A DICOM file that is kept but never shown, such as a dose report or a rejection note."""
+
+    __tablename__ = "other_objects"
+
+    study_uid: Mapped[str]
+    path: Mapped[str] = mapped_column(index=True)
 
 
 class SearchProgressRow(Base):
