@@ -87,3 +87,30 @@ class ImageHeader:
                 return Orientation(quarter_turns, across == "R" and self.view is not View.LATERAL)
             across, down = opposite(down), across  # A quarter turn clockwise.
         return None
+
+    def upright(self, by_model: Orientation | None = None) -> Orientation:
+        """Return how the image is shown, given how the model turned it, if it did.
+
+        Only the header can mirror it: a chest that looks mirrored may be dextrocardia.
+        """
+        by_header = self.orientation or Orientation()
+        if by_model is None:
+            return by_header
+        return by_model.then(Orientation(mirrored=by_model.mirrored != by_header.mirrored))
+
+    def direction_at_right(self, upright: Orientation, shown: Orientation) -> str:
+        """Return DICOM's letters for the patient's side at the right edge of the image as shown.
+
+        There are none where the header is plainly wrong: where it took another turn than its own
+        to stand the image upright, or where its letters do not fit the view.
+        """
+        if self.patient_orientation is None or upright != self.upright():
+            return ""
+        axes = {letters[0] for letters in self.patient_orientation}
+        impossible = {View.FRONTAL: {"A", "P"}, View.LATERAL: {"L", "R"}}.get(self.view, set())
+        if axes & impossible:
+            return ""
+        across, down = self.patient_orientation
+        for _ in range(shown.quarter_turns):
+            across, down = opposite(down), across
+        return opposite(across) if shown.mirrored else across

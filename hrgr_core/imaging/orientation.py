@@ -1,12 +1,15 @@
 """How a stored image must be turned to stand as a chest film is read."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
-import numpy as np
-from numpy.typing import NDArray
+if TYPE_CHECKING:  # Drafts and headers hold orientations, and the window opens without numpy.
+    import numpy as np
+    from numpy.typing import NDArray
 
-_Pixel = TypeVar("_Pixel", bound=np.generic)
+    _Pixel = TypeVar("_Pixel", bound=np.generic)
 
 
 @dataclass(frozen=True)
@@ -19,8 +22,9 @@ class Orientation:
 
     def apply(self, pixels: NDArray[_Pixel]) -> NDArray[_Pixel]:
         """Return the stored pixels upright."""
-        turned = np.rot90(pixels, -self.quarter_turns)
-        return turned[:, ::-1] if self.mirrored else turned
+        for _ in range(self.quarter_turns):
+            pixels = pixels[::-1].swapaxes(0, 1)
+        return pixels[:, ::-1] if self.mirrored else pixels
 
     def to_stored(self, x: float, y: float) -> tuple[float, float]:
         """Map a point of the upright image to the stored one, both in fractions of the image."""
@@ -30,7 +34,13 @@ class Orientation:
             x, y = y, 1 - x
         return x, y
 
-    def then(self, other: "Orientation") -> "Orientation":
+    def to_upright(self, x: float, y: float) -> tuple[float, float]:
+        """Map a point of the stored image to the upright one, both in fractions of the image."""
+        for _ in range(self.quarter_turns):
+            x, y = 1 - y, x
+        return (1 - x if self.mirrored else x), y
+
+    def then(self, other: Orientation) -> Orientation:
         """Return the orientation that applies this one and then `other`."""
         added = -other.quarter_turns if self.mirrored else other.quarter_turns
         return Orientation((self.quarter_turns + added) % 4, self.mirrored != other.mirrored)

@@ -2,8 +2,9 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from itertools import dropwhile
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,8 @@ from hrgr_core.imaging.window import Window
 _TOP_LEVEL = 2**16 - 1
 _OUTLYING_SHARE = 0.001  # Burned-in markers and dead pixels, at either end.
 _FEWEST_LEVELS_IN_WINDOW = 4
+_FEWEST_UNCLIPPED = 0.2  # The share of an image's middle that its first window must not clip.
+_LEAST_CONTRAST = 0.125  # Of a first window, as a share of the automatic window's.
 _MOST_CONTRAST_IN_SHADOW = 0.4  # As a share of the contrast inside the collimator's opening.
 
 Box = tuple[int, int, int, int]
@@ -24,6 +27,7 @@ Box = tuple[int, int, int, int]
 class Caveat(StrEnum):
     """Something in the file that the picture does not show."""
 
+    WINDOW_MISSES = "window_misses"
     BROKEN_VOI_LUT = "broken_voi_lut"
     OVERLAY = "overlay"
     COLOUR = "colour"
@@ -152,8 +156,7 @@ def build_radiograph(
         overlaid = np.where(overlay, levels.max(), levels)
     levels.flags.writeable = overlaid.flags.writeable = False  # Threads share them.
 
-    ends = sorted((slope * low + intercept, slope * high + intercept))
-    return Radiograph(
+    image = Radiograph(
         header=header,
         levels=levels,
         overlaid=overlaid,
@@ -161,12 +164,46 @@ def build_radiograph(
         step=step,
         masked=masked,
         histogram=_histogram(levels, masked),
-        windows=tuple(window for window in windows if _is_usable(window, ends, abs(step))),
+        windows=(),
         pixel_hash=hash_of_negative(pixel_hash) if falling else pixel_hash,
         collimator=collimator,
         frame=frame,
         caveats=tuple(caveats),
     )
+    return _with_windows(image, windows)
+
+
+def _with_windows(image: Radiograph, windows: Sequence[Window]) -> Radiograph:
+    """Give the image the file's windows, starting with the first that shows the picture."""
+    stated = [w for w in windows if w.width >= _FEWEST_LEVELS_IN_WINDOW * abs(image.step)]
+    usable = tuple(dropwhile(lambda window: not _shows_picture(window, image), stated))
+    if stated and not usable:
+        return replace(image, caveats=(*image.caveats, Caveat.WINDOW_MISSES))
+    return replace(image, windows=usable)
+
+
+def _shows_picture(window: Window, image: Radiograph) -> bool:
+    """Return False for a window that leaves the anatomy nearly all white, black or one grey.
+
+    Only the middle of the image is judged, since a window may well fit the air or a marker alone.
+    """
+    rows, columns = image.levels.shape
+    middle = image.levels[
+        rows // 4 : rows - rows // 4 : max(rows // 128, 1),
+        columns // 4 : columns - columns // 4 : max(columns // 128, 1),
+    ]
+    levels = middle[middle >= image.masked]
+    if not _contrast(levels):
+        levels = np.flatnonzero(image.histogram).astype(np.uint16)
+    values = image.origin + image.step * levels.astype(np.float64)
+    greys, automatic = window.apply(values), image.automatic_window().apply(values)
+    if _contrast(greys) < _LEAST_CONTRAST * _contrast(automatic):
+        return False
+    return _unclipped(greys) >= _FEWEST_UNCLIPPED * _unclipped(automatic)
+
+
+def _unclipped(greys: NDArray[np.float64]) -> float:
+    return float(np.mean(np.abs(greys - 0.5) < 0.49))
 
 
 def hash_pixels(stored: NDArray[Any]) -> str:
@@ -214,9 +251,13 @@ def _to_levels(
     return (distance / unit).round().clip(0, most).astype(np.uint16), unit
 
 
-def _contrast(levels: NDArray[np.uint16]) -> float:
-    """Return the range of the levels, less the extremes that markers and noise make."""
-    return float(np.ptp(np.percentile(levels, (5, 95)))) if levels.size else 0.0
+def _contrast(values: NDArray[Any]) -> float:
+    """Return the range of the values, less the extremes that markers and noise make."""
+    if not values.size:
+        return 0.0
+    # np.percentile would import numpy.ma, which slows the first image.
+    ordered, extremes = np.sort(values, axis=None), values.size // 20
+    return float(ordered[-1 - extremes] - ordered[extremes])
 
 
 def _histogram(levels: NDArray[np.uint16], masked: bool) -> NDArray[np.int64]:
@@ -227,10 +268,3 @@ def _histogram(levels: NDArray[np.uint16], masked: bool) -> NDArray[np.int64]:
     if masked:
         counts[0] = 0
     return counts
-
-
-def _is_usable(window: Window, ends: Sequence[float], step: float) -> bool:
-    """False for a window that would show only black and white, or only one of them."""
-    half = window.width / 2
-    overlaps = window.center - half <= ends[1] and window.center + half >= ends[0]
-    return overlaps and window.width >= _FEWEST_LEVELS_IN_WINDOW * step

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from hrgr_app.cli.options import WorkspaceOption
+from hrgr_app.cli.printing import tell
 
 
 def render(
@@ -17,4 +18,5 @@ def render(
     """Write an image as the viewer first shows it."""
     from hrgr_core.imaging.rendering import render_file
 
-    render_file(file, out, frame=frame - 1)
+    for note in render_file(file, out, frame=frame - 1):
+        tell(note)

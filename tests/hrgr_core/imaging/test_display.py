@@ -132,12 +132,12 @@ def test_a_lut_that_overflows_its_descriptor_gives_way_to_the_window(opened):
 def test_an_enhanced_image_takes_each_frames_own_window(tmp_path):
     groups = [
         item(FrameVOILUTSequence=[item(WindowCenter=center, WindowWidth=500)])
-        for center in (1000, 2000)
+        for center in (1500, 2000)
     ]
     path = write_dicom(
         tmp_path / "a.dcm", np.stack([RAMP, RAMP]), PerFrameFunctionalGroupsSequence=groups
     )
-    assert [read_image(path, frame=n).first_window.center for n in (0, 1)] == [1000, 2000]
+    assert [read_image(path, frame=n).first_window.center for n in (0, 1)] == [1500, 2000]
 
 
 @pytest.mark.parametrize(
@@ -258,3 +258,29 @@ def test_the_exposed_box_holds_the_film_without_its_border(opened, attributes, s
 )
 def test_a_collimator_that_the_pixels_do_not_bear_out_cuts_nothing_off(opened, attributes):
     assert opened(phantom(), **attributes).exposed_box() is None
+
+
+@pytest.mark.parametrize("photometric", ["MONOCHROME1", "MONOCHROME2"])
+@pytest.mark.parametrize(
+    ("center", "width"),
+    [(128, 256), (300, 600), (4000, 400), (90000, 100), (32768, 65536), (2000, 20)],
+    ids=["8-bit", "the air alone", "a marker alone", "beyond", "16-bit", "black and white"],
+)
+def test_a_window_that_misses_the_picture_gives_way_to_the_pixels(
+    opened, center, width, photometric
+):
+    pixels = phantom()
+    pixels[:2, :2], pixels[-2:, :2] = 0, 4095
+    plain = first_view(opened(pixels, PhotometricInterpretation=photometric))
+    image = opened(
+        pixels, WindowCenter=center, WindowWidth=width, PhotometricInterpretation=photometric
+    )
+    assert np.array_equal(first_view(image), plain)
+    assert image.caveats == (Caveat.WINDOW_MISSES,)
+
+
+@pytest.mark.parametrize(("center", "width"), [(2048, 4096), (1200, 1200), (4096, 8192)])
+def test_a_window_that_shows_the_picture_is_kept_however_hard_or_soft(opened, center, width):
+    image = opened(phantom(), WindowCenter=[128, center, 4000], WindowWidth=[256, width, 100])
+    assert image.windows == (Window(center, width), Window(4000, 100))
+    assert image.caveats == ()

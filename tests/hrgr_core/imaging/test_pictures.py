@@ -87,3 +87,18 @@ def test_rendering_makes_pixels_square_and_spares_the_original(tmp_path):
         render_file(source, source)
     with pytest.raises(FileError, match="cannot be written"):
         render_file(source, tmp_path / "absent" / "out.png")
+
+
+def test_rendering_stands_a_film_upright_and_says_so(tmp_path):
+    plain = write_dicom(tmp_path / "a.dcm", phantom(), ImagerPixelSpacing=[0.2, 0.1])
+    transposed = write_dicom(
+        tmp_path / "b.dcm",
+        np.ascontiguousarray(phantom().T),
+        ImagerPixelSpacing=[0.1, 0.2],
+        PatientOrientation=["F", "L"],
+    )
+    assert render_file(plain, tmp_path / "a.png") == []
+    mirrored, turned = render_file(transposed, tmp_path / "b.png")
+    assert ("mirrored" in mirrored, "turned upright" in turned) == (True, True)
+    with Image.open(tmp_path / "a.png") as one, Image.open(tmp_path / "b.png") as other:
+        assert np.array_equal(one, other)

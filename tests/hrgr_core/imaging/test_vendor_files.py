@@ -72,3 +72,9 @@ def test_a_collimator_declared_in_other_units_is_not_believed(shared_data):
     image = read_image(shared_data / "dicom" / "chest_philips_j2k_lossy.dcm")
     assert image.collimator == (0, 907, 183, 1298)
     assert image.exposed_box() is None
+
+
+def test_no_vendors_own_window_is_taken_for_one_that_misses(shared_data):
+    names = ("chest_canon_dx_j2k_inverse", "chest_fuji_rle", "chest_philips_j2k_lossy")
+    for name in (*names, "leg_fuji_rle", "mg_shutter_overlay"):
+        assert read_image(shared_data / "dicom" / f"{name}.dcm").windows, name

@@ -12,7 +12,7 @@ def checked_actions(mode: Mode, comparison: Comparison) -> set[str]:
         "enlarge": comparison.current.enlarged or comparison.earlier.enlarged,
         "together": comparison.moves_together and comparison.earlier.tiles,
         "invert": canvas and canvas.viewport.inverted,
-        "flip": canvas and canvas.viewport.mirrored,
+        "flip": canvas and canvas.viewport.is_flipped,
     }
     tool = "pan_tool" if mode.tool is Tool.PAN else "window_tool"
     in_hand = mode.drawing.value if mode.drawing else tool

@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject
 from hrgr_app.ui.viewer.scale import ScaleBar
 from hrgr_app.ui.viewer.viewport import Viewport
 from hrgr_core.imaging.radiograph import Caveat
+from hrgr_core.imaging.views import ImageKind
 
 
 class CornerText(QObject):
@@ -48,17 +49,22 @@ class CornerText(QObject):
         """What could mislead a reader who did not know it. These are never hidden."""
         viewport, image = self._viewport, self._viewport.image
         caveats = {
+            Caveat.WINDOW_MISSES: self.tr("Automatic window: the file's misses the picture"),
             Caveat.BROKEN_VOI_LUT: self.tr("The file's contrast curve is faulty and is not used"),
             Caveat.OVERLAY: self.tr("The file's overlay is not shown"),
             Caveat.COLOUR: self.tr("Colour is shown as grey"),
         }
-        turned = self.tr("Rotated {}°").format(90 * viewport.quarter_turns)
+        is_raw = image.header.kind is ImageKind.FOR_PROCESSING
+        turned = self.tr("Rotated {}°").format(viewport.rotation)
         frames = self.tr("Only frame {} of {} is shown").format(
             image.frame + 1, image.header.frames
         )
         return _present(
-            self.tr("FLIPPED") if viewport.mirrored else "",
-            turned if viewport.quarter_turns and not viewport.mirrored else "",
+            self.tr("FLIPPED") if viewport.is_flipped else "",
+            turned if viewport.rotation and not viewport.is_flipped else "",
+            self.tr("Mirrored, as its header says") if viewport.upright.mirrored else "",
+            self._turn(),
+            self.tr("Raw image, not meant for reading") if is_raw else "",
             self.tr("Inverted") if viewport.inverted else "",
             frames if image.header.frames > 1 else "",
             *(caveats[caveat] for caveat in image.caveats),
@@ -71,6 +77,12 @@ class CornerText(QObject):
             self.tr("Where the model looked: {}").format(heat_of) if heat_of else "",
             self.tr("Annotations hidden") if hides else "",
         )
+
+    def _turn(self) -> str:
+        upright = self._viewport.upright
+        if upright != self._header.upright():
+            return self.tr("Turned upright by the model")
+        return self.tr("Turned upright, as its header says") if upright.quarter_turns else ""
 
     def _age(self) -> str:
         years = self._header.age_years

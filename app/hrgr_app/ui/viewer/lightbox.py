@@ -1,7 +1,7 @@
 """The grid of a study's views, one of which is active and may be enlarged."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from PySide6.QtCore import QPoint, QRect, Signal
@@ -14,7 +14,8 @@ from hrgr_app.ui.viewer.shown_view import ShownView, hang, swapped
 from hrgr_app.ui.viewer.tile import Tile
 from hrgr_core.annotations.annotation import Annotation
 from hrgr_core.annotations.measurements import Measurement, measure
-from hrgr_core.imaging.views import View
+from hrgr_core.imaging.orientation import Orientation
+from hrgr_core.imaging.views import ImageKind, View
 
 
 class Lightbox(QWidget):
@@ -39,7 +40,15 @@ class Lightbox(QWidget):
         """A picture that is already up keeps its window and zoom."""
         old = {tile.shown.image_id: tile for tile in self.tiles}
         self.tiles = [self._tile_for(shown, old.get(shown.image_id)) for shown in hang(views)]
-        if self.active not in self.tiles:
+        # A raw or derived image that came first gives way to the ordinary one.
+        is_superseded = (
+            self.active is not None
+            and self.active.shown.kind is not ImageKind.ORDINARY
+            and any(shown.image_id not in old for shown in views)
+        )
+        if is_superseded:
+            self.sheet.select(None)
+        if self.active not in self.tiles or is_superseded:
             readable = [tile for tile in self.tiles if tile.canvas]
             self.active = next(iter(readable + self.tiles), None)
         for tile in old.values():
@@ -50,6 +59,13 @@ class Lightbox(QWidget):
         self.message.setVisible(not views)
         # A view that has just arrived must not hide behind an enlarged one.
         self.set_enlarged(self.enlarged and set(self.tiles) == set(old.values()))
+
+    def stand(self, turns: Mapping[int, Orientation]) -> None:
+        """Stand each image as the model turned it, by image id, or else as its header says."""
+        for tile in self.tiles:
+            if tile.canvas:
+                tile.canvas.viewport.stand(turns.get(tile.shown.image_id))
+                tile.canvas.update()
 
     def activate(self, image_id: int) -> None:
         tile = self._tile_of(image_id)

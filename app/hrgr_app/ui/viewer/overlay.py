@@ -5,7 +5,6 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
 
 from hrgr_app.ui.viewer import colours
 from hrgr_app.ui.viewer.corner_text import CornerText
-from hrgr_app.ui.viewer.orientation import side_letters
 from hrgr_app.ui.viewer.scale import scale_bar
 from hrgr_app.ui.viewer.viewport import Viewport
 
@@ -25,7 +24,7 @@ def paint_corners(painter: QPainter, viewport: Viewport, text: CornerText) -> No
     display = text.display()
     _paint_lines(painter, area, area.bottom() - line * len(display), display, right=False)
 
-    for letters, is_right in zip(side_letters(viewport), (False, True), strict=True):
+    for letters, is_right in zip(viewport.side_letters(), (False, True), strict=True):
         if letters:
             _paint_lines(painter, area, area.center().y() - line / 2, [letters], right=is_right)
 

@@ -17,6 +17,7 @@ from PySide6.QtGui import QImage, QPainter
 
 from hrgr_app.ui.viewer.viewport import Viewport
 from hrgr_core.imaging.display import grey_table, look_up
+from hrgr_core.imaging.orientation import Orientation
 
 _Levels = NDArray[np.uint16]
 _POLL_MS = 10
@@ -28,12 +29,8 @@ class _Form:
     """How the levels should lie for painting."""
 
     shape: tuple[int, int]  # Once turned.
-    mirrored: bool = False
-    quarter_turns: int = 0
-    is_overlaid: bool = False
-
-    def turned(self, levels: _Levels) -> _Levels:
-        return np.rot90(np.fliplr(levels) if self.mirrored else levels, -self.quarter_turns)
+    orientation: Orientation
+    is_overlaid: bool
 
 
 class Picture(QObject):
@@ -100,13 +97,13 @@ class Picture(QObject):
 
     def _wanted_form(self) -> _Form:
         viewport = self._viewport
-        sides = np.rot90(viewport.image.levels, viewport.quarter_turns).shape
+        sides = viewport.orientation.apply(viewport.image.levels).shape
         rows, columns = (
             max(round(side * min(scale, 1)), 1)
             for side, scale in zip(sides, self._scales(), strict=True)
         )
         is_overlaid = self._source() is not viewport.image.levels
-        return _Form((rows, columns), viewport.mirrored, viewport.quarter_turns, is_overlaid)
+        return _Form((rows, columns), viewport.orientation, is_overlaid)
 
     def _source(self) -> _Levels:
         image = self._viewport.image
@@ -114,7 +111,7 @@ class Picture(QObject):
 
     def _levels_in(self, form: _Form) -> _Levels | None:
         levels = self._source()
-        if form.shape == levels.shape and not (form.mirrored or form.quarter_turns):
+        if form.shape == levels.shape and form.orientation == Orientation():
             return levels
         return self._prepared[1] if self._prepared and self._prepared[0] == form else None
 
@@ -124,12 +121,12 @@ class Picture(QObject):
             return levels[rows.start : rows.stop, columns.start : columns.stop]
         if not self._poll.isActive():
             self._poll.start()  # The thread starts after this paint, which it would only slow.
-        levels = form.turned(self._source())
+        levels = form.orientation.apply(self._source())
         down, across = (
             ((np.arange(wanted.start, wanted.stop) + 0.5) * has / wants).astype(np.intp)
             for wanted, has, wants in zip((rows, columns), levels.shape, form.shape, strict=True)
         )
-        if form.quarter_turns % 2:  # Pick along the rows as they lie in memory.
+        if form.orientation.quarter_turns % 2:  # Pick along the rows as they lie in memory.
             return np.asarray(levels.T[across].take(down, axis=1).T)
         return np.asarray(levels[down].take(across, axis=1))
 
@@ -153,13 +150,13 @@ def _visible(start: int, scale: float, count: int, screen: float) -> range:
 
 
 def _prepare(levels: _Levels, form: _Form) -> tuple[_Form, _Levels]:
-    rows, columns = form.shape[::-1] if form.quarter_turns % 2 else form.shape
+    rows, columns = form.shape[::-1] if form.orientation.quarter_turns % 2 else form.shape
     if (rows, columns) != levels.shape:
         # Across in strips, and then down: a float copy of the whole would be slow and large.
         strips = (levels[top : top + _STRIP_ROWS] for top in range(0, len(levels), _STRIP_ROWS))
         narrow = np.vstack([_resized(s.astype(np.float32), len(s), columns) for s in strips])
         levels = _resized(narrow, rows, columns).round().astype(np.uint16)
-    return form, np.ascontiguousarray(form.turned(levels))
+    return form, np.ascontiguousarray(form.orientation.apply(levels))
 
 
 def _resized(values: NDArray[np.float32], rows: int, columns: int) -> NDArray[np.float32]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import TYPE_CHECKING
 
-from hrgr_core.imaging.views import View
+from hrgr_core.imaging.views import ImageKind, View
 
 if TYPE_CHECKING:
     from hrgr_core.imaging.radiograph import Radiograph
@@ -24,9 +24,21 @@ class ShownView:
     is_guess: bool = False
     earlier: date | None = None  # Its study's date, if that is not the study being reported.
 
+    @property
+    def kind(self) -> ImageKind:
+        return self.radiograph.header.kind if self.radiograph else ImageKind.ORDINARY
+
 
 def hang(views: Iterable[ShownView]) -> list[ShownView]:
-    return sorted(views, key=lambda shown: _HANGING_ORDER.index(shown.view))
+    """Order the views frontal first, with the derived images after them and the raw ones last."""
+    return sorted(
+        views,
+        key=lambda shown: (
+            shown.kind is ImageKind.FOR_PROCESSING,
+            shown.kind is not ImageKind.ORDINARY,
+            _HANGING_ORDER.index(shown.view),
+        ),
+    )
 
 
 def swapped(views: list[ShownView], chosen: ShownView) -> dict[int, View]:

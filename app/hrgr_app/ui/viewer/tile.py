@@ -8,7 +8,7 @@ from hrgr_app.ui.viewer import colours
 from hrgr_app.ui.viewer.message import Message
 from hrgr_app.ui.viewer.sheet import Sheet
 from hrgr_app.ui.viewer.shown_view import ShownView
-from hrgr_core.imaging.views import View
+from hrgr_core.imaging.views import ImageKind, View
 from hrgr_core.stored_messages import tr_stored
 
 
@@ -29,6 +29,12 @@ class Tile(QWidget):
             View.FRONTAL: self.tr("Frontal"),
             View.LATERAL: self.tr("Lateral"),
             View.UNKNOWN: self.tr("Unknown view"),
+        }
+        self._kinds = {
+            ImageKind.FOR_PROCESSING: self.tr("Raw (for processing)"),
+            ImageKind.BONE: self.tr("Bone image"),
+            ImageKind.SOFT_TISSUE: self.tr("Soft-tissue image"),
+            ImageKind.SUBTRACTION: self.tr("Subtraction image"),
         }
         self.label = self._build_label()
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
@@ -66,6 +72,7 @@ class Tile(QWidget):
             projection = projections.get(header.projection, header.projection)
             parts.append(projection if shown.view is View.FRONTAL else "")
             parts.append(self.tr("Portable") if header.portable else "")
+            parts.append(self._kinds.get(header.kind, ""))
         else:
             parts.append(self.tr("Missing"))
         if self._place:
@@ -73,7 +80,8 @@ class Tile(QWidget):
         words = " · ".join(filter(None, parts))
         self.setAccessibleName(words)
         self.label.setText(f"{words}  ▾")
-        self.label.setProperty("doubtful", guessed or shown.radiograph is None)
+        is_unusual = shown.radiograph is None or shown.kind is not ImageKind.ORDINARY
+        self.label.setProperty("doubtful", guessed or is_unusual)
         self.label.style().polish(self.label)
 
     def show_place(self, place: tuple[int, int] | None) -> None:

@@ -7,6 +7,8 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from hrgr_app.ui.viewer.transform import ImageTransform, Point
+from hrgr_core.imaging.header import opposite
+from hrgr_core.imaging.orientation import Orientation
 
 if TYPE_CHECKING:
     from hrgr_core.imaging.radiograph import Radiograph
@@ -23,6 +25,8 @@ class Viewport:
 
     def __init__(self, image: Radiograph) -> None:
         self.image = image
+        self.upright = image.header.upright()
+        """How the image stands until the reader turns it, and after a reset."""
         self.size: Point = (1.0, 1.0)
         self.pixel_ratio = 1.0
         self.companion: Viewport | None = None
@@ -34,9 +38,31 @@ class Viewport:
     def reset(self) -> None:
         self.window: Window = self.image.first_window
         self.inverted = False
-        self.mirrored = False  # Left to right, before turning.
-        self.quarter_turns = 0  # Clockwise.
+        self.orientation = self.upright
         self.fit()
+
+    def stand(self, by_model: Orientation | None) -> None:
+        """Take the model's turn as upright. An image that the reader has turned stays as it is."""
+        upright = self.image.header.upright(by_model)
+        if self.orientation == self.upright:
+            self.orientation = upright
+        self.upright = upright
+
+    @property
+    def is_flipped(self) -> bool:
+        """Return whether the reader has mirrored the upright image."""
+        return self.orientation.mirrored != self.upright.mirrored
+
+    @property
+    def rotation(self) -> int:
+        """Return the degrees, clockwise, by which the reader has turned an unflipped image."""
+        turns = self.orientation.quarter_turns - self.upright.quarter_turns
+        return 90 * ((-turns if self.upright.mirrored else turns) % 4)
+
+    def side_letters(self) -> tuple[str, str]:
+        """Return DICOM's letters for the patient's sides at the left and right edges, if known."""
+        right = self.image.header.direction_at_right(self.upright, self.orientation)
+        return opposite(right), right
 
     def fit(self) -> None:
         """Show the whole image, and keep doing so as the widget changes size."""
@@ -60,9 +86,11 @@ class Viewport:
     @property
     def transform(self) -> ImageTransform:
         across, down = (side * self.zoom / self.pixel_ratio for side in self._pixel_shape())
-        xx, xy, yx, yy = -across if self.mirrored else across, 0.0, 0.0, down
-        for _ in range(self.quarter_turns):
+        xx, xy, yx, yy = across, 0.0, 0.0, down
+        for _ in range(self.orientation.quarter_turns):
             xx, xy, yx, yy = -yx, -yy, xx, xy
+        if self.orientation.mirrored:
+            xx, xy = -xx, -xy
         return ImageTransform(xx, xy, yx, yy).pinned(self._centre, self._middle())
 
     def zoom_to(self, zoom: float, at: Point | None = None) -> None:
@@ -98,28 +126,30 @@ class Viewport:
         self.inverted = not self.inverted
 
     def rotate(self, quarter_turns: int) -> None:
-        self.quarter_turns = (self.quarter_turns + quarter_turns) % 4
+        self.orientation = self.orientation.then(Orientation(quarter_turns % 4))
 
     def flip(self, *, vertically: bool = False) -> None:
         """Flip as seen on the screen, however the image is turned."""
-        self.mirrored = not self.mirrored
-        self.quarter_turns = (2 * vertically - self.quarter_turns) % 4
+        self.orientation = self.orientation.then(Orientation(2 * vertically, mirrored=True))
 
     def _set_zoom(self, zoom: float) -> None:
         fit = self._zoom_to_fit()
         self._zoom = min(max(zoom, min(fit * _LEAST_SHARE_OF_FIT, 1)), max(_MOST_ZOOM, fit))
 
     def _centre_on(self, point: Point) -> None:
-        x, y = self._centre
+        before = self._centre
         self._set_centre(point)
         if other := self.companion:
-            dx, dy = other._in_own_pixels((self._centre[0] - x, self._centre[1] - y), self)
-            other._set_centre((other._centre[0] + dx, other._centre[1] + dy))
+            (x0, y0), (x1, y1) = (other._in_own_pixels(p, self) for p in (before, self._centre))
+            other._set_centre((other._centre[0] + x1 - x0, other._centre[1] + y1 - y0))
 
     def _in_own_pixels(self, point: Point, source: Viewport) -> Point:
+        """Return the point that lies in this image, as shown, where `point` lies in the other."""
         rows, columns = self.image.levels.shape
         source_rows, source_columns = source.image.levels.shape
-        return point[0] * columns / source_columns, point[1] * rows / source_rows
+        shown = source.orientation.to_upright(point[0] / source_columns, point[1] / source_rows)
+        x, y = self.orientation.to_stored(*shown)
+        return x * columns, y * rows
 
     def _set_centre(self, point: Point) -> None:
         # The image can never be lost off the edge.
@@ -137,6 +167,6 @@ class Viewport:
         rows, columns = self.image.levels.shape
         across, down = self._pixel_shape()
         width, height = int(columns) * across, int(rows) * down
-        if self.quarter_turns % 2:
+        if self.orientation.quarter_turns % 2:
             width, height = height, width
         return min(self.size[0] / width, self.size[1] / height) * self.pixel_ratio

@@ -95,7 +95,7 @@ def test_a_shape_asks_for_its_label_whose_letters_do_nothing_else(qtbot, room, c
     qtbot.keyClicks(QApplication.focusWidget(), "<b>rib  5 ")
     qtbot.keyClick(QApplication.focusWidget(), Qt.Key.Key_Return)
     assert (sheet.selected.label, room.hasFocus()) == ("<b>rib 5", True)
-    assert (canvas.viewport.quarter_turns, canvas.viewport.inverted) == (0, False)
+    assert (canvas.viewport.rotation, canvas.viewport.inverted) == (0, False)
     press(room, "F2")
     qtbot.keyClicks(QApplication.focusWidget(), "no")
     qtbot.keyClick(QApplication.focusWidget(), Qt.Key.Key_Escape)

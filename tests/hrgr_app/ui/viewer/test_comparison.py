@@ -63,3 +63,16 @@ def test_views_of_different_kinds_move_apart(beside):
     fitted = corner(then)
     now.zoom_by(3)
     assert corner(then).expected == fitted
+
+
+def test_an_earlier_film_that_is_stored_mirrored_pans_the_same_way(viewer, shown):
+    viewer.show_views([shown(1)])
+    comparison = viewer.room.comparison
+    comparison.open_earlier(date(2020, 1, 1), "EARLIER", "Current", "A report")
+    comparison.show_earlier([shown(2, PatientOrientation=["R", "F"])])
+    comparison.layout().activate()
+    now, then = (tile.canvas.viewport for tile in comparison.tiles)
+    now.zoom_by(3, (50, 80))
+    now.pan_by(-20, 10)
+    x, y = corner(now).expected
+    assert (1 - x, y) == corner(then)

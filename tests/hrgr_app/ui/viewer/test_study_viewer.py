@@ -3,13 +3,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtGui import QKeySequence, QMouseEvent, QWheelEvent
+from PySide6.QtGui import QImage, QKeySequence, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QLabel, QLineEdit
 
 from hrgr_app.ui.viewer.actions import ACTIONS, Reach
-from hrgr_app.ui.viewer.orientation import side_letters
 from hrgr_app.ui.viewer.scale import ScaleBar
 from hrgr_app.ui.viewer.study_viewer import ShownView
+from hrgr_core.imaging.orientation import Orientation
 from hrgr_core.imaging.views import View
 from tests.support.images import overlay_plane, phantom
 
@@ -219,7 +219,7 @@ def test_the_patients_sides_follow_the_image(qtbot, viewer, shown, keys, letters
     viewer.show_views([shown(1, PatientOrientation=["L", "F"])])
     for key in keys:
         press(qtbot, viewer, key)
-    assert side_letters(tiles(viewer)[0].canvas.viewport) == tuple(letters.split())
+    assert tiles(viewer)[0].canvas.viewport.side_letters() == tuple(letters.split())
 
 
 def test_the_files_overlay_goes_with_the_corner_text(qtbot, viewer, shown):
@@ -254,3 +254,78 @@ def test_detached_images_follow_the_study_and_come_back_when_closed(qtbot, viewe
     viewer.room.close()
     qtbot.waitUntil(lambda: viewer.room.isVisible() and not viewer.room.isWindow())
     assert hung(viewer) == [7]
+
+
+def stored_as(turns, mirrored):
+    """The phantom as equipment might store it, with the header that tells how."""
+    edges = np.array([list(".H."), list("R.L"), list(".F.")])
+    pixels, edges = (np.rot90(a[:, ::-1] if mirrored else a, turns) for a in (phantom(), edges))
+    letters = [str(edges[1, 2]), str(edges[2, 1])]
+    return {"pixels": np.ascontiguousarray(pixels), "PatientOrientation": letters}
+
+
+def greys_on_screen(canvas):
+    """The part that no badge covers."""
+    screen = canvas.grab().toImage().convertToFormat(QImage.Format.Format_RGB32)
+    pixels = np.array(screen.constBits()).reshape(screen.height(), screen.width(), 4)
+    return pixels[60:280, 250:550, 1].astype(int)
+
+
+@pytest.mark.parametrize("mirrored", [False, True])
+@pytest.mark.parametrize("turns", range(4))
+def test_a_film_is_shown_upright_by_its_header_and_says_so(qtbot, viewer, shown, turns, mirrored):
+    viewer.show_views([shown(1, pixels=phantom())])
+    upright = greys_on_screen(tiles(viewer)[0].canvas)
+    viewer.show_views([shown(2, **stored_as(turns, mirrored))])
+    canvas = tiles(viewer)[0].canvas
+    notes = ["Mirrored, as its header says"] * mirrored
+    notes += ["Turned upright, as its header says"] * bool(turns)
+    assert np.abs(greys_on_screen(canvas) - upright).max() <= 2
+    assert (canvas.badges(), canvas.viewport.side_letters()) == (notes, ("R", "L"))
+    press(qtbot, viewer, "R")
+    assert (canvas.badges()[0], canvas.viewport.side_letters()) == ("Rotated 90°", ("F", "H"))
+    press(qtbot, viewer, "0")
+    press(qtbot, viewer, "H")
+    assert (canvas.badges()[0], canvas.viewport.side_letters()) == ("FLIPPED", ("L", "R"))
+
+
+def test_the_model_turns_a_film_but_never_mirrors_it_nor_undoes_the_readers_turn(
+    qtbot, viewer, shown
+):
+    viewer.show_views([shown(1, PatientOrientation=["L", "F"]), shown(2), shown(3)])
+    press(qtbot, viewer, "PgUp")
+    press(qtbot, viewer, "R")
+    viewer.room.lightbox.stand(
+        {1: Orientation(1, mirrored=True), 2: Orientation(mirrored=True), 3: Orientation(2)}
+    )
+    canvases = [tile.canvas for tile in tiles(viewer)]
+    assert [c.viewport.orientation for c in canvases] == [Orientation(n) for n in (1, 0, 1)]
+    assert [c.badges() for c in canvases[:2]] == [["Turned upright by the model"], []]
+    assert canvases[0].viewport.side_letters() == ("", "")  # The header has proved wrong.
+
+
+def test_letters_that_cannot_be_those_of_the_view_are_not_shown(viewer, shown):
+    viewer.show_views([shown(1, View.LATERAL, ViewPosition="LL", PatientOrientation=["L", "F"])])
+    assert tiles(viewer)[0].canvas.viewport.side_letters() == ("", "")
+
+
+def test_raw_and_dual_energy_images_are_named_and_hang_after_the_ordinary_ones(viewer, shown):
+    raw = shown(1, PresentationIntentType="FOR PROCESSING")
+    viewer.show_views([raw])
+    assert tiles(viewer)[0].canvas.badges() == ["Raw image, not meant for reading"]
+    bone = shown(2, SeriesDescription="PA Bone")
+    viewer.show_views([raw, bone, shown(3, View.LATERAL), shown(4)])
+    assert [tile.accessibleName() for tile in tiles(viewer)] == [
+        "Frontal · PA",
+        "Lateral",
+        "Frontal · PA · Bone image",
+        "Frontal · PA · Raw (for processing)",
+    ]
+    assert viewer.room.lightbox.active.shown.image_id == 4
+
+
+def test_a_window_that_misses_is_replaced_with_a_note(viewer, shown):
+    viewer.show_views([shown(1, WindowCenter=128, WindowWidth=256)])
+    canvas = tiles(viewer)[0].canvas
+    assert greys_on_screen(canvas).std() > 30
+    assert canvas.badges() == ["Automatic window: the file's misses the picture"]
