@@ -594,6 +594,10 @@
       <translation>标注已隐藏</translation>
     </message>
     <message>
+      <source>Automatic window: the file's misses the picture</source>
+      <translation>已改用自动窗：文件的窗宽窗位与图像不符</translation>
+    </message>
+    <message>
       <source>Colour is shown as grey</source>
       <translation>彩色图像以灰度显示</translation>
     </message>
@@ -622,12 +626,20 @@
       <translation>男</translation>
     </message>
     <message>
+      <source>Mirrored, as its header says</source>
+      <translation>已按文件头左右翻转</translation>
+    </message>
+    <message>
       <source>O</source>
       <translation>其他</translation>
     </message>
     <message>
       <source>Only frame {} of {} is shown</source>
       <translation>仅显示第 {} 帧，共 {} 帧</translation>
+    </message>
+    <message>
+      <source>Raw image, not meant for reading</source>
+      <translation>原始图像，不用于阅片</translation>
     </message>
     <message>
       <source>Rotated {}°</source>
@@ -640,6 +652,14 @@
     <message>
       <source>The file's overlay is not shown</source>
       <translation>未显示文件中的叠加层</translation>
+    </message>
+    <message>
+      <source>Turned upright by the model</source>
+      <translation>已由模型转正</translation>
+    </message>
+    <message>
+      <source>Turned upright, as its header says</source>
+      <translation>已按文件头转正</translation>
     </message>
     <message>
       <source>W {}  L {}</source>
@@ -3168,6 +3188,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>填空项 {} 尚未填写。</translation>
     </message>
     <message>
+      <source>The file's window misses the picture, so the window is taken from the pixels.</source>
+      <translation>文件的窗宽窗位与图像不符，已改按像素值设窗。</translation>
+    </message>
+    <message>
       <source>The first {0} {1}; the second {2} it.</source>
       <translation>对于{1}，前者{0}，后者{2}。</translation>
     </message>
@@ -3194,6 +3218,14 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>The image files are not changed. Correct the study in the PACS too.</source>
       <translation>图像文件不会更改。请同时在 PACS 中更正此检查。</translation>
+    </message>
+    <message>
+      <source>The image is mirrored, as its header says.</source>
+      <translation>图像已按文件头左右翻转。</translation>
+    </message>
+    <message>
+      <source>The image is turned upright, as its header says.</source>
+      <translation>图像已按文件头转正。</translation>
     </message>
     <message>
       <source>The language {!r} is no code such as en or zh.</source>
@@ -6919,6 +6951,10 @@ images back</source>
       <translation>前后位</translation>
     </message>
     <message>
+      <source>Bone image</source>
+      <translation>骨组织像</translation>
+    </message>
+    <message>
       <source>Frontal</source>
       <translation>正位</translation>
     </message>
@@ -6939,8 +6975,20 @@ images back</source>
       <translation>床旁</translation>
     </message>
     <message>
+      <source>Raw (for processing)</source>
+      <translation>原始图像（待处理）</translation>
+    </message>
+    <message>
       <source>Say which view this is</source>
       <translation>指定本图像的体位</translation>
+    </message>
+    <message>
+      <source>Soft-tissue image</source>
+      <translation>软组织像</translation>
+    </message>
+    <message>
+      <source>Subtraction image</source>
+      <translation>减影图像</translation>
     </message>
     <message>
       <source>This view cannot be shown.</source>
