@@ -1,0 +1,1 @@
+"""Masking whatever is not known to be report language, in text that leaves the workspace."""

@@ -1,0 +1,96 @@
+"""Which numbers are masked: all but measurements, small counts, ages under 90 and bone levels."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+_OLDEST_STATED = 89  # Few are older, so a greater age would point to a person.
+_LOOK = 40
+
+_MONTH = (
+    r"(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?"
+    r"|Sep(?:t|tember)?|Oct(?:ober)?|(?:Nov|Dec)(?:ember)?)(?![a-z])"
+)
+_DAY = r"\d\d?(?:st|nd|rd|th)?"
+_ZH = "[〇零一二两兩三四五六七八九十百廿]"
+_ZH_NUMBER = rf"(?:\d{{1,4}}|{_ZH}{{1,4}})"
+_SPELT = "(?:zero|oh|one|two|three|four|five|six|seven|eight|nine)"
+_ALWAYS = re.compile(
+    "|".join(
+        [
+            rf"(?<![\d.]){_DAY}(?: of |[ -])?(?!(?-i:may) [a-z]){_MONTH}(?:\.?,?[ -]?\d\d\b)?",
+            rf"\b{_MONTH}\.?[ -]?{_DAY}\b(?:, ?\d\d\b)?|\b(?:in|since|last|early|late) (?-i:MAY)\b",
+            r"\b(?:on|since) the \d\d?(?:st|nd|rd|th)\b(?! ?[a-z-]*(?:rib|and|to|left|right|"
+            r"posterior|anterior|lateral|thoracic|day|view|image))",
+            r"(?<![\d.])\d\d?(?:[.:]\d\d)? ?[ap]\.?m\b|\b\d\d?h\d\d\b",
+            rf"(?:{_ZH_NUMBER} ?年 ?)?{_ZH_NUMBER} ?月 ?(?:{_ZH_NUMBER} ?[日号號]|[份初底])",
+            rf"{_ZH_NUMBER} ?年 ?{_ZH_NUMBER} ?月|{_ZH}{{4,}}|(?:九十|一?百){_ZH}*(?=多?周?[岁歲])",
+            rf"{_ZH_NUMBER} ?[时時点點] ?{_ZH_NUMBER} ?分|{_ZH_NUMBER}(?= ?(?:[床号號]|病[房区區]))",
+            rf"\b(?:ninety|hundred)(?:(?: and)?[ -]{_SPELT})?\b",
+            rf"(?:周|星期)[一二三四五六日](?![个枚处次])|\b{_SPELT}(?:[ -]{_SPELT}){{3,}}\b",
+        ]
+    ),
+    re.IGNORECASE,
+)
+# Digits with the signs between them, or three groups and more with spaces.
+_NUMBER = re.compile(r"\d+(?: \d+(?![.,]\d)){2,}|\d+(?:[-–.,:/]\d+)*")
+_VALUE = r"\d{1,4}(?:[.,]\d{1,3})?"
+_MEASUREMENT = re.compile(rf"{_VALUE}(?:[-–]{_VALUE})?")
+_UNIT = re.compile(
+    rf"(?: ?(?:[x×*~]|to|by) ?{_VALUE}){{0,2}}[ -]?"
+    r"(?:(?:[cm]m|ml|cc|[mk]?g|lbs?|pounds?|hu|fr|french|kvp?|mmhg|degrees?|percent|lit(?:er|re)s?"
+    r"|(?:centi|milli)met(?:er|re)s?)(?![a-wyz])|[%°℃]|[厘毫][米升]|公分)",
+    re.IGNORECASE,
+)
+_DURATION = re.compile(r"[ -]?(?:(?:day|week|wk|month|year|yr|view|time)s?\b|[天周年]|个月)", re.I)
+_AFTER_A_LABEL = re.compile(
+    r"(?:\b(?:bed|room|ward|bay|floor|apt|suite|ext|extension|bleep|pager|tel|phone|mrn|id|number"
+    r"|accession|dob|born(?: in| on)?)|\bno\.|[号號]|电话|生于)[.:# ]*['’]?$|(?<!\w)['’]$",
+    re.IGNORECASE,
+)
+_BEFORE_A_STREET = re.compile(r"(?: [A-Z]\w+){1,3} (?i:street|st|road|rd|avenue|ave|lane|drive)\b")
+_INTRODUCES_A_DATE = re.compile(
+    r"(?:\b(?:on|at|since|from|dated?|of|until|prior)|[@于]):? ?$", re.I
+)
+_LEVEL = re.compile(r"(?<![a-z])[ctls]$|[第胸腰颈]$|\bribs? $", re.IGNORECASE)
+_BEFORE_RIBS = re.compile(
+    r"(?:th)? ?(?:(?:left|right|anterior|posterior) )*ribs?\b|[前后]?肋", re.I
+)
+_FRACTIONS = frozenset(["1/2", "1/3", "2/3", "1/4", "3/4"])
+
+
+def masked(text: str) -> Iterator[tuple[int, int]]:
+    yield from (match.span() for match in _ALWAYS.finditer(text))
+    for match in _NUMBER.finditer(text):
+        start, end = match.span()
+        if not _is_kept(match[0], text[max(start - _LOOK, 0) : start], text[end : end + _LOOK]):
+            yield start, end
+
+
+def _is_kept(number: str, before: str, after: str) -> bool:
+    if _MEASUREMENT.fullmatch(number) and _UNIT.match(after):
+        return True
+    if len(number) > _LOOK or _AFTER_A_LABEL.search(before) or _BEFORE_A_STREET.match(after):
+        return False
+    if re.fullmatch(r"0(?:[.,]\d{1,3})?", number):
+        return True
+    parts = re.split(r"[-–,:/ ]", number)
+    if not all(re.fullmatch(r"(?!0\d)\d\d?(?:\.\d\d?)?", part) for part in parts):
+        return False
+    values = [float(part) for part in parts]
+    if max(values) > _OLDEST_STATED + 0.99 or ":" in number:
+        return False
+    if number.isdigit():
+        return True
+    is_ascending = all(a < b for a, b in pairwise(values))
+    if is_ascending and values[-1] <= 12 and (_LEVEL.search(before) or _BEFORE_RIBS.match(after)):
+        return True
+    if _INTRODUCES_A_DATE.search(before) and not _DURATION.match(after):
+        # "A ratio of 1.5" and "collapse of 1/3 of the lung" are no dates.
+        is_amount = before.lower().endswith("of ") and ("." in number or after.startswith(" of"))
+        if not is_amount:
+            return False
+    if "/" in number:
+        is_weeks = len(parts) == 2 and parts[1] == "52"
+        return is_weeks or (number in _FRACTIONS and not re.match(r" (?:at|@)", after))
+    return len(parts) <= 2 and is_ascending
