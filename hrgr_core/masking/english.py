@@ -42,7 +42,8 @@ _CUE = re.compile(
 _CREDENTIAL = re.compile(r",? (?:M\.?D|D\.O|R\.?N|NP|PA-C|Ph\.?D|FRCR|MBBS|MBChB|Jr|Sr)\b")
 _ACTS = re.compile(
     r"['’]s\b|,? (?:is|was|has|had|will|agree[sd]|sa(?:ys|id)|called|reviewed|report(?:s|ed)|aware"
-    r"|informed|notified|present(?:s|ed)|complain(?:s|ed)|denies|states|signed|and I|et al|aged?)\b",
+    r"|informed|notified|present(?:s|ed)|complain(?:s|ed)|denies|states|signed|and I|et al"
+    r"|aged?)\b",
     re.IGNORECASE,
 )
 _PLACE = re.compile(

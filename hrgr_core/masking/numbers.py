@@ -24,8 +24,10 @@ _ALWAYS = re.compile(
             r"posterior|anterior|lateral|thoracic|day|view|image))",
             r"(?<![\d.])\d\d?(?:[.:]\d\d)? ?[ap]\.?m\b|\b\d\d?h\d\d\b",
             rf"(?:{_ZH_NUMBER} ?年 ?)?{_ZH_NUMBER} ?月 ?(?:{_ZH_NUMBER} ?[日号號]|[份初底])",
-            rf"{_ZH_NUMBER} ?年 ?{_ZH_NUMBER} ?月|{_ZH}{{4,}}|(?:九十|一?百){_ZH}*(?=多?周?[岁歲])",
-            rf"{_ZH_NUMBER} ?[时時点點] ?{_ZH_NUMBER} ?分|{_ZH_NUMBER}(?= ?(?:[床号號]|病[房区區]))",
+            rf"{_ZH_NUMBER} ?年 ?{_ZH_NUMBER} ?月|{_ZH}{{4,}}",
+            rf"(?:九十|一?百){_ZH}*(?=多?周?[岁歲])",
+            rf"{_ZH_NUMBER} ?[时時点點] ?{_ZH_NUMBER} ?分",
+            rf"{_ZH_NUMBER}(?= ?(?:[床号號]|病[房区區]))",
             rf"\b(?:ninety|hundred)(?:(?: and)?[ -]{_SPELT})?\b",
             rf"(?:周|星期)[一二三四五六日](?![个枚处次])|\b{_SPELT}(?:[ -]{_SPELT}){{3,}}\b",
         ]
