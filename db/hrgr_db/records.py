@@ -169,6 +169,14 @@ class Lease:
 
 
 @dataclass(frozen=True)
+class RatedFindings:
+    """What the draft that rated a study stated, and what it left open, the gravest first."""
+
+    stated: tuple[str, ...] = ()
+    open: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class WorklistEntry:
     study: Study
     views: tuple[View, ...]
@@ -179,5 +187,7 @@ class WorklistEntry:
     is_rated: bool
     """The model has had its turn with the study's present views."""
     abnormality: float | None
-    """None until it is rated, and where the model declined or could not see every view."""
+    """Its rank by gravity. None until rated, and where the model declined or lacked a view."""
     lease: Lease | None = None
+    findings: RatedFindings | None = None
+    """None without a rank, and for a rating by an earlier release, which is a probability."""

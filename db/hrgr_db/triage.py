@@ -1,14 +1,15 @@
 """What moves a study up the worklist: urgency, and the model's rating."""
 
 from collections.abc import Collection
+from dataclasses import asdict
 
 from sqlalchemy import select, update
 
 from hrgr_db.columns import now
 from hrgr_db.database import Transaction
-from hrgr_db.records import Status, Study
+from hrgr_db.records import RatedFindings, Status, Study
 from hrgr_db.tables.studies import ImageRow, StudyRow
-from hrgr_db.worklist_query import IS_WAITING, Order, waiting_order
+from hrgr_db.worklist_query import IS_WAITING, UNRATED_RANK, Order, waiting_order
 
 
 def mark_urgent(tx: Transaction, study_id: int, urgent: bool) -> None:
@@ -21,12 +22,18 @@ def change_status(tx: Transaction, study_ids: Collection[int], old: Status, new:
     tx.execute(chosen.values(status=new, triaged_at=now()))
 
 
-def rate(tx: Transaction, seen: Study, abnormality: float | None) -> None:
-    """A rating holds only for the views that were seen, and only if none is missing."""
+def rate(
+    tx: Transaction, seen: Study, abnormality: float | None, findings: RatedFindings | None = None
+) -> None:
+    """Store a rating, which holds only for the views that were seen.
+
+    While a view is missing, it may raise the study but not lower it.
+    """
     if tx.scalar(select(ImageRow.id).filter_by(study_id=seen.id, path=None).limit(1)):
-        abnormality = None
+        abnormality = abnormality if abnormality and abnormality > UNRATED_RANK else None
     study = update(StudyRow).filter_by(id=seen.id, image_revision=seen.image_revision)
-    tx.execute(study.values(is_rated=True, abnormality=abnormality, triaged_at=now()))
+    rating = {"abnormality": abnormality, "rated_findings": findings and asdict(findings)}
+    tx.execute(study.values(**rating, is_rated=True, triaged_at=now()))
 
 
 def first_unrated(tx: Transaction, excluding: Collection[int]) -> int | None:

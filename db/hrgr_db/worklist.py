@@ -8,7 +8,7 @@ from sqlalchemy import and_, func, or_, select, true
 from hrgr_db import conflicts, images, leases, studies
 from hrgr_db.database import Transaction
 from hrgr_db.highest import highest
-from hrgr_db.records import Status, WorklistEntry
+from hrgr_db.records import RatedFindings, Status, WorklistEntry
 from hrgr_db.tables.outside_reports import OutsideReportRow
 from hrgr_db.tables.reports import AddendumRow, ReportVersionRow, SignedReportRow, WorkingReportRow
 from hrgr_db.tables.studies import StudyRow
@@ -108,6 +108,13 @@ def _entries(tx: Transaction, ids: Sequence[int]) -> tuple[WorklistEntry, ...]:
                 is_rated=row.is_rated,
                 abnormality=row.abnormality,
                 lease=held.get(study_id),
+                findings=_rated_findings(row),
             )
         )
     return tuple(entries)
+
+
+def _rated_findings(row: StudyRow) -> RatedFindings | None:
+    if row.abnormality is None or row.rated_findings is None:
+        return None
+    return RatedFindings(tuple(row.rated_findings["stated"]), tuple(row.rated_findings["open"]))

@@ -5,7 +5,7 @@ from datetime import date, datetime, time
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import ColumnElement, and_, or_, select
+from sqlalchemy import ColumnElement, and_, func, or_, select
 
 from hrgr_db import search
 from hrgr_db.database import Transaction
@@ -16,6 +16,8 @@ from hrgr_db.tables.studies import StudyRow
 IS_SIGNED = StudyRow.status == Status.SIGNED
 IS_PRIOR = StudyRow.status == Status.PRIOR
 IS_WAITING = StudyRow.status.in_([status for status in Status if status.is_waiting])
+UNRATED_RANK = 1.0
+"""A study without a rating could be anything, so only a grave finding ranks above it."""
 
 
 class Show(StrEnum):
@@ -67,8 +69,8 @@ def conditions(
 
 
 def waiting_order(order: Order) -> list[ColumnElement[Any]]:
-    """A study that the model has not rated could be anything, so it leads those that it has."""
-    rating = [StudyRow.abnormality.desc().nulls_first()] if order is Order.ABNORMALITY else []
+    rank = func.coalesce(StudyRow.abnormality, UNRATED_RANK)
+    rating = [rank.desc()] if order is Order.ABNORMALITY else []
     return [StudyRow.urgent.desc(), *rating, StudyRow.id.asc()]
 
 

@@ -71,7 +71,7 @@ def test_the_earliest_and_latest_dates_that_can_be_typed_are_taken(db, add_study
     assert ids(db, first_day=date(1752, 9, 14), last_day=date.max) == [1]
 
 
-def test_urgent_studies_lead_in_every_order_and_unrated_ones_lead_the_rated(db, add_study):
+def test_urgent_studies_lead_in_every_order_and_unrated_ones_lead_the_harmless(db, add_study):
     low, high, unrated, urgent = (add_study() for _ in range(4))
     with db.write() as tx:
         for study, rating in ((low, 0.1), (high, 0.9), (urgent, 0.01)):
@@ -106,6 +106,9 @@ def test_a_rating_holds_only_for_the_views_that_were_seen(db, add_study):
         images.add(tx, seen.id, Instance("cut.dcm", problem="it is cut short"))
         triage.rate(tx, studies.get(tx, seen.id), 0.04)
     assert rating() == (True, None)
+    with db.write() as tx:
+        triage.rate(tx, studies.get(tx, seen.id), 1.6)
+    assert rating() == (True, 1.6)
 
 
 def test_the_change_mark_moves_with_everything_that_the_list_shows(db, add_study, user):

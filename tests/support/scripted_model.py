@@ -62,7 +62,8 @@ def _draft(request, behaviour):
         stated = (DraftSentence(f"There is {f}.", Source.GENERATED) for f in request.findings)
         draft = replace(draft, sentences=(*draft.sentences, *stated), described=request.findings)
     if behaviour == "later_is_worse":
-        draft = replace(draft, probabilities={"cardiomegaly": int(request.study) / 10})
+        found = {"2": ("cardiomegaly",), "3": ("effusion", "mass")}.get(request.study, ())
+        draft = replace(draft, likely=found)
     return replace(draft, views=(View.FRONTAL,) * len(request.images))
 
 

@@ -10,9 +10,28 @@ from hrgr_app.workflows.report_language import report_language
 from hrgr_app.workflows.worklist import upcoming_study
 from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.drafts import Draft, WarningKind
+from hrgr_core.text.catalogue import FINDINGS
 from hrgr_db import templates, triage
+from hrgr_db.records import RatedFindings
+from hrgr_db.worklist_query import UNRATED_RANK
 
 _PARTLY_SEEN = (WarningKind.UNREADABLE_IMAGE, WarningKind.NO_FRONTAL_VIEW)
+# A critical finding cannot wait even while it is only a question.
+_CRITICAL = ("pneumothorax", "pneumoperitoneum")
+_GRAVE = ("mass", "edema", "opacity", "effusion", "nodule", "fracture", "mediastinal_widening")
+
+
+@dataclass(frozen=True, order=True)
+class Flag:
+    """A finding as the worklist names it."""
+
+    rank: float
+    finding: str
+    is_open: bool
+
+    @property
+    def is_grave(self) -> bool:
+        return self.finding in _CRITICAL + _GRAVE
 
 
 @dataclass(frozen=True)
@@ -27,15 +46,43 @@ def mark_urgent(workspace: Workspace, study_id: int, urgent: bool) -> None:
         triage.mark_urgent(tx, study_id, urgent)
 
 
-def abnormality(draft: Draft) -> float | None:
-    """The probability of the likeliest finding that the model assesses.
+def gravity(finding: str, *, is_open: bool) -> float:
+    """Return the worklist's rank for a finding. A study that is not rated has `UNRATED_RANK`."""
+    if finding in _CRITICAL:
+        tier = 1.4 if is_open else 1.6
+    elif finding in _GRAVE:
+        tier = 0.8 if is_open else 1.2
+    else:
+        tier = 0.2 if is_open else 0.4
+    place = FINDINGS.index(finding) if finding in FINDINGS else len(FINDINGS)
+    return tier - 0.1 * place / len(FINDINGS)
 
-    None where it did not see a whole chest study: a low figure would pass for normal.
+
+def by_gravity(findings: RatedFindings) -> list[Flag]:
+    """Return the stated and the open findings together, the gravest first."""
+    flags = [
+        Flag(gravity(finding, is_open=is_open), finding, is_open)
+        for is_open, names in ((False, findings.stated), (True, findings.open))
+        for finding in names
+    ]
+    return sorted(flags, reverse=True)
+
+
+def rating_of(draft: Draft) -> tuple[float | None, RatedFindings]:
+    """Return the rank of the draft's gravest finding, and its findings.
+
+    There is no rank where the model did not see a whole chest study, unless what it saw is grave:
+    a low one would pass for normal.
     """
-    if draft.declined or any(warning.kind in _PARTLY_SEEN for warning in draft.warnings):
-        return None
-    assessed = (p for name, p in draft.probabilities.items() if name not in draft.not_assessed)
-    return max(assessed, default=None)
+    stated = {*draft.described, *draft.likely} - {*draft.not_assessed, *draft.open}
+    flags = by_gravity(RatedFindings(tuple(stated), draft.open))
+    rank = flags[0].rank if flags else 0.0
+    is_partly_seen = draft.declined or any(each.kind in _PARTLY_SEEN for each in draft.warnings)
+    findings = RatedFindings(
+        tuple(flag.finding for flag in flags if not flag.is_open),
+        tuple(flag.finding for flag in flags if flag.is_open),
+    )
+    return None if is_partly_seen and rank < UNRATED_RANK else rank, findings
 
 
 def next_to_prepare(
@@ -63,10 +110,9 @@ def keep_prepared(workspace: Workspace, asked: Preparation, draft: Draft) -> boo
 
 
 def rate_study(workspace: Workspace, case: Case, draft: Draft | None) -> None:
+    rank, findings = rating_of(draft_as_filed(draft, case.study)) if draft else (None, None)
     with workspace.db.write() as tx:
-        triage.rate(
-            tx, case.study, abnormality(draft_as_filed(draft, case.study)) if draft else None
-        )
+        triage.rate(tx, case.study, rank, findings)
 
 
 def _templates_of(workspace: Workspace) -> datetime | None:

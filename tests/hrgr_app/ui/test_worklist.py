@@ -13,7 +13,8 @@ from hrgr_app.workflows.reading import open_case
 from hrgr_app.workflows.settings import READ_FIRST
 from hrgr_app.workflows.triage import mark_urgent
 from hrgr_app.workflows.worklist import index_backlog
-from hrgr_db import reports, search, studies
+from hrgr_db import reports, search, studies, triage
+from hrgr_db.records import RatedFindings
 from hrgr_db.report_records import Report
 from hrgr_db.worklist_query import Order, Show
 
@@ -101,9 +102,14 @@ def test_waiting_studies_are_drafted_and_rated_but_read_first_hides_it(
         add_study(number)
     desk = open_desk("later_is_worse", prepares=True)
     worklist = desk.window.worklist
-    choose(worklist.filters.order, Order.ABNORMALITY.value)
+    ratings = worklist.model.ratings
     desk.wait(lambda: rows(desk) == [3, 2, 1] and worklist.model.entry(2).is_rated)
-    assert worklist.table.delegate.rating(worklist.model.entry(0)) == "Model 30%"
+    assert [ratings.brief(worklist.model.entry(row))[0] for row in range(3)] == [
+        "Mass +1",
+        "Cardiomegaly",
+        "No flag",
+    ]
+    assert "states: mass, pleural effusion" in worklist.model.index(0).data()
     prepared = open_case(workspace, 3)
     assert (prepared.study.status, prepared.report.is_empty) == ("unread", True)
 
@@ -115,7 +121,34 @@ def test_waiting_studies_are_drafted_and_rated_but_read_first_hides_it(
 
     desk.window.background.settings.set(READ_FIRST, True)
     desk.wait(lambda: rows(desk) == [1, 2, 3])
-    assert worklist.table.delegate.rating(worklist.model.entry(2)) == ""
+    assert ratings.brief(worklist.model.entry(2))[0] == ""
+    assert "mass" not in worklist.model.index(2).data(Qt.ItemDataRole.ToolTipRole)
+
+
+def test_a_question_is_told_from_a_statement_and_an_earlier_releases_figure_still_shows(
+    add_study, open_desk, workspace
+):
+    given = [
+        (0.81, None),
+        (1.4, RatedFindings(("effusion",), ("pneumothorax",))),
+        (1.6, RatedFindings(("pneumothorax",))),
+        (None, RatedFindings()),
+    ]
+    for number, rating in enumerate(given, 1):
+        add_study(number)
+        with workspace.db.write() as tx:
+            triage.rate(tx, studies.get(tx, number), *rating)
+    desk = open_desk()
+    worklist = desk.window.worklist
+    desk.wait(lambda: rows(desk) == [3, 2, 4, 1])
+    assert [worklist.model.ratings.brief(worklist.model.entry(row)) for row in range(4)] == [
+        ("Pneumothorax", "error"),
+        ("Pneumothorax? +1", "warning"),
+        ("Not rated", "muted"),
+        ("Model 81%", "text"),
+    ]
+    choose(worklist.filters.order, Order.WAITING_TIME.value)
+    desk.wait(lambda: rows(desk) == [1, 2, 3, 4])
 
 
 def test_a_study_that_fails_in_the_background_is_not_asked_for_again(add_study, open_desk, qtbot):

@@ -6,16 +6,23 @@ from hrgr_app.workflows.importing.paths import import_paths
 from hrgr_app.workflows.reading import open_case, record_draft, sign_report
 from hrgr_app.workflows.templates.changing import make_change
 from hrgr_app.workflows.templates.loading import open_library
-from hrgr_app.workflows.triage import abnormality, keep_prepared, mark_urgent, next_to_prepare
+from hrgr_app.workflows.triage import (
+    keep_prepared,
+    mark_urgent,
+    next_to_prepare,
+    rate_study,
+    rating_of,
+)
 from hrgr_app.workflows.users import choose_user
 from hrgr_app.workflows.worklist import all_studies, next_unread, upcoming_study, worklist_page
 from hrgr_app.workflows.workspace import Round
-from hrgr_core.drafts import Draft, DraftWarning, WarningKind
+from hrgr_core.drafts import Draft, DraftWarning, Question, WarningKind
 from hrgr_core.templates.patch import Edit, Patch
+from hrgr_db.records import RatedFindings
 from hrgr_db.report_records import Report
-from hrgr_db.worklist_query import WorklistQuery
+from hrgr_db.worklist_query import Order, WorklistQuery
 from tests.support.drafts import a_draft
-from tests.support.images import write_dicom
+from tests.support.images import phantom, write_dicom
 
 pytestmark = pytest.mark.both_databases
 
@@ -63,18 +70,50 @@ def test_a_report_is_found_as_soon_as_it_is_signed(four):
     assert [e.study.id for e in worklist_page(four, WorklistQuery("hernia"), 0, 9).entries] == [2]
 
 
-@pytest.mark.parametrize(
-    ("changes", "rating"),
-    [
-        ({}, 0.3),
-        ({"not_assessed": ("effusion",)}, 0.1),
-        ({"sentences": ()}, None),
-        ({"warnings": (DraftWarning(WarningKind.NO_FRONTAL_VIEW, ""),)}, None),
-    ],
-)
-def test_the_rating_is_the_likeliest_assessed_finding_of_a_whole_study(changes, rating):
-    draft = replace(a_draft(), probabilities={"cardiomegaly": 0.1, "effusion": 0.3}, **changes)
-    assert abnormality(draft) == rating
+def finding(*stated, asks=(), **changes):
+    sentence = a_draft().sentences[0]
+    questions = tuple(Question(name, 0, sentence, sentence) for name in asks)
+    return replace(a_draft(), likely=stated, questions=questions, **changes)
+
+
+def test_studies_rank_by_their_gravest_finding_and_then_by_their_wait(workspace, tmp_path):
+    gravest_first = [
+        finding("pneumothorax"),
+        finding("cardiomegaly", asks=["pneumothorax"]),
+        finding("mass"),
+        finding("effusion", "cardiomegaly", "aorta", probabilities={"effusion": 0.99}),
+        None,
+        finding("cardiomegaly", asks=["effusion"]),
+        finding("cardiomegaly", probabilities={"cardiomegaly": 0.99}),
+        finding("a_sites_own_finding"),
+        finding(),
+        finding(),
+    ]
+    ids = [10, 9, 8, 7, 6, 5, 4, 3, 1, 2]
+    files = [write_dicom(tmp_path / f"{n:02}.dcm", PatientID=f"P{n}") for n in sorted(ids)]
+    import_paths(workspace, files)
+    for study_id, draft in zip(ids, gravest_first, strict=True):
+        rate_study(workspace, open_case(workspace, study_id), draft)
+    entries = worklist_page(workspace, WorklistQuery(order=Order.ABNORMALITY), 0, 20).entries
+    assert [entry.study.id for entry in entries] == ids
+    assert entries[1].findings == RatedFindings(("cardiomegaly",), ("pneumothorax",))
+    assert entries[3].findings == RatedFindings(("effusion", "cardiomegaly", "aorta"))
+
+
+def test_a_study_that_was_partly_seen_can_rise_but_not_sink():
+    lateral_only = {"warnings": (DraftWarning(WarningKind.NO_FRONTAL_VIEW, ""),)}
+    assert rating_of(finding("cardiomegaly", **lateral_only))[0] is None
+    assert rating_of(finding("mass", **lateral_only)) == rating_of(finding("mass"))
+    assert rating_of(finding("mass", not_assessed=("mass",))) == (0, RatedFindings())
+
+
+def test_a_late_view_takes_the_findings_off_the_row(four, tmp_path):
+    case = open_case(four, 1)
+    rate_study(four, case, finding("mass"))
+    assert next(all_studies(four)).findings == RatedFindings(("mass",))
+    late = {"PatientID": "P1", "StudyInstanceUID": case.study.exam.uid}
+    import_paths(four, [write_dicom(tmp_path / "late.dcm", phantom(seed=9), **late)])
+    assert next(all_studies(four)).findings is None
 
 
 def test_studies_are_prepared_urgent_first_and_never_the_open_or_a_failed_one(four):

@@ -32,7 +32,6 @@ class StudyDelegate(QStyledItemDelegate):
         self.open_study: int | None = None
         self.own_token = ""
         """Of this window, whose lease needs no mention."""
-        self.shows_ratings = True
         self._model = model
         self._words = StudyWords(self)
         self._pictures: dict[int, tuple[object, QPixmap]] = {}
@@ -45,22 +44,14 @@ class StudyDelegate(QStyledItemDelegate):
             return
         study_id, ratio = entry.study.id, painter.device().devicePixelRatio()
         setting = option.rect.size(), ratio, QFont(option.font), option.state & _SHOWN_STATES
-        look = entry, setting, study_id == self.open_study, self.shows_ratings, self._state(entry)
+        rating = self._model.ratings.brief(entry)
+        look = entry, setting, study_id == self.open_study, rating, self._state(entry)
         kept = self._pictures.pop(study_id, None)
         picture = kept[1] if kept and kept[0] == look else self._picture(entry, option, ratio)
         self._pictures[study_id] = look, picture
         if len(self._pictures) > _ROWS_KEPT:
             del self._pictures[next(iter(self._pictures))]
         painter.drawPixmap(option.rect.topLeft(), picture)
-
-    def rating(self, entry: WorklistEntry) -> str:
-        """Never "0%": a low figure speaks only for the findings that the model assesses."""
-        has_rating = entry.is_rated or entry.abnormality is not None
-        if not (self.shows_ratings and has_rating) or not entry.study.status.is_waiting:
-            return ""
-        if entry.abnormality is None:
-            return self.tr("Not rated")
-        return self.tr("Model {}%").format(min(max(round(100 * entry.abnormality), 1), 99))
 
     def _picture(self, entry: WorklistEntry, option: QStyleOptionViewItem, ratio: float) -> QPixmap:
         area, font = option.rect, QFont(option.font)
@@ -114,7 +105,8 @@ class StudyDelegate(QStyledItemDelegate):
             line.write(self._words.holder(entry.lease), "warning")
             return
         line.draw(*_PARKED_LOOK if entry.is_parked else STATUS_LOOKS[status])
-        line.write(self.rating(entry), "warning" if entry.abnormality is None else "text", True)
+        words, pen = self._model.ratings.brief(entry)
+        line.write(words, pen, at_end=True, is_bold=pen == "error")
         line.write(self._state(entry), "muted")
 
     def _state(self, entry: WorklistEntry) -> str:

@@ -31,8 +31,8 @@ class FilterBar(QWidget):
         self.more.setObjectName("moreFilters")
         self.status = _combo(self.tr("Status"), self._statuses())
         orders = {
+            Order.ABNORMALITY: self.tr("Gravest first"),
             Order.WAITING_TIME: self.tr("Longest wait"),
-            Order.ABNORMALITY: self.tr("Likely abnormal"),
         }
         self.order = _combo(self.tr("Order"), orders)
         self.period = _combo(self.tr("Study date"), self._periods())
@@ -97,7 +97,7 @@ class FilterBar(QWidget):
                 editor.setDate(QDate(day.year, day.month, day.day))
         self.in_reports.setChecked(filters.searches_reports)
         self.order.setEnabled(not read_first)
-        self.order.setToolTip(self.tr('"Read first" hides likelihoods') if read_first else "")
+        self.order.setToolTip(self.tr('"Read first" hides the findings') if read_first else "")
         # A filter that is in force stays in sight.
         is_in_force = filters.period is not Period.ANY or bool(filters.signer_id)
         is_open = self.more.isChecked() or is_in_force

@@ -25,7 +25,7 @@ class Filters:
     """The words searched for are not among them: they name patients."""
 
     show: Show = Show.ALL
-    order: Order = Order.WAITING_TIME
+    order: Order = Order.ABNORMALITY
     period: Period = Period.ANY
     between: tuple[date, date] | None = None
     signer_id: int = 0

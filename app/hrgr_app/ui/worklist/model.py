@@ -7,6 +7,7 @@ from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelInde
 from hrgr_app.jobs.background import Background
 from hrgr_app.ui.study_words import StudyWords, is_pressing
 from hrgr_app.ui.widgets import plain_tooltip
+from hrgr_app.ui.worklist.ratings import Ratings
 from hrgr_app.workflows.failures import describe_failure
 from hrgr_app.workflows.worklist import worklist_page
 from hrgr_db.records import WorklistEntry
@@ -32,6 +33,7 @@ class WorklistModel(QAbstractListModel):
         self.waiting = 0
         self.urgent = 0
         self.hidden_urgent = 0
+        self.ratings = Ratings(self)
         self._background = background
         self._words = StudyWords(self)
         self._rows = 0
@@ -51,14 +53,15 @@ class WorklistModel(QAbstractListModel):
         """For screen readers and tooltips; the delegate paints from `entry`."""
         if role not in _ROLES or (entry := self.entry(index.row())) is None:
             return None
+        findings = self.ratings.in_full(entry)
         if role == Qt.ItemDataRole.ToolTipRole:
-            return plain_tooltip(self._words.details(entry))
+            return plain_tooltip("\n".join([self._words.details(entry), *findings]))
         study = entry.study
         patient_id = study.patient.identity.patient_id
         urgent = self.tr("Urgent") if is_pressing(study) else ""
         parts = (urgent, self._words.title(study), patient_id, self._words.entry_status(entry))
         holder = self._words.holder(entry.lease) if entry.lease else ""
-        return ", ".join(filter(None, (*parts, holder)))
+        return ", ".join(filter(None, (*parts, holder, *findings)))
 
     def entry(self, row: int) -> WorklistEntry | None:
         """None until its page has arrived."""

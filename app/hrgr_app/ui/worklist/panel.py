@@ -116,7 +116,7 @@ class WorklistPanel(QFrame):
         settings = self._background.settings
         read_first, today = settings.get(READ_FIRST), datetime.now().astimezone().date()
         query = settings.get(FILTERS).query(self.search.text(), today, read_first=read_first)
-        self.table.delegate.shows_ratings = not read_first
+        self.model.ratings.are_shown = not read_first
         self.table.viewport().update()
         if query != self.model.asked:
             self.model.set_query(query)  # Ahead of the work that following it sets off.
