@@ -1235,8 +1235,8 @@
   <context>
     <name>FilterBar</name>
     <message>
-      <source>"Read first" hides likelihoods</source>
-      <translation>“先独立阅片”已开启，不显示异常概率</translation>
+      <source>"Read first" hides the findings</source>
+      <translation>“先阅片”模式下不显示模型所见</translation>
     </message>
     <message>
       <source>All studies</source>
@@ -1263,6 +1263,10 @@
       <translation>开始日期</translation>
     </message>
     <message>
+      <source>Gravest first</source>
+      <translation>危重优先</translation>
+    </message>
+    <message>
       <source>In progress</source>
       <translation>书写中</translation>
     </message>
@@ -1277,10 +1281,6 @@
     <message>
       <source>Last 7 days</source>
       <translation>近 7 天</translation>
-    </message>
-    <message>
-      <source>Likely abnormal</source>
-      <translation>疑似异常</translation>
     </message>
     <message>
       <source>Longest wait</source>
@@ -5402,6 +5402,33 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     </message>
   </context>
   <context>
+    <name>Ratings</name>
+    <message>
+      <source>Model {}%</source>
+      <translation>异常 {}%</translation>
+    </message>
+    <message>
+      <source>No flag</source>
+      <translation>无提示</translation>
+    </message>
+    <message>
+      <source>Not rated</source>
+      <translation>未评估</translation>
+    </message>
+    <message>
+      <source>The model cannot rule out: {}</source>
+      <translation>模型不能排除：{}</translation>
+    </message>
+    <message>
+      <source>The model states: {}</source>
+      <translation>模型认为有：{}</translation>
+    </message>
+    <message>
+      <source>{}?</source>
+      <translation>{}？</translation>
+    </message>
+  </context>
+  <context>
     <name>ReaderDialog</name>
     <message>
       <source>Earlier readers</source>
@@ -6456,16 +6483,8 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
   <context>
     <name>StudyDelegate</name>
     <message>
-      <source>Model {}%</source>
-      <translation>异常 {}%</translation>
-    </message>
-    <message>
       <source>No ID</source>
       <translation>无患者号</translation>
-    </message>
-    <message>
-      <source>Not rated</source>
-      <translation>未评估</translation>
     </message>
     <message>
       <source>URGENT</source>
