@@ -84,6 +84,8 @@ def sign_open(window: "MainWindow", *, hurries: bool = False) -> Timing:
     wait(lambda: has_images(window) and (hurries or reading.signing.is_armed))
     reading.panel.form.findings.selectAll()
     reading.panel.form.findings.insertPlainText(FINDINGS)
+    while reading.questions.current:
+        reading.questions.answer(None)
     wait_until_painted(lambda: True)
     reading.signing.is_armed = True
 

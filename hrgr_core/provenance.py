@@ -20,11 +20,16 @@ class Origin:
     source: Source = Source.USER
     template: str | None = None
     sentence: int | None = None
-    """An index into the draft's sentences; None for the space between two, and for typed text."""
+    """An index into the draft's sentences, counting on through each question's two answers.
+
+    It is None for the space between two sentences, and for typed text.
+    """
     redraft: int | None = None
     """The id of the later draft that it is from; None for the one the report was begun from."""
     alternative: int | None = None
     """An index into that sentence's alternatives, where one was swapped in."""
+    question: str | None = None
+    """The finding that this text asks about, if it is an open question."""
 
 
 TYPED = Origin()
@@ -63,13 +68,14 @@ class SourcedText:
 
     @classmethod
     def from_draft(cls, draft: Draft) -> "SourcedText":
+        """Return the draft's sentences, without its questions."""
         sentences = [cls.from_sentence(draft, index) for index in range(len(draft.sentences))]
         return cls.joined(sentences, languages.language(draft.language))
 
     @classmethod
     def from_sentence(cls, draft: Draft, index: int, redraft: int | None = None) -> "SourcedText":
         """What the model guessed in it is a field."""
-        sentence = draft.sentences[index]
+        sentence = _sentence_at(draft, index)
         origin = Origin(sentence.source, sentence.template, index, redraft)
         return cls.from_pieces([(with_fields(sentence), origin)])
 
@@ -139,7 +145,15 @@ def offered_wording(drafts: Drafts, origin: Origin) -> str:
 def offered_sentence(draft: Draft, origin: Origin) -> DraftSentence:
     if origin.sentence is None:
         raise ValueError("This text is from no draft.")
-    return draft.sentences[origin.sentence]
+    return _sentence_at(draft, origin.sentence)
+
+
+def _sentence_at(draft: Draft, index: int) -> DraftSentence:
+    if index < len(draft.sentences):
+        return draft.sentences[index]
+    number, is_absent = divmod(index - len(draft.sentences), 2)
+    question = draft.questions[number]
+    return question.if_absent if is_absent else question.if_present
 
 
 def is_guessed(drafts: Drafts, report: SourcedText, field: Field) -> bool:
@@ -149,12 +163,6 @@ def is_guessed(drafts: Drafts, report: SourcedText, field: Field) -> bool:
         return False
     sentence = offered_sentence(drafts[origin.redraft], origin)
     return any((sentence.text[g.start : g.end],) == field.choices[:1] for g in sentence.guesses)
-
-
-def denials_not_assessed(drafts: Drafts, report: SourcedText) -> tuple[str, ...]:
-    """The findings that what is left of the drafts denies, although the model cannot see them."""
-    left = remnants(drafts, report).values()
-    return tuple(dict.fromkeys(finding for each in left for finding in each.not_assessed))
 
 
 def _not_assessed(draft: Draft, origin: Origin, fate: Fate, report: SourcedText) -> tuple[str, ...]:

@@ -128,7 +128,7 @@ def _sign(window: MainWindow, voice: Voice, signed: Facts) -> None:
     while not (acknowledged or reading.session.is_busy):  # A late draft makes it wait again.
         wait_or_complain(window, lambda: reading.signing.is_armed)
         press_enter(Qt.KeyboardModifier.ControlModifier)
-        if question.isVisible():
-            press_enter(Qt.KeyboardModifier.ShiftModifier) if question.problems else press_enter()
+        for _ in question.problems if question.isVisible() else ():
+            press_enter(Qt.KeyboardModifier.ShiftModifier)
     wait_or_complain(window, lambda: acknowledged and not reading.session.is_busy)
     reading.signing.signed.disconnect(on_signed)

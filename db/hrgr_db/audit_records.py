@@ -12,6 +12,8 @@ class Act(StrEnum):
     IMPORTED_REPORT = "imported_report"
     VIEWED = "viewed"
     TOOK_OVER = "took_over"
+    ACKNOWLEDGED = "acknowledged"
+    """One problem that the checks raised and the reader passed. What they signed comes next."""
     MARKED_PRELIMINARY = "marked_preliminary"
     SIGNED = "signed"
     ADDED_ADDENDUM = "added_addendum"

@@ -7,6 +7,30 @@ from hrgr_core.drafts import DraftSentence, Guess
 from hrgr_core.templates.fields import FIELD
 from hrgr_core.text.languages import language_of
 
+# What the macros of other reporting systems leave to be filled in. "[sic]" and "[1]" are text,
+# and so are a heading in wide brackets, a ruled line and *** A BANNER ***.
+_PLACEHOLDER = re.compile(
+    r"""
+    (?P<text> \[(?i:sic)\] | \[\d+(?:[,–-][ ]?\d+)*\] | ^[ ]*(?:_{10,}|\*{10,})[ ]*$
+        | \*{3}[ ]?[A-Z][A-Z\d :!-]{3,80}\*{3} )
+    | [\[［] (?P<square>[^\[\]［］\n]*) [\]］]
+    | \{ (?P<curly>[^{}\n]*) \}
+    | << (?P<angled>[^<>\n]*) >>
+    | 【 (?P<wide>[\s_＿.…*]* | [^【】\n/／|｜#＃]*[/／|｜#＃][^【】\n]*) 】
+    | [*＊]{3,} | [_＿]{2,} | \b[xX]{2,}(?=[ ]?[cm]m\b)
+    """,
+    re.VERBOSE | re.MULTILINE,
+)
+_BETWEEN_CHOICES = re.compile(r"[/／|｜]")
+_SIDES, *_OTHER_SCALES = (
+    [re.compile(step, re.IGNORECASE) for step in scale]
+    for scale in (
+        (r"\bleft\b|^lt?$|左|^levo", r"\bright\b|^rt?$|右|^dextro", r"\bbi[lba]|\bboth\b|[双两]"),
+        (r"\bupper\b|上", r"\bmid|中", r"\blower\b|下"),
+        (r"\b(?:small|mild)|[少小轻]", r"\bmoderate|中", r"\b(?:large|severe|marked)|[大重]"),
+    )
+)
+
 
 @dataclass(frozen=True)
 class Field:
@@ -19,7 +43,8 @@ class Field:
 
 
 def fields_in(text: str) -> list[Field]:
-    return [
+    """Return all that is still to be filled in: the app's own fields, and other placeholders."""
+    found = [
         Field(
             match.start(),
             match.start() + len(match[0].rstrip()),
@@ -28,6 +53,39 @@ def fields_in(text: str) -> list[Field]:
         )
         for match in FIELD.finditer(text)
     ]
+    rest = FIELD.sub(lambda match: " " * len(match[0]), text)
+    for match in _PLACEHOLDER.finditer(rest):
+        if not match["text"] and match[0] == text[match.start() : match.end()]:
+            inside = match["square"] or match["curly"] or match["angled"] or match["wide"] or ""
+            choices = (each.strip() for each in _BETWEEN_CHOICES.split(inside))
+            found.append(Field(*match.span(), tuple(filter(_has_words, choices)), ""))
+    return sorted(found, key=lambda field: field.start)
+
+
+def _has_words(text: str) -> bool:
+    return any(map(str.isalnum, text))
+
+
+def numbered_choices(field: Field) -> dict[int, str]:
+    """Return the choices by the key that chooses each, in the order of the keys.
+
+    Left, right and bilateral are always 1, 2 and 3, however the field lists them. So are the
+    zones from the top down, and the grades from the least.
+    """
+    for scale in (_SIDES, *_OTHER_SCALES):
+        steps = {choice: _step_on(scale, choice) for choice in field.choices}
+        numbered = {step: choice for choice, step in steps.items() if step}
+        others = [choice for choice, step in steps.items() if not step]
+        is_distinct = len(numbered) + len(others) == len(steps)
+        if numbered and is_distinct and (scale is _SIDES or not others):
+            return dict(sorted(numbered.items())) | dict(enumerate(others, len(scale) + 1))
+    return dict(enumerate(field.choices, 1))
+
+
+def _step_on(scale: list[re.Pattern[str]], choice: str) -> int:
+    """Return the number of the one step that the choice names, or else 0."""
+    steps = [number for number, step in enumerate(scale, 1) if step.search(choice)]
+    return steps[0] if len(steps) == 1 else 0
 
 
 def with_fields(sentence: DraftSentence) -> str:

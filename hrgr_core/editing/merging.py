@@ -1,6 +1,6 @@
 """Completing the radiologist's own findings from a whole report that was written without them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from hrgr_core.editing.sentences import Sentence
 from hrgr_core.text.language import Language
@@ -13,16 +13,21 @@ def unchained(text: str, language: Language) -> str:
     return language.join(map(language.tidy, units)) if is_chained else text
 
 
-def left_to_say(written: Sequence[Sentence], offered: Iterable[Sentence]) -> list[Sentence]:
+def left_to_say(
+    written: Sequence[Sentence], offered: Iterable[Sentence], still_open: Collection[str] = ()
+) -> list[Sentence]:
     """The offered sentences that neither repeat the written ones nor deny what they state.
 
     A finding that the written ones deny is kept: that is a second opinion, not a stale normal.
+    Of the offered questions, those on the findings in `still_open` are kept.
     """
     stated = frozenset().union(*(each.reading.stated for each in written))
     topics = frozenset().union(*(each.reading.topics for each in written))
 
     def adds(new: Sentence) -> bool:
         reading = new.reading
+        if new.origin.question:
+            return new.origin.question in still_open
         if reading.vouched_for & stated and not reading.excepts:
             return False
         if reading.stated:

@@ -1,7 +1,8 @@
-"""Ticking and clearing findings.
+"""Ticking and clearing findings, and answering open questions.
 
 A redraft does not replace the report. Only the sentences that the tick concerns change, so what
-has been read need not be read again, and what was deleted does not come back.
+has been read need not be read again, and what was deleted does not come back. A tick never makes
+the report call anything normal that it did not call normal before.
 """
 
 from collections.abc import Mapping
@@ -40,16 +41,28 @@ class Revision:
         self._untouched = {
             i for i, s in enumerate(self._sentences) if is_untouched(s, drafts, library)
         }
-        self._dropped: set[int] = set()
+        self._dropped = {
+            i for i, s in enumerate(self._sentences) if s.origin.question in ticks.findings
+        }
         self._added: list[Sentence] = []
         self._cleared = {name for name, is_on in ticks.findings.items() if not is_on}
         self._ticked = {name for name, is_on in ticks.findings.items() if is_on}
+        self._answered: dict[Sentence, str] = {}
+        """By an added sentence, the finding whose question it answers."""
         self._apply_to_templates(ticks.templates)
         self.wanted = frozenset((self._stated() - self._cleared) | self._ticked)
         """The findings to ask a redraft for."""
         self._dropped |= {
             i for i in self._untouched if self._is_outdated(self._sentences[i].reading)
         }
+
+    def answer(self, finding: str, sentence: SourcedText) -> None:
+        """Add the sentence that answers a ticked or cleared finding's question, in its place."""
+        said = (each for sentence in self._standing() for each in sentence.reading.mentions)
+        is_denied = any(m.finding == finding and not (m.sides or m.partial) for m in said)
+        if not (is_denied if finding in self._cleared else finding in self._stated()):
+            self._added.append(self._sentence(sentence))
+            self._answered[self._added[-1]] = finding
 
     def edits(self, redraft: Draft | None = None, redraft_id: int | None = None) -> list[Edit]:
         """Without a redraft, the library's templates describe the findings."""
@@ -64,7 +77,7 @@ class Revision:
         for new in offered:
             if new.reading.stated and new.reading.stated <= self.wanted - self._stated():
                 self._added.append(new)
-        for finding in sorted(self.wanted - self._stated()):
+        for finding in sorted(self.wanted - self._stated() - set(self._answered.values())):
             if template := self._library.describing(finding):
                 self._added.append(self._from_template(template))
         normal = [new for new in offered if new.reading.is_normal]
@@ -110,7 +123,10 @@ class Revision:
         has_unknown = any(r.topics and not (r.is_normal or r.stated) for r in standing)
         if has_unknown and any(topic.startswith("part:") for topic in reading.topics):
             return False
-        lost = self._cleared.union(*(_covers(self._sentences[i].reading) for i in self._dropped))
+        called_normal = frozenset().union(*(_reassures(s.reading) for s in self._sentences))
+        if not _reassures(reading) <= called_normal:
+            return False
+        lost = frozenset().union(*(_reassures(self._sentences[i].reading) for i in self._dropped))
         return bool(_covers(reading) & lost.difference(*map(_covers, standing)))
 
     def _as_edits(self) -> list[Edit]:
@@ -138,6 +154,9 @@ class Revision:
 
     def _place(self, new: Sentence) -> int:
         """Where the sentence that it replaces was, or else after the others on its anatomy."""
+        for index, old in enumerate(self._sentences):
+            if old.origin.question and old.origin.question == self._answered.get(new):
+                return index
         for index in sorted(self._dropped):
             if _covers(new.reading) & _covers(self._sentences[index].reading):
                 return index
@@ -180,6 +199,11 @@ class Revision:
 
 def _covers(reading: Reading) -> frozenset[str]:
     return reading.topics | reading.stated | reading.vouched_for
+
+
+def _reassures(reading: Reading) -> frozenset[str]:
+    """Return the findings that a sentence vouches for, and the parts that it calls normal."""
+    return reading.vouched_for | {topic for topic in reading.topics if topic.startswith("part:")}
 
 
 def is_untouched(sentence: Sentence, drafts: Drafts, library: TemplateLibrary) -> bool:

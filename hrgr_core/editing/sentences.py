@@ -46,10 +46,24 @@ class Sentence:
 
 @lru_cache(maxsize=4)  # After each key, several parts of the window ask about the same text.
 def sentences_of(report: SourcedText, language: Language) -> tuple[Sentence, ...]:
-    return tuple(
+    """Return the report's sentences. An open question is one of its own, which says nothing."""
+    found, position = [], 0
+    for span in (each for each in report.spans if each.origin.question):
+        found += _sentences_between(position, span.start, report, language)
+        question = report.part(span.start, span.end)
+        found.append(Sentence(span.start, span.end, question, language.read("")))
+        position = span.end
+    return (*found, *_sentences_between(position, len(report.text), report, language))
+
+
+def _sentences_between(
+    first: int, last: int, report: SourcedText, language: Language
+) -> list[Sentence]:
+    spans = ((first + a, first + b) for a, b in language.sentence_spans(report.text[first:last]))
+    return [
         Sentence(start, end, report.part(start, end), read(report.text[start:end], language))
-        for start, end in language.sentence_spans(report.text)
-    )
+        for start, end in spans
+    ]
 
 
 def read(wording: str, language: Language) -> Reading:
@@ -79,7 +93,8 @@ def insertion(report: SourcedText, position: int, new: SourcedText, language: La
     before, after, gap = report.text[:position], report.text[position:], language.join(["", ""])
     lead = gap if before[-1:].strip() else ""
     count = len(language.sentence_spans(before + lead + "X"))
-    if count == len(language.sentence_spans(before)) and not before.endswith(_CHAINING_COMMA):
+    is_closed = before.endswith((_CHAINING_COMMA, "？]"))
+    if count == len(language.sentence_spans(before)) and not is_closed:
         lead = "\n"  # It would run on from a sentence that has no full stop.
     trail = gap if after[:1].strip() and new.text[-1:].strip() else ""
     between = Origin(new.spans[0].origin.source)
@@ -90,7 +105,8 @@ def insertion(report: SourcedText, position: int, new: SourcedText, language: La
 def exchange(first: Sentence, second: Sentence, language: Language) -> list[Edit]:
     """`second` is the later. If it has no full stop it gets one, lest the two become one."""
     moved = second.content
-    if len(language.sentence_spans(second.text + language.join(["", ""]) + first.text)) == 1:
+    runs_on = len(language.sentence_spans(second.text + language.join(["", ""]) + first.text)) == 1
+    if runs_on and not second.origin.question:
         stop = SourcedText.typed(language.tidy(second.text)[-1])
         moved = Edit(len(second.text), len(second.text), stop).applied_to(moved)
     return [Edit(second.start, second.end, first.content), Edit(first.start, first.end, moved)]

@@ -16,7 +16,14 @@ from hrgr_core.reporting.checks import check_report
 from hrgr_core.reporting.problems import ProblemKind
 from hrgr_core.text.catalogue import FINDINGS
 from hrgr_db.records import Status
-from tests.support.report_desk import press, tick, ticked, write
+from tests.support.report_desk import (
+    acknowledge_all,
+    answer_every_question,
+    press,
+    tick,
+    ticked,
+    write,
+)
 from tests.support.window import Desk, select
 
 
@@ -39,6 +46,7 @@ def launch(qtbot, qapp, tmp_path):
 
 def fill_fields(desk):
     """Whichever the model's draft has: the first choice, or no measurement."""
+    answer_every_question(desk)
     while fields := fields_in(desk.findings):
         press("Ctrl+Home", "Tab")
         press(*(["1"] if fields[0].choices else ["Down", "Return"]))
@@ -49,7 +57,7 @@ def sign_in_spite_of_problems(desk):
     desk.wait(lambda: desk.reading.signing.is_armed)
     press("Ctrl+Return")
     if desk.panel.confirmation.isVisible():
-        press("Shift+Return" if desk.panel.confirmation.problems else "Return")
+        acknowledge_all(desk)
     desk.wait(lambda: desk.session.case.signature)
 
 

@@ -6,7 +6,7 @@ from hrgr_core.provenance import (
     Fate,
     Origin,
     SourcedText,
-    denials_not_assessed,
+    remnants,
     sentence_fates,
 )
 from tests.support.drafts import a_draft
@@ -54,7 +54,7 @@ def test_what_became_of_a_sentence(pieces, fate):
     assert sentence_fates(DRAFT, SourcedText.from_pieces(pieces))[0] is fate
 
 
-def test_a_denial_needs_confirming_until_it_is_deleted():
+def test_a_denial_stays_unassessed_until_it_is_deleted():
     edited = SourcedText.from_pieces([("No ", AIR), ("left ", TYPED), ("pneumothorax.", AIR)])
-    assert denials_not_assessed({None: DRAFT}, edited) == ("pneumothorax",)
-    assert denials_not_assessed({None: DRAFT}, SourcedText.typed("No pneumothorax.")) == ()
+    assert remnants({None: DRAFT}, edited)[AIR].not_assessed == ("pneumothorax",)
+    assert remnants({None: DRAFT}, SourcedText.typed("No pneumothorax.")) == {}

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from hrgr_core.drafts import Draft, DraftSentence, Source
 from hrgr_core.editing.sentences import Edit
-from hrgr_core.provenance import TYPED, Fate, SourcedText, denials_not_assessed, sentence_fates
+from hrgr_core.provenance import TYPED, Fate, SourcedText, remnants, sentence_fates
 
 DRAFT = Draft(
     "m",
@@ -45,5 +45,6 @@ def test_origins_and_fates_follow_any_edits(edits):
         if fate is Fate.KEPT:
             assert text.text[places[0] : places[-1] + 1] == sentence.text
     if fates[2] is not Fate.EDITED:
-        assert bool(denials_not_assessed({None: DRAFT}, text)) == (fates[2] is Fate.KEPT)
+        left = remnants({None: DRAFT}, text).values()
+        assert any(each.not_assessed for each in left) == (fates[2] is Fate.KEPT)
     assert edits or fates == [Fate.KEPT] * 3

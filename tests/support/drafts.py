@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from hrgr_core.drafts import Alternative, Draft, DraftSentence, Guess, Source
+from hrgr_core.drafts import Alternative, Draft, DraftSentence, Guess, Question, Region, Source
 from hrgr_core.templates.fields import without_fields
 from hrgr_core.templates.library import Template, TemplateLibrary
 from hrgr_core.text.languages import language
@@ -55,6 +55,25 @@ def draft_of(*template_ids, **details):
         unseen = tuple(library.reading(template).vouched_for & {"pneumothorax"})
         sentences.append(DraftSentence(text, Source.TEMPLATE, template.id, unseen, fields))
     return Draft("scripted-1", tuple(sentences), not_assessed=("pneumothorax",), **details)
+
+
+def asking_draft():
+    """It can neither state nor rule out a right pneumothorax, or an effusion."""
+    side = Guess(11, 16, ("left", "right"))
+    air = Question(
+        "pneumothorax",
+        2,
+        DraftSentence("There is a right pneumothorax.", Source.TEMPLATE, "air", guesses=(side,)),
+        DraftSentence("No pneumothorax.", Source.TEMPLATE, "no-air"),
+    )
+    fluid = Question("effusion", 2, *draft_of("fluid", "no-fluid").sentences)
+    return Draft(
+        "scripted-1",
+        draft_of("heart", "clear", "no-fracture").sentences,
+        probabilities={"cardiomegaly": 0.01, "effusion": 0.2, "pneumothorax": 0.3},
+        questions=(air, fluid),
+        regions=(Region("pneumothorax", 0, 0.3, 0.2, (0.2, 0.1, 0.4, 0.3), "right", "upper"),),
+    )
 
 
 def guessing_draft():

@@ -58,5 +58,14 @@ def ask_to_sign(desk, key="Ctrl+Return"):
     return [problem.kind.value for problem in desk.panel.confirmation.problems]
 
 
+def acknowledge_all(desk):
+    press(*["Shift+Return"] * len(desk.panel.confirmation.problems))
+
+
+def answer_every_question(desk, key="F8"):
+    while desk.reading.questions.current:
+        press(key)
+
+
 def lit(editor):
     return [each.cursor.selectedText() for each in editor.extraSelections()]

@@ -70,8 +70,7 @@ class Desk:
         self.wait(lambda: self.reading.signing.is_armed and self.reading.images.is_complete)
         with self.qtbot.waitSignal(self.reading.signing.signed, timeout=PATIENCE_MS):
             self.press_sign()
-            if self.panel.confirmation.isVisible():
-                self.press(Qt.Key.Key_Return)
+            assert not self.panel.confirmation.isVisible(), self.panel.confirmation.problems
         self.wait(lambda: not self.session.is_busy)
 
     def close(self):

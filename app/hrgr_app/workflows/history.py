@@ -6,12 +6,26 @@ from datetime import datetime
 from enum import Enum, auto
 
 from hrgr_app.workflows.workspace import Workspace
+from hrgr_core.editing.questions import draft_with_questions
 from hrgr_core.names import finding_label, listed
-from hrgr_core.provenance import SourcedText
 from hrgr_core.stored_messages import tr_stored
-from hrgr_db import addenda, corrections, drafts, reports
+from hrgr_core.translation import mark, tr
+from hrgr_db import addenda, audit, corrections, drafts, reports
+from hrgr_db.audit_records import Act, Entry
 from hrgr_db.records import Status
 from hrgr_db.report_records import OfferedDraft, Report
+
+_PROBLEMS = {
+    "view_not_shown": mark("A view could not be shown"),
+    "contradiction": mark("A contradiction"),
+    "side": mark("Sides that disagree"),
+    "critical_not_communicated": mark("A critical finding, with no record of who was told"),
+    "omission": mark("A finding that the impression leaves out"),
+    "likely_denied": mark("A denial of what the model finds likely"),
+    "sex": mark("A word that does not fit the patient's sex"),
+    "no_prior": mark("A comparison without an earlier study"),
+    "other_language": mark("A sentence in another language"),
+}
 
 
 class EventKind(Enum):
@@ -24,6 +38,7 @@ class EventKind(Enum):
     ADDENDUM = auto()
     DISPLACED = auto()
     MOVED = auto()
+    ACKNOWLEDGED = auto()
 
 
 @dataclass(frozen=True)
@@ -61,7 +76,19 @@ def history_of(workspace: Workspace, study_id: int, *, with_drafts: bool = True)
             for each in corrections.moves(tx, study_id)
             if each.report
         ]
+        events += [
+            Event(EventKind.ACKNOWLEDGED, each.at, each.reader, {"problem": problem_in_words(each)})
+            for each in audit.entries(tx, study_id)
+            if each.act is Act.ACKNOWLEDGED
+        ]
     return sorted(events, key=lambda event: event.at)
+
+
+def problem_in_words(entry: Entry) -> str:
+    """Return the problem that an audit entry says was acknowledged."""
+    kind, finding = entry.facts.get("problem", ""), entry.facts.get("finding")
+    name = tr(_PROBLEMS[kind]) if kind in _PROBLEMS else kind.replace("_", " ").capitalize()
+    return tr("{} ({})").format(name, finding_label(finding)) if finding else name
 
 
 def _named(findings: Iterable[str]) -> str:
@@ -73,7 +100,7 @@ def _drafted(offered: OfferedDraft) -> Event:
     parts = {
         "asked": _named(offered.ticked or ()),
         "declined": " ".join(tr_stored(w.message) for w in draft.warnings if draft.declined),
-        "findings": SourcedText.from_draft(draft).text,
+        "findings": draft_with_questions(draft).text,
     }
     kind = EventKind.DRAFTED if offered.ticked is None else EventKind.REDRAFTED
     return Event(kind, offered.offered_at, draft.model, parts)

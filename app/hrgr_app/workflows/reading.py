@@ -1,7 +1,7 @@
 """Reading a study: open it, keep its draft, save its report, sign it."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from hrgr_app.workflows.correcting.as_filed import draft_as_filed
@@ -9,13 +9,16 @@ from hrgr_app.workflows.department.queueing import queue_report
 from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.drafts import Draft, WarningKind
 from hrgr_core.editing.fields import fields_in
+from hrgr_core.editing.questions import open_questions, questions_in, questions_of
 from hrgr_core.errors import HrgrError
 from hrgr_core.imaging.views import View
-from hrgr_core.provenance import denials_not_assessed
+from hrgr_core.names import findings_in_words
+from hrgr_core.reporting.problems import Problem
 from hrgr_core.text.languages import language
 from hrgr_core.translation import tr
 from hrgr_db import (
     addenda,
+    audit,
     conflicts,
     corrections,
     drafts,
@@ -27,7 +30,7 @@ from hrgr_db import (
     take_overs,
     templates,
 )
-from hrgr_db.audit_records import Act
+from hrgr_db.audit_records import Act, Deed
 from hrgr_db.corrections import Correction
 from hrgr_db.database import Transaction
 from hrgr_db.records import Conflict, Identity, Image, Lease, Status, Study, User
@@ -94,7 +97,7 @@ def open_case(workspace: Workspace, study_id: int) -> Case:
             signature=signature,
             draft=drafts.get(tx, report.draft_id) if report.draft_id else None,
             offer=None if signature else _standing_offer(tx, study),
-            redrafts=drafts.with_ids(tx, report.draft_ids - {report.draft_id}),
+            redrafts=drafts.with_ids(tx, replace(report, draft_id=None).draft_ids),
             addenda=addenda.of_study(tx, study_id) if signature else (),
             working_addenda=addenda.working(tx, study_id) if signature else {},
             lease=leases.current(tx).get(study_id),
@@ -175,23 +178,33 @@ def park_report(workspace: Workspace, seen: Study, report: Report, author: User)
 
 
 def sign_report(
-    workspace: Workspace, seen: Study, report: Report, signer: User, confirmed: tuple[str, ...] = ()
+    workspace: Workspace,
+    seen: Study,
+    report: Report,
+    signer: User,
+    acknowledged: Sequence[Problem] = (),
 ) -> None:
-    """`confirmed` names the findings that the model cannot assess and the signer has checked."""
+    """Sign the report, and record each problem that the signer has `acknowledged`."""
     with workspace.db.write() as tx:
-        _check_ready(tx, seen, report, confirmed)
+        _check_ready(tx, seen, report)
         take_overs.keep_anothers(tx, seen.id, report, signer)
-        reports.sign(tx, seen, report, signer, confirmed)
+        _record_acknowledged(tx, seen.id, acknowledged, signer)
+        reports.sign(tx, seen, report, signer)
         queue_report(tx, seen.id)
 
 
 def mark_preliminary(
-    workspace: Workspace, seen: Study, report: Report, author: User, confirmed: tuple[str, ...] = ()
+    workspace: Workspace,
+    seen: Study,
+    report: Report,
+    author: User,
+    acknowledged: Sequence[Problem] = (),
 ) -> None:
     """Clinicians act on a preliminary report, so it must pass what a signed one must."""
     with workspace.db.write() as tx:
-        _check_ready(tx, seen, report, confirmed)
+        _check_ready(tx, seen, report)
         take_overs.keep_anothers(tx, seen.id, report, author)
+        _record_acknowledged(tx, seen.id, acknowledged, author)
         reports.mark_preliminary(tx, seen, report, author)
 
 
@@ -201,7 +214,13 @@ def save_addendum(workspace: Workspace, study_id: int, text: str, author: User) 
 
 
 def sign_addendum(
-    workspace: Workspace, study_id: int, text: str, author: User, *, patient_id: int | None = None
+    workspace: Workspace,
+    study_id: int,
+    text: str,
+    author: User,
+    acknowledged: Sequence[Problem] = (),
+    *,
+    patient_id: int | None = None,
 ) -> None:
     """With `patient_id`, the patient on screen, it is refused if the study has left them."""
     if not text.strip():
@@ -212,6 +231,7 @@ def sign_addendum(
             raise HrgrError(tr("Only a signed report takes an addendum."))
         if patient_id not in (None, studies.get(tx, study_id).patient.id):
             raise HrgrError(tr("This study has been moved to another patient."))
+        _record_acknowledged(tx, study_id, acknowledged, author)
         addenda.add(tx, study_id, text.strip(), author)
         queue_report(tx, study_id)
 
@@ -221,15 +241,29 @@ def check_not_empty(report: Report) -> None:
         raise HrgrError(tr("An empty report cannot be signed; write findings or an impression."))
 
 
-def _check_ready(tx: Transaction, study: Study, report: Report, confirmed: tuple[str, ...]) -> None:
+def _check_ready(tx: Transaction, study: Study, report: Report) -> None:
     check_not_empty(report)
+    unanswered = questions_in(report.findings)
+    if (first := reports.sources(tx, study.id, report).get(None)) and not unanswered:
+        asked, written_in = questions_of({None: first}), language(first.language)
+        still_open = open_questions(asked, report.findings, report.ticks, written_in)
+        unanswered = [each.finding for each in still_open]
+    if unanswered:
+        message = tr("Answer the report's open questions first: {}.")
+        raise HrgrError(message.format(findings_in_words(unanswered)))
     for text in report.sections.values():
         _check_filled(text)
-    denied = denials_not_assessed(reports.sources(tx, study.id, report), report.findings)
-    if unconfirmed := [finding for finding in denied if finding not in confirmed]:
-        raise HrgrError(
-            tr("Confirm what the model cannot assess: {}.").format(", ".join(unconfirmed))
-        )
+
+
+def _record_acknowledged(
+    tx: Transaction, study_id: int, problems: Sequence[Problem], reader: User
+) -> None:
+    """Enter each problem by kind and finding. The audit trail never holds a report's words."""
+    details = (
+        f"problem={each.kind}" + (f" finding={each.finding}" if each.finding else "")
+        for each in problems
+    )
+    audit.record_all(tx, [Deed(Act.ACKNOWLEDGED, study_id, each) for each in details], reader)
 
 
 def _check_filled(text: str) -> None:

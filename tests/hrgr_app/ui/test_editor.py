@@ -132,7 +132,7 @@ def test_a_sentence_that_lost_a_word_no_longer_looks_like_the_models(qtbot, edit
     def marks():
         return [each.marks for each in marked_ranges({None: a_draft()}, editor.sourced_text())]
 
-    assert marks() == [(Mark.TEMPLATE,), (Mark.GENERATED,), (Mark.DEFAULT, Mark.NOT_ASSESSED)]
+    assert marks() == [(Mark.TEMPLATE,), (Mark.GENERATED,), (Mark.NOT_ASSESSED,)]
     select(editor, "normal ")
     qtbot.keyClick(editor, Qt.Key.Key_Backspace)
     assert marks()[0] == (Mark.CHANGED,)

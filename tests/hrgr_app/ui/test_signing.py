@@ -18,7 +18,6 @@ def ask_to_sign(desk):
 def test_signing_records_who_and_opens_the_next_unread(desk, workspace):
     desk.sign()
     assert signature(workspace).signer == "Reader One"
-    assert signature(workspace).confirmed == ("pneumothorax",)
     assert desk.session.case.study.id == 2
     assert desk.reading.banner.name.text() == "Patient, Number2"
 
@@ -35,11 +34,13 @@ def test_the_last_study_stays_on_screen_signed_and_fixed(add_study, open_desk):
     assert not desk.window.commands["sign"].isEnabled()
 
 
-def test_only_a_fresh_enter_confirms_what_was_not_assessed(desk, workspace):
+def test_only_a_fresh_key_acknowledges_a_problem(desk, workspace):
+    desk.type(" The scar is unchanged.")
     ask_to_sign(desk)
     assert desk.panel.confirmation.isVisible()
     desk.press_sign()
-    held = QKeyEvent(QEvent.Type.KeyPress, Qt.Key.Key_Return, Qt.KeyboardModifier(0), "\r", True)
+    shift = Qt.KeyboardModifier.ShiftModifier
+    held = QKeyEvent(QEvent.Type.KeyPress, Qt.Key.Key_Return, shift, "\r", True)
     QApplication.sendEvent(QApplication.focusWidget(), held)
     desk.press(Qt.Key.Key_Escape)
     assert not desk.session.is_busy
@@ -47,14 +48,15 @@ def test_only_a_fresh_enter_confirms_what_was_not_assessed(desk, workspace):
     assert (desk.panel.confirmation.isVisible(), signature(workspace)) == (False, None)
 
 
-def test_an_edit_withdraws_the_question_and_a_deleted_denial_raises_none(desk, qtbot, workspace):
+def test_an_edit_withdraws_the_problems(desk, qtbot, workspace):
+    desk.type(" The scar is unchanged.")
     ask_to_sign(desk)
-    select(desk.form.findings, " No pneumothorax.")
+    select(desk.form.findings, " The scar is unchanged.")
     qtbot.keyClick(desk.form.findings, Qt.Key.Key_Delete)
     assert not desk.panel.confirmation.isVisible()
     with qtbot.waitSignal(desk.reading.signing.signed):
         desk.press_sign()
-    assert signature(workspace).confirmed == ()
+    assert signature(workspace) is not None
 
 
 def test_a_repeated_key_signs_one_study(add_study, open_desk, workspace):
@@ -95,9 +97,9 @@ def test_text_that_is_being_composed_is_signed_too(desk, workspace):
 
 
 def test_a_view_that_arrived_unseen_stops_the_signature(desk, add_study, workspace):
-    ask_to_sign(desk)
+    desk.wait(lambda: desk.reading.signing.is_armed)
     add_study(1, seed=1, ViewPosition="LL")
-    desk.press(Qt.Key.Key_Return)
+    desk.press_sign()
     desk.wait(lambda: "has 2 views" in desk.findings)
     assert "A new view of this study has arrived" in desk.window.status.message.text()
     assert signature(workspace) is None
@@ -115,15 +117,15 @@ def click_where_sign_was(desk):
     return click
 
 
-def test_a_double_click_on_sign_confirms_nothing(desk, workspace):
-    click = click_where_sign_was(desk)
-    click()
-    click()
-    assert desk.panel.confirmation.isVisible()
+def test_a_double_click_acknowledges_one_problem(desk, qtbot):
+    desk.type(" Small left pneumothorax.")
+    ask_to_sign(desk)
+    button = desk.panel.confirmation.acknowledge_button
+    desk.wait(lambda: button.click() or button.text().startswith("Sign anyway"))
+    button.click()
     assert not desk.session.is_busy
-    desk.wait(lambda: click() or desk.session.is_busy)
+    desk.wait(lambda: button.click() or desk.session.is_busy)
     desk.wait_for_study(2)
-    assert signature(workspace).confirmed == ("pneumothorax",)
 
 
 def test_a_second_click_from_habit_goes_to_the_problem(desk):

@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import pytest
 
+from hrgr_app.workflows.exporting.releasing import Export, Format, release
 from hrgr_app.workflows.importing.paths import import_paths
 from hrgr_app.workflows.models import active_model
 from hrgr_app.workflows.reading import (
@@ -11,11 +12,13 @@ from hrgr_app.workflows.reading import (
     open_case,
     record_draft,
     record_redraft,
+    save_report,
     sign_addendum,
     sign_report,
 )
 from hrgr_app.workflows.users import account_users, choose_user
 from hrgr_app.workflows.workspace import Workspace
+from hrgr_core.editing.questions import draft_with_questions
 from hrgr_core.errors import HrgrError
 from hrgr_core.imaging.views import View
 from hrgr_core.provenance import SourcedText
@@ -23,7 +26,7 @@ from hrgr_db.errors import StaleReportError
 from hrgr_db.records import ViewBasis
 from hrgr_db.report_records import Report
 from hrgr_resources import STARTER_MODEL
-from tests.support.drafts import a_draft
+from tests.support.drafts import a_draft, asking_draft
 from tests.support.images import phantom, write_dicom
 
 pytestmark = pytest.mark.both_databases
@@ -46,13 +49,33 @@ def test_an_indication_alone_is_an_empty_report(workspace, case, user):
         sign_report(workspace, case.study, replace(case.report, impression=" \n"), user)
 
 
-def test_what_the_model_cannot_assess_must_be_confirmed(workspace, case, user):
-    stored = record_draft(workspace, case, a_draft())
-    report = Report(findings=SourcedText.from_draft(a_draft()), draft_id=stored.id)
-    with pytest.raises(HrgrError, match="pneumothorax"):
-        sign_report(workspace, case.study, report, user)
-    sign_report(workspace, case.study, report, user, ("pneumothorax",))
-    assert open_case(workspace, case.study.id).signature.confirmed == ("pneumothorax",)
+@pytest.mark.parametrize("hand_in", [sign_report, mark_preliminary])
+@pytest.mark.parametrize("text_of", [draft_with_questions, SourcedText.from_draft])
+def test_an_open_question_is_refused_even_if_its_field_was_deleted(
+    workspace, case, user, hand_in, text_of
+):
+    stored = record_draft(workspace, case, asking_draft())
+    report = Report(findings=text_of(asking_draft()), draft_id=stored.id)
+    with pytest.raises(HrgrError, match="open questions first: pneumothorax, pleural effusion"):
+        hand_in(workspace, case.study, report, user)
+
+
+def test_a_draft_with_an_open_question_is_not_exported(workspace, case, user):
+    stored = record_draft(workspace, case, asking_draft())
+    report = Report(findings=draft_with_questions(asking_draft()), draft_id=stored.id)
+    save_report(workspace, case.study, report, user)
+    with pytest.raises(HrgrError, match="open questions"):
+        release(workspace, Export(case.study.id, Format.TEXT))
+
+
+@pytest.mark.parametrize("placeholder", ["[ ]", "[Right/Left]", "***"])
+def test_a_macros_placeholder_is_never_signed(workspace, case, user, placeholder):
+    text = f"There is a {placeholder} effusion."
+    with pytest.raises(HrgrError, match="is not filled"):
+        sign_report(workspace, case.study, Report(impression=text), user)
+    sign_report(workspace, case.study, Report(impression="Clear."), user)
+    with pytest.raises(HrgrError, match="is not filled"):
+        sign_addendum(workspace, case.study.id, text, user)
 
 
 def test_the_models_guess_of_a_view_never_overrules_the_user(workspace, case):

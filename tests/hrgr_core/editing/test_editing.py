@@ -2,7 +2,7 @@ import pytest
 
 from hrgr_core.editing.changes import Change, changes
 from hrgr_core.editing.completion import Completer
-from hrgr_core.editing.fields import fields_in, is_filled_from
+from hrgr_core.editing.fields import fields_in, is_filled_from, numbered_choices
 from hrgr_core.editing.sentences import exchange, filling, removal, sentences_of
 from hrgr_core.provenance import SourcedText
 from tests.support.drafts import a_library
@@ -77,3 +77,53 @@ def test_changes_are_by_word_and_by_ideograph():
         (Change.SAME, " effusion."),
     ]
     assert (Change.ADDED, "增") in changes("心影不大", "心影增大")
+
+
+@pytest.mark.parametrize(
+    ("placeholder", "choices"),
+    [
+        *((blank, ()) for blank in ("[ ]", "[]", "[...]", "[___]", "***", "____", "{ }", "【 】")),
+        ("[Right/Left]", ("Right", "Left")),
+        ("[size]", ("size",)),
+        ("[left|]", ("left",)),
+        ("{mild / severe}", ("mild", "severe")),
+        ("<<side>>", ("side",)),
+        ("【左/右】", ("左", "右")),
+        ("［左｜右］", ("左", "右")),
+        ("XX", ()),
+    ],
+)
+def test_the_placeholders_of_other_systems_are_fields(placeholder, choices):
+    text = f"A [# mm] nodule and a {placeholder} cm mass."
+    _, field = fields_in(text)
+    assert (text[field.start : field.end], field.choices) == (placeholder, choices)
+
+
+def test_two_wildcards_on_a_line_are_two_fields():
+    assert len(fields_in("A *** cm nodule in the *** lobe.")) == 2
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["*** CRITICAL RESULT ***", "【影像所见】", "A.\n" + "_" * 20, "<5 mm, >3 mm", "See [2, 3]."],
+)
+def test_banners_headings_and_rules_are_no_fields(text):
+    assert fields_in(text) == []
+
+
+@pytest.mark.parametrize(
+    ("field", "numbered"),
+    [
+        ("[right|bilateral]", {2: "right", 3: "bilateral"}),
+        ("[bibasilar|right basilar]", {2: "right basilar", 3: "bibasilar"}),
+        ("[R/L]", {1: "L", 2: "R"}),
+        ("[midline|right|left]", {1: "left", 2: "right", 4: "midline"}),
+        ("[两侧|左侧|右侧]", {1: "左侧", 2: "右侧", 3: "两侧"}),
+        ("[lower|upper|middle]", {1: "upper", 2: "middle", 3: "lower"}),
+        ("[left lower|left upper]", {1: "left upper", 3: "left lower"}),
+        ("[大量|少量|中等量]", {1: "少量", 2: "中等量", 3: "大量"}),
+        ("[tiny|small|large]", {1: "tiny", 2: "small", 3: "large"}),
+    ],
+)
+def test_a_side_zone_or_grade_always_has_the_same_number(field, numbered):
+    assert list(numbered_choices(fields_in(field)[0]).items()) == list(numbered.items())

@@ -5,8 +5,10 @@ from hypothesis import strategies as st
 from hrgr_core.editing.merging import left_to_say
 from hrgr_core.editing.redrafting import Revision, Ticks
 from hrgr_core.editing.sentences import Edit, sentences_of, stated_in
-from hrgr_core.provenance import TYPED, SourcedText, denials_not_assessed
+from hrgr_core.provenance import TYPED, SourcedText, remnants
 from tests.support.drafts import a_library, draft_of
+from tests.support.templates import STOCK
+from tests.support.templates import draft_of as stock_draft
 
 LIBRARY = a_library()
 NORMAL = draft_of("heart", "clear", "neither", "no-fracture")
@@ -32,13 +34,37 @@ def test_a_tick_replaces_its_denial_and_keeps_what_else_that_denied():
         "The heart is normal in size. The lungs are clear. "
         "There is [left|right] pleural effusion. No pneumothorax. No rib fracture."
     )
-    assert denials_not_assessed({None: NORMAL, 7: redraft}, report) == ("pneumothorax",)
+    left = remnants({None: NORMAL, 7: redraft}, report).values()
+    assert [each.not_assessed for each in left if each.not_assessed] == [("pneumothorax",)]
 
 
-def test_clearing_brings_the_normal_sentence_in_the_same_place():
-    first = draft_of("big-heart", "clear")
-    report = revised(SourcedText.from_draft(first), Ticks({"cardiomegaly": False}), NORMAL, first)
-    assert report.text == "The heart is normal in size. The lungs are clear."
+@pytest.mark.parametrize(
+    ("finding", "stated", "normal"),
+    [
+        ("degenerative", "degenerative-spine", "bones-intact"),
+        ("scoliosis", "scoliosis", "bones-soft-tissues-normal"),
+        ("fracture", "fracture", "no-acute-bone"),
+        ("atelectasis", "atelectasis", "lungs-clear"),
+        ("effusion", "effusion", "no-effusion-pneumothorax"),
+        ("cardiomegaly", "cardiomegaly", "heart-mediastinum-normal"),
+    ],
+)
+def test_clearing_removes_the_sentence_and_asserts_nothing_new(finding, stated, normal):
+    first, redraft = (stock_draft("trachea-midline", each) for each in (stated, normal))
+    report = SourcedText.from_draft(first)
+    revision = Revision(report, {None: first, 7: redraft}, STOCK, Ticks({finding: False}))
+    for edit in revision.edits(redraft, 7):
+        report = edit.applied_to(report)
+    assert report.text == "The trachea is midline."
+
+
+def test_otherwise_clear_becomes_clear_once_its_finding_is_cleared():
+    first, redraft = stock_draft("granuloma", "lungs-otherwise-clear"), stock_draft("lungs-clear")
+    report = SourcedText.from_draft(first)
+    revision = Revision(report, {None: first, 7: redraft}, STOCK, Ticks({"granuloma": False}))
+    for edit in revision.edits(redraft, 7):
+        report = edit.applied_to(report)
+    assert report.text == "The lungs are clear."
 
 
 def test_a_deleted_sentence_does_not_come_back_nor_an_unasked_finding_appear():

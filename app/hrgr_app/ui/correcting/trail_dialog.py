@@ -10,6 +10,7 @@ from hrgr_app.ui.study_words import StudyWords
 from hrgr_app.ui.task_dialog import TaskDialog, button
 from hrgr_app.ui.widgets import text_label
 from hrgr_app.workflows.audit import study_trail
+from hrgr_app.workflows.history import problem_in_words
 from hrgr_db.audit_records import Act, Entry
 from hrgr_db.records import Identity, Study
 
@@ -60,6 +61,7 @@ class TrailDialog(TaskDialog):
             Act.IMPORTED_REPORT: self.tr("Imported as signed"),
             Act.VIEWED: self.tr("Viewed"),
             Act.TOOK_OVER: self.tr("Taken over"),
+            Act.ACKNOWLEDGED: self.tr("Problem acknowledged"),
             Act.MARKED_PRELIMINARY: self.tr("Marked preliminary"),
             Act.SIGNED: self.tr("Signed"),
             Act.ADDED_ADDENDUM: self.tr("Addendum signed"),
@@ -73,6 +75,8 @@ class TrailDialog(TaskDialog):
         }.get(act, act.value)
 
     def _details(self, entry: Entry) -> str:
+        if entry.act is Act.ACKNOWLEDGED:
+            return problem_in_words(entry)
         patterns = {
             "images": self.tr("Images: {}"),
             "outside_report": self.tr("A report from outside"),

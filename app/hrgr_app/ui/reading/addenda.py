@@ -1,5 +1,6 @@
 """Writing an addendum to the open study's signed report."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import QObject
@@ -7,11 +8,13 @@ from PySide6.QtCore import QObject
 from hrgr_app.jobs.background import Background
 from hrgr_app.ui.notices import Level, Notice
 from hrgr_app.ui.reader import Reader
+from hrgr_app.ui.reading.checking import Checking
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.report.panel import ReportPanel
 from hrgr_app.workflows.failures import describe_failure
 from hrgr_app.workflows.reading import save_addendum, sign_addendum
 from hrgr_core.provenance import SourcedText
+from hrgr_core.reporting.problems import Problem
 from hrgr_db.errors import CommitInDoubtError
 from hrgr_db.records import Status, User
 
@@ -23,7 +26,12 @@ class Addenda(QObject):
     """Its text is stored as it is typed, for its own study and author, until it is signed."""
 
     def __init__(
-        self, background: Background, session: ReadingSession, panel: ReportPanel, reader: Reader
+        self,
+        background: Background,
+        session: ReadingSession,
+        panel: ReportPanel,
+        reader: Reader,
+        checking: Checking,
     ) -> None:
         super().__init__(panel)
         self._background = background
@@ -31,10 +39,13 @@ class Addenda(QObject):
         self._panel = panel
         self._box = panel.addenda
         self._reader = reader
+        self._checking = checking
         self._place: _Place | None = None
         self._typed: dict[_Place, str] = {}
         """Since the study was opened, for a reader who hands over and comes back."""
         self._box.editor.edited.connect(self._save)
+        self._box.editor.edited.connect(panel.withdraw_question)
+        panel.confirmation.confirmed.connect(self._on_confirmed)
         self._box.button.clicked.connect(self._on_clicked)
         panel.form.settling.connect(self._box.editor.commit_composition)
         session.opened.connect(self._on_opened)
@@ -58,6 +69,21 @@ class Addenda(QObject):
             self._box.editor.setFocus()
 
     def sign(self) -> None:
+        """Run a report's checks on the addendum, and sign it if they find nothing."""
+        self._box.editor.commit_composition()
+        if self._session.is_busy:
+            return
+        if problems := self._checking.addendum_problems():
+            self._panel.ask_to_confirm(problems)
+        else:
+            self._sign(())
+
+    def _on_confirmed(self) -> None:
+        if self.is_writing and not self._panel.confirmation.isHidden():
+            self._panel.withdraw_question()
+            self._sign(self._panel.confirmation.problems)
+
+    def _sign(self, acknowledged: Sequence[Problem]) -> None:
         """The study stays on screen until it is known whether this went through."""
         session, place = self._session, self._place
         if place is None or session.case is None or session.is_busy:
@@ -70,7 +96,15 @@ class Addenda(QObject):
                 return
             text = self._box.editor.sourced_text().text
             workspace = self._background.workspace
-            write = partial(sign_addendum, workspace, study_id, text, author, patient_id=patient.id)
+            write = partial(
+                sign_addendum,
+                workspace,
+                study_id,
+                text,
+                author,
+                acknowledged,
+                patient_id=patient.id,
+            )
             self._background.database.submit(
                 write, lambda _: self._on_signed(place), self._on_refused
             )

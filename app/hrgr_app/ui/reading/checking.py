@@ -1,6 +1,7 @@
 """The checks before signing, and pointing at what they found."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 from PySide6.QtCore import QObject
 
@@ -11,8 +12,17 @@ from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.reading.wording import Wording
 from hrgr_app.ui.report.panel import ReportPanel
 from hrgr_core.drafts import Source
+from hrgr_core.names import finding_label
 from hrgr_core.reporting.checks import check_report
-from hrgr_core.reporting.problems import FINDINGS_SECTION, Place, Problem, ProblemKind
+from hrgr_core.reporting.problems import (
+    COMPARISON_SECTION,
+    FINDINGS_SECTION,
+    Place,
+    Problem,
+    ProblemKind,
+)
+
+_ADDENDUM = "addendum"
 
 
 class Checking(QObject):
@@ -33,25 +43,55 @@ class Checking(QObject):
         self._drafting = drafting
         self._sections = sections
         self._wording = wording
+        self._editors = {**panel.form.sections, _ADDENDUM: panel.addenda.editor}
         panel.confirmation.pointed_at.connect(self._point_at)
         panel.confirmation.chosen.connect(self._go_to)
 
     def problems(self) -> list[Problem]:
         """The model has its say here even if its draft was never shown: the reading is done."""
-        case, report, draft = self._session.case, self._form.report(), self._drafting.offered
-        problems = check_report(
-            report.sections,
-            self._form.language,
-            has_prior=self._sections.has_prior,
-            sex=case.study.patient.identity.sex if case else "",
-            likely=[f for f in draft.likely if f not in draft.not_assessed] if draft else (),
-        )
+        report, problems = self._form.report(), self._check(self._form.checked_sections())
         is_settled = {ProblemKind.CRITICAL_NOT_COMMUNICATED} if report.told else set()
         problems = [problem for problem in problems if problem.kind not in is_settled]
         stale = self._wording.outdated_impression()
         if stale and not any(problem.section == stale.section for problem in problems):
             problems.append(stale)
-        return [*self._views_not_shown(), *problems, *self._former_studies()]
+        questions = list(self._open_questions())
+        if questions:
+            self._drafting.reveal()
+        return [*self._views_not_shown(), *questions, *problems, *self._former_studies()]
+
+    def addendum_problems(self) -> list[Problem]:
+        """Check the addendum as a report of its own, since it may well correct the signed one."""
+        text = self._panel.addenda.editor.sourced_text().text
+        comparison = self._form.comparison.sourced_text().text
+        return [
+            replace(
+                problem,
+                section=_ADDENDUM,
+                other=problem.other and replace(problem.other, section=_ADDENDUM),
+            )
+            for problem in self._check({FINDINGS_SECTION: text, COMPARISON_SECTION: comparison})
+            if problem.section == FINDINGS_SECTION
+        ]
+
+    def _check(self, sections: Mapping[str, str]) -> list[Problem]:
+        case, draft = self._session.case, self._drafting.offered
+        return check_report(
+            sections,
+            self._form.language,
+            has_prior=self._sections.has_prior,
+            sex=case.study.patient.identity.sex if case else "",
+            likely=[f for f in draft.likely if f not in draft.not_assessed] if draft else (),
+        )
+
+    def _open_questions(self) -> Iterator[Problem]:
+        places = {s.origin.question: (s.start, s.end) for s in self._form.sentences()}
+        end = len(self._form.findings.sourced_text().text)
+        asked = (each.finding for each in self._form.open_questions())
+        for finding in dict.fromkeys([*filter(None, places), *asked]):
+            text = self.tr("{}? This question is not answered.").format(finding_label(finding))
+            place = places.get(finding, (end, end))
+            yield Problem(ProblemKind.UNFILLED_FIELD, FINDINGS_SECTION, *place, text, finding)
 
     def _views_not_shown(self) -> Iterator[Problem]:
         """A report that says in its reader's own words that there was nothing to read may pass."""
@@ -80,14 +120,16 @@ class Checking(QObject):
 
     def _point_at(self, problem: Problem) -> None:
         places = [Place(problem.section, problem.start, problem.end), problem.other]
-        for name, editor in self._form.sections.items():
+        for name, editor in self._editors.items():
             editor.point_at([(p.start, p.end) for p in places if p and p.section == name])
 
     def _go_to(self, problem: Problem) -> None:
         self._panel.withdraw_question()
+        editor, place = self._editors[problem.section], problem.span
         if problem.kind is ProblemKind.CRITICAL_NOT_COMMUNICATED:
-            self._form.told.ask()
-        else:
-            editor = self._form.sections[problem.section]
-            editor.setFocus()
-            editor.select(problem.start, problem.end)
+            if problem.section != _ADDENDUM:
+                self._form.told.ask()
+                return
+            place = (end := len(editor.sourced_text().text), end)  # It says so in its own words.
+        editor.setFocus()
+        editor.select(*place)

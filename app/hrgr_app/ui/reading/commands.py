@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject
 
 from hrgr_app.ui.actions import Command
 from hrgr_app.ui.help_sheet import native
+from hrgr_app.ui.report.legend import LEAVE_OUT_KEY, NO_KEY, YES_KEY
 from hrgr_app.ui.report.sentence_menu import DELETE_KEY, EARLIER_KEY, LATER_KEY
 
 if TYPE_CHECKING:
@@ -20,29 +21,55 @@ class ReportCommands(QObject):
         self._view = view
 
     def all(self) -> list[Command]:
-        return [*self._writing(), *self._on_sentence(), *self._on_draft(), *self._finishing()]
+        return [
+            *self._answers(),
+            *self._writing(),
+            *self._on_sentence(),
+            *self._on_draft(),
+            *self._finishing(),
+        ]
 
     def other_keys(self) -> tuple[tuple[str, str], ...]:
         """Those that no menu has, for the help sheet."""
         return (
             (native("Tab"), self.tr("Take a completion, or go to the next field or section")),
             ("1–9, 0", self.tr("In a field: choose, or leave it out")),
-            (native("Return"), self.tr("In a field: confirm the model's guess")),
+            (native("Return"), self.tr("In a field: confirm the model's choice")),
             ("A–Z", self.tr("In the checklist: find a finding")),
             (native("Space"), self.tr("In the checklist: tick or clear it")),
-            (native("Return"), self.tr("Before signing: confirm, or go to the problem")),
-            (native("Shift+Return"), self.tr("Before signing: sign in spite of the problems")),
+            (native("Return"), self.tr("Before signing: go to the problem")),
+            (native("Shift+Return"), self.tr("Before signing: acknowledge the problem")),
             (native("Esc"), self.tr("Back to the text")),
         )
+
+    def _answers(self) -> list[Command]:
+        view = self._view
+
+        def answer(name: str, title: str, is_present: bool | None, *keys: str) -> Command:
+            return Command(
+                name,
+                title,
+                partial(view.questions.answer, is_present),
+                keys,
+                lambda: view.session.is_editable and view.questions.current is not None,
+            )
+
+        return [
+            answer("answer_yes", self.tr("Open question: &yes"), True, YES_KEY, "Alt+Y"),
+            answer("answer_no", self.tr("Open question: n&o"), False, NO_KEY, "Alt+N"),
+            answer("leave_out", self.tr("Open question: leave it o&ut"), None, LEAVE_OUT_KEY),
+        ]
 
     def _writing(self) -> list[Command]:
         view, editing = self._view, self._editing
         return [
-            editing(
+            Command(
                 "checklist",
                 self.tr("Findings check&list"),
                 view.panel.toggle_checklist_focus,
-                "Ctrl+L",
+                ("Ctrl+L",),
+                lambda: view.session.is_editable,
+                starts_group=True,
             ),
             editing(
                 "list_templates",

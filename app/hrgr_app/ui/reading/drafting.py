@@ -94,6 +94,7 @@ class Drafting(QObject):
             self._revealed = None
         self._background.model.cancel()
         self._asked, self._offer, self.failure = None, None, ""
+        self._form.offer = None
         self._image_revision = case.study.image_revision if case else None
         if case and not case.is_closed and case.images:
             # A copy, so that an answer in the language asked for before is dropped too.
@@ -129,6 +130,12 @@ class Drafting(QObject):
         elif not (was_hidden or self._form.append(self._offer)):
             self._session.told.emit(self.tr("The draft has nothing to add to your text."))
         self.changed.emit()
+
+    def reveal(self) -> None:
+        """Show a hidden draft's probabilities, regions and questions, but not its text."""
+        if self.is_hidden and self._session.case:
+            self._revealed = self._session.case.study.id
+            self.changed.emit()
 
     def _may_replace(self) -> bool:
         """Whoever marked a report preliminary took its text as their own, changed or not."""
@@ -188,6 +195,7 @@ class Drafting(QObject):
         if asked is not self._asked:
             return
         self._offer, self._is_offer_new = offer, True
+        self._form.offer = offer
         self._place()
         if offer is not asked.offer:
             self._session.refresh()  # The model may have told frontal from lateral.

@@ -54,7 +54,7 @@ class Sections(QObject):
         self._ask_for_priors()
 
     def _ask_for_priors(self) -> None:
-        if (case := self._session.case) and case.signature is None:
+        if case := self._session.case:
             find = partial(priors_of, self._background.workspace, case.study.id)
             self._background.database.submit(find, partial(self._fill_comparison, case.study.id))
 

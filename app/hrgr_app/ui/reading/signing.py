@@ -1,6 +1,6 @@
 """Signing the report on screen or setting it aside, and moving on to the next study."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -16,6 +16,7 @@ from hrgr_app.workflows.failures import describe_failure
 from hrgr_app.workflows.reading import check_not_empty, mark_preliminary, park_report, sign_report
 from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.errors import HrgrError
+from hrgr_core.reporting.problems import Problem
 from hrgr_db.errors import CommitInDoubtError
 from hrgr_db.records import Study, User
 from hrgr_db.report_records import Report
@@ -69,9 +70,8 @@ class Signing(QObject):
             self._session.told.emit(self.tr("Not signed: this report has only just appeared."))
         elif self._session.is_editable and self._may_sign():
             self._is_final = is_final
-            problems, denied = self._checking.problems(), self._panel.form.denials_not_assessed()
-            if problems or denied:
-                self._panel.ask_to_confirm(problems, denied, is_final=is_final)
+            if problems := self._checking.problems():
+                self._panel.ask_to_confirm(problems, is_final=is_final)
             else:
                 self._sign(())
 
@@ -112,6 +112,8 @@ class Signing(QObject):
         return True
 
     def _on_confirmed(self) -> None:
+        if self._panel.form.is_signed:
+            return  # The problems were an addendum's.
         self._panel.form.commit_composition()
         was_asked = not self._panel.confirmation.isHidden()  # An edit withdraws the question.
         self._panel.withdraw_question()
@@ -120,14 +122,14 @@ class Signing(QObject):
         if self._checking.problems() != self._panel.confirmation.problems:
             self.request(is_final=self._is_final)  # The model answered while the question stood.
         else:
-            self._sign(self._panel.form.denials_not_assessed())
+            self._sign(self._panel.confirmation.problems)
 
-    def _sign(self, confirmed: tuple[str, ...]) -> None:
+    def _sign(self, acknowledged: Sequence[Problem]) -> None:
         if self._is_final:
-            self._hand_in(partial(sign_report, confirmed=confirmed), self.signed.emit)
+            self._hand_in(partial(sign_report, acknowledged=acknowledged), self.signed.emit)
         else:
             told = partial(self._tell, self.tr("The report is marked preliminary."))
-            self._hand_in(partial(mark_preliminary, confirmed=confirmed), told)
+            self._hand_in(partial(mark_preliminary, acknowledged=acknowledged), told)
 
     def _hand_in(self, write: _Write, announce: Callable[[int], object]) -> None:
         """The report takes no keys until it is on disk, and then the next study opens."""

@@ -48,11 +48,11 @@ class Ticking(QObject):
         self._patience.timeout.connect(self._settle)
         self._form.settling.connect(self._settle)
         panel.checklist.toggled.connect(self._toggle)
-        session.opened.connect(self._forget)
+        self._form.loading.connect(self._forget)
+        session.opened.connect(self._list_entries)
         for change in (drafting.changed, templates.changed, self._form.language_changed):
             change.connect(self._list_entries)
-        for change in (self._form.edited, self._form.replaced):
-            change.connect(self._show_ticks)
+        self._form.shown.connect(self._show_ticks)
         self._form.edited.connect(self._clear_notice)
 
     @property
@@ -66,7 +66,6 @@ class Ticking(QObject):
     def _forget(self) -> None:
         self._pending = None
         self._clear_notice()
-        self._list_entries()
 
     def _toggle(self, entry: Entry, is_on: bool) -> None:
         case, draft = self._session.case, self._drafting.shown
@@ -78,6 +77,7 @@ class Ticking(QObject):
         ticks = self._pending = (self._pending or Ticks()) | tick
         if (
             draft is None
+            or ticks.findings.keys() & self._form.questions.keys()  # The draft has the answer.
             or self._drafting.is_waiting
             or self._background.model.state is not ModelState.READY
         ):
@@ -117,12 +117,14 @@ class Ticking(QObject):
         if redraft:
             self._form.redrafts[redraft.id] = redraft.draft
         revision = self._revision(ticks)
+        for finding, asked in self._form.questions.items():
+            if ticks.findings.get(finding) and not self._drafting.is_hidden:
+                revision.answer(finding, self._form.answer_to(asked, is_present=True))
         edits = revision.edits(redraft.draft, redraft.id) if redraft else revision.edits()
-        self._form.ticks |= ticks.findings
         editor.apply(edits)
+        self._form.record_ticks(ticks.findings)
         if edits and not editor.hasFocus():
             editor.select(edits[-1].start, edits[-1].start)  # So that Tab reaches its fields.
-        self._show_ticks()
         self._explain(ticks)
 
     def _revision(self, ticks: Ticks) -> Revision:
@@ -158,7 +160,7 @@ class Ticking(QObject):
                 finding,
                 finding_label(finding),
                 chances[finding],
-                bool(draft and finding in draft.likely),
+                bool(draft and finding in (*draft.likely, *draft.open)),
             )
             for finding in sorted(chances, key=lambda finding: -chances[finding])
         ]

@@ -22,6 +22,7 @@ from hrgr_app.ui.reading.focus import FindingsInFocus
 from hrgr_app.ui.reading.holder_notice import HolderNotice
 from hrgr_app.ui.reading.images import ImageFeed
 from hrgr_app.ui.reading.late_text import LateText
+from hrgr_app.ui.reading.questions import Questions
 from hrgr_app.ui.reading.save_status import SaveStatus
 from hrgr_app.ui.reading.sections import Sections
 from hrgr_app.ui.reading.session import ReadingSession
@@ -65,12 +66,13 @@ class ReadingView(QWidget):
         session, panel, drafting = self.session, self.panel, self.drafting
         self.aids = TypingAids(panel, drafting, templates)
         self.ticking = Ticking(background, session, panel, drafting, templates)
-        self.wording = Wording(session, panel.form, background.settings, templates)
-        self.addenda = Addenda(background, session, panel, reader)
+        self.questions = Questions(session, panel, drafting, templates)
+        self.wording = Wording(session, panel.form, background.settings, templates, self.questions)
         sections = Sections(background, session, panel.form, self.images, drafting)
         checking = Checking(session, panel, self.images, drafting, sections, self.wording)
+        self.addenda = Addenda(background, session, panel, reader, checking)
         self.signing = Signing(background, session, panel, self.images, reader, checking)
-        FindingsInFocus(panel, drafting)
+        FindingsInFocus(panel, drafting, self.questions)
         commands = ReportCommands(self)
         self._commands, self.other_keys = commands.all(), commands.other_keys()
         panel.more_button.clicked.connect(self._show_more)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from PySide6.QtCore import QObject
 
 from hrgr_app.jobs.settings import Settings
+from hrgr_app.ui.reading.questions import Questions
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.report.form import ReportForm
 from hrgr_app.ui.report.normal_dialog import NORMAL_REPORT, NormalDialog, NormalReport
@@ -14,7 +15,7 @@ from hrgr_core.editing.fields import fields_in
 from hrgr_core.editing.merging import left_to_say, unchained
 from hrgr_core.editing.redrafting import is_untouched
 from hrgr_core.editing.sentences import Edit, Sentence, insertion, removal, sentences_of, stated_in
-from hrgr_core.names import findings_in_words
+from hrgr_core.names import finding_label, findings_in_words
 from hrgr_core.provenance import SourcedText
 from hrgr_core.reporting.impression import suggest_impression
 from hrgr_core.reporting.problems import IMPRESSION_SECTION, Problem, ProblemKind
@@ -38,12 +39,14 @@ class Wording(QObject):
         form: ReportForm,
         settings: Settings,
         templates: TemplateStore,
+        questions: Questions,
     ) -> None:
         super().__init__(form)
         self._session = session
         self._form = form
         self._settings = settings
         self._templates = templates
+        self._questions = questions
 
     @property
     def _library(self) -> TemplateLibrary:
@@ -51,6 +54,8 @@ class Wording(QObject):
 
     def suggest_impression(self) -> None:
         self._form.commit_composition()
+        if self._asks_question():
+            return
         findings = self._form.findings
         text = findings.sourced_text().text
         if fields := fields_in(text):
@@ -69,6 +74,8 @@ class Wording(QObject):
             self.edit_normal(then_use=True)
             return
         self._form.commit_composition()
+        if self._asks_question():
+            return
         editor, language = self._form.findings, self._form.language
         text, edits, kept = editor.sourced_text(), [], []
         for sentence in reversed(self._form.sentences()):
@@ -124,6 +131,13 @@ class Wording(QObject):
 
         dialog.accepted.connect(keep)
         dialog.open()
+
+    def _asks_question(self) -> bool:
+        """Return whether a question is open, and say so. A whole normal report must not bury it."""
+        if asked := self._questions.current:
+            message = self.tr("Answer the open question first: {}?")
+            self._session.told.emit(message.format(finding_label(asked.finding)))
+        return asked is not None
 
     def _first_normal(self) -> NormalReport:
         """A start for the radiologist to reword: the library's normal sentence for each topic."""

@@ -7,7 +7,7 @@ from hrgr_app.ui.report.form import ReportForm
 from hrgr_app.ui.report.marks import Mark, mark_format
 from hrgr_app.ui.theme import colour
 from hrgr_core.editing.changes import Change, changes
-from hrgr_core.provenance import SourcedText
+from hrgr_core.editing.questions import draft_with_questions
 
 
 class ChangesView(QTextEdit):
@@ -28,7 +28,7 @@ class ChangesView(QTextEdit):
         if self.isHidden():
             return
         draft, written = self._form.draft, self._form.findings.sourced_text().text
-        offered = SourcedText.from_draft(draft.draft).text if draft else ""
+        offered = draft_with_questions(draft.draft).text if draft else ""
         removed = QTextCharFormat()
         removed.setForeground(colour("error"))
         removed.setFontStrikeOut(True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import QPoint, Qt, QTimer, Signal
 from PySide6.QtGui import QFocusEvent, QInputMethodEvent, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import (
     QListView,
@@ -73,6 +73,10 @@ class Checklist(QListWidget):
 
     def current(self) -> Entry | None:
         return self.entries[self.currentRow()] if self.currentRow() >= 0 else None
+
+    def entry_at(self, point: QPoint) -> Entry | None:
+        row = self.indexAt(point).row()
+        return self.entries[row] if row >= 0 else None
 
     def is_ticked(self, row: int) -> bool:
         return self.item(row).checkState() == Qt.CheckState.Checked

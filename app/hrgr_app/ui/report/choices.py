@@ -30,18 +30,14 @@ class ChoiceList(QListWidget):
         self.hide()
 
     def offer(
-        self,
-        choices: Sequence[tuple[str, Callable[[], object]]],
-        hint: str,
-        *,
-        first_is_current: bool,
+        self, choices: Sequence[tuple[str, Callable[[], object]]], hint: str, current: int | None
     ) -> None:
         self.clear()
         self._actions, self.was_moved_in = [action for _, action in choices], False
         self.addItems([text for text, _ in choices])
         footer = QListWidgetItem(hint, self)
         footer.setFlags(Qt.ItemFlag.NoItemFlags)
-        self.setCurrentRow(0 if first_is_current else -1)
+        self.setCurrentRow(-1 if current is None else current)
         self._place()
         self._announce()
 

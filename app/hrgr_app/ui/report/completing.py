@@ -55,7 +55,7 @@ class Completing(QObject):
             # A Tab that was meant for the next section must not reverse what was typed.
             is_safe = not found[0].opposes
             hint = self.tr("Tab accepts, Esc closes") if is_safe else self.tr("Down chooses")
-            self.choices.offer(choices, hint, first_is_current=is_safe)
+            self.choices.offer(choices, hint, 0 if is_safe else None)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:

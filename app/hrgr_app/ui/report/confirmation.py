@@ -1,4 +1,4 @@
-"""The one question before signing. It sits under the report, so the images stay in sight."""
+"""The problems that the checks found. They sit under the report, so the images stay in sight."""
 
 from collections.abc import Callable, Sequence
 
@@ -15,18 +15,18 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from hrgr_app.ui.theme import icon
+from hrgr_app.ui.theme import colour, icon
 from hrgr_app.ui.widgets import text_label
-from hrgr_core.names import listed
 from hrgr_core.reporting.problems import Problem
 
 _MOST_LINES = 10
 
 
 class Confirmation(QFrame):
-    """Enter confirms what was not assessed. That becomes a habit, so it never passes a problem."""
+    """Lists the problems before signing. Enter goes to one, and Shift+Enter acknowledges one."""
 
     confirmed = Signal()
+    """Emitted when the last problem has been acknowledged."""
     dismissed = Signal()
     pointed_at = Signal(object)
     chosen = Signal(object)
@@ -37,8 +37,11 @@ class Confirmation(QFrame):
         self.setObjectName("confirmation")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.problems: Sequence[Problem] = ()
+        self._waiting: list[int] = []
+        """The rows that are not yet acknowledged."""
+        self._is_final = True
         self._released_at = 0
-        self._just_asked = QTimer(self, singleShot=True)
+        self._just_clicked = QTimer(self, singleShot=True)
         self._list = QListWidget()
         self._list.setWordWrap(True)
         self._list.setObjectName("problems")
@@ -50,34 +53,31 @@ class Confirmation(QFrame):
         self._list.currentRowChanged.connect(self._point)
         self._list.itemDoubleClicked.connect(self._choose)
         self._count = text_label(role="strong")
-        self._question = text_label(wraps=True)
         self._back = QPushButton(self.tr("Back (Esc)"))
         self._back.clicked.connect(self.dismissed)
         self._mend = QPushButton(self.tr("Fix (Enter)"))
+        self._mend.setProperty("role", "primary")
         self._mend.clicked.connect(lambda: self._on_clicked(self._choose))
-        self._confirm = QPushButton()
-        self._confirm.clicked.connect(lambda: self._on_clicked(self.confirmed.emit))
+        self.acknowledge_button = QPushButton()
+        self.acknowledge_button.clicked.connect(lambda: self._on_clicked(self._acknowledge))
         buttons = QHBoxLayout()
         buttons.addStretch()
         # The last lies where the Sign button was, so a click from habit must not pass a problem.
-        for button in (self._back, self._confirm, self._mend):
+        for button in (self._back, self.acknowledge_button, self._mend):
             button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
             buttons.addWidget(button)
         column = QVBoxLayout(self)
         column.setContentsMargins(8, 8, 8, 8)
         column.addWidget(self._count)
         column.addWidget(self._list)
-        column.addWidget(self._question)
         column.addLayout(buttons)
         self.hide()
 
-    def ask(
-        self, problems: Sequence[Problem], not_assessed: Sequence[str], *, is_final: bool
-    ) -> None:
-        """`not_assessed` are the findings' display names."""
+    def ask(self, problems: Sequence[Problem], *, is_final: bool) -> None:
         with QSignalBlocker(self._list):  # Or it would point at the old problems as they go.
             self._list.clear()
-        self.problems = problems
+        self.problems, self._is_final = problems, is_final
+        self._waiting = list(range(len(problems)))
         for problem in problems:
             symbol = (
                 icon("mdi6.alert-octagon", "error")
@@ -85,23 +85,12 @@ class Confirmation(QFrame):
                 else icon("mdi6.alert", "warning")
             )
             QListWidgetItem(symbol, problem.message, self._list)
-        # Some may be scrolled out of sight, and signing anyway passes them all.
-        self._count.setText(self.tr("{} things to check (Up, Down)").format(len(problems)))
         self._count.setVisible(len(problems) > 1)
-        question = self.tr("Confirm that you have checked what the model cannot assess: {}.")
-        self._question.setText(question.format(listed(not_assessed).lower()))
-        self._question.setVisible(bool(not_assessed) and not self._is_blocked)
-        self._confirm.setText(self._confirm_text(is_final))
-        self._confirm.setVisible(not self._is_blocked)
-        self._back.setVisible(self._is_blocked or not problems)
-        for widget in (self._list, self._mend):
-            widget.setVisible(bool(problems))
-        for button, is_primary in ((self._mend, bool(problems)), (self._confirm, not problems)):
-            button.setProperty("role", "primary" if is_primary else "")
-            button.style().polish(button)
-        messages = [problem.message for problem in problems]
-        self.setAccessibleName(" ".join([*messages, self._question.text() if not_assessed else ""]))
-        self._just_asked.start(QApplication.doubleClickInterval())
+        self.acknowledge_button.setVisible(not self._is_blocked)
+        self._back.setVisible(self._is_blocked)
+        self.setAccessibleName(" ".join(problem.message for problem in problems))
+        self._just_clicked.start(QApplication.doubleClickInterval())
+        self._show_progress()
         self.show()
         self.setFocus()
         self._list.setCurrentRow(0)
@@ -118,7 +107,7 @@ class Confirmation(QFrame):
             # X11 repeats a key as a release and a press at one instant, which Qt can miss.
             if not (event.isAutoRepeat() or 0 < event.timestamp() == self._released_at):
                 self._on_enter(event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier)
-        elif event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down) and self.problems:
+        elif event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down):
             step = 1 if event.key() == Qt.Key.Key_Down else -1
             self._list.setCurrentRow((self._list.currentRow() + step) % len(self.problems))
         elif event.key() == Qt.Key.Key_Escape:
@@ -130,27 +119,38 @@ class Confirmation(QFrame):
     def _is_blocked(self) -> bool:
         return any(problem.blocks for problem in self.problems)
 
-    def _confirm_text(self, is_final: bool) -> str:
-        if self.problems and is_final:
-            return self.tr("Sign anyway (Shift+Enter)")
-        if self.problems:
-            return self.tr("Mark preliminary (Shift+Enter)")
-        if is_final:
-            return self.tr("Confirm and sign (Enter)")
-        return self.tr("Confirm as preliminary (Enter)")
+    def _show_progress(self) -> None:
+        count = self.tr("{} of {} still to check (Up, Down)")
+        self._count.setText(count.format(len(self._waiting), len(self.problems)))
+        if len(self._waiting) > 1:
+            words = self.tr("Acknowledge (Shift+Enter)")
+        elif self._is_final:
+            words = self.tr("Sign anyway (Shift+Enter)")
+        else:
+            words = self.tr("Mark preliminary (Shift+Enter)")
+        self.acknowledge_button.setText(words)
 
     def _on_clicked(self, act: Callable[[], object]) -> None:
-        if not self._just_asked.isActive():  # Else it is the rest of a double click on Sign.
+        if not self._just_clicked.isActive():  # Else it is the rest of a double click.
+            self._just_clicked.start(QApplication.doubleClickInterval())
             act()
 
     def _on_enter(self, modifiers: Qt.KeyboardModifier) -> None:
-        if not modifiers and self.problems:
+        if not modifiers:
             self._choose()
-        elif not modifiers or (
-            modifiers == Qt.KeyboardModifier.ShiftModifier
-            and self.problems
-            and not self._is_blocked
-        ):
+        elif modifiers == Qt.KeyboardModifier.ShiftModifier and not self._is_blocked:
+            self._acknowledge()
+
+    def _acknowledge(self) -> None:
+        """Acknowledge the problem that is lit up, and light up the next."""
+        if (row := self._list.currentRow()) in self._waiting:
+            self._waiting.remove(row)
+            self._list.item(row).setIcon(icon("mdi6.check", "muted"))
+            self._list.item(row).setForeground(colour("muted"))
+        if self._waiting:
+            self._list.setCurrentRow(self._waiting[0])
+            self._show_progress()
+        else:
             self.confirmed.emit()
 
     def _point(self, row: int) -> None:

@@ -62,6 +62,7 @@ class ReportEditor(SourcedEdit):
             return
         if event.key() not in _MODIFIER_KEYS:
             self._just_loaded.stop()
+        self._select_question_at_stake(event, is_typing=is_new_line or is_text(event))
         if is_new_line:
             self._enter("\n")  # On an empty line Qt would reset the spacing instead.
         elif self.textCursor().hasSelection():
@@ -126,6 +127,16 @@ class ReportEditor(SourcedEdit):
             "What was there is unchanged."
         )
         self.refused.emit(message.format(self.accessibleName(), f"{MAX_SECTION_CHARACTERS:,}"))
+
+    def _select_question_at_stake(self, event: QKeyEvent, *, is_typing: bool) -> None:
+        """Select the open question that a key would cut into, so that it goes whole."""
+        start, end = self.selection()
+        before = start - (is_typing or event.key() == Qt.Key.Key_Backspace)
+        after = end + (is_typing or event.key() == Qt.Key.Key_Delete)
+        if start == end and before < after and not self.isReadOnly():
+            for span in self._known.spans:
+                if span.origin.question and span.start <= before and after <= span.end:
+                    self.select(span.start, span.end)
 
     def _make_room_before_draft(self) -> None:
         """The cursor starts in front of the draft, and what is typed there must not run into it."""

@@ -12,9 +12,9 @@ from hrgr_app.ui.composition import is_input
 from hrgr_app.ui.report.choices import ChoiceList
 from hrgr_app.ui.report.editor import ReportEditor, is_text
 from hrgr_core.editing.articles import article_edits
-from hrgr_core.editing.fields import Field, fields_in
+from hrgr_core.editing.fields import Field, fields_in, numbered_choices
 from hrgr_core.editing.sentences import filling
-from hrgr_core.provenance import Drafts, SourcedText, is_guessed
+from hrgr_core.provenance import Drafts, Origin, SourcedText, is_guessed
 
 _Key = Qt.Key
 _MEASUREMENT = re.compile(r"\d[\d.,x× -]*")
@@ -86,6 +86,8 @@ class FieldKeys(QObject):
         if key == _Key.Key_Backtab and (earlier := [f for f in self._fields() if f.end <= start]):
             self._select(earlier[-1])
             return True
+        if field and self._origin(field).question:
+            return key in (_Key.Key_Return, _Key.Key_Enter)  # Enter does not answer, or erase it.
         digit = event.text() if is_text(event) and event.text().isdecimal() else ""
         if field and not field.choices and digit:
             self._editor.replace(start, end, SourcedText.typed(f"{digit} {field.unit}".rstrip()))
@@ -104,8 +106,8 @@ class FieldKeys(QObject):
         elif key in (_Key.Key_Return, _Key.Key_Enter):
             if not event.isAutoRepeat():  # A held key must not confirm one guess after another.
                 self.choices.choose(self.choices.currentRow())
-        elif digit:
-            self.choices.choose(int(digit) - 1 if int(digit) else len(field.choices))
+        elif digit and int(digit) in (numbers := [*numbered_choices(field), 0]):
+            self.choices.choose(numbers.index(int(digit)))
         elif key == _Key.Key_Escape:
             self._editor.select(end, end)
         else:
@@ -135,19 +137,31 @@ class FieldKeys(QObject):
         return sum(len(edit.text.text) - (edit.end - edit.start) for edit in edits)
 
     def _offer(self) -> None:
-        field = self._selected()
-        if field is None or not self._editor.hasFocus() or self._editor.isReadOnly():
+        field, editor = self._selected(), self._editor
+        if not (field and editor.hasFocus()) or editor.isReadOnly() or self._origin(field).question:
             self.choices.hide()
             return
-        is_guess = is_guessed(self._drafts(), self._editor.sourced_text(), field)
-        names = [f"{number}   {choice}" for number, choice in enumerate(field.choices, 1)]
-        hint = self.tr("Press a number, or type") if names else self.tr("Type the measurement")
-        if is_guess:
-            names[0] = self.tr("{}   (the model's guess)").format(names[0])
+        numbered = numbered_choices(field)
+        names, current = [f"{number}   {choice}" for number, choice in numbered.items()], None
+        if names:
+            hint = self.tr("Press a number, or type")
+        else:
+            hint = self.tr("Type the measurement") if field.unit else self.tr("Type what goes here")
+        if is_guessed(self._drafts(), editor.sourced_text(), field):
+            current = list(numbered.values()).index(field.choices[0])
+            is_seen = bool(self._drafts()[self._origin(field).redraft].regions)
+            seen, guessed = (
+                self.tr("{}   (read off the image)"),
+                self.tr("{}   (the model's guess)"),
+            )
+            names[current] = (seen if is_seen else guessed).format(names[current])
             hint = self.tr("Enter confirms, a number chooses")
         names.append(self.tr("0   leave out") if names else self.tr("Leave out"))
-        actions = [partial(self._fill, field, value) for value in (*field.choices, "")]
-        self.choices.offer(list(zip(names, actions, strict=True)), hint, first_is_current=is_guess)
+        actions = [partial(self._fill, field, value) for value in (*numbered.values(), "")]
+        self.choices.offer(list(zip(names, actions, strict=True)), hint, current)
+
+    def _origin(self, field: Field) -> Origin:
+        return self._editor.sourced_text().part(field.start, field.end).spans[0].origin
 
     def _fill(self, field: Field, value: str) -> None:
         if field == self._selected() and not self._editor.isReadOnly():

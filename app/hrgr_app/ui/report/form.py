@@ -2,16 +2,24 @@
 
 from collections.abc import Mapping
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QPoint, Signal
 from PySide6.QtWidgets import QWidget
 
 from hrgr_app.ui.report.boxes import ReportBoxes
 from hrgr_app.ui.report.marks import MarkPainter
 from hrgr_core.drafts import Draft
 from hrgr_core.editing.merging import left_to_say
+from hrgr_core.editing.questions import (
+    AskedQuestion,
+    draft_with_questions,
+    open_questions,
+    questions_in,
+    questions_of,
+    without_questions,
+)
 from hrgr_core.editing.report_language import language_of_report
 from hrgr_core.editing.sentences import Sentence, insertion, sentences_of, stated_in
-from hrgr_core.provenance import TYPED, Drafts, SourcedText, denials_not_assessed
+from hrgr_core.provenance import TYPED, Drafts, SourcedText
 from hrgr_core.reporting.checks import contradictions_in
 from hrgr_core.reporting.problems import FINDINGS_SECTION, IMPRESSION_SECTION
 from hrgr_core.text.language import Language
@@ -20,6 +28,8 @@ from hrgr_db.report_records import Report, StoredDraft, Suggestion
 
 
 class ReportForm(ReportBoxes):
+    loading = Signal()
+    """Emitted before another report is loaded. What was meant for the last must be dropped."""
     replaced = Signal()
     """The app filled a section in, which is no edit and needs no saving."""
     shown = Signal()
@@ -33,6 +43,8 @@ class ReportForm(ReportBoxes):
         super().__init__(parent)
         self.draft: StoredDraft | None = None
         """The one that the findings were begun from."""
+        self.offer: StoredDraft | None = None
+        """The model's latest draft of the study, whose questions count even if it is not in use."""
         self.redrafts: dict[int, Draft] = {}
         self.ticks: dict[str, bool] = {}
         """Each finding's last tick, even one that was undone, since it can be redone."""
@@ -65,6 +77,33 @@ class ReportForm(ReportBoxes):
         first: Drafts = {None: self.draft.draft} if self.draft else {}
         return {**first, **dict(self.redrafts.items())}
 
+    @property
+    def questions(self) -> dict[str, AskedQuestion]:
+        """Return every question that the model has asked about this study, by finding."""
+        drafts: dict[int | None, Draft] = {None: self.draft.draft} if self.draft else {}
+        if self.offer and not (self.draft and self.draft.id == self.offer.id):
+            drafts[self.offer.id] = self.offer.draft
+        return questions_of(drafts)
+
+    def open_questions(self) -> list[AskedQuestion]:
+        text = self.findings.sourced_text()
+        return open_questions(self.questions, text, self.ticks, self.language)
+
+    def answer_to(self, asked: AskedQuestion, *, is_present: bool) -> SourcedText:
+        """Return a question's answer, and keep its draft among those that the text refers to."""
+        if asked.redraft is not None:
+            self.redrafts[asked.redraft] = asked.draft
+        return asked.answer(is_present=is_present)
+
+    def record_ticks(self, ticks: Mapping[str, bool]) -> None:
+        """Keep ticks that the text now bears out. They are saved even if it has not changed."""
+        self.ticks |= ticks
+        self.edited.emit()
+
+    def checked_sections(self) -> dict[str, str]:
+        """Return the sections as the checks are to read them: an open question says nothing."""
+        return {name: without_questions(box.sourced_text()) for name, box in self.sections.items()}
+
     def report(self) -> Report:
         stated = stated_in(self.findings.sourced_text(), self.language)
         return Report(
@@ -82,6 +121,8 @@ class ReportForm(ReportBoxes):
     def load(
         self, report: Report, draft: StoredDraft | None, redrafts: Mapping[int, Draft]
     ) -> None:
+        self.loading.emit()
+        self.offer = None
         for name, editor in self.sections.items():
             is_findings = editor is self.findings
             editor.load(
@@ -95,11 +136,11 @@ class ReportForm(ReportBoxes):
 
     def has_untouched_findings(self) -> bool:
         """Whether a new draft could replace the findings and cost the radiologist nothing."""
-        offered = SourcedText.from_draft(self.draft.draft) if self.draft else SourcedText()
+        offered = draft_with_questions(self.draft.draft) if self.draft else SourcedText()
         return self.findings.sourced_text() == offered and self.findings.is_untouched()
 
     def start_from(self, draft: StoredDraft | None) -> None:
-        self.findings.load(SourcedText.from_draft(draft.draft) if draft else SourcedText())
+        self.findings.load(draft_with_questions(draft.draft) if draft else SourcedText())
         self.draft = draft
         self._follow_text()
         self.replaced.emit()
@@ -107,8 +148,9 @@ class ReportForm(ReportBoxes):
     def append(self, draft: StoredDraft) -> bool:
         """What it adds to the radiologist's text, below that, as an edit that can be undone."""
         self.commit_composition()
-        offered = sentences_of(SourcedText.from_draft(draft.draft), self.language)
-        added = [each.content for each in left_to_say(self.sentences(), offered)]
+        offered = sentences_of(draft_with_questions(draft.draft), self.language)
+        still_open = [each.finding for each in self.open_questions()]
+        added = [each.content for each in left_to_say(self.sentences(), offered, still_open)]
         if added:
             self.draft = draft
             written = self.findings.sourced_text().text
@@ -123,6 +165,13 @@ class ReportForm(ReportBoxes):
     def sentence_at_cursor(self) -> Sentence | None:
         position = self.findings.selection()[0]
         return next((s for s in reversed(self.sentences()) if s.start <= position), None)
+
+    def sentence_at(self, point: QPoint) -> Sentence | None:
+        """Return the sentence that is drawn at a point of the findings' viewport."""
+        position = self.findings.position_at(point)
+        if position is None:
+            return None
+        return next((s for s in self.sentences() if s.start <= position <= s.end), None)
 
     def current_sentence(self) -> str:
         sentence = self.sentence_at_cursor()
@@ -146,15 +195,15 @@ class ReportForm(ReportBoxes):
             self.findings.select(start, start + len(text))
         return start >= 0
 
-    def denials_not_assessed(self) -> tuple[str, ...]:
-        return denials_not_assessed(self.drafts, self.findings.sourced_text())
-
     def _read_language(self) -> None:
         texts = (editor.sourced_text().text for editor in (self.findings, self.impression))
         self._written_in = language_of_report(*texts)
 
     def _follow_text(self) -> None:
         before = self.language
+        for finding in questions_in(self.findings.sourced_text()):
+            if self.ticks.get(finding) is False:  # That answer has been undone.
+                del self.ticks[finding]
         self._read_language()
         self._show_state()
         if self.language is not before:
@@ -162,13 +211,13 @@ class ReportForm(ReportBoxes):
 
     def _show_state(self) -> None:
         texts = {name: self.sections[name].sourced_text() for name in self._painters}
-        plain = {name: text.text for name, text in texts.items()}
+        plain = {name: without_questions(text) for name, text in texts.items()}
         clashes = [] if self.is_signed else contradictions_in(plain, self.language)
         for name, painter in self._painters.items():
             drafts = self.drafts if name == FINDINGS_SECTION else {}
             painter.show(drafts, texts[name], [c.span for c in clashes if c.section == name])
-        self.legend.explain(clashes[0].message if clashes else "")
-        self.legend.setVisible(bool(clashes) or any(not d.declined for d in self.drafts.values()))
+        has_marks = any(not draft.declined for draft in self.drafts.values())
+        self.legend.explain(clashes[0].message if clashes else "", has_marks=has_marks)
         self.shown.emit()
         self._follow_cursor()
 

@@ -58,6 +58,7 @@ class HistoryDialog(QDialog):
             EventKind.IMPORTED: self.tr("Imported as signed"),
             EventKind.SIGNED: self.tr("Signed by {}"),
             EventKind.ADDENDUM: self.tr("Addendum by {}"),
+            EventKind.ACKNOWLEDGED: self.tr("Problem acknowledged by {}"),
         }[event.kind].format(event.who)
 
     def _show(self, row: int) -> None:
@@ -73,6 +74,7 @@ class HistoryDialog(QDialog):
             "impression": self.tr("Impression"),
             "told": self.tr("Told"),
             "confirmed": self.tr("Not assessed by the model, and confirmed"),
+            "problem": self.tr("Problem"),
             "addendum": self.tr("Addendum"),
         }
         parts = self._events[row].parts.items() if row >= 0 else ()

@@ -22,12 +22,13 @@ class Mark(Enum):
     DEFAULT = auto()
     CHANGED = auto()
     NOT_ASSESSED = auto()
-    """Drawn on top of one of the others."""
+    """A normal sentence that is not the model's reading, since it cannot see what is denied."""
     CONTRADICTED = auto()
     """It denies what another sentence states."""
     FIELD = auto()
     GUESS = auto()
     """The choice in a field that the model made."""
+    QUESTION = auto()
 
 
 _OF_SOURCE = {
@@ -57,7 +58,10 @@ def marked_ranges(
         ranges = [MarkedRange(span.start, span.end, marks) for span, marks in marked if marks]
     ranges += [MarkedRange(start, end, (Mark.CONTRADICTED,)) for start, end in contradicted]
     for field in fields_in(text.text):
-        ranges.append(MarkedRange(field.start, field.end, (Mark.FIELD,)))
+        is_question = text.part(field.start, field.end).spans[0].origin.question is not None
+        ranges.append(
+            MarkedRange(field.start, field.end, (Mark.QUESTION if is_question else Mark.FIELD,))
+        )
         if is_guessed(drafts, text, field):
             end = field.start + 1 + len(field.choices[0])
             ranges.append(MarkedRange(field.start + 1, end, (Mark.FIELD, Mark.GUESS)))
@@ -72,8 +76,9 @@ def _marks(origin: Origin, remnant: Remnant | None) -> tuple[Mark, ...]:
         )
     if remnant is None:
         return (Mark.CHANGED,)
-    mark = _OF_SOURCE[origin.source] if remnant.fate is Fate.KEPT else Mark.CHANGED
-    return (mark, Mark.NOT_ASSESSED) if remnant.not_assessed else (mark,)
+    if remnant.fate is not Fate.KEPT:
+        return (Mark.CHANGED, Mark.NOT_ASSESSED) if remnant.not_assessed else (Mark.CHANGED,)
+    return (Mark.NOT_ASSESSED if remnant.not_assessed else _OF_SOURCE[origin.source],)
 
 
 def mark_format(*marks: Mark) -> QTextCharFormat:
@@ -93,7 +98,7 @@ def mark_format(*marks: Mark) -> QTextCharFormat:
                 text_format.setUnderlineStyle(QTextCharFormat.UnderlineStyle.SingleUnderline)
                 text_format.setUnderlineColor(colour("changed_line"))
             case Mark.NOT_ASSESSED:
-                # Only a line: most normal sentences have this mark, and must stay easy to read.
+                # It has no band, as the model's own sentences do.
                 text_format.setUnderlineStyle(QTextCharFormat.UnderlineStyle.DotLine)
                 text_format.setUnderlineColor(colour("warning"))
             case Mark.CONTRADICTED:
@@ -106,6 +111,10 @@ def mark_format(*marks: Mark) -> QTextCharFormat:
                 text_format.setForeground(colour("unassessed_text"))
             case Mark.GUESS:
                 text_format.setFontWeight(QFont.Weight.Bold)
+            case Mark.QUESTION:
+                text_format.setFontWeight(QFont.Weight.DemiBold)
+                text_format.setBackground(colour("warning"))
+                text_format.setForeground(colour("backdrop"))
     return text_format
 
 

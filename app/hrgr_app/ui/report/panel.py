@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QSplitter, QVBoxLayout, QWidget
 
 from hrgr_app.ui.notices import Level, Notice, NoticeList
@@ -10,18 +10,19 @@ from hrgr_app.ui.report.addenda_box import AddendaBox
 from hrgr_app.ui.report.changes_view import ChangesView
 from hrgr_app.ui.report.checklist import Checklist
 from hrgr_app.ui.report.confirmation import Confirmation
+from hrgr_app.ui.report.editor import ReportEditor
 from hrgr_app.ui.report.form import ReportForm
 from hrgr_app.ui.report.style import report_style
 from hrgr_app.ui.widgets import ElidedLabel, text_label
-from hrgr_core.names import finding_label
 from hrgr_core.reporting.problems import Problem
-from hrgr_core.text.catalogue import FINDINGS
 from hrgr_db.report_records import Signature
 
 
 class ReportPanel(QFrame):
     findings_in_focus = Signal(tuple)
-    """Those of the draft sentence or checklist entry that is selected, by name."""
+    """The findings of the sentence, open question or checklist entry that the keys are on."""
+    findings_hovered = Signal(tuple)
+    """The findings of the one that the mouse is on, or none."""
 
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
@@ -42,6 +43,10 @@ class ReportPanel(QFrame):
         for editor in (*self.form.editors, self.addenda.editor):
             editor.refused.connect(self._say_too_long)
             editor.textChanged.connect(self._withdraw_too_long)
+        self._last_section = self.form.findings
+        for editor in self.form.editors:
+            editor.installEventFilter(self)
+        self.form.loading.connect(self._forget_section)
         self.more_button = QPushButton(self.tr("More"))
         self.more_button.setProperty("role", "flat")
         self.more_button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -67,21 +72,30 @@ class ReportPanel(QFrame):
         else:
             self.signature.setText(self.tr("Signed by {} on {}").format(signature.signer, when))
 
-    def ask_to_confirm(
-        self, problems: Sequence[Problem], denied: Sequence[str], *, is_final: bool
-    ) -> None:
-        rank = {finding: index for index, finding in enumerate(FINDINGS)}
-        gravest_first = sorted(denied, key=lambda finding: rank.get(finding, -1))
-        names = list(map(finding_label, gravest_first))
+    def ask_to_confirm(self, problems: Sequence[Problem], *, is_final: bool = True) -> None:
         self._point_at_nothing()
-        self.confirmation.ask(problems, names, is_final=is_final)
+        self.confirmation.ask(problems, is_final=is_final)
         self._show_footer()
+
+    @property
+    def text_in_progress(self) -> ReportEditor | None:
+        """Return the box that the reader last wrote in, if the report or an addendum is open."""
+        editor = self.addenda.editor if self._is_signed else self._last_section
+        return editor if editor.isVisible() and not editor.isReadOnly() else None
+
+    def focus_text(self) -> None:
+        (self.text_in_progress or self.form.findings).setFocus()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.FocusIn and isinstance(watched, ReportEditor):
+            self._last_section = watched
+        return False
 
     def withdraw_question(self) -> None:
         if self.confirmation.isHidden():
             return
         if self.confirmation.hasFocus():
-            self.form.findings.setFocus()
+            self.focus_text()
         self.confirmation.hide()
         self._show_footer()
         self._point_at_nothing()
@@ -100,8 +114,11 @@ class ReportPanel(QFrame):
         else:
             self.checklist.setFocus(Qt.FocusReason.ShortcutFocusReason)
 
+    def _forget_section(self) -> None:
+        self._last_section = self.form.findings
+
     def _point_at_nothing(self) -> None:
-        for editor in self.form.editors:
+        for editor in (*self.form.editors, self.addenda.editor):
             editor.point_at([])
 
     def _say_too_long(self, message: str) -> None:
@@ -128,6 +145,7 @@ class ReportPanel(QFrame):
             button.setVisible(not self._is_signed)
         for signed in (self.signature, self.addenda):
             signed.setVisible(self._is_signed)
+        self.addenda.button.setVisible(self.confirmation.isHidden())
 
     def _lay_out(self) -> None:
         heading = QHBoxLayout()
@@ -154,6 +172,6 @@ class ReportPanel(QFrame):
         column.addLayout(heading)
         column.addWidget(self.notices)
         column.addWidget(body, 1)
-        for footer in (self.confirmation, self._sign_row, self.signature, self.addenda):
+        for footer in (self.signature, self.addenda, self.confirmation, self._sign_row):
             column.addWidget(footer)
         self._show_footer()

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from PySide6.QtCore import QCoreApplication, QSizeF, Signal
+from PySide6.QtCore import QCoreApplication, QPoint, QSizeF, Qt, Signal
 from PySide6.QtGui import (
     QGuiApplication,
     QInputMethodEvent,
@@ -92,6 +92,14 @@ class SourcedEdit(QTextEdit):
             stretch.format.setForeground(colour("backdrop"))
             lit.append(stretch)
         self.setExtraSelections(lit)
+
+    def position_at(self, point: QPoint) -> int | None:
+        """Return the code point that is drawn at a point of the viewport, if any is."""
+        scrolled = QPoint(self.horizontalScrollBar().value(), self.verticalScrollBar().value())
+        hit = (
+            self.document().documentLayout().hitTest(point + scrolled, Qt.HitTestAccuracy.ExactHit)
+        )
+        return document.code_points(self._known.text, hit) if hit >= 0 else None
 
     def line_bottom(self, position: int) -> int:
         line = self.cursorRect(self._cursor_over(self._known.text, position, position))

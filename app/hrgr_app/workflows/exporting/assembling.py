@@ -5,11 +5,13 @@ from dataclasses import dataclass, replace
 from hrgr_app.workflows.exporting.originals import describe_study
 from hrgr_app.workflows.settings import FALLBACK_ENCODING, Setting
 from hrgr_app.workflows.workspace import Workspace
+from hrgr_core.editing.questions import questions_in
 from hrgr_core.errors import HrgrError
 from hrgr_core.exchange.identifiers import short_id
 from hrgr_core.exchange.passages import one_line, plain
 from hrgr_core.exchange.record import Amendment, Letterhead, OutgoingReport, Section, Standing
 from hrgr_core.exchange.wording import moment_text, wording
+from hrgr_core.names import findings_in_words
 from hrgr_core.text.languages import language_of
 from hrgr_core.translation import tr
 from hrgr_db import addenda, conflicts, corrections, exports, reports, settings, studies
@@ -51,6 +53,9 @@ def outgoing_report(
         raise HrgrError(tr("This report has no version {}.").format(version))
     if report.is_empty:
         raise HrgrError(tr("This study has no report to export yet."))
+    if unanswered := questions_in(report.findings):
+        message = tr("Answer the report's open questions first: {}.")
+        raise HrgrError(message.format(findings_in_words(unanswered)))
     patient, examination = describe_study(
         workspace, study, key, reported, FALLBACK_ENCODING.read(site) or None
     )

@@ -2,10 +2,12 @@ import pytest
 from PySide6.QtGui import QTextCharFormat
 
 from hrgr_app.ui.report.normal_dialog import NORMAL_REPORT, NormalDialog, NormalReport
+from hrgr_app.workflows.audit import audit_trail
+from hrgr_app.workflows.history import EventKind, history_of
 from hrgr_app.workflows.reading import open_case
 from hrgr_core.provenance import SourcedText
 from tests.support.drafts import draft_of
-from tests.support.report_desk import ask_to_sign, lit, offer, press, tick, write
+from tests.support.report_desk import acknowledge_all, ask_to_sign, lit, offer, press, tick, write
 from tests.support.window import select
 
 MY_NORMAL = NormalReport("Heart size is normal.\nNo effusion. No pneumothorax.", "Normal chest.")
@@ -41,21 +43,38 @@ def test_each_check_points_at_its_sentence_and_enter_passes_none(effusion_desk, 
     write("Dr. Lee, by phone")
     assert "critical_not_communicated" not in ask_to_sign(desk)
     assert open_case(workspace, 1).signature is None
-    press("Shift+Return")
+    acknowledge_all(desk)
     desk.wait_for_study(2)
     case = open_case(workspace, 1)
     assert case.report.told.person == "Dr. Lee, by phone"
-    assert case.signature.confirmed == ("pneumothorax",)
     assert (desk.form.report().told, desk.form.told.isVisible()) == (None, False)
 
 
-def test_a_normal_study_takes_the_signing_key_and_one_more(desk, workspace):
+def test_a_normal_study_takes_an_impression_and_the_signing_key(desk, workspace):
     press("Ctrl+I")
     assert desk.form.impression.toPlainText()
-    assert ask_to_sign(desk) == []
-    press("Return")
+    desk.wait(lambda: desk.reading.signing.is_armed)
+    press("Ctrl+Return")
     desk.wait_for_study(2)
-    assert open_case(workspace, 1).signature.confirmed == ("pneumothorax",)
+    assert open_case(workspace, 1).signature.signer == "Reader One"
+
+
+def test_each_problem_is_acknowledged_by_itself_and_recorded(desk, workspace):
+    desk.type(" Large left pneumothorax.")
+    assert ask_to_sign(desk) == ["contradiction", "critical_not_communicated"]
+    press("Shift+Return", "Up", "Shift+Return")
+    assert not desk.session.is_busy
+    assert lit(desk.form.findings) == ["Large left pneumothorax."]
+    press("Shift+Return")
+    desk.wait_for_study(2)
+    trail = [(e.act.value, e.reader, e.detail) for e in audit_trail(workspace, 1)]
+    assert [each for each in trail if each[0] in ("acknowledged", "signed")] == [
+        ("acknowledged", "Reader One", "problem=contradiction finding=pneumothorax"),
+        ("acknowledged", "Reader One", "problem=critical_not_communicated finding=pneumothorax"),
+        ("signed", "Reader One", ""),
+    ]
+    events = [e for e in history_of(workspace, 1) if e.kind is EventKind.ACKNOWLEDGED]
+    assert events[0].parts == {"problem": "A contradiction (Pneumothorax)"}
 
 
 def test_my_normal_report_is_asked_for_once_and_cannot_bury_a_likely_finding(effusion_desk):
@@ -86,7 +105,7 @@ def test_the_impression_key_keeps_own_words_and_its_outdated_result_is_caught(ef
     desk, impression = effusion_desk, effusion_desk.form.impression
     press("Ctrl+I")
     assert impression.toPlainText() == ""
-    write("2")
+    write("1")
     desk.type("Follow up.", impression)
     press("Ctrl+I")
     assert impression.toPlainText().lower() == "left pleural effusion.\nfollow up."
@@ -97,19 +116,23 @@ def test_the_impression_key_keeps_own_words_and_its_outdated_result_is_caught(ef
     press("Return", "Ctrl+I")
     suggested, own = impression.toPlainText().lower().split("\n")
     assert (suggested.count("effusion"), suggested.count("nodule"), own) == (1, 1, "follow up.")
-    assert ask_to_sign(desk) == []
+    desk.sign()
 
 
 def test_a_likely_finding_that_arrives_during_the_question_is_raised(effusion_desk, monkeypatch):
     desk, drafting = effusion_desk, type(effusion_desk.reading.drafting)
     select(desk.form.findings, "a [right|left|bilateral]")
     write("no")
+    desk.type(" The scar is unchanged.")
     with monkeypatch.context() as not_yet:
         not_yet.setattr(drafting, "offered", None)
-        assert ask_to_sign(desk) == []
-    press("Return")
+        assert ask_to_sign(desk) == ["no_prior"]
+    press("Shift+Return")
     assert not desk.session.is_busy
-    assert [problem.kind for problem in desk.panel.confirmation.problems] == ["likely_denied"]
+    assert [problem.kind for problem in desk.panel.confirmation.problems] == [
+        "likely_denied",
+        "no_prior",
+    ]
 
 
 def test_an_outdated_impression_is_caught_after_the_study_was_left(desk):
@@ -178,4 +201,5 @@ def test_a_new_question_lights_up_nothing_for_the_last_ones_problems(desk):
     assert len(ask_to_sign(desk)) == 2
     press("Escape")
     desk.form.findings.replace(len(drafted), len(desk.findings), SourcedText.typed(" No mass."))
-    assert (ask_to_sign(desk), lit(desk.form.findings)) == ([], [])
+    desk.type("[ ]", desk.form.impression)
+    assert (ask_to_sign(desk), lit(desk.form.findings)) == (["unfilled_field"], [])

@@ -17,7 +17,7 @@ def send_key(editor, key, text, *, is_held=False):
 def test_a_guessed_side_is_a_field_that_tab_passes_and_only_enter_confirms(typing):
     typing.begin(guessing_draft())
     press("Tab")
-    assert typing.choices()[0] == "1   right   (the model's guess)"
+    assert typing.choices()[1] == "2   right   (the model's guess)"
     press("Tab")
     assert typing.form.impression.hasFocus()
     assert "a [right|left|bilateral] pleural" in typing.text()
@@ -30,6 +30,24 @@ def test_a_guessed_side_is_a_field_that_tab_passes_and_only_enter_confirms(typin
     assert set(sentence_fates(guessing_draft(), typing.editor.sourced_text())) == {Fate.KEPT}
     press("Ctrl+Z")
     assert "[right|" in typing.text()
+
+
+@pytest.mark.parametrize(
+    "field", ["[left|right]", "[right|left|bilateral]", "[bilateral|left|right]", "[right/left]"]
+)
+def test_right_is_always_the_same_key(typing, field):
+    typing.editor.load(SourcedText.typed(f"A {field} effusion."))
+    press("Tab")
+    assert typing.choices()[:2] == ["1   left", "2   right"]
+    write("2")
+    assert typing.text() == "A right effusion."
+
+
+def test_a_digit_that_is_no_choice_is_typed(typing):
+    typing.editor.load(SourcedText.typed("A [small|large] nodule."))
+    press("Tab")
+    write("7 mm")
+    assert typing.text() == "A 7 mm nodule."
 
 
 def test_enter_chooses_no_side_that_the_model_did_not_guess(typing):
@@ -65,7 +83,7 @@ def test_the_article_follows_a_choice_and_is_undone_with_it(typing):
     draft = Draft("scripted-1", (sentence,))
     typing.begin(draft)
     press("Tab")
-    write("2")
+    write("1")
     assert typing.text() == "An upper lobe mass."
     assert sentence_fates(draft, typing.editor.sourced_text()) == [Fate.KEPT]
     press("Ctrl+Z")

@@ -4,13 +4,14 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 
 from hrgr_app.ui.reading import addenda
 from hrgr_app.ui.report.history_dialog import HistoryDialog
+from hrgr_app.workflows.audit import audit_trail
 from hrgr_app.workflows.reading import open_case, save_addendum, sign_report
 from hrgr_app.workflows.users import choose_user
 from hrgr_core.errors import FileError
 from hrgr_db.records import Status
 from hrgr_db.report_records import Report
 from tests.support.drafts import a_draft
-from tests.support.report_desk import ask_to_sign, offer, press, write
+from tests.support.report_desk import ask_to_sign, lit, offer, press, write
 from tests.support.window import select
 
 
@@ -18,6 +19,11 @@ def reopen(desk, study_id):
     desk.session.open(study_id)
     desk.wait_for_study(study_id)
     desk.wait_for_draft()
+
+
+def mark_preliminary(desk):
+    desk.wait(lambda: desk.reading.signing.is_armed)
+    press("Ctrl+Shift+Return")
 
 
 @pytest.fixture
@@ -69,8 +75,7 @@ def test_a_report_is_parked_made_preliminary_and_signed_and_its_history_shows_ea
 
     reopen(desk, 1)
     assert "<b>small" in desk.findings
-    assert ask_to_sign(desk, "Ctrl+Shift+Return") == []
-    press("Return")
+    mark_preliminary(desk)
     desk.wait_for_study(2)
     case = open_case(workspace, 1)
     assert (case.study.status, case.signature) == (Status.PRELIMINARY, None)
@@ -96,8 +101,7 @@ def test_a_report_is_parked_made_preliminary_and_signed_and_its_history_shows_ea
 
 def test_a_newer_draft_never_replaces_a_preliminary_report(desk, workspace):
     released = desk.findings
-    ask_to_sign(desk, "Ctrl+Shift+Return")
-    press("Return")
+    mark_preliminary(desk)
     desk.wait_for_study(2)
     offer(workspace, a_draft("A newer sentence."))
     reopen(desk, 1)
@@ -106,22 +110,40 @@ def test_a_newer_draft_never_replaces_a_preliminary_report(desk, workspace):
 
 def test_an_addendum_waits_with_its_own_study_until_it_is_signed(signed_desk, workspace):
     desk, editor = signed_desk, signed_desk.panel.addenda.editor
-    write("Also a nodule: ")
-    QApplication.sendEvent(editor, QInputMethodEvent("结节", []))
+    write("Also a scar: ")
+    QApplication.sendEvent(editor, QInputMethodEvent("瘢痕", []))
     desk.session.refresh()
     desk.wait_for_database()
-    assert editor.composition() == "结节"
+    assert editor.composition() == "瘢痕"
     reopen(desk, 2)
     assert (editor.toPlainText(), editor.isVisible()) == ("", False)
 
     reopen(desk, 1)
-    assert editor.toPlainText() == "Also a nodule: 结节"
+    assert editor.toPlainText() == "Also a scar: 瘢痕"
     press("Ctrl+Return", "Ctrl+Return")
     desk.wait(lambda: "Addendum by Reader One" in desk.panel.addenda.signed.toPlainText())
     case = open_case(workspace, 1)
-    assert [each.text for each in case.addenda] == ["Also a nodule: 结节"]
+    assert [each.text for each in case.addenda] == ["Also a scar: 瘢痕"]
     assert (case.working_addenda, case.report.impression) == ({}, "Clear.")
     assert open_case(workspace, 2).addenda == ()
+
+
+def test_an_addendum_passes_the_same_checks_as_a_report(signed_desk, workspace):
+    desk, editor = signed_desk, signed_desk.panel.addenda.editor
+    write("There is a left tension pneumothorax.")
+    assert ask_to_sign(desk) == ["critical_not_communicated"]
+    assert lit(editor) == ["There is a left tension pneumothorax."]
+    press("Return")
+    write(" Discussed with Dr. Lee by telephone. Her drain is ***.")
+    assert ask_to_sign(desk) == ["unfilled_field"]
+    press("Shift+Return", "Return")
+    write("unchanged")
+    assert ask_to_sign(desk) == ["no_prior"]
+    assert open_case(workspace, 1).addenda == ()
+    press("Shift+Return")
+    desk.wait(lambda: open_case(workspace, 1).addenda)
+    last = [(each.act.value, each.detail) for each in audit_trail(workspace, 1)]
+    assert last[last.index(("added_addendum", "")) - 1] == ("acknowledged", "problem=no_prior")
 
 
 def test_an_addendum_that_cannot_be_saved_holds_its_study_and_the_window(

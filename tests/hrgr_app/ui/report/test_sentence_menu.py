@@ -2,10 +2,15 @@ import pytest
 
 from hrgr_app.ui.templates.template_dialog import TemplateDialog
 from hrgr_core.drafts import Draft, DraftSentence, Source
-from hrgr_core.provenance import SourcedText
+from hrgr_core.provenance import SourcedText, remnants
 from tests.support.drafts import guessing_draft
 from tests.support.report_desk import lit, write
 from tests.support.window import select
+
+
+def not_assessed(typing):
+    left = remnants(typing.form.drafts, typing.editor.sourced_text()).values()
+    return tuple(dict.fromkeys(finding for each in left for finding in each.not_assessed))
 
 
 @pytest.fixture
@@ -24,7 +29,7 @@ def menu_on(typing):
 def test_it_names_the_template_and_what_was_not_assessed(typing, menu_on):
     assert list(menu_on("pneumothorax"))[:2] == [
         "Template “No pneumothorax.”",
-        "Not assessed: Pneumothorax",
+        "Not the model's reading. Not assessed: Pneumothorax",
     ]
     assert lit(typing.editor) == ["No pneumothorax."]
 
@@ -45,15 +50,15 @@ def test_an_alternative_that_the_report_already_has_is_not_offered(typing, menu_
     assert "No pleural effusion or pneumothorax.\t12%" in entries
 
 
-def test_a_swapped_in_denial_still_needs_confirming_and_can_be_swapped_back(typing, menu_on):
+def test_a_swapped_in_denial_is_still_not_assessed_and_can_be_swapped_back(typing, menu_on):
     select(typing.editor, "No pneumothorax.")
     typing.sentence.delete()
     before = typing.editor.sourced_text()
-    assert typing.form.denials_not_assessed() == ()
+    assert not_assessed(typing) == ()
 
     menu_on("effusion")["No pleural effusion or pneumothorax.\t12%"].trigger()
     assert typing.text() == "The heart is normal in size. No pleural effusion or pneumothorax."
-    assert typing.form.denials_not_assessed() == ("pneumothorax",)
+    assert not_assessed(typing) == ("pneumothorax",)
     next(a for text, a in menu_on("effusion").items() if text.endswith("as drafted")).trigger()
     assert typing.editor.sourced_text() == before
 
@@ -74,7 +79,7 @@ def test_a_moved_sentence_keeps_its_origin_and_the_cursor(typing):
         typing.sentence.move(-1)
     first = typing.form.sentences()[0]
     assert (first.text, first.origin.template) == ("No pneumothorax.", "no-air")
-    assert typing.form.denials_not_assessed() == ("pneumothorax",)
+    assert not_assessed(typing) == ("pneumothorax",)
     typing.editor.undo()
     typing.editor.undo()
     assert typing.editor.sourced_text() == before
