@@ -314,6 +314,10 @@
       <source>The study of {} has been moved to another patient, or removed.</source>
       <translation>{} 的检查已改归另一名患者，或已被移除。</translation>
     </message>
+    <message>
+      <source>{}? This question is not answered.</source>
+      <translation>{}？此问题尚未回答。</translation>
+    </message>
   </context>
   <context>
     <name>Checklist</name>
@@ -468,20 +472,12 @@
   <context>
     <name>Confirmation</name>
     <message>
+      <source>Acknowledge (Shift+Enter)</source>
+      <translation>已知悉（Shift+Enter）</translation>
+    </message>
+    <message>
       <source>Back (Esc)</source>
       <translation>返回（Esc）</translation>
-    </message>
-    <message>
-      <source>Confirm and sign (Enter)</source>
-      <translation>确认并签发（回车）</translation>
-    </message>
-    <message>
-      <source>Confirm as preliminary (Enter)</source>
-      <translation>确认并提交初步报告（回车）</translation>
-    </message>
-    <message>
-      <source>Confirm that you have checked what the model cannot assess: {}.</source>
-      <translation>以下征象模型无法评估，请确认您已核查：{}。</translation>
     </message>
     <message>
       <source>Fix (Enter)</source>
@@ -496,8 +492,8 @@
       <translation>仍然签发（Shift+回车）</translation>
     </message>
     <message>
-      <source>{} things to check (Up, Down)</source>
-      <translation>有 {} 处需要核对（↑、↓ 切换）</translation>
+      <source>{} of {} still to check (Up, Down)</source>
+      <translation>尚有 {} 项待核对，共 {} 项（上、下键）</translation>
     </message>
   </context>
   <context>
@@ -1228,6 +1224,14 @@
       <translation>请输入测量值</translation>
     </message>
     <message>
+      <source>Type what goes here</source>
+      <translation>请输入此处的内容</translation>
+    </message>
+    <message>
+      <source>{}   (read off the image)</source>
+      <translation>{}   （据图像判断）</translation>
+    </message>
+    <message>
       <source>{}   (the model's guess)</source>
       <translation>{}   （模型推测）</translation>
     </message>
@@ -1236,7 +1240,7 @@
     <name>FilterBar</name>
     <message>
       <source>"Read first" hides the findings</source>
-      <translation>“先阅片”模式下不显示模型所见</translation>
+      <translation>“先独立阅片”已开启，不显示模型所见</translation>
     </message>
     <message>
       <source>All studies</source>
@@ -1333,6 +1337,13 @@
     <message>
       <source>Unread</source>
       <translation>待写</translation>
+    </message>
+  </context>
+  <context>
+    <name>FindingsInFocus</name>
+    <message>
+      <source>Not the model's reading: it cannot assess {}. Check this yourself.</source>
+      <translation>此句并非模型的判断：模型无法评估{}，请自行核对。</translation>
     </message>
   </context>
   <context>
@@ -1629,6 +1640,14 @@
     <message>
       <source>Parked by {}</source>
       <translation>{} 暂存</translation>
+    </message>
+    <message>
+      <source>Problem</source>
+      <translation>问题</translation>
+    </message>
+    <message>
+      <source>Problem acknowledged by {}</source>
+      <translation>{} 已知悉问题</translation>
     </message>
     <message>
       <source>Redrafted by model {}</source>
@@ -2057,16 +2076,16 @@
       <translation>医师修改</translation>
     </message>
     <message>
-      <source>Denies a finding that the model cannot see: check it yourself</source>
-      <translation>否定了模型无法识别的征象，请自行核查</translation>
-    </message>
-    <message>
       <source>Generated</source>
       <translation>模型生成</translation>
     </message>
     <message>
       <source>Not assessed</source>
       <translation>未评估</translation>
+    </message>
+    <message>
+      <source>Not the model's reading: it cannot see this, so check it yourself</source>
+      <translation>并非模型的判断：模型无法评估此项，请自行核对</translation>
     </message>
     <message>
       <source>Retrieved from the template library</source>
@@ -2356,12 +2375,28 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>测量心胸比需要正位片。</translation>
     </message>
     <message>
+      <source>A comparison without an earlier study</source>
+      <translation>没有既往检查却作了对比</translation>
+    </message>
+    <message>
+      <source>A contradiction</source>
+      <translation>前后矛盾</translation>
+    </message>
+    <message>
+      <source>A critical finding, with no record of who was told</source>
+      <translation>有危急征象，但未记录已通知何人</translation>
+    </message>
+    <message>
       <source>A database URL has the form postgresql://USER@HOST:PORT/DATABASE.</source>
       <translation>数据库 URL 的格式为 postgresql://USER@HOST:PORT/DATABASE。</translation>
     </message>
     <message>
       <source>A database URL takes only these options: {}.</source>
       <translation>数据库 URL 只接受以下选项：{}。</translation>
+    </message>
+    <message>
+      <source>A denial of what the model finds likely</source>
+      <translation>否定了模型认为很可能存在的征象</translation>
     </message>
     <message>
       <source>A field is not complete; write it as [left|right] or [# mm].</source>
@@ -2374,6 +2409,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>A file that arrived was refused: {}.</source>
       <translation>已拒收一个传入的文件：{}。</translation>
+    </message>
+    <message>
+      <source>A finding that the impression leaves out</source>
+      <translation>诊断意见遗漏了某项征象</translation>
     </message>
     <message>
       <source>A folder is needed here, not a URL; see `hrgr stations --help`.</source>
@@ -2420,8 +2459,20 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>请填写原因，以备记录。</translation>
     </message>
     <message>
+      <source>A sentence in another language</source>
+      <translation>有句子使用了其他语言</translation>
+    </message>
+    <message>
       <source>A shortcut is one word of {} characters at most.</source>
       <translation>快捷码不能含空格，最多 {} 个字符。</translation>
+    </message>
+    <message>
+      <source>A view could not be shown</source>
+      <translation>有体位图像无法显示</translation>
+    </message>
+    <message>
+      <source>A word that does not fit the patient's sex</source>
+      <translation>用词与患者性别不符</translation>
     </message>
     <message>
       <source>A wording can have {} characters at most.</source>
@@ -2512,6 +2563,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>另一个窗口或命令正在本工作区进行微调。</translation>
     </message>
     <message>
+      <source>Answer the report's open questions first: {}.</source>
+      <translation>请先回答报告中的待定问题：{}。</translation>
+    </message>
+    <message>
       <source>Audit entries {} to {} are missing.</source>
       <translation>审计记录第 {} 至 {} 条缺失。</translation>
     </message>
@@ -2574,10 +2629,6 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>Comparison</source>
       <translation>对比检查</translation>
-    </message>
-    <message>
-      <source>Confirm what the model cannot assess: {}.</source>
-      <translation>请确认模型无法评估的征象：{}。</translation>
     </message>
     <message>
       <source>Connection refused</source>
@@ -3022,6 +3073,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>Sex</source>
       <translation>性别</translation>
+    </message>
+    <message>
+      <source>Sides that disagree</source>
+      <translation>左右不一致</translation>
     </message>
     <message>
       <source>Something unexpected went wrong ({}); if it happens again, send the workspace's logs/hrgr.log and the output of `hrgr doctor` to whoever supports HRGR.</source>
@@ -4672,6 +4727,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>{} ({}～{})</translation>
     </message>
     <message>
+      <source>{} ({})</source>
+      <translation>{}（{}）</translation>
+    </message>
+    <message>
       <source>{} In one group, they would be learned as the same sentence.</source>
       <translation>{} 放在同一组中，模型会把它们当作同一句话来学习。</translation>
     </message>
@@ -5375,6 +5434,32 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     </message>
   </context>
   <context>
+    <name>QuestionBar</name>
+    <message>
+      <source>Leave out</source>
+      <translation>略去</translation>
+    </message>
+    <message>
+      <source>No ({})</source>
+      <translation>无（{}）</translation>
+    </message>
+    <message>
+      <source>Say nothing of it ({})</source>
+      <translation>报告中不提及（{}）</translation>
+    </message>
+    <message>
+      <source>Yes ({})</source>
+      <translation>有（{}）</translation>
+    </message>
+  </context>
+  <context>
+    <name>Questions</name>
+    <message>
+      <source>{}?</source>
+      <translation>{}？</translation>
+    </message>
+  </context>
+  <context>
     <name>Quitting</name>
     <message>
       <source>Not saved</source>
@@ -5597,12 +5682,12 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>返回正文</translation>
     </message>
     <message>
-      <source>Before signing: confirm, or go to the problem</source>
-      <translation>签发前：确认，或转到问题处</translation>
+      <source>Before signing: acknowledge the problem</source>
+      <translation>签发前：确认已知悉该问题</translation>
     </message>
     <message>
-      <source>Before signing: sign in spite of the problems</source>
-      <translation>签发前：忽略问题仍然签发</translation>
+      <source>Before signing: go to the problem</source>
+      <translation>签发前：转到该问题</translation>
     </message>
     <message>
       <source>Delete the sentence</source>
@@ -5617,8 +5702,8 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>填空项中：选择，或略去不写</translation>
     </message>
     <message>
-      <source>In a field: confirm the model's guess</source>
-      <translation>填空项中：确认模型的推测</translation>
+      <source>In a field: confirm the model's choice</source>
+      <translation>在填空项中：确认模型的选择</translation>
     </message>
     <message>
       <source>In the checklist: find a finding</source>
@@ -5639,6 +5724,18 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>Move the sentence later</source>
       <translation>本句后移</translation>
+    </message>
+    <message>
+      <source>Open question: &amp;yes</source>
+      <translation>待定问题：有(&amp;Y)</translation>
+    </message>
+    <message>
+      <source>Open question: leave it o&amp;ut</source>
+      <translation>待定问题：略去(&amp;U)</translation>
+    </message>
+    <message>
+      <source>Open question: n&amp;o</source>
+      <translation>待定问题：无(&amp;O)</translation>
     </message>
     <message>
       <source>Record &amp;who was told</source>
@@ -6122,6 +6219,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>补入正常句</translation>
     </message>
     <message>
+      <source>An open question: the model can neither state this nor rule it out</source>
+      <translation>待定问题：模型既不能确认，也不能排除</translation>
+    </message>
+    <message>
       <source>Copy</source>
       <translation>复制</translation>
     </message>
@@ -6146,8 +6247,8 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>后移</translation>
     </message>
     <message>
-      <source>Not assessed: {}</source>
-      <translation>未评估：{}</translation>
+      <source>Not the model's reading. Not assessed: {}</source>
+      <translation>并非模型的判断。未评估：{}</translation>
     </message>
     <message>
       <source>Paste</source>
@@ -7167,6 +7268,10 @@ images back</source>
       <translation>初步报告</translation>
     </message>
     <message>
+      <source>Problem acknowledged</source>
+      <translation>已知悉问题</translation>
+    </message>
+    <message>
       <source>Removed</source>
       <translation>移除</translation>
     </message>
@@ -7737,6 +7842,10 @@ images back</source>
   </context>
   <context>
     <name>Wording</name>
+    <message>
+      <source>Answer the open question first: {}?</source>
+      <translation>请先回答待定问题：{}？</translation>
+    </message>
     <message>
       <source>Fill in the findings' fields first.</source>
       <translation>请先填写影像所见中的填空项。</translation>
