@@ -139,6 +139,8 @@ class Draft:
     cardiothoracic_ratio: CardiothoracicRatio | None = None
     orientations: tuple[Orientation, ...] = ()
     """For each image given, how the model turned it: by its header, and then by its pixels."""
+    image_ids: tuple[int, ...] = ()
+    """The workspace's ids of the images given, set when the draft is stored."""
 
     @property
     def open(self) -> tuple[str, ...]:

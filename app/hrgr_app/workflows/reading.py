@@ -133,8 +133,10 @@ def record_draft(workspace: Workspace, asked: Case, draft: Draft) -> StoredDraft
         for image, view in zip(asked.images, draft.views, strict=False):
             if view is not View.UNKNOWN:
                 images.guess_view(tx, image.id, view)
-        study = asked.study
-        return drafts.add(tx, study.id, study.image_revision, draft_as_filed(draft, study))
+        # The images are sorted by view, so their places may change as soon as it is guessed.
+        study, given = asked.study, tuple(image.id for image in asked.images)
+        draft = replace(draft_as_filed(draft, study), image_ids=given)
+        return drafts.add(tx, study.id, study.image_revision, draft)
 
 
 def record_redraft(
