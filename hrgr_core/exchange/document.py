@@ -1,6 +1,6 @@
 """A report for people to read on pages: its text, and the images that were chosen to go with it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +10,7 @@ from hrgr_core.exchange.drawings import Drawing
 from hrgr_core.exchange.plain_text import report_text
 from hrgr_core.exchange.record import OutgoingReport
 from hrgr_core.imaging.display import first_view
-from hrgr_core.imaging.header import ImageHeader
+from hrgr_core.imaging.orientation import Orientation
 from hrgr_core.imaging.radiograph import Radiograph
 
 _LONGER_SIDE = 1400  # Over 250 dots an inch at the size that it is printed.
@@ -20,8 +20,8 @@ _LONGER_SIDE = 1400  # Over 250 dots an inch at the size that it is printed.
 class KeyImage:
     greys: NDArray[np.uint8] = field(repr=False)
     """As the viewer first shows it, in square pixels."""
-    stored_size: tuple[int, int]
-    """The columns and rows that the drawings refer to."""
+    full_size: tuple[int, int]
+    """The columns and rows of the upright image, which the drawings refer to."""
     pixel_hash: str
     drawings: tuple[Drawing, ...]
     caption: str
@@ -39,17 +39,24 @@ class Document:
         return "\n".join([report_text(self.report), *(c for d in drawings for c in d.caption)])
 
 
-def key_image(image: Radiograph, drawings: tuple[Drawing, ...], caption: str) -> KeyImage:
+def key_image(
+    image: Radiograph, drawings: tuple[Drawing, ...], upright: Orientation, caption: str
+) -> KeyImage:
+    """Stand the image upright, with its drawings and the patient's side at its right edge."""
     picture = Image.fromarray(first_view(image))
     width, height = picture.width, picture.height * image.header.pixel_aspect
     scale = _LONGER_SIDE / max(width, height)
     size = max(round(width * scale), 1), max(round(height * scale), 1)
-    greys = np.asarray(picture.resize(size, Image.Resampling.BILINEAR))
-    return KeyImage(greys, picture.size, image.pixel_hash, drawings + _side(image.header), caption)
+    greys = upright.apply(np.asarray(picture.resize(size, Image.Resampling.BILINEAR)))
+    rows, columns = upright.apply(image.levels).shape
+    turned = [_turned(drawing, upright, picture.size) for drawing in drawings]
+    if side := image.header.direction_at_right(upright, upright):
+        turned.append(Drawing((), (side,), (columns, rows / 2)))
+    return KeyImage(greys, (columns, rows), image.pixel_hash, tuple(turned), caption)
 
 
-def _side(header: ImageHeader) -> tuple[Drawing, ...]:
-    """The patient's side at the right edge, if the file tells it: some are stored mirrored."""
-    if header.patient_orientation is None:
-        return ()
-    return (Drawing((), (header.patient_orientation[0],), (header.columns, header.rows / 2)),)
+def _turned(drawing: Drawing, upright: Orientation, size: tuple[int, int]) -> Drawing:
+    lines = tuple(
+        tuple(upright.to_upright(*point, size) for point in line) for line in drawing.lines
+    )
+    return replace(drawing, lines=lines, anchor=upright.to_upright(*drawing.anchor, size))

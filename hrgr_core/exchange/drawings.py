@@ -10,6 +10,7 @@ from hrgr_core.annotations.measurements import Measurement, Unit, measure
 from hrgr_core.exchange.passages import one_line
 from hrgr_core.exchange.wording import Wording
 from hrgr_core.imaging.header import ImageHeader
+from hrgr_core.imaging.orientation import Orientation
 from hrgr_core.imaging.views import View
 
 _BARB = 0.018  # Of the image's width.
@@ -18,7 +19,7 @@ _BARB_TURN = 0.45
 
 @dataclass(frozen=True)
 class Drawing:
-    """In the coordinates of the image as it is stored."""
+    """In the coordinates of the image as it is stored, except on a key image."""
 
     lines: tuple[tuple[Point, ...], ...]
     caption: tuple[str, ...]
@@ -28,20 +29,30 @@ class Drawing:
 
 
 def drawings(
-    annotations: Iterable[Annotation], header: ImageHeader, view: View, words: Wording
+    annotations: Iterable[Annotation],
+    header: ImageHeader,
+    view: View,
+    words: Wording,
+    upright: Orientation,
 ) -> tuple[Drawing, ...]:
-    return tuple(_drawing(each, header, view, words) for each in annotations if each.is_complete)
+    """Return the annotations' drawings, with captions placed for the image as it stands upright."""
+    complete = (each for each in annotations if each.is_complete)
+    return tuple(_drawing(each, header, view, words, upright) for each in complete)
 
 
-def _drawing(annotation: Annotation, header: ImageHeader, view: View, words: Wording) -> Drawing:
+def _drawing(
+    annotation: Annotation, header: ImageHeader, view: View, words: Wording, upright: Orientation
+) -> Drawing:
     lines = geometry.strokes(annotation, header)
     caption = (one_line(annotation.label), *_figures(measure(annotation, header, view), words))
     xs, ys = zip(*annotation.points, strict=True)
-    anchor, is_above = ((min(xs) + max(xs)) / 2, max(ys)), False
+    x, y = upright.to_stored(0.5, 1)  # The middle of the lower edge of its bounds.
+    anchor, is_above = ((1 - x) * min(xs) + x * max(xs), (1 - y) * min(ys) + y * max(ys)), False
     if annotation.kind is Kind.ARROW:
         tail, tip = annotation.points
         lines.append(_arrowhead(tail, tip, header))
-        anchor, is_above = tail, tail[1] < tip[1]  # Clear of what it points at.
+        points_down = upright.to_upright(*tail)[1] < upright.to_upright(*tip)[1]
+        anchor, is_above = tail, points_down  # Clear of what it points at.
     within = tuple(tuple(geometry.inside(point, header) for point in line) for line in lines)
     return Drawing(within, tuple(filter(None, caption)), geometry.inside(anchor, header), is_above)
 

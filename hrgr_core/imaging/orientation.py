@@ -34,11 +34,14 @@ class Orientation:
             x, y = y, 1 - x
         return x, y
 
-    def to_upright(self, x: float, y: float) -> tuple[float, float]:
-        """Map a point of the stored image to the upright one, both in fractions of the image."""
+    def to_upright(
+        self, x: float, y: float, size: tuple[float, float] = (1, 1)
+    ) -> tuple[float, float]:
+        """Map a point of the stored image, of width and height `size`, to the upright one."""
+        width, height = size
         for _ in range(self.quarter_turns):
-            x, y = 1 - y, x
-        return (1 - x if self.mirrored else x), y
+            x, y, width, height = height - y, x, height, width
+        return (width - x if self.mirrored else x), y
 
     def then(self, other: Orientation) -> Orientation:
         """Return the orientation that applies this one and then `other`."""

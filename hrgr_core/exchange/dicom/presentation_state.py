@@ -18,6 +18,7 @@ from hrgr_core.exchange.dicom.greyscale import Greyscale
 from hrgr_core.exchange.drawings import Drawing
 from hrgr_core.exchange.record import ImageReference, OutgoingReport, Standing
 from hrgr_core.imaging.header import ImageHeader
+from hrgr_core.imaging.orientation import Orientation
 
 _SERIES_NUMBER = 9003
 _LAYER = "REPORT"
@@ -31,13 +32,16 @@ class AnnotatedImage:
     header: ImageHeader
     greyscale: Greyscale
     drawings: tuple[Drawing, ...]
+    upright: Orientation
 
 
 def presentation_states(report: OutgoingReport, images: Sequence[AnnotatedImage]) -> list[Dataset]:
-    """As few as can be. A state has one class of image, one modality LUT and one polarity."""
+    """As few as can be. A state has one class of image, modality LUT, polarity and turn."""
     alike: dict[object, list[AnnotatedImage]] = defaultdict(list)
     for image in images:
-        alike[image.reference.sop_class_uid, image.greyscale.shared_key].append(image)
+        alike[image.reference.sop_class_uid, image.greyscale.shared_key, image.upright].append(
+            image
+        )
     # Signing locks the annotations, so an addendum makes no new state.
     as_signed = replace(report, addenda=())
     return [_state(as_signed, group, number) for number, group in enumerate(alike.values(), 1)]
@@ -45,7 +49,9 @@ def presentation_states(report: OutgoingReport, images: Sequence[AnnotatedImage]
 
 def _state(report: OutgoingReport, images: list[AnnotatedImage], number: int) -> Dataset:
     created_on, created_at = date_and_time(report, report.issued_at)
-    uid = report.uid("PR", *(repr((each.reference, each.drawings)) for each in images))
+    upright = images[0].upright
+    turn = [repr(upright)] if upright != Orientation() else []
+    uid = report.uid("PR", *(repr((each.reference, each.drawings)) for each in images), *turn)
     dataset = new_object(
         report, GrayscaleSoftcopyPresentationStateStorage, uid, "PR", _SERIES_NUMBER
     )
@@ -72,6 +78,9 @@ def _state(report: OutgoingReport, images: list[AnnotatedImage], number: int) ->
         )
     )
     dataset.update(images[0].greyscale.shared_attributes())
+    if turn:  # PS3.3 C.10.6 turns and then flips, as an Orientation does, and the drawings with it.
+        dataset.ImageRotation = 90 * upright.quarter_turns
+        dataset.ImageHorizontalFlip = "Y" if upright.mirrored else "N"
     is_chest = all(image.header.body_part == "CHEST" for image in images)
     dataset.update(item(BodyPartExamined="CHEST") if is_chest else item(Laterality=""))
     # A state hides the overlays that it does not name, and a side marker may be one.
@@ -90,10 +99,15 @@ def _reference(image: AnnotatedImage) -> Dataset:
 def _whole_area(image: AnnotatedImage) -> Dataset:
     height = round(image.header.pixel_aspect * _ASPECT_PRECISION)
     aspect = [1, 1] if height == _ASPECT_PRECISION else [height, _ASPECT_PRECISION]
+    # These are the stored pixels that end up in those corners once the image is turned.
+    top_left, bottom_right = (
+        [image.header.columns if x else 1, image.header.rows if y else 1]
+        for x, y in (image.upright.to_stored(0, 0), image.upright.to_stored(1, 1))
+    )
     return item(
         ReferencedImageSequence=[_reference(image)],
-        DisplayedAreaTopLeftHandCorner=[1, 1],
-        DisplayedAreaBottomRightHandCorner=[image.header.columns, image.header.rows],
+        DisplayedAreaTopLeftHandCorner=top_left,
+        DisplayedAreaBottomRightHandCorner=bottom_right,
         PresentationSizeMode="SCALE TO FIT",
         PresentationPixelAspectRatio=aspect,
     )

@@ -102,15 +102,7 @@ def _content(report: OutgoingReport) -> list[Dataset]:
 
 
 def _comment(report: OutgoingReport, text: str) -> Dataset:
-    """Under a heading of its own, since TID 2000 allows no text at the root."""
-    name = ("121106", "DCM", report.words["comment"])
-    return _node(
-        "CONTAINS",
-        "CONTAINER",
-        code(*name),
-        ContinuityOfContent="SEPARATE",
-        ContentSequence=[_node("CONTAINS", "TEXT", code(*name), TextValue=text)],
-    )
+    return _node("CONTAINS", "TEXT", code("121106", "DCM", report.words["comment"]), TextValue=text)
 
 
 def _observer(name: str) -> list[Dataset]:

@@ -27,8 +27,8 @@ def _paint(image: KeyImage, area: QRectF, painter: QPainter) -> None:
     painter.drawImage(
         area, QImage(pixels, columns, rows, columns, QImage.Format.Format_Grayscale8).copy()
     )
-    stored_columns, stored_rows = image.stored_size
-    to_page = QTransform.fromScale(area.width() / stored_columns, area.height() / stored_rows)
+    full_columns, full_rows = image.full_size
+    to_page = QTransform.fromScale(area.width() / full_columns, area.height() / full_rows)
     for colour, points in ((_EDGE, 1.8), (_MARK, 0.8)):
         pen = QPen(QColor(colour), points * POINT)
         pen.setCapStyle(Qt.PenCapStyle.RoundCap)

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
+from hrgr_app.workflows.annotations import turns_of
 from hrgr_app.workflows.settings import fallback_encoding
 from hrgr_app.workflows.stored_images import read_stored_image
 from hrgr_app.workflows.workspace import Workspace
@@ -11,6 +12,7 @@ from hrgr_core.errors import HrgrError
 from hrgr_core.exchange.document import KeyImage, key_image
 from hrgr_core.exchange.drawings import Drawing, drawings
 from hrgr_core.exchange.record import OutgoingReport
+from hrgr_core.imaging.orientation import Orientation
 from hrgr_core.imaging.radiograph import Radiograph
 from hrgr_core.translation import tr
 from hrgr_db import annotations, images
@@ -21,21 +23,29 @@ from hrgr_db.records import Image
 class Illustration:
     image: Image
     annotations: tuple[Annotation, ...]
+    models_turn: Orientation | None
 
     def read(
         self, workspace: Workspace, report: OutgoingReport
-    ) -> tuple[Radiograph, tuple[Drawing, ...]]:
+    ) -> tuple[Radiograph, tuple[Drawing, ...], Orientation]:
+        """Return the image as stored, its drawings, and how the viewer stands it upright."""
         picture = read_stored_image(workspace, self.image, fallback_encoding(workspace))
-        view = self.image.instance.view
-        return picture, drawings(self.annotations, picture.header, view, report.words)
+        header, view = picture.header, self.image.instance.view
+        upright = header.upright(self.models_turn)
+        return picture, drawings(self.annotations, header, view, report.words, upright), upright
 
 
 def illustrations(workspace: Workspace, study_id: int) -> list[Illustration]:
     """The readable images, as they are hung."""
+    turns = turns_of(workspace, study_id)
     with workspace.db.read() as tx:
         marks = [each.annotation for each in annotations.of_study(tx, study_id)]
         return [
-            Illustration(image, tuple(mark for mark in marks if mark.image_id == image.id))
+            Illustration(
+                image,
+                tuple(mark for mark in marks if mark.image_id == image.id),
+                turns.get(image.id),
+            )
             for image in images.of_study(tx, study_id)
             if image.instance.path
         ]

@@ -77,8 +77,7 @@ def _encoded(report: OutgoingReport, export: Export) -> bytes:
             report,
             receiving_application=export.receiving_application,
             receiving_facility=export.receiving_facility,
-            character_set=export.character_set,
-        )
+        ).encode()
     if export.format is Format.TEXT:
         return report_text(report).encode()
     raise ValueError(f"one report has no {export.format} form")
@@ -90,9 +89,11 @@ def _annotations(workspace: Workspace, study_id: int, report: OutgoingReport) ->
     usable = []
     for each in annotated:
         if reference := references.get(each.image.instance.sop_uid):
-            picture, drawings = each.read(workspace, report)
+            picture, drawings, upright = each.read(workspace, report)
             if greyscale := read_greyscale(workspace.image_file(each.image), picture):
-                usable.append(AnnotatedImage(reference, picture.header, greyscale, drawings))
+                usable.append(
+                    AnnotatedImage(reference, picture.header, greyscale, drawings, upright)
+                )
     warning = tr(
         "Annotations were left out: a presentation state can refer only to a grey DICOM image "
         "that has a UID of its own. A PDF can show them."

@@ -1,13 +1,21 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from PIL import Image
 from pydicom.dataelem import DataElement
 
+from hrgr_app.workflows.exporting.releasing import Export, Format
+from hrgr_app.workflows.exporting.reports import export_document
 from hrgr_app.workflows.exporting.saving import save_exported
+from hrgr_app.workflows.reading import record_draft
 from hrgr_core.annotations.annotation import Kind
 from hrgr_core.errors import HrgrError
 from hrgr_core.imaging.display import first_view
+from hrgr_core.imaging.orientation import Orientation
 from hrgr_core.imaging.reading import read_image
+from hrgr_core.imaging.rendering import render_file
+from tests.support.drafts import a_draft
 from tests.support.exporting import output_of
 from tests.support.images import item, overlay_plane, phantom
 
@@ -45,6 +53,56 @@ def test_another_viewer_shows_the_greys_that_ours_does(clinic, tmp_path, attribu
     output_of("dcmp2pgm", "-p", state, image, tmp_path / "theirs.pgm")
     theirs = np.asarray(Image.open(tmp_path / "theirs.pgm"), float)
     assert np.abs(theirs - first_view(read_image(image))).max() <= 2
+
+
+@pytest.mark.parametrize("letters", ["R F", "F R", "L H", "H R", "F L"])
+def test_another_viewer_stands_the_film_upright_as_ours_does(clinic, tmp_path, letters):
+    study = clinic.add(PatientOrientation=letters.split())
+    clinic.annotate(study)
+    written = clinic.dataset(clinic.sign(study), "gsps")
+    state = clinic.file(clinic.content(study, "gsps"))
+    assert "Test passed" in output_of("dcmpschk", state)
+    image = clinic.workspace.image_file(clinic.case(study).images[0])
+    output_of("dcmp2pgm", "-p", state, image, tmp_path / "theirs.pgm")
+    render_file(image, tmp_path / "ours.png")
+    ours, theirs = (np.asarray(Image.open(tmp_path / f), float) for f in ("ours.png", "theirs.pgm"))
+    assert np.abs(theirs - ours).max() <= 2
+    (line,) = written.GraphicAnnotationSequence[0].GraphicObjectSequence
+    assert line.GraphicData == [10, 20, 40, 60]
+
+
+def test_the_displayed_area_names_the_corners_that_a_turn_brings_there(clinic):
+    study = clinic.add(PatientOrientation=["F", "R"])
+    clinic.annotate(study)
+    state = clinic.dataset(clinic.sign(study), "gsps")
+    (area,) = state.DisplayedAreaSelectionSequence
+    assert (state.ImageRotation, state.ImageHorizontalFlip) == (90, "N")
+    assert area.DisplayedAreaTopLeftHandCorner == [1, 96]
+    assert area.DisplayedAreaBottomRightHandCorner == [80, 1]
+
+
+@pytest.mark.parametrize("by_header", [True, False])
+def test_a_key_image_stands_upright_with_its_drawings_on_the_same_anatomy(clinic, by_header):
+    def key_image_of(study):
+        export = Export(clinic.sign(study), Format.PDF)
+        return export_document(clinic.workspace, export).key_images[0]
+
+    letters = {"PatientOrientation": ["L", "F"]} if by_header else {}
+    plain = clinic.add(phantom(), **letters)
+    letters = {"PatientOrientation": ["F", "R"]} if by_header else {}
+    sideways = clinic.add(np.rot90(phantom()).copy(), StudyInstanceUID="1.2.3.2", **letters)
+    if not by_header:
+        draft = replace(a_draft(), orientations=(Orientation(1),))
+        record_draft(clinic.workspace, clinic.case(sideways), draft)
+    clinic.annotate(plain, kind=Kind.BOX, points=((10, 20), (40, 60)), label="mass")
+    clinic.annotate(sideways, kind=Kind.BOX, points=((20, 70), (60, 40)), label="mass")
+    one, other = key_image_of(plain), key_image_of(sideways)
+    assert np.abs(one.greys.astype(int) - other.greys).max() <= 1
+    assert one.full_size == other.full_size
+    assert set(one.drawings[0].lines[0]) == set(other.drawings[0].lines[0])
+    assert [(d.anchor, d.caption) for d in one.drawings] == [
+        (d.anchor, d.caption) for d in other.drawings
+    ]
 
 
 def test_each_shape_is_on_its_own_image_with_its_words(clinic):
