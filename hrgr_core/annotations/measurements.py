@@ -1,6 +1,7 @@
 """What an annotation measures. Nothing here depends on how the image is turned or zoomed."""
 
 import math
+import re
 from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
 
@@ -8,6 +9,8 @@ from hrgr_core.annotations.annotation import Annotation, Kind, Point
 from hrgr_core.annotations.geometry import heart_width
 from hrgr_core.imaging.header import ImageHeader
 from hrgr_core.imaging.views import View
+
+_LENGTH_UNIT = re.compile(r" ?(?:[mc]m|[毫厘]米)$")
 
 
 class Unit(StrEnum):
@@ -44,6 +47,15 @@ class Measurement:
             return f"{self.values[0]:.0f}°"
         digits = int(self.unit is Unit.MILLIMETRES and max(self.values) < 9.95)
         return f"{' x '.join(f'{value:.{digits}f}' for value in self.values)} {self.unit}"
+
+    def figure_like(self, example: str) -> str:
+        """Return the figure in the unit of length that ends `example`: "2.9 cm" for "# cm"."""
+        unit = _LENGTH_UNIT.search(example)
+        if unit is None or self.unit is not Unit.MILLIMETRES:
+            return self.figure
+        if unit[0].strip() in ("mm", "毫米"):
+            return self.figure.removesuffix(" mm") + unit[0]
+        return " x ".join(f"{round(value) / 10:.1f}" for value in self.values) + unit[0]
 
 
 def measure(annotation: Annotation, header: ImageHeader, view: View) -> Measurement | None:

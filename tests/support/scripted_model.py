@@ -8,7 +8,17 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from hrgr_core.drafts import Draft, DraftSentence, DraftWarning, Source, WarningKind
+from hrgr_core.drafts import (
+    CardiothoracicRatio,
+    Draft,
+    DraftSentence,
+    DraftWarning,
+    Question,
+    Region,
+    Source,
+    WarningKind,
+)
+from hrgr_core.imaging.orientation import Orientation
 from hrgr_core.imaging.views import View
 from hrgr_core.model import protocol
 from hrgr_core.stored_files import is_unchanged
@@ -56,6 +66,8 @@ def _draft(request, behaviour):
         warning = DraftWarning(WarningKind.UNREADABLE_IMAGE, "The draft lacks an image.")
         return Draft("scripted-1", warnings=(warning,))
     draft = a_draft(f"Study {request.study} has {len(request.images)} views.")
+    if behaviour == "place":
+        return _placed(draft, request)
     if behaviour == "assess_all":
         draft = replace(draft, sentences=draft.sentences[:2])
     if request.findings is not None:
@@ -65,6 +77,33 @@ def _draft(request, behaviour):
         found = {"2": ("cardiomegaly",), "3": ("effusion", "mass")}.get(request.study, ())
         draft = replace(draft, likely=found)
     return replace(draft, views=(View.FRONTAL,) * len(request.images))
+
+
+def _placed(draft, request):
+    """Its last image is the frontal. That of study 2 lies on its side and looks mirrored."""
+    last = len(request.images) - 1
+    mass, present, absent = (
+        DraftSentence(text, Source.GENERATED)
+        for text in ("There is a left lung mass.", "There is a pneumothorax.", "No pneumothorax.")
+    )
+    turn = Orientation(1, mirrored=True) if request.study == "2" else Orientation()
+    return replace(
+        draft,
+        sentences=(draft.sentences[0], mass),
+        probabilities={"cardiomegaly": 0.04, "mass": 0.9, "pneumothorax": 0.2},
+        likely=("mass",),
+        described=("mass",),
+        questions=(Question("pneumothorax", 2, present, absent),),
+        regions=(
+            Region("mass", last, 0.6, 0.4, (0.5, 0.25, 0.75, 0.5), "left"),
+            Region("pneumothorax", last, 0.2, 0.2, (0.15, 0.15, 0.3, 0.3), "right"),
+        ),
+        cardiothoracic_ratio=CardiothoracicRatio(
+            0.5, last, ((0.375, 0.625), (0.75, 0.625)), ((0.125, 0.75), (0.875, 0.75))
+        ),
+        views=(*[View.LATERAL] * last, View.FRONTAL),
+        orientations=(*[Orientation()] * last, turn),
+    )
 
 
 def _say(reply):

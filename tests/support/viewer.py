@@ -33,8 +33,8 @@ def click(canvas, point):
 
 
 def press(room, *shortcuts):
-    """Through the window, so that its own shortcuts get their chance too."""
-    room.setFocus()
+    """After Ctrl+2, and through the window, so that its own shortcuts get their chance too."""
+    room.take_letters()
     for shortcut in shortcuts:
         keys = QKeySequence(shortcut)[0]
         QTest.keyClick(room.window().windowHandle(), keys.key(), keys.keyboardModifiers())

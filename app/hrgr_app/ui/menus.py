@@ -13,7 +13,7 @@ from hrgr_app.ui.correcting.commands import CorrectionCommands
 from hrgr_app.ui.exporting.exporter import Exporter
 from hrgr_app.ui.help_sheet import HelpSheet, KeyGroup, menu_keys, native
 from hrgr_app.ui.settings_dialog import SettingsDialog
-from hrgr_app.ui.viewer.actions import ACTIONS
+from hrgr_app.ui.viewer.actions import ACTIONS, IMAGE_KEYS
 from hrgr_app.ui.worklist.commands import StudyCommands
 
 if TYPE_CHECKING:
@@ -44,8 +44,8 @@ class Menus(QObject):
         add(self.tr("&Department"), window.department.commands())
         add(self.tr("&Help"), self._help())
         # The images can be in a window of their own, from which there must be a way back.
-        ways_out = ("focus_worklist", "focus_report", "next_pane", "previous_pane", "next", "keys")
-        self.actions.share(reading.viewer.room, ways_out)
+        panes = ("focus_worklist", "focus_images", "focus_report", "next_pane", "previous_pane")
+        self.actions.share(reading.viewer.room, (*panes, "next", "keys"))
 
     def key_groups(self) -> list[KeyGroup]:
         """Those of the page in sight come first."""
@@ -61,7 +61,7 @@ class Menus(QObject):
             *menu_keys(of_page),
             KeyGroup(self.tr("In the report"), self._window.reading.other_keys),
             KeyGroup(self.tr("In the worklist"), in_list),
-            KeyGroup(self.tr("On the images"), on_images),
+            KeyGroup(self.tr("On the images, after {}").format(native(IMAGE_KEYS)), on_images),
             *menu_keys(menu for menu in menus if menu not in of_page),
         ]
 

@@ -8,6 +8,7 @@ from hrgr_app.ui.actions import Command
 from hrgr_app.ui.empty_state import EmptyState
 from hrgr_app.ui.reading.view import ReadingView
 from hrgr_app.ui.templates.page import TemplatesPage
+from hrgr_app.ui.viewer.actions import IMAGE_KEYS
 from hrgr_app.ui.worklist.panel import WorklistPanel
 from hrgr_app.workflows.settings import Setting
 
@@ -111,7 +112,7 @@ class Pages(QStackedWidget):
                 "focus_images",
                 self.tr("Go to the &images"),
                 lambda: self._go_to(self._reading.viewer.room),
-                ("Ctrl+2",),
+                (IMAGE_KEYS,),
                 has_study,
             ),
             Command(
@@ -167,8 +168,11 @@ class Pages(QStackedWidget):
 
     def _go_to(self, widget: QWidget) -> None:
         self.setCurrentWidget(self.reading_page)
-        widget.activateWindow()  # The images can be in a window of their own.
-        widget.setFocus(Qt.FocusReason.ShortcutFocusReason)
+        if widget is self._reading.viewer.room:
+            self._reading.viewer.room.take_letters()
+        else:
+            widget.activateWindow()  # The images can be in a window of their own.
+            widget.setFocus(Qt.FocusReason.ShortcutFocusReason)
 
     def _show_worklist_if_wanted(self) -> None:
         self._worklist.setHidden(not self._settings.get(SHOWS_WORKLIST))

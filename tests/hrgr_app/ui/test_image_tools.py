@@ -163,28 +163,46 @@ def test_images_in_their_own_window_name_their_patient(desk):
     assert desk.window.background.settings.get(IS_DETACHED)
 
 
-def test_enter_reports_once_and_corrects_the_figure_after_a_change(desk):
+def test_enter_reports_once_and_the_figure_follows_its_annotation(desk):
     draw_line(desk)
     press(desk.room, "Return", "Return")
     assert desk.findings.count(SENTENCE) == 1
     assert stored(desk, 1)[0].annotation.sentence == SENTENCE
     before = desk.findings
     drag(canvas_of(desk.room.lightbox), (60, 40), (70, 40))
-    assert "says 40 mm, but its annotation now measures 50 mm" in desk.notices()
-    press(desk.room, "Return")
     assert desk.findings == before.replace("40 mm", "50 mm")
-    assert "now measures" not in desk.notices()
     press(desk.room, "Ctrl+Z")
-    assert "says 50 mm, but its annotation now measures 40 mm" in desk.notices()
+    assert (desk.findings, stored(desk, 1)[0].annotation.reported) == (before, "40 mm")
+    assert "now measures" not in desk.notices()
 
 
-def test_a_measurement_fills_the_size_field_at_the_cursor(desk):
-    desk.form.insert_sentence("A [# mm] nodule is seen.")
-    desk.form.select_sentence("A [# mm] nodule is seen.")
-    draw_line(desk)
+def test_a_ratio_that_cannot_be_reported_does_not_follow_but_is_pointed_out(desk):
+    canvas = canvas_of(desk.room.lightbox)
+    press(desk.room, "C")
+    drag(canvas, (20, 60), (60, 60))
+    drag(canvas, (30, 40), (50, 40))
     press(desk.room, "Return")
-    assert "A 40 mm (at detector) nodule is seen." in desk.findings
-    assert SENTENCE not in desk.findings
+    drag(canvas, (50, 40), (78, 40))
+    assert "ratio measures 0.50" in desk.findings
+    assert "says 0.50, but its annotation now measures 1.20" in desk.notices()
+
+
+@pytest.mark.parametrize(
+    ("field", "first", "second"), [("[# mm]", "29 mm", "35 mm"), ("[# cm]", "2.9 cm", "3.5 cm")]
+)
+def test_a_measurement_fills_the_size_field_at_the_cursor_in_its_unit(desk, field, first, second):
+    desk.form.insert_sentence(f"A {field} nodule is seen.")
+    desk.form.select_sentence(f"A {field} nodule is seen.")
+    before, canvas = desk.findings, canvas_of(desk.room.lightbox)
+    press(desk.room, "L")
+    drag(canvas, (20, 40), (49, 40))
+    press(desk.room, "Return", "Return")
+    assert (desk.findings, "now measures" in desk.notices()) == (
+        before.replace(field, first),
+        False,
+    )
+    drag(canvas, (49, 40), (55, 40))
+    assert desk.findings == before.replace(field, second)
 
 
 def test_a_link_leads_both_ways_and_follows_typing(qtbot, desk):
@@ -276,7 +294,7 @@ def test_the_overlay_is_off_until_asked_for_and_only_for_what_the_model_assesses
     )
     desk.panel.findings_in_focus.emit(("cardiomegaly",))
     desk.wait(lambda: canvas.heat is not None)
-    assert canvas.badges() == ["Where the model looked: cardiomegaly"]
+    assert canvas.badges() == ["The model's map: cardiomegaly"]
     desk.panel.findings_in_focus.emit(("pneumothorax",))
     assert (canvas.heat, "cannot assess pneumothorax" in hint.text()) == (None, True)
     desk.panel.findings_in_focus.emit(("cardiomegaly",))

@@ -6,7 +6,7 @@ from hrgr_core.annotations import geometry
 from hrgr_core.annotations.annotation import Annotation, Kind
 from hrgr_core.annotations.links import names_figure, successor
 from hrgr_core.annotations.measurements import RatioDoubt, measure
-from hrgr_core.annotations.wording import sentence_for, size_in_field
+from hrgr_core.annotations.wording import sentence_for, size_in_field, stated_ratio
 from hrgr_core.errors import HrgrError
 from hrgr_core.imaging.header import ImageHeader, PixelSpacing
 from hrgr_core.imaging.views import View
@@ -97,8 +97,44 @@ def test_a_ratio_drawn_in_the_wrong_order_or_on_a_lateral_is_not_worded():
 
 def test_only_millimetres_fill_a_size_field():
     line, sentence = ((0, 0), (120, 0)), "A [# cm] nodule."
-    assert size_in_field(sentence, measured(Kind.LENGTH, line, **CALIBRATED)) == ((2, 8), "12 mm")
+    assert size_in_field(sentence, measured(Kind.LENGTH, line, **CALIBRATED)) == ((2, 8), "1.2 cm")
     assert size_in_field(sentence, measured(Kind.LENGTH, line)) is None
+
+
+@pytest.mark.parametrize(
+    ("sentence", "kind", "filled"),
+    [
+        ("A [# cm] mass.", Kind.LENGTH, "A 2.9 cm mass."),
+        ("A [# mm] mass.", Kind.LENGTH, "A 29 mm mass."),
+        ("A [# cm] mass.", Kind.BOX, "A 2.8 x 0.8 cm mass."),
+        ("It ends [ ] cm above the carina.", Kind.LENGTH, "It ends 2.9 cm above the carina."),
+        ("A *** mm mass.", Kind.LENGTH, "A 29 mm mass."),
+        ("见[# cm]肿块影。", Kind.LENGTH, "见2.9 cm肿块影。"),
+        ("见[# 厘米]肿块影。", Kind.LENGTH, "见2.9厘米肿块影。"),
+        ("见___mm肿块影。", Kind.LENGTH, "见29 mm肿块影。"),
+    ],
+)
+def test_a_size_field_gets_the_bare_figure_in_its_own_unit(sentence, kind, filled):
+    (start, end), figure = size_in_field(sentence, measured(kind, ((0, 0), (280, 40)), **OBLONG))
+    assert sentence[:start] + figure + sentence[end:] == filled
+
+
+@pytest.mark.parametrize(
+    ("sentence", "figure"),
+    [
+        ("The cardiothoracic ratio measures 0.54 on an AP view.", "0.54"),
+        ("Cardiomegaly (CTR 0.6).", "0.6"),
+        ("The cardiothoracic ratio is [#].", "[#]"),
+        ("心影增大，心胸比率约为0.58。", "0.58"),
+        ("The cardiothoracic ratio is under 0.50.", ""),
+        ("The cardiothoracic ratio measured 0.48 on the study of 2023-06-01.", ""),
+        ("On the prior film the heart had a cardiothoracic ratio of 0.48.", ""),
+        ("前片心胸比率约0.48。", ""),
+        ("The cardiothoracic ratio is 0.58, previously 0.48.", "0.58"),
+    ],
+)
+def test_only_todays_ratio_is_one_that_calipers_may_correct(sentence, figure):
+    assert stated_ratio(sentence) == figure
 
 
 def test_a_move_stops_at_the_edge_and_keeps_the_size():

@@ -11,13 +11,14 @@ from hrgr_app.ui.image_tools.keeping import load_sheet
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.viewer.room import Room
 from hrgr_app.ui.viewer.shown_view import ShownView
-from hrgr_app.workflows.annotations import annotations_of
+from hrgr_app.workflows.annotations import annotations_of, turns_of
 from hrgr_app.workflows.audit import record_viewing
 from hrgr_app.workflows.correcting.as_filed import picture_as_filed
 from hrgr_app.workflows.priors import Prior, priors_of
 from hrgr_app.workflows.settings import FALLBACK_ENCODING
 from hrgr_app.workflows.stored_images import read_stored_image
 from hrgr_core.errors import FileError
+from hrgr_core.imaging.orientation import Orientation
 from hrgr_db.annotations import StoredAnnotation
 from hrgr_db.records import Image, ViewBasis
 
@@ -32,6 +33,7 @@ class EarlierStudies(QObject):
         self._room = room
         self._words = EarlierWords(self)
         self._study_id = 0
+        self._turns: dict[int, Orientation] = {}
         session.opened.connect(self._follow)
         session.updated.connect(self._follow)
         room.requested.connect(self._on_requested)
@@ -52,6 +54,9 @@ class EarlierStudies(QObject):
             )
             read = partial(annotations_of, self._background.workspace, prior.study.id)
             database.submit(read, partial(self._on_annotations, prior))
+            self._turns = {}
+            read_turns = partial(turns_of, self._background.workspace, prior.study.id)
+            database.submit(read_turns, partial(self._on_turns, prior))
             decode = partial(
                 self._decode_all, prior, self._background.settings.get(FALLBACK_ENCODING)
             )
@@ -126,7 +131,7 @@ class EarlierStudies(QObject):
 
     def _on_decoded(self, prior: Prior, views: list[ShownView]) -> None:
         if prior is self.shown and len(views) == len(prior.images):
-            self._room.comparison.show_earlier(views)
+            self._room.comparison.show_earlier(views, self._turns)
             workspace = self._background.workspace
             viewed = partial(record_viewing, workspace, prior.study.id, for_comparison=True)
             self._background.lister.submit(viewed, lambda _: None)
@@ -134,3 +139,8 @@ class EarlierStudies(QObject):
     def _on_annotations(self, prior: Prior, stored: list[StoredAnnotation]) -> None:
         if prior is self.shown:
             load_sheet(self._room.comparison.earlier.sheet, stored)
+
+    def _on_turns(self, prior: Prior, turns: dict[int, Orientation]) -> None:
+        if prior is self.shown:
+            self._turns = turns
+            self._room.comparison.earlier.stand(turns)

@@ -1,22 +1,29 @@
-"""Showing where the model looked for the findings that the report has in focus."""
+"""What the model sees, on the images: which way is up, its regions and calipers, and its maps."""
 
 from functools import partial
 
 from PySide6.QtCore import QObject
 
 from hrgr_app.jobs.background import Background
+from hrgr_app.ui.reading.drafting import Drafting
 from hrgr_app.ui.reading.images import ImageFeed
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.report.panel import ReportPanel
 from hrgr_app.ui.viewer.heat import Heat, heat_image
 from hrgr_app.ui.viewer.room import Room
 from hrgr_app.workflows.reading import Case
+from hrgr_core.annotations.proposals import Proposal, proposals_on, turns_in
 from hrgr_core.drafts import Draft, EvidenceMap
+from hrgr_core.imaging.views import View
 from hrgr_core.names import findings_in_words
 
 
 class EvidenceOverlay(QObject):
-    """Off for each new study: a reader should meet the image before the model's opinion of it."""
+    """Shows the findings under the mouse, or else those at the report's cursor.
+
+    A region is an outline, and always shows. A map tints the anatomy, so it shows only while the
+    mouse is on its finding, or after the reader has switched maps on for this study.
+    """
 
     def __init__(
         self,
@@ -25,6 +32,7 @@ class EvidenceOverlay(QObject):
         room: Room,
         images: ImageFeed,
         panel: ReportPanel,
+        drafting: Drafting,
     ) -> None:
         super().__init__(room)
         self.is_on = False
@@ -32,14 +40,20 @@ class EvidenceOverlay(QObject):
         self._session = session
         self._room = room
         self._panel = panel
-        self._findings: tuple[str, ...] = ()
-        self._asked: object = None
-        self._maps: dict[int, Heat] = {}
-        """By image id, so that none can land on another study's image."""
-        self._note = ""
+        self._drafting = drafting
+        self._focused: tuple[str, ...] = ()
+        self._hovered: tuple[str, ...] = ()
+        self._source: object = None
+        """The images and the draft that the maps are of."""
+        self._maps: dict[tuple[str, ...], dict[int, Heat]] = {}
+        """By findings, and then by image id."""
+        self._asked: tuple[str, ...] = ()
         panel.findings_in_focus.connect(self._on_focus)
+        panel.findings_hovered.connect(self._on_hover)
         session.opened.connect(self._on_opened)
-        images.shown.connect(self._on_hung)
+        for change in (images.shown, drafting.changed):
+            change.connect(self._stand_upright)
+            change.connect(self._update)
         room.requested.connect(self._on_requested)
         room.offer("evidence", enabled=True)
 
@@ -48,69 +62,97 @@ class EvidenceOverlay(QObject):
             self._switch(is_on=not self.is_on)
 
     def _on_opened(self) -> None:
+        self._hovered = ()
         self._switch(is_on=False)
 
     def _switch(self, *, is_on: bool) -> None:
         self.is_on = is_on
+        self._maps, self._asked = {}, ()  # Switching again tries again after a failure.
         self._room.offer("evidence", enabled=True, checked=is_on)
         self._update()
 
     def _on_focus(self, findings: tuple[str, ...]) -> None:
-        self._findings = tuple(findings)
+        self._focused = tuple(findings)
         self._update()
 
-    def _on_hung(self) -> None:
+    def _on_hover(self, findings: tuple[str, ...]) -> None:
+        self._hovered = tuple(findings)
         self._update()
-        self._show(self._maps, self._note)
+
+    def _stand_upright(self) -> None:
+        """Turn the images as the model did. A hidden draft turns them too: it tells no finding."""
+        stored = self._panel.form.draft
+        draft = self._drafting.answer or (stored.draft if stored else None)
+        if draft:
+            self._room.lightbox.stand(turns_in(draft))
 
     def _update(self) -> None:
-        case = self._session.case
-        stored = self._panel.form.draft or (case.offer if case else None)
-        question = (case.images, self._findings, stored) if case and self.is_on else None
-        if question == self._asked:
-            return
-        self._asked = question
-        if case is None or not self.is_on:
-            self._show({}, "")
-        elif stored is None or not self._findings:
-            self._show(
-                {}, self.tr("Select a draft sentence or finding to see where the model looked.")
-            )
-        else:
-            self._ask(case, stored.draft)
-
-    def _ask(self, case: Case, draft: Draft) -> None:
-        # A map for a finding that the model cannot assess would be noise that looks like knowledge.
-        assessed = [
-            f for f in self._findings if f in draft.probabilities and f not in draft.not_assessed
-        ]
-        names = findings_in_words(assessed or self._findings)
-        if not assessed:
-            self._show({}, self.tr("No overlay: the model cannot assess {}.").format(names))
-            return
-        self._show({}, self.tr("Asking the model where it looked…"))
-        files = [self._background.workspace.image_file(image) for image in case.images]
-        on_maps = partial(self._on_maps, self._asked, case, names)
-        self._background.model.ask_evidence(str(case.study.id), files, assessed, on_maps)
-
-    def _on_maps(
-        self, question: object, case: Case, names: str, maps: list[EvidenceMap | None]
-    ) -> None:
-        if question is not self._asked:
-            return
-        pairs = zip(case.images, maps, strict=False)
-        found = {image.id: Heat(heat_image(each), names) for image, each in pairs if each}
-        if found:
-            self._show(
-                found, self.tr("The overlay is coarse, and no sign that a finding is there.")
-            )
-        else:
-            self._show({}, self.tr("The model gave no overlay for these images."))
-
-    def _show(self, maps: dict[int, Heat], note: str) -> None:
-        self._maps, self._note = maps, note
+        case, draft = self._session.case, self._drafting.shown
+        source = (case.images, draft) if case else None
+        if source != self._source:
+            self._source, self._maps, self._asked = source, {}, ()
+        proposals = self._proposals(case, draft) if case and draft else []
+        maps, note = self._maps_and_note(case, draft) if case else ({}, "")
         for tile in self._room.lightbox.tiles:
             if tile.canvas:
                 tile.canvas.heat = maps.get(tile.shown.image_id)
         self._room.annotation_bar.set_note(note)
+        self._room.lightbox.sheet.propose(proposals)
         self._room.refresh()
+
+    def _proposals(self, case: Case, draft: Draft) -> list[Proposal]:
+        findings, language = self._hovered or self._focused, self._panel.form.language
+        found = []
+        for shown in (tile.shown for tile in self._room.lightbox.tiles):
+            # Calipers that nobody took are no part of a signed study.
+            has_calipers = shown.view is not View.LATERAL and not case.is_closed
+            if shown.radiograph:
+                found += [
+                    each
+                    for each in proposals_on(
+                        draft, shown.image_id, shown.radiograph.header, language
+                    )
+                    if (each.finding in findings if each.finding else has_calipers)
+                ]
+        return found
+
+    def _maps_and_note(self, case: Case, draft: Draft | None) -> tuple[dict[int, Heat], str]:
+        if not self.is_on:
+            placed = {region.finding for region in draft.regions} if draft else set()
+            hovered = tuple(finding for finding in self._hovered if finding in placed)
+            return (self._maps_of(case, hovered) if hovered else None) or {}, ""
+        findings = self._hovered or self._focused
+        if draft is None or not findings:
+            return {}, self.tr("Point at a sentence or a finding to see the model's map of it.")
+        # A map for a finding that the model cannot assess would be noise that looks like knowledge.
+        assessed = tuple(
+            f for f in findings if f in draft.probabilities and f not in draft.not_assessed
+        )
+        if not assessed:
+            note = self.tr("No map: the model cannot assess {}.")
+            return {}, note.format(findings_in_words(findings))
+        maps = self._maps_of(case, assessed)
+        if maps is None:
+            return {}, self.tr("Asking the model for its map…")
+        if not maps:
+            return {}, self.tr("The model gave no map for these images.")
+        return maps, self.tr("The map is coarse, and no proof that a finding is there.")
+
+    def _maps_of(self, case: Case, findings: tuple[str, ...]) -> dict[int, Heat] | None:
+        """Return the maps by image id, or ask the model for them and return None."""
+        if findings not in self._maps and findings != self._asked:
+            self._asked = findings
+            files = [self._background.workspace.image_file(image) for image in case.images]
+            on_maps = partial(self._on_maps, self._source, case, findings)
+            self._background.model.ask_evidence(str(case.study.id), files, findings, on_maps)
+        return self._maps.get(findings)
+
+    def _on_maps(
+        self, source: object, case: Case, findings: tuple[str, ...], maps: list[EvidenceMap | None]
+    ) -> None:
+        if source == self._source:
+            names, pairs = findings_in_words(findings), zip(case.images, maps, strict=False)
+            self._maps[findings] = {
+                image.id: Heat(heat_image(each), names) for image, each in pairs if each
+            }
+            self._update()

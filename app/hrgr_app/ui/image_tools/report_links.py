@@ -1,15 +1,20 @@
 """Between annotations and the report: measurements go in, and links lead both ways."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import QObject
 
 from hrgr_app.ui.image_tools import report_text
 from hrgr_app.ui.notices import Level, Notice
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.report.panel import ReportPanel
+from hrgr_app.ui.viewer.lightbox import Lightbox
 from hrgr_app.ui.viewer.room import Room
-from hrgr_core.annotations.annotation import Annotation
+from hrgr_core.annotations.annotation import Annotation, Kind
+from hrgr_core.annotations.history import Change
 from hrgr_core.annotations.links import names_figure, successor
-from hrgr_core.annotations.wording import sentence_for
+from hrgr_core.annotations.proposals import Proposal
+from hrgr_core.annotations.wording import is_reportable, sentence_for, stated_ratio
 from hrgr_core.errors import HrgrError
 
 
@@ -30,35 +35,62 @@ class ReportLinks(QObject):
         self._form.edited.connect(self._follow_edit)
         self._form.sentence_changed.connect(self._show_linked)
         self._sheet.picked.connect(self._show_sentence)
+        self._sheet.taken.connect(self._link_taken)
+        self._sheet.edited.connect(self._on_edited)
 
     def _on_requested(self, action_id: str) -> None:
         annotation = self._room.comparison.side.sheet.selected
         if annotation and action_id == "report":
-            self._report(annotation)
+            self._report(annotation, self._room.comparison.side)
         elif annotation and action_id == "link":
             self._toggle_link(annotation)
 
-    def _report(self, annotation: Annotation) -> None:
+    def _report(self, annotation: Annotation, side: Lightbox) -> None:
         comparison, form = self._room.comparison, self._form
-        measurement = comparison.side.measurement(annotation)
+        measurement = side.measurement(annotation)
         if measurement is None:
             return
-        earlier = comparison.earlier_date if comparison.side is comparison.earlier else None
+        earlier = comparison.earlier_date if side is comparison.earlier else None
         try:
             sentence = sentence_for(measurement, annotation.label, earlier, form.language)
         except HrgrError as error:
             self._session.told.emit(str(error))
             return
         form.commit_composition()
-        if earlier is None and self._is_in_report(annotation):
-            sentence = report_text.correct(form, annotation, measurement.figure)
+        figure = measurement.figure
+        if earlier is None and self._is_in_report(annotation := self._with_ratio(annotation)):
+            figure = measurement.figure_like(annotation.reported)
+            sentence = report_text.correct(form, annotation, figure)
         elif earlier is None and (filled := report_text.fill_size(form, measurement)):
-            sentence = filled
+            sentence, figure = filled
         elif sentence not in report_text.sentences(form):
             form.insert_sentence(sentence)
         if earlier is None:
-            self._sheet.link(annotation.uid, sentence, measurement.figure)
+            self._sheet.link(annotation.uid, sentence, figure)
         self._session.told.emit(self.tr("In the report: {}").format(sentence))
+
+    def _with_ratio(self, annotation: Annotation) -> Annotation:
+        """Link calipers to the ratio that the report already gives, so that it never gives two."""
+        if annotation.kind is Kind.CARDIOTHORACIC and not self._is_in_report(annotation):
+            for sentence in self._sentences:
+                if figure := stated_ratio(sentence):
+                    return replace(annotation, sentence=sentence, reported=figure)
+        return annotation
+
+    def _link_taken(self, proposal: Proposal) -> None:
+        stating = (s.text for s in self._form.sentences() if proposal.finding in s.reading.stated)
+        if sentence := next(stating, ""):
+            self._sheet.link(proposal.annotation.uid, sentence, "")
+
+    def _on_edited(self, change: Change) -> None:
+        """Keep a figure in the report equal to what its annotation measures."""
+        before, after = change.before, change.after
+        if after is None or (before and before.points == after.points):
+            return
+        measurement = self._room.lightbox.measurement(after)
+        is_due = measurement and is_reportable(measurement) and self._session.is_editable
+        if is_due and self._is_in_report(self._with_ratio(after)):
+            self._report(after, self._room.lightbox)
 
     def _toggle_link(self, annotation: Annotation) -> None:
         sentence = self._form.current_sentence()
@@ -113,9 +145,9 @@ class ReportLinks(QObject):
             "Select the annotation and press Enter to correct it."
         )
         return [
-            Notice(Level.WARNING, words.format(each.reported, now.figure))
+            Notice(Level.WARNING, words.format(each.reported, figure))
             for each in self._sheet.annotations.values()
             if self._is_in_report(each)
             and (now := self._room.lightbox.measurement(each))
-            and now.figure != each.reported
+            and (figure := now.figure_like(each.reported)) != each.reported
         ]

@@ -23,11 +23,11 @@ def correct(form: ReportForm, annotation: Annotation, figure: str) -> str:
     return _replace(form, annotation.sentence, span, figure)
 
 
-def fill_size(form: ReportForm, measurement: Measurement) -> str:
-    """Fill a size field of the sentence at the cursor. Returns the new sentence, if it had one."""
+def fill_size(form: ReportForm, measurement: Measurement) -> tuple[str, str] | None:
+    """Fill the cursor's sentence's size field, if any. Returns the new sentence and the figure."""
     sentence = form.current_sentence()
     filling = size_in_field(sentence, measurement)
-    return _replace(form, sentence, *filling) if filling else ""
+    return (_replace(form, sentence, *filling), filling[1]) if filling else None
 
 
 def _replace(form: ReportForm, sentence: str, span: tuple[int, int], words: str) -> str:

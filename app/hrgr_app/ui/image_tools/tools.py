@@ -13,9 +13,11 @@ from hrgr_app.ui.image_tools.keeping import Keeping
 from hrgr_app.ui.image_tools.own_window import OwnWindow
 from hrgr_app.ui.image_tools.report_links import ReportLinks
 from hrgr_app.ui.reader import Reader
+from hrgr_app.ui.reading.drafting import Drafting
 from hrgr_app.ui.reading.images import ImageFeed
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.report.panel import ReportPanel
+from hrgr_app.ui.viewer.actions import BY_ID
 from hrgr_app.ui.viewer.study_viewer import StudyViewer
 
 
@@ -27,15 +29,17 @@ class ImageTools(QObject):
         viewer: StudyViewer,
         images: ImageFeed,
         panel: ReportPanel,
+        drafting: Drafting,
         reader: Reader,
     ) -> None:
         super().__init__(viewer)
         room = self._room = viewer.room
         # A label that is half typed is saved before the report is signed or left.
         session.busy_changed.connect(room.finish_typing)
+        room.escaped.connect(partial(_return_to_report, panel))
         self.keeping = Keeping(background, session, room.lightbox.sheet, panel.notices, reader)
         self.earlier = EarlierStudies(background, session, room)
-        self.evidence = EvidenceOverlay(background, session, room, images, panel)
+        self.evidence = EvidenceOverlay(background, session, room, images, panel, drafting)
         self.links = ReportLinks(session, room, panel)
         self.own_window = OwnWindow(background.settings, session, viewer)
         session.opened.connect(Closing(viewer, self.keeping).watch_window)
@@ -46,11 +50,17 @@ class ImageTools(QObject):
             self._command("compare", self.tr("&Compare with an earlier study"), "Ctrl+Shift+B"),
             self._command("older", self.tr("An &older study")),
             self._command("newer", self.tr("A &newer study")),
-            self._command("evidence", self.tr("Show &where the model looked"), "Ctrl+Shift+X"),
+            self._command("evidence", self.tr("Sho&w the model's map"), "Ctrl+Shift+X"),
+            self._shared("take_region", self.tr("Make the model's &region an annotation")),
+            self._shared("take_ratio", self.tr("Take the model's cardiot&horacic ratio")),
             self._command("report", self.tr("Put the &measurement in the report"), "Ctrl+M"),
             self._command("link", self.tr("&Link the annotation to this sentence"), "Ctrl+Shift+L"),
             self._command("detach", self.tr("Images in &their own window")),
         ]
+
+    def _shared(self, action_id: str, title: str) -> Command:
+        """Return a command that has the same key in the report as on the images."""
+        return self._command(action_id, title, BY_ID[action_id].shortcut)
 
     def _command(self, action_id: str, title: str, *keys: str) -> Command:
         room, is_toggle = self._room, action_id in ("compare", "evidence", "link", "detach")
@@ -63,3 +73,8 @@ class ImageTools(QObject):
             starts_group=action_id in ("evidence", "report", "detach"),
             checked_when=partial(room.is_checked, action_id) if is_toggle else None,
         )
+
+
+def _return_to_report(panel: ReportPanel) -> None:
+    panel.activateWindow()  # The images can be in a window of their own.
+    panel.focus_text()

@@ -57,10 +57,10 @@ class ReadingView(QWidget):
         self.session.updated.connect(self._show_banner)
         Viewings(background, self.session, reader)
         self.images = ImageFeed(background, self.session, self.viewer)
-        self.image_tools = ImageTools(
-            background, self.session, self.viewer, self.images, self.panel, reader
-        )
         self.drafting = Drafting(background, self.session, self.panel)
+        self.image_tools = ImageTools(
+            background, self.session, self.viewer, self.images, self.panel, self.drafting, reader
+        )
         DraftStatus(self.drafting, self.panel)
         templates.changed.connect(self.drafting.on_templates_changed)
         session, panel, drafting = self.session, self.panel, self.drafting

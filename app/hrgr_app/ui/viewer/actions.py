@@ -7,6 +7,9 @@ from typing import cast
 from PySide6.QtCore import QT_TRANSLATE_NOOP, QCoreApplication, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence
 
+IMAGE_KEYS = "Ctrl+2"
+"""Goes to the images, and makes letters their commands."""
+
 
 class Reach(Enum):
     """What an action works on."""
@@ -33,6 +36,17 @@ class ViewerAction:
     def keys(self) -> str:
         """The shortcut as this platform writes it."""
         return QKeySequence(self.shortcut).toString(QKeySequence.SequenceFormat.NativeText)
+
+    @property
+    def is_typed(self) -> bool:
+        """Return whether its key could be part of a typed or dictated sentence."""
+        return len(self.shortcut.removeprefix("Shift+")) == 1
+
+    @property
+    def all_keys(self) -> str:
+        """Return the keys for a reader who has come with the mouse."""
+        first = QKeySequence(IMAGE_KEYS).toString(QKeySequence.SequenceFormat.NativeText)
+        return f"{first}, {self.keys}" if self.is_typed else self.keys
 
 
 IMAGE_ACTIONS = (
@@ -85,7 +99,7 @@ IMAGE_ACTIONS = (
     ViewerAction("brighter", QT_TRANSLATE_NOOP("Viewer", "Brighter"), "Shift+Up"),
     ViewerAction("darker", QT_TRANSLATE_NOOP("Viewer", "Darker"), "Shift+Down"),
     ViewerAction(
-        "evidence", QT_TRANSLATE_NOOP("Viewer", "Where the model looked"), "X", "blur", Reach.STUDY
+        "evidence", QT_TRANSLATE_NOOP("Viewer", "The model's map"), "X", "blur", Reach.STUDY
     ),
     ViewerAction(
         "compare",
@@ -114,6 +128,19 @@ ANNOTATION_ACTIONS = (
     ViewerAction("box", QT_TRANSLATE_NOOP("Viewer", "Box"), "B", "rectangle-outline"),
     ViewerAction(
         "cardiothoracic", QT_TRANSLATE_NOOP("Viewer", "Cardiothoracic ratio"), "C", "heart-outline"
+    ),
+    ViewerAction(
+        "take_region",
+        QT_TRANSLATE_NOOP("Viewer", "Make the model's region an annotation"),
+        "Ctrl+Shift+M",
+        "selection-marker",
+        Reach.ANNOTATIONS,
+    ),
+    ViewerAction(
+        "take_ratio",
+        QT_TRANSLATE_NOOP("Viewer", "Take the model's cardiothoracic ratio"),
+        "Ctrl+Shift+T",
+        reach=Reach.ANNOTATIONS,
     ),
     ViewerAction(
         "report",

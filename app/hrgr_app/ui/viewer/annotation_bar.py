@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
 from hrgr_app.ui.viewer.actions import ANNOTATION_ACTIONS
 from hrgr_app.ui.viewer.annotation_words import AnnotationWords
+from hrgr_app.ui.viewer.mode import Mode
 from hrgr_app.ui.viewer.sheet import Sheet
 from hrgr_app.ui.viewer.toolbar import Toolbar
 from hrgr_app.ui.widgets import plain_tooltip
-from hrgr_core.annotations.annotation import Kind
 
 if TYPE_CHECKING:
     from hrgr_app.ui.viewer.canvas import Canvas
@@ -52,6 +52,9 @@ class AnnotationBar(Toolbar):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(ANNOTATION_ACTIONS, parent)
         self.setAccessibleName(self.tr("Annotation tools"))
+        self.keys_badge = QLabel(self.tr("IMAGE KEYS"), objectName="imageKeys")
+        self._keys_badge = self.addWidget(self.keys_badge)
+        self._keys_badge.setVisible(False)
         self.hint = _Hint()
         self.addWidget(self.hint)
         self._words = AnnotationWords(self)
@@ -61,10 +64,13 @@ class AnnotationBar(Toolbar):
         """What the line says while no annotation is being drawn or is selected."""
         self._note = note
 
-    def advise(self, drawing: Kind | None, canvas: Canvas | None, sheet: Sheet) -> None:
-        if drawing and canvas:
-            self.hint.say(self._words.next_step(drawing, len(canvas.sketch.placed)))
+    def advise(self, mode: Mode, canvas: Canvas | None, sheet: Sheet) -> None:
+        self._keys_badge.setVisible(mode.takes_letters)
+        if mode.drawing and canvas:
+            self.hint.say(self._words.next_step(mode.drawing, len(canvas.sketch.placed)))
         elif sheet.selected:
             self.hint.say(self._words.about(sheet, sheet.selected))
+        elif mode.takes_letters and not self._note:
+            self.hint.say(self.tr("Letters are commands. Esc returns to the report."))
         else:
-            self.hint.say(self._note)
+            self.hint.say(self._note or self._words.about_proposals(sheet))

@@ -12,6 +12,8 @@ def possible(lightbox: Lightbox) -> set[str]:
         "undo": bool(sheet.history.done),
         "redo": bool(sheet.history.undone),
         "next_annotation": bool(sheet.annotations),
+        "take_region": any(each.finding for each in sheet.proposals),
+        "take_ratio": any(not each.finding for each in sheet.proposals),
     }
     return {action_id for action_id, holds in conditions.items() if holds}
 
@@ -35,3 +37,8 @@ def perform(action_id: str, lightbox: Lightbox) -> None:
             following = every[(every.index(selected) + 1) % len(every) if selected else 0]
             lightbox.activate(following.image_id)
             sheet.pick(following)
+        case "take_region" | "take_ratio":
+            for proposal in sheet.proposals:
+                if bool(proposal.finding) == (action_id == "take_region"):
+                    lightbox.activate(proposal.annotation.image_id)
+                    sheet.take(proposal)

@@ -2,9 +2,12 @@
 
 from PySide6.QtCore import QObject
 
+from hrgr_app.ui.viewer.actions import BY_ID
 from hrgr_app.ui.viewer.sheet import Sheet
 from hrgr_core.annotations.annotation import Annotation, Kind
 from hrgr_core.annotations.measurements import Measurement, RatioDoubt, Unit
+from hrgr_core.annotations.proposals import Proposal
+from hrgr_core.names import finding_label
 
 _NEED_NO_LABEL = (Kind.ARROW, Kind.CARDIOTHORACIC)
 
@@ -19,6 +22,22 @@ class AnnotationWords(QObject):
         if measurement.at_detector:
             return [*lines, self.tr("{} at detector").format(measurement.figure)]
         return [*lines, measurement.figure]
+
+    def proposed(self, proposal: Proposal, measurement: Measurement | None) -> str:
+        """Return the caption of a model's mark. A region is too rough to be given a size."""
+        if proposal.finding:
+            words = self.tr("Model: {}?") if proposal.is_open else self.tr("Model: {}")
+            return words.format(finding_label(proposal.finding))
+        return self.tr("Model: CTR {}").format(measurement.figure if measurement else "?")
+
+    def about_proposals(self, sheet: Sheet) -> str:
+        if any(each.finding for each in sheet.proposals):
+            words = self.tr("{} makes the model's region your annotation.")
+            return words.format(BY_ID["take_region"].keys)
+        if sheet.proposals:
+            words = self.tr("{} takes the model's calipers; or drag an end to correct them.")
+            return words.format(BY_ID["take_ratio"].keys)
+        return ""
 
     def warnings(self, measurement: Measurement | None, *, is_temporary: bool) -> list[str]:
         doubts = {
@@ -51,6 +70,8 @@ class AnnotationWords(QObject):
             annotation.label or annotation.reported
         ):
             state = self.tr("F2 names it, and Enter puts it in the report.")
+        elif annotation.kind is Kind.ARROW and not annotation.label:
+            state = self.tr("F2 names it.")
         elif annotation.kind is not Kind.ARROW and not annotation.reported:
             state = self.tr("Enter puts the measurement in the report.")
         else:

@@ -38,6 +38,8 @@ class Canvas(QWidget):
     """Whoever changes `viewport`, `shown` or `heat` calls `update`."""
 
     used = Signal()
+    pressed = Signal()
+    """A button went down on the image itself, and not to draw or move an annotation."""
     reframed = Signal()
     """The mouse zoomed or panned."""
     menu_wanted = Signal(QPoint, bool)
@@ -93,7 +95,9 @@ class Canvas(QWidget):
             paint_warnings(painter, self.viewport, self.badges())
 
     def badges(self) -> list[str]:
-        hides = not self._mode.shows_annotations and bool(self.sketch.shown())
+        hides = not self._mode.shows_annotations and bool(
+            self.sketch.shown() or self.sketch.proposals()
+        )
         states = self.text.states(
             self.shown.earlier, self.heat.findings if self.heat else "", hides=hides
         )
@@ -108,6 +112,8 @@ class Canvas(QWidget):
         if event.button() == _LEFT:
             may_sketch = self._mode.shows_annotations and not _is_shifted(event)
             self._sketching = may_sketch and self.sketch.press(_point(event))
+        if not self._sketching:
+            self.pressed.emit()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._dragged_from is None or not event.buttons():
@@ -132,7 +138,8 @@ class Canvas(QWidget):
         if event.button() == _LEFT and self._sketching:
             self._sketching = False
             drawn = self.sketch.release()
-            if drawn and drawn.kind in _LABELLED_AT_ONCE:
+            # Unasked, the label's field would take a sentence that is dictated next.
+            if drawn and drawn.kind in _LABELLED_AT_ONCE and self._mode.takes_letters:
                 self.edit_label(drawn)
             self.sketch.sheet.changed.emit()
         elif event.button() == _LEFT and not self._dragging and not self._grip_under(event):
@@ -167,13 +174,16 @@ class Canvas(QWidget):
         if self.sketch.placed:
             self.sketch.move(_point(event))
             self.update()
-        elif not self._mode.drawing and self._grip_under(event):
+        elif not self._mode.drawing and (self._grip_under(event) or self._is_on_proposal(event)):
             self.setCursor(Qt.CursorShape.SizeAllCursor)
         else:
             self._show_resting_cursor()
 
     def _grip_under(self, event: QMouseEvent) -> Grip | None:
         return self.sketch.grip_at(_point(event)) if self._mode.shows_annotations else None
+
+    def _is_on_proposal(self, event: QMouseEvent) -> bool:
+        return self._mode.shows_annotations and bool(self.sketch.proposal_at(_point(event)))
 
     def _zoom(self, factor: float, at: QPointF) -> None:
         self.viewport.zoom_by(factor, (at.x(), at.y()))

@@ -13,6 +13,7 @@ WARNING = QColor("#f0b44c")
 HALO = QColor(0, 0, 0, 200)
 MARK = QColor("#6fd6a8")
 SELECTED_MARK = QColor("#7cc8ff")
+MODEL_MARK = QColor("#d9a0ff")
 HEAT = QColor("#ff5a3c")
 EARLIER_BAND = QColor("#30270f")
 
@@ -29,6 +30,10 @@ STYLE_SHEET = f"""
 #room QToolButton[doubtful="true"] {{ color: {WARNING.name()}; }}
 #room QToolButton:disabled {{ color: {DISABLED.name()}; }}
 #room QLabel#hint {{ color: {TEXT.name()}; }}
+#room QLabel#imageKeys {{
+    background: {ACCENT.name()}; color: {BACKGROUND.name()}; font-weight: 600;
+    border-radius: 4px; margin: 3px 0 3px 6px; padding: 0 4px;
+}}
 #room QLabel#currentHeading {{ background: {HOVER.name()}; font-weight: 600; }}
 #room QLabel#earlierHeading {{
     background: {WARNING.darker(125).name()}; color: {BACKGROUND.name()}; font-weight: 600;

@@ -1,6 +1,6 @@
 """The open study's images and, when it is asked for, an earlier study beside them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
 
 from PySide6.QtCore import Qt, Signal
@@ -10,6 +10,7 @@ from hrgr_app.ui.viewer.lightbox import Lightbox
 from hrgr_app.ui.viewer.shown_view import ShownView
 from hrgr_app.ui.viewer.tile import Tile
 from hrgr_app.ui.widgets import ElidedLabel
+from hrgr_core.imaging.orientation import Orientation
 
 _REPORT_LINES = 6
 _NARROWEST = 320
@@ -50,7 +51,7 @@ class Comparison(QWidget):
             lightbox.changed.connect(self._pair)
             lightbox.changed.connect(self.changed)
             lightbox.reframed.connect(self._repaint_pair)
-            lightbox.used.connect(self._take_side)
+            lightbox.used.connect(self.take_side)
             lightbox.enlarge_toggled.connect(self.toggle_enlarged)
         self._lay_out()
 
@@ -72,8 +73,11 @@ class Comparison(QWidget):
         self.earlier.show_views([], self.tr("Loading images…"))
         self._lay_out()
 
-    def show_earlier(self, views: Sequence[ShownView]) -> None:
+    def show_earlier(
+        self, views: Sequence[ShownView], turns: Mapping[int, Orientation] | None = None
+    ) -> None:
         self.earlier.show_views(views, self.tr("This study has no images."))
+        self.earlier.stand(turns or {})
         self.earlier.set_enlarged(self.current.enlarged or len(self.current.tiles) == 1)
         self._match(self.current)
         canvas = self.earlier.active.canvas if self.earlier.active else None
@@ -102,7 +106,7 @@ class Comparison(QWidget):
         self._match(self.side)
 
     def switch_sides(self) -> None:
-        self._take_side(self._other(self.side))
+        self.take_side(self._other(self.side))
 
     def toggle_together(self) -> None:
         self.moves_together = not self.moves_together
@@ -135,7 +139,7 @@ class Comparison(QWidget):
             if match := next((t for t in tiles if t.shown.view is leader.active.shown.view), None):
                 follower.activate(match.shown.image_id)
 
-    def _take_side(self, lightbox: Lightbox) -> None:
+    def take_side(self, lightbox: Lightbox) -> None:
         if lightbox is not self.side:
             left, self.side = self.side, lightbox
             left.sheet.select(None)

@@ -12,6 +12,7 @@ from hrgr_core.annotations.annotation import Kind
 _ON_AN_ANNOTATION = (("report", "link"), ("label", "delete"))
 _ON_THE_IMAGE = (
     tuple(kind.value for kind in Kind),
+    ("take_region", "take_ratio"),
     ("fit", "actual_size", "enlarge"),
     ("invert", "rotate_right", "rotate_left", "flip", "flip_vertically", "reset"),
     ("undo", "redo"),
@@ -31,7 +32,7 @@ class ContextMenu(QMenu):
         for group in _ON_AN_ANNOTATION if on_annotation else _ON_THE_IMAGE:
             self.addSeparator()
             for record in (BY_ID[action_id] for action_id in group):
-                entry = self.addAction(f"{record.title}\t{record.keys}")
+                entry = self.addAction(f"{record.title}\t{record.all_keys}")
                 entry.setData(record.id)
                 entry.setEnabled(self._is_enabled(record.id))
                 entry.setCheckable(record.id in checked)

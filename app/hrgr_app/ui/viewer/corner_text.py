@@ -74,7 +74,7 @@ class CornerText(QObject):
         """More that is never hidden. `hides` is for an image whose annotations are out of sight."""
         return _present(
             self.tr("EARLIER {}").format(earlier.isoformat()) if earlier else "",
-            self.tr("Where the model looked: {}").format(heat_of) if heat_of else "",
+            self.tr("The model's map: {}").format(heat_of) if heat_of else "",
             self.tr("Annotations hidden") if hides else "",
         )
 

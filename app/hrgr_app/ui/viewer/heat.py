@@ -1,4 +1,4 @@
-"""Paint where the model looked, as a wash over the image."""
+"""Paint the model's map of a finding, as a wash over the image."""
 
 from dataclasses import dataclass
 

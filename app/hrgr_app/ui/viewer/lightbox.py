@@ -22,6 +22,7 @@ class Lightbox(QWidget):
     changed = Signal()
     used = Signal(object)
     """The mouse is at work in this lightbox."""
+    pressed = Signal()
     enlarge_toggled = Signal()
     reframed = Signal()
     menu_wanted = Signal(QPoint, bool)
@@ -111,6 +112,7 @@ class Lightbox(QWidget):
         tile.double_clicked.connect(self._on_double_clicked)
         tile.view_chosen.connect(self._correct_one)
         if tile.canvas:
+            tile.canvas.pressed.connect(self.pressed)
             tile.canvas.reframed.connect(self.reframed)
             tile.canvas.menu_wanted.connect(self.menu_wanted)
         return tile

@@ -31,6 +31,16 @@ class Marks:
         captions: list[QRectF] = []
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for proposal in self._sketch.proposals():
+            each, colour = proposal.annotation, colours.MODEL_MARK
+            self._paint_lines(painter, each, colour, dashed=True)
+            self._paint_handles(painter, each, colour)
+            measurement = measure(each, header, view)
+            lines = [(self._words.proposed(proposal, measurement), colour)]
+            warnings = self._words.warnings(measurement, is_temporary=False)
+            lines += [(line, colours.WARNING) for line in warnings]
+            if self._is_in_sight(each):
+                captions.append(self._paint_caption(painter, each, lines, captions))
         for each in self._sketch.shown():
             is_new = each.uid not in sheet.annotations
             is_active = is_new or each.uid == selected

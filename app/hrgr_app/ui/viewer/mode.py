@@ -20,3 +20,5 @@ class Mode:
     """Takes the tool's place for one annotation."""
     shows_text: bool = True
     shows_annotations: bool = True
+    takes_letters: bool = False
+    """Letters, digits and signs are commands. Otherwise they are text for the report."""

@@ -7,11 +7,11 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QPoint, Qt, Signal
-from PySide6.QtGui import QCloseEvent, QKeyEvent
+from PySide6.QtGui import QCloseEvent, QFocusEvent, QGuiApplication, QKeyEvent
 from PySide6.QtWidgets import QApplication, QFrame, QVBoxLayout, QWidget
 
 from hrgr_app.ui.viewer import annotation_operations, colours
-from hrgr_app.ui.viewer.actions import BY_ID, Reach, action_for
+from hrgr_app.ui.viewer.actions import BY_ID, Reach, ViewerAction, action_for
 from hrgr_app.ui.viewer.annotation_bar import AnnotationBar
 from hrgr_app.ui.viewer.checked import checked_actions
 from hrgr_app.ui.viewer.comparison import Comparison
@@ -29,12 +29,26 @@ if TYPE_CHECKING:
     from hrgr_core.imaging.window import Window
 
 _KINDS = {kind.value: kind for kind in Kind}
+_TAKING = ("take_region", "take_ratio")
+_CASUAL_FOCUS = (
+    Qt.FocusReason.MouseFocusReason,
+    Qt.FocusReason.TabFocusReason,
+    Qt.FocusReason.BacktabFocusReason,
+)
 
 
 class Room(QFrame):
+    """The viewer's panel.
+
+    Dictation types into whatever has the focus, and a click gives the images the focus. So letters
+    are commands only after `take_letters`, which the reader asks for by key.
+    """
+
     requested = Signal(str)
     """An action of `Reach.STUDY`, which takes more than the viewer knows."""
     detach_toggled = Signal()
+    escaped = Signal()
+    """Esc was pressed with nothing to cancel."""
     closed = Signal()
 
     def __init__(self, parent: QWidget) -> None:
@@ -67,13 +81,28 @@ class Room(QFrame):
         for lightbox in (self.comparison.current, self.comparison.earlier):
             lightbox.sheet.drawn.connect(self._stop_drawing)
             lightbox.menu_wanted.connect(self._open_menu)
+            lightbox.pressed.connect(self.release_letters)
         if isinstance(application := QApplication.instance(), QApplication):
             # Queued, since the focus also moves while a window is being destroyed.
             application.focusChanged.connect(self.refresh, Qt.ConnectionType.QueuedConnection)
 
+    @property
+    def takes_letters(self) -> bool:
+        return self.mode.takes_letters
+
+    def take_letters(self) -> None:
+        """Take the focus, and treat letters as commands until the reader turns to other work."""
+        self.activateWindow()  # The images can be in a window of their own.
+        self.setFocus(Qt.FocusReason.ShortcutFocusReason)
+        self._set_takes_letters(True)
+
+    def release_letters(self) -> None:
+        self._set_takes_letters(False)
+
     def show_views(self, views: Sequence[ShownView], otherwise: str = "") -> None:
         if not views:
             self.finish_typing()
+            self.release_letters()
             self.menu.close()
             self.mode = replace(self.mode, drawing=None, shows_annotations=True)
             self.comparison.close_earlier()
@@ -97,6 +126,8 @@ class Room(QFrame):
 
     def can_perform(self, action_id: str) -> bool:
         comparison, reach = self.comparison, BY_ID[action_id].reach
+        if action_id in _TAKING:
+            return action_id in annotation_operations.possible(comparison.current)
         if reach is Reach.STUDY:
             return self._offered.get(action_id, (False, False))[0]
         if reach is Reach.ANNOTATIONS:
@@ -123,26 +154,45 @@ class Room(QFrame):
                 tile.canvas.configure(mode, is_active=tile is side.active)
         for bar in (self.toolbar, self.annotation_bar):
             bar.show_state(self.can_perform, self._checked())
-        self.annotation_bar.advise(mode.drawing, canvas, side.sheet)
+        self.annotation_bar.advise(mode, canvas, side.sheet)
 
     def event(self, event: QEvent) -> bool:
         # While the viewer has focus its keys go before the window's, such as the report's undo.
         is_asking = event.type() == QEvent.Type.ShortcutOverride and self.hasFocus()
-        if is_asking and isinstance(event, QKeyEvent) and action_for(event):
+        if is_asking and isinstance(event, QKeyEvent) and self._action_for(event):
             event.accept()
             return True
         return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         # Key events and not shortcuts, so that letters act only while the viewer has focus.
-        action = action_for(event)
+        action = self._action_for(event)
         if action is None:
             super().keyPressEvent(event)
         elif not (event.isAutoRepeat() and action.reach is Reach.STUDY):
             self.perform(action.id)
 
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        if event.reason() in _CASUAL_FOCUS:
+            self.release_letters()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        is_labelling = isinstance(QApplication.focusWidget(), LabelEditor)
+        if not (is_labelling or event.reason() is Qt.FocusReason.PopupFocusReason):
+            self.release_letters()
+
     def closeEvent(self, event: QCloseEvent) -> None:
         self.closed.emit()
+
+    def _action_for(self, event: QKeyEvent) -> ViewerAction | None:
+        action = action_for(event)
+        return None if action and action.is_typed and not self.takes_letters else action
+
+    def _set_takes_letters(self, takes_letters: bool) -> None:
+        if takes_letters != self.takes_letters:
+            self.mode = replace(self.mode, takes_letters=takes_letters)
+            QGuiApplication.inputMethod().update(Qt.InputMethodQuery.ImEnabled)
+            self.refresh()
 
     def _dispatch(self, action_id: str) -> None:
         canvas, mode, comparison = self._canvas(), self.mode, self.comparison
@@ -150,6 +200,10 @@ class Room(QFrame):
             case _ if BY_ID[action_id].reach is Reach.STUDY:
                 self.requested.emit(action_id)
             case _ if BY_ID[action_id].reach is Reach.ANNOTATIONS:
+                if action_id in _TAKING:
+                    comparison.take_side(comparison.current)
+                    self.activateWindow()
+                    self.setFocus()  # Enter, F2 and Del act on it next.
                 self.mode = replace(mode, drawing=None, shows_annotations=True)
                 annotation_operations.perform(action_id, comparison.side)
             case _ if kind := _KINDS.get(action_id):
@@ -157,6 +211,9 @@ class Room(QFrame):
                 self.mode = replace(mode, drawing=drawing, shows_annotations=True)
                 comparison.side.sheet.select(None)
                 self.setFocus()
+            case "cancel" if not (mode.drawing or comparison.side.sheet.selected):
+                self.release_letters()
+                self.escaped.emit()
             case "cancel" | "hide_annotations":
                 shows = mode.shows_annotations != (action_id == "hide_annotations")
                 self.mode = replace(mode, drawing=None, shows_annotations=shows)

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
 
-from hrgr_core.annotations.annotation import Annotation
+from hrgr_core.annotations.annotation import Annotation, Kind
 from hrgr_core.annotations.history import Change, History
+from hrgr_core.annotations.proposals import Proposal
 
 
 class Sheet(QObject):
@@ -17,6 +18,8 @@ class Sheet(QObject):
     drawn = Signal()
     picked = Signal(object)
     """The reader selected this `Annotation`."""
+    taken = Signal(object)
+    """The reader made this `Proposal` an annotation."""
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -31,6 +34,7 @@ class Sheet(QObject):
         self.unsaved: set[str] = set()
         self.history = History()
         self._stored: set[str] = set()
+        self._proposed: list[Proposal] = []
         self._selected = ""
         self.changed.emit()
 
@@ -42,6 +46,24 @@ class Sheet(QObject):
 
     def on_image(self, image_id: int) -> list[Annotation]:
         return [each for each in self.annotations.values() if each.image_id == image_id]
+
+    def propose(self, proposals: Iterable[Proposal]) -> None:
+        self._proposed = list(proposals)
+
+    @property
+    def proposals(self) -> list[Proposal]:
+        """Return the model's marks, but for those that the reader has taken or measured anew."""
+        measured = {a.image_id for a in self.annotations.values() if a.kind is Kind.CARDIOTHORACIC}
+        return [
+            each
+            for each in self._proposed
+            if each.annotation.uid not in self.annotations
+            and (each.finding or each.annotation.image_id not in measured)
+        ]
+
+    def take(self, proposal: Proposal) -> None:
+        self.add(proposal.annotation)
+        self.taken.emit(proposal)
 
     @property
     def selected(self) -> Annotation | None:

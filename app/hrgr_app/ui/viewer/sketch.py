@@ -7,6 +7,7 @@ from hrgr_app.ui.viewer.sheet import Sheet
 from hrgr_app.ui.viewer.viewport import Viewport
 from hrgr_core.annotations import geometry
 from hrgr_core.annotations.annotation import Annotation, Kind, Point
+from hrgr_core.annotations.proposals import Proposal
 
 _REACH = 7
 
@@ -45,6 +46,18 @@ class Sketch:
         shown = {each.uid: each for each in self.sheet.on_image(self._image_id)}
         return list((shown | {in_hand.uid: in_hand} if in_hand else shown).values())
 
+    def proposals(self) -> list[Proposal]:
+        return [each for each in self.sheet.proposals if each.annotation.image_id == self._image_id]
+
+    def proposal_at(self, point: Point) -> Proposal | None:
+        """Return the one with a handle in reach. Its lines leave a drag to set the window."""
+        to_widget = self._viewport.transform.to_widget
+        for each in self.proposals():
+            handles = geometry.handles(each.annotation)
+            if any(math.dist(to_widget(handle), point) <= _REACH for handle in handles):
+                return each
+        return None
+
     def grip_at(self, point: Point) -> Grip | None:
         """The nearest in reach. A handle goes before a line, and the selected before the rest."""
         to_widget, at = self._viewport.transform.to_widget, self._on_image(point)
@@ -65,6 +78,8 @@ class Sketch:
         if self.kind:
             self._pressed = self._cursor
             return True
+        if not self.grip_at(point) and (proposal := self.proposal_at(point)):
+            self.sheet.take(proposal)
         if grip := self.grip_at(point):
             self.sheet.pick(grip.annotation)
             self._grip = None if self.sheet.is_locked(grip.annotation) else grip

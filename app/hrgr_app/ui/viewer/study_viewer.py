@@ -71,7 +71,7 @@ class StudyViewer(QWidget):
     def detach(self, *, takes_focus: bool = True) -> None:
         """To `place`; else to fill another monitor; else over where the images are now."""
         room, here = self.room, QRect(self.mapToGlobal(QPoint()), self.size())
-        other = self.other_screen()
+        other, had_letters = self.other_screen(), room.takes_letters
         self._layout.removeWidget(room)
         room.setWindowFlags(Qt.WindowType.Window)
         room.setWindowTitle(self.tr("Images"))
@@ -83,7 +83,7 @@ class StudyViewer(QWidget):
         self._bring_back.show()
         if other:  # The report takes the rest; on one monitor it would slide under the images.
             self.setMaximumWidth(self._bring_back.sizeHint().width() + 24)
-        self._after_moving(takes_focus=takes_focus)
+        self._after_moving(takes_focus=takes_focus, had_letters=had_letters)
 
     def _toggle_detached(self) -> None:
         if self.room.isWindow():
@@ -92,18 +92,20 @@ class StudyViewer(QWidget):
             self.detach()
 
     def _attach(self) -> None:
-        self.place = self.room.saveGeometry()
+        self.place, had_letters = self.room.saveGeometry(), self.room.takes_letters
         self._bring_back.hide()
         self.setMaximumWidth(_UNLIMITED)
         self.room.setWindowState(Qt.WindowState.WindowNoState)
         self.room.setWindowFlags(Qt.WindowType.Widget)
         self._layout.insertWidget(0, self.room)
-        self._after_moving(takes_focus=True)
+        self._after_moving(takes_focus=True, had_letters=had_letters)
 
-    def _after_moving(self, *, takes_focus: bool) -> None:
+    def _after_moving(self, *, takes_focus: bool, had_letters: bool) -> None:
         self.moved.emit()
         self.room.show()
         self.room.refresh()
-        if takes_focus:
+        if takes_focus and had_letters:
+            self.room.take_letters()
+        elif takes_focus:
             self.room.activateWindow()
             self.room.setFocus()

@@ -40,7 +40,7 @@ class Toolbar(QToolBar):
             self.addSeparator()
         icon = glyph_icon(f"mdi6.{record.icon}", colours.TEXT, colours.DISABLED, colours.ACCENT)
         button = self.addAction(icon, record.title)
-        button.setToolTip(f"{record.title} ({record.keys})")
+        button.setToolTip(f"{record.title} ({record.all_keys})")
         button.setData(record.id)
         if record.id not in _HAS_A_MENU:
             button.triggered.connect(self._request)

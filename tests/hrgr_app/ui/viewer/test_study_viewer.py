@@ -50,6 +50,7 @@ def hung(viewer):
 
 def press(qtbot, viewer, shortcut):
     keys = QKeySequence(shortcut)[0]
+    viewer.room.take_letters()
     qtbot.keyClick(viewer.focusProxy(), keys.key(), keys.keyboardModifiers())
 
 
@@ -167,6 +168,9 @@ def test_letters_typed_elsewhere_do_not_reach_the_image(qtbot, viewer, pair):
     assert (editor.text(), pair[0].canvas.viewport.inverted) == ("i", False)
     centre = pair[0].canvas.mapTo(viewer, pair[0].canvas.rect().center())
     qtbot.mouseClick(viewer.windowHandle(), Button.LeftButton, pos=centre)
+    qtbot.keyClick(viewer.windowHandle(), "i")
+    assert (viewer.room.hasFocus(), pair[0].canvas.viewport.inverted) == (True, False)
+    viewer.room.take_letters()
     qtbot.keyClick(viewer.windowHandle(), "i")
     assert (editor.text(), pair[0].canvas.viewport.inverted) == ("i", True)
 

@@ -1,0 +1,191 @@
+"""The model's regions, calipers and turns in the real window, and prose typed over the images."""
+
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from hrgr_app.ui.report.document import qt_length
+from hrgr_app.workflows.annotations import annotations_of
+from hrgr_app.workflows.settings import READ_FIRST
+from hrgr_core.annotations.annotation import Kind
+from hrgr_core.imaging.orientation import Orientation
+from hrgr_core.imaging.views import View
+from tests.support.viewer import drag, press
+
+MASS, HEART = "There is a left lung mass.", "The heart is normal in size."
+PROSE = "Right hilar mass, 1.0 cm + atelectasis."
+CHORD = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
+
+
+@pytest.fixture
+def desk(add_study, open_desk):
+    """The model finds the last image of a study frontal, so study 1's two change places."""
+    unnamed = {"ViewPosition": None, "ImagerPixelSpacing": [1, 1]}
+    add_study(1, seed=1, **unnamed)
+    add_study(1, seed=2, **unnamed)
+    add_study(2, seed=3)
+    add_study(3, seed=4, StudyDate="20250101", PatientID="P2", PatientName="Patient^Number2")
+    opened = open_desk("place")
+    opened.room = opened.reading.viewer.room
+    opened.sheet = opened.room.lightbox.sheet
+    go_to(opened, 1)
+    opened.wait(lambda: frontal(opened).shown.view is View.FRONTAL)
+    return opened
+
+
+def go_to(desk, study_id):
+    desk.session.open(study_id)
+    desk.wait_for_study(study_id)
+    desk.wait_for_draft()
+    desk.wait_for_database()
+
+
+def frontal(desk):
+    return desk.room.lightbox.tiles[0].canvas
+
+
+def proposed(desk):
+    return [each.finding or "ratio" for each in frontal(desk).sketch.proposals()]
+
+
+def stored(desk, study_id=1):
+    desk.wait_for_database()
+    return [each.annotation for each in annotations_of(desk.window.background.workspace, study_id)]
+
+
+def hover(desk, words):
+    editor = desk.form.findings
+    cursor = editor.textCursor()
+    cursor.setPosition(qt_length(desk.findings[: desk.findings.index(words)]) + 3)
+    QTest.mouseMove(editor.viewport(), editor.cursorRect(cursor).center())
+
+
+def on_screen(desk, point):
+    canvas = frontal(desk)
+    x, y = canvas.viewport.transform.to_widget(point)
+    return canvas.mapTo(canvas.window(), QPoint(round(x), round(y)))
+
+
+def drag_the_window_level(desk):
+    """Through the window, so that the focus follows the click as it would."""
+    window, before = frontal(desk).window().windowHandle(), frontal(desk).viewport.window
+    QTest.mousePress(window, Qt.MouseButton.LeftButton, pos=on_screen(desk, (40, 8)))
+    QTest.mouseMove(window, on_screen(desk, (50, 14)))
+    QTest.mouseRelease(window, Qt.MouseButton.LeftButton, pos=on_screen(desk, (50, 14)))
+    assert frontal(desk).viewport.window != before
+
+
+def dictate(text):
+    for letter in text:
+        QTest.keyClicks(QApplication.focusWidget(), letter)
+
+
+def test_hovering_shows_the_region_and_its_map_on_the_film_that_the_model_meant(desk):
+    assert frontal(desk).shown.image_id == 2
+    hover(desk, MASS)
+    desk.wait(lambda: frontal(desk).heat)
+    assert proposed(desk) == ["mass", "ratio"]
+    assert desk.room.lightbox.tiles[1].canvas.sketch.proposals() == []
+    hover(desk, "Pneumothorax?")
+    assert [(each.finding, each.is_open) for each in desk.sheet.proposals[:1]] == [
+        ("pneumothorax", True)
+    ]
+    hover(desk, HEART)
+    assert (proposed(desk), frontal(desk).heat, stored(desk)) == (["ratio"], None, [])
+
+
+def test_one_key_makes_the_region_an_annotation_which_is_offered_only_once(desk):
+    desk.form.findings.setFocus()
+    desk.form.select_sentence(MASS)
+    assert (proposed(desk), frontal(desk).heat) == (["mass", "ratio"], None)
+    desk.press(Qt.Key.Key_M, CHORD)
+    drag(frontal(desk), (60, 48), (70, 50))
+    (box,) = stored(desk)
+    assert (box.image_id, box.kind, box.label, box.sentence) == (2, Kind.BOX, "Mass", MASS)
+    assert [*box.points[0], *box.points[1]] == pytest.approx([40, 24, 70, 50])
+    go_to(desk, 2)
+    go_to(desk, 1)
+    desk.form.select_sentence(MASS)
+    assert proposed(desk) == ["ratio"]
+    press(desk.room, "Del")
+    assert (stored(desk), proposed(desk)) == ([], ["mass", "ratio"])
+
+
+def test_the_corrected_ratio_is_the_one_in_the_report(desk):
+    before = desk.findings
+    drag(frontal(desk), (40, 72), (45, 75))  # On a line, which only sets the window.
+    assert (stored(desk), "ratio" in proposed(desk)) == ([], True)
+    desk.form.findings.setFocus()
+    desk.press(Qt.Key.Key_T, CHORD)
+    assert (desk.findings, "ratio" in proposed(desk)) == (before, False)
+    desk.press(Qt.Key.Key_Return)
+    assert "cardiothoracic ratio measures 0.50" in desk.findings
+    drag(frontal(desk), (60, 60), (66, 60))
+    assert (desk.findings.count("cardiothoracic"), "0.60" in desk.findings) == (1, True)
+    assert stored(desk)[0].reported == "0.60"
+
+
+@pytest.mark.parametrize("given", ["0.50", "[#]"])
+def test_dragging_the_models_calipers_corrects_a_ratio_that_the_report_gives(desk, given):
+    desk.form.insert_sentence(f"The cardiothoracic ratio is {given}.")
+    before = desk.findings
+    drag(frontal(desk), (60, 60), (66, 60))
+    assert desk.findings == before.replace(given, "0.60")
+    assert [each.kind for each in stored(desk)] == [Kind.CARDIOTHORACIC]
+
+
+def test_the_readers_own_calipers_replace_the_models(desk):
+    desk.form.insert_sentence("The cardiothoracic ratio is 0.50.")
+    press(desk.room, "C")
+    drag(frontal(desk), (0, 80), (80, 80))
+    drag(frontal(desk), (20, 30), (52, 30))
+    assert "ratio" not in proposed(desk)
+    assert ("ratio is 0.40." in desk.findings, "0.50" in desk.findings) == (True, False)
+
+
+def test_reading_first_hides_the_models_marks_but_not_its_turn(desk):
+    desk.window.background.settings.set(READ_FIRST, True)
+    go_to(desk, 2)
+    desk.panel.findings_hovered.emit(("mass",))
+    assert (proposed(desk), frontal(desk).heat) == ([], None)
+    assert frontal(desk).viewport.orientation == Orientation(1)
+
+
+def test_a_film_that_the_model_turned_stands_upright_as_an_earlier_study_too(desk):
+    go_to(desk, 2)
+    assert frontal(desk).badges() == ["Turned upright by the model"]
+    go_to(desk, 3)
+    assert frontal(desk).viewport.orientation == Orientation()
+    desk.wait(lambda: desk.room.can_perform("compare"))
+    press(desk.room, "Shift+P")
+    earlier = desk.room.comparison.earlier
+    desk.wait(lambda: earlier.tiles and earlier.active.canvas.viewport.upright == Orientation(1))
+    assert earlier.active.canvas.viewport.orientation == Orientation(1)
+    assert earlier.sheet.proposals == []
+
+
+@pytest.mark.qt_log_ignore("This plugin does not support")
+@pytest.mark.parametrize("is_detached", [False, True])
+def test_letters_are_commands_from_ctrl_2_until_esc(desk, is_detached):
+    before, badge = desk.findings, desk.room.annotation_bar.keys_badge
+    if is_detached:
+        press(desk.room, "Shift+D")
+        desk.wait(desk.room.hasFocus)
+        assert desk.room.takes_letters
+    drag_the_window_level(desk)
+    assert not desk.room.takes_letters
+    desk.press(Qt.Key.Key_2, Qt.KeyboardModifier.ControlModifier)
+    dictate("i")
+    desk.wait(badge.isVisible)
+    assert (frontal(desk).viewport.inverted, desk.findings) == (True, before)
+    desk.press(Qt.Key.Key_Escape)
+    desk.wait(desk.form.findings.hasFocus)
+    assert not desk.room.takes_letters
+
+
+def test_the_next_study_does_not_inherit_the_image_keys(desk):
+    press(desk.room)
+    go_to(desk, 2)
+    dictate(PROSE)
+    assert PROSE in desk.findings
