@@ -45,6 +45,14 @@
       <source>Annotation tools</source>
       <translation>标注工具</translation>
     </message>
+    <message>
+      <source>IMAGE KEYS</source>
+      <translation>图像按键</translation>
+    </message>
+    <message>
+      <source>Letters are commands. Esc returns to the report.</source>
+      <translation>字母键现为图像命令。按 Esc 返回报告。</translation>
+    </message>
   </context>
   <context>
     <name>AnnotationWords</name>
@@ -85,12 +93,28 @@
       <translation>按 F2 命名，按回车键写入报告。</translation>
     </message>
     <message>
+      <source>F2 names it.</source>
+      <translation>按 F2 命名。</translation>
+    </message>
+    <message>
       <source>Linked to “{}”</source>
       <translation>已关联到“{}”</translation>
     </message>
     <message>
       <source>Locked with its report.</source>
       <translation>已随报告锁定。</translation>
+    </message>
+    <message>
+      <source>Model: CTR {}</source>
+      <translation>模型：心胸比 {}</translation>
+    </message>
+    <message>
+      <source>Model: {}</source>
+      <translation>模型：{}</translation>
+    </message>
+    <message>
+      <source>Model: {}?</source>
+      <translation>模型：{}？</translation>
     </message>
     <message>
       <source>Not a frontal view</source>
@@ -123,6 +147,14 @@
     <message>
       <source>{} at detector</source>
       <translation>{}（探测器平面）</translation>
+    </message>
+    <message>
+      <source>{} makes the model's region your annotation.</source>
+      <translation>按 {} 将模型标出的区域转为您的标注。</translation>
+    </message>
+    <message>
+      <source>{} takes the model's calipers; or drag an end to correct them.</source>
+      <translation>按 {} 采用模型的测量线，或拖动端点加以修正。</translation>
     </message>
   </context>
   <context>
@@ -650,6 +682,10 @@
       <translation>未显示文件中的叠加层</translation>
     </message>
     <message>
+      <source>The model's map: {}</source>
+      <translation>模型热图：{}</translation>
+    </message>
+    <message>
       <source>Turned upright by the model</source>
       <translation>已由模型转正</translation>
     </message>
@@ -660,10 +696,6 @@
     <message>
       <source>W {}  L {}</source>
       <translation>窗宽 {}  窗位 {}</translation>
-    </message>
-    <message>
-      <source>Where the model looked: {}</source>
-      <translation>模型关注区域：{}</translation>
     </message>
     <message>
       <source>Zoom {}%</source>
@@ -1046,24 +1078,24 @@
   <context>
     <name>EvidenceOverlay</name>
     <message>
-      <source>Asking the model where it looked…</source>
-      <translation>正在计算模型的关注区域…</translation>
+      <source>Asking the model for its map…</source>
+      <translation>正在获取模型热图…</translation>
     </message>
     <message>
-      <source>No overlay: the model cannot assess {}.</source>
-      <translation>无热力图：模型无法评估{}。</translation>
+      <source>No map: the model cannot assess {}.</source>
+      <translation>无热图：模型无法评估{}。</translation>
     </message>
     <message>
-      <source>Select a draft sentence or finding to see where the model looked.</source>
-      <translation>选中草稿中的句子或征象，可查看模型的关注区域。</translation>
+      <source>Point at a sentence or a finding to see the model's map of it.</source>
+      <translation>将鼠标或光标移到句子或征象上，即可查看模型热图。</translation>
     </message>
     <message>
-      <source>The model gave no overlay for these images.</source>
-      <translation>模型未给出这些图像的热力图。</translation>
+      <source>The map is coarse, and no proof that a finding is there.</source>
+      <translation>热图较粗略，不能证明该征象存在。</translation>
     </message>
     <message>
-      <source>The overlay is coarse, and no sign that a finding is there.</source>
-      <translation>热力图仅为粗略提示，不代表该处存在病变。</translation>
+      <source>The model gave no map for these images.</source>
+      <translation>模型未给出这些图像的热图。</translation>
     </message>
   </context>
   <context>
@@ -1776,12 +1808,20 @@
       <translation>在独立窗口中显示图像(&amp;T)</translation>
     </message>
     <message>
+      <source>Make the model's &amp;region an annotation</source>
+      <translation>将模型标出的区域转为标注(&amp;R)</translation>
+    </message>
+    <message>
       <source>Put the &amp;measurement in the report</source>
       <translation>将测量值写入报告(&amp;M)</translation>
     </message>
     <message>
-      <source>Show &amp;where the model looked</source>
-      <translation>显示模型关注区域(&amp;W)</translation>
+      <source>Sho&amp;w the model's map</source>
+      <translation>显示模型热图(&amp;W)</translation>
+    </message>
+    <message>
+      <source>Take the model's cardiot&amp;horacic ratio</source>
+      <translation>采用模型测量的心胸比(&amp;H)</translation>
     </message>
   </context>
   <context>
@@ -2324,8 +2364,8 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>在检查之间移动</translation>
     </message>
     <message>
-      <source>On the images</source>
-      <translation>图像上</translation>
+      <source>On the images, after {}</source>
+      <translation>在图像上（先按 {}）</translation>
     </message>
     <message>
       <source>Open the &amp;sample study</source>
@@ -2384,7 +2424,7 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     </message>
     <message>
       <source>A critical finding, with no record of who was told</source>
-      <translation>有危急征象，但未记录已通知何人</translation>
+      <translation>有危急值，但未记录通知对象</translation>
     </message>
     <message>
       <source>A database URL has the form postgresql://USER@HOST:PORT/DATABASE.</source>
@@ -5703,7 +5743,7 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     </message>
     <message>
       <source>In a field: confirm the model's choice</source>
-      <translation>在填空项中：确认模型的选择</translation>
+      <translation>填空项中：确认模型的选择</translation>
     </message>
     <message>
       <source>In the checklist: find a finding</source>
@@ -7776,6 +7816,10 @@ images back</source>
       <translation>视野上移</translation>
     </message>
     <message>
+      <source>Make the model's region an annotation</source>
+      <translation>将模型标出的区域转为标注</translation>
+    </message>
+    <message>
       <source>More contrast</source>
       <translation>提高对比度</translation>
     </message>
@@ -7816,12 +7860,16 @@ images back</source>
       <translation>交换正位与侧位</translation>
     </message>
     <message>
-      <source>Undo an annotation change</source>
-      <translation>撤销标注操作</translation>
+      <source>Take the model's cardiothoracic ratio</source>
+      <translation>采用模型测量的心胸比</translation>
     </message>
     <message>
-      <source>Where the model looked</source>
-      <translation>模型关注区域</translation>
+      <source>The model's map</source>
+      <translation>模型热图</translation>
+    </message>
+    <message>
+      <source>Undo an annotation change</source>
+      <translation>撤销标注操作</translation>
     </message>
     <message>
       <source>Window presets</source>
