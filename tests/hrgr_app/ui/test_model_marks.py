@@ -7,10 +7,13 @@ from PySide6.QtWidgets import QApplication
 
 from hrgr_app.ui.report.document import qt_length
 from hrgr_app.workflows.annotations import annotations_of
+from hrgr_app.workflows.reading import open_case, sign_report
 from hrgr_app.workflows.settings import READ_FIRST
+from hrgr_app.workflows.users import choose_user
 from hrgr_core.annotations.annotation import Kind
 from hrgr_core.imaging.orientation import Orientation
 from hrgr_core.imaging.views import View
+from hrgr_db.report_records import Report
 from tests.support.viewer import drag, press
 
 MASS, HEART = "There is a left lung mass.", "The heart is normal in size."
@@ -152,9 +155,18 @@ def test_reading_first_hides_the_models_marks_but_not_its_turn(desk):
     assert frontal(desk).viewport.orientation == Orientation(1)
 
 
+def test_a_signed_study_keeps_its_turn_and_shows_no_calipers_that_nobody_took(desk, workspace):
+    go_to(desk, 2)
+    go_to(desk, 1)
+    user = choose_user(workspace, "Reader One")
+    sign_report(workspace, open_case(workspace, 2).study, Report(impression="Mass."), user)
+    go_to(desk, 2)
+    assert (frontal(desk).viewport.orientation, proposed(desk)) == (Orientation(1), [])
+
+
 def test_a_film_that_the_model_turned_stands_upright_as_an_earlier_study_too(desk):
     go_to(desk, 2)
-    assert frontal(desk).badges() == ["Turned upright by the model"]
+    assert frontal(desk).badges() == ["Turned by model"]
     go_to(desk, 3)
     assert frontal(desk).viewport.orientation == Orientation()
     desk.wait(lambda: desk.room.can_perform("compare"))
@@ -182,6 +194,16 @@ def test_letters_are_commands_from_ctrl_2_until_esc(desk, is_detached):
     desk.press(Qt.Key.Key_Escape)
     desk.wait(desk.form.findings.hasFocus)
     assert not desk.room.takes_letters
+
+
+def test_one_key_in_the_report_clears_the_anatomy_of_the_models_marks(desk):
+    desk.form.findings.setFocus()
+    marked = frontal(desk).grab().toImage()
+    desk.press(Qt.Key.Key_E, CHORD)
+    assert frontal(desk).grab().toImage() != marked
+    assert (frontal(desk).badges(), desk.form.findings.hasFocus()) == (["Annotations hidden"], True)
+    drag(frontal(desk), (60, 60), (66, 60))
+    assert stored(desk) == []
 
 
 def test_the_next_study_does_not_inherit_the_image_keys(desk):

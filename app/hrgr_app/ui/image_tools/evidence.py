@@ -11,9 +11,11 @@ from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.report.panel import ReportPanel
 from hrgr_app.ui.viewer.heat import Heat, heat_image
 from hrgr_app.ui.viewer.room import Room
+from hrgr_app.workflows.annotations import turns_of
 from hrgr_app.workflows.reading import Case
 from hrgr_core.annotations.proposals import Proposal, proposals_on, turns_in
 from hrgr_core.drafts import Draft, EvidenceMap
+from hrgr_core.imaging.orientation import Orientation
 from hrgr_core.imaging.views import View
 from hrgr_core.names import findings_in_words
 
@@ -48,6 +50,7 @@ class EvidenceOverlay(QObject):
         self._maps: dict[tuple[str, ...], dict[int, Heat]] = {}
         """By findings, and then by image id."""
         self._asked: tuple[str, ...] = ()
+        self._stored_turns: dict[int, Orientation] = {}
         panel.findings_in_focus.connect(self._on_focus)
         panel.findings_hovered.connect(self._on_hover)
         session.opened.connect(self._on_opened)
@@ -64,6 +67,13 @@ class EvidenceOverlay(QObject):
     def _on_opened(self) -> None:
         self._hovered = ()
         self._switch(is_on=False)
+        if (case := self._session.case) and case.is_closed:  # Its report may have used no draft.
+            read = partial(turns_of, self._background.workspace, case.study.id)
+            self._background.database.submit(read, self._on_stored_turns)
+
+    def _on_stored_turns(self, turns: dict[int, Orientation]) -> None:
+        self._stored_turns = turns
+        self._stand_upright()
 
     def _switch(self, *, is_on: bool) -> None:
         self.is_on = is_on
@@ -83,8 +93,7 @@ class EvidenceOverlay(QObject):
         """Turn the images as the model did. A hidden draft turns them too: it tells no finding."""
         stored = self._panel.form.draft
         draft = self._drafting.answer or (stored.draft if stored else None)
-        if draft:
-            self._room.lightbox.stand(turns_in(draft))
+        self._room.lightbox.stand(self._stored_turns | (turns_in(draft) if draft else {}))
 
     def _update(self) -> None:
         case, draft = self._session.case, self._drafting.shown
@@ -151,7 +160,9 @@ class EvidenceOverlay(QObject):
         self, source: object, case: Case, findings: tuple[str, ...], maps: list[EvidenceMap | None]
     ) -> None:
         if source == self._source:
-            names, pairs = findings_in_words(findings), zip(case.images, maps, strict=False)
+            # Under the mouse the region's caption names it, and a badge would cover a lung base.
+            names = findings_in_words(findings) if self.is_on else ""
+            pairs = zip(case.images, maps, strict=False)
             self._maps[findings] = {
                 image.id: Heat(heat_image(each), names) for image, each in pairs if each
             }

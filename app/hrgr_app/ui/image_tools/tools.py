@@ -36,7 +36,7 @@ class ImageTools(QObject):
         room = self._room = viewer.room
         # A label that is half typed is saved before the report is signed or left.
         session.busy_changed.connect(room.finish_typing)
-        room.escaped.connect(partial(_return_to_report, panel))
+        room.left.connect(partial(_return_to_report, panel))
         self.keeping = Keeping(background, session, room.lightbox.sheet, panel.notices, reader)
         self.earlier = EarlierStudies(background, session, room)
         self.evidence = EvidenceOverlay(background, session, room, images, panel, drafting)
@@ -55,6 +55,7 @@ class ImageTools(QObject):
             self._shared("take_ratio", self.tr("Take the model's cardiot&horacic ratio")),
             self._command("report", self.tr("Put the &measurement in the report"), "Ctrl+M"),
             self._command("link", self.tr("&Link the annotation to this sentence"), "Ctrl+Shift+L"),
+            self._command("hide_annotations", self.tr("Hi&de annotations"), "Ctrl+Shift+E"),
             self._command("detach", self.tr("Images in &their own window")),
         ]
 
@@ -63,7 +64,8 @@ class ImageTools(QObject):
         return self._command(action_id, title, BY_ID[action_id].shortcut)
 
     def _command(self, action_id: str, title: str, *keys: str) -> Command:
-        room, is_toggle = self._room, action_id in ("compare", "evidence", "link", "detach")
+        room = self._room
+        is_toggle = action_id in ("compare", "evidence", "link", "hide_annotations", "detach")
         return Command(
             f"images_{action_id}",
             title,

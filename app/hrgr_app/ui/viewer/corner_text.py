@@ -49,7 +49,7 @@ class CornerText(QObject):
         """What could mislead a reader who did not know it. These are never hidden."""
         viewport, image = self._viewport, self._viewport.image
         caveats = {
-            Caveat.WINDOW_MISSES: self.tr("Automatic window: the file's misses the picture"),
+            Caveat.WINDOW_MISSES: self.tr("File's window unusable"),
             Caveat.BROKEN_VOI_LUT: self.tr("The file's contrast curve is faulty and is not used"),
             Caveat.OVERLAY: self.tr("The file's overlay is not shown"),
             Caveat.COLOUR: self.tr("Colour is shown as grey"),
@@ -62,9 +62,9 @@ class CornerText(QObject):
         return _present(
             self.tr("FLIPPED") if viewport.is_flipped else "",
             turned if viewport.rotation and not viewport.is_flipped else "",
-            self.tr("Mirrored, as its header says") if viewport.upright.mirrored else "",
+            self.tr("Mirrored by header") if viewport.upright.mirrored else "",
             self._turn(),
-            self.tr("Raw image, not meant for reading") if is_raw else "",
+            self.tr("Raw image: not for reading") if is_raw else "",
             self.tr("Inverted") if viewport.inverted else "",
             frames if image.header.frames > 1 else "",
             *(caveats[caveat] for caveat in image.caveats),
@@ -81,8 +81,8 @@ class CornerText(QObject):
     def _turn(self) -> str:
         upright = self._viewport.upright
         if upright != self._header.upright():
-            return self.tr("Turned upright by the model")
-        return self.tr("Turned upright, as its header says") if upright.quarter_turns else ""
+            return self.tr("Turned by model")
+        return self.tr("Turned by header") if upright.quarter_turns else ""
 
     def _age(self) -> str:
         years = self._header.age_years

@@ -16,7 +16,7 @@ _MOST_OPAQUE = 0.45
 class Heat:
     image: QImage
     findings: str
-    """In words."""
+    """In words, for its badge."""
 
 
 def heat_image(evidence: EvidenceMap) -> QImage:

@@ -33,7 +33,7 @@ class Marks:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         for proposal in self._sketch.proposals():
             each, colour = proposal.annotation, colours.MODEL_MARK
-            self._paint_lines(painter, each, colour, dashed=True)
+            self._paint_lines(painter, each, colour, dashed=True, thin=True)
             self._paint_handles(painter, each, colour)
             measurement = measure(each, header, view)
             lines = [(self._words.proposed(proposal, measurement), colour)]
@@ -82,7 +82,13 @@ class Marks:
         return bounds.intersects(QRectF(0, 0, *self._viewport.size))
 
     def _paint_lines(
-        self, painter: QPainter, annotation: Annotation, colour: QColor, *, dashed: bool
+        self,
+        painter: QPainter,
+        annotation: Annotation,
+        colour: QColor,
+        *,
+        dashed: bool,
+        thin: bool = False,
     ) -> None:
         to_widget = self._viewport.transform.to_widget
         lines = [
@@ -94,9 +100,10 @@ class Marks:
         polygons = [QPolygonF([QPointF(z.real, z.imag) for z in line]) for line in lines]
         # Qt strokes a pen of one screen pixel many times faster than a wider one, so the dark
         # edge and the line's weight are made of several such strokes.
-        weight = round(self._viewport.pixel_ratio + 0.5)
-        style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
-        edges = [(QPen(colours.HALO, 0), shift) for shift in (-1, weight)]
+        weight = round(self._viewport.pixel_ratio + (0 if thin else 0.5)) or 1
+        solid = Qt.PenStyle.SolidLine
+        style = Qt.PenStyle.DashLine if dashed else solid
+        edges = [(QPen(colours.HALO, 0, style if thin else solid), shift) for shift in (-1, weight)]
         for pen, shift in edges + [(QPen(colour, 0, style), shift) for shift in range(weight)]:
             offset = (shift - (weight - 1) / 2) / self._viewport.pixel_ratio
             painter.setPen(pen)

@@ -47,8 +47,8 @@ class Room(QFrame):
     requested = Signal(str)
     """An action of `Reach.STUDY`, which takes more than the viewer knows."""
     detach_toggled = Signal()
-    escaped = Signal()
-    """Esc was pressed with nothing to cancel."""
+    left = Signal()
+    """The focus belongs back in the report, as after Esc with nothing to cancel."""
     closed = Signal()
 
     def __init__(self, parent: QWidget) -> None:
@@ -213,7 +213,7 @@ class Room(QFrame):
                 self.setFocus()
             case "cancel" if not (mode.drawing or comparison.side.sheet.selected):
                 self.release_letters()
-                self.escaped.emit()
+                self.left.emit()
             case "cancel" | "hide_annotations":
                 shows = mode.shows_annotations != (action_id == "hide_annotations")
                 self.mode = replace(mode, drawing=None, shows_annotations=shows)

@@ -72,6 +72,8 @@ class StudyViewer(QWidget):
         """To `place`; else to fill another monitor; else over where the images are now."""
         room, here = self.room, QRect(self.mapToGlobal(QPoint()), self.size())
         other, had_letters = self.other_screen(), room.takes_letters
+        if room.hasFocus():  # Qt would leave this window's focus on whatever box comes next.
+            room.left.emit()
         self._layout.removeWidget(room)
         room.setWindowFlags(Qt.WindowType.Window)
         room.setWindowTitle(self.tr("Images"))

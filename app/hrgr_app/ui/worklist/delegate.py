@@ -106,7 +106,7 @@ class StudyDelegate(QStyledItemDelegate):
             return
         line.draw(*_PARKED_LOOK if entry.is_parked else STATUS_LOOKS[status])
         words, pen = self._model.ratings.brief(entry)
-        line.write(words, pen, at_end=True, is_bold=pen == "error")
+        line.write(line.shortened(words), pen, at_end=True, is_bold=pen == "error")
         line.write(self._state(entry), "muted")
 
     def _state(self, entry: WorklistEntry) -> str:
@@ -133,6 +133,11 @@ class _Line:
         text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, self._area.width())
         place = self._take(metrics.horizontalAdvance(text) + 1, at_end)
         painter.drawText(place, Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, text)
+
+    def shortened(self, text: str) -> str:
+        """Return the text cut to leave room for other words. It keeps its end, which may be "?"."""
+        room = self._area.width() * 3 // 5
+        return QFontMetrics(self._font).elidedText(text, Qt.TextElideMode.ElideMiddle, room)
 
     def draw(self, name: str, pen: str, *, at_end: bool = False) -> None:
         place = self._take(_ICON - 3, at_end)

@@ -282,8 +282,8 @@ def test_a_film_is_shown_upright_by_its_header_and_says_so(qtbot, viewer, shown,
     upright = greys_on_screen(tiles(viewer)[0].canvas)
     viewer.show_views([shown(2, **stored_as(turns, mirrored))])
     canvas = tiles(viewer)[0].canvas
-    notes = ["Mirrored, as its header says"] * mirrored
-    notes += ["Turned upright, as its header says"] * bool(turns)
+    notes = ["Mirrored by header"] * mirrored
+    notes += ["Turned by header"] * bool(turns)
     assert np.abs(greys_on_screen(canvas) - upright).max() <= 2
     assert (canvas.badges(), canvas.viewport.side_letters()) == (notes, ("R", "L"))
     press(qtbot, viewer, "R")
@@ -304,7 +304,7 @@ def test_the_model_turns_a_film_but_never_mirrors_it_nor_undoes_the_readers_turn
     )
     canvases = [tile.canvas for tile in tiles(viewer)]
     assert [c.viewport.orientation for c in canvases] == [Orientation(n) for n in (1, 0, 1)]
-    assert [c.badges() for c in canvases[:2]] == [["Turned upright by the model"], []]
+    assert [c.badges() for c in canvases[:2]] == [["Turned by model"], []]
     assert canvases[0].viewport.side_letters() == ("", "")  # The header has proved wrong.
 
 
@@ -316,7 +316,7 @@ def test_letters_that_cannot_be_those_of_the_view_are_not_shown(viewer, shown):
 def test_raw_and_dual_energy_images_are_named_and_hang_after_the_ordinary_ones(viewer, shown):
     raw = shown(1, PresentationIntentType="FOR PROCESSING")
     viewer.show_views([raw])
-    assert tiles(viewer)[0].canvas.badges() == ["Raw image, not meant for reading"]
+    assert tiles(viewer)[0].canvas.badges() == ["Raw image: not for reading"]
     bone = shown(2, SeriesDescription="PA Bone")
     viewer.show_views([raw, bone, shown(3, View.LATERAL), shown(4)])
     assert [tile.accessibleName() for tile in tiles(viewer)] == [
@@ -332,4 +332,4 @@ def test_a_window_that_misses_is_replaced_with_a_note(viewer, shown):
     viewer.show_views([shown(1, WindowCenter=128, WindowWidth=256)])
     canvas = tiles(viewer)[0].canvas
     assert greys_on_screen(canvas).std() > 30
-    assert canvas.badges() == ["Automatic window: the file's misses the picture"]
+    assert canvas.badges() == ["File's window unusable"]
