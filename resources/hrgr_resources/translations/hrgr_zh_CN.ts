@@ -622,10 +622,6 @@
       <translation>标注已隐藏</translation>
     </message>
     <message>
-      <source>Automatic window: the file's misses the picture</source>
-      <translation>已改用自动窗：文件的窗宽窗位与图像不符</translation>
-    </message>
-    <message>
       <source>Colour is shown as grey</source>
       <translation>彩色图像以灰度显示</translation>
     </message>
@@ -642,6 +638,10 @@
       <translation>已镜像翻转</translation>
     </message>
     <message>
+      <source>File's window unusable</source>
+      <translation>文件的窗不可用，已改用自动窗</translation>
+    </message>
+    <message>
       <source>Inverted</source>
       <translation>已反色</translation>
     </message>
@@ -654,8 +654,8 @@
       <translation>男</translation>
     </message>
     <message>
-      <source>Mirrored, as its header says</source>
-      <translation>已按文件头左右翻转</translation>
+      <source>Mirrored by header</source>
+      <translation>已按文件头翻转</translation>
     </message>
     <message>
       <source>O</source>
@@ -666,7 +666,7 @@
       <translation>仅显示第 {} 帧，共 {} 帧</translation>
     </message>
     <message>
-      <source>Raw image, not meant for reading</source>
+      <source>Raw image: not for reading</source>
       <translation>原始图像，不用于阅片</translation>
     </message>
     <message>
@@ -686,12 +686,12 @@
       <translation>模型热图：{}</translation>
     </message>
     <message>
-      <source>Turned upright by the model</source>
-      <translation>已由模型转正</translation>
+      <source>Turned by header</source>
+      <translation>已按文件头转正</translation>
     </message>
     <message>
-      <source>Turned upright, as its header says</source>
-      <translation>已按文件头转正</translation>
+      <source>Turned by model</source>
+      <translation>已由模型转正</translation>
     </message>
     <message>
       <source>W {}  L {}</source>
@@ -1802,6 +1802,10 @@
     <message>
       <source>An &amp;older study</source>
       <translation>更早的检查(&amp;O)</translation>
+    </message>
+    <message>
+      <source>Hi&amp;de annotations</source>
+      <translation>隐藏标注(&amp;D)</translation>
     </message>
     <message>
       <source>Images in &amp;their own window</source>
