@@ -33,6 +33,11 @@ def working(tx: Transaction, study_id: int) -> dict[int, str]:
     return {row.author_id: row.text for row in rows}
 
 
+def studies_with_unsigned(tx: Transaction) -> list[int]:
+    """Return the ids of the studies for which someone has begun an addendum."""
+    return sorted(set(tx.scalars(select(WorkingAddendumRow.study_id))))
+
+
 def save_working(tx: Transaction, study_id: int, text: str, author: User) -> None:
     tx.execute(delete(WorkingAddendumRow).filter_by(study_id=study_id, author_id=author.id))
     if text:

@@ -191,3 +191,4 @@ class WorklistEntry:
     lease: Lease | None = None
     findings: RatedFindings | None = None
     """None without a rank, and for a rating by an earlier release, which is a probability."""
+    has_unsigned_addendum: bool = False

@@ -1,11 +1,11 @@
 """Lists of studies, a page at a time."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sqlalchemy import and_, func, or_, select, true
 
-from hrgr_db import conflicts, images, leases, studies
+from hrgr_db import addenda, conflicts, images, leases, studies
 from hrgr_db.database import Transaction
 from hrgr_db.highest import highest
 from hrgr_db.records import RatedFindings, Status, WorklistEntry
@@ -15,7 +15,9 @@ from hrgr_db.tables.studies import StudyRow
 from hrgr_db.worklist_matches import Matches, newest
 from hrgr_db.worklist_query import (
     IS_PRIOR,
+    IS_SIGNED,
     IS_WAITING,
+    Show,
     WorklistQuery,
     conditions,
     waiting_order,
@@ -39,22 +41,33 @@ def page(
 ) -> WorklistPage:
     """Studies that wait, the urgent ones first; then signed ones and priors, each newest first.
 
+    A signed study waits while it has an unsigned addendum.
     `matches` keeps what a search has found, for the next page.
     """
     unsigned = conditions(tx, query, are_signed=False)
-    counts = select(func.count(), func.count().filter(StudyRow.urgent))
-    waiting, urgent_shown = tx.execute(counts.where(IS_WAITING, *unsigned)).one()
+    waits = and_(IS_WAITING, *unsigned)
+    if amended := _with_unsigned_addendum(tx, query):
+        waits = or_(waits, StudyRow.id.in_(amended))
+    counts = select(func.count(), func.count().filter(StudyRow.urgent, IS_WAITING))
+    waiting, urgent_shown = tx.execute(counts.where(waits)).one()
     ids: list[int] = []
     if offset < waiting:
         in_order = select(StudyRow.id).order_by(*waiting_order(query.order))
-        ids += tx.scalars(in_order.where(IS_WAITING, *unsigned).offset(offset).limit(limit))
+        ids += tx.scalars(in_order.where(waits).offset(offset).limit(limit))
     skipped = max(offset - waiting, 0)
-    signed, more = (matches or Matches()).signed(tx, query, skipped, limit - len(ids))
+    signed, more = (matches or Matches()).signed(tx, query, skipped, limit - len(ids), amended)
     ids += more
     priors, more = newest(tx, and_(IS_PRIOR, *unsigned), max(skipped - signed, 0), limit - len(ids))
     ids += more
     urgent = tx.execute(select(func.count()).where(IS_WAITING, StudyRow.urgent)).scalar_one()
     return WorklistPage(_entries(tx, ids), waiting, signed, urgent, urgent - urgent_shown, priors)
+
+
+def _with_unsigned_addendum(tx: Transaction, query: WorklistQuery) -> Sequence[int]:
+    if query.show not in (Show.ALL, Show.WAITING) or not (ids := addenda.studies_with_unsigned(tx)):
+        return ()
+    matching = conditions(tx, replace(query, show=Show.ALL), are_signed=True)
+    return tx.scalars(select(StudyRow.id).where(StudyRow.id.in_(ids), IS_SIGNED, *matching)).all()
 
 
 def arrived_after(tx: Transaction, study_id: int, limit: int) -> tuple[WorklistEntry, ...]:
@@ -81,7 +94,8 @@ def change_mark(tx: Transaction) -> tuple[object, ...]:
     """A value that is cheap to ask for, and changes when any program changes the worklist."""
     ids = (StudyRow.id, SignedReportRow.id, AddendumRow.id, OutsideReportRow.id)
     growing = (*ids, ReportVersionRow.id, WorkingReportRow.saved_at, StudyRow.triaged_at)
-    return *highest(tx, *growing), images.change_mark(tx), *leases.current(tx).items()
+    held, amended = leases.current(tx), addenda.studies_with_unsigned(tx)
+    return *highest(tx, *growing), images.change_mark(tx), *held.items(), *amended
 
 
 def _entries(tx: Transaction, ids: Sequence[int]) -> tuple[WorklistEntry, ...]:
@@ -90,7 +104,7 @@ def _entries(tx: Transaction, ids: Sequence[int]) -> tuple[WorklistEntry, ...]:
     images_by_study = images.of_studies(tx, ids)
     working = select(WorkingReportRow.study_id).where(WorkingReportRow.study_id.in_(ids))
     parked = set(tx.scalars(working.filter_by(parked=True)))
-    held = leases.current(tx)
+    held, amended = leases.current(tx), addenda.studies_with_unsigned(tx)
     entries = []
     for study_id in ids:
         row = rows[study_id]
@@ -109,6 +123,7 @@ def _entries(tx: Transaction, ids: Sequence[int]) -> tuple[WorklistEntry, ...]:
                 abnormality=row.abnormality,
                 lease=held.get(study_id),
                 findings=_rated_findings(row),
+                has_unsigned_addendum=study_id in amended and study.status is Status.SIGNED,
             )
         )
     return tuple(entries)

@@ -30,17 +30,26 @@ class Matches:
         self._answers: object = None
         self._ids: list[int] = []
 
-    def signed(self, tx: Transaction, query: WorklistQuery, offset: int, limit: int) -> Counted:
+    def signed(
+        self,
+        tx: Transaction,
+        query: WorklistQuery,
+        offset: int,
+        limit: int,
+        but: Sequence[int] = (),
+    ) -> Counted:
+        """Return the signed studies that match, `but` for those that are listed elsewhere."""
         if not query.search.strip():
             self._answers, self._ids = None, []
-            return newest(tx, _signed(tx, query), offset, limit)
-        if (asked := (query, _change_mark(tx))) != self._answers:
-            self._ids, self._answers = _every_id(tx, _signed(tx, query)), asked
+            return newest(tx, _signed(tx, query, but), offset, limit)
+        if (asked := (query, but, _change_mark(tx))) != self._answers:
+            self._ids, self._answers = _every_id(tx, _signed(tx, query, but)), asked
         return len(self._ids), self._ids[offset : offset + limit]
 
 
-def _signed(tx: Transaction, query: WorklistQuery) -> ColumnElement[bool]:
-    return and_(IS_SIGNED, *conditions(tx, query, are_signed=True))
+def _signed(tx: Transaction, query: WorklistQuery, but: Sequence[int]) -> ColumnElement[bool]:
+    others = [StudyRow.id.not_in(but)] if but else []
+    return and_(IS_SIGNED, *others, *conditions(tx, query, are_signed=True))
 
 
 def _every_id(tx: Transaction, matching: ColumnElement[bool]) -> list[int]:

@@ -81,6 +81,7 @@ def _json_line(entry: "WorklistEntry") -> str:
         "for_comparison": is_prior,
         "urgent": entry.study.is_urgent,
         "parked": entry.is_parked,
+        "unsigned_addendum": entry.has_unsigned_addendum,
         "needs_attention": entry.needs_attention,
     }
     return json.dumps(fields, ensure_ascii=False)

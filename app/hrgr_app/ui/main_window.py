@@ -111,7 +111,7 @@ class MainWindow(QMainWindow):
 
     def _lay_out(self, centre: QWidget) -> None:
         self.notices.setContentsMargins(6, 6, 6, 6)
-        column = QVBoxLayout(centre)
+        column = self._column = QVBoxLayout(centre)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
         column.addWidget(self.notices)
@@ -134,6 +134,7 @@ class MainWindow(QMainWindow):
         self.background.tuning.kept.connect(self._on_tuned)
         self._rescue.recovered.connect(self._draft_if_failed)
         self.pages.turned.connect(self.commands.update_enabled)
+        self.pages.turned.connect(self._place_notices)
         for cause in (self.worklist.model.loaded, self.importer.started, self.importer.finished):
             cause.connect(self._describe_worklist)
         session.opened.connect(self._on_opened)
@@ -158,6 +159,12 @@ class MainWindow(QMainWindow):
             self.notices.put("place", Notice(Level.WARNING, warning, *dismiss))
         self.reader.changed.connect(self.worklist.filters.read_signers)
         self.importer.reread.connect(self._on_reread)
+
+    def _place_notices(self) -> None:
+        if self.reading.isVisibleTo(self):
+            self.reading.host_notices(self.notices)
+        else:
+            self._column.insertWidget(0, self.notices)
 
     def _on_opened(self) -> None:
         if case := self.reading.session.case:

@@ -150,7 +150,8 @@ class Pages(QStackedWidget):
         return self.is_reading and self._has_study()
 
     def _report(self) -> QWidget:
-        return self._reading.panel.form.findings
+        panel = self._reading.panel
+        return panel.text_in_progress or panel.form.findings
 
     def _step(self, by: int) -> None:
         room, focus = self._reading.viewer.room, QApplication.focusWidget()

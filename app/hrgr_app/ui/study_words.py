@@ -67,6 +67,8 @@ class StudyWords(QObject):
 
     def entry_status(self, entry: WorklistEntry) -> str:
         """A preliminary report that is parked is still preliminary to whoever has read it."""
+        if entry.has_unsigned_addendum:
+            return self.tr("Addendum not signed")
         if entry.is_parked and entry.study.status is Status.IN_PROGRESS:
             return self.tr("Parked")
         return self.status(entry.study.status)

@@ -66,6 +66,20 @@ def test_a_typed_word_is_one_step_to_undo(qtbot, editor):
     assert editor.sourced_text() == OFFERED
 
 
+@pytest.mark.parametrize("insert", [ReportForm.insert_sentence, lambda f, t: paste(f.findings, t)])
+def test_what_is_typed_after_an_insertion_is_undone_by_itself(qtbot, form, editor, insert):
+    editor.moveCursor(QTextCursor.MoveOperation.End)
+    qtbot.keyClicks(editor, " Nodule. ")
+    before = editor.toPlainText()
+    insert(form, "It measures 12 mm.")
+    inserted = editor.toPlainText()
+    qtbot.keyClicks(editor, "x")
+    editor.undo()
+    assert editor.toPlainText() == inserted
+    editor.undo()
+    assert editor.toPlainText() == before
+
+
 def test_typing_where_the_cursor_starts_does_not_run_into_the_draft(qtbot, editor):
     qtbot.keyClicks(editor, "Rotated film.")
     assert editor.toPlainText() == f"Rotated film. {OFFERED.text}"
@@ -162,7 +176,6 @@ EDITS = st.lists(
 @given(edits=EDITS)
 def test_provenance_follows_any_edits(qtbot, editor, edits):
     editor.load(OFFERED)
-    qtbot.keyClick(editor, Qt.Key.Key_Home)
     expected: list[tuple[str, Origin]] = [(c, o) for text, o in OFFERED.pieces() for c in text]
     for way, position, length, text in edits:
         start = min(position, len(expected))
@@ -175,6 +188,13 @@ def test_provenance_follows_any_edits(qtbot, editor, edits):
         cursor.setPosition(units[1], QTextCursor.MoveMode.KeepAnchor)
         editor.setTextCursor(cursor)
         origin = TYPED
+        if way == "keys" and end == 0 and editor.is_untouched():
+            text = text.lstrip()
+        opens_text = text and end == 0 and (way, text[0]) != ("keys", "\n")
+        if opens_text and way in ("keys", "input method", "paste") and expected:
+            first, source = expected[0][0], expected[0][1].source
+            if source is not Source.USER and first not in " 𠮷结":
+                expected.insert(0, (" ", Origin(source)))
         if way == "undo, redo":
             steps = min(length, editor.document().availableUndoSteps())
             for step in [editor.undo] * steps + [editor.redo] * steps:
@@ -188,8 +208,6 @@ def test_provenance_follows_any_edits(qtbot, editor, edits):
             text = ""
             cursor.removeSelectedText()
         elif way == "keys":
-            if end == 0 and text[0] != "\n" and editor.is_untouched():
-                expected.insert(0, (" ", Origin(Source.TEMPLATE)))
             for character in text:
                 key = Qt.Key.Key_Return if character == "\n" else 0
                 press = QKeyEvent(QEvent.Type.KeyPress, key, Qt.KeyboardModifier(0), character)

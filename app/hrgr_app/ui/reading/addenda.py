@@ -135,7 +135,11 @@ class Addenda(QObject):
         self._show_signed()
 
     def _show_signed(self) -> None:
-        self._box.show_addenda(self._session.case.addenda if self._session.case else ())
+        case, user = self._session.case, self._reader.user
+        self._box.show_addenda(case.addenda if case else ())
+        is_anothers = case and user and case.working_addenda.keys() - {user.id}
+        text = self.tr("Another reader has begun an addendum, and has not signed it.")
+        self._panel.notices.put("other addenda", *[Notice(Level.INFO, text)] if is_anothers else ())
         self._show_if_possible()
 
     def _show_if_possible(self) -> None:

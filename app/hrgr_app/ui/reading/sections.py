@@ -13,6 +13,7 @@ from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.report.editor import ReportEditor
 from hrgr_app.ui.report.form import ReportForm
 from hrgr_app.workflows.priors import Prior, priors_of
+from hrgr_core.imaging.views import ImageKind
 from hrgr_core.provenance import SourcedText
 from hrgr_core.reporting.sections import comparison, technique
 
@@ -74,6 +75,8 @@ class Sections(QObject):
                 for i in case.images
                 if i.id in decoded
             ]
+            # A raw twin or a dual-energy image is no further view.
+            headers = [each for each in headers if each.kind is ImageKind.ORDINARY] or headers
             # Its wording is a chest film's, whatever the header says.
             text = "" if self._drafting.is_not_chest else technique(headers, self._form.language)
             self._fill(self._form.technique, text)

@@ -15,6 +15,7 @@ from hrgr_app.ui.reading.addenda import Addenda
 from hrgr_app.ui.reading.banner import Banner
 from hrgr_app.ui.reading.checking import Checking
 from hrgr_app.ui.reading.commands import ReportCommands
+from hrgr_app.ui.reading.dictation import DictationRouter
 from hrgr_app.ui.reading.draft_status import DraftStatus
 from hrgr_app.ui.reading.drafting import Drafting
 from hrgr_app.ui.reading.flags import StudyFlags
@@ -44,6 +45,8 @@ class ReadingView(QWidget):
         self._background = background
         self.banner = Banner()
         self.notices = NoticeList()
+        self._notice_area = QWidget()
+        self._notice_column = QVBoxLayout(self._notice_area)
         # Made in place: each change of parent would style a whole tree of widgets again.
         sides = self._lay_out()
         self.viewer = StudyViewer(sides)
@@ -52,6 +55,8 @@ class ReadingView(QWidget):
         sides.setSizes([report_width, report_width])
         sides.setStretchFactor(0, 1)
         sides.setStretchFactor(1, 0)
+        self._place_notices()
+        self.viewer.moved.connect(self._place_notices)
         self.session = ReadingSession(background, self.panel.form, reader)
         self.session.opened.connect(self._on_opened)
         self.session.updated.connect(self._show_banner)
@@ -72,6 +77,7 @@ class ReadingView(QWidget):
         checking = Checking(session, panel, self.images, drafting, sections, self.wording)
         self.addenda = Addenda(background, session, panel, reader, checking)
         self.signing = Signing(background, session, panel, self.images, reader, checking)
+        DictationRouter(panel, self.viewer.room)
         FindingsInFocus(panel, drafting, self.questions)
         commands = ReportCommands(self)
         self._commands, self.other_keys = commands.all(), commands.other_keys()
@@ -86,6 +92,10 @@ class ReadingView(QWidget):
     def commands(self) -> list[Command]:
         return self._commands
 
+    def host_notices(self, notices: NoticeList) -> None:
+        """Show the window's notices with the study's, where they cannot move the report."""
+        self._notice_column.insertWidget(0, notices)
+
     def show_history(self) -> None:
         if case := self.session.case:
             patient, with_drafts = self.banner.name.text(), not self.drafting.is_hidden
@@ -99,14 +109,22 @@ class ReadingView(QWidget):
     def _lay_out(self) -> QSplitter:
         """Returns the place of the images and the report."""
         self.notices.setContentsMargins(6, 6, 6, 6)
+        self._notice_column.setContentsMargins(0, 0, 0, 0)
+        self._notice_column.setSpacing(0)
+        self._notice_column.addWidget(self.notices)
         sides = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False, handleWidth=1)
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
         column.addWidget(self.banner)
-        column.addWidget(self.notices)
         column.addWidget(sides, 1)
         return sides
+
+    def _place_notices(self) -> None:
+        if self.viewer.room.isWindow():
+            self.panel.host_notices(self._notice_area)
+        else:
+            self.viewer.put_above_images(self._notice_area)
 
     def _bind(self, button: QPushButton, command_id: str, title: str) -> None:
         command = next(each for each in self._commands if each.id == command_id)

@@ -25,11 +25,16 @@ class Checklist(QListWidget):
     toggled = Signal(object, bool)
     """An `Entry`, and whether it is to be ticked."""
     left = Signal()
+    clicked_on = Signal()
+
+    takes_letters = True
+    """It gets the focus only by its key, and never by a click or by Tab."""
 
     def __init__(self) -> None:
         super().__init__()
         self.setObjectName("checklist")
         self.setAccessibleName(self.tr("Findings checklist"))
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setFlow(QListView.Flow.LeftToRight)
         self.setWrapping(True)
         self.setResizeMode(QListView.ResizeMode.Adjust)
@@ -63,6 +68,8 @@ class Checklist(QListWidget):
                     item.setToolTip(plain_tooltip(entry.title))
                 if current and current.key == entry.key and self.hasFocus():
                     self.setCurrentItem(item)
+        # Qt would lay out and repaint later, and leave the last patient's ticks up till then.
+        self.executeDelayedItemsLayout()
 
     def show_ticks(self, ticked: Collection[Entry]) -> None:
         rows = {row for row, entry in enumerate(self.entries) if entry in ticked}
@@ -130,6 +137,7 @@ class Checklist(QListWidget):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         super().mousePressEvent(event)
+        self.clicked_on.emit()
         if event.button() == Qt.MouseButton.LeftButton:
             self._toggle(self.indexAt(event.position().toPoint()).row())
 

@@ -2,7 +2,7 @@
 
 import unicodedata
 
-from PySide6.QtCore import QMimeData, Qt, QTimer, Signal
+from PySide6.QtCore import QMimeData, Qt, Signal
 from PySide6.QtGui import (
     QDragLeaveEvent,
     QDropEvent,
@@ -18,8 +18,6 @@ from hrgr_core.drafts import Source
 from hrgr_core.provenance import TYPED, Origin, SourcedText
 from hrgr_core.text.limits import MAX_SECTION_CHARACTERS
 
-_STRAY_ENTER_MS = 1000
-_MODIFIER_KEYS = (Qt.Key.Key_Control, Qt.Key.Key_Shift, Qt.Key.Key_Meta, Qt.Key.Key_Alt)
 # Keys of commands. While one is disabled, X11's Emacs bindings would delete text instead.
 _SWALLOWED_WITH_CONTROL = (Qt.Key.Key_D, Qt.Key.Key_K, Qt.Key.Key_U)
 _NEW_LINE = (
@@ -38,7 +36,6 @@ class ReportEditor(SourcedEdit):
 
     def __init__(self, name: str, *, is_minor: bool = False) -> None:
         super().__init__(name, is_minor=is_minor)
-        self._just_loaded = QTimer(self, singleShot=True, interval=_STRAY_ENTER_MS)
         self._longest = MAX_SECTION_CHARACTERS
         self.load(SourcedText())
 
@@ -46,7 +43,6 @@ class ReportEditor(SourcedEdit):
         super().load(text)
         # A longer text from before there was a limit can still be cut and pasted back.
         self._longest = max(MAX_SECTION_CHARACTERS, len(text.text))
-        self._just_loaded.start()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if (
@@ -55,13 +51,8 @@ class ReportEditor(SourcedEdit):
         ):
             return
         is_new_line = any(event.matches(key) for key in _NEW_LINE)
-        if is_new_line and self._just_loaded.isActive():
-            # The Enter that signed the last study, held or repeated. It goes by time, because
-            # remote desktops and X servers do not always mark a repeat as one.
-            self._just_loaded.start()
-            return
-        if event.key() not in _MODIFIER_KEYS:
-            self._just_loaded.stop()
+        if (is_new_line or event.text() == " ") and self._is_as_opened():
+            return  # It was meant for the last study, and must not count as the start of a report.
         self._select_question_at_stake(event, is_typing=is_new_line or is_text(event))
         if is_new_line:
             self._enter("\n")  # On an empty line Qt would reset the spacing instead.
@@ -82,6 +73,8 @@ class ReportEditor(SourcedEdit):
         if len(event.commitString()) > MAX_SECTION_CHARACTERS:
             self._refuse()
             return
+        if event.commitString() or event.preeditString():
+            self._make_room_before_draft()
         super().inputMethodEvent(event)
         if not self.isReadOnly():
             self._claim(event.commitString())
@@ -102,7 +95,10 @@ class ReportEditor(SourcedEdit):
             return
         text, (start, end) = source.text(), self.selection()
         if self._has_room(text, freed=end - start):
+            self._make_room_before_draft()
+            self.end_undo_step()
             self._enter(document.plain(text))
+            self.end_undo_step()
         else:
             self._refuse()
 
@@ -138,11 +134,17 @@ class ReportEditor(SourcedEdit):
                 if span.origin.question and span.start <= before and after <= span.end:
                     self.select(span.start, span.end)
 
+    def _is_as_opened(self) -> bool:
+        """Return whether nothing was typed since loading, and the cursor is still at the start."""
+        return self.selection() == (0, 0) and self.is_untouched()
+
     def _make_room_before_draft(self) -> None:
         """The cursor starts in front of the draft, and what is typed there must not run into it."""
         source = self._known.spans[0].origin.source if self._known.spans else Source.USER
-        is_first_key = self.textCursor().atStart() and self.is_untouched() and not self.isReadOnly()
-        if is_first_key and source is not Source.USER and not is_unspaced(self._known.text[0]):
+        if self.selection() != (0, 0) or source is Source.USER or self.isReadOnly():
+            return
+        first = self._known.text[0]
+        if not (first.isspace() or is_unspaced(first) or self.composition()):
             self.replace(0, 0, SourcedText.from_pieces([(" ", Origin(source))]))
             self.moveCursor(QTextCursor.MoveOperation.Start)
 

@@ -55,7 +55,10 @@ class FieldKeys(QObject):
             return True
         if isinstance(event, QFocusEvent) and event.gotFocus():
             if event.reason() == Qt.FocusReason.TabFocusReason:
-                self.go_to_next(0)
+                # Not a question, which has its own keys and would be typed over.
+                fields = (each for each in self._fields() if not self._origin(each).question)
+                if first := next(fields, None):
+                    self._select(first)
             self._offer()
         elif isinstance(event, QMouseEvent) and event.type() == QEvent.Type.MouseButtonRelease:
             start, end = self._editor.selection()

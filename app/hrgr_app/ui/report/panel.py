@@ -1,4 +1,4 @@
-"""The column beside the images: notices, the report, its checklist, and the way to sign it."""
+"""The column beside the images: the report, its checklist, notices, and the way to sign it."""
 
 from collections.abc import Sequence
 
@@ -36,7 +36,9 @@ class ReportPanel(QFrame):
         self.shows_changes = False
         self.checklist = Checklist()
         self._below = QWidget()
+        self._notice_area = QWidget()
         self.checklist.left.connect(self._leave_checklist)
+        self.checklist.clicked_on.connect(self.focus_text)
         self.form.told.person.returnPressed.connect(self.form.findings.setFocus)
         self.confirmation = Confirmation()
         self.addenda = AddendaBox()
@@ -82,6 +84,9 @@ class ReportPanel(QFrame):
         """Return the box that the reader last wrote in, if the report or an addendum is open."""
         editor = self.addenda.editor if self._is_signed else self._last_section
         return editor if editor.isVisible() and not editor.isReadOnly() else None
+
+    def host_notices(self, notices: QWidget) -> None:
+        self._notice_column.addWidget(notices)
 
     def focus_text(self) -> None:
         (self.text_in_progress or self.form.findings).setFocus()
@@ -141,6 +146,11 @@ class ReportPanel(QFrame):
         self.checklist.setVisible(is_working and not has_changes)
         self.changes.setVisible(has_changes)
         self._below.setVisible(is_working or has_changes)
+        # Notices take the checklist's room too, so that the text does not move as they come and go.
+        if is_working and self._notice_area.parent() is not self._below:
+            self._below_column.insertWidget(0, self._notice_area)
+        elif not is_working and self._notice_area.parent() is not self:
+            self._column.insertWidget(self._column.indexOf(self.signature), self._notice_area)
         for button in (self.form.normal_button, self.form.impression_button):
             button.setVisible(not self._is_signed)
         for signed in (self.signature, self.addenda):
@@ -154,10 +164,16 @@ class ReportPanel(QFrame):
         heading.addWidget(self.draft_status, 1)
         heading.addWidget(self.more_button)
         body = QSplitter(Qt.Orientation.Vertical, handleWidth=5, childrenCollapsible=False)
-        below = QVBoxLayout(self._below)
+        self._notice_column = QVBoxLayout(self._notice_area)
+        self._notice_column.setContentsMargins(0, 0, 0, 0)
+        self._notice_column.addWidget(self.notices)
+        self.notices.setContentsMargins(0, 0, 0, 3)
+        below = self._below_column = QVBoxLayout(self._below)
         below.setContentsMargins(0, 0, 0, 0)
-        below.addWidget(self.checklist)
-        below.addWidget(self.changes)
+        below.setSpacing(0)
+        for list_below in (self.checklist, self.changes):
+            list_below.setMinimumHeight(2 * self.fontMetrics().lineSpacing())
+            below.addWidget(list_below, 1)
         for part, share in ((self.form, 72), (self._below, 28)):
             body.addWidget(part)
             body.setStretchFactor(body.indexOf(part), share)
@@ -166,11 +182,10 @@ class ReportPanel(QFrame):
         sign_row.setContentsMargins(0, 0, 0, 0)
         sign_row.addWidget(self.save_status, 1)
         sign_row.addWidget(self.sign_button)
-        column = QVBoxLayout(self)
+        column = self._column = QVBoxLayout(self)
         column.setContentsMargins(12, 6, 12, 8)
         column.setSpacing(5)
         column.addLayout(heading)
-        column.addWidget(self.notices)
         column.addWidget(body, 1)
         for footer in (self.signature, self.addenda, self.confirmation, self._sign_row):
             column.addWidget(footer)

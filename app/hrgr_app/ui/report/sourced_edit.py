@@ -60,11 +60,19 @@ class SourcedEdit(QTextEdit):
         self.commit_composition()
         text, block = self._known, QTextCursor(self.document())
         block.setPosition(self.textCursor().position())  # Where undo will leave the cursor.
+        if not joins_last:
+            self.end_undo_step()
         (block.joinPreviousEditBlock if joins_last else block.beginEditBlock)()
         for edit in edits:
             document.insert(self._cursor_over(text.text, edit.start, edit.end), edit.text)
             text = edit.applied_to(text)
         block.endEditBlock()
+        self.end_undo_step()
+
+    def end_undo_step(self) -> None:
+        """Keep the next insertion from being undone together with the last."""
+        # Qt merges adjacent insertions, even across edit blocks, unless a save lies between them.
+        self.document().setModified(False)
 
     def selection(self) -> tuple[int, int]:
         """In code points."""

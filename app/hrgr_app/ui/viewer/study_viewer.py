@@ -47,6 +47,9 @@ class StudyViewer(QWidget):
         """Hang the views, frontal then lateral. Those already up keep their window and zoom."""
         self.room.show_views(views, self.tr("This study has no images."))
 
+    def put_above_images(self, widget: QWidget) -> None:
+        self._layout.insertWidget(0, widget)
+
     def show_loading(self) -> None:
         self.show_message(self.tr("Loading images…"))
 

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem,
 from hrgr_app.ui.study_words import STATUS_LOOKS, StudyWords, is_pressing
 from hrgr_app.ui.theme import colour, symbol
 from hrgr_app.ui.worklist.model import Index, WorklistModel
-from hrgr_db.records import WorklistEntry
+from hrgr_db.records import Status, WorklistEntry
 
 _PADDING = 7
 _GAP = 6
@@ -88,7 +88,7 @@ class StudyDelegate(QStyledItemDelegate):
             line.write(self.tr("URGENT"), "error", at_end=True, is_bold=True)
         if entry.needs_attention:
             line.draw("mdi6.alert", "warning", at_end=True)
-        is_waiting = study.status.is_waiting
+        is_waiting = study.status.is_waiting or entry.has_unsigned_addendum
         line.write(
             self._words.title(study), "bright" if is_waiting else "muted", is_bold=is_waiting
         )
@@ -99,7 +99,7 @@ class StudyDelegate(QStyledItemDelegate):
         line.write(entry.study.patient.identity.patient_id or self.tr("No ID"), "muted")
 
     def _paint_state(self, line: "_Line", entry: WorklistEntry) -> None:
-        status = entry.study.status
+        status = Status.IN_PROGRESS if entry.has_unsigned_addendum else entry.study.status
         if entry.lease and entry.lease.holder.token != self.own_token:
             line.draw("mdi6.account-lock", "warning")
             line.write(self._words.holder(entry.lease), "warning")

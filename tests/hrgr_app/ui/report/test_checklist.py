@@ -44,7 +44,7 @@ def test_typing_a_word_and_a_space_ticks_that_finding_and_no_other(qtbot, theme,
 
 
 def test_ticks_redraft_around_typed_text_and_are_signed_with_the_report(effusion_desk, workspace):
-    desk, in_focus = effusion_desk, []
+    desk = effusion_desk
     assert checklist_lines(desk)[:5] == [
         "Assessed by the model",
         "Pleural effusion 72%",
@@ -53,7 +53,6 @@ def test_ticks_redraft_around_typed_text_and_are_signed_with_the_report(effusion
         "Pneumothorax",
     ]
     assert ticked(desk) == {"effusion"}
-    desk.panel.findings_in_focus.connect(in_focus.append)
     wait_for_model(desk)
 
     click_finding(desk, "cardiomegaly")
@@ -61,7 +60,6 @@ def test_ticks_redraft_around_typed_text_and_are_signed_with_the_report(effusion
     assert desk.reading.ticking.is_waiting
     tick(desk, "effusion")
     assert desk.findings == "There is cardiomegaly. No pneumothorax. Typed meanwhile."
-    assert in_focus[-1] == ("effusion",)
 
     before = desk.form.report()
     tick(desk, "scoliosis")
@@ -74,6 +72,16 @@ def test_ticks_redraft_around_typed_text_and_are_signed_with_the_report(effusion
     assert case.report.ticks == {"cardiomegaly": True, "effusion": False}
     assert [draft.described for draft in case.redrafts.values()] == [("cardiomegaly",)]
     assert desk.form.report().ticks == {}
+
+
+def test_the_keyboard_names_a_chips_finding_and_goes_on_to_its_field(effusion_desk):
+    desk, in_focus = effusion_desk, []
+    desk.panel.findings_in_focus.connect(in_focus.append)
+    press("Ctrl+L")
+    write("eff")
+    assert in_focus[-1] == ("effusion",)
+    press("Escape", "1")
+    assert "There is a left pleural effusion." in desk.findings
 
 
 def test_a_tick_on_its_way_lands_on_its_own_patient_before_the_next_opens(desk, workspace):

@@ -7,9 +7,11 @@ from hrgr_app.ui.report.history_dialog import HistoryDialog
 from hrgr_app.workflows.audit import audit_trail
 from hrgr_app.workflows.reading import open_case, save_addendum, sign_report
 from hrgr_app.workflows.users import choose_user
+from hrgr_app.workflows.worklist import worklist_page
 from hrgr_core.errors import FileError
 from hrgr_db.records import Status
 from hrgr_db.report_records import Report
+from hrgr_db.worklist_query import Show, WorklistQuery
 from tests.support.drafts import a_draft
 from tests.support.report_desk import ask_to_sign, lit, offer, press, write
 from tests.support.window import select
@@ -126,6 +128,27 @@ def test_an_addendum_waits_with_its_own_study_until_it_is_signed(signed_desk, wo
     assert [each.text for each in case.addenda] == ["Also a scar: 瘢痕"]
     assert (case.working_addenda, case.report.impression) == ({}, "Clear.")
     assert open_case(workspace, 2).addenda == ()
+
+
+def test_an_unsigned_addendum_waits_in_the_worklist(signed_desk, workspace):
+    desk, rows = signed_desk, signed_desk.window.worklist.model
+
+    def listed(**query):
+        page = worklist_page(workspace, WorklistQuery(**query), 0, 10)
+        return [each.study.id for each in page.entries], page.waiting, page.signed
+
+    write("Also a scar.")
+    reopen(desk, 2)
+    desk.wait(lambda: rows.waiting == 1)
+    assert "Addendum not signed" in rows.data(rows.index(0))
+    assert listed() == listed(search="clear") == ([1, 2], 1, 1)
+    assert (listed(show=Show.WAITING), listed(search="Number2")) == (([1], 1, 0), ([2], 0, 1))
+
+    reopen(desk, 1)
+    assert desk.panel.addenda.editor.hasFocus()
+    press("Ctrl+Return")
+    desk.wait(lambda: rows.waiting == 0)
+    assert listed() == ([2, 1], 0, 2)
 
 
 def test_an_addendum_passes_the_same_checks_as_a_report(signed_desk, workspace):
