@@ -30,7 +30,7 @@ class Legend(QWidget):
             ),
             Mark.CHANGED: (self.tr("Changed"), self.tr("Typed or edited by a radiologist")),
             Mark.NOT_ASSESSED: (
-                self.tr("Not assessed"),
+                self.tr("Not the model's"),
                 self.tr("Not the model's reading: it cannot see this, so check it yourself"),
             ),
         }

@@ -99,6 +99,8 @@ def mark_format(*marks: Mark) -> QTextCharFormat:
                 text_format.setUnderlineColor(colour("changed_line"))
             case Mark.NOT_ASSESSED:
                 # It has no band, as the model's own sentences do.
+                if Mark.CHANGED not in marks:
+                    text_format.setForeground(colour("default_text"))
                 text_format.setUnderlineStyle(QTextCharFormat.UnderlineStyle.DotLine)
                 text_format.setUnderlineColor(colour("warning"))
             case Mark.CONTRADICTED:
