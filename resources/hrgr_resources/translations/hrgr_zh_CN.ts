@@ -4,6 +4,10 @@
   <context>
     <name>Addenda</name>
     <message>
+      <source>Another reader has begun an addendum, and has not signed it.</source>
+      <translation>另一位医师已开始书写补充报告，但尚未签发。</translation>
+    </message>
+    <message>
       <source>Not signed. {}</source>
       <translation>未签发。{}</translation>
     </message>
@@ -2124,8 +2128,8 @@
       <translation>模型生成</translation>
     </message>
     <message>
-      <source>Not assessed</source>
-      <translation>未评估</translation>
+      <source>Not the model's</source>
+      <translation>非模型判断</translation>
     </message>
     <message>
       <source>Not the model's reading: it cannot see this, so check it yourself</source>
@@ -6752,6 +6756,10 @@ images back</source>
     <message>
       <source>Accession {}</source>
       <translation>检查号 {}</translation>
+    </message>
+    <message>
+      <source>Addendum not signed</source>
+      <translation>补充报告未签发</translation>
     </message>
     <message>
       <source>Born {}</source>
