@@ -205,6 +205,18 @@ def test_a_measurement_fills_the_size_field_at_the_cursor_in_its_unit(desk, fiel
     assert desk.findings == before.replace(field, second)
 
 
+def test_a_linked_measurement_fills_its_own_sentence_and_not_the_cursors(desk):
+    mass, tube = "There is a [# cm] mass.", "The tube ends [# cm] above the carina."
+    for sentence in (tube, mass):
+        desk.form.insert_sentence(sentence)
+    draw_line(desk)
+    desk.form.select_sentence(mass)
+    press(desk.room, "K")
+    desk.form.select_sentence(tube)
+    press(desk.room, "Return")
+    assert ("There is a 4.0 cm mass." in desk.findings, tube in desk.findings) == (True, True)
+
+
 def test_a_link_leads_both_ways_and_follows_typing(qtbot, desk):
     first, sheet, editor = "Study 1 has 2 views.", desk.room.lightbox.sheet, desk.form.findings
     desk.form.insert_sentence("A nodule is seen.")

@@ -61,7 +61,9 @@ class ReportLinks(QObject):
         if earlier is None and self._is_in_report(annotation := self._with_ratio(annotation)):
             figure = measurement.figure_like(annotation.reported)
             sentence = report_text.correct(form, annotation, figure)
-        elif earlier is None and (filled := report_text.fill_size(form, measurement)):
+        elif earlier is None and (
+            filled := report_text.fill_size(form, annotation.sentence, measurement)
+        ):
             sentence, figure = filled
         elif sentence not in report_text.sentences(form):
             form.insert_sentence(sentence)

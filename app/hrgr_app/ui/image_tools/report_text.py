@@ -23,9 +23,12 @@ def correct(form: ReportForm, annotation: Annotation, figure: str) -> str:
     return _replace(form, annotation.sentence, span, figure)
 
 
-def fill_size(form: ReportForm, measurement: Measurement) -> tuple[str, str] | None:
-    """Fill the cursor's sentence's size field, if any. Returns the new sentence and the figure."""
-    sentence = form.current_sentence()
+def fill_size(form: ReportForm, linked: str, measurement: Measurement) -> tuple[str, str] | None:
+    """Fill a size field of the `linked` sentence, or of the cursor's if there is no link.
+
+    Returns the new sentence and the figure in it, or None if there was no such field.
+    """
+    sentence = linked if linked in sentences(form) else form.current_sentence()
     filling = size_in_field(sentence, measurement)
     return (_replace(form, sentence, *filling), filling[1]) if filling else None
 

@@ -52,7 +52,8 @@ class AnnotationBar(Toolbar):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(ANNOTATION_ACTIONS, parent)
         self.setAccessibleName(self.tr("Annotation tools"))
-        self.keys_badge = QLabel(self.tr("IMAGE KEYS"), objectName="imageKeys")
+        self.keys_badge = QLabel(self.tr("IMAGE KEYS"))
+        self.keys_badge.setObjectName("imageKeys")
         self._keys_badge = self.addWidget(self.keys_badge)
         self._keys_badge.setVisible(False)
         self.hint = _Hint()
