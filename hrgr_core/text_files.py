@@ -1,27 +1,29 @@
 """Text files in the encodings that spreadsheets and editors save without saying which."""
 
-import codecs
 import re
 from pathlib import Path
 
 from hrgr_core.errors import FileError, unreadable
 from hrgr_core.translation import tr
 
-# UTF-32 comes first because its little-endian mark begins with UTF-16's.
-_BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-    codecs.BOM_UTF8: "utf-8",
-}
-_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 MAX_TEXT_BYTES = 512 * 2**20
 MAX_JSON_VALUES = 10_000_000
+_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
+    *("utf-32", "utf-32-le", "utf-32-be", "gb18030", "big5", "cp932", "cp949", "cp874"),
+    *(f"cp{number}" for number in range(1250, 1259)),
+)
+# chardet scores a damaged file below 0.001, and a sound one with a single accent above 0.004.
+_LEAST_CONFIDENCE = 0.002
+# In fours, which keeps UTF-16 and UTF-32 in step.
+_LONG_ASCII = re.compile(rb"(?<=[\x01-\x7f]{8})(?:[\x01-\x7f]{4})++")
+# In so short a sample, one form feed or Ctrl-Z would pass for a binary file.
+_CONTROLS_AS_SPACES = bytes.maketrans(bytes([*range(3, 9), 11, 12, *range(14, 32)]), b" " * 26)
 
 
 def read_text_file(path: Path, *, most_bytes: int = MAX_TEXT_BYTES) -> str:
-    """The text of a UTF-8, UTF-16, UTF-32, GBK or Windows-1252 file, with `\\n` for line ends."""
+    """Returns the text of a file in Unicode or a Windows code page, with `\\n` for line ends."""
     try:
         check_text_size(path, path.stat().st_size, most_bytes)
         return decode_text_file(path, path.read_bytes())
@@ -45,9 +47,11 @@ def check_json_size(path: Path, text: str) -> None:
 def decode_text_file(path: Path, data: bytes) -> str:
     if data.startswith(_WORKBOOK_SIGNATURES):
         raise FileError(path, tr("is a workbook or an archive, not text; save it as CSV UTF-8"))
-    encoding = _encoding(data)
+    encoding = encoding_of(data)
     if encoding is None:
-        raise FileError(path, tr("is in an unknown encoding; save it as UTF-8"))
+        raise FileError(
+            path, tr("is damaged, or is not text in a known encoding; save it as UTF-8")
+        )
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError as error:
@@ -62,39 +66,18 @@ def decode_text_file(path: Path, data: bytes) -> str:
     return re.sub(r"\r+\n?", "\n", text.replace("\ufeff", "").rstrip("\x1a"))
 
 
-def _encoding(data: bytes) -> str | None:
-    for mark, encoding in _BYTE_ORDER_MARKS.items():
-        if data.startswith(mark):
-            return encoding
-    even_zeros, odd_zeros = data[::2].count(0), data[1::2].count(0)
-    if abs(even_zeros - odd_zeros) > 1 + len(data) / 100:
-        return "utf-16-be" if even_zeros > odd_zeros else "utf-16-le"
-    if _is_mostly_utf8(data):
-        return "utf-8"
-    if is_chinese(data):
-        return "gb18030"
-    # No western word has this many accented letters in a row; Cyrillic and Greek ones do.
-    return None if re.search(rb"[\xc0-\xff]{5}", data) else "cp1252"
+def decode_text(data: bytes) -> str:
+    """Returns the text of a pipe or a message, with U+FFFD for each byte that is no character."""
+    return data.decode(encoding_of(data) or "utf-8", "replace")
 
 
-def _is_mostly_utf8(data: bytes) -> bool:
-    """True of damaged UTF-8 too, which must be refused rather than read as something else."""
-    text = data.decode("utf-8", "ignore")
-    broken_bytes = len(data) - len(text.encode())
-    wide_characters = len(text) - len(text.encode("ascii", "ignore"))
-    return broken_bytes <= wide_characters
+def encoding_of(data: bytes, among: tuple[str, ...] = _ENCODINGS) -> str | None:
+    """Returns the codec that chardet names, or None if the bytes are not text in any of `among`."""
+    import chardet  # Slow to load, and not needed at launch.
 
-
-def is_chinese(data: bytes) -> bool:
-    """Tells GBK from Windows-1252, in which `Müller` is valid GBK too: `M黮ler`."""
-    try:
-        text = data.decode("gb18030")
-    except UnicodeDecodeError:
-        return False
-    votes = 0
-    for run in re.finditer(r"[^\x00-\x7f]+", text):
-        follows_letter = text[run.start() - 1 : run.start()].isalpha()
-        common = len(run[0].encode("gb2312", "ignore")) // 2
-        lone_in_word = len(run[0]) == 1 and run[0].isalpha() and follows_letter
-        votes += common if common and not lone_in_word else -1
-    return votes > 0
+    # Pages of English would outvote the few rows that tell the encoding.
+    telling = _LONG_ASCII.sub(b"", data).translate(_CONTROLS_AS_SPACES)
+    found = chardet.detect(
+        telling, include_encodings=among, compat_names=False, no_match_encoding=None
+    )
+    return found["encoding"] if found["confidence"] >= _LEAST_CONFIDENCE else None

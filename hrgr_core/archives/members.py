@@ -72,7 +72,7 @@ def _zip_members(archive: Path, file: IO[bytes], admit: Callable[[int], None]) -
         }
         encoding = encoding_of(list(raw.values()))
         names = {
-            entry: raw[entry].decode(encoding) if entry in raw else entry.orig_filename
+            entry: raw[entry].decode(encoding, "replace") if entry in raw else entry.orig_filename
             for entry in opened.filelist
         }
         entries = [entry for entry, name in names.items() if not name.endswith(("/", "\\"))]
@@ -111,7 +111,7 @@ def _tar_members(
             ration.left = entry.size + _HEADER_ALLOWANCE
             if not entry.isdir():
                 raw = entry.name.encode("utf-8", "surrogateescape")
-                parts = parts_of(raw.decode(encoding_of([raw])))
+                parts = parts_of(raw.decode(encoding_of([raw]), "replace"))
                 chunks = partial(_chunks, archive, partial(opened.extractfile, entry))
                 problem = "" if entry.isfile() else tr("this is a link or a device, not a file")
                 yield Member(parts, entry.size, share(), chunks, problem)

@@ -3,25 +3,21 @@
 import re
 import sys
 from collections.abc import Sequence
-from contextlib import suppress
 
-from hrgr_core.text_files import is_chinese
+from hrgr_core import text_files
 
 _DRIVE = re.compile(r"^[A-Za-z]:(?=/)")
 _NOT_ON_WINDOWS = re.compile(
     r'[<>:"|?*]|[. ]$|^(?=(?:con|prn|aux|nul|conin\$|conout\$|(?:com|lpt)[\d¹²³]) *(?:\.|$))',
     re.IGNORECASE,
 )
+_ENCODINGS = ("ascii", "utf-8", "gb18030", "big5", "cp932", "cp949", "cp437", "cp866")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 
 
 def encoding_of(names: Sequence[bytes]) -> str:
     """For names that declare none: macOS writes UTF-8, and Windows its console's code page."""
-    together = b"\n".join(names)
-    with suppress(UnicodeDecodeError):
-        together.decode("utf-8")
-        return "utf-8"
-    return "gb18030" if is_chinese(together) else "cp437"
+    return text_files.encoding_of(b"\n".join(names), _ENCODINGS) or "cp437"
 
 
 def parts_of(name: str) -> tuple[str, ...]:

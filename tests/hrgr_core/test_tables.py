@@ -9,6 +9,7 @@ from hrgr_core.errors import FileError
 from hrgr_core.tables import read_table
 
 COLUMNS = ("study", "findings")
+CHINESE = "study,findings\n" + "1,两肺纹理增多，心影不大，双侧膈面光滑，肋膈角锐利。\n" * 5
 
 
 @pytest.fixture
@@ -46,16 +47,21 @@ def test_every_way_of_saving_gives_the_same_row(read, text):
     [
         *[(e, "心影 ≥ Müller 𠮷") for e in ("utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32")],
         ("gbk", "双肺纹理清晰，右肺见1.2cm结节。"),
-        ("gbk", "CT示肺炎"),
-        ("gbk", "nodule ≥ 5 mm"),
+        ("big5", "兩側肺紋理增加，心臟大小正常。"),
+        ("cp1251", "Пневмония слева"),
+        ("cp1250", "Płuca bez zmian ogniskowych, sylwetka serca prawidłowa."),
+        ("cp1250", "Srdeční stín nezvětšen, plíce bez ložiskových změn."),
+        ("cp932", "肺野に異常なし"),
         ("gbk", "雙肺紋理清晰，心影不大。"),
         ("cp1252", "Dr. Müller"),
         ("cp1252", "Größe"),
         ("cp1252", "37°C, the patient’s café"),
     ],
 )
-def test_encodings_are_told_apart(read, encoding, findings):
-    (row,) = read(f"study;findings\r\n1;{findings}\r\n".encode(encoding))
+@pytest.mark.parametrize("english_rows", [0, 5000])
+def test_encodings_are_told_apart(read, encoding, findings, english_rows):
+    english = "2;The heart is normal in size. The lungs are clear.\r\n" * english_rows
+    *_, row = read(f"study;findings\r\n{english}1;{findings}\r\n".encode(encoding))
     assert row["findings"] == findings
 
 
@@ -83,9 +89,11 @@ def test_commas_stay_text_in_a_table_of_one_column(read):
         ("study,findings,note\n1,Clear,\n2,No mass, or edema,\n", "row 3 has 4 cells"),
         ('study,findings\n1,"Clear\n2,"Mass"\n', "row 2 has a quotation mark"),
         ('study,findings\n1,"Two\nlines"\n2,"Cut sh', "row 3 has a quotation mark"),
-        ("study,findings\n1,心影不大\n2,".encode() + b"\xff", "line 3 is not utf-8"),
-        ("study,findings\n1,Пневмония слева\n".encode("cp1251"), "unknown encoding"),
-        ("study,findings\n1,a\0b\n", "line 2 holds a zero byte"),
+        (CHINESE.encode()[:-2], "line 6 is not utf-8"),
+        (CHINESE.encode() + b"2,\xff\n", "is damaged"),
+        (CHINESE.encode() + CHINESE[:30].encode("gbk"), "is damaged"),
+        (CHINESE.encode("gbk") + b"2,\xff\n", "is damaged"),
+        ("study,findings\n1,a\0b\n", "is damaged"),
         (b"PK\x03\x04\x14\x00", "is a workbook"),
     ],
 )

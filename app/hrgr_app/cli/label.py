@@ -1,6 +1,5 @@
 """`hrgr label`: the findings that a text states, suspects or denies."""
 
-import codecs
 import json
 import sys
 from typing import Annotated
@@ -33,9 +32,10 @@ def label(
     from hrgr_core.text import labeller
     from hrgr_core.text.headings import split_report
     from hrgr_core.text.languages import language, language_of, sentences_by_language
+    from hrgr_core.text_files import decode_text
 
     if text == "-":
-        text = _decoded(sys.stdin.buffer.read(_MOST_BYTES))
+        text = decode_text(sys.stdin.buffer.read(_MOST_BYTES))
     if len(text) > MAX_REPORT_CHARACTERS:
         raise HrgrError(
             f"The text is longer than the limit of {MAX_REPORT_CHARACTERS:,} characters; "
@@ -57,15 +57,3 @@ def label(
         return
     for finding, status in findings.items():
         print(f"{finding:22}{status}")
-
-
-def _decoded(data: bytes) -> str:
-    """Windows pipes a file as it was saved, which may be UTF-16 or its own code page."""
-    from hrgr_core.text_files import is_chinese
-
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", "replace")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("gb18030" if is_chinese(data) else "cp1252", "replace")
