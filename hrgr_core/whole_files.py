@@ -10,11 +10,13 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
+PRIVATE = 0o600
+"""For the owner alone, since most of what the app writes is about patients."""
 _SCANNER_PAUSES = (0.02, 0.05, 0.1, 0.3, 0.5, 1.0)
 
 
 @contextmanager
-def writing_whole(path: Path, *, mode: int = 0o666) -> Iterator[BinaryIO]:
+def writing_whole(path: Path, *, mode: int = PRIVATE) -> Iterator[BinaryIO]:
     """What the block writes takes the place of `path`, and is on disk, once the block ends."""
     partial = path.parent / f".{uuid.uuid4().hex}.partial"
     try:
@@ -29,7 +31,7 @@ def writing_whole(path: Path, *, mode: int = 0o666) -> Iterator[BinaryIO]:
     sync_folder(path.parent)
 
 
-def write_whole(path: Path, content: bytes, *, mode: int = 0o666) -> None:
+def write_whole(path: Path, content: bytes, *, mode: int = PRIVATE) -> None:
     with writing_whole(path, mode=mode) as file:
         file.write(content)
 

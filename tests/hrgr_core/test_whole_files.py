@@ -23,8 +23,8 @@ def test_a_write_that_fails_leaves_the_old_file_and_nothing_else(tmp_path):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such modes")
-def test_a_private_file_is_private_while_it_is_written(tmp_path):
-    with writing_whole(tmp_path / "report.txt", mode=0o600):
+def test_a_file_is_private_even_while_it_is_written(tmp_path):
+    with writing_whole(tmp_path / "report.txt"):
         (partial,) = tmp_path.iterdir()
         assert partial.stat().st_mode & 0o777 == 0o600
 

@@ -38,7 +38,7 @@ Row = Mapping[str, str]
 class ResearchFolder:
     def __init__(self, path: Path) -> None:
         self._path = path
-        (path / "images").mkdir()
+        (path / "images").mkdir(mode=0o700)
         write_whole(path / "README.txt", f"{tr(WARNING)}\n".encode())
         for name, columns in ((REPORTS, _REPORT_COLUMNS), (ANNOTATIONS, _ANNOTATION_COLUMNS)):
             # With the mark by which spreadsheets know UTF-8.
@@ -63,7 +63,7 @@ def research_folder(path: Path) -> Iterator[ResearchFolder]:
         raise FileError(path, tr("something is there already; name a new or empty folder"))
     partial = path.resolve().parent / f".{uuid.uuid4().hex}.partial"
     try:
-        partial.mkdir()
+        partial.mkdir(mode=0o700)
         yield ResearchFolder(partial)
         for name in (REPORTS, ANNOTATIONS):
             with (partial / name).open("ab") as file:
