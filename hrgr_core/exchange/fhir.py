@@ -3,6 +3,7 @@
 import base64
 import html
 import json
+import re
 from datetime import datetime
 from typing import Any
 
@@ -19,6 +20,9 @@ _HL7_TABLE = "http://terminology.hl7.org/CodeSystem/v2-"
 _EXTENSION = "http://hl7.org/fhir/StructureDefinition/"
 _GENDERS = {"F": "female", "M": "male", "O": "other"}
 _SPELLINGS = {Representation.IDEOGRAPHIC: "IDE", Representation.PHONETIC: "SYL"}
+_OID = re.compile(r"[0-2](\.(0|[1-9][0-9]*)){2,}")
+_UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
+_URI = re.compile(r"(https?://|urn:)\S+")
 _PATIENT = {"reference": "#patient"}
 
 
@@ -56,7 +60,7 @@ def diagnostic_report(report: OutgoingReport) -> bytes:
             }
         ],
         "identifier": [_identifier(report), _accession(report)],
-        "status": "amended" if earlier else _status(report),
+        "status": "appended" if earlier else _status(report),
         "category": [{"coding": [{"system": _HL7_TABLE + "0074", "code": "RAD"}]}],
         "code": _concept(codes.REPORT, title),
         "subject": _PATIENT | {"display": report.patient.name},
@@ -88,6 +92,7 @@ def _patient(report: OutgoingReport) -> _Json:
         "identifier": [
             {
                 "type": _kind("MR"),
+                "system": _id_system(report),
                 "value": patient.patient_id or report.local_patient_id,
                 "assigner": {"display": issuer},
             }
@@ -112,6 +117,24 @@ def _patient(report: OutgoingReport) -> _Json:
         "gender": _GENDERS.get(patient.sex),
         "birthDate": patient.birth_date and patient.birth_date.isoformat(),
     }
+
+
+def _id_system(report: OutgoingReport) -> str:
+    """Returns the namespace of the patient's ID: its issuer's own, or else the workspace's for it.
+
+    An issuer's name will not do, since two hospitals may both call theirs "MRN".
+    """
+    patient = report.patient
+    if patient.patient_id:
+        for name in filter(None, (patient.universal_issuer, patient.issuer)):
+            if _OID.fullmatch(name):
+                return f"urn:oid:{name}"
+            if _UUID.fullmatch(name):
+                return f"urn:uuid:{name.lower()}"
+            if _URI.fullmatch(name):
+                return name
+    issuer = patient.issuer if patient.patient_id else "HRGR"
+    return f"urn:oid:{derived_uid(report.origin, 'patient ID', issuer)}"
 
 
 def _study(report: OutgoingReport) -> _Json:

@@ -2,24 +2,36 @@
 
 from datetime import date, datetime
 
+from hrgr_core.errors import HrgrError
 from hrgr_core.exchange import codes
 from hrgr_core.exchange.identifiers import short_id
 from hrgr_core.exchange.names import Name, Representation, name_groups
 from hrgr_core.exchange.passages import notices, one_line, passages, unsigned_warning
 from hrgr_core.exchange.record import OutgoingReport, Standing
+from hrgr_core.translation import tr
 
+CHARACTER_SETS = {"utf-8": "UNICODE UTF-8", "gb18030": "GB 18030-2000", "latin-1": "8859/1"}
+"""Python's codecs, with their names in HL7's table 0211."""
 _APPLICATION = "HRGR"
 _ESCAPES = str.maketrans(
     {"\\": "\\E\\", "|": "\\F\\", "^": "\\S\\", "&": "\\T\\", "~": "\\R\\", "\n": "\\.br\\"}
 )
 
 
-def oru_message(
-    report: OutgoingReport, *, receiving_application: str = "", receiving_facility: str = ""
-) -> str:
-    """Each segment ends with a carriage return. Encode it as UTF-8, which its header declares.
+class UnencodableError(HrgrError):
+    """The report holds a character that the receiver's character set lacks."""
 
-    Its control ID is `report.identifier`.
+
+def oru_message(
+    report: OutgoingReport,
+    *,
+    receiving_application: str = "",
+    receiving_facility: str = "",
+    character_set: str = "utf-8",
+) -> bytes:
+    """Returns the message in the character set that its header declares.
+
+    Each segment ends with a carriage return. The control ID is `report.identifier`.
     """
     header = _segment(
         "MSH",
@@ -34,12 +46,16 @@ def oru_message(
             10: report.identifier,
             11: "P",
             12: "2.5.1",
-            18: "UNICODE UTF-8",
+            18: CHARACTER_SETS[character_set],
             19: _components(report.words["language_tag"], report.words["language_name"], "ISO639"),
         },
     )
     segments = [header, _patient(report), _order(report), *_notes(report), *_observations(report)]
-    return "".join(segment + "\r" for segment in segments)
+    try:
+        return "".join(segment + "\r" for segment in segments).encode(character_set)
+    except UnicodeEncodeError as error:  # A "?" in its place could turn "≥ 5 mm" into a doubt.
+        problem = tr("The report holds “{}”, which cannot be sent in {}; choose UTF-8.")
+        raise UnencodableError(problem.format(error.object[error.start], character_set)) from None
 
 
 def _patient(report: OutgoingReport) -> str:

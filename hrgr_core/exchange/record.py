@@ -31,6 +31,8 @@ class Subject:
 
     patient_id: str = ""
     issuer: str = ""
+    universal_issuer: str = ""
+    """The issuer's OID, UUID or URI, where the images give one."""
     name: str = ""
     """For display: "Wang, XiaoDong (王小东)"."""
     person_name: str = ""
@@ -110,6 +112,8 @@ class OutgoingReport:
     addenda: tuple[Amendment, ...] = ()
     language: str = "en"
     site: Letterhead = Letterhead()
+    origin: str = ""
+    """Tells its workspace from every other."""
     has_identity_conflict: bool = False
     """Its patient ID, or a UID of its study, is also in use for somebody else."""
     has_late_view: bool = False

@@ -41,6 +41,9 @@ def export(
         bool,
         typer.Option("--identity-checked", help="Export although the identity is in doubt."),
     ] = False,
+    characters: Annotated[
+        str, typer.Option(metavar="utf-8|gb18030|latin-1", help="An HL7 message's character set.")
+    ] = "utf-8",
     workspace: WorkspaceOption = None,
 ) -> None:
     """Write a study's report to a file.
@@ -52,17 +55,27 @@ def export(
     from hrgr_app.workflows.exporting.reports import export_report
     from hrgr_app.workflows.exporting.saving import save_exported
     from hrgr_app.workflows.workspace import existing_workspace
+    from hrgr_core.exchange.hl7 import CHARACTER_SETS
 
     if kind.lower() not in FORMATS:
         raise HrgrError(f"The format {kind!r} is not known; choose from: {', '.join(FORMATS)}.")
     chosen = Format(kind.lower())
     if images is not None and not chosen.has_pages:
         raise HrgrError("Only the formats pdf and dicom-pdf take --images.")
+    if (characters := characters.lower()) not in CHARACTER_SETS:
+        raise HrgrError(f"--characters takes one of: {', '.join(CHARACTER_SETS)}.")
+    if characters != "utf-8" and chosen is not Format.HL7:
+        raise HrgrError("Only the format hl7 takes --characters.")
     with existing_workspace(workspace) as opened:
         study_id = find_study(opened, study, match).id
         key_images = None if images is None else _image_ids(opened, study_id, images)
         order = Export(
-            study_id, chosen, version, key_images=key_images, identity_checked=identity_checked
+            study_id,
+            chosen,
+            version,
+            key_images=key_images,
+            identity_checked=identity_checked,
+            character_set=characters,
         )
         try:
             exported = export_report(opened, order, _pdf_writer() if chosen.has_pages else None)

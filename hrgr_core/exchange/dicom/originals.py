@@ -18,6 +18,8 @@ _UTC_OFFSET = re.compile(r"[+-](0\d|1[0-4])[0-5]\d", re.ASCII)
 class Original:
     reference: ImageReference | None
     """None where a UID is missing or is none."""
+    patient_id: str
+    universal_issuer: str
     person_name: str
     referrer: str
     study_id: str
@@ -45,8 +47,11 @@ def _reference(fields: Fields) -> ImageReference | None:
 
 def _original(fields: Fields) -> Original:
     offset = fields.text("TimezoneOffsetFromUTC")
+    qualifiers = fields.items("IssuerOfPatientIDQualifiersSequence")
     return Original(
         reference=_reference(fields),
+        patient_id=fields.text("PatientID"),
+        universal_issuer=next((each.text("UniversalEntityID") for each in qualifiers), ""),
         person_name=fields.text("PatientName"),
         referrer=fields.text("ReferringPhysicianName").partition("\\")[0],
         study_id=fields.text("StudyID"),

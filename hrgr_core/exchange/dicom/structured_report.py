@@ -102,7 +102,15 @@ def _content(report: OutgoingReport) -> list[Dataset]:
 
 
 def _comment(report: OutgoingReport, text: str) -> Dataset:
-    return _node("CONTAINS", "TEXT", code("121106", "DCM", report.words["comment"]), TextValue=text)
+    """Under a heading of its own, since TID 2000 allows no text at the root."""
+    name = ("121106", "DCM", report.words["comment"])
+    return _node(
+        "CONTAINS",
+        "CONTAINER",
+        code(*name),
+        ContinuityOfContent="SEPARATE",
+        ContentSequence=[_node("CONTAINS", "TEXT", code(*name), TextValue=text)],
+    )
 
 
 def _observer(name: str) -> list[Dataset]:

@@ -15,6 +15,7 @@ from hrgr_core.names import findings_in_words
 from hrgr_core.text.languages import language_of
 from hrgr_core.translation import tr
 from hrgr_db import addenda, conflicts, corrections, exports, reports, settings, studies
+from hrgr_db.backups import changes
 from hrgr_db.database import Transaction
 from hrgr_db.records import Conflict, ConflictKind, Identity, Status, Study
 from hrgr_db.report_records import Report, Signature
@@ -42,6 +43,7 @@ def outgoing_report(
         report, standing, signature = _text_and_standing(tx, study, shown)
         written = addenda.of_study(tx, study_id)
         site = settings.of_user(tx, None)
+        origin = changes.origin(tx)
         clashes = conflicts.of_study(tx, study_id)
         former = corrections.signed_under(tx, study)
         reported = exports.reported_images(tx, study_id)
@@ -75,6 +77,7 @@ def outgoing_report(
         ),
         language=language,
         site=LETTERHEAD.read(site),
+        origin=origin,
         has_identity_conflict=any(is_identity_conflict(clash, study) for clash in clashes),
         has_late_view=study.has_late_view,
         is_signed_as_anothers=former is not None,

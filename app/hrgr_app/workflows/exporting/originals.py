@@ -48,7 +48,12 @@ def describe_study(
     # Another file in an image's place would lend the report its order number and its referrer.
     originals = read_originals(filter(is_unchanged, map(workspace.image_file, reported)), encoding)
     names = (each.person_name for each in originals if display_name(each.person_name) == who.name)
-    patient = replace(patient, person_name=next(names, patient.person_name))
+    issuers = (each.universal_issuer for each in originals if each.patient_id == who.patient_id)
+    patient = replace(
+        patient,
+        person_name=next(names, patient.person_name),
+        universal_issuer=next(filter(None, issuers), ""),
+    )
     # An image without a Study Instance UID was filed under its own UID.
     if is_uid(exam.uid) and all(image.instance.sop_uid != exam.uid for image in reported):
         references = tuple(filter(None, (each.reference for each in originals)))

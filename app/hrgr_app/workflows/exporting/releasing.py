@@ -50,6 +50,8 @@ class Export:
     identity_checked: bool = False
     receiving_application: str = ""
     receiving_facility: str = ""
+    character_set: str = "utf-8"
+    """Of an HL7 message."""
     act: Act = Act.EXPORTED
     """What the audit trail calls it."""
     outbox_entry: int | None = None

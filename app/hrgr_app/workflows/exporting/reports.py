@@ -77,7 +77,8 @@ def _encoded(report: OutgoingReport, export: Export) -> bytes:
             report,
             receiving_application=export.receiving_application,
             receiving_facility=export.receiving_facility,
-        ).encode()
+            character_set=export.character_set,
+        )
     if export.format is Format.TEXT:
         return report_text(report).encode()
     raise ValueError(f"one report has no {export.format} form")

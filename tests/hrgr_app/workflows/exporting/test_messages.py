@@ -10,8 +10,10 @@ from hl7apy.parser import parse_message
 from PIL import Image
 
 from hrgr_app.workflows.settings import store_settings
-from tests.support.exporting import AWKWARD, CHINESE
-from tests.support.images import phantom
+from hrgr_app.workflows.workspace import Workspace
+from hrgr_core.exchange.hl7 import UnencodableError
+from tests.support.exporting import AWKWARD, CHINESE, Clinic
+from tests.support.images import item, phantom
 
 UNESCAPED = {"F": "|", "S": "^", "T": "&", "R": "~", "E": "\\", ".br": "\n", "X2222": '""'}
 IDEOGRAPHIC = {"SpecificCharacterSet": "GB18030", "PatientName": "=测试^甲"}
@@ -126,7 +128,7 @@ def test_fhir_carries_the_report_and_its_narrative_is_text(clinic):
     assert AWKWARD in "\n".join(narrative.itertext())
 
 
-def test_fhir_goes_from_preliminary_to_final_to_amended(clinic):
+def test_fhir_goes_from_preliminary_to_final_to_appended(clinic):
     study = clinic.mark_preliminary(clinic.add())
     preliminary, final = fhir(clinic, study)[0], fhir(clinic, clinic.sign(study))[0]
     clinic.amend(study, "It is on the right.")
@@ -134,8 +136,45 @@ def test_fhir_goes_from_preliminary_to_final_to_amended(clinic):
     assert [each["status"] for each in (preliminary, final, amended)] == [
         "preliminary",
         "final",
-        "amended",
+        "appended",
     ]
     assert amended["extension"][0]["valueReference"]["identifier"] == final["identifier"][0]
     assert amended["conclusion"] == "Nodule.\n\nAddendum: It is on the right."
     assert contained["findings-1"]["valueString"] == AWKWARD
+
+
+def test_hl7_is_in_the_character_set_that_it_declares_or_is_refused(clinic):
+    study = clinic.sign(clinic.add(**IDEOGRAPHIC), CHINESE + "𠮷", "右肺结节。")
+    in_utf8 = clinic.content(study, "hl7").decode()
+    in_gb18030 = clinic.content(study, "hl7", character_set="gb18030").decode("gb18030")
+    assert in_gb18030 == in_utf8.replace("|UNICODE UTF-8|", "|GB 18030-2000|") != in_utf8
+    with pytest.raises(UnencodableError, match="cannot be sent in latin-1"):
+        clinic.content(study, "hl7", character_set="latin-1")
+
+
+def id_system(clinic, number, **attributes):
+    study = clinic.add(
+        StudyInstanceUID=f"1.2.{number}",
+        PatientID=f"P{number}",
+        AccessionNumber=f"A{number}",
+        **attributes,
+    )
+    return fhir(clinic, clinic.sign(study))[1]["patient"]["identifier"][0]["system"]
+
+
+def test_a_patients_id_is_in_its_issuers_own_fhir_system(clinic):
+    issuer = item(UniversalEntityID="2.16.840.1.5", UniversalEntityIDType="ISO")
+    named = {"IssuerOfPatientID": "North", "IssuerOfPatientIDQualifiersSequence": [issuer]}
+    assert id_system(clinic, 1, **named) == "urn:oid:2.16.840.1.5"
+    assert id_system(clinic, 2, IssuerOfPatientID="1.2.36.1") == "urn:oid:1.2.36.1"
+
+
+def test_other_fhir_systems_hold_for_one_issuer_in_one_workspace(clinic, tmp_path):
+    own, again, other = (
+        id_system(clinic, number, IssuerOfPatientID=issuer)
+        for number, issuer in enumerate(["MRN", "MRN", "North"])
+    )
+    with Workspace(tmp_path / "elsewhere") as elsewhere:
+        foreign = id_system(Clinic(elsewhere, tmp_path), 0, IssuerOfPatientID="MRN")
+    assert own == again
+    assert len({own, other, foreign}) == 3

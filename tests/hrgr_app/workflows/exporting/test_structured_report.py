@@ -1,4 +1,5 @@
 import io
+from dataclasses import replace
 
 import pydicom
 import pytest
@@ -7,6 +8,7 @@ from pydicom import uid
 
 from hrgr_app.workflows.settings import store_settings
 from hrgr_core.exchange.dicom.received_report import received_report
+from hrgr_core.exchange.dicom.structured_report import structured_report
 from tests.support.exporting import AWKWARD, CHINESE, output_of
 from tests.support.images import phantom
 
@@ -128,3 +130,11 @@ def test_the_report_goes_out_when_its_image_is_lost(clinic):
     clinic.workspace.image_file(clinic.case(study).images[0]).unlink()
     sr = clinic.dataset(study)
     assert (sr.StudyInstanceUID, sr.PatientName) == ("1.2.3.1", "Wang^Dong=王东")
+
+
+def test_the_root_contains_only_headings_even_with_a_warning(clinic):
+    report = clinic.export(clinic.sign(clinic.add()), "sr").report
+    sr = structured_report(replace(report, is_signed_as_anothers=True))
+    contained = [each for each in sr.ContentSequence if each.RelationshipType == "CONTAINS"]
+    assert {each.ValueType for each in contained} == {"CONTAINER"}
+    assert "filed under another identity" in received_report(sr).sections[0].text
