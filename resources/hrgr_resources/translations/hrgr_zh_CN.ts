@@ -3415,6 +3415,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>检查 {} 的改归或移除记录已被更改或删除（审计记录第 {} 条）。</translation>
     </message>
     <message>
+      <source>The report holds “{}”, which cannot be sent in {}; choose UTF-8.</source>
+      <translation>报告中的“{}”无法用 {} 发送；请选用 UTF-8。</translation>
+    </message>
+    <message>
       <source>The report is held in the outbox until you send it under the new identity.</source>
       <translation>报告将暂留在发送队列中，直到您以新的患者身份发送。</translation>
     </message>
@@ -3963,16 +3967,16 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>已损坏，或嵌套过深无法读取</translation>
     </message>
     <message>
+      <source>is damaged, or is not text in a known encoding; save it as UTF-8</source>
+      <translation>已损坏，或不是已知编码的文本；请另存为 UTF-8</translation>
+    </message>
+    <message>
       <source>is empty</source>
       <translation>内容为空</translation>
     </message>
     <message>
       <source>is from a newer version of the app; update the app</source>
       <translation>来自更新版本的软件，请先升级</translation>
-    </message>
-    <message>
-      <source>is in an unknown encoding; save it as UTF-8</source>
-      <translation>编码无法识别，请另存为 UTF-8</translation>
     </message>
     <message>
       <source>is larger than {} MB</source>
