@@ -29,7 +29,8 @@ _ODD_SIGNS = re.compile(
 _CODE = re.compile(rf"[^\W_{HAN}]+")
 _HAN = re.compile(f"[{HAN}]")
 _WITHIN_ONE_MASK = re.compile(r"(?:,? )?|[-^'’/:·]")
-_PLAIN_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+# A Chinese comma is never a decimal one.
+_PLAIN_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F) if chr(code) != "，"}
 
 
 class Allowlist:

@@ -44,6 +44,7 @@ _UNIT = re.compile(
     r"|(?:centi|milli)met(?:er|re)s?)(?![a-wyz])|[%°℃]|[厘毫][米升]|公分)",
     re.IGNORECASE,
 )
+_STARTS_A_CODE = re.compile(r"(?<![a-zA-Z])[A-WYZ]{1,4}$")
 _DURATION = re.compile(r"[ -]?(?:(?:day|week|wk|month|year|yr|view|time)s?\b|[天周年]|个月)", re.I)
 _AFTER_A_LABEL = re.compile(
     r"(?:\b(?:bed|room|ward|bay|floor|apt|suite|ext|extension|bleep|pager|tel|phone|mrn|id|number"
@@ -70,7 +71,7 @@ def masked(text: str) -> Iterator[tuple[int, int]]:
 
 
 def _is_kept(number: str, before: str, after: str) -> bool:
-    if _MEASUREMENT.fullmatch(number) and _UNIT.match(after):
+    if _MEASUREMENT.fullmatch(number) and _UNIT.match(after) and not _STARTS_A_CODE.search(before):
         return True
     if len(number) > _LOOK or _AFTER_A_LABEL.search(before) or _BEFORE_A_STREET.match(after):
         return False

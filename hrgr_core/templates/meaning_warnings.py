@@ -9,6 +9,7 @@ from hrgr_core.templates.patch import Patch
 from hrgr_core.templates.wordings import quoted
 from hrgr_core.text.difference import DifferenceKind, differences
 from hrgr_core.text.identifiers import has_identifier
+from hrgr_core.text.languages import all_languages
 from hrgr_core.translation import mark, tr
 
 _KINDS = {
@@ -33,9 +34,36 @@ def on_rewording(library: TemplateLibrary, template: Template, wording: str) -> 
 
 def would_misstate(library: TemplateLibrary, template: Template, wording: str) -> bool:
     """Drafts would differ in negation, certainty, side, severity or findings, if it led."""
-    if template.manual or template.language != library.language.code:
-        return False
-    found = differences(template.text, without_fields(wording)[0], library.language)
+    is_drafted = not template.manual and template.language == library.language.code
+    return is_drafted and _differs_gravely(template, wording)
+
+
+def reversals(library: TemplateLibrary, patch: Patch) -> list[str]:
+    """Names each wording that the patch lets stand for one that says something else.
+
+    That is another negation, certainty, side, severity or finding, in whatever language.
+    """
+    after, found = patch.applied_to(library), []
+    for template_id in patch.templates:
+        old, new, heir = library.get(template_id), after.get(template_id), after.heir(template_id)
+        if new is None or heir is None:
+            continue
+        before = library.heir(template_id)
+        if before and before.wording != heir.wording and _differs_gravely(before, heir.wording):
+            line = tr("{0} would become {1}")
+            found.append(line.format(quoted(before.wording), quoted(heir.wording)))
+        line = tr("{0} would be one group with {1}")
+        found += [
+            line.format(quoted(variant), quoted(new.wording))
+            for variant in new.variants
+            if variant not in (old.wordings if old else ()) and _differs_gravely(new, variant)
+        ]
+    return found
+
+
+def _differs_gravely(template: Template, wording: str) -> bool:
+    language = next((each for each in all_languages() if each.code == template.language), None)
+    found = differences(template.text, without_fields(wording)[0], language) if language else []
     return any(each.kind is not DifferenceKind.OTHER for each in found)
 
 

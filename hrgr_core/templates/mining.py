@@ -6,10 +6,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from hrgr_core.masking.allowlist import Allowlist
 from hrgr_core.templates.library import Template, TemplateLibrary
 from hrgr_core.templates.stock import stock_templates
 from hrgr_core.text.identifiers import has_identifier
 from hrgr_core.text.language import Language
+from hrgr_core.text.languages import language as language_named
 from hrgr_core.text.reading import Meaning
 
 TemplateSource = Literal["stock", "mined", "both", "none"]
@@ -75,6 +77,7 @@ def build_library(
         leading, *others = (wording for wording, _ in group.wordings)
         known = stock.match(leading)
         is_wanted = source == "mined" or (source == "both" and known is None)
+        others = [wording for wording in others if not has_identifier(wording, language)]
         if is_wanted and group.frequency >= min_frequency and not has_identifier(leading, language):
             base = known or Template(
                 mined_id(group), leading, anatomy_of(leading, stock), language=language.code
@@ -85,6 +88,24 @@ def build_library(
         elif known:
             templates[known.id] = replace(templates[known.id], frequency=group.frequency)
     return TemplateLibrary(templates.values(), language)
+
+
+def without_names(template: Template, allowlist: Allowlist) -> Template:
+    """Returns the template with only those of its wordings that are report language.
+
+    If it has none, it gets the stock's wording, or else is masked and retired.
+    """
+    wordings = [wording for wording in template.wordings if allowlist.allows(wording)]
+    if len(wordings) == len(template.wordings):
+        return template
+    if template.wording not in wordings:
+        template = replace(template, shortcut="")  # It may be the name's initials.
+    stock = stock_templates(language_named(template.language))
+    wordings = wordings or [each.wording for each in stock if each.id == template.id]
+    if not wordings:
+        masked = allowlist.mask(template.wording)
+        return replace(template, wording=masked, variants=(), retired=True)
+    return replace(template, wording=wordings[0], variants=tuple(wordings[1:]))
 
 
 def anatomy_of(sentence: str, library: TemplateLibrary) -> str:

@@ -1,9 +1,11 @@
 """Changes to a library that its signed reports speak for."""
 
-from collections.abc import Iterable, Iterator, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import partial
 
+from hrgr_core.masking.allowlist import Allowlist
 from hrgr_core.templates.duplicates import duplicates
 from hrgr_core.templates.editing import LibraryEditor
 from hrgr_core.templates.fields import fillings, has_broken_field
@@ -20,6 +22,7 @@ DEFAULT_THRESHOLD = 4
 _FEWEST_REWRITES = 3
 # A wording that one report alone holds may say something about that patient.
 _FEWEST_FOR_A_VARIANT = 2
+_IsFit = Callable[[str], bool]
 
 
 class Kind(StrEnum):
@@ -59,16 +62,21 @@ class Suggestion:
 
 
 def suggest(
-    library: TemplateLibrary, survey: Survey, threshold: int, rejected: Set[str]
+    library: TemplateLibrary,
+    survey: Survey,
+    threshold: int,
+    rejected: Set[str],
+    allowlist: Allowlist | None = None,
 ) -> list[Suggestion]:
     """`threshold` is the number of reports that a new sentence or wording must be in."""
+    is_fit = partial(_is_fit, allowlist or Allowlist())
     groups = [t for t in library if t.language == survey.language.code and not t.merged_into]
     filled = [f for t in groups for w in t.wordings for f in fillings(w)]
     known = set(map(wording_key, (*filled, *_clauses(filled, survey.language))))
     found = [
-        *_rewrites(groups, survey),
+        *_rewrites(groups, survey, is_fit),
         *_duplicates(groups, survey),
-        *_from_sentences(groups, survey, threshold, known, rejected),
+        *_from_sentences(groups, survey, threshold, known, rejected, is_fit),
     ]
     standing = [suggestion for suggestion in found if rejected.isdisjoint(suggestion.keys)]
     return sorted(standing, key=lambda s: (list(Kind).index(s.kind), -len(s.studies)))
@@ -109,7 +117,7 @@ def _clauses(wordings: Iterable[str], language: Language) -> Iterator[str]:
             yield from map(language.tidy, units)
 
 
-def _rewrites(groups: list[Template], survey: Survey) -> Iterator[Suggestion]:
+def _rewrites(groups: list[Template], survey: Survey, is_fit: _IsFit) -> Iterator[Suggestion]:
     holders = {wording_key(w): t for t in groups for w in t.wordings}
     for template in groups:
         usage = survey.usage_of(template.id).get(wording_key(template.text))
@@ -119,7 +127,7 @@ def _rewrites(groups: list[Template], survey: Survey) -> Iterator[Suggestion]:
         is_usual = times >= _FEWEST_REWRITES and 2 * times > usage.retrieved
         holder = holders.get(wording_key(wording), template)
         reading = survey.language.read(wording)
-        suits_a_draft = _is_fit(wording) and not (reading.compares or reading.redacted)
+        suits_a_draft = is_fit(wording) and not (reading.compares or reading.redacted)
         # Adding or dropping a finding corrects the model's call, and not the wording.
         keeps_findings = reading.stated == survey.language.read(template.text).stated
         if is_usual and suits_a_draft and keeps_findings and not holder.retired:
@@ -139,7 +147,12 @@ def _duplicates(groups: list[Template], survey: Survey) -> Iterator[Suggestion]:
 
 
 def _from_sentences(
-    groups: list[Template], survey: Survey, threshold: int, known: Set[str], rejected: Set[str]
+    groups: list[Template],
+    survey: Survey,
+    threshold: int,
+    known: Set[str],
+    rejected: Set[str],
+    is_fit: _IsFit,
 ) -> Iterator[Suggestion]:
     language = survey.language
     covered = meanings_in((wording for t in groups for wording in t.wordings), language)
@@ -149,29 +162,30 @@ def _from_sentences(
         if template := in_use.match(group.wordings[0][0]):
             wordings = [
                 (wording, count)
-                for wording, count in _unknown(group, known, threshold)
+                for wording, count in _unknown(group, known, threshold, is_fit)
                 if _key(Kind.WORDINGS, template.id, wording_key(wording)) not in rejected
             ]
             if wordings:
                 yield Suggestion(Kind.WORDINGS, tuple(wordings), studies, template)
         elif group.meaning not in covered:
             keys = (_key(Kind.NEW, "", wording_key(wording)) for wording, _ in group.wordings)
-            if rejected.isdisjoint(keys) and (wordings := _unknown(group, known, 1)):
+            if rejected.isdisjoint(keys) and (wordings := _unknown(group, known, 1, is_fit)):
                 others = [(w, count) for w, count in wordings[1:] if count >= _FEWEST_FOR_A_VARIANT]
                 yield Suggestion(Kind.NEW, (wordings[0], *others), studies)
 
 
-def _unknown(group: Group, known: Set[str], fewest: int) -> list[tuple[str, int]]:
+def _unknown(group: Group, known: Set[str], fewest: int, is_fit: _IsFit) -> list[tuple[str, int]]:
     return [
         (wording, count)
         for wording, count in group.wordings
-        if count >= fewest and wording_key(wording) not in known and _is_fit(wording)
+        if count >= fewest and wording_key(wording) not in known and is_fit(wording)
     ]
 
 
-def _is_fit(wording: str) -> bool:
+def _is_fit(allowlist: Allowlist, wording: str) -> bool:
     too_long = len(wording) > LONGEST_WORDING
-    return not (too_long or has_broken_field(wording) or has_identifier(wording))
+    is_flawed = too_long or has_broken_field(wording) or has_identifier(wording)
+    return not is_flawed and allowlist.allows(wording)
 
 
 def _key(kind: Kind, *parts: str) -> str:

@@ -15,7 +15,7 @@ _READING_DIALOGS = ("settings", "switch_user", "keys", "about", "backups", "edit
 _CORRECTING_DIALOGS = ("audit_trail", "move_study", "remove_study", "removed_studies")
 _DEPARTMENT_DIALOGS = (
     *("search_pacs", "outbox"),
-    *("print_report", "export_report", "export_research", "letterhead"),
+    *("print_report", "export_report", "export_research", "masked_words", "letterhead"),
 )
 _TEMPLATE_DIALOGS = (
     *("new_template", "edit_template", "merge_templates", "refile_templates", "add_wording"),

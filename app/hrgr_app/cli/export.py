@@ -106,7 +106,7 @@ def export_research(
         result = export_collection(opened, out, ids, on_progress=on_progress)
     for reason in result.left_out:
         tell(f"Left out {reason}")
-    tell(f"Warning: {WARNING}")
+    tell(f"{WARNING} `hrgr words list` shows the masked words.")
     print(f"Studies: {result.studies}. Images: {result.images}. Collection: {out / REPORTS}")
     if result.left_out:
         raise typer.Exit(1)

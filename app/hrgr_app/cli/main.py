@@ -47,6 +47,7 @@ _COMMANDS = {
 }
 _GROUPS = {
     "templates": "templates.templates_app",
+    "words": "words.words_app",
     "models": "models.models_app",
     "connections": "connections.connections_app",
     "pacs": "pacs.pacs_app",

@@ -86,11 +86,6 @@ def export(
 
     with _open(context, workspace) as opened:
         model = export_model(opened, version, file)
-    if model.origin != "starter":
-        tell(
-            "Warning: the model's templates and vocabulary come from local reports, and may hold "
-            "patients' details. Share the file only as you would share those reports."
-        )
     print(f"Model {model.version} is in {file}.")
 
 

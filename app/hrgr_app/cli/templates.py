@@ -14,6 +14,7 @@ from hrgr_app.cli.options import (
     open_workspace,
 )
 from hrgr_app.cli.printing import printable, tell, warn
+from hrgr_core.errors import HrgrError
 
 if TYPE_CHECKING:
     from hrgr_core.templates.suggestions import Suggestion
@@ -90,6 +91,9 @@ def import_(
     context: typer.Context,
     file: _FileArgument,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show what it would do.")] = False,
+    confirm: Annotated[
+        bool, typer.Option("--confirm", help="Import although it changes what a template means.")
+    ] = False,
     workspace: WorkspaceOption = None,
 ) -> None:
     """Add a CSV, JSON, xlsx or plain text file's templates: all of them, or none."""
@@ -102,6 +106,11 @@ def import_(
 
     workspace = chosen_workspace(context, workspace)
     plan = plan_import(read_library_file(file), peek_at_library(workspace).library)
+    if plan.reversals and not confirm:
+        for line in plan.reversals:
+            tell(printable(f"Changes the meaning: {line}"))
+        if not dry_run:
+            raise HrgrError(f"{file}: nothing was imported. If that is meant, add --confirm.")
     if not dry_run:
         with Workspace(workspace) as opened:
             make_change(opened, plan.library, plan.edit, _AUTHOR)
@@ -115,6 +124,7 @@ def import_(
 @templates_app.command("export")
 def export(context: typer.Context, file: _FileArgument, workspace: WorkspaceOption = None) -> None:
     """Write the whole library to a .csv or .json file."""
+    from hrgr_app.workflows.approved_words import peek_at_allowlist
     from hrgr_app.workflows.audit import record_export
     from hrgr_app.workflows.templates.loading import peek_at_library
     from hrgr_app.workflows.workspace import Workspace, has_workspace, workspace_folder
@@ -122,7 +132,7 @@ def export(context: typer.Context, file: _FileArgument, workspace: WorkspaceOpti
     from hrgr_db.audit_records import Act
 
     chosen = chosen_workspace(context, workspace)
-    library = peek_at_library(chosen).library
+    library = peek_at_library(chosen).for_export(peek_at_allowlist(chosen))
     if has_workspace(workspace_folder(chosen)):
         with Workspace(chosen) as opened:
             record_export(opened, Act.EXPORTED_TEMPLATES, f"groups={len(library)}")

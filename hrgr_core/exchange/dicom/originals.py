@@ -22,6 +22,7 @@ class Original:
     universal_issuer: str
     person_name: str
     referrer: str
+    institution: str
     study_id: str
     order_number: str
     utc_offset: str
@@ -54,6 +55,7 @@ def _original(fields: Fields) -> Original:
         universal_issuer=next((each.text("UniversalEntityID") for each in qualifiers), ""),
         person_name=fields.text("PatientName"),
         referrer=fields.text("ReferringPhysicianName").partition("\\")[0],
+        institution=fields.text("InstitutionName"),
         study_id=fields.text("StudyID"),
         order_number=fields.text("PlacerOrderNumberImagingServiceRequest"),
         utc_offset=offset if _UTC_OFFSET.fullmatch(offset) else "",

@@ -14,8 +14,9 @@ from hrgr_core.whole_files import rename, sync_file, sync_folder, write_whole
 
 REPORTS, ANNOTATIONS = "reports.csv", "annotations.csv"
 WARNING = mark(
-    "This export is not anonymous until a person has checked it. Free text can still hold names, "
-    "places and dates that the app does not know, and a name can be burned into an image's pixels."
+    "The text keeps only known report language, and XXXX stands for all else. The pixels are not "
+    "read: look at the images before you share them, since a name can be burned into one whose "
+    "file does not say so."
 )
 _REPORT_COLUMNS = (
     *("study", "patient", "images", "findings", "impression", "indication", "technique"),

@@ -22,10 +22,13 @@ _DISPLAY = """
 _GEOMETRY = """
     PixelSpacing ImagerPixelSpacing NominalScannedPixelSpacing PixelSpacingCalibrationType
     PixelAspectRatio PatientOrientation ViewPosition Laterality ImageLaterality
+    CollimatorShape CollimatorLeftVerticalEdge CollimatorRightVerticalEdge
+    CollimatorUpperHorizontalEdge CollimatorLowerHorizontalEdge CenterOfCircularCollimator
+    RadiusOfCircularCollimator VerticesOfThePolygonalCollimator
     DistanceSourceToDetector DistanceSourceToPatient EstimatedRadiographicMagnificationFactor
 """
 _TECHNIQUE = """
-    Modality BodyPartExamined ConversionType DetectorType PositionerType Grid
+    Modality BodyPartExamined OrganExposed ConversionType DetectorType PositionerType Grid
     KVP Exposure ExposureInuAs ExposureTime XRayTubeCurrent ExposureIndex DeviationIndex
 """
 

@@ -24,6 +24,8 @@ class ImportPlan:
     added: int
     changed: int
     unchanged: int
+    reversals: tuple[str, ...]
+    """The changes of meaning, which somebody must confirm before the plan is applied."""
 
 
 def plan_import(file: LibraryFile, library: TemplateLibrary) -> ImportPlan:
@@ -37,7 +39,9 @@ def plan_import(file: LibraryFile, library: TemplateLibrary) -> ImportPlan:
     edit = importer.finish()
     added = sum(library.get(template_id) is None for template_id in edit.patch.templates)
     unchanged = len(importer.places.keys() - edit.patch.templates.keys())
-    return ImportPlan(library, edit, added, len(edit.patch.templates) - added, unchanged)
+    changed = len(edit.patch.templates) - added
+    reversals = tuple(meaning_warnings.reversals(library, edit.patch))
+    return ImportPlan(library, edit, added, changed, unchanged, reversals)
 
 
 class _Importer:

@@ -70,3 +70,50 @@ def test_a_draft_follows_the_workspaces_library(templates, hrgr, workspace, tmp_
     now = sentences()
     assert now[reworded] == text.upper()
     assert retired not in now
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "id,text\nheart-mediastinum-normal,The heart is not within normal limits.",
+        "id,text\nno-pneumothorax,There is a pneumothorax.",
+        "text,group\nThere is a cervical rib.,ribs\nThere is no cervical rib.,ribs",
+    ],
+)
+def test_an_import_that_turns_a_meaning_around_waits_for_confirmation(templates, tmp_path, rows):
+    (path := tmp_path / "ours.csv").write_text(rows)
+    before = listed(templates)
+    status, _, error = templates("import", path)
+    assert (status, listed(templates)) == (1, before)
+    assert "Changes the meaning: " in error
+    assert "--confirm" in error
+    assert templates("import", path, "--confirm")[0] == 0
+    assert listed(templates) != before
+
+
+def test_a_masked_word_is_listed_and_is_suggested_once_approved(templates, hrgr, workspace):
+    def words(*arguments):
+        return hrgr("words", *arguments, "--workspace", workspace.folder)
+
+    report = "A galaxy sign is present. Seen by Dr. Patel. quixote agrees."
+    sign_reports(workspace, [report] * 4, name="Quixote, Don")
+    assert templates("mine")[1] == ""
+    (found,) = map(json.loads, words("list", "--json")[1].splitlines())
+    assert (found["word"], found["reports"]) == ("galaxy", 4)
+    assert "A galaxy sign" in found["example"]
+    assert words("approve", "Galaxy", "two words")[0] == 1
+    assert words("list", "--approved")[1] == ""
+    assert words("approve", "Galaxy")[0] == 0
+    assert (words("list")[1], words("list", "--approved")[1]) == ("", "galaxy\n")
+    assert json.loads(templates("mine", "--json")[1])["text"] == "A galaxy sign is present."
+    assert (words("withdraw", "galaxy")[0], words("withdraw", "galaxy")[0]) == (0, 1)
+    assert templates("mine")[1] == ""
+
+
+def test_a_collections_masked_words_are_listed_without_a_workspace(hrgr, tmp_path):
+    (path := tmp_path / "site.csv").write_text(
+        "study,patient,images,findings\n1,1,,见鸟嘴征。\n", "utf-8"
+    )
+    output = hrgr("words", "list", "--collection", path, "--workspace", tmp_path / "none")[1]
+    assert output.split()[:2] == ["1", "鸟嘴"]
+    assert not (tmp_path / "none").exists()

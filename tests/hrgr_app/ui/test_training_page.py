@@ -170,14 +170,10 @@ def test_the_blind_comparison_names_no_model_and_gives_the_rate(
     assert verdict.preference.text().endswith("No preference: 1.")
 
 
-def test_the_export_warns_before_it_asks_for_a_file(open_page, candidate, tmp_path):
+def test_the_export_asks_for_a_file(open_page, candidate, tmp_path):
     desk = open_page()
     desk.show_verdict()
     desk.button("export_model").click()
-    warning = desk.window.findChild(ConfirmDialog)
-    assert "come from local reports" in warning.notices.notices()[0].text
-    assert desk.window.findChild(QFileDialog) is None
-    warning.accept_button.click()
     chooser = desk.window.findChild(QFileDialog)
     chooser.fileSelected.emit(str(tmp_path / "model.zip"))
     chooser.reject()

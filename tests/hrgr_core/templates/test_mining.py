@@ -1,6 +1,8 @@
 import pytest
 
-from hrgr_core.templates.mining import build_library, mine_groups
+from hrgr_core.masking.allowlist import Allowlist
+from hrgr_core.templates.library import Template
+from hrgr_core.templates.mining import build_library, mine_groups, without_names
 from hrgr_core.text.languages import language
 
 ENGLISH = language("en")
@@ -72,3 +74,17 @@ def test_the_papers_library_retrieves_only_mined_wordings():
     library = build_library(REPORTS, ENGLISH, "mined", 2)
     assert {t.wording for t in library.retrievable} == set(ENGLISH.sentences(REPORTS[0]))
     assert build_library(REPORTS, ENGLISH, "none", 2).retrievable == []
+
+
+@pytest.mark.parametrize(
+    ("id_", "wordings", "expected"),
+    [
+        ("own", ["A cyst.", "A cyst, says Kowalski."], (("A cyst.",), False)),
+        ("own", ["A Kowalski cyst.", "A cyst."], (("A cyst.",), False)),
+        ("own", ["A Kowalski cyst."], (("A XXXX cyst.",), True)),
+        ("no-pneumothorax", ["None, says Kowalski."], (("There is no pneumothorax.",), False)),
+    ],
+)
+def test_a_template_that_leaves_keeps_only_report_language(id_, wordings, expected):
+    kept = without_names(Template(id_, wordings[0], variants=tuple(wordings[1:])), Allowlist())
+    assert (kept.wordings, kept.retired) == expected

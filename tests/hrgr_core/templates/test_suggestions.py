@@ -1,5 +1,6 @@
 import pytest
 
+from hrgr_core.masking.allowlist import Allowlist
 from hrgr_core.provenance import TYPED, Fate, SourcedText
 from hrgr_core.templates import operations as op
 from hrgr_core.templates.overview import overview, search
@@ -180,3 +181,18 @@ def test_search_takes_words_of_wordings_findings_and_shortcuts_as_plain_text():
 
     assert found("QG") == found("居中") == found("%") == {"气管居中 <b>100%</b>"}
     assert found("enlarged cardiomegaly") == {STOCK.get("cardiomegaly").wording}
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    ["Kowalski protocol was used.", "Small agrees with this.", "An azygos lobe, as kowalski saw."],
+)
+def test_a_bare_surname_is_never_suggested(sentence):
+    assert suggest(STOCK, survey_of([sentence] * 9), 4, set()) == []
+
+
+def test_an_approved_word_is_suggested():
+    survey = survey_of(["A galaxy sign is present."] * 4)
+    assert suggest(STOCK, survey, 4, set()) == []
+    (found,) = suggest(STOCK, survey, 4, set(), Allowlist(["galaxy"]))
+    assert found.text == "A galaxy sign is present."

@@ -45,6 +45,7 @@ class Exporter(QObject):
                 "export_report", self.tr("&Export the report…"), lambda r: r.save(), "Ctrl+E"
             ),
             Command("export_research", self.tr("Export for &research…"), self._export_research),
+            Command("masked_words", self.tr("Masked &words…"), self._review_words),
             Command("letterhead", self.tr("&Heading of printed reports…"), self._edit_letterhead),
         ]
 
@@ -67,6 +68,11 @@ class Exporter(QObject):
         dialog = running or ResearchDialog(self._window.background, self._window)
         dialog.show()
         dialog.raise_()
+
+    def _review_words(self) -> None:
+        from hrgr_app.ui.exporting.words_dialog import WordsDialog
+
+        WordsDialog(self._window.background, self._window).open()
 
     def _edit_letterhead(self) -> None:
         from hrgr_app.ui.exporting.letterhead_dialog import LetterheadDialog

@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
 
 from hrgr_app.jobs.background import Background
 from hrgr_app.ui.dialogs import show_text
+from hrgr_app.ui.exporting.words_dialog import WordsDialog
 from hrgr_app.ui.notices import Level, Notice, NoticeList
 from hrgr_app.ui.widgets import text_label
 from hrgr_app.workflows.exporting.research import ResearchResult, export_collection
@@ -45,6 +46,8 @@ class ResearchDialog(QDialog):
         buttons.rejected.connect(self.reject)
         self.start_button = buttons.addButton(self.tr("Choose a &folder…"), _Role.ActionRole)
         self.start_button.clicked.connect(self._choose_folder)
+        self.words_button = buttons.addButton(self.tr("Masked &words…"), _Role.ActionRole)
+        self.words_button.clicked.connect(lambda: WordsDialog(background, self).open())
         self.stop_button = buttons.addButton(self.tr("&Stop"), _Role.ActionRole)
         self.stop_button.clicked.connect(self._stop.set)
         about = self.tr(
@@ -94,6 +97,7 @@ class ResearchDialog(QDialog):
         self._bar.setVisible(is_running)
         self.stop_button.setVisible(is_running)
         self.start_button.setVisible(not is_running)
+        self.words_button.setVisible(not is_running)
 
     def _on_done(self, folder: Path, result: ResearchResult) -> None:
         done = self.tr("Studies: {}. Images: {}. They are in {}")

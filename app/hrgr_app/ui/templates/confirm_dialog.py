@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
+    QCheckBox,
     QDialog,
     QDialogButtonBox,
     QPlainTextEdit,
@@ -49,7 +50,7 @@ class ConfirmDialog(QDialog):
             buttons.addButton(self.accept_button, QDialogButtonBox.ButtonRole.AcceptRole)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
-        column = QVBoxLayout(self)
+        column = self._column = QVBoxLayout(self)
         column.setContentsMargins(16, 16, 16, 16)
         column.setSpacing(12)
         column.addWidget(text_label(title, "heading", wraps=True))
@@ -61,3 +62,14 @@ class ConfirmDialog(QDialog):
         preferred.setFocus()
         width = 860 if lines else 640
         self.resize(width, 560 if lines else column.totalHeightForWidth(width))
+
+    def require(self, statement: str, lines: Sequence[str]) -> None:
+        """Lists `lines` by themselves, and accepts only once `statement` is ticked."""
+        listed = QPlainTextEdit("\n".join(lines), readOnly=True, tabChangesFocus=True)
+        listed.setAccessibleName(self.tr("Changes of meaning"))
+        listed.setMaximumHeight(6 * self.fontMetrics().lineSpacing())
+        self.confirmation = QCheckBox(statement)
+        self.confirmation.toggled.connect(self.accept_button.setEnabled)
+        self.accept_button.setEnabled(False)
+        for widget in (listed, self.confirmation):
+            self._column.insertWidget(self._column.count() - 1, widget)

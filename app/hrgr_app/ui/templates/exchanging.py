@@ -10,6 +10,7 @@ from hrgr_app.jobs.background import Background
 from hrgr_app.ui.notices import Level, Notice
 from hrgr_app.ui.templates.confirm_dialog import ConfirmDialog
 from hrgr_app.ui.templates.store import TemplateStore
+from hrgr_app.workflows.approved_words import open_allowlist
 from hrgr_app.workflows.audit import record_export
 from hrgr_app.workflows.failures import describe_failure
 from hrgr_core.templates.describing import describe
@@ -55,10 +56,11 @@ class Exchanging(QObject):
         self._background.lister.submit(plan, lambda found: self._ask(*found), self._on_unread)
 
     def export(self, path: Path) -> None:
-        library = self._store.curation.library
-        text = self.tr("Exported {} groups to {}").format(len(library), path)
+        curation = self._store.curation
+        text = self.tr("Exported {} groups to {}").format(len(curation.library), path)
 
         def write() -> None:
+            library = curation.for_export(open_allowlist(self._background.workspace))
             groups = f"groups={len(library)}"
             record_export(self._background.workspace, Act.EXPORTED_TEMPLATES, groups)
             write_library_file(library, path)
@@ -75,6 +77,10 @@ class Exchanging(QObject):
         )
         button = self.tr("Import") if plan.edit.patch.changes_library else ""
         dialog = ConfirmDialog(self._page, title, button, plan.edit.warnings, lines)
+        if plan.reversals:
+            dialog.require(
+                self.tr("I have read these changes of &meaning, and want them"), plan.reversals
+            )
         dialog.setWindowTitle(self.tr("Import templates"))
         dialog.accepted.connect(partial(self._store.commit, plan.library, plan.edit, self._fail))
         dialog.open()

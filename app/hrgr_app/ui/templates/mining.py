@@ -59,6 +59,7 @@ class Miner(QObject):
                 shown is None
                 or shown.curation is not curation
                 or shown.threshold != threshold
+                or shown.approved_words != surveyor.allowlist.approved
                 or (shown.reports != surveyor.reports and not has_more)
                 or surveyor.reports >= max(_INTERIM_GROWTH * shown.reports, _FIRST_INTERIM)
             )

@@ -68,7 +68,10 @@ class Keeper(QObject):
             command("activate_model", self.tr("&Activate the model"), self._activate, is_other),
             command("roll_back", self.tr("&Roll back"), self._roll_back, previous),
             command(
-                "export_model", self.tr("&Export the model…"), self._warn, lambda: self.selected
+                "export_model",
+                self.tr("&Export the model…"),
+                self._export_selected,
+                lambda: self.selected,
             ),
             command("import_model", self.tr("&Import a model…"), self._choose_import, lambda: True),
         ]
@@ -112,20 +115,9 @@ class Keeper(QObject):
         text = self.tr("Model {} drafts from now on. Text that someone has written stays as it is.")
         self._trainer.told.emit(Notice(Level.INFO, text.format(model.version)))
 
-    def _warn(self) -> None:
-        if (model := self.selected) is None:
-            return
-        if model.origin is ModelOrigin.STARTER:
-            self._choose_export(model.version)
-            return
-        warning = self.tr(
-            "The model's templates and vocabulary come from local reports, and may hold patients' "
-            "details. Share the file only as you would share those reports."
-        )
-        title = self.tr("Export model {}?").format(model.version)
-        dialog = ConfirmDialog(self._page, title, self.tr("Export…"), [warning])
-        dialog.accepted.connect(lambda: self._choose_export(model.version))
-        dialog.open()
+    def _export_selected(self) -> None:
+        if self.selected is not None:
+            self._choose_export(self.selected.version)
 
     def _choose_export(self, version: str) -> None:
         dialog = self._file_dialog(self.tr("Export the model"), self.tr("Model (*.zip)"))

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from hrgr_app.workflows.approved_words import read_allowlist, reader_names
 from hrgr_app.workflows.exporting.releasing import check_outside
 from hrgr_app.workflows.exporting.research_study import ResearchStudy
 from hrgr_app.workflows.workspace import Workspace
@@ -12,7 +13,7 @@ from hrgr_core.exchange.research.folder import research_folder
 from hrgr_core.exchange.research.pseudonyms import Pseudonyms
 from hrgr_core.progress import OnProgress, Progress, ignore_progress
 from hrgr_core.translation import tr
-from hrgr_db import exports, studies, users
+from hrgr_db import exports, studies
 
 
 @dataclass
@@ -35,7 +36,7 @@ def export_collection(
     check_outside(workspace, folder)
     with workspace.db.read() as tx:
         chosen = exports.signed_studies(tx) if study_ids is None else study_ids
-        readers = [user.name for user in users.everyone(tx)]
+        allowlist, readers = read_allowlist(tx), reader_names(tx)
     pseudonyms, result = Pseudonyms(), ResearchResult()
     # In the order of their pseudonyms, since rows in order of arrival could be matched to a diary.
     ordered = sorted(set(chosen), key=lambda study_id: pseudonyms.name("S", study_id))
@@ -47,7 +48,7 @@ def export_collection(
             with workspace.db.read() as tx:
                 study = studies.get(tx, study_id)
             try:
-                copy = ResearchStudy(workspace, study, pseudonyms, readers)
+                copy = ResearchStudy(workspace, study, pseudonyms, allowlist, readers)
             except HrgrError as error:
                 result.left_out.append(f"{study.exam.uid}: {error}")
                 continue

@@ -10,6 +10,7 @@ from hrgr_app.workflows.stored_images import read_stored_image
 from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.annotations.measurements import measure
 from hrgr_core.errors import HrgrError
+from hrgr_core.exchange.dicom.originals import read_originals
 from hrgr_core.exchange.passages import plain
 from hrgr_core.exchange.record import OutgoingReport
 from hrgr_core.exchange.research.free_text import Scrubber
@@ -18,8 +19,8 @@ from hrgr_core.exchange.research.pseudonyms import Pseudonyms, shifted
 from hrgr_core.imaging.dicom.text import display_name
 from hrgr_core.imaging.header import ImageHeader
 from hrgr_core.imaging.views import View
+from hrgr_core.masking.allowlist import Allowlist
 from hrgr_core.provenance import SourcedText
-from hrgr_core.text.languages import language
 from hrgr_core.translation import tr
 from hrgr_db import annotations, corrections, drafts, exports, reports
 from hrgr_db.annotations import StoredAnnotation
@@ -32,7 +33,12 @@ class ResearchStudy:
     """Whole or not at all: a report without one of its views would teach a model to guess."""
 
     def __init__(
-        self, workspace: Workspace, study: Study, pseudonyms: Pseudonyms, readers: Sequence[str]
+        self,
+        workspace: Workspace,
+        study: Study,
+        pseudonyms: Pseudonyms,
+        allowlist: Allowlist,
+        readers: Sequence[str],
     ) -> None:
         with workspace.db.read() as tx:
             signed = reports.signed(tx, study.id)
@@ -47,7 +53,6 @@ class ResearchStudy:
             self._moves = corrections.moves(tx, study.id)
         if not reported:
             raise HrgrError(tr("It has no image."))
-        report = release(workspace, Export(study.id, Format.RESEARCH))
         self._workspace, self._pseudonyms, self._filed = workspace, pseudonyms, study
         self._study = pseudonyms.name("S", study.id)
         self._patient = pseudonyms.name("P", study.patient.id)
@@ -56,8 +61,9 @@ class ResearchStudy:
         self.files: dict[str, bytes] = {}
         """By their paths within the export."""
         headers = [self._copy(image) for image in reported]
+        report = release(workspace, Export(study.id, Format.RESEARCH))
         told = [signed[0].told.person] if signed[0].told else []
-        self._scrub = self._scrubber(report, headers, [*readers, *told])
+        self._scrub = self._scrubber(allowlist, report, reported, headers, [*readers, *told])
         sections = {each.kind: each.text for each in report.sections}
         self.report = {
             "study": self._study,
@@ -100,18 +106,27 @@ class ResearchStudy:
         return picture.header
 
     def _scrubber(
-        self, report: OutgoingReport, headers: Sequence[ImageHeader], people: Sequence[str]
+        self,
+        allowlist: Allowlist,
+        report: OutgoingReport,
+        images: Sequence[Image],
+        headers: Sequence[ImageHeader],
+        people: Sequence[str],
     ) -> Scrubber:
-        patient, study = report.patient, report.study
+        workspace = self._workspace
+        originals = read_originals(map(workspace.image_file, images), fallback_encoding(workspace))
         # A collection's DICOM files may name a patient whom its table does not.
-        names = [patient.name, *(each.patient_name for each in headers), *people]
-        numbers = [patient.patient_id, study.accession, study.order_number, study.uid, study.label]
-        numbers += [number for each in headers for number in (each.patient_id, each.accession)]
-        names.append(display_name(study.referrer))
-        for former in self._moves:
-            names.append(former.identity.name)
-            numbers += [former.identity.patient_id, former.exam.accession, former.exam.uid]
-        return Scrubber(names, numbers, self._shift, language(report.language), patient.birth_date)
+        names = [report.patient.name, *(each.patient_name for each in headers), *people]
+        names += [display_name(each.referrer) for each in originals]
+        names += [former.identity.name for former in self._moves]
+        return Scrubber(
+            allowlist,
+            self._shift,
+            names=names,
+            institutions=[report.site.name, *(each.institution for each in originals)],
+            birth_date=report.patient.birth_date,
+            performed_on=report.study.performed_on,
+        )
 
     def _annotation(
         self, stored: StoredAnnotation, file: str, header: ImageHeader, view: View

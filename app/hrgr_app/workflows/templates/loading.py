@@ -10,9 +10,11 @@ from hrgr_app.workflows.models import active_folder, active_model
 from hrgr_app.workflows.report_language import chosen_language
 from hrgr_app.workflows.workspace import Workspace, has_workspace, workspace_folder
 from hrgr_core.errors import FileError, unreadable
+from hrgr_core.masking.allowlist import Allowlist
 from hrgr_core.model.manifest import TEMPLATES, read_manifest
 from hrgr_core.templates.layering import giving_way
 from hrgr_core.templates.library import Template, TemplateLibrary
+from hrgr_core.templates.mining import without_names
 from hrgr_core.templates.patch import Patch
 from hrgr_core.templates.twins import Renaming, in_language, is_stock, true_language
 from hrgr_core.templates.wordings import CLOSING_MARKS
@@ -76,6 +78,12 @@ class Curation:
         """The groups that the model can choose, by their own output or by one merged into them."""
         heirs = (self.library.heir(template_id) for template_id in self.model_ids)
         return self.model_ids | {heir.id for heir in heirs if heir}
+
+    def for_export(self, allowlist: Allowlist) -> TemplateLibrary:
+        """Returns the library with no names in what a model has mined. What people typed stays."""
+        library = self.library
+        kept = (t if t.id in self.curated else without_names(t, allowlist) for t in library)
+        return TemplateLibrary(kept, library.language, library.anatomy_order)
 
     def next_undo(self, author: str) -> Change | None:
         own = (change for change in self.history if change.author == author)

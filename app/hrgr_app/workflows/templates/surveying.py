@@ -3,10 +3,12 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
+from hrgr_app.workflows.approved_words import read_allowlist
 from hrgr_app.workflows.report_language import language_to_learn
 from hrgr_app.workflows.settings import Setting, stored_settings
 from hrgr_app.workflows.templates.loading import Curation, open_library
 from hrgr_app.workflows.workspace import Workspace
+from hrgr_core.masking.allowlist import Allowlist
 from hrgr_core.templates.overview import Entry, overview
 from hrgr_core.templates.suggestions import DEFAULT_THRESHOLD, Suggestion, suggest
 from hrgr_core.templates.survey import Survey
@@ -29,6 +31,7 @@ class Review:
     suggestions: list[Suggestion]
     left_out: Counter[Language] = field(default_factory=Counter)
     """The reports in other languages."""
+    approved_words: frozenset[str] = frozenset()
 
 
 class Surveyor:
@@ -39,6 +42,8 @@ class Surveyor:
         self._workspace = workspace
         self._survey = Survey(language)
         self._last = self._corrected = 0
+        self.allowlist = Allowlist()
+        """As it was at the last reading."""
 
     @property
     def reports(self) -> int:
@@ -50,6 +55,7 @@ class Surveyor:
             if (corrected := corrections.revision(tx)) != self._corrected:
                 # A report that was read may have been removed, or one that was not brought back.
                 self._survey, self._last, self._corrected = Survey(self.language), 0, corrected
+            self.allowlist = read_allowlist(tx)
             page = reports.signed_page(tx, self._last, _PAGE)
         for signed in page:
             self._survey.add(signed.study_id, signed.report.findings, signed.drafts)
@@ -58,9 +64,17 @@ class Surveyor:
 
     def review(self, curation: Curation, threshold: int) -> Review:
         library, survey = curation.library, self._survey
-        suggestions = suggest(library, survey, threshold, curation.rejected)
+        suggestions = suggest(library, survey, threshold, curation.rejected, self.allowlist)
         entries, left_out = overview(library, survey), survey.left_out.copy()
-        return Review(curation, threshold, survey.reports, entries, suggestions, left_out)
+        return Review(
+            curation,
+            threshold,
+            survey.reports,
+            entries,
+            suggestions,
+            left_out,
+            self.allowlist.approved,
+        )
 
 
 def mine(workspace: Workspace, curation: Curation, threshold: int | None = None) -> Review:

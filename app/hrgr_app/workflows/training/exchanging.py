@@ -7,21 +7,33 @@ from dataclasses import dataclass
 from pathlib import Path
 from time import monotonic
 
+import msgspec
+
+from hrgr_app.workflows.approved_words import open_allowlist
 from hrgr_app.workflows.audit import record_export
 from hrgr_app.workflows.model_commands import worker_command
 from hrgr_app.workflows.models import folder_of, open_shelf
 from hrgr_app.workflows.training.keeping import incoming, keep_model
 from hrgr_app.workflows.workspace import Workspace
-from hrgr_core.errors import FileError
+from hrgr_core.errors import FileError, HrgrError, unreadable
 from hrgr_core.imaging.sample import sample_study
+from hrgr_core.masking.allowlist import Allowlist
 from hrgr_core.model import protocol
-from hrgr_core.model.manifest import MANIFEST, Manifest, read_manifest
-from hrgr_core.model.model_files import pack, unpack
+from hrgr_core.model.manifest import (
+    FREQUENCIES,
+    MANIFEST,
+    TEMPLATES,
+    VOCABULARY,
+    Manifest,
+    read_manifest,
+)
+from hrgr_core.model.model_files import pack, unpack, verify
 from hrgr_core.translation import tr
 from hrgr_db import models
 from hrgr_db.audit_records import Act
 from hrgr_db.model_records import ModelOrigin, ModelRecord
 
+_MOST_NAMED = 40
 _PATIENCE_SECONDS = 300
 _LOOK_EVERY_SECONDS = 0.2
 
@@ -38,9 +50,45 @@ def export_model(workspace: Workspace, name: str, archive: Path) -> ModelRecord:
     model = open_shelf(workspace).find(name)
     if workspace.contains(archive):
         raise FileError(archive, tr("this is inside the workspace; export to another folder"))
+    folder = folder_of(model, workspace.folder)
+    if model.origin is not ModelOrigin.STARTER:
+        _check_words(folder, open_allowlist(workspace))
     record_export(workspace, Act.EXPORTED_MODEL, f"model={model.version}")
-    pack(folder_of(model, workspace.folder), archive)
+    pack(folder, archive)
     return model
+
+
+def model_words(folder: Path) -> tuple[set[str], set[str]]:
+    """Returns the tokens of a model's vocabulary and n-grams, and its templates' wordings."""
+    verify(folder)
+    try:
+        vocabulary, frequencies, templates = (
+            msgspec.json.decode((folder / name).read_bytes())
+            for name in (VOCABULARY, FREQUENCIES, TEMPLATES)
+        )
+    except OSError as error:
+        raise unreadable(folder, error) from error
+    wordings = (w for each in templates for w in (each["wording"], *each.get("variants", ())))
+    return {*vocabulary["words"], *frequencies["tokens"]}, set(wordings)
+
+
+def _check_words(folder: Path, allowlist: Allowlist) -> None:
+    """Refuses a model that learned other words than report language, as older ones may have."""
+    tokens, wordings = model_words(folder)
+    foreign = {token for token in tokens if not allowlist.allows_token(token)}
+    named = {each for each in wordings if not allowlist.allows(each)}
+    if foreign or named:  # What the starter holds is public already.
+        public_tokens, public_wordings = model_words(folder_of(None, folder))
+        foreign -= public_tokens
+        for wording in named - public_wordings:
+            foreign.update(wording[start:end] for start, end in allowlist.masked_spans(wording))
+    if foreign:
+        problem = tr(
+            "This model holds words that are not known as report language, and may be names: {}. "
+            "Approve those that are none, or else activate the starter and fine-tune again."
+        )
+        shown = sorted(foreign)[:_MOST_NAMED] + ["…"] * (len(foreign) > _MOST_NAMED)
+        raise HrgrError(problem.format(tr(", ").join(shown)))
 
 
 def import_model(

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from hrgr_app.workflows.approved_words import read_allowlist, reader_names
 from hrgr_app.workflows.report_language import language_to_learn
 from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.errors import HrgrError
@@ -71,13 +72,16 @@ def read_material(
 
 
 def signed_studies(tx: Transaction, usable: Sequence[Lesson]) -> tuple[SignedStudy, ...]:
-    found = []
+    """Returns what a run learns from, masked so that no name can reach the model."""
+    found, allowlist, readers = [], read_allowlist(tx), reader_names(tx)
     for start in range(0, len(usable), _PAGE):
         page = {lesson.study: lesson for lesson in usable[start : start + _PAGE]}
         findings, views = lessons.findings(tx, list(page)), images.of_studies(tx, list(page))
         for study, lesson in page.items():
             paths = tuple(view.instance.path for view in views[study] if view.instance.path)
-            found.append(SignedStudy(str(study), patient_key(lesson), paths, findings[study]))
+            names = [studies.get(tx, study).patient.identity.name, *readers]
+            masked = allowlist.mask(findings[study], names)
+            found.append(SignedStudy(str(study), patient_key(lesson), paths, masked))
     return tuple(found)
 
 

@@ -13,6 +13,7 @@ from typing import TypeVar
 
 import msgspec
 
+from hrgr_app.workflows.approved_words import read_allowlist
 from hrgr_app.workflows.models import damage_of, folder_of, open_shelf
 from hrgr_app.workflows.templates.loading import read_library
 from hrgr_app.workflows.training.keeping import keep_model, with_own_copy
@@ -21,6 +22,7 @@ from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.errors import FileError, HrgrError
 from hrgr_core.evaluation.promotion import Outcome
 from hrgr_core.model.settings import TuningSettings
+from hrgr_core.templates.mining import without_names
 from hrgr_core.text.languages import language
 from hrgr_core.text.site_words import read_site_words
 from hrgr_core.training.tuning.events import CANDIDATE
@@ -92,10 +94,11 @@ class Run:
             )
         with workspace.db.read() as tx:
             curation = read_library(tx, folder, language(material.language))
+            allowlist = read_allowlist(tx)
         snapshot = Snapshot(
             folder.relative_to(workspace.folder).as_posix(),
             studies,
-            tuple(curation.for_reports),
+            tuple(without_names(template, allowlist) for template in curation.for_reports),
             curation.curated,
             curation.library.anatomy_order,
             settings,

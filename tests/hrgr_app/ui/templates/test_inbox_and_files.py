@@ -1,3 +1,4 @@
+from hrgr_app.ui.exporting.words_dialog import WordsDialog
 from tests.support.templates import sign_reports
 
 SENTENCES = ["An azygos lobe is present.", "There is a cervical rib.", "Pectus excavatum."]
@@ -58,3 +59,34 @@ def test_a_bad_file_is_named_with_its_row(bench, tmp_path):
     bench.page.exchanging.preview(path)
     bench.desk.wait(bench.notices)
     assert bench.notices() == f"Nothing was imported. {path}: row 3 has no text"
+
+
+def test_an_import_that_changes_a_meaning_needs_a_tick(bench, tmp_path):
+    (path := tmp_path / "ours.csv").write_text("id,text\nno-pneumothorax,A pneumothorax.\n")
+    bench.page.exchanging.preview(path)
+    dialog = bench.dialog()
+    assert not dialog.accept_button.isEnabled()
+    dialog.confirmation.click()
+    bench.click(dialog.accept_button)
+    bench.settle()
+    assert bench.library.get("no-pneumothorax").wording == "A pneumothorax."
+
+
+def test_a_word_approved_in_the_window_lets_its_sentence_be_suggested(workspace, open_bench):
+    sign_reports(workspace, ["A galaxy sign is present."] * 4)
+    bench = open_bench()
+    assert bench.page.inbox.listed == []
+    bench.desk.window.commands["masked_words"].trigger()
+    dialog = bench.desk.window.findChild(WordsDialog)
+    bench.desk.wait(dialog.masked.topLevelItemCount)
+    dialog.masked.go_to(0)
+    dialog.approve_button.click()
+    bench.desk.wait(lambda: bench.page.inbox.listed)
+    assert (dialog.masked.topLevelItemCount(), dialog.approved.topLevelItem(0).text(0)) == (
+        0,
+        "galaxy",
+    )
+    dialog.tabs.setCurrentWidget(dialog.approved)
+    dialog.approved.go_to(0)
+    dialog.withdraw_button.click()
+    bench.desk.wait(lambda: dialog.masked.topLevelItemCount() and not bench.page.inbox.listed)

@@ -2,16 +2,29 @@
 
 import hashlib
 import json
+import sys
 import zipfile
 
 import pytest
 
+from hrgr_app.workflows.approved_words import change_approved
 from hrgr_app.workflows.models import open_shelf
+from hrgr_app.workflows.templates.changing import make_change
+from hrgr_app.workflows.templates.loading import open_library
 from hrgr_app.workflows.training.exchanging import export_model, import_model
-from hrgr_core.errors import FileError
+from hrgr_app.workflows.training.runs import holding_run
+from hrgr_core.errors import FileError, HrgrError
 from hrgr_core.model import model_files
 from hrgr_core.model.model_files import unpack, verify
-from tests.support.tuned_site import copy_of, damage
+from hrgr_core.templates import operations
+from tests.support.toy_site import site_report
+from tests.support.tuned_site import (
+    copy_of,
+    damage,
+    import_site,
+    train_without_keeping,
+    use_toy_starter,
+)
 
 
 @pytest.fixture
@@ -43,6 +56,39 @@ def test_a_model_travels_to_another_workspace_without_its_reports(
     assert (model.origin, model.author, model.parent) == ("imported", "Bo", candidate.parent)
     assert (model.verdict, imported.was_known, shelf.active == model) == (None, False, False)
     assert verify(workspace.folder / model.path) == verify(site.folder / candidate.path)
+
+
+def test_no_name_reaches_an_exported_model(
+    workspace, toy_model, toy_collection, tmp_path, monkeypatch
+):
+    use_toy_starter(monkeypatch, toy_model)
+    more = " Kowalski protocol was used. As Long advises, a galaxy sign is sought."
+    more += " Vexillary views were taken."
+    import_site(workspace, toy_collection, tmp_path / "site.csv", lambda n: site_report(n) + more)
+    change_approved(workspace, approve=["vexillary"])
+    library = open_library(workspace).library
+    make_change(
+        workspace,
+        library,
+        operations.create(library, operations.GroupForm("Ask Okafor about it.")),
+        "Ann",
+    )
+    outcome = train_without_keeping(workspace)
+    with holding_run(workspace) as run:
+        version = run.finish(outcome).version
+    export_model(workspace, version, archive := tmp_path / "model.zip")
+    with zipfile.ZipFile(archive) as packed:
+        names = [name for name in packed.namelist() if not name.endswith(".safetensors")]
+        text = b"".join(map(packed.read, names)).decode().lower()
+    assert [word for word in ("kowalski", "okafor", "as long", "galaxy") if word in text] == []
+    assert "vexillary views were taken" in text
+    assert sys.platform == "win32" or archive.stat().st_mode & 0o077 == 0
+
+    # It is now like a model that was tuned before reports were masked.
+    change_approved(workspace, withdraw=["vexillary"])
+    with pytest.raises(HrgrError, match=r"may be names: Vexillary\b"):
+        export_model(workspace, version, tmp_path / "refused.zip")
+    assert not (tmp_path / "refused.zip").exists()
 
 
 def test_an_export_that_fails_leaves_nothing(site, candidate, tmp_path):

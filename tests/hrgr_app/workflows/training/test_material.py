@@ -5,6 +5,7 @@ from datetime import date, timedelta
 
 import pytest
 
+from hrgr_app.workflows.approved_words import change_approved
 from hrgr_app.workflows.importing.paths import import_paths
 from hrgr_app.workflows.reading import open_case, record_draft, save_report, sign_addendum
 from hrgr_app.workflows.training.effort import Correction, Period, over_time
@@ -173,3 +174,11 @@ def test_effort_is_shown_in_the_shortest_period_that_fits(days, period, bars):
     monday = date(2024, 1, 1)
     chosen, efforts = over_time([Correction(monday + timedelta(n), "", 1, 4) for n in range(days)])
     assert (chosen, [effort.in_100_words for effort in efforts.values()]) == (period, [25] * bars)
+
+
+def test_a_run_learns_from_masked_reports(clinic, workspace):
+    text = "Kowalski protocol. A galaxy sign, as Normal knows. Normal heart."
+    clinic.sign(text=text, PatientName="Normal^Jo")
+    change_approved(workspace, approve=["galaxy"])
+    _, (study,) = clinic.material()
+    assert study.findings == "XXXX protocol. A galaxy sign, as XXXX knows. Normal heart."
