@@ -493,6 +493,10 @@
       <translation>取消</translation>
     </message>
     <message>
+      <source>Changes of meaning</source>
+      <translation>含义的改变</translation>
+    </message>
+    <message>
       <source>Close</source>
       <translation>关闭</translation>
     </message>
@@ -1152,6 +1156,10 @@
       <translation>已将 {} 个模板组导出到 {}</translation>
     </message>
     <message>
+      <source>I have read these changes of &amp;meaning, and want them</source>
+      <translation>我已阅读这些含义上的改变，并确认采用(&amp;M)</translation>
+    </message>
+    <message>
       <source>Import</source>
       <translation>导入</translation>
     </message>
@@ -1235,6 +1243,10 @@
     <message>
       <source>Export for &amp;research…</source>
       <translation>导出科研数据(&amp;R)…</translation>
+    </message>
+    <message>
+      <source>Masked &amp;words…</source>
+      <translation>被遮盖的词语(&amp;W)…</translation>
     </message>
   </context>
   <context>
@@ -1993,16 +2005,8 @@
       <translation>今后改用模型 {} 生成草稿？</translation>
     </message>
     <message>
-      <source>Export model {}?</source>
-      <translation>导出模型 {}？</translation>
-    </message>
-    <message>
       <source>Export the model</source>
       <translation>导出模型</translation>
-    </message>
-    <message>
-      <source>Export…</source>
-      <translation>导出…</translation>
     </message>
     <message>
       <source>Import a model</source>
@@ -2035,10 +2039,6 @@
     <message>
       <source>Model {} was here already.</source>
       <translation>模型 {} 已存在。</translation>
-    </message>
-    <message>
-      <source>The model's templates and vocabulary come from local reports, and may hold patients' details. Share the file only as you would share those reports.</source>
-      <translation>模型的模板和词表来自本院报告，可能含有患者信息。请按报告本身的保密要求对待此文件。</translation>
     </message>
     <message>
       <source>This model has not been compared with the one in use.</source>
@@ -2987,6 +2987,14 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>未导出任何内容。{}</translation>
     </message>
     <message>
+      <source>One of its images is a scanned film or page, which bears a name.</source>
+      <translation>其中一幅图像是扫描的胶片或纸页，上面带有姓名。</translation>
+    </message>
+    <message>
+      <source>One of its images says that a name or an ID is burned into it.</source>
+      <translation>其中一幅图像声明其像素中烙印有姓名或编号。</translation>
+    </message>
+    <message>
       <source>Only a DICOM study with a patient ID and a date can have priors.</source>
       <translation>只有带患者号和检查日期的 DICOM 检查才能调取历史检查。</translation>
     </message>
@@ -3527,6 +3535,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>数据表 {} 中有无法读取的值。</translation>
     </message>
     <message>
+      <source>The text keeps only known report language, and XXXX stands for all else. The pixels are not read: look at the images before you share them, since a name can be burned into one whose file does not say so.</source>
+      <translation>文字只保留已知的报告用语，其余均以 XXXX 代替。程序不识别像素内容：分享前请查看图像，因为即使文件未作声明，姓名也可能烙印在图像中。</translation>
+    </message>
+    <message>
       <source>The two name the sides in opposite order.</source>
       <translation>两者的左右顺序相反。</translation>
     </message>
@@ -3643,8 +3655,8 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>此处与“{}”矛盾</translation>
     </message>
     <message>
-      <source>This export is not anonymous until a person has checked it. Free text can still hold names, places and dates that the app does not know, and a name can be burned into an image's pixels.</source>
-      <translation>未经人工核查，导出的数据不能视为已匿名。自由文本中仍可能含有本软件无法识别的姓名、地点和日期，姓名也可能烧录在图像像素中。</translation>
+      <source>This model holds words that are not known as report language, and may be names: {}. Approve those that are none, or else activate the starter and fine-tune again.</source>
+      <translation>此模型含有不属于已知报告用语的词语，可能是姓名：{}。请批准其中不是姓名的词语，或启用内置模型后重新微调。</translation>
     </message>
     <message>
       <source>This patient ID is also in use with another name or birth date.</source>
@@ -4739,6 +4751,14 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>{0}与模板组{1}含义相同</translation>
     </message>
     <message>
+      <source>{0} would be one group with {1}</source>
+      <translation>{0}将与{1}归为一组</translation>
+    </message>
+    <message>
+      <source>{0} would become {1}</source>
+      <translation>{0}将变为{1}</translation>
+    </message>
+    <message>
       <source>{caller} at {address} was turned away: it called another AE title.</source>
       <translation>已拒绝 {caller}（{address}）的连接：其呼叫的 AE Title 不是本工作站。</translation>
     </message>
@@ -5027,12 +5047,20 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>“{}”不是有效的主机名或 IP 地址。</translation>
     </message>
     <message>
+      <source>“{}” is not among the approved words.</source>
+      <translation>“{}”不在已批准的词语中。</translation>
+    </message>
+    <message>
       <source>“{}” is not an AE title, which is 1 to 16 ASCII characters, without “\”.</source>
       <translation>“{}”不是有效的 AE Title：应为 1 至 16 个 ASCII 字符，且不含“\”。</translation>
     </message>
     <message>
       <source>“{}” is not an IP address.</source>
       <translation>“{}”不是有效的 IP 地址。</translation>
+    </message>
+    <message>
+      <source>“{}” is not one word of letters or characters.</source>
+      <translation>“{}”不是一个由字母或汉字组成的词。</translation>
     </message>
   </context>
   <context>
@@ -5917,6 +5945,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>Left out</source>
       <translation>未导出的检查</translation>
+    </message>
+    <message>
+      <source>Masked &amp;words…</source>
+      <translation>被遮盖的词语(&amp;W)…</translation>
     </message>
     <message>
       <source>Studies that were left out: {}.</source>
@@ -7975,6 +8007,57 @@ images back</source>
     <message>
       <source>Wordings</source>
       <translation>表述</translation>
+    </message>
+  </context>
+  <context>
+    <name>WordsDialog</name>
+    <message>
+      <source>&amp;Approve</source>
+      <translation>批准(&amp;A)</translation>
+    </message>
+    <message>
+      <source>&amp;Mask again</source>
+      <translation>重新遮盖(&amp;M)</translation>
+    </message>
+    <message>
+      <source>Approved</source>
+      <translation>已批准</translation>
+    </message>
+    <message>
+      <source>Close</source>
+      <translation>关闭</translation>
+    </message>
+    <message>
+      <source>Example</source>
+      <translation>示例</translation>
+    </message>
+    <message>
+      <source>Masked</source>
+      <translation>被遮盖</translation>
+    </message>
+    <message>
+      <source>Masked words</source>
+      <translation>被遮盖的词语</translation>
+    </message>
+    <message>
+      <source>Masked words: {}.</source>
+      <translation>被遮盖的词语：{} 个。</translation>
+    </message>
+    <message>
+      <source>Reading the signed reports…</source>
+      <translation>正在读取已签发的报告…</translation>
+    </message>
+    <message>
+      <source>Reports</source>
+      <translation>报告数</translation>
+    </message>
+    <message>
+      <source>Research exports, suggested templates and models keep only words that are known to be report language. These words of your signed reports are not. Approve those that name no person or place.</source>
+      <translation>科研导出、建议模板和模型只保留已知属于报告用语的词语。您已签发的报告中，下列词语不在其列。请批准其中不是人名或地名的词语。</translation>
+    </message>
+    <message>
+      <source>Word</source>
+      <translation>词语</translation>
     </message>
   </context>
   <context>
