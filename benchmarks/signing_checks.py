@@ -19,6 +19,7 @@ from hrgr_core.reporting.problems import Problem, ProblemKind
 from hrgr_core.text.languages import language
 
 MAX_ALARMED, MIN_CAUGHT = 0.03, 0.95
+DISAGREEMENTS = (ProblemKind.CONTRADICTION, ProblemKind.SIDE, ProblemKind.OMISSION)
 Report = dict[str, str]
 
 # By MeSH heading, ways to deny it.
@@ -42,6 +43,13 @@ CLAIMS = {
     "pneumothorax": ("There is a large right pneumothorax.", "Large pneumothorax on the left."),
     "consolidation": ("There is right lower lobe consolidation.", "Left basal consolidation."),
 }
+OMITTED = (
+    "There is a 12 mm nodule in the left upper lobe.",
+    "A moderate right effusion is present.",
+    "The left seventh rib is fractured.",
+    "A 4 cm mass lies at the right hilum.",
+    "The nasogastric tube ends in the esophagus.",
+)
 
 
 def report_of(study: CollectionStudy) -> Report:
@@ -77,6 +85,12 @@ def swapped_sides(study: CollectionStudy, rng: random.Random) -> Iterator[Report
             yield report_of(study) | {"impression": swapped}
 
 
+def planted_omissions(study: CollectionStudy, rng: random.Random) -> Iterator[Report]:
+    """A finding that matters is added to a normal report's findings, and not to its impression."""
+    if study.code_terms == {"normal"} and study.findings and study.impression:
+        yield report_of(study) | {"findings": f"{study.findings}\n{rng.choice(OMITTED)}"}
+
+
 def alarms(report: Report, *kinds: ProblemKind) -> list[Problem]:
     return [p for p in check_report(report, language("en"), has_prior=True) if p.kind in kinds]
 
@@ -100,7 +114,7 @@ def main() -> int:
 
     alarmed = 0
     for study in studies:
-        problems = alarms(report := report_of(study), ProblemKind.CONTRADICTION, ProblemKind.SIDE)
+        problems = alarms(report := report_of(study), *DISAGREEMENTS)
         alarmed += bool(problems)
         for p in problems if arguments.show else ():
             print(f"alarm {study.id}: “{report[p.section][p.start : p.end]}” {p.message}")
@@ -117,6 +131,7 @@ def main() -> int:
     for name, plant, kind in (
         ("denials of a coded finding", planted_denials, ProblemKind.CONTRADICTION),
         ("findings added to a normal report", planted_claims, ProblemKind.CONTRADICTION),
+        ("findings left out of the impression", planted_omissions, ProblemKind.OMISSION),
         ("swapped sides", swapped_sides, ProblemKind.SIDE),
     ):
         rng = random.Random(0)

@@ -61,6 +61,7 @@ SUITE = (
     Benchmark("reward_speed", ("{iu}",)),
     Benchmark("model_speed", ("{iu}", "--only", "draft"), "draft"),
     Benchmark("signing_checks", ("{iu}",)),
+    Benchmark("hard_sentences"),
     Benchmark("grouping", ("{iu}",)),
     Benchmark("crashes", is_long=True, needs_linux=True),
     Benchmark("chinese_text", ("{chinese}",), is_long=True),

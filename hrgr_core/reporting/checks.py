@@ -6,6 +6,7 @@ from hrgr_core.editing.fields import fields_in
 from hrgr_core.names import finding_label, listed
 from hrgr_core.reporting.contradictions import contradictions
 from hrgr_core.reporting.critical import critical_in
+from hrgr_core.reporting.omissions import omissions
 from hrgr_core.reporting.opposites import opposites
 from hrgr_core.reporting.other_language import other_language
 from hrgr_core.reporting.problems import (
@@ -44,10 +45,11 @@ def check_report(
     """
     sentences = read_sentences(sections, language)
     problems = [
-        *_unfilled_fields(sections),
+        *unfilled_fields(sections),
         *_contradictions(sentences),
         *side_errors(sentences),
         *_impossible_places(sentences),
+        *omissions(sentences),
         *_likely_denied(sentences, likely),
         *_other_sex(sentences, sex),
         *other_language(sentences, language),
@@ -64,7 +66,7 @@ def contradictions_in(sections: Mapping[str, str], language: Language) -> list[P
     return list(_contradictions(read_sentences(sections, language)))
 
 
-def _unfilled_fields(sections: Mapping[str, str]) -> Iterator[Problem]:
+def unfilled_fields(sections: Mapping[str, str]) -> Iterator[Problem]:
     for section, text in sections.items():
         for field in fields_in(text):
             message = tr("The field {} is not filled in.").format(text[field.start : field.end])

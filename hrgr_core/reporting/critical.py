@@ -1,6 +1,7 @@
 """Findings that someone must be told about without waiting for the report."""
 
 from hrgr_core.reporting.rules import CRITICAL
+from hrgr_core.text.catalogue import ANATOMY, findings_named
 from hrgr_core.text.reading import Reading
 from hrgr_core.text.statements import Status
 from hrgr_core.translation import mark
@@ -13,18 +14,22 @@ NAMES = (
     mark("misplaced tube or line"),
     mark("possible cancer"),
     mark("active tuberculosis"),
+    mark("pulmonary embolism"),
+    mark("cardiac tamponade"),
+    mark("ruptured organ"),
 )
 """Those of the rules, entered in the catalogue of translations."""
 _ALREADY_KNOWN = frozenset({"stable", "improved", "residual", "known"})
 # A tube that is still in the wrong place is no less urgent.
-_ALARMING = frozenset({"new", "worsened", "tension", "malpositioned", "bronchus", "coiled"})
+_ALARMING = frozenset({"new", "worsened", "tension", "malpositioned", "reposition"})
 
 
 def critical_in(reading: Reading) -> list[str]:
     """The names of those that a sentence states or suspects, unless it says they are known."""
-    said = [s.concepts for s in reading.meaning if s.status != Status.ABSENT]
-    if all(concepts.isdisjoint(_ALARMING) for concepts in said):
-        said = [concepts for concepts in said if concepts.isdisjoint(_ALREADY_KNOWN)]
+    said = [s.concepts for s in reading.statements if s.status != Status.ABSENT]
+    # In "known pneumothorax, now under tension" the bad news has no subject of its own.
+    if not any(c & _ALARMING and not findings_named(c) and c.isdisjoint(ANATOMY) for c in said):
+        said = [c for c in said if c & _ALARMING or c.isdisjoint(_ALREADY_KNOWN)]
     return [
         name
         for name, rules in CRITICAL.items()

@@ -1,10 +1,13 @@
 """What in a sentence belongs in an impression, and how high."""
 
 from hrgr_core.reporting.critical import critical_in
-from hrgr_core.reporting.rules import UNLISTED
+from hrgr_core.reporting.rules import CRITICAL, UNLISTED
 from hrgr_core.text.catalogue import (
+    ABNORMALITIES,
     ANATOMY,
+    CARRIERS,
     COMPARISONS,
+    DEGREES,
     FINDINGS,
     PLACES,
     QUALIFIERS,
@@ -20,6 +23,7 @@ from hrgr_core.text.statements import Statement, Status
 _NEUTRAL = ANATOMY | PLACES | {"redacted", "otherwise"}
 _UNCHANGED = frozenset({"compared", "stable"})
 _BESIDE_NORMAL = _NEUTRAL | QUALITIES | QUALIFIERS | {"interstitial", "engorged"}
+_BEFORE_A_NOUN = _NEUTRAL | QUALIFIERS | DEGREES | CARRIERS | {"compared", "new", "old", "chronic"}
 _OUTLINES = frozenset({"heart", "mediastinum", "hilum", "vessels", "bone", "chest"})
 _BORDERLINE = frozenset({"upper_normal", "lower_normal"})
 _LONG_STANDING = frozenset({"old", "healed", "chronic"})
@@ -35,17 +39,33 @@ def abnormal(sentence: str, language: Language) -> frozenset[Statement]:
     """All that is not plainly normal, whether or not the lexicon knows it."""
     reading = language.read(sentence)
     named = {mention.concepts for mention in reading.mentions if mention.status != Status.ABSENT}
+    if not reading.meaning:  # "There is a change."
+        return frozenset({Statement(Status.PRESENT, frozenset(language.words(sentence)))})
+    denies_harm = any(_denies_harm(statement) for statement in reading.meaning)
     return frozenset(
         Statement(s.status, s.concepts - {"otherwise"})
         for s in reading.meaning
-        if s.concepts in named or not _is_plainly_normal(s, language)
+        if s.concepts in named or not _is_plainly_normal(s, language, denies_harm=denies_harm)
     )
 
 
-def _is_plainly_normal(statement: Statement, language: Language) -> bool:
+def _denies_harm(statement: Statement) -> bool:
+    words = statement.concepts
+    is_harm = findings_named(words) or words & ABNORMALITIES or words == {"acute"}
+    return statement.status == Status.ABSENT and bool(is_harm)
+
+
+def _is_plainly_normal(statement: Statement, language: Language, *, denies_harm: bool) -> bool:
+    """A denial is good news only if it is of something harmful: "no gastric bubble" is not."""
     words = statement.concepts
     if statement.status == Status.ABSENT:
-        return is_normal(statement) and "gone" not in words
+        if not is_normal(statement) or words & {"gone", "mimic"}:
+            return False
+        if _denies_harm(statement):
+            known = words & (language.lexicon.vocabulary | language.phrasebook.ordinary_words)
+            return all(map(language.is_modifier, words - known))
+        # The "cardiac" of "no cardiac or pulmonary disease"
+        return denies_harm and words - language.phrasebook.ordinary_words <= _BEFORE_A_NOUN
     if is_normal(statement):  # Any other word beside "normal" may be an abnormality.
         return words - language.phrasebook.ordinary_words <= _BESIDE_NORMAL
     return statement.status == Status.PRESENT and _UNCHANGED <= words <= _UNCHANGED | _OUTLINES
@@ -68,8 +88,9 @@ def _is_incidental(statement: Statement, language: Language) -> bool:
 def rank(sentence: str, language: Language) -> float:
     """The lower, the more important."""
     reading = language.read(sentence)
-    if critical_in(reading):
-        return min(map(FINDINGS.index, reading.stated), default=0) / len(FINDINGS) - 1
+    if names := critical_in(reading):
+        first = min(map(list(CRITICAL).index, names))
+        return first / len(CRITICAL) - 1
     ranks: list[float] = [
         max(FINDINGS.index(m.finding), _RANK_OF_LONG_STANDING * bool(m.concepts & _LONG_STANDING))
         for m in reading.mentions

@@ -7,14 +7,13 @@ from typing import NamedTuple
 
 from hrgr_core.reporting.claims import Claims, first_sources
 from hrgr_core.reporting.problems import Problem, ProblemKind, Sentence
-from hrgr_core.reporting.rules import OPPOSITES, UNLISTED, Opposites
+from hrgr_core.reporting.rules import OLD, OPPOSITES, UNLISTED, Opposites
 from hrgr_core.reporting.sides import is_other_side
 from hrgr_core.text.catalogue import FINDINGS, SIDES, Rule, findings_named
 from hrgr_core.text.statements import Statement, Status
 from hrgr_core.translation import tr
 
 _IDLE = SIDES | {"definite", "significant", "radiograph"}
-_OLD = frozenset({"stable", "improved", "residual", "known", "chronic", "old", "healed"})
 
 
 def opposites(sentences: Sequence[Sentence]) -> Iterator[Problem]:
@@ -48,7 +47,7 @@ class _Asserted:
         """Both by section."""
         for source in sentences:
             reading, section = source.reading, source.place.section
-            is_old = any(statement.concepts & _OLD for statement in reading.statements)
+            is_old = any(statement.concepts & OLD for statement in reading.statements)
             self._stated[section] |= reading.stated
             if is_old:
                 self._stated_as_old[section] |= reading.stated

@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from hrgr_core.text import languages
 from hrgr_core.text.language import Language
+from hrgr_core.text.passages import passages
 from hrgr_core.text.reading import Reading
 
 FINDINGS_SECTION = "findings"
@@ -22,6 +23,7 @@ class ProblemKind(StrEnum):
     CONTRADICTION = "contradiction"
     SIDE = "side"
     CRITICAL_NOT_COMMUNICATED = "critical_not_communicated"
+    OMISSION = "omission"
     LIKELY_DENIED = "likely_denied"
     SEX = "sex"
     NO_PRIOR = "no_prior"
@@ -80,21 +82,11 @@ class Sentence:
 
 
 def read_sentences(sections: Mapping[str, str], language: Language) -> list[Sentence]:
-    """The units of the findings, then of the impression, each read in the language it is in."""
+    """The passages of the findings, then of the impression, each read in the language it is in."""
     found = []
     for section in (FINDINGS_SECTION, IMPRESSION_SECTION):
         text = sections.get(section, "")
-        for offset, stop, own in languages.sentences_by_language(text, language):
-            for start, end in _units(text[offset:stop], own):
-                place = Place(section, offset + start, offset + end)
-                unit = text[place.start : place.end]
-                found.append(Sentence(place, unit, own.read(unit), own))
+        for each in passages(text, language):
+            place = Place(section, each.start, each.end)
+            found.append(Sentence(place, text[each.start : each.end], each.reading, each.language))
     return found
-
-
-def _units(sentence: str, language: Language) -> list[tuple[int, int]]:
-    """Without the commas between them, which a message should not quote."""
-    spans = language.unit_spans(sentence)
-    if len(spans) < 2:
-        return [(0, len(sentence))]
-    return [(start, start + len(sentence[start:end].rstrip(",，"))) for start, end in spans]

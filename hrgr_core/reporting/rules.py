@@ -18,13 +18,33 @@ class Opposites:
     unless_named_beside: bool
 
 
+@dataclass(frozen=True)
+class Significant:
+    """When the impression has to name a finding, and the other words that name it."""
+
+    rules: tuple[Rule, ...]
+    named_by: frozenset[str]
+    explained_by: frozenset[str]
+    critical: str
+
+
 def _statement(text: str) -> Statement:
     words = frozenset(text.split())
     return Statement(Status.ABSENT if "no" in words else Status.PRESENT, words - {"no"})
 
 
+OLD: frozenset[str] = frozenset(_DATA["old"])
 UNLISTED: frozenset[str] = frozenset(_DATA["unlisted"])
 CRITICAL = {name: tuple(map(Rule.parse, rules)) for name, rules in _DATA["critical"].items()}
+SIGNIFICANT = {
+    finding: Significant(
+        tuple(map(Rule.parse, each.get("when", [""]))),
+        frozenset(each.get("named_by", ())),
+        frozenset(each.get("explained_by", ())),
+        each.get("critical", ""),
+    )
+    for finding, each in _DATA["significant"].items()
+}
 OPPOSITES = tuple(
     Opposites(
         frozenset(map(_statement, each["says"])),

@@ -160,6 +160,8 @@ def _findings_and_words(parts: Sequence[frozenset[str]]) -> tuple[frozenset[str]
 def _assertions(sentence: Sentence) -> list[frozenset[str]]:
     """The statements that neither deny anything nor call it normal."""
     said = (s.concepts for s in sentence.reading.statements if s.status != Status.ABSENT)
+    # A right-sided line may have its tip on the left.
+    said = (each for each in said if "tip" not in each or findings_named(each))
     return [each for each in said if not each & {"clear", "normal"}]
 
 

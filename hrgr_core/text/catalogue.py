@@ -19,6 +19,10 @@ DEGREES: frozenset[str] = frozenset(_DATA["degrees"])
 COMPARISONS: frozenset[str] = frozenset(_DATA["comparisons"])
 QUALITIES: frozenset[str] = frozenset(_DATA["qualities"]) | COMPARISONS
 QUALIFIERS: frozenset[str] = frozenset(_DATA["qualifiers"])
+CARRIERS: frozenset[str] = frozenset(_DATA["carriers"])
+ABNORMALITIES: frozenset[str] = frozenset(_DATA["abnormalities"])
+DEVICES: frozenset[str] = frozenset(_DATA["devices"])
+OUTSIDE_THE_CHEST: frozenset[str] = frozenset(_DATA["outside_the_chest"])
 CHRONIC: frozenset[str] = frozenset(_DATA["chronic"]["findings"])
 
 
@@ -26,16 +30,26 @@ CHRONIC: frozenset[str] = frozenset(_DATA["chronic"]["findings"])
 class Rule:
     needed: frozenset[str]
     barred: frozenset[str]
+    choices: tuple[frozenset[str], ...] = ()
+    """One concept of each is needed."""
 
     @classmethod
     def parse(cls, text: str) -> Self:
-        """As in `nodule !calcified`. No rule fits what is only spoken of."""
-        barred = {word[1:] for word in text.split() if word.startswith("!")}
-        needed = {word for word in text.split() if not word.startswith("!")}
-        return cls(frozenset(needed), frozenset(barred | {"hypothetical"}))
+        """As in `nodule lung|lobe !calcified`. No rule fits what is only spoken of."""
+        barred = {word for term in text.split() if term[0] == "!" for word in term[1:].split("|")}
+        terms = [frozenset(term.split("|")) for term in text.split() if term[0] != "!"]
+        needed = frozenset().union(*(term for term in terms if len(term) == 1))
+        choices = tuple(term for term in terms if len(term) > 1)
+        return cls(needed, frozenset(barred | {"hypothetical"}), choices)
+
+    @property
+    def words(self) -> frozenset[str]:
+        return self.needed.union(self.barred, *self.choices)
 
     def fits(self, concepts: Set[str]) -> bool:
-        return self.needed <= concepts and self.barred.isdisjoint(concepts)
+        if not self.needed <= concepts or not self.barred.isdisjoint(concepts):
+            return False
+        return not any(choice.isdisjoint(concepts) for choice in self.choices)
 
 
 _RULES = [(name, Rule.parse(rule)) for name, rules in _DATA["findings"].items() for rule in rules]

@@ -6,8 +6,10 @@ from functools import lru_cache
 
 from hrgr_core.text.catalogue import ANATOMY, findings_named
 from hrgr_core.text.language import Language
+from hrgr_core.text.lexicon import Cue
 from hrgr_core.translation import mark
 
+_CUES = frozenset(Cue)
 _BOUNDARY = re.compile(r"""[.!?]+["'”’)\]]*|[\n\u2028\u2029]""")
 _UNFINISHED = re.compile(
     r"\b(?:an?|the|no|or|and|of|in|with|without|to|for|is|are|was|were)[ \t\r]*$", re.I
@@ -30,7 +32,13 @@ _TOKEN = re.compile(r"[^\W_]+(?:(?:[-'/]|(?<=\d)\.(?=\d))[^\W_]+)*|[,;:]")
 _WORD = re.compile(r"\d+\.\d+|[^\W_]+")
 # Not "CT", "cm" or "T11", which reports in any language hold.
 _PROSE_WORD = re.compile(r"[A-Za-z][a-z]{2,}|[A-Z]{5,}|\b(?i:no|is|of|in|or)\b", re.ASCII)
-_STEM = re.compile(r"\d+\.\d+|[^\W_]+(?:'[a-z]+)?|[,;/&?<>≤≥–—]|(?<!\S)-+(?!\S)")
+_STEM = re.compile(
+    r"\[[-+]\]|\+/-|(?<!\w)[-+]ve\b|\d*\.\d+|\d+(?=[cm]m\b)|[^\W_]+(?:'[a-z]+)?"
+    r"|[,;:/&?<>≤≥–—±+\[\]]|(?<!\S)-+(?!\S)"
+)
+# Round brackets are taken in the lexicon's patterns.
+_PLAIN_SIGNS = str.maketrans("()’−", "[]'-")
+_ADJECTIVE = re.compile(r"\d.*|.{3,}(?:al|ic|ar|ous|ed|ing|ive|ble|ly|[ae]nt|ry|oid|ior|ile|ate)")
 _DROPPABLE_COMPARISON = re.compile(
     r"\bagain\b,? ?|,? (?:is |are )?(?<=, )(?:stable|unchanged)(?=\.?$)"
     r"|(?:^|(?<=\bis )|(?<=\bare )|(?<=\bwith )|(?<=\ba ))(?:stable|unchanged|persistent),? "
@@ -75,8 +83,18 @@ class English(Language):
     def weight_in(self, text: str) -> float:
         return len(_PROSE_WORD.findall(text))
 
+    def is_modifier(self, word: str) -> bool:
+        return bool(_ADJECTIVE.fullmatch(word))
+
     def _stems(self, text: str) -> list[str]:
-        return [_singular(word) for word in _STEM.findall(text.lower().replace("’", "'"))]
+        return [_singular(word) for word in _STEM.findall(text.lower().translate(_PLAIN_SIGNS))]
+
+    def _concepts(self, sentence: str) -> list[str]:
+        found = []
+        for concept in self.lexicon.idioms.apply(self.lexicon.concepts(sentence)):
+            is_known = concept in self.lexicon.vocabulary or concept in _CUES
+            found += [concept] if is_known or self.is_modifier(concept) else [concept, Cue.UNKNOWN]
+        return found
 
     def _answers(self, label: str, below: str) -> bool:
         """As "None." does under "Pneumothorax:". A sentence with its own subject stands alone."""

@@ -6,7 +6,14 @@ from dataclasses import dataclass
 
 from rapidfuzz import fuzz, process
 
-from hrgr_core.text.catalogue import ANATOMY, DEGREES, FINDING_WORDS, PLACES
+from hrgr_core.text.catalogue import (
+    ANATOMY,
+    DEGREES,
+    DEVICES,
+    FINDING_WORDS,
+    OUTSIDE_THE_CHEST,
+    PLACES,
+)
 from hrgr_core.text.chinese.script import HAN, without_stray_spaces
 from hrgr_core.text.language import Language
 from hrgr_core.text.lexicon import Cue
@@ -22,10 +29,13 @@ _CANDIDATE = re.compile(
     r"(?:(?P<colon>(?(bracket)(?:[:：]?[】〗］\]][:：]?)|[:：]))[*_]*|\r?$|(?<= )[-–—](?= ))",
     re.MULTILINE,
 )
-_OF_THE_BODY = ANATOMY | PLACES | DEGREES | FINDING_WORDS | set(Cue) | {"otherwise"}
+_OF_THE_BODY = ANATOMY | PLACES | DEGREES | FINDING_WORDS | DEVICES | OUTSIDE_THE_CHEST | set(Cue)
+_OF_THE_BODY |= {"otherwise", "ctr", "chest_wall", "hemithorax", "clavicle", "sternum", "fissure"}
 _MOST_WORDS = 4
 _WORD = re.compile(r"[^\W_]+")
 _UNKNOWN = ""
+_JOINER = re.compile(r" ?[/&,] ?| and |及|与|和")
+_REPORT_SECTIONS = ("findings", "impression")
 
 
 @dataclass(frozen=True)
@@ -64,9 +74,9 @@ def split_report(text: str, language: Language) -> SplitReport:
 def _with_lines_before_headings(text: str, language: Language) -> str:
     """An export may have run them in: "the lungs are clear IMPRESSION: normal"."""
     headings = language.phrasebook.headings.items()
-    names = [name for name, section in headings if section in ("findings", "impression")]
+    names = [name for name, section in headings if section in _REPORT_SECTIONS]
     spellings = "|".join(re.escape(s) for name in names for s in (name.upper(), name.title()))
-    before = rf"(\b[a-z]+[?)]?(?= )|[{HAN}，？）])[ \u3000]|(，)"
+    before = rf"(\b(?!and )[a-z]+[?)]?(?= )|[{HAN}，？）])[ \u3000]|(，)"
     return re.sub(rf"(?:{before})(?=(?:{spellings}) ?[:：])", "\\1\\2\n", text)
 
 
@@ -77,8 +87,8 @@ def _section(match: re.Match[str], language: Language) -> str | None:
     before = match.string[match.string.rfind("\n", 0, match.start()) + 1 : match.start()]
     if not match["colon"] and before.strip():
         return None
-    if name in phrasebook.headings:
-        return phrasebook.headings[name] if phrasebook.headings[name] != "other" else _UNKNOWN
+    if section := phrasebook.headings.get(name) or _joined_section(name, language):
+        return _UNKNOWN if section in ("other", "administrative") else section
     if phrasebook.search("subheading", name) or _names_the_body(match["name"], language):
         return None
     known = list(phrasebook.headings)
@@ -87,6 +97,14 @@ def _section(match: re.Match[str], language: Language) -> str | None:
     words = max(len(_WORD.findall(name)), language.weight_in(name))
     looks_like_one = words <= _MOST_WORDS or (match["name"].isupper() and name.isascii())
     return _UNKNOWN if match["colon"] and looks_like_one else None
+
+
+def _joined_section(name: str, language: Language) -> str | None:
+    """Under "Findings and impression" stand the findings, whatever else does."""
+    sections = [language.phrasebook.headings.get(part) for part in _JOINER.split(name)]
+    if None in sections:
+        return None
+    return next((each for each in _REPORT_SECTIONS if each in sections), sections[0])
 
 
 def _names_the_body(name: str, language: Language) -> bool:

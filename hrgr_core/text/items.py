@@ -1,45 +1,80 @@
-"""A clause cut into the entries of its lists, each with the cues around it."""
+"""A clause cut into the entries of its lists, each with its noun phrases and its cues."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import takewhile
+from itertools import dropwhile, pairwise, takewhile
 
 from hrgr_core.text.catalogue import (
+    ABNORMALITIES,
     ANATOMY,
+    CARRIERS,
     COMPARISONS,
     DEGREES,
     PLACES,
     QUALIFIERS,
     QUALITIES,
     SIDES,
-    findings_named,
 )
+from hrgr_core.text.inference import findings_implied
 from hrgr_core.text.lexicon import Cue
 
+FINITE_VERBS = frozenset({Cue.IS, Cue.ARE, Cue.VERB})
+VERBS = FINITE_VERBS | {Cue.SEEN}
 _CUES = frozenset(Cue)
 _CLOSERS = (Cue.NO_AFTER, Cue.UNSEEN, Cue.MAYBE_AFTER)
-_AFFIRMERS = (Cue.ARTICLE, Cue.THE, Cue.IS, Cue.AFFIRMED)
+# The cues inside an item. After any of them another noun phrase may begin.
+_JOINTS = VERBS | {Cue.ARTICLE, Cue.THE, Cue.AFFIRMED, Cue.OF, Cue.SINCE, Cue.WHICH, Cue.IT}
+_JOINTS |= {Cue.COLON, Cue.UNKNOWN}
 # Of several cues in a row the last of these counts: ", or" is `or`, "may represent" is `maybe`.
 _RANKS = (
-    *(Cue.BREAK, Cue.COMMA, Cue.AND, Cue.WITH, Cue.OR, Cue.MEANS),
-    *(Cue.VERSUS, Cue.MAYBE, Cue.PROBABLY, Cue.NO),
+    *(Cue.OF, Cue.BREAK, Cue.THERE, Cue.COMMA, Cue.AND, Cue.WITH, Cue.INCLUDING, Cue.OR),
+    *(Cue.MEANS, Cue.VERSUS, Cue.MAYBE, Cue.PROBABLY, Cue.NO),
 )
 _OUTLINES = ANATOMY | PLACES | {"marking", "border", "margin", "breast"}
+# A denial passes through these to what follows: "no definite new focus of consolidation".
+_TRANSPARENT = DEGREES | QUALIFIERS | SIDES | CARRIERS | (COMPARISONS - {"improved", "worsened"})
+_TRANSPARENT |= {"otherwise", "redacted", "removed", "hypothetical"}
+_LONGEST_NOUN_PHRASE = 20
+
+
+@dataclass
+class NounPhrase:
+    lead: set[str] = field(default_factory=set)
+    """The cues between it and the phrase before."""
+    positions: list[int] = field(default_factory=list)
+    """Of its concepts, among the item's."""
+    follows_closer: bool = False
 
 
 @dataclass
 class Item:
+    """One entry of a list. "Cavity in the mass" is one item, with a head and an object."""
+
     cues: set[str]
     """Those that came before it."""
     concepts: list[str] = field(default_factory=list)
+    phrases: list[NounPhrase] = field(default_factory=lambda: [NounPhrase()])
+    joints: set[str] = field(default_factory=set)
+    """The verbs, prepositions and articles after its first concept."""
     closer: str | None = None
     """A cue inside or after the item: "is not seen", "cannot be excluded"."""
+    closed_phrase: int = 0
+    """The phrase that the closer is about."""
     affirmed: bool = False
     """Worded as what is there: "a nodule", "tube in place"."""
+    is_compound: bool = False
+    """An unknown noun follows the finding, and may be the real subject: "effusion drainage"."""
+    mood: str | None = None
+    """`NO` or `MAYBE`; None for what is stated."""
+    _current: int = 0
 
     @property
     def opener(self) -> str:
         return next(cue for cue in reversed(_RANKS) if cue in self.cues)
+
+    @property
+    def lead(self) -> set[str]:
+        return self.phrases[0].lead
 
     @property
     def follows_a_pause(self) -> bool:
@@ -52,86 +87,143 @@ class Item:
 
     @property
     def findings(self) -> frozenset[str]:
-        return findings_named(set(self.concepts))
+        return findings_implied(frozenset(self.concepts))
+
+    @property
+    def last_phrase(self) -> frozenset[str]:
+        return frozenset(self.concepts[position] for position in self.phrases[-1].positions)
+
+    def add(self, concept: str) -> None:
+        self.phrases[self._current].positions.append(len(self.concepts))
+        self.concepts.append(concept)
+
+    def join(self, cue: str, rest: Sequence[str]) -> None:
+        """Take in a verb, preposition or article, which may begin another noun phrase."""
+        self.affirmed |= _affirms(cue, self, rest)
+        phrase = self.phrases[self._current]
+        if not phrase.positions:
+            phrase.lead.add(cue)
+            return
+        if cue == Cue.UNKNOWN and len(phrase.positions) > 1 and not self.joints:
+            self.is_compound |= bool(findings_implied(frozenset(self.concepts[-2:-1])) - {"device"})
+        if self._ends_phrase(cue, rest):
+            self.phrases.append(NounPhrase({cue}, follows_closer=self.closer is not None))
+            self._current = len(self.phrases) - 1
+        elif cue in FINITE_VERBS:
+            self._return_to_subject()
+        self.joints.add(cue)
+
+    def close(self, cue: str) -> None:
+        self._return_to_subject()
+        self.closer, self.closed_phrase = cue, self._current
+
+    def _return_to_subject(self) -> None:
+        """In "the effusion near the mass has resolved" the verb is about the effusion."""
+        phrase = self.phrases[self._current]
+        is_own_clause = Cue.SINCE in phrase.lead or self.joints & (FINITE_VERBS | {Cue.WHICH})
+        if phrase.positions and not is_own_clause and self.closer is None:
+            self._current = 0
+
+    def _ends_phrase(self, cue: str, rest: Sequence[str]) -> bool:
+        head = {self.concepts[position] for position in self.phrases[self._current].positions}
+        if head <= _TRANSPARENT or (cue in FINITE_VERBS and head <= ANATOMY | PLACES):
+            return False
+        if cue == Cue.UNKNOWN and (Cue.NO not in self.cues or self._current):
+            return False
+        # "The lungs are not hyperinflated" has no second noun, and "from resolved pneumonia" has.
+        skipped = _JOINTS if cue in FINITE_VERBS else _JOINTS | {Cue.NO_AFTER}
+        return _names_something(_noun(dropwhile(skipped.__contains__, rest)))
 
 
 def clauses(concepts: Sequence[str]) -> Iterator[list[Item]]:
     clause: list[str] = []
+    opener: str = Cue.BREAK
     for concept in (*concepts, Cue.BREAK):
-        if concept in (Cue.BREAK, Cue.EXCEPT):
-            yield _items(clause)
-            clause = []
+        if concept in (Cue.BREAK, Cue.EXCEPT, Cue.THERE):
+            yield _items(opener, clause)
+            clause, opener = [], concept
         else:
             clause.append(concept)
 
 
-def _items(clause: list[str]) -> list[Item]:
-    if [c for c in clause if c not in _AFFIRMERS][-1:] == [Cue.NO]:  # "Pneumothorax: no"
-        clause = [*clause, Cue.NO_AFTER]
-    items = [Item({Cue.BREAK})]
+def _items(opener: str, clause: list[str]) -> list[Item]:
+    items = [Item({Cue.BREAK, opener})]
     negates_next = False
     for index, concept in enumerate(clause):
-        last = items[-1]
+        last, rest = items[-1], clause[index + 1 : index + _LONGEST_NOUN_PHRASE]
         if concept not in _CUES:
-            if _runs_on(last, concept):
-                items.append(Item({Cue.COMMA}))
-            items[-1].concepts.append(f"not_{concept}" if negates_next else concept)
+            if _runs_on(last, concept, rest):
+                items.append(Item(_missing_cues(last, concept, rest)))
+            items[-1].add(f"not_{concept}" if negates_next else concept)
             negates_next = False
-        elif concept == Cue.NON or (concept == Cue.NOT and _describes(last, clause[index + 1 :])):
+        elif concept == Cue.NON or (concept == Cue.NOT and _describes(last, rest)):
             negates_next = True
-        elif concept == Cue.NOT and not last.concepts and index < len(clause) - 1:
+        elif concept == Cue.NOT and not last.concepts and rest:
             last.cues.add(Cue.NO)  # "There is not an effusion or a pneumothorax"
         elif concept == Cue.NOT or concept in _CLOSERS:
-            last.closer = concept
-        elif concept == Cue.THE and _takes_for_granted(items, clause[index + 1 :]):
-            items.append(Item({Cue.WITH}))
-        elif concept in _AFFIRMERS:
-            last.affirmed |= _affirms(concept, last, clause[index + 1 :])
+            last.close(concept)
+        elif concept in _JOINTS:
+            last.join(concept, rest)
         elif last.concepts:
             items.append(Item({concept}))
+            negates_next = False
         else:
             last.cues.add(concept)
     return _settled(items)
 
 
-def _takes_for_granted(items: list[Item], rest: list[str]) -> bool:
-    """ "No kink in the tube" denies the kink alone; "no recurrence of the effusion" denies that."""
-    if not any(Cue.NO in item.cues for item in items):
-        return False
-    subject = set(items[-1].concepts) - DEGREES - COMPARISONS - QUALIFIERS - {"redacted"}
-    return bool(subject and findings_named(set(takewhile(lambda c: c not in _CUES, rest))))
+def _noun(concepts: Iterable[str]) -> frozenset[str]:
+    words = takewhile(lambda c: c not in _CUES or c == Cue.UNKNOWN, concepts)
+    return frozenset(words) - {Cue.UNKNOWN}
 
 
-def _affirms(cue: str, item: Item, rest: list[str]) -> bool:
+def _names_something(noun: frozenset[str]) -> bool:
+    return bool(findings_implied(noun) or noun & {"malignancy", "pneumomediastinum", "dissection"})
+
+
+def _affirms(cue: str, item: Item, rest: Sequence[str]) -> bool:
     if cue in (Cue.ARTICLE, Cue.THE):
         return not item.concepts
-    if cue == Cue.IS:  # "Stomach is distended", but not "effusion is seen".
+    if cue in (Cue.IS, Cue.ARE):  # "Stomach is distended", but not "effusion is seen".
         return bool(item.concepts and rest) and rest[0] not in _CUES and not item.findings
-    return True
+    return cue == Cue.AFFIRMED
 
 
-def _runs_on(item: Item, concept: str) -> bool:
+def _runs_on(item: Item, concept: str, rest: Sequence[str]) -> bool:
     """Dictation drops commas: "no pneumothorax small effusion", "scar otherwise clear"."""
     if concept == "otherwise":
         return not set(item.concepts) <= ANATOMY | PLACES | QUALITIES and Cue.NO not in item.cues
-    denies = Cue.NO in item.cues or Cue.OR in item.cues
-    return denies and concept in DEGREES | {"hyperinflated", "hypoinflated"} and bool(item.findings)
+    is_denied = Cue.NO in item.cues or Cue.OR in item.cues or item.closer in _CLOSERS
+    if not (is_denied and findings_implied(item.last_phrase)):
+        return False
+    if concept in DEGREES | {"hyperinflated", "hypoinflated"} and not item.joints:
+        return True
+    is_modifier = concept in DEGREES | SIDES | ANATOMY | COMPARISONS or concept[0].isdigit()
+    is_whole = item.closer is None or not set(item.concepts[-1:]) <= COMPARISONS - {"gone"}
+    return (
+        is_modifier and is_whole and bool(findings_implied(_noun([concept, *rest])) - item.findings)
+    )
 
 
-def _describes(item: Item, rest: list[str]) -> bool:
+def _missing_cues(item: Item, concept: str, rest: Sequence[str]) -> set[str]:
+    """In "no pneumothorax large effusion" either a stop or an "or" was lost."""
+    if "gone" in item.concepts:
+        return {Cue.WITH}
+    is_bare = len(rest) == 1 and concept == "large"
+    return {Cue.COMMA, Cue.MAYBE} if is_bare else {Cue.COMMA}
+
+
+def _describes(item: Item, rest: Sequence[str]) -> bool:
     """Whether "not" is about the next word alone, and so denies no finding.
 
     So it is in "the nodule is not cavitating" and "the lung has not reinflated".
     """
-    words = {concept for concept in rest if concept not in _CUES}
-    if not (words and item.concepts):
+    own = takewhile(lambda concept: concept not in _CUES or concept in _JOINTS, rest)
+    words = frozenset(own) - _JOINTS
+    if not words:
         return False
-    denies = words & (QUALITIES | {"abnormality"}) or findings_named(words.union(item.concepts))
+    denies = words & (QUALITIES | ABNORMALITIES) or findings_implied(words.union(item.concepts))
     return bool(item.findings) or not denies
-
-
-def _only_compares(item: Item) -> bool:
-    return item.opener == Cue.COMMA and set(item.concepts) <= COMPARISONS
 
 
 def _should_be_seen(item: Item) -> bool:
@@ -140,25 +232,25 @@ def _should_be_seen(item: Item) -> bool:
 
 
 def _settled(items: list[Item]) -> list[Item]:
-    if len(items) > 1 and not items[-1].concepts:
-        # "Effusion, not seen" and "Pneumonia likely" end with a cue that looks back.
-        empty = items.pop()
-        doubts = empty.opener in (Cue.MAYBE, Cue.PROBABLY)
-        items[-1].closer = empty.closer or (Cue.MAYBE_AFTER if doubts else items[-1].closer)
-        items[-1].concepts += ["probable"] * (empty.opener == Cue.PROBABLY)
-    if len(items) > 1 and items[-2].findings and _only_compares(items[-1]):
-        comparison = items.pop()  # "Small pneumothorax, unchanged"
-        items[-1].concepts += comparison.concepts
-        items[-1].closer = comparison.closer or items[-1].closer
+    for before, item in pairwise(items):
+        if not item.concepts:
+            _look_back(before, item)
     for item, following in zip(items, [*items[1:], None], strict=True):
         if item.concepts and item.opener == Cue.PROBABLY:
             item.concepts.append("probable")
         if item.closer == Cue.UNSEEN and _should_be_seen(item):
             # A diaphragm that is not seen is no reassurance.
             item.closer, item.concepts = None, [*item.concepts, "unseen"]
-        if following and following.opener == Cue.OR and "hypothetical" in item.concepts:
-            following.concepts.append("hypothetical")
         if following and following.cues == {Cue.NO} and item.findings:
             heading = set(item.concepts) <= set(following.concepts)
             item.concepts = [] if heading else item.concepts  # "Effusion: no pleural effusion"
     return [item for item in items if item.concepts]
+
+
+def _look_back(item: Item, empty: Item) -> None:
+    """ "Effusion, not seen" and "Pneumonia likely" end with a cue that looks back."""
+    if empty.opener in (Cue.MAYBE, Cue.PROBABLY):
+        item.close(Cue.MAYBE_AFTER)
+        item.concepts += ["probable"] * (empty.opener == Cue.PROBABLY)
+    elif empty.closer and (empty.opener == Cue.COMMA or empty.closer == Cue.MAYBE_AFTER):
+        item.close(empty.closer)

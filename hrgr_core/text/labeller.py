@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from hrgr_core.text.catalogue import FINDINGS
 from hrgr_core.text.language import Language
-from hrgr_core.text.languages import language_of, sentences_by_language
+from hrgr_core.text.passages import passages
 from hrgr_core.text.statements import Status
 
 _WEAKEST_FIRST = (Status.ABSENT, Status.UNCERTAIN, Status.PRESENT)
@@ -12,15 +12,14 @@ _WEAKEST_FIRST = (Status.ABSENT, Status.UNCERTAIN, Status.PRESENT)
 
 def label(text: str, language: Language) -> dict[str, Status]:
     """Each finding that the text speaks of. One that is both stated and denied counts as stated."""
-    sentences = (text[start:end] for start, end, _ in sentences_by_language(text, language))
-    return label_sentences(sentences, language)
+    return label_sections([text], language)
 
 
-def label_sentences(sentences: Iterable[str], language: Language) -> dict[str, Status]:
-    """A sentence in another language is read in that one."""
+def label_sections(sections: Iterable[str], language: Language) -> dict[str, Status]:
+    """Label several texts as one report. A sentence in another language is read in that one."""
     labels: dict[str, Status] = {}
-    for sentence in sentences:
-        for mention in language_of(sentence, language).read(sentence).mentions:
+    for passage in (each for text in sections for each in passages(text, language)):
+        for mention in passage.reading.mentions:
             earlier = labels.get(mention.finding, Status.ABSENT)
             labels[mention.finding] = max(earlier, mention.status, key=_WEAKEST_FIRST.index)
     return {finding: labels[finding] for finding in FINDINGS if finding in labels}
@@ -28,4 +27,4 @@ def label_sentences(sentences: Iterable[str], language: Language) -> dict[str, S
 
 def stated_findings(text: str, language: Language) -> frozenset[str]:
     """The findings that the text states or suspects."""
-    return frozenset().union(*(language.read(s).stated for s in language.sentences(text)))
+    return frozenset().union(*(passage.reading.stated for passage in passages(text, language)))

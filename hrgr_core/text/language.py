@@ -57,6 +57,10 @@ class Language(ABC):
     def _stems(self, text: str) -> list[str]:
         """The units by which the lexicon's phrases are matched."""
 
+    @abstractmethod
+    def _concepts(self, sentence: str) -> list[str]:
+        """In the order that `statements` reads them, which is that of English."""
+
     @cached_property
     def lexicon(self) -> Lexicon:
         return Lexicon(self.code, self._stems)
@@ -73,6 +77,10 @@ class Language(ABC):
     def weight_in(self, text: str) -> float:
         """About how many words of the text are in this language; 0 if it cannot tell."""
         return 0
+
+    def is_modifier(self, word: str) -> bool:
+        """Whether a word that the lexicon lacks can only describe the word after it."""
+        return word[0].isdigit()
 
     def concept_name(self, concept: str) -> str:
         return concept.replace("_", " ")
@@ -132,7 +140,3 @@ class Language(ABC):
         if _INNER_STOP.search(sentence):
             sentence = "; ".join(self.sentences(sentence))
         return read_concepts(self._concepts(sentence))
-
-    def _concepts(self, sentence: str) -> list[str]:
-        """In the order that `statements` reads them, which is that of English."""
-        return self.lexicon.concepts(sentence)

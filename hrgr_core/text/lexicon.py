@@ -4,11 +4,12 @@ import re
 import tomllib
 from collections.abc import Callable, Iterator, Sequence
 from enum import StrEnum
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
 
+from hrgr_core.text.idioms import Idioms
 from hrgr_resources import RESOURCES
 
 LEXICONS = RESOURCES / "lexicons"
@@ -38,6 +39,20 @@ class Cue(StrEnum):
     AFFIRMED = "@affirmed"
     BREAK = "@break"
     EXCEPT = "@except"
+    INCLUDING = "@including"
+    THERE = "@there"
+    ARE = "@are"
+    VERB = "@verb"
+    SEEN = "@seen"
+    OF = "@of"
+    SINCE = "@since"
+    WHICH = "@which"
+    IT = "@it"
+    COLON = "@colon"
+    OPEN = "@open"
+    CLOSE = "@close"
+    UNKNOWN = "@unknown"
+    """Follows a word that the lexicon lacks, and that may be a noun or a verb."""
 
 
 class Phrase(NamedTuple):
@@ -66,6 +81,15 @@ class Lexicon:
         self.guess_choices: list[tuple[str, ...]] = list(map(tuple, data["guesses"]["choices"]))
         self.rewrites: list[tuple[str, str]] = list(data.get("rewrites", {}).items())
         """Concepts that mean something else together, and what to add or take away."""
+        self.vocabulary: frozenset[str] = frozenset(data["plain_words"]).union(
+            *self._phrases.values()
+        )
+        """The concepts, and the words that are known but stand only for themselves."""
+        self._idioms = data["idioms"], data["idiom_classes"]
+
+    @cached_property
+    def idioms(self) -> Idioms:
+        return Idioms(*self._idioms)
 
     def phrase_for(self, concept: str) -> tuple[str, ...]:
         """The stems of the first of the plainest phrases that stand for a concept, if any does."""

@@ -4,7 +4,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from hrgr_core.text import catalogue
-from hrgr_core.text.catalogue import ANATOMY, COMPARISONS, DEGREES, PLACES, QUALIFIERS, SIDES
+from hrgr_core.text.catalogue import (
+    ANATOMY,
+    COMPARISONS,
+    DEGREES,
+    OUTSIDE_THE_CHEST,
+    PLACES,
+    QUALIFIERS,
+    SIDES,
+)
 from hrgr_core.text.statements import Statement, Status, statements
 
 Meaning = frozenset[Statement]
@@ -12,7 +20,9 @@ Meaning = frozenset[Statement]
 _PRAISE = frozenset({"normal", "clear", "expanded", "midline"})
 _DESCRIBES_A_PART = ANATOMY | PLACES | _PRAISE | COMPARISONS | {"interstitial", "otherwise"}
 _NARROWING = DEGREES | (PLACES - SIDES) | (QUALIFIERS - {"focal"})
-_NARROWING |= {"otherwise", "compared"}
+_NARROWING |= {"otherwise", "compared", "mimic"}
+_OF_BONES = frozenset({"fracture", "degenerative", "scoliosis"})
+_CHEST_BONES = frozenset({"rib", "thoracic", "chest", "sternum", "clavicle"})
 
 
 @dataclass(frozen=True)
@@ -87,6 +97,8 @@ def _mentions(said: list[Statement], index: int) -> Iterator[Mention]:
     elif status == Status.PRESENT and "borderline" in concepts:
         status = Status.UNCERTAIN
     partial = status == Status.ABSENT and bool(concepts & _NARROWING)
+    if status == Status.ABSENT and concepts & OUTSIDE_THE_CHEST and not concepts & _CHEST_BONES:
+        named -= _OF_BONES
     for finding in sorted(named):
         yield Mention(finding, status, sides, partial, concepts)
     if "otherwise" not in concepts:
@@ -98,7 +110,9 @@ def _covered(statement: Statement, *, reassured: bool) -> frozenset[str]:
     """The findings that a statement rules out by calling a part normal."""
     concepts = statement.concepts
     no_abnormality = statement.status == Status.ABSENT and "abnormality" in concepts
-    if not (_calls_normal(statement) or no_abnormality):
+    if not (_calls_normal(statement) or no_abnormality) or "hypothetical" in concepts:
+        return frozenset()
+    if concepts & OUTSIDE_THE_CHEST and not concepts & _CHEST_BONES:
         return frozenset()
     parts = concepts & (ANATOMY | {"expanded"})
     if not parts and no_abnormality and concepts <= QUALIFIERS | {"abnormality", "otherwise"}:

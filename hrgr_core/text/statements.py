@@ -4,15 +4,28 @@
 sentence's meaning, whatever the order and the wording.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from itertools import takewhile
 
-from hrgr_core.text.catalogue import ANATOMY, COMPARISONS, DEGREES, PLACES, QUALITIES, SIDES
+from hrgr_core.text.catalogue import (
+    ABNORMALITIES,
+    ANATOMY,
+    COMPARISONS,
+    DEGREES,
+    OUTSIDE_THE_CHEST,
+    PLACES,
+    QUALIFIERS,
+    QUALITIES,
+    SIDES,
+)
+from hrgr_core.text.inference import inferred
 from hrgr_core.text.items import Item, clauses
 from hrgr_core.text.lexicon import Cue
 from hrgr_core.text.pieces import in_pieces
+from hrgr_core.text.placement import mark_misplaced
+from hrgr_core.text.scope import LIST_CUES, with_moods
 
 
 class Status(StrEnum):
@@ -27,146 +40,186 @@ class Statement:
     concepts: frozenset[str]
 
 
-_LIST_CUES = (Cue.COMMA, Cue.AND, Cue.OR)
-_DOUBTS = (Cue.MAYBE, Cue.PROBABLY, Cue.VERSUS)
-_BESIDE_A_BARE_SIDE = SIDES | DEGREES | COMPARISONS | {"one"}
+_STATUSES: dict[str | None, Status] = {
+    None: Status.PRESENT,
+    Cue.NO: Status.ABSENT,
+    Cue.MAYBE: Status.UNCERTAIN,
+}
 _OF_THE_LUNGS = frozenset({"lung", "expanded", "hyperinflated", "hypoinflated"})
 _OPPOSITE_SIDES = ([{"left"}, {"right"}], [{"right"}, {"left"}])
-# Nobody denies a mild or a stable finding in passing, as they do a large one.
-_NEVER_DENIED = frozenset({"minimal", "mild", "small", "borderline", "stable", "improved"})
+_CHANGES = COMPARISONS | {"increased", "low", "enlarged"}
+_ATTRIBUTES = QUALITIES | DEGREES | {"engorged", "ectatic", "dilated", "prominent", "deviated"}
+_STAND_INS = frozenset({"one", "component", "remnant", "amount", "rim"})
+# What can be said of a finding without naming it again.
+_DETAILS = _CHANGES | PLACES | DEGREES | _STAND_INS
+_DETAILS |= {"cm", "mm", "x", "about", "lung", "zone", "side", "study", "probable", "removed"}
+_DETAILS |= {"subtle", "tension", "loculated", "hemithorax"}
 
 
 def statements(concepts: Sequence[str]) -> list[Statement]:
-    found: list[Statement] = []
     pieces = in_pieces(concepts, lambda concept: (concept,))
-    for items in (clause for piece in pieces for clause in clauses(piece)):
-        statuses = _spread_cues_forwards(items)
-        _spread_cues_backwards(items, statuses)
-        _share_subjects_and_qualities(items, statuses)
-        found += map(Statement, statuses, map(_essentials, items))
-    _fill_in_the_other_side(found)
+    found = [statement for piece in pieces for statement in _statements(piece)]
     if _OF_THE_LUNGS.intersection(concepts):  # "The lungs are hyperexpanded but clear"
         found = [replace(s, concepts=s.concepts | {"lung"}) if _only_clear(s) else s for s in found]
     if Cue.EXCEPT in concepts:
-        found = [Statement(s.status, s.concepts | {"otherwise"}) for s in found if s.concepts]
-    return [statement for statement in found if statement.concepts]
+        found = [Statement(s.status, s.concepts | {"otherwise"}) for s in found]
+    return found
+
+
+def _statements(concepts: Sequence[str]) -> Iterator[Statement]:
+    items: list[Item] = []
+    for clause in map(with_moods, clauses(concepts)):
+        _share_subjects_and_qualities(clause)
+        items += [item for item in clause if item.concepts]
+    _resolve_references(items)
+    mark_misplaced(items)
+    context = frozenset(c for item in items if item.mood != Cue.NO for c in item.concepts)
+    for item in items:
+        named, is_doubtful = inferred(item.concepts, context)
+        status = Status.UNCERTAIN if is_doubtful and item.mood is None else _STATUSES[item.mood]
+        if named:
+            yield Statement(status, _essentials(named, item.concepts))
 
 
 def _only_clear(statement: Statement) -> bool:
     return statement.concepts - {"otherwise"} == {"clear"}
 
 
-def _fill_in_the_other_side(said: list[Statement]) -> None:
-    """ "No effusion on the left, but one on the right" names the finding only to deny it."""
-    for index, bare in enumerate(said):
-        if bare.status == Status.ABSENT or not bare.concepts <= _BESIDE_A_BARE_SIDE:
-            continue
-        for denial in said[max(index - 1, 0) : index + 2]:
-            sides = [each.concepts & SIDES for each in (bare, denial)]
-            if denial.status == Status.ABSENT and sides in _OPPOSITE_SIDES:
-                subject = denial.concepts - _BESIDE_A_BARE_SIDE
-                said[index] = Statement(bare.status, bare.concepts | subject)
-
-
-def _spread_cues_forwards(items: list[Item]) -> list[Status]:
-    statuses: list[Status] = []
-    status = Status.PRESENT
+def _resolve_references(items: list[Item]) -> None:
+    """Give a subject to each item that only adds details: "it is on the left", "now larger"."""
+    subject: Item | None = None
+    refers = False
     for index, item in enumerate(items):
-        # "No opacity to suggest pneumonia" denies both; "No effusion, possible pneumonia" one.
-        still_denied = status == Status.ABSENT and not item.follows_a_pause
-        if item.opener == Cue.NO:
-            status = Status.ABSENT
-        elif item.opener in _DOUBTS:
-            if not still_denied or _NEVER_DENIED.intersection(item.concepts):
-                status = Status.UNCERTAIN
-        elif item.opener == Cue.MEANS:
-            status = Status.ABSENT if still_denied else Status.PRESENT
-        elif item.opener == Cue.WITH or _leaves_the_list(items[index:]):
-            status = Status.PRESENT
-        elif index and item.follows_a_pause and _names_a_prior(items[index - 1]):
-            status = Status.PRESENT  # "Without a prior study, the fracture's age is unknown"
-        statuses.append(status)
-        if index and status != Status.ABSENT and _are_alternatives(items[index - 1], item):
-            statuses[-2:] = [Status.UNCERTAIN] * 2
-    return statuses
+        only_details = all(each in _DETAILS or each[0].isdigit() for each in item.concepts)
+        if not only_details and not (subject and _is_what_remains(item, subject)):
+            # "A pneumothorax without shift, which is new" is still about the pneumothorax.
+            if item.findings or item.mood != Cue.NO:
+                subject, refers = item if item.findings else None, False
+            continue
+        refers = refers or not item.lead.isdisjoint((Cue.IT, Cue.WHICH))
+        if item.mood == Cue.NO and "removed" in item.concepts:
+            subject = _only_device(items[:index])
+        if subject is None:
+            following = items[index + 1 : index + 2]
+            if following and following[0].mood == Cue.NO and _is_other_side(item, following[0]):
+                _fill_in(item, following[0])
+        elif subject.mood == Cue.NO:
+            if _contrasts(item, subject):
+                _fill_in(item, subject)
+                subject = item
+        elif item.mood != Cue.NO:
+            _add_details(item, subject, refers=refers)
+        elif "gone" in item.concepts and _is_all_that_is_stated(subject, item, items[:index]):
+            subject.mood, subject.concepts, item.concepts = (
+                Cue.NO,
+                subject.concepts + item.concepts,
+                [],
+            )
 
 
-def _names_a_prior(item: Item) -> bool:
+def _is_what_remains(item: Item, subject: Item) -> bool:
+    """As in "the effusion has resolved, except for a small pocket"."""
     named = set(item.concepts)
-    return named & COMPARISONS == {"compared"} and not item.findings and "abnormality" not in named
-
-
-def _are_alternatives(before: Item, item: Item) -> bool:
-    """As in "atelectasis or scarring", but not in "no change in the edema or effusion"."""
-    if item.opener != Cue.OR:
-        return item.opener == Cue.VERSUS
-    differ = before.findings and item.findings and before.findings != item.findings
-    return bool(differ) and "stable" not in before.concepts
-
-
-def _leaves_the_list(items: list[Item]) -> bool:
-    """As "mild cardiomegaly" does after "No effusion,"."""
-    item, named = items[0], set(items[0].concepts)
-    if item.only_names_a_part and item.affirmed and len(items) == 1:
-        return False  # "No abnormality of the heart and the lungs"
-    stands_alone = item.affirmed or _is_described(item) or (named & PLACES and item.findings)
-    if item.opener == Cue.OR or not stands_alone:
+    if subject.mood != Cue.NO or item.findings or named & (ANATOMY | ABNORMALITIES):
         return False
-    located = named & SIDES and named & (PLACES - SIDES)
-    return bool(named & _NEVER_DENIED or located) or not _or_follows(items[1:])
+    is_left_over = "gone" in subject.concepts and named & {"residual", "stable"} and named & DEGREES
+    return Cue.EXCEPT in item.cues or bool(is_left_over)
 
 
-def _is_described(item: Item) -> bool:
+def _only_device(items: Sequence[Item]) -> Item | None:
+    devices = [item for item in items if "device" in item.findings]
+    return devices[0] if len(devices) == 1 else None
+
+
+def _is_other_side(item: Item, other: Item) -> bool:
+    return [SIDES.intersection(each.concepts) for each in (item, other)] in _OPPOSITE_SIDES
+
+
+def _contrasts(item: Item, denial: Item) -> bool:
+    """Whether the item states what was just denied: "but there is one on the right"."""
     named = set(item.concepts)
-    return bool(named & (DEGREES | SIDES | COMPARISONS) or (named & ANATOMY and named & QUALITIES))
+    if item.mood == Cue.NO:
+        return False
+    has_returned = "gone" in denial.concepts and named & (DEGREES | {"new", "worsened", "residual"})
+    has_stayed = "gone" in denial.concepts and "stable" in named and named & PLACES
+    is_exception = has_stayed or (Cue.EXCEPT in item.cues and named & (PLACES | DEGREES))
+    return bool(has_returned or is_exception or named & _STAND_INS) or _is_other_side(item, denial)
 
 
-def _or_follows(items: list[Item]) -> bool:
-    for item in items:
-        if Cue.OR in item.cues:
-            return True
-        if item.opener not in _LIST_CUES or {"normal", "clear"} & set(item.concepts):
-            return False
-    return False
+def _fill_in(item: Item, denial: Item) -> None:
+    if item.mood != Cue.NO:
+        left_out = _DETAILS | QUALIFIERS
+        kept = {"enlarged", "low"} if ANATOMY.intersection(denial.concepts) else set()
+        item.concepts += [c for c in denial.concepts if c not in left_out or c in kept]
 
 
-def _spread_cues_backwards(items: list[Item], statuses: list[Status]) -> None:
-    """ "Effusion and atelectasis have resolved" is about both."""
-    for index, item in enumerate(items):
-        if item.closer is None:
-            continue
-        statuses[index] = Status.UNCERTAIN if item.closer == Cue.MAYBE_AFTER else Status.ABSENT
-        for earlier in range(index - 1, -1, -1):
-            listed = items[earlier + 1].opener in _LIST_CUES and item.opener in (Cue.AND, Cue.OR)
-            if not listed or (item.opener == Cue.AND and _is_described(items[earlier])):
-                break
-            statuses[earlier] = statuses[index]
+def _add_details(item: Item, subject: Item, *, refers: bool) -> None:
+    named = set(item.concepts)
+    only_compares = named <= _CHANGES | DEGREES | {"study"} and named & COMPARISONS
+    has_two_sides = named & SIDES and SIDES.intersection(subject.concepts)
+    if item.mood is None and (refers or only_compares) and not has_two_sides:
+        subject.concepts, item.concepts = subject.concepts + item.concepts, []
+    elif "gone" in named:  # "It may have resolved"
+        subject.mood, item.concepts = item.mood, []
 
 
-def _share_subjects_and_qualities(items: list[Item], statuses: list[Status]) -> None:
+def _is_all_that_is_stated(subject: Item, item: Item, earlier: Sequence[Item]) -> bool:
+    """After two findings, "it has resolved" could be about either."""
+    if "removed" in item.concepts:
+        return subject.findings == {"device"} and set(item.concepts) <= COMPARISONS | {"removed"}
+    if not set(item.concepts) <= COMPARISONS | {"study"} or len(subject.findings) > 1:
+        return False
+    is_adjacent = item.opener == Cue.COMMA and Cue.IT not in item.lead
+    return is_adjacent or sum(bool(e.findings) and e.mood != Cue.NO for e in earlier) == 1
+
+
+def _share_subjects_and_qualities(items: list[Item]) -> None:
     for index, item in enumerate(items):
         before = items[index - 1] if index else None
-        listed = before is not None and item.opener in _LIST_CUES
+        listed = before is not None and item.opener in LIST_CUES
         if item.only_names_a_part:
-            later = _next_described(items, index)
+            later = _next_described(items[index + 1 :])
             if before and listed and (leading := _leading_qualities(before)):
                 item.concepts[:0] = leading  # "Normal heart and mediastinum"
-            elif later is not None and set(items[later].concepts) & QUALITIES:
+            elif later and set(later.concepts) & QUALITIES:
                 # "The heart and mediastinum are normal"
-                item.concepts += [c for c in items[later].concepts if c in QUALITIES | DEGREES]
-                statuses[index] = statuses[later]
-        elif before and listed and set(item.concepts) <= QUALITIES | DEGREES:
-            # "The aorta is tortuous and calcified"
-            item.concepts += [c for c in before.concepts if c in ANATOMY | PLACES]
+                item.concepts += [c for c in later.concepts if c in QUALITIES | DEGREES]
+                item.mood = later.mood
+        elif before and listed and set(item.concepts) <= _ATTRIBUTES:
+            # "The aorta is tortuous and calcified". A change is about the whole finding.
+            if not (before.findings and set(item.concepts) <= COMPARISONS | DEGREES):
+                item.concepts += [c for c in before.concepts if c in ANATOMY | PLACES]
         elif before and listed and "abnormality" in item.concepts and _is_acute_part(before):
             item.concepts.append("acute")  # "No acute cardiac or pulmonary disease"
             before.concepts.append("abnormality")
-        elif before and item.opener == Cue.NO and before.only_names_a_part:
-            # "The bones show no acute abnormality"
-            parts = [c for other in _listed_parts(items[:index]) for c in other.concepts]
-            item.concepts += [c for c in parts if c != "lung" or "abnormality" in item.concepts]
-            for other in _listed_parts(items[:index]):
-                other.concepts = []
+        elif before and item.opener == Cue.NO and _is_heading(before):
+            _share_heading(_listed_parts(items[:index]), items[index:])
+        elif before and before.only_names_a_part and _is_doubted_quality(item):
+            # "The heart may be enlarged"
+            item.concepts, before.concepts = before.concepts + item.concepts, []
+
+
+def _is_doubted_quality(item: Item) -> bool:
+    is_doubted = item.opener in (Cue.MAYBE, Cue.PROBABLY)
+    return is_doubted and set(item.concepts) <= QUALITIES | DEGREES | {"probable"}
+
+
+def _is_heading(item: Item) -> bool:
+    named = set(item.concepts)
+    if named & OUTSIDE_THE_CHEST:
+        return named <= OUTSIDE_THE_CHEST | PLACES | {"radiograph", "view", "joint"}
+    return item.only_names_a_part or (named <= SIDES and Cue.COLON in item.joints)
+
+
+def _share_heading(parts: list[Item], items: list[Item]) -> None:
+    """ "The bones show no acute abnormality", "Left shoulder: no fracture or dislocation"."""
+    named = [concept for part in parts for concept in part.concepts]
+    items[0].concepts += [c for c in named if c != "lung" or "abnormality" in items[0].concepts]
+    for item in takewhile(lambda each: each.mood == Cue.NO and each.opener != Cue.NO, items[1:]):
+        if SIDES.isdisjoint(item.concepts):
+            item.concepts += [c for c in named if c in OUTSIDE_THE_CHEST or c in ("left", "right")]
+    for part in parts:
+        part.concepts = []
 
 
 def _is_acute_part(item: Item) -> bool:
@@ -178,27 +231,22 @@ def _leading_qualities(item: Item) -> list[str]:
     return leading if set(leading) & QUALITIES else []
 
 
-def _next_described(items: list[Item], index: int) -> int | None:
-    for later in range(index + 1, len(items)):
-        if items[later].opener not in _LIST_CUES:
-            return None
-        if not items[later].only_names_a_part:
-            return later
-    return None
+def _next_described(items: list[Item]) -> Item | None:
+    listed = takewhile(lambda item: item.opener in LIST_CUES, items)
+    return next((item for item in listed if not item.only_names_a_part), None)
 
 
 def _listed_parts(items: list[Item]) -> list[Item]:
     """The bare parts that end the list."""
-    count = next((n for n, item in enumerate(reversed(items)) if not item.only_names_a_part), None)
-    return items[len(items) - count :] if count is not None else items
+    return list(takewhile(_is_heading, reversed(items)))[::-1]
 
 
-def _essentials(item: Item) -> frozenset[str]:
-    concepts = frozenset(item.concepts)
+def _essentials(concepts: frozenset[str], in_order: list[str]) -> frozenset[str]:
+    concepts -= {"removed"}
     if concepts & {"clear", "expanded", "normal", "hyperinflated"}:
         concepts -= {"bilateral"}  # "Clear bilaterally" says no more than "clear".
     if concepts & {"expanded", "hyperinflated", "hypoinflated"} and "clear" not in concepts:
         concepts -= {"lung"}
     if {"left", "right"} <= concepts:  # "From left to right" is not "from right to left".
-        concepts |= {f"{min('left', 'right', key=item.concepts.index)}_first"}
+        concepts |= {f"{min('left', 'right', key=in_order.index)}_first"}
     return concepts

@@ -32,6 +32,7 @@ _COMMANDS = {
     "draft": "draft.draft",
     "render": "render.render",
     "label": "label.label",
+    "proofread": "proofread.proofread",
     "language": "language.language",
     "export": "export.export",
     "export-research": "export.export_research",

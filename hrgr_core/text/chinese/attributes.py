@@ -6,8 +6,9 @@ present after "见" or "一枚", and otherwise uncertain, since "无蒂结节" m
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 
-from hrgr_core.text.catalogue import SIDES, findings_named
+from hrgr_core.text.catalogue import ABNORMALITIES, ANATOMY, SIDES, findings_named
 from hrgr_core.text.chinese.clauses import LESIONS, SINGLE_PARTS
 from hrgr_core.text.chinese.script import HAN
 from hrgr_core.text.lexicon import Cue, Phrase
@@ -34,6 +35,11 @@ def concepts_of(phrases: Sequence[Phrase], phrasebook: Phrasebook) -> list[str]:
         may_describe = phrase.concepts == (Cue.NO,) and (is_there or _WITHOUT.match(_text(phrase)))
         following = phrases[start : start + _LONGEST_ATTRIBUTE]
         length = _attribute_length(following, is_there, phrasebook) if may_describe else 0
+        if not length and phrase.concepts == (Cue.NO,):
+            length = _clause_length(following)
+            is_there = is_there or any(
+                SIDES.intersection(p.concepts) for p in following[length:][:2]
+            )
         if length:
             attribute = (c for each in following[:length] for c in each.concepts)
             found += [] if is_there else [Cue.MAYBE]
@@ -49,7 +55,7 @@ def _attribute_length(following: Sequence[Phrase], is_there: bool, phrasebook: P
     length, unknown, has_feature, is_list = 0, "", False, False
     for index, phrase in enumerate(following):
         concepts = set(phrase.concepts)
-        if concepts and concepts <= _FEATURES:
+        if concepts and (concepts <= _FEATURES or "history" in concepts):
             length, has_feature = index + 1, True
         elif len(concepts) == 1 and _UNKNOWN.fullmatch(phrase.concepts[0]):
             length, unknown = index + 1, unknown + phrase.concepts[0]
@@ -68,6 +74,17 @@ def _attribute_length(following: Sequence[Phrase], is_there: bool, phrasebook: P
                 return 0
             return index if is_list else length
     return 0
+
+
+def _clause_length(following: Sequence[Phrase]) -> int:
+    """How many phrases a "的" makes into an attribute: "未见纵隔移位的气胸" is a pneumothorax."""
+    clause = list(takewhile(lambda phrase: _CUES.isdisjoint(phrase.concepts), following))
+    end = next((at for at, phrase in enumerate(clause, 1) if _text(phrase).endswith("的")), 0)
+    before, after = ({c for p in part for c in p.concepts} for part in (clause[:end], clause[end:]))
+    is_an_event = (
+        before & ABNORMALITIES and before & ANATOMY and not before & {"lung", "lymph_node"}
+    )
+    return end if findings_named(after) and (is_an_event or (before and after & SIDES)) else 0
 
 
 def _introduces(phrase: Phrase) -> bool:

@@ -24,6 +24,7 @@ _CHARACTERS_IN_A_WORD = 2
 _STEM = re.compile(rf"[{HAN}]|\d+(?:\.\d+)?|[^\W\d_{HAN}][^\W_{HAN}]*|[,;、/?<>≤≥%+-]")
 _LATIN_GAP = re.compile(r"[A-Za-z]\0[A-Za-z0-9]|\d\0\d")
 _MINUS = re.compile(r"\( ?[-−—] ?\)")
+_PLUS = re.compile(r"\( ?\+ ?\)")
 _SEPARATE_NUMBERS = re.compile(r"(?<=\d)[、,-](?=\d)|(?<=[a-z])-|-(?=[a-z0-9])")
 
 
@@ -85,13 +86,13 @@ class Chinese(Language):
     def _stems(self, text: str) -> list[str]:
         """Characters: the findings depend neither on jieba nor on a site's words."""
         plain = _folded(text).translate(self._simplified)
-        plain = _MINUS.sub("阴性", plain)
+        plain = _PLUS.sub("阳性,", _MINUS.sub("阴性,", plain))
         return _STEM.findall(_SEPARATE_NUMBERS.sub(" ", plain))
 
     def _concepts(self, sentence: str) -> list[str]:
         pieces = in_pieces(self.lexicon.phrases(sentence), lambda phrase: phrase.concepts)
-        arranged = (self._grammar.arranged(concepts_of(piece, self.phrasebook)) for piece in pieces)
-        return [concept for piece in arranged for concept in piece]
+        said = (self.lexicon.idioms.apply(concepts_of(piece, self.phrasebook)) for piece in pieces)
+        return [concept for piece in said for concept in self._grammar.arranged(piece)]
 
     @cached_property
     def _grammar(self) -> Grammar:

@@ -112,7 +112,7 @@ def test_an_unforeseen_error_is_a_sentence_and_is_logged(hrgr, folder, monkeypat
 
 def test_with_no_workspace_to_log_in_the_sentence_says_where(hrgr, monkeypatch):
     monkeypatch.setattr(support_log._log, "file", None)
-    monkeypatch.setattr("hrgr_core.text.labeller.label_sentences", lambda *_: {}["Doe, Jane"])
+    monkeypatch.setattr("hrgr_core.text.labeller.label_sections", lambda *_: {}["Doe, Jane"])
     status, _, told = hrgr("label", "Clear.")
     assert (status, told.count("\n"), f"(KeyError in {__name__}:" in told) == (1, 1, True)
     assert ("hrgr.log" in told, "Doe" in told) == (False, False)

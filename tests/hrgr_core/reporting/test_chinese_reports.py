@@ -53,7 +53,9 @@ def problems(findings, impression="", language=ZH, comparison="", **options):
     ],
 )
 def test_a_problem_points_at_its_clause(findings, impression, kind, place):
-    assert problems(findings, impression) == [(kind, place)]
+    assert [found for found in problems(findings, impression) if found[0] == kind] == [
+        (kind, place)
+    ]
 
 
 @pytest.mark.parametrize(
@@ -142,7 +144,7 @@ def test_technique_and_comparison():
 def test_measurements_keep_what_qualifies_them_and_state_no_finding_of_their_own():
     length = Measurement((12,), Unit.MILLIMETRES, at_detector=True)
     assert sentence_for(length, "右肺结节", language=ZH) == "右肺结节测量值约12 mm（探测器平面）。"
-    assert size_in_field("结节约[# 毫米]。", length) == ((3, 9), "12 mm（探测器平面）")
+    assert size_in_field("结节约[# 毫米]。", length) == ((3, 9), "12毫米")
     ratio = sentence_for(Measurement((0.48,), Unit.RATIO, doubt=RatioDoubt.AP), "", language=ZH)
     assert "0.48（前后位" in ratio
-    assert not ZH.read(ratio).mentions
+    assert not ZH.read(ratio).stated

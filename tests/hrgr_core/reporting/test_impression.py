@@ -43,13 +43,13 @@ def test_it_clears_only_what_the_findings_do(findings, impression):
 def test_the_most_important_comes_first():
     findings = (
         "Degenerative changes of the spine. CT is recommended. The heart is mildly enlarged. "
-        "Lytic lesion in the left humerus. There is a small left pleural effusion. "
+        "Enchondroma in the left humerus. There is a small left pleural effusion. "
         "There is a large right pneumothorax. Lungs are otherwise clear."
     )
     assert ENGLISH.sentences(suggest_impression(findings, ENGLISH)) == [
         "Large right pneumothorax.",
         "Small left pleural effusion.",
-        "Lytic lesion in the left humerus.",
+        "Enchondroma in the left humerus.",
         "The heart is mildly enlarged.",
         "Degenerative changes of the spine.",
         "CT is recommended.",

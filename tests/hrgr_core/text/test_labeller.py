@@ -79,7 +79,7 @@ STATUSES = {"+": "present", "-": "absent", "?": "uncertain"}
         # Spoken of, but neither stated nor denied
         ("If there is concern for fracture or pneumothorax, obtain a CT", ""),
         ("Radiographs are insensitive for rib fractures", ""),
-        ("Opacity mimicking a mass", "+opacity"),
+        ("Opacity mimicking a mass", "+opacity -mass"),
     ],
 )
 def test_findings(text, expected, ending):

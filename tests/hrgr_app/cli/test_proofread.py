@@ -1,0 +1,102 @@
+import io
+import json
+
+import pytest
+
+from hrgr_core.text.limits import MAX_REPORT_CHARACTERS
+
+
+@pytest.fixture
+def proofread(hrgr, tmp_path):
+    def run(text, *options):
+        path = tmp_path / "report.txt"
+        path.write_text(text, encoding="utf-8")
+        status, output, _ = hrgr("proofread", str(path), "--json", *options)
+        assert status == 0
+        return json.loads(output)
+
+    return run
+
+
+def kinds(result):
+    return [problem["kind"] for problem in result["problems"]]
+
+
+def test_a_sound_report_has_no_problems(proofread):
+    assert proofread("The lungs are clear. Heart size is normal.") == {
+        "problems": [],
+        "impression": "No acute cardiopulmonary abnormality.",
+    }
+
+
+def test_every_kind_of_problem_is_named_with_its_words(proofread):
+    result = proofread(
+        "FINDINGS: Left pneumothorax of [# mm]. A 2 cm nodule. Small effusion. No effusion.\n"
+        "IMPRESSION: Right pneumothorax. Small effusion."
+    )
+    assert [(each["kind"], each["quote"]) for each in result["problems"]] == [
+        ("field", "[# mm]"),
+        ("contradiction", "No effusion."),
+        ("side", "Right pneumothorax."),
+        ("critical", "Left pneumothorax of [# mm]."),
+        ("omission", "A 2 cm nodule."),
+    ]
+    assert result["problems"][-1]["text"] == "The impression leaves out this finding: nodule."
+
+
+@pytest.mark.parametrize("field", ["[ ]", "[Right/Left]", "***"])
+@pytest.mark.parametrize("layout", ["Effusion on the {} side.", "Title {}\nFINDINGS: Clear lungs."])
+def test_a_field_is_found_wherever_it_stands(proofread, field, layout):
+    result = proofread(layout.format(field))
+    assert [(each["kind"], each["quote"]) for each in result["problems"]] == [("field", field)]
+
+
+@pytest.mark.parametrize("heading", ["ADDENDUM", "WET READ"])
+def test_text_under_another_heading_is_checked(proofread, heading):
+    result = proofread(f"FINDINGS: The lungs are clear.\n{heading}: Tension pneumothorax.")
+    assert kinds(result) == ["critical"]
+    assert "pneumothorax" in result["impression"]
+
+
+def test_the_request_and_the_signature_are_no_findings(proofread):
+    result = proofread(
+        "Clinical question: ?pneumothorax\nFINDINGS: Clear lungs.\nSigned by: A. Lee"
+    )
+    assert result == {"problems": [], "impression": "No acute pulmonary abnormality."}
+
+
+def test_a_record_of_who_was_told_may_have_its_own_heading(proofread):
+    assert kinds(proofread("Pneumothorax.\nCOMMUNICATION: Discussed with Dr. Lee.")) == []
+
+
+def test_a_comparison_is_doubted_only_if_the_report_denies_a_prior(proofread):
+    assert kinds(proofread("Stable cardiomegaly.")) == []
+    assert kinds(proofread("COMPARISON: None.\nFINDINGS: Stable cardiomegaly.")) == ["no_prior"]
+
+
+def test_the_sex_can_be_given(proofread):
+    assert kinds(proofread("Bilateral breast implants.", "--sex", "M")) == ["sex"]
+
+
+def test_chinese_from_a_pipe_is_printed_for_people(hrgr, monkeypatch):
+    data = "检查所见：右侧气胸。\n诊断意见：左侧气胸。".encode("gbk")
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(data)))
+    status, output, _ = hrgr("proofread", "-")
+    lines = output.splitlines()
+    assert (status, lines[0][:5], lines[1].strip()) == (0, "side:", "左侧气胸。")
+    assert lines[-1] == "Suggested impression: 右侧气胸。"
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [(None, "report.txt"), (b" \n", "empty"), (b"a " * MAX_REPORT_CHARACTERS, "limit")],
+    ids=["missing", "empty", "too long"],
+)
+def test_a_file_that_is_no_report_is_named(hrgr, tmp_path, content, cause):
+    path = tmp_path / "report.txt"
+    if content:
+        path.write_bytes(content)
+    status, output, errors = hrgr("proofread", str(path), "--json")
+    assert (status, output) == (1, "")
+    assert "report.txt" in errors
+    assert cause in errors
