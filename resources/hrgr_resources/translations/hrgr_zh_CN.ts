@@ -3339,6 +3339,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>图像已按文件头转正。</translation>
     </message>
     <message>
+      <source>The impression leaves out this finding: {}.</source>
+      <translation>诊断意见遗漏了此项所见：{}。</translation>
+    </message>
+    <message>
       <source>The language {!r} is no code such as en or zh.</source>
       <translation>语言 {!r} 不是 en、zh 之类的语言代码。</translation>
     </message>
@@ -3835,6 +3839,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>无法使用。{}</translation>
     </message>
     <message>
+      <source>cardiac tamponade</source>
+      <translation>心包填塞</translation>
+    </message>
+    <message>
       <source>certainty</source>
       <translation>确定程度</translation>
     </message>
@@ -4191,6 +4199,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>疑似恶性肿瘤</translation>
     </message>
     <message>
+      <source>pulmonary embolism</source>
+      <translation>肺栓塞</translation>
+    </message>
+    <message>
       <source>restored</source>
       <translation>已恢复</translation>
     </message>
@@ -4221,6 +4233,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>row {} {}</source>
       <translation>第 {} 行{}</translation>
+    </message>
+    <message>
+      <source>ruptured organ</source>
+      <translation>脏器破裂</translation>
     </message>
     <message>
       <source>severity</source>
