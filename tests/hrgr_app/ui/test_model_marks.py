@@ -177,6 +177,32 @@ def test_a_film_that_the_model_turned_stands_upright_as_an_earlier_study_too(des
     assert earlier.sheet.proposals == []
 
 
+@pytest.mark.parametrize("came_by_key", [False, True])
+def test_a_sentence_dictated_after_dragging_the_window_level_is_in_the_report(desk, came_by_key):
+    if came_by_key:
+        desk.press(Qt.Key.Key_2, Qt.KeyboardModifier.ControlModifier)
+    drag_the_window_level(desk)
+    dictate(PROSE)
+    assert PROSE in desk.findings
+    assert (frontal(desk).badges(), desk.room.mode.drawing) == ([], None)
+
+
+def test_a_sentence_dictated_after_drawing_with_the_mouse_is_no_label(desk):
+    desk.room.annotation_bar.buttons["arrow"].trigger()
+    drag(frontal(desk), (10, 10), (30, 20))
+    dictate(PROSE)
+    assert (PROSE in desk.findings, stored(desk)[0].label) == (True, "")
+
+
+@pytest.mark.qt_log_ignore("This plugin does not support")
+def test_a_sentence_dictated_over_images_in_their_own_window_is_in_the_findings(desk):
+    press(desk.room, "Shift+D")
+    desk.wait(desk.room.hasFocus)
+    drag_the_window_level(desk)
+    dictate(PROSE)
+    assert (PROSE in desk.findings, frontal(desk).badges()) == (True, [])
+
+
 @pytest.mark.qt_log_ignore("This plugin does not support")
 @pytest.mark.parametrize("is_detached", [False, True])
 def test_letters_are_commands_from_ctrl_2_until_esc(desk, is_detached):
