@@ -67,7 +67,7 @@ class Database:
 
     def write(self) -> AbstractContextManager[Transaction]:
         """One writer at a time. All or nothing, and on disk by the time the block ends."""
-        return self._transaction(self._writer)
+        return self._writing()
 
     def close(self) -> None:
         self._engine.dispose()
@@ -83,6 +83,15 @@ class Database:
             if not migrations.is_current(transaction.connection()):  # Another may have come first.
                 with upgrading.backed_up(back_up, folder):
                     migrations.upgrade(transaction.connection(), self._file)
+
+    @contextmanager
+    def _writing(self) -> Iterator[Transaction]:
+        self._check_presence()  # Or a workspace that has gone would be reported as its lock.
+        with (
+            occupancy.sole_writer(self._file, LOCK_WAIT_SECONDS),
+            self._transaction(self._writer) as transaction,
+        ):
+            yield transaction
 
     @contextmanager
     def _transaction(self, engine: Engine) -> Iterator[Transaction]:
@@ -123,6 +132,9 @@ class ScratchDatabase(Database):
     def __init__(self, file: Path) -> None:
         self._file = file
         self._engine = self._writer = _sqlite_engine(file)
+
+    def write(self) -> AbstractContextManager[Transaction]:
+        return self._transaction(self._writer)
 
 
 def _sqlite_engine(file: Path) -> Engine:

@@ -1,4 +1,7 @@
 import sqlite3
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
@@ -6,10 +9,10 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from sqlalchemy import create_engine, inspect, text
+from sqlalchemy import create_engine, event, inspect, text
 
 from hrgr_core.errors import FileError
-from hrgr_db import migrations, users
+from hrgr_db import database, migrations, users
 from hrgr_db.database import Database
 from hrgr_db.tables import Base
 
@@ -63,6 +66,38 @@ def test_commits_are_durable_and_foreign_keys_are_on(db):
     with db.read() as tx:
         assert tx.scalar(text("PRAGMA synchronous")) == 2
         assert tx.scalar(text("PRAGMA foreign_keys")) == 1
+
+
+_WRITE_WITHOUT_WAITING = """
+import pathlib, sys
+from hrgr_db import database, users
+database.LOCK_WAIT_SECONDS = 0
+with database.Database(pathlib.Path(sys.argv[1])).write() as tx:
+    users.choose(tx, "account", "Another process")
+"""
+
+
+@pytest.mark.only_on("sqlite")
+def test_nobody_writes_between_a_commit_and_the_end_of_its_checkpoint(db, file, monkeypatch):
+    """SQLite's own lock is free by then, which is all that its WAL-reset bug needs."""
+    monkeypatch.setattr(database, "LOCK_WAIT_SECONDS", 0)
+    refusals = []
+
+    def write():
+        with db.write() as tx:
+            users.choose(tx, "account", "Another thread")
+
+    def try_others(_session):
+        with ThreadPoolExecutor(1) as thread:
+            refusals.append(str(thread.submit(write).exception()))
+        command = [sys.executable, "-c", _WRITE_WITHOUT_WAITING, file]
+        refusals.append(subprocess.run(command, capture_output=True, text=True, check=False).stderr)
+
+    with db.write() as tx:
+        users.choose(tx, "account", "Reader One")
+        event.listen(tx, "after_commit", try_others)
+    assert ["locked by another program" in each for each in refusals] == [True, True]
+    write()
 
 
 def test_a_failed_transaction_leaves_nothing(db):
