@@ -2,13 +2,16 @@
 
 import os
 import shutil
+import sysconfig
 
 import pytest
 
 
 def program(name, *folders):
     """Its path. A missing one skips the test, except in CI, where a skip would hide a gap."""
-    path = os.pathsep.join([os.environ.get("PATH", ""), "/usr/sbin", *map(str, folders)])
+    # pynetdicom installs a storescu of its own beside Python, which would hide DCMTK's.
+    places = sorted(os.get_exec_path(), key=sysconfig.get_path("scripts").__eq__)
+    path = os.pathsep.join([*places, "/usr/sbin", *map(str, folders)])
     found = shutil.which(name, path=path)
     if found is None:
         stop = pytest.fail if os.environ.get("HRGR_REQUIRE_PROGRAMS") else pytest.skip
