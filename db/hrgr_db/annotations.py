@@ -34,6 +34,7 @@ def of_study(tx: Transaction, study_id: int) -> list[StoredAnnotation]:
         select(AnnotationRow)
         .join(ImageRow)
         .where(ImageRow.study_id == study_id, ~AnnotationRow.is_deleted)
+        .where(ImageRow.rejection.is_(None))
         .order_by(AnnotationRow.id)
     )
     return [_stored(tx, row) for row in tx.scalars(query)]

@@ -69,8 +69,20 @@ def _sharing_instance_uid() -> Select[Any]:
         own.sop_uid != "",
         other.sop_uid == own.sop_uid,
         other.id != own.id,
+        own.rejection.is_(None),
+        other.rejection.is_(None),
         other_study.id == other.study_id,
         other_study.status != Status.REMOVED,
+    )
+
+
+def _sharing_accession() -> Select[Any]:
+    other = aliased(StudyRow)
+    return select(other.patient_id).where(
+        StudyRow.accession != "",
+        other.accession == StudyRow.accession,
+        other.uid != StudyRow.uid,  # With one UID, they are in another kind of conflict.
+        other.status != Status.REMOVED,
     )
 
 
@@ -80,4 +92,5 @@ _OTHER_PATIENTS = {
     ConflictKind.STUDY_UID: _sharing_study_uid(is_same_patient=False),
     ConflictKind.INSTANCE_UID: _sharing_instance_uid(),
     ConflictKind.SPLIT: _sharing_study_uid(is_same_patient=True),
+    ConflictKind.ACCESSION: _sharing_accession(),
 }

@@ -13,6 +13,7 @@ import msgspec
 from sqlalchemy import delete, select, update
 
 from hrgr_core.this_computer import account_name
+from hrgr_core.translation import mark
 from hrgr_db import addenda, audit, leases, patients, reports, studies
 from hrgr_db.audit_records import Act
 from hrgr_db.columns import now
@@ -38,6 +39,17 @@ class Correction:
     exam: Exam
     report: Report | None
     """Its unsigned text."""
+
+
+Author = User | Correction | None
+"""Who corrects: a reader, the account with None, or whoever made a correction that is repeated."""
+SENT_AGAIN = mark("A new image of the study arrived.")
+"""The reason for which an import brings a removed study back."""
+
+
+def study_ids(tx: Transaction) -> list[int]:
+    """Return the studies that have a correction."""
+    return sorted(tx.scalars(select(CorrectionRow.study_id).distinct()))
 
 
 def of_study(tx: Transaction, study_id: int) -> list[Correction]:
@@ -86,16 +98,16 @@ def signed_under(tx: Transaction, study: Study) -> Identity | None:
     return next((each.identity for each in then if each.identity.key != present), None)
 
 
-def remove(tx: Transaction, study: Study, reason: str, by: User | None) -> None:
+def remove(tx: Transaction, study: Study, reason: str, by: Author) -> None:
     _put_on_record(tx, Act.REMOVED, study, reason, by)
     _change(tx, study, status=Status.REMOVED)
     leases.end(tx, study.id)
 
 
-def bring_back(tx: Transaction, study: Study, reason: str, by: User | None) -> None:
+def bring_back(tx: Transaction, study: Study, reason: str, by: Author) -> None:
     former = of_study(tx, study.id)[-1].status
     _put_on_record(tx, Act.BROUGHT_BACK, study, reason, by)
-    _change(tx, study, status=former, is_rated=False)
+    _change(tx, study, status=former, is_rated=False, is_sent_again=reason == SENT_AGAIN)
 
 
 def move(
@@ -105,7 +117,7 @@ def move(
     exam: Exam,
     report: Report | None,
     reason: str,
-    by: User | None,
+    by: Author,
 ) -> None:
     """`report` takes the place of the unsigned text. A preliminary report is so no longer."""
     _put_on_record(tx, Act.MOVED, study, reason, by)
@@ -138,12 +150,17 @@ def _change(tx: Transaction, study: Study, **values: Any) -> None:
     tx.execute(update(StudyRow).filter_by(id=study.id).values(**values))
 
 
-def _put_on_record(tx: Transaction, act: Act, study: Study, reason: str, by: User | None) -> None:
+def _put_on_record(tx: Transaction, act: Act, study: Study, reason: str, by: Author) -> None:
+    if isinstance(by, Correction):
+        author, made_at, by = by.author, by.made_at, None
+    else:
+        author, made_at = by.name if by else account_name(), now()
     row = CorrectionRow(
         study_id=study.id,
         act=act.value,
         reason=reason,
-        author=by.name if by else account_name(),
+        author=author,
+        made_at=made_at,
         status=study.status,
         identity=msgspec.to_builtins(study.patient.identity),
         exam=msgspec.to_builtins(study.exam),

@@ -15,13 +15,14 @@ def received_at(tx: Transaction, study_id: int) -> datetime:
 
 
 def reported_images(tx: Transaction, study_id: int) -> list[Image]:
-    """The readable ones, as they are hung, without any that came after the report."""
-    readable = [image for image in images.of_study(tx, study_id) if image.instance.path]
+    """The readable ones, as they are hung, without any that came late or was rejected."""
+    every = images.of_study(tx, study_id, with_rejected=True)
+    readable = [image for image in every if image.instance.path]
     study = tx.get_one(StudyRow, study_id)
     reported = study.reported_image_revision
     late = 0 if reported is None else study.image_revision - reported
     earliest = sorted(image.id for image in readable)[: len(readable) - late]
-    return [image for image in readable if image.id in earliest]
+    return [image for image in readable if image.id in earliest and not image.instance.rejection]
 
 
 def signed_studies(tx: Transaction) -> list[int]:

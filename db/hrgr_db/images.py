@@ -25,13 +25,16 @@ def forget_unreadable(tx: Transaction, image_id: int) -> None:
     tx.execute(delete(ImageRow).filter_by(id=image_id, path=None))
 
 
-def of_study(tx: Transaction, study_id: int) -> list[Image]:
-    return of_studies(tx, [study_id])[study_id]
+def of_study(tx: Transaction, study_id: int, *, with_rejected: bool = False) -> list[Image]:
+    return of_studies(tx, [study_id], with_rejected=with_rejected)[study_id]
 
 
-def of_studies(tx: Transaction, study_ids: Collection[int]) -> dict[int, list[Image]]:
+def of_studies(
+    tx: Transaction, study_ids: Collection[int], *, with_rejected: bool = False
+) -> dict[int, list[Image]]:
     """Each study's images as they are hung: frontal, then lateral."""
-    rows = tx.scalars(select(ImageRow).where(ImageRow.study_id.in_(study_ids)))
+    query = select(ImageRow).where(ImageRow.study_id.in_(study_ids))
+    rows = tx.scalars(query if with_rejected else query.where(ImageRow.rejection.is_(None)))
     found: dict[int, list[Image]] = defaultdict(list)
     for row in sorted(rows, key=lambda row: (_HANGING_ORDER.index(row.view), row.id)):
         found[row.study_id].append(_image(row))
@@ -55,7 +58,6 @@ def guess_view(tx: Transaction, image_id: int, view: View) -> None:
 
 
 def _image(row: ImageRow) -> Image:
-    instance = Instance(
-        row.file_name, row.sop_uid, row.path, row.pixel_hash, row.problem, row.view, row.view_basis
-    )
+    file = (row.file_name, row.sop_uid, row.path, row.pixel_hash, row.problem)
+    instance = Instance(*file, row.view, row.view_basis, row.rejection)
     return Image(row.id, row.study_id, instance)

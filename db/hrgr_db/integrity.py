@@ -12,7 +12,7 @@ from hrgr_db.database import Transaction, is_sqlite
 from hrgr_db.tables import Base
 from hrgr_db.tables.outside_reports import OutsideReportRow
 from hrgr_db.tables.reports import SignedReportRow
-from hrgr_db.tables.studies import ImageRow, StudyRow
+from hrgr_db.tables.studies import ImageRow, OtherObjectRow, StudyRow
 
 _BATCH = 1000
 _SQLITE_TRIGGERS = text("SELECT tbl_name, sql FROM sqlite_master WHERE type = 'trigger'")
@@ -62,14 +62,17 @@ def unguarded_tables(tx: Transaction) -> list[str]:
 
 
 def count_stored_files(tx: Transaction) -> int:
-    counts = (select(func.count(rows.path)) for rows in (ImageRow, OutsideReportRow))
+    counts = (
+        select(func.count(rows.path)) for rows in (ImageRow, OutsideReportRow, OtherObjectRow)
+    )
     return sum(tx.execute(each).scalar_one() for each in counts)
 
 
 def stored_files(tx: Transaction) -> Iterator[StoredFile]:
-    """Images, and reports from outside."""
+    """Images, reports from outside, and the other objects that were received."""
     images = select(ImageRow.path, StudyRow.uid).join(StudyRow).where(ImageRow.path.is_not(None))
-    for query in (images, select(OutsideReportRow.path, OutsideReportRow.study_uid)):
+    others = (select(rows.path, rows.study_uid) for rows in (OutsideReportRow, OtherObjectRow))
+    for query in (images, *others):
         for path, study in tx.execute(query.execution_options(yield_per=_BATCH)):
             yield StoredFile(str(path), study)
 

@@ -17,7 +17,7 @@ from hrgr_db.tables.models import ExclusionRow
 from hrgr_db.tables.reports import AddendumRow, SignedReportRow
 from hrgr_db.tables.studies import ImageRow, PatientRow, StudyRow
 
-_VIEWS = select(ImageRow.id).where(ImageRow.study_id == StudyRow.id)
+_VIEWS = select(ImageRow.id).where(ImageRow.study_id == StudyRow.id, ImageRow.rejection.is_(None))
 # Training leaves out children by the age in their files, which a move does not change.
 _NOT_MOVED_TO_CHILD = ~StudyRow.is_moved | (func.coalesce(StudyRow.age_years, MIN_AGE) >= MIN_AGE)
 _OBSTACLES = {
@@ -25,7 +25,8 @@ _OBSTACLES = {
     Obstacle.ADDENDUM: StudyRow.id.in_(select(AddendumRow.study_id)),
     Obstacle.NO_FINDINGS: func.trim(SignedReportRow.findings) == "",
     Obstacle.NO_IMAGE: ~_VIEWS.exists(),
-    Obstacle.MISSING_VIEW: _VIEWS.where(ImageRow.path.is_(None)).exists(),
+    Obstacle.MISSING_VIEW: _VIEWS.where(ImageRow.path.is_(None)).exists()
+    | StudyRow.is_signed_on_rejected,
     # Whoever signed an imported report saw its views, whenever their files arrive here.
     Obstacle.LATE_VIEW: ~SignedReportRow.imported
     & (StudyRow.reported_image_revision != StudyRow.image_revision),

@@ -54,19 +54,30 @@ def counts(tx: Transaction, peer_id: int | None = None) -> OutboxCounts:
     return OutboxCounts(tx.execute(unsent).scalar_one(), tx.execute(failing).scalar_one())
 
 
-def retry(tx: Transaction, entry_ids: Collection[int], *, vouching: bool) -> int:
-    """Makes them due now, and says how many there were. One that is held needs `vouching`."""
-    states = [state for state in UNSENT if vouching or state is not Delivery.HELD]
-    chosen = select(OutboxRow).where(OutboxRow.id.in_(entry_ids), OutboxRow.state.in_(states))
-    rows = tx.scalars(chosen).all()
+def held(tx: Transaction, entry_ids: Collection[int]) -> list[OutboxEntry]:
+    chosen = select(OutboxRow).filter_by(state=Delivery.HELD).where(OutboxRow.id.in_(entry_ids))
+    return [from_row(tx, row) for row in tx.scalars(chosen.order_by(OutboxRow.id)).all()]
+
+
+def vouch_for(tx: Transaction, entry_id: int, doubts: Collection[str]) -> None:
+    """Put a held entry back in line. A person has waived `doubts`, and those that held it."""
+    row = tx.get_one(OutboxRow, entry_id)
+    row.state, row.is_vouched_for, row.needs_patient_id = Delivery.WAITING, True, False
+    row.checked_doubts, row.due_at = sorted({*(row.checked_doubts or ()), *doubts}), now()
+
+
+def retry(tx: Transaction, entry_ids: Collection[int]) -> int:
+    """Make those that wait or were refused due now, and return how many there were."""
+    is_free = OutboxRow.state.in_((Delivery.WAITING, Delivery.REFUSED))
+    rows = tx.scalars(select(OutboxRow).where(OutboxRow.id.in_(entry_ids), is_free)).all()
     for row in rows:
-        row.is_vouched_for |= row.state is Delivery.HELD
         row.state, row.due_at = Delivery.WAITING, now()
     return len(rows)
 
 
-def hasten(tx: Transaction, peer_id: int) -> None:
-    waiting = update(OutboxRow).filter_by(peer_id=peer_id, state=Delivery.WAITING)
+def hasten(tx: Transaction) -> None:
+    """Make all that wait due now. Those for a RIS may have waited for a PACS to answer."""
+    waiting = update(OutboxRow).filter_by(state=Delivery.WAITING)
     tx.execute(waiting.values(due_at=now()))
 
 
@@ -88,6 +99,8 @@ def from_row(tx: Transaction, row: OutboxRow) -> OutboxEntry:
         version=row.version,
         state=row.state,
         is_vouched_for=row.is_vouched_for,
+        checked_doubts=tuple(row.checked_doubts or ()),
+        needs_patient_id=row.needs_patient_id,
         delivered=tuple(row.delivered),
         attempts=row.attempts,
         failure=row.failure,

@@ -82,8 +82,14 @@ def put_off_peer(tx: Transaction, claimed: OutboxEntry, failure: str, wait: time
     tx.execute(others.values(failure=failure, due_at=now() + wait))
 
 
-def stop(tx: Transaction, claimed: OutboxEntry, state: Delivery, failure: str) -> None:
-    _change(tx, claimed, state=state, failure=failure, claimed_until=None)
+def refuse(tx: Transaction, claimed: OutboxEntry, failure: str) -> None:
+    _change(tx, claimed, state=Delivery.REFUSED, failure=failure, claimed_until=None)
+
+
+def hold(tx: Transaction, claimed: OutboxEntry, failure: str, doubts: Collection[str]) -> None:
+    """Stop it until a person has looked at `doubts`, even if they have released it before."""
+    held = {"state": Delivery.HELD, "is_vouched_for": False, "checked_doubts": list(doubts)}
+    _change(tx, claimed, **held, failure=failure, claimed_until=None)
 
 
 def _change(tx: Transaction, claimed: OutboxEntry, **values: Any) -> None:

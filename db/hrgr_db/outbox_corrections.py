@@ -1,4 +1,4 @@
-"""What becomes of a study's outbox entries when it is moved, removed or brought back."""
+"""What becomes of a study's outbox entries when it is corrected, or an image is rejected."""
 
 from sqlalchemy import select
 
@@ -10,6 +10,7 @@ from hrgr_db.outbox_records import UNSENT, Delivery
 from hrgr_db.tables.outbox import OutboxRow, PeerRow
 
 _MOVED = mark("The study was moved to another patient after its report was signed.")
+_REJECTED = mark("An image was rejected after this report was signed.")
 _REMOVED = mark("The study was removed.")
 _BROUGHT_BACK = mark("The study was removed before this was sent, and has been brought back.")
 
@@ -36,7 +37,8 @@ def hold_after_move(tx: Transaction, study_id: int) -> None:
     every = _rows(tx, study_id)
     for row in every:  # A withdrawn one too, since it can be entered again.
         row.sent_at = row.sent_at or (now() if row.delivered else None)
-        row.delivered, row.is_vouched_for = [], False
+        row.needs_patient_id |= row.state is Delivery.HELD or row.is_vouched_for
+        row.delivered, row.is_vouched_for, row.checked_doubts = [], False, None
     rows = [row for row in every if row.sent_at or row.state is not Delivery.WITHDRAWN]
     newest = {row.peer_id: row for row in rows}
     in_use = peers.in_use(tx)
@@ -45,6 +47,12 @@ def hold_after_move(tx: Transaction, study_id: int) -> None:
             _stop(row, Delivery.HELD, _MOVED)
         elif row.state in UNSENT:
             _stop(row, Delivery.WITHDRAWN, _MOVED)
+
+
+def hold_after_rejection(tx: Transaction, study_id: int) -> None:
+    for row in _rows(tx, study_id):
+        if row.state in UNSENT:
+            _stop(row, Delivery.HELD, _REJECTED)
 
 
 def withdraw_after_removal(tx: Transaction, study_id: int) -> None:

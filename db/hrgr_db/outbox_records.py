@@ -34,6 +34,10 @@ class OutboxEntry:
     state: Delivery
     is_vouched_for: bool
     """It was held, and a person has said to send it."""
+    checked_doubts: tuple[str, ...]
+    """The keys of the doubts that they had before them."""
+    needs_patient_id: bool
+    """Its study was moved after it was held, so whoever releases it must say whom they checked."""
     delivered: tuple[str, ...]
     """The formats that the peer has acknowledged, which a retry leaves out."""
     attempts: int

@@ -60,6 +60,8 @@ class ConflictKind(StrEnum):
     """One SOP Instance UID on two pictures, or in two studies."""
     SPLIT = "split"
     """One Study Instance UID on two studies of one patient, as after a correction."""
+    ACCESSION = "accession"
+    """One accession number on two studies, be they one patient's."""
 
 
 @dataclass(frozen=True)
@@ -121,6 +123,16 @@ class Study:
     """By its header, or marked by hand."""
     is_moved: bool = False
     """It was moved to this patient, and its files name another."""
+    is_sent_again: bool = False
+    """It was removed, and came back because a new image of it arrived."""
+    rejection: Rejection | None = None
+    """The gravest reason for which one of its images is set aside."""
+    is_signed_on_rejected: bool = False
+    """An image that its signer saw was rejected afterwards."""
+
+    @property
+    def is_flagged(self) -> bool:
+        return self.has_late_view or self.is_sent_again or self.rejection is not None
 
 
 @dataclass(frozen=True)
@@ -135,6 +147,7 @@ class Instance:
     problem: str | None = None
     view: View = View.UNKNOWN
     view_basis: ViewBasis = ViewBasis.FILE
+    rejection: Rejection | None = None
 
 
 @dataclass(frozen=True)
@@ -149,6 +162,11 @@ class Conflict:
     kind: ConflictKind
     other: Identity
     """The patient on the other side of it."""
+
+    def puts_in_doubt(self, study: Study) -> bool:
+        """Two pictures or studies of one patient under one UID leave no doubt of whose they are."""
+        may_be_own = self.kind in (ConflictKind.INSTANCE_UID, ConflictKind.SPLIT)
+        return not may_be_own or self.other != study.patient.identity
 
 
 @dataclass(frozen=True)
@@ -181,7 +199,7 @@ class WorklistEntry:
     study: Study
     views: tuple[View, ...]
     needs_attention: bool
-    """It has a conflict, a missing view or a late one."""
+    """It has a conflict or a missing view, or its study is flagged."""
     received_at: datetime
     is_parked: bool
     is_rated: bool

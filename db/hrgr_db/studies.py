@@ -2,6 +2,7 @@
 
 import unicodedata
 from dataclasses import fields
+from datetime import datetime
 from typing import Any
 
 from sqlalchemy import select, update
@@ -13,15 +14,17 @@ from hrgr_db.records import Exam, Identity, Patient, Status, Study, StudyKind
 from hrgr_db.tables.studies import ImageRow, StudyRow
 
 
-def add(tx: Transaction, patient: Patient, exam: Exam) -> Study:
-    row = StudyRow(**description(patient, exam))
+def add(
+    tx: Transaction, patient: Patient, exam: Exam, received_at: datetime | None = None
+) -> Study:
+    row = StudyRow(**description(patient, exam), received_at=received_at or now())
     tx.add(row)
     tx.flush()
     return from_row(row)
 
 
 def respell(tx: Transaction, study: Study, patient: Patient, exam: Exam) -> None:
-    """The same files, read in another character set. A patient left without studies goes."""
+    """Store a better reading of the same files. A patient left without studies goes."""
     values = description(patient, exam)
     tx.execute(update(StudyRow).filter_by(id=study.id).values(**values, triaged_at=now()))
     patients.forget_if_unused(tx, study.patient.id)
@@ -67,6 +70,9 @@ def from_row(row: StudyRow) -> Study:
         has_late_view=row.reported_image_revision not in (None, row.image_revision),
         is_urgent=row.urgent,
         is_moved=row.is_moved,
+        is_sent_again=row.is_sent_again,
+        rejection=row.rejection,
+        is_signed_on_rejected=row.is_signed_on_rejected,
     )
 
 

@@ -50,8 +50,9 @@ def _conditions() -> dict[Flaw, ColumnElement[bool]]:
     is_removed = _corrections(CorrectionRow.act == Act.REMOVED.value) > _corrections(
         CorrectionRow.act == Act.BROUGHT_BACK.value
     )
-    # Only a view's arrival, and a move before signing, raise the image revision.
-    views = select(func.count(ImageRow.path)).where(ImageRow.study_id == StudyRow.id)
+    # Only a view's arrival or rejection, and a move before signing, raise the image revision.
+    rejected = func.count(ImageRow.path).filter(ImageRow.rejection.is_not(None))
+    views = select(func.count(ImageRow.path) + rejected).where(ImageRow.study_id == StudyRow.id)
     moves = _corrections(
         CorrectionRow.act == Act.MOVED.value, CorrectionRow.status != Status.SIGNED
     )

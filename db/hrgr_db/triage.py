@@ -29,7 +29,8 @@ def rate(
 
     While a view is missing, it may raise the study but not lower it.
     """
-    if tx.scalar(select(ImageRow.id).filter_by(study_id=seen.id, path=None).limit(1)):
+    missing = select(ImageRow.id).filter_by(study_id=seen.id, path=None, rejection=None)
+    if tx.scalar(missing.limit(1)):
         abnormality = abnormality if abnormality and abnormality > UNRATED_RANK else None
     study = update(StudyRow).filter_by(id=seen.id, image_revision=seen.image_revision)
     rating = {"abnormality": abnormality, "rated_findings": findings and asdict(findings)}

@@ -116,7 +116,7 @@ def _entries(tx: Transaction, ids: Sequence[int]) -> tuple[WorklistEntry, ...]:
             WorklistEntry(
                 study,
                 views,
-                needs_attention=lacks_view or study.has_late_view or study_id in in_conflict,
+                needs_attention=lacks_view or study.is_flagged or study_id in in_conflict,
                 received_at=row.received_at,
                 is_parked=study_id in parked,
                 is_rated=row.is_rated,

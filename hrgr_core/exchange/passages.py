@@ -52,6 +52,8 @@ def notices(report: OutgoingReport) -> list[str]:
     conditions = {
         amended: bool(report.addenda),
         words["identity_conflict"]: report.has_identity_conflict,
+        words["shared_accession"]: report.shares_accession,
+        words["rejected"]: report.is_signed_on_rejected,
         words["moved"]: report.is_signed_as_anothers,
         words["late_view"]: report.has_late_view,
     }

@@ -116,6 +116,8 @@ class OutgoingReport:
     """Tells its workspace from every other."""
     has_identity_conflict: bool = False
     """Its patient ID, or a UID of its study, is also in use for somebody else."""
+    shares_accession: bool = False
+    is_signed_on_rejected: bool = False
     has_late_view: bool = False
     is_signed_as_anothers: bool = False
     """Its study was moved to this patient afterwards. The other is never named."""

@@ -5,6 +5,7 @@ import pytest
 from hrgr_app.workflows.correcting.applying import removed_studies
 from hrgr_app.workflows.department.outbox import outbox_entries
 from hrgr_app.workflows.reading import open_case, sign_report
+from hrgr_app.workflows.safekeeping.restoring import restore
 from hrgr_app.workflows.users import choose_user
 from hrgr_app.workflows.workspace import Workspace
 from tests.support.correcting import RIGHT, acts
@@ -35,4 +36,11 @@ def test_it_opens_whole_and_can_be_worked_in(folder):
         assert (entry.peer.ae_title, entry.state, entry.study.id) == ("ARCHIVE", "waiting", 5)
         parked = open_case(workspace, 3)
         sign_report(workspace, parked.study, parked.report, choose_user(workspace, "王 Reader"))
+    assert faults(folder) == []
+
+
+def test_its_corrections_outlast_its_own_older_backup(folder):
+    assert restore(None, folder).corrected == ["1.2.5", "1.2.6"]
+    with Workspace(folder) as workspace:
+        check_corrections(workspace)
     assert faults(folder) == []

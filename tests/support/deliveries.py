@@ -4,7 +4,7 @@ import io
 import tarfile
 import zipfile
 
-from pydicom import dcmread
+from pydicom import dcmread, uid
 from pydicom.fileset import FileSet
 
 from tests.support.images import item, phantom, write_dicom, write_structured_report
@@ -86,5 +86,27 @@ def write_outside_report(path, text="Small left effusion.", *, title_code="18748
         "VerificationFlag": "VERIFIED",
         "VerifyingObserverSequence": [verifier],
         "ContentSequence": [finding],
+    }
+    return write_structured_report(path, **defaults | attributes)
+
+
+def write_rejection_note(path, *instances, study="1.2.1", title="113037", **attributes):
+    """By default, it rejects them for patient safety reasons."""
+    sop_class = uid.ComputedRadiographyImageStorage
+    named = [item(ReferencedSOPClassUID=sop_class, ReferencedSOPInstanceUID=i) for i in instances]
+    series = item(SeriesInstanceUID=f"{study}.1", ReferencedSOPSequence=named)
+    defaults = {
+        "SOPClassUID": uid.KeyObjectSelectionDocumentStorage,
+        "Modality": "KO",
+        "StudyInstanceUID": study,
+        "ValueType": "CONTAINER",
+        "ConceptNameCodeSequence": [item(CodeValue=title, CodingSchemeDesignator="DCM")],
+        "CurrentRequestedProcedureEvidenceSequence": [
+            item(StudyInstanceUID=study, ReferencedSeriesSequence=[series])
+        ],
+        "ContentSequence": [
+            item(RelationshipType="CONTAINS", ValueType="IMAGE", ReferencedSOPSequence=[each])
+            for each in named
+        ],
     }
     return write_structured_report(path, **defaults | attributes)

@@ -31,7 +31,9 @@ class Clinic:
     def add(self, pixels=None, **attributes):
         self._files += 1
         pixels = phantom(seed=self._files) if pixels is None else pixels
-        defaults = {"StudyInstanceUID": "1.2.3.1", "StudyID": "7", "AccessionNumber": "ACC77"}
+        uid = attributes.get("StudyInstanceUID", "1.2.3.1")
+        accession = "ACC77" if uid == "1.2.3.1" else f"A{uid}"[:16]
+        defaults = {"StudyInstanceUID": uid, "StudyID": "7", "AccessionNumber": accession}
         file = write_dicom(self.folder / f"{self._files}.dcm", pixels, **defaults | attributes)
         return self.take_in(file)
 

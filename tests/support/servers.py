@@ -40,6 +40,7 @@ class Ris(_Server):
 
     def __init__(self, tls=None):
         self.messages, self.answer, self.heard, self._tls = [], acknowledgement, Event(), tls
+        self.encoding = "utf-8"
         super().__init__()
 
     def peer(self, **changes):
@@ -54,7 +55,7 @@ class Ris(_Server):
                     return
                 frame += more
             assert frame.startswith(b"\x0b")
-            self.messages.append(message := frame[1:-2].decode())
+            self.messages.append(message := frame[1:-2].decode(self.encoding))
             self.heard.set()
             if (reply := self.answer(field(message, "MSH", 9))) is None:
                 stream.recv(1)

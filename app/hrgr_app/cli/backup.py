@@ -79,12 +79,19 @@ def restore(
     print(f"Restored {done.backup} into {done.folder}.")
     print(f"Studies: {done.studies:,}. Signed reports: {done.signed_reports:,}.")
     _print_set_aside(done)
+    _name_some("A move, removal or rejection since the backup was kept:", done.corrected)
+    _name_some(
+        "A correction may be lost, since this record of it is damaged:",
+        [str(file) for file in done.unreadable_corrections],
+    )
     if done.stopped_deliveries:
         tell(
             f"Stopped in the outbox, as they may have been sent since: {done.stopped_deliveries:,}."
             " See `hrgr outbox list`, then retry or withdraw each."
         )
     _end_if_lacking(done.lacking)
+    if done.unreadable_corrections:
+        raise typer.Exit(1)
 
 
 def back_up_in_passing(
@@ -120,6 +127,7 @@ def _json_line(made: "Backup") -> str:
 
 def _print_set_aside(done: "Restored") -> None:
     if done.set_aside is None:
+        print("No database was here. Reports that were signed since the backup are not restored.")
         return
     if done.set_aside.is_dir():
         print(f"The damaged database is kept in {done.set_aside}.")
@@ -136,7 +144,6 @@ def _print_set_aside(done: "Restored") -> None:
     _name_some(
         "A signed text, which may have been sent, is set aside:", later.signed + later.addenda
     )
-    _name_some("A move or removal is undone, so check this study's patient:", later.corrected)
 
 
 def _end_if_lacking(paths: list[str]) -> None:

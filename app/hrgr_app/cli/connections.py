@@ -54,6 +54,10 @@ def set_(
     reports: Annotated[bool | None, _text("Send it the reports signed from now on.")] = None,
     pdf: Annotated[bool | None, _text("Also as an encapsulated PDF.")] = None,
     annotations: Annotated[bool | None, _text("With presentation states.")] = None,
+    unchecked: Annotated[
+        bool | None, _text("Send reports even if this PACS does not say whose study it is.")
+    ] = None,
+    send_in: Annotated[QueryCharacters | None, _text("The character set of a RIS.")] = None,
     application: Annotated[str | None, _text("The RIS's receiving application.")] = None,
     facility: Annotated[str | None, _text("The RIS's receiving facility.")] = None,
     workspace: WorkspaceOption = None,
@@ -71,6 +75,8 @@ def set_(
         takes_reports=reports,
         takes_pdf=pdf,
         takes_annotations=annotations,
+        sends_unchecked=unchecked,
+        message_characters=send_in,
         application=application,
         facility=facility,
     )
@@ -146,7 +152,8 @@ def _given(**options: Any) -> dict[str, Any]:
 
 def _describe_peer(peer: Peer) -> str:
     reports = "takes reports" if peer.takes_reports else "takes no reports"
-    return f"{peer.name}: {peer.kind.upper()} at {peer.address}; {reports}."
+    unchecked = "; reports go unchecked if it answers no search" if peer.sends_unchecked else ""
+    return f"{peer.name}: {peer.kind.upper()} at {peer.address}; {reports}{unchecked}."
 
 
 def _describe_station(station: Station) -> str:

@@ -58,7 +58,7 @@ def send(context: typer.Context, workspace: WorkspaceOption = None) -> None:
         sent = send_due(opened, Cancellation(), pdf_writer)
         left = [entry for entry in outbox_entries(opened) if entry.state in UNSENT]
     for entry in left:
-        tell(_plain_line(entry))
+        tell(_plain_line(entry, names_patient=False))  # A scheduler would put this in its log.
     print(f"Sent: {sent}. Not sent: {len(left)}.")
     if left:
         raise typer.Exit(1)
@@ -71,13 +71,21 @@ def retry(
     identity_checked: Annotated[
         bool, typer.Option("--identity-checked", help="Release held ones: the patient is right.")
     ] = False,
+    patient_id: Annotated[
+        str | None, typer.Option(metavar="ID", help="Release them only if they are this patient's.")
+    ] = None,
     workspace: WorkspaceOption = None,
 ) -> None:
     """Put refused entries back in line."""
-    from hrgr_app.workflows.department.outbox import retry_entries
+    from hrgr_app.workflows.department.outbox import outbox_entries, retry_entries
 
     with open_workspace(context, workspace) as opened:
-        count = retry_entries(opened, entries, identity_checked=identity_checked)
+        count = retry_entries(
+            opened, entries, identity_checked=identity_checked, patient_id=patient_id
+        )
+        for entry in outbox_entries(opened) if identity_checked else ():
+            if entry.id in entries and entry.is_vouched_for:
+                tell(printable(f"Entry {entry.id} goes as the report of {_patient(entry)}."))
     print(f"In line: {count}.")
     if count < len(set(entries)):
         raise HrgrError("The others are sent, withdrawn or unknown, or need --identity-checked.")
@@ -112,6 +120,9 @@ def _json_line(entry: "OutboxEntry") -> str:
     fields = {
         "entry": entry.id,
         "study": entry.study.exam.uid,
+        "patient_id": entry.study.patient.identity.patient_id,
+        "patient_name": entry.study.patient.identity.name,
+        "accession": entry.study.exam.accession,
         "version": entry.version,
         "to": entry.peer.name,
         "state": entry.state,
@@ -123,9 +134,15 @@ def _json_line(entry: "OutboxEntry") -> str:
     return json.dumps(fields, ensure_ascii=False)
 
 
-def _plain_line(entry: "OutboxEntry") -> str:
+def _plain_line(entry: "OutboxEntry", *, names_patient: bool = True) -> str:
+    whose = f", {_patient(entry)}" if names_patient else ""
     line = (
         f"{entry.id:5} {entry.state:9} {entry.peer.name:12} "
-        f"{entry.study.exam.uid} version {entry.version}. {entry.failure}"
+        f"{entry.study.exam.uid} version {entry.version}{whose}. {entry.failure}"
     )
     return printable(line).rstrip()
+
+
+def _patient(entry: "OutboxEntry") -> str:
+    who = entry.study.patient.identity
+    return f"{who.name or 'an unnamed patient'} (ID {who.patient_id or '-'})"

@@ -20,11 +20,17 @@ def import_(
             metavar="PATH...", help="Files, folders, a disc, a zip file or a collection."
         ),
     ],
+    one_study: Annotated[
+        bool, typer.Option("--one-study", help="The pictures named are views of one study.")
+    ] = False,
+    pseudonyms: Annotated[
+        bool, typer.Option("--pseudonyms", help="A table's ids are not those of its DICOM files.")
+    ] = False,
     workspace: WorkspaceOption = None,
 ) -> None:
     """Copy studies into the workspace.
 
-    Pictures named together are one study; each picture in a folder is a study of its own.
+    Each PNG, JPEG or TIFF picture is a study of its own, unless you give --one-study.
     A collection's reports are stored as signed.
     """
     from hrgr_app.cli.backup import back_up_in_passing
@@ -34,13 +40,21 @@ def import_(
 
     with Workspace(workspace) as opened:
         with progress_bar() as on_progress:
-            result = import_paths(opened, paths, on_progress=on_progress)
+            result = import_paths(
+                opened,
+                paths,
+                pictures_together=one_study,
+                has_pseudonyms=pseudonyms,
+                on_progress=on_progress,
+            )
         back_up_in_passing(opened)
     for error in result.passed_over:
         tell(f"Passed over {error}")
     warn(result.warnings)
     for error in result.left_out:
         tell(f"Left out {error}")
+    if result.may_have_pseudonyms:
+        tell("If the table's ids are pseudonyms, and each row's files are right, add --pseudonyms.")
     print(
         f"New studies: {result.new_studies}. New images: {result.new_images}. "
         f"New reports: {result.new_reports}. Duplicates skipped: {result.duplicates}. "

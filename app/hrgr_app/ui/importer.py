@@ -3,7 +3,8 @@
 The readers of files and collections are loaded on the importer's thread, when it first needs them.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from threading import Event
 
@@ -11,7 +12,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from hrgr_app.jobs.background import Background
-from hrgr_app.ui.notices import NoticeList
+from hrgr_app.ui.notices import Level, Notice, NoticeList
 from hrgr_app.ui.problem_list import ProblemList
 from hrgr_app.workflows.failures import describe_failure
 from hrgr_app.workflows.folders import MOST_PICTURES_IN_A_STUDY, picture_paths
@@ -19,6 +20,8 @@ from hrgr_app.workflows.importing.result import ImportResult
 from hrgr_app.workflows.settings import FALLBACK_ENCODING
 from hrgr_core.errors import HrgrError
 from hrgr_core.imaging.sample import sample_study
+
+_PSEUDONYMS = "pseudonyms"
 
 
 class Importer(QObject):
@@ -34,6 +37,7 @@ class Importer(QObject):
         super().__init__(window)
         self._background = background
         self._window = window
+        self._notices = notices
         self._stop = Event()
         summary = self.tr("The import met {} problems.")
         self._unread = ProblemList(notices, "import", self.tr("Import problems"), summary)
@@ -62,7 +66,7 @@ class Importer(QObject):
         """Pictures name no patient, so the user is asked before any are put together."""
         count = len(picture_paths(paths))
         if not 1 < count <= MOST_PICTURES_IN_A_STUDY:
-            self.start(paths, pictures_together=False)
+            self.start(paths)
             return
         question = self.tr("Are these {} pictures views of one patient's study?").format(count)
         box = QMessageBox(QMessageBox.Icon.NoIcon, self.tr("Import"), question, parent=self._window)
@@ -75,7 +79,13 @@ class Importer(QObject):
         box.addButton(QMessageBox.StandardButton.Cancel)
         box.open()
 
-    def start(self, paths: Sequence[Path], *, pictures_together: bool = True) -> None:
+    def start(
+        self,
+        paths: Sequence[Path],
+        *,
+        pictures_together: bool = False,
+        has_pseudonyms: bool = False,
+    ) -> None:
         if not paths:
             return
         stop, closing = self._stop, self._background.closing
@@ -87,11 +97,21 @@ class Importer(QObject):
                 self._background.workspace,
                 paths,
                 pictures_together=pictures_together,
+                has_pseudonyms=has_pseudonyms,
                 on_progress=self.progressed.emit,
                 should_stop=lambda: stop.is_set() or closing.is_set(),
             )
 
-        self._background.importer.submit(run, self._on_done, self._on_failed)
+        def on_done(result: ImportResult) -> None:
+            self._finish(result, problems := self._problems(result))
+            if result.may_have_pseudonyms:
+                again = partial(
+                    self.start, paths, pictures_together=pictures_together, has_pseudonyms=True
+                )
+                self._offer_pseudonyms(again, problems)
+
+        self._notices.put(_PSEUDONYMS)
+        self._background.importer.submit(run, on_done, self._on_failed)
         self._running += 1
         self.started.emit()
 
@@ -99,6 +119,21 @@ class Importer(QObject):
         """Stops the imports started so far, and keeps what they have brought in."""
         self._stop.set()
         self._stop = Event()
+
+    def _offer_pseudonyms(self, import_again: Callable[[], object], said: list[str]) -> None:
+        """`said` has the problems of the first attempt, which the second one replaces."""
+
+        def accept() -> None:
+            self._unread.show([each for each in self._unread.problems if each not in said])
+            import_again()
+
+        text = self.tr(
+            "The table's ids are not those in its DICOM files. Import it only if they are "
+            "pseudonyms, and each row names the right files."
+        )
+        dismiss = (self.tr("Dismiss"), lambda: self._notices.put(_PSEUDONYMS))
+        notice = Notice(Level.WARNING, text, self.tr("They are pseudonyms"), accept, dismiss)
+        self._notices.put(_PSEUDONYMS, notice)
 
     def _on_setting_changed(self, name: str) -> None:
         background = self._background
@@ -122,11 +157,11 @@ class Importer(QObject):
     def _on_not_reread(self, error: Exception) -> None:
         self._report([self.tr("Names were not all read again. {}").format(describe_failure(error))])
 
-    def _on_done(self, result: ImportResult) -> None:
+    def _problems(self, result: ImportResult) -> list[str]:
         problems = [self.tr("Left out {}").format(error) for error in result.left_out]
         if result.found_nothing:
             problems += [self.tr("Passed over {}").format(error) for error in result.passed_over]
-        self._finish(result, problems + result.warnings)
+        return problems + result.warnings
 
     def _on_failed(self, error: Exception) -> None:
         problem = self.tr("The import stopped. {}").format(describe_failure(error))

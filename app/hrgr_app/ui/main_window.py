@@ -86,7 +86,7 @@ class MainWindow(QMainWindow):
         self.background.model.start()
         self.department.start()
         if paths:
-            self.importer.start(paths)
+            self.importer.offer(paths)
         else:
             self.reading.session.open_next_unread()
 

@@ -46,7 +46,7 @@ class StudyWords(QObject):
             self.performed(study),
             exam.accession and self.tr("Accession {}").format(exam.accession),
             exam.indication,
-            entry.needs_attention and self.tr("Has a conflict, a missing view or a late view"),
+            entry.needs_attention and self.tr("Has a warning about its identity or its views"),
             entry.lease and self.tr("Open: {}").format(self.holder(entry.lease)),
         )
         return "\n".join(line for line in lines if line)

@@ -11,6 +11,7 @@ from hrgr_db import (
     images,
     outside_reports,
     priors,
+    rejections,
     reports,
     studies,
 )
@@ -48,7 +49,8 @@ def priors_of(workspace: Workspace, study_id: int) -> list[Prior]:
         return [
             _prior(tx, earlier, earlier.exam.performed_on)
             for earlier in priors.before(tx, study)
-            if earlier.exam.performed_on and not _may_be_anothers(tx, earlier)
+            if earlier.exam.performed_on
+            and not (earlier.is_signed_on_rejected or _may_be_anothers(tx, earlier))
         ]
 
 
@@ -78,7 +80,8 @@ def is_about(report: OutsideReport, study: Study) -> bool:
 def _from_outside(tx: Transaction, study: Study) -> tuple[OutsideReport, ...]:
     """A report gives way to a final one that names it and, if it was final, repeats its text."""
     held = outside_reports.of_study_uids(tx, [study.exam.uid])[study.exam.uid]
-    own = [report for report in held if is_about(report, study)]
+    rejected = {each.sop_uid for each in rejections.every(tx, [study.exam.uid])} if held else ()
+    own = [report for report in held if is_about(report, study) and report.sop_uid not in rejected]
     current = [old for old in own if not any(_replaces(new, old) for new in own)]
     return tuple(sorted(current, key=_standing)[::-1])
 
@@ -99,7 +102,8 @@ def _standing(report: OutsideReport) -> tuple[bool, float]:
 
 def _may_be_anothers(tx: Transaction, study: Study) -> bool:
     """The study, or one of its images, is filed under a second patient too."""
+    is_of_numbers = (ConflictKind.PATIENT_ID, ConflictKind.ACCESSION)
     return any(
-        conflict.kind is not ConflictKind.PATIENT_ID and conflict.other != study.patient.identity
+        conflict.kind not in is_of_numbers and conflict.other != study.patient.identity
         for conflict in conflicts.of_study(tx, study.id)
     )

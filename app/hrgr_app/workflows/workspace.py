@@ -1,7 +1,9 @@
 """A site's studies and reports: one folder, or a shared folder and a database server."""
 
 import logging
+import os
 import re
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -11,13 +13,14 @@ from platformdirs import user_data_path
 
 from hrgr_app.workflows.sharing.access import PRIVATE_FILE, PRIVATE_FOLDER, grant, is_open_to_group
 from hrgr_app.workflows.sharing.link import LINK_NAME, Link, follow, read_link, write_link
-from hrgr_app.workflows.sharing.network_drives import is_on_network
+from hrgr_app.workflows.sharing.network_drives import check_mounted, is_on_network
+from hrgr_app.workflows.sharing.one_computer import claim_for_this_computer
 from hrgr_app.workflows.sharing.passwords import AskPassword, ask_in_terminal
 from hrgr_app.workflows.support_log import log_to
 from hrgr_app.workflows.system_language import system_report_language
 from hrgr_core.errors import FileError, HrgrError
 from hrgr_core.translation import SOURCE_LANGUAGE, tr
-from hrgr_core.whole_files import sync_folder
+from hrgr_core.whole_files import sync_folder, write_whole
 from hrgr_db import settings
 from hrgr_db.backups.catalogue import BACKUPS, listed, restore_advice
 from hrgr_db.database import Database, Transaction
@@ -28,6 +31,7 @@ from hrgr_db.worklist_query import WorklistQuery
 
 DATABASE_NAME = "hrgr.sqlite"
 SHARED_FOLDERS = ("images", "models")
+_SHARED_FOLDER_NOTE = "folder.txt"
 _URL = re.compile(r"postgres(ql)?(\+\w+)?:[/\\]", re.IGNORECASE)
 _log = logging.getLogger(__name__)
 
@@ -65,6 +69,7 @@ class Workspace:
         self.is_shared = False
         self.warning = ""
         """Of a place that is not safe for the database."""
+        self._claims = ExitStack()
         if link := read_link(own) or self._open_sqlite(own):
             self._open_shared(own, link, ask_password)
         self.images, self.models = (self._subfolder(name) for name in SHARED_FOLDERS)
@@ -93,6 +98,7 @@ class Workspace:
 
     def close(self) -> None:
         self.db.close()
+        self._claims.close()
 
     def __enter__(self) -> Self:
         return self
@@ -104,14 +110,18 @@ class Workspace:
         """Returns the link instead, if the database has moved."""
         database = folder / DATABASE_NAME
         check_not_lost(database)
-        # The folder may be one that others can read, so what goes into it is private too.
-        folder.mkdir(mode=PRIVATE_FOLDER, parents=True, exist_ok=True)
         if not database.exists():
+            make_workspace_folder(folder)
+            # The folder may be one that others can read, so what goes into it is private too.
             database.touch(mode=PRIVATE_FILE)
         self.folder = self.local = folder
         self.warning = _warn_of_network(folder)
         try:
-            self.db = Database(database, _take_systems_language)
+            with ExitStack() as claims:
+                if self.warning:
+                    claims.enter_context(claim_for_this_computer(folder))
+                self.db = Database(database, _take_systems_language)
+                self._claims = claims.pop_all()
         except MovedError:
             from hrgr_db.moving import destination_of
 
@@ -129,6 +139,8 @@ class Workspace:
         self.folder, url = follow(link, own)
         self.local = own if link.folder else _user_data() / "stations" / link.id
         self.local.mkdir(mode=PRIVATE_FOLDER, parents=True, exist_ok=True)
+        if not link.folder:
+            write_whole(self.local / _SHARED_FOLDER_NOTE, os.fsencode(own), mode=PRIVATE_FILE)
         log_to(self.local)
         self.db = open_database(url, link.id, ask_password, self.folder)
 
@@ -140,6 +152,20 @@ class Workspace:
             for parent in (self.folder, self.folder.parent):  # The workspace may be new too.
                 sync_folder(parent)
         return folder
+
+
+def make_workspace_folder(folder: Path) -> None:
+    """Make the folder of a new workspace, unless it stands for one on a disk that is away."""
+    if not folder.is_relative_to(_user_data().resolve()):
+        check_mounted(folder)
+    for note in _user_data().glob(f"stations/*/{_SHARED_FOLDER_NOTE}"):
+        if note.read_bytes() == os.fsencode(folder):
+            cause = tr(
+                "the shared workspace that was here is missing; check that its folder is "
+                "connected, or delete {} to begin another here"
+            )
+            raise FileError(folder, cause.format(note))
+    folder.mkdir(mode=PRIVATE_FOLDER, parents=True, exist_ok=True)
 
 
 def stored_files_folder(chosen: Path | None) -> Path:

@@ -3,13 +3,12 @@
 import os
 import shutil
 import sqlite3
-from collections.abc import Collection
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import delete, update
 
 from hrgr_core.errors import FileError
 from hrgr_core.translation import mark
@@ -21,19 +20,14 @@ from hrgr_db.backups.catalogue import BACKUPS, Kind, named
 from hrgr_db.database import Transaction
 from hrgr_db.errors import result_code
 from hrgr_db.occupancy import IN_USE, PATIENCE_SECONDS
-from hrgr_db.outbox_records import UNSENT, Delivery
+from hrgr_db.outbox_records import Delivery
 from hrgr_db.sqlite_files import beside, is_blank
 from hrgr_db.tables.leases import LeaseRow
 from hrgr_db.tables.outbox import OutboxRow
-from hrgr_db.tables.studies import StudyRow
 
 _MAY_HAVE_GONE = mark(
     "The workspace was restored from a backup, and this may have been sent since. "
     "Look for it there, then retry it or withdraw it."
-)
-_CORRECTION_UNDONE = mark(
-    "Restoring a backup undid a move or removal of this study, so it may be under the wrong "
-    "patient. Correct it again before you send its report."
 )
 _MOMENTS = {
     "studies": "SELECT uid, received_at FROM studies",
@@ -41,7 +35,6 @@ _MOMENTS = {
     "addenda": "SELECT uid, written_at FROM studies s JOIN addenda ON study_id = s.id",
     "unsigned": "SELECT uid, saved_at FROM studies s JOIN working_reports ON study_id = s.id",
 }
-_CORRECTIONS = "SELECT uid, made_at FROM studies s JOIN corrections ON study_id = s.id"
 
 
 @dataclass(frozen=True)
@@ -52,8 +45,6 @@ class LaterWork:
     signed: list[str]
     addenda: list[str]
     unsigned: list[str]
-    corrected: list[str]
-    """Moved to another patient, removed or brought back."""
 
 
 def verify(backup: Path) -> None:
@@ -72,11 +63,8 @@ def verify(backup: Path) -> None:
         raise FileError(backup, "this backup was made by a newer version of HRGR; update HRGR")
 
 
-def make_current(tx: Transaction, replaced: Head | None, corrected: Collection[str] = ()) -> int:
-    """Drops what was true only when the backup was made. Returns how many deliveries it stopped.
-
-    `corrected` names the studies whose move or removal the restore undoes.
-    """
+def make_current(tx: Transaction, replaced: Head | None) -> int:
+    """Drops what was true only when the backup was made. Returns how many deliveries it stopped."""
     tx.execute(delete(LeaseRow))
     if search.misindexed_reports(tx):
         search.empty_index(tx)
@@ -84,11 +72,7 @@ def make_current(tx: Transaction, replaced: Head | None, corrected: Collection[s
     # Not as held: releasing a held entry would also vouch for its patient's identity.
     stopped = {"state": Delivery.REFUSED, "failure": _MAY_HAVE_GONE, "claimed_until": None}
     waiting = update(OutboxRow).filter_by(state=Delivery.WAITING).values(stopped)
-    count = len(tx.scalars(waiting.returning(OutboxRow.id)).all())
-    undone = OutboxRow.study_id.in_(select(StudyRow.id).where(StudyRow.uid.in_(corrected)))
-    unsent = update(OutboxRow).where(undone, OutboxRow.state.in_(UNSENT))
-    tx.execute(unsent.values(state=Delivery.HELD, failure=_CORRECTION_UNDONE, is_vouched_for=False))
-    return count
+    return len(tx.scalars(waiting.returning(OutboxRow.id)).all())
 
 
 def refuse_if_open(database: Path) -> None:
@@ -133,10 +117,7 @@ def later_work(replaced: Path, restored: Path) -> LaterWork | None:
         sqlite_files.reading(replaced) as old,
         sqlite_files.reading(restored) as new,
     ):
-        written = {name: _lacking(old, new, query) for name, query in _MOMENTS.items()}
-        has_corrections = sqlite_files.has_table(old, "corrections")  # An older one has none.
-        corrected = _lacking(old, new, _CORRECTIONS) if has_corrections else []
-        return LaterWork(**written, corrected=list(dict.fromkeys(corrected)))
+        return LaterWork(**{name: _lacking(old, new, query) for name, query in _MOMENTS.items()})
     return None
 
 

@@ -1,7 +1,7 @@
 """C-FIND, in the Study Root model."""
 
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 
 from pydicom.config import IGNORE
 from pydicom.datadict import dictionary_VR
@@ -12,7 +12,7 @@ from pynetdicom.association import Association
 from hrgr_core.errors import HrgrError
 from hrgr_core.exchange.network.calling import associated, status_code
 from hrgr_core.exchange.network.cancellation import Cancellation
-from hrgr_core.exchange.network.failures import RefusedError
+from hrgr_core.exchange.network.failures import PeerError, RefusedError
 from hrgr_core.exchange.network.peers import Peer, QueryCharacters, Station
 from hrgr_core.exchange.network.search import FoundStudy, SearchResult, StudySearch
 from hrgr_core.imaging.dicom.fields import Fields
@@ -36,10 +36,46 @@ def find_studies(
     cancellation: Cancellation,
     fallback_encoding: str | None = None,
 ) -> SearchResult:
-    question = identifier(
+    found: dict[tuple[str, str], FoundStudy] = {}
+
+    def keep(study: FoundStudy) -> bool:
+        # Sifted here, since not every PACS matches on a list of modalities.
+        if study.uid and (study.may_hold_films or not search.films_only):
+            found.setdefault((study.uid, study.patient_id), study)
+        return len(found) > MOST_ANSWERS
+
+    each_study(station, peer, search, cancellation, keep, fallback_encoding)
+    newest = sorted(found.values(), key=lambda study: study.moment, reverse=True)
+    return SearchResult(tuple(newest[:MOST_ANSWERS]), is_cut_short=len(found) > MOST_ANSWERS)
+
+
+def each_study(
+    station: Station,
+    peer: Peer,
+    search: StudySearch,
+    cancellation: Cancellation,
+    on_found: Callable[[FoundStudy], bool | None],
+    fallback_encoding: str | None = None,
+) -> None:
+    """Hand over each answer as it comes, until there are no more or `on_found` returns true."""
+    typed, *other_cases = search.name_patterns
+    questions = [_question(peer, search, typed)]
+    for pattern in other_cases:
+        with suppress(HrgrError):  # The capital of ÿ is not in Latin-1.
+            questions.append(_question(peer, search, pattern))
+    with associated(station, peer, [FIND], cancellation) as association:
+        for question in questions:
+            for answer in answers(association, peer, question):
+                if on_found(_study(answer, fallback_encoding)):
+                    association.abort()  # Many a PACS ignores C-CANCEL.
+                    return
+
+
+def _question(peer: Peer, search: StudySearch, name_pattern: str) -> Dataset:
+    return identifier(
         peer,
         "STUDY",
-        PatientName=search.name_pattern,
+        PatientName=name_pattern,
         PatientID=search.patient_id,
         IssuerOfPatientID=search.issuer,
         AccessionNumber=search.accession,
@@ -51,17 +87,6 @@ def find_studies(
         StudyDescription="",
         ModalitiesInStudy="",
     )
-    with associated(station, peer, [FIND], cancellation) as association:
-        every = (
-            _study(answer, fallback_encoding) for answer in answers(association, peer, question)
-        )
-        # Sifted here, since not every PACS matches on a list of modalities.
-        wanted = (s for s in every if s.uid and (s.may_hold_films or not search.films_only))
-        found = list(islice(wanted, MOST_ANSWERS + 1))
-        if len(found) > MOST_ANSWERS:
-            association.abort()  # Many a PACS ignores C-CANCEL.
-    found.sort(key=lambda s: s.moment, reverse=True)
-    return SearchResult(tuple(found[:MOST_ANSWERS]), is_cut_short=len(found) > MOST_ANSWERS)
 
 
 def identifier(peer: Peer, level: str, **keys: str) -> Dataset:
@@ -87,6 +112,8 @@ def answers(association: Association, peer: Peer, question: Dataset) -> Iterator
             raise RefusedError(tr("{} refused the search (status {:04X}).").format(peer.name, code))
         if answer is not None:
             yield answer
+        elif code:  # Passed over, it would look as if the PACS had no such study.
+            raise PeerError(tr("{} gave an answer that cannot be read.").format(peer.name))
 
 
 def _study(answer: Dataset, fallback_encoding: str | None) -> FoundStudy:

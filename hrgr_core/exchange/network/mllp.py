@@ -1,5 +1,6 @@
 """HL7 v2 messages over the Minimal Lower Layer Protocol, one message a connection."""
 
+import codecs
 import re
 import socket
 import time
@@ -31,7 +32,7 @@ def send_message(station: Station, peer: Peer, message: bytes, cancellation: Can
     with connecting.connected(station, peer, cancellation) as connection:
         try:
             connection.sendall(_START + message + _END + b"\r")
-            answer = _read_acknowledgement(_read_frame(connection))
+            answer = _read_acknowledgement(_read_frame(connection), peer.message_characters)
         except OSError as error:
             # A peer that hangs would keep each further message waiting as long.
             lapse = UnreachableError if isinstance(error, TimeoutError) else PeerError
@@ -40,7 +41,8 @@ def send_message(station: Station, peer: Peer, message: bytes, cancellation: Can
         raise PeerError(tr("{} answered, but not with an acknowledgement.").format(peer.name))
     # A peer that could not parse a message does not know its control ID.
     is_bare_refusal = not answer.control_id and answer.code not in _ACCEPTED
-    if answer.control_id != _field(_segments(message), "MSH", 9) and not is_bare_refusal:
+    control_id = _field(_segments(message, peer.message_characters), "MSH", 9)
+    if answer.control_id != control_id and not is_bare_refusal:
         raise PeerError(tr("{} acknowledged another message than this one.").format(peer.name))
     if answer.code not in _ACCEPTED:
         failure = RefusedError if answer.code in _FAULT_OF_MESSAGE else PeerError
@@ -58,8 +60,8 @@ def _read_frame(connection: socket.socket) -> bytes:
     return bytes(received.partition(_END)[0].rpartition(_START)[2])
 
 
-def _read_acknowledgement(frame: bytes) -> _Acknowledgement | None:
-    segments = _segments(frame)
+def _read_acknowledgement(frame: bytes, encoding: str) -> _Acknowledgement | None:
+    segments = _segments(frame, encoding)
     if "MSA" not in segments:
         return None
     places = (("ERR", 8), ("MSA", 3), ("ERR", 7), ("ERR", 3), ("ERR", 1))
@@ -68,12 +70,9 @@ def _read_acknowledgement(frame: bytes) -> _Acknowledgement | None:
     return _Acknowledgement(_field(segments, "MSA", 1).upper(), _field(segments, "MSA", 2), reason)
 
 
-def _segments(message: bytes) -> dict[str, list[str]]:
+def _segments(message: bytes, encoding: str) -> dict[str, list[str]]:
     """The first of each kind, by the separator that the message itself declares."""
-    try:
-        text = message.decode("utf-8-sig")
-    except UnicodeDecodeError:  # A Chinese RIS may answer in its own character set.
-        text = message.decode("gb18030", "replace")
+    text = message.removeprefix(codecs.BOM_UTF8).decode(encoding, "replace")
     lines = re.split(r"[\r\n]+", text.strip())
     if not lines[0].startswith("MSH") or len(lines[0]) < 4:
         return {}

@@ -47,10 +47,13 @@ class Peer:
     query_characters: QueryCharacters = QueryCharacters.UTF8
     takes_pdf: bool = False
     takes_annotations: bool = False
+    sends_unchecked: bool = False
+    """The site's consent that reports go although this PACS has not said whose study it is."""
 
     application: str = ""
     facility: str = ""
     """How a RIS is addressed in an HL7 message's header."""
+    message_characters: QueryCharacters = QueryCharacters.UTF8
 
     @property
     def address(self) -> str:

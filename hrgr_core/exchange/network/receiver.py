@@ -9,8 +9,11 @@ from threading import Condition, Thread
 from typing import Any
 from weakref import WeakSet
 
-from pynetdicom import build_context, evt
+from pydicom.uid import UID
+from pynetdicom import build_context, evt, register_uid
 from pynetdicom.events import Event
+from pynetdicom.service_class import ServiceClass, StorageServiceClass
+from pynetdicom.sop_class import uid_to_service_class
 from pynetdicom.transport import ThreadedAssociationServer
 
 from hrgr_core.errors import HrgrError
@@ -18,11 +21,9 @@ from hrgr_core.exchange.network.calling import VERIFICATION
 from hrgr_core.exchange.network.connecting import prepare, sever
 from hrgr_core.exchange.network.peers import Station
 from hrgr_core.exchange.network.storage import (
-    REPORT_CLASSES,
     TRANSFER_SYNTAXES,
     Receipt,
     Store,
-    is_image_class,
 )
 from hrgr_core.exchange.network.tls import listening_context
 from hrgr_core.exchange.network.wire import CallHandler, Entity, arrived_file
@@ -30,6 +31,7 @@ from hrgr_core.translation import tr
 
 _MOST_CALLS = 16
 _POLL_SECONDS = 0.1
+_STORAGE_ROOT = "1.2.840.10008.5.1.4.1.1."
 # A permanent rejection by the service user, and its reason.
 _CALLER_NOT_KNOWN, _TITLE_NOT_KNOWN = (1, 1, 3), (1, 1, 7)
 
@@ -79,7 +81,7 @@ class Receiver:
             association.acceptor.supported_contexts = [
                 build_context(kind, list(TRANSFER_SYNTAXES))
                 for kind in asked
-                if kind in (VERIFICATION, *REPORT_CLASSES) or is_image_class(kind)
+                if kind == VERIFICATION or _take_as_storage(kind)
             ]
             return
         self._on_refusal(words.format(caller=title, address=address))
@@ -154,6 +156,17 @@ class _Server(ThreadedAssociationServer):
 
     def service_actions(self) -> None:
         """pynetdicom collects all garbage here now and then, which would stall a window."""
+
+
+def _take_as_storage(sop_class: UID) -> bool:
+    """Return whether objects of this class can be stored, teaching pynetdicom those that it lacks.
+
+    All are taken, since many a sender gives up a whole study at the first one that is refused.
+    """
+    may_be_storage = sop_class.is_private or sop_class.startswith(_STORAGE_ROOT)
+    if may_be_storage and sop_class.is_valid and uid_to_service_class(sop_class) is ServiceClass:
+        register_uid(sop_class, f"Storage_{sop_class.replace('.', '_')}", StorageServiceClass)
+    return issubclass(uid_to_service_class(sop_class), StorageServiceClass)
 
 
 def _cannot_listen(station: Station, error: OSError) -> HrgrError:

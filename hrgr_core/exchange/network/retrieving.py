@@ -16,9 +16,9 @@ from hrgr_core.exchange.network.finding import FIND, answers, identifier
 from hrgr_core.exchange.network.peers import Peer, Retrieval, Station
 from hrgr_core.exchange.network.search import FILM_MODALITIES
 from hrgr_core.exchange.network.storage import (
+    DOCUMENT_CLASSES,
     FILM_CLASSES,
     PLAIN,
-    REPORT_CLASSES,
     TRANSFER_SYNTAXES,
     Store,
     is_image_class,
@@ -30,7 +30,7 @@ _SERVICES = {
     Retrieval.GET: "1.2.840.10008.5.1.4.1.2.2.3",
     Retrieval.MOVE: "1.2.840.10008.5.1.4.1.2.2.2",
 }
-_NEITHER_IMAGE_NOR_REPORT = {"PR", "KO", "DOC", "REG", "SEG", "FID", "RWV", "AU", "ECG", "PLAN"}
+_NEITHER_IMAGE_NOR_REPORT = {"PR", "DOC", "REG", "SEG", "FID", "RWV", "AU", "ECG", "PLAN"}
 _UNKNOWN_DESTINATION = 0xA801
 _MOST_CONTEXTS = 126  # Of an association's 128, two are for asking.
 
@@ -40,6 +40,7 @@ class Series:
     study_uid: str
     uid: str
     is_report: bool
+    """It holds reports or key object notes, and no images."""
     films: tuple[str, ...]
     """The SOP Instance UIDs of its radiographs, if the PACS lists them."""
 
@@ -51,7 +52,7 @@ class Retriever:
         self._peer = peer
 
     def series_of(self, study_uid: str) -> list[Series]:
-        """Those that hold something that the app reads: images first, then reports."""
+        """Those that hold something that the app reads: images first, then documents."""
         found = []
         for each in self._ask(
             "SERIES", StudyInstanceUID=study_uid, SeriesInstanceUID="", Modality=""
@@ -64,7 +65,9 @@ class Retriever:
                 continue
             films = [name for name, kind in classes.items() if name and _is_read(kind)]
             is_film = modality in FILM_MODALITIES
-            found.append(Series(study_uid, uid, modality == "SR", tuple(films) if is_film else ()))
+            found.append(
+                Series(study_uid, uid, modality in ("SR", "KO"), tuple(films) if is_film else ())
+            )
         return sorted(found, key=lambda series: series.is_report)
 
     def retrieve(self, series: Series) -> None:
@@ -117,7 +120,7 @@ def retriever(
 
 def _is_read(sop_class: str) -> bool:
     """A PACS need not name the class."""
-    return not sop_class or is_image_class(sop_class) or sop_class in REPORT_CLASSES
+    return not sop_class or is_image_class(sop_class) or sop_class in DOCUMENT_CLASSES
 
 
 def _incoming() -> list[PresentationContext]:
@@ -125,7 +128,7 @@ def _incoming() -> list[PresentationContext]:
     contexts = [
         build_context(kind, syntax) for kind in FILM_CLASSES for syntax in TRANSFER_SYNTAXES
     ]
-    contexts += [build_context(kind, list(PLAIN)) for kind in REPORT_CLASSES]
+    contexts += [build_context(kind, list(PLAIN)) for kind in DOCUMENT_CLASSES]
     for common in StoragePresentationContexts:
         kind = str(common.abstract_syntax)
         if is_image_class(kind) and kind not in FILM_CLASSES:

@@ -34,6 +34,12 @@ class StudySearch:
         return start + "".join(part + "*" for part in parts)
 
     @property
+    def name_patterns(self) -> list[str]:
+        """The pattern as typed, and as names are usually stored: a PACS may match them by case."""
+        typed = self.name_pattern
+        return list(dict.fromkeys((typed, typed.upper(), typed.title())))
+
+    @property
     def date_range(self) -> str:
         ends = [day.isoformat().replace("-", "") if day else "" for day in (self.since, self.until)]
         return "-".join(ends) if any(ends) else ""

@@ -42,8 +42,14 @@ FILM_CLASSES = (
     uid.DigitalXRayImageStorageForProcessing,
     uid.SecondaryCaptureImageStorage,
 )
-REPORT_CLASSES = TEXT_REPORT_CLASSES
+DOCUMENT_CLASSES = (*TEXT_REPORT_CLASSES, uid.KeyObjectSelectionDocumentStorage)
+"""What the app reads besides images: reports, and the notes that may reject an image."""
 
 
 def is_image_class(sop_class: str) -> bool:
     return "Image Storage" in uid.UID(sop_class).name
+
+
+def may_be_image_class(sop_class: str) -> bool:
+    """Some vendors store their radiographs under a private class."""
+    return not sop_class or is_image_class(sop_class) or uid.UID(sop_class).is_private

@@ -7,6 +7,7 @@ from functools import partial
 import pytest
 
 from hrgr_app.workflows.worklist import all_studies
+from tests.support.correcting import CHILD, move
 from tests.support.department import film, signed_study, storescu
 from tests.support.orthanc import running_orthanc
 from tests.support.ports import free_port
@@ -116,3 +117,21 @@ def test_what_the_headless_receiver_acknowledged_survives_its_being_killed(
             receiver.kill()
         assert receiver.stdout.read() == ""
     assert [len(entry.views) for entry in all_studies(workspace)] == [2]
+
+
+def test_a_number_from_an_old_list_releases_no_other_patients_report(run, workspace, tmp_path):
+    run(f"connections set RIS --kind ris --host 127.0.0.1 --port {free_port()} --reports")
+    move(workspace, study := signed_study(workspace, tmp_path))
+    assert "Right, Rita (ID R900)" in run("outbox list")[1]
+    move(workspace, study, CHILD)
+    assert "was moved after it was held" in run("outbox retry 1 --identity-checked")[2]
+    assert "another patient's" in run("outbox retry 1 --identity-checked --patient-id R900")[2]
+    assert json.loads(run("outbox list --json")[1])["state"] == "held"
+    code, _, said = run("outbox retry 1 --identity-checked --patient-id C100")
+    assert (code, "Child, Carl (ID C100)" in said) == (0, True)
+
+
+def test_consent_to_unchecked_sending_is_listed_and_on_record(run):
+    said = run("connections set PACS --host 127.0.0.1 --ae-title A --reports --unchecked")[1]
+    assert ("go unchecked" in said, "allowed_unchecked" in run("audit --json")[1]) == (True, True)
+    assert "unchecked" not in run("connections set PACS --no-unchecked")[1]

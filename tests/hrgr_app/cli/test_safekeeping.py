@@ -75,3 +75,21 @@ def test_checking_loads_neither_torch_nor_qt(folder):
         subprocess.check_output(command, text=True, cwd=Path(__file__).parents[3]).strip()
         == "[] set()"
     )
+
+
+def test_a_disk_that_is_not_mounted_is_refused(hrgr, folder, tmp_path):
+    absent = tmp_path / "media" / "disk" / "hrgr"
+    for command in (["backup", absent], ["import", film(tmp_path, 2), "--workspace", absent]):
+        status, _, err = hrgr(*command)
+        assert (status, f"{absent.parent}: there is no such folder" in err) == (1, True)
+    assert not (tmp_path / "media").exists()
+
+
+def test_a_move_outlasts_the_loss_of_the_database(hrgr, folder):
+    hrgr("backup")
+    new = ("--patient-id", "R900", "--name", "Right, Rita", "--reason", "Wrong order", "--yes")
+    assert hrgr("correct", "move", "1.2.1", *new)[0] == 0
+    (folder / "hrgr.sqlite").unlink()
+    status, _, err = hrgr("restore")
+    assert (status, "since the backup was kept: 1.2.1" in err) == (0, True)
+    assert (json.loads(hrgr("list", "--json")[1])["patient_id"], hrgr("check")[0]) == ("R900", 0)

@@ -173,21 +173,23 @@ def test_a_view_after_signing_flags_the_study_and_leaves_the_report(workspace, d
 @pytest.mark.parametrize(
     ("count", "named", "sizes"), [(2, True, [2]), (2, False, [1, 1]), (6, True, [1] * 6)]
 )
-def test_only_a_few_pictures_named_together_are_one_study(workspace, disc, count, named, sizes):
+def test_only_a_few_pictures_that_the_user_joins_are_one_study(
+    workspace, disc, count, named, sizes
+):
     files = [picture(disc / f"{seed}.png", seed) for seed in range(count)]
-    import_paths(workspace, files if named else [disc])
+    import_paths(workspace, files if named else [disc], pictures_together=True)
     assert [len(case.images) for case in cases(workspace)] == sizes
     assert len({case.study.patient.id for case in cases(workspace)}) == len(sizes)
-    assert import_paths(workspace, files).duplicates == count
+    assert import_paths(workspace, files, pictures_together=True).duplicates == count
     assert [len(case.images) for case in cases(workspace)] == sizes
 
 
 def test_a_broken_picture_is_a_missing_view_until_it_is_mended(workspace, disc):
     files = [picture(disc / "pa.png", 1), cut_short(picture(disc / "side.png", 2))]
-    assert len(import_paths(workspace, files).left_out) == 1
+    assert len(import_paths(workspace, files, pictures_together=True).left_out) == 1
     assert len(cases(workspace)[0].missing) == 1
     picture(files[1], 2)
-    import_paths(workspace, files)
+    import_paths(workspace, files, pictures_together=True)
     assert [(len(case.images), case.missing) for case in cases(workspace)] == [(2, ())]
 
 

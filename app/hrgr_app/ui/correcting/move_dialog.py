@@ -21,6 +21,7 @@ class MoveDialog(ReasonDialog):
         self.plan: Move | None = None
         """What is on screen, which is all that can be confirmed."""
         self._latest: object = None
+        self._refusal = ""
         self.picker = PatientPicker(background, study)
         self.keeps_order = QCheckBox(self.tr("&Keep the accession number and the indication"))
         self.keeps_order.setToolTip(self.tr("Only if the order was for the right patient"))
@@ -35,7 +36,16 @@ class MoveDialog(ReasonDialog):
         self.picker.search.setFocus()
         self._ask()
 
+    def refuse(self, why: str) -> None:
+        """The study may have changed, so what the move would do is worked out again."""
+        super().refuse(why)
+        self._plan(why)
+
     def _ask(self) -> None:
+        self._plan("")
+
+    def _plan(self, refusal: str) -> None:
+        self._refusal = refusal
         asked = self._latest = object()
         self.plan = None
         self.set_possible(False)
@@ -58,7 +68,7 @@ class MoveDialog(ReasonDialog):
         if isinstance(answer, Move):
             self.plan, self.study = answer, answer.study
             self.particulars.show_studies(answer.study, answer.outcome)
-            self.tell("")
+            self.warn(self._refusal)
         else:
             self.particulars.show_studies(self.study)
             if answer is None:

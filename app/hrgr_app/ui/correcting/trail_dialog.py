@@ -11,8 +11,10 @@ from hrgr_app.ui.task_dialog import TaskDialog, button
 from hrgr_app.ui.widgets import text_label
 from hrgr_app.workflows.audit import study_trail
 from hrgr_app.workflows.history import problem_in_words
+from hrgr_core.translation import tr
 from hrgr_db.audit_records import Act, Entry
-from hrgr_db.records import Identity, Study
+from hrgr_db.corrections import SENT_AGAIN
+from hrgr_db.records import Identity, Rejection, Study
 
 
 class TrailDialog(TaskDialog):
@@ -39,7 +41,8 @@ class TrailDialog(TaskDialog):
 
     def _show(self, entries: list[tuple[Entry, Identity | None]]) -> None:
         for entry, former in entries:
-            details = entry.reason or self._details(entry)
+            reason = tr(SENT_AGAIN) if entry.reason == SENT_AGAIN else entry.reason
+            details = reason or self._details(entry)
             if former:
                 who = " ".join(filter(None, (former.name, former.patient_id)))
                 details = self.tr("From {patient}: {reason}").format(
@@ -72,6 +75,7 @@ class TrailDialog(TaskDialog):
             Act.REMOVED: self.tr("Removed"),
             Act.BROUGHT_BACK: self.tr("Brought back"),
             Act.MOVED: self.tr("Moved"),
+            Act.REJECTED: self.tr("Image rejected"),
         }.get(act, act.value)
 
     def _details(self, entry: Entry) -> str:
@@ -87,6 +91,10 @@ class TrailDialog(TaskDialog):
             "draft": self.tr("Not signed"),
             "preliminary": self.tr("Preliminary"),
             "identity_checked": self.tr("Identity checked"),
+            "unchecked": self.tr("The PACS did not confirm the patient"),
+            Rejection.SAFETY: self.tr("For patient safety reasons"),
+            Rejection.WRONG_ORDER: self.tr("Taken under the wrong order"),
+            Rejection.QUALITY: self.tr("For its quality"),
             "outbox": self.tr("From the outbox"),
         }
         facts = entry.facts

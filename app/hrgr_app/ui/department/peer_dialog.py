@@ -29,10 +29,19 @@ class PeerDialog(DepartmentDialog):
         self.retrieval = choice(ways, peer.retrieval)
         sets = {each.value: each.upper() for each in QueryCharacters}
         self.characters = choice(sets, peer.query_characters)
+        self.message_characters = choice(sets, peer.message_characters)
         self.tls = tick_box(self.tr("Use T&LS"), peer.uses_tls)
         self.reports = tick_box(self.tr("Send signed &reports here"), peer.takes_reports)
         self.pdf = tick_box(self.tr("Also as a P&DF"), peer.takes_pdf)
         self.annotations = tick_box(self.tr("With their a&nnotations"), peer.takes_annotations)
+        unchecked = self.tr("Send reports &unchecked if it answers no search")
+        self.unchecked = tick_box(unchecked, peer.sends_unchecked)
+        self.unchecked.setToolTip(
+            self.tr(
+                "A report could then be filed under the wrong patient. "
+                "This choice enters the audit trail."
+            )
+        )
         for extra in (self.pdf, self.annotations):
             extra.setEnabled(peer.takes_reports)
             self.reports.toggled.connect(extra.setEnabled)
@@ -53,6 +62,8 @@ class PeerDialog(DepartmentDialog):
             query_characters=QueryCharacters(self.characters.currentData()),
             takes_pdf=self.pdf.isChecked(),
             takes_annotations=self.annotations.isChecked(),
+            sends_unchecked=self.unchecked.isChecked(),
+            message_characters=QueryCharacters(self.message_characters.currentData()),
             application=self.application.text().strip(),
             facility=self.facility.text().strip(),
         )
@@ -67,10 +78,11 @@ class PeerDialog(DepartmentDialog):
             form.addRow(self.tr("Its &AE title"), self.ae_title)
             form.addRow(self.tr("Retrieve &by"), self.retrieval)
             form.addRow(self.tr("Search &in"), self.characters)
-            boxes = [self.tls, self.reports, self.pdf, self.annotations]
+            boxes = [self.tls, self.reports, self.pdf, self.annotations, self.unchecked]
         else:
             form.addRow(self.tr("Receiving &application"), self.application)
             form.addRow(self.tr("Receiving &facility"), self.facility)
+            form.addRow(self.tr("Send &in"), self.message_characters)
             boxes = [self.tls, self.reports]
         for box in boxes:
             form.addRow("", box)

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QDialogButtonBox, Q
 
 from hrgr_app.jobs.settings import Settings
 from hrgr_app.ui.widgets import text_label
-from hrgr_app.workflows.exporting.assembling import is_identity_conflict
+from hrgr_app.workflows.exporting.doubts import doubts_about, in_words
 from hrgr_app.workflows.exporting.releasing import Format
 from hrgr_app.workflows.reading import Case
 from hrgr_app.workflows.settings import Setting
@@ -39,7 +39,8 @@ class ChoiceDialog(QDialog):
         self.setWindowTitle(self.tr("Print") if is_printing else self.tr("Export the report"))
         study = case.study
         is_draft = study.status not in (Status.SIGNED, Status.PRELIMINARY)
-        self._has_conflict = any(is_identity_conflict(each, study) for each in case.conflicts)
+        doubts = doubts_about(study, case.conflicts, case.signed_under)
+        self._has_conflict = bool(doubts)
         self.format = QComboBox()
         self.format.setAccessibleName(self.tr("Format"))
         for kind, title in self._formats().items():
@@ -52,18 +53,7 @@ class ChoiceDialog(QDialog):
         }
         for image_id, box in self.images.items():
             box.setChecked(image_id in marked)
-        self._conflict = text_label(
-            self.tr(
-                "An identifier of this study is also in use with another name or birth date, "
-                "so another system could file the report under the wrong patient."
-            ),
-            wraps=True,
-        )
-        if case.signed_under and not self._has_conflict:
-            self._has_conflict = True
-            self._conflict.setText(
-                self.tr("The study was moved to another patient after its report was signed.")
-            )
+        self._conflict = text_label(in_words(doubts), wraps=True)
         self.identity_checked = QCheckBox(self.tr("I have &checked who the patient is"))
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         title = self.tr("&Print…") if is_printing else self.tr("&Export…")

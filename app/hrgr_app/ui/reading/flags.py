@@ -7,7 +7,7 @@ from hrgr_app.ui.reading.images import ImageFeed
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.workflows.reading import Case
 from hrgr_db.audit_records import Act
-from hrgr_db.records import Conflict, ConflictKind, Identity, Status
+from hrgr_db.records import Conflict, ConflictKind, Identity, Rejection, Status
 
 
 class StudyFlags(QObject):
@@ -30,7 +30,7 @@ class StudyFlags(QObject):
             self._notices.put("flags", self._removal(case))
             return
         texts = [self._conflict(each, case.study.patient.identity) for each in case.conflicts]
-        texts += self._moves(case)
+        texts += self._moves(case) + self._return(case)
         if unseen := self._images.unseen:
             names = ", ".join(image.instance.file_name for image in unseen)
             texts.append(self.tr("A view is missing: {} could not be read.").format(names))
@@ -38,7 +38,43 @@ class StudyFlags(QObject):
             texts.append(self.tr("A view arrived after this report was signed."))
         elif case.study.has_late_view:
             texts.append(self.tr("A view arrived after this report was begun. Read it too."))
-        self._notices.put("flags", *(Notice(Level.WARNING, text) for text in texts))
+        warnings = (Notice(Level.WARNING, text) for text in texts)
+        self._notices.put("flags", *self._rejection(case), *warnings)
+
+    def _rejection(self, case: Case) -> list[Notice]:
+        if (reason := case.study.rejection) is None:
+            return []
+        texts = [
+            {
+                Rejection.SAFETY: self.tr(
+                    "An image was rejected for patient safety reasons, and is set aside."
+                ),
+                Rejection.WRONG_ORDER: self.tr(
+                    "An image was rejected as taken under the wrong order, and is set aside."
+                ),
+                Rejection.QUALITY: self.tr(
+                    "An image was rejected for its quality, and is set aside."
+                ),
+            }[reason]
+        ]
+        if case.study.is_signed_on_rejected:
+            texts.append(
+                self.tr("This report was signed before that. Check it, and add an addendum.")
+            )
+        elif case.study.status.has_report and not case.signature:
+            texts.append(self.tr("Check that nothing in the report rests on it."))
+        is_grave = reason is not Rejection.QUALITY or case.study.is_signed_on_rejected
+        return [Notice(Level.ERROR if is_grave else Level.WARNING, " ".join(texts))]
+
+    def _return(self, case: Case) -> list[str]:
+        removals = [each for each in case.corrections if each.act is Act.REMOVED]
+        if not (case.study.is_sent_again and removals):
+            return []
+        text = self.tr(
+            "This study was removed, and was then sent again with a new image. "
+            "Check that every image is this patient's. {who} removed it. Reason: {reason}"
+        )
+        return [text.format(who=removals[-1].author, reason=removals[-1].reason)]
 
     def _removal(self, case: Case) -> Notice:
         last = case.corrections[-1]
@@ -80,6 +116,8 @@ class StudyFlags(QObject):
             text = self.tr("This patient ID is also in use for {}. The two were not merged.")
         elif conflict.kind is ConflictKind.STUDY_UID:
             text = self.tr("This study's UID is also in use for {}. The two were not merged.")
+        elif conflict.kind is ConflictKind.ACCESSION:
+            text = self.tr("This accession number is also on another study, of {}.")
         elif conflict.kind is ConflictKind.SPLIT:
             text = self.tr(
                 "More views of this study are in a second study of this patient. Read that too."

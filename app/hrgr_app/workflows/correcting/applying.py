@@ -1,12 +1,15 @@
 """Carrying out a removal or a move that a person has confirmed, and undoing a removal."""
 
+from dataclasses import replace
+
 from hrgr_app.workflows.correcting.consequences import of_removal
 from hrgr_app.workflows.correcting.planning import Move, Removal, consequences_of, known_patient
+from hrgr_app.workflows.safekeeping.journal import journalled_write
 from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.errors import HrgrError
 from hrgr_core.translation import tr
 from hrgr_db import corrections, leases, outbox_corrections, patients, reports, studies
-from hrgr_db.corrections import Correction
+from hrgr_db.corrections import Author, Correction
 from hrgr_db.database import Transaction
 from hrgr_db.records import Status, Study
 
@@ -15,34 +18,40 @@ LONGEST_REASON = 500
 
 def remove_study(workspace: Workspace, removal: Removal, reason: str, holder: str = "") -> None:
     """`holder` is the token of the window that asks, which may have the study open."""
-    with workspace.db.write() as tx:
+    with journalled_write(workspace) as (tx, journal):
         study = _as_seen(tx, removal.study, holder)
         _check_unchanged(tuple(of_removal(tx, study)) == removal.consequences)
         corrections.remove(tx, study, _checked(reason), workspace.reader)
         outbox_corrections.withdraw_after_removal(tx, study.id)
+        journal.note_study(tx, study.id)
 
 
 def move_study(workspace: Workspace, move: Move, reason: str, holder: str = "") -> None:
-    with workspace.db.write() as tx:
+    with journalled_write(workspace) as (tx, journal):
         study = _as_seen(tx, move.study, holder)
         _check_unchanged(consequences_of(tx, move) == move.consequences)
         if move.patient and patients.get(tx, move.patient.id) != move.patient:
             raise HrgrError(tr("That patient has changed in the meantime; choose again."))
-        patient = (
-            move.patient or known_patient(tx, move.identity) or patients.add(tx, move.identity)
-        )
-        report = move.carried_over(reports.working(tx, study.id))
-        corrections.move(tx, study, patient, move.exam, report, _checked(reason), workspace.reader)
-        outbox_corrections.hold_after_move(tx, study.id)
+        carry_out_move(tx, replace(move, study=study), _checked(reason), workspace.reader)
+        journal.note_study(tx, study.id)
+
+
+def carry_out_move(tx: Transaction, move: Move, reason: str, by: Author) -> None:
+    """Store a move that has been checked, with what follows for its text and the outbox."""
+    patient = move.patient or known_patient(tx, move.identity) or patients.add(tx, move.identity)
+    report = move.carried_over(reports.working(tx, move.study.id))
+    corrections.move(tx, move.study, patient, move.exam, report, reason, by)
+    outbox_corrections.hold_after_move(tx, move.study.id)
 
 
 def bring_back_study(workspace: Workspace, study_id: int, reason: str) -> None:
-    with workspace.db.write() as tx:
+    with journalled_write(workspace) as (tx, journal):
         study = studies.get(tx, study_id)
         if study.status is not Status.REMOVED:
             raise HrgrError(tr("This study is not removed."))
         corrections.bring_back(tx, study, _checked(reason), workspace.reader)
         outbox_corrections.hold_after_return(tx, study_id)
+        journal.note_study(tx, study_id)
 
 
 def removed_studies(workspace: Workspace) -> list[tuple[Study, Correction]]:

@@ -1,43 +1,135 @@
-"""Asking a PACS whom it knows by a report's identifiers, before it files the report by them."""
+"""Asking a PACS whom it knows by a report's identifiers, before the report is filed by them."""
 
-from collections.abc import Sequence
+from dataclasses import dataclass, field
 
+from hrgr_app.workflows.department.connections import site_peers, this_station
+from hrgr_app.workflows.exporting.doubts import Doubt, doubts_here, in_words
 from hrgr_app.workflows.exporting.releasing import IdentityConflictError
+from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.errors import HrgrError
+from hrgr_core.exchange.identifiers import short_id
 from hrgr_core.exchange.network.cancellation import Cancellation
-from hrgr_core.exchange.network.finding import find_studies
-from hrgr_core.exchange.network.peers import Peer, Station
+from hrgr_core.exchange.network.failures import CancelledError, PeerError, UnreachableError
+from hrgr_core.exchange.network.finding import each_study
+from hrgr_core.exchange.network.peers import Peer, PeerKind
 from hrgr_core.exchange.network.search import FoundStudy, StudySearch
 from hrgr_core.translation import tr
+from hrgr_db.outbox_records import OutboxEntry
 from hrgr_db.records import Identity, Study
 
 
-def confirm_patient(station: Station, peer: Peer, study: Study, cancellation: Cancellation) -> None:
-    """A study can be moved to another patient there, and a disc's ID can be someone else's."""
+class PatientInDoubtError(IdentityConflictError):
+    """A person must look at these doubts before the report goes."""
 
-    def ask(search: StudySearch) -> Sequence[FoundStudy]:
+    def __init__(self, doubts: list[Doubt]) -> None:
+        super().__init__(in_words(doubts))
+        self.keys = [doubt.key for doubt in doubts]
+
+
+@dataclass
+class _Answer:
+    doubts: list[Doubt] = field(default_factory=list)
+    failure: HrgrError | None = None
+    """Why the search did not end. What it had found by then still counts."""
+
+
+class PatientCheck:
+    """Checks the entries of one round of sending."""
+
+    def __init__(self, workspace: Workspace, cancellation: Cancellation) -> None:
+        self._workspace = workspace
+        self._cancellation = cancellation
+        self._away: set[Peer] = set()
+
+    def confirm(self, entry: OutboxEntry) -> bool:
+        """Raise unless the report may go. Return whether every PACS that was asked has answered.
+
+        A RIS cannot be asked, so each PACS is asked for it. One that is switched off or cannot be
+        reached holds up only its own reports: the wards must not lose the RIS's too.
+        """
+        with self._workspace.db.read() as tx:
+            doubts = doubts_here(tx, entry.study)
+        is_pacs = entry.peer.kind is PeerKind.PACS
+        archives = [entry.peer] if is_pacs else site_peers(self._workspace, PeerKind.PACS)
+        answers = {
+            peer: self._ask(peer, entry) for peer in archives if is_pacs or peer not in self._away
+        }
+        doubts += [doubt for answer in answers.values() for doubt in answer.doubts]
+        waived = entry.checked_doubts if entry.is_vouched_for else ()
+        if any(doubt.key not in waived for doubt in doubts):
+            raise PatientInDoubtError(doubts)
+        for peer, answer in answers.items():
+            if isinstance(answer.failure, UnreachableError):
+                self._away.add(peer)
+                if is_pacs:
+                    raise answer.failure
+            elif answer.failure and not peer.sends_unchecked:
+                words = tr(
+                    "The patient could not be checked, so the report waits. {failure} "
+                    "If {name} never answers searches, its connection can allow unchecked sending."
+                )
+                raise PeerError(words.format(failure=answer.failure, name=peer.name))
+        return len(answers) == len(archives) and not any(each.failure for each in answers.values())
+
+    def _ask(self, peer: Peer, entry: OutboxEntry) -> _Answer:
+        """A study can be moved to another patient there, and a disc's ID can be someone else's."""
+        study, answer = entry.study, _Answer()
+        who, filed, namesakes = study.patient.identity, list[FoundStudy](), list[FoundStudy]()
         try:
-            return find_studies(station, peer, search, cancellation).studies
-        except HrgrError:  # One that takes reports need not answer questions.
-            return ()
+            # Whoever released a moved study's report knows that the PACS has the former patient.
+            if not (study.is_moved and entry.is_vouched_for):
+                self._search(peer, StudySearch(uid=study.exam.uid), filed)
+            if who.patient_id and not _of_study(filed, study):
+                self._search(peer, StudySearch(patient_id=who.patient_id), namesakes)
+        except CancelledError:
+            raise
+        except HrgrError as error:
+            answer.failure = error
+        for found in _of_study(filed, study):
+            if words := _difference(who, found):
+                answer.doubts.append(_doubt(words, peer, found))
+        if stranger := _stranger(who, namesakes):
+            words = tr(
+                "{} does not have this study, and has another birth date for its patient ID."
+            )
+            answer.doubts.append(_doubt(words, peer, stranger))
+        return answer
 
-    who, uid = study.patient.identity, study.exam.uid
-    if filed := [each for each in ask(StudySearch(uid=uid)) if each.uid == uid]:
-        if any(each.patient_id != who.patient_id for each in filed):
-            words = tr("{} now has this study under another patient ID.")
-            raise IdentityConflictError(words.format(peer.name))
-    elif who.patient_id and _is_another(who, ask(StudySearch(patient_id=who.patient_id))):
-        words = tr("{} does not have this study, and has another birth date for its patient ID.")
-        raise IdentityConflictError(words.format(peer.name))
+    def _search(self, peer: Peer, search: StudySearch, found: list[FoundStudy]) -> None:
+        """Add each answer to `found` as it comes, so that a failure loses none."""
+        each_study(this_station(self._workspace), peer, search, self._cancellation, found.append)
 
 
-def _is_another(who: Identity, found: Sequence[FoundStudy]) -> bool:
+def _of_study(found: list[FoundStudy], study: Study) -> list[FoundStudy]:
+    """A PACS may ignore the UID that it was asked for, or leave it out of its answer."""
+    return [each for each in found if each.uid in (study.exam.uid, "")]
+
+
+def _difference(who: Identity, found: FoundStudy) -> str:
+    if found.patient_id != who.patient_id or _differ(found.issuer, who.issuer):
+        return tr("{} now has this study under another patient ID.")
+    if _differ(found.birth_date, who.birth_date):
+        return tr("{} has this study under a patient with another birth date.")
+    return ""
+
+
+def _stranger(who: Identity, found: list[FoundStudy]) -> FoundStudy | None:
     """By birth date alone, since two hospitals seldom spell a name alike."""
-    born = {
-        each.birth_date
+    dated = [
+        each
         for each in found
         if each.patient_id == who.patient_id
         and each.birth_date
-        and (each.issuer == who.issuer or not (each.issuer and who.issuer))
-    }
-    return bool(born and who.birth_date) and who.birth_date not in born
+        and not _differ(each.issuer, who.issuer)
+    ]
+    is_another = dated and all(_differ(each.birth_date, who.birth_date) for each in dated)
+    return min(dated, key=lambda each: str(each.birth_date)) if is_another else None
+
+
+def _differ(one: object, other: object) -> bool:
+    return bool(one and other) and one != other
+
+
+def _doubt(words: str, peer: Peer, found: FoundStudy) -> Doubt:
+    theirs = short_id(found.patient_id, found.issuer or "", str(found.birth_date))
+    return Doubt(f"pacs {theirs}", words.format(peer.name))

@@ -9,7 +9,8 @@ from hrgr_core.errors import HrgrError
 from hrgr_core.exchange.network.cancellation import Cancellation
 from hrgr_core.exchange.network.peers import Peer, PeerKind, Station
 from hrgr_core.translation import tr
-from hrgr_db import outbox, peers
+from hrgr_db import audit, outbox, peers
+from hrgr_db.audit_records import Act
 from hrgr_db.database import Transaction
 
 _STATION = Setting("department.station", Station())
@@ -41,17 +42,22 @@ def peer_named(workspace: Workspace, name: str) -> Peer:
 
 
 def save_peer(workspace: Workspace, peer: Peer, replacing: str | None = None) -> None:
-    """Only reports that are signed from now on go to it; those that wait for it are tried now."""
+    """Only reports that are signed from now on go to it; those that wait are tried now."""
     peer.check()
     with workspace.db.write() as tx:
         peer_id = None if replacing is None else _required_id(tx, replacing)
         if _id_of(tx, peer.name) not in (None, peer_id):
             raise HrgrError(tr("There is already a connection named {}.").format(peer.name))
+        had_consent = peer_id is not None and peers.in_use(tx)[peer_id].sends_unchecked
+        if peer.sends_unchecked and not had_consent:
+            audit.record(
+                tx, Act.ALLOWED_UNCHECKED, workspace.reader, detail=f"reports to={peer.name}"
+            )
         if peer_id is None:
             peers.add(tx, peer)
         else:
             peers.change(tx, peer_id, peer)
-            outbox.hasten(tx, peer_id)
+            outbox.hasten(tx)
 
 
 def remove_peer(workspace: Workspace, name: str) -> None:

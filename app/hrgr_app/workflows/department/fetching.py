@@ -17,7 +17,7 @@ from hrgr_core.exchange.network.retrieving import Retriever, Series, retriever
 from hrgr_core.exchange.network.search import SearchResult, StudySearch
 from hrgr_core.progress import OnProgress, Progress, ignore_progress
 from hrgr_core.translation import tr
-from hrgr_db import corrections, images, studies
+from hrgr_db import corrections, images, rejections, studies
 from hrgr_db.database import Transaction
 from hrgr_db.records import Instance, Status, Study, StudyKind
 
@@ -47,7 +47,7 @@ def retrieve_studies(
     if peer.retrieval is Retrieval.MOVE and not station.receives:
         words = tr("{} sends studies to this station's receiver, which is switched off.")
         raise HrgrError(words.format(peer.name))
-    store = partial(take_in, workspace, fetched.report)
+    store = partial(take_in, workspace, fetched.report, is_asked_for=True)
     try:
         with retriever(station, peer, store, cancellation) as pacs:
             for done, uid in enumerate(uids):
@@ -77,7 +77,7 @@ def _retrieve_study(
             try:
                 pacs.retrieve(series)
             except RefusedError as error:
-                # An SR that is refused here is a dose report or the like, as a rule.
+                # The images are whole without it, and a PACS may list what it will not deliver.
                 if not series.is_report:
                     is_delivered = False
                     fetched.report(str(error))
@@ -95,11 +95,12 @@ def _retrieve_study(
 
 def _record_missing(workspace: Workspace, uid: str, every: list[Series]) -> tuple[list[int], bool]:
     """Else a study without its lateral would look complete to whoever opens it."""
-    expected = [film for series in every for film in series.films]
     cause = tr("it did not arrive from the PACS; retrieve the study again")
     with workspace.db.write() as tx:
+        rejected = {each.sop_uid for each in rejections.every(tx, [uid])}
+        expected = [film for series in every for film in series.films if film not in rejected]
         filed = studies.with_uid(tx, uid, StudyKind.DICOM)
-        held = images.of_studies(tx, [study.id for study in filed])
+        held = images.of_studies(tx, [study.id for study in filed], with_rejected=True)
         here = [study for study in filed if study.status is not Status.REMOVED]
         is_whole = bool(filed)
         for study in here or filed:

@@ -13,7 +13,14 @@ from hrgr_db import studies, triage
 from hrgr_db.records import Status
 
 
-def take_in(workspace: Workspace, on_problem: Callable[[str], object], content: bytes) -> Receipt:
+def take_in(
+    workspace: Workspace,
+    on_problem: Callable[[str], object],
+    content: bytes,
+    *,
+    is_asked_for: bool = False,
+) -> Receipt:
+    """Store one file. With `is_asked_for`, the retrieval itself tells of a removed study."""
     try:
         result = receive_instance(workspace, content, encoding=fallback_encoding(workspace))
         if not (result.new_studies or result.new_reports):
@@ -25,8 +32,12 @@ def take_in(workspace: Workspace, on_problem: Callable[[str], object], content: 
         words = tr("A file that arrived could not be stored, and its sender was told so. {}")
         on_problem(words.format(describe_failure(error)))
         return Receipt.OUT_OF_RESOURCES
-    # An object that the app has no use for, such as a dose report, is nobody's problem here.
-    return Receipt.NOT_UNDERSTOOD if result.passed_over else Receipt.STORED
+    for alert in result.alerts:
+        on_problem(tr("A file that arrived needs attention: {}.").format(alert))
+    for uid in () if is_asked_for else result.removed.values():
+        words = tr("The study {} was sent again. It was removed here, and can be brought back.")
+        on_problem(words.format(uid))
+    return Receipt.STORED
 
 
 def _put_on_worklist(workspace: Workspace, study_ids: Collection[int]) -> None:

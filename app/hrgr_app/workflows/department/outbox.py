@@ -3,10 +3,12 @@
 from collections.abc import Collection
 
 from hrgr_app.workflows.department.queueing import is_the_departments, queue_report
+from hrgr_app.workflows.exporting.doubts import doubts_here
 from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.errors import HrgrError
 from hrgr_core.translation import tr
 from hrgr_db import outbox, outbox_claims, peers, reports, studies
+from hrgr_db.database import Transaction
 from hrgr_db.outbox_records import OutboxCounts, OutboxEntry
 from hrgr_db.records import Status
 
@@ -29,19 +31,49 @@ def has_due_entry(workspace: Workspace) -> bool:
 
 
 def retry_entries(
-    workspace: Workspace, entry_ids: Collection[int], *, identity_checked: bool = False
+    workspace: Workspace,
+    entry_ids: Collection[int],
+    *,
+    identity_checked: bool = False,
+    patient_id: str | None = None,
 ) -> int:
-    """Returns how many are now due. Those that are held stay so, unless `identity_checked`."""
+    """Return how many are now due. Those that are held stay so, unless `identity_checked`.
+
+    `patient_id` is of the patient who was checked. If a held entry is another's, none is released.
+    """
     with workspace.db.write() as tx:
-        return outbox.retry(tx, entry_ids, vouching=identity_checked)
+        for entry in outbox.held(tx, entry_ids) if identity_checked else ():
+            _check_named(entry, patient_id)
+            _release(tx, entry)
+        return outbox.retry(tx, entry_ids)
 
 
 def vouch_for(workspace: Workspace, seen: OutboxEntry) -> None:
-    """Lets a held entry go, unless its study has left the patient whom the person checked."""
+    """Release a held entry, unless its patient or its cause is not what the person checked."""
     with workspace.db.write() as tx:
         if studies.get(tx, seen.study.id).patient != seen.study.patient:
             raise HrgrError(tr("This study has been moved to another patient."))
-        outbox.retry(tx, [seen.id], vouching=True)
+        for entry in outbox.held(tx, [seen.id]):
+            if entry.failure != seen.failure:
+                raise HrgrError(
+                    tr("This study has changed in the meantime; look at it and try again.")
+                )
+            _release(tx, entry)
+
+
+def _check_named(entry: OutboxEntry, patient_id: str | None) -> None:
+    if patient_id is None and entry.needs_patient_id:
+        words = tr(
+            "The study of entry {} was moved after it was held. "
+            "Check its patient again, and give their ID with --patient-id."
+        )
+        raise HrgrError(words.format(entry.id))
+    if patient_id not in (None, entry.study.patient.identity.patient_id):
+        raise HrgrError(tr("The study of entry {} is another patient's.").format(entry.id))
+
+
+def _release(tx: Transaction, entry: OutboxEntry) -> None:
+    outbox.vouch_for(tx, entry.id, [doubt.key for doubt in doubts_here(tx, entry.study)])
 
 
 def withdraw_entries(workspace: Workspace, entry_ids: Collection[int]) -> None:

@@ -4,12 +4,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import timedelta
 
-from hrgr_app.workflows.department.confirming import confirm_patient
+from hrgr_app.workflows.department.confirming import PatientCheck, PatientInDoubtError
 from hrgr_app.workflows.department.connections import this_station
 from hrgr_app.workflows.exporting.releasing import Export, Format, IdentityConflictError
 from hrgr_app.workflows.exporting.reports import PdfWriter, export_report
 from hrgr_app.workflows.failures import describe_failure
 from hrgr_app.workflows.workspace import Workspace
+from hrgr_core.exchange.hl7 import UnencodableError
 from hrgr_core.exchange.network.calling import store_file
 from hrgr_core.exchange.network.cancellation import Cancellation
 from hrgr_core.exchange.network.failures import CancelledError, RefusedError, UnreachableError
@@ -20,7 +21,7 @@ from hrgr_db import audit, outbox, outbox_claims, reports
 from hrgr_db.audit_records import Act
 from hrgr_db.database import Transaction
 from hrgr_db.outbox_claims import ClaimLostError
-from hrgr_db.outbox_records import Delivery, OutboxEntry
+from hrgr_db.outbox_records import OutboxEntry
 
 _FIRST_WAIT = timedelta(seconds=10)
 _LONGEST_WAIT = timedelta(minutes=10)
@@ -34,7 +35,7 @@ def send_due(
 ) -> int:
     """Tries each entry that is due once, and returns how many were sent."""
     tried: list[int] = []
-    sent = 0
+    sent, check = 0, PatientCheck(workspace, cancellation)
     while not cancellation.is_cancelled:
         with workspace.db.write() as tx:
             entry = outbox_claims.claim_next(tx, excluding=tried)
@@ -43,7 +44,7 @@ def send_due(
         tried.append(entry.id)
         with suppress(ClaimLostError):
             try:
-                _deliver(workspace, entry, cancellation, write_pdf)
+                _deliver(workspace, entry, check, cancellation, write_pdf)
                 sent += 1
             except Exception as error:
                 with workspace.db.write() as tx:
@@ -59,13 +60,13 @@ def wait_after(attempts: int) -> timedelta:
 def _deliver(
     workspace: Workspace,
     entry: OutboxEntry,
+    check: PatientCheck,
     cancellation: Cancellation,
     write_pdf: PdfWriter | None,
 ) -> None:
     _check_sendable(workspace, entry)
     station, peer, delivered = this_station(workspace), entry.peer, list(entry.delivered)
-    if peer.kind is PeerKind.PACS and not entry.is_vouched_for:
-        confirm_patient(station, peer, entry.study, cancellation)
+    is_checked = check.confirm(entry)
     send = store_file if peer.kind is PeerKind.PACS else send_message
     for form in _formats(workspace, entry):
         if form in delivered:
@@ -77,6 +78,7 @@ def _deliver(
             identity_checked=entry.is_vouched_for,
             receiving_application=peer.application,
             receiving_facility=peer.facility,
+            character_set=peer.message_characters.value,
             outbox_entry=entry.id,
         )
         for content in export_report(workspace, export, write_pdf).contents:
@@ -89,7 +91,8 @@ def _deliver(
             outbox_claims.renew(tx, entry, delivered)
     with workspace.db.write() as tx:
         outbox_claims.finish(tx, entry)
-        sent = f"outbox={entry.id} version={entry.version} to={peer.name}"
+        unchecked = "" if is_checked else " unchecked"
+        sent = f"outbox={entry.id} version={entry.version}{unchecked} to={peer.name}"
         audit.record(tx, Act.SENT, study_id=entry.study.id, detail=sent)
 
 
@@ -127,10 +130,12 @@ def _record_failure(tx: Transaction, entry: OutboxEntry, error: Exception) -> No
     match error:
         case CancelledError():
             outbox_claims.release(tx, entry)
-        case IdentityConflictError():
-            outbox_claims.stop(tx, entry, Delivery.HELD, failure)
-        case RefusedError():
-            outbox_claims.stop(tx, entry, Delivery.REFUSED, failure)
+        case PatientInDoubtError():
+            outbox_claims.hold(tx, entry, failure, error.keys)
+        case IdentityConflictError():  # One that has only just come about.
+            outbox_claims.hold(tx, entry, failure, ())
+        case RefusedError() | UnencodableError():
+            outbox_claims.refuse(tx, entry, failure)
         case UnreachableError():
             outbox_claims.put_off_peer(tx, entry, failure, wait)
         case _:  # Another station may have the font, or the certificate, that this one lacks.

@@ -17,7 +17,7 @@ from hrgr_core.translation import tr
 from hrgr_db import addenda, conflicts, corrections, exports, reports, settings, studies
 from hrgr_db.backups import changes
 from hrgr_db.database import Transaction
-from hrgr_db.records import Conflict, ConflictKind, Identity, Status, Study
+from hrgr_db.records import ConflictKind, Identity, Status, Study
 from hrgr_db.report_records import Report, Signature
 
 LETTERHEAD = Setting("letterhead", Letterhead(), for_site=True)
@@ -64,6 +64,7 @@ def outgoing_report(
     if any(clash.kind is ConflictKind.INSTANCE_UID for clash in clashes):
         examination = replace(examination, images=())  # A reference could lead to another picture.
     language = language_of(f"{report.findings.text}\n{report.impression}").code
+    in_doubt = {clash.kind for clash in clashes if clash.puts_in_doubt(study)}
     return OutgoingReport(
         patient=patient,
         study=examination,
@@ -78,7 +79,9 @@ def outgoing_report(
         language=language,
         site=LETTERHEAD.read(site),
         origin=origin,
-        has_identity_conflict=any(is_identity_conflict(clash, study) for clash in clashes),
+        has_identity_conflict=bool(in_doubt - {ConflictKind.ACCESSION}),
+        shares_accession=ConflictKind.ACCESSION in in_doubt,
+        is_signed_on_rejected=study.is_signed_on_rejected,
         has_late_view=study.has_late_view,
         is_signed_as_anothers=former is not None,
     )
@@ -115,9 +118,3 @@ def _sections(report: Report, language: str) -> tuple[Section, ...]:
         at = moment_text(told.at.astimezone())
         texts["communication"] = wording(language)["told"].format(person=told.person, time=at)
     return tuple(Section(kind, plain(text)) for kind, text in texts.items() if plain(text))
-
-
-def is_identity_conflict(clash: Conflict, study: Study) -> bool:
-    """Two pictures or studies of one patient under one UID leave no doubt of who the patient is."""
-    may_be_own = clash.kind in (ConflictKind.INSTANCE_UID, ConflictKind.SPLIT)
-    return not may_be_own or clash.other != study.patient.identity

@@ -5,11 +5,12 @@ from enum import StrEnum
 from pathlib import Path
 
 from hrgr_app.workflows.exporting.assembling import Shown, outgoing_report
+from hrgr_app.workflows.exporting.doubts import doubts_here, in_words
 from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.errors import FileError, HrgrError
 from hrgr_core.exchange.record import DraftError, OutgoingReport, Standing
 from hrgr_core.translation import tr
-from hrgr_db import audit, corrections
+from hrgr_db import audit, corrections, studies
 from hrgr_db.audit_records import Act, Deed
 
 
@@ -65,12 +66,14 @@ def release(workspace: Workspace, export: Export) -> OutgoingReport:
     with workspace.db.read() as tx:
         corrected = corrections.of_study(tx, export.study_id)
     report = outgoing_report(workspace, export.study_id, version=export.version, shown=export.shown)
-    if export.format.is_for_machines:
-        if report.standing is Standing.DRAFT:
-            raise DraftError
-        if not export.identity_checked:
-            _check_identity(report)
+    if export.format.is_for_machines and report.standing is Standing.DRAFT:
+        raise DraftError
+    if export.format is Format.RESEARCH and report.is_signed_on_rejected:
+        raise HrgrError(tr("An image was rejected after this report was signed."))
     with workspace.db.write() as tx:
+        needs_check = export.format.is_for_machines and not export.identity_checked
+        if needs_check and (doubts := doubts_here(tx, studies.get(tx, export.study_id))):
+            raise IdentityConflictError(in_words(doubts))
         if corrections.of_study(tx, export.study_id) != corrected:
             raise HrgrError(tr("This study has changed in the meantime; look at it and try again."))
         deed = Deed(export.act, export.study_id, _detail(export, report))
@@ -79,20 +82,6 @@ def release(workspace: Workspace, export: Export) -> OutgoingReport:
         elif not audit.has(tx, deed):  # A peer that is away is tried for days.
             audit.record_all(tx, [deed])
     return report
-
-
-def _check_identity(report: OutgoingReport) -> None:
-    if report.has_identity_conflict:
-        raise IdentityConflictError(
-            tr(
-                "An identifier of this study is also in use with another name or birth date, "
-                "so another system could file the report under the wrong patient."
-            )
-        )
-    if report.is_signed_as_anothers:
-        raise IdentityConflictError(
-            tr("The study was moved to another patient after its report was signed.")
-        )
 
 
 def _detail(export: Export, report: OutgoingReport) -> str:

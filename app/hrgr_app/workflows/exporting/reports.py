@@ -40,6 +40,10 @@ class Exported:
             tr(
                 "The study was moved to another patient after its report was signed."
             ): self.report.is_signed_as_anothers,
+            tr("Another study has the same accession number."): self.report.shares_accession,
+            tr(
+                "An image was rejected after this report was signed."
+            ): self.report.is_signed_on_rejected,
         }
         return [*(warning for warning, holds in conditions.items() if holds), *self.omissions]
 

@@ -107,7 +107,7 @@ def is_among(held: Sequence[Instance], new: Instance) -> bool:
 
 
 def enter(tx: Transaction, study: Study, arrival: Arrival, result: ImportResult) -> None:
-    held = images.of_study(tx, study.id)
+    held = images.of_study(tx, study.id, with_rejected=True)
     decision = admission([image.instance for image in held], arrival.instance)
     for image in held:
         if image.instance in decision.replaced:

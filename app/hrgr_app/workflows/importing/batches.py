@@ -6,17 +6,23 @@ from pathlib import Path
 
 from hrgr_app.workflows.importing.arrivals import Arrival, admission
 from hrgr_app.workflows.importing.filing import identity_in
+from hrgr_app.workflows.importing.other_objects import (
+    ObjectArrival,
+    enter_object,
+    set_rejected_aside,
+)
 from hrgr_app.workflows.importing.outside_reports import ReportArrival, enter_report, flag_stranger
 from hrgr_app.workflows.importing.register import Register
 from hrgr_app.workflows.importing.result import ImportResult
 from hrgr_app.workflows.importing.store import StagedCopy, place_copies
 from hrgr_app.workflows.priors import is_about
+from hrgr_app.workflows.safekeeping.journal import JournalWriter, journalled_write
 from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.imaging.header import ImageHeader
 from hrgr_core.translation import mark, tr
-from hrgr_db import conflicts, outside_reports, triage
+from hrgr_db import conflicts, corrections, outbox_corrections, outside_reports, studies, triage
 from hrgr_db.database import Transaction
-from hrgr_db.records import ConflictKind, Exam, Identity, Instance, Study, StudyKind, User
+from hrgr_db.records import ConflictKind, Exam, Identity, Instance, Status, Study, StudyKind, User
 
 _CONFLICTS = {
     ConflictKind.PATIENT_ID: mark(
@@ -31,18 +37,23 @@ _CONFLICTS = {
     ConflictKind.SPLIT: mark(
         "another study of this patient has its Study Instance UID; nothing was merged"
     ),
+    ConflictKind.ACCESSION: mark(
+        "another study has its accession number, so their reports are held until someone checks"
+    ),
 }
+
+AnyArrival = Arrival | ReportArrival | ObjectArrival
 
 
 @dataclass(frozen=True)
 class Staged:
-    arrival: Arrival | ReportArrival
+    arrival: AnyArrival
     copy: StagedCopy | None = None
     """None for a file that is unreadable, or is not DICOM."""
 
     @property
     def is_dicom(self) -> bool:
-        if isinstance(self.arrival, ReportArrival):
+        if not isinstance(self.arrival, Arrival):
             return True
         return bool(self.arrival.header and self.arrival.header.is_dicom)
 
@@ -65,17 +76,19 @@ def file_batch(
 ) -> None:
     """Every look-up is made under the lock, so importers at other stations cannot come between."""
     try:
-        with workspace.db.write() as tx:
+        with journalled_write(workspace) as (tx, journal):
             views = [view for each in batch if (view := _view(each))]
-            wanted = (
-                _enter_views(tx, views, result, None if is_received else workspace.reader)
-                if views
-                else []
-            )
-            for each in batch:
-                report, copy = each.arrival, each.copy
-                if isinstance(report, ReportArrival) and copy:
-                    wanted += [copy] if enter_report(tx, report, copy.path, result) else []
+            reader = None if is_received else workspace.reader
+            wanted, added = _enter_views(tx, journal, views, result, reader) if views else ([], ())
+            sources = {view.exam.uid: view.arrival.source for view in views}
+            for arrival, copy in ((each.arrival, each.copy) for each in batch):
+                if isinstance(arrival, ReportArrival) and copy:
+                    wanted += [copy] if enter_report(tx, arrival, copy.path, result) else []
+                elif isinstance(arrival, ObjectArrival) and copy:
+                    enter_object(tx, journal, arrival, copy.path, result)
+                    sources |= {each.study_uid: arrival.source for each in arrival.rejected}
+                    wanted.append(copy)
+            set_rejected_aside(tx, sources, added, result)
             place_copies(workspace, wanted)
     finally:
         for each in batch:
@@ -85,7 +98,7 @@ def file_batch(
 
 def _view(staged: Staged) -> _View | None:
     arrival = staged.arrival
-    if isinstance(arrival, ReportArrival) or not (header := arrival.header):
+    if not isinstance(arrival, Arrival) or not (header := arrival.header):
         return None
     exam = _exam(header, arrival.instance)
     return (
@@ -108,16 +121,23 @@ def _exam(header: ImageHeader, instance: Instance) -> Exam:
 
 
 def _enter_views(
-    tx: Transaction, views: Sequence[_View], result: ImportResult, reader: User | None
-) -> list[StagedCopy]:
-    """Returns the copies that the database refers to, those that mend a damaged one included."""
-    files = [view.arrival.instance for view in views]
-    register = Register(tx, [(view.identity, view.exam) for view in views], files)
+    tx: Transaction,
+    journal: JournalWriter,
+    views: Sequence[_View],
+    result: ImportResult,
+    reader: User | None,
+) -> tuple[list[StagedCopy], set[str]]:
+    """Return the copies that the database refers to, and the UIDs of the new images.
+
+    The copies include those that mend a damaged one.
+    """
+    register = Register(tx, [(view.identity, view.exam, view.arrival.instance) for view in views])
     result.new_studies += len(register.new)
+    returned = _bring_back_resent(tx, register, views, result, reader)
     wanted: list[StagedCopy] = []
     latest: dict[int, Path] = {}
-    for view in views:
-        study = register.study(view.identity, view.exam, view.arrival.instance)
+    for view, found in zip(views, register.studies, strict=True):
+        study = returned.get(found.id, found)
         held, instance = register.instances(study), view.arrival.instance
         if view.copy:
             instance = replace(instance, path=view.copy.path)
@@ -139,10 +159,31 @@ def _enter_views(
             if study.status.has_report:
                 problem = tr("this view arrived after its study's report was written")
                 result.flag(study.id, view.arrival.source, problem)
-    register.write_images(reader)
+    added = register.write_images(reader)
+    for study_id in returned:
+        journal.note_study(tx, study_id)
     _flag_conflicts(tx, latest, result)
     _meet_reports(tx, register.new, latest, result)
-    return wanted
+    return wanted, added
+
+
+def _bring_back_resent(
+    tx: Transaction,
+    register: Register,
+    views: Sequence[_View],
+    result: ImportResult,
+    reader: User | None,
+) -> dict[int, Study]:
+    """Bring back each removed study that gets a new image, which must be read with the others."""
+    returned: dict[int, Study] = {}
+    for view, study in zip(views, register.studies, strict=True):
+        is_removed = study.status is Status.REMOVED and study.id not in returned
+        if is_removed and admission(register.instances(study), view.arrival.instance).is_added:
+            corrections.bring_back(tx, study, corrections.SENT_AGAIN, reader)
+            outbox_corrections.hold_after_return(tx, study.id)
+            returned[study.id] = studies.get(tx, study.id)
+            result.note_return(returned[study.id], view.arrival.source)
+    return returned
 
 
 def _flag_conflicts(tx: Transaction, latest: dict[int, Path], result: ImportResult) -> None:

@@ -1,4 +1,4 @@
-"""DICOM files, which name their study, and pictures, which do not."""
+"""Pictures, which name no study, and the views that a disc promises but lacks."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -6,25 +6,13 @@ from dataclasses import replace
 
 from hrgr_app.workflows.discs import PromisedImage
 from hrgr_app.workflows.importing.arrivals import Arrival, enter, unreadable
-from hrgr_app.workflows.importing.batches import Staged, file_batch
 from hrgr_app.workflows.importing.filing import Delivery, filing
-from hrgr_app.workflows.importing.filing import identity_in as identity_in
 from hrgr_app.workflows.importing.result import ImportResult
-from hrgr_app.workflows.importing.store import stage_copy
 from hrgr_app.workflows.workspace import Workspace
-from hrgr_core.imaging.header import ImageHeader
 from hrgr_core.translation import tr
 from hrgr_db import studies
 from hrgr_db.database import Transaction
 from hrgr_db.records import Exam, Identity, Status, Study, StudyKind
-
-
-def import_dicom(
-    workspace: Workspace, arrival: Arrival, header: ImageHeader, result: ImportResult
-) -> None:
-    """One file that has been examined. `import_paths` is far quicker for many."""
-    copy = None if arrival.error else stage_copy(workspace, arrival.source.read_bytes(), ".dcm")
-    file_batch(workspace, [Staged(replace(arrival, header=header), copy)], result)
 
 
 def note_missing_views(
@@ -38,7 +26,7 @@ def note_missing_views(
             instance = replace(arrival.instance, sop_uid=image.instance_uid)
             with workspace.db.write() as tx:
                 for study in studies.with_uid(tx, image.study_uid, StudyKind.DICOM):
-                    # A removed one would take the file, once it comes, out of everyone's sight.
+                    # A removed one gets the file, and comes back, only once it arrives.
                     is_listed = study.status is not Status.REMOVED
                     if is_listed and study.patient.identity.patient_id == image.patient_id:
                         enter(tx, study, replace(arrival, instance=instance), result)

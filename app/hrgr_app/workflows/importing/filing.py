@@ -36,7 +36,9 @@ def filing(
     # Copying is slow, so it is done before the lock that the window's saves wait for.
     arrivals = [copied(workspace, arrival, known) for arrival in delivery.arrivals]
     with workspace.db.write() as tx:
-        study = known or delivery.find_study(tx)
+        study = delivery.find_study(tx)  # Again, since it may have been corrected meanwhile.
+        if known and (study is None or study.id != known.id):
+            arrivals = [copied(workspace, arrival, None) for arrival in delivery.arrivals]
         before = result.new_studies, result.new_images
         if study is None:
             study = studies.add(tx, patient_for(tx, delivery.identity), delivery.exam)
@@ -58,11 +60,28 @@ def identity_in(header: ImageHeader) -> Identity:
 
 
 def is_same_person(one: Identity, other: Identity) -> bool:
-    return person_key(one) == person_key(other)
+    return one.key == other.key
 
 
-def person_key(who: Identity) -> tuple[object, ...]:
-    return who.key
+def may_be_same(one: Identity, other: Identity) -> bool:
+    """Whether two files of one study differ only in what one of them leaves empty.
+
+    Without a patient ID, their names must agree.
+    """
+    if not (one.patient_id or one.name.casefold() == other.name.casefold()):
+        return False
+    return completed(one, other).key == completed(other, one).key
+
+
+def completed(known: Identity, other: Identity) -> Identity:
+    """Return `known`, with what it leaves empty taken from `other`. The ID is never taken."""
+    return Identity(
+        known.patient_id,
+        known.issuer or other.issuer,
+        known.name or other.name,
+        known.birth_date or other.birth_date,
+        known.sex or other.sex,
+    )
 
 
 def patient_for(tx: Transaction, identity: Identity) -> Patient:

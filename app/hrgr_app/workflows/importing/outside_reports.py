@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING
 from hrgr_app.workflows.importing.filing import identity_in, is_same_person
 from hrgr_app.workflows.importing.result import ImportResult
 from hrgr_app.workflows.priors import is_about
-from hrgr_core.errors import FileError
-from hrgr_core.imaging.errors import ContentError
+from hrgr_core.imaging.errors import ContentError, NonImageDicomError
 from hrgr_core.imaging.reading import reading_header
 from hrgr_core.text_files import check_text_size
 from hrgr_core.translation import tr
@@ -56,9 +55,9 @@ def examine_report(source: Path, content: bytes, encoding: str | None) -> Report
     if received is None:
         return None
     if not received.text:
-        raise FileError(source, tr("this structured report holds no text"))
+        raise NonImageDicomError(source, tr("this structured report holds no text"))
     if not header.study_uid:
-        raise FileError(source, tr("this structured report names no study"))
+        raise NonImageDicomError(source, tr("this structured report names no study"))
     report = OutsideReport(
         study_uid=header.study_uid,
         sop_uid=header.instance_uid,

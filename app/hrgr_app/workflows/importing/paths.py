@@ -30,16 +30,18 @@ def import_paths(
     workspace: Workspace,
     paths: Sequence[Path],
     *,
-    pictures_together: bool = True,
+    pictures_together: bool = False,
+    has_pseudonyms: bool = False,
     on_progress: OnProgress = ignore_progress,
     should_stop: Callable[[], bool] = lambda: False,
 ) -> ImportResult:
     """A file that cannot be used is named in the result, and the rest are imported.
 
-    Pictures named in `paths` are one study, unless `pictures_together` is false. A picture found
-    in a folder is always a study of its own: nothing says that its neighbours are one patient's.
+    Each picture is a study of its own, since nothing says that two are one patient's. With
+    `pictures_together`, those that are named in `paths` are one study. `has_pseudonyms` says that a
+    collection's ids are not meant to be those of its DICOM files.
     """
-    run = _Import(workspace, on_progress, should_stop)
+    run = _Import(workspace, has_pseudonyms, on_progress, should_stop)
     result = run.result
     remove_abandoned_copies(workspace)
     with Scratch(workspace.cache, on_progress=on_progress, should_stop=should_stop) as scratch:
@@ -56,10 +58,15 @@ def import_paths(
 
 class _Import:
     def __init__(
-        self, workspace: Workspace, on_progress: OnProgress, should_stop: Callable[[], bool]
+        self,
+        workspace: Workspace,
+        has_pseudonyms: bool,
+        on_progress: OnProgress,
+        should_stop: Callable[[], bool],
     ) -> None:
         self.workspace = workspace
         self.result = ImportResult()
+        self._has_pseudonyms = has_pseudonyms
         self._on_progress = on_progress
         self._should_stop = should_stop
         self._encoding = fallback_encoding(workspace)
@@ -98,7 +105,9 @@ class _Import:
         for study in collection.studies:
             if self._should_stop():
                 return
-            import_collection_study(self.workspace, collection, study, self.result)
+            import_collection_study(
+                self.workspace, collection, study, self.result, has_pseudonyms=self._has_pseudonyms
+            )
             self._advance(1)
 
     def _import_files(self, files: Sequence[SourceFile]) -> None:

@@ -7,8 +7,9 @@ from itertools import islice
 from pathlib import Path
 
 from hrgr_app.workflows.importing.arrivals import Arrival, examine_content, unreadable
-from hrgr_app.workflows.importing.batches import Staged
-from hrgr_app.workflows.importing.outside_reports import ReportArrival, examine_report
+from hrgr_app.workflows.importing.batches import AnyArrival, Staged
+from hrgr_app.workflows.importing.other_objects import examine_object
+from hrgr_app.workflows.importing.outside_reports import examine_report
 from hrgr_app.workflows.importing.store import stage_copy
 from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.errors import FileError
@@ -22,17 +23,19 @@ _LONGEST_WAIT_SECONDS = 0.5
 """For a study to reach the worklist, where files are slow to read."""
 
 
-def identify(source: Path, content: bytes, encoding: str | None) -> Arrival | ReportArrival:
+def identify(source: Path, content: bytes, encoding: str | None) -> AnyArrival:
     arrival = examine_content(source, content, encoding=encoding)
     if not isinstance(arrival.error, NonImageDicomError):
         return arrival
     try:
-        return examine_report(source, content, encoding) or arrival
+        if report := examine_report(source, content, encoding):
+            return report
+        return note if (note := examine_object(source, content)).rejected else arrival
     except FileError as error:
         return unreadable(source, error)
 
 
-def is_stored_as_dicom(arrival: Arrival | ReportArrival) -> bool:
+def is_stored_as_dicom(arrival: AnyArrival) -> bool:
     return Staged(arrival).is_dicom and not (isinstance(arrival, Arrival) and arrival.error)
 
 

@@ -6,13 +6,16 @@ from dataclasses import replace
 from pathlib import Path
 
 from hrgr_app.workflows.importing.arrivals import Arrival
-from hrgr_app.workflows.importing.batches import Staged, file_batch
+from hrgr_app.workflows.importing.batches import AnyArrival, Staged, file_batch
+from hrgr_app.workflows.importing.other_objects import ObjectArrival, examine_object
 from hrgr_app.workflows.importing.outside_reports import ReportArrival
 from hrgr_app.workflows.importing.reading_ahead import identify, is_stored_as_dicom
 from hrgr_app.workflows.importing.result import ImportResult
 from hrgr_app.workflows.importing.store import stage_while_hashing
 from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.errors import FileError
+from hrgr_core.exchange.network.search import FILM_MODALITIES
+from hrgr_core.exchange.network.storage import may_be_image_class
 from hrgr_core.imaging.errors import NonImageDicomError
 
 _UNNAMED = Path("received.dcm")
@@ -23,29 +26,42 @@ def receive_instance(
 ) -> ImportResult:
     """Returns once a whole DICOM file is on disk and in the database, or is found to be there.
 
-    An object that is neither image nor report is not stored, and is in `passed_over`. An unreadable
-    one raises FileError, and its study shows a missing view.
+    An object that is neither image nor report is kept too, since its sender may now delete it. An
+    unreadable one raises FileError, and its study shows a missing view.
     """
     result = ImportResult()
     # The sender waits, so the file is written while it is being checked.
     with ThreadPoolExecutor(1) as pool:
         staging = pool.submit(stage_while_hashing, workspace, content, ".dcm")
         try:
-            arrival = _named_by_uid(identify(_UNNAMED, content, encoding))
+            arrival = _named_by_uid(_identify(content, encoding))
             copy = staging.result() if is_stored_as_dicom(arrival) else None
             file_batch(workspace, [Staged(arrival, copy)], result, is_received=True)
         finally:
             if not staging.exception():
                 staging.result().discard()
-    error = arrival.error if isinstance(arrival, Arrival) else None
-    if isinstance(error, NonImageDicomError):
-        result.passed_over.append(error)
-    elif error:
-        raise FileError(arrival.source, error.cause) from error
+    if isinstance(arrival, Arrival) and arrival.error:
+        raise FileError(arrival.source, arrival.error.cause) from arrival.error
     return result
 
 
-def _named_by_uid(arrival: Arrival | ReportArrival) -> Arrival | ReportArrival:
+def _identify(content: bytes, encoding: str | None) -> AnyArrival:
+    arrival = identify(_UNNAMED, content, encoding)
+    if not isinstance(arrival, Arrival):
+        return arrival
+    if isinstance(arrival.error, NonImageDicomError):
+        return examine_object(_UNNAMED, content)
+    # A segmentation or a dose grid has pixels too, and is no view.
+    header = arrival.header
+    if header and header.is_dicom and (arrival.error or header.modality not in FILM_MODALITIES):
+        other = examine_object(_UNNAMED, content)
+        return arrival if may_be_image_class(other.sop_class) else other
+    return arrival
+
+
+def _named_by_uid(arrival: AnyArrival) -> AnyArrival:
+    if isinstance(arrival, ObjectArrival):
+        return arrival
     uid = arrival.instance.sop_uid if isinstance(arrival, Arrival) else arrival.report.sop_uid
     if not re.fullmatch(r"[\d.]{1,64}", uid):
         return arrival

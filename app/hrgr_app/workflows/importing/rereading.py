@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from itertools import takewhile
 
-from hrgr_app.workflows.importing.filing import identity_in, is_same_person, patient_for
+from hrgr_app.workflows.importing.filing import completed, identity_in, is_same_person, patient_for
 from hrgr_app.workflows.importing.outside_reports import examine_report
 from hrgr_app.workflows.settings import fallback_encoding
 from hrgr_app.workflows.worklist import all_studies
@@ -78,10 +78,10 @@ def _header(workspace: Workspace, study: Study, encoding: str | None) -> ImageHe
 
 
 def _respell(workspace: Workspace, study: Study, header: ImageHeader) -> bool:
-    identity = identity_in(header)
+    identity = completed(identity_in(header), study.patient.identity)  # By its other views.
     exam = replace(
         study.exam,
-        accession=header.accession,
+        accession=header.accession or study.exam.accession,
         description=header.study_description,
         indication=header.indication,
     )

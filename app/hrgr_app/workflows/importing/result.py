@@ -4,8 +4,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from hrgr_core.errors import FileError
-from hrgr_core.translation import tr
+from hrgr_core.translation import mark, tr
 from hrgr_db.records import Identity, Status, Study
+
+_STAYS_REMOVED = mark("its study was removed, and stays so until it is brought back")
 
 
 @dataclass
@@ -15,20 +17,34 @@ class ImportResult:
     new_studies: int = 0
     new_images: int = 0
     new_reports: int = 0
+    other_objects: int = 0
+    """Rejection notes, and what the receiver keeps without showing it."""
     duplicates: int = 0
     left_out: list[FileError] = field(default_factory=list)
     passed_over: list[FileError] = field(default_factory=list)
     """Files in a folder that were never images, such as a disc's README."""
     warnings: list[str] = field(default_factory=list)
+    alerts: list[str] = field(default_factory=list)
+    """The warnings that someone must hear of even if nobody started the import, without a file."""
+    removed: dict[int, str] = field(default_factory=dict)
+    """By id, the UIDs of the removed studies whose files came again, and that stay removed."""
+    matched_rows: int = 0
+    mismatched_rows: int = 0
+    """Collections' rows whose DICOM files have the row's ids, and those whose files do not."""
     stopped: bool = False
     first_urgent: int | None = None
-    flagged: set[tuple[int, str]] = field(default_factory=set)
     waiting_reports: dict[str, Path] = field(default_factory=dict)
     """The reports from outside whose images are not here, by Study Instance UID."""
+    _said: dict[tuple[int, str], str] = field(default_factory=dict)
 
     @property
     def found_nothing(self) -> bool:
-        return not (self.studies or self.new_reports or self.duplicates)
+        return not (self.studies or self.new_reports or self.other_objects or self.duplicates)
+
+    @property
+    def may_have_pseudonyms(self) -> bool:
+        """Where some rows have their files' ids, the others are mistakes."""
+        return bool(self.mismatched_rows) and not self.matched_rows
 
     @property
     def first_study(self) -> int | None:
@@ -38,15 +54,27 @@ class ImportResult:
     def note_study(self, study: Study, named: Identity, file: Path) -> None:
         """The study that a file belongs to. `named` is the patient whom the file names."""
         if study.status is Status.REMOVED:
-            problem = tr("its study was removed, and stays so until it is brought back")
-            self.flag(study.id, file, problem)
+            self.removed[study.id] = study.exam.uid
+            self.flag(study.id, file, tr(_STAYS_REMOVED))
             return
         self.studies[study.id] = None
         if study.is_moved and named.key != study.patient.identity.key:
             self.flag(study.id, file, tr("its study was moved to another patient, and stays there"))
 
+    def note_return(self, study: Study, file: Path) -> None:
+        """`file` has brought a removed study back, so what was said of its other files is void."""
+        if said := self._said.pop((study.id, tr(_STAYS_REMOVED)), None):
+            self.warnings.remove(said)
+        self.removed.pop(study.id, None)
+        problem = tr("the study {} had been removed, and is back because a new image of it arrived")
+        self.alert(study.id, file, problem.format(study.exam.uid))
+
+    def alert(self, study_id: int, file: Path, problem: str) -> None:
+        self.flag(study_id, file, problem)
+        self.alerts.append(problem)
+
     def flag(self, study_id: int, file: Path, problem: str) -> None:
         """Warns once for a study, however many of its files have the problem."""
-        if (study_id, problem) not in self.flagged:
-            self.flagged.add((study_id, problem))
-            self.warnings.append(f"{file}: {problem}")
+        if (study_id, problem) not in self._said:
+            self._said[study_id, problem] = f"{file}: {problem}"
+            self.warnings.append(self._said[study_id, problem])

@@ -7,6 +7,8 @@ from enum import StrEnum
 from pathlib import Path
 
 from hrgr_app.workflows.models import damage_of, folder_of
+from hrgr_app.workflows.safekeeping.journal import read_journal
+from hrgr_app.workflows.safekeeping.replaying import outstanding
 from hrgr_app.workflows.sharing.link import read_link
 from hrgr_app.workflows.workspace import (
     DATABASE_NAME,
@@ -98,6 +100,7 @@ class _Inspection:
         self.checked = checked
         self.on_progress = on_progress
         self.backup = newest(folder / BACKUPS)  # Now, so that it is older than what is read.
+        self.journal, self.unreadable = read_journal(folder)
 
     def run(self, database: Database) -> None:
         with database.read() as tx:
@@ -107,7 +110,7 @@ class _Inspection:
         if lacking:
             return
         parts: tuple[Callable[[Transaction], Iterator[Fault]], ...]
-        parts = (self._tables, self._trail, self._images, self._models)
+        parts = (self._tables, self._trail, self._corrections, self._images, self._models)
         for part in parts:
             try:
                 with database.read() as tx:
@@ -144,6 +147,15 @@ class _Inspection:
             if head and not audit_check.has_passed(tx, head):
                 problem = f"The trail lacks entries that the backup {backup.file} has."
                 yield Fault(Area.AUDIT, problem, _ALTERED)
+
+    def _corrections(self, tx: Transaction) -> Iterator[Fault]:
+        if count := len(outstanding(tx, self.journal)):
+            problem = f"Moves, removals or rejections that the database has lost: {count:,}."
+            advice = "Run `hrgr backup` and then `hrgr restore`, which makes them again."
+            yield Fault(Area.DATABASE, problem, advice)
+        for file in self.unreadable:
+            problem = f"{file} is damaged, so a restore could lose a correction."
+            yield Fault(Area.DATABASE, problem, "Run `hrgr backup`, and then delete the file.")
 
     def _images(self, tx: Transaction) -> Iterator[Fault]:
         total = self.checked.counts["images"] = integrity.count_stored_files(tx)

@@ -10,7 +10,15 @@ from pathlib import Path
 
 from hrgr_app.workflows.safekeeping.backing_up import copy_database
 from hrgr_app.workflows.safekeeping.bringing import Bringing
+from hrgr_app.workflows.safekeeping.journal import (
+    ORIGIN_FILE,
+    add_to_journal,
+    known_copies,
+    read_journal,
+    remember_copy,
+)
 from hrgr_app.workflows.sharing.access import PRIVATE_FILE, PRIVATE_FOLDER
+from hrgr_app.workflows.sharing.network_drives import check_mounted
 from hrgr_app.workflows.workspace import DATABASE_NAME, Workspace, workspace_folder
 from hrgr_core.errors import FileError
 from hrgr_core.progress import OnProgress, Progress, ignore_progress
@@ -23,7 +31,6 @@ from hrgr_db.database import DatabaseAsFound
 
 OWN_FOLDER = "hrgr-backup"
 """Is made inside a folder that holds other things, such as the top of a disk."""
-_ORIGIN_FILE = "hrgr-origin.txt"
 
 
 @dataclass(frozen=True)
@@ -55,6 +62,7 @@ def copy_workspace(
         with closing(DatabaseAsFound(made.file)) as database, database.read() as tx:
             bringing.bring_all(tx, go_on)
         bringing.bring_words()
+        add_to_journal(root, read_journal(workspace.folder)[0])
         backup = Backup(root / BACKUPS / made.file.name, made.made_at, made.kind)
         making.put_in_place(made.file, backup.file)
         waiting.rmdir()
@@ -71,17 +79,27 @@ def _claim(workspace: Workspace, destination: Path) -> Path:
     with workspace.db.read() as tx:
         origin = changes.origin(tx).encode()
     root = destination if _is_free_or_a_copy(destination) else destination / OWN_FOLDER
-    mark = root / _ORIGIN_FILE
+    mark = root / ORIGIN_FILE
     # A restore from there would take that database, and not the newer backups beside it.
     if any((each / DATABASE_NAME).exists() for each in (destination, root)):
         raise FileError(destination, tr("this holds a workspace; choose another folder"))
     if not _is_free_or_a_copy(root) or (mark.exists() and mark.read_bytes() not in (b"", origin)):
         raise FileError(root, tr("this is not this workspace's copy; choose another folder"))
-    root.mkdir(mode=PRIVATE_FOLDER, parents=True, exist_ok=True)
+    known = known_copies(workspace)
+    check_mounted(destination)
+    for former in (destination, destination / OWN_FOLDER):
+        if former in known and not (former.exists() or mark.exists()):
+            cause = tr(
+                "the copy that was here is missing; connect its disk, "
+                "or create this folder to begin a new copy"
+            )
+            raise FileError(former, cause)
+    root.mkdir(mode=PRIVATE_FOLDER, exist_ok=True)
     write_whole(mark, origin, mode=PRIVATE_FILE)
+    remember_copy(workspace, root)
     return root
 
 
 def _is_free_or_a_copy(folder: Path) -> bool:
     is_free = all(each.name.startswith(".") for each in folder.glob("*"))
-    return is_free or (folder / _ORIGIN_FILE).exists()
+    return is_free or (folder / ORIGIN_FILE).exists()

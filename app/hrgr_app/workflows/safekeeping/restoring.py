@@ -7,9 +7,10 @@ from pathlib import Path
 
 from hrgr_app.workflows.safekeeping.bringing import Bringing
 from hrgr_app.workflows.safekeeping.complete_copy import OWN_FOLDER
-from hrgr_app.workflows.sharing.access import PRIVATE_FOLDER
+from hrgr_app.workflows.safekeeping.journal import Entry, add_to_journal, merged, read_journal
+from hrgr_app.workflows.safekeeping.replaying import entries_in_database, replay
 from hrgr_app.workflows.sharing.link import read_link
-from hrgr_app.workflows.workspace import DATABASE_NAME, workspace_folder
+from hrgr_app.workflows.workspace import DATABASE_NAME, make_workspace_folder, workspace_folder
 from hrgr_core.errors import FileError
 from hrgr_core.progress import OnProgress, ignore_progress
 from hrgr_core.text.site_words import WORD_FILE
@@ -36,6 +37,9 @@ class Restored:
     later_work: LaterWork | None
     """What only `set_aside` has. None if there is none, or it cannot be read."""
     stopped_deliveries: int
+    corrected: list[str]
+    """The studies whose move, removal or rejected image is newer than the backup, and was kept."""
+    unreadable_corrections: list[Path]
     lacking: list[str]
     """Images and models that neither the workspace nor the backup's folder has."""
 
@@ -54,24 +58,39 @@ def restore(
     replacing.verify(backup)
     source = _files_of(backup)
     bringing = Bringing(source, folder, trusts_dates=source == folder)
-    folder.mkdir(mode=PRIVATE_FOLDER, parents=True, exist_ok=True)
+    if not file.exists():
+        make_workspace_folder(folder)
     with occupancy.alone_with(file), making.scratch_file(folder / ".restoring") as prepared:
         replacing.refuse_if_open(file)
         with closing(reading.migrated_copy(backup, prepared)) as database:
             with database.read() as tx:
                 bringing.bring_all(tx, on_progress)
-                counts = integrity.count_studies(tx)
             if not (folder / WORD_FILE).exists():
                 bringing.bring_words()
             replacing.refuse_if_open(file)  # Bringing the images may have taken hours.
             kept = replacing.set_aside(file)
             later, head = replacing.later_work(file, prepared), reading.trail_head(file)
+            entries, unreadable = _corrections(source, folder)
+            add_to_journal(folder, entries)
             with database.write() as tx:
-                stopped = replacing.make_current(tx, head, later.corrected if later else ())
+                stopped = replacing.make_current(tx, head)
+                corrected = replay(tx, entries, folder)
+                counts = integrity.count_studies(tx)
         # It names studies by their numbers, which the restored workspace will give to others.
         shutil.rmtree(folder / "run", ignore_errors=True)
         replacing.swap(prepared, file)
-    return Restored(backup, folder, *counts, kept, later, stopped, bringing.lacking)
+    return Restored(
+        backup, folder, *counts, kept, later, stopped, corrected, unreadable, bringing.lacking
+    )
+
+
+def _corrections(source: Path, folder: Path) -> tuple[list[Entry], list[Path]]:
+    """From the journals beside the backup and in the workspace, and from its present database."""
+    entries, unreadable = list[Entry](), list[Path]()
+    for readable, damaged in map(read_journal, dict.fromkeys((source, folder))):
+        entries += readable
+        unreadable += damaged
+    return merged([*entries, *entries_in_database(folder / DATABASE_NAME)]), unreadable
 
 
 def backups_folder(root: Path) -> Path:

@@ -21,6 +21,7 @@ from hrgr_app.workflows.workspace import (
     SHARED_FOLDERS,
     Workspace,
     has_workspace,
+    make_workspace_folder,
     workspace_folder,
 )
 from hrgr_core.errors import FileError, HrgrError
@@ -77,7 +78,7 @@ def join(chosen: Path | None, shared: Path, url: str | None, ask_password: AskPa
     if joined is None and has_workspace(own) and _has_studies(own):
         raise FileError(own, "joining would hide the studies here; name a new --workspace")
     open_database(url or link.url, link.id, ask_password, shared).close()
-    own.mkdir(mode=PRIVATE_FOLDER, parents=True, exist_ok=True)
+    make_workspace_folder(own)
     own_url = parse_url(url)[0].url if url else ""
     write_link(own, replace(link, url=own_url, folder=str(shared)).encode())
     return own_url or link.url

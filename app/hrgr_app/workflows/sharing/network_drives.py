@@ -1,18 +1,40 @@
-"""Whether a folder is on another computer, where SQLite's locks cannot be trusted."""
+"""Where a folder lies: on a disk that is not mounted, or on another computer."""
 
+import os
 import re
 import subprocess
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path, PurePath, PurePosixPath
+
+from hrgr_core.errors import FileError
+from hrgr_core.translation import tr
 
 _REMOTE = {
     *("nfs", "nfs4", "cifs", "smb3", "smbfs", "afs", "ceph", "lustre", "gpfs", "beegfs", "9p"),
     *("glusterfs", "davfs", "vboxsf", "sshfs", "rclone", "gvfsd-fuse", "s3fs", "vmhgfs-fuse"),
 }
 _DRIVE_REMOTE = 4
+_DECLARED_MOUNTS, _PRESENT_MOUNTS = Path("/etc/fstab"), Path("/proc/self/mounts")
 Mount = tuple[str, bool]
 """Its place, and whether it is remote."""
+
+
+def check_mounted(folder: Path) -> None:
+    """Refuse to begin something in `folder` if its disk seems to be away. `folder` is resolved.
+
+    It would be made on this computer's own disk, and vanish once the right one is mounted.
+    """
+    if not folder.parent.is_dir():
+        cause = tr("there is no such folder; connect its disk, or create the folder first")
+        raise FileError(folder.parent, cause)
+    idle: set[str] = set()
+    with suppress(OSError):  # Only Linux has these, and only it keeps an idle mount point.
+        declared, present = (dict(_mounts_in(each)) for each in (_DECLARED_MOUNTS, _PRESENT_MOUNTS))
+        idle = {os.path.realpath(place) for place in declared} - {"/", *present}
+    if place := next((each for each in (folder, *folder.parents) if str(each) in idle), None):
+        raise FileError(place, tr("the disk that belongs here is not mounted; connect it"))
 
 
 def is_on_network(folder: Path) -> bool:
@@ -26,14 +48,19 @@ def is_on_network(folder: Path) -> bool:
         if sys.platform == "darwin":
             listed = subprocess.run(["/sbin/mount"], capture_output=True, check=False, timeout=5)
             return lies_on_remote(folder, macos_mounts(listed.stdout.decode(errors="replace")))
-        table = Path("/proc/self/mounts").read_text(encoding="utf-8", errors="replace")
-        return lies_on_remote(folder, linux_mounts(table))
+        return lies_on_remote(folder, _mounts_in(_PRESENT_MOUNTS))
     except (OSError, subprocess.TimeoutExpired):
         return False
 
 
+def _mounts_in(table: Path) -> Iterator[Mount]:
+    return linux_mounts(table.read_text(encoding="utf-8", errors="replace"))
+
+
 def linux_mounts(table: str) -> Iterator[Mount]:
-    for place, kind in re.findall(r"^\S+ (\S+) (\S+) ", table, re.MULTILINE | re.ASCII):
+    for place, kind in re.findall(
+        r"^[ \t]*[^#\s]\S*[ \t]+(/\S*)[ \t]+(\S+)", table, re.MULTILINE | re.ASCII
+    ):
         unescaped = re.sub(r"\\([0-7]{3})", lambda code: chr(int(code[1], 8)), place)
         yield unescaped, kind.removeprefix("fuse.") in _REMOTE
 

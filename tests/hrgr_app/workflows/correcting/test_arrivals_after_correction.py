@@ -2,7 +2,6 @@ import shutil
 
 import pytest
 
-from hrgr_app.workflows.correcting.applying import bring_back_study
 from hrgr_app.workflows.importing.paths import import_paths
 from hrgr_app.workflows.reading import open_case
 from hrgr_app.workflows.worklist import all_studies
@@ -30,24 +29,21 @@ def test_two_copies_of_a_missing_view_both_go_to_their_study(workspace, tmp_path
 
 
 @pytest.mark.both_databases
-@pytest.mark.parametrize("correct", [move, remove])
-def test_a_study_that_a_correction_has_split_says_so(workspace, tmp_path, correct):
+def test_a_study_that_a_move_has_split_says_so(workspace, tmp_path):
     clinic = Clinic(workspace, tmp_path)
-    correct(workspace, frontal := clinic.take_in(film(tmp_path)))
+    move(workspace, frontal := clinic.take_in(film(tmp_path)))
     lateral = clinic.take_in(film(tmp_path, view=2))
-    if correct is move:
-        move(workspace, lateral)
-    else:
-        bring_back_study(workspace, frontal, "A slip")
+    move(workspace, lateral)
     for study in (frontal, lateral):
         assert [each.kind for each in clinic.case(study).conflicts] == [ConflictKind.SPLIT]
     assert [entry.needs_attention for entry in all_studies(workspace)] == [True, True]
     assert not clinic.export(clinic.sign(frontal), "hl7").report.has_identity_conflict
 
 
-def test_a_discs_lost_file_reserves_no_place_in_a_removed_study(workspace, tmp_path):
+def test_a_discs_lost_file_brings_a_removed_study_back_only_when_it_comes(workspace, tmp_path):
     frontal, lateral = write_disc(disc := tmp_path / "disc")
     remove(workspace, import_paths(workspace, [frontal]).first_study)
     lateral.rename(later := tmp_path / "later")
     assert import_paths(workspace, [disc]).left_out
-    assert import_paths(workspace, [later]).new_studies == 1
+    assert list(all_studies(workspace)) == []
+    assert views(workspace, import_paths(workspace, [later]).first_study) == (2, 0)

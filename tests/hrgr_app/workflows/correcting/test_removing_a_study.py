@@ -100,7 +100,7 @@ def test_an_unsigned_study_is_neither_read_rated_nor_written_and_keeps_its_text(
 
 
 @pytest.mark.both_databases
-def test_its_files_do_not_bring_it_back_and_it_hides_no_new_view(clinic, workspace, tmp_path):
+def test_its_own_files_do_not_bring_it_back_but_a_new_view_does(clinic, workspace, tmp_path):
     study = clinic.take_in(first := film(tmp_path))
     remove(workspace, study)
     for again in (
@@ -109,10 +109,12 @@ def test_its_files_do_not_bring_it_back_and_it_hides_no_new_view(clinic, workspa
     ):
         assert (again.first_study, again.duplicates, listed(workspace)) == (None, 1, [])
         assert "was removed" in again.warnings[0]
-    new = import_paths(workspace, [first, second := film(tmp_path, view=2)]).first_study
-    assert (listed(workspace), len(clinic.case(new).images)) == ([new], 1)
-    bring_back_study(workspace, study, "A slip")
-    assert import_paths(workspace, [first, second]).duplicates == 2
+    resent = import_paths(workspace, [first, film(tmp_path, view=2)])
+    assert ["had been removed, and is back" in each for each in resent.warnings] == [True]
+    (entry,) = all_studies(workspace)
+    assert (entry.study.id, len(entry.views), entry.study.status) == (study, 2, Status.UNREAD)
+    assert (entry.study.is_sent_again, entry.needs_attention) == (True, True)
+    assert (removed_studies(workspace), trail_problems(workspace)) == ([], ())
 
 
 def test_pictures_and_collections_stay_removed_or_moved_too(clinic, workspace, tmp_path):
@@ -122,7 +124,8 @@ def test_pictures_and_collections_stay_removed_or_moved_too(clinic, workspace, t
     remove(workspace, clinic.take_in(pictures[0]))
     assert "was removed" in import_paths(workspace, pictures[:1]).warnings[0]
     assert listed(workspace) == []
-    assert len(clinic.case(clinic.take_in(*pictures[:2])).images) == 2
+    joined = import_paths(workspace, pictures[:2], pictures_together=True)
+    assert len(clinic.case(joined.first_study).images) == 2
 
     table = tmp_path / "site.csv"
     table.write_text("study,patient,images,findings\nS1,P1,2.png,Clear.\n", encoding="utf-8")

@@ -31,10 +31,12 @@ from hrgr_core.exchange.network.search import StudySearch
 from hrgr_core.exchange.network.storage import Receipt
 from hrgr_db.records import Identity, Status
 from hrgr_db.worklist_query import WorklistQuery
+from tests.support.deliveries import write_rejection_note
 from tests.support.department import film, sign, states, switch_receiver_on
 from tests.support.exporting import Clinic
 from tests.support.images import write_structured_report
 from tests.support.orthanc import running_orthanc
+from tests.support.scripted_pacs import scripted_pacs
 from tests.support.servers import Relay
 
 
@@ -321,3 +323,23 @@ def test_over_tls_each_side_checks_the_other(workspace, tmp_path, authority, str
                 try_peer(workspace, called, Cancellation())
         fetched = retrieve(workspace, peer, "1.2.1")
     assert (len(fetched.studies), fetched.problems) == (1, [])
+
+
+def test_a_studys_rejection_note_is_retrieved_with_it(workspace, orthanc, tmp_path):
+    note = write_rejection_note(tmp_path / "note", "1.2.1.1.1")
+    orthanc.put(film(tmp_path), film(tmp_path, view=2), note)
+    for _ in range(2):
+        retrieve_studies(workspace, orthanc.peer(), ["1.2.1"], Cancellation())
+        case = open_case(workspace, 1)
+        assert ([each.instance.sop_uid for each in case.images], case.missing) == (
+            ["1.2.1.2.1"],
+            (),
+        )
+
+
+def test_a_pacs_that_matches_names_by_case_finds_them_all_the_same(workspace):
+    with scripted_pacs() as pacs:
+        for number, name in enumerate(("DOE^JANE", "Doe^Jane", "doe^jane", "Roe^Jane")):
+            pacs.add(f"1.2.{number}", PatientName=name)
+        found = find(workspace, pacs.peer(), name="doe j").studies
+    assert sorted(study.uid for study in found) == ["1.2.0", "1.2.1", "1.2.2"]

@@ -8,10 +8,12 @@ from dataclasses import replace
 
 import pytest
 from pydicom import dcmread, uid
+from pynetdicom import AE
 
 from hrgr_app.workflows.department.connections import save_station, this_station
 from hrgr_app.workflows.department.receiving import CannotReceiveError, Reception
 from hrgr_app.workflows.reading import open_case
+from hrgr_app.workflows.safekeeping.complete_copy import copy_workspace
 from hrgr_app.workflows.worklist import all_studies
 from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.errors import FileError, HrgrError
@@ -21,7 +23,8 @@ from hrgr_core.exchange.network.peers import Station
 from hrgr_core.exchange.network.storage import TRANSFER_SYNTAXES
 from hrgr_core.imaging.reading import read_image
 from hrgr_db import database
-from tests.support.deliveries import write_outside_report
+from tests.support.correcting import remove
+from tests.support.deliveries import write_outside_report, write_rejection_note
 from tests.support.department import film, storescu, switch_receiver_on
 from tests.support.images import write_structured_report
 from tests.support.servers import Relay
@@ -175,11 +178,63 @@ def test_what_is_not_stored_is_not_acknowledged(workspace, listen, problems, tmp
     assert "(Error: CannotUnderstand)" in storescu(port, film(tmp_path, PixelData=b"\0" * 64))
     assert "was refused: the pixel data is damaged or cut short" in problems[0]
     assert len(open_case(workspace, 1).missing) == 1
-    dose = write_structured_report(
-        tmp_path / "dose.dcm", SOPClassUID=uid.XRayRadiationDoseSRStorage
-    )
-    assert STORED not in storescu(port, "--required", dose)
     assert stored_files(workspace) == []
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        {"SOPClassUID": uid.XRayRadiationDoseSRStorage},
+        {"SOPClassUID": uid.GrayscaleSoftcopyPresentationStateStorage},
+        {"SOPClassUID": uid.EncapsulatedPDFStorage},
+        {"SOPClassUID": uid.KeyObjectSelectionDocumentStorage},
+        {"SOPClassUID": uid.BasicTextSRStorage},
+        {"SOPClassUID": uid.SegmentationStorage, "Modality": "SEG", "Rows": 2, "Columns": 2},
+        {"SOPClassUID": "1.2.840.10008.5.1.4.1.1.8"},
+    ],
+    ids=["dose", "state", "pdf", "key images", "no text", "segmentation", "retired"],
+)
+def test_no_other_object_keeps_the_lateral_from_coming(
+    workspace, listen, problems, tmp_path, other
+):
+    between = write_structured_report(tmp_path / "other.dcm", StudyInstanceUID="1.2.1", **other)
+    files = (film(tmp_path), between, film(tmp_path, view=2))
+    assert storescu(listen(), "--required", *files).count(STORED) == 3
+    (entry,) = all_studies(workspace)
+    assert (len(entry.views), entry.needs_attention, problems) == (2, False, [])
+    copy = copy_workspace(workspace, tmp_path / "copy")
+    assert (len(files_on_disk(workspace)), copy.new_files) == (3, 3)
+
+
+def test_a_vendors_private_objects_and_radiographs_are_taken(workspace, listen, tmp_path):
+    """storescu sends no class that it does not know."""
+    private = write_structured_report(tmp_path / "other.dcm", SOPClassUID="1.2.999.1")
+    datasets, sender = (
+        [dcmread(private), dcmread(film(tmp_path, SOPClassUID="1.2.999.2"))],
+        AE("MODALITY"),
+    )
+    for each in datasets:
+        sender.add_requested_context(each.SOPClassUID, uid.ExplicitVRLittleEndian)
+    association = sender.associate("127.0.0.1", listen(), ae_title="HRGR")
+    statuses = [association.send_c_store(each).Status for each in datasets]
+    association.release()
+    assert (statuses, len(stored_files(workspace)), len(files_on_disk(workspace))) == ([0, 0], 1, 2)
+
+
+def test_a_removed_study_that_is_sent_again_is_told_of(workspace, listen, problems, tmp_path):
+    port, frontal = listen(), film(tmp_path)
+    storescu(port, frontal)
+    remove(workspace, 1)
+    assert storescu(port, frontal, film(tmp_path, view=2)).count(STORED) == 2
+    assert ("was sent again" in problems[0], "and is back" in problems[1]) == (True, True)
+    (entry,) = all_studies(workspace)
+    assert (len(entry.views), entry.study.is_sent_again) == (2, True)
+
+
+def test_a_rejection_note_sets_a_received_image_aside(workspace, listen, problems, tmp_path):
+    note = write_rejection_note(tmp_path / "note.dcm", "1.2.1.1.1")
+    assert storescu(listen(), "--required", film(tmp_path), note).count(STORED) == 2
+    assert (stored_files(workspace), "was rejected" in problems[0]) == ([], True)
 
 
 def test_every_kind_of_report_that_can_be_imported_is_received(listen, problems, tmp_path):

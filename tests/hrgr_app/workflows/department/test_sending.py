@@ -13,6 +13,7 @@ from hrgr_app.ui.exporting.pdf import write_pdf
 from hrgr_app.workflows import reading
 from hrgr_app.workflows.annotations import save_annotation
 from hrgr_app.workflows.department import sending
+from hrgr_app.workflows.department.confirming import PatientCheck
 from hrgr_app.workflows.department.connections import remove_peer, save_peer, save_station
 from hrgr_app.workflows.department.outbox import (
     outbox_entries,
@@ -27,7 +28,7 @@ from hrgr_core.annotations.annotation import Annotation, Kind
 from hrgr_core.errors import HrgrError
 from hrgr_core.exchange.network import connecting
 from hrgr_core.exchange.network.cancellation import Cancellation
-from hrgr_core.exchange.network.peers import Station
+from hrgr_core.exchange.network.peers import QueryCharacters, Station
 from hrgr_core.imaging.sample import sample_study
 from hrgr_core.provenance import SourcedText
 from hrgr_db import outbox_claims, reports, studies
@@ -97,7 +98,7 @@ def test_when_the_pacs_dies_in_a_report_it_gets_that_report_once_after_both_rest
 def test_a_report_whose_acknowledgement_is_lost_is_not_there_twice(
     workspace, orthanc, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(sending, "confirm_patient", lambda *_: None)  # It would trip the relay.
+    monkeypatch.setattr(PatientCheck, "confirm", lambda *_: True)  # It would trip the relay.
     with Relay(orthanc.port, down=250, then=lambda: None) as relay:
         save_peer(workspace, orthanc.peer(takes_reports=True, port=relay.port))
         signed_study(workspace, tmp_path)
@@ -308,3 +309,18 @@ def test_a_report_whose_patient_is_in_doubt_waits_for_a_person(workspace, ris, t
     assert (send(workspace), send_again(workspace)) == (0, 0)
     assert (states(workspace), ris.messages) == ([Delivery.HELD, Delivery.REFUSED], [])
     assert send_again(workspace, identity_checked=True) == 1
+
+
+def test_a_ris_is_spoken_to_in_its_own_character_set(workspace, ris, tmp_path):
+    ris.encoding = "gb18030"
+    ris.answer = lambda own: acknowledgement(own, "AE", "无此申请").decode().encode("gb18030")
+    save_peer(workspace, ris.peer(message_characters=QueryCharacters.GB18030))
+    signed_study(workspace, tmp_path, SpecificCharacterSet="ISO_IR 192", PatientName="王^芳")
+    send(workspace)
+    assert ("王^芳" in ris.messages[0], "无此申请" in outbox_entries(workspace)[0].failure) == (
+        True,
+        True,
+    )
+    save_peer(workspace, ris.peer(message_characters=QueryCharacters.LATIN1), replacing="RIS")
+    retry_entries(workspace, [1])
+    assert (send(workspace), states(workspace), len(ris.messages)) == (0, [Delivery.REFUSED], 1)

@@ -6,7 +6,6 @@ import pytest
 
 from hrgr_app.workflows.importing.arrivals import examine
 from hrgr_app.workflows.importing.batches import Staged, file_batch
-from hrgr_app.workflows.importing.files import import_dicom
 from hrgr_app.workflows.importing.paths import import_paths
 from hrgr_app.workflows.importing.receiving import receive_instance
 from hrgr_app.workflows.importing.result import ImportResult
@@ -62,16 +61,16 @@ def test_one_batch_files_as_one_file_at_a_time_does(workspace, tmp_path):
         film(folder, 12, RequestedProcedurePriority="STAT"),
     ]
     arrivals, together, singly = list(map(examine, files)), ImportResult(), ImportResult()
-    batch = [
-        Staged(
-            each, None if each.error else stage_copy(workspace, each.source.read_bytes(), ".dcm")
+
+    def staged(into, each):
+        return Staged(
+            each, None if each.error else stage_copy(into, each.source.read_bytes(), ".dcm")
         )
-        for each in arrivals
-    ]
-    file_batch(workspace, batch, together)
+
+    file_batch(workspace, [staged(workspace, each) for each in arrivals], together)
     with Workspace(tmp_path / "other") as other:
         for arrival in arrivals:
-            import_dicom(other, arrival, arrival.header, singly)
+            file_batch(other, [staged(other, arrival)], singly)
         assert summary(workspace) == summary(other)
     assert (together.new_studies, together.new_images, together.duplicates) == (7, 9, 1)
     assert (singly.new_studies, singly.new_images, singly.duplicates) == (7, 9, 1)

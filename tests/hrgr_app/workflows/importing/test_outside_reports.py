@@ -106,7 +106,7 @@ def test_it_is_never_shown_on_another_patient(workspace, films, report, other, o
 def test_a_machines_record_is_no_report(workspace, films, report, attributes):
     file = report(**attributes)
     assert [error.path for error in import_paths(workspace, [file, *films()]).left_out] == [file]
-    assert len(receive_instance(workspace, file.read_bytes()).passed_over) == 1
+    assert receive_instance(workspace, file.read_bytes()).other_objects == 1
     assert prior(workspace).outside == ()
 
 

@@ -54,12 +54,6 @@ def test_what_was_signed_since_is_set_aside_and_the_restore_can_be_undone(folder
         assert audit.entries(tx)[-1].act is Act.RESTORED
 
 
-def test_a_move_that_is_undone_is_named_as_its_report_is_the_wrong_patients_again(folder, backup):
-    with Workspace(folder) as workspace:
-        move(workspace, 2)
-    assert restore(backup, folder).later_work.corrected == ["1.2.2"]
-
-
 def test_a_crashs_log_is_set_aside_and_not_replayed_into_the_backup(crashed):
     done = restore(None, crashed)
     assert (len(signed_texts(done.set_aside)), done.later_work.signed) == (4, ["1.2.3", "1.2.4"])
@@ -157,6 +151,7 @@ def test_a_bad_backup_changes_nothing(folder, backup, spoil, cause, tmp_path):
 def test_a_backup_names_no_file_outside_the_workspace(backup, folder, tmp_path):
     (folder.parent / "note.txt").write_text("Not an image.")
     run_sql(backup, "UPDATE images SET path = 'images/../../note.txt' WHERE id = 1")
+    (tmp_path / "deep").mkdir()
     assert restore(backup, tmp_path / "deep" / "new").lacking == ["images/../../note.txt"]
     assert not (tmp_path / "deep" / "note.txt").exists()
 
@@ -223,7 +218,7 @@ def test_nothing_is_sent_twice_or_held_open_by_a_restore(folder, tmp_path):
         assert not outbox_entries(workspace)[0].is_vouched_for
 
 
-def test_a_report_whose_move_is_undone_is_not_sent_by_a_mere_retry(folder, tmp_path):
+def test_a_report_whose_study_was_moved_since_is_not_sent_by_a_mere_retry(folder, tmp_path):
     ris = Peer(
         name="RIS", kind=PeerKind.RIS, host="127.0.0.1", port=free_port(), takes_reports=True
     )
@@ -236,4 +231,4 @@ def test_a_report_whose_move_is_undone_is_not_sent_by_a_mere_retry(folder, tmp_p
     with Workspace(folder) as workspace:
         retry_entries(workspace, [entry.id for entry in outbox_entries(workspace)])
         assert states(workspace) == ["held", "waiting"]
-        assert "undid a move or removal" in outbox_entries(workspace)[0].failure
+        assert "was moved to another patient" in outbox_entries(workspace)[0].failure

@@ -1,0 +1,111 @@
+"""What the window shows and asks where a study's identity is in doubt."""
+
+from PIL import Image
+from PySide6.QtWidgets import QMessageBox, QPushButton
+
+from hrgr_app.ui.correcting.move_dialog import MoveDialog
+from hrgr_app.ui.correcting.trail_dialog import TrailDialog
+from hrgr_app.ui.department.outbox_dialog import OutboxDialog
+from hrgr_app.ui.department.peer_dialog import PeerDialog
+from hrgr_app.workflows.audit import audit_trail
+from hrgr_app.workflows.department.connections import save_peer, site_peers
+from hrgr_app.workflows.importing.paths import import_paths
+from hrgr_app.workflows.worklist import all_studies
+from tests.support.correcting import remove
+from tests.support.deliveries import write_rejection_note
+from tests.support.department import cells, film, opened, sign, signed_study, states
+from tests.support.images import phantom
+from tests.support.scripted_pacs import scripted_pacs
+from tests.support.servers import Ris
+
+
+def test_a_rejected_image_leaves_the_screen_and_the_reader_is_told(open_desk, workspace, tmp_path):
+    import_paths(workspace, [film(tmp_path), film(tmp_path, view=2, ViewPosition="LL")])
+    desk = open_desk()
+    desk.wait_for_draft()
+    desk.type(" Mine.")
+    desk.window.importer.start([write_rejection_note(tmp_path / "note", "1.2.1.1.1")])
+    desk.wait(lambda: "rejected for patient safety reasons" in desk.notices())
+    desk.wait(lambda: "nothing in the report rests on it" in desk.notices())
+    tiles = desk.reading.viewer.room.lightbox.tiles
+    assert ([tile.shown.view for tile in tiles], desk.findings[-6:]) == (["lateral"], " Mine.")
+    trail = opened(desk, TrailDialog, "audit_trail")
+    desk.wait(lambda: cells(trail.table))
+    assert cells(trail.table)[-1][1::3] == ["Image rejected", "For patient safety reasons"]
+
+
+def test_a_study_that_was_removed_and_sent_again_says_so(open_desk, workspace, tmp_path):
+    remove(workspace, import_paths(workspace, [film(tmp_path)]).first_study)
+    import_paths(workspace, [film(tmp_path), film(tmp_path, view=2)])
+    desk = open_desk()
+    desk.wait_for_draft()
+    assert all(words in desk.notices() for words in ("was then sent again", "A test film"))
+
+
+def test_a_shared_accession_is_shown_and_released_from_the_outbox(open_desk, workspace, tmp_path):
+    with Ris() as ris:
+        save_peer(workspace, ris.peer())
+        signed_study(workspace, tmp_path, AccessionNumber="A1")
+        import_paths(workspace, [film(tmp_path, 2, AccessionNumber="A1", PatientID="P2")])
+        desk = open_desk()
+        desk.wait(lambda: "also on another study, of Doe, Jane (ID P001" in desk.notices())
+        dialog = opened(desk, OutboxDialog, "outbox")
+        desk.wait(dialog.vouch_button.isVisible)
+        assert ("same accession number" in dialog.outcome.text(), ris.messages) == (True, [])
+        dialog.vouch_button.click()
+        desk.wait(lambda: states(workspace) == ["sent"])
+
+
+def test_a_reader_consents_to_unchecked_sending_by_name(desk, workspace, tmp_path):
+    with scripted_pacs(offers_search=False) as pacs:
+        save_peer(workspace, pacs.peer())
+        signed_study(workspace, tmp_path, 3)
+        desk.window.background.department.look()
+        desk.wait(lambda: "could not be delivered" in desk.notices())
+        dialog = PeerDialog(desk.window.background, pacs.peer(), desk.window, is_new=False)
+        dialog.open()
+        dialog.unchecked.click()
+        dialog.save_button.click()
+        desk.wait(lambda: states(workspace) == ["sent"])
+    (consent,) = (each for each in audit_trail(workspace) if each.act == "allowed_unchecked")
+    assert (consent.reader, site_peers(workspace)[0].sends_unchecked) == ("Reader One", True)
+
+
+def test_a_table_with_other_ids_is_imported_once_they_are_called_pseudonyms(
+    open_desk, workspace, tmp_path
+):
+    table = tmp_path / "site.csv"
+    table.write_text(f"study,patient,images,findings\nS1,X1,{film(tmp_path).name},Clear.\n")
+    desk = open_desk(paths=[table])
+    desk.wait(lambda: "Import it only if they are pseudonyms" in desk.notices())
+    assert ("has the patient ID P001" in desk.notices(), list(all_studies(workspace))) == (True, [])
+    buttons = desk.window.notices.findChildren(QPushButton)
+    next(each for each in buttons if each.text() == "They are pseudonyms").click()
+    desk.wait_for_study(1)
+    assert (desk.findings, "P001" in desk.notices()) == ("Clear.", False)
+
+
+def test_pictures_that_the_window_is_started_with_are_not_joined_unasked(
+    open_desk, workspace, tmp_path
+):
+    files = [tmp_path / f"{seed}.png" for seed in range(3)]
+    for seed, file in enumerate(files):
+        Image.fromarray(phantom(seed=seed)).save(file)
+    desk = open_desk(paths=files)
+    question = opened(desk, QMessageBox)
+    next(each for each in question.buttons() if each.text() == "Separate studies").click()
+    desk.wait(lambda: not desk.window.importer.is_running)
+    assert [len(each.views) for each in all_studies(workspace)] == [1, 1, 1]
+
+
+def test_a_refused_move_shows_what_it_would_do_now(desk, workspace):
+    dialog = opened(desk, MoveDialog, "move_study")
+    dialog.picker.search.setText("number2")
+    desk.wait(lambda: dialog.picker.found)
+    dialog.picker.table.go_to(0)
+    dialog.reason.setText("Wrong patient")
+    desk.wait(dialog.confirm_button.isEnabled)
+    sign(workspace, 1)
+    dialog.confirm_button.click()
+    desk.wait(lambda: "The signed report stays" in dialog.consequences.text())
+    assert "changed in the meantime" in dialog.outcome.text()
