@@ -373,10 +373,6 @@
       <translation>打印(&amp;P)…</translation>
     </message>
     <message>
-      <source>An identifier of this study is also in use with another name or birth date, so another system could file the report under the wrong patient.</source>
-      <translation>本检查的某个标识同时对应另一个姓名或出生日期，其他系统可能把报告归到错误的患者名下。</translation>
-    </message>
-    <message>
       <source>Annotations, as a DICOM presentation state</source>
       <translation>标注（DICOM 显示状态）</translation>
     </message>
@@ -431,10 +427,6 @@
     <message>
       <source>Print</source>
       <translation>打印</translation>
-    </message>
-    <message>
-      <source>The study was moved to another patient after its report was signed.</source>
-      <translation>报告签发后，此检查已改归另一名患者。</translation>
     </message>
     <message>
       <source>This report is not signed, and will be marked so.</source>
@@ -1851,6 +1843,10 @@
       <translation>这 {} 张图片是否属于同一患者的同一次检查？</translation>
     </message>
     <message>
+      <source>Dismiss</source>
+      <translation>知道了</translation>
+    </message>
+    <message>
       <source>Import</source>
       <translation>导入</translation>
     </message>
@@ -1893,6 +1889,14 @@
     <message>
       <source>The import stopped. {}</source>
       <translation>导入已中止。{}</translation>
+    </message>
+    <message>
+      <source>The table's ids are not those in its DICOM files. Import it only if they are pseudonyms, and each row names the right files.</source>
+      <translation>表格中的编号与其 DICOM 文件中的不一致。仅当这些编号是化名，且每一行都对应正确的文件时才可导入。</translation>
+    </message>
+    <message>
+      <source>They are pseudonyms</source>
+      <translation>这些是化名</translation>
     </message>
   </context>
   <context>
@@ -2455,6 +2459,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>一个传入的文件无法保存，已告知发送方。{}</translation>
     </message>
     <message>
+      <source>A file that arrived needs attention: {}.</source>
+      <translation>收到的文件需要处理：{}。</translation>
+    </message>
+    <message>
       <source>A file that arrived was refused: {}.</source>
       <translation>已拒收一个传入的文件：{}。</translation>
     </message>
@@ -2481,6 +2489,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>A name is needed, because reports are signed with it.</source>
       <translation>请输入姓名，签发报告时需要署名。</translation>
+    </message>
+    <message>
+      <source>A new image of the study arrived.</source>
+      <translation>收到了该检查的新图像。</translation>
     </message>
     <message>
       <source>A new view of this study has arrived; look at it, then sign.</source>
@@ -2599,12 +2611,24 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>本检查的某个标识同时对应另一个姓名或出生日期。</translation>
     </message>
     <message>
+      <source>An image was rejected after this report was signed.</source>
+      <translation>本报告签署之后，有一幅图像被作废。</translation>
+    </message>
+    <message>
       <source>Annotations were left out: a presentation state can refer only to a grey DICOM image that has a UID of its own. A PDF can show them.</source>
       <translation>未包含标注：显示状态只能引用带有独立 UID 的灰度 DICOM 图像。PDF 可以显示这些标注。</translation>
     </message>
     <message>
       <source>Another program or window is using port {}.</source>
       <translation>端口 {} 已被其他程序或窗口占用。</translation>
+    </message>
+    <message>
+      <source>Another study has the same accession number, so another system could file the report under that one.</source>
+      <translation>另有一项检查使用了相同的检查号，其他系统可能把报告归入那项检查。</translation>
+    </message>
+    <message>
+      <source>Another study has the same accession number.</source>
+      <translation>另有一项检查使用了相同的检查号。</translation>
     </message>
     <message>
       <source>Another window or command is fine-tuning here already.</source>
@@ -3103,10 +3127,6 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>恢复{}</translation>
     </message>
     <message>
-      <source>Restoring a backup undid a move or removal of this study, so it may be under the wrong patient. Correct it again before you send its report.</source>
-      <translation>恢复备份撤销了对此检查的改归或移除，它可能归在错误的患者名下。请先重新更正，再发送其报告。</translation>
-    </message>
-    <message>
       <source>Retired {}</source>
       <translation>停用{}</translation>
     </message>
@@ -3411,6 +3431,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>部位顺序</translation>
     </message>
     <message>
+      <source>The patient could not be checked, so the report waits. {failure} If {name} never answers searches, its connection can allow unchecked sending.</source>
+      <translation>无法核对患者身份，报告暂不发送。{failure}如果 {name} 从不响应查询，可在其连接设置中允许不经核对发送。</translation>
+    </message>
+    <message>
       <source>The patient needs an ID or a name.</source>
       <translation>须填写患者号或姓名。</translation>
     </message>
@@ -3515,6 +3539,14 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>此检查将不再出现在任何列表中，也不再用于学习。其图像和报告仍会保留，可以恢复。</translation>
     </message>
     <message>
+      <source>The study of entry {} is another patient's.</source>
+      <translation>第 {} 项的检查属于另一位患者。</translation>
+    </message>
+    <message>
+      <source>The study of entry {} was moved after it was held. Check its patient again, and give their ID with --patient-id.</source>
+      <translation>第 {} 项被拦截之后，其检查已转到另一位患者名下。请重新核对患者，并用 --patient-id 给出其患者号。</translation>
+    </message>
+    <message>
       <source>The study was moved to another patient after its report was signed.</source>
       <translation>报告签发后，此检查已改归另一名患者。</translation>
     </message>
@@ -3529,6 +3561,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>The study {} was removed here, and can be brought back.</source>
       <translation>检查 {} 已在此处移除，可以恢复。</translation>
+    </message>
+    <message>
+      <source>The study {} was sent again. It was removed here, and can be brought back.</source>
+      <translation>再次收到检查 {}。它已在此处移除，可以恢复。</translation>
     </message>
     <message>
       <source>The table {} did not arrive unchanged, so nothing was moved.</source>
@@ -3815,6 +3851,14 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>不会打开压缩包中的压缩包，请先解压外层</translation>
     </message>
     <message>
+      <source>an image of the study {} was rejected after its report was signed; check the report, and add an addendum</source>
+      <translation>检查 {} 的一幅图像在报告签署后被作废；请复核报告并添加补充报告</translation>
+    </message>
+    <message>
+      <source>an image of the study {} was rejected, and is set aside</source>
+      <translation>检查 {} 的一幅图像已被作废，不再显示</translation>
+    </message>
+    <message>
       <source>anatomy: {}</source>
       <translation>部位：{}</translation>
     </message>
@@ -3829,6 +3873,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>another run is training this model</source>
       <translation>另一个任务正在训练此模型</translation>
+    </message>
+    <message>
+      <source>another study has its accession number, so their reports are held until someone checks</source>
+      <translation>另有一项检查使用了相同的检查号，两者的报告须经核对才会发送</translation>
     </message>
     <message>
       <source>another study of this patient has its Study Instance UID; nothing was merged</source>
@@ -4039,6 +4087,14 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>文件已损坏，请删除后重新运行</translation>
     </message>
     <message>
+      <source>it is here already, with these images, under another patient; move or remove it</source>
+      <translation>它连同这些图像已登记在另一位患者名下；请先转移或移除</translation>
+    </message>
+    <message>
+      <source>it is not in the backup that was restored; import it again</source>
+      <translation>所还原的备份中没有此图像；请重新导入</translation>
+    </message>
+    <message>
       <source>it lies deeper than the limit of {} folders</source>
       <translation>所在文件夹的层级超过 {} 层的上限</translation>
     </message>
@@ -4053,6 +4109,18 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>it takes another {} MB, and the disk has {} MB to spare</source>
       <translation>还需要 {} MB，而磁盘可用空间为 {} MB</translation>
+    </message>
+    <message>
+      <source>it was moved to another patient, and its row still has the patient {}</source>
+      <translation>它已转到另一位患者名下，而该行的患者仍是 {}</translation>
+    </message>
+    <message>
+      <source>it was removed here; bring it back first</source>
+      <translation>它已在此处移除；请先恢复</translation>
+    </message>
+    <message>
+      <source>its DICOM files name different patients</source>
+      <translation>其 DICOM 文件属于不同的患者</translation>
     </message>
     <message>
       <source>its Study Instance UID is also in use for another patient; nothing was merged</source>
@@ -4089,6 +4157,14 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>its patient ID is also in use with another name or birth date; nothing was merged</source>
       <translation>其患者号同时对应另一个姓名或出生日期，未作合并</translation>
+    </message>
+    <message>
+      <source>its row has the patient {ours}, and {file} has the patient ID {theirs}</source>
+      <translation>该行的患者是 {ours}，而 {file} 的患者号是 {theirs}</translation>
+    </message>
+    <message>
+      <source>its row has the study {ours}, and {file} has the accession number {theirs}</source>
+      <translation>该行的检查是 {ours}，而 {file} 的检查号是 {theirs}</translation>
     </message>
     <message>
       <source>its sequences are nested deeper than the limit of {} levels</source>
@@ -4263,6 +4339,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>肯定</translation>
     </message>
     <message>
+      <source>study {study} was not imported, because {cause}</source>
+      <translation>未导入检查 {study}，因为{cause}</translation>
+    </message>
+    <message>
       <source>study {} names an image outside the archive, which was not opened</source>
       <translation>检查 {} 引用了压缩包以外的图像，未予打开</translation>
     </message>
@@ -4323,6 +4403,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>副本中缺少已丢失或损坏的文件（{}），请运行 `hrgr check`</translation>
     </message>
     <message>
+      <source>the copy that was here is missing; connect its disk, or create this folder to begin a new copy</source>
+      <translation>原先在此处的副本不见了；请连接其磁盘，或新建此文件夹以开始新的副本</translation>
+    </message>
+    <message>
       <source>the database cannot be opened; check the folder's permissions</source>
       <translation>无法打开数据库，请检查文件夹权限</translation>
     </message>
@@ -4369,6 +4453,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>the disk reported an error; check that it is connected and not full</source>
       <translation>磁盘报告错误，请检查磁盘是否已连接、是否已满</translation>
+    </message>
+    <message>
+      <source>the disk that belongs here is not mounted; connect it</source>
+      <translation>应挂载于此的磁盘尚未挂载；请连接该磁盘</translation>
     </message>
     <message>
       <source>the file cannot be read</source>
@@ -4459,6 +4547,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>图像为 {} × {} 像素，超过 {} 百万像素的上限</translation>
     </message>
     <message>
+      <source>the key object note is damaged or cut short</source>
+      <translation>关键对象文档已损坏或不完整</translation>
+    </message>
+    <message>
       <source>the modality LUT is damaged</source>
       <translation>模态查找表（LUT）已损坏</translation>
     </message>
@@ -4511,8 +4603,16 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>找不到共享文件夹，请检查是否已连接</translation>
     </message>
     <message>
+      <source>the shared workspace that was here is missing; check that its folder is connected, or delete {} to begin another here</source>
+      <translation>原先在此处的共享工作区不见了；请检查其文件夹是否已连接，或删除 {} 以在此新建工作区</translation>
+    </message>
+    <message>
       <source>the sheets {} and {} each hold a table; keep only one</source>
       <translation>工作表 {} 和 {} 都含有数据表，请只保留一个</translation>
+    </message>
+    <message>
+      <source>the study {} had been removed, and is back because a new image of it arrived</source>
+      <translation>检查 {} 曾被移除，因收到其新图像而已恢复</translation>
     </message>
     <message>
       <source>the suggestion {}</source>
@@ -4557,6 +4657,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>there is no such file or folder</source>
       <translation>文件或文件夹不存在</translation>
+    </message>
+    <message>
+      <source>there is no such folder; connect its disk, or create the folder first</source>
+      <translation>没有此文件夹；请连接其磁盘，或先新建该文件夹</translation>
     </message>
     <message>
       <source>there is no workspace here yet; import and sign reports first</source>
@@ -4667,6 +4771,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>需要 PEM 格式的证书，带有配对的私钥且不设密码</translation>
     </message>
     <message>
+      <source>this rejection note does not say which images it rejects</source>
+      <translation>此作废通知未指明作废哪些图像</translation>
+    </message>
+    <message>
       <source>this structured report holds no text</source>
       <translation>此结构化报告中没有文字</translation>
     </message>
@@ -4693,6 +4801,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>this workspace is not on a database server</source>
       <translation>此工作区不在数据库服务器上</translation>
+    </message>
+    <message>
+      <source>this workspace is open on the computer {computer}, and a second one would damage it; close HRGR there or, if it is not running, delete {file}</source>
+      <translation>此工作区已在计算机 {computer} 上打开，再用另一台打开会使其损坏；请在那里关闭 HRGR，若其并未运行，请删除 {file}</translation>
     </message>
     <message>
       <source>this workspace was made by a newer version of HRGR; update HRGR</source>
@@ -4899,6 +5011,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>{} 不支持“{}”。</translation>
     </message>
     <message>
+      <source>{} gave an answer that cannot be read.</source>
+      <translation>{} 的应答无法读取。</translation>
+    </message>
+    <message>
       <source>{} gives this group another shortcut.</source>
       <translation>{}为此模板组指定了另一个快捷码。</translation>
     </message>
@@ -4933,6 +5049,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>{} has no text</source>
       <translation>{}没有文字</translation>
+    </message>
+    <message>
+      <source>{} has this study under a patient with another birth date.</source>
+      <translation>在 {} 中，此检查所属患者的出生日期不同。</translation>
     </message>
     <message>
       <source>{} is in another language than this group, and needs one of its own.</source>
@@ -5424,6 +5544,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>测试(&amp;T)</translation>
     </message>
     <message>
+      <source>A report could then be filed under the wrong patient. This choice enters the audit trail.</source>
+      <translation>报告可能因此归入错误的患者名下。此选择会记入审计记录。</translation>
+    </message>
+    <message>
       <source>Also as a P&amp;DF</source>
       <translation>同时发送 PDF(&amp;D)</translation>
     </message>
@@ -5474,6 +5598,14 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>Search &amp;in</source>
       <translation>查询字符集(&amp;I)</translation>
+    </message>
+    <message>
+      <source>Send &amp;in</source>
+      <translation>发送字符集(&amp;I)</translation>
+    </message>
+    <message>
+      <source>Send reports &amp;unchecked if it answers no search</source>
+      <translation>其不响应查询时，不经核对发送报告(&amp;U)</translation>
     </message>
     <message>
       <source>Send signed &amp;reports here</source>
@@ -6711,8 +6843,24 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>本检查中有一幅图像与 {} 的图像 UID 相同。</translation>
     </message>
     <message>
+      <source>An image was rejected as taken under the wrong order, and is set aside.</source>
+      <translation>一幅图像因选错申请单而被作废，不再显示。</translation>
+    </message>
+    <message>
+      <source>An image was rejected for its quality, and is set aside.</source>
+      <translation>一幅图像因质量问题被作废，不再显示。</translation>
+    </message>
+    <message>
+      <source>An image was rejected for patient safety reasons, and is set aside.</source>
+      <translation>一幅图像因患者安全原因被作废，不再显示。</translation>
+    </message>
+    <message>
       <source>Bring it back…</source>
       <translation>恢复…</translation>
+    </message>
+    <message>
+      <source>Check that nothing in the report rests on it.</source>
+      <translation>请确认报告中没有依据该图像的内容。</translation>
     </message>
     <message>
       <source>ID {}</source>
@@ -6723,6 +6871,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>本检查还有图像位于该患者的另一项检查中，请一并阅片。</translation>
     </message>
     <message>
+      <source>This accession number is also on another study, of {}.</source>
+      <translation>此检查号还用于另一项检查，患者为 {}。</translation>
+    </message>
+    <message>
       <source>This patient ID is also in use for {}. The two were not merged.</source>
       <translation>此患者号同时被 {} 使用，两者未合并。</translation>
     </message>
@@ -6731,8 +6883,16 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>此报告最初是为另一名患者书写的，请重新通读。</translation>
     </message>
     <message>
+      <source>This report was signed before that. Check it, and add an addendum.</source>
+      <translation>本报告在此之前已签署。请复核并添加补充报告。</translation>
+    </message>
+    <message>
       <source>This report was signed while the study was filed under {}.</source>
       <translation>此报告签发时，检查归在 {} 名下。</translation>
+    </message>
+    <message>
+      <source>This study was removed, and was then sent again with a new image. Check that every image is this patient's. {who} removed it. Reason: {reason}</source>
+      <translation>此检查曾被移除，之后连同新图像再次送达。请确认每幅图像都属于该患者。移除人：{who}。原因：{reason}</translation>
     </message>
     <message>
       <source>This study's UID is also in use for {}. The two were not merged.</source>
@@ -6826,8 +6986,8 @@ images back</source>
       <translation>仅供对比</translation>
     </message>
     <message>
-      <source>Has a conflict, a missing view or a late view</source>
-      <translation>存在信息冲突、图像缺失或后到的图像</translation>
+      <source>Has a warning about its identity or its views</source>
+      <translation>有关于身份或图像的警告</translation>
     </message>
     <message>
       <source>ID {}</source>
@@ -7320,6 +7480,14 @@ images back</source>
       <translation>仅供对比</translation>
     </message>
     <message>
+      <source>For its quality</source>
+      <translation>因质量问题</translation>
+    </message>
+    <message>
+      <source>For patient safety reasons</source>
+      <translation>因患者安全原因</translation>
+    </message>
+    <message>
       <source>Format: {}</source>
       <translation>格式：{}</translation>
     </message>
@@ -7334,6 +7502,10 @@ images back</source>
     <message>
       <source>Identity checked</source>
       <translation>已核对身份</translation>
+    </message>
+    <message>
+      <source>Image rejected</source>
+      <translation>图像已作废</translation>
     </message>
     <message>
       <source>Images: {}</source>
@@ -7394,6 +7566,14 @@ images back</source>
     <message>
       <source>Taken over</source>
       <translation>接管</translation>
+    </message>
+    <message>
+      <source>Taken under the wrong order</source>
+      <translation>选错申请单</translation>
+    </message>
+    <message>
+      <source>The PACS did not confirm the patient</source>
+      <translation>PACS 未确认患者身份</translation>
     </message>
     <message>
       <source>To {}</source>
