@@ -1,13 +1,16 @@
 """Prose reaches the report from any widget, and nothing else on the page disturbs the text."""
 
+from itertools import product
+
 import pytest
-from PySide6.QtCore import QEvent, QObject, QPoint, Qt
+from PySide6.QtCore import QEvent, QPoint, QRect, Qt
 from PySide6.QtGui import QInputMethodEvent, QInputMethodQueryEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QLineEdit, QTextEdit, QWidget
 
 from hrgr_app.ui.notices import Level, Notice
 from hrgr_app.ui.report.chips import Entry
+from hrgr_app.ui.theme import colour
 from hrgr_app.workflows.reading import open_case
 from hrgr_db.records import Status
 from tests.support.editing import enter_with_input_method
@@ -147,29 +150,31 @@ def test_a_late_enter_or_space_neither_begins_the_next_report_nor_costs_its_draf
     assert open_case(workspace, 2).study.status is Status.UNREAD
 
 
-def test_the_checklist_is_repainted_in_the_same_frame_as_the_name(desk):
-    class Painted(QObject):
-        def eventFilter(self, watched, event):
-            if event.type() == QEvent.Type.Paint:
-                painted.add(watched)
-            return False
-
-    def next_frame():
-        """With no turn for timers, as under load."""
-        desk.session.opened.disconnect(next_frame)
-        painted.clear()
-        QApplication.sendPostedEvents(None, QEvent.Type.UpdateRequest)
-        frames.append((painted.copy(), ticked(desk)))
-
-    painted, frames, watcher = set(), [], Painted()
+def test_no_frame_shows_the_last_patients_ticks_under_the_new_name(effusion_desk):
+    desk, frames = effusion_desk, []
     name, chips = desk.reading.banner.name, desk.panel.checklist.viewport()
-    tick(desk, "cardiomegaly")
-    for widget in (name, chips):
-        widget.installEventFilter(watcher)
-    desk.session.opened.connect(next_frame)
+
+    def on_screen(widget):
+        """What was last painted. Grabbing the widget itself would paint it afresh."""
+        whole = desk.window.screen().grabWindow(desk.window.winId()).toImage()
+        return whole.copy(QRect(widget.mapTo(desk.window, QPoint()), widget.size()))
+
+    def shows_a_tick():
+        image, accent = on_screen(chips), colour("accent").rgb()
+        places = product(range(0, image.width(), 4), range(0, image.height(), 3))
+        return any(image.pixel(x, y) == accent for x, y in places)
+
+    def paint_before_any_timer():
+        for kind in (QEvent.Type.LayoutRequest, QEvent.Type.UpdateRequest):
+            QApplication.sendPostedEvents(None, kind)
+        frames.append((on_screen(name) != last_name, shows_a_tick()))
+
+    desk.wait(lambda: desk.reading.signing.is_armed and shows_a_tick())
+    last_name = on_screen(name)
+    desk.session.opened.connect(paint_before_any_timer)
     desk.session.open(2)
     desk.wait(lambda: frames)
-    assert frames == [({name, chips}, set())]
+    assert frames == [(True, False)]
 
 
 def test_a_tick_on_its_way_never_lands_in_a_report_that_was_loaded_since(desk, workspace):
