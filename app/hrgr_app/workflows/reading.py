@@ -1,7 +1,7 @@
 """Reading a study: open it, keep its draft, save its report, sign it."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from hrgr_app.workflows.correcting.as_filed import draft_as_filed
@@ -238,6 +238,15 @@ def sign_addendum(
         queue_report(tx, study_id)
 
 
+def without_order(sections: Mapping[str, str], study: Study) -> dict[str, str]:
+    """Return the sections with the referrer's brackets blanked: "Cough [R05]" is no field."""
+    text = sections["indication"]
+    for field in fields_in(text):
+        if text[field.start : field.end] in study.exam.indication:
+            text = text[: field.start].ljust(field.end) + text[field.end :]
+    return {**sections, "indication": text}
+
+
 def check_not_empty(report: Report) -> None:
     if report.is_empty:
         raise HrgrError(tr("An empty report cannot be signed; write findings or an impression."))
@@ -253,7 +262,7 @@ def _check_ready(tx: Transaction, study: Study, report: Report) -> None:
     if unanswered:
         message = tr("Answer the report's open questions first: {}.")
         raise HrgrError(message.format(findings_in_words(unanswered)))
-    for text in report.sections.values():
+    for text in without_order(report.sections, study).values():
         _check_filled(text)
 
 

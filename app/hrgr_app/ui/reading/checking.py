@@ -11,6 +11,7 @@ from hrgr_app.ui.reading.sections import Sections
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.reading.wording import Wording
 from hrgr_app.ui.report.panel import ReportPanel
+from hrgr_app.workflows.reading import without_order
 from hrgr_core.drafts import Source
 from hrgr_core.names import finding_label
 from hrgr_core.reporting.checks import check_report
@@ -49,7 +50,12 @@ class Checking(QObject):
 
     def problems(self) -> list[Problem]:
         """The model has its say here even if its draft was never shown: the reading is done."""
-        report, problems = self._form.report(), self._check(self._form.checked_sections())
+        case, report, sections = (
+            self._session.case,
+            self._form.report(),
+            self._form.checked_sections(),
+        )
+        problems = self._check(without_order(sections, case.study) if case else sections)
         is_settled = {ProblemKind.CRITICAL_NOT_COMMUNICATED} if report.told else set()
         problems = [problem for problem in problems if problem.kind not in is_settled]
         stale = self._wording.outdated_impression()

@@ -77,6 +77,24 @@ def test_each_problem_is_acknowledged_by_itself_and_recorded(desk, workspace):
     assert events[0].parts == {"problem": "A contradiction (Pneumothorax)"}
 
 
+def test_a_macros_placeholders_block_signing_but_the_referrers_brackets_do_not(
+    add_study, open_desk
+):
+    add_study(1, ReasonForStudy="Cough [R05] ***")
+    desk = open_desk()
+    desk.wait_for_draft()
+    assert desk.form.indication.toPlainText() == "Cough [R05] ***"
+    desk.type(" The [Right/Left] hilum is [ ]. The trachea is ***.")
+    assert ask_to_sign(desk) == ["unfilled_field"] * 3
+    acknowledge_all(desk)
+    press("Return", "2")
+    write("normal")
+    press("Tab")
+    write("midline")
+    assert desk.findings.endswith(" The Right hilum is normal. The trachea is midline.")
+    desk.sign()
+
+
 def test_my_normal_report_is_asked_for_once_and_cannot_bury_a_likely_finding(effusion_desk):
     desk = effusion_desk
     drafted = desk.findings
