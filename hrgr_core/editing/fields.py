@@ -11,7 +11,7 @@ from hrgr_core.text.languages import language_of
 # and so are a heading in wide brackets, a ruled line and *** A BANNER ***.
 _PLACEHOLDER = re.compile(
     r"""
-    (?P<text> \[(?i:sic)\] | \[\d+(?:[,–-][ ]?\d+)*\] | ^[ ]*(?:_{10,}|\*{10,})[ ]*$
+    (?P<text> \[(?i:sic)\] | \{\d+\} | \[\d+(?:[,–-][ ]?\d+)*\] | ^[ ]*(?:_{10,}|\*{10,})[ ]*$
         | \*{3}[ ]?[A-Z][A-Z\d :!-]{3,80}\*{3} )
     | [\[［] (?P<square>[^\[\]［］\n]*) [\]］]
     | \{ (?P<curly>[^{}\n]*) \}

@@ -18,7 +18,7 @@ from hrgr_db.report_records import Report
 from tests.support.images import phantom, write_dicom
 from tests.support.programs import program
 
-AWKWARD = 'A nodule ≥ 5 mm <b>left</b> & 10% | a^b ~ c\\d "quoted" {0.\n=SUM(A1) small effusion.'
+AWKWARD = 'A nodule ≥ 5 mm <b>left</b> & 10% | a^b ~ c\\d "quoted" {0}.\n=SUM(A1) small effusion.'
 CHINESE = "右肺上叶见一结节影，直径约1.2cm。心影大小正常，双侧肋膈角锐利，膈面光滑，骨质未见异常。"
 
 

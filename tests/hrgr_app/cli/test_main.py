@@ -32,6 +32,7 @@ def test_import_then_list(hrgr, tmp_path):
         "status": "unread",
         "urgent": False,
         "parked": False,
+        "unsigned_addendum": False,
         "needs_attention": False,
         "for_comparison": False,
     }

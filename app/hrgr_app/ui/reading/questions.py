@@ -63,6 +63,15 @@ class Questions(QObject):
         if is_present:
             self._go_to_fields(asked)
 
+    def insist(self) -> bool:
+        """Ask for the answer to an open question, if there is one, and return whether there is."""
+        if self._form.open_questions():
+            self._drafting.reveal()
+        if self.current:
+            message = self.tr("Answer the open question first: {}?")
+            self._session.told.emit(message.format(finding_label(self.current.finding)))
+        return self.current is not None
+
     def _go_to_fields(self, asked: AskedQuestion) -> None:
         """Select the answer's first field, such as its side, if it has one."""
         editor, origin = self._form.findings, asked.answer(is_present=True).spans[0].origin

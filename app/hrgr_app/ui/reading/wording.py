@@ -15,7 +15,7 @@ from hrgr_core.editing.fields import fields_in
 from hrgr_core.editing.merging import left_to_say, unchained
 from hrgr_core.editing.redrafting import is_untouched
 from hrgr_core.editing.sentences import Edit, Sentence, insertion, removal, sentences_of, stated_in
-from hrgr_core.names import finding_label, findings_in_words
+from hrgr_core.names import findings_in_words
 from hrgr_core.provenance import SourcedText
 from hrgr_core.reporting.impression import suggest_impression
 from hrgr_core.reporting.problems import IMPRESSION_SECTION, Problem, ProblemKind
@@ -31,7 +31,7 @@ def _normal_in(language: Language) -> Setting[NormalReport]:
 
 
 class Wording(QObject):
-    """Neither key takes away anything that the radiologist wrote."""
+    """Neither key takes away anything that the radiologist wrote, or buries an open question."""
 
     def __init__(
         self,
@@ -54,7 +54,7 @@ class Wording(QObject):
 
     def suggest_impression(self) -> None:
         self._form.commit_composition()
-        if self._asks_question():
+        if self._questions.insist():
             return
         findings = self._form.findings
         text = findings.sourced_text().text
@@ -74,7 +74,7 @@ class Wording(QObject):
             self.edit_normal(then_use=True)
             return
         self._form.commit_composition()
-        if self._asks_question():
+        if self._questions.insist():
             return
         editor, language = self._form.findings, self._form.language
         text, edits, kept = editor.sourced_text(), [], []
@@ -131,13 +131,6 @@ class Wording(QObject):
 
         dialog.accepted.connect(keep)
         dialog.open()
-
-    def _asks_question(self) -> bool:
-        """Return whether a question is open, and say so. A whole normal report must not bury it."""
-        if asked := self._questions.current:
-            message = self.tr("Answer the open question first: {}?")
-            self._session.told.emit(message.format(finding_label(asked.finding)))
-        return asked is not None
 
     def _first_normal(self) -> NormalReport:
         """A start for the radiologist to reword: the library's normal sentence for each topic."""

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, Qt
@@ -13,11 +13,21 @@ from hrgr_app.ui.report.choices import ChoiceList
 from hrgr_app.ui.report.editor import ReportEditor, is_text
 from hrgr_core.editing.articles import article_edits
 from hrgr_core.editing.fields import Field, fields_in, numbered_choices
-from hrgr_core.editing.sentences import filling
+from hrgr_core.editing.sentences import Edit, filling
 from hrgr_core.provenance import Drafts, Origin, SourcedText, is_guessed
 
 _Key = Qt.Key
 _MEASUREMENT = re.compile(r"\d[\d.,x× -]*")
+_START_OF_SIZE = re.compile(r"\d(?:\d|[.,]\d| ?[cm]m)")
+
+
+@dataclass(frozen=True)
+class _DigitChoice:
+    """A choice that a digit has just made, and the keys that were typed from that digit on."""
+
+    before: SourcedText
+    field: Field
+    typed: str
 
 
 class FieldKeys(QObject):
@@ -31,9 +41,13 @@ class FieldKeys(QObject):
         self._drafts = drafts
         self._measuring: Field | None = None
         """The field whose number is being typed, in front of any unit that was put in for it."""
+        self._chosen: _DigitChoice | None = None
+        self._after_key = SourcedText(), (0, 0)
+        """The text and selection as the last key left them."""
         editor.installEventFilter(self)
         self._viewport.installEventFilter(self)
         editor.key_handled.connect(self._follow_number)
+        editor.key_handled.connect(self._note_state)
         editor.selectionChanged.connect(self._offer)
         editor.textChanged.connect(self.choices.hide)
         editor.verticalScrollBar().valueChanged.connect(self._offer)
@@ -82,6 +96,8 @@ class FieldKeys(QObject):
 
     def _on_key(self, event: QKeyEvent) -> bool:
         key, (start, end), field = event.key(), self._editor.selection(), self._selected()
+        if self._takes_back_choice(event):
+            return True
         if is_text(event):
             self._make_way_for_unit(event.text())
         if key == _Key.Key_Tab and not event.modifiers():
@@ -110,12 +126,34 @@ class FieldKeys(QObject):
             if not event.isAutoRepeat():  # A held key must not confirm one guess after another.
                 self.choices.choose(self.choices.currentRow())
         elif digit and int(digit) in (numbers := [*numbered_choices(field), 0]):
+            before = self._editor.sourced_text()
             self.choices.choose(numbers.index(int(digit)))
+            self._chosen = _DigitChoice(before, field, digit)
+            self._note_state()
         elif key == _Key.Key_Escape:
             self._editor.select(end, end)
         else:
             return False
         return True
+
+    def _takes_back_choice(self, event: QKeyEvent) -> bool:
+        """Turn a digit that chose into text if it began a size: a dictated "2 cm" is no side."""
+        chosen, self._chosen = self._chosen, None
+        is_for_next_field = event.text().isdecimal() and self._selected() is not None
+        is_undisturbed = self._after_key == (self._editor.sourced_text(), self._editor.selection())
+        if chosen is None or is_for_next_field or not (is_text(event) and is_undisturbed):
+            return False
+        typed, field = chosen.typed + event.text(), chosen.field
+        if not _START_OF_SIZE.fullmatch(typed):
+            self._chosen = replace(chosen, typed=typed) if len(typed) < len("1 cm") else None
+            return False
+        text = Edit(field.start, field.end, SourcedText.typed(typed)).applied_to(chosen.before)
+        self._editor.replace(0, len(self._editor.sourced_text().text), text)
+        self._editor.select(field.start + len(typed), field.start + len(typed))
+        return True
+
+    def _note_state(self) -> None:
+        self._after_key = self._editor.sourced_text(), self._editor.selection()
 
     def _make_way_for_unit(self, typed: str) -> None:
         """Whoever types or dictates "8 mm" in full must not get "8 mm mm"."""

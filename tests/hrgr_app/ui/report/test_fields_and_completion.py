@@ -43,6 +43,32 @@ def test_right_is_always_the_same_key(typing, field):
     assert typing.text() == "A right effusion."
 
 
+@pytest.mark.parametrize("size", ["2 cm", "1.5 cm", "0.8cm", "2mm", "3 mm deep"])
+def test_a_dictated_size_chooses_no_side(typing, size):
+    typing.editor.load(SourcedText.typed("A [left|right|bilateral] rim. A [# mm] scar."))
+    press("Tab")
+    write(size)
+    assert typing.text() == f"A {size} rim. A [# mm] scar."
+
+
+def test_digits_choose_in_one_field_after_another_but_not_past_the_last(typing):
+    typing.editor.load(SourcedText.typed("A [left|right] [# cm] mass. A [left|right] rim."))
+    press("Tab")
+    write("12")
+    press("Tab")
+    write("12 mm")
+    assert typing.text() == "A left 2 cm mass. A 12 mm rim."
+
+
+def test_a_choice_is_never_taken_back_into_another_report(typing):
+    typing.editor.load(SourcedText.typed("A [left|right] rim."))
+    press("Tab")
+    write("1")
+    typing.editor.load(SourcedText())
+    write("2 cm.")
+    assert typing.text() == "2 cm."
+
+
 def test_a_digit_that_is_no_choice_is_typed(typing):
     typing.editor.load(SourcedText.typed("A [small|large] nodule."))
     press("Tab")

@@ -202,6 +202,13 @@ def test_a_newer_draft_asks_only_what_is_new(desk, workspace):
     assert ("A mass." in desk.findings, "lungs are clear" in desk.findings) == (True, False)
 
 
+def test_who_reads_first_is_asked_before_a_normal_impression(desk):
+    desk.window.background.settings.set(READ_FIRST, True)
+    write("The lungs are clear. No effusion.")
+    press("Ctrl+I")
+    assert (desk.form.impression.toPlainText(), desk.form.legend.question.isVisible()) == ("", True)
+
+
 def test_who_reads_first_is_asked_at_signing(desk):
     desk.window.background.settings.set(READ_FIRST, True)
     write("No effusion.")
