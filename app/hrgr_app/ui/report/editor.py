@@ -143,7 +143,7 @@ class ReportEditor(SourcedEdit):
         source = self._known.spans[0].origin.source if self._known.spans else Source.USER
         if self.selection() != (0, 0) or source is Source.USER or self.isReadOnly():
             return
-        first = self._known.text[0]
+        first = self._known.text.lstrip("[")[:1]
         if not (first.isspace() or is_unspaced(first) or self.composition()):
             self.replace(0, 0, SourcedText.from_pieces([(" ", Origin(source))]))
             self.moveCursor(QTextCursor.MoveOperation.Start)

@@ -129,8 +129,8 @@ def test_the_impression_key_keeps_own_words_and_its_outdated_result_is_caught(ef
     assert impression.toPlainText().lower() == "left pleural effusion.\nfollow up."
 
     desk.type(" There is a right lung nodule.")
-    assert ask_to_sign(desk) == ["contradiction"]
-    assert "findings have changed" in desk.panel.confirmation.problems[0].message
+    assert ask_to_sign(desk) == ["omission", "contradiction"]
+    assert "findings have changed" in desk.panel.confirmation.problems[1].message
     press("Return", "Ctrl+I")
     suggested, own = impression.toPlainText().lower().split("\n")
     assert (suggested.count("effusion"), suggested.count("nodule"), own) == (1, 1, "follow up.")
