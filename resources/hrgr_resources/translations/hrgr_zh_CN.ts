@@ -505,7 +505,7 @@
     <name>Confirmation</name>
     <message>
       <source>Acknowledge (Shift+Enter)</source>
-      <translation>已知悉（Shift+Enter）</translation>
+      <translation>已知悉（Shift+回车）</translation>
     </message>
     <message>
       <source>Back (Esc)</source>
@@ -5683,6 +5683,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
   <context>
     <name>Questions</name>
     <message>
+      <source>Answer the open question first: {}?</source>
+      <translation>请先回答待定问题：{}？</translation>
+    </message>
+    <message>
       <source>{}?</source>
       <translation>{}？</translation>
     </message>
@@ -8134,10 +8138,6 @@ images back</source>
   </context>
   <context>
     <name>Wording</name>
-    <message>
-      <source>Answer the open question first: {}?</source>
-      <translation>请先回答待定问题：{}？</translation>
-    </message>
     <message>
       <source>Fill in the findings' fields first.</source>
       <translation>请先填写影像所见中的填空项。</translation>
