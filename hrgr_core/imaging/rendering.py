@@ -10,6 +10,7 @@ from hrgr_core.imaging.display import first_view
 from hrgr_core.imaging.radiograph import Caveat
 from hrgr_core.imaging.reading import read_image
 from hrgr_core.translation import tr
+from hrgr_core.whole_files import writing_whole
 
 
 def render_file(source: Path, out: Path, *, frame: int = 0) -> list[str]:
@@ -26,7 +27,8 @@ def render_file(source: Path, out: Path, *, frame: int = 0) -> list[str]:
     upright = image.header.upright()
     greys = upright.apply(np.asarray(picture.resize(size, Image.Resampling.BILINEAR)))
     try:
-        Image.fromarray(greys).save(out, "PNG", compress_level=3)
+        with writing_whole(out) as file:
+            Image.fromarray(greys).save(file, "PNG", compress_level=3)
     except OSError as error:
         raise unwritable(out, error) from error
     notes = {

@@ -1,3 +1,5 @@
+import os
+
 import imagecodecs
 import numpy as np
 import pytest
@@ -83,6 +85,8 @@ def test_rendering_makes_pixels_square_and_spares_the_original(tmp_path):
     render_file(source, tmp_path / "out.png")
     with Image.open(tmp_path / "out.png") as rendered:
         assert (rendered.mode, rendered.size) == ("L", (80, 192))
+    if os.name == "posix":
+        assert (tmp_path / "out.png").stat().st_mode & 0o077 == 0
     with pytest.raises(FileError, match="replace the original"):
         render_file(source, source)
     with pytest.raises(FileError, match="cannot be written"):
