@@ -67,6 +67,8 @@ def _is_plainly_normal(statement: Statement, language: Language, *, denies_harm:
         # The "cardiac" of "no cardiac or pulmonary disease"
         return denies_harm and words - language.phrasebook.ordinary_words <= _BEFORE_A_NOUN
     if is_normal(statement):  # Any other word beside "normal" may be an abnormality.
+        if "heart" in words:  # A cardiothoracic ratio
+            words = frozenset(word for word in words if not word[0].isdigit())
         return words - language.phrasebook.ordinary_words <= _BESIDE_NORMAL
     return statement.status == Status.PRESENT and _UNCHANGED <= words <= _UNCHANGED | _OUTLINES
 

@@ -38,7 +38,10 @@ _STEM = re.compile(
 )
 # Round brackets are taken in the lexicon's patterns.
 _PLAIN_SIGNS = str.maketrans("()’−", "[]'-")
-_ADJECTIVE = re.compile(r"\d.*|.{3,}(?:al|ic|ar|ous|ed|ing|ive|ble|ly|[ae]nt|ry|oid|ior|ile|ate)")
+_ADJECTIVE = re.compile(
+    r"\d.*|(?:post|peri|para|retro|intra|multi|non).{4,}"
+    r"|.{3,}(?:al|ic|ar|ous|ed|ing|ive|ble|ly|[ae]nt|ry|oid|ior|ile|ate)"
+)
 _DROPPABLE_COMPARISON = re.compile(
     r"\bagain\b,? ?|,? (?:is |are )?(?<=, )(?:stable|unchanged)(?=\.?$)"
     r"|(?:^|(?<=\bis )|(?<=\bare )|(?<=\bwith )|(?<=\ba ))(?:stable|unchanged|persistent),? "

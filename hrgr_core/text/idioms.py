@@ -15,6 +15,7 @@ _BUILT_IN = {
     "NUMBER": r"(?:\d[\d.]* )",
     "ADVERB": r"(?:[a-z]+ly )",
     "^": r"(?<=^ )",
+    "*": "{0,8}",  # Bounded, so that the work on an endless sentence stays in proportion.
 }
 
 

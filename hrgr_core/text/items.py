@@ -34,6 +34,7 @@ _OUTLINES = ANATOMY | PLACES | {"marking", "border", "margin", "breast"}
 # A denial passes through these to what follows: "no definite new focus of consolidation".
 _TRANSPARENT = DEGREES | QUALIFIERS | SIDES | CARRIERS | (COMPARISONS - {"improved", "worsened"})
 _TRANSPARENT |= {"otherwise", "redacted", "removed", "hypothetical"}
+_CAN_BE_DENIED = _TRANSPARENT | ANATOMY | PLACES | QUALITIES | ABNORMALITIES
 _LONGEST_NOUN_PHRASE = 20
 
 
@@ -163,7 +164,9 @@ def _items(opener: str, clause: list[str]) -> list[Item]:
         elif concept == Cue.NOT or concept in _CLOSERS:
             last.close(concept)
         elif concept in _JOINTS:
-            last.join(concept, rest)
+            if _begins_a_clause(last, concept, rest):
+                items.append(Item({Cue.WITH}))
+            items[-1].join(concept, rest)
         elif last.concepts:
             items.append(Item({concept}))
             negates_next = False
@@ -187,6 +190,13 @@ def _affirms(cue: str, item: Item, rest: Sequence[str]) -> bool:
     if cue in (Cue.IS, Cue.ARE):  # "Stomach is distended", but not "effusion is seen".
         return bool(item.concepts and rest) and rest[0] not in _CUES and not item.findings
     return cue == Cue.AFFIRMED
+
+
+def _begins_a_clause(item: Item, cue: str, rest: Sequence[str]) -> bool:
+    """As the second "the" does in "though the tube was removed the effusion has not recurred"."""
+    if cue not in (Cue.THE, Cue.ARTICLE) or not (item.closer and item.findings):
+        return False
+    return _names_something(_noun(rest))
 
 
 def _runs_on(item: Item, concept: str, rest: Sequence[str]) -> bool:
@@ -222,6 +232,13 @@ def _describes(item: Item, rest: Sequence[str]) -> bool:
     words = frozenset(own) - _JOINTS
     if not words:
         return False
+    first = next(concept for concept in rest if concept in words)
+    if (
+        not item.concepts
+        and first not in _CAN_BE_DENIED
+        and not findings_implied(frozenset({first}))
+    ):
+        return True  # "Not drained pneumothorax"
     denies = words & (QUALITIES | ABNORMALITIES) or findings_implied(words.union(item.concepts))
     return bool(item.findings) or not denies
 

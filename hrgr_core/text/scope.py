@@ -193,7 +193,8 @@ def _shares_closer(earlier: Item, item: Item) -> bool:
         return False
     if Cue.ARE in item.joints and Cue.THE in earlier.lead and item.opener == Cue.AND:
         return True
-    is_listed = item.opener == Cue.AND and Cue.ARTICLE not in earlier.lead
+    is_listed = item.opener == Cue.AND or Cue.COLON in item.joints
+    is_listed &= Cue.ARTICLE not in earlier.lead and Cue.COLON not in earlier.joints
     return is_listed and not _is_described(earlier)
 
 
