@@ -19,9 +19,9 @@ NAMES = (
     mark("ruptured organ"),
 )
 """Those of the rules, entered in the catalogue of translations."""
-_ALREADY_KNOWN = frozenset({"stable", "improved", "residual", "known"})
+_ALREADY_KNOWN = frozenset({"stable", "improved", "residual", "known", "low"})
 # A tube that is still in the wrong place is no less urgent.
-_ALARMING = frozenset({"new", "worsened", "tension", "malpositioned", "reposition"})
+_ALARMING = frozenset({"new", "worsened", "increased", "tension", "malpositioned", "reposition"})
 
 
 def critical_in(reading: Reading) -> list[str]:

@@ -20,6 +20,7 @@ COMPARISONS: frozenset[str] = frozenset(_DATA["comparisons"])
 QUALITIES: frozenset[str] = frozenset(_DATA["qualities"]) | COMPARISONS
 QUALIFIERS: frozenset[str] = frozenset(_DATA["qualifiers"])
 CARRIERS: frozenset[str] = frozenset(_DATA["carriers"])
+CIRCUMSTANCES: frozenset[str] = frozenset(_DATA["circumstances"])
 ABNORMALITIES: frozenset[str] = frozenset(_DATA["abnormalities"])
 DEVICES: frozenset[str] = frozenset(_DATA["devices"])
 OUTSIDE_THE_CHEST: frozenset[str] = frozenset(_DATA["outside_the_chest"])

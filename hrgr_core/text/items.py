@@ -63,11 +63,14 @@ class Item:
     """The phrase that the closer is about."""
     affirmed: bool = False
     """Worded as what is there: "a nodule", "tube in place"."""
+    predicate: list[str] = field(default_factory=list)
+    """The concepts right after its finding's verb or closer: "resolution is *incomplete*"."""
     is_compound: bool = False
     """An unknown noun follows the finding, and may be the real subject: "effusion drainage"."""
     mood: str | None = None
     """`NO` or `MAYBE`; None for what is stated."""
     _current: int = 0
+    _follows_verb: bool = False
 
     @property
     def opener(self) -> str:
@@ -97,6 +100,8 @@ class Item:
     def add(self, concept: str) -> None:
         self.phrases[self._current].positions.append(len(self.concepts))
         self.concepts.append(concept)
+        if self._follows_verb and not self._current:
+            self.predicate.append(concept)
 
     def join(self, cue: str, rest: Sequence[str]) -> None:
         """Take in a verb, preposition or article, which may begin another noun phrase."""
@@ -112,11 +117,15 @@ class Item:
             self._current = len(self.phrases) - 1
         elif cue in FINITE_VERBS:
             self._return_to_subject()
+        if self.closer is None:
+            is_main_verb = cue in FINITE_VERBS and not self.joints & {Cue.WHICH, Cue.SEEN}
+            self._follows_verb = is_main_verb and bool(self.findings)
         self.joints.add(cue)
 
     def close(self, cue: str) -> None:
         self._return_to_subject()
         self.closer, self.closed_phrase = cue, self._current
+        self._follows_verb = bool(self.findings)
 
     def _return_to_subject(self) -> None:
         """In "the effusion near the mass has resolved" the verb is about the effusion."""
@@ -160,7 +169,7 @@ def _items(opener: str, clause: list[str]) -> list[Item]:
         elif concept == Cue.NON or (concept == Cue.NOT and _describes(last, rest)):
             negates_next = True
         elif concept == Cue.NOT and not last.concepts and rest:
-            last.cues.add(Cue.NO)  # "There is not an effusion or a pneumothorax"
+            last.cues |= {Cue.NO, Cue.NOT}  # "There is not an effusion or a pneumothorax"
         elif concept == Cue.NOT or concept in _CLOSERS:
             last.close(concept)
         elif concept in _JOINTS:
@@ -252,6 +261,9 @@ def _settled(items: list[Item]) -> list[Item]:
     for before, item in pairwise(items):
         if not item.concepts:
             _look_back(before, item)
+    first = items[0]
+    if not first.concepts and (first.opener == Cue.MAYBE or first.closer == Cue.MAYBE_AFTER):
+        first.concepts.append("possible")  # "..., but it is possible"
     for item, following in zip(items, [*items[1:], None], strict=True):
         if item.concepts and item.opener == Cue.PROBABLY:
             item.concepts.append("probable")
@@ -267,6 +279,8 @@ def _settled(items: list[Item]) -> list[Item]:
 def _look_back(item: Item, empty: Item) -> None:
     """ "Effusion, not seen" and "Pneumonia likely" end with a cue that looks back."""
     if empty.opener in (Cue.MAYBE, Cue.PROBABLY):
+        if item.opener == Cue.NO and "gone" not in item.concepts:
+            return  # "No pneumothorax is suspected"
         item.close(Cue.MAYBE_AFTER)
         item.concepts += ["probable"] * (empty.opener == Cue.PROBABLY)
     elif empty.closer and (empty.opener == Cue.COMMA or empty.closer == Cue.MAYBE_AFTER):

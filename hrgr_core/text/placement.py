@@ -48,6 +48,8 @@ def _continues_course(item: Item) -> bool:
     """As "with its tip in the neck" does, but not "and the stomach is distended"."""
     if item.findings:
         return False
+    if item.opener in (Cue.MAYBE, Cue.PROBABLY) and Cue.THE not in item.lead:
+        return True
     if _ENDS.intersection(item.concepts) or item.lead & (VERBS | {Cue.OF, Cue.IT, Cue.WHICH}):
         return Cue.THERE not in item.cues
     modifiers = PLACES | DEGREES | COMPARISONS

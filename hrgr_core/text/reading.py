@@ -114,6 +114,8 @@ def _covered(statement: Statement, *, reassured: bool) -> frozenset[str]:
         return frozenset()
     if concepts & OUTSIDE_THE_CHEST and not concepts & _CHEST_BONES:
         return frozenset()
+    if "device" in catalogue.findings_named(concepts):  # "The drain is normal in the pleura"
+        return frozenset()
     parts = concepts & (ANATOMY | {"expanded"})
     if not parts and no_abnormality and concepts <= QUALIFIERS | {"abnormality", "otherwise"}:
         parts = frozenset({"chest"})

@@ -9,9 +9,12 @@ from itertools import pairwise
 from hrgr_core.text.catalogue import (
     ABNORMALITIES,
     ANATOMY,
+    CARRIERS,
+    CIRCUMSTANCES,
     COMPARISONS,
     DEGREES,
     DEVICES,
+    FINDING_WORDS,
     PLACES,
     QUALIFIERS,
     QUALITIES,
@@ -26,6 +29,12 @@ _DOUBTS = (Cue.MAYBE, Cue.PROBABLY, Cue.VERSUS)
 _NEVER_DENIED = frozenset({"minimal", "mild", "small", "borderline", "stable", "improved"})
 _GONE = ("compared", "gone", "removed")
 _CHANGES = frozenset({"improved", "worsened", "increased", "enlarged", "low"})
+_PLAIN_PREDICATES = (
+    QUALIFIERS | PLACES | ANATOMY | CIRCUMSTANCES | {"compared", "new", "stable", "gone"}
+)
+_PLAIN_NAMES = (
+    FINDING_WORDS | CARRIERS - {"patchy"} | QUALIFIERS | ANATOMY | {"redacted", "air", "failure"}
+)
 _REMOVABLE = frozenset({"device", "surgical_changes", "mass", "nodule"})
 
 
@@ -97,6 +106,8 @@ def _reach_of_denial(items: list[Item], start: int, index: int) -> str | None:
     is_unsure = (
         (has_verb and is_second and (item.opener == Cue.COMMA or Cue.IS in item.joints))
         or (is_aside and is_second and (item.opener == Cue.AND or not first.findings))
+        or (is_second and item.opener == Cue.COMMA and not set(item.concepts) <= _PLAIN_NAMES)
+        or (item.opener == Cue.COMMA and (Cue.COLON in item.lead or Cue.NOT in first.cues))
         or Cue.UNKNOWN in item.joints
         or (Cue.UNKNOWN in first.joints and not first.findings)
     )
@@ -188,6 +199,8 @@ def _shares_closer(earlier: Item, item: Item) -> bool:
         return False
     if item.opener == Cue.OR:
         return True
+    if Cue.ARTICLE in item.lead and Cue.ARTICLE not in earlier.lead:
+        return False
     are_devices = {"device" in each.findings for each in (earlier, item)}
     if len(are_devices) > 1 or not set(item.concepts) - COMPARISONS or Cue.IS in item.joints:
         return False
@@ -202,9 +215,9 @@ def _close_the_subject(subject: Item, item: Item) -> None:
     """In "the opacity due to the mass has resolved" the verb is about the opacity."""
     is_gone = "gone" in item.concepts and "removed" not in item.concepts
     has_verb = bool(item.joints & FINITE_VERBS) and not subject.joints & FINITE_VERBS
-    if not (has_verb and subject.findings) or subject.closer or item.closer == Cue.MAYBE_AFTER:
+    if not has_verb or subject.closer or item.closer == Cue.MAYBE_AFTER:
         return
-    is_device = is_gone and "device" in item.findings
+    is_device = is_gone and "device" in item.findings and bool(subject.findings)
     is_subject = Cue.THE in subject.lead and Cue.SINCE not in item.lead
     if "removed" in item.concepts or not (is_device or is_subject):
         return
@@ -224,9 +237,7 @@ def _split(item: Item) -> list[Item]:
     """Give each noun phrase its own mood, and join again those that need not be apart."""
     closing = item.closer and (Cue.MAYBE if item.closer == Cue.MAYBE_AFTER else Cue.NO)
     if len(item.phrases) == 1:
-        item.mood = closing or item.mood
-        if item.mood == Cue.NO and item.is_compound:
-            item.mood = Cue.MAYBE
+        item.mood = Cue.MAYBE if _may_not_deny(item) else closing or item.mood
         return [item]
     parts = _parts(item)
     closed = _closed_part(item, parts)
@@ -234,13 +245,8 @@ def _split(item: Item) -> list[Item]:
         part.mood = _mood_of_object(parts[index - 1], part, phrase) if index else item.mood
         if closing and index == closed:
             part.mood = closing
-        if (
-            not index
-            and part.mood == Cue.NO
-            and item.is_compound
-            and Cue.UNKNOWN not in item.phrases[1].lead
-        ):
-            part.mood = Cue.MAYBE
+    if parts[0].mood == Cue.NO and parts[0].findings - {"device"} and _may_not_deny(item):
+        parts[0].mood = Cue.MAYBE
     joined = parts[:1]
     for part in parts[1:]:
         head = joined[-1]
@@ -254,6 +260,22 @@ def _split(item: Item) -> list[Item]:
         item.mood = joined[0].mood
         return [item]  # With its words in their order.
     return joined
+
+
+def _may_not_deny(item: Item) -> bool:
+    """Whether a denied finding stands among words that could turn the denial round.
+
+    So it does in "resolution of the effusion is incomplete" and "no effusion drainage".
+    """
+    is_closed = item.closer not in (None, Cue.MAYBE_AFTER) and not item.closed_phrase
+    if not (item.mood == Cue.NO or is_closed) or not item.findings:
+        return False
+    if item.is_compound and not any(Cue.UNKNOWN in phrase.lead for phrase in item.phrases):
+        return True
+    if item.opener == Cue.NO and is_closed:
+        return bool(item.joints & FINITE_VERBS) or "gone" in item.concepts
+    is_plain = all(word in _PLAIN_PREDICATES or word.endswith("ly") for word in item.predicate)
+    return not is_plain and item.findings != {"device"}
 
 
 def _parts(item: Item) -> list[Item]:

@@ -21,7 +21,7 @@ from hrgr_core.text.catalogue import (
     SIDES,
 )
 from hrgr_core.text.inference import inferred
-from hrgr_core.text.items import Item, clauses
+from hrgr_core.text.items import FINITE_VERBS, Item, clauses
 from hrgr_core.text.lexicon import Cue
 from hrgr_core.text.pieces import in_pieces
 from hrgr_core.text.placement import mark_misplaced
@@ -48,12 +48,15 @@ _STATUSES: dict[str | None, Status] = {
 _OF_THE_LUNGS = frozenset({"lung", "expanded", "hyperinflated", "hypoinflated"})
 _OPPOSITE_SIDES = ([{"left"}, {"right"}], [{"right"}, {"left"}])
 _CHANGES = COMPARISONS | {"increased", "low", "enlarged"}
-_ATTRIBUTES = QUALITIES | DEGREES | {"engorged", "ectatic", "dilated", "prominent", "deviated"}
+_ATTRIBUTES = (
+    QUALITIES | DEGREES | {"engorged", "ectatic", "dilated", "prominent", "deviated", "high"}
+)
+_BARE_DOUBT = frozenset({"possible", "unlikely", "probable"})
 _STAND_INS = frozenset({"one", "component", "remnant", "amount", "rim"})
 # What can be said of a finding without naming it again.
 _DETAILS = _CHANGES | PLACES | DEGREES | _STAND_INS
 _DETAILS |= {"cm", "mm", "x", "about", "lung", "zone", "side", "study", "probable", "removed"}
-_DETAILS |= {"subtle", "tension", "loculated", "hemithorax"}
+_DETAILS |= {"subtle", "placed", "tension", "loculated", "hemithorax"}
 
 
 def statements(concepts: Sequence[str]) -> list[Statement]:
@@ -71,6 +74,7 @@ def _statements(concepts: Sequence[str]) -> Iterator[Statement]:
     for clause in map(with_moods, clauses(concepts)):
         _share_subjects_and_qualities(clause)
         items += [item for item in clause if item.concepts]
+    _attach_doubts(items)
     _resolve_references(items)
     mark_misplaced(items)
     context = frozenset(c for item in items if item.mood != Cue.NO for c in item.concepts)
@@ -85,6 +89,18 @@ def _only_clear(statement: Statement) -> bool:
     return statement.concepts - {"otherwise"} == {"clear"}
 
 
+def _attach_doubts(items: list[Item]) -> None:
+    """A doubt that names nothing is about the nearest finding: "..., but it remains possible"."""
+    for index, item in enumerate(items):
+        if item.mood != Cue.MAYBE or not item.concepts or not set(item.concepts) <= _BARE_DOUBT:
+            continue
+        nearest_first = [*reversed(items[:index]), *items[index + 1 :]]
+        subject = next((e for e in nearest_first if not set(e.concepts) <= _BARE_DOUBT), None)
+        if subject and subject.findings - {"device"}:
+            subject.concepts += [concept for concept in item.concepts if concept != "possible"]
+            subject.mood, item.concepts = Cue.MAYBE, []
+
+
 def _resolve_references(items: list[Item]) -> None:
     """Give a subject to each item that only adds details: "it is on the left", "now larger"."""
     subject: Item | None = None
@@ -92,6 +108,8 @@ def _resolve_references(items: list[Item]) -> None:
     for index, item in enumerate(items):
         only_details = all(each in _DETAILS or each[0].isdigit() for each in item.concepts)
         if not only_details and not (subject and _is_what_remains(item, subject)):
+            if subject and _may_take_back(item, subject):
+                subject.mood = Cue.MAYBE
             # "A pneumothorax without shift, which is new" is still about the pneumothorax.
             if item.findings or item.mood != Cue.NO:
                 subject, refers = item if item.findings else None, False
@@ -123,7 +141,21 @@ def _is_what_remains(item: Item, subject: Item) -> bool:
     if subject.mood != Cue.NO or item.findings or named & (ANATOMY | ABNORMALITIES):
         return False
     is_left_over = "gone" in subject.concepts and named & {"residual", "stable"} and named & DEGREES
-    return Cue.EXCEPT in item.cues or bool(is_left_over)
+    is_another = "one" in named and named & (DEGREES | COMPARISONS | {"old"})
+    return Cue.EXCEPT in item.cues or bool(is_left_over or is_another)
+
+
+def _may_take_back(item: Item, denial: Item) -> bool:
+    """Whether words that are not understood go on about a denial: "but it is obvious today"."""
+    if denial.mood != Cue.NO or item.mood == Cue.NO or item.findings:
+        return False
+    is_subject = denial.closer or "gone" in denial.concepts
+    if Cue.IT in item.lead:
+        goes_on = not (DEGREES | {"definite", "clear", "worsened"}).isdisjoint(item.concepts)
+    else:
+        goes_on = bool(is_subject and item.lead & FINITE_VERBS and Cue.WHICH not in item.lead)
+    is_about_another = not (ANATOMY | ABNORMALITIES | {"normal"}).isdisjoint(item.concepts)
+    return goes_on and not is_about_another and item.cues.isdisjoint({Cue.THERE})
 
 
 def _only_device(items: Sequence[Item]) -> Item | None:
