@@ -60,10 +60,15 @@ def held(tx: Transaction, entry_ids: Collection[int]) -> list[OutboxEntry]:
 
 
 def vouch_for(tx: Transaction, entry_id: int, doubts: Collection[str]) -> None:
-    """Put a held entry back in line. A person has waived `doubts`, and those that held it."""
+    """Put a held entry back in line. This waives the doubts for which a sender held it.
+
+    If a correction held it, they are not on record, and the study's present `doubts` are waived.
+    """
     row = tx.get_one(OutboxRow, entry_id)
     row.state, row.is_vouched_for, row.needs_patient_id = Delivery.WAITING, True, False
-    row.checked_doubts, row.due_at = sorted({*(row.checked_doubts or ()), *doubts}), now()
+    row.due_at = now()
+    if row.checked_doubts is None:
+        row.checked_doubts = list(doubts)
 
 
 def retry(tx: Transaction, entry_ids: Collection[int]) -> int:

@@ -70,7 +70,7 @@ def hold_after_return(tx: Transaction, study_id: int) -> None:
 
 def _stop(row: OutboxRow, state: Delivery, why: str) -> None:
     """Raising `attempts` ends the claim of a sender that sleeps with the old file in hand."""
-    row.state, row.failure, row.is_vouched_for = state, why, False
+    row.state, row.failure, row.is_vouched_for, row.checked_doubts = state, why, False, None
     row.attempts, row.claimed_until = row.attempts + 1, None
 
 

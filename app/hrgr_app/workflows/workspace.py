@@ -155,7 +155,12 @@ class Workspace:
 
 
 def make_workspace_folder(folder: Path) -> None:
-    """Make the folder of a new workspace, unless it stands for one on a disk that is away."""
+    check_can_begin(folder)
+    folder.mkdir(mode=PRIVATE_FOLDER, parents=True, exist_ok=True)
+
+
+def check_can_begin(folder: Path) -> None:
+    """Refuse a new workspace that would stand in for one on a disk that is away."""
     if not folder.is_relative_to(_user_data().resolve()):
         check_mounted(folder)
     for note in _user_data().glob(f"stations/*/{_SHARED_FOLDER_NOTE}"):
@@ -165,7 +170,6 @@ def make_workspace_folder(folder: Path) -> None:
                 "connected, or delete {} to begin another here"
             )
             raise FileError(folder, cause.format(note))
-    folder.mkdir(mode=PRIVATE_FOLDER, parents=True, exist_ok=True)
 
 
 def stored_files_folder(chosen: Path | None) -> Path:

@@ -39,10 +39,13 @@ _MOST_CONTEXTS = 126  # Of an association's 128, two are for asking.
 class Series:
     study_uid: str
     uid: str
-    is_report: bool
-    """It holds reports or key object notes, and no images."""
+    modality: str
     films: tuple[str, ...]
     """The SOP Instance UIDs of its radiographs, if the PACS lists them."""
+
+    @property
+    def has_images(self) -> bool:
+        return self.modality not in ("SR", "KO")
 
 
 class Retriever:
@@ -65,10 +68,8 @@ class Retriever:
                 continue
             films = [name for name, kind in classes.items() if name and _is_read(kind)]
             is_film = modality in FILM_MODALITIES
-            found.append(
-                Series(study_uid, uid, modality in ("SR", "KO"), tuple(films) if is_film else ())
-            )
-        return sorted(found, key=lambda series: series.is_report)
+            found.append(Series(study_uid, uid, modality, tuple(films) if is_film else ()))
+        return sorted(found, key=lambda series: not series.has_images)
 
     def retrieve(self, series: Series) -> None:
         """Raises RefusedError unless the PACS has delivered all of it."""

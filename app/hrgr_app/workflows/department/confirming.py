@@ -10,7 +10,7 @@ from hrgr_core.errors import HrgrError
 from hrgr_core.exchange.identifiers import short_id
 from hrgr_core.exchange.network.cancellation import Cancellation
 from hrgr_core.exchange.network.failures import CancelledError, PeerError, UnreachableError
-from hrgr_core.exchange.network.finding import each_study
+from hrgr_core.exchange.network.finding import MOST_ANSWERS, each_study
 from hrgr_core.exchange.network.peers import Peer, PeerKind
 from hrgr_core.exchange.network.search import FoundStudy, StudySearch
 from hrgr_core.translation import tr
@@ -29,6 +29,7 @@ class PatientInDoubtError(IdentityConflictError):
 @dataclass
 class _Answer:
     doubts: list[Doubt] = field(default_factory=list)
+    has_study: bool = False
     failure: HrgrError | None = None
     """Why the search did not end. What it had found by then still counts."""
 
@@ -54,7 +55,9 @@ class PatientCheck:
         answers = {
             peer: self._ask(peer, entry) for peer in archives if is_pacs or peer not in self._away
         }
-        doubts += [doubt for answer in answers.values() for doubt in answer.doubts]
+        # Where one PACS has the study, another may well use its patient ID for someone else.
+        holders = [answer for answer in answers.values() if answer.has_study]
+        doubts += [doubt for answer in holders or answers.values() for doubt in answer.doubts]
         waived = entry.checked_doubts if entry.is_vouched_for else ()
         if any(doubt.key not in waived for doubt in doubts):
             raise PatientInDoubtError(doubts)
@@ -86,6 +89,7 @@ class PatientCheck:
         except HrgrError as error:
             answer.failure = error
         for found in _of_study(filed, study):
+            answer.has_study = True
             if words := _difference(who, found):
                 answer.doubts.append(_doubt(words, peer, found))
         if stranger := _stranger(who, namesakes):
@@ -97,7 +101,14 @@ class PatientCheck:
 
     def _search(self, peer: Peer, search: StudySearch, found: list[FoundStudy]) -> None:
         """Add each answer to `found` as it comes, so that a failure loses none."""
-        each_study(this_station(self._workspace), peer, search, self._cancellation, found.append)
+
+        def keep(study: FoundStudy) -> bool:
+            found.append(study)
+            return len(found) > MOST_ANSWERS
+
+        each_study(this_station(self._workspace), peer, search, self._cancellation, keep)
+        if search.uid and len(found) > MOST_ANSWERS:
+            raise PeerError(tr("{} does not search by Study Instance UID.").format(peer.name))
 
 
 def _of_study(found: list[FoundStudy], study: Study) -> list[FoundStudy]:

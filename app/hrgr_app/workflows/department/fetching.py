@@ -68,7 +68,7 @@ def _retrieve_study(
 ) -> None:
     # An empty UID, or a wildcard, would ask for the whole archive.
     every = pacs.series_of(uid) if uid and set(uid).isdisjoint("*?\\") else []
-    if not any(not series.is_report for series in every):
+    if not any(series.has_images for series in every):
         fetched.report(tr("{} has no images of the study {}.").format(peer.name, uid))
         return
     is_delivered = True
@@ -77,8 +77,8 @@ def _retrieve_study(
             try:
                 pacs.retrieve(series)
             except RefusedError as error:
-                # The images are whole without it, and a PACS may list what it will not deliver.
-                if not series.is_report:
+                # The images are whole without an SR. A key object note may reject one of them.
+                if series.modality != "SR":
                     is_delivered = False
                     fetched.report(str(error))
             finally:

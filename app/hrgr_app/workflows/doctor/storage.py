@@ -11,7 +11,12 @@ from hrgr_app.workflows.doctor.observations import Observation, failed, ok, warn
 from hrgr_app.workflows.failures import describe_failure
 from hrgr_app.workflows.sharing.link import follow, read_link
 from hrgr_app.workflows.sharing.network_drives import is_on_network
-from hrgr_app.workflows.workspace import DATABASE_NAME, has_remains, workspace_folder
+from hrgr_app.workflows.workspace import (
+    DATABASE_NAME,
+    check_can_begin,
+    has_remains,
+    workspace_folder,
+)
 from hrgr_core.errors import HrgrError
 from hrgr_db import migrations
 from hrgr_db.backups import catalogue
@@ -54,6 +59,7 @@ def _observe_shared(folder: Path) -> Iterator[Observation]:
 def _observe_unmade(folder: Path) -> Observation:
     if has_remains(folder):
         return failed("workspace", f"{folder} has lost its database", "Run `hrgr restore`.")
+    check_can_begin(folder)
     return ok("workspace", f"{folder} holds nothing yet; the first start sets it up")
 
 

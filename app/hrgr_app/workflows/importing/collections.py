@@ -9,11 +9,13 @@ from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.datasets.collection import Collection, CollectionStudy
 from hrgr_core.errors import FileError
 from hrgr_core.provenance import SourcedText
-from hrgr_core.translation import tr
+from hrgr_core.translation import mark, tr
 from hrgr_db import corrections, images, reports, studies
 from hrgr_db.database import Transaction
 from hrgr_db.records import Exam, Identity, Status, Study, StudyKind
 from hrgr_db.report_records import Report
+
+_MOVED = mark("it was moved to another patient, and its row still has the patient {}")
 
 
 class _RefusedRowError(Exception):
@@ -100,6 +102,8 @@ def _file_row(
         study = _known_study(tx, exam, identity, arrivals)
         if study and _would_add(tx, study, arrivals, report):
             _check_still_the_rows(study, identity)
+        elif study is None:
+            _check_not_moved_away(tx, identity, arrivals)
         return study
 
     with filing(workspace, Delivery(identity, exam, arrivals, find_study), result) as (tx, study):
@@ -144,8 +148,16 @@ def _check_still_the_rows(study: Study, identity: Identity) -> None:
     if study.status is Status.REMOVED:
         raise _RefusedRowError(tr("it was removed here; bring it back first"))
     if study.patient.identity.patient_id != identity.patient_id:
-        cause = tr("it was moved to another patient, and its row still has the patient {}")
-        raise _RefusedRowError(cause.format(identity.patient_id))
+        raise _RefusedRowError(tr(_MOVED).format(identity.patient_id))
+
+
+def _check_not_moved_away(tx: Transaction, identity: Identity, arrivals: Sequence[Arrival]) -> None:
+    """Its images may be here in another study, which someone found not to be this patient's."""
+    for pixels in filter(None, (arrival.instance.pixel_hash for arrival in arrivals)):
+        for study in (each for each in studies.with_pixels(tx, pixels) if each.is_moved):
+            former = corrections.moves(tx, study.id)[0].identity
+            if former.patient_id == identity.patient_id != study.patient.identity.patient_id:
+                raise _RefusedRowError(tr(_MOVED).format(identity.patient_id))
 
 
 def _has_signed(tx: Transaction, study: Study, report: Report) -> bool:

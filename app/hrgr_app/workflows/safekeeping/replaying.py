@@ -74,7 +74,8 @@ def replay(tx: Transaction, entries: Iterable[Entry], folder: Path) -> list[str]
         each.exam.uid if isinstance(each, CorrectedStudy) else each.study_uid for each in lacking
     ]
     rejected = rejections.apply(tx, set(uids))
-    return list(dict.fromkeys(each.exam.uid for each in (*corrected, *rejected)))
+    exams = [each.exam for each in corrected] + [each.exam for each in rejected]
+    return list(dict.fromkeys(exam.uid for exam in exams))
 
 
 def _find(tx: Transaction, entry: CorrectedStudy) -> Study | None:
@@ -86,7 +87,8 @@ def _catch_up(tx: Transaction, entry: CorrectedStudy, folder: Path) -> None:
     study_id = (_find(tx, entry) or _enter_again(tx, entry)).id
     _add_later_images(tx, study_id, entry, folder)
     # A correction records the study as it was before, which is how the one before it left it.
-    outcomes = [(each.identity, each.exam) for each in (*entry.history[1:], entry)]
+    outcomes = [(each.identity, each.exam) for each in entry.history[1:]]
+    outcomes.append((entry.identity, entry.exam))
     steps = list(zip(entry.history, outcomes, strict=True))
     for correction, outcome in steps[len(corrections.of_study(tx, study_id)) :]:
         _repeat(tx, studies.get(tx, study_id), correction, *outcome)

@@ -12,6 +12,7 @@ from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from hrgr_app.workflows.safekeeping.journal import JOURNAL
 from hrgr_app.workflows.sharing.access import PRIVATE_FOLDER, grant
 from hrgr_app.workflows.sharing.connecting import ID_SETTING, log_in, open_database
 from hrgr_app.workflows.sharing.link import LINK_NAME, Link, read_link, write_link
@@ -93,7 +94,7 @@ def _move(workspace: Workspace, server: ServerDatabase, shared: Path, link: Link
             _copy_files(workspace.folder, shared)
             write_link(shared, link.encode())
             grant(shared / LINK_NAME, shared)
-        for name in (*SHARED_FOLDERS, WORD_FILE, BACKUPS):
+        for name in (*SHARED_FOLDERS, WORD_FILE, BACKUPS, JOURNAL):
             grant(shared / name, shared)
         with server.set_up() as target:
             moving.check_target(target, server.address)

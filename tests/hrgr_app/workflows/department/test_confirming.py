@@ -171,3 +171,27 @@ def test_a_pacs_that_is_switched_off_does_not_keep_reports_from_the_ris(
     signed_study(workspace, tmp_path)
     assert (send(workspace), states(workspace)) == (1, ["waiting", "sent"])
     assert "unchecked" in list(audit_trail(workspace))[-1].facts
+
+
+def test_a_doubt_that_came_while_a_report_was_held_is_shown_before_it_is_waived(
+    workspace, ris, tmp_path
+):
+    save_peer(workspace, ris.peer())
+    signed_study(workspace, tmp_path, AccessionNumber="A1")
+    import_paths(workspace, [film(tmp_path, 2, AccessionNumber="A1")])
+    send(workspace)
+    import_paths(workspace, [film(tmp_path, 3, **STRANGER)])
+    assert send(workspace, identity_checked=True) == 0
+    assert "another name or birth date" in outbox_entries(workspace)[0].failure
+
+
+def test_another_archives_use_of_the_id_is_no_doubt_where_one_has_the_study(
+    workspace, pacs, ris, tmp_path
+):
+    with scripted_pacs() as elsewhere:
+        save_peer(workspace, elsewhere.peer(name="Elsewhere", takes_reports=False))
+        save_peer(workspace, ris.peer())
+        signed_study(workspace, tmp_path)
+        pacs.add()
+        elsewhere.add("1.2.9", **STRANGER)
+        assert send(workspace) == 2

@@ -87,3 +87,11 @@ def test_two_peoples_files_are_never_one_row(take_in, tmp_path, other):
     film(tmp_path), film(tmp_path, view=2, **other)
     result = take_in("S1,X,1-1.dcm;1-2.dcm,Clear.", has_pseudonyms=True)
     assert ("name different patients" in causes(result), result.new_studies) == (True, 0)
+
+
+def test_a_row_does_not_take_a_moved_dicom_study_back_to_its_former_patient(
+    workspace, take_in, tmp_path
+):
+    move(workspace, import_paths(workspace, [film(tmp_path)]).first_study)
+    result = take_in("S1,P001,1-1.dcm,Effusion.")
+    assert ("was moved to another patient" in causes(result), result.new_studies) == (True, 0)

@@ -1,3 +1,4 @@
+import stat
 from contextlib import closing
 
 import pytest
@@ -12,6 +13,7 @@ from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.errors import FileError
 from hrgr_db import migrations, settings
 from hrgr_db.backups.catalogue import Kind, listed
+from tests.support.correcting import move
 from tests.support.postgresql import connect
 from tests.support.released import check_whole, unpack_released
 from tests.support.safekeeping import faults, run_sql
@@ -54,3 +56,17 @@ def test_a_server_is_backed_up_before_it_is_migrated_or_is_not_migrated(cluster,
     (backup,) = listed(tmp_path / "backups")
     held = run_sql(backup.file, "SELECT version_num, name FROM alembic_version, settings")
     assert (backup.kind, held) == (Kind.BEFORE_UPDATE, [("0009", "workspace_id")])
+
+
+def test_a_move_on_a_server_outlasts_it_and_the_journal_is_the_groups(cluster, tmp_path):
+    with Workspace(unpack_released(tmp_path / "first")) as local:
+        local.folder.chmod(0o770)
+        move(local, 1)
+        move_to_server(local, cluster.empty_database(), None, lambda _: None)
+    with Workspace(local.folder) as shared:
+        backup = back_up(shared).file
+        move(shared, 2)
+    journal = shared.folder / "corrections"
+    assert all(each.stat().st_mode & stat.S_IWGRP for each in (journal, *journal.iterdir()))
+    assert restore(backup, tmp_path / "second").corrected == ["1.2.2"]
+    assert faults(tmp_path / "second") == []
