@@ -5011,6 +5011,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>{} 不支持“{}”。</translation>
     </message>
     <message>
+      <source>{} does not search by Study Instance UID.</source>
+      <translation>{} 不支持按检查实例 UID 查询。</translation>
+    </message>
+    <message>
       <source>{} gave an answer that cannot be read.</source>
       <translation>{} 的应答无法读取。</translation>
     </message>
