@@ -22,7 +22,7 @@ _BEFORE_A_PLACE = frozenset(
 _BEFORE_NAME = frozenset(["患者", "病人", "家属", "告知", "通知", "联系", "医生", "医师", "护士"])
 _LABEL = re.compile(r"(?:姓名|医生|医师|技师|护士|签名|审核者?|报告者)\s*:\s*$|姓名\s*$")
 _SOFT_LABEL = re.compile(r"(?:患者|病人)\s*:?\s*$")
-# Surnames that reports use all the time, in front of anything.
+# Surnames that reports use all the time, so that it takes more to read one as a name.
 _EVERYDAY = frozenset("左于向时")
 
 
@@ -127,12 +127,12 @@ def _mark_names(tokens: list[_Token], before: str) -> None:
             is_cued = (
                 tokens[index - 1].text in _BEFORE_NAME if index else _SOFT_LABEL.search(before)
             )
-            is_given = bool(following) and following[0].text in lists.given_names
-            is_everyday = token.text in _EVERYDAY
-            if (is_cued and (is_given or not is_everyday)) or (is_given and not is_everyday):
+            given = takewhile(lambda each: each.text in lists.given_names, following)
+            signs = bool(is_cued) + len(list(given))
+            if signs >= (2 if token.text in _EVERYDAY else 1):
                 token.mark_as_name()
-                given = takewhile(lambda each: len(each.text) == 1, following)
-                _mark(given, _LONGEST_NAME - 1, lists.never_in_names)
+                rest = takewhile(lambda each: len(each.text) == 1, following)
+                _mark(rest, _LONGEST_NAME - 1, lists.never_in_names)
             elif token.is_masked and following and len(following[0].text) == 2:
                 following[0].is_masked |= following[0].text not in lists.never_in_names | _TITLES
 

@@ -36,19 +36,20 @@ _CUE = re.compile(
     r"\b(?:(?:discuss|communicat|convey|relay|(?:tele)?phon|call|page|spok|speak|talk|hand|sign"
     r"|dictat|transcrib|refer|request|verif|approv|acknowledg|report|review|read|agree)\w*"
     r"(?: [\w-]+){0,3}? (?:with|to|by)|seen by|d/w|informed|notified|told|paged|alerted|attn)"
-    rf":? $|\b(?:{_ROLES}|patient|pt|name|signed|signature|author|referrer|cc|by): ?$",
+    rf":? $|\b(?:{_ROLES}|patient|pt|name|signed|signature|author|referr\w+|cc|by"
+    r"|dictated|transcribed|reported|reviewe[dr]|approved|verified|requested|provider): ?$",
     re.IGNORECASE,
 )
 _CREDENTIAL = re.compile(r",? (?:M\.?D|D\.O|R\.?N|NP|PA-C|Ph\.?D|FRCR|MBBS|MBChB|Jr|Sr)\b")
 _ACTS = re.compile(
     r"['’]s\b|,? (?:is|was|has|had|will|agree[sd]|sa(?:ys|id)|called|reviewed|report(?:s|ed)|aware"
     r"|informed|notified|present(?:s|ed)|complain(?:s|ed)|denies|states|signed|and I|et al"
-    r"|aged?)\b",
+    r"|aged?|recommend(?:s|ed)|advise[sd]|request(?:s|ed)|asked|saw|thinks|confirmed)\b",
     re.IGNORECASE,
 )
 _PLACE = re.compile(
     r"hospital|clinic|infirmary|hospice|institute|university|college|trust|cent(?:er|re)|health"
-    r"|street|road|avenue|lane|drive|county|city|house|home"
+    r"|street|road|avenue|lane|drive|county|city|house|home|general"
 )
 _STARTS_SENTENCE = re.compile(r"(?:^|[.!?:;\n。；：]|\d\))[\s\"'“‘(\[*•>-]*$|[\[|/]$")
 _INSIDE_NAME = re.compile(r"[ \xa0^'’-]|, ?")
@@ -65,6 +66,7 @@ _TITLES = frozenset(["mr", "mrs", "ms", "mx", "miss", "dr", "drs", "prof", "md",
 class _Lists:
     words: frozenset[str]
     also_names: frozenset[str]
+    given_names: frozenset[str]
     never: frozenset[str]
     often_misspelt: tuple[str, ...]
     phrases: re.Pattern[str]
@@ -127,8 +129,10 @@ class _NameFinder:
             is_known = bool(every) and not every.isdisjoint(_spellings(token.word))
             if self._reads_as_name(index, is_known):
                 token.is_name = True
-            if is_known and index and self._is_known_pair(self._tokens[index - 1], token, known):
-                token.is_name = self._tokens[index - 1].is_name = True
+            if index and (is_known or token.may_be_name):
+                previous = self._tokens[index - 1]
+                if self._is_whole_name(previous, token, known):
+                    token.is_name = previous.is_name = True
             if index and token.text[0].isupper() and _PLACE.fullmatch(token.word):
                 self._mark_place(index)
         for index, token in enumerate(self._tokens):
@@ -162,7 +166,8 @@ class _NameFinder:
             return is_known or not self._describes_next(index)
         is_after_initial = re.search(r"(?<![\w.-])[A-KM-QS-Z]\. ?$", before) is not None
         stands_as_subject = token.may_be_name and _ACTS.match(self._text, token.end) is not None
-        return is_after_initial or (stands_as_subject and self._starts_sentence(token))
+        is_first = self._starts_sentence(token) or before.lower().endswith("patient ")
+        return is_after_initial or (stands_as_subject and is_first)
 
     def _describes_next(self, index: int) -> bool:
         """As in "Well-expanded", and in a heading such as "Edema and Small Effusions"."""
@@ -183,11 +188,14 @@ class _NameFinder:
             return not token.is_listed or ("." not in title and token.is_title_case)
         return token.word not in _GRAMMAR or (token.is_title_case or len(token.word) == 1)
 
-    def _is_known_pair(
+    def _is_whole_name(
         self, first: _Token, second: _Token, known: Sequence[frozenset[str]]
     ) -> bool:
         if first.word == second.word or not self._are_joined(first, second):
             return False
+        given, family = (second, first) if "," in self._gap(first, second) else (first, second)
+        if given.word in _lists().given_names and family.may_be_name:
+            return True
         pair = (_spellings(first.word), _spellings(second.word))
         return any(all(not name.isdisjoint(each) for each in pair) for name in known)
 
@@ -296,8 +304,9 @@ def _lists() -> _Lists:
     return _Lists(
         words=frozenset(data["words"].split()),
         also_names=frozenset(data["also_names"].split()),
+        given_names=frozenset(data["given_names"].split()),
         never=frozenset(data["never"].split()),
         often_misspelt=tuple(data["often_misspelt"].split()),
-        phrases=re.compile(rf"\b(?:{phrases}|{eponymous})\b", re.IGNORECASE),
+        phrases=re.compile(rf"\b(?:{phrases}|{eponymous})\b", re.IGNORECASE | re.ASCII),
         in_phrases=frozenset(" ".join([data["eponyms"], *data["phrases"]]).split()),
     )

@@ -26,6 +26,7 @@ _ALWAYS = re.compile(
             rf"(?:{_ZH_NUMBER} ?年 ?)?{_ZH_NUMBER} ?月 ?(?:{_ZH_NUMBER} ?[日号號]|[份初底])",
             rf"{_ZH_NUMBER} ?年 ?{_ZH_NUMBER} ?月|{_ZH}{{4,}}",
             rf"(?:九十|一?百){_ZH}*(?=多?周?[岁歲])",
+            rf"九旬|(?<=生[于於]){_ZH}+",
             rf"{_ZH_NUMBER} ?[时時点點] ?{_ZH_NUMBER} ?分",
             rf"{_ZH_NUMBER}(?= ?(?:[床号號]|病[房区區]))",
             rf"\b(?:ninety|hundred)(?:(?: and)?[ -]{_SPELT})?\b",
@@ -59,6 +60,7 @@ _LEVEL = re.compile(r"(?<![a-z])[ctls]$|[第胸腰颈]$|\bribs? $", re.IGNORECAS
 _BEFORE_RIBS = re.compile(
     r"(?:th)? ?(?:(?:left|right|anterior|posterior) )*ribs?\b|[前后]?肋", re.I
 )
+_OF_A_RATIO = re.compile(r"\b(?:ctr|ratio)(?: is| of| ?=|:)? ?$", re.IGNORECASE)
 _FRACTIONS = frozenset(["1/2", "1/3", "2/3", "1/4", "3/4"])
 
 
@@ -90,10 +92,14 @@ def _is_kept(number: str, before: str, after: str) -> bool:
         return True
     if _INTRODUCES_A_DATE.search(before) and not _DURATION.match(after):
         # "A ratio of 1.5" and "collapse of 1/3 of the lung" are no dates.
-        is_amount = before.lower().endswith("of ") and ("." in number or after.startswith(" of"))
+        is_amount = before.lower().endswith("of ") and (
+            "." in number or after.startswith(" of") or _OF_A_RATIO.search(before)
+        )
         if not is_amount:
             return False
     if "/" in number:
+        if len(parts) == 2 and _OF_A_RATIO.search(before):
+            return True
         is_weeks = len(parts) == 2 and parts[1] == "52"
         return is_weeks or (number in _FRACTIONS and not re.match(r" (?:at|@)", after))
     return len(parts) <= 2 and is_ascending

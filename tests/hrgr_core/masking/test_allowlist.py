@@ -34,6 +34,8 @@ On <11th of May>, since <May>; <on the 14th>; on <Tuesday>, born in '<31>.
 <CR20931177>; <11010519491231002X>; MRN <12>, bed <4>; <A1234>; <AB12>.
 Seen by <Иванов> and <김민수>. <Ｐａｔｅｌ> and <Mu\u0308ller> and <Ⓟⓐⓣ>.
 Mr. <Hickman> has a Hickman line. <Hodgkin> was told of the Hodgkin's lymphoma.
+<MARK LONG> HAS A SMALL EFFUSION. <small, frank>. Patient <LONG> was seen. Dictated: <Small>
+<White> recommended CT, as at <Mass> General.
 <Harding> and <Fielding> and <Walker>.
 """
 CHINESE = """
@@ -44,6 +46,7 @@ CHINESE = """
 姓名：<方向> 报告医师：<高度>
 <北京协和>医院的旧片，<二〇二四年三月>，<3月11日14时32分>，<九十二>岁。
 电话<138-0013-8000>，<身份证11010519491231002X>。
+<左小平>心影增大，年过<九旬>。
 <陳大文>先生雙肺紋理清晰。
 """
 KEPT = [
@@ -53,12 +56,13 @@ KEPT = [
     "NO PNEUMOTHORAX. SMALL LEFT EFFUSION WITH LOW LUNG VOLUMES.",
     "Severe MR. No effusion. MR imaging is advised. Discussed with the doctor. No mass.",
     "A 95 mm mass, 1.5 x 2.0 cm, 10x120mm, 3-4 cm, 1500 ml, 97%, a ratio of 0.55.",
-    "Ribs 5-6-7, the 4th and 5th ribs, T11-T12, L4/5, T5-6, the distal 1/3, for 3/52.",
+    "Ribs 5-6-7, the 4th and 5th ribs, T11-T12, L4/5, T5-6, the distal 1/3, for 3/52, CTR 16/30.",
     "Rib 5 may be marked 2 cm, decreased 3. On the 5th rib. Repeat in 4-6 weeks.",
     "Swan-Ganz catheter, Kerley B lines, Hill-Sachs deformity, tetralogy of Fallot, COVID-19.",
     "The ETT has gone down the right main bronchus; the NG tube is in the mid oesophagus.",
     "A pnuemothorax with an efusion, and XXXX opacities. [Left|Right] nodule of [# mm].",
     "右肺上叶见1.2cm×0.8cm小结节，左侧第5-7肋骨骨折，心胸比约0.55，请结合临床。",
+    "可见Kerley B线及Swan-Ganz导管。",
     "两肺纹理增多，左下肺见斑片状高密度影，咳嗽3天，65岁，已电话告知临床医生。",
 ]
 
