@@ -96,10 +96,10 @@ def without_names(template: Template, allowlist: Allowlist) -> Template:
     If it has none, it gets the stock's wording, or else is masked and retired.
     """
     wordings = [wording for wording in template.wordings if allowlist.allows(wording)]
+    if not allowlist.allows(template.shortcut):  # People name a macro after whoever uses it.
+        template = replace(template, shortcut="")
     if len(wordings) == len(template.wordings):
         return template
-    if template.wording not in wordings:
-        template = replace(template, shortcut="")  # It may be the name's initials.
     stock = stock_templates(language_named(template.language))
     wordings = wordings or [each.wording for each in stock if each.id == template.id]
     if not wordings:

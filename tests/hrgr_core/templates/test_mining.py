@@ -88,3 +88,8 @@ def test_the_papers_library_retrieves_only_mined_wordings():
 def test_a_template_that_leaves_keeps_only_report_language(id_, wordings, expected):
     kept = without_names(Template(id_, wordings[0], variants=tuple(wordings[1:])), Allowlist())
     assert (kept.wordings, kept.retired) == expected
+
+
+def test_a_shortcut_that_may_be_a_name_does_not_leave():
+    templates = (Template("own", "A cyst.", shortcut=each) for each in ("cyst", "patel"))
+    assert [without_names(each, Allowlist()).shortcut for each in templates] == ["cyst", ""]

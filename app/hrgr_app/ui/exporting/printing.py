@@ -1,5 +1,8 @@
 """The system's print dialog, for one report."""
 
+from contextlib import suppress
+from pathlib import Path
+
 from PySide6.QtCore import Signal
 from PySide6.QtPrintSupport import QPrintDialog, QPrinter
 from PySide6.QtWidgets import QWidget
@@ -8,6 +11,7 @@ from hrgr_app.ui.exporting.pages import Pages
 from hrgr_app.ui.exporting.pdf import set_margins
 from hrgr_core.errors import HrgrError
 from hrgr_core.exchange.document import Document
+from hrgr_core.whole_files import PRIVATE
 
 
 class PrintDialog(QPrintDialog):
@@ -28,8 +32,18 @@ class PrintDialog(QPrintDialog):
         if result != QPrintDialog.DialogCode.Accepted:
             return
         try:
+            if name := self._printer.outputFileName():
+                _make_private(Path(name))
             Pages(self._document, self._printer).paint()
         except HrgrError as error:
             self.failed.emit(error)
         else:
             self.printed.emit(self._printer.outputFileName())
+
+
+def _make_private(file: Path) -> None:
+    """Before Qt writes to it, which would let every account read it."""
+    with suppress(OSError):  # Painting will say if it cannot be written.
+        file.touch(PRIVATE)
+        if file.is_file():
+            file.chmod(PRIVATE)

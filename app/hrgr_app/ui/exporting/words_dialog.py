@@ -66,7 +66,7 @@ class WordsDialog(TaskDialog):
                 self.background.workspace,
                 lambda: closed.is_set() or closing.is_set(),
             ),
-            lambda found: isValid(self) and self._show_unlisted(found),
+            lambda found: self._show_unlisted(found) if isValid(self) else None,
             lambda error: self.warn(describe_failure(error)) if isValid(self) else None,
         )
 
@@ -106,7 +106,11 @@ class WordsDialog(TaskDialog):
     def _withdraw(self) -> None:
         words = _selected(self.approved)
         change = partial(change_approved, self.background.workspace, withdraw=words)
-        self.ask_database(change, lambda changed: (self._on_changed(changed), self._read_reports()))
+        self.ask_database(change, self._on_withdrawn)
+
+    def _on_withdrawn(self, allowlist: Allowlist) -> None:
+        self._on_changed(allowlist)
+        self._read_reports()
 
     def _on_changed(self, allowlist: Allowlist) -> None:
         self._show_approved(allowlist)

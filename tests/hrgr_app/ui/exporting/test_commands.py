@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
@@ -129,6 +131,7 @@ def test_printing_gives_the_same_pages_and_says_where(signed_desk, tmp_path, mon
     text = "".join(pdf_pages(tmp_path / "printed.pdf"))
     assert all(each in text for each in ("Doe, Jane", "Signed words.", "Frontal view"))
     assert told[-1].endswith("printed.pdf")
+    assert os.name == "nt" or (tmp_path / "printed.pdf").stat().st_mode & 0o077 == 0
 
 
 def test_the_research_export_warns_and_writes_a_new_folder(signed_desk, tmp_path):
