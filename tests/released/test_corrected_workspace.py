@@ -5,9 +5,11 @@ import pytest
 from hrgr_app.workflows.correcting.applying import removed_studies
 from hrgr_app.workflows.department.outbox import outbox_entries
 from hrgr_app.workflows.reading import open_case, sign_report
+from hrgr_app.workflows.safekeeping.backing_up import back_up
 from hrgr_app.workflows.safekeeping.restoring import restore
 from hrgr_app.workflows.users import choose_user
 from hrgr_app.workflows.workspace import Workspace
+from hrgr_db.backups.catalogue import listed
 from tests.support.correcting import RIGHT, acts
 from tests.support.released import check_whole, unpack_released
 from tests.support.safekeeping import faults
@@ -44,3 +46,11 @@ def test_its_corrections_outlast_its_own_older_backup(folder):
     with Workspace(folder) as workspace:
         check_corrections(workspace)
     assert faults(folder) == []
+
+
+def test_its_first_backup_gives_its_corrections_a_journal(folder):
+    (older,) = listed(folder / "backups")
+    with Workspace(folder) as workspace:
+        back_up(workspace)
+    (folder / "hrgr.sqlite").unlink()
+    assert restore(older.file, folder).corrected == ["1.2.5", "1.2.6"]

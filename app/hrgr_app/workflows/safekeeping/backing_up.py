@@ -1,11 +1,13 @@
 """Backups of the database, in the workspace's own folder."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+from hrgr_app.workflows.safekeeping.journal import complete_journal
 from hrgr_app.workflows.workspace import DATABASE_NAME, Workspace
+from hrgr_core.errors import HrgrError
 from hrgr_db.backups import changes, making
 from hrgr_db.backups.catalogue import BACKUPS, Backup, Kind, listed
 from hrgr_db.backups.making import IsStopped, never
@@ -43,6 +45,8 @@ def copy_database(
     now: datetime | None = None,
 ) -> Backup:
     """Within `making.taking_turn`."""
+    with suppress(HrgrError, OSError):  # The backup matters more, and says if the disk is at fault.
+        complete_journal(workspace)
     with workspace.db.read() as tx:
         if workspace.is_shared:
             from hrgr_db.backups.from_server import back_up_server

@@ -155,7 +155,9 @@ class _Inspection:
             yield Fault(Area.DATABASE, problem, advice)
         for file in self.unreadable:
             problem = f"{file} is damaged, so a restore could lose a correction."
-            yield Fault(Area.DATABASE, problem, "Run `hrgr backup`, and then delete the file.")
+            yield Fault(
+                Area.DATABASE, problem, "Run `hrgr backup`, which writes it again; else delete it."
+            )
 
     def _images(self, tx: Transaction) -> Iterator[Fault]:
         total = self.checked.counts["images"] = integrity.count_stored_files(tx)

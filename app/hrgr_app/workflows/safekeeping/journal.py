@@ -110,6 +110,17 @@ def journalled_write(workspace: Workspace) -> Iterator[tuple[Transaction, Journa
     journal.pass_on()
 
 
+def complete_journal(workspace: Workspace) -> None:
+    """Write the entries that are damaged, or of corrections from before there was a journal."""
+    present = {_file_name(each) for each in read_journal(workspace.folder)[0]}
+    with workspace.db.read() as tx:
+        if all(_file_name(each) in present for each in entries_of(tx)):
+            return
+    with workspace.db.write() as tx:  # So that no correction comes between reading and writing.
+        add_to_journal(workspace.folder, entries_of(tx))
+        workspace.grant(workspace.folder / JOURNAL)
+
+
 def known_copies(workspace: Workspace) -> list[Path]:
     stored = station_setting(workspace, _KNOWN_COPIES)
     return [Path(os.fsdecode(unquote_to_bytes(each))) for each in stored]
