@@ -57,6 +57,7 @@ def hospital(work: Path, count: int) -> Path:
 
 
 def build(folder: Path, count: int, side: int = SIDE) -> None:
+    folder.parent.mkdir(parents=True, exist_ok=True)
     with Workspace(folder) as workspace:
         choose_user(workspace, "Benchmark")
         write_studies(folder / "films", 1, side, first=0)
