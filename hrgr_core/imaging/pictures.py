@@ -1,4 +1,4 @@
-"""PNG, JPEG and TIFF files: upright, grey, and at their full depth."""
+"""PNG, JPEG, TIFF and WebP files: upright, grey, and at their full depth."""
 
 from pathlib import Path
 from typing import Any
@@ -37,7 +37,7 @@ def read_picture_header(path: Path) -> ImageHeader:
             frames = _count_pages(picture)  # Pillow gives a TIFF's size upright already.
         elif _to_upright(picture)[0]:
             rows, columns = columns, rows
-        lossy = picture.format in ("JPEG", "MPO")
+        lossy = picture.format in ("JPEG", "MPO", "WEBP")
     return ImageHeader(is_dicom=False, rows=rows, columns=columns, frames=frames, lossy=lossy)
 
 
@@ -68,7 +68,7 @@ def read_picture_pixels(path: Path, header: ImageHeader, frame: int) -> Radiogra
 
 def _open(path: Path) -> Image.Image:
     try:
-        return Image.open(path, formats=("PNG", "JPEG", "TIFF"))
+        return Image.open(path, formats=("PNG", "JPEG", "TIFF", "WEBP"))
     except Image.DecompressionBombError as error:
         raise _too_large() from error
 

@@ -1,10 +1,11 @@
-"""Open DICOM, PNG, JPEG and TIFF files, told apart by their content.
+"""Open DICOM, PNG, JPEG, TIFF and WebP files, told apart by their content.
 
 The decoders are imported on first use, which keeps them out of the window's start-up.
 """
 
 import codecs
 import io
+import re
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,10 +19,12 @@ from hrgr_core.imaging.quiet import silence_decoders
 from hrgr_core.imaging.radiograph import Radiograph
 from hrgr_core.translation import tr
 
-_PICTURE_SIGNATURES = (b"\x89PNG\r\n\x1a\n", b"\xff\xd8\xff", b"II*\0", b"MM\0*", b"II+\0")
+_PICTURE_SIGNATURE = re.compile(
+    rb"\x89PNG\r\n\x1a\n|\xff\xd8\xff|II[*+]\0|MM\0\*|RIFF.{4}WEBP", re.DOTALL
+)
 # Without a preamble, a file opens with the first element of group 0002 or 0008.
 _BARE_DICOM_GROUPS = (b"\x02\0", b"\x08\0", b"\0\x08")
-_IMAGE_SUFFIXES = {".dcm", ".dicom", ".png", ".jpg", ".jpeg", ".tif", ".tiff"}
+_IMAGE_SUFFIXES = {".dcm", ".dicom", ".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp"}
 
 
 def read_header(path: Path, *, fallback_encoding: str | None = None) -> ImageHeader:
@@ -87,7 +90,7 @@ def verify_image(
 
     It raises as `read_image` does. DICOM is read from `content` alone.
     """
-    if not _starts_as_dicom(content) and content.startswith(_PICTURE_SIGNATURES):
+    if not _starts_as_dicom(content) and _PICTURE_SIGNATURE.match(content):
         picture = read_image(path)
         return picture.header, picture.pixel_hash
     from hrgr_core.imaging.dicom.files import check_is_image, parse_dataset
@@ -138,7 +141,7 @@ def _is_dicom(path: Path) -> bool:
         start = file.read(132)
     # DICOM comes first, since its preamble may be a TIFF header.
     dicom = _starts_as_dicom(start)
-    if dicom or start.startswith(_PICTURE_SIGNATURES):
+    if dicom or _PICTURE_SIGNATURE.match(start):
         check_file_size(status.st_size)
         return dicom
     cause = tr("this is not a DICOM, PNG, JPEG or TIFF file") if start else tr("the file is empty")
