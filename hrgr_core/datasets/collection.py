@@ -9,9 +9,25 @@ SPLITS = ("train", "val", "test")
 
 
 @dataclass(frozen=True)
+class Outline:
+    """Where a radiologist saw a finding."""
+
+    finding: str
+    polygon: tuple[tuple[float, float], ...]
+    """Its corners, in fractions of the image's width and height."""
+    complete: bool = False
+    """Whoever drew it outlined every place that shows the finding."""
+
+
+@dataclass(frozen=True)
 class CollectionImage:
     path: Path
     view: View = View.UNKNOWN
+    projection: str = ""
+    """`PA` or `AP`, where the collection says."""
+    outlines: tuple[Outline, ...] = ()
+    masks: Path | None = None
+    """A picture of the film's right lung, left lung and heart, in greys 80, 160 and 240."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +49,10 @@ class CollectionStudy:
     comparison: str = ""
     other_text: str = ""
     """What stood under any other heading, with that heading. It is never learned from."""
+    unknown_findings: frozenset[str] = frozenset()
+    """The findings about which its codes say nothing, so that they are not learned as absent."""
+    expert_labels: tuple[tuple[str, bool], ...] = ()
+    """What a panel of radiologists saw. It chooses and measures; no weight is fitted to it."""
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hrgr_core.archives.scratch import Scratch, is_archive, process_scratch
-from hrgr_core.datasets import chestxray8, iu_xray, site_table
+from hrgr_core.datasets import chestxray8, heart_and_lungs, iu_xray, site_table
 from hrgr_core.datasets.collection import Collection
 from hrgr_core.datasets.locating import TABLE_SUFFIXES, is_open_i_archive, public_source, unwrapped
 from hrgr_core.datasets.table_files import WORKBOOK_SUFFIXES, read_table_file
@@ -114,6 +114,7 @@ def _read(source: Path, scratch: Scratch) -> Collection:
         site_table.COLUMNS: partial(site_table.read, is_packed=scratch.holds(source)),
         iu_xray.COLUMNS: iu_xray.read,
         chestxray8.COLUMNS: chestxray8.read,
+        heart_and_lungs.COLUMNS: heart_and_lungs.read,
     }
     table = read_table_file(source, *readers, other_names=site_table.OTHER_NAMES)
     if not table.rows:

@@ -1,5 +1,6 @@
 import pytest
 
+from hrgr_core.datasets.collection import Outline
 from hrgr_core.datasets.reading import is_collection, read_collection
 from hrgr_core.datasets.splits import patient_split
 from hrgr_core.errors import FileError
@@ -87,6 +88,50 @@ def test_chestxray8_labels_become_findings(tmp_path):
     assert normal.coded_findings == set()
     assert [study.images[0].path for study in studies] == [tmp_path / name for name in images]
     assert {(s.patient, s.split, s.findings) for s in studies} == {("1", patient_split("1"), "")}
+
+
+def test_chestxray8_leaves_unknown_what_it_does_not_label_or_labels_badly(tmp_path):
+    rows = "a.png,Infiltration|Emphysema,1,0\nb.png,Pneumothorax|Edema,2,1\nc.png,No Finding,3,0\n"
+    outline = '{"film":"b","source":"chestx-det","label":"Mass","box":[0.1,0.2,0.3,0.4]}\n'
+    files = {"Data_Entry_2017.csv": f"Image Index,Finding Labels,Patient ID,chestx_det\n{rows}"}
+    files |= {
+        "regions.jsonl": outline,
+        "expert_labels.csv": "Image ID,Abnormal,Mass\nc.png,YES,YES\n",
+    }
+    write(tmp_path, files | {f"images/{name}.webp": "" for name in "abc"})
+    vague, outlined, normal = read_collection(tmp_path).studies
+    assert (vague.coded_findings, vague.images[0].path.name) == (set(), "a.webp")
+    assert {"opacity", "hyperinflation", "fracture", "device"} <= vague.unknown_findings
+    assert {"opacity", "pneumothorax"}.isdisjoint(normal.unknown_findings)
+    assert normal.expert_labels == (("mass", True),)
+    # The radiologists outlined a mass, and saw neither a fracture nor the mined pneumothorax.
+    assert outlined.coded_findings == {"mass", "edema"}
+    assert outlined.unknown_findings & {"pneumothorax", "fracture"} == {"pneumothorax"}
+    corners = ((0.1, 0.2), (0.3, 0.2), (0.3, 0.4), (0.1, 0.4))
+    assert outlined.images[0].outlines == (Outline("mass", corners, complete=True),)
+
+
+def test_nihs_own_list_of_boxes_is_read(tmp_path):
+    boxes = (
+        "Image Index,Finding Label,Bbox [x,y,w,h],,,\n01_000.png,Infiltrate,256,512,256,128,,,\n"
+    )
+    files = {
+        "Data_Entry_2017.csv": DATA_ENTRY,
+        "BBox_List_2017.csv": boxes,
+        "images/01_000.png": "",
+    }
+    write(tmp_path, files)
+    corners = ((0.25, 0.5), (0.5, 0.5), (0.5, 0.625), (0.25, 0.625))
+    assert read_collection(tmp_path).studies[0].images[0].outlines == (Outline("opacity", corners),)
+
+
+def test_a_film_without_its_masks_is_named(tmp_path):
+    table = "film,split,cardiothoracic_ratio\nw1,train,0.5\nw2,val,0.4\n"
+    write(tmp_path, {"films.csv": table, "images/w1.jpg": "", "masks/w1.png": ""})
+    with pytest.raises(
+        FileError, match="row 3 names a film that has no picture in the folder masks"
+    ):
+        read_collection(tmp_path / "films.csv")
 
 
 def test_chestxray8_refuses_a_label_that_would_be_learned_as_normal(tmp_path):
