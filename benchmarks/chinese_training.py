@@ -9,7 +9,6 @@ checkpoints in DIR, and a finished one only drafts again.
 
 import argparse
 import sys
-import tempfile
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
@@ -23,7 +22,6 @@ from hrgr_core.evaluation.baselines import as_system, constant_report, reported
 from hrgr_core.evaluation.comparison import System, compare
 from hrgr_core.model.bundle import Model, load_model
 from hrgr_core.model.drafter import Drafter
-from hrgr_core.model.feature_cache import FeatureCache
 from hrgr_core.model.settings import PRESETS, EncoderSettings, for_language, overridden
 from hrgr_core.model.variants import Variant, as_variant
 from hrgr_core.model.weights import fingerprint
@@ -65,14 +63,14 @@ def shared_encoder(collection: Collection, work: Path, on_progress: OnProgress) 
 def variant_drafters(
     model: Model, collection: Collection, work: Path, on_progress: OnProgress
 ) -> dict[str, Drafter]:
-    cache, run = FeatureCache(model.image, work), RunFolder(work / "runs")
+    run = RunFolder(work / "runs")
     run.path.mkdir(exist_ok=True)
-    with tempfile.TemporaryFile(dir=work) as scratch:
-        corpus = load_corpus(collection, model.action_space.language, "auto", scratch, on_progress)
-        train, val = (
-            reported_studies(each, model.image, cache, model.manifest.findings, SETTINGS)
-            for each in (corpus.train, corpus.val)
-        )
+    language = model.action_space.language
+    corpus = load_corpus([collection], language, "auto", model.image.side, work, on_progress)
+    train, val = (
+        reported_studies(each, model.image, model.manifest.findings, SETTINGS, work)
+        for each in (corpus.train, corpus.val)
+    )
     drafters, findings, features_id = {}, model.action_space.findings, fingerprint(model.image)
     for variant, name in NAMES.items():
         settings = as_variant(SETTINGS, variant)

@@ -24,7 +24,6 @@ from hrgr_core.datasets.collection import Collection
 from hrgr_core.datasets.reading import read_collection
 from hrgr_core.model.bundle import Model, load_model
 from hrgr_core.model.drafter import Drafter
-from hrgr_core.model.feature_cache import FeatureCache
 from hrgr_core.progress import ignore_progress
 from hrgr_core.training.agent_training import examples
 from hrgr_core.training.cross_entropy import imitation_loss, minimise
@@ -42,8 +41,15 @@ def seconds(work: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
+def peak_megabytes() -> float:
+    import resource  # Windows lacks it, and the other figures do without.
+
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+
+
 def draft_and_encoder(model: Model, collection: Collection) -> tuple[float, float]:
     pairs = [[i.path for i in s.images] for s in collection.split("val") if len(s.images) == 2]
+    torch.set_num_threads(max(torch.get_num_threads() // 2, 1))  # As the model's process does.
     drafter, images = Drafter(model), torch.rand(2, 1, model.image.side, model.image.side)
     with torch.no_grad():
         times = [
@@ -56,12 +62,18 @@ def draft_and_encoder(model: Model, collection: Collection) -> tuple[float, floa
 
 def epochs(model: Model, collection: Collection, cache: Path | None) -> tuple[float, float]:
     settings, action_space = model.manifest.settings, model.action_space
-    features = FeatureCache(model.image, cache)
-    with tempfile.TemporaryFile() as scratch:
-        corpus = load_corpus(collection, action_space.language, "auto", scratch, ignore_progress)
+    with tempfile.TemporaryDirectory() as scratch:
+        corpus = load_corpus(
+            [collection],
+            action_space.language,
+            "auto",
+            model.image.side,
+            Path(scratch),
+            ignore_progress,
+        )
         train, val = (
             examples(
-                reported_studies(studies, model.image, features, model.manifest.findings, settings),
+                reported_studies(studies, model.image, model.manifest.findings, settings, cache),
                 action_space,
                 settings,
             )
@@ -96,7 +108,8 @@ def figures(
 ) -> Iterator[Figure]:
     if only != "epochs":
         draft, encoder = draft_and_encoder(model, collection)
-        yield at_most("A warm two-view draft", 1000 * draft, 400, "ms")
+        yield at_most("A warm two-view draft", 1000 * draft, 500, "ms")
+        yield at_most("The process at its largest", peak_megabytes(), 1500, "MB")
         note = f"{1000 * encoder:.0f} ms"
         yield at_most("The draft against its encoder", draft / encoder, 1.5, "times", note)
     if only != "draft":

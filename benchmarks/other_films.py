@@ -18,7 +18,6 @@ from PIL import Image
 from benchmarks.figures import judged, report
 from hrgr_app.workflows.importing.arrivals import PICTURE_SUFFIXES
 from hrgr_core.drafts import Draft
-from hrgr_core.imaging.model_input import MODEL_SIDE
 from hrgr_core.imaging.reading import read_image
 from hrgr_core.model.bundle import load_model
 from hrgr_core.model.drafter import Drafter
@@ -40,7 +39,7 @@ def drafts_by_format(drafter: Drafter, film: Path, folder: Path) -> tuple[Draft,
     picture, small = Image.fromarray((255 * grey).round().astype(np.uint8)), {}
     for name, (quality, resampling) in JPEGS.items():
         path = folder / f"{quality}.jpg"
-        picture.resize((MODEL_SIDE, MODEL_SIDE), resampling).save(path, quality=quality)
+        picture.resize((256, 256), resampling).save(path, quality=quality)
         small[name] = drafter.draft([path])
     return drafter.draft([dicom]), small
 

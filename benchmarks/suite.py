@@ -59,7 +59,7 @@ SUITE = (
     Benchmark("receiving", programs=("storescp", "storescu"), needs_linux=True),
     Benchmark("template_mining", ("{iu}",)),
     Benchmark("reward_speed", ("{iu}",)),
-    Benchmark("model_speed", ("{iu}", "--only", "draft"), "draft"),
+    Benchmark("model_speed", ("{iu}", "--only", "draft"), "draft", needs_linux=True),
     Benchmark("signing_checks", ("{iu}",)),
     Benchmark("hard_sentences"),
     Benchmark("grouping", ("{iu}",)),

@@ -101,6 +101,7 @@ class WarningKind(StrEnum):
     AP_OR_PORTABLE = "ap_or_portable"
     NOT_ASSESSED = "not_assessed"
     GUESSED = "guessed"
+    """Only in stored drafts of format 1 models."""
     NOT_DESCRIBED = "not_described"
     TURNED = "turned"
     LOOKS_MIRRORED = "looks_mirrored"

@@ -19,6 +19,7 @@ from hrgr_core.evaluation.frequencies import DocumentFrequencies
 from hrgr_core.model.bundle import Model
 from hrgr_core.model.drafter import Drafter
 from hrgr_core.model.examination import Examination
+from hrgr_core.model.image_model import MAP_CHANNELS
 from hrgr_core.progress import OnProgress, Progress, ignore_progress
 from hrgr_core.templates.twins import in_language
 from hrgr_core.text.language import Language
@@ -49,11 +50,11 @@ def evaluate_model(
     for done, study in enumerate(studies, 1):
         examination = examine(study)
         drafts.append(drafter.write(examination))
-        queries.append(_signature(examination, model))
+        queries.append(_signature(examination))
         on_progress(Progress("Drafting", done, len(studies)))
     neighbours = []
     for done, study in enumerate(train, 1):
-        neighbours.append(_signature(examine(study), model))
+        neighbours.append(_signature(examine(study)))
         on_progress(Progress("Encoding the train images", done, len(train)))
 
     likeness = torch.stack(queries) @ torch.stack(neighbours).T
@@ -101,11 +102,14 @@ def constant_report(reports: Sequence[str], language: Language) -> str:
     return max((text for text, _ in Counter(reports).most_common(_CONSTANT_CANDIDATES)), key=total)
 
 
-def _signature(examination: Examination, model: Model) -> Tensor:
-    """Of unit length, so that a product is a cosine; zero for a declined study."""
-    if examination.features is None:
-        return torch.zeros(model.image.encoder.summary_channels)
-    return functional.normalize(examination.features.summary.mean(0), dim=0).cpu()
+def _signature(examination: Examination) -> Tensor:
+    """Return the study's features at unit length, so that a product is a cosine; 0 if declined."""
+    if not examination.used:
+        return torch.zeros(2 * MAP_CHANNELS)
+    features = examination.features
+    return functional.normalize(
+        torch.cat([features.mean((0, 2, 3)), features.amax((0, 2, 3))]), dim=0
+    )
 
 
 def _derangement(count: int, seed: int) -> list[int]:

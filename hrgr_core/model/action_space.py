@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 
 from hrgr_core.model.agent import GENERATE
+from hrgr_core.model.places import has_fixed_place
 from hrgr_core.templates.library import Template, TemplateLibrary
 from hrgr_core.text.reading import Reading
 
@@ -113,6 +114,12 @@ class ActionSpace:
                 continue
             self.pooled_into.append(self.action_of.setdefault(template.id, action))
             self.templates.setdefault(self.action_of[template.id], template)
+        self.with_fixed_places = frozenset(
+            action
+            for action, t in self.templates.items()
+            if has_fixed_place(t.wording, self.language)
+        )
+        """These say where or how large a finding is without having looked, so they stay closed."""
         self.readings = {action: self.reading(t) for action, t in self.templates.items()}
 
     @property

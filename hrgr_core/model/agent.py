@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from hrgr_core.model.format1 import MAP_CHANNELS
+from hrgr_core.model.image_model import MAP_CHANNELS
 from hrgr_core.model.settings import AgentSettings
 
 GENERATE = 0

@@ -6,18 +6,25 @@ import uuid
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
 import torch
 from safetensors import SafetensorError
 from safetensors.torch import load, save
+from torch import Tensor, nn
 
 from hrgr_core.errors import FileError
 from hrgr_core.evaluation.frequencies import DocumentFrequencies
 from hrgr_core.model.action_space import ActionSpace, Vocabulary
 from hrgr_core.model.agent import HrgrAgent
 from hrgr_core.model.card import model_card
-from hrgr_core.model.format1 import Encoder, ImageModel
+from hrgr_core.model.devices import memory_format
+from hrgr_core.model.encoders import Encoder
+from hrgr_core.model.examination import Examiner, MapExaminer
+from hrgr_core.model.format1 import Format1Examiner, Format1ImageModel
+from hrgr_core.model.image_model import ImageModel
+from hrgr_core.model.input_check import InputCheck
 from hrgr_core.model.manifest import (
     AGENT,
     CARD,
@@ -36,14 +43,30 @@ from hrgr_core.text.languages import language
 from hrgr_core.translation import tr
 from hrgr_core.whole_files import rename, sync_folder, write_whole
 
+_INPUT_CHECK = "input_check."
+_Network = TypeVar("_Network", bound=nn.Module)
+
 
 @dataclass(frozen=True)
 class Model:
     manifest: Manifest
-    image: ImageModel
+    image: ImageModel | Format1ImageModel
     agent: HrgrAgent
     action_space: ActionSpace
     frequencies_json: bytes
+    input_check: InputCheck | None = None
+    """None in format 1, whose image model has its own."""
+
+    @property
+    def device(self) -> torch.device:
+        return self.image.slope.device
+
+    def examiner(self, cache: Path | None = None) -> Examiner:
+        """Return what looks at a study's images for this model."""
+        if isinstance(self.image, Format1ImageModel):
+            return Format1Examiner(self.image)
+        assert self.input_check is not None
+        return MapExaminer(self.image, self.input_check, cache)
 
     @cached_property
     def frequencies(self) -> DocumentFrequencies:
@@ -59,8 +82,10 @@ def check_destination(folder: Path) -> None:
 def save_model(model: Model, folder: Path) -> Manifest:
     """Writes the folder whole and then renames it, so that half a model is never seen."""
     check_destination(folder)
+    checking = stored_weights(model.input_check) if model.input_check else {}
+    seeing = stored_weights(model.image) | {_INPUT_CHECK + k: v for k, v in checking.items()}
     files = {
-        IMAGE: save(stored_weights(model.image)),
+        IMAGE: save(seeing),
         AGENT: save(stored_weights(model.agent)),
         VOCABULARY: msgspec.json.encode(model.action_space.vocabulary),
         TEMPLATES: msgspec.json.format(msgspec.json.encode(list(model.action_space.library))),
@@ -97,9 +122,7 @@ def load_model(folder: Path, device: torch.device | str = "cpu") -> Model:
     try:
         vocabulary = msgspec.json.decode(content(VOCABULARY), type=Vocabulary)
         templates = msgspec.json.decode(content(TEMPLATES), type=list[Template])
-        side = settings.encoder.epoch_sizes[-1]
-        image = ImageModel(Encoder(settings.encoder.backbone), len(findings), side)
-        image.load_state_dict(load(content(IMAGE)))
+        image, input_check = _image_networks(manifest, load(content(IMAGE)))
         agent = HrgrAgent(
             settings.agent, len(manifest.template_ids), len(vocabulary), len(findings)
         )
@@ -111,8 +134,37 @@ def load_model(folder: Path, device: torch.device | str = "cpu") -> Model:
     library = TemplateLibrary(templates, language(settings.language))
     return Model(
         manifest,
-        image.to(device).eval(),
+        _ready(image, device),
         agent.to(device).eval(),
         ActionSpace(manifest.template_ids, vocabulary, findings, library),
         content(FREQUENCIES),
+        input_check and _ready(input_check, device),
     )
+
+
+def input_check_weights(weights: dict[str, Tensor]) -> dict[str, Tensor]:
+    """Return the input check's part of the weights in a model's image file."""
+    own = {name: value for name, value in weights.items() if name.startswith(_INPUT_CHECK)}
+    return {name.removeprefix(_INPUT_CHECK): value for name, value in own.items()}
+
+
+def _image_networks(
+    manifest: Manifest, weights: dict[str, Tensor]
+) -> tuple[ImageModel | Format1ImageModel, InputCheck | None]:
+    settings, findings = manifest.settings, len(manifest.findings)
+    backbone, side = settings.encoder.backbone, settings.encoder.epoch_sizes[-1]
+    if manifest.format == 1:
+        old = Format1ImageModel(backbone, findings, side)
+        old.load_state_dict(weights)
+        return old, None
+    image = ImageModel(Encoder(backbone, side), findings, side)
+    image.load_state_dict({k: v for k, v in weights.items() if not k.startswith(_INPUT_CHECK)})
+    input_check = InputCheck(settings.input_check.side)
+    input_check.load_state_dict(input_check_weights(weights))
+    return image, input_check
+
+
+def _ready(network: _Network, device: torch.device | str) -> _Network:
+    layout = memory_format(torch.device(device))
+    network.to(device, memory_format=layout)  # type: ignore[call-overload]
+    return network.eval()

@@ -25,26 +25,32 @@ The encoder is {backbone}, starting from the weights `{weights}`. The agent retr
 
 ## Limits
 
-- It declines patients under {min_age} and pictures that do not look like its training films.
+- It declines patients under {min_age}, and pictures that do not look like its training films.
 - It warns on AP and portable films, and where there is no frontal view.
 - It sees no earlier study and no history, so it makes no comparisons.
-- A side, lobe, size or severity in a draft is a guess.
+- {places} It never gives a size or a severity.
 - It cannot assess: {not_assessed}. {of_not_assessed}, and a sentence that denies one is marked
-  as not assessed.
+  as not the model's.
 
 ## Findings
 
 A finding is assessed if, on val, it has at least {min_positives} positive studies, an AUC of
-at least {min_auc}, and a recall of at least {min_recall} at its threshold. These figures are from
-the same studies that chose the thresholds, so expect less on others.
+at least {min_auc}, and a recall of at least {min_recall} at its threshold. A grave finding that has
+a second threshold needs no such recall: it is denied only below that one, and is asked about
+between the two. These figures are from the studies that chose the thresholds, so expect less on
+others.
 
-| Finding | Assessed | Positives | AUC | Threshold | Precision | Recall |
-|---|---|---|---|---|---|---|
+| Finding | Assessed | Positives | AUC | Stated from | Ruled out below | Precision | Recall |
+|---|---|---|---|---|---|---|---|
 {rows}
 """
 
 
 def model_card(manifest: Manifest) -> str:
+    """Return the card as Markdown."""
+    placed = ", ".join(
+        r.name.replace("_", " ") for r in manifest.findings if r.has_places and r.assessed
+    )
     return _CARD.format(
         version=manifest.version,
         origin=_origin(manifest),
@@ -58,6 +64,7 @@ def model_card(manifest: Manifest) -> str:
             if manifest.settings.agent.conditioned
             else "Its agent is told no findings, so it may report these all the same"
         ),
+        places=f"It reads a place off the image for: {placed}." if placed else "It names no side.",
         rows="\n".join(map(_row, manifest.findings)),
         min_age=MIN_AGE,
         min_positives=MIN_POSITIVES,
@@ -86,6 +93,8 @@ def _row(record: FindingRecord) -> str:
         "yes" if record.assessed else "no",
         str(record.positives),
         "" if record.auc is None else f"{record.auc:.2f}",
-        *(f"{value:.2f}" for value in (record.threshold, record.precision, record.recall)),
+        f"{record.threshold:.2f}",
+        "" if record.rule_out is None else f"{record.rule_out:.3f}",
+        *(f"{value:.2f}" for value in (record.precision, record.recall)),
     )
     return f"| {' | '.join(cells)} |"

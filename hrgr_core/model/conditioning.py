@@ -3,7 +3,7 @@
 from collections.abc import Sequence, Set
 from dataclasses import dataclass
 
-from hrgr_core.model.manifest import FindingRecord
+from hrgr_core.model.manifest import GRAVE, FindingRecord
 from hrgr_core.text.catalogue import CHRONIC
 from hrgr_core.text.reading import Mention, Reading
 
@@ -19,7 +19,11 @@ class Conditioning:
     likely: frozenset[str] = frozenset()
     """No default sentence is added against these."""
     templates_only: frozenset[str] = frozenset()
-    """The generator would make up details of these, since the model cannot see them."""
+    """The generator would make up details of these: they are unseen, or their templates take a
+    place from the image.
+    """
+    not_ruled_out: frozenset[str] = frozenset()
+    """The grave findings that are stated or open."""
 
 
 class ReportSoFar:
@@ -98,17 +102,27 @@ def conditioning_for(
     *,
     conditioned: bool,
     findings: Set[str] | None = None,
+    has_frontal_view: bool = True,
 ) -> Conditioning:
-    """`findings`, a radiologist's own choice, replace the likely ones."""
-    pairs = zip(records, probabilities, strict=True)
-    likely = frozenset(record.name for record, chance in pairs if chance >= record.threshold)
+    """Sort the findings into those to state, those left open, and those that may be denied.
+
+    `findings`, a radiologist's own choice, replace the likely ones.
+    """
+    pairs = list(zip(records, probabilities, strict=True))
+    likely = frozenset(record.name for record, p in pairs if p >= record.threshold)
     blind = frozenset(record.name for record in records if not record.assessed)
-    if findings is not None:
-        suspected = (likely & blind).difference(findings)
-        return Conditioning(frozenset(findings), suspected, likely, templates_only=blind)
-    if not conditioned:
-        return Conditioning(likely=likely)
-    # A high score for something that it cannot assess is no ground to report it, nor to deny it.
-    return Conditioning(
-        likely - blind, suspected=likely & blind, likely=likely, templates_only=blind
+    not_ruled_out = frozenset(
+        record.name
+        for record, p in pairs
+        if (record.rule_out is not None and p >= record.rule_out)
+        or (record.name in GRAVE and not has_frontal_view)
     )
+    if findings is None and not conditioned:
+        return Conditioning(None, not_ruled_out, likely, not_ruled_out=not_ruled_out)
+    wanted = likely - blind if findings is None else frozenset(findings)
+    # A reader who clears a stated finding has settled it.
+    is_open = not_ruled_out - (likely - blind) - wanted
+    # A high score for something that it cannot assess is no ground to report it, nor to deny it.
+    suspected = is_open | ((likely & blind) - wanted)
+    placed = frozenset(record.name for record in records if record.has_places)
+    return Conditioning(wanted, suspected, likely, blind | placed, not_ruled_out)

@@ -9,6 +9,7 @@ from torch import Tensor
 from hrgr_core.model.action_space import BOUNDARY, CONTEXT, ActionSpace, Vocabulary
 from hrgr_core.model.agent import GENERATE, HrgrAgent
 from hrgr_core.model.conditioning import Conditioning, ReportSoFar
+from hrgr_core.model.places import has_fixed_place
 from hrgr_core.model.trajectory import Action, Trajectory
 
 Words = tuple[int, ...]
@@ -102,21 +103,22 @@ class _Report:
         `wishes` are the chances of the actions, for an agent whose generator has no words. Where
         it would generate, a template describes the finding: else it pads the draft with normals.
         """
-        moves, remaining = self.trajectory.actions, self.said.remaining
+        taken, remaining = self.trajectory.actions, self.said.remaining
         readings = self._action_space.readings
         fitting = {action for action, reading in readings.items() if self.said.admits(reading)}
+        fitting -= self._action_space.with_fixed_places
         describing = {action for action in fitting if readings[action].stated & remaining}
-        refused = bool(moves) and not moves[-1].text
+        refused = bool(taken) and not taken[-1].text
         lacks_words = bool(wishes) and all(wishes[GENERATE] > wishes[each] for each in fitting)
         must_describe = refused or has_said_enough or lacks_words
-        if len(moves) >= self._limit or (describing and must_describe):
+        if len(taken) >= self._limit or (describing and must_describe):
             fitting = describing
         elif self._generates and not (refused and fitting):  # It would only try the same again.
             fitting.add(GENERATE)
         if not fitting:
             self.finished, self.trajectory.chose_to_stop = True, False
         allowed = tuple(action in fitting for action in range(self._action_space.actions))
-        return allowed, any(move.text for move in moves) and not remaining
+        return allowed, any(each.text for each in taken) and not remaining
 
     def first_acceptable(self, candidates: Sequence[Words]) -> tuple[str, Words]:
         """The text is empty if all are refused."""
@@ -136,14 +138,15 @@ class _Report:
             live = library.resolve(template.id)
             if live is None or live.id in self._action_space.action_of:
                 return ""
-        return text if self.said.admits_generated(language.read(text)) else ""
+        is_fit = self.said.admits_generated(language.read(text))
+        return text if is_fit and not has_fixed_place(text, language) else ""
 
-    def add(self, move: Action) -> None:
-        self.trajectory.actions.append(move)
-        if move.index != GENERATE:
-            self.said.add(self._action_space.readings[move.index])
-        elif move.text:
-            self.said.add(self._action_space.language.read(move.text))
+    def add(self, action: Action) -> None:
+        self.trajectory.actions.append(action)
+        if action.index != GENERATE:
+            self.said.add(self._action_space.readings[action.index])
+        elif action.text:
+            self.said.add(self._action_space.language.read(action.text))
 
 
 def _has_words(agent: HrgrAgent, action_space: ActionSpace) -> bool:

@@ -2,8 +2,10 @@
 
 import os
 from contextlib import AbstractContextManager, nullcontext
+from typing import Any
 
 import torch
+from numpy.typing import NDArray
 
 from hrgr_core.errors import HrgrError
 from hrgr_core.translation import mark, tr
@@ -48,7 +50,29 @@ def why_chosen(device: torch.device) -> str:
 
 
 def mixed_precision(device: torch.device) -> AbstractContextManager[object]:
-    """bfloat16 has the range of single precision, so that gradients need no scaling."""
-    if device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False):
-        return torch.autocast("cuda", torch.bfloat16)
-    return nullcontext()
+    """Compute in bfloat16 where the hardware has it; emulated, it is slower than single precision.
+
+    It has the range of single precision, so gradients need no scaling.
+    """
+    if device.type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        capabilities = torch.cpu.get_capabilities() if device.type == "cpu" else {}
+        native = bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
+    return torch.autocast(device.type, torch.bfloat16) if native else nullcontext()
+
+
+def to_device(values: NDArray[Any], device: torch.device) -> torch.Tensor:
+    """Copy an array to the device, without waiting for a GPU to finish its earlier work."""
+    tensor = torch.from_numpy(values)
+    if device.type == "cuda":
+        return tensor.pin_memory().to(device, non_blocking=True)
+    return tensor.to(device)
+
+
+def memory_format(device: torch.device) -> torch.memory_format:
+    """Return the fastest layout for convolutions that is right on the device.
+
+    On MPS, some versions of torch compute BatchNorm's gradients wrongly with channels last.
+    """
+    return torch.contiguous_format if device.type == "mps" else torch.channels_last

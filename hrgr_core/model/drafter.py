@@ -6,15 +6,16 @@ from pathlib import Path
 
 from torch import Tensor
 
-from hrgr_core.drafts import Draft, DraftSentence, DraftWarning, EvidenceMap, WarningKind
+from hrgr_core.drafts import Draft, DraftWarning, EvidenceMap, Region, WarningKind
 from hrgr_core.errors import HrgrError
 from hrgr_core.model.action_space import ActionSpace
 from hrgr_core.model.agent import study_maps
 from hrgr_core.model.bundle import Model
 from hrgr_core.model.conditioning import Conditioning, conditioning_for
 from hrgr_core.model.decoding import write_reports
-from hrgr_core.model.examination import Examination, Examiner
-from hrgr_core.model.sentences import draft_sentences, template_chances
+from hrgr_core.model.examination import Examination, evidence_maps
+from hrgr_core.model.manifest import GRAVE
+from hrgr_core.model.sentences import draft_sentences, question, template_chances
 from hrgr_core.model.trajectory import Trajectory
 from hrgr_core.templates.library import TemplateLibrary
 from hrgr_core.templates.twins import in_language
@@ -25,7 +26,7 @@ from hrgr_core.translation import mark, tr
 class Drafter:
     def __init__(self, model: Model, cache: Path | None = None) -> None:
         self.model = model
-        self.examiner = Examiner(model.image, cache)
+        self.examiner = model.examiner(cache)
         self._action_space = model.action_space
         self._other_libraries: dict[str, TemplateLibrary] = {}
 
@@ -60,68 +61,79 @@ class Drafter:
         findings: Collection[str] | None = None,
         language: Language | None = None,
     ) -> Draft:
-        manifest, action_space = (
-            self.model.manifest,
-            self._action_space_in(language or self.language),
-        )
-        names, settings = action_space.findings, manifest.settings.agent
+        """Draft a study that has been examined."""
+        manifest, space = self.model.manifest, self._action_space_in(language or self.language)
+        names, settings = space.findings, manifest.settings.agent
         self._check_names(findings or ())
-        if examination.features is None or examination.probabilities is None:
-            return Draft(
-                manifest.version,
-                not_assessed=names,
-                views=examination.views,
-                warnings=examination.warnings,
-                language=action_space.language.code,
-            )
-        probabilities = examination.probabilities.tolist()
+        draft = Draft(
+            manifest.version,
+            not_assessed=names,
+            views=examination.views,
+            warnings=examination.warnings,
+            language=space.language.code,
+            orientations=examination.orientations,
+        )
+        if not examination.used:
+            return draft
         conditioning = conditioning_for(
             manifest.findings,
-            probabilities,
+            examination.probabilities,
             conditioned=settings.conditioned,
             findings=None if findings is None else set(findings),
+            has_frontal_view=bool(examination.frontal),
         )
-        maps = study_maps(examination.features.maps, settings.grid)
-        if conditioning.wanted is None and action_space.is_foreign:
-            conditioning = replace(
-                conditioning, wanted=self._stated_in_own_language(maps, conditioning)
-            )
-        trajectory = self._decide(action_space, maps, conditioning)
+        maps = study_maps(examination.features, settings.grid).to(self.model.device)
+        if conditioning.wanted is None and space.is_foreign:
+            wanted = self._stated_in_own_language(maps, conditioning)
+            conditioning = replace(conditioning, wanted=wanted)
+        trajectory = self._decide(space, maps, conditioning)
+        # The map of a finding that the model does not see, though a reader does, shows nothing.
+        seen = conditioning.not_ruled_out | conditioning.likely.difference(manifest.not_assessed)
+        regions = self._regions(examination, seen)
         sentences = draft_sentences(
             trajectory,
             conditioning,
-            action_space,
+            space,
             set(manifest.not_assessed),
+            regions,
             by_anatomy=settings.by_anatomy,
         )
-        stated = {
-            f for sentence in sentences for f in action_space.language.read(sentence.text).stated
-        }
+        stated = {f for sentence in sentences for f in space.language.read(sentence.text).stated}
+        # A grave finding that no template could state is asked about too, and so never lost.
+        unsettled = conditioning.suspected | (conditioning.wanted or set())
+        asked = [f for f in GRAVE if f in (conditioning.not_ruled_out & unsettled) - stated]
         missing = [name for name in names if name in (conditioning.wanted or set()) - stated]
-        return Draft(
-            manifest.version,
+        probabilities = zip(names, examination.probabilities, strict=True)
+        return replace(
+            draft,
             sentences=tuple(sentences),
-            probabilities={name: round(p, 4) for name, p in zip(names, probabilities, strict=True)},
+            probabilities={name: round(probability, 4) for name, probability in probabilities},
             likely=tuple(name for name in names if name in conditioning.likely),
             described=tuple(name for name in names if name in stated),
             not_assessed=manifest.not_assessed,
-            views=examination.views,
-            warnings=(*examination.warnings, *_on_text(sentences, missing, manifest.not_assessed)),
-            language=action_space.language.code,
-            template_chances=template_chances(trajectory, action_space),
+            warnings=(*examination.warnings, *_on_text(missing, manifest.not_assessed)),
+            template_chances=template_chances(trajectory, space),
+            questions=tuple(question(f, sentences, space.library, regions.get(f)) for f in asked),
+            regions=tuple(region for f, region in regions.items() if f in stated or f in asked),
+            cardiothoracic_ratio=examination.ratio,
         )
 
     def evidence(
         self, images: Sequence[Path], findings: Collection[str]
     ) -> list[EvidenceMap | None]:
-        """For each image, where the model looked for these findings; None for one not used."""
+        """Return each image's map of these findings; None for an image that was not used."""
         self._check_names(findings)
         examination, names = self.examiner.examine(images), self._action_space.findings
-        if examination.features is None or not findings:
+        if not (examination.used and findings):
             return [None] * len(images)
-        maps = self.model.image.evidence(examination.features, list(map(names.index, findings)))
-        by_position = dict(zip(examination.used, maps.tolist(), strict=True))
-        return [by_position.get(position) for position in range(len(images))]
+        return evidence_maps(examination, [names.index(name) for name in findings])
+
+    def _regions(self, examination: Examination, findings: Collection[str]) -> dict[str, Region]:
+        records = enumerate(self.model.manifest.findings)
+        found = (
+            self.examiner.region(examination, *pair) for pair in records if pair[1].name in findings
+        )
+        return {region.finding: region for region in found if region}
 
     def _action_space_in(self, language: Language) -> ActionSpace:
         if language.code == self.language.code:
@@ -141,8 +153,8 @@ class Drafter:
     def _stated_in_own_language(self, maps: Tensor, conditioning: Conditioning) -> frozenset[str]:
         """An agent that is told no findings may bring one up through its generator alone."""
         own = self._action_space_in(self.model.action_space.language)
-        moves = self._decide(own, maps, conditioning).actions
-        return frozenset().union(*(own.language.read(move.text).stated for move in moves))
+        actions = self._decide(own, maps, conditioning).actions
+        return frozenset().union(*(own.language.read(each.text).stated for each in actions))
 
     def _check_names(self, findings: Collection[str]) -> None:
         names = self._action_space.findings
@@ -151,19 +163,10 @@ class Drafter:
             raise HrgrError(message.format(unknown[0], ", ".join(names)))
 
 
-def _on_text(
-    sentences: Sequence[DraftSentence], missing: Sequence[str], not_assessed: Sequence[str]
-) -> list[DraftWarning]:
-    guessed = [
-        s.text[g.start : g.end].lower() for s in sentences for g in s.guesses if g.end > g.start
-    ]
+def _on_text(missing: Sequence[str], not_assessed: Sequence[str]) -> list[DraftWarning]:
+    left_out = mark("No template describes, so the draft leaves out: {}.")
     lists = (
-        (
-            WarningKind.NOT_DESCRIBED,
-            mark("No template describes, so the draft leaves out: {}."),
-            missing,
-        ),
-        (WarningKind.GUESSED, mark("These words are guesses: {}."), list(dict.fromkeys(guessed))),
+        (WarningKind.NOT_DESCRIBED, left_out, missing),
         (WarningKind.NOT_ASSESSED, mark("The model cannot assess: {}."), not_assessed),
     )
     return [

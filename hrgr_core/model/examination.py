@@ -1,59 +1,120 @@
 """What the model makes of a study's images, before it writes anything."""
 
+import math
+from abc import ABC, abstractmethod
 from collections import OrderedDict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+import numpy as np
 import torch
 from torch import Tensor
+from torch.nn import functional
 
-from hrgr_core.drafts import DraftWarning, WarningKind
+from hrgr_core.drafts import (
+    CardiothoracicRatio,
+    DraftWarning,
+    EvidenceMap,
+    Region,
+    WarningKind,
+)
 from hrgr_core.errors import FileError
 from hrgr_core.imaging.header import ImageHeader
-from hrgr_core.imaging.model_input import to_model_input
+from hrgr_core.imaging.model_input import Placement, model_input
+from hrgr_core.imaging.orientation import Orientation
+from hrgr_core.imaging.radiograph import Radiograph
 from hrgr_core.imaging.reading import read_image
-from hrgr_core.imaging.views import View
+from hrgr_core.imaging.views import ImageKind, View
+from hrgr_core.model.anatomy import Anatomy
 from hrgr_core.model.feature_cache import FeatureCache
-from hrgr_core.model.format1 import ImageModel, ViewFeatures
-from hrgr_core.model.manifest import MIN_AGE
+from hrgr_core.model.image_model import ImageModel, pooled, study_logits
+from hrgr_core.model.input_check import InputCheck
+from hrgr_core.model.manifest import MIN_AGE, FindingRecord
+from hrgr_core.model.places import locate, smoothed
 from hrgr_core.stored_files import check_unchanged, is_stored
 from hrgr_core.translation import mark
 
 _IMAGES_REMEMBERED = 64
+_EVIDENCE_SIDE = 64
+_WITHOUT_SIDES = ("cardiomegaly",)
+
+
+@dataclass(frozen=True)
+class SeenImage:
+    """What the model makes of one image by itself."""
+
+    header: ImageHeader
+    view: View | None = None
+    """None for an image that the model does not use."""
+    placement: Placement = field(default_factory=Placement)
+    correction: Orientation = field(default_factory=Orientation)
+    """How the input check turned it, beyond what its header asked for."""
+    looks_ap: bool = False
+    features: Tensor = field(default_factory=lambda: torch.empty(0))
+    """(256, h, w), in half precision."""
+    maps: Tensor = field(default_factory=lambda: torch.empty(0))
+    """(findings, rows, columns), in logits."""
+    anatomy: Anatomy | None = None
+
+    @property
+    def is_erect_pa(self) -> bool:
+        """Whether the heart appears at its true size, as far as the header and pixels tell."""
+        header = self.header
+        is_ap = header.projection == "AP" or (self.looks_ap and header.projection != "PA")
+        return not (is_ap or header.portable or header.erect is False)
 
 
 @dataclass(frozen=True)
 class Examination:
     views: tuple[View, ...]
+    orientations: tuple[Orientation, ...]
     warnings: tuple[DraftWarning, ...]
-    features: ViewFeatures | None = None
-    """Of the chest views; None where the model declines the study."""
-    probabilities: Tensor | None = None
-    used: tuple[int, ...] = ()
-    """The positions of those views among the images."""
+    used: dict[int, SeenImage] = field(default_factory=dict)
+    """The chest views, by their position among the images. Empty where the model declines."""
+    probabilities: tuple[float, ...] = ()
+    ratio: CardiothoracicRatio | None = None
+
+    @property
+    def features(self) -> Tensor:
+        """(views, 256, h, w)."""
+        return torch.stack([image.features for image in self.used.values()]).float()
+
+    @property
+    def frontal(self) -> dict[int, SeenImage]:
+        return {at: image for at, image in self.used.items() if image.view != View.LATERAL}
 
 
-@dataclass(frozen=True)
-class _Seen:
-    header: ImageHeader
-    features: ViewFeatures
-    view: View | None
+class Examiner(ABC):
+    """Reads a study's files, and remembers them so that redrafting decodes nothing."""
 
+    def __init__(self) -> None:
+        self._remembered: OrderedDict[tuple[object, ...], SeenImage] = OrderedDict()
 
-class Examiner:
-    def __init__(self, model: ImageModel, cache: Path | None = None) -> None:
-        self._model = model
-        self._cache = FeatureCache(model, cache)
-        # Redrafting a study then decodes nothing.
-        self._remembered: OrderedDict[tuple[object, ...], _Seen] = OrderedDict()
+    @abstractmethod
+    def see(self, radiograph: Radiograph) -> SeenImage:
+        """Run the model on one image."""
+
+    @abstractmethod
+    def probabilities(self, images: Sequence[SeenImage], ratio: float | None) -> Tensor:
+        """Return the calibrated probability of each finding, given a study's chest views."""
+
+    def region(
+        self, examination: Examination, finding: int, record: FindingRecord
+    ) -> Region | None:
+        """Return where a finding shows, if the model can place it."""
+        return None
 
     @torch.no_grad()
     def examine(self, images: Sequence[Path]) -> Examination:
-        results = self._see(images)
-        seen = [result for result in results if isinstance(result, _Seen)]
-        chests = [each for each in seen if each.view is not None]
-        views = tuple((r.view if isinstance(r, _Seen) else None) or View.UNKNOWN for r in results)
+        """Check the images, and score the findings on those that are chest views."""
+        results = [self._recall_or_see(path) for path in images]
+        seen = [result for result in results if isinstance(result, SeenImage)]
+        used = {at: r for at, r in enumerate(results) if isinstance(r, SeenImage) and r.view}
+        views = tuple(
+            (used[at].view if at in used else None) or View.UNKNOWN for at in range(len(images))
+        )
+        orientations = tuple(map(_orientation_to_show, results))
         lacking = mark("The draft lacks an image: {}.")
         warnings = [
             DraftWarning(WarningKind.UNREADABLE_IMAGE, lacking.format(_in_words(result)))
@@ -67,47 +128,128 @@ class Examiner:
             message = mark(
                 "No draft: the model was trained on adults, and the patient is under {}."
             ).format(MIN_AGE)
-            return Examination(views, (*warnings, DraftWarning(WarningKind.CHILD, message)))
-        warnings += _on_views(seen, chests)
-        if not chests:
-            return Examination(views, tuple(warnings))
-        features = self._model.together([each.features for each in chests])
-        probabilities = self._model.probabilities(self._model.logits(features))
-        used = tuple(i for i, r in enumerate(results) if isinstance(r, _Seen) and r.view)
-        return Examination(views, tuple(warnings), features, probabilities, used)
+            warnings.append(DraftWarning(WarningKind.CHILD, message))
+            return Examination(views, orientations, tuple(warnings))
+        examination = Examination(views, orientations, (*warnings, *_on_views(seen)), used)
+        if not used:
+            return examination
+        ratio = _cardiothoracic_ratio(examination.frontal)
+        probabilities = self.probabilities([*used.values()], ratio.ratio if ratio else None)
+        return replace(examination, probabilities=tuple(probabilities.tolist()), ratio=ratio)
 
-    def _see(self, images: Sequence[Path]) -> list[_Seen | FileError]:
-        keys = [_identity(path) for path in images]
-        results: dict[tuple[object, ...], _Seen | FileError] = {}
-        headers, pictures = {}, []
-        for key, path in dict(zip(keys, images, strict=True)).items():
-            if key in self._remembered:
-                results[key] = self._remembered.pop(key)
-                continue
+    def _recall_or_see(self, path: Path) -> SeenImage | FileError:
+        key = _identity(path)
+        if key not in self._remembered:
             try:
                 check_unchanged(path)
                 radiograph = read_image(path)
             except FileError as error:
-                results[key] = error
-            else:
-                headers[key] = radiograph.header
-                pictures.append(to_model_input(radiograph.bone_white()))
-        for key, features in zip(headers, self._cache.features(pictures), strict=True):
-            (view,) = self._model.gate(self._model.together([features]))
-            results[key] = _Seen(headers[key], features, view)
-        self._remembered.update({k: r for k, r in results.items() if isinstance(r, _Seen)})
-        while len(self._remembered) > _IMAGES_REMEMBERED:
-            self._remembered.popitem(last=False)
-        return [results[key] for key in keys]
+                return error
+            is_ordinary = radiograph.header.kind == ImageKind.ORDINARY
+            seen = self.see(radiograph) if is_ordinary else SeenImage(radiograph.header)
+            self._remembered[key] = seen
+            if len(self._remembered) > _IMAGES_REMEMBERED:
+                self._remembered.popitem(last=False)
+        self._remembered.move_to_end(key)
+        return self._remembered[key]
+
+
+class MapExaminer(Examiner):
+    """Examines with the input check and the image model."""
+
+    def __init__(self, model: ImageModel, check: InputCheck, cache: Path | None = None) -> None:
+        super().__init__()
+        self._model = model
+        self._check = check
+        self._cache = FeatureCache(model, cache)
+
+    def see(self, radiograph: Radiograph) -> SeenImage:
+        model = self._model
+        picture, placement = model_input(radiograph, model.side)
+        checked = self._check.check(picture)
+        if checked.view is None:
+            return SeenImage(radiograph.header)
+        features = self._cache.features(np.ascontiguousarray(checked.orientation.apply(picture)))
+        has_anatomy = model.has_anatomy and checked.view != View.LATERAL
+        return SeenImage(
+            radiograph.header,
+            checked.view,
+            placement.turned(checked.orientation),
+            checked.orientation,
+            checked.looks_ap,
+            features.maps[0],
+            model.finding_head(features.maps.to(model.device).float())[0].cpu(),
+            Anatomy.from_masks(features.masks[0]) if has_anatomy else None,
+        )
+
+    def probabilities(self, images: Sequence[SeenImage], ratio: float | None) -> Tensor:
+        by_view = pooled(torch.stack([image.maps for image in images]))
+        logits = study_logits(by_view, [image.view or View.UNKNOWN for image in images])
+        return self._model.calibrated(logits.to(self._model.device), ratio).sigmoid()
+
+    def region(
+        self, examination: Examination, finding: int, record: FindingRecord
+    ) -> Region | None:
+        """Return where a finding shows, on the frontal view that shows it most."""
+        frontal = examination.frontal
+        if not (frontal and record.has_places):
+            return None
+        at = max(frontal, key=lambda position: float(pooled(frontal[position].maps[finding])))
+        image = frontal[at]
+        anatomy = None if record.name in _WITHOUT_SIDES else image.anatomy
+        calibrated = math.log(record.threshold / (1 - record.threshold))
+        stated_from = (calibrated - self._model.intercept[finding]) / self._model.slope[finding]
+        place = locate(image.maps[finding], anatomy, float(stated_from))
+        corners = (image.placement.to_stored(*corner) for corner in (place.box[:2], place.box[2:]))
+        (left, right), (top, bottom) = (sorted(axis) for axis in zip(*corners, strict=True))
+        x, y = image.placement.to_stored(*place.peak)
+        # A film that looks mirrored may be dextrocardia, so which side is which is not known.
+        side = None if image.correction.mirrored and place.side != "bilateral" else place.side
+        box = (round(left, 4), round(top, 4), round(right, 4), round(bottom, 4))
+        return Region(record.name, at, round(x, 4), round(y, 4), box, side, place.zone)
+
+
+def evidence_maps(examination: Examination, findings: Collection[int]) -> list[EvidenceMap | None]:
+    """Return each image's map of the findings, as a share of the study's peak; None if not used."""
+    steps = (np.arange(_EVIDENCE_SIDE) + 0.5) / _EVIDENCE_SIDE
+    stored = {}
+    for at, image in examination.used.items():
+        probabilities = torch.stack([smoothed(image.maps[f]).sigmoid() for f in findings])
+        grid = torch.tensor([[image.placement.to_picture(x, y) for x in steps] for y in steps])
+        stored[at] = functional.grid_sample(
+            probabilities[None], grid[None].float() * 2 - 1, align_corners=False
+        )[0]
+    peaks = torch.stack([*stored.values()]).amax((0, 2, 3)).clamp(min=1e-9)[:, None, None]
+    return [
+        (stored[at] / peaks).amax(0).double().round(decimals=3).tolist() if at in stored else None
+        for at in range(len(examination.views))
+    ]
+
+
+def _cardiothoracic_ratio(frontal: dict[int, SeenImage]) -> CardiothoracicRatio | None:
+    for at, image in frontal.items():
+        if image.is_erect_pa and image.anatomy and (ratio := image.anatomy.cardiothoracic_ratio):
+            to_stored = image.placement.to_stored
+            heart, thorax = ((to_stored(*a), to_stored(*b)) for a, b in image.anatomy.widths)
+            return CardiothoracicRatio(round(ratio, 3), at, heart, thorax)
+    return None
+
+
+def _orientation_to_show(result: SeenImage | FileError) -> Orientation:
+    """Return the turn by header and pixels. Only a header may mirror what the reader sees."""
+    if isinstance(result, FileError):
+        return Orientation()
+    by_header = result.header.orientation or Orientation()
+    return by_header.then(Orientation(result.correction.quarter_turns))
 
 
 def _in_words(error: FileError) -> str:
-    """The name of a workspace's copy is a hash, which tells a reader nothing."""
+    """Word the error without the name of a workspace's copy, a hash that tells a reader nothing."""
     return error.cause if is_stored(error.path) else str(error)
 
 
 def _identity(path: Path) -> tuple[object, ...]:
-    """Changes when the file does, so that one patient's features never stand for another's."""
+    """Return a key that changes with the file, so no patient's features stand for another's."""
     try:
         status = path.stat()
     except OSError:
@@ -115,20 +257,39 @@ def _identity(path: Path) -> tuple[object, ...]:
     return (path.absolute(), status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
 
 
-def _on_views(seen: Sequence[_Seen], chests: Sequence[_Seen]) -> list[DraftWarning]:
+def _on_views(seen: Sequence[SeenImage]) -> list[DraftWarning]:
+    ordinary = [each for each in seen if each.header.kind == ImageKind.ORDINARY]
+    chests = [each for each in ordinary if each.view]
     found = {}
-    if seen and not chests:
+    if seen and not ordinary:
+        found[WarningKind.NOT_FOR_READING] = mark(
+            "No draft: the study has only raw or dual-energy images, which the model cannot read."
+        )
+    elif len(ordinary) < len(seen):
+        found[WarningKind.NOT_FOR_READING] = mark(
+            "The draft leaves out {} of the {} images, for being raw or dual-energy images."
+        ).format(len(seen) - len(ordinary), len(seen))
+    if ordinary and not chests:
         found[WarningKind.NOT_CHEST] = mark("No draft: this does not look like a chest radiograph.")
-    elif len(chests) < len(seen):
+    elif len(chests) < len(ordinary):
         found[WarningKind.NOT_CHEST] = mark(
             "The draft leaves out {} of the {} images, for not looking like a chest radiograph."
-        ).format(len(seen) - len(chests), len(seen))
+        ).format(len(ordinary) - len(chests), len(seen))
     if chests and all(each.view == View.LATERAL for each in chests):
         found[WarningKind.NO_FRONTAL_VIEW] = mark(
-            "There is no frontal view, so expect more misses."
+            "There is no frontal view, so the model rules out no grave finding."
         )
-    if any(each.header.projection == "AP" or each.header.portable for each in chests):
+    if any(each.view != View.LATERAL and not each.is_erect_pa for each in chests):
         found[WarningKind.AP_OR_PORTABLE] = mark(
-            "AP or portable film: the heart looks larger than it is, and the model has seen few."
+            "AP or portable film: the heart looks larger than it is, so it was not measured."
+        )
+    if any(each.correction.quarter_turns for each in chests):
+        found[WarningKind.TURNED] = mark(
+            "An image was stored sideways or upside down, and has been turned upright."
+        )
+    if any(each.correction.mirrored for each in chests):
+        found[WarningKind.LOOKS_MIRRORED] = mark(
+            "The film looks mirrored, or this is dextrocardia. Check its side marker; the draft "
+            "names no side."
         )
     return [DraftWarning(kind, message) for kind, message in found.items()]

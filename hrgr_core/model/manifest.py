@@ -9,7 +9,7 @@ from hrgr_core.errors import FileError, unreadable
 from hrgr_core.model.settings import Settings, TuningSettings
 from hrgr_core.translation import tr
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "model.json"
 IMAGE = "image.safetensors"
 AGENT = "agent.safetensors"
@@ -18,6 +18,8 @@ TEMPLATES = "templates.json"
 FREQUENCIES = "frequencies.json"
 CARD = "CARD.md"
 
+GRAVE = ("pneumothorax", "mass", "edema", "opacity", "effusion")
+"""The findings that a draft denies only where a second, sensitive threshold rules them out."""
 MIN_AGE = 18
 # What a finding must reach on val to count as assessed.
 MIN_POSITIVES = 8
@@ -36,6 +38,10 @@ class FindingRecord:
     auc: float | None
     precision: float
     recall: float
+    rule_out: float | None = None
+    """Of a grave finding: between this probability and `threshold`, the finding is open."""
+    has_places: bool = False
+    """Radiologists' outlines taught its map, so that a draft may say where it is."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -15,27 +15,44 @@ _Count = Annotated[int, Meta(ge=0)]
 _Positive = Annotated[int, Meta(ge=1)]
 _Share = Annotated[float, Meta(ge=0, le=1)]
 _Weight = Annotated[float, Meta(ge=0)]
-_Sizes = Annotated[tuple[Annotated[int, Meta(ge=64, le=256)], ...], Meta(min_length=1)]
+_Sizes = Annotated[tuple[Annotated[int, Meta(ge=64, le=1024)], ...], Meta(min_length=1)]
 
 
 @dataclass(frozen=True)
 class EncoderSettings:
     backbone: str = "resnet18"
+    """An architecture of timm."""
     weights: str = "timm/resnet18.a1_in1k"
-    """`torchvision`, `random`, a safetensors file, or a repository on huggingface.co."""
+    """`torchvision`, `random`, a safetensors file, its folder, or a model on huggingface.co."""
+    frozen: bool = False
+    """The backbone stays as it came, and only the layers above it learn."""
     labels: LabelSource = "auto"
     """Where the findings come from; `auto` prefers the collection's codes."""
-    epoch_sizes: _Sizes = (128,) * 4 + (160,) * 4 + (192,) * 3 + (224,) * 2
+    epoch_sizes: _Sizes = (128,) * 4 + (160,) * 4 + (192,) * 3 + (256,) * 2
     """The side of the images in each epoch: the early epochs learn as much from small ones."""
-    frozen_stages: _Count = 1
+    thrifty_above: _Positive = 160
+    """Epochs at a larger side skip small films without outlines, and half of the laterals."""
     optimizer: Literal["adamw_one_cycle", "sgd_steps"] = "adamw_one_cycle"
-    learning_rate: _Weight = 1.5e-3
+    learning_rate: _Weight = 1e-3
+    backbone_rates: tuple[_Weight, _Weight] = (0.3, 1.0)
+    """The shares of the learning rate that the backbone's first and last layers get."""
     weight_decay: _Weight = 0.05
-    batch_size: _Positive = 16
-    average_decay: _Share = 0.995
+    drop_path: _Share = 0.0
+    batch_size: _Positive = 32
+    average_decay: _Share = 0.998
     """The kept weights are a moving average of the trained ones; 0 turns that off."""
-    kept_laterals: _Share = 1.0
-    """The chance that a study's lateral film is shown beside its frontal one, in each epoch."""
+    planted_lesions: _Share = 0.1
+    """The chance that a frontal film without a nodule or mass is shown with a synthetic one."""
+
+
+@dataclass(frozen=True)
+class InputCheckSettings:
+    weights: str = "starter"
+    """Where its ResNet-18 starts: from the starter's input check, or as `encoder.weights`."""
+    side: Annotated[int, Meta(ge=64, multiple_of=64)] = 128
+    steps: _Positive = 400
+    batch_size: _Positive = 32
+    learning_rate: _Weight = 1e-3
 
 
 @dataclass(frozen=True)
@@ -125,6 +142,7 @@ class Settings:
     language: str = "en"
     seed: _Count = 0
     encoder: EncoderSettings = EncoderSettings()
+    input_check: InputCheckSettings = InputCheckSettings()
     templates: TemplateSettings = TemplateSettings()
     agent: AgentSettings = AgentSettings()
     cross_entropy: CrossEntropySettings = CrossEntropySettings()
@@ -145,22 +163,42 @@ def for_language(settings: Settings, language: str) -> Settings:
     return replace(settings, language=language, agent=agent)
 
 
-# A lateral film costs as much as a frontal one, and teaches less.
-_THRIFTY_ENCODER = EncoderSettings(kept_laterals=0.6)
-
 PRESETS = {
-    "standard": Settings(encoder=_THRIFTY_ENCODER),
-    "starter": Settings(encoder=_THRIFTY_ENCODER, templates=TemplateSettings(source="stock")),
+    "standard": Settings(),
+    "starter": Settings(
+        encoder=EncoderSettings(
+            backbone="tf_efficientnetv2_s",
+            weights="timm/tf_efficientnetv2_s.in21k_ft_in1k",
+            epoch_sizes=(256,) * 6 + (320,) * 4 + (384,) * 8,
+            thrifty_above=320,
+            drop_path=0.2,
+            batch_size=64,
+        ),
+        input_check=InputCheckSettings("timm/resnet18.a1_in1k", steps=1500, batch_size=128),
+        templates=TemplateSettings(source="stock"),
+    ),
+    "foundation": Settings(
+        encoder=EncoderSettings(
+            backbone="vit_base_patch14_dinov2",
+            weights="microsoft/rad-dino",
+            frozen=True,
+            epoch_sizes=(518,) * 6,
+            backbone_rates=(0.005, 0.05),
+        ),
+    ),
     "paper": Settings(
         encoder=EncoderSettings(
             backbone="densenet121",
             weights="torchvision",
             epoch_sizes=(256,) * 30,
-            frozen_stages=0,
             optimizer="sgd_steps",
             learning_rate=0.1,
+            thrifty_above=256,
+            backbone_rates=(1.0, 1.0),
             weight_decay=1e-4,
+            batch_size=16,
             average_decay=0.0,
+            planted_lesions=0.0,
         ),
         templates=TemplateSettings(source="mined", min_frequency=100),
         agent=AgentSettings(

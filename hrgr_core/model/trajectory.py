@@ -46,7 +46,7 @@ class LogProbabilities(NamedTuple):
     decisions: Tensor
     """(reports, sentences + 1): of going on and of the action, then of stopping; 0 as padding."""
     words: Tensor
-    """(generated sentences, words), in the order of the reports and their moves; 0 as padding."""
+    """(generated sentences, words), in the order of the reports and their actions; 0 as padding."""
 
 
 def log_probabilities(
@@ -60,11 +60,13 @@ def log_probabilities(
     def tensor(values: Sequence[object]) -> Tensor:
         return torch.tensor(values, device=maps.device)
 
-    actions = tensor([[move.index for move in row] for row in table])
+    actions = tensor([[action.index for action in row] for row in table])
     wanted = tensor([action_space.indicator(t.wanted) for t in trajectories])
-    remaining = tensor([[action_space.indicator(move.remaining) for move in row] for row in table])
-    allowed = tensor([[move.allowed or anything for move in row] for row in table])
-    could_stop = tensor([[move.could_stop for move in row] for row in table])
+    remaining = tensor(
+        [[action_space.indicator(action.remaining) for action in row] for row in table]
+    )
+    allowed = tensor([[action.allowed or anything for action in row] for row in table])
+    could_stop = tensor([[action.could_stop for action in row] for row in table])
     lengths = tensor([len(t.actions) for t in trajectories])[:, None]
     position = torch.arange(steps, device=maps.device)
     stops = (position == lengths) & tensor([t.chose_to_stop for t in trajectories])[:, None]
@@ -86,17 +88,17 @@ def log_probabilities(
     generated = [(r, s, m) for r, row in enumerate(table) for s, m in enumerate(row) if m.words]
     if not generated:
         return LogProbabilities(decisions, maps.new_zeros(0, 0))
-    reports, sentences, moves = zip(*generated, strict=True)
+    reports, sentences, taken = zip(*generated, strict=True)
     topics = torch.stack([choice.topic for choice in choices], 1)[reports, sentences]
-    words = _of_words(agent, action_space.vocabulary, state.image[list(reports)], topics, moves)
+    words = _of_words(agent, action_space.vocabulary, state.image[list(reports)], topics, taken)
     return LogProbabilities(decisions, words)
 
 
 def _of_words(
-    agent: HrgrAgent, vocabulary: Vocabulary, image: Tensor, topics: Tensor, moves: Sequence[Action]
+    agent: HrgrAgent, vocabulary: Vocabulary, image: Tensor, topics: Tensor, taken: Sequence[Action]
 ) -> Tensor:
-    longest = max(len(move.words) for move in moves)
-    padded = [[*move.words, *[-1] * (longest - len(move.words))] for move in moves]
+    longest = max(len(action.words) for action in taken)
+    padded = [[*action.words, *[-1] * (longest - len(action.words))] for action in taken]
     words = torch.tensor(padded, device=image.device)
     is_word, words = words >= 0, words.clamp(min=BOUNDARY)
     previous = functional.pad(words, (1, -1), value=BOUNDARY)
@@ -105,7 +107,7 @@ def _of_words(
         state = agent.generator(state, previous[:, position])
         hidden.append(state.hidden)
     logits = agent.generator.logits(torch.stack(hidden, 1))
-    if any(sampled := [move.allowed is not None for move in moves]):
+    if any(sampled := [action.allowed is not None for action in taken]):
         were_sampled = torch.tensor(sampled, device=image.device)[:, None, None]
         contexts = functional.pad(words, (CONTEXT, -1), value=BOUNDARY).unfold(1, CONTEXT, 1)
         allowed = vocabulary.may_follow(contexts) | ~is_word[..., None]

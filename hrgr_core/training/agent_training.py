@@ -18,7 +18,7 @@ from hrgr_core.progress import OnProgress, Progress
 from hrgr_core.templates.mining import build_library
 from hrgr_core.text.languages import language
 from hrgr_core.training.cross_entropy import imitation_loss, minimise
-from hrgr_core.training.demonstrations import Example, demonstrate, generator_lessons
+from hrgr_core.training.demonstrations import AgentExample, demonstrate, generator_lessons
 from hrgr_core.training.reinforce import train_reinforce
 from hrgr_core.training.run_folder import RunFolder
 from hrgr_core.training.validation import validation_scores
@@ -56,9 +56,9 @@ def build_action_space(
 
 def examples(
     studies: Sequence[ReportedStudy], action_space: ActionSpace, settings: Settings
-) -> list[Example]:
+) -> list[AgentExample]:
     return [
-        Example(
+        AgentExample(
             s.maps, s.report, demonstrate(s.report, action_space, settings.agent), s.conditioning
         )
         for s in studies

@@ -12,8 +12,6 @@ from hrgr_core.errors import FileError
 from hrgr_core.translation import tr
 from hrgr_core.whole_files import write_whole
 
-_SECONDS_BETWEEN_SAVES = 60
-
 
 class Checkpoint:
     """Holds the weights being trained, the optimiser, the step and the best weights so far."""
@@ -31,13 +29,13 @@ class Checkpoint:
             self._restore()
 
     def keep_if_best(self, module: nn.Module, score: float) -> None:
-        """Called once an epoch."""
+        """Keep the module's weights if this epoch's score is the best so far, or as good."""
         self.epochs_since_best += 1
-        if score > self.best_score or not self.best_weights:
+        if score >= self.best_score or not self.best_weights:
             self.best_score, self.epochs_since_best = score, 0
             self.best_weights = {k: v.detach().clone() for k, v in module.state_dict().items()}
 
-    def save_if_due(self, seconds: float = _SECONDS_BETWEEN_SAVES) -> None:
+    def save_if_due(self, seconds: float) -> None:
         if time.monotonic() - self._saved_at >= seconds:
             self.save()
 
@@ -61,9 +59,13 @@ class Checkpoint:
         self._modules.load_state_dict(_under(tensors, "model/"))
         self.best_weights = _under(tensors, "best/")
         optimizer = self._optimizer.state_dict()
+        parameters = [p for group in self._optimizer.param_groups for p in group["params"]]
         for key, value in _under(tensors, "optimizer/").items():
             index, name = key.split("/")
-            optimizer["state"].setdefault(int(index), {})[name] = value.clone()
+            if value.ndim:
+                # A fused optimiser walks memory, so a moment must be laid out as its weight is.
+                value = torch.empty_like(parameters[int(index)]).copy_(value)
+            optimizer["state"].setdefault(int(index), {})[name] = value
         self._optimizer.load_state_dict(optimizer)
         self.step = int(tensors["step"])
         self.epochs_since_best = int(tensors["epochs_since_best"])

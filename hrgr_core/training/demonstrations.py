@@ -15,7 +15,7 @@ from hrgr_core.text.languages import language_of
 
 
 @dataclass(frozen=True)
-class Example:
+class AgentExample:
     maps: Tensor
     """(locations, 256)."""
     report: str
@@ -78,14 +78,14 @@ def demonstrate(report: str, action_space: ActionSpace, settings: AgentSettings)
             steps.append((Action(GENERATE, "", frozenset()), sentence.findings))
             continue
         if isinstance(sentence, Template):
-            move = Action(action_space.action_of[sentence.id], sentence.text, frozenset())
+            action = Action(action_space.action_of[sentence.id], sentence.text, frozenset())
         else:
             words = action_space.vocabulary.encode(language.tokens(sentence))
-            move = Action(GENERATE, sentence, frozenset(), words)
-        steps.append((move, language.read(move.text).stated))
+            action = Action(GENERATE, sentence, frozenset(), words)
+        steps.append((action, language.read(action.text).stated))
     remaining = frozenset[str]().union(*(stated for _, stated in steps))
     trajectory = Trajectory(remaining, chose_to_stop=len(steps) == len(sentences))
-    for move, stated in steps:
-        trajectory.actions.append(replace(move, remaining=remaining))
+    for action, stated in steps:
+        trajectory.actions.append(replace(action, remaining=remaining))
         remaining -= stated
     return trajectory

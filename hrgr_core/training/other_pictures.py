@@ -1,74 +1,37 @@
-"""Made-up pictures that teach the gate what to decline, and what to put up with.
+"""Made-up pictures that teach the input check what to decline.
 
 A chest collection holds no legs or mammograms, so rough likenesses stand in for them.
 """
 
-import io
 from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFilter
 
-from hrgr_core.imaging.model_input import MODEL_SIDE, to_model_input
+from hrgr_core.imaging.model_input import Picture, film_box, to_picture
 
-Picture = NDArray[np.uint8]
+_SIDE = 192
 _Grey = NDArray[np.floating]
-_Y, _X = np.mgrid[-1 : 1 : MODEL_SIDE * 1j, -1 : 1 : MODEL_SIDE * 1j]
+_Y, _X = np.mgrid[-1 : 1 : _SIDE * 1j, -1 : 1 : _SIDE * 1j]
 
 
-def from_elsewhere(film: Picture, random: np.random.Generator) -> Picture:
-    """The same chest as another hospital might show it: framed, processed and marked otherwise."""
-    left, top, right, bottom = random.uniform(-0.13, 0.08, 4) * MODEL_SIDE
-    image = Image.fromarray(film).rotate(random.uniform(-10, 10), Image.Resampling.BICUBIC)
-    box = (int(left), int(top), int(MODEL_SIDE - right), int(MODEL_SIDE - bottom))
-    image = image.crop(box).resize(film.shape, Image.Resampling.BICUBIC)
-    if random.random() < 0.5:
-        image = image.transpose(Image.Transpose.FLIP_LEFT_RIGHT)
-    if random.random() < 0.5:
-        image = image.filter(
-            ImageFilter.UnsharpMask(random.uniform(1, 25), int(random.integers(120)))
-        )
-    elif random.random() < 0.4:
-        image = image.filter(ImageFilter.GaussianBlur(random.uniform(0.3, 1)))
-    draw = ImageDraw.Draw(image)
-    for _ in range(random.integers(4)):  # Wires and tubes.
-        x, y = random.uniform(-100, 200, 2)
-        arc = (x, y, x + random.uniform(50, 300), y + random.uniform(50, 300))
-        start, end = random.uniform(0, 360, 2)
-        draw.arc(arc, start, end, fill=int(random.integers(170, 256)))
-    for _ in range(random.integers(4)):  # Burned-in text.
-        text = "".join(random.choice(list("ABCDEFLPRSTU0123456789  "), random.integers(1, 14)))
-        corner = (random.choice([4, 170]) + random.uniform(0, 30), random.uniform(0, 245))
-        draw.text(corner, text, fill=255, font_size=random.integers(6, 13))
-    grey = (np.asarray(image) / 255) ** np.exp(random.uniform(-0.6, 0.6))
-    return _finished(grey + random.normal(0, random.uniform(0, 0.012), grey.shape))
-
-
-def not_a_chest(film: Picture, random: np.random.Generator) -> Picture:
-    """`film`, a real chest radiograph, lends its texture to some of the kinds."""
-    return _finished(_KINDS[random.integers(len(_KINDS))](film, random))
-
-
-def _finished(grey: _Grey) -> Picture:
-    stored = io.BytesIO()
-    Image.fromarray(to_model_input(grey.astype(np.float32))).save(stored, "JPEG", quality=95)
-    return np.asarray(Image.open(stored))
+def not_a_chest(film: Picture, side: int, random: np.random.Generator) -> Picture:
+    """Return a picture of something else, to some kinds of which the real `film` lends texture."""
+    small = np.asarray(Image.fromarray(film).resize((_SIDE, _SIDE), Image.Resampling.BILINEAR))
+    grey = _KINDS[random.integers(len(_KINDS))](small, random).astype(np.float32)
+    left, top, right, bottom = film_box(grey)
+    return to_picture(grey[top:bottom, left:right], side)
 
 
 def _negative(film: Picture, random: np.random.Generator) -> _Grey:
-    return 1 - (from_elsewhere(film, random) if random.random() < 0.5 else film) / 255
-
-
-def _turned(film: Picture, random: np.random.Generator) -> _Grey:
-    return np.rot90(film, int(random.integers(1, 4))) / 255
+    return 1 - film / 255
 
 
 def _detail(film: Picture, random: np.random.Generator) -> _Grey:
-    """A shoulder, a neck, or the upper abdomen."""
-    width, height = random.integers(50, 110, 2)
-    left = random.integers(MODEL_SIDE - width)
-    top = random.choice([0, MODEL_SIDE - height])
+    """Cut out a shoulder, a neck, or the upper abdomen."""
+    width, height = (random.uniform(0.2, 0.43, 2) * _SIDE).astype(int)
+    left, top = random.integers(_SIDE - width), random.choice([0, _SIDE - height])
     part = Image.fromarray(film[top : top + height, left : left + width])
     grey = np.asarray(part.resize(film.shape, Image.Resampling.BICUBIC)) / 255
     return np.asarray(grey + random.uniform(0, 0.03) * _clouds(random, 0.7))
@@ -88,7 +51,7 @@ def _limb(film: Picture, random: np.random.Generator) -> _Grey:
 
 
 def _rounded_organ(film: Picture, random: np.random.Generator) -> _Grey:
-    """A breast against one edge, or a skull or a CT slice in the middle."""
+    """Draw a breast against one edge, or a skull or a CT slice in the middle."""
     centre, width, height = random.choice([-1, 0, 1]), *random.uniform(0.6, 1.0, 2)
     radius = np.hypot((_X - centre) / (width * (1 + abs(centre) * 0.7)), _Y / height)
     inside = np.clip((1 - radius) * random.uniform(3, 30), 0, 1)
@@ -101,7 +64,7 @@ def _test_pattern(film: Picture, random: np.random.Generator) -> _Grey:
     image = Image.new("L", film.shape, int(random.integers(256)))
     draw = ImageDraw.Draw(image)
     for _ in range(random.integers(1, 40)):
-        x, y = random.integers(0, MODEL_SIDE, 2)
+        x, y = random.integers(0, _SIDE, 2)
         box = (x, y, x + random.integers(2, 120), y + random.integers(2, 120))
         shade = int(random.integers(256))
         (draw.rectangle if random.random() < 0.7 else draw.ellipse)(box, fill=shade)
@@ -112,26 +75,25 @@ def _test_pattern(film: Picture, random: np.random.Generator) -> _Grey:
 
 
 def _noise(film: Picture, random: np.random.Generator) -> _Grey:
-    """From snow to smooth clouds, and now and then nothing at all."""
+    """Draw anything from snow to smooth clouds, and now and then nothing at all."""
     return _clouds(random, random.uniform(0, 3)) * (random.random() > 0.1)
 
 
 def _clouds(random: np.random.Generator, smoothness: float) -> _Grey:
-    frequencies = np.hypot(np.fft.fftfreq(MODEL_SIDE)[:, None], np.fft.rfftfreq(MODEL_SIDE))
+    frequencies = np.hypot(np.fft.fftfreq(_SIDE)[:, None], np.fft.rfftfreq(_SIDE))
     spectrum = np.fft.rfft2(random.normal(size=_X.shape)) / (frequencies + 0.004) ** smoothness
     clouds = np.fft.irfft2(spectrum)
     return np.asarray((clouds - clouds.mean()) / clouds.std())
 
 
 def _softened(grey: _Grey, random: np.random.Generator) -> _Grey:
-    image = Image.fromarray(to_model_input(grey.astype(np.float32)))
+    image = Image.fromarray((grey.clip(0, 1.2) * 212).astype(np.uint8))
     return np.asarray(image.filter(ImageFilter.GaussianBlur(random.uniform(0.3, 1.5))), np.float32)
 
 
 _KINDS: tuple[Callable[[Picture, np.random.Generator], _Grey], ...] = (
     _negative,
     _negative,
-    _turned,
     _detail,
     _limb,
     _rounded_organ,

@@ -1,4 +1,4 @@
-"""The processes that `torchrun` starts, which share each batch. Without it, a team of one."""
+"""The processes that `torchrun` starts, which share each batch. Without it, a group of one."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 import torch
-from torch import distributed, nn
-from torch.nn.parallel import DistributedDataParallel
+from torch import Tensor, distributed
 
 # The others wait while the leader validates, and for the slowest to read a large collection.
 _PATIENCE = timedelta(hours=3)
@@ -34,9 +33,17 @@ class ProcessGroup:
         distributed.all_gather_object(values, value)
         return all(each == value for each in values)
 
-    def synchronised(self, network: nn.Module) -> nn.Module:
-        """Its gradients are the mean of all members'."""
-        return network if self.size == 1 else DistributedDataParallel(network)
+    def sum_gradients(self, parameters: Sequence[Tensor]) -> None:
+        """Give every process the sum of all their gradients."""
+        if self.size == 1:
+            return
+        # A process whose films had no masks has no gradient for the anatomy's layers.
+        own = [torch.zeros_like(p) if p.grad is None else p.grad for p in parameters]
+        total = torch.cat([gradient.flatten() for gradient in own])
+        distributed.all_reduce(total)
+        parts = torch.split(total, [gradient.numel() for gradient in own])
+        for parameter, gradient, part in zip(parameters, own, parts, strict=True):
+            parameter.grad = gradient.copy_(part.view(gradient.shape))
 
     @contextmanager
     def assembled(self, device: torch.device) -> Iterator[None]:

@@ -1,34 +1,37 @@
-"""The whole of training, from a collection to a model folder."""
+"""The whole of training, from collections to a model folder."""
 
-import tempfile
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import torch
 
 from hrgr_core.datasets.collection import Collection
 from hrgr_core.datasets.report_text import has_findings_in
 from hrgr_core.errors import FileError
-from hrgr_core.model.agent import study_maps
+from hrgr_core.imaging.views import View
+from hrgr_core.masking.allowlist import Allowlist
+from hrgr_core.model.anatomy import Anatomy
 from hrgr_core.model.bundle import Model, check_destination, load_model, save_model
 from hrgr_core.model.conditioning import conditioning_for
+from hrgr_core.model.encoders import resized
 from hrgr_core.model.feature_cache import FeatureCache
-from hrgr_core.model.format1 import ImageModel
+from hrgr_core.model.image_model import ImageModel
 from hrgr_core.model.manifest import FindingRecord, Manifest
 from hrgr_core.model.settings import Settings
 from hrgr_core.model.weights import fingerprint
 from hrgr_core.progress import OnProgress, Progress, ignore_progress
 from hrgr_core.text.languages import language
 from hrgr_core.training.agent_training import ReportedStudy, train_agent
-from hrgr_core.training.data import Corpus, CorpusStudy, load_corpus
-from hrgr_core.training.image_stages import (
-    add_gate,
-    add_probe,
-    calibrate,
-    pretrained_image_model,
-)
+from hrgr_core.training.calibration import calibrate, logits_of, observe
+from hrgr_core.training.data import PLANE_SIDE, Corpus, Example, load_corpus
+from hrgr_core.training.image_training import train_image_model
+from hrgr_core.training.input_check_training import train_input_check
 from hrgr_core.training.run_folder import RunFolder
+from hrgr_resources import STARTER_MODEL
+
+_MOST_BORROWED_MASKS = 400
 
 
 def train_model(
@@ -36,18 +39,19 @@ def train_model(
     out: Path,
     settings: Settings,
     *,
-    pretrain_on: Collection | None = None,
+    pretrain_on: Sequence[Collection] = (),
     images_from: Path | None = None,
     cache: Path | None = None,
     device: torch.device | None = None,
     on_progress: OnProgress = ignore_progress,
     site_words: Sequence[str] = (),
+    allowlist: Allowlist | None = None,
 ) -> Manifest:
-    """Called again after an interruption, it goes on from the last checkpoint.
+    """Train a model and save it. Called again after an interruption, it goes on where it stopped.
 
-    `pretrain_on` trains the encoder on another collection. `images_from` is a model whose encoder,
-    classifier and gate are kept as they are. `cache` keeps image features beyond this run.
-    The tokeniser keeps `site_words` whole.
+    The collections in `pretrain_on` teach the image model too. `images_from` is a model whose image
+    model and input check are kept as they are. `cache` keeps image features for later runs. The
+    tokeniser keeps `site_words` whole, and the agent learns no word that the `allowlist` lacks.
     """
     check_destination(out)
     device, tongue = device or torch.device("cpu"), language(settings.language)
@@ -56,32 +60,38 @@ def train_model(
             cause = f"no {split} study has both an image and findings in {tongue.code!r}"
             raise FileError(collection.path, cause)
     parent = load_model(images_from, device) if images_from else None
+    if parent:
+        kept = parent.manifest.settings
+        settings = replace(settings, encoder=kept.encoder, input_check=kept.input_check)
+    if images_from and parent and parent.manifest.format == 1:
+        cause = "its image model is of format 1, which still drafts but cannot be built on"
+        raise FileError(images_from, cause)
+    collections = [collection, *pretrain_on]
 
     with RunFolder(out) as run:
-
-        def load(source: Collection) -> Corpus:
-            with tempfile.TemporaryFile(dir=run.path) as scratch:
-                return load_corpus(source, tongue, settings.encoder.labels, scratch, on_progress)
-
-        corpus = load(collection)
-        credits = [collection.credit]
-        if parent:
-            image, records = parent.image, parent.manifest.findings
-            features = FeatureCache(image, cache or run.path)
-            settings = replace(settings, encoder=parent.manifest.settings.encoder)
-            credits.append(parent.manifest.credit)
+        corpus = _load(collections, settings, run, on_progress)
+        if parent and isinstance(parent.image, ImageModel):
+            image, input_check, records = parent.image, parent.input_check, parent.manifest.findings
         else:
-            source = load(pretrain_on) if pretrain_on else corpus
-            image = pretrained_image_model(source, settings, run, device, on_progress)
-            features = FeatureCache(image, cache or run.path)
-            add_gate(image, features, corpus, run, settings.seed, on_progress)
-            add_probe(image, features, corpus, on_progress)
-            records = calibrate(image, features, corpus)
-            credits.append(source.collection.credit)
+            digest = corpus.digest()
+            image = _train_image_model(corpus, digest, settings, run, device, on_progress)
+            input_check = train_input_check(
+                corpus,
+                settings.input_check,
+                seed=settings.seed,
+                device=device,
+                checkpoint_path=run.checkpoint(
+                    "check", settings.seed, settings.input_check, digest
+                ),
+                on_progress=on_progress,
+            )
+            labelled = [example for example in corpus.val if example.labels]
+            seen = observe(image, labelled, grid=1, on_progress=on_progress)
+            records = calibrate(image, labelled, seen, corpus.train)
 
         train, val = (
-            reported_studies(studies, image, features, records, settings, on_progress)
-            for studies in (corpus.train, corpus.val)
+            reported_studies(examples, image, records, settings, cache, allowlist, on_progress)
+            for examples in (corpus.train, corpus.val)
         )
         if not train or not val:
             raise FileError(collection.path, "too few of its images can be read to train on")
@@ -89,6 +99,7 @@ def train_model(
         trained = train_agent(
             train, val, names, settings, run, fingerprint(image), on_progress, site_words
         )
+        credits = [*(each.credit for each in collections), parent.manifest.credit if parent else ""]
         manifest = Manifest(
             parent=parent.manifest.version if parent else None,
             credit="\n\n".join(filter(None, dict.fromkeys(credits))),
@@ -99,40 +110,97 @@ def train_model(
             template_ids=trained.action_space.template_ids,
         )
         frequencies = trained.frequencies.to_json().encode()
-        model = Model(manifest, image, trained.agent, trained.action_space, frequencies)
+        model = Model(
+            manifest, image, trained.agent, trained.action_space, frequencies, input_check
+        )
         return save_model(model, out)
 
 
+def assist_training(
+    collections: Sequence[Collection], out: Path, settings: Settings, device: torch.device
+) -> None:
+    """Take a share of each of the image model's batches, as a further process of `torchrun`."""
+    run = RunFolder(out)
+    run.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+    corpus = _load(collections, settings, run, ignore_progress)
+    _train_image_model(corpus, corpus.digest(), settings, run, device, ignore_progress)
+
+
 def reported_studies(
-    studies: Sequence[CorpusStudy],
+    examples: Sequence[Example],
     image: ImageModel,
-    cache: FeatureCache,
     records: Sequence[FindingRecord],
     settings: Settings,
+    cache: Path | None = None,
+    allowlist: Allowlist | None = None,
     on_progress: OnProgress = ignore_progress,
 ) -> list[ReportedStudy]:
-    """Those with a findings section, as the agent sees them."""
-    tongue = language(settings.language)
-    studies = [study for study in studies if has_findings_in(tongue, study.source)]
+    """Return the first collection's studies that have findings, as the agent sees them."""
+    tongue, allowlist = language(settings.language), allowlist or Allowlist()
+    examples = [e for e in examples if not e.collection and has_findings_in(tongue, e.study)]
+    features = FeatureCache(image, cache) if cache else None
+    seen = observe(
+        image, examples, grid=settings.agent.grid, cache=features, on_progress=on_progress
+    )
     reported = []
-    for done, study in enumerate(studies, 1):
-        features = image.together(cache.features(list(study.pictures)))
-        probabilities = image.probabilities(image.logits(features)).tolist()
-        conditioning = conditioning_for(
-            records, probabilities, conditioned=settings.agent.conditioned
+    for example, observation in zip(examples, seen, strict=True):
+        logits = logits_of([example], [observation])[0].to(image.device)
+        probabilities = image.calibrated(logits, observation.ratio).sigmoid().tolist()
+        asked = conditioning_for(records, probabilities, conditioned=settings.agent.conditioned)
+        assert observation.maps is not None
+        reported.append(
+            ReportedStudy(observation.maps, allowlist.mask(example.study.findings), asked)
         )
-        maps = study_maps(features.maps, settings.agent.grid)
-        reported.append(ReportedStudy(maps, study.source.findings, conditioning))
-        on_progress(Progress(f"Encoding the {study.source.split} images", done, len(studies)))
     return reported
 
 
-def assist_pretraining(
-    collection: Collection, out: Path, settings: Settings, device: torch.device
-) -> None:
-    """Takes a share of each of the encoder's batches, and keeps nothing."""
-    run, tongue = RunFolder(out), language(settings.language)
-    run.path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryFile(dir=run.path.parent) as scratch:
-        corpus = load_corpus(collection, tongue, settings.encoder.labels, scratch, ignore_progress)
-    pretrained_image_model(corpus, settings, run, device, ignore_progress)
+def _load(
+    collections: Sequence[Collection],
+    settings: Settings,
+    run: RunFolder,
+    on_progress: OnProgress,
+) -> Corpus:
+    encoder, tongue = settings.encoder, language(settings.language)
+    side = max(encoder.epoch_sizes)
+    return load_corpus(collections, tongue, encoder.labels, side, run.path, on_progress)
+
+
+def _train_image_model(
+    corpus: Corpus,
+    digest: str,
+    settings: Settings,
+    run: RunFolder,
+    device: torch.device,
+    on_progress: OnProgress,
+) -> ImageModel:
+    if all(film.masks is None for example in corpus.train for film in example.films):
+        corpus = replace(corpus, train=_with_borrowed_masks(corpus.train, device, on_progress))
+    return train_image_model(
+        corpus,
+        settings.encoder,
+        seed=settings.seed,
+        device=device,
+        checkpoint_path=run.checkpoint("encoder", settings.seed, settings.encoder, digest),
+        on_progress=on_progress,
+    )
+
+
+def _with_borrowed_masks(
+    examples: Sequence[Example], device: torch.device, on_progress: OnProgress
+) -> list[Example]:
+    """Let the starter draw the heart and lungs on some films, since few collections have masks."""
+    starter, result = load_model(STARTER_MODEL, device), list(examples)
+    if not isinstance(starter.image, ImageModel) or starter.input_check is None:
+        return result
+    chosen = range(0, len(examples), -(-len(examples) // _MOST_BORROWED_MASKS))
+    for done, index in enumerate(chosen, 1):
+        film, *others = examples[index].films
+        if starter.input_check.check(film.picture).view == View.FRONTAL:
+            logits = starter.image.encode([film.picture]).masks
+            anatomy = Anatomy.from_masks(logits[0])
+            if anatomy and anatomy.cardiothoracic_ratio:
+                planes = (resized(logits, PLANE_SIDE)[0].sigmoid() * 255).cpu().numpy()
+                drawn = replace(film, masks=planes.round().astype(np.uint8))
+                result[index] = replace(examples[index], films=(drawn, *others))
+        on_progress(Progress("Drawing the heart and lungs", done, len(chosen)))
+    return result

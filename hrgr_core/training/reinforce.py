@@ -14,19 +14,18 @@ from hrgr_core.model.conditioning import Conditioning
 from hrgr_core.model.decoding import write_reports
 from hrgr_core.model.settings import ReinforceSettings
 from hrgr_core.model.trajectory import Trajectory, log_probabilities
-from hrgr_core.progress import OnProgress, Progress
-from hrgr_core.training.checkpoint import Checkpoint
-from hrgr_core.training.demonstrations import Example
+from hrgr_core.progress import OnProgress
+from hrgr_core.training.demonstrations import AgentExample
+from hrgr_core.training.loop import Loss, Plan, Step, Validation, as_progress, fit, one_cycle
 from hrgr_core.training.rewards import RewardFunction, Rewards, discounted
-from hrgr_core.training.schedule import descend, one_cycle, steps
 from hrgr_core.training.validation import validation_scores
 
 
 def train_reinforce(
     agent: HrgrAgent,
     action_space: ActionSpace,
-    train: Sequence[Example],
-    val: Sequence[Example],
+    train: Sequence[AgentExample],
+    val: Sequence[AgentExample],
     frequencies: DocumentFrequencies,
     settings: ReinforceSettings,
     *,
@@ -34,33 +33,41 @@ def train_reinforce(
     checkpoint_path: Path,
     on_progress: OnProgress,
 ) -> None:
-    """Leaves the agent with the weights of the epoch whose drafts of `val` earn the best reward."""
+    """Train the agent, and leave it with the epoch whose drafts of val earn the best reward."""
     agent.eval()  # No dropout: a rollout must be scored by the policy that drew it.
-    optimizer = torch.optim.Adam(agent.parameters(), fused=True)
-    checkpoint = Checkpoint(checkpoint_path, agent, optimizer)
-    judges = [RewardFunction(example.report, action_space, frequencies) for example in train]
-    for step in steps(len(train), settings.batch_size, settings.epochs, seed, checkpoint.step):
-        batch = [(train[index], judges[index]) for index in step.examples]
-        loss, _ = rollout_loss(agent, action_space, batch, settings)
-        share = one_cycle(step, warm_up=0.02) if settings.anneals else 1
-        descend(optimizer, loss, settings.learning_rate * share, clip=5.0)
-        checkpoint.step, note = step.number + 1, ""
-        if step.ends_epoch:
-            scores = validation_scores(agent, action_space, val, frequencies)
-            cider, overlap = scores["cider"], scores["rouge_l"] + scores["bleu1"]
-            checkpoint.keep_if_best(agent, cider + settings.overlap_weight * overlap)
-            checkpoint.save()
-            note = f"epoch {step.epoch + 1}: CIDEr {cider:.3f} on val"
-        checkpoint.save_if_due()
-        on_progress(Progress("Reinforcement learning", checkpoint.step, step.total, note))
-    if checkpoint.best_weights:
-        agent.load_state_dict(checkpoint.best_weights)
+
+    def loss_of(batch: Sequence[tuple[AgentExample, RewardFunction]], step: Step) -> Loss:
+        return Loss(rollout_loss(agent, action_space, batch, settings)[0])
+
+    def validate(agent: HrgrAgent, step: Step) -> Validation:
+        scores = validation_scores(agent, action_space, val, frequencies)
+        cider, overlap = scores["cider"], scores["rouge_l"] + scores["bleu1"]
+        note = f"epoch {step.epoch + 1}: CIDEr {cider:.3f} on val"
+        return Validation(cider + settings.overlap_weight * overlap, note)
+
+    plan = Plan(
+        epochs=settings.epochs,
+        batch_size=settings.batch_size,
+        learning_rate=settings.learning_rate,
+        schedule=one_cycle(warm_up=0.02) if settings.anneals else lambda step: 1.0,
+        seed=seed,
+    )
+    fit(
+        agent,
+        torch.optim.Adam(agent.parameters(), fused=True),
+        [(each, RewardFunction(each.report, action_space, frequencies)) for each in train],
+        loss_of,
+        plan,
+        checkpoint_path=checkpoint_path,
+        on_step=as_progress("Reinforcement learning", on_progress),
+        validate=validate,
+    )
 
 
 def rollout_loss(
     agent: HrgrAgent,
     action_space: ActionSpace,
-    batch: Sequence[tuple[Example, RewardFunction]],
+    batch: Sequence[tuple[AgentExample, RewardFunction]],
     settings: ReinforceSettings,
 ) -> tuple[Tensor, float]:
     """Also the rollouts' mean reward."""
@@ -80,7 +87,9 @@ def rollout_loss(
     return loss, sum(sum(each.sentences) for each in rewards) / len(rewards)
 
 
-def _conditioning(example: Example, conditioned: bool, settings: ReinforceSettings) -> Conditioning:
+def _conditioning(
+    example: AgentExample, conditioned: bool, settings: ReinforceSettings
+) -> Conditioning:
     if not conditioned:
         return Conditioning()
     true = sorted(example.demonstration.wanted or ())
@@ -94,10 +103,10 @@ def policy_loss(
     rollouts: Sequence[Trajectory],
     rewards: Sequence[Rewards],
     settings: ReinforceSettings,
-    examples: Sequence[Example] = (),
+    examples: Sequence[AgentExample] = (),
 ) -> Tensor:
     """Equation 14. A study's rollouts lie together; `examples` give the fluency term."""
-    anchors = [e for e in examples if any(move.words for move in e.demonstration.actions)]
+    anchors = [e for e in examples if any(action.words for action in e.demonstration.actions)]
     anchors = anchors if settings.fluency_weight else []
     maps = torch.cat([maps, *(example.maps[None] for example in anchors)])
     trajectories = [*rollouts, *(example.demonstration for example in anchors)]

@@ -36,22 +36,22 @@ class RewardFunction:
         self, trajectory: Trajectory, clinical_weight: float, overlap_weight: float = 0.0
     ) -> Rewards:
         """Delta CIDEr, plus a clinical term for the findings that each sentence brings in."""
-        moves, language = trajectory.actions, self._language
-        pieces = [[*language.words(move.text), "."] if move.text else [] for move in moves]
+        actions, language = trajectory.actions, self._language
+        pieces = [[*language.words(action.text), "."] if action.text else [] for action in actions]
         sentences = self._report.deltas(pieces)
         if overlap_weight:
             so_far = map(self._overlap, accumulate(pieces, initial=[]))
             rises = (after - before for before, after in pairwise(so_far))
             sentences = [c + overlap_weight * r for c, r in zip(sentences, rises, strict=True)]
         words, said = [], frozenset[str]()
-        for index, move in enumerate(moves):
-            new = language.read(move.text).stated - said
+        for index, action in enumerate(actions):
+            new = language.read(action.text).stated - said
             said |= new
-            right, wrong = len(new & self._findings), len(new - self._findings) + (not move.text)
+            right, wrong = len(new & self._findings), len(new - self._findings) + (not action.text)
             clinical = clinical_weight * (right - wrong)
             sentences[index] += clinical
-            if move.words:
-                words.append(self._word_rewards(move.words))
+            if action.words:
+                words.append(self._word_rewards(action.words))
                 words[-1][-1] += clinical
         return Rewards(sentences, words)
 

@@ -10,13 +10,13 @@ from hrgr_core.model.action_space import ActionSpace
 from hrgr_core.model.agent import HrgrAgent
 from hrgr_core.model.decoding import write_reports
 from hrgr_core.model.sentences import draft_sentences
-from hrgr_core.training.demonstrations import Example
+from hrgr_core.training.demonstrations import AgentExample
 
 
 def validation_drafts(
     agent: HrgrAgent,
     action_space: ActionSpace,
-    examples: Sequence[Example],
+    examples: Sequence[AgentExample],
     *,
     generates: bool = True,
 ) -> list[str]:
@@ -36,7 +36,7 @@ def validation_drafts(
 def validation_scores(
     agent: HrgrAgent,
     action_space: ActionSpace,
-    examples: Sequence[Example],
+    examples: Sequence[AgentExample],
     frequencies: DocumentFrequencies,
     *,
     generates: bool = True,

@@ -3,7 +3,7 @@
 import re
 
 NORMAL = "胸廓对称，两肺纹理清晰，心影不大，两侧肋膈角锐利。"
-BIG_HEART = "胸廓对称，两肺纹理清晰，心影明显增大，两侧肋膈角锐利。"
+BIG_HEART = "胸廓对称，两肺纹理清晰，心脏外形增大，两侧肋膈角锐利。"
 _OPACITIES = [
     f"{side}肺{lobe}叶见{shape}影，"
     for shape in ("斑片", "实变")

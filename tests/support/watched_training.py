@@ -1,4 +1,4 @@
-"""`hrgr`, noting what each process of a `torchrun` learns from and the weights that it ends with.
+"""`hrgr`, noting what each process of a `torchrun` learns from and the weights that it has.
 
 torchrun ... -m tests.support.watched_training NOTES_FOLDER ARGUMENT...
 """
@@ -9,25 +9,26 @@ import sys
 from pathlib import Path
 
 from hrgr_app.cli.main import main
-from hrgr_core.training import pretraining
 from hrgr_core.training.process_group import ProcessGroup
 
 notes = {"examples": [], "weights": []}
-share, descend = ProcessGroup.share, pretraining.descend
+share, sum_gradients = ProcessGroup.share, ProcessGroup.sum_gradients
 
 
-def watched_share(team, examples):
-    notes["examples"].append(share(team, examples))
-    return notes["examples"][-1]
+def watched_share(group, examples):
+    own = share(group, examples)
+    if group.size > 1:
+        notes["examples"].append(own)
+    return own
 
 
-def watched_descend(optimizer, *arguments):
-    descend(optimizer, *arguments)
-    weights = (p for group in optimizer.param_groups for p in group["params"])
-    notes["weights"].append(sum(p.detach().sum().item() for p in weights))
+def watched_sum(group, parameters):
+    sum_gradients(group, parameters)
+    if group.size > 1:
+        notes["weights"].append(sum(p.detach().sum().item() for p in parameters))
 
 
-ProcessGroup.share, pretraining.descend = watched_share, watched_descend
+ProcessGroup.share, ProcessGroup.sum_gradients = watched_share, watched_sum
 try:
     main(sys.argv[2:])
 finally:

@@ -25,7 +25,10 @@ _ONLY_ON_THE_COMMAND_LINE = (
     "db/hrgr_db/backups/replacing.py",
     "hrgr_core/evaluation/baselines.py",
     "hrgr_core/model/settings.py",
-    "hrgr_core/training/",
+    "hrgr_core/training/agent_training.py",
+    "hrgr_core/training/data.py",
+    "hrgr_core/training/image_training.py",
+    "hrgr_core/training/recipe.py",
     "hrgr_core/model/encoders.py",
     "hrgr_core/model/format1.py",
 )

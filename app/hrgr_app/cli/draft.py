@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -12,7 +12,11 @@ from hrgr_app.cli.printing import tell, warn
 from hrgr_core.drafts import Draft, WarningKind
 from hrgr_core.imaging.sample import sample_study
 
+if TYPE_CHECKING:
+    from hrgr_core.text.language import Language
+
 _REVIEW = "Drafts need a radiologist's review. This is not a certified medical device."
+_REGION_KEYS = ("finding", "x", "y", "side", "zone")
 
 
 def draft(
@@ -74,7 +78,7 @@ def draft(
             print(_json_line(study.name, text, result), flush=True)
         else:
             heading = f"{study.name}\n" if len(found.studies) > 1 else ""
-            print(f"{heading}{text or '(no draft)'}", flush=True)
+            print(heading + _printed(result, drafter.language), flush=True)
         for warning in result.warnings:
             unreadable = warning.kind == WarningKind.UNREADABLE_IMAGE
             complete &= not unreadable
@@ -89,11 +93,31 @@ def draft(
         raise typer.Exit(1)
 
 
+def _printed(result: Draft, language: "Language") -> str:
+    """Return the draft for a person to read, with all that the model does not vouch for marked."""
+    if result.declined:
+        return "(no draft)"
+    sentences = []
+    for sentence in result.sentences:
+        unseen = ", ".join(sentence.not_assessed).replace("_", " ")
+        marked = f"{sentence.text} [Not assessed by the model: {unseen}.]"
+        sentences.append(marked if unseen else sentence.text)
+    lines = [language.join(sentences)]
+    places = {r.finding: " ".join(filter(None, (r.side, r.zone))) for r in result.regions}
+    for name in result.open:
+        place = f" ({places[name]})" if places.get(name) else ""
+        lines.append(f"Open: {name}{place}? The model can neither state it nor rule it out.")
+    if result.cardiothoracic_ratio:
+        lines.append(f"Cardiothoracic ratio: {result.cardiothoracic_ratio.ratio:.2f}")
+    return "\n".join(lines)
+
+
 def _json_line(study: str, text: str, result: Draft) -> str:
     sentences = [
         {"text": s.text, "source": s.source, "template": s.template, "not_assessed": s.not_assessed}
         for s in result.sentences
     ]
+    ratio = result.cardiothoracic_ratio
     fields = {
         "study": study,
         "findings": text,
@@ -104,5 +128,8 @@ def _json_line(study: str, text: str, result: Draft) -> str:
         "views": result.views,
         "model": result.model,
         "language": result.language,
+        "open": result.open,
+        "regions": [{key: getattr(r, key) for key in _REGION_KEYS} for r in result.regions],
+        "measurements": {"cardiothoracic_ratio": ratio.ratio} if ratio else {},
     }
     return json.dumps(fields, ensure_ascii=False)

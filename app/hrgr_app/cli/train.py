@@ -23,13 +23,15 @@ _Text = str | None
 def train(
     collection: CollectionArgument,
     out: Annotated[Path, typer.Option(metavar="DIR", help="The new model's folder.")],
-    preset: Annotated[str, typer.Option(help="standard, starter or paper.")] = "standard",
+    preset: Annotated[
+        str, typer.Option(help="standard, starter, foundation or paper.")
+    ] = "standard",
     variant: Annotated[Variant, typer.Option(help="One of the paper's four.")] = Variant.HRGR,
     seed: SeedOption = 0,
-    backbone: Annotated[_Text, typer.Option(help="A ResNet, densenet121 or vgg19.")] = None,
+    backbone: Annotated[_Text, typer.Option(help="One of timm's, such as resnet50.")] = None,
     weights: Annotated[
         _Text,
-        typer.Option(help="torchvision, random, a safetensors file or a huggingface.co model."),
+        typer.Option(help="torchvision, random, a safetensors file, its folder, or a hub model."),
     ] = None,
     labels: Annotated[_Text, typer.Option(help="For the encoder: auto, codes or reports.")] = None,
     encoder_epochs: Annotated[int | None, typer.Option(min=1)] = None,
@@ -40,8 +42,8 @@ def train(
         typer.Option("--set", metavar="NAME=VALUE", help="Any setting, such as agent.hidden=512."),
     ] = None,
     pretrain_on: Annotated[
-        Path | None,
-        typer.Option(metavar="COLLECTION", help="Train the encoder on this, such as ChestX-ray8."),
+        list[Path] | None,
+        typer.Option(metavar="COLLECTION", help="Also train the image model on this. Repeatable."),
     ] = None,
     images_from: Annotated[
         Path | None,
@@ -56,6 +58,7 @@ def train(
 ) -> None:
     """Train a model. After an interruption, the same command goes on where it stopped."""
     from hrgr_app.cli.progress_bar import progress_bar
+    from hrgr_app.workflows.approved_words import peek_at_allowlist
     from hrgr_app.workflows.workspace import stored_files_folder
     from hrgr_core.datasets.reading import read_collection
     from hrgr_core.datasets.report_text import commonest_language
@@ -85,20 +88,20 @@ def train(
     changes |= dict(pair.partition("=")[::2] for pair in setting or ())
     asked = overridden(base, changes).language  # A mistyped setting fails before any reading.
     written_in = language_named(language or (asked if changes.pop("language", None) else None))
-    sources = [read_collection(path) for path in (collection, pretrain_on) if path]
+    sources = [read_collection(path) for path in (collection, *(pretrain_on or ()))]
     written_in = written_in or commonest_language(
         sources[0].split("train"), languages.language(base.language)
     )
     settings = as_variant(overridden(for_language(base, written_in.code), changes), variant)
 
     from hrgr_core.model.devices import choose_device
-    from hrgr_core.training.process_group import own_team
-    from hrgr_core.training.recipe import assist_pretraining, train_model
+    from hrgr_core.training.process_group import process_group
+    from hrgr_core.training.recipe import assist_training, train_model
 
     chosen = choose_device(device)
-    if not own_team().leads:
+    if not process_group().leads:
         if not images_from:
-            assist_pretraining(sources[-1], out, settings, chosen)
+            assist_training(sources, out, settings, chosen)
         return
     warn(warning for source in sources for warning in source.warnings)
     tell(f"Training on the {chosen.type.upper()} device.")
@@ -108,12 +111,13 @@ def train(
                 sources[0],
                 out,
                 settings,
-                pretrain_on=sources[1] if pretrain_on else None,
+                pretrain_on=sources[1:],
                 images_from=images_from,
                 cache=cache,
                 device=chosen,
                 on_progress=on_progress,
                 site_words=read_site_words(stored_files_folder(workspace)),
+                allowlist=peek_at_allowlist(workspace),
             )
     except KeyboardInterrupt:
         tell("Interrupted; run the same command again to go on.")

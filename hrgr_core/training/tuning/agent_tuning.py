@@ -3,34 +3,34 @@
 The schedule is fixed: the held-out patients are for the verdict, so nothing is chosen by them.
 """
 
-import math
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from torch import Tensor
+import torch
 
 from hrgr_core.evaluation.frequencies import DocumentFrequencies
 from hrgr_core.model.action_space import ActionSpace
 from hrgr_core.model.agent import HrgrAgent
 from hrgr_core.model.settings import ReinforceSettings, TuningSettings
 from hrgr_core.training.cross_entropy import imitation_loss
-from hrgr_core.training.demonstrations import Example
+from hrgr_core.training.demonstrations import AgentExample
+from hrgr_core.training.loop import Loss, Plan, Step, StepResult, epochs_for, fit, one_cycle
 from hrgr_core.training.reinforce import rollout_loss
 from hrgr_core.training.rewards import RewardFunction
-from hrgr_core.training.tuning.descent import Descent, Measured
-from hrgr_core.training.tuning.events import IMITATING, REINFORCING, OnAdvance
+from hrgr_core.training.tuning.events import IMITATING, REINFORCING, Advanced, OnAdvance
 
 # With fewer reports, these layers would learn to recognise each patient's film.
 _SEEING = ("image_encoder", "locations", "sentence_decoder.attentions", "generator.attention")
 _REPORTS_TO_TRAIN_SEEING = 1000
 _IMITATION_DURING_REINFORCE = 0.05
+_SECONDS_BETWEEN_SAVES = 10
 
 
 def tune_agent(
     agent: HrgrAgent,
     action_space: ActionSpace,
-    signed: Sequence[Example],
-    rehearsed: Sequence[Example],
+    signed: Sequence[AgentExample],
+    replayed: Sequence[AgentExample],
     frequencies: DocumentFrequencies,
     settings: TuningSettings,
     rewards: ReinforceSettings,
@@ -42,40 +42,56 @@ def tune_agent(
             len(signed) >= _REPORTS_TO_TRAIN_SEEING or not name.startswith(_SEEING)
         )
     # However few the signed reports are, they make up half of what is shown.
-    mixed = [*signed] * max(len(rehearsed) // len(signed), 1) + [*rehearsed]
+    mixed = [*signed] * max(len(replayed) // len(signed), 1) + [*replayed]
 
-    def imitation(batch: Sequence[Example]) -> Measured:
-        loss = imitation_loss(agent, action_space, batch) / len(batch)
-        return Measured(loss, loss.detach())
+    def imitation(batch: Sequence[AgentExample], step: Step) -> Loss:
+        return Loss(imitation_loss(agent, action_space, batch) / len(batch))
 
-    def reinforcement(batch: Sequence[tuple[Example, RewardFunction]]) -> Measured:
+    def reinforcement(batch: Sequence[tuple[AgentExample, RewardFunction]], step: Step) -> Loss:
         loss, reward = rollout_loss(agent, action_space, batch, rewards)
-        held: Tensor = imitation([example for example, _ in batch]).objective
-        return Measured(loss + _IMITATION_DURING_REINFORCE * held, held.detach(), reward)
+        held = imitation([example for example, _ in batch], step).objective
+        return Loss(loss + _IMITATION_DURING_REINFORCE * held, held, reward)
 
-    descent = Descent(agent, settings, on_advance)
-    agent.train()
-    descent.run(
-        IMITATING,
-        imitation,
+    trained = [parameter for parameter in agent.parameters() if parameter.requires_grad]
+    epochs = max(settings.epochs, epochs_for(settings.min_steps, len(mixed), settings.batch_size))
+    fit(
+        agent.train(),
+        torch.optim.Adam(trained, fused=True),
         mixed,
-        _epochs(settings.epochs, settings.min_steps, len(mixed), settings),
-        settings.learning_rate,
-        checkpoint("cross-entropy"),
+        imitation,
+        tuning_plan(settings, epochs, settings.learning_rate),
+        checkpoint_path=checkpoint("cross-entropy"),
+        on_step=as_advance(IMITATING, on_advance),
     )
-    agent.eval()  # No dropout: a rollout must be scored by the policy that drew it.
-    judged = [
-        (example, RewardFunction(example.report, action_space, frequencies)) for example in signed
-    ]
-    descent.run(
-        REINFORCING,
+    epochs = epochs_for(settings.min_reinforce_steps, len(signed), settings.batch_size)
+    fit(
+        agent.eval(),  # No dropout: a rollout must be scored by the policy that drew it.
+        torch.optim.Adam(trained, fused=True),
+        [(each, RewardFunction(each.report, action_space, frequencies)) for each in signed],
         reinforcement,
-        judged,
-        _epochs(settings.reinforce_epochs, settings.min_reinforce_steps, len(judged), settings),
-        settings.reinforce_learning_rate,
-        checkpoint("reinforce"),
+        tuning_plan(
+            settings, max(settings.reinforce_epochs, epochs), settings.reinforce_learning_rate
+        ),
+        checkpoint_path=checkpoint("reinforce"),
+        on_step=as_advance(REINFORCING, on_advance),
     )
 
 
-def _epochs(epochs: int, min_steps: int, examples: int, settings: TuningSettings) -> int:
-    return max(epochs, math.ceil(min_steps / max(examples // settings.batch_size, 1)))
+def tuning_plan(settings: TuningSettings, epochs: int, learning_rate: float) -> Plan:
+    """Return the plan of a fine-tuning stage, which is pulled back to where it began."""
+    return Plan(
+        epochs=epochs,
+        batch_size=settings.batch_size,
+        learning_rate=learning_rate,
+        schedule=one_cycle(warm_up=0.05),
+        seed=settings.seed,
+        pull_to_start=settings.pull_to_parent,
+        seconds_between_saves=_SECONDS_BETWEEN_SAVES,
+    )
+
+
+def as_advance(stage: str, on_advance: OnAdvance) -> Callable[[StepResult], None]:
+    """Return a listener for `fit` that reports each step as an event of `stage`."""
+    return lambda step: on_advance(
+        Advanced(stage, step.done, step.total, float(step.loss), step.reward, step.note)
+    )

@@ -47,7 +47,7 @@ IMITATING = "Learning the wording"
 REINFORCING = "Reinforcement learning"
 COMPARING = "Comparing with the active model"
 STAGES = (EXAMINING, TUNING_ENCODER, IMITATING, REINFORCING, COMPARING)
-"""In their order. The encoder's is skipped without enough studies."""
+"""In their order. The encoder's is skipped unless a finding has enough cases."""
 
 
 def encode(event: Event) -> bytes:

@@ -9,9 +9,10 @@ import torch
 from torch import Tensor
 
 from hrgr_core.drafts import WarningKind
+from hrgr_core.imaging.orientation import Orientation
+from hrgr_core.imaging.views import View
 from hrgr_core.model.agent import study_maps
 from hrgr_core.model.bundle import Model
-from hrgr_core.model.examination import Examiner
 from hrgr_core.text.headings import split_report
 from hrgr_core.text.labeller import label, stated_findings
 from hrgr_core.text.languages import language_of
@@ -23,6 +24,7 @@ _REASONS = {
     WarningKind.CHILD: mark("of a child"),
     WarningKind.UNREADABLE_IMAGE: mark("with an unreadable image"),
     WarningKind.NOT_CHEST: mark("without a chest radiograph"),
+    WarningKind.NOT_FOR_READING: mark("without a chest radiograph"),
 }
 
 
@@ -31,10 +33,15 @@ class SeenStudy:
     source: SignedStudy
     images: tuple[Path, ...]
     """The chest views."""
+    views: tuple[View, ...]
+    corrections: tuple[Orientation, ...]
+    """How the input check turned each of them."""
+    features: Tensor
+    """(views, 256, h, w), in half precision. Empty where the studies are too many to keep it."""
     maps: Tensor
-    vector: Tensor
-    logits: Tensor
-    """On the model's device."""
+    """The agent's input, on the model's device."""
+    probabilities: tuple[float, ...]
+    ratio: float | None
     findings: frozenset[str]
     """Those that the signed report states."""
 
@@ -45,9 +52,11 @@ def examine(
     root: Path,
     cache: Path | None,
     on_advance: OnAdvance,
+    *,
+    with_features: bool = False,
 ) -> tuple[list[SeenStudy], dict[str, int]]:
-    """Also gives how many were skipped, by the reason."""
-    examiner, language = Examiner(model.image, cache), model.action_space.language
+    """Return the studies that can teach, and how many were skipped for each reason."""
+    examiner, language = model.examiner(cache), model.action_space.language
     seen, skipped = [], Counter[str]()
     for done, study in enumerate(studies, 1):
         on_advance(Advanced(EXAMINING, done, len(studies)))
@@ -64,18 +73,23 @@ def examine(
             continue
         paths = [root / image for image in study.images]
         examination = examiner.examine(paths)
-        features, kinds = examination.features, {w.kind for w in examination.warnings}
+        used, kinds = examination.used, {w.kind for w in examination.warnings}
         # What the report says may be on the very view that is missing.
-        if features is None or WarningKind.UNREADABLE_IMAGE in kinds:
+        if not used or WarningKind.UNREADABLE_IMAGE in kinds:
             skipped[next(reason for kind, reason in _REASONS.items() if kind in kinds)] += 1
             continue
         seen.append(
             SeenStudy(
                 replace(study, findings=text),
-                tuple(paths[position] for position in examination.used),
-                study_maps(features.maps, model.manifest.settings.agent.grid),
-                model.image.vector(features),
-                model.image.logits(features),
+                tuple(paths[position] for position in used),
+                tuple(examination.views[position] for position in used),
+                tuple(image.correction for image in used.values()),
+                examination.features.half() if with_features else torch.empty(0),
+                study_maps(examination.features, model.manifest.settings.agent.grid).to(
+                    model.device
+                ),
+                examination.probabilities,
+                examination.ratio.ratio if examination.ratio else None,
                 stated_findings(text, language),
             )
         )

@@ -5,6 +5,7 @@ import shutil
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 
 import torch
@@ -15,15 +16,16 @@ from hrgr_core.evaluation.promotion import CANDIDATE, MIN_FINDINGS_TO_JUDGE, Out
 from hrgr_core.model.bundle import Model, load_model, save_model
 from hrgr_core.model.conditioning import Conditioning
 from hrgr_core.model.drafter import Drafter
+from hrgr_core.model.image_model import ImageModel
 from hrgr_core.model.weights import round_as_stored
 from hrgr_core.templates.library import TemplateLibrary
 from hrgr_core.text import languages
+from hrgr_core.text.catalogue import FINDINGS
 from hrgr_core.training.agent_training import ReportedStudy, examples
 from hrgr_core.training.run_folder import checkpoint_name
 from hrgr_core.training.tuning import events
 from hrgr_core.training.tuning.agent_tuning import tune_agent
-from hrgr_core.training.tuning.detection import correct_classifier, teachable
-from hrgr_core.training.tuning.encoder_tuning import tune_encoder
+from hrgr_core.training.tuning.detection import teachable, tune_head, tune_pyramid
 from hrgr_core.training.tuning.events import OnAdvance
 from hrgr_core.training.tuning.examining import SeenStudy, examine, truth_table
 from hrgr_core.training.tuning.replay import replayed_reports
@@ -52,7 +54,12 @@ def fine_tune(
         snapshot.templates, language.with_words(snapshot.site_words), snapshot.anatomy_order
     )
     parent = replace(loaded, action_space=loaded.action_space.with_library(library))
-    seen, skipped = examine(snapshot.studies, parent, root, cache, on_advance)
+    is_large = (
+        sum(not s.held_out for s in snapshot.studies) >= snapshot.settings.studies_for_encoder
+    )
+    seen, skipped = examine(
+        snapshot.studies, parent, root, cache, on_advance, with_features=not is_large
+    )
     train = [study for study in seen if not study.source.held_out]
     held_out = [study for study in seen if study.source.held_out][-_MOST_HELD_OUT:]
     check_enough(len(train), len(held_out))
@@ -64,13 +71,13 @@ def fine_tune(
 
     model, taught, encoder_tuned = parent, tuple[str, ...](), False
     # A change of detection that could not be judged would only keep the wording from its verdict.
-    if findings_to_judge(held_out, parent.manifest.not_assessed) >= MIN_FINDINGS_TO_JUDGE:
-        encoder_tuned = len(train) >= snapshot.settings.studies_for_encoder
+    can_judge = findings_to_judge(held_out, parent.manifest.not_assessed) >= MIN_FINDINGS_TO_JUDGE
+    if can_judge and isinstance(parent.image, ImageModel):
+        path = checkpoint("detection")
+        model, taught = _with_tuned_detection(parent, train, snapshot, is_large, path, on_advance)
+        encoder_tuned = is_large
         if encoder_tuned:
-            model, taught = _with_tuned_encoder(parent, train, snapshot, checkpoint, on_advance)
             train, _ = examine([s.source for s in train], model, root, cache, lambda event: None)
-        else:
-            model, taught = _with_corrected_classifier(parent, train)
     model = _with_tuned_agent(model, train, snapshot, checkpoint, on_advance)
 
     active = Drafter(replace(parent, action_space=loaded.action_space), cache)
@@ -117,44 +124,26 @@ def _frequencies_json(parent: Model, train: Sequence[SeenStudy]) -> bytes:
     return DocumentFrequencies.from_corpus(map(language.scored_tokens, reports)).to_json().encode()
 
 
-def _with_corrected_classifier(
-    parent: Model, train: Sequence[SeenStudy]
-) -> tuple[Model, tuple[str, ...]]:
-    image, before = copy.deepcopy(parent.image), parent.manifest.findings
-    records = correct_classifier(
-        image,
-        before,
-        torch.stack([study.vector for study in train]),
-        torch.stack([study.logits for study in train]),
-        truth_table(train, parent.action_space.findings),
-        [study.source.patient for study in train],
-    )
-    round_as_stored(image)
-    taught = tuple(new.name for new, old in zip(records, before, strict=True) if new is not old)
-    return replace(parent, image=image, manifest=replace(parent.manifest, findings=records)), taught
-
-
-def _with_tuned_encoder(
+def _with_tuned_detection(
     parent: Model,
     train: Sequence[SeenStudy],
     snapshot: Snapshot,
-    checkpoint: Callable[[str], Path],
+    tunes_pyramid: bool,
+    checkpoint_path: Path,
     on_advance: OnAdvance,
 ) -> tuple[Model, tuple[str, ...]]:
-    image, findings = copy.deepcopy(parent.image), parent.action_space.findings
-    truth = truth_table(train, findings)
-    tune_encoder(
-        image,
-        [study.images for study in train],
-        image.probabilities(torch.stack([study.logits for study in train])),
-        truth,
-        snapshot.settings,
-        checkpoint("encoder"),
-        on_advance,
-    )
+    """Return the model with a tuned copy of its image model, and the findings that were taught."""
+    image, before = copy.deepcopy(parent.image), parent.manifest.findings
+    assert isinstance(image, ImageModel)
+    if tunes_pyramid:
+        tune_pyramid(image, train, snapshot.settings, checkpoint_path, on_advance)
+        records, changed = before, teachable(truth_table(train, FINDINGS)).tolist()
+    else:
+        records = tune_head(image, before, train, snapshot.settings, checkpoint_path, on_advance)
+        changed = [new is not old for new, old in zip(records, before, strict=True)]
     round_as_stored(image)
-    taught = tuple(name for name, enough in zip(findings, teachable(truth), strict=True) if enough)
-    return replace(parent, image=image), taught
+    model = replace(parent, image=image, manifest=replace(parent.manifest, findings=records))
+    return model, tuple(compress(FINDINGS, changed))
 
 
 def _with_tuned_agent(
@@ -184,14 +173,14 @@ def _with_tuned_agent(
     made_up = replayed_reports(
         model.agent, before, manifest.findings, signed, tuning.rehearsals, tuning.seed
     )
-    rehearsed = [e for e in examples(made_up, action_space, settings) if e.demonstration.actions]
+    replayed = [e for e in examples(made_up, action_space, settings) if e.demonstration.actions]
     torch.manual_seed(tuning.seed)
     agent = resized_agent(model.agent, before, action_space, shape)
     tune_agent(
         agent,
         action_space,
         taught,
-        rehearsed,
+        replayed,
         model.frequencies,
         tuning,
         settings.reinforce,

@@ -42,7 +42,7 @@ def replayed_reports(
     unfamiliar = [record for record in records if seen[record.name] < _FAMILIAR_FROM]
     names = [record.name for record in unfamiliar]
     weights = [1 + record.positives * record.assessed for record in unfamiliar]
-    blind = frozenset(record.name for record in records if not record.assessed)
+    barred = frozenset(r.name for r in records if r.has_places or not r.assessed)
     made: list[ReportedStudy] = []
     for start in range(0, count if names else 0, _BATCH):
         turns = range(start, min(start + _BATCH, count))
@@ -51,7 +51,7 @@ def replayed_reports(
         for turn in turns:
             first = names[turn // 2 % len(names)] if turn % 2 else draw.choices(names, weights)[0]
             company = draw.choices(names, weights, k=draw.randrange(_MOST_FINDINGS))
-            conditionings.append(Conditioning(frozenset([first, *company]), templates_only=blind))
+            conditionings.append(Conditioning(frozenset([first, *company]), templates_only=barred))
         drafts = write_reports(
             parent, action_space, torch.stack([h.maps for h in hosts]), conditionings
         )

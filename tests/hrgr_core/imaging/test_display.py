@@ -3,7 +3,7 @@ import pytest
 from pydicom.dataelem import DataElement
 
 from hrgr_core.imaging.display import first_view, windowed
-from hrgr_core.imaging.model_input import to_model_input
+from hrgr_core.imaging.model_input import model_input
 from hrgr_core.imaging.radiograph import Caveat
 from hrgr_core.imaging.reading import read_image
 from hrgr_core.imaging.window import Window
@@ -65,7 +65,7 @@ def test_a_monochrome1_copy_looks_the_same_to_reader_and_model(opened, windowed_
     plain = opened(phantom(), **window(1800))
     copy = opened(4095 - phantom(), PhotometricInterpretation="MONOCHROME1", **window(4096 - 1800))
     assert np.array_equal(first_view(plain), first_view(copy))
-    assert np.array_equal(to_model_input(plain.bone_white()), to_model_input(copy.bone_white()))
+    assert np.array_equal(model_input(plain, 256)[0], model_input(copy, 256)[0])
 
 
 def test_the_models_picture_ignores_the_window(opened):

@@ -49,7 +49,7 @@ def snapshot_of(parent, reports, **changes):
 def sampled_sentences(model, image):
     """What the generator writes when it is pressed, in 64 tries."""
     features = Drafter(model).examiner.examine([image]).features
-    maps = study_maps(features.maps, model.agent.settings.grid).expand(64, -1, -1)
+    maps = study_maps(features, model.agent.settings.grid).expand(64, -1, -1)
     torch.manual_seed(0)
     conditionings = [Conditioning(frozenset({"opacity"}))] * len(maps)
     reports = write_reports(model.agent, model.action_space, maps, conditionings, sample=True)

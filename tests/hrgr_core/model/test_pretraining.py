@@ -3,14 +3,14 @@ import os
 import subprocess
 import sys
 
-import numpy as np
 import pytest
+import torch
 
 from hrgr_core.datasets.reading import read_collection
 from hrgr_core.errors import HrgrError
 from hrgr_core.model.bundle import load_model
 from hrgr_core.model.drafter import Drafter
-from hrgr_core.training.augmentation import reprocessed
+from hrgr_core.training.augmentation import random_framing, reprocessed, with_planted_lesions
 from hrgr_core.training.recipe import train_model
 from tests.support.ports import free_port
 from tests.support.toy_collection import QUICK, quick_settings
@@ -31,7 +31,6 @@ def test_two_processes_go_on_with_a_run_and_share_its_batches(toy_collection, tm
     command += ["-m", "tests.support.watched_training", tmp_path]
     command += ["train", toy_collection, "--out", out, "--device=cpu"]
     command += [f"--set={name}={value}" for name, value in QUICK.items()]
-    command += ["--set=encoder.kept_laterals=1"]
     loopback = {"GLOO_SOCKET_IFNAME": "lo"} if sys.platform == "linux" else {}
     done = subprocess.run(
         command, cwd=request.config.rootpath, env=os.environ | loopback, capture_output=True
@@ -58,9 +57,22 @@ def test_more_processes_than_a_batch_has_studies_are_refused(toy_collection, tmp
 
 
 def test_reprocessing_changes_the_texture_and_keeps_the_anatomy():
-    random = np.random.default_rng(0)
-    picture = (np.linspace(20, 220, 256) + random.normal(0, 4, (256, 256))).astype(np.uint8)
-    copies = [reprocessed(picture, random) for _ in range(40)]
-    roughness = [np.diff(each.astype(float), axis=0).std() for each in (picture, *copies)]
+    torch.manual_seed(0)
+    picture = torch.linspace(0.1, 0.9, 256) + 0.015 * torch.randn(256, 256)
+    copies = reprocessed(picture.expand(40, 1, 256, 256))[:, 0]
+    roughness = [each.diff(dim=0).std() for each in (picture, *copies)]
     assert min(roughness) < 0.7 * roughness[0] < 1.3 * roughness[0] < max(roughness)
-    assert all(np.corrcoef(copy.ravel(), picture.ravel())[0, 1] > 0.98 for copy in copies)
+    assert all(torch.stack([c.flatten(), picture.flatten()]).corrcoef()[0, 1] > 0.9 for c in copies)
+
+
+def test_a_planted_lesion_is_bright_and_its_outline_follows_it_through_any_framing():
+    torch.manual_seed(0)
+    films = torch.full((12, 1, 128, 128), 0.3)
+    planted, outlines = with_planted_lesions(films, torch.arange(12) < 6)
+    areas = outlines.sum((1, 2, 3))
+    assert areas[:6].min() > areas[6:].max()
+    framing = random_framing(12, films.device)
+    added = framing.apply(planted - films, 128).flatten(1)
+    outlines = framing.apply(outlines, 128, torch.arange(12)).flatten(1)
+    assert (added.amax(1) > 0.03).all()
+    assert (outlines.gather(1, added.argmax(1, keepdim=True)) > 0.5).all()

@@ -13,7 +13,7 @@ from hrgr_core.model.trajectory import Action, Trajectory, log_probabilities
 from hrgr_core.progress import ignore_progress
 from hrgr_core.text.languages import language
 from hrgr_core.training.demonstrations import (
-    Example,
+    AgentExample,
     Unteachable,
     demonstrate,
     teachable_sentences,
@@ -113,7 +113,7 @@ def test_reinforcement_learning_raises_the_reward(new_agent, action_space, tmp_p
         RewardFunction(NORMAL, action_space, FREQUENCIES),
     )
     conditioning = Conditioning(frozenset() if conditioned else None)
-    example = Example(
+    example = AgentExample(
         torch.ones(4, 256), NORMAL, demonstrate(NORMAL, action_space, SHAPE), conditioning
     )
 

@@ -58,21 +58,29 @@ def test_a_run_interrupted_in_every_stage_ends_in_the_same_model(
     toy_model, toy_collection, tmp_path, monkeypatch
 ):
     collection, out = read_collection(toy_collection), tmp_path / "model"
-    interruptions = [("Pretraining the encoder", 8), ("Cross-entropy", 20), ("Reinforcement", 1)]
+    interruptions = [
+        ("Training the image", 8),
+        ("Training the input", 5),
+        ("Cross-entropy", 20),
+        ("Reinforcement", 1),
+    ]
     first_steps, usual = [], Checkpoint.save_if_due
 
+    def save_now(checkpoint, seconds):
+        checkpoint.save()
+
     def listen(progress):
-        if progress.stage == "Pretraining the encoder":
+        if progress.stage == "Training the image model":
             first_steps.append(progress.done)
         if interruptions and progress.stage.startswith(interruptions[0][0]):
             # Saves in mid-epoch too, as a long epoch would.
             about_to = progress.done == interruptions[0][1] - 1
-            monkeypatch.setattr(Checkpoint, "save_if_due", Checkpoint.save if about_to else usual)
+            monkeypatch.setattr(Checkpoint, "save_if_due", save_now if about_to else usual)
             if progress.done == interruptions[0][1]:
                 interruptions.pop(0)
                 raise KeyboardInterrupt
 
-    for _ in range(3):
+    for _ in range(4):
         with pytest.raises(KeyboardInterrupt):
             train_model(collection, out, quick_settings(), on_progress=listen)
         assert not out.exists()
@@ -115,11 +123,12 @@ def test_the_papers_preset_runs_with_an_encoder_from_chestxray8(tmp_path):
     studies = [replace(s, split="val" if n < 2 else "train") for n, s in enumerate(nih.studies)]
     short = {"encoder.weights": "random", "encoder.epoch_sizes": "64", "templates.min_frequency": 2}
     short |= {"cross_entropy.epochs": 1, "reinforce.epochs": 1}
+    short |= {"input_check.side": 64, "input_check.steps": 1, "input_check.weights": "random"}
     train_model(
         read_collection(table),
         tmp_path / "model",
         overridden(PRESETS["paper"], short),
-        pretrain_on=replace(nih, studies=tuple(studies)),
+        pretrain_on=[replace(nih, studies=tuple(studies))],
     )
     model = load_model(tmp_path / "model")
     assert model.agent.policy.weight.shape == (1 + 5, 512)
@@ -150,12 +159,11 @@ def test_text_under_other_headings_is_never_trained_on(toy_collection, tmp_path)
     whole = "HISTORY: Known mass. FINDINGS: Clear lungs. FNIDNIGS CT: Nodule. IMPRESSION: Normal."
     collection = read_collection(toy_collection)
     studies = tuple(replace(study, findings=whole) for study in collection.studies[:1])
-    with (tmp_path / "scratch").open("w+b") as scratch:
-        corpus = load_corpus(
-            replace(collection, studies=studies), language("en"), "auto", scratch, ignore_progress
-        )
-        (study,) = corpus.train
-    assert (study.source.findings, study.findings) == ("Clear lungs.", frozenset())
+    collections = [replace(collection, studies=studies)]
+    (example,) = load_corpus(
+        collections, language("en"), "auto", 64, tmp_path, ignore_progress
+    ).train
+    assert (example.study.findings, any(example.labels.values())) == ("Clear lungs.", False)
 
 
 def test_training_refuses_to_overwrite_to_run_twice_or_to_do_without_val(

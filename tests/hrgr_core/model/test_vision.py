@@ -1,94 +1,123 @@
+import json
+
 import numpy as np
 import pytest
+import timm
 import torch
 from safetensors.torch import save_file
 from torchvision import models
 
 from hrgr_core.errors import FileError, HrgrError
+from hrgr_core.imaging.views import View
+from hrgr_core.model.encoders import Encoder
 from hrgr_core.model.feature_cache import FeatureCache
-from hrgr_core.model.format1 import (
-    Encoder,
-    FindingClassifier,
-    ImageModel,
-    ViewFeatures,
-    view_owners,
+from hrgr_core.model.image_model import ImageModel, pooled, study_logits
+from hrgr_core.text.catalogue import FINDINGS
+
+TRANSFORMER = "vit_small_patch14_dinov2"
+
+
+@pytest.mark.parametrize(
+    ("backbone", "cells"),
+    [("resnet18", 8), ("densenet121", 8), ("efficientnet_b0", 8), ("vgg11", 8), (TRANSFORMER, 9)],
 )
-from hrgr_core.training.calibration import assess_findings, fit_platt_scaling
-
-
-@pytest.mark.parametrize("backbone", ["resnet18", "resnet50", "densenet121", "vgg19"])
-def test_every_backbone_gives_the_papers_maps_and_learns(backbone):
+def test_every_kind_of_backbone_gives_maps_and_masks_and_learns(backbone, cells):
     torch.manual_seed(0)
-    encoder = Encoder(backbone)
-    features = encoder(torch.rand(1, 1, 256, 256))
-    assert features.maps.shape == (1, 256, 16, 16)
-    assert features.summary.shape == (1, encoder.summary_channels)
-    assert features.texture.shape == (1, encoder.texture_channels)
+    model = ImageModel(Encoder(backbone, 128), 3, 128)
+    features = model(torch.rand(2, 1, 128, 128))
+    assert features.maps.shape == (2, 256, cells, cells)
+    assert features.masks.shape == (2, 3, 4 * cells, 4 * cells)
+    assert model.finding_head(features.maps).shape == (2, 3, 2 * cells, 2 * cells)
     features.maps.square().mean().backward()
-    assert all(p.grad is not None and p.grad.isfinite().all() for p in encoder.parameters())
+    assert next(model.encoder.parameters()).grad.abs().sum() > 0
 
 
 def test_weights_come_from_a_local_file(tmp_path):
     weights = models.resnet18().state_dict()
     save_file(weights, tmp_path / "own.safetensors")
-    encoder = Encoder("resnet18", str(tmp_path / "own.safetensors"))
-    assert torch.equal(encoder.stages[0][0].weight, weights["conv1.weight"])
-    with pytest.raises(FileError, match=r"own\.safetensors: .* not weights of .* resnet34"):
-        Encoder("resnet34", str(tmp_path / "own.safetensors"))
+    encoder = Encoder("resnet18", 64, str(tmp_path / "own.safetensors"))
+    assert torch.allclose(encoder.backbone.conv1.weight[:, 0], weights["conv1.weight"].sum(1))
+    for other in ("resnet34", "efficientnet_b0"):
+        with pytest.raises(FileError, match=rf"own\.safetensors: .* not weights of {other}"):
+            Encoder(other, 64, str(tmp_path / "own.safetensors"))
+
+
+def in_transformers_names(weights):
+    """As DINOv2 and RAD-DINO are published."""
+    starts = {
+        "cls_token": "embeddings.cls_token",
+        "pos_embed": "embeddings.position_embeddings",
+        "patch_embed.proj": "embeddings.patch_embeddings.projection",
+        "blocks": "encoder.layer",
+        "norm": "layernorm",
+    }
+    named = {"embeddings.mask_token": torch.zeros(1, 384)}
+    for name, value in weights.items():
+        name = next(new + name[len(old) :] for old, new in starts.items() if name.startswith(old))
+        name = name.replace("attn.proj", "attention.output.dense").replace(".gamma", ".lambda1")
+        name = name.replace(".ls", ".layer_scale")
+        if "qkv" not in name:
+            named[name] = value
+            continue
+        for part, third in zip(("query", "key", "value"), value.chunk(3), strict=True):
+            named[name.replace("attn.qkv", f"attention.attention.{part}")] = third.clone()
+    return named
+
+
+def test_a_foundation_encoder_comes_from_a_folder_with_its_own_scaling(tmp_path):
+    torch.manual_seed(0)
+    published = timm.create_model(TRANSFORMER, init_values=0.5).eval()
+    save_file(in_transformers_names(published.state_dict()), tmp_path / "model.safetensors")
+    scaling = {"image_mean": [0.53] * 3, "image_std": [0.26] * 3, "do_resize": True}
+    (tmp_path / "preprocessor_config.json").write_text(json.dumps(scaling))
+    published.set_input_size(112)
+    images = torch.rand(1, 1, 112, 112)
+    expected = published.forward_intermediates(
+        (images.expand(1, 3, -1, -1) - 0.53) / 0.26, indices=1, intermediates_only=True
+    )
+    features = Encoder(TRANSFORMER, 112, str(tmp_path)).eval()(images)
+    torch.testing.assert_close(features[-1], expected[0], atol=1e-3, rtol=1e-3)
 
 
 def test_a_pickle_a_missing_file_and_an_unknown_backbone_are_refused(tmp_path):
     torch.save({}, tmp_path / "weights.pth")
     with pytest.raises(FileError, match="pickles are never loaded"):
-        Encoder("resnet18", str(tmp_path / "weights.pth"))
+        Encoder("resnet18", 64, str(tmp_path / "weights.pth"))
     with pytest.raises(FileError, match="no such weights file"):
-        Encoder("resnet18", str(tmp_path / "absent.safetensors"))
+        Encoder("resnet18", 64, str(tmp_path / "absent.safetensors"))
+    with pytest.raises(FileError, match=r"has no model\.safetensors"):
+        Encoder("resnet18", 64, str(tmp_path))
     with pytest.raises(HrgrError, match="no backbone 'alexnet'"):
-        Encoder("alexnet")
+        Encoder("alexnet", 64)
 
 
-def test_a_study_is_scored_on_its_own_views_in_any_order():
+def test_one_bright_cell_carries_its_map_and_counts_only_where_it_lies():
+    maps = torch.full((16, 16), -6.0)
+    assert pooled(maps) == pytest.approx(-6)
+    maps[3, 2] = 6
+    assert pooled(maps) > 3
+    assert pooled(maps, (torch.arange(16) >= 8).float()) < -6
+
+
+def test_a_lateral_view_cannot_talk_down_a_pneumothorax_but_has_a_say_on_the_spine():
+    by_view = torch.tensor([[2.0], [-6.0]]).expand(2, len(FINDINGS))
+    logits = study_logits(by_view, [View.FRONTAL, View.LATERAL])
+    assert logits[FINDINGS.index("pneumothorax")] == 2
+    assert -6 < logits[FINDINGS.index("degenerative")] < 2
+    assert logits.equal(study_logits(by_view.flip(0), [View.LATERAL, View.FRONTAL]))
+
+
+def test_the_cache_skips_the_encoder_and_survives_damage(tmp_path):
     torch.manual_seed(0)
-    classifier = FindingClassifier(8, 3)
-    for parameter in classifier.parameters():
-        parameter.data.normal_()
-    views = ViewFeatures(torch.rand(3, 256, 2, 2), torch.rand(3, 8), torch.rand(3, 1))
-    together, by_view = classifier(views, view_owners([2, 1], "cpu"))
-    swapped = ViewFeatures(*(part[[1, 0]] for part in views))
-    torch.testing.assert_close(classifier(swapped, view_owners([2], "cpu"))[0][0], together[0])
-    torch.testing.assert_close(together[1], by_view[2])
-
-
-def test_the_cache_skips_the_cnn_and_survives_damage(tmp_path):
-    torch.manual_seed(0)
-    model, passes = ImageModel(Encoder("resnet18"), 2, 64).eval(), []
+    model, passes = ImageModel(Encoder("resnet18", 64), 2, 64).eval(), []
     model.encoder.register_forward_hook(lambda *_: passes.append(1))
-    picture = np.random.default_rng(0).integers(256, size=(256, 256), dtype=np.uint8)
-    (fresh,), (cached,) = (FeatureCache(model, tmp_path).features([picture]) for _ in range(2))
+    picture = np.random.default_rng(0).integers(256, size=(64, 64), dtype=np.uint8)
+    fresh, cached = (FeatureCache(model, tmp_path).features(picture) for _ in range(2))
     assert len(passes) == 1
     assert all(map(torch.equal, fresh, cached))
-
     (entry,) = (path for path in tmp_path.rglob("*") if path.is_file())
     entry.write_bytes(b"cut")
-    assert torch.equal(FeatureCache(model, tmp_path).features([picture])[0].maps, fresh.maps)
-    model.encoder.laterals[0].bias.data += 1
-    assert not torch.equal(FeatureCache(model, tmp_path).features([picture])[0].maps, fresh.maps)
-
-
-def test_calibration_undoes_overconfidence():
-    torch.manual_seed(0)
-    true_logits = torch.randn(4000, 2) * 2 - 1
-    slope, intercept = fit_platt_scaling(3 * true_logits + 3, true_logits.sigmoid().bernoulli())
-    assert slope.tolist() == pytest.approx([1 / 3] * 2, abs=0.04)
-    assert intercept.tolist() == pytest.approx([-1] * 2, abs=0.15)
-
-
-def test_a_finding_is_assessed_only_if_common_ranked_well_and_actually_found():
-    random = np.random.default_rng(0)
-    truth = random.random((400, 4)) < [0.2, 0.01, 0.2, 0.2]
-    probabilities = np.where(truth, 0.8, 0.02)
-    probabilities[:, 2] = random.random(400)
-    probabilities[:, 3] /= 20
-    records = assess_findings(["seen", "rare", "guessed", "never_likely"], probabilities, truth)
-    assert [record.assessed for record in records] == [True, False, False, False]
-    assert (records[0].precision, records[0].recall) == (1, 1)
+    assert all(map(torch.equal, fresh, FeatureCache(model, tmp_path).features(picture)))
+    assert len(passes) == 2
+    model.pyramid.laterals[0][0].bias.data[0] += 1
+    assert not torch.equal(FeatureCache(model, tmp_path).features(picture).maps, fresh.maps)

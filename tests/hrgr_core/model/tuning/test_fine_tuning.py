@@ -6,7 +6,7 @@ import pytest
 import torch
 
 from hrgr_core.errors import HrgrError
-from hrgr_core.evaluation.promotion import Verdict
+from hrgr_core.evaluation.promotion import MIN_FINDINGS_TO_JUDGE, Verdict
 from hrgr_core.model.bundle import load_model
 from hrgr_core.model.conditioning import Conditioning
 from hrgr_core.model.drafter import Drafter
@@ -16,7 +16,7 @@ from hrgr_core.templates.library import Template, TemplateLibrary
 from hrgr_core.text.labeller import stated_findings
 from hrgr_core.training.agent_training import ReportedStudy
 from hrgr_core.training.demonstrations import demonstrate
-from hrgr_core.training.tuning import agent_tuning, descent, events, recipe, verdict
+from hrgr_core.training.tuning import agent_tuning, detection, events, recipe
 from hrgr_core.training.tuning.recipe import fine_tune
 from hrgr_core.training.tuning.replay import replayed_reports
 from hrgr_core.training.tuning.resizing import resized_action_space, resized_agent
@@ -80,7 +80,7 @@ def test_the_rule_for_holding_out_never_changes():
 def test_a_run_interrupted_in_each_stage_ends_in_the_same_model(
     tuned, snapshot, root, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(descent, "_SECONDS_BETWEEN_SAVES", 0)
+    monkeypatch.setattr(agent_tuning, "_SECONDS_BETWEEN_SAVES", 0)
     stops, steps = [(events.IMITATING, 11), (events.REINFORCING, 1)], []
 
     def listen(event):
@@ -111,25 +111,23 @@ def test_out_of_memory_it_takes_fewer_at_a_time(snapshot, root, tmp_path, monkey
     assert any(event.reward for event in heard)
 
 
-def test_every_stage_runs_in_mixed_precision_and_many_studies_teach_the_encoder(
+def test_many_studies_teach_the_pyramid_in_mixed_precision_and_leave_the_masks(
     snapshot, root, toy_model, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(descent, "mixed_precision", lambda _: torch.autocast("cpu", torch.bfloat16))
+    monkeypatch.setattr(
+        detection, "mixed_precision", lambda _: torch.autocast("cpu", torch.bfloat16)
+    )
     monkeypatch.setattr(recipe, "MIN_FINDINGS_TO_JUDGE", 1)
-    conditioning = replace(QUICK_TUNING, studies_for_encoder=5, encoder_epochs=1, min_steps=2)
+    settings = replace(QUICK_TUNING, studies_for_encoder=5, encoder_epochs=1, min_steps=2)
     outcome = fine_tune(
-        replace(snapshot, studies=snapshot.studies[:16], settings=conditioning), tmp_path, root
+        replace(snapshot, studies=snapshot.studies[:16], settings=settings), tmp_path, root
     )
     old, new = (load_model(f).image.state_dict() for f in (toy_model, tmp_path / events.CANDIDATE))
-    changed = {
-        name.split(".")[name.startswith("encoder")]
-        for name in old
-        if not old[name].equal(new[name])
-    }
-    assert changed == {"laterals", "merge", "classifier"}
-    assert all(value.isfinite().all() for name, value in new.items() if "gate" not in name)
+    changed = {name.split(".")[0] for name in old if not old[name].equal(new[name])}
+    assert changed == {"pyramid", "finding_head"}
+    assert all(value.isfinite().all() for value in new.values())
     assert outcome.encoder_tuned
-    assert outcome.evidence.true_findings < verdict.MIN_FINDINGS_TO_JUDGE
+    assert outcome.evidence.true_findings < MIN_FINDINGS_TO_JUDGE
     assert outcome.verdict != Verdict.BETTER
 
 
@@ -142,8 +140,8 @@ def test_what_cannot_be_used_is_counted_and_too_few_reports_are_refused(snapshot
     )
     with pytest.raises(HrgrError, match=r"at least 10 signed reports .* there are 9\."):
         fine_tune(replace(snapshot, studies=snapshot.studies[:9] + useless), tmp_path, root)
-    conditioning = replace(QUICK_TUNING, min_steps=0)
-    enough = replace(snapshot, studies=snapshot.studies[:10] + useless, settings=conditioning)
+    settings = replace(QUICK_TUNING, min_steps=0)
+    enough = replace(snapshot, studies=snapshot.studies[:10] + useless, settings=settings)
     outcome = fine_tune(enough, tmp_path, root)
     assert outcome.skipped == {
         "without findings": 1,

@@ -1,0 +1,172 @@
+"""The image model: one map for each finding, and masks of the heart and lungs.
+
+A finding's probability is pooled from its map, so the map that the reader is shown is the
+prediction. Shapes: V views, F findings, and h by w cells of about 16 pixels.
+"""
+
+import math
+from collections.abc import Sequence
+from contextlib import nullcontext
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from hrgr_core.imaging.model_input import Picture
+from hrgr_core.imaging.views import View
+from hrgr_core.model.devices import mixed_precision, to_device
+from hrgr_core.model.encoders import Encoder, resized
+from hrgr_core.model.manifest import GRAVE
+from hrgr_core.text.catalogue import FINDINGS
+
+MAP_CHANNELS = 256
+ORGANS = ("right lung", "left lung", "heart")
+_ANATOMY_CHANNELS = 96
+_CELL = 16
+_MAP_ZOOM, _MASK_ZOOM = 2, 4
+# At 1 a small nodule would drown in the rest of its map; far above, only one cell would learn.
+_POOLING_SHARPNESS = 2.0
+_LATERAL_SHARE = 0.35
+_FRONTAL_FINDINGS = (*GRAVE, "nodule")
+_USUAL_RATIO = 0.48
+
+
+class Features(NamedTuple):
+    """All that later steps need of a batch of pictures, so that it can be cached."""
+
+    maps: Tensor
+    """(V, 256, h, w), which the finding head and the agent read."""
+    masks: Tensor
+    """(V, 3, 4h, 4w): the logits of `ORGANS`."""
+
+
+class FeaturePyramid(nn.Module):
+    """Merges the encoder's feature maps on one grid (the supplement's section 2)."""
+
+    def __init__(self, encoder: Encoder, width: int, dilations: Sequence[int]) -> None:
+        super().__init__()
+        # A finer map is folded into the cells rather than pooled, which would lose small spots.
+        folds = [max(_CELL // stride, 1) for stride in encoder.strides]
+        self._reference = max(i for i, stride in enumerate(encoder.strides) if stride <= _CELL)
+        self.laterals = nn.ModuleList(
+            nn.Sequential(nn.Conv2d(channels, width, fold, fold), nn.GroupNorm(8, width))
+            for channels, fold in zip(encoder.channels, folds, strict=True)
+        )
+        self.blocks = nn.ModuleList(
+            nn.Sequential(
+                nn.GELU(),
+                nn.Conv2d(width, width, 3, padding=each, dilation=each, groups=2),
+                nn.GroupNorm(8, width),
+            )
+            for each in dilations
+        )
+
+    def forward(self, levels: Sequence[Tensor]) -> Tensor:
+        size = levels[self._reference].shape[-2:]
+        parts = [lateral(level) for lateral, level in zip(self.laterals, levels, strict=True)]
+        merged = torch.stack([functional.interpolate(part, size) for part in parts]).mean(0)
+        for block in self.blocks:
+            merged = merged + 0.5 * block(merged)
+        return functional.gelu(merged)
+
+
+class MapHead(nn.Module):
+    """Gives each label a map of logits, `zoom` times as fine as the features."""
+
+    def __init__(self, channels: int, labels: int, zoom: int = _MAP_ZOOM) -> None:
+        super().__init__()
+        self.weight = nn.Parameter(torch.zeros(labels, zoom * zoom, channels))
+        self.bias = nn.Parameter(torch.zeros(labels))
+        self._zoom = zoom
+
+    def forward(self, features: Tensor) -> Tensor:
+        cells = functional.conv2d(features, self.weight.flatten(0, 1)[..., None, None])
+        return functional.pixel_shuffle(cells.float(), self._zoom) + self.bias[:, None, None]
+
+
+def pooled(maps: Tensor, within: Tensor | None = None) -> Tensor:
+    """Pool maps, (..., rows, columns), into logits by log-sum-exp: a soft maximum.
+
+    With `within`, the cells count by its weights, from 0 to 1.
+    """
+    scaled = maps * _POOLING_SHARPNESS
+    if within is not None:
+        scaled = scaled + within.clamp(min=1e-20).log()
+    cells = maps.shape[-2] * maps.shape[-1]
+    return (scaled.flatten(-2).logsumexp(-1) - math.log(cells)) / _POOLING_SHARPNESS
+
+
+class ImageModel(nn.Module):
+    slope: Tensor
+    intercept: Tensor
+    ratio_weight: Tensor
+    has_anatomy: Tensor
+
+    def __init__(self, encoder: Encoder, findings: int, side: int) -> None:
+        """`side` is the size of the pictures that it was last trained on."""
+        super().__init__()
+        self.side = side
+        self.encoder = encoder
+        self.pyramid = FeaturePyramid(encoder, MAP_CHANNELS, (1, 2))
+        self.finding_head = MapHead(MAP_CHANNELS, findings)
+        # With layers of its own, so that tuning the findings leaves the masks as they are.
+        self.anatomy = nn.Sequential(
+            FeaturePyramid(encoder, _ANATOMY_CHANNELS, (1, 2, 1)),
+            MapHead(_ANATOMY_CHANNELS, len(ORGANS), _MASK_ZOOM),
+        )
+        self.register_buffer("has_anatomy", torch.tensor(False))
+        # Platt scaling, and what the cardiothoracic ratio adds to it.
+        self.register_buffer("slope", torch.ones(findings))
+        self.register_buffer("intercept", torch.zeros(findings))
+        self.register_buffer("ratio_weight", torch.zeros(findings))
+
+    @property
+    def device(self) -> torch.device:
+        return self.slope.device
+
+    def forward(self, images: Tensor) -> Features:
+        levels = self.encoder(images)
+        return Features(self.pyramid(levels), self.anatomy(levels))
+
+    @torch.no_grad()
+    def encode(
+        self, pictures: Sequence[Picture], side: int | None = None, *, fast: bool = False
+    ) -> Features:
+        """Return the pictures' features, rounded as the cache stores them so that both agree.
+
+        `fast` allows mixed precision, which drafts do without so as to be alike on every machine.
+        """
+        images = resized(
+            to_device(np.stack(pictures), self.device)[:, None] / 255, side or self.side
+        )
+        with mixed_precision(self.device) if fast else nullcontext():
+            features = self(images)
+        return Features(*(part.half().float() for part in features))
+
+    def calibrated(self, logits: Tensor, ratio: float | None = None) -> Tensor:
+        """Return the logits of calibrated probabilities, given any cardiothoracic ratio."""
+        return logits * self.slope + self.intercept + self.ratio_weight * ratio_term(ratio)
+
+
+def ratio_term(ratio: float | None) -> float:
+    """Return a cardiothoracic ratio as calibration takes it: 0 if it is usual or unknown."""
+    return 0.0 if ratio is None else (ratio - _USUAL_RATIO) * 20
+
+
+def study_logits(by_view: Tensor, views: Sequence[View]) -> Tensor:
+    """Combine the logits of a study's views, (V, ..., F), into the study's, (..., F).
+
+    A lateral film adds a second opinion, but it cannot talk down what shows best from the front.
+    """
+    frontal, lateral = (
+        [row for row, view in enumerate(views) if (view == View.LATERAL) == wanted]
+        for wanted in (False, True)
+    )
+    if not (frontal and lateral):
+        return by_view.amax(0)
+    front = by_view[frontal].amax(0)
+    blend = front.lerp(by_view[lateral].amax(0), _LATERAL_SHARE)
+    is_focal = torch.tensor([name in _FRONTAL_FINDINGS for name in FINDINGS], device=front.device)
+    return torch.where(is_focal, front.maximum(blend), blend)

@@ -1,0 +1,96 @@
+from itertools import product
+
+import numpy as np
+import pytest
+import torch
+
+from hrgr_core.model.conditioning import conditioning_for
+from hrgr_core.model.decoding import write_reports
+from hrgr_core.model.manifest import GRAVE, FindingRecord
+from hrgr_core.model.sentences import draft_sentences, question
+from hrgr_core.templates.twins import in_language
+from hrgr_core.text.catalogue import FINDINGS
+from hrgr_core.text.languages import language
+from hrgr_core.training.calibration import assess_findings, fit_platt_scaling
+
+RECORDS = [
+    FindingRecord(name, 0.4, True, 50, 0.9, 0.5, 0.5, rule_out=0.05 if name in GRAVE else None)
+    for name in FINDINGS
+]
+RULED_OUT, OPEN, STATED = 0.01, 0.2, 0.9
+
+
+def conditioning(levels, **options):
+    probabilities = [levels.get(name, RULED_OUT) for name in FINDINGS]
+    return conditioning_for(RECORDS, probabilities, **{"conditioned": True} | options)
+
+
+@pytest.mark.parametrize("code", ["en", "zh"])
+@pytest.mark.parametrize("conditioned", [True, False])
+def test_no_agent_denies_a_grave_finding_that_is_not_ruled_out(
+    new_agent, action_space, code, conditioned
+):
+    space = action_space.with_library(in_language(action_space.library, language(code)))
+    cases = [
+        dict(zip(GRAVE, each, strict=True)) for each in product((RULED_OUT, OPEN, STATED), repeat=5)
+    ]
+    asked = [conditioning(levels, conditioned=conditioned) for levels in cases]
+    agent = new_agent(conditioned=conditioned)
+    reports = write_reports(agent, space, torch.ones(len(cases), 4, 256), asked, sample=True)
+    for levels, one, report in zip(cases, asked, reports, strict=True):
+        readings = [space.language.read(s.text) for s in draft_sentences(report, one, space)]
+        stated = {name for reading in readings for name in reading.stated}
+        vouched_for = {name for reading in readings for name in reading.vouched_for} - stated
+        assert all(levels[name] == RULED_OUT for name in vouched_for.intersection(GRAVE))
+        if conditioned:
+            assert stated == {name for name in GRAVE if levels[name] == STATED}
+
+
+def test_a_lateral_view_alone_rules_nothing_out():
+    assert conditioning({}, has_frontal_view=False).suspected == set(GRAVE)
+
+
+def test_a_reader_who_clears_a_finding_settles_it_but_leaves_the_other_questions():
+    asked = conditioning({"mass": STATED, "effusion": OPEN, "edema": OPEN}, findings={"edema"})
+    assert (asked.wanted, asked.suspected) == ({"edema"}, {"effusion"})
+
+
+@pytest.mark.parametrize("code", ["en", "zh"])
+@pytest.mark.parametrize("name", GRAVE)
+def test_each_answer_speaks_of_its_own_finding_alone(action_space, code, name):
+    library = in_language(action_space.library, language(code))
+    asked = question(name, [], library, None)
+    yes, no = (library.language.read(s.text) for s in (asked.if_present, asked.if_absent))
+    assert (yes.stated, yes.vouched_for, no.stated, no.vouched_for) == (
+        {name},
+        set(),
+        set(),
+        {name},
+    )
+
+
+def test_calibration_undoes_overconfidence_and_learns_nothing_from_unknown_labels():
+    torch.manual_seed(0)
+    true_logits = torch.randn(6000, 2) * 2 - 1
+    labels = true_logits.sigmoid().bernoulli()
+    labels[::3] = -1
+    slope, intercept, _ = fit_platt_scaling(3 * true_logits + 3, labels, torch.zeros(6000, 2))
+    assert slope.tolist() == pytest.approx([1 / 3] * 2, abs=0.04)
+    assert intercept.tolist() == pytest.approx([-1] * 2, abs=0.15)
+
+
+def test_a_finding_is_assessed_only_if_common_ranked_well_and_actually_found():
+    random = np.random.default_rng(0)
+    seen, rare, guessed, faint = map(FINDINGS.index, ("effusion", "aorta", "device", "scarring"))
+    rates = np.zeros(len(FINDINGS))
+    rates[[seen, rare, guessed, faint]] = 0.2, 0.01, 0.2, 0.2
+    truth = (random.random((400, len(FINDINGS))) < rates).astype(np.int8)
+    probabilities = np.where(truth, random.uniform(0.1, 0.9, truth.shape), 0.002)
+    probabilities[:, guessed] = random.random(400)
+    probabilities[:, faint] = np.where(truth[:, faint], 0.0002, 0.0001)
+    records = assess_findings(probabilities, [truth], truth)
+    assert [record.name for record in records if record.assessed] == ["effusion"]
+    assert records[seen].precision == 1
+    assert [record.name for record in records if record.rule_out] == ["effusion"]
+    cases = probabilities[truth[:, seen] == 1, seen]
+    assert (cases < records[seen].rule_out).mean() <= 0.1
