@@ -2547,6 +2547,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>前后位或床旁片：心影有放大，且模型很少见过此类图像。</translation>
     </message>
     <message>
+      <source>AP or portable film: the heart looks larger than it is, so it was not measured.</source>
+      <translation>前后位或床旁片：心影会显得偏大，因此未测量心胸比率。</translation>
+    </message>
+    <message>
       <source>Abdomen</source>
       <translation>腹部</translation>
     </message>
@@ -2613,6 +2617,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>An image was rejected after this report was signed.</source>
       <translation>本报告签署之后，有一幅图像被作废。</translation>
+    </message>
+    <message>
+      <source>An image was stored sideways or upside down, and has been turned upright.</source>
+      <translation>有图像是横置或倒置存储的，已转正。</translation>
     </message>
     <message>
       <source>Annotations were left out: a presentation state can refer only to a grey DICOM image that has a UID of its own. A PDF can show them.</source>
@@ -2953,6 +2961,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>No draft: the model was trained on adults, and the patient is under {}.</source>
       <translation>未生成草稿：模型仅用成人数据训练，而该患者未满 {} 岁。</translation>
+    </message>
+    <message>
+      <source>No draft: the study has only raw or dual-energy images, which the model cannot read.</source>
+      <translation>无草稿：本次检查只有原始图像或双能图像，模型无法判读。</translation>
     </message>
     <message>
       <source>No draft: this does not look like a chest radiograph.</source>
@@ -3303,6 +3315,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>生成草稿时缺少一幅图像：{}。</translation>
     </message>
     <message>
+      <source>The draft leaves out {} of the {} images, for being raw or dual-energy images.</source>
+      <translation>草稿未使用 {1} 幅图像中的 {0} 幅，因其为原始图像或双能图像。</translation>
+    </message>
+    <message>
       <source>The draft leaves out {} of the {} images, for not looking like a chest radiograph.</source>
       <translation>{1} 幅图像中有 {0} 幅不像胸片，生成草稿时未采用。</translation>
     </message>
@@ -3321,6 +3337,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>The file's window misses the picture, so the window is taken from the pixels.</source>
       <translation>文件的窗宽窗位与图像不符，已改按像素值设窗。</translation>
+    </message>
+    <message>
+      <source>The film looks mirrored, or this is dextrocardia. Check its side marker; the draft names no side.</source>
+      <translation>此片看起来左右颠倒，或为右位心。请核对左右标记；草稿不写侧别。</translation>
     </message>
     <message>
       <source>The first {0} {1}; the second {2} it.</source>
@@ -3643,6 +3663,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>没有正位片，漏诊的可能性更大。</translation>
     </message>
     <message>
+      <source>There is no frontal view, so the model rules out no grave finding.</source>
+      <translation>没有正位片，因此模型不排除任何严重征象。</translation>
+    </message>
+    <message>
       <source>There is no keyring here that could keep the password. HRGR will ask for it at each start, unless HRGR_DATABASE_PASSWORD is set.</source>
       <translation>本机没有可保存密码的密钥环。除非设置 HRGR_DATABASE_PASSWORD，否则 HRGR 每次启动都会询问密码。</translation>
     </message>
@@ -3669,10 +3693,6 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>These columns are not read: {}.</source>
       <translation>以下列未读取：{}。</translation>
-    </message>
-    <message>
-      <source>These words are guesses: {}.</source>
-      <translation>以下词语为模型推测：{}。</translation>
     </message>
     <message>
       <source>This Mac has a GPU that Apple's MPS can use.</source>
@@ -3907,6 +3927,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>否定</translation>
     </message>
     <message>
+      <source>every process must be given the same data and settings, and see this folder</source>
+      <translation>每个进程都必须使用相同的数据和设置，并能访问此文件夹</translation>
+    </message>
+    <message>
       <source>excluded</source>
       <translation>已排除</translation>
     </message>
@@ -3921,6 +3945,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>frequency: {}</source>
       <translation>频次：{}</translation>
+    </message>
+    <message>
+      <source>has a box that is not four numbers</source>
+      <translation>的方框不是四个数字</translation>
     </message>
     <message>
       <source>has a header but no studies</source>
@@ -4083,12 +4111,20 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
       <translation>其中有多个检查数据表，请先解压，再指定其中一个</translation>
     </message>
     <message>
+      <source>it is a raw or dual-energy image</source>
+      <translation>这是原始图像或双能图像</translation>
+    </message>
+    <message>
       <source>it is damaged; delete it, and run this again</source>
       <translation>文件已损坏，请删除后重新运行</translation>
     </message>
     <message>
       <source>it is here already, with these images, under another patient; move or remove it</source>
       <translation>它连同这些图像已登记在另一位患者名下；请先转移或移除</translation>
+    </message>
+    <message>
+      <source>it is not a picture of masks</source>
+      <translation>这不是掩膜图片</translation>
     </message>
     <message>
       <source>it is not in the backup that was restored; import it again</source>
@@ -4233,6 +4269,10 @@ Drafts can be wrong, and need a radiologist's review. This is not a certified me
     <message>
       <source>misplaced tube or line</source>
       <translation>管路位置异常</translation>
+    </message>
+    <message>
+      <source>names a film that has no picture in the folder masks</source>
+      <translation>所列的胸片在 masks 文件夹中没有图片</translation>
     </message>
     <message>
       <source>negation</source>
