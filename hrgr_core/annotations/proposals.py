@@ -8,6 +8,7 @@ from hrgr_core.annotations.geometry import inside
 from hrgr_core.drafts import Draft
 from hrgr_core.imaging.header import ImageHeader
 from hrgr_core.imaging.orientation import Orientation
+from hrgr_core.imaging.views import View
 from hrgr_core.text.language import Language
 
 
@@ -49,5 +50,9 @@ def proposals_on(
 
 
 def turns_in(draft: Draft) -> dict[int, Orientation]:
-    """Return how the model turned each image, by image id."""
-    return dict(zip(draft.image_ids, draft.orientations, strict=False))
+    """Return how the model turned each image, by image id.
+
+    One that it did not use is left out: it may not have read the header that turns it.
+    """
+    turns = zip(draft.image_ids, draft.orientations, draft.views, strict=False)
+    return {image_id: turn for image_id, turn, view in turns if view is not View.UNKNOWN}

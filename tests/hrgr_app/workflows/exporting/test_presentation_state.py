@@ -15,6 +15,7 @@ from hrgr_core.imaging.display import first_view
 from hrgr_core.imaging.orientation import Orientation
 from hrgr_core.imaging.reading import read_image
 from hrgr_core.imaging.rendering import render_file
+from hrgr_core.imaging.views import View
 from tests.support.drafts import a_draft
 from tests.support.exporting import output_of
 from tests.support.images import item, overlay_plane, phantom
@@ -91,9 +92,10 @@ def test_a_key_image_stands_upright_with_its_drawings_on_the_same_anatomy(clinic
     plain = clinic.add(phantom(), **letters)
     letters = {"PatientOrientation": ["F", "R"]} if by_header else {}
     sideways = clinic.add(np.rot90(phantom()).copy(), StudyInstanceUID="1.2.3.2", **letters)
-    if not by_header:
-        draft = replace(a_draft(), orientations=(Orientation(1),))
-        record_draft(clinic.workspace, clinic.case(sideways), draft)
+    # A model that could not read the file must not undo the header's turn.
+    view, turn = (View.UNKNOWN, Orientation()) if by_header else (View.FRONTAL, Orientation(1))
+    draft = replace(a_draft(), views=(view,), orientations=(turn,))
+    record_draft(clinic.workspace, clinic.case(sideways), draft)
     clinic.annotate(plain, kind=Kind.BOX, points=((10, 20), (40, 60)), label="mass")
     clinic.annotate(sideways, kind=Kind.BOX, points=((20, 70), (60, 40)), label="mass")
     one, other = key_image_of(plain), key_image_of(sideways)
