@@ -71,6 +71,7 @@ class Item:
     """`NO` or `MAYBE`; None for what is stated."""
     _current: int = 0
     _follows_verb: bool = False
+    _verb_at: int | None = None
 
     @property
     def opener(self) -> str:
@@ -120,12 +121,16 @@ class Item:
         if self.closer is None:
             is_main_verb = cue in FINITE_VERBS and not self.joints & {Cue.WHICH, Cue.SEEN}
             self._follows_verb = is_main_verb and bool(self.findings)
+            if self._follows_verb and self._verb_at is None:
+                self._verb_at = len(self.concepts)
         self.joints.add(cue)
 
     def close(self, cue: str) -> None:
         self._return_to_subject()
         self.closer, self.closed_phrase = cue, self._current
         self._follows_verb = bool(self.findings)
+        if self._verb_at is not None and not self._current:
+            self.predicate = self.concepts[self._verb_at :]
 
     def _return_to_subject(self) -> None:
         """In "the effusion near the mass has resolved" the verb is about the effusion."""

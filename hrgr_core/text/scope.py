@@ -274,6 +274,8 @@ def _may_not_deny(item: Item) -> bool:
         return True
     if item.opener == Cue.NO and is_closed:
         return bool(item.joints & FINITE_VERBS) or "gone" in item.concepts
+    if "partly" in item.concepts:
+        return item.findings != {"device"}
     is_plain = all(word in _PLAIN_PREDICATES or word.endswith("ly") for word in item.predicate)
     return not is_plain and item.findings != {"device"}
 

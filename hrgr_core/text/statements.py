@@ -7,7 +7,7 @@ sentence's meaning, whatever the order and the wording.
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from hrgr_core.text.catalogue import (
     ABNORMALITIES,
@@ -74,6 +74,7 @@ def _statements(concepts: Sequence[str]) -> Iterator[Statement]:
     for clause in map(with_moods, clauses(concepts)):
         _share_subjects_and_qualities(clause)
         items += [item for item in clause if item.concepts]
+    _share_subjects_across_clauses(items)
     _attach_doubts(items)
     _resolve_references(items)
     mark_misplaced(items)
@@ -87,6 +88,14 @@ def _statements(concepts: Sequence[str]) -> Iterator[Statement]:
 
 def _only_clear(statement: Statement) -> bool:
     return statement.concepts - {"otherwise"} == {"clear"}
+
+
+def _share_subjects_across_clauses(items: list[Item]) -> None:
+    """ "The heart is hard to assess, but is probably enlarged" is about the heart throughout."""
+    for before, item in pairwise(items):
+        is_bare = set(item.concepts) <= _ATTRIBUTES - COMPARISONS | {"probable"}
+        if is_bare and item.lead & FINITE_VERBS and not before.findings:
+            item.concepts += [concept for concept in before.concepts if concept in ANATOMY]
 
 
 def _attach_doubts(items: list[Item]) -> None:
@@ -173,6 +182,7 @@ def _contrasts(item: Item, denial: Item) -> bool:
     if item.mood == Cue.NO:
         return False
     has_returned = "gone" in denial.concepts and named & (DEGREES | {"new", "worsened", "residual"})
+    has_returned = has_returned or ("compared" in denial.concepts and named & DEGREES)
     has_stayed = "gone" in denial.concepts and "stable" in named and named & PLACES
     is_exception = has_stayed or (Cue.EXCEPT in item.cues and named & (PLACES | DEGREES))
     return bool(has_returned or is_exception or named & _STAND_INS) or _is_other_side(item, denial)

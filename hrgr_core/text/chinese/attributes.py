@@ -16,7 +16,7 @@ from hrgr_core.text.phrasebook import Phrasebook
 
 _CUES = frozenset(Cue)
 _JOINING = frozenset({Cue.AND, Cue.OR, Cue.NO})
-_FEATURES = frozenset(
+FEATURES = frozenset(
     {"enhancement", "spiculated", "calcified", "cavity", "wall", "margin", "fluid_level"}
     | {"air_bronchogram", "mass_effect", "displaced", "shift", "destruction", "adhesion"}
 )
@@ -55,7 +55,7 @@ def _attribute_length(following: Sequence[Phrase], is_there: bool, phrasebook: P
     length, unknown, has_feature, is_list = 0, "", False, False
     for index, phrase in enumerate(following):
         concepts = set(phrase.concepts)
-        if concepts and (concepts <= _FEATURES or "history" in concepts):
+        if concepts and (concepts <= FEATURES or "history" in concepts):
             length, has_feature = index + 1, True
         elif len(concepts) == 1 and _UNKNOWN.fullmatch(phrase.concepts[0]):
             length, unknown = index + 1, unknown + phrase.concepts[0]

@@ -32,6 +32,8 @@ class Entry:
     mood: str | None = None
     """`NO`, `MAYBE` or `PROBABLY`; None for what is stated."""
     concepts: list[str] = field(default_factory=list)
+    is_denied_after: bool = False
+    """By a cue that follows it: "积液已消失"."""
 
     @property
     def where(self) -> list[str]:
@@ -123,8 +125,10 @@ def _look_back(earlier: list[Entry], closer: Entry) -> None:
             earlier[-1].concepts = [*(named - COMPARISONS), "unseen"]
             return
     for entry in reversed(earlier):
+        if closer.mood == Cue.NO and entry is not earlier[-1] and "new" in entry.concepts:
+            break
         if entry.mood is None or closer.mood == Cue.PROBABLY:
-            entry.mood = closer.mood
+            entry.mood, entry.is_denied_after = closer.mood, closer.mood == Cue.NO
         # An entry with a side of its own starts a statement of its own.
         is_own = not SIDES.isdisjoint(entry.concepts) or DEGREES.intersection(entry.concepts)
         if entry.link not in _LISTING or (is_own and entry.link == Cue.AND):

@@ -9,14 +9,22 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from hrgr_core.text.catalogue import ANATOMY, COMPARISONS, DEGREES, PLACES, Rule
+from hrgr_core.text.catalogue import ANATOMY, COMPARISONS, DEGREES, PLACES, Rule, findings_named
+from hrgr_core.text.chinese.attributes import FEATURES
 from hrgr_core.text.chinese.clauses import Entry, clauses
 from hrgr_core.text.chinese.script import HAN
 from hrgr_core.text.chinese.subjects import PRAISE, carry_over, with_subjects
 from hrgr_core.text.lexicon import Cue
 
 _UNKNOWN = re.compile(f"[{HAN}]")
-_GROWTH = frozenset({"worsened", "improved", "increased"})
+_GROWTH = frozenset({"worsened", "improved", "increased", "low"})
+_PARTS_OF_A_FINDING = FEATURES | {"marking", "costophrenic_angle", "diaphragm", "around", "tension"}
+_PARTS_OF_A_FINDING |= {"half", "%"}
+# Words outside the lexicon that leave a denial with the finding before them.
+_CARRIERS = frozenset(
+    {"回声", "信号", "线", "点", "片", "条", "块", "复查", "依据", "证据", "迹象", "诊断"}
+)
+_CARRIERS |= {"发生", "产生", "现象", "情况", "生成", "影响"}
 _SHOULD_BE_SEEN = frozenset({"marking", "diaphragm", "costophrenic_angle", "border"})
 _REGIONS = PLACES | {"lung", "heart", "pleura", "peripheral", "focal"}
 _AFTERTHOUGHT = COMPARISONS | DEGREES | {"increased", "low", "cm", "mm", "x"}
@@ -46,7 +54,8 @@ class Grammar:
             said[0].concepts += waiting
         if any(_clears_the_chest(entry, is_alone=len(said) == 1) for entry in said):
             said.append(Entry(Cue.BREAK, Cue.NO, ["lung", "abnormality"]))
-        stream = [concept for entry in said for concept in self._spelt_out(entry)]
+        parts = (part for entry in said for part in _with_denial_tied(entry))
+        stream = [concept for part in parts for concept in self._spelt_out(part)]
         return stream + [Cue.EXCEPT] * (Cue.EXCEPT in concepts)
 
     def _spelt_out(self, entry: Entry) -> list[str]:
@@ -64,11 +73,33 @@ class Grammar:
         return [Cue.BREAK, *filter(None, [entry.mood]), *concepts]
 
 
+def _with_denial_tied(entry: Entry) -> list[Entry]:
+    """The last noun is the one denied: "肿块内空洞已消失" leaves the mass."""
+    concepts = entry.concepts
+    named_at = next((at for at, word in enumerate(concepts) if findings_named({word})), None)
+    if entry.mood != Cue.NO or named_at is None or "removed" in concepts:
+        return [entry]
+    is_other = map(_is_another_noun, concepts[named_at + 1 :])
+    cut = next((at for at, found in enumerate(is_other, named_at + 1) if found), None)
+    if cut is None:
+        return [entry]
+    finding = [concept for concept in concepts[:cut] if concept != "gone"]
+    mood = None if entry.is_denied_after else Cue.MAYBE
+    return [Entry(entry.link, mood, finding), Entry(Cue.COMMA, Cue.NO, concepts[cut:])]
+
+
+def _is_another_noun(concept: str) -> bool:
+    is_unknown = bool(_UNKNOWN.match(concept)) and concept not in _CARRIERS
+    return is_unknown or concept in _PARTS_OF_A_FINDING
+
+
 def _without_false_comfort(entry: Entry) -> Entry:
     """Not every "未见" or "规则" is good news."""
     named = set(entry.concepts)
-    if entry.mood == Cue.NO and entry.is_lesion and named & _GROWTH:  # "未见积液增多"
-        kept = [concept for concept in entry.concepts if concept not in _GROWTH]
+    is_doubly_denied = "gone" in named and "removed" not in named and not entry.is_denied_after
+    if entry.mood == Cue.NO and entry.is_lesion and (named & _GROWTH or is_doubly_denied):
+        # "未见积液增多", "未见积液消失"
+        kept = [concept for concept in entry.concepts if concept not in _GROWTH | {"gone"}]
         return Entry(entry.link, None, [*kept, "compared", "stable"])
     if entry.mood == Cue.NO and {"fracture", "healed"} <= named:  # "未见骨折愈合"
         return Entry(
@@ -103,7 +134,10 @@ def _adds_to(before: list[Entry], entries: list[Entry]) -> bool:
     mood = entries[0].mood
     if mood == Cue.NO and words and "gone" not in words:
         return False  # "，未见增多" denies the growth alone.
+    if before[-1].mood == Cue.NO and mood is None and DEGREES.intersection(words):
+        return False  # "前片无积液，本次少量"
     for entry in before if mood is None else before[-1:]:
         entry.concepts += words
+        entry.is_denied_after |= mood == Cue.NO
         entry.mood = mood or entry.mood
     return True
