@@ -1,7 +1,7 @@
 """The labeller and the critical alarm, on hard model-labelled sentences.
 
-A hash of its text puts each sentence of hard_sentences.txt among those that the rules were
-developed on, or in the third that was held out.
+The rules were developed on sentences/first.txt, less the third that a hash of the text held out,
+and then on sentences/further.txt. They were never fitted to sentences/final.txt.
 """
 
 import argparse
@@ -20,7 +20,7 @@ from hrgr_core.text.labeller import label
 from hrgr_core.text.languages import language_of
 from hrgr_core.text.statements import Status
 
-SENTENCES = Path(__file__).with_suffix(".txt")
+SENTENCES = Path(__file__).with_name("sentences")
 SEED = "0"
 MIN_RIGHT, MIN_ALARMS = 0.95, 0.90
 GRAVE = ("pneumothorax", "pneumoperitoneum", "mass", "edema", "opacity", "effusion")
@@ -102,7 +102,7 @@ def summary(results: list[Result]) -> Iterator[figures.Figure]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("file", type=Path, nargs="?", default=SENTENCES)
+    parser.add_argument("file", type=Path, nargs="?", default=SENTENCES / "final.txt")
     parser.add_argument("--part", choices=("development", "held-out", "all"), default="all")
     parser.add_argument("--show", action="store_true", help="print each mistake")
     arguments = parser.parse_args()

@@ -11,8 +11,8 @@ from hrgr_core.reporting.problems import (
     ProblemKind,
     Sentence,
 )
-from hrgr_core.reporting.rules import CRITICAL, OLD, SIGNIFICANT, Significant
-from hrgr_core.text.catalogue import FINDINGS
+from hrgr_core.reporting.rules import CRITICAL, OLD, SIGNIFICANT
+from hrgr_core.text.catalogue import FINDINGS, findings_named
 from hrgr_core.text.reading import Mention
 from hrgr_core.text.statements import Status
 from hrgr_core.translation import tr
@@ -63,25 +63,27 @@ def _stated(sentence: Sentence) -> list[frozenset[str]]:
 
 def _significant_in(sentence: Sentence) -> list[str]:
     """Return its significant findings, then the critical ones that those do not account for."""
-    words = frozenset().union(*_stated(sentence))
-    names = [
-        mention.finding
-        for mention in sentence.reading.mentions
-        if mention.finding in SIGNIFICANT
-        and _is_significant(mention, SIGNIFICANT[mention.finding], words)
-    ]
+    said = _stated(sentence)
+    names = [each.finding for each in sentence.reading.mentions if _is_significant(each, said)]
     accounted = {SIGNIFICANT[name].critical for name in names}
     return names + [name for name in critical_in(sentence.reading) if name not in accounted]
 
 
-def _is_significant(mention: Mention, significant: Significant, words: frozenset[str]) -> bool:
-    """`words` are those of its whole sentence."""
-    if mention.status == Status.ABSENT or words & significant.explained_by:
+def _is_significant(mention: Mention, said: Sequence[frozenset[str]]) -> bool:
+    """`said` is all that its sentence states."""
+    significant = SIGNIFICANT.get(mention.finding)
+    if significant is None or mention.status == Status.ABSENT:
         return False
-    is_old = words & OLD and not mention.concepts & {"new", "worsened", "acute"}
-    if (is_old or mention.status == Status.UNCERTAIN) and not significant.critical:
+    if any(concepts & significant.explained_by for concepts in said):
         return False
-    return any(rule.fits(mention.concepts) for rule in significant.rules)
+    if significant.critical:
+        return True
+    own = mention.concepts.union(*(each for each in said if not findings_named(each)))
+    if own & OLD and not mention.concepts & {"new", "worsened", "acute"}:
+        return False
+    is_sure = mention.status == Status.PRESENT
+    rules = significant.rules if is_sure else significant.rules_if_uncertain
+    return any(rule.fits(mention.concepts) for rule in rules)
 
 
 def _problem(sentence: Sentence, name: str) -> Problem:

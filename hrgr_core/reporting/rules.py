@@ -23,6 +23,7 @@ class Significant:
     """When the impression has to name a finding, and the other words that name it."""
 
     rules: tuple[Rule, ...]
+    rules_if_uncertain: tuple[Rule, ...]
     named_by: frozenset[str]
     explained_by: frozenset[str]
     critical: str
@@ -39,6 +40,7 @@ CRITICAL = {name: tuple(map(Rule.parse, rules)) for name, rules in _DATA["critic
 SIGNIFICANT = {
     finding: Significant(
         tuple(map(Rule.parse, each.get("when", [""]))),
+        tuple(map(Rule.parse, each.get("when_uncertain", ()))),
         frozenset(each.get("named_by", ())),
         frozenset(each.get("explained_by", ())),
         each.get("critical", ""),

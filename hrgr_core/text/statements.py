@@ -12,6 +12,7 @@ from itertools import pairwise, takewhile
 from hrgr_core.text.catalogue import (
     ABNORMALITIES,
     ANATOMY,
+    CIRCUMSTANCES,
     COMPARISONS,
     DEGREES,
     OUTSIDE_THE_CHEST,
@@ -123,7 +124,7 @@ def _resolve_references(items: list[Item]) -> None:
             if item.findings or item.mood != Cue.NO:
                 subject, refers = item if item.findings else None, False
             continue
-        refers = refers or not item.lead.isdisjoint((Cue.IT, Cue.WHICH))
+        refers = refers or not item.lead.isdisjoint((Cue.IT, Cue.WHICH)) or "one" in item.concepts
         if item.mood == Cue.NO and "removed" in item.concepts:
             subject = _only_device(items[:index])
         if subject is None:
@@ -190,7 +191,7 @@ def _contrasts(item: Item, denial: Item) -> bool:
 
 def _fill_in(item: Item, denial: Item) -> None:
     if item.mood != Cue.NO:
-        left_out = _DETAILS | QUALIFIERS
+        left_out = _DETAILS | QUALIFIERS | CIRCUMSTANCES | {"hypothetical"}
         kept = {"enlarged", "low"} if ANATOMY.intersection(denial.concepts) else set()
         item.concepts += [c for c in denial.concepts if c not in left_out or c in kept]
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from benchmarks import hard_sentences
 from hrgr_core.reporting.impression import suggest_impression
 from hrgr_core.reporting.proofreading import proofread
 from hrgr_core.text.labeller import label
@@ -59,7 +60,11 @@ def test_a_removal_is_tied_to_its_own_finding(text, expected):
         "The pneumothorax has gone from small to large.",
         "The pneumothorax resolved, then recurred.",
         "No pneumothorax enlargement.",
+        "The pneumothorax has for the most part cleared.",
+        "Resolution of the pneumothorax is incomplete.",
         "右侧气胸几乎完全吸收。",
+        "未见气胸消失。",
+        "气胸张力不明显。",
     ],
 )
 def test_what_is_not_wholly_gone_is_present(text):
@@ -74,6 +79,9 @@ def test_what_is_not_wholly_gone_is_present(text):
         "Consolidation without cavitation and pneumothorax.",
         "No dyspnea pneumothorax.",
         "No pneumothorax drainage.",
+        "No effusion, tension pneumothorax.",
+        "Resolution of the pneumothorax is awaited.",
+        "The pneumothorax is not seen to be under tension.",
         "I cannot be sure that there is no pneumothorax.",
         "The pneumothorax may have resolved.",
     ],
@@ -178,6 +186,9 @@ def test_a_well_placed_device_is_not_critical(text):
     [
         ("Right lower lobe consolidation. The lungs are of normal volume.", False),
         ("The mediastinum is shifted. Mediastinal contours are within normal limits.", True),
+        ("The right hilum is elevated. The hila are normal.", True),
+        ("Clavicle fracture. The ribs are intact.", False),
+        ("The prior study showed no effusion. There is now an effusion.", False),
         ("Left rib fracture. Shoulder: no fracture.", False),
         ("Left rib fracture.\nShoulder: No dislocation. No fracture.", False),
         ("Left rib fracture.\nShoulder: No dislocation.\nNo fracture.", True),
@@ -250,3 +261,13 @@ def test_what_is_not_understood_never_leads_to_a_normal_impression(sentence):
 def test_a_significant_finding_that_the_impression_leaves_out(findings, impression, omits):
     headings = ("FINDINGS: ", "IMPRESSION: ") if findings.isascii() else ("所见：", "印象：")
     assert ("omission" in kinds(f"{headings[0]}{findings}\n{headings[1]}{impression}")) == omits
+
+
+@pytest.mark.parametrize("name", ["first.txt", "further.txt"])
+def test_the_sentences_that_the_rules_were_developed_on(name):
+    examples = hard_sentences.read_examples(hard_sentences.SENTENCES / name)
+    results = [hard_sentences.run(example) for example in examples]
+    assert [each.example.text for each in results if each.denies_a_grave_finding] == []
+    assert sum(each.is_right for each in results) > 0.98 * len(results)
+    due = [each.alarmed for each in results if each.example.alarm_is_due]
+    assert sum(due) > 0.98 * len(due)
