@@ -64,22 +64,24 @@ def _stated(sentence: Sentence) -> list[frozenset[str]]:
 def _significant_in(sentence: Sentence) -> list[str]:
     """Return its significant findings, then the critical ones that those do not account for."""
     said = _stated(sentence)
-    names = [each.finding for each in sentence.reading.mentions if _is_significant(each, said)]
+    words = frozenset().union(*said)
+    is_old = any(concepts & OLD and not findings_named(concepts) for concepts in said)
+    mentions = sentence.reading.mentions
+    names = [each.finding for each in mentions if _is_significant(each, words, is_old=is_old)]
     accounted = {SIGNIFICANT[name].critical for name in names}
     return names + [name for name in critical_in(sentence.reading) if name not in accounted]
 
 
-def _is_significant(mention: Mention, said: Sequence[frozenset[str]]) -> bool:
-    """`said` is all that its sentence states."""
+def _is_significant(mention: Mention, words: frozenset[str], *, is_old: bool) -> bool:
+    """`words` are its sentence's. `is_old` says that a clause without a finding calls it old."""
     significant = SIGNIFICANT.get(mention.finding)
     if significant is None or mention.status == Status.ABSENT:
         return False
-    if any(concepts & significant.explained_by for concepts in said):
+    if words & significant.explained_by:
         return False
     if significant.critical:
         return True
-    own = mention.concepts.union(*(each for each in said if not findings_named(each)))
-    if own & OLD and not mention.concepts & {"new", "worsened", "acute"}:
+    if (is_old or mention.concepts & OLD) and not mention.concepts & {"new", "worsened", "acute"}:
         return False
     is_sure = mention.status == Status.PRESENT
     rules = significant.rules if is_sure else significant.rules_if_uncertain

@@ -49,7 +49,10 @@ class NounPhrase:
 
 @dataclass
 class Item:
-    """One entry of a list. "Cavity in the mass" is one item, with a head and an object."""
+    """One entry of a list. "Cavity in the mass" is one item, with a head and an object.
+
+    `add`, `join` and `close` take in the clause's concepts and cues in their order.
+    """
 
     cues: set[str]
     """Those that came before it."""
@@ -126,6 +129,7 @@ class Item:
         self.joints.add(cue)
 
     def close(self, cue: str) -> None:
+        """Take in a denial or doubt that follows its subject."""
         self._return_to_subject()
         self.closer, self.closed_phrase = cue, self._current
         self._follows_verb = bool(self.findings)
@@ -246,12 +250,8 @@ def _describes(item: Item, rest: Sequence[str]) -> bool:
     words = frozenset(own) - _JOINTS
     if not words:
         return False
-    first = next(concept for concept in rest if concept in words)
-    if (
-        not item.concepts
-        and first not in _CAN_BE_DENIED
-        and not findings_implied(frozenset({first}))
-    ):
+    first = frozenset({next(concept for concept in rest if concept in words)})
+    if not (item.concepts or first & _CAN_BE_DENIED or findings_implied(first)):
         return True  # "Not drained pneumothorax"
     denies = words & (QUALITIES | ABNORMALITIES) or findings_implied(words.union(item.concepts))
     return bool(item.findings) or not denies

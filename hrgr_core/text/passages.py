@@ -77,6 +77,8 @@ def _joined(first: Passage, second: Passage, text: str) -> Passage | None:
     stated = first.reading.stated
     patterns = ["refers_back", "answer", *["about_a_device"] * ("device" in stated)]
     unit = text[second.start : second.end]
+    if unit.endswith((":", "：")):
+        return None
     refers = bool(stated) and any(language.phrasebook.search(each, unit) for each in patterns)
     if not refers and any(each.concepts & ANATOMY for each in second.reading.meaning):
         return None

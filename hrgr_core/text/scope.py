@@ -29,12 +29,13 @@ _DOUBTS = (Cue.MAYBE, Cue.PROBABLY, Cue.VERSUS)
 _NEVER_DENIED = frozenset({"minimal", "mild", "small", "borderline", "stable", "improved"})
 _GONE = ("compared", "gone", "removed")
 _CHANGES = frozenset({"improved", "worsened", "increased", "enlarged", "low"})
+# Any other word after a denied finding may take the denial back.
 _PLAIN_PREDICATES = (
     QUALIFIERS | PLACES | ANATOMY | CIRCUMSTANCES | {"compared", "new", "stable", "gone"}
 )
-_PLAIN_NAMES = (
-    FINDING_WORDS | CARRIERS - {"patchy"} | QUALIFIERS | ANATOMY | {"redacted", "air", "failure"}
-)
+# Any other word makes "no effusion, spiculated mass" more than a bare list.
+_PLAIN_NAMES = FINDING_WORDS | QUALIFIERS | ANATOMY | {"redacted", "air", "failure"}
+_PLAIN_NAMES |= CARRIERS - {"patchy"}
 _REMOVABLE = frozenset({"device", "surgical_changes", "mass", "nodule"})
 
 
