@@ -9,6 +9,7 @@ from hrgr_core.text.language import Language
 from hrgr_core.text.lexicon import Cue
 from hrgr_core.translation import mark
 
+_CONTRACTIONS = ("there's", "it's", "patient's")
 _CUES = frozenset(Cue)
 _BOUNDARY = re.compile(r"""[.!?]+["'”’)\]]*|[\n\u2028\u2029]""")
 _UNFINISHED = re.compile(
@@ -109,6 +110,7 @@ class English(Language):
 
 @lru_cache(maxsize=10_000)
 def _singular(word: str) -> str:
+    word = word.removesuffix("'s") if word not in _CONTRACTIONS else word
     if word.endswith("ies") and len(word) > 4:
         return word[:-3] + "y"
     if word.endswith("s") and len(word) > 3 and not word.endswith(("ss", "us", "is", "'s")):

@@ -114,6 +114,7 @@ def _contrasts(item: Item, denial: Item) -> bool:
     was_gone = "gone" in denial.concepts
     return _is_other_side(item, denial) or bool(
         named & _STAND_INS
+        or (Cue.IT in item.lead and "new" in named)
         or (was_gone and named & {"new", "worsened", "residual"})
         or (was_gone and "stable" in named and named & PLACES)  # "..., but not the lower"
         or ("compared" in denial.concepts and named & DEGREES)  # "None before; now large"
@@ -133,7 +134,9 @@ def _add_details(item: Item, subject: Item, *, refers: bool) -> None:
     only_compares = named <= _CHANGES | DEGREES | {"study"} and named & COMPARISONS
     has_two_sides = named & SIDES and SIDES.intersection(subject.concepts)
     if item.mood is None and (refers or only_compares) and not has_two_sides:
-        subject.concepts, item.concepts = subject.concepts + item.concepts, []
+        # What has changed is there: "history of pneumothorax, now recurrent".
+        kept = [c for c in subject.concepts if c != "hypothetical" or not named & COMPARISONS]
+        subject.concepts, item.concepts = kept + item.concepts, []
     elif "gone" in named:  # "It may have resolved"
         subject.mood, item.concepts = item.mood, []
 
@@ -144,5 +147,6 @@ def _is_all_that_is_stated(subject: Item, item: Item, earlier: Sequence[Item]) -
         return subject.findings == {"device"} and set(item.concepts) <= COMPARISONS | {"removed"}
     if not set(item.concepts) <= COMPARISONS | {"study"} or len(subject.findings) > 1:
         return False
-    is_adjacent = item.opener == Cue.COMMA and Cue.IT not in item.lead
+    is_adjacent = item.opener == Cue.COMMA and not item.lead & (FINITE_VERBS | {Cue.IT})
+    is_adjacent |= Cue.WHICH in item.lead
     return is_adjacent or sum(bool(e.findings) and e.mood != Cue.NO for e in earlier) == 1

@@ -44,7 +44,12 @@ def with_moods(items: list[Item]) -> list[Item]:
     _spread_forwards(items)
     _spread_hypotheses(items)
     _spread_backwards(items)
-    return [last for item in items for part in _split(item) for last in _only_devices_removed(part)]
+    parts = [
+        last for item in items for part in _split(item) for last in _only_devices_removed(part)
+    ]
+    for part in parts:
+        _confine_hypothesis(part)
+    return parts
 
 
 def _spread_forwards(items: list[Item]) -> None:
@@ -180,6 +185,16 @@ def _spread_hypotheses(items: list[Item]) -> None:
             item.concepts.append("hypothetical")
 
 
+def _confine_hypothesis(item: Item) -> None:
+    """Only a finding in general can be merely spoken of, not "the" or "a large left" one."""
+    named = set(item.concepts)
+    if "hypothetical" not in named or item.mood == Cue.NO or not item.findings - {"device"}:
+        return
+    if Cue.THE in item.lead or named & (SIDES | {"large", "moderate", "severe"}):
+        item.concepts = [concept for concept in item.concepts if concept != "hypothetical"]
+        item.mood = item.mood if Cue.THE in item.lead else Cue.MAYBE
+
+
 def _spread_backwards(items: list[Item]) -> None:
     """ "Effusion and atelectasis have resolved" is about both."""
     for index, item in enumerate(items):
@@ -273,8 +288,11 @@ def _may_not_deny(item: Item) -> bool:
         return False
     if item.is_compound and not any(Cue.UNKNOWN in phrase.lead for phrase in item.phrases):
         return True
-    if item.opener == Cue.NO and is_closed:
-        return bool(item.joints & FINITE_VERBS) or "gone" in item.concepts
+    is_governed = item.opener in (Cue.NO, *_DOUBTS) or (item.mood, item.opener) == (Cue.NO, Cue.OR)
+    if is_closed and is_governed and Cue.COLON not in item.joints:
+        return True  # "It is unclear whether the effusion has resolved"
+    if is_closed and {"gone", "stable"} <= set(item.concepts):
+        return True  # "The resolved effusion is seen again"
     if "partly" in item.concepts:
         return item.findings != {"device"}
     is_plain = all(word in _PLAIN_PREDICATES or word.endswith("ly") for word in item.predicate)
@@ -306,7 +324,7 @@ def _closed_part(item: Item, parts: Sequence[Item]) -> int:
 def _mood_of_object(head: Item, part: Item, phrase: NounPhrase) -> str | None:
     """ "No kink in the tube" takes the tube for granted. "No shift from effusion" may not."""
     is_given = Cue.THE in phrase.lead or not COMPARISONS.isdisjoint(part.concepts)
-    if "hypothetical" in head.concepts and not is_given:
+    if "hypothetical" in head.concepts and not (is_given or head.findings or phrase.lead & VERBS):
         part.concepts.append("hypothetical")
     if head.mood == Cue.NO and not head.findings and _CHANGES.intersection(head.concepts):
         part.concepts += ["compared", "stable"]  # "No enlargement of the mass"

@@ -19,7 +19,7 @@ from hrgr_core.text.catalogue import (
     SIDES,
 )
 from hrgr_core.text.inference import inferred
-from hrgr_core.text.items import FINITE_VERBS, Item, clauses
+from hrgr_core.text.items import Item, clauses
 from hrgr_core.text.lexicon import Cue
 from hrgr_core.text.pieces import in_pieces
 from hrgr_core.text.placement import mark_misplaced
@@ -83,8 +83,14 @@ def _only_clear(statement: Statement) -> bool:
 def _share_subjects_across_clauses(items: list[Item]) -> None:
     """ "The heart is hard to assess, but is probably enlarged" is about the heart throughout."""
     for before, item in pairwise(items):
-        is_bare = set(item.concepts) <= _ATTRIBUTES - COMPARISONS | {"probable"}
-        if is_bare and item.lead & FINITE_VERBS and not before.findings:
+        named = set(item.concepts) - COMPARISONS
+        is_bare = named and named <= _ATTRIBUTES | {"probable"}
+        if (
+            is_bare
+            and item.opener != Cue.WITH
+            and Cue.THERE not in item.cues
+            and not before.findings
+        ):
             item.concepts += [concept for concept in before.concepts if concept in ANATOMY]
 
 

@@ -84,6 +84,9 @@ def test_what_is_not_wholly_gone_is_present(text):
         "The pneumothorax is not seen to be under tension.",
         "I cannot be sure that there is no pneumothorax.",
         "The pneumothorax may have resolved.",
+        "It is unclear whether the pneumothorax has resolved.",
+        "The chest is not free of pneumothorax.",
+        "No pneumothorax can be ruled out.",
     ],
 )
 def test_where_a_denial_may_not_reach_a_finding_is_uncertain(text):
@@ -100,6 +103,12 @@ def test_where_a_denial_may_not_reach_a_finding_is_uncertain(text):
         ("A skin fold may mimic a pneumothorax.", "?pneumothorax !"),
         ("CT is advised to look for a nodule.", ""),
         ("CT is advised for evaluation of the nodule.", "+nodule"),
+        ("Evaluation for pneumonia shows a pneumothorax.", "+pneumothorax !"),
+        ("Recommend a chest tube for large pneumothorax.", "+pneumothorax !"),
+        ("This small effusion may not be visible when supine.", "+effusion"),
+        ("History of pneumothorax, now recurrent.", "+pneumothorax !"),
+        ("Neither edema nor effusion can be excluded.", "?edema ?effusion"),
+        ("Pneumothorax or effusion is not seen.", "-pneumothorax -effusion"),
         ("Is there a pneumothorax? No.", "-pneumothorax"),
     ],
 )
