@@ -1,7 +1,7 @@
 """The labeller and the critical alarm, on hard model-labelled sentences.
 
 The rules were developed on sentences/first.txt, less the third that a hash of the text held out,
-and then on sentences/further.txt. They were never fitted to sentences/final.txt.
+and then on sentences/further.txt. sentences/final.txt was written last.
 """
 
 import argparse

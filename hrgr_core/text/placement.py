@@ -59,6 +59,7 @@ def _continues_course(item: Item) -> bool:
 def _is_misplaced(course: Sequence[Item]) -> bool:
     words = frozenset(concept for item in course for concept in item.concepts)
     first = course[0].concepts
+    words -= {"hypothetical"} - set(first)  # "Too high, and at risk of falling out"
     named_at = next((index for index, concept in enumerate(first) if concept in DEVICES), 0)
     approach = _APPROACHES.intersection(first[:named_at])
     device = (words & DEVICES) | {f"by_{vein}" for vein in approach}
