@@ -89,7 +89,7 @@ def _denied_in_one_breath(sentence: Sentence) -> list[str]:
     return [
         claim.finding
         for denial in _denials(sentence)
-        if not denial.implied
+        if not (denial.implied or "otherwise" in denial.concepts)
         for claim in claims.holding(_needed_by(denial))
         if _rules_out(denial, claim, claim.sides)
     ]

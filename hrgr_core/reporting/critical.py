@@ -20,8 +20,10 @@ NAMES = (
 )
 """Those of the rules, entered in the catalogue of translations."""
 _ALREADY_KNOWN = frozenset({"stable", "improved", "residual", "known", "low"})
-# A tube that is still in the wrong place is no less urgent.
-_ALARMING = frozenset({"new", "worsened", "increased", "tension", "malpositioned", "reposition"})
+# What has failed to resolve, or is still in the wrong place, is no less urgent.
+_ALARMING = frozenset(
+    {"new", "worsened", "increased", "tension", "unresolved", "malpositioned", "reposition"}
+)
 
 
 def critical_in(reading: Reading) -> list[str]:

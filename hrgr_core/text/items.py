@@ -140,6 +140,8 @@ class Item:
         """In "the effusion near the mass has resolved" the verb is about the effusion."""
         phrase = self.phrases[self._current]
         is_own_clause = Cue.SINCE in phrase.lead or self.joints & (FINITE_VERBS | {Cue.WHICH})
+        if Cue.NO in self.cues and phrase.lead == {Cue.THE}:
+            return  # "Without treatment the pneumothorax has doubled"
         if phrase.positions and not is_own_clause and self.closer is None:
             self._current = 0
 
