@@ -1,6 +1,7 @@
 """Text files in the encodings that spreadsheets and editors save without saying which."""
 
 import re
+from itertools import islice
 from pathlib import Path
 
 from hrgr_core.errors import FileError, unreadable
@@ -9,17 +10,21 @@ from hrgr_core.translation import tr
 MAX_TEXT_BYTES = 512 * 2**20
 MAX_JSON_VALUES = 10_000_000
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_ENCODINGS = (
+_USUAL_ENCODINGS = (
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
-    *("utf-32", "utf-32-le", "utf-32-be", "gb18030", "big5", "cp932", "cp949", "cp874"),
-    *(f"cp{number}" for number in range(1250, 1259)),
+    *("utf-32", "utf-32-le", "utf-32-be", "gb18030", "big5", "cp932", "cp1250", "cp1251", "cp1252"),
 )
-# chardet scores a damaged file below 0.001, and a sound one with a single accent above 0.004.
+_ENCODINGS = (*_USUAL_ENCODINGS, "cp949", "cp874", *(f"cp{n}" for n in range(1253, 1259)))
+# A shorter sample fits many code pages: 肺炎 in GBK is likelier still as Korean.
+_SHORT_SAMPLE_BYTES = 16
+_MOST_SAMPLE_WORDS = 20_000
+# chardet scores a damaged file below 0.001, and a word with a single accent above 0.002.
 _LEAST_CONFIDENCE = 0.002
-# In fours, which keeps UTF-16 and UTF-32 in step.
-_LONG_ASCII = re.compile(rb"(?<=[\x01-\x7f]{8})(?:[\x01-\x7f]{4})++")
-# In so short a sample, one form feed or Ctrl-Z would pass for a binary file.
-_CONTROLS_AS_SPACES = bytes.maketrans(bytes([*range(3, 9), 11, 12, *range(14, 32)]), b" " * 26)
+# A word that is not ASCII, or a one-byte sign such as ± with the word before it.
+_TELLING_WORD = re.compile(
+    rb"(?<![^\0- ,;])(?:[a-zA-Z]++ [\d ]{0,9}+[\x80-\xbf\xd7](?![\x80-\xff])"
+    rb"|[^\0- ,;\x80-\xff]*+[\x80-\xff])[^\0- ,;]*+"
+)
 
 
 def read_text_file(path: Path, *, most_bytes: int = MAX_TEXT_BYTES) -> str:
@@ -71,13 +76,21 @@ def decode_text(data: bytes) -> str:
     return data.decode(encoding_of(data) or "utf-8", "replace")
 
 
-def encoding_of(data: bytes, among: tuple[str, ...] = _ENCODINGS) -> str | None:
-    """Returns the codec that chardet names, or None if the bytes are not text in any of `among`."""
+def encoding_of(data: bytes, among: tuple[str, ...] = ()) -> str | None:
+    """Returns the codec that chardet names, or None if it cannot tell or the bytes are no text."""
     import chardet  # Slow to load, and not needed at launch.
 
-    # Pages of English would outvote the few rows that tell the encoding.
-    telling = _LONG_ASCII.sub(b"", data).translate(_CONTROLS_AS_SPACES)
+    sample = _sample(data)
+    among = among or (_USUAL_ENCODINGS if len(sample) < _SHORT_SAMPLE_BYTES else _ENCODINGS)
     found = chardet.detect(
-        telling, include_encodings=among, compat_names=False, no_match_encoding=None
+        sample, include_encodings=among, compat_names=False, no_match_encoding=None
     )
     return found["encoding"] if found["confidence"] >= _LEAST_CONFIDENCE else None
+
+
+def _sample(data: bytes) -> bytes:
+    """Returns the words that tell the encoding, which the English around would outvote."""
+    if b"\0" in data:  # UTF-16 and UTF-32 cannot be cut at a space.
+        return data
+    words = islice(_TELLING_WORD.finditer(data), _MOST_SAMPLE_WORDS)
+    return b" ".join(dict.fromkeys(word[0] for word in words))

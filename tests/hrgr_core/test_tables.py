@@ -47,6 +47,16 @@ def test_every_way_of_saving_gives_the_same_row(read, text):
     [
         *[(e, "心影 ≥ Müller 𠮷") for e in ("utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32")],
         ("gbk", "双肺纹理清晰，右肺见1.2cm结节。"),
+        ("gbk", "CT示肺炎"),
+        ("gbk", "Discussed with 陈静"),
+        ("gbk", "Fever of 39℃"),
+        ("cp949", "양측 폐야에 특이 소견 없음"),
+        ("cp1253", "Φυσιολογική ακτινογραφία θώρακος"),
+        ("cp1252", "Seen by José Muñoz"),
+        ("cp1252", "épanchement pleural à droite"),
+        ("cp1252", "Lungs clear – no change"),
+        ("cp1252", "A nodule of 3×4 cm"),
+        ("cp1252", "Angled at 45°"),
         ("big5", "兩側肺紋理增加，心臟大小正常。"),
         ("cp1251", "Пневмония слева"),
         ("cp1250", "Płuca bez zmian ogniskowych, sylwetka serca prawidłowa."),
@@ -63,6 +73,14 @@ def test_encodings_are_told_apart(read, encoding, findings, english_rows):
     english = "2;The heart is normal in size. The lungs are clear.\r\n" * english_rows
     *_, row = read(f"study;findings\r\n{english}1;{findings}\r\n".encode(encoding))
     assert row["findings"] == findings
+
+
+@pytest.mark.parametrize("findings", ["nodule ≥ 5 mm", "nodule ≤3 mm"])
+def test_a_sign_that_fits_several_encodings_is_not_guessed(read, findings):
+    with pytest.raises(FileError, match="save it as UTF-8"):
+        read(f"study;findings\r\n1;{findings}\r\n".encode("gbk"))
+    (row,) = read(f"study;findings\r\n1;结节 {findings}\r\n".encode("gbk"))
+    assert row["findings"] == f"结节 {findings}"
 
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
@@ -92,7 +110,7 @@ def test_commas_stay_text_in_a_table_of_one_column(read):
         (CHINESE.encode()[:-2], "line 6 is not utf-8"),
         (CHINESE.encode() + b"2,\xff\n", "is damaged"),
         (CHINESE.encode() + CHINESE[:30].encode("gbk"), "is damaged"),
-        (CHINESE.encode("gbk") + b"2,\xff\n", "is damaged"),
+        (CHINESE.encode("gbk") + b"2,\xff\n", "line 7 is not gb18030"),
         ("study,findings\n1,a\0b\n", "is damaged"),
         (b"PK\x03\x04\x14\x00", "is a workbook"),
     ],

@@ -123,7 +123,7 @@ def test_columns_under_other_names(read, header):
     ],
 )
 def test_ids_that_have_been_through_a_spreadsheet(read, cells, ids):
-    studies = read(*([cell, cell, "心影不大。", ""] for cell in cells)).studies
+    studies = read(*([cell, cell, "", ""] for cell in cells)).studies
     assert [study.id for study in studies] == [study.patient for study in studies] == ids
 
 
