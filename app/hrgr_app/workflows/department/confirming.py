@@ -40,21 +40,20 @@ class PatientCheck:
     def __init__(self, workspace: Workspace, cancellation: Cancellation) -> None:
         self._workspace = workspace
         self._cancellation = cancellation
-        self._away: set[Peer] = set()
+        self._away: dict[Peer, _Answer] = {}
+        """Those that could not be reached, so that each report does not wait for them anew."""
 
     def confirm(self, entry: OutboxEntry) -> bool:
         """Raise unless the report may go. Return whether every PACS that was asked has answered.
 
-        A RIS cannot be asked, so each PACS is asked for it. One that is switched off or cannot be
-        reached holds up only its own reports: the wards must not lose the RIS's too.
+        A RIS cannot be asked, so each PACS is asked for it.
         """
         with self._workspace.db.read() as tx:
             doubts = doubts_here(tx, entry.study)
         is_pacs = entry.peer.kind is PeerKind.PACS
         archives = [entry.peer] if is_pacs else site_peers(self._workspace, PeerKind.PACS)
-        answers = {
-            peer: self._ask(peer, entry) for peer in archives if is_pacs or peer not in self._away
-        }
+        away = {} if is_pacs else self._away
+        answers = {peer: away.get(peer) or self._ask(peer, entry) for peer in archives}
         # Where one PACS has the study, another may well use its patient ID for someone else.
         holders = [answer for answer in answers.values() if answer.has_study]
         doubts += [doubt for answer in holders or answers.values() for doubt in answer.doubts]
@@ -62,17 +61,15 @@ class PatientCheck:
         if any(doubt.key not in waived for doubt in doubts):
             raise PatientInDoubtError(doubts)
         for peer, answer in answers.items():
-            if isinstance(answer.failure, UnreachableError):
-                self._away.add(peer)
-                if is_pacs:
-                    raise answer.failure
-            elif answer.failure and not peer.sends_unchecked:
+            if is_pacs and isinstance(answer.failure, UnreachableError):
+                raise answer.failure
+            if answer.failure and not peer.sends_unchecked:
                 words = tr(
                     "The patient could not be checked, so the report waits. {failure} "
                     "If {name} never answers searches, its connection can allow unchecked sending."
                 )
                 raise PeerError(words.format(failure=answer.failure, name=peer.name))
-        return len(answers) == len(archives) and not any(each.failure for each in answers.values())
+        return not any(each.failure for each in answers.values())
 
     def _ask(self, peer: Peer, entry: OutboxEntry) -> _Answer:
         """A study can be moved to another patient there, and a disc's ID can be someone else's."""
@@ -88,6 +85,8 @@ class PatientCheck:
             raise
         except HrgrError as error:
             answer.failure = error
+            if isinstance(error, UnreachableError):
+                self._away[peer] = _Answer(failure=error)
         for found in _of_study(filed, study):
             answer.has_study = True
             if words := _difference(who, found):

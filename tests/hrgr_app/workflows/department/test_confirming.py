@@ -163,13 +163,17 @@ def test_a_moved_study_needs_one_release_although_the_pacs_has_the_former_patien
     assert (send(workspace, identity_checked=True), pacs.stored[0].PatientID) == (1, "R900")
 
 
-def test_a_pacs_that_is_switched_off_does_not_keep_reports_from_the_ris(
+def test_while_a_pacs_is_switched_off_the_ris_gets_reports_only_with_consent(
     workspace, ris, closed_port, tmp_path
 ):
-    save_peer(workspace, ScriptedPacs().peer(port=closed_port))
+    save_peer(workspace, off := ScriptedPacs().peer(port=closed_port, takes_reports=False))
     save_peer(workspace, ris.peer())
-    signed_study(workspace, tmp_path)
-    assert (send(workspace), states(workspace)) == (1, ["waiting", "sent"])
+    for number in (1, 2):
+        signed_study(workspace, tmp_path, number)
+    assert (send(workspace), states(workspace), ris.messages) == (0, ["waiting"] * 2, [])
+    assert all("could not be checked" in entry.failure for entry in outbox_entries(workspace))
+    save_peer(workspace, replace(off, sends_unchecked=True), replacing=off.name)
+    assert send_due(workspace, Cancellation()) + send(workspace) == 2
     assert "unchecked" in list(audit_trail(workspace))[-1].facts
 
 
