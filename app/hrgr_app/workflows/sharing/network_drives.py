@@ -17,6 +17,7 @@ _REMOTE = {
 }
 _DRIVE_REMOTE = 4
 _DECLARED_MOUNTS, _PRESENT_MOUNTS = Path("/etc/fstab"), Path("/proc/self/mounts")
+_MOUNT_FOLDERS = tuple(map(Path, ("/mnt", "/media", "/run/media", "/Volumes")))
 Mount = tuple[str, bool]
 """Its place, and whether it is remote."""
 
@@ -33,8 +34,20 @@ def check_mounted(folder: Path) -> None:
     with suppress(OSError):  # Only Linux has these, and only it keeps an idle mount point.
         declared, present = (dict(_mounts_in(each)) for each in (_DECLARED_MOUNTS, _PRESENT_MOUNTS))
         idle = {os.path.realpath(place) for place in declared} - {"/", *present}
+    nearest = folder if folder.is_dir() else folder.parent
+    if _is_bare_mount_point(nearest):
+        idle.add(str(nearest))
     if place := next((each for each in (folder, *folder.parents) if str(each) in idle), None):
         raise FileError(place, tr("the disk that belongs here is not mounted; connect it"))
+
+
+def _is_bare_mount_point(folder: Path) -> bool:
+    """Return whether it is empty, and lies where disks are mounted by hand, though on none."""
+    places = [folder, *folder.parents][:3]  # As deep as /media/USER/DISK.
+    for depth, place in enumerate(places, 1):
+        if place in _MOUNT_FOLDERS:
+            return not any(map(os.path.ismount, places[:depth])) and not any(folder.iterdir())
+    return False
 
 
 def is_on_network(folder: Path) -> bool:

@@ -46,6 +46,21 @@ def test_an_idle_mount_point_is_refused(workspace, tmp_path, monkeypatch):
     assert copy_workspace(workspace, place).folder == place
 
 
+@pytest.mark.parametrize("disk", ["usb", "ada/usb", "."])
+def test_an_empty_folder_where_disks_are_mounted_by_hand_is_refused(
+    workspace, tmp_path, monkeypatch, disk
+):
+    (place := tmp_path / "media" / disk).mkdir(parents=True)
+    monkeypatch.setattr(network_drives, "_MOUNT_FOLDERS", [tmp_path / "media"])
+    for begin in ways_to_begin(workspace):
+        for folder in (place, place / "hrgr"):
+            with pytest.raises(FileError, match="is not mounted"):
+                begin(folder)
+    assert list(place.iterdir()) == []
+    monkeypatch.setattr("os.path.ismount", lambda each: each == place)
+    assert copy_workspace(workspace, place / "hrgr").folder == place / "hrgr"
+
+
 @pytest.mark.parametrize("named", ["disk/hrgr", "disk"])
 def test_a_copy_that_has_vanished_is_not_silently_begun_again(workspace, tmp_path, named):
     (tmp_path / "disk" / "lost+found").mkdir(parents=True)
