@@ -16,8 +16,11 @@ _PLACEHOLDER = re.compile(
     | [\[［] (?P<square>[^\[\]［］\n]*) [\]］]
     | \{ (?P<curly>[^{}\n]*) \}
     | << (?P<angled>[^<>\n]*) >>
+    | [(（<] (?P<sides>(?i:left|right|[左右]侧?)
+        (?:[ ]?[/／|][ ]?(?i:left|right|bilateral|[左右双]侧?))+) [)）>]
+    | < (?i:side|size|site|location|date|name|(?:insert|enter)[ ][a-z ]+) > | (?<!\w)@[A-Z]{2,}@
     | 【 (?P<wide>[\s_＿.…*]* | [^【】\n/／|｜#＃]*[/／|｜#＃][^【】\n]*) 】
-    | [*＊]{3,} | [_＿]{2,} | \b[xX]{2,}(?=[ ]?[cm]m\b)
+    | [*＊?？]{3,} | [_＿×]{2,} | \bXXX\b | \b[xX]{2,}(?=[ ]?[cm]m\b)
     """,
     re.VERBOSE | re.MULTILINE,
 )
@@ -56,7 +59,7 @@ def fields_in(text: str) -> list[Field]:
     rest = FIELD.sub(lambda match: " " * len(match[0]), text)
     for match in _PLACEHOLDER.finditer(rest):
         if not match["text"] and match[0] == text[match.start() : match.end()]:
-            inside = match["square"] or match["curly"] or match["angled"] or match["wide"] or ""
+            inside = match[match.lastgroup] if match.lastgroup else ""
             choices = (each.strip() for each in _BETWEEN_CHOICES.split(inside))
             found.append(Field(*match.span(), tuple(filter(_has_words, choices)), ""))
     return sorted(found, key=lambda field: field.start)

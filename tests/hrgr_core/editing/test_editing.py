@@ -90,13 +90,20 @@ def test_changes_are_by_word_and_by_ideograph():
         ("<<side>>", ("side",)),
         ("【左/右】", ("左", "右")),
         ("［左｜右］", ("左", "右")),
-        ("XX", ()),
+        *((blank, ()) for blank in ("XX", "XXX", "???", "×××", "<size>", "@SIDE@")),
+        ("(Left/Right)", ("Left", "Right")),
+        ("（左/右/双侧）", ("左", "右", "双侧")),
     ],
 )
 def test_the_placeholders_of_other_systems_are_fields(placeholder, choices):
     text = f"A [# mm] nodule and a {placeholder} cm mass."
     _, field = fields_in(text)
     assert (text[field.start : field.end], field.choices) == (placeholder, choices)
+
+
+@pytest.mark.parametrize("text", ["<b>A</b>", "(PA/lateral)", "(left)", "XXXX", "3×4", "a@B@c"])
+def test_markup_asides_and_masks_are_no_fields(text):
+    assert fields_in(text) == []
 
 
 def test_two_wildcards_on_a_line_are_two_fields():

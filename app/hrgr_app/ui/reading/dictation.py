@@ -30,7 +30,7 @@ class DictationRouter(QObject):
 
     That covers keys, pastes and input methods. A text box keeps its own text. Any other widget
     keeps plain letters only while its `takes_letters` is true, which must take a key of the
-    reader's.
+    reader's. It keeps Enter, which is also a dictated "new line", only while `takes_enter` is true.
     """
 
     def __init__(self, panel: ReportPanel, images: QWidget) -> None:
@@ -80,9 +80,16 @@ class DictationRouter(QObject):
             return False
         if event.key() == Qt.Key.Key_Space and self._is_pressed_by_space(widget):
             return False
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            is_plain = not event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier
+            return is_plain and not self._keeps_enter(widget)
         return event.matches(QKeySequence.StandardKey.Paste) or (
             is_text(event) and not _is_chord(event)
         )
+
+    def _keeps_enter(self, widget: QObject) -> bool:
+        is_asking = isinstance(widget, QWidget) and self._panel.confirmation.isAncestorOf(widget)
+        return is_asking or bool(getattr(widget, "takes_enter", False))
 
     def _is_pressed_by_space(self, widget: QObject) -> bool:
         """Return whether Space works the widget. It never signs, since dictation sends one."""

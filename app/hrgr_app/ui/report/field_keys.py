@@ -19,6 +19,10 @@ from hrgr_core.provenance import Drafts, Origin, SourcedText, is_guessed
 _Key = Qt.Key
 _MEASUREMENT = re.compile(r"\d[\d.,x× -]*")
 _START_OF_SIZE = re.compile(r"\d(?:\d|[.,]\d| ?[cm]m)")
+_START_OF_PHRASE = re.compile(r"\d+(?:[ .,/x-]{1,2}\w|st|nd|rd|th)")
+_LONGEST_START = len("120 x")
+_DICTATED_GAP_MS = 50
+"""Dictation software sends the keys of a phrase faster than this, and a typist seldom does."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,9 @@ class _DigitChoice:
     before: SourcedText
     field: Field
     typed: str
+    timestamp: int
+    """Of the last key."""
+    is_dictated: bool = True
 
 
 class FieldKeys(QObject):
@@ -113,6 +120,7 @@ class FieldKeys(QObject):
             self._editor.select(start + 1, start + 1)
             self._measuring = field
             self._follow_number()
+            self._note_state()
             return True
         if (
             field is None
@@ -128,7 +136,7 @@ class FieldKeys(QObject):
         elif digit and int(digit) in (numbers := [*numbered_choices(field), 0]):
             before = self._editor.sourced_text()
             self.choices.choose(numbers.index(int(digit)))
-            self._chosen = _DigitChoice(before, field, digit)
+            self._chosen = self._chosen or _DigitChoice(before, field, digit, event.timestamp())
             self._note_state()
         elif key == _Key.Key_Escape:
             self._editor.select(end, end)
@@ -137,15 +145,18 @@ class FieldKeys(QObject):
         return True
 
     def _takes_back_choice(self, event: QKeyEvent) -> bool:
-        """Turn a digit that chose into text if it began a size: a dictated "2 cm" is no side."""
+        """Turn a digit that chose into text if it began "2 cm", or a dictated "2 nodules"."""
         chosen, self._chosen = self._chosen, None
-        is_for_next_field = event.text().isdecimal() and self._selected() is not None
         is_undisturbed = self._after_key == (self._editor.sourced_text(), self._editor.selection())
-        if chosen is None or is_for_next_field or not (is_text(event) and is_undisturbed):
+        if chosen is None or not (is_text(event) and is_undisturbed):
             return False
-        typed, field = chosen.typed + event.text(), chosen.field
-        if not _START_OF_SIZE.fullmatch(typed):
-            self._chosen = replace(chosen, typed=typed) if len(typed) < len("1 cm") else None
+        typed, field, now = chosen.typed + event.text(), chosen.field, event.timestamp()
+        is_dictated = chosen.is_dictated and now - chosen.timestamp < _DICTATED_GAP_MS
+        is_for_next_field = event.text().isdecimal() and self._selected() is not None
+        is_size = _START_OF_SIZE.fullmatch(typed) and not is_for_next_field
+        if not (is_size or (is_dictated and _START_OF_PHRASE.fullmatch(typed))):
+            if len(typed) < _LONGEST_START and (is_dictated or not is_for_next_field):
+                self._chosen = replace(chosen, typed=typed, timestamp=now, is_dictated=is_dictated)
             return False
         text = Edit(field.start, field.end, SourcedText.typed(typed)).applied_to(chosen.before)
         self._editor.replace(0, len(self._editor.sourced_text().text), text)

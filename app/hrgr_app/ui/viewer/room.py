@@ -90,6 +90,10 @@ class Room(QFrame):
     def takes_letters(self) -> bool:
         return self.mode.takes_letters
 
+    @property
+    def takes_enter(self) -> bool:
+        return self.can_perform("report")
+
     def take_letters(self) -> None:
         """Take the focus, and treat letters as commands until the reader turns to other work."""
         self.activateWindow()  # The images can be in a window of their own.

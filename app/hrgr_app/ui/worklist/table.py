@@ -1,12 +1,14 @@
 """The rows of the worklist, with a cursor that stays on its study when they change places."""
 
 from PySide6.QtCore import QModelIndex, Qt, Signal
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from hrgr_app.ui.worklist.delegate import StudyDelegate, row_height
 from hrgr_app.ui.worklist.model import WorklistModel
 from hrgr_db.records import WorklistEntry
+
+_RETURNING_FOCUS = (Qt.FocusReason.PopupFocusReason, Qt.FocusReason.ActiveWindowFocusReason)
 
 
 class StudyTable(QTableView):
@@ -18,6 +20,8 @@ class StudyTable(QTableView):
         super().__init__(showGrid=False)
         self._rows = rows
         self._cursor_study: int | None = None
+        self.takes_enter = False
+        """Whether the reader came by key. After a click, Enter may be a dictated "new line"."""
         self.delegate = StudyDelegate(rows, self)
         self.setTabKeyNavigation(False)
         self.setMouseTracking(True)
@@ -46,8 +50,17 @@ class StudyTable(QTableView):
             self.setCurrentIndex(self._rows.index(row))
         self._cursor_study = study_id
 
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        super().focusInEvent(event)
+        if event.reason() not in _RETURNING_FOCUS:
+            self.takes_enter = event.reason() != Qt.FocusReason.MouseFocusReason
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.takes_enter = False
+        super().mousePressEvent(event)
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        key = event.key()
+        key, row = event.key(), self.currentIndex().row()
         if key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self._choose(self.currentIndex())
         elif key in (Qt.Key.Key_Home, Qt.Key.Key_End):
@@ -55,6 +68,7 @@ class StudyTable(QTableView):
             self.setCurrentIndex(self._rows.index(0 if key == Qt.Key.Key_Home else last))
         else:
             super().keyPressEvent(event)
+        self.takes_enter |= row != self.currentIndex().row()
 
     def keyboardSearch(self, search: str) -> None:
         """Qt's own would read every row."""

@@ -51,6 +51,25 @@ def test_a_dictated_size_chooses_no_side(typing, size):
     assert typing.text() == f"A {size} rim. A [# mm] scar."
 
 
+@pytest.mark.parametrize("phrase", ["2 nodules", "1. Small", "2nd rib", "12 mm", "1-2 cm", "3 x 4"])
+@pytest.mark.parametrize("rest", ["rim.", "[# cm] rim.", "[upper|lower] rim."])
+def test_a_dictated_phrase_that_begins_with_a_digit_chooses_nothing(typing, phrase, rest):
+    typing.editor.load(SourcedText.typed(f"See [left|right|bilateral] {rest}"))
+    press("Tab")
+    write(phrase)
+    assert typing.text() == f"See {phrase} {rest}"
+
+
+def test_a_typist_chooses_and_types_on(typing):
+    typing.editor.load(SourcedText.typed("A [left|right] rim."))
+    press("Tab")
+    for number, character in enumerate("2 basal", 1):
+        key = QKeyEvent(QEvent.Type.KeyPress, 0, Qt.KeyboardModifier(0), character)
+        key.setTimestamp(150 * number)
+        QApplication.sendEvent(typing.editor, key)
+    assert typing.text() == "A right basal rim."
+
+
 def test_digits_choose_in_one_field_after_another_but_not_past_the_last(typing):
     typing.editor.load(SourcedText.typed("A [left|right] [# cm] mass. A [left|right] rim."))
     press("Tab")

@@ -87,6 +87,25 @@ def test_a_dictated_space_presses_no_button_that_was_clicked_and_never_signs(des
     assert (more.isChecked(), desk.session.is_busy) == (False, False)
 
 
+@pytest.mark.parametrize("place", ["image", "button", "worklist"])
+def test_a_dictated_new_line_after_a_click_is_in_the_report_and_opens_no_study(desk, place):
+    press("Ctrl+End")
+    drafted, worklist, left = desk.findings, desk.window.worklist, Qt.MouseButton.LeftButton
+    if place == "image":
+        drag_the_window_level(desk)
+    elif place == "button":
+        worklist.filters.more.setFocus(Qt.FocusReason.MouseFocusReason)
+    else:  # A press that slides off another patient's row leaves the cursor there.
+        row = worklist.table.visualRect(worklist.model.index(1)).center()
+        QTest.mousePress(worklist.table.viewport(), left, pos=row)
+        QTest.mouseRelease(worklist.table.viewport(), left, pos=QPoint(-5, -5))
+        assert (worklist.table.hasFocus(), worklist.table.currentIndex().row()) == (True, 1)
+    with desk.qtbot.assertNotEmitted(worklist.study_chosen):
+        press("Return")
+    write("Rotated.")
+    assert desk.findings == f"{drafted}\nRotated."
+
+
 def test_a_paste_and_an_input_method_reach_the_report_too(desk):
     press("Ctrl+End")
     drafted, table = desk.findings, desk.window.worklist.table
