@@ -63,7 +63,7 @@ class Allowlist:
         return not self.masked_spans(text, names)
 
     def masked_spans(self, text: str, names: Iterable[str] = ()) -> list[Span]:
-        """In order. Neighbours are joined, so that a mask does not tell a name's length."""
+        """Returns the spans to mask, in order, with neighbours joined to hide a name's length."""
         text, names = text.translate(_PLAIN_WIDTH), tuple(names)
         found = [
             *_identifiers(text),

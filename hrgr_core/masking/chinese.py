@@ -71,7 +71,7 @@ class Words:
                     yield span, any(token.is_name for token in masked)
 
     def may_hold(self, word: str) -> bool:
-        """By its characters, since a tokeniser does not cut where the list does."""
+        """Returns whether its characters are listed. A tokeniser does not cut as the list does."""
         return all(c in _lists().characters or any(c in w for w in self._approved) for c in word)
 
 

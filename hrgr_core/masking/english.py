@@ -170,7 +170,7 @@ class _NameFinder:
         return is_after_initial or (stands_as_subject and is_first)
 
     def _describes_next(self, index: int) -> bool:
-        """As in "Well-expanded", and in a heading such as "Edema and Small Effusions"."""
+        """Returns whether it qualifies the next word: "Well-expanded", "Small Effusions"."""
         token = self._tokens[index]
         for following in self._tokens[index + 1 : index + 2]:
             gap = self._gap(token, following)
@@ -258,7 +258,7 @@ def folded(word: str) -> str:
 
 @lru_cache(maxsize=50_000)
 def _spellings(word: str) -> frozenset[str]:
-    """A name as it is typed with and without its accents: Müller, Muller and Mueller."""
+    """Returns a name with and without its accents: Müller as Muller and Mueller."""
     apart = unicodedata.normalize("NFD", word)
     forms = (apart, apart.replace("\u0308", "e"))
     return frozenset(re.sub("[\u0300-\u036f]", "", form) for form in forms)

@@ -121,7 +121,10 @@ class Importer(QObject):
         self._stop = Event()
 
     def _offer_pseudonyms(self, import_again: Callable[[], object], said: list[str]) -> None:
-        """`said` has the problems of the first attempt, which the second one replaces."""
+        """Ask whether the table's ids are pseudonyms, and import it again if so.
+
+        `said` has the problems of the first attempt, which the second one replaces.
+        """
 
         def accept() -> None:
             self._unread.show([each for each in self._unread.problems if each not in said])

@@ -37,7 +37,7 @@ def open_allowlist(workspace: Workspace) -> Allowlist:
 
 
 def peek_at_allowlist(chosen: Path | None) -> Allowlist:
-    """Creates no workspace. Without one, it is the built-in list."""
+    """Returns the workspace's allowlist, or the built-in one. It creates no workspace."""
     folder = workspace_folder(chosen)
     if not has_workspace(folder):
         return Allowlist()

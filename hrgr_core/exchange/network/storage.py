@@ -51,5 +51,5 @@ def is_image_class(sop_class: str) -> bool:
 
 
 def may_be_image_class(sop_class: str) -> bool:
-    """Some vendors store their radiographs under a private class."""
+    """Return whether it is an image class, or a private one, as some vendors use."""
     return not sop_class or is_image_class(sop_class) or uid.UID(sop_class).is_private

@@ -41,7 +41,7 @@ class Scrubber:
         return self._allowlist.mask(text, self._names, partial(self._replacement, text))
 
     def _replacement(self, text: str, span: Span) -> str:
-        """A masked span may hold several dates, with other things between them."""
+        """Returns a masked span as XXXX, but for its whole dates, which are shifted."""
         position, end = span
         pieces = []
         for match in _DATE.finditer(text, position, end):

@@ -91,7 +91,7 @@ def _check_pixels_are_unnamed(dataset: Dataset) -> None:
 
 
 def _clear_embedded_overlays(dataset: Dataset) -> None:
-    """Old equipment draws its text in the bits of a pixel that the picture does not use."""
+    """Clears the unused bits of each pixel, in which old equipment draws its text."""
     depths = (dataset.get((group, 0x0100)) for group in range(0x6000, 0x6020, 2))
     if any(depth and depth.value == 16 for depth in depths) and dataset.BitsAllocated == 16:
         order = "<" if dataset.file_meta.TransferSyntaxUID.is_little_endian else ">"

@@ -37,7 +37,7 @@ class MoveDialog(ReasonDialog):
         self._ask()
 
     def refuse(self, why: str) -> None:
-        """The study may have changed, so what the move would do is worked out again."""
+        """Show the refusal, and plan the move again, since the study may have changed."""
         super().refuse(why)
         self._plan(why)
 

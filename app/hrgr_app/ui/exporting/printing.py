@@ -42,7 +42,7 @@ class PrintDialog(QPrintDialog):
 
 
 def _make_private(file: Path) -> None:
-    """Before Qt writes to it, which would let every account read it."""
+    """Create the file for its owner alone, since Qt would let every account read it."""
     with suppress(OSError):  # Painting will say if it cannot be written.
         file.touch(PRIVATE)
         if file.is_file():

@@ -72,7 +72,10 @@ class PatientCheck:
         return not any(each.failure for each in answers.values())
 
     def _ask(self, peer: Peer, entry: OutboxEntry) -> _Answer:
-        """A study can be moved to another patient there, and a disc's ID can be someone else's."""
+        """Search a PACS for the study or, failing that, for its patient ID.
+
+        A study can be moved to another patient there, and a disc's ID can be someone else's.
+        """
         study, answer = entry.study, _Answer()
         who, filed, namesakes = study.patient.identity, list[FoundStudy](), list[FoundStudy]()
         try:
@@ -111,7 +114,10 @@ class PatientCheck:
 
 
 def _of_study(found: list[FoundStudy], study: Study) -> list[FoundStudy]:
-    """A PACS may ignore the UID that it was asked for, or leave it out of its answer."""
+    """Return the answers that are about this study.
+
+    A PACS may ignore the UID that it was asked for, or leave it out of its answer.
+    """
     return [each for each in found if each.uid in (study.exam.uid, "")]
 
 

@@ -75,7 +75,7 @@ def _check_ids(entry: CollectionStudy, arrivals: Sequence[Arrival], result: Impo
 
 
 def _is_same_id(in_file: str, in_table: str) -> bool:
-    """A spreadsheet drops the zeros that a number begins with."""
+    """Return whether the ids agree, but for the leading zeros that a spreadsheet drops."""
     return in_table == in_file or (in_file.isdecimal() and in_table == in_file.lstrip("0"))
 
 
@@ -152,7 +152,7 @@ def _check_still_the_rows(study: Study, identity: Identity) -> None:
 
 
 def _check_not_moved_away(tx: Transaction, identity: Identity, arrivals: Sequence[Arrival]) -> None:
-    """Its images may be here in another study, which someone found not to be this patient's."""
+    """Refuse a row whose images are in a study that was moved away from its patient."""
     for pixels in filter(None, (arrival.instance.pixel_hash for arrival in arrivals)):
         for study in (each for each in studies.with_pixels(tx, pixels) if each.is_moved):
             former = corrections.moves(tx, study.id)[0].identity

@@ -92,7 +92,10 @@ def enter_object(
 def set_rejected_aside(
     tx: Transaction, sources: dict[str, Path], arriving: Collection[str], result: ImportResult
 ) -> None:
-    """`sources` has a file to name for each study's UID. A note may come before its images."""
+    """Set aside the rejected images of these studies, and report each study.
+
+    `sources` has a file to name for each study's UID. A note may come before its images.
+    """
     for study in rejections.apply(tx, sources, arriving) if sources else ():
         if study.is_signed_on_rejected:
             problem = tr(

@@ -43,7 +43,7 @@ class ImportResult:
 
     @property
     def may_have_pseudonyms(self) -> bool:
-        """Where some rows have their files' ids, the others are mistakes."""
+        """Whether no row has its files' ids. Where some have, the others are mistakes."""
         return bool(self.mismatched_rows) and not self.matched_rows
 
     @property
@@ -62,7 +62,7 @@ class ImportResult:
             self.flag(study.id, file, tr("its study was moved to another patient, and stays there"))
 
     def note_return(self, study: Study, file: Path) -> None:
-        """`file` has brought a removed study back, so what was said of its other files is void."""
+        """Record that `file` brought a removed study back, in place of earlier notes on it."""
         if said := self._said.pop((study.id, tr(_STAYS_REMOVED)), None):
             self.warnings.remove(said)
         self.removed.pop(study.id, None)

@@ -110,7 +110,7 @@ def _repeat(tx: Transaction, study: Study, made: Correction, who: Identity, exam
 
 
 def _enter_again(tx: Transaction, entry: CorrectedStudy) -> Study:
-    """It came after the backup. Imported afresh, its files would lead to the wrong patient."""
+    """Add a study that came after the backup, so that its files find the right patient."""
     first = entry.history[0]
     patient = known_patient(tx, first.identity) or patients.add(tx, first.identity)
     study = studies.add(tx, patient, first.exam, received_at=entry.received_at)

@@ -85,7 +85,7 @@ def restore(
 
 
 def _corrections(source: Path, folder: Path) -> tuple[list[Entry], list[Path]]:
-    """From the journals beside the backup and in the workspace, and from its present database."""
+    """Collect the corrections of the backup's and the workspace's journals, and of its database."""
     entries, unreadable = list[Entry](), list[Path]()
     for readable, damaged in map(read_journal, dict.fromkeys((source, folder))):
         entries += readable
