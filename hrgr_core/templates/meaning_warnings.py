@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from hrgr_core.names import finding_label, listed
+from hrgr_core.reporting.importance import abnormal
 from hrgr_core.templates.fields import without_fields
 from hrgr_core.templates.library import Template, TemplateLibrary
 from hrgr_core.templates.patch import Patch
@@ -41,7 +42,8 @@ def would_misstate(library: TemplateLibrary, template: Template, wording: str) -
 def reversals(library: TemplateLibrary, patch: Patch) -> list[str]:
     """Names each wording that the patch lets stand for one that says something else.
 
-    That is another negation, certainty, side, severity or finding, in whatever language.
+    That is another negation, certainty, side, severity or finding, in whatever language, or a
+    normal sentence that no longer reads as one.
     """
     after, found = patch.applied_to(library), []
     for template_id in patch.templates:
@@ -63,8 +65,13 @@ def reversals(library: TemplateLibrary, patch: Patch) -> list[str]:
 
 def _differs_gravely(template: Template, wording: str) -> bool:
     language = next((each for each in all_languages() if each.code == template.language), None)
-    found = differences(template.text, without_fields(wording)[0], language) if language else []
-    return any(each.kind is not DifferenceKind.OTHER for each in found)
+    if language is None:
+        return False
+    text = without_fields(wording)[0]
+    # "Hardly clear" differs from "clear" in no known way, and is no longer normal.
+    ends_normal = abnormal(text, language) and not abnormal(template.text, language)
+    found = differences(template.text, text, language)
+    return any(ends_normal or each.kind is not DifferenceKind.OTHER for each in found)
 
 
 def on_merging(library: TemplateLibrary, source: Template, target: Template) -> list[str]:

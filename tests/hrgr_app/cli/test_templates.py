@@ -77,6 +77,7 @@ def test_a_draft_follows_the_workspaces_library(templates, hrgr, workspace, tmp_
     [
         "id,text\nheart-mediastinum-normal,The heart is not within normal limits.",
         "id,text\nno-pneumothorax,There is a pneumothorax.",
+        "id,text\nheart-mediastinum-normal,The heart and mediastinum are scarcely normal.",
         "text,group\nThere is a cervical rib.,ribs\nThere is no cervical rib.,ribs",
     ],
 )
