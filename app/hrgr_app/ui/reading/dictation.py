@@ -38,14 +38,17 @@ class DictationRouter(QObject):
         super().__init__(panel)
         self._panel = panel
         self._images = images
-        self._was_clicked = False
+        self._clicked: QObject | None = None
+        """Outlasts a change of focus, since a list or another window gives the focus back."""
         if isinstance(application := QApplication.instance(), QApplication):
             application.focusChanged.connect(self._follow)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         kind = event.type()
         if kind == QEvent.Type.MouseButtonPress:
-            self._was_clicked = True
+            self._clicked = watched
+        elif isinstance(event, QKeyEvent) and event.key() in (Qt.Key.Key_Tab, Qt.Key.Key_Backtab):
+            self._clicked = None
         if kind == QEvent.Type.InputMethodQuery and (editor := self._editor_for(watched)):
             # The editor answers, so that an input method composes here as it would there.
             return QCoreApplication.sendEvent(editor, event)
@@ -62,7 +65,6 @@ class DictationRouter(QObject):
         if old:
             old.removeEventFilter(self)
         if new:
-            self._was_clicked = False
             new.installEventFilter(self)
             QGuiApplication.inputMethod().update(Qt.InputMethodQuery.ImEnabled)
 
@@ -89,13 +91,13 @@ class DictationRouter(QObject):
 
     def _keeps_enter(self, widget: QObject) -> bool:
         is_asking = isinstance(widget, QWidget) and self._panel.confirmation.isAncestorOf(widget)
-        return is_asking or bool(getattr(widget, "takes_enter", False))
+        return is_asking or getattr(widget, "takes_enter", isinstance(widget, QMenuBar))
 
     def _is_pressed_by_space(self, widget: QObject) -> bool:
         """Return whether Space works the widget. It never signs, since dictation sends one."""
         is_control = isinstance(widget, QAbstractButton | QComboBox)
         signs = widget in (self._panel.sign_button, self._panel.addenda.button)
-        return is_control and not (self._was_clicked or signs)
+        return is_control and not (widget is self._clicked or signs)
 
     def _deliver(self, editor: ReportEditor, event: QEvent) -> None:
         self._panel.withdraw_question()
@@ -113,7 +115,7 @@ def _takes_text(widget: QWidget) -> bool:
         return not widget.isReadOnly()
     if isinstance(widget, QComboBox):
         return widget.isEditable()
-    return isinstance(widget, QMenu | QMenuBar) or bool(getattr(widget, "takes_letters", False))
+    return isinstance(widget, QMenu) or bool(getattr(widget, "takes_letters", False))
 
 
 def _is_chord(event: QKeyEvent) -> bool:

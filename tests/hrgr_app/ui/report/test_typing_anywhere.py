@@ -106,6 +106,20 @@ def test_a_dictated_new_line_after_a_click_is_in_the_report_and_opens_no_study(d
     assert desk.findings == f"{drafted}\nRotated."
 
 
+def test_prose_after_a_list_or_a_tap_on_alt_is_in_the_report(desk):
+    press("Ctrl+End")
+    drafted, order = desk.findings, desk.window.worklist.filters.order
+    QTest.mouseClick(order, Qt.MouseButton.LeftButton)
+    desk.wait(order.view().hasFocus)
+    order.hidePopup()
+    desk.activate()
+    desk.wait(order.hasFocus)
+    write(" Rotated.")
+    desk.window.menuBar().setFocus(Qt.FocusReason.MenuBarFocusReason)
+    write(" Faint.")
+    assert desk.findings == f"{drafted} Rotated. Faint."
+
+
 def test_a_paste_and_an_input_method_reach_the_report_too(desk):
     press("Ctrl+End")
     drafted, table = desk.findings, desk.window.worklist.table
