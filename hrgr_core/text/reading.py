@@ -101,9 +101,22 @@ def _mentions(said: list[Statement], index: int) -> Iterator[Mention]:
         named -= _OF_BONES
     for finding in sorted(named):
         yield Mention(finding, status, sides, partial, concepts)
-    if "otherwise" not in concepts:
+    # In "the right lung is clear; the left is not", the clear side rules nothing out.
+    own = concepts & SIDES
+    is_one_sided = own and any(_faults_other_side(each, own) for each in said)
+    if "otherwise" not in concepts and not is_one_sided:
         for finding in sorted(_covered(statement, reassured=False) - named):
             yield Mention(finding, Status.ABSENT, sides, partial, concepts, implied=True)
+
+
+def _faults_other_side(statement: Statement, sides: frozenset[str]) -> bool:
+    """Whether it calls the other lung less than normal, without naming a finding."""
+    words = statement.concepts
+    if not (words & SIDES) - sides or catalogue.findings_named(words):
+        return False
+    if statement.status == Status.ABSENT:
+        return words <= SIDES | _PRAISE | {"lung"}
+    return "lung" in words and not (_calls_normal(statement) or _is_place(statement))
 
 
 def _covered(statement: Statement, *, reassured: bool) -> frozenset[str]:

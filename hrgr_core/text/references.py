@@ -50,7 +50,7 @@ def _attach_details(items: list[Item]) -> None:
     for index, item in enumerate(items):
         only_details = all(each in _DETAILS or each[0].isdigit() for each in item.concepts)
         if not only_details and not (subject and _is_what_remains(item, subject)):
-            if subject and _may_take_back(item, subject):
+            if subject and (_may_take_back(item, subject) or _may_be_elsewhere(item, subject)):
                 subject.mood = Cue.MAYBE
             # "A pneumothorax without shift, which is new" is still about the pneumothorax.
             if item.findings or item.mood != Cue.NO:
@@ -95,6 +95,16 @@ def _may_take_back(item: Item, denial: Item) -> bool:
         goes_on = bool(is_subject and item.lead & FINITE_VERBS and Cue.WHICH not in item.lead)
     is_about_another = not (ANATOMY | ABNORMALITIES | {"normal"}).isdisjoint(item.concepts)
     return goes_on and not is_about_another and item.cues.isdisjoint({Cue.THERE})
+
+
+def _may_be_elsewhere(item: Item, denial: Item) -> bool:
+    """Whether the item may find what was denied on the other side, or in another view."""
+    named = set(item.concepts)
+    if denial.mood != Cue.NO or item.mood == Cue.NO or item.findings:
+        return False
+    is_other_view = named <= CIRCUMSTANCES | _DETAILS and "view" in named & set(denial.concepts)
+    is_about_another = not (ANATOMY | ABNORMALITIES | {"normal", "clear"}).isdisjoint(named)
+    return not is_about_another and (is_other_view or _is_other_side(item, denial))
 
 
 def _only_device(items: Sequence[Item]) -> Item | None:
