@@ -210,7 +210,7 @@ class MapExaminer(Examiner):
 
 
 def evidence_maps(examination: Examination, findings: Collection[int]) -> list[EvidenceMap | None]:
-    """Return each image's map of the findings, as a share of the study's peak; None if not used."""
+    """Return each image's map of the findings, from 0 to 1; None for one that was not used."""
     steps = (np.arange(_EVIDENCE_SIDE) + 0.5) / _EVIDENCE_SIDE
     stored = {}
     for at, image in examination.used.items():
@@ -219,7 +219,8 @@ def evidence_maps(examination: Examination, findings: Collection[int]) -> list[E
         stored[at] = functional.grid_sample(
             probabilities[None], grid[None].float() * 2 - 1, align_corners=False
         )[0]
-    peaks = torch.stack([*stored.values()]).amax((0, 2, 3)).clamp(min=1e-9)[:, None, None]
+    # A map that is faint everywhere stays faint.
+    peaks = torch.stack([*stored.values()]).amax((0, 2, 3)).clamp(min=0.5)[:, None, None]
     return [
         (stored[at] / peaks).amax(0).double().round(decimals=3).tolist() if at in stored else None
         for at in range(len(examination.views))

@@ -168,13 +168,14 @@ class Format1Examiner(Examiner):
         image = resized(picture.to(model.slope.device)[None, None] / 255, model.side)
         maps, summary, texture = (part.half().float() for part in model.encoder(image))
         evidence = model.classifier["evidence"](maps)[0].cpu()
-        usual = evidence.flatten(1).median(1).values[:, None, None]
+        # These maps are no probabilities, so each is scaled from its median to its peak.
+        above = (evidence - evidence.flatten(1).median(1).values[:, None, None]).relu()
         return _SeenImage(
             radiograph.header,
             model.gate(summary[0], texture[0]),
             Placement(orientation=orientation),
             features=maps[0].half().cpu(),
-            maps=(evidence - usual).clamp(min=1e-4).log() - 4,
+            maps=(above / above.amax((1, 2), keepdim=True).clamp(min=1e-6)).logit(eps=0.01),
             summary=summary[0],
             texture=texture[0],
         )
