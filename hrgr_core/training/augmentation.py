@@ -16,7 +16,7 @@ from hrgr_core.model.encoders import resized
 # In shares of a film's width, which is about 35 cm.
 _NODULE_RADII, _MASS_RADII = (0.008, 0.032), (0.045, 0.085)
 # Small films hold less disease in some collections, so sharpness must not tell the label.
-_BLURRED = {128: 0.15, 192: 0.15, 256: 0.15}
+_BLURRED = {128: 0.1, 192: 0.1, 256: 0.15}
 
 
 class Framing(NamedTuple):

@@ -31,6 +31,7 @@ _MOST_POSITIVE_WEIGHT = 3.0
 _TERM_WEIGHT, _POINTING_WEIGHT, _EXTENT_WEIGHT, _MASK_WEIGHT = 0.2, 0.5, 0.7, 1.5
 _MASK_SHARE, _MOST_MASK_REPEATS = 0.04, 8
 _PLANTED_MASSES = 0.15
+_USUAL_WEIGHT = 0.06
 _HEAD_RATE, _OFFSET_RATE, _RATE_GROUPS = 3.0, 10.0, 6
 
 
@@ -212,8 +213,8 @@ def train_image_model(
             f"A batch is too small for {group.size} processes to share; raise encoder.batch_size."
         )
     torch.manual_seed(seed)
-    weights = "random" if checkpoint_path.exists() else settings.weights
-    encoder = Encoder(settings.backbone, sizes[-1], weights, drop_path=settings.drop_path)
+    # A resumed run loads the pretrained weights too, since their sizes set its learning rates.
+    encoder = Encoder(settings.backbone, sizes[-1], settings.weights, drop_path=settings.drop_path)
     model = ImageModel(encoder.requires_grad_(not settings.frozen), len(FINDINGS), sizes[-1])
     views = list(labelled_films(corpus.train))
     objective = ImageObjective(model, views, settings.planted_lesions)
@@ -282,6 +283,9 @@ def _optimizer(objective: ImageObjective, settings: EncoderSettings) -> torch.op
     first, last = settings.backbone_rates
     rates = np.linspace(first**0.5, last**0.5, _RATE_GROUPS) ** 2
     shares = {p: float(rates[i * _RATE_GROUPS // len(backbone)]) for i, p in enumerate(backbone)}
+    # Adam's steps are of one size, so large pretrained weights would hardly move at the same rate.
+    for matrix in (p for p in backbone if p.ndim > 1):
+        shares[matrix] *= max(round(float(matrix.detach().std()) / _USUAL_WEIGHT), 1)
     heads = (objective.model.finding_head, objective.model.anatomy[-1])
     shares |= {parameter: _HEAD_RATE for head in heads for parameter in head.parameters()}
     shares[objective.offsets] = _OFFSET_RATE

@@ -190,8 +190,8 @@ def _with_borrowed_masks(
 ) -> list[Example]:
     """Let the starter draw the heart and lungs on some films, since few collections have masks."""
     starter, result = load_model(STARTER_MODEL, device), list(examples)
-    if not isinstance(starter.image, ImageModel) or starter.input_check is None:
-        return result
+    assert isinstance(starter.image, ImageModel)
+    assert starter.input_check is not None
     chosen = range(0, len(examples), -(-len(examples) // _MOST_BORROWED_MASKS))
     for done, index in enumerate(chosen, 1):
         film, *others = examples[index].films

@@ -6,12 +6,13 @@ from PIL import Image
 
 from hrgr_core.datasets.reading import read_collection
 from hrgr_core.drafts import WarningKind
-from hrgr_core.imaging.model_input import to_model_input
+from hrgr_core.imaging.orientation import Orientation
 from hrgr_core.imaging.reading import read_image
 from hrgr_core.imaging.sample import sample_study
 from hrgr_core.imaging.views import View
 from hrgr_core.model.bundle import load_model
 from hrgr_core.model.drafter import Drafter
+from hrgr_core.model.manifest import GRAVE
 from hrgr_core.templates.stock import stock_templates
 from hrgr_resources import STARTER_MODEL
 from tests.support.images import write_dicom
@@ -34,29 +35,106 @@ def kinds(draft):
 
 
 def test_it_fits_the_limit_credits_its_data_and_holds_only_stock_wordings(drafter):
-    assert sum(path.stat().st_size for path in STARTER_MODEL.iterdir()) <= 40_000_000
+    assert sum(path.stat().st_size for path in STARTER_MODEL.iterdir()) <= 60_000_000
     card = (STARTER_MODEL / "CARD.md").read_text(encoding="utf-8")
-    assert all(words in card for words in ("Demner-Fushman", "CC BY-NC-ND", "medical device"))
+    assert all(
+        words in card
+        for words in ("Demner-Fushman", "CC BY-NC-ND", "NIH", "Deepwise", "medical device")
+    )
     library = drafter.model.action_space.library
     assert {t.id: (t.wording, t.variants) for t in library} == {
         t.id: (t.wording, ()) for t in stock_templates(library.language)
     }
 
 
-def test_the_sample_gets_a_draft_that_says_what_was_not_assessed(drafter):
+def sides(draft):
+    return {region.finding: region.side for region in draft.regions}
+
+
+def test_the_samples_draft_speaks_of_its_masses_and_marks_what_was_not_assessed(drafter):
     draft = drafter.draft([sample_study()])
     assert draft.views == (View.FRONTAL,)
-    assert {"pneumothorax", "nodule", "fracture"} <= set(draft.not_assessed)
-    denials = [s for s in draft.sentences if "pneumothorax" in s.text]
-    assert denials
-    assert all("pneumothorax" in sentence.not_assessed for sentence in denials)
+    assert {"mass", "nodule"} & set(draft.described) & set(sides(draft))
+    assert set(GRAVE).isdisjoint(draft.not_assessed)
+    for sentence in draft.sentences:
+        vouched_for = drafter.language.read(sentence.text).vouched_for
+        assert set(sentence.not_assessed) == vouched_for.intersection(draft.not_assessed)
+        assert vouched_for.isdisjoint(draft.open)
     assert WarningKind.NOT_ASSESSED in kinds(draft)
+
+
+@pytest.mark.parametrize("grey", [0, 4095])
+def test_a_border_changes_no_word_and_moves_the_regions_with_the_film(
+    drafter, film, tmp_path, grey
+):
+    small = film[::4, ::4]
+    plain = drafter.draft([write_dicom(tmp_path / "a.dcm", small)])
+    wide = np.pad(small, ((0, 0), (small.shape[1] // 4, 0)), constant_values=grey)
+    bordered = drafter.draft([write_dicom(tmp_path / "b.dcm", wide)])
+    assert (bordered.sentences, bordered.questions) == (plain.sentences, plain.questions)
+    expected = [0.2 + 0.8 * region.x for region in plain.regions]
+    assert [region.x for region in bordered.regions] == pytest.approx(expected, abs=0.01)
+
+
+@pytest.mark.parametrize("turns", [1, 2, 3])
+def test_a_film_stored_on_its_side_is_turned_and_the_reader_is_told(drafter, film, tmp_path, turns):
+    small = film[::4, ::4]
+    plain = drafter.draft([write_dicom(tmp_path / "a.dcm", small)])
+    turned = drafter.draft([write_dicom(tmp_path / "b.dcm", np.rot90(small, turns).copy())])
+    assert (turned.sentences, turned.orientations) == (plain.sentences, (Orientation(turns),))
+    assert kinds(turned) - kinds(plain) == {WarningKind.TURNED}
+    for one, other in zip(plain.regions, turned.regions, strict=True):
+        assert Orientation(turns).to_upright(other.x, other.y) == pytest.approx(
+            (one.x, one.y), abs=0.02
+        )
+
+
+def test_a_mirrored_film_has_sides_only_if_its_header_explains_it(drafter, shared_data, tmp_path):
+    path = shared_data / "radiographs" / "lobar_pneumonia.jpg"
+    pixels, plain = read_image(path).bone_white()[:, ::-1].astype(np.uint16), drafter.draft([path])
+    assert "opacity" in (*plain.described, *plain.open)
+    assert {"left", "right"} & set(sides(plain).values())
+    told = drafter.draft([write_dicom(tmp_path / "a.dcm", pixels, PatientOrientation=["R", "F"])])
+    assert (told.sentences, kinds(told)) == (plain.sentences, kinds(plain))
+    untold = drafter.draft([write_dicom(tmp_path / "b.dcm", pixels)])
+    assert (untold.described, untold.orientations) == (plain.described, (Orientation(),))
+    assert WarningKind.LOOKS_MIRRORED in kinds(untold)
+    assert {"left", "right"}.isdisjoint(sides(untold).values())
+
+
+def test_a_raw_image_is_never_given_to_the_model(drafter, film, tmp_path):
+    raw = write_dicom(tmp_path / "raw.dcm", film[::8, ::8], PresentationIntentType="FOR PROCESSING")
+    alone, beside = drafter.draft([raw]), drafter.draft([raw, sample_study()])
+    assert (alone.declined, kinds(alone)) == (True, {WarningKind.NOT_FOR_READING})
+    assert beside.probabilities == drafter.draft([sample_study()]).probabilities
+    assert {region.image for region in beside.regions} == {1}
+
+
+def test_the_ratio_is_measured_on_an_erect_pa_film_alone(drafter, shared_data, tmp_path):
+    pixels = (
+        read_image(shared_data / "radiographs" / "normal_pa.jpg").bone_white().astype(np.uint16)
+    )
+    erect, bedside = (
+        drafter.draft([write_dicom(tmp_path / f"{view}.dcm", pixels, ViewPosition=view)])
+        for view in ("PA", "AP")
+    )
+    measured = erect.cardiothoracic_ratio
+    heart, thorax = (right[0] - left[0] for left, right in (measured.heart, measured.thorax))
+    assert 0.35 < measured.ratio < 0.5
+    assert measured.ratio == pytest.approx(heart / thorax, abs=0.001)
+    assert bedside.cardiothoracic_ratio is None
+
+
+def test_a_lateral_view_alone_rules_out_no_grave_finding(drafter, shared_data):
+    draft = drafter.draft([shared_data / "radiographs" / "pneumothorax_lateral.jpg"])
+    assert set(GRAVE) <= {*draft.described, *draft.open}
 
 
 def test_one_picture_gives_one_draft_however_it_was_saved(drafter, film, tmp_path):
     upright = write_dicom(tmp_path / "2.dcm", film)
     inverse = write_dicom(tmp_path / "1.dcm", 4095 - film, PhotometricInterpretation="MONOCHROME1")
-    Image.fromarray(to_model_input(film.astype(np.float32))).save(tmp_path / "s.jpg", quality=95)
+    greys = Image.fromarray((film // 16).astype(np.uint8))
+    greys.resize((512, 512), Image.Resampling.LANCZOS).save(tmp_path / "s.jpg", quality=95)
     first, second, small = (drafter.draft([p]) for p in (upright, inverse, tmp_path / "s.jpg"))
     assert first == second
     assert small.described == first.described

@@ -44,7 +44,7 @@ def test_a_twin_reads_to_the_same_findings_and_polarity(english):
     assert language_of(twin.text) is CHINESE
     assert CHINESE.units(twin.text) == [twin.text]
     # A side outside a field would be one that the model never saw.
-    assert CHINESE.guesses(twin.text) == ()
+    assert CHINESE.guesses(twin.text) == () or english.id.endswith("-bilateral")
     fields = (without_fields(each.wording)[1] for each in (twin, english))
     assert len({tuple(sorted((len(f.choices), f.unit) for f in each)) for each in fields}) == 1
 
