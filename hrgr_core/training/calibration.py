@@ -29,7 +29,10 @@ _PRIORS = (20.0, 2.0, 2.0)
 _MIN_OUTLINES = 40
 _ENOUGH_REFERENCE_CASES = 20
 _MIN_NORMALS_CLEAN = 0.86
-_MOST_DENIED = 0.07
+_MOST_NORMALS_ASKED = 0.17
+_RULE_OUT_LEVELS = np.linspace(0.01, 0.07, 25)
+# The graver a missed finding is, the less probable it must be before a draft denies it.
+_TOLERANCES = {"pneumothorax": 0.6, "mass": 0.7, "edema": 0.7, "effusion": 1.0, "opacity": 1.3}
 _SOFTNESS, _THRESHOLD_PRIOR = 0.2, 0.004
 _Floats = NDArray[np.floating]
 
@@ -195,7 +198,6 @@ def assess_findings(
         counts = FindingCounts.from_marks(scores >= threshold, cases)
         # A grave finding that is seldom stated is still asked about, so it needs no recall.
         assessed = bool(ranks_well[index]) and (name in GRAVE or counts.recall >= MIN_RECALL)
-        rules_out = assessed and name in GRAVE
         records.append(
             FindingRecord(
                 name=name,
@@ -205,15 +207,33 @@ def assess_findings(
                 auc=auc and round(auc, 4),
                 precision=round(counts.precision, 4),
                 recall=round(counts.recall, 4),
-                rule_out=rule_out_threshold(scores[cases], threshold) if rules_out else None,
             )
         )
-    return tuple(records)
+    return _with_rule_outs(records, probabilities[best.max(1) == 0])
 
 
-def rule_out_threshold(of_cases: _Floats, stated_from: float) -> float:
-    """Return the probability below which a grave finding may be denied, given its cases'."""
-    return round(min(float(np.quantile(of_cases, _MOST_DENIED)), stated_from / 2), 4)
+def _with_rule_outs(
+    records: Sequence[FindingRecord], of_normals: _Floats
+) -> tuple[FindingRecord, ...]:
+    """Give the grave findings the most sensitive second thresholds that spare most normal studies.
+
+    A reader who is asked about every normal study stops reading the questions. Even so, the
+    thresholds never rise above their last level, however many questions that leaves.
+    """
+    for level in _RULE_OUT_LEVELS:
+        lowest = {
+            record.name: round(min(level * _TOLERANCES[record.name], record.threshold / 2), 4)
+            for record in records
+            if record.assessed and record.name in GRAVE
+        }
+        is_open = [
+            (lowest[record.name] <= scores) & (scores < record.threshold)
+            for record, scores in zip(records, of_normals.T, strict=True)
+            if record.name in lowest
+        ]
+        if np.sum(np.any(is_open, axis=0)) <= _MOST_NORMALS_ASKED * len(of_normals):
+            break
+    return tuple(replace(record, rule_out=lowest.get(record.name)) for record in records)
 
 
 def _stating_thresholds(

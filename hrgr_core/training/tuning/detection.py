@@ -23,7 +23,6 @@ from hrgr_core.model.manifest import GRAVE, MIN_AUC, MIN_RECALL, FindingRecord
 from hrgr_core.model.settings import TuningSettings
 from hrgr_core.text.catalogue import FINDINGS
 from hrgr_core.training.augmentation import random_framing, reprocessed
-from hrgr_core.training.calibration import rule_out_threshold
 from hrgr_core.training.data import read_films
 from hrgr_core.training.image_training import label_loss
 from hrgr_core.training.loop import Loss, Step, epochs_for, fit
@@ -36,6 +35,7 @@ MIN_EXAMPLES = 20
 _FOLDS = 4
 _HEAD_STEPS, _HEAD_RATE, _HEAD_DECAY = 200, 0.01, 0.5
 _MIN_F1_GAIN = 0.02
+_MOST_DENIED = 0.05
 # To become assessed takes away the mark on its denials, and each run is another chance at it.
 _AUC_TO_PROMOTE, _PRECISION_TO_PROMOTE = 0.9, 0.5
 
@@ -166,7 +166,7 @@ def _measured(
     auc = roc_auc(truth, probabilities) or 0.0
     is_convincing = auc >= _AUC_TO_PROMOTE and counts.precision >= _PRECISION_TO_PROMOTE
     assessed = auc >= MIN_AUC and counts.recall >= MIN_RECALL and (record.assessed or is_convincing)
-    rules_out = assessed and record.name in GRAVE
+    rule_out = min(float(np.quantile(probabilities[truth], _MOST_DENIED)), record.threshold / 2)
     return replace(
         record,
         assessed=assessed,
@@ -174,7 +174,7 @@ def _measured(
         auc=round(auc, 4),
         precision=round(counts.precision, 4),
         recall=round(counts.recall, 4),
-        rule_out=rule_out_threshold(probabilities[truth], record.threshold) if rules_out else None,
+        rule_out=round(rule_out, 4) if assessed and record.name in GRAVE else None,
     )
 
 
