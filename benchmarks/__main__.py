@@ -73,6 +73,12 @@ def main(arguments: Sequence[str] | None = None, suite: Sequence[Benchmark] = SU
     )
     parser.add_argument("--films", type=_folder, metavar="DIR", help="other hospitals' films")
     parser.add_argument(
+        "--nih", type=_folder, metavar="DIR", help="NIH's films, with expert labels"
+    )
+    parser.add_argument(
+        "--masks", type=_folder, metavar="DIR", help="films with heart and lung masks"
+    )
+    parser.add_argument(
         "--work",
         type=Path,
         metavar="DIR",
@@ -92,7 +98,14 @@ def main(arguments: Sequence[str] | None = None, suite: Sequence[Benchmark] = SU
 
     wanted = [each for each in suite if not options.only or is_among(each, options.only)]
     chosen = [each for each in wanted if not is_among(each, options.skip)]
-    inputs = Inputs(options.work.resolve(), options.data, options.chinese, options.films)
+    inputs = Inputs(
+        options.work.resolve(),
+        options.data,
+        options.chinese,
+        options.films,
+        options.nih,
+        options.masks,
+    )
     rows = run(chosen, inputs, runs_long=options.long or bool(options.only))
     print(f"\n{as_table(rows)}", end="")
     return int(any(figure.has_failed for _, figure in rows))

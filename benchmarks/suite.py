@@ -12,13 +12,15 @@ class Inputs:
     iu: Path | None = None
     chinese: Path | None = None
     films: Path | None = None
+    nih: Path | None = None
+    masks: Path | None = None
 
 
 @dataclass(frozen=True)
 class Benchmark:
     module: str
     arguments: tuple[str, ...] = ()
-    """In these, {work} is a folder of its own; {iu}, {chinese} and {films} are the inputs."""
+    """In these, {work} is a folder of its own; the other names are those of the inputs."""
     variant: str = ""
     is_long: bool = False
     programs: tuple[str, ...] = ()
@@ -31,7 +33,8 @@ class Benchmark:
 
     def obstacle(self, inputs: Inputs) -> str:
         """Why it cannot run here, if it cannot."""
-        for name, option in (("iu", "--data"), ("chinese", "--chinese"), ("films", "--films")):
+        for name in ("iu", "chinese", "films", "nih", "masks"):
+            option = "--data" if name == "iu" else f"--{name}"
             if getattr(inputs, name) is None and any(f"{{{name}}}" in a for a in self.arguments):
                 return f"no data: give {option}"
         if lacking := [program for program in self.programs if not shutil.which(program)]:
@@ -72,6 +75,11 @@ SUITE = (
     Benchmark("ticked_findings", ("{iu}", *_CACHE), is_long=True),
     Benchmark("chinese_drafts", ("{iu}", *_CACHE), is_long=True),
     Benchmark("other_films", ("{films}",), is_long=True),
+    Benchmark(
+        "film_quality",
+        ("--nih", "{nih}", "--iu", "{iu}", "--masks", "{masks}/films.csv", *_CACHE),
+        is_long=True,
+    ),
     Benchmark("report_quality", ("{iu}", *_WORK), is_long=True),
     Benchmark(
         "fine_tuning",

@@ -10,8 +10,9 @@ from hrgr_app.ui.theme import apply_theme
 from hrgr_app.workflows.users import choose_user
 from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.editing.fields import fields_in
+from hrgr_core.editing.questions import draft_with_questions
 from hrgr_core.imaging.sample import sample_study
-from hrgr_core.provenance import TYPED, Fate, SourcedText, sentence_fates
+from hrgr_core.provenance import TYPED, Fate, sentence_fates
 from hrgr_core.reporting.checks import check_report
 from hrgr_core.reporting.problems import ProblemKind
 from hrgr_core.text.catalogue import FINDINGS
@@ -113,7 +114,7 @@ def test_when_the_model_dies_the_report_stays_editable_and_the_draft_still_comes
     desk.type("Typed meanwhile.", desk.form.impression)
     desk.wait_for_draft()
     assert model.process_id not in (0, *killed)
-    assert desk.findings == SourcedText.from_draft(desk.form.draft.draft).text != ""
+    assert desk.findings == draft_with_questions(desk.form.draft.draft).text != ""
     assert desk.form.impression.toPlainText() == "Typed meanwhile."
 
 

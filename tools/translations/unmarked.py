@@ -26,6 +26,7 @@ _ONLY_ON_THE_COMMAND_LINE = (
     "hrgr_core/evaluation/baselines.py",
     "hrgr_core/model/settings.py",
     "hrgr_core/training/agent_training.py",
+    "hrgr_core/training/calibration.py",
     "hrgr_core/training/data.py",
     "hrgr_core/training/image_training.py",
     "hrgr_core/training/recipe.py",

@@ -27,7 +27,8 @@ def test_a_recommended_model_is_activated_drafts_and_is_rolled_back(hrgr, outcom
     assert "Going on with the unfinished run" in err
     assert "Device: CPU." in err
     film = toy_collection.with_name("40.png")
-    assert hrgr("draft", film)[1].strip() == NORMAL
+    assert json.loads(hrgr("draft", film, "--json")[1])["findings"] == NORMAL
+    assert "Lungs clear. [Not assessed by the model: mass, edema," in hrgr("draft", film)[1]
     listed = [json.loads(line) for line in hrgr("models", "list", "--json")[1].splitlines()]
     assert [(m["origin"], m["active"]) for m in listed] == [("tuned", True), ("starter", False)]
 
@@ -35,7 +36,7 @@ def test_a_recommended_model_is_activated_drafts_and_is_rolled_back(hrgr, outcom
     status, _, err = hrgr("draft", film)
     assert (status, "hrgr models rollback" in err) == (1, True)
     assert hrgr("models", "rollback")[1] == f"Model {outcome.parent} is in use again.\n"
-    assert hrgr("draft", film)[1].strip() not in ("", NORMAL)
+    assert json.loads(hrgr("draft", film, "--json")[1])["findings"] not in ("", NORMAL)
 
 
 def test_a_model_that_is_not_better_stays_out_of_use(hrgr, site, outcome, monkeypatch):
@@ -68,10 +69,9 @@ def test_mistakes_get_one_sentence(hrgr, tmp_path):
     assert not (tmp_path / "none").exists()
 
 
-def test_the_export_of_a_local_model_warns(hrgr, candidate, tmp_path):
+def test_a_local_model_that_holds_only_report_language_is_exported(hrgr, candidate, tmp_path):
     status, _, err = hrgr("models", "export", candidate.version, tmp_path / "model.zip")
-    assert (status, "come from local reports" in err) == (0, True)
-    assert hrgr("models", "export", "starter", tmp_path / "starter.zip")[2] == ""
+    assert (status, err, (tmp_path / "model.zip").is_file()) == (0, "", True)
 
 
 def test_a_study_is_excluded_by_its_name(hrgr, site):

@@ -73,7 +73,7 @@ def cases():
             yield re.sub("[<>]", "", line), re.sub("<[^>]*>", "XXXX", line)
 
 
-@pytest.mark.parametrize(("text", "expected"), cases())
+@pytest.mark.parametrize(("text", "expected"), list(cases()))
 def test_names_dates_and_numbers_are_masked(text, expected):
     assert ALLOWLIST.mask(text) == expected
     assert not ALLOWLIST.allows(text)
