@@ -37,8 +37,8 @@ The encoder is {backbone}, starting from the weights `{weights}`. The agent retr
 A finding is assessed if, on val, it has at least {min_positives} positive studies, an AUC of
 at least {min_auc}, and a recall of at least {min_recall} at its threshold. A grave finding that has
 a second threshold needs no such recall: it is denied only below that one, and is asked about
-between the two. These figures are from the studies that chose the thresholds, so expect less on
-others.
+between the two. These figures are from the studies that chose the thresholds, and they pool
+collections in which a finding is not equally common. Both flatter them, so expect less on others.
 
 | Finding | Assessed | Positives | AUC | Stated from | Ruled out below | Precision | Recall |
 |---|---|---|---|---|---|---|---|

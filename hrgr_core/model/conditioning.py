@@ -7,6 +7,9 @@ from hrgr_core.model.manifest import GRAVE, FindingRecord
 from hrgr_core.text.catalogue import CHRONIC
 from hrgr_core.text.reading import Mention, Reading
 
+# From here on, "the heart is normal in size" would contradict the calipers on the image.
+_LARGE_RATIO = 0.55
+
 
 @dataclass(frozen=True)
 class Conditioning:
@@ -103,10 +106,11 @@ def conditioning_for(
     conditioned: bool,
     findings: Set[str] | None = None,
     has_frontal_view: bool = True,
+    ratio: float | None = None,
 ) -> Conditioning:
     """Sort the findings into those to state, those left open, and those that may be denied.
 
-    `findings`, a radiologist's own choice, replace the likely ones.
+    `findings`, a radiologist's own choice, replace the likely ones. `ratio` is the cardiothoracic.
     """
     pairs = list(zip(records, probabilities, strict=True))
     likely = frozenset(record.name for record, p in pairs if p >= record.threshold)
@@ -124,5 +128,7 @@ def conditioning_for(
     is_open = not_ruled_out - (likely - blind) - wanted
     # A high score for something that it cannot assess is no ground to report it, nor to deny it.
     suspected = is_open | ((likely & blind) - wanted)
+    if findings is None and (ratio or 0) >= _LARGE_RATIO:
+        suspected |= {"cardiomegaly"} - wanted
     placed = frozenset(record.name for record in records if record.has_places)
     return Conditioning(wanted, suspected, likely, blind | placed, not_ruled_out)

@@ -81,6 +81,7 @@ class Drafter:
             conditioned=settings.conditioned,
             findings=None if findings is None else set(findings),
             has_frontal_view=bool(examination.frontal),
+            ratio=examination.ratio.ratio if examination.ratio else None,
         )
         maps = study_maps(examination.features, settings.grid).to(self.model.device)
         if conditioning.wanted is None and space.is_foreign:

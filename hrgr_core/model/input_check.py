@@ -103,5 +103,5 @@ class InputCheck(nn.Module):
         return CheckedPicture(
             View.FRONTAL if has["lateral"] else View.UNKNOWN,
             Orientation(turns, has["mirrored"] and bool(logits.mirrored > _SURE_LOGIT)),
-            looks_ap=has["ap"] and bool(logits.ap > _SURE_LOGIT),
+            looks_ap=has["ap"] and bool(logits.ap > 0),
         )

@@ -23,7 +23,7 @@ GRAVE = ("pneumothorax", "mass", "edema", "opacity", "effusion")
 MIN_AGE = 18
 # What a finding must reach on val to count as assessed.
 MIN_POSITIVES = 8
-MIN_AUC = 0.75
+MIN_AUC = 0.7
 MIN_RECALL = 0.25
 
 

@@ -15,7 +15,9 @@ from hrgr_core.text.catalogue import DEGREES, PLACES
 from hrgr_core.text.language import Language
 
 # In logits: how far the stronger side must lead to be named, and how near both must be for both.
-_ONE_SIDE_LEAD, _BOTH_SIDES_GAP = 1.0, 1.0
+_ONE_SIDE_LEAD, _BOTH_SIDES_GAP = 1.0, 2.0
+# In logits too: how far above its threshold a finding must be on each side, to be called bilateral.
+_BOTH_SIDES_MARGIN = 1.5
 _MIDLINE_DOUBT = 0.02
 _BOX_LEVEL = 0.5
 _WHERE = (PLACES | {"retrocardiac", "peripheral", "around"}) - {"thoracic", "lobe"}
@@ -48,7 +50,7 @@ def locate(logits: Tensor, anatomy: Anatomy | None, stated_from: float) -> Place
     strengths = {side: float(pooled(logits, half.float())) for side, half in halves.items()}
     (weaker, low), (stronger, high) = sorted(strengths.items(), key=lambda pair: pair[1])
     zone = anatomy.zone(peak[1])
-    if low >= stated_from and high - low < _BOTH_SIDES_GAP:
+    if low >= stated_from + _BOTH_SIDES_MARGIN and high - low < _BOTH_SIDES_GAP:
         zones = {anatomy.zone(_peak(smooth + halves[s].log())[1]) for s in (weaker, stronger)}
         return Place(peak, box, "bilateral", zone if len(zones) == 1 else None)
     # How far the peak lies on the stronger side of the midline.

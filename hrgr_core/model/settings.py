@@ -39,7 +39,7 @@ class EncoderSettings:
     weight_decay: _Weight = 0.05
     drop_path: _Share = 0.0
     batch_size: _Positive = 32
-    average_decay: _Share = 0.998
+    average_decay: _Share = 0.995
     """The kept weights are a moving average of the trained ones; 0 turns that off."""
     planted_lesions: _Share = 0.1
     """The chance that a frontal film without a nodule or mass is shown with a synthetic one."""
@@ -167,14 +167,13 @@ PRESETS = {
     "standard": Settings(),
     "starter": Settings(
         encoder=EncoderSettings(
-            backbone="tf_efficientnetv2_s",
-            weights="timm/tf_efficientnetv2_s.in21k_ft_in1k",
-            epoch_sizes=(256,) * 6 + (320,) * 4 + (384,) * 8,
-            thrifty_above=320,
-            drop_path=0.2,
-            batch_size=64,
+            epoch_sizes=(128,) * 3 + (160,) + (192,) * 3 + (224,) + (256,) * 4,
+            thrifty_above=128,
+            backbone_rates=(0.4, 0.9),
+            average_decay=0.996,
+            planted_lesions=0.07,
         ),
-        input_check=InputCheckSettings("timm/resnet18.a1_in1k", steps=1500, batch_size=128),
+        input_check=InputCheckSettings("timm/resnet18.a1_in1k", steps=1000),
         templates=TemplateSettings(source="stock"),
     ),
     "foundation": Settings(

@@ -29,8 +29,8 @@ _PRIORS = (20.0, 2.0, 2.0)
 _MIN_OUTLINES = 40
 _ENOUGH_REFERENCE_CASES = 20
 _MIN_NORMALS_CLEAN = 0.86
-_MOST_NORMALS_ASKED = 0.17
-_RULE_OUT_LEVELS = np.linspace(0.01, 0.07, 25)
+_MOST_NORMALS_ASKED = 0.2
+_RULE_OUT_LEVELS = np.linspace(0.01, 0.07, 25).tolist()
 # The graver a missed finding is, the less probable it must be before a draft denies it.
 _TOLERANCES = {"pneumothorax": 0.6, "mass": 0.7, "edema": 0.7, "effusion": 1.0, "opacity": 1.3}
 _SOFTNESS, _THRESHOLD_PRIOR = 0.2, 0.004
@@ -195,6 +195,8 @@ def assess_findings(
     records = []
     for index, (name, auc, threshold) in enumerate(zip(FINDINGS, aucs, thresholds, strict=True)):
         scores, cases = probabilities[known[:, index], index], truth[known[:, index], index] == 1
+        if name == "pneumothorax":
+            threshold = _mostly_right_from(threshold, scores, cases)
         counts = FindingCounts.from_marks(scores >= threshold, cases)
         # A grave finding that is seldom stated is still asked about, so it needs no recall.
         assessed = bool(ranks_well[index]) and (name in GRAVE or counts.recall >= MIN_RECALL)
@@ -210,6 +212,16 @@ def assess_findings(
             )
         )
     return _with_rule_outs(records, probabilities[best.max(1) == 0])
+
+
+def _mostly_right_from(threshold: float, scores: _Floats, cases: NDArray[np.bool_]) -> float:
+    """Raise a threshold, to 0.5 at most, until half of what it states is right.
+
+    A stated pneumothorax is a critical result, so a doubtful one is better left as a question.
+    """
+    while threshold < 0.5 and FindingCounts.from_marks(scores >= threshold, cases).precision < 0.5:
+        threshold = min(round(threshold + 0.02, 3), 0.5)
+    return threshold
 
 
 def _with_rule_outs(

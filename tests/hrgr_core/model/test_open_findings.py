@@ -1,5 +1,6 @@
 from itertools import product
 
+import msgspec
 import numpy as np
 import pytest
 import torch
@@ -50,6 +51,21 @@ def test_a_lateral_view_alone_rules_nothing_out():
     assert conditioning({}, has_frontal_view=False).suspected == set(GRAVE)
 
 
+def test_a_heart_that_measures_large_is_not_called_normal():
+    assert conditioning({}, ratio=0.58).suspected == {"cardiomegaly"}
+    assert not conditioning({}, ratio=0.5).suspected
+
+
+def test_a_pneumothorax_that_is_wrong_more_often_than_right_is_asked_about_and_not_stated():
+    truth = np.zeros((400, len(FINDINGS)), np.int8)
+    truth[:40, 0] = 1
+    probabilities = np.full(truth.shape, 0.002)
+    probabilities[:110, 0] = 0.35
+    record = assess_findings(probabilities, [truth], truth)[0]
+    assert (record.name, record.assessed) == ("pneumothorax", True)
+    assert record.rule_out < 0.35 < record.threshold
+
+
 def test_a_reader_who_clears_a_finding_settles_it_but_leaves_the_other_questions():
     asked = conditioning({"mass": STATED, "effusion": OPEN, "edema": OPEN}, findings={"edema"})
     assert (asked.wanted, asked.suspected) == ({"edema"}, {"effusion"})
@@ -94,3 +110,6 @@ def test_a_finding_is_assessed_only_if_common_ranked_well_and_actually_found():
     assert [record.name for record in records if record.rule_out] == ["effusion"]
     cases = probabilities[truth[:, seen] == 1, seen]
     assert (cases < records[seen].rule_out).mean() <= 0.1
+    assert (
+        msgspec.json.decode(msgspec.json.encode(records), type=tuple[FindingRecord, ...]) == records
+    )

@@ -60,13 +60,13 @@ def test_masks_without_a_lung_are_no_chest():
         ([(0.75, 0.45, 4)], "left", "middle"),
         ([(0.25, 0.7, 4), (0.75, 0.7, 3.9)], "bilateral", "lower"),
         ([(0.25, 0.2, 4), (0.75, 0.7, 3.9)], "bilateral", None),
-        ([(0.25, 0.7, 0.5), (0.75, 0.7, 0.3)], None, "lower"),
+        ([(0.25, 0.7, 1), (0.75, 0.7, 0.8)], None, "lower"),
         ([(0.5, 0.45, 4)], "bilateral", "middle"),
         ([(0.25, 0.34, 4)], "right", None),
     ],
 )
 def test_side_and_zone_are_given_only_where_the_map_is_clear(places, side, zone):
-    place = locate(spots(*places), CHEST, stated_from=-1)
+    place = locate(spots(*places), CHEST, stated_from=-2)
     assert (place.side, place.zone) == (side, zone)
     assert place.peak == pytest.approx(places[0][:2], abs=0.03)
     assert place.box[0] < place.peak[0] < place.box[2] < place.box[0] + 0.15
