@@ -65,7 +65,9 @@ class Reading:
 
 def read_concepts(concepts: Sequence[str]) -> Reading:
     said = statements(concepts)
-    mentions = tuple(dict.fromkeys(m for index in range(len(said)) for m in _mentions(said, index)))
+    faulted = frozenset(side for s in said if _faults_a_lung(s) for side in s.concepts & SIDES)
+    mentioned = (m for index in range(len(said)) for m in _mentions(said, index, faulted))
+    mentions = tuple(dict.fromkeys(mentioned))
     stated = frozenset(m.finding for m in mentions if m.status != Status.ABSENT)
     denied = frozenset(m.finding for m in mentions if m.status == Status.ABSENT)
     reassured = frozenset(f for s in said for f in _covered(s, reassured=True))
@@ -85,7 +87,7 @@ def read_concepts(concepts: Sequence[str]) -> Reading:
     )
 
 
-def _mentions(said: list[Statement], index: int) -> Iterator[Mention]:
+def _mentions(said: list[Statement], index: int, faulted: frozenset[str]) -> Iterator[Mention]:
     statement = said[index]
     concepts = statement.concepts
     # "Left and right effusions" spreads its sides over neighbours that only name a place.
@@ -103,16 +105,16 @@ def _mentions(said: list[Statement], index: int) -> Iterator[Mention]:
         yield Mention(finding, status, sides, partial, concepts)
     # In "the right lung is clear; the left is not", the clear side rules nothing out.
     own = concepts & SIDES
-    is_one_sided = own and any(_faults_other_side(each, own) for each in said)
+    is_one_sided = own and faulted - own
     if "otherwise" not in concepts and not is_one_sided:
         for finding in sorted(_covered(statement, reassured=False) - named):
             yield Mention(finding, Status.ABSENT, sides, partial, concepts, implied=True)
 
 
-def _faults_other_side(statement: Statement, sides: frozenset[str]) -> bool:
-    """Whether it calls the other lung less than normal, without naming a finding."""
+def _faults_a_lung(statement: Statement) -> bool:
+    """Return whether it calls one side's lung less than normal, without naming a finding."""
     words = statement.concepts
-    if not (words & SIDES) - sides or catalogue.findings_named(words):
+    if not words & SIDES or catalogue.findings_named(words):
         return False
     if statement.status == Status.ABSENT:
         return words <= SIDES | _PRAISE | {"lung"}

@@ -13,7 +13,9 @@ def upgrade() -> None:
         ("studies", "is_signed_on_rejected"),
         ("outbox", "needs_patient_id"),
     ):
-        flag = sa.Column(name, sa.Boolean(), nullable=False, server_default=sa.false())
+        flag: sa.Column[bool] = sa.Column(
+            name, sa.Boolean(), nullable=False, server_default=sa.false()
+        )
         op.add_column(table, flag)
     for table in ("studies", "images"):
         op.add_column(table, sa.Column("rejection", sa.String(32)))

@@ -33,7 +33,7 @@ def test_a_wording_with_fields_keeps_them():
         ("Two views were taken.", 10, True),
         ("Bilateral nipple rings.", 3, False),
         ("Healed fracture of the left clavicle.", 3, False),
-        ("Status post right mastectomy.", 10, False),
+        ("Right nipple ring.", 10, False),
     ],
 )
 def test_a_new_template_is_retrieved_only_if_the_model_can_stand_behind_it(
