@@ -40,7 +40,6 @@ MOST_BYTES = {
 }
 """Only these names are ever written, whatever an archive or a manifest holds."""
 _CHUNK = 2**20
-_PRIVATE = 0o600  # A fine-tuned model has learned from patients' reports.
 # The other methods cannot be unpacked a chunk at a time.
 _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 
@@ -96,7 +95,7 @@ def unpack(source: Path, folder: Path) -> Manifest:
         if isinstance(error, FileError) and error.path.is_relative_to(folder):
             raise FileError(source / error.path.relative_to(folder), error.cause) from error
         raise
-    write_whole(folder / CARD, model_card(manifest).encode(), mode=_PRIVATE)
+    write_whole(folder / CARD, model_card(manifest).encode())
     return manifest
 
 
@@ -143,7 +142,7 @@ def _copy(open_file: Callable[[str], IO[bytes]], source: Path, folder: Path) -> 
             raise FileError(
                 source, tr("this is not a whole model, as it has no {}").format(name)
             ) from None
-        with reader, writing_whole(folder / name, mode=_PRIVATE) as writer:
+        with reader, writing_whole(folder / name) as writer:
             while chunk := reader.read(_CHUNK):
                 if writer.tell() + len(chunk) > most:
                     raise FileError(

@@ -116,9 +116,7 @@ def _for_both_sides(template: Template, region: Region, library: TemplateLibrary
 
 def _describing(finding: str, library: TemplateLibrary) -> Template | None:
     """Return the commonest template that states just this finding, and leaves its place open."""
-    commonest_first = sorted(library.retrievable, key=lambda template: -template.frequency)
-    fitting = (t for t in commonest_first if library.reading(t).stated == {finding})
-    return next((t for t in fitting if not has_fixed_place(t.wording, library.language)), None)
+    return library.describing(finding, lambda t: not has_fixed_place(t.wording, library.language))
 
 
 def _additions(action_space: ActionSpace, said: ReportSoFar) -> Iterator[tuple[Source, Template]]:

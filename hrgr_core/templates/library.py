@@ -1,6 +1,6 @@
 """Templates: groups of sentences with one meaning, of which the leading wording is retrieved."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -118,10 +118,13 @@ class TemplateLibrary:
 
         return self.language.units(report, is_one_template)
 
-    def describing(self, finding: str) -> Template | None:
-        """The commonest template that states this finding and no other."""
+    def describing(
+        self, finding: str, suits: Callable[[Template], bool] = lambda template: True
+    ) -> Template | None:
+        """Return the commonest template that states this finding and no other, and that `suits`."""
         # It stops at the first, since parsing a large library whole would stall the window.
-        return next((t for t in self._commonest_first if self.reading(t).stated == {finding}), None)
+        stating = (t for t in self._commonest_first if self.reading(t).stated == {finding})
+        return next(filter(suits, stating), None)
 
     def anatomy_nearest(self, reading: Reading) -> str:
         """That of the template which is closest to it in topic."""
