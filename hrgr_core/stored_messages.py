@@ -10,7 +10,7 @@ from string import Formatter
 from hrgr_core.names import anatomy_label, findings_in_words
 from hrgr_core.text.catalogue import FINDINGS
 from hrgr_core.text.languages import language
-from hrgr_core.translation import SOURCE_LANGUAGE, interface_language, messages_in, tr
+from hrgr_core.translation import SOURCE_LANGUAGE, interface_language, tr, translations
 
 _FIELD = r"(“.*?”|.*?)"
 _LATIN = re.compile("[A-Za-z]")
@@ -59,7 +59,7 @@ def _filled(source: str, values: list[str]) -> str:
 def _with_fields(spoken: str) -> list[str]:
     return [
         source
-        for source in messages_in(spoken)
+        for source in translations(spoken)
         if "{" in source and _LATIN.search("".join(_literals(source)))
     ]
 

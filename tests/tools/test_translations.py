@@ -1,16 +1,20 @@
 """The catalogues against the source. `python -m tools.translations` mends what it can."""
 
+import json
+
 import pytest
-from PySide6.QtCore import QTranslator
 
-from hrgr_core.translation import LANGUAGES, SOURCE_LANGUAGE, catalogue_file
-from tools.translations import catalogue
-from tools.translations.sources import Message, marked_in, marked_in_project
-from tools.translations.unmarked import unmarked_in, unmarked_in_project
-
-each_catalogue = pytest.mark.parametrize(
-    "file", [catalogue_file(code) for code in LANGUAGES if code != SOURCE_LANGUAGE], ids=str
+from hrgr_core.translation import LANGUAGES, SOURCE_LANGUAGE, translations
+from tools.translations import (
+    catalogue_faults,
+    marked_in,
+    marked_in_project,
+    unmarked_in,
+    unmarked_in_project,
+    write_catalogue,
 )
+
+each_catalogue = pytest.mark.parametrize("language", sorted(LANGUAGES.keys() - {SOURCE_LANGUAGE}))
 
 
 @pytest.fixture(scope="module")
@@ -27,20 +31,13 @@ def test_no_text_for_the_window_is_left_unmarked():
 
 
 @each_catalogue
-def test_the_catalogue_holds_the_sources_texts_and_no_others(file, marked):
-    assert catalogue.read(file).keys() == marked.messages
+def test_the_catalogue_holds_the_sources_texts_and_no_others(language, marked):
+    assert translations(language).keys() == marked.texts
 
 
 @each_catalogue
-def test_every_text_is_translated_with_its_fields(file):
-    assert list(catalogue.faults(catalogue.read(file))) == []
-
-
-@each_catalogue
-def test_the_compiled_catalogue_says_the_same(file, qapp):
-    compiled, written = QTranslator(), catalogue.read(file)
-    assert compiled.load(str(file.with_suffix(".qm")))
-    assert {message: compiled.translate(*message) or "" for message in written} == written
+def test_every_text_is_translated_with_its_fields(language):
+    assert catalogue_faults(translations(language)) == []
 
 
 @pytest.mark.parametrize(
@@ -57,33 +54,29 @@ def test_the_compiled_catalogue_says_the_same(file, qapp):
     ],
 )
 def test_a_faulty_translation_is_found(source, text, fault):
-    (found,) = catalogue.faults({Message("Any", source): text})
+    (found,) = catalogue_faults({source: text})
     assert fault in found
 
 
 def test_a_translation_may_reorder_its_fields():
-    assert not list(catalogue.faults({Message("Any", "{} of {:.0%}"): "{1:.0%} 中的 {0}"}))
+    assert not catalogue_faults({"{} of {:.0%}": "{1:.0%} 中的 {0}"})
 
 
-def test_an_update_keeps_moves_adds_and_drops(tmp_path):
-    known = {Message("Old", "Sign <b>"): "签发 <b>", Message("Old", "Gone"): "已删除"}
-    moved, new = Message("New", "Sign <b>"), Message("New", "Two\nlines ")
-    catalogue.write(file := tmp_path / "a.ts", "zh_CN", catalogue.updated(known, {moved, new}))
-    catalogue.compile_for_qt(file)
-    assert catalogue.read(file) == {moved: "签发 <b>", new: ""}
-    assert "签发".encode("utf-16-be") in file.with_suffix(".qm").read_bytes()
+def test_an_update_keeps_adds_and_drops(tmp_path):
+    known = {"Sign <b>": "签发 <b>", "Gone": "已删除"}
+    write_catalogue(file := tmp_path / "zh_CN.json", known, {"Sign <b>", "Two\nlines "})
+    assert json.loads(file.read_bytes()) == {"Sign <b>": "签发 <b>", "Two\nlines ": ""}
 
 
-def test_texts_are_filed_where_they_are_looked_up():
+def test_every_kind_of_mark_is_collected():
     code = """
 NAMES = [mark("A")]
-class Page:
-    def title(self):
-        return f"{self.tr('B')}", tr("C" if self else "D"), tr(NAMES[0])
+def title(n):
+    return f"{Message('B', ('x',))}", tr("C" if n else "D"), tr(NAMES[0])
 """
     marked = marked_in(code, "page.py")
     assert marked.faults == []
-    assert marked.messages == {("Page", "B"), *(("Messages", text) for text in "ACD")}
+    assert marked.texts == set("ABCD")
 
 
 @pytest.mark.parametrize(
@@ -106,7 +99,7 @@ def test_a_mark_that_cannot_work_is_found(code):
     [
         ('raise HrgrError(f"There is no study {n}.")', 1),
         ('raise FileError(path, "is empty")', 1),
-        ('button.setText("Save" if new else self.tr("Close"))', 1),
+        ('button.setText("Save" if new else tr("Close"))', 1),
         ('QLineEdit(placeholderText="Your name")', 1),
         ('raise FileError(path, tr("line {} is empty").format(row["line number"]))', 0),
         ('label.setText(f"{name} · {day:%Y-%m-%d}")', 0),

@@ -13,6 +13,7 @@ from hrgr_app.workflows.support_log import log_exit
 from hrgr_core.drafts import Draft, EvidenceMap
 from hrgr_core.model import protocol
 from hrgr_core.templates.library import TemplateLibrary
+from hrgr_core.translation import tr
 
 RESTART_LIMIT = 3
 """Restarts in a row without an answer, after which the question at hand is given up."""
@@ -196,16 +197,14 @@ class ModelProcess(QObject):
         self._deaths += 1
         if self._deaths > RESTART_LIMIT:
             self._give_up(
-                self.tr(
-                    "The model stopped again each time that it was restarted; run `hrgr doctor`."
-                )
+                tr("The model stopped again each time that it was restarted; run `hrgr doctor`.")
             )
         else:
             self._launch(ModelState.RESTARTING)
 
     def _on_error(self, error: QProcess.ProcessError) -> None:
         if error == QProcess.ProcessError.FailedToStart and self.state is not ModelState.STOPPED:
-            self._give_up(self.tr("The model could not be started; run `hrgr doctor`."))
+            self._give_up(tr("The model could not be started; run `hrgr doctor`."))
 
     def _give_up(self, message: str) -> None:
         self._end(ModelState.FAILED)

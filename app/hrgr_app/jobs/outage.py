@@ -8,6 +8,7 @@ from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.workflows.failures import describe_failure
 from hrgr_app.workflows.workspace import Workspace
 from hrgr_app.workflows.writability import check_writable
+from hrgr_core.translation import tr
 from hrgr_db.errors import DamagedDatabaseError, DatabaseAwayError, StorageError
 
 _TRY_AGAIN_MS = 2000
@@ -42,10 +43,10 @@ class Outage(QObject):
             return
         self.is_on = True
         if isinstance(error, DatabaseAwayError):
-            message = self.tr("{} Leave this window open: it keeps your text, and tries again.")
+            message = tr("{} Leave this window open: it keeps your text, and tries again.")
             message = message.format(error)
         elif isinstance(error, StorageError):
-            message = self.tr(
+            message = tr(
                 "Nothing can be saved. {}. Leave this window open: it keeps your text, "
                 "and tries again."
             ).format(error)

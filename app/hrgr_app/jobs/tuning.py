@@ -18,6 +18,7 @@ from hrgr_app.workflows.failures import describe_failure
 from hrgr_app.workflows.model_commands import device_command, tuning_command
 from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.errors import HrgrError
+from hrgr_core.translation import tr
 from hrgr_db.model_records import ModelRecord
 
 if TYPE_CHECKING:
@@ -73,7 +74,7 @@ class Tuning(QObject):
         def check(run: Run) -> None:
             if run.unfinished() is None:
                 raise HrgrError(
-                    self.tr("The run cannot go on, as its model or its studies have changed.")
+                    tr("The run cannot go on, as its model or its studies have changed.")
                 )
 
         self._prepare(check)
@@ -149,11 +150,11 @@ class Tuning(QObject):
         elif self.state is RunState.STOPPING:
             self._end()
         else:
-            self._end(self.tr("The training process stopped; it may have run out of memory."))
+            self._end(tr("The training process stopped; it may have run out of memory."))
 
     def _on_error(self, error: QProcess.ProcessError) -> None:
         if error == QProcess.ProcessError.FailedToStart:
-            self._end(self.tr("The training process could not be started."))
+            self._end(tr("The training process could not be started."))
 
     def _end(
         self, failure: str = "", last_step: Callable[[Run], ModelRecord | None] = lambda _: None

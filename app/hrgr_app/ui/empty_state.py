@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QPushButton, QVBoxLay
 
 from hrgr_app.ui.theme import icon
 from hrgr_app.ui.widgets import text_label
+from hrgr_core.translation import tr
 
 
 class EmptyState(QFrame):
@@ -15,10 +16,10 @@ class EmptyState(QFrame):
         symbol.setPixmap(icon("mdi6.lungs", "faint").pixmap(96, 96))
         self._title = text_label(role="title")
         self._advice = text_label(role="muted")
-        self.sample_button = QPushButton(self.tr("Open the sample study"))
+        self.sample_button = QPushButton(tr("Open the sample study"))
         self.sample_button.setProperty("role", "primary")
-        self.files_button = QPushButton(self.tr("Import files…"))
-        self.folder_button = QPushButton(self.tr("Import a folder…"))
+        self.files_button = QPushButton(tr("Import files…"))
+        self.folder_button = QPushButton(tr("Import a folder…"))
 
         buttons = QHBoxLayout()
         buttons.setSpacing(10)
@@ -40,13 +41,13 @@ class EmptyState(QFrame):
     def describe(self, *, has_studies: bool, is_importing: bool) -> None:
         self.sample_button.setVisible(not (has_studies or is_importing))
         if is_importing:
-            self._title.setText(self.tr("Importing…"))
-            self._advice.setText(self.tr("Studies appear in the worklist as they arrive."))
+            self._title.setText(tr("Importing…"))
+            self._advice.setText(tr("Studies appear in the worklist as they arrive."))
         elif has_studies:
-            self._title.setText(self.tr("No study is open"))
-            self._advice.setText(self.tr("Choose one from the worklist, or import more."))
+            self._title.setText(tr("No study is open"))
+            self._advice.setText(tr("Choose one from the worklist, or import more."))
         else:
-            self._title.setText(self.tr("No studies yet"))
+            self._title.setText(tr("No studies yet"))
             self._advice.setText(
-                self.tr("Drop DICOM files, folders, PNG or JPEG pictures anywhere in this window.")
+                tr("Drop DICOM files, folders, PNG or JPEG pictures anywhere in this window.")
             )

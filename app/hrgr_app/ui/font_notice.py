@@ -5,7 +5,7 @@ from PySide6.QtCore import QObject
 from hrgr_app.ui.fonts import missing_characters
 from hrgr_app.ui.main_window import MainWindow
 from hrgr_app.ui.notices import Level, Notice
-from hrgr_core.translation import LANGUAGES
+from hrgr_core.translation import LANGUAGES, tr
 
 _TOPIC = "fonts"
 
@@ -21,7 +21,7 @@ class FontNotice(QObject):
 
     def check_language(self, wanted: str) -> None:
         if missing_characters(LANGUAGES[wanted]):
-            self._tell(self.tr("The window is in English, because no Chinese font is installed."))
+            self._tell(tr("The window is in English, because no Chinese font is installed."))
 
     def _check_study(self) -> None:
         """Two names in a script that cannot be drawn look the same: a row of boxes."""
@@ -29,7 +29,7 @@ class FontNotice(QObject):
         text = "".join([self._reading.banner.name.text(), *sections])
         if not self._is_told and any(map(str.isalpha, missing_characters(text))):
             self._tell(
-                self.tr(
+                tr(
                     "Some characters of this study show as boxes, because no installed font has "
                     "them. The text itself is intact."
                 )
@@ -37,14 +37,14 @@ class FontNotice(QObject):
 
     def _tell(self, problem: str) -> None:
         self._is_told = True
-        remedy = self.tr(
+        remedy = tr(
             "For Chinese, install Noto Sans CJK (fonts-noto-cjk on Debian and Ubuntu), "
             "then start again."
         )
         notice = Notice(
             Level.WARNING,
             f"{problem} {remedy}",
-            self.tr("Dismiss"),
+            tr("Dismiss"),
             lambda: self._notices.put(_TOPIC),
         )
         self._notices.put(_TOPIC, notice)

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QDialog, QHBoxLayout, QLineEdit, QTextBrowser, QVB
 from hrgr_app.ui.actions import Menu, key_sequence, without_mnemonic
 from hrgr_app.ui.theme import colour
 from hrgr_app.ui.widgets import text_label
+from hrgr_core.translation import tr
 
 _COLUMNS = 3
 
@@ -44,20 +45,20 @@ def menu_keys(menus: Iterable[Menu]) -> list[KeyGroup]:
 class HelpSheet(QDialog):
     def __init__(self, groups: Sequence[KeyGroup], parent: QWidget) -> None:
         super().__init__(parent)
-        self.setWindowTitle(self.tr("Keys"))
+        self.setWindowTitle(tr("Keys"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(min(parent.width() - 60, 1280), min(parent.height() - 60, 960))
         self._groups = groups
-        self.search = QLineEdit(placeholderText=self.tr("Find a key or a command"))
+        self.search = QLineEdit(placeholderText=tr("Find a key or a command"))
         self.search.setAccessibleName(self.search.placeholderText())
         self.search.textChanged.connect(self._show)
         self.sheet = QTextBrowser()
-        self.sheet.setAccessibleName(self.tr("Keys"))
+        self.sheet.setAccessibleName(tr("Keys"))
         heading = QHBoxLayout()
         heading.setSpacing(18)
-        heading.addWidget(text_label(self.tr("Keys"), "heading"))
+        heading.addWidget(text_label(tr("Keys"), "heading"))
         heading.addWidget(self.search, 1)
-        heading.addWidget(text_label(self.tr("Esc closes this sheet"), "muted"))
+        heading.addWidget(text_label(tr("Esc closes this sheet"), "muted"))
         column = QVBoxLayout(self)
         column.setContentsMargins(16, 14, 16, 16)
         column.addLayout(heading)

@@ -20,6 +20,7 @@ from hrgr_app.workflows.importing.result import ImportResult
 from hrgr_app.workflows.settings import FALLBACK_ENCODING
 from hrgr_core.errors import HrgrError
 from hrgr_core.imaging.sample import sample_study
+from hrgr_core.translation import tr
 
 _PSEUDONYMS = "pseudonyms"
 
@@ -39,8 +40,8 @@ class Importer(QObject):
         self._window = window
         self._notices = notices
         self._stop = Event()
-        summary = self.tr("The import met {} problems.")
-        self._unread = ProblemList(notices, "import", self.tr("Import problems"), summary)
+        summary = tr("The import met {} problems.")
+        self._unread = ProblemList(notices, "import", tr("Import problems"), summary)
         self._running = 0
         background.settings.changed.connect(self._on_setting_changed)
 
@@ -49,11 +50,11 @@ class Importer(QObject):
         return self._running > 0
 
     def choose_files(self) -> None:
-        names, _ = QFileDialog.getOpenFileNames(self._window, self.tr("Import files"))
+        names, _ = QFileDialog.getOpenFileNames(self._window, tr("Import files"))
         self.offer([Path(name) for name in names])
 
     def choose_folder(self) -> None:
-        if name := QFileDialog.getExistingDirectory(self._window, self.tr("Import a folder")):
+        if name := QFileDialog.getExistingDirectory(self._window, tr("Import a folder")):
             self.start([Path(name)])
 
     def import_sample(self) -> None:
@@ -68,10 +69,10 @@ class Importer(QObject):
         if not 1 < count <= MOST_PICTURES_IN_A_STUDY:
             self.start(paths)
             return
-        question = self.tr("Are these {} pictures views of one patient's study?").format(count)
-        box = QMessageBox(QMessageBox.Icon.NoIcon, self.tr("Import"), question, parent=self._window)
+        question = tr("Are these {} pictures views of one patient's study?").format(count)
+        box = QMessageBox(QMessageBox.Icon.NoIcon, tr("Import"), question, parent=self._window)
         box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        for text, together in ((self.tr("One study"), True), (self.tr("Separate studies"), False)):
+        for text, together in ((tr("One study"), True), (tr("Separate studies"), False)):
             button = box.addButton(text, QMessageBox.ButtonRole.AcceptRole)
             button.clicked.connect(
                 lambda _=False, t=together: self.start(paths, pictures_together=t)
@@ -130,12 +131,12 @@ class Importer(QObject):
             self._unread.show([each for each in self._unread.problems if each not in said])
             import_again()
 
-        text = self.tr(
+        text = tr(
             "The table's ids are not those in its DICOM files. Import it only if they are "
             "pseudonyms, and each row names the right files."
         )
-        dismiss = (self.tr("Dismiss"), lambda: self._notices.put(_PSEUDONYMS))
-        notice = Notice(Level.WARNING, text, self.tr("They are pseudonyms"), accept, dismiss)
+        dismiss = (tr("Dismiss"), lambda: self._notices.put(_PSEUDONYMS))
+        notice = Notice(Level.WARNING, text, tr("They are pseudonyms"), accept, dismiss)
         self._notices.put(_PSEUDONYMS, notice)
 
     def _on_setting_changed(self, name: str) -> None:
@@ -158,16 +159,16 @@ class Importer(QObject):
         self.reread.emit(changed)
 
     def _on_not_reread(self, error: Exception) -> None:
-        self._report([self.tr("Names were not all read again. {}").format(describe_failure(error))])
+        self._report([tr("Names were not all read again. {}").format(describe_failure(error))])
 
     def _problems(self, result: ImportResult) -> list[str]:
-        problems = [self.tr("Left out {}").format(error) for error in result.left_out]
+        problems = [tr("Left out {}").format(error) for error in result.left_out]
         if result.found_nothing:
-            problems += [self.tr("Passed over {}").format(error) for error in result.passed_over]
+            problems += [tr("Passed over {}").format(error) for error in result.passed_over]
         return problems + result.warnings
 
     def _on_failed(self, error: Exception) -> None:
-        problem = self.tr("The import stopped. {}").format(describe_failure(error))
+        problem = tr("The import stopped. {}").format(describe_failure(error))
         self._finish(ImportResult(stopped=True), [problem])
 
     def _finish(self, result: ImportResult, problems: list[str]) -> None:

@@ -9,6 +9,7 @@ from hrgr_app.jobs.background import Background
 from hrgr_app.ui.dialogs import show_text
 from hrgr_app.ui.notices import Level, Notice, NoticeList
 from hrgr_app.workflows.unsaved import left_unsaved
+from hrgr_core.translation import tr
 
 
 class LeftUnsaved(QObject):
@@ -27,18 +28,18 @@ class LeftUnsaved(QObject):
 
     def _offer(self, file: Path, text: str, *, was_seen: bool = False) -> None:
         """It cannot be discarded unseen."""
-        words = self.tr("Text that could not be saved was kept for {}. Copy it into that report.")
+        words = tr("Text that could not be saved was kept for {}. Copy it into that report.")
         notice = Notice(
             Level.WARNING,
             words.format(text.partition("\n")[0]),
-            self.tr("Show it"),
+            tr("Show it"),
             partial(self._show, file, text),
-            (self.tr("Discard"), partial(self._discard, file)) if was_seen else None,
+            (tr("Discard"), partial(self._discard, file)) if was_seen else None,
         )
         self._notices.put(str(file), notice)
 
     def _show(self, file: Path, text: str) -> None:
-        show_text(self._notices.window(), self.tr("Text that could not be saved"), text)
+        show_text(self._notices.window(), tr("Text that could not be saved"), text)
         self._offer(file, text, was_seen=True)
 
     def _discard(self, file: Path) -> None:

@@ -30,6 +30,7 @@ from hrgr_app.ui.trouble import Trouble
 from hrgr_app.ui.worklist.panel import WorklistPanel
 from hrgr_app.workflows.importing.result import ImportResult
 from hrgr_app.workflows.workspace import Workspace
+from hrgr_core.translation import tr
 
 if TYPE_CHECKING:
     from hrgr_app.ui.templates.view import TemplatesView
@@ -41,7 +42,7 @@ class MainWindow(QMainWindow):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         # The title names no patient: task bars and activity logs keep window titles.
-        self.setWindowTitle(self.tr("HRGR chest X-ray reporting"))
+        self.setWindowTitle(tr("HRGR chest X-ray reporting"))
         self.setAcceptDrops(True)
         self.background = Background(workspace, self)
         self.notices = NoticeList()
@@ -66,7 +67,7 @@ class MainWindow(QMainWindow):
         self.menus = Menus(self)
         self.commands = self.menus.actions
         self.top_bar = TopBar(self.reader, self.menus.bar, self.commands)
-        loss = self.tr("The report is not saved. If you quit now, your latest changes are lost.")
+        loss = tr("The report is not saved. If you quit now, your latest changes are lost.")
         self.spare_copy = SpareCopy(self.background, self.reading.session, self.reading.panel)
         self._quitting = Quitting(self, self.reading.session.autosave, loss, self.spare_copy)
         self._awaiting_import = QTimer(self, singleShot=True, interval=_AWAIT_IMPORT_MS)
@@ -126,7 +127,7 @@ class MainWindow(QMainWindow):
         self.commands.bind(self.empty_state.folder_button, "import_folder")
         self.commands.bind(sign_button, "sign")
         key = self.commands["sign"].shortcut().toString(QKeySequence.SequenceFormat.NativeText)
-        sign_button.setText(self.tr("Sign ({})").format(key))
+        sign_button.setText(tr("Sign ({})").format(key))
         self.worklist.study_chosen.connect(session.open)
         for page in (self.pages.templates_page, self.training, self.department):
             page.study_chosen.connect(self._open_from_page)
@@ -152,10 +153,10 @@ class MainWindow(QMainWindow):
         for moved_on in (session.opened, self.reading.panel.form.edited):
             moved_on.connect(self._awaiting_import.stop)
         background = self.background
-        background.stalled.connect(lambda: self.status.tell(self.tr("Waiting for the database…")))
+        background.stalled.connect(lambda: self.status.tell(tr("Waiting for the database…")))
         background.recovered.connect(self._draft_if_failed)
         if warning := background.workspace.warning:
-            dismiss = (self.tr("Dismiss"), lambda: self.notices.put("place"))
+            dismiss = (tr("Dismiss"), lambda: self.notices.put("place"))
             self.notices.put("place", Notice(Level.WARNING, warning, *dismiss))
         self.reader.changed.connect(self.worklist.filters.read_signers)
         self.importer.reread.connect(self._on_reread)
@@ -173,7 +174,7 @@ class MainWindow(QMainWindow):
             self.preparer.follow(case.study.id)
 
     def _on_tuned(self) -> None:
-        self.status.tell(self.tr("Fine-tuning has finished. Its verdict is on the Training page."))
+        self.status.tell(tr("Fine-tuning has finished. Its verdict is on the Training page."))
 
     def _draft_if_failed(self) -> None:
         if self.reading.drafting.failure:
@@ -184,10 +185,10 @@ class MainWindow(QMainWindow):
         self.pages.show_reading()
 
     def _on_reread(self, changed: int) -> None:
-        self.status.tell(self.tr("Studies whose names were read anew: {}.").format(changed))
+        self.status.tell(tr("Studies whose names were read anew: {}.").format(changed))
 
     def _on_signed(self) -> None:
-        self.status.tell(self.tr("Signed: {}.").format(self.reading.banner.name.text()))
+        self.status.tell(tr("Signed: {}.").format(self.reading.banner.name.text()))
         self.background.look_soon()
 
     def _on_imported(self, result: ImportResult) -> None:

@@ -15,6 +15,7 @@ from hrgr_app.ui.help_sheet import HelpSheet, KeyGroup, menu_keys, native
 from hrgr_app.ui.settings_dialog import SettingsDialog
 from hrgr_app.ui.viewer.actions import ACTIONS, IMAGE_KEYS
 from hrgr_app.ui.worklist.commands import StudyCommands
+from hrgr_core.translation import tr
 
 if TYPE_CHECKING:
     from hrgr_app.ui.main_window import MainWindow
@@ -30,19 +31,19 @@ class Menus(QObject):
         self.actions = Actions(self.bar, window)
         pages, reading, add = window.pages, window.reading, self.actions.add_menu
         study = StudyCommands(pages, window.worklist, reading.session)
-        add(self.tr("&File"), self._file())
-        add(self.tr("&Edit"), self._edit(), pages.reading_page)
-        add(self.tr("&View"), [*pages.commands(), self._reset_layout()])
+        add(tr("&File"), self._file())
+        add(tr("&Edit"), self._edit(), pages.reading_page)
+        add(tr("&View"), [*pages.commands(), self._reset_layout()])
         exclude = window.training.exclusions.command_for(reading.session)
         correcting = CorrectionCommands(window, study.chosen).commands()
-        add(self.tr("&Study"), [*study.commands(), exclude, *correcting], pages.reading_page)
-        add(self.tr("&Report"), reading.commands(), pages.reading_page)
-        add(self.tr("&Images"), reading.image_tools.commands(), pages.reading_page)
+        add(tr("&Study"), [*study.commands(), exclude, *correcting], pages.reading_page)
+        add(tr("&Report"), reading.commands(), pages.reading_page)
+        add(tr("&Images"), reading.image_tools.commands(), pages.reading_page)
         templates, training = pages.templates_page, window.training
-        self.actions.add_page_menu(self.tr("&Templates"), templates.commands, templates)
-        self.actions.add_page_menu(self.tr("Tr&aining"), training.commands, training)
-        add(self.tr("&Department"), window.department.commands())
-        add(self.tr("&Help"), self._help())
+        self.actions.add_page_menu(tr("&Templates"), templates.commands, templates)
+        self.actions.add_page_menu(tr("Tr&aining"), training.commands, training)
+        add(tr("&Department"), window.department.commands())
+        add(tr("&Help"), self._help())
         # The images can be in a window of their own, from which there must be a way back.
         panes = ("focus_worklist", "focus_images", "focus_report", "next_pane", "previous_pane")
         self.actions.share(reading.viewer.room, (*panes, "next", "keys"))
@@ -50,18 +51,18 @@ class Menus(QObject):
     def key_groups(self) -> list[KeyGroup]:
         """Those of the page in sight come first."""
         in_list = (
-            (native("Up", "Down"), self.tr("Move through the studies")),
-            (native("Return"), self.tr("Open the study; from the search box, go to the results")),
-            (native("Esc"), self.tr("Clear the search")),
+            (native("Up", "Down"), tr("Move through the studies")),
+            (native("Return"), tr("Open the study; from the search box, go to the results")),
+            (native("Esc"), tr("Clear the search")),
         )
         on_images = tuple((each.keys, each.title) for each in ACTIONS if each.shortcut)
         menus = self.actions.menus.values()
         of_page = [menu for menu in menus if menu.page and menu.is_live]
         return [
             *menu_keys(of_page),
-            KeyGroup(self.tr("In the report"), self._window.reading.other_keys),
-            KeyGroup(self.tr("In the worklist"), in_list),
-            KeyGroup(self.tr("On the images, after {}").format(native(IMAGE_KEYS)), on_images),
+            KeyGroup(tr("In the report"), self._window.reading.other_keys),
+            KeyGroup(tr("In the worklist"), in_list),
+            KeyGroup(tr("On the images, after {}").format(native(IMAGE_KEYS)), on_images),
             *menu_keys(menu for menu in menus if menu not in of_page),
         ]
 
@@ -70,24 +71,24 @@ class Menus(QObject):
         backups = BackupDesk(window.background, window.notices, window)
         backups.told.connect(window.status.tell)
         return [
-            Command("import_files", self.tr("&Import files…"), importer.choose_files, ("Ctrl+O",)),
+            Command("import_files", tr("&Import files…"), importer.choose_files, ("Ctrl+O",)),
             Command(
                 "import_folder",
-                self.tr("Import a &folder…"),
+                tr("Import a &folder…"),
                 importer.choose_folder,
                 ("Ctrl+Shift+O",),
             ),
-            Command("sample", self.tr("Open the &sample study"), importer.import_sample),
+            Command("sample", tr("Open the &sample study"), importer.import_sample),
             *Exporter(window).commands(),
             backups.command(),
-            Command("switch_user", self.tr("Switch &user…"), window.reader.ask, starts_group=True),
+            Command("switch_user", tr("Switch &user…"), window.reader.ask, starts_group=True),
             Command(
                 "settings",
-                self.tr("Se&ttings…"),
+                tr("Se&ttings…"),
                 lambda: SettingsDialog(window.background.settings, window).open(),
                 ("Ctrl+,",),
             ),
-            Command("quit", self.tr("&Quit"), window.close, ("Ctrl+Q",), starts_group=True),
+            Command("quit", tr("&Quit"), window.close, ("Ctrl+Q",), starts_group=True),
         ]
 
     def _edit(self) -> list[Command]:
@@ -104,15 +105,15 @@ class Menus(QObject):
             return Command(name, title, run, (key,), is_possible, starts_group)
 
         return [
-            on_editor("undo", self.tr("&Undo"), _Key.Undo),
-            on_editor("redo", self.tr("&Redo"), _Key.Redo),
-            on_editor("cut", self.tr("Cu&t"), _Key.Cut, starts_group=True),
-            on_editor("copy", self.tr("&Copy"), _Key.Copy),
-            on_editor("paste", self.tr("&Paste"), _Key.Paste),
+            on_editor("undo", tr("&Undo"), _Key.Undo),
+            on_editor("redo", tr("&Redo"), _Key.Redo),
+            on_editor("cut", tr("Cu&t"), _Key.Cut, starts_group=True),
+            on_editor("copy", tr("&Copy"), _Key.Copy),
+            on_editor("paste", tr("&Paste"), _Key.Paste),
         ]
 
     def _reset_layout(self) -> Command:
-        title = self.tr("Reset the &dividers")
+        title = tr("Reset the &dividers")
         return Command("reset_layout", title, lambda: self._window.layout_memory.reset())
 
     def _help(self) -> list[Command]:
@@ -120,16 +121,16 @@ class Menus(QObject):
             HelpSheet(self.key_groups(), self._window).open()
 
         return [
-            Command("keys", self.tr("&Keys"), show_keys, ("F1",)),
-            Command("about", self.tr("&About"), self._about),
+            Command("keys", tr("&Keys"), show_keys, ("F1",)),
+            Command("about", tr("&About"), self._about),
         ]
 
     def _about(self) -> None:
-        text = self.tr(
+        text = tr(
             "HRGR {}\n\nChest X-ray reporting with drafts from HRGR-Agent (Li, Liang, Hu and Xing, "
             "NeurIPS 2018).\n\nDrafts can be wrong, and need a radiologist's review. "
             "This is not a certified medical device."
         ).format(version("hrgr"))
-        box = QMessageBox(QMessageBox.Icon.NoIcon, self.tr("About"), text, parent=self._window)
+        box = QMessageBox(QMessageBox.Icon.NoIcon, tr("About"), text, parent=self._window)
         box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         box.open()

@@ -11,6 +11,7 @@ from hrgr_app.ui.templates.page import TemplatesPage
 from hrgr_app.ui.viewer.actions import IMAGE_KEYS
 from hrgr_app.ui.worklist.panel import WorklistPanel
 from hrgr_app.workflows.settings import Setting
+from hrgr_core.translation import tr
 
 SHOWS_WORKLIST = Setting("layout.shows_worklist", True)
 
@@ -82,59 +83,57 @@ class Pages(QStackedWidget):
         return [
             Command(
                 "show_reading",
-                self.tr("&Reading"),
+                tr("&Reading"),
                 self.show_reading,
                 ("Ctrl+0",),
                 checked_when=lambda: self.is_reading,
             ),
             Command(
                 "show_templates",
-                self.tr("&Templates"),
+                tr("&Templates"),
                 self.show_templates,
                 ("Ctrl+4",),
                 checked_when=lambda: self.currentWidget() is self.templates_page,
             ),
             Command(
                 "show_training",
-                self.tr("Tr&aining"),
+                tr("Tr&aining"),
                 self.show_training,
                 ("Ctrl+5",),
                 checked_when=lambda: self.currentWidget() is self.training_page,
             ),
             Command(
                 "focus_worklist",
-                self.tr("Go to the &worklist"),
+                tr("Go to the &worklist"),
                 self.show_worklist,
                 ("Ctrl+1",),
                 starts_group=True,
             ),
             Command(
                 "focus_images",
-                self.tr("Go to the &images"),
+                tr("Go to the &images"),
                 lambda: self._go_to(self._reading.viewer.room),
                 (IMAGE_KEYS,),
                 has_study,
             ),
             Command(
                 "focus_report",
-                self.tr("Go to the r&eport"),
+                tr("Go to the r&eport"),
                 self.show_reading,
                 ("Ctrl+3",),
                 has_study,
             ),
-            Command(
-                "next_pane", self.tr("&Next pane"), lambda: self._step(1), ("F6",), self._has_panes
-            ),
+            Command("next_pane", tr("&Next pane"), lambda: self._step(1), ("F6",), self._has_panes),
             Command(
                 "previous_pane",
-                self.tr("&Previous pane"),
+                tr("&Previous pane"),
                 lambda: self._step(-1),
                 ("Shift+F6",),
                 self._has_panes,
             ),
             Command(
                 "show_worklist",
-                self.tr("&Show the worklist"),
+                tr("&Show the worklist"),
                 lambda: settings.set(SHOWS_WORKLIST, not settings.get(SHOWS_WORKLIST)),
                 ("Ctrl+B",),
                 lambda: self.is_reading,

@@ -4,6 +4,7 @@ from PySide6.QtCore import QObject
 
 from hrgr_app.ui.dialogs import show_text
 from hrgr_app.ui.notices import Level, Notice, NoticeList
+from hrgr_core.translation import tr
 
 _MOST_LINES = 3
 
@@ -24,10 +25,10 @@ class ProblemList(QObject):
             self._notices.put(self._topic)
             return
         if len(problems) <= _MOST_LINES:
-            notice = Notice(Level.WARNING, "\n".join(problems), self.tr("Dismiss"), self._clear)
+            notice = Notice(Level.WARNING, "\n".join(problems), tr("Dismiss"), self._clear)
         else:
             text = self._summary.format(len(problems))
-            notice = Notice(Level.WARNING, text, self.tr("Show"), self._list_all)
+            notice = Notice(Level.WARNING, text, tr("Show"), self._list_all)
         self._notices.put(self._topic, notice)
 
     def _list_all(self) -> None:

@@ -6,6 +6,8 @@ from typing import Protocol
 from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtWidgets import QMessageBox, QWidget
 
+from hrgr_core.translation import tr
+
 _PATIENCE_MS = 3000
 
 
@@ -70,7 +72,7 @@ class Quitting(QObject):
             self._ask(self._question)
 
     def _on_kept(self, failure: str) -> None:
-        kept = self.tr(
+        kept = tr(
             "The report is not saved. A copy of your text is kept in the workspace, "
             "and will be offered when you start HRGR again."
         )
@@ -80,17 +82,17 @@ class Quitting(QObject):
         if self._box or not self._is_wanted:
             return
         box = self._box = QMessageBox(
-            QMessageBox.Icon.Warning, self.tr("Not saved"), question, parent=self._widget.window()
+            QMessageBox.Icon.Warning, tr("Not saved"), question, parent=self._widget.window()
         )
         box.setTextFormat(Qt.TextFormat.PlainText)
         box.setInformativeText(failure)
         box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         roles = QMessageBox.ButtonRole
-        box.setDefaultButton(box.addButton(self.tr("Stay"), roles.RejectRole))
-        leave = box.addButton(self.tr("Quit anyway"), roles.DestructiveRole)
+        box.setDefaultButton(box.addButton(tr("Stay"), roles.RejectRole))
+        leave = box.addButton(tr("Quit anyway"), roles.DestructiveRole)
         leave.clicked.connect(self._quit_anyway, Qt.ConnectionType.QueuedConnection)
         if self._copier:
-            copy = box.addButton(self.tr("Save a copy and quit…"), roles.AcceptRole)
+            copy = box.addButton(tr("Save a copy and quit…"), roles.AcceptRole)
             copy.clicked.connect(self._save_copy, Qt.ConnectionType.QueuedConnection)
         box.finished.connect(self._on_answered)
         box.open()
@@ -109,7 +111,7 @@ class Quitting(QObject):
     def _on_copied(self, failure: str) -> None:
         if failure:
             self._is_wanted = True
-            self._ask(self._question, self.tr("The copy could not be written. {}").format(failure))
+            self._ask(self._question, tr("The copy could not be written. {}").format(failure))
         else:
             self._quit_anyway()
 

@@ -19,6 +19,7 @@ from hrgr_app.jobs.background import Background
 from hrgr_app.ui.widgets import text_label
 from hrgr_app.workflows.settings import stored_settings
 from hrgr_app.workflows.users import account_users, choose_user, only_reader
+from hrgr_core.translation import tr
 from hrgr_db.records import User
 
 _LONGEST_NAME = 64
@@ -78,14 +79,14 @@ class Reader(QObject):
 class ReaderDialog(QDialog):
     def __init__(self, known: Sequence[str], parent: QWidget) -> None:
         super().__init__(parent)
-        self.setWindowTitle(self.tr("Who is reading?"))
+        self.setWindowTitle(tr("Who is reading?"))
         self.setMinimumWidth(420)
         self.name = QLineEdit(maxLength=_LONGEST_NAME)
-        self.name.setPlaceholderText(self.tr("Your name"))
-        self.name.setAccessibleName(self.tr("Your name"))
-        later = QPushButton(self.tr("Not now"), autoDefault=False)
+        self.name.setPlaceholderText(tr("Your name"))
+        self.name.setAccessibleName(tr("Your name"))
+        later = QPushButton(tr("Not now"), autoDefault=False)
         later.clicked.connect(self.reject)
-        self._accept = QPushButton(self.tr("Start reading"), default=True)
+        self._accept = QPushButton(tr("Start reading"), default=True)
         self._accept.setEnabled(False)
         self._accept.setProperty("role", "primary")
         self._accept.clicked.connect(self.accept)
@@ -94,8 +95,8 @@ class ReaderDialog(QDialog):
         column = QVBoxLayout(self)
         column.setContentsMargins(22, 20, 22, 18)
         column.setSpacing(12)
-        column.addWidget(text_label(self.tr("Who is reading?"), "heading"))
-        advice = self.tr("The reports that you sign will carry this name.")
+        column.addWidget(text_label(tr("Who is reading?"), "heading"))
+        advice = tr("The reports that you sign will carry this name.")
         column.addWidget(text_label(advice, "muted", wraps=True))
         if known:
             column.addWidget(self._list_of(known))
@@ -108,7 +109,7 @@ class ReaderDialog(QDialog):
 
     def _list_of(self, known: Sequence[str]) -> QListWidget:
         names = QListWidget()
-        names.setAccessibleName(self.tr("Earlier readers"))
+        names.setAccessibleName(tr("Earlier readers"))
         names.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         names.addItems(known)
         names.setMaximumHeight(150)

@@ -11,6 +11,7 @@ from PySide6.QtCore import QLockFile, QObject, QTimer
 from hrgr_app.jobs.background import Background
 from hrgr_app.ui.notices import Level, Notice, NoticeList
 from hrgr_app.workflows.sharing.access import PRIVATE_FILE
+from hrgr_core.translation import tr
 
 _TOPIC = "second copy"
 _LOOK_EVERY_MS = 3000
@@ -46,10 +47,10 @@ class SecondCopy(QObject):
         self._again.start()
         if not self._is_told:
             self._is_told = True
-            text = self.tr(
+            text = tr(
                 "HRGR is already open on this workspace, in another window. You can use both: "
                 "a study that is open in one can only be read in the other."
             )
-            close = (self.tr("Close this window"), self._notices.window().close)
-            dismiss = (self.tr("Dismiss"), lambda: self._notices.put(_TOPIC))
+            close = (tr("Close this window"), self._notices.window().close)
+            dismiss = (tr("Dismiss"), lambda: self._notices.put(_TOPIC))
             self._notices.put(_TOPIC, Notice(Level.WARNING, text, *close, dismiss))

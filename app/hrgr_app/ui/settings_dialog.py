@@ -12,13 +12,13 @@ from hrgr_app.workflows.language_choice import choose_language, chosen_language
 from hrgr_app.workflows.report_language import REPORT_LANGUAGE
 from hrgr_app.workflows.settings import FALLBACK_ENCODING, PREPARE_DRAFTS, READ_FIRST
 from hrgr_core.text.languages import all_languages
-from hrgr_core.translation import LANGUAGES
+from hrgr_core.translation import LANGUAGES, tr
 
 
 class SettingsDialog(QDialog):
     def __init__(self, settings: Settings, parent: QWidget) -> None:
         super().__init__(parent)
-        self.setWindowTitle(self.tr("Settings"))
+        self.setWindowTitle(tr("Settings"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setMinimumWidth(500)
         self._settings = settings
@@ -26,50 +26,50 @@ class SettingsDialog(QDialog):
         self._column.setContentsMargins(22, 20, 22, 18)
         self._column.setSizeConstraint(QVBoxLayout.SizeConstraint.SetFixedSize)
 
-        self._column.addWidget(text_label(self.tr("For you"), "heading"))
-        self.language = _combo({"": self.tr("Same as the system"), **LANGUAGES}, chosen_language())
+        self._column.addWidget(text_label(tr("For you"), "heading"))
+        self.language = _combo({"": tr("Same as the system"), **LANGUAGES}, chosen_language())
         self._add(
             self.language,
-            self.tr("For this account on this computer. It takes effect at the next start."),
-            self.tr("&Language of the window"),
+            tr("For this account on this computer. It takes effect at the next start."),
+            tr("&Language of the window"),
         )
-        self.read_first = QCheckBox(self.tr("&Read first"))
+        self.read_first = QCheckBox(tr("&Read first"))
         self.read_first.setChecked(settings.get(READ_FIRST))
         self._add(
             self.read_first,
-            self.tr(
+            tr(
                 "Hides each draft and its probabilities until you ask for them. "
                 "The worklist neither shows likelihoods nor sorts by them."
             ),
         )
-        self.prepare = QCheckBox(self.tr("&Prepare drafts in the background"))
+        self.prepare = QCheckBox(tr("&Prepare drafts in the background"))
         self.prepare.setChecked(settings.get(PREPARE_DRAFTS))
         self._add(
             self.prepare,
-            self.tr(
+            tr(
                 "Drafts and rates the studies that wait, on idle processor time. "
                 "It runs a second copy of the model while there is work."
             ),
         )
 
-        self._column.addWidget(text_label(self.tr("For everyone in this workspace"), "heading"))
+        self._column.addWidget(text_label(tr("For everyone in this workspace"), "heading"))
         spoken = {each.code: language_name(each.code) for each in all_languages()}
         self.report_language = _combo(
-            {"": self.tr("Same as the model"), **spoken}, settings.get(REPORT_LANGUAGE)
+            {"": tr("Same as the model"), **spoken}, settings.get(REPORT_LANGUAGE)
         )
         self._add(
             self.report_language,
-            self.tr("For new drafts and reports. What is already written stays as it is."),
-            self.tr("Language of rep&orts"),
+            tr("For new drafts and reports. What is already written stays as it is."),
+            tr("Language of rep&orts"),
         )
         self.encoding = self._encodings(settings.get(FALLBACK_ENCODING))
         self._add(
             self.encoding,
-            self.tr(
+            tr(
                 "For DICOM files that declare no character set, or the wrong one. "
                 "Names that are already here are read again; reports do not change."
             ),
-            self.tr("Fallback &character set"),
+            tr("Fallback &character set"),
         )
 
         choices = QDialogButtonBox.StandardButton
@@ -104,16 +104,16 @@ class SettingsDialog(QDialog):
 
     def _encodings(self, chosen: str) -> QComboBox:
         names = {
-            "": self.tr("None (Western European)"),
-            "gb18030": self.tr("Simplified Chinese (GBK, GB18030)"),
-            "cp950": self.tr("Traditional Chinese (Big5)"),
-            "cp932": self.tr("Japanese (Shift JIS)"),
-            "cp949": self.tr("Korean (EUC-KR)"),
-            "cp1251": self.tr("Cyrillic (Windows-1251)"),
-            "cp1253": self.tr("Greek (Windows-1253)"),
-            "cp1255": self.tr("Hebrew (Windows-1255)"),
-            "cp1256": self.tr("Arabic (Windows-1256)"),
-            "cp874": self.tr("Thai (TIS-620)"),
+            "": tr("None (Western European)"),
+            "gb18030": tr("Simplified Chinese (GBK, GB18030)"),
+            "cp950": tr("Traditional Chinese (Big5)"),
+            "cp932": tr("Japanese (Shift JIS)"),
+            "cp949": tr("Korean (EUC-KR)"),
+            "cp1251": tr("Cyrillic (Windows-1251)"),
+            "cp1253": tr("Greek (Windows-1253)"),
+            "cp1255": tr("Hebrew (Windows-1255)"),
+            "cp1256": tr("Arabic (Windows-1256)"),
+            "cp874": tr("Thai (TIS-620)"),
         }
         return _combo(names, chosen)
 

@@ -8,6 +8,7 @@ from hrgr_app.ui.importer import Importer
 from hrgr_app.ui.widgets import ElidedLabel, text_label
 from hrgr_app.workflows.importing.result import ImportResult
 from hrgr_core.progress import Progress
+from hrgr_core.translation import tr
 
 _MESSAGE_MS = 8000
 
@@ -16,16 +17,14 @@ class StatusBar(QStatusBar):
     def __init__(self, model: ModelProcess, importer: Importer) -> None:
         super().__init__(sizeGripEnabled=False)
         self._model = model
-        caution = self.tr(
-            "Drafts need a radiologist's review. This is not a certified medical device."
-        )
+        caution = tr("Drafts need a radiologist's review. This is not a certified medical device.")
         self.caution = ElidedLabel("muted", keeps=len(caution))
         self.caution.setText(caution)
         self.message = ElidedLabel("strong")
         self.model_state = text_label(role="muted")
         self._progress = QProgressBar(textVisible=False)
         self._progress.setMaximumWidth(160)
-        self._stop = QPushButton(self.tr("Stop import"))
+        self._stop = QPushButton(tr("Stop import"))
         self._stop.setProperty("role", "flat")
         # All are permanent, since a menu's empty status tip would hide the others.
         self.addPermanentWidget(self.caution)
@@ -58,21 +57,21 @@ class StatusBar(QStatusBar):
         self._progress.hide()
         self._stop.hide()
         counts = (
-            (self.tr("New studies: {}."), result.new_studies),
-            (self.tr("New images: {}."), result.new_images),
-            (self.tr("New reports: {}."), result.new_reports),
-            (self.tr("Already here: {}."), result.duplicates),
-            (self.tr("Not images: {}."), len(result.passed_over)),
+            (tr("New studies: {}."), result.new_studies),
+            (tr("New images: {}."), result.new_images),
+            (tr("New reports: {}."), result.new_reports),
+            (tr("Already here: {}."), result.duplicates),
+            (tr("Not images: {}."), len(result.passed_over)),
         )
-        start = self.tr("Import stopped.") if result.stopped else self.tr("Import finished.")
+        start = tr("Import stopped.") if result.stopped else tr("Import finished.")
         self.tell(" ".join([start, *(text.format(count) for text, count in counts if count)]))
 
     def _show_model_state(self) -> None:
         words = {
             ModelState.STOPPED: "",
-            ModelState.STARTING: self.tr("Model starting…"),
-            ModelState.READY: self.tr("Model ready"),
-            ModelState.RESTARTING: self.tr("The model stopped, and is restarting…"),
-            ModelState.FAILED: self.tr("Model not running"),
+            ModelState.STARTING: tr("Model starting…"),
+            ModelState.READY: tr("Model ready"),
+            ModelState.RESTARTING: tr("The model stopped, and is restarting…"),
+            ModelState.FAILED: tr("Model not running"),
         }
         self.model_state.setText(words[self._model.state])

@@ -5,6 +5,7 @@ from datetime import timedelta
 from PySide6.QtCore import QObject
 
 from hrgr_core.imaging.views import View
+from hrgr_core.translation import join_clauses, tr
 from hrgr_db.records import Lease, Status, Study, StudyKind, WorklistEntry
 
 STATUS_LOOKS = {
@@ -30,8 +31,8 @@ class StudyWords(QObject):
         if study.exam.kind is StudyKind.PICTURES:
             return study.exam.uid
         if study.exam.kind is StudyKind.COLLECTION:
-            return self.tr("Study {}").format(study.exam.uid)
-        return self.tr("Unnamed patient")
+            return tr("Study {}").format(study.exam.uid)
+        return tr("Unnamed patient")
 
     def details(self, entry: WorklistEntry) -> str:
         """What a row has no room for, and what tells two people of one name apart."""
@@ -39,52 +40,52 @@ class StudyWords(QObject):
         who, exam = study.patient.identity, study.exam
         lines = (
             self.title(study),
-            who.patient_id and self.tr("ID {}").format(who.patient_id),
-            who.birth_date and self.tr("Born {}").format(who.birth_date),
+            who.patient_id and tr("ID {}").format(who.patient_id),
+            who.birth_date and tr("Born {}").format(who.birth_date),
             self.sex_and_age(study),
             " · ".join(filter(None, (exam.description, self.views(entry.views)))),
             self.performed(study),
-            exam.accession and self.tr("Accession {}").format(exam.accession),
+            exam.accession and tr("Accession {}").format(exam.accession),
             exam.indication,
-            entry.needs_attention and self.tr("Has a warning about its identity or its views"),
-            entry.lease and self.tr("Open: {}").format(self.holder(entry.lease)),
+            entry.needs_attention and tr("Has a warning about its identity or its views"),
+            entry.lease and tr("Open: {}").format(self.holder(entry.lease)),
         )
         return "\n".join(line for line in lines if line)
 
     def holder(self, lease: Lease) -> str:
-        reader = lease.holder.reader or self.tr("Unnamed reader")
-        return self.tr("{reader} at {station}").format(reader=reader, station=lease.holder.station)
+        reader = lease.holder.reader or tr("Unnamed reader")
+        return tr("{reader} at {station}").format(reader=reader, station=lease.holder.station)
 
     def status(self, status: Status) -> str:
         return {
-            Status.UNREAD: self.tr("Unread"),
-            Status.IN_PROGRESS: self.tr("In progress"),
-            Status.PRELIMINARY: self.tr("Preliminary"),
-            Status.SIGNED: self.tr("Signed"),
-            Status.PRIOR: self.tr("For comparison"),
-            Status.REMOVED: self.tr("Removed"),
+            Status.UNREAD: tr("Unread"),
+            Status.IN_PROGRESS: tr("In progress"),
+            Status.PRELIMINARY: tr("Preliminary"),
+            Status.SIGNED: tr("Signed"),
+            Status.PRIOR: tr("For comparison"),
+            Status.REMOVED: tr("Removed"),
         }[status]
 
     def entry_status(self, entry: WorklistEntry) -> str:
         """A preliminary report that is parked is still preliminary to whoever has read it."""
         if entry.has_unsigned_addendum:
-            return self.tr("Addendum not signed")
+            return tr("Addendum not signed")
         if entry.is_parked and entry.study.status is Status.IN_PROGRESS:
-            return self.tr("Parked")
+            return tr("Parked")
         return self.status(entry.study.status)
 
     def waited(self, time: timedelta) -> str:
         minutes = max(time // timedelta(minutes=1), 0)
         if minutes < 120:
-            return self.tr("{} min").format(minutes)
+            return tr("{} min").format(minutes)
         if time < timedelta(days=2):
-            return self.tr("{} h").format(minutes // 60)
-        return self.tr("{} d").format(time.days)
+            return tr("{} h").format(minutes // 60)
+        return tr("{} d").format(time.days)
 
     def sex_and_age(self, study: Study) -> str:
-        sexes = {"F": self.tr("Female"), "M": self.tr("Male"), "O": self.tr("Other")}
+        sexes = {"F": tr("Female"), "M": tr("Male"), "O": tr("Other")}
         parts = (sexes.get(study.patient.identity.sex, ""), self._age(study.exam.age_years))
-        return self.tr(", ").join(filter(None, parts))
+        return join_clauses(filter(None, parts))
 
     def performed(self, study: Study) -> str:
         day, time = study.exam.performed_on, study.exam.performed_at
@@ -94,12 +95,12 @@ class StudyWords(QObject):
 
     def views(self, views: tuple[View, ...]) -> str:
         if not views:
-            return self.tr("No images")
-        return self.tr("1 view") if len(views) == 1 else self.tr("{} views").format(len(views))
+            return tr("No images")
+        return tr("1 view") if len(views) == 1 else tr("{} views").format(len(views))
 
     def _age(self, years: float | None) -> str:
         if years is None:
             return ""
         if years < 2:
-            return self.tr("{} mo").format(int(years * 12))
-        return self.tr("{} y").format(int(years))
+            return tr("{} mo").format(int(years * 12))
+        return tr("{} y").format(int(years))

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QMenuBar, QPushButton, QToolB
 from hrgr_app.ui.actions import Actions
 from hrgr_app.ui.reader import Reader
 from hrgr_app.ui.theme import icon
+from hrgr_core.translation import tr
 
 
 class TopBar(QFrame):
@@ -18,12 +19,12 @@ class TopBar(QFrame):
         self._training = commands["show_training"]
         self.reader_button = QPushButton(icon("mdi6.account-circle", "muted"), "")
         self.reader_button.setProperty("role", "flat")
-        self.reader_button.setToolTip(self.tr("Switch user"))
+        self.reader_button.setToolTip(tr("Switch user"))
         self.reader_button.clicked.connect(reader.ask)
         self.urgent = QPushButton()
         self.urgent.setObjectName("urgentCount")
         self.urgent.hide()
-        self.urgent.setToolTip(self.tr("Go to the worklist"))
+        self.urgent.setToolTip(tr("Go to the worklist"))
         self.urgent.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         commands.bind(self.urgent, "focus_worklist")
         row = QHBoxLayout(self)
@@ -44,15 +45,15 @@ class TopBar(QFrame):
 
     def show_urgent(self, count: int) -> None:
         """Here too, as the worklist can be hidden, scrolled away or behind another page."""
-        self.urgent.setText(self.tr("{} urgent").format(count))
+        self.urgent.setText(tr("{} urgent").format(count))
         self.urgent.setVisible(count > 0)
 
     def show_training(self, headline: str) -> None:
         """On the tab alone: a notice would move the images under someone who is reading."""
-        text = self.tr("Training ({})").format(headline) if headline else self.tr("Training")
+        text = tr("Training ({})").format(headline) if headline else tr("Training")
         self._training.setIconText(text)
 
     def _show_reader(self) -> None:
         user = self._reader.user
-        text = self.tr("Reading: {}").format(user.name) if user else self.tr("Who is reading?")
+        text = tr("Reading: {}").format(user.name) if user else tr("Who is reading?")
         self.reader_button.setText(text.replace("&", "&&"))

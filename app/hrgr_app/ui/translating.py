@@ -7,7 +7,7 @@ from PySide6.QtCore import QCoreApplication, QLibraryInfo, QLocale, QTranslator
 
 from hrgr_app.ui.fonts import can_show, use_chinese_shapes
 from hrgr_app.workflows.language_choice import chosen_language
-from hrgr_core.translation import LANGUAGE_VARIABLE, LANGUAGES, SOURCE_LANGUAGE, catalogue_file, tr
+from hrgr_core.translation import LANGUAGE_VARIABLE, LANGUAGES, SOURCE_LANGUAGE, tr
 
 
 def wanted_language() -> str:
@@ -34,7 +34,7 @@ def speak(application: QCoreApplication, language: str) -> None:
     QLocale.setDefault(QLocale.system() if language == SOURCE_LANGUAGE else QLocale(language))
     use_chinese_shapes()
     if language != SOURCE_LANGUAGE:
-        _install_catalogues(application, language)
+        _translate_qt(application, language)
 
 
 def language_name(code: str) -> str:
@@ -43,12 +43,12 @@ def language_name(code: str) -> str:
     return names.get(code) or QLocale.languageToString(QLocale.codeToLanguage(code))
 
 
-def _install_catalogues(application: QCoreApplication, language: str) -> None:
-    qt_folder = QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
-    for file in (f"{qt_folder}/qtbase_{language}.qm", catalogue_file(language).with_suffix(".qm")):
-        translator = QTranslator(application)
-        if translator.load(str(file)):
-            application.installTranslator(translator)
+def _translate_qt(application: QCoreApplication, language: str) -> None:
+    """Install Qt's catalogue of its own texts, such as those of the file dialog."""
+    folder = QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
+    translator = QTranslator(application)
+    if translator.load(f"{folder}/qtbase_{language}.qm"):
+        application.installTranslator(translator)
 
 
 def _written_as(name: str) -> tuple[QLocale.Language, QLocale.Script]:

@@ -4,6 +4,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 
 from hrgr_app.jobs.background import Background
 from hrgr_app.ui.notices import Level, Notice, NoticeList
+from hrgr_core.translation import tr
 
 _STORAGE, _DAMAGE, _UNCAUGHT = "storage", "damaged database", "uncaught"
 
@@ -36,9 +37,9 @@ class Trouble(QObject):
             self._put_until_dismissed(_STORAGE, message)
 
     def _on_uncaught(self, message: str) -> None:
-        advice = self.tr("{} Check that your last step took effect, and start HRGR again soon.")
+        advice = tr("{} Check that your last step took effect, and start HRGR again soon.")
         self._put_until_dismissed(_UNCAUGHT, advice.format(message))
 
     def _put_until_dismissed(self, topic: str, text: str) -> None:
-        notice = Notice(Level.ERROR, text, self.tr("Dismiss"), lambda: self._notices.put(topic))
+        notice = Notice(Level.ERROR, text, tr("Dismiss"), lambda: self._notices.put(topic))
         self._notices.put(topic, notice)

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QWidget
 from hrgr_app.jobs.background import Background
 from hrgr_app.ui.actions import Command
 from hrgr_app.ui.notices import Level, Notice, NoticeList
+from hrgr_core.translation import tr
 
 _TOPIC = "backups"
 
@@ -24,7 +25,7 @@ class BackupDesk(QObject):
         background.backups.finished.connect(self._on_finished)
 
     def command(self) -> Command:
-        return Command("backups", self.tr("&Backups…"), self._open, starts_group=True)
+        return Command("backups", tr("&Backups…"), self._open, starts_group=True)
 
     def _open(self) -> None:
         from hrgr_app.ui.backups.dialog import BackupDialog
@@ -36,9 +37,9 @@ class BackupDesk(QObject):
 
     def _on_failed(self, failure: str) -> None:
         self._is_awaited = self._background.backups.is_asked
-        text = self.tr("The backup failed. {}").format(failure)
-        dismiss = (self.tr("Dismiss"), lambda: self._notices.put(_TOPIC))
-        notice = Notice(Level.WARNING, text, self.tr("Backups…"), self._open, dismiss)
+        text = tr("The backup failed. {}").format(failure)
+        dismiss = (tr("Dismiss"), lambda: self._notices.put(_TOPIC))
+        notice = Notice(Level.WARNING, text, tr("Backups…"), self._open, dismiss)
         self._notices.put(_TOPIC, notice)
 
     def _on_finished(self, made: object) -> None:
@@ -46,4 +47,4 @@ class BackupDesk(QObject):
             self._notices.put(_TOPIC)
         if self._is_awaited and not self._background.backups.is_asked:
             self._is_awaited = False
-            self.told.emit(self.tr("The backup has finished."))
+            self.told.emit(tr("The backup has finished."))

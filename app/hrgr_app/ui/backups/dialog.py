@@ -16,13 +16,14 @@ from hrgr_app.jobs.background import Background
 from hrgr_app.ui.widgets import text_label
 from hrgr_app.workflows.safekeeping.complete_copy import Copied
 from hrgr_core.progress import Progress
+from hrgr_core.translation import tr
 from hrgr_db.backups.catalogue import BACKUPS, Backup, newest
 
 
 class BackupDialog(QDialog):
     def __init__(self, background: Background, parent: QWidget) -> None:
         super().__init__(parent)
-        self.setWindowTitle(self.tr("Backups"))
+        self.setWindowTitle(tr("Backups"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setFixedWidth(600)
         self._backups = background.backups
@@ -32,8 +33,8 @@ class BackupDialog(QDialog):
         self._progress = QProgressBar(textVisible=False)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
         action = QDialogButtonBox.ButtonRole.ActionRole
-        self.now_button = buttons.addButton(self.tr("Back up &now"), action)
-        self.copy_button = buttons.addButton(self.tr("Make a complete &copy…"), action)
+        self.now_button = buttons.addButton(tr("Back up &now"), action)
+        self.copy_button = buttons.addButton(tr("Make a complete &copy…"), action)
         self._lay_out(buttons)
         buttons.rejected.connect(self.reject)
         self.now_button.clicked.connect(self._backups.back_up)
@@ -45,12 +46,12 @@ class BackupDialog(QDialog):
         self._show_state()
 
     def _lay_out(self, buttons: QDialogButtonBox) -> None:
-        explanation = self.tr(
+        explanation = tr(
             "While you work, reports and templates are backed up to {}. That is no help if this "
             "disk fails, so keep a complete copy, with the images and models, on another one. "
             "It holds patient data, and is not encrypted."
         ).format(self._folder)
-        restoring = self.tr("To go back to a backup, close HRGR and run `hrgr restore`.")
+        restoring = tr("To go back to a backup, close HRGR and run `hrgr restore`.")
         column = QVBoxLayout(self)
         column.setContentsMargins(22, 20, 22, 18)
         column.setSpacing(10)
@@ -61,7 +62,7 @@ class BackupDialog(QDialog):
             column.addWidget(widget)
 
     def _choose_folder(self) -> None:
-        dialog = QFileDialog(self, self.tr("Choose a folder for the complete copy"))
+        dialog = QFileDialog(self, tr("Choose a folder for the complete copy"))
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.setFileMode(QFileDialog.FileMode.Directory)
         dialog.fileSelected.connect(lambda folder: self._backups.copy_to(Path(folder)))
@@ -70,15 +71,13 @@ class BackupDialog(QDialog):
     def _show_state(self) -> None:
         last, is_busy = newest(self._folder), self._backups.is_asked
         self.last.setText(
-            self.tr("Last backup: {}").format(last.local_time)
-            if last
-            else self.tr("There is no backup yet.")
+            tr("Last backup: {}").format(last.local_time) if last else tr("There is no backup yet.")
         )
         self._progress.setRange(0, 0)
         self._progress.setVisible(is_busy)
         for button in (self.now_button, self.copy_button):
             button.setEnabled(not is_busy)
-        going_on = self.tr("Backing up. You can close this dialog and go on reading.")
+        going_on = tr("Backing up. You can close this dialog and go on reading.")
         self._say(going_on if is_busy else "")
 
     def _say(self, text: str) -> None:
@@ -95,10 +94,10 @@ class BackupDialog(QDialog):
             return
         self._show_state()
         if isinstance(made, Copied):
-            self._say(self.tr("The complete copy is in {}.").format(made.folder))
+            self._say(tr("The complete copy is in {}.").format(made.folder))
         elif not self._backups.is_asked:
-            self._say(self.tr("The backup is made and verified."))
+            self._say(tr("The backup is made and verified."))
 
     def _on_failed(self, failure: str) -> None:
         self._show_state()
-        self._say(self.tr("The backup failed. {}").format(failure))
+        self._say(tr("The backup failed. {}").format(failure))

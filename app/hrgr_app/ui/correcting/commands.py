@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QMenu
 
 from hrgr_app.ui.actions import Command
+from hrgr_core.translation import tr
 from hrgr_db.records import Status, Study
 
 if TYPE_CHECKING:
@@ -26,9 +27,9 @@ class CorrectionCommands(QObject):
         self._chosen = chosen
         self._corrector: Corrector | None = None
         self._verbs: dict[str, tuple[str, _Verb]] = {
-            "audit_trail": (self.tr("Audit &trail…"), lambda c, study: c.show_trail(study)),
-            "move_study": (self.tr("&Move to another patient…"), lambda c, study: c.move(study)),
-            "remove_study": (self.tr("&Remove the study…"), lambda c, study: c.remove(study)),
+            "audit_trail": (tr("Audit &trail…"), lambda c, study: c.show_trail(study)),
+            "move_study": (tr("&Move to another patient…"), lambda c, study: c.move(study)),
+            "remove_study": (tr("&Remove the study…"), lambda c, study: c.remove(study)),
         }
         window.worklist.menu_opening.connect(self._extend_menu)
         window.reading.flags.return_wanted.connect(lambda study: self._made().bring_back(study))
@@ -44,7 +45,7 @@ class CorrectionCommands(QObject):
             )
             for name, (title, verb) in self._verbs.items()
         ]
-        title = self.tr("Remove&d studies…")
+        title = tr("Remove&d studies…")
         return [*of_study, Command("removed_studies", title, lambda: self._made().show_removed())]
 
     def _is_possible(self, name: str) -> bool:

@@ -15,6 +15,7 @@ from hrgr_app.ui.correcting.trail_dialog import TrailDialog
 from hrgr_app.workflows.correcting.applying import bring_back_study, move_study, remove_study
 from hrgr_app.workflows.correcting.planning import Removal, plan_removal
 from hrgr_app.workflows.failures import describe_failure
+from hrgr_core.translation import tr
 from hrgr_db.records import Study
 
 if TYPE_CHECKING:
@@ -42,7 +43,7 @@ class Corrector(QObject):
         def carry_out(dialog: MoveDialog) -> None:
             if dialog.plan:
                 task = partial(move_study, self._workspace, dialog.plan, holder=self._token)
-                self._carry_out(dialog, task, self.tr("The study was moved."))
+                self._carry_out(dialog, task, tr("The study was moved."))
 
         def ask() -> None:
             dialog = MoveDialog(self._background, study, self._window)
@@ -54,10 +55,10 @@ class Corrector(QObject):
     def remove(self, study: Study) -> None:
         def ask(plan: Removal) -> None:
             dialog = ReasonDialog(self._background, plan.study, self._window)
-            dialog.set_titles(self.tr("Remove this study?"), self.tr("&Remove the study"))
+            dialog.set_titles(tr("Remove this study?"), tr("&Remove the study"))
             dialog.show_consequences(plan.consequences)
             task = partial(remove_study, self._workspace, plan, holder=self._token)
-            done = self.tr("The study was removed.")
+            done = tr("The study was removed.")
             dialog.confirmed.connect(lambda: self._carry_out(dialog, task, done))
             dialog.open()
 
@@ -67,9 +68,9 @@ class Corrector(QObject):
     def bring_back(self, study: Study, parent: QWidget | None = None) -> None:
         def ask() -> None:
             dialog = ReasonDialog(self._background, study, parent or self._window)
-            dialog.set_titles(self.tr("Bring this study back?"), self.tr("&Bring it back"))
+            dialog.set_titles(tr("Bring this study back?"), tr("&Bring it back"))
             task = partial(bring_back_study, self._workspace, study.id)
-            done = self.tr("The study is back in the worklist.")
+            done = tr("The study is back in the worklist.")
             dialog.confirmed.connect(lambda: self._carry_out(dialog, task, done))
             dialog.open()
 
@@ -86,7 +87,7 @@ class Corrector(QObject):
             if is_saved:
                 then()
             else:
-                self._window.status.tell(self.tr("The open report must be saved first."))
+                self._window.status.tell(tr("The open report must be saved first."))
 
         if self._window.reader.user is None:
             self._window.reader.ask()

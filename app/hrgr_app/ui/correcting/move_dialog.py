@@ -11,20 +11,21 @@ from hrgr_app.ui.correcting.reason_dialog import ReasonDialog
 from hrgr_app.workflows.correcting.planning import Move, plan_move
 from hrgr_app.workflows.failures import describe_failure
 from hrgr_core.errors import HrgrError
+from hrgr_core.translation import tr
 from hrgr_db.records import Study
 
 
 class MoveDialog(ReasonDialog):
     def __init__(self, background: Background, study: Study, parent: QWidget) -> None:
         super().__init__(background, study, parent)
-        self.set_titles(self.tr("Move this study to another patient"), self.tr("&Move the study"))
+        self.set_titles(tr("Move this study to another patient"), tr("&Move the study"))
         self.plan: Move | None = None
         """What is on screen, which is all that can be confirmed."""
         self._latest: object = None
         self._refusal = ""
         self.picker = PatientPicker(background, study)
-        self.keeps_order = QCheckBox(self.tr("&Keep the accession number and the indication"))
-        self.keeps_order.setToolTip(self.tr("Only if the order was for the right patient"))
+        self.keeps_order = QCheckBox(tr("&Keep the accession number and the indication"))
+        self.keeps_order.setToolTip(tr("Only if the order was for the right patient"))
         choosing = QVBoxLayout()
         choosing.addWidget(self.picker, 1)
         choosing.addWidget(self.keeps_order)
@@ -72,7 +73,7 @@ class MoveDialog(ReasonDialog):
         else:
             self.particulars.show_studies(self.study)
             if answer is None:
-                self.tell(self.tr("Choose the patient whom these images show."))
+                self.tell(tr("Choose the patient whom these images show."))
             else:
                 self.warn(describe_failure(answer))
         self.show_consequences(self.plan.consequences if self.plan else ())

@@ -12,6 +12,7 @@ from hrgr_app.jobs.background import Background
 from hrgr_app.ui.controls import Table
 from hrgr_app.ui.task_dialog import choice
 from hrgr_app.workflows.correcting.planning import LONGEST_NAME, find_patients, parse_birth_date
+from hrgr_core.translation import tr
 from hrgr_db.records import Identity, Patient, Study, StudyKind
 
 _SEARCH_DELAY_MS = 150
@@ -25,22 +26,22 @@ class PatientPicker(QTabWidget):
         self._background = background
         self._own = study.patient
         self.found: list[Patient] = []
-        self.search = QLineEdit(placeholderText=self.tr("Name or ID"), maxLength=200)
-        self.search.setAccessibleName(self.tr("Name or ID"))
+        self.search = QLineEdit(placeholderText=tr("Name or ID"), maxLength=200)
+        self.search.setAccessibleName(tr("Name or ID"))
         self.table = Table()
-        columns = {self.tr("Name"): 18, self.tr("ID"): 11, self.tr("Born"): 0}
-        self.table.set_columns(self.tr("Patients"), columns)
+        columns = {tr("Name"): 18, tr("ID"): 11, tr("Born"): 0}
+        self.table.set_columns(tr("Patients"), columns)
         self.patient_id, self.issuer, self.name = (
             QLineEdit(maxLength=LONGEST_NAME) for _ in range(3)
         )
         if study.exam.kind is not StudyKind.COLLECTION:
             self.issuer.setText(study.patient.identity.issuer)
-        self.name.setPlaceholderText(self.tr("Family, Given"))
+        self.name.setPlaceholderText(tr("Family, Given"))
         self.born = QLineEdit(placeholderText=str(date(1950, 12, 31)), maxLength=10)
-        sexes = {"F": self.tr("Female"), "M": self.tr("Male"), "O": self.tr("Other")}
-        self.sex = choice({"": self.tr("Not known"), **sexes}, "")
-        self.addTab(self._known_page(), self.tr("In the &workspace"))
-        self.addTab(self._new_page(), self.tr("A &new patient"))
+        sexes = {"F": tr("Female"), "M": tr("Male"), "O": tr("Other")}
+        self.sex = choice({"": tr("Not known"), **sexes}, "")
+        self.addTab(self._known_page(), tr("In the &workspace"))
+        self.addTab(self._new_page(), tr("A &new patient"))
 
         delay = QTimer(self, singleShot=True, interval=_SEARCH_DELAY_MS)
         delay.timeout.connect(self._find)
@@ -80,11 +81,11 @@ class PatientPicker(QTabWidget):
         page = QWidget()
         form = QFormLayout(page)
         form.setContentsMargins(0, 10, 0, 0)
-        form.addRow(self.tr("Name"), self.name)
-        form.addRow(self.tr("Patient ID"), self.patient_id)
-        form.addRow(self.tr("Issuer of the ID"), self.issuer)
-        form.addRow(self.tr("Born"), self.born)
-        form.addRow(self.tr("Sex"), self.sex)
+        form.addRow(tr("Name"), self.name)
+        form.addRow(tr("Patient ID"), self.patient_id)
+        form.addRow(tr("Issuer of the ID"), self.issuer)
+        form.addRow(tr("Born"), self.born)
+        form.addRow(tr("Sex"), self.sex)
         return page
 
     def _find(self) -> None:

@@ -12,6 +12,7 @@ from hrgr_app.ui.theme import colour
 from hrgr_app.ui.widgets import ElidedLabel, text_label
 from hrgr_app.workflows.correcting.applying import LONGEST_REASON
 from hrgr_app.workflows.correcting.particulars import side_by_side
+from hrgr_core.translation import tr
 from hrgr_db.records import Study, StudyKind
 
 
@@ -31,7 +32,7 @@ class Particulars(QWidget):
             old.hide()
             old.deleteLater()
         self.rows = side_by_side(*studies)
-        for column, title in enumerate((self.tr("Now"), self.tr("After the move")), 1):
+        for column, title in enumerate((tr("Now"), tr("After the move")), 1):
             if len(studies) > 1:
                 self._grid.addWidget(text_label(title, "section"), 0, column)
             self._grid.setColumnStretch(column, int(column <= len(studies)))
@@ -59,8 +60,8 @@ class ReasonDialog(TaskDialog):
         self.consequences = text_label(wraps=True)
         self.consequences.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.reason = QLineEdit(maxLength=LONGEST_REASON)
-        self.reason.setPlaceholderText(self.tr("The reason, for the record"))
-        self.reason.setAccessibleName(self.tr("Reason"))
+        self.reason.setPlaceholderText(tr("The reason, for the record"))
+        self.reason.setAccessibleName(tr("Reason"))
         self.reason.textChanged.connect(self._show_state)
         self.confirm_button = button("", self._confirm)
         self.confirm_button.setProperty("role", "primary")
@@ -78,7 +79,7 @@ class ReasonDialog(TaskDialog):
         self.column.addLayout(self.sides, 1)
         self.column.addWidget(self.reason)
         self.column.addWidget(self.outcome)
-        self.add_buttons([], [button(self.tr("Cancel"), self.reject), self.confirm_button])
+        self.add_buttons([], [button(tr("Cancel"), self.reject), self.confirm_button])
         self.setMinimumWidth(600)
         self.reason.setFocus()
         self._show_state()

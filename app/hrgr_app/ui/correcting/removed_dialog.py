@@ -10,6 +10,7 @@ from hrgr_app.ui.controls import Table
 from hrgr_app.ui.study_words import StudyWords
 from hrgr_app.ui.task_dialog import TaskDialog, button
 from hrgr_app.workflows.correcting.applying import removed_studies
+from hrgr_core.translation import tr
 from hrgr_db.corrections import Correction
 from hrgr_db.records import Study
 
@@ -21,26 +22,26 @@ class RemovedDialog(TaskDialog):
 
     def __init__(self, background: Background, parent: QWidget) -> None:
         super().__init__(background, "", parent)
-        self.setWindowTitle(self.tr("Removed studies"))
+        self.setWindowTitle(tr("Removed studies"))
         self.resize(1060, 460)
         self.studies: list[Study] | None = None
         self._words = StudyWords(self)
         self.table = Table()
         columns = {
-            self.tr("Patient"): 18,
-            self.tr("ID"): 11,
-            self.tr("Study date"): 15,
-            self.tr("Removed"): 15,
-            self.tr("By"): 13,
-            self.tr("Reason"): 0,
+            tr("Patient"): 18,
+            tr("ID"): 11,
+            tr("Study date"): 15,
+            tr("Removed on"): 15,
+            tr("By"): 13,
+            tr("Reason"): 0,
         }
-        self.table.set_columns(self.tr("Removed studies"), columns)
-        self.return_button = button(self.tr("&Bring back…"), lambda: self._emit(self.return_wanted))
-        self._trail_button = button(self.tr("Audit &trail…"), lambda: self._emit(self.trail_wanted))
+        self.table.set_columns(tr("Removed studies"), columns)
+        self.return_button = button(tr("&Bring back…"), lambda: self._emit(self.return_wanted))
+        self._trail_button = button(tr("Audit &trail…"), lambda: self._emit(self.trail_wanted))
         self.column.addWidget(self.table, 1)
         self.column.addWidget(self.outcome)
         verbs = [self.return_button, self._trail_button]
-        self.add_buttons(verbs, [button(self.tr("Close"), self.reject)])
+        self.add_buttons(verbs, [button(tr("Close"), self.reject)])
         self.table.itemSelectionChanged.connect(self._on_selected)
         background.workspace_changed.connect(self._load)
         self._on_selected()
@@ -63,7 +64,7 @@ class RemovedDialog(TaskDialog):
                 removal.author,
                 removal.reason,
             )
-        self.tell("" if found else self.tr("No study is removed."))
+        self.tell("" if found else tr("No study is removed."))
         self._on_selected()
 
     def _on_selected(self) -> None:

@@ -20,23 +20,23 @@ from hrgr_db.records import Identity, Rejection, Study
 class TrailDialog(TaskDialog):
     def __init__(self, background: Background, study: Study, parent: QWidget) -> None:
         super().__init__(background, "", parent)
-        self.setWindowTitle(self.tr("Audit trail"))
+        self.setWindowTitle(tr("Audit trail"))
         self.resize(1060, 520)
         words = StudyWords(self)
         facts = (words.title(study), study.patient.identity.patient_id, words.performed(study))
         self.table = Table()
         columns = {
-            self.tr("When"): 17,
-            self.tr("What"): 17,
-            self.tr("Who"): 18,
-            self.tr("Station"): 12,
-            self.tr("Details"): 0,
+            tr("When"): 17,
+            tr("What"): 17,
+            tr("Who"): 18,
+            tr("Station"): 12,
+            tr("Details"): 0,
         }
-        self.table.set_columns(self.tr("Audit trail"), columns)
+        self.table.set_columns(tr("Audit trail"), columns)
         self.column.addWidget(text_label(" · ".join(filter(None, facts)), "heading", wraps=True))
         self.column.addWidget(self.table, 1)
         self.column.addWidget(self.outcome)
-        self.add_buttons([], [button(self.tr("Close"), self.reject, is_default=True)])
+        self.add_buttons([], [button(tr("Close"), self.reject, is_default=True)])
         self.ask_database(partial(study_trail, background.workspace, study.id), self._show)
 
     def _show(self, entries: list[tuple[Entry, Identity | None]]) -> None:
@@ -45,8 +45,8 @@ class TrailDialog(TaskDialog):
             details = reason or self._details(entry)
             if former:
                 who = " ".join(filter(None, (former.name, former.patient_id)))
-                details = self.tr("From {patient}: {reason}").format(
-                    patient=who or self.tr("an unnamed patient"), reason=details
+                details = tr("From {patient}: {reason}").format(
+                    patient=who or tr("an unnamed patient"), reason=details
                 )
             self.table.add_row(
                 f"{entry.at.astimezone():%Y-%m-%d %H:%M:%S}",
@@ -56,46 +56,46 @@ class TrailDialog(TaskDialog):
                 details,
             )
         self.table.scrollToBottom()
-        self.tell("" if entries else self.tr("Nothing is on record yet."))
+        self.tell("" if entries else tr("Nothing is on record yet."))
 
     def _act(self, act: Act) -> str:
         return {
-            Act.IMPORTED: self.tr("Imported"),
-            Act.IMPORTED_REPORT: self.tr("Imported as signed"),
-            Act.VIEWED: self.tr("Viewed"),
-            Act.TOOK_OVER: self.tr("Taken over"),
-            Act.ACKNOWLEDGED: self.tr("Problem acknowledged"),
-            Act.MARKED_PRELIMINARY: self.tr("Marked preliminary"),
-            Act.SIGNED: self.tr("Signed"),
-            Act.ADDED_ADDENDUM: self.tr("Addendum signed"),
-            Act.EXPORTED: self.tr("Exported"),
-            Act.PRINTED: self.tr("Opened for printing"),
-            Act.COPIED: self.tr("Copied"),
-            Act.SENT: self.tr("Sent"),
-            Act.REMOVED: self.tr("Removed"),
-            Act.BROUGHT_BACK: self.tr("Brought back"),
-            Act.MOVED: self.tr("Moved"),
-            Act.REJECTED: self.tr("Image rejected"),
+            Act.IMPORTED: tr("Imported"),
+            Act.IMPORTED_REPORT: tr("Imported as signed"),
+            Act.VIEWED: tr("Viewed"),
+            Act.TOOK_OVER: tr("Taken over"),
+            Act.ACKNOWLEDGED: tr("Problem acknowledged"),
+            Act.MARKED_PRELIMINARY: tr("Marked preliminary"),
+            Act.SIGNED: tr("Signed"),
+            Act.ADDED_ADDENDUM: tr("Addendum signed"),
+            Act.EXPORTED: tr("Exported"),
+            Act.PRINTED: tr("Opened for printing"),
+            Act.COPIED: tr("Copied"),
+            Act.SENT: tr("Sent"),
+            Act.REMOVED: tr("Removed"),
+            Act.BROUGHT_BACK: tr("Brought back"),
+            Act.MOVED: tr("Moved"),
+            Act.REJECTED: tr("Image rejected"),
         }.get(act, act.value)
 
     def _details(self, entry: Entry) -> str:
         if entry.act is Act.ACKNOWLEDGED:
             return problem_in_words(entry)
         patterns = {
-            "images": self.tr("Images: {}"),
-            "outside_report": self.tr("A report from outside"),
-            "for_comparison": self.tr("For comparison"),
-            "to": self.tr("To {}"),
-            "format": self.tr("Format: {}"),
-            "version": self.tr("Version {}"),
-            "draft": self.tr("Not signed"),
-            "preliminary": self.tr("Preliminary"),
-            "identity_checked": self.tr("Identity checked"),
-            "unchecked": self.tr("The PACS did not confirm the patient"),
-            Rejection.SAFETY: self.tr("For patient safety reasons"),
-            Rejection.WRONG_ORDER: self.tr("Taken under the wrong order"),
-            Rejection.QUALITY: self.tr("For its quality"),
-            "outbox": self.tr("From the outbox"),
+            "images": tr("Images: {}"),
+            "outside_report": tr("A report from outside"),
+            "for_comparison": tr("For comparison"),
+            "to": tr("To {}"),
+            "format": tr("Format: {}"),
+            "version": tr("Version {}"),
+            "draft": tr("Not signed"),
+            "preliminary": tr("Preliminary"),
+            "identity_checked": tr("Identity checked"),
+            "unchecked": tr("The PACS did not confirm the patient"),
+            Rejection.SAFETY: tr("For patient safety reasons"),
+            Rejection.WRONG_ORDER: tr("Taken under the wrong order"),
+            Rejection.QUALITY: tr("For its quality"),
+            "outbox": tr("From the outbox"),
         }
         facts = entry.facts
         return " · ".join(patterns[name].format(facts[name]) for name in patterns if name in facts)

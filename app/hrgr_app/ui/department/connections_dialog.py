@@ -13,23 +13,24 @@ from hrgr_app.ui.widgets import text_label
 from hrgr_app.workflows.department.connections import remove_peer, this_station, try_peer
 from hrgr_core.exchange.network.peers import USUAL_PORTS, Peer, PeerKind, Station
 from hrgr_core.names import listed
+from hrgr_core.translation import tr
 
 
 class ConnectionsDialog(DepartmentDialog):
     def __init__(self, background: Background, parent: QWidget) -> None:
         super().__init__(background, "", parent)
-        self.setWindowTitle(self.tr("Connections"))
+        self.setWindowTitle(tr("Connections"))
         self.resize(820, 500)
         self._peers: tuple[Peer, ...] = ()
         self.table = Table()
-        columns = {self.tr("Name"): 16, self.tr("Kind"): 6, self.tr("Address"): 0}
-        self.table.set_columns(self.tr("Connections"), columns | {self.tr("Reports go as"): 22})
-        self.add_pacs = button(self.tr("Add a &PACS…"), partial(self._add, PeerKind.PACS))
-        self.add_ris = button(self.tr("Add a R&IS…"), partial(self._add, PeerKind.RIS))
-        self.test_button = button(self.tr("&Test"), self._test)
-        self.edit_button = button(self.tr("&Edit…"), self._edit)
-        self.remove_button = button(self.tr("&Remove"), self._confirm_removal)
-        self.station_button = button(self.tr("&Set up…"), self._set_up_station)
+        columns = {tr("Connection"): 16, tr("Kind"): 6, tr("Address"): 0}
+        self.table.set_columns(tr("Connections"), columns | {tr("Reports go as"): 22})
+        self.add_pacs = button(tr("Add a &PACS…"), partial(self._add, PeerKind.PACS))
+        self.add_ris = button(tr("Add a R&IS…"), partial(self._add, PeerKind.RIS))
+        self.test_button = button(tr("&Test"), self._test)
+        self.edit_button = button(tr("&Edit…"), self._edit)
+        self.remove_button = button(tr("&Remove"), self._confirm_removal)
+        self.station_button = button(tr("&Set up…"), self._set_up_station)
         self.receiver = paragraph()
         self._lay_out()
         self.table.itemSelectionChanged.connect(self._on_selected)
@@ -38,29 +39,29 @@ class ConnectionsDialog(DepartmentDialog):
         self._show()
 
     def _lay_out(self) -> None:
-        self.column.addWidget(text_label(self.tr("For everyone in this workspace"), "heading"))
+        self.column.addWidget(text_label(tr("For everyone in this workspace"), "heading"))
         self.column.addWidget(self.table, 1)
         of_one = [self.test_button, self.edit_button, self.remove_button]
         self.add_buttons([self.add_pacs, self.add_ris], of_one)
         self.column.addWidget(self.outcome)
-        self.column.addWidget(text_label(self.tr("This station"), "heading"))
+        self.column.addWidget(text_label(tr("This station"), "heading"))
         row = QHBoxLayout()
         row.addWidget(self.receiver, 1)
         row.addWidget(self.station_button)
         self.column.addLayout(row)
         self.column.addSpacing(10)
-        self.add_buttons([], [button(self.tr("Close"), self.reject)])
+        self.add_buttons([], [button(tr("Close"), self.reject)])
 
     def _show(self) -> None:
         situation = self.background.department.situation
         if station := situation.listening_as:
-            words = self.tr("Receiving as {} at {}, port {}, from {}.")
+            words = tr("Receiving as {} at {}, port {}, from {}.")
             callers = listed([str(caller) for caller in station.callers])
             self.receiver.setText(
                 words.format(station.ae_title, station.address, station.port, callers)
             )
         else:
-            self.receiver.setText(situation.receiver_failure or self.tr("The receiver is off."))
+            self.receiver.setText(situation.receiver_failure or tr("The receiver is off."))
         if situation.peers != self._peers:
             is_longer = 0 < len(self._peers) < len(situation.peers)
             row = len(self._peers) if is_longer else next(iter(self.table.selected_rows()), 0)
@@ -73,10 +74,10 @@ class ConnectionsDialog(DepartmentDialog):
 
     def _forms(self, peer: Peer) -> str:
         if not peer.takes_reports:
-            return self.tr("Not sent")
+            return tr("Not sent")
         if peer.kind is PeerKind.RIS:
             return "HL7"
-        extras = {"PDF": peer.takes_pdf, self.tr("annotations"): peer.takes_annotations}
+        extras = {"PDF": peer.takes_pdf, tr("annotations"): peer.takes_annotations}
         return listed(["SR", *(name for name, is_on in extras.items() if is_on)])
 
     def _selected(self) -> Peer:
@@ -110,13 +111,13 @@ class ConnectionsDialog(DepartmentDialog):
         dialog.open()
 
     def _test(self) -> None:
-        self.tell(self.tr("Calling…"))
+        self.tell(tr("Calling…"))
         call = partial(try_peer, self.background.workspace, self._selected())
         self.ask_peer(call, lambda answer: self.tell(answer, "success"))
 
     def _confirm_removal(self) -> None:
         name, background = self._selected().name, self.background
-        question = self.tr("Remove {} for every station of this workspace?").format(name)
+        question = tr("Remove {} for every station of this workspace?").format(name)
         remove = partial(remove_peer, background.workspace, name)
         run = partial(self.ask_database, remove, lambda _: background.department.look())
-        self.confirm(question, self.tr("Remove"), run)
+        self.confirm(question, tr("Remove"), run)

@@ -16,6 +16,7 @@ from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.study_words import StudyWords
 from hrgr_app.workflows.department.outbox import send_earlier_report
 from hrgr_app.workflows.failures import describe_failure
+from hrgr_core.translation import tr
 
 if TYPE_CHECKING:
     from hrgr_core.exchange.document import Document
@@ -35,8 +36,8 @@ class DepartmentDesk(QObject):
         self._session = session
         self._notices = notices
         self._window = window
-        summary = self.tr("Problems with studies from the network: {}.")
-        self._unread = ProblemList(notices, "arrivals", self.tr("Network problems"), summary)
+        summary = tr("Problems with studies from the network: {}.")
+        self._unread = ProblemList(notices, "arrivals", tr("Network problems"), summary)
         self.retrievals = Retrievals(background, self)
         self.signs = DepartmentSigns()
         self.signs.receiver.clicked.connect(self.show_connections)
@@ -56,25 +57,21 @@ class DepartmentDesk(QObject):
         return [
             Command(
                 "search_pacs",
-                self.tr("&Search the PACS…"),
+                tr("&Search the PACS…"),
                 self.show_search,
                 ("Ctrl+Shift+D",),
                 lambda: bool(self._department.situation.archives),
             ),
             Command(
                 "fetch_priors",
-                self.tr("Fetch &priors"),
+                tr("Fetch &priors"),
                 self._fetch_priors,
                 ("Ctrl+Shift+R",),
                 lambda: bool(self._session.case and self._department.situation.archives),
             ),
-            Command("outbox", self.tr("&Outbox…"), self.show_outbox, starts_group=True),
-            Command(
-                "send_report", self.tr("Send this &report"), self._send_report, (), self._may_send
-            ),
-            Command(
-                "connections", self.tr("&Connections…"), self.show_connections, starts_group=True
-            ),
+            Command("outbox", tr("&Outbox…"), self.show_outbox, starts_group=True),
+            Command("send_report", tr("Send this &report"), self._send_report, (), self._may_send),
+            Command("connections", tr("&Connections…"), self.show_connections, starts_group=True),
         ]
 
     def show_connections(self) -> None:
@@ -107,8 +104,8 @@ class DepartmentDesk(QObject):
 
     def _send_report(self) -> None:
         def on_entered(count: int) -> None:
-            already = self.tr("This report has been sent, or is on its way.")
-            self.told.emit(self.tr("The report is in the outbox.") if count else already)
+            already = tr("This report has been sent, or is on its way.")
+            self.told.emit(tr("The report is in the outbox.") if count else already)
             self._department.look()
 
         if case := self._session.case:
@@ -129,13 +126,11 @@ class DepartmentDesk(QObject):
         situation, notices = self._department.situation, []
         self.signs.show_situation(situation)
         if situation.outbox.failing:
-            text = self.tr("A signed report could not be delivered. Waiting in the outbox: {}.")
+            text = tr("A signed report could not be delivered. Waiting in the outbox: {}.")
             text = text.format(situation.outbox.unsent)
-            notices.append(Notice(Level.ERROR, text, self.tr("Open the outbox"), self.show_outbox))
+            notices.append(Notice(Level.ERROR, text, tr("Open the outbox"), self.show_outbox))
         if failure := situation.receiver_failure:
-            notices.append(
-                Notice(Level.WARNING, failure, self.tr("Connections"), self.show_connections)
-            )
+            notices.append(Notice(Level.WARNING, failure, tr("Connections"), self.show_connections))
         self._notices.put("department", *notices)
 
     def _report(self, problem: str) -> None:

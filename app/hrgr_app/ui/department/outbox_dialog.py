@@ -19,6 +19,7 @@ from hrgr_app.workflows.department.outbox import (
     withdraw_entries,
 )
 from hrgr_core.stored_messages import tr_stored
+from hrgr_core.translation import tr
 from hrgr_db.outbox_records import UNSENT, Delivery, OutboxEntry
 
 _STATE_COLUMN = 5
@@ -29,29 +30,29 @@ class OutboxDialog(DepartmentDialog):
 
     def __init__(self, background: Background, parent: QWidget) -> None:
         super().__init__(background, "", parent)
-        self.setWindowTitle(self.tr("Outbox"))
+        self.setWindowTitle(tr("Outbox"))
         self.resize(1060, 520)
         self.entries: list[OutboxEntry] = []
         self._words = StudyWords(self)
         self.table = Table()
         self.table.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
         columns = {
-            self.tr("Patient"): 20,
-            self.tr("ID"): 12,
-            self.tr("Version"): 12,
-            self.tr("To"): 12,
-            self.tr("Entered"): 15,
-            self.tr("State"): 0,
+            tr("Patient"): 20,
+            tr("ID"): 12,
+            tr("Version"): 12,
+            tr("Destination"): 12,
+            tr("Entered"): 15,
+            tr("State"): 0,
         }
-        self.table.set_columns(self.tr("Outbox"), columns)
-        self.retry_button = button(self.tr("&Retry now"), self._retry)
-        self.vouch_button = button(self.tr("The patient is right: &send"), self._vouch)
-        self.withdraw_button = button(self.tr("&Withdraw"), self._withdraw)
-        self.open_button = button(self.tr("&Open the study"), self._open_study)
+        self.table.set_columns(tr("Outbox"), columns)
+        self.retry_button = button(tr("&Retry now"), self._retry)
+        self.vouch_button = button(tr("The patient is right: &send"), self._vouch)
+        self.withdraw_button = button(tr("&Withdraw"), self._withdraw)
+        self.open_button = button(tr("&Open the study"), self._open_study)
         self.column.addWidget(self.table, 1)
         self.column.addWidget(self.outcome)
         verbs = [self.retry_button, self.open_button, self.withdraw_button, self.vouch_button]
-        self.add_buttons(verbs, [button(self.tr("Close"), self.reject)])
+        self.add_buttons(verbs, [button(tr("Close"), self.reject)])
         self.table.itemSelectionChanged.connect(self._on_selected)
         background.department.looked.connect(self._load)
         self._on_selected()
@@ -68,12 +69,12 @@ class OutboxDialog(DepartmentDialog):
         self.table.clear()
         self.entries = entries
         for entry in entries:
-            addendum = self.tr("Addendum {}").format(entry.version - 1)
+            addendum = tr("Addendum {}").format(entry.version - 1)
             state, colour_name = self._state(entry)
             row = self.table.add_row(
                 self._words.title(entry.study),
                 entry.study.patient.identity.patient_id,
-                addendum if entry.version > 1 else self.tr("Report"),
+                addendum if entry.version > 1 else tr("Report"),
                 entry.peer.name,
                 _local(entry.queued_at),
                 state,
@@ -87,20 +88,18 @@ class OutboxDialog(DepartmentDialog):
     def _state(self, entry: OutboxEntry) -> tuple[str, str]:
         """In words, and a colour's name."""
         if entry.state is Delivery.SENT and entry.sent_at:  # A move holds one that has gone.
-            return self.tr("Sent {}").format(_local(entry.sent_at)), "success"
+            return tr("Sent {}").format(_local(entry.sent_at)), "success"
         if entry.state is Delivery.WITHDRAWN:
-            return self.tr("Withdrawn"), "muted"
+            return tr("Withdrawn"), "muted"
         if entry.state is Delivery.HELD:
-            return self.tr("Held: check who the patient is"), "error"
+            return tr("Held: check who the patient is"), "error"
         if entry.state is Delivery.REFUSED:
-            return self.tr("Refused; not tried again by itself"), "error"
+            return tr("Refused; not tried again by itself"), "error"
         if not entry.peer.takes_reports:
-            return self.tr("Paused: sending there is switched off"), "warning"
+            return tr("Paused: sending there is switched off"), "warning"
         if entry.failure:
-            return self.tr("Failed; next try at {}").format(
-                f"{entry.due_at.astimezone():%X}"
-            ), "error"
-        return self.tr("Waiting"), "text"
+            return tr("Failed; next try at {}").format(f"{entry.due_at.astimezone():%X}"), "error"
+        return tr("Waiting"), "text"
 
     def _selected(self, *states: Delivery) -> list[OutboxEntry]:
         chosen = (self.entries[row] for row in self.table.selected_rows())
@@ -126,9 +125,9 @@ class OutboxDialog(DepartmentDialog):
 
     def _withdraw(self) -> None:
         entries = self._selected(*UNSENT)
-        question = self.tr("A withdrawn report is not delivered. Withdraw those selected ({})?")
+        question = tr("A withdrawn report is not delivered. Withdraw those selected ({})?")
         run = partial(self._change, withdraw_entries, entries)
-        self.confirm(question.format(len(entries)), self.tr("Withdraw"), run)
+        self.confirm(question.format(len(entries)), tr("Withdraw"), run)
 
     def _change(self, verb: Callable[..., object], entries: list[OutboxEntry]) -> None:
         change = partial(verb, self.background.workspace, [entry.id for entry in entries])

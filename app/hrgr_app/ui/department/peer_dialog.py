@@ -9,6 +9,7 @@ from hrgr_app.ui.controls import paragraph
 from hrgr_app.ui.department.forms import DepartmentDialog, PortField, button, choice, tick_box
 from hrgr_app.workflows.department.connections import save_peer, try_peer
 from hrgr_core.exchange.network.peers import Peer, PeerKind, QueryCharacters, Retrieval
+from hrgr_core.translation import tr
 
 
 class PeerDialog(DepartmentDialog):
@@ -23,21 +24,21 @@ class PeerDialog(DepartmentDialog):
         self.ae_title = QLineEdit(peer.ae_title, maxLength=16)
         self.application, self.facility = QLineEdit(peer.application), QLineEdit(peer.facility)
         ways = {
-            Retrieval.GET.value: self.tr("C-GET (needs no receiver)"),
-            Retrieval.MOVE.value: self.tr("C-MOVE (to this station's receiver)"),
+            Retrieval.GET.value: tr("C-GET (needs no receiver)"),
+            Retrieval.MOVE.value: tr("C-MOVE (to this station's receiver)"),
         }
         self.retrieval = choice(ways, peer.retrieval)
         sets = {each.value: each.upper() for each in QueryCharacters}
         self.characters = choice(sets, peer.query_characters)
         self.message_characters = choice(sets, peer.message_characters)
-        self.tls = tick_box(self.tr("Use T&LS"), peer.uses_tls)
-        self.reports = tick_box(self.tr("Send signed &reports here"), peer.takes_reports)
-        self.pdf = tick_box(self.tr("Also as a P&DF"), peer.takes_pdf)
-        self.annotations = tick_box(self.tr("With their a&nnotations"), peer.takes_annotations)
-        unchecked = self.tr("Send reports &unchecked if it answers no search")
+        self.tls = tick_box(tr("Use T&LS"), peer.uses_tls)
+        self.reports = tick_box(tr("Send signed &reports here"), peer.takes_reports)
+        self.pdf = tick_box(tr("Also as a P&DF"), peer.takes_pdf)
+        self.annotations = tick_box(tr("With their a&nnotations"), peer.takes_annotations)
+        unchecked = tr("Send reports &unchecked if it answers no search")
         self.unchecked = tick_box(unchecked, peer.sends_unchecked)
         self.unchecked.setToolTip(
-            self.tr(
+            tr(
                 "A report could then be filed under the wrong patient. "
                 "This choice enters the audit trail."
             )
@@ -45,8 +46,8 @@ class PeerDialog(DepartmentDialog):
         for extra in (self.pdf, self.annotations):
             extra.setEnabled(peer.takes_reports)
             self.reports.toggled.connect(extra.setEnabled)
-        self.test_button = button(self.tr("&Test"), self._test)
-        self.save_button = button(self.tr("Save"), self._save, is_default=True)
+        self.test_button = button(tr("&Test"), self._test)
+        self.save_button = button(tr("Save"), self._save, is_default=True)
         self._lay_out()
 
     def peer(self) -> Peer:
@@ -71,31 +72,31 @@ class PeerDialog(DepartmentDialog):
     def _lay_out(self) -> None:
         form = QFormLayout(fieldGrowthPolicy=QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         form.setSpacing(10)
-        form.addRow(self.tr("Na&me"), self.name)
-        form.addRow(self.tr("&Host"), self.host)
-        form.addRow(self.tr("&Port"), self.port)
+        form.addRow(tr("Na&me"), self.name)
+        form.addRow(tr("&Host"), self.host)
+        form.addRow(tr("&Port"), self.port)
         if self._kind is PeerKind.PACS:
-            form.addRow(self.tr("Its &AE title"), self.ae_title)
-            form.addRow(self.tr("Retrieve &by"), self.retrieval)
-            form.addRow(self.tr("Search &in"), self.characters)
+            form.addRow(tr("Its &AE title"), self.ae_title)
+            form.addRow(tr("Retrieve &by"), self.retrieval)
+            form.addRow(tr("Search &in"), self.characters)
             boxes = [self.tls, self.reports, self.pdf, self.annotations, self.unchecked]
         else:
-            form.addRow(self.tr("Receiving &application"), self.application)
-            form.addRow(self.tr("Receiving &facility"), self.facility)
-            form.addRow(self.tr("Send &in"), self.message_characters)
+            form.addRow(tr("Receiving &application"), self.application)
+            form.addRow(tr("Receiving &facility"), self.facility)
+            form.addRow(tr("Send &in"), self.message_characters)
             boxes = [self.tls, self.reports]
         for box in boxes:
             form.addRow("", box)
         self.column.addLayout(form)
         note = paragraph("muted")
-        note.setText(self.tr("Only reports that are signed from now on are sent, by any station."))
+        note.setText(tr("Only reports that are signed from now on are sent, by any station."))
         self.column.addWidget(note)
         self.column.addWidget(self.outcome, 1)
-        cancel = button(self.tr("Cancel"), self.reject)
+        cancel = button(tr("Cancel"), self.reject)
         self.add_buttons([self.test_button], [cancel, self.save_button])
 
     def _test(self) -> None:
-        self.tell(self.tr("Calling…"))
+        self.tell(tr("Calling…"))
         call = partial(try_peer, self.background.workspace, self.peer())
         self.ask_peer(call, lambda answer: self.tell(answer, "success"))
 

@@ -9,6 +9,7 @@ from hrgr_app.jobs.background import Background
 from hrgr_app.workflows.department.fetched import Fetched
 from hrgr_core.exchange.network.cancellation import Cancellation
 from hrgr_core.exchange.network.peers import Peer
+from hrgr_core.translation import tr
 
 
 class Retrievals(QObject):
@@ -34,7 +35,7 @@ class Retrievals(QObject):
             return retrieve_studies(self._background.workspace, peer, uids, cancellation)
 
         def tell(fetched: Fetched) -> None:
-            self.told.emit(self.tr("Studies retrieved: {}.").format(len(fetched.studies)))
+            self.told.emit(tr("Studies retrieved: {}.").format(len(fetched.studies)))
 
         return self._start(run, tell)
 
@@ -59,7 +60,7 @@ class Retrievals(QObject):
             self._running.remove(request)
             self._background.look_for_changes()
             if request.is_cancelled:
-                self.told.emit(self.tr("The retrieval was stopped."))
+                self.told.emit(tr("The retrieval was stopped."))
             else:
                 tell(fetched)
                 for problem in fetched.problems:
@@ -76,8 +77,8 @@ class Retrievals(QObject):
 
     def _tell_of_priors(self, patient: str, fetched: Fetched) -> None:
         if fetched.studies:
-            words = self.tr("Earlier studies fetched for {}: {}.")
+            words = tr("Earlier studies fetched for {}: {}.")
             self.told.emit(words.format(patient, len(fetched.studies)))
         elif not fetched.problems:
-            words = self.tr("The PACS has no earlier X-ray under the ID and issuer of {}.")
+            words = tr("The PACS has no earlier X-ray under the ID and issuer of {}.")
             self.told.emit(words.format(patient))

@@ -17,6 +17,7 @@ from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.exchange.network.cancellation import Cancellation
 from hrgr_core.exchange.network.peers import Peer
 from hrgr_core.exchange.network.search import FoundStudy, SearchResult, StudySearch
+from hrgr_core.translation import tr
 
 
 class SearchDialog(DepartmentDialog):
@@ -25,7 +26,7 @@ class SearchDialog(DepartmentDialog):
 
     def __init__(self, background: Background, retrievals: Retrievals, parent: QWidget) -> None:
         super().__init__(background, "", parent)
-        self.setWindowTitle(self.tr("Search the PACS"))
+        self.setWindowTitle(tr("Search the PACS"))
         self.resize(1060, 580)
         self._retrievals = retrievals
         self._archives = {peer.name: peer for peer in background.department.situation.archives}
@@ -34,16 +35,16 @@ class SearchDialog(DepartmentDialog):
         self.archive = choice({name: name for name in self._archives}, next(iter(self._archives)))
         self.name, self.patient_id, self.accession = QLineEdit(), QLineEdit(), QLineEdit()
         periods = {
-            "": self.tr("Any date"),
-            "0": self.tr("Today"),
-            "1": self.tr("Since yesterday"),
-            "6": self.tr("The last 7 days"),
-            "29": self.tr("The last 30 days"),
+            "": tr("Any date"),
+            "0": tr("Today"),
+            "1": tr("Since yesterday"),
+            "6": tr("The last 7 days"),
+            "29": tr("The last 30 days"),
         }
         self.period = choice(periods, "")
-        self.films_only = tick_box(self.tr("&X-rays only"), True)
-        self.search_button = button(self.tr("&Search"), self._search, is_default=True)
-        self.retrieve_button = button(self.tr("&Retrieve"), self._retrieve)
+        self.films_only = tick_box(tr("&X-rays only"), True)
+        self.search_button = button(tr("&Search"), self._search, is_default=True)
+        self.retrieve_button = button(tr("&Retrieve"), self._retrieve)
         self.table = Table()
         self.table.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
         self._lay_out()
@@ -60,11 +61,11 @@ class SearchDialog(DepartmentDialog):
 
     def _lay_out(self) -> None:
         fields: dict[str, QWidget] = {
-            self.tr("&Name"): self.name,
-            self.tr("Patient &ID"): self.patient_id,
-            self.tr("&Accession"): self.accession,
-            self.tr("&Date"): self.period,
-            self.tr("&PACS"): self.archive,
+            tr("&Name"): self.name,
+            tr("Patient &ID"): self.patient_id,
+            tr("&Accession"): self.accession,
+            tr("&Date"): self.period,
+            tr("&PACS"): self.archive,
         }
         grid = QGridLayout()
         grid.setVerticalSpacing(4)
@@ -77,18 +78,18 @@ class SearchDialog(DepartmentDialog):
         grid.addWidget(self.search_button, 1, len(fields) + 1)
         self.column.addLayout(grid)
         columns = {
-            self.tr("Patient"): 24,
-            self.tr("ID"): 16,
-            self.tr("Born"): 10,
-            self.tr("Performed"): 15,
-            self.tr("Modality"): 8,
-            self.tr("Description"): 0,
-            self.tr("Accession"): 16,
+            tr("Patient"): 24,
+            tr("ID"): 16,
+            tr("Born"): 10,
+            tr("Performed"): 15,
+            tr("Modality"): 8,
+            tr("Description"): 0,
+            tr("Accession"): 16,
         }
-        self.table.set_columns(self.tr("Studies in the PACS"), columns)
+        self.table.set_columns(tr("Studies in the PACS"), columns)
         self.column.addWidget(self.table, 1)
         self.column.addWidget(self.outcome)
-        self.add_buttons([], [button(self.tr("Close"), self.reject), self.retrieve_button])
+        self.add_buttons([], [button(tr("Close"), self.reject), self.retrieve_button])
 
     def _search(self) -> None:
         days, today = self.period.currentData(), datetime.now().astimezone().date()
@@ -101,7 +102,7 @@ class SearchDialog(DepartmentDialog):
         )
         peer = self._archives[self.archive.currentData()]
         self.table.clear()
-        self.tell(self.tr("Searching…"))
+        self.tell(tr("Searching…"))
         ask = partial(_search, self.background.workspace, peer, search)
         self.ask_peer(ask, partial(self._show, peer))
 
@@ -119,10 +120,10 @@ class SearchDialog(DepartmentDialog):
             )
         count = len(result.studies)
         if result.is_cut_short:
-            words = self.tr("There are more studies than these {}; narrow the search.")
+            words = tr("There are more studies than these {}; narrow the search.")
             self.tell(words.format(count), "warning")
         else:
-            self.tell(self.tr("Studies found: {}.").format(count))
+            self.tell(tr("Studies found: {}.").format(count))
         if count:
             self.table.go_to(0)
 
@@ -133,7 +134,7 @@ class SearchDialog(DepartmentDialog):
         if self.retrieve_button.isEnabled():
             chosen = [self._found[row] for row in self.table.selected_rows()]
             self._awaited = self._retrievals.retrieve(chosen[0][0], [s.uid for _, s in chosen])
-            self.tell(self.tr("Retrieving… You can close this and go on reading."))
+            self.tell(tr("Retrieving… You can close this and go on reading."))
             self._enable()
 
     def _on_retrieved(self, request: object, fetched: Fetched) -> None:

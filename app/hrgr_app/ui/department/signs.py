@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QHBoxLayout, QPushButton, QWidget
 from hrgr_app.jobs.department import Situation
 from hrgr_app.ui.theme import colour, icon
 from hrgr_app.ui.widgets import plain_tooltip
+from hrgr_core.translation import tr
 
 
 class DepartmentSigns(QWidget):
@@ -15,29 +16,27 @@ class DepartmentSigns(QWidget):
         self._row.setContentsMargins(0, 0, 0, 0)
         self._row.setSpacing(0)
         self.retrieval, self.receiver, self.outbox = self._sign(), self._sign(), self._sign()
-        self.retrieval.setText(self.tr("Stop retrieving"))
+        self.retrieval.setText(tr("Stop retrieving"))
 
     def show_situation(self, situation: Situation) -> None:
         if station := situation.listening_as:
-            self._set(self.receiver, self.tr("Receiving"), "mdi6.download-network", "muted")
-            where = self.tr("{} at {}, port {}").format(
-                station.ae_title, station.address, station.port
-            )
+            self._set(self.receiver, tr("Receiving"), "mdi6.download-network", "muted")
+            where = tr("{} at {}, port {}").format(station.ae_title, station.address, station.port)
             self.receiver.setToolTip(plain_tooltip(where))
         elif situation.receiver_failure:
-            self._set(self.receiver, self.tr("Not receiving"), "mdi6.alert", "error")
+            self._set(self.receiver, tr("Not receiving"), "mdi6.alert", "error")
             self.receiver.setToolTip(plain_tooltip(situation.receiver_failure))
         else:
             self.receiver.hide()
         counts = situation.outbox
         if counts.failing:
-            text = self.tr("Not sent: {}").format(counts.unsent)
+            text = tr("Not sent: {}").format(counts.unsent)
             self._set(self.outbox, text, "mdi6.alert", "error")
         elif counts.unsent:
-            text = self.tr("To send: {}").format(counts.unsent)
+            text = tr("To send: {}").format(counts.unsent)
             self._set(self.outbox, text, "mdi6.tray-arrow-up", "warning")
         elif situation.sends_reports:
-            self._set(self.outbox, self.tr("Outbox empty"), "mdi6.check", "muted")
+            self._set(self.outbox, tr("Outbox empty"), "mdi6.check", "muted")
         else:
             self.outbox.hide()
 

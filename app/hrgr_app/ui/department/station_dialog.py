@@ -17,24 +17,25 @@ from hrgr_app.ui.department.forms import DepartmentDialog, PortField, button, ti
 from hrgr_app.ui.widgets import text_label
 from hrgr_app.workflows.department.connections import save_station
 from hrgr_core.exchange.network.peers import Caller, Station
+from hrgr_core.translation import tr
 
 
 class StationDialog(DepartmentDialog):
     def __init__(self, background: Background, station: Station, parent: QWidget) -> None:
         super().__init__(background, "", parent)
-        self.setWindowTitle(self.tr("This station"))
+        self.setWindowTitle(tr("This station"))
         self.setMinimumWidth(620)
         self.ae_title = QLineEdit(station.ae_title, maxLength=16)
-        self.receives = tick_box(self.tr("&Receive studies"), station.receives)
+        self.receives = tick_box(tr("&Receive studies"), station.receives)
         self.address, self.port = QLineEdit(station.address), PortField(station.port)
         self.callers = QPlainTextEdit("\n".join(map(str, station.callers)), tabChangesFocus=True)
         self.callers.setFixedHeight(4 * self.fontMetrics().lineSpacing() + 12)
-        self.callers.setPlaceholderText(self.tr("One a line: TITLE, or TITLE@IP-ADDRESS"))
-        self.tls = tick_box(self.tr("Only over T&LS"), station.receives_over_tls)
+        self.callers.setPlaceholderText(tr("One a line: TITLE, or TITLE@IP-ADDRESS"))
+        self.tls = tick_box(tr("Only over T&LS"), station.receives_over_tls)
         self.certificate = QLineEdit(station.certificate)
         self.private_key = QLineEdit(station.private_key)
         self.authority = QLineEdit(station.authority)
-        self.save_button = button(self.tr("Save"), self._save, is_default=True)
+        self.save_button = button(tr("Save"), self._save, is_default=True)
         self._form = QFormLayout()
         self._lay_out()
 
@@ -56,22 +57,22 @@ class StationDialog(DepartmentDialog):
         form = self._form
         form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         form.setSpacing(8)
-        form.addRow(self.tr("&AE title"), self.ae_title)
-        form.addRow(text_label(self.tr("Receiver"), "heading"))
+        form.addRow(tr("&AE title"), self.ae_title)
+        form.addRow(text_label(tr("Receiver"), "heading"))
         form.addRow("", self.receives)
-        form.addRow(self.tr("L&isten at"), self.address)
-        self._add_note(self.tr("127.0.0.1 is this computer only; 0.0.0.0 is the whole network."))
-        form.addRow(self.tr("&Port"), self.port)
-        form.addRow(self.tr("&Callers"), self.callers)
+        form.addRow(tr("L&isten at"), self.address)
+        self._add_note(tr("127.0.0.1 is this computer only; 0.0.0.0 is the whole network."))
+        form.addRow(tr("&Port"), self.port)
+        form.addRow(tr("&Callers"), self.callers)
         form.addRow("", self.tls)
-        form.addRow(text_label(self.tr("TLS files (PEM)"), "heading"))
-        self._add_file(self.tr("Certificate"), self.certificate)
-        self._add_file(self.tr("Private key"), self.private_key)
-        self._add_file(self.tr("Authority"), self.authority)
-        self._add_note(self.tr("With an authority, callers too must show a certificate from it."))
+        form.addRow(text_label(tr("TLS files (PEM)"), "heading"))
+        self._add_file(tr("Certificate"), self.certificate)
+        self._add_file(tr("Private key"), self.private_key)
+        self._add_file(tr("Authority"), self.authority)
+        self._add_note(tr("With an authority, callers too must show a certificate from it."))
         self.column.addLayout(form)
         self.column.addWidget(self.outcome, 1)
-        self.add_buttons([], [button(self.tr("Cancel"), self.reject), self.save_button])
+        self.add_buttons([], [button(tr("Cancel"), self.reject), self.save_button])
 
     def _add_note(self, text: str) -> None:
         note = paragraph("caption")
@@ -85,7 +86,7 @@ class StationDialog(DepartmentDialog):
         field.setAccessibleName(title)
         row = QHBoxLayout()
         row.addWidget(field)
-        row.addWidget(button(self.tr("Choose…"), choose))
+        row.addWidget(button(tr("Choose…"), choose))
         self._form.addRow(title, row)
 
     def _save(self) -> None:

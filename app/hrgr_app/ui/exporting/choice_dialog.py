@@ -12,6 +12,7 @@ from hrgr_app.workflows.exporting.releasing import Format
 from hrgr_app.workflows.reading import Case
 from hrgr_app.workflows.settings import Setting
 from hrgr_core.imaging.views import View
+from hrgr_core.translation import tr
 from hrgr_db.records import Image, Status
 
 LAST_FORMAT = Setting("export_format", Format.PDF)
@@ -36,13 +37,13 @@ class ChoiceDialog(QDialog):
     ) -> None:
         """`marked` has an image's id for each annotation on it."""
         super().__init__(parent)
-        self.setWindowTitle(self.tr("Print") if is_printing else self.tr("Export the report"))
+        self.setWindowTitle(tr("Print") if is_printing else tr("Export the report"))
         study = case.study
         is_draft = study.status not in (Status.SIGNED, Status.PRELIMINARY)
         doubts = doubts_about(study, case.conflicts, case.signed_under)
         self._has_conflict = bool(doubts)
         self.format = QComboBox()
-        self.format.setAccessibleName(self.tr("Format"))
+        self.format.setAccessibleName(tr("Format"))
         for kind, title in self._formats().items():
             if kind is Format.PDF or not (is_printing or (is_draft and kind.is_for_machines)):
                 self.format.addItem(title, kind.value)
@@ -54,9 +55,9 @@ class ChoiceDialog(QDialog):
         for image_id, box in self.images.items():
             box.setChecked(image_id in marked)
         self._conflict = text_label(in_words(doubts), wraps=True)
-        self.identity_checked = QCheckBox(self.tr("I have &checked who the patient is"))
+        self.identity_checked = QCheckBox(tr("I have &checked who the patient is"))
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        title = self.tr("&Print…") if is_printing else self.tr("&Export…")
+        title = tr("&Print…") if is_printing else tr("&Export…")
         self.button = buttons.addButton(title, QDialogButtonBox.ButtonRole.AcceptRole)
         self.button.setDefault(True)
         buttons.accepted.connect(self.accept)
@@ -76,22 +77,22 @@ class ChoiceDialog(QDialog):
 
     def _formats(self) -> dict[Format, str]:
         return {
-            Format.PDF: self.tr("PDF"),
-            Format.TEXT: self.tr("Plain text"),
-            Format.SR: self.tr("DICOM structured report"),
-            Format.DICOM_PDF: self.tr("PDF inside a DICOM file"),
-            Format.PRESENTATION_STATE: self.tr("Annotations, as a DICOM presentation state"),
-            Format.HL7: self.tr("HL7 v2.5.1 result message"),
-            Format.FHIR: self.tr("FHIR R4 diagnostic report"),
+            Format.PDF: tr("PDF"),
+            Format.TEXT: tr("Plain text"),
+            Format.SR: tr("DICOM structured report"),
+            Format.DICOM_PDF: tr("PDF inside a DICOM file"),
+            Format.PRESENTATION_STATE: tr("Annotations, as a DICOM presentation state"),
+            Format.HL7: tr("HL7 v2.5.1 result message"),
+            Format.FHIR: tr("FHIR R4 diagnostic report"),
         }
 
     def _image_title(self, number: int, image: Image, marks: int) -> str:
         views = {
-            View.FRONTAL: self.tr("Frontal"),
-            View.LATERAL: self.tr("Lateral"),
-            View.UNKNOWN: self.tr("View unknown"),
+            View.FRONTAL: tr("Frontal"),
+            View.LATERAL: tr("Lateral"),
+            View.UNKNOWN: tr("View unknown"),
         }
-        pattern = self.tr("{}. {}, with annotations") if marks else "{}. {}"
+        pattern = tr("{}. {}, with annotations") if marks else "{}. {}"
         return pattern.format(number, views[image.instance.view])
 
     def _lay_out(self, case: Case, buttons: QDialogButtonBox) -> None:
@@ -104,11 +105,11 @@ class ChoiceDialog(QDialog):
         column.addStrut(420)
         column.addWidget(text_label(patient, "heading", wraps=True))
         if case.signature is None:
-            unsigned = self.tr("This report is not signed, and will be marked so.")
+            unsigned = tr("This report is not signed, and will be marked so.")
             column.addWidget(text_label(unsigned, wraps=True))
         column.addWidget(self.format)
         if self.images:
-            column.addWidget(text_label(self.tr("Key images"), "section"))
+            column.addWidget(text_label(tr("Key images"), "section"))
         for widget in (*self.images.values(), self._conflict, self.identity_checked, buttons):
             column.addWidget(widget)
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject
 
 from hrgr_app.ui.actions import Command
+from hrgr_core.translation import tr
 
 if TYPE_CHECKING:
     from hrgr_app.ui.exporting.open_report import OpenReport
@@ -36,17 +37,15 @@ class Exporter(QObject):
         return [
             of_report(
                 "copy_report",
-                self.tr("&Copy the report as text"),
+                tr("&Copy the report as text"),
                 lambda r: r.copy(),
                 "Ctrl+Shift+Y",
             ),
-            of_report("print_report", self.tr("&Print the report…"), lambda r: r.print(), "Ctrl+P"),
-            of_report(
-                "export_report", self.tr("&Export the report…"), lambda r: r.save(), "Ctrl+E"
-            ),
-            Command("export_research", self.tr("Export for &research…"), self._export_research),
-            Command("masked_words", self.tr("Masked &words…"), self._review_words),
-            Command("letterhead", self.tr("&Heading of printed reports…"), self._edit_letterhead),
+            of_report("print_report", tr("&Print the report…"), lambda r: r.print(), "Ctrl+P"),
+            of_report("export_report", tr("&Export the report…"), lambda r: r.save(), "Ctrl+E"),
+            Command("export_research", tr("Export for &research…"), self._export_research),
+            Command("masked_words", tr("Masked &words…"), self._review_words),
+            Command("letterhead", tr("&Heading of printed reports…"), self._edit_letterhead),
         ]
 
     def _has_report(self) -> bool:

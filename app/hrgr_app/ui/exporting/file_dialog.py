@@ -9,6 +9,7 @@ from hrgr_app.jobs.settings import Settings
 from hrgr_app.workflows.exporting.releasing import Format
 from hrgr_app.workflows.reading import Case
 from hrgr_app.workflows.settings import Setting
+from hrgr_core.translation import tr
 
 LAST_FOLDER = Setting("export_folder", "")
 
@@ -27,7 +28,7 @@ _LONGEST_STEM = 60
 class ReportFileDialog(QFileDialog):
     def __init__(self, case: Case, kind: Format, settings: Settings, parent: QWidget) -> None:
         super().__init__(parent)
-        self.setWindowTitle(self.tr("Export the report"))
+        self.setWindowTitle(tr("Export the report"))
         self.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         # The dialog adds the suffix itself, so that it asks before writing over that file.
         self.setDefaultSuffix(_ENDINGS[kind].rpartition(".")[2])

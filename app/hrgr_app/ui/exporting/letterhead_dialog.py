@@ -16,6 +16,7 @@ from hrgr_app.ui.widgets import text_label
 from hrgr_app.workflows.exporting.assembling import LETTERHEAD
 from hrgr_core.exchange.passages import one_line, plain
 from hrgr_core.exchange.record import Letterhead
+from hrgr_core.translation import tr
 
 _LONGEST_NAME = 120
 _MOST_LINES, _LONGEST_DETAILS = 6, 500
@@ -26,27 +27,27 @@ _Button = QDialogButtonBox.StandardButton
 class LetterheadDialog(QDialog):
     def __init__(self, settings: Settings, parent: QWidget) -> None:
         super().__init__(parent)
-        self.setWindowTitle(self.tr("Heading of printed reports"))
+        self.setWindowTitle(tr("Heading of printed reports"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(520, 280)
         self._settings = settings
         stored = settings.get(LETTERHEAD)
         self.name = QLineEdit(stored.name, maxLength=_LONGEST_NAME)
         self.details = QPlainTextEdit(stored.details, tabChangesFocus=True)
-        self.details.setPlaceholderText(self.tr("Department, address, telephone"))
+        self.details.setPlaceholderText(tr("Department, address, telephone"))
         self.details.textChanged.connect(self._check_length)
-        self._too_long = text_label(self.tr("The details are too long for a heading."), wraps=True)
+        self._too_long = text_label(tr("The details are too long for a heading."), wraps=True)
         buttons = QDialogButtonBox(_Button.Save | _Button.Cancel)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         self.save_button = buttons.button(_Button.Save)
-        about = self.tr(
+        about = tr(
             "For everyone in this workspace. DICOM, HL7 and FHIR reports carry the name too."
         )
         form = QFormLayout(self)
         form.setContentsMargins(22, 20, 22, 18)
-        form.addRow(self.tr("&Institution"), self.name)
-        form.addRow(self.tr("&Details"), self.details)
+        form.addRow(tr("&Institution"), self.name)
+        form.addRow(tr("&Details"), self.details)
         for widget in (self._too_long, text_label(about, "muted", wraps=True), buttons):
             form.addRow(widget)
         self._check_length()

@@ -22,6 +22,7 @@ from hrgr_app.workflows.reading import Case
 from hrgr_core.errors import HrgrError
 from hrgr_core.exchange.document import Document
 from hrgr_core.exchange.record import OutgoingReport
+from hrgr_core.translation import tr
 from hrgr_db.audit_records import Act
 
 if TYPE_CHECKING:
@@ -46,7 +47,7 @@ class OpenReport(QObject):
 
         def put(exported: Exported) -> str:
             QGuiApplication.clipboard().setText(exported.contents[0].decode())
-            return self.tr("Copied the report of {}.").format(_patient(exported.report))
+            return tr("Copied the report of {}.").format(_patient(exported.report))
 
         if case := self._reading.session.case:
             copy = partial(export_report, self._background.workspace)
@@ -107,7 +108,7 @@ class OpenReport(QObject):
 
         def tell(file: str) -> None:
             # Where there is no printer, the dialog's default is a file.
-            done = self._saved(document.report, file) if file else self.tr("Sent to the printer.")
+            done = self._saved(document.report, file) if file else tr("Sent to the printer.")
             self._finish(done, [])
 
         if self._is_open(case):
@@ -127,7 +128,7 @@ class OpenReport(QObject):
         """The text is taken now, from the screen, and the rest happens out of sight."""
         current, form = self._reading.session.case, self._reading.panel.form
         if current is None or not self._is_open(case):
-            self._fail(HrgrError(self.tr("Another study has been opened in the meantime.")))
+            self._fail(HrgrError(tr("Another study has been opened in the meantime.")))
             return
         for topic in (_WARNING, _FAILURE):
             self._window.notices.put(topic)
@@ -145,7 +146,7 @@ class OpenReport(QObject):
 
         def on_annotations_saved(are_saved: bool) -> None:
             if not are_saved and (choice.key_images or choice.format is Format.PRESENTATION_STATE):
-                self._fail(HrgrError(self.tr("An annotation is not saved yet.")))
+                self._fail(HrgrError(tr("An annotation is not saved yet.")))
             else:
                 self._background.lister.submit(partial(task, export), on_result, self._fail)
 
@@ -156,24 +157,22 @@ class OpenReport(QObject):
         return current is not None and current.study.id == case.study.id
 
     def _saved(self, report: OutgoingReport, files: str) -> str:
-        return self.tr("Exported the report of {} to {}").format(_patient(report), files)
+        return tr("Exported the report of {} to {}").format(_patient(report), files)
 
     def _finish(self, done: str, warnings: list[str]) -> None:
         if self._reading.addenda.is_writing:
-            left_out = self.tr("The addendum that you are writing is not signed, and was left out.")
+            left_out = tr("The addendum that you are writing is not signed, and was left out.")
             warnings = [*warnings, left_out]
         self._window.status.tell(done)
         if warnings:
             self._notify(Level.WARNING, "\n".join([done, *warnings]))
 
     def _fail(self, error: Exception) -> None:
-        self._notify(
-            Level.ERROR, self.tr("Nothing was exported. {}").format(describe_failure(error))
-        )
+        self._notify(Level.ERROR, tr("Nothing was exported. {}").format(describe_failure(error)))
 
     def _notify(self, level: Level, text: str) -> None:
         notices, topic = self._window.notices, _FAILURE if level is Level.ERROR else _WARNING
-        notices.put(topic, Notice(level, text, self.tr("Dismiss"), lambda: notices.put(topic)))
+        notices.put(topic, Notice(level, text, tr("Dismiss"), lambda: notices.put(topic)))
 
 
 def _patient(report: OutgoingReport) -> str:

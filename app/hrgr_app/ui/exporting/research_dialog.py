@@ -35,7 +35,7 @@ class ResearchDialog(QDialog):
 
     def __init__(self, background: Background, parent: QWidget) -> None:
         super().__init__(parent)
-        self.setWindowTitle(self.tr("Export for research"))
+        self.setWindowTitle(tr("Export for research"))
         self._background = background
         self._stop = Event()
         self.notices = NoticeList()
@@ -44,13 +44,13 @@ class ResearchDialog(QDialog):
         self._progressed.connect(self._show_progress)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
         buttons.rejected.connect(self.reject)
-        self.start_button = buttons.addButton(self.tr("Choose a &folder…"), _Role.ActionRole)
+        self.start_button = buttons.addButton(tr("Choose a &folder…"), _Role.ActionRole)
         self.start_button.clicked.connect(self._choose_folder)
-        self.words_button = buttons.addButton(self.tr("Masked &words…"), _Role.ActionRole)
+        self.words_button = buttons.addButton(tr("Masked &words…"), _Role.ActionRole)
         self.words_button.clicked.connect(lambda: WordsDialog(background, self).open())
-        self.stop_button = buttons.addButton(self.tr("&Stop"), _Role.ActionRole)
+        self.stop_button = buttons.addButton(tr("&Stop"), _Role.ActionRole)
         self.stop_button.clicked.connect(self._stop.set)
-        about = self.tr(
+        about = tr(
             "Writes every signed study to a new folder: its images, the model's draft, the signed "
             "report and the annotations. Names, IDs, UIDs and file names are replaced, and each "
             "patient's dates are moved. The app can import the folder's table, and train on it."
@@ -83,7 +83,7 @@ class ResearchDialog(QDialog):
         self._background.exporter.submit(export, partial(self._on_done, folder), self._on_failed)
 
     def _choose_folder(self) -> None:
-        dialog = QFileDialog(self, self.tr("Where to put the export's folder"), str(Path.home()))
+        dialog = QFileDialog(self, tr("Where to put the export's folder"), str(Path.home()))
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.setFileMode(QFileDialog.FileMode.Directory)
         dialog.fileSelected.connect(lambda name: self.export_into(Path(name)))
@@ -100,12 +100,12 @@ class ResearchDialog(QDialog):
         self.words_button.setVisible(not is_running)
 
     def _on_done(self, folder: Path, result: ResearchResult) -> None:
-        done = self.tr("Studies: {}. Images: {}. They are in {}")
+        done = tr("Studies: {}. Images: {}. They are in {}")
         outcome = [Notice(Level.INFO, done.format(result.studies, result.images, folder))]
         if result.left_out:
-            text = self.tr("Studies that were left out: {}.").format(len(result.left_out))
-            show = partial(show_text, self, self.tr("Left out"), "\n".join(result.left_out))
-            outcome.append(Notice(Level.WARNING, text, self.tr("Details"), show))
+            text = tr("Studies that were left out: {}.").format(len(result.left_out))
+            show = partial(show_text, self, tr("Left out"), "\n".join(result.left_out))
+            outcome.append(Notice(Level.WARNING, text, tr("Details"), show))
         self._end(*outcome)
 
     def _on_failed(self, error: Exception) -> None:

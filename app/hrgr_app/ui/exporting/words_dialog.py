@@ -18,6 +18,7 @@ from hrgr_app.workflows.approved_words import (
 )
 from hrgr_app.workflows.failures import describe_failure
 from hrgr_core.masking.allowlist import Allowlist
+from hrgr_core.translation import tr
 
 _MOST_LISTED = 2000
 
@@ -25,25 +26,25 @@ _MOST_LISTED = 2000
 class WordsDialog(TaskDialog):
     def __init__(self, background: Background, parent: QWidget) -> None:
         super().__init__(background, "", parent)
-        self.setWindowTitle(self.tr("Masked words"))
+        self.setWindowTitle(tr("Masked words"))
         self.resize(860, 560)
         self._unlisted: list[UnlistedWord] = []
         self._approved: frozenset[str] = frozenset()
         self._closed = Event()
         self.finished.connect(self._closed.set)
         self.masked, self.approved = Table(), Table()
-        columns = {self.tr("Word"): 20, self.tr("Reports"): 8, self.tr("Example"): 0}
-        self.masked.set_columns(self.tr("Masked"), columns, [1])
-        self.approved.set_columns(self.tr("Approved"), {self.tr("Word"): 0})
+        columns = {tr("Word"): 20, tr("Reports"): 8, tr("Example"): 0}
+        self.masked.set_columns(tr("Masked"), columns, [1])
+        self.approved.set_columns(tr("Approved"), {tr("Word"): 0})
         self.tabs = QTabWidget()
         for table in (self.masked, self.approved):
             table.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
             table.itemSelectionChanged.connect(self._update_buttons)
             self.tabs.addTab(table, table.accessibleName())
-        self.approve_button = button(self.tr("&Approve"), self._approve)
-        self.withdraw_button = button(self.tr("&Mask again"), self._withdraw)
+        self.approve_button = button(tr("&Approve"), self._approve)
+        self.withdraw_button = button(tr("&Mask again"), self._withdraw)
         self.tabs.currentChanged.connect(self._update_buttons)
-        about = self.tr(
+        about = tr(
             "Research exports, suggested templates and models keep only words that are known to be "
             "report language. These words of your signed reports are not. Approve those that name "
             "no person or place."
@@ -51,14 +52,14 @@ class WordsDialog(TaskDialog):
         self.column.addWidget(text_label(about, wraps=True))
         self.column.addWidget(self.tabs, 1)
         self.column.addWidget(self.outcome)
-        close = button(self.tr("Close"), self.reject, is_default=True)
+        close = button(tr("Close"), self.reject, is_default=True)
         self.add_buttons([self.approve_button, self.withdraw_button], [close])
         self._update_buttons()
         self.ask_database(partial(open_allowlist, background.workspace), self._show_approved)
         self._read_reports()
 
     def _read_reports(self) -> None:
-        self.tell(self.tr("Reading the signed reports…"))
+        self.tell(tr("Reading the signed reports…"))
         closed, closing = self._closed, self.background.closing
         self.background.exporter.submit(
             partial(
@@ -90,7 +91,7 @@ class WordsDialog(TaskDialog):
             self.masked.add_row(each.word, each.reports, each.example)
         if place and waiting:
             self.masked.go_to(place[0])
-        self.tell(self.tr("Masked words: {}.").format(len(waiting)))
+        self.tell(tr("Masked words: {}.").format(len(waiting)))
 
     def _update_buttons(self) -> None:
         pairs = ((self.approve_button, self.masked), (self.withdraw_button, self.approved))

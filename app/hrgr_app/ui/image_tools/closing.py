@@ -5,13 +5,14 @@ from PySide6.QtCore import QEvent, QObject
 from hrgr_app.ui.image_tools.keeping import Keeping
 from hrgr_app.ui.quitting import Quitting
 from hrgr_app.ui.viewer.study_viewer import StudyViewer
+from hrgr_core.translation import tr
 
 
 class Closing(QObject):
     def __init__(self, viewer: StudyViewer, keeping: Keeping) -> None:
         super().__init__(viewer)
         self._viewer = viewer
-        question = self.tr("An annotation is not saved. If you quit now, it is lost.")
+        question = tr("An annotation is not saved. If you quit now, it is lost.")
         self._quitting = Quitting(viewer, keeping, question)
 
     def watch_window(self) -> None:

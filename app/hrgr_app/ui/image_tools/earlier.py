@@ -19,6 +19,7 @@ from hrgr_app.workflows.settings import FALLBACK_ENCODING
 from hrgr_app.workflows.stored_images import read_stored_image
 from hrgr_core.errors import FileError
 from hrgr_core.imaging.orientation import Orientation
+from hrgr_core.translation import tr
 from hrgr_db.annotations import StoredAnnotation
 from hrgr_db.records import Image, ViewBasis
 
@@ -107,7 +108,7 @@ class EarlierStudies(QObject):
             entry.setCheckable(True)
             entry.setChecked(prior == self.shown)
         menu.addSeparator()
-        menu.addAction(self.tr("Close the earlier study")).setEnabled(self.shown is not None)
+        menu.addAction(tr("Close the earlier study")).setEnabled(self.shown is not None)
 
     def _on_chosen(self, entry: QAction) -> None:
         self.show(next((prior for prior in self.priors if prior.study.id == entry.data()), None))

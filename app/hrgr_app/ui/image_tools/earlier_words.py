@@ -4,6 +4,7 @@ from PySide6.QtCore import QObject
 
 from hrgr_app.ui.study_words import StudyWords
 from hrgr_app.workflows.priors import Prior
+from hrgr_core.translation import tr
 from hrgr_db.outside_reports import OutsideReport
 from hrgr_db.records import Study
 
@@ -14,20 +15,20 @@ class EarlierWords(QObject):
         self._study = StudyWords(self)
 
     def current_heading(self, study: Study) -> str:
-        return self.tr("Current · {}").format(self._study.performed(study))
+        return tr("Current · {}").format(self._study.performed(study))
 
     def heading(self, prior: Prior, current: Study) -> str:
         days = ((current.exam.performed_on or prior.date) - prior.date).days
-        return self.tr("EARLIER · {} · {}").format(
+        return tr("EARLIER · {} · {}").format(
             self._study.performed(prior.study), self._interval(days)
         )
 
     def entry(self, prior: Prior) -> str:
-        note = "" if prior.report else self.tr("no signed report")
+        note = "" if prior.report else tr("no signed report")
         if prior.outside and not prior.report:
-            note = self.tr("report from outside")
+            note = tr("report from outside")
             if not prior.outside[0].is_final:
-                note = self.tr("report from outside, not final")
+                note = tr("report from outside, not final")
         parts = (self._study.performed(prior.study), prior.description, note)
         return " · ".join(filter(None, parts))
 
@@ -39,50 +40,50 @@ class EarlierWords(QObject):
     def _outside_report(self, prior: Prior, report: OutsideReport) -> str:
         """Its standing comes first, where a narrow pane cannot cut it off."""
         if any(each.is_final and report.sop_uid in each.predecessors for each in prior.outside):
-            standing = self.tr("OUTSIDE REPORT, SINCE AMENDED · {}")
+            standing = tr("OUTSIDE REPORT, SINCE AMENDED · {}")
         elif not report.is_verified:
-            standing = self.tr("OUTSIDE REPORT, NOT VERIFIED · {}")
+            standing = tr("OUTSIDE REPORT, NOT VERIFIED · {}")
         elif not report.is_complete:
-            standing = self.tr("OUTSIDE REPORT, NOT FINAL · {}")
+            standing = tr("OUTSIDE REPORT, NOT FINAL · {}")
         else:
-            standing = self.tr("OUTSIDE REPORT · {}")
-        by = self.tr("verified by {}") if report.is_verified else self.tr("written by {}")
+            standing = tr("OUTSIDE REPORT · {}")
+        by = tr("verified by {}") if report.is_verified else tr("written by {}")
         written = report.written_at and report.written_at.astimezone().date()
         parts = (
             standing.format(self._study.performed(prior.study)),
             report.title,
             by.format("; ".join(report.authors)) if report.authors else "",
-            self.tr("dated {}").format(written) if written else "",
+            tr("dated {}").format(written) if written else "",
         )
         return "\n".join([" · ".join(filter(None, parts)), report.text])
 
     def _own_report(self, prior: Prior) -> str:
         """Addenda come first, as they may overturn the rest, and then the impression."""
-        title = self.tr("EARLIER REPORT · {}").format(self.entry(prior))
+        title = tr("EARLIER REPORT · {}").format(self.entry(prior))
         if prior.report is None or prior.signature is None:
             return title
         if prior.signature.signer:
-            title += " · " + self.tr("signed by {}").format(prior.signature.signer)
+            title += " · " + tr("signed by {}").format(prior.signature.signer)
         if prior.is_signed_as_anothers:
-            title += " · " + self.tr("signed under another identity")
+            title += " · " + tr("signed under another identity")
         addenda = [
-            self.tr("Addendum by {}, {}: {}").format(
+            tr("Addendum by {}, {}: {}").format(
                 each.author, each.written_at.astimezone().date(), each.text
             )
             for each in prior.addenda
         ]
         sections = (
-            (self.tr("Impression: {}"), prior.report.impression),
-            (self.tr("Findings: {}"), prior.report.findings.text),
-            (self.tr("Indication: {}"), prior.report.indication),
+            (tr("Impression: {}"), prior.report.impression),
+            (tr("Findings: {}"), prior.report.findings.text),
+            (tr("Indication: {}"), prior.report.indication),
         )
         return "\n".join([title, *addenda, *(s.format(t) for s, t in sections if t.strip())])
 
     def _interval(self, days: int) -> str:
         if days < 2:
-            return self.tr("1 day before") if days else self.tr("the same day")
+            return tr("1 day before") if days else tr("the same day")
         if days < 61:
-            return self.tr("{} days before").format(days)
+            return tr("{} days before").format(days)
         if days < 730:
-            return self.tr("{} months before").format(round(days / 30.44))
-        return self.tr("{} years before").format(f"{days / 365.25:.1f}".removesuffix(".0"))
+            return tr("{} months before").format(round(days / 30.44))
+        return tr("{} years before").format(f"{days / 365.25:.1f}".removesuffix(".0"))

@@ -18,6 +18,7 @@ from hrgr_core.drafts import Draft, EvidenceMap
 from hrgr_core.imaging.orientation import Orientation
 from hrgr_core.imaging.views import View
 from hrgr_core.names import findings_in_words
+from hrgr_core.translation import tr
 
 
 class EvidenceOverlay(QObject):
@@ -132,20 +133,20 @@ class EvidenceOverlay(QObject):
             return (self._maps_of(case, hovered) if hovered else None) or {}, ""
         findings = self._hovered or self._focused
         if draft is None or not findings:
-            return {}, self.tr("Point at a sentence or a finding to see the model's map of it.")
+            return {}, tr("Point at a sentence or a finding to see the model's map of it.")
         # A map for a finding that the model cannot assess would be noise that looks like knowledge.
         assessed = tuple(
             f for f in findings if f in draft.probabilities and f not in draft.not_assessed
         )
         if not assessed:
-            note = self.tr("No map: the model cannot assess {}.")
+            note = tr("No map: the model cannot assess {}.")
             return {}, note.format(findings_in_words(findings))
         maps = self._maps_of(case, assessed)
         if maps is None:
-            return {}, self.tr("Asking the model for its map…")
+            return {}, tr("Asking the model for its map…")
         if not maps:
-            return {}, self.tr("The model gave no map for these images.")
-        return maps, self.tr("The map is coarse, and no proof that a finding is there.")
+            return {}, tr("The model gave no map for these images.")
+        return maps, tr("The map is coarse, and no proof that a finding is there.")
 
     def _maps_of(self, case: Case, findings: tuple[str, ...]) -> dict[int, Heat] | None:
         """Return the maps by image id, or ask the model for them and return None."""

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 
-from PySide6.QtCore import QCoreApplication, QObject
+from PySide6.QtCore import QObject
 
 from hrgr_app.jobs.background import Background
 from hrgr_app.ui.notices import Level, Notice, NoticeList
@@ -15,6 +15,7 @@ from hrgr_app.workflows.annotations import annotations_of, save_annotation
 from hrgr_app.workflows.failures import describe_failure
 from hrgr_core.annotations.annotation import Annotation
 from hrgr_core.annotations.history import Change
+from hrgr_core.translation import tr
 from hrgr_db.annotations import AnnotationRefusedError, StoredAnnotation
 from hrgr_db.records import User
 
@@ -114,18 +115,18 @@ class Keeping(QObject):
         if self._due.get(uid) is not save:
             return  # A later change has taken its place, and must not be written over.
         if save.study_id == self._study_id:
-            words = self.tr("An annotation is not saved. {}")
+            words = tr("An annotation is not saved. {}")
             self._sheet.unsaved.add(uid)
             self._sheet.changed.emit()
         else:
-            words = self.tr("An annotation on a study that you have left is not saved. {}")
+            words = tr("An annotation on a study that you have left is not saved. {}")
         text = words.format(describe_failure(error))
         if isinstance(error, AnnotationRefusedError):
             self._settle(uid)
             self._notices.put(_REFUSED, Notice(Level.ERROR, text))
         else:
             save.has_failed = True
-            self._notices.put(_FAILED, Notice(Level.ERROR, text, self.tr("Try again"), self.retry))
+            self._notices.put(_FAILED, Notice(Level.ERROR, text, tr("Try again"), self.retry))
 
     def _settle(self, uid: str) -> None:
         del self._due[uid]
@@ -144,4 +145,4 @@ def _credit(stored: StoredAnnotation) -> str:
     if stored.editor == stored.author:
         return made
     changed = f"{stored.editor or '?'}, {stored.changed_at.astimezone():%Y-%m-%d %H:%M}"
-    return QCoreApplication.translate("Keeping", "{}; changed by {}").format(made, changed)
+    return tr("{}; changed by {}").format(made, changed)

@@ -16,6 +16,7 @@ from hrgr_core.annotations.links import names_figure, successor
 from hrgr_core.annotations.proposals import Proposal
 from hrgr_core.annotations.wording import is_reportable, sentence_for, stated_ratio
 from hrgr_core.errors import HrgrError
+from hrgr_core.translation import tr
 
 
 class ReportLinks(QObject):
@@ -69,7 +70,7 @@ class ReportLinks(QObject):
             form.insert_sentence(sentence)
         if earlier is None:
             self._sheet.link(annotation.uid, sentence, figure)
-        self._session.told.emit(self.tr("In the report: {}").format(sentence))
+        self._session.told.emit(tr("In the report: {}").format(sentence))
 
     def _with_ratio(self, annotation: Annotation) -> Annotation:
         """Link calipers to the ratio that the report already gives, so that it never gives two."""
@@ -97,7 +98,7 @@ class ReportLinks(QObject):
     def _toggle_link(self, annotation: Annotation) -> None:
         sentence = self._form.current_sentence()
         if not sentence and not annotation.sentence:
-            self._session.told.emit(self.tr("Put the report's cursor in a sentence first."))
+            self._session.told.emit(tr("Put the report's cursor in a sentence first."))
         else:
             self._sheet.link(
                 annotation.uid, "" if sentence == annotation.sentence else sentence, ""
@@ -142,7 +143,7 @@ class ReportLinks(QObject):
         self._notices.put("measurements", *self._outdated())
 
     def _outdated(self) -> list[Notice]:
-        words = self.tr(
+        words = tr(
             "The report says {}, but its annotation now measures {}. "
             "Select the annotation and press Enter to correct it."
         )

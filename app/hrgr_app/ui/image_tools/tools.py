@@ -19,6 +19,7 @@ from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.report.panel import ReportPanel
 from hrgr_app.ui.viewer.actions import BY_ID
 from hrgr_app.ui.viewer.study_viewer import StudyViewer
+from hrgr_core.translation import tr
 
 
 class ImageTools(QObject):
@@ -47,16 +48,16 @@ class ImageTools(QObject):
     def commands(self) -> list[Command]:
         """Those of the viewer's actions that are wanted while typing, with keys that work there."""
         return [
-            self._command("compare", self.tr("&Compare with an earlier study"), "Ctrl+Shift+B"),
-            self._command("older", self.tr("An &older study")),
-            self._command("newer", self.tr("A &newer study")),
-            self._command("evidence", self.tr("Sho&w the model's map"), "Ctrl+Shift+X"),
-            self._shared("take_region", self.tr("Make the model's &region an annotation")),
-            self._shared("take_ratio", self.tr("Take the model's cardiot&horacic ratio")),
-            self._command("report", self.tr("Put the &measurement in the report"), "Ctrl+M"),
-            self._command("link", self.tr("&Link the annotation to this sentence"), "Ctrl+Shift+L"),
-            self._command("hide_annotations", self.tr("Hi&de annotations"), "Ctrl+Shift+E"),
-            self._command("detach", self.tr("Images in &their own window")),
+            self._command("compare", tr("&Compare with an earlier study"), "Ctrl+Shift+B"),
+            self._command("older", tr("An &older study")),
+            self._command("newer", tr("A &newer study")),
+            self._command("evidence", tr("Sho&w the model's map"), "Ctrl+Shift+X"),
+            self._shared("take_region", tr("Make the model's &region an annotation")),
+            self._shared("take_ratio", tr("Take the model's cardiot&horacic ratio")),
+            self._command("report", tr("Put the &measurement in the report"), "Ctrl+M"),
+            self._command("link", tr("&Link the annotation to this sentence"), "Ctrl+Shift+L"),
+            self._command("hide_annotations", tr("Hi&de annotations"), "Ctrl+Shift+E"),
+            self._command("detach", tr("Images in &their own window")),
         ]
 
     def _shared(self, action_id: str, title: str) -> Command:

@@ -15,6 +15,7 @@ from hrgr_app.workflows.failures import describe_failure
 from hrgr_app.workflows.reading import save_addendum, sign_addendum
 from hrgr_core.provenance import SourcedText
 from hrgr_core.reporting.problems import Problem
+from hrgr_core.translation import tr
 from hrgr_db.errors import CommitInDoubtError
 from hrgr_db.records import Status, User
 
@@ -138,7 +139,7 @@ class Addenda(QObject):
         case, user = self._session.case, self._reader.user
         self._box.show_addenda(case.addenda if case else ())
         is_anothers = case and user and case.working_addenda.keys() - {user.id}
-        text = self.tr("Another reader has begun an addendum, and has not signed it.")
+        text = tr("Another reader has begun an addendum, and has not signed it.")
         self._panel.notices.put("other addenda", *[Notice(Level.INFO, text)] if is_anothers else ())
         self._show_if_possible()
 
@@ -159,13 +160,13 @@ class Addenda(QObject):
         self._panel.form.findings.setFocus()
         self._load()
         self._session.end_signing(moves_on=False)
-        self._session.told.emit(self.tr("The addendum is signed."))
+        self._session.told.emit(tr("The addendum is signed."))
 
     def _on_refused(self, error: Exception) -> None:
         self._session.end_signing(moves_on=False)
-        text = self.tr("Not signed. {}").format(describe_failure(error))
+        text = tr("Not signed. {}").format(describe_failure(error))
         if isinstance(error, CommitInDoubtError):
-            text = self.tr("{} Once it is back, look for the addendum before you sign again.")
+            text = tr("{} Once it is back, look for the addendum before you sign again.")
             text = text.format(error)
         self._panel.notices.put("addendum", Notice(Level.ERROR, text))
         self._session.told.emit(text)  # The notice goes as soon as the study changes on screen.

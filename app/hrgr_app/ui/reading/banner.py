@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QSizePolicy, QVBoxLay
 from hrgr_app.ui.study_words import STATUS_LOOKS, StudyWords, is_pressing
 from hrgr_app.ui.theme import icon
 from hrgr_app.ui.widgets import ElidedLabel, text_label
+from hrgr_core.translation import tr
 from hrgr_db.records import Patient, Study
 
 
@@ -15,19 +16,19 @@ class Banner(QFrame):
         self.setObjectName("banner")
         self._words = StudyWords(self)
         self.name = ElidedLabel("title", keeps=20)
-        self.namesake = text_label(self.tr("Another patient, same name"), "alert")
+        self.namesake = text_label(tr("Another patient, same name"), "alert")
         self.namesake.hide()
         self._shown: Study | None = None
-        self.patient_id = _Fact(self.tr("Patient ID"))
-        self._born = _Fact(self.tr("Born"))
-        self._sex_and_age = _Fact(self.tr("Sex, age"))
-        self._performed = _Fact(self.tr("Study date"))
-        self._description = _Fact(self.tr("Exam"), keeps=0)
+        self.patient_id = _Fact(tr("Patient ID"))
+        self._born = _Fact(tr("Born"))
+        self._sex_and_age = _Fact(tr("Sex, age"))
+        self._performed = _Fact(tr("Study date"))
+        self._description = _Fact(tr("Exam"), keeps=0)
         # It gets only the room that is left, so a long one never shortens the patient's name.
         self._description.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._description.setMinimumWidth(4 * self.fontMetrics().height())
-        self._accession = _Fact(self.tr("Accession"), keeps=10)
-        self.urgent = text_label(self.tr("URGENT"), "urgent")
+        self._accession = _Fact(tr("Accession"), keeps=10)
+        self.urgent = text_label(tr("URGENT"), "urgent")
         self.urgent.hide()
         self._status_icon = QLabel()
         self.status = text_label(role="value")
@@ -59,7 +60,7 @@ class Banner(QFrame):
             self.namesake.setVisible(_are_namesakes(last.patient, study.patient))
         self._shown = study
         self.name.setText(self._words.title(study))
-        self.patient_id.show_value(who.patient_id or self.tr("None"))
+        self.patient_id.show_value(who.patient_id or tr("None"))
         self._born.show_value(str(who.birth_date or ""))
         self._sex_and_age.show_value(self._words.sex_and_age(study))
         self._performed.show_value(self._words.performed(study))

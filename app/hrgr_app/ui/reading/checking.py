@@ -22,6 +22,7 @@ from hrgr_core.reporting.problems import (
     Problem,
     ProblemKind,
 )
+from hrgr_core.translation import tr
 
 _ADDENDUM = "addendum"
 
@@ -95,7 +96,7 @@ class Checking(QObject):
         end = len(self._form.findings.sourced_text().text)
         asked = (each.finding for each in self._form.open_questions())
         for finding in dict.fromkeys([*filter(None, places), *asked]):
-            text = self.tr("{}? This question is not answered.").format(finding_label(finding))
+            text = tr("{}? This question is not answered.").format(finding_label(finding))
             place = places.get(finding, (end, end))
             yield Problem(ProblemKind.UNFILLED_FIELD, FINDINGS_SECTION, *place, text, finding)
 
@@ -104,12 +105,12 @@ class Checking(QObject):
         shown, unseen = len(self._images.radiographs), len(self._images.unseen)
         drafted = [s for s in self._form.sentences() if s.origin.source is not Source.USER]
         if drafted and not shown:
-            text = self.tr("No view can be shown, so drafted sentences cannot be signed.")
+            text = tr("No view can be shown, so drafted sentences cannot be signed.")
             start, end = drafted[0].start, drafted[-1].end
             yield Problem(ProblemKind.DRAFT_WITHOUT_VIEW, FINDINGS_SECTION, start, end, text)
         elif unseen or not shown:
-            some = self.tr("Only {} of this study's {} views can be shown.")
-            none = self.tr("No view of this study can be shown.")
+            some = tr("Only {} of this study's {} views can be shown.")
+            none = tr("No view of this study can be shown.")
             text = some.format(shown, shown + unseen) if shown else none
             end = len(self._form.findings.sourced_text().text)
             yield Problem(ProblemKind.VIEW_NOT_SHOWN, FINDINGS_SECTION, end, end, text)
@@ -117,7 +118,7 @@ class Checking(QObject):
     def _former_studies(self) -> Iterator[Problem]:
         """The app itself wrote such dates, while the study still passed for this patient's."""
         case = self._session.case
-        words = self.tr("The study of {} has been moved to another patient, or removed.")
+        words = tr("The study of {} has been moved to another patient, or removed.")
         for day in sorted(case.former_days if case else ()):
             for section, text in self._form.report().sections.items():
                 if (start := text.find(day)) >= 0:

@@ -10,6 +10,7 @@ from hrgr_app.ui.actions import Command
 from hrgr_app.ui.help_sheet import native
 from hrgr_app.ui.report.legend import LEAVE_OUT_KEY, NO_KEY, YES_KEY
 from hrgr_app.ui.report.sentence_menu import DELETE_KEY, EARLIER_KEY, LATER_KEY
+from hrgr_core.translation import tr
 
 if TYPE_CHECKING:
     from hrgr_app.ui.reading.view import ReadingView
@@ -32,14 +33,14 @@ class ReportCommands(QObject):
     def other_keys(self) -> tuple[tuple[str, str], ...]:
         """Those that no menu has, for the help sheet."""
         return (
-            (native("Tab"), self.tr("Take a completion, or go to the next field or section")),
-            ("1–9, 0", self.tr("In a field: choose, or leave it out")),
-            (native("Return"), self.tr("In a field: confirm the model's choice")),
-            ("A–Z", self.tr("In the checklist: find a finding")),
-            (native("Space"), self.tr("In the checklist: tick or clear it")),
-            (native("Return"), self.tr("Before signing: go to the problem")),
-            (native("Shift+Return"), self.tr("Before signing: acknowledge the problem")),
-            (native("Esc"), self.tr("Back to the text")),
+            (native("Tab"), tr("Take a completion, or go to the next field or section")),
+            ("1–9, 0", tr("In a field: choose, or leave it out")),
+            (native("Return"), tr("In a field: confirm the model's choice")),
+            ("A–Z", tr("In the checklist: find a finding")),
+            (native("Space"), tr("In the checklist: tick or clear it")),
+            (native("Return"), tr("Before signing: go to the problem")),
+            (native("Shift+Return"), tr("Before signing: acknowledge the problem")),
+            (native("Esc"), tr("Back to the text")),
         )
 
     def _answers(self) -> list[Command]:
@@ -55,9 +56,9 @@ class ReportCommands(QObject):
             )
 
         return [
-            answer("answer_yes", self.tr("Open question: &yes"), True, YES_KEY, "Alt+Y"),
-            answer("answer_no", self.tr("Open question: n&o"), False, NO_KEY, "Alt+N"),
-            answer("leave_out", self.tr("Open question: leave it o&ut"), None, LEAVE_OUT_KEY),
+            answer("answer_yes", tr("Open question: &yes"), True, YES_KEY, "Alt+Y"),
+            answer("answer_no", tr("Open question: n&o"), False, NO_KEY, "Alt+N"),
+            answer("leave_out", tr("Open question: leave it o&ut"), None, LEAVE_OUT_KEY),
         ]
 
     def _writing(self) -> list[Command]:
@@ -65,7 +66,7 @@ class ReportCommands(QObject):
         return [
             Command(
                 "checklist",
-                self.tr("Findings check&list"),
+                tr("Findings check&list"),
                 view.panel.toggle_checklist_focus,
                 ("Ctrl+L",),
                 lambda: view.session.is_editable,
@@ -73,24 +74,20 @@ class ReportCommands(QObject):
             ),
             editing(
                 "list_templates",
-                self.tr("List &templates here"),
+                tr("List &templates here"),
                 view.aids.list_templates,
                 "Ctrl+Space",
                 "Alt+/",  # Chinese input methods take Ctrl+Space and Ctrl+. for themselves.
             ),
             editing(
                 "impression",
-                self.tr("Suggest an &impression"),
+                tr("Suggest an &impression"),
                 view.wording.suggest_impression,
                 "Ctrl+I",
             ),
-            editing(
-                "normal", self.tr("Use my &normal report"), view.wording.use_normal, "Ctrl+Shift+N"
-            ),
-            Command("edit_normal", self.tr("&Edit my normal report…"), view.wording.edit_normal),
-            editing(
-                "told", self.tr("Record &who was told"), view.panel.form.told.ask, "Ctrl+Shift+W"
-            ),
+            editing("normal", tr("Use my &normal report"), view.wording.use_normal, "Ctrl+Shift+N"),
+            Command("edit_normal", tr("&Edit my normal report…"), view.wording.edit_normal),
+            editing("told", tr("Record &who was told"), view.panel.form.told.ask, "Ctrl+Shift+W"),
         ]
 
     def _on_sentence(self) -> list[Command]:
@@ -108,24 +105,22 @@ class ReportCommands(QObject):
         return [
             Command(
                 "sentence_menu",
-                self.tr("This sentence, and its alternati&ves"),
+                tr("This sentence, and its alternati&ves"),
                 sentence.open,
                 ("Ctrl+.", "Alt+."),
                 self._has_case,
                 starts_group=True,
             ),
-            at_cursor(
-                "delete_sentence", self.tr("Delete the sentence"), sentence.delete, DELETE_KEY
-            ),
+            at_cursor("delete_sentence", tr("Delete the sentence"), sentence.delete, DELETE_KEY),
             at_cursor(
                 "sentence_earlier",
-                self.tr("Move the sentence earlier"),
+                tr("Move the sentence earlier"),
                 partial(sentence.move, -1),
                 EARLIER_KEY,
             ),
             at_cursor(
                 "sentence_later",
-                self.tr("Move the sentence later"),
+                tr("Move the sentence later"),
                 partial(sentence.move, 1),
                 LATER_KEY,
             ),
@@ -136,7 +131,7 @@ class ReportCommands(QObject):
         return [
             Command(
                 "insert_draft",
-                self.tr("Show the &draft, or add it below my text"),
+                tr("Show the &draft, or add it below my text"),
                 view.drafting.insert,
                 ("Ctrl+D",),
                 view.drafting.can_insert,
@@ -144,14 +139,14 @@ class ReportCommands(QObject):
             ),
             Command(
                 "changes",
-                self.tr("Show &changes against the draft"),
+                tr("Show &changes against the draft"),
                 view.panel.toggle_changes,
                 ("Ctrl+Shift+C",),
                 checked_when=lambda: view.panel.shows_changes,
             ),
             Command(
                 "history",
-                self.tr("&History of the report"),
+                tr("&History of the report"),
                 view.show_history,
                 ("Ctrl+Shift+H",),
                 self._has_case,
@@ -163,7 +158,7 @@ class ReportCommands(QObject):
         return [
             Command(
                 "park",
-                self.tr("&Park and open the next"),
+                tr("&Park and open the next"),
                 view.signing.park,
                 ("Ctrl+Shift+P",),
                 lambda: view.session.is_editable,
@@ -171,21 +166,21 @@ class ReportCommands(QObject):
             ),
             self._editing(
                 "preliminary",
-                self.tr("&Mark preliminary and open the next"),
+                tr("&Mark preliminary and open the next"),
                 partial(view.signing.request, is_final=False),
                 "Ctrl+Shift+Enter",
                 "Ctrl+Shift+Return",
             ),
             Command(
                 "sign",
-                self.tr("&Sign and open the next"),
+                tr("&Sign and open the next"),
                 lambda: view.addenda.sign() if view.addenda.is_writing else view.signing.request(),
                 ("Ctrl+Enter", "Ctrl+Return"),
                 lambda: view.addenda.is_writing or (self._is_ours() and not self._is_closed()),
             ),
             Command(
                 "addendum",
-                self.tr("Add an &addendum"),
+                tr("Add an &addendum"),
                 view.addenda.begin,
                 ("Ctrl+Shift+A",),
                 lambda: view.addenda.is_possible,

@@ -13,6 +13,7 @@ from hrgr_app.workflows.failures import describe_failure
 from hrgr_app.workflows.reading import Case, record_draft
 from hrgr_app.workflows.settings import READ_FIRST
 from hrgr_core.drafts import Draft, WarningKind
+from hrgr_core.translation import tr
 from hrgr_db.records import Status
 from hrgr_db.report_records import StoredDraft
 
@@ -128,7 +129,7 @@ class Drafting(QObject):
         if self._may_replace():
             self._form.start_from(self._offer)
         elif not (was_hidden or self._form.append(self._offer)):
-            self._session.told.emit(self.tr("The draft has nothing to add to your text."))
+            self._session.told.emit(tr("The draft has nothing to add to your text."))
         self.changed.emit()
 
     def reveal(self) -> None:

@@ -6,6 +6,7 @@ from hrgr_app.ui.notices import Level, Notice, NoticeList
 from hrgr_app.ui.reading.images import ImageFeed
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.workflows.reading import Case
+from hrgr_core.translation import tr
 from hrgr_db.audit_records import Act
 from hrgr_db.records import Conflict, ConflictKind, Identity, Rejection, Status
 
@@ -33,11 +34,11 @@ class StudyFlags(QObject):
         texts += self._moves(case) + self._return(case)
         if unseen := self._images.unseen:
             names = ", ".join(image.instance.file_name for image in unseen)
-            texts.append(self.tr("A view is missing: {} could not be read.").format(names))
+            texts.append(tr("A view is missing: {} could not be read.").format(names))
         if case.study.has_late_view and case.signature:
-            texts.append(self.tr("A view arrived after this report was signed."))
+            texts.append(tr("A view arrived after this report was signed."))
         elif case.study.has_late_view:
-            texts.append(self.tr("A view arrived after this report was begun. Read it too."))
+            texts.append(tr("A view arrived after this report was begun. Read it too."))
         warnings = (Notice(Level.WARNING, text) for text in texts)
         self._notices.put("flags", *self._rejection(case), *warnings)
 
@@ -46,23 +47,19 @@ class StudyFlags(QObject):
             return []
         texts = [
             {
-                Rejection.SAFETY: self.tr(
+                Rejection.SAFETY: tr(
                     "An image was rejected for patient safety reasons, and is set aside."
                 ),
-                Rejection.WRONG_ORDER: self.tr(
+                Rejection.WRONG_ORDER: tr(
                     "An image was rejected as taken under the wrong order, and is set aside."
                 ),
-                Rejection.QUALITY: self.tr(
-                    "An image was rejected for its quality, and is set aside."
-                ),
+                Rejection.QUALITY: tr("An image was rejected for its quality, and is set aside."),
             }[reason]
         ]
         if case.study.is_signed_on_rejected:
-            texts.append(
-                self.tr("This report was signed before that. Check it, and add an addendum.")
-            )
+            texts.append(tr("This report was signed before that. Check it, and add an addendum."))
         elif case.study.status.has_report and not case.signature:
-            texts.append(self.tr("Check that nothing in the report rests on it."))
+            texts.append(tr("Check that nothing in the report rests on it."))
         is_grave = reason is not Rejection.QUALITY or case.study.is_signed_on_rejected
         return [Notice(Level.ERROR if is_grave else Level.WARNING, " ".join(texts))]
 
@@ -70,7 +67,7 @@ class StudyFlags(QObject):
         removals = [each for each in case.corrections if each.act is Act.REMOVED]
         if not (case.study.is_sent_again and removals):
             return []
-        text = self.tr(
+        text = tr(
             "This study was removed, and was then sent again with a new image. "
             "Check that every image is this patient's. {who} removed it. Reason: {reason}"
         )
@@ -78,11 +75,11 @@ class StudyFlags(QObject):
 
     def _removal(self, case: Case) -> Notice:
         last = case.corrections[-1]
-        text = self.tr("{who} removed this study. Reason: {reason}")
+        text = tr("{who} removed this study. Reason: {reason}")
         return Notice(
             Level.ERROR,
             text.format(who=last.author, reason=last.reason),
-            self.tr("Bring it back…"),
+            tr("Bring it back…"),
             self._ask_for_return,
         )
 
@@ -94,42 +91,42 @@ class StudyFlags(QObject):
         moves = [each for each in case.corrections if each.act is Act.MOVED]
         texts = []
         if case.study.is_moved and moves[0].identity == Identity():
-            text = self.tr("{who} filed these images under this patient. Reason: {reason}")
+            text = tr("{who} filed these images under this patient. Reason: {reason}")
             texts.append(text.format(who=moves[-1].author, reason=moves[-1].reason))
         elif case.study.is_moved:
-            text = self.tr(
+            text = tr(
                 "{who} moved this study here. Its image files name {patient}. Reason: {reason}"
             )
             patient, last = self._describe(moves[0].identity), moves[-1]
             texts.append(text.format(who=last.author, patient=patient, reason=last.reason))
         if case.signed_under:
-            text = self.tr("This report was signed while the study was filed under {}.")
+            text = tr("This report was signed while the study was filed under {}.")
             texts.append(text.format(self._describe(case.signed_under)))
         elif case.is_begun_for_another:
-            text = self.tr("This report was begun for another patient. Read it through again.")
+            text = tr("This report was begun for another patient. Read it through again.")
             texts.append(text)
         return texts
 
     def _conflict(self, conflict: Conflict, own: Identity) -> str:
         other = self._describe(conflict.other)
         if conflict.kind is ConflictKind.PATIENT_ID:
-            text = self.tr("This patient ID is also in use for {}. The two were not merged.")
+            text = tr("This patient ID is also in use for {}. The two were not merged.")
         elif conflict.kind is ConflictKind.STUDY_UID:
-            text = self.tr("This study's UID is also in use for {}. The two were not merged.")
+            text = tr("This study's UID is also in use for {}. The two were not merged.")
         elif conflict.kind is ConflictKind.ACCESSION:
-            text = self.tr("This accession number is also on another study, of {}.")
+            text = tr("This accession number is also on another study, of {}.")
         elif conflict.kind is ConflictKind.SPLIT:
-            text = self.tr(
+            text = tr(
                 "More views of this study are in a second study of this patient. Read that too."
             )
         elif conflict.other == own:
-            text = self.tr("Two of this patient's images have one UID. Both were kept.")
+            text = tr("Two of this patient's images have one UID. Both were kept.")
         else:
-            text = self.tr("An image here has the same UID as an image of {}.")
+            text = tr("An image here has the same UID as an image of {}.")
         return text.format(other)
 
     def _describe(self, who: Identity) -> str:
-        details = [self.tr("ID {}").format(who.patient_id) if who.patient_id else self.tr("no ID")]
+        details = [tr("ID {}").format(who.patient_id) if who.patient_id else tr("no ID")]
         if who.birth_date:
-            details.append(self.tr("born {}").format(who.birth_date))
-        return f"{who.name or self.tr('an unnamed patient')} ({', '.join(details)})"
+            details.append(tr("born {}").format(who.birth_date))
+        return f"{who.name or tr('an unnamed patient')} ({', '.join(details)})"

@@ -14,6 +14,7 @@ from hrgr_app.ui.widgets import plain_tooltip
 from hrgr_core.editing.sentences import Sentence
 from hrgr_core.names import findings_in_words
 from hrgr_core.provenance import remnants
+from hrgr_core.translation import tr
 
 
 class FindingsInFocus(QObject):
@@ -100,7 +101,7 @@ class FindingsInFocus(QObject):
         left = remnants(self._form.drafts, text).get(sentence.origin) if sentence else None
         if not (left and left.not_assessed):
             return ""
-        words = self.tr("Not the model's reading: it cannot assess {}. Check this yourself.")
+        words = tr("Not the model's reading: it cannot assess {}. Check this yourself.")
         return plain_tooltip(words.format(findings_in_words(left.not_assessed)))
 
 

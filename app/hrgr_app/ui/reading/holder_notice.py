@@ -6,6 +6,7 @@ from hrgr_app.ui.notices import Level, Notice
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.report.panel import ReportPanel
 from hrgr_app.ui.study_words import StudyWords
+from hrgr_core.translation import tr
 
 
 class HolderNotice(QObject):
@@ -22,8 +23,8 @@ class HolderNotice(QObject):
             self._panel.notices.put("holder")
             return
         self._panel.withdraw_question()
-        text = self.tr("{who} has had this study open since {time}. You can read it only.").format(
+        text = tr("{who} has had this study open since {time}. You can read it only.").format(
             who=self._words.holder(lease), time=f"{lease.opened_at.astimezone():%H:%M}"
         )
-        notice = Notice(Level.WARNING, text, self.tr("Take over"), self._session.take_over)
+        notice = Notice(Level.WARNING, text, tr("Take over"), self._session.take_over)
         self._panel.notices.put("holder", notice)

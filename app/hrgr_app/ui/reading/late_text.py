@@ -6,6 +6,7 @@ from PySide6.QtCore import QObject
 
 from hrgr_app.ui.notices import Level, Notice, NoticeList
 from hrgr_app.ui.reading.session import ReadingSession
+from hrgr_core.translation import tr
 from hrgr_db.report_records import Report
 
 
@@ -44,8 +45,8 @@ class LateText(QObject):
             for each in (case.displaced if case else ())
             if each.report not in self._known and each.author != holding.holder.reader
         )
-        text = self.tr("{} had typed more than you were given. It is in the report's history.")
-        button = self.tr("Show it")
+        text = tr("{} had typed more than you were given. It is in the report's history.")
+        button = tr("Show it")
         notices = (Notice(Level.WARNING, text.format(each), button, self._read) for each in authors)
         self._notices.put("late text", *notices)
 

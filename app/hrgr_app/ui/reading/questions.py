@@ -10,6 +10,7 @@ from hrgr_core.editing.fields import fields_in
 from hrgr_core.editing.questions import AskedQuestion, spent_question_edits
 from hrgr_core.editing.redrafting import Revision, Ticks
 from hrgr_core.names import finding_label
+from hrgr_core.translation import tr
 
 
 class Questions(QObject):
@@ -68,7 +69,7 @@ class Questions(QObject):
         if self._form.open_questions():
             self._drafting.reveal()
         if self.current:
-            message = self.tr("Answer the open question first: {}?")
+            message = tr("Answer the open question first: {}?")
             self._session.told.emit(message.format(finding_label(self.current.finding)))
         return self.current is not None
 
@@ -108,7 +109,7 @@ class Questions(QObject):
         before, self.current = self.current, next(at_cursor, waiting[0] if waiting else None)
         if self.current:
             self._bar.ask(
-                self.tr("{}?").format(finding_label(self.current.finding)),
+                tr("{}?").format(finding_label(self.current.finding)),
                 self.current.answer(is_present=True).text,
                 self.current.answer(is_present=False).text,
                 others=len(waiting) - 1,

@@ -9,6 +9,7 @@ from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.reading.spare_copy import sections_on_screen
 from hrgr_app.ui.report.panel import ReportPanel
 from hrgr_app.workflows.failures import describe_failure
+from hrgr_core.translation import tr
 from hrgr_db.errors import StaleReportError, StorageError
 
 
@@ -27,9 +28,9 @@ class SaveStatus(QObject):
         autosave = self._session.autosave
         words = {
             SaveState.UNTOUCHED: "",
-            SaveState.UNSAVED: self.tr("Saving…"),
-            SaveState.SAVED: self.tr("Saved"),
-            SaveState.FAILED: self.tr("Not saved"),
+            SaveState.UNSAVED: tr("Saving…"),
+            SaveState.SAVED: tr("Saved"),
+            SaveState.FAILED: tr("Not saved"),
         }
         self._panel.save_status.setText(words[autosave.state])
         self._panel.notices.put(
@@ -37,17 +38,17 @@ class SaveStatus(QObject):
         )
 
     def _notice(self, error: Exception) -> Notice:
-        text = self.tr("Your text is not saved. {}").format(describe_failure(error))
+        text = tr("Your text is not saved. {}").format(describe_failure(error))
         if isinstance(error, StorageError):  # The notice at the top names the file.
-            text = self.tr("Your text is not saved: {}.").format(error.cause)
+            text = tr("Your text is not saved: {}.").format(error.cause)
         if isinstance(error, StaleReportError):
             if self._session.autosave.is_in_history:
-                text = self.tr("{} Your text is kept in the report's history.").format(error)
-            return Notice(Level.ERROR, text, self.tr("Copy mine, show theirs"), self._give_way)
-        return Notice(Level.ERROR, text, self.tr("Copy my text"), self.copy_report)
+                text = tr("{} Your text is kept in the report's history.").format(error)
+            return Notice(Level.ERROR, text, tr("Copy mine, show theirs"), self._give_way)
+        return Notice(Level.ERROR, text, tr("Copy my text"), self.copy_report)
 
     def _give_way(self) -> None:
         self.copy_report()
         self._session.autosave.keep_displaced()
         self._session.discard_and_reload()
-        self._session.told.emit(self.tr("Your text is on the clipboard."))
+        self._session.told.emit(tr("Your text is on the clipboard."))

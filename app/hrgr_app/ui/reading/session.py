@@ -15,6 +15,7 @@ from hrgr_app.ui.report.form import ReportForm
 from hrgr_app.workflows import leases
 from hrgr_app.workflows.failures import describe_failure
 from hrgr_app.workflows.reading import Case, open_case
+from hrgr_core.translation import tr
 from hrgr_db.records import Status
 
 _LONGEST_PAINT_SECONDS = 0.1
@@ -125,7 +126,7 @@ class ReadingSession(QObject):
             self._announce_busy()
             self.refresh()
             if self.case or why_not:
-                self.told.emit(why_not or self.tr("There is no other unread study."))
+                self.told.emit(why_not or tr("There is no other unread study."))
 
         def leave(is_saved: bool) -> None:
             if is_saved:
@@ -133,7 +134,7 @@ class ReadingSession(QObject):
                     find, end, lambda e: end(None, describe_failure(e))
                 )
             else:
-                end(None, self.tr("This study stays open, because its report is not saved."))
+                end(None, tr("This study stays open, because its report is not saved."))
 
         if self._is_signing:
             return  # Whether the signature went through must be seen on its own study.
@@ -185,7 +186,7 @@ class ReadingSession(QObject):
                 before = self.case.corrections if self.case else ()
                 self._show(case)
                 if case.corrections == before:  # A correction has its own notice.
-                    self.told.emit(self.tr("This report was changed in another window."))
+                    self.told.emit(tr("This report was changed in another window."))
             elif on_screen.status is Status.SIGNED:
                 # An addendum's save meets no conflict, so nothing else would show the correction.
                 self.autosave.flush(lambda is_saved: self.refresh() if is_saved else None)

@@ -17,6 +17,7 @@ from hrgr_app.workflows.reading import check_not_empty, mark_preliminary, park_r
 from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.errors import HrgrError
 from hrgr_core.reporting.problems import Problem
+from hrgr_core.translation import tr
 from hrgr_db.errors import CommitInDoubtError
 from hrgr_db.records import Study, User
 from hrgr_db.report_records import Report
@@ -67,7 +68,7 @@ class Signing(QObject):
         """A preliminary report goes through the same checks."""
         if not self.is_armed:
             self._quiet.start()
-            self._session.told.emit(self.tr("Not signed: this report has only just appeared."))
+            self._session.told.emit(tr("Not signed: this report has only just appeared."))
         elif self._session.is_editable and self._may_sign():
             self._is_final = is_final
             if problems := self._checking.problems():
@@ -79,7 +80,7 @@ class Signing(QObject):
         if self._reader.user is None:
             self._reader.ask()
         elif self._session.is_editable:
-            self._hand_in(park_report, partial(self._tell, self.tr("The report is parked.")))
+            self._hand_in(park_report, partial(self._tell, tr("The report is parked.")))
 
     def _withdraw(self) -> None:
         """A question or a refusal was about what was on screen before."""
@@ -104,7 +105,7 @@ class Signing(QObject):
             self._refuse(error)
             return False
         if not self._images.is_complete:
-            self._session.told.emit(self.tr("Not signed: the images are still loading."))
+            self._session.told.emit(tr("Not signed: the images are still loading."))
             return False
         if self._reader.user is None:
             self._reader.ask()
@@ -128,7 +129,7 @@ class Signing(QObject):
         if self._is_final:
             self._hand_in(partial(sign_report, acknowledged=acknowledged), self.signed.emit)
         else:
-            told = partial(self._tell, self.tr("The report is marked preliminary."))
+            told = partial(self._tell, tr("The report is marked preliminary."))
             self._hand_in(partial(mark_preliminary, acknowledged=acknowledged), told)
 
     def _hand_in(self, write: _Write, announce: Callable[[int], object]) -> None:
@@ -145,7 +146,7 @@ class Signing(QObject):
             if not (is_saved and seen and author):
                 self._session.end_signing(moves_on=False)
                 self._session.told.emit(
-                    self.tr("This study stays open, because its report is not saved.")
+                    tr("This study stays open, because its report is not saved.")
                 )
                 return
             task = partial(
@@ -165,9 +166,9 @@ class Signing(QObject):
         self._refuse(error)
 
     def _refuse(self, error: Exception) -> None:
-        text = self.tr("Not signed. {}").format(describe_failure(error))
+        text = tr("Not signed. {}").format(describe_failure(error))
         if isinstance(error, CommitInDoubtError):
-            text = self.tr("{} Once it is back, you will see whether the report is signed.")
+            text = tr("{} Once it is back, you will see whether the report is signed.")
             text = text.format(error)
         self._panel.notices.put("signing", Notice(Level.ERROR, text))
         self._session.told.emit(text)  # The notice goes as soon as the study changes on screen.

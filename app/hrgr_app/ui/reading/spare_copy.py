@@ -14,6 +14,7 @@ from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.report.panel import ReportPanel
 from hrgr_app.workflows.failures import describe_failure
 from hrgr_app.workflows.unsaved import keep_unsaved, unsaved_file, unsaved_text
+from hrgr_core.translation import tr
 
 _OVERDUE_MS = 1700  # Later than an ordinary save, and within the 2 s that a crash may cost.
 
@@ -58,7 +59,7 @@ class SpareCopy(QObject):
 
     def save_as(self, then: Outcome) -> None:
         """Wherever the reader says. `then` hears nothing if they think better of it."""
-        dialog = QFileDialog(self._panel.window(), self.tr("Save a copy of your text"))
+        dialog = QFileDialog(self._panel.window(), tr("Save a copy of your text"))
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setDefaultSuffix("txt")

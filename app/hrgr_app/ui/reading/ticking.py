@@ -18,6 +18,7 @@ from hrgr_core.editing.redrafting import Revision, Ticks
 from hrgr_core.names import finding_label
 from hrgr_core.templates.library import TemplateLibrary
 from hrgr_core.text.catalogue import FINDINGS
+from hrgr_core.translation import tr
 from hrgr_db.report_records import StoredDraft
 
 _PATIENCE_MS = 1500
@@ -138,10 +139,10 @@ class Ticking(QObject):
             stating = [s for s in sentences if finding in s.reading.stated]
             against = [s for s in sentences if finding in s.reading.denied] if is_on else stating
             if is_on and not stating:
-                text = self.tr("{}: no template describes it. Write it in your own words.")
+                text = tr("{}: no template describes it. Write it in your own words.")
                 notices.append(Notice(Level.WARNING, text.format(name)))
             elif against:
-                text = self.tr("{}: your own sentence says otherwise, and was left: “{}”")
+                text = tr("{}: your own sentence says otherwise, and was left: “{}”")
                 notices.append(Notice(Level.WARNING, text.format(name, against[0].text)))
         self._panel.notices.put("ticking", *notices)
 
@@ -171,14 +172,14 @@ class Ticking(QObject):
         unlearned = [Entry(t.id, t.wording, is_template=True) for t in new[-_MOST_TEMPLATES:]]
         self._panel.checklist.show_groups(
             [
-                (self.tr("Assessed by the model"), assessed),
+                (tr("Assessed by the model"), assessed),
                 (
-                    self.tr("Not assessed: look for these yourself")
+                    tr("Not assessed: look for these yourself")
                     if draft
-                    else self.tr("Tick what you see"),
+                    else tr("Tick what you see"),
                     others,
                 ),
-                (self.tr("Templates that the model has not learned yet"), unlearned),
+                (tr("Templates that the model has not learned yet"), unlearned),
             ]
         )
         self._show_ticks()

@@ -37,6 +37,7 @@ from hrgr_app.ui.report.panel import ReportPanel
 from hrgr_app.ui.templates.store import TemplateStore
 from hrgr_app.ui.viewer.study_viewer import StudyViewer
 from hrgr_app.workflows.history import history_of
+from hrgr_core.translation import tr
 
 
 class ReadingView(QWidget):
@@ -82,8 +83,8 @@ class ReadingView(QWidget):
         commands = ReportCommands(self)
         self._commands, self.other_keys = commands.all(), commands.other_keys()
         panel.more_button.clicked.connect(self._show_more)
-        self._bind(panel.form.normal_button, "normal", self.tr("My normal"))
-        self._bind(panel.form.impression_button, "impression", self.tr("Suggest"))
+        self._bind(panel.form.normal_button, "normal", tr("My normal"))
+        self._bind(panel.form.impression_button, "impression", tr("Suggest"))
         self.save_status = SaveStatus(self.session, self.panel)
         HolderNotice(self.session, self.panel)
         LateText(self.session, self.panel.notices, self.show_history)

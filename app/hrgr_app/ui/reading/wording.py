@@ -21,6 +21,7 @@ from hrgr_core.reporting.impression import suggest_impression
 from hrgr_core.reporting.problems import IMPRESSION_SECTION, Problem, ProblemKind
 from hrgr_core.templates.library import TemplateLibrary
 from hrgr_core.text.language import Language
+from hrgr_core.translation import tr
 from hrgr_db.report_records import Suggestion
 
 
@@ -61,12 +62,12 @@ class Wording(QObject):
         if fields := fields_in(text):
             findings.setFocus()
             findings.select(fields[0].start, fields[0].end)
-            self._session.told.emit(self.tr("Fill in the findings' fields first."))
+            self._session.told.emit(tr("Fill in the findings' fields first."))
         elif impression := suggest_impression(text, self._form.language):
             self._put_impression(impression)
             self._form.impression.setFocus()
         else:
-            self._session.told.emit(self.tr("There are no findings to draw an impression from."))
+            self._session.told.emit(tr("There are no findings to draw an impression from."))
 
     def use_normal(self) -> None:
         normal = self._settings.get(_normal_in(self._form.language))
@@ -95,7 +96,7 @@ class Wording(QObject):
         editor.setFocus()
         if any(each.text not in normal.findings and not each.reading.is_normal for each in kept):
             self._session.told.emit(
-                self.tr("Your findings were kept, so the normal impression was not used.")
+                tr("Your findings were kept, so the normal impression was not used.")
             )
         elif normal.impression:
             self._put_impression(normal.impression)
@@ -107,7 +108,7 @@ class Wording(QObject):
         if not (place and changed):
             return None
         names = findings_in_words(sorted(changed))
-        message = self.tr("The findings have changed since this impression was made: {}.")
+        message = tr("The findings have changed since this impression was made: {}.")
         return Problem(ProblemKind.CONTRADICTION, IMPRESSION_SECTION, *place, message.format(names))
 
     def edit_normal(self, *, then_use: bool = False) -> None:

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QHBoxLayout, QPushButton, QTextEdit, QVBoxLayout, 
 
 from hrgr_app.ui.report.editor import ReportEditor
 from hrgr_app.ui.theme import colour
+from hrgr_core.translation import tr
 from hrgr_db.report_records import Addendum
 
 
@@ -15,12 +16,12 @@ class AddendaBox(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.signed = QTextEdit(readOnly=True, tabChangesFocus=True)
-        self.signed.setAccessibleName(self.tr("Addenda"))
+        self.signed.setAccessibleName(tr("Addenda"))
         self.signed.document().setDocumentMargin(7)
         self.signed.setObjectName("addenda")
         self.signed.document().documentLayout().documentSizeChanged.connect(self._fit)
-        self.editor = ReportEditor(self.tr("New addendum"))
-        self.editor.setPlaceholderText(self.tr("New addendum"))
+        self.editor = ReportEditor(tr("New addendum"))
+        self.editor.setPlaceholderText(tr("New addendum"))
         self.editor.setMaximumHeight(6 * self.fontMetrics().lineSpacing())
         self.button = QPushButton()
         buttons = QHBoxLayout()
@@ -46,7 +47,7 @@ class AddendaBox(QWidget):
         cursor = QTextCursor(self.signed.document())
         for addendum in reversed(addenda):
             when = f"{addendum.written_at.astimezone():%Y-%m-%d %H:%M}"
-            title = self.tr("Addendum by {}, {}").format(addendum.author, when)
+            title = tr("Addendum by {}, {}").format(addendum.author, when)
             cursor.insertText(("" if cursor.atStart() else "\n") + title + "\n", heading)
             cursor.insertText(addendum.text, QTextCharFormat())
         self.signed.moveCursor(QTextCursor.MoveOperation.Start)
@@ -58,8 +59,6 @@ class AddendaBox(QWidget):
 
     def set_writing(self, is_writing: bool) -> None:
         self.editor.setVisible(is_writing)
-        self.button.setText(
-            self.tr("Sign the addendum") if is_writing else self.tr("Add an addendum")
-        )
+        self.button.setText(tr("Sign the addendum") if is_writing else tr("Add an addendum"))
         self.button.setProperty("role", "primary" if is_writing else "")
         self.button.style().polish(self.button)

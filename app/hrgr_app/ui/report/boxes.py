@@ -7,6 +7,7 @@ from hrgr_app.ui.report.editor import ReportEditor
 from hrgr_app.ui.report.legend import Legend
 from hrgr_app.ui.report.told import ToldRow
 from hrgr_app.ui.widgets import text_label
+from hrgr_core.translation import tr
 
 _FINDINGS_SHARE, _IMPRESSION_SHARE = 7, 2
 _CHARACTERS_A_SHARE = 50
@@ -19,11 +20,11 @@ class ReportBoxes(QWidget):
 
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
-        self.indication = ReportEditor(self.tr("Indication"), is_minor=True)
-        self.technique = ReportEditor(self.tr("Technique"), is_minor=True)
-        self.comparison = ReportEditor(self.tr("Comparison"), is_minor=True)
-        self.findings = ReportEditor(self.tr("Findings"))
-        self.impression = ReportEditor(self.tr("Impression"))
+        self.indication = ReportEditor(tr("Indication"), is_minor=True)
+        self.technique = ReportEditor(tr("Technique"), is_minor=True)
+        self.comparison = ReportEditor(tr("Comparison"), is_minor=True)
+        self.findings = ReportEditor(tr("Findings"))
+        self.impression = ReportEditor(tr("Impression"))
         self.sections = {
             "indication": self.indication,
             "technique": self.technique,

@@ -8,14 +8,15 @@ from hrgr_app.ui.report.marks import Mark, mark_format
 from hrgr_app.ui.theme import colour
 from hrgr_core.editing.changes import Change, changes
 from hrgr_core.editing.questions import draft_with_questions
+from hrgr_core.translation import tr
 
 
 class ChangesView(QTextEdit):
     def __init__(self, form: ReportForm) -> None:
         super().__init__(readOnly=True, tabChangesFocus=True)
         self.setObjectName("changes")
-        self.setAccessibleName(self.tr("Changes against the draft"))
-        self.setPlaceholderText(self.tr("There is no draft to compare with."))
+        self.setAccessibleName(tr("Changes against the draft"))
+        self.setPlaceholderText(tr("There is no draft to compare with."))
         self.document().setDocumentMargin(7)
         self._form = form
         form.shown.connect(self._compare)

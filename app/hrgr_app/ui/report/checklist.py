@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
 from hrgr_app.ui.report.chips import Chips, Entry, percent
 from hrgr_app.ui.report.editor import is_unspaced
 from hrgr_app.ui.widgets import plain_tooltip
+from hrgr_core.translation import tr
 
 _TYPING_PAUSE_MS = 1500
 
@@ -33,7 +34,7 @@ class Checklist(QListWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setObjectName("checklist")
-        self.setAccessibleName(self.tr("Findings checklist"))
+        self.setAccessibleName(tr("Findings checklist"))
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setFlow(QListView.Flow.LeftToRight)
         self.setWrapping(True)

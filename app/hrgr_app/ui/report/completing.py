@@ -14,6 +14,7 @@ from hrgr_app.ui.report.suggestions import Suggestions
 from hrgr_core.drafts import Source
 from hrgr_core.editing.sentences import Edit, insertion
 from hrgr_core.provenance import TYPED, Origin, SourcedText
+from hrgr_core.translation import tr
 
 _Key = Qt.Key
 _FEWEST_LETTERS = 3
@@ -49,12 +50,12 @@ class Completing(QObject):
         for each in found:
             text = each.wording
             if not suggestions.store.is_learned(each.template.id):
-                text = self.tr("{}   (not learned yet)").format(text)
+                text = tr("{}   (not learned yet)").format(text)
             choices.append((text, partial(self._accept, start, each.template.id, each.wording)))
         if choices:
             # A Tab that was meant for the next section must not reverse what was typed.
             is_safe = not found[0].opposes
-            hint = self.tr("Tab accepts, Esc closes") if is_safe else self.tr("Down chooses")
+            hint = tr("Tab accepts, Esc closes") if is_safe else tr("Down chooses")
             self.choices.offer(choices, hint, 0 if is_safe else None)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:

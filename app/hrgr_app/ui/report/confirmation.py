@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
 from hrgr_app.ui.theme import colour, icon
 from hrgr_app.ui.widgets import text_label
 from hrgr_core.reporting.problems import Problem
+from hrgr_core.translation import tr
 
 _MOST_LINES = 10
 
@@ -53,9 +54,9 @@ class Confirmation(QFrame):
         self._list.currentRowChanged.connect(self._point)
         self._list.itemDoubleClicked.connect(self._choose)
         self._count = text_label(role="strong")
-        self._back = QPushButton(self.tr("Back (Esc)"))
+        self._back = QPushButton(tr("Back (Esc)"))
         self._back.clicked.connect(self.dismissed)
-        self._mend = QPushButton(self.tr("Fix (Enter)"))
+        self._mend = QPushButton(tr("Fix (Enter)"))
         self._mend.setProperty("role", "primary")
         self._mend.clicked.connect(lambda: self._on_clicked(self._choose))
         self.acknowledge_button = QPushButton()
@@ -120,14 +121,14 @@ class Confirmation(QFrame):
         return any(problem.blocks for problem in self.problems)
 
     def _show_progress(self) -> None:
-        count = self.tr("{} of {} still to check (Up, Down)")
+        count = tr("{} of {} still to check (Up, Down)")
         self._count.setText(count.format(len(self._waiting), len(self.problems)))
         if len(self._waiting) > 1:
-            words = self.tr("Acknowledge (Shift+Enter)")
+            words = tr("Acknowledge (Shift+Enter)")
         elif self._is_final:
-            words = self.tr("Sign anyway (Shift+Enter)")
+            words = tr("Sign anyway (Shift+Enter)")
         else:
-            words = self.tr("Mark preliminary (Shift+Enter)")
+            words = tr("Mark preliminary (Shift+Enter)")
         self.acknowledge_button.setText(words)
 
     def _on_clicked(self, act: Callable[[], object]) -> None:

@@ -17,6 +17,7 @@ from hrgr_app.ui.report.sourced_edit import SourcedEdit
 from hrgr_core.drafts import Source
 from hrgr_core.provenance import TYPED, Origin, SourcedText
 from hrgr_core.text.limits import MAX_SECTION_CHARACTERS
+from hrgr_core.translation import tr
 
 # Keys of commands. While one is disabled, X11's Emacs bindings would delete text instead.
 _SWALLOWED_WITH_CONTROL = (Qt.Key.Key_D, Qt.Key.Key_K, Qt.Key.Key_U)
@@ -118,7 +119,7 @@ class ReportEditor(SourcedEdit):
         return len(text) <= 2 * room and len(document.plain(text)) <= room
 
     def _refuse(self) -> None:
-        message = self.tr(
+        message = tr(
             "That text was not entered: {0} would be longer than the limit of {1} characters. "
             "What was there is unchanged."
         )

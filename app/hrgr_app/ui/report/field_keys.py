@@ -15,6 +15,7 @@ from hrgr_core.editing.articles import article_edits
 from hrgr_core.editing.fields import Field, fields_in, numbered_choices
 from hrgr_core.editing.sentences import Edit, filling
 from hrgr_core.provenance import Drafts, Origin, SourcedText, is_guessed
+from hrgr_core.translation import tr
 
 _Key = Qt.Key
 _MEASUREMENT = re.compile(r"\d[\d.,x× -]*")
@@ -196,19 +197,19 @@ class FieldKeys(QObject):
         numbered = numbered_choices(field)
         names, current = [f"{number}   {choice}" for number, choice in numbered.items()], None
         if names:
-            hint = self.tr("Press a number, or type")
+            hint = tr("Press a number, or type")
         else:
-            hint = self.tr("Type the measurement") if field.unit else self.tr("Type what goes here")
+            hint = tr("Type the measurement") if field.unit else tr("Type what goes here")
         if is_guessed(self._drafts(), editor.sourced_text(), field):
             current = list(numbered.values()).index(field.choices[0])
             is_seen = bool(self._drafts()[self._origin(field).redraft].regions)
             seen, guessed = (
-                self.tr("{}   (read off the image)"),
-                self.tr("{}   (the model's guess)"),
+                tr("{}   (read off the image)"),
+                tr("{}   (the model's guess)"),
             )
             names[current] = (seen if is_seen else guessed).format(names[current])
-            hint = self.tr("Enter confirms, a number chooses")
-        names.append(self.tr("0   leave out") if names else self.tr("Leave out"))
+            hint = tr("Enter confirms, a number chooses")
+        names.append(tr("0   leave out") if names else tr("Leave out"))
         actions = [partial(self._fill, field, value) for value in (*numbered.values(), "")]
         self.choices.offer(list(zip(names, actions, strict=True)), hint, current)
 

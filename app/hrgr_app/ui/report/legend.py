@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QSizePolicy, QSt
 from hrgr_app.ui.help_sheet import native
 from hrgr_app.ui.report.marks import Mark, mark_format
 from hrgr_app.ui.widgets import ElidedLabel, plain_tooltip
+from hrgr_core.translation import tr
 
 YES_KEY, NO_KEY, LEAVE_OUT_KEY = "F7", "F8", "Shift+F8"
 
@@ -22,16 +23,16 @@ class Legend(QWidget):
         self.setSizePolicy(policy)
         self._has_marks = self._has_question = False
         entries = {
-            Mark.TEMPLATE: (self.tr("Template"), self.tr("Retrieved from the template library")),
-            Mark.GENERATED: (self.tr("Generated"), self.tr("Written word by word by the model")),
+            Mark.TEMPLATE: (tr("Template"), tr("Retrieved from the template library")),
+            Mark.GENERATED: (tr("Generated"), tr("Written word by word by the model")),
             Mark.DEFAULT: (
-                self.tr("Added normal"),
-                self.tr("A normal sentence, added for a topic that the model left out"),
+                tr("Added normal"),
+                tr("A normal sentence, added for a topic that the model left out"),
             ),
-            Mark.CHANGED: (self.tr("Changed"), self.tr("Typed or edited by a radiologist")),
+            Mark.CHANGED: (tr("Changed"), tr("Typed or edited by a radiologist")),
             Mark.NOT_ASSESSED: (
-                self.tr("Not the model's"),
-                self.tr("Not the model's reading: it cannot see this, so check it yourself"),
+                tr("Not the model's"),
+                tr("Not the model's reading: it cannot see this, so check it yourself"),
             ),
         }
         self.contradiction = ElidedLabel(role="error")
@@ -77,10 +78,10 @@ class QuestionBar(QFrame):
         super().__init__()
         self.setObjectName("question")
         self.title = ElidedLabel()
-        self.yes = self._button(self.tr("Yes ({})").format(native(YES_KEY)), True)
-        self.no = self._button(self.tr("No ({})").format(native(NO_KEY)), False)
-        self.leave_out = self._button(self.tr("Leave out"), None)
-        self.leave_out.setToolTip(self.tr("Say nothing of it ({})").format(native(LEAVE_OUT_KEY)))
+        self.yes = self._button(tr("Yes ({})").format(native(YES_KEY)), True)
+        self.no = self._button(tr("No ({})").format(native(NO_KEY)), False)
+        self.leave_out = self._button(tr("Leave out"), None)
+        self.leave_out.setToolTip(tr("Say nothing of it ({})").format(native(LEAVE_OUT_KEY)))
         row = QHBoxLayout(self)
         row.setContentsMargins(6, 1, 1, 1)
         row.setSpacing(3)

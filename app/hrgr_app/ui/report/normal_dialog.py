@@ -9,6 +9,7 @@ from hrgr_app.ui.report.document import plain
 from hrgr_app.ui.report.style import report_style
 from hrgr_app.ui.widgets import text_label
 from hrgr_app.workflows.settings import Setting
+from hrgr_core.translation import tr
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ NORMAL_REPORT = Setting("normal_report", NormalReport())
 class NormalDialog(QDialog):
     def __init__(self, report: NormalReport, parent: QWidget) -> None:
         super().__init__(parent)
-        self.setWindowTitle(self.tr("My normal report"))
+        self.setWindowTitle(tr("My normal report"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setStyleSheet(report_style())
         self.resize(560, 380)
@@ -35,11 +36,11 @@ class NormalDialog(QDialog):
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         column = QVBoxLayout(self)
-        advice = self.tr("One key puts this in place of the draft, as your own text.")
+        advice = tr("One key puts this in place of the draft, as your own text.")
         column.addWidget(text_label(advice, wraps=True))
         for title, editor, share in (
-            (self.tr("Findings"), self.findings, 3),
-            (self.tr("Impression"), self.impression, 1),
+            (tr("Findings"), self.findings, 3),
+            (tr("Impression"), self.impression, 1),
         ):
             editor.setAccessibleName(title)
             column.addWidget(text_label(title, "section"))

@@ -15,6 +15,7 @@ from hrgr_app.ui.report.form import ReportForm
 from hrgr_app.ui.report.style import report_style
 from hrgr_app.ui.widgets import ElidedLabel, text_label
 from hrgr_core.reporting.problems import Problem
+from hrgr_core.translation import tr
 from hrgr_db.report_records import Signature
 
 
@@ -49,7 +50,7 @@ class ReportPanel(QFrame):
         for editor in self.form.editors:
             editor.installEventFilter(self)
         self.form.loading.connect(self._forget_section)
-        self.more_button = QPushButton(self.tr("More"))
+        self.more_button = QPushButton(tr("More"))
         self.more_button.setProperty("role", "flat")
         self.more_button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.sign_button = QPushButton()
@@ -70,9 +71,9 @@ class ReportPanel(QFrame):
             return
         when = f"{signature.signed_at.astimezone():%Y-%m-%d %H:%M}"
         if signature.signer is None:
-            self.signature.setText(self.tr("Imported as signed on {}").format(when))
+            self.signature.setText(tr("Imported as signed on {}").format(when))
         else:
-            self.signature.setText(self.tr("Signed by {} on {}").format(signature.signer, when))
+            self.signature.setText(tr("Signed by {} on {}").format(signature.signer, when))
 
     def ask_to_confirm(self, problems: Sequence[Problem], *, is_final: bool = True) -> None:
         self._point_at_nothing()
@@ -160,7 +161,7 @@ class ReportPanel(QFrame):
     def _lay_out(self) -> None:
         heading = QHBoxLayout()
         heading.setSpacing(12)
-        heading.addWidget(text_label(self.tr("Report"), "heading"))
+        heading.addWidget(text_label(tr("Report"), "heading"))
         heading.addWidget(self.draft_status, 1)
         heading.addWidget(self.more_button)
         body = QSplitter(Qt.Orientation.Vertical, handleWidth=5, childrenCollapsible=False)

@@ -7,6 +7,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QAbstractSpinBox, QDateTimeEdit, QHBoxLayout, QLineEdit, QWidget
 
 from hrgr_app.ui.widgets import text_label
+from hrgr_core.translation import tr
 from hrgr_db.report_records import Communication
 
 
@@ -18,16 +19,16 @@ class ToldRow(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setObjectName("told")
-        self.person = QLineEdit(placeholderText=self.tr("Name, and how"))
-        self.person.setAccessibleName(self.tr("Who was told"))
+        self.person = QLineEdit(placeholderText=tr("Name, and how"))
+        self.person.setAccessibleName(tr("Who was told"))
         self.time = QDateTimeEdit(displayFormat="yyyy-MM-dd HH:mm")
         self.time.setButtonSymbols(QAbstractSpinBox.ButtonSymbols.NoButtons)
-        self.time.setAccessibleName(self.tr("When they were told"))
+        self.time.setAccessibleName(tr("When they were told"))
         self.person.textChanged.connect(self.edited)
         self.time.dateTimeChanged.connect(self.edited)
         row = QHBoxLayout(self)
         row.setContentsMargins(0, 2, 0, 0)
-        row.addWidget(text_label(self.tr("Told"), "section"))
+        row.addWidget(text_label(tr("Told"), "section"))
         row.addWidget(self.person, 1)
         row.addWidget(self.time)
         self.hide()

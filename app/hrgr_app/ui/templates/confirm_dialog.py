@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
 
 from hrgr_app.ui.notices import Level, Notice, NoticeList
 from hrgr_app.ui.widgets import text_label
+from hrgr_core.translation import tr
 
 _MOST_NOTICES = 3
 
@@ -34,14 +35,14 @@ class ConfirmDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         shown, lines = list(warnings), list(details)
         if len(warnings) > _MOST_NOTICES:
-            shown = [self.tr("There are {} warnings, listed first below.").format(len(warnings))]
+            shown = [tr("There are {} warnings, listed first below.").format(len(warnings))]
             lines = [*(f"{warning}\n" for warning in warnings), *details]
         self.notices = NoticeList()
         self.notices.put("warnings", *(Notice(Level.WARNING, text) for text in shown))
         self.details = QPlainTextEdit("\n".join(lines), readOnly=True, tabChangesFocus=True)
-        self.details.setAccessibleName(self.tr("Details"))
+        self.details.setAccessibleName(tr("Details"))
         self.accept_button = QPushButton(button, autoDefault=False)
-        cancel = QPushButton(self.tr("Cancel") if button else self.tr("Close"))
+        cancel = QPushButton(tr("Cancel") if button else tr("Close"))
         preferred = self.accept_button if button and not warnings else cancel
         preferred.setProperty("role", "primary")
         buttons = QDialogButtonBox()
@@ -66,7 +67,7 @@ class ConfirmDialog(QDialog):
     def require(self, statement: str, lines: Sequence[str]) -> None:
         """Lists `lines` by themselves, and accepts only once `statement` is ticked."""
         listed = QPlainTextEdit("\n".join(lines), readOnly=True, tabChangesFocus=True)
-        listed.setAccessibleName(self.tr("Changes of meaning"))
+        listed.setAccessibleName(tr("Changes of meaning"))
         listed.setMaximumHeight(6 * self.fontMetrics().lineSpacing())
         self.confirmation = QCheckBox(statement)
         self.confirmation.toggled.connect(self.accept_button.setEnabled)

@@ -15,6 +15,7 @@ from hrgr_app.ui.templates.store import TemplateStore
 from hrgr_app.workflows.failures import describe_failure
 from hrgr_core.templates.library import TemplateLibrary
 from hrgr_core.templates.patch import Edit
+from hrgr_core.translation import tr
 from hrgr_db.template_history import Change
 
 Operation = Callable[[TemplateLibrary], Edit]
@@ -74,7 +75,7 @@ class Curator(QObject):
         if not edit.warnings:
             commit()
             return
-        title, button = self.tr("Read this first"), self.tr("Do it anyway")
+        title, button = tr("Read this first"), tr("Do it anyway")
         dialog = ConfirmDialog(self.page, title, button, edit.warnings)
         dialog.accepted.connect(commit)
         dialog.rejected.connect(self._give_up)

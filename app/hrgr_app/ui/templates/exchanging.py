@@ -16,6 +16,7 @@ from hrgr_app.workflows.failures import describe_failure
 from hrgr_core.templates.describing import describe
 from hrgr_core.templates.exchange.files import read_library_file, write_library_file
 from hrgr_core.templates.exchange.importing import ImportPlan, plan_import
+from hrgr_core.translation import tr
 from hrgr_db.audit_records import Act
 
 
@@ -28,16 +29,16 @@ class Exchanging(QObject):
         self._background, self._store, self._page = background, store, page
 
     def choose_import(self) -> None:
-        kinds = self.tr("Templates (*.csv *.tsv *.json *.xlsx *.txt);;All files (*)")
-        name, _ = QFileDialog.getOpenFileName(self._page, self.tr("Import templates"), "", kinds)
+        kinds = tr("Templates (*.csv *.tsv *.json *.xlsx *.txt);;All files (*)")
+        name, _ = QFileDialog.getOpenFileName(self._page, tr("Import templates"), "", kinds)
         if name:
             self.preview(Path(name))
 
     def choose_export(self) -> None:
-        dialog = QFileDialog(self._page, self.tr("Export templates"))
+        dialog = QFileDialog(self._page, tr("Export templates"))
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        suffixes = {self.tr("Spreadsheet (*.csv)"): "csv", self.tr("JSON (*.json)"): "json"}
+        suffixes = {tr("Spreadsheet (*.csv)"): "csv", tr("JSON (*.json)"): "json"}
         dialog.setNameFilters(list(suffixes))
         # The dialog adds the suffix itself, so that it asks before writing over that file.
         dialog.setDefaultSuffix("csv")
@@ -57,7 +58,7 @@ class Exchanging(QObject):
 
     def export(self, path: Path) -> None:
         curation = self._store.curation
-        text = self.tr("Exported {} groups to {}").format(len(curation.library), path)
+        text = tr("Exported {} groups to {}").format(len(curation.library), path)
 
         def write() -> None:
             library = curation.for_export(open_allowlist(self._background.workspace))
@@ -72,21 +73,21 @@ class Exchanging(QObject):
         )
 
     def _ask(self, plan: ImportPlan, lines: list[str]) -> None:
-        title = self.tr("New groups: {}. Changed: {}. Unchanged: {}.").format(
+        title = tr("New groups: {}. Changed: {}. Unchanged: {}.").format(
             plan.added, plan.changed, plan.unchanged
         )
-        button = self.tr("Import") if plan.edit.patch.changes_library else ""
+        button = tr("Import") if plan.edit.patch.changes_library else ""
         dialog = ConfirmDialog(self._page, title, button, plan.edit.warnings, lines)
         if plan.reversals:
             dialog.require(
-                self.tr("I have read these changes of &meaning, and want them"), plan.reversals
+                tr("I have read these changes of &meaning, and want them"), plan.reversals
             )
-        dialog.setWindowTitle(self.tr("Import templates"))
+        dialog.setWindowTitle(tr("Import templates"))
         dialog.accepted.connect(partial(self._store.commit, plan.library, plan.edit, self._fail))
         dialog.open()
 
     def _on_unread(self, error: Exception) -> None:
-        self._fail(self.tr("Nothing was imported. {}").format(describe_failure(error)))
+        self._fail(tr("Nothing was imported. {}").format(describe_failure(error)))
 
     def _fail(self, failure: str) -> None:
         if failure:

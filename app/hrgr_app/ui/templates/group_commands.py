@@ -13,6 +13,7 @@ from hrgr_app.ui.templates.words import TemplateWords
 from hrgr_core.templates import operations
 from hrgr_core.templates.library import ANATOMY_ORDER, Template
 from hrgr_core.templates.overview import nearest_first
+from hrgr_core.translation import tr
 
 
 class GroupCommands(QObject):
@@ -21,7 +22,7 @@ class GroupCommands(QObject):
         self._curator, self._groups = curator, groups
         self.new = Command(
             "new_template",
-            self.tr("&New…"),
+            tr("&New…"),
             partial(self._open_dialog, None),
             ("Ctrl+N",),
             lambda: curator.store.is_loaded,
@@ -29,30 +30,30 @@ class GroupCommands(QObject):
         )
         self.edit = Command(
             "edit_template",
-            self.tr("&Edit…"),
+            tr("&Edit…"),
             lambda: self._open_dialog(self._selected()[0]),
             ("F2",),
             lambda: len(self._selected()) == 1 and not self._selected()[0].merged_into,
         )
         self.merge = Command(
-            "merge_templates", self.tr("&Merge…"), self._merge, ("Ctrl+G",), self._has_any_in_use
+            "merge_templates", tr("&Merge…"), self._merge, ("Ctrl+G",), self._has_any_in_use
         )
         self.refile = Command(
             "refile_templates",
-            self.tr("File under another anatom&y…"),
+            tr("File under another anatom&y…"),
             self._refile,
             enabled_when=lambda: bool(self._selected()),
         )
         self.retire = Command(
             "retire_templates",
-            self.tr("Re&tire"),
+            tr("Re&tire"),
             lambda: curator.do(partial(operations.retire, template_ids=self._ids(in_use=True))),
             ("Ctrl+Del",),
             self._has_any_in_use,
         )
         self.restore = Command(
             "restore_templates",
-            self.tr("Rest&ore"),
+            tr("Rest&ore"),
             lambda: curator.do(partial(operations.restore, template_ids=self._ids(in_use=False))),
             ("Ctrl+R",),
             lambda: bool(self._ids(in_use=False)),
@@ -80,10 +81,10 @@ class GroupCommands(QObject):
         groups = [template for template in self._selected() if template.is_in_use]
         ids, library = [group.id for group in groups], self._curator.store.curation.library
         if len(ids) > 1:
-            title = self.tr("Which wording leads the merged group?")
+            title = tr("Which wording leads the merged group?")
             choices = {t.id: t.wording for t in groups}
         else:
-            title = self.tr("Merge it into which group?")
+            title = tr("Merge it into which group?")
             choices = {t.id: t.wording for t in nearest_first(library, groups[0])}
 
         def merge(target: str) -> None:
@@ -92,7 +93,7 @@ class GroupCommands(QObject):
                 lambda is_made: is_made and self._groups.table.select([target]),
             )
 
-        PickDialog(self._curator.page, title, self.tr("Merge"), choices, merge).open()
+        PickDialog(self._curator.page, title, tr("Merge"), choices, merge).open()
 
     def _refile(self) -> None:
         ids, words = [template.id for template in self._selected()], TemplateWords()
@@ -101,5 +102,5 @@ class GroupCommands(QObject):
             self._curator.do(partial(operations.file_under, template_ids=ids, anatomy=anatomy))
 
         choices = {anatomy: words.anatomy(anatomy) for anatomy in ANATOMY_ORDER}
-        title = self.tr("File under which anatomy?")
-        PickDialog(self._curator.page, title, self.tr("File"), choices, refile).open()
+        title = tr("File under which anatomy?")
+        PickDialog(self._curator.page, title, tr("File"), choices, refile).open()

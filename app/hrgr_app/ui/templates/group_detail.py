@@ -11,6 +11,7 @@ from hrgr_app.ui.templates.words import TemplateWords, shortened
 from hrgr_app.workflows.templates.evidence import Subject
 from hrgr_app.workflows.templates.loading import Curation
 from hrgr_core.templates.overview import Entry
+from hrgr_core.translation import tr
 
 _MOST_REWRITES = 50
 
@@ -26,8 +27,8 @@ class GroupDetail(QWidget):
         self.buttons = ButtonRow()
         self.usage = paragraph()
         self.rewrites = Table()
-        columns = {self.tr("Changed to"): 0, self.tr("Times"): 7}
-        self.rewrites.set_columns(self.tr("What it was changed to"), columns, [1])
+        columns = {tr("Changed to"): 0, tr("Times"): 7}
+        self.rewrites.set_columns(tr("What it was changed to"), columns, [1])
         self.reports_title = paragraph("muted")
         self.reports = ReportTable(background)
         self._body = QWidget()
@@ -54,11 +55,11 @@ class GroupDetail(QWidget):
         if len(entries) == 1:
             self._show_entry(entries[0], curation)
         elif entries:
-            self.heading.setText(self.tr("{} groups").format(len(entries)))
-            self.facts.setText(self.tr("Merge, retire, restore or refile them together."))
+            self.heading.setText(tr("{} groups").format(len(entries)))
+            self.facts.setText(tr("Merge, retire, restore or refile them together."))
         else:
             self.heading.clear()
-            self.facts.setText(self.tr("Select a group to see its wordings and how it fares."))
+            self.facts.setText(tr("Select a group to see its wordings and how it fares."))
 
     def _show_entry(self, entry: Entry, curation: Curation) -> None:
         template, language, words = entry.template, curation.library.language, self._words

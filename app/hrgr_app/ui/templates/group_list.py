@@ -13,6 +13,7 @@ from hrgr_app.workflows.templates.surveying import Review
 from hrgr_core.templates.library import ANATOMY_ORDER, Template
 from hrgr_core.templates.overview import Entry, search
 from hrgr_core.templates.stock import anatomy_in_order
+from hrgr_core.translation import tr
 
 _MOST_COSTLY = 10
 _SHORTCUTS = 1
@@ -24,22 +25,22 @@ class GroupList(QWidget):
         self.review: Review | None = None
         self._words = TemplateWords(self)
         self.search = QLineEdit(clearButtonEnabled=True)
-        self.search.setPlaceholderText(self.tr("Search wordings, findings and shortcuts"))
+        self.search.setPlaceholderText(tr("Search wordings, findings and shortcuts"))
         self.search.setAccessibleName(self.search.placeholderText())
         self._filters: dict[str, Callable[[Template], bool]] = {
-            self.tr("In use"): lambda template: template.is_in_use,
-            self.tr("Not yet learned"): self._is_unlearned,
-            self.tr("Retired or merged"): lambda template: not template.is_in_use,
-            self.tr("All"): lambda template: True,
+            tr("In use"): lambda template: template.is_in_use,
+            tr("Not yet learned"): self._is_unlearned,
+            tr("Retired or merged"): lambda template: not template.is_in_use,
+            tr("All"): lambda template: True,
         }
         self._orders: dict[str, Callable[[list[Entry]], list[Section]]] = {
-            self.tr("Corrections first"): self._costly_first,
-            self.tr("By anatomy"): self._by_anatomy,
-            self.tr("Commonest first"): self._commonest_first,
+            tr("Corrections first"): self._costly_first,
+            tr("By anatomy"): self._by_anatomy,
+            tr("Commonest first"): self._commonest_first,
         }
-        self.shown = named(QComboBox(), self.tr("Which groups"))
+        self.shown = named(QComboBox(), tr("Which groups"))
         self.shown.addItems(list(self._filters))
-        self.order = named(QComboBox(), self.tr("Order"))
+        self.order = named(QComboBox(), tr("Order"))
         self.order.addItems(list(self._orders))
         self.buttons = ButtonRow()
         self.table = GroupTable()
@@ -88,7 +89,7 @@ class GroupList(QWidget):
 
     def _costly_first(self, entries: list[Entry]) -> list[Section]:
         costly = [entry for entry in entries[:_MOST_COSTLY] if entry.usage.corrections]
-        return [(self.tr("Corrected most"), costly), *self._by_anatomy(entries[len(costly) :])]
+        return [(tr("Corrected most"), costly), *self._by_anatomy(entries[len(costly) :])]
 
     def _by_anatomy(self, entries: list[Entry]) -> list[Section]:
         order = anatomy_in_order(self.review.curation.library) if self.review else ANATOMY_ORDER
@@ -98,4 +99,4 @@ class GroupList(QWidget):
         return [(self._words.anatomy(anatomy), found) for anatomy, found in sections.items()]
 
     def _commonest_first(self, entries: list[Entry]) -> list[Section]:
-        return [(self.tr("All anatomy"), sorted(entries, key=lambda entry: -len(entry.studies)))]
+        return [(tr("All anatomy"), sorted(entries, key=lambda entry: -len(entry.studies)))]

@@ -11,6 +11,7 @@ from hrgr_app.ui.widgets import plain_tooltip
 from hrgr_app.workflows.templates.loading import Curation
 from hrgr_core.provenance import Fate
 from hrgr_core.templates.overview import Entry
+from hrgr_core.translation import tr
 
 _Index = QModelIndex | QPersistentModelIndex
 _Role = Qt.ItemDataRole
@@ -33,13 +34,13 @@ class GroupModel(QAbstractTableModel):
         self._curation: Curation | None = None
         self._words = TemplateWords(self)
         self._columns = [
-            (self.tr("Template"), self.tr("The wording that leads the group")),
-            (self.tr("Shortcut"), self.tr("Typed in a report, it expands to the wording")),
-            (self.tr("Reports"), self.tr("Signed reports that say it, or whose draft did")),
-            (self.tr("Retrieved"), self.tr("Signed reports whose draft held it")),
-            (self.tr("Kept"), self.tr("Signed as it was offered")),
-            (self.tr("Edited"), self.tr("Changed or replaced before signing")),
-            (self.tr("Deleted"), self.tr("Taken out before signing")),
+            (tr("Template"), tr("The wording that leads the group")),
+            (tr("Shortcut"), tr("Typed in a report, it expands to the wording")),
+            (tr("Reports"), tr("Signed reports that say it, or whose draft did")),
+            (tr("Retrieved"), tr("Signed reports whose draft held it")),
+            (tr("Kept"), tr("Signed as it was offered")),
+            (tr("Edited"), tr("Changed or replaced before signing")),
+            (tr("Deleted"), tr("Taken out before signing")),
         ]
 
     def show(self, sections: Sequence[Section], curation: Curation) -> None:

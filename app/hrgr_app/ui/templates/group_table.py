@@ -20,6 +20,7 @@ from hrgr_app.ui.templates.wording_table import dragged_wordings
 from hrgr_app.ui.theme import colour
 from hrgr_app.workflows.templates.loading import Curation
 from hrgr_core.templates.overview import Entry
+from hrgr_core.translation import tr
 
 _Flag = QItemSelectionModel.SelectionFlag
 
@@ -34,7 +35,7 @@ class GroupTable(QTableView):
         self.groups = GroupModel(self)
         self.setModel(self.groups)
         self.setItemDelegate(GroupDelegate(self.groups))
-        shape_table(self, self.tr("Groups"), (0, 8, 7, 9, 5, 6, 7))
+        shape_table(self, tr("Groups"), (0, 8, 7, 9, 5, 6, 7))
         self.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
         self.setAcceptDrops(True)
         self.setShowGrid(False)
@@ -106,7 +107,7 @@ class GroupTable(QTableView):
         with QPainter(self.viewport()) as painter:
             if not self.groups.rows:
                 painter.setPen(colour("muted"))
-                painter.drawText(area, Qt.AlignmentFlag.AlignCenter, self.tr("No groups to show"))
+                painter.drawText(area, Qt.AlignmentFlag.AlignCenter, tr("No groups to show"))
             elif self._target_row >= 0:
                 top = self.rowViewportPosition(self._target_row)
                 painter.setPen(colour("info"))

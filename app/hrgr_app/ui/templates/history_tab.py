@@ -11,6 +11,7 @@ from hrgr_app.ui.templates.curator import Curator
 from hrgr_app.ui.templates.words import change_title
 from hrgr_app.ui.theme import colour
 from hrgr_app.workflows.templates.changing import describe_change
+from hrgr_core.translation import tr
 from hrgr_db.template_history import Change
 
 _PAGE = 200
@@ -22,20 +23,20 @@ class HistoryTab(SideBySide):
         self._background, self._curator = background, curator
         self._changes: tuple[Change, ...] = ()
         self.table = Table()
-        columns = {self.tr("When"): 16, self.tr("Who"): 16, self.tr("What"): 0}
-        self.table.set_columns(self.tr("History"), columns)
+        columns = {tr("When"): 16, tr("Who"): 16, tr("What"): 0}
+        self.table.set_columns(tr("History"), columns)
         self.details = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
-        self.details.setAccessibleName(self.tr("What the change did"))
-        self.details.setPlaceholderText(self.tr("Every change to the library is recorded here."))
+        self.details.setAccessibleName(tr("What the change did"))
+        self.details.setPlaceholderText(tr("Every change to the library is recorded here."))
         self.buttons = ButtonRow()
         self._reverse = Command(
             "reverse_change",
-            self.tr("Reverse the selected &change"),
+            tr("Reverse the selected &change"),
             self._reverse_selected,
             enabled_when=self._can_reverse,
             starts_group=True,
         )
-        self.buttons.add(self._reverse, self.tr("Reverse this change"))
+        self.buttons.add(self._reverse, tr("Reverse this change"))
         self.place(_padded(self.table, self.buttons), _padded(self.details))
         self.setFocusProxy(self.table)
         self.table.itemSelectionChanged.connect(self._show_selection)

@@ -22,6 +22,7 @@ from hrgr_app.ui.templates.suggestion_detail import SuggestionDetail
 from hrgr_app.ui.widgets import text_label
 from hrgr_app.workflows.templates.surveying import THRESHOLD, Review
 from hrgr_core.templates.suggestions import Kind, Suggestion, accepting, rejecting
+from hrgr_core.translation import tr
 
 _Keys = tuple[str, ...]
 _MOST_LISTED = 500
@@ -39,29 +40,29 @@ class Inbox(SideBySide):
         self._deciding: dict[_Keys, float] = {}
         """Left out until the review of a revision, so that the next key is for the next one."""
         self._kinds = {
-            Kind.REWRITE: self.tr("Usual rewrite"),
-            Kind.DUPLICATE: self.tr("Duplicate"),
-            Kind.NEW: self.tr("New sentence"),
-            Kind.WORDINGS: self.tr("More wordings"),
+            Kind.REWRITE: tr("Usual rewrite"),
+            Kind.DUPLICATE: tr("Duplicate"),
+            Kind.NEW: tr("New sentence"),
+            Kind.WORDINGS: tr("More wordings"),
         }
         self.threshold = QSpinBox(minimum=1, maximum=_HIGHEST_THRESHOLD)
         self.threshold.setKeyboardTracking(False)
         self.threshold.setValue(background.settings.get(THRESHOLD))
         self.threshold.valueChanged.connect(partial(background.settings.set, THRESHOLD))
-        self.kind = named(QComboBox(), self.tr("Kind"))
-        self.kind.addItem(self.tr("Every kind"), "")
+        self.kind = named(QComboBox(), tr("Kind"))
+        self.kind.addItem(tr("Every kind"), "")
         for kind, name in self._kinds.items():
             self.kind.addItem(name, kind.value)
         self.kind.activated.connect(lambda: self._fill())
         self.table = Table()
-        columns = {self.tr("Kind"): 14, self.tr("Suggestion"): 0, self.tr("Reports"): 7}
-        self.table.set_columns(self.tr("Suggestions"), columns, [2])
+        columns = {tr("Kind"): 14, tr("Suggestion"): 0, tr("Reports"): 7}
+        self.table.set_columns(tr("Suggestions"), columns, [2])
         self.table.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
         self.detail = SuggestionDetail(background)
         self.buttons = ButtonRow()
         self._commands = self._make_commands()
-        self.buttons.add(self._commands[0], self.tr("Accept (A)"), "primary")
-        self.buttons.add(self._commands[1], self.tr("Reject (R)"))
+        self.buttons.add(self._commands[0], tr("Accept (A)"), "primary")
+        self.buttons.add(self._commands[1], tr("Reject (R)"))
         offer_on_right_click(self.table, self._commands)
         self.place(self._list_side(), self.detail)
         self.setFocusProxy(self.table)
@@ -82,14 +83,14 @@ class Inbox(SideBySide):
             return self.isVisible() and bool(self._selected())
 
         accept, reject = (partial(self._decide, accepts=each) for each in (True, False))
-        titles = self.tr("&Accept the suggestion"), self.tr("Re&ject the suggestion")
+        titles = tr("&Accept the suggestion"), tr("Re&ject the suggestion")
         return [
             Command("accept_suggestion", titles[0], accept, ("A",), has_selection, True),
             Command("reject_suggestion", titles[1], reject, ("R",), has_selection),
         ]
 
     def _list_side(self) -> QWidget:
-        label = text_label(self.tr("Fewest reports for a new sentence or wording"), "muted")
+        label = text_label(tr("Fewest reports for a new sentence or wording"), "muted")
         self.threshold.setAccessibleName(label.text())
         top = QHBoxLayout()
         top.addWidget(self.kind)
@@ -153,14 +154,14 @@ class Inbox(SideBySide):
         if self._review and len(selected) == 1:
             self.detail.show_suggestion(selected[0], self._review.curation.library.language)
         elif self.listed:
-            heading = self.tr("{} suggestions selected").format(len(selected))
-            self.detail.show_message(heading, self.tr("One key decides them all, as one change."))
+            heading = tr("{} suggestions selected").format(len(selected))
+            self.detail.show_message(heading, tr("One key decides them all, as one change."))
         elif self.kind.currentData():
-            self.detail.show_message(self.tr("No suggestions of this kind"), "")
+            self.detail.show_message(tr("No suggestions of this kind"), "")
         else:
-            text = self.tr(
+            text = tr(
                 "Sentences that recur in signed reports come here, with duplicate groups and "
                 "templates that are usually rewritten. A lower threshold may find more."
             )
-            self.detail.show_message(self.tr("No suggestions"), text)
+            self.detail.show_message(tr("No suggestions"), text)
         self.update_enabled()

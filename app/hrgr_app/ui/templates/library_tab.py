@@ -9,6 +9,7 @@ from hrgr_app.ui.templates.group_detail import GroupDetail
 from hrgr_app.ui.templates.group_list import GroupList
 from hrgr_app.ui.templates.wording_commands import WordingCommands
 from hrgr_app.workflows.templates.surveying import Review
+from hrgr_core.translation import tr
 
 
 class LibraryTab(SideBySide):
@@ -20,17 +21,17 @@ class LibraryTab(SideBySide):
         self.setFocusProxy(table)
         self._on_groups = on_groups = GroupCommands(curator, self.groups)
         self._on_wordings = on_wordings = WordingCommands(curator, table, wordings)
-        self.groups.buttons.add(on_groups.new, self.tr("New…"), "primary")
-        self.groups.buttons.add(on_groups.edit, self.tr("Edit…"))
-        self.groups.buttons.add(on_groups.merge, self.tr("Merge…"))
-        self.groups.buttons.add(on_groups.refile, self.tr("Anatomy…"))
-        self.groups.buttons.add(on_groups.retire, self.tr("Retire"))
-        self.groups.buttons.add(on_groups.restore, self.tr("Restore"))
-        self.detail.buttons.add(on_wordings.add, self.tr("Add…"))
-        self.detail.buttons.add(on_wordings.lead, self.tr("Lead"))
-        self.detail.buttons.add(on_wordings.move, self.tr("Move to…"))
-        self.detail.buttons.add(on_wordings.split, self.tr("Split off"))
-        self.detail.buttons.add(on_wordings.remove, self.tr("Remove"))
+        self.groups.buttons.add(on_groups.new, tr("New…"), "primary")
+        self.groups.buttons.add(on_groups.edit, tr("Edit…"))
+        self.groups.buttons.add(on_groups.merge, tr("Merge…"))
+        self.groups.buttons.add(on_groups.refile, tr("Anatomy…"))
+        self.groups.buttons.add(on_groups.retire, tr("Retire"))
+        self.groups.buttons.add(on_groups.restore, tr("Restore"))
+        self.detail.buttons.add(on_wordings.add, tr("Add…"))
+        self.detail.buttons.add(on_wordings.lead, tr("Lead"))
+        self.detail.buttons.add(on_wordings.move, tr("Move to…"))
+        self.detail.buttons.add(on_wordings.split, tr("Split off"))
+        self.detail.buttons.add(on_wordings.remove, tr("Remove"))
         offer_on_right_click(table, on_groups.all)
         offer_on_right_click(wordings, on_wordings.all)
         table.activated.connect(self.groups.buttons.buttons[on_groups.edit.id].click)

@@ -21,6 +21,7 @@ from hrgr_app.ui.controls import named
 from hrgr_app.ui.templates.words import TemplateWords
 from hrgr_app.ui.widgets import text_label
 from hrgr_core.templates.library import ANATOMY_ORDER
+from hrgr_core.translation import tr
 
 _KEY = Qt.ItemDataRole.UserRole
 
@@ -31,17 +32,17 @@ class OrderDialog(QDialog):
     ) -> None:
         """`on_chosen` gets an empty list where the order is left to the model."""
         super().__init__(parent)
-        self.setWindowTitle(self.tr("Order of anatomy"))
+        self.setWindowTitle(tr("Order of anatomy"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.list = named(QListWidget(), self.windowTitle())
         self.list.setDragDropMode(QAbstractItemView.DragDropMode.InternalMove)
         words = TemplateWords(self)
         for anatomy in order or ANATOMY_ORDER:
             QListWidgetItem(words.anatomy(anatomy), self.list).setData(_KEY, anatomy)
-        self.is_free = QCheckBox(self.tr("Leave the order to the &model"))
+        self.is_free = QCheckBox(tr("Leave the order to the &model"))
         self.is_free.setChecked(order is None)
-        self.up = QPushButton(self.tr("Move &up"), autoDefault=False)
-        self.down = QPushButton(self.tr("Move &down"), autoDefault=False)
+        self.up = QPushButton(tr("Move &up"), autoDefault=False)
+        self.down = QPushButton(tr("Move &down"), autoDefault=False)
         moves = QHBoxLayout()
         for button, step in ((self.up, -1), (self.down, 1)):
             button.clicked.connect(partial(self._move, step))
@@ -51,7 +52,7 @@ class OrderDialog(QDialog):
         buttons.button(standard.Save).setProperty("role", "primary")
         column = QVBoxLayout(self)
         column.setContentsMargins(16, 16, 16, 16)
-        column.addWidget(text_label(self.tr("Drafts follow this order"), "heading"))
+        column.addWidget(text_label(tr("Drafts follow this order"), "heading"))
         column.addWidget(self.list)
         column.addLayout(moves)
         column.addWidget(self.is_free)

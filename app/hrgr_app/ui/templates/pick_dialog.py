@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
 
 from hrgr_app.ui.controls import named
 from hrgr_app.ui.widgets import text_label
+from hrgr_core.translation import tr
 
 
 class PickDialog(QDialog):
@@ -33,7 +34,7 @@ class PickDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._choices = choices
         self._listed: list[str] = []
-        self.search = named(QLineEdit(placeholderText=self.tr("Search")), self.tr("Search"))
+        self.search = named(QLineEdit(placeholderText=tr("Search")), tr("Search"))
         self.list = named(QListWidget(), title)
         self.list.setUniformItemSizes(True)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

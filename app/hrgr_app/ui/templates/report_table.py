@@ -13,6 +13,7 @@ from hrgr_app.ui.widgets import plain_tooltip
 from hrgr_app.workflows.failures import describe_failure
 from hrgr_app.workflows.templates.evidence import Excerpt, Subject, excerpts
 from hrgr_core.text.language import Language
+from hrgr_core.translation import tr
 
 _PAGE = 40
 
@@ -22,7 +23,7 @@ class ReportTable(Table):
 
     def __init__(self, background: Background) -> None:
         super().__init__()
-        self.set_columns(self.tr("Reports"), {self.tr("Study"): 16, self.tr("As signed"): 0})
+        self.set_columns(tr("Reports"), {tr("Study"): 16, tr("As signed"): 0})
         self._background = background
         self._words = StudyWords(self)
         self._shown: tuple[Subject, Language] | None = None
@@ -60,7 +61,7 @@ class ReportTable(Table):
         del self._unread[:_PAGE]
         for excerpt in found:
             self._study_ids.append(excerpt.study.id)
-            text = excerpt.sentences or self.tr("Taken out of the draft")
+            text = excerpt.sentences or tr("Taken out of the draft")
             row = self.add_row(self._words.title(excerpt.study), " ".join(text.split()))
             row.setToolTip(1, plain_tooltip(excerpt.findings))
             row.setForeground(0, colour("info"))

@@ -18,6 +18,7 @@ from hrgr_core.templates.library import TemplateLibrary
 from hrgr_core.templates.patch import Edit
 from hrgr_core.text.language import Language
 from hrgr_core.text.languages import language
+from hrgr_core.translation import tr
 from hrgr_db.errors import DatabaseAwayError
 
 _LOOK_EVERY_MS = 1000
@@ -61,7 +62,7 @@ class TemplateStore(QObject):
 
     @property
     def author(self) -> str:
-        return self._reader.user.name if self._reader.user else self.tr("Unnamed reader")
+        return self._reader.user.name if self._reader.user else tr("Unnamed reader")
 
     def is_learned(self, template_id: str) -> bool:
         return template_id in self.curation.learned

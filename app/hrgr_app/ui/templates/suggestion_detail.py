@@ -10,6 +10,7 @@ from hrgr_app.workflows.templates.evidence import Subject
 from hrgr_core.templates.suggestions import Kind, Suggestion
 from hrgr_core.templates.wordings import quoted
 from hrgr_core.text.language import Language
+from hrgr_core.translation import tr
 
 
 class SuggestionDetail(QWidget):
@@ -18,8 +19,8 @@ class SuggestionDetail(QWidget):
         self._words = TemplateWords(self)
         self.heading, self.reason = paragraph("heading"), paragraph()
         self.wordings = Table()
-        columns = {self.tr("Wordings"): 0, self.tr("Reports"): 7}
-        self.wordings.set_columns(self.tr("Suggested wordings"), columns, [1])
+        columns = {tr("Wordings"): 0, tr("Reports"): 7}
+        self.wordings.set_columns(tr("Suggested wordings"), columns, [1])
         self.reports_title = paragraph("muted")
         self.reports = ReportTable(background)
         self._body = QWidget()
@@ -56,22 +57,20 @@ class SuggestionDetail(QWidget):
 
     def _reason(self, suggestion: Suggestion) -> str:
         if suggestion.template is None:
-            return self.tr("No template says this. Accepting makes it a new group.")
+            return tr("No template says this. Accepting makes it a new group.")
         group = quoted(suggestion.template.wording)
         if suggestion.kind is Kind.WORDINGS:
-            text = self.tr("These say the same as {} Accepting adds them to that group.")
+            text = tr("These say the same as {} Accepting adds them to that group.")
             return text.format(group)
         if suggestion.kind is Kind.DUPLICATE:
-            return self.tr("It looks like a duplicate of {} Accepting merges it into that.").format(
+            return tr("It looks like a duplicate of {} Accepting merges it into that.").format(
                 group
             )
-        evidence = self.tr(
-            "In {times} of {offered} drafts, this was signed in place of {old}"
-        ).format(
+        evidence = tr("In {times} of {offered} drafts, this was signed in place of {old}").format(
             times=suggestion.wordings[0][1],
             offered=suggestion.offered,
             old=quoted((suggestion.duplicate or suggestion.template).wording),
         )
         if suggestion.duplicate:
-            return evidence + "\n" + self.tr("Accepting merges that into {}").format(group)
-        return evidence + "\n" + self.tr("Accepting rewords the template.")
+            return evidence + "\n" + tr("Accepting merges that into {}").format(group)
+        return evidence + "\n" + tr("Accepting rewords the template.")

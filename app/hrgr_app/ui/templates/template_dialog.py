@@ -22,6 +22,7 @@ from hrgr_core.errors import HrgrError
 from hrgr_core.templates import operations
 from hrgr_core.templates.library import ANATOMY_ORDER, Template, TemplateLibrary
 from hrgr_core.templates.patch import Edit
+from hrgr_core.translation import tr
 
 Commit = Callable[[TemplateLibrary, Edit, Callable[[str], object]], None]
 _PAUSE_MS = 300
@@ -39,7 +40,7 @@ class TemplateDialog(QDialog):
     ) -> None:
         """Without a `template` it creates one, beginning with `wording`."""
         super().__init__(parent)
-        self.setWindowTitle(self.tr("Edit template") if template else self.tr("New template"))
+        self.setWindowTitle(tr("Edit template") if template else tr("New template"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._library, self._commit, self._template = library, commit, template
         self._seen = library()
@@ -48,11 +49,11 @@ class TemplateDialog(QDialog):
         self.wording = QLineEdit(template.wording if template else " ".join(wording.split()))
         self.anatomy = QComboBox()
         self.shortcut = QLineEdit(template.shortcut if template else "")
-        self.shortcut.setPlaceholderText(self.tr("A word that expands to the wording as you type"))
-        self.in_drafts = QCheckBox(self.tr("The model may choose it for a draft"))
+        self.shortcut.setPlaceholderText(tr("A word that expands to the wording as you type"))
+        self.in_drafts = QCheckBox(tr("The model may choose it for a draft"))
         self.in_drafts.setChecked(not (template and template.manual))
         self.notices = NoticeList()
-        self.save_button = QPushButton(self.tr("Save"), default=True)
+        self.save_button = QPushButton(tr("Save"), default=True)
         self.save_button.setProperty("role", "primary")
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self._fill_anatomy()
@@ -66,7 +67,7 @@ class TemplateDialog(QDialog):
 
     def _fill_anatomy(self) -> None:
         if self._template is None:
-            self.anatomy.addItem(self.tr("As the wording suggests"), "")
+            self.anatomy.addItem(tr("As the wording suggests"), "")
         words = TemplateWords()
         for anatomy in self._seen.anatomy_order or ANATOMY_ORDER:
             self.anatomy.addItem(words.anatomy(anatomy), anatomy)
@@ -74,14 +75,14 @@ class TemplateDialog(QDialog):
             self.anatomy.setCurrentIndex(self.anatomy.findData(self._template.anatomy))
 
     def _lay_out(self) -> None:
-        hint = self.tr("Fields to fill in: [left|right|bilateral] for a choice, [# mm] for a size.")
+        hint = tr("Fields to fill in: [left|right|bilateral] for a choice, [# mm] for a size.")
         form = QFormLayout()
         form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         form.setVerticalSpacing(10)
-        form.addRow(self.tr("&Wording"), self.wording)
+        form.addRow(tr("&Wording"), self.wording)
         form.addRow("", text_label(hint, "caption"))
-        form.addRow(self.tr("&Shortcut"), self.shortcut)
-        form.addRow(self.tr("&Anatomy"), self.anatomy)
+        form.addRow(tr("&Shortcut"), self.shortcut)
+        form.addRow(tr("&Anatomy"), self.anatomy)
         form.addRow("", self.in_drafts)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         buttons.addButton(self.save_button, QDialogButtonBox.ButtonRole.AcceptRole)
@@ -121,7 +122,7 @@ class TemplateDialog(QDialog):
             return None
         self._shown = edit.warnings
         self.notices.put("check", *(Notice(Level.WARNING, warning) for warning in edit.warnings))
-        self.save_button.setText(self.tr("Save anyway") if edit.warnings else self.tr("Save"))
+        self.save_button.setText(tr("Save anyway") if edit.warnings else tr("Save"))
         return edit
 
     def _save(self) -> None:

@@ -25,6 +25,7 @@ from hrgr_app.ui.templates.words import change_title
 from hrgr_app.ui.widgets import ElidedLabel
 from hrgr_app.workflows.templates.surveying import Review
 from hrgr_core.templates import operations
+from hrgr_core.translation import tr
 
 _Key = QKeySequence.StandardKey
 
@@ -91,17 +92,17 @@ class TemplatesView(QFrame):
             return Command(id_, title, run, keys, is_loaded)
 
         return [
-            Command("undo_template", self.tr("&Undo"), curator.undo, (_Key.Undo,), can_undo),
-            Command("redo_template", self.tr("&Redo"), curator.redo, (_Key.Redo,), can_redo),
-            whole("order_anatomy", self.tr("Or&der of anatomy…"), self._order_anatomy),
-            whole("import_templates", self.tr("&Import…"), exchanging.choose_import),
-            whole("export_templates", self.tr("E&xport…"), exchanging.choose_export),
-            Command("find_template", self.tr("&Find"), self._find, ("Ctrl+F",), starts_group=True),
-            whole("next_template_tab", self.tr("Next ta&b"), self._next_tab, "Ctrl+PgDown"),
+            Command("undo_template", tr("&Undo"), curator.undo, (_Key.Undo,), can_undo),
+            Command("redo_template", tr("&Redo"), curator.redo, (_Key.Redo,), can_redo),
+            whole("order_anatomy", tr("Or&der of anatomy…"), self._order_anatomy),
+            whole("import_templates", tr("&Import…"), exchanging.choose_import),
+            whole("export_templates", tr("E&xport…"), exchanging.choose_export),
+            Command("find_template", tr("&Find"), self._find, ("Ctrl+F",), starts_group=True),
+            whole("next_template_tab", tr("Next ta&b"), self._next_tab, "Ctrl+PgDown"),
         ]
 
     def _lay_out(self) -> None:
-        titles = self.tr("Library"), self.tr("Suggestions"), self.tr("History")
+        titles = tr("Library"), tr("Suggestions"), tr("History")
         for tab, title in zip(self._parts, titles, strict=True):
             self._stack.addWidget(tab)
             self.tabs.addTab(title)
@@ -149,29 +150,27 @@ class TemplatesView(QFrame):
         self._update_enabled()
 
     def _show_count(self, count: int) -> None:
-        title = self.tr("Suggestions ({})").format(count) if count else self.tr("Suggestions")
+        title = tr("Suggestions ({})").format(count) if count else tr("Suggestions")
         self.tabs.setTabText(1, title)
 
     def _show_status(self) -> None:
         miner, history = self.miner, self._store.curation.history
         if miner.is_busy and (miner.review is None or miner.review.reports != miner.reports_read):
-            self.status.setText(self.tr("Reading signed reports… {}").format(miner.reports_read))
+            self.status.setText(tr("Reading signed reports… {}").format(miner.reports_read))
         elif history:
-            self.status.setText(
-                self.tr("{}: {}").format(history[0].author, change_title(history[0]))
-            )
+            self.status.setText(tr("{}: {}").format(history[0].author, change_title(history[0])))
         elif miner.review and miner.review.left_out:
-            text = self.tr("Signed reports: {}. Left out, in another language: {}")
+            text = tr("Signed reports: {}. Left out, in another language: {}")
             self.status.setText(text.format(miner.reports_read, miner.review.left_out.total()))
         else:
-            self.status.setText(self.tr("Signed reports: {}").format(miner.reports_read))
+            self.status.setText(tr("Signed reports: {}").format(miner.reports_read))
 
     def _update_enabled(self) -> None:
         for part in (self.buttons, *self._parts):
             part.update_enabled()
 
     def _tell(self, notice: Notice) -> None:
-        self.notices.put("page", replace(notice, button=self.tr("Dismiss"), on_click=self._dismiss))
+        self.notices.put("page", replace(notice, button=tr("Dismiss"), on_click=self._dismiss))
 
     def _dismiss(self) -> None:
         self.notices.put("page")

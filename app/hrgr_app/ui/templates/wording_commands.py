@@ -15,6 +15,7 @@ from hrgr_core.templates import operations
 from hrgr_core.templates.library import Template
 from hrgr_core.templates.overview import nearest_first
 from hrgr_core.templates.patch import Edit
+from hrgr_core.translation import tr
 
 
 class WordingCommands(QObject):
@@ -23,7 +24,7 @@ class WordingCommands(QObject):
         self._curator, self._groups, self._wordings = curator, groups, wordings
         self.add = Command(
             "add_wording",
-            self.tr("Add a &wording…"),
+            tr("Add a &wording…"),
             self._add,
             ("Ctrl+Shift+N",),
             lambda: self._group() is not None,
@@ -31,28 +32,28 @@ class WordingCommands(QObject):
         )
         self.lead = Command(
             "lead_wording",
-            self.tr("&Lead with the wording"),
+            tr("&Lead with the wording"),
             self._lead,
             ("Ctrl+L",),
             self._can_lead,
         )
         self.move = Command(
             "move_wordings",
-            self.tr("Mo&ve the wordings to…"),
+            tr("Mo&ve the wordings to…"),
             self._move,
             ("Ctrl+Shift+G",),
             lambda: bool(self._group() and wordings.selected),
         )
         self.split = Command(
             "split_wordings",
-            self.tr("S&plit the wordings off"),
+            tr("S&plit the wordings off"),
             partial(self._do, operations.split),
             ("Ctrl+K",),
             self._leaves_some,
         )
         self.remove = Command(
             "remove_wordings",
-            self.tr("Remove the wordin&gs"),
+            tr("Remove the wordin&gs"),
             partial(self._do, operations.remove_wordings),
             ("Del",),
             self._leaves_some,
@@ -88,8 +89,8 @@ class WordingCommands(QObject):
             add = partial(operations.add_wordings, template_id=group.id)
             dialog = QInputDialog(self._curator.page)
             dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-            dialog.setWindowTitle(self.tr("Add a wording"))
-            dialog.setLabelText(self.tr("Another way to say the same:"))
+            dialog.setWindowTitle(tr("Add a wording"))
+            dialog.setLabelText(tr("Another way to say the same:"))
             dialog.resize(640, 0)
             dialog.textValueSelected.connect(
                 lambda text: self._curator.do(partial(add, wordings=[text]))
@@ -100,8 +101,8 @@ class WordingCommands(QObject):
         if group := self._group():
             others = nearest_first(self._curator.store.curation.library, group)
             move = partial(self._move_to, group.id, self._wordings.selected)
-            title, choices = self.tr("Move to which group?"), {t.id: t.wording for t in others}
-            PickDialog(self._curator.page, title, self.tr("Move"), choices, move).open()
+            title, choices = tr("Move to which group?"), {t.id: t.wording for t in others}
+            PickDialog(self._curator.page, title, tr("Move"), choices, move).open()
 
     def _move_to(self, source: str, wordings: list[str], target: str) -> None:
         self._curator.do(

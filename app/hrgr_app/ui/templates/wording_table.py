@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QAbstractItemView, QTreeWidgetItem
 from hrgr_app.ui.controls import Table
 from hrgr_app.ui.theme import icon
 from hrgr_core.templates.overview import Entry
+from hrgr_core.translation import tr
 
 _MIME_TYPE = "application/x-hrgr-wordings"
 _Dragged = tuple[str, list[str]]
@@ -24,7 +25,7 @@ def dragged_wordings(data: QMimeData) -> _Dragged | None:
 class WordingTable(Table):
     def __init__(self) -> None:
         super().__init__()
-        self.set_columns(self.tr("Wordings"), {self.tr("Wordings"): 0, self.tr("Reports"): 7}, [1])
+        self.set_columns(tr("Wordings"), {tr("Wordings"): 0, tr("Reports"): 7}, [1])
         self.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
         self.setDragDropMode(QAbstractItemView.DragDropMode.DragOnly)
         self._group = ""

@@ -46,18 +46,18 @@ class TemplateWords(QObject):
         """Only a group that the model does not choose has one."""
         if template.merged_into:
             heir = curation.library.heir(template.id)
-            text = self.tr("Merged into {}").format(quoted(heir.wording if heir else ""))
+            text = tr("Merged into {}").format(quoted(heir.wording if heir else ""))
             return State("mdi6.call-merge", "muted", text)
         if template.retired:
-            return State("mdi6.archive-outline", "muted", self.tr("Retired: no longer offered."))
+            return State("mdi6.archive-outline", "muted", tr("Retired: no longer offered."))
         if template.language != curation.library.language.code:
-            text = self.tr("Kept, but not offered: reports here are in another language.")
+            text = tr("Kept, but not offered: reports here are in another language.")
             return State("mdi6.translate", "muted", text)
         if template.manual:
-            text = self.tr("Offered as you type; the model does not choose it.")
+            text = tr("Offered as you type; the model does not choose it.")
             return State("mdi6.keyboard-outline", "muted", text)
         if template.id not in curation.learned:
-            text = self.tr(
+            text = tr(
                 "Not yet learned: offered as you type and in the checklist. "
                 "The model can choose it after the next fine-tuning."
             )
@@ -67,17 +67,17 @@ class TemplateWords(QObject):
     def facts(self, template: Template) -> str:
         facts = [self.anatomy(template.anatomy), language_name(template.language)]
         if template.shortcut:
-            facts.append(self.tr("Shortcut: {}").format(template.shortcut))
+            facts.append(tr("Shortcut: {}").format(template.shortcut))
         return " · ".join(facts)
 
     def usage(self, entry: Entry) -> str:
         if not entry.usage.retrieved:
-            return self.tr("No signed report had it in its draft.")
-        lines = [(self.tr("Retrieved {}: kept {}, edited {}, deleted {}."), entry.usage)]
+            return tr("No signed report had it in its draft.")
+        lines = [(tr("Retrieved {}: kept {}, edited {}, deleted {}."), entry.usage)]
         if not entry.present_usage.retrieved:
-            lines.append((self.tr("All of that was in an earlier wording."), entry.present_usage))
+            lines.append((tr("All of that was in an earlier wording."), entry.present_usage))
         elif entry.present_usage != entry.usage:
-            text = self.tr("As now worded, {}: kept {}, edited {}, deleted {}.")
+            text = tr("As now worded, {}: kept {}, edited {}, deleted {}.")
             lines.append((text, entry.present_usage))
         return "\n".join(
             text.format(usage.retrieved, *(usage.fates[fate] for fate in Fate))
@@ -86,20 +86,20 @@ class TemplateWords(QObject):
 
     def reports(self, count: int) -> str:
         if not count:
-            return self.tr("No signed report says this.")
-        return self.tr("Signed reports: {}. Double-click one to open it.").format(count)
+            return tr("No signed report says this.")
+        return tr("Signed reports: {}. Double-click one to open it.").format(count)
 
     def findings(self, entry: Entry, language: Language | None = None) -> str:
         """Named in `language`, or else in the window's."""
         name = language.finding_name if language else finding_label
         verbs = {
-            Status.PRESENT: self.tr("States: {}"),
-            Status.UNCERTAIN: self.tr("Suspects: {}"),
-            Status.ABSENT: self.tr("Denies: {}"),
+            Status.PRESENT: tr("States: {}"),
+            Status.UNCERTAIN: tr("Suspects: {}"),
+            Status.ABSENT: tr("Denies: {}"),
         }
         lines = []
         for status, verb in verbs.items():
             named = {name(m.finding) for m in entry.mentions if m.status is status}
             if named:
-                lines.append(verb.format(self.tr("; ").join(sorted(named))))
+                lines.append(verb.format(tr("; ").join(sorted(named))))
         return "\n".join(lines)

@@ -11,6 +11,7 @@ from hrgr_app.ui.controls import paragraph
 from hrgr_app.ui.training.examples import report_box
 from hrgr_app.ui.widgets import text_label
 from hrgr_app.workflows.training.verdicts import BlindPair
+from hrgr_core.translation import tr
 from hrgr_db.model_records import Preference
 
 GLANCE_SECONDS = 0.4
@@ -24,33 +25,33 @@ class BlindDialog(QDialog):
         self, pairs: Sequence[BlindPair], vote: Callable[[int, Preference], object], parent: QWidget
     ) -> None:
         super().__init__(parent)
-        self.setWindowTitle(self.tr("Blind comparison"))
+        self.setWindowTitle(tr("Blind comparison"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(940, 600)
         self._pairs, self._vote, self._at, self._voted_at = pairs, vote, 0, -GLANCE_SECONDS
         self.place = text_label(role="muted")
         advice = paragraph("muted")
-        advice.setText(self.tr("Judge the findings first, then what is covered, then the wording."))
-        self.signed = report_box(self.tr("Signed"))
-        self.drafts = (report_box(self.tr("Draft 1")), report_box(self.tr("Draft 2")))
-        stop = QPushButton(self.tr("Stop here"), autoDefault=False)
+        advice.setText(tr("Judge the findings first, then what is covered, then the wording."))
+        self.signed = report_box(tr("Signed"))
+        self.drafts = (report_box(tr("Draft 1")), report_box(tr("Draft 2")))
+        stop = QPushButton(tr("Stop here"), autoDefault=False)
         stop.clicked.connect(self.accept)
         grid = QGridLayout(self)
         grid.setContentsMargins(18, 16, 18, 16)
         grid.setSpacing(8)
-        question = text_label(self.tr("Which draft is nearer to the signed report?"), "heading")
+        question = text_label(tr("Which draft is nearer to the signed report?"), "heading")
         grid.addWidget(question, 0, 0)
         grid.addWidget(self.place, 0, 1, Qt.AlignmentFlag.AlignRight)
         grid.addWidget(advice, 1, 0, 1, 2)
-        grid.addWidget(text_label(self.tr("Signed"), "section"), 2, 0)
+        grid.addWidget(text_label(tr("Signed"), "section"), 2, 0)
         grid.addWidget(self.signed, 3, 0, 1, 2)
         for side, box in enumerate(self.drafts):
-            box.setPlaceholderText(self.tr("No draft"))
+            box.setPlaceholderText(tr("No draft"))
             grid.addWidget(text_label(box.accessibleName(), "section"), 4, side)
             grid.addWidget(box, 5, side)
-            grid.addWidget(self._choice(self.tr("This one"), str(side + 1), side), 6, side)
+            grid.addWidget(self._choice(tr("This one"), str(side + 1), side), 6, side)
             grid.setColumnStretch(side, 1)
-        grid.addWidget(self._choice(self.tr("No preference"), "0", None), 7, 0, 1, 2)
+        grid.addWidget(self._choice(tr("No preference"), "0", None), 7, 0, 1, 2)
         grid.addWidget(stop, 8, 1, Qt.AlignmentFlag.AlignRight)
         grid.setRowStretch(3, 2)
         grid.setRowStretch(5, 3)
@@ -77,7 +78,7 @@ class BlindDialog(QDialog):
 
     def _show(self) -> None:
         pair = self._pairs[self._at]
-        self.place.setText(self.tr("{} of {}").format(self._at + 1, len(self._pairs)))
+        self.place.setText(tr("{} of {}").format(self._at + 1, len(self._pairs)))
         self.signed.setPlainText(pair.signed)
         for box, text in zip(self.drafts, pair.drafts, strict=True):
             box.setPlainText(text)

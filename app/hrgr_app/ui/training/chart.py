@@ -8,6 +8,7 @@ from PySide6.QtGui import QPainter, QPaintEvent, QPen, QPolygonF
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from hrgr_app.ui.theme import colour
+from hrgr_core.translation import tr
 
 _Align = Qt.AlignmentFlag
 _MOST_POINTS = 300
@@ -88,7 +89,7 @@ class Curve(Chart):
         size = max(math.ceil(len(values) / _MOST_POINTS), 1)
         runs = (values[start : start + size] for start in range(0, len(values), size))
         latest = f"{values[-1]:.2f}" if values else ""
-        ends = ("", self.tr("{} steps").format(len(values)) if len(values) > 1 else "")
+        ends = ("", tr("{} steps").format(len(values)) if len(values) > 1 else "")
         self.show_values([sum(run) / len(run) for run in runs], ends, latest)
 
     def draw(self, painter: QPainter, area: QRectF, heights: list[float]) -> None:

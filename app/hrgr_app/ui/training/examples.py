@@ -10,6 +10,7 @@ from hrgr_app.ui.theme import colour
 from hrgr_app.ui.widgets import text_label
 from hrgr_core.editing.changes import Change, changes
 from hrgr_core.evaluation.promotion import DraftPair
+from hrgr_core.translation import tr
 
 _TEXT_SCALE = 1.15
 
@@ -33,18 +34,18 @@ class Examples(QWidget):
         self.place = text_label(role="section")
         self.buttons = ButtonRow()
         for command in (
-            Command("previous", self.tr("Previous"), lambda: self._turn(-1)),
-            Command("next", self.tr("Next"), lambda: self._turn(1)),
-            Command("open", self.tr("Open the study"), self._open),
+            Command("previous", tr("Previous"), lambda: self._turn(-1)),
+            Command("next", tr("Next"), lambda: self._turn(1)),
+            Command("open", tr("Open the study"), self._open),
         ):
             self.buttons.add(command, command.title, "flat")
-        titles = (self.tr("Signed"), self.tr("Old model's draft"), self.tr("New model's draft"))
+        titles = (tr("Signed"), tr("Old model's draft"), tr("New model's draft"))
         self.signed, self.old, self.new = boxes = [report_box(title) for title in titles]
         sides = QGridLayout()
         sides.setVerticalSpacing(2)
         sides.setHorizontalSpacing(8)
         for place, (title, box) in enumerate(zip(titles, boxes, strict=True)):
-            box.setPlaceholderText(self.tr("No draft"))
+            box.setPlaceholderText(tr("No draft"))
             sides.addWidget(text_label(title, "muted"), 0, place)
             sides.addWidget(box, 1, place)
         top = QHBoxLayout()
@@ -55,9 +56,7 @@ class Examples(QWidget):
         column.setSpacing(2)
         column.addLayout(top)
         column.addLayout(sides, 1)
-        legend = self.tr(
-            "Amber: missing from the new model's draft. Red: not in the signed report."
-        )
+        legend = tr("Amber: missing from the new model's draft. Red: not in the signed report.")
         column.addWidget(text_label(legend, "caption"))
 
     def show_pairs(self, pairs: tuple[DraftPair, ...]) -> None:
@@ -71,7 +70,7 @@ class Examples(QWidget):
     def _turn(self, by: int) -> None:
         self._at = (self._at + by) % len(self._pairs)
         pair = self._pairs[self._at]
-        self.place.setText(self.tr("Example {} of {}").format(self._at + 1, len(self._pairs)))
+        self.place.setText(tr("Example {} of {}").format(self._at + 1, len(self._pairs)))
         _show(self.signed, pair.signed, pair.candidate, "warning")
         _show(self.old, pair.active, pair.signed, "error")
         _show(self.new, pair.candidate, pair.signed, "error")

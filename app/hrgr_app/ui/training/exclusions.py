@@ -12,6 +12,7 @@ from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.study_words import StudyWords
 from hrgr_app.ui.templates.store import TemplateStore
 from hrgr_app.workflows.training.material import excluded_ids, excluded_studies, set_excluded
+from hrgr_core.translation import tr
 from hrgr_db.records import Study
 
 
@@ -33,7 +34,7 @@ class Exclusions(QObject):
         session.opened.connect(self.read)
         return Command(
             "exclude_study",
-            self.tr("E&xclude from fine-tuning"),
+            tr("E&xclude from fine-tuning"),
             toggle,
             enabled_when=lambda: session.case is not None,
             checked_when=lambda: session.case is not None and session.case.study.id in self.ids,
@@ -63,20 +64,20 @@ class Exclusions(QObject):
 class ExcludedDialog(QDialog):
     def __init__(self, studies: list[Study], exclusions: Exclusions, parent: QWidget) -> None:
         super().__init__(parent)
-        self.setWindowTitle(self.tr("Excluded studies"))
+        self.setWindowTitle(tr("Excluded studies"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setStyleSheet(page_style())
         self.resize(680, 420)
         self._studies, self._exclusions = studies, exclusions
         advice = paragraph("muted")
         advice.setText(
-            self.tr(
+            tr(
                 "No later run learns from these studies or is judged by them. To add one, open it "
                 "and choose Exclude from fine-tuning in the Study menu."
             )
         )
         self.table, words = Table(), StudyWords(self)
-        columns = {self.tr("Patient"): 0, self.tr("ID"): 18, self.tr("Performed"): 16}
+        columns = {tr("Patient"): 0, tr("ID"): 18, tr("Performed"): 16}
         self.table.set_columns(self.windowTitle(), columns)
         for study in studies:
             patient_id = study.patient.identity.patient_id
@@ -85,7 +86,7 @@ class ExcludedDialog(QDialog):
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
         buttons.rejected.connect(self.reject)
         role = QDialogButtonBox.ButtonRole.ActionRole
-        self.include = buttons.addButton(self.tr("Include again"), role)
+        self.include = buttons.addButton(tr("Include again"), role)
         self.include.setAutoDefault(False)
         self.include.setEnabled(bool(studies))
         self.include.clicked.connect(self._include)

@@ -19,6 +19,7 @@ from hrgr_app.workflows.training.activating import activate, roll_back
 from hrgr_app.workflows.training.exchanging import ImportedModel, export_model, import_model
 from hrgr_core.evaluation.promotion import Verdict
 from hrgr_core.stored_messages import tr_stored
+from hrgr_core.translation import tr
 from hrgr_db.model_records import ModelOrigin, ModelRecord
 
 _Result = TypeVar("_Result")
@@ -65,19 +66,19 @@ class Keeper(QObject):
             return self.shelf and self.shelf.previous
 
         return [
-            command("activate_model", self.tr("&Activate the model"), self._activate, is_other),
-            command("roll_back", self.tr("&Roll back"), self._roll_back, previous),
+            command("activate_model", tr("&Activate the model"), self._activate, is_other),
+            command("roll_back", tr("&Roll back"), self._roll_back, previous),
             command(
                 "export_model",
-                self.tr("&Export the model…"),
+                tr("&Export the model…"),
                 self._export_selected,
                 lambda: self.selected,
             ),
-            command("import_model", self.tr("&Import a model…"), self._choose_import, lambda: True),
+            command("import_model", tr("&Import a model…"), self._choose_import, lambda: True),
         ]
 
     def export(self, version: str, path: Path) -> None:
-        done = Notice(Level.INFO, self.tr("Model {} is in {}").format(version, path))
+        done = Notice(Level.INFO, tr("Model {} is in {}").format(version, path))
         export = partial(export_model, self._workspace, version, path)
         self._do(export, lambda _: self._trainer.told.emit(done))
 
@@ -86,7 +87,7 @@ class Keeper(QObject):
         self._do(
             partial(import_model, self._workspace, path, author, is_stopped), self._on_imported
         )
-        self._trainer.told.emit(Notice(Level.INFO, self.tr("Checking {}…").format(path.name)))
+        self._trainer.told.emit(Notice(Level.INFO, tr("Checking {}…").format(path.name)))
 
     def _activate(self) -> None:
         if not ((shelf := self.shelf) and (model := self.selected)):
@@ -96,11 +97,11 @@ class Keeper(QObject):
         if shelf.is_recommended(model) or model.origin is ModelOrigin.STARTER:
             self._do(task, self._on_switched)
             return
-        doubt = self.tr("This model has not been compared with the one in use.")
+        doubt = tr("This model has not been compared with the one in use.")
         if model.verdict not in (None, Verdict.BETTER):
-            doubt = self.tr("This model is not recommended. {}").format(tr_stored(model.reason))
-        title = self.tr("Draft with model {} from now on?").format(model.version)
-        dialog = ConfirmDialog(self._page, title, self.tr("Activate"), [doubt])
+            doubt = tr("This model is not recommended. {}").format(tr_stored(model.reason))
+        title = tr("Draft with model {} from now on?").format(model.version)
+        dialog = ConfirmDialog(self._page, title, tr("Activate"), [doubt])
         dialog.accepted.connect(lambda: self._do(task, self._on_switched))
         dialog.open()
 
@@ -112,7 +113,7 @@ class Keeper(QObject):
 
     def _on_switched(self, model: ModelRecord) -> None:
         self._store.reload()
-        text = self.tr("Model {} drafts from now on. Text that someone has written stays as it is.")
+        text = tr("Model {} drafts from now on. Text that someone has written stays as it is.")
         self._trainer.told.emit(Notice(Level.INFO, text.format(model.version)))
 
     def _export_selected(self) -> None:
@@ -120,7 +121,7 @@ class Keeper(QObject):
             self._choose_export(self.selected.version)
 
     def _choose_export(self, version: str) -> None:
-        dialog = self._file_dialog(self.tr("Export the model"), self.tr("Model (*.zip)"))
+        dialog = self._file_dialog(tr("Export the model"), tr("Model (*.zip)"))
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setDefaultSuffix("zip")
         dialog.selectFile(f"hrgr-model-{version}.zip")
@@ -128,8 +129,8 @@ class Keeper(QObject):
         dialog.open()
 
     def _choose_import(self) -> None:
-        kinds = self.tr("Model (*.zip model.json);;All files (*)")
-        dialog = self._file_dialog(self.tr("Import a model"), kinds)
+        kinds = tr("Model (*.zip model.json);;All files (*)")
+        dialog = self._file_dialog(tr("Import a model"), kinds)
         dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
         dialog.fileSelected.connect(lambda name: self.import_(Path(name)))
         dialog.open()
@@ -140,13 +141,13 @@ class Keeper(QObject):
         return dialog
 
     def _on_imported(self, imported: ImportedModel) -> None:
-        level, text = Level.INFO, self.tr("Model {} is imported, and can be activated.")
+        level, text = Level.INFO, tr("Model {} is imported, and can be activated.")
         if imported.was_known:
-            text = self.tr("Model {} was here already.")
+            text = tr("Model {} was here already.")
             self._store.reload()  # It may have mended the active one.
         elif imported.declines_sample:
             level = Level.WARNING
-            text = self.tr("Model {} is imported, but gives no draft for the sample chest film.")
+            text = tr("Model {} is imported, but gives no draft for the sample chest film.")
         self.select(imported.model.version)
         self._trainer.told.emit(Notice(level, text.format(imported.model.version)))
 

@@ -14,6 +14,7 @@ from hrgr_app.ui.lazy_page import LazyPage
 from hrgr_app.ui.reader import Reader
 from hrgr_app.ui.templates.store import TemplateStore
 from hrgr_app.ui.training.exclusions import Exclusions
+from hrgr_core.translation import tr
 
 if TYPE_CHECKING:
     from hrgr_app.ui.training.keeper import Keeper
@@ -34,8 +35,8 @@ class TrainingPage(LazyPage):
         self.view: TrainingView | None = None
         tuning = background.tuning
         tuning.state_changed.connect(self._show_headline)
-        tuning.kept.connect(lambda: self._show_headline(self.tr("done")))
-        tuning.failed.connect(lambda: self._show_headline(self.tr("failed")))
+        tuning.kept.connect(lambda: self._show_headline(tr("done")))
+        tuning.failed.connect(lambda: self._show_headline(tr("failed")))
 
     @cached_property
     def trainer(self) -> "Trainer":
@@ -54,7 +55,7 @@ class TrainingPage(LazyPage):
     def commands(self) -> list[Command]:
         excluded = Command(
             "excluded_studies",
-            self.tr("Excluded &studies…"),
+            tr("Excluded &studies…"),
             self.exclusions.show,
             starts_group=True,
         )
@@ -78,6 +79,6 @@ class TrainingPage(LazyPage):
 
     def _show_headline(self, news: str = "") -> None:
         if self.background.tuning.state is not RunState.IDLE:
-            self.headline_changed.emit(self.tr("running"))
+            self.headline_changed.emit(tr("running"))
         else:
             self.headline_changed.emit("" if self.isVisible() else news)

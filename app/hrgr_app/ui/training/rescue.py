@@ -10,6 +10,7 @@ from hrgr_app.ui.notices import Level, Notice, NoticeList
 from hrgr_app.ui.templates.store import TemplateStore
 from hrgr_app.workflows.failures import describe_failure
 from hrgr_app.workflows.models import damage_of, folder_in_use
+from hrgr_core.translation import tr
 
 _TOPIC = "damaged model"
 
@@ -37,10 +38,8 @@ class Rescue(QObject):
     def _offer(self, damage: str) -> None:
         if damage:
             self._has_failed = True
-            text = self.tr(
-                "The active model is damaged, so there are no drafts ({}). Reports are safe."
-            )
-            button = self.tr("Go back to a sound model")
+            text = tr("The active model is damaged, so there are no drafts ({}). Reports are safe.")
+            button = tr("Go back to a sound model")
             self._notices.put(
                 _TOPIC, Notice(Level.ERROR, text.format(damage), button, self._go_back)
             )

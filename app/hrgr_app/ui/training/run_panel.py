@@ -11,6 +11,7 @@ from hrgr_app.ui.training.trainer import Trainer
 from hrgr_app.ui.training.words import TrainingWords
 from hrgr_app.ui.widgets import text_label
 from hrgr_app.workflows.training.overview import Overview
+from hrgr_core.translation import tr
 
 
 class RunPanel(QWidget):
@@ -23,18 +24,18 @@ class RunPanel(QWidget):
             paragraph("muted"),
             paragraph("muted"),
         )
-        self.history = Bars("", "accent_hover", self.tr("No draft has been signed here yet"))
+        self.history = Bars("", "accent_hover", tr("No draft has been signed here yet"))
         # Fixed, so that the buttons below it stay in place when the curves appear.
         self.history.setFixedHeight(9 * self.fontMetrics().height())
-        self.signer = named(QComboBox(), self.tr("Whose reports"))
+        self.signer = named(QComboBox(), tr("Whose reports"))
         self.signer.setSizeAdjustPolicy(
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
         )
-        self.signer.addItem(self.tr("Everyone's reports"))
+        self.signer.addItem(tr("Everyone's reports"))
         self.buttons = ButtonRow()
         self.buttons.add(commands["fine_tune"], "", "primary")
-        self.buttons.add(commands["cancel_run"], self.tr("Cancel"))
-        self.buttons.add(commands["discard_run"], self.tr("Discard"))
+        self.buttons.add(commands["cancel_run"], tr("Cancel"))
+        self.buttons.add(commands["discard_run"], tr("Discard"))
         self.progress = RunProgress(tuning)
         self._lay_out()
         self.signer.activated.connect(lambda: trainer.choose_signer(self.signer.currentData()))
@@ -48,9 +49,9 @@ class RunPanel(QWidget):
         figures.setVerticalSpacing(0)
         figures.setHorizontalSpacing(14)
         captions = (
-            (self.new_reports, self.tr("new to the active model")),
-            (self.usable, self.tr("signed reports to use")),
-            (self.effort, self.tr("corrections in 100 words")),
+            (self.new_reports, tr("new to the active model")),
+            (self.usable, tr("signed reports to use")),
+            (self.effort, tr("corrections in 100 words")),
         )
         for place, (figure, text) in enumerate(captions):
             figures.addWidget(figure, 0, place)
@@ -61,7 +62,7 @@ class RunPanel(QWidget):
         column = QVBoxLayout(self)
         column.setContentsMargins(16, 12, 16, 12)
         column.setSpacing(8)
-        column.addWidget(text_label(self.tr("Learn from signed reports"), "heading"))
+        column.addWidget(text_label(tr("Learn from signed reports"), "heading"))
         column.addLayout(figures)
         for widget in (self.left_out, self.history, self.advice):
             column.addWidget(widget)
@@ -73,9 +74,7 @@ class RunPanel(QWidget):
     def _show(self) -> None:
         trainer, buttons = self._trainer, self.buttons.buttons
         is_running = self._tuning.state is not RunState.IDLE
-        buttons["fine_tune"].setText(
-            self.tr("Resume") if trainer.can_resume else self.tr("Fine-tune")
-        )
+        buttons["fine_tune"].setText(tr("Resume") if trainer.can_resume else tr("Fine-tune"))
         buttons["discard_run"].setVisible(trainer.can_resume)
         self.buttons.update_enabled()
         self.signer.setEnabled(trainer.is_idle and not trainer.can_resume)
@@ -83,7 +82,7 @@ class RunPanel(QWidget):
         if trainer.overview:
             self._show_overview(trainer.overview)
         if is_running:
-            self.advice.setText(self.tr("You can go on reading meanwhile."))
+            self.advice.setText(tr("You can go on reading meanwhile."))
 
     def _show_overview(self, overview: Overview) -> None:
         material, effort, words = overview.material, overview.effort, self._words
@@ -91,7 +90,7 @@ class RunPanel(QWidget):
         self.usable.setText(str(len(material.usable)))
         self.effort.setText(f"{effort.in_100_words:.0f}" if effort.reports else "–")
         self.effort.setToolTip(
-            self.tr("In the drafts of the active model. Reports: {}.").format(effort.reports)
+            tr("In the drafts of the active model. Reports: {}.").format(effort.reports)
         )
         self.left_out.setText(words.left_out(material.left_out))
         self.left_out.setVisible(bool(material.left_out))
@@ -103,4 +102,4 @@ class RunPanel(QWidget):
         self.history.show_values(values, ends, f"{values[-1]:.0f}" if values else "")
         for signer in material.signers:
             if self.signer.findData(signer) < 0:
-                self.signer.addItem(self.tr("Only those of {}").format(signer), signer)
+                self.signer.addItem(tr("Only those of {}").format(signer), signer)

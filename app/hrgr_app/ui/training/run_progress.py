@@ -11,6 +11,7 @@ from hrgr_app.ui.training.chart import Curve
 from hrgr_app.ui.widgets import text_label
 from hrgr_app.workflows.training.time_left import Estimate, TimeLeft
 from hrgr_core.training.tuning import events
+from hrgr_core.translation import tr
 
 
 class RunProgress(QWidget):
@@ -21,12 +22,10 @@ class RunProgress(QWidget):
         self._steps: dict[tuple[str, int], events.Advanced] = {}
         self.stage, self.time_left = text_label(role="value"), text_label(role="muted")
         self.note = paragraph("alert")
-        self.bar = named(QProgressBar(textVisible=False), self.tr("Progress"))
-        self.loss = Curve(
-            self.tr("Loss (lower is better)"), "info", self.tr("Comes after the images")
-        )
+        self.bar = named(QProgressBar(textVisible=False), tr("Progress"))
+        self.loss = Curve(tr("Loss (lower is better)"), "info", tr("Comes after the images"))
         self.reward = Curve(
-            self.tr("Reward (higher is better)"), "success", self.tr("Comes after the wording")
+            tr("Reward (higher is better)"), "success", tr("Comes after the wording")
         )
         words = QHBoxLayout()
         words.addWidget(self.stage, 1)
@@ -50,10 +49,10 @@ class RunProgress(QWidget):
         state = self._tuning.state
         words = {
             RunState.IDLE: "",
-            RunState.PREPARING: self.tr("Collecting the reports…"),
-            RunState.TRAINING: self.tr("Starting…"),
-            RunState.STOPPING: self.tr("Stopping…"),
-            RunState.KEEPING: self.tr("Keeping the new model…"),
+            RunState.PREPARING: tr("Collecting the reports…"),
+            RunState.TRAINING: tr("Starting…"),
+            RunState.STOPPING: tr("Stopping…"),
+            RunState.KEEPING: tr("Keeping the new model…"),
         }
         self._estimator = TimeLeft()
         self.stage.setText(words[state])
@@ -90,18 +89,18 @@ class RunProgress(QWidget):
 
     def _title(self, stage: str) -> str:
         titles = {
-            events.EXAMINING: self.tr("1 of 4: looking at the images"),
-            events.TUNING_ENCODER: self.tr("1 of 4: teaching the encoder"),
-            events.IMITATING: self.tr("2 of 4: learning the wording"),
-            events.REINFORCING: self.tr("3 of 4: reinforcement learning"),
-            events.COMPARING: self.tr("4 of 4: comparing the models"),
+            events.EXAMINING: tr("1 of 4: looking at the images"),
+            events.TUNING_ENCODER: tr("1 of 4: teaching the encoder"),
+            events.IMITATING: tr("2 of 4: learning the wording"),
+            events.REINFORCING: tr("3 of 4: reinforcement learning"),
+            events.COMPARING: tr("4 of 4: comparing the models"),
         }
         return titles.get(stage, stage)
 
     def _left(self, estimate: Estimate) -> str:
         if estimate.seconds > 90:
-            time = self.tr("{} min").format(round(estimate.seconds / 60))
+            time = tr("{} min").format(round(estimate.seconds / 60))
         else:
-            time = self.tr("{} s").format(5 * max(math.ceil(estimate.seconds / 5), 1))
-        words = self.tr("At least {} left") if estimate.is_least else self.tr("About {} left")
+            time = tr("{} s").format(5 * max(math.ceil(estimate.seconds / 5), 1))
+        words = tr("At least {} left") if estimate.is_least else tr("About {} left")
         return words.format(time)

@@ -12,6 +12,7 @@ from hrgr_app.ui.templates.store import TemplateStore
 from hrgr_app.workflows.failures import describe_failure
 from hrgr_app.workflows.training.overview import Advice, Overview, Stocktaker, read_overview
 from hrgr_app.workflows.training.runs import discard_run
+from hrgr_core.translation import tr
 
 
 class Trainer(QObject):
@@ -48,11 +49,11 @@ class Trainer(QObject):
             return self._tuning.state in (RunState.PREPARING, RunState.TRAINING)
 
         return [
-            Command("fine_tune", self.tr("&Fine-tune, or resume"), self._go, ("F5",), self._can_go),
-            Command("cancel_run", self.tr("&Cancel the run"), self._tuning.cancel, (), is_running),
+            Command("fine_tune", tr("&Fine-tune, or resume"), self._go, ("F5",), self._can_go),
+            Command("cancel_run", tr("&Cancel the run"), self._tuning.cancel, (), is_running),
             Command(
                 "discard_run",
-                self.tr("&Discard the unfinished run"),
+                tr("&Discard the unfinished run"),
                 self._discard,
                 enabled_when=lambda: self.can_resume,
             ),
@@ -115,5 +116,5 @@ class Trainer(QObject):
         self.changed.emit()
 
     def _on_failed(self, message: str) -> None:
-        text = self.tr("{} The model in use is unchanged.").format(message.rstrip(".") + ".")
+        text = tr("{} The model in use is unchanged.").format(message.rstrip(".") + ".")
         self.told.emit(Notice(Level.ERROR, text))

@@ -17,6 +17,7 @@ from hrgr_app.workflows.models import Shelf
 from hrgr_app.workflows.training import verdicts
 from hrgr_app.workflows.training.scores import score_rows
 from hrgr_core.evaluation.promotion import Outcome
+from hrgr_core.translation import tr
 from hrgr_db.model_records import ModelRecord
 from hrgr_db.records import User
 
@@ -37,16 +38,16 @@ class VerdictPanel(QWidget):
         self.data, self.preference = paragraph("muted"), paragraph()
         self.scores = Table()
         columns = {
-            self.tr("On held-out patients (95% intervals)"): 32,
-            self.tr("Old model"): 17,
-            self.tr("New model"): 17,
-            self.tr("Change"): 0,
+            tr("On held-out patients (95% intervals)"): 32,
+            tr("Old model"): 17,
+            tr("New model"): 17,
+            tr("Change"): 0,
         }
-        self.scores.set_columns(self.tr("Scores"), columns)
+        self.scores.set_columns(tr("Scores"), columns)
         self.scores.setSelectionMode(Table.SelectionMode.NoSelection)
         self.scores.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.examples = Examples()
-        self.compare = QPushButton(self.tr("Compare blind…"))
+        self.compare = QPushButton(tr("Compare blind…"))
         self.compare.clicked.connect(self._compare)
         blind = QHBoxLayout()
         blind.addWidget(self.compare)
@@ -84,12 +85,12 @@ class VerdictPanel(QWidget):
             return
         self.data.setText(self._words.data(model, outcome))
         self.scores.clear()
-        judgements = {1: (self.tr("better"), "success"), -1: (self.tr("worse"), "error")}
+        judgements = {1: (tr("better"), "success"), -1: (tr("worse"), "error")}
         for row in score_rows(outcome):
             word, shade = judgements.get(row.direction, ("", "muted"))
             change = f"{row.shown(row.gain, '+')}  {word}" if row.gain else ""
             if row.gain and row.gain.low == row.gain.high == 0:
-                change = self.tr("none")
+                change = tr("none")
             cells = (row.name, row.shown(row.parent), row.shown(row.candidate), change.strip())
             self.scores.add_row(*cells).setForeground(3, colour(shade))
         self.scores.shrink_to_rows()
@@ -117,7 +118,7 @@ class VerdictPanel(QWidget):
 
     def _ask(self, model: ModelRecord, voter: User, pairs: list[verdicts.BlindPair]) -> None:
         if not pairs:
-            text = self.tr("No study is left on which the drafts differ and you have not voted.")
+            text = tr("No study is left on which the drafts differ and you have not voted.")
             self.told.emit(Notice(Level.INFO, text))
             return
         cast = partial(verdicts.vote, self._workspace, model.version, voter)

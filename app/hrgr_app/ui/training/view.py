@@ -14,6 +14,7 @@ from hrgr_app.ui.training.verdict_panel import VerdictPanel
 from hrgr_app.ui.training.words import TrainingWords
 from hrgr_app.ui.widgets import text_label
 from hrgr_app.workflows.models import Shelf
+from hrgr_core.translation import tr
 
 if TYPE_CHECKING:
     from hrgr_app.ui.training.page import TrainingPage
@@ -34,20 +35,20 @@ class TrainingView(QFrame):
         self.verdict = VerdictPanel(page.background, page.reader)
         self.models = Table()
         columns = {
-            self.tr("Model"): 13,
-            self.tr("State"): 13,
-            self.tr("Verdict"): 13,
-            self.tr("Reports"): 7,
-            self.tr("When"): 15,
-            self.tr("Origin"): 0,
+            tr("Model"): 13,
+            tr("State"): 13,
+            tr("Verdict"): 13,
+            tr("Reports"): 7,
+            tr("When"): 15,
+            tr("Origin"): 0,
         }
-        self.models.set_columns(self.tr("Models"), columns, numbers=[3])
+        self.models.set_columns(tr("Models"), columns, numbers=[3])
         self.buttons = ButtonRow()
-        self.buttons.add(commands["activate_model"], self.tr("Activate"), "primary")
-        self.buttons.add(commands["roll_back"], self.tr("Roll back"))
-        self.buttons.add(commands["export_model"], self.tr("Export…"), "flat")
-        self.buttons.add(commands["import_model"], self.tr("Import…"), "flat")
-        self.buttons.add(commands["excluded_studies"], self.tr("Excluded studies…"), "flat")
+        self.buttons.add(commands["activate_model"], tr("Activate"), "primary")
+        self.buttons.add(commands["roll_back"], tr("Roll back"))
+        self.buttons.add(commands["export_model"], tr("Export…"), "flat")
+        self.buttons.add(commands["import_model"], tr("Import…"), "flat")
+        self.buttons.add(commands["excluded_studies"], tr("Excluded studies…"), "flat")
         self._lay_out()
         self.models.itemSelectionChanged.connect(self._on_selected)
         self.verdict.examples.study_chosen.connect(page.study_chosen)
@@ -59,7 +60,7 @@ class TrainingView(QFrame):
 
     def _lay_out(self) -> None:
         top = QHBoxLayout()
-        top.addWidget(text_label(self.tr("Models"), "heading"), 1)
+        top.addWidget(text_label(tr("Models"), "heading"), 1)
         top.addWidget(self.buttons)
         right = QWidget()
         column = QVBoxLayout(right)
@@ -103,9 +104,9 @@ class TrainingView(QFrame):
         for model in shelf.models:
             state, shade = "", "text"
             if model == shelf.active:
-                state, shade = self.tr("In use"), "info"
+                state, shade = tr("In use"), "info"
             elif shelf.is_recommended(model):
-                state, shade = self.tr("Recommended"), "success"
+                state, shade = tr("Recommended"), "success"
             when = f"{model.kept_at.astimezone():%Y-%m-%d %H:%M}" if model.kept_at else ""
             cells = (state, words.verdict(model.verdict), model.reports, when, words.origin(model))
             self.models.add_row(model.version, *cells).setForeground(1, colour(shade))
@@ -113,7 +114,7 @@ class TrainingView(QFrame):
         hidden = max(len(shelf.models) - _MOST_ROWS, 0) * self.models.sizeHintForRow(0)
         self.models.setFixedHeight(self.models.maximumHeight() - hidden)
         previous = shelf.previous
-        tip = self.tr("Go back to model {}").format(previous.version) if previous else ""
+        tip = tr("Go back to model {}").format(previous.version) if previous else ""
         self.buttons.buttons["roll_back"].setToolTip(tip)
 
     def _on_selected(self) -> None:
@@ -124,7 +125,7 @@ class TrainingView(QFrame):
         if notice is None:
             self.notices.put("page")
         else:
-            dismiss = self.tr("Dismiss")
+            dismiss = tr("Dismiss")
             self.notices.put(
                 "page", replace(notice, button=dismiss, on_click=lambda: self._tell(None))
             )

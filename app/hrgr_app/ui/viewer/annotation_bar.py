@@ -14,6 +14,7 @@ from hrgr_app.ui.viewer.mode import Mode
 from hrgr_app.ui.viewer.sheet import Sheet
 from hrgr_app.ui.viewer.toolbar import Toolbar
 from hrgr_app.ui.widgets import plain_tooltip
+from hrgr_core.translation import tr
 
 if TYPE_CHECKING:
     from hrgr_app.ui.viewer.canvas import Canvas
@@ -51,8 +52,8 @@ class _Hint(QLabel):
 class AnnotationBar(Toolbar):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(ANNOTATION_ACTIONS, parent)
-        self.setAccessibleName(self.tr("Annotation tools"))
-        self.keys_badge = QLabel(self.tr("IMAGE KEYS"))
+        self.setAccessibleName(tr("Annotation tools"))
+        self.keys_badge = QLabel(tr("IMAGE KEYS"))
         self.keys_badge.setObjectName("imageKeys")
         self._keys_badge = self.addWidget(self.keys_badge)
         self._keys_badge.setVisible(False)
@@ -72,6 +73,6 @@ class AnnotationBar(Toolbar):
         elif sheet.selected:
             self.hint.say(self._words.about(sheet, sheet.selected))
         elif mode.takes_letters and not self._note:
-            self.hint.say(self.tr("Letters are commands. Esc returns to the report."))
+            self.hint.say(tr("Letters are commands. Esc returns to the report."))
         else:
             self.hint.say(self._note or self._words.about_proposals(sheet))

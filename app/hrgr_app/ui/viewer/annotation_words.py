@@ -8,6 +8,7 @@ from hrgr_core.annotations.annotation import Annotation, Kind
 from hrgr_core.annotations.measurements import Measurement, RatioDoubt, Unit
 from hrgr_core.annotations.proposals import Proposal
 from hrgr_core.names import finding_label
+from hrgr_core.translation import tr
 
 _NEED_NO_LABEL = (Kind.ARROW, Kind.CARDIOTHORACIC)
 
@@ -18,63 +19,63 @@ class AnnotationWords(QObject):
         if measurement is None:
             return lines
         if measurement.unit is Unit.RATIO:
-            return [*lines, self.tr("CTR {}").format(measurement.figure)]
+            return [*lines, tr("CTR {}").format(measurement.figure)]
         if measurement.at_detector:
-            return [*lines, self.tr("{} at detector").format(measurement.figure)]
+            return [*lines, tr("{} at detector").format(measurement.figure)]
         return [*lines, measurement.figure]
 
     def proposed(self, proposal: Proposal, measurement: Measurement | None) -> str:
         """Return the caption of a model's mark. A region is too rough to be given a size."""
         if proposal.finding:
-            words = self.tr("Model: {}?") if proposal.is_open else self.tr("Model: {}")
+            words = tr("Model: {}?") if proposal.is_open else tr("Model: {}")
             return words.format(finding_label(proposal.finding))
-        return self.tr("Model: CTR {}").format(measurement.figure if measurement else "?")
+        return tr("Model: CTR {}").format(measurement.figure if measurement else "?")
 
     def about_proposals(self, sheet: Sheet) -> str:
         if any(each.finding for each in sheet.proposals):
-            words = self.tr("{} makes the model's region your annotation.")
+            words = tr("{} makes the model's region your annotation.")
             return words.format(BY_ID["take_region"].keys)
         if sheet.proposals:
-            words = self.tr("{} takes the model's calipers; or drag an end to correct them.")
+            words = tr("{} takes the model's calipers; or drag an end to correct them.")
             return words.format(BY_ID["take_ratio"].keys)
         return ""
 
     def warnings(self, measurement: Measurement | None, *, is_temporary: bool) -> list[str]:
         doubts = {
-            RatioDoubt.AP: self.tr("AP view: the heart is magnified"),
-            RatioDoubt.PROJECTION_UNKNOWN: self.tr("Valid only if this view is PA"),
-            RatioDoubt.NOT_FRONTAL: self.tr("Not a frontal view"),
-            RatioDoubt.HEART_WIDER_THAN_CHEST: self.tr("The heart is wider than the chest"),
+            RatioDoubt.AP: tr("AP view: the heart is magnified"),
+            RatioDoubt.PROJECTION_UNKNOWN: tr("Valid only if this view is PA"),
+            RatioDoubt.NOT_FRONTAL: tr("Not a frontal view"),
+            RatioDoubt.HEART_WIDER_THAN_CHEST: tr("The heart is wider than the chest"),
         }
         warnings = [doubts[measurement.doubt]] if measurement and measurement.doubt else []
-        return [*warnings, self.tr("Not saved")] if is_temporary else warnings
+        return [*warnings, tr("Not saved")] if is_temporary else warnings
 
     def next_step(self, kind: Kind, placed: int) -> str:
         if kind is Kind.CARDIOTHORACIC and placed >= 2:
-            return self.tr("Now drag from one border of the heart to the other, at their widest.")
+            return tr("Now drag from one border of the heart to the other, at their widest.")
         if kind is Kind.ANGLE and placed >= 2:
-            return self.tr("Now click the end of the second arm.")
+            return tr("Now click the end of the second arm.")
         return {
-            Kind.LENGTH: self.tr("Drag from one end to the other. Esc cancels."),
-            Kind.ANGLE: self.tr("Drag from the end of one arm to the vertex. Esc cancels."),
-            Kind.ARROW: self.tr("Drag towards what the arrow points at. Esc cancels."),
-            Kind.CARDIOTHORACIC: self.tr("Drag across the chest's widest, inside the ribs."),
-        }.get(kind, self.tr("Drag from corner to corner. Esc cancels."))
+            Kind.LENGTH: tr("Drag from one end to the other. Esc cancels."),
+            Kind.ANGLE: tr("Drag from the end of one arm to the vertex. Esc cancels."),
+            Kind.ARROW: tr("Drag towards what the arrow points at. Esc cancels."),
+            Kind.CARDIOTHORACIC: tr("Drag across the chest's widest, inside the ribs."),
+        }.get(kind, tr("Drag from corner to corner. Esc cancels."))
 
     def about(self, sheet: Sheet, annotation: Annotation) -> str:
         if sheet.is_locked(annotation):
-            state = self.tr("Locked with its report.")
+            state = tr("Locked with its report.")
         elif sheet.is_fixed:
-            state = self.tr("Temporary: not stored with this study.")
+            state = tr("Temporary: not stored with this study.")
         elif annotation.kind not in _NEED_NO_LABEL and not (
             annotation.label or annotation.reported
         ):
-            state = self.tr("F2 names it, and Enter puts it in the report.")
+            state = tr("F2 names it, and Enter puts it in the report.")
         elif annotation.kind is Kind.ARROW and not annotation.label:
-            state = self.tr("F2 names it.")
+            state = tr("F2 names it.")
         elif annotation.kind is not Kind.ARROW and not annotation.reported:
-            state = self.tr("Enter puts the measurement in the report.")
+            state = tr("Enter puts the measurement in the report.")
         else:
             state = ""
-        link = self.tr("Linked to “{}”").format(annotation.sentence) if annotation.sentence else ""
+        link = tr("Linked to “{}”").format(annotation.sentence) if annotation.sentence else ""
         return "  ".join(filter(None, (state, link, sheet.credits.get(annotation.uid))))

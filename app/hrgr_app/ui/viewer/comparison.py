@@ -11,6 +11,7 @@ from hrgr_app.ui.viewer.shown_view import ShownView
 from hrgr_app.ui.viewer.tile import Tile
 from hrgr_app.ui.widgets import ElidedLabel
 from hrgr_core.imaging.orientation import Orientation
+from hrgr_core.translation import tr
 
 _REPORT_LINES = 6
 _NARROWEST = 320
@@ -34,7 +35,7 @@ class Comparison(QWidget):
         self.earlier_heading = _heading("earlierHeading")
         self.report = QPlainTextEdit(readOnly=True)
         self.report.setObjectName("earlierReport")
-        self.report.setAccessibleName(self.tr("The earlier study's report"))
+        self.report.setAccessibleName(tr("The earlier study's report"))
         self.report.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
 
         self._grid = QGridLayout(self)
@@ -70,13 +71,13 @@ class Comparison(QWidget):
         lines = _REPORT_LINES if "\n" in report else 1
         self.report.setFixedHeight(lines * self.report.fontMetrics().lineSpacing() + 14)
         self.earlier.sheet.begin(is_fixed=True)
-        self.earlier.show_views([], self.tr("Loading images…"))
+        self.earlier.show_views([], tr("Loading images…"))
         self._lay_out()
 
     def show_earlier(
         self, views: Sequence[ShownView], turns: Mapping[int, Orientation] | None = None
     ) -> None:
-        self.earlier.show_views(views, self.tr("This study has no images."))
+        self.earlier.show_views(views, tr("This study has no images."))
         self.earlier.stand(turns or {})
         self.earlier.set_enlarged(self.current.enlarged or len(self.current.tiles) == 1)
         self._match(self.current)

@@ -8,6 +8,7 @@ from hrgr_app.ui.viewer.scale import ScaleBar
 from hrgr_app.ui.viewer.viewport import Viewport
 from hrgr_core.imaging.radiograph import Caveat
 from hrgr_core.imaging.views import ImageKind
+from hrgr_core.translation import tr
 
 
 class CornerText(QObject):
@@ -18,7 +19,7 @@ class CornerText(QObject):
 
     def patient(self) -> list[str]:
         header = self._header
-        sex = {"F": self.tr("F"), "M": self.tr("M"), "O": self.tr("O")}.get(header.sex, header.sex)
+        sex = {"F": tr("F"), "M": tr("M"), "O": tr("O")}.get(header.sex, header.sex)
         return _present(header.patient_name, header.patient_id, _joined(sex, self._age()))
 
     def study(self) -> list[str]:
@@ -33,39 +34,37 @@ class CornerText(QObject):
         digits = 0 if window.width >= 20 else 2
         width, level = (f"{value:.{digits}f}" for value in (window.width, window.center))
         return _present(
-            self.tr("Lossy compression") if self._header.lossy else "",
-            self.tr("Zoom {}%").format(round(100 * viewport.zoom)),
-            _joined(self.tr("W {}  L {}").format(width, level), window.name),
+            tr("Lossy compression") if self._header.lossy else "",
+            tr("Zoom {}%").format(round(100 * viewport.zoom)),
+            _joined(tr("W {}  L {}").format(width, level), window.name),
         )
 
     def scale(self, bar: ScaleBar) -> str:
         spacing = self._header.pixel_spacing
         if spacing is None:
-            return self.tr("{} px").format(f"{bar.amount:g}")
-        words = self.tr("{} mm at detector") if spacing.at_detector else self.tr("{} mm")
+            return tr("{} px").format(f"{bar.amount:g}")
+        words = tr("{} mm at detector") if spacing.at_detector else tr("{} mm")
         return words.format(f"{bar.amount:g}")
 
     def warnings(self) -> list[str]:
         """What could mislead a reader who did not know it. These are never hidden."""
         viewport, image = self._viewport, self._viewport.image
         caveats = {
-            Caveat.WINDOW_MISSES: self.tr("File's window unusable"),
-            Caveat.BROKEN_VOI_LUT: self.tr("The file's contrast curve is faulty and is not used"),
-            Caveat.OVERLAY: self.tr("The file's overlay is not shown"),
-            Caveat.COLOUR: self.tr("Colour is shown as grey"),
+            Caveat.WINDOW_MISSES: tr("File's window unusable"),
+            Caveat.BROKEN_VOI_LUT: tr("The file's contrast curve is faulty and is not used"),
+            Caveat.OVERLAY: tr("The file's overlay is not shown"),
+            Caveat.COLOUR: tr("Colour is shown as grey"),
         }
         is_raw = image.header.kind is ImageKind.FOR_PROCESSING
-        turned = self.tr("Rotated {}°").format(viewport.rotation)
-        frames = self.tr("Only frame {} of {} is shown").format(
-            image.frame + 1, image.header.frames
-        )
+        turned = tr("Rotated {}°").format(viewport.rotation)
+        frames = tr("Only frame {} of {} is shown").format(image.frame + 1, image.header.frames)
         return _present(
-            self.tr("FLIPPED") if viewport.is_flipped else "",
+            tr("FLIPPED") if viewport.is_flipped else "",
             turned if viewport.rotation and not viewport.is_flipped else "",
-            self.tr("Mirrored by header") if viewport.upright.mirrored else "",
+            tr("Mirrored by header") if viewport.upright.mirrored else "",
             self._turn(),
-            self.tr("Raw image: not for reading") if is_raw else "",
-            self.tr("Inverted") if viewport.inverted else "",
+            tr("Raw image: not for reading") if is_raw else "",
+            tr("Inverted") if viewport.inverted else "",
             frames if image.header.frames > 1 else "",
             *(caveats[caveat] for caveat in image.caveats),
         )
@@ -73,24 +72,24 @@ class CornerText(QObject):
     def states(self, earlier: date | None, heat_of: str, *, hides: bool) -> list[str]:
         """More that is never hidden. `hides` is for an image whose annotations are out of sight."""
         return _present(
-            self.tr("EARLIER {}").format(earlier.isoformat()) if earlier else "",
-            self.tr("The model's map: {}").format(heat_of) if heat_of else "",
-            self.tr("Annotations hidden") if hides else "",
+            tr("EARLIER {}").format(earlier.isoformat()) if earlier else "",
+            tr("The model's map: {}").format(heat_of) if heat_of else "",
+            tr("Annotations hidden") if hides else "",
         )
 
     def _turn(self) -> str:
         upright = self._viewport.upright
         if upright != self._header.upright():
-            return self.tr("Turned by model")
-        return self.tr("Turned by header") if upright.quarter_turns else ""
+            return tr("Turned by model")
+        return tr("Turned by header") if upright.quarter_turns else ""
 
     def _age(self) -> str:
         years = self._header.age_years
         if years is None:
             return ""
         if years < 2:
-            return self.tr("{} mo").format(int(years * 12 + 1e-6))
-        return self.tr("{} y").format(int(years))
+            return tr("{} mo").format(int(years * 12 + 1e-6))
+        return tr("{} y").format(int(years))
 
 
 def _present(*lines: str) -> list[str]:

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from hrgr_app.ui.viewer.sheet import Sheet
 from hrgr_core.annotations.annotation import LONGEST_LABEL, Annotation
+from hrgr_core.translation import tr
 
 
 class LabelEditor(QLineEdit):
@@ -16,8 +17,8 @@ class LabelEditor(QLineEdit):
         self._sheet = sheet
         self._uid = annotation.uid
         self.setMaxLength(LONGEST_LABEL)
-        self.setPlaceholderText(self.tr("Label, then Enter"))
-        self.setAccessibleName(self.tr("Label"))
+        self.setPlaceholderText(tr("Label, then Enter"))
+        self.setAccessibleName(tr("Label"))
         self.resize(self.fontMetrics().horizontalAdvance("x" * 22), self.sizeHint().height())
         self.selectAll()
 

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
 
+from hrgr_core.translation import tr
+
 if TYPE_CHECKING:
     from hrgr_core.imaging.radiograph import Radiograph
     from hrgr_core.imaging.window import Window
@@ -22,17 +24,17 @@ class Presets(QObject):
     def of(self, image: Radiograph) -> list[Preset]:
         """The file's own, then some from its histogram: a radiograph has no fixed unit."""
         presets = [
-            Preset(self.tr("From the file: {}").format(window.name or number), window)
+            Preset(tr("From the file: {}").format(window.name or number), window)
             for number, window in enumerate(image.windows, start=1)
         ]
         named = {
-            self.tr("Lungs"): image.window_over(0.005, 0.7),
-            self.tr("Mediastinum and lines"): image.window_over(0.3, 0.999),
-            self.tr("Full range"): image.window_over(0, 1),
+            tr("Lungs"): image.window_over(0.005, 0.7),
+            tr("Mediastinum and lines"): image.window_over(0.3, 0.999),
+            tr("Full range"): image.window_over(0, 1),
         }
         return [
             *presets,
-            Preset(self.tr("Automatic"), image.automatic_window()),
+            Preset(tr("Automatic"), image.automatic_window()),
             *(Preset(name, replace(window, name=name)) for name, window in named.items()),
         ]
 

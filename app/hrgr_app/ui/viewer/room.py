@@ -23,6 +23,7 @@ from hrgr_app.ui.viewer.presets import Presets
 from hrgr_app.ui.viewer.shown_view import ShownView
 from hrgr_app.ui.viewer.toolbar import ImageBar
 from hrgr_core.annotations.annotation import Kind
+from hrgr_core.translation import tr
 
 if TYPE_CHECKING:
     from hrgr_app.ui.viewer.canvas import Canvas
@@ -55,7 +56,7 @@ class Room(QFrame):
         super().__init__(parent)
         self.setObjectName("room")
         self.setStyleSheet(colours.STYLE_SHEET)
-        self.setAccessibleName(self.tr("Images"))
+        self.setAccessibleName(tr("Images"))
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.mode = Mode()
         self._presets = Presets(self)

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QPushButton, QVBoxLayout, QWidget
 
 from hrgr_app.ui.viewer.room import Room
 from hrgr_app.ui.viewer.shown_view import ShownView
+from hrgr_core.translation import tr
 
 __all__ = ["ShownView", "StudyViewer"]
 
@@ -27,7 +28,7 @@ class StudyViewer(QWidget):
         self.room = Room(self)
         self.place = QByteArray()
         """Where the images' own window last was."""
-        self._bring_back = QPushButton(self.tr("Bring the\nimages back"), self)
+        self._bring_back = QPushButton(tr("Bring the\nimages back"), self)
         self._bring_back.hide()
         self._layout = QVBoxLayout(self)
         self._layout.setContentsMargins(0, 0, 0, 0)
@@ -45,13 +46,13 @@ class StudyViewer(QWidget):
 
     def show_views(self, views: Sequence[ShownView]) -> None:
         """Hang the views, frontal then lateral. Those already up keep their window and zoom."""
-        self.room.show_views(views, self.tr("This study has no images."))
+        self.room.show_views(views, tr("This study has no images."))
 
     def put_above_images(self, widget: QWidget) -> None:
         self._layout.insertWidget(0, widget)
 
     def show_loading(self) -> None:
-        self.show_message(self.tr("Loading images…"))
+        self.show_message(tr("Loading images…"))
 
     def show_message(self, text: str) -> None:
         """Take the images down, so that none is left beside another patient's report."""
@@ -79,7 +80,7 @@ class StudyViewer(QWidget):
             room.left.emit()
         self._layout.removeWidget(room)
         room.setWindowFlags(Qt.WindowType.Window)
-        room.setWindowTitle(self.tr("Images"))
+        room.setWindowTitle(tr("Images"))
         room.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating, not takes_focus)
         if not room.restoreGeometry(self.place):
             room.setGeometry(other.availableGeometry() if other else here)

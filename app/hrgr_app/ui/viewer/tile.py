@@ -10,6 +10,7 @@ from hrgr_app.ui.viewer.sheet import Sheet
 from hrgr_app.ui.viewer.shown_view import ShownView
 from hrgr_core.imaging.views import ImageKind, View
 from hrgr_core.stored_messages import tr_stored
+from hrgr_core.translation import tr
 
 
 class Tile(QWidget):
@@ -26,15 +27,15 @@ class Tile(QWidget):
         self._place: tuple[int, int] | None = None
         self._outline = colours.BAR
         self._names = {
-            View.FRONTAL: self.tr("Frontal"),
-            View.LATERAL: self.tr("Lateral"),
-            View.UNKNOWN: self.tr("Unknown view"),
+            View.FRONTAL: tr("Frontal"),
+            View.LATERAL: tr("Lateral"),
+            View.UNKNOWN: tr("Unknown view"),
         }
         self._kinds = {
-            ImageKind.FOR_PROCESSING: self.tr("Raw (for processing)"),
-            ImageKind.BONE: self.tr("Bone image"),
-            ImageKind.SOFT_TISSUE: self.tr("Soft-tissue image"),
-            ImageKind.SUBTRACTION: self.tr("Subtraction image"),
+            ImageKind.FOR_PROCESSING: tr("Raw (for processing)"),
+            ImageKind.BONE: tr("Bone image"),
+            ImageKind.SOFT_TISSUE: tr("Soft-tissue image"),
+            ImageKind.SUBTRACTION: tr("Subtraction image"),
         }
         self.label = self._build_label()
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
@@ -48,7 +49,7 @@ class Tile(QWidget):
             layout.addWidget(self.canvas, stretch=1)
         else:
             message = Message(self)
-            heading = self.tr("This view cannot be shown.")
+            heading = tr("This view cannot be shown.")
             message.setText(f"{heading}\n\n{tr_stored(shown.problem)}".strip())
             layout.addWidget(message, stretch=1)
         self.relabel(shown)
@@ -65,18 +66,18 @@ class Tile(QWidget):
             self.canvas.shown = shown
         name = self._names[shown.view]
         guessed = shown.is_guess and shown.view is not View.UNKNOWN
-        parts = [self.tr("{} (guessed)").format(name) if guessed else name]
+        parts = [tr("{} (guessed)").format(name) if guessed else name]
         if shown.radiograph:
             header = shown.radiograph.header
-            projections = {"PA": self.tr("PA"), "AP": self.tr("AP")}
+            projections = {"PA": tr("PA"), "AP": tr("AP")}
             projection = projections.get(header.projection, header.projection)
             parts.append(projection if shown.view is View.FRONTAL else "")
-            parts.append(self.tr("Portable") if header.portable else "")
+            parts.append(tr("Portable") if header.portable else "")
             parts.append(self._kinds.get(header.kind, ""))
         else:
-            parts.append(self.tr("Missing"))
+            parts.append(tr("Missing"))
         if self._place:
-            parts.append(self.tr("view {} of {}").format(*self._place))
+            parts.append(tr("view {} of {}").format(*self._place))
         words = " · ".join(filter(None, parts))
         self.setAccessibleName(words)
         self.label.setText(f"{words}  ▾")
@@ -109,7 +110,7 @@ class Tile(QWidget):
     def _build_label(self) -> QToolButton:
         label = QToolButton(self)
         label.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        label.setToolTip(self.tr("Say which view this is"))
+        label.setToolTip(tr("Say which view this is"))
         label.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         menu = QMenu(label)
         for view in (View.FRONTAL, View.LATERAL):

@@ -13,6 +13,7 @@ from hrgr_app.ui.glyphs import glyph_icon
 from hrgr_app.ui.viewer import colours
 from hrgr_app.ui.viewer.actions import IMAGE_ACTIONS, ViewerAction
 from hrgr_app.ui.viewer.presets import Preset
+from hrgr_core.translation import tr
 
 if TYPE_CHECKING:
     from hrgr_core.imaging.window import Window
@@ -58,7 +59,7 @@ class ImageBar(Toolbar):
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(IMAGE_ACTIONS, parent)
-        self.setAccessibleName(self.tr("Image tools"))
+        self.setAccessibleName(tr("Image tools"))
         self._presets: Sequence[Preset] = ()
         self.presets_menu = self._add_menu("next_preset", Qt.ToolButtonStyle.ToolButtonIconOnly)
         self.presets_menu.aboutToShow.connect(self.presets_wanted)
@@ -67,7 +68,7 @@ class ImageBar(Toolbar):
         self.count_earlier(0)
 
     def count_earlier(self, count: int) -> None:
-        words = self.tr("{} earlier").format(count) if count else self.tr("No earlier")
+        words = tr("{} earlier").format(count) if count else tr("No earlier")
         self.buttons["compare"].setIconText(words)
 
     def show_presets(self, presets: Sequence[Preset], current: Window) -> None:

@@ -6,6 +6,7 @@ from hrgr_app.ui.actions import Command
 from hrgr_app.ui.pages import Pages
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.worklist.panel import WorklistPanel
+from hrgr_core.translation import tr
 from hrgr_db.records import Study
 
 
@@ -19,25 +20,25 @@ class StudyCommands(QObject):
 
     def commands(self) -> list[Command]:
         return [
-            Command("search", self.tr("&Find a study"), self._search, ("Ctrl+F",)),
-            Command("filter", self.tr("Filter and &sort"), self._filter, ("Ctrl+Shift+F",)),
-            Command("show_all", self.tr("Show &all studies"), self._worklist.show_all),
+            Command("search", tr("&Find a study"), self._search, ("Ctrl+F",)),
+            Command("filter", tr("Filter and &sort"), self._filter, ("Ctrl+Shift+F",)),
+            Command("show_all", tr("Show &all studies"), self._worklist.show_all),
             Command(
                 "next",
-                self.tr("&Next unread"),
+                tr("&Next unread"),
                 self._session.open_next_unread,
                 ("Ctrl+N",),
                 starts_group=True,
             ),
             Command(
                 "take_over",
-                self.tr("Take &over this study"),
+                tr("Take &over this study"),
                 self._session.take_over,
                 enabled_when=lambda: self._session.holding.elsewhere is not None,
             ),
             Command(
                 "urgent",
-                self.tr("&Urgent"),
+                tr("&Urgent"),
                 self._toggle_urgent,
                 ("F9",),
                 enabled_when=lambda: self._unsigned() is not None,

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem,
 from hrgr_app.ui.study_words import STATUS_LOOKS, StudyWords, is_pressing
 from hrgr_app.ui.theme import colour, symbol
 from hrgr_app.ui.worklist.model import Index, WorklistModel
+from hrgr_core.translation import tr
 from hrgr_db.records import Status, WorklistEntry
 
 _PADDING = 7
@@ -85,7 +86,7 @@ class StudyDelegate(QStyledItemDelegate):
     def _paint_name(self, line: "_Line", entry: WorklistEntry) -> None:
         study = entry.study
         if is_pressing(study):
-            line.write(self.tr("URGENT"), "error", at_end=True, is_bold=True)
+            line.write(tr("URGENT"), "error", at_end=True, is_bold=True)
         if entry.needs_attention:
             line.draw("mdi6.alert", "warning", at_end=True)
         is_waiting = study.status.is_waiting or entry.has_unsigned_addendum
@@ -96,7 +97,7 @@ class StudyDelegate(QStyledItemDelegate):
     def _paint_exam(self, line: "_Line", entry: WorklistEntry) -> None:
         when = entry.study.exam.performed_on or self._words.views(entry.views)
         line.write(str(when), "muted", at_end=True)
-        line.write(entry.study.patient.identity.patient_id or self.tr("No ID"), "muted")
+        line.write(entry.study.patient.identity.patient_id or tr("No ID"), "muted")
 
     def _paint_state(self, line: "_Line", entry: WorklistEntry) -> None:
         status = Status.IN_PROGRESS if entry.has_unsigned_addendum else entry.study.status

@@ -14,6 +14,7 @@ from hrgr_app.ui.theme import icon
 from hrgr_app.ui.worklist.filters import FILTERS, Period
 from hrgr_app.workflows.settings import READ_FIRST
 from hrgr_app.workflows.worklist import all_readers
+from hrgr_core.translation import tr
 from hrgr_db.records import User
 from hrgr_db.worklist_query import Order, Show
 
@@ -26,19 +27,19 @@ class FilterBar(QWidget):
         self.more = QPushButton()
         """For the panel to place."""
         self.more.setCheckable(True)
-        self.more.setToolTip(self.tr("Filter by date and signer"))
+        self.more.setToolTip(tr("Filter by date and signer"))
         self.more.setAccessibleName(self.more.toolTip())
         self.more.setObjectName("moreFilters")
-        self.status = _combo(self.tr("Status"), self._statuses())
+        self.status = _combo(tr("Status"), self._statuses())
         orders = {
-            Order.ABNORMALITY: self.tr("Gravest first"),
-            Order.WAITING_TIME: self.tr("Longest wait"),
+            Order.ABNORMALITY: tr("Gravest first"),
+            Order.WAITING_TIME: tr("Longest wait"),
         }
-        self.order = _combo(self.tr("Order"), orders)
-        self.period = _combo(self.tr("Study date"), self._periods())
-        self.signer = _combo(self.tr("Signed by"), {0: self.tr("Any signer")})
-        self.days = (_day(self.tr("From")), _day(self.tr("To")))
-        self.in_reports = QCheckBox(self.tr("Search the text of reports too"))
+        self.order = _combo(tr("Order"), orders)
+        self.period = _combo(tr("Study date"), self._periods())
+        self.signer = _combo(tr("Signed by"), {0: tr("Any signer")})
+        self.days = (_day(tr("From")), _day(tr("To")))
+        self.in_reports = QCheckBox(tr("Search the text of reports too"))
 
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
@@ -97,7 +98,7 @@ class FilterBar(QWidget):
                 editor.setDate(QDate(day.year, day.month, day.day))
         self.in_reports.setChecked(filters.searches_reports)
         self.order.setEnabled(not read_first)
-        self.order.setToolTip(self.tr('"Read first" hides the findings') if read_first else "")
+        self.order.setToolTip(tr('"Read first" hides the findings') if read_first else "")
         # A filter that is in force stays in sight.
         is_in_force = filters.period is not Period.ANY or bool(filters.signer_id)
         is_open = self.more.isChecked() or is_in_force
@@ -109,23 +110,23 @@ class FilterBar(QWidget):
 
     def _statuses(self) -> dict[Show, str]:
         return {
-            Show.ALL: self.tr("All studies"),
-            Show.WAITING: self.tr("Not signed"),
-            Show.UNREAD: self.tr("Unread"),
-            Show.IN_PROGRESS: self.tr("In progress"),
-            Show.PARKED: self.tr("Parked"),
-            Show.PRELIMINARY: self.tr("Preliminary"),
-            Show.SIGNED: self.tr("Signed"),
+            Show.ALL: tr("All studies"),
+            Show.WAITING: tr("Not signed"),
+            Show.UNREAD: tr("Unread"),
+            Show.IN_PROGRESS: tr("In progress"),
+            Show.PARKED: tr("Parked"),
+            Show.PRELIMINARY: tr("Preliminary"),
+            Show.SIGNED: tr("Signed"),
         }
 
     def _periods(self) -> dict[Period, str]:
         return {
-            Period.ANY: self.tr("Any date"),
-            Period.TODAY: self.tr("Today"),
-            Period.SINCE_YESTERDAY: self.tr("Last 2 days"),
-            Period.WEEK: self.tr("Last 7 days"),
-            Period.MONTH: self.tr("Last 30 days"),
-            Period.BETWEEN: self.tr("Between…"),
+            Period.ANY: tr("Any date"),
+            Period.TODAY: tr("Today"),
+            Period.SINCE_YESTERDAY: tr("Last 2 days"),
+            Period.WEEK: tr("Last 7 days"),
+            Period.MONTH: tr("Last 30 days"),
+            Period.BETWEEN: tr("Between…"),
         }
 
 

@@ -10,6 +10,7 @@ from hrgr_app.ui.widgets import plain_tooltip
 from hrgr_app.ui.worklist.ratings import Ratings
 from hrgr_app.workflows.failures import describe_failure
 from hrgr_app.workflows.worklist import worklist_page
+from hrgr_core.translation import tr
 from hrgr_db.records import WorklistEntry
 from hrgr_db.worklist import WorklistPage
 from hrgr_db.worklist_matches import Matches
@@ -58,7 +59,7 @@ class WorklistModel(QAbstractListModel):
             return plain_tooltip("\n".join([self._words.details(entry), *findings]))
         study = entry.study
         patient_id = study.patient.identity.patient_id
-        urgent = self.tr("Urgent") if is_pressing(study) else ""
+        urgent = tr("Urgent") if is_pressing(study) else ""
         parts = (urgent, self._words.title(study), patient_id, self._words.entry_status(entry))
         holder = self._words.holder(entry.lease) if entry.lease else ""
         return ", ".join(filter(None, (*parts, holder, *findings)))

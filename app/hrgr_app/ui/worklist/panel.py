@@ -25,6 +25,7 @@ from hrgr_app.ui.worklist.model import WorklistModel
 from hrgr_app.ui.worklist.table import StudyTable
 from hrgr_app.workflows.settings import READ_FIRST
 from hrgr_app.workflows.triage import mark_urgent
+from hrgr_core.translation import tr
 from hrgr_db.records import Study
 
 _SEARCH_DELAY_MS = 30
@@ -82,7 +83,7 @@ class WorklistPanel(QFrame):
 
     def _lay_out(self) -> None:
         heading = QHBoxLayout()
-        heading.addWidget(text_label(self.tr("Worklist"), "heading"))
+        heading.addWidget(text_label(tr("Worklist"), "heading"))
         heading.addWidget(self.counts, 1)
         finding = QHBoxLayout()
         finding.addWidget(self.search, 1)
@@ -102,8 +103,8 @@ class WorklistPanel(QFrame):
         column.addWidget(self.table, 1)
 
     def _search_box(self) -> QLineEdit:
-        box = QLineEdit(placeholderText=self.tr("Name, ID, accession, text"), maxLength=200)
-        box.setAccessibleName(self.tr("Search the worklist"))
+        box = QLineEdit(placeholderText=tr("Name, ID, accession, text"), maxLength=200)
+        box.setAccessibleName(tr("Search the worklist"))
         box.setClearButtonEnabled(True)
         box.addAction(icon("mdi6.magnify", "muted"), QLineEdit.ActionPosition.LeadingPosition)
         box.textChanged.connect(lambda: self._search_delay.start())
@@ -137,9 +138,9 @@ class WorklistPanel(QFrame):
             return
         study, menu = entry.study, QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        menu.addAction(self.tr("Open"), lambda: self.study_chosen.emit(study.id))
+        menu.addAction(tr("Open"), lambda: self.study_chosen.emit(study.id))
         if study.status.is_waiting:
-            title = self.tr("Not urgent") if study.is_urgent else self.tr("Mark as urgent")
+            title = tr("Not urgent") if study.is_urgent else tr("Mark as urgent")
             menu.addAction(title, lambda: self.toggle_urgent(study))
         self.menu_opening.emit(menu, study)
         menu.popup(self.table.viewport().mapToGlobal(point))
@@ -147,15 +148,15 @@ class WorklistPanel(QFrame):
     def _on_loaded(self) -> None:
         model, notices = self.model, []
         if model.query.is_narrowed:
-            self.counts.setText(self.tr("{} found").format(f"{model.rowCount():,}"))
+            self.counts.setText(tr("{} found").format(f"{model.rowCount():,}"))
         else:
-            self.counts.setText(self.tr("{} to read").format(f"{model.waiting:,}"))
+            self.counts.setText(tr("{} to read").format(f"{model.waiting:,}"))
         if model.hidden_urgent:
-            text = self.tr("{} urgent not shown").format(model.hidden_urgent)
-            notices.append(Notice(Level.WARNING, text, self.tr("Show all"), self.show_all))
+            text = tr("{} urgent not shown").format(model.hidden_urgent)
+            notices.append(Notice(Level.WARNING, text, tr("Show all"), self.show_all))
         elif model.query.is_narrowed and not model.rowCount():
-            text = self.tr("No study matches")
-            notices.append(Notice(Level.INFO, text, self.tr("Show all"), self.show_all))
+            text = tr("No study matches")
+            notices.append(Notice(Level.INFO, text, tr("Show all"), self.show_all))
         self.notices.put("hidden", *notices)
         if self._wants_results and self.search.hasFocus():
             self._focus_results()

@@ -4,6 +4,7 @@ from PySide6.QtCore import QObject
 
 from hrgr_app.workflows.triage import by_gravity
 from hrgr_core.names import finding_label, findings_in_words
+from hrgr_core.translation import tr
 from hrgr_db.records import WorklistEntry
 
 
@@ -18,16 +19,16 @@ class Ratings(QObject):
         if not self._is_shown(entry):
             return "", "muted"
         if entry.abnormality is None:
-            return self.tr("Not rated"), "muted"
+            return tr("Not rated"), "muted"
         if entry.findings is None:
             percent = min(max(round(100 * entry.abnormality), 1), 99)
-            return self.tr("Model {}%").format(percent), "text"
+            return tr("Model {}%").format(percent), "text"
         flags = by_gravity(entry.findings)
         if not flags:
-            return self.tr("No flag"), "muted"  # Never "normal": there is much that it cannot see.
+            return tr("No flag"), "muted"  # Never "normal": there is much that it cannot see.
         gravest = flags[0]
         name = finding_label(gravest.finding)
-        words = self.tr("{}?").format(name) if gravest.is_open else name
+        words = tr("{}?").format(name) if gravest.is_open else name
         pen = "warning" if gravest.is_open else "error" if gravest.is_grave else "text"
         return f"{words} +{len(flags) - 1}" if flags[1:] else words, pen
 
@@ -36,8 +37,8 @@ class Ratings(QObject):
         if not self._is_shown(entry) or entry.findings is None:
             return []
         lines = {
-            self.tr("The model states: {}"): entry.findings.stated,
-            self.tr("The model cannot rule out: {}"): entry.findings.open,
+            tr("The model states: {}"): entry.findings.stated,
+            tr("The model cannot rule out: {}"): entry.findings.open,
         }
         return [line.format(findings_in_words(names)) for line, names in lines.items() if names]
 

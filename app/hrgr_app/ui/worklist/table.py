@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QHeaderView, QTableView
 
 from hrgr_app.ui.worklist.delegate import StudyDelegate, row_height
 from hrgr_app.ui.worklist.model import WorklistModel
+from hrgr_core.translation import tr
 from hrgr_db.records import WorklistEntry
 
 _RETURNING_FOCUS = (Qt.FocusReason.PopupFocusReason, Qt.FocusReason.ActiveWindowFocusReason)
@@ -25,7 +26,7 @@ class StudyTable(QTableView):
         self.delegate = StudyDelegate(rows, self)
         self.setTabKeyNavigation(False)
         self.setMouseTracking(True)
-        self.setAccessibleName(self.tr("Worklist"))
+        self.setAccessibleName(tr("Worklist"))
         self.setModel(rows)
         self.setItemDelegate(self.delegate)
         self.setSelectionMode(QTableView.SelectionMode.NoSelection)

@@ -1,1 +1,0 @@
-"""Keeping the catalogues of translations in step with the source."""
