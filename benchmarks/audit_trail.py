@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.figures import Figure, judged, observed, report
-from hrgr_app.workflows.audit import record_viewing, study_trail
-from hrgr_app.workflows.users import choose_user
-from hrgr_app.workflows.workspace import Workspace
+from hrgr_app.services.audit import record_viewing, study_trail
+from hrgr_app.services.users import choose_user
+from hrgr_app.services.workspace import Workspace
 from hrgr_db import audit, audit_check
 from hrgr_db.audit_records import Act, Deed
 

@@ -14,11 +14,11 @@ from hrgr_core.datasets.reading import read_collection
 from hrgr_core.drafts import Draft, Source
 from hrgr_core.model.bundle import load_model
 from hrgr_core.model.drafter import Drafter
+from hrgr_core.nlp.labeller import stated_findings
+from hrgr_core.nlp.languages import language, language_of
 from hrgr_core.provenance import SourcedText
-from hrgr_core.reporting.checks import contradictions_in
+from hrgr_core.reports.checks import contradictions_in
 from hrgr_core.templates.twins import in_language
-from hrgr_core.text.labeller import stated_findings
-from hrgr_core.text.languages import language, language_of
 from hrgr_resources import STARTER_MODEL
 
 MIN_AGREEMENT = 95

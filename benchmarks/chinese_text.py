@@ -12,10 +12,10 @@ from pathlib import Path
 
 from benchmarks.figures import Figure, at_most, judged, observed, report
 from hrgr_core.errors import HrgrError
+from hrgr_core.nlp.languages import language
+from hrgr_core.nlp.reading import Meaning
 from hrgr_core.templates.mining import Group, mine_groups
 from hrgr_core.templates.suggestions import DEFAULT_THRESHOLD
-from hrgr_core.text.languages import language
-from hrgr_core.text.reading import Meaning
 from hrgr_core.text_files import read_text_file
 
 CHINESE = language("zh")

@@ -10,7 +10,7 @@ from benchmarks.figures import at_least, at_most, report
 from benchmarks.sentence_pairs import val_sentences
 from hrgr_core.datasets.reading import read_collection
 from hrgr_core.errors import HrgrError
-from hrgr_core.text.languages import language
+from hrgr_core.nlp.languages import language
 
 LABELS = Path(__file__).with_name("sentence_pairs.csv")
 PRECISION, RECALL = 0.98, 0.80

@@ -13,12 +13,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks import figures
-from hrgr_core.reporting.checks import check_report
-from hrgr_core.reporting.problems import ProblemKind
-from hrgr_core.text.catalogue import FINDINGS
-from hrgr_core.text.labeller import label
-from hrgr_core.text.languages import language_of
-from hrgr_core.text.statements import Status
+from hrgr_core.nlp.catalogue import FINDINGS
+from hrgr_core.nlp.labeller import label
+from hrgr_core.nlp.languages import language_of
+from hrgr_core.nlp.statements import Status
+from hrgr_core.reports.checks import check_report
+from hrgr_core.reports.problems import ProblemKind
 
 SENTENCES = Path(__file__).with_name("sentences")
 SEED = "0"

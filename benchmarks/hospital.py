@@ -21,11 +21,11 @@ from sqlalchemy import column, insert, table
 from benchmarks import hospital_reports
 from benchmarks.hospital_reports import made_up_report
 from benchmarks.window_studies import SIDE, write_studies
-from hrgr_app.workflows.importing.paths import import_paths
-from hrgr_app.workflows.reading import open_case
-from hrgr_app.workflows.users import choose_user
-from hrgr_app.workflows.worklist import update_search_index, worklist_page
-from hrgr_app.workflows.workspace import Workspace
+from hrgr_app.services.importing.paths import import_paths
+from hrgr_app.services.reading import open_case
+from hrgr_app.services.users import choose_user
+from hrgr_app.services.worklist import update_search_index, worklist_page
+from hrgr_app.services.workspace import Workspace
 from hrgr_db import audit, migrations, studies, users
 from hrgr_db.audit_records import Act, Deed
 from hrgr_db.database import Transaction

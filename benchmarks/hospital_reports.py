@@ -6,12 +6,12 @@ from functools import cache
 
 from hrgr_core.drafts import Alternative, Draft, DraftSentence, Source
 from hrgr_core.imaging.views import View
+from hrgr_core.nlp.catalogue import FINDINGS
+from hrgr_core.nlp.languages import language
 from hrgr_core.provenance import SourcedText
 from hrgr_core.templates.fields import fillings
 from hrgr_core.templates.library import Template
 from hrgr_core.templates.stock import stock_templates
-from hrgr_core.text.catalogue import FINDINGS
-from hrgr_core.text.languages import language
 
 RARE_WORD = "pneumopericardium"
 _RARE_SHARE, _TYPED_SHARE = 0.001, 0.6

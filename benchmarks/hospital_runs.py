@@ -9,10 +9,10 @@ from pathlib import Path
 
 from benchmarks.hospital import CHINESE_NAME, FAMILY_NAME, PATIENT_ID, hospital
 from benchmarks.hospital_reports import RARE_WORD
-from hrgr_app.workflows.sharing.moving import move_to_server
-from hrgr_app.workflows.sharing.passwords import ask_in_terminal
-from hrgr_app.workflows.users import choose_user
-from hrgr_app.workflows.workspace import Workspace
+from hrgr_app.services.sharing.moving import move_to_server
+from hrgr_app.services.sharing.passwords import ask_in_terminal
+from hrgr_app.services.users import choose_user
+from hrgr_app.services.workspace import Workspace
 
 SIZES = (10_000, 100_000)
 SEARCHES = {

@@ -26,8 +26,8 @@ from pydicom.encaps import encapsulate
 from pydicom.uid import JPEGLSLossless, generate_uid
 
 from benchmarks.figures import at_most, report
-from hrgr_app.workflows.importing.paths import import_paths
-from hrgr_app.workflows.workspace import Workspace
+from hrgr_app.services.importing.paths import import_paths
+from hrgr_app.services.workspace import Workspace
 from hrgr_core.imaging.reading import verify_image
 from hrgr_core.imaging.sample import sample_study
 

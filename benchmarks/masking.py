@@ -11,9 +11,9 @@ from benchmarks.figures import Figure, judged, observed, report
 from hrgr_core.datasets.reading import read_collection
 from hrgr_core.errors import HrgrError
 from hrgr_core.masking.allowlist import MASK, Allowlist
-from hrgr_core.text import labeller
-from hrgr_core.text.chinese.script import HAN
-from hrgr_core.text.languages import language
+from hrgr_core.nlp import labeller
+from hrgr_core.nlp.chinese.script import HAN
+from hrgr_core.nlp.languages import language
 from hrgr_core.text_files import read_text_file
 
 LEAST_KEPT = 0.99

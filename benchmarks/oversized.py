@@ -14,14 +14,14 @@ import numpy as np
 import openpyxl
 from pydicom import uid
 
-from hrgr_app.workflows.importing.reading_ahead import identify
+from hrgr_app.services.importing.reading_ahead import identify
 from hrgr_core.archives.unpacking import unpack
 from hrgr_core.datasets.reading import read_collection
 from hrgr_core.imaging.dicom.directory import read_index
 from hrgr_core.imaging.reading import read_content
 from hrgr_core.model import model_files
+from hrgr_core.nlp.site_words import read_site_words
 from hrgr_core.templates.exchange.files import read_library_file
-from hrgr_core.text.site_words import read_site_words
 
 _MB = 2**20
 _UNDEFINED = 0xFFFFFFFF

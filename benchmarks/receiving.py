@@ -22,10 +22,10 @@ from pathlib import Path
 from pydicom import dcmread
 
 from benchmarks.figures import at_most, observed, report
-from hrgr_app.workflows.worklist import all_studies
-from hrgr_app.workflows.workspace import Workspace
+from hrgr_app.services.worklist import all_studies
+from hrgr_app.services.workspace import Workspace
 from hrgr_core.imaging.sample import sample_study
-from hrgr_core.whole_files import write_whole
+from hrgr_core.io.atomic import write_whole
 from tests.support.department import switch_receiver_on
 from tests.support.loopback import await_port, loopback_environment
 from tests.support.ports import free_port

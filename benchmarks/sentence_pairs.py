@@ -14,7 +14,7 @@ from rapidfuzz import fuzz, process
 
 from hrgr_core.datasets.collection import Collection
 from hrgr_core.datasets.reading import read_collection
-from hrgr_core.text.languages import language
+from hrgr_core.nlp.languages import language
 
 PAIRS = 360
 NEIGHBOURS = 4

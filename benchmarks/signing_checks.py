@@ -14,9 +14,9 @@ from benchmarks import figures
 from hrgr_core.datasets.collection import SPLITS, CollectionStudy
 from hrgr_core.datasets.reading import read_collection
 from hrgr_core.errors import HrgrError
-from hrgr_core.reporting.checks import check_report
-from hrgr_core.reporting.problems import Problem, ProblemKind
-from hrgr_core.text.languages import language
+from hrgr_core.nlp.languages import language
+from hrgr_core.reports.checks import check_report
+from hrgr_core.reports.problems import Problem, ProblemKind
 
 MAX_ALARMED, MIN_CAUGHT = 0.03, 0.95
 DISAGREEMENTS = (ProblemKind.CONTRADICTION, ProblemKind.SIDE, ProblemKind.OMISSION)

@@ -16,13 +16,14 @@ from statistics import median
 from PySide6.QtWidgets import QApplication
 
 from benchmarks.figures import Figure, at_least, at_most, judged, observed, report
+from hrgr_app.services.templates.loading import Curation
+from hrgr_app.services.templates.surveying import Review
 from hrgr_app.ui.templates.group_list import GroupList
 from hrgr_app.ui.theme import apply_theme
-from hrgr_app.workflows.templates.loading import Curation
-from hrgr_app.workflows.templates.surveying import Review
 from hrgr_core.datasets.collection import Collection
 from hrgr_core.datasets.reading import read_collection
 from hrgr_core.errors import HrgrError
+from hrgr_core.nlp.english import English
 from hrgr_core.provenance import SourcedText
 from hrgr_core.templates.library import TemplateLibrary
 from hrgr_core.templates.mining import mine_groups
@@ -30,7 +31,6 @@ from hrgr_core.templates.overview import overview
 from hrgr_core.templates.stock import stock_templates
 from hrgr_core.templates.suggestions import DEFAULT_THRESHOLD, suggest
 from hrgr_core.templates.survey import Survey
-from hrgr_core.text.english import English
 
 # The first wording of each group in the paper's Table 1, unstemmed, and its share of reports.
 TABLE_1 = {

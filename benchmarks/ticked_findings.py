@@ -17,9 +17,9 @@ from hrgr_core.evaluation.baselines import as_system, reported
 from hrgr_core.evaluation.findings import FindingStatistics
 from hrgr_core.model.bundle import load_model
 from hrgr_core.model.drafter import Drafter
-from hrgr_core.reporting.checks import check_report
-from hrgr_core.reporting.problems import ProblemKind
-from hrgr_core.text.labeller import stated_findings
+from hrgr_core.nlp.labeller import stated_findings
+from hrgr_core.reports.checks import check_report
+from hrgr_core.reports.problems import ProblemKind
 from hrgr_resources import STARTER_MODEL
 
 MIN_F1 = 0.95

@@ -8,11 +8,11 @@ import pydicom
 from PIL import Image
 from pydicom.uid import generate_uid
 
-from hrgr_app.workflows.importing.paths import import_paths
-from hrgr_app.workflows.reading import open_case, record_draft
-from hrgr_app.workflows.triage import rate_study
-from hrgr_app.workflows.users import choose_user
-from hrgr_app.workflows.workspace import Workspace
+from hrgr_app.services.importing.paths import import_paths
+from hrgr_app.services.reading import open_case, record_draft
+from hrgr_app.services.triage import rate_study
+from hrgr_app.services.users import choose_user
+from hrgr_app.services.workspace import Workspace
 from hrgr_core.imaging.sample import sample_study
 from hrgr_core.model.bundle import load_model
 from hrgr_core.model.drafter import Drafter

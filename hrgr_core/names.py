@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from hrgr_core.text.language import Language
-from hrgr_core.text.languages import language
+from hrgr_core.nlp.language import Language
+from hrgr_core.nlp.languages import language
 from hrgr_core.translation import interface_language, mark, tr
 
 _ANATOMY = {

@@ -8,8 +8,8 @@ from enum import StrEnum
 
 from hrgr_core.drafts import Draft, DraftSentence, Source
 from hrgr_core.editing.fields import Field, is_filled_from, with_fields
-from hrgr_core.text import languages
-from hrgr_core.text.language import Language
+from hrgr_core.nlp import languages
+from hrgr_core.nlp.language import Language
 
 Drafts = Mapping[int | None, Draft]
 """The drafts that a text refers to, by `Origin.redraft`."""

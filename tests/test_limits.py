@@ -7,17 +7,17 @@ import pytest
 
 from benchmarks.refusals import refusals
 from hrgr_app.cli.label import label
-from hrgr_app.workflows.importing import outside_reports
+from hrgr_app.services.importing import outside_reports
 from hrgr_core import csv_records, safe_xml, text_files, workbooks
 from hrgr_core.archives import limits as archives
 from hrgr_core.datasets import open_i
 from hrgr_core.errors import HrgrError
 from hrgr_core.imaging import limits as images
 from hrgr_core.model import manifest, model_files
+from hrgr_core.nlp import limits as texts
+from hrgr_core.nlp import pieces, site_words
 from hrgr_core.templates import wordings
 from hrgr_core.templates.exchange import files, records
-from hrgr_core.text import limits as texts
-from hrgr_core.text import pieces, site_words
 
 UNITS = {"": 1, "kB": 2**10, "MB": 2**20, "GB": 2**30, "megapixels": 10**6}
 

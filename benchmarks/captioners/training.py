@@ -12,9 +12,9 @@ from torch.nn.utils.rnn import pad_sequence
 from benchmarks.captioners.networks import Captioner
 from hrgr_core.model.action_space import BOUNDARY, UNKNOWN, Vocabulary
 from hrgr_core.model.settings import Settings
+from hrgr_core.nlp.languages import language
 from hrgr_core.progress import OnProgress
 from hrgr_core.templates.library import TemplateLibrary
-from hrgr_core.text.languages import language
 from hrgr_core.training.agent_training import ReportedStudy
 from hrgr_core.training.cross_entropy import minimise
 from hrgr_core.training.demonstrations import teachable_sentences

@@ -14,10 +14,10 @@ from benchmarks.crashes.facts import MARKER, groups_fact
 from benchmarks.crashes.lives import Voice
 from benchmarks.crashes.moments import Step
 from benchmarks.crashes.site import Plan, Site
+from hrgr_app.services.templates.changing import make_change
+from hrgr_app.services.templates.loading import open_library
+from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.main_window import MainWindow
-from hrgr_app.workflows.templates.changing import make_change
-from hrgr_app.workflows.templates.loading import open_library
-from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.templates import operations
 
 _COLOURS = ("red", "green", "blue", "grey")

@@ -16,10 +16,10 @@ from benchmarks.crashes.lives import Script, Voice
 from benchmarks.crashes.moments import Step
 from benchmarks.crashes.site import Plan, Site
 from hrgr_app.jobs.tuning import RunState
+from hrgr_app.services.models import Shelf, open_shelf
+from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.main_window import MainWindow
 from hrgr_app.ui.notices import Notice
-from hrgr_app.workflows.models import Shelf, open_shelf
-from hrgr_app.workflows.workspace import Workspace
 from tests.support.tuned_site import copy_of
 
 _SWITCHES = 8

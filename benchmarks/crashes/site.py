@@ -13,11 +13,11 @@ from PIL import Image
 from benchmarks.crashes.facts import Facts, image_fact, read_facts, study_fact
 from benchmarks.crashes.lives import Life, Script
 from benchmarks.crashes.moments import Step
-from hrgr_app.workflows import models
-from hrgr_app.workflows.importing.paths import import_paths
-from hrgr_app.workflows.training.runs import Run
-from hrgr_app.workflows.users import choose_user
-from hrgr_app.workflows.workspace import Workspace
+from hrgr_app.services import models
+from hrgr_app.services.importing.paths import import_paths
+from hrgr_app.services.training.runs import Run
+from hrgr_app.services.users import choose_user
+from hrgr_app.services.workspace import Workspace
 from hrgr_core.datasets.reading import read_collection
 from hrgr_core.training.recipe import train_model
 from tests.support.images import phantom, write_dicom

@@ -75,7 +75,7 @@ class Database:
             self._occupancy.close()
 
     def _back_up_and_upgrade(self) -> None:
-        from hrgr_db.backups import catalogue, making, upgrading
+        from hrgr_db.backup import catalogue, making, upgrading
 
         folder = self._file.parent / catalogue.BACKUPS
         back_up = partial(making.back_up_file, self._file, folder, catalogue.Kind.BEFORE_UPDATE)

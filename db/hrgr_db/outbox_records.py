@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
-from hrgr_core.exchange.network.peers import Peer
+from hrgr_core.interop.network.peers import Peer
 from hrgr_db.records import Study
 
 

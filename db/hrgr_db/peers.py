@@ -3,7 +3,7 @@
 import msgspec
 from sqlalchemy import select, update
 
-from hrgr_core.exchange.network.peers import Peer
+from hrgr_core.interop.network.peers import Peer
 from hrgr_db.database import Transaction
 from hrgr_db.tables.outbox import PeerRow
 

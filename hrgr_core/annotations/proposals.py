@@ -9,7 +9,7 @@ from hrgr_core.drafts import Draft
 from hrgr_core.imaging.header import ImageHeader
 from hrgr_core.imaging.orientation import Orientation
 from hrgr_core.imaging.views import View
-from hrgr_core.text.language import Language
+from hrgr_core.nlp.language import Language
 
 
 @dataclass(frozen=True)

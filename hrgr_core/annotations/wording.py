@@ -5,8 +5,8 @@ from datetime import date
 
 from hrgr_core.annotations.measurements import Measurement, RatioDoubt, Unit
 from hrgr_core.errors import HrgrError
-from hrgr_core.text.language import Language
-from hrgr_core.text.languages import language_of
+from hrgr_core.nlp.language import Language
+from hrgr_core.nlp.languages import language_of
 from hrgr_core.translation import mark, tr
 
 _UNIT = r"[mc]m\b|[毫厘]米"

@@ -8,8 +8,8 @@ from pathlib import Path
 from hrgr_core.datasets.collection import Collection, CollectionStudy
 from hrgr_core.datasets.splits import complete_splits, split_warnings
 from hrgr_core.errors import FileError
+from hrgr_core.nlp.limits import MAX_REPORT_CHARACTERS
 from hrgr_core.tables import Row, Table
-from hrgr_core.text.limits import MAX_REPORT_CHARACTERS
 from hrgr_core.translation import tr
 
 _MAX_MISSING_NAMED = 20

@@ -1,8 +1,8 @@
 """The findings that a collection's study is taken to have."""
 
 from hrgr_core.datasets.collection import CollectionStudy
-from hrgr_core.text.labeller import stated_findings
-from hrgr_core.text.language import Language
+from hrgr_core.nlp.labeller import stated_findings
+from hrgr_core.nlp.language import Language
 
 
 def true_findings(

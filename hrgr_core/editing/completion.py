@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from itertools import chain, islice
 
 from hrgr_core.editing.fields import fields_in
+from hrgr_core.nlp.chinese.script import HAN
+from hrgr_core.nlp.language import Language
 from hrgr_core.templates.library import Template, TemplateLibrary
-from hrgr_core.text.chinese.script import HAN
-from hrgr_core.text.language import Language
 
 _WORD = re.compile(rf"\d+(?:\.\d+)?|[{HAN}]+|[^\W\d_{HAN}]+")
 _UNSPACED = re.compile(f"[{HAN}]")

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 
 from hrgr_core.editing.sentences import Sentence
-from hrgr_core.text.language import Language
+from hrgr_core.nlp.language import Language
 
 
 def unchained(text: str, language: Language) -> str:

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 
 from hrgr_core.drafts import Draft, Question, Region, Source
 from hrgr_core.editing.sentences import Edit, Sentence, removal, sentences_of
+from hrgr_core.nlp import languages
+from hrgr_core.nlp.language import Language
+from hrgr_core.nlp.reading import Mention
 from hrgr_core.provenance import Drafts, Origin, SourcedText
-from hrgr_core.text import languages
-from hrgr_core.text.language import Language
-from hrgr_core.text.reading import Mention
 
 _CLOSING_MARKS = tuple(".;!?。；！？")
 

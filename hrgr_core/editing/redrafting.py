@@ -11,10 +11,10 @@ from dataclasses import dataclass, field
 from hrgr_core.drafts import Draft, Source
 from hrgr_core.editing.fields import is_filled_from
 from hrgr_core.editing.sentences import Edit, Sentence, insertion, read, removal, sentences_of
+from hrgr_core.nlp.reading import Reading
 from hrgr_core.provenance import Drafts, Origin, SourcedText, offered_wording
 from hrgr_core.templates.library import Template, TemplateLibrary
 from hrgr_core.templates.stock import anatomy_in_order
-from hrgr_core.text.reading import Reading
 
 
 @dataclass(frozen=True)

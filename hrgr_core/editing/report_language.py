@@ -1,7 +1,7 @@
 """The language of a report that is still being written."""
 
-from hrgr_core.text.language import Language
-from hrgr_core.text.languages import language_of
+from hrgr_core.nlp.language import Language
+from hrgr_core.nlp.languages import language_of
 
 _FEWEST_LATIN_WORDS = 3
 

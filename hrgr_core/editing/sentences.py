@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from hrgr_core.editing.fields import Field
+from hrgr_core.nlp.language import Language
+from hrgr_core.nlp.languages import language_of
+from hrgr_core.nlp.reading import Reading
 from hrgr_core.provenance import Origin, SourcedText
 from hrgr_core.templates.fields import without_fields
-from hrgr_core.text.language import Language
-from hrgr_core.text.languages import language_of
-from hrgr_core.text.reading import Reading
 
 _CHAINING_COMMA = "，"  # What follows it is a clause of its own.
 

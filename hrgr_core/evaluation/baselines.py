@@ -20,9 +20,9 @@ from hrgr_core.model.bundle import Model
 from hrgr_core.model.drafter import Drafter
 from hrgr_core.model.examination import Examination
 from hrgr_core.model.image_model import MAP_CHANNELS
+from hrgr_core.nlp.language import Language
 from hrgr_core.progress import OnProgress, Progress, ignore_progress
 from hrgr_core.templates.twins import in_language
-from hrgr_core.text.language import Language
 
 MODEL, CONSTANT, NEAREST, SHUFFLED = "model", "constant", "nearest_neighbour", "shuffled_images"
 _CONSTANT_CANDIDATES = 30

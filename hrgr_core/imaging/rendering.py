@@ -9,8 +9,8 @@ from hrgr_core.errors import FileError, unwritable
 from hrgr_core.imaging.display import first_view
 from hrgr_core.imaging.radiograph import Caveat
 from hrgr_core.imaging.reading import read_image
+from hrgr_core.io.atomic import writing_whole
 from hrgr_core.translation import tr
-from hrgr_core.whole_files import writing_whole
 
 
 def render_file(source: Path, out: Path, *, frame: int = 0) -> list[str]:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 
 from hrgr_core.masking import chinese, english, numbers
-from hrgr_core.text.chinese.script import HAN
+from hrgr_core.nlp.chinese.script import HAN
 
 MASK = "XXXX"
 """As in the public collections, so that training knows that a word was taken out."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import groupby, pairwise, takewhile
 
-from hrgr_core.text.chinese.script import HAN
+from hrgr_core.nlp.chinese.script import HAN
 from hrgr_resources import RESOURCES
 
 _RUN = re.compile(f"[{HAN}]+")

@@ -9,7 +9,7 @@ from functools import cache, lru_cache
 
 from rapidfuzz.distance import OSA
 
-from hrgr_core.text.chinese.script import HAN
+from hrgr_core.nlp.chinese.script import HAN
 from hrgr_resources import RESOURCES
 
 # With accents that are written apart, and the invisible characters that pasted text brings along.

@@ -10,8 +10,8 @@ from torch import Tensor
 
 from hrgr_core.model.agent import GENERATE
 from hrgr_core.model.places import has_fixed_place
+from hrgr_core.nlp.reading import Reading
 from hrgr_core.templates.library import Template, TemplateLibrary
-from hrgr_core.text.reading import Reading
 
 BOUNDARY = 0
 """Both starts and ends a sentence."""

@@ -16,6 +16,7 @@ from torch import Tensor, nn
 
 from hrgr_core.errors import FileError
 from hrgr_core.evaluation.frequencies import DocumentFrequencies
+from hrgr_core.io.atomic import rename, sync_folder, write_whole
 from hrgr_core.model.action_space import ActionSpace, Vocabulary
 from hrgr_core.model.agent import HrgrAgent
 from hrgr_core.model.card import model_card
@@ -38,10 +39,9 @@ from hrgr_core.model.manifest import (
 )
 from hrgr_core.model.model_files import checked_content
 from hrgr_core.model.weights import stored_weights
+from hrgr_core.nlp.languages import language
 from hrgr_core.templates.library import Template, TemplateLibrary
-from hrgr_core.text.languages import language
 from hrgr_core.translation import tr
-from hrgr_core.whole_files import rename, sync_folder, write_whole
 
 _INPUT_CHECK = "input_check."
 _Network = TypeVar("_Network", bound=nn.Module)

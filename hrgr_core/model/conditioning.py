@@ -4,8 +4,8 @@ from collections.abc import Sequence, Set
 from dataclasses import dataclass
 
 from hrgr_core.model.manifest import GRAVE, FindingRecord
-from hrgr_core.text.catalogue import CHRONIC
-from hrgr_core.text.reading import Mention, Reading
+from hrgr_core.nlp.catalogue import CHRONIC
+from hrgr_core.nlp.reading import Mention, Reading
 
 # From here on, "the heart is normal in size" would contradict the calipers on the image.
 _LARGE_RATIO = 0.55

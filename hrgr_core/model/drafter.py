@@ -17,9 +17,9 @@ from hrgr_core.model.examination import Examination, evidence_maps
 from hrgr_core.model.manifest import GRAVE
 from hrgr_core.model.sentences import draft_sentences, question, template_chances
 from hrgr_core.model.trajectory import Trajectory
+from hrgr_core.nlp.language import Language
 from hrgr_core.templates.library import TemplateLibrary
 from hrgr_core.templates.twins import in_language
-from hrgr_core.text.language import Language
 from hrgr_core.translation import mark, tr
 
 

@@ -9,9 +9,9 @@ from safetensors.torch import load, save
 from torch import nn
 
 from hrgr_core.imaging.model_input import Picture
+from hrgr_core.io.atomic import write_whole
 from hrgr_core.model.image_model import Features, ImageModel
 from hrgr_core.model.weights import fingerprint
-from hrgr_core.whole_files import write_whole
 
 
 class FeatureCache:

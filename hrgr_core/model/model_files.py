@@ -13,6 +13,7 @@ from typing import IO
 
 from hrgr_core.archives.zips import open_zip
 from hrgr_core.errors import FileError, unreadable, unwritable
+from hrgr_core.io.atomic import write_whole, writing_whole
 from hrgr_core.model.card import model_card
 from hrgr_core.model.manifest import (
     AGENT,
@@ -26,7 +27,6 @@ from hrgr_core.model.manifest import (
     read_manifest,
 )
 from hrgr_core.translation import tr
-from hrgr_core.whole_files import write_whole, writing_whole
 from hrgr_resources import STARTER_MODEL
 
 _MOST_JSON, _MOST_WEIGHTS = 64 * 2**20, 1024 * 2**20

@@ -12,8 +12,8 @@ from hrgr_core.model import protocol
 from hrgr_core.model.bundle import load_model
 from hrgr_core.model.drafter import Drafter
 from hrgr_core.model.parent_pipe import pipe_to_parent
+from hrgr_core.nlp.languages import language
 from hrgr_core.templates.library import TemplateLibrary
-from hrgr_core.text.languages import language
 from hrgr_core.translation import tr
 
 

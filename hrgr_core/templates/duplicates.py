@@ -6,11 +6,11 @@ from itertools import chain
 from rapidfuzz import fuzz
 from rapidfuzz.utils import default_process
 
+from hrgr_core.nlp import catalogue
+from hrgr_core.nlp.language import Language
+from hrgr_core.nlp.reading import Meaning
 from hrgr_core.templates.library import Template
 from hrgr_core.templates.survey import meanings_in
-from hrgr_core.text import catalogue
-from hrgr_core.text.language import Language
-from hrgr_core.text.reading import Meaning
 
 _LEAST_LIKENESS = 80
 _TELLING = (

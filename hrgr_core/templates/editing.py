@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from hrgr_core.errors import HrgrError
+from hrgr_core.nlp.languages import all_languages
 from hrgr_core.templates import meaning_warnings
 from hrgr_core.templates.fields import without_fields
 from hrgr_core.templates.library import ANATOMY_ORDER, Template, TemplateLibrary
@@ -14,7 +15,6 @@ from hrgr_core.templates.patch import Edit, Patch, check_fits
 from hrgr_core.templates.stock import stock_templates
 from hrgr_core.templates.twins import plain_id, true_language
 from hrgr_core.templates.wordings import clean_shortcut, clean_wording, quoted, wording_key
-from hrgr_core.text.languages import all_languages
 from hrgr_core.translation import tr
 
 

@@ -4,7 +4,7 @@ import re
 from itertools import islice, product
 
 from hrgr_core.drafts import Guess
-from hrgr_core.text.chinese.script import without_stray_spaces
+from hrgr_core.nlp.chinese.script import without_stray_spaces
 
 # Other bracketed text, such as "[sic]", stays text.
 FIELD = re.compile(r"\[(?:#\s*(?P<unit>[^\[\]|]*)|(?P<choices>[^\[\]|]+(?:\|[^\[\]|]+)+))\] ?")

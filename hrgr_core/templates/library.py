@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from hrgr_core.nlp.language import Language
+from hrgr_core.nlp.reading import Meaning, Reading
 from hrgr_core.templates.fields import without_fields
-from hrgr_core.text.language import Language
-from hrgr_core.text.reading import Meaning, Reading
 
 ANATOMY_ORDER = (
     "heart",

@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 
 from hrgr_core.names import finding_label, listed
-from hrgr_core.reporting.importance import abnormal
+from hrgr_core.nlp.difference import DifferenceKind, differences
+from hrgr_core.nlp.identifiers import has_identifier
+from hrgr_core.nlp.languages import all_languages
+from hrgr_core.reports.importance import abnormal
 from hrgr_core.templates.fields import without_fields
 from hrgr_core.templates.library import Template, TemplateLibrary
 from hrgr_core.templates.patch import Patch
 from hrgr_core.templates.wordings import quoted
-from hrgr_core.text.difference import DifferenceKind, differences
-from hrgr_core.text.identifiers import has_identifier
-from hrgr_core.text.languages import all_languages
 from hrgr_core.translation import mark, tr
 
 _KINDS = {

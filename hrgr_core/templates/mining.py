@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from hrgr_core.masking.allowlist import Allowlist
+from hrgr_core.nlp.identifiers import has_identifier
+from hrgr_core.nlp.language import Language
+from hrgr_core.nlp.languages import language as language_named
+from hrgr_core.nlp.reading import Meaning
 from hrgr_core.templates.library import Template, TemplateLibrary
 from hrgr_core.templates.stock import stock_templates
-from hrgr_core.text.identifiers import has_identifier
-from hrgr_core.text.language import Language
-from hrgr_core.text.languages import language as language_named
-from hrgr_core.text.reading import Meaning
 
 TemplateSource = Literal["stock", "mined", "both", "none"]
 

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from rapidfuzz import fuzz
 from rapidfuzz.utils import default_process
 
+from hrgr_core.nlp.reading import Mention
 from hrgr_core.templates.library import Template, TemplateLibrary
 from hrgr_core.templates.stock import anatomy_in_order
 from hrgr_core.templates.survey import Survey, meanings_in
 from hrgr_core.templates.usage import Usage
 from hrgr_core.templates.wordings import wording_key
-from hrgr_core.text.reading import Mention
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ import tomllib
 from functools import cache
 from typing import Any
 
+from hrgr_core.nlp.language import Language
 from hrgr_core.templates.library import Template, TemplateLibrary
-from hrgr_core.text.language import Language
 from hrgr_resources import RESOURCES
 
 

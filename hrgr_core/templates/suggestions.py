@@ -6,6 +6,8 @@ from enum import StrEnum
 from functools import partial
 
 from hrgr_core.masking.allowlist import Allowlist
+from hrgr_core.nlp.identifiers import has_identifier
+from hrgr_core.nlp.language import Language
 from hrgr_core.templates.duplicates import duplicates
 from hrgr_core.templates.editing import LibraryEditor
 from hrgr_core.templates.fields import fillings, has_broken_field
@@ -14,8 +16,6 @@ from hrgr_core.templates.mining import Group
 from hrgr_core.templates.patch import Edit, Patch
 from hrgr_core.templates.survey import Survey, meanings_in
 from hrgr_core.templates.wordings import LONGEST_WORDING, quoted, wording_key
-from hrgr_core.text.identifiers import has_identifier
-from hrgr_core.text.language import Language
 from hrgr_core.translation import mark
 
 DEFAULT_THRESHOLD = 4

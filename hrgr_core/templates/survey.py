@@ -4,15 +4,15 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 
 from hrgr_core.drafts import Draft
+from hrgr_core.nlp.headings import split_report
+from hrgr_core.nlp.language import Language
+from hrgr_core.nlp.languages import language_of
+from hrgr_core.nlp.reading import Meaning
 from hrgr_core.provenance import SourcedText
 from hrgr_core.templates.fields import fillings
 from hrgr_core.templates.mining import SentenceTally
 from hrgr_core.templates.usage import Usage, outcomes
 from hrgr_core.templates.wordings import wording_key
-from hrgr_core.text.headings import split_report
-from hrgr_core.text.language import Language
-from hrgr_core.text.languages import language_of
-from hrgr_core.text.reading import Meaning
 
 
 class Survey:

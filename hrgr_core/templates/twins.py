@@ -8,11 +8,11 @@ from dataclasses import replace
 from functools import cache
 
 from hrgr_core.editing.report_language import language_of_report
+from hrgr_core.nlp.language import Language
+from hrgr_core.nlp.languages import all_languages
 from hrgr_core.templates.library import Template, TemplateLibrary
 from hrgr_core.templates.patch import Patch
 from hrgr_core.templates.stock import stock_templates
-from hrgr_core.text.language import Language
-from hrgr_core.text.languages import all_languages
 
 
 def in_language(library: TemplateLibrary, language: Language) -> TemplateLibrary:

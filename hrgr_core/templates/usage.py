@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from hrgr_core.drafts import Draft, DraftSentence
+from hrgr_core.nlp.language import Language
+from hrgr_core.nlp.reading import Reading
 from hrgr_core.provenance import Fate, SourcedText
-from hrgr_core.text.language import Language
-from hrgr_core.text.reading import Reading
 
 _Sources = set[tuple[int | None, int]]
 

@@ -3,8 +3,8 @@
 import unicodedata
 
 from hrgr_core.errors import HrgrError
+from hrgr_core.nlp.chinese.script import without_stray_spaces
 from hrgr_core.templates.fields import has_broken_field, with_plain_fields
-from hrgr_core.text.chinese.script import without_stray_spaces
 from hrgr_core.translation import tr
 
 LONGEST_WORDING = 2000

@@ -14,9 +14,9 @@ from hrgr_core.model.agent import HrgrAgent
 from hrgr_core.model.conditioning import Conditioning
 from hrgr_core.model.settings import Settings
 from hrgr_core.model.weights import round_as_stored
+from hrgr_core.nlp.languages import language
 from hrgr_core.progress import OnProgress, Progress
 from hrgr_core.templates.mining import build_library
-from hrgr_core.text.languages import language
 from hrgr_core.training.cross_entropy import imitation_loss, minimise
 from hrgr_core.training.demonstrations import AgentExample, demonstrate, generator_lessons
 from hrgr_core.training.reinforce import train_reinforce

@@ -9,8 +9,8 @@ from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
 from hrgr_core.errors import FileError
+from hrgr_core.io.atomic import write_whole
 from hrgr_core.translation import tr
-from hrgr_core.whole_files import write_whole
 
 
 class Checkpoint:

@@ -10,8 +10,8 @@ from hrgr_core.model.agent import GENERATE
 from hrgr_core.model.conditioning import Conditioning
 from hrgr_core.model.settings import AgentSettings
 from hrgr_core.model.trajectory import Action, Trajectory
+from hrgr_core.nlp.languages import language_of
 from hrgr_core.templates.library import Template, TemplateLibrary
-from hrgr_core.text.languages import language_of
 
 
 @dataclass(frozen=True)

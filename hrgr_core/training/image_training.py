@@ -18,8 +18,8 @@ from hrgr_core.model.encoders import Encoder, resized
 from hrgr_core.model.image_model import MAP_CHANNELS, ImageModel, pooled
 from hrgr_core.model.settings import EncoderSettings
 from hrgr_core.model.weights import round_as_stored
+from hrgr_core.nlp.catalogue import FINDINGS
 from hrgr_core.progress import OnProgress
-from hrgr_core.text.catalogue import FINDINGS
 from hrgr_core.training.augmentation import random_framing, reprocessed, with_planted_lesions
 from hrgr_core.training.calibration import mean_auc, observe
 from hrgr_core.training.data import PLANE_SIDE, Corpus, Example, Film

@@ -21,8 +21,8 @@ from hrgr_core.model.image_model import ImageModel
 from hrgr_core.model.manifest import FindingRecord, Manifest
 from hrgr_core.model.settings import Settings
 from hrgr_core.model.weights import fingerprint
+from hrgr_core.nlp.languages import language
 from hrgr_core.progress import OnProgress, Progress, ignore_progress
-from hrgr_core.text.languages import language
 from hrgr_core.training.agent_training import ReportedStudy, train_agent
 from hrgr_core.training.calibration import calibrate, logits_of, observe
 from hrgr_core.training.data import PLANE_SIDE, Corpus, Example, load_corpus

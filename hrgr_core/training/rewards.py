@@ -9,7 +9,7 @@ from hrgr_core.evaluation.frequencies import DocumentFrequencies
 from hrgr_core.evaluation.text import bleu_1, rouge_l
 from hrgr_core.model.action_space import ActionSpace
 from hrgr_core.model.trajectory import Trajectory
-from hrgr_core.text.labeller import stated_findings
+from hrgr_core.nlp.labeller import stated_findings
 
 
 class Rewards(NamedTuple):

@@ -2,11 +2,11 @@
 
 from pydicom import dcmread
 
-from hrgr_app.ui.department.search_dialog import SearchDialog
+from hrgr_app.services.pacs.connections import save_peer
+from hrgr_app.services.users import choose_user
+from hrgr_app.services.workspace import Workspace
+from hrgr_app.ui.pacs.search_dialog import SearchDialog
 from hrgr_app.ui.theme import apply_theme
-from hrgr_app.workflows.department.connections import save_peer
-from hrgr_app.workflows.users import choose_user
-from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.imaging.sample import sample_study
 from hrgr_db.outbox_records import Delivery
 from tests.end_to_end.test_read_and_sign import fill_fields, sign_in_spite_of_problems

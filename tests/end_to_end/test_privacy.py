@@ -13,14 +13,14 @@ import pytest
 from PySide6.QtCore import QTimer
 
 from hrgr_app.cli.main import main
+from hrgr_app.services.support_log import LOG_PATH
+from hrgr_app.services.uncaught import telling_of_uncaught
+from hrgr_app.services.unsaved import left_unsaved
+from hrgr_app.services.users import choose_user
+from hrgr_app.services.worklist import all_studies
+from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.second_copy import SecondCopy
 from hrgr_app.ui.theme import apply_theme
-from hrgr_app.workflows.support_log import LOG_PATH
-from hrgr_app.workflows.uncaught import telling_of_uncaught
-from hrgr_app.workflows.unsaved import left_unsaved
-from hrgr_app.workflows.users import choose_user
-from hrgr_app.workflows.worklist import all_studies
-from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.templates import operations
 from tests.support import mishaps, tuned_site
 from tests.support.images import cut_short, phantom, write_dicom

@@ -3,8 +3,8 @@ import shutil
 import msgspec
 import pytest
 
-from hrgr_app.workflows.training.runs import holding_run
-from hrgr_app.workflows.workspace import DATABASE_NAME, Workspace
+from hrgr_app.services.training.runs import holding_run
+from hrgr_app.services.workspace import DATABASE_NAME, Workspace
 from hrgr_core.evaluation.promotion import Outcome
 from hrgr_core.translation import LANGUAGE_VARIABLE
 from tests.support.once import made_once

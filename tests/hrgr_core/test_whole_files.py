@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from hrgr_core.whole_files import write_whole, writing_whole
+from hrgr_core.io.atomic import write_whole, writing_whole
 
 
 def test_a_write_that_fails_leaves_the_old_file_and_nothing_else(tmp_path):

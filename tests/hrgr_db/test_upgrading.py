@@ -7,7 +7,7 @@ import pytest
 
 from hrgr_core.errors import FileError
 from hrgr_db import integrity, migrations
-from hrgr_db.backups.catalogue import Kind, listed
+from hrgr_db.backup.catalogue import Kind, listed
 from hrgr_db.database import Database, ScratchDatabase
 from tests.support.released import unpack_released
 from tests.support.safekeeping import run_sql, signed_texts

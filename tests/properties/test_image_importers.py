@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 from pydicom import uid
 
-from hrgr_app.workflows.importing.reading_ahead import identify
+from hrgr_app.services.importing.reading_ahead import identify
 from hrgr_core.imaging.dicom import measuring
 from hrgr_core.imaging.dicom.directory import read_index
 from hrgr_core.imaging.dicom.files import parse_dataset

@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 
 from hrgr_core.datasets.collection import SPLITS
 from hrgr_core.datasets.reading import read_collection
+from hrgr_core.nlp.languages import language
+from hrgr_core.nlp.site_words import WORD_FILE, read_site_words
 from hrgr_core.templates.exchange.files import read_library_file, write_library_file
 from hrgr_core.templates.exchange.importing import plan_import
 from hrgr_core.templates.library import TemplateLibrary
-from hrgr_core.text.languages import language
-from hrgr_core.text.site_words import WORD_FILE, read_site_words
 from tests.support.damage import damages, read_damaged, with_files
 from tests.support.deliveries import write_tar
 

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.refusals import LONG_TEXTS, long_text, read_and_check
-from hrgr_core.text.labeller import label
-from hrgr_core.text.languages import language, sentences_by_language
+from hrgr_core.nlp.labeller import label
+from hrgr_core.nlp.languages import language, sentences_by_language
 
 EN, ZH = language("en"), language("zh")
 SENTENCES = {

@@ -2,14 +2,14 @@
 
 import pytest
 
-from hrgr_app.workflows.correcting.applying import removed_studies
-from hrgr_app.workflows.department.outbox import outbox_entries
-from hrgr_app.workflows.reading import open_case, sign_report
-from hrgr_app.workflows.safekeeping.backing_up import back_up
-from hrgr_app.workflows.safekeeping.restoring import restore
-from hrgr_app.workflows.users import choose_user
-from hrgr_app.workflows.workspace import Workspace
-from hrgr_db.backups.catalogue import listed
+from hrgr_app.services.backup.backing_up import back_up
+from hrgr_app.services.backup.restoring import restore
+from hrgr_app.services.correcting.applying import removed_studies
+from hrgr_app.services.pacs.outbox import outbox_entries
+from hrgr_app.services.reading import open_case, sign_report
+from hrgr_app.services.users import choose_user
+from hrgr_app.services.workspace import Workspace
+from hrgr_db.backup.catalogue import listed
 from tests.support.correcting import RIGHT, acts
 from tests.support.released import check_whole, unpack_released
 from tests.support.safekeeping import faults

@@ -7,23 +7,23 @@ import shutil
 
 import pytest
 
-from hrgr_app.workflows.department.connections import this_station
-from hrgr_app.workflows.department.outbox import outbox_entries
-from hrgr_app.workflows.importing.paths import import_paths
-from hrgr_app.workflows.leases import hold_study, new_holder
-from hrgr_app.workflows.models import folder_in_use, open_shelf
-from hrgr_app.workflows.reading import open_case, sign_report
-from hrgr_app.workflows.safekeeping.complete_copy import copy_workspace
-from hrgr_app.workflows.safekeeping.restoring import restore
-from hrgr_app.workflows.training.activating import roll_back
-from hrgr_app.workflows.training.verdicts import outcome_of
-from hrgr_app.workflows.users import choose_user
-from hrgr_app.workflows.workspace import Workspace
+from hrgr_app.services.backup.complete_copy import copy_workspace
+from hrgr_app.services.backup.restoring import restore
+from hrgr_app.services.importing.paths import import_paths
+from hrgr_app.services.leases import hold_study, new_holder
+from hrgr_app.services.models import folder_in_use, open_shelf
+from hrgr_app.services.pacs.connections import this_station
+from hrgr_app.services.pacs.outbox import outbox_entries
+from hrgr_app.services.reading import open_case, sign_report
+from hrgr_app.services.training.activating import roll_back
+from hrgr_app.services.training.verdicts import outcome_of
+from hrgr_app.services.users import choose_user
+from hrgr_app.services.workspace import Workspace
 from hrgr_core.model.bundle import load_model
 from hrgr_core.model.drafter import Drafter
-from hrgr_core.text.site_words import read_site_words
+from hrgr_core.nlp.site_words import read_site_words
 from hrgr_db import outside_reports
-from hrgr_db.backups.catalogue import listed
+from hrgr_db.backup.catalogue import listed
 from tests.support.released import check_whole, unpack_released
 from tests.support.safekeeping import contents, faults, run_sql
 

@@ -6,9 +6,9 @@ from alembic import command
 from alembic.config import Config
 from sqlalchemy import create_engine
 
-from hrgr_app.workflows.reading import open_case, sign_report
-from hrgr_app.workflows.users import choose_user
-from hrgr_app.workflows.workspace import Workspace
+from hrgr_app.services.reading import open_case, sign_report
+from hrgr_app.services.users import choose_user
+from hrgr_app.services.workspace import Workspace
 from hrgr_db import migrations
 from tests.support.released import check_whole, unpack_released
 

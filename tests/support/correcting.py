@@ -2,9 +2,9 @@
 
 from datetime import date
 
-from hrgr_app.workflows.audit import audit_trail
-from hrgr_app.workflows.correcting.applying import move_study, remove_study
-from hrgr_app.workflows.correcting.planning import plan_move, plan_removal
+from hrgr_app.services.audit import audit_trail
+from hrgr_app.services.correcting.applying import move_study, remove_study
+from hrgr_app.services.correcting.planning import plan_move, plan_removal
 from hrgr_db import audit_check
 from hrgr_db.records import Identity
 

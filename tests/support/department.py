@@ -3,12 +3,12 @@
 import os
 import subprocess
 
-from hrgr_app.workflows.department.connections import save_station
-from hrgr_app.workflows.department.outbox import outbox_entries
-from hrgr_app.workflows.importing.paths import import_paths
-from hrgr_app.workflows.reading import open_case, sign_addendum, sign_report
-from hrgr_app.workflows.users import choose_user
-from hrgr_core.exchange.network.peers import Caller, Station
+from hrgr_app.services.importing.paths import import_paths
+from hrgr_app.services.pacs.connections import save_station
+from hrgr_app.services.pacs.outbox import outbox_entries
+from hrgr_app.services.reading import open_case, sign_addendum, sign_report
+from hrgr_app.services.users import choose_user
+from hrgr_core.interop.network.peers import Caller, Station
 from hrgr_core.provenance import SourcedText
 from hrgr_db.report_records import Report
 from tests.support.images import phantom, write_dicom

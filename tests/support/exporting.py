@@ -6,12 +6,12 @@ import subprocess
 import pydicom
 import pytest
 
-from hrgr_app.workflows import reading
-from hrgr_app.workflows.annotations import save_annotation
-from hrgr_app.workflows.exporting.releasing import Export, Format
-from hrgr_app.workflows.exporting.reports import export_report
-from hrgr_app.workflows.importing.paths import import_paths
-from hrgr_app.workflows.users import choose_user
+from hrgr_app.services import reading
+from hrgr_app.services.annotations import save_annotation
+from hrgr_app.services.export.releasing import Export, Format
+from hrgr_app.services.export.reports import export_report
+from hrgr_app.services.importing.paths import import_paths
+from hrgr_app.services.users import choose_user
 from hrgr_core.annotations.annotation import Annotation, Kind
 from hrgr_core.provenance import SourcedText
 from hrgr_db.report_records import Report

@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 import pytest
 from sqlalchemy import Engine, event
 
-from hrgr_app.workflows.workspace import DATABASE_NAME
+from hrgr_app.services.workspace import DATABASE_NAME
 
 
 @contextmanager

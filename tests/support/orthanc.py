@@ -8,7 +8,7 @@ from io import BytesIO
 
 from pydicom import dcmread
 
-from hrgr_core.exchange.network.peers import Peer, PeerKind
+from hrgr_core.interop.network.peers import Peer, PeerKind
 from tests.support.loopback import await_port, loopback_environment
 from tests.support.ports import free_port
 from tests.support.programs import program

@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager
 from functools import cached_property
 from pathlib import Path
 
-from hrgr_app.workflows.sharing.link import Link, write_link
+from hrgr_app.services.sharing.link import Link, write_link
 from hrgr_db import migrations, settings
 from hrgr_db.server_address import parse_url
 from tests.support.ports import free_port
@@ -108,7 +108,7 @@ class Cluster:
 
     def share(self, folder):
         """Makes the folder a shared workspace, with nothing in it."""
-        from hrgr_app.workflows.sharing.connecting import ID_SETTING
+        from hrgr_app.services.sharing.connecting import ID_SETTING
 
         url = self.migrated_database()
         with closing(connect(url)) as database, database.write() as tx:

@@ -3,12 +3,12 @@
 import shutil
 from pathlib import Path
 
-from hrgr_app.workflows.annotations import annotations_of
-from hrgr_app.workflows.reading import open_case
-from hrgr_app.workflows.settings import stored_settings
-from hrgr_app.workflows.stored_images import read_stored_image
-from hrgr_app.workflows.templates.loading import open_library
-from hrgr_app.workflows.worklist import all_readers, worklist_page
+from hrgr_app.services.annotations import annotations_of
+from hrgr_app.services.reading import open_case
+from hrgr_app.services.settings import stored_settings
+from hrgr_app.services.stored_images import read_stored_image
+from hrgr_app.services.templates.loading import open_library
+from hrgr_app.services.worklist import all_readers, worklist_page
 from hrgr_core.provenance import SourcedText
 from hrgr_db.worklist_query import WorklistQuery
 from tests.released.write_workspace import CHINESE

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from hrgr_app.workflows.reading import open_case, record_draft
+from hrgr_app.services.reading import open_case, record_draft
 
 
 def offer(workspace, draft, study_id=1):

@@ -7,7 +7,7 @@ from pydicom import uid
 from pynetdicom import AE, evt
 from pynetdicom.sop_class import StudyRootQueryRetrieveInformationModelFind
 
-from hrgr_core.exchange.network.peers import Peer, PeerKind
+from hrgr_core.interop.network.peers import Peer, PeerKind
 from tests.support.images import item
 
 ABORT = "abort"

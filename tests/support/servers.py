@@ -6,7 +6,7 @@ from contextlib import suppress
 from socketserver import ThreadingTCPServer
 from threading import Event, Thread
 
-from hrgr_core.exchange.network.peers import Peer, PeerKind
+from hrgr_core.interop.network.peers import Peer, PeerKind
 
 
 class _Server(ThreadingTCPServer):

@@ -2,11 +2,11 @@
 
 from PySide6.QtWidgets import QDialog
 
-from hrgr_app.workflows.department.connections import save_peer
-from hrgr_app.workflows.report_language import choose_language
+from hrgr_app.services.pacs.connections import save_peer
+from hrgr_app.services.report_language import choose_language
 from hrgr_core.drafts import Draft, DraftSentence, Guess, Source
-from hrgr_core.exchange.network.peers import Peer, PeerKind
-from hrgr_core.text.languages import language
+from hrgr_core.interop.network.peers import Peer, PeerKind
+from hrgr_core.nlp.languages import language
 from tests.support.curating import Bench
 from tests.support.ports import free_port
 from tests.support.report_desk import ask_to_sign, offer, press

@@ -5,9 +5,9 @@ import os
 import shutil
 from dataclasses import replace
 
-from hrgr_app.workflows import models
-from hrgr_app.workflows.importing.paths import import_paths
-from hrgr_app.workflows.training.runs import Run, holding_run
+from hrgr_app.services import models
+from hrgr_app.services.importing.paths import import_paths
+from hrgr_app.services.training.runs import Run, holding_run
 from hrgr_core.training.tuning.recipe import fine_tune
 from hrgr_core.training.tuning.snapshot import read_snapshot
 from tests.support.toy_site import QUICK_TUNING, site_report

@@ -4,9 +4,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QApplication
 
+from hrgr_app.services.settings import PREPARE_DRAFTS
+from hrgr_app.ui.editor.document import qt_length
 from hrgr_app.ui.main_window import MainWindow
-from hrgr_app.ui.report.document import qt_length
-from hrgr_app.workflows.settings import PREPARE_DRAFTS
 
 PATIENCE_MS = 120_000  # The real model can be slow to start on a busy machine.
 

@@ -23,9 +23,9 @@ def audit(
     """List the audit trail, the oldest entry first. `hrgr check` verifies it."""
     from heapq import merge
 
-    from hrgr_app.workflows.audit import audit_trail
-    from hrgr_app.workflows.exporting.finding import studies_named
-    from hrgr_app.workflows.workspace import existing_workspace
+    from hrgr_app.services.audit import audit_trail
+    from hrgr_app.services.export.finding import studies_named
+    from hrgr_app.services.workspace import existing_workspace
 
     with existing_workspace(workspace) as opened:
         if study is None:

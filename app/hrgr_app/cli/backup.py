@@ -10,13 +10,13 @@ import typer
 
 from hrgr_app.cli.options import WorkspaceOption
 from hrgr_app.cli.printing import tell
-from hrgr_app.workflows.failures import describe_failure
+from hrgr_app.services.failures import describe_failure
 from hrgr_core.errors import HrgrError
 
 if TYPE_CHECKING:
-    from hrgr_app.workflows.safekeeping.restoring import Restored
-    from hrgr_app.workflows.workspace import Workspace
-    from hrgr_db.backups.catalogue import Backup
+    from hrgr_app.services.backup.restoring import Restored
+    from hrgr_app.services.workspace import Workspace
+    from hrgr_db.backup.catalogue import Backup
 
 _MOST_NAMED = 20
 
@@ -35,9 +35,9 @@ def backup(
     It is safe while the workspace is in use. Another backup to the same DIR adds only what is new.
     """
     from hrgr_app.cli.progress_bar import progress_bar
-    from hrgr_app.workflows.safekeeping.backing_up import back_up
-    from hrgr_app.workflows.safekeeping.complete_copy import copy_workspace
-    from hrgr_app.workflows.workspace import existing_workspace
+    from hrgr_app.services.backup.backing_up import back_up
+    from hrgr_app.services.backup.complete_copy import copy_workspace
+    from hrgr_app.services.workspace import existing_workspace
 
     if lists:
         _list(destination, workspace, as_json)
@@ -72,7 +72,7 @@ def restore(
     The workspace may be damaged, deleted or new, but not open.
     """
     from hrgr_app.cli.progress_bar import progress_bar
-    from hrgr_app.workflows.safekeeping import restoring
+    from hrgr_app.services.backup import restoring
 
     with progress_bar() as on_progress:
         done = restoring.restore(source, workspace, on_progress)
@@ -98,8 +98,8 @@ def back_up_in_passing(
     workspace: "Workspace", is_stopped: Callable[[], bool] = lambda: False
 ) -> None:
     """If one is due, for a command that has added to the workspace. A failure is only a warning."""
-    from hrgr_app.workflows.safekeeping.backing_up import back_up_if_due
-    from hrgr_db.backups.making import StoppedError
+    from hrgr_app.services.backup.backing_up import back_up_if_due
+    from hrgr_db.backup.making import StoppedError
 
     try:
         with suppress(StoppedError):
@@ -109,9 +109,9 @@ def back_up_in_passing(
 
 
 def _list(destination: Path | None, workspace: Path | None, as_json: bool) -> None:
-    from hrgr_app.workflows.safekeeping.restoring import backups_folder
-    from hrgr_app.workflows.workspace import stored_files_folder
-    from hrgr_db.backups.catalogue import listed
+    from hrgr_app.services.backup.restoring import backups_folder
+    from hrgr_app.services.workspace import stored_files_folder
+    from hrgr_db.backup.catalogue import listed
 
     root = destination.resolve() if destination else stored_files_folder(workspace)
     if not (backups := listed(backups_folder(root))):

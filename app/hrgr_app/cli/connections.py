@@ -10,8 +10,8 @@ from hrgr_app.cli.options import WorkspaceOption, command_group
 from hrgr_app.cli.options import open_workspace as open_workspace
 from hrgr_app.cli.printing import printable as printable
 from hrgr_core.errors import HrgrError
-from hrgr_core.exchange.network.cancellation import Cancellation
-from hrgr_core.exchange.network.peers import (
+from hrgr_core.interop.network.cancellation import Cancellation
+from hrgr_core.interop.network.peers import (
     USUAL_PORTS,
     Caller,
     Peer,
@@ -32,7 +32,7 @@ def _text(help_: str, *flags: str) -> Any:
 @connections_app.command("list")
 def list_(context: typer.Context, workspace: WorkspaceOption = None) -> None:
     """List the site's connections, and then this station."""
-    from hrgr_app.workflows.department.connections import site_peers, this_station
+    from hrgr_app.services.pacs.connections import site_peers, this_station
 
     with open_workspace(context, workspace) as opened:
         for peer in site_peers(opened):
@@ -63,7 +63,7 @@ def set_(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Add a PACS or a RIS for every station, or change what is given of one."""
-    from hrgr_app.workflows.department.connections import save_peer, site_peers
+    from hrgr_app.services.pacs.connections import save_peer, site_peers
 
     changes = _given(
         host=host,
@@ -95,7 +95,7 @@ def set_(
 @connections_app.command()
 def remove(context: typer.Context, name: _Name, workspace: WorkspaceOption = None) -> None:
     """Remove a connection for which no report waits."""
-    from hrgr_app.workflows.department.connections import remove_peer
+    from hrgr_app.services.pacs.connections import remove_peer
 
     with open_workspace(context, workspace) as opened:
         remove_peer(opened, name)
@@ -105,7 +105,7 @@ def remove(context: typer.Context, name: _Name, workspace: WorkspaceOption = Non
 @connections_app.command()
 def echo(context: typer.Context, name: _Name, workspace: WorkspaceOption = None) -> None:
     """Send a PACS a C-ECHO, or open a connection to a RIS."""
-    from hrgr_app.workflows.department.connections import peer_named, try_peer
+    from hrgr_app.services.pacs.connections import peer_named, try_peer
 
     with open_workspace(context, workspace) as opened:
         print(try_peer(opened, peer_named(opened, name), Cancellation()))
@@ -128,7 +128,7 @@ def station(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Change what is given of this station's title, receiver and certificates."""
-    from hrgr_app.workflows.department.connections import save_station, this_station
+    from hrgr_app.services.pacs.connections import save_station, this_station
 
     files = _given(certificate=certificate, private_key=private_key, authority=authority)
     changes = _given(

@@ -19,7 +19,7 @@ from hrgr_app.cli.printing import printable, tell
 from hrgr_core.errors import HrgrError
 
 if TYPE_CHECKING:
-    from hrgr_app.workflows.workspace import Workspace
+    from hrgr_app.services.workspace import Workspace
     from hrgr_db.records import Patient, Study
 
 correct_app = command_group("Move a study to the right patient, or remove it.")
@@ -45,9 +45,9 @@ def move(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Move a study to the patient who has --patient-id here or, with --name, to that identity."""
-    from hrgr_app.workflows.correcting.applying import move_study
-    from hrgr_app.workflows.correcting.planning import parse_birth_date, plan_move
-    from hrgr_app.workflows.exporting.finding import find_study
+    from hrgr_app.services.correcting.applying import move_study
+    from hrgr_app.services.correcting.planning import parse_birth_date, plan_move
+    from hrgr_app.services.export.finding import find_study
     from hrgr_db.records import Identity
 
     if not name and (born or sex or not patient_id):
@@ -72,9 +72,9 @@ def remove(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Take a study out of every list. Nothing is deleted."""
-    from hrgr_app.workflows.correcting.applying import remove_study
-    from hrgr_app.workflows.correcting.planning import plan_removal
-    from hrgr_app.workflows.exporting.finding import find_study
+    from hrgr_app.services.correcting.applying import remove_study
+    from hrgr_app.services.correcting.planning import plan_removal
+    from hrgr_app.services.export.finding import find_study
 
     with _open(context, workspace) as opened:
         plan = plan_removal(opened, find_study(opened, study, match).id)
@@ -90,7 +90,7 @@ def removed(
     workspace: WorkspaceOption = None,
 ) -> None:
     """List the removed studies, the latest removal first."""
-    from hrgr_app.workflows.correcting.applying import removed_studies
+    from hrgr_app.services.correcting.applying import removed_studies
 
     with _open(context, workspace) as opened:
         for study, removal in removed_studies(opened):
@@ -115,8 +115,8 @@ def bring_back(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Put a removed study back as it was."""
-    from hrgr_app.workflows.correcting.applying import bring_back_study
-    from hrgr_app.workflows.exporting.finding import one_of, studies_named
+    from hrgr_app.services.correcting.applying import bring_back_study
+    from hrgr_app.services.export.finding import one_of, studies_named
     from hrgr_db.records import Status
 
     with _open(context, workspace) as opened:
@@ -127,7 +127,7 @@ def bring_back(
 
 
 def _open(context: typer.Context, workspace: WorkspaceOption) -> "Workspace":
-    from hrgr_app.workflows.workspace import existing_workspace
+    from hrgr_app.services.workspace import existing_workspace
 
     return existing_workspace(chosen_workspace(context, workspace))
 
@@ -135,7 +135,7 @@ def _open(context: typer.Context, workspace: WorkspaceOption) -> "Workspace":
 def _only_patient(
     workspace: "Workspace", study: "Study", patient_id: str, issuer: str | None
 ) -> "Patient":
-    from hrgr_app.workflows.correcting.planning import patients_with_id
+    from hrgr_app.services.correcting.planning import patients_with_id
 
     every = patients_with_id(workspace, patient_id, issuer)
     found = [each for each in every if each != study.patient] or every
@@ -151,7 +151,7 @@ def _only_patient(
 def _confirm(
     studies: Sequence["Study"], consequences: Sequence[str], question: str, yes: bool
 ) -> None:
-    from hrgr_app.workflows.correcting.particulars import side_by_side
+    from hrgr_app.services.correcting.particulars import side_by_side
 
     heading = [("", "Now", "After the move")] if len(studies) > 1 else []
     for label, *values in (*heading, *side_by_side(*studies)):

@@ -13,8 +13,8 @@ def doctor(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Report on Qt, fonts, decoders, the GPU, the model and the workspace. It changes nothing."""
-    from hrgr_app.workflows.doctor.examination import examine
-    from hrgr_app.workflows.doctor.observations import Level
+    from hrgr_app.services.doctor.examination import examine
+    from hrgr_app.services.doctor.observations import Level
 
     seen = []
     for each in examine(workspace):

@@ -29,7 +29,7 @@ def download(
 ) -> None:
     """Download and unpack IU X-Ray. After an interruption, the same command goes on."""
     from hrgr_app.cli.progress_bar import progress_bar
-    from hrgr_app.workflows.open_i import OPEN_I, download_iu
+    from hrgr_app.services.open_i import OPEN_I, download_iu
     from hrgr_core.datasets.iu_xray import CREDIT
 
     tell(f"{CREDIT}\n{_TERMS}")

@@ -13,7 +13,7 @@ from hrgr_core.drafts import Draft, WarningKind
 from hrgr_core.imaging.sample import sample_study
 
 if TYPE_CHECKING:
-    from hrgr_core.text.language import Language
+    from hrgr_core.nlp.language import Language
 
 _REVIEW = "Drafts need a radiologist's review. This is not a certified medical device."
 _REGION_KEYS = ("finding", "x", "y", "side", "zone")
@@ -51,9 +51,9 @@ def draft(
     if not named:
         raise typer.BadParameter("name images, or give --sample", param_hint="PATH...")
 
-    from hrgr_app.workflows.draft_paths import find_studies
-    from hrgr_app.workflows.models import active_model
-    from hrgr_app.workflows.templates.loading import peek_at_library
+    from hrgr_app.services.draft_paths import find_studies
+    from hrgr_app.services.models import active_model
+    from hrgr_app.services.templates.loading import peek_at_library
 
     folder = model or active_model(workspace)
     library = peek_at_library(workspace, folder, language_named(language)).for_reports

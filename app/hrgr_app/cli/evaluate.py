@@ -32,7 +32,7 @@ def evaluate(
 ) -> None:
     """Score a model's drafts beside a constant report, a nearest neighbour and shuffled images."""
     from hrgr_app.cli.progress_bar import progress_bar
-    from hrgr_app.workflows.models import active_model
+    from hrgr_app.services.models import active_model
     from hrgr_core.datasets.reading import read_collection
 
     studies = read_collection(collection)

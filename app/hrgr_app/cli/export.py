@@ -10,8 +10,8 @@ from hrgr_app.cli.printing import tell, warn
 from hrgr_core.errors import HrgrError
 
 if TYPE_CHECKING:
-    from hrgr_app.workflows.exporting.reports import PdfWriter
-    from hrgr_app.workflows.workspace import Workspace
+    from hrgr_app.services.export.reports import PdfWriter
+    from hrgr_app.services.workspace import Workspace
 
 FORMATS = ("pdf", "text", "sr", "dicom-pdf", "gsps", "hl7", "fhir")
 
@@ -50,12 +50,12 @@ def export(
 
     A report that is not signed is marked as such, and a draft goes out only as PDF or text.
     """
-    from hrgr_app.workflows.exporting.finding import find_study
-    from hrgr_app.workflows.exporting.releasing import Export, Format, IdentityConflictError
-    from hrgr_app.workflows.exporting.reports import export_report
-    from hrgr_app.workflows.exporting.saving import save_exported
-    from hrgr_app.workflows.workspace import existing_workspace
-    from hrgr_core.exchange.hl7 import CHARACTER_SETS
+    from hrgr_app.services.export.finding import find_study
+    from hrgr_app.services.export.releasing import Export, Format, IdentityConflictError
+    from hrgr_app.services.export.reports import export_report
+    from hrgr_app.services.export.saving import save_exported
+    from hrgr_app.services.workspace import existing_workspace
+    from hrgr_core.interop.hl7 import CHARACTER_SETS
 
     if kind.lower() not in FORMATS:
         raise HrgrError(f"The format {kind!r} is not known; choose from: {', '.join(FORMATS)}.")
@@ -96,10 +96,10 @@ def export_research(
 ) -> None:
     """Write signed studies as a collection, with their identifiers replaced."""
     from hrgr_app.cli.progress_bar import progress_bar
-    from hrgr_app.workflows.exporting.finding import studies_named
-    from hrgr_app.workflows.exporting.research import export_collection
-    from hrgr_app.workflows.workspace import existing_workspace
-    from hrgr_core.exchange.research.folder import REPORTS, WARNING
+    from hrgr_app.services.export.finding import studies_named
+    from hrgr_app.services.export.research import export_collection
+    from hrgr_app.services.workspace import existing_workspace
+    from hrgr_core.interop.research.folder import REPORTS, WARNING
 
     with existing_workspace(workspace) as opened, progress_bar() as on_progress:
         ids = [each.id for name in study for each in studies_named(opened, name)] if study else None
@@ -113,7 +113,7 @@ def export_research(
 
 
 def _image_ids(workspace: "Workspace", study_id: int, places: str) -> tuple[int, ...]:
-    from hrgr_app.workflows.exporting.illustrating import illustrations
+    from hrgr_app.services.export.illustrating import illustrations
 
     ids = {str(n): each.image.id for n, each in enumerate(illustrations(workspace, study_id), 1)}
     named = [] if places.lower() == "none" else [place.strip() for place in places.split(",")]
@@ -124,8 +124,8 @@ def _image_ids(workspace: "Workspace", study_id: int, places: str) -> tuple[int,
 
 def _pdf_writer() -> "PdfWriter":
     try:
-        from hrgr_app.ui.exporting.headless import ensure_application
-        from hrgr_app.ui.exporting.pdf import write_pdf
+        from hrgr_app.ui.export.headless import ensure_application
+        from hrgr_app.ui.export.pdf import write_pdf
     except ImportError as error:
         raise HrgrError(f"A PDF needs Qt, which cannot be loaded ({error}).") from error
     ensure_application()

@@ -15,8 +15,8 @@ from hrgr_app.cli.printing import tell
 from hrgr_core.errors import HrgrError
 
 if TYPE_CHECKING:
-    from hrgr_app.workflows.training.runs import Run
-    from hrgr_app.workflows.workspace import Workspace
+    from hrgr_app.services.training.runs import Run
+    from hrgr_app.services.workspace import Workspace
     from hrgr_core.evaluation.promotion import Outcome
 
 
@@ -40,12 +40,12 @@ def finetune(
     After an interruption, the same command goes on where it stopped.
     """
     from hrgr_app.cli.backup import back_up_in_passing
-    from hrgr_app.workflows.models import folder_of, open_shelf
-    from hrgr_app.workflows.training import activating
-    from hrgr_app.workflows.training.runs import holding_run
-    from hrgr_app.workflows.training.verdicts import outcome_of
-    from hrgr_app.workflows.users import account_name
-    from hrgr_app.workflows.workspace import existing_workspace
+    from hrgr_app.services.models import folder_of, open_shelf
+    from hrgr_app.services.training import activating
+    from hrgr_app.services.training.runs import holding_run
+    from hrgr_app.services.training.verdicts import outcome_of
+    from hrgr_app.services.users import account_name
+    from hrgr_app.services.workspace import existing_workspace
 
     with existing_workspace(workspace) as opened:
         with holding_run(opened) as run:
@@ -75,7 +75,7 @@ def _begin(run: "Run", author: str, signer: str | None, seed: int, restart: bool
 
 def _train(run: "Run", workspace: "Workspace", device: str) -> "Outcome":
     from hrgr_app.cli.progress_bar import progress_bar
-    from hrgr_app.workflows.training.time_left import TimeLeft
+    from hrgr_app.services.training.time_left import TimeLeft
     from hrgr_core.progress import Progress
     from hrgr_core.training.tuning import events
     from hrgr_core.training.tuning.process import run_to_end
@@ -110,7 +110,7 @@ def _train(run: "Run", workspace: "Workspace", device: str) -> "Outcome":
 
 
 def _json_line(outcome: "Outcome", folder: Path, active: str) -> str:
-    from hrgr_app.workflows.training.scores import score_rows
+    from hrgr_app.services.training.scores import score_rows
 
     fields = {
         "model": str(folder),
@@ -133,7 +133,7 @@ def _json_line(outcome: "Outcome", folder: Path, active: str) -> str:
 
 
 def _summary(outcome: "Outcome", folder: Path, active: str) -> str:
-    from hrgr_app.workflows.training.scores import score_rows
+    from hrgr_app.services.training.scores import score_rows
 
     lines = [
         f"Verdict: {outcome.verdict}. {outcome.reason}",

@@ -18,8 +18,8 @@ def language(
 ) -> None:
     """Print the language of new reports, or set it for everyone in the workspace."""
     from hrgr_app.cli.model_options import language_named
-    from hrgr_app.workflows.report_language import choose_language, report_language
-    from hrgr_app.workflows.workspace import Workspace
+    from hrgr_app.services.report_language import choose_language, report_language
+    from hrgr_app.services.workspace import Workspace
 
     chosen = None if code == _OF_THE_MODEL else language_named(code)
     with Workspace(workspace) as opened:

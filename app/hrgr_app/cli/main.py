@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any
 
 from hrgr_app.cli.printing import tell
 from hrgr_app.cli.wildcards import expanded
-from hrgr_app.workflows.failures import describe_failure
-from hrgr_app.workflows.support_log import has_log, log_error, place_of
-from hrgr_app.workflows.uncaught import telling_of_uncaught
+from hrgr_app.services.failures import describe_failure
+from hrgr_app.services.support_log import has_log, log_error, place_of
+from hrgr_app.services.uncaught import telling_of_uncaught
 from hrgr_core.errors import HrgrError
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from hrgr_core.text.language import Language
+    from hrgr_core.nlp.language import Language
 
 CollectionArgument = Annotated[
     Path, typer.Argument(metavar="COLLECTION", help="A collection's folder or CSV file.")
@@ -25,6 +25,6 @@ SeedOption = Annotated[int, typer.Option(min=0, max=2**31, help="Fixes every ran
 
 def language_named(code: str | None) -> "Language | None":
     """Also as a locale names it: zh_CN, or en-GB."""
-    from hrgr_core.text.languages import language
+    from hrgr_core.nlp.languages import language
 
     return None if code is None else language(code.lower().replace("-", "_").partition("_")[0])

@@ -16,8 +16,8 @@ from hrgr_app.cli.options import (
 from hrgr_app.cli.printing import tell
 
 if TYPE_CHECKING:
-    from hrgr_app.workflows.models import Shelf
-    from hrgr_app.workflows.workspace import Workspace
+    from hrgr_app.services.models import Shelf
+    from hrgr_app.services.workspace import Workspace
     from hrgr_db.model_records import ModelRecord
 
 models_app = command_group("List, activate, roll back, export and import models.")
@@ -27,7 +27,7 @@ _VersionArgument = Annotated[
 
 
 def _open(context: typer.Context, workspace: Path | None) -> "Workspace":
-    from hrgr_app.workflows.training.runs import mend_run
+    from hrgr_app.services.training.runs import mend_run
 
     opened = open_workspace(context, workspace)
     mend_run(opened)
@@ -41,7 +41,7 @@ def list_(
     workspace: WorkspaceOption = None,
 ) -> None:
     """List the models, the newest first. A star marks the active one."""
-    from hrgr_app.workflows.models import open_shelf
+    from hrgr_app.services.models import open_shelf
 
     with _open(context, workspace) as opened:
         shelf = open_shelf(opened)
@@ -54,8 +54,8 @@ def activate(
     context: typer.Context, version: _VersionArgument, workspace: WorkspaceOption = None
 ) -> None:
     """Draft with this model from now on, whatever its verdict."""
-    from hrgr_app.workflows.training import activating
-    from hrgr_app.workflows.users import account_name
+    from hrgr_app.services.training import activating
+    from hrgr_app.services.users import account_name
 
     with _open(context, workspace) as opened:
         model = activating.activate(opened, version, account_name())
@@ -67,8 +67,8 @@ def activate(
 @models_app.command()
 def rollback(context: typer.Context, workspace: WorkspaceOption = None) -> None:
     """Go back to the model that was in use before this one."""
-    from hrgr_app.workflows.training.activating import roll_back
-    from hrgr_app.workflows.users import account_name
+    from hrgr_app.services.training.activating import roll_back
+    from hrgr_app.services.users import account_name
 
     with _open(context, workspace) as opened:
         print(f"Model {roll_back(opened, account_name()).version} is in use again.")
@@ -82,7 +82,7 @@ def export(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Write a model to a zip file."""
-    from hrgr_app.workflows.training.exchanging import export_model
+    from hrgr_app.services.training.exchanging import export_model
 
     with _open(context, workspace) as opened:
         model = export_model(opened, version, file)
@@ -96,8 +96,8 @@ def import_(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Check a model and keep it, without activating it."""
-    from hrgr_app.workflows.training.exchanging import import_model
-    from hrgr_app.workflows.users import account_name
+    from hrgr_app.services.training.exchanging import import_model
+    from hrgr_app.services.users import account_name
 
     with _open(context, workspace) as opened:
         imported = import_model(opened, path, account_name())
@@ -116,8 +116,8 @@ def exclude(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Keep a study out of all later fine-tuning. Several studies of one name are all excluded."""
-    from hrgr_app.workflows.training.material import set_excluded, studies_named
-    from hrgr_app.workflows.users import account_name
+    from hrgr_app.services.training.material import set_excluded, studies_named
+    from hrgr_app.services.users import account_name
 
     with _open(context, workspace) as opened:
         found = studies_named(opened, study)
@@ -127,7 +127,7 @@ def exclude(
 
 
 def _json_line(model: "ModelRecord", shelf: "Shelf", root: Path) -> str:
-    from hrgr_app.workflows.models import folder_of
+    from hrgr_app.services.models import folder_of
 
     fields = {
         "version": model.version,

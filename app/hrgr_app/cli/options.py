@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from hrgr_app.workflows.workspace import Workspace
+    from hrgr_app.services.workspace import Workspace
 
 WorkspaceOption = Annotated[
     Path | None,
@@ -44,6 +44,6 @@ def chosen_workspace(context: typer.Context, workspace: Path | None) -> Path | N
 
 
 def open_workspace(context: typer.Context, workspace: Path | None) -> "Workspace":
-    from hrgr_app.workflows.workspace import Workspace
+    from hrgr_app.services.workspace import Workspace
 
     return Workspace(chosen_workspace(context, workspace))

@@ -30,7 +30,7 @@ def list_(
     workspace: WorkspaceOption = None,
 ) -> None:
     """List every unsent entry, and then the latest of the others."""
-    from hrgr_app.workflows.department.outbox import outbox_entries
+    from hrgr_app.services.pacs.outbox import outbox_entries
 
     with open_workspace(context, workspace) as opened:
         for entry in outbox_entries(opened):
@@ -40,17 +40,17 @@ def list_(
 @outbox_app.command()
 def send(context: typer.Context, workspace: WorkspaceOption = None) -> None:
     """Try what waits, at once. Exits 1 if anything is left unsent."""
-    from hrgr_app.workflows.department.connections import site_peers
-    from hrgr_app.workflows.department.outbox import outbox_entries, retry_entries
-    from hrgr_app.workflows.department.sending import send_due
-    from hrgr_core.exchange.network.cancellation import Cancellation
+    from hrgr_app.services.pacs.connections import site_peers
+    from hrgr_app.services.pacs.outbox import outbox_entries, retry_entries
+    from hrgr_app.services.pacs.sending import send_due
+    from hrgr_core.interop.network.cancellation import Cancellation
     from hrgr_db.outbox_records import UNSENT, Delivery
 
     with open_workspace(context, workspace) as opened:
         pdf_writer = None
         if any(peer.takes_reports and peer.takes_pdf for peer in site_peers(opened)):
-            from hrgr_app.ui.exporting.headless import ensure_application
-            from hrgr_app.ui.exporting.pdf import write_pdf
+            from hrgr_app.ui.export.headless import ensure_application
+            from hrgr_app.ui.export.pdf import write_pdf
 
             ensure_application()
             pdf_writer = write_pdf
@@ -77,7 +77,7 @@ def retry(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Put refused entries back in line."""
-    from hrgr_app.workflows.department.outbox import outbox_entries, retry_entries
+    from hrgr_app.services.pacs.outbox import outbox_entries, retry_entries
 
     with open_workspace(context, workspace) as opened:
         count = retry_entries(
@@ -94,7 +94,7 @@ def retry(
 @outbox_app.command()
 def withdraw(context: typer.Context, entries: _Entries, workspace: WorkspaceOption = None) -> None:
     """Give up on unsent entries."""
-    from hrgr_app.workflows.department.outbox import withdraw_entries
+    from hrgr_app.services.pacs.outbox import withdraw_entries
 
     with open_workspace(context, workspace) as opened:
         withdraw_entries(opened, entries)
@@ -109,8 +109,8 @@ def add(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Enter a report that was signed before sending was switched on, or was withdrawn."""
-    from hrgr_app.workflows.department.outbox import send_earlier_report
-    from hrgr_app.workflows.exporting.finding import find_study
+    from hrgr_app.services.export.finding import find_study
+    from hrgr_app.services.pacs.outbox import send_earlier_report
 
     with open_workspace(context, workspace) as opened:
         print(f"New entries: {send_earlier_report(opened, find_study(opened, study, match).id)}.")

@@ -17,10 +17,10 @@ from hrgr_app.cli.printing import printable, tell
 from hrgr_core.errors import HrgrError
 
 if TYPE_CHECKING:
-    from hrgr_app.workflows.department.fetched import Fetched
-    from hrgr_app.workflows.workspace import Workspace
-    from hrgr_core.exchange.network.peers import Peer
-    from hrgr_core.exchange.network.search import FoundStudy
+    from hrgr_app.services.pacs.fetched import Fetched
+    from hrgr_app.services.workspace import Workspace
+    from hrgr_core.interop.network.peers import Peer
+    from hrgr_core.interop.network.search import FoundStudy
 
 pacs_app = command_group("Find, retrieve and receive studies.")
 _PacsOption = Annotated[
@@ -52,9 +52,9 @@ def find(
     workspace: WorkspaceOption = None,
 ) -> None:
     """List a PACS's studies, the newest first."""
-    from hrgr_app.workflows.department.fetching import search_pacs
-    from hrgr_core.exchange.network.cancellation import Cancellation
-    from hrgr_core.exchange.network.search import StudySearch
+    from hrgr_app.services.pacs.fetching import search_pacs
+    from hrgr_core.interop.network.cancellation import Cancellation
+    from hrgr_core.interop.network.search import StudySearch
 
     value = _read_value(by) if by else ""
     search = StudySearch(
@@ -85,10 +85,10 @@ def retrieve(
 ) -> None:
     """Bring studies from a PACS onto the worklist."""
     from hrgr_app.cli.progress_bar import progress_bar
-    from hrgr_app.workflows.department.fetching import retrieve_studies
-    from hrgr_app.workflows.department.priors import fetch_priors
-    from hrgr_app.workflows.department.receiving import receiving_moves
-    from hrgr_core.exchange.network.cancellation import Cancellation
+    from hrgr_app.services.pacs.fetching import retrieve_studies
+    from hrgr_app.services.pacs.priors import fetch_priors
+    from hrgr_app.services.pacs.receiving import receiving_moves
+    from hrgr_core.interop.network.cancellation import Cancellation
 
     earlier: list[Fetched] = []
     with (
@@ -115,7 +115,7 @@ def retrieve(
 def receive(context: typer.Context, workspace: WorkspaceOption = None) -> None:
     """Run this station's receiver without a window, until it is interrupted."""
     from hrgr_app.cli.backup import back_up_in_passing
-    from hrgr_app.workflows.department.receiving import Reception
+    from hrgr_app.services.pacs.receiving import Reception
     from hrgr_db.errors import DatabaseAwayError
 
     stop = Event()
@@ -161,8 +161,8 @@ def _read_value(key: Key) -> str:
 
 
 def _archive(workspace: "Workspace", name: str | None) -> "Peer":
-    from hrgr_app.workflows.department.connections import site_peers
-    from hrgr_core.exchange.network.peers import PeerKind
+    from hrgr_app.services.pacs.connections import site_peers
+    from hrgr_core.interop.network.peers import PeerKind
 
     known = site_peers(workspace, PeerKind.PACS)
     if not known:

@@ -31,8 +31,8 @@ def proofread(
     ] = None,
 ) -> None:
     """Run the checks before signing on a report, and suggest its impression."""
-    from hrgr_core.reporting import proofreading
-    from hrgr_core.text.languages import language, language_of
+    from hrgr_core.nlp.languages import language, language_of
+    from hrgr_core.reports import proofreading
     from hrgr_core.text_files import read_text_file
 
     is_piped = str(file) == "-"

@@ -29,10 +29,10 @@ def move(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Move the workspace into an empty PostgreSQL database, all or nothing."""
-    from hrgr_app.workflows.sharing.access import is_open_to_group
-    from hrgr_app.workflows.sharing.moving import move_to_server
-    from hrgr_app.workflows.sharing.passwords import ask_in_terminal
-    from hrgr_app.workflows.workspace import Workspace, has_workspace, workspace_folder
+    from hrgr_app.services.sharing.access import is_open_to_group
+    from hrgr_app.services.sharing.moving import move_to_server
+    from hrgr_app.services.sharing.passwords import ask_in_terminal
+    from hrgr_app.services.workspace import Workspace, has_workspace, workspace_folder
     from hrgr_core.errors import FileError
 
     own = workspace_folder(chosen_workspace(context, workspace))
@@ -61,9 +61,9 @@ def join(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Make this station's workspace open a shared one from now on."""
-    from hrgr_app.workflows.sharing import moving
-    from hrgr_app.workflows.sharing.passwords import ask_in_terminal
-    from hrgr_app.workflows.stations import station_name
+    from hrgr_app.services.sharing import moving
+    from hrgr_app.services.sharing.passwords import ask_in_terminal
+    from hrgr_app.services.stations import station_name
 
     joined = moving.join(chosen_workspace(context, workspace), folder, url, ask_in_terminal)
     print(f"The station {station_name()} has joined {joined}.")
@@ -76,9 +76,9 @@ def password(context: typer.Context, workspace: WorkspaceOption = None) -> None:
 
     It is asked for, or read from standard input.
     """
-    from hrgr_app.workflows.sharing.connecting import store_password
-    from hrgr_app.workflows.sharing.passwords import ask_in_terminal
-    from hrgr_app.workflows.workspace import workspace_folder
+    from hrgr_app.services.sharing.connecting import store_password
+    from hrgr_app.services.sharing.passwords import ask_in_terminal
+    from hrgr_app.services.workspace import workspace_folder
 
     def ask(reason: str) -> str | None:
         return (
@@ -92,9 +92,9 @@ def password(context: typer.Context, workspace: WorkspaceOption = None) -> None:
 @stations_app.command()
 def status(context: typer.Context, workspace: WorkspaceOption = None) -> None:
     """Show this station's name, its database and folders, and who has a study open."""
-    from hrgr_app.workflows.leases import open_studies
-    from hrgr_app.workflows.stations import station_name
-    from hrgr_app.workflows.workspace import existing_workspace
+    from hrgr_app.services.leases import open_studies
+    from hrgr_app.services.stations import station_name
+    from hrgr_app.services.workspace import existing_workspace
 
     with existing_workspace(chosen_workspace(context, workspace)) as opened:
         print(f"Station: {station_name()}\nDatabase: {opened.db}")
@@ -105,7 +105,7 @@ def status(context: typer.Context, workspace: WorkspaceOption = None) -> None:
 
 
 def _warn_of_password(url: str) -> None:
-    from hrgr_app.workflows.sharing.passwords import NO_KEYRING, is_forgotten_on_exit
+    from hrgr_app.services.sharing.passwords import NO_KEYRING, is_forgotten_on_exit
 
     if is_forgotten_on_exit(url):
         tell(NO_KEYRING)

@@ -35,8 +35,8 @@ def import_(
     """
     from hrgr_app.cli.backup import back_up_in_passing
     from hrgr_app.cli.progress_bar import progress_bar
-    from hrgr_app.workflows.importing.paths import import_paths
-    from hrgr_app.workflows.workspace import Workspace
+    from hrgr_app.services.importing.paths import import_paths
+    from hrgr_app.services.workspace import Workspace
 
     with Workspace(workspace) as opened:
         with progress_bar() as on_progress:
@@ -69,8 +69,8 @@ def list_(
     workspace: WorkspaceOption = None,
 ) -> None:
     """List the workspace's studies, in order of arrival."""
-    from hrgr_app.workflows.worklist import all_studies
-    from hrgr_app.workflows.workspace import Workspace, has_workspace, workspace_folder
+    from hrgr_app.services.worklist import all_studies
+    from hrgr_app.services.workspace import Workspace, has_workspace, workspace_folder
 
     folder = workspace_folder(workspace)
     if not folder.is_file() and not has_workspace(folder):

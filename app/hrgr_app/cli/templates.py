@@ -33,7 +33,7 @@ def list_(
     workspace: WorkspaceOption = None,
 ) -> None:
     """List the groups that are in use."""
-    from hrgr_app.workflows.templates.loading import peek_at_library
+    from hrgr_app.services.templates.loading import peek_at_library
     from hrgr_core.templates.exchange.documents import described
 
     curation = peek_at_library(chosen_workspace(context, workspace))
@@ -66,8 +66,8 @@ def mine_(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Suggest changes to the library from the signed reports, as the window's inbox does."""
-    from hrgr_app.workflows.templates.changing import make_change
-    from hrgr_app.workflows.templates.surveying import mine_workspace
+    from hrgr_app.services.templates.changing import make_change
+    from hrgr_app.services.templates.surveying import mine_workspace
     from hrgr_core.templates.suggestions import Kind, accepting
 
     with open_workspace(context, workspace) as opened:
@@ -97,9 +97,9 @@ def import_(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Add a CSV, JSON, xlsx or plain text file's templates: all of them, or none."""
-    from hrgr_app.workflows.templates.changing import make_change
-    from hrgr_app.workflows.templates.loading import peek_at_library
-    from hrgr_app.workflows.workspace import Workspace
+    from hrgr_app.services.templates.changing import make_change
+    from hrgr_app.services.templates.loading import peek_at_library
+    from hrgr_app.services.workspace import Workspace
     from hrgr_core.templates.describing import describe
     from hrgr_core.templates.exchange.files import read_library_file
     from hrgr_core.templates.exchange.importing import plan_import
@@ -124,10 +124,10 @@ def import_(
 @templates_app.command("export")
 def export(context: typer.Context, file: _FileArgument, workspace: WorkspaceOption = None) -> None:
     """Write the whole library to a .csv or .json file."""
-    from hrgr_app.workflows.approved_words import peek_at_allowlist
-    from hrgr_app.workflows.audit import record_export
-    from hrgr_app.workflows.templates.loading import peek_at_library
-    from hrgr_app.workflows.workspace import Workspace, has_workspace, workspace_folder
+    from hrgr_app.services.approved_words import peek_at_allowlist
+    from hrgr_app.services.audit import record_export
+    from hrgr_app.services.templates.loading import peek_at_library
+    from hrgr_app.services.workspace import Workspace, has_workspace, workspace_folder
     from hrgr_core.templates.exchange.files import write_library_file
     from hrgr_db.audit_records import Act
 

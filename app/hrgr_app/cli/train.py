@@ -58,14 +58,14 @@ def train(
 ) -> None:
     """Train a model. After an interruption, the same command goes on where it stopped."""
     from hrgr_app.cli.progress_bar import progress_bar
-    from hrgr_app.workflows.approved_words import peek_at_allowlist
-    from hrgr_app.workflows.workspace import stored_files_folder
+    from hrgr_app.services.approved_words import peek_at_allowlist
+    from hrgr_app.services.workspace import stored_files_folder
     from hrgr_core.datasets.reading import read_collection
     from hrgr_core.datasets.report_text import commonest_language
     from hrgr_core.model.settings import PRESETS, for_language, overridden, spread_sizes
     from hrgr_core.model.variants import as_variant
-    from hrgr_core.text import languages
-    from hrgr_core.text.site_words import read_site_words
+    from hrgr_core.nlp import languages
+    from hrgr_core.nlp.site_words import read_site_words
 
     if preset not in PRESETS:
         raise HrgrError(f"There is no preset {preset!r}; choose from: {', '.join(PRESETS)}.")

@@ -32,12 +32,12 @@ def list_(
     workspace: WorkspaceOption = None,
 ) -> None:
     """List the words of signed reports that are not known as report language, commonest first."""
-    from hrgr_app.workflows.approved_words import (
+    from hrgr_app.services.approved_words import (
         peek_at_allowlist,
         unlisted_in_reports,
         unlisted_words,
     )
-    from hrgr_app.workflows.workspace import existing_workspace
+    from hrgr_app.services.workspace import existing_workspace
 
     chosen = chosen_workspace(context, workspace)
     if approved:
@@ -62,7 +62,7 @@ def list_(
 @words_app.command()
 def approve(context: typer.Context, words: _Words, workspace: WorkspaceOption = None) -> None:
     """Keep these words in research exports, suggested templates and models from now on."""
-    from hrgr_app.workflows.approved_words import change_approved
+    from hrgr_app.services.approved_words import change_approved
 
     with open_workspace(context, workspace) as opened:
         print(f"Approved words: {len(change_approved(opened, approve=words).approved)}.")
@@ -71,7 +71,7 @@ def approve(context: typer.Context, words: _Words, workspace: WorkspaceOption = 
 @words_app.command()
 def withdraw(context: typer.Context, words: _Words, workspace: WorkspaceOption = None) -> None:
     """Mask these approved words again."""
-    from hrgr_app.workflows.approved_words import change_approved
+    from hrgr_app.services.approved_words import change_approved
 
     with open_workspace(context, workspace) as opened:
         print(f"Approved words: {len(change_approved(opened, withdraw=words).approved)}.")

@@ -12,10 +12,10 @@ from hrgr_app.jobs.outage import Outage
 from hrgr_app.jobs.settings import Settings
 from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.jobs.tuning import Tuning
-from hrgr_app.workflows.model_commands import worker_command
-from hrgr_app.workflows.models import folder_in_use
-from hrgr_app.workflows.worklist import change_mark
-from hrgr_app.workflows.workspace import Round, Workspace
+from hrgr_app.services.model_commands import worker_command
+from hrgr_app.services.models import folder_in_use
+from hrgr_app.services.worklist import change_mark
+from hrgr_app.services.workspace import Round, Workspace
 from hrgr_db.worklist_query import WorklistQuery
 
 _LOOK_EVERY_MS = 2000

@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from hrgr_app.jobs.task_queue import TaskQueue
-from hrgr_app.workflows.failures import describe_failure
-from hrgr_app.workflows.workspace import Workspace
+from hrgr_app.services.failures import describe_failure
+from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import FileError
 from hrgr_core.progress import Progress
 from hrgr_core.translation import tr
 
 if TYPE_CHECKING:
-    from hrgr_app.workflows.safekeeping.complete_copy import Copied
-    from hrgr_db.backups.catalogue import Backup
+    from hrgr_app.services.backup.complete_copy import Copied
+    from hrgr_db.backup.catalogue import Backup
 
 _FIRST_LOOK_MS = 20_000
 _LOOK_EVERY_MS = 5 * 60_000
@@ -46,7 +46,7 @@ class Backups(QObject):
 
     def back_up_if_due(self) -> None:
         def run() -> "Backup | None":
-            from hrgr_app.workflows.safekeeping.backing_up import back_up_if_due
+            from hrgr_app.services.backup.backing_up import back_up_if_due
 
             return back_up_if_due(self._workspace, self._closing.is_set)
 
@@ -54,7 +54,7 @@ class Backups(QObject):
 
     def back_up(self) -> None:
         def run() -> "Backup":
-            from hrgr_app.workflows.safekeeping.backing_up import back_up
+            from hrgr_app.services.backup.backing_up import back_up
 
             return back_up(self._workspace, self._closing.is_set)
 
@@ -62,7 +62,7 @@ class Backups(QObject):
 
     def copy_to(self, destination: Path) -> None:
         def run() -> "Copied":
-            from hrgr_app.workflows.safekeeping.complete_copy import copy_workspace
+            from hrgr_app.services.backup.complete_copy import copy_workspace
 
             copied = copy_workspace(self._workspace, destination, self._tell, self._closing.is_set)
             if copied.lacking:
@@ -80,7 +80,7 @@ class Backups(QObject):
 
     def _submit(self, task: Callable[[], object], *, is_asked: bool) -> None:
         def run() -> object:
-            from hrgr_db.backups.making import StoppedError
+            from hrgr_db.backup.making import StoppedError
 
             try:
                 return task()

@@ -10,17 +10,17 @@ from weakref import WeakSet
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from hrgr_app.jobs.task_queue import TaskQueue
-from hrgr_app.workflows.department.connections import site_peers
-from hrgr_app.workflows.department.outbox import has_due_entry, outbox_counts
-from hrgr_app.workflows.department.receiving import CannotReceiveError, Reception
-from hrgr_app.workflows.failures import describe_failure
-from hrgr_app.workflows.workspace import Workspace
-from hrgr_core.exchange.network.cancellation import Cancellation
-from hrgr_core.exchange.network.peers import Peer, PeerKind, Station
+from hrgr_app.services.failures import describe_failure
+from hrgr_app.services.pacs.connections import site_peers
+from hrgr_app.services.pacs.outbox import has_due_entry, outbox_counts
+from hrgr_app.services.pacs.receiving import CannotReceiveError, Reception
+from hrgr_app.services.workspace import Workspace
+from hrgr_core.interop.network.cancellation import Cancellation
+from hrgr_core.interop.network.peers import Peer, PeerKind, Station
 from hrgr_db.outbox_records import OutboxCounts
 
 if TYPE_CHECKING:
-    from hrgr_app.workflows.exporting.reports import PdfWriter
+    from hrgr_app.services.export.reports import PdfWriter
 
 _LOOK_EVERY_MS = 3000
 _LAST_SEND_SECONDS = 2
@@ -144,7 +144,7 @@ class Department(QObject):
 
     def _send(self) -> None:
         if has_due_entry(self._workspace):
-            from hrgr_app.workflows.department.sending import send_due
+            from hrgr_app.services.pacs.sending import send_due
 
             send_due(self._workspace, self._sending, self._write_pdf, self._tried.emit)
 

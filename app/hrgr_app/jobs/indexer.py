@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import QObject, QTimer
 
 from hrgr_app.jobs.background import Background
-from hrgr_app.workflows.worklist import index_backlog
+from hrgr_app.services.worklist import index_backlog
 
 _PAUSE_MS = 5000
 

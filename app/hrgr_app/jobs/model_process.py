@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, QProcess, QProcessEnvironment, QTimer, Signa
 
 from hrgr_app.jobs.priority import lower_priority
 from hrgr_app.jobs.questions import Question, Questions
-from hrgr_app.workflows.support_log import log_exit
+from hrgr_app.services.support_log import log_exit
 from hrgr_core.drafts import Draft, EvidenceMap
 from hrgr_core.model import protocol
 from hrgr_core.templates.library import TemplateLibrary

@@ -5,9 +5,9 @@ from functools import partial
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from hrgr_app.jobs.task_queue import TaskQueue
-from hrgr_app.workflows.failures import describe_failure
-from hrgr_app.workflows.workspace import Workspace
-from hrgr_app.workflows.writability import check_writable
+from hrgr_app.services.failures import describe_failure
+from hrgr_app.services.workspace import Workspace
+from hrgr_app.services.writability import check_writable
 from hrgr_core.translation import tr
 from hrgr_db.errors import DamagedDatabaseError, DatabaseAwayError, StorageError
 

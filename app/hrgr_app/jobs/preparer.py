@@ -6,8 +6,8 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from hrgr_app.jobs.background import AFTER_PAINT_MS, Background
 from hrgr_app.jobs.model_process import ModelState
-from hrgr_app.workflows.settings import PREPARE_DRAFTS
-from hrgr_app.workflows.triage import Preparation, keep_prepared, next_to_prepare, rate_study
+from hrgr_app.services.settings import PREPARE_DRAFTS
+from hrgr_app.services.triage import Preparation, keep_prepared, next_to_prepare, rate_study
 from hrgr_core.drafts import Draft
 
 _KEEP_SPARE_MS = 120_000

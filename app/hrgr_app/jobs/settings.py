@@ -7,9 +7,9 @@ import msgspec
 from PySide6.QtCore import QObject, Signal
 
 from hrgr_app.jobs.task_queue import TaskQueue
-from hrgr_app.workflows.settings import Setting, Value, store_settings, stored_settings
-from hrgr_app.workflows.users import account_users
-from hrgr_app.workflows.workspace import Workspace
+from hrgr_app.services.settings import Setting, Value, store_settings, stored_settings
+from hrgr_app.services.users import account_users
+from hrgr_app.services.workspace import Workspace
 from hrgr_db.records import User
 
 

@@ -7,8 +7,8 @@ from typing import TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from hrgr_app.workflows.failures import describe_failure
-from hrgr_app.workflows.support_log import log_error
+from hrgr_app.services.failures import describe_failure
+from hrgr_app.services.support_log import log_error
 
 _Result = TypeVar("_Result")
 

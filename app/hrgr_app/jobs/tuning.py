@@ -14,15 +14,15 @@ from PySide6.QtCore import QObject, QProcess, Signal
 
 from hrgr_app.jobs.priority import lower_priority
 from hrgr_app.jobs.task_queue import TaskQueue
-from hrgr_app.workflows.failures import describe_failure
-from hrgr_app.workflows.model_commands import device_command, tuning_command
-from hrgr_app.workflows.workspace import Workspace
+from hrgr_app.services.failures import describe_failure
+from hrgr_app.services.model_commands import device_command, tuning_command
+from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import HrgrError
 from hrgr_core.translation import tr
 from hrgr_db.model_records import ModelRecord
 
 if TYPE_CHECKING:
-    from hrgr_app.workflows.training.runs import Run
+    from hrgr_app.services.training.runs import Run
     from hrgr_core.training.tuning import events
 
 
@@ -101,7 +101,7 @@ class Tuning(QObject):
 
     def _prepare(self, make_ready: Callable[[Run], object]) -> None:
         def prepare() -> list[str]:
-            from hrgr_app.workflows.training.runs import Run
+            from hrgr_app.services.training.runs import Run
 
             self._run = Run(self._workspace)
             self._run.mend()

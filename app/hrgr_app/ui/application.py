@@ -10,6 +10,8 @@ from typing import NoReturn
 from PySide6.QtCore import QMessageLogContext, QTimer, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
+from hrgr_app.services.uncaught import telling_of_uncaught
+from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.app_icon import introduce
 from hrgr_app.ui.composition import CompositionGuard, reach_fcitx
 from hrgr_app.ui.decoder_loading import load_decoders_after_first_paint
@@ -19,8 +21,6 @@ from hrgr_app.ui.main_window import MainWindow
 from hrgr_app.ui.second_copy import SecondCopy
 from hrgr_app.ui.theme import apply_theme
 from hrgr_app.ui.translating import speak, wanted_language
-from hrgr_app.workflows.uncaught import telling_of_uncaught
-from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.translation import SOURCE_LANGUAGE
 
 _THREAD_TURN_SECONDS = 0.001
@@ -76,7 +76,7 @@ def run_window(application: QApplication, workspace: Workspace, paths: list[Path
 
 def _tidy(window: MainWindow) -> None:
     def clear() -> None:
-        from hrgr_app.workflows.leftovers import clear_leftovers
+        from hrgr_app.services.leftovers import clear_leftovers
 
         clear_leftovers(window.background.workspace)
 

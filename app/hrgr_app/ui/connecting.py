@@ -7,9 +7,9 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QInputDialog, QLabel, QLineEdit, QMessageBox
 
-from hrgr_app.workflows.failures import describe_failure
-from hrgr_app.workflows.sharing.link import LINK_NAME
-from hrgr_app.workflows.workspace import Workspace, workspace_folder
+from hrgr_app.services.failures import describe_failure
+from hrgr_app.services.sharing.link import LINK_NAME
+from hrgr_app.services.workspace import Workspace, workspace_folder
 from hrgr_core.errors import HrgrError
 from hrgr_core.translation import tr
 from hrgr_db.errors import PasswordError

@@ -12,12 +12,12 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from hrgr_app.jobs.background import Background
+from hrgr_app.services.failures import describe_failure
+from hrgr_app.services.folders import MOST_PICTURES_IN_A_STUDY, picture_paths
+from hrgr_app.services.importing.result import ImportResult
+from hrgr_app.services.settings import FALLBACK_ENCODING
 from hrgr_app.ui.notices import Level, Notice, NoticeList
 from hrgr_app.ui.problem_list import ProblemList
-from hrgr_app.workflows.failures import describe_failure
-from hrgr_app.workflows.folders import MOST_PICTURES_IN_A_STUDY, picture_paths
-from hrgr_app.workflows.importing.result import ImportResult
-from hrgr_app.workflows.settings import FALLBACK_ENCODING
 from hrgr_core.errors import HrgrError
 from hrgr_core.imaging.sample import sample_study
 from hrgr_core.translation import tr
@@ -92,7 +92,7 @@ class Importer(QObject):
         stop, closing = self._stop, self._background.closing
 
         def run() -> ImportResult:
-            from hrgr_app.workflows.importing.paths import import_paths
+            from hrgr_app.services.importing.paths import import_paths
 
             return import_paths(
                 self._background.workspace,
@@ -143,7 +143,7 @@ class Importer(QObject):
         background = self._background
 
         def reread() -> int:
-            from hrgr_app.workflows.importing.rereading import reread_names
+            from hrgr_app.services.importing.rereading import reread_names
 
             return reread_names(background.workspace, background.closing.is_set)
 

@@ -7,8 +7,8 @@ from PySide6.QtCore import QByteArray, QObject, QTimer
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from hrgr_app.jobs.settings import Settings
+from hrgr_app.services.settings import Setting
 from hrgr_app.ui.lazy_page import LazyPage
-from hrgr_app.workflows.settings import Setting
 
 _GEOMETRY = Setting("layout.window", b"")
 _SETTLE_MS = 400

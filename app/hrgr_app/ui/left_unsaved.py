@@ -6,9 +6,9 @@ from pathlib import Path
 from PySide6.QtCore import QObject
 
 from hrgr_app.jobs.background import Background
+from hrgr_app.services.unsaved import left_unsaved
 from hrgr_app.ui.dialogs import show_text
 from hrgr_app.ui.notices import Level, Notice, NoticeList
-from hrgr_app.workflows.unsaved import left_unsaved
 from hrgr_core.translation import tr
 
 

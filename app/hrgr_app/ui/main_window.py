@@ -9,12 +9,14 @@ from PySide6.QtWidgets import QMainWindow, QVBoxLayout, QWidget
 
 from hrgr_app.jobs.background import Background
 from hrgr_app.jobs.preparer import Preparer
-from hrgr_app.ui.department.desk import DepartmentDesk
+from hrgr_app.services.importing.result import ImportResult
+from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.empty_state import EmptyState
 from hrgr_app.ui.importer import Importer
 from hrgr_app.ui.layout_memory import LayoutMemory
 from hrgr_app.ui.menus import Menus
 from hrgr_app.ui.notices import Level, Notice, NoticeList
+from hrgr_app.ui.pacs.desk import DepartmentDesk
 from hrgr_app.ui.pages import Pages
 from hrgr_app.ui.quitting import Quitting
 from hrgr_app.ui.reader import Reader
@@ -28,8 +30,6 @@ from hrgr_app.ui.training.page import TrainingPage
 from hrgr_app.ui.training.rescue import Rescue
 from hrgr_app.ui.trouble import Trouble
 from hrgr_app.ui.worklist.panel import WorklistPanel
-from hrgr_app.workflows.importing.result import ImportResult
-from hrgr_app.workflows.workspace import Workspace
 from hrgr_core.translation import tr
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenuBar, QMessageBox, QTextEdit
 from hrgr_app.ui.actions import Actions, Command
 from hrgr_app.ui.backups.desk import BackupDesk
 from hrgr_app.ui.correcting.commands import CorrectionCommands
-from hrgr_app.ui.exporting.exporter import Exporter
+from hrgr_app.ui.export.exporter import Exporter
 from hrgr_app.ui.help_sheet import HelpSheet, KeyGroup, menu_keys, native
 from hrgr_app.ui.settings_dialog import SettingsDialog
 from hrgr_app.ui.viewer.actions import ACTIONS, IMAGE_KEYS

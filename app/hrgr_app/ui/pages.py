@@ -4,13 +4,13 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QApplication, QSplitter, QStackedWidget, QWidget
 
 from hrgr_app.jobs.settings import Settings
+from hrgr_app.services.settings import Setting
 from hrgr_app.ui.actions import Command
 from hrgr_app.ui.empty_state import EmptyState
 from hrgr_app.ui.reading.view import ReadingView
 from hrgr_app.ui.templates.page import TemplatesPage
 from hrgr_app.ui.viewer.actions import IMAGE_KEYS
 from hrgr_app.ui.worklist.panel import WorklistPanel
-from hrgr_app.workflows.settings import Setting
 from hrgr_core.translation import tr
 
 SHOWS_WORKLIST = Setting("layout.shows_worklist", True)

@@ -16,9 +16,9 @@ from PySide6.QtWidgets import (
 )
 
 from hrgr_app.jobs.background import Background
+from hrgr_app.services.settings import stored_settings
+from hrgr_app.services.users import account_users, choose_user, only_reader
 from hrgr_app.ui.widgets import text_label
-from hrgr_app.workflows.settings import stored_settings
-from hrgr_app.workflows.users import account_users, choose_user, only_reader
 from hrgr_core.translation import tr
 from hrgr_db.records import User
 

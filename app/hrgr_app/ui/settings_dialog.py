@@ -4,14 +4,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QDialogButtonBox, QVBoxLayout, QWidget
 
 from hrgr_app.jobs.settings import Settings
+from hrgr_app.services.failures import describe_failure
+from hrgr_app.services.language_choice import choose_language, chosen_language
+from hrgr_app.services.report_language import REPORT_LANGUAGE
+from hrgr_app.services.settings import FALLBACK_ENCODING, PREPARE_DRAFTS, READ_FIRST
 from hrgr_app.ui.notices import Level, Notice, NoticeList
 from hrgr_app.ui.translating import language_name
 from hrgr_app.ui.widgets import text_label
-from hrgr_app.workflows.failures import describe_failure
-from hrgr_app.workflows.language_choice import choose_language, chosen_language
-from hrgr_app.workflows.report_language import REPORT_LANGUAGE
-from hrgr_app.workflows.settings import FALLBACK_ENCODING, PREPARE_DRAFTS, READ_FIRST
-from hrgr_core.text.languages import all_languages
+from hrgr_core.nlp.languages import all_languages
 from hrgr_core.translation import LANGUAGES, tr
 
 

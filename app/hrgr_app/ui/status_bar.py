@@ -4,9 +4,9 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QPushButton, QStatusBar, QWidget
 
 from hrgr_app.jobs.model_process import ModelProcess, ModelState
+from hrgr_app.services.importing.result import ImportResult
 from hrgr_app.ui.importer import Importer
 from hrgr_app.ui.widgets import ElidedLabel, text_label
-from hrgr_app.workflows.importing.result import ImportResult
 from hrgr_core.progress import Progress
 from hrgr_core.translation import tr
 

@@ -16,9 +16,9 @@ from PySide6.QtWidgets import (
 from shiboken6 import isValid
 
 from hrgr_app.jobs.background import Background
+from hrgr_app.services.failures import describe_failure
 from hrgr_app.ui.controls import page_style, paragraph
 from hrgr_app.ui.theme import colour
-from hrgr_app.workflows.failures import describe_failure
 
 _Result = TypeVar("_Result")
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 from PySide6.QtCore import QCoreApplication, QLibraryInfo, QLocale, QTranslator
 
+from hrgr_app.services.language_choice import chosen_language
 from hrgr_app.ui.fonts import can_show, use_chinese_shapes
-from hrgr_app.workflows.language_choice import chosen_language
 from hrgr_core.translation import LANGUAGE_VARIABLE, LANGUAGES, SOURCE_LANGUAGE, tr
 
 

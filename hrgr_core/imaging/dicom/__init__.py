@@ -1,1 +1,1 @@
-"""Reading DICOM images and discs, with pydicom. `hrgr_core.exchange` writes and sends DICOM."""
+"""Reading DICOM images and discs, with pydicom. `hrgr_core.interop` writes and sends DICOM."""

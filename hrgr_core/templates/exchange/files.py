@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from hrgr_core.errors import FileError, unwritable
+from hrgr_core.io.atomic import write_whole
 from hrgr_core.tables import NoHeaderError, parse_table
 from hrgr_core.templates.exchange import documents, tabular
 from hrgr_core.templates.exchange.records import (
@@ -15,7 +16,6 @@ from hrgr_core.templates.exchange.records import (
 from hrgr_core.templates.library import TemplateLibrary
 from hrgr_core.text_files import read_text_file
 from hrgr_core.translation import tr
-from hrgr_core.whole_files import write_whole
 
 MAX_LIBRARY_BYTES = 50 * 2**20
 _LIST_MARK = re.compile(r"^\s*(?:\d{1,4}[.)]|[-•*])\s+")

@@ -13,9 +13,9 @@ from hrgr_core.imaging.orientation import Orientation
 from hrgr_core.imaging.views import View
 from hrgr_core.model.agent import study_maps
 from hrgr_core.model.bundle import Model
-from hrgr_core.text.headings import split_report
-from hrgr_core.text.labeller import label, stated_findings
-from hrgr_core.text.languages import language_of
+from hrgr_core.nlp.headings import split_report
+from hrgr_core.nlp.labeller import label, stated_findings
+from hrgr_core.nlp.languages import language_of
 from hrgr_core.training.tuning.events import EXAMINING, Advanced, OnAdvance
 from hrgr_core.training.tuning.snapshot import OTHER_LANGUAGE, SignedStudy
 from hrgr_core.translation import mark

@@ -14,9 +14,9 @@ from hrgr_core.model.agent import HrgrAgent
 from hrgr_core.model.conditioning import Conditioning, ReportSoFar
 from hrgr_core.model.decoding import write_reports
 from hrgr_core.model.manifest import FindingRecord
+from hrgr_core.nlp.labeller import stated_findings
 from hrgr_core.templates.library import TemplateLibrary
 from hrgr_core.templates.mining import anatomy_of
-from hrgr_core.text.labeller import stated_findings
 from hrgr_core.training.agent_training import ReportedStudy
 
 _MOST_FINDINGS = 3

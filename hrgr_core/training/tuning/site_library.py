@@ -3,12 +3,12 @@
 from collections.abc import Sequence, Set
 from dataclasses import replace
 
+from hrgr_core.nlp.catalogue import SIDES
+from hrgr_core.nlp.identifiers import has_identifier
+from hrgr_core.nlp.language import Language
+from hrgr_core.nlp.languages import language_of
 from hrgr_core.templates.library import Template, TemplateLibrary
 from hrgr_core.templates.mining import Group, anatomy_of, mine_groups, mined_id
-from hrgr_core.text.catalogue import SIDES
-from hrgr_core.text.identifiers import has_identifier
-from hrgr_core.text.language import Language
-from hrgr_core.text.languages import language_of
 
 _MIN_PATIENTS = 3
 _MIN_SHARE = 0.01

@@ -7,10 +7,10 @@ from pathlib import Path
 import msgspec
 
 from hrgr_core.errors import FileError, HrgrError, unreadable
+from hrgr_core.io.atomic import write_whole
 from hrgr_core.model.settings import TuningSettings
 from hrgr_core.templates.library import Template
 from hrgr_core.translation import mark, tr
-from hrgr_core.whole_files import write_whole
 
 SNAPSHOT = "snapshot.json"
 MIN_REPORTS = 10

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
+from hrgr_app.services.desktop.entry import install_entry, remove_entry
 from hrgr_app.ui.app_icon import icon_as_png, introduce
-from hrgr_app.workflows.desktop.entry import install_entry, remove_entry
 from hrgr_core.errors import FileError
 from tests.support.programs import program
 

@@ -8,10 +8,10 @@ from pathlib import Path
 import imagecodecs
 import pytest
 
-from hrgr_app.workflows.doctor import drafting, screen, storage
-from hrgr_app.workflows.doctor.software import observe_decoders
-from hrgr_app.workflows.doctor.storage import observe_workspace
-from hrgr_app.workflows.workspace import DATABASE_NAME
+from hrgr_app.services.doctor import drafting, screen, storage
+from hrgr_app.services.doctor.software import observe_decoders
+from hrgr_app.services.doctor.storage import observe_workspace
+from hrgr_app.services.workspace import DATABASE_NAME
 from hrgr_core import system_libraries
 from hrgr_core.imaging.dicom.decoder_plugin import SYNTAXES
 from hrgr_db import models

@@ -6,11 +6,11 @@ from contextlib import closing
 
 import pytest
 
-from hrgr_app.workflows import support_log, worklist
-from hrgr_app.workflows.importing.paths import import_paths
-from hrgr_app.workflows.reading import open_case, sign_report
-from hrgr_app.workflows.users import choose_user
-from hrgr_app.workflows.workspace import DATABASE_NAME
+from hrgr_app.services import support_log, worklist
+from hrgr_app.services.importing.paths import import_paths
+from hrgr_app.services.reading import open_case, sign_report
+from hrgr_app.services.users import choose_user
+from hrgr_app.services.workspace import DATABASE_NAME
 from hrgr_core.model import model_files
 from hrgr_db.report_records import Report
 from hrgr_resources import STARTER_MODEL
@@ -112,7 +112,7 @@ def test_an_unforeseen_error_is_a_sentence_and_is_logged(hrgr, folder, monkeypat
 
 def test_with_no_workspace_to_log_in_the_sentence_says_where(hrgr, monkeypatch):
     monkeypatch.setattr(support_log._log, "file", None)
-    monkeypatch.setattr("hrgr_core.text.labeller.label_sections", lambda *_: {}["Doe, Jane"])
+    monkeypatch.setattr("hrgr_core.nlp.labeller.label_sections", lambda *_: {}["Doe, Jane"])
     status, _, told = hrgr("label", "Clear.")
     assert (status, told.count("\n"), f"(KeyError in {__name__}:" in told) == (1, 1, True)
     assert ("hrgr.log" in told, "Doe" in told) == (False, False)

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from hrgr_app.workflows.models import open_shelf
-from hrgr_app.workflows.training.overview import read_overview
+from hrgr_app.services.models import open_shelf
+from hrgr_app.services.training.overview import read_overview
 from hrgr_core.evaluation.promotion import Verdict
 from hrgr_core.training.tuning import recipe
 from tests.support.toy_site import NORMAL

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from hrgr_app.workflows.doctor.storage import observe_workspace
+from hrgr_app.services.doctor.storage import observe_workspace
 from tests.support.department import film, signed_study
 
 

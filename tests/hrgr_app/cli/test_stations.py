@@ -7,8 +7,8 @@ import keyring
 import pytest
 from keyring.backend import KeyringBackend
 
-from hrgr_app.workflows.sharing import passwords
-from hrgr_app.workflows.workspace import Workspace
+from hrgr_app.services.sharing import passwords
+from hrgr_app.services.workspace import Workspace
 from tests.support.postgresql import GUARDED_USER, PASSWORD
 from tests.support.released import unpack_released
 

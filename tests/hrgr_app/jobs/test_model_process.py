@@ -1,8 +1,8 @@
 import pytest
 
 from hrgr_app.jobs.model_process import RESTART_LIMIT, ModelProcess, ModelState
+from hrgr_core.nlp.languages import language
 from hrgr_core.templates.library import Template, TemplateLibrary
-from hrgr_core.text.languages import language
 from tests.support import scripted_model
 from tests.support.window import PATIENCE_MS
 

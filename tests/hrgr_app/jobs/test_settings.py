@@ -4,14 +4,14 @@ import pytest
 
 from hrgr_app.jobs.settings import Settings
 from hrgr_app.jobs.task_queue import TaskQueue
-from hrgr_app.ui.worklist.filters import FILTERS, Filters, Period
-from hrgr_app.workflows.settings import (
+from hrgr_app.services.settings import (
     FALLBACK_ENCODING,
     READ_FIRST,
     store_settings,
     stored_settings,
 )
-from hrgr_app.workflows.users import choose_user
+from hrgr_app.services.users import choose_user
+from hrgr_app.ui.worklist.filters import FILTERS, Filters, Period
 
 
 @pytest.fixture

@@ -1,9 +1,9 @@
 import pytest
 
 from hrgr_app.jobs import background
+from hrgr_app.services.importing.paths import import_paths
+from hrgr_app.services.users import choose_user
 from hrgr_app.ui.theme import apply_theme
-from hrgr_app.workflows.importing.paths import import_paths
-from hrgr_app.workflows.users import choose_user
 from tests.support import scripted_model
 from tests.support.images import phantom, write_dicom
 from tests.support.window import Desk

@@ -5,8 +5,8 @@ import pytest
 from hrgr_app.jobs import backups
 from hrgr_app.ui.backups.dialog import BackupDialog
 from hrgr_db import sqlite_files
-from hrgr_db.backups import making
-from hrgr_db.backups.catalogue import Kind, listed
+from hrgr_db.backup import making
+from hrgr_db.backup.catalogue import Kind, listed
 from tests.support.department import opened
 from tests.support.safekeeping import signed_texts
 from tests.support.window import PATIENCE_MS

@@ -2,18 +2,18 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu
 
+from hrgr_app.services.audit import audit_trail
+from hrgr_app.services.leases import hold_study, new_holder
+from hrgr_app.services.pacs.connections import save_peer
+from hrgr_app.services.pacs.sending import send_due
+from hrgr_app.services.reading import open_case, save_report
+from hrgr_app.services.users import choose_user
 from hrgr_app.ui.correcting.move_dialog import MoveDialog
 from hrgr_app.ui.correcting.reason_dialog import ReasonDialog
 from hrgr_app.ui.correcting.removed_dialog import RemovedDialog
 from hrgr_app.ui.correcting.trail_dialog import TrailDialog
-from hrgr_app.ui.department.outbox_dialog import OutboxDialog
-from hrgr_app.workflows.audit import audit_trail
-from hrgr_app.workflows.department.connections import save_peer
-from hrgr_app.workflows.department.sending import send_due
-from hrgr_app.workflows.leases import hold_study, new_holder
-from hrgr_app.workflows.reading import open_case, save_report
-from hrgr_app.workflows.users import choose_user
-from hrgr_core.exchange.network.cancellation import Cancellation
+from hrgr_app.ui.pacs.outbox_dialog import OutboxDialog
+from hrgr_core.interop.network.cancellation import Cancellation
 from hrgr_core.provenance import SourcedText
 from hrgr_db.records import Status
 from hrgr_db.report_records import Report

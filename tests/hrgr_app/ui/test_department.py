@@ -7,15 +7,15 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox
 
 from hrgr_app.jobs import department as department_jobs
-from hrgr_app.ui.department.connections_dialog import ConnectionsDialog
-from hrgr_app.ui.department.outbox_dialog import OutboxDialog
-from hrgr_app.ui.department.peer_dialog import PeerDialog
-from hrgr_app.ui.department.search_dialog import SearchDialog
-from hrgr_app.ui.department.station_dialog import StationDialog
-from hrgr_app.workflows.department.connections import save_peer, site_peers
-from hrgr_app.workflows.department.outbox import outbox_entries
-from hrgr_app.workflows.reading import open_case
-from hrgr_app.workflows.worklist import all_studies
+from hrgr_app.services.pacs.connections import save_peer, site_peers
+from hrgr_app.services.pacs.outbox import outbox_entries
+from hrgr_app.services.reading import open_case
+from hrgr_app.services.worklist import all_studies
+from hrgr_app.ui.pacs.connections_dialog import ConnectionsDialog
+from hrgr_app.ui.pacs.outbox_dialog import OutboxDialog
+from hrgr_app.ui.pacs.peer_dialog import PeerDialog
+from hrgr_app.ui.pacs.search_dialog import SearchDialog
+from hrgr_app.ui.pacs.station_dialog import StationDialog
 from hrgr_db.outbox_records import Delivery
 from tests.support.department import cells, film, opened, signed_study, states, storescu
 from tests.support.orthanc import running_orthanc

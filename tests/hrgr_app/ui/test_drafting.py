@@ -1,7 +1,7 @@
 from PySide6.QtGui import QInputMethodEvent
 from PySide6.QtWidgets import QApplication
 
-from hrgr_app.workflows.reading import open_case
+from hrgr_app.services.reading import open_case
 from hrgr_db.records import Status
 
 

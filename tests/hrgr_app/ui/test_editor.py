@@ -5,8 +5,8 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QInputMethodEvent, QKeyEvent, QTextCursor
 from PySide6.QtWidgets import QApplication
 
-from hrgr_app.ui.report.form import ReportForm
-from hrgr_app.ui.report.marks import Mark, mark_format, marked_ranges
+from hrgr_app.ui.editor.form import ReportForm
+from hrgr_app.ui.editor.marks import Mark, mark_format, marked_ranges
 from hrgr_core.drafts import Draft, DraftSentence, Source
 from hrgr_core.provenance import TYPED, Origin, SourcedText
 from hrgr_db.report_records import StoredDraft

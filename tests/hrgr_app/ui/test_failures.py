@@ -9,16 +9,16 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMessageBox, QPlainTextEdit
 
 from hrgr_app.jobs import outage
+from hrgr_app.services.annotations import annotations_of
+from hrgr_app.services.reading import open_case
+from hrgr_app.services.support_log import LOG_PATH
+from hrgr_app.services.uncaught import telling_of_uncaught
+from hrgr_app.services.unsaved import left_unsaved
+from hrgr_app.services.workspace import DATABASE_NAME
 from hrgr_app.ui import connecting
 from hrgr_app.ui.left_unsaved import LeftUnsaved
 from hrgr_app.ui.reading import autosave, spare_copy
 from hrgr_app.ui.second_copy import SecondCopy
-from hrgr_app.workflows.annotations import annotations_of
-from hrgr_app.workflows.reading import open_case
-from hrgr_app.workflows.support_log import LOG_PATH
-from hrgr_app.workflows.uncaught import telling_of_uncaught
-from hrgr_app.workflows.unsaved import left_unsaved
-from hrgr_app.workflows.workspace import DATABASE_NAME
 from hrgr_core.errors import FileError
 from hrgr_core.templates import operations
 from tests.support import mishaps

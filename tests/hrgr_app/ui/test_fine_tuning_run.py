@@ -4,8 +4,8 @@ import os
 import re
 
 from hrgr_app.jobs.tuning import RunState
-from hrgr_app.workflows.training.runs import discard_run
-from hrgr_app.workflows.users import choose_user
+from hrgr_app.services.training.runs import discard_run
+from hrgr_app.services.users import choose_user
 from hrgr_core.training.tuning import events
 from tests.support.toy_site import NORMAL
 from tests.support.training_desk import TrainingDesk

@@ -3,14 +3,14 @@
 from PIL import Image
 from PySide6.QtWidgets import QMessageBox, QPushButton
 
+from hrgr_app.services.audit import audit_trail
+from hrgr_app.services.importing.paths import import_paths
+from hrgr_app.services.pacs.connections import save_peer, site_peers
+from hrgr_app.services.worklist import all_studies
 from hrgr_app.ui.correcting.move_dialog import MoveDialog
 from hrgr_app.ui.correcting.trail_dialog import TrailDialog
-from hrgr_app.ui.department.outbox_dialog import OutboxDialog
-from hrgr_app.ui.department.peer_dialog import PeerDialog
-from hrgr_app.workflows.audit import audit_trail
-from hrgr_app.workflows.department.connections import save_peer, site_peers
-from hrgr_app.workflows.importing.paths import import_paths
-from hrgr_app.workflows.worklist import all_studies
+from hrgr_app.ui.pacs.outbox_dialog import OutboxDialog
+from hrgr_app.ui.pacs.peer_dialog import PeerDialog
 from tests.support.correcting import remove
 from tests.support.deliveries import write_rejection_note
 from tests.support.department import cells, film, opened, sign, signed_study, states

@@ -8,11 +8,11 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QMessageBox
 
+from hrgr_app.services.annotations import annotations_of
+from hrgr_app.services.reading import open_case, sign_report
+from hrgr_app.services.users import choose_user
+from hrgr_app.services.workspace import DATABASE_NAME
 from hrgr_app.ui.image_tools.own_window import IS_DETACHED
-from hrgr_app.workflows.annotations import annotations_of
-from hrgr_app.workflows.reading import open_case, sign_report
-from hrgr_app.workflows.users import choose_user
-from hrgr_app.workflows.workspace import DATABASE_NAME
 from hrgr_core.imaging.views import View
 from hrgr_db.report_records import Report
 from tests.support.viewer import click, drag, hold, let_go, press

@@ -6,9 +6,9 @@ import sys
 import pytest
 from PySide6.QtCore import Qt
 
+from hrgr_app.services.audit import audit_trail
+from hrgr_app.services.users import choose_user
 from hrgr_app.ui.templates.view import TemplatesView
-from hrgr_app.workflows.audit import audit_trail
-from hrgr_app.workflows.users import choose_user
 from hrgr_db.audit_records import Act
 
 LEFT_FOR_LATER = {
@@ -17,9 +17,9 @@ LEFT_FOR_LATER = {
     *("typer", "rich", "qtawesome", "huggingface_hub", "PySide6.QtPrintSupport"),
     "hrgr_app.ui.templates.view",
     "hrgr_app.ui.training.view",
-    "hrgr_app.ui.exporting.open_report",
-    "hrgr_app.workflows.importing.paths",
-    "hrgr_app.workflows.training.runs",
+    "hrgr_app.ui.export.open_report",
+    "hrgr_app.services.importing.paths",
+    "hrgr_app.services.training.runs",
 }
 # A bare `hrgr`, up to its event loop.
 LAUNCH = """

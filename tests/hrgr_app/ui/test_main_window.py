@@ -4,9 +4,9 @@ from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QLabel, QMessageBox
 
+from hrgr_app.services.reading import open_case
 from hrgr_app.ui.main_window import MainWindow
 from hrgr_app.ui.reader import ReaderDialog
-from hrgr_app.workflows.reading import open_case
 from hrgr_core.imaging.views import View
 from tests.support.images import cut_short, phantom, write_dicom
 

@@ -4,9 +4,9 @@ from pydicom.dataelem import DataElement
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
 
+from hrgr_app.services.settings import READ_FIRST
 from hrgr_app.ui.help_sheet import HelpSheet
 from hrgr_app.ui.settings_dialog import SettingsDialog
-from hrgr_app.workflows.settings import READ_FIRST
 from hrgr_db.worklist_query import Show
 
 CONTROL = Qt.KeyboardModifier.ControlModifier

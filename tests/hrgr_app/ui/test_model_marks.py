@@ -5,11 +5,11 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from hrgr_app.ui.report.document import qt_length
-from hrgr_app.workflows.annotations import annotations_of
-from hrgr_app.workflows.reading import open_case, sign_report
-from hrgr_app.workflows.settings import READ_FIRST
-from hrgr_app.workflows.users import choose_user
+from hrgr_app.services.annotations import annotations_of
+from hrgr_app.services.reading import open_case, sign_report
+from hrgr_app.services.settings import READ_FIRST
+from hrgr_app.services.users import choose_user
+from hrgr_app.ui.editor.document import qt_length
 from hrgr_core.annotations.annotation import Kind
 from hrgr_core.imaging.orientation import Orientation
 from hrgr_core.imaging.views import View

@@ -1,6 +1,6 @@
 """A patient's disc, dropped on the real window."""
 
-from hrgr_app.workflows.importing.receiving import receive_instance
+from hrgr_app.services.importing.receiving import receive_instance
 from tests.support.deliveries import write_outside_report, zip_folder
 from tests.support.images import item, phantom, write_dicom
 from tests.support.viewer import press

@@ -2,8 +2,8 @@ import pytest
 from PySide6.QtGui import QInputMethodEvent
 from PySide6.QtWidgets import QApplication, QMessageBox
 
+from hrgr_app.services.reading import open_case, save_report
 from hrgr_app.ui.reading import autosave
-from hrgr_app.workflows.reading import open_case, save_report
 from hrgr_core.errors import FileError
 from hrgr_db.records import Status
 from hrgr_db.report_records import Report

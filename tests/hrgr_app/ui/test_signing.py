@@ -2,7 +2,7 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QInputMethodEvent, QKeyEvent
 from PySide6.QtWidgets import QApplication
 
-from hrgr_app.workflows.reading import open_case
+from hrgr_app.services.reading import open_case
 from tests.support.window import select
 
 

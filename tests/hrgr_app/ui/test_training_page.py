@@ -8,13 +8,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog
 
 from hrgr_app.jobs import background, tuning
+from hrgr_app.services.models import damage_of, open_shelf
+from hrgr_app.services.training.activating import activate
+from hrgr_app.services.training.runs import holding_run
+from hrgr_app.services.users import choose_user
 from hrgr_app.ui.templates.confirm_dialog import ConfirmDialog
 from hrgr_app.ui.training import blind_dialog
 from hrgr_app.ui.training.exclusions import ExcludedDialog
-from hrgr_app.workflows.models import damage_of, open_shelf
-from hrgr_app.workflows.training.activating import activate
-from hrgr_app.workflows.training.runs import holding_run
-from hrgr_app.workflows.users import choose_user
 from hrgr_core.evaluation.promotion import Verdict
 from hrgr_core.training.tuning import events
 from tests.support import scripted_model

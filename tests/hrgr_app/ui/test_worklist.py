@@ -7,12 +7,12 @@ from PySide6.QtWidgets import QApplication
 
 from hrgr_app.jobs import indexer
 from hrgr_app.jobs.model_process import ModelState
+from hrgr_app.services.reading import open_case
+from hrgr_app.services.settings import READ_FIRST
+from hrgr_app.services.triage import mark_urgent
+from hrgr_app.services.worklist import index_backlog
 from hrgr_app.ui.worklist import model
 from hrgr_app.ui.worklist.filters import Filters, Period
-from hrgr_app.workflows.reading import open_case
-from hrgr_app.workflows.settings import READ_FIRST
-from hrgr_app.workflows.triage import mark_urgent
-from hrgr_app.workflows.worklist import index_backlog
 from hrgr_db import reports, search, studies, triage
 from hrgr_db.records import RatedFindings
 from hrgr_db.report_records import Report

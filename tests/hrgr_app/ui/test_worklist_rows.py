@@ -2,8 +2,8 @@ from datetime import datetime, timedelta
 
 from PySide6.QtGui import QPixmap
 
+from hrgr_app.services.triage import mark_urgent
 from hrgr_app.ui.worklist import delegate
-from hrgr_app.workflows.triage import mark_urgent
 
 
 def test_a_row_is_painted_anew_whenever_its_look_changes_and_only_then(

@@ -5,6 +5,7 @@ from hrgr_core.editing.completion import Completer
 from hrgr_core.editing.fields import with_fields
 from hrgr_core.editing.redrafting import Revision, Ticks
 from hrgr_core.editing.sentences import exchange, sentences_of
+from hrgr_core.nlp.languages import language
 from hrgr_core.provenance import Origin, SourcedText
 from hrgr_core.templates.fields import fillings
 from hrgr_core.templates.library import Template, TemplateLibrary
@@ -12,7 +13,6 @@ from hrgr_core.templates.mining import mine_groups
 from hrgr_core.templates.suggestions import suggest
 from hrgr_core.templates.survey import Survey
 from hrgr_core.templates.wordings import clean_wording, wording_key
-from hrgr_core.text.languages import language
 
 ZH = language("zh")
 WORDINGS = {

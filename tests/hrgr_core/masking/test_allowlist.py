@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hrgr_core.masking.allowlist import Allowlist
+from hrgr_core.nlp.languages import all_languages
 from hrgr_core.templates.stock import stock_templates
-from hrgr_core.text.languages import all_languages
 
 ALLOWLIST = Allowlist()
 

@@ -18,12 +18,12 @@ from hrgr_core.model.bundle import load_model
 from hrgr_core.model.conditioning import Conditioning
 from hrgr_core.model.decoding import write_reports
 from hrgr_core.model.drafter import Drafter
+from hrgr_core.nlp.catalogue import FINDINGS
+from hrgr_core.nlp.labeller import stated_findings
+from hrgr_core.nlp.languages import language, language_of
 from hrgr_core.provenance import SourcedText
-from hrgr_core.reporting.checks import contradictions_in
+from hrgr_core.reports.checks import contradictions_in
 from hrgr_core.templates.twins import in_language
-from hrgr_core.text.catalogue import FINDINGS
-from hrgr_core.text.labeller import stated_findings
-from hrgr_core.text.languages import language, language_of
 from hrgr_core.training.tuning import events
 from hrgr_core.training.tuning.recipe import fine_tune
 from hrgr_core.training.tuning.snapshot import SignedStudy, Snapshot

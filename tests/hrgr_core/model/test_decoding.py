@@ -15,9 +15,9 @@ from hrgr_core.model.decoding import likeliest_sentences, sample_sentences, writ
 from hrgr_core.model.manifest import FindingRecord
 from hrgr_core.model.sentences import draft_sentences
 from hrgr_core.model.trajectory import Action, Trajectory
+from hrgr_core.nlp.catalogue import FINDINGS
+from hrgr_core.nlp.languages import language
 from hrgr_core.templates.library import ANATOMY_ORDER, Template, TemplateLibrary
-from hrgr_core.text.catalogue import FINDINGS
-from hrgr_core.text.languages import language
 
 read = language("en").read
 NOTHING = Conditioning(frozenset())

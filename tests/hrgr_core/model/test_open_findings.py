@@ -9,9 +9,9 @@ from hrgr_core.model.conditioning import conditioning_for
 from hrgr_core.model.decoding import write_reports
 from hrgr_core.model.manifest import GRAVE, FindingRecord
 from hrgr_core.model.sentences import draft_sentences, question
+from hrgr_core.nlp.catalogue import FINDINGS
+from hrgr_core.nlp.languages import language
 from hrgr_core.templates.twins import in_language
-from hrgr_core.text.catalogue import FINDINGS
-from hrgr_core.text.languages import language
 from hrgr_core.training.calibration import assess_findings, fit_platt_scaling
 
 RECORDS = [

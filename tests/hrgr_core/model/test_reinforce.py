@@ -10,8 +10,8 @@ from hrgr_core.model.conditioning import Conditioning
 from hrgr_core.model.decoding import write_reports
 from hrgr_core.model.settings import ReinforceSettings
 from hrgr_core.model.trajectory import Action, Trajectory, log_probabilities
+from hrgr_core.nlp.languages import language
 from hrgr_core.progress import ignore_progress
-from hrgr_core.text.languages import language
 from hrgr_core.training.demonstrations import (
     AgentExample,
     Unteachable,

@@ -13,9 +13,9 @@ from hrgr_core.model.drafter import Drafter
 from hrgr_core.model.manifest import read_manifest
 from hrgr_core.model.settings import PRESETS, overridden, spread_sizes
 from hrgr_core.model.variants import Variant, as_variant
+from hrgr_core.nlp.languages import language
 from hrgr_core.progress import ignore_progress
 from hrgr_core.templates.library import Template, TemplateLibrary
-from hrgr_core.text.languages import language
 from hrgr_core.training.checkpoint import Checkpoint
 from hrgr_core.training.data import load_corpus
 from hrgr_core.training.recipe import train_model

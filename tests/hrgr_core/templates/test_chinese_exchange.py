@@ -5,9 +5,9 @@ import csv
 import pytest
 from openpyxl import Workbook
 
+from hrgr_core.nlp.languages import language
 from hrgr_core.templates.exchange.files import read_library_file, write_library_file
 from hrgr_core.templates.library import Template, TemplateLibrary
-from hrgr_core.text.languages import language
 
 WORDINGS = ["[左|右|双]肺见直径≥[# mm]结节，边缘呈“毛刺”状；𠮷。", "肺内见结节影，约１．２ｃｍ。"]
 

@@ -1,9 +1,9 @@
 import pytest
 
 from hrgr_core.masking.allowlist import Allowlist
+from hrgr_core.nlp.languages import language
 from hrgr_core.templates.library import Template
 from hrgr_core.templates.mining import build_library, mine_groups, without_names
-from hrgr_core.text.languages import language
 
 ENGLISH = language("en")
 

@@ -3,6 +3,8 @@
 import pytest
 
 from hrgr_core.errors import HrgrError
+from hrgr_core.nlp.catalogue import FINDINGS
+from hrgr_core.nlp.languages import language, language_of
 from hrgr_core.templates import operations as op
 from hrgr_core.templates.duplicates import duplicates
 from hrgr_core.templates.exchange.files import read_library_file, write_library_file
@@ -10,8 +12,6 @@ from hrgr_core.templates.exchange.importing import plan_import
 from hrgr_core.templates.fields import fillings, without_fields
 from hrgr_core.templates.operations import GroupForm
 from hrgr_core.templates.twins import Renaming, in_language
-from hrgr_core.text.catalogue import FINDINGS
-from hrgr_core.text.languages import language, language_of
 from tests.support.templates import STOCK, after
 
 CHINESE = language("zh")

@@ -13,11 +13,11 @@ from PySide6.QtWidgets import (
 )
 
 from hrgr_app.jobs.background import Background
+from hrgr_app.services.backup.complete_copy import Copied
 from hrgr_app.ui.widgets import text_label
-from hrgr_app.workflows.safekeeping.complete_copy import Copied
 from hrgr_core.progress import Progress
 from hrgr_core.translation import tr
-from hrgr_db.backups.catalogue import BACKUPS, Backup, newest
+from hrgr_db.backup.catalogue import BACKUPS, Backup, newest
 
 
 class BackupDialog(QDialog):

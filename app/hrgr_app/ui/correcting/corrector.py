@@ -8,13 +8,13 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
+from hrgr_app.services.correcting.applying import bring_back_study, move_study, remove_study
+from hrgr_app.services.correcting.planning import Removal, plan_removal
+from hrgr_app.services.failures import describe_failure
 from hrgr_app.ui.correcting.move_dialog import MoveDialog
 from hrgr_app.ui.correcting.reason_dialog import ReasonDialog
 from hrgr_app.ui.correcting.removed_dialog import RemovedDialog
 from hrgr_app.ui.correcting.trail_dialog import TrailDialog
-from hrgr_app.workflows.correcting.applying import bring_back_study, move_study, remove_study
-from hrgr_app.workflows.correcting.planning import Removal, plan_removal
-from hrgr_app.workflows.failures import describe_failure
 from hrgr_core.translation import tr
 from hrgr_db.records import Study
 

@@ -6,10 +6,10 @@ from PySide6.QtWidgets import QCheckBox, QVBoxLayout, QWidget
 from shiboken6 import isValid
 
 from hrgr_app.jobs.background import Background
+from hrgr_app.services.correcting.planning import Move, plan_move
+from hrgr_app.services.failures import describe_failure
 from hrgr_app.ui.correcting.patient_picker import PatientPicker
 from hrgr_app.ui.correcting.reason_dialog import ReasonDialog
-from hrgr_app.workflows.correcting.planning import Move, plan_move
-from hrgr_app.workflows.failures import describe_failure
 from hrgr_core.errors import HrgrError
 from hrgr_core.translation import tr
 from hrgr_db.records import Study

@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QFormLayout, QLineEdit, QTabWidget, QVBoxLayout, Q
 from shiboken6 import isValid
 
 from hrgr_app.jobs.background import Background
+from hrgr_app.services.correcting.planning import LONGEST_NAME, find_patients, parse_birth_date
 from hrgr_app.ui.controls import Table
 from hrgr_app.ui.task_dialog import choice
-from hrgr_app.workflows.correcting.planning import LONGEST_NAME, find_patients, parse_birth_date
 from hrgr_core.translation import tr
 from hrgr_db.records import Identity, Patient, Study, StudyKind
 

@@ -6,12 +6,12 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
 
 from hrgr_app.jobs.background import Background
+from hrgr_app.services.correcting.applying import LONGEST_REASON
+from hrgr_app.services.correcting.particulars import side_by_side
 from hrgr_app.ui.study_words import StudyWords
 from hrgr_app.ui.task_dialog import TaskDialog, button
 from hrgr_app.ui.theme import colour
 from hrgr_app.ui.widgets import ElidedLabel, text_label
-from hrgr_app.workflows.correcting.applying import LONGEST_REASON
-from hrgr_app.workflows.correcting.particulars import side_by_side
 from hrgr_core.translation import tr
 from hrgr_db.records import Study, StudyKind
 

@@ -5,12 +5,12 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from hrgr_app.jobs.background import Background
+from hrgr_app.services.audit import study_trail
+from hrgr_app.services.history import problem_in_words
 from hrgr_app.ui.controls import Table
 from hrgr_app.ui.study_words import StudyWords
 from hrgr_app.ui.task_dialog import TaskDialog, button
 from hrgr_app.ui.widgets import text_label
-from hrgr_app.workflows.audit import study_trail
-from hrgr_app.workflows.history import problem_in_words
 from hrgr_core.translation import tr
 from hrgr_db.audit_records import Act, Entry
 from hrgr_db.corrections import SENT_AGAIN

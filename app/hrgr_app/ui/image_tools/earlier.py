@@ -6,17 +6,17 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction
 
 from hrgr_app.jobs.background import Background
+from hrgr_app.services.annotations import annotations_of, turns_of
+from hrgr_app.services.audit import record_viewing
+from hrgr_app.services.correcting.as_filed import picture_as_filed
+from hrgr_app.services.priors import Prior, priors_of
+from hrgr_app.services.settings import FALLBACK_ENCODING
+from hrgr_app.services.stored_images import read_stored_image
 from hrgr_app.ui.image_tools.earlier_words import EarlierWords
 from hrgr_app.ui.image_tools.keeping import load_sheet
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.viewer.room import Room
 from hrgr_app.ui.viewer.shown_view import ShownView
-from hrgr_app.workflows.annotations import annotations_of, turns_of
-from hrgr_app.workflows.audit import record_viewing
-from hrgr_app.workflows.correcting.as_filed import picture_as_filed
-from hrgr_app.workflows.priors import Prior, priors_of
-from hrgr_app.workflows.settings import FALLBACK_ENCODING
-from hrgr_app.workflows.stored_images import read_stored_image
 from hrgr_core.errors import FileError
 from hrgr_core.imaging.orientation import Orientation
 from hrgr_core.translation import tr

@@ -5,14 +5,14 @@ from functools import partial
 from PySide6.QtCore import QObject
 
 from hrgr_app.jobs.background import Background
+from hrgr_app.services.annotations import turns_of
+from hrgr_app.services.reading import Case
+from hrgr_app.ui.editor.panel import ReportPanel
 from hrgr_app.ui.reading.drafting import Drafting
 from hrgr_app.ui.reading.images import ImageFeed
 from hrgr_app.ui.reading.session import ReadingSession
-from hrgr_app.ui.report.panel import ReportPanel
 from hrgr_app.ui.viewer.heat import Heat, heat_image
 from hrgr_app.ui.viewer.room import Room
-from hrgr_app.workflows.annotations import turns_of
-from hrgr_app.workflows.reading import Case
 from hrgr_core.annotations.proposals import Proposal, proposals_on, turns_in
 from hrgr_core.drafts import Draft, EvidenceMap
 from hrgr_core.imaging.orientation import Orientation

@@ -7,12 +7,12 @@ from functools import partial
 from PySide6.QtCore import QObject
 
 from hrgr_app.jobs.background import Background
+from hrgr_app.services.annotations import annotations_of, save_annotation
+from hrgr_app.services.failures import describe_failure
 from hrgr_app.ui.notices import Level, Notice, NoticeList
 from hrgr_app.ui.reader import Reader
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.viewer.sheet import Sheet
-from hrgr_app.workflows.annotations import annotations_of, save_annotation
-from hrgr_app.workflows.failures import describe_failure
 from hrgr_core.annotations.annotation import Annotation
 from hrgr_core.annotations.history import Change
 from hrgr_core.translation import tr

@@ -3,10 +3,10 @@
 from PySide6.QtCore import QByteArray, QEvent, QObject, QTimer
 
 from hrgr_app.jobs.settings import Settings
+from hrgr_app.services.settings import Setting
 from hrgr_app.ui.reading.banner import Banner
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.viewer.study_viewer import StudyViewer
-from hrgr_app.workflows.settings import Setting
 
 IS_DETACHED = Setting("images.is_detached", False)
 _GEOMETRY = Setting("images.window", b"")

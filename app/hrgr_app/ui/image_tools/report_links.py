@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from PySide6.QtCore import QObject
 
+from hrgr_app.ui.editor.panel import ReportPanel
 from hrgr_app.ui.image_tools import report_text
 from hrgr_app.ui.notices import Level, Notice
 from hrgr_app.ui.reading.session import ReadingSession
-from hrgr_app.ui.report.panel import ReportPanel
 from hrgr_app.ui.viewer.lightbox import Lightbox
 from hrgr_app.ui.viewer.room import Room
 from hrgr_core.annotations.annotation import Annotation, Kind

@@ -1,6 +1,6 @@
 """Writing a measurement into a sentence that the report already has."""
 
-from hrgr_app.ui.report.form import ReportForm
+from hrgr_app.ui.editor.form import ReportForm
 from hrgr_core.annotations.annotation import Annotation
 from hrgr_core.annotations.links import names_figure
 from hrgr_core.annotations.measurements import Measurement

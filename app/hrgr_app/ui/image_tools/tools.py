@@ -6,6 +6,7 @@ from PySide6.QtCore import QObject
 
 from hrgr_app.jobs.background import Background
 from hrgr_app.ui.actions import Command
+from hrgr_app.ui.editor.panel import ReportPanel
 from hrgr_app.ui.image_tools.closing import Closing
 from hrgr_app.ui.image_tools.earlier import EarlierStudies
 from hrgr_app.ui.image_tools.evidence import EvidenceOverlay
@@ -16,7 +17,6 @@ from hrgr_app.ui.reader import Reader
 from hrgr_app.ui.reading.drafting import Drafting
 from hrgr_app.ui.reading.images import ImageFeed
 from hrgr_app.ui.reading.session import ReadingSession
-from hrgr_app.ui.report.panel import ReportPanel
 from hrgr_app.ui.viewer.actions import BY_ID
 from hrgr_app.ui.viewer.study_viewer import StudyViewer
 from hrgr_core.translation import tr

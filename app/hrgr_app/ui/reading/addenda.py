@@ -6,15 +6,15 @@ from functools import partial
 from PySide6.QtCore import QObject
 
 from hrgr_app.jobs.background import Background
+from hrgr_app.services.failures import describe_failure
+from hrgr_app.services.reading import save_addendum, sign_addendum
+from hrgr_app.ui.editor.panel import ReportPanel
 from hrgr_app.ui.notices import Level, Notice
 from hrgr_app.ui.reader import Reader
 from hrgr_app.ui.reading.checking import Checking
 from hrgr_app.ui.reading.session import ReadingSession
-from hrgr_app.ui.report.panel import ReportPanel
-from hrgr_app.workflows.failures import describe_failure
-from hrgr_app.workflows.reading import save_addendum, sign_addendum
 from hrgr_core.provenance import SourcedText
-from hrgr_core.reporting.problems import Problem
+from hrgr_core.reports.problems import Problem
 from hrgr_core.translation import tr
 from hrgr_db.errors import CommitInDoubtError
 from hrgr_db.records import Status, User

@@ -8,9 +8,9 @@ from functools import partial
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from hrgr_app.jobs.background import Background
+from hrgr_app.services.reading import keep_displaced, save_report, settle_doubt
+from hrgr_app.ui.editor.form import ReportForm
 from hrgr_app.ui.reader import Reader
-from hrgr_app.ui.report.form import ReportForm
-from hrgr_app.workflows.reading import keep_displaced, save_report, settle_doubt
 from hrgr_db.errors import CommitInDoubtError, StaleReportError
 from hrgr_db.records import Study
 from hrgr_db.report_records import Report

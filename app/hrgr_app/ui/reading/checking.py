@@ -5,17 +5,17 @@ from dataclasses import replace
 
 from PySide6.QtCore import QObject
 
+from hrgr_app.services.reading import without_order
+from hrgr_app.ui.editor.panel import ReportPanel
 from hrgr_app.ui.reading.drafting import Drafting
 from hrgr_app.ui.reading.images import ImageFeed
 from hrgr_app.ui.reading.sections import Sections
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.reading.wording import Wording
-from hrgr_app.ui.report.panel import ReportPanel
-from hrgr_app.workflows.reading import without_order
 from hrgr_core.drafts import Source
 from hrgr_core.names import finding_label
-from hrgr_core.reporting.checks import check_report
-from hrgr_core.reporting.problems import (
+from hrgr_core.reports.checks import check_report
+from hrgr_core.reports.problems import (
     COMPARISON_SECTION,
     FINDINGS_SECTION,
     Place,

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject
 
 from hrgr_app.ui.actions import Command
+from hrgr_app.ui.editor.legend import LEAVE_OUT_KEY, NO_KEY, YES_KEY
+from hrgr_app.ui.editor.sentence_menu import DELETE_KEY, EARLIER_KEY, LATER_KEY
 from hrgr_app.ui.help_sheet import native
-from hrgr_app.ui.report.legend import LEAVE_OUT_KEY, NO_KEY, YES_KEY
-from hrgr_app.ui.report.sentence_menu import DELETE_KEY, EARLIER_KEY, LATER_KEY
 from hrgr_core.translation import tr
 
 if TYPE_CHECKING:

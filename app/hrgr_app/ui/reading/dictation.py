@@ -20,8 +20,8 @@ from PySide6.QtWidgets import (
 )
 
 from hrgr_app.ui.composition import is_input
-from hrgr_app.ui.report.editor import ReportEditor, is_text
-from hrgr_app.ui.report.panel import ReportPanel
+from hrgr_app.ui.editor.editor import ReportEditor, is_text
+from hrgr_app.ui.editor.panel import ReportPanel
 from hrgr_core.editing.fields import fields_in
 
 

@@ -2,9 +2,9 @@
 
 from PySide6.QtCore import QObject
 
+from hrgr_app.ui.editor.panel import ReportPanel
 from hrgr_app.ui.notices import Level, Notice
 from hrgr_app.ui.reading.drafting import Drafting
-from hrgr_app.ui.report.panel import ReportPanel
 from hrgr_core.drafts import WarningKind
 from hrgr_core.stored_messages import tr_stored
 from hrgr_core.translation import tr

@@ -6,12 +6,12 @@ from functools import partial
 from PySide6.QtCore import QObject, Qt, Signal
 
 from hrgr_app.jobs.background import Background
+from hrgr_app.services.failures import describe_failure
+from hrgr_app.services.reading import Case, record_draft
+from hrgr_app.services.settings import READ_FIRST
+from hrgr_app.ui.editor.panel import ReportPanel
 from hrgr_app.ui.reading.autosave import SaveState
 from hrgr_app.ui.reading.session import ReadingSession
-from hrgr_app.ui.report.panel import ReportPanel
-from hrgr_app.workflows.failures import describe_failure
-from hrgr_app.workflows.reading import Case, record_draft
-from hrgr_app.workflows.settings import READ_FIRST
 from hrgr_core.drafts import Draft, WarningKind
 from hrgr_core.translation import tr
 from hrgr_db.records import Status

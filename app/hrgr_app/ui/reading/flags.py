@@ -2,10 +2,10 @@
 
 from PySide6.QtCore import QObject, Signal
 
+from hrgr_app.services.reading import Case
 from hrgr_app.ui.notices import Level, Notice, NoticeList
 from hrgr_app.ui.reading.images import ImageFeed
 from hrgr_app.ui.reading.session import ReadingSession
-from hrgr_app.workflows.reading import Case
 from hrgr_core.translation import tr
 from hrgr_db.audit_records import Act
 from hrgr_db.records import Conflict, ConflictKind, Identity, Rejection, Status

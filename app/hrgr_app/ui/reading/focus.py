@@ -6,10 +6,10 @@ from PySide6.QtCore import QEvent, QObject, QPoint
 from PySide6.QtGui import QHelpEvent, QMouseEvent
 from PySide6.QtWidgets import QToolTip
 
+from hrgr_app.ui.editor.chips import Entry
+from hrgr_app.ui.editor.panel import ReportPanel
 from hrgr_app.ui.reading.drafting import Drafting
 from hrgr_app.ui.reading.questions import Questions
-from hrgr_app.ui.report.chips import Entry
-from hrgr_app.ui.report.panel import ReportPanel
 from hrgr_app.ui.widgets import plain_tooltip
 from hrgr_core.editing.sentences import Sentence
 from hrgr_core.names import findings_in_words

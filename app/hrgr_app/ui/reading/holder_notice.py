@@ -2,9 +2,9 @@
 
 from PySide6.QtCore import QObject
 
+from hrgr_app.ui.editor.panel import ReportPanel
 from hrgr_app.ui.notices import Level, Notice
 from hrgr_app.ui.reading.session import ReadingSession
-from hrgr_app.ui.report.panel import ReportPanel
 from hrgr_app.ui.study_words import StudyWords
 from hrgr_core.translation import tr
 

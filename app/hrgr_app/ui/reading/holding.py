@@ -8,10 +8,10 @@ from PySide6.QtGui import QCursor
 
 from hrgr_app.jobs.background import Background
 from hrgr_app.jobs.task_queue import TaskQueue
+from hrgr_app.services.leases import hold_study, new_holder, release_crashed, release_study
+from hrgr_app.services.reading import Case
 from hrgr_app.ui.after_paint import after_paint
 from hrgr_app.ui.reader import Reader
-from hrgr_app.workflows.leases import hold_study, new_holder, release_crashed, release_study
-from hrgr_app.workflows.reading import Case
 from hrgr_db.errors import MovedError
 from hrgr_db.records import Holder, Lease
 

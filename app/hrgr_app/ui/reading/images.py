@@ -9,14 +9,14 @@ from PySide6.QtCore import QObject, Signal
 
 from hrgr_app.jobs.background import Background
 from hrgr_app.jobs.prefetch import Prefetch
+from hrgr_app.services.correcting.as_filed import picture_as_filed
+from hrgr_app.services.failures import describe_failure
+from hrgr_app.services.reading import choose_view
+from hrgr_app.services.settings import FALLBACK_ENCODING
+from hrgr_app.services.stored_images import read_stored_image
 from hrgr_app.ui.after_paint import after_paint
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.viewer.study_viewer import ShownView, StudyViewer
-from hrgr_app.workflows.correcting.as_filed import picture_as_filed
-from hrgr_app.workflows.failures import describe_failure
-from hrgr_app.workflows.reading import choose_view
-from hrgr_app.workflows.settings import FALLBACK_ENCODING
-from hrgr_app.workflows.stored_images import read_stored_image
 from hrgr_core.errors import FileError
 from hrgr_core.imaging.views import View
 from hrgr_db.corrections import Correction

@@ -2,9 +2,9 @@
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from hrgr_app.ui.editor.panel import ReportPanel
 from hrgr_app.ui.reading.drafting import Drafting
 from hrgr_app.ui.reading.session import ReadingSession
-from hrgr_app.ui.report.panel import ReportPanel
 from hrgr_app.ui.templates.store import TemplateStore
 from hrgr_core.editing.fields import fields_in
 from hrgr_core.editing.questions import AskedQuestion, spent_question_edits

@@ -3,12 +3,12 @@
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QGuiApplication
 
+from hrgr_app.services.failures import describe_failure
+from hrgr_app.ui.editor.panel import ReportPanel
 from hrgr_app.ui.notices import Level, Notice
 from hrgr_app.ui.reading.autosave import SaveState
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.reading.spare_copy import sections_on_screen
-from hrgr_app.ui.report.panel import ReportPanel
-from hrgr_app.workflows.failures import describe_failure
 from hrgr_core.translation import tr
 from hrgr_db.errors import StaleReportError, StorageError
 

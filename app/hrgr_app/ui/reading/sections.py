@@ -6,16 +6,16 @@ from functools import partial
 from PySide6.QtCore import QObject
 
 from hrgr_app.jobs.background import Background
+from hrgr_app.services.priors import Prior, priors_of
+from hrgr_app.ui.editor.editor import ReportEditor
+from hrgr_app.ui.editor.form import ReportForm
 from hrgr_app.ui.reading.autosave import SaveState
 from hrgr_app.ui.reading.drafting import Drafting
 from hrgr_app.ui.reading.images import ImageFeed
 from hrgr_app.ui.reading.session import ReadingSession
-from hrgr_app.ui.report.editor import ReportEditor
-from hrgr_app.ui.report.form import ReportForm
-from hrgr_app.workflows.priors import Prior, priors_of
 from hrgr_core.imaging.views import ImageKind
 from hrgr_core.provenance import SourcedText
-from hrgr_core.reporting.sections import comparison, technique
+from hrgr_core.reports.sections import comparison, technique
 
 
 class Sections(QObject):

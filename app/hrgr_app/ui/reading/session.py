@@ -7,14 +7,14 @@ from threading import Event
 from PySide6.QtCore import QObject, Signal
 
 from hrgr_app.jobs.background import Background
+from hrgr_app.services import leases
+from hrgr_app.services.failures import describe_failure
+from hrgr_app.services.reading import Case, open_case
 from hrgr_app.ui.after_paint import after_paint
+from hrgr_app.ui.editor.form import ReportForm
 from hrgr_app.ui.reader import Reader
 from hrgr_app.ui.reading.autosave import Autosave, SaveState
 from hrgr_app.ui.reading.holding import Holding
-from hrgr_app.ui.report.form import ReportForm
-from hrgr_app.workflows import leases
-from hrgr_app.workflows.failures import describe_failure
-from hrgr_app.workflows.reading import Case, open_case
 from hrgr_core.translation import tr
 from hrgr_db.records import Status
 

@@ -9,11 +9,11 @@ from PySide6.QtWidgets import QFileDialog
 
 from hrgr_app.jobs.background import Background
 from hrgr_app.jobs.task_queue import TaskQueue
+from hrgr_app.services.failures import describe_failure
+from hrgr_app.services.unsaved import keep_unsaved, unsaved_file, unsaved_text
+from hrgr_app.ui.editor.panel import ReportPanel
 from hrgr_app.ui.reading.autosave import SaveState
 from hrgr_app.ui.reading.session import ReadingSession
-from hrgr_app.ui.report.panel import ReportPanel
-from hrgr_app.workflows.failures import describe_failure
-from hrgr_app.workflows.unsaved import keep_unsaved, unsaved_file, unsaved_text
 from hrgr_core.translation import tr
 
 _OVERDUE_MS = 1700  # Later than an ordinary save, and within the 2 s that a crash may cost.

@@ -6,18 +6,18 @@ from PySide6.QtCore import QObject, QTimer
 
 from hrgr_app.jobs.background import Background
 from hrgr_app.jobs.model_process import ModelState
+from hrgr_app.services.reading import record_redraft
+from hrgr_app.ui.editor.chips import Entry
+from hrgr_app.ui.editor.panel import ReportPanel
 from hrgr_app.ui.notices import Level, Notice
 from hrgr_app.ui.reading.drafting import Drafting
 from hrgr_app.ui.reading.session import ReadingSession
-from hrgr_app.ui.report.chips import Entry
-from hrgr_app.ui.report.panel import ReportPanel
 from hrgr_app.ui.templates.store import TemplateStore
-from hrgr_app.workflows.reading import record_redraft
 from hrgr_core.drafts import Draft
 from hrgr_core.editing.redrafting import Revision, Ticks
 from hrgr_core.names import finding_label
+from hrgr_core.nlp.catalogue import FINDINGS
 from hrgr_core.templates.library import TemplateLibrary
-from hrgr_core.text.catalogue import FINDINGS
 from hrgr_core.translation import tr
 from hrgr_db.report_records import StoredDraft
 

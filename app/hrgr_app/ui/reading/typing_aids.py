@@ -2,12 +2,12 @@
 
 from PySide6.QtCore import QObject
 
+from hrgr_app.ui.editor.completing import Completing
+from hrgr_app.ui.editor.field_keys import FieldKeys
+from hrgr_app.ui.editor.panel import ReportPanel
+from hrgr_app.ui.editor.sentence_menu import SentenceMenu
+from hrgr_app.ui.editor.suggestions import Suggestions
 from hrgr_app.ui.reading.drafting import Drafting
-from hrgr_app.ui.report.completing import Completing
-from hrgr_app.ui.report.field_keys import FieldKeys
-from hrgr_app.ui.report.panel import ReportPanel
-from hrgr_app.ui.report.sentence_menu import SentenceMenu
-from hrgr_app.ui.report.suggestions import Suggestions
 from hrgr_app.ui.templates.store import TemplateStore
 
 

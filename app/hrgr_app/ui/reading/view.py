@@ -6,7 +6,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu, QPushButton, QSplitter, QVBoxLayout, QWidget
 
 from hrgr_app.jobs.background import Background
+from hrgr_app.services.history import history_of
 from hrgr_app.ui.actions import Command
+from hrgr_app.ui.editor.history_dialog import HistoryDialog
+from hrgr_app.ui.editor.panel import ReportPanel
 from hrgr_app.ui.help_sheet import native
 from hrgr_app.ui.image_tools.tools import ImageTools
 from hrgr_app.ui.notices import NoticeList
@@ -32,11 +35,8 @@ from hrgr_app.ui.reading.ticking import Ticking
 from hrgr_app.ui.reading.typing_aids import TypingAids
 from hrgr_app.ui.reading.viewings import Viewings
 from hrgr_app.ui.reading.wording import Wording
-from hrgr_app.ui.report.history_dialog import HistoryDialog
-from hrgr_app.ui.report.panel import ReportPanel
 from hrgr_app.ui.templates.store import TemplateStore
 from hrgr_app.ui.viewer.study_viewer import StudyViewer
-from hrgr_app.workflows.history import history_of
 from hrgr_core.translation import tr
 
 

@@ -6,9 +6,9 @@ from PySide6.QtCore import QObject, QTimer
 
 from hrgr_app.jobs.background import AFTER_PAINT_MS, Background
 from hrgr_app.jobs.task_queue import TaskQueue
+from hrgr_app.services.audit import record_viewing
 from hrgr_app.ui.reader import Reader
 from hrgr_app.ui.reading.session import ReadingSession
-from hrgr_app.workflows.audit import record_viewing
 from hrgr_db.records import User
 
 

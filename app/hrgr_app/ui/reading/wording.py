@@ -5,22 +5,22 @@ from dataclasses import replace
 from PySide6.QtCore import QObject
 
 from hrgr_app.jobs.settings import Settings
+from hrgr_app.services.settings import Setting
+from hrgr_app.ui.editor.form import ReportForm
+from hrgr_app.ui.editor.normal_dialog import NORMAL_REPORT, NormalDialog, NormalReport
 from hrgr_app.ui.reading.questions import Questions
 from hrgr_app.ui.reading.session import ReadingSession
-from hrgr_app.ui.report.form import ReportForm
-from hrgr_app.ui.report.normal_dialog import NORMAL_REPORT, NormalDialog, NormalReport
 from hrgr_app.ui.templates.store import TemplateStore
-from hrgr_app.workflows.settings import Setting
 from hrgr_core.editing.fields import fields_in
 from hrgr_core.editing.merging import left_to_say, unchained
 from hrgr_core.editing.redrafting import is_untouched
 from hrgr_core.editing.sentences import Edit, Sentence, insertion, removal, sentences_of, stated_in
 from hrgr_core.names import findings_in_words
+from hrgr_core.nlp.language import Language
 from hrgr_core.provenance import SourcedText
-from hrgr_core.reporting.impression import suggest_impression
-from hrgr_core.reporting.problems import IMPRESSION_SECTION, Problem, ProblemKind
+from hrgr_core.reports.impression import suggest_impression
+from hrgr_core.reports.problems import IMPRESSION_SECTION, Problem, ProblemKind
 from hrgr_core.templates.library import TemplateLibrary
-from hrgr_core.text.language import Language
 from hrgr_core.translation import tr
 from hrgr_db.report_records import Suggestion
 

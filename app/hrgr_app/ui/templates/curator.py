@@ -9,10 +9,10 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from hrgr_app.jobs.background import Background
+from hrgr_app.services.failures import describe_failure
 from hrgr_app.ui.notices import Level, Notice
 from hrgr_app.ui.templates.confirm_dialog import ConfirmDialog
 from hrgr_app.ui.templates.store import TemplateStore
-from hrgr_app.workflows.failures import describe_failure
 from hrgr_core.templates.library import TemplateLibrary
 from hrgr_core.templates.patch import Edit
 from hrgr_core.translation import tr

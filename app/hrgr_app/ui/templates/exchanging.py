@@ -7,12 +7,12 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from hrgr_app.jobs.background import Background
+from hrgr_app.services.approved_words import open_allowlist
+from hrgr_app.services.audit import record_export
+from hrgr_app.services.failures import describe_failure
 from hrgr_app.ui.notices import Level, Notice
 from hrgr_app.ui.templates.confirm_dialog import ConfirmDialog
 from hrgr_app.ui.templates.store import TemplateStore
-from hrgr_app.workflows.approved_words import open_allowlist
-from hrgr_app.workflows.audit import record_export
-from hrgr_app.workflows.failures import describe_failure
 from hrgr_core.templates.describing import describe
 from hrgr_core.templates.exchange.files import read_library_file, write_library_file
 from hrgr_core.templates.exchange.importing import ImportPlan, plan_import

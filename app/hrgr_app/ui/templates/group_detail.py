@@ -3,13 +3,13 @@
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from hrgr_app.jobs.background import Background
+from hrgr_app.services.templates.evidence import Subject
+from hrgr_app.services.templates.loading import Curation
 from hrgr_app.ui.controls import ButtonRow, Table, paragraph
 from hrgr_app.ui.notices import Level, Notice, NoticeList
 from hrgr_app.ui.templates.report_table import ReportTable
 from hrgr_app.ui.templates.wording_table import WordingTable
 from hrgr_app.ui.templates.words import TemplateWords, shortened
-from hrgr_app.workflows.templates.evidence import Subject
-from hrgr_app.workflows.templates.loading import Curation
 from hrgr_core.templates.overview import Entry
 from hrgr_core.translation import tr
 

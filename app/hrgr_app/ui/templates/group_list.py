@@ -5,11 +5,11 @@ from collections.abc import Callable, Collection
 
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
 
+from hrgr_app.services.templates.surveying import Review
 from hrgr_app.ui.controls import ButtonRow, named
 from hrgr_app.ui.templates.group_model import Section
 from hrgr_app.ui.templates.group_table import GroupTable
 from hrgr_app.ui.templates.words import TemplateWords
-from hrgr_app.workflows.templates.surveying import Review
 from hrgr_core.templates.library import ANATOMY_ORDER, Template
 from hrgr_core.templates.overview import Entry, search
 from hrgr_core.templates.stock import anatomy_in_order

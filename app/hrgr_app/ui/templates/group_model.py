@@ -5,10 +5,10 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
 
+from hrgr_app.services.templates.loading import Curation
 from hrgr_app.ui.controls import NUMBER_ALIGNMENT
 from hrgr_app.ui.templates.words import State, TemplateWords
 from hrgr_app.ui.widgets import plain_tooltip
-from hrgr_app.workflows.templates.loading import Curation
 from hrgr_core.provenance import Fate
 from hrgr_core.templates.overview import Entry
 from hrgr_core.translation import tr

@@ -13,12 +13,12 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QAbstractItemView, QTableView
 
+from hrgr_app.services.templates.loading import Curation
 from hrgr_app.ui.controls import shape_table
 from hrgr_app.ui.templates.group_delegate import GroupDelegate
 from hrgr_app.ui.templates.group_model import GroupModel, Section
 from hrgr_app.ui.templates.wording_table import dragged_wordings
 from hrgr_app.ui.theme import colour
-from hrgr_app.workflows.templates.loading import Curation
 from hrgr_core.templates.overview import Entry
 from hrgr_core.translation import tr
 

@@ -5,12 +5,12 @@ from functools import partial
 from PySide6.QtWidgets import QPlainTextEdit, QVBoxLayout, QWidget
 
 from hrgr_app.jobs.background import Background
+from hrgr_app.services.templates.changing import describe_change
 from hrgr_app.ui.actions import Command
 from hrgr_app.ui.controls import ButtonRow, SideBySide, Table
 from hrgr_app.ui.templates.curator import Curator
 from hrgr_app.ui.templates.words import change_title
 from hrgr_app.ui.theme import colour
-from hrgr_app.workflows.templates.changing import describe_change
 from hrgr_core.translation import tr
 from hrgr_db.template_history import Change
 

@@ -15,12 +15,12 @@ from PySide6.QtWidgets import (
 )
 
 from hrgr_app.jobs.background import Background
+from hrgr_app.services.templates.surveying import THRESHOLD, Review
 from hrgr_app.ui.actions import Command
 from hrgr_app.ui.controls import ButtonRow, SideBySide, Table, named, offer_on_right_click
 from hrgr_app.ui.templates.curator import Curator
 from hrgr_app.ui.templates.suggestion_detail import SuggestionDetail
 from hrgr_app.ui.widgets import text_label
-from hrgr_app.workflows.templates.surveying import THRESHOLD, Review
 from hrgr_core.templates.suggestions import Kind, Suggestion, accepting, rejecting
 from hrgr_core.translation import tr
 

@@ -1,6 +1,7 @@
 """The library: its groups beside the one that is selected."""
 
 from hrgr_app.jobs.background import Background
+from hrgr_app.services.templates.surveying import Review
 from hrgr_app.ui.actions import Command
 from hrgr_app.ui.controls import SideBySide, offer_on_right_click
 from hrgr_app.ui.templates.curator import Curator
@@ -8,7 +9,6 @@ from hrgr_app.ui.templates.group_commands import GroupCommands
 from hrgr_app.ui.templates.group_detail import GroupDetail
 from hrgr_app.ui.templates.group_list import GroupList
 from hrgr_app.ui.templates.wording_commands import WordingCommands
-from hrgr_app.workflows.templates.surveying import Review
 from hrgr_core.translation import tr
 
 

@@ -3,9 +3,9 @@
 from PySide6.QtCore import QObject, Signal
 
 from hrgr_app.jobs.background import Background
+from hrgr_app.services.failures import describe_failure
+from hrgr_app.services.templates.surveying import THRESHOLD, Review, Surveyor
 from hrgr_app.ui.templates.store import TemplateStore
-from hrgr_app.workflows.failures import describe_failure
-from hrgr_app.workflows.templates.surveying import THRESHOLD, Review, Surveyor
 
 _INTERIM_GROWTH, _FIRST_INTERIM = 4, 1000
 

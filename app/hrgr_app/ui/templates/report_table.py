@@ -6,13 +6,13 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QTreeWidgetItem
 
 from hrgr_app.jobs.background import Background
+from hrgr_app.services.failures import describe_failure
+from hrgr_app.services.templates.evidence import Excerpt, Subject, excerpts
 from hrgr_app.ui.controls import Table
 from hrgr_app.ui.study_words import StudyWords
 from hrgr_app.ui.theme import colour
 from hrgr_app.ui.widgets import plain_tooltip
-from hrgr_app.workflows.failures import describe_failure
-from hrgr_app.workflows.templates.evidence import Excerpt, Subject, excerpts
-from hrgr_core.text.language import Language
+from hrgr_core.nlp.language import Language
 from hrgr_core.translation import tr
 
 _PAGE = 40

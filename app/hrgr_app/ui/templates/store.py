@@ -8,16 +8,16 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from hrgr_app.jobs.background import Background
+from hrgr_app.services.failures import describe_failure
+from hrgr_app.services.report_language import REPORT_LANGUAGE, report_language
+from hrgr_app.services.templates.changing import make_change, reverse_change
+from hrgr_app.services.templates.loading import Curation, library_mark, open_library
 from hrgr_app.ui.reader import Reader
-from hrgr_app.workflows.failures import describe_failure
-from hrgr_app.workflows.report_language import REPORT_LANGUAGE, report_language
-from hrgr_app.workflows.templates.changing import make_change, reverse_change
-from hrgr_app.workflows.templates.loading import Curation, library_mark, open_library
 from hrgr_core.errors import FileError
+from hrgr_core.nlp.language import Language
+from hrgr_core.nlp.languages import language
 from hrgr_core.templates.library import TemplateLibrary
 from hrgr_core.templates.patch import Edit
-from hrgr_core.text.language import Language
-from hrgr_core.text.languages import language
 from hrgr_core.translation import tr
 from hrgr_db.errors import DatabaseAwayError
 

@@ -3,13 +3,13 @@
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from hrgr_app.jobs.background import Background
+from hrgr_app.services.templates.evidence import Subject
 from hrgr_app.ui.controls import Table, paragraph
 from hrgr_app.ui.templates.report_table import ReportTable
 from hrgr_app.ui.templates.words import TemplateWords, shortened
-from hrgr_app.workflows.templates.evidence import Subject
+from hrgr_core.nlp.language import Language
 from hrgr_core.templates.suggestions import Kind, Suggestion
 from hrgr_core.templates.wordings import quoted
-from hrgr_core.text.language import Language
 from hrgr_core.translation import tr
 
 

@@ -9,6 +9,7 @@ from PySide6.QtGui import QHideEvent, QKeySequence, QShowEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QStackedWidget, QTabBar, QVBoxLayout
 
 from hrgr_app.jobs.background import Background
+from hrgr_app.services.templates.surveying import Review
 from hrgr_app.ui.actions import Command, without_mnemonic
 from hrgr_app.ui.controls import ButtonRow, page_style
 from hrgr_app.ui.notices import Level, Notice, NoticeList
@@ -23,7 +24,6 @@ from hrgr_app.ui.templates.order_dialog import OrderDialog
 from hrgr_app.ui.templates.store import TemplateStore
 from hrgr_app.ui.templates.words import change_title
 from hrgr_app.ui.widgets import ElidedLabel
-from hrgr_app.workflows.templates.surveying import Review
 from hrgr_core.templates import operations
 from hrgr_core.translation import tr
 

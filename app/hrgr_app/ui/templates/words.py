@@ -4,16 +4,16 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QObject
 
+from hrgr_app.services.templates.loading import Curation
 from hrgr_app.ui.translating import language_name
-from hrgr_app.workflows.templates.loading import Curation
 from hrgr_core.names import anatomy_label, finding_label
+from hrgr_core.nlp.language import Language
+from hrgr_core.nlp.statements import Status
 from hrgr_core.provenance import Fate
 from hrgr_core.stored_messages import tr_stored
 from hrgr_core.templates.library import Template
 from hrgr_core.templates.overview import Entry
 from hrgr_core.templates.wordings import quoted
-from hrgr_core.text.language import Language
-from hrgr_core.text.statements import Status
 from hrgr_core.translation import tr
 from hrgr_db.template_history import Change
 

@@ -7,10 +7,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QGridLayout, QPushButton, QWidget
 
+from hrgr_app.services.training.verdicts import BlindPair
 from hrgr_app.ui.controls import paragraph
 from hrgr_app.ui.training.examples import report_box
 from hrgr_app.ui.widgets import text_label
-from hrgr_app.workflows.training.verdicts import BlindPair
 from hrgr_core.translation import tr
 from hrgr_db.model_records import Preference
 

@@ -6,12 +6,12 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QVBoxLayout, QWidget
 
 from hrgr_app.jobs.background import Background
+from hrgr_app.services.training.material import excluded_ids, excluded_studies, set_excluded
 from hrgr_app.ui.actions import Command
 from hrgr_app.ui.controls import Table, page_style, paragraph
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.study_words import StudyWords
 from hrgr_app.ui.templates.store import TemplateStore
-from hrgr_app.workflows.training.material import excluded_ids, excluded_studies, set_excluded
 from hrgr_core.translation import tr
 from hrgr_db.records import Study
 

@@ -9,14 +9,14 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from hrgr_app.jobs.background import Background
+from hrgr_app.services.models import Shelf
+from hrgr_app.services.training.activating import activate, roll_back
+from hrgr_app.services.training.exchanging import ImportedModel, export_model, import_model
 from hrgr_app.ui.actions import Command
 from hrgr_app.ui.notices import Level, Notice
 from hrgr_app.ui.templates.confirm_dialog import ConfirmDialog
 from hrgr_app.ui.templates.store import TemplateStore
 from hrgr_app.ui.training.trainer import Trainer
-from hrgr_app.workflows.models import Shelf
-from hrgr_app.workflows.training.activating import activate, roll_back
-from hrgr_app.workflows.training.exchanging import ImportedModel, export_model, import_model
 from hrgr_core.evaluation.promotion import Verdict
 from hrgr_core.stored_messages import tr_stored
 from hrgr_core.translation import tr

@@ -6,10 +6,10 @@ from PySide6.QtCore import QObject, Signal
 
 from hrgr_app.jobs.background import Background
 from hrgr_app.jobs.model_process import ModelState
+from hrgr_app.services.failures import describe_failure
+from hrgr_app.services.models import damage_of, folder_in_use
 from hrgr_app.ui.notices import Level, Notice, NoticeList
 from hrgr_app.ui.templates.store import TemplateStore
-from hrgr_app.workflows.failures import describe_failure
-from hrgr_app.workflows.models import damage_of, folder_in_use
 from hrgr_core.translation import tr
 
 _TOPIC = "damaged model"
@@ -45,7 +45,7 @@ class Rescue(QObject):
             )
 
     def _go_back(self) -> None:
-        from hrgr_app.workflows.training.activating import recover
+        from hrgr_app.services.training.activating import recover
 
         self._notices.put(_TOPIC)
         self._background.tuning.queue.submit(

@@ -6,12 +6,12 @@ from PySide6.QtCore import QObject, Signal
 
 from hrgr_app.jobs.background import Background
 from hrgr_app.jobs.tuning import RunState
+from hrgr_app.services.failures import describe_failure
+from hrgr_app.services.training.overview import Advice, Overview, Stocktaker, read_overview
+from hrgr_app.services.training.runs import discard_run
 from hrgr_app.ui.actions import Command
 from hrgr_app.ui.notices import Level, Notice
 from hrgr_app.ui.templates.store import TemplateStore
-from hrgr_app.workflows.failures import describe_failure
-from hrgr_app.workflows.training.overview import Advice, Overview, Stocktaker, read_overview
-from hrgr_app.workflows.training.runs import discard_run
 from hrgr_core.translation import tr
 
 

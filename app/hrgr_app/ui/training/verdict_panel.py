@@ -6,6 +6,9 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
 from hrgr_app.jobs.background import Background
+from hrgr_app.services.models import Shelf
+from hrgr_app.services.training import verdicts
+from hrgr_app.services.training.scores import score_rows
 from hrgr_app.ui.controls import Table, paragraph
 from hrgr_app.ui.notices import Level, Notice
 from hrgr_app.ui.reader import Reader
@@ -13,9 +16,6 @@ from hrgr_app.ui.theme import colour
 from hrgr_app.ui.training.blind_dialog import BlindDialog
 from hrgr_app.ui.training.examples import Examples
 from hrgr_app.ui.training.words import TrainingWords
-from hrgr_app.workflows.models import Shelf
-from hrgr_app.workflows.training import verdicts
-from hrgr_app.workflows.training.scores import score_rows
 from hrgr_core.evaluation.promotion import Outcome
 from hrgr_core.translation import tr
 from hrgr_db.model_records import ModelRecord

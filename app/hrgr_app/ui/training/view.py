@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
 
+from hrgr_app.services.models import Shelf
 from hrgr_app.ui.controls import ButtonRow, SideBySide, Table, page_style
 from hrgr_app.ui.notices import Notice, NoticeList
 from hrgr_app.ui.theme import colour
@@ -13,7 +14,6 @@ from hrgr_app.ui.training.run_panel import RunPanel
 from hrgr_app.ui.training.verdict_panel import VerdictPanel
 from hrgr_app.ui.training.words import TrainingWords
 from hrgr_app.ui.widgets import text_label
-from hrgr_app.workflows.models import Shelf
 from hrgr_core.translation import tr
 
 if TYPE_CHECKING:

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 
 from PySide6.QtCore import QObject
 
-from hrgr_app.workflows.models import Shelf
-from hrgr_app.workflows.training.effort import Period
-from hrgr_app.workflows.training.overview import Advice, Overview
-from hrgr_app.workflows.training.verdicts import Tally
+from hrgr_app.services.models import Shelf
+from hrgr_app.services.training.effort import Period
+from hrgr_app.services.training.overview import Advice, Overview
+from hrgr_app.services.training.verdicts import Tally
 from hrgr_core.evaluation.promotion import MIN_REPORTS_TO_JUDGE, Outcome, Verdict
 from hrgr_core.names import findings_in_words, listed
 from hrgr_core.stored_messages import tr_stored

@@ -8,7 +8,7 @@ from PySide6.QtCore import QPoint, QRect, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from hrgr_app.ui.viewer.message import Message
+from hrgr_app.ui.viewer.message import ViewportLabel
 from hrgr_app.ui.viewer.sheet import Sheet
 from hrgr_app.ui.viewer.shown_view import ShownView, hang, swapped
 from hrgr_app.ui.viewer.tile import Tile
@@ -34,7 +34,7 @@ class Lightbox(QWidget):
         self.active: Tile | None = None
         self.enlarged = False
         self.sheet = Sheet(self)
-        self.message = Message(self)
+        self.message = ViewportLabel(self)
         self.sheet.changed.connect(self.changed)
 
     def show_views(self, views: Sequence[ShownView], otherwise: str = "") -> None:

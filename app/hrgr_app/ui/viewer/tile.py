@@ -5,7 +5,7 @@ from PySide6.QtGui import QAction, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QMenu, QSizePolicy, QToolButton, QVBoxLayout, QWidget
 
 from hrgr_app.ui.viewer import colours
-from hrgr_app.ui.viewer.message import Message
+from hrgr_app.ui.viewer.message import ViewportLabel
 from hrgr_app.ui.viewer.sheet import Sheet
 from hrgr_app.ui.viewer.shown_view import ShownView
 from hrgr_core.imaging.views import ImageKind, View
@@ -48,7 +48,7 @@ class Tile(QWidget):
             self.canvas.used.connect(self._announce_use)
             layout.addWidget(self.canvas, stretch=1)
         else:
-            message = Message(self)
+            message = ViewportLabel(self)
             heading = tr("This view cannot be shown.")
             message.setText(f"{heading}\n\n{tr_stored(shown.problem)}".strip())
             layout.addWidget(message, stretch=1)

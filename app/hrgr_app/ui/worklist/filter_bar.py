@@ -10,10 +10,10 @@ from PySide6.QtCore import QDate, QSignalBlocker
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDateEdit, QGridLayout, QPushButton, QWidget
 
 from hrgr_app.jobs.background import Background
+from hrgr_app.services.settings import READ_FIRST
+from hrgr_app.services.worklist import all_readers
 from hrgr_app.ui.theme import icon
 from hrgr_app.ui.worklist.filters import FILTERS, Period
-from hrgr_app.workflows.settings import READ_FIRST
-from hrgr_app.workflows.worklist import all_readers
 from hrgr_core.translation import tr
 from hrgr_db.records import User
 from hrgr_db.worklist_query import Order, Show

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from enum import StrEnum
 
-from hrgr_app.workflows.settings import Setting
+from hrgr_app.services.settings import Setting
 from hrgr_db.worklist_query import Order, Show, WorklistQuery
 
 

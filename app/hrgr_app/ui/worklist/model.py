@@ -5,11 +5,11 @@ from functools import partial
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 
 from hrgr_app.jobs.background import Background
+from hrgr_app.services.failures import describe_failure
+from hrgr_app.services.worklist import worklist_page
 from hrgr_app.ui.study_words import StudyWords, is_pressing
 from hrgr_app.ui.widgets import plain_tooltip
 from hrgr_app.ui.worklist.ratings import Ratings
-from hrgr_app.workflows.failures import describe_failure
-from hrgr_app.workflows.worklist import worklist_page
 from hrgr_core.translation import tr
 from hrgr_db.records import WorklistEntry
 from hrgr_db.worklist import WorklistPage

@@ -16,6 +16,8 @@ from PySide6.QtWidgets import (
 
 from hrgr_app.jobs.background import Background
 from hrgr_app.jobs.indexer import Indexer
+from hrgr_app.services.settings import READ_FIRST
+from hrgr_app.services.triage import mark_urgent
 from hrgr_app.ui.notices import Level, Notice, NoticeList
 from hrgr_app.ui.theme import icon
 from hrgr_app.ui.widgets import ElidedLabel, text_label
@@ -23,8 +25,6 @@ from hrgr_app.ui.worklist.filter_bar import FilterBar
 from hrgr_app.ui.worklist.filters import FILTERS
 from hrgr_app.ui.worklist.model import WorklistModel
 from hrgr_app.ui.worklist.table import StudyTable
-from hrgr_app.workflows.settings import READ_FIRST
-from hrgr_app.workflows.triage import mark_urgent
 from hrgr_core.translation import tr
 from hrgr_db.records import Study
 

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QObject
 
-from hrgr_app.workflows.triage import by_gravity
+from hrgr_app.services.triage import by_gravity
 from hrgr_core.names import finding_label, findings_in_words
 from hrgr_core.translation import tr
 from hrgr_db.records import WorklistEntry

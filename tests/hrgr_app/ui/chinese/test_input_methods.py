@@ -6,10 +6,10 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractSpinBox, QLineEdit, QPlainTextEdit, QTextEdit, QWidget
 
+from hrgr_app.services.reading import open_case
 from hrgr_app.ui.composition import reach_fcitx
+from hrgr_app.ui.editor.document import qt_length
 from hrgr_app.ui.reader import ReaderDialog
-from hrgr_app.ui.report.document import qt_length
-from hrgr_app.workflows.reading import open_case
 from hrgr_core.provenance import SourcedText
 from tests.support import viewer
 from tests.support.curating import Bench

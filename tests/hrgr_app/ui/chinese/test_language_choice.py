@@ -6,11 +6,11 @@ import pytest
 from PySide6.QtGui import QTextLayout
 from PySide6.QtWidgets import QApplication
 
+from hrgr_app.services.language_choice import choose_language, chosen_language
+from hrgr_app.services.report_language import REPORT_LANGUAGE
 from hrgr_app.ui import font_notice, fonts
 from hrgr_app.ui.settings_dialog import SettingsDialog
 from hrgr_app.ui.translating import first_known, wanted_language
-from hrgr_app.workflows.language_choice import choose_language, chosen_language
-from hrgr_app.workflows.report_language import REPORT_LANGUAGE
 from hrgr_core.translation import LANGUAGE_VARIABLE
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="it sets up fontconfig and LANG")

@@ -10,8 +10,8 @@ import pytest
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QDialogButtonBox, QLabel, QLineEdit
 
+from hrgr_app.services.failures import describe_failure
 from hrgr_app.ui.study_words import StudyWords
-from hrgr_app.workflows.failures import describe_failure
 from hrgr_db.records import Status
 from tests.support.chinese_window import english_in
 from tests.support.tour import TOURS

@@ -1,4 +1,4 @@
-from hrgr_app.ui.report.normal_dialog import NormalDialog
+from hrgr_app.ui.editor.normal_dialog import NormalDialog
 from hrgr_core.provenance import SourcedText
 from tests.support.input_method import enter
 from tests.support.report_desk import press

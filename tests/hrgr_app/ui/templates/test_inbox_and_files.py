@@ -1,4 +1,4 @@
-from hrgr_app.ui.exporting.words_dialog import WordsDialog
+from hrgr_app.ui.export.words_dialog import WordsDialog
 from tests.support.templates import sign_reports
 
 SENTENCES = ["An azygos lobe is present.", "There is a cervical rib.", "Pectus excavatum."]

@@ -1,7 +1,7 @@
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QDropEvent
 
-from hrgr_app.workflows.templates.changing import make_change
+from hrgr_app.services.templates.changing import make_change
 from hrgr_core.templates import operations
 from hrgr_core.templates.library import ANATOMY_ORDER
 from tests.support.templates import corrected, draft_of, sign_reports

@@ -12,8 +12,8 @@ from hrgr_core.model.conditioning import Conditioning
 from hrgr_core.model.drafter import Drafter
 from hrgr_core.model.manifest import read_manifest
 from hrgr_core.model.trajectory import log_probabilities
+from hrgr_core.nlp.labeller import stated_findings
 from hrgr_core.templates.library import Template, TemplateLibrary
-from hrgr_core.text.labeller import stated_findings
 from hrgr_core.training.agent_training import ReportedStudy
 from hrgr_core.training.demonstrations import demonstrate
 from hrgr_core.training.tuning import agent_tuning, detection, events, recipe

@@ -3,7 +3,7 @@ import pytest
 from hrgr_core.datasets.collection import CollectionStudy
 from hrgr_core.evaluation.comparison import System, compare
 from hrgr_core.evaluation.promotion import ACTIVE, CANDIDATE, Evidence, Verdict, judge
-from hrgr_core.text.languages import language
+from hrgr_core.nlp.languages import language
 
 OURS = "Heart size normal. Lungs clear. Bones intact. No effusion."
 THEIRS = "The cardiomediastinal silhouette is within normal limits. The lungs are clear."

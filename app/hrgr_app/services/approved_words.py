@@ -1,0 +1,118 @@
+"""The words that a site has approved as report language, and those that it could approve."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from hrgr_app.services.settings import Setting
+from hrgr_app.services.workspace import Workspace, has_workspace, workspace_folder
+from hrgr_core.errors import HrgrError
+from hrgr_core.masking.allowlist import Allowlist, words_in
+from hrgr_core.translation import tr
+from hrgr_db import addenda, reports, settings, studies, users
+from hrgr_db.database import Transaction
+
+APPROVED_WORDS = Setting[tuple[str, ...]]("approved_words", (), for_site=True)
+_PAGE = 200
+_CONTEXT = 40
+_LONGEST_WORD = 40
+
+
+@dataclass(frozen=True)
+class UnlistedWord:
+    word: str
+    reports: int
+    example: str
+    """The word as one report has it, with the text around it."""
+
+
+def read_allowlist(tx: Transaction) -> Allowlist:
+    return Allowlist(APPROVED_WORDS.read(settings.of_user(tx, None)))
+
+
+def open_allowlist(workspace: Workspace) -> Allowlist:
+    with workspace.db.read() as tx:
+        return read_allowlist(tx)
+
+
+def peek_at_allowlist(chosen: Path | None) -> Allowlist:
+    """Returns the workspace's allowlist, or the built-in one. It creates no workspace."""
+    folder = workspace_folder(chosen)
+    if not has_workspace(folder):
+        return Allowlist()
+    with Workspace(folder) as workspace:
+        return open_allowlist(workspace)
+
+
+def change_approved(
+    workspace: Workspace, *, approve: Sequence[str] = (), withdraw: Sequence[str] = ()
+) -> Allowlist:
+    """Changes the site's list for every station, and returns it. One bad word changes nothing."""
+    added, removed = set(map(_one_word, approve)), set(map(_one_word, withdraw))
+    with workspace.db.write() as tx:
+        approved = read_allowlist(tx).approved
+        if unknown := removed - approved:
+            raise HrgrError(tr("“{}” is not among the approved words.").format(min(unknown)))
+        changed = Allowlist((approved | added) - removed)
+        settings.put(tx, None, {APPROVED_WORDS.name: sorted(changed.approved)})
+    return changed
+
+
+def reader_names(tx: Transaction) -> list[str]:
+    return [user.name for user in users.everyone(tx)]
+
+
+def unlisted_in_reports(
+    workspace: Workspace, should_stop: Callable[[], bool] = lambda: False
+) -> list[UnlistedWord]:
+    """Lists what signed reports would lose for want of approval, but no word of a known name."""
+    with workspace.db.read() as tx:
+        allowlist, names = read_allowlist(tx), set(reader_names(tx))
+
+    def texts() -> Iterator[tuple[str, Sequence[str]]]:
+        last = 0
+        while not should_stop():
+            with workspace.db.read() as tx:
+                page = reports.signed_page(tx, last, _PAGE)
+                read = [
+                    (each, studies.get(tx, each.study_id), addenda.of_study(tx, each.study_id))
+                    for each in page
+                ]
+            if not page:
+                return
+            last = page[-1].id
+            for signed, study, added in read:
+                told = signed.report.told
+                people = [study.patient.identity.name, *([told.person] if told else [])]
+                names.update(people)
+                yield (
+                    "\n".join([*signed.report.sections.values(), *(a.text for a in added)]),
+                    people,
+                )
+
+    found = unlisted_words(texts(), allowlist)
+    known = {word for name in names for word in words_in(name)}
+    return [each for each in found if each.word not in known]
+
+
+def unlisted_words(
+    texts: Iterable[tuple[str, Sequence[str]]], allowlist: Allowlist
+) -> list[UnlistedWord]:
+    """Takes each report with the names that it may hold, and gives the commonest words first."""
+    counts, examples = Counter[str](), dict[str, str]()
+    for text, names in texts:
+        spans = dict(allowlist.unlisted_words(text, names))
+        counts.update(spans.keys())
+        for word, (start, end) in spans.items():
+            around = text[max(start - _CONTEXT, 0) : end + _CONTEXT]
+            examples.setdefault(word, " ".join(around.split()))
+    ordered = sorted(counts, key=lambda word: (-counts[word], word))
+    return [UnlistedWord(w, counts[w], examples[w]) for w in ordered if len(w) <= _LONGEST_WORD]
+
+
+def _one_word(text: str) -> str:
+    words = words_in(text)
+    if len(words) != 1 or len(words[0]) > _LONGEST_WORD or any(map(str.isdigit, text)):
+        raise HrgrError(tr("“{}” is not one word of letters or characters.").format(text))
+    return words[0]

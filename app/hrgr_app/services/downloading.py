@@ -1,0 +1,146 @@
+"""Fetching one large file over a connection that may drop."""
+
+import re
+import shutil
+import time
+from collections.abc import Callable
+from http import HTTPStatus
+from http.client import HTTPException, HTTPResponse
+from pathlib import Path
+from ssl import SSLCertVerificationError
+from urllib.error import HTTPError, URLError
+from urllib.request import Request, urlopen
+
+from hrgr_core.archives.limits import MAX_UNPACKED_BYTES
+from hrgr_core.errors import FileError, HrgrError
+from hrgr_core.io.atomic import rename, sync_file
+from hrgr_core.progress import OnProgress, Progress, ignore_progress
+from hrgr_core.translation import tr
+
+_PAUSES = (1.0, 2.0, 5.0, 15.0)
+"""Seconds between attempts that bring nothing new. After the last, the download gives up."""
+_TIMEOUT_SECONDS = 60
+_CHUNK = 2**16
+_PASSING = {408, 425, 429, 500, 502, 503, 504}
+_CONTENT_RANGE = re.compile(r"bytes (\d+)-\d+/(\d+)")
+
+
+class _InterruptedError(Exception):
+    """Another attempt may do better."""
+
+
+def download(
+    url: str,
+    target: Path,
+    *,
+    on_progress: OnProgress = ignore_progress,
+    pause: Callable[[float], None] = time.sleep,
+) -> None:
+    """`target` appears only when whole. Until then `NAME.part` holds what a later call resumes."""
+    partial = _Partial(target)
+    most, failures = partial.size, 0
+    while True:
+        try:
+            _fetch(url, partial, on_progress)
+            break
+        except _InterruptedError as error:
+            # A server that cannot resume, and always drops at one place, must not keep us for ever.
+            failures = 0 if partial.size > most else failures + 1
+            most = max(most, partial.size)
+            if failures > len(_PAUSES):
+                message = tr("{} could not be downloaded ({}); run the command again to go on.")
+                raise HrgrError(message.format(url, error)) from error
+            pause(_PAUSES[max(failures - 1, 0)])
+    with partial.file.open("ab") as file:
+        sync_file(file)
+    rename(partial.file, target)
+    partial.discard()
+
+
+class _Partial:
+    def __init__(self, target: Path) -> None:
+        self.name = target.name
+        self.file = target.with_name(f"{target.name}.part")
+        self._stamp = target.with_name(f"{target.name}.version")
+
+    @property
+    def size(self) -> int:
+        return self.file.stat().st_size if self.file.exists() else 0
+
+    @property
+    def version(self) -> str:
+        """Of the server's file that these bytes are the start of; empty if it named none."""
+        text = self._stamp.read_text("latin-1") if self._stamp.exists() else ""
+        return text if text.isprintable() else ""
+
+    def begin(self, version: str) -> None:
+        self.file.write_bytes(b"")
+        self._stamp.write_text(version, "latin-1")
+
+    def discard(self) -> None:
+        self.file.unlink(missing_ok=True)
+        self._stamp.unlink(missing_ok=True)
+
+
+def _fetch(url: str, partial: _Partial, on_progress: OnProgress) -> None:
+    with _open(url, partial) as response:
+        total = _resume_or_begin(response, partial)
+        done = partial.size
+        if total and total - done > (free := shutil.disk_usage(partial.file.parent).free):
+            cause = tr("it takes another {} MB, and the disk has {} MB to spare")
+            raise FileError(partial.file, cause.format((total - done) // 2**20, free // 2**20))
+        stage = tr("Downloading {}, in MB").format(partial.name)
+        with partial.file.open("ab") as file:
+            while chunk := _read(response):
+                done += file.write(chunk)
+                if done > MAX_UNPACKED_BYTES:
+                    raise FileError(partial.file, tr("the server sends more than any collection"))
+                on_progress(Progress(stage, done // 2**20, max(total, done) // 2**20))
+    if done < total:
+        raise _InterruptedError(tr("the connection dropped"))
+
+
+def _open(url: str, partial: _Partial) -> HTTPResponse:
+    headers = {"User-Agent": "hrgr"}
+    # Without a version, the end of one file could be joined to the start of another.
+    if is_resuming := bool(partial.size and partial.version):
+        headers |= {"Range": f"bytes={partial.size}-", "If-Range": partial.version}
+    try:
+        response: HTTPResponse = urlopen(Request(url, headers=headers), timeout=_TIMEOUT_SECONDS)
+    except HTTPError as error:
+        error.close()
+        answer = tr("the server answered {}").format(error.code)
+        if is_resuming and error.code == HTTPStatus.REQUESTED_RANGE_NOT_SATISFIABLE:
+            partial.discard()
+        elif error.code not in _PASSING:
+            raise HrgrError(tr("{} could not be downloaded: {}.").format(url, answer)) from error
+        raise _InterruptedError(answer) from error
+    except (OSError, HTTPException) as error:
+        reason = error.reason if isinstance(error, URLError) else error
+        if isinstance(reason, SSLCertVerificationError):
+            distrust = tr("the server's certificate is not trusted")
+            raise HrgrError(tr("{} could not be downloaded: {}.").format(url, distrust)) from error
+        raise _InterruptedError(tr("the server cannot be reached")) from error
+    return response
+
+
+def _resume_or_begin(response: HTTPResponse, partial: _Partial) -> int:
+    """Returns the whole file's size, or 0 if the server does not say."""
+    tag = response.headers.get("ETag", "")
+    version = tag if tag.startswith('"') else response.headers.get("Last-Modified", "")
+    if response.status != HTTPStatus.PARTIAL_CONTENT:
+        partial.begin(version)
+        return response.length or 0
+    part = _CONTENT_RANGE.fullmatch(response.headers.get("Content-Range", ""))
+    # Some servers honour the range but not its condition.
+    if not part or int(part[1]) != partial.size or version not in ("", partial.version):
+        partial.discard()
+        raise _InterruptedError(tr("the file has changed on the server"))
+    return int(part[2])
+
+
+def _read(response: HTTPResponse) -> bytes:
+    try:
+        return response.read1(_CHUNK)
+    except (OSError, HTTPException) as error:
+        raise _InterruptedError(tr("the connection dropped")) from error

@@ -1,0 +1,115 @@
+"""Everything that is on record about one study's report."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from enum import Enum, auto
+
+from hrgr_app.services.workspace import Workspace
+from hrgr_core.editing.questions import draft_with_questions
+from hrgr_core.names import finding_label, listed
+from hrgr_core.stored_messages import tr_stored
+from hrgr_core.translation import mark, tr
+from hrgr_db import addenda, audit, corrections, drafts, reports
+from hrgr_db.audit_records import Act, Entry
+from hrgr_db.records import Status
+from hrgr_db.report_records import OfferedDraft, Report
+
+_PROBLEMS = {
+    "view_not_shown": mark("A view could not be shown"),
+    "contradiction": mark("A contradiction"),
+    "side": mark("Sides that disagree"),
+    "critical_not_communicated": mark("A critical finding, with no record of who was told"),
+    "omission": mark("A finding that the impression leaves out"),
+    "likely_denied": mark("A denial of what the model finds likely"),
+    "sex": mark("A word that does not fit the patient's sex"),
+    "no_prior": mark("A comparison without an earlier study"),
+    "other_language": mark("A sentence in another language"),
+}
+
+
+class EventKind(Enum):
+    DRAFTED = auto()
+    REDRAFTED = auto()
+    PARKED = auto()
+    PRELIMINARY = auto()
+    IMPORTED = auto()
+    SIGNED = auto()
+    ADDENDUM = auto()
+    DISPLACED = auto()
+    MOVED = auto()
+    ACKNOWLEDGED = auto()
+
+
+@dataclass(frozen=True)
+class Event:
+    kind: EventKind
+    at: datetime
+    who: str
+    """A person's name, or a model's version."""
+    parts: dict[str, str]
+    """The text as it then was, by section."""
+
+
+def history_of(workspace: Workspace, study_id: int, *, with_drafts: bool = True) -> list[Event]:
+    """Oldest first."""
+    with workspace.db.read() as tx:
+        events = [_drafted(each) for each in drafts.of_study(tx, study_id) if with_drafts]
+        for version in reports.versions(tx, study_id):
+            kind = (
+                EventKind.PRELIMINARY if version.status is Status.PRELIMINARY else EventKind.PARKED
+            )
+            if version.is_displaced:
+                kind = EventKind.DISPLACED
+            events.append(Event(kind, version.written_at, version.author, _parts(version.report)))
+        if signed := reports.signed(tx, study_id):
+            report, signature = signed
+            kind = EventKind.SIGNED if signature.signer else EventKind.IMPORTED
+            parts = _parts(report) | {"confirmed": _named(signature.confirmed)}
+            events.append(Event(kind, signature.signed_at, signature.signer or "", parts))
+        events += [
+            Event(EventKind.ADDENDUM, each.written_at, each.author, {"addendum": each.text})
+            for each in addenda.of_study(tx, study_id)
+        ]
+        events += [
+            Event(EventKind.MOVED, each.made_at, each.author, _parts(each.report))
+            for each in corrections.moves(tx, study_id)
+            if each.report
+        ]
+        events += [
+            Event(EventKind.ACKNOWLEDGED, each.at, each.reader, {"problem": problem_in_words(each)})
+            for each in audit.entries(tx, study_id)
+            if each.act is Act.ACKNOWLEDGED
+        ]
+    return sorted(events, key=lambda event: event.at)
+
+
+def problem_in_words(entry: Entry) -> str:
+    """Return the problem that an audit entry says was acknowledged."""
+    kind, finding = entry.facts.get("problem", ""), entry.facts.get("finding")
+    name = tr(_PROBLEMS[kind]) if kind in _PROBLEMS else kind.replace("_", " ").capitalize()
+    return tr("{} ({})").format(name, finding_label(finding)) if finding else name
+
+
+def _named(findings: Iterable[str]) -> str:
+    return listed(map(finding_label, findings))
+
+
+def _drafted(offered: OfferedDraft) -> Event:
+    draft = offered.draft
+    parts = {
+        "asked": _named(offered.ticked or ()),
+        "declined": " ".join(tr_stored(w.message) for w in draft.warnings if draft.declined),
+        "findings": draft_with_questions(draft).text,
+    }
+    kind = EventKind.DRAFTED if offered.ticked is None else EventKind.REDRAFTED
+    return Event(kind, offered.offered_at, draft.model, parts)
+
+
+def _parts(report: Report) -> dict[str, str]:
+    told, ticks = report.told, report.ticks.items()
+    return report.sections | {
+        "ticked": _named(finding for finding, is_on in ticks if is_on),
+        "cleared": _named(finding for finding, is_on in ticks if not is_on),
+        "told": f"{told.person}, {told.at.astimezone():%Y-%m-%d %H:%M}" if told else "",
+    }

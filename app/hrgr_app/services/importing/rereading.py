@@ -1,0 +1,95 @@
+"""Reading the headers of imported studies again, once the site's fallback character set changes."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import takewhile
+
+from hrgr_app.services.importing.filing import completed, identity_in, is_same_person, patient_for
+from hrgr_app.services.importing.outside_reports import examine_report
+from hrgr_app.services.settings import fallback_encoding
+from hrgr_app.services.worklist import all_studies
+from hrgr_app.services.workspace import Workspace
+from hrgr_core.errors import FileError
+from hrgr_core.imaging.header import ImageHeader
+from hrgr_core.imaging.reading import read_content, read_header
+from hrgr_core.stored_files import check_unchanged
+from hrgr_db import images, outside_reports, studies
+from hrgr_db.records import Study, StudyKind
+
+
+def reread_names(workspace: Workspace, should_stop: Callable[[], bool] = lambda: False) -> int:
+    """Returns how many studies now read differently. No signed report is touched.
+
+    Without this, a patient's next study would be filed under a second spelling of their name.
+    """
+    encoding, changed = fallback_encoding(workspace), 0
+    for entry in all_studies(workspace):
+        if should_stop():
+            break
+        if _may_be_misread(entry.study) and (header := _header(workspace, entry.study, encoding)):
+            changed += _respell(workspace, entry.study, header)
+    _reread_outside_reports(workspace, encoding, should_stop)
+    return changed
+
+
+def _reread_outside_reports(
+    workspace: Workspace, encoding: str | None, should_stop: Callable[[], bool]
+) -> None:
+    """Or their patients' names would no longer match those of their images."""
+    with workspace.db.read() as tx:
+        paths = outside_reports.paths(tx)
+    for path in takewhile(lambda _: not should_stop(), paths):
+        file = workspace.folder / path
+        try:
+            arrival = examine_report(file, read_content(file), encoding)
+        except FileError:
+            continue
+        if arrival:
+            with workspace.db.write() as tx:
+                outside_reports.respell(tx, replace(arrival.report, path=path))
+
+
+def _may_be_misread(study: Study) -> bool:
+    who, exam = study.patient.identity, study.exam
+    texts = (
+        who.name,
+        who.patient_id,
+        who.issuer,
+        exam.accession,
+        exam.description,
+        exam.indication,
+    )
+    # A byte that could not be decoded was kept as an escape.
+    is_plain = all(text.isascii() and "\\x" not in text for text in texts)
+    # Its files would take a moved study back to the wrong patient.
+    return exam.kind is StudyKind.DICOM and not (is_plain or study.is_moved)
+
+
+def _header(workspace: Workspace, study: Study, encoding: str | None) -> ImageHeader | None:
+    with workspace.db.read() as tx:
+        held = images.of_study(tx, study.id)
+    for image in sorted(held, key=lambda image: image.id):
+        try:
+            check_unchanged(file := workspace.image_file(image))
+            return read_header(file, fallback_encoding=encoding)
+        except FileError:
+            continue
+    return None
+
+
+def _respell(workspace: Workspace, study: Study, header: ImageHeader) -> bool:
+    identity = completed(identity_in(header), study.patient.identity)  # By its other views.
+    exam = replace(
+        study.exam,
+        accession=header.accession or study.exam.accession,
+        description=header.study_description,
+        indication=header.indication,
+    )
+    is_same = is_same_person(identity, study.patient.identity)
+    if is_same and exam == study.exam:
+        return False
+    with workspace.db.write() as tx:
+        if studies.get(tx, study.id).patient != study.patient:  # It has just been moved.
+            return False
+        studies.respell(tx, study, study.patient if is_same else patient_for(tx, identity), exam)
+    return True

@@ -1,0 +1,109 @@
+"""The earlier studies of a study's patient."""
+
+from dataclasses import dataclass
+from datetime import date
+
+from hrgr_app.services.workspace import Workspace
+from hrgr_db import (
+    addenda,
+    conflicts,
+    corrections,
+    images,
+    outside_reports,
+    priors,
+    rejections,
+    reports,
+    studies,
+)
+from hrgr_db.database import Transaction
+from hrgr_db.outside_reports import OutsideReport
+from hrgr_db.records import ConflictKind, Image, Study, StudyKind
+from hrgr_db.report_records import Addendum, Report, Signature
+
+
+@dataclass(frozen=True)
+class Prior:
+    study: Study
+    date: date
+    images: tuple[Image, ...]
+    """Those that could not be read too."""
+    report: Report | None
+    """As signed. An unsigned report is never passed on."""
+    signature: Signature | None
+    addenda: tuple[Addendum, ...]
+    outside: tuple[OutsideReport, ...] = ()
+    """Written elsewhere. The final ones come first, and among equals the newest."""
+    is_signed_as_anothers: bool = False
+
+    @property
+    def description(self) -> str:
+        return self.study.exam.description
+
+
+def priors_of(workspace: Workspace, study_id: int) -> list[Prior]:
+    """Newest first, and only those with this study's patient ID, issuer, name and birth date."""
+    with workspace.db.read() as tx:
+        study = studies.get(tx, study_id)
+        if not study.patient.identity.patient_id or _may_be_anothers(tx, study):
+            return []
+        return [
+            _prior(tx, earlier, earlier.exam.performed_on)
+            for earlier in priors.before(tx, study)
+            if earlier.exam.performed_on
+            and not (earlier.is_signed_on_rejected or _may_be_anothers(tx, earlier))
+        ]
+
+
+def _prior(tx: Transaction, study: Study, day: date) -> Prior:
+    report, signature = reports.signed(tx, study.id) or (None, None)
+    views = tuple(images.of_study(tx, study.id))
+    written = addenda.of_study(tx, study.id)
+    outside, former = _from_outside(tx, study), corrections.signed_under(tx, study)
+    return Prior(study, day, views, report, signature, written, outside, former is not None)
+
+
+def is_about(report: OutsideReport, study: Study) -> bool:
+    """The study's UID and patient ID, with nothing against it. A RIS often omits the rest."""
+    one, other = report.patient, study.patient.identity
+    details = (
+        (one.issuer, other.issuer),
+        (one.name.casefold(), other.name.casefold()),
+        (one.birth_date, other.birth_date),
+    )
+    return (
+        study.exam.kind is StudyKind.DICOM
+        and (report.study_uid, one.patient_id) == (study.exam.uid, other.patient_id)
+        and all(said == known for said, known in details if said and known)
+    )
+
+
+def _from_outside(tx: Transaction, study: Study) -> tuple[OutsideReport, ...]:
+    """A report gives way to a final one that names it and, if it was final, repeats its text."""
+    held = outside_reports.of_study_uids(tx, [study.exam.uid])[study.exam.uid]
+    rejected = {each.sop_uid for each in rejections.every(tx, [study.exam.uid])} if held else ()
+    own = [report for report in held if is_about(report, study) and report.sop_uid not in rejected]
+    current = [old for old in own if not any(_replaces(new, old) for new in own)]
+    return tuple(sorted(current, key=_standing)[::-1])
+
+
+def _replaces(new: OutsideReport, old: OutsideReport) -> bool:
+    # Some systems send an addendum alone, which would otherwise hide the report that it amends.
+    return (
+        new.is_final
+        and old.sop_uid in new.predecessors
+        and new.sop_uid not in old.predecessors
+        and (not old.is_final or all(line in new.text for line in old.text.split("\n")))
+    )
+
+
+def _standing(report: OutsideReport) -> tuple[bool, float]:
+    return report.is_final, report.written_at.timestamp() if report.written_at else 0
+
+
+def _may_be_anothers(tx: Transaction, study: Study) -> bool:
+    """The study, or one of its images, is filed under a second patient too."""
+    is_of_numbers = (ConflictKind.PATIENT_ID, ConflictKind.ACCESSION)
+    return any(
+        conflict.kind not in is_of_numbers and conflict.other != study.patient.identity
+        for conflict in conflicts.of_study(tx, study.id)
+    )

@@ -1,0 +1,116 @@
+"""From the paths that a user names to the files and collections that they mean."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from hrgr_app.services.discs import PromisedImage, sort_out_discs
+from hrgr_app.services.folders import files_in, named_folder
+from hrgr_core.archives.scratch import Scratch, is_archive
+from hrgr_core.datasets.collection import Collection
+from hrgr_core.datasets.reading import (
+    is_collection,
+    packed_collection,
+    read_collection,
+    site_tables_in,
+)
+from hrgr_core.errors import FileError, system_cause
+from hrgr_core.imaging.reading import read_header
+from hrgr_core.translation import tr
+
+
+@dataclass(frozen=True)
+class SourceFile:
+    path: Path
+    was_named: bool = False
+    is_listed: bool = False
+    """In a disc's index, so whatever it holds, it is no stray file."""
+
+
+@dataclass
+class Sources:
+    found: list[SourceFile | Collection] = field(default_factory=list)
+    promised: list[PromisedImage] = field(default_factory=list)
+    left_out: list[FileError] = field(default_factory=list)
+    passed_over: list[FileError] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+def find_sources(
+    paths: Sequence[Path],
+    scratch: Scratch,
+    *,
+    encoding: str | None = None,
+    excluding: Path | None = None,
+) -> Sources:
+    """Archives are unpacked into `scratch`. The folder `excluding` is never entered."""
+    search = _Search(scratch, encoding, excluding)
+    for path in dict.fromkeys(paths):
+        search.add(path)
+    return search.sources
+
+
+class _Search:
+    def __init__(self, scratch: Scratch, encoding: str | None, excluding: Path | None) -> None:
+        self.sources = Sources()
+        self._scratch = scratch
+        self._encoding = encoding
+        self._excluding = excluding
+
+    def add(self, path: Path) -> None:
+        try:
+            if not path.exists():
+                raise FileError(path, tr("there is no such file or folder"))
+            if is_collection(path):
+                self.sources.found.append(read_collection(path, self._scratch))
+            elif is_archive(path):
+                self._add_archive(path)
+            elif folder := named_folder(path):
+                if not self._add_folder(folder):
+                    raise FileError(folder, tr("there are no files to import in this folder"))
+            else:
+                self.sources.found.append(SourceFile(path, was_named=True))
+        except FileError as error:
+            self.sources.left_out.append(error)
+        except OSError as error:
+            self._leave_out(error, path)
+
+    def _add_archive(self, archive: Path) -> None:
+        unpacked = self._scratch.unpack(archive)
+        self.sources.left_out += unpacked.left_out
+        if collection := packed_collection(unpacked, self._scratch):
+            self.sources.found.append(collection)
+            return
+        for member, remains in unpacked.damaged.items():
+            with suppress(FileError):
+                if (header := read_header(remains, fallback_encoding=self._encoding)).instance_uid:
+                    names = header.study_uid, header.patient_id, header.instance_uid
+                    self.sources.promised.append(PromisedImage(member, *names))
+        if not self._add_folder(unpacked.folder, is_unpacked=True) and not unpacked.left_out:
+            raise FileError(archive, tr("there are no files to import in this archive"))
+
+    def _add_folder(self, folder: Path, *, is_unpacked: bool = False) -> bool:
+        """Returns whether it has anything to import, or to complain of."""
+        sources = self.sources
+        walk = files_in(folder, self._leave_out, excluding=self._excluding, with_indexes=True)
+        discs = sort_out_discs(list(walk), self._encoding)
+        sources.promised += discs.promised
+        sources.left_out += discs.left_out
+        sources.passed_over += discs.passed_over
+        sources.warnings += discs.warnings
+        for file in discs.files:
+            if not is_archive(file):
+                sources.found.append(SourceFile(file, is_listed=file in discs.listed))
+            elif is_unpacked:
+                cause = tr("an archive inside another is not opened; unpack the outer one first")
+                sources.left_out.append(FileError(file, cause))
+            else:
+                self.add(file)
+        if not is_unpacked:
+            advice = tr("{}: this table was not read; name it to import its studies and reports")
+            sources.warnings += [advice.format(table) for table in site_tables_in(folder)]
+        return bool(discs.files or discs.left_out)
+
+    def _leave_out(self, error: OSError, path: Path | None = None) -> None:
+        self.sources.left_out.append(FileError(path or Path(error.filename), system_cause(error)))

@@ -1,0 +1,30 @@
+"""The settings that are this computer's alone."""
+
+import msgspec
+
+from hrgr_app.services.settings import Setting, Value, store_settings, stored_settings
+from hrgr_app.services.workspace import Workspace
+from hrgr_core.this_computer import STATION_VARIABLE as STATION_VARIABLE
+from hrgr_core.this_computer import station_name as station_name
+
+
+def station_setting(workspace: Workspace, setting: Setting[Value]) -> Value:
+    """For whoever uses this computer."""
+    return Setting(_key(setting.name), setting.default).read(stored_settings(workspace, None))
+
+
+def inherited_setting(workspace: Workspace, setting: Setting[Value]) -> Value | None:
+    """What another computer set, in a workspace that has been moved here and has none of ours."""
+    stored = stored_settings(workspace, None)
+    if workspace.is_shared or _key(setting.name) in stored:
+        return None
+    keys = [k for k in stored if k.startswith("station/") and k.endswith(f"/{setting.name}")]
+    return Setting(keys[-1], setting.default).read(stored) if keys else None
+
+
+def store_station_setting(workspace: Workspace, setting: Setting[Value], value: Value) -> None:
+    store_settings(workspace, None, {_key(setting.name): msgspec.to_builtins(value)})
+
+
+def _key(name: str) -> str:
+    return f"station/{station_name()}/{name}"

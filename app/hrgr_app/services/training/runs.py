@@ -1,0 +1,213 @@
+"""A workspace's one fine-tuning run: started, taken up again, discarded, or kept as a model.
+
+The training itself writes only to the run's folder and the cache, so it cannot harm the rest.
+"""
+
+import shutil
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from hrgr_app.services.approved_words import read_allowlist
+from hrgr_app.services.models import damage_of, folder_of, open_shelf
+from hrgr_app.services.templates.loading import read_library
+from hrgr_app.services.training.keeping import keep_model, with_own_copy
+from hrgr_app.services.training.material import Material, read_material, signed_studies
+from hrgr_app.services.workspace import Workspace
+from hrgr_core.errors import FileError, HrgrError
+from hrgr_core.evaluation.promotion import Outcome
+from hrgr_core.io.atomic import write_whole
+from hrgr_core.model.settings import TuningSettings
+from hrgr_core.nlp.languages import language
+from hrgr_core.nlp.site_words import read_site_words
+from hrgr_core.templates.mining import without_names
+from hrgr_core.training.tuning.events import CANDIDATE
+from hrgr_core.training.tuning.snapshot import (
+    OTHER_LANGUAGE,
+    Snapshot,
+    check_enough,
+    read_snapshot,
+    write_snapshot,
+)
+from hrgr_core.translation import tr
+from hrgr_db.model_records import ModelOrigin, ModelRecord
+
+_RUN, _PLAN, _OUTCOME = "run", "plan.json", "outcome.json"
+_PATIENCE_SECONDS = 2
+_Stored = TypeVar("_Stored")
+
+
+class RunBusyError(HrgrError):
+    """Another window or command has the run."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    author: str
+    parent: str
+    signer: str | None
+    settings: TuningSettings
+    reports: int
+    left_out: dict[str, int]
+    last_report: int
+
+
+class Run:
+    """Held by one program at a time, from here until `release`, which any thread may call."""
+
+    def __init__(self, workspace: Workspace, *, waits: bool = True) -> None:
+        """It `waits` long enough for someone who is only looking at the run."""
+        from filelock import FileLock, Timeout  # Slow to load, and not needed at launch.
+
+        self._workspace = workspace
+        self.folder = workspace.local / _RUN
+        self._lock = FileLock(workspace.local / "run.lock", mode=0o600, thread_local=False)
+        try:
+            self._lock.acquire(_PATIENCE_SECONDS if waits else 0)
+        except Timeout:
+            raise RunBusyError(
+                tr("Another window or command is fine-tuning here already.")
+            ) from None
+
+    def release(self) -> None:
+        self._lock.release()
+
+    def start(
+        self, author: str, signer: str | None = None, settings: TuningSettings | None = None
+    ) -> Plan:
+        """Fixes what the run learns from. It takes the place of an unfinished run."""
+        workspace, settings = self._workspace, settings or TuningSettings()
+        with workspace.db.read() as tx:
+            material = read_material(tx, signer)
+            _check_material(material)
+            studies = signed_studies(tx, material.usable)
+        parent = with_own_copy(workspace, open_shelf(workspace).active)
+        folder = folder_of(parent, workspace.folder)
+        if damage := damage_of(folder):
+            raise HrgrError(
+                tr("The active model cannot be fine-tuned ({}); roll back first.").format(damage)
+            )
+        with workspace.db.read() as tx:
+            curation = read_library(tx, folder, language(material.language))
+            allowlist = read_allowlist(tx)
+        snapshot = Snapshot(
+            folder.relative_to(workspace.folder).as_posix(),
+            studies,
+            tuple(without_names(template, allowlist) for template in curation.for_reports),
+            curation.curated,
+            curation.library.anatomy_order,
+            settings,
+            material.language,
+            read_site_words(workspace.folder),
+        )
+        counts = (len(studies), material.left_out, material.last_report)
+        plan = Plan(author, parent.version, material.signer, settings, *counts)
+        self.discard()
+        self.folder.mkdir(mode=0o700, exist_ok=True)
+        write_snapshot(snapshot, self.folder)
+        _write(plan, self.folder / _PLAN)  # Last: a folder without it is no run.
+        return plan
+
+    def unfinished(self) -> Plan | None:
+        """None also where the model has changed since, or a study may no longer be used."""
+        plan = _read(self.folder / _PLAN, Plan)
+        if plan is None or plan.parent != open_shelf(self._workspace).active.version:
+            return None
+        with self._workspace.db.read() as tx:
+            usable = {str(lesson.study) for lesson in read_material(tx).usable}
+        with suppress(FileError):
+            if all(study.id in usable for study in read_snapshot(self.folder).studies):
+                return plan
+        return None
+
+    def finish(self, outcome: Outcome) -> ModelRecord:
+        """Keeps the candidate, whatever its verdict, and activates nothing."""
+        plan = _read(self.folder / _PLAN, Plan)
+        if plan is None:
+            raise FileError(self.folder, tr("the run's files are damaged; start a new run"))
+        _write(outcome, self.folder / _OUTCOME)  # From here on, `mend` can finish the job.
+        record = ModelRecord(
+            outcome.model,
+            ModelOrigin.TUNED,
+            author=plan.author,
+            verdict=outcome.verdict,
+            reason=outcome.reason,
+            signer=plan.signer,
+            last_report=plan.last_report,
+        )
+        skipped = dict(Counter(plan.left_out) + Counter(outcome.skipped))
+        candidate, outcome = self.folder / CANDIDATE, replace(outcome, skipped=skipped)
+        model = keep_model(self._workspace, candidate, record, outcome)
+        self.discard()
+        return model
+
+    def mend(self) -> None:
+        """Keeps the candidate of a run that ended just before a crash, and clears half a run."""
+        if not (self.folder / _PLAN).exists():
+            self.discard()  # Its snapshot holds reports, and nothing would ever take it up.
+        elif outcome := _read(self.folder / _OUTCOME, Outcome):
+            try:
+                self.finish(outcome)
+            except FileError as error:
+                if not error.path.is_relative_to(self._workspace.models):
+                    raise
+                (self.folder / _OUTCOME).unlink()  # The checkpoints will give the model again.
+
+    def abandon_unless_begun(self) -> None:
+        """After a failure. Without a checkpoint, going on would only fail in the same way."""
+        if not any(self.folder.glob("*.safetensors")):
+            self.discard()
+
+    def discard(self) -> None:
+        for name in (_OUTCOME, _PLAN):
+            (self.folder / name).unlink(missing_ok=True)
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+
+@contextmanager
+def holding_run(workspace: Workspace, *, waits: bool = True) -> Iterator[Run]:
+    run = Run(workspace, waits=waits)
+    try:
+        run.mend()
+        yield run
+    finally:
+        run.release()
+
+
+def discard_run(workspace: Workspace) -> None:
+    with holding_run(workspace) as run:
+        run.discard()
+
+
+def mend_run(workspace: Workspace) -> None:
+    """For whoever lists the models, so that none is missing after a crash."""
+    folder = workspace.local / _RUN
+    if (folder / _OUTCOME).exists() or (folder.exists() and not (folder / _PLAN).exists()):
+        with suppress(RunBusyError), holding_run(workspace, waits=False):
+            pass
+
+
+def _check_material(material: Material) -> None:
+    try:
+        check_enough(len(material.usable) - material.held_out, material.held_out)
+    except HrgrError as error:
+        if others := material.left_out.get(OTHER_LANGUAGE):
+            message = tr("{} Left out, for not being in the workspace's language: {}.")
+            raise HrgrError(message.format(error, others)) from None
+        raise
+
+
+def _write(content: object, path: Path) -> None:
+    write_whole(path, msgspec.json.encode(content), mode=0o600)
+
+
+def _read(path: Path, kind: type[_Stored]) -> _Stored | None:
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=kind)
+    except (FileNotFoundError, msgspec.DecodeError):
+        return None

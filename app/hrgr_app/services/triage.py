@@ -1,0 +1,148 @@
+"""Marking studies urgent, and rating them by their drafts before anyone opens them."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from hrgr_app.services.correcting.as_filed import draft_as_filed
+from hrgr_app.services.reading import Case, open_case, record_draft
+from hrgr_app.services.report_language import report_language
+from hrgr_app.services.worklist import upcoming_study
+from hrgr_app.services.workspace import Workspace
+from hrgr_core.drafts import Draft, WarningKind
+from hrgr_core.nlp.catalogue import FINDINGS
+from hrgr_db import templates, triage
+from hrgr_db.records import RatedFindings
+from hrgr_db.worklist_query import UNRATED_RANK
+
+_PARTLY_SEEN = (WarningKind.UNREADABLE_IMAGE, WarningKind.NO_FRONTAL_VIEW)
+# A critical finding cannot wait even while it is only a question.
+_CRITICAL = ("pneumothorax", "pneumoperitoneum")
+_GRAVE = ("mass", "edema", "opacity", "effusion", "nodule", "fracture", "mediastinal_widening")
+
+
+@dataclass(frozen=True, order=True)
+class Flag:
+    """A finding as the worklist names it."""
+
+    rank: float
+    finding: str
+    is_open: bool
+
+    @property
+    def is_grave(self) -> bool:
+        return self.finding in _CRITICAL + _GRAVE
+
+
+@dataclass(frozen=True)
+class Preparation:
+    case: Case
+    templates_of: datetime | None
+    """When the templates had last changed, as the work began."""
+
+
+def mark_urgent(workspace: Workspace, study_id: int, urgent: bool) -> None:
+    with workspace.db.write() as tx:
+        triage.mark_urgent(tx, study_id, urgent)
+
+
+def gravity(finding: str, *, is_open: bool) -> float:
+    """Return the worklist's rank for a finding. A study that is not rated has `UNRATED_RANK`."""
+    if finding in _CRITICAL:
+        tier = 1.4 if is_open else 1.6
+    elif finding in _GRAVE:
+        tier = 0.8 if is_open else 1.2
+    else:
+        tier = 0.2 if is_open else 0.4
+    place = FINDINGS.index(finding) if finding in FINDINGS else len(FINDINGS)
+    return tier - 0.1 * place / len(FINDINGS)
+
+
+def by_gravity(findings: RatedFindings) -> list[Flag]:
+    """Return the stated and the open findings together, the gravest first."""
+    flags = [
+        Flag(gravity(finding, is_open=is_open), finding, is_open)
+        for is_open, names in ((False, findings.stated), (True, findings.open))
+        for finding in names
+    ]
+    return sorted(flags, reverse=True)
+
+
+def rating_of(draft: Draft) -> tuple[float | None, RatedFindings]:
+    """Return the rank of the draft's gravest finding, and its findings.
+
+    There is no rank where the model did not see a whole chest study, unless what it saw is grave:
+    a low one would pass for normal.
+    """
+    stated = {*draft.described, *draft.likely} - {*draft.not_assessed, *draft.open}
+    flags = by_gravity(RatedFindings(tuple(stated), draft.open))
+    rank = flags[0].rank if flags else 0.0
+    is_partly_seen = draft.declined or any(each.kind in _PARTLY_SEEN for each in draft.warnings)
+    findings = RatedFindings(
+        tuple(flag.finding for flag in flags if not flag.is_open),
+        tuple(flag.finding for flag in flags if flag.is_open),
+    )
+    return None if is_partly_seen and rank < UNRATED_RANK else rank, findings
+
+
+def next_to_prepare(
+    workspace: Workspace, open_study: int, failed: Collection[int]
+) -> Preparation | None:
+    """The study that will be read next if it has no draft, or else any that is not rated."""
+    templates_of = _templates_of(workspace)
+    case = _next_case(workspace, open_study, failed)
+    return Preparation(case, templates_of) if case else None
+
+
+def keep_prepared(workspace: Workspace, asked: Preparation, draft: Draft) -> bool:
+    """Returns false where asking the model again would not help.
+
+    An offer that was made meanwhile stays, and a draft that the templates overtook is dropped.
+    """
+    study = asked.case.study
+    if _templates_of(workspace) != asked.templates_of:
+        return True
+    if _case(workspace, study.id).offer is None:
+        record_draft(workspace, asked.case, draft)
+    rate_study(workspace, asked.case, draft)
+    now = _case(workspace, study.id)
+    return now.offer is not None or now.study.image_revision != study.image_revision
+
+
+def rate_study(workspace: Workspace, case: Case, draft: Draft | None) -> None:
+    rank, findings = rating_of(draft_as_filed(draft, case.study)) if draft else (None, None)
+    with workspace.db.write() as tx:
+        triage.rate(tx, case.study, rank, findings)
+
+
+def _templates_of(workspace: Workspace) -> datetime | None:
+    with workspace.db.read() as tx:
+        return templates.last_changed(tx)
+
+
+def _case(workspace: Workspace, study_id: int) -> Case:
+    """An offer in a language that the workspace has left is none, unless a report was begun."""
+    case = open_case(workspace, study_id)
+    if case.offer and not case.study.status.has_report:
+        with workspace.db.read() as tx:
+            if case.offer.draft.language != report_language(tx).code:
+                return replace(case, offer=None)
+    return case
+
+
+def _next_case(workspace: Workspace, open_study: int, failed: Collection[int]) -> Case | None:
+    upcoming = upcoming_study(workspace, open_study)
+    if upcoming and upcoming not in failed:
+        case = _case(workspace, upcoming)
+        if case.images and case.offer is None:
+            return case
+    excluding = set(failed)
+    while True:
+        with workspace.db.read() as tx:
+            study_id = triage.first_unrated(tx, excluding)
+        if study_id is None:
+            return None
+        case = open_case(workspace, study_id)
+        if study_id != open_study or case.offer or not case.images:
+            return case
+        excluding.add(open_study)  # Its draft is on its way from the reader's own model.

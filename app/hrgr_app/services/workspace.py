@@ -1,0 +1,226 @@
+"""A site's studies and reports: one folder, or a shared folder and a database server."""
+
+import logging
+import os
+import re
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Self
+
+from platformdirs import user_data_path
+
+from hrgr_app.services.sharing.access import PRIVATE_FILE, PRIVATE_FOLDER, grant, is_open_to_group
+from hrgr_app.services.sharing.link import LINK_NAME, Link, follow, read_link, write_link
+from hrgr_app.services.sharing.network_drives import check_mounted, is_on_network
+from hrgr_app.services.sharing.one_computer import claim_for_this_computer
+from hrgr_app.services.sharing.passwords import AskPassword, ask_in_terminal
+from hrgr_app.services.support_log import log_to
+from hrgr_app.services.system_language import system_report_language
+from hrgr_core.errors import FileError, HrgrError
+from hrgr_core.io.atomic import sync_folder, write_whole
+from hrgr_core.translation import SOURCE_LANGUAGE, tr
+from hrgr_db import settings
+from hrgr_db.backup.catalogue import BACKUPS, listed, restore_advice
+from hrgr_db.database import Database, Transaction
+from hrgr_db.errors import MovedError
+from hrgr_db.records import Image, User
+from hrgr_db.sqlite_files import beside, is_blank
+from hrgr_db.worklist_query import WorklistQuery
+
+DATABASE_NAME = "hrgr.sqlite"
+SHARED_FOLDERS = ("images", "models")
+_SHARED_FOLDER_NOTE = "folder.txt"
+_URL = re.compile(r"postgres(ql)?(\+\w+)?:[/\\]", re.IGNORECASE)
+_log = logging.getLogger(__name__)
+
+
+def workspace_folder(chosen: Path | None) -> Path:
+    if _URL.match(str(chosen)):  # As a folder's name, its password would be stored and shown.
+        raise HrgrError(tr("A folder is needed here, not a URL; see `hrgr stations --help`."))
+    return (chosen or _user_data() / "workspace").expanduser().resolve()
+
+
+@dataclass
+class Round:
+    """One pass through the worklist, which "next unread" follows. It is never stored."""
+
+    query: WorklistQuery = field(default_factory=WorklistQuery)
+    passed: frozenset[int] = frozenset()
+    """Studies that the reader has moved on from. Those left unread return in the next round."""
+
+
+class Workspace:
+    folder: Path
+    """Holds the images and the models. Stored paths are relative to it."""
+    local: Path
+    """For what is this station's alone. It is `folder`, unless the workspace is shared."""
+    db: Database
+
+    def __init__(
+        self, folder: Path | None = None, *, ask_password: AskPassword = ask_in_terminal
+    ) -> None:
+        """Opens the folder, by default the user's own, and creates it if need be."""
+        own = workspace_folder(folder)
+        if own.is_file():
+            raise FileError(own, tr("is a file, and a workspace is a folder"))
+        log_to(own)
+        self.is_shared = False
+        self.warning = ""
+        """Of a place that is not safe for the database."""
+        self._claims = ExitStack()
+        if link := read_link(own) or self._open_sqlite(own):
+            self._open_shared(own, link, ask_password)
+        self.images, self.models = (self._subfolder(name) for name in SHARED_FOLDERS)
+        self.cache = self.local / "cache"
+        self.cache.mkdir(mode=PRIVATE_FOLDER, exist_ok=True)
+        self.round = Round()
+        self.reader: User | None = None
+        """Whoever is reading in the window, for the audit trail."""
+
+    @property
+    def file_mode(self) -> int:
+        return 0o660 if self.is_shared and is_open_to_group(self.folder) else PRIVATE_FILE
+
+    def grant(self, path: Path) -> None:
+        """Lets the other stations' users use a new file, or a folder and all that is in it."""
+        if self.is_shared:
+            grant(path, self.folder)
+
+    def contains(self, path: Path) -> bool:
+        return any(path.resolve().is_relative_to(own) for own in (self.folder, self.local))
+
+    def image_file(self, image: Image) -> Path:
+        if image.instance.path is None:
+            raise FileError(Path(image.instance.file_name), tr("this view is missing"))
+        return self.folder / image.instance.path
+
+    def close(self) -> None:
+        self.db.close()
+        self._claims.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def _open_sqlite(self, folder: Path) -> Link | None:
+        """Returns the link instead, if the database has moved."""
+        database = folder / DATABASE_NAME
+        check_not_lost(database)
+        if not database.exists():
+            make_workspace_folder(folder)
+            # The folder may be one that others can read, so what goes into it is private too.
+            database.touch(mode=PRIVATE_FILE)
+        self.folder = self.local = folder
+        self.warning = _warn_of_network(folder)
+        try:
+            with ExitStack() as claims:
+                if self.warning:
+                    claims.enter_context(claim_for_this_computer(folder))
+                self.db = Database(database, _take_systems_language)
+                self._claims = claims.pop_all()
+        except MovedError:
+            from hrgr_db.moving import destination_of
+
+            self.warning = ""
+            write_link(folder, destination_of(database))
+            if (link := read_link(folder)) and not link.folder:
+                grant(folder / LINK_NAME, folder)
+            return link
+        return None
+
+    def _open_shared(self, own: Path, link: Link, ask_password: AskPassword) -> None:
+        from hrgr_app.services.sharing.connecting import open_database  # psycopg is slow to load.
+
+        self.is_shared = True
+        self.folder, url = follow(link, own)
+        self.local = own if link.folder else _user_data() / "stations" / link.id
+        self.local.mkdir(mode=PRIVATE_FOLDER, parents=True, exist_ok=True)
+        if not link.folder:
+            write_whole(self.local / _SHARED_FOLDER_NOTE, os.fsencode(own), mode=PRIVATE_FILE)
+        log_to(self.local)
+        self.db = open_database(url, link.id, ask_password, self.folder)
+
+    def _subfolder(self, name: str) -> Path:
+        folder = self.folder / name
+        if not folder.is_dir():
+            folder.mkdir(mode=PRIVATE_FOLDER, exist_ok=True)
+            self.grant(folder)
+            for parent in (self.folder, self.folder.parent):  # The workspace may be new too.
+                sync_folder(parent)
+        return folder
+
+
+def make_workspace_folder(folder: Path) -> None:
+    check_can_begin(folder)
+    folder.mkdir(mode=PRIVATE_FOLDER, parents=True, exist_ok=True)
+
+
+def check_can_begin(folder: Path) -> None:
+    """Refuse a new workspace that would stand in for one on a disk that is away."""
+    if not folder.is_relative_to(_user_data().resolve()):
+        check_mounted(folder)
+    for note in _user_data().glob(f"stations/*/{_SHARED_FOLDER_NOTE}"):
+        if note.read_bytes() == os.fsencode(folder):
+            cause = tr(
+                "the shared workspace that was here is missing; check that its folder is "
+                "connected, or delete {} to begin another here"
+            )
+            raise FileError(folder, cause.format(note))
+
+
+def stored_files_folder(chosen: Path | None) -> Path:
+    """What `Workspace.folder` would be, without opening or creating anything."""
+    own = workspace_folder(chosen)
+    return follow(link, own)[0] if (link := read_link(own)) else own
+
+
+def has_workspace(folder: Path) -> bool:
+    is_there = any((folder / name).exists() for name in (DATABASE_NAME, LINK_NAME))
+    return is_there or has_remains(folder)
+
+
+def check_not_lost(database: Path) -> None:
+    """An empty workspace in its place would hide the loss."""
+    has_log = not is_blank(beside(database, "-wal"))  # SQLite would delete it.
+    if is_blank(database) and (has_log or has_remains(database.parent)):
+        cause = tr("the database is missing or empty; {}").format(restore_advice(database))
+        raise FileError(database, cause)
+
+
+def existing_workspace(chosen: Path | None) -> Workspace:
+    folder = workspace_folder(chosen)
+    if not folder.is_file() and not has_workspace(folder):
+        raise FileError(folder, tr("there is no workspace here yet; import and sign reports first"))
+    return Workspace(folder)
+
+
+def has_remains(folder: Path) -> bool:
+    """Of a database that was once in use here."""
+    has_images = any(folder.glob(f"images/??/{'[0-9a-f]' * 64}*"))
+    return has_images or bool(listed(folder / BACKUPS))
+
+
+def _take_systems_language(tx: Transaction) -> None:
+    if (code := system_report_language()) != SOURCE_LANGUAGE:
+        settings.put(tx, None, {"report_language": code})
+
+
+def _user_data() -> Path:
+    return user_data_path("hrgr", appauthor=False)
+
+
+@cache
+def _warn_of_network(folder: Path) -> str:
+    """Once on standard error, and for the window to show."""
+    if not is_on_network(folder):
+        return ""
+    warning = tr(
+        "The workspace {} is on a network share, where its database can be damaged. Keep it on "
+        "this computer's own disk, or move it to a database server with `hrgr stations move`."
+    ).format(folder)
+    _log.warning("%s", warning)
+    return warning

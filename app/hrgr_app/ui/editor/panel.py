@@ -1,0 +1,193 @@
+"""The column beside the images: the report, its checklist, notices, and the way to sign it."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QSplitter, QVBoxLayout, QWidget
+
+from hrgr_app.ui.editor.addenda_box import AddendaBox
+from hrgr_app.ui.editor.changes_view import ChangesView
+from hrgr_app.ui.editor.checklist import Checklist
+from hrgr_app.ui.editor.confirmation import Confirmation
+from hrgr_app.ui.editor.editor import ReportEditor
+from hrgr_app.ui.editor.form import ReportForm
+from hrgr_app.ui.editor.style import report_style
+from hrgr_app.ui.notices import Level, Notice, NoticeList
+from hrgr_app.ui.widgets import ElidedLabel, text_label
+from hrgr_core.reports.problems import Problem
+from hrgr_core.translation import tr
+from hrgr_db.report_records import Signature
+
+
+class ReportPanel(QFrame):
+    findings_in_focus = Signal(tuple)
+    """The findings of the sentence, open question or checklist entry that the keys are on."""
+    findings_hovered = Signal(tuple)
+    """The findings of the one that the mouse is on, or none."""
+
+    def __init__(self, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self.setObjectName("reportPanel")
+        self.setStyleSheet(report_style())
+        self.draft_status = ElidedLabel(role="muted")
+        self.save_status = text_label(role="muted")
+        self.notices = NoticeList()
+        self.form = ReportForm()
+        self.changes = ChangesView(self.form)
+        self.shows_changes = False
+        self.checklist = Checklist()
+        self._below = QWidget()
+        self._notice_area = QWidget()
+        self.checklist.left.connect(self._leave_checklist)
+        self.checklist.clicked_on.connect(self.focus_text)
+        self.form.told.person.returnPressed.connect(self.form.findings.setFocus)
+        self.confirmation = Confirmation()
+        self.addenda = AddendaBox()
+        for editor in (*self.form.editors, self.addenda.editor):
+            editor.refused.connect(self._say_too_long)
+            editor.textChanged.connect(self._withdraw_too_long)
+        self._last_section = self.form.findings
+        for editor in self.form.editors:
+            editor.installEventFilter(self)
+        self.form.loading.connect(self._forget_section)
+        self.more_button = QPushButton(tr("More"))
+        self.more_button.setProperty("role", "flat")
+        self.more_button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.sign_button = QPushButton()
+        self.sign_button.setProperty("role", "primary")
+        self.signature = text_label(role="signature", wraps=True)
+        self._sign_row = QWidget()
+        self._is_signed = False
+        self._lay_out()
+
+    def show_signature(self, signature: Signature | None) -> None:
+        self._is_signed = signature is not None
+        self._show_footer()
+        if self.property("signed") != self._is_signed:
+            self.setProperty("signed", self._is_signed)
+            for editor in self.form.editors:
+                editor.style().polish(editor)
+        if signature is None:
+            return
+        when = f"{signature.signed_at.astimezone():%Y-%m-%d %H:%M}"
+        if signature.signer is None:
+            self.signature.setText(tr("Imported as signed on {}").format(when))
+        else:
+            self.signature.setText(tr("Signed by {} on {}").format(signature.signer, when))
+
+    def ask_to_confirm(self, problems: Sequence[Problem], *, is_final: bool = True) -> None:
+        self._point_at_nothing()
+        self.confirmation.ask(problems, is_final=is_final)
+        self._show_footer()
+
+    @property
+    def text_in_progress(self) -> ReportEditor | None:
+        """Return the box that the reader last wrote in, if the report or an addendum is open."""
+        editor = self.addenda.editor if self._is_signed else self._last_section
+        return editor if editor.isVisible() and not editor.isReadOnly() else None
+
+    def host_notices(self, notices: QWidget) -> None:
+        self._notice_column.addWidget(notices)
+
+    def focus_text(self) -> None:
+        (self.text_in_progress or self.form.findings).setFocus()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.FocusIn and isinstance(watched, ReportEditor):
+            self._last_section = watched
+        return False
+
+    def withdraw_question(self) -> None:
+        if self.confirmation.isHidden():
+            return
+        if self.confirmation.hasFocus():
+            self.focus_text()
+        self.confirmation.hide()
+        self._show_footer()
+        self._point_at_nothing()
+
+    def toggle_changes(self) -> None:
+        self.shows_changes = not self.shows_changes
+        self.withdraw_question()
+        self._show_footer()
+
+    def toggle_checklist_focus(self) -> None:
+        self.withdraw_question()
+        if self.shows_changes:
+            self.toggle_changes()
+        if self.checklist.hasFocus():
+            self._leave_checklist()
+        else:
+            self.checklist.setFocus(Qt.FocusReason.ShortcutFocusReason)
+
+    def _forget_section(self) -> None:
+        self._last_section = self.form.findings
+
+    def _point_at_nothing(self) -> None:
+        for editor in (*self.form.editors, self.addenda.editor):
+            editor.point_at([])
+
+    def _say_too_long(self, message: str) -> None:
+        self.notices.put("length", Notice(Level.ERROR, message))
+
+    def _withdraw_too_long(self) -> None:
+        self.notices.put("length")
+
+    def _leave_checklist(self) -> None:
+        """As by Tab, which goes on to the first open field."""
+        self.form.findings.setFocus(Qt.FocusReason.TabFocusReason)
+
+    def _show_footer(self) -> None:
+        """A question or the changes take the checklist's room, so the text keeps all its own."""
+        is_working = not self._is_signed and self.confirmation.isHidden()
+        has_changes = self.shows_changes and self.confirmation.isHidden()
+        if self.checklist.hasFocus() and (has_changes or not is_working):
+            self.form.findings.setFocus()
+        self._sign_row.setVisible(is_working)
+        self.checklist.setVisible(is_working and not has_changes)
+        self.changes.setVisible(has_changes)
+        self._below.setVisible(is_working or has_changes)
+        # Notices take the checklist's room too, so that the text does not move as they come and go.
+        if is_working and self._notice_area.parent() is not self._below:
+            self._below_column.insertWidget(0, self._notice_area)
+        elif not is_working and self._notice_area.parent() is not self:
+            self._column.insertWidget(self._column.indexOf(self.signature), self._notice_area)
+        for button in (self.form.normal_button, self.form.impression_button):
+            button.setVisible(not self._is_signed)
+        for signed in (self.signature, self.addenda):
+            signed.setVisible(self._is_signed)
+        self.addenda.button.setVisible(self.confirmation.isHidden())
+
+    def _lay_out(self) -> None:
+        heading = QHBoxLayout()
+        heading.setSpacing(12)
+        heading.addWidget(text_label(tr("Report"), "heading"))
+        heading.addWidget(self.draft_status, 1)
+        heading.addWidget(self.more_button)
+        body = QSplitter(Qt.Orientation.Vertical, handleWidth=5, childrenCollapsible=False)
+        self._notice_column = QVBoxLayout(self._notice_area)
+        self._notice_column.setContentsMargins(0, 0, 0, 0)
+        self._notice_column.addWidget(self.notices)
+        self.notices.setContentsMargins(0, 0, 0, 3)
+        below = self._below_column = QVBoxLayout(self._below)
+        below.setContentsMargins(0, 0, 0, 0)
+        below.setSpacing(0)
+        for list_below in (self.checklist, self.changes):
+            list_below.setMinimumHeight(2 * self.fontMetrics().lineSpacing())
+            below.addWidget(list_below, 1)
+        for part, share in ((self.form, 72), (self._below, 28)):
+            body.addWidget(part)
+            body.setStretchFactor(body.indexOf(part), share)
+        body.setSizes([7200, 2800])
+        sign_row = QHBoxLayout(self._sign_row)
+        sign_row.setContentsMargins(0, 0, 0, 0)
+        sign_row.addWidget(self.save_status, 1)
+        sign_row.addWidget(self.sign_button)
+        column = self._column = QVBoxLayout(self)
+        column.setContentsMargins(12, 6, 12, 8)
+        column.setSpacing(5)
+        column.addLayout(heading)
+        column.addWidget(body, 1)
+        for footer in (self.signature, self.addenda, self.confirmation, self._sign_row):
+            column.addWidget(footer)
+        self._show_footer()

@@ -1,0 +1,79 @@
+"""The window's commands that take a report out of the app."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject
+
+from hrgr_app.ui.actions import Command
+from hrgr_core.translation import tr
+
+if TYPE_CHECKING:
+    from hrgr_app.ui.export.open_report import OpenReport
+    from hrgr_app.ui.main_window import MainWindow
+
+
+class Exporter(QObject):
+    """What the commands need is imported on their first use, to keep it out of the launch."""
+
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__(window)
+        self._window = window
+        self._open_report: OpenReport | None = None
+
+    def commands(self) -> list[Command]:
+        def of_report(
+            name: str, title: str, run: Callable[["OpenReport"], object], key: str
+        ) -> Command:
+            return Command(
+                name,
+                title,
+                lambda: run(self._report()),
+                (key,),
+                self._has_report,
+                starts_group=name == "copy_report",
+            )
+
+        return [
+            of_report(
+                "copy_report",
+                tr("&Copy the report as text"),
+                lambda r: r.copy(),
+                "Ctrl+Shift+Y",
+            ),
+            of_report("print_report", tr("&Print the report…"), lambda r: r.print(), "Ctrl+P"),
+            of_report("export_report", tr("&Export the report…"), lambda r: r.save(), "Ctrl+E"),
+            Command("export_research", tr("Export for &research…"), self._export_research),
+            Command("masked_words", tr("Masked &words…"), self._review_words),
+            Command("letterhead", tr("&Heading of printed reports…"), self._edit_letterhead),
+        ]
+
+    def _has_report(self) -> bool:
+        """Only while it is in sight, so that nobody exports a patient whom they cannot see."""
+        reading = self._window.reading
+        is_shown = reading.isVisibleTo(self._window) and reading.session.case is not None
+        return is_shown and not reading.session.is_busy
+
+    def _report(self) -> "OpenReport":
+        from hrgr_app.ui.export.open_report import OpenReport
+
+        self._open_report = self._open_report or OpenReport(self._window)
+        return self._open_report
+
+    def _export_research(self) -> None:
+        from hrgr_app.ui.export.research_dialog import ResearchDialog
+
+        running = self._window.findChild(ResearchDialog)
+        dialog = running or ResearchDialog(self._window.background, self._window)
+        dialog.show()
+        dialog.raise_()
+
+    def _review_words(self) -> None:
+        from hrgr_app.ui.export.words_dialog import WordsDialog
+
+        WordsDialog(self._window.background, self._window).open()
+
+    def _edit_letterhead(self) -> None:
+        from hrgr_app.ui.export.letterhead_dialog import LetterheadDialog
+
+        LetterheadDialog(self._window.background.settings, self._window).open()

@@ -1,0 +1,179 @@
+"""Copying, printing and saving the report that is on screen."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QDialog
+
+from hrgr_app.services.export.assembling import Shown
+from hrgr_app.services.export.releasing import Export, Format
+from hrgr_app.services.export.reports import Exported, export_document, export_report
+from hrgr_app.services.export.saving import save_exported
+from hrgr_app.services.failures import describe_failure
+from hrgr_app.services.reading import Case
+from hrgr_app.ui.export.choice_dialog import Choice, ChoiceDialog
+from hrgr_app.ui.export.file_dialog import ReportFileDialog
+from hrgr_app.ui.export.pdf import write_pdf
+from hrgr_app.ui.notices import Level, Notice
+from hrgr_core.errors import HrgrError
+from hrgr_core.interop.document import Document
+from hrgr_core.interop.record import OutgoingReport
+from hrgr_core.translation import tr
+from hrgr_db.audit_records import Act
+
+if TYPE_CHECKING:
+    from hrgr_app.ui.main_window import MainWindow
+
+_Result = TypeVar("_Result")
+_WARNING, _FAILURE = "export warning", "export failure"
+
+
+class OpenReport(QObject):
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__(window)
+        self._window = window
+        self._reading = window.reading
+        self._background = window.background
+        # A warning about one patient must not stay above the next. A failure stays until read.
+        self._reading.session.opened.connect(lambda: window.notices.put(_WARNING))
+
+    def copy(self) -> None:
+        # If this fails or is slow, what gets pasted must not be the last patient's report.
+        QGuiApplication.clipboard().clear()
+
+        def put(exported: Exported) -> str:
+            QGuiApplication.clipboard().setText(exported.contents[0].decode())
+            return tr("Copied the report of {}.").format(_patient(exported.report))
+
+        if case := self._reading.session.case:
+            copy = partial(export_report, self._background.workspace)
+            self._run(
+                case,
+                Choice(Format.TEXT),
+                copy,
+                lambda e: self._finish(put(e), e.warnings),
+                Act.COPIED,
+            )
+
+    def save(self) -> None:
+        def choose_file(case: Case, choice: Choice) -> None:
+            dialog = ReportFileDialog(case, choice.format, self._background.settings, self._window)
+            dialog.fileSelected.connect(lambda name: self._save(case, choice, Path(name)))
+            self._open(dialog)
+
+        self._choose(choose_file, is_printing=False)
+
+    def print(self) -> None:
+        def prepare(case: Case, choice: Choice) -> None:
+            read = partial(export_document, self._background.workspace)
+            self._run(case, choice, read, partial(self._print, case), Act.PRINTED)
+
+        self._choose(prepare, is_printing=True)
+
+    def _choose(self, then: Callable[[Case, Choice], object], *, is_printing: bool) -> None:
+        if case := self._reading.session.case:
+            room = self._reading.viewer.room
+            room.finish_typing()
+            marked = [each.image_id for each in room.lightbox.sheet.annotations.values()]
+            settings = self._background.settings
+            dialog = ChoiceDialog(case, marked, settings, self._window, is_printing=is_printing)
+            dialog.accepted.connect(lambda: then(case, dialog.choice()))
+            self._open(dialog)
+
+    def _open(self, dialog: QDialog) -> None:
+        """It is about one report, and goes if another takes that one's place."""
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._reading.session.opened.connect(dialog.reject)
+        QDialog.open(dialog)  # PySide hides this form of `open` on a print dialog.
+
+    def _save(self, case: Case, choice: Choice, path: Path) -> None:
+        workspace = self._background.workspace
+
+        def write(export: Export) -> tuple[Exported, list[Path]]:
+            exported = export_report(workspace, export, write_pdf)
+            return exported, save_exported(workspace, exported, path)
+
+        def tell(result: tuple[Exported, list[Path]]) -> None:
+            exported, names = result[0], ", ".join(map(str, result[1]))
+            self._finish(self._saved(exported.report, names), exported.warnings)
+
+        self._run(case, choice, write, tell)
+
+    def _print(self, case: Case, document: Document) -> None:
+        from hrgr_app.ui.export.printing import PrintDialog
+
+        def tell(file: str) -> None:
+            # Where there is no printer, the dialog's default is a file.
+            done = self._saved(document.report, file) if file else tr("Sent to the printer.")
+            self._finish(done, [])
+
+        if self._is_open(case):
+            dialog = PrintDialog(document, self._window)
+            dialog.failed.connect(self._fail)
+            dialog.printed.connect(tell)
+            self._open(dialog)
+
+    def _run(
+        self,
+        case: Case,
+        choice: Choice,
+        task: Callable[[Export], _Result],
+        on_result: Callable[[_Result], object],
+        act: Act = Act.EXPORTED,
+    ) -> None:
+        """The text is taken now, from the screen, and the rest happens out of sight."""
+        current, form = self._reading.session.case, self._reading.panel.form
+        if current is None or not self._is_open(case):
+            self._fail(HrgrError(tr("Another study has been opened in the meantime.")))
+            return
+        for topic in (_WARNING, _FAILURE):
+            self._window.notices.put(topic)
+        form.commit_composition()
+        version = 1 + len(current.addenda) if current.signature else 0
+        shown = Shown(form.report(), version, case.study.patient.identity)
+        export = Export(
+            case.study.id,
+            choice.format,
+            shown=shown,
+            key_images=choice.key_images,
+            identity_checked=choice.identity_checked,
+            act=act,
+        )
+
+        def on_annotations_saved(are_saved: bool) -> None:
+            if not are_saved and (choice.key_images or choice.format is Format.PRESENTATION_STATE):
+                self._fail(HrgrError(tr("An annotation is not saved yet.")))
+            else:
+                self._background.lister.submit(partial(task, export), on_result, self._fail)
+
+        self._reading.image_tools.keeping.flush(on_annotations_saved)
+
+    def _is_open(self, case: Case) -> bool:
+        current = self._reading.session.case
+        return current is not None and current.study.id == case.study.id
+
+    def _saved(self, report: OutgoingReport, files: str) -> str:
+        return tr("Exported the report of {} to {}").format(_patient(report), files)
+
+    def _finish(self, done: str, warnings: list[str]) -> None:
+        if self._reading.addenda.is_writing:
+            left_out = tr("The addendum that you are writing is not signed, and was left out.")
+            warnings = [*warnings, left_out]
+        self._window.status.tell(done)
+        if warnings:
+            self._notify(Level.WARNING, "\n".join([done, *warnings]))
+
+    def _fail(self, error: Exception) -> None:
+        self._notify(Level.ERROR, tr("Nothing was exported. {}").format(describe_failure(error)))
+
+    def _notify(self, level: Level, text: str) -> None:
+        notices, topic = self._window.notices, _FAILURE if level is Level.ERROR else _WARNING
+        notices.put(topic, Notice(level, text, tr("Dismiss"), lambda: notices.put(topic)))
+
+
+def _patient(report: OutgoingReport) -> str:
+    return report.patient.name or report.study.label or report.patient.patient_id

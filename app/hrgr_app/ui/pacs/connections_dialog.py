@@ -1,0 +1,123 @@
+"""The site's connections, and the way to this station's own settings."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QDialog, QHBoxLayout, QWidget
+
+from hrgr_app.jobs.background import Background
+from hrgr_app.services.pacs.connections import remove_peer, this_station, try_peer
+from hrgr_app.ui.controls import Table, paragraph
+from hrgr_app.ui.pacs.forms import DepartmentDialog, button
+from hrgr_app.ui.pacs.peer_dialog import PeerDialog
+from hrgr_app.ui.pacs.station_dialog import StationDialog
+from hrgr_app.ui.widgets import text_label
+from hrgr_core.interop.network.peers import USUAL_PORTS, Peer, PeerKind, Station
+from hrgr_core.names import listed
+from hrgr_core.translation import tr
+
+
+class ConnectionsDialog(DepartmentDialog):
+    def __init__(self, background: Background, parent: QWidget) -> None:
+        super().__init__(background, "", parent)
+        self.setWindowTitle(tr("Connections"))
+        self.resize(820, 500)
+        self._peers: tuple[Peer, ...] = ()
+        self.table = Table()
+        columns = {tr("Connection"): 16, tr("Kind"): 6, tr("Address"): 0}
+        self.table.set_columns(tr("Connections"), columns | {tr("Reports go as"): 22})
+        self.add_pacs = button(tr("Add a &PACS…"), partial(self._add, PeerKind.PACS))
+        self.add_ris = button(tr("Add a R&IS…"), partial(self._add, PeerKind.RIS))
+        self.test_button = button(tr("&Test"), self._test)
+        self.edit_button = button(tr("&Edit…"), self._edit)
+        self.remove_button = button(tr("&Remove"), self._confirm_removal)
+        self.station_button = button(tr("&Set up…"), self._set_up_station)
+        self.receiver = paragraph()
+        self._lay_out()
+        self.table.itemSelectionChanged.connect(self._on_selected)
+        self.table.itemActivated.connect(self._edit)
+        background.department.changed.connect(self._show)
+        self._show()
+
+    def _lay_out(self) -> None:
+        self.column.addWidget(text_label(tr("For everyone in this workspace"), "heading"))
+        self.column.addWidget(self.table, 1)
+        of_one = [self.test_button, self.edit_button, self.remove_button]
+        self.add_buttons([self.add_pacs, self.add_ris], of_one)
+        self.column.addWidget(self.outcome)
+        self.column.addWidget(text_label(tr("This station"), "heading"))
+        row = QHBoxLayout()
+        row.addWidget(self.receiver, 1)
+        row.addWidget(self.station_button)
+        self.column.addLayout(row)
+        self.column.addSpacing(10)
+        self.add_buttons([], [button(tr("Close"), self.reject)])
+
+    def _show(self) -> None:
+        situation = self.background.department.situation
+        if station := situation.listening_as:
+            words = tr("Receiving as {} at {}, port {}, from {}.")
+            callers = listed([str(caller) for caller in station.callers])
+            self.receiver.setText(
+                words.format(station.ae_title, station.address, station.port, callers)
+            )
+        else:
+            self.receiver.setText(situation.receiver_failure or tr("The receiver is off."))
+        if situation.peers != self._peers:
+            is_longer = 0 < len(self._peers) < len(situation.peers)
+            row = len(self._peers) if is_longer else next(iter(self.table.selected_rows()), 0)
+            self.table.clear()
+            self._peers = situation.peers
+            for peer in self._peers:
+                self.table.add_row(peer.name, peer.kind.upper(), peer.address, self._forms(peer))
+            self.table.go_to(row)
+        self._enable()
+
+    def _forms(self, peer: Peer) -> str:
+        if not peer.takes_reports:
+            return tr("Not sent")
+        if peer.kind is PeerKind.RIS:
+            return "HL7"
+        extras = {"PDF": peer.takes_pdf, tr("annotations"): peer.takes_annotations}
+        return listed(["SR", *(name for name, is_on in extras.items() if is_on)])
+
+    def _selected(self) -> Peer:
+        return self._peers[self.table.selected_rows()[0]]
+
+    def _on_selected(self) -> None:
+        self.drop_question()
+        self.tell("")
+        self._enable()
+
+    def _enable(self) -> None:
+        for each in (self.test_button, self.edit_button, self.remove_button):
+            each.setEnabled(bool(self.table.selected_rows()))
+
+    def _add(self, kind: PeerKind) -> None:
+        peer = Peer(name=kind.upper(), kind=kind, host="", port=USUAL_PORTS[kind])
+        self._open(PeerDialog(self.background, peer, self, is_new=True))
+
+    def _edit(self) -> None:
+        if self.table.selected_rows():
+            self._open(PeerDialog(self.background, self._selected(), self, is_new=False))
+
+    def _set_up_station(self) -> None:
+        def open_on(station: Station) -> None:
+            self._open(StationDialog(self.background, station, self))
+
+        self.ask_database(partial(this_station, self.background.workspace), open_on)
+
+    def _open(self, dialog: QDialog) -> None:
+        dialog.accepted.connect(self.background.department.look)
+        dialog.open()
+
+    def _test(self) -> None:
+        self.tell(tr("Calling…"))
+        call = partial(try_peer, self.background.workspace, self._selected())
+        self.ask_peer(call, lambda answer: self.tell(answer, "success"))
+
+    def _confirm_removal(self) -> None:
+        name, background = self._selected().name, self.background
+        question = tr("Remove {} for every station of this workspace?").format(name)
+        remove = partial(remove_peer, background.workspace, name)
+        run = partial(self.ask_database, remove, lambda _: background.department.look())
+        self.confirm(question, tr("Remove"), run)

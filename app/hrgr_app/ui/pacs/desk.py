@@ -1,0 +1,146 @@
+"""The department's commands and notices in the window. Its dialogs load when they are opened."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from hrgr_app.jobs.background import Background
+from hrgr_app.services.failures import describe_failure
+from hrgr_app.services.pacs.outbox import send_earlier_report
+from hrgr_app.ui.actions import Command
+from hrgr_app.ui.notices import Level, Notice, NoticeList
+from hrgr_app.ui.pacs.retrievals import Retrievals
+from hrgr_app.ui.pacs.signs import DepartmentSigns
+from hrgr_app.ui.problem_list import ProblemList
+from hrgr_app.ui.reading.session import ReadingSession
+from hrgr_app.ui.study_words import StudyWords
+from hrgr_core.translation import tr
+
+if TYPE_CHECKING:
+    from hrgr_core.interop.document import Document
+
+_MOST_KEPT = 200
+
+
+class DepartmentDesk(QObject):
+    study_chosen = Signal(int)
+    told = Signal(str)
+
+    def __init__(
+        self, background: Background, session: ReadingSession, notices: NoticeList, window: QWidget
+    ) -> None:
+        super().__init__(window)
+        self._background, self._department = background, background.department
+        self._session = session
+        self._notices = notices
+        self._window = window
+        summary = tr("Problems with studies from the network: {}.")
+        self._unread = ProblemList(notices, "arrivals", tr("Network problems"), summary)
+        self.retrievals = Retrievals(background, self)
+        self.signs = DepartmentSigns()
+        self.signs.receiver.clicked.connect(self.show_connections)
+        self.signs.outbox.clicked.connect(self.show_outbox)
+        self.signs.retrieval.clicked.connect(self.retrievals.stop)
+        self.retrievals.busy_changed.connect(self._show_retrieval)
+        self.retrievals.told.connect(self.told)
+        self.retrievals.failed.connect(self._report)
+        self._department.turned_away.connect(self._report)
+        self._department.changed.connect(self._show_situation)
+        background.workspace_changed.connect(self._send_what_was_signed)
+
+    def start(self) -> None:
+        self._department.start(_write_pdf)
+
+    def commands(self) -> list[Command]:
+        return [
+            Command(
+                "search_pacs",
+                tr("&Search the PACS…"),
+                self.show_search,
+                ("Ctrl+Shift+D",),
+                lambda: bool(self._department.situation.archives),
+            ),
+            Command(
+                "fetch_priors",
+                tr("Fetch &priors"),
+                self._fetch_priors,
+                ("Ctrl+Shift+R",),
+                lambda: bool(self._session.case and self._department.situation.archives),
+            ),
+            Command("outbox", tr("&Outbox…"), self.show_outbox, starts_group=True),
+            Command("send_report", tr("Send this &report"), self._send_report, (), self._may_send),
+            Command("connections", tr("&Connections…"), self.show_connections, starts_group=True),
+        ]
+
+    def show_connections(self) -> None:
+        from hrgr_app.ui.pacs.connections_dialog import ConnectionsDialog
+
+        ConnectionsDialog(self._background, self._window).open()
+
+    def show_search(self) -> None:
+        from hrgr_app.ui.pacs.search_dialog import SearchDialog
+
+        dialog = SearchDialog(self._background, self.retrievals, self._window)
+        dialog.study_chosen.connect(self.study_chosen)
+        dialog.open()
+
+    def show_outbox(self) -> None:
+        from hrgr_app.ui.pacs.outbox_dialog import OutboxDialog
+
+        dialog = OutboxDialog(self._background, self._window)
+        dialog.study_chosen.connect(self.study_chosen)
+        dialog.open()
+
+    def _fetch_priors(self) -> None:
+        if case := self._session.case:
+            self.retrievals.fetch_priors(case.study.id, StudyWords(self).title(case.study))
+
+    def _may_send(self) -> bool:
+        case = self._session.case
+        is_signed_here = case and case.signature and case.signature.signer
+        return bool(is_signed_here) and self._department.situation.sends_reports
+
+    def _send_report(self) -> None:
+        def on_entered(count: int) -> None:
+            already = tr("This report has been sent, or is on its way.")
+            self.told.emit(tr("The report is in the outbox.") if count else already)
+            self._department.look()
+
+        if case := self._session.case:
+            enter = partial(send_earlier_report, self._background.workspace, case.study.id)
+            self._background.database.submit(
+                enter, on_entered, lambda error: self._report(describe_failure(error))
+            )
+
+    def _send_what_was_signed(self) -> None:
+        if self._department.situation.sends_reports:
+            self._department.look()
+
+    def _show_retrieval(self) -> None:
+        self.signs.retrieval.setVisible(self.retrievals.is_busy)
+
+    def _show_situation(self) -> None:
+        """These cannot be dismissed, only mended: somebody is waiting for that report or study."""
+        situation, notices = self._department.situation, []
+        self.signs.show_situation(situation)
+        if situation.outbox.failing:
+            text = tr("A signed report could not be delivered. Waiting in the outbox: {}.")
+            text = text.format(situation.outbox.unsent)
+            notices.append(Notice(Level.ERROR, text, tr("Open the outbox"), self.show_outbox))
+        if failure := situation.receiver_failure:
+            notices.append(Notice(Level.WARNING, failure, tr("Connections"), self.show_connections))
+        self._notices.put("department", *notices)
+
+    def _report(self, problem: str) -> None:
+        """A sender that tries again and again is named once."""
+        if problem not in self._unread.problems:
+            self._unread.show([*self._unread.problems, problem][-_MOST_KEPT:])
+
+
+def _write_pdf(document: "Document") -> bytes:
+    """Loaded on first use, which keeps it out of the window's start."""
+    from hrgr_app.ui.export.pdf import write_pdf
+
+    return write_pdf(document)

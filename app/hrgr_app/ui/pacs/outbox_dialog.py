@@ -1,0 +1,142 @@
+"""Which reports have gone, which have not, and why."""
+
+from collections.abc import Callable
+from datetime import datetime
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QAbstractItemView, QWidget
+
+from hrgr_app.jobs.background import Background
+from hrgr_app.services.pacs.outbox import (
+    outbox_entries,
+    retry_entries,
+    vouch_for,
+    withdraw_entries,
+)
+from hrgr_app.ui.controls import Table
+from hrgr_app.ui.pacs.forms import DepartmentDialog, button
+from hrgr_app.ui.study_words import StudyWords
+from hrgr_app.ui.theme import colour
+from hrgr_core.stored_messages import tr_stored
+from hrgr_core.translation import tr
+from hrgr_db.outbox_records import UNSENT, Delivery, OutboxEntry
+
+_STATE_COLUMN = 5
+
+
+class OutboxDialog(DepartmentDialog):
+    study_chosen = Signal(int)
+
+    def __init__(self, background: Background, parent: QWidget) -> None:
+        super().__init__(background, "", parent)
+        self.setWindowTitle(tr("Outbox"))
+        self.resize(1060, 520)
+        self.entries: list[OutboxEntry] = []
+        self._words = StudyWords(self)
+        self.table = Table()
+        self.table.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
+        columns = {
+            tr("Patient"): 20,
+            tr("ID"): 12,
+            tr("Version"): 12,
+            tr("Destination"): 12,
+            tr("Entered"): 15,
+            tr("State"): 0,
+        }
+        self.table.set_columns(tr("Outbox"), columns)
+        self.retry_button = button(tr("&Retry now"), self._retry)
+        self.vouch_button = button(tr("The patient is right: &send"), self._vouch)
+        self.withdraw_button = button(tr("&Withdraw"), self._withdraw)
+        self.open_button = button(tr("&Open the study"), self._open_study)
+        self.column.addWidget(self.table, 1)
+        self.column.addWidget(self.outcome)
+        verbs = [self.retry_button, self.open_button, self.withdraw_button, self.vouch_button]
+        self.add_buttons(verbs, [button(tr("Close"), self.reject)])
+        self.table.itemSelectionChanged.connect(self._on_selected)
+        background.department.looked.connect(self._load)
+        self._on_selected()
+        self._load()
+
+    def _load(self) -> None:
+        self.ask_database(partial(outbox_entries, self.background.workspace), self._show)
+
+    def _show(self, entries: list[OutboxEntry]) -> None:
+        if entries == self.entries:
+            return
+        is_first, selected = not self.entries, {entry.id for entry in self._selected()}
+        scrolled = self.table.verticalScrollBar().value()
+        self.table.clear()
+        self.entries = entries
+        for entry in entries:
+            addendum = tr("Addendum {}").format(entry.version - 1)
+            state, colour_name = self._state(entry)
+            row = self.table.add_row(
+                self._words.title(entry.study),
+                entry.study.patient.identity.patient_id,
+                addendum if entry.version > 1 else tr("Report"),
+                entry.peer.name,
+                _local(entry.queued_at),
+                state,
+            )
+            row.setForeground(_STATE_COLUMN, colour(colour_name))
+            row.setSelected(entry.id in selected)
+        self.table.verticalScrollBar().setValue(scrolled)
+        if is_first:
+            self.table.go_to(0)
+
+    def _state(self, entry: OutboxEntry) -> tuple[str, str]:
+        """In words, and a colour's name."""
+        if entry.state is Delivery.SENT and entry.sent_at:  # A move holds one that has gone.
+            return tr("Sent {}").format(_local(entry.sent_at)), "success"
+        if entry.state is Delivery.WITHDRAWN:
+            return tr("Withdrawn"), "muted"
+        if entry.state is Delivery.HELD:
+            return tr("Held: check who the patient is"), "error"
+        if entry.state is Delivery.REFUSED:
+            return tr("Refused; not tried again by itself"), "error"
+        if not entry.peer.takes_reports:
+            return tr("Paused: sending there is switched off"), "warning"
+        if entry.failure:
+            return tr("Failed; next try at {}").format(f"{entry.due_at.astimezone():%X}"), "error"
+        return tr("Waiting"), "text"
+
+    def _selected(self, *states: Delivery) -> list[OutboxEntry]:
+        chosen = (self.entries[row] for row in self.table.selected_rows())
+        return [entry for entry in chosen if not states or entry.state in states]
+
+    def _on_selected(self) -> None:
+        is_one = len(self._selected()) == 1
+        self.retry_button.setEnabled(bool(self._selected(Delivery.WAITING, Delivery.REFUSED)))
+        self.withdraw_button.setEnabled(bool(self._selected(*UNSENT)))
+        self.open_button.setEnabled(is_one)
+        # One at a time, since each needs its own look.
+        self.vouch_button.setVisible(is_one and bool(self._selected(Delivery.HELD)))
+        failures = (entry.failure for entry in self._selected(*UNSENT) if entry.failure)
+        self.warn(tr_stored(next(failures, "")))
+
+    def _retry(self) -> None:
+        self._change(retry_entries, self._selected(Delivery.WAITING, Delivery.REFUSED))
+
+    def _vouch(self) -> None:
+        for entry in self._selected(Delivery.HELD):
+            vouch = partial(vouch_for, self.background.workspace, entry)
+            self.ask_database(vouch, lambda _: self.background.department.look())
+
+    def _withdraw(self) -> None:
+        entries = self._selected(*UNSENT)
+        question = tr("A withdrawn report is not delivered. Withdraw those selected ({})?")
+        run = partial(self._change, withdraw_entries, entries)
+        self.confirm(question.format(len(entries)), tr("Withdraw"), run)
+
+    def _change(self, verb: Callable[..., object], entries: list[OutboxEntry]) -> None:
+        change = partial(verb, self.background.workspace, [entry.id for entry in entries])
+        self.ask_database(change, lambda _: self.background.department.look())
+
+    def _open_study(self) -> None:
+        self.study_chosen.emit(self._selected()[0].study.id)
+        self.accept()
+
+
+def _local(moment: datetime) -> str:
+    return f"{moment.astimezone():%Y-%m-%d %H:%M}"

@@ -1,0 +1,84 @@
+"""Retrieving studies and priors while the reader goes on reading."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from PySide6.QtCore import QObject, Signal
+
+from hrgr_app.jobs.background import Background
+from hrgr_app.services.pacs.fetched import Fetched
+from hrgr_core.interop.network.cancellation import Cancellation
+from hrgr_core.interop.network.peers import Peer
+from hrgr_core.translation import tr
+
+
+class Retrievals(QObject):
+    busy_changed = Signal()
+    finished = Signal(object, object)
+    """What `retrieve` returned, and a `Fetched`."""
+    told = Signal(str)
+    failed = Signal(str)
+
+    def __init__(self, background: Background, parent: QObject) -> None:
+        super().__init__(parent)
+        self._background = background
+        self._running: list[Cancellation] = []
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._running)
+
+    def retrieve(self, peer: Peer, uids: Sequence[str]) -> object:
+        def run(cancellation: Cancellation) -> Fetched:
+            from hrgr_app.services.pacs.fetching import retrieve_studies
+
+            return retrieve_studies(self._background.workspace, peer, uids, cancellation)
+
+        def tell(fetched: Fetched) -> None:
+            self.told.emit(tr("Studies retrieved: {}.").format(len(fetched.studies)))
+
+        return self._start(run, tell)
+
+    def fetch_priors(self, study_id: int, patient: str) -> None:
+        """The outcome names the patient, since another may be open by then."""
+
+        def run(cancellation: Cancellation) -> Fetched:
+            from hrgr_app.services.pacs.priors import fetch_priors
+
+            return fetch_priors(self._background.workspace, study_id, cancellation)
+
+        self._start(run, partial(self._tell_of_priors, patient))
+
+    def stop(self) -> None:
+        for request in self._running:
+            request.cancel()
+
+    def _start(
+        self, run: Callable[[Cancellation], Fetched], tell: Callable[[Fetched], None]
+    ) -> Cancellation:
+        def finish(fetched: Fetched) -> None:
+            self._running.remove(request)
+            self._background.look_for_changes()
+            if request.is_cancelled:
+                self.told.emit(tr("The retrieval was stopped."))
+            else:
+                tell(fetched)
+                for problem in fetched.problems:
+                    self.failed.emit(problem)
+            self.busy_changed.emit()
+            self.finished.emit(request, fetched)
+
+        request = self._background.department.ask(
+            run, finish, lambda failure: finish(Fetched(problems=[failure])), is_long=True
+        )
+        self._running.append(request)
+        self.busy_changed.emit()
+        return request
+
+    def _tell_of_priors(self, patient: str, fetched: Fetched) -> None:
+        if fetched.studies:
+            words = tr("Earlier studies fetched for {}: {}.")
+            self.told.emit(words.format(patient, len(fetched.studies)))
+        elif not fetched.problems:
+            words = tr("The PACS has no earlier X-ray under the ID and issuer of {}.")
+            self.told.emit(words.format(patient))

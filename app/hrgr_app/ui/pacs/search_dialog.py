@@ -1,0 +1,158 @@
+"""Searching a PACS, and retrieving what is found."""
+
+from datetime import datetime, timedelta
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QAbstractItemView, QGridLayout, QLineEdit, QWidget
+
+from hrgr_app.jobs.background import Background
+from hrgr_app.services.pacs.fetched import Fetched
+from hrgr_app.services.workspace import Workspace
+from hrgr_app.ui.controls import Table
+from hrgr_app.ui.pacs.forms import DepartmentDialog, button, choice, tick_box
+from hrgr_app.ui.pacs.retrievals import Retrievals
+from hrgr_app.ui.widgets import text_label
+from hrgr_core.interop.network.cancellation import Cancellation
+from hrgr_core.interop.network.peers import Peer
+from hrgr_core.interop.network.search import FoundStudy, SearchResult, StudySearch
+from hrgr_core.translation import tr
+
+
+class SearchDialog(DepartmentDialog):
+    study_chosen = Signal(int)
+    """Only while the dialog is open, so that no patient is swapped under a reader."""
+
+    def __init__(self, background: Background, retrievals: Retrievals, parent: QWidget) -> None:
+        super().__init__(background, "", parent)
+        self.setWindowTitle(tr("Search the PACS"))
+        self.resize(1060, 580)
+        self._retrievals = retrievals
+        self._archives = {peer.name: peer for peer in background.department.situation.archives}
+        self._found: list[tuple[Peer, FoundStudy]] = []
+        self._awaited: object = None
+        self.archive = choice({name: name for name in self._archives}, next(iter(self._archives)))
+        self.name, self.patient_id, self.accession = QLineEdit(), QLineEdit(), QLineEdit()
+        periods = {
+            "": tr("Any date"),
+            "0": tr("Today"),
+            "1": tr("Since yesterday"),
+            "6": tr("The last 7 days"),
+            "29": tr("The last 30 days"),
+        }
+        self.period = choice(periods, "")
+        self.films_only = tick_box(tr("&X-rays only"), True)
+        self.search_button = button(tr("&Search"), self._search, is_default=True)
+        self.retrieve_button = button(tr("&Retrieve"), self._retrieve)
+        self.table = Table()
+        self.table.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
+        self._lay_out()
+        self.table.itemSelectionChanged.connect(self._enable)
+        self.table.itemActivated.connect(self._retrieve)
+        retrievals.finished.connect(self._on_retrieved)
+        self._enable()
+        self.name.setFocus()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """In the table Return retrieves, and must not search again too."""
+        if not (self.table.hasFocus() and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)):
+            super().keyPressEvent(event)
+
+    def _lay_out(self) -> None:
+        fields: dict[str, QWidget] = {
+            tr("&Name"): self.name,
+            tr("Patient &ID"): self.patient_id,
+            tr("&Accession"): self.accession,
+            tr("&Date"): self.period,
+            tr("&PACS"): self.archive,
+        }
+        grid = QGridLayout()
+        grid.setVerticalSpacing(4)
+        for column, (title, field) in enumerate(fields.items()):
+            label = text_label(title, "muted")
+            label.setBuddy(field)
+            grid.addWidget(label, 0, column)
+            grid.addWidget(field, 1, column)
+        grid.addWidget(self.films_only, 1, len(fields))
+        grid.addWidget(self.search_button, 1, len(fields) + 1)
+        self.column.addLayout(grid)
+        columns = {
+            tr("Patient"): 24,
+            tr("ID"): 16,
+            tr("Born"): 10,
+            tr("Performed"): 15,
+            tr("Modality"): 8,
+            tr("Description"): 0,
+            tr("Accession"): 16,
+        }
+        self.table.set_columns(tr("Studies in the PACS"), columns)
+        self.column.addWidget(self.table, 1)
+        self.column.addWidget(self.outcome)
+        self.add_buttons([], [button(tr("Close"), self.reject), self.retrieve_button])
+
+    def _search(self) -> None:
+        days, today = self.period.currentData(), datetime.now().astimezone().date()
+        search = StudySearch(
+            name=self.name.text(),
+            patient_id=self.patient_id.text().strip(),
+            accession=self.accession.text().strip(),
+            since=today - timedelta(days=int(days)) if days else None,
+            films_only=self.films_only.isChecked(),
+        )
+        peer = self._archives[self.archive.currentData()]
+        self.table.clear()
+        self.tell(tr("Searching…"))
+        ask = partial(_search, self.background.workspace, peer, search)
+        self.ask_peer(ask, partial(self._show, peer))
+
+    def _show(self, peer: Peer, result: SearchResult) -> None:
+        self._found = [(peer, study) for study in result.studies]
+        for study in result.studies:
+            self.table.add_row(
+                study.name,
+                f"{study.patient_id} ({study.issuer})" if study.issuer else study.patient_id,
+                str(study.birth_date or ""),
+                study.performed,
+                " ".join(study.modalities),
+                study.description,
+                study.accession,
+            )
+        count = len(result.studies)
+        if result.is_cut_short:
+            words = tr("There are more studies than these {}; narrow the search.")
+            self.tell(words.format(count), "warning")
+        else:
+            self.tell(tr("Studies found: {}.").format(count))
+        if count:
+            self.table.go_to(0)
+
+    def _enable(self) -> None:
+        self.retrieve_button.setEnabled(bool(self.table.selected_rows()) and not self._awaited)
+
+    def _retrieve(self) -> None:
+        if self.retrieve_button.isEnabled():
+            chosen = [self._found[row] for row in self.table.selected_rows()]
+            self._awaited = self._retrievals.retrieve(chosen[0][0], [s.uid for _, s in chosen])
+            self.tell(tr("Retrieving… You can close this and go on reading."))
+            self._enable()
+
+    def _on_retrieved(self, request: object, fetched: Fetched) -> None:
+        if request is not self._awaited or not self.isVisible():
+            return
+        self._awaited = None
+        self._enable()
+        if fetched.problems:
+            self.warn(" ".join(fetched.problems[:3]))
+        elif fetched.studies:
+            self.accept()
+            self.study_chosen.emit(fetched.studies[0])
+
+
+def _search(
+    workspace: Workspace, peer: Peer, search: StudySearch, cancellation: Cancellation
+) -> SearchResult:
+    # Here, so that pynetdicom is loaded off the window's thread.
+    from hrgr_app.services.pacs.fetching import search_pacs
+
+    return search_pacs(workspace, peer, search, cancellation)

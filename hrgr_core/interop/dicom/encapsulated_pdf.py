@@ -1,0 +1,56 @@
+"""A report's PDF as a DICOM object of its study."""
+
+from pydicom.dataset import Dataset
+from pydicom.uid import EncapsulatedPDFStorage
+
+from hrgr_core.interop import codes
+from hrgr_core.interop.dicom.common import (
+    code,
+    date_and_time,
+    instance_reference,
+    item,
+    new_object,
+    study_references,
+)
+from hrgr_core.interop.document import Document
+from hrgr_core.interop.record import ImageReference, Standing
+
+_SERIES_NUMBER = 9002
+
+
+def encapsulated_pdf(document: Document, pdf: bytes) -> Dataset:
+    report = document.report
+    content_date, content_time = date_and_time(report, report.issued_at)
+    # With other images it is another document, which an archive must not take for a duplicate.
+    purpose = ["DOC", *(repr((each.pixel_hash, each.drawings)) for each in document.key_images)]
+    is_final, title = report.standing is Standing.FINAL, report.words["title"]
+    if not is_final:
+        title = f"{report.words['preliminary_mark']} {title}"
+    is_verified = is_final and bool(report.signer or report.addenda)
+    dataset = new_object(
+        report, EncapsulatedPDFStorage, report.uid(*purpose), "DOC", _SERIES_NUMBER
+    )
+    dataset.update(
+        item(
+            SeriesDescription=report.words["title"],
+            ConversionType="WSD",
+            ContentDate=content_date,
+            ContentTime=content_time,
+            AcquisitionDateTime="",
+            BurnedInAnnotation="YES",
+            DocumentTitle=title,
+            ConceptNameCodeSequence=[code(codes.REPORT, "LN", report.words["title"])],
+            VerificationFlag="VERIFIED" if is_verified else "UNVERIFIED",
+            MIMETypeOfEncapsulatedDocument="application/pdf",
+            EncapsulatedDocument=pdf,
+            EncapsulatedDocumentLength=len(pdf),
+        )
+    )
+    if images := report.study.images:
+        sources = [instance_reference(each.sop_class_uid, each.sop_uid) for each in images]
+        dataset.SourceInstanceSequence = sources
+    if earlier := report.predecessor:
+        series, uid = earlier.series_uid("DOC"), earlier.uid(*purpose)
+        replaced = ImageReference(series, EncapsulatedPDFStorage, uid)
+        dataset.PredecessorDocumentsSequence = study_references(report, [replaced])
+    return dataset

@@ -1,0 +1,225 @@
+"""A report as a FHIR R4 DiagnosticReport that contains all that it refers to."""
+
+import base64
+import html
+import json
+import re
+from datetime import datetime
+from typing import Any
+
+from hrgr_core.interop import codes
+from hrgr_core.interop.identifiers import derived_uid
+from hrgr_core.interop.names import Representation, name_groups
+from hrgr_core.interop.passages import one_line, unsigned_warning
+from hrgr_core.interop.plain_text import report_text
+from hrgr_core.interop.record import OutgoingReport, Standing
+
+_Json = dict[str, Any]
+_LOINC = "http://loinc.org"
+_HL7_TABLE = "http://terminology.hl7.org/CodeSystem/v2-"
+_EXTENSION = "http://hl7.org/fhir/StructureDefinition/"
+_GENDERS = {"F": "female", "M": "male", "O": "other"}
+_SPELLINGS = {Representation.IDEOGRAPHIC: "IDE", Representation.PHONETIC: "SYL"}
+_OID = re.compile(r"[0-2](\.(0|[1-9][0-9]*)){2,}")
+_UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
+_URI = re.compile(r"(https?://|urn:)\S+")
+_PATIENT = {"reference": "#patient"}
+
+
+def diagnostic_report(report: OutgoingReport) -> bytes:
+    """JSON in UTF-8."""
+    issued, text, title = report.issued_at, report_text(report), report.words["title"]
+    signers = [report.signer, *(each.author for each in report.addenda)]
+    people = {name: f"signer-{n}" for n, name in enumerate(dict.fromkeys(filter(None, signers)), 1)}
+    observations = _observations(report, people)
+    narrative = html.escape(text.strip()).replace("\n", "<br/>")
+    language, earlier = report.words["language_tag"], report.predecessor
+    resource = {
+        "resourceType": "DiagnosticReport",
+        "id": report.identifier,
+        "language": language,
+        "text": {
+            "status": "additional",
+            "div": f'<div xmlns="http://www.w3.org/1999/xhtml" lang="{language}" '
+            f'xml:lang="{language}">{narrative}</div>',
+        },
+        "contained": [
+            _patient(report),
+            _study(report),
+            *(
+                {"resourceType": "Practitioner", "id": key, "name": [{"text": name}]}
+                for name, key in people.items()
+            ),
+            *observations,
+        ],
+        "extension": earlier
+        and [
+            {
+                "url": _EXTENSION + "diagnosticReport-replaces",
+                "valueReference": {"type": "DiagnosticReport", "identifier": _identifier(earlier)},
+            }
+        ],
+        "identifier": [_identifier(report), _accession(report)],
+        "status": "appended" if earlier else _status(report),
+        "category": [{"coding": [{"system": _HL7_TABLE + "0074", "code": "RAD"}]}],
+        "code": _concept(codes.REPORT, title),
+        "subject": _PATIENT | {"display": report.patient.name},
+        "effectiveDateTime": _performed(report),
+        "issued": _instant(issued),
+        "performer": [{"display": one_line(report.site.name)}],
+        "resultsInterpreter": [{"reference": f"#{k}", "display": n} for n, k in people.items()],
+        "result": [{"reference": f"#{each['id']}"} for each in observations],
+        "imagingStudy": [{"reference": "#study"}],
+        "conclusion": _conclusion(report),
+        "presentedForm": [
+            {
+                "contentType": "text/plain; charset=utf-8",
+                "language": language,
+                "data": base64.b64encode(text.encode()).decode(),
+                "title": title,
+            }
+        ],
+    }
+    return (json.dumps(_without_empties(resource), ensure_ascii=False, indent=2) + "\n").encode()
+
+
+def _patient(report: OutgoingReport) -> _Json:
+    patient = report.patient
+    issuer = patient.issuer if patient.patient_id else "HRGR"
+    return {
+        "resourceType": "Patient",
+        "id": "patient",
+        "identifier": [
+            {
+                "type": _kind("MR"),
+                "system": _id_system(report),
+                "value": patient.patient_id or report.local_patient_id,
+                "assigner": {"display": issuer},
+            }
+        ],
+        "name": [
+            {
+                "extension": name.representation in _SPELLINGS
+                and [
+                    {
+                        "url": _EXTENSION + "iso21090-EN-representation",
+                        "valueCode": _SPELLINGS[name.representation],
+                    }
+                ],
+                "text": name.text,
+                "family": name.family,
+                "given": [name.given, name.middle],
+                "prefix": [name.prefix],
+                "suffix": [name.suffix],
+            }
+            for name in name_groups(patient.person_name)
+        ],
+        "gender": _GENDERS.get(patient.sex),
+        "birthDate": patient.birth_date and patient.birth_date.isoformat(),
+    }
+
+
+def _id_system(report: OutgoingReport) -> str:
+    """Returns the namespace of the patient's ID: its issuer's own, or else the workspace's for it.
+
+    An issuer's name will not do, since two hospitals may both call theirs "MRN".
+    """
+    patient = report.patient
+    if patient.patient_id:
+        for name in filter(None, (patient.universal_issuer, patient.issuer)):
+            if _OID.fullmatch(name):
+                return f"urn:oid:{name}"
+            if _UUID.fullmatch(name):
+                return f"urn:uuid:{name.lower()}"
+            if _URI.fullmatch(name):
+                return name
+    issuer = patient.issuer if patient.patient_id else "HRGR"
+    return f"urn:oid:{derived_uid(report.origin, 'patient ID', issuer)}"
+
+
+def _study(report: OutgoingReport) -> _Json:
+    study = report.study
+    return {
+        "resourceType": "ImagingStudy",
+        "id": "study",
+        "identifier": [
+            {"system": "urn:dicom:uid", "value": f"urn:oid:{study.uid}"},
+            _accession(report),
+        ],
+        "status": "available" if study.original_uid else "unknown",
+        "subject": _PATIENT,
+        "started": _performed(report),
+        "description": study.description or study.label,
+    }
+
+
+def _observations(report: OutgoingReport, people: dict[str, str]) -> list[_Json]:
+    parts = [(each.kind, each.text, report.signer, report.signed_at) for each in report.sections]
+    parts += [("addendum", each.text, each.author, each.signed_at) for each in report.addenda]
+    return [
+        {
+            "resourceType": "Observation",
+            "id": f"{kind}-{number}",
+            "status": _status(report),
+            "code": _concept(codes.SECTIONS[kind], report.words[kind]),
+            "subject": _PATIENT,
+            "issued": moment and _instant(moment),
+            "performer": author and [{"reference": f"#{people[author]}"}],
+            "valueString": text,
+        }
+        for number, (kind, text, author, moment) in enumerate(parts, 1)
+    ]
+
+
+def _conclusion(report: OutgoingReport) -> str:
+    """With the addenda: many systems show nothing else, and one of them may overturn it."""
+    words = report.words
+    impression = [each.text for each in report.sections if each.kind == "impression"]
+    added = (
+        words["labelled"].format(label=words["addendum"], value=a.text) for a in report.addenda
+    )
+    moved = words["moved"] if report.is_signed_as_anothers else ""
+    return "\n\n".join(filter(None, [unsigned_warning(report), moved, *impression, *added]))
+
+
+def _status(report: OutgoingReport) -> str:
+    return "final" if report.standing is Standing.FINAL else "preliminary"
+
+
+def _performed(report: OutgoingReport) -> str:
+    """FHIR takes no time without its zone, and a study's files seldom give one."""
+    study = report.study
+    day = study.performed_on.isoformat() if study.performed_on else ""
+    if day and study.performed_at and study.utc_offset:
+        return f"{day}T{study.performed_at:%H:%M:%S}{study.utc_offset[:3]}:{study.utc_offset[3:]}"
+    return day
+
+
+def _identifier(report: OutgoingReport) -> _Json:
+    return {"system": f"urn:oid:{derived_uid('report')}", "value": report.identifier}
+
+
+def _accession(report: OutgoingReport) -> _Json:
+    accession = report.study.accession
+    return {"type": _kind("ACSN"), "value": accession} if accession else {}
+
+
+def _kind(code: str) -> _Json:
+    return {"coding": [{"system": _HL7_TABLE + "0203", "code": code}]}
+
+
+def _concept(loinc: str, text: str) -> _Json:
+    return {"coding": [{"system": _LOINC, "code": loinc}], "text": text}
+
+
+def _instant(moment: datetime) -> str:
+    return moment.isoformat(timespec="seconds")
+
+
+def _without_empties(value: Any) -> Any:
+    """FHIR allows no null, and no empty text, list or object."""
+    if isinstance(value, dict):
+        return {key: kept for key, each in value.items() if (kept := _without_empties(each))}
+    if isinstance(value, list):
+        return list(filter(None, map(_without_empties, value)))
+    return value

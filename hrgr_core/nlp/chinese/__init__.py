@@ -1,0 +1,5 @@
+"""Simplified Chinese."""
+
+from hrgr_core.nlp.chinese.language import Chinese
+
+__all__ = ["Chinese"]

@@ -1,0 +1,115 @@
+"""A report that comes as one text, cut into its sections."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+
+from rapidfuzz import fuzz, process
+
+from hrgr_core.nlp.catalogue import (
+    ANATOMY,
+    DEGREES,
+    DEVICES,
+    FINDING_WORDS,
+    OUTSIDE_THE_CHEST,
+    PLACES,
+)
+from hrgr_core.nlp.chinese.script import HAN, without_stray_spaces
+from hrgr_core.nlp.language import Language
+from hrgr_core.nlp.lexicon import Cue
+
+# A few words that start a line or a sentence, and end with a colon, a dash or the line; or that
+# stand anywhere in 【】.
+_CANDIDATE = re.compile(
+    r"(?:^|(?<=[.。;；:：])|(?<=  )|(?=【))[ \t\u3000*#_]*"
+    r"(?:\d[.)、] ?|[一二三四五六]、|[(（][一二三四五六\d][)）])?"
+    rf"(?:(?P<bracket>[【〖［]|\[(?=\w*[{HAN}])) ?)?"
+    r"(?P<name>[^\W\d_](?:[^\W\d_]|[/&,()'-]|(?<=\w)\u3000| (?! )){0,40}?)"
+    r"[ \t\u3000*_]*"
+    r"(?:(?P<colon>(?(bracket)(?:[:：]?[】〗］\]][:：]?)|[:：]))[*_]*|\r?$|(?<= )[-–—](?= ))",
+    re.MULTILINE,
+)
+_OF_THE_BODY = ANATOMY | PLACES | DEGREES | FINDING_WORDS | DEVICES | OUTSIDE_THE_CHEST | set(Cue)
+_OF_THE_BODY |= {"otherwise", "ctr", "chest_wall", "hemithorax", "clavicle", "sternum", "fissure"}
+_MOST_WORDS = 4
+_WORD = re.compile(r"[^\W_]+")
+_UNKNOWN = ""
+_JOINER = re.compile(r" ?[/&,] ?| and |及|与|和")
+_REPORT_SECTIONS = ("findings", "impression")
+
+
+@dataclass(frozen=True)
+class SplitReport:
+    sections: dict[str, str]
+    """Those found, of "findings", "impression", "indication", "technique" and "comparison"."""
+    unknown_headings: tuple[str, ...]
+    """Their text is in no section: it could be a history, or another study's report."""
+    set_aside: tuple[str, ...] = ()
+    """Each of those headings with its text, as written."""
+
+
+def split_report(text: str, language: Language) -> SplitReport:
+    """Text before the first heading is the findings, unless those have a heading."""
+    text = _with_lines_before_headings(text, language)
+    headings = [
+        (match, section)
+        for match in _CANDIDATE.finditer(text)
+        if (section := _section(match, language)) is not None
+    ]
+    starts = [*(match.start() for match, _ in headings), len(text)]
+    parts, set_aside = defaultdict(list), []
+    for (match, section), end in zip(headings, starts[1:], strict=True):
+        parts[section].append(text[match.end() : end].strip())
+        if section == _UNKNOWN:
+            set_aside.append(text[match.start() : end].strip())
+    if "findings" not in parts and (opening := text[: starts[0]].strip()):
+        parts["findings"].append(opening)
+    return SplitReport(
+        {name: "\n".join(filter(None, each)) for name, each in parts.items() if name != _UNKNOWN},
+        tuple(match["name"] for match, section in headings if section == _UNKNOWN),
+        tuple(set_aside),
+    )
+
+
+def _with_lines_before_headings(text: str, language: Language) -> str:
+    """An export may have run them in: "the lungs are clear IMPRESSION: normal"."""
+    headings = language.phrasebook.headings.items()
+    names = [name for name, section in headings if section in _REPORT_SECTIONS]
+    spellings = "|".join(re.escape(s) for name in names for s in (name.upper(), name.title()))
+    before = rf"(\b(?!and )[a-z]+[?)]?(?= )|[{HAN}，？）])[ \u3000]|(，)"
+    return re.sub(rf"(?:{before})(?=(?:{spellings}) ?[:：])", "\\1\\2\n", text)
+
+
+def _section(match: re.Match[str], language: Language) -> str | None:
+    """None for what is no heading, or only a part of one: "Lungs: clear"."""
+    phrasebook = language.phrasebook
+    name = without_stray_spaces(" ".join(match["name"].lower().split()))
+    before = match.string[match.string.rfind("\n", 0, match.start()) + 1 : match.start()]
+    if not match["colon"] and before.strip():
+        return None
+    if section := phrasebook.headings.get(name) or _joined_section(name, language):
+        return _UNKNOWN if section in ("other", "administrative") else section
+    if phrasebook.search("subheading", name) or _names_the_body(match["name"], language):
+        return None
+    known = list(phrasebook.headings)
+    if process.extractOne(name, known, scorer=fuzz.ratio, score_cutoff=phrasebook.heading_likeness):
+        return _UNKNOWN
+    words = max(len(_WORD.findall(name)), language.weight_in(name))
+    looks_like_one = words <= _MOST_WORDS or (match["name"].isupper() and name.isascii())
+    return _UNKNOWN if match["colon"] and looks_like_one else None
+
+
+def _joined_section(name: str, language: Language) -> str | None:
+    """Under "Findings and impression" stand the findings, whatever else does."""
+    sections = [language.phrasebook.headings.get(part) for part in _JOINER.split(name)]
+    if None in sections:
+        return None
+    return next((each for each in _REPORT_SECTIONS if each in sections), sections[0])
+
+
+def _names_the_body(name: str, language: Language) -> bool:
+    concepts = set(language.lexicon.concepts(name)) - language.phrasebook.ordinary_words
+    if concepts <= _OF_THE_BODY:
+        return True
+    reading = language.read(name)  # "Patchy opacity: likely pneumonia"
+    return bool(reading.stated) and not reading.compares and not (name.isupper() and name.isascii())

@@ -1,0 +1,169 @@
+"""Sides on which the findings and the impression disagree."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence, Set
+from dataclasses import dataclass
+from functools import reduce
+from itertools import pairwise
+from operator import or_
+
+from hrgr_core.nlp.catalogue import ANATOMY, COMPARISONS, FINDINGS, PLACES, SIDES, findings_named
+from hrgr_core.nlp.reading import Mention
+from hrgr_core.nlp.statements import Status
+from hrgr_core.reports.problems import (
+    FINDINGS_SECTION,
+    IMPRESSION_SECTION,
+    Problem,
+    ProblemKind,
+    Sentence,
+)
+from hrgr_core.reports.rules import UNLISTED
+from hrgr_core.translation import tr
+
+_BOTH = frozenset({"left", "right"})
+_GREATER = frozenset({"left_greater", "right_greater"})
+_VAGUE = (
+    SIDES | COMPARISONS | {"redacted", "probable", "lung", "chest", "left_first", "right_first"}
+)
+_REACH = 20  # Statements either way, which is the whole of any real sentence.
+_ZONES = frozenset({"upper", "middle", "lower", "base", "apex"})
+_SUBJECTS = ANATOMY - {"lung"} | UNLISTED
+# The findings describe a shadow, and the impression names its cause.
+_KIN = {
+    "in the lung": {"opacity", "atelectasis", "scarring", "nodule", "mass", "density"},
+    "in the pleura": {"effusion", "pleural_thickening", "costophrenic_angle"},
+}
+
+
+def spelt_out(concepts: Set[str]) -> frozenset[str]:
+    """The sides among some concepts, as "left" and "right"."""
+    return _BOTH if "bilateral" in concepts else _BOTH & concepts
+
+
+def is_other_side(denial: Set[str], claim: Set[str]) -> bool:
+    """A denial on one side says nothing of the other, nor of a claim that names no side."""
+    denied = spelt_out(denial)
+    return len(denied) == 1 and denied.isdisjoint(spelt_out(claim))
+
+
+def sides_of(claim: Mention, sentence: Sentence) -> frozenset[str]:
+    """In "left basal opacity, likely atelectasis" the atelectasis is on the left too."""
+    return spelt_out(claim.sides) or spelt_out(_asserted(sentence))
+
+
+def sided_mentions(sentence: Sentence) -> list[tuple[Mention, frozenset[str]]]:
+    """Each with its `sides_of`, in one pass over the sentence."""
+    of_sentence = spelt_out(_asserted(sentence))
+    return [(each, spelt_out(each.sides) or of_sentence) for each in sentence.reading.mentions]
+
+
+@dataclass(frozen=True)
+class _Sided:
+    """One statement that has a side, whether or not the lexicon knows what it describes."""
+
+    sentence: Sentence
+    sides: frozenset[str]
+    findings: frozenset[str]
+    words: frozenset[str]
+    greater: frozenset[str]
+    """The side that its sentence calls the worse."""
+
+
+def side_errors(sentences: Sequence[Sentence]) -> Iterator[Problem]:
+    """Each points at the impression's sentence."""
+    described = _Described(
+        [each for s in sentences if s.place.section == FINDINGS_SECTION for each in _sided(s)]
+    )
+    for sentence in sentences:
+        if sentence.place.section != IMPRESSION_SECTION:
+            continue
+        if rival := next(filter(None, map(described.rival, _sided(sentence))), None):
+            message = tr("The side differs from the findings, which say “{}”")
+            message = message.format(rival.sentence.text)
+            finding = min(rival.findings, key=FINDINGS.index, default=None)
+            yield sentence.problem(ProblemKind.SIDE, message, finding, rival.sentence)
+
+
+class _Described:
+    """The findings' statements. A set of them is an integer's bits, so all are weighed at once."""
+
+    def __init__(self, statements: Sequence[_Sided]) -> None:
+        self._statements = statements
+        self._naming = _bits_by_word(each.findings for each in statements)
+        self._holding = _bits_by_word(each.words for each in statements)
+        self._on = _bits_by_word(each.sides for each in statements)
+
+    def rival(self, summary: _Sided) -> _Sided | None:
+        """The statement that the summary repeats, if it is on another side."""
+        naming = [self._naming[finding] for finding in summary.findings]
+        # A shared finding counts twice as much as a shared word.
+        sharing = _by_count([*naming, *naming, *(self._holding[w] for w in summary.words)])
+        if not sharing:
+            return None
+        alike, best, left, right = sharing[0], sharing[-1], self._on["left"], self._on["right"]
+        if len(summary.sides) == 2:
+            # Each side may have a sentence of its own, in other words.
+            closest, one_sided = self._first(best), not (alike & left and alike & right)
+            swapped = summary.greater and closest.greater and summary.greater != closest.greater
+            is_same_thing = summary.findings & closest.findings
+            return closest if is_same_thing and (one_sided or swapped) else None
+        # "Bilateral" agrees with either side, unless a one-sided statement is about the same place.
+        zones = [self._holding[zone] for zone in summary.words & _ZONES]
+        beside = reduce(or_, naming, 0) & reduce(or_, zones, 0)
+        exact = best & (left ^ right) or beside & (left ^ right) or best
+        return None if exact & self._on[min(summary.sides)] else self._first(exact)
+
+    def _first(self, bits: int) -> _Sided:
+        return self._statements[(bits & -bits).bit_length() - 1]
+
+
+def _bits_by_word(statements: Iterable[Set[str]]) -> dict[str, int]:
+    bits: dict[str, int] = defaultdict(int)
+    for index, words in enumerate(statements):
+        for word in words:
+            bits[word] |= 1 << index
+    return bits
+
+
+def _by_count(sets: Iterable[int]) -> list[int]:
+    """What is in at least one of the sets, what in at least two, and so on while anything is."""
+    levels: list[int] = []
+    for bits in sets:
+        raised = (level | (below & bits) for below, level in pairwise([bits, *levels, 0]))
+        levels = list(filter(None, raised))
+    return levels
+
+
+def _sided(sentence: Sentence) -> Iterator[_Sided]:
+    said = _assertions(sentence)
+    sided = [index for index, concepts in enumerate(said) if spelt_out(concepts)]
+    if not sided:
+        return
+    greater = _asserted(sentence) & _GREATER
+    for index, end in pairwise([*sided, len(said)]):
+        concepts, sides = said[index], spelt_out(said[index])
+        # What has no side goes with the last that had one: "left opacity, likely atelectasis".
+        findings, words = _findings_and_words(said[0 if index == sided[0] else index : end])
+        if not findings_named(concepts) and concepts.isdisjoint(_SUBJECTS):
+            # "Opacity in the right lung and left base"
+            nearby = said[max(index - _REACH, 0) : end + _REACH]
+            findings, words = _findings_and_words(nearby)
+        words = (words | concepts) - _VAGUE
+        words |= {kin for kin, members in _KIN.items() if members & (words | findings)}
+        yield _Sided(sentence, sides, findings, words, greater)
+
+
+def _findings_and_words(parts: Sequence[frozenset[str]]) -> tuple[frozenset[str], frozenset[str]]:
+    return frozenset().union(*map(findings_named, parts)), frozenset().union(*parts) - PLACES
+
+
+def _assertions(sentence: Sentence) -> list[frozenset[str]]:
+    """The statements that neither deny anything nor call it normal."""
+    said = (s.concepts for s in sentence.reading.statements if s.status != Status.ABSENT)
+    # A right-sided line may have its tip on the left.
+    said = (each for each in said if "tip" not in each or findings_named(each))
+    return [each for each in said if not each & {"clear", "normal"}]
+
+
+def _asserted(sentence: Sentence) -> frozenset[str]:
+    return frozenset().union(*_assertions(sentence))

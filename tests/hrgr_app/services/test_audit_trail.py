@@ -1,0 +1,67 @@
+import pytest
+
+from hrgr_app.services.audit import audit_trail, record_viewing
+from hrgr_app.services.leases import new_holder, take_over
+from hrgr_app.services.sharing.moving import move_to_server
+from hrgr_app.services.templates.changing import make_change, reverse_change
+from hrgr_app.services.templates.loading import open_library
+from hrgr_app.services.training.activating import activate, roll_back
+from hrgr_app.services.training.exchanging import export_model
+from hrgr_app.services.users import choose_user
+from hrgr_app.services.workspace import Workspace
+from hrgr_core.errors import HrgrError
+from hrgr_core.templates.operations import retire
+from hrgr_db import audit
+from hrgr_db.errors import DatabaseError
+from tests.support.correcting import acts, move, trail_problems
+from tests.support.exporting import CHINESE, Clinic
+from tests.support.released import unpack_released
+
+
+def test_curating_and_changing_the_model_are_entered(site, candidate, tmp_path):
+    reader, before = choose_user(site, "Cora Curator"), len(acts(site))
+    library = open_library(site).library
+    edit = retire(library, [next(iter(library)).id])
+    reverse_change(site, make_change(site, library, edit, reader.name).revision, reader.name)
+    activate(site, candidate.version, reader.name)
+    roll_back(site, reader.name)
+    export_model(site, candidate.version, tmp_path / "model.zip")
+    entries = list(audit_trail(site))[before:]
+    expected = ["curated", "curated", "activated", "rolled_back", "exported_model"]
+    assert [(each.act, each.reader) for each in entries] == [(a, reader.name) for a in expected]
+    assert entries[2].facts["model"] == candidate.version
+
+
+def test_a_released_workspace_checks_clean_and_its_trail_survives_the_move(tmp_path, cluster):
+    with Workspace(unpack_released(tmp_path / "old")) as old:
+        assert (acts(old), trail_problems(old)) == ([], ())
+        clinic = Clinic(old, tmp_path)
+        study = clinic.mark_preliminary(
+            clinic.add(), CHINESE + "\x00", ticks={"b": True, "a": False}
+        )
+        take_over(old, study, new_holder(), choose_user(old, "王芳"))
+        clinic.amend(clinic.sign(study, CHINESE + "\x00\x01"), "𠮷")
+        move(old, study)
+        hashes = [entry.hash for entry in audit_trail(old)]
+        assert ("took_over" in acts(old, study), trail_problems(old)) == (True, ())
+        move_to_server(old, cluster.empty_database(), None, lambda reason: None)
+    with Workspace(tmp_path / "old") as shared:
+        record_viewing(shared, study)
+        assert [entry.hash for entry in audit_trail(shared)][:-2] == hashes
+        assert (acts(shared)[-2:], trail_problems(shared)) == (["moved_to_server", "viewed"], ())
+
+
+def test_without_its_entry_nothing_is_signed_or_exported_but_reading_goes_on(
+    workspace, tmp_path, monkeypatch
+):
+    def refuse(*arguments):
+        raise DatabaseError("The disk is full.")
+
+    clinic = Clinic(workspace, tmp_path)
+    study = clinic.write(clinic.add())
+    monkeypatch.setattr(audit, "record_all", refuse)
+    record_viewing(workspace, study)
+    for act in (clinic.sign, lambda study: clinic.export(study, "text")):
+        with pytest.raises(HrgrError, match="disk is full"):
+            act(study)
+    assert (clinic.case(study).signature, acts(workspace, study)) == (None, ["imported"])

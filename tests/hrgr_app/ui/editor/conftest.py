@@ -1,0 +1,66 @@
+from types import SimpleNamespace
+
+import pytest
+import shiboken6
+
+from hrgr_app.jobs.background import Background
+from hrgr_app.services.templates.loading import Curation
+from hrgr_app.services.workspace import Workspace
+from hrgr_app.ui.editor.completing import Completing
+from hrgr_app.ui.editor.field_keys import FieldKeys
+from hrgr_app.ui.editor.form import ReportForm
+from hrgr_app.ui.editor.sentence_menu import SentenceMenu
+from hrgr_app.ui.editor.suggestions import Suggestions
+from hrgr_app.ui.reader import Reader
+from hrgr_app.ui.templates.store import TemplateStore
+from hrgr_db.report_records import StoredDraft
+from tests.support.drafts import a_library, guessing_draft
+from tests.support.report_desk import offer
+
+
+@pytest.fixture(scope="module")
+def store(theme, tmp_path_factory):
+    """Holds the tests' own library. Its queues are closed, so that nothing replaces that."""
+    with Workspace(tmp_path_factory.mktemp("store") / "workspace") as workspace:
+        background = Background(workspace)
+        templates = TemplateStore(background, Reader(background, None))
+        background.close()
+        library = a_library()
+        templates.curation = Curation(library, frozenset(t.id for t in library if t.id != "air"))
+        yield templates
+        # Left to the collector, its timers could die on another thread, which crashes Qt.
+        shiboken6.delete(background)
+
+
+@pytest.fixture
+def typing(qtbot, store):
+    """The report's form with its aids, and no window around it."""
+    form = ReportForm()
+    qtbot.addWidget(form)
+    form.resize(420, 600)
+    form.show()
+    form.activateWindow()
+    qtbot.waitUntil(form.isActiveWindow)
+    form.findings.setFocus()
+    suggestions, fields = Suggestions(store, form), FieldKeys(form.findings, lambda: form.drafts)
+    return SimpleNamespace(
+        form=form,
+        editor=form.findings,
+        text=form.findings.toPlainText,
+        suggestions=suggestions,
+        choices=fields.choices.texts,
+        completions=Completing(form.findings, fields, suggestions).choices.texts,
+        sentence=SentenceMenu(form, fields, suggestions),
+        begin=lambda draft: form.start_from(StoredDraft(1, 1, draft)),
+    )
+
+
+@pytest.fixture
+def effusion_desk(add_study, open_desk, workspace):
+    """Two studies. The open one has `guessing_draft`."""
+    add_study(1, PatientSex="M")
+    add_study(2)
+    offer(workspace, guessing_draft())
+    desk = open_desk()
+    desk.wait_for_draft()
+    return desk

@@ -1,0 +1,151 @@
+import pytest
+from PySide6.QtTest import QTest
+
+from hrgr_app.jobs.model_process import ModelState
+from hrgr_app.services.reading import open_case
+from hrgr_app.services.settings import READ_FIRST
+from hrgr_app.ui.editor.checklist import Checklist
+from hrgr_app.ui.editor.chips import Entry
+from hrgr_core.nlp.labeller import stated_findings
+from hrgr_core.templates.editing import LibraryEditor
+from tests.support.report_desk import (
+    ask_to_sign,
+    checklist_lines,
+    click_finding,
+    press,
+    tick,
+    ticked,
+    write,
+)
+
+
+def wait_for_model(desk):
+    desk.wait(lambda: desk.window.background.model.state is ModelState.READY)
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [
+        ("pneumot ", ["Pneumothorax"]),
+        ("eff ", ["Pleural effusion"]),
+        ("pleural th ", ["Pleural thickening"]),
+        ("eff fr ", ["Pleural effusion", "Free air"]),
+        ("pneumonia ", []),
+    ],
+)
+def test_typing_a_word_and_a_space_ticks_that_finding_and_no_other(qtbot, theme, typed, expected):
+    checklist, toggled = Checklist(), []
+    qtbot.addWidget(checklist)
+    titles = ("Pneumothorax", "Free air", "Pleural effusion", "Pleural thickening")
+    checklist.show_groups([("Findings", [Entry(title, title) for title in titles])])
+    checklist.toggled.connect(lambda entry, _: toggled.append(entry.key))
+    QTest.keyClicks(checklist, typed)
+    assert toggled == expected
+
+
+def test_ticks_redraft_around_typed_text_and_are_signed_with_the_report(effusion_desk, workspace):
+    desk = effusion_desk
+    assert checklist_lines(desk)[:5] == [
+        "Assessed by the model",
+        "Pleural effusion 72%",
+        "Cardiomegaly <1%",
+        "Not assessed: look for these yourself",
+        "Pneumothorax",
+    ]
+    assert ticked(desk) == {"effusion"}
+    wait_for_model(desk)
+
+    click_finding(desk, "cardiomegaly")
+    desk.type(" Typed meanwhile.")
+    assert desk.reading.ticking.is_waiting
+    tick(desk, "effusion")
+    assert desk.findings == "There is cardiomegaly. No pneumothorax. Typed meanwhile."
+
+    before = desk.form.report()
+    tick(desk, "scoliosis")
+    assert ticked(desk) == {"cardiomegaly", "scoliosis"}
+    press("Escape", "Ctrl+Z")
+    assert (desk.form.report(), ticked(desk)) == (before, {"cardiomegaly"})
+
+    desk.sign()
+    case = open_case(workspace, 1)
+    assert case.report.ticks == {"cardiomegaly": True, "effusion": False}
+    assert [draft.described for draft in case.redrafts.values()] == [("cardiomegaly",)]
+    assert desk.form.report().ticks == {}
+
+
+def test_the_keyboard_names_a_chips_finding_and_goes_on_to_its_field(effusion_desk):
+    desk, in_focus = effusion_desk, []
+    desk.panel.findings_in_focus.connect(in_focus.append)
+    press("Ctrl+L")
+    write("eff")
+    assert in_focus[-1] == ("effusion",)
+    press("Escape", "1")
+    assert "There is a left pleural effusion." in desk.findings
+
+
+def test_a_tick_on_its_way_lands_on_its_own_patient_before_the_next_opens(desk, workspace):
+    click_finding(desk, "cardiomegaly")
+    assert desk.reading.ticking.is_waiting
+    desk.session.open(2)
+    desk.wait_for_study(2)
+    desk.wait_for_draft()
+    left = open_case(workspace, 1).report
+    assert stated_findings(left.findings.text, desk.form.language) == {"cardiomegaly"}
+    assert (ticked(desk), desk.form.has_untouched_findings()) == (set(), True)
+
+    click_finding(desk, "pneumothorax")
+    assert ask_to_sign(desk)[0] in ("unfilled_field", "critical_not_communicated")
+    assert "No pneumothorax" not in desk.findings
+
+
+def test_without_a_model_a_tick_still_writes_and_names_the_sentence_that_it_left(
+    add_study, open_desk
+):
+    add_study(1)
+    desk = open_desk("fail_to_load")
+    desk.wait_for_draft()
+    desk.type("No effusion.")
+    tick(desk, "effusion")
+    assert desk.findings.startswith("No effusion. ")
+    assert ticked(desk) == {"effusion"}
+    assert "your own sentence says otherwise, and was left: “No effusion.”" in desk.notices()
+
+
+def test_a_new_template_is_in_the_checklist_at_once(desk):
+    desk.type(" Mine.")
+    store = desk.window.templates
+    editor = LibraryEditor(store.curation.library)
+    editor.create("There is an azygos fissure.")
+    store.commit(store.curation.library, editor.finish("Create"), lambda failure: None)
+    desk.wait(lambda: "There is an azygos fissure." in checklist_lines(desk))
+    key = next(e.key for e in desk.panel.checklist.entries if e and "azygos" in e.title)
+    tick(desk, key)
+    assert "There is an azygos fissure." in desk.findings
+    tick(desk, key)
+    assert "azygos" not in desk.findings
+
+
+def test_reading_first_shows_nothing_of_the_model_until_asked(effusion_desk):
+    desk, in_focus = effusion_desk, []
+    desk.panel.findings_in_focus.connect(in_focus.append)
+    desk.window.background.settings.set(READ_FIRST, True)
+    press("Ctrl+L")
+    write("cardio ")
+    own = desk.findings
+    assert ticked(desk) == {"cardiomegaly"}
+    assert not any("%" in line for line in checklist_lines(desk))
+    assert not any(in_focus)
+
+    press("Ctrl+D")
+    assert (desk.findings, "Pleural effusion 72%" in checklist_lines(desk)) == (own, True)
+    press("Ctrl+D")
+    added = "There is a [right|left|bilateral] pleural effusion. No pneumothorax."
+    assert desk.findings == f"{own}\n{added}"
+
+    desk.session.open(2)
+    desk.wait_for_study(2)
+    desk.wait_for_draft()
+    assert desk.findings == ""
+    press("Ctrl+D")
+    assert "Study 2" in desk.findings

@@ -1,0 +1,244 @@
+"""Prose reaches the report from any widget, and nothing else on the page disturbs the text."""
+
+from itertools import product
+
+import pytest
+from PySide6.QtCore import QEvent, QPoint, QRect, Qt
+from PySide6.QtGui import QInputMethodEvent, QInputMethodQueryEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QLineEdit, QTextEdit, QWidget
+
+from hrgr_app.services.reading import open_case
+from hrgr_app.ui.editor.chips import Entry
+from hrgr_app.ui.notices import Level, Notice
+from hrgr_app.ui.theme import colour
+from hrgr_db.records import Status
+from tests.support.editing import enter_with_input_method
+from tests.support.report_desk import ask_to_sign, press, tick, ticked, write
+from tests.support.window import select
+
+PROSE = " Rib shadows overlap; fine, 1.5 x wider."
+
+
+def drag_the_window_level(desk):
+    canvas, left = desk.reading.viewer.room.lightbox.tiles[0].canvas, Qt.MouseButton.LeftButton
+    middle = canvas.rect().center()
+    QTest.mousePress(canvas, left, pos=middle)
+    QTest.mouseMove(canvas, middle + QPoint(30, 20))
+    QTest.mouseRelease(canvas, left, pos=middle + QPoint(30, 20))
+    assert not desk.form.findings.hasFocus()
+    return canvas.viewport
+
+
+def test_prose_after_a_drag_on_the_image_is_in_the_report(desk):
+    press("Ctrl+End")
+    drafted, viewport = desk.findings, drag_the_window_level(desk)
+    as_dragged = dict(vars(viewport))
+    write(PROSE)
+    assert (desk.findings, vars(viewport)) == (drafted + PROSE, as_dragged)
+
+
+def test_prose_after_a_click_on_a_chip_is_in_the_report(desk):
+    press("Ctrl+L")
+    tick(desk, "scoliosis")
+    ticked_in = desk.findings
+    write("Film rotated; edges cut off. ")
+    assert desk.findings.split() == f"Film rotated; edges cut off. {ticked_in}".split()
+    assert ticked(desk) == {"scoliosis"}
+
+
+def test_no_widget_of_the_page_but_a_text_box_keeps_prose(desk):
+    def keeps_text(widget):
+        is_box = isinstance(widget, QLineEdit | QTextEdit | QAbstractSpinBox)
+        return is_box and not widget.isReadOnly()
+
+    desk.window.worklist.filters.more.setChecked(True)
+    desk.panel.notices.put("test", Notice(Level.INFO, "A notice.", "A button", pytest.fail))
+    press("Ctrl+Shift+C")
+    desk.form.impression.setFocus()
+    QApplication.processEvents()
+    widgets = [
+        each
+        for each in desk.window.findChildren(QWidget)
+        if each.isVisible() and each.isEnabled() and each.focusPolicy() != Qt.FocusPolicy.NoFocus
+        if not (each.focusProxy() or keeps_text(each))
+    ]
+    assert {desk.window.worklist.table, desk.panel.changes, desk.panel.sign_button} < set(widgets)
+    for widget in widgets:
+        widget.setFocus(Qt.FocusReason.MouseFocusReason)
+        write("Si 2.")
+    assert desk.form.impression.toPlainText() == "Si 2." * len(widgets)
+
+
+def test_a_dictated_space_presses_no_button_that_was_clicked_and_never_signs(desk):
+    more = desk.window.worklist.filters.more
+    desk.type("Clear.", desk.form.impression)
+    desk.form.impression.setFocus()
+    desk.wait(lambda: desk.reading.signing.is_armed)
+    press("Tab")
+    assert desk.panel.sign_button.hasFocus()
+    write(" Yes.")
+    more.setFocus(Qt.FocusReason.TabFocusReason)
+    press("Space")
+    assert more.isChecked()
+    QTest.mouseClick(more, Qt.MouseButton.LeftButton)
+    write(" So.")
+    assert desk.form.impression.toPlainText() == "Clear. Yes. So."
+    assert (more.isChecked(), desk.session.is_busy) == (False, False)
+
+
+@pytest.mark.parametrize("place", ["image", "button", "worklist"])
+def test_a_dictated_new_line_after_a_click_is_in_the_report_and_opens_no_study(desk, place):
+    press("Ctrl+End")
+    drafted, worklist, left = desk.findings, desk.window.worklist, Qt.MouseButton.LeftButton
+    if place == "image":
+        drag_the_window_level(desk)
+    elif place == "button":
+        worklist.filters.more.setFocus(Qt.FocusReason.MouseFocusReason)
+    else:  # A press that slides off another patient's row leaves the cursor there.
+        row = worklist.table.visualRect(worklist.model.index(1)).center()
+        QTest.mousePress(worklist.table.viewport(), left, pos=row)
+        QTest.mouseRelease(worklist.table.viewport(), left, pos=QPoint(-5, -5))
+        assert (worklist.table.hasFocus(), worklist.table.currentIndex().row()) == (True, 1)
+    with desk.qtbot.assertNotEmitted(worklist.study_chosen):
+        press("Return")
+    write("Rotated.")
+    assert desk.findings == f"{drafted}\nRotated."
+
+
+def test_prose_after_a_list_or_a_tap_on_alt_is_in_the_report(desk):
+    press("Ctrl+End")
+    drafted, order = desk.findings, desk.window.worklist.filters.order
+    QTest.mouseClick(order, Qt.MouseButton.LeftButton)
+    desk.wait(order.view().hasFocus)
+    order.hidePopup()
+    desk.activate()
+    desk.wait(order.hasFocus)
+    write(" Rotated.")
+    desk.window.menuBar().setFocus(Qt.FocusReason.MenuBarFocusReason)
+    write(" Faint.")
+    assert desk.findings == f"{drafted} Rotated. Faint."
+
+
+def test_a_paste_and_an_input_method_reach_the_report_too(desk):
+    press("Ctrl+End")
+    drafted, table = desk.findings, desk.window.worklist.table
+    table.setFocus()
+    QApplication.clipboard().setText(" Pasted.")
+    press("Ctrl+V")
+    table.setFocus()
+    query = QInputMethodQueryEvent(Qt.InputMethodQuery.ImEnabled)
+    QApplication.sendEvent(table, query)
+    assert query.value(Qt.InputMethodQuery.ImEnabled)
+    QApplication.sendEvent(table, QInputMethodEvent("jie", []))
+    enter_with_input_method(QApplication.focusWidget(), "结节。")
+    assert desk.findings == f"{drafted} Pasted.结节。"
+
+
+def test_prose_from_elsewhere_does_not_replace_a_selected_sentence(desk):
+    select(desk.form.findings, "The heart is normal in size.")
+    drag_the_window_level(desk)
+    write(" Rotated.")
+    assert desk.findings.startswith("The heart is normal in size. Rotated. Study 1")
+
+
+def test_prose_reaches_the_report_from_the_images_own_window_and_from_the_problems(desk):
+    desk.type(" The scar is unchanged.")
+    ask_to_sign(desk)
+    write("First. ")
+    room = desk.reading.viewer.room
+    desk.reading.viewer.detach()
+    desk.wait(room.isActiveWindow)
+    drag_the_window_level(desk)
+    write("Second. ")
+    assert desk.findings.endswith("First. Second. The scar is unchanged.")
+
+
+def test_prose_goes_to_an_addendum_that_is_being_written(add_study, open_desk):
+    add_study(1)
+    desk = open_desk()
+    desk.wait_for_draft()
+    desk.sign()
+    press("Ctrl+Shift+A")
+    for widget in (desk.form.findings, desk.window.worklist.table):
+        widget.setFocus()
+        write("Later.")
+    assert desk.panel.addenda.editor.toPlainText() == "Later.Later."
+
+
+def test_a_late_enter_or_space_neither_begins_the_next_report_nor_costs_its_draft(
+    desk, workspace, monkeypatch
+):
+    model, held = desk.window.background.model, []
+    with monkeypatch.context() as slow:
+        slow.setattr(model, "ask", lambda *args, **options: held.append((args, options)))
+        desk.sign()
+        desk.wait(lambda: desk.reading.signing.is_armed)  # Well after the study appeared.
+        press("Return", "Space", "Shift+Return")
+    model.ask(*held[-1][0], **held[-1][1])
+    desk.wait_for_draft()
+    press("Return")
+    assert desk.findings.startswith("The heart is normal in size. Study 2")
+    assert desk.session.autosave.is_idle
+    assert open_case(workspace, 2).study.status is Status.UNREAD
+
+
+def test_no_frame_shows_the_last_patients_ticks_under_the_new_name(effusion_desk):
+    desk, frames = effusion_desk, []
+    name, chips = desk.reading.banner.name, desk.panel.checklist.viewport()
+
+    def on_screen(widget):
+        """What was last painted. Grabbing the widget itself would paint it afresh."""
+        whole = desk.window.screen().grabWindow(desk.window.winId()).toImage()
+        return whole.copy(QRect(widget.mapTo(desk.window, QPoint()), widget.size()))
+
+    def shows_a_tick():
+        image, accent = on_screen(chips), colour("accent").rgb()
+        places = product(range(0, image.width(), 4), range(0, image.height(), 3))
+        return any(image.pixel(x, y) == accent for x, y in places)
+
+    def paint_before_any_timer():
+        for kind in (QEvent.Type.LayoutRequest, QEvent.Type.UpdateRequest):
+            QApplication.sendPostedEvents(None, kind)
+        frames.append((on_screen(name) != last_name, shows_a_tick()))
+
+    desk.wait(lambda: desk.reading.signing.is_armed and shows_a_tick())
+    last_name = on_screen(name)
+    desk.session.opened.connect(paint_before_any_timer)
+    desk.session.open(2)
+    desk.wait(lambda: frames)
+    assert frames == [(True, False)]
+
+
+def test_a_tick_on_its_way_never_lands_in_a_report_that_was_loaded_since(desk, workspace):
+    desk.panel.checklist.toggled.emit(Entry("cardiomegaly", "Cardiomegaly"), True)
+    assert desk.reading.ticking.is_waiting
+    desk.form.load(open_case(workspace, 2).report, None, {})
+    desk.form.commit_composition()
+    assert (desk.findings, ticked(desk)) == ("", set())
+
+
+@pytest.mark.parametrize("is_detached", [False, True])
+@pytest.mark.parametrize("owner", ["window", "reading", "panel"])
+def test_the_text_stays_put_as_a_notice_comes_and_goes(desk, owner, is_detached):
+    def places():
+        for _ in range(3):
+            QApplication.processEvents()
+        return [(each.mapTo(desk.window, QPoint()), each.size()) for each in desk.form.editors]
+
+    if is_detached:
+        desk.reading.viewer.detach(takes_focus=False)
+    notices, before = getattr(desk, owner).notices, places()
+    text = "A view arrived after this report was begun. Read it too, before you sign the report."
+    notices.put("test", Notice(Level.WARNING, text, "Dismiss", print))
+    assert (places(), notices.isVisible()) == (before, True)
+    assert notices.height() >= notices.heightForWidth(notices.width())
+    notices.put("test")
+    assert places() == before
+
+
+def test_the_windows_notices_are_in_sight_on_every_page(desk):
+    desk.window.notices.put("test", Notice(Level.ERROR, "The disk is full."))
+    for key in ("Ctrl+4", "Ctrl+0"):
+        press(key)
+        desk.wait(desk.window.notices.isVisible)
