@@ -16,7 +16,7 @@ import numpy as np
 from PIL import Image
 
 from benchmarks.figures import judged, report
-from hrgr_app.services.importing.arrivals import PICTURE_SUFFIXES
+from hrgr_app.services.folders import PICTURE_SUFFIXES
 from hrgr_core.drafts import Draft
 from hrgr_core.imaging.reading import read_image
 from hrgr_core.model.bundle import load_model

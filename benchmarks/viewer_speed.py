@@ -19,7 +19,8 @@ from PySide6.QtWidgets import QApplication
 
 from benchmarks.figures import at_most, report
 from hrgr_app.ui.viewer.canvas import Canvas
-from hrgr_app.ui.viewer.study_viewer import ShownView, StudyViewer
+from hrgr_app.ui.viewer.shown_view import ShownView
+from hrgr_app.ui.viewer.study_viewer import StudyViewer
 from hrgr_core.annotations.annotation import Annotation, Kind
 from hrgr_core.imaging.header import ImageHeader, PixelSpacing
 from hrgr_core.imaging.radiograph import Radiograph, build_radiograph

@@ -100,10 +100,13 @@ def _study(
     known = set(_FINDINGS.values())
     if row["chestx det"] == "1":
         # Radiologists outlined all that they saw, so a mined label that they left out is in doubt.
+        # A mined pneumothorax that they left out is absent: such a film shows only its drain.
         # They drew most atelectasis as consolidation.
         known |= set(_BY_RADIOLOGISTS.values())
         present |= mined & (_NOT_IN_CHESTX_DET | {"atelectasis"})
-        doubtful |= mined | ({"atelectasis"} if "opacity" in present else set())
+        doubtful |= (mined - {"pneumothorax"}) | (
+            {"atelectasis"} if "opacity" in present else set()
+        )
     else:
         present |= mined
     projection = row["view position"].upper()

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 from torch.nn import functional
+from torchvision.transforms.v2.functional import gaussian_blur
 
 from hrgr_core.model.encoders import resized
 
@@ -95,6 +96,77 @@ def with_planted_lesions(images: Tensor, is_mass: Tensor) -> tuple[Tensor, Tenso
     # A larger lesion absorbs more, and any shows less where the film is already bright.
     contrast = _uniform(images, 0.13, 0.33) * (radius / 0.04) ** 0.35 * (1.05 - grey)
     return (images + contrast * thickness * mottling).clamp(0, 1), inside
+
+
+def with_planted_pneumothoraces(images: Tensor, lungs: Tensor) -> tuple[Tensor, Tensor]:
+    """Return frontal films with one lung partly collapsed, and the outline of each one's air.
+
+    `lungs` is that lung's mask. Most films that are labelled as a pneumothorax show its drain and
+    little else, so these teach the signs themselves: a pleural line with no lung markings beyond.
+    """
+    side, device = images.shape[-1], images.device
+    axis = (torch.arange(64, device=device) + 0.5) / 32 - 1
+    coarse = resized(lungs, 64)
+    weights = coarse / coarse.sum((2, 3), keepdim=True).clamp(min=1e-6)
+    x, y = ((weights * along).sum((2, 3), keepdim=True) for along in (axis, axis[:, None]))
+    # A lung shrinks towards its hilum. A small pneumothorax gathers over the apex.
+    size = _uniform(images, 0, 1) ** 2.5
+    hilum_x, hilum_y = 0.2 * x, y + 0.6 - 0.35 * size
+    across = 1 + (0.03 + 0.7 * size) * _uniform(images, 0.2, 1.2)
+    down = 1 + (0.11 + 0.3 * size) * _uniform(images, 0.6, 1.2)
+    grid_x, grid_y = torch.broadcast_tensors(
+        hilum_x + (axis - hilum_x) * across, hilum_y + (axis[:, None] - hilum_y) * down
+    )
+    # The mask is widened towards the mediastinum and the diaphragm, where the lung stays in place.
+    inwards = torch.where(
+        x < 0, coarse.cummax(3).values, coarse.flip(3).cummax(3).values.flip(3)
+    ).cummax(2)
+    grid = torch.stack([grid_x[:, 0], grid_y[:, 0]], 3)
+    shrunk = functional.grid_sample(inwards.values, grid, "bilinear", "border", align_corners=False)
+    field = _blurred(shrunk, 2.5) + 0.05 * _clouds(shrunk, 6)
+    field = functional.interpolate(field, (side, side), mode="bicubic")
+    slope = torch.hypot(*torch.gradient(field, dim=(2, 3))).clamp(min=2 / side)
+    depth = (field - 0.5) / slope * 384 / side  # In pixels of a film 384 wide, which are 1 mm.
+
+    chest = _blurred(resized(lungs, side), side / 200)
+    air = chest * (-depth / 0.6).sigmoid()
+    # An opening removes thin bright vessels, and leaves the ribs.
+    width = 2 * round(side / 150) + 1
+    smooth = _blurred(images, side / 500)
+    opened = functional.max_pool2d(-smooth, width, 1, width // 2)
+    opened = _blurred(functional.max_pool2d(-opened, width, 1, width // 2), side / 400)
+    unmarked = images.lerp(opened + 0.8 * (images - smooth), _uniform(images, 0.4, 1))
+    darker = unmarked * (1 - _uniform(images, 0.02, 0.17) - 0.15 * size)
+    line = _uniform(images, 0.015, 0.06) * (-((depth / 0.9) ** 2)).exp()
+    denser = 0.07 * size * _uniform(images, 0, 1) * (1 - air)
+    drawn = images.lerp(darker, air) + chest * (line * (1 + 0.3 * _clouds(images, 12)) + denser)
+    return drawn.clamp(0, 1), air
+
+
+def with_planted_tubes(images: Tensor) -> Tensor:
+    """Return frontal films with a synthetic drain or catheter, which then tells of no disease."""
+    side = images.shape[-1]
+    axis = (torch.arange(side, device=images.device) + 0.5) * 2 / side - 1
+    outwards = torch.where(_uniform(images, 0, 1) < 0.5, -1, 1)
+    across = axis * outwards - _uniform(images, 0.1, 0.6)
+    down = axis[:, None] - _uniform(images, -0.85, 0.1)
+    # From its tip, the tube runs down and outwards, and bends.
+    angle = _uniform(images, -0.1, 1.0)
+    along = across * angle.sin() + down * angle.cos()
+    aside = across * angle.cos() - down * angle.sin()
+    bend, sway = _uniform(images, -0.6, 0.3), _uniform(images, -0.15, 0.3)
+    slope = 2 * bend * along + 3 * sway * along**2
+    offset = (aside - bend * along**2 - sway * along**3) / (1 + slope**2).sqrt()
+    radius = _uniform(images, 0.006, 0.026)
+    body = ((radius - offset.abs()) * side).sigmoid() * (0.5 + 0.5 * (offset / radius) ** 2)
+    stripe = (-(((offset - radius * _uniform(images, -1, 1)) / 0.0055) ** 2)).exp()
+    tube = _uniform(images, 0.03, 0.2) * body + _uniform(images, 0.1, 0.45) * stripe
+    return (images + tube * (along * side).sigmoid() * (1.05 - images)).clamp(0, 1)
+
+
+def _blurred(images: Tensor, sigma: float) -> Tensor:
+    width = 2 * math.ceil(2 * sigma) + 1
+    return gaussian_blur(images, [width, width], [sigma, sigma])
 
 
 def _uniform(images: Tensor, low: float, high: float) -> Tensor:

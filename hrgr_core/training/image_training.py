@@ -20,7 +20,13 @@ from hrgr_core.model.settings import EncoderSettings
 from hrgr_core.model.weights import round_as_stored
 from hrgr_core.nlp.catalogue import FINDINGS
 from hrgr_core.progress import OnProgress
-from hrgr_core.training.augmentation import random_framing, reprocessed, with_planted_lesions
+from hrgr_core.training.augmentation import (
+    random_framing,
+    reprocessed,
+    with_planted_lesions,
+    with_planted_pneumothoraces,
+    with_planted_tubes,
+)
 from hrgr_core.training.calibration import mean_auc, observe
 from hrgr_core.training.data import PLANE_SIDE, Corpus, Example, Film
 from hrgr_core.training.loop import Loss, Plan, Step, Validation, as_progress, fit, one_cycle
@@ -30,7 +36,11 @@ _MIN_TERM_STUDIES = 25
 _MOST_POSITIVE_WEIGHT = 3.0
 _TERM_WEIGHT, _POINTING_WEIGHT, _EXTENT_WEIGHT, _MASK_WEIGHT = 0.2, 0.5, 0.7, 1.5
 _MASK_SHARE, _MOST_MASK_REPEATS = 0.04, 8
-_PLANTED_MASSES = 0.15
+_PLANTED_MASSES, _PLANTED_TUBES = 0.15, 2.5
+_NODULE, _MASS, _PNEUMOTHORAX, _DEVICE = map(
+    FINDINGS.index, ("nodule", "mass", "pneumothorax", "device")
+)
+_LEAST_LUNG_AREA, _LEAST_AIR_AREA = 0.05, 0.003
 _USUAL_WEIGHT = 0.06
 _HEAD_RATE, _OFFSET_RATE, _RATE_GROUPS = 3.0, 10.0, 6
 
@@ -54,6 +64,7 @@ class ImageObjective(nn.Module):
         super().__init__()
         self.model = model
         self._planted = planted
+        self._has_anatomy = any(view.film.masks is not None for view in views)
         targets = np.stack([view.findings for view in views])
         self.rates = ((targets == 1).sum(0) + 0.5) / ((targets >= 0).sum(0) + 1)
         weights = np.sqrt((1 - self.rates) / self.rates).clip(1, _MOST_POSITIVE_WEIGHT)
@@ -70,13 +81,14 @@ class ImageObjective(nn.Module):
         images = to_device(np.stack([view.film.picture for view in batch]), device)[:, None] / 255
         targets = np.stack([view.findings for view in batch])
         planes, outlined = _outlines(batch, device)
-        if lesions := self._lesions_to_plant(batch):
-            rows, findings = np.array(lesions).T
-            targets[rows, findings] = 1
-            hosts, is_mass = to_device(rows, device), findings == FINDINGS.index("mass")
-            images[hosts], drawn = with_planted_lesions(images[hosts], to_device(is_mass, device))
+        terms = np.stack([view.terms for view in batch])
+        for rows, findings, drawn in self._plant(batch, images, side):
+            targets[rows, findings], terms[rows] = 1, -1
             planes = torch.cat([planes, resized(drawn, PLANE_SIDE)])
-            outlined += [(row, finding, True) for row, finding in lesions]
+            outlined += [(row, finding, True) for row, finding in zip(rows, findings, strict=True)]
+        if rows := _some_frontal_rows(batch, _PLANTED_TUBES * self._planted):
+            images[rows] = with_planted_tubes(images[rows])
+            targets[rows, _DEVICE] = np.where(targets[rows, _DEVICE] == 1, 1, -1)
         framing = random_framing(len(batch), device)
         # Reframing blurs a little, so it is done above the final size where the film allows.
         larger = min(images.shape[-1], side * 5 // 4)
@@ -89,9 +101,8 @@ class ImageObjective(nn.Module):
             term_logits = self.term_head(summary).float()
         sources = to_device(np.array([view.source for view in batch]), device)
         logits = pooled(maps) + (self.offsets - self.offsets.mean(0))[sources]
-        terms = to_device(np.stack([view.terms for view in batch]), device)
         loss = label_loss(logits, to_device(targets, device), self.positive_weights)
-        loss = loss + _TERM_WEIGHT * label_loss(term_logits, terms)
+        loss = loss + _TERM_WEIGHT * label_loss(term_logits, to_device(terms, device))
         if outlined:
             films, labels, complete = to_device(np.array(outlined), device).T
             regions = framing.apply(planes, PLANE_SIDE, films)
@@ -108,17 +119,44 @@ class ImageObjective(nn.Module):
             loss = loss + _MASK_WEIGHT * _mask_loss(features.masks[films], masks)
         return loss / len(batch)
 
-    def _lesions_to_plant(self, batch: Sequence[LabelledFilm]) -> list[tuple[int, int]]:
-        """Choose rows of the batch, each with the finding to plant on it."""
-        nodule, mass = FINDINGS.index("nodule"), FINDINGS.index("mass")
-        draws = torch.rand(len(batch)).tolist()
-        return [
-            (row, mass if draw < self._planted * _PLANTED_MASSES else nodule)
-            for row, (view, draw) in enumerate(zip(batch, draws, strict=True))
-            if draw < self._planted
-            and view.film.view == View.FRONTAL
-            and not view.findings[[nodule, mass]].any()
-        ]
+    def _plant(
+        self, batch: Sequence[LabelledFilm], images: Tensor, side: int
+    ) -> Iterator[tuple[list[int], list[int], Tensor]]:
+        """Draw synthetic findings on a few of the images, and yield their rows and outlines."""
+        chosen = _some_frontal_rows(batch, self._planted)
+        if rows := [row for row in chosen if not batch[row].findings[[_NODULE, _MASS]].any()]:
+            is_mass = torch.rand(len(rows)) < _PLANTED_MASSES
+            images[rows], drawn = with_planted_lesions(images[rows], is_mass.to(images.device))
+            yield rows, [_MASS if each else _NODULE for each in is_mass.tolist()], drawn
+
+        # A pleural line would not show on a small film, and needs the model's own lung masks.
+        chosen = _some_frontal_rows(batch, self._planted) if self._has_anatomy else []
+        for row in chosen:
+            if batch[row].findings[_PNEUMOTHORAX] or batch[row].film.is_small:
+                continue
+            lung = self._either_lung(images[row : row + 1], side)
+            if lung.mean() < _LEAST_LUNG_AREA:
+                continue
+            collapsed, air = with_planted_pneumothoraces(images[row : row + 1], lung)
+            if air.mean() >= _LEAST_AIR_AREA:
+                images[row] = collapsed[0]
+                yield [row], [_PNEUMOTHORAX], air
+
+    @torch.no_grad()
+    def _either_lung(self, image: Tensor, side: int) -> Tensor:
+        """Return one lung's mask, as the model now sees it. It is empty until that is learned."""
+        modes = {module: module.training for module in self.model.modules()}
+        with mixed_precision(image.device):
+            masks = self.model.eval()(resized(image, side)).masks
+        for module, mode in modes.items():
+            module.training = mode
+        return (2 * masks[:, [int(torch.randint(2, ()))]] - 1).sigmoid()
+
+
+def _some_frontal_rows(batch: Sequence[LabelledFilm], chance: float) -> list[int]:
+    draws = torch.rand(len(batch)).tolist()
+    frontal = (row for row, view in enumerate(batch) if view.film.view == View.FRONTAL)
+    return [row for row in frontal if draws[row] < chance]
 
 
 def label_loss(logits: Tensor, targets: Tensor, positive_weights: Tensor | None = None) -> Tensor:
@@ -187,7 +225,12 @@ def labelled_films(examples: Sequence[Example]) -> Iterator[LabelledFilm]:
                 kind = (example.collection, film.is_small, bool(film.complete))
                 source = sources.setdefault(kind, len(sources)) if example.labels else 0
                 view = LabelledFilm(film, findings, np.array(has, np.float32), source)
-                yield from [view] * (1 if film.masks is None else repeats)
+                yield from [view] * (_showings(film) if film.masks is None else repeats)
+
+
+def _showings(film: Film) -> int:
+    """Return how often a film is shown in an epoch. Sharp outlines are few, and teach most."""
+    return 1 + ("pneumothorax" in film.regions) + bool(film.regions and not film.is_small)
 
 
 def train_image_model(

@@ -44,8 +44,8 @@ def finetune(
     from hrgr_app.services.training import activating
     from hrgr_app.services.training.runs import holding_run
     from hrgr_app.services.training.verdicts import outcome_of
-    from hrgr_app.services.users import account_name
     from hrgr_app.services.workspace import existing_workspace
+    from hrgr_core.this_computer import account_name
 
     with existing_workspace(workspace) as opened:
         with holding_run(opened) as run:

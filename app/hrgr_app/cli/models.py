@@ -55,7 +55,7 @@ def activate(
 ) -> None:
     """Draft with this model from now on, whatever its verdict."""
     from hrgr_app.services.training import activating
-    from hrgr_app.services.users import account_name
+    from hrgr_core.this_computer import account_name
 
     with _open(context, workspace) as opened:
         model = activating.activate(opened, version, account_name())
@@ -68,7 +68,7 @@ def activate(
 def rollback(context: typer.Context, workspace: WorkspaceOption = None) -> None:
     """Go back to the model that was in use before this one."""
     from hrgr_app.services.training.activating import roll_back
-    from hrgr_app.services.users import account_name
+    from hrgr_core.this_computer import account_name
 
     with _open(context, workspace) as opened:
         print(f"Model {roll_back(opened, account_name()).version} is in use again.")
@@ -97,7 +97,7 @@ def import_(
 ) -> None:
     """Check a model and keep it, without activating it."""
     from hrgr_app.services.training.exchanging import import_model
-    from hrgr_app.services.users import account_name
+    from hrgr_core.this_computer import account_name
 
     with _open(context, workspace) as opened:
         imported = import_model(opened, path, account_name())
@@ -117,7 +117,7 @@ def exclude(
 ) -> None:
     """Keep a study out of all later fine-tuning. Several studies of one name are all excluded."""
     from hrgr_app.services.training.material import set_excluded, studies_named
-    from hrgr_app.services.users import account_name
+    from hrgr_core.this_computer import account_name
 
     with _open(context, workspace) as opened:
         found = studies_named(opened, study)

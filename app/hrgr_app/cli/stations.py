@@ -63,7 +63,7 @@ def join(
     """Make this station's workspace open a shared one from now on."""
     from hrgr_app.services.sharing import moving
     from hrgr_app.services.sharing.passwords import ask_in_terminal
-    from hrgr_app.services.stations import station_name
+    from hrgr_core.this_computer import station_name
 
     joined = moving.join(chosen_workspace(context, workspace), folder, url, ask_in_terminal)
     print(f"The station {station_name()} has joined {joined}.")
@@ -93,8 +93,8 @@ def password(context: typer.Context, workspace: WorkspaceOption = None) -> None:
 def status(context: typer.Context, workspace: WorkspaceOption = None) -> None:
     """Show this station's name, its database and folders, and who has a study open."""
     from hrgr_app.services.leases import open_studies
-    from hrgr_app.services.stations import station_name
     from hrgr_app.services.workspace import existing_workspace
+    from hrgr_core.this_computer import station_name
 
     with existing_workspace(chosen_workspace(context, workspace)) as opened:
         print(f"Station: {station_name()}\nDatabase: {opened.db}")

@@ -5,11 +5,10 @@ import uuid
 from contextlib import suppress
 
 from hrgr_app.services.reading import Case, open_case
-from hrgr_app.services.stations import station_name
 from hrgr_app.services.worklist import next_unread
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import HrgrError
-from hrgr_core.this_computer import is_running
+from hrgr_core.this_computer import is_running, station_name
 from hrgr_db import leases, take_overs
 from hrgr_db.records import Holder, Lease, User
 

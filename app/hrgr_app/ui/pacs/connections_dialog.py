@@ -7,9 +7,10 @@ from PySide6.QtWidgets import QDialog, QHBoxLayout, QWidget
 from hrgr_app.jobs.background import Background
 from hrgr_app.services.pacs.connections import remove_peer, this_station, try_peer
 from hrgr_app.ui.controls import Table, paragraph
-from hrgr_app.ui.pacs.forms import DepartmentDialog, button
+from hrgr_app.ui.pacs.forms import DepartmentDialog
 from hrgr_app.ui.pacs.peer_dialog import PeerDialog
 from hrgr_app.ui.pacs.station_dialog import StationDialog
+from hrgr_app.ui.task_dialog import button
 from hrgr_app.ui.widgets import text_label
 from hrgr_core.interop.network.peers import USUAL_PORTS, Peer, PeerKind, Station
 from hrgr_core.names import listed

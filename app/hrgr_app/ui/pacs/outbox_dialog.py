@@ -15,8 +15,9 @@ from hrgr_app.services.pacs.outbox import (
     withdraw_entries,
 )
 from hrgr_app.ui.controls import Table
-from hrgr_app.ui.pacs.forms import DepartmentDialog, button
+from hrgr_app.ui.pacs.forms import DepartmentDialog
 from hrgr_app.ui.study_words import StudyWords
+from hrgr_app.ui.task_dialog import button
 from hrgr_app.ui.theme import colour
 from hrgr_core.stored_messages import tr_stored
 from hrgr_core.translation import tr

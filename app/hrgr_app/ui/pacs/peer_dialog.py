@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 from hrgr_app.jobs.background import Background
 from hrgr_app.services.pacs.connections import save_peer, try_peer
 from hrgr_app.ui.controls import paragraph
-from hrgr_app.ui.pacs.forms import DepartmentDialog, PortField, button, choice, tick_box
+from hrgr_app.ui.pacs.forms import DepartmentDialog, PortField, tick_box
+from hrgr_app.ui.task_dialog import button, choice
 from hrgr_core.interop.network.peers import Peer, PeerKind, QueryCharacters, Retrieval
 from hrgr_core.translation import tr
 

@@ -11,8 +11,9 @@ from hrgr_app.jobs.background import Background
 from hrgr_app.services.pacs.fetched import Fetched
 from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.controls import Table
-from hrgr_app.ui.pacs.forms import DepartmentDialog, button, choice, tick_box
+from hrgr_app.ui.pacs.forms import DepartmentDialog, tick_box
 from hrgr_app.ui.pacs.retrievals import Retrievals
+from hrgr_app.ui.task_dialog import button, choice
 from hrgr_app.ui.widgets import text_label
 from hrgr_core.interop.network.cancellation import Cancellation
 from hrgr_core.interop.network.peers import Peer

@@ -14,7 +14,8 @@ from PySide6.QtWidgets import (
 from hrgr_app.jobs.background import Background
 from hrgr_app.services.pacs.connections import save_station
 from hrgr_app.ui.controls import paragraph
-from hrgr_app.ui.pacs.forms import DepartmentDialog, PortField, button, tick_box
+from hrgr_app.ui.pacs.forms import DepartmentDialog, PortField, tick_box
+from hrgr_app.ui.task_dialog import button
 from hrgr_app.ui.widgets import text_label
 from hrgr_core.interop.network.peers import Caller, Station
 from hrgr_core.translation import tr
