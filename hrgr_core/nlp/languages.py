@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from hrgr_core.errors import HrgrError
-from hrgr_core.nlp.chinese import Chinese
+from hrgr_core.nlp.chinese.language import Chinese
 from hrgr_core.nlp.english import English
 from hrgr_core.nlp.language import Language
 from hrgr_core.translation import tr

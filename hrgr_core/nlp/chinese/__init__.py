@@ -1,5 +1,1 @@
-"""Simplified Chinese."""
-
-from hrgr_core.nlp.chinese.language import Chinese
-
-__all__ = ["Chinese"]
+"""Reports in Simplified Chinese."""
