@@ -18,7 +18,7 @@ from hrgr_core.nlp.labeller import stated_findings
 from hrgr_core.nlp.languages import language, language_of
 from hrgr_core.provenance import SourcedText
 from hrgr_core.reports.checks import contradictions_in
-from hrgr_core.templates.twins import in_language
+from hrgr_core.templates.multilingual import library_in_language
 from hrgr_resources import STARTER_MODEL
 
 MIN_AGREEMENT = 95
@@ -47,7 +47,7 @@ def main() -> int:
     options = parser.parse_args()
     drafter = Drafter(load_model(STARTER_MODEL), options.cache)
     own = drafter.model.action_space.library
-    drafter.use_library(in_language(own, CHINESE), [own])
+    drafter.use_library(library_in_language(own, CHINESE), [own])
     pairs = []
     for study in read_collection(options.collection).split(options.split)[: options.limit]:
         examination = drafter.examiner.examine([image.path for image in study.images])

@@ -13,8 +13,8 @@ from pathlib import Path
 from benchmarks.figures import Figure, at_most, judged, observed, report
 from hrgr_core.errors import HrgrError
 from hrgr_core.nlp.languages import language
-from hrgr_core.nlp.reading import Meaning
-from hrgr_core.templates.mining import Group, mine_groups
+from hrgr_core.nlp.mentions import Meaning
+from hrgr_core.templates.mining import SentenceGroup, mine_groups
 from hrgr_core.templates.suggestions import DEFAULT_THRESHOLD
 from hrgr_core.text_files import read_text_file
 
@@ -91,11 +91,11 @@ def _sentence_coverage(mined: Sequence[str], rest: Sequence[str]) -> float:
 
 
 # These two look at the characters alone, not at how the labeller reads them.
-def _joins_sides(group: Group) -> bool:
+def _joins_sides(group: SentenceGroup) -> bool:
     return _differ(group, lambda wording: ("左" in wording, "右" in wording))
 
 
-def _joins_negation(group: Group) -> bool:
+def _joins_negation(group: SentenceGroup) -> bool:
     """A wording that sees something, with one that does not see it."""
     seen, unseen = (
         [set(re.findall(rf"{verb}(?:明显|明确)?(\w+)", wording)) for wording, _ in group.wordings]
@@ -107,7 +107,7 @@ def _joins_negation(group: Group) -> bool:
     return is_opposed or _differ(group, lambda wording: bool(re.search("未|无|不伴", wording)))
 
 
-def _differ(group: Group, feature: Callable[[str], object]) -> bool:
+def _differ(group: SentenceGroup, feature: Callable[[str], object]) -> bool:
     return len({feature(wording) for wording, _ in group.wordings}) > 1
 
 

@@ -26,7 +26,7 @@ from hrgr_core.datasets.collection import Collection, CollectionStudy
 from hrgr_core.datasets.reading import read_collection
 from hrgr_core.evaluation.findings import FindingStatistics
 from hrgr_core.evaluation.text import TextStatistics
-from hrgr_core.nlp.catalogue import FINDINGS
+from hrgr_core.nlp.findings import FINDINGS
 from hrgr_core.nlp.labeller import stated_findings
 from hrgr_core.nlp.languages import language
 from hrgr_core.reports.checks import check_report

@@ -13,10 +13,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks import figures
-from hrgr_core.nlp.catalogue import FINDINGS
-from hrgr_core.nlp.labeller import label
+from hrgr_core.nlp.findings import FINDINGS
+from hrgr_core.nlp.labeller import label_report
 from hrgr_core.nlp.languages import language_of
-from hrgr_core.nlp.statements import Status
+from hrgr_core.nlp.statements import Assertion
 from hrgr_core.reports.checks import check_report
 from hrgr_core.reports.problems import ProblemKind
 
@@ -24,7 +24,7 @@ SENTENCES = Path(__file__).with_name("sentences")
 SEED = "0"
 MIN_RIGHT, MIN_ALARMS = 0.95, 0.90
 GRAVE = ("pneumothorax", "pneumoperitoneum", "mass", "edema", "opacity", "effusion")
-SIGNS = {Status.PRESENT: "+", Status.UNCERTAIN: "?", Status.ABSENT: "-"}
+SIGNS = {Assertion.PRESENT: "+", Assertion.UNCERTAIN: "?", Assertion.ABSENT: "-"}
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ def run(example: Example) -> Result:
     problems = check_report({"findings": example.text}, language, has_prior=True)
     return Result(
         example,
-        {name: SIGNS[status] for name, status in label(example.text, language).items()},
+        {name: SIGNS[status] for name, status in label_report(example.text, language).items()},
         any(problem.kind is ProblemKind.CRITICAL_NOT_COMMUNICATED for problem in problems),
     )
 

@@ -6,12 +6,11 @@ from functools import cache
 
 from hrgr_core.drafts import Alternative, Draft, DraftSentence, Source
 from hrgr_core.imaging.views import View
-from hrgr_core.nlp.catalogue import FINDINGS
+from hrgr_core.nlp.findings import FINDINGS
 from hrgr_core.nlp.languages import language
 from hrgr_core.provenance import SourcedText
-from hrgr_core.templates.fields import fillings
-from hrgr_core.templates.library import Template
-from hrgr_core.templates.stock import stock_templates
+from hrgr_core.templates.library import Template, stock_templates
+from hrgr_core.templates.wordings import field_expansions
 
 RARE_WORD = "pneumopericardium"
 _RARE_SHARE, _TYPED_SHARE = 0.001, 0.6
@@ -86,7 +85,7 @@ def _draft(code: str, number: int) -> tuple[Draft, list[SourcedText]]:
 
     def sentence(template: Template) -> DraftSentence:
         rivals = (Alternative(t.id, t.wording, chance.random()) for t in chance.sample(stock, 3))
-        text = chance.choice(fillings(template.wording))
+        text = chance.choice(field_expansions(template.wording))
         return DraftSentence(text, Source.TEMPLATE, template.id, alternatives=tuple(rivals))
 
     plain = [each for each in others if "[" not in each.wording]

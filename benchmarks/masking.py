@@ -65,7 +65,7 @@ def _same_labels(name: str, texts: Sequence[str]) -> Figure:
     english, allowlist = language("en"), Allowlist()
 
     def labels(text: str) -> object:
-        return labeller.label(text, english)
+        return labeller.label_report(text, english)
 
     same = sum(labels(text) == labels(allowlist.mask(text)) for text in texts)
     return observed(name, f"{same} of {len(texts)}")

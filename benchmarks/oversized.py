@@ -20,8 +20,8 @@ from hrgr_core.datasets.reading import read_collection
 from hrgr_core.imaging.dicom.directory import read_index
 from hrgr_core.imaging.reading import read_content
 from hrgr_core.model import model_files
-from hrgr_core.nlp.site_words import read_site_words
-from hrgr_core.templates.exchange.files import read_library_file
+from hrgr_core.nlp.language import load_site_words
+from hrgr_core.templates.files import load_library_file
 
 _MB = 2**20
 _UNDEFINED = 0xFFFFFFFF
@@ -222,10 +222,10 @@ def cases() -> list[Case]:
             "entities",
             lambda: b'<!DOCTYPE a [<!ENTITY b "c">]><a/>',
         ),
-        ("large-templates.csv", read_library_file, "50 MB", lambda: 51 * _MB),
-        ("templates.csv", read_library_file, "200,000 rows", lambda: b"text\n" + b"a\n" * _MB),
-        ("templates.txt", read_library_file, "200,000 wordings", lambda: b"a\n" * 4 * _MB),
-        ("templates.jsonl", read_library_file, "200,000 wordings", lambda: b'"a"\n' * _MB),
+        ("large-templates.csv", load_library_file, "50 MB", lambda: 51 * _MB),
+        ("templates.csv", load_library_file, "200,000 rows", lambda: b"text\n" + b"a\n" * _MB),
+        ("templates.txt", load_library_file, "200,000 wordings", lambda: b"a\n" * 4 * _MB),
+        ("templates.jsonl", load_library_file, "200,000 wordings", lambda: b'"a"\n' * _MB),
         ("model-entries.zip", _unpack_model, "200,000 files", lambda: _zip_of_entries(250_000)),
         (
             "model.zip",
@@ -233,7 +233,7 @@ def cases() -> list[Case]:
             "64 MB",
             lambda: _zip({model_files.MANIFEST: bytes(65 * _MB)}),
         ),
-        ("words.txt", lambda path: read_site_words(path.parent), "16 MB", lambda: 17 * _MB),
+        ("words.txt", lambda path: load_site_words(path.parent), "16 MB", lambda: 17 * _MB),
     ]
     return [*(Case(*row) for row in rows), *_understated_streams()]
 

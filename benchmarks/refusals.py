@@ -18,9 +18,8 @@ from pathlib import Path
 from benchmarks.figures import Figure, at_most, judged, not_measured, report
 from benchmarks.oversized import cases
 from hrgr_core.errors import HrgrError
-from hrgr_core.nlp.headings import split_report
 from hrgr_core.nlp.languages import language_of
-from hrgr_core.nlp.limits import MAX_SECTION_CHARACTERS
+from hrgr_core.nlp.sections import MAX_SECTION_CHARACTERS, split_report
 from hrgr_core.reports.checks import check_report
 from hrgr_core.reports.impression import suggest_impression
 

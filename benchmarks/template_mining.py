@@ -16,8 +16,7 @@ from statistics import median
 from PySide6.QtWidgets import QApplication
 
 from benchmarks.figures import Figure, at_least, at_most, judged, observed, report
-from hrgr_app.services.templates.loading import Curation
-from hrgr_app.services.templates.surveying import Review
+from hrgr_app.services.templates import Curation, MiningResult
 from hrgr_app.ui.templates.group_list import GroupList
 from hrgr_app.ui.theme import apply_theme
 from hrgr_core.datasets.collection import Collection
@@ -25,12 +24,10 @@ from hrgr_core.datasets.reading import read_collection
 from hrgr_core.errors import HrgrError
 from hrgr_core.nlp.english import English
 from hrgr_core.provenance import SourcedText
-from hrgr_core.templates.library import TemplateLibrary
+from hrgr_core.templates.library import TemplateLibrary, stock_templates
 from hrgr_core.templates.mining import mine_groups
-from hrgr_core.templates.overview import overview
-from hrgr_core.templates.stock import stock_templates
 from hrgr_core.templates.suggestions import DEFAULT_THRESHOLD, suggest
-from hrgr_core.templates.survey import Survey
+from hrgr_core.templates.usage import ReportIndex, template_stats
 
 # The first wording of each group in the paper's Table 1, unstemmed, and its share of reports.
 TABLE_1 = {
@@ -107,11 +104,11 @@ def _reports(train: Sequence[str], count: int) -> list[SourcedText]:
 def _seconds_to_mine(reports: Sequence[SourcedText]) -> float:
     """All that the page does with reports once they are read, beginning with empty caches."""
     start, english = time.perf_counter(), English()
-    library, survey = TemplateLibrary(stock_templates(english), english), Survey(english)
+    library, survey = TemplateLibrary(stock_templates(english), english), ReportIndex(english)
     for study, findings in enumerate(reports):
         survey.add(study, findings, {})
     suggest(library, survey, DEFAULT_THRESHOLD, set())
-    overview(library, survey)
+    template_stats(library, survey)
     return time.perf_counter() - start
 
 
@@ -128,7 +125,9 @@ def _search_speed() -> Iterator[Figure]:
     library = TemplateLibrary(templates, english)
     groups = GroupList()
     groups.resize(1100, 950)
-    groups.show_review(Review(Curation(library), 1, 0, overview(library, Survey(english)), []))
+    groups.show_review(
+        MiningResult(Curation(library), 1, 0, template_stats(library, ReportIndex(english)), [])
+    )
     groups.show()
     application.processEvents()
     times = []

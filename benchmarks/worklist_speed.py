@@ -20,7 +20,7 @@ from benchmarks.figures import Figure, amount, at_most, report
 from benchmarks.hospital_runs import SEARCHES, SIZES, add_options, workspaces
 from hrgr_app.services.priors import priors_of
 from hrgr_app.services.reading import open_case
-from hrgr_app.services.templates.surveying import mine_workspace
+from hrgr_app.services.templates import mine_workspace
 from hrgr_app.services.training.overview import read_overview
 from hrgr_app.services.triage import next_to_prepare
 from hrgr_app.services.worklist import all_studies, change_mark, upcoming_study, worklist_page

@@ -8,7 +8,7 @@ from functools import cache
 from string import Formatter
 
 from hrgr_core.names import anatomy_label, findings_in_words
-from hrgr_core.nlp.catalogue import FINDINGS
+from hrgr_core.nlp.findings import FINDINGS
 from hrgr_core.nlp.languages import language
 from hrgr_core.translation import SOURCE_LANGUAGE, interface_language, tr, translations
 

@@ -14,10 +14,10 @@ from hrgr_core.datasets import open_i
 from hrgr_core.errors import HrgrError
 from hrgr_core.imaging import limits as images
 from hrgr_core.model import manifest, model_files
-from hrgr_core.nlp import limits as texts
-from hrgr_core.nlp import pieces, site_words
-from hrgr_core.templates import wordings
-from hrgr_core.templates.exchange import files, records
+from hrgr_core.nlp import language, lexicon
+from hrgr_core.nlp import sections as texts
+from hrgr_core.templates import files, wordings
+from hrgr_core.templates import files as records
 
 UNITS = {"": 1, "kB": 2**10, "MB": 2**20, "GB": 2**30, "megapixels": 10**6}
 
@@ -52,10 +52,10 @@ def test_the_manual_states_the_limits_that_hold():
         wordings.LONGEST_WORDING,
         model_files.MOST_BYTES[manifest.MANIFEST],
         model_files.MOST_BYTES[manifest.AGENT],
-        site_words.MAX_WORD_FILE_BYTES,
+        language.MAX_WORD_FILE_BYTES,
         texts.MAX_REPORT_CHARACTERS,
         texts.MAX_SECTION_CHARACTERS,
-        pieces.LONGEST_PIECE,
+        lexicon.MAX_CHUNK_LENGTH,
     ]
 
 

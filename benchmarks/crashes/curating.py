@@ -14,11 +14,10 @@ from benchmarks.crashes.facts import MARKER, groups_fact
 from benchmarks.crashes.lives import Voice
 from benchmarks.crashes.moments import Step
 from benchmarks.crashes.site import Plan, Site
-from hrgr_app.services.templates.changing import make_change
-from hrgr_app.services.templates.loading import open_library
+from hrgr_app.services.templates import make_change, open_library
 from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.main_window import MainWindow
-from hrgr_core.templates import operations
+from hrgr_core.templates import editing
 
 _COLOURS = ("red", "green", "blue", "grey")
 _CHANGES = 12
@@ -61,7 +60,7 @@ def _create(site: Site, wordings: list[str]) -> dict[str, str]:
     with Workspace(site.workspace) as workspace:
         library = open_library(workspace).library
         for wording in wordings:
-            edit = operations.create(library, operations.GroupForm(wording))
+            edit = editing.create(library, editing.GroupForm(wording))
             library = make_change(workspace, library, edit, "Benchmark").library
     return {each.wording: each.id for each in library if each.wording in wordings}
 

@@ -6,7 +6,7 @@ from datetime import datetime
 import msgspec
 from sqlalchemy import select
 
-from hrgr_core.templates.patch import Patch
+from hrgr_core.templates.patches import Patch
 from hrgr_db import audit
 from hrgr_db.audit_records import Act
 from hrgr_db.database import Transaction

@@ -8,7 +8,7 @@ import msgspec
 from sqlalchemy import delete, select
 
 from hrgr_core.templates.library import Template
-from hrgr_core.templates.patch import Patch
+from hrgr_core.templates.patches import Patch
 from hrgr_db.database import Transaction
 from hrgr_db.tables.templates import (
     AnatomyOrderRow,

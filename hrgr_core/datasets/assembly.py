@@ -8,7 +8,7 @@ from pathlib import Path
 from hrgr_core.datasets.collection import Collection, CollectionStudy
 from hrgr_core.datasets.splits import complete_splits, split_warnings
 from hrgr_core.errors import FileError
-from hrgr_core.nlp.limits import MAX_REPORT_CHARACTERS
+from hrgr_core.nlp.sections import MAX_REPORT_CHARACTERS
 from hrgr_core.tables import Row, Table
 from hrgr_core.translation import tr
 

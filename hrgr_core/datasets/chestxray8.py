@@ -12,7 +12,7 @@ from hrgr_core.datasets.collection import Collection, CollectionImage, Collectio
 from hrgr_core.datasets.splits import stated_split
 from hrgr_core.errors import FileError, unreadable
 from hrgr_core.imaging.views import View
-from hrgr_core.nlp.catalogue import FINDINGS
+from hrgr_core.nlp.findings import FINDINGS
 from hrgr_core.tables import Row, Table, read_table
 from hrgr_core.translation import tr
 

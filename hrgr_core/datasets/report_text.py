@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from hrgr_core.datasets.collection import CollectionStudy
-from hrgr_core.nlp.headings import split_report
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.languages import language_of
+from hrgr_core.nlp.sections import split_report
 
 
 def commonest_language(studies: Iterable[CollectionStudy], default: Language) -> Language:

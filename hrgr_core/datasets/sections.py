@@ -6,9 +6,9 @@ from pathlib import Path
 
 from hrgr_core.datasets.assembly import check_report_lengths
 from hrgr_core.datasets.collection import CollectionStudy
-from hrgr_core.nlp.headings import split_report
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.languages import language_of
+from hrgr_core.nlp.sections import split_report
 from hrgr_core.translation import tr
 
 _MOST_NAMED = 3

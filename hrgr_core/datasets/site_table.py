@@ -10,7 +10,7 @@ from hrgr_core.datasets.image_paths import ImagePaths, names_in
 from hrgr_core.datasets.sections import in_sections
 from hrgr_core.datasets.splits import stated_split
 from hrgr_core.tables import Row, Table, plain_digits
-from hrgr_core.templates.exchange.cells import from_cell
+from hrgr_core.templates.files import from_cell
 from hrgr_core.translation import tr
 
 COLUMNS = ("study", "patient", "images", "findings")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from hrgr_core.drafts import DraftSentence, Guess
 from hrgr_core.nlp.languages import language_of
-from hrgr_core.templates.fields import FIELD
+from hrgr_core.templates.wordings import FIELD
 
 # What the macros of other reporting systems leave to be filled in. "[sic]" and "[1]" are text,
 # and so are a heading in wide brackets, a ruled line and *** A BANNER ***.

@@ -11,7 +11,7 @@ from hrgr_core.drafts import Draft, Question, Region, Source
 from hrgr_core.editing.sentences import Edit, Sentence, removal, sentences_of
 from hrgr_core.nlp import languages
 from hrgr_core.nlp.language import Language
-from hrgr_core.nlp.reading import Mention
+from hrgr_core.nlp.mentions import Mention
 from hrgr_core.provenance import Drafts, Origin, SourcedText
 
 _CLOSING_MARKS = tuple(".;!?。；！？")

@@ -11,10 +11,9 @@ from dataclasses import dataclass, field
 from hrgr_core.drafts import Draft, Source
 from hrgr_core.editing.fields import is_filled_from
 from hrgr_core.editing.sentences import Edit, Sentence, insertion, read, removal, sentences_of
-from hrgr_core.nlp.reading import Reading
+from hrgr_core.nlp.mentions import ParsedSentence
 from hrgr_core.provenance import Drafts, Origin, SourcedText, offered_wording
-from hrgr_core.templates.library import Template, TemplateLibrary
-from hrgr_core.templates.stock import anatomy_in_order
+from hrgr_core.templates.library import Template, TemplateLibrary, anatomy_in_order
 
 
 @dataclass(frozen=True)
@@ -101,7 +100,7 @@ class Revision:
                 self._ticked |= reading.stated
                 self._dropped |= self._sharing_a_topic(reading) & self._normal_untouched()
 
-    def _is_outdated(self, reading: Reading) -> bool:
+    def _is_outdated(self, reading: ParsedSentence) -> bool:
         if reading.stated & self._cleared:
             return True
         if reading.excepts:  # "Otherwise clear" needs a finding to make room for.
@@ -110,7 +109,7 @@ class Revision:
             )
         return bool(reading.vouched_for & self._ticked)
 
-    def _fills_a_gap(self, reading: Reading) -> bool:
+    def _fills_a_gap(self, reading: ParsedSentence) -> bool:
         """It says something normal that went with a dropped sentence, and contradicts nothing."""
         standing = [each.reading for each in self._standing()]
         if not reading.excepts and reading.vouched_for & self._stated():
@@ -181,7 +180,7 @@ class Revision:
     def _stated(self) -> set[str]:
         return {finding for each in self._standing() for finding in each.reading.stated}
 
-    def _sharing_a_topic(self, reading: Reading) -> set[int]:
+    def _sharing_a_topic(self, reading: ParsedSentence) -> set[int]:
         return {
             i for i, s in enumerate(self._sentences) if s.reading.topics & reading.topics
         } - self._dropped
@@ -197,11 +196,11 @@ class Revision:
         return Sentence(0, len(content.text), content, read(content.text, self._library.language))
 
 
-def _covers(reading: Reading) -> frozenset[str]:
+def _covers(reading: ParsedSentence) -> frozenset[str]:
     return reading.topics | reading.stated | reading.vouched_for
 
 
-def _reassures(reading: Reading) -> frozenset[str]:
+def _reassures(reading: ParsedSentence) -> frozenset[str]:
     """Return the findings that a sentence vouches for, and the parts that it calls normal."""
     return reading.vouched_for | {topic for topic in reading.topics if topic.startswith("part:")}
 

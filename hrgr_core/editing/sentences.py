@@ -6,9 +6,9 @@ from functools import lru_cache
 from hrgr_core.editing.fields import Field
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.languages import language_of
-from hrgr_core.nlp.reading import Reading
+from hrgr_core.nlp.mentions import ParsedSentence
 from hrgr_core.provenance import Origin, SourcedText
-from hrgr_core.templates.fields import without_fields
+from hrgr_core.templates.wordings import without_fields
 
 _CHAINING_COMMA = "，"  # What follows it is a clause of its own.
 
@@ -31,7 +31,7 @@ class Sentence:
     start: int
     end: int
     content: SourcedText
-    reading: Reading
+    reading: ParsedSentence
 
     @property
     def text(self) -> str:
@@ -66,7 +66,7 @@ def _sentences_between(
     ]
 
 
-def read(wording: str, language: Language) -> Reading:
+def read(wording: str, language: Language) -> ParsedSentence:
     text = without_fields(wording)[0]
     return language_of(text, language).read(text)
 

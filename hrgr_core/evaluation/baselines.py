@@ -22,7 +22,7 @@ from hrgr_core.model.examination import Examination
 from hrgr_core.model.image_model import MAP_CHANNELS
 from hrgr_core.nlp.language import Language
 from hrgr_core.progress import OnProgress, Progress, ignore_progress
-from hrgr_core.templates.twins import in_language
+from hrgr_core.templates.multilingual import library_in_language
 
 MODEL, CONSTANT, NEAREST, SHUFFLED = "model", "constant", "nearest_neighbour", "shuffled_images"
 _CONSTANT_CANDIDATES = 30
@@ -40,7 +40,7 @@ def evaluate_model(
     """The drafts are in the language of most of the split's reports; the others are left out."""
     language = commonest_language(collection.split(split), model.action_space.language)
     drafter = Drafter(model, cache)
-    drafter.use_library(in_language(model.action_space.library, language))
+    drafter.use_library(library_in_language(model.action_space.library, language))
     studies, train = (reported(collection, name, language) for name in (split, "train"))
 
     def examine(study: CollectionStudy) -> Examination:

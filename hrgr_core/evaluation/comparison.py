@@ -12,7 +12,7 @@ from hrgr_core.evaluation.findings import FindingCounts, FindingStatistics, Term
 from hrgr_core.evaluation.frequencies import DocumentFrequencies
 from hrgr_core.evaluation.ranking import roc_auc
 from hrgr_core.evaluation.text import TextStatistics
-from hrgr_core.nlp.catalogue import FINDINGS
+from hrgr_core.nlp.findings import FINDINGS
 from hrgr_core.nlp.labeller import stated_findings
 from hrgr_core.nlp.language import Language
 

@@ -10,7 +10,7 @@ from torch import Tensor
 
 from hrgr_core.model.agent import GENERATE
 from hrgr_core.model.places import has_fixed_place
-from hrgr_core.nlp.reading import Reading
+from hrgr_core.nlp.mentions import ParsedSentence
 from hrgr_core.templates.library import Template, TemplateLibrary
 
 BOUNDARY = 0
@@ -136,7 +136,7 @@ class ActionSpace:
             self.template_ids, self.vocabulary, self.findings, library, self._learned
         )
 
-    def reading(self, template: Template) -> Reading:
+    def reading(self, template: Template) -> ParsedSentence:
         """A normal sentence, reworded past the labeller's understanding, keeps its meaning."""
         own = self.library.reading(template)
         if own.stated or (own.is_understood and own.topics):

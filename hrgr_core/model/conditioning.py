@@ -4,8 +4,8 @@ from collections.abc import Sequence, Set
 from dataclasses import dataclass
 
 from hrgr_core.model.manifest import GRAVE, FindingRecord
-from hrgr_core.nlp.catalogue import CHRONIC
-from hrgr_core.nlp.reading import Mention, Reading
+from hrgr_core.nlp.findings import CHRONIC
+from hrgr_core.nlp.mentions import Mention, ParsedSentence
 
 # From here on, "the heart is normal in size" would contradict the calipers on the image.
 _LARGE_RATIO = 0.55
@@ -38,14 +38,14 @@ class ReportSoFar:
         self._denied: frozenset[str] = frozenset()
         self._vouched_for: frozenset[str] = frozenset()
 
-    def add(self, reading: Reading) -> None:
+    def add(self, reading: ParsedSentence) -> None:
         self.remaining -= reading.stated
         self._topics |= reading.topics
         self._stated |= reading.stated
         self._denied |= reading.denied
         self._vouched_for |= reading.denied if reading.excepts else reading.vouched_for
 
-    def admits(self, reading: Reading) -> bool:
+    def admits(self, reading: ParsedSentence) -> bool:
         """It neither repeats nor contradicts the report, and keeps to the conditioning."""
         if reading.compares or reading.redacted or not reading.topics.isdisjoint(self._topics):
             return False
@@ -67,7 +67,7 @@ class ReportSoFar:
         follows_finding = not reading.vouched_for.isdisjoint(self._stated)
         return follows_finding == reading.excepts or not reading.vouched_for
 
-    def admits_generated(self, reading: Reading) -> bool:
+    def admits_generated(self, reading: ParsedSentence) -> bool:
         """Stricter, since nobody has read the sentence before."""
         if not self.admits(reading):
             return False
@@ -80,17 +80,17 @@ class ReportSoFar:
         # An abnormality that is no known finding could not be checked against the conditioning.
         return self.conditioning.wanted is None
 
-    def admits_default(self, reading: Reading) -> bool:
+    def admits_default(self, reading: ParsedSentence) -> bool:
         is_safe = self.admits(reading) and reading.vouched_for.isdisjoint(self.conditioning.likely)
         return is_safe and not self._denies_nothing_new(reading)
 
-    def _only_sums_up(self, reading: Reading) -> bool:
+    def _only_sums_up(self, reading: ParsedSentence) -> bool:
         """As "the pleural spaces are clear" does after "no pneumothorax or effusion"."""
         names_nothing = all(mention.implied for mention in reading.mentions)
         adds_nothing = reading.vouched_for - self._vouched_for <= CHRONIC
         return names_nothing and adds_nothing and self._denies_nothing_new(reading)
 
-    def _denies_nothing_new(self, reading: Reading) -> bool:
+    def _denies_nothing_new(self, reading: ParsedSentence) -> bool:
         return bool(reading.denied) and reading.denied <= self._denied
 
 

@@ -19,7 +19,7 @@ from hrgr_core.model.sentences import draft_sentences, question, template_chance
 from hrgr_core.model.trajectory import Trajectory
 from hrgr_core.nlp.language import Language
 from hrgr_core.templates.library import TemplateLibrary
-from hrgr_core.templates.twins import in_language
+from hrgr_core.templates.multilingual import library_in_language
 from hrgr_core.translation import mark, tr
 
 
@@ -140,7 +140,9 @@ class Drafter:
         if language.code == self.language.code:
             return self._action_space
         own = self.model.action_space
-        library = self._other_libraries.get(language.code) or in_language(own.library, language)
+        library = self._other_libraries.get(language.code) or library_in_language(
+            own.library, language
+        )
         return own.with_library(library)
 
     def _decide(

@@ -19,7 +19,7 @@ from hrgr_core.imaging.views import View
 from hrgr_core.model.devices import mixed_precision, to_device
 from hrgr_core.model.encoders import Encoder, resized
 from hrgr_core.model.manifest import GRAVE
-from hrgr_core.nlp.catalogue import FINDINGS
+from hrgr_core.nlp.findings import FINDINGS
 
 MAP_CHANNELS = 256
 ORGANS = ("right lung", "left lung", "heart")

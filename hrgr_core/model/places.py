@@ -10,9 +10,9 @@ from torch.nn import functional
 from hrgr_core.drafts import Guess, Point
 from hrgr_core.model.anatomy import Anatomy
 from hrgr_core.model.image_model import pooled
-from hrgr_core.nlp.catalogue import DEGREES, PLACES
+from hrgr_core.nlp.findings import DEGREES, PLACES
 from hrgr_core.nlp.language import Language
-from hrgr_core.templates.fields import without_fields
+from hrgr_core.templates.wordings import without_fields
 
 # In logits: how far the stronger side must lead to be named, and how near both must be for both.
 _ONE_SIDE_LEAD, _BOTH_SIDES_GAP = 1.0, 2.0

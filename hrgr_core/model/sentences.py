@@ -8,10 +8,9 @@ from hrgr_core.model.agent import GENERATE
 from hrgr_core.model.conditioning import Conditioning, ReportSoFar
 from hrgr_core.model.places import has_fixed_place, placed
 from hrgr_core.model.trajectory import Action, Trajectory
-from hrgr_core.nlp.catalogue import FINDINGS
-from hrgr_core.templates.library import Template, TemplateLibrary
+from hrgr_core.nlp.findings import FINDINGS
+from hrgr_core.templates.library import Template, TemplateLibrary, anatomy_in_order, stock_templates
 from hrgr_core.templates.mining import anatomy_of
-from hrgr_core.templates.stock import anatomy_in_order, stock_templates
 
 _ALTERNATIVES = 5
 _DENIALS = {"opacity": "no-airspace-opacity"}

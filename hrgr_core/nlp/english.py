@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
-from hrgr_core.nlp.catalogue import ANATOMY, findings_named
+from hrgr_core.nlp.findings import ANATOMY, findings_named
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.lexicon import Cue
 from hrgr_core.translation import mark

@@ -6,13 +6,15 @@ from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, lru_cache
 from itertools import islice
+from pathlib import Path
 from typing import Self
 
 from hrgr_core.drafts import Guess
-from hrgr_core.nlp.lexicon import Lexicon
-from hrgr_core.nlp.phrasebook import Phrasebook
-from hrgr_core.nlp.reading import Reading, read_concepts
+from hrgr_core.nlp.lexicon import Lexicon, Phrasebook
+from hrgr_core.nlp.mentions import ParsedSentence, parse_concepts
+from hrgr_core.text_files import read_text_file
 
+# MERGED language: What every language provides. A language is one subclass and one lexicon.
 _INNER_STOP = re.compile(r"[.!?。！？\n].")
 _MOST_JOINED = 30  # Units after the first, in one template.
 
@@ -114,7 +116,7 @@ class Language(ABC):
         """A report as text scores see it: words, and a full stop after each unit."""
         return [word for unit in self.units(text) for word in (*self.words(unit), ".")]
 
-    def read(self, sentence: str) -> Reading:
+    def read(self, sentence: str) -> ParsedSentence:
         return self._read(sentence)
 
     def guesses(self, sentence: str) -> tuple[Guess, ...]:
@@ -135,8 +137,23 @@ class Language(ABC):
         longest_first = "|".join(map(re.escape, sorted(words, key=lambda w: (-len(w), w))))
         return re.compile(f"(?<![a-z])(?:{longest_first})(?![a-z])", re.IGNORECASE)
 
-    def _read_uncached(self, sentence: str) -> Reading:
+    def _read_uncached(self, sentence: str) -> ParsedSentence:
         # A template may hold several sentences, and a denial ends with its own.
         if _INNER_STOP.search(sentence):
             sentence = "; ".join(self.sentences(sentence))
-        return read_concepts(self._concepts(sentence))
+        return parse_concepts(self._concepts(sentence))
+
+
+# MERGED site_words: A site's own words, which the tokeniser is to keep whole.
+WORD_FILE = "words.txt"
+MAX_WORD_FILE_BYTES = 16 * 2**20
+
+
+def load_site_words(workspace: Path) -> tuple[str, ...]:
+    """The first word of each line, so a jieba dictionary will do; `#` starts a comment."""
+    path = workspace / WORD_FILE
+    if not path.exists():
+        return ()
+    text = read_text_file(path, most_bytes=MAX_WORD_FILE_BYTES)
+    lines = (line.partition("#")[0].split() for line in text.splitlines())
+    return tuple(dict.fromkeys(words[0] for words in lines if words))

@@ -8,6 +8,7 @@ from hrgr_core.nlp.english import English
 from hrgr_core.nlp.language import Language
 from hrgr_core.translation import tr
 
+# MERGED languages: The languages that reports can be written in.
 _LANGUAGES: dict[str, Language] = {each.code: each for each in (English(), Chinese())}
 
 
@@ -48,3 +49,13 @@ def sentences_by_language(text: str, expected: Language) -> Iterator[tuple[int, 
             if any(each is other for _, _, each in cut):
                 pieces = cut
         yield from pieces
+
+
+# MERGED identifiers: Names, dates and IDs in a sentence, which make it unfit for any other patient's report.
+def has_identifier(sentence: str, language: Language | None = None) -> bool:
+    """Errs towards yes, but cannot know a bare surname: this is no de-identification."""
+    languages = [language, *other_languages_in(sentence, language)] if language else all_languages()
+    return any(
+        each.phrasebook.search("identifier", sentence) or each.phrasebook.search("told", sentence)
+        for each in languages
+    )

@@ -1,19 +1,68 @@
-"""A language's phrases, and the concepts that they stand for."""
+"""Runs of concepts that mean something else together, such as "do not think that there is".
+
+A lexicon's phrases are fixed strings. An idiom is a regular expression over whole concepts, so
+it still fits when words come between its parts or one is exchanged for a synonym.
+"""
 
 import re
 import tomllib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from enum import StrEnum
-from functools import cached_property, lru_cache
-from typing import NamedTuple
+from functools import cache, cached_property, lru_cache
+from typing import NamedTuple, TypeVar
 
 from rapidfuzz.distance import OSA
 
-from hrgr_core.nlp.idioms import Idioms
 from hrgr_resources import RESOURCES
 
+# MERGED idioms: Runs of concepts that mean something else together, such as "do not think that there is".
+# MERGED
+# MERGED A lexicon's phrases are fixed strings. An idiom is a regular expression over whole concepts, so
+# MERGED it still fits when words come between its parts or one is exchanged for a synonym.
+_IDIOM_TOKEN = re.compile(r"\{[\d,]+\}|\(\?[=!:]|[\w@]+|\S")
+_IDIOM_CLASSES = {
+    "_": r"(?:\S+ )",
+    "WORD": r"(?:[^@\s]\S* )",
+    "CUE": r"(?:@\S+ )",
+    "NUMBER": r"(?:\d[\d.]* )",
+    "ADVERB": r"(?:[a-z]+ly )",
+    "^": r"(?<=^ )",
+    "*": "{0,8}",  # Bounded, so that the work on an endless sentence stays in proportion.
+}
+
+
+class Idioms:
+    def __init__(self, idioms: Mapping[str, str], classes: Mapping[str, str]) -> None:
+        """`idioms` gives each pattern its replacement. `classes` names parts of patterns."""
+        self._classes = dict(_IDIOM_CLASSES)
+        for name, pattern in classes.items():
+            self._classes[name] = f"(?:{self._expression(pattern)})"
+        self._idioms = [
+            (re.compile(f"(?<= )(?:{self._expression(pattern)})"), f"{replacement} ")
+            for pattern, replacement in idioms.items()
+        ]
+
+    def apply(self, concepts: Sequence[str]) -> list[str]:
+        """Return the concepts with each idiom replaced, in the order of the idioms."""
+        text = f" {' '.join(concepts)} " if concepts else " "
+        for pattern, replacement in self._idioms:
+            text, count = pattern.subn(replacement, text)
+            if count:
+                text = re.sub("  +", " ", text)
+        return text.split()
+
+    def _expression(self, pattern: str) -> str:
+        return "".join(map(self._part, _IDIOM_TOKEN.findall(pattern)))
+
+    def _part(self, token: str) -> str:
+        if token in self._classes:
+            return self._classes[token]
+        return f"(?:{token} )" if token[0].isalnum() or token[0] == "@" else token
+
+
+# MERGED lexicon: A language's phrases, and the concepts that they stand for.
 LEXICONS = RESOURCES / "lexicons"
-_PIECE = re.compile(r"[()|]|[^()|]+")
+_PATTERN_TOKEN = re.compile(r"[()|]|[^()|]+")
 
 
 class Cue(StrEnum):
@@ -121,7 +170,7 @@ class Lexicon:
 
 def _expand(pattern: str) -> list[str]:
     """Every phrase that a pattern such as `(pleural|) effusion|hemothorax` stands for."""
-    return _alternatives(iter(_PIECE.findall(pattern)))
+    return _alternatives(iter(_PATTERN_TOKEN.findall(pattern)))
 
 
 def _alternatives(pieces: Iterator[str]) -> list[str]:
@@ -137,3 +186,63 @@ def _alternatives(pieces: Iterator[str]) -> list[str]:
             endings = _alternatives(pieces) if piece == "(" else [piece]
             phrases = [phrase + ending for phrase in phrases for ending in endings]
     return finished + phrases
+
+
+# MERGED phrasebook: A language's stock wordings, names of findings, headings and patterns.
+class Phrasebook:
+    def __init__(self, language: str) -> None:
+        data = tomllib.loads((LEXICONS / f"{language}-phrases.toml").read_text(encoding="utf-8"))
+        self.finding_names: dict[str, str] = data["finding_names"]
+        """As they stand inside a sentence."""
+        self.wordings: dict[str, str] = data["wordings"]
+        self.ordinary_words: frozenset[str] = frozenset(data["ordinary_words"])
+        """They add nothing to a normal or incidental statement."""
+        self.headings: dict[str, str] = {
+            heading: section for section, each in data["headings"].items() for heading in each
+        }
+        self.heading_likeness: int = data["heading_likeness"]
+        """From this score of 100 up, an unknown line is taken for a misspelt heading."""
+        # Compiled on first use: all at once they would hold up the window's start.
+        self._patterns = cache(
+            lambda name: [re.compile(each, re.IGNORECASE) for each in data["patterns"][name]]
+        )
+
+    def search(self, pattern: str, text: str) -> re.Match[str] | None:
+        return next(filter(None, (each.search(text) for each in self._patterns(pattern))), None)
+
+    def spans(self, pattern: str, text: str) -> list[tuple[int, int]]:
+        return sorted(m.span() for each in self._patterns(pattern) for m in each.finditer(text))
+
+    def remove(self, pattern: str, text: str) -> str:
+        for each in self._patterns(pattern):
+            text = each.sub("", text)
+        return text
+
+    def listed(self, items: Sequence[str]) -> str:
+        """As in "a, b and c"."""
+        leading = self.wordings["list_separator"].join(items[:-1])
+        return self.wordings["list_last_separator"].join(filter(None, [leading, *items[-1:]]))
+
+
+# MERGED pieces: A sentence far longer than any real one, cut up so that parsing it stays quick.
+MAX_CHUNK_LENGTH = 200
+"""Words or phrases. A denial or a doubt reaches no further."""
+# A cut in front of one of these parts no denial from what it denies, or from what undoes it.
+_CHUNK_BOUNDARIES = (Cue.BREAK, Cue.NO, Cue.COMMA, Cue.AND)
+
+_Word = TypeVar("_Word")
+
+
+def chunks(
+    words: Sequence[_Word], concepts_of: Callable[[_Word], Sequence[str]]
+) -> Iterator[Sequence[_Word]]:
+    start = 0
+    while len(words) - start > MAX_CHUNK_LENGTH:
+        latest_first = range(start + MAX_CHUNK_LENGTH, start + MAX_CHUNK_LENGTH // 2, -1)
+        cuts = (
+            i for cue in _CHUNK_BOUNDARIES for i in latest_first if cue in concepts_of(words[i])[:1]
+        )
+        end = next(cuts, latest_first[0])
+        yield words[start:end]
+        start = end
+    yield words[start:]

@@ -6,7 +6,8 @@ Each is tied to its own noun phrase. What it might or might not reach is uncerta
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from hrgr_core.nlp.catalogue import (
+from hrgr_core.nlp.clauses import FINITE_VERBS, VERBS, ListItem, NounPhrase
+from hrgr_core.nlp.findings import (
     ABNORMALITIES,
     ANATOMY,
     CARRIERS,
@@ -14,17 +15,16 @@ from hrgr_core.nlp.catalogue import (
     COMPARISONS,
     DEGREES,
     DEVICES,
-    FINDING_WORDS,
+    FINDING_CONCEPTS,
     PLACES,
     QUALIFIERS,
     QUALITIES,
     SIDES,
 )
-from hrgr_core.nlp.items import FINITE_VERBS, VERBS, Item, NounPhrase
 from hrgr_core.nlp.lexicon import Cue
 
 LIST_CUES = (Cue.COMMA, Cue.AND, Cue.OR)
-_DOUBTS = (Cue.MAYBE, Cue.PROBABLY, Cue.VERSUS)
+_UNCERTAINTY_CUES = (Cue.MAYBE, Cue.PROBABLY, Cue.VERSUS)
 # Nobody denies a mild or a stable finding in passing, as they do a large one.
 _NEVER_DENIED = frozenset({"minimal", "mild", "small", "borderline", "stable", "improved"})
 _GONE = ("compared", "gone", "removed")
@@ -34,25 +34,28 @@ _PLAIN_PREDICATES = (
     QUALIFIERS | PLACES | ANATOMY | CIRCUMSTANCES | {"compared", "new", "stable", "gone"}
 )
 # Any other word makes "no effusion, spiculated mass" more than a bare list.
-_PLAIN_NAMES = FINDING_WORDS | QUALIFIERS | ANATOMY | {"redacted", "air", "failure"}
+_PLAIN_NAMES = FINDING_CONCEPTS | QUALIFIERS | ANATOMY | {"redacted", "air", "failure"}
 _PLAIN_NAMES |= CARRIERS - {"patchy"}
 _REMOVABLE = frozenset({"device", "surgical_changes", "mass", "nodule"})
 
 
-def with_moods(items: list[Item]) -> list[Item]:
+def resolve_scope(items: list[ListItem]) -> list[ListItem]:
     """Return the items, each stated, denied or doubted, and split where its phrases differ."""
-    _spread_forwards(items)
-    _spread_hypotheses(items)
-    _spread_backwards(items)
+    _scope_forwards(items)
+    _scope_hypotheticals(items)
+    _scope_backwards(items)
     parts = [
-        last for item in items for part in _split(item) for last in _only_devices_removed(part)
+        last
+        for item in items
+        for part in _split_by_phrase(item)
+        for last in _only_devices_removed(part)
     ]
     for part in parts:
-        _confine_hypothesis(part)
+        _limit_hypothetical(part)
     return parts
 
 
-def _spread_forwards(items: list[Item]) -> None:
+def _scope_forwards(items: list[ListItem]) -> None:
     mood: str | None = None
     start = 0
     for index, item in enumerate(items):
@@ -60,7 +63,7 @@ def _spread_forwards(items: list[Item]) -> None:
         still_denied = mood == Cue.NO and not item.follows_a_pause and Cue.THE not in item.lead
         if item.opener == Cue.NO:
             mood, start = Cue.NO, index
-        elif item.opener in _DOUBTS:
+        elif item.opener in _UNCERTAINTY_CUES:
             if not still_denied or _NEVER_DENIED.intersection(item.concepts):
                 mood = Cue.MAYBE
         elif item.opener == Cue.MEANS:
@@ -68,7 +71,7 @@ def _spread_forwards(items: list[Item]) -> None:
         elif item.opener == Cue.WITH:
             mood = None
         elif item.opener != Cue.INCLUDING and mood == Cue.NO:
-            mood = _reach_of_denial(items, start, index)
+            mood = _negation_scope(items, start, index)
         elif item.opener != Cue.INCLUDING and _leaves_the_list(items[index:]):
             mood = None
         item.mood = mood
@@ -87,11 +90,11 @@ def _spread_forwards(items: list[Item]) -> None:
                 before.mood = Cue.MAYBE
 
 
-def _reach_of_denial(items: list[Item], start: int, index: int) -> str | None:
+def _negation_scope(items: list[ListItem], start: int, index: int) -> str | None:
     """Return the mood of an entry in a list whose denial began at `start`."""
     first, before, item = items[start], items[index - 1], items[index]
     if "gone" in first.concepts:
-        return _reach_of_removal(first, items[index:])
+        return _removal_scope(first, items[index:])
     if _leaves_the_list(items[index:]) or (item.follows_a_pause and _names_a_prior(before)):
         return None  # "Without a prior study, the fracture's age is unknown"
     if not (item.findings or ABNORMALITIES.intersection(item.concepts)):
@@ -120,7 +123,7 @@ def _reach_of_denial(items: list[Item], start: int, index: int) -> str | None:
     return Cue.MAYBE if is_unsure and item.findings else Cue.NO
 
 
-def _reach_of_removal(first: Item, rest: list[Item]) -> str | None:
+def _removal_scope(first: ListItem, rest: list[ListItem]) -> str | None:
     """ "Removal of" runs on through devices alone, and "resolution of" through all else."""
     item, is_device = rest[0], "device" in rest[0].findings
     if is_device != ("removed" in first.concepts) or item.joints & VERBS:
@@ -135,12 +138,12 @@ def _reach_of_removal(first: Item, rest: list[Item]) -> str | None:
     return Cue.NO
 
 
-def _names_a_prior(item: Item) -> bool:
+def _names_a_prior(item: ListItem) -> bool:
     named = set(item.concepts)
     return named & COMPARISONS == {"compared"} and not item.findings and "abnormality" not in named
 
 
-def _are_alternatives(before: Item, item: Item) -> bool:
+def _are_alternatives(before: ListItem, item: ListItem) -> bool:
     """As in "atelectasis or scarring", but not in "no change in the edema or effusion"."""
     if item.opener != Cue.OR:
         return item.opener == Cue.VERSUS
@@ -148,7 +151,7 @@ def _are_alternatives(before: Item, item: Item) -> bool:
     return bool(differ) and "stable" not in before.concepts and before.mood != Cue.NO
 
 
-def _leaves_the_list(items: list[Item]) -> bool:
+def _leaves_the_list(items: list[ListItem]) -> bool:
     """As "mild cardiomegaly" does after "No effusion,"."""
     item, named = items[0], set(items[0].concepts)
     if item.only_names_a_part and item.affirmed and len(items) == 1:
@@ -160,13 +163,13 @@ def _leaves_the_list(items: list[Item]) -> bool:
     return bool(named & _NEVER_DENIED or located) or not _or_follows(items[1:])
 
 
-def _is_described(item: Item) -> bool:
+def _is_described(item: ListItem) -> bool:
     named = set(item.concepts)
     details = DEGREES | SIDES | COMPARISONS | {"cm", "mm"}
     return bool(named & details or (named & ANATOMY and named & QUALITIES))
 
 
-def _or_follows(items: list[Item]) -> bool:
+def _or_follows(items: list[ListItem]) -> bool:
     for item in items:
         if Cue.OR in item.cues:
             return True
@@ -175,7 +178,7 @@ def _or_follows(items: list[Item]) -> bool:
     return False
 
 
-def _spread_hypotheses(items: list[Item]) -> None:
+def _scope_hypotheticals(items: list[ListItem]) -> None:
     """ "CT to look for a nodule or a mass" speaks of both, and states neither."""
     for index, (before, item) in enumerate(pairwise(items), 1):
         is_bare = not (_is_described(item) or item.joints & VERBS or Cue.THE in item.lead)
@@ -185,7 +188,7 @@ def _spread_hypotheses(items: list[Item]) -> None:
             item.concepts.append("hypothetical")
 
 
-def _confine_hypothesis(item: Item) -> None:
+def _limit_hypothetical(item: ListItem) -> None:
     """Only a finding in general can be merely spoken of, not "the" or "a large left" one."""
     named = set(item.concepts)
     if "hypothetical" not in named or item.mood == Cue.NO or not item.findings - {"device"}:
@@ -195,20 +198,20 @@ def _confine_hypothesis(item: Item) -> None:
         item.mood = item.mood if Cue.THE in item.lead else Cue.MAYBE
 
 
-def _spread_backwards(items: list[Item]) -> None:
+def _scope_backwards(items: list[ListItem]) -> None:
     """ "Effusion and atelectasis have resolved" is about both."""
     for index, item in enumerate(items):
         if item.closer is None or item.closed_phrase or not index:
             continue
         if item.opener in (Cue.WITH, Cue.MEANS):
-            _close_the_subject(items[index - 1], item)
+            _attach_to_subject(items[index - 1], item)
         for later, earlier in pairwise(reversed(items[: index + 1])):
-            if later.opener not in LIST_CUES or not _shares_closer(earlier, item):
+            if later.opener not in LIST_CUES or not _shares_post_cue(earlier, item):
                 break
-            _copy_closer(item, earlier)
+            _copy_post_cue(item, earlier)
 
 
-def _shares_closer(earlier: Item, item: Item) -> bool:
+def _shares_post_cue(earlier: ListItem, item: ListItem) -> bool:
     if earlier.closer or earlier.joints & VERBS or Cue.THERE in earlier.cues:
         return False
     if earlier.opener == Cue.WITH:
@@ -227,7 +230,7 @@ def _shares_closer(earlier: Item, item: Item) -> bool:
     return is_listed and not _is_described(earlier)
 
 
-def _close_the_subject(subject: Item, item: Item) -> None:
+def _attach_to_subject(subject: ListItem, item: ListItem) -> None:
     """In "the opacity due to the mass has resolved" the verb is about the opacity."""
     is_gone = "gone" in item.concepts and "removed" not in item.concepts
     has_verb = bool(item.joints & FINITE_VERBS) and not subject.joints & FINITE_VERBS
@@ -237,36 +240,36 @@ def _close_the_subject(subject: Item, item: Item) -> None:
     is_subject = Cue.THE in subject.lead and Cue.SINCE not in item.lead
     if "removed" in item.concepts or not (is_device or is_subject):
         return
-    _copy_closer(item, subject)
+    _copy_post_cue(item, subject)
     if is_device or Cue.THE in item.lead:
         item.closer, item.concepts = None, [c for c in item.concepts if c != "gone"]
         item.phrases = item.phrases[:1]
 
 
-def _copy_closer(source: Item, item: Item) -> None:
+def _copy_post_cue(source: ListItem, item: ListItem) -> None:
     item.closer, item.closed_phrase = source.closer, 0
     if "gone" in source.concepts:
         item.concepts += [concept for concept in _GONE if concept in source.concepts]
 
 
-def _split(item: Item) -> list[Item]:
+def _split_by_phrase(item: ListItem) -> list[ListItem]:
     """Give each noun phrase its own mood, and join again those that need not be apart."""
     closing = item.closer and (Cue.MAYBE if item.closer == Cue.MAYBE_AFTER else Cue.NO)
     if len(item.phrases) == 1:
-        item.mood = Cue.MAYBE if _may_not_deny(item) else closing or item.mood
+        item.mood = Cue.MAYBE if _is_doubtful_negation(item) else closing or item.mood
         return [item]
-    parts = _parts(item)
-    closed = _closed_part(item, parts)
+    parts = _phrase_items(item)
+    closed = _post_cue_target(item, parts)
     for index, (part, phrase) in enumerate(zip(parts, item.phrases, strict=True)):
-        part.mood = _mood_of_object(parts[index - 1], part, phrase) if index else item.mood
+        part.mood = _object_trigger(parts[index - 1], part, phrase) if index else item.mood
         if closing and index == closed:
             part.mood = closing
-    if parts[0].mood == Cue.NO and parts[0].findings - {"device"} and _may_not_deny(item):
+    if parts[0].mood == Cue.NO and parts[0].findings - {"device"} and _is_doubtful_negation(item):
         parts[0].mood = Cue.MAYBE
     joined = parts[:1]
     for part in parts[1:]:
         head = joined[-1]
-        whole = Item(head.cues, head.concepts + part.concepts, head.phrases, mood=head.mood)
+        whole = ListItem(head.cues, head.concepts + part.concepts, head.phrases, mood=head.mood)
         are_two = head.findings and whole.findings == head.findings | part.findings
         if head.mood == part.mood and not are_two and "hypothetical" not in head.concepts:
             joined[-1] = whole
@@ -278,7 +281,7 @@ def _split(item: Item) -> list[Item]:
     return joined
 
 
-def _may_not_deny(item: Item) -> bool:
+def _is_doubtful_negation(item: ListItem) -> bool:
     """Whether a denied finding stands among words that could turn the denial round.
 
     So it does in "resolution of the effusion is incomplete" and "no effusion drainage".
@@ -288,7 +291,10 @@ def _may_not_deny(item: Item) -> bool:
         return False
     if item.is_compound and not any(Cue.UNKNOWN in phrase.lead for phrase in item.phrases):
         return True
-    is_governed = item.opener in (Cue.NO, *_DOUBTS) or (item.mood, item.opener) == (Cue.NO, Cue.OR)
+    is_governed = item.opener in (Cue.NO, *_UNCERTAINTY_CUES) or (item.mood, item.opener) == (
+        Cue.NO,
+        Cue.OR,
+    )
     if is_closed and is_governed and Cue.COLON not in item.joints:
         return True  # "It is unclear whether the effusion has resolved"
     if is_closed and {"gone", "stable"} <= set(item.concepts):
@@ -299,10 +305,10 @@ def _may_not_deny(item: Item) -> bool:
     return not is_plain and item.findings != {"device"}
 
 
-def _parts(item: Item) -> list[Item]:
+def _phrase_items(item: ListItem) -> list[ListItem]:
     owners = {at: index for index, phrase in enumerate(item.phrases) for at in phrase.positions}
     parts = [
-        Item({Cue.OF} if index else item.cues, phrases=[NounPhrase(phrase.lead)])
+        ListItem({Cue.OF} if index else item.cues, phrases=[NounPhrase(phrase.lead)])
         for index, phrase in enumerate(item.phrases)
     ]
     for position, concept in enumerate(item.concepts):
@@ -310,7 +316,7 @@ def _parts(item: Item) -> list[Item]:
     return parts
 
 
-def _closed_part(item: Item, parts: Sequence[Item]) -> int:
+def _post_cue_target(item: ListItem, parts: Sequence[ListItem]) -> int:
     """A removal is the device's, wherever that stands."""
     closed = parts[item.closed_phrase]
     devices = [index for index, part in enumerate(parts) if "device" in part.findings]
@@ -321,7 +327,7 @@ def _closed_part(item: Item, parts: Sequence[Item]) -> int:
     return devices[-1]
 
 
-def _mood_of_object(head: Item, part: Item, phrase: NounPhrase) -> str | None:
+def _object_trigger(head: ListItem, part: ListItem, phrase: NounPhrase) -> str | None:
     """ "No kink in the tube" takes the tube for granted. "No shift from effusion" may not."""
     is_given = Cue.THE in phrase.lead or not COMPARISONS.isdisjoint(part.concepts)
     if "hypothetical" in head.concepts and not (is_given or head.findings or phrase.lead & VERBS):
@@ -340,7 +346,7 @@ def _mood_of_object(head: Item, part: Item, phrase: NounPhrase) -> str | None:
     return Cue.MAYBE
 
 
-def _only_devices_removed(item: Item) -> Iterator[Item]:
+def _only_devices_removed(item: ListItem) -> Iterator[ListItem]:
     """In "pneumothorax post drain removal" only the drain is gone."""
     findings = item.findings
     is_device = "device" in findings
@@ -350,5 +356,5 @@ def _only_devices_removed(item: Item) -> Iterator[Item]:
         return
     if is_device:
         taken = [c for c in item.concepts if c in DEVICES or c in _GONE]
-        yield Item(item.cues, taken, mood=Cue.NO)
-    yield Item({Cue.WITH}, [c for c in item.concepts if c not in DEVICES and c not in _GONE])
+        yield ListItem(item.cues, taken, mood=Cue.NO)
+    yield ListItem({Cue.WITH}, [c for c in item.concepts if c not in DEVICES and c not in _GONE])

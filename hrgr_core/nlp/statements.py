@@ -9,25 +9,30 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from itertools import pairwise, takewhile
 
-from hrgr_core.nlp.catalogue import (
+from hrgr_core.nlp.clauses import FINITE_VERBS, ListItem, split_clauses
+from hrgr_core.nlp.devices import mark_misplaced
+from hrgr_core.nlp.findings import (
+    ABNORMALITIES,
     ANATOMY,
+    CIRCUMSTANCES,
     COMPARISONS,
     DEGREES,
     OUTSIDE_THE_CHEST,
     PLACES,
+    QUALIFIERS,
     QUALITIES,
     SIDES,
+    infer_concepts,
 )
-from hrgr_core.nlp.inference import inferred
-from hrgr_core.nlp.items import Item, clauses
-from hrgr_core.nlp.lexicon import Cue
-from hrgr_core.nlp.pieces import in_pieces
-from hrgr_core.nlp.placement import mark_misplaced
-from hrgr_core.nlp.references import resolve_references
-from hrgr_core.nlp.scope import LIST_CUES, with_moods
+from hrgr_core.nlp.lexicon import Cue, chunks
+from hrgr_core.nlp.scope import LIST_CUES, resolve_scope
 
 
-class Status(StrEnum):
+# MERGED statements: A sentence's concepts, arranged into statements.
+# MERGED
+# MERGED "No effusion or pneumothorax, but mild cardiomegaly" is three statements. Their set is the
+# MERGED sentence's meaning, whatever the order and the wording.
+class Assertion(StrEnum):
     PRESENT = "present"
     ABSENT = "absent"
     UNCERTAIN = "uncertain"
@@ -35,14 +40,14 @@ class Status(StrEnum):
 
 @dataclass(frozen=True)
 class Statement:
-    status: Status
+    status: Assertion
     concepts: frozenset[str]
 
 
-_STATUSES: dict[str | None, Status] = {
-    None: Status.PRESENT,
-    Cue.NO: Status.ABSENT,
-    Cue.MAYBE: Status.UNCERTAIN,
+_ASSERTIONS: dict[str | None, Assertion] = {
+    None: Assertion.PRESENT,
+    Cue.NO: Assertion.ABSENT,
+    Cue.MAYBE: Assertion.UNCERTAIN,
 }
 _OF_THE_LUNGS = frozenset({"lung", "expanded", "hyperinflated", "hypoinflated"})
 _ATTRIBUTES = (
@@ -50,9 +55,9 @@ _ATTRIBUTES = (
 )
 
 
-def statements(concepts: Sequence[str]) -> list[Statement]:
-    pieces = in_pieces(concepts, lambda concept: (concept,))
-    found = [statement for piece in pieces for statement in _statements(piece)]
+def extract_statements(concepts: Sequence[str]) -> list[Statement]:
+    pieces = chunks(concepts, lambda concept: (concept,))
+    found = [statement for piece in pieces for statement in _chunk_statements(piece)]
     if _OF_THE_LUNGS.intersection(concepts):  # "The lungs are hyperexpanded but clear"
         found = [replace(s, concepts=s.concepts | {"lung"}) if _only_clear(s) else s for s in found]
     if Cue.EXCEPT in concepts:
@@ -60,9 +65,9 @@ def statements(concepts: Sequence[str]) -> list[Statement]:
     return found
 
 
-def _statements(concepts: Sequence[str]) -> Iterator[Statement]:
-    items: list[Item] = []
-    for clause in map(with_moods, clauses(concepts)):
+def _chunk_statements(concepts: Sequence[str]) -> Iterator[Statement]:
+    items: list[ListItem] = []
+    for clause in map(resolve_scope, split_clauses(concepts)):
         _share_subjects_and_qualities(clause)
         items += [item for item in clause if item.concepts]
     _share_subjects_across_clauses(items)
@@ -70,17 +75,19 @@ def _statements(concepts: Sequence[str]) -> Iterator[Statement]:
     mark_misplaced(items)
     context = frozenset(c for item in items if item.mood != Cue.NO for c in item.concepts)
     for item in items:
-        named, is_doubtful = inferred(item.concepts, context)
-        status = Status.UNCERTAIN if is_doubtful and item.mood is None else _STATUSES[item.mood]
+        named, is_doubtful = infer_concepts(item.concepts, context)
+        status = (
+            Assertion.UNCERTAIN if is_doubtful and item.mood is None else _ASSERTIONS[item.mood]
+        )
         if named:
-            yield Statement(status, _essentials(named, item.concepts))
+            yield Statement(status, _canonical_concepts(named, item.concepts))
 
 
 def _only_clear(statement: Statement) -> bool:
     return statement.concepts - {"otherwise"} == {"clear"}
 
 
-def _share_subjects_across_clauses(items: list[Item]) -> None:
+def _share_subjects_across_clauses(items: list[ListItem]) -> None:
     """ "The heart is hard to assess, but is probably enlarged" is about the heart throughout."""
     for before, item in pairwise(items):
         named = set(item.concepts) - COMPARISONS
@@ -94,7 +101,7 @@ def _share_subjects_across_clauses(items: list[Item]) -> None:
             item.concepts += [concept for concept in before.concepts if concept in ANATOMY]
 
 
-def _share_subjects_and_qualities(items: list[Item]) -> None:
+def _share_subjects_and_qualities(items: list[ListItem]) -> None:
     for index, item in enumerate(items):
         before = items[index - 1] if index else None
         listed = before is not None and item.opener in LIST_CUES
@@ -120,19 +127,19 @@ def _share_subjects_and_qualities(items: list[Item]) -> None:
             item.concepts, before.concepts = before.concepts + item.concepts, []
 
 
-def _is_doubted_quality(item: Item) -> bool:
+def _is_doubted_quality(item: ListItem) -> bool:
     is_doubted = item.opener in (Cue.MAYBE, Cue.PROBABLY)
     return is_doubted and set(item.concepts) <= QUALITIES | DEGREES | {"probable"}
 
 
-def _is_heading(item: Item) -> bool:
+def _is_heading(item: ListItem) -> bool:
     named = set(item.concepts)
     if named & OUTSIDE_THE_CHEST:
         return named <= OUTSIDE_THE_CHEST | PLACES | {"radiograph", "view", "joint"}
     return item.only_names_a_part or (named <= SIDES and Cue.COLON in item.joints)
 
 
-def _share_heading(parts: list[Item], items: list[Item]) -> None:
+def _share_heading(parts: list[ListItem], items: list[ListItem]) -> None:
     """ "The bones show no acute abnormality", "Left shoulder: no fracture or dislocation"."""
     named = [concept for part in parts for concept in part.concepts]
     items[0].concepts += [c for c in named if c != "lung" or "abnormality" in items[0].concepts]
@@ -143,26 +150,26 @@ def _share_heading(parts: list[Item], items: list[Item]) -> None:
         part.concepts = []
 
 
-def _is_acute_part(item: Item) -> bool:
+def _is_acute_part(item: ListItem) -> bool:
     return "acute" in item.concepts and set(item.concepts) <= ANATOMY | {"acute"}
 
 
-def _leading_qualities(item: Item) -> list[str]:
+def _leading_qualities(item: ListItem) -> list[str]:
     leading = list(takewhile((QUALITIES | DEGREES).__contains__, item.concepts))
     return leading if set(leading) & QUALITIES else []
 
 
-def _next_described(items: list[Item]) -> Item | None:
+def _next_described(items: list[ListItem]) -> ListItem | None:
     listed = takewhile(lambda item: item.opener in LIST_CUES, items)
     return next((item for item in listed if not item.only_names_a_part), None)
 
 
-def _listed_parts(items: list[Item]) -> list[Item]:
+def _listed_parts(items: list[ListItem]) -> list[ListItem]:
     """The bare parts that end the list."""
     return list(takewhile(_is_heading, reversed(items)))[::-1]
 
 
-def _essentials(concepts: frozenset[str], in_order: list[str]) -> frozenset[str]:
+def _canonical_concepts(concepts: frozenset[str], in_order: list[str]) -> frozenset[str]:
     concepts -= {"removed"}
     if concepts & {"clear", "expanded", "normal", "hyperinflated"}:
         concepts -= {"bilateral"}  # "Clear bilaterally" says no more than "clear".
@@ -171,3 +178,155 @@ def _essentials(concepts: frozenset[str], in_order: list[str]) -> frozenset[str]
     if {"left", "right"} <= concepts:  # "From left to right" is not "from right to left".
         concepts |= {f"{min('left', 'right', key=in_order.index)}_first"}
     return concepts
+
+
+# MERGED references: Parts of a sentence that name no finding, and lean on one that was named elsewhere in it.
+_OPPOSITE_SIDES = ([{"left"}, {"right"}], [{"right"}, {"left"}])
+_CHANGES = COMPARISONS | {"increased", "low", "enlarged"}
+_BARE_UNCERTAINTY = frozenset({"possible", "unlikely", "probable"})
+_ANAPHORS = frozenset({"one", "component", "remnant", "amount", "rim"})
+# What can be said of a finding without naming it again.
+_DETAILS = _CHANGES | PLACES | DEGREES | _ANAPHORS
+_DETAILS |= {"cm", "mm", "x", "about", "lung", "zone", "side", "study", "probable", "removed"}
+_DETAILS |= {"subtle", "placed", "tension", "loculated", "hemithorax"}
+
+
+def resolve_references(items: list[ListItem]) -> None:
+    """Merge each such item into its finding, or give it the finding that it leaves out."""
+    _attach_uncertainty(items)
+    _attach_details(items)
+
+
+def _attach_uncertainty(items: list[ListItem]) -> None:
+    """A doubt that names nothing is about the nearest finding: "..., but it remains possible"."""
+    for index, item in enumerate(items):
+        if (
+            item.mood != Cue.MAYBE
+            or not item.concepts
+            or not set(item.concepts) <= _BARE_UNCERTAINTY
+        ):
+            continue
+        nearest_first = [*reversed(items[:index]), *items[index + 1 :]]
+        subject = next((e for e in nearest_first if not set(e.concepts) <= _BARE_UNCERTAINTY), None)
+        if subject and subject.findings - {"device"}:
+            subject.concepts += [concept for concept in item.concepts if concept != "possible"]
+            subject.mood, item.concepts = Cue.MAYBE, []
+
+
+def _attach_details(items: list[ListItem]) -> None:
+    """Give a subject to each item that only adds details: "it is on the left", "now larger"."""
+    subject: ListItem | None = None
+    refers = False
+    for index, item in enumerate(items):
+        only_details = all(each in _DETAILS or each[0].isdigit() for each in item.concepts)
+        if not only_details and not (subject and _is_what_remains(item, subject)):
+            if subject and (_may_retract(item, subject) or _may_be_elsewhere(item, subject)):
+                subject.mood = Cue.MAYBE
+            # "A pneumothorax without shift, which is new" is still about the pneumothorax.
+            if item.findings or item.mood != Cue.NO:
+                subject, refers = item if item.findings else None, False
+            continue
+        refers = refers or not item.lead.isdisjoint((Cue.IT, Cue.WHICH)) or "one" in item.concepts
+        if item.mood == Cue.NO and "removed" in item.concepts:
+            subject = _only_device(items[:index])
+        if subject is None:
+            following = items[index + 1 : index + 2]
+            if following and following[0].mood == Cue.NO and _is_other_side(item, following[0]):
+                _fill_in(item, following[0])
+        elif subject.mood == Cue.NO:
+            if _contrasts(item, subject):
+                _fill_in(item, subject)
+                subject = item
+        elif item.mood != Cue.NO:
+            _add_details(item, subject, refers=refers)
+        elif "gone" in item.concepts and _is_all_that_is_stated(subject, item, items[:index]):
+            subject.concepts += item.concepts
+            subject.mood, item.concepts = Cue.NO, []
+
+
+def _is_what_remains(item: ListItem, subject: ListItem) -> bool:
+    """As in "the effusion has resolved, except for a small pocket"."""
+    named = set(item.concepts)
+    if subject.mood != Cue.NO or item.findings or named & (ANATOMY | ABNORMALITIES):
+        return False
+    is_left_over = "gone" in subject.concepts and named & {"residual", "stable"} and named & DEGREES
+    is_another = "one" in named and named & (DEGREES | COMPARISONS | {"old"})
+    return Cue.EXCEPT in item.cues or bool(is_left_over or is_another)
+
+
+def _may_retract(item: ListItem, denial: ListItem) -> bool:
+    """Whether words that are not understood go on about a denial: "but it is obvious today"."""
+    if denial.mood != Cue.NO or item.mood == Cue.NO or item.findings:
+        return False
+    is_subject = denial.closer or "gone" in denial.concepts
+    if Cue.IT in item.lead:
+        goes_on = not (DEGREES | {"definite", "clear", "worsened"}).isdisjoint(item.concepts)
+    else:
+        goes_on = bool(is_subject and item.lead & FINITE_VERBS and Cue.WHICH not in item.lead)
+    is_about_another = not (ANATOMY | ABNORMALITIES | {"normal"}).isdisjoint(item.concepts)
+    return goes_on and not is_about_another and item.cues.isdisjoint({Cue.THERE})
+
+
+def _may_be_elsewhere(item: ListItem, denial: ListItem) -> bool:
+    """Whether the item may find what was denied on the other side, or in another view."""
+    named = set(item.concepts)
+    if denial.mood != Cue.NO or item.mood == Cue.NO or item.findings:
+        return False
+    is_other_view = named <= CIRCUMSTANCES | _DETAILS and "view" in named & set(denial.concepts)
+    is_about_another = not (ANATOMY | ABNORMALITIES | {"normal", "clear"}).isdisjoint(named)
+    return not is_about_another and (is_other_view or _is_other_side(item, denial))
+
+
+def _only_device(items: Sequence[ListItem]) -> ListItem | None:
+    devices = [item for item in items if "device" in item.findings]
+    return devices[0] if len(devices) == 1 else None
+
+
+def _is_other_side(item: ListItem, other: ListItem) -> bool:
+    return [SIDES.intersection(each.concepts) for each in (item, other)] in _OPPOSITE_SIDES
+
+
+def _contrasts(item: ListItem, denial: ListItem) -> bool:
+    """Whether the item states what was just denied: "but there is one on the right"."""
+    named = set(item.concepts)
+    if item.mood == Cue.NO:
+        return False
+    was_gone = "gone" in denial.concepts
+    return _is_other_side(item, denial) or bool(
+        named & _ANAPHORS
+        or (Cue.IT in item.lead and "new" in named)
+        or (was_gone and named & {"new", "worsened", "residual"})
+        or (was_gone and "stable" in named and named & PLACES)  # "..., but not the lower"
+        or ("compared" in denial.concepts and named & DEGREES)  # "None before; now large"
+        or (Cue.EXCEPT in item.cues and named & (PLACES | DEGREES))
+    )
+
+
+def _fill_in(item: ListItem, denial: ListItem) -> None:
+    if item.mood != Cue.NO:
+        left_out = _DETAILS | QUALIFIERS | CIRCUMSTANCES | {"hypothetical"}
+        kept = {"enlarged", "low"} if ANATOMY.intersection(denial.concepts) else set()
+        item.concepts += [c for c in denial.concepts if c not in left_out or c in kept]
+
+
+def _add_details(item: ListItem, subject: ListItem, *, refers: bool) -> None:
+    named = set(item.concepts)
+    only_compares = named <= _CHANGES | DEGREES | {"study"} and named & COMPARISONS
+    has_two_sides = named & SIDES and SIDES.intersection(subject.concepts)
+    if item.mood is None and (refers or only_compares) and not has_two_sides:
+        # What has changed is there: "history of pneumothorax, now recurrent".
+        kept = [c for c in subject.concepts if c != "hypothetical" or not named & COMPARISONS]
+        subject.concepts, item.concepts = kept + item.concepts, []
+    elif "gone" in named:  # "It may have resolved"
+        subject.mood, item.concepts = item.mood, []
+
+
+def _is_all_that_is_stated(subject: ListItem, item: ListItem, earlier: Sequence[ListItem]) -> bool:
+    """After two findings, "it has resolved" could be about either."""
+    if "removed" in item.concepts:
+        return subject.findings == {"device"} and set(item.concepts) <= COMPARISONS | {"removed"}
+    if not set(item.concepts) <= COMPARISONS | {"study"} or len(subject.findings) > 1:
+        return False
+    is_adjacent = item.opener == Cue.COMMA and not item.lead & (FINITE_VERBS | {Cue.IT})
+    is_adjacent |= Cue.WHICH in item.lead
+    return is_adjacent or sum(bool(e.findings) and e.mood != Cue.NO for e in earlier) == 1

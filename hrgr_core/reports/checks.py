@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from hrgr_core.editing.fields import fields_in
 from hrgr_core.names import finding_label, listed
-from hrgr_core.nlp.catalogue import FINDINGS
+from hrgr_core.nlp.findings import FINDINGS
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.languages import language_of, sentences_by_language
 from hrgr_core.reports.contradictions import contradictions

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 
 from hrgr_core.names import finding_label
-from hrgr_core.nlp.catalogue import (
+from hrgr_core.nlp.findings import (
     COMPARISONS,
     PLACES,
     SIDES,
@@ -12,8 +12,8 @@ from hrgr_core.nlp.catalogue import (
     reassured_by_normal,
 )
 from hrgr_core.nlp.language import Language
-from hrgr_core.nlp.reading import Mention
-from hrgr_core.nlp.statements import Status
+from hrgr_core.nlp.mentions import Mention
+from hrgr_core.nlp.statements import Assertion
 from hrgr_core.reports.claims import Claims, first_sources
 from hrgr_core.reports.problems import Problem, ProblemKind, Sentence
 from hrgr_core.reports.sides import is_other_side, sided_mentions
@@ -74,17 +74,17 @@ def _claims(sentences: Sequence[Sentence]) -> Claims[tuple[Sentence, Mention, fr
         ((sentence, claim, sides), claim.concepts | {claim.finding})
         for sentence in sentences
         for claim, sides in sided_mentions(sentence)
-        if claim.status != Status.ABSENT and "history" not in claim.concepts
+        if claim.status != Assertion.ABSENT and "history" not in claim.concepts
     )
 
 
 def _denials(sentence: Sentence) -> list[Mention]:
-    return [mention for mention in sentence.reading.mentions if mention.status == Status.ABSENT]
+    return [mention for mention in sentence.reading.mentions if mention.status == Assertion.ABSENT]
 
 
 def _denied_in_one_breath(sentence: Sentence) -> list[str]:
     """Only by name: "clear lungs with a basal opacity" makes an exception, as people do."""
-    stated = [each for each in sentence.reading.mentions if each.status == Status.PRESENT]
+    stated = [each for each in sentence.reading.mentions if each.status == Assertion.PRESENT]
     claims = Claims((claim, claim.concepts | {claim.finding}) for claim in stated)
     return [
         claim.finding
@@ -103,11 +103,11 @@ def _needed_by(denial: Mention) -> frozenset[str]:
 def _rules_out(denial: Mention, claim: Mention, claim_sides: frozenset[str]) -> bool:
     # A calcified nodule counts as a granuloma, but "no nodules" denies it all the same.
     same = denial.finding == claim.finding or denial.finding in claim.concepts
-    if denial.status != Status.ABSENT or not same:
+    if denial.status != Assertion.ABSENT or not same:
         return False
     if is_other_side(denial.sides, claim_sides):
         return False
-    if "definite" in denial.concepts and claim.status == Status.UNCERTAIN:
+    if "definite" in denial.concepts and claim.status == Assertion.UNCERTAIN:
         return False
     if "significant" in denial.concepts and claim.concepts & _SLIGHT:
         return False
@@ -121,7 +121,7 @@ def _rules_out(denial: Mention, claim: Mention, claim_sides: frozenset[str]) -> 
         denied -= COMPARISONS
     if denial.finding in _ONE_THING:
         denied -= _WORDS_FOR_ONE_THING
-    elif claim.status == Status.PRESENT and claim.concepts & {"consolidation", "pneumonia"}:
+    elif claim.status == Assertion.PRESENT and claim.concepts & {"consolidation", "pneumonia"}:
         denied -= _AIRSPACE - {"pneumonia"} | {"opacity"}  # Consolidation has other causes.
     if claim.finding == "opacity" and not claim.concepts & _LIKE_AIRSPACE:
         streaks = "focal" in denial.concepts and claim.concepts & {"diffuse", "streaky"}

@@ -1,8 +1,8 @@
 """Findings that someone must be told about without waiting for the report."""
 
-from hrgr_core.nlp.catalogue import ANATOMY, findings_named
-from hrgr_core.nlp.reading import Reading
-from hrgr_core.nlp.statements import Status
+from hrgr_core.nlp.findings import ANATOMY, findings_named
+from hrgr_core.nlp.mentions import ParsedSentence
+from hrgr_core.nlp.statements import Assertion
 from hrgr_core.reports.rules import CRITICAL
 from hrgr_core.translation import mark
 
@@ -26,9 +26,9 @@ _ALARMING = frozenset(
 )
 
 
-def critical_in(reading: Reading) -> list[str]:
+def critical_in(reading: ParsedSentence) -> list[str]:
     """The names of those that a sentence states or suspects, unless it says they are known."""
-    said = [s.concepts for s in reading.statements if s.status != Status.ABSENT]
+    said = [s.concepts for s in reading.statements if s.status != Assertion.ABSENT]
     # In "known pneumothorax, now under tension" the bad news has no subject of its own.
     if not any(c & _ALARMING and not findings_named(c) and c.isdisjoint(ANATOMY) for c in said):
         said = [c for c in said if c & _ALARMING or c.isdisjoint(_ALREADY_KNOWN)]

@@ -1,6 +1,6 @@
 """What in a sentence belongs in an impression, and how high."""
 
-from hrgr_core.nlp.catalogue import (
+from hrgr_core.nlp.findings import (
     ABNORMALITIES,
     ANATOMY,
     CARRIERS,
@@ -11,12 +11,12 @@ from hrgr_core.nlp.catalogue import (
     QUALIFIERS,
     QUALITIES,
     ROUTINELY_DESCRIBED,
+    concepts_naming,
     findings_named,
-    words_naming,
 )
 from hrgr_core.nlp.language import Language
-from hrgr_core.nlp.reading import is_normal
-from hrgr_core.nlp.statements import Statement, Status
+from hrgr_core.nlp.mentions import is_normal
+from hrgr_core.nlp.statements import Assertion, Statement
 from hrgr_core.reports.critical import critical_in
 from hrgr_core.reports.rules import CRITICAL, UNLISTED
 
@@ -29,7 +29,7 @@ _BORDERLINE = frozenset({"upper_normal", "lower_normal"})
 _LONG_STANDING = frozenset({"old", "healed", "chronic"})
 _RANK_OF_LONG_STANDING = FINDINGS.index("scarring")
 _INCIDENTAL = frozenset(FINDINGS[_RANK_OF_LONG_STANDING:])
-_HARMLESS = _NEUTRAL | _UNCHANGED | _LONG_STANDING | words_naming(_INCIDENTAL)
+_HARMLESS = _NEUTRAL | _UNCHANGED | _LONG_STANDING | concepts_naming(_INCIDENTAL)
 _HARMLESS |= {"minimal", "mild", "moderate", "small"}
 # What the lexicon does not know may be grave, so it goes before the everyday findings.
 _RANK_OF_UNKNOWN = FINDINGS.index("cardiomegaly") - 0.5
@@ -38,9 +38,9 @@ _RANK_OF_UNKNOWN = FINDINGS.index("cardiomegaly") - 0.5
 def abnormal(sentence: str, language: Language) -> frozenset[Statement]:
     """All that is not plainly normal, whether or not the lexicon knows it."""
     reading = language.read(sentence)
-    named = {mention.concepts for mention in reading.mentions if mention.status != Status.ABSENT}
+    named = {mention.concepts for mention in reading.mentions if mention.status != Assertion.ABSENT}
     if not reading.meaning:  # "There is a change."
-        return frozenset({Statement(Status.PRESENT, frozenset(language.words(sentence)))})
+        return frozenset({Statement(Assertion.PRESENT, frozenset(language.words(sentence)))})
     denies_harm = any(_denies_harm(statement) for statement in reading.meaning)
     return frozenset(
         Statement(s.status, s.concepts - {"otherwise"})
@@ -52,13 +52,13 @@ def abnormal(sentence: str, language: Language) -> frozenset[Statement]:
 def _denies_harm(statement: Statement) -> bool:
     words = statement.concepts
     is_harm = findings_named(words) or words & ABNORMALITIES or words == {"acute"}
-    return statement.status == Status.ABSENT and bool(is_harm)
+    return statement.status == Assertion.ABSENT and bool(is_harm)
 
 
 def _is_plainly_normal(statement: Statement, language: Language, *, denies_harm: bool) -> bool:
     """A denial is good news only if it is of something harmful: "no gastric bubble" is not."""
     words = statement.concepts
-    if statement.status == Status.ABSENT:
+    if statement.status == Assertion.ABSENT:
         if not is_normal(statement) or words & {"gone", "mimic"}:
             return False
         if _denies_harm(statement):
@@ -70,7 +70,7 @@ def _is_plainly_normal(statement: Statement, language: Language, *, denies_harm:
         if "heart" in words:  # A cardiothoracic ratio
             words = frozenset(word for word in words if not word[0].isdigit())
         return words - language.phrasebook.ordinary_words <= _BESIDE_NORMAL
-    return statement.status == Status.PRESENT and _UNCHANGED <= words <= _UNCHANGED | _OUTLINES
+    return statement.status == Assertion.PRESENT and _UNCHANGED <= words <= _UNCHANGED | _OUTLINES
 
 
 def is_incidental(sentence: str, language: Language) -> bool:
@@ -80,8 +80,8 @@ def is_incidental(sentence: str, language: Language) -> bool:
 
 def _is_incidental(statement: Statement, language: Language) -> bool:
     words = statement.concepts
-    if statement.status != Status.PRESENT:
-        return statement.status == Status.ABSENT and "gone" in words
+    if statement.status != Assertion.PRESENT:
+        return statement.status == Assertion.ABSENT and "gone" in words
     if findings := findings_named(words):
         return findings <= _INCIDENTAL and words - language.phrasebook.ordinary_words <= _HARMLESS
     return bool(words & _BORDERLINE) and words <= _BORDERLINE | _NEUTRAL | _UNCHANGED
@@ -96,7 +96,7 @@ def rank(sentence: str, language: Language) -> float:
     ranks: list[float] = [
         max(FINDINGS.index(m.finding), _RANK_OF_LONG_STANDING * bool(m.concepts & _LONG_STANDING))
         for m in reading.mentions
-        if m.status != Status.ABSENT
+        if m.status != Assertion.ABSENT
     ]
     words = frozenset().union(*(statement.concepts for statement in abnormal(sentence, language)))
     if words & UNLISTED and words.isdisjoint({"gone", "hypothetical"}):

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from hrgr_core.nlp.catalogue import ANATOMY, PLACES, SIDES
+from hrgr_core.nlp.findings import ANATOMY, PLACES, SIDES
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.languages import language_of
-from hrgr_core.nlp.reading import Reading
+from hrgr_core.nlp.mentions import ParsedSentence
 from hrgr_core.nlp.statements import Statement
 from hrgr_core.reports.importance import abnormal, is_incidental, rank
 
@@ -60,7 +60,7 @@ def _is_notable(passage: Sequence[str], language: Language) -> bool:
     return any(abnormal(sentence, language) for sentence in passage)
 
 
-def _all_clear(readings: Sequence[Reading], language: Language) -> list[str]:
+def _all_clear(readings: Sequence[ParsedSentence], language: Language) -> list[str]:
     """Only for the organs that the findings speak of, and only if they clear both lungs."""
     cleared: set[str] = set()
     for reading in readings:

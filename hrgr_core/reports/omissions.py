@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from hrgr_core.names import findings_in_words
-from hrgr_core.nlp.catalogue import FINDINGS, findings_named
-from hrgr_core.nlp.reading import Mention
-from hrgr_core.nlp.statements import Status
+from hrgr_core.nlp.findings import FINDINGS, findings_named
+from hrgr_core.nlp.mentions import Mention
+from hrgr_core.nlp.statements import Assertion
 from hrgr_core.reports.critical import critical_in
 from hrgr_core.reports.problems import (
     FINDINGS_SECTION,
@@ -44,7 +44,7 @@ def _covered_by(summary: Sequence[Sentence]) -> set[str]:
         for sentence in summary
         for mention in sentence.reading.mentions
         # What it denies outright is a contradiction, which has its own check.
-        if mention.status != Status.ABSENT
+        if mention.status != Assertion.ABSENT
         or not (mention.implied or mention.partial or mention.sides)
     }
     words = covered.union(*stated)
@@ -58,7 +58,9 @@ def _covered_by(summary: Sequence[Sentence]) -> set[str]:
 
 
 def _stated(sentence: Sentence) -> list[frozenset[str]]:
-    return [each.concepts for each in sentence.reading.statements if each.status != Status.ABSENT]
+    return [
+        each.concepts for each in sentence.reading.statements if each.status != Assertion.ABSENT
+    ]
 
 
 def _significant_in(sentence: Sentence) -> list[str]:
@@ -75,7 +77,7 @@ def _significant_in(sentence: Sentence) -> list[str]:
 def _is_significant(mention: Mention, words: frozenset[str], *, is_old: bool) -> bool:
     """`words` are its sentence's. `is_old` says that a clause without a finding calls it old."""
     significant = SIGNIFICANT.get(mention.finding)
-    if significant is None or mention.status == Status.ABSENT:
+    if significant is None or mention.status == Assertion.ABSENT:
         return False
     if words & significant.explained_by:
         return False
@@ -83,7 +85,7 @@ def _is_significant(mention: Mention, words: frozenset[str], *, is_old: bool) ->
         return True
     if (is_old or mention.concepts & OLD) and not mention.concepts & {"new", "worsened", "acute"}:
         return False
-    is_sure = mention.status == Status.PRESENT
+    is_sure = mention.status == Assertion.PRESENT
     rules = significant.rules if is_sure else significant.rules_if_uncertain
     return any(rule.fits(mention.concepts) for rule in rules)
 

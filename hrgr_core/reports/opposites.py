@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from hrgr_core.nlp.catalogue import FINDINGS, SIDES, Rule, findings_named
-from hrgr_core.nlp.statements import Statement, Status
+from hrgr_core.nlp.findings import FINDINGS, SIDES, Rule, findings_named
+from hrgr_core.nlp.statements import Assertion, Statement
 from hrgr_core.reports.claims import Claims, first_sources
 from hrgr_core.reports.problems import Problem, ProblemKind, Sentence
 from hrgr_core.reports.rules import OLD, OPPOSITES, UNLISTED, Opposites
@@ -54,7 +54,8 @@ class _Asserted:
             claims += [
                 _Claim(source, each.concepts, is_old)
                 for each in reading.statements
-                if each.status == Status.PRESENT and each.concepts.isdisjoint({"history", "unseen"})
+                if each.status == Assertion.PRESENT
+                and each.concepts.isdisjoint({"history", "unseen"})
             ]
         self._claims = Claims((claim, claim.concepts) for claim in claims)
 
@@ -66,7 +67,7 @@ class _Asserted:
         )
 
     def _against(self, bare: Statement, section: str) -> list[_Claim]:
-        if bare.status == Status.ABSENT and bare.concepts & UNLISTED:
+        if bare.status == Assertion.ABSENT and bare.concepts & UNLISTED:
             rule = Rule(bare.concepts, frozenset({"hypothetical"}))
             return [each for each in self._claims.holding(rule.needed) if rule.fits(each.concepts)]
         pairs = [pair for pair in OPPOSITES if bare in pair.says]

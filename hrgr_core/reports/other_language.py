@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from hrgr_core.names import findings_in_words
-from hrgr_core.nlp.catalogue import FINDINGS
+from hrgr_core.nlp.findings import FINDINGS
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.languages import other_languages_in
 from hrgr_core.reports.problems import Problem, ProblemKind, Sentence

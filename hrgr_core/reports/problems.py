@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from hrgr_core.nlp import languages
+from hrgr_core.nlp.labeller import passages
 from hrgr_core.nlp.language import Language
-from hrgr_core.nlp.passages import passages
-from hrgr_core.nlp.reading import Reading
+from hrgr_core.nlp.mentions import ParsedSentence
 
 FINDINGS_SECTION = "findings"
 IMPRESSION_SECTION = "impression"
@@ -65,7 +65,7 @@ class Problem:
 class Sentence:
     place: Place
     text: str
-    reading: Reading
+    reading: ParsedSentence
     language: Language = field(default_factory=lambda: languages.language("en"))
 
     def problem(

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from hrgr_core.nlp.headings import split_report
+from hrgr_core.nlp.labeller import passages
 from hrgr_core.nlp.language import Language
-from hrgr_core.nlp.passages import passages
+from hrgr_core.nlp.sections import split_report
 from hrgr_core.reports.checks import check_report, unfilled_fields
 from hrgr_core.reports.critical import critical_in
 from hrgr_core.reports.impression import suggest_impression

@@ -3,9 +3,9 @@
 import tomllib
 from dataclasses import dataclass
 
-from hrgr_core.nlp.catalogue import Rule
+from hrgr_core.nlp.findings import Rule
 from hrgr_core.nlp.lexicon import LEXICONS
-from hrgr_core.nlp.statements import Statement, Status
+from hrgr_core.nlp.statements import Assertion, Statement
 
 _DATA = tomllib.loads((LEXICONS / "checks.toml").read_text(encoding="utf-8"))
 
@@ -31,7 +31,7 @@ class Significant:
 
 def _statement(text: str) -> Statement:
     words = frozenset(text.split())
-    return Statement(Status.ABSENT if "no" in words else Status.PRESENT, words - {"no"})
+    return Statement(Assertion.ABSENT if "no" in words else Assertion.PRESENT, words - {"no"})
 
 
 OLD: frozenset[str] = frozenset(_DATA["old"])

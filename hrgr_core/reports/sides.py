@@ -7,9 +7,9 @@ from functools import reduce
 from itertools import pairwise
 from operator import or_
 
-from hrgr_core.nlp.catalogue import ANATOMY, COMPARISONS, FINDINGS, PLACES, SIDES, findings_named
-from hrgr_core.nlp.reading import Mention
-from hrgr_core.nlp.statements import Status
+from hrgr_core.nlp.findings import ANATOMY, COMPARISONS, FINDINGS, PLACES, SIDES, findings_named
+from hrgr_core.nlp.mentions import Mention
+from hrgr_core.nlp.statements import Assertion
 from hrgr_core.reports.problems import (
     FINDINGS_SECTION,
     IMPRESSION_SECTION,
@@ -159,7 +159,7 @@ def _findings_and_words(parts: Sequence[frozenset[str]]) -> tuple[frozenset[str]
 
 def _assertions(sentence: Sentence) -> list[frozenset[str]]:
     """The statements that neither deny anything nor call it normal."""
-    said = (s.concepts for s in sentence.reading.statements if s.status != Status.ABSENT)
+    said = (s.concepts for s in sentence.reading.statements if s.status != Assertion.ABSENT)
     # A right-sided line may have its tip on the left.
     said = (each for each in said if "tip" not in each or findings_named(each))
     return [each for each in said if not each & {"clear", "normal"}]

@@ -1,13 +1,17 @@
 """Templates: groups of sentences with one meaning, of which the leading wording is retrieved."""
 
+import tomllib
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from typing import Any
 
 from hrgr_core.nlp.language import Language
-from hrgr_core.nlp.reading import Meaning, Reading
-from hrgr_core.templates.fields import without_fields
+from hrgr_core.nlp.mentions import Meaning, ParsedSentence
+from hrgr_core.templates.wordings import without_fields, wording_key
+from hrgr_resources import RESOURCES
 
+# MERGED library: Templates: groups of sentences with one meaning, of which the leading wording is retrieved.
 ANATOMY_ORDER = (
     "heart",
     "mediastinum",
@@ -102,7 +106,7 @@ class TemplateLibrary:
         ranked = sorted((t.default_rank, t.id) for t in self if t.default_rank is not None)
         return [template for _, id_ in ranked if (template := self.resolve(id_))]
 
-    def reading(self, template: Template) -> Reading:
+    def reading(self, template: Template) -> ParsedSentence:
         return self.language.read(template.text)
 
     def match(self, sentence: str) -> Template | None:
@@ -126,7 +130,7 @@ class TemplateLibrary:
         stating = (t for t in self._commonest_first if self.reading(t).stated == {finding})
         return next(filter(suits, stating), None)
 
-    def anatomy_nearest(self, reading: Reading) -> str:
+    def anatomy_nearest(self, reading: ParsedSentence) -> str:
         """That of the template which is closest to it in topic."""
         subjects, known = _subjects(reading), self._anatomy_by_subjects
 
@@ -153,5 +157,60 @@ class TemplateLibrary:
         return by_meaning | {self.reading(template).meaning: template for template in self}
 
 
-def _subjects(reading: Reading) -> frozenset[str]:
+def _subjects(reading: ParsedSentence) -> frozenset[str]:
     return reading.topics | reading.denied
+
+
+# MERGED stock: The templates that ship with the app.
+def stock_templates(language: Language) -> list[Template]:
+    data = _stock(language.code)
+    ranks = {template_id: rank for rank, template_id in enumerate(data["default"])}
+    return [
+        Template(
+            id_,
+            wording,
+            anatomy,
+            manual=id_ in data["manual"],
+            default_rank=ranks.get(id_),
+            language=language.code,
+        )
+        for anatomy, wordings in data["templates"].items()
+        for id_, wording in wordings.items()
+    ]
+
+
+def anatomy_in_order(library: TemplateLibrary) -> tuple[str, ...]:
+    """As someone has set it, or else as reports in the library's language usually have it."""
+    return library.anatomy_order or tuple(_stock(library.language.code)["templates"])
+
+
+@cache
+def _stock(language: str) -> dict[str, Any]:
+    return tomllib.loads((RESOURCES / "templates" / f"{language}.toml").read_text(encoding="utf-8"))
+
+
+# MERGED layering: A model's own templates, fitted in beside those that radiologists have changed.
+def defer_to_curated(own: TemplateLibrary, curated: Sequence[Template]) -> Iterator[Template]:
+    """The model may have been trained before their changes, or at another site."""
+    groups = [t for t in curated if not t.merged_into and t.language == own.language.code]
+    holders = {wording_key(wording): t for t in groups for wording in t.wordings}
+    shortcuts = {t.shortcut.casefold() for t in groups if t.is_in_use}
+    present = {template.id for template in (*own, *curated)}
+    for template in own:
+        if template.merged_into in present:
+            yield template
+            continue
+        holder = holders.get(wording_key(template.wording))
+        yield replace(
+            template,
+            variants=tuple(v for v in template.variants if wording_key(v) not in holders),
+            shortcut="" if template.shortcut.casefold() in shortcuts else template.shortcut,
+            merged_into=holder.id if holder and _can_stand_for(holder, template, own) else None,
+        )
+
+
+def _can_stand_for(holder: Template, template: Template, library: TemplateLibrary) -> bool:
+    """Nobody is asked, so drafts must neither change their meaning nor lose a finding."""
+    reading = library.reading(template)
+    hides_finding = bool(reading.stated) and (holder.retired or holder.manual)
+    return reading.meaning == library.reading(holder).meaning and not hides_finding

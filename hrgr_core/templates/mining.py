@@ -7,18 +7,17 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from hrgr_core.masking.allowlist import Allowlist
-from hrgr_core.nlp.identifiers import has_identifier
 from hrgr_core.nlp.language import Language
+from hrgr_core.nlp.languages import has_identifier
 from hrgr_core.nlp.languages import language as language_named
-from hrgr_core.nlp.reading import Meaning
-from hrgr_core.templates.library import Template, TemplateLibrary
-from hrgr_core.templates.stock import stock_templates
+from hrgr_core.nlp.mentions import Meaning
+from hrgr_core.templates.library import Template, TemplateLibrary, stock_templates
 
 TemplateSource = Literal["stock", "mined", "both", "none"]
 
 
 @dataclass(frozen=True)
-class Group:
+class SentenceGroup:
     meaning: Meaning
     frequency: int
     """The number of reports that hold any of its wordings."""
@@ -26,7 +25,7 @@ class Group:
     """Each with its own document frequency, the commonest first."""
 
 
-class SentenceTally:
+class SentenceCounter:
     """Document frequencies by meaning and by wording, to which reports can go on being added."""
 
     def __init__(self, language: Language) -> None:
@@ -45,18 +44,20 @@ class SentenceTally:
             self._wordings[meaning][sentence] += 1
         return fit
 
-    def groups(self, min_frequency: int) -> list[Group]:
+    def groups(self, min_frequency: int) -> list[SentenceGroup]:
         """The commonest first."""
         groups = [
-            Group(meaning, frequency, tuple(self._wordings[meaning].most_common()))
+            SentenceGroup(meaning, frequency, tuple(self._wordings[meaning].most_common()))
             for meaning, frequency in self._frequencies.items()
             if frequency >= min_frequency
         ]
         return sorted(groups, key=lambda group: (-group.frequency, group.wordings[0][0]))
 
 
-def mine_groups(reports: Iterable[str], language: Language, min_frequency: int) -> list[Group]:
-    tally = SentenceTally(language)
+def mine_groups(
+    reports: Iterable[str], language: Language, min_frequency: int
+) -> list[SentenceGroup]:
+    tally = SentenceCounter(language)
     for report in reports:
         tally.add(report)
     return tally.groups(min_frequency)
@@ -113,7 +114,7 @@ def anatomy_of(sentence: str, library: TemplateLibrary) -> str:
     return library.anatomy_nearest(library.language.read(sentence))
 
 
-def mined_id(group: Group) -> str:
+def mined_id(group: SentenceGroup) -> str:
     """From the meaning, so that mining the same group again gives the same id."""
     statements = sorted(f"{s.status}:{','.join(sorted(s.concepts))}" for s in group.meaning)
     return "mined-" + hashlib.sha256(";".join(statements).encode()).hexdigest()[:10]

@@ -1,31 +1,42 @@
 """Changes to a library that its signed reports speak for."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence, Set
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import partial
+from itertools import chain
+
+from rapidfuzz import fuzz
+from rapidfuzz.utils import default_process
 
 from hrgr_core.masking.allowlist import Allowlist
-from hrgr_core.nlp.identifiers import has_identifier
+from hrgr_core.nlp import findings
 from hrgr_core.nlp.language import Language
-from hrgr_core.templates.duplicates import duplicates
+from hrgr_core.nlp.languages import has_identifier
+from hrgr_core.nlp.mentions import Meaning
 from hrgr_core.templates.editing import LibraryEditor
-from hrgr_core.templates.fields import fillings, has_broken_field
 from hrgr_core.templates.library import Template, TemplateLibrary
-from hrgr_core.templates.mining import Group
-from hrgr_core.templates.patch import Edit, Patch
-from hrgr_core.templates.survey import Survey, meanings_in
-from hrgr_core.templates.wordings import LONGEST_WORDING, quoted, wording_key
+from hrgr_core.templates.mining import SentenceGroup
+from hrgr_core.templates.patches import LibraryEdit, Patch
+from hrgr_core.templates.usage import ReportIndex, possible_meanings
+from hrgr_core.templates.wordings import (
+    LONGEST_WORDING,
+    field_expansions,
+    has_broken_field,
+    quoted,
+    wording_key,
+)
 from hrgr_core.translation import mark
 
+# MERGED suggestions: Changes to a library that its signed reports speak for.
 DEFAULT_THRESHOLD = 4
 _FEWEST_REWRITES = 3
 # A wording that one report alone holds may say something about that patient.
 _FEWEST_FOR_A_VARIANT = 2
-_IsFit = Callable[[str], bool]
+_IsSuitable = Callable[[str], bool]
 
 
-class Kind(StrEnum):
+class SuggestionKind(StrEnum):
     """In the order of the inbox."""
 
     REWRITE = "rewrite"
@@ -36,7 +47,7 @@ class Kind(StrEnum):
 
 @dataclass(frozen=True)
 class Suggestion:
-    kind: Kind
+    kind: SuggestionKind
     wordings: tuple[tuple[str, int], ...]
     """What is proposed, each with the number of reports that hold it."""
     studies: tuple[int, ...]
@@ -56,35 +67,35 @@ class Suggestion:
     def keys(self) -> tuple[str, ...]:
         """What a rejection remembers: wordings, since a new lexicon changes stored meanings."""
         if self.template and self.duplicate:
-            return (_key(self.kind, *sorted((self.template.id, self.duplicate.id))),)
+            return (_rejection_key(self.kind, *sorted((self.template.id, self.duplicate.id))),)
         subject = self.template.id if self.template else ""
-        return tuple(_key(self.kind, subject, wording_key(w)) for w, _ in self.wordings)
+        return tuple(_rejection_key(self.kind, subject, wording_key(w)) for w, _ in self.wordings)
 
 
 def suggest(
     library: TemplateLibrary,
-    survey: Survey,
+    survey: ReportIndex,
     threshold: int,
     rejected: Set[str],
     allowlist: Allowlist | None = None,
 ) -> list[Suggestion]:
     """`threshold` is the number of reports that a new sentence or wording must be in."""
-    is_fit = partial(_is_fit, allowlist or Allowlist())
+    is_fit = partial(_is_suitable, allowlist or Allowlist())
     groups = [t for t in library if t.language == survey.language.code and not t.merged_into]
-    filled = [f for t in groups for w in t.wordings for f in fillings(w)]
+    filled = [f for t in groups for w in t.wordings for f in field_expansions(w)]
     known = set(map(wording_key, (*filled, *_clauses(filled, survey.language))))
     found = [
-        *_rewrites(groups, survey, is_fit),
-        *_duplicates(groups, survey),
-        *_from_sentences(groups, survey, threshold, known, rejected, is_fit),
+        *_suggest_rewrites(groups, survey, is_fit),
+        *_suggest_merges(groups, survey),
+        *_suggest_additions(groups, survey, threshold, known, rejected, is_fit),
     ]
     standing = [suggestion for suggestion in found if rejected.isdisjoint(suggestion.keys)]
-    return sorted(standing, key=lambda s: (list(Kind).index(s.kind), -len(s.studies)))
+    return sorted(standing, key=lambda s: (list(SuggestionKind).index(s.kind), -len(s.studies)))
 
 
-def accepting(library: TemplateLibrary, suggestions: Sequence[Suggestion]) -> Edit:
+def accept_suggestions(library: TemplateLibrary, suggestions: Sequence[Suggestion]) -> LibraryEdit:
     editor = LibraryEditor(library)
-    rewrites = {s.text for s in suggestions if s.kind is Kind.REWRITE}
+    rewrites = {s.text for s in suggestions if s.kind is SuggestionKind.REWRITE}
     for suggestion in suggestions:
         wordings, template = [wording for wording, _ in suggestion.wordings], suggestion.template
         if template is None:
@@ -96,17 +107,18 @@ def accepting(library: TemplateLibrary, suggestions: Sequence[Suggestion]) -> Ed
         target = editor.heir(template.id)
         if suggestion.duplicate:
             editor.merge([editor.heir(suggestion.duplicate.id)], target)
-        elif suggestion.kind is Kind.REWRITE:
+        elif suggestion.kind is SuggestionKind.REWRITE:
             editor.reword(target, wordings[0])
         else:
             editor.add_wordings(target, wordings)
-    return editor.finish(mark("Accepted {}").format(_named(suggestions)))
+    return editor.finish(mark("Accepted {}").format(_name_suggestions(suggestions)))
 
 
-def rejecting(suggestions: Sequence[Suggestion]) -> Edit:
+def reject_suggestions(suggestions: Sequence[Suggestion]) -> LibraryEdit:
     keys = (key for suggestion in suggestions for key in suggestion.keys)
-    return Edit(
-        mark("Rejected {}").format(_named(suggestions)), Patch(rejected=dict.fromkeys(keys, True))
+    return LibraryEdit(
+        mark("Rejected {}").format(_name_suggestions(suggestions)),
+        Patch(rejected=dict.fromkeys(keys, True)),
     )
 
 
@@ -117,7 +129,9 @@ def _clauses(wordings: Iterable[str], language: Language) -> Iterator[str]:
             yield from map(language.tidy, units)
 
 
-def _rewrites(groups: list[Template], survey: Survey, is_fit: _IsFit) -> Iterator[Suggestion]:
+def _suggest_rewrites(
+    groups: list[Template], survey: ReportIndex, is_fit: _IsSuitable
+) -> Iterator[Suggestion]:
     holders = {wording_key(w): t for t in groups for w in t.wordings}
     for template in groups:
         usage = survey.usage_of(template.id).get(wording_key(template.text))
@@ -134,47 +148,58 @@ def _rewrites(groups: list[Template], survey: Survey, is_fit: _IsFit) -> Iterato
             studies = tuple(survey.offering(template.id))
             merged = None if holder is template else template
             yield Suggestion(
-                Kind.REWRITE, ((wording, times),), studies, holder, merged, usage.retrieved
+                SuggestionKind.REWRITE,
+                ((wording, times),),
+                studies,
+                holder,
+                merged,
+                usage.retrieved,
             )
 
 
-def _duplicates(groups: list[Template], survey: Survey) -> Iterator[Suggestion]:
-    for group, elder in duplicates([t for t in groups if not t.retired], survey.language):
+def _suggest_merges(groups: list[Template], survey: ReportIndex) -> Iterator[Suggestion]:
+    for group, elder in find_duplicates([t for t in groups if not t.retired], survey.language):
         wordings = tuple((wording, survey.frequency(wording)) for wording in group.wordings)
-        meanings = meanings_in(group.wordings, survey.language)
+        meanings = possible_meanings(group.wordings, survey.language)
         studies = sorted({study for meaning in meanings for study in survey.saying(meaning)})
-        yield Suggestion(Kind.DUPLICATE, wordings, tuple(studies), elder, group)
+        yield Suggestion(SuggestionKind.DUPLICATE, wordings, tuple(studies), elder, group)
 
 
-def _from_sentences(
+def _suggest_additions(
     groups: list[Template],
-    survey: Survey,
+    survey: ReportIndex,
     threshold: int,
     known: Set[str],
     rejected: Set[str],
-    is_fit: _IsFit,
+    is_fit: _IsSuitable,
 ) -> Iterator[Suggestion]:
     language = survey.language
-    covered = meanings_in((wording for t in groups for wording in t.wordings), language)
+    covered = possible_meanings((wording for t in groups for wording in t.wordings), language)
     in_use = TemplateLibrary((t for t in reversed(groups) if not t.retired), language)
     for group in survey.tally.groups(threshold):
         studies = tuple(survey.saying(group.meaning))
         if template := in_use.match(group.wordings[0][0]):
             wordings = [
                 (wording, count)
-                for wording, count in _unknown(group, known, threshold, is_fit)
-                if _key(Kind.WORDINGS, template.id, wording_key(wording)) not in rejected
+                for wording, count in _new_wordings(group, known, threshold, is_fit)
+                if _rejection_key(SuggestionKind.WORDINGS, template.id, wording_key(wording))
+                not in rejected
             ]
             if wordings:
-                yield Suggestion(Kind.WORDINGS, tuple(wordings), studies, template)
+                yield Suggestion(SuggestionKind.WORDINGS, tuple(wordings), studies, template)
         elif group.meaning not in covered:
-            keys = (_key(Kind.NEW, "", wording_key(wording)) for wording, _ in group.wordings)
-            if rejected.isdisjoint(keys) and (wordings := _unknown(group, known, 1, is_fit)):
+            keys = (
+                _rejection_key(SuggestionKind.NEW, "", wording_key(wording))
+                for wording, _ in group.wordings
+            )
+            if rejected.isdisjoint(keys) and (wordings := _new_wordings(group, known, 1, is_fit)):
                 others = [(w, count) for w, count in wordings[1:] if count >= _FEWEST_FOR_A_VARIANT]
-                yield Suggestion(Kind.NEW, (wordings[0], *others), studies)
+                yield Suggestion(SuggestionKind.NEW, (wordings[0], *others), studies)
 
 
-def _unknown(group: Group, known: Set[str], fewest: int, is_fit: _IsFit) -> list[tuple[str, int]]:
+def _new_wordings(
+    group: SentenceGroup, known: Set[str], fewest: int, is_fit: _IsSuitable
+) -> list[tuple[str, int]]:
     return [
         (wording, count)
         for wording, count in group.wordings
@@ -182,17 +207,65 @@ def _unknown(group: Group, known: Set[str], fewest: int, is_fit: _IsFit) -> list
     ]
 
 
-def _is_fit(allowlist: Allowlist, wording: str) -> bool:
+def _is_suitable(allowlist: Allowlist, wording: str) -> bool:
     too_long = len(wording) > LONGEST_WORDING
     is_flawed = too_long or has_broken_field(wording) or has_identifier(wording)
     return not is_flawed and allowlist.allows(wording)
 
 
-def _key(kind: Kind, *parts: str) -> str:
+def _rejection_key(kind: SuggestionKind, *parts: str) -> str:
     return "\t".join((kind, *parts))
 
 
-def _named(suggestions: Sequence[Suggestion]) -> str:
+def _name_suggestions(suggestions: Sequence[Suggestion]) -> str:
     if len(suggestions) == 1:
         return mark("the suggestion {}").format(quoted(suggestions[0].text))
     return mark("{} suggestions").format(len(suggestions))
+
+
+# MERGED duplicates: Groups that say the same, or that look as if they did.
+_MIN_SIMILARITY = 80
+_DISTINGUISHING = (
+    findings.ANATOMY
+    | findings.PLACES
+    | findings.SIDES
+    | findings.DEGREES
+    | findings.QUALITIES
+    | findings.QUALIFIERS
+)
+
+
+def find_duplicates(
+    groups: Sequence[Template], language: Language
+) -> list[tuple[Template, Template]]:
+    """Each with its elder in the library, which models are likelier to know."""
+    eldest: dict[frozenset[Meaning], int] = {}
+    elders: dict[int, int] = {}
+    for place, group in enumerate(groups):
+        meanings = frozenset(possible_meanings([group.wording], language))
+        if all(meanings) and eldest.setdefault(meanings, place) != place:
+            elders[place] = eldest[meanings]
+    for one, other in _one_word_apart(eldest):
+        wordings = groups[one].wording, groups[other].wording
+        if fuzz.token_set_ratio(*wordings, processor=default_process) >= _MIN_SIMILARITY:
+            elders.setdefault(max(one, other), min(one, other))
+    return [(groups[place], groups[elder]) for place, elder in elders.items()]
+
+
+def _one_word_apart(places: Mapping[frozenset[Meaning], int]) -> Iterator[tuple[int, int]]:
+    """By a word that is no negation, certainty, side, severity, anatomy, number or finding."""
+    index = {_signature(meanings): place for meanings, place in places.items()}
+    for (outline, others), place in index.items():
+        for word in sorted(others):
+            if (plainer := index.get((outline, others - {word}))) is not None:
+                yield place, plainer
+
+
+def _signature(meanings: frozenset[Meaning]) -> tuple[Hashable, frozenset[str]]:
+    """What tells one meaning from another for certain, and the other words."""
+    outline, others = set(), set[str]()
+    for statement in chain.from_iterable(meanings):
+        telling = frozenset(c for c in statement.concepts if c in _DISTINGUISHING or c[0].isdigit())
+        outline.add((statement.status, findings.findings_named(statement.concepts), telling))
+        others |= statement.concepts - telling
+    return frozenset(outline), frozenset(others)

@@ -1,12 +1,15 @@
 """What a wording and a shortcut may be, and when two wordings are the same."""
 
+import re
 import unicodedata
+from itertools import islice, product
 
+from hrgr_core.drafts import Guess
 from hrgr_core.errors import HrgrError
 from hrgr_core.nlp.chinese.script import without_stray_spaces
-from hrgr_core.templates.fields import has_broken_field, with_plain_fields
 from hrgr_core.translation import tr
 
+# MERGED wordings: What a wording and a shortcut may be, and when two wordings are the same.
 LONGEST_WORDING = 2000
 LONGEST_SHORTCUT = 32
 CLOSING_MARKS = ".!?。！？；"
@@ -17,7 +20,7 @@ _JOINERS = "\u200c\u200d"  # Some scripts need them.
 
 def clean_wording(text: str) -> str:
     """One line of plain text, otherwise as it was typed."""
-    wording = with_plain_fields(_one_line(text))
+    wording = _with_plain_fields(_one_line(text))
     if not any(character.isalnum() for character in wording):
         raise HrgrError(tr("A wording needs at least one word."))
     if len(wording) > LONGEST_WORDING:
@@ -55,3 +58,48 @@ def _one_line(text: str) -> str:
         if c.isspace() or c in _JOINERS or unicodedata.category(c) not in ("Cc", "Cf", "Cs")
     )
     return unicodedata.normalize("NFC", " ".join("".join(visible).split()))
+
+
+# MERGED fields: Fields in a template's wording: `[left|right|bilateral]` and `[# mm]`.
+# Other bracketed text, such as "[sic]", stays text.
+FIELD = re.compile(r"\[(?:#\s*(?P<unit>[^\[\]|]*)|(?P<choices>[^\[\]|]+(?:\|[^\[\]|]+)+))\] ?")
+_WIDE_FIELD = re.compile(r"[\[【［](?:[#＃]|[^\[\]【】［］]*?[|｜丨])[^\[\]【】［］]*[\]】］]")
+_NARROW = str.maketrans("【［】］｜丨＃", "[[]]||#")
+_MAX_EXPANSIONS = 64
+
+
+def without_fields(wording: str) -> tuple[str, tuple[Guess, ...]]:
+    """The wording as plain text, and the places where its unfilled fields belong."""
+    text, position = "", 0
+    fields: list[Guess] = []
+    for match in FIELD.finditer(wording):
+        text += wording[position : match.start()]
+        position = match.end()
+        if not wording[position : position + 1].isalnum() and wording[position:][:1] != "[":
+            text = text.rstrip()
+        choices = tuple(c.strip() for c in match["choices"].split("|")) if match["choices"] else ()
+        fields.append(Guess(len(text), len(text), choices, (match["unit"] or "").strip()))
+    return text + wording[position:], tuple(fields)
+
+
+def field_expansions(wording: str) -> list[str]:
+    """The sentences that choosing in the fields can give, the one with no choice made first."""
+    text, fields = without_fields(wording)
+    sentences = []
+    for chosen in islice(product(*(("", *field.choices) for field in fields)), _MAX_EXPANSIONS):
+        sentence = text
+        for field, choice in reversed(list(zip(fields, chosen, strict=True))):
+            if choice:
+                sentence = f"{sentence[: field.start]} {choice} {sentence[field.start :]}"
+        sentences.append(without_stray_spaces(" ".join(sentence.split())))
+    return sentences
+
+
+def _with_plain_fields(wording: str) -> str:
+    """Fields as they are written, from what an input method makes of the same keys: 【左｜右】."""
+    return _WIDE_FIELD.sub(lambda field: field[0].translate(_NARROW), wording)
+
+
+def has_broken_field(wording: str) -> bool:
+    """A field that is never closed, or has an empty choice, would reach a report as text."""
+    return bool(re.search(r"\[(?:#|[^\[\]]*\|)", FIELD.sub("", wording)))

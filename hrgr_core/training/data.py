@@ -21,7 +21,7 @@ from hrgr_core.imaging.model_input import Picture, Placement, model_input
 from hrgr_core.imaging.reading import read_image
 from hrgr_core.imaging.views import ImageKind, View
 from hrgr_core.model.settings import LabelSource
-from hrgr_core.nlp.catalogue import FINDINGS
+from hrgr_core.nlp.findings import FINDINGS
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.languages import language_of
 from hrgr_core.progress import OnProgress, Progress

@@ -18,7 +18,7 @@ from hrgr_core.model.encoders import Encoder, resized
 from hrgr_core.model.image_model import MAP_CHANNELS, ImageModel, pooled
 from hrgr_core.model.settings import EncoderSettings
 from hrgr_core.model.weights import round_as_stored
-from hrgr_core.nlp.catalogue import FINDINGS
+from hrgr_core.nlp.findings import FINDINGS
 from hrgr_core.progress import OnProgress
 from hrgr_core.training.augmentation import (
     random_framing,

@@ -9,7 +9,7 @@ from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.theme import apply_theme
 from hrgr_core.drafts import Source
 from hrgr_core.imaging.sample import sample_study
-from hrgr_core.templates import operations
+from hrgr_core.templates import editing
 from hrgr_core.templates.library import ANATOMY_ORDER
 from tests.support.curating import Bench
 from tests.support.window import Desk
@@ -90,7 +90,7 @@ def test_rewording_merging_and_retiring_show_in_the_next_draft(desk):
 
     bench.enter()
     before, order = desk.form.draft, ANATOMY_ORDER[::-1]
-    bench.page.curator.do(partial(operations.order_anatomy, order=order))
+    bench.page.curator.do(partial(editing.order_anatomy, order=order))
     wait_for_next_draft(bench, before)
     places = [order.index(bench.library.get(id_).anatomy) for id_ in retrieved(desk)]
     assert places == sorted(places)

@@ -21,7 +21,7 @@ from hrgr_app.services.worklist import all_studies
 from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.second_copy import SecondCopy
 from hrgr_app.ui.theme import apply_theme
-from hrgr_core.templates import operations
+from hrgr_core.templates import editing
 from tests.support import mishaps, tuned_site
 from tests.support.images import cut_short, phantom, write_dicom
 from tests.support.observing import Observer, network_sockets
@@ -78,7 +78,7 @@ def curate_and_fine_tune(desk):
     """Returns the network sockets that the model and the run held meanwhile."""
     store, background, sockets = desk.window.templates, desk.window.background, set()
     library = store.curation.library
-    edit = operations.add_wordings(library, next(iter(library)).id, [f"{WORDS} lungs."])
+    edit = editing.add_wordings(library, next(iter(library)).id, [f"{WORDS} lungs."])
     with desk.qtbot.waitSignal(store.committed, timeout=PATIENCE_MS):
         store.commit(library, edit, lambda _: None)
 

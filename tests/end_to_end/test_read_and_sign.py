@@ -12,7 +12,7 @@ from hrgr_app.ui.theme import apply_theme
 from hrgr_core.editing.fields import fields_in
 from hrgr_core.editing.questions import draft_with_questions
 from hrgr_core.imaging.sample import sample_study
-from hrgr_core.nlp.catalogue import FINDINGS
+from hrgr_core.nlp.findings import FINDINGS
 from hrgr_core.provenance import TYPED, Fate, sentence_fates
 from hrgr_core.reports.checks import check_report
 from hrgr_core.reports.problems import ProblemKind

@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 
 from hrgr_core.datasets.collection import SPLITS
 from hrgr_core.datasets.reading import read_collection
+from hrgr_core.nlp.language import WORD_FILE, load_site_words
 from hrgr_core.nlp.languages import language
-from hrgr_core.nlp.site_words import WORD_FILE, read_site_words
-from hrgr_core.templates.exchange.files import read_library_file, write_library_file
-from hrgr_core.templates.exchange.importing import plan_import
+from hrgr_core.templates.files import load_library_file, write_library_file
+from hrgr_core.templates.importing import plan_import
 from hrgr_core.templates.library import TemplateLibrary
 from tests.support.damage import damages, read_damaged, with_files
 from tests.support.deliveries import write_tar
@@ -132,7 +132,7 @@ def test_a_damaged_collection_is_sound_or_refused(new_folder, write, damage):
 
 
 def imported(path):
-    return plan_import(read_library_file(path), EMPTY).edit.patch.applied_to(EMPTY)
+    return plan_import(load_library_file(path), EMPTY).edit.patch.applied_to(EMPTY)
 
 
 def write_templates(path, wordings, saved):
@@ -177,6 +177,6 @@ def test_damaged_templates_are_sound_or_refused(new_folder, suffix, is_export, d
 @given(words=st.lists(WORD, unique=True), encoding=ENCODINGS, damage=damages)
 def test_a_sites_words_read_back_and_damaged_ones_are_usable(new_folder, words, encoding, damage):
     (path := new_folder() / WORD_FILE).write_text("\n".join(words), encoding=encoding)
-    assert read_site_words(path.parent) == tuple(words)
-    for word in read_damaged(path, damage, lambda file: read_site_words(file.parent)) or ():
+    assert load_site_words(path.parent) == tuple(words)
+    for word in read_damaged(path, damage, lambda file: load_site_words(file.parent)) or ():
         assert word.split() == [word]

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.refusals import LONG_TEXTS, long_text, read_and_check
-from hrgr_core.nlp.labeller import label
+from hrgr_core.nlp.labeller import label_report
 from hrgr_core.nlp.languages import language, sentences_by_language
 
 EN, ZH = language("en"), language("zh")
@@ -101,7 +101,9 @@ def test_a_report_states_the_strongest_of_its_sentences_in_any_order_or_language
     ]
     by_strength = sorted(said, key=lambda each: WEAKEST_FIRST.index(each[2]))
     expected = {finding: status for _, finding, status in by_strength}
-    assert label(" ".join(sentences), EN) == label("\n".join(sentences), ZH) == expected
+    assert (
+        label_report(" ".join(sentences), EN) == label_report("\n".join(sentences), ZH) == expected
+    )
 
 
 @in_both
@@ -110,7 +112,7 @@ def test_a_denial_runs_through_its_list_and_no_further(own, findings):
     stated, *denied = (TERMS[own][finding] for finding in findings)
     text = f"No {', '.join(denied)}, but a {stated}" if own is EN else None
     expected = dict.fromkeys(findings, "absent") | {findings[0]: "present"}
-    assert label(text or f"未见{'、'.join(denied)}，右侧见{stated}", own) == expected
+    assert label_report(text or f"未见{'、'.join(denied)}，右侧见{stated}", own) == expected
 
 
 @given(
@@ -121,7 +123,7 @@ def test_a_denial_runs_through_its_list_and_no_further(own, findings):
     verb=st.sampled_from(["", "见", "可见一枚"]),
 )
 def test_a_denied_attribute_never_denies_its_finding(finding, attribute, denial, link, verb):
-    labels = label(f"右侧{verb}{denial}{attribute}{link}{TERMS[ZH][finding]}。", ZH)
+    labels = label_report(f"右侧{verb}{denial}{attribute}{link}{TERMS[ZH][finding]}。", ZH)
     assert labels[finding] == ("present" if verb else "uncertain")
 
 
@@ -129,7 +131,7 @@ def test_a_denied_attribute_never_denies_its_finding(finding, attribute, denial,
 @given(count=st.integers(0, 120))
 def test_a_finding_at_the_end_of_an_endless_sentence_is_still_stated(own, count):
     text = "no edema " * count + "but a nodule" if own is EN else "未见气胸" * count + "右肺见结节"
-    assert label(text, own)["nodule"] == "present"
+    assert label_report(text, own)["nodule"] == "present"
 
 
 @pytest.mark.parametrize("pattern", LONG_TEXTS.values(), ids=LONG_TEXTS)

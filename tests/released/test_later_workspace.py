@@ -21,7 +21,7 @@ from hrgr_app.services.users import choose_user
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.model.bundle import load_model
 from hrgr_core.model.drafter import Drafter
-from hrgr_core.nlp.site_words import read_site_words
+from hrgr_core.nlp.language import load_site_words
 from hrgr_db import outside_reports
 from hrgr_db.backup.catalogue import listed
 from tests.support.released import check_whole, unpack_released
@@ -46,7 +46,7 @@ def check_later_additions(workspace):
     with workspace.db.read() as tx:
         (outside,) = outside_reports.of_study_uids(tx, ["1.2.4"])["1.2.4"]
     assert outside.text == "Finding: Small left effusion."
-    assert read_site_words(workspace.folder) == ("磨玻璃影",)
+    assert load_site_words(workspace.folder) == ("磨玻璃影",)
     shelf = open_shelf(workspace)
     assert (shelf.active.version, shelf.previous.version) == (TUNED_MODEL, FIRST_MODEL)
     assert outcome_of(workspace, TUNED_MODEL).verdict == "better"

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from hrgr_core.drafts import Alternative, Draft, DraftSentence, Guess, Question, Region, Source
 from hrgr_core.nlp.languages import language
-from hrgr_core.templates.fields import without_fields
 from hrgr_core.templates.library import Template, TemplateLibrary
+from hrgr_core.templates.wordings import without_fields
 
 
 def a_draft(generated="The aorta is tortuous."):

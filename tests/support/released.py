@@ -7,7 +7,7 @@ from hrgr_app.services.annotations import annotations_of
 from hrgr_app.services.reading import open_case
 from hrgr_app.services.settings import stored_settings
 from hrgr_app.services.stored_images import read_stored_image
-from hrgr_app.services.templates.loading import open_library
+from hrgr_app.services.templates import open_library
 from hrgr_app.services.worklist import all_readers, worklist_page
 from hrgr_core.provenance import SourcedText
 from hrgr_db.worklist_query import WorklistQuery

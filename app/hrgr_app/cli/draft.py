@@ -53,7 +53,7 @@ def draft(
 
     from hrgr_app.services.draft_paths import find_studies
     from hrgr_app.services.models import active_model
-    from hrgr_app.services.templates.loading import peek_at_library
+    from hrgr_app.services.templates import peek_at_library
 
     folder = model or active_model(workspace)
     library = peek_at_library(workspace, folder, language_named(language)).for_reports

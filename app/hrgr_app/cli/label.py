@@ -9,7 +9,7 @@ import typer
 from hrgr_app.cli.options import JsonOption, WorkspaceOption
 from hrgr_app.cli.printing import tell
 from hrgr_core.errors import HrgrError
-from hrgr_core.nlp.limits import MAX_REPORT_CHARACTERS
+from hrgr_core.nlp.sections import MAX_REPORT_CHARACTERS
 
 _MOST_BYTES = 4 * (MAX_REPORT_CHARACTERS + 2)  # In any encoding, enough to be over the limit.
 
@@ -32,8 +32,8 @@ def label(
 ) -> None:
     """Split a text into sentences, and say which findings are present, absent or uncertain."""
     from hrgr_core.nlp import labeller
-    from hrgr_core.nlp.headings import split_report
     from hrgr_core.nlp.languages import language, language_of, sentences_by_language
+    from hrgr_core.nlp.sections import split_report
 
     if text == "-":
         text = standard_input()

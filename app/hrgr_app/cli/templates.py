@@ -33,13 +33,13 @@ def list_(
     workspace: WorkspaceOption = None,
 ) -> None:
     """List the groups that are in use."""
-    from hrgr_app.services.templates.loading import peek_at_library
-    from hrgr_core.templates.exchange.documents import described
+    from hrgr_app.services.templates import peek_at_library
+    from hrgr_core.templates.files import template_json
 
     curation = peek_at_library(chosen_workspace(context, workspace))
     for template in curation.library if every else curation.library.in_use:
         if as_json:
-            fields = described(template) | {"learned": template.id in curation.learned}
+            fields = template_json(template) | {"learned": template.id in curation.learned}
             print(json.dumps(fields, ensure_ascii=False))
         else:
             state = " (merged)" if template.merged_into else " (retired)" * template.retired
@@ -66,9 +66,8 @@ def mine_(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Suggest changes to the library from the signed reports, as the window's inbox does."""
-    from hrgr_app.services.templates.changing import make_change
-    from hrgr_app.services.templates.surveying import mine_workspace
-    from hrgr_core.templates.suggestions import Kind, accepting
+    from hrgr_app.services.templates import make_change, mine_workspace
+    from hrgr_core.templates.suggestions import SuggestionKind, accept_suggestions
 
     with open_workspace(context, workspace) as opened:
         review = mine_workspace(opened, threshold)
@@ -77,8 +76,10 @@ def mine_(
             _show(suggestion, as_json)
         outcome = "They wait in the window; --accept adds new groups and wordings." if found else ""
         if accept:
-            additions = [s for s in found if s.kind in (Kind.NEW, Kind.WORDINGS)]
-            make_change(opened, library, edit := accepting(library, additions), _AUTHOR)
+            additions = [
+                s for s in found if s.kind in (SuggestionKind.NEW, SuggestionKind.WORDINGS)
+            ]
+            make_change(opened, library, edit := accept_suggestions(library, additions), _AUTHOR)
             warn(edit.warnings)
             outcome = f"Accepted: {len(additions)}."
     if others := review.left_out.total():
@@ -97,15 +98,14 @@ def import_(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Add a CSV, JSON, xlsx or plain text file's templates: all of them, or none."""
-    from hrgr_app.services.templates.changing import make_change
-    from hrgr_app.services.templates.loading import peek_at_library
+    from hrgr_app.services.templates import make_change, peek_at_library
     from hrgr_app.services.workspace import Workspace
-    from hrgr_core.templates.describing import describe
-    from hrgr_core.templates.exchange.files import read_library_file
-    from hrgr_core.templates.exchange.importing import plan_import
+    from hrgr_core.templates.files import load_library_file
+    from hrgr_core.templates.importing import plan_import
+    from hrgr_core.templates.patches import describe_patch
 
     workspace = chosen_workspace(context, workspace)
-    plan = plan_import(read_library_file(file), peek_at_library(workspace).library)
+    plan = plan_import(load_library_file(file), peek_at_library(workspace).library)
     if plan.reversals and not confirm:
         for line in plan.reversals:
             tell(printable(f"Changes the meaning: {line}"))
@@ -115,7 +115,7 @@ def import_(
         with Workspace(workspace) as opened:
             make_change(opened, plan.library, plan.edit, _AUTHOR)
     warn(plan.edit.warnings)
-    for line in describe(plan.edit.patch.reverse(plan.library), plan.edit.patch):
+    for line in describe_patch(plan.edit.patch.reverse(plan.library), plan.edit.patch):
         print(printable(line))
     counts = f"New groups: {plan.added}. Changed: {plan.changed}. Unchanged: {plan.unchanged}."
     print(counts + " Nothing was stored." * dry_run)
@@ -126,9 +126,9 @@ def export(context: typer.Context, file: _FileArgument, workspace: WorkspaceOpti
     """Write the whole library to a .csv or .json file."""
     from hrgr_app.services.approved_words import peek_at_allowlist
     from hrgr_app.services.audit import record_export
-    from hrgr_app.services.templates.loading import peek_at_library
+    from hrgr_app.services.templates import peek_at_library
     from hrgr_app.services.workspace import Workspace, has_workspace, workspace_folder
-    from hrgr_core.templates.exchange.files import write_library_file
+    from hrgr_core.templates.files import write_library_file
     from hrgr_db.audit_records import Act
 
     chosen = chosen_workspace(context, workspace)

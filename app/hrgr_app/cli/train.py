@@ -65,7 +65,7 @@ def train(
     from hrgr_core.model.settings import PRESETS, for_language, overridden, spread_sizes
     from hrgr_core.model.variants import as_variant
     from hrgr_core.nlp import languages
-    from hrgr_core.nlp.site_words import read_site_words
+    from hrgr_core.nlp.language import load_site_words
 
     if preset not in PRESETS:
         raise HrgrError(f"There is no preset {preset!r}; choose from: {', '.join(PRESETS)}.")
@@ -116,7 +116,7 @@ def train(
                 cache=cache,
                 device=chosen,
                 on_progress=on_progress,
-                site_words=read_site_words(stored_files_folder(workspace)),
+                site_words=load_site_words(stored_files_folder(workspace)),
                 allowlist=peek_at_allowlist(workspace),
             )
     except KeyboardInterrupt:

@@ -10,7 +10,7 @@ from hrgr_app.services.report_language import report_language
 from hrgr_app.services.worklist import upcoming_study
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.drafts import Draft, WarningKind
-from hrgr_core.nlp.catalogue import FINDINGS
+from hrgr_core.nlp.findings import FINDINGS
 from hrgr_db import templates, triage
 from hrgr_db.records import RatedFindings
 from hrgr_db.worklist_query import UNRATED_RANK

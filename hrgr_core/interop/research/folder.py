@@ -9,7 +9,7 @@ from pathlib import Path
 
 from hrgr_core.errors import FileError, system_cause
 from hrgr_core.io.atomic import rename, sync_file, sync_folder, write_whole
-from hrgr_core.templates.exchange.cells import to_cell
+from hrgr_core.templates.files import to_cell
 from hrgr_core.translation import mark, tr
 
 REPORTS, ANNOTATIONS = "reports.csv", "annotations.csv"

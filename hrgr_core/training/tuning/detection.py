@@ -21,7 +21,7 @@ from hrgr_core.model.devices import mixed_precision, to_device
 from hrgr_core.model.image_model import MAP_CHANNELS, ImageModel, MapHead, pooled, study_logits
 from hrgr_core.model.manifest import GRAVE, MIN_AUC, MIN_RECALL, FindingRecord
 from hrgr_core.model.settings import TuningSettings
-from hrgr_core.nlp.catalogue import FINDINGS
+from hrgr_core.nlp.findings import FINDINGS
 from hrgr_core.training.augmentation import random_framing, reprocessed
 from hrgr_core.training.data import read_films
 from hrgr_core.training.image_training import label_loss

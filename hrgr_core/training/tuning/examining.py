@@ -13,9 +13,9 @@ from hrgr_core.imaging.orientation import Orientation
 from hrgr_core.imaging.views import View
 from hrgr_core.model.agent import study_maps
 from hrgr_core.model.bundle import Model
-from hrgr_core.nlp.headings import split_report
-from hrgr_core.nlp.labeller import label, stated_findings
+from hrgr_core.nlp.labeller import label_report, stated_findings
 from hrgr_core.nlp.languages import language_of
+from hrgr_core.nlp.sections import split_report
 from hrgr_core.training.tuning.events import EXAMINING, Advanced, OnAdvance
 from hrgr_core.training.tuning.snapshot import OTHER_LANGUAGE, SignedStudy
 from hrgr_core.translation import mark
@@ -68,7 +68,7 @@ def examine(
         if not language.sentences(text):
             skipped[mark("without findings")] += 1
             continue
-        if not label(text, language):
+        if not label_report(text, language):
             skipped[mark("with findings that the model cannot read, as in another language")] += 1
             continue
         paths = [root / image for image in study.images]

@@ -19,7 +19,7 @@ from hrgr_core.model.drafter import Drafter
 from hrgr_core.model.image_model import ImageModel
 from hrgr_core.model.weights import round_as_stored
 from hrgr_core.nlp import languages
-from hrgr_core.nlp.catalogue import FINDINGS
+from hrgr_core.nlp.findings import FINDINGS
 from hrgr_core.templates.library import TemplateLibrary
 from hrgr_core.training.agent_training import ReportedStudy, examples
 from hrgr_core.training.run_folder import checkpoint_name

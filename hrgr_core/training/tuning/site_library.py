@@ -3,12 +3,11 @@
 from collections.abc import Sequence, Set
 from dataclasses import replace
 
-from hrgr_core.nlp.catalogue import SIDES
-from hrgr_core.nlp.identifiers import has_identifier
+from hrgr_core.nlp.findings import SIDES
 from hrgr_core.nlp.language import Language
-from hrgr_core.nlp.languages import language_of
+from hrgr_core.nlp.languages import has_identifier, language_of
 from hrgr_core.templates.library import Template, TemplateLibrary
-from hrgr_core.templates.mining import Group, anatomy_of, mine_groups, mined_id
+from hrgr_core.templates.mining import SentenceGroup, anatomy_of, mine_groups, mined_id
 
 _MIN_PATIENTS = 3
 _MIN_SHARE = 0.01
@@ -56,13 +55,13 @@ def site_library(
     return TemplateLibrary(templates.values(), language, library.anatomy_order)
 
 
-def _worded_as(group: Group, template: Template) -> Template:
+def _worded_as(group: SentenceGroup, template: Template) -> Template:
     leading, *others = (wording for wording, _ in group.wordings)
     return replace(template, wording=leading, variants=tuple(others), frequency=group.frequency)
 
 
 def _may_be_retrieved(
-    group: Group, language: Language, reports: int, not_assessed: Set[str]
+    group: SentenceGroup, language: Language, reports: int, not_assessed: Set[str]
 ) -> bool:
     """Not if it holds details of something that the model cannot see."""
     leading = group.wordings[0][0]

@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from hrgr_core.nlp.limits import MAX_REPORT_CHARACTERS
+from hrgr_core.nlp.sections import MAX_REPORT_CHARACTERS
 
 
 @pytest.fixture

@@ -3,14 +3,13 @@ import pytest
 from hrgr_app.services.audit import audit_trail, record_viewing
 from hrgr_app.services.leases import new_holder, take_over
 from hrgr_app.services.sharing.moving import move_to_server
-from hrgr_app.services.templates.changing import make_change, reverse_change
-from hrgr_app.services.templates.loading import open_library
+from hrgr_app.services.templates import make_change, open_library, reverse_change
 from hrgr_app.services.training.activating import activate, roll_back
 from hrgr_app.services.training.exchanging import export_model
 from hrgr_app.services.users import choose_user
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import HrgrError
-from hrgr_core.templates.operations import retire
+from hrgr_core.templates.editing import retire
 from hrgr_db import audit
 from hrgr_db.errors import DatabaseError
 from tests.support.correcting import acts, move, trail_problems

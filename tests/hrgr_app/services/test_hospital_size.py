@@ -13,7 +13,7 @@ from hrgr_app.services.leases import hold_study
 from hrgr_app.services.pacs.outbox import outbox_counts
 from hrgr_app.services.priors import priors_of
 from hrgr_app.services.reading import open_case, save_report, sign_report
-from hrgr_app.services.templates.loading import library_mark
+from hrgr_app.services.templates import library_version
 from hrgr_app.services.triage import mark_urgent
 from hrgr_app.services.users import choose_user
 from hrgr_app.services.worklist import change_mark, upcoming_study, worklist_page
@@ -76,7 +76,7 @@ def test_no_step_of_reading_a_study_goes_through_the_others(hospital, tmp_path):
         mark_urgent(hospital, study_id, True)
         save_report(hospital, open_case(hospital, study_id).study, NORMAL, reader)
         sign_report(hospital, open_case(hospital, study_id).study, NORMAL, reader)
-        for look in (change_mark, library_mark, outbox_counts):
+        for look in (change_mark, library_version, outbox_counts):
             look(hospital)
         with hospital.db.read() as tx:
             lessons.change_mark(tx)

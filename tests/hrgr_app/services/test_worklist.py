@@ -4,8 +4,7 @@ import pytest
 
 from hrgr_app.services.importing.paths import import_paths
 from hrgr_app.services.reading import open_case, record_draft, sign_report
-from hrgr_app.services.templates.changing import make_change
-from hrgr_app.services.templates.loading import open_library
+from hrgr_app.services.templates import make_change, open_library
 from hrgr_app.services.triage import (
     keep_prepared,
     mark_urgent,
@@ -17,7 +16,7 @@ from hrgr_app.services.users import choose_user
 from hrgr_app.services.worklist import all_studies, next_unread, upcoming_study, worklist_page
 from hrgr_app.services.workspace import Round
 from hrgr_core.drafts import Draft, DraftWarning, Question, WarningKind
-from hrgr_core.templates.patch import Edit, Patch
+from hrgr_core.templates.patches import LibraryEdit, Patch
 from hrgr_db.records import RatedFindings
 from hrgr_db.report_records import Report
 from hrgr_db.worklist_query import Order, WorklistQuery
@@ -144,7 +143,9 @@ def test_a_draft_that_a_template_edit_overtook_is_made_again(four):
     library = open_library(four).library
     work = next_to_prepare(four, 0, ())
     reworded = replace(next(iter(library)), wording="The heart is of normal size today.")
-    make_change(four, library, Edit("Reworded", Patch({reworded.id: reworded})), "Reader One")
+    make_change(
+        four, library, LibraryEdit("Reworded", Patch({reworded.id: reworded})), "Reader One"
+    )
     assert keep_prepared(four, work, a_draft())
     again = next_to_prepare(four, 0, ()).case
     assert (again.study.id, again.offer) == (1, None)

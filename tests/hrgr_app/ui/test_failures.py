@@ -20,7 +20,7 @@ from hrgr_app.ui.left_unsaved import LeftUnsaved
 from hrgr_app.ui.reading import autosave, spare_copy
 from hrgr_app.ui.second_copy import SecondCopy
 from hrgr_core.errors import FileError
-from hrgr_core.templates import operations
+from hrgr_core.templates import editing
 from tests.support import mishaps
 from tests.support.images import phantom, write_dicom
 from tests.support.viewer import drag, press
@@ -80,9 +80,7 @@ def test_every_act_says_why_it_failed_and_the_work_is_saved_once_the_cause_is_go
         desk.wait(lambda: "An annotation is not saved" in desk.notices())
 
         library = window.templates.curation.library
-        window.templates.commit(
-            library, operations.retire(library, ["lungs-clear"]), outcomes.append
-        )
+        window.templates.commit(library, editing.retire(library, ["lungs-clear"]), outcomes.append)
         window.importer.start([film])
         desk.wait(lambda: outcomes and not window.importer.is_running)
         assert advice in outcomes[0]

@@ -8,14 +8,13 @@ from hrgr_app.services.history import EventKind, history_of
 from hrgr_app.services.leases import open_studies
 from hrgr_app.services.reading import open_case, save_report
 from hrgr_app.services.sharing.moving import join
-from hrgr_app.services.templates.changing import make_change
-from hrgr_app.services.templates.loading import open_library
+from hrgr_app.services.templates import make_change, open_library
 from hrgr_app.services.training.keeping import keep_model
 from hrgr_app.ui.connecting import open_workspace
 from hrgr_app.ui.editor.history_dialog import HistoryDialog
 from hrgr_app.ui.reading import autosave
 from hrgr_core.model.model_files import unpack
-from hrgr_core.templates.operations import add_wordings
+from hrgr_core.templates.editing import add_wordings
 from hrgr_db import models
 from hrgr_db.errors import CommitInDoubtError, DatabaseAwayError
 from hrgr_db.model_records import ModelOrigin, ModelRecord

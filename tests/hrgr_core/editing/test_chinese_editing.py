@@ -7,12 +7,11 @@ from hrgr_core.editing.redrafting import Revision, Ticks
 from hrgr_core.editing.sentences import exchange, sentences_of
 from hrgr_core.nlp.languages import language
 from hrgr_core.provenance import Origin, SourcedText
-from hrgr_core.templates.fields import fillings
 from hrgr_core.templates.library import Template, TemplateLibrary
 from hrgr_core.templates.mining import mine_groups
 from hrgr_core.templates.suggestions import suggest
-from hrgr_core.templates.survey import Survey
-from hrgr_core.templates.wordings import clean_wording, wording_key
+from hrgr_core.templates.usage import ReportIndex
+from hrgr_core.templates.wordings import clean_wording, field_expansions, wording_key
 
 ZH = language("zh")
 WORDINGS = {
@@ -59,7 +58,7 @@ def test_guesses_become_fields_but_the_sides_of_the_heart_do_not():
 
 def test_fields_as_an_input_method_types_them():
     assert clean_wording("【左｜右】肺结节，约【＃mm】【注】") == "[左|右]肺结节，约[#mm]【注】"
-    assert fillings("[左|右]肺结节。") == ["肺结节。", "左肺结节。", "右肺结节。"]
+    assert field_expansions("[左|右]肺结节。") == ["肺结节。", "左肺结节。", "右肺结节。"]
     assert wording_key("心影不大, 纵隔不宽.") == wording_key(WORDINGS["heart"])
 
 
@@ -81,7 +80,7 @@ def test_mining_finds_the_clauses_that_recur_inside_different_sentences():
 
 
 def test_a_template_of_two_clauses_is_counted_whole_and_its_halves_are_not_suggested():
-    survey = Survey(ZH)
+    survey = ReportIndex(ZH)
     for study in range(4):
         survey.add(study, SourcedText.typed(WORDINGS["heart"] + "两膈面光整。"), {})
     assert survey.frequency(WORDINGS["heart"]) == 4

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from hrgr_core.masking.allowlist import Allowlist
 from hrgr_core.nlp.languages import all_languages
-from hrgr_core.templates.stock import stock_templates
+from hrgr_core.templates.library import stock_templates
 
 ALLOWLIST = Allowlist()
 

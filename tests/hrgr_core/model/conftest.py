@@ -2,7 +2,7 @@ import pytest
 import torch
 
 from hrgr_core.model.agent import HrgrAgent
-from hrgr_core.nlp.catalogue import FINDINGS
+from hrgr_core.nlp.findings import FINDINGS
 from hrgr_core.training.agent_training import build_action_space
 from tests.support.toy_collection import BIG_HEART, NORMAL, quick_settings
 

@@ -18,12 +18,12 @@ from hrgr_core.model.bundle import load_model
 from hrgr_core.model.conditioning import Conditioning
 from hrgr_core.model.decoding import write_reports
 from hrgr_core.model.drafter import Drafter
-from hrgr_core.nlp.catalogue import FINDINGS
+from hrgr_core.nlp.findings import FINDINGS
 from hrgr_core.nlp.labeller import stated_findings
 from hrgr_core.nlp.languages import language, language_of
 from hrgr_core.provenance import SourcedText
 from hrgr_core.reports.checks import contradictions_in
-from hrgr_core.templates.twins import in_language
+from hrgr_core.templates.multilingual import library_in_language
 from hrgr_core.training.tuning import events
 from hrgr_core.training.tuning.recipe import fine_tune
 from hrgr_core.training.tuning.snapshot import SignedStudy, Snapshot
@@ -41,7 +41,7 @@ def text_of(draft):
 
 def snapshot_of(parent, reports, **changes):
     studies = (SignedStudy(f"s{n}", f"p{n}", (f"{n}.png",), r) for n, r in enumerate(reports))
-    templates = tuple(in_language(load_model(parent).action_space.library, CHINESE))
+    templates = tuple(library_in_language(load_model(parent).action_space.library, CHINESE))
     snapshot = Snapshot(str(parent), tuple(studies), templates, settings=QUICK_TUNING)
     return replace(snapshot, language="zh", **changes)
 
@@ -88,7 +88,9 @@ def test_an_agent_that_cannot_generate_its_finding_does_not_pad_the_draft_with_n
     model = load_model(STARTER_MODEL)
     with torch.no_grad():
         model.agent.policy.bias[0] = 10
-    action_space = model.action_space.with_library(in_language(model.action_space.library, CHINESE))
+    action_space = model.action_space.with_library(
+        library_in_language(model.action_space.library, CHINESE)
+    )
     maps = torch.zeros(1, model.agent.settings.grid**2, 256)
     (report,) = write_reports(
         model.agent, action_space, maps, [Conditioning(frozenset({"opacity"}))]

@@ -15,7 +15,7 @@ from hrgr_core.model.decoding import likeliest_sentences, sample_sentences, writ
 from hrgr_core.model.manifest import FindingRecord
 from hrgr_core.model.sentences import draft_sentences
 from hrgr_core.model.trajectory import Action, Trajectory
-from hrgr_core.nlp.catalogue import FINDINGS
+from hrgr_core.nlp.findings import FINDINGS
 from hrgr_core.nlp.languages import language
 from hrgr_core.templates.library import ANATOMY_ORDER, Template, TemplateLibrary
 

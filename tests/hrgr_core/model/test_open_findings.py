@@ -9,9 +9,9 @@ from hrgr_core.model.conditioning import conditioning_for
 from hrgr_core.model.decoding import write_reports
 from hrgr_core.model.manifest import GRAVE, FindingRecord
 from hrgr_core.model.sentences import draft_sentences, question
-from hrgr_core.nlp.catalogue import FINDINGS
+from hrgr_core.nlp.findings import FINDINGS
 from hrgr_core.nlp.languages import language
-from hrgr_core.templates.twins import in_language
+from hrgr_core.templates.multilingual import library_in_language
 from hrgr_core.training.calibration import assess_findings, fit_platt_scaling
 
 RECORDS = [
@@ -31,7 +31,7 @@ def conditioning(levels, **options):
 def test_no_agent_denies_a_grave_finding_that_is_not_ruled_out(
     new_agent, action_space, code, conditioned
 ):
-    space = action_space.with_library(in_language(action_space.library, language(code)))
+    space = action_space.with_library(library_in_language(action_space.library, language(code)))
     cases = [
         dict(zip(GRAVE, each, strict=True)) for each in product((RULED_OUT, OPEN, STATED), repeat=5)
     ]
@@ -74,7 +74,7 @@ def test_a_reader_who_clears_a_finding_settles_it_but_leaves_the_other_questions
 @pytest.mark.parametrize("code", ["en", "zh"])
 @pytest.mark.parametrize("name", GRAVE)
 def test_each_answer_speaks_of_its_own_finding_alone(action_space, code, name):
-    library = in_language(action_space.library, language(code))
+    library = library_in_language(action_space.library, language(code))
     asked = question(name, [], library, None)
     yes, no = (library.language.read(s.text) for s in (asked.if_present, asked.if_absent))
     assert (yes.stated, yes.vouched_for, no.stated, no.vouched_for) == (

@@ -4,7 +4,7 @@ import torch
 from hrgr_core.model.anatomy import Anatomy
 from hrgr_core.model.places import has_fixed_place, locate, placed
 from hrgr_core.nlp.languages import language
-from hrgr_core.templates.stock import stock_templates
+from hrgr_core.templates.library import stock_templates
 
 ENGLISH, CHINESE = language("en"), language("zh")
 RIGHT_LUNG, LEFT_LUNG, HEART = (10, 15, 45, 75), (55, 15, 90, 75), (38, 45, 78, 75)

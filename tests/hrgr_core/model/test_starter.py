@@ -13,7 +13,7 @@ from hrgr_core.imaging.views import View
 from hrgr_core.model.bundle import load_model
 from hrgr_core.model.drafter import Drafter
 from hrgr_core.model.manifest import GRAVE
-from hrgr_core.templates.stock import stock_templates
+from hrgr_core.templates.library import stock_templates
 from hrgr_resources import STARTER_MODEL
 from tests.support.images import write_dicom
 

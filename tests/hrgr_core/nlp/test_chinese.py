@@ -7,13 +7,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hrgr_core.nlp.catalogue import FINDINGS
-from hrgr_core.nlp.difference import DifferenceKind, differences
-from hrgr_core.nlp.headings import split_report
-from hrgr_core.nlp.identifiers import has_identifier
-from hrgr_core.nlp.labeller import label
-from hrgr_core.nlp.languages import all_languages, language, language_of
-from hrgr_core.nlp.site_words import WORD_FILE, read_site_words
+from hrgr_core.nlp.findings import FINDINGS
+from hrgr_core.nlp.labeller import label_report
+from hrgr_core.nlp.language import WORD_FILE, load_site_words
+from hrgr_core.nlp.languages import all_languages, has_identifier, language, language_of
+from hrgr_core.nlp.sections import split_report
+from hrgr_core.templates.meaning import DifferenceKind, differences
 
 ZH, EN = language("zh"), language("en")
 STATUSES = {"+": "present", "-": "absent", "?": "uncertain"}
@@ -28,7 +27,7 @@ def labelled():
 
 def test_the_labeller_reads_the_table_which_states_every_finding():
     table = dict(labelled())
-    assert {text: label(text, ZH) for text in table} == table
+    assert {text: label_report(text, ZH) for text in table} == table
     stated = {name for each in table.values() for name in each if each[name] == "present"}
     assert stated == set(FINDINGS)
 
@@ -91,7 +90,7 @@ def test_any_text_is_cut_into_ordered_pieces_and_can_be_read(text):
         assert edges == sorted(edges)
         assert all(start < end <= len(text) for start, end in spans)
     assert "".join(ZH.units(text)).replace(" ", "").count("肺") == text.count("肺")
-    assert label(text, ZH).keys() <= set(FINDINGS)
+    assert label_report(text, ZH).keys() <= set(FINDINGS)
     split_report(text, ZH)
 
 
@@ -120,9 +119,9 @@ def test_scores_do_not_depend_on_whether_commas_or_stops_part_the_units():
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "gbk", "utf-16"])
 def test_a_sites_words_change_tokens_but_no_score(tmp_path, encoding):
-    assert read_site_words(tmp_path) == ()
+    assert load_site_words(tmp_path) == ()
     (tmp_path / WORD_FILE).write_text("# 本院用词\n\n血管集束征 10 n\nC+征\n", encoding=encoding)
-    site, sentence = ZH.with_words(read_site_words(tmp_path)), "可见血管集束征及C+征。"
+    site, sentence = ZH.with_words(load_site_words(tmp_path)), "可见血管集束征及C+征。"
     assert site.tokens(sentence) == ["可见", "血管集束征", "及", "C+征"]
     assert "血管集束征" not in ZH.tokens(sentence)
     assert site.scored_tokens(sentence) == ZH.scored_tokens(sentence)
@@ -133,7 +132,7 @@ def test_jieba_loads_only_for_tokens_silently_and_into_the_users_cache(tmp_path)
     program = """
 import sys
 from hrgr_core.reports.checks import check_report
-from hrgr_core.nlp.headings import split_report
+from hrgr_core.nlp.sections import split_report
 from hrgr_core.nlp.languages import language
 zh = language("zh")
 check_report({"findings": "\\u6c14\\u80f8", "comparison": "\\u65e0"}, zh)
@@ -176,7 +175,10 @@ def test_the_language_of_a_text():
     assert language_of("右侧PICC管头端平T6，长约3 cm。") is ZH
     assert language_of("No pneumothorax. Discussed with Dr. 李明.") is EN
     assert (language_of("12"), language_of("12", ZH)) == (EN, ZH)
-    assert label("No effusion. 右侧气胸。", EN) == {"pneumothorax": "present", "effusion": "absent"}
+    assert label_report("No effusion. 右侧气胸。", EN) == {
+        "pneumothorax": "present",
+        "effusion": "absent",
+    }
 
 
 def test_every_language_has_the_same_names_and_wordings():

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hrgr_core.datasets.reading import read_collection
-from hrgr_core.nlp.catalogue import FINDINGS
-from hrgr_core.nlp.labeller import label, stated_findings
+from hrgr_core.nlp.findings import FINDINGS
+from hrgr_core.nlp.labeller import label_report, stated_findings
 from hrgr_core.nlp.languages import language
 
 ENGLISH = language("en")
@@ -84,7 +84,7 @@ STATUSES = {"+": "present", "-": "absent", "?": "uncertain"}
 )
 def test_findings(text, expected, ending):
     wanted = {word[1:]: STATUSES[word[0]] for word in expected.split()}
-    assert label(text + ending, ENGLISH) == wanted
+    assert label_report(text + ending, ENGLISH) == wanted
 
 
 def test_a_mention_knows_its_sides_and_whether_a_denial_is_partial():
@@ -106,7 +106,7 @@ WORDS = "no not or and , but with effusion heart enlarged normal left possible v
 
 @given(st.lists(st.sampled_from(WORDS.split()), max_size=12))
 def test_any_order_of_words_is_read(words):
-    assert set(label(" ".join(words), ENGLISH)) <= set(FINDINGS)
+    assert set(label_report(" ".join(words), ENGLISH)) <= set(FINDINGS)
 
 
 def test_agrees_with_the_coders_of_the_iu_collection(shared_data):

@@ -3,9 +3,8 @@
 import pytest
 
 from benchmarks import hard_sentences
-from hrgr_core.nlp.labeller import label
+from hrgr_core.nlp.labeller import label_report, passages
 from hrgr_core.nlp.languages import language, language_of
-from hrgr_core.nlp.passages import passages
 from hrgr_core.reports.impression import suggest_impression
 from hrgr_core.reports.proofreading import proofread
 
@@ -22,7 +21,7 @@ def kinds(text):
 def assert_read_as(text, expected):
     """`!` stands for a critical alarm."""
     wanted = {word[1:]: STATUSES[word[0]] for word in expected.split() if word != "!"}
-    assert label(text, language_of(text)) == wanted
+    assert label_report(text, language_of(text)) == wanted
     assert (CRITICAL in kinds(text)) == ("!" in expected)
 
 
@@ -69,7 +68,7 @@ def test_a_removal_is_tied_to_its_own_finding(text, expected):
     ],
 )
 def test_what_is_not_wholly_gone_is_present(text):
-    assert label(text, language_of(text)) == {"pneumothorax": "present"}
+    assert label_report(text, language_of(text)) == {"pneumothorax": "present"}
 
 
 @pytest.mark.parametrize(
@@ -91,7 +90,7 @@ def test_what_is_not_wholly_gone_is_present(text):
     ],
 )
 def test_where_a_denial_may_not_reach_a_finding_is_uncertain(text):
-    assert label(text, ENGLISH)["pneumothorax"] == "uncertain"
+    assert label_report(text, ENGLISH)["pneumothorax"] == "uncertain"
 
 
 @pytest.mark.parametrize(
@@ -213,7 +212,7 @@ def test_a_reassurance_covers_its_own_part(text, contradicts):
 
 
 def test_a_denial_for_the_shoulder_says_nothing_of_the_ribs():
-    assert label("Shoulder: no fracture.", ENGLISH) == {}
+    assert label_report("Shoulder: no fracture.", ENGLISH) == {}
 
 
 def test_a_sentence_that_refers_back_gives_the_side():
@@ -224,8 +223,10 @@ def test_a_sentence_that_refers_back_gives_the_side():
 
 
 def test_a_pronoun_takes_a_finding_away_only_if_it_can_mean_no_other():
-    assert label("There was an effusion. It has resolved.", ENGLISH) == {"effusion": "absent"}
-    both = label("There was edema and an effusion. It has resolved.", ENGLISH)
+    assert label_report("There was an effusion. It has resolved.", ENGLISH) == {
+        "effusion": "absent"
+    }
+    both = label_report("There was edema and an effusion. It has resolved.", ENGLISH)
     assert both == {"edema": "present", "effusion": "present"}
 
 

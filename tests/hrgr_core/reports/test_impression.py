@@ -1,7 +1,7 @@
 import pytest
 
 from hrgr_core.datasets.reading import read_collection
-from hrgr_core.nlp.labeller import label
+from hrgr_core.nlp.labeller import label_report
 from hrgr_core.nlp.languages import language
 from hrgr_core.reports.impression import suggest_impression
 
@@ -113,7 +113,11 @@ def test_nothing_abnormal_or_unknown_is_called_normal(sentence):
 
 def test_real_findings_keep_every_finding_and_gain_none(shared_data):
     def stated(text):
-        return {name: status for name, status in label(text, ENGLISH).items() if status != "absent"}
+        return {
+            name: status
+            for name, status in label_report(text, ENGLISH).items()
+            if status != "absent"
+        }
 
     for study in read_collection(shared_data / "iu-xray").split("val"):
         assert stated(suggest_impression(study.findings, ENGLISH)) == stated(study.findings)

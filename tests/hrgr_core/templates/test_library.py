@@ -1,11 +1,10 @@
 import pytest
 
 from hrgr_core.drafts import Guess
-from hrgr_core.nlp.catalogue import FINDINGS
+from hrgr_core.nlp.findings import FINDINGS
 from hrgr_core.nlp.languages import language
-from hrgr_core.templates.fields import without_fields
-from hrgr_core.templates.library import ANATOMY_ORDER, Template, TemplateLibrary
-from hrgr_core.templates.stock import stock_templates
+from hrgr_core.templates.library import ANATOMY_ORDER, Template, TemplateLibrary, stock_templates
+from hrgr_core.templates.wordings import without_fields
 
 ENGLISH = language("en")
 STOCK = TemplateLibrary(stock_templates(ENGLISH), ENGLISH)

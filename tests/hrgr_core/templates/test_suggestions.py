@@ -2,10 +2,14 @@ import pytest
 
 from hrgr_core.masking.allowlist import Allowlist
 from hrgr_core.provenance import TYPED, Fate, SourcedText
-from hrgr_core.templates import operations as op
-from hrgr_core.templates.overview import overview, search
-from hrgr_core.templates.suggestions import Kind, accepting, rejecting, suggest
-from hrgr_core.templates.survey import Survey
+from hrgr_core.templates import editing as op
+from hrgr_core.templates.suggestions import (
+    SuggestionKind,
+    accept_suggestions,
+    reject_suggestions,
+    suggest,
+)
+from hrgr_core.templates.usage import ReportIndex, search_templates, template_stats
 from tests.support.templates import ENGLISH, STOCK, after, corrected, draft_of
 
 DRAFT = draft_of("heart-normal", "lungs-clear", "no-acute-bone")
@@ -13,7 +17,7 @@ SHARP = ["The costophrenic angles are sharp."] * 3 + ["Sharp costophrenic angles
 
 
 def survey_of(reports, draft=None):
-    survey = Survey(ENGLISH)
+    survey = ReportIndex(ENGLISH)
     for study, report in enumerate(reports, 1):
         text = SourcedText.typed(report) if isinstance(report, str) else report
         survey.add(study, text, {None: draft} if draft else {})
@@ -21,24 +25,24 @@ def survey_of(reports, draft=None):
 
 
 def entry(survey, template_id, library=STOCK):
-    return next(e for e in overview(library, survey) if e.template.id == template_id)
+    return next(e for e in template_stats(library, survey) if e.template.id == template_id)
 
 
 def test_a_frequent_sentence_is_suggested_as_one_group_from_the_threshold_on():
     survey = survey_of(SHARP)
     assert suggest(STOCK, survey, 6, set()) == []
     (found,) = suggest(STOCK, survey, 5, set())
-    assert (found.kind, found.studies) == (Kind.NEW, (1, 2, 3, 4, 5))
+    assert (found.kind, found.studies) == (SuggestionKind.NEW, (1, 2, 3, 4, 5))
     assert found.wordings == ((SHARP[0], 3), (SHARP[-1], 2))
-    library = after(STOCK, (accepting, [found]))
+    library = after(STOCK, (accept_suggestions, [found]))
     assert library.match(SHARP[-1]).wordings == (SHARP[0], SHARP[-1])
     assert suggest(library, survey, 1, set()) == []
 
 
 def test_a_wording_with_a_groups_meaning_is_suggested_for_that_group():
     (found,) = suggest(STOCK, survey_of(["No pleural effusion or pneumothorax."] * 2), 2, set())
-    assert (found.kind, found.template.id) == (Kind.WORDINGS, "no-effusion-pneumothorax")
-    assert found.text in after(STOCK, (accepting, [found])).get(found.template.id).variants
+    assert (found.kind, found.template.id) == (SuggestionKind.WORDINGS, "no-effusion-pneumothorax")
+    assert found.text in after(STOCK, (accept_suggestions, [found])).get(found.template.id).variants
 
 
 def test_a_filled_field_and_a_retired_meaning_are_nothing_new():
@@ -74,13 +78,13 @@ def test_a_comparison_or_a_missed_finding_is_no_usual_rewrite(signed):
 def test_a_sentence_that_is_both_a_rewrite_and_new_can_be_accepted_as_both():
     rewritten = corrected(DRAFT, {"heart-normal": "The heart is normal in size and position."})
     found = suggest(STOCK, survey_of([rewritten] * 3, DRAFT), 3, set())
-    assert [suggestion.kind for suggestion in found] == [Kind.REWRITE, Kind.NEW]
-    library = after(STOCK, (accepting, found))
+    assert [suggestion.kind for suggestion in found] == [SuggestionKind.REWRITE, SuggestionKind.NEW]
+    library = after(STOCK, (accept_suggestions, found))
     assert (len(library), library.get("heart-normal").wording) == (len(STOCK), found[0].text)
 
 
 def test_a_rejected_sentence_does_not_return_in_another_wording():
-    rejected = rejecting(suggest(STOCK, survey_of(SHARP), 2, set())).patch.rejected.keys()
+    rejected = reject_suggestions(suggest(STOCK, survey_of(SHARP), 2, set())).patch.rejected.keys()
     later = survey_of(SHARP + ["Costophrenic angles are sharp."] * 9)
     assert suggest(STOCK, later, 2, rejected) == []
 
@@ -88,8 +92,11 @@ def test_a_rejected_sentence_does_not_return_in_another_wording():
 def test_a_duplicate_is_merged_into_its_elder():
     library = after(STOCK, (op.create, op.GroupForm("Clear lungs.")))
     (found,) = suggest(library, survey_of([]), 1, set())
-    assert found.kind is Kind.DUPLICATE
-    assert after(library, (accepting, [found])).resolve(found.duplicate.id).id == "lungs-clear"
+    assert found.kind is SuggestionKind.DUPLICATE
+    assert (
+        after(library, (accept_suggestions, [found])).resolve(found.duplicate.id).id
+        == "lungs-clear"
+    )
 
 
 def test_groups_one_idle_word_apart_look_like_duplicates_and_near_misses_do_not():
@@ -104,13 +111,16 @@ def test_groups_one_idle_word_apart_look_like_duplicates_and_near_misses_do_not(
     library = after(STOCK, *((op.create, op.GroupForm(wording)) for wording in wordings))
     found = suggest(library, survey_of([]), 1, set())
     assert [suggestion.text for suggestion in found] == list(wordings[:2])
-    assert "multilevel" in accepting(library, found[:1]).warnings[0]
-    assert after(library, (accepting, found)).get("degenerative-spine").variants == wordings[:2]
+    assert "multilevel" in accept_suggestions(library, found[:1]).warnings[0]
+    assert (
+        after(library, (accept_suggestions, found)).get("degenerative-spine").variants
+        == wordings[:2]
+    )
 
 
 def test_an_accepted_sentence_does_not_become_what_a_tick_writes():
     found = suggest(STOCK, survey_of(["There is a small left pleural effusion."] * 9), 1, set())
-    library = after(STOCK, (accepting, found))
+    library = after(STOCK, (accept_suggestions, found))
     assert (len(library), library.describing("effusion").id) == (len(STOCK) + 1, "effusion")
 
 
@@ -120,11 +130,11 @@ def test_a_template_that_is_usually_rewritten_is_reworded():
     survey = survey_of([rewritten] * 3 + [kept] * 2, DRAFT)
     (found,) = suggest(STOCK, survey, 9, set())
     assert (found.kind, found.wordings, found.offered) == (
-        Kind.REWRITE,
+        SuggestionKind.REWRITE,
         (("Normal heart size.", 3),),
         5,
     )
-    library = after(STOCK, (accepting, [found]))
+    library = after(STOCK, (accept_suggestions, [found]))
     assert library.get("heart-normal").wording == "Normal heart size."
     assert suggest(library, survey, 9, set()) == []
     reworded = entry(survey, "heart-normal", library)
@@ -134,7 +144,10 @@ def test_a_template_that_is_usually_rewritten_is_reworded():
 def test_one_that_is_usually_swapped_for_another_is_merged_into_it():
     swapped = corrected(DRAFT, {"lungs-clear": STOCK.get("lungs-clear-expanded").wording})
     (found,) = suggest(STOCK, survey_of([swapped] * 3, DRAFT), 9, set())
-    assert after(STOCK, (accepting, [found])).resolve("lungs-clear").id == "lungs-clear-expanded"
+    assert (
+        after(STOCK, (accept_suggestions, [found])).resolve("lungs-clear").id
+        == "lungs-clear-expanded"
+    )
 
 
 def test_the_templates_that_cost_the_most_corrections_come_first():
@@ -143,7 +156,7 @@ def test_the_templates_that_cost_the_most_corrections_come_first():
         corrected(DRAFT, {"no-acute-bone": ""}),
         corrected(DRAFT),
     ]
-    first, second, *_ = overview(STOCK, survey_of(reports, DRAFT))
+    first, second, *_ = template_stats(STOCK, survey_of(reports, DRAFT))
     assert (first.template.id, first.studies) == ("no-acute-bone", (1, 2, 3))
     assert first.usage.fates == {Fate.DELETED: 2, Fate.KEPT: 1}
     assert second.usage.fates == {Fate.EDITED: 1, Fate.KEPT: 2}
@@ -174,10 +187,10 @@ def test_a_merged_groups_figures_count_for_its_heir():
 
 def test_search_takes_words_of_wordings_findings_and_shortcuts_as_plain_text():
     library = after(STOCK, (op.create, op.GroupForm("气管居中 <b>100%</b>", "qg")))
-    entries = overview(library, survey_of([]))
+    entries = template_stats(library, survey_of([]))
 
     def found(query):
-        return {each.template.wording for each in search(entries, query)}
+        return {each.template.wording for each in search_templates(entries, query)}
 
     assert found("QG") == found("居中") == found("%") == {"气管居中 <b>100%</b>"}
     assert found("enlarged cardiomegaly") == {STOCK.get("cardiomegaly").wording}

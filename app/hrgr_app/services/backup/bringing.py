@@ -11,7 +11,7 @@ from hrgr_app.services.sharing.access import PRIVATE_FILE, PRIVATE_FOLDER
 from hrgr_app.services.workspace import SHARED_FOLDERS
 from hrgr_core.io.atomic import rename, sync_folder, write_whole, writing_whole
 from hrgr_core.model.model_files import unpack
-from hrgr_core.nlp.site_words import WORD_FILE
+from hrgr_core.nlp.language import WORD_FILE
 from hrgr_core.progress import OnProgress, Progress
 from hrgr_core.stored_files import is_unchanged
 from hrgr_core.translation import tr

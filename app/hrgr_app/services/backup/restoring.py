@@ -12,7 +12,7 @@ from hrgr_app.services.backup.replaying import entries_in_database, replay
 from hrgr_app.services.sharing.link import read_link
 from hrgr_app.services.workspace import DATABASE_NAME, make_workspace_folder, workspace_folder
 from hrgr_core.errors import FileError
-from hrgr_core.nlp.site_words import WORD_FILE
+from hrgr_core.nlp.language import WORD_FILE
 from hrgr_core.progress import OnProgress, ignore_progress
 from hrgr_db import integrity, occupancy
 from hrgr_db.backup import making, reading, replacing

@@ -27,7 +27,7 @@ from hrgr_app.services.workspace import (
 )
 from hrgr_core.errors import FileError, HrgrError
 from hrgr_core.io.atomic import writing_whole
-from hrgr_core.nlp.site_words import WORD_FILE
+from hrgr_core.nlp.language import WORD_FILE
 from hrgr_db import audit, moving, settings
 from hrgr_db.audit_records import Act
 from hrgr_db.backup.catalogue import BACKUPS

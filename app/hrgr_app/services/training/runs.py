@@ -15,7 +15,7 @@ import msgspec
 
 from hrgr_app.services.approved_words import read_allowlist
 from hrgr_app.services.models import damage_of, folder_of, open_shelf
-from hrgr_app.services.templates.loading import read_library
+from hrgr_app.services.templates import load_library
 from hrgr_app.services.training.keeping import keep_model, with_own_copy
 from hrgr_app.services.training.material import Material, read_material, signed_studies
 from hrgr_app.services.workspace import Workspace
@@ -23,8 +23,8 @@ from hrgr_core.errors import FileError, HrgrError
 from hrgr_core.evaluation.promotion import Outcome
 from hrgr_core.io.atomic import write_whole
 from hrgr_core.model.settings import TuningSettings
+from hrgr_core.nlp.language import load_site_words
 from hrgr_core.nlp.languages import language
-from hrgr_core.nlp.site_words import read_site_words
 from hrgr_core.templates.mining import without_names
 from hrgr_core.training.tuning.events import CANDIDATE
 from hrgr_core.training.tuning.snapshot import (
@@ -93,7 +93,7 @@ class Run:
                 tr("The active model cannot be fine-tuned ({}); roll back first.").format(damage)
             )
         with workspace.db.read() as tx:
-            curation = read_library(tx, folder, language(material.language))
+            curation = load_library(tx, folder, language(material.language))
             allowlist = read_allowlist(tx)
         snapshot = Snapshot(
             folder.relative_to(workspace.folder).as_posix(),
@@ -103,7 +103,7 @@ class Run:
             curation.library.anatomy_order,
             settings,
             material.language,
-            read_site_words(workspace.folder),
+            load_site_words(workspace.folder),
         )
         counts = (len(studies), material.left_out, material.last_report)
         plan = Plan(author, parent.version, material.signer, settings, *counts)

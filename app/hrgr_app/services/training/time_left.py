@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from hrgr_core.model.settings import TuningSettings
-from hrgr_core.nlp.catalogue import FINDINGS
+from hrgr_core.nlp.findings import FINDINGS
 from hrgr_core.training.tuning import events
 
 _SECONDS_TO_TELL_PACE = 2

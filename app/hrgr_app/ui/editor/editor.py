@@ -15,7 +15,7 @@ from PySide6.QtGui import (
 from hrgr_app.ui.editor import document
 from hrgr_app.ui.editor.sourced_edit import SourcedEdit
 from hrgr_core.drafts import Source
-from hrgr_core.nlp.limits import MAX_SECTION_CHARACTERS
+from hrgr_core.nlp.sections import MAX_SECTION_CHARACTERS
 from hrgr_core.provenance import TYPED, Origin, SourcedText
 from hrgr_core.translation import tr
 

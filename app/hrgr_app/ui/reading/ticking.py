@@ -16,7 +16,7 @@ from hrgr_app.ui.templates.store import TemplateStore
 from hrgr_core.drafts import Draft
 from hrgr_core.editing.redrafting import Revision, Ticks
 from hrgr_core.names import finding_label
-from hrgr_core.nlp.catalogue import FINDINGS
+from hrgr_core.nlp.findings import FINDINGS
 from hrgr_core.templates.library import TemplateLibrary
 from hrgr_core.translation import tr
 from hrgr_db.report_records import StoredDraft

@@ -14,11 +14,11 @@ from hrgr_app.ui.notices import Level, Notice
 from hrgr_app.ui.templates.confirm_dialog import ConfirmDialog
 from hrgr_app.ui.templates.store import TemplateStore
 from hrgr_core.templates.library import TemplateLibrary
-from hrgr_core.templates.patch import Edit
+from hrgr_core.templates.patches import LibraryEdit
 from hrgr_core.translation import tr
 from hrgr_db.template_history import Change
 
-Operation = Callable[[TemplateLibrary], Edit]
+Operation = Callable[[TemplateLibrary], LibraryEdit]
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ class Curator(QObject):
             lambda error: self._end(describe_failure(error)),
         )
 
-    def _confirm(self, library: TemplateLibrary, edit: Edit) -> None:
+    def _confirm(self, library: TemplateLibrary, edit: LibraryEdit) -> None:
         commit = partial(self.store.commit, library, edit, self._end)
         if not edit.warnings:
             commit()

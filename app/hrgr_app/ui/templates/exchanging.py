@@ -13,9 +13,9 @@ from hrgr_app.services.failures import describe_failure
 from hrgr_app.ui.notices import Level, Notice
 from hrgr_app.ui.templates.confirm_dialog import ConfirmDialog
 from hrgr_app.ui.templates.store import TemplateStore
-from hrgr_core.templates.describing import describe
-from hrgr_core.templates.exchange.files import read_library_file, write_library_file
-from hrgr_core.templates.exchange.importing import ImportPlan, plan_import
+from hrgr_core.templates.files import load_library_file, write_library_file
+from hrgr_core.templates.importing import ImportPlan, plan_import
+from hrgr_core.templates.patches import describe_patch
 from hrgr_core.translation import tr
 from hrgr_db.audit_records import Act
 
@@ -51,8 +51,8 @@ class Exchanging(QObject):
         library = self._store.curation.library
 
         def plan() -> tuple[ImportPlan, list[str]]:
-            planned = plan_import(read_library_file(path), library)
-            return planned, describe(planned.edit.patch.reverse(library), planned.edit.patch)
+            planned = plan_import(load_library_file(path), library)
+            return planned, describe_patch(planned.edit.patch.reverse(library), planned.edit.patch)
 
         self._background.lister.submit(plan, lambda found: self._ask(*found), self._on_unread)
 

@@ -10,9 +10,9 @@ from hrgr_app.ui.templates.group_list import GroupList
 from hrgr_app.ui.templates.pick_dialog import PickDialog
 from hrgr_app.ui.templates.template_dialog import TemplateDialog
 from hrgr_app.ui.templates.words import TemplateWords
-from hrgr_core.templates import operations
+from hrgr_core.templates import editing
 from hrgr_core.templates.library import ANATOMY_ORDER, Template
-from hrgr_core.templates.overview import nearest_first
+from hrgr_core.templates.usage import nearest_groups
 from hrgr_core.translation import tr
 
 
@@ -47,14 +47,14 @@ class GroupCommands(QObject):
         self.retire = Command(
             "retire_templates",
             tr("Re&tire"),
-            lambda: curator.do(partial(operations.retire, template_ids=self._ids(in_use=True))),
+            lambda: curator.do(partial(editing.retire, template_ids=self._ids(in_use=True))),
             ("Ctrl+Del",),
             self._has_any_in_use,
         )
         self.restore = Command(
             "restore_templates",
             tr("Rest&ore"),
-            lambda: curator.do(partial(operations.restore, template_ids=self._ids(in_use=False))),
+            lambda: curator.do(partial(editing.restore, template_ids=self._ids(in_use=False))),
             ("Ctrl+R",),
             lambda: bool(self._ids(in_use=False)),
         )
@@ -85,11 +85,11 @@ class GroupCommands(QObject):
             choices = {t.id: t.wording for t in groups}
         else:
             title = tr("Merge it into which group?")
-            choices = {t.id: t.wording for t in nearest_first(library, groups[0])}
+            choices = {t.id: t.wording for t in nearest_groups(library, groups[0])}
 
         def merge(target: str) -> None:
             self._curator.do(
-                partial(operations.merge, template_ids=ids, target_id=target),
+                partial(editing.merge, template_ids=ids, target_id=target),
                 lambda is_made: is_made and self._groups.table.select([target]),
             )
 
@@ -99,7 +99,7 @@ class GroupCommands(QObject):
         ids, words = [template.id for template in self._selected()], TemplateWords()
 
         def refile(anatomy: str) -> None:
-            self._curator.do(partial(operations.file_under, template_ids=ids, anatomy=anatomy))
+            self._curator.do(partial(editing.set_anatomy, template_ids=ids, anatomy=anatomy))
 
         choices = {anatomy: words.anatomy(anatomy) for anatomy in ANATOMY_ORDER}
         title = tr("File under which anatomy?")

@@ -3,14 +3,13 @@
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from hrgr_app.jobs.background import Background
-from hrgr_app.services.templates.evidence import Subject
-from hrgr_app.services.templates.loading import Curation
+from hrgr_app.services.templates import Curation, ExcerptQuery
 from hrgr_app.ui.controls import ButtonRow, Table, paragraph
 from hrgr_app.ui.notices import Level, Notice, NoticeList
 from hrgr_app.ui.templates.report_table import ReportTable
 from hrgr_app.ui.templates.wording_table import WordingTable
 from hrgr_app.ui.templates.words import TemplateWords, shortened
-from hrgr_core.templates.overview import Entry
+from hrgr_core.templates.usage import TemplateStats
 from hrgr_core.translation import tr
 
 _MOST_REWRITES = 50
@@ -50,7 +49,7 @@ class GroupDetail(QWidget):
         column.addStretch()
         self._body.hide()
 
-    def show_entries(self, entries: list[Entry], curation: Curation) -> None:
+    def show_entries(self, entries: list[TemplateStats], curation: Curation) -> None:
         self._body.setVisible(len(entries) == 1)
         if len(entries) == 1:
             self._show_entry(entries[0], curation)
@@ -61,7 +60,7 @@ class GroupDetail(QWidget):
             self.heading.clear()
             self.facts.setText(tr("Select a group to see its wordings and how it fares."))
 
-    def _show_entry(self, entry: Entry, curation: Curation) -> None:
+    def _show_entry(self, entry: TemplateStats, curation: Curation) -> None:
         template, language, words = entry.template, curation.library.language, self._words
         self.heading.setText(shortened(template.wording))
         self.facts.setText(f"{words.facts(template)}\n{words.findings(entry)}".strip())
@@ -75,5 +74,5 @@ class GroupDetail(QWidget):
         self.rewrites.shrink_to_rows()
         self.rewrites.setVisible(bool(entry.usage.rewrites))
         self.reports_title.setText(words.reports(len(entry.studies)))
-        subject = Subject(entry.studies, template.wordings, entry.members)
+        subject = ExcerptQuery(entry.studies, template.wordings, entry.members)
         self.reports.show_subject(subject, language)

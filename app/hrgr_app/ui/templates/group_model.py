@@ -5,12 +5,12 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
 
-from hrgr_app.services.templates.loading import Curation
+from hrgr_app.services.templates import Curation
 from hrgr_app.ui.controls import NUMBER_ALIGNMENT
 from hrgr_app.ui.templates.words import State, TemplateWords
 from hrgr_app.ui.widgets import plain_tooltip
 from hrgr_core.provenance import Fate
-from hrgr_core.templates.overview import Entry
+from hrgr_core.templates.usage import TemplateStats
 from hrgr_core.translation import tr
 
 _Index = QModelIndex | QPersistentModelIndex
@@ -23,13 +23,13 @@ _HEADING_FLAGS = Qt.ItemFlag.NoItemFlags
 _GROUP_FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 
 
-Section = tuple[str, Sequence[Entry]]
+Section = tuple[str, Sequence[TemplateStats]]
 
 
 class GroupModel(QAbstractTableModel):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.rows: list[Entry | str] = []
+        self.rows: list[TemplateStats | str] = []
         """A heading is its text."""
         self._curation: Curation | None = None
         self._words = TemplateWords(self)
@@ -51,9 +51,9 @@ class GroupModel(QAbstractTableModel):
                 self.rows += [f"{title} ({len(entries)})", *entries]
         self.endResetModel()
 
-    def entry(self, row: int) -> Entry | None:
+    def entry(self, row: int) -> TemplateStats | None:
         found = self.rows[row] if 0 <= row < len(self.rows) else None
-        return found if isinstance(found, Entry) else None
+        return found if isinstance(found, TemplateStats) else None
 
     def text(self, row: int, column: int) -> str:
         entry = self.rows[row]
@@ -65,7 +65,7 @@ class GroupModel(QAbstractTableModel):
         counts = (len(entry.studies), usage.retrieved, *(usage.fates[fate] for fate in _FATES))
         return str(counts[column - FIRST_NUMBER] or "")
 
-    def state(self, entry: Entry) -> State | None:
+    def state(self, entry: TemplateStats) -> State | None:
         return self._words.state(entry.template, self._curation) if self._curation else None
 
     def rowCount(self, parent: _Index = _ROOT) -> int:

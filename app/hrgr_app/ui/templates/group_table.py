@@ -13,13 +13,13 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QAbstractItemView, QTableView
 
-from hrgr_app.services.templates.loading import Curation
+from hrgr_app.services.templates import Curation
 from hrgr_app.ui.controls import shape_table
 from hrgr_app.ui.templates.group_delegate import GroupDelegate
 from hrgr_app.ui.templates.group_model import GroupModel, Section
 from hrgr_app.ui.templates.wording_table import dragged_wordings
 from hrgr_app.ui.theme import colour
-from hrgr_core.templates.overview import Entry
+from hrgr_core.templates.usage import TemplateStats
 from hrgr_core.translation import tr
 
 _Flag = QItemSelectionModel.SelectionFlag
@@ -46,7 +46,7 @@ class GroupTable(QTableView):
         self._target_row = -1
 
     @property
-    def selected(self) -> list[Entry]:
+    def selected(self) -> list[TemplateStats]:
         ranges = self.selectionModel().selection().toList()
         rows = sorted({row for each in ranges for row in range(each.top(), each.bottom() + 1)})
         return [entry for row in rows if (entry := self.groups.entry(row))]
@@ -70,7 +70,7 @@ class GroupTable(QTableView):
         """Whether any of them is listed."""
         groups, selection = self.groups, QItemSelection()
         for row, entry in enumerate(groups.rows):
-            if isinstance(entry, Entry) and entry.template.id in ids:
+            if isinstance(entry, TemplateStats) and entry.template.id in ids:
                 selection.select(groups.index(row, 0), groups.index(row, groups.columnCount() - 1))
         if selection.isEmpty():
             return False

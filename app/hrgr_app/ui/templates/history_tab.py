@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtWidgets import QPlainTextEdit, QVBoxLayout, QWidget
 
 from hrgr_app.jobs.background import Background
-from hrgr_app.services.templates.changing import describe_change
+from hrgr_app.services.templates import describe_change
 from hrgr_app.ui.actions import Command
 from hrgr_app.ui.controls import ButtonRow, SideBySide, Table
 from hrgr_app.ui.templates.curator import Curator

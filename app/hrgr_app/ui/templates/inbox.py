@@ -15,13 +15,18 @@ from PySide6.QtWidgets import (
 )
 
 from hrgr_app.jobs.background import Background
-from hrgr_app.services.templates.surveying import THRESHOLD, Review
+from hrgr_app.services.templates import THRESHOLD, MiningResult
 from hrgr_app.ui.actions import Command
 from hrgr_app.ui.controls import ButtonRow, SideBySide, Table, named, offer_on_right_click
 from hrgr_app.ui.templates.curator import Curator
 from hrgr_app.ui.templates.suggestion_detail import SuggestionDetail
 from hrgr_app.ui.widgets import text_label
-from hrgr_core.templates.suggestions import Kind, Suggestion, accepting, rejecting
+from hrgr_core.templates.suggestions import (
+    Suggestion,
+    SuggestionKind,
+    accept_suggestions,
+    reject_suggestions,
+)
 from hrgr_core.translation import tr
 
 _Keys = tuple[str, ...]
@@ -36,14 +41,14 @@ class Inbox(SideBySide):
         super().__init__()
         self.listed: list[Suggestion] = []
         self._curator = curator
-        self._review: Review | None = None
+        self._review: MiningResult | None = None
         self._deciding: dict[_Keys, float] = {}
         """Left out until the review of a revision, so that the next key is for the next one."""
         self._kinds = {
-            Kind.REWRITE: tr("Usual rewrite"),
-            Kind.DUPLICATE: tr("Duplicate"),
-            Kind.NEW: tr("New sentence"),
-            Kind.WORDINGS: tr("More wordings"),
+            SuggestionKind.REWRITE: tr("Usual rewrite"),
+            SuggestionKind.DUPLICATE: tr("Duplicate"),
+            SuggestionKind.NEW: tr("New sentence"),
+            SuggestionKind.WORDINGS: tr("More wordings"),
         }
         self.threshold = QSpinBox(minimum=1, maximum=_HIGHEST_THRESHOLD)
         self.threshold.setKeyboardTracking(False)
@@ -71,7 +76,7 @@ class Inbox(SideBySide):
     def commands(self) -> list[Command]:
         return self._commands
 
-    def show_review(self, review: Review) -> None:
+    def show_review(self, review: MiningResult) -> None:
         self._review = review
         self._fill()
 
@@ -119,7 +124,10 @@ class Inbox(SideBySide):
         self._deciding |= dict.fromkeys(keys, math.inf)
         self._fill()
         self._curator.do(
-            lambda library: accepting(library, chosen) if accepts else rejecting(chosen), settle
+            lambda library: (
+                accept_suggestions(library, chosen) if accepts else reject_suggestions(chosen)
+            ),
+            settle,
         )
 
     def _fill(self, select: Set[_Keys] | None = None) -> None:

@@ -1,7 +1,7 @@
 """The library: its groups beside the one that is selected."""
 
 from hrgr_app.jobs.background import Background
-from hrgr_app.services.templates.surveying import Review
+from hrgr_app.services.templates import MiningResult
 from hrgr_app.ui.actions import Command
 from hrgr_app.ui.controls import SideBySide, offer_on_right_click
 from hrgr_app.ui.templates.curator import Curator
@@ -41,7 +41,7 @@ class LibraryTab(SideBySide):
     def commands(self) -> list[Command]:
         return [*self._on_groups.all, *self._on_wordings.all]
 
-    def show_review(self, review: Review) -> None:
+    def show_review(self, review: MiningResult) -> None:
         """A group that was just made here is selected."""
         before = self.groups.review
         self.groups.show_review(review)

@@ -4,7 +4,7 @@ from PySide6.QtCore import QObject, Signal
 
 from hrgr_app.jobs.background import Background
 from hrgr_app.services.failures import describe_failure
-from hrgr_app.services.templates.surveying import THRESHOLD, Review, Surveyor
+from hrgr_app.services.templates import THRESHOLD, MiningResult, TemplateMiner
 from hrgr_app.ui.templates.store import TemplateStore
 
 _INTERIM_GROWTH, _FIRST_INTERIM = 4, 1000
@@ -22,9 +22,9 @@ class Miner(QObject):
         super().__init__(parent)
         self.is_busy = False
         self.reports_read = 0
-        self.review: Review | None = None
+        self.review: MiningResult | None = None
         self._background, self._store = background, store
-        self._surveyor: Surveyor | None = None
+        self._surveyor: TemplateMiner | None = None
         self._is_wanted = self._is_outdated = False
         store.updated.connect(self.refresh)
         background.workspace_changed.connect(self.refresh)
@@ -48,10 +48,10 @@ class Miner(QObject):
         curation, threshold = self._store.curation, self._background.settings.get(THRESHOLD)
         language = curation.library.language
         if self._surveyor is None or self._surveyor.language is not language:
-            self._surveyor = Surveyor(self._background.workspace, language)
+            self._surveyor = TemplateMiner(self._background.workspace, language)
         surveyor, shown = self._surveyor, self.review
 
-        def work() -> tuple[bool, int, Review | None]:
+        def work() -> tuple[bool, int, MiningResult | None]:
             has_more = surveyor.read_more()
             # An edit shows at once, with the figures so far. Those alone wait for the end, or
             # until they rest on many more reports: a hospital's take minutes to read.
@@ -68,7 +68,7 @@ class Miner(QObject):
 
         self._background.lister.submit(work, self._on_worked, self._on_error)
 
-    def _on_worked(self, result: tuple[bool, int, Review | None]) -> None:
+    def _on_worked(self, result: tuple[bool, int, MiningResult | None]) -> None:
         has_more, self.reports_read, review = result
         self._is_outdated |= has_more
         if review and review.curation is self._store.curation:

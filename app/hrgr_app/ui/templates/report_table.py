@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QTreeWidgetItem
 
 from hrgr_app.jobs.background import Background
 from hrgr_app.services.failures import describe_failure
-from hrgr_app.services.templates.evidence import Excerpt, Subject, excerpts
+from hrgr_app.services.templates import Excerpt, ExcerptQuery, load_excerpts
 from hrgr_app.ui.controls import Table
 from hrgr_app.ui.study_words import StudyWords
 from hrgr_app.ui.theme import colour
@@ -26,14 +26,14 @@ class ReportTable(Table):
         self.set_columns(tr("Reports"), {tr("Study"): 16, tr("As signed"): 0})
         self._background = background
         self._words = StudyWords(self)
-        self._shown: tuple[Subject, Language] | None = None
+        self._shown: tuple[ExcerptQuery, Language] | None = None
         self._study_ids: list[int] = []
         self._unread: list[int] = []
         self._is_loading = False
         self.itemActivated.connect(self._choose)
         self.verticalScrollBar().valueChanged.connect(self._load_if_at_end)
 
-    def show_subject(self, subject: Subject, language: Language) -> None:
+    def show_subject(self, subject: ExcerptQuery, language: Language) -> None:
         if (subject, language) != self._shown:
             self._shown, self._unread = (subject, language), []
             self.clear()
@@ -49,7 +49,7 @@ class ReportTable(Table):
         if self._shown and self._unread and not self._is_loading:
             self._is_loading = True
             (subject, language), workspace = self._shown, self._background.workspace
-            read = partial(excerpts, workspace, subject, self._unread[:_PAGE], language)
+            read = partial(load_excerpts, workspace, subject, self._unread[:_PAGE], language)
             lister = self._background.lister
             lister.submit(read, partial(self._add, self._shown), self._on_error)
 

@@ -10,14 +10,19 @@ from PySide6.QtWidgets import QWidget
 from hrgr_app.jobs.background import Background
 from hrgr_app.services.failures import describe_failure
 from hrgr_app.services.report_language import REPORT_LANGUAGE, report_language
-from hrgr_app.services.templates.changing import make_change, reverse_change
-from hrgr_app.services.templates.loading import Curation, library_mark, open_library
+from hrgr_app.services.templates import (
+    Curation,
+    library_version,
+    make_change,
+    open_library,
+    reverse_change,
+)
 from hrgr_app.ui.reader import Reader
 from hrgr_core.errors import FileError
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.languages import language
 from hrgr_core.templates.library import TemplateLibrary
-from hrgr_core.templates.patch import Edit
+from hrgr_core.templates.patches import LibraryEdit
 from hrgr_core.translation import tr
 from hrgr_db.errors import DatabaseAwayError
 
@@ -72,7 +77,7 @@ class TemplateStore(QObject):
 
         TemplateDialog(lambda: self.curation.library, self.commit, parent, wording=sentence).open()
 
-    def commit(self, seen: TemplateLibrary, edit: Edit, on_outcome: Outcome) -> None:
+    def commit(self, seen: TemplateLibrary, edit: LibraryEdit, on_outcome: Outcome) -> None:
         workspace = self._background.workspace
         self._write(partial(make_change, workspace, seen, edit, self.author), on_outcome)
 
@@ -107,7 +112,7 @@ class TemplateStore(QObject):
         workspace = self._background.workspace
         with workspace.db.read() as tx:
             written_in = report_language(tx)
-        mark = (*library_mark(workspace), written_in)
+        mark = (*library_version(workspace), written_in)
         if mark == self._tried and not is_forced:
             return None
         try:

@@ -3,12 +3,12 @@
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from hrgr_app.jobs.background import Background
-from hrgr_app.services.templates.evidence import Subject
+from hrgr_app.services.templates import ExcerptQuery
 from hrgr_app.ui.controls import Table, paragraph
 from hrgr_app.ui.templates.report_table import ReportTable
 from hrgr_app.ui.templates.words import TemplateWords, shortened
 from hrgr_core.nlp.language import Language
-from hrgr_core.templates.suggestions import Kind, Suggestion
+from hrgr_core.templates.suggestions import Suggestion, SuggestionKind
 from hrgr_core.templates.wordings import quoted
 from hrgr_core.translation import tr
 
@@ -51,7 +51,9 @@ class SuggestionDetail(QWidget):
         self.reports_title.setText(self._words.reports(len(suggestion.studies)))
         groups = [group for group in (suggestion.template, suggestion.duplicate) if group]
         wordings = (suggestion.text, *(group.wording for group in groups))
-        subject = Subject(suggestion.studies, wordings, frozenset(group.id for group in groups))
+        subject = ExcerptQuery(
+            suggestion.studies, wordings, frozenset(group.id for group in groups)
+        )
         self.reports.show_subject(subject, language)
         self._body.show()
 
@@ -59,10 +61,10 @@ class SuggestionDetail(QWidget):
         if suggestion.template is None:
             return tr("No template says this. Accepting makes it a new group.")
         group = quoted(suggestion.template.wording)
-        if suggestion.kind is Kind.WORDINGS:
+        if suggestion.kind is SuggestionKind.WORDINGS:
             text = tr("These say the same as {} Accepting adds them to that group.")
             return text.format(group)
-        if suggestion.kind is Kind.DUPLICATE:
+        if suggestion.kind is SuggestionKind.DUPLICATE:
             return tr("It looks like a duplicate of {} Accepting merges it into that.").format(
                 group
             )

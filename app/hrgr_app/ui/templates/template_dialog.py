@@ -19,12 +19,12 @@ from hrgr_app.ui.notices import Level, Notice, NoticeList
 from hrgr_app.ui.templates.words import TemplateWords
 from hrgr_app.ui.widgets import text_label
 from hrgr_core.errors import HrgrError
-from hrgr_core.templates import operations
+from hrgr_core.templates import editing
 from hrgr_core.templates.library import ANATOMY_ORDER, Template, TemplateLibrary
-from hrgr_core.templates.patch import Edit
+from hrgr_core.templates.patches import LibraryEdit
 from hrgr_core.translation import tr
 
-Commit = Callable[[TemplateLibrary, Edit, Callable[[str], object]], None]
+Commit = Callable[[TemplateLibrary, LibraryEdit, Callable[[str], object]], None]
 _PAUSE_MS = 300
 
 
@@ -99,18 +99,18 @@ class TemplateDialog(QDialog):
         self.resize(760, 380)
         self.wording.setFocus()
 
-    def _edit(self) -> Edit:
-        form = operations.GroupForm(
+    def _edit(self) -> LibraryEdit:
+        form = editing.GroupForm(
             self.wording.text(),
             self.shortcut.text(),
             self.anatomy.currentData(),
             manual=not self.in_drafts.isChecked(),
         )
         if self._template:
-            return operations.revise(self._seen, self._template.id, form)
-        return operations.create(self._seen, form)
+            return editing.revise(self._seen, self._template.id, form)
+        return editing.create(self._seen, form)
 
-    def _check(self) -> Edit | None:
+    def _check(self) -> LibraryEdit | None:
         self._pause.stop()
         if self._was_refused:  # The refusal has named any change that was made elsewhere.
             self._seen, self._was_refused = self._library(), False

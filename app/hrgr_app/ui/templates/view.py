@@ -9,7 +9,7 @@ from PySide6.QtGui import QHideEvent, QKeySequence, QShowEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QStackedWidget, QTabBar, QVBoxLayout
 
 from hrgr_app.jobs.background import Background
-from hrgr_app.services.templates.surveying import Review
+from hrgr_app.services.templates import MiningResult
 from hrgr_app.ui.actions import Command, without_mnemonic
 from hrgr_app.ui.controls import ButtonRow, page_style
 from hrgr_app.ui.notices import Level, Notice, NoticeList
@@ -24,7 +24,7 @@ from hrgr_app.ui.templates.order_dialog import OrderDialog
 from hrgr_app.ui.templates.store import TemplateStore
 from hrgr_app.ui.templates.words import change_title
 from hrgr_app.ui.widgets import ElidedLabel
-from hrgr_core.templates import operations
+from hrgr_core.templates import editing
 from hrgr_core.translation import tr
 
 _Key = QKeySequence.StandardKey
@@ -139,11 +139,11 @@ class TemplatesView(QFrame):
 
     def _order_anatomy(self) -> None:
         def choose(order: list[str]) -> None:
-            self.curator.do(partial(operations.order_anatomy, order=order))
+            self.curator.do(partial(editing.order_anatomy, order=order))
 
         OrderDialog(self, self._store.curation.library.anatomy_order, choose).open()
 
-    def _show_review(self, review: Review) -> None:
+    def _show_review(self, review: MiningResult) -> None:
         self.library.show_review(review)
         self.inbox.show_review(review)
         self.history.show_changes(review.curation.history)

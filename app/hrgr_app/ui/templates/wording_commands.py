@@ -11,10 +11,10 @@ from hrgr_app.ui.templates.curator import Curator
 from hrgr_app.ui.templates.group_table import GroupTable
 from hrgr_app.ui.templates.pick_dialog import PickDialog
 from hrgr_app.ui.templates.wording_table import WordingTable
-from hrgr_core.templates import operations
+from hrgr_core.templates import editing
 from hrgr_core.templates.library import Template
-from hrgr_core.templates.overview import nearest_first
-from hrgr_core.templates.patch import Edit
+from hrgr_core.templates.patches import LibraryEdit
+from hrgr_core.templates.usage import nearest_groups
 from hrgr_core.translation import tr
 
 
@@ -47,14 +47,14 @@ class WordingCommands(QObject):
         self.split = Command(
             "split_wordings",
             tr("S&plit the wordings off"),
-            partial(self._do, operations.split),
+            partial(self._do, editing.split),
             ("Ctrl+K",),
             self._leaves_some,
         )
         self.remove = Command(
             "remove_wordings",
             tr("Remove the wordin&gs"),
-            partial(self._do, operations.remove_wordings),
+            partial(self._do, editing.remove_wordings),
             ("Del",),
             self._leaves_some,
         )
@@ -74,7 +74,7 @@ class WordingCommands(QObject):
         group = self._group()
         return group is not None and 0 < len(self._wordings.selected) < len(group.wordings)
 
-    def _do(self, operation: Callable[..., Edit]) -> None:
+    def _do(self, operation: Callable[..., LibraryEdit]) -> None:
         if group := self._group():
             wordings = self._wordings.selected
             self._curator.do(partial(operation, template_id=group.id, wordings=wordings))
@@ -82,11 +82,13 @@ class WordingCommands(QObject):
     def _lead(self) -> None:
         if group := self._group():
             wording = self._wordings.selected[0]
-            self._curator.do(partial(operations.lead_with, template_id=group.id, wording=wording))
+            self._curator.do(
+                partial(editing.set_leading_wording, template_id=group.id, wording=wording)
+            )
 
     def _add(self) -> None:
         if group := self._group():
-            add = partial(operations.add_wordings, template_id=group.id)
+            add = partial(editing.add_wordings, template_id=group.id)
             dialog = QInputDialog(self._curator.page)
             dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
             dialog.setWindowTitle(tr("Add a wording"))
@@ -99,12 +101,10 @@ class WordingCommands(QObject):
 
     def _move(self) -> None:
         if group := self._group():
-            others = nearest_first(self._curator.store.curation.library, group)
+            others = nearest_groups(self._curator.store.curation.library, group)
             move = partial(self._move_to, group.id, self._wordings.selected)
             title, choices = tr("Move to which group?"), {t.id: t.wording for t in others}
             PickDialog(self._curator.page, title, tr("Move"), choices, move).open()
 
     def _move_to(self, source: str, wordings: list[str], target: str) -> None:
-        self._curator.do(
-            lambda library: operations.move_wordings(library, source, wordings, target)
-        )
+        self._curator.do(lambda library: editing.move_wordings(library, source, wordings, target))

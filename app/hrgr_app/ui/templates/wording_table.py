@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QAbstractItemView, QTreeWidgetItem
 
 from hrgr_app.ui.controls import Table
 from hrgr_app.ui.theme import icon
-from hrgr_core.templates.overview import Entry
+from hrgr_core.templates.usage import TemplateStats
 from hrgr_core.translation import tr
 
 _MIME_TYPE = "application/x-hrgr-wordings"
@@ -35,7 +35,7 @@ class WordingTable(Table):
     def selected(self) -> list[str]:
         return [self._wordings[row] for row in self.selected_rows()]
 
-    def show_entry(self, entry: Entry) -> None:
+    def show_entry(self, entry: TemplateStats) -> None:
         """The leading wording first, then the commonest."""
         template = entry.template
         kept = self.selected if template.id == self._group else []

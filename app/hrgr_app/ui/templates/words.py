@@ -4,15 +4,15 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QObject
 
-from hrgr_app.services.templates.loading import Curation
+from hrgr_app.services.templates import Curation
 from hrgr_app.ui.translating import language_name
 from hrgr_core.names import anatomy_label, finding_label
 from hrgr_core.nlp.language import Language
-from hrgr_core.nlp.statements import Status
+from hrgr_core.nlp.statements import Assertion
 from hrgr_core.provenance import Fate
 from hrgr_core.stored_messages import tr_stored
 from hrgr_core.templates.library import Template
-from hrgr_core.templates.overview import Entry
+from hrgr_core.templates.usage import TemplateStats
 from hrgr_core.templates.wordings import quoted
 from hrgr_core.translation import tr
 from hrgr_db.template_history import Change
@@ -70,7 +70,7 @@ class TemplateWords(QObject):
             facts.append(tr("Shortcut: {}").format(template.shortcut))
         return " · ".join(facts)
 
-    def usage(self, entry: Entry) -> str:
+    def usage(self, entry: TemplateStats) -> str:
         if not entry.usage.retrieved:
             return tr("No signed report had it in its draft.")
         lines = [(tr("Retrieved {}: kept {}, edited {}, deleted {}."), entry.usage)]
@@ -89,13 +89,13 @@ class TemplateWords(QObject):
             return tr("No signed report says this.")
         return tr("Signed reports: {}. Double-click one to open it.").format(count)
 
-    def findings(self, entry: Entry, language: Language | None = None) -> str:
+    def findings(self, entry: TemplateStats, language: Language | None = None) -> str:
         """Named in `language`, or else in the window's."""
         name = language.finding_name if language else finding_label
         verbs = {
-            Status.PRESENT: tr("States: {}"),
-            Status.UNCERTAIN: tr("Suspects: {}"),
-            Status.ABSENT: tr("Denies: {}"),
+            Assertion.PRESENT: tr("States: {}"),
+            Assertion.UNCERTAIN: tr("Suspects: {}"),
+            Assertion.ABSENT: tr("Denies: {}"),
         }
         lines = []
         for status, verb in verbs.items():

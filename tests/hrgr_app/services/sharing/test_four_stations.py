@@ -8,12 +8,11 @@ import pytest
 
 from hrgr_app.services.leases import new_holder, open_next_unread
 from hrgr_app.services.reading import open_case, sign_report
-from hrgr_app.services.templates.changing import StaleTemplateError, make_change
-from hrgr_app.services.templates.loading import open_library
+from hrgr_app.services.templates import StaleTemplateError, make_change, open_library
 from hrgr_app.services.users import choose_user
 from hrgr_app.services.worklist import worklist_page
 from hrgr_app.services.workspace import Workspace
-from hrgr_core.templates.operations import add_wordings
+from hrgr_core.templates.editing import add_wordings
 from hrgr_db import patients, studies
 from hrgr_db.errors import StaleReportError
 from hrgr_db.records import Exam, Identity, StudyKind

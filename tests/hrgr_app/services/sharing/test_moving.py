@@ -13,7 +13,7 @@ from hrgr_app.services.sharing.moving import join, move_to_server
 from hrgr_app.services.users import choose_user
 from hrgr_app.services.workspace import Workspace, stored_files_folder
 from hrgr_core.errors import FileError
-from hrgr_core.nlp.site_words import read_site_words
+from hrgr_core.nlp.language import load_site_words
 from hrgr_db import moving
 from hrgr_db.errors import DatabaseError, MovedError
 from hrgr_db.report_records import Report
@@ -51,7 +51,7 @@ def test_everything_arrives_and_a_second_station_goes_on_with_it(old, share, clu
     assert moved.rows.keys() == Base.metadata.tables.keys()
     assert (moved.rows["studies"], moved.rows["signed_reports"]) == (4, 2)
     join(tmp_path / "second", share, None, nobody)
-    assert read_site_words(stored_files_folder(tmp_path / "second")) == ("奇叶",)
+    assert load_site_words(stored_files_folder(tmp_path / "second")) == ("奇叶",)
 
     with Workspace(tmp_path / "second") as second, Workspace(old.folder) as first:
         check_whole(second)

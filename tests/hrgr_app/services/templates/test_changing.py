@@ -1,19 +1,21 @@
 import pytest
 
-from hrgr_app.services.templates.changing import (
+from hrgr_app.services.templates import (
+    ExcerptQuery,
     StaleTemplateError,
     describe_change,
+    load_excerpts,
     make_change,
+    mine,
+    open_library,
+    peek_at_library,
     reverse_change,
 )
-from hrgr_app.services.templates.evidence import Subject, excerpts
-from hrgr_app.services.templates.loading import open_library, peek_at_library
-from hrgr_app.services.templates.surveying import mine
 from hrgr_app.services.workspace import Workspace
-from hrgr_core.templates import operations as op
+from hrgr_core.templates import editing as op
+from hrgr_core.templates.editing import GroupForm
 from hrgr_core.templates.library import ANATOMY_ORDER
-from hrgr_core.templates.operations import GroupForm
-from hrgr_core.templates.suggestions import rejecting
+from hrgr_core.templates.suggestions import reject_suggestions
 from hrgr_db import templates
 from tests.support.templates import ENGLISH, corrected, draft_of, sign_reports
 
@@ -103,7 +105,7 @@ def test_a_new_group_is_unlearned_until_a_learned_one_is_merged_into_it(workspac
 def test_a_rejection_survives_a_restart_leaves_drafts_fresh_and_can_be_undone(workspace):
     sign_reports(workspace, ["An azygos lobe is present."] * 4)
     (found,) = mine(workspace, open_library(workspace)).suggestions
-    change(workspace, lambda library: rejecting([found]))
+    change(workspace, lambda library: reject_suggestions([found]))
     with Workspace(workspace.folder) as restarted:
         assert mine(restarted, open_library(restarted)).suggestions == []
         with restarted.db.read() as tx:
@@ -116,8 +118,8 @@ def test_signed_reports_keep_the_wording_that_they_used(workspace):
     ids = sign_reports(workspace, [corrected(draft), corrected(draft, {"lungs-clear": ""})], draft)
     curation = change(workspace, op.revise, "lungs-clear", GroupForm("Something else entirely."))
     entry = mine(workspace, curation).entries[0]
-    subject = Subject(entry.studies, entry.template.wordings, entry.members)
-    found = excerpts(workspace, subject, ids, ENGLISH)
+    subject = ExcerptQuery(entry.studies, entry.template.wordings, entry.members)
+    found = load_excerpts(workspace, subject, ids, ENGLISH)
     assert [each.sentences for each in found] == [draft.sentences[1].text, ""]
 
 

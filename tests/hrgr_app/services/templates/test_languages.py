@@ -5,14 +5,12 @@ from dataclasses import replace
 import pytest
 
 from hrgr_app.services.report_language import choose_language, report_language
-from hrgr_app.services.templates.changing import make_change, reverse_change
-from hrgr_app.services.templates.loading import open_library
-from hrgr_app.services.templates.surveying import mine_workspace
+from hrgr_app.services.templates import make_change, mine_workspace, open_library, reverse_change
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.nlp.languages import language, language_of
-from hrgr_core.templates import operations as op
-from hrgr_core.templates.operations import GroupForm
-from hrgr_core.templates.patch import Edit, Patch
+from hrgr_core.templates import editing as op
+from hrgr_core.templates.editing import GroupForm
+from hrgr_core.templates.patches import LibraryEdit, Patch
 from hrgr_core.translation import LANGUAGE_VARIABLE
 from tests.support.templates import sign_reports
 
@@ -64,7 +62,7 @@ def test_undoing_the_import_of_a_twin_leaves_the_stocks(workspace):
     curation = open_library(workspace)
     stock = curation.for_reports_in(CHINESE).get("edema")
     patch = Patch({"zh:edema": replace(stock, id="zh:edema", wording="肺水肿。")})
-    curation = make_change(workspace, curation.library, Edit("Imported", patch), "Ann")
+    curation = make_change(workspace, curation.library, LibraryEdit("Imported", patch), "Ann")
     assert curation.for_reports_in(CHINESE).get("edema").wording == "肺水肿。"
     reverse_change(workspace, curation.revision, "Ann")
     assert switch(workspace, CHINESE).for_reports.get("edema") == stock

@@ -6,12 +6,12 @@ from dataclasses import replace
 import msgspec
 import pytest
 
-from hrgr_app.services.templates import loading
-from hrgr_app.services.templates.changing import make_change, reverse_change
+from hrgr_app.services import templates
+from hrgr_app.services.templates import make_change, reverse_change
 from hrgr_core.model.manifest import MANIFEST
-from hrgr_core.templates import operations as op
+from hrgr_core.templates import editing as op
+from hrgr_core.templates.editing import GroupForm
 from hrgr_core.templates.library import Template
-from hrgr_core.templates.operations import GroupForm
 
 SHARP = Template("mined-sharp", "The costophrenic angles are sharp.", "pleura")
 
@@ -19,11 +19,11 @@ SHARP = Template("mined-sharp", "The costophrenic angles are sharp.", "pleura")
 class Site:
     def __init__(self, workspace, folder, monkeypatch):
         self.workspace, self._folder, self._monkeypatch = workspace, folder, monkeypatch
-        self._starter = loading.open_library(workspace).model
+        self._starter = templates.open_library(workspace).model
 
     @property
     def library(self):
-        return loading.open_library(self.workspace).library
+        return templates.open_library(self.workspace).library
 
     def tune(self, *learned):
         """The folder of a model with the library as it stands, and what the run has learned."""
@@ -35,7 +35,7 @@ class Site:
         return folder
 
     def activate(self, folder=None):
-        self._monkeypatch.setattr(loading, "active_folder", lambda *_: folder or self._starter)
+        self._monkeypatch.setattr(templates, "active_folder", lambda *_: folder or self._starter)
         return self.library
 
     def change(self, operation, *arguments):
@@ -46,7 +46,7 @@ class Site:
         return list(self.change(op.create, GroupForm(wording, shortcut)))[-1].id
 
     def undo(self):
-        change = loading.open_library(self.workspace).next_undo("Ann")
+        change = templates.open_library(self.workspace).next_undo("Ann")
         return reverse_change(self.workspace, change.id, "Ann").library
 
 

@@ -11,15 +11,15 @@ from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 
-from hrgr_app.services.templates import loading
-from hrgr_app.services.templates.changing import make_change, reverse_change
+from hrgr_app.services import templates
+from hrgr_app.services.templates import make_change, reverse_change
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import HrgrError
 from hrgr_core.model.action_space import ActionSpace
 from hrgr_core.model.agent import HrgrAgent
 from hrgr_core.model.bundle import load_model, save_model
 from hrgr_core.model.drafter import Drafter
-from hrgr_core.templates import operations as op
+from hrgr_core.templates import editing as op
 from hrgr_core.templates.library import ANATOMY_ORDER, Template, TemplateLibrary
 from hrgr_core.templates.wordings import wording_key
 
@@ -93,8 +93,8 @@ def test_no_sequence_of_edits_breaks_a_stored_model(models, toy_collection, tmp_
 
         @rule(which=st.integers(0, 1))
         def activate(self, which):
-            monkeypatch.setattr(loading, "active_folder", lambda *_: list(models)[which])
-            self.curation = loading.open_library(self.workspace)
+            monkeypatch.setattr(templates, "active_folder", lambda *_: list(models)[which])
+            self.curation = templates.open_library(self.workspace)
 
         @rule(wording=WORDINGS, shortcut=st.sampled_from(["", "a"]))
         def create(self, wording, shortcut):

@@ -8,14 +8,13 @@ import pytest
 from hrgr_app.services import models
 from hrgr_app.services.models import active_model, open_shelf
 from hrgr_app.services.reading import open_case, record_draft
-from hrgr_app.services.templates.changing import make_change
-from hrgr_app.services.templates.loading import open_library
+from hrgr_app.services.templates import make_change, open_library
 from hrgr_app.services.training.activating import activate, recover, roll_back
 from hrgr_app.services.triage import next_to_prepare, rate_study
 from hrgr_core.drafts import Draft
 from hrgr_core.errors import HrgrError
 from hrgr_core.model.bundle import load_model, save_model
-from hrgr_core.templates import operations
+from hrgr_core.templates import editing
 from tests.support.tuned_site import SIGNED, UNREAD, damage
 
 
@@ -80,7 +79,7 @@ def test_a_roll_back_undoes_the_models_templates_and_keeps_the_curated_ones(
 
     activate(site, candidate.version, "Ann")
     liked = library.get(outcome.new_templates[0])
-    edit = operations.revise(library, liked.id, operations.GroupForm(liked.wording, "tv"))
+    edit = editing.revise(library, liked.id, editing.GroupForm(liked.wording, "tv"))
     make_change(site, library, edit, "Ann")
     roll_back(site, "Ann")
     assert open_library(site).library.get(liked.id).shortcut == "tv"

@@ -9,14 +9,13 @@ import pytest
 
 from hrgr_app.services.approved_words import change_approved
 from hrgr_app.services.models import open_shelf
-from hrgr_app.services.templates.changing import make_change
-from hrgr_app.services.templates.loading import open_library
+from hrgr_app.services.templates import make_change, open_library
 from hrgr_app.services.training.exchanging import export_model, import_model
 from hrgr_app.services.training.runs import holding_run
 from hrgr_core.errors import FileError, HrgrError
 from hrgr_core.model import model_files
 from hrgr_core.model.model_files import unpack, verify
-from hrgr_core.templates import operations
+from hrgr_core.templates import editing
 from tests.support.toy_site import site_report
 from tests.support.tuned_site import (
     copy_of,
@@ -70,7 +69,7 @@ def test_no_name_reaches_an_exported_model(
     make_change(
         workspace,
         library,
-        operations.create(library, operations.GroupForm("Ask Okafor about it.")),
+        editing.create(library, editing.GroupForm("Ask Okafor about it.")),
         "Ann",
     )
     outcome = train_without_keeping(workspace)

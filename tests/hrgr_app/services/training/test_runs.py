@@ -7,8 +7,7 @@ import pytest
 
 from hrgr_app.services.models import active_model, open_shelf
 from hrgr_app.services.reading import sign_addendum
-from hrgr_app.services.templates.changing import make_change
-from hrgr_app.services.templates.loading import open_library
+from hrgr_app.services.templates import make_change, open_library
 from hrgr_app.services.training import runs
 from hrgr_app.services.training.activating import activate
 from hrgr_app.services.training.material import set_excluded
@@ -17,7 +16,7 @@ from hrgr_app.services.training.runs import RunBusyError, holding_run, mend_run
 from hrgr_app.services.training.verdicts import outcome_of
 from hrgr_app.services.users import choose_user
 from hrgr_core.model.model_files import verify
-from hrgr_core.templates import operations
+from hrgr_core.templates import editing
 from hrgr_core.training.tuning import events
 from hrgr_core.training.tuning.process import run_to_end
 from hrgr_core.training.tuning.snapshot import read_snapshot
@@ -48,7 +47,7 @@ def test_the_candidate_is_kept_with_its_history_and_not_activated(
 def test_a_snapshot_has_the_curated_library_and_only_relative_paths(site):
     library = open_library(site).library
     template = library.retrievable[0]
-    make_change(site, library, operations.retire(library, [template.id]), "Ann")
+    make_change(site, library, editing.retire(library, [template.id]), "Ann")
     with holding_run(site) as run:
         run.start("Ann")
     snapshot = read_snapshot(run.folder)

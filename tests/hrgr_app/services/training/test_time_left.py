@@ -1,7 +1,7 @@
 import pytest
 
 from hrgr_app.services.training.time_left import TimeLeft
-from hrgr_core.nlp.catalogue import FINDINGS
+from hrgr_core.nlp.findings import FINDINGS
 from hrgr_core.training.tuning import events
 
 

@@ -4,7 +4,7 @@ import pytest
 import shiboken6
 
 from hrgr_app.jobs.background import Background
-from hrgr_app.services.templates.loading import Curation
+from hrgr_app.services.templates import Curation
 from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.editor.completing import Completing
 from hrgr_app.ui.editor.field_keys import FieldKeys

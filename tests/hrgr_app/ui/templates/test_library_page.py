@@ -1,8 +1,8 @@
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QDropEvent
 
-from hrgr_app.services.templates.changing import make_change
-from hrgr_core.templates import operations
+from hrgr_app.services.templates import make_change
+from hrgr_core.templates import editing
 from hrgr_core.templates.library import ANATOMY_ORDER
 from tests.support.templates import corrected, draft_of, sign_reports
 
@@ -12,7 +12,7 @@ def cells(table, column):
 
 
 def add_wordings(bench, template_id, *wordings):
-    bench.page.curator.do(lambda library: operations.add_wordings(library, template_id, wordings))
+    bench.page.curator.do(lambda library: editing.add_wordings(library, template_id, wordings))
     bench.settle()
     bench.select(template_id)
 
@@ -147,7 +147,7 @@ def test_an_edit_elsewhere_shows_and_is_not_overwritten_unawares(bench, workspac
     bench.press("F2")
     dialog = bench.dialog()
     dialog.wording.setText("Lungs are clear.")
-    theirs = operations.revise(bench.library, "lungs-clear", operations.GroupForm("Clear lungs."))
+    theirs = editing.revise(bench.library, "lungs-clear", editing.GroupForm("Clear lungs."))
     make_change(workspace, bench.library, theirs, "Bo")
     bench.press("Return")
     bench.desk.wait(dialog.notices.notices)

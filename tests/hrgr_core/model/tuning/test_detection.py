@@ -6,7 +6,7 @@ from hrgr_core.model.encoders import Encoder
 from hrgr_core.model.image_model import ImageModel, pooled
 from hrgr_core.model.manifest import FindingRecord
 from hrgr_core.model.settings import TuningSettings
-from hrgr_core.nlp.catalogue import FINDINGS
+from hrgr_core.nlp.findings import FINDINGS
 from hrgr_core.training.tuning.detection import tune_head
 from hrgr_core.training.tuning.examining import SeenStudy
 from hrgr_core.training.tuning.snapshot import SignedStudy

@@ -1,8 +1,7 @@
 import pytest
 
 from hrgr_core.nlp.languages import language
-from hrgr_core.templates.library import TemplateLibrary
-from hrgr_core.templates.stock import stock_templates
+from hrgr_core.templates.library import TemplateLibrary, stock_templates
 from hrgr_core.training.tuning.site_library import reusable_text, site_library
 
 ENGLISH = language("en")

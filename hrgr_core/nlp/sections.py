@@ -6,18 +6,19 @@ from dataclasses import dataclass
 
 from rapidfuzz import fuzz, process
 
-from hrgr_core.nlp.catalogue import (
+from hrgr_core.nlp.chinese.script import HAN, without_stray_spaces
+from hrgr_core.nlp.findings import (
     ANATOMY,
     DEGREES,
     DEVICES,
-    FINDING_WORDS,
+    FINDING_CONCEPTS,
     OUTSIDE_THE_CHEST,
     PLACES,
 )
-from hrgr_core.nlp.chinese.script import HAN, without_stray_spaces
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.lexicon import Cue
 
+# MERGED headings: A report that comes as one text, cut into its sections.
 # A few words that start a line or a sentence, and end with a colon, a dash or the line; or that
 # stand anywhere in 【】.
 _CANDIDATE = re.compile(
@@ -29,7 +30,9 @@ _CANDIDATE = re.compile(
     r"(?:(?P<colon>(?(bracket)(?:[:：]?[】〗］\]][:：]?)|[:：]))[*_]*|\r?$|(?<= )[-–—](?= ))",
     re.MULTILINE,
 )
-_OF_THE_BODY = ANATOMY | PLACES | DEGREES | FINDING_WORDS | DEVICES | OUTSIDE_THE_CHEST | set(Cue)
+_OF_THE_BODY = (
+    ANATOMY | PLACES | DEGREES | FINDING_CONCEPTS | DEVICES | OUTSIDE_THE_CHEST | set(Cue)
+)
 _OF_THE_BODY |= {"otherwise", "ctr", "chest_wall", "hemithorax", "clavicle", "sternum", "fissure"}
 _MOST_WORDS = 4
 _WORD = re.compile(r"[^\W_]+")
@@ -113,3 +116,10 @@ def _names_the_body(name: str, language: Language) -> bool:
         return True
     reading = language.read(name)  # "Patchy opacity: likely pneumonia"
     return bool(reading.stated) and not reading.compares and not (name.isupper() and name.isascii())
+
+
+# MERGED limits: How long new text may be. What a workspace has stored opens whole, however long it is.
+MAX_SECTION_CHARACTERS = 20_000
+"""Of a section or an addendum in the editor: about seven pages."""
+MAX_REPORT_CHARACTERS = 100_000
+"""Of a whole report that comes as one text, or from a collection."""

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import dropwhile, pairwise, takewhile
 
-from hrgr_core.nlp.catalogue import (
+from hrgr_core.nlp.findings import (
     ABNORMALITIES,
     ANATOMY,
     CARRIERS,
@@ -14,19 +14,19 @@ from hrgr_core.nlp.catalogue import (
     QUALIFIERS,
     QUALITIES,
     SIDES,
+    findings_implied,
 )
-from hrgr_core.nlp.inference import findings_implied
 from hrgr_core.nlp.lexicon import Cue
 
 FINITE_VERBS = frozenset({Cue.IS, Cue.ARE, Cue.VERB})
 VERBS = FINITE_VERBS | {Cue.SEEN}
 _CUES = frozenset(Cue)
-_CLOSERS = (Cue.NO_AFTER, Cue.UNSEEN, Cue.MAYBE_AFTER)
+_POST_CUES = (Cue.NO_AFTER, Cue.UNSEEN, Cue.MAYBE_AFTER)
 # The cues inside an item. After any of them another noun phrase may begin.
-_JOINTS = VERBS | {Cue.ARTICLE, Cue.THE, Cue.AFFIRMED, Cue.OF, Cue.SINCE, Cue.WHICH, Cue.IT}
-_JOINTS |= {Cue.COLON, Cue.UNKNOWN}
+_INNER_CUES = VERBS | {Cue.ARTICLE, Cue.THE, Cue.AFFIRMED, Cue.OF, Cue.SINCE, Cue.WHICH, Cue.IT}
+_INNER_CUES |= {Cue.COLON, Cue.UNKNOWN}
 # Of several cues in a row the last of these counts: ", or" is `or`, "may represent" is `maybe`.
-_RANKS = (
+_CONNECTIVES = (
     *(Cue.OF, Cue.BREAK, Cue.THERE, Cue.COMMA, Cue.AND, Cue.WITH, Cue.INCLUDING, Cue.OR),
     *(Cue.MEANS, Cue.VERSUS, Cue.MAYBE, Cue.PROBABLY, Cue.NO),
 )
@@ -48,7 +48,7 @@ class NounPhrase:
 
 
 @dataclass
-class Item:
+class ListItem:
     """One entry of a list. "Cavity in the mass" is one item, with a head and an object.
 
     `add`, `join` and `close` take in the clause's concepts and cues in their order.
@@ -78,7 +78,7 @@ class Item:
 
     @property
     def opener(self) -> str:
-        return next(cue for cue in reversed(_RANKS) if cue in self.cues)
+        return next(cue for cue in reversed(_CONNECTIVES) if cue in self.cues)
 
     @property
     def lead(self) -> set[str]:
@@ -152,47 +152,47 @@ class Item:
         if cue == Cue.UNKNOWN and (Cue.NO not in self.cues or self._current):
             return False
         # "The lungs are not hyperinflated" has no second noun, and "from resolved pneumonia" has.
-        skipped = _JOINTS if cue in FINITE_VERBS else _JOINTS | {Cue.NO_AFTER}
+        skipped = _INNER_CUES if cue in FINITE_VERBS else _INNER_CUES | {Cue.NO_AFTER}
         return _names_something(_noun(dropwhile(skipped.__contains__, rest)))
 
 
-def clauses(concepts: Sequence[str]) -> Iterator[list[Item]]:
+def split_clauses(concepts: Sequence[str]) -> Iterator[list[ListItem]]:
     clause: list[str] = []
     opener: str = Cue.BREAK
     for concept in (*concepts, Cue.BREAK):
         if concept in (Cue.BREAK, Cue.EXCEPT, Cue.THERE):
-            yield _items(opener, clause)
+            yield _split_items(opener, clause)
             clause, opener = [], concept
         else:
             clause.append(concept)
 
 
-def _items(opener: str, clause: list[str]) -> list[Item]:
-    items = [Item({Cue.BREAK, opener})]
+def _split_items(opener: str, clause: list[str]) -> list[ListItem]:
+    items = [ListItem({Cue.BREAK, opener})]
     negates_next = False
     for index, concept in enumerate(clause):
         last, rest = items[-1], clause[index + 1 : index + _LONGEST_NOUN_PHRASE]
         if concept not in _CUES:
-            if _runs_on(last, concept, rest):
-                items.append(Item(_missing_cues(last, concept, rest)))
+            if _is_run_on(last, concept, rest):
+                items.append(ListItem(_missing_cues(last, concept, rest)))
             items[-1].add(f"not_{concept}" if negates_next else concept)
             negates_next = False
-        elif concept == Cue.NON or (concept == Cue.NOT and _describes(last, rest)):
+        elif concept == Cue.NON or (concept == Cue.NOT and _negates_one_word(last, rest)):
             negates_next = True
         elif concept == Cue.NOT and not last.concepts and rest:
             last.cues |= {Cue.NO, Cue.NOT}  # "There is not an effusion or a pneumothorax"
-        elif concept == Cue.NOT or concept in _CLOSERS:
+        elif concept == Cue.NOT or concept in _POST_CUES:
             last.close(concept)
-        elif concept in _JOINTS:
+        elif concept in _INNER_CUES:
             if _begins_a_clause(last, concept, rest):
-                items.append(Item({Cue.WITH}))
+                items.append(ListItem({Cue.WITH}))
             items[-1].join(concept, rest)
         elif last.concepts:
-            items.append(Item({concept}))
+            items.append(ListItem({concept}))
             negates_next = False
         else:
             last.cues.add(concept)
-    return _settled(items)
+    return _finish_items(items)
 
 
 def _noun(concepts: Iterable[str]) -> frozenset[str]:
@@ -204,7 +204,7 @@ def _names_something(noun: frozenset[str]) -> bool:
     return bool(findings_implied(noun) or noun & {"malignancy", "pneumomediastinum", "dissection"})
 
 
-def _affirms(cue: str, item: Item, rest: Sequence[str]) -> bool:
+def _affirms(cue: str, item: ListItem, rest: Sequence[str]) -> bool:
     if cue in (Cue.ARTICLE, Cue.THE):
         return not item.concepts
     if cue in (Cue.IS, Cue.ARE):  # "Stomach is distended", but not "effusion is seen".
@@ -212,18 +212,18 @@ def _affirms(cue: str, item: Item, rest: Sequence[str]) -> bool:
     return cue == Cue.AFFIRMED
 
 
-def _begins_a_clause(item: Item, cue: str, rest: Sequence[str]) -> bool:
+def _begins_a_clause(item: ListItem, cue: str, rest: Sequence[str]) -> bool:
     """As the second "the" does in "though the tube was removed the effusion has not recurred"."""
     if cue not in (Cue.THE, Cue.ARTICLE) or not (item.closer and item.findings):
         return False
     return _names_something(_noun(rest))
 
 
-def _runs_on(item: Item, concept: str, rest: Sequence[str]) -> bool:
+def _is_run_on(item: ListItem, concept: str, rest: Sequence[str]) -> bool:
     """Dictation drops commas: "no pneumothorax small effusion", "scar otherwise clear"."""
     if concept == "otherwise":
         return not set(item.concepts) <= ANATOMY | PLACES | QUALITIES and Cue.NO not in item.cues
-    is_denied = Cue.NO in item.cues or Cue.OR in item.cues or item.closer in _CLOSERS
+    is_denied = Cue.NO in item.cues or Cue.OR in item.cues or item.closer in _POST_CUES
     if not (is_denied and findings_implied(item.last_phrase)):
         return False
     if concept in DEGREES | {"hyperinflated", "hypoinflated"} and not item.joints:
@@ -235,7 +235,7 @@ def _runs_on(item: Item, concept: str, rest: Sequence[str]) -> bool:
     )
 
 
-def _missing_cues(item: Item, concept: str, rest: Sequence[str]) -> set[str]:
+def _missing_cues(item: ListItem, concept: str, rest: Sequence[str]) -> set[str]:
     """In "no pneumothorax large effusion" either a stop or an "or" was lost."""
     if "gone" in item.concepts:
         return {Cue.WITH}
@@ -243,13 +243,13 @@ def _missing_cues(item: Item, concept: str, rest: Sequence[str]) -> set[str]:
     return {Cue.COMMA, Cue.MAYBE} if is_bare else {Cue.COMMA}
 
 
-def _describes(item: Item, rest: Sequence[str]) -> bool:
+def _negates_one_word(item: ListItem, rest: Sequence[str]) -> bool:
     """Whether "not" is about the next word alone, and so denies no finding.
 
     So it is in "the nodule is not cavitating" and "the lung has not reinflated".
     """
-    own = takewhile(lambda concept: concept not in _CUES or concept in _JOINTS, rest)
-    words = frozenset(own) - _JOINTS
+    own = takewhile(lambda concept: concept not in _CUES or concept in _INNER_CUES, rest)
+    words = frozenset(own) - _INNER_CUES
     if not words:
         return False
     first = frozenset({next(concept for concept in rest if concept in words)})
@@ -259,15 +259,15 @@ def _describes(item: Item, rest: Sequence[str]) -> bool:
     return bool(item.findings) or not denies
 
 
-def _should_be_seen(item: Item) -> bool:
+def _should_be_seen(item: ListItem) -> bool:
     named = set(item.concepts)
     return bool(named) and (named <= _OUTLINES or (bool(named & SIDES) and not item.findings))
 
 
-def _settled(items: list[Item]) -> list[Item]:
+def _finish_items(items: list[ListItem]) -> list[ListItem]:
     for before, item in pairwise(items):
         if not item.concepts:
-            _look_back(before, item)
+            _attach_post_cue(before, item)
     first = items[0]
     if not first.concepts and (first.opener == Cue.MAYBE or first.closer == Cue.MAYBE_AFTER):
         first.concepts.append("possible")  # "..., but it is possible"
@@ -283,7 +283,7 @@ def _settled(items: list[Item]) -> list[Item]:
     return [item for item in items if item.concepts]
 
 
-def _look_back(item: Item, empty: Item) -> None:
+def _attach_post_cue(item: ListItem, empty: ListItem) -> None:
     """ "Effusion, not seen" and "Pneumonia likely" end with a cue that looks back."""
     if empty.opener in (Cue.MAYBE, Cue.PROBABLY):
         if item.opener == Cue.NO and "gone" not in item.concepts:

@@ -1,14 +1,16 @@
 """A change to a library as data, so that it can be previewed, stored and reversed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from hrgr_core.errors import HrgrError
+from hrgr_core.names import anatomy_label, listed
 from hrgr_core.templates.library import Template, TemplateLibrary
 from hrgr_core.templates.wordings import quoted, wording_key
-from hrgr_core.translation import tr
+from hrgr_core.translation import mark, tr
 
 
+# MERGED patch: A change to a library as data, so that it can be previewed, stored and reversed.
 @dataclass(frozen=True)
 class Patch:
     """The new values of whatever changes."""
@@ -39,7 +41,7 @@ class Patch:
 
 
 @dataclass(frozen=True)
-class Edit:
+class LibraryEdit:
     summary: str
     """For the history."""
     patch: Patch
@@ -53,7 +55,7 @@ class ClashError(HrgrError):
         self.template_id = template_id
 
 
-def check_fits(patch: Patch, library: TemplateLibrary) -> None:
+def check_no_clash(patch: Patch, library: TemplateLibrary) -> None:
     """No wording may come to be in two groups, nor a shortcut to stand for two."""
     after = patch.applied_to(library)
     for claims, message in (
@@ -99,3 +101,53 @@ def _wordings(template: Template) -> dict[str, str]:
 def _shortcuts(template: Template) -> dict[str, str]:
     answers = template.shortcut and template.is_in_use
     return {template.shortcut.casefold(): template.shortcut} if answers else {}
+
+
+# MERGED describing: A patch in words, for the preview of an import and for the history.
+_SETTING_LINES = {
+    "shortcut": mark("shortcut: {}"),
+    "language": mark("language: {}"),
+    "frequency": mark("frequency: {}"),
+    "default_rank": mark("default rank: {}"),
+}
+
+
+def describe_patch(before: Patch, after: Patch) -> list[str]:
+    """A line for each group, with what happens to it in indented lines below."""
+    lines: list[str] = []
+    for template_id, new in after.templates.items():
+        old = before.templates[template_id]
+        if new:
+            lines.append((tr("Changed: {}") if old else tr("New: {}")).format((old or new).wording))
+            lines += [
+                f"    {line}"
+                for line in _describe_template(old or Template("", new.wording, ""), new)
+            ]
+        elif old:
+            lines.append(tr("Removed: {}").format(old.wording))
+    if after.anatomy_order is not None:
+        order = listed(map(_anatomy, after.anatomy_order)) or tr("left to the model")
+        lines.append(tr("Order of anatomy: {}").format(order))
+    return lines
+
+
+def _describe_template(old: Template, new: Template) -> Iterator[str]:
+    if old.wording != new.wording:
+        yield tr("leading wording: {}").format(new.wording)
+    yield from (f"+ {wording}" for wording in new.variants if wording not in old.wordings)
+    yield from (f"− {wording}" for wording in old.wordings if wording not in new.wordings)
+    if old.anatomy != new.anatomy:
+        yield tr("anatomy: {}").format(_anatomy(new.anatomy))
+    for name, line in _SETTING_LINES.items():
+        if (value := getattr(new, name)) != getattr(old, name):
+            yield tr(line).format(tr("none") if value in ("", None) else value)
+    if old.manual != new.manual:
+        yield tr("kept out of drafts") if new.manual else tr("open to drafts")
+    if old.retired != new.retired:
+        yield tr("retired") if new.retired else tr("restored")
+    if old.merged_into != new.merged_into:
+        yield tr("merged into another group") if new.merged_into else tr("a group of its own again")
+
+
+def _anatomy(anatomy: str) -> str:
+    return anatomy_label(anatomy).lower()

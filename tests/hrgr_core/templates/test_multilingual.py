@@ -3,19 +3,19 @@
 import pytest
 
 from hrgr_core.errors import HrgrError
-from hrgr_core.nlp.catalogue import FINDINGS
+from hrgr_core.nlp.findings import FINDINGS
 from hrgr_core.nlp.languages import language, language_of
-from hrgr_core.templates import operations as op
-from hrgr_core.templates.duplicates import duplicates
-from hrgr_core.templates.exchange.files import read_library_file, write_library_file
-from hrgr_core.templates.exchange.importing import plan_import
-from hrgr_core.templates.fields import fillings, without_fields
-from hrgr_core.templates.operations import GroupForm
-from hrgr_core.templates.twins import Renaming, in_language
+from hrgr_core.templates import editing as op
+from hrgr_core.templates.editing import GroupForm
+from hrgr_core.templates.files import load_library_file, write_library_file
+from hrgr_core.templates.importing import plan_import
+from hrgr_core.templates.multilingual import IdMapping, library_in_language
+from hrgr_core.templates.suggestions import find_duplicates
+from hrgr_core.templates.wordings import field_expansions, without_fields
 from tests.support.templates import STOCK, after
 
 CHINESE = language("zh")
-TWINS = in_language(STOCK, CHINESE)
+TWINS = library_in_language(STOCK, CHINESE)
 
 
 def what_it_says(reading):
@@ -25,7 +25,7 @@ def what_it_says(reading):
 
 
 def imported(path, library):
-    return plan_import(read_library_file(path), library).edit.patch.applied_to(library)
+    return plan_import(load_library_file(path), library).edit.patch.applied_to(library)
 
 
 def test_every_stock_template_has_a_twin_with_its_settings():
@@ -39,7 +39,7 @@ def test_every_stock_template_has_a_twin_with_its_settings():
 def test_a_twin_reads_to_the_same_findings_and_polarity(english):
     twin = TWINS.get(english.id)
     assert what_it_says(TWINS.reading(twin)) == what_it_says(STOCK.reading(english))
-    for sentence in fillings(twin.wording):
+    for sentence in field_expansions(twin.wording):
         assert CHINESE.read(sentence).stated == STOCK.reading(english).stated
     assert language_of(twin.text) is CHINESE
     assert CHINESE.units(twin.text) == [twin.text]
@@ -50,7 +50,7 @@ def test_a_twin_reads_to_the_same_findings_and_polarity(english):
 
 
 def test_no_two_twins_say_the_same_and_each_finding_has_one():
-    assert duplicates(list(TWINS), CHINESE) == []
+    assert find_duplicates(list(TWINS), CHINESE) == []
     assert [finding for finding in FINDINGS if not TWINS.describing(finding)] == []
 
 
@@ -65,8 +65,8 @@ def test_no_two_twins_say_the_same_and_each_finding_has_one():
     ],
 )
 def test_only_ids_that_both_languages_have_are_renamed(in_english, in_chinese):
-    assert Renaming("en", "zh").id(in_english) == in_chinese
-    assert Renaming("zh", "en").id(in_chinese) == in_english
+    assert IdMapping("en", "zh").id(in_english) == in_chinese
+    assert IdMapping("zh", "en").id(in_chinese) == in_english
 
 
 @pytest.mark.parametrize("name", ["library.csv", "library.json"])

@@ -1,7 +1,7 @@
 import pytest
 
-from hrgr_core.nlp.headings import split_report
 from hrgr_core.nlp.languages import language
+from hrgr_core.nlp.sections import split_report
 
 ENGLISH = language("en")
 

@@ -4,12 +4,20 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
-from hrgr_core.nlp.catalogue import ANATOMY, COMPARISONS, DEGREES, DEVICES, PLACES, Rule
-from hrgr_core.nlp.inference import RULES, lengths
-from hrgr_core.nlp.items import VERBS, Item
+from hrgr_core.nlp.clauses import VERBS, ListItem
+from hrgr_core.nlp.findings import (
+    ANATOMY,
+    COMPARISONS,
+    DEGREES,
+    DEVICES,
+    INFERENCE_RULES,
+    PLACES,
+    Rule,
+    length_classes,
+)
 from hrgr_core.nlp.lexicon import Cue
 
-_PLACEMENT = RULES["placement"]
+_PLACEMENT = INFERENCE_RULES["placement"]
 _LANDMARKS = frozenset(_PLACEMENT["landmarks"])
 _APPROACHES = frozenset(_PLACEMENT["approaches"])
 _OTHER_SUBJECTS = ANATOMY | _LANDMARKS | {"air", "normal", "clear", "subcutaneous_gas"}
@@ -17,14 +25,14 @@ _ENDS = frozenset({"tip", "side_hole"})
 
 
 @dataclass(frozen=True)
-class _Kind:
+class _DeviceKind:
     device: Rule
     wrong: tuple[Rule, ...]
     wrong_at_tip: tuple[Rule, ...]
 
 
-_KINDS = [
-    _Kind(
+_DEVICE_KINDS = [
+    _DeviceKind(
         Rule.parse(kind["device"]),
         tuple(map(Rule.parse, kind["wrong"])),
         tuple(map(Rule.parse, kind.get("wrong_at_tip", ()))),
@@ -33,7 +41,7 @@ _KINDS = [
 ]
 
 
-def mark_misplaced(items: Sequence[Item]) -> None:
+def mark_misplaced(items: Sequence[ListItem]) -> None:
     """Add `malpositioned` to each device that lies where it should not."""
     for index, item in enumerate(items):
         if item.mood == Cue.NO or "device" not in item.findings:
@@ -44,7 +52,7 @@ def mark_misplaced(items: Sequence[Item]) -> None:
             item.concepts.append("malpositioned")
 
 
-def _continues_course(item: Item) -> bool:
+def _continues_course(item: ListItem) -> bool:
     """As "with its tip in the neck" does, but not "and the stomach is distended"."""
     if item.findings:
         return False
@@ -56,7 +64,7 @@ def _continues_course(item: Item) -> bool:
     return next((c for c in item.concepts if c not in modifiers), "") not in _OTHER_SUBJECTS
 
 
-def _is_misplaced(course: Sequence[Item]) -> bool:
+def _is_misplaced(course: Sequence[ListItem]) -> bool:
     words = frozenset(concept for item in course for concept in item.concepts)
     first = course[0].concepts
     words -= {"hypothetical"} - set(first)  # "Too high, and at risk of falling out"
@@ -65,17 +73,17 @@ def _is_misplaced(course: Sequence[Item]) -> bool:
     device = (words & DEVICES) | {f"by_{vein}" for vein in approach}
     runs = [[c for at, c in enumerate(first) if at >= named_at or c not in approach]]
     runs += [item.concepts for item in course[1:]]
-    stops = [stop | device | {"located"} for run in runs for stop in _stops(run)]
+    stops = [stop | device | {"located"} for run in runs for stop in _waypoints(run)]
     remarks = (words - _LANDMARKS - _ENDS) | ({"located"} if stops else set())
     return any(
         any(rule.fits(each) for rule in kind.wrong for each in (*stops, remarks))
         or any(rule.fits(each) for rule in kind.wrong_at_tip for each in stops[-1:])
-        for kind in _KINDS
+        for kind in _DEVICE_KINDS
         if kind.device.fits(device)
     )
 
 
-def _stops(concepts: Sequence[str]) -> Iterator[frozenset[str]]:
+def _waypoints(concepts: Sequence[str]) -> Iterator[frozenset[str]]:
     """Yield each landmark with the words that lead up to it; the last also takes those after it."""
     places = [at for at, word in enumerate(concepts) if word.removeprefix("not_") in _LANDMARKS]
     start = 0
@@ -87,6 +95,6 @@ def _stops(concepts: Sequence[str]) -> Iterator[frozenset[str]]:
         ):
             yield frozenset({f"not_{landmark}"})
         else:
-            yield (frozenset(words) - _LANDMARKS) | {landmark} | lengths(words)
+            yield (frozenset(words) - _LANDMARKS) | {landmark} | length_classes(words)
         # "Above the right lung base" names one place twice.
         start = start if at + 1 in places else at + 1

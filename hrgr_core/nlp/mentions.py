@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from hrgr_core.nlp import catalogue
-from hrgr_core.nlp.catalogue import (
+from hrgr_core.nlp import findings as catalogue
+from hrgr_core.nlp.findings import (
     ANATOMY,
     COMPARISONS,
     DEGREES,
@@ -13,12 +13,14 @@ from hrgr_core.nlp.catalogue import (
     QUALIFIERS,
     SIDES,
 )
-from hrgr_core.nlp.statements import Statement, Status, statements
+from hrgr_core.nlp.statements import Assertion, Statement, extract_statements
 
 Meaning = frozenset[Statement]
 
-_PRAISE = frozenset({"normal", "clear", "expanded", "midline"})
-_DESCRIBES_A_PART = ANATOMY | PLACES | _PRAISE | COMPARISONS | {"interstitial", "otherwise"}
+_NORMAL_QUALITIES = frozenset({"normal", "clear", "expanded", "midline"})
+_DESCRIBES_A_PART = (
+    ANATOMY | PLACES | _NORMAL_QUALITIES | COMPARISONS | {"interstitial", "otherwise"}
+)
 _NARROWING = DEGREES | (PLACES - SIDES) | (QUALIFIERS - {"focal"})
 _NARROWING |= {"otherwise", "compared", "mimic"}
 _OF_BONES = frozenset({"fracture", "degenerative", "scoliosis"})
@@ -28,7 +30,7 @@ _CHEST_BONES = frozenset({"rib", "thoracic", "chest", "sternum", "clavicle"})
 @dataclass(frozen=True)
 class Mention:
     finding: str
-    status: Status
+    status: Assertion
     sides: frozenset[str] = frozenset()
     partial: bool = False
     """A denial that leaves room for the finding: "no large effusion", "no other nodule"."""
@@ -39,7 +41,7 @@ class Mention:
 
 
 @dataclass(frozen=True)
-class Reading:
+class ParsedSentence:
     meaning: Meaning
     """Equal for two sentences only if they say the same."""
     statements: tuple[Statement, ...]
@@ -63,15 +65,15 @@ class Reading:
     redacted: bool
 
 
-def read_concepts(concepts: Sequence[str]) -> Reading:
-    said = statements(concepts)
-    faulted = frozenset(side for s in said if _faults_a_lung(s) for side in s.concepts & SIDES)
+def parse_concepts(concepts: Sequence[str]) -> ParsedSentence:
+    said = extract_statements(concepts)
+    faulted = frozenset(side for s in said if _is_abnormal_lung(s) for side in s.concepts & SIDES)
     mentioned = (m for index in range(len(said)) for m in _mentions(said, index, faulted))
     mentions = tuple(dict.fromkeys(mentioned))
-    stated = frozenset(m.finding for m in mentions if m.status != Status.ABSENT)
-    denied = frozenset(m.finding for m in mentions if m.status == Status.ABSENT)
-    reassured = frozenset(f for s in said for f in _covered(s, reassured=True))
-    return Reading(
+    stated = frozenset(m.finding for m in mentions if m.status != Assertion.ABSENT)
+    denied = frozenset(m.finding for m in mentions if m.status == Assertion.ABSENT)
+    reassured = frozenset(f for s in said for f in _ruled_out(s, reassured=True))
+    return ParsedSentence(
         meaning=frozenset(said),
         statements=tuple(dict.fromkeys(said)),
         mentions=mentions,
@@ -95,11 +97,11 @@ def _mentions(said: list[Statement], index: int, faulted: frozenset[str]) -> Ite
     sides = concepts.union(*places) & SIDES
     named, status = catalogue.findings_named(concepts), statement.status
     if _calls_normal(statement) and concepts <= _DESCRIBES_A_PART:
-        status = Status.ABSENT  # "The interstitial markings are normal"
-    elif status == Status.PRESENT and "borderline" in concepts:
-        status = Status.UNCERTAIN
-    partial = status == Status.ABSENT and bool(concepts & _NARROWING)
-    if status == Status.ABSENT and concepts & OUTSIDE_THE_CHEST and not concepts & _CHEST_BONES:
+        status = Assertion.ABSENT  # "The interstitial markings are normal"
+    elif status == Assertion.PRESENT and "borderline" in concepts:
+        status = Assertion.UNCERTAIN
+    partial = status == Assertion.ABSENT and bool(concepts & _NARROWING)
+    if status == Assertion.ABSENT and concepts & OUTSIDE_THE_CHEST and not concepts & _CHEST_BONES:
         named -= _OF_BONES
     for finding in sorted(named):
         yield Mention(finding, status, sides, partial, concepts)
@@ -107,24 +109,24 @@ def _mentions(said: list[Statement], index: int, faulted: frozenset[str]) -> Ite
     own = concepts & SIDES
     is_one_sided = own and faulted - own
     if "otherwise" not in concepts and not is_one_sided:
-        for finding in sorted(_covered(statement, reassured=False) - named):
-            yield Mention(finding, Status.ABSENT, sides, partial, concepts, implied=True)
+        for finding in sorted(_ruled_out(statement, reassured=False) - named):
+            yield Mention(finding, Assertion.ABSENT, sides, partial, concepts, implied=True)
 
 
-def _faults_a_lung(statement: Statement) -> bool:
+def _is_abnormal_lung(statement: Statement) -> bool:
     """Return whether it calls one side's lung less than normal, without naming a finding."""
     words = statement.concepts
     if not words & SIDES or catalogue.findings_named(words):
         return False
-    if statement.status == Status.ABSENT:
-        return words <= SIDES | _PRAISE | {"lung"}
+    if statement.status == Assertion.ABSENT:
+        return words <= SIDES | _NORMAL_QUALITIES | {"lung"}
     return "lung" in words and not (_calls_normal(statement) or _is_place(statement))
 
 
-def _covered(statement: Statement, *, reassured: bool) -> frozenset[str]:
+def _ruled_out(statement: Statement, *, reassured: bool) -> frozenset[str]:
     """The findings that a statement rules out by calling a part normal."""
     concepts = statement.concepts
-    no_abnormality = statement.status == Status.ABSENT and "abnormality" in concepts
+    no_abnormality = statement.status == Assertion.ABSENT and "abnormality" in concepts
     if not (_calls_normal(statement) or no_abnormality) or "hypothetical" in concepts:
         return frozenset()
     if concepts & OUTSIDE_THE_CHEST and not concepts & _CHEST_BONES:
@@ -143,18 +145,18 @@ def _covered(statement: Statement, *, reassured: bool) -> frozenset[str]:
 
 
 def _calls_normal(statement: Statement) -> bool:
-    return statement.status == Status.PRESENT and bool(statement.concepts & _PRAISE)
+    return statement.status == Assertion.PRESENT and bool(statement.concepts & _NORMAL_QUALITIES)
 
 
 def is_normal(statement: Statement) -> bool:
-    if statement.status == Status.ABSENT:
-        return not statement.concepts & _PRAISE
+    if statement.status == Assertion.ABSENT:
+        return not statement.concepts & _NORMAL_QUALITIES
     return _calls_normal(statement) and statement.concepts.isdisjoint(DEGREES)
 
 
 def _is_understood(statement: Statement) -> bool:
     concepts = statement.concepts
-    if catalogue.findings_named(concepts) or _covered(statement, reassured=True):
+    if catalogue.findings_named(concepts) or _ruled_out(statement, reassured=True):
         return True
     if concepts & catalogue.ROUTINELY_DESCRIBED:
         return True

@@ -1,18 +1,19 @@
 """What a file would change in a library. Groups that it does not mention stay as they are."""
 
+import re
 from dataclasses import dataclass, replace
 
 from hrgr_core.errors import HrgrError
-from hrgr_core.templates import meaning_warnings
+from hrgr_core.templates import meaning
 from hrgr_core.templates.editing import LibraryEditor
-from hrgr_core.templates.exchange.cells import label
-from hrgr_core.templates.exchange.languages import for_library
-from hrgr_core.templates.exchange.records import GroupRecord, LibraryFile
+from hrgr_core.templates.files import GroupRecord, LibraryFile, normalise_label
 from hrgr_core.templates.library import ANATOMY_ORDER, Template, TemplateLibrary
-from hrgr_core.templates.patch import ClashError, Edit
+from hrgr_core.templates.multilingual import id_in_library, wording_language
+from hrgr_core.templates.patches import ClashError, LibraryEdit
 from hrgr_core.templates.wordings import clean_wording, quoted, wording_key
 from hrgr_core.translation import mark, tr
 
+# MERGED importing: What a file would change in a library. Groups that it does not mention stay as they are.
 _LARGEST_NUMBER = 2**31 - 1
 
 
@@ -20,7 +21,7 @@ _LARGEST_NUMBER = 2**31 - 1
 class ImportPlan:
     library: TemplateLibrary
     """As the plan was made for it."""
-    edit: Edit
+    edit: LibraryEdit
     added: int
     changed: int
     unchanged: int
@@ -40,7 +41,7 @@ def plan_import(file: LibraryFile, library: TemplateLibrary) -> ImportPlan:
     added = sum(library.get(template_id) is None for template_id in edit.patch.templates)
     unchanged = len(importer.places.keys() - edit.patch.templates.keys())
     changed = len(edit.patch.templates) - added
-    reversals = tuple(meaning_warnings.reversals(library, edit.patch))
+    reversals = tuple(meaning.meaning_changes(library, edit.patch))
     return ImportPlan(library, edit, added, changed, unchanged, reversals)
 
 
@@ -73,12 +74,12 @@ class _Importer:
         self._configure(template_id, record)
         old, new = self._library.get(template_id), editor[template_id]
         if new.is_in_use and (old is None or old.wording != new.wording):
-            editor.warnings += meaning_warnings.on_writing(self._library, new)
+            editor.warnings += meaning.content_warnings(self._library, new)
         self._note_wordings(new)
         self.places[template_id] = record.place
         self._warnings += [f"{record.place}: {w}" for w in editor.warnings[warnings_before:]]
 
-    def finish(self) -> Edit:
+    def finish(self) -> LibraryEdit:
         editor, file = self._editor, self._file
         self._give_up_moved_wordings()
         for template_id in self.places:
@@ -104,7 +105,7 @@ class _Importer:
                 and heir.id != template_id
                 and old.merged_into != editor[template_id].merged_into
             ):
-                warnings = meaning_warnings.on_merging(library, old, heir)
+                warnings = meaning.merge_warnings(library, old, heir)
                 self._warnings += [f"{place}: {warning}" for warning in warnings]
         of_whole_file = [warning for warning in edit.warnings if warning not in editor.warnings]
         return replace(edit, warnings=(*self._warnings, *of_whole_file))
@@ -117,12 +118,12 @@ class _Importer:
     def _replace(self, template_id: str, wordings: list[str], language: str) -> str:
         editor, library = self._editor, self._library
         if old := library.get(template_id):
-            editor.warnings += meaning_warnings.on_rewording(library, old, wordings[0])
+            editor.warnings += meaning.rewording_warnings(library, old, wordings[0])
         base = old or editor.fresh(template_id, wordings[0], language)
         new = replace(base, wording=wordings[0], variants=tuple(wordings[1:]), language=language)
         for variant in new.variants:
             if variant not in base.wordings:
-                editor.warnings += meaning_warnings.on_joining(library, new, variant)
+                editor.warnings += meaning.variant_warnings(library, new, variant)
         editor.put(new)
         return template_id
 
@@ -133,7 +134,7 @@ class _Importer:
         template_id = holder or editor.create(wordings[0], language=language)
         if record.is_grouped:
             # People also use `group` for a category, and a script reads no warnings.
-            if meaning_warnings.would_misstate(self._library, editor[template_id], wordings[0]):
+            if meaning.would_misstate(self._library, editor[template_id], wordings[0]):
                 raise HrgrError(
                     tr(
                         "{} would take the place of {} in drafts, but means something else; give "
@@ -176,7 +177,7 @@ class _Importer:
         editor.put(template)
 
     def _set_anatomy(self, template_id: str, given: str) -> None:
-        stem = label(given).removesuffix("s")
+        stem = normalise_label(given).removesuffix("s")
         if anatomy := next((a for a in ANATOMY_ORDER if a.removesuffix("s") == stem), None):
             self._editor.set_anatomy(template_id, anatomy)
         else:
@@ -199,3 +200,29 @@ class _Importer:
                     if self._holders[template.language, wording_key(variant)] not in self.places
                 )
                 self._editor.put(replace(template, variants=tuple(own)))
+
+
+# MERGED languages: Which language each of a file's groups is in, and so what a library calls it.
+_LANGUAGE_NAMES = {"english": "en", "chinese": "zh", "中文": "zh", "英文": "en"}
+_LANGUAGE_TAG = re.compile(r"([a-z]{2})(?:[-_][a-z]{2,4})*")
+
+
+def for_library(file: LibraryFile, library: TemplateLibrary) -> LibraryFile:
+    """The file may come from a workspace in another language, or be an export, translated."""
+    return replace(file, groups=[_with_language(record, file, library) for record in file.groups])
+
+
+def _with_language(record: GroupRecord, file: LibraryFile, library: TemplateLibrary) -> GroupRecord:
+    known, usual = library.get(record.id or ""), library.language.code
+    given = normalise_label(record.language or (known.language if known else "")) or usual
+    tag = _LANGUAGE_TAG.fullmatch(_LANGUAGE_NAMES.get(given, given))
+    if tag is None:
+        cause = tr("The language {!r} is no code such as en or zh.").format(record.language)
+        raise file.error(record.place, cause)
+    language = wording_language(record.wordings[0], tag[1])
+    return replace(
+        record,
+        language=language,
+        id=record.id and id_in_library(usual, record.id, language),
+        merged_into=record.merged_into and id_in_library(usual, record.merged_into, language),
+    )

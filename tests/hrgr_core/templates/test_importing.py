@@ -1,3 +1,5 @@
+"""Chinese templates come out of every kind of file as they went in."""
+
 import csv
 import json
 import re
@@ -6,14 +8,15 @@ import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from openpyxl import Workbook
 
 from hrgr_core.errors import FileError
-from hrgr_core.templates import operations as op
-from hrgr_core.templates.exchange.cells import from_cell, to_cell
-from hrgr_core.templates.exchange.files import read_library_file, write_library_file
-from hrgr_core.templates.exchange.importing import plan_import
-from hrgr_core.templates.library import ANATOMY_ORDER, TemplateLibrary
-from hrgr_core.templates.operations import GroupForm
+from hrgr_core.nlp.languages import language
+from hrgr_core.templates import editing as op
+from hrgr_core.templates.editing import GroupForm
+from hrgr_core.templates.files import from_cell, load_library_file, to_cell, write_library_file
+from hrgr_core.templates.importing import plan_import
+from hrgr_core.templates.library import ANATOMY_ORDER, Template, TemplateLibrary
 from tests.support.templates import ENGLISH, STOCK, after
 
 EMPTY = TemplateLibrary((), ENGLISH)
@@ -25,7 +28,7 @@ CURATED = after(
     (op.merge, ["pleura-clear", "no-large-effusion"], "no-effusion"),
     (op.retire, ["trachea-midline"]),
     (op.revise, "no-consolidation", GroupForm("No focal consolidation.", manual=True)),
-    (op.file_under, ["no-acute-disease"], "lungs"),
+    (op.set_anatomy, ["no-acute-disease"], "lungs"),
     (op.order_anatomy, ANATOMY_ORDER[::-1]),
 )
 ROWS = [
@@ -41,7 +44,7 @@ EXPECTED = [
 
 
 def imported(path, library=EMPTY):
-    return plan_import(read_library_file(path), library).edit.patch.applied_to(library)
+    return plan_import(load_library_file(path), library).edit.patch.applied_to(library)
 
 
 def summary(library):
@@ -109,19 +112,19 @@ def test_a_word_processors_punctuation_and_full_width_labels_change_nothing(tmp_
     rows = [["text", "anatomy", "language"], ["Chilaiditi's sign - mild.", "abdomen", "en"]]
     library = imported(save(tmp_path / "a.csv", rows))
     rows[1] = ["Chilaiditi’s sign – mild.", "Ａｂｄｏｍｅｎ", "ＥＮ"]
-    plan = plan_import(read_library_file(save(tmp_path / "a.csv", rows)), library)
+    plan = plan_import(load_library_file(save(tmp_path / "a.csv", rows)), library)
     assert (plan.unchanged, plan.edit.warnings) == (1, ())
 
 
 def test_importing_twice_changes_nothing_more(tmp_path):
     path = save(tmp_path / "a.csv", ROWS)
-    plan = plan_import(read_library_file(path), imported(path, STOCK))
+    plan = plan_import(load_library_file(path), imported(path, STOCK))
     assert (plan.added, plan.changed, plan.unchanged) == (0, 0, 2)
 
 
 def test_a_known_wording_extends_its_group_and_a_changed_meaning_is_warned_of(tmp_path):
     rows = [["text", "group"], ["The lungs are clear.", "a"], ["The lungs are not clear.", "a"]]
-    plan = plan_import(read_library_file(save(tmp_path / "a.csv", rows)), STOCK)
+    plan = plan_import(load_library_file(save(tmp_path / "a.csv", rows)), STOCK)
     assert list(plan.edit.patch.templates) == ["lungs-clear"]
     assert plan.edit.warnings[0].startswith("row 2: ")
     assert "differ in" in plan.edit.warnings[0]
@@ -139,7 +142,7 @@ def test_a_known_wording_extends_its_group_and_a_changed_meaning_is_warned_of(tm
 def test_a_file_is_warned_of_as_the_same_edit_in_the_window_is(tmp_path, given, warned):
     record = given if "text" in given else given | {"text": STOCK.get(given["id"]).wording}
     (path := tmp_path / "a.json").write_text(json.dumps([record]))
-    (warning,) = plan_import(read_library_file(path), STOCK).edit.warnings
+    (warning,) = plan_import(load_library_file(path), STOCK).edit.warnings
     assert re.search(warned, warning)
 
 
@@ -201,3 +204,55 @@ def test_an_export_that_fails_names_the_file_and_leaves_nothing(tmp_path):
         with pytest.raises(FileError, match=cause):
             write_library_file(STOCK, tmp_path / name)
     assert list(tmp_path.iterdir()) == []
+
+
+# MERGED test_chinese_exchange: Chinese templates come out of every kind of file as they went in.
+WORDINGS = ["[左|右|双]肺见直径≥[# mm]结节，边缘呈“毛刺”状；𠮷。", "肺内见结节影，约１．２ｃｍ。"]
+
+
+@pytest.fixture
+def exported(tmp_path):
+    template = Template(
+        "nodule", WORDINGS[0], "lungs", variants=(WORDINGS[1],), shortcut="结节", language="zh"
+    )
+
+    def export(suffix):
+        path = tmp_path / f"模板{suffix}"
+        write_library_file(TemplateLibrary([template], language("zh")), path)
+        return path
+
+    return export
+
+
+def contents(path):
+    (group,) = load_library_file(path).groups
+    return list(group.wordings), group.shortcut, group.language
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".json"])
+def test_an_export_is_legible_and_is_read_back(exported, suffix):
+    path = exported(suffix)
+    assert WORDINGS[0] in path.read_text(encoding="utf-8-sig")
+    assert contents(path) == (WORDINGS, "结节", "zh")
+
+
+def test_a_csv_file_that_chinese_excel_has_saved_again(exported):
+    path = exported(".csv")
+    path.write_bytes(path.read_text(encoding="utf-8-sig").encode("gb18030"))
+    assert contents(path) == (WORDINGS, "结节", "zh")
+
+
+def test_a_csv_file_that_was_saved_as_a_workbook(exported, tmp_path):
+    book = Workbook()
+    with exported(".csv").open(encoding="utf-8-sig", newline="") as file:
+        for row in csv.reader(file):
+            book.active.append(row)
+    book.save(path := tmp_path / "模板.xlsx")
+    assert contents(path) == (WORDINGS, "结节", "zh")
+
+
+def test_a_label_in_either_width_is_one_group_and_a_total_is_no_template(tmp_path):
+    rows = ["text,group,frequency", "心影不大。,ＸＩＮ。,3", "心影正常。,xin,", "合计,,3"]
+    (path := tmp_path / "模板.csv").write_text("\n".join(rows), encoding="utf-8")
+    assert contents(path)[0] == ["心影不大。", "心影正常。"]
+    assert load_library_file(path).warnings == ["Row 4 is a total, and is not read."]

@@ -1,7 +1,7 @@
 import pytest
 
-from hrgr_core.nlp.difference import differences
 from hrgr_core.nlp.languages import language
+from hrgr_core.templates.meaning import differences
 
 ENGLISH = language("en")
 

@@ -1,9 +1,9 @@
 import pytest
 
 from hrgr_core.errors import HrgrError
-from hrgr_core.templates import operations as op
+from hrgr_core.templates import editing as op
+from hrgr_core.templates.editing import GroupForm
 from hrgr_core.templates.library import ANATOMY_ORDER
-from hrgr_core.templates.operations import GroupForm
 from tests.support.templates import STOCK, after
 
 CLEAR = STOCK.get("lungs-clear").wording
@@ -83,7 +83,7 @@ def test_a_new_group_is_filed_by_its_topic_and_cleaned_of_what_cannot_be_seen():
 
 
 def test_the_leading_wording_can_be_chosen():
-    library = after(GROWN, (op.lead_with, "lungs-clear", "Clear lungs."))
+    library = after(GROWN, (op.set_leading_wording, "lungs-clear", "Clear lungs."))
     assert library.get("lungs-clear").wordings == ("Clear lungs.", CLEAR, "Lungs are clear.")
 
 

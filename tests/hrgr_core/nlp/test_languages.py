@@ -1,6 +1,6 @@
 import pytest
 
-from hrgr_core.nlp.identifiers import has_identifier
+from hrgr_core.nlp.languages import has_identifier
 
 
 @pytest.mark.parametrize(

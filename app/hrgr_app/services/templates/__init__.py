@@ -1,1 +1,0 @@
-"""Curating the template library."""

@@ -1,1 +1,0 @@
-"""Template libraries in files."""

@@ -1,0 +1,384 @@
+"""Groups as a file describes them, whatever its format."""
+
+import csv
+import io
+import json
+import re
+import unicodedata
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from hrgr_core.errors import FileError, HrgrError, unwritable
+from hrgr_core.io.atomic import write_whole
+from hrgr_core.tables import NoHeaderError, Row, Table, parse_table
+from hrgr_core.templates.library import Template, TemplateLibrary
+from hrgr_core.templates.wordings import clean_wording
+from hrgr_core.text_files import check_json_size, read_text_file
+from hrgr_core.translation import tr
+
+# MERGED records: Groups as a file describes them, whatever its format.
+MAX_WORDINGS = 200_000
+
+
+def _check_wording_count(path: Path, count: int) -> None:
+    if count > MAX_WORDINGS:
+        cause = tr("holds more than the limit of {} wordings").format(f"{MAX_WORDINGS:,}")
+        raise FileError(path, cause)
+
+
+def _is_serial_number(given_id: str) -> bool:
+    """Every list counts from 1, so such an id names no group of the library."""
+    return given_id.isdigit()
+
+
+@dataclass
+class GroupRecord:
+    """What the file leaves out is None, and is left as it is in the library."""
+
+    place: str
+    """Where the file has it: `row 7`."""
+    wordings: list[str]
+    """The leading one first."""
+    is_grouped: bool = False
+    """The file chose the leading wording; else a wording that the library has keeps its rank."""
+    id: str | None = None
+    anatomy: str | None = None
+    shortcut: str | None = None
+    language: str | None = None
+    frequency: int | None = None
+    manual: bool | None = None
+    default_rank: int | None = None
+    gives_rank: bool = False
+    """The file has a place for `default_rank`, so None says that the group has none."""
+    retired: bool | None = None
+    merged_into: str | None = None
+
+
+@dataclass(frozen=True)
+class LibraryFile:
+    path: Path
+    groups: list[GroupRecord]
+    anatomy_order: tuple[str, ...] = ()
+    warnings: list[str] = field(default_factory=list)
+
+    def error(self, place: str, cause: object) -> FileError:
+        return FileError(self.path, f"{place}: {cause}")
+
+
+# MERGED files: Reading and writing a library's file, in the format that its name and content show.
+MAX_LIBRARY_BYTES = 50 * 2**20
+_LIST_MARK = re.compile(r"^\s*(?:\d{1,4}[.)]|[-•*])\s+")
+
+
+def load_library_file(path: Path) -> LibraryFile:
+    file = _load(path)
+    if not file.groups:
+        raise FileError(path, tr("holds no templates"))
+    return file
+
+
+def write_library_file(library: TemplateLibrary, path: Path) -> None:
+    """A file that is there already stays whole if the writing fails."""
+    if path.suffix.lower() == ".json":
+        content = _to_json(library).encode()
+    elif path.suffix.lower() == ".csv":
+        content = _to_csv(library).encode("utf-8-sig")  # By the mark Excel knows UTF-8.
+    else:
+        raise FileError(path, tr("templates are exported to a name that ends in .csv or .json"))
+    try:
+        write_whole(path, content)
+    except OSError as error:
+        raise unwritable(path, error) from error
+
+
+def _load(path: Path) -> LibraryFile:
+    suffix = path.suffix.lower()
+    if path.is_file() and path.stat().st_size > MAX_LIBRARY_BYTES:
+        raise FileError(path, tr("is larger than {} MB").format(MAX_LIBRARY_BYTES // 2**20))
+    if suffix in (".xlsx", ".xlsm"):
+        from hrgr_core.workbooks import read_workbook  # openpyxl is slow to import.
+
+        return _from_table(read_workbook(path, _REQUIRED_COLUMNS, most_rows=MAX_WORDINGS))
+    text = read_text_file(path)
+    if suffix in (".json", ".jsonl") or re.match(r'\s*(\[\s*)?\{\s*"', text):
+        return _from_json(path, text)
+    try:
+        return _from_table(parse_table(path, text, _REQUIRED_COLUMNS, most_rows=MAX_WORDINGS))
+    except NoHeaderError:
+        if suffix not in (".txt", ".text", ""):
+            raise
+    return _from_lines(path, text)
+
+
+def _from_lines(path: Path, text: str) -> LibraryFile:
+    if text.startswith(("{\\rtf", "%PDF")):
+        raise FileError(path, tr("is a formatted document; save it as plain text"))
+    _check_wording_count(path, text.count("\n") // 2)  # There may be an empty line after each.
+    lines = (_LIST_MARK.sub("", line).strip() for line in text.split("\n"))
+    groups = []
+    for number, line in enumerate(lines, 1):
+        if "\t" in line:
+            raise FileError(
+                path,
+                tr(
+                    "line {} has several columns; put a header above them that names one of "
+                    "them text"
+                ).format(number),
+            )
+        if any(map(str.isalnum, line)):
+            groups.append(GroupRecord(tr("line {}").format(number), [line]))
+    _check_wording_count(path, len(groups))
+    return LibraryFile(path, groups)
+
+
+# MERGED documents: A library as JSON.
+_JSON_FORMAT = 1
+_JSON_SETTINGS = (
+    "anatomy",
+    "shortcut",
+    "language",
+    "frequency",
+    "manual",
+    "default_rank",
+    "retired",
+    "merged_into",
+)
+
+
+def template_json(template: Template) -> dict[str, Any]:
+    settings = {name: getattr(template, name) for name in _JSON_SETTINGS}
+    return {"id": template.id, "text": template.wording, "variants": template.variants, **settings}
+
+
+def _to_json(library: TemplateLibrary) -> str:
+    templates = [template_json(template) for template in library]
+    document = {
+        "format": _JSON_FORMAT,
+        "anatomy_order": library.anatomy_order,
+        "templates": templates,
+    }
+    return json.dumps(document, ensure_ascii=False, indent=2) + "\n"
+
+
+def _from_json(path: Path, text: str) -> LibraryFile:
+    """Also a bare list of groups or of sentences, and one group a line."""
+    document = _decode_json(path, text)
+    if isinstance(document, dict) and "text" in _by_plain_key(document):
+        document = [document]
+    whole = _by_plain_key(document) if isinstance(document, dict) else {"templates": document}
+    try:
+        if msgspec.convert(whole.get("format") or _JSON_FORMAT, int, strict=False) > _JSON_FORMAT:
+            raise FileError(path, tr("is from a newer version of the app; update the app"))
+        items = msgspec.convert(whole.get("templates"), list[Any])
+        order = msgspec.convert(whole.get("anatomy_order") or (), tuple[str, ...])
+    except msgspec.ValidationError as error:
+        raise FileError(
+            path, tr('is no template library with a list "templates" ({})').format(error)
+        ) from error
+    _check_wording_count(path, len(items))
+    groups = [
+        _json_record(path, tr("template {}").format(n), item) for n, item in enumerate(items, 1)
+    ]
+    _check_wording_count(path, sum(len(group.wordings) for group in groups))
+    return LibraryFile(path, groups, order)
+
+
+def _decode_json(path: Path, text: str) -> object:
+    check_json_size(path, text)
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        with suppress(RecursionError, ValueError):
+            lines = islice(re.finditer(r"\S.*", text), MAX_WORDINGS + 1)
+            return [json.loads(line[0]) for line in lines]
+        raise FileError(
+            path, tr("line {} is not valid JSON ({})").format(error.lineno, error.msg)
+        ) from error
+    except (RecursionError, ValueError) as error:
+        raise FileError(path, tr("is nested too deeply, or holds too long a number")) from error
+
+
+def _json_record(path: Path, place: str, item: object) -> GroupRecord:
+    given = _by_plain_key(item) if isinstance(item, dict) else {"text": item}
+    if not given.get("text"):
+        raise FileError(path, tr("{} has no text").format(place))
+    settings = {name: given.get(name) for name in ("id", *_JSON_SETTINGS)}
+    if "merged_into" in given:
+        settings["merged_into"] = given["merged_into"] or ""
+    if _is_serial_number(str(settings["id"])):
+        settings["id"] = None
+    try:
+        variants = msgspec.convert(given.get("variants") or [], list[str])
+        fields = {"place": place, "wordings": [given["text"], *variants], **settings}
+        fields |= {"is_grouped": bool(variants), "gives_rank": "default_rank" in given}
+        return msgspec.convert(fields, GroupRecord, strict=False)
+    except msgspec.ValidationError as error:
+        raise FileError(
+            path, tr("{} has a value of the wrong kind ({})").format(place, error)
+        ) from error
+
+
+def _by_plain_key(item: dict[str, Any]) -> dict[str, Any]:
+    return {re.sub(r"[\s-]+", "_", key.strip().lower()): value for key, value in item.items()}
+
+
+# MERGED tabular: A library as a table: one row for each wording.
+_REQUIRED_COLUMNS = ("text",)
+_TEXT_COLUMNS = ("anatomy", "shortcut", "language", "id", "merged into")
+_NUMBER_COLUMNS = ("frequency", "default rank")
+_ORDER_COLUMN = "anatomy order"
+_FLAG_COLUMNS = ("manual", "retired")
+_COLUMNS = ("text", "group", *_TEXT_COLUMNS, *_FLAG_COLUMNS, *_NUMBER_COLUMNS, _ORDER_COLUMN)
+_FAILED_FORMULA = re.compile(r"#(?:NAME\?|(?:VALUE|REF|NUM|NULL|DIV/0|ERROR)!|N/A)|Err:\d{3}")
+_TOTAL = re.compile(r"(?:(?:grand )?totals?|sum|合计|总计)[:：]?", re.IGNORECASE)
+_BOOLEANS = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False}
+
+
+def _to_csv(library: TemplateLibrary) -> str:
+    """A group's settings stand on the row of its leading wording, the order on the first row."""
+    text = io.StringIO()
+    table = csv.DictWriter(text, _COLUMNS, quoting=csv.QUOTE_ALL)
+    table.writeheader()
+    for number, t in enumerate(library):
+        common = {"group": to_cell(t.id), "anatomy": t.anatomy, "language": t.language}
+        settings = {
+            "shortcut": to_cell(t.shortcut),
+            "id": to_cell(t.id),
+            "merged into": to_cell(t.merged_into or ""),
+            "manual": "yes" if t.manual else "no",
+            "retired": "yes" if t.retired else "no",
+            "frequency": t.frequency,
+            "default rank": t.default_rank,
+            _ORDER_COLUMN: "" if number else " ".join(library.anatomy_order or ()),
+        }
+        table.writerow({"text": to_cell(t.wording), **common, **settings})
+        table.writerows({"text": to_cell(variant), **common} for variant in t.variants)
+    return text.getvalue()
+
+
+def _from_table(table: Table) -> LibraryFile:
+    groups: dict[object, list[Row]] = {}
+    totals = [row for row in table.rows[-1:] if _is_totals(row)]
+    for row in table.rows[: len(table.rows) - len(totals)]:
+        label = _group_label(row)
+        key = (label, row["language"].lower()) if label else row.number
+        unnumbered = replace(row, cells={**row.cells, "id": ""})
+        groups.setdefault(key, []).append(unnumbered if _is_serial_number(row["id"]) else row)
+    _join_rows_without_language(groups)
+    order = next((row[_ORDER_COLUMN] for row in table.rows if row[_ORDER_COLUMN]), "")
+    unread = [column for column in table.columns if column not in _COLUMNS]
+    warnings = [tr("These columns are not read: {}.").format(", ".join(unread))] if unread else []
+    warnings += [tr("Row {} is a total, and is not read.").format(row.number) for row in totals]
+    records = [_table_record(table, rows) for rows in groups.values()]
+    return LibraryFile(table.path, records, tuple(re.findall(r"\w+", order.lower())), warnings)
+
+
+def _is_totals(row: Row) -> bool:
+    return not (row["group"] or row["id"]) and bool(_TOTAL.fullmatch(row["text"]))
+
+
+def _group_label(row: Row) -> str:
+    """Typed on each row, so its case, width and closing stop vary."""
+    label = unicodedata.normalize("NFKC", row["group"] or row["id"]).casefold()
+    return label.rstrip(".。") or label
+
+
+def _join_rows_without_language(groups: dict[object, list[Row]]) -> None:
+    """People name the language on a group's first row alone."""
+    for key in list(groups):
+        if isinstance(key, tuple) and key[1] and (key[0], "") in groups:
+            groups[key] = sorted(groups[key] + groups.pop((key[0], "")), key=lambda r: r.number)
+
+
+def _table_record(table: Table, rows: list[Row]) -> GroupRecord:
+    # The row with the id leads, however the spreadsheet has been sorted since.
+    rows = sorted(rows, key=lambda row: not row["id"])
+    given = {
+        column: _row_giving(column, rows)
+        for column in (*_TEXT_COLUMNS, *_FLAG_COLUMNS, *_NUMBER_COLUMNS)
+    }
+
+    def text(column: str) -> str | None:
+        row = given[column]
+        return from_cell(row[column]) if row else None
+
+    def number(column: str) -> int | None:
+        row = given[column]
+        return row.whole_number(column) if row else None
+
+    def flag(column: str) -> bool | None:
+        row = given[column]
+        if row and row[column].lower() not in _BOOLEANS:
+            raise row.error(tr("has {!r} under {}; write yes or no").format(row[column], column))
+        return _BOOLEANS[row[column].lower()] if row else None
+
+    # In an export, an empty cell says that the group has none.
+    emptied = {
+        column: "" if text("id") and table.has([column]) else None for column in _TEXT_COLUMNS
+    }
+    return GroupRecord(
+        tr("row {}").format(rows[0].number),
+        [_row_wording(row) for row in rows],
+        is_grouped=len(rows) > 1,
+        id=text("id"),
+        anatomy=text("anatomy"),
+        shortcut=text("shortcut") or emptied["shortcut"],
+        language=text("language"),
+        frequency=number("frequency"),
+        manual=flag("manual"),
+        default_rank=number("default rank"),
+        gives_rank=bool(text("id")) and table.has(["default rank"]),
+        retired=flag("retired"),
+        merged_into=text("merged into") or emptied["merged into"],
+    )
+
+
+def _row_giving(column: str, rows: list[Row]) -> Row | None:
+    first = next((row for row in rows if row[column]), None)
+    for other in rows:
+        if first and other[column] and other[column].casefold() != first[column].casefold():
+            raise other.error(
+                tr("has the {} {!r}, but row {} gives the same group {!r}").format(
+                    column, other[column], first.number, first[column]
+                )
+            )
+    return first
+
+
+def _row_wording(row: Row) -> str:
+    text = from_cell(row.filled("text"))
+    if _FAILED_FORMULA.fullmatch(text):
+        raise row.error(
+            tr("holds {}, as a spreadsheet took its text for a formula; type it again").format(text)
+        )
+    try:
+        return clean_wording(text)
+    except HrgrError as error:
+        raise row.error(tr("cannot be used. {}").format(error)) from error
+
+
+# MERGED cells: Cells that a spreadsheet shows as text, and that read back as they were.
+# Formulas, and what a spreadsheet would turn into a number, a date or a truth value.
+_MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
+_NOT_TEXT = re.compile(
+    rf"'*(?:[=+\-@＝＋－＠]|[.($]?\d[^a-df-z]*(?:[ap]m)?$|(?:true|false)$|(?:{_MONTHS})[a-z]*\W?\d+$)",
+    re.IGNORECASE,
+)
+
+
+def to_cell(text: str) -> str:
+    return f"'{text}" if _NOT_TEXT.match(text) else text
+
+
+def from_cell(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _NOT_TEXT.match(cell) else cell
+
+
+def normalise_label(cell: str) -> str:
+    """A Chinese input method types Latin letters in full width."""
+    return unicodedata.normalize("NFKC", cell).strip(" .").lower()
