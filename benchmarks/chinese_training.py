@@ -21,15 +21,21 @@ from hrgr_core.datasets.reading import read_collection
 from hrgr_core.evaluation.baselines import as_system, constant_report, reported
 from hrgr_core.evaluation.comparison import System, compare
 from hrgr_core.model.bundle import Model, load_model
+from hrgr_core.model.devices import fingerprint
 from hrgr_core.model.drafter import Drafter
-from hrgr_core.model.settings import PRESETS, EncoderSettings, for_language, overridden
-from hrgr_core.model.variants import Variant, as_variant
-from hrgr_core.model.weights import fingerprint
+from hrgr_core.model.settings import (
+    PRESETS,
+    EncoderSettings,
+    Variant,
+    as_variant,
+    for_language,
+    overridden,
+)
 from hrgr_core.progress import OnProgress
 from hrgr_core.training.agent_training import train_agent
+from hrgr_core.training.checkpoint import RunFolder
 from hrgr_core.training.data import load_corpus
 from hrgr_core.training.recipe import reported_studies, train_model
-from hrgr_core.training.run_folder import RunFolder
 
 # The paper's settings, shrunk to a quarter of an hour on one CPU core.
 SETTINGS = overridden(

@@ -24,15 +24,14 @@ from hrgr_core.evaluation import baselines
 from hrgr_core.evaluation.comparison import Comparison, System, SystemScores, compare
 from hrgr_core.evaluation.findings import FindingCounts
 from hrgr_core.model.bundle import Model, load_model
+from hrgr_core.model.devices import fingerprint
 from hrgr_core.model.drafter import Drafter
-from hrgr_core.model.settings import PRESETS, overridden
-from hrgr_core.model.variants import Variant, as_variant
-from hrgr_core.model.weights import fingerprint
+from hrgr_core.model.settings import PRESETS, Variant, as_variant, overridden
 from hrgr_core.progress import OnProgress
 from hrgr_core.training.agent_training import train_agent
+from hrgr_core.training.checkpoint import RunFolder
 from hrgr_core.training.data import load_corpus
 from hrgr_core.training.recipe import reported_studies
-from hrgr_core.training.run_folder import RunFolder
 from hrgr_resources import STARTER_MODEL
 
 # The paper's settings, shrunk to what two CPU cores can train in half an hour.

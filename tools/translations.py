@@ -42,7 +42,7 @@ _ONLY_ON_THE_COMMAND_LINE = (
     "hrgr_core/training/agent_training.py",
     "hrgr_core/training/calibration.py",
     "hrgr_core/training/data.py",
-    "hrgr_core/training/image_training.py",
+    "hrgr_core/training/pretraining.py",
     "hrgr_core/training/recipe.py",
     "hrgr_core/model/encoders.py",
     "hrgr_core/model/format1.py",

@@ -16,8 +16,7 @@ from hrgr_core.nlp.languages import language
 from hrgr_core.progress import OnProgress
 from hrgr_core.templates.library import TemplateLibrary
 from hrgr_core.training.agent_training import ReportedStudy
-from hrgr_core.training.cross_entropy import minimise
-from hrgr_core.training.demonstrations import teachable_sentences
+from hrgr_core.training.cross_entropy import minimise, teachable_sentences
 
 _FULL_STOP = "."
 _PADDING = -100

@@ -19,8 +19,7 @@ from hrgr_core.evaluation.frequencies import DocumentFrequencies
 from hrgr_core.io.atomic import rename, sync_folder, write_whole
 from hrgr_core.model.action_space import ActionSpace, Vocabulary
 from hrgr_core.model.agent import HrgrAgent
-from hrgr_core.model.card import model_card
-from hrgr_core.model.devices import memory_format
+from hrgr_core.model.devices import memory_format, stored_weights
 from hrgr_core.model.encoders import Encoder
 from hrgr_core.model.examination import Examiner, MapExaminer
 from hrgr_core.model.format1 import Format1Examiner, Format1ImageModel
@@ -35,10 +34,10 @@ from hrgr_core.model.manifest import (
     TEMPLATES,
     VOCABULARY,
     Manifest,
+    model_card,
     read_manifest,
 )
 from hrgr_core.model.model_files import checked_content
-from hrgr_core.model.weights import stored_weights
 from hrgr_core.nlp.languages import language
 from hrgr_core.templates.library import Template, TemplateLibrary
 from hrgr_core.translation import tr

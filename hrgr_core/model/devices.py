@@ -1,16 +1,20 @@
 """Where to compute."""
 
+import hashlib
 import os
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import torch
 from numpy.typing import NDArray
+from safetensors.torch import save
+from torch import Tensor, nn
 
 from hrgr_core.errors import HrgrError
 from hrgr_core.translation import mark, tr
 
 
+# MERGED devices: Where to compute.
 def choose_device(name: str = "auto") -> torch.device:
     """`auto` is CUDA, then Apple's MPS, then the CPU."""
     available = {
@@ -37,7 +41,7 @@ def _take_own_gpu(rank: int) -> None:
     torch.cuda.set_device(rank)
 
 
-def why_chosen(device: torch.device) -> str:
+def device_reason(device: torch.device) -> str:
     if device.type == "cuda":
         return mark("CUDA found {}.").format(torch.cuda.get_device_name(device))
     if device.type == "mps":
@@ -76,3 +80,21 @@ def memory_format(device: torch.device) -> torch.memory_format:
     On MPS, some versions of torch compute BatchNorm's gradients wrongly with channels last.
     """
     return torch.contiguous_format if device.type == "mps" else torch.channels_last
+
+
+# MERGED weights: Weights as they are stored.
+def stored_weights(module: nn.Module) -> dict[str, Tensor]:
+    """Matrices in half precision. Vectors stay single: a variance can underflow a half."""
+    return {
+        name: (value.half() if value.ndim > 1 else value).detach().cpu().contiguous()
+        for name, value in module.state_dict().items()
+    }
+
+
+def round_as_stored(module: nn.Module) -> None:
+    """So that what is measured on the module holds for its saved copy."""
+    module.load_state_dict(stored_weights(module))
+
+
+def fingerprint(module: nn.Module) -> str:
+    return hashlib.sha256(save(stored_weights(module))).hexdigest()[:16]

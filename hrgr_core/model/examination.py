@@ -27,8 +27,7 @@ from hrgr_core.imaging.radiograph import Radiograph
 from hrgr_core.imaging.reading import read_image
 from hrgr_core.imaging.views import ImageKind, View
 from hrgr_core.model.anatomy import Anatomy
-from hrgr_core.model.feature_cache import FeatureCache
-from hrgr_core.model.image_model import ImageModel, pooled, study_logits
+from hrgr_core.model.image_model import FeatureCache, ImageModel, pooled, study_logits
 from hrgr_core.model.input_check import InputCheck
 from hrgr_core.model.manifest import MIN_AGE, FindingRecord
 from hrgr_core.model.places import locate, smoothed
@@ -41,7 +40,7 @@ _WITHOUT_SIDES = ("cardiomegaly",)
 
 
 @dataclass(frozen=True)
-class SeenImage:
+class ExaminedImage:
     """What the model makes of one image by itself."""
 
     header: ImageHeader
@@ -70,7 +69,7 @@ class Examination:
     views: tuple[View, ...]
     orientations: tuple[Orientation, ...]
     warnings: tuple[DraftWarning, ...]
-    used: dict[int, SeenImage] = field(default_factory=dict)
+    used: dict[int, ExaminedImage] = field(default_factory=dict)
     """The chest views, by their position among the images. Empty where the model declines."""
     probabilities: tuple[float, ...] = ()
     ratio: CardiothoracicRatio | None = None
@@ -81,7 +80,7 @@ class Examination:
         return torch.stack([image.features for image in self.used.values()]).float()
 
     @property
-    def frontal(self) -> dict[int, SeenImage]:
+    def frontal(self) -> dict[int, ExaminedImage]:
         return {at: image for at, image in self.used.items() if image.view != View.LATERAL}
 
 
@@ -89,14 +88,14 @@ class Examiner(ABC):
     """Reads a study's files, and remembers them so that redrafting decodes nothing."""
 
     def __init__(self) -> None:
-        self._remembered: OrderedDict[tuple[object, ...], SeenImage] = OrderedDict()
+        self._remembered: OrderedDict[tuple[object, ...], ExaminedImage] = OrderedDict()
 
     @abstractmethod
-    def see(self, radiograph: Radiograph) -> SeenImage:
+    def see(self, radiograph: Radiograph) -> ExaminedImage:
         """Run the model on one image."""
 
     @abstractmethod
-    def probabilities(self, images: Sequence[SeenImage], ratio: float | None) -> Tensor:
+    def probabilities(self, images: Sequence[ExaminedImage], ratio: float | None) -> Tensor:
         """Return the calibrated probability of each finding, given a study's chest views."""
 
     def region(
@@ -109,15 +108,15 @@ class Examiner(ABC):
     def examine(self, images: Sequence[Path]) -> Examination:
         """Check the images, and score the findings on those that are chest views."""
         results = [self._recall_or_see(path) for path in images]
-        seen = [result for result in results if isinstance(result, SeenImage)]
-        used = {at: r for at, r in enumerate(results) if isinstance(r, SeenImage) and r.view}
+        seen = [result for result in results if isinstance(result, ExaminedImage)]
+        used = {at: r for at, r in enumerate(results) if isinstance(r, ExaminedImage) and r.view}
         views = tuple(
             (used[at].view if at in used else None) or View.UNKNOWN for at in range(len(images))
         )
         orientations = tuple(map(_orientation_to_show, results))
         lacking = mark("The draft lacks an image: {}.")
         warnings = [
-            DraftWarning(WarningKind.UNREADABLE_IMAGE, lacking.format(_in_words(result)))
+            DraftWarning(WarningKind.UNREADABLE_IMAGE, lacking.format(_error_message(result)))
             for result in results
             if isinstance(result, FileError)
         ]
@@ -130,15 +129,15 @@ class Examiner(ABC):
             ).format(MIN_AGE)
             warnings.append(DraftWarning(WarningKind.CHILD, message))
             return Examination(views, orientations, tuple(warnings))
-        examination = Examination(views, orientations, (*warnings, *_on_views(seen)), used)
+        examination = Examination(views, orientations, (*warnings, *_view_warnings(seen)), used)
         if not used:
             return examination
         ratio = _cardiothoracic_ratio(examination.frontal)
         probabilities = self.probabilities([*used.values()], ratio.ratio if ratio else None)
         return replace(examination, probabilities=tuple(probabilities.tolist()), ratio=ratio)
 
-    def _recall_or_see(self, path: Path) -> SeenImage | FileError:
-        key = _identity(path)
+    def _recall_or_see(self, path: Path) -> ExaminedImage | FileError:
+        key = _file_key(path)
         if key not in self._remembered:
             try:
                 check_unchanged(path)
@@ -146,7 +145,7 @@ class Examiner(ABC):
             except FileError as error:
                 return error
             is_ordinary = radiograph.header.kind == ImageKind.ORDINARY
-            seen = self.see(radiograph) if is_ordinary else SeenImage(radiograph.header)
+            seen = self.see(radiograph) if is_ordinary else ExaminedImage(radiograph.header)
             self._remembered[key] = seen
             if len(self._remembered) > _IMAGES_REMEMBERED:
                 self._remembered.popitem(last=False)
@@ -163,15 +162,15 @@ class MapExaminer(Examiner):
         self._check = check
         self._cache = FeatureCache(model, cache)
 
-    def see(self, radiograph: Radiograph) -> SeenImage:
+    def see(self, radiograph: Radiograph) -> ExaminedImage:
         model = self._model
         picture, placement = model_input(radiograph, model.side)
         checked = self._check.check(picture)
         if checked.view is None:
-            return SeenImage(radiograph.header)
+            return ExaminedImage(radiograph.header)
         features = self._cache.features(np.ascontiguousarray(checked.orientation.apply(picture)))
         has_anatomy = model.has_anatomy and checked.view != View.LATERAL
-        return SeenImage(
+        return ExaminedImage(
             radiograph.header,
             checked.view,
             placement.turned(checked.orientation),
@@ -182,7 +181,7 @@ class MapExaminer(Examiner):
             Anatomy.from_masks(features.masks[0]) if has_anatomy else None,
         )
 
-    def probabilities(self, images: Sequence[SeenImage], ratio: float | None) -> Tensor:
+    def probabilities(self, images: Sequence[ExaminedImage], ratio: float | None) -> Tensor:
         by_view = pooled(torch.stack([image.maps for image in images]))
         logits = study_logits(by_view, [image.view or View.UNKNOWN for image in images])
         return self._model.calibrated(logits.to(self._model.device), ratio).sigmoid()
@@ -227,7 +226,7 @@ def evidence_maps(examination: Examination, findings: Collection[int]) -> list[E
     ]
 
 
-def _cardiothoracic_ratio(frontal: dict[int, SeenImage]) -> CardiothoracicRatio | None:
+def _cardiothoracic_ratio(frontal: dict[int, ExaminedImage]) -> CardiothoracicRatio | None:
     for at, image in frontal.items():
         if image.is_erect_pa and image.anatomy and (ratio := image.anatomy.cardiothoracic_ratio):
             to_stored = image.placement.to_stored
@@ -236,7 +235,7 @@ def _cardiothoracic_ratio(frontal: dict[int, SeenImage]) -> CardiothoracicRatio 
     return None
 
 
-def _orientation_to_show(result: SeenImage | FileError) -> Orientation:
+def _orientation_to_show(result: ExaminedImage | FileError) -> Orientation:
     """Return the turn by header and pixels. Only a header may mirror what the reader sees."""
     if isinstance(result, FileError):
         return Orientation()
@@ -244,12 +243,12 @@ def _orientation_to_show(result: SeenImage | FileError) -> Orientation:
     return by_header.then(Orientation(result.correction.quarter_turns))
 
 
-def _in_words(error: FileError) -> str:
+def _error_message(error: FileError) -> str:
     """Word the error without the name of a workspace's copy, a hash that tells a reader nothing."""
     return error.cause if is_stored(error.path) else str(error)
 
 
-def _identity(path: Path) -> tuple[object, ...]:
+def _file_key(path: Path) -> tuple[object, ...]:
     """Return a key that changes with the file, so no patient's features stand for another's."""
     try:
         status = path.stat()
@@ -258,7 +257,7 @@ def _identity(path: Path) -> tuple[object, ...]:
     return (path.absolute(), status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
 
 
-def _on_views(seen: Sequence[SeenImage]) -> list[DraftWarning]:
+def _view_warnings(seen: Sequence[ExaminedImage]) -> list[DraftWarning]:
     ordinary = [each for each in seen if each.header.kind == ImageKind.ORDINARY]
     chests = [each for each in ordinary if each.view]
     found = {}

@@ -22,7 +22,7 @@ from hrgr_core.imaging.orientation import Orientation
 from hrgr_core.imaging.radiograph import Radiograph
 from hrgr_core.imaging.views import View
 from hrgr_core.model.encoders import resized
-from hrgr_core.model.examination import Examiner, SeenImage
+from hrgr_core.model.examination import ExaminedImage, Examiner
 from hrgr_core.model.image_model import MAP_CHANNELS
 from hrgr_core.translation import mark
 
@@ -151,7 +151,7 @@ class _Gate(nn.Module):
 
 
 @dataclass(frozen=True)
-class _SeenImage(SeenImage):
+class _SeenImage(ExaminedImage):
     summary: Tensor = field(default_factory=lambda: torch.empty(0))
     texture: Tensor = field(default_factory=lambda: torch.empty(0))
 
@@ -161,7 +161,7 @@ class Format1Examiner(Examiner):
         super().__init__()
         self._model = model
 
-    def see(self, radiograph: Radiograph) -> SeenImage:
+    def see(self, radiograph: Radiograph) -> ExaminedImage:
         model = self._model
         orientation = radiograph.header.orientation or Orientation()
         picture = torch.from_numpy(_picture(orientation.apply(radiograph.bone_white())))
@@ -180,7 +180,7 @@ class Format1Examiner(Examiner):
             texture=texture[0],
         )
 
-    def probabilities(self, images: Sequence[SeenImage], ratio: float | None) -> Tensor:
+    def probabilities(self, images: Sequence[ExaminedImage], ratio: float | None) -> Tensor:
         own = [(i.features, i.summary, i.texture) for i in images if isinstance(i, _SeenImage)]
         device = self._model.slope.device
         parts = (torch.stack(part).to(device).float() for part in zip(*own, strict=True))

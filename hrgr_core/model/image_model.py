@@ -4,23 +4,33 @@ A finding's probability is pooled from its map, so the map that the reader is sh
 prediction. Shapes: V views, F findings, and h by w cells of about 16 pixels.
 """
 
+import contextlib
+import hashlib
 import math
 from collections.abc import Sequence
 from contextlib import nullcontext
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import torch
+from safetensors import SafetensorError
+from safetensors.torch import load, save
 from torch import Tensor, nn
 from torch.nn import functional
 
 from hrgr_core.imaging.model_input import Picture
 from hrgr_core.imaging.views import View
-from hrgr_core.model.devices import mixed_precision, to_device
+from hrgr_core.io.atomic import write_whole
+from hrgr_core.model.devices import fingerprint, mixed_precision, to_device
 from hrgr_core.model.encoders import Encoder, resized
 from hrgr_core.model.manifest import GRAVE
 from hrgr_core.nlp.findings import FINDINGS
 
+# MERGED image_model: The image model: one map for each finding, and masks of the heart and lungs.
+# MERGED
+# MERGED A finding's probability is pooled from its map, so the map that the reader is shown is the
+# MERGED prediction. Shapes: V views, F findings, and h by w cells of about 16 pixels.
 MAP_CHANNELS = 256
 ORGANS = ("right lung", "left lung", "heart")
 _ANATOMY_CHANNELS = 96
@@ -170,3 +180,41 @@ def study_logits(by_view: Tensor, views: Sequence[View]) -> Tensor:
     blend = front.lerp(by_view[lateral].amax(0), _LATERAL_SHARE)
     is_focal = torch.tensor([name in _FRONTAL_FINDINGS for name in FINDINGS], device=front.device)
     return torch.where(is_focal, front.maximum(blend), blend)
+
+
+# MERGED feature_cache: Image features on disk, by picture and weights, so that the encoder sees each picture once.
+class FeatureCache:
+    """Only ever saves time: an entry that cannot be read or written is computed again."""
+
+    def __init__(self, model: ImageModel, folder: Path | None) -> None:
+        self._model = model
+        # Without the finding head, so that a model in which only that was tuned shares the entries.
+        layers = nn.ModuleList([model.encoder, model.pyramid, model.anatomy])
+        self._folder = folder and folder / "features" / f"{fingerprint(layers)}-{model.side}"
+
+    def features(self, picture: Picture) -> Features:
+        """Return the features of one picture, in half precision on the CPU."""
+        key = hashlib.sha256(picture.tobytes()).hexdigest()
+        entry = self._read(key)
+        if entry is None:
+            entry = Features(*(p.half().cpu().contiguous() for p in self._model.encode([picture])))
+            self._write(key, entry)
+        return entry
+
+    def _read(self, key: str) -> Features | None:
+        if self._folder is None:
+            return None
+        try:
+            return Features(**load((self._folder / key[:2] / key).read_bytes()))
+        except (OSError, SafetensorError, TypeError):
+            return None
+
+    def _write(self, key: str, entry: Features) -> None:
+        if self._folder is None:
+            return
+        path = self._folder / key[:2] / key
+        with contextlib.suppress(OSError):
+            for folder in reversed(path.parents[:4]):  # From the cache's own, down.
+                folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            # Flushed, since zeros left by a power cut would read as features, and mislead a draft.
+            write_whole(path, save(entry._asdict()))

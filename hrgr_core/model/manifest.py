@@ -9,6 +9,7 @@ from hrgr_core.errors import FileError, unreadable
 from hrgr_core.model.settings import Settings, TuningSettings
 from hrgr_core.translation import tr
 
+# MERGED manifest: What a model folder says about itself. Free of torch.
 FORMAT = 2
 MANIFEST = "model.json"
 IMAGE = "image.safetensors"
@@ -90,3 +91,95 @@ def read_manifest(folder: Path) -> Manifest:
         raise unreadable(path, error) from error
     except msgspec.DecodeError as error:
         raise FileError(path, tr("the file is damaged ({})").format(error)) from error
+
+
+# MERGED card: A model's card: what it is, where it came from, and what it cannot do.
+_CARD = """\
+# HRGR-Agent model {version}
+
+It drafts the findings of a chest radiograph. Every draft needs a radiologist's review. This is not
+a certified medical device.
+
+## Origin
+
+{origin}
+The encoder is {backbone}, starting from the weights `{weights}`. The agent retrieves from
+{templates} templates.
+
+{credit}
+
+## Limits
+
+- It declines patients under {min_age}, and pictures that do not look like its training films.
+- It warns on AP and portable films, and where there is no frontal view.
+- It sees no earlier study and no history, so it makes no comparisons.
+- {places} It never gives a size or a severity.
+- It cannot assess: {not_assessed}. {of_not_assessed}, and a sentence that denies one is marked
+  as not the model's.
+
+## Findings
+
+A finding is assessed if, on val, it has at least {min_positives} positive studies, an AUC of
+at least {min_auc}, and a recall of at least {min_recall} at its threshold. A grave finding that has
+a second threshold needs no such recall: it is denied only below that one, and is asked about
+between the two. These figures are from the studies that chose the thresholds, and they pool
+collections in which a finding is not equally common. Both flatter them, so expect less on others.
+
+| Finding | Assessed | Positives | AUC | Stated from | Ruled out below | Precision | Recall |
+|---|---|---|---|---|---|---|---|
+{rows}
+"""
+
+
+def model_card(manifest: Manifest) -> str:
+    """Return the card as Markdown."""
+    placed = ", ".join(
+        r.name.replace("_", " ") for r in manifest.findings if r.has_places and r.assessed
+    )
+    return _CARD.format(
+        version=manifest.version,
+        origin=_origin(manifest),
+        backbone=manifest.settings.encoder.backbone,
+        weights=manifest.settings.encoder.weights,
+        templates=len(manifest.template_ids),
+        credit=manifest.credit or "Its templates and vocabulary come from the training reports.",
+        not_assessed=", ".join(name.replace("_", " ") for name in manifest.not_assessed) or "none",
+        of_not_assessed=(
+            "It never reports these"
+            if manifest.settings.agent.conditioned
+            else "Its agent is told no findings, so it may report these all the same"
+        ),
+        places=f"It reads a place off the image for: {placed}." if placed else "It names no side.",
+        rows="\n".join(map(_row, manifest.findings)),
+        min_age=MIN_AGE,
+        min_positives=MIN_POSITIVES,
+        min_auc=MIN_AUC,
+        min_recall=MIN_RECALL,
+    )
+
+
+def _origin(manifest: Manifest) -> str:
+    train, val = (manifest.studies.get(split, 0) for split in ("train", "val"))
+    if manifest.tuning is None:
+        own = f"Trained on {train} studies, with {val} more to choose its epochs"
+        if manifest.parent is None:
+            return f"{own} and thresholds."
+        kept = f"Its encoder, thresholds and figures below are from the model {manifest.parent}."
+        return f"{own}.\n{kept}"
+    return (
+        f"Fine-tuned from the model {manifest.parent} on {train} signed reports, whose sentences\n"
+        "and words it holds. A finding that they corrected has its figures below from them."
+    )
+
+
+def _row(record: FindingRecord) -> str:
+    cells = (
+        record.name.replace("_", " "),
+        "yes" if record.assessed else "no",
+        str(record.positives),
+        "" if record.auc is None else f"{record.auc:.2f}",
+        f"{record.threshold:.2f}",
+        "" if record.rule_out is None else f"{record.rule_out:.3f}",
+        *(f"{value:.2f}" for value in (record.precision, record.recall)),
+    )
+    return f"| {' | '.join(cells)} |"

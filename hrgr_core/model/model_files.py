@@ -14,7 +14,6 @@ from typing import IO
 from hrgr_core.archives.zips import open_zip
 from hrgr_core.errors import FileError, unreadable, unwritable
 from hrgr_core.io.atomic import write_whole, writing_whole
-from hrgr_core.model.card import model_card
 from hrgr_core.model.manifest import (
     AGENT,
     CARD,
@@ -24,19 +23,20 @@ from hrgr_core.model.manifest import (
     TEMPLATES,
     VOCABULARY,
     Manifest,
+    model_card,
     read_manifest,
 )
 from hrgr_core.translation import tr
 from hrgr_resources import STARTER_MODEL
 
-_MOST_JSON, _MOST_WEIGHTS = 64 * 2**20, 1024 * 2**20
-MOST_BYTES = {
-    MANIFEST: _MOST_JSON,
-    VOCABULARY: _MOST_JSON,
-    TEMPLATES: _MOST_JSON,
-    FREQUENCIES: _MOST_WEIGHTS,
-    IMAGE: _MOST_WEIGHTS,
-    AGENT: _MOST_WEIGHTS,
+_MAX_JSON, _MAX_WEIGHTS = 64 * 2**20, 1024 * 2**20
+SIZE_LIMITS = {
+    MANIFEST: _MAX_JSON,
+    VOCABULARY: _MAX_JSON,
+    TEMPLATES: _MAX_JSON,
+    FREQUENCIES: _MAX_WEIGHTS,
+    IMAGE: _MAX_WEIGHTS,
+    AGENT: _MAX_WEIGHTS,
 }
 """Only these names are ever written, whatever an archive or a manifest holds."""
 _CHUNK = 2**20
@@ -49,18 +49,18 @@ def verify(folder: Path) -> Manifest:
     # A version names a folder.
     if not re.fullmatch("[0-9a-f]{12}", manifest.version):
         raise FileError(folder / MANIFEST, tr("the file is damaged (its version is not valid)"))
-    for name in MOST_BYTES:
+    for name in SIZE_LIMITS:
         if name != MANIFEST:
-            with _reading(folder / name) as file:
+            with _opened(folder / name) as file:
                 digest = hashlib.file_digest(file, "sha256").hexdigest()
-            _compare(folder / name, digest, manifest)
+            _check_digest(folder / name, digest, manifest)
     return manifest
 
 
 def checked_content(path: Path, manifest: Manifest) -> bytes:
-    with _reading(path) as file:
+    with _opened(path) as file:
         content = file.read()
-    _compare(path, hashlib.sha256(content).hexdigest(), manifest)
+    _check_digest(path, hashlib.sha256(content).hexdigest(), manifest)
     return content
 
 
@@ -72,7 +72,7 @@ def pack(folder: Path, archive: Path) -> None:
             writing_whole(archive) as file,
             zipfile.ZipFile(file, "w", strict_timestamps=False) as packed,
         ):
-            for name in MOST_BYTES:
+            for name in SIZE_LIMITS:
                 packed.write(folder / name, name)
             packed.writestr(CARD, model_card(manifest))
     except OSError as error:
@@ -100,7 +100,7 @@ def unpack(source: Path, folder: Path) -> Manifest:
 
 
 @contextmanager
-def _reading(path: Path) -> Iterator[BufferedReader]:
+def _opened(path: Path) -> Iterator[BufferedReader]:
     try:
         with path.open("rb") as file:
             yield file
@@ -108,7 +108,7 @@ def _reading(path: Path) -> Iterator[BufferedReader]:
         raise unreadable(path, error) from error
 
 
-def _compare(path: Path, digest: str, manifest: Manifest) -> None:
+def _check_digest(path: Path, digest: str, manifest: Manifest) -> None:
     if digest == manifest.checksums.get(path.name):
         return
     if path.parent == STARTER_MODEL:  # There is no earlier model to go back to.
@@ -135,7 +135,7 @@ def _unzip(archive: Path, folder: Path) -> None:
 
 
 def _copy(open_file: Callable[[str], IO[bytes]], source: Path, folder: Path) -> None:
-    for name, most in MOST_BYTES.items():
+    for name, most in SIZE_LIMITS.items():
         try:
             reader = open_file(name)
         except (KeyError, FileNotFoundError):

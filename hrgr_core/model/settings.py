@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Annotated, Any, Literal
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta
@@ -10,6 +11,11 @@ from msgspec import Meta
 from hrgr_core.errors import HrgrError
 from hrgr_core.templates.mining import TemplateSource
 
+if TYPE_CHECKING:  # The command line imports this module to list its choices, so it stays light.
+    pass
+
+
+# MERGED settings: Everything that a training run can be told, and the named presets. Free of torch.
 LabelSource = Literal["auto", "codes", "reports"]
 _Count = Annotated[int, Meta(ge=0)]
 _Positive = Annotated[int, Meta(ge=1)]
@@ -244,3 +250,24 @@ def overridden(settings: Settings, changes: Mapping[str, object]) -> Settings:
 def spread_sizes(sizes: tuple[int, ...], epochs: int) -> tuple[int, ...]:
     """The same rise in image size over another number of epochs, ending at the same size."""
     return tuple(sizes[((epoch + 1) * len(sizes) - 1) // epochs] for epoch in range(epochs))
+
+
+# MERGED variants: The models of the paper's Table 2, as changes to any settings.
+class Variant(StrEnum):
+    GENERATION = "generation"
+    """No templates and no reinforcement learning."""
+    RETRIEVAL = "retrieval"
+    """HRGR-Agent, with its generator masked when it drafts."""
+    HRG = "hrg"
+    """No reinforcement learning."""
+    HRGR = "hrgr"
+
+
+def as_variant(settings: "Settings", variant: Variant) -> "Settings":
+    if variant in (Variant.GENERATION, Variant.HRG):
+        settings = replace(settings, reinforce=replace(settings.reinforce, epochs=0))
+    if variant == Variant.GENERATION:
+        settings = replace(settings, templates=replace(settings.templates, source="none"))
+    if variant == Variant.RETRIEVAL:
+        settings = replace(settings, agent=replace(settings.agent, generates=False))
+    return settings

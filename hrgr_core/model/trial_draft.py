@@ -11,13 +11,13 @@ import torch
 
 from hrgr_core.errors import HrgrError
 from hrgr_core.model.bundle import load_model
-from hrgr_core.model.devices import choose_device, why_chosen
+from hrgr_core.model.devices import choose_device, device_reason
 from hrgr_core.model.drafter import Drafter
 
 
 def try_drafting(model: Path, images: list[Path]) -> dict[str, object]:
     device = choose_device()
-    found = {"torch": str(torch.__version__), "device": device.type, "why": why_chosen(device)}
+    found = {"torch": str(torch.__version__), "device": device.type, "why": device_reason(device)}
     try:
         drafter = Drafter(load_model(model))
         sentences = len(drafter.draft(images).sentences) if images else 0

@@ -12,16 +12,20 @@ from hrgr_core.evaluation.frequencies import DocumentFrequencies
 from hrgr_core.model.action_space import ActionSpace, Vocabulary
 from hrgr_core.model.agent import HrgrAgent
 from hrgr_core.model.conditioning import Conditioning
+from hrgr_core.model.devices import round_as_stored
 from hrgr_core.model.settings import Settings
-from hrgr_core.model.weights import round_as_stored
 from hrgr_core.nlp.languages import language
 from hrgr_core.progress import OnProgress, Progress
 from hrgr_core.templates.mining import build_library
-from hrgr_core.training.cross_entropy import imitation_loss, minimise
-from hrgr_core.training.demonstrations import AgentExample, demonstrate, generator_lessons
-from hrgr_core.training.reinforce import train_reinforce
-from hrgr_core.training.run_folder import RunFolder
-from hrgr_core.training.validation import validation_scores
+from hrgr_core.training.checkpoint import RunFolder
+from hrgr_core.training.cross_entropy import (
+    AgentExample,
+    demonstrate,
+    generator_sentences,
+    imitation_loss,
+    minimise,
+)
+from hrgr_core.training.reinforce import train_reinforce, validation_scores
 
 
 @dataclass(frozen=True)
@@ -47,7 +51,7 @@ def build_action_space(
 ) -> ActionSpace:
     tongue, templates = language(settings.language).with_words(site_words), settings.templates
     library = build_library(reports, tongue, templates.source, templates.min_frequency)
-    generated = generator_lessons(reports, library, settings.agent)
+    generated = generator_sentences(reports, library, settings.agent)
     vocabulary = Vocabulary.from_sentences(generated, settings.agent.min_word_frequency)
     if settings.agent.known_runs_only:
         vocabulary = vocabulary.with_runs(generated)

@@ -16,8 +16,14 @@ from hrgr_core.evaluation.ranking import roc_auc
 from hrgr_core.imaging.views import View
 from hrgr_core.model.agent import study_maps
 from hrgr_core.model.anatomy import Anatomy
-from hrgr_core.model.feature_cache import FeatureCache
-from hrgr_core.model.image_model import Features, ImageModel, pooled, ratio_term, study_logits
+from hrgr_core.model.image_model import (
+    FeatureCache,
+    Features,
+    ImageModel,
+    pooled,
+    ratio_term,
+    study_logits,
+)
 from hrgr_core.model.manifest import GRAVE, MIN_AUC, MIN_POSITIVES, MIN_RECALL, FindingRecord
 from hrgr_core.nlp.findings import FINDINGS
 from hrgr_core.progress import OnProgress, Progress, ignore_progress

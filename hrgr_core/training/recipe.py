@@ -15,20 +15,19 @@ from hrgr_core.masking.allowlist import Allowlist
 from hrgr_core.model.anatomy import Anatomy
 from hrgr_core.model.bundle import Model, check_destination, load_model, save_model
 from hrgr_core.model.conditioning import conditioning_for
+from hrgr_core.model.devices import fingerprint
 from hrgr_core.model.encoders import resized
-from hrgr_core.model.feature_cache import FeatureCache
-from hrgr_core.model.image_model import ImageModel
+from hrgr_core.model.image_model import FeatureCache, ImageModel
 from hrgr_core.model.manifest import FindingRecord, Manifest
 from hrgr_core.model.settings import Settings
-from hrgr_core.model.weights import fingerprint
 from hrgr_core.nlp.languages import language
 from hrgr_core.progress import OnProgress, Progress, ignore_progress
 from hrgr_core.training.agent_training import ReportedStudy, train_agent
 from hrgr_core.training.calibration import calibrate, logits_of, observe
+from hrgr_core.training.checkpoint import RunFolder
 from hrgr_core.training.data import PLANE_SIDE, Corpus, Example, load_corpus
-from hrgr_core.training.image_training import train_image_model
-from hrgr_core.training.input_check_training import train_input_check
-from hrgr_core.training.run_folder import RunFolder
+from hrgr_core.training.input_check import train_input_check
+from hrgr_core.training.pretraining import train_image_model
 from hrgr_resources import STARTER_MODEL
 
 _MOST_BORROWED_MASKS = 400

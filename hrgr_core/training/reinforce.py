@@ -1,26 +1,98 @@
-"""Hierarchical REINFORCE (section 3.2, equations 12 to 20, and Algorithm 1)."""
+"""The reward module (section 3.1): what each sentence and each generated word added."""
 
 from collections.abc import Sequence
-from itertools import compress
+from itertools import accumulate, compress, pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
+from hrgr_core.evaluation.cider import CiderReference
 from hrgr_core.evaluation.frequencies import DocumentFrequencies
+from hrgr_core.evaluation.text import TextStatistics, bleu_1, rouge_l
 from hrgr_core.model.action_space import ActionSpace
 from hrgr_core.model.agent import HrgrAgent
 from hrgr_core.model.conditioning import Conditioning
-from hrgr_core.model.decoding import write_reports
+from hrgr_core.model.decoding import Trajectory, log_probabilities, write_reports
+from hrgr_core.model.drafter import draft_sentences
 from hrgr_core.model.settings import ReinforceSettings
-from hrgr_core.model.trajectory import Trajectory, log_probabilities
+from hrgr_core.nlp.labeller import stated_findings
 from hrgr_core.progress import OnProgress
-from hrgr_core.training.demonstrations import AgentExample
+from hrgr_core.training.cross_entropy import AgentExample
 from hrgr_core.training.loop import Loss, Plan, Step, Validation, as_progress, fit, one_cycle
-from hrgr_core.training.rewards import RewardFunction, Rewards, discounted
-from hrgr_core.training.validation import validation_scores
 
 
+# MERGED rewards: The reward module (section 3.1): what each sentence and each generated word added.
+class Rewards(NamedTuple):
+    sentences: list[float]
+    words: list[list[float]]
+    """For each generated sentence, one for each word and for the closing boundary."""
+
+
+class RewardFunction:
+    """One true report, prepared to reward any number of rollouts."""
+
+    def __init__(
+        self, report: str, action_space: ActionSpace, frequencies: DocumentFrequencies
+    ) -> None:
+        self._language = language = action_space.language
+        self._vocabulary = action_space.vocabulary
+        self._frequencies = frequencies
+        self._tokens = language.scored_tokens(report)
+        self._report = CiderReference(self._tokens, frequencies)
+        self._sentences = [language.scored_tokens(each) for each in language.units(report)]
+        self._findings = stated_findings(report, language)
+
+    def rewards(
+        self, trajectory: Trajectory, clinical_weight: float, overlap_weight: float = 0.0
+    ) -> Rewards:
+        """Delta CIDEr, plus a clinical term for the findings that each sentence brings in."""
+        actions, language = trajectory.actions, self._language
+        pieces = [[*language.words(action.text), "."] if action.text else [] for action in actions]
+        sentences = self._report.deltas(pieces)
+        if overlap_weight:
+            so_far = map(self._overlap, accumulate(pieces, initial=[]))
+            rises = (after - before for before, after in pairwise(so_far))
+            sentences = [c + overlap_weight * r for c, r in zip(sentences, rises, strict=True)]
+        words, said = [], frozenset[str]()
+        for index, action in enumerate(actions):
+            new = language.read(action.text).stated - said
+            said |= new
+            right, wrong = len(new & self._findings), len(new - self._findings) + (not action.text)
+            clinical = clinical_weight * (right - wrong)
+            sentences[index] += clinical
+            if action.words:
+                words.append(self._word_rewards(action.words))
+                words[-1][-1] += clinical
+        return Rewards(sentences, words)
+
+    def _overlap(self, draft: list[str]) -> float:
+        return rouge_l(draft, self._tokens) + bleu_1(draft, self._tokens)
+
+    def _word_rewards(self, words: Sequence[int]) -> list[float]:
+        """Against the true sentence that is most like it, since rollouts keep no fixed order."""
+        decoded = (self._vocabulary.decode([word]) for word in words)
+        pieces = [self._language.words(token[0]) if token else ["."] for token in decoded]
+        used, weights = {word for piece in pieces for word in piece}, self._frequencies
+
+        def likeness(sentence: list[str]) -> float:
+            shared = used.intersection(sentence)
+            unseen = weights.unseen_squared_weight
+            return sum(weights.squared_weights.get((word,), unseen) for word in sorted(shared))
+
+        return CiderReference(max(self._sentences, key=likeness), weights).deltas(pieces)
+
+
+def discounted(rewards: Sequence[float], discount: float) -> list[float]:
+    """Equations 15 and 18."""
+    returns = [0.0] * (len(rewards) + 1)
+    for index in reversed(range(len(rewards))):
+        returns[index] = rewards[index] + discount * returns[index + 1]
+    return returns[:-1]
+
+
+# MERGED reinforce: Hierarchical REINFORCE (section 3.2, equations 12 to 20, and Algorithm 1).
 def train_reinforce(
     agent: HrgrAgent,
     action_space: ActionSpace,
@@ -136,3 +208,37 @@ def policy_loss(
 def _returns(rewards: Sequence[Sequence[float]], like: Tensor, discount: float) -> Tensor:
     rows = [discounted(row, discount) + [0.0] * (like.shape[1] - len(row)) for row in rewards]
     return like.new_tensor(rows)
+
+
+# MERGED validation: The agent's drafts of held-out studies, written as they are in use.
+def validation_drafts(
+    agent: HrgrAgent,
+    action_space: ActionSpace,
+    examples: Sequence[AgentExample],
+    *,
+    generates: bool = True,
+) -> list[str]:
+    drafts = []
+    for start in range(0, len(examples), 64):
+        batch = examples[start : start + 64]
+        maps, conditionings = torch.stack([e.maps for e in batch]), [e.conditioning for e in batch]
+        trajectories = write_reports(agent, action_space, maps, conditionings, generates=generates)
+        for trajectory, conditioning in zip(trajectories, conditionings, strict=True):
+            sentences = draft_sentences(
+                trajectory, conditioning, action_space, by_anatomy=agent.settings.by_anatomy
+            )
+            drafts.append(action_space.language.join(sentence.text for sentence in sentences))
+    return drafts
+
+
+def validation_scores(
+    agent: HrgrAgent,
+    action_space: ActionSpace,
+    examples: Sequence[AgentExample],
+    frequencies: DocumentFrequencies,
+    *,
+    generates: bool = True,
+) -> dict[str, float]:
+    tokens = action_space.language.scored_tokens
+    drafts = map(tokens, validation_drafts(agent, action_space, examples, generates=generates))
+    return TextStatistics(list(drafts), [tokens(e.report) for e in examples], frequencies).scores()

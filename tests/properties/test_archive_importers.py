@@ -61,7 +61,7 @@ def test_a_damaged_archive_loses_no_file_in_silence(new_folder, suffix, damage):
 def model(tmp_path_factory):
     """The starter's manifest over small files, since unpacking loads none of them."""
     folder = tmp_path_factory.mktemp("model")
-    files = {name: name.encode() * 20 for name in model_files.MOST_BYTES if name != MANIFEST}
+    files = {name: name.encode() * 20 for name in model_files.SIZE_LIMITS if name != MANIFEST}
     manifest = msgspec.to_builtins(read_manifest(STARTER_MODEL))
     manifest["checksums"] = {name: hashlib.sha256(data).hexdigest() for name, data in files.items()}
     manifest |= {"template_ids": ["one"], "findings": manifest["findings"][:2]}
@@ -85,7 +85,7 @@ def test_a_models_zip_unpacks_whole_or_leaves_nothing(new_folder, model, damage)
 
 
 @with_files
-@given(name=st.sampled_from([MANIFEST] * 4 + list(model_files.MOST_BYTES)), damage=damages)
+@given(name=st.sampled_from([MANIFEST] * 4 + list(model_files.SIZE_LIMITS)), damage=damages)
 def test_a_model_that_was_damaged_before_it_was_zipped(new_folder, model, name, damage):
     files = contents(model)
     files[name] = damaged(files[name], damage)

@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 from hrgr_app.cli.main import main
-from hrgr_core.training.process_group import ProcessGroup
+from hrgr_core.training.loop import ProcessGroup
 
 notes = {"examples": [], "weights": []}
 share, sum_gradients = ProcessGroup.share, ProcessGroup.sum_gradients

@@ -15,7 +15,7 @@ from hrgr_app.cli.model_options import (
 from hrgr_app.cli.options import WorkspaceOption
 from hrgr_app.cli.printing import tell, warn
 from hrgr_core.errors import HrgrError
-from hrgr_core.model.variants import Variant
+from hrgr_core.model.settings import Variant
 
 _Text = str | None
 
@@ -62,8 +62,7 @@ def train(
     from hrgr_app.services.workspace import stored_files_folder
     from hrgr_core.datasets.reading import read_collection
     from hrgr_core.datasets.report_text import commonest_language
-    from hrgr_core.model.settings import PRESETS, for_language, overridden, spread_sizes
-    from hrgr_core.model.variants import as_variant
+    from hrgr_core.model.settings import PRESETS, as_variant, for_language, overridden, spread_sizes
     from hrgr_core.nlp import languages
     from hrgr_core.nlp.language import load_site_words
 
@@ -95,7 +94,7 @@ def train(
     settings = as_variant(overridden(for_language(base, written_in.code), changes), variant)
 
     from hrgr_core.model.devices import choose_device
-    from hrgr_core.training.process_group import process_group
+    from hrgr_core.training.loop import process_group
     from hrgr_core.training.recipe import assist_training, train_model
 
     chosen = choose_device(device)

@@ -12,11 +12,9 @@ from hrgr_core.evaluation.frequencies import DocumentFrequencies
 from hrgr_core.model.action_space import ActionSpace
 from hrgr_core.model.agent import HrgrAgent
 from hrgr_core.model.settings import ReinforceSettings, TuningSettings
-from hrgr_core.training.cross_entropy import imitation_loss
-from hrgr_core.training.demonstrations import AgentExample
+from hrgr_core.training.cross_entropy import AgentExample, imitation_loss
 from hrgr_core.training.loop import Loss, Plan, Step, StepResult, epochs_for, fit, one_cycle
-from hrgr_core.training.reinforce import rollout_loss
-from hrgr_core.training.rewards import RewardFunction
+from hrgr_core.training.reinforce import RewardFunction, rollout_loss
 from hrgr_core.training.tuning.events import IMITATING, REINFORCING, Advanced, OnAdvance
 
 # With fewer reports, these layers would learn to recognise each patient's film.

@@ -24,8 +24,8 @@ from hrgr_core.model.settings import TuningSettings
 from hrgr_core.nlp.findings import FINDINGS
 from hrgr_core.training.augmentation import random_framing, reprocessed
 from hrgr_core.training.data import read_films
-from hrgr_core.training.image_training import label_loss
 from hrgr_core.training.loop import Loss, Step, epochs_for, fit
+from hrgr_core.training.pretraining import label_loss
 from hrgr_core.training.tuning.agent_tuning import as_advance, tuning_plan
 from hrgr_core.training.tuning.events import TUNING_ENCODER, Advanced, OnAdvance
 from hrgr_core.training.tuning.examining import SeenStudy, truth_table

@@ -2,9 +2,9 @@
 
 import sys
 
-from hrgr_core.model.devices import choose_device, why_chosen
+from hrgr_core.model.devices import choose_device, device_reason
 from hrgr_core.training.tuning import events
 
 if __name__ == "__main__":
     device = choose_device()
-    sys.stdout.buffer.write(events.encode(events.Started(device.type, why_chosen(device))))
+    sys.stdout.buffer.write(events.encode(events.Started(device.type, device_reason(device))))

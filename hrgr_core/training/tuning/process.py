@@ -19,13 +19,13 @@ def run_to_end(
     run: Path, root: Path, cache: Path | None, device: str, send: Callable[[events.Event], None]
 ) -> int:
     """Gives the exit status."""
-    from hrgr_core.model.devices import choose_device, why_chosen
-    from hrgr_core.training.run_folder import locked
+    from hrgr_core.model.devices import choose_device, device_reason
+    from hrgr_core.training.checkpoint import locked
     from hrgr_core.training.tuning.recipe import fine_tune
 
     try:
         chosen = choose_device(device)
-        send(events.Started(chosen.type, why_chosen(chosen)))
+        send(events.Started(chosen.type, device_reason(chosen)))
         snapshot = read_snapshot(run)
         with _writing_privately(), locked(run):
             outcome = fine_tune(snapshot, run, root, cache=cache, device=chosen, on_advance=send)

@@ -15,14 +15,14 @@ from hrgr_core.evaluation.frequencies import DocumentFrequencies
 from hrgr_core.evaluation.promotion import CANDIDATE, MIN_FINDINGS_TO_JUDGE, Outcome, judge
 from hrgr_core.model.bundle import Model, load_model, save_model
 from hrgr_core.model.conditioning import Conditioning
+from hrgr_core.model.devices import round_as_stored
 from hrgr_core.model.drafter import Drafter
 from hrgr_core.model.image_model import ImageModel
-from hrgr_core.model.weights import round_as_stored
 from hrgr_core.nlp import languages
 from hrgr_core.nlp.findings import FINDINGS
 from hrgr_core.templates.library import TemplateLibrary
 from hrgr_core.training.agent_training import ReportedStudy, examples
-from hrgr_core.training.run_folder import checkpoint_name
+from hrgr_core.training.checkpoint import checkpoint_name
 from hrgr_core.training.tuning import events
 from hrgr_core.training.tuning.agent_tuning import tune_agent
 from hrgr_core.training.tuning.detection import teachable, tune_head, tune_pyramid

@@ -11,7 +11,7 @@ from hrgr_core.model.action_space import ActionSpace, Vocabulary
 from hrgr_core.model.agent import HrgrAgent
 from hrgr_core.model.settings import AgentSettings, Settings, for_language
 from hrgr_core.templates.library import Template, TemplateLibrary
-from hrgr_core.training.demonstrations import generator_lessons
+from hrgr_core.training.cross_entropy import generator_sentences
 
 _MOST_SENTENCES = 18
 _NEWCOMER_HANDICAP = 3.0
@@ -44,7 +44,7 @@ def resized_action_space(
     # A template that others were merged into is chosen through their outputs.
     known = parent.with_library(library)
     new_ids = [t.id for t in library.retrievable if t.id not in known.action_of]
-    generated = generator_lessons(reports, library, settings)
+    generated = generator_sentences(reports, library, settings)
     old = Vocabulary(()) if known.is_foreign else parent.vocabulary
     seen = Vocabulary.from_sentences(generated, settings.min_word_frequency).words
     vocabulary = Vocabulary(tuple(Counter((*old.words, *seen))))

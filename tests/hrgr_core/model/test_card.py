@@ -1,7 +1,6 @@
 from dataclasses import replace
 
-from hrgr_core.model.card import model_card
-from hrgr_core.model.manifest import CARD, read_manifest
+from hrgr_core.model.manifest import CARD, model_card, read_manifest
 from hrgr_core.model.settings import PRESETS
 from hrgr_resources import STARTER_MODEL
 

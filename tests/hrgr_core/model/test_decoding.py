@@ -11,10 +11,15 @@ from hypothesis import strategies as st
 from hrgr_core.drafts import Source
 from hrgr_core.model.agent import GENERATE, study_maps
 from hrgr_core.model.conditioning import Conditioning, ReportSoFar, conditioning_for
-from hrgr_core.model.decoding import likeliest_sentences, sample_sentences, write_reports
+from hrgr_core.model.decoding import (
+    Action,
+    Trajectory,
+    beam_search,
+    sample_sentences,
+    write_reports,
+)
+from hrgr_core.model.drafter import draft_sentences
 from hrgr_core.model.manifest import FindingRecord
-from hrgr_core.model.sentences import draft_sentences
-from hrgr_core.model.trajectory import Action, Trajectory
 from hrgr_core.nlp.findings import FINDINGS
 from hrgr_core.nlp.languages import language
 from hrgr_core.templates.library import ANATOMY_ORDER, Template, TemplateLibrary
@@ -256,7 +261,7 @@ def test_a_wide_beam_holds_every_sentence_that_can_be_sampled(new_agent, action_
     agent, vocabulary = new_agent(beam_width=30), action_space.vocabulary
     image, topic = torch.ones(1, 4, 32), torch.ones(1, 32)
     with torch.no_grad():
-        (candidates,) = likeliest_sentences(agent, vocabulary, image, topic)
+        (candidates,) = beam_search(agent, vocabulary, image, topic)
         sampled = sample_sentences(agent, vocabulary, image.expand(99, 4, 32), topic.expand(99, 32))
     assert set(candidates) == {words for (words,) in sampled}
 

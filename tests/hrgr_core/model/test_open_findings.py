@@ -7,8 +7,8 @@ import torch
 
 from hrgr_core.model.conditioning import conditioning_for
 from hrgr_core.model.decoding import write_reports
+from hrgr_core.model.drafter import draft_sentences, question
 from hrgr_core.model.manifest import GRAVE, FindingRecord
-from hrgr_core.model.sentences import draft_sentences, question
 from hrgr_core.nlp.findings import FINDINGS
 from hrgr_core.nlp.languages import language
 from hrgr_core.templates.multilingual import library_in_language

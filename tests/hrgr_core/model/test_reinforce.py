@@ -7,19 +7,23 @@ from hrgr_core.evaluation.cider import CiderReference
 from hrgr_core.evaluation.frequencies import DocumentFrequencies
 from hrgr_core.model.agent import GENERATE
 from hrgr_core.model.conditioning import Conditioning
-from hrgr_core.model.decoding import write_reports
+from hrgr_core.model.decoding import Action, Trajectory, log_probabilities, write_reports
 from hrgr_core.model.settings import ReinforceSettings
-from hrgr_core.model.trajectory import Action, Trajectory, log_probabilities
 from hrgr_core.nlp.languages import language
 from hrgr_core.progress import ignore_progress
-from hrgr_core.training.demonstrations import (
+from hrgr_core.training.cross_entropy import (
     AgentExample,
     Unteachable,
     demonstrate,
     teachable_sentences,
 )
-from hrgr_core.training.reinforce import policy_loss, train_reinforce
-from hrgr_core.training.rewards import RewardFunction, Rewards, discounted
+from hrgr_core.training.reinforce import (
+    RewardFunction,
+    Rewards,
+    discounted,
+    policy_loss,
+    train_reinforce,
+)
 from tests.support.toy_collection import BIG_HEART, NORMAL, quick_settings
 
 ENGLISH = language("en")

@@ -11,15 +11,13 @@ from hrgr_core.errors import FileError, HrgrError
 from hrgr_core.model.bundle import load_model
 from hrgr_core.model.drafter import Drafter
 from hrgr_core.model.manifest import read_manifest
-from hrgr_core.model.settings import PRESETS, overridden, spread_sizes
-from hrgr_core.model.variants import Variant, as_variant
+from hrgr_core.model.settings import PRESETS, Variant, as_variant, overridden, spread_sizes
 from hrgr_core.nlp.languages import language
 from hrgr_core.progress import ignore_progress
 from hrgr_core.templates.library import Template, TemplateLibrary
-from hrgr_core.training.checkpoint import Checkpoint
+from hrgr_core.training.checkpoint import Checkpoint, RunFolder
 from hrgr_core.training.data import load_corpus
 from hrgr_core.training.recipe import train_model
-from hrgr_core.training.run_folder import RunFolder
 from tests.support.toy_collection import quick_settings, write_toy_collection
 
 

@@ -10,8 +10,7 @@ from torchvision import models
 from hrgr_core.errors import FileError, HrgrError
 from hrgr_core.imaging.views import View
 from hrgr_core.model.encoders import Encoder
-from hrgr_core.model.feature_cache import FeatureCache
-from hrgr_core.model.image_model import ImageModel, pooled, study_logits
+from hrgr_core.model.image_model import FeatureCache, ImageModel, pooled, study_logits
 from hrgr_core.nlp.findings import FINDINGS
 
 TRANSFORMER = "vit_small_patch14_dinov2"

@@ -49,7 +49,7 @@ def test_a_model_travels_to_another_workspace_without_its_reports(
     site, candidate, workspace, tmp_path
 ):
     export_model(site, candidate.version, archive := tmp_path / "模型 1.zip")
-    assert set(zipfile.ZipFile(archive).namelist()) == {*model_files.MOST_BYTES, "CARD.md"}
+    assert set(zipfile.ZipFile(archive).namelist()) == {*model_files.SIZE_LIMITS, "CARD.md"}
     imported = import_model(workspace, archive, "Bo")
     model, shelf = imported.model, open_shelf(workspace)
     assert (model.origin, model.author, model.parent) == ("imported", "Bo", candidate.parent)
@@ -122,7 +122,7 @@ def test_only_a_models_own_files_leave_an_archive(folder, tmp_path):
 def test_an_unsound_model_is_refused_and_leaves_nothing(
     workspace, folder, monkeypatch, spoil, cause
 ):
-    monkeypatch.setitem(model_files.MOST_BYTES, "templates.json", 2**20)
+    monkeypatch.setitem(model_files.SIZE_LIMITS, "templates.json", 2**20)
     spoil(folder)
     with pytest.raises(FileError, match=cause):
         import_model(workspace, zipped(folder), "Bo")

@@ -9,13 +9,13 @@ from hrgr_core.errors import HrgrError
 from hrgr_core.evaluation.promotion import MIN_FINDINGS_TO_JUDGE, Verdict
 from hrgr_core.model.bundle import load_model
 from hrgr_core.model.conditioning import Conditioning
+from hrgr_core.model.decoding import log_probabilities
 from hrgr_core.model.drafter import Drafter
 from hrgr_core.model.manifest import read_manifest
-from hrgr_core.model.trajectory import log_probabilities
 from hrgr_core.nlp.labeller import stated_findings
 from hrgr_core.templates.library import Template, TemplateLibrary
 from hrgr_core.training.agent_training import ReportedStudy
-from hrgr_core.training.demonstrations import demonstrate
+from hrgr_core.training.cross_entropy import demonstrate
 from hrgr_core.training.tuning import agent_tuning, detection, events, recipe
 from hrgr_core.training.tuning.recipe import fine_tune
 from hrgr_core.training.tuning.replay import replayed_reports

@@ -13,11 +13,10 @@ from torch.nn import functional
 
 from hrgr_core.errors import FileError, HrgrError
 from hrgr_core.imaging.views import View
-from hrgr_core.model.devices import memory_format, mixed_precision, to_device
+from hrgr_core.model.devices import memory_format, mixed_precision, round_as_stored, to_device
 from hrgr_core.model.encoders import Encoder, resized
 from hrgr_core.model.image_model import MAP_CHANNELS, ImageModel, pooled
 from hrgr_core.model.settings import EncoderSettings
-from hrgr_core.model.weights import round_as_stored
 from hrgr_core.nlp.findings import FINDINGS
 from hrgr_core.progress import OnProgress
 from hrgr_core.training.augmentation import (
@@ -29,8 +28,16 @@ from hrgr_core.training.augmentation import (
 )
 from hrgr_core.training.calibration import mean_auc, observe
 from hrgr_core.training.data import PLANE_SIDE, Corpus, Example, Film
-from hrgr_core.training.loop import Loss, Plan, Step, Validation, as_progress, fit, one_cycle
-from hrgr_core.training.process_group import process_group
+from hrgr_core.training.loop import (
+    Loss,
+    Plan,
+    Step,
+    Validation,
+    as_progress,
+    fit,
+    one_cycle,
+    process_group,
+)
 
 _MIN_TERM_STUDIES = 25
 _MOST_POSITIVE_WEIGHT = 3.0
