@@ -10,7 +10,7 @@ from pathlib import Path
 from benchmarks.figures import Figure, judged, observed, report
 from hrgr_core.datasets.reading import read_collection
 from hrgr_core.errors import HrgrError
-from hrgr_core.masking.allowlist import MASK, Allowlist
+from hrgr_core.interop.deidentification.allowlist import MASK, Allowlist
 from hrgr_core.nlp import labeller
 from hrgr_core.nlp.chinese.script import HAN
 from hrgr_core.nlp.languages import language

@@ -32,7 +32,7 @@ _ONLY_ON_THE_COMMAND_LINE = (
     "app/hrgr_app/cli/",
     "app/hrgr_app/services/doctor/",
     "app/hrgr_app/services/draft_paths.py",
-    "app/hrgr_app/services/export/finding.py",
+    "app/hrgr_app/services/study_lookup.py",
     "app/hrgr_app/services/backup/checking.py",
     "app/hrgr_app/services/backup/restoring.py",
     "app/hrgr_app/services/sharing/moving.py",

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
-from hrgr_core.interop.network.peers import Peer
+from hrgr_core.interop.network.nodes import RemoteNode
 from hrgr_db.records import Study
 
 
@@ -27,7 +27,7 @@ class OutboxEntry:
     """One version of one study's report, for one peer."""
 
     id: int
-    peer: Peer
+    peer: RemoteNode
     study: Study
     version: int
     """1 for the report as signed, and one more for each addendum."""

@@ -7,19 +7,22 @@ import re
 from datetime import datetime
 from typing import Any
 
-from hrgr_core.interop import codes
+from hrgr_core.interop import identifiers
 from hrgr_core.interop.identifiers import derived_uid
-from hrgr_core.interop.names import Representation, name_groups
-from hrgr_core.interop.passages import one_line, unsigned_warning
-from hrgr_core.interop.plain_text import report_text
-from hrgr_core.interop.record import OutgoingReport, Standing
+from hrgr_core.interop.outgoing_report import (
+    NameRepresentation,
+    OutgoingReport,
+    ResultStatus,
+    name_groups,
+)
+from hrgr_core.interop.plain_text import one_line, report_text, unsigned_warning
 
 _Json = dict[str, Any]
 _LOINC = "http://loinc.org"
 _HL7_TABLE = "http://terminology.hl7.org/CodeSystem/v2-"
 _EXTENSION = "http://hl7.org/fhir/StructureDefinition/"
 _GENDERS = {"F": "female", "M": "male", "O": "other"}
-_SPELLINGS = {Representation.IDEOGRAPHIC: "IDE", Representation.PHONETIC: "SYL"}
+_SPELLINGS = {NameRepresentation.IDEOGRAPHIC: "IDE", NameRepresentation.PHONETIC: "SYL"}
 _OID = re.compile(r"[0-2](\.(0|[1-9][0-9]*)){2,}")
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 _URI = re.compile(r"(https?://|urn:)\S+")
@@ -62,7 +65,7 @@ def diagnostic_report(report: OutgoingReport) -> bytes:
         "identifier": [_identifier(report), _accession(report)],
         "status": "appended" if earlier else _status(report),
         "category": [{"coding": [{"system": _HL7_TABLE + "0074", "code": "RAD"}]}],
-        "code": _concept(codes.REPORT, title),
+        "code": _concept(identifiers.LOINC_REPORT, title),
         "subject": _PATIENT | {"display": report.patient.name},
         "effectiveDateTime": _performed(report),
         "issued": _instant(issued),
@@ -161,7 +164,7 @@ def _observations(report: OutgoingReport, people: dict[str, str]) -> list[_Json]
             "resourceType": "Observation",
             "id": f"{kind}-{number}",
             "status": _status(report),
-            "code": _concept(codes.SECTIONS[kind], report.words[kind]),
+            "code": _concept(identifiers.LOINC_SECTIONS[kind], report.words[kind]),
             "subject": _PATIENT,
             "issued": moment and _instant(moment),
             "performer": author and [{"reference": f"#{people[author]}"}],
@@ -183,7 +186,7 @@ def _conclusion(report: OutgoingReport) -> str:
 
 
 def _status(report: OutgoingReport) -> str:
-    return "final" if report.standing is Standing.FINAL else "preliminary"
+    return "final" if report.standing is ResultStatus.FINAL else "preliminary"
 
 
 def _performed(report: OutgoingReport) -> str:

@@ -1,15 +1,34 @@
 """A report as an HL7 v2.5.1 ORU^R01 message."""
 
+import codecs
+import re
+import socket
+import time
+from dataclasses import dataclass
 from datetime import date, datetime
 
 from hrgr_core.errors import HrgrError
-from hrgr_core.interop import codes
+from hrgr_core.interop import identifiers
 from hrgr_core.interop.identifiers import short_id
-from hrgr_core.interop.names import Name, Representation, name_groups
-from hrgr_core.interop.passages import notices, one_line, passages, unsigned_warning
-from hrgr_core.interop.record import OutgoingReport, Standing
+from hrgr_core.interop.network import transport
+from hrgr_core.interop.network.nodes import LocalNode, RemoteNode
+from hrgr_core.interop.network.transport import (
+    Cancellation,
+    RefusedError,
+    RemoteNodeError,
+    UnreachableError,
+)
+from hrgr_core.interop.outgoing_report import (
+    NameGroup,
+    NameRepresentation,
+    OutgoingReport,
+    ResultStatus,
+    name_groups,
+)
+from hrgr_core.interop.plain_text import notices, one_line, text_blocks, unsigned_warning
 from hrgr_core.translation import tr
 
+# MERGED hl7: A report as an HL7 v2.5.1 ORU^R01 message.
 CHARACTER_SETS = {"utf-8": "UNICODE UTF-8", "gb18030": "GB 18030-2000", "latin-1": "8859/1"}
 """Python's codecs, with their names in HL7's table 0211."""
 _APPLICATION = "HRGR"
@@ -88,7 +107,9 @@ def _order(report: OutgoingReport) -> str:
             2: _value(study.order_number),
             3: filler,
             4: _components(
-                codes.CHEST_RADIOGRAPH, study.description or report.words["procedure"], "LN"
+                identifiers.LOINC_CHEST_RADIOGRAPH,
+                study.description or report.words["procedure"],
+                "LN",
             ),
             7: performed,
             16: _components("", *_parts(referrer)) if referrer else "",
@@ -118,13 +139,13 @@ def _observations(report: OutgoingReport) -> list[str]:
         (
             "FT",
             _components(
-                codes.SECTIONS.get(each.kind, codes.REPORT),
+                identifiers.LOINC_SECTIONS.get(each.kind, identifiers.LOINC_REPORT),
                 each.heading or report.words["title"],
                 "LN",
             ),
             _text(each.text),
         )
-        for each in passages(report)
+        for each in text_blocks(report)
     ]
     return [
         _segment("OBX", {1: str(n), 2: kind, 3: name, 4: str(n), 5: value, 11: _status(report)})
@@ -133,19 +154,19 @@ def _observations(report: OutgoingReport) -> list[str]:
 
 
 def _status(report: OutgoingReport) -> str:
-    if report.standing is not Standing.FINAL:
+    if report.standing is not ResultStatus.FINAL:
         return "P"
     return "C" if report.addenda else "F"
 
 
 def _names(person_name: str) -> str:
     names = name_groups(person_name)
-    if [name.representation for name in names] == [Representation.ALPHABETIC]:
+    if [name.representation for name in names] == [NameRepresentation.ALPHABETIC]:
         return _components(*_parts(names[0]))
     return "~".join(_components(*_parts(name), "", "", name.representation) for name in names)
 
 
-def _parts(name: Name) -> list[str]:
+def _parts(name: NameGroup) -> list[str]:
     return [name.family, name.given, name.middle, name.suffix, name.prefix]
 
 
@@ -174,3 +195,81 @@ def _day(value: date | None) -> str:
 
 def _moment(moment: datetime) -> str:
     return f"{moment:%Y%m%d%H%M%S%z}"
+
+
+# MERGED mllp: HL7 v2 messages over the Minimal Lower Layer Protocol, one message a connection.
+_START, _END = b"\x0b", b"\x1c"
+_LONGEST_ANSWER = 2**20
+_LONGEST_REASON = 300
+_ACCEPTED = ("AA", "CA")
+# The other two, AR and CE, are what a receiver answers when it cannot store a message just now.
+_FAULT_OF_MESSAGE = ("AE", "CR")
+
+
+@dataclass(frozen=True)
+class _Acknowledgement:
+    code: str
+    control_id: str
+    reason: str
+
+
+def send_mllp(
+    station: LocalNode, peer: RemoteNode, message: bytes, cancellation: Cancellation
+) -> None:
+    """Returns only if the peer has accepted this very message."""
+    with transport.open_connection(station, peer, cancellation) as connection:
+        try:
+            connection.sendall(_START + message + _END + b"\r")
+            answer = _read_acknowledgement(_read_frame(connection), peer.message_characters)
+        except OSError as error:
+            # A peer that hangs would keep each further message waiting as long.
+            lapse = UnreachableError if isinstance(error, TimeoutError) else RemoteNodeError
+            raise lapse(tr("{} did not acknowledge the report.").format(peer.name)) from error
+    if answer is None:
+        raise RemoteNodeError(tr("{} answered, but not with an acknowledgement.").format(peer.name))
+    # A peer that could not parse a message does not know its control ID.
+    is_bare_refusal = not answer.control_id and answer.code not in _ACCEPTED
+    control_id = _field(_segments(message, peer.message_characters), "MSH", 9)
+    if answer.control_id != control_id and not is_bare_refusal:
+        raise RemoteNodeError(
+            tr("{} acknowledged another message than this one.").format(peer.name)
+        )
+    if answer.code not in _ACCEPTED:
+        failure = RefusedError if answer.code in _FAULT_OF_MESSAGE else RemoteNodeError
+        said = ": ".join(filter(None, (answer.code, answer.reason)))
+        raise failure(tr("{} did not accept the report ({}).").format(peer.name, said))
+
+
+def _read_frame(connection: socket.socket) -> bytes:
+    deadline, received = time.monotonic() + transport.RESPONSE_SECONDS, bytearray()
+    while _END not in received and len(received) < _LONGEST_ANSWER:
+        connection.settimeout(max(deadline - time.monotonic(), 0.001))
+        if not (more := connection.recv(2**16)):
+            raise ConnectionResetError
+        received += more
+    return bytes(received.partition(_END)[0].rpartition(_START)[2])
+
+
+def _read_acknowledgement(frame: bytes, encoding: str) -> _Acknowledgement | None:
+    segments = _segments(frame, encoding)
+    if "MSA" not in segments:
+        return None
+    places = (("ERR", 8), ("MSA", 3), ("ERR", 7), ("ERR", 3), ("ERR", 1))
+    reason = next(filter(None, (_field(segments, *place) for place in places)), "")
+    reason = "".join(filter(str.isprintable, reason))[:_LONGEST_REASON]
+    return _Acknowledgement(_field(segments, "MSA", 1).upper(), _field(segments, "MSA", 2), reason)
+
+
+def _segments(message: bytes, encoding: str) -> dict[str, list[str]]:
+    """The first of each kind, by the separator that the message itself declares."""
+    text = message.removeprefix(codecs.BOM_UTF8).decode(encoding, "replace")
+    lines = re.split(r"[\r\n]+", text.strip())
+    if not lines[0].startswith("MSH") or len(lines[0]) < 4:
+        return {}
+    return {line[:3]: line.split(lines[0][3]) for line in reversed(lines)}
+
+
+def _field(segments: dict[str, list[str]], name: str, index: int) -> str:
+    """In MSH the separator is itself field 1, so MSH-10 has the index 9."""
+    fields = segments.get(name, [])
+    return fields[index].strip() if index < len(fields) else ""

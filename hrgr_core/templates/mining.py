@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from hrgr_core.masking.allowlist import Allowlist
+from hrgr_core.interop.deidentification.allowlist import Allowlist
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.languages import has_identifier
 from hrgr_core.nlp.languages import language as language_named

@@ -9,7 +9,7 @@ from itertools import chain
 from rapidfuzz import fuzz
 from rapidfuzz.utils import default_process
 
-from hrgr_core.masking.allowlist import Allowlist
+from hrgr_core.interop.deidentification.allowlist import Allowlist
 from hrgr_core.nlp import findings
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.languages import has_identifier

@@ -11,7 +11,7 @@ from hrgr_core.datasets.collection import Collection
 from hrgr_core.datasets.report_text import has_findings_in
 from hrgr_core.errors import FileError
 from hrgr_core.imaging.views import View
-from hrgr_core.masking.allowlist import Allowlist
+from hrgr_core.interop.deidentification.allowlist import Allowlist
 from hrgr_core.model.anatomy import Anatomy
 from hrgr_core.model.bundle import Model, check_destination, load_model, save_model
 from hrgr_core.model.conditioning import conditioning_for

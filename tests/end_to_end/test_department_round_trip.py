@@ -2,7 +2,7 @@
 
 from pydicom import dcmread
 
-from hrgr_app.services.pacs.connections import save_peer
+from hrgr_app.services.pacs.nodes import save_remote_node
 from hrgr_app.services.users import choose_user
 from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.pacs.search_dialog import SearchDialog
@@ -31,7 +31,7 @@ def test_the_text_that_was_signed_is_the_text_in_the_pacs(qtbot, qapp, tmp_path)
         said = storescu(orthanc.port, real_film(tmp_path), calling="HRGR", called="ORTHANC")
         assert "(Success)" in said
         choose_user(workspace, "李医生")
-        save_peer(workspace, orthanc.peer(takes_reports=True))
+        save_remote_node(workspace, orthanc.peer(takes_reports=True))
         desk = Desk(qtbot, workspace)
         try:
             search = opened(desk, SearchDialog, "search_pacs")

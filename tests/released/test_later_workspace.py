@@ -12,7 +12,7 @@ from hrgr_app.services.backup.restoring import restore
 from hrgr_app.services.importing.paths import import_paths
 from hrgr_app.services.leases import hold_study, new_holder
 from hrgr_app.services.models import folder_in_use, open_shelf
-from hrgr_app.services.pacs.connections import this_station
+from hrgr_app.services.pacs.nodes import local_node
 from hrgr_app.services.pacs.outbox import outbox_entries
 from hrgr_app.services.reading import open_case, sign_report
 from hrgr_app.services.training.activating import roll_back
@@ -58,7 +58,7 @@ def test_it_opens_whole_and_can_be_worked_in(folder):
     assert (faults(folder), contents(folder) == before) == ([], True)
     with Workspace(folder) as workspace:
         check_later_additions(workspace)
-        station = this_station(workspace)
+        station = local_node(workspace)
         assert (station.ae_title, station.receives) == ("ROOM1", False)
         holder = new_holder()
         assert hold_study(workspace, 4, holder).holder == holder

@@ -4,11 +4,11 @@ import os
 import subprocess
 
 from hrgr_app.services.importing.paths import import_paths
-from hrgr_app.services.pacs.connections import save_station
+from hrgr_app.services.pacs.nodes import save_local_node
 from hrgr_app.services.pacs.outbox import outbox_entries
 from hrgr_app.services.reading import open_case, sign_addendum, sign_report
 from hrgr_app.services.users import choose_user
-from hrgr_core.interop.network.peers import Caller, Station
+from hrgr_core.interop.network.nodes import AllowedCaller, LocalNode
 from hrgr_core.provenance import SourcedText
 from hrgr_db.report_records import Report
 from tests.support.images import phantom, write_dicom
@@ -47,8 +47,8 @@ def states(workspace):
 
 
 def switch_receiver_on(workspace, caller="MODALITY", **changes):
-    own = {"receives": True, "port": free_port(), "callers": (Caller.parse(caller),)}
-    save_station(workspace, station := Station(**own | changes))
+    own = {"receives": True, "port": free_port(), "callers": (AllowedCaller.parse(caller),)}
+    save_local_node(workspace, station := LocalNode(**own | changes))
     return station
 
 

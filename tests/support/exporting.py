@@ -8,7 +8,7 @@ import pytest
 
 from hrgr_app.services import reading
 from hrgr_app.services.annotations import save_annotation
-from hrgr_app.services.export.releasing import Export, Format
+from hrgr_app.services.export.release import ExportFormat, ExportRequest
 from hrgr_app.services.export.reports import export_report
 from hrgr_app.services.importing.paths import import_paths
 from hrgr_app.services.users import choose_user
@@ -63,7 +63,9 @@ class Clinic:
         save_annotation(self.workspace, study, mark, choose_user(self.workspace, "Ann Reader"))
 
     def export(self, study, kind, write_pdf=None, **options):
-        return export_report(self.workspace, Export(study, Format(kind), **options), write_pdf)
+        return export_report(
+            self.workspace, ExportRequest(study, ExportFormat(kind), **options), write_pdf
+        )
 
     def content(self, study, kind, write_pdf=None, **options):
         (content,) = self.export(study, kind, write_pdf, **options).contents

@@ -8,7 +8,7 @@ from io import BytesIO
 
 from pydicom import dcmread
 
-from hrgr_core.interop.network.peers import Peer, PeerKind
+from hrgr_core.interop.network.nodes import NodeKind, RemoteNode
 from tests.support.loopback import await_port, loopback_environment
 from tests.support.ports import free_port
 from tests.support.programs import program
@@ -72,7 +72,7 @@ class Orthanc:
 
     def peer(self, **changes):
         own = {"name": "Orthanc", "host": "127.0.0.1", "port": self.port, "ae_title": "ORTHANC"}
-        return Peer(kind=PeerKind.PACS, **own | changes)
+        return RemoteNode(kind=NodeKind.PACS, **own | changes)
 
     def put(self, *files):
         for file in files:

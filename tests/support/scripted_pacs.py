@@ -7,7 +7,7 @@ from pydicom import uid
 from pynetdicom import AE, evt
 from pynetdicom.sop_class import StudyRootQueryRetrieveInformationModelFind
 
-from hrgr_core.interop.network.peers import Peer, PeerKind
+from hrgr_core.interop.network.nodes import NodeKind, RemoteNode
 from tests.support.images import item
 
 ABORT = "abort"
@@ -21,7 +21,7 @@ class ScriptedPacs:
 
     def peer(self, **changes):
         own = {"name": "PACS", "host": "127.0.0.1", "port": self.port, "ae_title": "PACS"}
-        return Peer(kind=PeerKind.PACS, **own | {"takes_reports": True} | changes)
+        return RemoteNode(kind=NodeKind.PACS, **own | {"takes_reports": True} | changes)
 
     def add(self, study_uid="1.2.1", **attributes):
         own = {"PatientID": "P001", "PatientName": "Doe^Jane", "PatientBirthDate": "19700315"}

@@ -6,7 +6,7 @@ from contextlib import suppress
 from socketserver import ThreadingTCPServer
 from threading import Event, Thread
 
-from hrgr_core.interop.network.peers import Peer, PeerKind
+from hrgr_core.interop.network.nodes import NodeKind, RemoteNode
 
 
 class _Server(ThreadingTCPServer):
@@ -45,7 +45,7 @@ class Ris(_Server):
 
     def peer(self, **changes):
         own = {"name": "RIS", "host": "127.0.0.1", "port": self.port, "takes_reports": True}
-        return Peer(kind=PeerKind.RIS, **own | changes)
+        return RemoteNode(kind=NodeKind.RIS, **own | changes)
 
     def talk(self, connection):
         with self._tls.wrap_socket(connection, True) if self._tls else connection as stream:

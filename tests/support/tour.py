@@ -2,10 +2,10 @@
 
 from PySide6.QtWidgets import QDialog
 
-from hrgr_app.services.pacs.connections import save_peer
+from hrgr_app.services.pacs.nodes import save_remote_node
 from hrgr_app.services.report_language import choose_language
 from hrgr_core.drafts import Draft, DraftSentence, Guess, Source
-from hrgr_core.interop.network.peers import Peer, PeerKind
+from hrgr_core.interop.network.nodes import NodeKind, RemoteNode
 from hrgr_core.nlp.languages import language
 from tests.support.curating import Bench
 from tests.support.ports import free_port
@@ -85,10 +85,10 @@ def training_stops(desk):
 def department_stops(desk):
     """Nothing is sent: the archive is only there to be listed."""
     background = desk.window.background
-    archive = Peer(
-        name="主存档", kind=PeerKind.PACS, host="127.0.0.1", port=free_port(), ae_title="PACS"
+    archive = RemoteNode(
+        name="主存档", kind=NodeKind.PACS, host="127.0.0.1", port=free_port(), ae_title="PACS"
     )
-    save_peer(background.workspace, archive)
+    save_remote_node(background.workspace, archive)
     background.department.look()
     desk.wait(lambda: background.department.situation.archives)
     yield from _dialogs(desk, _DEPARTMENT_DIALOGS)

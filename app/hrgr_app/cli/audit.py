@@ -24,7 +24,7 @@ def audit(
     from heapq import merge
 
     from hrgr_app.services.audit import audit_trail
-    from hrgr_app.services.export.finding import studies_named
+    from hrgr_app.services.study_lookup import studies_named
     from hrgr_app.services.workspace import existing_workspace
 
     with existing_workspace(workspace) as opened:

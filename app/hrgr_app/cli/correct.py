@@ -47,7 +47,7 @@ def move(
     """Move a study to the patient who has --patient-id here or, with --name, to that identity."""
     from hrgr_app.services.correcting.applying import move_study
     from hrgr_app.services.correcting.planning import parse_birth_date, plan_move
-    from hrgr_app.services.export.finding import find_study
+    from hrgr_app.services.study_lookup import find_study
     from hrgr_db.records import Identity
 
     if not name and (born or sex or not patient_id):
@@ -74,7 +74,7 @@ def remove(
     """Take a study out of every list. Nothing is deleted."""
     from hrgr_app.services.correcting.applying import remove_study
     from hrgr_app.services.correcting.planning import plan_removal
-    from hrgr_app.services.export.finding import find_study
+    from hrgr_app.services.study_lookup import find_study
 
     with _open(context, workspace) as opened:
         plan = plan_removal(opened, find_study(opened, study, match).id)
@@ -116,13 +116,13 @@ def bring_back(
 ) -> None:
     """Put a removed study back as it was."""
     from hrgr_app.services.correcting.applying import bring_back_study
-    from hrgr_app.services.export.finding import one_of, studies_named
+    from hrgr_app.services.study_lookup import choose_match, studies_named
     from hrgr_db.records import Status
 
     with _open(context, workspace) as opened:
         named = studies_named(opened, study, with_removed=True)
         gone = [each for each in named if each.status is Status.REMOVED]
-        bring_back_study(opened, one_of(gone or named[:1], study, match).id, reason)
+        bring_back_study(opened, choose_match(gone or named[:1], study, match).id, reason)
     print("The study is back.")
 
 

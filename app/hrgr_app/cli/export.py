@@ -39,7 +39,7 @@ def export(
     match: MatchOption = None,
     identity_checked: Annotated[
         bool,
-        typer.Option("--identity-checked", help="Export although the identity is in doubt."),
+        typer.Option("--identity-checked", help="ExportRequest although the identity is in doubt."),
     ] = False,
     characters: Annotated[
         str, typer.Option(metavar="utf-8|gb18030|latin-1", help="An HL7 message's character set.")
@@ -50,26 +50,25 @@ def export(
 
     A report that is not signed is marked as such, and a draft goes out only as PDF or text.
     """
-    from hrgr_app.services.export.finding import find_study
-    from hrgr_app.services.export.releasing import Export, Format, IdentityConflictError
-    from hrgr_app.services.export.reports import export_report
-    from hrgr_app.services.export.saving import save_exported
+    from hrgr_app.services.export.release import ExportFormat, ExportRequest, IdentityConflictError
+    from hrgr_app.services.export.reports import export_report, save_export
+    from hrgr_app.services.study_lookup import find_study
     from hrgr_app.services.workspace import existing_workspace
     from hrgr_core.interop.hl7 import CHARACTER_SETS
 
     if kind.lower() not in FORMATS:
         raise HrgrError(f"The format {kind!r} is not known; choose from: {', '.join(FORMATS)}.")
-    chosen = Format(kind.lower())
+    chosen = ExportFormat(kind.lower())
     if images is not None and not chosen.has_pages:
         raise HrgrError("Only the formats pdf and dicom-pdf take --images.")
     if (characters := characters.lower()) not in CHARACTER_SETS:
         raise HrgrError(f"--characters takes one of: {', '.join(CHARACTER_SETS)}.")
-    if characters != "utf-8" and chosen is not Format.HL7:
+    if characters != "utf-8" and chosen is not ExportFormat.HL7:
         raise HrgrError("Only the format hl7 takes --characters.")
     with existing_workspace(workspace) as opened:
         study_id = find_study(opened, study, match).id
         key_images = None if images is None else _image_ids(opened, study_id, images)
-        order = Export(
+        order = ExportRequest(
             study_id,
             chosen,
             version,
@@ -81,7 +80,7 @@ def export(
             exported = export_report(opened, order, _pdf_writer() if chosen.has_pages else None)
         except IdentityConflictError as error:
             raise HrgrError(f"{error} Check the patient, then add --identity-checked.") from error
-        written = save_exported(opened, exported, out)
+        written = save_export(opened, exported, out)
     warn(exported.warnings)
     print(*written, sep="\n")
 
@@ -96,26 +95,27 @@ def export_research(
 ) -> None:
     """Write signed studies as a collection, with their identifiers replaced."""
     from hrgr_app.cli.progress_bar import progress_bar
-    from hrgr_app.services.export.finding import studies_named
-    from hrgr_app.services.export.research import export_collection
+    from hrgr_app.services.export.research import REPORTS_FILE, RESEARCH_WARNING, export_collection
+    from hrgr_app.services.study_lookup import studies_named
     from hrgr_app.services.workspace import existing_workspace
-    from hrgr_core.interop.research.folder import REPORTS, WARNING
 
     with existing_workspace(workspace) as opened, progress_bar() as on_progress:
         ids = [each.id for name in study for each in studies_named(opened, name)] if study else None
         result = export_collection(opened, out, ids, on_progress=on_progress)
     for reason in result.left_out:
         tell(f"Left out {reason}")
-    tell(f"{WARNING} `hrgr words list` shows the masked words.")
-    print(f"Studies: {result.studies}. Images: {result.images}. Collection: {out / REPORTS}")
+    tell(f"{RESEARCH_WARNING} `hrgr words list` shows the masked words.")
+    print(f"Studies: {result.studies}. Images: {result.images}. Collection: {out / REPORTS_FILE}")
     if result.left_out:
         raise typer.Exit(1)
 
 
 def _image_ids(workspace: "Workspace", study_id: int, places: str) -> tuple[int, ...]:
-    from hrgr_app.services.export.illustrating import illustrations
+    from hrgr_app.services.export.reports import exportable_images
 
-    ids = {str(n): each.image.id for n, each in enumerate(illustrations(workspace, study_id), 1)}
+    ids = {
+        str(n): each.image.id for n, each in enumerate(exportable_images(workspace, study_id), 1)
+    }
     named = [] if places.lower() == "none" else [place.strip() for place in places.split(",")]
     if not set(named) <= ids.keys():
         raise HrgrError(f"For this study, --images takes: {', '.join([*ids, 'none'])}.")

@@ -40,15 +40,15 @@ def list_(
 @outbox_app.command()
 def send(context: typer.Context, workspace: WorkspaceOption = None) -> None:
     """Try what waits, at once. Exits 1 if anything is left unsent."""
-    from hrgr_app.services.pacs.connections import site_peers
+    from hrgr_app.services.pacs.nodes import remote_nodes
     from hrgr_app.services.pacs.outbox import outbox_entries, retry_entries
     from hrgr_app.services.pacs.sending import send_due
-    from hrgr_core.interop.network.cancellation import Cancellation
+    from hrgr_core.interop.network.transport import Cancellation
     from hrgr_db.outbox_records import UNSENT, Delivery
 
     with open_workspace(context, workspace) as opened:
         pdf_writer = None
-        if any(peer.takes_reports and peer.takes_pdf for peer in site_peers(opened)):
+        if any(peer.takes_reports and peer.takes_pdf for peer in remote_nodes(opened)):
             from hrgr_app.ui.export.headless import ensure_application
             from hrgr_app.ui.export.pdf import write_pdf
 
@@ -109,11 +109,11 @@ def add(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Enter a report that was signed before sending was switched on, or was withdrawn."""
-    from hrgr_app.services.export.finding import find_study
-    from hrgr_app.services.pacs.outbox import send_earlier_report
+    from hrgr_app.services.pacs.outbox import queue_signed_report
+    from hrgr_app.services.study_lookup import find_study
 
     with open_workspace(context, workspace) as opened:
-        print(f"New entries: {send_earlier_report(opened, find_study(opened, study, match).id)}.")
+        print(f"New entries: {queue_signed_report(opened, find_study(opened, study, match).id)}.")
 
 
 def _json_line(entry: "OutboxEntry") -> str:

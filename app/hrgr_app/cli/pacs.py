@@ -17,10 +17,10 @@ from hrgr_app.cli.printing import printable, tell
 from hrgr_core.errors import HrgrError
 
 if TYPE_CHECKING:
-    from hrgr_app.services.pacs.fetched import Fetched
+    from hrgr_app.services.pacs.retrieval import RetrieveResult
     from hrgr_app.services.workspace import Workspace
-    from hrgr_core.interop.network.peers import Peer
-    from hrgr_core.interop.network.search import FoundStudy
+    from hrgr_core.interop.network.dimse import StudyMatch
+    from hrgr_core.interop.network.nodes import RemoteNode
 
 pacs_app = command_group("Find, retrieve and receive studies.")
 _PacsOption = Annotated[
@@ -52,12 +52,12 @@ def find(
     workspace: WorkspaceOption = None,
 ) -> None:
     """List a PACS's studies, the newest first."""
-    from hrgr_app.services.pacs.fetching import search_pacs
-    from hrgr_core.interop.network.cancellation import Cancellation
-    from hrgr_core.interop.network.search import StudySearch
+    from hrgr_app.services.pacs.retrieval import search_pacs
+    from hrgr_core.interop.network.dimse import StudyQuery
+    from hrgr_core.interop.network.transport import Cancellation
 
     value = _read_value(by) if by else ""
-    search = StudySearch(
+    search = StudyQuery(
         name=value if by is Key.NAME else "",
         patient_id=value if by is Key.ID else "",
         accession=value if by is Key.ACCESSION else "",
@@ -85,22 +85,21 @@ def retrieve(
 ) -> None:
     """Bring studies from a PACS onto the worklist."""
     from hrgr_app.cli.progress_bar import progress_bar
-    from hrgr_app.services.pacs.fetching import retrieve_studies
-    from hrgr_app.services.pacs.priors import fetch_priors
-    from hrgr_app.services.pacs.receiving import receiving_moves
-    from hrgr_core.interop.network.cancellation import Cancellation
+    from hrgr_app.services.pacs.receiving import move_destination
+    from hrgr_app.services.pacs.retrieval import retrieve_priors, retrieve_studies
+    from hrgr_core.interop.network.transport import Cancellation
 
-    earlier: list[Fetched] = []
+    earlier: list[RetrieveResult] = []
     with (
         open_workspace(context, workspace) as opened,
-        receiving_moves(opened, _warn),
+        move_destination(opened, _warn),
         progress_bar() as on_progress,
     ):
         peer, cancellation = _archive(opened, pacs), Cancellation()
         fetched = retrieve_studies(opened, peer, uids, cancellation, on_progress)
         for study_id in fetched.studies if priors else ():
             try:
-                earlier.append(fetch_priors(opened, study_id, cancellation, on_progress))
+                earlier.append(retrieve_priors(opened, study_id, cancellation, on_progress))
             except HrgrError as error:
                 fetched.report(str(error))
     problems = [problem for each in (fetched, *earlier) for problem in each.problems]
@@ -115,12 +114,12 @@ def retrieve(
 def receive(context: typer.Context, workspace: WorkspaceOption = None) -> None:
     """Run this station's receiver without a window, until it is interrupted."""
     from hrgr_app.cli.backup import back_up_in_passing
-    from hrgr_app.services.pacs.receiving import Reception
+    from hrgr_app.services.pacs.receiving import ReceiverController
     from hrgr_db.errors import DatabaseAwayError
 
     stop = Event()
     with open_workspace(context, workspace) as opened:
-        reception = Reception(opened, _warn)
+        reception = ReceiverController(opened, _warn)
         try:
             reception.follow_settings()
             if (station := reception.listening_as) is None:
@@ -160,11 +159,11 @@ def _read_value(key: Key) -> str:
     return line.strip()
 
 
-def _archive(workspace: "Workspace", name: str | None) -> "Peer":
-    from hrgr_app.services.pacs.connections import site_peers
-    from hrgr_core.interop.network.peers import PeerKind
+def _archive(workspace: "Workspace", name: str | None) -> "RemoteNode":
+    from hrgr_app.services.pacs.nodes import remote_nodes
+    from hrgr_core.interop.network.nodes import NodeKind
 
-    known = site_peers(workspace, PeerKind.PACS)
+    known = remote_nodes(workspace, NodeKind.PACS)
     if not known:
         raise HrgrError("No PACS is set up; see `hrgr connections set -h`.")
     chosen = [peer for peer in known if name is None or peer.name.casefold() == name.casefold()]
@@ -173,7 +172,7 @@ def _archive(workspace: "Workspace", name: str | None) -> "Peer":
     return chosen[0]
 
 
-def _json_line(study: "FoundStudy") -> str:
+def _json_line(study: "StudyMatch") -> str:
     fields = {
         "study": study.uid,
         "patient_id": study.patient_id,
@@ -189,7 +188,7 @@ def _json_line(study: "FoundStudy") -> str:
     return json.dumps(fields, ensure_ascii=False, default=str)
 
 
-def _plain_line(study: "FoundStudy") -> str:
+def _plain_line(study: "StudyMatch") -> str:
     return printable(
         f"{study.performed or '-':16} {study.patient_id or '-':14} {study.name or '-':28} "
         f"{'+'.join(study.modalities) or '-':8} {study.uid}"

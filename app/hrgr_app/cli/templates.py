@@ -124,7 +124,7 @@ def import_(
 @templates_app.command("export")
 def export(context: typer.Context, file: _FileArgument, workspace: WorkspaceOption = None) -> None:
     """Write the whole library to a .csv or .json file."""
-    from hrgr_app.services.approved_words import peek_at_allowlist
+    from hrgr_app.services.approved_words import allowlist_of_folder
     from hrgr_app.services.audit import record_export
     from hrgr_app.services.templates import peek_at_library
     from hrgr_app.services.workspace import Workspace, has_workspace, workspace_folder
@@ -132,7 +132,7 @@ def export(context: typer.Context, file: _FileArgument, workspace: WorkspaceOpti
     from hrgr_db.audit_records import Act
 
     chosen = chosen_workspace(context, workspace)
-    library = peek_at_library(chosen).for_export(peek_at_allowlist(chosen))
+    library = peek_at_library(chosen).for_export(allowlist_of_folder(chosen))
     if has_workspace(workspace_folder(chosen)):
         with Workspace(chosen) as opened:
             record_export(opened, Act.EXPORTED_TEMPLATES, f"groups={len(library)}")

@@ -58,7 +58,7 @@ def train(
 ) -> None:
     """Train a model. After an interruption, the same command goes on where it stopped."""
     from hrgr_app.cli.progress_bar import progress_bar
-    from hrgr_app.services.approved_words import peek_at_allowlist
+    from hrgr_app.services.approved_words import allowlist_of_folder
     from hrgr_app.services.workspace import stored_files_folder
     from hrgr_core.datasets.reading import read_collection
     from hrgr_core.datasets.report_text import commonest_language
@@ -116,7 +116,7 @@ def train(
                 device=chosen,
                 on_progress=on_progress,
                 site_words=load_site_words(stored_files_folder(workspace)),
-                allowlist=peek_at_allowlist(workspace),
+                allowlist=allowlist_of_folder(workspace),
             )
     except KeyboardInterrupt:
         tell("Interrupted; run the same command again to go on.")

@@ -33,7 +33,7 @@ def list_(
 ) -> None:
     """List the words of signed reports that are not known as report language, commonest first."""
     from hrgr_app.services.approved_words import (
-        peek_at_allowlist,
+        allowlist_of_folder,
         unlisted_in_reports,
         unlisted_words,
     )
@@ -41,14 +41,14 @@ def list_(
 
     chosen = chosen_workspace(context, workspace)
     if approved:
-        for word in sorted(peek_at_allowlist(chosen).approved):
+        for word in sorted(allowlist_of_folder(chosen).approved):
             print(json.dumps({"word": word}, ensure_ascii=False) if as_json else word)
         return
     if collection:
         from hrgr_core.datasets.reading import read_collection
 
         texts = (f"{s.findings}\n{s.impression}" for s in read_collection(collection).studies)
-        found = unlisted_words(((text, ()) for text in texts), peek_at_allowlist(chosen))
+        found = unlisted_words(((text, ()) for text in texts), allowlist_of_folder(chosen))
     else:
         with existing_workspace(chosen) as opened:
             found = unlisted_in_reports(opened)
@@ -62,16 +62,16 @@ def list_(
 @words_app.command()
 def approve(context: typer.Context, words: _Words, workspace: WorkspaceOption = None) -> None:
     """Keep these words in research exports, suggested templates and models from now on."""
-    from hrgr_app.services.approved_words import change_approved
+    from hrgr_app.services.approved_words import change_approved_words
 
     with open_workspace(context, workspace) as opened:
-        print(f"Approved words: {len(change_approved(opened, approve=words).approved)}.")
+        print(f"Approved words: {len(change_approved_words(opened, approve=words).approved)}.")
 
 
 @words_app.command()
 def withdraw(context: typer.Context, words: _Words, workspace: WorkspaceOption = None) -> None:
     """Mask these approved words again."""
-    from hrgr_app.services.approved_words import change_approved
+    from hrgr_app.services.approved_words import change_approved_words
 
     with open_workspace(context, workspace) as opened:
-        print(f"Approved words: {len(change_approved(opened, withdraw=words).approved)}.")
+        print(f"Approved words: {len(change_approved_words(opened, withdraw=words).approved)}.")

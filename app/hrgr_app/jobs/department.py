@@ -11,12 +11,12 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.services.failures import describe_failure
-from hrgr_app.services.pacs.connections import site_peers
+from hrgr_app.services.pacs.nodes import remote_nodes
 from hrgr_app.services.pacs.outbox import has_due_entry, outbox_counts
-from hrgr_app.services.pacs.receiving import CannotReceiveError, Reception
+from hrgr_app.services.pacs.receiving import CannotReceiveError, ReceiverController
 from hrgr_app.services.workspace import Workspace
-from hrgr_core.interop.network.cancellation import Cancellation
-from hrgr_core.interop.network.peers import Peer, PeerKind, Station
+from hrgr_core.interop.network.nodes import LocalNode, NodeKind, RemoteNode
+from hrgr_core.interop.network.transport import Cancellation
 from hrgr_db.outbox_records import OutboxCounts
 
 if TYPE_CHECKING:
@@ -29,14 +29,14 @@ _Result = TypeVar("_Result")
 
 @dataclass(frozen=True)
 class Situation:
-    peers: tuple[Peer, ...] = ()
+    peers: tuple[RemoteNode, ...] = ()
     outbox: OutboxCounts = field(default_factory=OutboxCounts)
-    listening_as: Station | None = None
+    listening_as: LocalNode | None = None
     receiver_failure: str = ""
 
     @property
-    def archives(self) -> list[Peer]:
-        return [peer for peer in self.peers if peer.kind is PeerKind.PACS]
+    def archives(self) -> list[RemoteNode]:
+        return [peer for peer in self.peers if peer.kind is NodeKind.PACS]
 
     @property
     def sends_reports(self) -> bool:
@@ -57,7 +57,7 @@ class Department(QObject):
         self.situation = Situation()
         self._workspace = workspace
         self._write_pdf: PdfWriter | None = None
-        self._reception = Reception(workspace, self.turned_away.emit)
+        self._reception = ReceiverController(workspace, self.turned_away.emit)
         self._watcher = TaskQueue("department", self)
         self._sender = TaskQueue("outbox", self)
         self._asker = TaskQueue("pacs", self)
@@ -121,7 +121,7 @@ class Department(QObject):
             self._reception.follow_settings()
         except CannotReceiveError as error:
             failure = str(error)
-        peers = tuple(site_peers(workspace))
+        peers = tuple(remote_nodes(workspace))
         counts = outbox_counts(workspace) if peers else OutboxCounts()
         situation = Situation(peers, counts, self._reception.listening_as, failure)
         return situation, bool(counts.unsent) and has_due_entry(workspace)

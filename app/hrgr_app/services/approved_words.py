@@ -8,7 +8,7 @@ from pathlib import Path
 from hrgr_app.services.settings import Setting
 from hrgr_app.services.workspace import Workspace, has_workspace, workspace_folder
 from hrgr_core.errors import HrgrError
-from hrgr_core.masking.allowlist import Allowlist, words_in
+from hrgr_core.interop.deidentification.allowlist import Allowlist, words_in
 from hrgr_core.translation import tr
 from hrgr_db import addenda, reports, settings, studies, users
 from hrgr_db.database import Transaction
@@ -31,21 +31,21 @@ def read_allowlist(tx: Transaction) -> Allowlist:
     return Allowlist(APPROVED_WORDS.read(settings.of_user(tx, None)))
 
 
-def open_allowlist(workspace: Workspace) -> Allowlist:
+def workspace_allowlist(workspace: Workspace) -> Allowlist:
     with workspace.db.read() as tx:
         return read_allowlist(tx)
 
 
-def peek_at_allowlist(chosen: Path | None) -> Allowlist:
+def allowlist_of_folder(chosen: Path | None) -> Allowlist:
     """Returns the workspace's allowlist, or the built-in one. It creates no workspace."""
     folder = workspace_folder(chosen)
     if not has_workspace(folder):
         return Allowlist()
     with Workspace(folder) as workspace:
-        return open_allowlist(workspace)
+        return workspace_allowlist(workspace)
 
 
-def change_approved(
+def change_approved_words(
     workspace: Workspace, *, approve: Sequence[str] = (), withdraw: Sequence[str] = ()
 ) -> Allowlist:
     """Changes the site's list for every station, and returns it. One bad word changes nothing."""

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from hrgr_app.services.correcting.as_filed import draft_as_filed
-from hrgr_app.services.pacs.queueing import queue_report
+from hrgr_app.services.pacs.outbox import queue_report
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.drafts import Draft, WarningKind
 from hrgr_core.editing.fields import fields_in

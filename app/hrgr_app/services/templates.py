@@ -14,7 +14,7 @@ from hrgr_app.services.report_language import chosen_language, language_to_learn
 from hrgr_app.services.settings import Setting, stored_settings
 from hrgr_app.services.workspace import Workspace, has_workspace, workspace_folder
 from hrgr_core.errors import FileError, HrgrError, unreadable
-from hrgr_core.masking.allowlist import Allowlist
+from hrgr_core.interop.deidentification.allowlist import Allowlist
 from hrgr_core.model.manifest import TEMPLATES, read_manifest
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.languages import all_languages, language

@@ -3,35 +3,35 @@
 from pydicom.dataset import Dataset
 from pydicom.uid import EncapsulatedPDFStorage
 
-from hrgr_core.interop import codes
-from hrgr_core.interop.dicom.common import (
-    code,
+from hrgr_core.interop import identifiers
+from hrgr_core.interop.dicom.instances import (
+    coded_concept,
     date_and_time,
     instance_reference,
-    item,
-    new_object,
+    make_dataset,
+    new_instance,
     study_references,
 )
-from hrgr_core.interop.document import Document
-from hrgr_core.interop.record import ImageReference, Standing
+from hrgr_core.interop.key_images import PrintableReport
+from hrgr_core.interop.outgoing_report import ResultStatus, SopReference
 
 _SERIES_NUMBER = 9002
 
 
-def encapsulated_pdf(document: Document, pdf: bytes) -> Dataset:
+def encapsulated_pdf(document: PrintableReport, pdf: bytes) -> Dataset:
     report = document.report
     content_date, content_time = date_and_time(report, report.issued_at)
     # With other images it is another document, which an archive must not take for a duplicate.
     purpose = ["DOC", *(repr((each.pixel_hash, each.drawings)) for each in document.key_images)]
-    is_final, title = report.standing is Standing.FINAL, report.words["title"]
+    is_final, title = report.standing is ResultStatus.FINAL, report.words["title"]
     if not is_final:
         title = f"{report.words['preliminary_mark']} {title}"
     is_verified = is_final and bool(report.signer or report.addenda)
-    dataset = new_object(
+    dataset = new_instance(
         report, EncapsulatedPDFStorage, report.uid(*purpose), "DOC", _SERIES_NUMBER
     )
     dataset.update(
-        item(
+        make_dataset(
             SeriesDescription=report.words["title"],
             ConversionType="WSD",
             ContentDate=content_date,
@@ -39,7 +39,9 @@ def encapsulated_pdf(document: Document, pdf: bytes) -> Dataset:
             AcquisitionDateTime="",
             BurnedInAnnotation="YES",
             DocumentTitle=title,
-            ConceptNameCodeSequence=[code(codes.REPORT, "LN", report.words["title"])],
+            ConceptNameCodeSequence=[
+                coded_concept(identifiers.LOINC_REPORT, "LN", report.words["title"])
+            ],
             VerificationFlag="VERIFIED" if is_verified else "UNVERIFIED",
             MIMETypeOfEncapsulatedDocument="application/pdf",
             EncapsulatedDocument=pdf,
@@ -51,6 +53,6 @@ def encapsulated_pdf(document: Document, pdf: bytes) -> Dataset:
         dataset.SourceInstanceSequence = sources
     if earlier := report.predecessor:
         series, uid = earlier.series_uid("DOC"), earlier.uid(*purpose)
-        replaced = ImageReference(series, EncapsulatedPDFStorage, uid)
+        replaced = SopReference(series, EncapsulatedPDFStorage, uid)
         dataset.PredecessorDocumentsSequence = study_references(report, [replaced])
     return dataset

@@ -1,23 +1,37 @@
 """A report as a Basic Text SR, by the template for imaging reports (TID 2000)."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime, time
+from itertools import groupby
 from typing import Any
 
+from pydicom import uid
 from pydicom.dataset import Dataset
 from pydicom.uid import BasicTextSRStorage
 
-from hrgr_core.interop import codes
-from hrgr_core.interop.dicom.common import (
-    code,
+from hrgr_core.imaging.dicom.fields import Fields
+from hrgr_core.imaging.dicom.text import display_name
+from hrgr_core.imaging.limits import MAX_NESTING
+from hrgr_core.interop import identifiers
+from hrgr_core.interop.dicom.instances import (
+    coded_concept,
     date_and_time,
-    item,
     long_string,
-    new_object,
+    make_dataset,
+    new_instance,
     person_name,
     study_references,
 )
-from hrgr_core.interop.record import Amendment, ImageReference, OutgoingReport, Standing
+from hrgr_core.interop.outgoing_report import (
+    OutgoingAddendum,
+    OutgoingReport,
+    ResultStatus,
+    SopReference,
+)
 
+# MERGED structured_report: A report as a Basic Text SR, by the template for imaging reports (TID 2000).
 _SERIES_NUMBER = 9001
 _FINDING = ("121071", "DCM")
 # What a section's text is, from context group 7002. It is a finding unless it is listed here.
@@ -36,10 +50,10 @@ def sr_uid(report: OutgoingReport) -> str:
 def structured_report(report: OutgoingReport) -> Dataset:
     """With its file header. A preliminary report is neither verified nor final in it."""
     content_date, content_time = date_and_time(report, report.issued_at)
-    is_final, verifiers = report.standing is Standing.FINAL, _verifiers(report)
-    dataset = new_object(report, BasicTextSRStorage, sr_uid(report), "SR", _SERIES_NUMBER)
+    is_final, verifiers = report.standing is ResultStatus.FINAL, _verifiers(report)
+    dataset = new_instance(report, BasicTextSRStorage, sr_uid(report), "SR", _SERIES_NUMBER)
     dataset.update(
-        item(
+        make_dataset(
             SeriesDescription=report.words["title"],
             ReferencedPerformedProcedureStepSequence=[],
             PerformedProcedureCodeSequence=[],
@@ -49,9 +63,13 @@ def structured_report(report: OutgoingReport) -> Dataset:
             CompletionFlag="COMPLETE" if is_final else "PARTIAL",
             VerificationFlag="VERIFIED" if verifiers else "UNVERIFIED",
             ValueType="CONTAINER",
-            ConceptNameCodeSequence=[code(codes.REPORT, "LN", report.words["title"])],
+            ConceptNameCodeSequence=[
+                coded_concept(identifiers.LOINC_REPORT, "LN", report.words["title"])
+            ],
             ContinuityOfContent="SEPARATE",
-            ContentTemplateSequence=[item(MappingResource="DCMR", TemplateIdentifier="2000")],
+            ContentTemplateSequence=[
+                make_dataset(MappingResource="DCMR", TemplateIdentifier="2000")
+            ],
             ContentSequence=_content(report),
         )
     )
@@ -64,17 +82,17 @@ def structured_report(report: OutgoingReport) -> Dataset:
             report, report.study.images
         )
     if earlier := report.predecessor:
-        replaced = ImageReference(earlier.series_uid("SR"), BasicTextSRStorage, sr_uid(earlier))
+        replaced = SopReference(earlier.series_uid("SR"), BasicTextSRStorage, sr_uid(earlier))
         dataset.PredecessorDocumentsSequence = study_references(report, [replaced])
     return dataset
 
 
 def _verifiers(report: OutgoingReport) -> list[Dataset]:
     signatures = [(each.author, each.signed_at) for each in report.addenda]
-    if report.standing is Standing.FINAL and report.signer and report.signed_at:
+    if report.standing is ResultStatus.FINAL and report.signer and report.signed_at:
         signatures.insert(0, (report.signer, report.signed_at))
     return [
-        item(
+        make_dataset(
             VerifyingObserverName=person_name(name),
             VerifyingObserverIdentificationCodeSequence=[],
             VerifyingOrganization=long_string(report.site.name) or "Unknown",
@@ -89,8 +107,10 @@ def _content(report: OutgoingReport) -> list[Dataset]:
     language = _node(
         "HAS CONCEPT MOD",
         "CODE",
-        code("121049", "DCM", "Language of Content Item and Descendants"),
-        ConceptCodeSequence=[code(words["language_tag"], "RFC5646", words["language_name"])],
+        coded_concept("121049", "DCM", "Language of Content Item and Descendants"),
+        ConceptCodeSequence=[
+            coded_concept(words["language_tag"], "RFC5646", words["language_name"])
+        ],
     )
     return [
         language,
@@ -107,15 +127,18 @@ def _comment(report: OutgoingReport, text: str) -> Dataset:
     return _node(
         "CONTAINS",
         "CONTAINER",
-        code(*name),
+        coded_concept(*name),
         ContinuityOfContent="SEPARATE",
-        ContentSequence=[_node("CONTAINS", "TEXT", code(*name), TextValue=text)],
+        ContentSequence=[_node("CONTAINS", "TEXT", coded_concept(*name), TextValue=text)],
     )
 
 
 def _observer(name: str) -> list[Dataset]:
-    kind, person = code("121005", "DCM", "Observer Type"), code("121006", "DCM", "Person")
-    named = code("121008", "DCM", "Person Observer Name")
+    kind, person = (
+        coded_concept("121005", "DCM", "Observer Type"),
+        coded_concept("121006", "DCM", "Person"),
+    )
+    named = coded_concept("121008", "DCM", "Person Observer Name")
     return [
         _node("HAS OBS CONTEXT", "CODE", kind, ConceptCodeSequence=[person]),
         _node("HAS OBS CONTEXT", "PNAME", named, PersonName=person_name(name)),
@@ -126,27 +149,203 @@ def _section(
     report: OutgoingReport, kind: str, text: str, context: Sequence[Dataset] = ()
 ) -> Dataset:
     heading = report.words[kind]
-    element = code(*_ELEMENTS.get(kind, _FINDING), heading)
+    element = coded_concept(*_ELEMENTS.get(kind, _FINDING), heading)
     narrative = _node("CONTAINS", "TEXT", element, TextValue=text.replace("\n", "\r\n"))
     return _node(
         "CONTAINS",
         "CONTAINER",
-        code(codes.SECTIONS[kind], "LN", heading),
+        coded_concept(identifiers.LOINC_SECTIONS[kind], "LN", heading),
         ContinuityOfContent="SEPARATE",
         ContentSequence=[*context, narrative],
     )
 
 
-def _addendum(report: OutgoingReport, addendum: Amendment) -> Dataset:
+def _addendum(report: OutgoingReport, addendum: OutgoingAddendum) -> Dataset:
     section = _section(report, "addendum", addendum.text, _observer(addendum.author))
     section.ObservationDateTime = "".join(date_and_time(report, addendum.signed_at))
     return section
 
 
 def _node(relationship: str, value_type: str, name: Dataset, **values: Any) -> Dataset:
-    return item(
+    return make_dataset(
         RelationshipType=relationship,
         ValueType=value_type,
         ConceptNameCodeSequence=[name],
         **values,
     )
+
+
+# MERGED received_report: The text of a structured report, whoever wrote it.
+SR_CLASSES = (
+    uid.BasicTextSRStorage,
+    uid.EnhancedSRStorage,
+    uid.ComprehensiveSRStorage,
+    uid.Comprehensive3DSRStorage,
+)
+# Equipment also stores its dose and its CAD results under the classes above.
+_MACHINE_TITLES = {"113701", "113500", "111036", "112000", "112220"}
+# Today's codes, and DICOM's own that came before them.
+_KINDS = {
+    **{value: kind for kind, value in identifiers.LOINC_SECTIONS.items()},
+    **dict.fromkeys(("11329-0", "55752-0", "121060", "121109"), "indication"),
+    **dict.fromkeys(("121064", "121065"), "technique"),
+    "121066": "comparison",
+    **dict.fromkeys(("18782-3", "121070", "121071"), "findings"),
+    **dict.fromkeys(("55110-1", "121072", "121073", "121076", "121077"), "impression"),
+    "121078": "addendum",
+}
+_PLAIN_VALUES = {"DATE": "Date", "TIME": "Time", "DATETIME": "DateTime"}
+_OBSERVER_NAME = "121008"
+_DATE_TIME = re.compile(r"(\d{8})(\d{0,6})(?:\.\d*)?([+-]\d{4})?")
+
+
+@dataclass(frozen=True)
+class ReceivedSection:
+    heading: str
+    """In the writer's words."""
+    kind: str
+    """A key of `codes.SECTIONS`, or empty where the heading's code is not a known one."""
+    text: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReceivedReport:
+    title: str
+    sections: tuple[ReceivedSection, ...]
+    is_complete: bool
+    is_verified: bool
+    is_preliminary: bool
+    """It says so itself. Many reports say neither this nor that they are final."""
+    authors: tuple[str, ...]
+    """Who verified it or, failing that, who wrote it."""
+    written_at: datetime | None
+    """Of the last verification, or else of its content. Without a zone if it names none."""
+    predecessors: tuple[str, ...]
+    """The SOP Instance UIDs of the reports that it replaces."""
+    manufacturer: str
+
+    @property
+    def text(self) -> str:
+        parts = (filter(None, (each.heading, each.text)) for each in self.sections)
+        return "\n\n".join(map("\n".join, parts))
+
+    def section(self, kind: str) -> str:
+        return "\n".join(each.text for each in self.sections if each.kind == kind)
+
+
+def parse_structured_report(
+    dataset: Dataset, fallback_encoding: str | None = None
+) -> ReceivedReport | None:
+    """None for whatever is not a report for people: an image, a dose record, a CAD result.
+
+    Pass the dataset as it was read, since text in an undeclared character set needs its bytes.
+    """
+    root = Fields(dataset, fallback_encoding)
+    title_code, title = _name(root)
+    if root.text("SOPClassUID") not in SR_CLASSES or title_code in _MACHINE_TITLES:
+        return None
+    verifiers = root.items("VerifyingObserverSequence")
+    names = [each.text("VerifyingObserverName") for each in verifiers] or _observers(root)
+    moments = [each.text("VerificationDateTime") for each in verifiers]
+    content_moment = root.text("ContentDate") + root.text("ContentTime")
+    zone = root.text("TimezoneOffsetFromUTC")
+    return ReceivedReport(
+        title=title,
+        sections=tuple(_sections(root)),
+        is_complete=root.text("CompletionFlag") == "COMPLETE",
+        is_verified=root.text("VerificationFlag") == "VERIFIED",
+        is_preliminary=root.text("PreliminaryFlag") == "PRELIMINARY",
+        authors=tuple(dict.fromkeys(filter(None, map(display_name, names)))),
+        written_at=_moment(max(moments, default=""), zone) or _moment(content_moment, zone),
+        predecessors=tuple(
+            instance.text("ReferencedSOPInstanceUID")
+            for study in root.items("PredecessorDocumentsSequence")
+            for series in study.items("ReferencedSeriesSequence")
+            for instance in series.items("ReferencedSOPSequence")
+        ),
+        manufacturer=root.text("Manufacturer"),
+    )
+
+
+def _sections(root: Fields) -> Iterator[ReceivedSection]:
+    nodes = _children(root)
+    # Some writers put the whole report in one container, and the sections inside that.
+    while len(nodes) == 1 and _name(nodes[0])[0] not in _KINDS:
+        inner = _children(nodes[0])
+        if not inner or not all(map(_is_container, inner)):
+            break
+        nodes = inner
+    # Others give each line an item of its own, under the same name.
+    for (name_code, heading), group in groupby(nodes, key=_name):
+        if text := "\n".join(filter(None, (_text(node, heading, 0) for node in group))):
+            yield ReceivedSection(heading, _KINDS.get(name_code, ""), text)
+
+
+def _text(node: Fields, heading: str, depth: int, *, is_running: bool = False) -> str:
+    """A node with all that is under it. Its name is left out where `heading` has said it."""
+    name_code, name = _name(node)
+    is_continuous = node.text("ContinuityOfContent") == "CONTINUOUS"
+    children = _children(node) if depth < MAX_NESTING else []
+    parts = [_text(each, name, depth + 1, is_running=is_continuous) for each in children]
+    text = (" " if is_continuous else "\n").join(filter(None, [_value(node), *parts]))
+    is_narrative = node.text("ValueType") == "TEXT" and name_code in _KINDS
+    if not text or not name or name == heading or is_running or is_narrative:
+        return text
+    return f"{name}:\n{text}" if _is_container(node) else f"{name}: {text}"
+
+
+def _value(node: Fields) -> str:
+    value_type = node.text("ValueType")
+    if value_type == "TEXT":
+        return node.lines("TextValue")
+    if value_type == "PNAME":
+        return display_name(node.text("PersonName"))
+    if value_type == "CODE":
+        return _code(node, "ConceptCodeSequence")[1]
+    if value_type == "NUM":
+        return " ".join(map(_measurement, node.items("MeasuredValueSequence")))
+    return node.text(_PLAIN_VALUES[value_type]) if value_type in _PLAIN_VALUES else ""
+
+
+def _measurement(measured: Fields) -> str:
+    unit = _code(measured, "MeasurementUnitsCodeSequence")[0]
+    return f"{measured.text('NumericValue')} {'' if unit == '1' else unit}".strip()
+
+
+def _children(node: Fields) -> list[Fields]:
+    """Without context. A modifier stays, as it may hold a finding's side, or its denial."""
+    skipped = {"HAS OBS CONTEXT", "HAS ACQ CONTEXT"}
+    if _is_container(node):
+        skipped.add("HAS CONCEPT MOD")
+    children = node.items("ContentSequence")
+    return [each for each in children if each.text("RelationshipType") not in skipped]
+
+
+def _observers(root: Fields) -> list[str]:
+    named = [n for n in root.items("ContentSequence") if _name(n)[0] == _OBSERVER_NAME]
+    return [each.text("PersonName") for each in named or root.items("AuthorObserverSequence")]
+
+
+def _is_container(node: Fields) -> bool:
+    return node.text("ValueType") == "CONTAINER"
+
+
+def _name(node: Fields) -> tuple[str, str]:
+    return _code(node, "ConceptNameCodeSequence")
+
+
+def _code(node: Fields, keyword: str) -> tuple[str, str]:
+    coded = ((each.text("CodeValue"), each.text("CodeMeaning")) for each in node.items(keyword))
+    return next(coded, ("", ""))
+
+
+def _moment(text: str, zone: str) -> datetime | None:
+    if not (match := _DATE_TIME.match(text)):
+        return None
+    try:
+        day = datetime.fromisoformat(match[1])
+        return datetime.combine(
+            day, time.fromisoformat(match[2].ljust(6, "0") + (match[3] or zone))
+        )
+    except ValueError:
+        return None

@@ -2,7 +2,7 @@
 
 import pytest
 
-from hrgr_app.services.export.releasing import Export, Format
+from hrgr_app.services.export.release import ExportFormat, ExportRequest
 from hrgr_app.services.export.reports import export_report
 from hrgr_app.services.importing.paths import import_paths
 from hrgr_app.services.reading import open_case, sign_report
@@ -53,5 +53,5 @@ def test_it_is_not_drafted(workspace, changed, toy_model):
 def test_nothing_of_it_is_exported(workspace, changed):
     signer = choose_user(workspace, "Ann")
     sign_report(workspace, open_case(workspace, 1).study, Report(impression="Clear."), signer)
-    (message,) = export_report(workspace, Export(1, Format.SR)).contents
+    (message,) = export_report(workspace, ExportRequest(1, ExportFormat.SR)).contents
     assert (b"Doe^Jane" in message, b"Stranger" in message) == (True, False)

@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from hrgr_app.services.export.releasing import Export, Format, release
+from hrgr_app.services.export.release import ExportFormat, ExportRequest, release_report
 from hrgr_app.services.importing.paths import import_paths
 from hrgr_app.services.models import active_model
 from hrgr_app.services.reading import (
@@ -65,7 +65,7 @@ def test_a_draft_with_an_open_question_is_not_exported(workspace, case, user):
     report = Report(findings=draft_with_questions(asking_draft()), draft_id=stored.id)
     save_report(workspace, case.study, report, user)
     with pytest.raises(HrgrError, match="open questions"):
-        release(workspace, Export(case.study.id, Format.TEXT))
+        release_report(workspace, ExportRequest(case.study.id, ExportFormat.TEXT))
 
 
 @pytest.mark.parametrize("placeholder", ["[ ]", "[Right/Left]", "***"])

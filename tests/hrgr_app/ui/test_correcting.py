@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QMenu
 
 from hrgr_app.services.audit import audit_trail
 from hrgr_app.services.leases import hold_study, new_holder
-from hrgr_app.services.pacs.connections import save_peer
+from hrgr_app.services.pacs.nodes import save_remote_node
 from hrgr_app.services.pacs.sending import send_due
 from hrgr_app.services.reading import open_case, save_report
 from hrgr_app.services.users import choose_user
@@ -13,7 +13,7 @@ from hrgr_app.ui.correcting.reason_dialog import ReasonDialog
 from hrgr_app.ui.correcting.removed_dialog import RemovedDialog
 from hrgr_app.ui.correcting.trail_dialog import TrailDialog
 from hrgr_app.ui.pacs.outbox_dialog import OutboxDialog
-from hrgr_core.interop.network.cancellation import Cancellation
+from hrgr_core.interop.network.transport import Cancellation
 from hrgr_core.provenance import SourcedText
 from hrgr_db.records import Status
 from hrgr_db.report_records import Report
@@ -168,7 +168,7 @@ def test_a_report_that_went_to_the_former_patient_does_not_show_as_sent(
 ):
     add_study(1)
     with Ris() as ris:
-        save_peer(workspace, ris.peer())
+        save_remote_node(workspace, ris.peer())
         sign(workspace, 1)
         assert send_due(workspace, Cancellation()) == 1
         move(workspace, 1)
@@ -196,7 +196,7 @@ def test_a_move_made_elsewhere_shows_while_an_addendum_is_typed(add_study, open_
 def test_the_outbox_vouches_only_for_the_patient_whom_it_shows(add_study, open_desk, workspace):
     add_study(1)
     with Ris() as ris:
-        save_peer(workspace, ris.peer())
+        save_remote_node(workspace, ris.peer())
         move(workspace, sign(workspace, 1))
         desk = open_desk()
         dialog = opened(desk, OutboxDialog, "outbox")

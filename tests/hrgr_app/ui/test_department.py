@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox
 
 from hrgr_app.jobs import department as department_jobs
-from hrgr_app.services.pacs.connections import save_peer, site_peers
+from hrgr_app.services.pacs.nodes import remote_nodes, save_remote_node
 from hrgr_app.services.pacs.outbox import outbox_entries
 from hrgr_app.services.reading import open_case
 from hrgr_app.services.worklist import all_studies
@@ -42,7 +42,7 @@ def ris():
 
 def connect(desk, peer):
     department = desk.window.background.department
-    save_peer(desk.window.background.workspace, peer)
+    save_remote_node(desk.window.background.workspace, peer)
     department.look()
     desk.wait(lambda: peer in department.situation.peers)
 
@@ -60,10 +60,10 @@ def test_a_pacs_is_tested_saved_and_removed(desk, workspace, orthanc):
         dialog.ae_title.setText(title)
         dialog.test_button.click()
         desk.wait(lambda said=said: said in dialog.outcome.text())
-    assert site_peers(workspace) == []
+    assert remote_nodes(workspace) == []
     dialog.save_button.click()
     desk.wait(lambda: cells(connections.table))
-    assert site_peers(workspace) == [orthanc.peer(name="PACS")]
+    assert remote_nodes(workspace) == [orthanc.peer(name="PACS")]
     assert desk.window.commands["search_pacs"].isEnabled()
     connections.remove_button.click()
     next(b for b in opened(desk, QMessageBox).buttons() if b.text() == "Remove").click()
@@ -164,7 +164,7 @@ def test_a_report_signed_just_before_quitting_still_leaves(desk, workspace, ris,
 
 def test_a_failure_stays_in_sight_until_a_retry_mends_it(open_desk, workspace, ris, tmp_path):
     ris.answer = partial(acknowledgement, code="AE", text="<i>No order</i>")
-    save_peer(workspace, ris.peer())
+    save_remote_node(workspace, ris.peer())
     signed_study(workspace, tmp_path)
     desk = open_desk()
     sign = desk.window.department.signs.outbox

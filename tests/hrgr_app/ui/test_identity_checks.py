@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QMessageBox, QPushButton
 
 from hrgr_app.services.audit import audit_trail
 from hrgr_app.services.importing.paths import import_paths
-from hrgr_app.services.pacs.connections import save_peer, site_peers
+from hrgr_app.services.pacs.nodes import remote_nodes, save_remote_node
 from hrgr_app.services.worklist import all_studies
 from hrgr_app.ui.correcting.move_dialog import MoveDialog
 from hrgr_app.ui.correcting.trail_dialog import TrailDialog
@@ -44,7 +44,7 @@ def test_a_study_that_was_removed_and_sent_again_says_so(open_desk, workspace, t
 
 def test_a_shared_accession_is_shown_and_released_from_the_outbox(open_desk, workspace, tmp_path):
     with Ris() as ris:
-        save_peer(workspace, ris.peer())
+        save_remote_node(workspace, ris.peer())
         signed_study(workspace, tmp_path, AccessionNumber="A1")
         import_paths(workspace, [film(tmp_path, 2, AccessionNumber="A1", PatientID="P2")])
         desk = open_desk()
@@ -58,7 +58,7 @@ def test_a_shared_accession_is_shown_and_released_from_the_outbox(open_desk, wor
 
 def test_a_reader_consents_to_unchecked_sending_by_name(desk, workspace, tmp_path):
     with scripted_pacs(offers_search=False) as pacs:
-        save_peer(workspace, pacs.peer())
+        save_remote_node(workspace, pacs.peer())
         signed_study(workspace, tmp_path, 3)
         desk.window.background.department.look()
         desk.wait(lambda: "could not be delivered" in desk.notices())
@@ -68,7 +68,7 @@ def test_a_reader_consents_to_unchecked_sending_by_name(desk, workspace, tmp_pat
         dialog.save_button.click()
         desk.wait(lambda: states(workspace) == ["sent"])
     (consent,) = (each for each in audit_trail(workspace) if each.act == "allowed_unchecked")
-    assert (consent.reader, site_peers(workspace)[0].sends_unchecked) == ("Reader One", True)
+    assert (consent.reader, remote_nodes(workspace)[0].sends_unchecked) == ("Reader One", True)
 
 
 def test_a_table_with_other_ids_is_imported_once_they_are_called_pseudonyms(

@@ -1,6 +1,6 @@
 import pytest
 
-from hrgr_core.masking.allowlist import Allowlist
+from hrgr_core.interop.deidentification.allowlist import Allowlist
 from hrgr_core.nlp.languages import language
 from hrgr_core.templates.library import Template
 from hrgr_core.templates.mining import build_library, mine_groups, without_names

@@ -1,6 +1,6 @@
 import pytest
 
-from hrgr_core.masking.allowlist import Allowlist
+from hrgr_core.interop.deidentification.allowlist import Allowlist
 from hrgr_core.provenance import TYPED, Fate, SourcedText
 from hrgr_core.templates import editing as op
 from hrgr_core.templates.suggestions import (

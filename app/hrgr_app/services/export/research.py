@@ -1,21 +1,249 @@
-"""Signed studies as a site collection for research, with their identifiers replaced."""
+"""The folder of a research export, which appears whole or not at all."""
 
-from collections.abc import Callable, Sequence
+import csv
+import json
+import shutil
+import uuid
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from hrgr_app.services.approved_words import read_allowlist, reader_names
-from hrgr_app.services.export.releasing import check_outside
-from hrgr_app.services.export.research_study import ResearchStudy
+from hrgr_app.services.correcting.as_filed import picture_as_filed
+from hrgr_app.services.export.release import (
+    ExportFormat,
+    ExportRequest,
+    check_outside_workspace,
+    release_report,
+)
+from hrgr_app.services.settings import fallback_encoding
+from hrgr_app.services.stored_images import read_stored_image
 from hrgr_app.services.workspace import Workspace
-from hrgr_core.errors import HrgrError
-from hrgr_core.interop.research.folder import research_folder
-from hrgr_core.interop.research.pseudonyms import Pseudonyms
+from hrgr_core.annotations.measurements import measure
+from hrgr_core.errors import FileError, HrgrError, system_cause
+from hrgr_core.imaging.dicom.text import display_name
+from hrgr_core.imaging.header import ImageHeader
+from hrgr_core.imaging.views import View
+from hrgr_core.interop.deidentification.allowlist import Allowlist
+from hrgr_core.interop.deidentification.images import (
+    ReplacementIdentity,
+    deidentified_dicom,
+    deidentified_png,
+)
+from hrgr_core.interop.deidentification.pseudonyms import Pseudonyms, TextDeidentifier, shift_date
+from hrgr_core.interop.dicom.instances import read_source_headers
+from hrgr_core.interop.outgoing_report import OutgoingReport
+from hrgr_core.interop.plain_text import clean_text
+from hrgr_core.io.atomic import rename, sync_file, sync_folder, write_whole
 from hrgr_core.progress import OnProgress, Progress, ignore_progress
-from hrgr_core.translation import tr
-from hrgr_db import exports, studies
+from hrgr_core.provenance import SourcedText
+from hrgr_core.templates.files import to_cell
+from hrgr_core.translation import mark, tr
+from hrgr_db import annotations, corrections, drafts, exports, reports, studies
+from hrgr_db.annotations import StoredAnnotation
+from hrgr_db.records import Image, Study, ViewBasis
+
+# MERGED folder: The folder of a research export, which appears whole or not at all.
+REPORTS_FILE, ANNOTATIONS_FILE = "reports.csv", "annotations.csv"
+RESEARCH_WARNING = mark(
+    "The text keeps only known report language, and XXXX stands for all else. The pixels are not "
+    "read: look at the images before you share them, since a name can be burned into one whose "
+    "file does not say so."
+)
+_REPORT_COLUMNS = (
+    *("study", "patient", "images", "findings", "impression", "indication", "technique"),
+    *("comparison", "addenda", "draft", "model", "language", "views", "study_date", "signer"),
+)
+_ANNOTATION_COLUMNS = (
+    "study",
+    "image",
+    "kind",
+    "points",
+    "label",
+    "measurement",
+    "sentence",
+    "author",
+)
+
+Row = Mapping[str, str]
 
 
+class ResearchFolder:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        (path / "images").mkdir(mode=0o700)
+        write_whole(path / "README.txt", f"{tr(RESEARCH_WARNING)}\n".encode())
+        for name, columns in (
+            (REPORTS_FILE, _REPORT_COLUMNS),
+            (ANNOTATIONS_FILE, _ANNOTATION_COLUMNS),
+        ):
+            # With the mark by which spreadsheets know UTF-8.
+            write_whole(path / name, (",".join(columns) + "\r\n").encode("utf-8-sig"))
+
+    def add(self, report: Row, annotations: Sequence[Row], images: Mapping[str, bytes]) -> None:
+        """`images` are by their paths within the folder."""
+        for name, content in images.items():
+            write_whole(self._path / name, content)
+        self._append(REPORTS_FILE, _REPORT_COLUMNS, [report])
+        self._append(ANNOTATIONS_FILE, _ANNOTATION_COLUMNS, annotations)
+
+    def _append(self, name: str, columns: Sequence[str], rows: Sequence[Row]) -> None:
+        with (self._path / name).open("a", encoding="utf-8", newline="") as file:
+            csv.writer(file).writerows([to_cell(row[each]) for each in columns] for row in rows)
+
+
+@contextmanager
+def research_folder(path: Path) -> Iterator[ResearchFolder]:
+    """It is filled under a hidden name beside `path`, and renamed when the block ends."""
+    if path.exists() and (not path.is_dir() or any(path.iterdir())):
+        raise FileError(path, tr("something is there already; name a new or empty folder"))
+    partial = path.resolve().parent / f".{uuid.uuid4().hex}.partial"
+    try:
+        partial.mkdir(mode=0o700)
+        yield ResearchFolder(partial)
+        for name in (REPORTS_FILE, ANNOTATIONS_FILE):
+            with (partial / name).open("ab") as file:
+                sync_file(file)
+        if path.exists():
+            path.resolve().rmdir()
+        rename(partial, path.resolve())
+        sync_folder(partial.parent)
+    except OSError as error:
+        cause = tr("the folder cannot be written ({})").format(system_cause(error))
+        raise FileError(path, cause) from error
+    finally:
+        shutil.rmtree(partial, ignore_errors=True)
+
+
+# MERGED research_study: One signed study as the rows and files of a research export.
+_SECTIONS = ("findings", "impression", "indication", "technique", "comparison")
+
+
+class ResearchStudy:
+    """Whole or not at all: a report without one of its views would teach a model to guess."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        study: Study,
+        pseudonyms: Pseudonyms,
+        allowlist: Allowlist,
+        readers: Sequence[str],
+    ) -> None:
+        with workspace.db.read() as tx:
+            signed = reports.signed(tx, study.id)
+            if corrections.signed_under(tx, study):
+                # Its text may hold the other's referrer, order and dates, which no scrubber knows.
+                raise HrgrError(tr("Its report was signed under another identity."))
+            if signed is None:
+                raise HrgrError(tr("Its report is not signed."))
+            draft = drafts.get(tx, signed[0].draft_id).draft if signed[0].draft_id else None
+            reported = exports.reported_images(tx, study.id)
+            marks = annotations.of_study(tx, study.id)
+            self._moves = corrections.moves(tx, study.id)
+        if not reported:
+            raise HrgrError(tr("It has no image."))
+        self._workspace, self._pseudonyms, self._filed = workspace, pseudonyms, study
+        self._study = pseudonyms.name("S", study.id)
+        self._patient = pseudonyms.name("P", study.patient.id)
+        self._shift = pseudonyms.shift(study.patient.id)
+        self._performed_on = shift_date(study.exam.performed_on, self._shift)
+        self.files: dict[str, bytes] = {}
+        """By their paths within the export."""
+        headers = [self._copy(image) for image in reported]
+        report = release_report(workspace, ExportRequest(study.id, ExportFormat.RESEARCH))
+        told = [signed[0].told.person] if signed[0].told else []
+        self._scrub = self._scrubber(allowlist, report, reported, headers, [*readers, *told])
+        sections = {each.kind: each.text for each in report.sections}
+        self.report = {
+            "study": self._study,
+            "patient": self._patient,
+            "images": ";".join(self.files),
+            **{kind: self._scrub(sections.get(kind, "")) for kind in _SECTIONS},
+            "addenda": self._scrub("\n\n".join(each.text for each in report.addenda)),
+            "draft": self._scrub(SourcedText.from_draft(draft).text) if draft else "",
+            "model": draft.model if draft else "",
+            "language": report.language,
+            "views": ";".join(image.instance.view for image in reported),
+            "study_date": str(self._performed_on or ""),
+            "signer": self._reader(report.signer),
+        }
+        self.annotations = [
+            self._annotation(mark, name, header, image.instance.view)
+            for image, name, header in zip(reported, self.files, headers, strict=True)
+            for mark in marks
+            if mark.annotation.image_id == image.id
+        ]
+
+    def _copy(self, image: Image) -> ImageHeader:
+        workspace, uid = self._workspace, self._pseudonyms.uid
+        picture = read_stored_image(workspace, image, fallback_encoding(workspace))
+        header = picture_as_filed(picture, self._filed).header
+        stem = f"images/{self._study}-{len(self.files) + 1}"
+        if not header.is_dicom:
+            self.files[f"{stem}.png"] = deidentified_png(picture)
+            return picture.header
+        is_guess = image.instance.view_basis is ViewBasis.GUESS
+        stand_in = ReplacementIdentity(
+            patient=self._patient,
+            study_uid=uid(self._study),
+            series_uid=uid(self._study, header.series_uid),
+            instance_uid=uid(self._study, image.id),
+            performed_on=self._performed_on,
+            view=View.UNKNOWN if is_guess else image.instance.view,
+        )
+        self.files[f"{stem}.dcm"] = deidentified_dicom(
+            workspace.image_file(image), header, stand_in
+        )
+        return picture.header
+
+    def _scrubber(
+        self,
+        allowlist: Allowlist,
+        report: OutgoingReport,
+        images: Sequence[Image],
+        headers: Sequence[ImageHeader],
+        people: Sequence[str],
+    ) -> TextDeidentifier:
+        workspace = self._workspace
+        originals = read_source_headers(
+            map(workspace.image_file, images), fallback_encoding(workspace)
+        )
+        # A collection's DICOM files may name a patient whom its table does not.
+        names = [report.patient.name, *(each.patient_name for each in headers), *people]
+        names += [display_name(each.referrer) for each in originals]
+        names += [former.identity.name for former in self._moves]
+        return TextDeidentifier(
+            allowlist,
+            self._shift,
+            names=names,
+            institutions=[report.site.name, *(each.institution for each in originals)],
+            birth_date=report.patient.birth_date,
+            performed_on=report.study.performed_on,
+        )
+
+    def _annotation(
+        self, stored: StoredAnnotation, file: str, header: ImageHeader, view: View
+    ) -> dict[str, str]:
+        mark = stored.annotation
+        measurement = measure(mark, header, view)
+        return {
+            "study": self._study,
+            "image": file,
+            "kind": mark.kind,
+            "points": json.dumps([[round(value, 2) for value in point] for point in mark.points]),
+            "label": self._scrub(clean_text(mark.label)),
+            "measurement": measurement.figure if measurement else "",
+            "sentence": self._scrub(clean_text(mark.sentence)),
+            "author": self._reader(stored.author),
+        }
+
+    def _reader(self, name: str | None) -> str:
+        return self._pseudonyms.name("R", name) if name else ""
+
+
+# MERGED research: Signed studies as a site collection for research, with their identifiers replaced.
 @dataclass
 class ResearchResult:
     studies: int = 0
@@ -33,7 +261,7 @@ def export_collection(
     should_stop: Callable[[], bool] = lambda: False,
 ) -> ResearchResult:
     """By default every signed study. If it is stopped or fails, it leaves nothing behind."""
-    check_outside(workspace, folder)
+    check_outside_workspace(workspace, folder)
     with workspace.db.read() as tx:
         chosen = exports.signed_studies(tx) if study_ids is None else study_ids
         allowlist, readers = read_allowlist(tx), reader_names(tx)

@@ -21,7 +21,7 @@ from hrgr_db.outside_reports import OutsideReport
 from hrgr_db.records import Status, Study, StudyKind
 
 if TYPE_CHECKING:
-    from hrgr_core.interop.dicom.received_report import ReceivedSection
+    from hrgr_core.interop.dicom.structured_report import ReceivedSection
 
 MAX_REPORT_BYTES = 16 * 2**20
 
@@ -38,20 +38,20 @@ def examine_report(source: Path, content: bytes, encoding: str | None) -> Report
     """None for a DICOM object that is no report for people, such as a record of the dose."""
     from hrgr_core.imaging.dicom.files import is_cut_short, parse_dataset
     from hrgr_core.imaging.dicom.header import header_of
-    from hrgr_core.interop.dicom.common import MANUFACTURER
-    from hrgr_core.interop.dicom.received_report import TEXT_REPORT_CLASSES, received_report
+    from hrgr_core.interop.dicom.instances import MANUFACTURER
+    from hrgr_core.interop.dicom.structured_report import SR_CLASSES, parse_structured_report
 
     with reading_header(source):
         dataset = parse_dataset(io.BytesIO(content), with_pixels=False)
         if (
             dataset.get("SOPClassUID") or dataset.file_meta.get("MediaStorageSOPClassUID")
-        ) not in TEXT_REPORT_CLASSES:
+        ) not in SR_CLASSES:
             return None
         check_text_size(source, len(content), MAX_REPORT_BYTES)
         # Half a report may lack the very sentence that matters.
         if is_cut_short(dataset) or "SOPClassUID" not in dataset:
             raise ContentError(tr("the report is damaged or cut short"))
-        header, received = header_of(dataset, encoding), received_report(dataset, encoding)
+        header, received = header_of(dataset, encoding), parse_structured_report(dataset, encoding)
     if received is None:
         return None
     if not received.text:

@@ -15,8 +15,8 @@ from hrgr_app.services.importing.store import stage_while_hashing
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import FileError
 from hrgr_core.imaging.errors import NonImageDicomError
-from hrgr_core.interop.network.search import FILM_MODALITIES
-from hrgr_core.interop.network.storage import may_be_image_class
+from hrgr_core.interop.network.association import may_be_image_class
+from hrgr_core.interop.network.dimse import RADIOGRAPH_MODALITIES
 
 _UNNAMED = Path("received.dcm")
 
@@ -53,7 +53,11 @@ def _identify(content: bytes, encoding: str | None) -> AnyArrival:
         return examine_object(_UNNAMED, content)
     # A segmentation or a dose grid has pixels too, and is no view.
     header = arrival.header
-    if header and header.is_dicom and (arrival.error or header.modality not in FILM_MODALITIES):
+    if (
+        header
+        and header.is_dicom
+        and (arrival.error or header.modality not in RADIOGRAPH_MODALITIES)
+    ):
         other = examine_object(_UNNAMED, content)
         return arrival if may_be_image_class(other.sop_class) else other
     return arrival

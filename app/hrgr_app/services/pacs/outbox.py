@@ -1,17 +1,43 @@
-"""Looking at the outbox, and what a person can do about an entry."""
+"""Which signed reports enter the outbox."""
 
 from collections.abc import Collection
 
-from hrgr_app.services.export.doubts import doubts_here
-from hrgr_app.services.pacs.queueing import is_the_departments, queue_report
+from hrgr_app.services.export.holds import local_hold_reasons
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import HrgrError
 from hrgr_core.translation import tr
-from hrgr_db import outbox, outbox_claims, peers, reports, studies
+from hrgr_db import addenda, outbox, outbox_claims, peers, reports, studies
 from hrgr_db.database import Transaction
 from hrgr_db.outbox_records import OutboxCounts, OutboxEntry
-from hrgr_db.records import Status
+from hrgr_db.records import Status, Study, StudyKind
 
+# MERGED queueing: Which signed reports enter the outbox.
+_SAMPLE_STUDY_UID = "1.3.6.1.4.1.5962.1.2.9.20040826185059.5457"
+
+
+def queue_report(tx: Transaction, study_id: int) -> int:
+    """Enters its newest version for each peer that is to get it, and says for how many.
+
+    Signing calls this in its own transaction, so no crash can come between the two.
+    """
+    # A peer that is switched off would otherwise keep a report that an addendum has overturned.
+    holders = outbox.recipients(tx, study_id)
+    takers = [key for key, peer in peers.in_use(tx).items() if peer.takes_reports or key in holders]
+    if not takers or not is_clinical_study(studies.get(tx, study_id)):
+        return 0
+    signed, added = reports.signed(tx, study_id), addenda.of_study(tx, study_id)
+    # An addendum to an imported report is entered, so that someone sees that it cannot go.
+    if signed is None or (signed[1].signer is None and not added):
+        return 0
+    return sum(outbox.add(tx, study_id, peer_id, 1 + len(added)) for peer_id in takers)
+
+
+def is_clinical_study(study: Study) -> bool:
+    """Pictures, collections and the sample name no patient whom a PACS or a RIS knows."""
+    return study.exam.kind is StudyKind.DICOM and study.exam.uid != _SAMPLE_STUDY_UID
+
+
+# MERGED outbox: Looking at the outbox, and what a person can do about an entry.
 _MOST_FINISHED = 200
 
 
@@ -48,7 +74,7 @@ def retry_entries(
         return outbox.retry(tx, entry_ids)
 
 
-def vouch_for(workspace: Workspace, seen: OutboxEntry) -> None:
+def release_held_entry(workspace: Workspace, seen: OutboxEntry) -> None:
     """Release a held entry, unless its patient or its cause is not what the person checked."""
     with workspace.db.write() as tx:
         if studies.get(tx, seen.study.id).patient != seen.study.patient:
@@ -73,7 +99,7 @@ def _check_named(entry: OutboxEntry, patient_id: str | None) -> None:
 
 
 def _release(tx: Transaction, entry: OutboxEntry) -> None:
-    outbox.vouch_for(tx, entry.id, [doubt.key for doubt in doubts_here(tx, entry.study)])
+    outbox.vouch_for(tx, entry.id, [doubt.key for doubt in local_hold_reasons(tx, entry.study)])
 
 
 def withdraw_entries(workspace: Workspace, entry_ids: Collection[int]) -> None:
@@ -84,7 +110,7 @@ def withdraw_entries(workspace: Workspace, entry_ids: Collection[int]) -> None:
             )
 
 
-def send_earlier_report(workspace: Workspace, study_id: int) -> int:
+def queue_signed_report(workspace: Workspace, study_id: int) -> int:
     """For one that was signed before a peer took reports. Returns how many entries that made."""
     with workspace.db.write() as tx:
         signed = reports.signed(tx, study_id)
@@ -92,7 +118,7 @@ def send_earlier_report(workspace: Workspace, study_id: int) -> int:
             raise HrgrError(tr("Only a report that was signed here can be sent."))
         if (study := studies.get(tx, study_id)).status is Status.REMOVED:
             raise HrgrError(tr("This study has been removed."))
-        if not is_the_departments(study):
+        if not is_clinical_study(study):
             raise HrgrError(tr("Reports of pictures, collections and the sample are not sent."))
         if not any(peer.takes_reports for peer in peers.in_use(tx).values()):
             raise HrgrError(tr("No connection is set to take reports."))

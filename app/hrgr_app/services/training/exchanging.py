@@ -9,7 +9,7 @@ from time import monotonic
 
 import msgspec
 
-from hrgr_app.services.approved_words import open_allowlist
+from hrgr_app.services.approved_words import workspace_allowlist
 from hrgr_app.services.audit import record_export
 from hrgr_app.services.model_commands import worker_command
 from hrgr_app.services.models import folder_of, open_shelf
@@ -17,7 +17,7 @@ from hrgr_app.services.training.keeping import incoming, keep_model
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import FileError, HrgrError, unreadable
 from hrgr_core.imaging.sample import sample_study
-from hrgr_core.masking.allowlist import Allowlist
+from hrgr_core.interop.deidentification.allowlist import Allowlist
 from hrgr_core.model import protocol
 from hrgr_core.model.manifest import (
     FREQUENCIES,
@@ -52,7 +52,7 @@ def export_model(workspace: Workspace, name: str, archive: Path) -> ModelRecord:
         raise FileError(archive, tr("this is inside the workspace; export to another folder"))
     folder = folder_of(model, workspace.folder)
     if model.origin is not ModelOrigin.STARTER:
-        _check_words(folder, open_allowlist(workspace))
+        _check_words(folder, workspace_allowlist(workspace))
     record_export(workspace, Act.EXPORTED_MODEL, f"model={model.version}")
     pack(folder, archive)
     return model

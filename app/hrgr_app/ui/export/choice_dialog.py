@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QDialogButtonBox, QVBoxLayout, QWidget
 
 from hrgr_app.jobs.settings import Settings
-from hrgr_app.services.export.doubts import doubts_about, in_words
-from hrgr_app.services.export.releasing import Format
+from hrgr_app.services.export.holds import describe_hold_reasons, hold_reasons
+from hrgr_app.services.export.release import ExportFormat
 from hrgr_app.services.reading import Case
 from hrgr_app.services.settings import Setting
 from hrgr_app.ui.widgets import text_label
@@ -15,12 +15,12 @@ from hrgr_core.imaging.views import View
 from hrgr_core.translation import tr
 from hrgr_db.records import Image, Status
 
-LAST_FORMAT = Setting("export_format", Format.PDF)
+LAST_FORMAT = Setting("export_format", ExportFormat.PDF)
 
 
 @dataclass(frozen=True)
 class Choice:
-    format: Format
+    format: ExportFormat
     key_images: tuple[int, ...] = ()
     identity_checked: bool = False
 
@@ -40,12 +40,12 @@ class ChoiceDialog(QDialog):
         self.setWindowTitle(tr("Print") if is_printing else tr("Export the report"))
         study = case.study
         is_draft = study.status not in (Status.SIGNED, Status.PRELIMINARY)
-        doubts = doubts_about(study, case.conflicts, case.signed_under)
+        doubts = hold_reasons(study, case.conflicts, case.signed_under)
         self._has_conflict = bool(doubts)
         self.format = QComboBox()
         self.format.setAccessibleName(tr("Format"))
         for kind, title in self._formats().items():
-            if kind is Format.PDF or not (is_printing or (is_draft and kind.is_for_machines)):
+            if kind is ExportFormat.PDF or not (is_printing or (is_draft and kind.is_for_machines)):
                 self.format.addItem(title, kind.value)
         self.format.setCurrentIndex(max(self.format.findData(settings.get(LAST_FORMAT).value), 0))
         self.images = {
@@ -54,7 +54,7 @@ class ChoiceDialog(QDialog):
         }
         for image_id, box in self.images.items():
             box.setChecked(image_id in marked)
-        self._conflict = text_label(in_words(doubts), wraps=True)
+        self._conflict = text_label(describe_hold_reasons(doubts), wraps=True)
         self.identity_checked = QCheckBox(tr("I have &checked who the patient is"))
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         title = tr("&Print…") if is_printing else tr("&Export…")
@@ -71,19 +71,19 @@ class ChoiceDialog(QDialog):
         self._show_state()
 
     def choice(self) -> Choice:
-        kind = Format(self.format.currentData())
+        kind = ExportFormat(self.format.currentData())
         ticked = tuple(image_id for image_id, box in self.images.items() if box.isChecked())
         return Choice(kind, ticked if kind.has_pages else (), self.identity_checked.isChecked())
 
-    def _formats(self) -> dict[Format, str]:
+    def _formats(self) -> dict[ExportFormat, str]:
         return {
-            Format.PDF: tr("PDF"),
-            Format.TEXT: tr("Plain text"),
-            Format.SR: tr("DICOM structured report"),
-            Format.DICOM_PDF: tr("PDF inside a DICOM file"),
-            Format.PRESENTATION_STATE: tr("Annotations, as a DICOM presentation state"),
-            Format.HL7: tr("HL7 v2.5.1 result message"),
-            Format.FHIR: tr("FHIR R4 diagnostic report"),
+            ExportFormat.PDF: tr("PDF"),
+            ExportFormat.TEXT: tr("Plain text"),
+            ExportFormat.SR: tr("DICOM structured report"),
+            ExportFormat.DICOM_PDF: tr("PDF inside a DICOM file"),
+            ExportFormat.PRESENTATION_STATE: tr("Annotations, as a DICOM presentation state"),
+            ExportFormat.HL7: tr("HL7 v2.5.1 result message"),
+            ExportFormat.FHIR: tr("FHIR R4 diagnostic report"),
         }
 
     def _image_title(self, number: int, image: Image, marks: int) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from hrgr_app.jobs.settings import Settings
-from hrgr_app.services.export.releasing import Format
+from hrgr_app.services.export.release import ExportFormat
 from hrgr_app.services.reading import Case
 from hrgr_app.services.settings import Setting
 from hrgr_core.translation import tr
@@ -14,19 +14,19 @@ from hrgr_core.translation import tr
 LAST_FOLDER = Setting("export_folder", "")
 
 _ENDINGS = {
-    Format.PDF: ".pdf",
-    Format.TEXT: ".txt",
-    Format.SR: "-sr.dcm",
-    Format.DICOM_PDF: "-pdf.dcm",
-    Format.PRESENTATION_STATE: "-annotations.dcm",
-    Format.HL7: ".hl7",
-    Format.FHIR: ".json",
+    ExportFormat.PDF: ".pdf",
+    ExportFormat.TEXT: ".txt",
+    ExportFormat.SR: "-sr.dcm",
+    ExportFormat.DICOM_PDF: "-pdf.dcm",
+    ExportFormat.PRESENTATION_STATE: "-annotations.dcm",
+    ExportFormat.HL7: ".hl7",
+    ExportFormat.FHIR: ".json",
 }
 _LONGEST_STEM = 60
 
 
 class ReportFileDialog(QFileDialog):
-    def __init__(self, case: Case, kind: Format, settings: Settings, parent: QWidget) -> None:
+    def __init__(self, case: Case, kind: ExportFormat, settings: Settings, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle(tr("Export the report"))
         self.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)

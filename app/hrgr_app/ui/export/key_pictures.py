@@ -6,8 +6,7 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter, QPen, QPolygonF, QTransform
 
 from hrgr_app.ui.export.typesetting import POINT, Row, Style, height_of, paint_rows, text_rows
-from hrgr_core.interop.document import KeyImage
-from hrgr_core.interop.drawings import Drawing
+from hrgr_core.interop.key_images import Graphic, KeyImage
 
 # Light on a dark edge, so that it shows on lung, on bone and on a grey printer.
 _MARK, _EDGE = "#ffe14d", "#000000"
@@ -44,7 +43,7 @@ def _paint(image: KeyImage, area: QRectF, painter: QPainter) -> None:
 
 
 def _paint_caption(
-    painter: QPainter, drawing: Drawing, anchor: QPointF, area: QRectF, taken: list[QRectF]
+    painter: QPainter, drawing: Graphic, anchor: QPointF, area: QRectF, taken: list[QRectF]
 ) -> QRectF:
     metrics = QFontMetricsF(_CAPTION.font())
     width = min(max(map(metrics.horizontalAdvance, drawing.caption)) + 2 * _GAP, area.width())

@@ -12,10 +12,10 @@ from PySide6.QtWidgets import (
 )
 
 from hrgr_app.jobs.settings import Settings
-from hrgr_app.services.export.assembling import LETTERHEAD
+from hrgr_app.services.export.release import LETTERHEAD
 from hrgr_app.ui.widgets import text_label
-from hrgr_core.interop.passages import one_line, plain
-from hrgr_core.interop.record import Letterhead
+from hrgr_core.interop.outgoing_report import Letterhead
+from hrgr_core.interop.plain_text import clean_text, one_line
 from hrgr_core.translation import tr
 
 _LONGEST_NAME = 120
@@ -54,12 +54,12 @@ class LetterheadDialog(QDialog):
 
     def accept(self) -> None:
         QGuiApplication.inputMethod().commit()
-        heading = Letterhead(one_line(self.name.text()), plain(self.details.toPlainText()))
+        heading = Letterhead(one_line(self.name.text()), clean_text(self.details.toPlainText()))
         self._settings.set(LETTERHEAD, heading)
         super().accept()
 
     def _check_length(self) -> None:
-        details = plain(self.details.toPlainText())
+        details = clean_text(self.details.toPlainText())
         fits = len(details) <= _LONGEST_DETAILS and details.count("\n") < _MOST_LINES
         self.save_button.setEnabled(fits)
         self._too_long.setVisible(not fits)

@@ -9,10 +9,13 @@ from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QDialog
 
-from hrgr_app.services.export.assembling import Shown
-from hrgr_app.services.export.releasing import Export, Format
-from hrgr_app.services.export.reports import Exported, export_document, export_report
-from hrgr_app.services.export.saving import save_exported
+from hrgr_app.services.export.release import DisplayedReport, ExportFormat, ExportRequest
+from hrgr_app.services.export.reports import (
+    ExportResult,
+    export_report,
+    printable_report,
+    save_export,
+)
 from hrgr_app.services.failures import describe_failure
 from hrgr_app.services.reading import Case
 from hrgr_app.ui.export.choice_dialog import Choice, ChoiceDialog
@@ -20,8 +23,8 @@ from hrgr_app.ui.export.file_dialog import ReportFileDialog
 from hrgr_app.ui.export.pdf import write_pdf
 from hrgr_app.ui.notices import Level, Notice
 from hrgr_core.errors import HrgrError
-from hrgr_core.interop.document import Document
-from hrgr_core.interop.record import OutgoingReport
+from hrgr_core.interop.key_images import PrintableReport
+from hrgr_core.interop.outgoing_report import OutgoingReport
 from hrgr_core.translation import tr
 from hrgr_db.audit_records import Act
 
@@ -45,7 +48,7 @@ class OpenReport(QObject):
         # If this fails or is slow, what gets pasted must not be the last patient's report.
         QGuiApplication.clipboard().clear()
 
-        def put(exported: Exported) -> str:
+        def put(exported: ExportResult) -> str:
             QGuiApplication.clipboard().setText(exported.contents[0].decode())
             return tr("Copied the report of {}.").format(_patient(exported.report))
 
@@ -53,7 +56,7 @@ class OpenReport(QObject):
             copy = partial(export_report, self._background.workspace)
             self._run(
                 case,
-                Choice(Format.TEXT),
+                Choice(ExportFormat.TEXT),
                 copy,
                 lambda e: self._finish(put(e), e.warnings),
                 Act.COPIED,
@@ -69,7 +72,7 @@ class OpenReport(QObject):
 
     def print(self) -> None:
         def prepare(case: Case, choice: Choice) -> None:
-            read = partial(export_document, self._background.workspace)
+            read = partial(printable_report, self._background.workspace)
             self._run(case, choice, read, partial(self._print, case), Act.PRINTED)
 
         self._choose(prepare, is_printing=True)
@@ -93,17 +96,17 @@ class OpenReport(QObject):
     def _save(self, case: Case, choice: Choice, path: Path) -> None:
         workspace = self._background.workspace
 
-        def write(export: Export) -> tuple[Exported, list[Path]]:
+        def write(export: ExportRequest) -> tuple[ExportResult, list[Path]]:
             exported = export_report(workspace, export, write_pdf)
-            return exported, save_exported(workspace, exported, path)
+            return exported, save_export(workspace, exported, path)
 
-        def tell(result: tuple[Exported, list[Path]]) -> None:
+        def tell(result: tuple[ExportResult, list[Path]]) -> None:
             exported, names = result[0], ", ".join(map(str, result[1]))
             self._finish(self._saved(exported.report, names), exported.warnings)
 
         self._run(case, choice, write, tell)
 
-    def _print(self, case: Case, document: Document) -> None:
+    def _print(self, case: Case, document: PrintableReport) -> None:
         from hrgr_app.ui.export.printing import PrintDialog
 
         def tell(file: str) -> None:
@@ -121,7 +124,7 @@ class OpenReport(QObject):
         self,
         case: Case,
         choice: Choice,
-        task: Callable[[Export], _Result],
+        task: Callable[[ExportRequest], _Result],
         on_result: Callable[[_Result], object],
         act: Act = Act.EXPORTED,
     ) -> None:
@@ -134,8 +137,8 @@ class OpenReport(QObject):
             self._window.notices.put(topic)
         form.commit_composition()
         version = 1 + len(current.addenda) if current.signature else 0
-        shown = Shown(form.report(), version, case.study.patient.identity)
-        export = Export(
+        shown = DisplayedReport(form.report(), version, case.study.patient.identity)
+        export = ExportRequest(
             case.study.id,
             choice.format,
             shown=shown,
@@ -145,7 +148,9 @@ class OpenReport(QObject):
         )
 
         def on_annotations_saved(are_saved: bool) -> None:
-            if not are_saved and (choice.key_images or choice.format is Format.PRESENTATION_STATE):
+            if not are_saved and (
+                choice.key_images or choice.format is ExportFormat.PRESENTATION_STATE
+            ):
                 self._fail(HrgrError(tr("An annotation is not saved yet.")))
             else:
                 self._background.lister.submit(partial(task, export), on_result, self._fail)

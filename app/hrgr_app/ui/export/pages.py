@@ -20,16 +20,16 @@ from hrgr_app.ui.export.typesetting import (
 )
 from hrgr_app.ui.fonts import can_show
 from hrgr_core.errors import HrgrError
-from hrgr_core.interop.document import Document
-from hrgr_core.interop.passages import (
-    labelled,
+from hrgr_core.interop.key_images import PrintableReport
+from hrgr_core.interop.outgoing_report import ResultStatus
+from hrgr_core.interop.plain_text import (
+    captioned,
+    clean_text,
+    demographics,
     notices,
-    particulars,
-    passages,
-    plain,
+    text_blocks,
     unsigned_warning,
 )
-from hrgr_core.interop.record import Standing
 from hrgr_core.translation import tr
 
 _Align = Qt.AlignmentFlag
@@ -46,7 +46,7 @@ _HAN = range(0x4E00, 0xA000)
 class Pages:
     """Each page names the patient, and says so if the report is not signed."""
 
-    def __init__(self, document: Document, device: QPagedPaintDevice) -> None:
+    def __init__(self, document: PrintableReport, device: QPagedPaintDevice) -> None:
         _check_chinese_font(document)
         self._document, self._report, self._device = document, document.report, device
         area = device.pageLayout().paintRectPoints()
@@ -87,18 +87,18 @@ class Pages:
     def _letterhead_rows(self) -> list[Row]:
         site, centre = self._report.site, _Align.AlignHCenter
         parts = (
-            (plain(site.name), Style(15, is_bold=True, alignment=centre)),
-            (plain(site.details), Style(9, colour=_GREY, alignment=centre)),
+            (clean_text(site.name), Style(15, is_bold=True, alignment=centre)),
+            (clean_text(site.details), Style(9, colour=_GREY, alignment=centre)),
             (self._report.words["title"], Style(13, is_bold=True, alignment=centre)),
         )
         rows = [row for text, style in parts if text for row in (*self._rows(text, style), gap(3))]
         return [*rows, gap(3)]
 
     def _header_rows(self) -> list[Row]:
-        known = particulars(self._report)
+        known = demographics(self._report)
         cells = [
             text_rows(
-                labelled(self._report, key, known[key][:_LONGEST_PARTICULAR]),
+                captioned(self._report, key, known[key][:_LONGEST_PARTICULAR]),
                 Style(9.5, is_bold=key in ("patient", "patient_id")),
                 self._column,
             )
@@ -129,12 +129,12 @@ class Pages:
 
     def _text(self) -> list[Row]:
         report, rows = self._report, []
-        for key, value in particulars(report).items():
+        for key, value in demographics(report).items():
             if key not in _ON_EVERY_PAGE:
-                rows += self._rows(labelled(report, key, value), Style(9.5))
+                rows += self._rows(captioned(report, key, value), Style(9.5))
         for notice in notices(report):
             rows += [gap(3), *self._rows(notice, Style(9.5, True, _RED))]
-        for passage in passages(report):
+        for passage in text_blocks(report):
             if passage.heading:
                 rows += [gap(9), *kept(self._rows(passage.heading, _HEADING))]
                 rows += self._rows(passage.text, _BODY)
@@ -160,7 +160,7 @@ class Pages:
 
     def _paint_watermark(self, painter: QPainter) -> None:
         """As an outline, which cannot get mixed into text that is copied from the page."""
-        if self._report.standing is Standing.FINAL:
+        if self._report.standing is ResultStatus.FINAL:
             return
         outline = QPainterPath()
         outline.addText(0, 0, _HEADING.font(), self._report.words[f"{self._report.standing}_mark"])
@@ -181,7 +181,7 @@ class Pages:
         return Row(6 * POINT, lambda painter: painter.fillRect(line, QColor(_GREY)))
 
 
-def _check_chinese_font(document: Document) -> None:
+def _check_chinese_font(document: PrintableReport) -> None:
     if any(ord(character) in _HAN for character in document.text) and not can_show("中"):
         raise HrgrError(
             tr(

@@ -8,13 +8,13 @@ from PySide6.QtGui import QPagedPaintDevice, QPageLayout, QPageSize, QPdfWriter
 from hrgr_app.ui.export.pages import Pages
 from hrgr_app.ui.export.text_layer import with_true_characters
 from hrgr_app.ui.export.typesetting import POINT, Style
-from hrgr_core.interop.document import Document
+from hrgr_core.interop.key_images import PrintableReport
 
 _MARGINS_MM = QMarginsF(20, 16, 20, 14)
 _LETTER_COUNTRIES = (QLocale.Country.UnitedStates, QLocale.Country.Canada)
 
 
-def write_pdf(document: Document) -> bytes:
+def write_pdf(document: PrintableReport) -> bytes:
     """On any thread, once there is an application."""
     buffer = QBuffer()
     buffer.open(QIODevice.OpenModeFlag.WriteOnly)

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 from hrgr_app.ui.export.pages import Pages
 from hrgr_app.ui.export.pdf import set_margins
 from hrgr_core.errors import HrgrError
-from hrgr_core.interop.document import Document
+from hrgr_core.interop.key_images import PrintableReport
 from hrgr_core.io.atomic import PRIVATE
 
 
@@ -19,7 +19,7 @@ class PrintDialog(QPrintDialog):
     """The file that it went to, or nothing if it went to a printer."""
     failed = Signal(object)
 
-    def __init__(self, document: Document, parent: QWidget) -> None:
+    def __init__(self, document: PrintableReport, parent: QWidget) -> None:
         printer = QPrinter(QPrinter.PrinterMode.HighResolution)
         printer.setDocName(document.report.words["title"])  # No name: others see a print queue.
         set_margins(printer)

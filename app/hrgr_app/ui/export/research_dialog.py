@@ -17,13 +17,12 @@ from PySide6.QtWidgets import (
 )
 
 from hrgr_app.jobs.background import Background
-from hrgr_app.services.export.research import ResearchResult, export_collection
+from hrgr_app.services.export.research import RESEARCH_WARNING, ResearchResult, export_collection
 from hrgr_app.services.failures import describe_failure
 from hrgr_app.ui.dialogs import show_text
 from hrgr_app.ui.export.words_dialog import WordsDialog
 from hrgr_app.ui.notices import Level, Notice, NoticeList
 from hrgr_app.ui.widgets import text_label
-from hrgr_core.interop.research.folder import WARNING
 from hrgr_core.progress import Progress
 from hrgr_core.translation import tr
 
@@ -39,7 +38,7 @@ class ResearchDialog(QDialog):
         self._background = background
         self._stop = Event()
         self.notices = NoticeList()
-        self.notices.put("warning", Notice(Level.WARNING, tr(WARNING)))
+        self.notices.put("warning", Notice(Level.WARNING, tr(RESEARCH_WARNING)))
         self._bar = QProgressBar(textVisible=False)
         self._progressed.connect(self._show_progress)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)

@@ -9,15 +9,15 @@ from shiboken6 import isValid
 from hrgr_app.jobs.background import Background
 from hrgr_app.services.approved_words import (
     UnlistedWord,
-    change_approved,
-    open_allowlist,
+    change_approved_words,
     unlisted_in_reports,
+    workspace_allowlist,
 )
 from hrgr_app.services.failures import describe_failure
 from hrgr_app.ui.controls import Table
 from hrgr_app.ui.task_dialog import TaskDialog, button
 from hrgr_app.ui.widgets import text_label
-from hrgr_core.masking.allowlist import Allowlist
+from hrgr_core.interop.deidentification.allowlist import Allowlist
 from hrgr_core.translation import tr
 
 _MOST_LISTED = 2000
@@ -55,7 +55,7 @@ class WordsDialog(TaskDialog):
         close = button(tr("Close"), self.reject, is_default=True)
         self.add_buttons([self.approve_button, self.withdraw_button], [close])
         self._update_buttons()
-        self.ask_database(partial(open_allowlist, background.workspace), self._show_approved)
+        self.ask_database(partial(workspace_allowlist, background.workspace), self._show_approved)
         self._read_reports()
 
     def _read_reports(self) -> None:
@@ -101,12 +101,12 @@ class WordsDialog(TaskDialog):
 
     def _approve(self) -> None:
         words = _selected(self.masked)
-        change = partial(change_approved, self.background.workspace, approve=words)
+        change = partial(change_approved_words, self.background.workspace, approve=words)
         self.ask_database(change, self._on_changed)
 
     def _withdraw(self) -> None:
         words = _selected(self.approved)
-        change = partial(change_approved, self.background.workspace, withdraw=words)
+        change = partial(change_approved_words, self.background.workspace, withdraw=words)
         self.ask_database(change, self._on_withdrawn)
 
     def _on_withdrawn(self, allowlist: Allowlist) -> None:

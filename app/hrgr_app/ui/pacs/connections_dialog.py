@@ -5,14 +5,14 @@ from functools import partial
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QWidget
 
 from hrgr_app.jobs.background import Background
-from hrgr_app.services.pacs.connections import remove_peer, this_station, try_peer
+from hrgr_app.services.pacs.nodes import local_node, remove_remote_node, verify_remote_node
 from hrgr_app.ui.controls import Table, paragraph
 from hrgr_app.ui.pacs.forms import DepartmentDialog
 from hrgr_app.ui.pacs.peer_dialog import PeerDialog
 from hrgr_app.ui.pacs.station_dialog import StationDialog
 from hrgr_app.ui.task_dialog import button
 from hrgr_app.ui.widgets import text_label
-from hrgr_core.interop.network.peers import USUAL_PORTS, Peer, PeerKind, Station
+from hrgr_core.interop.network.nodes import DEFAULT_PORTS, LocalNode, NodeKind, RemoteNode
 from hrgr_core.names import listed
 from hrgr_core.translation import tr
 
@@ -22,12 +22,12 @@ class ConnectionsDialog(DepartmentDialog):
         super().__init__(background, "", parent)
         self.setWindowTitle(tr("Connections"))
         self.resize(820, 500)
-        self._peers: tuple[Peer, ...] = ()
+        self._peers: tuple[RemoteNode, ...] = ()
         self.table = Table()
         columns = {tr("Connection"): 16, tr("Kind"): 6, tr("Address"): 0}
         self.table.set_columns(tr("Connections"), columns | {tr("Reports go as"): 22})
-        self.add_pacs = button(tr("Add a &PACS…"), partial(self._add, PeerKind.PACS))
-        self.add_ris = button(tr("Add a R&IS…"), partial(self._add, PeerKind.RIS))
+        self.add_pacs = button(tr("Add a &PACS…"), partial(self._add, NodeKind.PACS))
+        self.add_ris = button(tr("Add a R&IS…"), partial(self._add, NodeKind.RIS))
         self.test_button = button(tr("&Test"), self._test)
         self.edit_button = button(tr("&Edit…"), self._edit)
         self.remove_button = button(tr("&Remove"), self._confirm_removal)
@@ -73,15 +73,15 @@ class ConnectionsDialog(DepartmentDialog):
             self.table.go_to(row)
         self._enable()
 
-    def _forms(self, peer: Peer) -> str:
+    def _forms(self, peer: RemoteNode) -> str:
         if not peer.takes_reports:
             return tr("Not sent")
-        if peer.kind is PeerKind.RIS:
+        if peer.kind is NodeKind.RIS:
             return "HL7"
         extras = {"PDF": peer.takes_pdf, tr("annotations"): peer.takes_annotations}
         return listed(["SR", *(name for name, is_on in extras.items() if is_on)])
 
-    def _selected(self) -> Peer:
+    def _selected(self) -> RemoteNode:
         return self._peers[self.table.selected_rows()[0]]
 
     def _on_selected(self) -> None:
@@ -93,8 +93,8 @@ class ConnectionsDialog(DepartmentDialog):
         for each in (self.test_button, self.edit_button, self.remove_button):
             each.setEnabled(bool(self.table.selected_rows()))
 
-    def _add(self, kind: PeerKind) -> None:
-        peer = Peer(name=kind.upper(), kind=kind, host="", port=USUAL_PORTS[kind])
+    def _add(self, kind: NodeKind) -> None:
+        peer = RemoteNode(name=kind.upper(), kind=kind, host="", port=DEFAULT_PORTS[kind])
         self._open(PeerDialog(self.background, peer, self, is_new=True))
 
     def _edit(self) -> None:
@@ -102,10 +102,10 @@ class ConnectionsDialog(DepartmentDialog):
             self._open(PeerDialog(self.background, self._selected(), self, is_new=False))
 
     def _set_up_station(self) -> None:
-        def open_on(station: Station) -> None:
+        def open_on(station: LocalNode) -> None:
             self._open(StationDialog(self.background, station, self))
 
-        self.ask_database(partial(this_station, self.background.workspace), open_on)
+        self.ask_database(partial(local_node, self.background.workspace), open_on)
 
     def _open(self, dialog: QDialog) -> None:
         dialog.accepted.connect(self.background.department.look)
@@ -113,12 +113,12 @@ class ConnectionsDialog(DepartmentDialog):
 
     def _test(self) -> None:
         self.tell(tr("Calling…"))
-        call = partial(try_peer, self.background.workspace, self._selected())
+        call = partial(verify_remote_node, self.background.workspace, self._selected())
         self.ask_peer(call, lambda answer: self.tell(answer, "success"))
 
     def _confirm_removal(self) -> None:
         name, background = self._selected().name, self.background
         question = tr("Remove {} for every station of this workspace?").format(name)
-        remove = partial(remove_peer, background.workspace, name)
+        remove = partial(remove_remote_node, background.workspace, name)
         run = partial(self.ask_database, remove, lambda _: background.department.look())
         self.confirm(question, tr("Remove"), run)

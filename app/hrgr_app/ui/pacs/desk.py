@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from hrgr_app.jobs.background import Background
 from hrgr_app.services.failures import describe_failure
-from hrgr_app.services.pacs.outbox import send_earlier_report
+from hrgr_app.services.pacs.outbox import queue_signed_report
 from hrgr_app.ui.actions import Command
 from hrgr_app.ui.notices import Level, Notice, NoticeList
 from hrgr_app.ui.pacs.retrievals import Retrievals
@@ -19,7 +19,7 @@ from hrgr_app.ui.study_words import StudyWords
 from hrgr_core.translation import tr
 
 if TYPE_CHECKING:
-    from hrgr_core.interop.document import Document
+    from hrgr_core.interop.key_images import PrintableReport
 
 _MOST_KEPT = 200
 
@@ -109,7 +109,7 @@ class DepartmentDesk(QObject):
             self._department.look()
 
         if case := self._session.case:
-            enter = partial(send_earlier_report, self._background.workspace, case.study.id)
+            enter = partial(queue_signed_report, self._background.workspace, case.study.id)
             self._background.database.submit(
                 enter, on_entered, lambda error: self._report(describe_failure(error))
             )
@@ -139,7 +139,7 @@ class DepartmentDesk(QObject):
             self._unread.show([*self._unread.problems, problem][-_MOST_KEPT:])
 
 
-def _write_pdf(document: "Document") -> bytes:
+def _write_pdf(document: "PrintableReport") -> bytes:
     """Loaded on first use, which keeps it out of the window's start."""
     from hrgr_app.ui.export.pdf import write_pdf
 

@@ -9,7 +9,7 @@ from shiboken6 import isValid
 
 from hrgr_app.jobs.background import Background
 from hrgr_app.ui.task_dialog import TaskDialog, button, choice
-from hrgr_core.interop.network.cancellation import Cancellation
+from hrgr_core.interop.network.transport import Cancellation
 
 __all__ = ["DepartmentDialog", "PortField", "button", "choice", "tick_box"]
 

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QAbstractItemView, QWidget
 from hrgr_app.jobs.background import Background
 from hrgr_app.services.pacs.outbox import (
     outbox_entries,
+    release_held_entry,
     retry_entries,
-    vouch_for,
     withdraw_entries,
 )
 from hrgr_app.ui.controls import Table
@@ -121,7 +121,7 @@ class OutboxDialog(DepartmentDialog):
 
     def _vouch(self) -> None:
         for entry in self._selected(Delivery.HELD):
-            vouch = partial(vouch_for, self.background.workspace, entry)
+            vouch = partial(release_held_entry, self.background.workspace, entry)
             self.ask_database(vouch, lambda _: self.background.department.look())
 
     def _withdraw(self) -> None:

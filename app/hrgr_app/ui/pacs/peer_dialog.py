@@ -5,17 +5,17 @@ from functools import partial
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
 from hrgr_app.jobs.background import Background
-from hrgr_app.services.pacs.connections import save_peer, try_peer
+from hrgr_app.services.pacs.nodes import save_remote_node, verify_remote_node
 from hrgr_app.ui.controls import paragraph
 from hrgr_app.ui.pacs.forms import DepartmentDialog, PortField, tick_box
 from hrgr_app.ui.task_dialog import button, choice
-from hrgr_core.interop.network.peers import Peer, PeerKind, QueryCharacters, Retrieval
+from hrgr_core.interop.network.nodes import CharacterSet, NodeKind, RemoteNode, RetrieveMethod
 from hrgr_core.translation import tr
 
 
 class PeerDialog(DepartmentDialog):
     def __init__(
-        self, background: Background, peer: Peer, parent: QWidget, *, is_new: bool
+        self, background: Background, peer: RemoteNode, parent: QWidget, *, is_new: bool
     ) -> None:
         super().__init__(background, peer.kind.upper(), parent)
         self.setMinimumWidth(560)
@@ -25,11 +25,11 @@ class PeerDialog(DepartmentDialog):
         self.ae_title = QLineEdit(peer.ae_title, maxLength=16)
         self.application, self.facility = QLineEdit(peer.application), QLineEdit(peer.facility)
         ways = {
-            Retrieval.GET.value: tr("C-GET (needs no receiver)"),
-            Retrieval.MOVE.value: tr("C-MOVE (to this station's receiver)"),
+            RetrieveMethod.GET.value: tr("C-GET (needs no receiver)"),
+            RetrieveMethod.MOVE.value: tr("C-MOVE (to this station's receiver)"),
         }
         self.retrieval = choice(ways, peer.retrieval)
-        sets = {each.value: each.upper() for each in QueryCharacters}
+        sets = {each.value: each.upper() for each in CharacterSet}
         self.characters = choice(sets, peer.query_characters)
         self.message_characters = choice(sets, peer.message_characters)
         self.tls = tick_box(tr("Use T&LS"), peer.uses_tls)
@@ -51,8 +51,8 @@ class PeerDialog(DepartmentDialog):
         self.save_button = button(tr("Save"), self._save, is_default=True)
         self._lay_out()
 
-    def peer(self) -> Peer:
-        return Peer(
+    def peer(self) -> RemoteNode:
+        return RemoteNode(
             name=self.name.text().strip(),
             kind=self._kind,
             host=self.host.text().strip(),
@@ -60,12 +60,12 @@ class PeerDialog(DepartmentDialog):
             uses_tls=self.tls.isChecked(),
             takes_reports=self.reports.isChecked(),
             ae_title=self.ae_title.text().strip(),
-            retrieval=Retrieval(self.retrieval.currentData()),
-            query_characters=QueryCharacters(self.characters.currentData()),
+            retrieval=RetrieveMethod(self.retrieval.currentData()),
+            query_characters=CharacterSet(self.characters.currentData()),
             takes_pdf=self.pdf.isChecked(),
             takes_annotations=self.annotations.isChecked(),
             sends_unchecked=self.unchecked.isChecked(),
-            message_characters=QueryCharacters(self.message_characters.currentData()),
+            message_characters=CharacterSet(self.message_characters.currentData()),
             application=self.application.text().strip(),
             facility=self.facility.text().strip(),
         )
@@ -76,7 +76,7 @@ class PeerDialog(DepartmentDialog):
         form.addRow(tr("Na&me"), self.name)
         form.addRow(tr("&Host"), self.host)
         form.addRow(tr("&Port"), self.port)
-        if self._kind is PeerKind.PACS:
+        if self._kind is NodeKind.PACS:
             form.addRow(tr("Its &AE title"), self.ae_title)
             form.addRow(tr("Retrieve &by"), self.retrieval)
             form.addRow(tr("Search &in"), self.characters)
@@ -98,9 +98,9 @@ class PeerDialog(DepartmentDialog):
 
     def _test(self) -> None:
         self.tell(tr("Calling…"))
-        call = partial(try_peer, self.background.workspace, self.peer())
+        call = partial(verify_remote_node, self.background.workspace, self.peer())
         self.ask_peer(call, lambda answer: self.tell(answer, "success"))
 
     def _save(self) -> None:
-        save = partial(save_peer, self.background.workspace, self.peer(), self._replacing)
+        save = partial(save_remote_node, self.background.workspace, self.peer(), self._replacing)
         self.ask_database(save, lambda _: self.accept())

@@ -6,16 +6,16 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 
 from hrgr_app.jobs.background import Background
-from hrgr_app.services.pacs.fetched import Fetched
-from hrgr_core.interop.network.cancellation import Cancellation
-from hrgr_core.interop.network.peers import Peer
+from hrgr_app.services.pacs.retrieval import RetrieveResult
+from hrgr_core.interop.network.nodes import RemoteNode
+from hrgr_core.interop.network.transport import Cancellation
 from hrgr_core.translation import tr
 
 
 class Retrievals(QObject):
     busy_changed = Signal()
     finished = Signal(object, object)
-    """What `retrieve` returned, and a `Fetched`."""
+    """What `retrieve` returned, and a `RetrieveResult`."""
     told = Signal(str)
     failed = Signal(str)
 
@@ -28,13 +28,13 @@ class Retrievals(QObject):
     def is_busy(self) -> bool:
         return bool(self._running)
 
-    def retrieve(self, peer: Peer, uids: Sequence[str]) -> object:
-        def run(cancellation: Cancellation) -> Fetched:
-            from hrgr_app.services.pacs.fetching import retrieve_studies
+    def retrieve(self, peer: RemoteNode, uids: Sequence[str]) -> object:
+        def run(cancellation: Cancellation) -> RetrieveResult:
+            from hrgr_app.services.pacs.retrieval import retrieve_studies
 
             return retrieve_studies(self._background.workspace, peer, uids, cancellation)
 
-        def tell(fetched: Fetched) -> None:
+        def tell(fetched: RetrieveResult) -> None:
             self.told.emit(tr("Studies retrieved: {}.").format(len(fetched.studies)))
 
         return self._start(run, tell)
@@ -42,10 +42,10 @@ class Retrievals(QObject):
     def fetch_priors(self, study_id: int, patient: str) -> None:
         """The outcome names the patient, since another may be open by then."""
 
-        def run(cancellation: Cancellation) -> Fetched:
-            from hrgr_app.services.pacs.priors import fetch_priors
+        def run(cancellation: Cancellation) -> RetrieveResult:
+            from hrgr_app.services.pacs.retrieval import retrieve_priors
 
-            return fetch_priors(self._background.workspace, study_id, cancellation)
+            return retrieve_priors(self._background.workspace, study_id, cancellation)
 
         self._start(run, partial(self._tell_of_priors, patient))
 
@@ -54,9 +54,9 @@ class Retrievals(QObject):
             request.cancel()
 
     def _start(
-        self, run: Callable[[Cancellation], Fetched], tell: Callable[[Fetched], None]
+        self, run: Callable[[Cancellation], RetrieveResult], tell: Callable[[RetrieveResult], None]
     ) -> Cancellation:
-        def finish(fetched: Fetched) -> None:
+        def finish(fetched: RetrieveResult) -> None:
             self._running.remove(request)
             self._background.look_for_changes()
             if request.is_cancelled:
@@ -69,13 +69,13 @@ class Retrievals(QObject):
             self.finished.emit(request, fetched)
 
         request = self._background.department.ask(
-            run, finish, lambda failure: finish(Fetched(problems=[failure])), is_long=True
+            run, finish, lambda failure: finish(RetrieveResult(problems=[failure])), is_long=True
         )
         self._running.append(request)
         self.busy_changed.emit()
         return request
 
-    def _tell_of_priors(self, patient: str, fetched: Fetched) -> None:
+    def _tell_of_priors(self, patient: str, fetched: RetrieveResult) -> None:
         if fetched.studies:
             words = tr("Earlier studies fetched for {}: {}.")
             self.told.emit(words.format(patient, len(fetched.studies)))

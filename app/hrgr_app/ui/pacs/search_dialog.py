@@ -8,16 +8,16 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QAbstractItemView, QGridLayout, QLineEdit, QWidget
 
 from hrgr_app.jobs.background import Background
-from hrgr_app.services.pacs.fetched import Fetched
+from hrgr_app.services.pacs.retrieval import RetrieveResult
 from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.controls import Table
 from hrgr_app.ui.pacs.forms import DepartmentDialog, tick_box
 from hrgr_app.ui.pacs.retrievals import Retrievals
 from hrgr_app.ui.task_dialog import button, choice
 from hrgr_app.ui.widgets import text_label
-from hrgr_core.interop.network.cancellation import Cancellation
-from hrgr_core.interop.network.peers import Peer
-from hrgr_core.interop.network.search import FoundStudy, SearchResult, StudySearch
+from hrgr_core.interop.network.dimse import QueryResult, StudyMatch, StudyQuery
+from hrgr_core.interop.network.nodes import RemoteNode
+from hrgr_core.interop.network.transport import Cancellation
 from hrgr_core.translation import tr
 
 
@@ -31,7 +31,7 @@ class SearchDialog(DepartmentDialog):
         self.resize(1060, 580)
         self._retrievals = retrievals
         self._archives = {peer.name: peer for peer in background.department.situation.archives}
-        self._found: list[tuple[Peer, FoundStudy]] = []
+        self._found: list[tuple[RemoteNode, StudyMatch]] = []
         self._awaited: object = None
         self.archive = choice({name: name for name in self._archives}, next(iter(self._archives)))
         self.name, self.patient_id, self.accession = QLineEdit(), QLineEdit(), QLineEdit()
@@ -94,7 +94,7 @@ class SearchDialog(DepartmentDialog):
 
     def _search(self) -> None:
         days, today = self.period.currentData(), datetime.now().astimezone().date()
-        search = StudySearch(
+        search = StudyQuery(
             name=self.name.text(),
             patient_id=self.patient_id.text().strip(),
             accession=self.accession.text().strip(),
@@ -107,7 +107,7 @@ class SearchDialog(DepartmentDialog):
         ask = partial(_search, self.background.workspace, peer, search)
         self.ask_peer(ask, partial(self._show, peer))
 
-    def _show(self, peer: Peer, result: SearchResult) -> None:
+    def _show(self, peer: RemoteNode, result: QueryResult) -> None:
         self._found = [(peer, study) for study in result.studies]
         for study in result.studies:
             self.table.add_row(
@@ -138,7 +138,7 @@ class SearchDialog(DepartmentDialog):
             self.tell(tr("Retrieving… You can close this and go on reading."))
             self._enable()
 
-    def _on_retrieved(self, request: object, fetched: Fetched) -> None:
+    def _on_retrieved(self, request: object, fetched: RetrieveResult) -> None:
         if request is not self._awaited or not self.isVisible():
             return
         self._awaited = None
@@ -151,9 +151,9 @@ class SearchDialog(DepartmentDialog):
 
 
 def _search(
-    workspace: Workspace, peer: Peer, search: StudySearch, cancellation: Cancellation
-) -> SearchResult:
+    workspace: Workspace, peer: RemoteNode, search: StudyQuery, cancellation: Cancellation
+) -> QueryResult:
     # Here, so that pynetdicom is loaded off the window's thread.
-    from hrgr_app.services.pacs.fetching import search_pacs
+    from hrgr_app.services.pacs.retrieval import search_pacs
 
     return search_pacs(workspace, peer, search, cancellation)

@@ -12,17 +12,17 @@ from PySide6.QtWidgets import (
 )
 
 from hrgr_app.jobs.background import Background
-from hrgr_app.services.pacs.connections import save_station
+from hrgr_app.services.pacs.nodes import save_local_node
 from hrgr_app.ui.controls import paragraph
 from hrgr_app.ui.pacs.forms import DepartmentDialog, PortField, tick_box
 from hrgr_app.ui.task_dialog import button
 from hrgr_app.ui.widgets import text_label
-from hrgr_core.interop.network.peers import Caller, Station
+from hrgr_core.interop.network.nodes import AllowedCaller, LocalNode
 from hrgr_core.translation import tr
 
 
 class StationDialog(DepartmentDialog):
-    def __init__(self, background: Background, station: Station, parent: QWidget) -> None:
+    def __init__(self, background: Background, station: LocalNode, parent: QWidget) -> None:
         super().__init__(background, "", parent)
         self.setWindowTitle(tr("This station"))
         self.setMinimumWidth(620)
@@ -40,14 +40,14 @@ class StationDialog(DepartmentDialog):
         self._form = QFormLayout()
         self._lay_out()
 
-    def station(self) -> Station:
+    def station(self) -> LocalNode:
         lines = filter(str.strip, self.callers.toPlainText().splitlines())
-        return Station(
+        return LocalNode(
             ae_title=self.ae_title.text().strip(),
             receives=self.receives.isChecked(),
             address=self.address.text().strip(),
             port=self.port.value(),
-            callers=tuple(map(Caller.parse, lines)),
+            callers=tuple(map(AllowedCaller.parse, lines)),
             receives_over_tls=self.tls.isChecked(),
             certificate=self.certificate.text().strip(),
             private_key=self.private_key.text().strip(),
@@ -91,5 +91,5 @@ class StationDialog(DepartmentDialog):
         self._form.addRow(title, row)
 
     def _save(self) -> None:
-        save = partial(save_station, self.background.workspace, self.station())
+        save = partial(save_local_node, self.background.workspace, self.station())
         self.ask_database(save, lambda _: self.accept())

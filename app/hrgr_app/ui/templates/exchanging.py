@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from hrgr_app.jobs.background import Background
-from hrgr_app.services.approved_words import open_allowlist
+from hrgr_app.services.approved_words import workspace_allowlist
 from hrgr_app.services.audit import record_export
 from hrgr_app.services.failures import describe_failure
 from hrgr_app.ui.notices import Level, Notice
@@ -61,7 +61,7 @@ class Exchanging(QObject):
         text = tr("Exported {} groups to {}").format(len(curation.library), path)
 
         def write() -> None:
-            library = curation.for_export(open_allowlist(self._background.workspace))
+            library = curation.for_export(workspace_allowlist(self._background.workspace))
             groups = f"groups={len(library)}"
             record_export(self._background.workspace, Act.EXPORTED_TEMPLATES, groups)
             write_library_file(library, path)

@@ -11,11 +11,11 @@ from hrgr_app.services.backup.complete_copy import copy_workspace
 from hrgr_app.services.backup.restoring import restore
 from hrgr_app.services.importing.paths import import_paths
 from hrgr_app.services.leases import hold_study, new_holder, open_studies
-from hrgr_app.services.pacs.connections import save_peer
+from hrgr_app.services.pacs.nodes import save_remote_node
 from hrgr_app.services.pacs.outbox import has_due_entry, outbox_entries, retry_entries
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import FileError
-from hrgr_core.interop.network.peers import Peer, PeerKind
+from hrgr_core.interop.network.nodes import NodeKind, RemoteNode
 from hrgr_db import audit, occupancy
 from hrgr_db.audit_records import Act
 from tests.support.correcting import move
@@ -199,11 +199,11 @@ def test_stopping_before_any_change_of_a_name_leaves_the_old_database_or_the_new
 
 
 def test_nothing_is_sent_twice_or_held_open_by_a_restore(folder, tmp_path):
-    ris = Peer(
-        name="RIS", kind=PeerKind.RIS, host="127.0.0.1", port=free_port(), takes_reports=True
+    ris = RemoteNode(
+        name="RIS", kind=NodeKind.RIS, host="127.0.0.1", port=free_port(), takes_reports=True
     )
     with Workspace(folder) as workspace:
-        save_peer(workspace, ris)
+        save_remote_node(workspace, ris)
         signed_study(workspace, tmp_path, 3)
         import_paths(workspace, [film(tmp_path, 4)])
         hold_study(workspace, 4, new_holder())
@@ -219,11 +219,11 @@ def test_nothing_is_sent_twice_or_held_open_by_a_restore(folder, tmp_path):
 
 
 def test_a_report_whose_study_was_moved_since_is_not_sent_by_a_mere_retry(folder, tmp_path):
-    ris = Peer(
-        name="RIS", kind=PeerKind.RIS, host="127.0.0.1", port=free_port(), takes_reports=True
+    ris = RemoteNode(
+        name="RIS", kind=NodeKind.RIS, host="127.0.0.1", port=free_port(), takes_reports=True
     )
     with Workspace(folder) as workspace:
-        save_peer(workspace, ris)
+        save_remote_node(workspace, ris)
         moved, _ = (signed_study(workspace, tmp_path, study) for study in (3, 4))
         back_up(workspace)
         move(workspace, moved)

@@ -8,8 +8,7 @@ import pytest
 from hrgr_app.services import reading
 from hrgr_app.services.correcting.applying import move_study
 from hrgr_app.services.correcting.planning import find_patients, plan_move
-from hrgr_app.services.export.assembling import Shown
-from hrgr_app.services.export.releasing import IdentityConflictError
+from hrgr_app.services.export.release import DisplayedReport, IdentityConflictError
 from hrgr_app.services.export.research import export_collection
 from hrgr_app.services.history import EventKind, history_of
 from hrgr_app.services.importing.paths import import_paths
@@ -21,7 +20,7 @@ from hrgr_app.services.users import choose_user
 from hrgr_app.services.worklist import all_studies, worklist_page
 from hrgr_core.drafts import WarningKind
 from hrgr_core.errors import HrgrError
-from hrgr_core.interop.record import DraftError
+from hrgr_core.interop.outgoing_report import DraftExportError
 from hrgr_core.provenance import SourcedText
 from hrgr_db import lessons
 from hrgr_db.errors import StaleReportError
@@ -112,12 +111,14 @@ def test_unsigned_findings_stay_and_what_concerned_the_other_patient_goes(clinic
     assert (case.study.status, case.study.has_late_view) == (Status.IN_PROGRESS, False)
     kept = history_of(workspace, study)[-1]
     assert (kept.kind, kept.parts["comparison"]) == (EventKind.MOVED, "2020")
-    with pytest.raises(DraftError):
+    with pytest.raises(DraftExportError):
         clinic.export(study, "hl7")
     with pytest.raises(StaleReportError, match="moved to another patient"):
         reading.sign_report(workspace, stale.study, stale.report, choose_user(workspace, "A"))
     with pytest.raises(HrgrError, match="moved to another patient"):
-        clinic.export(study, "text", shown=Shown(stale.report, 0, stale.study.patient.identity))
+        clinic.export(
+            study, "text", shown=DisplayedReport(stale.report, 0, stale.study.patient.identity)
+        )
 
 
 def test_a_child_gets_no_adults_draft_rating_or_place_in_training(clinic, workspace, study):

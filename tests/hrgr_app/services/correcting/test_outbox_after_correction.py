@@ -3,16 +3,16 @@ import pytest
 from hrgr_app.services.audit import audit_trail
 from hrgr_app.services.correcting.applying import bring_back_study, move_study, remove_study
 from hrgr_app.services.correcting.planning import plan_move, plan_removal
-from hrgr_app.services.pacs.connections import save_peer
+from hrgr_app.services.pacs.nodes import save_remote_node
 from hrgr_app.services.pacs.outbox import (
     outbox_entries,
+    queue_signed_report,
     retry_entries,
-    send_earlier_report,
     withdraw_entries,
 )
 from hrgr_app.services.pacs.sending import send_due
 from hrgr_core.errors import HrgrError
-from hrgr_core.interop.network.cancellation import Cancellation
+from hrgr_core.interop.network.transport import Cancellation
 from hrgr_db import outbox_claims
 from tests.support.correcting import CHILD, RIGHT, acts, move, remove
 from tests.support.department import add_addendum, signed_study, states
@@ -22,7 +22,7 @@ from tests.support.servers import Ris, field
 @pytest.fixture
 def ris(workspace):
     with Ris() as running:
-        save_peer(workspace, running.peer())
+        save_remote_node(workspace, running.peer())
         yield running
 
 
@@ -66,7 +66,7 @@ def test_vouching_for_one_patient_does_not_outlast_a_move_to_another(workspace, 
     retry_entries(workspace, [1], identity_checked=True)
     withdraw_entries(workspace, [1])
     move(workspace, study, CHILD)
-    send_earlier_report(workspace, study)
+    queue_signed_report(workspace, study)
     assert (send(workspace), states(workspace)) == (0, ["held"])
 
 
@@ -98,7 +98,7 @@ def test_a_removed_studys_report_is_withdrawn_and_returns_with_it(workspace, ris
     study = signed_study(workspace, tmp_path)
     assert "withdrawn from the outbox" in remove(workspace, study)
     with pytest.raises(HrgrError, match="has been removed"):
-        send_earlier_report(workspace, study)
+        queue_signed_report(workspace, study)
     assert (send(workspace, vouching=True), ris.messages) == (0, [])
     bring_back_study(workspace, study, "A slip")
     assert (states(workspace), send(workspace, vouching=True)) == (["held"], 1)

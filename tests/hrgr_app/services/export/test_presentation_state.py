@@ -5,9 +5,8 @@ import pytest
 from PIL import Image
 from pydicom.dataelem import DataElement
 
-from hrgr_app.services.export.releasing import Export, Format
-from hrgr_app.services.export.reports import export_document
-from hrgr_app.services.export.saving import save_exported
+from hrgr_app.services.export.release import ExportFormat, ExportRequest
+from hrgr_app.services.export.reports import printable_report, save_export
 from hrgr_app.services.reading import record_draft
 from hrgr_core.annotations.annotation import Kind
 from hrgr_core.errors import HrgrError
@@ -85,8 +84,8 @@ def test_the_displayed_area_names_the_corners_that_a_turn_brings_there(clinic):
 @pytest.mark.parametrize("by_header", [True, False])
 def test_a_key_image_stands_upright_with_its_drawings_on_the_same_anatomy(clinic, by_header):
     def key_image_of(study):
-        export = Export(clinic.sign(study), Format.PDF)
-        return export_document(clinic.workspace, export).key_images[0]
+        export = ExportRequest(clinic.sign(study), ExportFormat.PDF)
+        return printable_report(clinic.workspace, export).key_images[0]
 
     letters = {"PatientOrientation": ["L", "F"]} if by_header else {}
     plain = clinic.add(phantom(), **letters)
@@ -136,7 +135,7 @@ def test_images_of_opposite_polarity_get_a_file_each_and_replace_no_other(clinic
     clinic.annotate(study, 1)
     (tmp_path / "marks-2.dcm").write_text("another patient's")
     exported = clinic.export(clinic.sign(study), "gsps")
-    written = save_exported(clinic.workspace, exported, tmp_path / "marks.dcm")
+    written = save_export(clinic.workspace, exported, tmp_path / "marks.dcm")
     assert [path.name for path in written] == ["marks.dcm", "marks-3.dcm"]
 
 
@@ -147,4 +146,4 @@ def test_without_a_dicom_image_or_an_annotation_it_says_why(clinic, tmp_path):
     for study, why in ((picture, "only to a grey DICOM image"), (clinic.add(), "no annotations")):
         exported = clinic.export(clinic.sign(study), "gsps")
         with pytest.raises(HrgrError, match=why):
-            save_exported(clinic.workspace, exported, tmp_path / "marks.dcm")
+            save_export(clinic.workspace, exported, tmp_path / "marks.dcm")

@@ -10,7 +10,7 @@ from pydicom import uid
 from pydicom.dataelem import DataElement
 
 from hrgr_app.services import reading
-from hrgr_app.services.approved_words import change_approved
+from hrgr_app.services.approved_words import change_approved_words
 from hrgr_app.services.export.research import export_collection
 from hrgr_app.services.settings import store_settings
 from hrgr_app.services.workspace import Workspace
@@ -19,9 +19,9 @@ from hrgr_core.errors import FileError, HrgrError
 from hrgr_core.imaging.display import first_view
 from hrgr_core.imaging.reading import read_image
 from hrgr_core.imaging.views import ImageKind, View
-from hrgr_core.interop.research.free_text import Scrubber
-from hrgr_core.interop.research.images import StandIn, dicom_copy
-from hrgr_core.masking.allowlist import Allowlist
+from hrgr_core.interop.deidentification.allowlist import Allowlist
+from hrgr_core.interop.deidentification.images import ReplacementIdentity, deidentified_dicom
+from hrgr_core.interop.deidentification.pseudonyms import TextDeidentifier
 from tests.support.drafts import draft_of
 from tests.support.exporting import CHINESE, Clinic, dicom_errors
 from tests.support.images import item, overlay_plane, phantom, write_dicom
@@ -155,12 +155,12 @@ def test_a_stopped_or_refused_export_leaves_nothing(clinic, tmp_path):
     ],
 )
 def test_known_identifiers_leave_free_text_and_findings_stay(text, expected):
-    scrub = Scrubber(Allowlist(), timedelta(-10), names=["Small, John (王小东)", "Dr No"])
+    scrub = TextDeidentifier(Allowlist(), timedelta(-10), names=["Small, John (王小东)", "Dr No"])
     assert scrub(text) == expected
 
 
 def test_a_chinese_name_goes_even_if_its_characters_are_words_of_findings():
-    scrub = Scrubber(Allowlist(), timedelta(-10), names=["高大中", "Ann Reader"])
+    scrub = TextDeidentifier(Allowlist(), timedelta(-10), names=["高大中", "Ann Reader"])
     assert scrub("已告知高大中及Ann，心影增大。") == "已告知XXXX及XXXX，心影增大。"
 
 
@@ -169,7 +169,10 @@ def is_named(path):
 
 
 def test_copies_of_vendors_files_look_measure_and_validate_the_same(shared_data, tmp_path):
-    stand_in, compared = StandIn("P-1", "1.2.1", "1.2.2", "1.2.3", None, View.UNKNOWN), 0
+    stand_in, compared = (
+        ReplacementIdentity("P-1", "1.2.1", "1.2.2", "1.2.3", None, View.UNKNOWN),
+        0,
+    )
     for path in sorted((shared_data / "dicom").glob("*.dcm")):
         try:
             if path.stat().st_size > 600_000 or (original := read_image(path)).levels.size > 2**21:
@@ -178,7 +181,7 @@ def test_copies_of_vendors_files_look_measure_and_validate_the_same(shared_data,
             continue
         if is_named(path):
             continue
-        (tmp_path / "copy.dcm").write_bytes(dicom_copy(path, original.header, stand_in))
+        (tmp_path / "copy.dcm").write_bytes(deidentified_dicom(path, original.header, stand_in))
         assert set(dicom_errors(tmp_path / "copy.dcm")) <= set(dicom_errors(path)), path.name
         copy = read_image(tmp_path / "copy.dcm")
         assert copy.header.pixel_spacing == original.header.pixel_spacing, path.name
@@ -213,7 +216,7 @@ def test_the_text_keeps_only_report_language(clinic, tmp_path):
 def test_an_approved_word_is_kept_unless_it_is_the_patients_name(clinic, tmp_path):
     clinic.sign(clinic.add(PatientName="Müller^Jörg"), "A galaxy sign, says mueller.")
     assert exported_text(clinic, tmp_path / "before") == {"A XXXX sign, says XXXX."}
-    change_approved(clinic.workspace, approve=["Galaxy", "Mueller"])
+    change_approved_words(clinic.workspace, approve=["Galaxy", "Mueller"])
     assert exported_text(clinic, tmp_path / "after") == {"A galaxy sign, says XXXX."}
 
 
@@ -232,9 +235,9 @@ def test_a_study_with_a_name_in_its_pixels_is_left_out(clinic, tmp_path, attribu
 
 
 def copy_of(path):
-    stand_in = StandIn("P-1", "1.2.1", "1.2.2", "1.2.3", None, View.UNKNOWN)
+    stand_in = ReplacementIdentity("P-1", "1.2.1", "1.2.2", "1.2.3", None, View.UNKNOWN)
     copy = path.with_name("copy.dcm")
-    copy.write_bytes(dicom_copy(path, read_image(path).header, stand_in))
+    copy.write_bytes(deidentified_dicom(path, read_image(path).header, stand_in))
     return copy
 
 

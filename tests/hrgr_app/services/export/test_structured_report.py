@@ -7,8 +7,7 @@ from PIL import Image
 from pydicom import uid
 
 from hrgr_app.services.settings import store_settings
-from hrgr_core.interop.dicom.received_report import received_report
-from hrgr_core.interop.dicom.structured_report import structured_report
+from hrgr_core.interop.dicom.structured_report import parse_structured_report, structured_report
 from tests.support.exporting import AWKWARD, CHINESE, output_of
 from tests.support.images import phantom
 
@@ -38,7 +37,7 @@ def test_it_is_in_the_original_study_in_utf8_and_reads_back_the_same(clinic):
     )
     (series,) = sr.CurrentRequestedProcedureEvidenceSequence[0].ReferencedSeriesSequence
     assert series.ReferencedSOPSequence[0].ReferencedSOPInstanceUID == "1.2.5"
-    read = received_report(pydicom.dcmread(io.BytesIO(clinic.content(study, "sr"))))
+    read = parse_structured_report(pydicom.dcmread(io.BytesIO(clinic.content(study, "sr"))))
     assert (read.section("findings"), read.section("impression")) == (AWKWARD, "Nodule.")
     assert read.authors == ("张三",)
     assert read.written_at == clinic.case(study).signature.signed_at.replace(microsecond=0)
@@ -54,7 +53,7 @@ def test_an_addendum_is_a_new_version_with_the_original_text_and_its_predecessor
     second = clinic.dataset(study)
     assert second.SOPInstanceUID != first.SOPInstanceUID
     assert (second.SeriesInstanceUID, second.InstanceNumber) == (first.SeriesInstanceUID, 2)
-    read = received_report(second)
+    read = parse_structured_report(second)
     assert read.predecessors == (first.SOPInstanceUID,)
     assert (read.section("findings"), read.section("addendum")) == (AWKWARD, "It is on the right.")
     assert read.authors == ("Ann Reader", "Bo Second")
@@ -100,7 +99,7 @@ def test_missing_and_invalid_header_values_make_a_valid_report(clinic):
     sr = clinic.dataset(study)
     assert sr.StudyInstanceUID.is_valid
     assert (sr.PatientBirthDate, sr.StudyDate, sr.AccessionNumber) == ("", "", "")
-    assert received_report(sr).section("findings") == "Tab and [0m escape\nnext."
+    assert parse_structured_report(sr).section("findings") == "Tab and [0m escape\nnext."
     assert "A B C/D" in dumped(clinic, study)
 
 
@@ -108,7 +107,7 @@ def test_times_are_in_the_zone_that_the_images_name(clinic):
     study = clinic.sign(clinic.add(TimezoneOffsetFromUTC="-0930"))
     sr = clinic.dataset(study)
     del sr.VerifyingObserverSequence
-    assert received_report(sr).written_at == clinic.case(study).signature.signed_at.replace(
+    assert parse_structured_report(sr).written_at == clinic.case(study).signature.signed_at.replace(
         microsecond=0
     )
 
@@ -137,4 +136,4 @@ def test_the_root_contains_only_headings_even_with_a_warning(clinic):
     sr = structured_report(replace(report, is_signed_as_anothers=True))
     contained = [each for each in sr.ContentSequence if each.RelationshipType == "CONTAINS"]
     assert {each.ValueType for each in contained} == {"CONTAINER"}
-    assert "filed under another identity" in received_report(sr).sections[0].text
+    assert "filed under another identity" in parse_structured_report(sr).sections[0].text

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 from pydicom import dcmread, uid
 
-from hrgr_app.services.export.assembling import outgoing_report
+from hrgr_app.services.export.release import assemble_report
 from hrgr_app.services.importing.outside_reports import examine_report
 from hrgr_app.services.importing.paths import import_paths
 from hrgr_app.services.importing.receiving import receive_instance
@@ -14,9 +14,9 @@ from hrgr_app.services.settings import FALLBACK_ENCODING
 from hrgr_app.services.users import choose_user
 from hrgr_app.services.worklist import all_studies
 from hrgr_core.errors import FileError
-from hrgr_core.interop.dicom.common import file_content
+from hrgr_core.interop.dicom.instances import encode_file
 from hrgr_core.interop.dicom.structured_report import structured_report
-from hrgr_core.interop.record import Amendment
+from hrgr_core.interop.outgoing_report import OutgoingAddendum
 from hrgr_db import lessons, settings
 from hrgr_db.records import Status
 from hrgr_db.report_records import Report
@@ -138,17 +138,17 @@ def test_our_own_report_coming_back_is_no_second_one(workspace, films):
     old = next(iter(import_paths(workspace, films()).studies))
     signer = choose_user(workspace, "Reader One")
     sign_report(workspace, open_case(workspace, old).study, Report(impression="Normal."), signer)
-    ours = outgoing_report(workspace, old)
-    result = receive_instance(workspace, file_content(structured_report(ours)))
+    ours = assemble_report(workspace, old)
+    result = receive_instance(workspace, encode_file(structured_report(ours)))
     assert (result.duplicates, result.new_reports, prior(workspace).outside) == (1, 0, ())
 
     another_sites = replace(ours, signed_at=ours.signed_at.replace(year=2024, day=1))
-    receive_instance(workspace, file_content(structured_report(another_sites)))
+    receive_instance(workspace, encode_file(structured_report(another_sites)))
     assert len(prior(workspace).outside) == 1
 
-    addendum = Amendment("Reader Two", another_sites.signed_at, "A nodule after all.")
+    addendum = OutgoingAddendum("Reader Two", another_sites.signed_at, "A nodule after all.")
     receive_instance(
-        workspace, file_content(structured_report(replace(another_sites, addenda=(addendum,))))
+        workspace, encode_file(structured_report(replace(another_sites, addenda=(addendum,))))
     )
     (amended,) = prior(workspace).outside
     assert amended.text == "Addendum: A nodule after all.\nImpression: Normal."

@@ -4,16 +4,16 @@ import pytest
 
 from hrgr_app.services import reading
 from hrgr_app.services.annotations import annotations_of
-from hrgr_app.services.export.releasing import IdentityConflictError
+from hrgr_app.services.export.release import IdentityConflictError
 from hrgr_app.services.export.research import export_collection
 from hrgr_app.services.importing.paths import import_paths
-from hrgr_app.services.pacs.connections import save_peer
+from hrgr_app.services.pacs.nodes import save_remote_node
 from hrgr_app.services.pacs.outbox import retry_entries
 from hrgr_app.services.pacs.sending import send_due
 from hrgr_app.services.priors import priors_of
 from hrgr_app.services.users import choose_user
 from hrgr_app.services.worklist import all_studies
-from hrgr_core.interop.network.cancellation import Cancellation
+from hrgr_core.interop.network.transport import Cancellation
 from hrgr_db import lessons
 from hrgr_db.errors import StaleImagesError
 from hrgr_db.records import Rejection
@@ -107,7 +107,7 @@ def test_a_report_that_was_signed_on_it_is_held_and_passed_on_nowhere(
     clinic, workspace, views, tmp_path
 ):
     with Ris() as ris:
-        save_peer(workspace, ris.peer())
+        save_remote_node(workspace, ris.peer())
         clinic.sign(clinic.take_in(*views), "A nodule.")
         later = clinic.take_in(film(tmp_path, 2, StudyDate="20250101"))
         result = import_paths(workspace, [write_rejection_note(tmp_path / "note", FRONTAL)])

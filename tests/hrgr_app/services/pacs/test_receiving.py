@@ -11,17 +11,17 @@ from pydicom import dcmread, uid
 from pynetdicom import AE
 
 from hrgr_app.services.backup.complete_copy import copy_workspace
-from hrgr_app.services.pacs.connections import save_station, this_station
-from hrgr_app.services.pacs.receiving import CannotReceiveError, Reception
+from hrgr_app.services.pacs.nodes import local_node, save_local_node
+from hrgr_app.services.pacs.receiving import CannotReceiveError, ReceiverController
 from hrgr_app.services.reading import open_case
 from hrgr_app.services.worklist import all_studies
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import FileError, HrgrError
 from hrgr_core.imaging.reading import read_image
-from hrgr_core.interop.dicom.received_report import TEXT_REPORT_CLASSES
-from hrgr_core.interop.network import wire
-from hrgr_core.interop.network.peers import Station
-from hrgr_core.interop.network.storage import TRANSFER_SYNTAXES
+from hrgr_core.interop.dicom.structured_report import SR_CLASSES
+from hrgr_core.interop.network import association
+from hrgr_core.interop.network.association import TRANSFER_SYNTAXES
+from hrgr_core.interop.network.nodes import LocalNode
 from hrgr_db import database
 from tests.support.correcting import remove
 from tests.support.deliveries import write_outside_report, write_rejection_note
@@ -39,7 +39,7 @@ def problems():
 
 @pytest.fixture
 def reception(workspace, problems):
-    with closing(Reception(workspace, problems.append)) as opened:
+    with closing(ReceiverController(workspace, problems.append)) as opened:
         yield opened
 
 
@@ -66,11 +66,11 @@ def test_it_is_off_until_switched_on_and_then_on_loopback_only(workspace, recept
     reception.follow_settings()
     assert reception.listening_as is None
     with pytest.raises(HrgrError, match="at least one caller"):
-        save_station(workspace, Station(receives=True))
+        save_local_node(workspace, LocalNode(receives=True))
     port = listen()
     listener = reception._receiver._server.socket
     assert listener.getsockname() == ("127.0.0.1", port)
-    save_station(workspace, replace(this_station(workspace), receives=False))
+    save_local_node(workspace, replace(local_node(workspace), receives=False))
     reception.follow_settings()
     assert listener.fileno() == -1
 
@@ -78,7 +78,7 @@ def test_it_is_off_until_switched_on_and_then_on_loopback_only(workspace, recept
 @pytest.mark.both_databases
 def test_it_belongs_to_one_station_and_one_window(workspace, reception, listen, monkeypatch):
     listen()
-    with closing(Reception(workspace, pytest.fail)) as second:
+    with closing(ReceiverController(workspace, pytest.fail)) as second:
         with pytest.raises(CannotReceiveError, match="Another program or window is using port"):
             second.follow_settings()
         with monkeypatch.context() as patch:
@@ -163,7 +163,7 @@ def test_an_image_that_cannot_be_committed_is_not_acknowledged(
     port = switch_receiver_on(workspace).port
     with (
         Workspace(workspace.folder) as other,
-        closing(Reception(other, problems.append)) as reception,
+        closing(ReceiverController(other, problems.append)) as reception,
     ):
         reception.follow_settings()
         with workspace.db.write() as tx:
@@ -239,7 +239,7 @@ def test_a_rejection_note_sets_a_received_image_aside(workspace, listen, problem
 
 def test_every_kind_of_report_that_can_be_imported_is_received(listen, problems, tmp_path):
     port = listen()
-    files = [write_outside_report(tmp_path / k, SOPClassUID=k) for k in TEXT_REPORT_CLASSES]
+    files = [write_outside_report(tmp_path / k, SOPClassUID=k) for k in SR_CLASSES]
     assert storescu(port, "--required", *files).count(STORED) == len(files)
     assert problems == []
 
@@ -249,7 +249,7 @@ def test_half_an_image_or_an_endless_one_leaves_nothing(workspace, listen, tmp_p
     with Relay(port, up=500_000, then=lambda: None) as relay:
         assert STORED not in storescu(relay.port, file)
     with monkeypatch.context() as patch:
-        patch.setattr(wire, "MAX_FILE_BYTES", 0)
+        patch.setattr(association, "MAX_FILE_BYTES", 0)
         assert STORED not in storescu(port, file)
     assert (list(all_studies(workspace)), files_on_disk(workspace)) == ([], [])
     assert STORED in storescu(port, file)
@@ -282,5 +282,5 @@ def test_certificates_that_cannot_work_are_named_on_saving(workspace, tmp_path, 
         ({"private_key": other["private_key"]}, "station.crt: .* with its own key"),
     ]:
         with pytest.raises(FileError, match=said):
-            save_station(workspace, Station(**own | changes))
-    assert this_station(workspace) == Station()
+            save_local_node(workspace, LocalNode(**own | changes))
+    assert local_node(workspace) == LocalNode()

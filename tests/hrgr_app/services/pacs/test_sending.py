@@ -13,23 +13,22 @@ from hrgr_app.services import reading
 from hrgr_app.services.annotations import save_annotation
 from hrgr_app.services.importing.paths import import_paths
 from hrgr_app.services.pacs import sending
-from hrgr_app.services.pacs.confirming import PatientCheck
-from hrgr_app.services.pacs.connections import remove_peer, save_peer, save_station
+from hrgr_app.services.pacs.nodes import remove_remote_node, save_local_node, save_remote_node
 from hrgr_app.services.pacs.outbox import (
     outbox_entries,
+    queue_signed_report,
     retry_entries,
-    send_earlier_report,
     withdraw_entries,
 )
-from hrgr_app.services.pacs.sending import send_due, wait_after
+from hrgr_app.services.pacs.sending import PatientCheck, retry_delay, send_due
 from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.export.pdf import write_pdf
 from hrgr_core.annotations.annotation import Annotation, Kind
 from hrgr_core.errors import HrgrError
 from hrgr_core.imaging.sample import sample_study
-from hrgr_core.interop.network import connecting
-from hrgr_core.interop.network.cancellation import Cancellation
-from hrgr_core.interop.network.peers import QueryCharacters, Station
+from hrgr_core.interop.network import transport
+from hrgr_core.interop.network.nodes import CharacterSet, LocalNode
+from hrgr_core.interop.network.transport import Cancellation
 from hrgr_core.provenance import SourcedText
 from hrgr_db import outbox_claims, reports, studies
 from hrgr_db.outbox_records import Delivery
@@ -62,7 +61,9 @@ def test_a_report_and_its_addendum_reach_the_pacs_in_each_form_once(
 
     offered = []
     monkeypatch.setattr(sending, "store_file", store_file)
-    save_peer(workspace, orthanc.peer(takes_reports=True, takes_pdf=True, takes_annotations=True))
+    save_remote_node(
+        workspace, orthanc.peer(takes_reports=True, takes_pdf=True, takes_annotations=True)
+    )
     study_id = import_paths(workspace, [film(tmp_path)]).first_study
     image = reading.open_case(workspace, study_id).images[0]
     save_annotation(
@@ -83,14 +84,14 @@ def test_when_the_pacs_dies_in_a_report_it_gets_that_report_once_after_both_rest
     workspace, orthanc, tmp_path
 ):
     with Relay(orthanc.port, up=1000, then=orthanc.kill) as relay:
-        save_peer(workspace, orthanc.peer(takes_reports=True, port=relay.port))
+        save_remote_node(workspace, orthanc.peer(takes_reports=True, port=relay.port))
         signed_study(workspace, tmp_path)
         assert (send(workspace), states(workspace)) == (0, [WAITING])
     assert failure(workspace) == "Orthanc broke off, or stopped answering."
     orthanc.start()
     assert orthanc.instances("SR") == []
     with Workspace(workspace.folder) as restarted:
-        save_peer(restarted, orthanc.peer(takes_reports=True), replacing="Orthanc")
+        save_remote_node(restarted, orthanc.peer(takes_reports=True), replacing="Orthanc")
         assert (send(restarted), states(restarted), failure(restarted)) == (1, [SENT], "")
     assert len(orthanc.instances("SR")) == 1
 
@@ -100,7 +101,7 @@ def test_a_report_whose_acknowledgement_is_lost_is_not_there_twice(
 ):
     monkeypatch.setattr(PatientCheck, "confirm", lambda *_: True)  # It would trip the relay.
     with Relay(orthanc.port, down=250, then=lambda: None) as relay:
-        save_peer(workspace, orthanc.peer(takes_reports=True, port=relay.port))
+        save_remote_node(workspace, orthanc.peer(takes_reports=True, port=relay.port))
         signed_study(workspace, tmp_path)
         assert (send(workspace), len(orthanc.instances("SR"))) == (0, 1)
         assert (send_again(workspace), len(orthanc.instances("SR"))) == (1, 1)
@@ -124,7 +125,7 @@ def test_only_the_ris_accepting_that_very_message_counts(
     workspace, ris, tmp_path, answer, state, said
 ):
     ris.answer = answer
-    save_peer(workspace, ris.peer(application="RADRIS", facility="NORTH"))
+    save_remote_node(workspace, ris.peer(application="RADRIS", facility="NORTH"))
     signed_study(workspace, tmp_path)
     send(workspace)
     assert (states(workspace), said in failure(workspace)) == ([state], True)
@@ -140,7 +141,7 @@ def test_a_silent_ris_times_out_and_quitting_counts_as_no_failure(
     workspace, ris, tmp_path, monkeypatch
 ):
     ris.answer, cancellation = lambda own: None, Cancellation()
-    save_peer(workspace, ris.peer())
+    save_remote_node(workspace, ris.peer())
     signed_study(workspace, tmp_path)
     with ThreadPoolExecutor() as thread:
         running = thread.submit(send_due, workspace, cancellation)
@@ -149,18 +150,18 @@ def test_a_silent_ris_times_out_and_quitting_counts_as_no_failure(
             withdraw_entries(workspace, [1])
         cancellation.cancel()
         assert (running.result(20), states(workspace), failure(workspace)) == (0, [WAITING], "")
-    monkeypatch.setattr(connecting, "ANSWER_SECONDS", 0.05)
+    monkeypatch.setattr(transport, "RESPONSE_SECONDS", 0.05)
     assert (send(workspace), failure(workspace)) == (0, "RIS did not acknowledge the report.")
 
 
 def test_a_ris_that_hangs_costs_one_wait_a_round_and_one_message_blocks_no_other(
     workspace, ris, tmp_path, monkeypatch
 ):
-    save_peer(workspace, ris.peer())
+    save_remote_node(workspace, ris.peer())
     for study in (1, 2, 3):
         signed_study(workspace, tmp_path, study)
     ris.answer = lambda own: None
-    monkeypatch.setattr(connecting, "ANSWER_SECONDS", 0.05)
+    monkeypatch.setattr(transport, "RESPONSE_SECONDS", 0.05)
     for attempts in ([1, 0, 0], [1, 1, 0]):
         assert send_again(workspace) == 0
         assert [entry.attempts for entry in outbox_entries(workspace)] == attempts
@@ -172,11 +173,11 @@ def test_a_ris_over_tls_gets_nothing_unless_its_certificate_is_trusted(
     files, tls = authority.issue("ris"), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     tls.load_cert_chain(files["certificate"], files["private_key"])
     with Ris(tls) as ris:
-        save_peer(workspace, ris.peer(uses_tls=True))
+        save_remote_node(workspace, ris.peer(uses_tls=True))
         signed_study(workspace, tmp_path)
         assert (send(workspace), ris.messages) == (0, [])
         assert "not trusted" in failure(workspace)
-        save_station(workspace, Station(authority=authority.certificate))
+        save_local_node(workspace, LocalNode(authority=authority.certificate))
         assert (send_again(workspace), len(ris.messages)) == (1, 1)
 
 
@@ -184,18 +185,18 @@ def test_a_ris_over_tls_gets_nothing_unless_its_certificate_is_trusted(
 def test_an_absent_peer_is_tried_once_a_round_less_and_less_often_and_holds_up_no_other(
     workspace, ris, tmp_path, closed_port
 ):
-    save_peer(workspace, ris.peer(name="Away", port=closed_port))
-    save_peer(workspace, ris.peer())
+    save_remote_node(workspace, ris.peer(name="Away", port=closed_port))
+    save_remote_node(workspace, ris.peer())
     for study in (1, 2):
         signed_study(workspace, tmp_path, study)
     assert (send(workspace), send(workspace)) == (2, 0)
     away = [entry for entry in outbox_entries(workspace) if entry.peer.name == "Away"]
     assert [(e.attempts, "is not listening" in e.failure) for e in away] == [(1, True), (0, True)]
-    assert [wait_after(n).seconds for n in (1, 2, 3, 7, 9999)] == [10, 20, 40, 600, 600]
+    assert [retry_delay(n).seconds for n in (1, 2, 3, 7, 9999)] == [10, 20, 40, 600, 600]
     with pytest.raises(HrgrError, match="still wait"):
-        remove_peer(workspace, "Away")
+        remove_remote_node(workspace, "Away")
     withdraw_entries(workspace, [entry.id for entry in away])
-    remove_peer(workspace, "away")
+    remove_remote_node(workspace, "away")
     signed_study(workspace, tmp_path, 3)
     assert (send(workspace), len(states(workspace))) == (1, 5)
 
@@ -203,7 +204,7 @@ def test_an_absent_peer_is_tried_once_a_round_less_and_less_often_and_holds_up_n
 @pytest.mark.both_databases
 def test_an_addendum_never_overtakes_its_report(workspace, ris, tmp_path):
     ris.answer = partial(acknowledgement, code="AE")
-    save_peer(workspace, ris.peer())
+    save_remote_node(workspace, ris.peer())
     add_addendum(workspace, signed_study(workspace, tmp_path), "A nodule was missed.")
     send(workspace)
     ris.answer = acknowledgement
@@ -215,7 +216,7 @@ def test_an_addendum_never_overtakes_its_report(workspace, ris, tmp_path):
 
 @pytest.mark.both_databases
 def test_stations_that_send_at_once_send_each_version_once_and_in_order(workspace, ris, tmp_path):
-    save_peer(workspace, ris.peer())
+    save_remote_node(workspace, ris.peer())
     for study in range(1, 6):
         add_addendum(
             workspace, signed_study(workspace, tmp_path, study, PatientID=f"P{study}"), "Later."
@@ -234,7 +235,7 @@ def test_stations_that_send_at_once_send_each_version_once_and_in_order(workspac
 
 @pytest.mark.both_databases
 def test_a_crashed_stations_claim_holds_and_then_lapses(workspace, ris, tmp_path, monkeypatch):
-    save_peer(workspace, ris.peer())
+    save_remote_node(workspace, ris.peer())
     signed_study(workspace, tmp_path)
     with workspace.db.write() as tx:
         crashed = outbox_claims.claim_next(tx, ())
@@ -252,7 +253,7 @@ def test_there_is_no_signature_without_its_entry(workspace, ris, tmp_path, monke
     def crash(tx, study_id):
         raise KeyboardInterrupt
 
-    save_peer(workspace, ris.peer())
+    save_remote_node(workspace, ris.peer())
     monkeypatch.setattr(reading, "queue_report", crash)
     with pytest.raises(KeyboardInterrupt):
         signed_study(workspace, tmp_path)
@@ -261,32 +262,32 @@ def test_there_is_no_signature_without_its_entry(workspace, ris, tmp_path, monke
 
 def test_the_past_is_sent_only_on_request_and_switching_off_pauses(workspace, ris, tmp_path):
     earlier = signed_study(workspace, tmp_path)
-    save_peer(workspace, ris.peer(takes_reports=False))
+    save_remote_node(workspace, ris.peer(takes_reports=False))
     signed_study(workspace, tmp_path, 2)
-    save_peer(workspace, ris.peer(), replacing="RIS")
+    save_remote_node(workspace, ris.peer(), replacing="RIS")
     assert (send(workspace), states(workspace)) == (0, [])
-    assert [send_earlier_report(workspace, earlier) for _ in range(2)] == [1, 0]
-    save_peer(workspace, ris.peer(takes_reports=False), replacing="RIS")
+    assert [queue_signed_report(workspace, earlier) for _ in range(2)] == [1, 0]
+    save_remote_node(workspace, ris.peer(takes_reports=False), replacing="RIS")
     assert (send(workspace), states(workspace)) == (0, [WAITING])
-    save_peer(workspace, ris.peer(), replacing="RIS")
-    assert (send(workspace), send_earlier_report(workspace, earlier)) == (1, 0)
+    save_remote_node(workspace, ris.peer(), replacing="RIS")
+    assert (send(workspace), queue_signed_report(workspace, earlier)) == (1, 0)
 
 
 @pytest.mark.both_databases
 def test_an_addendum_signed_while_sending_is_off_still_follows_its_report(workspace, ris, tmp_path):
-    save_peer(workspace, ris.peer())
+    save_remote_node(workspace, ris.peer())
     sent = signed_study(workspace, tmp_path)
     assert send(workspace) == 1
-    save_peer(workspace, ris.peer(takes_reports=False), replacing="RIS")
+    save_remote_node(workspace, ris.peer(takes_reports=False), replacing="RIS")
     for study_id in (sent, signed_study(workspace, tmp_path, 2)):
         add_addendum(workspace, study_id, "A nodule was missed.")
     assert (send(workspace), states(workspace)) == (0, [SENT, WAITING])
-    save_peer(workspace, ris.peer(), replacing="RIS")
+    save_remote_node(workspace, ris.peer(), replacing="RIS")
     assert (send(workspace), "A nodule was missed." in ris.messages[1]) == (1, True)
 
 
 def test_imported_reports_and_the_sample_are_never_sent(workspace, ris, tmp_path):
-    save_peer(workspace, ris.peer())
+    save_remote_node(workspace, ris.peer())
     imported = import_paths(workspace, [film(tmp_path)]).first_study
     with workspace.db.write() as tx:
         old = Report(findings=SourcedText.typed("Written elsewhere."))
@@ -294,7 +295,7 @@ def test_imported_reports_and_the_sample_are_never_sent(workspace, ris, tmp_path
     sample = sign(workspace, import_paths(workspace, [sample_study()]).first_study)
     for study_id in (imported, sample):
         with pytest.raises(HrgrError):
-            send_earlier_report(workspace, study_id)
+            queue_signed_report(workspace, study_id)
     assert states(workspace) == []
     add_addendum(workspace, imported, "A nodule was missed.")
     assert (send(workspace), send_again(workspace, identity_checked=True)) == (0, 0)
@@ -302,7 +303,7 @@ def test_imported_reports_and_the_sample_are_never_sent(workspace, ris, tmp_path
 
 
 def test_a_report_whose_patient_is_in_doubt_waits_for_a_person(workspace, ris, tmp_path):
-    save_peer(workspace, ris.peer())
+    save_remote_node(workspace, ris.peer())
     signed_study(workspace, tmp_path)
     import_paths(workspace, [film(tmp_path, 2, PatientName="Roe^Richard")])
     signed_study(workspace, tmp_path, 3, PatientID=None)
@@ -314,13 +315,13 @@ def test_a_report_whose_patient_is_in_doubt_waits_for_a_person(workspace, ris, t
 def test_a_ris_is_spoken_to_in_its_own_character_set(workspace, ris, tmp_path):
     ris.encoding = "gb18030"
     ris.answer = lambda own: acknowledgement(own, "AE", "无此申请").decode().encode("gb18030")
-    save_peer(workspace, ris.peer(message_characters=QueryCharacters.GB18030))
+    save_remote_node(workspace, ris.peer(message_characters=CharacterSet.GB18030))
     signed_study(workspace, tmp_path, SpecificCharacterSet="ISO_IR 192", PatientName="王^芳")
     send(workspace)
     assert ("王^芳" in ris.messages[0], "无此申请" in outbox_entries(workspace)[0].failure) == (
         True,
         True,
     )
-    save_peer(workspace, ris.peer(message_characters=QueryCharacters.LATIN1), replacing="RIS")
+    save_remote_node(workspace, ris.peer(message_characters=CharacterSet.LATIN1), replacing="RIS")
     retry_entries(workspace, [1])
     assert (send(workspace), states(workspace), len(ris.messages)) == (0, [Delivery.REFUSED], 1)

@@ -7,7 +7,7 @@ import zipfile
 
 import pytest
 
-from hrgr_app.services.approved_words import change_approved
+from hrgr_app.services.approved_words import change_approved_words
 from hrgr_app.services.models import open_shelf
 from hrgr_app.services.templates import make_change, open_library
 from hrgr_app.services.training.exchanging import export_model, import_model
@@ -64,7 +64,7 @@ def test_no_name_reaches_an_exported_model(
     more = " Kowalski protocol was used. As Long advises, a galaxy sign is sought."
     more += " Vexillary views were taken."
     import_site(workspace, toy_collection, tmp_path / "site.csv", lambda n: site_report(n) + more)
-    change_approved(workspace, approve=["vexillary"])
+    change_approved_words(workspace, approve=["vexillary"])
     library = open_library(workspace).library
     make_change(
         workspace,
@@ -84,7 +84,7 @@ def test_no_name_reaches_an_exported_model(
     assert sys.platform == "win32" or archive.stat().st_mode & 0o077 == 0
 
     # It is now like a model that was tuned before reports were masked.
-    change_approved(workspace, withdraw=["vexillary"])
+    change_approved_words(workspace, withdraw=["vexillary"])
     with pytest.raises(HrgrError, match=r"may be names: Vexillary\b"):
         export_model(workspace, version, tmp_path / "refused.zip")
     assert not (tmp_path / "refused.zip").exists()

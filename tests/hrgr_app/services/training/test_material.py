@@ -5,7 +5,7 @@ from datetime import date, timedelta
 
 import pytest
 
-from hrgr_app.services.approved_words import change_approved
+from hrgr_app.services.approved_words import change_approved_words
 from hrgr_app.services.importing.paths import import_paths
 from hrgr_app.services.reading import open_case, record_draft, save_report, sign_addendum
 from hrgr_app.services.training.effort import Correction, Period, over_time
@@ -179,6 +179,6 @@ def test_effort_is_shown_in_the_shortest_period_that_fits(days, period, bars):
 def test_a_run_learns_from_masked_reports(clinic, workspace):
     text = "Kowalski protocol. A galaxy sign, as Normal knows. Normal heart."
     clinic.sign(text=text, PatientName="Normal^Jo")
-    change_approved(workspace, approve=["galaxy"])
+    change_approved_words(workspace, approve=["galaxy"])
     _, (study,) = clinic.material()
     assert study.findings == "XXXX protocol. A galaxy sign, as XXXX knows. Normal heart."

@@ -8,7 +8,7 @@ from hrgr_app.ui.export.pdf import write_pdf
 from hrgr_app.ui.fonts import can_show
 from hrgr_core.annotations.annotation import Kind
 from hrgr_core.errors import HrgrError
-from hrgr_core.interop.record import DraftError
+from hrgr_core.interop.outgoing_report import DraftExportError
 from tests.support.exporting import AWKWARD, CHINESE, output_of, pdf_pages
 
 pytestmark = pytest.mark.usefixtures("qapp")
@@ -106,7 +106,7 @@ def test_an_annotation_is_drawn_where_it_was_made(clinic, tmp_path):
 
 def test_a_dicom_pdf_is_in_the_study_and_each_version_names_the_last(clinic):
     study = clinic.write(clinic.add())
-    with pytest.raises(DraftError):
+    with pytest.raises(DraftExportError):
         clinic.export(study, "dicom-pdf", write_pdf)
     assert (
         clinic.dataset(clinic.mark_preliminary(study), "dicom-pdf", write_pdf).VerificationFlag

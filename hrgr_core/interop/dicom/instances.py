@@ -1,0 +1,194 @@
+"""The patient, study, series and file header that every object of a report begins with."""
+
+import io
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date, datetime
+from importlib.metadata import version
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from pydicom import config, dcmwrite
+from pydicom.datadict import dictionary_VR
+from pydicom.dataelem import DataElement
+from pydicom.dataset import Dataset, FileMetaDataset
+from pydicom.uid import UID, ExplicitVRLittleEndian
+
+from hrgr_core.imaging.dicom.fields import Fields
+from hrgr_core.imaging.dicom.files import open_dataset
+from hrgr_core.imaging.quiet import silence_decoders
+from hrgr_core.interop.identifiers import derived_uid, is_uid
+from hrgr_core.interop.outgoing_report import OutgoingReport, SopReference
+from hrgr_core.interop.plain_text import one_line
+
+# MERGED common: The patient, study, series and file header that every object of a report begins with.
+MANUFACTURER = "HRGR"
+_SHORT_STRING, _LONG_STRING_BYTES = 16, 64
+_NO_DELIMITERS = str.maketrans("^=\\", "  /")
+
+
+def make_dataset(**values: Any) -> Dataset:
+    """Unchecked: a patient's identifiers go out as they came in, and a warning would quote them."""
+    dataset = Dataset()
+    for keyword, value in values.items():
+        element = DataElement(keyword, dictionary_VR(keyword), value, validation_mode=config.IGNORE)
+        dataset.add(element)
+    return dataset
+
+
+def new_instance(
+    report: OutgoingReport, sop_class: str, sop_uid: str, modality: str, series_number: int
+) -> Dataset:
+    """In the report's study, and in UTF-8 whatever the images are in."""
+    patient, study = report.patient, report.study
+    # Beside its images, an object must have their patient ID even where that is empty.
+    patient_id = patient.patient_id or ("" if study.original_uid else report.local_patient_id)
+    dataset = make_dataset(
+        SpecificCharacterSet="ISO_IR 192",
+        SOPClassUID=sop_class,
+        SOPInstanceUID=sop_uid,
+        PatientName=patient.person_name,
+        PatientID=patient_id,
+        PatientBirthDate=format_date(patient.birth_date),
+        PatientSex=patient.sex,
+        StudyInstanceUID=study.uid,
+        StudyDate=format_date(study.performed_on),
+        StudyTime=f"{study.performed_at:%H%M%S}" if study.performed_at else "",
+        StudyID=_short_identifier(study.study_id),
+        AccessionNumber=_short_identifier(study.accession),
+        ReferringPhysicianName=study.referrer,
+        Modality=modality,
+        SeriesInstanceUID=report.series_uid(modality),
+        SeriesNumber=series_number,
+        InstanceNumber=report.version,
+        Manufacturer=MANUFACTURER,
+        SoftwareVersions=version("hrgr"),
+    )
+    optional = {
+        "IssuerOfPatientID": patient.issuer,
+        "StudyDescription": long_string(study.description),
+        "InstitutionName": long_string(report.site.name),
+        "TimezoneOffsetFromUTC": study.utc_offset,
+    }
+    dataset.update(make_dataset(**{keyword: value for keyword, value in optional.items() if value}))
+    dataset.file_meta = file_meta(sop_class, sop_uid, ExplicitVRLittleEndian)
+    return dataset
+
+
+def file_meta(sop_class: str, sop_uid: str, transfer_syntax: str) -> FileMetaDataset:
+    header = FileMetaDataset()
+    header.MediaStorageSOPClassUID = UID(sop_class)
+    header.MediaStorageSOPInstanceUID = UID(sop_uid)
+    header.TransferSyntaxUID = UID(transfer_syntax)
+    header.ImplementationClassUID = UID(derived_uid(MANUFACTURER))
+    header.ImplementationVersionName = MANUFACTURER
+    return header
+
+
+def encode_file(dataset: Dataset) -> bytes:
+    buffer = io.BytesIO()
+    dcmwrite(buffer, dataset, enforce_file_format=True)
+    return buffer.getvalue()
+
+
+def date_and_time(report: OutgoingReport, moment: datetime) -> tuple[str, str]:
+    """One offset holds for every plain time in an object, so the study's own comes first."""
+    if report.study.utc_offset:
+        moment = moment.astimezone(datetime.strptime(report.study.utc_offset, "%z").tzinfo)
+    return format_date(moment), f"{moment:%H%M%S}"
+
+
+def format_date(value: date | None) -> str:
+    return f"{value.year:04}{value:%m%d}" if value else ""
+
+
+def _short_identifier(text: str) -> str:
+    """Left out if it is not valid, since a part of it could be another study's."""
+    return text if len(text) <= _SHORT_STRING and "\\" not in text else ""
+
+
+def long_string(text: str) -> str:
+    """Cut by bytes, since receivers differ on whether the limit counts those or characters."""
+    whole = one_line(text).replace("\\", "/").encode()
+    return whole[:_LONG_STRING_BYTES].decode(errors="ignore").strip()
+
+
+def person_name(name: str) -> str:
+    """A name that was typed as one line. Which part is the family's cannot be known."""
+    return long_string(name.translate(_NO_DELIMITERS))[: _LONG_STRING_BYTES - 1]
+
+
+def coded_concept(value: str, scheme: str, meaning: str) -> Dataset:
+    return make_dataset(
+        CodeValue=value, CodingSchemeDesignator=scheme, CodeMeaning=long_string(meaning)
+    )
+
+
+def instance_reference(sop_class: str, sop_uid: str) -> Dataset:
+    return make_dataset(ReferencedSOPClassUID=sop_class, ReferencedSOPInstanceUID=sop_uid)
+
+
+def study_references(report: OutgoingReport, instances: Iterable[SopReference]) -> list[Dataset]:
+    ordered = sorted(instances, key=lambda each: each.series_uid)
+    series = [
+        make_dataset(
+            SeriesInstanceUID=uid,
+            ReferencedSOPSequence=[instance_reference(m.sop_class_uid, m.sop_uid) for m in members],
+        )
+        for uid, members in groupby(ordered, key=lambda each: each.series_uid)
+    ]
+    return [make_dataset(StudyInstanceUID=report.study.uid, ReferencedSeriesSequence=series)]
+
+
+# MERGED originals: What a new object takes over from the images of its study.
+_UTC_OFFSET = re.compile(r"[+-](0\d|1[0-4])[0-5]\d", re.ASCII)
+
+
+@dataclass(frozen=True)
+class SourceHeader:
+    reference: SopReference | None
+    """None where a UID is missing or is none."""
+    patient_id: str
+    universal_issuer: str
+    person_name: str
+    referrer: str
+    institution: str
+    study_id: str
+    order_number: str
+    utc_offset: str
+
+
+def read_source_headers(paths: Iterable[Path], fallback_encoding: str | None) -> list[SourceHeader]:
+    """Of those files that can be read."""
+    silence_decoders()
+    originals = []
+    for path in paths:
+        try:
+            dataset = open_dataset(path, with_pixels=False)
+        except Exception:  # pydicom fails in many ways.
+            continue
+        originals.append(_original(Fields(dataset, fallback_encoding)))
+    return originals
+
+
+def _reference(fields: Fields) -> SopReference | None:
+    uids = [fields.text(each) for each in ("SeriesInstanceUID", "SOPClassUID", "SOPInstanceUID")]
+    return SopReference(*uids) if all(map(is_uid, uids)) else None
+
+
+def _original(fields: Fields) -> SourceHeader:
+    offset = fields.text("TimezoneOffsetFromUTC")
+    qualifiers = fields.items("IssuerOfPatientIDQualifiersSequence")
+    return SourceHeader(
+        reference=_reference(fields),
+        patient_id=fields.text("PatientID"),
+        universal_issuer=next((each.text("UniversalEntityID") for each in qualifiers), ""),
+        person_name=fields.text("PatientName"),
+        referrer=fields.text("ReferringPhysicianName").partition("\\")[0],
+        institution=fields.text("InstitutionName"),
+        study_id=fields.text("StudyID"),
+        order_number=fields.text("PlacerOrderNumberImagingServiceRequest"),
+        utc_offset=offset if _UTC_OFFSET.fullmatch(offset) else "",
+    )

@@ -1,0 +1,140 @@
+"""The two ends of a connection: another system, and this station."""
+
+import ipaddress
+import re
+from dataclasses import dataclass
+from enum import StrEnum
+
+from hrgr_core.errors import HrgrError
+from hrgr_core.translation import tr
+
+_AE_TITLE = re.compile(r"[!-\[\]-~]([ -\[\]-~]{0,14}[!-\[\]-~])?")
+_HOST_NAME = re.compile(r"([\w-]{1,63}\.)*[\w-]{1,63}\.?", re.ASCII)
+
+
+class NodeKind(StrEnum):
+    PACS = "pacs"
+    RIS = "ris"
+
+
+DEFAULT_PORTS = {NodeKind.PACS: 104, NodeKind.RIS: 2575}
+
+
+class RetrieveMethod(StrEnum):
+    GET = "get"
+    """Images come back over the connection that asked for them."""
+    MOVE = "move"
+    """The PACS sends them to this station's receiver."""
+
+
+class CharacterSet(StrEnum):
+    UTF8 = "utf-8"
+    GB18030 = "gb18030"
+    LATIN1 = "latin-1"
+
+
+@dataclass(frozen=True, kw_only=True)
+class RemoteNode:
+    name: str
+    kind: NodeKind
+    host: str
+    port: int
+    uses_tls: bool = False
+    takes_reports: bool = False
+
+    ae_title: str = ""
+    retrieval: RetrieveMethod = RetrieveMethod.GET
+    query_characters: CharacterSet = CharacterSet.UTF8
+    takes_pdf: bool = False
+    takes_annotations: bool = False
+    sends_unchecked: bool = False
+    """The site's consent that reports go although this PACS has not said whose study it is."""
+
+    application: str = ""
+    facility: str = ""
+    """How a RIS is addressed in an HL7 message's header."""
+    message_characters: CharacterSet = CharacterSet.UTF8
+
+    @property
+    def address(self) -> str:
+        title = f"{self.ae_title}@" if self.kind is NodeKind.PACS else ""
+        return f"{title}{self.host}:{self.port}{' (TLS)' if self.uses_tls else ''}"
+
+    def check(self) -> None:
+        if not self.name.strip() or not self.name.isprintable():
+            raise HrgrError(tr("Give the connection a name."))
+        _check_endpoint(self.host, self.port)
+        if self.kind is NodeKind.PACS:
+            _check_ae_title(self.ae_title)
+
+
+@dataclass(frozen=True)
+class AllowedCaller:
+    ae_title: str
+    address: str = ""
+    """The IP address that it must call from; empty for any."""
+
+    @classmethod
+    def parse(cls, text: str) -> "AllowedCaller":
+        """`TITLE` or `TITLE@ADDRESS`."""
+        title, _, address = text.partition("@")
+        return cls(title.strip(), address.strip())
+
+    def __str__(self) -> str:
+        return f"{self.ae_title}@{self.address}" if self.address else self.ae_title
+
+    def is_calling(self, ae_title: str, address: str) -> bool:
+        return ae_title == self.ae_title and (not self.address or _ip(self.address) == _ip(address))
+
+    def check(self) -> None:
+        _check_ae_title(self.ae_title)
+        if self.address and _ip(self.address) is None:
+            raise HrgrError(tr("“{}” is not an IP address.").format(self.address))
+
+
+@dataclass(frozen=True, kw_only=True)
+class LocalNode:
+    ae_title: str = "HRGR"
+
+    receives: bool = False
+    address: str = "127.0.0.1"
+    port: int = 11112
+    callers: tuple[AllowedCaller, ...] = ()
+    receives_over_tls: bool = False
+
+    certificate: str = ""
+    private_key: str = ""
+    authority: str = ""
+    """PEM files. Without an authority, peers are checked against the system's, and callers not."""
+
+    def check(self) -> None:
+        _check_ae_title(self.ae_title)
+        _check_endpoint(self.address, self.port)
+        for caller in self.callers:
+            caller.check()
+        if self.receives and not self.callers:
+            raise HrgrError(tr("List at least one caller, since the receiver accepts no others."))
+        if self.receives_over_tls and not self.certificate:
+            raise HrgrError(tr("To receive over TLS, this station needs a certificate."))
+
+
+def _check_ae_title(title: str) -> None:
+    if not _AE_TITLE.fullmatch(title):
+        problem = tr("“{}” is not an AE title, which is 1 to 16 ASCII characters, without “\\”.")
+        raise HrgrError(problem.format(title))
+
+
+def _check_endpoint(host: str, port: int) -> None:
+    if _ip(host) is None and not _HOST_NAME.fullmatch(host):
+        raise HrgrError(tr("“{}” is not a host name or an IP address.").format(host))
+    if not 0 < port < 2**16:
+        raise HrgrError(tr("A port is a number from 1 to 65535."))
+
+
+def _ip(text: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+    try:
+        address = ipaddress.ip_address(text)
+    except ValueError:
+        return None
+    # A socket that listens on IPv6 sees an IPv4 caller as ::ffff:a.b.c.d.
+    return (address.ipv4_mapped or address) if address.version == 6 else address

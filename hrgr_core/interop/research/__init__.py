@@ -1,1 +1,0 @@
-"""Studies for research, with their identifiers replaced."""
