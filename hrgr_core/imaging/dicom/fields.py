@@ -2,14 +2,13 @@
 
 import math
 import re
+from collections.abc import MutableSequence
 from datetime import date, time
 from functools import cache
 from typing import Any
 
 from pydicom.dataelem import RawDataElement
 from pydicom.dataset import Dataset
-from pydicom.multival import MultiValue
-from pydicom.sequence import Sequence
 from pydicom.tag import Tag
 
 from hrgr_core.imaging.dicom.text import decode_lines, decode_text
@@ -40,7 +39,7 @@ class Fields:
             value = self._dataset[_tag(keyword)].value
         except Exception:  # pydicom converts on access, and fails in many ways.
             return []
-        if isinstance(value, MultiValue | Sequence | list):
+        if isinstance(value, MutableSequence):
             return list(value)
         return [] if value is None or value == "" else [value]
 
