@@ -14,10 +14,10 @@ import numpy as np
 import openpyxl
 from pydicom import uid
 
-from hrgr_app.services.importing.reading_ahead import identify
+from hrgr_app.services.importing.paths import inspect_file
 from hrgr_core.archives.unpacking import unpack
 from hrgr_core.datasets.reading import read_collection
-from hrgr_core.imaging.dicom.directory import read_index
+from hrgr_core.imaging.dicom.dicomdir import read_dicomdir
 from hrgr_core.imaging.reading import read_content
 from hrgr_core.model import model_files
 from hrgr_core.nlp.language import load_site_words
@@ -48,7 +48,7 @@ class Case:
 
 def _import(path: Path) -> None:
     """As an import does, and as the receiver does with the bytes that it is sent."""
-    if error := getattr(identify(path, read_content(path), None), "error", None):
+    if error := getattr(inspect_file(path, read_content(path), None), "error", None):
         raise error
 
 
@@ -191,7 +191,7 @@ def cases() -> list[Case]:
         ("name.dcm", _import, "64 kB", lambda: _image(8)[:160] + _long_name() + _image(8)[160:]),
         ("deep-report.dcm", _import, "32 levels", lambda: _report(_nested(2000))),
         ("long-report.dcm", _import, "16 MB", lambda: _report(_long_text())),
-        ("DICOMDIR", read_index, "500,000 DICOM", lambda: _dicom(sequence + items * 8)),
+        ("DICOMDIR", read_dicomdir, "500,000 DICOM", lambda: _dicom(sequence + items * 8)),
         ("pixels.png", _import, "64 megapixels", lambda: _png(12_000)),
         ("pages.tif", _import, "1000 frames", lambda: _tiff(50_000, {273: 8, 279: 1})),
         (

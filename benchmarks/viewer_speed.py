@@ -21,7 +21,7 @@ from benchmarks.figures import at_most, report
 from hrgr_app.ui.viewer.canvas import Canvas
 from hrgr_app.ui.viewer.shown_view import ShownView
 from hrgr_app.ui.viewer.study_viewer import StudyViewer
-from hrgr_core.annotations.annotation import Annotation, Kind
+from hrgr_core.annotations import Annotation, AnnotationKind
 from hrgr_core.imaging.header import ImageHeader, PixelSpacing
 from hrgr_core.imaging.radiograph import Radiograph, build_radiograph
 from hrgr_core.imaging.views import View
@@ -47,7 +47,7 @@ def film() -> Radiograph:
 
 
 def annotations() -> Iterator[Annotation]:
-    for index, kind in enumerate(Kind):
+    for index, kind in enumerate(AnnotationKind):
         y = 1000 + 130 * index
         points = ((1100, y), (1900, y + 100), (1300, y + 200), (1700, y + 250))
         yield Annotation(1, kind, points[: kind.point_count], label=kind.value)

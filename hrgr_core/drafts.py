@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from hrgr_core.imaging.orientation import Orientation
+from hrgr_core.imaging.header import Orientation
 from hrgr_core.imaging.views import View
 
 Point = tuple[float, float]

@@ -7,12 +7,12 @@ import pytest
 
 from benchmarks.refusals import refusals
 from hrgr_app.cli.label import label
-from hrgr_app.services.importing import outside_reports
+from hrgr_app.services.importing import documents
 from hrgr_core import csv_records, safe_xml, text_files, workbooks
 from hrgr_core.archives import limits as archives
 from hrgr_core.datasets import open_i
 from hrgr_core.errors import HrgrError
-from hrgr_core.imaging import limits as images
+from hrgr_core.imaging import errors as images
 from hrgr_core.model import manifest, model_files
 from hrgr_core.nlp import language, lexicon
 from hrgr_core.nlp import sections as texts
@@ -32,7 +32,7 @@ def test_the_manual_states_the_limits_that_hold():
         images.MAX_ELEMENTS,
         images.MAX_NESTING,
         images.MAX_VALUE_BYTES,
-        outside_reports.MAX_REPORT_BYTES,
+        documents.MAX_REPORT_BYTES,
         archives.MAX_ENTRIES,
         archives.MAX_UNPACKED_BYTES,
         archives.MAX_RATIO,

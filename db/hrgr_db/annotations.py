@@ -5,7 +5,7 @@ from datetime import datetime
 
 from sqlalchemy import select
 
-from hrgr_core.annotations.annotation import Annotation
+from hrgr_core.annotations import Annotation
 from hrgr_core.errors import HrgrError
 from hrgr_core.translation import tr
 from hrgr_db.columns import now

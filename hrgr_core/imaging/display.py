@@ -1,12 +1,19 @@
 """From a radiograph to the screen's greys: window, then invert once, through one table."""
 
+from pathlib import Path
+
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
-from hrgr_core.imaging.radiograph import Radiograph
-from hrgr_core.imaging.window import Window
+from hrgr_core.errors import FileError, unwritable
+from hrgr_core.imaging.radiograph import Caveat, Radiograph, Window
+from hrgr_core.imaging.reading import read_image
+from hrgr_core.io.atomic import writing_whole
+from hrgr_core.translation import tr
 
 
+# MERGED display: From a radiograph to the screen's greys: window, then invert once, through one table.
 def grey_table(image: Radiograph, window: Window, *, inverted: bool = False) -> NDArray[np.uint8]:
     """The grey of each of the image's levels. `inverted` is the user's choice of black bones."""
     brightness = window.apply(image.origin + image.step * np.arange(len(image.histogram)))
@@ -19,7 +26,7 @@ def grey_table(image: Radiograph, window: Window, *, inverted: bool = False) -> 
     return table
 
 
-def look_up(table: NDArray[np.uint8], levels: NDArray[np.uint16]) -> NDArray[np.uint8]:
+def apply_table(table: NDArray[np.uint8], levels: NDArray[np.uint16]) -> NDArray[np.uint8]:
     """Levels past the table's end, which resampling can make, take its last grey."""
     greys = np.empty(levels.shape, np.uint8)
     # In strips, so that the indices that numpy widens to 8 bytes stay in the processor's cache.
@@ -29,9 +36,38 @@ def look_up(table: NDArray[np.uint8], levels: NDArray[np.uint16]) -> NDArray[np.
 
 
 def windowed(image: Radiograph, window: Window, *, inverted: bool = False) -> NDArray[np.uint8]:
-    return look_up(grey_table(image, window, inverted=inverted), image.overlaid)
+    return apply_table(grey_table(image, window, inverted=inverted), image.overlaid)
 
 
 def first_view(image: Radiograph) -> NDArray[np.uint8]:
     """The greys that the viewer starts with, one for each of the file's pixels."""
     return windowed(image, image.first_window)
+
+
+# MERGED rendering: Save the viewer's first picture of a file.
+def render_file(source: Path, out: Path, *, frame: int = 0) -> list[str]:
+    """Write an 8-bit PNG at full size, upright and in square pixels.
+
+    Returns notes on where the picture departs from the file.
+    """
+    image = read_image(source, frame=frame)
+    if out.exists() and out.samefile(source):
+        raise FileError(out, tr("writing here would replace the original image"))
+    picture = Image.fromarray(first_view(image))
+    aspect = image.header.pixel_aspect
+    size = round(picture.width * max(1 / aspect, 1)), round(picture.height * max(aspect, 1))
+    upright = image.header.upright()
+    greys = upright.apply(np.asarray(picture.resize(size, Image.Resampling.BILINEAR)))
+    try:
+        with writing_whole(out) as file:
+            Image.fromarray(greys).save(file, "PNG", compress_level=3)
+    except OSError as error:
+        raise unwritable(out, error) from error
+    notes = {
+        tr("The image is mirrored, as its header says."): upright.mirrored,
+        tr("The image is turned upright, as its header says."): upright.quarter_turns,
+        tr("The file's window misses the picture, so the window is taken from the pixels."): (
+            Caveat.WINDOW_MISSES in image.caveats
+        ),
+    }
+    return [note for note, holds in notes.items() if holds]

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from hrgr_core.imaging.orientation import Orientation
+from hrgr_core.imaging.header import Orientation
 from hrgr_core.imaging.radiograph import Radiograph
 
 Picture = NDArray[np.uint8]

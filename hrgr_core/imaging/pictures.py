@@ -8,9 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import ExifTags, Image, TiffImagePlugin
 
-from hrgr_core.imaging.errors import ContentError
+from hrgr_core.imaging.errors import MAX_FRAMES, MAX_PIXELS, ContentError
 from hrgr_core.imaging.header import ImageHeader
-from hrgr_core.imaging.limits import MAX_FRAMES, MAX_PIXELS
 from hrgr_core.imaging.radiograph import Radiograph, build_radiograph, hash_pixels, to_grey
 from hrgr_core.translation import tr
 

@@ -12,10 +12,15 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from hrgr_core.errors import FileError, HrgrError
-from hrgr_core.imaging.errors import ContentError, NotAnImageError, UnreadablePixelsError
+from hrgr_core.imaging.errors import (
+    ContentError,
+    NotAnImageError,
+    UnreadablePixelsError,
+    check_dimensions,
+    check_file_size,
+    silence_decoders,
+)
 from hrgr_core.imaging.header import ImageHeader
-from hrgr_core.imaging.limits import check_dimensions, check_file_size
-from hrgr_core.imaging.quiet import silence_decoders
 from hrgr_core.imaging.radiograph import Radiograph
 from hrgr_core.translation import tr
 
@@ -34,7 +39,7 @@ def read_header(path: Path, *, fallback_encoding: str | None = None) -> ImageHea
     character set or a wrong one. See `hrgr_core.imaging.errors` for the kinds of FileError.
     """
     _check_encoding(fallback_encoding)
-    with reading_header(path):
+    with header_errors(path):
         if _is_dicom(path):
             from hrgr_core.imaging.dicom.header import read_dicom_header
 
@@ -51,7 +56,7 @@ def read_image(path: Path, *, fallback_encoding: str | None = None, frame: int =
         raise FileError(
             path, tr("there is no frame {}, the last being {}").format(frame + 1, header.frames)
         )
-    with _reading_pixels(path, header):
+    with _pixel_errors(path, header):
         if header.is_dicom:
             from hrgr_core.imaging.dicom.pixels import read_dicom_pixels
 
@@ -93,22 +98,22 @@ def verify_image(
     if not _starts_as_dicom(content) and _PICTURE_SIGNATURE.match(content):
         picture = read_image(path)
         return picture.header, picture.pixel_hash
-    from hrgr_core.imaging.dicom.files import check_is_image, parse_dataset
-    from hrgr_core.imaging.dicom.header import header_of
+    from hrgr_core.imaging.dicom.header import parse_header
+    from hrgr_core.imaging.dicom.parsing import check_is_image, parse_dataset
     from hrgr_core.imaging.dicom.pixels import pixel_hash_of
 
     _check_encoding(fallback_encoding)
-    with reading_header(path):
+    with header_errors(path):
         check_file_size(len(content))
         dataset = parse_dataset(io.BytesIO(content), with_pixels=False)
         check_is_image(path, dataset)
-        header = header_of(dataset, fallback_encoding)
-    with _reading_pixels(path, header):
+        header = parse_header(dataset, fallback_encoding)
+    with _pixel_errors(path, header):
         return header, pixel_hash_of(dataset, header, content)
 
 
 @contextmanager
-def reading_header(path: Path) -> Iterator[None]:
+def header_errors(path: Path) -> Iterator[None]:
     """Whatever a parser raises in the block becomes a FileError that quotes nothing of the file."""
     silence_decoders()
     try:
@@ -119,7 +124,7 @@ def reading_header(path: Path) -> Iterator[None]:
 
 
 @contextmanager
-def _reading_pixels(path: Path, header: ImageHeader) -> Iterator[None]:
+def _pixel_errors(path: Path, header: ImageHeader) -> Iterator[None]:
     try:
         with _as_content_error(tr("the pixel data is damaged or cut short")):
             check_dimensions(header.rows, header.columns, header.frames)

@@ -8,16 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from hrgr_core.annotations import geometry
-from hrgr_core.annotations.annotation import Annotation, Kind, Point
-from hrgr_core.annotations.measurements import Measurement, Unit, measure
+from hrgr_core import annotations
+from hrgr_core.annotations import Annotation, AnnotationKind, Point
 from hrgr_core.imaging.display import first_view
-from hrgr_core.imaging.header import ImageHeader
-from hrgr_core.imaging.orientation import Orientation
+from hrgr_core.imaging.header import ImageHeader, Orientation
 from hrgr_core.imaging.radiograph import Radiograph
 from hrgr_core.imaging.views import View
 from hrgr_core.interop.outgoing_report import Captions, OutgoingReport
 from hrgr_core.interop.plain_text import one_line, report_text
+from hrgr_core.measurements import Measurement, Unit, measure
 
 # MERGED drawings: Annotations as lines and words, which is all that a page or another viewer can be told.
 _BARB = 0.018  # Of the image's width.
@@ -50,18 +49,22 @@ def annotation_graphics(
 def _drawing(
     annotation: Annotation, header: ImageHeader, view: View, words: Captions, upright: Orientation
 ) -> Graphic:
-    lines = geometry.strokes(annotation, header)
+    lines = annotations.strokes(annotation, header)
     caption = (one_line(annotation.label), *_figures(measure(annotation, header, view), words))
     xs, ys = zip(*annotation.points, strict=True)
     x, y = upright.to_stored(0.5, 1)  # The middle of the lower edge of its bounds.
     anchor, is_above = ((1 - x) * min(xs) + x * max(xs), (1 - y) * min(ys) + y * max(ys)), False
-    if annotation.kind is Kind.ARROW:
+    if annotation.kind is AnnotationKind.ARROW:
         tail, tip = annotation.points
         lines.append(_arrowhead(tail, tip, header))
         points_down = upright.to_upright(*tail)[1] < upright.to_upright(*tip)[1]
         anchor, is_above = tail, points_down  # Clear of what it points at.
-    within = tuple(tuple(geometry.inside(point, header) for point in line) for line in lines)
-    return Graphic(within, tuple(filter(None, caption)), geometry.inside(anchor, header), is_above)
+    within = tuple(
+        tuple(annotations.clamp_to_image(point, header) for point in line) for line in lines
+    )
+    return Graphic(
+        within, tuple(filter(None, caption)), annotations.clamp_to_image(anchor, header), is_above
+    )
 
 
 def _figures(measurement: Measurement | None, words: Captions) -> list[str]:

@@ -9,7 +9,7 @@ from functools import cache
 from typing import Self
 
 from hrgr_core.errors import HrgrError
-from hrgr_core.imaging.dicom.text import display_name
+from hrgr_core.imaging.dicom.attributes import display_name
 from hrgr_core.interop.identifiers import derived_uid, short_id
 from hrgr_core.translation import tr
 from hrgr_resources import RESOURCES

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from hrgr_core.imaging.dicom.text import display_name
+from hrgr_core.imaging.dicom.attributes import display_name
 from hrgr_core.interop.outgoing_report import (
     OutgoingAddendum,
     OutgoingReport,

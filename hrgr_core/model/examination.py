@@ -20,9 +20,8 @@ from hrgr_core.drafts import (
     WarningKind,
 )
 from hrgr_core.errors import FileError
-from hrgr_core.imaging.header import ImageHeader
+from hrgr_core.imaging.header import ImageHeader, Orientation
 from hrgr_core.imaging.model_input import Placement, model_input
-from hrgr_core.imaging.orientation import Orientation
 from hrgr_core.imaging.radiograph import Radiograph
 from hrgr_core.imaging.reading import read_image
 from hrgr_core.imaging.views import ImageKind, View

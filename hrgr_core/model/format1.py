@@ -17,8 +17,8 @@ from torch.nn import functional
 from torchvision import models
 
 from hrgr_core.errors import HrgrError
+from hrgr_core.imaging.header import Orientation
 from hrgr_core.imaging.model_input import Placement
-from hrgr_core.imaging.orientation import Orientation
 from hrgr_core.imaging.radiograph import Radiograph
 from hrgr_core.imaging.views import View
 from hrgr_core.model.encoders import resized

@@ -11,8 +11,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from hrgr_core.imaging.header import Orientation
 from hrgr_core.imaging.model_input import Picture
-from hrgr_core.imaging.orientation import Orientation
 from hrgr_core.imaging.views import View
 from hrgr_core.model.devices import to_device
 from hrgr_core.model.encoders import Encoder, resized

@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 from pydicom import uid
 
-from hrgr_app.services.importing.reading_ahead import identify
-from hrgr_core.imaging.dicom import measuring
-from hrgr_core.imaging.dicom.directory import read_index
-from hrgr_core.imaging.dicom.files import parse_dataset
+from hrgr_app.services.importing.paths import inspect_file
+from hrgr_core.imaging.dicom import parsing
+from hrgr_core.imaging.dicom.dicomdir import read_dicomdir
+from hrgr_core.imaging.dicom.parsing import parse_dataset
 from hrgr_core.imaging.errors import ContentError
 from hrgr_core.imaging.reading import read_image, verify_image
 from tests.support.damage import cuts, damages, read_damaged, with_files
@@ -36,7 +36,7 @@ def verified(path):
 
 
 def outside_report(path):
-    arrival = identify(path, path.read_bytes(), None)
+    arrival = inspect_file(path, path.read_bytes(), None)
     if error := getattr(arrival, "error", None):
         raise error
     return arrival.report
@@ -81,9 +81,9 @@ def test_nesting_is_measured_however_it_is_encoded(new_folder, monkeypatch, synt
         content["ContentSequence"].is_undefined_length = is_undefined
     nested = {"ContentSequence": content["ContentSequence"]}
     path = write_dicom(new_folder() / "a", phantom(8, 8), syntax=syntax, **nested)
-    monkeypatch.setattr(measuring, "MAX_NESTING", len(undefined))
+    monkeypatch.setattr(parsing, "MAX_NESTING", len(undefined))
     assert "PixelData" in parse_dataset(io.BytesIO(path.read_bytes()), with_pixels=True)
-    monkeypatch.setattr(measuring, "MAX_NESTING", len(undefined) - 1)
+    monkeypatch.setattr(parsing, "MAX_NESTING", len(undefined) - 1)
     with pytest.raises(ContentError, match="nested deeper"):
         parse_dataset(io.BytesIO(path.read_bytes()), with_pixels=False)
 
@@ -118,12 +118,12 @@ def index(tmp_path_factory):
 @with_files
 @given(damage=damages, cut=cuts)
 def test_a_damaged_index_promises_no_more_and_a_cut_one_is_noticed(new_folder, index, damage, cut):
-    path, whole = new_folder() / "DICOMDIR", read_index(index)
+    path, whole = new_folder() / "DICOMDIR", read_dicomdir(index)
     assert [(each.study_uid, each.patient_id) for each in whole] == [("1.2.3", "P001")] * 2
     path.write_bytes(index.read_bytes())
-    assert len(read_damaged(path, damage, read_index) or ()) <= len(whole)
+    assert len(read_damaged(path, damage, read_dicomdir) or ()) <= len(whole)
     path.write_bytes(index.read_bytes())
-    assert read_damaged(path, [cut], read_index) in (None, whole)
+    assert read_damaged(path, [cut], read_dicomdir) in (None, whole)
 
 
 @with_files

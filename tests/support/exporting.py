@@ -12,7 +12,7 @@ from hrgr_app.services.export.release import ExportFormat, ExportRequest
 from hrgr_app.services.export.reports import export_report
 from hrgr_app.services.importing.paths import import_paths
 from hrgr_app.services.users import choose_user
-from hrgr_core.annotations.annotation import Annotation, Kind
+from hrgr_core.annotations import Annotation, AnnotationKind
 from hrgr_core.provenance import SourcedText
 from hrgr_db.report_records import Report
 from tests.support.images import phantom, write_dicom
@@ -58,7 +58,9 @@ class Clinic:
     def amend(self, study, text, by="Bo Second"):
         reading.sign_addendum(self.workspace, study, text, choose_user(self.workspace, by))
 
-    def annotate(self, study, image=0, kind=Kind.LENGTH, points=((10, 20), (40, 60)), **words):
+    def annotate(
+        self, study, image=0, kind=AnnotationKind.LENGTH, points=((10, 20), (40, 60)), **words
+    ):
         mark = Annotation(self.case(study).images[image].id, kind, points, **words)
         save_annotation(self.workspace, study, mark, choose_user(self.workspace, "Ann Reader"))
 

@@ -4,9 +4,9 @@ import shutil
 from pathlib import Path
 
 from hrgr_app.services.annotations import annotations_of
+from hrgr_app.services.image_store import read_stored_image
 from hrgr_app.services.reading import open_case
 from hrgr_app.services.settings import stored_settings
-from hrgr_app.services.stored_images import read_stored_image
 from hrgr_app.services.templates import open_library
 from hrgr_app.services.worklist import all_readers, worklist_page
 from hrgr_core.provenance import SourcedText

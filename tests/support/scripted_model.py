@@ -18,7 +18,7 @@ from hrgr_core.drafts import (
     Source,
     WarningKind,
 )
-from hrgr_core.imaging.orientation import Orientation
+from hrgr_core.imaging.header import Orientation
 from hrgr_core.imaging.views import View
 from hrgr_core.model import protocol
 from hrgr_core.stored_files import is_unchanged

@@ -16,7 +16,7 @@ def render(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Write an image as the viewer first shows it."""
-    from hrgr_core.imaging.rendering import render_file
+    from hrgr_core.imaging.display import render_file
 
     for note in render_file(file, out, frame=frame - 1):
         tell(note)

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from hrgr_app.jobs.background import AFTER_PAINT_MS, Background
+from hrgr_app.services.image_store import read_stored_image, upcoming_images
 from hrgr_app.services.settings import FALLBACK_ENCODING
-from hrgr_app.services.stored_images import read_stored_image, upcoming_images
 from hrgr_db.records import Image
 
 if TYPE_CHECKING:

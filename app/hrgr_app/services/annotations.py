@@ -1,9 +1,8 @@
 """Reading and saving the annotations of a study, and reading which way up its images stand."""
 
 from hrgr_app.services.workspace import Workspace
-from hrgr_core.annotations.annotation import Annotation
-from hrgr_core.annotations.proposals import turns_in
-from hrgr_core.imaging.orientation import Orientation
+from hrgr_core.annotations import Annotation, model_orientations
+from hrgr_core.imaging.header import Orientation
 from hrgr_db import annotations, drafts
 from hrgr_db.annotations import StoredAnnotation
 from hrgr_db.records import User
@@ -27,8 +26,10 @@ def save_annotation(
         return annotations.put(tx, study_id, annotation, user, is_deleted=is_deleted)
 
 
-def turns_of(workspace: Workspace, study_id: int) -> dict[int, Orientation]:
+def stored_orientations(workspace: Workspace, study_id: int) -> dict[int, Orientation]:
     """Return how the model last turned each of a study's images, by image id."""
     with workspace.db.read() as tx:
         offered = drafts.of_study(tx, study_id)
-    return {image: turn for each in offered for image, turn in turns_in(each.draft).items()}
+    return {
+        image: turn for each in offered for image, turn in model_orientations(each.draft).items()
+    }

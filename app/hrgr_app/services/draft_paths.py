@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from hrgr_app.services.discs import PromisedImage
 from hrgr_app.services.folders import MOST_PICTURES_IN_A_STUDY
-from hrgr_app.services.sources import SourceFile, find_sources
+from hrgr_app.services.sources import ExpectedImage, SourceFile, find_sources
 from hrgr_core.archives.scratch import process_scratch
 from hrgr_core.datasets.collection import Collection
 from hrgr_core.errors import FileError, HrgrError
@@ -95,7 +94,7 @@ class _Search:
             self.found.studies.append(LooseStudy(path.name, [path]))
         return True
 
-    def add_missing(self, promised: Sequence[PromisedImage]) -> None:
+    def add_missing(self, promised: Sequence[ExpectedImage]) -> None:
         """So that the draft says that it has not seen every view."""
         failed = {error.path for error in self.found.left_out}
         for image in promised:

@@ -1,6 +1,6 @@
 """Clearing away what a killed program left half written. Some of it holds patients' data."""
 
-from hrgr_app.services.importing.store import remove_abandoned_copies
+from hrgr_app.services.image_store import remove_abandoned_copies
 from hrgr_app.services.training.keeping import remove_abandoned_model
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.archives.scratch import Scratch

@@ -44,13 +44,13 @@ def priors_of(workspace: Workspace, study_id: int) -> list[Prior]:
     """Newest first, and only those with this study's patient ID, issuer, name and birth date."""
     with workspace.db.read() as tx:
         study = studies.get(tx, study_id)
-        if not study.patient.identity.patient_id or _may_be_anothers(tx, study):
+        if not study.patient.identity.patient_id or _has_identity_conflict(tx, study):
             return []
         return [
             _prior(tx, earlier, earlier.exam.performed_on)
             for earlier in priors.before(tx, study)
             if earlier.exam.performed_on
-            and not (earlier.is_signed_on_rejected or _may_be_anothers(tx, earlier))
+            and not (earlier.is_signed_on_rejected or _has_identity_conflict(tx, earlier))
         ]
 
 
@@ -58,11 +58,11 @@ def _prior(tx: Transaction, study: Study, day: date) -> Prior:
     report, signature = reports.signed(tx, study.id) or (None, None)
     views = tuple(images.of_study(tx, study.id))
     written = addenda.of_study(tx, study.id)
-    outside, former = _from_outside(tx, study), corrections.signed_under(tx, study)
+    outside, former = _outside_reports(tx, study), corrections.signed_under(tx, study)
     return Prior(study, day, views, report, signature, written, outside, former is not None)
 
 
-def is_about(report: OutsideReport, study: Study) -> bool:
+def is_report_of(report: OutsideReport, study: Study) -> bool:
     """The study's UID and patient ID, with nothing against it. A RIS often omits the rest."""
     one, other = report.patient, study.patient.identity
     details = (
@@ -77,13 +77,15 @@ def is_about(report: OutsideReport, study: Study) -> bool:
     )
 
 
-def _from_outside(tx: Transaction, study: Study) -> tuple[OutsideReport, ...]:
+def _outside_reports(tx: Transaction, study: Study) -> tuple[OutsideReport, ...]:
     """A report gives way to a final one that names it and, if it was final, repeats its text."""
     held = outside_reports.of_study_uids(tx, [study.exam.uid])[study.exam.uid]
     rejected = {each.sop_uid for each in rejections.every(tx, [study.exam.uid])} if held else ()
-    own = [report for report in held if is_about(report, study) and report.sop_uid not in rejected]
+    own = [
+        report for report in held if is_report_of(report, study) and report.sop_uid not in rejected
+    ]
     current = [old for old in own if not any(_replaces(new, old) for new in own)]
-    return tuple(sorted(current, key=_standing)[::-1])
+    return tuple(sorted(current, key=_finality_and_time)[::-1])
 
 
 def _replaces(new: OutsideReport, old: OutsideReport) -> bool:
@@ -96,11 +98,11 @@ def _replaces(new: OutsideReport, old: OutsideReport) -> bool:
     )
 
 
-def _standing(report: OutsideReport) -> tuple[bool, float]:
+def _finality_and_time(report: OutsideReport) -> tuple[bool, float]:
     return report.is_final, report.written_at.timestamp() if report.written_at else 0
 
 
-def _may_be_anothers(tx: Transaction, study: Study) -> bool:
+def _has_identity_conflict(tx: Transaction, study: Study) -> bool:
     """The study, or one of its images, is filed under a second patient too."""
     is_of_numbers = (ConflictKind.PATIENT_ID, ConflictKind.ACCESSION)
     return any(

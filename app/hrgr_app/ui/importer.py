@@ -143,9 +143,9 @@ class Importer(QObject):
         background = self._background
 
         def reread() -> int:
-            from hrgr_app.services.importing.rereading import reread_names
+            from hrgr_app.services.importing.redecoding import redecode_names
 
-            return reread_names(background.workspace, background.closing.is_set)
+            return redecode_names(background.workspace, background.closing.is_set)
 
         if name == FALLBACK_ENCODING.name:
             # Behind the task that stores the setting.

@@ -5,7 +5,7 @@ from datetime import datetime
 from sqlalchemy import JSON, ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column
 
-from hrgr_core.annotations.annotation import Kind
+from hrgr_core.annotations import AnnotationKind
 from hrgr_db.columns import by_value
 from hrgr_db.tables.base import Base
 
@@ -15,7 +15,7 @@ class AnnotationRow(Base):
 
     uid: Mapped[str] = mapped_column(unique=True)
     image_id: Mapped[int] = mapped_column(ForeignKey("images.id"), index=True)
-    kind: Mapped[Kind] = mapped_column(by_value(Kind))
+    kind: Mapped[AnnotationKind] = mapped_column(by_value(AnnotationKind))
     points: Mapped[list[list[float]]] = mapped_column(JSON)
     label: Mapped[str]
     sentence: Mapped[str]

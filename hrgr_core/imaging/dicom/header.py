@@ -8,18 +8,19 @@ from pathlib import Path
 from pydicom import uid
 from pydicom.dataset import Dataset
 
-from hrgr_core.imaging.dicom.fields import Fields
-from hrgr_core.imaging.dicom.files import open_dataset
-from hrgr_core.imaging.dicom.text import display_name
+from hrgr_core.imaging.dicom.attributes import Attributes, display_name
+from hrgr_core.imaging.dicom.parsing import open_dataset
 from hrgr_core.imaging.header import ImageHeader, PixelSpacing, age_on
-from hrgr_core.imaging.view_words import (
-    kind_in,
-    projection_in,
-    says_erect,
-    says_portable,
-    view_in,
+from hrgr_core.imaging.views import (
+    ImageKind,
+    View,
+    ViewSource,
+    mentions_portable,
+    parse_erect,
+    parse_image_kind,
+    parse_projection,
+    parse_view,
 )
-from hrgr_core.imaging.views import ImageKind, View, ViewSource
 
 _AGE = re.compile(r"(\d{1,3}) ?([DWMY]?)", re.IGNORECASE)
 _UNITS_IN_A_YEAR = {"D": 365.25, "W": 365.25 / 7, "M": 12, "Y": 1, "": 1}
@@ -74,11 +75,11 @@ _PIXEL_BY_PIXEL_SUBTRACTION = "113062"  # Of context group 7203.
 
 
 def read_dicom_header(path: Path, fallback_encoding: str | None) -> ImageHeader:
-    return header_of(open_dataset(path, with_pixels=False), fallback_encoding)
+    return parse_header(open_dataset(path, with_pixels=False), fallback_encoding)
 
 
-def header_of(dataset: Dataset, fallback_encoding: str | None) -> ImageHeader:
-    fields = Fields(dataset, fallback_encoding)
+def parse_header(dataset: Dataset, fallback_encoding: str | None) -> ImageHeader:
+    fields = Attributes(dataset, fallback_encoding)
     requests = [fields, *fields.items("RequestAttributesSequence")]
     birth_date = fields.day("PatientBirthDate")
     study_date = fields.day("StudyDate") or fields.day("AcquisitionDate")
@@ -116,7 +117,7 @@ def header_of(dataset: Dataset, fallback_encoding: str | None) -> ImageHeader:
         view_source=view_source,
         projection=projection,
         portable=any(
-            says_portable(fields.text(keyword))
+            mentions_portable(fields.text(keyword))
             for keyword in ("ViewPosition", "StudyDescription", *_IMAGE_DESCRIPTIONS)
         ),
         erect=_erect(fields),
@@ -140,7 +141,7 @@ def _age(stated: str, birth: date | None, study: date | None) -> float | None:
     return age if age is not None and 0 <= age <= _OLDEST else None
 
 
-def _indication(requests: list[Fields]) -> str:
+def _indication(requests: list[Attributes]) -> str:
     reasons = [request.text(keyword) for keyword in _REASONS for request in requests]
     reasons += [
         code.text("CodeMeaning")
@@ -150,7 +151,7 @@ def _indication(requests: list[Fields]) -> str:
     return "; ".join(reason for reason in dict.fromkeys(reasons) if reason)
 
 
-def _view(fields: Fields) -> tuple[View, ViewSource, str]:
+def _view(fields: Attributes) -> tuple[View, ViewSource, str]:
     clues = [(ViewSource.TAG, fields.text("ViewPosition"))]
     clues += [
         (ViewSource.VIEW_CODE, _VIEW_CODES.get(code.text("CodeValue"), code.text("CodeMeaning")))
@@ -158,15 +159,15 @@ def _view(fields: Fields) -> tuple[View, ViewSource, str]:
     ]
     clues += [(ViewSource.DESCRIPTION, fields.text(keyword)) for keyword in _IMAGE_DESCRIPTIONS]
     for source, text in clues:
-        view = view_in(text)
+        view = parse_view(text)
         if view is View.LATERAL:
             return view, source, ""
         if view is View.FRONTAL:
-            return view, source, next(filter(None, (projection_in(t) for _, t in clues)), "")
+            return view, source, next(filter(None, (parse_projection(t) for _, t in clues)), "")
     return View.UNKNOWN, ViewSource.NONE, ""
 
 
-def _erect(fields: Fields) -> bool | None:
+def _erect(fields: Attributes) -> bool | None:
     clues = [
         _POSTURE_CODES.get(code.text("CodeValue"), code.text("CodeMeaning"))
         for code in fields.items("PatientOrientationCodeSequence")
@@ -174,10 +175,10 @@ def _erect(fields: Fields) -> bool | None:
     clues += map(fields.text, ("ViewPosition", *_IMAGE_DESCRIPTIONS, "StudyDescription"))
     if _LYING_POSITION.fullmatch(fields.text("PatientPosition").upper()):
         clues.append("recumbent")
-    return next((erect for erect in map(says_erect, clues) if erect is not None), None)
+    return next((erect for erect in map(parse_erect, clues) if erect is not None), None)
 
 
-def _kind(fields: Fields) -> ImageKind:
+def _kind(fields: Attributes) -> ImageKind:
     if (
         fields.text("PresentationIntentType").upper() == "FOR PROCESSING"
         or fields.text("SOPClassUID") in _FOR_PROCESSING_CLASSES
@@ -187,14 +188,14 @@ def _kind(fields: Fields) -> ImageKind:
     # name is left out, since the ordinary image of the set has the same one.
     clues = fields.text("ImageType").split("\\")[2:]
     clues += map(fields.text, _PROCESSING_DESCRIPTIONS)
-    kinds = [kind for kind in map(kind_in, clues) if kind]
+    kinds = [kind for kind in map(parse_image_kind, clues) if kind]
     codes = [code.text("CodeValue") for code in fields.items("DerivationCodeSequence")]
     if _PIXEL_BY_PIXEL_SUBTRACTION in codes:
         kinds.append(ImageKind.SUBTRACTION)
     return min(kinds, key=lambda kind: kind is ImageKind.SUBTRACTION, default=ImageKind.ORDINARY)
 
 
-def _patient_orientation(fields: Fields) -> tuple[str, str] | None:
+def _patient_orientation(fields: Attributes) -> tuple[str, str] | None:
     match = _ORIENTATION.fullmatch(fields.text("PatientOrientation").upper())
     # Two directions along one axis are a mistake, and a wrong side is worse than none.
     if match is None or any({match[1][0], match[2][0]} <= set(axis) for axis in ("LR", "AP", "HF")):
@@ -202,7 +203,7 @@ def _patient_orientation(fields: Fields) -> tuple[str, str] | None:
     return match[1], match[2]
 
 
-def _spacing(fields: Fields) -> PixelSpacing | None:
+def _spacing(fields: Attributes) -> PixelSpacing | None:
     stated = _pair(fields.for_frame(0, "PixelMeasuresSequence"), "PixelSpacing")
     detector = _pair(fields, "ImagerPixelSpacing") or _pair(fields, "NominalScannedPixelSpacing")
     if not stated:
@@ -216,12 +217,12 @@ def _spacing(fields: Fields) -> PixelSpacing | None:
     return PixelSpacing(*stated, at_detector=not corrected)
 
 
-def _stated_aspect(fields: Fields) -> float:
+def _stated_aspect(fields: Attributes) -> float:
     height, width = _pair(fields, "PixelAspectRatio") or (1, 1)
     return height / width
 
 
-def _pair(fields: Fields, keyword: str) -> tuple[float, float] | None:
+def _pair(fields: Attributes, keyword: str) -> tuple[float, float] | None:
     """A pixel's height and width, if they are believable."""
     sizes = fields.decimals(keyword)
     if len(sizes) == 2 and min(sizes) > 0 and max(sizes) <= _MOST_STRETCH * min(sizes):

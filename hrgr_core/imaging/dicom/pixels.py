@@ -1,26 +1,29 @@
 """From DICOM's stored pixels to a Radiograph."""
 
+import re
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
+from PIL import Image, ImageDraw
 from pydicom import uid
 from pydicom.dataset import Dataset, FileDataset
 from pydicom.pixels.decoders.base import get_decoder
 from pydicom.pixels.processing import apply_color_lut
 
 from hrgr_core.imaging.dicom import decoder_plugin
-from hrgr_core.imaging.dicom.fields import Fields
-from hrgr_core.imaging.dicom.files import open_dataset, parse_pixels
-from hrgr_core.imaging.dicom.in_place import pixels_in_place
-from hrgr_core.imaging.dicom.luts import apply_modality_lut, read_windows
-from hrgr_core.imaging.dicom.masks import collimator_box, hidden_parts
-from hrgr_core.imaging.dicom.overlays import read_overlays
-from hrgr_core.imaging.errors import ContentError
+from hrgr_core.imaging.dicom.attributes import Attributes
+from hrgr_core.imaging.dicom.parsing import open_dataset, parse_pixels
+from hrgr_core.imaging.errors import MAX_PIXELS, ContentError
 from hrgr_core.imaging.header import ImageHeader
 from hrgr_core.imaging.radiograph import (
+    Box,
     Caveat,
     Radiograph,
+    Window,
+    WindowFunction,
     build_radiograph,
     hash_of_negative,
     hash_pixels,
@@ -28,6 +31,7 @@ from hrgr_core.imaging.radiograph import (
 )
 from hrgr_core.translation import tr
 
+# MERGED pixels: From DICOM's stored pixels to a Radiograph.
 _PIXEL_KEYWORDS = ("PixelData", "FloatPixelData", "DoubleFloatPixelData")
 
 
@@ -42,7 +46,7 @@ def pixel_hash_of(dataset: FileDataset, header: ImageHeader, content: bytes) -> 
 
     `dataset` was parsed from `content` up to its pixels.
     """
-    fields = Fields(dataset, None)
+    fields = Attributes(dataset, None)
     rescaling = fields.for_frame(0, "PixelValueTransformationSequence")
     is_plain = (
         fields.text("PhotometricInterpretation") in ("MONOCHROME1", "MONOCHROME2")
@@ -63,11 +67,11 @@ def pixel_hash_of(dataset: FileDataset, header: ImageHeader, content: bytes) -> 
 def _radiograph(
     dataset: Dataset, header: ImageHeader, frame: int, fallback_encoding: str | None
 ) -> Radiograph:
-    fields = Fields(dataset, fallback_encoding)
+    fields = Attributes(dataset, fallback_encoding)
     stored = _decode(dataset, header, frame)
     pixel_hash = hash_pixels(stored)
     photometric = fields.text("PhotometricInterpretation")
-    overlay, lacks_a_plane = read_overlays(dataset, *stored.shape[:2])
+    overlay, lacks_a_plane = _read_overlays(dataset, *stored.shape[:2])
     caveats = [Caveat.OVERLAY] if lacks_a_plane else []
 
     if photometric == "PALETTE COLOR":
@@ -88,7 +92,7 @@ def _radiograph(
     values, slope, intercept = apply_modality_lut(
         stored, fields.for_frame(frame, "PixelValueTransformationSequence"), little_endian
     )
-    windows, broken = read_windows(
+    windows, broken = _read_windows(
         fields.for_frame(frame, "FrameVOILUTSequence"),
         little_endian,
         signed=values.dtype.kind == "i" or intercept < 0 or slope < 0,
@@ -100,8 +104,8 @@ def _radiograph(
         slope=slope,
         intercept=intercept,
         low_is_white=_low_is_white(fields),
-        hidden=hidden_parts(stored, fields),
-        collimator=collimator_box(fields, *stored.shape),
+        hidden=_hidden_mask(stored, fields),
+        collimator=_collimator_box(fields, *stored.shape),
         overlay=overlay,
         windows=windows,
         frame=frame,
@@ -109,7 +113,7 @@ def _radiograph(
     )
 
 
-def _low_is_white(fields: Fields) -> bool:
+def _low_is_white(fields: Attributes) -> bool:
     """With MONOCHROME1, INVERSE restates the inversion and does not undo it."""
     return (
         fields.text("PhotometricInterpretation") == "MONOCHROME1"
@@ -140,3 +144,244 @@ def _decode(dataset: Dataset, header: ImageHeader, frame: int) -> NDArray[Any]:
         dataset, index=frame, decoding_plugin=decoder_plugin.PLUGIN if compressed else ""
     )
     return stored
+
+
+# MERGED in_place: The commonest pixels, uncompressed and unsigned, seen where they lie in a file's bytes.
+_PIXEL_DATA = {
+    uid.ImplicitVRLittleEndian: re.compile(rb"\xe0\x7f\x10\0(....)", re.DOTALL),
+    uid.ExplicitVRLittleEndian: re.compile(rb"\xe0\x7f\x10\0O[BW]\0\0(....)", re.DOTALL),
+}
+_TRAILING_PADDING = re.compile(rb"\xfc\xff\xfc\xff(?:OB\0\0)?(....)", re.DOTALL)
+
+
+def pixels_in_place(
+    dataset: FileDataset, header: ImageHeader, content: bytes
+) -> NDArray[Any] | None:
+    """`dataset` was parsed from `content` up to its pixels. None if anything is unusual.
+
+    pydicom would give the same values, after copying them twice and passing over them twice more.
+    """
+    fields, pattern = (
+        Attributes(dataset, None),
+        _PIXEL_DATA.get(dataset.file_meta.TransferSyntaxUID),
+    )
+    allocated, stored = fields.integer("BitsAllocated"), fields.integer("BitsStored")
+    if not (pattern and dataset.buffer and stored and allocated in (8, 16) and stored <= allocated):
+        return None
+    element, count = pattern.match(content, dataset.buffer.tell()), header.rows * header.columns
+    size = count * allocated // 8
+    is_usual = (
+        count > 0
+        and header.frames == 1
+        and fields.integer("PixelRepresentation") == 0
+        and element is not None
+        and int.from_bytes(element[1], "little") == size + size % 2
+        and _is_end(content, element.end() + size + size % 2)
+    )
+    if not (is_usual and element):
+        return None
+    pixels = np.frombuffer(content, f"<u{allocated // 8}", count, element.end())
+    # Bits above the stored ones, such as an old overlay, would have to be masked off.
+    return pixels.reshape(header.rows, -1) if int(pixels.max()) >> stored == 0 else None
+
+
+def _is_end(content: bytes, position: int) -> bool:
+    if padding := _TRAILING_PADDING.match(content, position):
+        position = padding.end() + int.from_bytes(padding[1], "little")
+    return position == len(content)
+
+
+# MERGED luts: A DICOM image's modality LUT, and its windows and VOI LUTs (PS3.3 C.11.1 and C.11.2).
+_WORD = 2**16
+
+
+@dataclass(frozen=True)
+class _Lut:
+    first_input: int
+    bits: int
+    entries: NDArray[np.uint16]
+
+
+def apply_modality_lut(
+    stored: NDArray[Any], fields: Attributes, little_endian: bool
+) -> tuple[NDArray[Any], float, float]:
+    """Values, with the slope and intercept that are still to be applied to them."""
+    items = fields.items("ModalityLUTSequence")
+    if not items:
+        slope = fields.decimal("RescaleSlope", 1.0) or 1.0
+        return stored, slope, fields.decimal("RescaleIntercept", 0.0)
+    lut = _read_lut(items[0], little_endian, signed=stored.dtype.kind == "i")
+    if lut is None:
+        raise ContentError(tr("the modality LUT is damaged"))
+    return lut.entries.take(stored.astype(np.int32) - lut.first_input, mode="clip"), 1.0, 0.0
+
+
+def _read_windows(
+    fields: Attributes, little_endian: bool, *, signed: bool
+) -> tuple[list[Window], bool]:
+    """The VOI LUTs and then the plain windows, and whether a broken LUT was left out."""
+    curves = [
+        _voi_lut_window(item, little_endian, signed) for item in fields.items("VOILUTSequence")
+    ]
+    stated = fields.text("VOILUTFunction")
+    function = WindowFunction.__members__.get(stated, WindowFunction.LINEAR)
+    names = fields.text("WindowCenterWidthExplanation").split("\\")
+    pairs = zip(fields.decimals("WindowCenter"), fields.decimals("WindowWidth"), strict=False)
+    windows = [
+        Window(center, width, function, names[index].strip() if index < len(names) else "")
+        for index, (center, width) in enumerate(pairs)
+    ]
+    return [*filter(None, curves), *windows], None in curves
+
+
+def _voi_lut_window(item: Attributes, little_endian: bool, signed: bool) -> Window | None:
+    lut = _read_lut(item, little_endian, signed=signed)
+    if lut is None:
+        return None
+    used_bits = int(lut.entries.max()).bit_length()
+    if used_bits > lut.bits or lut.entries.min() == lut.entries.max():
+        return None
+    # A descriptor that says 16 bits over 12-bit entries would give a nearly black picture.
+    bits = used_bits if used_bits < lut.bits - 1 else lut.bits
+    count = len(lut.entries)
+    return Window(
+        center=lut.first_input + count / 2,
+        width=count,
+        name=item.text("LUTExplanation"),
+        curve=tuple((lut.entries / (2**bits - 1)).tolist()),
+    )
+
+
+def _read_lut(item: Attributes, little_endian: bool, *, signed: bool) -> _Lut | None:
+    descriptor, data = item.values("LUTDescriptor"), item.values("LUTData")
+    if len(descriptor) != 3 or not data:
+        return None
+    # Files mix up US and SS here, so only the bits are trusted.
+    count, first_input, bits = (int(value) % _WORD for value in descriptor)
+    count = count or _WORD
+    if (signed or descriptor[1] < 0) and first_input >= _WORD // 2:
+        first_input -= _WORD
+    if isinstance(data[0], bytes):
+        words = np.frombuffer(data[0], "<u2" if little_endian else ">u2", len(data[0]) // 2)
+    else:
+        words = np.array(data)
+    entries = words.astype("<u2")
+    if bits <= 8 and len(entries) == (count + 1) // 2:
+        entries = entries.view(np.uint8)  # Two entries to a word.
+    if len(entries) < count or not 1 <= bits <= 16:
+        return None
+    return _Lut(first_input, bits, entries[:count].astype(np.uint16))
+
+
+# MERGED masks: The parts of a DICOM image that are not picture: padding, shutters and collimation.
+_Mask = NDArray[np.bool_]
+
+
+def _hidden_mask(stored: NDArray[Any], fields: Attributes) -> _Mask | None:
+    rows, columns = stored.shape
+    shapes = {shape.strip() for shape in fields.text("ShutterShape").split("\\")}
+    masks = [_padding(stored, fields), *(_shutter(s, fields, rows, columns) for s in shapes)]
+    # A shutter that covers everything is a mistake, and must not cancel the other masks.
+    usable = [mask for mask in masks if mask is not None and not mask.all()]
+    return np.logical_or.reduce(usable) if usable else None
+
+
+def _collimator_box(fields: Attributes, rows: int, columns: int) -> Box | None:
+    """Return the bounds of the collimator's opening (PS3.3 C.8.7.3), if the header gives one."""
+    shapes = {shape.strip() for shape in fields.text("CollimatorShape").split("\\")}
+    # Each is the first and last open column and row, counted from 1.
+    openings: list[tuple[float, float, float, float]] = [(1, 1, columns, rows)]
+    if "RECTANGULAR" in shapes:
+        # Unlike a shutter's, these edges are the first columns and rows that are covered.
+        openings.append(
+            (
+                fields.decimal("CollimatorLeftVerticalEdge", 0) + 1,
+                fields.decimal("CollimatorUpperHorizontalEdge", 0) + 1,
+                fields.decimal("CollimatorRightVerticalEdge", columns + 1) - 1,
+                fields.decimal("CollimatorLowerHorizontalEdge", rows + 1) - 1,
+            )
+        )
+    centre = fields.decimals("CenterOfCircularCollimator")
+    radius = fields.decimal("RadiusOfCircularCollimator", 0)
+    if "CIRCULAR" in shapes and len(centre) == 2 and radius > 0:
+        y, x = centre
+        openings.append((x - radius, y - radius, x + radius, y + radius))
+    vertices = fields.decimals("VerticesOfThePolygonalCollimator")
+    if "POLYGONAL" in shapes and len(vertices) >= 6:
+        ys, xs = vertices[::2], vertices[1::2]
+        openings.append((min(xs), min(ys), max(xs), max(ys)))
+    lefts, tops, rights, bottoms = zip(*openings, strict=True)
+    box = int(max(lefts)) - 1, int(max(tops)) - 1, int(min(rights)), int(min(bottoms))
+    is_empty = box[0] >= box[2] or box[1] >= box[3]
+    return None if is_empty or box == (0, 0, columns, rows) else box
+
+
+def _padding(stored: NDArray[Any], fields: Attributes) -> _Mask | None:
+    value = fields.integer("PixelPaddingValue")
+    if value is None:
+        return None
+    limit = fields.integer("PixelPaddingRangeLimit")
+    # Files mix up US and SS here, so the bits are read as the pixels' own type.
+    as_pixels = np.array([value, value if limit is None else limit]).astype(
+        np.int16 if stored.dtype.kind == "i" else np.uint16
+    )
+    padding = (stored >= as_pixels.min()) & (stored <= as_pixels.max())
+    # Only what reaches an edge: inside the body the same value is saturated metal or lung.
+    from_edges: _Mask = np.zeros_like(padding)
+    for axis in (0, 1):
+        from_edges |= np.logical_and.accumulate(padding, axis)
+        from_edges |= np.flip(np.logical_and.accumulate(np.flip(padding, axis), axis), axis)
+    return from_edges
+
+
+def _shutter(shape: str, fields: Attributes, rows: int, columns: int) -> _Mask | None:
+    """What one shape covers. DICOM counts from 1, and gives a point's row first."""
+    row, column = np.ogrid[1 : rows + 1, 1 : columns + 1]
+    if shape == "RECTANGULAR":
+        left = fields.decimal("ShutterLeftVerticalEdge", 1)
+        right = fields.decimal("ShutterRightVerticalEdge", columns)
+        upper = fields.decimal("ShutterUpperHorizontalEdge", 1)
+        lower = fields.decimal("ShutterLowerHorizontalEdge", rows)
+        return np.asarray(((column < left) | (column > right)) | ((row < upper) | (row > lower)))
+    centre = fields.decimals("CenterOfCircularShutter")
+    radius = fields.decimal("RadiusOfCircularShutter", 0)
+    if shape == "CIRCULAR" and len(centre) == 2 and radius > 0:
+        return np.asarray((column - centre[1]) ** 2 > radius**2 - (row - centre[0]) ** 2)
+    vertices = fields.decimals("VerticesOfThePolygonalShutter")
+    if shape == "POLYGONAL" and len(vertices) >= 6:
+        corners = [(x - 1, y - 1) for y, x in zip(vertices[::2], vertices[1::2], strict=False)]
+        covered = Image.new("L", (columns, rows), 1)
+        ImageDraw.Draw(covered).polygon(corners, fill=0)
+        return np.asarray(covered).astype(np.bool_)
+    return None
+
+
+# MERGED overlays: Overlay planes (PS3.3 C.9.2), in which some equipment writes the side marker.
+_OVERLAY_GROUPS = range(0x6000, 0x6020, 2)
+_OVERLAY_TYPE, _OVERLAY_ORIGIN, _OVERLAY_DATA = 0x0040, 0x0050, 0x3000
+
+
+def _read_overlays(dataset: Dataset, rows: int, columns: int) -> tuple[NDArray[np.bool_], bool]:
+    """The pixels that graphics cover, and whether a plane was left out."""
+    covered, left_out = np.zeros((rows, columns), np.bool_), False
+    for group in _OVERLAY_GROUPS:
+        if (group, _OVERLAY_DATA) in dataset:
+            try:
+                left_out |= not _draw_overlay(dataset, group, covered)
+            except Exception:  # pydicom fails in many ways, and the image must still open.
+                left_out = True
+    return covered, left_out
+
+
+def _draw_overlay(dataset: Dataset, group: int, covered: NDArray[np.bool_]) -> bool:
+    if 8 * len(dataset[group, _OVERLAY_DATA].value) > MAX_PIXELS:  # Each bit is unpacked to a byte.
+        return False
+    plane = dataset.overlay_array(group)
+    # A region of interest is solid, and would hide the very anatomy that it marks.
+    if plane.ndim != 2 or dataset[group, _OVERLAY_TYPE].value != "G":
+        return False
+    top, left = (place - 1 for place in dataset[group, _OVERLAY_ORIGIN].value)
+    plane, area = plane[max(-top, 0) :, max(-left, 0) :], covered[max(top, 0) :, max(left, 0) :]
+    rows, columns = map(min, plane.shape, area.shape)
+    area[:rows, :columns] |= plane[:rows, :columns] > 0
+    return True

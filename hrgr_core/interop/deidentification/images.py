@@ -13,8 +13,8 @@ from pydicom.dataset import Dataset
 
 from hrgr_core.errors import FileError, HrgrError
 from hrgr_core.imaging.dicom import decoder_plugin
-from hrgr_core.imaging.dicom.fields import Fields
-from hrgr_core.imaging.dicom.files import open_dataset
+from hrgr_core.imaging.dicom.attributes import Attributes
+from hrgr_core.imaging.dicom.parsing import open_dataset
 from hrgr_core.imaging.header import ImageHeader
 from hrgr_core.imaging.radiograph import Radiograph
 from hrgr_core.imaging.views import ImageKind, View, ViewSource
@@ -136,7 +136,7 @@ def deidentified_dicom(path: Path, header: ImageHeader, stand_in: ReplacementIde
 
 
 def _check_pixels_are_unnamed(dataset: Dataset) -> None:
-    fields = Fields(dataset, None)
+    fields = Attributes(dataset, None)
     burned_in = fields.text("BurnedInAnnotation").upper()
     if burned_in not in ("", "NO"):
         raise HrgrError(tr("One of its images says that a name or an ID is burned into it."))
@@ -156,7 +156,7 @@ def _clear_embedded_overlays(dataset: Dataset) -> None:
 
 def _required_by_class(dataset: Dataset, header: ImageHeader) -> Dataset:
     """Returns what DX and its kin require, rebuilt without the vendor's and the site's own text."""
-    fields, required = Fields(dataset, None), Dataset()
+    fields, required = Attributes(dataset, None), Dataset()
     stated = fields.text("ImageType").upper().split("\\")
     if "ImageType" in dataset or header.kind in _KINDS:
         required.ImageType = [
@@ -177,7 +177,7 @@ def _required_by_class(dataset: Dataset, header: ImageHeader) -> Dataset:
     return required
 
 
-def _public_code(fields: Fields) -> Dataset | None:
+def _public_code(fields: Attributes) -> Dataset | None:
     scheme, value = fields.text("CodingSchemeDesignator"), fields.text("CodeValue")
     if scheme not in _PUBLIC_SCHEMES or not value:
         return None

@@ -16,9 +16,9 @@ from pydicom.dataelem import DataElement
 from pydicom.dataset import Dataset, FileMetaDataset
 from pydicom.uid import UID, ExplicitVRLittleEndian
 
-from hrgr_core.imaging.dicom.fields import Fields
-from hrgr_core.imaging.dicom.files import open_dataset
-from hrgr_core.imaging.quiet import silence_decoders
+from hrgr_core.imaging.dicom.attributes import Attributes
+from hrgr_core.imaging.dicom.parsing import open_dataset
+from hrgr_core.imaging.errors import silence_decoders
 from hrgr_core.interop.identifiers import derived_uid, is_uid
 from hrgr_core.interop.outgoing_report import OutgoingReport, SopReference
 from hrgr_core.interop.plain_text import one_line
@@ -169,16 +169,16 @@ def read_source_headers(paths: Iterable[Path], fallback_encoding: str | None) ->
             dataset = open_dataset(path, with_pixels=False)
         except Exception:  # pydicom fails in many ways.
             continue
-        originals.append(_original(Fields(dataset, fallback_encoding)))
+        originals.append(_original(Attributes(dataset, fallback_encoding)))
     return originals
 
 
-def _reference(fields: Fields) -> SopReference | None:
+def _reference(fields: Attributes) -> SopReference | None:
     uids = [fields.text(each) for each in ("SeriesInstanceUID", "SOPClassUID", "SOPInstanceUID")]
     return SopReference(*uids) if all(map(is_uid, uids)) else None
 
 
-def _original(fields: Fields) -> SourceHeader:
+def _original(fields: Attributes) -> SourceHeader:
     offset = fields.text("TimezoneOffsetFromUTC")
     qualifiers = fields.items("IssuerOfPatientIDQualifiersSequence")
     return SourceHeader(

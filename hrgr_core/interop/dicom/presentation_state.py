@@ -11,13 +11,11 @@ from pydicom.dataset import Dataset
 from pydicom.uid import GrayscaleSoftcopyPresentationStateStorage
 from pydicom.valuerep import format_number_as_ds
 
-from hrgr_core.imaging.dicom.fields import Fields
-from hrgr_core.imaging.dicom.files import open_dataset
-from hrgr_core.imaging.dicom.luts import apply_modality_lut
-from hrgr_core.imaging.header import ImageHeader
-from hrgr_core.imaging.orientation import Orientation
-from hrgr_core.imaging.radiograph import Radiograph
-from hrgr_core.imaging.window import Window, WindowFunction
+from hrgr_core.imaging.dicom.attributes import Attributes
+from hrgr_core.imaging.dicom.parsing import open_dataset
+from hrgr_core.imaging.dicom.pixels import apply_modality_lut
+from hrgr_core.imaging.header import ImageHeader, Orientation
+from hrgr_core.imaging.radiograph import Radiograph, Window, WindowFunction
 from hrgr_core.interop.dicom.instances import (
     date_and_time,
     instance_reference,
@@ -84,7 +82,7 @@ class GrayscalePipeline:
 def read_grayscale_pipeline(path: Path, image: Radiograph) -> GrayscalePipeline | None:
     """Of the viewer's first picture. None for a colour image, to which no such state applies."""
     dataset = open_dataset(path, with_pixels=False)
-    fields = Fields(dataset, None)
+    fields = Attributes(dataset, None)
     if not fields.text("PhotometricInterpretation").startswith("MONOCHROME"):
         return None
     count = min(2 ** (fields.integer("BitsStored") or 16), _WORD)

@@ -11,9 +11,8 @@ from pydicom import uid
 from pydicom.dataset import Dataset
 from pydicom.uid import BasicTextSRStorage
 
-from hrgr_core.imaging.dicom.fields import Fields
-from hrgr_core.imaging.dicom.text import display_name
-from hrgr_core.imaging.limits import MAX_NESTING
+from hrgr_core.imaging.dicom.attributes import Attributes, display_name
+from hrgr_core.imaging.errors import MAX_NESTING
 from hrgr_core.interop import identifiers
 from hrgr_core.interop.dicom.instances import (
     coded_concept,
@@ -240,7 +239,7 @@ def parse_structured_report(
 
     Pass the dataset as it was read, since text in an undeclared character set needs its bytes.
     """
-    root = Fields(dataset, fallback_encoding)
+    root = Attributes(dataset, fallback_encoding)
     title_code, title = _name(root)
     if root.text("SOPClassUID") not in SR_CLASSES or title_code in _MACHINE_TITLES:
         return None
@@ -267,7 +266,7 @@ def parse_structured_report(
     )
 
 
-def _sections(root: Fields) -> Iterator[ReceivedSection]:
+def _sections(root: Attributes) -> Iterator[ReceivedSection]:
     nodes = _children(root)
     # Some writers put the whole report in one container, and the sections inside that.
     while len(nodes) == 1 and _name(nodes[0])[0] not in _KINDS:
@@ -281,7 +280,7 @@ def _sections(root: Fields) -> Iterator[ReceivedSection]:
             yield ReceivedSection(heading, _KINDS.get(name_code, ""), text)
 
 
-def _text(node: Fields, heading: str, depth: int, *, is_running: bool = False) -> str:
+def _text(node: Attributes, heading: str, depth: int, *, is_running: bool = False) -> str:
     """A node with all that is under it. Its name is left out where `heading` has said it."""
     name_code, name = _name(node)
     is_continuous = node.text("ContinuityOfContent") == "CONTINUOUS"
@@ -294,7 +293,7 @@ def _text(node: Fields, heading: str, depth: int, *, is_running: bool = False) -
     return f"{name}:\n{text}" if _is_container(node) else f"{name}: {text}"
 
 
-def _value(node: Fields) -> str:
+def _value(node: Attributes) -> str:
     value_type = node.text("ValueType")
     if value_type == "TEXT":
         return node.lines("TextValue")
@@ -307,12 +306,12 @@ def _value(node: Fields) -> str:
     return node.text(_PLAIN_VALUES[value_type]) if value_type in _PLAIN_VALUES else ""
 
 
-def _measurement(measured: Fields) -> str:
+def _measurement(measured: Attributes) -> str:
     unit = _code(measured, "MeasurementUnitsCodeSequence")[0]
     return f"{measured.text('NumericValue')} {'' if unit == '1' else unit}".strip()
 
 
-def _children(node: Fields) -> list[Fields]:
+def _children(node: Attributes) -> list[Attributes]:
     """Without context. A modifier stays, as it may hold a finding's side, or its denial."""
     skipped = {"HAS OBS CONTEXT", "HAS ACQ CONTEXT"}
     if _is_container(node):
@@ -321,20 +320,20 @@ def _children(node: Fields) -> list[Fields]:
     return [each for each in children if each.text("RelationshipType") not in skipped]
 
 
-def _observers(root: Fields) -> list[str]:
+def _observers(root: Attributes) -> list[str]:
     named = [n for n in root.items("ContentSequence") if _name(n)[0] == _OBSERVER_NAME]
     return [each.text("PersonName") for each in named or root.items("AuthorObserverSequence")]
 
 
-def _is_container(node: Fields) -> bool:
+def _is_container(node: Attributes) -> bool:
     return node.text("ValueType") == "CONTAINER"
 
 
-def _name(node: Fields) -> tuple[str, str]:
+def _name(node: Attributes) -> tuple[str, str]:
     return _code(node, "ConceptNameCodeSequence")
 
 
-def _code(node: Fields, keyword: str) -> tuple[str, str]:
+def _code(node: Attributes, keyword: str) -> tuple[str, str]:
     coded = ((each.text("CodeValue"), each.text("CodeMeaning")) for each in node.items(keyword))
     return next(coded, ("", ""))
 

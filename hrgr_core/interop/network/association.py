@@ -21,8 +21,7 @@ from pynetdicom.status import code_to_category
 from pynetdicom.transport import T_CONNECT, AssociationSocket, RequestHandler
 
 from hrgr_core.imaging.dicom.decoder_plugin import SYNTAXES as COMPRESSED
-from hrgr_core.imaging.limits import MAX_FILE_BYTES
-from hrgr_core.imaging.quiet import silence_decoders
+from hrgr_core.imaging.errors import MAX_FILE_BYTES, silence_decoders
 from hrgr_core.interop.dicom.structured_report import SR_CLASSES
 from hrgr_core.interop.network import transport
 from hrgr_core.interop.network.nodes import LocalNode, RemoteNode

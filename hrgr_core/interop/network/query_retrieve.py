@@ -13,8 +13,7 @@ from pynetdicom.association import Association
 from pynetdicom.presentation import PresentationContext
 
 from hrgr_core.errors import HrgrError
-from hrgr_core.imaging.dicom.fields import Fields
-from hrgr_core.imaging.dicom.text import display_name
+from hrgr_core.imaging.dicom.attributes import Attributes, display_name
 from hrgr_core.interop.network import transport
 from hrgr_core.interop.network.association import (
     DOCUMENT_CLASSES,
@@ -135,7 +134,7 @@ def answers(association: Association, peer: RemoteNode, question: Dataset) -> It
 
 
 def _study(answer: Dataset, fallback_encoding: str | None) -> StudyMatch:
-    fields = Fields(answer, fallback_encoding)
+    fields = Attributes(answer, fallback_encoding)
     modalities = fields.text("ModalitiesInStudy").upper().split("\\")
     return StudyMatch(
         uid=fields.text("StudyInstanceUID"),
@@ -226,9 +225,9 @@ class RetrieveScu:
             return {}
         return {each.text("SOPInstanceUID"): each.text("SOPClassUID") for each in listed}
 
-    def _ask(self, level: str, **keys: str) -> list[Fields]:
+    def _ask(self, level: str, **keys: str) -> list[Attributes]:
         question = identifier(self._peer, level, **keys)
-        return [Fields(each, None) for each in answers(self._association, self._peer, question)]
+        return [Attributes(each, None) for each in answers(self._association, self._peer, question)]
 
 
 @contextmanager

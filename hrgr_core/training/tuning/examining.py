@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from hrgr_core.drafts import WarningKind
-from hrgr_core.imaging.orientation import Orientation
+from hrgr_core.imaging.header import Orientation
 from hrgr_core.imaging.views import View
 from hrgr_core.model.agent import study_maps
 from hrgr_core.model.bundle import Model

@@ -4,9 +4,9 @@ import pytest
 
 from hrgr_app.services.export.release import ExportFormat, ExportRequest
 from hrgr_app.services.export.reports import export_report
+from hrgr_app.services.image_store import read_stored_image
 from hrgr_app.services.importing.paths import import_paths
 from hrgr_app.services.reading import open_case, sign_report
-from hrgr_app.services.stored_images import read_stored_image
 from hrgr_app.services.users import choose_user
 from hrgr_core.drafts import WarningKind
 from hrgr_core.errors import FileError

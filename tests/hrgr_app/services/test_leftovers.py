@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 
-from hrgr_app.services.importing.store import stage_copy
+from hrgr_app.services.image_store import stage_copy
 from hrgr_app.services.leftovers import clear_leftovers
 from hrgr_app.services.training.keeping import incoming
 from hrgr_app.services.training.runs import holding_run

@@ -2,7 +2,7 @@ import pytest
 from pydicom.dataelem import DataElement
 
 from hrgr_app.services.importing.paths import import_paths
-from hrgr_app.services.importing.rereading import reread_names
+from hrgr_app.services.importing.redecoding import redecode_names
 from hrgr_app.services.reading import open_case, sign_report
 from hrgr_app.services.settings import FALLBACK_ENCODING, store_settings
 from hrgr_app.services.users import choose_user
@@ -33,7 +33,7 @@ def names(workspace, search=""):
 
 def fall_back_on(workspace, encoding):
     store_settings(workspace, None, {FALLBACK_ENCODING.name: encoding})
-    return reread_names(workspace)
+    return redecode_names(workspace)
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from hrgr_app.services.importing.paths import import_paths
 from hrgr_app.services.priors import priors_of
 from hrgr_app.services.reading import open_case, save_report, sign_report
 from hrgr_app.services.users import choose_user
-from hrgr_core.annotations.annotation import Annotation, Kind
+from hrgr_core.annotations import Annotation, AnnotationKind
 from hrgr_db.annotations import AnnotationRefusedError
 from hrgr_db.report_records import Report
 from tests.support.images import write_dicom
@@ -35,7 +35,7 @@ def sign(workspace, study_id, impression="Clear."):
 
 def a_line(workspace, study_id):
     image = open_case(workspace, study_id).images[0]
-    return Annotation(image.id, Kind.LENGTH, ((1.25, 2), (30, 40.5)), "<b>结节'")
+    return Annotation(image.id, AnnotationKind.LENGTH, ((1.25, 2), (30, 40.5)), "<b>结节'")
 
 
 def test_priors_are_the_earlier_ones_newest_first(workspace, add):

@@ -10,8 +10,8 @@ from hrgr_app.services.reading import open_case, sign_report
 from hrgr_app.services.settings import READ_FIRST
 from hrgr_app.services.users import choose_user
 from hrgr_app.ui.editor.document import qt_length
-from hrgr_core.annotations.annotation import Kind
-from hrgr_core.imaging.orientation import Orientation
+from hrgr_core.annotations import AnnotationKind
+from hrgr_core.imaging.header import Orientation
 from hrgr_core.imaging.views import View
 from hrgr_db.report_records import Report
 from tests.support.viewer import drag, press
@@ -105,7 +105,12 @@ def test_one_key_makes_the_region_an_annotation_which_is_offered_only_once(desk)
     desk.press(Qt.Key.Key_M, CHORD)
     drag(frontal(desk), (60, 48), (70, 50))
     (box,) = stored(desk)
-    assert (box.image_id, box.kind, box.label, box.sentence) == (2, Kind.BOX, "Mass", MASS)
+    assert (box.image_id, box.kind, box.label, box.sentence) == (
+        2,
+        AnnotationKind.BOX,
+        "Mass",
+        MASS,
+    )
     assert [*box.points[0], *box.points[1]] == pytest.approx([40, 24, 70, 50])
     go_to(desk, 2)
     go_to(desk, 1)
@@ -135,7 +140,7 @@ def test_dragging_the_models_calipers_corrects_a_ratio_that_the_report_gives(des
     before = desk.findings
     drag(frontal(desk), (60, 60), (66, 60))
     assert desk.findings == before.replace(given, "0.60")
-    assert [each.kind for each in stored(desk)] == [Kind.CARDIOTHORACIC]
+    assert [each.kind for each in stored(desk)] == [AnnotationKind.CARDIOTHORACIC]
 
 
 def test_the_readers_own_calipers_replace_the_models(desk):

@@ -4,9 +4,8 @@ from pydicom.dataelem import DataElement
 
 from hrgr_core.imaging.display import first_view, windowed
 from hrgr_core.imaging.model_input import model_input
-from hrgr_core.imaging.radiograph import Caveat
+from hrgr_core.imaging.radiograph import Caveat, Window
 from hrgr_core.imaging.reading import read_image
-from hrgr_core.imaging.window import Window
 from tests.support.images import item, overlay_plane, phantom, write_dicom
 
 RAMP = np.array([[0, 1000, 1500, 2000, 2500, 3000, 4095, 4095]], np.uint16)

@@ -5,8 +5,7 @@ import pytest
 from pydicom import uid
 
 from hrgr_core.errors import HrgrError
-from hrgr_core.imaging.header import PixelSpacing
-from hrgr_core.imaging.orientation import Orientation
+from hrgr_core.imaging.header import Orientation, PixelSpacing
 from hrgr_core.imaging.reading import read_header
 from hrgr_core.imaging.views import ImageKind
 from tests.support.images import item, write_dicom

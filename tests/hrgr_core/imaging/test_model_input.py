@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from hrgr_core.imaging.header import Orientation
 from hrgr_core.imaging.model_input import Placement, film_box, model_input
-from hrgr_core.imaging.orientation import Orientation
 from hrgr_core.imaging.reading import read_image
 from hrgr_core.imaging.sample import sample_study
 from tests.support.images import write_dicom

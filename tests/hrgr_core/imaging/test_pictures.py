@@ -6,10 +6,9 @@ import pytest
 from PIL import ExifTags, Image, ImageOps
 
 from hrgr_core.errors import FileError
-from hrgr_core.imaging.display import first_view
+from hrgr_core.imaging.display import first_view, render_file
 from hrgr_core.imaging.errors import UnreadablePixelsError
 from hrgr_core.imaging.reading import read_header, read_image
-from hrgr_core.imaging.rendering import render_file
 from tests.support.images import cut_short, phantom, write_dicom
 
 DEEP = phantom()

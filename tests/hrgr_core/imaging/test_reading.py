@@ -12,7 +12,7 @@ from pydicom.encaps import encapsulate, get_frame
 from pydicom.pixels import convert_color_space
 
 from hrgr_core.errors import FileError
-from hrgr_core.imaging import limits
+from hrgr_core.imaging import errors
 from hrgr_core.imaging.display import first_view
 from hrgr_core.imaging.errors import NonImageDicomError, NotAnImageError, UnreadablePixelsError
 from hrgr_core.imaging.radiograph import Caveat
@@ -159,7 +159,7 @@ def test_limits(tmp_path, monkeypatch):
         read_image(write_dicom(tmp_path / "a", Rows=60000, Columns=60000))
     with pytest.raises(UnreadablePixelsError, match="limit of 1000"):
         read_image(write_dicom(tmp_path / "a", NumberOfFrames=10**6))
-    monkeypatch.setattr(limits, "MAX_FILE_BYTES", 2**20)
+    monkeypatch.setattr(errors, "MAX_FILE_BYTES", 2**20)
     for syntax in (uid.ExplicitVRLittleEndian, uid.DeflatedExplicitVRLittleEndian):
         with pytest.raises(FileError, match="limit of 1 MB"):
             read_header(write_dicom(tmp_path / "a", np.zeros((999, 999), np.uint16), syntax=syntax))

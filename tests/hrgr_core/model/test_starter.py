@@ -6,7 +6,7 @@ from PIL import Image
 
 from hrgr_core.datasets.reading import read_collection
 from hrgr_core.drafts import WarningKind
-from hrgr_core.imaging.orientation import Orientation
+from hrgr_core.imaging.header import Orientation
 from hrgr_core.imaging.reading import read_image
 from hrgr_core.imaging.sample import sample_study
 from hrgr_core.imaging.views import View

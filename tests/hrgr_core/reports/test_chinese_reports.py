@@ -3,9 +3,14 @@ from types import SimpleNamespace
 
 import pytest
 
-from hrgr_core.annotations.measurements import Measurement, RatioDoubt, Unit
-from hrgr_core.annotations.wording import sentence_for, size_in_field
 from hrgr_core.imaging.views import View
+from hrgr_core.measurements import (
+    Measurement,
+    RatioCaveat,
+    Unit,
+    find_size_field,
+    measurement_sentence,
+)
 from hrgr_core.nlp.languages import language
 from hrgr_core.reports import critical, rules
 from hrgr_core.reports.checks import check_report
@@ -143,8 +148,13 @@ def test_technique_and_comparison():
 
 def test_measurements_keep_what_qualifies_them_and_state_no_finding_of_their_own():
     length = Measurement((12,), Unit.MILLIMETRES, at_detector=True)
-    assert sentence_for(length, "右肺结节", language=ZH) == "右肺结节测量值约12 mm（探测器平面）。"
-    assert size_in_field("结节约[# 毫米]。", length) == ((3, 9), "12毫米")
-    ratio = sentence_for(Measurement((0.48,), Unit.RATIO, doubt=RatioDoubt.AP), "", language=ZH)
+    assert (
+        measurement_sentence(length, "右肺结节", language=ZH)
+        == "右肺结节测量值约12 mm（探测器平面）。"
+    )
+    assert find_size_field("结节约[# 毫米]。", length) == ((3, 9), "12毫米")
+    ratio = measurement_sentence(
+        Measurement((0.48,), Unit.RATIO, doubt=RatioCaveat.AP), "", language=ZH
+    )
     assert "0.48（前后位" in ratio
     assert not ZH.read(ratio).stated

@@ -11,7 +11,7 @@ from hrgr_app.services.settings import FALLBACK_ENCODING, Setting
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.editing.questions import questions_in
 from hrgr_core.errors import FileError, HrgrError
-from hrgr_core.imaging.dicom.text import display_name
+from hrgr_core.imaging.dicom.attributes import display_name
 from hrgr_core.interop.identifiers import is_uid, short_id
 from hrgr_core.interop.outgoing_report import (
     DraftExportError,

@@ -4,19 +4,19 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
 
-from hrgr_app.services.annotations import turns_of
+from hrgr_app.services.annotations import stored_orientations
 from hrgr_app.services.export.release import (
     ExportFormat,
     ExportRequest,
     check_outside_workspace,
     release_report,
 )
+from hrgr_app.services.image_store import read_stored_image
 from hrgr_app.services.settings import fallback_encoding
-from hrgr_app.services.stored_images import read_stored_image
 from hrgr_app.services.workspace import Workspace
-from hrgr_core.annotations.annotation import Annotation
+from hrgr_core.annotations import Annotation
 from hrgr_core.errors import FileError, HrgrError, unwritable
-from hrgr_core.imaging.orientation import Orientation
+from hrgr_core.imaging.header import Orientation
 from hrgr_core.imaging.radiograph import Radiograph
 from hrgr_core.interop.dicom.encapsulated_pdf import encapsulated_pdf
 from hrgr_core.interop.dicom.instances import encode_file
@@ -66,7 +66,7 @@ class ExportableImage:
 
 def exportable_images(workspace: Workspace, study_id: int) -> list[ExportableImage]:
     """The readable images, as they are hung."""
-    turns = turns_of(workspace, study_id)
+    turns = stored_orientations(workspace, study_id)
     with workspace.db.read() as tx:
         marks = [each.annotation for each in annotations.of_study(tx, study_id)]
         return [

@@ -17,12 +17,11 @@ from hrgr_app.services.export.release import (
     check_outside_workspace,
     release_report,
 )
+from hrgr_app.services.image_store import read_stored_image
 from hrgr_app.services.settings import fallback_encoding
-from hrgr_app.services.stored_images import read_stored_image
 from hrgr_app.services.workspace import Workspace
-from hrgr_core.annotations.measurements import measure
 from hrgr_core.errors import FileError, HrgrError, system_cause
-from hrgr_core.imaging.dicom.text import display_name
+from hrgr_core.imaging.dicom.attributes import display_name
 from hrgr_core.imaging.header import ImageHeader
 from hrgr_core.imaging.views import View
 from hrgr_core.interop.deidentification.allowlist import Allowlist
@@ -36,6 +35,7 @@ from hrgr_core.interop.dicom.instances import read_source_headers
 from hrgr_core.interop.outgoing_report import OutgoingReport
 from hrgr_core.interop.plain_text import clean_text
 from hrgr_core.io.atomic import rename, sync_file, sync_folder, write_whole
+from hrgr_core.measurements import measure
 from hrgr_core.progress import OnProgress, Progress, ignore_progress
 from hrgr_core.provenance import SourcedText
 from hrgr_core.templates.files import to_cell

@@ -2,8 +2,15 @@
 
 from collections.abc import Sequence
 
-from hrgr_app.services.importing.arrivals import Arrival, admission, examine
-from hrgr_app.services.importing.filing import Delivery, filing, identity_in, may_be_same
+from hrgr_app.services.importing.filing import (
+    IncomingImage,
+    IncomingStudy,
+    decide_addition,
+    file_study,
+    header_identity,
+    inspect_image,
+    may_be_same_person,
+)
 from hrgr_app.services.importing.result import ImportResult
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.datasets.collection import Collection, CollectionStudy
@@ -34,8 +41,8 @@ def import_collection_study(
 
     `has_pseudonyms` is the user's word that the row's ids are not those of its DICOM files.
     """
-    arrivals = [examine(image.path, image.view) for image in entry.images]
-    arrivals += [examine(path) for path in entry.missing_images]
+    arrivals = [inspect_image(image.path, image.view) for image in entry.images]
+    arrivals += [inspect_image(path) for path in entry.missing_images]
     result.left_out += [arrival.error for arrival in arrivals if arrival.error]
     try:
         _check_one_patient(arrivals)
@@ -48,15 +55,17 @@ def import_collection_study(
         result.left_out.append(error)
 
 
-def _check_one_patient(arrivals: Sequence[Arrival]) -> None:
+def _check_one_patient(arrivals: Sequence[IncomingImage]) -> None:
     named = [
-        identity_in(each.header) for each in arrivals if each.header and each.header.patient_id
+        header_identity(each.header) for each in arrivals if each.header and each.header.patient_id
     ]
-    if not all(may_be_same(one, other) for one in named for other in named):
+    if not all(may_be_same_person(one, other) for one in named for other in named):
         raise _RefusedRowError(tr("its DICOM files name different patients"))
 
 
-def _check_ids(entry: CollectionStudy, arrivals: Sequence[Arrival], result: ImportResult) -> None:
+def _check_ids(
+    entry: CollectionStudy, arrivals: Sequence[IncomingImage], result: ImportResult
+) -> None:
     headers = [(each.source.name, each.header) for each in arrivals if each.header]
     for name, header in headers:
         if header.patient_id and not _is_same_id(header.patient_id, entry.patient):
@@ -83,7 +92,7 @@ def _file_row(
     workspace: Workspace,
     collection: Collection,
     entry: CollectionStudy,
-    arrivals: Sequence[Arrival],
+    arrivals: Sequence[IncomingImage],
     result: ImportResult,
 ) -> None:
     # Patient 1 of one collection is not patient 1 of another.
@@ -101,12 +110,15 @@ def _file_row(
     def find_study(tx: Transaction) -> Study | None:
         study = _known_study(tx, exam, identity, arrivals)
         if study and _would_add(tx, study, arrivals, report):
-            _check_still_the_rows(study, identity)
+            _check_not_removed_or_moved(study, identity)
         elif study is None:
             _check_not_moved_away(tx, identity, arrivals)
         return study
 
-    with filing(workspace, Delivery(identity, exam, arrivals, find_study), result) as (tx, study):
+    with file_study(workspace, IncomingStudy(identity, exam, arrivals, find_study), result) as (
+        tx,
+        study,
+    ):
         if report.is_empty or study.status is Status.REMOVED:
             return
         if study.status is Status.UNREAD:
@@ -118,7 +130,7 @@ def _file_row(
 
 
 def _known_study(
-    tx: Transaction, exam: Exam, identity: Identity, arrivals: Sequence[Arrival]
+    tx: Transaction, exam: Exam, identity: Identity, arrivals: Sequence[IncomingImage]
 ) -> Study | None:
     """Exports count from 1 again and again, so an id alone does not recognise a study."""
     arriving = {arrival.instance.pixel_hash for arrival in arrivals} - {None}
@@ -138,20 +150,24 @@ def _known_study(
     return None
 
 
-def _would_add(tx: Transaction, study: Study, arrivals: Sequence[Arrival], report: Report) -> bool:
+def _would_add(
+    tx: Transaction, study: Study, arrivals: Sequence[IncomingImage], report: Report
+) -> bool:
     held = [image.instance for image in images.of_study(tx, study.id)]
     adds_report = not report.is_empty and reports.signed(tx, study.id) is None
-    return adds_report or any(admission(held, each.instance).is_added for each in arrivals)
+    return adds_report or any(decide_addition(held, each.instance).is_added for each in arrivals)
 
 
-def _check_still_the_rows(study: Study, identity: Identity) -> None:
+def _check_not_removed_or_moved(study: Study, identity: Identity) -> None:
     if study.status is Status.REMOVED:
         raise _RefusedRowError(tr("it was removed here; bring it back first"))
     if study.patient.identity.patient_id != identity.patient_id:
         raise _RefusedRowError(tr(_MOVED).format(identity.patient_id))
 
 
-def _check_not_moved_away(tx: Transaction, identity: Identity, arrivals: Sequence[Arrival]) -> None:
+def _check_not_moved_away(
+    tx: Transaction, identity: Identity, arrivals: Sequence[IncomingImage]
+) -> None:
     """Refuse a row whose images are in a study that was moved away from its patient."""
     for pixels in filter(None, (arrival.instance.pixel_hash for arrival in arrivals)):
         for study in (each for each in studies.with_pixels(tx, pixels) if each.is_moved):

@@ -1,31 +1,46 @@
 """Importing the files, pictures, discs, archives and collections that a user names."""
 
-from collections.abc import Callable, Sequence
+from collections import Counter, deque
+from collections.abc import Callable, Generator, Iterable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import closing
-from itertools import groupby
+from dataclasses import replace
+from itertools import groupby, islice
 from pathlib import Path
 
 from hrgr_app.services.folders import MOST_PICTURES_IN_A_STUDY, picture_paths
-from hrgr_app.services.importing.arrivals import Arrival
-from hrgr_app.services.importing.batches import file_batch
+from hrgr_app.services.image_store import remove_abandoned_copies, stage_copy
+from hrgr_app.services.importing.batches import IncomingFile, StagedFile, file_batch
 from hrgr_app.services.importing.collections import import_collection_study
-from hrgr_app.services.importing.files import import_pictures, note_missing_views
-from hrgr_app.services.importing.reading_ahead import staged_batches
+from hrgr_app.services.importing.documents import inspect_object, inspect_report
+from hrgr_app.services.importing.filing import (
+    IncomingImage,
+    IncomingStudy,
+    add_image,
+    file_study,
+    inspect_image_bytes,
+    unreadable_image,
+)
 from hrgr_app.services.importing.result import ImportResult
-from hrgr_app.services.importing.store import remove_abandoned_copies
 from hrgr_app.services.settings import fallback_encoding
-from hrgr_app.services.sources import SourceFile, find_sources
+from hrgr_app.services.sources import ExpectedImage, SourceFile, find_sources
 from hrgr_app.services.worklist import update_search_index
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.archives.errors import UnpackingStoppedError
 from hrgr_core.archives.scratch import Scratch
 from hrgr_core.datasets.assembly import missing_image_warnings
 from hrgr_core.datasets.collection import Collection
-from hrgr_core.imaging.errors import NotAnImageError
+from hrgr_core.errors import FileError
+from hrgr_core.imaging.errors import NonImageDicomError, NotAnImageError
+from hrgr_core.imaging.reading import read_content
 from hrgr_core.progress import OnProgress, Progress, ignore_progress
 from hrgr_core.translation import tr
+from hrgr_db import studies
+from hrgr_db.database import Transaction
+from hrgr_db.records import Exam, Identity, Status, Study, StudyKind
 
 
+# MERGED paths: Importing the files, pictures, discs, archives and collections that a user names.
 def import_paths(
     workspace: Workspace,
     paths: Sequence[Path],
@@ -70,7 +85,7 @@ class _Import:
         self._on_progress = on_progress
         self._should_stop = should_stop
         self._encoding = fallback_encoding(workspace)
-        self._named_pictures: list[Arrival] = []
+        self._named_pictures: list[IncomingImage] = []
         self._done = self._total = 0
 
     def import_all(self, paths: Sequence[Path], scratch: Scratch, pictures_together: bool) -> None:
@@ -87,7 +102,7 @@ class _Import:
             for collection in (each for each in alike if isinstance(each, Collection)):
                 self._import_collection(collection, scratch)
         result.stopped = self._done < self._total
-        note_missing_views(self.workspace, sources.promised, result)
+        _add_missing_views(self.workspace, sources.promised, result)
         if not result.stopped:
             self._import_named_pictures(pictures_together)
         waiting = tr("{}: this report is kept, and will be shown once its study's images arrive")
@@ -112,17 +127,17 @@ class _Import:
 
     def _import_files(self, files: Sequence[SourceFile]) -> None:
         paths, sources = (file.path for file in files), iter(files)
-        batches = staged_batches(self.workspace, paths, self._encoding, self._should_stop)
+        batches = _staged_batches(self.workspace, paths, self._encoding, self._should_stop)
         with closing(batches):
             for batch in batches:
                 if dicom := [each for each in batch if each.is_dicom]:
                     file_batch(self.workspace, dicom, self.result)
                 for staged, source in zip(batch, sources, strict=False):
-                    if isinstance(staged.arrival, Arrival):
+                    if isinstance(staged.arrival, IncomingImage):
                         self._settle(staged.arrival, source)
                 self._advance(len(batch))
 
-    def _settle(self, arrival: Arrival, source: SourceFile) -> None:
+    def _settle(self, arrival: IncomingImage, source: SourceFile) -> None:
         """Names a file that failed, and sees to a picture."""
         if isinstance(arrival.error, NotAnImageError) and not (
             source.was_named or source.is_listed
@@ -134,7 +149,7 @@ class _Import:
         if arrival.header and arrival.header.is_dicom:
             return
         if not source.was_named:
-            import_pictures(self.workspace, [arrival], self.result)
+            _import_pictures(self.workspace, [arrival], self.result)
         elif arrival.header or picture_paths([source.path]):
             self._named_pictures.append(arrival)
 
@@ -145,4 +160,127 @@ class _Import:
             warning = tr("{} pictures are too many for one study, so each became its own.")
             self.result.warnings.append(warning.format(len(pictures)))
         for group in [pictures] if together else ([picture] for picture in pictures):
-            import_pictures(self.workspace, group, self.result)
+            _import_pictures(self.workspace, group, self.result)
+
+
+# MERGED reading_ahead: Reading, checking and copying files on a few threads, while the last ones are filed.
+_THREADS = 4
+"""Hashing and waiting for the disk run side by side. Each thread holds one file in memory."""
+_LARGEST_BATCH = 64
+_LONGEST_WAIT_SECONDS = 0.5
+"""For a study to reach the worklist, where files are slow to read."""
+
+
+def inspect_file(source: Path, content: bytes, encoding: str | None) -> IncomingFile:
+    arrival = inspect_image_bytes(source, content, encoding=encoding)
+    if not isinstance(arrival.error, NonImageDicomError):
+        return arrival
+    try:
+        if report := inspect_report(source, content, encoding):
+            return report
+        return note if (note := inspect_object(source, content)).rejected else arrival
+    except FileError as error:
+        return unreadable_image(source, error)
+
+
+def is_stored_as_dicom(arrival: IncomingFile) -> bool:
+    return StagedFile(arrival).is_dicom and not (
+        isinstance(arrival, IncomingImage) and arrival.error
+    )
+
+
+def _staged_batches(
+    workspace: Workspace,
+    paths: Iterable[Path],
+    encoding: str | None,
+    should_stop: Callable[[], bool],
+) -> Generator[list[StagedFile], None, None]:
+    """In the order of `paths`. They begin with one file, so that the first study shows at once.
+
+    The copies of a batch are the caller's to place or discard. Close this to discard the rest.
+    """
+    ahead: deque[Future[StagedFile]] = deque()
+    waiting, size = iter(paths), 1
+    pool = ThreadPoolExecutor(_THREADS, thread_name_prefix="import")
+    try:
+        while not should_stop():
+            for path in islice(waiting, 2 * size + _THREADS - len(ahead)):
+                ahead.append(pool.submit(_stage, workspace, path, encoding))
+            if not ahead:
+                return
+            # The threads work in order, so this wakes once and not for every file.
+            wait([ahead[min(size, len(ahead)) - 1]], _LONGEST_WAIT_SECONDS)
+            ahead[0].result()  # An error, such as a full disk, ends the import in its turn.
+            batch: list[StagedFile] = []
+            while ahead and len(batch) < size and ahead[0].done() and not ahead[0].exception():
+                batch.append(ahead.popleft().result())
+            yield batch
+            size = min(2 * size, _LARGEST_BATCH)
+    finally:
+        pool.shutdown(cancel_futures=True)
+        for future in ahead:
+            if not future.cancelled() and not future.exception() and (copy := future.result().copy):
+                copy.discard()
+
+
+def _stage(workspace: Workspace, path: Path, encoding: str | None) -> StagedFile:
+    """The bytes that were checked are those that are stored, even if the file is being written."""
+    try:
+        content = read_content(path)
+    except FileError as error:
+        return StagedFile(unreadable_image(path, error))
+    arrival = inspect_file(path, content, encoding)
+    is_stored = is_stored_as_dicom(arrival)
+    return StagedFile(arrival, stage_copy(workspace, content, ".dcm") if is_stored else None)
+
+
+# MERGED files: Pictures, which name no study, and the views that a disc promises but lacks.
+def _add_missing_views(
+    workspace: Workspace, promised: Sequence[ExpectedImage], result: ImportResult
+) -> None:
+    """For the images that were left out. An index says too little of a patient to add a study."""
+    errors = {error.path: error for error in result.left_out}
+    for image in promised:
+        if error := errors.get(image.path):
+            arrival = unreadable_image(image.path, error)
+            instance = replace(arrival.instance, sop_uid=image.instance_uid)
+            with workspace.db.write() as tx:
+                for study in studies.with_uid(tx, image.study_uid, StudyKind.DICOM):
+                    # A removed one gets the file, and comes back, only once it arrives.
+                    is_listed = study.status is not Status.REMOVED
+                    if is_listed and study.patient.identity.patient_id == image.patient_id:
+                        add_image(tx, study, replace(arrival, instance=instance), result)
+
+
+def _import_pictures(
+    workspace: Workspace, arrivals: Sequence[IncomingImage], result: ImportResult
+) -> None:
+    """As one study of an unnamed patient."""
+    readable = [arrival for arrival in arrivals if not arrival.error]
+    if not readable:
+        return
+    hashes = [arrival.instance.pixel_hash or "" for arrival in readable]
+    with workspace.db.read() as tx:
+        holders = {study.id for study in _picture_studies(tx, hashes)}
+    if len(holders) > 1:
+        warning = tr(
+            "{}: the pictures named with it are already in different studies, which were not merged"
+        )
+        result.warnings.append(warning.format(readable[0].source))
+        for arrival in readable:
+            _import_pictures(workspace, [arrival], result)
+        return
+    exam = Exam(uid=readable[0].instance.file_name, kind=StudyKind.PICTURES)
+    delivery = IncomingStudy(
+        Identity(), exam, arrivals, lambda tx: next(iter(_picture_studies(tx, hashes)), None)
+    )
+    with file_study(workspace, delivery, result):
+        pass
+
+
+def _picture_studies(tx: Transaction, hashes: Sequence[str]) -> list[Study]:
+    """A removed one counts only if it alone has them all: it must not swallow a new picture."""
+    holders = (study for each in set(hashes) for study in studies.with_pixels(tx, each))
+    held = Counter(study for study in holders if study.exam.kind is StudyKind.PICTURES)
+    listed = [study for study in held if study.status is not Status.REMOVED]
+    return listed or [study for study, count in held.items() if count == len(set(hashes))][:1]

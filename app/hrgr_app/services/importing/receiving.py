@@ -5,13 +5,12 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
-from hrgr_app.services.importing.arrivals import Arrival
-from hrgr_app.services.importing.batches import AnyArrival, Staged, file_batch
-from hrgr_app.services.importing.other_objects import ObjectArrival, examine_object
-from hrgr_app.services.importing.outside_reports import ReportArrival
-from hrgr_app.services.importing.reading_ahead import identify, is_stored_as_dicom
+from hrgr_app.services.image_store import stage_while_hashing
+from hrgr_app.services.importing.batches import IncomingFile, StagedFile, file_batch
+from hrgr_app.services.importing.documents import IncomingObject, IncomingReport, inspect_object
+from hrgr_app.services.importing.filing import IncomingImage
+from hrgr_app.services.importing.paths import inspect_file, is_stored_as_dicom
 from hrgr_app.services.importing.result import ImportResult
-from hrgr_app.services.importing.store import stage_while_hashing
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import FileError
 from hrgr_core.imaging.errors import NonImageDicomError
@@ -36,21 +35,21 @@ def receive_instance(
         try:
             arrival = _named_by_uid(_identify(content, encoding))
             copy = staging.result() if is_stored_as_dicom(arrival) else None
-            file_batch(workspace, [Staged(arrival, copy)], result, is_received=True)
+            file_batch(workspace, [StagedFile(arrival, copy)], result, is_received=True)
         finally:
             if not staging.exception():
                 staging.result().discard()
-    if isinstance(arrival, Arrival) and arrival.error:
+    if isinstance(arrival, IncomingImage) and arrival.error:
         raise FileError(arrival.source, arrival.error.cause) from arrival.error
     return result
 
 
-def _identify(content: bytes, encoding: str | None) -> AnyArrival:
-    arrival = identify(_UNNAMED, content, encoding)
-    if not isinstance(arrival, Arrival):
+def _identify(content: bytes, encoding: str | None) -> IncomingFile:
+    arrival = inspect_file(_UNNAMED, content, encoding)
+    if not isinstance(arrival, IncomingImage):
         return arrival
     if isinstance(arrival.error, NonImageDicomError):
-        return examine_object(_UNNAMED, content)
+        return inspect_object(_UNNAMED, content)
     # A segmentation or a dose grid has pixels too, and is no view.
     header = arrival.header
     if (
@@ -58,19 +57,19 @@ def _identify(content: bytes, encoding: str | None) -> AnyArrival:
         and header.is_dicom
         and (arrival.error or header.modality not in RADIOGRAPH_MODALITIES)
     ):
-        other = examine_object(_UNNAMED, content)
+        other = inspect_object(_UNNAMED, content)
         return arrival if may_be_image_class(other.sop_class) else other
     return arrival
 
 
-def _named_by_uid(arrival: AnyArrival) -> AnyArrival:
-    if isinstance(arrival, ObjectArrival):
+def _named_by_uid(arrival: IncomingFile) -> IncomingFile:
+    if isinstance(arrival, IncomingObject):
         return arrival
-    uid = arrival.instance.sop_uid if isinstance(arrival, Arrival) else arrival.report.sop_uid
+    uid = arrival.instance.sop_uid if isinstance(arrival, IncomingImage) else arrival.report.sop_uid
     if not re.fullmatch(r"[\d.]{1,64}", uid):
         return arrival
     source = Path(f"{uid}.dcm")
-    if isinstance(arrival, ReportArrival):
+    if isinstance(arrival, IncomingReport):
         return replace(arrival, source=source)
     return replace(
         arrival, source=source, instance=replace(arrival.instance, file_name=source.name)

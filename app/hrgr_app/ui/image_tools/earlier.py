@@ -6,19 +6,19 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction
 
 from hrgr_app.jobs.background import Background
-from hrgr_app.services.annotations import annotations_of, turns_of
+from hrgr_app.services.annotations import annotations_of, stored_orientations
 from hrgr_app.services.audit import record_viewing
 from hrgr_app.services.correcting.as_filed import picture_as_filed
+from hrgr_app.services.image_store import read_stored_image
 from hrgr_app.services.priors import Prior, priors_of
 from hrgr_app.services.settings import FALLBACK_ENCODING
-from hrgr_app.services.stored_images import read_stored_image
 from hrgr_app.ui.image_tools.earlier_words import EarlierWords
 from hrgr_app.ui.image_tools.keeping import load_sheet
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.viewer.room import Room
 from hrgr_app.ui.viewer.shown_view import ShownView
 from hrgr_core.errors import FileError
-from hrgr_core.imaging.orientation import Orientation
+from hrgr_core.imaging.header import Orientation
 from hrgr_core.translation import tr
 from hrgr_db.annotations import StoredAnnotation
 from hrgr_db.records import Image, ViewBasis
@@ -56,7 +56,7 @@ class EarlierStudies(QObject):
             read = partial(annotations_of, self._background.workspace, prior.study.id)
             database.submit(read, partial(self._on_annotations, prior))
             self._turns = {}
-            read_turns = partial(turns_of, self._background.workspace, prior.study.id)
+            read_turns = partial(stored_orientations, self._background.workspace, prior.study.id)
             database.submit(read_turns, partial(self._on_turns, prior))
             decode = partial(
                 self._decode_all, prior, self._background.settings.get(FALLBACK_ENCODING)

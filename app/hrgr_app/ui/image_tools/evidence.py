@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import QObject
 
 from hrgr_app.jobs.background import Background
-from hrgr_app.services.annotations import turns_of
+from hrgr_app.services.annotations import stored_orientations
 from hrgr_app.services.reading import Case
 from hrgr_app.ui.editor.panel import ReportPanel
 from hrgr_app.ui.reading.drafting import Drafting
@@ -13,9 +13,9 @@ from hrgr_app.ui.reading.images import ImageFeed
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.viewer.heat import Heat, heat_image
 from hrgr_app.ui.viewer.room import Room
-from hrgr_core.annotations.proposals import Proposal, proposals_on, turns_in
+from hrgr_core.annotations import Proposal, model_orientations, proposals_for_image
 from hrgr_core.drafts import Draft, EvidenceMap
-from hrgr_core.imaging.orientation import Orientation
+from hrgr_core.imaging.header import Orientation
 from hrgr_core.imaging.views import View
 from hrgr_core.names import findings_in_words
 from hrgr_core.translation import tr
@@ -69,7 +69,7 @@ class EvidenceOverlay(QObject):
         self._hovered = ()
         self._switch(is_on=False)
         if (case := self._session.case) and case.is_closed:  # Its report may have used no draft.
-            read = partial(turns_of, self._background.workspace, case.study.id)
+            read = partial(stored_orientations, self._background.workspace, case.study.id)
             self._background.database.submit(read, self._on_stored_turns)
 
     def _on_stored_turns(self, turns: dict[int, Orientation]) -> None:
@@ -94,7 +94,7 @@ class EvidenceOverlay(QObject):
         """Turn the images as the model did. A hidden draft turns them too: it tells no finding."""
         stored = self._panel.form.draft
         draft = self._drafting.answer or (stored.draft if stored else None)
-        self._room.lightbox.stand(self._stored_turns | (turns_in(draft) if draft else {}))
+        self._room.lightbox.stand(self._stored_turns | (model_orientations(draft) if draft else {}))
 
     def _update(self) -> None:
         case, draft = self._session.case, self._drafting.shown
@@ -119,7 +119,7 @@ class EvidenceOverlay(QObject):
             if shown.radiograph:
                 found += [
                     each
-                    for each in proposals_on(
+                    for each in proposals_for_image(
                         draft, shown.image_id, shown.radiograph.header, language
                     )
                     if (each.finding in findings if each.finding else has_calipers)

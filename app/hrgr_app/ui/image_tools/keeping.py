@@ -13,8 +13,7 @@ from hrgr_app.ui.notices import Level, Notice, NoticeList
 from hrgr_app.ui.reader import Reader
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.viewer.sheet import Sheet
-from hrgr_core.annotations.annotation import Annotation
-from hrgr_core.annotations.history import Change
+from hrgr_core.annotations import Annotation, AnnotationChange
 from hrgr_core.translation import tr
 from hrgr_db.annotations import AnnotationRefusedError, StoredAnnotation
 from hrgr_db.records import User
@@ -84,7 +83,7 @@ class Keeping(QObject):
         self._sheet.load(save.annotation for save in due.values() if not save.is_deleted)
         load_sheet(self._sheet, (each for each in stored if each.annotation.uid not in due))
 
-    def _on_edited(self, change: Change) -> None:
+    def _on_edited(self, change: AnnotationChange) -> None:
         if annotation := change.after or change.before:
             save = _Save(self._study_id, annotation, change.after is None, self._reader.user)
             self._due[annotation.uid] = save

@@ -10,12 +10,15 @@ from hrgr_app.ui.notices import Level, Notice
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.viewer.lightbox import Lightbox
 from hrgr_app.ui.viewer.room import Room
-from hrgr_core.annotations.annotation import Annotation, Kind
-from hrgr_core.annotations.history import Change
-from hrgr_core.annotations.links import names_figure, successor
-from hrgr_core.annotations.proposals import Proposal
-from hrgr_core.annotations.wording import is_reportable, sentence_for, stated_ratio
+from hrgr_core.annotations import Annotation, AnnotationChange, AnnotationKind, Proposal
 from hrgr_core.errors import HrgrError
+from hrgr_core.measurements import (
+    find_figure,
+    is_reportable,
+    measurement_sentence,
+    sentence_after_edit,
+    stated_ratio,
+)
 from hrgr_core.translation import tr
 
 
@@ -53,7 +56,7 @@ class ReportLinks(QObject):
             return
         earlier = comparison.earlier_date if side is comparison.earlier else None
         try:
-            sentence = sentence_for(measurement, annotation.label, earlier, form.language)
+            sentence = measurement_sentence(measurement, annotation.label, earlier, form.language)
         except HrgrError as error:
             self._session.told.emit(str(error))
             return
@@ -74,7 +77,7 @@ class ReportLinks(QObject):
 
     def _with_ratio(self, annotation: Annotation) -> Annotation:
         """Link calipers to the ratio that the report already gives, so that it never gives two."""
-        if annotation.kind is Kind.CARDIOTHORACIC and not self._is_in_report(annotation):
+        if annotation.kind is AnnotationKind.CARDIOTHORACIC and not self._is_in_report(annotation):
             for sentence in self._sentences:
                 if figure := stated_ratio(sentence):
                     return replace(annotation, sentence=sentence, reported=figure)
@@ -85,7 +88,7 @@ class ReportLinks(QObject):
         if sentence := next(stating, ""):
             self._sheet.link(proposal.annotation.uid, sentence, "")
 
-    def _on_edited(self, change: Change) -> None:
+    def _on_edited(self, change: AnnotationChange) -> None:
         """Keep a figure in the report equal to what its annotation measures."""
         before, after = change.before, change.after
         if after is None or (before and before.points == after.points):
@@ -125,12 +128,12 @@ class ReportLinks(QObject):
         before = self._sentences
         self._note_sentences()
         for each in list(self._sheet.annotations.values()):
-            if sentence := successor(each.sentence, before, self._sentences):
+            if sentence := sentence_after_edit(each.sentence, before, self._sentences):
                 self._sheet.link(each.uid, sentence, each.reported)
         self._review()
 
     def _is_in_report(self, annotation: Annotation) -> bool:
-        has_figure = names_figure(annotation.sentence, annotation.reported) is not None
+        has_figure = find_figure(annotation.sentence, annotation.reported) is not None
         return has_figure and annotation.sentence in self._sentences
 
     def _review(self) -> None:

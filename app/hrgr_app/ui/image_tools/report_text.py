@@ -1,12 +1,10 @@
 """Writing a measurement into a sentence that the report already has."""
 
 from hrgr_app.ui.editor.form import ReportForm
-from hrgr_core.annotations.annotation import Annotation
-from hrgr_core.annotations.links import names_figure
-from hrgr_core.annotations.measurements import Measurement
-from hrgr_core.annotations.wording import size_in_field
+from hrgr_core.annotations import Annotation
 from hrgr_core.editing.articles import with_article
 from hrgr_core.editing.sentences import Edit
+from hrgr_core.measurements import Measurement, find_figure, find_size_field
 from hrgr_core.provenance import SourcedText
 
 
@@ -17,7 +15,7 @@ def sentences(form: ReportForm) -> list[str]:
 
 def correct(form: ReportForm, annotation: Annotation, figure: str) -> str:
     """Put `figure` in place of the one that the annotation gave. Returns the new sentence."""
-    span = names_figure(annotation.sentence, annotation.reported)
+    span = find_figure(annotation.sentence, annotation.reported)
     if span is None or figure == annotation.reported:
         return annotation.sentence
     return _replace(form, annotation.sentence, span, figure)
@@ -29,7 +27,7 @@ def fill_size(form: ReportForm, linked: str, measurement: Measurement) -> tuple[
     Returns the new sentence and the figure in it, or None if there was no such field.
     """
     sentence = linked if linked in sentences(form) else form.current_sentence()
-    filling = size_in_field(sentence, measurement)
+    filling = find_size_field(sentence, measurement)
     return (_replace(form, sentence, *filling), filling[1]) if filling else None
 
 

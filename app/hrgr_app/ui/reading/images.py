@@ -11,9 +11,9 @@ from hrgr_app.jobs.background import Background
 from hrgr_app.jobs.prefetch import Prefetch
 from hrgr_app.services.correcting.as_filed import picture_as_filed
 from hrgr_app.services.failures import describe_failure
+from hrgr_app.services.image_store import read_stored_image
 from hrgr_app.services.reading import choose_view
 from hrgr_app.services.settings import FALLBACK_ENCODING
-from hrgr_app.services.stored_images import read_stored_image
 from hrgr_app.ui.after_paint import after_paint
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.viewer.shown_view import ShownView

@@ -4,13 +4,12 @@ from PySide6.QtCore import QObject
 
 from hrgr_app.ui.viewer.actions import BY_ID
 from hrgr_app.ui.viewer.sheet import Sheet
-from hrgr_core.annotations.annotation import Annotation, Kind
-from hrgr_core.annotations.measurements import Measurement, RatioDoubt, Unit
-from hrgr_core.annotations.proposals import Proposal
+from hrgr_core.annotations import Annotation, AnnotationKind, Proposal
+from hrgr_core.measurements import Measurement, RatioCaveat, Unit
 from hrgr_core.names import finding_label
 from hrgr_core.translation import tr
 
-_NEED_NO_LABEL = (Kind.ARROW, Kind.CARDIOTHORACIC)
+_NEED_NO_LABEL = (AnnotationKind.ARROW, AnnotationKind.CARDIOTHORACIC)
 
 
 class AnnotationWords(QObject):
@@ -42,24 +41,24 @@ class AnnotationWords(QObject):
 
     def warnings(self, measurement: Measurement | None, *, is_temporary: bool) -> list[str]:
         doubts = {
-            RatioDoubt.AP: tr("AP view: the heart is magnified"),
-            RatioDoubt.PROJECTION_UNKNOWN: tr("Valid only if this view is PA"),
-            RatioDoubt.NOT_FRONTAL: tr("Not a frontal view"),
-            RatioDoubt.HEART_WIDER_THAN_CHEST: tr("The heart is wider than the chest"),
+            RatioCaveat.AP: tr("AP view: the heart is magnified"),
+            RatioCaveat.PROJECTION_UNKNOWN: tr("Valid only if this view is PA"),
+            RatioCaveat.NOT_FRONTAL: tr("Not a frontal view"),
+            RatioCaveat.HEART_WIDER_THAN_CHEST: tr("The heart is wider than the chest"),
         }
         warnings = [doubts[measurement.doubt]] if measurement and measurement.doubt else []
         return [*warnings, tr("Not saved")] if is_temporary else warnings
 
-    def next_step(self, kind: Kind, placed: int) -> str:
-        if kind is Kind.CARDIOTHORACIC and placed >= 2:
+    def next_step(self, kind: AnnotationKind, placed: int) -> str:
+        if kind is AnnotationKind.CARDIOTHORACIC and placed >= 2:
             return tr("Now drag from one border of the heart to the other, at their widest.")
-        if kind is Kind.ANGLE and placed >= 2:
+        if kind is AnnotationKind.ANGLE and placed >= 2:
             return tr("Now click the end of the second arm.")
         return {
-            Kind.LENGTH: tr("Drag from one end to the other. Esc cancels."),
-            Kind.ANGLE: tr("Drag from the end of one arm to the vertex. Esc cancels."),
-            Kind.ARROW: tr("Drag towards what the arrow points at. Esc cancels."),
-            Kind.CARDIOTHORACIC: tr("Drag across the chest's widest, inside the ribs."),
+            AnnotationKind.LENGTH: tr("Drag from one end to the other. Esc cancels."),
+            AnnotationKind.ANGLE: tr("Drag from the end of one arm to the vertex. Esc cancels."),
+            AnnotationKind.ARROW: tr("Drag towards what the arrow points at. Esc cancels."),
+            AnnotationKind.CARDIOTHORACIC: tr("Drag across the chest's widest, inside the ribs."),
         }.get(kind, tr("Drag from corner to corner. Esc cancels."))
 
     def about(self, sheet: Sheet, annotation: Annotation) -> str:
@@ -71,9 +70,9 @@ class AnnotationWords(QObject):
             annotation.label or annotation.reported
         ):
             state = tr("F2 names it, and Enter puts it in the report.")
-        elif annotation.kind is Kind.ARROW and not annotation.label:
+        elif annotation.kind is AnnotationKind.ARROW and not annotation.label:
             state = tr("F2 names it.")
-        elif annotation.kind is not Kind.ARROW and not annotation.reported:
+        elif annotation.kind is not AnnotationKind.ARROW and not annotation.reported:
             state = tr("Enter puts the measurement in the report.")
         else:
             state = ""

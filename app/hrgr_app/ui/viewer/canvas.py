@@ -25,12 +25,12 @@ from hrgr_app.ui.viewer.sheet import Sheet
 from hrgr_app.ui.viewer.shown_view import ShownView
 from hrgr_app.ui.viewer.sketch import Grip, Sketch
 from hrgr_app.ui.viewer.viewport import ZOOM_STEP, Viewport
-from hrgr_core.annotations.annotation import Annotation, Kind
+from hrgr_core.annotations import Annotation, AnnotationKind
 from hrgr_core.imaging.radiograph import Radiograph
 
 _WHEEL_NOTCH = 120
 _CLICK_SLACK = 3  # A hand moves this far in a click, which must not change anything.
-_LABELLED_AT_ONCE = (Kind.ARROW, Kind.ELLIPSE, Kind.BOX)
+_LABELLED_AT_ONCE = (AnnotationKind.ARROW, AnnotationKind.ELLIPSE, AnnotationKind.BOX)
 _LEFT, _RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
 
 

@@ -10,7 +10,7 @@ from hrgr_app.ui.viewer.lightbox import Lightbox
 from hrgr_app.ui.viewer.shown_view import ShownView
 from hrgr_app.ui.viewer.tile import Tile
 from hrgr_app.ui.widgets import ElidedLabel
-from hrgr_core.imaging.orientation import Orientation
+from hrgr_core.imaging.header import Orientation
 from hrgr_core.translation import tr
 
 _REPORT_LINES = 6

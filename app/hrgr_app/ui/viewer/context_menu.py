@@ -7,11 +7,11 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QWidget
 
 from hrgr_app.ui.viewer.actions import BY_ID
-from hrgr_core.annotations.annotation import Kind
+from hrgr_core.annotations import AnnotationKind
 
 _ON_AN_ANNOTATION = (("report", "link"), ("label", "delete"))
 _ON_THE_IMAGE = (
-    tuple(kind.value for kind in Kind),
+    tuple(kind.value for kind in AnnotationKind),
     ("take_region", "take_ratio"),
     ("fit", "actual_size", "enlarge"),
     ("invert", "rotate_right", "rotate_left", "flip", "flip_vertically", "reset"),

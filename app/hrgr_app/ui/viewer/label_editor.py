@@ -7,7 +7,7 @@ from PySide6.QtGui import QFocusEvent, QGuiApplication, QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from hrgr_app.ui.viewer.sheet import Sheet
-from hrgr_core.annotations.annotation import LONGEST_LABEL, Annotation
+from hrgr_core.annotations import MAX_LABEL_LENGTH, Annotation
 from hrgr_core.translation import tr
 
 
@@ -16,7 +16,7 @@ class LabelEditor(QLineEdit):
         super().__init__(annotation.label, parent)
         self._sheet = sheet
         self._uid = annotation.uid
-        self.setMaxLength(LONGEST_LABEL)
+        self.setMaxLength(MAX_LABEL_LENGTH)
         self.setPlaceholderText(tr("Label, then Enter"))
         self.setAccessibleName(tr("Label"))
         self.resize(self.fontMetrics().horizontalAdvance("x" * 22), self.sizeHint().height())

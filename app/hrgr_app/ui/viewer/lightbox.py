@@ -12,10 +12,10 @@ from hrgr_app.ui.viewer.message import ViewportLabel
 from hrgr_app.ui.viewer.sheet import Sheet
 from hrgr_app.ui.viewer.shown_view import ShownView, hang, swapped
 from hrgr_app.ui.viewer.tile import Tile
-from hrgr_core.annotations.annotation import Annotation
-from hrgr_core.annotations.measurements import Measurement, measure
-from hrgr_core.imaging.orientation import Orientation
+from hrgr_core.annotations import Annotation
+from hrgr_core.imaging.header import Orientation
 from hrgr_core.imaging.views import ImageKind, View
+from hrgr_core.measurements import Measurement, measure
 
 
 class Lightbox(QWidget):

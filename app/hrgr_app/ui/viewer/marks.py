@@ -9,10 +9,10 @@ from hrgr_app.ui.viewer import colours
 from hrgr_app.ui.viewer.annotation_words import AnnotationWords
 from hrgr_app.ui.viewer.sketch import Sketch
 from hrgr_app.ui.viewer.viewport import Viewport
-from hrgr_core.annotations import geometry
-from hrgr_core.annotations.annotation import Annotation, Kind
-from hrgr_core.annotations.measurements import measure
+from hrgr_core import annotations
+from hrgr_core.annotations import Annotation, AnnotationKind
 from hrgr_core.imaging.views import View
+from hrgr_core.measurements import measure
 
 _GAP = 8
 _BARB = 13
@@ -62,9 +62,9 @@ class Marks:
         box, outline = QRectF(QPointF(), size), self._outline(annotation)
         bounds = outline.boundingRect()
         box.moveCenter(bounds.center())
-        if annotation.kind is Kind.ARROW:
+        if annotation.kind is AnnotationKind.ARROW:
             box.moveCenter(outline.first())
-        if annotation.kind is Kind.ARROW and outline.first().y() < outline.last().y():
+        if annotation.kind is AnnotationKind.ARROW and outline.first().y() < outline.last().y():
             box.moveBottom(bounds.top() - _GAP)
         else:
             box.moveTop(bounds.bottom() + _GAP)
@@ -75,7 +75,7 @@ class Marks:
 
     def _outline(self, annotation: Annotation) -> QPolygonF:
         to_widget = self._viewport.transform.to_widget
-        return QPolygonF([QPointF(*to_widget(point)) for point in geometry.handles(annotation)])
+        return QPolygonF([QPointF(*to_widget(point)) for point in annotations.handles(annotation)])
 
     def _is_in_sight(self, annotation: Annotation) -> bool:
         bounds = self._outline(annotation).boundingRect().adjusted(-1, -1, 1, 1)
@@ -93,7 +93,7 @@ class Marks:
         to_widget = self._viewport.transform.to_widget
         lines = [
             [complex(*to_widget(point)) for point in stroke]
-            for stroke in geometry.strokes(annotation, self._viewport.image.header)
+            for stroke in annotations.strokes(annotation, self._viewport.image.header)
         ]
         if len(lines[0]) == 2:
             lines += _ends(annotation.kind, *lines[0])
@@ -140,12 +140,12 @@ class Marks:
         return box
 
 
-def _ends(kind: Kind, start: complex, end: complex) -> list[list[complex]]:
+def _ends(kind: AnnotationKind, start: complex, end: complex) -> list[list[complex]]:
     """An arrow's head, or the ticks that close a measured line."""
     along = cmath.rect(1, cmath.phase(end - start))
-    if kind is Kind.ARROW:
+    if kind is AnnotationKind.ARROW:
         one, other = (end - along * cmath.rect(_BARB, turn) for turn in (0.45, -0.45))
         return [[one, end, other]]
-    if kind is Kind.ANGLE:
+    if kind is AnnotationKind.ANGLE:
         return []
     return [[at - along * _TICK * 1j, at + along * _TICK * 1j] for at in (start, end)]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from hrgr_core.annotations.annotation import Kind
+from hrgr_core.annotations import AnnotationKind
 
 
 class Tool(Enum):
@@ -16,7 +16,7 @@ class Tool(Enum):
 @dataclass(frozen=True)
 class Mode:
     tool: Tool = Tool.WINDOW
-    drawing: Kind | None = None
+    drawing: AnnotationKind | None = None
     """Takes the tool's place for one annotation."""
     shows_text: bool = True
     shows_annotations: bool = True

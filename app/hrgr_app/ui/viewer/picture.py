@@ -16,8 +16,8 @@ from PySide6.QtCore import QObject, QRect, QRectF, QTimer, Signal
 from PySide6.QtGui import QImage, QPainter
 
 from hrgr_app.ui.viewer.viewport import Viewport
-from hrgr_core.imaging.display import grey_table, look_up
-from hrgr_core.imaging.orientation import Orientation
+from hrgr_core.imaging.display import apply_table, grey_table
+from hrgr_core.imaging.header import Orientation
 
 _Levels = NDArray[np.uint16]
 _POLL_MS = 10
@@ -67,7 +67,7 @@ class Picture(QObject):
         if not (rows and columns):
             return
         table = grey_table(viewport.image, viewport.window, inverted=viewport.inverted)
-        greys = look_up(table, self._crop(form, rows, columns))
+        greys = apply_table(table, self._crop(form, rows, columns))
         image = QImage(
             greys.data, len(columns), len(rows), len(columns), QImage.Format.Format_Grayscale8
         )

@@ -10,8 +10,7 @@ from PySide6.QtCore import QObject
 from hrgr_core.translation import tr
 
 if TYPE_CHECKING:
-    from hrgr_core.imaging.radiograph import Radiograph
-    from hrgr_core.imaging.window import Window
+    from hrgr_core.imaging.radiograph import Radiograph, Window
 
 
 @dataclass(frozen=True)

@@ -22,14 +22,14 @@ from hrgr_app.ui.viewer.mode import Mode, Tool
 from hrgr_app.ui.viewer.presets import Presets
 from hrgr_app.ui.viewer.shown_view import ShownView
 from hrgr_app.ui.viewer.toolbar import ImageBar
-from hrgr_core.annotations.annotation import Kind
+from hrgr_core.annotations import AnnotationKind
 from hrgr_core.translation import tr
 
 if TYPE_CHECKING:
     from hrgr_app.ui.viewer.canvas import Canvas
-    from hrgr_core.imaging.window import Window
+    from hrgr_core.imaging.radiograph import Window
 
-_KINDS = {kind.value: kind for kind in Kind}
+_KINDS = {kind.value: kind for kind in AnnotationKind}
 _TAKING = ("take_region", "take_ratio")
 _CASUAL_FOCUS = (
     Qt.FocusReason.MouseFocusReason,

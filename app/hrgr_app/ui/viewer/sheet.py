@@ -5,16 +5,14 @@ from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
 
-from hrgr_core.annotations.annotation import Annotation, Kind
-from hrgr_core.annotations.history import Change, History
-from hrgr_core.annotations.proposals import Proposal
+from hrgr_core.annotations import Annotation, AnnotationChange, AnnotationKind, Proposal, UndoStack
 
 
 class Sheet(QObject):
     changed = Signal()
     """Something has to be painted again."""
     edited = Signal(object)
-    """A `Change` that is to be stored."""
+    """A `AnnotationChange` that is to be stored."""
     drawn = Signal()
     picked = Signal(object)
     """The reader selected this `Annotation`."""
@@ -32,7 +30,7 @@ class Sheet(QObject):
         self.credits: dict[str, str] = {}
         """By uid, who made it and when."""
         self.unsaved: set[str] = set()
-        self.history = History()
+        self.history = UndoStack()
         self._stored: set[str] = set()
         self._proposed: list[Proposal] = []
         self._selected = ""
@@ -53,7 +51,9 @@ class Sheet(QObject):
     @property
     def proposals(self) -> list[Proposal]:
         """Return the model's marks, but for those that the reader has taken or measured anew."""
-        measured = {a.image_id for a in self.annotations.values() if a.kind is Kind.CARDIOTHORACIC}
+        measured = {
+            a.image_id for a in self.annotations.values() if a.kind is AnnotationKind.CARDIOTHORACIC
+        }
         return [
             each
             for each in self._proposed
@@ -84,17 +84,17 @@ class Sheet(QObject):
         return (self.is_fixed and not self.is_locked(annotation)) or annotation.uid in self.unsaved
 
     def add(self, annotation: Annotation) -> None:
-        self._do(Change(None, annotation))
+        self._do(AnnotationChange(None, annotation))
         self.drawn.emit()
 
     def revise(self, annotation: Annotation) -> None:
         before = self.annotations.get(annotation.uid)
         if before and before != annotation and not self.is_locked(before):
-            self._do(Change(before, annotation))
+            self._do(AnnotationChange(before, annotation))
 
     def delete(self, annotation: Annotation) -> None:
         if not self.is_locked(annotation):
-            self._do(Change(annotation, None))
+            self._do(AnnotationChange(annotation, None))
 
     def undo(self) -> None:
         self._apply(self.history.undo())
@@ -111,17 +111,17 @@ class Sheet(QObject):
         self.history.rewrite(linked)
         before = self.annotations[uid]
         if not self.is_locked(before):
-            self._store(Change(before, linked(before)))
+            self._store(AnnotationChange(before, linked(before)))
 
-    def _do(self, change: Change) -> None:
+    def _do(self, change: AnnotationChange) -> None:
         self.history.record(change)
         self._apply(change)
 
-    def _apply(self, change: Change) -> None:
+    def _apply(self, change: AnnotationChange) -> None:
         self._selected = change.after.uid if change.after else ""
         self._store(change)
 
-    def _store(self, change: Change) -> None:
+    def _store(self, change: AnnotationChange) -> None:
         if change.after:
             self.annotations[change.after.uid] = change.after
         elif change.before:

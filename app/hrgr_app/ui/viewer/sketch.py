@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 from hrgr_app.ui.viewer.sheet import Sheet
 from hrgr_app.ui.viewer.viewport import Viewport
-from hrgr_core.annotations import geometry
-from hrgr_core.annotations.annotation import Annotation, Kind, Point
-from hrgr_core.annotations.proposals import Proposal
+from hrgr_core import annotations
+from hrgr_core.annotations import Annotation, AnnotationKind, Point, Proposal
 
 _REACH = 7
 
@@ -26,7 +25,7 @@ class Sketch:
 
     def __init__(self, sheet: Sheet, image_id: int, viewport: Viewport) -> None:
         self.sheet = sheet
-        self.kind: Kind | None = None
+        self.kind: AnnotationKind | None = None
         self.placed: list[Point] = []
         """On the image, as are the two below."""
         self._pressed: Point | None = None
@@ -53,7 +52,7 @@ class Sketch:
         """Return the one with a handle in reach. Its lines leave a drag to set the window."""
         to_widget = self._viewport.transform.to_widget
         for each in self.proposals():
-            handles = geometry.handles(each.annotation)
+            handles = annotations.handles(each.annotation)
             if any(math.dist(to_widget(handle), point) <= _REACH for handle in handles):
                 return each
         return None
@@ -64,11 +63,11 @@ class Sketch:
         found: list[tuple[tuple[bool, bool, float], Grip]] = []
         for each in self.sheet.on_image(self._image_id):
             is_other = each != self.sheet.selected
-            for index, handle in enumerate(geometry.handles(each)):
+            for index, handle in enumerate(annotations.handles(each)):
                 if (gap := math.dist(to_widget(handle), point)) <= _REACH:
                     found.append(((False, is_other, gap), Grip(each, index, at)))
-            lines = [list(map(to_widget, line)) for line in geometry.strokes(each, self._header)]
-            if (gap := geometry.distance_to(lines, point)) <= _REACH:
+            lines = [list(map(to_widget, line)) for line in annotations.strokes(each, self._header)]
+            if (gap := annotations.distance_to_lines(lines, point)) <= _REACH:
                 found.append(((True, is_other, gap), Grip(each, None, at)))
         return min(found, key=lambda pair: pair[0])[1] if found else None
 
@@ -125,14 +124,14 @@ class Sketch:
         if not (dx or dy):
             return held
         if grip.handle is None:
-            return geometry.moved(held, dx, dy, self._header)
-        x, y = geometry.handles(held)[grip.handle]
-        return geometry.with_handle_at(
-            held, grip.handle, geometry.inside((x + dx, y + dy), self._header)
+            return annotations.moved_by(held, dx, dy, self._header)
+        x, y = annotations.handles(held)[grip.handle]
+        return annotations.with_handle_at(
+            held, grip.handle, annotations.clamp_to_image((x + dx, y + dy), self._header)
         )
 
     def _on_image(self, point: Point) -> Point:
-        return geometry.inside(self._viewport.transform.to_image(point), self._header)
+        return annotations.clamp_to_image(self._viewport.transform.to_image(point), self._header)
 
     def _is_beside(self, one: Point, other: Point) -> bool:
         to_widget = self._viewport.transform.to_widget

@@ -16,7 +16,7 @@ from hrgr_app.ui.viewer.presets import Preset
 from hrgr_core.translation import tr
 
 if TYPE_CHECKING:
-    from hrgr_core.imaging.window import Window
+    from hrgr_core.imaging.radiograph import Window
 
 _STARTS_A_GROUP = {"next_preset", "fit", "rotate_right", "swap", "evidence", "report", "label"}
 _HAS_A_MENU = {"next_preset", "compare"}

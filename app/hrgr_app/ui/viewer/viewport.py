@@ -7,12 +7,10 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from hrgr_app.ui.viewer.transform import ImageTransform, Point
-from hrgr_core.imaging.header import opposite
-from hrgr_core.imaging.orientation import Orientation
+from hrgr_core.imaging.header import Orientation, opposite
 
 if TYPE_CHECKING:
-    from hrgr_core.imaging.radiograph import Radiograph
-    from hrgr_core.imaging.window import Window
+    from hrgr_core.imaging.radiograph import Radiograph, Window
 
 ZOOM_STEP = 1.2
 _MOST_ZOOM = 32.0

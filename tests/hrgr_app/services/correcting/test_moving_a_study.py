@@ -12,7 +12,7 @@ from hrgr_app.services.export.release import DisplayedReport, IdentityConflictEr
 from hrgr_app.services.export.research import export_collection
 from hrgr_app.services.history import EventKind, history_of
 from hrgr_app.services.importing.paths import import_paths
-from hrgr_app.services.importing.rereading import reread_names
+from hrgr_app.services.importing.redecoding import redecode_names
 from hrgr_app.services.leases import hold_study, new_holder
 from hrgr_app.services.priors import priors_of
 from hrgr_app.services.triage import rate_study
@@ -73,7 +73,7 @@ def test_the_study_takes_the_new_identity_and_leaves_the_old_order(clinic, works
     assert (found(workspace, "rita"), found(workspace, "walter")) == ([study], [])
     assert [each.identity for each in find_patients(workspace, "RIGHT, r900")] == [RIGHT]
     assert file.read_bytes() == content
-    assert reread_names(workspace) == 0
+    assert redecode_names(workspace) == 0
 
     move(workspace, study, before.study.patient.identity)
     back = clinic.case(study).study

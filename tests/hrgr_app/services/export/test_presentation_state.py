@@ -8,12 +8,11 @@ from pydicom.dataelem import DataElement
 from hrgr_app.services.export.release import ExportFormat, ExportRequest
 from hrgr_app.services.export.reports import printable_report, save_export
 from hrgr_app.services.reading import record_draft
-from hrgr_core.annotations.annotation import Kind
+from hrgr_core.annotations import AnnotationKind
 from hrgr_core.errors import HrgrError
-from hrgr_core.imaging.display import first_view
-from hrgr_core.imaging.orientation import Orientation
+from hrgr_core.imaging.display import first_view, render_file
+from hrgr_core.imaging.header import Orientation
 from hrgr_core.imaging.reading import read_image
-from hrgr_core.imaging.rendering import render_file
 from hrgr_core.imaging.views import View
 from tests.support.drafts import a_draft
 from tests.support.exporting import output_of
@@ -95,8 +94,8 @@ def test_a_key_image_stands_upright_with_its_drawings_on_the_same_anatomy(clinic
     view, turn = (View.UNKNOWN, Orientation()) if by_header else (View.FRONTAL, Orientation(1))
     draft = replace(a_draft(), views=(view,), orientations=(turn,))
     record_draft(clinic.workspace, clinic.case(sideways), draft)
-    clinic.annotate(plain, kind=Kind.BOX, points=((10, 20), (40, 60)), label="mass")
-    clinic.annotate(sideways, kind=Kind.BOX, points=((20, 70), (60, 40)), label="mass")
+    clinic.annotate(plain, kind=AnnotationKind.BOX, points=((10, 20), (40, 60)), label="mass")
+    clinic.annotate(sideways, kind=AnnotationKind.BOX, points=((20, 70), (60, 40)), label="mass")
     one, other = key_image_of(plain), key_image_of(sideways)
     assert np.abs(one.greys.astype(int) - other.greys).max() <= 1
     assert one.full_size == other.full_size
@@ -110,9 +109,11 @@ def test_each_shape_is_on_its_own_image_with_its_words(clinic):
     side_marker = overlay_plane(np.ones((8, 8), bool))
     study = clinic.add(SOPInstanceUID="1.2.5", ImagerPixelSpacing=[0.2, 0.1], **side_marker)
     clinic.add(SOPInstanceUID="1.2.6", ViewPosition="AP")
-    clinic.annotate(study, 0, Kind.LENGTH, ((10, 20), (10, 80)), label="结节 <b>")
-    clinic.annotate(study, 1, Kind.CARDIOTHORACIC, ((0, 70), (80, 70), (30, 60), (70, 60)))
-    for kind in (Kind.ARROW, Kind.BOX, Kind.ELLIPSE):
+    clinic.annotate(study, 0, AnnotationKind.LENGTH, ((10, 20), (10, 80)), label="结节 <b>")
+    clinic.annotate(
+        study, 1, AnnotationKind.CARDIOTHORACIC, ((0, 70), (80, 70), (30, 60), (70, 60))
+    )
+    for kind in (AnnotationKind.ARROW, AnnotationKind.BOX, AnnotationKind.ELLIPSE):
         clinic.annotate(study, 1, kind, ((5, 5), (0, 0)))
     state = clinic.dataset(clinic.sign(study), "gsps")
     first, second = state.GraphicAnnotationSequence

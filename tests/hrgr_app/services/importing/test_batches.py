@@ -4,12 +4,12 @@ from threading import Barrier
 
 import pytest
 
-from hrgr_app.services.importing.arrivals import examine
-from hrgr_app.services.importing.batches import Staged, file_batch
+from hrgr_app.services.image_store import stage_copy
+from hrgr_app.services.importing.batches import StagedFile, file_batch
+from hrgr_app.services.importing.filing import inspect_image
 from hrgr_app.services.importing.paths import import_paths
 from hrgr_app.services.importing.receiving import receive_instance
 from hrgr_app.services.importing.result import ImportResult
-from hrgr_app.services.importing.store import stage_copy
 from hrgr_app.services.reading import open_case
 from hrgr_app.services.worklist import all_studies
 from hrgr_app.services.workspace import Workspace
@@ -60,10 +60,10 @@ def test_one_batch_files_as_one_file_at_a_time_does(workspace, tmp_path):
         *(film(folder, number, PatientID="") for number in (8, 9, 10)),
         film(folder, 12, RequestedProcedurePriority="STAT"),
     ]
-    arrivals, together, singly = list(map(examine, files)), ImportResult(), ImportResult()
+    arrivals, together, singly = list(map(inspect_image, files)), ImportResult(), ImportResult()
 
     def staged(into, each):
-        return Staged(
+        return StagedFile(
             each, None if each.error else stage_copy(into, each.source.read_bytes(), ".dcm")
         )
 
@@ -138,7 +138,7 @@ def test_a_stop_or_a_full_disk_leaves_no_copy_that_was_not_filed(workspace, tmp_
             raise OSError(28, "No space left on device")
         return stage_copy(workspace, content, suffix)
 
-    monkeypatch.setattr("hrgr_app.services.importing.reading_ahead.stage_copy", fail_on_one)
+    monkeypatch.setattr("hrgr_app.services.importing.paths.stage_copy", fail_on_one)
     with pytest.raises(OSError, match="No space"):
         import_paths(workspace, files)
     assert (len(held(workspace)), stored(workspace)) == (12, held(workspace))

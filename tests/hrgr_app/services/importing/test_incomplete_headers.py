@@ -7,7 +7,7 @@ import pytest
 
 from hrgr_app.services.importing.paths import import_paths
 from hrgr_app.services.importing.receiving import receive_instance
-from hrgr_app.services.importing.rereading import reread_names
+from hrgr_app.services.importing.redecoding import redecode_names
 from hrgr_app.services.priors import priors_of
 from hrgr_app.services.worklist import all_studies
 from hrgr_db.records import Identity
@@ -55,4 +55,4 @@ def test_reading_the_names_again_keeps_what_a_later_view_added(workspace, tmp_pa
     who = {"SpecificCharacterSet": "ISO_IR 192", "PatientName": "王^芳"}
     views = [film(tmp_path, PatientBirthDate="", **who), film(tmp_path, view=2, **who | WHOLE)]
     import_paths(workspace, views)
-    assert reread_names(workspace) == 0
+    assert redecode_names(workspace) == 0

@@ -4,10 +4,10 @@ import pytest
 from pydicom import dcmread, uid
 
 from hrgr_app.services.export.release import assemble_report
-from hrgr_app.services.importing.outside_reports import examine_report
+from hrgr_app.services.importing.documents import inspect_report
 from hrgr_app.services.importing.paths import import_paths
 from hrgr_app.services.importing.receiving import receive_instance
-from hrgr_app.services.importing.rereading import reread_names
+from hrgr_app.services.importing.redecoding import redecode_names
 from hrgr_app.services.priors import priors_of
 from hrgr_app.services.reading import open_case, sign_report
 from hrgr_app.services.settings import FALLBACK_ENCODING
@@ -164,10 +164,10 @@ def test_a_cut_file_never_gives_half_a_report(report, undefined_lengths):
         node.is_undefined_length_sequence_item = undefined_lengths
     dataset.save_as(file)
     whole = file.read_bytes()
-    assert examine_report(file, whole, None).report.text.endswith("effusion.\nPneumothorax.")
+    assert inspect_report(file, whole, None).report.text.endswith("effusion.\nPneumothorax.")
     for size in range(len(whole) - 300, len(whole), 2):
         with pytest.raises(FileError):
-            examine_report(file, whole[:size], None)
+            inspect_report(file, whole[:size], None)
 
 
 def test_it_follows_its_patient_when_the_fallback_encoding_changes(workspace, films, report):
@@ -175,7 +175,7 @@ def test_it_follows_its_patient_when_the_fallback_encoding_changes(workspace, fi
     import_paths(workspace, [*films(**who), report("心影增大。".encode("gbk"), **who)])
     with workspace.db.write() as tx:
         settings.put(tx, None, {FALLBACK_ENCODING.name: "gbk"})
-    reread_names(workspace)
+    redecode_names(workspace)
     assert prior(workspace).outside[0].text.endswith("心影增大。")
 
 

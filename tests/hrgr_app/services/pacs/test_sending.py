@@ -23,7 +23,7 @@ from hrgr_app.services.pacs.outbox import (
 from hrgr_app.services.pacs.sending import PatientCheck, retry_delay, send_due
 from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.export.pdf import write_pdf
-from hrgr_core.annotations.annotation import Annotation, Kind
+from hrgr_core.annotations import Annotation, AnnotationKind
 from hrgr_core.errors import HrgrError
 from hrgr_core.imaging.sample import sample_study
 from hrgr_core.interop.network import transport
@@ -67,7 +67,7 @@ def test_a_report_and_its_addendum_reach_the_pacs_in_each_form_once(
     study_id = import_paths(workspace, [film(tmp_path)]).first_study
     image = reading.open_case(workspace, study_id).images[0]
     save_annotation(
-        workspace, study_id, Annotation(image.id, Kind.ARROW, ((10, 10), (40, 40))), None
+        workspace, study_id, Annotation(image.id, AnnotationKind.ARROW, ((10, 10), (40, 40))), None
     )
     sign(workspace, study_id, "右肺见结节，直径≥1.2cm。")
     add_addendum(workspace, study_id, "建议CT复查。")

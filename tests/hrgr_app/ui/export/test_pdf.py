@@ -6,7 +6,7 @@ from pydicom import uid
 from hrgr_app.services.settings import store_settings
 from hrgr_app.ui.export.pdf import write_pdf
 from hrgr_app.ui.fonts import can_show
-from hrgr_core.annotations.annotation import Kind
+from hrgr_core.annotations import AnnotationKind
 from hrgr_core.errors import HrgrError
 from hrgr_core.interop.outgoing_report import DraftExportError
 from tests.support.exporting import AWKWARD, CHINESE, output_of, pdf_pages
@@ -92,7 +92,7 @@ def test_an_annotation_is_drawn_where_it_was_made(clinic, tmp_path):
     pixels = np.zeros((100, 200), np.uint16)
     pixels[:, :2] = pixels[20:40, 120:180] = 4000
     study = clinic.add(pixels, ImagerPixelSpacing=[0.2, 0.1])
-    clinic.annotate(study, 0, Kind.ARROW, ((100, 75), (150, 75)))
+    clinic.annotate(study, 0, AnnotationKind.ARROW, ((100, 75), (150, 75)))
     pdf = clinic.file(clinic.content(clinic.sign(study), "pdf", write_pdf))
     output_of("pdftoppm", "-r", "100", "-singlefile", pdf, tmp_path / "page")
     page = np.asarray(Image.open(tmp_path / "page.ppm"), int)

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QApplication
 
 from hrgr_app.ui.viewer import colours
 from hrgr_app.ui.viewer.heat import Heat, heat_image
-from hrgr_core.annotations.annotation import Annotation, Kind
+from hrgr_core.annotations import Annotation, AnnotationKind
 from hrgr_core.imaging.views import View
 from tests.support.viewer import click, drag, hold, let_go, press
 
@@ -158,7 +158,7 @@ def test_a_double_click_on_an_annotation_labels_it_and_does_not_enlarge(qtbot, r
 def test_on_a_fixed_sheet_the_stored_are_locked_and_the_new_are_not_stored(
     qtbot, room, canvas, sheet
 ):
-    stored = Annotation(1, Kind.LENGTH, ((50, 20), (150, 20)))
+    stored = Annotation(1, AnnotationKind.LENGTH, ((50, 20), (150, 20)))
     sheet.begin(is_fixed=True)
     sheet.load([stored])
     with qtbot.assertNotEmitted(sheet.edited):

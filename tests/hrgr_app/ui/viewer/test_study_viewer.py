@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QLabel, QLineEdit
 from hrgr_app.ui.viewer.actions import ACTIONS, Reach
 from hrgr_app.ui.viewer.scale import ScaleBar
 from hrgr_app.ui.viewer.shown_view import ShownView
-from hrgr_core.imaging.orientation import Orientation
+from hrgr_core.imaging.header import Orientation
 from hrgr_core.imaging.views import View
 from tests.support.images import overlay_plane, phantom
 

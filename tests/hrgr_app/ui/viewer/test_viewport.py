@@ -7,8 +7,7 @@ from hrgr_app.ui.viewer.scale import scale_bar
 from hrgr_app.ui.viewer.viewport import Viewport
 from hrgr_core.imaging.display import windowed
 from hrgr_core.imaging.header import ImageHeader, PixelSpacing
-from hrgr_core.imaging.radiograph import build_radiograph
-from hrgr_core.imaging.window import Window
+from hrgr_core.imaging.radiograph import Window, build_radiograph
 from tests.support.images import phantom
 
 

@@ -6,15 +6,15 @@ from pathlib import Path
 
 from pydicom import uid
 
-from hrgr_core.imaging.dicom.fields import Fields
-from hrgr_core.imaging.dicom.files import is_cut_short, parse_dataset
+from hrgr_core.imaging.dicom.attributes import Attributes
+from hrgr_core.imaging.dicom.parsing import is_truncated, parse_dataset
 from hrgr_core.imaging.errors import ContentError
-from hrgr_core.imaging.reading import read_content, reading_header
+from hrgr_core.imaging.reading import header_errors, read_content
 from hrgr_core.translation import tr
 
 
 @dataclass(frozen=True)
-class IndexEntry:
+class DirectoryRecord:
     name: str
     """As the index writes it, from its own folder, with backslashes. It may lead anywhere."""
     is_image: bool
@@ -23,26 +23,26 @@ class IndexEntry:
     patient_id: str = ""
 
 
-def read_index(path: Path, fallback_encoding: str | None = None) -> list[IndexEntry]:
+def read_dicomdir(path: Path, fallback_encoding: str | None = None) -> list[DirectoryRecord]:
     """pydicom's FileSet refuses a disc for one bad record, and looks for the files itself."""
     content = read_content(path)
-    with reading_header(path):
+    with header_errors(path):
         dataset = parse_dataset(io.BytesIO(content), with_pixels=False)
         is_index = (
             dataset.file_meta.get("MediaStorageSOPClassUID") == uid.MediaStorageDirectoryStorage
         )
-        if is_cut_short(dataset) or not (is_index and "DirectoryRecordSequence" in dataset):
+        if is_truncated(dataset) or not (is_index and "DirectoryRecordSequence" in dataset):
             raise ContentError(tr("the header is damaged or cut short"))
         records = {
-            item.seq_item_tell: Fields(item, fallback_encoding)
+            item.seq_item_tell: Attributes(item, fallback_encoding)
             for item in dataset.DirectoryRecordSequence
         }
-        first = Fields(dataset, None).integer(
+        first = Attributes(dataset, None).integer(
             "OffsetOfTheFirstDirectoryRecordOfTheRootDirectoryEntity"
         )
         owners = _owners(records, first)
         return [
-            IndexEntry(
+            DirectoryRecord(
                 name,
                 record.text("DirectoryRecordType") == "IMAGE",
                 record.text("ReferencedSOPInstanceUIDInFile"),
@@ -53,7 +53,7 @@ def read_index(path: Path, fallback_encoding: str | None = None) -> list[IndexEn
         ]
 
 
-def _owners(records: dict[int, Fields], first: int | None) -> dict[int, tuple[str, str]]:
+def _owners(records: dict[int, Attributes], first: int | None) -> dict[int, tuple[str, str]]:
     """The study and patient above each record that the offsets lead to. They may run in circles."""
     owners: dict[int, tuple[str, str]] = {}
     waiting = [(first, "", "")]

@@ -4,8 +4,13 @@ from collections.abc import Callable
 from dataclasses import replace
 from itertools import takewhile
 
-from hrgr_app.services.importing.filing import completed, identity_in, is_same_person, patient_for
-from hrgr_app.services.importing.outside_reports import examine_report
+from hrgr_app.services.importing.documents import inspect_report
+from hrgr_app.services.importing.filing import (
+    fill_identity,
+    find_or_add_patient,
+    header_identity,
+    is_same_person,
+)
 from hrgr_app.services.settings import fallback_encoding
 from hrgr_app.services.worklist import all_studies
 from hrgr_app.services.workspace import Workspace
@@ -17,7 +22,7 @@ from hrgr_db import images, outside_reports, studies
 from hrgr_db.records import Study, StudyKind
 
 
-def reread_names(workspace: Workspace, should_stop: Callable[[], bool] = lambda: False) -> int:
+def redecode_names(workspace: Workspace, should_stop: Callable[[], bool] = lambda: False) -> int:
     """Returns how many studies now read differently. No signed report is touched.
 
     Without this, a patient's next study would be filed under a second spelling of their name.
@@ -27,12 +32,12 @@ def reread_names(workspace: Workspace, should_stop: Callable[[], bool] = lambda:
         if should_stop():
             break
         if _may_be_misread(entry.study) and (header := _header(workspace, entry.study, encoding)):
-            changed += _respell(workspace, entry.study, header)
-    _reread_outside_reports(workspace, encoding, should_stop)
+            changed += _update_study(workspace, entry.study, header)
+    _redecode_outside_reports(workspace, encoding, should_stop)
     return changed
 
 
-def _reread_outside_reports(
+def _redecode_outside_reports(
     workspace: Workspace, encoding: str | None, should_stop: Callable[[], bool]
 ) -> None:
     """Or their patients' names would no longer match those of their images."""
@@ -41,7 +46,7 @@ def _reread_outside_reports(
     for path in takewhile(lambda _: not should_stop(), paths):
         file = workspace.folder / path
         try:
-            arrival = examine_report(file, read_content(file), encoding)
+            arrival = inspect_report(file, read_content(file), encoding)
         except FileError:
             continue
         if arrival:
@@ -77,8 +82,8 @@ def _header(workspace: Workspace, study: Study, encoding: str | None) -> ImageHe
     return None
 
 
-def _respell(workspace: Workspace, study: Study, header: ImageHeader) -> bool:
-    identity = completed(identity_in(header), study.patient.identity)  # By its other views.
+def _update_study(workspace: Workspace, study: Study, header: ImageHeader) -> bool:
+    identity = fill_identity(header_identity(header), study.patient.identity)  # By its other views.
     exam = replace(
         study.exam,
         accession=header.accession or study.exam.accession,
@@ -91,5 +96,7 @@ def _respell(workspace: Workspace, study: Study, header: ImageHeader) -> bool:
     with workspace.db.write() as tx:
         if studies.get(tx, study.id).patient != study.patient:  # It has just been moved.
             return False
-        studies.respell(tx, study, study.patient if is_same else patient_for(tx, identity), exam)
+        studies.respell(
+            tx, study, study.patient if is_same else find_or_add_patient(tx, identity), exam
+        )
     return True

@@ -1,0 +1,230 @@
+"""A mark on one image."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from itertools import pairwise
+from uuid import NAMESPACE_OID, uuid4, uuid5
+
+from hrgr_core.drafts import Draft
+from hrgr_core.imaging.header import ImageHeader, Orientation
+from hrgr_core.imaging.views import View
+from hrgr_core.nlp.language import Language
+
+# MERGED annotation: A mark on one image.
+Point = tuple[float, float]
+"""A column and a row of the image as stored, with (0, 0) at the first pixel's outer corner."""
+
+MAX_LABEL_LENGTH = 80
+
+
+class AnnotationKind(StrEnum):
+    LENGTH = "length"
+    ANGLE = "angle"
+    """One arm's end, the vertex, the other arm's end."""
+    ARROW = "arrow"
+    """The tail, then the tip."""
+    ELLIPSE = "ellipse"
+    """Opposite corners of the box around it."""
+    BOX = "box"
+    CARDIOTHORACIC = "cardiothoracic"
+    """The two sides of the chest, then the two borders of the heart."""
+
+    @property
+    def point_count(self) -> int:
+        return {AnnotationKind.ANGLE: 3, AnnotationKind.CARDIOTHORACIC: 4}.get(self, 2)
+
+
+@dataclass(frozen=True)
+class Annotation:
+    image_id: int
+    kind: AnnotationKind
+    points: tuple[Point, ...]
+    label: str = ""
+    sentence: str = ""
+    """The sentence of the report that it is linked to."""
+    reported: str = ""
+    """The figure that it put in that sentence, such as "12 mm"."""
+    uid: str = field(default_factory=lambda: uuid4().hex)
+
+    @property
+    def is_complete(self) -> bool:
+        """False while it is being drawn."""
+        return len(self.points) == self.kind.point_count
+
+
+# MERGED geometry: An annotation's outline and handles, and moving them. All in image coordinates.
+_CORNERED = (AnnotationKind.ELLIPSE, AnnotationKind.BOX)
+_ELLIPSE_STEPS = 96
+
+
+def strokes(annotation: Annotation, header: ImageHeader) -> list[list[Point]]:
+    """The lines that draw it, each through its points. An unfinished one has those so far."""
+    points = list(annotation.points)
+    if annotation.kind is AnnotationKind.CARDIOTHORACIC and annotation.is_complete:
+        one, other = heart_width(points, header.pixel_aspect)
+        return [points[:2], [points[2], one, other, points[3]]]
+    if annotation.kind is AnnotationKind.CARDIOTHORACIC:
+        return [points[:2]]
+    if annotation.kind not in _CORNERED or not annotation.is_complete:
+        return [points]
+    if annotation.kind is AnnotationKind.BOX:
+        return [[*handles(annotation), points[0]]]
+    (x0, y0), (x1, y1) = points
+    turns = (math.tau * step / _ELLIPSE_STEPS for step in range(_ELLIPSE_STEPS + 1))
+    return [
+        [
+            ((x0 + x1 + (x1 - x0) * math.cos(turn)) / 2, (y0 + y1 + (y1 - y0) * math.sin(turn)) / 2)
+            for turn in turns
+        ]
+    ]
+
+
+def heart_width(points: Sequence[Point], pixel_aspect: float) -> tuple[Point, Point]:
+    """The ends of the heart's transverse diameter, which runs parallel to the chest's.
+
+    The heart's two borders are widest at different heights, so the line between them is too long.
+    """
+    (ax, ay), (bx, by), (cx, cy), (dx, dy) = ((x, y * pixel_aspect) for x, y in points)
+    direction = math.atan2(by - ay, bx - ax)
+    ux, uy = math.cos(direction), math.sin(direction)
+    half = ((dx - cx) * ux + (dy - cy) * uy) / 2
+    x, y = (cx + dx) / 2, (cy + dy) / 2
+    return (
+        (x - half * ux, (y - half * uy) / pixel_aspect),
+        (x + half * ux, (y + half * uy) / pixel_aspect),
+    )
+
+
+def handles(annotation: Annotation) -> list[Point]:
+    if annotation.kind in _CORNERED and annotation.is_complete:
+        (x0, y0), (x1, y1) = annotation.points
+        return [(x0, y0), (x1, y0), (x1, y1), (x0, y1)]
+    return list(annotation.points)
+
+
+def with_handle_at(annotation: Annotation, handle: int, point: Point) -> Annotation:
+    points = handles(annotation)
+    if annotation.kind in _CORNERED:
+        return replace(annotation, points=(points[(handle + 2) % 4], point))
+    points[handle] = point
+    return replace(annotation, points=tuple(points))
+
+
+def moved_by(annotation: Annotation, dx: float, dy: float, header: ImageHeader) -> Annotation:
+    """It stops at the image's edge, and keeps its size."""
+    xs, ys = zip(*annotation.points, strict=True)
+    dx = min(max(dx, -min(xs)), header.columns - max(xs))
+    dy = min(max(dy, -min(ys)), header.rows - max(ys))
+    return replace(annotation, points=tuple((x + dx, y + dy) for x, y in annotation.points))
+
+
+def clamp_to_image(point: Point, header: ImageHeader) -> Point:
+    """The nearest point of the image."""
+    return min(max(point[0], 0), header.columns), min(max(point[1], 0), header.rows)
+
+
+def distance_to_lines(lines: Iterable[Sequence[Point]], point: Point) -> float:
+    return min(
+        (_distance_to_segment(a, b, point) for line in lines for a, b in pairwise(line)),
+        default=math.inf,
+    )
+
+
+def _distance_to_segment(start: Point, end: Point, point: Point) -> float:
+    dx, dy = end[0] - start[0], end[1] - start[1]
+    along = ((point[0] - start[0]) * dx + (point[1] - start[1]) * dy) / (dx * dx + dy * dy or 1)
+    along = min(max(along, 0), 1)
+    return math.dist(point, (start[0] + along * dx, start[1] + along * dy))
+
+
+# MERGED history: Undo and redo of changes to annotations.
+@dataclass(frozen=True)
+class AnnotationChange:
+    """Nothing before is a new annotation; nothing after is a deletion."""
+
+    before: Annotation | None
+    after: Annotation | None
+
+
+class UndoStack:
+    def __init__(self) -> None:
+        self.done: list[AnnotationChange] = []
+        self.undone: list[AnnotationChange] = []
+
+    def record(self, change: AnnotationChange) -> None:
+        self.done.append(change)
+        self.undone.clear()
+
+    def undo(self) -> AnnotationChange:
+        """Returns the change that takes the last one back."""
+        self.undone.append(self.done.pop())
+        return AnnotationChange(self.undone[-1].after, self.undone[-1].before)
+
+    def redo(self) -> AnnotationChange:
+        self.done.append(self.undone.pop())
+        return self.done[-1]
+
+    def rewrite(self, amend: Callable[[Annotation], Annotation]) -> None:
+        """For a change that no undo should take back."""
+        for changes in (self.done, self.undone):
+            changes[:] = [
+                AnnotationChange(
+                    each.before and amend(each.before), each.after and amend(each.after)
+                )
+                for each in changes
+            ]
+
+
+# MERGED proposals: What a draft says of each image: which way is up, and marks for the reader to take.
+@dataclass(frozen=True)
+class Proposal:
+    """A region or calipers of the model's. Nothing stores or exports it until it is taken."""
+
+    annotation: Annotation
+    finding: str = ""
+    """Empty for the calipers of the cardiothoracic ratio."""
+    is_open: bool = False
+
+
+def proposals_for_image(
+    draft: Draft, image_id: int, header: ImageHeader, language: Language
+) -> list[Proposal]:
+    """Return what the draft marks on one image. `language` is that of the report."""
+    if image_id not in draft.image_ids:
+        return []
+    position = draft.image_ids.index(image_id)
+
+    def annotation(
+        name: str, kind: AnnotationKind, fractions: list[Point], label: str = ""
+    ) -> Annotation:
+        points = tuple(
+            clamp_to_image((x * header.columns, y * header.rows), header) for x, y in fractions
+        )
+        # The same in every draft, so that one which was taken is not offered a second time.
+        uid = uuid5(NAMESPACE_OID, f"{image_id} {kind} {name}").hex
+        return Annotation(image_id, kind, points, label[:MAX_LABEL_LENGTH], uid=uid)
+
+    found = []
+    for region in draft.regions:
+        if region.image == position:
+            left, top, right, bottom = region.box
+            label = language.finding_name(region.finding)
+            name = f"{region.finding} {region.side}"
+            box = annotation(name, AnnotationKind.BOX, [(left, top), (right, bottom)], label)
+            found.append(Proposal(box, region.finding, region.finding in draft.open))
+    if (ratio := draft.cardiothoracic_ratio) and ratio.image == position:
+        found.append(
+            Proposal(annotation("", AnnotationKind.CARDIOTHORACIC, [*ratio.thorax, *ratio.heart]))
+        )
+    return found
+
+
+def model_orientations(draft: Draft) -> dict[int, Orientation]:
+    """Return how the model turned each image, by image id.
+
+    One that it did not use is left out: it may not have read the header that turns it.
+    """
+    turns = zip(draft.image_ids, draft.orientations, draft.views, strict=False)
+    return {image_id: turn for image_id, turn, view in turns if view is not View.UNKNOWN}

@@ -1,0 +1,217 @@
+"""What an annotation measures. Nothing here depends on how the image is turned or zoomed."""
+
+import math
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import date
+from enum import Enum, StrEnum, auto
+
+from rapidfuzz import fuzz, process
+
+from hrgr_core.annotations import Annotation, AnnotationKind, Point, heart_width
+from hrgr_core.errors import HrgrError
+from hrgr_core.imaging.header import ImageHeader
+from hrgr_core.imaging.views import View
+from hrgr_core.nlp.language import Language
+from hrgr_core.nlp.languages import language_of
+from hrgr_core.translation import mark, tr
+
+# MERGED measurements: What an annotation measures. Nothing here depends on how the image is turned or zoomed.
+_LENGTH_UNIT = re.compile(r" ?(?:[mc]m|[毫厘]米)$")
+
+
+class Unit(StrEnum):
+    MILLIMETRES = "mm"
+    PIXELS = "px"
+    DEGREES = "°"
+    RATIO = ""
+
+
+class RatioCaveat(Enum):
+    """Why a cardiothoracic ratio cannot be held against the usual limit of one half."""
+
+    AP = auto()
+    """AP or portable: the heart lies far from the detector, and is magnified."""
+    PROJECTION_UNKNOWN = auto()
+    NOT_FRONTAL = auto()
+    HEART_WIDER_THAN_CHEST = auto()
+
+
+@dataclass(frozen=True)
+class Measurement:
+    values: tuple[float, ...]
+    """One, or a shape's longer side and then its shorter."""
+    unit: Unit
+    at_detector: bool = False
+    doubt: RatioCaveat | None = None
+
+    @property
+    def figure(self) -> str:
+        """Rounded to what a hand and a radiograph can tell: "8.5 mm", "31 x 24 mm", "0.48"."""
+        if self.unit is Unit.RATIO:
+            return f"{self.values[0]:.2f}"
+        if self.unit is Unit.DEGREES:
+            return f"{self.values[0]:.0f}°"
+        digits = int(self.unit is Unit.MILLIMETRES and max(self.values) < 9.95)
+        return f"{' x '.join(f'{value:.{digits}f}' for value in self.values)} {self.unit}"
+
+    def figure_like(self, example: str) -> str:
+        """Return the figure in the unit of length that ends `example`: "2.9 cm" for "# cm"."""
+        unit = _LENGTH_UNIT.search(example)
+        if unit is None or self.unit is not Unit.MILLIMETRES:
+            return self.figure
+        if unit[0].strip() in ("mm", "毫米"):
+            return self.figure.removesuffix(" mm") + unit[0]
+        return " x ".join(f"{round(value) / 10:.1f}" for value in self.values) + unit[0]
+
+
+def measure(annotation: Annotation, header: ImageHeader, view: View) -> Measurement | None:
+    """None for an arrow, and for a shape that is unfinished or has collapsed."""
+    if not annotation.is_complete or annotation.kind is AnnotationKind.ARROW:
+        return None
+    if annotation.kind is AnnotationKind.ANGLE:
+        return _angle(annotation.points, header)
+    if annotation.kind is AnnotationKind.CARDIOTHORACIC:
+        return _ratio(annotation.points, header, view)
+    spacing = header.pixel_spacing
+    (x0, y0), (x1, y1) = annotation.points
+    across, down = (spacing.across, spacing.down) if spacing else (1, 1)
+    sides = sorted((abs(x1 - x0) * across, abs(y1 - y0) * down), reverse=True)
+    return Measurement(
+        (math.hypot(*sides),) if annotation.kind is AnnotationKind.LENGTH else tuple(sides),
+        Unit.MILLIMETRES if spacing else Unit.PIXELS,
+        at_detector=spacing is not None and spacing.at_detector,
+    )
+
+
+def _ratio_caveat(header: ImageHeader, view: View) -> RatioCaveat | None:
+    if view is View.LATERAL:
+        return RatioCaveat.NOT_FRONTAL
+    if header.projection == "AP" or (header.portable and not header.projection):
+        return RatioCaveat.AP
+    return None if header.projection == "PA" else RatioCaveat.PROJECTION_UNKNOWN
+
+
+def _angle(points: tuple[Point, ...], header: ImageHeader) -> Measurement | None:
+    one, other = (_vector(points[1], end, header) for end in points[::2])
+    if not (one and other):
+        return None
+    turn = other / one
+    return Measurement((abs(math.degrees(math.atan2(turn.imag, turn.real))),), Unit.DEGREES)
+
+
+def _ratio(points: tuple[Point, ...], header: ImageHeader, view: View) -> Measurement | None:
+    chest = abs(_vector(points[0], points[1], header))
+    heart = abs(_vector(*heart_width(points, header.pixel_aspect), header))
+    if not chest:
+        return None
+    doubt = RatioCaveat.HEART_WIDER_THAN_CHEST if heart > chest else _ratio_caveat(header, view)
+    return Measurement((heart / chest,), Unit.RATIO, doubt=doubt)
+
+
+def _vector(start: Point, end: Point, header: ImageHeader) -> complex:
+    """In true proportions, however oblong the pixels."""
+    return complex(end[0] - start[0], (end[1] - start[1]) * header.pixel_aspect)
+
+
+# MERGED wording: A measurement as a sentence of a report.
+_UNIT = r"[mc]m\b|[毫厘]米"
+# The unit is inside a template's field, and follows a macro's blank.
+_SIZE_FIELD = re.compile(
+    rf"\[#\s*({_UNIT})\s*\]|(?:\[#?\s*\]|\*{{3,}}|_{{3,}})\s*({_UNIT})", re.ASCII
+)
+# Today's ratio alone: "was 0.50" and "under 0.50" are no place for a new one.
+_RATIO = re.compile(
+    r"(?:cardiothoracic ratio|\bCTR|心胸比率?)(?: is| of| measures|测量值)?[ :：=约为]*"
+    r"(?:about |approximately )?(0\.\d\d?(?!\d)|\[#?\s*\])",
+    re.IGNORECASE | re.ASCII,
+)
+_EARLIER = re.compile(r"prior|previous|earlier|\b(?:had|was)\b|\d{4}|前片|既往|上次", re.IGNORECASE)
+_QUALIFIERS = {RatioCaveat.AP: "on_ap_view", RatioCaveat.PROJECTION_UNKNOWN: "on_unknown_view"}
+_REFUSALS = {
+    RatioCaveat.NOT_FRONTAL: mark("A cardiothoracic ratio needs a frontal view."),
+    RatioCaveat.HEART_WIDER_THAN_CHEST: mark("The heart is drawn wider than the chest."),
+}
+
+
+def is_reportable(measurement: Measurement) -> bool:
+    return measurement.doubt not in _REFUSALS
+
+
+def measurement_sentence(
+    measurement: Measurement,
+    label: str,
+    earlier: date | None = None,
+    language: Language | None = None,
+) -> str:
+    """`earlier` is the date of the study that was measured, if that is not the report's own.
+
+    Without `language`, the sentence is in that of the label.
+    """
+    if measurement.doubt in _REFUSALS:
+        raise HrgrError(tr(_REFUSALS[measurement.doubt]))
+    language = language or language_of(label)
+    wordings, subject = language.phrasebook.wordings, label.strip().rstrip(".。")
+    if measurement.unit is Unit.RATIO:
+        subject = wordings["the_ratio"]
+    elif not subject:
+        subject = wordings["the_angle" if measurement.unit is Unit.DEGREES else "the_finding"]
+    return wordings["measured_earlier" if earlier else "measures"].format(
+        subject=subject[0].upper() + subject[1:],
+        figure=_qualified(measurement, language),
+        date=earlier and earlier.isoformat(),
+    )
+
+
+def find_size_field(sentence: str, measurement: Measurement) -> tuple[tuple[int, int], str] | None:
+    """Return the place of the sentence's first unfilled size, and the figure in its unit."""
+    field = _SIZE_FIELD.search(sentence)
+    if field is None or measurement.unit is not Unit.MILLIMETRES:
+        return None
+    unit = field[1] or field[2]
+    return field.span(), measurement.figure_like(f" {unit}" if unit.isascii() else unit)
+
+
+def stated_ratio(sentence: str) -> str:
+    """Return the figure, or the empty field, that the sentence gives as the heart's ratio."""
+    match = _RATIO.search(sentence)
+    return match[1] if match and not _EARLIER.search(sentence, 0, match.end()) else ""
+
+
+def _qualified(measurement: Measurement, language: Language) -> str:
+    """The figure, with whatever a reader must know to trust it."""
+    if measurement.doubt:
+        qualifier = _QUALIFIERS[measurement.doubt]
+    elif measurement.unit is Unit.PIXELS:
+        qualifier = "uncalibrated"
+    elif measurement.at_detector:
+        qualifier = "at_detector"
+    else:
+        return measurement.figure
+    return language.phrasebook.wordings[qualifier].format(figure=measurement.figure)
+
+
+# MERGED links: Keeping a link on its sentence while that sentence is edited.
+_MIN_SIMILARITY = 60
+
+
+def find_figure(sentence: str, figure: str) -> tuple[int, int] | None:
+    """Where the figure stands whole in the sentence: "12 mm" is not in "112 mm" or "3.12 mm"."""
+    match = re.search(rf"(?<![\d.]){re.escape(figure)}(?!\d)", sentence) if figure else None
+    return match.span() if match else None
+
+
+def sentence_after_edit(
+    sentence: str, before: Collection[str], after: Collection[str]
+) -> str | None:
+    """What one edit of the report made of the sentence, if it changed and is still there.
+
+    Only a sentence that the edit brought counts, so a link never jumps to a look-alike.
+    """
+    if sentence not in before or sentence in after:
+        return None
+    new = [each for each in after if each not in before]
+    # Typing beside a sentence can join it to its neighbour, or split it, for a moment.
+    best = process.extractOne(sentence, new, scorer=fuzz.WRatio, score_cutoff=_MIN_SIMILARITY)
+    return best[0] if best else None
