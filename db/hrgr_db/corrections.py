@@ -12,6 +12,7 @@ from typing import Any
 import msgspec
 from sqlalchemy import delete, select, update
 
+from hrgr_core.reports.report import Report
 from hrgr_core.this_computer import account_name
 from hrgr_core.translation import mark
 from hrgr_db import addenda, audit, leases, patients, reports, studies
@@ -20,7 +21,6 @@ from hrgr_db.columns import now
 from hrgr_db.database import Transaction
 from hrgr_db.highest import last_id
 from hrgr_db.records import Exam, Identity, Patient, Status, Study, User
-from hrgr_db.report_records import Report
 from hrgr_db.tables.audit import CorrectionRow
 from hrgr_db.tables.reports import WorkingReportRow
 from hrgr_db.tables.studies import StudyRow

@@ -7,8 +7,9 @@ import msgspec
 from sqlalchemy import select
 
 from hrgr_core.drafts import Draft
+from hrgr_core.reports.report import StoredDraft
 from hrgr_db.database import Transaction
-from hrgr_db.report_records import OfferedDraft, StoredDraft
+from hrgr_db.report_records import OfferedDraft
 from hrgr_db.tables.reports import DraftRow
 
 

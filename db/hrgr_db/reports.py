@@ -12,6 +12,7 @@ from sqlalchemy import delete, func, select, update
 
 from hrgr_core.drafts import Draft
 from hrgr_core.provenance import SourcedText, Span
+from hrgr_core.reports.report import Communication, Report, SuggestedImpression
 from hrgr_core.translation import tr
 from hrgr_db import audit, drafts, leases
 from hrgr_db.audit_records import Act
@@ -19,14 +20,7 @@ from hrgr_db.columns import now
 from hrgr_db.database import Transaction
 from hrgr_db.errors import StaleImagesError, StaleReportError
 from hrgr_db.records import Status, Study, User
-from hrgr_db.report_records import (
-    Communication,
-    Report,
-    ReportVersion,
-    Signature,
-    SignedReport,
-    Suggestion,
-)
+from hrgr_db.report_records import ReportVersion, Signature, SignedReport
 from hrgr_db.tables.reports import (
     ReportColumns,
     ReportVersionRow,
@@ -44,7 +38,9 @@ def working(tx: Transaction, study_id: int) -> Report | None:
     row = tx.scalar(select(WorkingReportRow).filter_by(study_id=study_id))
     if row is None:
         return None
-    return replace(_report(row), suggestion=msgspec.convert(row.suggestion, Suggestion | None))
+    return replace(
+        _report(row), suggestion=msgspec.convert(row.suggestion, SuggestedImpression | None)
+    )
 
 
 def signed(tx: Transaction, study_id: int) -> tuple[Report, Signature] | None:

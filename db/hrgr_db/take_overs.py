@@ -2,11 +2,11 @@
 
 from sqlalchemy import select, update
 
+from hrgr_core.reports.report import Report
 from hrgr_db import audit, leases, reports, users
 from hrgr_db.audit_records import Act
 from hrgr_db.database import Transaction
 from hrgr_db.records import Status, User
-from hrgr_db.report_records import Report
 from hrgr_db.tables.reports import WorkingReportRow
 from hrgr_db.tables.studies import StudyRow
 

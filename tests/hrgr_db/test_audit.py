@@ -9,11 +9,11 @@ from sqlalchemy import text
 
 from hrgr_core.errors import HrgrError
 from hrgr_core.provenance import SourcedText
+from hrgr_core.reports.report import Communication, Report
 from hrgr_db import addenda, audit, audit_check, corrections, reports, studies
 from hrgr_db.audit_chain import digest
 from hrgr_db.audit_records import Act, Deed, Head
 from hrgr_db.database import is_sqlite
-from hrgr_db.report_records import Communication, Report
 
 REPORT = Report(
     "Cough",

@@ -6,10 +6,10 @@ from sqlalchemy import text
 
 from hrgr_core.errors import HrgrError
 from hrgr_core.provenance import SourcedText
+from hrgr_core.reports.report import Report
 from hrgr_db import drafts, images, reports, studies
 from hrgr_db.errors import StaleImagesError, StaleReportError
 from hrgr_db.records import Instance, Status
-from hrgr_db.report_records import Report
 from tests.support.drafts import a_draft
 
 REPORT = Report("Cough.", SourcedText.typed("𠮷 <b>≥ 5 mm</b>"), "Nodule.")

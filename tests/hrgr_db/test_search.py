@@ -4,9 +4,9 @@ from hypothesis import strategies as st
 from sqlalchemy import update
 
 from hrgr_core.provenance import SourcedText
+from hrgr_core.reports.report import Report
 from hrgr_db import addenda, reports, search, search_index, studies, triage, worklist
 from hrgr_db.records import Identity, Patient, Status
-from hrgr_db.report_records import Report
 from hrgr_db.tables.reports import SignedReportRow
 from hrgr_db.tables.studies import StudyRow
 from hrgr_db.worklist_matches import Matches

@@ -12,9 +12,9 @@ from sqlalchemy import text
 
 from hrgr_core.errors import HrgrError
 from hrgr_core.provenance import SourcedText
+from hrgr_core.reports.report import Communication, Report
 from hrgr_db import columns, reports, search, server, settings, studies, triage, users, worklist
 from hrgr_db.errors import CommitInDoubtError, DatabaseAwayError, DatabaseError
-from hrgr_db.report_records import Communication, Report
 from hrgr_db.server_address import parse_url
 from hrgr_db.worklist_query import WorklistQuery
 from tests.support.postgresql import connect

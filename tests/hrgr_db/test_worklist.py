@@ -2,9 +2,9 @@ from datetime import date
 
 import pytest
 
+from hrgr_core.reports.report import Report
 from hrgr_db import images, reports, studies, triage, users, worklist
 from hrgr_db.records import Instance
-from hrgr_db.report_records import Report
 from hrgr_db.worklist_query import Order, Show, WorklistQuery
 
 NORMAL = Report(impression="Normal.")

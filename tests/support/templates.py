@@ -3,11 +3,11 @@
 from hrgr_core.drafts import Draft, DraftSentence, Source
 from hrgr_core.nlp.languages import language
 from hrgr_core.provenance import TYPED, SourcedText
+from hrgr_core.reports.report import Report
 from hrgr_core.templates.library import TemplateLibrary, stock_templates
 from hrgr_core.templates.wordings import without_fields
 from hrgr_db import drafts, patients, reports, studies
 from hrgr_db.records import Exam, Identity, StudyKind
-from hrgr_db.report_records import Report
 
 ENGLISH = language("en")
 STOCK = TemplateLibrary(stock_templates(ENGLISH), ENGLISH)

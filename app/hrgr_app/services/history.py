@@ -8,12 +8,13 @@ from enum import Enum, auto
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.editing.questions import draft_with_questions
 from hrgr_core.names import finding_label, listed
+from hrgr_core.reports.report import Report
 from hrgr_core.stored_messages import tr_stored
 from hrgr_core.translation import mark, tr
 from hrgr_db import addenda, audit, corrections, drafts, reports
 from hrgr_db.audit_records import Act, Entry
 from hrgr_db.records import Status
-from hrgr_db.report_records import OfferedDraft, Report
+from hrgr_db.report_records import OfferedDraft
 
 _PROBLEMS = {
     "view_not_shown": mark("A view could not be shown"),

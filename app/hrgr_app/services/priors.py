@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from hrgr_app.services.workspace import Workspace
+from hrgr_core.reports.report import Report
 from hrgr_db import (
     addenda,
     conflicts,
@@ -18,7 +19,7 @@ from hrgr_db import (
 from hrgr_db.database import Transaction
 from hrgr_db.outside_reports import OutsideReport
 from hrgr_db.records import ConflictKind, Image, Study, StudyKind
-from hrgr_db.report_records import Addendum, Report, Signature
+from hrgr_db.report_records import Addendum, Signature
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from hrgr_core.imaging.views import View
 from hrgr_core.names import findings_in_words
 from hrgr_core.nlp.languages import language
 from hrgr_core.reports.problems import Problem
+from hrgr_core.reports.report import Report, StoredDraft
 from hrgr_core.translation import tr
 from hrgr_db import (
     addenda,
@@ -34,7 +35,7 @@ from hrgr_db.audit_records import Act, Deed
 from hrgr_db.corrections import Correction
 from hrgr_db.database import Transaction
 from hrgr_db.records import Conflict, Identity, Image, Lease, Status, Study, User
-from hrgr_db.report_records import Addendum, Report, ReportVersion, Signature, StoredDraft
+from hrgr_db.report_records import Addendum, ReportVersion, Signature
 
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 

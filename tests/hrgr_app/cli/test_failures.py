@@ -12,7 +12,7 @@ from hrgr_app.services.reading import open_case, sign_report
 from hrgr_app.services.users import choose_user
 from hrgr_app.services.workspace import DATABASE_NAME
 from hrgr_core.model import model_files
-from hrgr_db.report_records import Report
+from hrgr_core.reports.report import Report
 from hrgr_resources import STARTER_MODEL
 from tests.support import mishaps
 from tests.support.images import write_dicom

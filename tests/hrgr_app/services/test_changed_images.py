@@ -10,7 +10,7 @@ from hrgr_app.services.reading import open_case, sign_report
 from hrgr_app.services.users import choose_user
 from hrgr_core.drafts import WarningKind
 from hrgr_core.errors import FileError
-from hrgr_db.report_records import Report
+from hrgr_core.reports.report import Report
 from tests.support.images import phantom, write_dicom
 
 STRANGER = {"PatientName": "Other^Otto", "ReferringPhysicianName": "Stranger^Sam"}

@@ -18,9 +18,9 @@ from hrgr_app.services.triage import mark_urgent
 from hrgr_app.services.users import choose_user
 from hrgr_app.services.worklist import change_mark, upcoming_study, worklist_page
 from hrgr_app.services.workspace import Round, Workspace
+from hrgr_core.reports.report import Report
 from hrgr_db import lessons
 from hrgr_db.records import Holder
-from hrgr_db.report_records import Report
 from hrgr_db.worklist_query import WorklistQuery
 from tests.support.images import phantom, write_dicom
 

@@ -12,10 +12,10 @@ from hrgr_app.services.settings import Setting
 from hrgr_app.services.stations import station_setting, store_station_setting
 from hrgr_app.services.users import choose_user, only_reader
 from hrgr_app.services.worklist import change_mark, next_unread, worklist_page
+from hrgr_core.reports.report import Report
 from hrgr_db import patients, studies
 from hrgr_db.errors import StaleReportError
 from hrgr_db.records import Exam, Identity, StudyKind
-from hrgr_db.report_records import Report
 from hrgr_db.worklist_query import WorklistQuery
 
 pytestmark = pytest.mark.both_databases

@@ -8,8 +8,8 @@ from hrgr_app.services.priors import priors_of
 from hrgr_app.services.reading import open_case, save_report, sign_report
 from hrgr_app.services.users import choose_user
 from hrgr_core.annotations import Annotation, AnnotationKind
+from hrgr_core.reports.report import Report
 from hrgr_db.annotations import AnnotationRefusedError
-from hrgr_db.report_records import Report
 from tests.support.images import write_dicom
 
 

@@ -22,9 +22,9 @@ from hrgr_core.editing.questions import draft_with_questions
 from hrgr_core.errors import HrgrError
 from hrgr_core.imaging.views import View
 from hrgr_core.provenance import SourcedText
+from hrgr_core.reports.report import Report
 from hrgr_db.errors import StaleReportError
 from hrgr_db.records import ViewBasis
-from hrgr_db.report_records import Report
 from hrgr_resources import STARTER_MODEL
 from tests.support.drafts import a_draft, asking_draft
 from tests.support.images import phantom, write_dicom

@@ -16,9 +16,9 @@ from hrgr_app.services.users import choose_user
 from hrgr_app.services.worklist import all_studies, next_unread, upcoming_study, worklist_page
 from hrgr_app.services.workspace import Round
 from hrgr_core.drafts import Draft, DraftWarning, Question, WarningKind
+from hrgr_core.reports.report import Report
 from hrgr_core.templates.patches import LibraryEdit, Patch
 from hrgr_db.records import RatedFindings
-from hrgr_db.report_records import Report
 from hrgr_db.worklist_query import Order, WorklistQuery
 from tests.support.drafts import a_draft
 from tests.support.images import phantom, write_dicom

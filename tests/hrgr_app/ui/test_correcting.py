@@ -15,8 +15,8 @@ from hrgr_app.ui.correcting.trail_dialog import TrailDialog
 from hrgr_app.ui.pacs.outbox_dialog import OutboxDialog
 from hrgr_core.interop.network.transport import Cancellation
 from hrgr_core.provenance import SourcedText
+from hrgr_core.reports.report import Report
 from hrgr_db.records import Status
-from hrgr_db.report_records import Report
 from tests.support.correcting import CHILD, acts, move, remove
 from tests.support.department import cells, opened, sign, states
 from tests.support.servers import Ris

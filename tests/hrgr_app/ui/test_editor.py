@@ -9,7 +9,7 @@ from hrgr_app.ui.editor.form import ReportForm
 from hrgr_app.ui.editor.marks import Mark, mark_format, marked_ranges
 from hrgr_core.drafts import Draft, DraftSentence, Source
 from hrgr_core.provenance import TYPED, Origin, SourcedText
-from hrgr_db.report_records import StoredDraft
+from hrgr_core.reports.report import StoredDraft
 from tests.support.drafts import a_draft
 from tests.support.editing import enter_with_input_method, paste
 from tests.support.window import select

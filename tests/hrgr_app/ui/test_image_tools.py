@@ -14,7 +14,7 @@ from hrgr_app.services.users import choose_user
 from hrgr_app.services.workspace import DATABASE_NAME
 from hrgr_app.ui.image_tools.own_window import IS_DETACHED
 from hrgr_core.imaging.views import View
-from hrgr_db.report_records import Report
+from hrgr_core.reports.report import Report
 from tests.support.viewer import click, drag, hold, let_go, press
 
 SPACED = {"ImagerPixelSpacing": [1, 1]}

@@ -13,7 +13,7 @@ from hrgr_app.ui.editor.document import qt_length
 from hrgr_core.annotations import AnnotationKind
 from hrgr_core.imaging.header import Orientation
 from hrgr_core.imaging.views import View
-from hrgr_db.report_records import Report
+from hrgr_core.reports.report import Report
 from tests.support.viewer import drag, press
 
 MASS, HEART = "There is a left lung mass.", "The heart is normal in size."

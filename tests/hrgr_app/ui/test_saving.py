@@ -5,8 +5,8 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 from hrgr_app.services.reading import open_case, save_report
 from hrgr_app.ui.reading import autosave
 from hrgr_core.errors import FileError
+from hrgr_core.reports.report import Report
 from hrgr_db.records import Status
-from hrgr_db.report_records import Report
 
 
 def stored(workspace, study_id=1):

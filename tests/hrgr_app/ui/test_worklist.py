@@ -13,9 +13,9 @@ from hrgr_app.services.triage import mark_urgent
 from hrgr_app.services.worklist import index_backlog
 from hrgr_app.ui.worklist import model
 from hrgr_app.ui.worklist.filters import Filters, Period
+from hrgr_core.reports.report import Report
 from hrgr_db import reports, search, studies, triage
 from hrgr_db.records import RatedFindings
-from hrgr_db.report_records import Report
 from hrgr_db.worklist_query import Order, Show
 
 CONTROL = Qt.KeyboardModifier.ControlModifier

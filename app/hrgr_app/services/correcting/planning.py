@@ -9,11 +9,11 @@ from hrgr_app.services.workspace import Workspace
 from hrgr_core.drafts import Source
 from hrgr_core.errors import HrgrError
 from hrgr_core.imaging.header import age_on
+from hrgr_core.reports.report import Report
 from hrgr_core.translation import tr
 from hrgr_db import corrections, exports, intake, patients, reports, studies
 from hrgr_db.database import Transaction
 from hrgr_db.records import Exam, Identity, Patient, Status, Study
-from hrgr_db.report_records import Report
 
 MOST_FOUND = 30
 LONGEST_NAME = 64  # In DICOM.

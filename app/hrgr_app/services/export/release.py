@@ -28,6 +28,7 @@ from hrgr_core.interop.outgoing_report import (
 from hrgr_core.interop.plain_text import clean_text, one_line
 from hrgr_core.names import findings_in_words
 from hrgr_core.nlp.languages import language_of
+from hrgr_core.reports.report import Report
 from hrgr_core.stored_files import is_unchanged
 from hrgr_core.translation import tr
 from hrgr_db import addenda, audit, conflicts, corrections, exports, reports, settings, studies
@@ -35,7 +36,7 @@ from hrgr_db.audit_records import Act, Deed
 from hrgr_db.backup import changes
 from hrgr_db.database import Transaction
 from hrgr_db.records import ConflictKind, Identity, Image, Status, Study, StudyKind
-from hrgr_db.report_records import Report, Signature
+from hrgr_db.report_records import Signature
 
 # MERGED originals: The patient and the study in the terms of their original files, which other systems know.
 _OTHER_SPELLINGS = re.compile(r"(.+) \((.+)\)")

@@ -16,11 +16,11 @@ from hrgr_app.services.workspace import Workspace
 from hrgr_core.datasets.collection import Collection, CollectionStudy
 from hrgr_core.errors import FileError
 from hrgr_core.provenance import SourcedText
+from hrgr_core.reports.report import Report
 from hrgr_core.translation import mark, tr
 from hrgr_db import corrections, images, reports, studies
 from hrgr_db.database import Transaction
 from hrgr_db.records import Exam, Identity, Status, Study, StudyKind
-from hrgr_db.report_records import Report
 
 _MOVED = mark("it was moved to another patient, and its row still has the patient {}")
 

@@ -24,7 +24,7 @@ from hrgr_core.nlp.languages import language
 from hrgr_core.provenance import TYPED, Drafts, SourcedText
 from hrgr_core.reports.checks import contradictions_in
 from hrgr_core.reports.problems import FINDINGS_SECTION, IMPRESSION_SECTION
-from hrgr_db.report_records import Report, StoredDraft, Suggestion
+from hrgr_core.reports.report import Report, StoredDraft, SuggestedImpression
 
 
 class ReportForm(ReportBoxes):
@@ -48,7 +48,7 @@ class ReportForm(ReportBoxes):
         self.redrafts: dict[int, Draft] = {}
         self.ticks: dict[str, bool] = {}
         """Each finding's last tick, even one that was undone, since it can be redone."""
-        self.suggestion: Suggestion | None = None
+        self.suggestion: SuggestedImpression | None = None
         self.is_signed = False
         self.usual_language = language("en")
         """Of a report whose text does not yet show its own."""

@@ -7,8 +7,8 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QAbstractSpinBox, QDateTimeEdit, QHBoxLayout, QLineEdit, QWidget
 
 from hrgr_app.ui.widgets import text_label
+from hrgr_core.reports.report import Communication
 from hrgr_core.translation import tr
-from hrgr_db.report_records import Communication
 
 
 class ToldRow(QWidget):

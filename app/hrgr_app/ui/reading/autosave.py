@@ -11,9 +11,9 @@ from hrgr_app.jobs.background import Background
 from hrgr_app.services.reading import keep_displaced, save_report, settle_doubt
 from hrgr_app.ui.editor.form import ReportForm
 from hrgr_app.ui.reader import Reader
+from hrgr_core.reports.report import Report
 from hrgr_db.errors import CommitInDoubtError, StaleReportError
 from hrgr_db.records import Study
-from hrgr_db.report_records import Report
 
 _DELAY_MS = 1000  # From the first unsaved key, so that steady typing cannot put a save off.
 _RETRY_MS = 3000

@@ -13,9 +13,9 @@ from hrgr_app.ui.editor.panel import ReportPanel
 from hrgr_app.ui.reading.autosave import SaveState
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_core.drafts import Draft, WarningKind
+from hrgr_core.reports.report import StoredDraft
 from hrgr_core.translation import tr
 from hrgr_db.records import Status
-from hrgr_db.report_records import StoredDraft
 
 
 class Drafting(QObject):

@@ -6,8 +6,8 @@ from PySide6.QtCore import QObject
 
 from hrgr_app.ui.notices import Level, Notice, NoticeList
 from hrgr_app.ui.reading.session import ReadingSession
+from hrgr_core.reports.report import Report
 from hrgr_core.translation import tr
-from hrgr_db.report_records import Report
 
 
 class LateText(QObject):

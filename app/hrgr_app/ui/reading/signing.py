@@ -17,10 +17,10 @@ from hrgr_app.ui.reading.images import ImageFeed
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_core.errors import HrgrError
 from hrgr_core.reports.problems import Problem
+from hrgr_core.reports.report import Report
 from hrgr_core.translation import tr
 from hrgr_db.errors import CommitInDoubtError
 from hrgr_db.records import Study, User
-from hrgr_db.report_records import Report
 
 _QUIET_MS = 1000
 _Write = Callable[[Workspace, Study, Report, User], object]

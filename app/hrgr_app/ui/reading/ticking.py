@@ -17,9 +17,9 @@ from hrgr_core.drafts import Draft
 from hrgr_core.editing.redrafting import Revision, Ticks
 from hrgr_core.names import finding_label
 from hrgr_core.nlp.findings import FINDINGS
+from hrgr_core.reports.report import StoredDraft
 from hrgr_core.templates.library import TemplateLibrary
 from hrgr_core.translation import tr
-from hrgr_db.report_records import StoredDraft
 
 _PATIENCE_MS = 1500
 _MOST_TEMPLATES = 60

@@ -20,9 +20,9 @@ from hrgr_core.nlp.language import Language
 from hrgr_core.provenance import SourcedText
 from hrgr_core.reports.impression import suggest_impression
 from hrgr_core.reports.problems import IMPRESSION_SECTION, Problem, ProblemKind
+from hrgr_core.reports.report import SuggestedImpression
 from hrgr_core.templates.library import TemplateLibrary
 from hrgr_core.translation import tr
-from hrgr_db.report_records import Suggestion
 
 
 def _normal_in(language: Language) -> Setting[NormalReport]:
@@ -164,7 +164,7 @@ class Wording(QObject):
         """In place of the last suggestion, or else above what is there."""
         editor = self._form.impression
         written, place = editor.sourced_text().text, self._find_suggestion()
-        self._form.suggestion = Suggestion(new, tuple(sorted(self._stated())))
+        self._form.suggestion = SuggestedImpression(new, tuple(sorted(self._stated())))
         self._form.edited.emit()  # To be saved even if the words come out the same.
         if place:
             edit = Edit(*place, SourcedText.typed(new))

@@ -14,9 +14,9 @@ from hrgr_app.services.leases import hold_study, new_holder
 from hrgr_app.services.reading import open_case, save_report
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import FileError
+from hrgr_core.reports.report import Report
 from hrgr_db.backup import changes, making
 from hrgr_db.backup.catalogue import Kind, listed, named, thin
-from hrgr_db.report_records import Report
 from tests.support.department import add_addendum, film, signed_study
 from tests.support.safekeeping import contents, run_sql, signed_texts, spoil_table
 

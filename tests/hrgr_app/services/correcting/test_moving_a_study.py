@@ -22,10 +22,10 @@ from hrgr_core.drafts import WarningKind
 from hrgr_core.errors import HrgrError
 from hrgr_core.interop.outgoing_report import DraftExportError
 from hrgr_core.provenance import SourcedText
+from hrgr_core.reports.report import Communication, Report
 from hrgr_db import lessons
 from hrgr_db.errors import StaleReportError
 from hrgr_db.records import ConflictKind, Identity, Status
-from hrgr_db.report_records import Communication, Report
 from hrgr_db.worklist_query import WorklistQuery
 from tests.support.correcting import CHILD, RIGHT, acts, move, trail_problems
 from tests.support.department import film

@@ -11,7 +11,7 @@ from hrgr_core.errors import FileError, HrgrError
 from hrgr_core.interop.outgoing_report import DraftExportError, ResultStatus, report_captions
 from hrgr_core.nlp.languages import all_languages
 from hrgr_core.provenance import SourcedText
-from hrgr_db.report_records import Communication, Report
+from hrgr_core.reports.report import Communication, Report
 from tests.support.exporting import AWKWARD, CHINESE, Clinic
 from tests.support.images import phantom
 

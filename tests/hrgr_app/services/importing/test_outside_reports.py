@@ -17,9 +17,9 @@ from hrgr_core.errors import FileError
 from hrgr_core.interop.dicom.instances import encode_file
 from hrgr_core.interop.dicom.structured_report import structured_report
 from hrgr_core.interop.outgoing_report import OutgoingAddendum
+from hrgr_core.reports.report import Report
 from hrgr_db import lessons, settings
 from hrgr_db.records import Status
-from hrgr_db.report_records import Report
 from tests.support.deliveries import write_outside_report
 from tests.support.images import item, phantom, write_dicom
 

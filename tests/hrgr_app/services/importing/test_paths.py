@@ -11,8 +11,8 @@ from hrgr_app.services.users import choose_user
 from hrgr_app.services.worklist import all_studies
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.imaging.views import View
+from hrgr_core.reports.report import Report
 from hrgr_db.records import ConflictKind, Status
-from hrgr_db.report_records import Report
 from tests.support.images import cut_short, phantom, write_dicom, write_structured_report
 
 STUDY = {"StudyInstanceUID": "1.2.3"}

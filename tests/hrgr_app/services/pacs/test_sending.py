@@ -30,9 +30,9 @@ from hrgr_core.interop.network import transport
 from hrgr_core.interop.network.nodes import CharacterSet, LocalNode
 from hrgr_core.interop.network.transport import Cancellation
 from hrgr_core.provenance import SourcedText
+from hrgr_core.reports.report import Report
 from hrgr_db import outbox_claims, reports, studies
 from hrgr_db.outbox_records import Delivery
-from hrgr_db.report_records import Report
 from tests.support.department import add_addendum, film, report_text, sign, signed_study, states
 from tests.support.servers import Relay, Ris, acknowledgement, field
 

@@ -12,11 +12,11 @@ from hrgr_app.services.templates import StaleTemplateError, make_change, open_li
 from hrgr_app.services.users import choose_user
 from hrgr_app.services.worklist import worklist_page
 from hrgr_app.services.workspace import Workspace
+from hrgr_core.reports.report import Report
 from hrgr_core.templates.editing import add_wordings
 from hrgr_db import patients, studies
 from hrgr_db.errors import StaleReportError
 from hrgr_db.records import Exam, Identity, StudyKind
-from hrgr_db.report_records import Report
 from hrgr_db.worklist_query import WorklistQuery
 
 pytestmark = pytest.mark.both_databases

@@ -14,9 +14,9 @@ from hrgr_app.services.users import choose_user
 from hrgr_app.services.workspace import Workspace, stored_files_folder
 from hrgr_core.errors import FileError
 from hrgr_core.nlp.language import load_site_words
+from hrgr_core.reports.report import Report
 from hrgr_db import moving
 from hrgr_db.errors import DatabaseError, MovedError
-from hrgr_db.report_records import Report
 from hrgr_db.tables import Base
 from tests.support.postgresql import connect
 from tests.support.released import check_whole, unpack_released

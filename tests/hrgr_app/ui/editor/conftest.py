@@ -13,7 +13,7 @@ from hrgr_app.ui.editor.sentence_menu import SentenceMenu
 from hrgr_app.ui.editor.suggestions import Suggestions
 from hrgr_app.ui.reader import Reader
 from hrgr_app.ui.templates.store import TemplateStore
-from hrgr_db.report_records import StoredDraft
+from hrgr_core.reports.report import StoredDraft
 from tests.support.drafts import a_library, guessing_draft
 from tests.support.report_desk import offer
 

@@ -9,8 +9,8 @@ from hrgr_app.services.worklist import worklist_page
 from hrgr_app.ui.editor.history_dialog import HistoryDialog
 from hrgr_app.ui.reading import addenda
 from hrgr_core.errors import FileError
+from hrgr_core.reports.report import Report
 from hrgr_db.records import Status
-from hrgr_db.report_records import Report
 from hrgr_db.worklist_query import Show, WorklistQuery
 from tests.support.drafts import a_draft
 from tests.support.report_desk import ask_to_sign, lit, offer, press, write
