@@ -1,4 +1,4 @@
-"""What the agent's outputs mean: template ids, findings, and the generator's vocabulary."""
+"""The agent's action space: its templates, its findings, and the generator's vocabulary."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence, Set
@@ -14,29 +14,39 @@ from hrgr_core.nlp.mentions import ParsedSentence
 from hrgr_core.templates.library import Template, TemplateLibrary
 
 BOUNDARY = 0
-"""Both starts and ends a sentence."""
+"""The word id that both starts and ends a sentence."""
 UNKNOWN = 1
-"""Stands for a rare word in training, and is never generated."""
+"""The word id that stands for a rare word in training. It is never generated."""
 _SPECIAL = 2
 CONTEXT = 4
-"""With three, "there is patchy airspace disease" can go on "is present in the right lung"."""
+"""How many earlier words limit the next one. With three, "there is patchy airspace disease" could
+go on with "is present in the right lung".
+"""
 
 
 @dataclass(frozen=True)
 class Vocabulary:
+    """The words that the generator can write."""
+
     words: tuple[str, ...]
     runs: tuple[tuple[int, ...], ...] = ()
-    """Those of the training sentences. Held to them, a small generator stays grammatical."""
+    """The n-grams of the training sentences. Held to them, a small generator stays grammatical."""
 
     @classmethod
     def from_sentences(cls, sentences: Iterable[Sequence[str]], min_frequency: int) -> "Vocabulary":
-        """Numbers are left out: a measurement that the model made up would pass for a real one."""
+        """Build the vocabulary of the common words.
+
+        Numbers are left out: a measurement that the model made up would pass for a real one.
+        """
         counts = Counter(token for tokens in sentences for token in tokens)
         common = (word for word, count in counts.items() if count >= min_frequency)
         return cls(tuple(sorted(word for word in common if not any(map(str.isdigit, word)))))
 
     def with_runs(self, sentences: Iterable[Sequence[str]]) -> "Vocabulary":
-        """Only from sentences of known words, so that every beginning has an end."""
+        """Return the vocabulary with the runs of words that these sentences hold.
+
+        Only sentences of known words count, so that every beginning has an end.
+        """
         padded = ((BOUNDARY,) * CONTEXT + self.encode(tokens) for tokens in sentences)
         known = (ids for ids in padded if UNKNOWN not in ids)
         found = {ids[at : at + CONTEXT + 1] for ids in known for at in range(len(ids) - CONTEXT)}
@@ -52,7 +62,7 @@ class Vocabulary:
         return [self.words[index - _SPECIAL] for index in ids if index >= _SPECIAL]
 
     def may_follow(self, context: Tensor) -> Tensor:
-        """From the last words, (..., CONTEXT), true for each that may come next, (..., words)."""
+        """Return which words may come next, (..., words), after the last ones, (..., CONTEXT)."""
         known, rows = self._followers(context.device)
         keys = self._keys(context)
         nearest = torch.searchsorted(known, keys)
@@ -70,7 +80,10 @@ class Vocabulary:
         return {}
 
     def _followers(self, device: torch.device) -> tuple[Tensor, Tensor]:
-        """The last row is for a context that begins no run, and allows any known word."""
+        """Return the keys of the known contexts, and for each the words that may follow it.
+
+        The last row is for a context that begins no run, and allows any known word.
+        """
         if device not in self._tables:
             runs = torch.tensor(self.runs, dtype=torch.long).view(-1, CONTEXT + 1)
             known, numbers = torch.unique(self._keys(runs[:, :-1]), return_inverse=True)
@@ -119,7 +132,7 @@ class ActionSpace:
             for action, t in self.templates.items()
             if has_fixed_place(t.wording, self.language)
         )
-        """These say where or how large a finding is without having looked, so they stay closed."""
+        """The actions that are masked, since they give a place or size that nothing has seen."""
         self.readings = {action: self.reading(t) for action, t in self.templates.items()}
 
     @property
@@ -128,16 +141,20 @@ class ActionSpace:
 
     @property
     def is_foreign(self) -> bool:
-        """The library is in another language than the generator's words are."""
+        """Whether the library is in another language than the generator's words."""
         return self.language.code != self._learned.language.code
 
     def with_library(self, library: TemplateLibrary) -> "ActionSpace":
+        """Return the same actions, tied to the templates of another library."""
         return ActionSpace(
             self.template_ids, self.vocabulary, self.findings, library, self._learned
         )
 
     def reading(self, template: Template) -> ParsedSentence:
-        """A normal sentence, reworded past the labeller's understanding, keeps its meaning."""
+        """Return what a template says.
+
+        A normal sentence that was reworded past the labeller's understanding keeps its meaning.
+        """
         own = self.library.reading(template)
         if own.stated or (own.is_understood and own.topics):
             return own
@@ -146,4 +163,5 @@ class ActionSpace:
         return next((other for other in others if other.is_understood and other.is_normal), own)
 
     def indicator(self, findings: Set[str] | None) -> list[float]:
+        """Return a vector with 1 for each of these findings, and 0 for the others."""
         return [float(name in (findings or ())) for name in self.findings]

@@ -17,7 +17,7 @@ GENERATE = 0
 
 
 def study_maps(view_maps: Tensor, grid: int) -> Tensor:
-    """The mean of a study's views, (views, 256, side, side), as the agent's input, (L, 256)."""
+    """Average a study's views, (views, 256, side, side), into the agent's input, (L, 256)."""
     mean = view_maps.mean(0)
     # MPS cannot pool to a size that does not divide the side.
     pooled = functional.adaptive_avg_pool2d(mean.cpu() if mean.is_mps else mean, grid)
@@ -25,7 +25,10 @@ def study_maps(view_maps: Tensor, grid: int) -> Tensor:
 
 
 def image_encoder(hidden: int, dropout: float) -> nn.Module:
-    """The paper's fully connected layer. Unnormalised, its output grows until the RNNs saturate."""
+    """Return the paper's fully connected layer over the image features.
+
+    It is normalised, since its output would otherwise grow until the RNNs saturate.
+    """
     norm = nn.LayerNorm(hidden, elementwise_affine=False)
     return nn.Sequential(nn.Linear(MAP_CHANNELS, hidden), nn.ReLU(), norm, nn.Dropout(dropout))
 
@@ -40,12 +43,14 @@ class Attention(nn.Module):
         self.score = nn.Linear(hidden // 2, 1, bias=False)
 
     def forward(self, image: Tensor, keys: Tensor, query: Tensor) -> Tensor:
-        """`keys` is `self.keys(image)`, which the caller computes once for all steps."""
+        """Return the attended image. `keys` is `self.keys(image)`, computed once for all steps."""
         weights: Tensor = self.score((keys + self.query(query)[:, None]).tanh()).softmax(1)
         return (weights * image).sum(1)
 
 
 class SentenceState(NamedTuple):
+    """The sentence decoder's state between two sentences."""
+
     image: Tensor  # (B, L, D)
     keys: list[Tensor]
     hidden: list[Tensor]
@@ -68,7 +73,7 @@ class SentenceDecoder(nn.Module):
         return SentenceState(image, keys, [torch.zeros_like(image[:, 0]) for _ in keys])
 
     def forward(self, state: SentenceState, cue: Tensor) -> tuple[SentenceState, Tensor, Tensor]:
-        """The next state, the topic (B, D), and the logit (B,) of stopping before this sentence."""
+        """Return the next state, the topic (B, D), and the logit (B,) of stopping here."""
         below, hidden = cue, []
         layers = zip(self.attentions, self.cells, state.keys, state.hidden, strict=True)
         for attention, cell, keys, previous in layers:
@@ -80,6 +85,8 @@ class SentenceDecoder(nn.Module):
 
 
 class WordState(NamedTuple):
+    """The generator's state between two words."""
+
     image: Tensor  # (B, L, D)
     keys: Tensor
     topic: Tensor
@@ -87,6 +94,8 @@ class WordState(NamedTuple):
 
 
 class WordGenerator(nn.Module):
+    """The generation module: an attentive RNN that writes a sentence from its topic."""
+
     def __init__(self, settings: AgentSettings, words: int) -> None:
         super().__init__()
         size = settings.hidden
@@ -113,12 +122,12 @@ class WordGenerator(nn.Module):
         return logits
 
     def for_sampling(self, logits: Tensor, allowed: Tensor) -> Tensor:
-        """The logits that words are drawn by."""
+        """Return the logits that words are sampled from."""
         return (logits / self.temperature).masked_fill(~allowed, -torch.inf)
 
 
 class ConditioningEmbedding(nn.Module):
-    """Beyond the paper: what the report is to say, and what it has said."""
+    """Embeds what the report is to say, and what it has said. The paper has no such input."""
 
     def __init__(self, hidden: int, actions: int, findings: int) -> None:
         super().__init__()
@@ -132,6 +141,8 @@ class ConditioningEmbedding(nn.Module):
 
 
 class SentenceChoice(NamedTuple):
+    """The agent's outputs for one sentence."""
+
     state: SentenceState
     stop: Tensor  # (B,) logits
     actions: Tensor  # (B, A) logits
@@ -139,6 +150,8 @@ class SentenceChoice(NamedTuple):
 
 
 class HrgrAgent(nn.Module):
+    """The sentence decoder, the retrieval policy and the generator, together."""
+
     def __init__(self, settings: AgentSettings, templates: int, words: int, findings: int) -> None:
         super().__init__()
         self.settings = settings
@@ -153,13 +166,16 @@ class HrgrAgent(nn.Module):
         self.generator = WordGenerator(settings, words)
 
     def start(self, maps: Tensor) -> SentenceState:
-        """`maps` is (B, L, 256), from `study_maps`."""
+        """Return the first state for `maps`, (B, L, 256), which come from `study_maps`."""
         return self.sentence_decoder.start(self.image_encoder(maps) + self.locations)
 
     def forward(
         self, state: SentenceState, last_action: Tensor, wanted: Tensor, remaining: Tensor
     ) -> SentenceChoice:
-        """`last_action` (B,) is -1 at the start; `wanted` and `remaining` are (B, F)."""
+        """Score the choices for the next sentence.
+
+        `last_action` (B,) is -1 at the start; `wanted` and `remaining` are (B, F).
+        """
         if self.conditioning is None:
             state, topic, stop = self.sentence_decoder(state, state.image.mean(1))
             return SentenceChoice(state, stop, self.policy(topic), topic)  # (5)

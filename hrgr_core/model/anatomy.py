@@ -39,6 +39,8 @@ class Organ:
 
 @dataclass(frozen=True)
 class Anatomy:
+    """The lungs and the heart on one frontal film."""
+
     right_lung: Organ
     left_lung: Organ
     heart: Organ

@@ -1,4 +1,4 @@
-"""A model as a folder of safetensors and JSON. No pickle is ever loaded."""
+"""Saving and loading a model, which is a folder of safetensors and JSON and never a pickle."""
 
 import hashlib
 import shutil
@@ -69,17 +69,21 @@ class Model:
 
     @cached_property
     def frequencies(self) -> DocumentFrequencies:
-        """Of the training reports, for CIDEr. Drafting does not need them, so they wait."""
+        """The training reports' n-gram counts for CIDEr, parsed only when they are needed."""
         return DocumentFrequencies.from_json(self.frequencies_json)
 
 
 def check_destination(folder: Path) -> None:
+    """Raise an error unless a model may be saved in this folder."""
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise FileError(folder, tr("it already exists, and a model is never written over anything"))
 
 
 def save_model(model: Model, folder: Path) -> Manifest:
-    """Writes the folder whole and then renames it, so that half a model is never seen."""
+    """Save the model, and return its manifest with the new version.
+
+    The folder is written whole and then renamed, so that half a model is never seen.
+    """
     check_destination(folder)
     checking = stored_weights(model.input_check) if model.input_check else {}
     seeing = stored_weights(model.image) | {_INPUT_CHECK + k: v for k, v in checking.items()}
@@ -112,6 +116,7 @@ def save_model(model: Model, folder: Path) -> Manifest:
 
 
 def load_model(folder: Path, device: torch.device | str = "cpu") -> Model:
+    """Load a model of any format, and check each file against its checksum."""
     manifest = read_manifest(folder)
     settings, findings = manifest.settings, [record.name for record in manifest.findings]
 

@@ -22,14 +22,16 @@ class Conditioning:
     likely: frozenset[str] = frozenset()
     """No default sentence is added against these."""
     templates_only: frozenset[str] = frozenset()
-    """The generator would make up details of these: they are unseen, or their templates take a
-    place from the image.
+    """The findings that only templates may state, since the generator would make up their details.
+    The model cannot see them, or it reads their place off the image.
     """
     not_ruled_out: frozenset[str] = frozenset()
     """The grave findings that are stated or open."""
 
 
 class ReportSoFar:
+    """Tracks what a draft has said, and decides which sentences may follow."""
+
     def __init__(self, conditioning: Conditioning) -> None:
         self.conditioning = conditioning
         self.remaining = conditioning.wanted or frozenset()
@@ -46,7 +48,7 @@ class ReportSoFar:
         self._vouched_for |= reading.denied if reading.excepts else reading.vouched_for
 
     def admits(self, reading: ParsedSentence) -> bool:
-        """It neither repeats nor contradicts the report, and keeps to the conditioning."""
+        """Return whether a sentence fits the conditioning, and repeats or contradicts nothing."""
         if reading.compares or reading.redacted or not reading.topics.isdisjoint(self._topics):
             return False
         if not reading.topics or not reading.denied.isdisjoint(self._stated):
@@ -68,7 +70,10 @@ class ReportSoFar:
         return follows_finding == reading.excepts or not reading.vouched_for
 
     def admits_generated(self, reading: ParsedSentence) -> bool:
-        """Stricter, since nobody has read the sentence before."""
+        """Return whether a generated sentence may follow.
+
+        The rules are stricter, since nobody has read the sentence before.
+        """
         if not self.admits(reading):
             return False
         if stated := reading.stated:
@@ -81,11 +86,14 @@ class ReportSoFar:
         return self.conditioning.wanted is None
 
     def admits_default(self, reading: ParsedSentence) -> bool:
+        """Return whether a default normal sentence may be added."""
         is_safe = self.admits(reading) and reading.vouched_for.isdisjoint(self.conditioning.likely)
         return is_safe and not self._denies_nothing_new(reading)
 
     def _only_sums_up(self, reading: ParsedSentence) -> bool:
-        """As "the pleural spaces are clear" does after "no pneumothorax or effusion"."""
+        """Return whether a sentence only sums up, as "the pleural spaces are clear" does after "no
+        pneumothorax or effusion".
+        """
         names_nothing = all(mention.implied for mention in reading.mentions)
         adds_nothing = reading.vouched_for - self._vouched_for <= CHRONIC
         return names_nothing and adds_nothing and self._denies_nothing_new(reading)
@@ -95,7 +103,7 @@ class ReportSoFar:
 
 
 def _is_garbled(mention: Mention) -> bool:
-    """As "clear airspace disease" is, or "bibasilar opacity in the right lung"."""
+    """Return whether a mention contradicts itself, as "clear airspace disease" does."""
     return "clear" in mention.concepts or ("bilateral" in mention.sides and len(mention.sides) > 1)
 
 

@@ -1,6 +1,7 @@
-"""A report as the decisions that write it, and their probabilities under the agent.
+"""Decoding: the agent writes a batch of reports a sentence at a time (Algorithm 1, lines 3-13).
 
-True reports and sampled ones take the same form, so cross-entropy and REINFORCE share one pass.
+A report is a trajectory of decisions. True reports and sampled ones take the same form, so
+cross-entropy and REINFORCE share one pass, `log_probabilities`.
 """
 
 from collections.abc import Sequence
@@ -17,10 +18,12 @@ from hrgr_core.model.agent import GENERATE, HrgrAgent
 from hrgr_core.model.conditioning import Conditioning, ReportSoFar
 from hrgr_core.model.places import has_fixed_place
 
+Words = tuple[int, ...]
+"""A sentence's word ids, with the closing boundary unless the sentence was cut off."""
+# Ranked by plain likelihood, the shortest sentences would always win.
+_LENGTH_EXPONENT = 0.5
 
-# MERGED trajectory: A report as the decisions that write it, and their probabilities under the agent.
-# MERGED
-# MERGED True reports and sampled ones take the same form, so cross-entropy and REINFORCE share one pass.
+
 @dataclass(frozen=True)
 class Action:
     """The decision that wrote one sentence."""
@@ -42,6 +45,8 @@ class Action:
 
 @dataclass
 class Trajectory:
+    """A report as the decisions that wrote it."""
+
     wanted: frozenset[str] | None
     actions: list[Action] = field(default_factory=list)
     chose_to_stop: bool = True
@@ -49,6 +54,8 @@ class Trajectory:
 
 
 class LogProbabilities(NamedTuple):
+    """The agent's log-probabilities of some trajectories."""
+
     decisions: Tensor
     """(reports, sentences + 1): of going on and of the action, then of stopping; 0 as padding."""
     words: Tensor
@@ -58,6 +65,7 @@ class LogProbabilities(NamedTuple):
 def log_probabilities(
     agent: HrgrAgent, action_space: ActionSpace, maps: Tensor, trajectories: Sequence[Trajectory]
 ) -> LogProbabilities:
+    """Score the trajectories' decisions and words under the agent, with gradients."""
     steps = 1 + max(len(t.actions) for t in trajectories)
     blank = Action(GENERATE, "", frozenset(), could_stop=False)
     table = [[*t.actions, *[blank] * (steps - len(t.actions))] for t in trajectories]
@@ -123,18 +131,10 @@ def _word_log_probabilities(
     return logits.log_softmax(2).gather(2, words[..., None])[..., 0] * is_word
 
 
-# MERGED decoding: The agent writing reports, a sentence at a time for a whole batch (Algorithm 1, lines 3-13).
-Words = tuple[int, ...]
-"""With the closing boundary, unless the sentence was cut off."""
-
-# Ranked by plain likelihood, the shortest sentences would always win.
-_LENGTH_EXPONENT = 0.5
-
-
 def sample_sentences(
     agent: HrgrAgent, vocabulary: Vocabulary, image: Tensor, topic: Tensor
 ) -> list[list[Words]]:
-    """One candidate for each topic."""
+    """Sample one candidate sentence for each topic."""
     generator = agent.generator
     state = generator.start(image, topic)
     words = torch.full((len(topic), CONTEXT), BOUNDARY, device=topic.device)
@@ -151,7 +151,10 @@ def sample_sentences(
 def beam_search(
     agent: HrgrAgent, vocabulary: Vocabulary, image: Tensor, topic: Tensor
 ) -> list[list[Words]]:
-    """By beam search, the best first. A width of 1 is the paper's greedy search (equation 10)."""
+    """Return each topic's likeliest sentences, the best first.
+
+    A beam width of 1 is the paper's greedy search (equation 10).
+    """
     generator, width, device = agent.generator, agent.settings.beam_width, topic.device
     state = generator.start(image.repeat_interleave(width, 0), topic.repeat_interleave(width, 0))
     words = torch.full((len(topic) * width, CONTEXT), BOUNDARY, device=device)
@@ -164,9 +167,9 @@ def beam_search(
     for _ in range(agent.settings.max_tokens + 1):
         state = generator(state, words[:, -1])
         allowed = vocabulary.may_follow(words[:, -CONTEXT:])
-        rises = generator.logits(state.hidden).log_softmax(1).masked_fill(~allowed, -torch.inf)
-        rises = torch.where(_ended(words)[:, None], stay_ended, rises)
-        scores, best = (scores.view(-1, 1) + rises).view(len(topic), -1).topk(width)
+        gains = generator.logits(state.hidden).log_softmax(1).masked_fill(~allowed, -torch.inf)
+        gains = torch.where(_ended(words)[:, None], stay_ended, gains)
+        scores, best = (scores.view(-1, 1) + gains).view(len(topic), -1).topk(width)
         beams = (first_beams + best // len(vocabulary)).flatten()
         words = torch.cat([words[beams], (best % len(vocabulary)).view(-1, 1)], 1)
         state = state._replace(hidden=state.hidden[beams])
@@ -186,7 +189,10 @@ def _ended(words: Tensor) -> Tensor:
 
 
 def _known_to_have_ended(words: Tensor) -> bool:
-    """On a GPU, waiting for the answer would cost more than the remaining steps."""
+    """Return whether every sentence has ended, on a CPU only.
+
+    On a GPU, waiting for the answer would cost more than the remaining steps.
+    """
     return words.is_cpu and bool(_ended(words).all())
 
 
@@ -195,7 +201,7 @@ def _until_boundary(row: list[int]) -> Words:
 
 
 class _PartialReport:
-    """One row of the batch."""
+    """One report of the batch while it is being written."""
 
     def __init__(
         self, conditioning: Conditioning, action_space: ActionSpace, limit: int, generates: bool
@@ -208,12 +214,13 @@ class _PartialReport:
         self._generates = generates
 
     def options(
-        self, has_said_enough: bool, wishes: Sequence[float] = ()
+        self, has_said_enough: bool, preferences: Sequence[float] = ()
     ) -> tuple[tuple[bool, ...], bool]:
-        """The actions that are open, and whether stopping is. With no action, the report ends.
+        """Return the allowed actions, and whether it may stop. With no action, the report ends.
 
-        `wishes` are the chances of the actions, for an agent whose generator has no words. Where
-        it would generate, a template describes the finding: else it pads the draft with normals.
+        `preferences` are the actions' probabilities, for an agent whose generator has no words.
+        Where it would generate, a template describes the finding; otherwise it would pad the draft
+        with normal sentences.
         """
         taken, remaining = self.trajectory.actions, self.said.remaining
         readings = self._action_space.readings
@@ -221,7 +228,9 @@ class _PartialReport:
         fitting -= self._action_space.with_fixed_places
         describing = {action for action in fitting if readings[action].stated & remaining}
         refused = bool(taken) and not taken[-1].text
-        lacks_words = bool(wishes) and all(wishes[GENERATE] > wishes[each] for each in fitting)
+        lacks_words = bool(preferences) and all(
+            preferences[GENERATE] > preferences[each] for each in fitting
+        )
         must_describe = refused or has_said_enough or lacks_words
         if len(taken) >= self._limit or (describing and must_describe):
             fitting = describing
@@ -233,12 +242,12 @@ class _PartialReport:
         return allowed, any(each.text for each in taken) and not remaining
 
     def first_acceptable(self, candidates: Sequence[Words]) -> tuple[str, Words]:
-        """The text is empty if all are refused."""
+        """Return the first candidate that the rules accept. The text is empty if none is."""
         judged = ((self._accepted(words), words) for words in candidates)
         return next((pair for pair in judged if pair[0]), ("", candidates[0]))
 
     def _accepted(self, words: Words) -> str:
-        """The sentence, or nothing if it is cut off, stutters, is a template, or breaks a rule."""
+        """Return the sentence, unless it is cut off, stutters, is a template or breaks a rule."""
         language, library = self._action_space.language, self._action_space.library
         pairs = list(pairwise(words))
         stutters = len(set(pairs)) < len(pairs) or any(a == b for a, b in pairs)
@@ -262,7 +271,7 @@ class _PartialReport:
 
 
 def _has_words(agent: HrgrAgent, action_space: ActionSpace) -> bool:
-    """In the library's language. Without runs to keep to, it would put them in any order."""
+    """Return whether the generator has learned sentences in the library's language."""
     vocabulary = action_space.vocabulary
     learned = vocabulary.runs if agent.settings.known_runs_only else vocabulary.words
     return bool(learned) and not action_space.is_foreign
@@ -278,9 +287,9 @@ def write_reports(
     sample: bool = False,
     generates: bool = True,
 ) -> list[Trajectory]:
-    """Takes the likeliest choice that the rules allow, or with `sample` draws among them."""
-    is_mute = generates and not _has_words(agent, action_space)
-    device, generates = maps.device, generates and not is_mute
+    """Write a report for each study, by the likeliest allowed choices or else by `sample`."""
+    is_wordless = generates and not _has_words(agent, action_space)
+    device, generates = maps.device, generates and not is_wordless
     reports = [
         _PartialReport(b, action_space, agent.settings.max_sentences, generates)
         for b in conditionings
@@ -297,17 +306,17 @@ def write_reports(
         stops = (choice.stop.sigmoid() >= threshold).tolist()
         learned = choice.actions.float().softmax(1)
         pooled = torch.zeros_like(learned).index_add(1, pooled_into, learned)
-        wishes = pooled.tolist() if is_mute and not sample else [[]] * len(reports)
+        preferences = pooled.tolist() if is_wordless and not sample else [[]] * len(reports)
         # A rollout is scored by its decisions, so a stop that was not open must not steer it.
         options = [
-            closed if report.finished else report.options(stop and not sample, wished)
-            for report, stop, wished in zip(reports, stops, wishes, strict=True)
+            closed if report.finished else report.options(stop and not sample, preferred)
+            for report, stop, preferred in zip(reports, stops, preferences, strict=True)
         ]
 
         allowed = torch.tensor([mask for mask, _ in options], device=device)
-        chances = (pooled + 1e-30) * allowed + ~allowed.any(1, keepdim=True)
-        chances /= chances.sum(1, keepdim=True)
-        actions = chances.multinomial(1)[:, 0] if sample else chances.argmax(1)  # (6)
+        probabilities = (pooled + 1e-30) * allowed + ~allowed.any(1, keepdim=True)
+        probabilities /= probabilities.sum(1, keepdim=True)
+        actions = probabilities.multinomial(1)[:, 0] if sample else probabilities.argmax(1)  # (6)
         for report, stop, (_, could_stop) in zip(reports, stops, options, strict=True):
             report.finished |= stop and could_stop
 

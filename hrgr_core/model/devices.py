@@ -1,4 +1,4 @@
-"""Where to compute."""
+"""The device to compute on, and the precision in which weights are computed and stored."""
 
 import hashlib
 import os
@@ -14,9 +14,8 @@ from hrgr_core.errors import HrgrError
 from hrgr_core.translation import mark, tr
 
 
-# MERGED devices: Where to compute.
 def choose_device(name: str = "auto") -> torch.device:
-    """`auto` is CUDA, then Apple's MPS, then the CPU."""
+    """Return the named device. `auto` prefers CUDA, then Apple's MPS, then the CPU."""
     available = {
         "cuda": torch.cuda.is_available(),
         "mps": torch.backends.mps.is_available(),
@@ -34,7 +33,7 @@ def choose_device(name: str = "auto") -> torch.device:
 
 
 def _take_own_gpu(rank: int) -> None:
-    """Under `torchrun`, each process has one."""
+    """Select this process's GPU under `torchrun`."""
     if rank >= (gpus := torch.cuda.device_count()):
         message = tr("There are more processes than GPUs; use --nproc-per-node {}.")
         raise HrgrError(message.format(gpus))
@@ -42,6 +41,7 @@ def _take_own_gpu(rank: int) -> None:
 
 
 def device_reason(device: torch.device) -> str:
+    """Return why the work runs on this device."""
     if device.type == "cuda":
         return mark("CUDA found {}.").format(torch.cuda.get_device_name(device))
     if device.type == "mps":
@@ -82,9 +82,11 @@ def memory_format(device: torch.device) -> torch.memory_format:
     return torch.contiguous_format if device.type == "mps" else torch.channels_last
 
 
-# MERGED weights: Weights as they are stored.
 def stored_weights(module: nn.Module) -> dict[str, Tensor]:
-    """Matrices in half precision. Vectors stay single: a variance can underflow a half."""
+    """Return a module's weights as they are stored, with its matrices in half precision.
+
+    Vectors stay in single precision, since a variance can underflow a half.
+    """
     return {
         name: (value.half() if value.ndim > 1 else value).detach().cpu().contiguous()
         for name, value in module.state_dict().items()
@@ -92,9 +94,10 @@ def stored_weights(module: nn.Module) -> dict[str, Tensor]:
 
 
 def round_as_stored(module: nn.Module) -> None:
-    """So that what is measured on the module holds for its saved copy."""
+    """Round a module's weights, so that what is measured on it holds for its saved copy."""
     module.load_state_dict(stored_weights(module))
 
 
 def fingerprint(module: nn.Module) -> str:
+    """Return a short hash of a module's weights."""
     return hashlib.sha256(save(stored_weights(module))).hexdigest()[:16]

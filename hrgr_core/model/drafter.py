@@ -1,4 +1,4 @@
-"""From a study's image files to its draft."""
+"""Drafting: from a study's image files, through the agent's decisions, to a `Draft`."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import replace
@@ -33,9 +33,14 @@ from hrgr_core.templates.mining import anatomy_of
 from hrgr_core.templates.multilingual import library_in_language
 from hrgr_core.translation import mark, tr
 
+_ALTERNATIVES = 5
+_DENIALS = {"opacity": "no-airspace-opacity"}
+"""The templates that deny one grave finding, where their id is not `no-` and its name."""
 
-# MERGED drafter: From a study's image files to its draft.
+
 class Drafter:
+    """Writes drafts with one model and one template library."""
+
     def __init__(self, model: Model, cache: Path | None = None) -> None:
         self.model = model
         self.examiner = model.examiner(cache)
@@ -44,7 +49,7 @@ class Drafter:
 
     @property
     def language(self) -> Language:
-        """Of its drafts, unless another is asked for."""
+        """The language of its drafts, unless another is asked for."""
         return self._action_space.language
 
     def use_library(self, library: TemplateLibrary, others: Iterable[TemplateLibrary] = ()) -> None:
@@ -61,9 +66,10 @@ class Drafter:
         findings: Collection[str] | None = None,
         language: Language | None = None,
     ) -> Draft:
-        """`findings` are described in place of those that the model finds likely.
+        """Examine a study's images and draft its findings.
 
-        In a `language` that the model was not trained in, a draft is of templates alone.
+        `findings` are described in place of those that the model finds likely. In a `language` that
+        the model was not trained in, a draft is of templates alone.
         """
         return self.write(self.examiner.examine(images), findings, language)
 
@@ -166,7 +172,10 @@ class Drafter:
         ]
 
     def _stated_in_own_language(self, maps: Tensor, conditioning: Conditioning) -> frozenset[str]:
-        """An agent that is told no findings may bring one up through its generator alone."""
+        """Return the findings that the agent states in the language that it was trained in.
+
+        An agent that is told no findings may bring one up through its generator alone.
+        """
         own = self._action_space_in(self.model.action_space.language)
         actions = self._decide(own, maps, conditioning).actions
         return frozenset().union(*(own.language.read(each.text).stated for each in actions))
@@ -189,12 +198,6 @@ def _text_warnings(missing: Sequence[str], not_assessed: Sequence[str]) -> list[
         for kind, message, items in lists
         if items
     ]
-
-
-# MERGED sentences: The agent's decisions as a draft's sentences, completed where it left something out.
-_ALTERNATIVES = 5
-_DENIALS = {"opacity": "no-airspace-opacity"}
-"""The templates that deny one grave finding, where their id is not `no-` and its name."""
 
 
 def draft_sentences(

@@ -78,7 +78,7 @@ class Encoder(nn.Module):
         self.register_buffer("std", torch.tensor(mean(scaling.image_std)))
 
     def forward(self, images: Tensor) -> list[Tensor]:
-        """`images` is (views, 1, side, side), from 0 to 1, with bone white."""
+        """Return the feature maps of `images`: (views, 1, side, side), 0 to 1, bone white."""
         images = resized(images, round(images.shape[-1] / self._patch) * self._patch)
         layout = memory_format(images.device)
         features = self.backbone(((images - self.mean) / self.std).to(memory_format=layout))

@@ -65,6 +65,8 @@ class ExaminedImage:
 
 @dataclass(frozen=True)
 class Examination:
+    """What the model makes of a study: its views, the findings' probabilities and warnings."""
+
     views: tuple[View, ...]
     orientations: tuple[Orientation, ...]
     warnings: tuple[DraftWarning, ...]
@@ -75,7 +77,7 @@ class Examination:
 
     @property
     def features(self) -> Tensor:
-        """(views, 256, h, w)."""
+        """The chest views' features, (views, 256, h, w)."""
         return torch.stack([image.features for image in self.used.values()]).float()
 
     @property

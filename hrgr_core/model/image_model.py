@@ -27,10 +27,6 @@ from hrgr_core.model.encoders import Encoder, resized
 from hrgr_core.model.manifest import GRAVE
 from hrgr_core.nlp.findings import FINDINGS
 
-# MERGED image_model: The image model: one map for each finding, and masks of the heart and lungs.
-# MERGED
-# MERGED A finding's probability is pooled from its map, so the map that the reader is shown is the
-# MERGED prediction. Shapes: V views, F findings, and h by w cells of about 16 pixels.
 MAP_CHANNELS = 256
 ORGANS = ("right lung", "left lung", "heart")
 _ANATOMY_CHANNELS = 96
@@ -109,6 +105,8 @@ def pooled(maps: Tensor, within: Tensor | None = None) -> Tensor:
 
 
 class ImageModel(nn.Module):
+    """The encoder with its finding maps, its anatomy masks and its calibration."""
+
     slope: Tensor
     intercept: Tensor
     ratio_weight: Tensor
@@ -182,9 +180,11 @@ def study_logits(by_view: Tensor, views: Sequence[View]) -> Tensor:
     return torch.where(is_focal, front.maximum(blend), blend)
 
 
-# MERGED feature_cache: Image features on disk, by picture and weights, so that the encoder sees each picture once.
 class FeatureCache:
-    """Only ever saves time: an entry that cannot be read or written is computed again."""
+    """Keeps image features on disk, by picture and weights, so that each picture is encoded once.
+
+    An entry that cannot be read or written is computed again.
+    """
 
     def __init__(self, model: ImageModel, folder: Path | None) -> None:
         self._model = model

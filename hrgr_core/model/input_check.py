@@ -23,6 +23,8 @@ _SURE_LOGIT = 2.2  # A probability of 0.9.
 
 
 class Logits(NamedTuple):
+    """The input check's outputs for a batch of pictures."""
+
     chest: Tensor
     lateral: Tensor
     mirrored: Tensor
@@ -35,6 +37,8 @@ class Logits(NamedTuple):
 
 @dataclass(frozen=True)
 class CheckedPicture:
+    """What the input check found a picture to be."""
+
     view: View | None
     """None for a picture that is no chest radiograph."""
     orientation: Orientation = field(default_factory=Orientation)

@@ -1,4 +1,4 @@
-"""Checking, copying, packing and unpacking a model's folder without loading it. Free of torch."""
+"""Checking, copying, packing and unpacking a model's folder, without torch."""
 
 import hashlib
 import re
@@ -45,6 +45,7 @@ _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 
 
 def verify(folder: Path) -> Manifest:
+    """Check every file of a model against its checksum, and return the manifest."""
     manifest = read_manifest(folder)
     # A version names a folder.
     if not re.fullmatch("[0-9a-f]{12}", manifest.version):
@@ -58,6 +59,7 @@ def verify(folder: Path) -> Manifest:
 
 
 def checked_content(path: Path, manifest: Manifest) -> bytes:
+    """Read one of a model's files, and check it against its checksum."""
     with _opened(path) as file:
         content = file.read()
     _check_digest(path, hashlib.sha256(content).hexdigest(), manifest)
@@ -65,7 +67,7 @@ def checked_content(path: Path, manifest: Manifest) -> bytes:
 
 
 def pack(folder: Path, archive: Path) -> None:
-    """Writes the zip file whole, and then renames it."""
+    """Write a model as a zip file."""
     manifest = verify(folder)
     try:
         with (
@@ -80,7 +82,7 @@ def pack(folder: Path, archive: Path) -> None:
 
 
 def unpack(source: Path, folder: Path) -> Manifest:
-    """Copies a model, from its zip file or its folder, into a new folder, and verifies it."""
+    """Copy a model, from its zip file or its folder, into a new folder, and verify it."""
     if not source.exists():
         raise FileError(source, tr("there is no such file or folder"))
     folder.mkdir(mode=0o700)

@@ -1,9 +1,9 @@
-"""Everything that a training run can be told, and the named presets. Free of torch."""
+"""The settings of a training run, their presets, and the paper's variants. None needs torch."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta
@@ -11,21 +11,20 @@ from msgspec import Meta
 from hrgr_core.errors import HrgrError
 from hrgr_core.templates.mining import TemplateSource
 
-if TYPE_CHECKING:  # The command line imports this module to list its choices, so it stays light.
-    pass
-
-
-# MERGED settings: Everything that a training run can be told, and the named presets. Free of torch.
 LabelSource = Literal["auto", "codes", "reports"]
 _Count = Annotated[int, Meta(ge=0)]
 _Positive = Annotated[int, Meta(ge=1)]
 _Share = Annotated[float, Meta(ge=0, le=1)]
 _Weight = Annotated[float, Meta(ge=0)]
 _Sizes = Annotated[tuple[Annotated[int, Meta(ge=64, le=1024)], ...], Meta(min_length=1)]
+# The paper's most sentences in a report, and tokens in a sentence, where English's would not do.
+_LIMITS = {"zh": (18, 44)}
 
 
 @dataclass(frozen=True)
 class EncoderSettings:
+    """How the image model is built and trained."""
+
     backbone: str = "resnet18"
     """An architecture of timm."""
     weights: str = "timm/resnet18.a1_in1k"
@@ -48,11 +47,15 @@ class EncoderSettings:
     average_decay: _Share = 0.995
     """The kept weights are a moving average of the trained ones; 0 turns that off."""
     planted_lesions: _Share = 0.1
-    """The chance that a frontal film without a nodule or mass is shown with a synthetic one."""
+    """The chance that a frontal film is shown with a synthetic nodule or mass, and likewise with a
+    synthetic pneumothorax. Harmless tubes are planted more often.
+    """
 
 
 @dataclass(frozen=True)
 class InputCheckSettings:
+    """How the input check is built and trained."""
+
     weights: str = "starter"
     """Where its ResNet-18 starts: from the starter's input check, or as `encoder.weights`."""
     side: Annotated[int, Meta(ge=64, multiple_of=64)] = 128
@@ -63,13 +66,17 @@ class InputCheckSettings:
 
 @dataclass(frozen=True)
 class TemplateSettings:
+    """Where the agent's templates come from."""
+
     source: TemplateSource = "both"
     min_frequency: _Positive = 20
-    """In reports, counted over a group's wordings."""
+    """The fewest reports that must hold one of a group's wordings."""
 
 
 @dataclass(frozen=True)
 class AgentSettings:
+    """The agent's size, and the rules by which it decodes."""
+
     hidden: _Positive = 256
     sentence_layers: _Positive = 2
     grid: _Positive = 4
@@ -87,11 +94,13 @@ class AgentSettings:
     """A draft is sorted by anatomy, so that no finding hides at its end."""
     dropout: _Share = 0.3
     word_temperature: Annotated[float, Meta(gt=0)] = 0.5
-    """Of sampled words. At 1 they are so much worse than a draft's that the policy shuns them."""
+    """The temperature of sampled words. At 1 they are so poor that the policy stops generating."""
 
 
 @dataclass(frozen=True)
 class CrossEntropySettings:
+    """How the agent is trained to imitate reports."""
+
     epochs: _Positive = 7
     learning_rate: _Weight = 3e-3
     batch_size: _Positive = 16
@@ -101,6 +110,8 @@ class CrossEntropySettings:
 
 @dataclass(frozen=True)
 class ReinforceSettings:
+    """How the agent is trained by reinforcement learning."""
+
     epochs: _Count = 4
     learning_rate: _Weight = 6e-4
     anneals: bool = True
@@ -108,22 +119,22 @@ class ReinforceSettings:
     batch_size: _Positive = 16
     discount: _Share = 0.99
     samples: _Positive = 2
-    """Rollouts a study; each one's baseline is the mean of the others."""
+    """The rollouts for each study. Each one's baseline is the mean of the others."""
     kept_findings: _Share = 0.5
     """The chance that a true finding is asked of a rollout, since in use many are missed."""
     clinical_weight: _Weight = 0.2
     """Earned for stating a true finding, and lost for a false one or a refused sentence."""
     overlap_weight: _Weight = 2.0
-    """Of delta ROUGE-L and BLEU-1. CIDEr pays mostly for rare exact matches, a noisy lesson."""
+    """The weight of delta ROUGE-L and BLEU-1. CIDEr alone pays mostly for rare exact matches."""
     word_weight: _Weight = 0.02
-    """Of the word rewards: one sentence's CIDEr swings far more than a report's."""
+    """The weight of the word rewards. One sentence's CIDEr swings far more than a report's."""
     fluency_weight: _Weight = 0.02
-    """Of the generator's cross-entropy, which keeps its sentences grammatical."""
+    """The weight of the generator's cross-entropy, which keeps its sentences grammatical."""
 
 
 @dataclass(frozen=True)
 class TuningSettings:
-    """Of fine-tuning on a site's reports."""
+    """How a model is fine-tuned on a site's reports."""
 
     seed: _Count = 0
     batch_size: _Positive = 16
@@ -132,7 +143,7 @@ class TuningSettings:
     """Few reports get more epochs."""
     learning_rate: _Weight = 2e-3
     rehearsals: _Count = 96
-    """Made-up reports that keep up what the parent says of each finding."""
+    """How many made-up reports are replayed, to keep what the parent says of each finding."""
     pull_to_parent: _Weight = 1.0
     """Weight decay, towards the parent's weights in place of zero."""
     reinforce_epochs: _Count = 1
@@ -145,6 +156,8 @@ class TuningSettings:
 
 @dataclass(frozen=True)
 class Settings:
+    """All the settings of a training run. A model's manifest stores them."""
+
     language: str = "en"
     seed: _Count = 0
     encoder: EncoderSettings = EncoderSettings()
@@ -155,11 +168,8 @@ class Settings:
     reinforce: ReinforceSettings = ReinforceSettings()
 
 
-# The paper's most sentences in a report, and tokens in a sentence, where English's would not do.
-_LIMITS = {"zh": (18, 44)}
-
-
 def for_language(settings: Settings, language: str) -> Settings:
+    """Return the settings for a report language, with the limits that it needs."""
     sentences, tokens = _LIMITS.get(language, (0, 0))
     agent = replace(
         settings.agent,
@@ -232,7 +242,10 @@ PRESETS = {
 
 
 def overridden(settings: Settings, changes: Mapping[str, object]) -> Settings:
-    """Names are dotted, as in `agent.hidden`. Numbers and flags may be given as text."""
+    """Return the settings with some values changed.
+
+    Names are dotted, as in `agent.hidden`. Numbers and flags may be given as text.
+    """
     tree: dict[str, Any] = msgspec.to_builtins(settings)
     for name, value in changes.items():
         section, _, key = name.rpartition(".")
@@ -248,12 +261,13 @@ def overridden(settings: Settings, changes: Mapping[str, object]) -> Settings:
 
 
 def spread_sizes(sizes: tuple[int, ...], epochs: int) -> tuple[int, ...]:
-    """The same rise in image size over another number of epochs, ending at the same size."""
+    """Stretch the rise in image size over another number of epochs, to the same last size."""
     return tuple(sizes[((epoch + 1) * len(sizes) - 1) // epochs] for epoch in range(epochs))
 
 
-# MERGED variants: The models of the paper's Table 2, as changes to any settings.
 class Variant(StrEnum):
+    """The models of the paper's Table 2."""
+
     GENERATION = "generation"
     """No templates and no reinforcement learning."""
     RETRIEVAL = "retrieval"
@@ -263,7 +277,8 @@ class Variant(StrEnum):
     HRGR = "hrgr"
 
 
-def as_variant(settings: "Settings", variant: Variant) -> "Settings":
+def as_variant(settings: Settings, variant: Variant) -> Settings:
+    """Return the settings changed to train one of the paper's variants."""
     if variant in (Variant.GENERATION, Variant.HRG):
         settings = replace(settings, reinforce=replace(settings.reinforce, epochs=0))
     if variant == Variant.GENERATION:

@@ -30,6 +30,8 @@ from hrgr_core.training.reinforce import train_reinforce, validation_scores
 
 @dataclass(frozen=True)
 class ReportedStudy:
+    """A study's image features and report, before the agent's action space is known."""
+
     maps: Tensor
     report: str
     conditioning: Conditioning
@@ -37,6 +39,8 @@ class ReportedStudy:
 
 @dataclass(frozen=True)
 class TrainedAgent:
+    """The result of training the agent, with its scores on val."""
+
     agent: HrgrAgent
     action_space: ActionSpace
     frequencies: DocumentFrequencies
@@ -49,8 +53,12 @@ def build_action_space(
     settings: Settings,
     site_words: Sequence[str] = (),
 ) -> ActionSpace:
-    tongue, templates = language(settings.language).with_words(site_words), settings.templates
-    library = build_library(reports, tongue, templates.source, templates.min_frequency)
+    """Mine the templates and the generator's vocabulary from the training reports."""
+    report_language, templates = (
+        language(settings.language).with_words(site_words),
+        settings.templates,
+    )
+    library = build_library(reports, report_language, templates.source, templates.min_frequency)
     generated = generator_sentences(reports, library, settings.agent)
     vocabulary = Vocabulary.from_sentences(generated, settings.agent.min_word_frequency)
     if settings.agent.known_runs_only:
@@ -61,6 +69,7 @@ def build_action_space(
 def examples(
     studies: Sequence[ReportedStudy], action_space: ActionSpace, settings: Settings
 ) -> list[AgentExample]:
+    """Turn the studies into the agent's training examples."""
     return [
         AgentExample(
             s.maps, s.report, demonstrate(s.report, action_space, settings.agent), s.conditioning
@@ -79,7 +88,10 @@ def train_agent(
     on_progress: OnProgress,
     site_words: Sequence[str] = (),
 ) -> TrainedAgent:
-    """`features_id` stands for the maps in the names of checkpoints."""
+    """Train the agent by cross-entropy, and then by reinforcement learning.
+
+    `features_id` stands for the maps in the names of checkpoints.
+    """
     reports = [study.report for study in train]
     action_space = build_action_space(reports, findings, settings, site_words)
     frequencies = DocumentFrequencies.from_corpus(map(action_space.language.scored_tokens, reports))

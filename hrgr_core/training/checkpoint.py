@@ -1,4 +1,4 @@
-"""A stage's state on disk, so that an interrupted run goes on where it stopped."""
+"""Checkpoints and the folder that holds them, so that an interrupted run goes on where it stopped."""
 
 import hashlib
 import shutil
@@ -21,7 +21,6 @@ from hrgr_core.io.atomic import write_whole
 from hrgr_core.translation import tr
 
 
-# MERGED checkpoint: A stage's state on disk, so that an interrupted run goes on where it stopped.
 class Checkpoint:
     """Holds the weights being trained, the optimiser, the step and the best weights so far."""
 
@@ -86,12 +85,12 @@ def _under(tensors: dict[str, Tensor], prefix: str) -> dict[str, Tensor]:
 
 
 def save_tensors(tensors: dict[str, Tensor], path: Path) -> None:
+    """Write tensors to a safetensors file, atomically."""
     write_whole(path, save({k: value.detach().cpu().contiguous() for k, value in tensors.items()}))
 
 
-# MERGED run_folder: Where an unfinished run keeps its checkpoints.
 class RunFolder:
-    """`OUT.partial`. It stays after an interruption, and goes once the model is written."""
+    """The folder `OUT.partial`, which stays after an interruption and goes once the model is saved."""
 
     def __init__(self, out: Path) -> None:
         self.path = out.resolve().with_name(f"{out.resolve().name}.partial")
@@ -118,13 +117,14 @@ class RunFolder:
 
 
 def checkpoint_name(stage: str, *inputs: object) -> str:
-    """By all that the stage depends on, so that other settings never resume it."""
+    """Name a checkpoint by all that its stage depends on, so that other settings never resume it."""
     key = hashlib.sha256(msgspec.json.encode(inputs, order="deterministic")).hexdigest()
     return f"{stage}-{key[:12]}.safetensors"
 
 
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
+    """Hold a run's folder against other runs."""
     try:
         lock = FileLock(folder / "lock", timeout=0).acquire()
     except Timeout:

@@ -1,4 +1,4 @@
-"""True reports as the decisions that the agent should have made."""
+"""Cross-entropy training: the agent learns to imitate the decisions behind true reports."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -18,22 +18,26 @@ from hrgr_core.progress import OnProgress
 from hrgr_core.templates.library import Template, TemplateLibrary
 from hrgr_core.training.loop import Loss, Plan, Step, Validation, as_progress, fit, one_cycle
 
+_Item = TypeVar("_Item")
+_VAL_BATCH = 64
 
-# MERGED demonstrations: True reports as the decisions that the agent should have made.
+
 @dataclass(frozen=True)
 class AgentExample:
+    """One study as the agent learns from it."""
+
     maps: Tensor
-    """(locations, 256)."""
+    """The image features, (locations, 256)."""
     report: str
-    """As its author wrote it, which is what rewards and scores compare with."""
+    """The report as its author wrote it, which is what rewards and scores compare with."""
     demonstration: Trajectory
     conditioning: Conditioning
-    """As in use: from the classifier, not from the report."""
+    """It comes from the image model, as in use, and not from the report."""
 
 
 @dataclass(frozen=True)
 class Unteachable:
-    """A sentence of its author's own, whose findings can be learned but whose words cannot."""
+    """A sentence whose findings can be learned, but whose words cannot."""
 
     findings: frozenset[str]
 
@@ -41,7 +45,7 @@ class Unteachable:
 def teachable_sentences(
     report: str, library: TemplateLibrary, settings: AgentSettings
 ) -> Iterator[Template | str | Unteachable]:
-    """The report without what no draft may hold: redactions, comparisons, overlong sentences."""
+    """Yield a report's sentences, less its redactions, comparisons and overlong sentences."""
     language = library.language
     for written in library.units(report):
         sentence = language.without_comparison(written)
@@ -64,7 +68,7 @@ def teachable_sentences(
 def generator_sentences(
     reports: Iterable[str], library: TemplateLibrary, settings: AgentSettings
 ) -> list[list[str]]:
-    """The tokens of each sentence that is no template, and has no word of another language."""
+    """Return the tokens of each sentence that is no template and is wholly in the language."""
     language = library.language
     taught = (s for report in reports for s in teachable_sentences(report, library, settings))
     sentences = (language.tokens(sentence) for sentence in taught if isinstance(sentence, str))
@@ -76,6 +80,7 @@ def generator_sentences(
 
 
 def demonstrate(report: str, action_space: ActionSpace, settings: AgentSettings) -> Trajectory:
+    """Return the decisions by which the agent would have written a true report."""
     language = action_space.language
     sentences = list(dict.fromkeys(teachable_sentences(report, action_space.library, settings)))
     steps: list[tuple[Action, frozenset[str]]] = []
@@ -97,15 +102,10 @@ def demonstrate(report: str, action_space: ActionSpace, settings: AgentSettings)
     return trajectory
 
 
-# MERGED cross_entropy: The agent learns to imitate the true reports.
-_Item = TypeVar("_Item")
-_VAL_BATCH = 64
-
-
 def imitation_loss(
     agent: HrgrAgent, action_space: ActionSpace, batch: Sequence[AgentExample]
 ) -> Tensor:
-    """The negative log-likelihood of the reports' stops, actions and generated words."""
+    """Return the negative log-likelihood of the reports' stops, actions and generated words."""
     maps = torch.stack([example.maps for example in batch])
     likelihood = log_probabilities(agent, action_space, maps, [e.demonstration for e in batch])
     return -likelihood.decisions.sum() - likelihood.words.sum()

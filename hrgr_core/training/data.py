@@ -39,6 +39,8 @@ _FILMS_A_WORKER, _MOST_WORKERS = 500, 16
 
 @dataclass(frozen=True)
 class Film:
+    """One image of a training example, with what is known to be on it."""
+
     picture: Picture
     view: View
     projection: str = ""

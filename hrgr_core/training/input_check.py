@@ -1,4 +1,7 @@
-"""Training the input check on a corpus's films, turned every way, and on made-up other pictures."""
+"""Training the input check, on chest films and on made-up pictures that it is to decline.
+
+A chest collection holds no legs or mammograms, so rough likenesses stand in for them.
+"""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -26,13 +29,15 @@ from hrgr_core.training.loop import Loss, Plan, Step, as_progress, epochs_for, f
 from hrgr_core.training.pretraining import label_loss
 from hrgr_resources import STARTER_MODEL
 
-# MERGED input_check_training: Training the input check on a corpus's films, turned every way, and on made-up other pictures.
 _MOST_OTHERS, _MOST_MEASURED = 3000, 2000
 _SHRINKAGE = 0.02
 # Other hospitals' films lie further out than the collection's own val films do.
 _DISTANCE_MARGIN = 1.3
 _VAL_SHARE_DECLINED = 0.001
 _LEAST_ACCURACY = 0.95
+_SIDE = 192
+_Grey = NDArray[np.floating]
+_Y, _X = np.mgrid[-1 : 1 : _SIDE * 1j, -1 : 1 : _SIDE * 1j]
 
 
 def train_input_check(
@@ -154,14 +159,6 @@ def _set_limits(check: InputCheck, train: Sequence[Film], val: Sequence[Film]) -
     for index, skill in enumerate(SKILLS):
         right = groups[skill]
         check.skills[index] = all(len(r) and r.float().mean() >= _LEAST_ACCURACY for r in right)
-
-
-# MERGED other_pictures: Made-up pictures that teach the input check what to decline.
-# MERGED
-# MERGED A chest collection holds no legs or mammograms, so rough likenesses stand in for them.
-_SIDE = 192
-_Grey = NDArray[np.floating]
-_Y, _X = np.mgrid[-1 : 1 : _SIDE * 1j, -1 : 1 : _SIDE * 1j]
 
 
 def not_a_chest(film: Picture, side: int, random: np.random.Generator) -> Picture:

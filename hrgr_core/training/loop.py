@@ -1,4 +1,8 @@
-"""The processes that `torchrun` starts, which share each batch. Without it, a group of one."""
+"""The one training loop, which every stage of training and fine-tuning runs on.
+
+The batches, the learning rate and the random numbers depend on the step alone, so a run that is
+resumed from its checkpoint repeats an unbroken one exactly.
+"""
 
 import copy
 import math
@@ -19,25 +23,29 @@ from hrgr_core.progress import OnProgress, Progress
 from hrgr_core.training.checkpoint import Checkpoint
 from hrgr_core.translation import tr
 
-# MERGED process_group: The processes that `torchrun` starts, which share each batch. Without it, a group of one.
 # The others wait while the leader validates, and for the slowest to read a large collection.
 _TIMEOUT = timedelta(hours=3)
+_Example = TypeVar("_Example")
+_Network = TypeVar("_Network", bound=nn.Module)
 
 
 @dataclass(frozen=True)
 class ProcessGroup:
+    """The processes that `torchrun` starts, which share each batch. Without it, a group of one."""
+
     rank: int = 0
     size: int = 1
 
     @property
     def leads(self) -> bool:
-        """Only the leader validates, writes files and goes on to the later stages."""
+        """Whether this process validates, writes files and goes on to the later stages."""
         return self.rank == 0
 
     def share(self, examples: Sequence[int]) -> list[int]:
         return list(examples[self.rank :: self.size])
 
     def agrees(self, value: object) -> bool:
+        """Return whether every process has this same value."""
         if self.size == 1:
             return True
         values: list[object] = [None] * self.size
@@ -58,6 +66,7 @@ class ProcessGroup:
 
     @contextmanager
     def assembled(self, device: torch.device) -> Iterator[None]:
+        """Connect the processes for the length of a stage."""
         if self.size == 1:
             yield
             return
@@ -70,21 +79,16 @@ class ProcessGroup:
 
 
 def process_group() -> ProcessGroup:
+    """Return the group that this process belongs to."""
     if not distributed.is_available() or not distributed.is_torchelastic_launched():
         return ProcessGroup()
     return ProcessGroup(int(os.environ["RANK"]), int(os.environ["WORLD_SIZE"]))
 
 
-# MERGED loop: The one training loop, which every stage of training and fine-tuning runs on.
-# MERGED
-# MERGED The batches, the learning rate and the random numbers depend on the step alone, so a run that is
-# MERGED resumed from its checkpoint repeats an unbroken one exactly.
-_Example = TypeVar("_Example")
-_Network = TypeVar("_Network", bound=nn.Module)
-
-
 @dataclass(frozen=True)
 class Step:
+    """One step of training, with the indices of its batch."""
+
     number: int
     total: int
     epoch: int
@@ -93,7 +97,7 @@ class Step:
 
 
 class Loss(NamedTuple):
-    """Means over a batch."""
+    """The means of a batch's loss and reward."""
 
     objective: Tensor
     shown: Tensor | None = None
@@ -102,6 +106,8 @@ class Loss(NamedTuple):
 
 
 class StepResult(NamedTuple):
+    """What the loop reports after a step."""
+
     done: int
     total: int
     loss: Tensor
@@ -110,6 +116,8 @@ class StepResult(NamedTuple):
 
 
 class Validation(NamedTuple):
+    """An epoch's result on val."""
+
     score: float | None
     """Higher is better. None keeps this epoch from being chosen."""
     note: str

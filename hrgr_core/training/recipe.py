@@ -53,10 +53,12 @@ def train_model(
     tokeniser keeps `site_words` whole, and the agent learns no word that the `allowlist` lacks.
     """
     check_destination(out)
-    device, tongue = device or torch.device("cpu"), language(settings.language)
+    device, report_language = device or torch.device("cpu"), language(settings.language)
     for split in ("train", "val"):
-        if not any(s.images and has_findings_in(tongue, s) for s in collection.split(split)):
-            cause = f"no {split} study has both an image and findings in {tongue.code!r}"
+        if not any(
+            s.images and has_findings_in(report_language, s) for s in collection.split(split)
+        ):
+            cause = f"no {split} study has both an image and findings in {report_language.code!r}"
             raise FileError(collection.path, cause)
     parent = load_model(images_from, device) if images_from else None
     if parent:
@@ -135,8 +137,10 @@ def reported_studies(
     on_progress: OnProgress = ignore_progress,
 ) -> list[ReportedStudy]:
     """Return the first collection's studies that have findings, as the agent sees them."""
-    tongue, allowlist = language(settings.language), allowlist or Allowlist()
-    examples = [e for e in examples if not e.collection and has_findings_in(tongue, e.study)]
+    report_language, allowlist = language(settings.language), allowlist or Allowlist()
+    examples = [
+        e for e in examples if not e.collection and has_findings_in(report_language, e.study)
+    ]
     features = FeatureCache(image, cache) if cache else None
     seen = observe(
         image, examples, grid=settings.agent.grid, cache=features, on_progress=on_progress
@@ -145,7 +149,13 @@ def reported_studies(
     for example, observation in zip(examples, seen, strict=True):
         logits = logits_of([example], [observation])[0].to(image.device)
         probabilities = image.calibrated(logits, observation.ratio).sigmoid().tolist()
-        asked = conditioning_for(records, probabilities, conditioned=settings.agent.conditioned)
+        asked = conditioning_for(
+            records,
+            probabilities,
+            conditioned=settings.agent.conditioned,
+            has_frontal_view=any(film.view != View.LATERAL for film in example.films),
+            ratio=observation.ratio,
+        )
         assert observation.maps is not None
         reported.append(
             ReportedStudy(observation.maps, allowlist.mask(example.study.findings), asked)
@@ -159,9 +169,9 @@ def _load(
     run: RunFolder,
     on_progress: OnProgress,
 ) -> Corpus:
-    encoder, tongue = settings.encoder, language(settings.language)
+    encoder, report_language = settings.encoder, language(settings.language)
     side = max(encoder.epoch_sizes)
-    return load_corpus(collections, tongue, encoder.labels, side, run.path, on_progress)
+    return load_corpus(collections, report_language, encoder.labels, side, run.path, on_progress)
 
 
 def _train_image_model(

@@ -1,4 +1,4 @@
-"""The reward module (section 3.1): what each sentence and each generated word added."""
+"""Hierarchical REINFORCE and its rewards (sections 3.1 and 3.2, equations 12 to 20, Algorithm 1)."""
 
 from collections.abc import Sequence
 from itertools import accumulate, compress, pairwise
@@ -23,15 +23,16 @@ from hrgr_core.training.cross_entropy import AgentExample
 from hrgr_core.training.loop import Loss, Plan, Step, Validation, as_progress, fit, one_cycle
 
 
-# MERGED rewards: The reward module (section 3.1): what each sentence and each generated word added.
 class Rewards(NamedTuple):
+    """What each sentence and each generated word of a rollout earned."""
+
     sentences: list[float]
     words: list[list[float]]
     """For each generated sentence, one for each word and for the closing boundary."""
 
 
 class RewardFunction:
-    """One true report, prepared to reward any number of rollouts."""
+    """The paper's reward module: it rewards any number of rollouts against one true report."""
 
     def __init__(
         self, report: str, action_space: ActionSpace, frequencies: DocumentFrequencies
@@ -47,7 +48,7 @@ class RewardFunction:
     def rewards(
         self, trajectory: Trajectory, clinical_weight: float, overlap_weight: float = 0.0
     ) -> Rewards:
-        """Delta CIDEr, plus a clinical term for the findings that each sentence brings in."""
+        """Return delta CIDEr, plus a clinical term for the findings that each sentence adds."""
         actions, language = trajectory.actions, self._language
         pieces = [[*language.words(action.text), "."] if action.text else [] for action in actions]
         sentences = self._report.deltas(pieces)
@@ -71,7 +72,7 @@ class RewardFunction:
         return rouge_l(draft, self._tokens) + bleu_1(draft, self._tokens)
 
     def _word_rewards(self, words: Sequence[int]) -> list[float]:
-        """Against the true sentence that is most like it, since rollouts keep no fixed order."""
+        """Reward words against the most similar true sentence, since rollouts keep no order."""
         decoded = (self._vocabulary.decode([word]) for word in words)
         pieces = [self._language.words(token[0]) if token else ["."] for token in decoded]
         used, weights = {word for piece in pieces for word in piece}, self._frequencies
@@ -85,14 +86,13 @@ class RewardFunction:
 
 
 def discounted(rewards: Sequence[float], discount: float) -> list[float]:
-    """Equations 15 and 18."""
+    """Return the discounted return from each step on (equations 15 and 18)."""
     returns = [0.0] * (len(rewards) + 1)
     for index in reversed(range(len(rewards))):
         returns[index] = rewards[index] + discount * returns[index + 1]
     return returns[:-1]
 
 
-# MERGED reinforce: Hierarchical REINFORCE (section 3.2, equations 12 to 20, and Algorithm 1).
 def train_reinforce(
     agent: HrgrAgent,
     action_space: ActionSpace,
@@ -142,7 +142,7 @@ def rollout_loss(
     batch: Sequence[tuple[AgentExample, RewardFunction]],
     settings: ReinforceSettings,
 ) -> tuple[Tensor, float]:
-    """Also the rollouts' mean reward."""
+    """Sample reports for a batch, and return their policy loss and their mean reward."""
     repeated = [pair for pair in batch for _ in range(settings.samples)]
     maps = torch.stack([example.maps for example, _ in repeated])
     by_study = [
@@ -151,8 +151,8 @@ def rollout_loss(
     conditionings = [conditioning for conditioning in by_study for _ in range(settings.samples)]
     rollouts = write_reports(agent, action_space, maps, conditionings, sample=True)
     rewards = [
-        judge.rewards(rollout, settings.clinical_weight, settings.overlap_weight)
-        for rollout, (_, judge) in zip(rollouts, repeated, strict=True)
+        function.rewards(rollout, settings.clinical_weight, settings.overlap_weight)
+        for rollout, (_, function) in zip(rollouts, repeated, strict=True)
     ]
     examples = [example for example, _ in batch]
     loss = policy_loss(agent, action_space, maps, rollouts, rewards, settings, examples)
@@ -177,7 +177,10 @@ def policy_loss(
     settings: ReinforceSettings,
     examples: Sequence[AgentExample] = (),
 ) -> Tensor:
-    """Equation 14. A study's rollouts lie together; `examples` give the fluency term."""
+    """Return the loss of equation 14.
+
+    A study's rollouts lie together, and `examples` give the fluency term.
+    """
     anchors = [e for e in examples if any(action.words for action in e.demonstration.actions)]
     anchors = anchors if settings.fluency_weight else []
     maps = torch.cat([maps, *(example.maps[None] for example in anchors)])
@@ -210,7 +213,6 @@ def _returns(rewards: Sequence[Sequence[float]], like: Tensor, discount: float) 
     return like.new_tensor(rows)
 
 
-# MERGED validation: The agent's drafts of held-out studies, written as they are in use.
 def validation_drafts(
     agent: HrgrAgent,
     action_space: ActionSpace,
@@ -218,6 +220,7 @@ def validation_drafts(
     *,
     generates: bool = True,
 ) -> list[str]:
+    """Return the agent's drafts of held-out studies, written as they are in use."""
     drafts = []
     for start in range(0, len(examples), 64):
         batch = examples[start : start + 64]
@@ -239,6 +242,7 @@ def validation_scores(
     *,
     generates: bool = True,
 ) -> dict[str, float]:
+    """Return the text scores of the agent's drafts of held-out studies."""
     tokens = action_space.language.scored_tokens
     drafts = map(tokens, validation_drafts(agent, action_space, examples, generates=generates))
     return TextStatistics(list(drafts), [tokens(e.report) for e in examples], frequencies).scores()
