@@ -30,7 +30,7 @@ class Database:
     """Safe to share between threads; each transaction belongs to the thread that began it."""
 
     _occupancy: sqlite3.Connection | None = None
-    _presence: Presence | None = None
+    _presence: "Presence | None" = None
 
     def __init__(self, file: Path, set_up: Callable[[Transaction], None] | None = None) -> None:
         """Creates the database, or backs it up and brings it up to date.

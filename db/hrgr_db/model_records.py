@@ -6,12 +6,7 @@ from enum import StrEnum
 
 from hrgr_core.translation import mark
 from hrgr_core.verdicts import Verdict
-
-
-class ModelOrigin(StrEnum):
-    STARTER = "starter"
-    TUNED = "tuned"
-    IMPORTED = "imported"
+from hrgr_db.records import ModelOrigin
 
 
 @dataclass(frozen=True)
@@ -41,12 +36,6 @@ class Activation:
     is_rollback: bool
     author: str
     at: datetime
-
-
-class Preference(StrEnum):
-    CANDIDATE = "candidate"
-    PARENT = "parent"
-    NEITHER = "neither"
 
 
 class Obstacle(StrEnum):

@@ -13,7 +13,8 @@ from hrgr_db import audit
 from hrgr_db.audit_records import Act
 from hrgr_db.columns import now
 from hrgr_db.database import Transaction
-from hrgr_db.model_records import Activation, ModelOrigin, ModelRecord
+from hrgr_db.model_records import Activation, ModelRecord
+from hrgr_db.records import ModelOrigin
 from hrgr_db.tables.models import ActivationRow, ModelRow
 
 if TYPE_CHECKING:

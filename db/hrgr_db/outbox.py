@@ -7,7 +7,8 @@ from sqlalchemy import func, or_, select, update
 from hrgr_db import peers, studies
 from hrgr_db.columns import now
 from hrgr_db.database import Transaction
-from hrgr_db.outbox_records import UNSENT, Delivery, OutboxCounts, OutboxEntry
+from hrgr_db.outbox_records import UNSENT, OutboxCounts, OutboxEntry
+from hrgr_db.records import Delivery
 from hrgr_db.tables.outbox import OutboxRow, PeerRow
 
 

@@ -15,7 +15,8 @@ from hrgr_core.errors import HrgrError
 from hrgr_db import outbox, peers
 from hrgr_db.columns import now
 from hrgr_db.database import Transaction
-from hrgr_db.outbox_records import UNSENT, Delivery, OutboxEntry
+from hrgr_db.outbox_records import UNSENT, OutboxEntry
+from hrgr_db.records import Delivery
 from hrgr_db.tables.outbox import OutboxRow
 
 CLAIM = timedelta(minutes=5)

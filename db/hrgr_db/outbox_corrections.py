@@ -6,7 +6,8 @@ from hrgr_core.translation import mark
 from hrgr_db import peers
 from hrgr_db.columns import now
 from hrgr_db.database import Transaction
-from hrgr_db.outbox_records import UNSENT, Delivery
+from hrgr_db.outbox_records import UNSENT
+from hrgr_db.records import Delivery
 from hrgr_db.tables.outbox import OutboxRow, PeerRow
 
 _MOVED = mark("The study was moved to another patient after its report was signed.")

@@ -2,22 +2,9 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from enum import StrEnum
 
 from hrgr_core.interop.network.nodes import RemoteNode
-from hrgr_db.records import Study
-
-
-class Delivery(StrEnum):
-    WAITING = "waiting"
-    """Tried, and tried again, without anyone's help."""
-    HELD = "held"
-    """Its study's identity is in doubt, so a person must decide."""
-    REFUSED = "refused"
-    """Trying again would not help until something is mended."""
-    SENT = "sent"
-    WITHDRAWN = "withdrawn"
-
+from hrgr_db.records import Delivery, Study
 
 UNSENT = (Delivery.WAITING, Delivery.HELD, Delivery.REFUSED)
 

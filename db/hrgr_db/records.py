@@ -210,3 +210,26 @@ class WorklistEntry:
     findings: RatedFindings | None = None
     """None without a rank, and for a rating by an earlier release, which is a probability."""
     has_unsigned_addendum: bool = False
+
+
+class Delivery(StrEnum):
+    WAITING = "waiting"
+    """Tried, and tried again, without anyone's help."""
+    HELD = "held"
+    """Its study's identity is in doubt, so a person must decide."""
+    REFUSED = "refused"
+    """Trying again would not help until something is mended."""
+    SENT = "sent"
+    WITHDRAWN = "withdrawn"
+
+
+class ModelOrigin(StrEnum):
+    STARTER = "starter"
+    TUNED = "tuned"
+    IMPORTED = "imported"
+
+
+class Preference(StrEnum):
+    CANDIDATE = "candidate"
+    PARENT = "parent"
+    NEITHER = "neither"

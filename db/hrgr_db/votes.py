@@ -5,8 +5,7 @@ from collections import Counter
 from sqlalchemy import delete, select
 
 from hrgr_db.database import Transaction
-from hrgr_db.model_records import Preference
-from hrgr_db.records import User
+from hrgr_db.records import Preference, User
 from hrgr_db.tables.models import VoteRow
 
 

@@ -8,7 +8,7 @@ from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.pacs.search_dialog import SearchDialog
 from hrgr_app.ui.theme import apply_theme
 from hrgr_core.imaging.sample import sample_study
-from hrgr_db.outbox_records import Delivery
+from hrgr_db.records import Delivery
 from tests.end_to_end.test_read_and_sign import fill_fields, sign_in_spite_of_problems
 from tests.support.department import cells, opened, report_text, states, storescu
 from tests.support.orthanc import running_orthanc

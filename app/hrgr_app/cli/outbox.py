@@ -44,7 +44,8 @@ def send(context: typer.Context, workspace: WorkspaceOption = None) -> None:
     from hrgr_app.services.pacs.outbox import outbox_entries, retry_entries
     from hrgr_app.services.pacs.sending import send_due
     from hrgr_core.interop.network.transport import Cancellation
-    from hrgr_db.outbox_records import UNSENT, Delivery
+    from hrgr_db.outbox_records import UNSENT
+    from hrgr_db.records import Delivery
 
     with open_workspace(context, workspace) as opened:
         pdf_writer = None

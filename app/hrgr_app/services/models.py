@@ -12,7 +12,8 @@ from hrgr_core.translation import tr
 from hrgr_core.verdicts import Verdict
 from hrgr_db import models
 from hrgr_db.database import Transaction
-from hrgr_db.model_records import Activation, ModelOrigin, ModelRecord
+from hrgr_db.model_records import Activation, ModelRecord
+from hrgr_db.records import ModelOrigin
 from hrgr_resources import STARTER_MODEL
 
 

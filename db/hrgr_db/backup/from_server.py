@@ -40,9 +40,9 @@ def back_up_server(
         with closing(ScratchDatabase(partial)) as copy, copy.write() as target:
             revision = str(migrations.revision(source.connection()))
             migrations.upgrade_if_known(target.connection(), revision)
-            for table in _tables(source, target):
-                target.execute(delete(table))  # A migration may have put a first row there.
-                moving.copy_rows(source, target, table, lambda: making.go_on_unless(is_stopped))
+            for each in _tables(source, target):
+                target.execute(delete(each))  # A migration may have put a first row there.
+                moving.copy_rows(source, target, each, lambda: making.go_on_unless(is_stopped))
         making.make_self_contained(partial)
         if not making.is_sound_copy(partial, is_stopped):
             raise FileError(folder, tr("the backup did not read back whole; check this disk"))

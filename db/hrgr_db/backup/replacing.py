@@ -20,7 +20,7 @@ from hrgr_db.backup.catalogue import BACKUPS, Kind, named
 from hrgr_db.database import Transaction
 from hrgr_db.errors import result_code
 from hrgr_db.occupancy import IN_USE, PATIENCE_SECONDS
-from hrgr_db.outbox_records import Delivery
+from hrgr_db.records import Delivery
 from hrgr_db.sqlite_files import beside, is_blank
 from hrgr_db.tables.leases import LeaseRow
 from hrgr_db.tables.outbox import OutboxRow

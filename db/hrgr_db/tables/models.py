@@ -8,7 +8,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 
 from hrgr_core.verdicts import Verdict
 from hrgr_db.columns import by_value, now
-from hrgr_db.model_records import ModelOrigin, Preference
+from hrgr_db.records import ModelOrigin, Preference
 from hrgr_db.tables.base import Base
 
 

@@ -7,7 +7,7 @@ from sqlalchemy import JSON, ForeignKey, UniqueConstraint, false
 from sqlalchemy.orm import Mapped, mapped_column
 
 from hrgr_db.columns import by_value, now
-from hrgr_db.outbox_records import Delivery
+from hrgr_db.records import Delivery
 from hrgr_db.tables.base import Base
 
 

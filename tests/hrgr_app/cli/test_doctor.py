@@ -15,7 +15,8 @@ from hrgr_app.services.workspace import DATABASE_NAME
 from hrgr_core import system_libraries
 from hrgr_core.imaging.dicom.decoder_plugin import SYNTAXES
 from hrgr_db import models
-from hrgr_db.model_records import ModelOrigin, ModelRecord
+from hrgr_db.model_records import ModelRecord
+from hrgr_db.records import ModelOrigin
 from hrgr_resources import STARTER_MODEL
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="it is about Linux's displays")

@@ -16,7 +16,7 @@ from hrgr_app.ui.pacs.outbox_dialog import OutboxDialog
 from hrgr_app.ui.pacs.peer_dialog import PeerDialog
 from hrgr_app.ui.pacs.search_dialog import SearchDialog
 from hrgr_app.ui.pacs.station_dialog import StationDialog
-from hrgr_db.outbox_records import Delivery
+from hrgr_db.records import Delivery
 from tests.support.department import cells, film, opened, signed_study, states, storescu
 from tests.support.orthanc import running_orthanc
 from tests.support.ports import free_port

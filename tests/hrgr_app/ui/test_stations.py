@@ -17,7 +17,8 @@ from hrgr_core.model.model_files import unpack
 from hrgr_core.templates.editing import add_wordings
 from hrgr_db import models
 from hrgr_db.errors import CommitInDoubtError, DatabaseAwayError
-from hrgr_db.model_records import ModelOrigin, ModelRecord
+from hrgr_db.model_records import ModelRecord
+from hrgr_db.records import ModelOrigin
 from hrgr_resources import STARTER_MODEL
 from tests.support.window import PATIENCE_MS
 

@@ -31,7 +31,8 @@ from hrgr_core.model.model_files import pack, unpack, verify
 from hrgr_core.translation import tr
 from hrgr_db import models
 from hrgr_db.audit_records import Act
-from hrgr_db.model_records import ModelOrigin, ModelRecord
+from hrgr_db.model_records import ModelRecord
+from hrgr_db.records import ModelOrigin
 
 _MOST_NAMED = 40
 _PATIENCE_SECONDS = 300

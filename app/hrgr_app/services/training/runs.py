@@ -35,7 +35,8 @@ from hrgr_core.training.tuning.snapshot import (
     write_snapshot,
 )
 from hrgr_core.translation import tr
-from hrgr_db.model_records import ModelOrigin, ModelRecord
+from hrgr_db.model_records import ModelRecord
+from hrgr_db.records import ModelOrigin
 
 _RUN, _PLAN, _OUTCOME = "run", "plan.json", "outcome.json"
 _PATIENCE_SECONDS = 2

@@ -10,8 +10,7 @@ from hrgr_core.evaluation.bootstrap import Interval
 from hrgr_core.evaluation.promotion import DraftPair, Outcome
 from hrgr_core.translation import tr
 from hrgr_db import lessons, models, votes
-from hrgr_db.model_records import Preference
-from hrgr_db.records import User
+from hrgr_db.records import Preference, User
 
 _Z = 1.96
 _PAGE = 500

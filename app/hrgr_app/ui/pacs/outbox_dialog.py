@@ -21,7 +21,8 @@ from hrgr_app.ui.task_dialog import button
 from hrgr_app.ui.theme import colour
 from hrgr_core.stored_messages import tr_stored
 from hrgr_core.translation import tr
-from hrgr_db.outbox_records import UNSENT, Delivery, OutboxEntry
+from hrgr_db.outbox_records import UNSENT, OutboxEntry
+from hrgr_db.records import Delivery
 
 _STATE_COLUMN = 5
 

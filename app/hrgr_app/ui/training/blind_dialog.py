@@ -12,7 +12,7 @@ from hrgr_app.ui.controls import paragraph
 from hrgr_app.ui.training.examples import report_box
 from hrgr_app.ui.widgets import text_label
 from hrgr_core.translation import tr
-from hrgr_db.model_records import Preference
+from hrgr_db.records import Preference
 
 GLANCE_SECONDS = 0.4
 """A vote sooner than this after the last is the second half of a double click."""

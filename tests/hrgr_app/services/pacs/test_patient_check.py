@@ -12,7 +12,7 @@ from hrgr_app.services.pacs.outbox import outbox_entries, retry_entries
 from hrgr_app.services.pacs.sending import send_due
 from hrgr_app.services.worklist import all_studies
 from hrgr_core.interop.network.transport import Cancellation
-from hrgr_db.outbox_records import Delivery
+from hrgr_db.records import Delivery
 from tests.support.correcting import acts, move
 from tests.support.department import film, signed_study, states
 from tests.support.exporting import Clinic

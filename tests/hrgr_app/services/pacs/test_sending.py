@@ -32,7 +32,7 @@ from hrgr_core.interop.network.transport import Cancellation
 from hrgr_core.provenance import SourcedText
 from hrgr_core.reports.report import Report
 from hrgr_db import outbox_claims, reports, studies
-from hrgr_db.outbox_records import Delivery
+from hrgr_db.records import Delivery
 from tests.support.department import add_addendum, film, report_text, sign, signed_study, states
 from tests.support.servers import Relay, Ris, acknowledgement, field
 

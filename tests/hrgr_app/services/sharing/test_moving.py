@@ -7,7 +7,6 @@ import pytest
 from sqlalchemy import inspect, text
 
 from hrgr_app.services.reading import open_case, save_report, sign_report
-from hrgr_app.services.sharing import moving as workflow
 from hrgr_app.services.sharing.link import LINK_NAME
 from hrgr_app.services.sharing.moving import join, move_to_server
 from hrgr_app.services.users import choose_user
@@ -107,7 +106,7 @@ def fail_the_last_commit(monkeypatch):
         source.execute(text("INSERT INTO orphans VALUES (99)"))
         seal(source, destination)
 
-    monkeypatch.setattr(workflow.moving, "seal", sealing)
+    monkeypatch.setattr(moving, "seal", sealing)
     return "FOREIGN KEY"
 
 

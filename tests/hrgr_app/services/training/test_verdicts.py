@@ -7,7 +7,7 @@ from hrgr_app.services.training.scores import score_rows
 from hrgr_app.services.training.verdicts import Tally, blind_pairs, tally_of, vote
 from hrgr_app.services.users import choose_user
 from hrgr_core.evaluation.bootstrap import Interval
-from hrgr_db.model_records import Preference
+from hrgr_db.records import Preference
 
 
 def test_fewer_corrections_and_fewer_false_alarms_count_as_better(outcome):
