@@ -12,8 +12,8 @@ from benchmarks.figures import Figure, judged, observed, report
 from hrgr_app.services.audit import record_viewing, study_trail
 from hrgr_app.services.users import choose_user
 from hrgr_app.services.workspace import Workspace
-from hrgr_db import audit, audit_check
-from hrgr_db.audit_records import Act, Deed
+from hrgr_db import audit
+from hrgr_db.audit import AuditAction, AuditEvent
 
 _BATCH = 10_000
 _ENTRIES_A_STUDY = 10
@@ -24,7 +24,9 @@ def measure(workspace: Workspace, entries: int) -> Iterator[Figure]:
     for start in range(0, entries, _BATCH):
         numbers = range(start, min(start + _BATCH, entries))
         with workspace.db.write() as tx:
-            audit.record_all(tx, [Deed(Act.VIEWED, n // _ENTRIES_A_STUDY) for n in numbers], reader)
+            audit.record_all(
+                tx, [AuditEvent(AuditAction.VIEWED, n // _ENTRIES_A_STUDY) for n in numbers], reader
+            )
     for name, act in (("one entry, on disk", record_viewing), ("a study's trail", study_trail)):
         times = []
         for study_id in range(21):
@@ -34,7 +36,7 @@ def measure(workspace: Workspace, entries: int) -> Iterator[Figure]:
         yield observed(name, statistics.median(times), "ms", "median of 21")
     began, began_cpu = time.perf_counter(), time.process_time()
     with workspace.db.read() as tx:
-        verdict = audit_check.verify(tx)
+        verdict = audit.verify(tx)
     note = f"{time.process_time() - began_cpu:.1f} s of processor time"
     yield observed(f"verifying {verdict.entries:,} entries", time.perf_counter() - began, "s", note)
     yield judged("problems found", str(len(verdict.problems)), "0", not verdict.problems)

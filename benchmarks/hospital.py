@@ -27,11 +27,11 @@ from hrgr_app.services.users import choose_user
 from hrgr_app.services.worklist import update_search_index, worklist_page
 from hrgr_app.services.workspace import Workspace
 from hrgr_db import audit, migrations, studies, users
-from hrgr_db.audit_records import Act, Deed
+from hrgr_db.audit import AuditAction, AuditEvent
 from hrgr_db.database import Transaction
 from hrgr_db.records import Exam, Identity, Instance, Patient, Status, StudyKind, User
 from hrgr_db.tables import Base
-from hrgr_db.worklist_query import Show, WorklistQuery
+from hrgr_db.worklist import StatusFilter, WorklistQuery
 
 FAMILY_NAME, CHINESE_NAME, PATIENT_ID = "Halvorsen", "王", "P0001234"
 """Some that every such workspace has."""
@@ -82,7 +82,7 @@ def _recipe() -> str:
 def _has_unread(folder: Path) -> bool:
     """Each run signs a few."""
     with Workspace(folder) as workspace:
-        unread = worklist_page(workspace, WorklistQuery(show=Show.UNREAD), 0, 1).waiting
+        unread = worklist_page(workspace, WorklistQuery(show=StatusFilter.UNREAD), 0, 1).waiting
     return unread >= _FEWEST_UNREAD
 
 
@@ -94,7 +94,7 @@ class _Years:
         self._patients: list[Patient] = []
         self._rows: dict[str, list[dict[str, Any]]] = defaultdict(list)
         self._drafts_as_json: dict[int, str] = {}
-        self._deeds: dict[User | None, list[Deed]] = defaultdict(list)
+        self._deeds: dict[User | None, list[AuditEvent]] = defaultdict(list)
 
     def write(self, tx: Transaction, ids: range) -> None:
         for study_id in ids:
@@ -119,7 +119,7 @@ class _Years:
         when = (moment.date(), moment.time().replace(microsecond=0))
         exam = Exam(uid, StudyKind.DICOM, f"A{study_id:08}", *when, 60, "CHEST", report.indication)
         self._rows["studies"].append(
-            studies.description(patient, exam)
+            studies.study_columns(patient, exam)
             | {"id": study_id, "received_at": moment, "triaged_at": moment, "is_rated": True}
             | {"status": Status.UNREAD if waits else Status.SIGNED, "abnormality": chance.random()}
             | {"urgent": chance.random() < 0.02, "image_revision": 2}
@@ -145,11 +145,11 @@ class _Years:
             }
             | {"image_revision": 2, "content": self._drafts_as_json[id(report.draft)]}
         )
-        self._deeds[None].append(Deed(Act.IMPORTED, study_id))
+        self._deeds[None].append(AuditEvent(AuditAction.IMPORTED, study_id))
         if not waits:
             signer = chance.choice(self._readers)
-            signing = Deed(Act.SIGNED, study_id, sealed_id=study_id)
-            self._deeds[signer] += Deed(Act.VIEWED, study_id), signing
+            signing = AuditEvent(AuditAction.SIGNED, study_id, sealed_id=study_id)
+            self._deeds[signer] += AuditEvent(AuditAction.VIEWED, study_id), signing
             self._rows["signed_reports"].append(
                 {"study_id": study_id, "draft_id": study_id, "indication": report.indication}
                 | {"findings": report.findings.text, "impression": report.impression}

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from benchmarks.hospital import CHINESE_NAME, FAMILY_NAME, PATIENT_ID, hospital
 from benchmarks.hospital_reports import RARE_WORD
-from hrgr_app.services.sharing.moving import move_to_server
-from hrgr_app.services.sharing.passwords import ask_in_terminal
+from hrgr_app.services.database_login import ask_in_terminal
+from hrgr_app.services.sharing import move_to_server
 from hrgr_app.services.users import choose_user
 from hrgr_app.services.workspace import Workspace
 

@@ -16,7 +16,7 @@ from hrgr_app.services.workspace import Workspace
 from hrgr_core.imaging.sample import sample_study
 from hrgr_core.model.bundle import load_model
 from hrgr_core.model.drafter import Drafter
-from hrgr_db import images, patients, studies
+from hrgr_db import studies
 from hrgr_db.records import Identity
 from hrgr_resources import STARTER_MODEL
 
@@ -47,10 +47,14 @@ def fill_workspace(folder: Path, source: Path, count: int) -> None:
         first = open_case(workspace, 1)
         with workspace.db.write() as tx:
             for number in range(1, count):
-                patient = patients.add(tx, Identity(f"C{number}", name=f"Copy, Number{number}"))
-                study = studies.add(tx, patient, replace(first.study.exam, uid=generate_uid()))
+                patient = studies.add_patient(
+                    tx, Identity(f"C{number}", name=f"Copy, Number{number}")
+                )
+                study = studies.add_study(
+                    tx, patient, replace(first.study.exam, uid=generate_uid())
+                )
                 for image in first.images:
-                    images.add(tx, study.id, replace(image.instance, sop_uid=generate_uid()))
+                    studies.add_image(tx, study.id, replace(image.instance, sop_uid=generate_uid()))
         drafter = Drafter(load_model(STARTER_MODEL))
         draft = drafter.draft([workspace.image_file(image) for image in first.images])
         for study_id in range(1, count + 1):

@@ -25,14 +25,14 @@ from hrgr_app.services.training.overview import read_overview
 from hrgr_app.services.triage import next_to_prepare
 from hrgr_app.services.worklist import all_studies, change_mark, upcoming_study, worklist_page
 from hrgr_app.services.workspace import Workspace
-from hrgr_db.worklist_query import Order, Show, WorklistQuery
+from hrgr_db.worklist import StatusFilter, WorklistOrder, WorklistQuery
 
 TARGET_MS, MOST_GROWTH = 200, 12
 _TODAY = datetime.now().astimezone().date()
 QUERIES = {
     "Open": WorklistQuery(),
-    "Sort by likelihood": WorklistQuery(order=Order.ABNORMALITY),
-    "Status and signer": WorklistQuery(show=Show.SIGNED, signer_id=2),
+    "Sort by likelihood": WorklistQuery(order=WorklistOrder.ABNORMALITY),
+    "Status and signer": WorklistQuery(show=StatusFilter.SIGNED, signer_id=2),
     "The last year": WorklistQuery(first_day=_TODAY - timedelta(365)),
     **{f"Search: {name}": WorklistQuery(text) for name, text in SEARCHES.items()},
 }

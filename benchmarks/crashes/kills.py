@@ -15,7 +15,7 @@ from benchmarks.crashes.ledger import balance
 from benchmarks.crashes.lives import Life
 from benchmarks.crashes.moments import Step, draw_moment
 from benchmarks.crashes.site import Plan, Site
-from hrgr_app.services.backup.checking import check_workspace
+from hrgr_app.services.integrity import check_workspace
 
 ACTIVITIES: dict[str, Callable[[Site, Random, int], Plan]] = {
     "import": storing.importing,

@@ -11,8 +11,7 @@ from hrgr_core.translation import tr
 from hrgr_db.columns import now
 from hrgr_db.database import Transaction
 from hrgr_db.records import Status, User
-from hrgr_db.tables.annotations import AnnotationRow
-from hrgr_db.tables.studies import ImageRow, StudyRow, UserRow
+from hrgr_db.tables import AnnotationRow, ImageRow, StudyRow, UserRow
 
 
 class AnnotationRefusedError(HrgrError):

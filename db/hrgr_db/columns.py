@@ -57,7 +57,7 @@ TEXT = Text().with_variant(_TextWithNuls(), "postgresql")
 NUMBER = Double[float]().with_variant(_NumberOrNull(), "postgresql")
 
 
-def by_value(members: type[StrEnum]) -> Enum:
+def enum_column(members: type[StrEnum]) -> Enum:
     """An enumeration stored as plain text, so that a new member needs no migration."""
     return Enum(
         members,
@@ -76,7 +76,7 @@ def now() -> datetime:
 
 
 @contextmanager
-def following_clock(moment: datetime) -> Iterator[None]:
+def using_server_clock(moment: datetime) -> Iterator[None]:
     """`now` goes on from the moment that a server has just given."""
     before = _server_clock.get()
     _server_clock.set((moment.astimezone(UTC), time.monotonic()))

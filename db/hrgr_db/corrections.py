@@ -15,22 +15,19 @@ from sqlalchemy import delete, select, update
 from hrgr_core.reports.report import Report
 from hrgr_core.this_computer import account_name
 from hrgr_core.translation import mark
-from hrgr_db import addenda, audit, leases, patients, reports, studies
-from hrgr_db.audit_records import Act
+from hrgr_db import audit, leases, reports, studies
+from hrgr_db.audit import AuditAction
 from hrgr_db.columns import now
-from hrgr_db.database import Transaction
-from hrgr_db.highest import last_id
+from hrgr_db.database import Transaction, last_id
 from hrgr_db.records import Exam, Identity, Patient, Status, Study, User
-from hrgr_db.tables.audit import CorrectionRow
-from hrgr_db.tables.reports import WorkingReportRow
-from hrgr_db.tables.studies import StudyRow
+from hrgr_db.tables import CorrectionRow, StudyRow, WorkingReportRow
 
 
 @dataclass(frozen=True)
 class Correction:
     """An act, and the study as it was just before."""
 
-    act: Act
+    act: AuditAction
     reason: str
     author: str
     made_at: datetime
@@ -60,10 +57,10 @@ def of_study(tx: Transaction, study_id: int) -> list[Correction]:
 
 def moves(tx: Transaction, study_id: int) -> list[Correction]:
     """The first of them has the identity that the study's files give."""
-    return [each for each in of_study(tx, study_id) if each.act is Act.MOVED]
+    return [each for each in of_study(tx, study_id) if each.act is AuditAction.MOVED]
 
 
-def former_days(tx: Transaction, patient: Patient, named: Set[str]) -> frozenset[str]:
+def former_study_dates(tx: Transaction, patient: Patient, named: Set[str]) -> frozenset[str]:
     """Those of the ISO dates on which the patient had a study until it was moved or removed."""
     if named:
         named = named - {
@@ -84,7 +81,7 @@ def revision(tx: Transaction) -> int:
 def removed(tx: Transaction) -> list[tuple[Study, Correction]]:
     """With their removals, the latest first."""
     rows = tx.scalars(select(StudyRow).filter_by(status=Status.REMOVED))
-    found = [(studies.from_row(row), of_study(tx, row.id)[-1]) for row in rows.all()]
+    found = [(studies.study_from_row(row), of_study(tx, row.id)[-1]) for row in rows.all()]
     return sorted(found, key=lambda pair: pair[1].made_at, reverse=True)
 
 
@@ -92,21 +89,21 @@ def signed_under(tx: Transaction, study: Study) -> Identity | None:
     """The other patient whose study this was when its report, or an addendum, was signed."""
     later = [each for each in moves(tx, study.id) if each.status is Status.SIGNED]
     then = later[:1]
-    for addendum in addenda.of_study(tx, study.id) if later else ():
+    for addendum in reports.addenda_of(tx, study.id) if later else ():
         then += [each for each in later if each.made_at > addendum.written_at][:1]
     present = study.patient.identity.key
     return next((each.identity for each in then if each.identity.key != present), None)
 
 
 def remove(tx: Transaction, study: Study, reason: str, by: Author) -> None:
-    _put_on_record(tx, Act.REMOVED, study, reason, by)
+    _put_on_record(tx, AuditAction.REMOVED, study, reason, by)
     _change(tx, study, status=Status.REMOVED)
-    leases.end(tx, study.id)
+    leases.revoke(tx, study.id)
 
 
-def bring_back(tx: Transaction, study: Study, reason: str, by: Author) -> None:
+def reinstate(tx: Transaction, study: Study, reason: str, by: Author) -> None:
     former = of_study(tx, study.id)[-1].status
-    _put_on_record(tx, Act.BROUGHT_BACK, study, reason, by)
+    _put_on_record(tx, AuditAction.BROUGHT_BACK, study, reason, by)
     _change(tx, study, status=former, is_rated=False, is_sent_again=reason == SENT_AGAIN)
 
 
@@ -120,12 +117,12 @@ def move(
     by: Author,
 ) -> None:
     """`report` takes the place of the unsigned text. A preliminary report is so no longer."""
-    _put_on_record(tx, Act.MOVED, study, reason, by)
+    _put_on_record(tx, AuditAction.MOVED, study, reason, by)
     is_moved = patient.identity.key != moves(tx, study.id)[0].identity.key
-    _change(tx, study, **studies.description(patient, exam), is_moved=is_moved)
+    _change(tx, study, **studies.study_columns(patient, exam), is_moved=is_moved)
     if study.status is not Status.SIGNED:
         _begin_anew(tx, study, report)
-    patients.forget_if_unused(tx, study.patient.id)
+    studies.delete_patient_if_unused(tx, study.patient.id)
 
 
 def _begin_anew(tx: Transaction, study: Study, report: Report | None) -> None:
@@ -150,7 +147,9 @@ def _change(tx: Transaction, study: Study, **values: Any) -> None:
     tx.execute(update(StudyRow).filter_by(id=study.id).values(**values))
 
 
-def _put_on_record(tx: Transaction, act: Act, study: Study, reason: str, by: Author) -> None:
+def _put_on_record(
+    tx: Transaction, act: AuditAction, study: Study, reason: str, by: Author
+) -> None:
     if isinstance(by, Correction):
         author, made_at, by = by.author, by.made_at, None
     else:
@@ -164,7 +163,7 @@ def _put_on_record(tx: Transaction, act: Act, study: Study, reason: str, by: Aut
         status=study.status,
         identity=msgspec.to_builtins(study.patient.identity),
         exam=msgspec.to_builtins(study.exam),
-        report=msgspec.to_builtins(reports.working(tx, study.id)),
+        report=msgspec.to_builtins(reports.working_report(tx, study.id)),
     )
     tx.add(row)
     tx.flush()
@@ -173,7 +172,7 @@ def _put_on_record(tx: Transaction, act: Act, study: Study, reason: str, by: Aut
 
 def _correction(row: CorrectionRow) -> Correction:
     return Correction(
-        Act(row.act),
+        AuditAction(row.act),
         row.reason,
         row.author,
         row.made_at,

@@ -1,21 +1,25 @@
 """Connections and transactions. The default is SQLite; `server` has PostgreSQL."""
 
 import json
+import os
 import sqlite3
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from pathlib import Path
+from typing import Any
 
-from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, event
+from sqlalchemy import URL, Connection, Engine, NullPool, create_engine, event, func, select, text
 from sqlalchemy.exc import DBAPIError
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import InstrumentedAttribute, Session
 
-from hrgr_db import migrations, occupancy, sqlite_files
-from hrgr_db.errors import result_code, storage_error
-from hrgr_db.presence import Presence
+from hrgr_core.translation import tr
+from hrgr_db import migrations, sqlite_files
+from hrgr_db.errors import DamagedDatabaseError, StorageError, result_code, storage_error
+from hrgr_db.tables import Base
 
+# MERGED database: Connections and transactions. The default is SQLite; `server` has PostgreSQL.
 Transaction = Session
 """What every query takes first. Outside this package it is only passed on."""
 
@@ -30,7 +34,7 @@ class Database:
     """Safe to share between threads; each transaction belongs to the thread that began it."""
 
     _occupancy: sqlite3.Connection | None = None
-    _presence: "Presence | None" = None
+    _presence: "_FileIdentity | None" = None
 
     def __init__(self, file: Path, set_up: Callable[[Transaction], None] | None = None) -> None:
         """Creates the database, or backs it up and brings it up to date.
@@ -38,13 +42,13 @@ class Database:
         `set_up` runs in the transaction that creates it, so that no crash can come between the two.
         """
         self._file = file
-        self._occupancy = occupancy.enter(file)
+        self._occupancy = sqlite_files.lock_shared(file)
         self._engine = _sqlite_engine(file)
         self._writer: Engine = self._engine.execution_options(writes=True)
         try:
-            with sqlite_files.naming_failures(file), self.read() as transaction:
+            with sqlite_files.translating_errors(file), self.read() as transaction:
                 is_current = migrations.is_current(transaction.connection())
-                is_older = not is_current and migrations.is_older(transaction.connection())
+                is_older = not is_current and migrations.needs_migration(transaction.connection())
             if is_older:
                 self._back_up_and_upgrade()
             elif not is_current:
@@ -53,7 +57,7 @@ class Database:
                     migrations.upgrade(transaction.connection(), file)
                     if is_new and set_up:
                         set_up(transaction)
-            self._presence = Presence(file)
+            self._presence = _FileIdentity(file)
         except BaseException:
             self.close()
             raise
@@ -75,20 +79,22 @@ class Database:
             self._occupancy.close()
 
     def _back_up_and_upgrade(self) -> None:
-        from hrgr_db.backup import catalogue, making, upgrading
+        from hrgr_db.backup import catalogue, create
 
-        folder = self._file.parent / catalogue.BACKUPS
-        back_up = partial(making.back_up_file, self._file, folder, catalogue.Kind.BEFORE_UPDATE)
-        with upgrading.taking_turn(folder), self.write() as transaction:
+        folder = self._file.parent / catalogue.BACKUP_FOLDER
+        back_up = partial(
+            create.back_up_file, self._file, folder, catalogue.BackupKind.BEFORE_UPDATE
+        )
+        with create.lock_for_migration(folder), self.write() as transaction:
             if not migrations.is_current(transaction.connection()):  # Another may have come first.
-                with upgrading.backed_up(back_up, folder):
+                with create.backup_before_migration(back_up, folder):
                     migrations.upgrade(transaction.connection(), self._file)
 
     @contextmanager
     def _writing(self) -> Iterator[Transaction]:
         self._check_presence()  # Or a workspace that has gone would be reported as its lock.
         with (
-            occupancy.sole_writer(self._file, LOCK_WAIT_SECONDS),
+            sqlite_files.lock_writer(self._file, LOCK_WAIT_SECONDS),
             self._transaction(self._writer) as transaction,
         ):
             yield transaction
@@ -114,12 +120,12 @@ class Database:
             self._presence.check()
 
 
-class DatabaseAsFound(Database):
+class ReadOnlyDatabase(Database):
     """Only for reading. It is neither created nor migrated, so its revision may be any."""
 
     def __init__(self, file: Path) -> None:
         self._file = file
-        connect = partial(sqlite_files.connect_to_read, file)
+        connect = partial(sqlite_files.connect_read_only, file)
         self._engine = self._writer = create_engine(
             "sqlite://", creator=connect, poolclass=NullPool, hide_parameters=True
         )
@@ -176,3 +182,44 @@ def _begin(connection: Connection) -> None:
     # A writer locks at once: SQLite cannot wait for the lock once a transaction has read.
     writes = connection.get_execution_options().get("writes")
     connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
+
+
+# MERGED presence: Noticing that an open database's file has been deleted, moved, emptied or replaced.
+# MERGED
+# MERGED SQLite does not notice. It goes on writing to a file that has no name, and reports success.
+class _FileIdentity:
+    def __init__(self, file: Path) -> None:
+        """The file as it is now is the one that must stay."""
+        self._file = file
+        self._opened = file.stat()
+
+    def check(self) -> None:
+        try:
+            found = self._file.stat()
+        except OSError as error:
+            cause = tr("the workspace is no longer there; connect its disk, or put its folder back")
+            raise StorageError(self._file.parent, cause) from error
+        if not (found.st_size and os.path.samestat(found, self._opened)):
+            cause = tr(
+                "the database was replaced while it was open; close HRGR and run `hrgr check`"
+            )
+            raise DamagedDatabaseError(self._file, cause)
+
+
+# MERGED highest: The highest ids and moments, by which a caller tells cheaply that something has changed.
+def last_id(tx: Transaction, rows: type[Base]) -> int:
+    """0 for an empty table."""
+    return tx.scalar(select(func.max(rows.id))) or 0
+
+
+def max_values(tx: Transaction, *columns: InstrumentedAttribute[Any]) -> tuple[object, ...]:
+    """In one query, in which each column's index answers for it."""
+    each_highest = (select(func.max(column)).scalar_subquery() for column in columns)
+    return tuple(tx.execute(select(*each_highest)).one())
+
+
+# MERGED writability: A write that changes nothing, to learn whether a SQLite file takes writes.
+def probe_write(tx: Transaction) -> None:
+    """SQLite skips the update of a row to its own values, but always writes its header's page."""
+    if is_sqlite(tx):
+        tx.execute(text(f"PRAGMA user_version = {tx.scalar(text('PRAGMA user_version'))}"))

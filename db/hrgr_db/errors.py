@@ -8,7 +8,9 @@ from hrgr_core.errors import FileError, HrgrError
 from hrgr_core.translation import mark, tr
 from hrgr_db.backup.catalogue import restore_advice
 
-MOVED = mark("this workspace has moved to a database server; close HRGR and start it again")
+MOVED_TO_SERVER = mark(
+    "this workspace has moved to a database server; close HRGR and start it again"
+)
 
 
 class StaleReportError(HrgrError):
@@ -27,11 +29,11 @@ class PasswordError(DatabaseError):
     """The server wants a password, or another one."""
 
 
-class DatabaseAwayError(DatabaseError):
+class DatabaseUnreachableError(DatabaseError):
     """The server cannot be reached. The same request may succeed later."""
 
 
-class CommitInDoubtError(DatabaseAwayError):
+class CommitInDoubtError(DatabaseUnreachableError):
     """The connection broke after the request to commit: the change is stored whole, or not."""
 
 
@@ -43,10 +45,10 @@ class DamagedDatabaseError(StorageError):
     """Waiting does not put this right."""
 
 
-class MovedError(FileError):
+class MovedToServerError(FileError):
     """The SQLite file is only a record of what the workspace was when it moved."""
 
-    def __init__(self, path: Path, cause: str = MOVED) -> None:
+    def __init__(self, path: Path, cause: str = MOVED_TO_SERVER) -> None:
         super().__init__(path, tr(cause))
 
 
@@ -67,8 +69,8 @@ _DAMAGE = {
 
 
 def storage_error(file: Path, error: DBAPIError) -> FileError:
-    if str(error.orig) == MOVED:
-        return MovedError(file)
+    if str(error.orig) == MOVED_TO_SERVER:
+        return MovedToServerError(file)
     code = result_code(error.orig)
     if code in _DAMAGE:
         return DamagedDatabaseError(file, tr(_DAMAGE[code]).format(restore_advice(file)))

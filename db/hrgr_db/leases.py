@@ -10,9 +10,8 @@ from sqlalchemy import Select, delete, select
 
 from hrgr_db.columns import now
 from hrgr_db.database import Transaction
-from hrgr_db.records import Holder, Lease, Status
-from hrgr_db.tables.leases import LeaseRow
-from hrgr_db.tables.studies import StudyRow
+from hrgr_db.records import Lease, LeaseHolder, Status
+from hrgr_db.tables import LeaseRow, StudyRow
 
 DURATION = timedelta(seconds=45)
 
@@ -23,12 +22,12 @@ def current(tx: Transaction) -> dict[int, Lease]:
     return {row.study_id: _lease(row) for row in rows}
 
 
-def held_by_others(token: str) -> Select[int]:
+def leased_by_others(token: str) -> Select[int]:
     """The studies' ids."""
     return select(LeaseRow.study_id).where(LeaseRow.expires_at > now(), LeaseRow.holder != token)
 
 
-def hold(tx: Transaction, study_id: int, holder: Holder) -> Lease | None:
+def acquire(tx: Transaction, study_id: int, holder: LeaseHolder) -> Lease | None:
     """Takes or renews the lease, and gives up the holder's other. Returns whoever has it now.
 
     Nobody holds a signed study, or a removed one.
@@ -50,10 +49,10 @@ def release(tx: Transaction, tokens: Collection[str]) -> None:
     tx.execute(delete(LeaseRow).where(LeaseRow.holder.in_(tokens)))
 
 
-def end(tx: Transaction, study_id: int) -> None:
+def revoke(tx: Transaction, study_id: int) -> None:
     """Whoever holds it."""
     tx.execute(delete(LeaseRow).filter_by(study_id=study_id))
 
 
 def _lease(row: LeaseRow) -> Lease:
-    return Lease(Holder(row.holder, row.station, row.process, row.reader), row.opened_at)
+    return Lease(LeaseHolder(row.holder, row.station, row.process, row.reader), row.opened_at)

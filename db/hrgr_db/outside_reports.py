@@ -10,7 +10,7 @@ from sqlalchemy import select, update
 
 from hrgr_db.database import Transaction
 from hrgr_db.records import Identity
-from hrgr_db.tables.outside_reports import OutsideReportRow
+from hrgr_db.tables import OutsideReportRow
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,7 +39,7 @@ def add(tx: Transaction, report: OutsideReport) -> None:
     tx.add(OutsideReportRow(**_columns(report)))
 
 
-def respell(tx: Transaction, report: OutsideReport) -> None:
+def update_from_file(tx: Transaction, report: OutsideReport) -> None:
     """The same file, read in another character set."""
     tx.execute(update(OutsideReportRow).filter_by(path=report.path).values(**_columns(report)))
 

@@ -170,7 +170,7 @@ class Conflict:
 
 
 @dataclass(frozen=True)
-class Holder:
+class LeaseHolder:
     """A window, as the others see it."""
 
     token: str
@@ -182,7 +182,7 @@ class Holder:
 
 @dataclass(frozen=True)
 class Lease:
-    holder: Holder
+    holder: LeaseHolder
     opened_at: datetime
 
 
@@ -212,7 +212,7 @@ class WorklistEntry:
     has_unsigned_addendum: bool = False
 
 
-class Delivery(StrEnum):
+class DeliveryState(StrEnum):
     WAITING = "waiting"
     """Tried, and tried again, without anyone's help."""
     HELD = "held"

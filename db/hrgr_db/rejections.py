@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from sqlalchemy import select
 
-from hrgr_db import audit, exports, outbox_corrections, reports, studies
-from hrgr_db.audit_records import Act
+from hrgr_db import audit, outbox, reports, studies
+from hrgr_db.audit import AuditAction
 from hrgr_db.columns import now
 from hrgr_db.database import Transaction
 from hrgr_db.records import Rejection, Study, StudyKind
-from hrgr_db.tables.studies import ImageRow, RejectionRow, StudyRow
+from hrgr_db.tables import ImageRow, RejectionRow, StudyRow
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,9 @@ class RejectedInstance:
     reason: Rejection
 
 
-def every(tx: Transaction, study_uids: Collection[str] | None = None) -> list[RejectedInstance]:
+def list_rejections(
+    tx: Transaction, study_uids: Collection[str] | None = None
+) -> list[RejectedInstance]:
     """Return those of the studies named, or of all."""
     query = select(RejectionRow).order_by(RejectionRow.id)
     if study_uids is not None:
@@ -54,15 +56,15 @@ def apply(
             _set_aside(tx, image, reason, is_new=image.sop_uid in arriving)
             changed[image.study_id] = None
     tx.flush()
-    return [studies.get(tx, each) for each in changed]
+    return [studies.get_study(tx, each) for each in changed]
 
 
 def _set_aside(tx: Transaction, image: ImageRow, reason: Rejection, *, is_new: bool) -> None:
     study = tx.get_one(StudyRow, image.study_id)
-    is_reported = any(each.id == image.id for each in exports.reported_images(tx, study.id))
-    if is_reported and not is_new and reports.signed(tx, study.id):
+    is_reported = any(each.id == image.id for each in studies.reported_images(tx, study.id))
+    if is_reported and not is_new and reports.signed_report(tx, study.id):
         study.is_signed_on_rejected = True
-        outbox_corrections.hold_after_rejection(tx, study.id)
+        outbox.hold_after_rejection(tx, study.id)
     if image.path and image.rejection is None:
         # This outdates every draft, and a signature that is on its way. It is no late view.
         study.image_revision += 1
@@ -70,7 +72,7 @@ def _set_aside(tx: Transaction, image: ImageRow, reason: Rejection, *, is_new: b
             study.reported_image_revision += 1
     image.rejection, study.rejection = reason, _gravest(study.rejection, reason)
     study.is_rated, study.abnormality, study.triaged_at = False, None, now()
-    audit.record(tx, Act.REJECTED, study_id=study.id, detail=reason.value)
+    audit.record(tx, AuditAction.REJECTED, study_id=study.id, detail=reason.value)
 
 
 def _gravest(known: Rejection | None, new: Rejection) -> Rejection:

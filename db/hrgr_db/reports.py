@@ -1,40 +1,93 @@
-"""A study's working report, and the signed one that takes its place.
+"""Drafts and reports as storage returns them."""
 
-Every write names the report revision that its author last saw, and fails if that has moved on.
-"""
-
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from datetime import datetime
 from typing import Any
 
 import msgspec
 from sqlalchemy import delete, func, select, update
 
 from hrgr_core.drafts import Draft
+from hrgr_core.errors import HrgrError
 from hrgr_core.provenance import SourcedText, Span
-from hrgr_core.reports.report import Communication, Report, SuggestedImpression
+from hrgr_core.reports.report import Communication, Report, StoredDraft, SuggestedImpression
 from hrgr_core.translation import tr
-from hrgr_db import audit, drafts, leases
-from hrgr_db.audit_records import Act
+from hrgr_db import audit, leases, studies, users
+from hrgr_db.audit import AuditAction
 from hrgr_db.columns import now
 from hrgr_db.database import Transaction
 from hrgr_db.errors import StaleImagesError, StaleReportError
 from hrgr_db.records import Status, Study, User
-from hrgr_db.report_records import ReportVersion, Signature, SignedReport
-from hrgr_db.tables.reports import (
+from hrgr_db.tables import (
+    AddendumRow,
+    DraftRow,
     ReportColumns,
     ReportVersionRow,
     SignedReportRow,
+    StudyRow,
+    WorkingAddendumRow,
     WorkingReportRow,
 )
-from hrgr_db.tables.studies import StudyRow
 
+
+# MERGED report_records: Drafts and reports as storage returns them.
+@dataclass(frozen=True)
+class Signature:
+    signer: str | None
+    """The name at the time of signing; None for a report that was imported as signed."""
+    signed_at: datetime
+    confirmed: tuple[str, ...] = ()
+    """The findings that the model could not assess and the signer confirmed as reported."""
+
+
+@dataclass(frozen=True)
+class SignedReport:
+    id: int
+    """Rises in the order of signing."""
+    study_id: int
+    report: Report
+    signature: Signature
+    drafts: dict[int | None, Draft]
+    """By `Origin.redraft`, so the draft that the report was begun from is under None."""
+
+
+@dataclass(frozen=True)
+class Addendum:
+    author: str
+    written_at: datetime
+    text: str
+
+
+@dataclass(frozen=True)
+class ReportVersion:
+    """A report as it was when it was parked (in progress) or marked preliminary."""
+
+    author: str
+    written_at: datetime
+    status: Status
+    report: Report
+    is_displaced: bool = False
+    """It was kept, rather, because someone else went on with the report."""
+
+
+@dataclass(frozen=True)
+class OfferedDraft:
+    offered_at: datetime
+    draft: Draft
+    ticked: tuple[str, ...] | None
+    """The findings that a redraft was asked for; None for the model's own offer."""
+
+
+# MERGED reports: A study's working report, and the signed one that takes its place.
+# MERGED
+# MERGED Every write names the report revision that its author last saw, and fails if that has moved on.
 IS_NOT_REMOVED = SignedReportRow.study_id.not_in(
     select(StudyRow.id).filter_by(status=Status.REMOVED).correlate(None)
 )
 
 
-def working(tx: Transaction, study_id: int) -> Report | None:
+def working_report(tx: Transaction, study_id: int) -> Report | None:
     row = tx.scalar(select(WorkingReportRow).filter_by(study_id=study_id))
     if row is None:
         return None
@@ -43,7 +96,7 @@ def working(tx: Transaction, study_id: int) -> Report | None:
     )
 
 
-def signed(tx: Transaction, study_id: int) -> tuple[Report, Signature] | None:
+def signed_report(tx: Transaction, study_id: int) -> tuple[Report, Signature] | None:
     row = tx.scalar(select(SignedReportRow).filter_by(study_id=study_id))
     return (_report(row), _signature(row)) if row else None
 
@@ -53,22 +106,22 @@ def signed_page(tx: Transaction, after: int = 0, limit: int = 500) -> list[Signe
     query = select(SignedReportRow).where(SignedReportRow.id > after, IS_NOT_REMOVED)
     rows = tx.scalars(query.order_by(SignedReportRow.id).limit(limit))
     read = [(row, _report(row)) for row in rows]
-    known = drafts.with_ids(tx, {each for _, report in read for each in report.draft_ids})
+    known = drafts_by_id(tx, {each for _, report in read for each in report.draft_ids})
     return [
         SignedReport(row.id, row.study_id, report, _signature(row), _sources(report, known))
         for row, report in read
     ]
 
 
-def sources(tx: Transaction, study_id: int, report: Report) -> dict[int | None, Draft]:
+def source_drafts(tx: Transaction, study_id: int, report: Report) -> dict[int | None, Draft]:
     """The drafts that the findings refer to, by `Origin.redraft`."""
-    known = drafts.with_ids(tx, report.draft_ids, study_id)
+    known = drafts_by_id(tx, report.draft_ids, study_id)
     if known.keys() != report.draft_ids:
         raise StaleReportError(tr("This report refers to a draft of another study."))
     return _sources(report, known)
 
 
-def versions(tx: Transaction, study_id: int) -> list[ReportVersion]:
+def versions_of(tx: Transaction, study_id: int) -> list[ReportVersion]:
     query = select(ReportVersionRow).filter_by(study_id=study_id).order_by(ReportVersionRow.id)
     return [
         ReportVersion(
@@ -84,19 +137,19 @@ def versions(tx: Transaction, study_id: int) -> list[ReportVersion]:
 
 def save(tx: Transaction, seen: Study, report: Report, author: User | None) -> None:
     """`seen` is the study as its author has it on screen. A preliminary report stays so."""
-    _keep(tx, seen, report, author)
+    _store_working(tx, seen, report, author)
 
 
 def park(tx: Transaction, seen: Study, report: Report, author: User) -> None:
     """It stays parked until it is next saved."""
-    _keep(tx, seen, report, author, parked=True)
-    add_version(tx, seen.id, report, author, Status.IN_PROGRESS)
+    _store_working(tx, seen, report, author, parked=True)
+    _add_version(tx, seen.id, report, author, Status.IN_PROGRESS)
 
 
 def mark_preliminary(tx: Transaction, seen: Study, report: Report, author: User) -> None:
-    _check_views(seen, _keep(tx, seen, report, author, status=Status.PRELIMINARY))
-    version_id = add_version(tx, seen.id, report, author, Status.PRELIMINARY)
-    audit.record(tx, Act.MARKED_PRELIMINARY, author, study_id=seen.id, sealed_id=version_id)
+    _check_views(seen, _store_working(tx, seen, report, author, status=Status.PRELIMINARY))
+    version_id = _add_version(tx, seen.id, report, author, Status.PRELIMINARY)
+    audit.record(tx, AuditAction.MARKED_PRELIMINARY, author, study_id=seen.id, sealed_id=version_id)
 
 
 def rewrite_working(tx: Transaction, study: Study, report: Report) -> None:
@@ -105,7 +158,7 @@ def rewrite_working(tx: Transaction, study: Study, report: Report) -> None:
     tx.execute(row.values(**_columns(study, report)))
 
 
-def _keep(
+def _store_working(
     tx: Transaction,
     seen: Study,
     report: Report,
@@ -133,7 +186,7 @@ def _keep(
     return image_revision
 
 
-def add_version(
+def _add_version(
     tx: Transaction,
     study_id: int,
     report: Report,
@@ -168,7 +221,7 @@ def sign(
     )
     _check_views(seen, image_revision)
     tx.execute(delete(WorkingReportRow).filter_by(study_id=seen.id))
-    leases.end(tx, seen.id)
+    leases.revoke(tx, seen.id)
     row = SignedReportRow(
         **_columns(seen, report),
         imported=signer is None,
@@ -178,7 +231,7 @@ def sign(
     )
     tx.add(row)
     tx.flush()
-    act = Act.SIGNED if signer else Act.IMPORTED_REPORT
+    act = AuditAction.SIGNED if signer else AuditAction.IMPORTED_REPORT
     audit.record(tx, act, signer, study_id=seen.id, sealed_id=row.id)
 
 
@@ -245,3 +298,125 @@ def _sources(report: Report, known: Mapping[int, Draft]) -> dict[int | None, Dra
 
 def _signature(row: SignedReportRow) -> Signature:
     return Signature(row.signer_name, row.signed_at, tuple(row.confirmed))
+
+
+# MERGED drafts: Drafts, exactly as the model offered them.
+def add_draft(
+    tx: Transaction,
+    study_id: int,
+    image_revision: int,
+    draft: Draft,
+    ticked: Collection[str] | None = None,
+) -> StoredDraft:
+    """With `ticked` it is a redraft for those findings, and never taken for the model's offer."""
+    row = DraftRow(
+        study_id=study_id,
+        model=draft.model,
+        image_revision=image_revision,
+        content=msgspec.to_builtins(draft),
+        ticked=None if ticked is None else sorted(ticked),
+    )
+    tx.add(row)
+    tx.flush()
+    return StoredDraft(row.id, image_revision, draft)
+
+
+def get_draft(tx: Transaction, draft_id: int) -> StoredDraft:
+    return _stored_draft(tx.get_one(DraftRow, draft_id))
+
+
+def latest_draft(
+    tx: Transaction, study_id: int, image_revision: int, since: datetime | None = None
+) -> StoredDraft | None:
+    """The model's latest offer for these images, unless it is from before `since`."""
+    query = select(DraftRow).filter_by(study_id=study_id, image_revision=image_revision)
+    row = tx.scalar(query.where(DraftRow.ticked.is_(None)).order_by(DraftRow.id.desc()).limit(1))
+    return _stored_draft(row) if row and (since is None or row.offered_at >= since) else None
+
+
+def drafts_by_id(
+    tx: Transaction, ids: Collection[int], study_id: int | None = None
+) -> dict[int, Draft]:
+    """Given a study, the drafts of any other are left out."""
+    query = select(DraftRow).where(DraftRow.id.in_(ids))
+    if study_id is not None:
+        query = query.filter_by(study_id=study_id)
+    return {row.id: _stored_draft(row).draft for row in tx.scalars(query)}
+
+
+def drafts_of(tx: Transaction, study_id: int) -> list[OfferedDraft]:
+    rows = tx.scalars(select(DraftRow).filter_by(study_id=study_id).order_by(DraftRow.id))
+    return [
+        OfferedDraft(
+            row.offered_at,
+            _stored_draft(row).draft,
+            None if row.ticked is None else tuple(row.ticked),
+        )
+        for row in rows
+    ]
+
+
+def _stored_draft(row: DraftRow) -> StoredDraft:
+    return StoredDraft(row.id, row.image_revision, msgspec.convert(row.content, Draft))
+
+
+# MERGED addenda: What is added to a signed report, and the text of an addendum that is not yet signed.
+def addenda_of(tx: Transaction, study_id: int) -> tuple[Addendum, ...]:
+    rows = tx.scalars(select(AddendumRow).filter_by(study_id=study_id).order_by(AddendumRow.id))
+    return tuple(Addendum(row.author_name, row.written_at, row.text) for row in rows)
+
+
+def add_addendum(tx: Transaction, study_id: int, text: str, author: User) -> None:
+    if studies.get_study(tx, study_id).status is Status.REMOVED:
+        raise HrgrError(tr("This study has been removed."))
+    row = AddendumRow(study_id=study_id, text=text, author_id=author.id, author_name=author.name)
+    tx.add(row)
+    tx.flush()
+    audit.record(tx, AuditAction.ADDED_ADDENDUM, author, study_id=study_id, sealed_id=row.id)
+    save_working_addendum(tx, study_id, "", author)
+
+
+def working_addenda(tx: Transaction, study_id: int) -> dict[int, str]:
+    """By the author's id."""
+    rows = tx.scalars(select(WorkingAddendumRow).filter_by(study_id=study_id))
+    return {row.author_id: row.text for row in rows}
+
+
+def ids_with_working_addendum(tx: Transaction) -> list[int]:
+    """Return the ids of the studies for which someone has begun an addendum."""
+    return sorted(set(tx.scalars(select(WorkingAddendumRow.study_id))))
+
+
+def save_working_addendum(tx: Transaction, study_id: int, text: str, author: User) -> None:
+    tx.execute(delete(WorkingAddendumRow).filter_by(study_id=study_id, author_id=author.id))
+    if text:
+        tx.add(WorkingAddendumRow(study_id=study_id, author_id=author.id, text=text))
+
+
+# MERGED take_overs: One reader going on with another's report, at the cost of nobody's text.
+def take_over(tx: Transaction, study_id: int, taker: User) -> None:
+    """The text so far goes on record, and whoever had it on screen can no longer write."""
+    row = tx.scalar(select(WorkingReportRow).filter_by(study_id=study_id))
+    if row and (report := working_report(tx, study_id)):
+        archive_displaced(tx, study_id, report, users.get_user(tx, row.author_id or taker.id))
+    unsigned = update(StudyRow).filter_by(id=study_id).where(StudyRow.status != Status.SIGNED)
+    tx.execute(unsigned.values(report_revision=StudyRow.report_revision + 1))
+    leases.revoke(tx, study_id)
+    audit.record(tx, AuditAction.TOOK_OVER, taker, study_id=study_id)
+
+
+def archive_other_authors_text(
+    tx: Transaction, study_id: int, new: Report, author: User | None
+) -> None:
+    """Before `new` replaces someone else's text. A hold can end without a take-over."""
+    last_id = tx.scalar(select(WorkingReportRow.author_id).filter_by(study_id=study_id))
+    if last_id is None or (author and author.id == last_id):
+        return
+    if (old := working_report(tx, study_id)) and old.sections != new.sections:
+        archive_displaced(tx, study_id, old, users.get_user(tx, last_id))
+
+
+def archive_displaced(tx: Transaction, study_id: int, report: Report, author: User) -> None:
+    """Into the history, for a text that someone else's has replaced, or is about to."""
+    if all(version.report != report for version in versions_of(tx, study_id)):
+        _add_version(tx, study_id, report, author, Status.IN_PROGRESS, displaced=True)

@@ -4,25 +4,48 @@ Signed text is in a full-text index. Signed reports and addenda are only ever ad
 follows them by their ids.
 """
 
+import re
 from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ColumnElement, and_, delete, func, or_, select
+from sqlalchemy import (
+    ColumnElement,
+    Select,
+    Text,
+    and_,
+    cast,
+    column,
+    delete,
+    func,
+    insert,
+    or_,
+    select,
+    table,
+)
+from sqlalchemy.orm import InstrumentedAttribute
 
-from hrgr_db import search_index
-from hrgr_db.database import Transaction, is_sqlite
-from hrgr_db.highest import last_id
-from hrgr_db.search_terms import terms_in, words_in
-from hrgr_db.tables.reports import AddendumRow, SignedReportRow, WorkingReportRow
-from hrgr_db.tables.studies import SearchProgressRow, StudyRow
+from hrgr_db.database import Transaction, is_sqlite, last_id
+from hrgr_db.studies import fold
+from hrgr_db.tables import (
+    AddendumRow,
+    SearchProgressRow,
+    SignedReportRow,
+    StudyRow,
+    WorkingReportRow,
+)
 
+# MERGED search: Searching by patient, and by the text of reports and addenda.
+# MERGED
+# MERGED Signed text is in a full-text index. Signed reports and addenda are only ever added, so the index
+# MERGED follows them by their ids.
 _SOURCES = (SignedReportRow, AddendumRow)
 _BATCH = 500
 
 
 @dataclass(frozen=True)
-class Batch:
+class IndexBatch:
     """The next texts for the index."""
 
     follows: dict[str, int]
@@ -31,18 +54,18 @@ class Batch:
     terms_by_study: dict[int, str]
 
 
-def conditions(
+def search_conditions(
     tx: Transaction, search: str, *, in_reports: bool, are_signed: bool | None = None
 ) -> list[ColumnElement[bool]]:
     """For each word or quoted phrase. `are_signed` spares the texts of the other kind."""
-    words = words_in(search)
+    words = _words_in(search)
     working = _working_terms(tx) if words and in_reports and not are_signed else {}
     contains = StudyRow.search_text.contains if is_sqlite(tx) else StudyRow.search_text.icontains
     found = []
     for word in words:
-        wanted, places = terms_in(word), []
+        wanted, places = _terms_in(word), []
         if in_reports and are_signed is not False:
-            places.append(StudyRow.id.in_(search_index.studies_with(tx, wanted)))
+            places.append(StudyRow.id.in_(_studies_with(tx, wanted)))
         if unsigned := [study for study, terms in working.items() if f" {wanted}" in f" {terms}"]:
             places.append(StudyRow.id.in_(unsigned))
         in_name = contains(word, autoescape=True)
@@ -50,7 +73,7 @@ def conditions(
         found.append(or_(in_name, *places) if len(words) > 1 else or_(*places, in_name))
     if in_reports and are_signed and len(words) > 1:
         # The same studies, sooner: the index is asked word by word only once a name holds one.
-        in_text = StudyRow.id.in_(search_index.studies_with(tx, *map(terms_in, words)))
+        in_text = StudyRow.id.in_(_studies_with(tx, *map(_terms_in, words)))
         any_in_name = or_(*(contains(word, autoescape=True) for word in words))
         return [or_(in_text, and_(any_in_name, *found))]
     return found
@@ -65,15 +88,15 @@ def backlog(tx: Transaction) -> int:
 def misindexed_reports(tx: Transaction) -> int:
     """An index that is only behind will catch up, so that does not count."""
     reached = _reached(tx)[SignedReportRow.__tablename__]
-    is_indexed = search_index.has(SignedReportRow.study_id)
+    is_indexed = _is_indexed(SignedReportRow.study_id)
     lacking = select(func.count()).where(SignedReportRow.id <= reached, ~is_indexed)
     return tx.execute(lacking).scalar_one() + max(reached - last_id(tx, SignedReportRow), 0)
 
 
-def empty_index(tx: Transaction) -> None:
+def reset_index(tx: Transaction) -> None:
     """The next search builds it again."""
     tx.execute(delete(SearchProgressRow))
-    search_index.empty(tx)
+    _clear_index(tx)
 
 
 def is_behind(tx: Transaction) -> bool:
@@ -84,7 +107,7 @@ def index_more(tx: Transaction) -> None:
     put_batch(tx, next_batch(tx))
 
 
-def next_batch(tx: Transaction) -> Batch:
+def next_batch(tx: Transaction) -> IndexBatch:
     """The slow half, which needs no lock."""
     follows, study_ids = _reached(tx), set[int]()
     reaches = dict(follows)
@@ -99,14 +122,16 @@ def next_batch(tx: Transaction) -> Batch:
     for query in (reports, addenda.where(AddendumRow.study_id.in_(study_ids))):
         for study_id, *parts in tx.execute(query):
             texts[study_id] += parts
-    return Batch(follows, reaches, {study: terms_in(*parts) for study, parts in texts.items()})
+    return IndexBatch(
+        follows, reaches, {study: _terms_in(*parts) for study, parts in texts.items()}
+    )
 
 
-def put_batch(tx: Transaction, batch: Batch) -> None:
+def put_batch(tx: Transaction, batch: IndexBatch) -> None:
     """One that another program has overtaken is dropped: it could lack a newer addendum."""
     if not batch.terms_by_study or _reached(tx) != batch.follows:
         return
-    search_index.put(tx, batch.terms_by_study)
+    _write_index(tx, batch.terms_by_study)
     for source, reached in batch.reaches.items():
         row = tx.scalar(select(SearchProgressRow).filter_by(source=source))
         row = row or SearchProgressRow(source=source)
@@ -117,7 +142,7 @@ def put_batch(tx: Transaction, batch: Batch) -> None:
 def _working_terms(tx: Transaction) -> dict[int, str]:
     """They are few and change with every key, so they are read rather than indexed."""
     rows = tx.execute(select(*_sections(WorkingReportRow)))
-    return {study_id: terms_in(*parts) for study_id, *parts in rows}
+    return {study_id: _terms_in(*parts) for study_id, *parts in rows}
 
 
 def _sections(rows: type[SignedReportRow | WorkingReportRow]) -> list[ColumnElement[Any]]:
@@ -128,3 +153,73 @@ def _reached(tx: Transaction) -> dict[str, int]:
     rows = tx.execute(select(SearchProgressRow.source, SearchProgressRow.last_id))
     stored = {row.source: row.last_id for row in rows}
     return {source.__tablename__: stored.get(source.__tablename__, 0) for source in _SOURCES}
+
+
+# MERGED search_index: The full-text index, `report_search`: one line of terms for each signed study.
+# MERGED
+# MERGED On SQLite it is an FTS5 table. On PostgreSQL it is a plain table, whose index of words leads to the
+# MERGED lines that are then compared whole; migration 0011 says what that index leaves out.
+_INDEX = table("report_search", column("rowid"), column("terms", Text), column("words"))
+"""Only PostgreSQL has `words`."""
+_INDEXED_LENGTH, _TOO_LONG_TO_INDEX = 40, "ANY"
+
+
+def _write_index(tx: Transaction, terms_by_study: Mapping[int, str]) -> None:
+    """With a space before every term, the first included."""
+    tx.execute(delete(_INDEX).where(_INDEX.c.rowid.in_(terms_by_study)))
+    rows = [{"rowid": study, "terms": f" {terms}"} for study, terms in terms_by_study.items()]
+    tx.execute(insert(_INDEX), rows)
+
+
+def _clear_index(tx: Transaction) -> None:
+    tx.execute(delete(_INDEX))
+
+
+def _is_indexed(study_id: InstrumentedAttribute[int]) -> ColumnElement[bool]:
+    return select(_INDEX.c.rowid).where(_INDEX.c.rowid == study_id).exists()
+
+
+def _studies_with(tx: Transaction, wanted: str, *also: str) -> Select[int]:
+    """Those that have each one's terms in a row, the last of them perhaps only begun."""
+    phrases, lines = (wanted, *also), select(_INDEX.c.rowid)
+    if is_sqlite(tx):
+        return lines.where(_INDEX.c.terms.match(" AND ".join(f'"{each}"*' for each in phrases)))
+    lines = lines.where(*(func.strpos(_INDEX.c.terms, f" {each}") > 0 for each in phrases))
+    return lines.where(_may_hold(phrases)) if all(phrases) else lines
+
+
+def _may_hold(phrases: Sequence[str]) -> ColumnElement[bool]:
+    """By PostgreSQL's index. A term holds no ASCII symbol, so it cannot end its quotes."""
+    from sqlalchemy.dialects.postgresql import TSQUERY
+
+    quoted = ([f"'{term[:_INDEXED_LENGTH]}'" for term in each.split(" ")] for each in phrases)
+    words = " & ".join(f"{' & '.join(terms)}:*" for terms in quoted)
+    candidates = cast(f"{words} | {_TOO_LONG_TO_INDEX}", TSQUERY)
+    return _INDEX.c.words.bool_op("@@")(candidates)
+
+
+# MERGED search_terms: Cutting text into the terms that are searched for.
+# MERGED
+# MERGED It is done here rather than by a database, whose own tokenisers take a run of Chinese for one word
+# MERGED and drop punctuation.
+_UNSPACED_SCRIPTS = "\u1100-\u11ff\u2e80-\ud7ff\U00020000-\U0003ffff"
+_TERM = re.compile(rf"[^\W_{_UNSPACED_SCRIPTS}]+|\S")
+# In full width, which `fold` never leaves, a symbol is a term to the index and not its syntax.
+_WIDE_SYMBOLS = {code: code + 0xFEE0 for code in range(0x21, 0x7F) if not chr(code).isalnum()}
+# `fold` leaves capitals where it spells out a sign, such as ℃. SQLite ignores their case.
+_LOWER_CASE = {code: code + 0x20 for code in range(ord("A"), ord("Z") + 1)}
+_SPELLING = _WIDE_SYMBOLS | _LOWER_CASE
+_PHRASE_OR_WORD = re.compile(r'["“]([^"“”]+)["”]|([^\s,^]+)')
+_CONTROL = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
+
+
+def _words_in(search: str) -> list[str]:
+    """Each word or quoted phrase once, folded."""
+    parts = _PHRASE_OR_WORD.findall(_CONTROL.sub(" ", fold(search)))
+    return list(dict.fromkeys(filter(None, (phrase.strip() or word for phrase, word in parts))))
+
+
+def _terms_in(*texts: str) -> str:
+    """A term is a word, a symbol, or one character of a script that is written without spaces."""
+    folded = _CONTROL.sub(" ", fold(" ¶ ".join(texts)))
+    return " ".join(_TERM.findall(folded)).translate(_SPELLING)

@@ -1,29 +1,136 @@
-"""A database on a PostgreSQL server, with the guarantees that the code has from SQLite.
-
-Writers take turns, by one advisory lock, and each sees all that those before it committed. So ids
-rise in the order of commits, and what a writer has read still holds when it writes.
-"""
+"""What PostgreSQL's errors mean to the user. Their details quote rows, so those are left out."""
 
 import json
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from typing import Any
+from contextvars import ContextVar
+from typing import Any, TypeVar
 
 import psycopg
+from psycopg.abc import PQGen
 from sqlalchemy import create_engine, event, text
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import Session
 
-from hrgr_core.translation import tr
+from hrgr_core.translation import mark, tr
 from hrgr_db import migrations
-from hrgr_db.columns import following_clock
+from hrgr_db.columns import using_server_clock
 from hrgr_db.database import LOCK_WAIT_SECONDS, Database, Transaction
-from hrgr_db.errors import DatabaseError
+from hrgr_db.errors import (
+    CommitInDoubtError,
+    DatabaseError,
+    DatabaseUnreachableError,
+    PasswordError,
+)
 from hrgr_db.server_address import ServerAddress
-from hrgr_db.server_errors import away, connection_error, statement_error
-from hrgr_db.server_silence import SilenceError, WatchedConnection, bearing_silence
 
+# MERGED server_errors: What PostgreSQL's errors mean to the user. Their details quote rows, so those are left out.
+_CAUSES = {
+    "55P03": mark("The database {} is held up by another station; try again."),
+    "53100": mark("The disk of the database {} is full; free some space there and try again."),
+    "25006": mark("The database {} is read-only; ask its administrator."),
+    "42501": mark("The database {} does not allow this user that; ask its administrator."),
+}
+_UNREACHABLE_STATES = ("08", "57P", "25P03")
+# A failure to connect has no code, only words.
+_REFUSALS = ("does not exist", "pg_hba.conf", "permission denied", "not permitted")
+_SETUP_FAULTS = ("certificate", "not support SSL", "invalid", "authentication failed")
+
+
+def _unreachable_error(address: ServerAddress) -> DatabaseUnreachableError:
+    text = tr("The database {} cannot be reached; check the network and the server.")
+    return DatabaseUnreachableError(text.format(address))
+
+
+def _connection_error(address: ServerAddress, error: psycopg.Error) -> DatabaseError:
+    words, attempt = str(error), error.pgconn
+    reason = words.partition("\n")[0].rpartition("failed: ")[2].removeprefix("FATAL:").strip()
+    refusal = DatabaseError(
+        tr("The database {} refused the connection ({}).").format(address, reason)
+    )
+    if attempt and attempt.needs_password:
+        return PasswordError(tr("The database {} needs a password.").format(address))
+    if "password authentication" not in words and any(each in words for each in _REFUSALS):
+        return refusal
+    if "too many" in words or "slots" in words:
+        return _unreachable_error(address)
+    if attempt and attempt.used_password:  # Holds in whatever language the server speaks.
+        return PasswordError(tr("The database {} did not accept the password.").format(address))
+    return refusal if any(each in words for each in _SETUP_FAULTS) else _unreachable_error(address)
+
+
+def _statement_error(
+    address: ServerAddress, error: BaseException | None, *, was_committing: bool
+) -> DatabaseError:
+    state = getattr(error, "sqlstate", None) or ""
+    if state.startswith(_UNREACHABLE_STATES) or (
+        isinstance(error, psycopg.OperationalError) and not state
+    ):
+        if not was_committing:
+            return _unreachable_error(address)
+        text = tr("The connection to the database {} broke just as a change was being stored.")
+        return CommitInDoubtError(text.format(address))
+    if state in _CAUSES:
+        return DatabaseError(tr(_CAUSES[state]).format(address))
+    reason = type(error).__name__
+    if isinstance(error, psycopg.IntegrityError | psycopg.errors.RaiseException):
+        reason = error.diag.message_primary or reason  # It names a rule, and no value.
+    return DatabaseError(tr("The database {} refused the operation ({}).").format(address, reason))
+
+
+# MERGED server_silence: Giving up on a server that has taken a request and says nothing.
+# MERGED
+# MERGED Its system still answers the network's probes, so no timeout of libpq's notices.
+_Answer = TypeVar("_Answer")
+_timeout_seconds: ContextVar[float | None] = ContextVar("patience", default=None)
+
+
+class _ResponseTimeoutError(psycopg.OperationalError):
+    """The connection is closed, since its answer might yet come."""
+
+
+@contextmanager
+def _response_timeout(seconds: float | None) -> Iterator[None]:
+    """For each request of this thread. With None, it waits as long as it takes."""
+    before = _timeout_seconds.get()
+    _timeout_seconds.set(seconds)
+    try:
+        yield
+    finally:
+        _timeout_seconds.set(before)
+
+
+class _TimedConnection(psycopg.Connection[Any]):
+    def wait(self, gen: PQGen[_Answer], *args: Any, **kwargs: Any) -> _Answer:
+        seconds = _timeout_seconds.get()
+        try:
+            return super().wait(_with_timeout(gen, seconds) if seconds else gen, *args, **kwargs)
+        except _ResponseTimeoutError:
+            self.close()
+            raise
+
+
+def _with_timeout(exchange: PQGen[_Answer], seconds: float) -> PQGen[_Answer]:
+    """psycopg resumes an exchange several times a second, whether or not its socket is ready."""
+    heard_at = time.monotonic()
+    try:
+        wanted = next(exchange)
+        while True:
+            if ready := (yield wanted):
+                heard_at = time.monotonic()
+            elif time.monotonic() - heard_at > seconds:
+                raise _ResponseTimeoutError
+            wanted = exchange.send(ready)
+    except StopIteration as end:
+        answer: _Answer = end.value
+        return answer
+
+
+# MERGED server: A database on a PostgreSQL server, with the guarantees that the code has from SQLite.
+# MERGED
+# MERGED Writers take turns, by one advisory lock, and each sees all that those before it committed. So ids
+# MERGED rise in the order of commits, and what a writer has read still holds when it writes.
 AroundMigration = Callable[[Transaction], AbstractContextManager[object]]
 
 # Without these, a pulled cable would hold a save for a quarter of an hour.
@@ -36,8 +143,8 @@ _CONNECTION = {
     "client_encoding": "UTF8",
     "application_name": "hrgr",
 }
-SILENCE_SECONDS = 2.0 * LOCK_WAIT_SECONDS
-_AWAY_AFTER_SILENCE_SECONDS = 1
+RESPONSE_TIMEOUT_SECONDS = 2.0 * LOCK_WAIT_SECONDS
+_FAIL_FAST_SECONDS = 1
 _WRITERS_LOCK = int.from_bytes(b"HRGR")
 _BEGIN_READING = (
     "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY; SET LOCAL jit = off; "
@@ -94,7 +201,9 @@ class ServerDatabase(Database):
             raise DatabaseError(tr("The database {} holds no workspace.").format(self.address))
         if revision != migrations.HEAD:
             with self.set_up() as tx:
-                is_older = migrations.is_older(tx.connection())  # Another may have come first.
+                is_older = migrations.needs_migration(
+                    tx.connection()
+                )  # Another may have come first.
                 with around(tx) if is_older else nullcontext():
                     if not migrations.upgrade_if_known(tx.connection()):
                         raise self._outdated()
@@ -105,42 +214,46 @@ class ServerDatabase(Database):
         # Stations are updated one at a time, and the first of them migrates under the others.
         schema = "(SELECT version_num FROM alembic_version)" if checks_schema else "NULL"
         is_committing = False
-        patience = SILENCE_SECONDS if checks_schema else None  # A migration or a move takes long.
+        patience = (
+            RESPONSE_TIMEOUT_SECONDS if checks_schema else None
+        )  # A migration or a move takes long.
         try:
-            with bearing_silence(patience), Session(self._engine) as session, session.begin():
+            with _response_timeout(patience), Session(self._engine) as session, session.begin():
                 session.connection().exec_driver_sql(opening if writes else _BEGIN_READING)
                 moment, revision = session.execute(
                     text(f"SELECT clock_timestamp(), {schema}")
                 ).one()
                 if checks_schema and revision != migrations.HEAD:
                     raise self._outdated()
-                with following_clock(moment):
+                with using_server_clock(moment):
                     yield session
                     session.flush()
                 is_committing = writes
         except DBAPIError as error:
             if not isinstance(error.orig, psycopg.Error):
                 raise  # Of a SQLite transaction around this one.
-            if isinstance(error.orig, SilenceError):  # What queued up behind it fails at once.
-                self._away_until = time.monotonic() + _AWAY_AFTER_SILENCE_SECONDS
-            raise statement_error(self.address, error.orig, was_committing=is_committing) from None
+            if isinstance(
+                error.orig, _ResponseTimeoutError
+            ):  # What queued up behind it fails at once.
+                self._away_until = time.monotonic() + _FAIL_FAST_SECONDS
+            raise _statement_error(self.address, error.orig, was_committing=is_committing) from None
 
     def _connect(self, adapters: dict[str, Any]) -> psycopg.Connection[Any]:
         """Here, so that the password is in no URL that the engine could show."""
         began = time.monotonic()
         if began < self._away_until:
-            raise away(self.address)
+            raise _unreachable_error(self.address)
         parameters: dict[str, Any] = adapters | _CONNECTION | self.address.parameters
         try:
             # Nothing is prepared: a plan made for one search can be very slow for the next.
-            return WatchedConnection.connect(
+            return _TimedConnection.connect(
                 **parameters, password=self._password, prepare_threshold=None
             )
         except psycopg.Error as error:
             if isinstance(error, psycopg.errors.ConnectionTimeout):
                 # What queued up during this wait fails at once, and does not each wait again.
                 self._away_until = 2 * time.monotonic() - began
-            raise connection_error(self.address, error) from None
+            raise _connection_error(self.address, error) from None
 
     def _outdated(self) -> DatabaseError:
         message = tr("The database {} is now used by a newer version of HRGR; update HRGR.")

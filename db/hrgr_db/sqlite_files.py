@@ -3,20 +3,24 @@
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
 
 from sqlalchemy.exc import DBAPIError
 
+from hrgr_core.errors import FileError
+from hrgr_core.translation import tr
 from hrgr_db.errors import result_code, storage_error
 
+# MERGED sqlite_files: A SQLite file as it is, of whatever version: looked at, but never created or migrated.
 WAIT_SECONDS = 10
 DRIVER_ERRORS = (sqlite3.Error, UnicodeDecodeError)
 """The second, where SQLite's message quotes a spoilt part of the schema."""
 
 
-def beside(file: Path, ending: str) -> Path:
+def sidecar(file: Path, ending: str) -> Path:
     """One of SQLite's own files: `-wal`, `-shm` or `-journal`."""
     return file.with_name(file.name + ending)
 
@@ -25,10 +29,10 @@ def is_blank(file: Path) -> bool:
     return not file.is_file() or file.stat().st_size == 0
 
 
-def connect_to_read(file: Path) -> sqlite3.Connection:
+def connect_read_only(file: Path) -> sqlite3.Connection:
     if is_blank(file):
         mode = "mode=ro&immutable=1"  # Otherwise SQLite would delete the log, if there is one.
-    elif beside(file, "-wal").exists():
+    elif sidecar(file, "-wal").exists():
         mode = "mode=ro"  # Otherwise closing would fold the log into the file.
     elif os.access(file.parent, os.W_OK):
         mode = "mode=rw"  # Otherwise the files that reading makes would be left behind.
@@ -44,16 +48,16 @@ def connect_to_read(file: Path) -> sqlite3.Connection:
 
 
 @contextmanager
-def reading(file: Path) -> Iterator[sqlite3.Connection]:
+def snapshot(file: Path) -> Iterator[sqlite3.Connection]:
     """One snapshot, however long it is read and whoever writes meanwhile."""
-    with naming_failures(file), closing(connect_to_read(file)) as connection:
+    with translating_errors(file), closing(connect_read_only(file)) as connection:
         connection.execute("BEGIN")
         connection.execute("SELECT count(*) FROM sqlite_master").fetchall()
         yield connection
 
 
 @contextmanager
-def naming_failures(file: Path) -> Iterator[None]:
+def translating_errors(file: Path) -> Iterator[None]:
     try:
         yield
     except DRIVER_ERRORS as error:
@@ -71,7 +75,7 @@ def revision(connection: sqlite3.Connection) -> str | None:
     return str(row[0]) if row else None
 
 
-def is_damage(error: BaseException | None) -> bool:
+def is_corruption(error: BaseException | None) -> bool:
     """Rather than a lock, a full disk or a permission, from which nothing is lost."""
     while error is not None and not isinstance(error, DRIVER_ERRORS):
         error = error.__cause__
@@ -79,13 +83,104 @@ def is_damage(error: BaseException | None) -> bool:
     return result_code(error) in ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
 
 
-def is_sound(connection: sqlite3.Connection) -> bool:
+def passes_integrity_check(connection: sqlite3.Connection) -> bool:
     """Reads every page, and compares every index with its table."""
     try:
         if has_table(connection, "report_search"):  # SQLite's check may not open a virtual table.
             connection.execute("SELECT 1 FROM report_search LIMIT 1").fetchall()
         return bool(connection.execute("PRAGMA integrity_check(1)").fetchall() == [("ok",)])
     except DRIVER_ERRORS as error:
-        if is_damage(error):
+        if is_corruption(error):
             return False
         raise
+
+
+# MERGED occupancy: Locks beside a database: whether any program has it open, and whose turn it is to write.
+# MERGED
+# MERGED Each is SQLite's lock on an empty file. It can be shared or exclusive, between threads and processes
+# MERGED on every system; a crash releases it; and it holds even when the database is damaged.
+IN_USE = "this workspace is open in a window or a command; close that and try again"
+EXCLUSIVE_WAIT_SECONDS = 1
+_EXCLUSIVE = ("PRAGMA journal_mode = MEMORY", "BEGIN EXCLUSIVE")
+
+
+def lock_shared(database: Path) -> sqlite3.Connection | None:
+    """Until the connection is closed. None where no lock can be had, as on a read-only disk."""
+    try:
+        return _lock(database, WAIT_SECONDS, "BEGIN", "SELECT count(*) FROM sqlite_master")
+    except TimeoutError:
+        cause = tr("this workspace is being restored; try again when that has finished")
+        raise FileError(database.parent, cause) from None
+
+
+@contextmanager
+def lock_exclusive(database: Path) -> Iterator[None]:
+    try:
+        lock = _lock(database, EXCLUSIVE_WAIT_SECONDS, *_EXCLUSIVE)
+    except TimeoutError:
+        raise FileError(database.parent, IN_USE) from None
+    if lock is None:
+        cause = "this lock cannot be taken; delete the file, or check the folder's permissions"
+        raise FileError(_lock_file(database), cause)
+    with closing(lock):
+        yield
+
+
+@contextmanager
+def lock_writer(database: Path, patience: float) -> Iterator[None]:
+    """Keep every other writer out until this one's commit has returned.
+
+    SQLite frees its own write lock before the checkpoint that may end a commit. Up to version
+    3.51.2, a write during that checkpoint can be lost: https://sqlite.org/wal.html#walresetbug.
+    """
+    with translating_errors(database):
+        lock = _take(database.with_name(f".{database.name}.write-lock"), patience, *_EXCLUSIVE)
+    with closing(lock):
+        yield
+
+
+def _lock(database: Path, patience: float, *statements: str) -> sqlite3.Connection | None:
+    try:
+        return _take(_lock_file(database), patience, *statements)
+    except sqlite3.Error as error:
+        if error.sqlite_errorname.startswith("SQLITE_BUSY"):
+            raise TimeoutError from error
+        return None
+
+
+def _take(file: Path, patience: float, *statements: str) -> sqlite3.Connection:
+    with suppress(OSError):  # Only a new one is opened: closing a file drops the process's locks.
+        os.close(os.open(file, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
+    lock = sqlite3.connect(file, patience, isolation_level=None, check_same_thread=False)
+    try:
+        for statement in statements:
+            lock.execute(statement).fetchall()
+    except BaseException:
+        lock.close()
+        raise
+    return lock
+
+
+def _lock_file(database: Path) -> Path:
+    return database.with_name(f".{database.name}.lock")
+
+
+# MERGED glance: The little that `hrgr doctor` reads of a SQLite file, which it never creates or migrates.
+_ACTIVE_MODEL = (
+    "SELECT path FROM activations JOIN models ON version = model "
+    "ORDER BY activations.id DESC LIMIT 1"
+)
+
+
+@dataclass(frozen=True)
+class SchemaProbe:
+    revision: str | None
+    model_path: str | None
+    """Of the active model, within the workspace; None for the starter."""
+
+
+def probe_schema(file: Path) -> SchemaProbe:
+    with snapshot(file) as connection:
+        has_models = has_table(connection, "activations")
+        active = connection.execute(_ACTIVE_MODEL).fetchone() if has_models else None
+        return SchemaProbe(revision(connection), active[0] if active else None)

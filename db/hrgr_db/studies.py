@@ -1,54 +1,113 @@
-"""Studies, one at a time. Lists of them are in `worklist`."""
+"""Patients. Which of them are one person is for the importer to decide."""
 
 import unicodedata
-from dataclasses import fields
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import asdict, fields
 from datetime import datetime
-from typing import Any
+from typing import Any, cast
 
-from sqlalchemy import select, update
+from sqlalchemy import Select, Table, bindparam, delete, insert, or_, select, update
+from sqlalchemy.orm import aliased
 
-from hrgr_db import patients
+from hrgr_core.imaging.views import View
 from hrgr_db.columns import now
 from hrgr_db.database import Transaction
-from hrgr_db.records import Exam, Identity, Patient, Status, Study, StudyKind
-from hrgr_db.tables.studies import ImageRow, StudyRow
+from hrgr_db.records import (
+    Conflict,
+    ConflictKind,
+    Exam,
+    Identity,
+    Image,
+    Instance,
+    Patient,
+    Status,
+    Study,
+    StudyKind,
+    ViewBasis,
+)
+from hrgr_db.tables import ImageRow, OtherObjectRow, PatientRow, StudyRow
 
 
-def add(
-    tx: Transaction, patient: Patient, exam: Exam, received_at: datetime | None = None
-) -> Study:
-    row = StudyRow(**description(patient, exam), received_at=received_at or now())
+# MERGED patients: Patients. Which of them are one person is for the importer to decide.
+def add_patient(tx: Transaction, identity: Identity) -> Patient:
+    row = PatientRow(
+        external_id=identity.patient_id,
+        issuer=identity.issuer,
+        name=identity.name,
+        birth_date=identity.birth_date,
+        sex=identity.sex,
+    )
     tx.add(row)
     tx.flush()
-    return from_row(row)
+    return Patient(row.id, identity)
 
 
-def respell(tx: Transaction, study: Study, patient: Patient, exam: Exam) -> None:
+def patients_with_id(tx: Transaction, patient_id: str, issuer: str) -> list[Patient]:
+    query = select(PatientRow).filter_by(external_id=patient_id, issuer=issuer)
+    return [_patient(row) for row in tx.scalars(query.order_by(PatientRow.id))]
+
+
+def get_patient(tx: Transaction, row_id: int) -> Patient | None:
+    row = tx.get(PatientRow, row_id)
+    return _patient(row) if row else None
+
+
+def search_patients(tx: Transaction, folded_words: Sequence[str], limit: int) -> list[Patient]:
+    """By the name, ID or accession number of a study that is not removed, the latest first."""
+    has_words = (StudyRow.search_text.contains(word, autoescape=True) for word in folded_words)
+    owners = select(StudyRow.patient_id).where(StudyRow.status != Status.REMOVED, *has_words)
+    query = select(PatientRow).where(PatientRow.id.in_(owners)).order_by(PatientRow.id.desc())
+    return [_patient(row) for row in tx.scalars(query.limit(limit))]
+
+
+def delete_patient_if_unused(tx: Transaction, row_id: int) -> None:
+    if not tx.scalar(select(StudyRow.id).filter_by(patient_id=row_id).limit(1)):
+        tx.execute(delete(PatientRow).filter_by(id=row_id))
+
+
+def _patient(row: PatientRow) -> Patient:
+    return Patient(row.id, Identity(row.external_id, row.issuer, row.name, row.birth_date, row.sex))
+
+
+# MERGED studies: Studies, one at a time. Lists of them are in `worklist`.
+def add_study(
+    tx: Transaction, patient: Patient, exam: Exam, received_at: datetime | None = None
+) -> Study:
+    row = StudyRow(**study_columns(patient, exam), received_at=received_at or now())
+    tx.add(row)
+    tx.flush()
+    return study_from_row(row)
+
+
+def update_from_files(tx: Transaction, study: Study, patient: Patient, exam: Exam) -> None:
     """Store a better reading of the same files. A patient left without studies goes."""
-    values = description(patient, exam)
+    values = study_columns(patient, exam)
     tx.execute(update(StudyRow).filter_by(id=study.id).values(**values, triaged_at=now()))
-    patients.forget_if_unused(tx, study.patient.id)
+    delete_patient_if_unused(tx, study.patient.id)
 
 
-def get(tx: Transaction, study_id: int) -> Study:
-    return from_row(tx.get_one(StudyRow, study_id))
+def get_study(tx: Transaction, study_id: int) -> Study:
+    return study_from_row(tx.get_one(StudyRow, study_id))
 
 
 def with_uid(tx: Transaction, uid: str, kind: StudyKind) -> list[Study]:
     query = select(StudyRow).filter_by(uid=uid, kind=kind).order_by(StudyRow.id)
-    return [from_row(row) for row in tx.scalars(query)]
+    return [study_from_row(row) for row in tx.scalars(query)]
 
 
 def with_pixels(tx: Transaction, pixel_hash: str) -> list[Study]:
     holders = select(ImageRow.study_id).filter_by(pixel_hash=pixel_hash)
     query = select(StudyRow).where(StudyRow.id.in_(holders)).order_by(StudyRow.id)
-    return [from_row(row) for row in tx.scalars(query)]
+    return [study_from_row(row) for row in tx.scalars(query)]
 
 
 def of_patient(tx: Transaction, patient_id: int) -> list[Study]:
     """In order of arrival, without those that were removed."""
     query = select(StudyRow).filter_by(patient_id=patient_id).order_by(StudyRow.id)
-    return [from_row(row) for row in tx.scalars(query.where(StudyRow.status != Status.REMOVED))]
+    return [
+        study_from_row(row) for row in tx.scalars(query.where(StudyRow.status != Status.REMOVED))
+    ]
 
 
 def fold(text: str) -> str:
@@ -59,10 +118,10 @@ def fold(text: str) -> str:
     return "".join(character for character in decomposed if not unicodedata.combining(character))
 
 
-def from_row(row: StudyRow) -> Study:
+def study_from_row(row: StudyRow) -> Study:
     return Study(
         id=row.id,
-        patient=patients.from_row(row.patient),
+        patient=_patient(row.patient),
         exam=Exam(**{field.name: getattr(row, field.name) for field in fields(Exam)}),
         status=row.status,
         image_revision=row.image_revision,
@@ -76,7 +135,7 @@ def from_row(row: StudyRow) -> Study:
     )
 
 
-def description(patient: Patient, exam: Exam) -> dict[str, Any]:
+def study_columns(patient: Patient, exam: Exam) -> dict[str, Any]:
     """The columns that a study's files decide."""
     searched = search_text(patient.identity, exam)
     return {"patient_id": patient.id, "search_text": searched, **vars(exam)}
@@ -90,3 +149,256 @@ def search_text(who: Identity, exam: Exam) -> str:
     unspaced = "".join(character for character in who.name if character not in " ,^")
     searched = (who.name, unspaced, who.patient_id, exam.accession, label)
     return fold(" ".join(searched)).replace("\0", " ")  # SQLite would search no further.
+
+
+# MERGED priors: A patient's studies in the order in which they were performed.
+def priors_of(tx: Transaction, study: Study) -> list[Study]:
+    """Newest first. A study whose date or time leaves the order in doubt is left out."""
+    day, moment = study.exam.performed_on, study.exam.performed_at
+    if day is None:
+        return []
+    earlier = StudyRow.performed_on < day
+    if moment is not None:
+        earlier |= (StudyRow.performed_on == day) & (StudyRow.performed_at < moment)
+    query = (
+        select(StudyRow)
+        .where(StudyRow.patient_id == study.patient.id, earlier)
+        .where(StudyRow.status != Status.REMOVED)
+        .order_by(StudyRow.performed_on.desc(), StudyRow.performed_at.desc().nulls_last())
+    )
+    return [study_from_row(row) for row in tx.scalars(query.order_by(StudyRow.id.desc()))]
+
+
+# MERGED images: A study's images, those that could not be read included.
+_HANGING_ORDER = (View.FRONTAL, View.LATERAL, View.UNKNOWN)
+
+
+def add_image(tx: Transaction, study_id: int, instance: Instance) -> None:
+    tx.add(ImageRow(study_id=study_id, **asdict(instance)))
+    revision = StudyRow.image_revision + int(instance.path is not None)
+    arrival = update(StudyRow).values(image_revision=revision, is_rated=False, abnormality=None)
+    tx.execute(arrival.filter_by(id=study_id))
+
+
+def delete_unreadable_image(tx: Transaction, image_id: int) -> None:
+    tx.execute(delete(ImageRow).filter_by(id=image_id, path=None))
+
+
+def images_of(tx: Transaction, study_id: int, *, with_rejected: bool = False) -> list[Image]:
+    return images_by_study(tx, [study_id], with_rejected=with_rejected)[study_id]
+
+
+def images_by_study(
+    tx: Transaction, study_ids: Collection[int], *, with_rejected: bool = False
+) -> dict[int, list[Image]]:
+    """Each study's images as they are hung: frontal, then lateral."""
+    query = select(ImageRow).where(ImageRow.study_id.in_(study_ids))
+    rows = tx.scalars(query if with_rejected else query.where(ImageRow.rejection.is_(None)))
+    found: dict[int, list[Image]] = defaultdict(list)
+    for row in sorted(rows, key=lambda row: (_HANGING_ORDER.index(row.view), row.id)):
+        found[row.study_id].append(_image(row))
+    return found
+
+
+def images_change_token(tx: Transaction) -> tuple[object, ...]:
+    """Another whenever a view arrives. One that replaces an unreadable one can take its id."""
+    newest = select(ImageRow.id, ImageRow.path).order_by(ImageRow.id.desc()).limit(1)
+    return tuple(tx.execute(newest).first() or ())
+
+
+def choose_view(tx: Transaction, image_id: int, view: View) -> None:
+    tx.execute(update(ImageRow).filter_by(id=image_id).values(view=view, view_basis=ViewBasis.USER))
+
+
+def guess_view(tx: Transaction, image_id: int, view: View) -> None:
+    """A guess only ever fills a gap."""
+    unknown = update(ImageRow).filter_by(id=image_id, view=View.UNKNOWN)
+    tx.execute(unknown.values(view=view, view_basis=ViewBasis.GUESS))
+
+
+def _image(row: ImageRow) -> Image:
+    file = (row.file_name, row.sop_uid, row.path, row.pixel_hash, row.problem)
+    instance = Instance(*file, row.view, row.view_basis, row.rejection)
+    return Image(row.id, row.study_id, instance)
+
+
+# MERGED intake: Patients, studies and images by the batch. Row by row, they would set an import's pace.
+_PATIENTS, _STUDIES, _IMAGES = (
+    cast(Table, row.__table__) for row in (PatientRow, StudyRow, ImageRow)
+)
+_DICOM_STUDIES = (
+    select(StudyRow)
+    .where(StudyRow.uid.in_(bindparam("uids", expanding=True)), StudyRow.kind == StudyKind.DICOM)
+    .order_by(StudyRow.id)
+)
+_PATIENTS_WITH_IDS = (
+    select(PatientRow)
+    .where(PatientRow.external_id.in_(bindparam("ids", expanding=True)))
+    .order_by(PatientRow.id)
+)
+_NEW_VIEWS = (
+    update(_STUDIES)
+    .where(_STUDIES.c.id == bindparam("study"))
+    .values(
+        image_revision=_STUDIES.c.image_revision + bindparam("readable"),
+        is_rated=False,
+        abnormality=None,
+    )
+)
+
+
+def dicom_studies(tx: Transaction, uids: Collection[str]) -> list[Study]:
+    return [study_from_row(row) for row in tx.scalars(_DICOM_STUDIES, {"uids": list(uids)})]
+
+
+def patients_with_ids(tx: Transaction, patient_ids: Collection[str]) -> list[Patient]:
+    """Whoever issued them."""
+    rows = tx.scalars(_PATIENTS_WITH_IDS, {"ids": list(patient_ids)})
+    return [_patient(row) for row in rows]
+
+
+def add_patients(tx: Transaction, identities: Sequence[Identity]) -> list[Patient]:
+    rows = [dict(vars(identity)) for identity in identities]
+    for row in rows:
+        row["external_id"] = row.pop("patient_id")
+    return list(map(Patient, _insert(tx, _PATIENTS, rows), identities))
+
+
+def add_studies(tx: Transaction, new: Sequence[tuple[Patient, Exam]]) -> list[Study]:
+    ids = _insert(tx, _STUDIES, [study_columns(patient, exam) for patient, exam in new])
+    return [
+        Study(study_id, patient, exam, Status.UNREAD, 0, 0, has_late_view=False, is_urgent=False)
+        for study_id, (patient, exam) in zip(ids, new, strict=True)
+    ]
+
+
+def add_images(tx: Transaction, by_study: Mapping[int, Sequence[Instance]]) -> None:
+    """As `images.add` does for one."""
+    rows = [{"study_id": study, **vars(each)} for study, new in by_study.items() for each in new]
+    tx.connection().execute(insert(_IMAGES), rows)
+    changes = [
+        {"study": study, "readable": sum(each.path is not None for each in new)}
+        for study, new in by_study.items()
+    ]
+    tx.connection().execute(_NEW_VIEWS, changes)
+    tx.expire_all()
+
+
+def _insert(tx: Transaction, table: Table, rows: list[dict[str, Any]]) -> list[int]:
+    query = insert(table).returning(table.c.id, sort_by_parameter_order=True)
+    return list(tx.connection().scalars(query, rows)) if rows else []
+
+
+# MERGED exports: What an export needs to know of a study, beyond what the window shows.
+def received_at(tx: Transaction, study_id: int) -> datetime:
+    return tx.get_one(StudyRow, study_id).received_at
+
+
+def reported_images(tx: Transaction, study_id: int) -> list[Image]:
+    """The readable ones, as they are hung, without any that came late or was rejected."""
+    every = images_of(tx, study_id, with_rejected=True)
+    readable = [image for image in every if image.instance.path]
+    study = tx.get_one(StudyRow, study_id)
+    reported = study.reported_image_revision
+    late = 0 if reported is None else study.image_revision - reported
+    earliest = sorted(image.id for image in readable)[: len(readable) - late]
+    return [image for image in readable if image.id in earliest and not image.instance.rejection]
+
+
+def signed_study_ids(tx: Transaction) -> list[int]:
+    query = select(StudyRow.id).filter_by(status=Status.SIGNED).order_by(StudyRow.id)
+    return list(tx.scalars(query))
+
+
+# MERGED other_objects: DICOM files that are kept but never shown, such as dose reports and rejection notes.
+def add_other_object(tx: Transaction, study_uid: str, path: str) -> bool:
+    """Return whether the file is new. `path` is relative to the workspace."""
+    is_new = tx.scalar(select(OtherObjectRow.id).filter_by(path=path).limit(1)) is None
+    if is_new:
+        tx.add(OtherObjectRow(study_uid=study_uid, path=path))
+    return is_new
+
+
+# MERGED conflicts: Identifiers that two files share although they should not.
+# MERGED
+# MERGED Conflicts are found by asking, never stored, so both sides show one whichever came first.
+# MERGED A removed study is in conflict with none.
+_MOST_NAMED = 3  # An anonymiser can give one ID to thousands.
+
+
+def conflicts_of(tx: Transaction, study_id: int) -> list[Conflict]:
+    found = []
+    for kind, others in _OTHER_PATIENTS.items():
+        ids = tx.scalars(others.where(StudyRow.id == study_id).distinct().limit(_MOST_NAMED))
+        rows = [tx.get_one(PatientRow, patient) for patient in sorted(ids)]
+        found += [Conflict(kind, _patient(row).identity) for row in rows]
+    return found
+
+
+def ids_in_conflict(tx: Transaction, study_ids: Collection[int]) -> set[int]:
+    """Those of the studies that have a conflict."""
+    # The offset keeps PostgreSQL from finding every patient's conflicts again for each page.
+    kinds = (others.correlate(StudyRow).offset(0) for others in _OTHER_PATIENTS.values())
+    has_any = or_(*(others.exists() for others in kinds))
+    return set(tx.scalars(select(StudyRow.id).where(StudyRow.id.in_(study_ids), has_any)))
+
+
+def _sharing_patient_id() -> Select[Any]:
+    own, other, other_study = aliased(PatientRow), aliased(PatientRow), aliased(StudyRow)
+    studies = select(other_study.id).where(other_study.patient_id == other.id)
+    return select(other.id).where(
+        own.id == StudyRow.patient_id,
+        own.external_id != "",
+        other.external_id == own.external_id,
+        other.issuer == own.issuer,
+        other.id != own.id,
+        studies.where(other_study.status != Status.REMOVED).correlate(other).exists(),
+    )
+
+
+def _sharing_study_uid(*, is_same_patient: bool) -> Select[Any]:
+    other = aliased(StudyRow)
+    # As a difference, or SQLite would walk the patient's studies in place of the UID's index.
+    is_same = other.patient_id - StudyRow.patient_id == 0
+    return select(other.patient_id).where(
+        StudyRow.kind == StudyKind.DICOM,
+        other.kind == StudyKind.DICOM,
+        other.uid == StudyRow.uid,
+        other.id != StudyRow.id,
+        is_same if is_same_patient else ~is_same,
+        other.status != Status.REMOVED,
+    )
+
+
+def _sharing_instance_uid() -> Select[Any]:
+    own, other, other_study = aliased(ImageRow), aliased(ImageRow), aliased(StudyRow)
+    return select(other_study.patient_id).where(
+        own.study_id == StudyRow.id,
+        own.sop_uid != "",
+        other.sop_uid == own.sop_uid,
+        other.id != own.id,
+        own.rejection.is_(None),
+        other.rejection.is_(None),
+        other_study.id == other.study_id,
+        other_study.status != Status.REMOVED,
+    )
+
+
+def _sharing_accession() -> Select[Any]:
+    other = aliased(StudyRow)
+    return select(other.patient_id).where(
+        StudyRow.accession != "",
+        other.accession == StudyRow.accession,
+        other.uid != StudyRow.uid,  # With one UID, they are in another kind of conflict.
+        other.status != Status.REMOVED,
+    )
+
+
+# For the study in the enclosing query, the patients on the other side of each kind of conflict.
+_OTHER_PATIENTS = {
+    ConflictKind.PATIENT_ID: _sharing_patient_id(),
+    ConflictKind.STUDY_UID: _sharing_study_uid(is_same_patient=False),
+    ConflictKind.INSTANCE_UID: _sharing_instance_uid(),
+    ConflictKind.SPLIT: _sharing_study_uid(is_same_patient=True),
+    ConflictKind.ACCESSION: _sharing_accession(),
+}

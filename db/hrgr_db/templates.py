@@ -1,7 +1,7 @@
 """The template library as it now stands."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import fields
+from dataclasses import dataclass, fields
 from datetime import datetime
 
 import msgspec
@@ -9,18 +9,21 @@ from sqlalchemy import delete, select
 
 from hrgr_core.templates.library import Template
 from hrgr_core.templates.patches import Patch
-from hrgr_db.database import Transaction
-from hrgr_db.tables.templates import (
+from hrgr_db import audit
+from hrgr_db.audit import AuditAction
+from hrgr_db.database import Transaction, last_id
+from hrgr_db.tables import (
     AnatomyOrderRow,
     RejectedSuggestionRow,
     TemplateChangeRow,
     TemplateRow,
 )
 
+# MERGED templates: The template library as it now stands.
 _COLUMNS = [field.name for field in fields(Template) if field.name != "id"]
 
 
-def every(tx: Transaction) -> list[Template]:
+def list_templates(tx: Transaction) -> list[Template]:
     """The eldest first."""
     columns = [TemplateRow.template_id.label("id"), *(getattr(TemplateRow, c) for c in _COLUMNS)]
     rows = tx.execute(select(*columns).where(~TemplateRow.withdrawn).order_by(TemplateRow.id))
@@ -35,7 +38,7 @@ def anatomy_order(tx: Transaction) -> tuple[str, ...] | None:
     return tuple(tx.scalars(select(AnatomyOrderRow.anatomy).order_by(AnatomyOrderRow.id))) or None
 
 
-def rejected(tx: Transaction) -> frozenset[str]:
+def rejected_suggestions(tx: Transaction) -> frozenset[str]:
     return frozenset(tx.scalars(select(RejectedSuggestionRow.key)))
 
 
@@ -45,12 +48,12 @@ def last_changed(tx: Transaction) -> datetime | None:
     return tx.scalar(query.order_by(TemplateChangeRow.id.desc()).limit(1))
 
 
-def adopt(tx: Transaction, templates: Iterable[Template]) -> None:
+def store_model_templates(tx: Transaction, templates: Iterable[Template]) -> None:
     """Stores a model's own templates."""
     _store(tx, {template.id: template for template in templates}, curated=False)
 
 
-def apply(tx: Transaction, patch: Patch) -> None:
+def apply_patch(tx: Transaction, patch: Patch) -> None:
     _store(tx, patch.templates, curated=True)
     if patch.anatomy_order is not None:
         tx.execute(delete(AnatomyOrderRow))
@@ -69,3 +72,73 @@ def _store(tx: Transaction, templates: Mapping[str, Template | None], *, curated
         for column in _COLUMNS if template else ():
             setattr(row, column, msgspec.to_builtins(getattr(template, column)))
         tx.add(row)
+
+
+# MERGED template_history: Who changed the template library, and when. An undo is one more entry; none is ever removed.
+@dataclass(frozen=True)
+class TemplateChange:
+    id: int
+    summary: str
+    """Of an undo or a redo, that of the change which it is about."""
+    author: str
+    made_at: datetime
+    reverses: int | None
+    is_undo: bool
+    is_reversed: bool
+
+    @property
+    def title(self) -> str:
+        if self.reverses is None:
+            return self.summary
+        return f"{'Undone' if self.is_undo else 'Redone'}: {self.summary}"
+
+
+def revision(tx: Transaction) -> int:
+    return last_id(tx, TemplateChangeRow)
+
+
+def list_changes(tx: Transaction) -> list[TemplateChange]:
+    """The latest first."""
+    table = TemplateChangeRow
+    columns = table.id, table.summary, table.author, table.made_at, table.reverses_id, table.is_undo
+    rows = tx.execute(select(*columns).order_by(table.id.desc())).all()
+    reversed_ids = {row.reverses_id for row in rows}
+    return [
+        TemplateChange(
+            r.id, r.summary, r.author, r.made_at, r.reverses_id, r.is_undo, r.id in reversed_ids
+        )
+        for r in rows
+    ]
+
+
+def change_patches(tx: Transaction, change_id: int) -> tuple[Patch, Patch]:
+    """What the change touched, before and after."""
+    row = tx.get_one(TemplateChangeRow, change_id)
+    return msgspec.convert(row.before, Patch), msgspec.convert(row.after, Patch)
+
+
+def record_change(
+    tx: Transaction,
+    summary: str,
+    author: str,
+    before: Patch,
+    after: Patch,
+    *,
+    follows: int,
+    reverses: TemplateChange | None = None,
+) -> None:
+    """`follows` is the revision that was read. Of two writers that read the same, one fails."""
+    tx.add(
+        TemplateChangeRow(
+            id=follows + 1,
+            summary=summary,
+            author=author,
+            reverses_id=reverses.id if reverses else None,
+            is_undo=reverses is not None and not reverses.is_undo,
+            changes_library=after.changes_library,
+            before=msgspec.to_builtins(before),
+            after=msgspec.to_builtins(after),
+        )
+    )
+    # The summary quotes wordings, which may have come from reports.
+    audit.record(tx, AuditAction.CURATED, author, detail=f"change={follows + 1}")

@@ -1,29 +1,172 @@
-"""Lists of studies, a page at a time."""
+"""Which studies a worklist shows and in what order, and that as SQL."""
 
+import json
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
+from datetime import date, datetime, time
+from enum import StrEnum
+from typing import Any
 
-from sqlalchemy import and_, func, or_, select, true
+from sqlalchemy import ColumnElement, Text, and_, cast, func, or_, select, true, update
 
-from hrgr_db import addenda, conflicts, images, leases, studies
-from hrgr_db.database import Transaction
-from hrgr_db.highest import highest
-from hrgr_db.records import RatedFindings, Status, WorklistEntry
-from hrgr_db.tables.outside_reports import OutsideReportRow
-from hrgr_db.tables.reports import AddendumRow, ReportVersionRow, SignedReportRow, WorkingReportRow
-from hrgr_db.tables.studies import StudyRow
-from hrgr_db.worklist_matches import Matches, newest
-from hrgr_db.worklist_query import (
-    IS_PRIOR,
-    IS_SIGNED,
-    IS_WAITING,
-    Show,
-    WorklistQuery,
-    conditions,
-    waiting_order,
+from hrgr_db import leases, reports, search, studies
+from hrgr_db.columns import now
+from hrgr_db.database import Transaction, is_sqlite, max_values
+from hrgr_db.records import RatedFindings, Status, Study, WorklistEntry
+from hrgr_db.tables import (
+    AddendumRow,
+    ImageRow,
+    OutsideReportRow,
+    ReportVersionRow,
+    SignedReportRow,
+    StudyRow,
+    WorkingReportRow,
 )
 
+# MERGED worklist_query: Which studies a worklist shows and in what order, and that as SQL.
+_IS_SIGNED = StudyRow.status == Status.SIGNED
+_IS_PRIOR = StudyRow.status == Status.PRIOR
+_IS_WAITING = StudyRow.status.in_([status for status in Status if status.is_waiting])
+UNRATED_RANK = 1.0
+"""A study without a rating could be anything, so only a grave finding ranks above it."""
 
+
+class StatusFilter(StrEnum):
+    ALL = "all"
+    WAITING = "waiting"
+    UNREAD = "unread"
+    IN_PROGRESS = "in_progress"
+    PARKED = "parked"
+    PRELIMINARY = "preliminary"
+    SIGNED = "signed"
+
+
+class WorklistOrder(StrEnum):
+    WAITING_TIME = "waiting_time"
+    ABNORMALITY = "abnormality"
+
+
+@dataclass(frozen=True)
+class WorklistQuery:
+    search: str = ""
+    searches_reports: bool = True
+    show: StatusFilter = StatusFilter.ALL
+    first_day: date | None = None
+    last_day: date | None = None
+    """Of the study, or of its arrival where its files give no date."""
+    signer_id: int | None = None
+    order: WorklistOrder = WorklistOrder.WAITING_TIME
+
+    @property
+    def is_narrowed(self) -> bool:
+        is_dated = self.first_day or self.last_day
+        return bool(
+            self.search.strip() or self.show is not StatusFilter.ALL or is_dated or self.signer_id
+        )
+
+
+def _conditions(
+    tx: Transaction, query: WorklistQuery, *, are_signed: bool | None = None
+) -> list[ColumnElement[bool]]:
+    """`are_signed` says what is known of the studies that they will be put to."""
+    in_reports = query.searches_reports
+    found = search.search_conditions(tx, query.search, in_reports=in_reports, are_signed=are_signed)
+    if query.show is not StatusFilter.ALL:
+        found.append(_has_status(query.show))
+    if query.first_day or query.last_day:
+        found.append(_is_between(query.first_day, query.last_day))
+    if query.signer_id:
+        signed = select(SignedReportRow.study_id).filter_by(signer_id=query.signer_id)
+        found.append(StudyRow.id.in_(signed))
+    return found
+
+
+def _waiting_order(order: WorklistOrder) -> list[ColumnElement[Any]]:
+    rank = func.coalesce(StudyRow.abnormality, UNRATED_RANK)
+    rating = [rank.desc()] if order is WorklistOrder.ABNORMALITY else []
+    return [StudyRow.urgent.desc(), *rating, StudyRow.id.asc()]
+
+
+def _has_status(show: StatusFilter) -> ColumnElement[bool]:
+    if show is StatusFilter.WAITING:
+        return _IS_WAITING
+    if show is StatusFilter.PARKED:
+        return StudyRow.id.in_(select(WorkingReportRow.study_id).filter_by(parked=True))
+    return StudyRow.status == Status(show.value)
+
+
+def _moment(day: date, clock: time) -> datetime:
+    """In local time, which Windows cannot convert before 1970, nor any system in year 9999."""
+    return datetime.combine(min(max(day, date(1971, 1, 1)), date(2999, 1, 1)), clock).astimezone()
+
+
+def _is_between(first: date | None, last: date | None) -> ColumnElement[bool]:
+    performed: list[ColumnElement[bool]] = []
+    received: list[ColumnElement[bool]] = [StudyRow.performed_on.is_(None)]
+    if first:
+        performed.append(StudyRow.performed_on >= first)
+        received.append(StudyRow.received_at >= _moment(first, time.min))
+    if last:
+        performed.append(StudyRow.performed_on <= last)
+        received.append(StudyRow.received_at <= _moment(last, time.max))
+    return or_(and_(*performed), and_(*received))
+
+
+# MERGED worklist_matches: The studies that match a query, the newest first: how many, and the ids of one page.
+_Counted = tuple[int, Sequence[int]]
+
+
+def _newest(tx: Transaction, matching: ColumnElement[bool], offset: int, limit: int) -> _Counted:
+    total = tx.execute(select(func.count()).where(matching)).scalar_one()
+    if (wanted := min(limit, total - offset)) <= 0:
+        return total, ()
+    in_order = select(StudyRow.id).where(matching).order_by(StudyRow.id.desc())
+    return total, tx.scalars(in_order.offset(offset).limit(wanted)).all()
+
+
+class SearchCache:
+    """A search of the signed studies is dear, so it runs once for all its pages. For one thread."""
+
+    def __init__(self) -> None:
+        self._answers: object = None
+        self._ids: list[int] = []
+
+    def signed(
+        self,
+        tx: Transaction,
+        query: WorklistQuery,
+        offset: int,
+        limit: int,
+        but: Sequence[int] = (),
+    ) -> _Counted:
+        """Return the signed studies that match, `but` for those that are listed elsewhere."""
+        if not query.search.strip():
+            self._answers, self._ids = None, []
+            return _newest(tx, _signed(tx, query, but), offset, limit)
+        if (asked := (query, but, _search_change_token(tx))) != self._answers:
+            self._ids, self._answers = _every_id(tx, _signed(tx, query, but)), asked
+        return len(self._ids), self._ids[offset : offset + limit]
+
+
+def _signed(tx: Transaction, query: WorklistQuery, but: Sequence[int]) -> ColumnElement[bool]:
+    others = [StudyRow.id.not_in(but)] if but else []
+    return and_(_IS_SIGNED, *others, *_conditions(tx, query, are_signed=True))
+
+
+def _every_id(tx: Transaction, matching: ColumnElement[bool]) -> list[int]:
+    """They come as one string, since as many rows would cost more than the search."""
+    as_text = StudyRow.id if is_sqlite(tx) else cast(StudyRow.id, Text)
+    joined = tx.scalar(select(func.aggregate_strings(as_text, ",")).where(matching))
+    return sorted(json.loads(f"[{joined or ''}]"), reverse=True)
+
+
+def _search_change_token(tx: Transaction) -> tuple[object, ...]:
+    """Whatever renames, moves or removes a study sets its `triaged_at`."""
+    growing = (SignedReportRow.id, AddendumRow.id, StudyRow.triaged_at)
+    return *max_values(tx, *growing), search.backlog(tx)
+
+
+# MERGED worklist: Lists of studies, a page at a time.
 @dataclass(frozen=True)
 class WorklistPage:
     entries: tuple[WorklistEntry, ...] = ()
@@ -37,37 +180,45 @@ class WorklistPage:
 
 
 def page(
-    tx: Transaction, query: WorklistQuery, offset: int, limit: int, matches: Matches | None = None
+    tx: Transaction,
+    query: WorklistQuery,
+    offset: int,
+    limit: int,
+    matches: SearchCache | None = None,
 ) -> WorklistPage:
     """Studies that wait, the urgent ones first; then signed ones and priors, each newest first.
 
     A signed study waits while it has an unsigned addendum.
     `matches` keeps what a search has found, for the next page.
     """
-    unsigned = conditions(tx, query, are_signed=False)
-    waits = and_(IS_WAITING, *unsigned)
+    unsigned = _conditions(tx, query, are_signed=False)
+    waits = and_(_IS_WAITING, *unsigned)
     if amended := _with_unsigned_addendum(tx, query):
         waits = or_(waits, StudyRow.id.in_(amended))
-    counts = select(func.count(), func.count().filter(StudyRow.urgent, IS_WAITING))
+    counts = select(func.count(), func.count().filter(StudyRow.urgent, _IS_WAITING))
     waiting, urgent_shown = tx.execute(counts.where(waits)).one()
     ids: list[int] = []
     if offset < waiting:
-        in_order = select(StudyRow.id).order_by(*waiting_order(query.order))
+        in_order = select(StudyRow.id).order_by(*_waiting_order(query.order))
         ids += tx.scalars(in_order.where(waits).offset(offset).limit(limit))
     skipped = max(offset - waiting, 0)
-    signed, more = (matches or Matches()).signed(tx, query, skipped, limit - len(ids), amended)
+    signed, more = (matches or SearchCache()).signed(tx, query, skipped, limit - len(ids), amended)
     ids += more
-    priors, more = newest(tx, and_(IS_PRIOR, *unsigned), max(skipped - signed, 0), limit - len(ids))
+    priors, more = _newest(
+        tx, and_(_IS_PRIOR, *unsigned), max(skipped - signed, 0), limit - len(ids)
+    )
     ids += more
-    urgent = tx.execute(select(func.count()).where(IS_WAITING, StudyRow.urgent)).scalar_one()
+    urgent = tx.execute(select(func.count()).where(_IS_WAITING, StudyRow.urgent)).scalar_one()
     return WorklistPage(_entries(tx, ids), waiting, signed, urgent, urgent - urgent_shown, priors)
 
 
 def _with_unsigned_addendum(tx: Transaction, query: WorklistQuery) -> Sequence[int]:
-    if query.show not in (Show.ALL, Show.WAITING) or not (ids := addenda.studies_with_unsigned(tx)):
+    if query.show not in (StatusFilter.ALL, StatusFilter.WAITING) or not (
+        ids := reports.ids_with_working_addendum(tx)
+    ):
         return ()
-    matching = conditions(tx, replace(query, show=Show.ALL), are_signed=True)
-    return tx.scalars(select(StudyRow.id).where(StudyRow.id.in_(ids), IS_SIGNED, *matching)).all()
+    matching = _conditions(tx, replace(query, show=StatusFilter.ALL), are_signed=True)
+    return tx.scalars(select(StudyRow.id).where(StudyRow.id.in_(ids), _IS_SIGNED, *matching)).all()
 
 
 def arrived_after(tx: Transaction, study_id: int, limit: int) -> tuple[WorklistEntry, ...]:
@@ -82,33 +233,33 @@ def first_unread(
 
     One that is open in a window is passed over, unless `holder` is that window's token.
     """
-    is_wanted = or_(StudyRow.urgent, and_(true(), *conditions(tx, query, are_signed=False)))
+    is_wanted = or_(StudyRow.urgent, and_(true(), *_conditions(tx, query, are_signed=False)))
     unread = select(StudyRow.id).where(
         StudyRow.status == Status.UNREAD, StudyRow.id.not_in(excluding), is_wanted
     )
-    unread = unread.where(StudyRow.id.not_in(leases.held_by_others(holder)))
-    return tx.scalar(unread.order_by(*waiting_order(query.order)).limit(1))
+    unread = unread.where(StudyRow.id.not_in(leases.leased_by_others(holder)))
+    return tx.scalar(unread.order_by(*_waiting_order(query.order)).limit(1))
 
 
-def change_mark(tx: Transaction) -> tuple[object, ...]:
+def change_token(tx: Transaction) -> tuple[object, ...]:
     """A value that is cheap to ask for, and changes when any program changes the worklist."""
     ids = (StudyRow.id, SignedReportRow.id, AddendumRow.id, OutsideReportRow.id)
     growing = (*ids, ReportVersionRow.id, WorkingReportRow.saved_at, StudyRow.triaged_at)
-    held, amended = leases.current(tx), addenda.studies_with_unsigned(tx)
-    return *highest(tx, *growing), images.change_mark(tx), *held.items(), *amended
+    held, amended = leases.current(tx), reports.ids_with_working_addendum(tx)
+    return *max_values(tx, *growing), studies.images_change_token(tx), *held.items(), *amended
 
 
 def _entries(tx: Transaction, ids: Sequence[int]) -> tuple[WorklistEntry, ...]:
     rows = {row.id: row for row in tx.scalars(select(StudyRow).where(StudyRow.id.in_(ids)))}
-    in_conflict = conflicts.among(tx, ids)
-    images_by_study = images.of_studies(tx, ids)
+    in_conflict = studies.ids_in_conflict(tx, ids)
+    images_by_study = studies.images_by_study(tx, ids)
     working = select(WorkingReportRow.study_id).where(WorkingReportRow.study_id.in_(ids))
     parked = set(tx.scalars(working.filter_by(parked=True)))
-    held, amended = leases.current(tx), addenda.studies_with_unsigned(tx)
+    held, amended = leases.current(tx), reports.ids_with_working_addendum(tx)
     entries = []
     for study_id in ids:
         row = rows[study_id]
-        study = studies.from_row(row)
+        study = studies.study_from_row(row)
         instances = [image.instance for image in images_by_study[study_id]]
         views = tuple(instance.view for instance in instances if instance.path)
         lacks_view = len(views) < len(instances)
@@ -133,3 +284,42 @@ def _rated_findings(row: StudyRow) -> RatedFindings | None:
     if row.abnormality is None or row.rated_findings is None:
         return None
     return RatedFindings(tuple(row.rated_findings["stated"]), tuple(row.rated_findings["open"]))
+
+
+# MERGED triage: What moves a study up the worklist: urgency, and the model's rating.
+def mark_urgent(tx: Transaction, study_id: int, urgent: bool) -> None:
+    tx.execute(update(StudyRow).filter_by(id=study_id).values(urgent=urgent, triaged_at=now()))
+
+
+def change_status(tx: Transaction, study_ids: Collection[int], old: Status, new: Status) -> None:
+    """Between unread and prior. A study whose report was begun meanwhile is left alone."""
+    chosen = update(StudyRow).where(StudyRow.id.in_(study_ids)).filter_by(status=old)
+    tx.execute(chosen.values(status=new, triaged_at=now()))
+
+
+def store_rating(
+    tx: Transaction, seen: Study, abnormality: float | None, findings: RatedFindings | None = None
+) -> None:
+    """Store a rating, which holds only for the views that were seen.
+
+    While a view is missing, it may raise the study but not lower it.
+    """
+    missing = select(ImageRow.id).filter_by(study_id=seen.id, path=None, rejection=None)
+    if tx.scalar(missing.limit(1)):
+        abnormality = abnormality if abnormality and abnormality > UNRATED_RANK else None
+    study = update(StudyRow).filter_by(id=seen.id, image_revision=seen.image_revision)
+    rating = {"abnormality": abnormality, "rated_findings": findings and asdict(findings)}
+    tx.execute(study.values(**rating, is_rated=True, triaged_at=now()))
+
+
+def first_unrated(tx: Transaction, excluding: Collection[int]) -> int | None:
+    query = select(StudyRow.id).where(
+        _IS_WAITING, ~StudyRow.is_rated, StudyRow.id.not_in(excluding)
+    )
+    return tx.scalar(query.order_by(*_waiting_order(WorklistOrder.WAITING_TIME)).limit(1))
+
+
+def invalidate_ratings(tx: Transaction) -> None:
+    """Of the studies that wait, for another model to rate. Till then the old figures stand."""
+    rated = update(StudyRow).where(_IS_WAITING, StudyRow.is_rated)
+    tx.execute(rated.values(is_rated=False, triaged_at=now()))

@@ -8,7 +8,7 @@ from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.pacs.search_dialog import SearchDialog
 from hrgr_app.ui.theme import apply_theme
 from hrgr_core.imaging.sample import sample_study
-from hrgr_db.records import Delivery
+from hrgr_db.records import DeliveryState
 from tests.end_to_end.test_read_and_sign import fill_fields, sign_in_spite_of_problems
 from tests.support.department import cells, opened, report_text, states, storescu
 from tests.support.orthanc import running_orthanc
@@ -50,7 +50,7 @@ def test_the_text_that_was_signed_is_the_text_in_the_pacs(qtbot, qapp, tmp_path)
             on_screen = desk.findings
             assert (bool(drafted), on_screen) == (True, drafted + CORRECTION)
             sign_in_spite_of_problems(desk)
-            desk.wait(lambda: states(workspace) == [Delivery.SENT])
+            desk.wait(lambda: states(workspace) == [DeliveryState.SENT])
         finally:
             desk.abandon()
         (report,) = orthanc.instances("SR")

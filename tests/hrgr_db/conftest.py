@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from hrgr_db import patients, studies, users
+from hrgr_db import studies, users
 from hrgr_db.database import Database
 from hrgr_db.records import Exam, Identity, StudyKind
 from tests.support.postgresql import connect
@@ -36,8 +36,10 @@ def db(backend, file, request):
 def add_study(db):
     def add(name="Doe, Jane", patient_id="", **exam):
         with db.write() as tx:
-            patient = patients.add(tx, Identity(patient_id=patient_id, name=name))
-            return studies.add(tx, patient, Exam(f"1.2.{patient.id}", StudyKind.DICOM, **exam))
+            patient = studies.add_patient(tx, Identity(patient_id=patient_id, name=name))
+            return studies.add_study(
+                tx, patient, Exam(f"1.2.{patient.id}", StudyKind.DICOM, **exam)
+            )
 
     return add
 

@@ -10,9 +10,8 @@ from sqlalchemy import text
 from hrgr_core.errors import HrgrError
 from hrgr_core.provenance import SourcedText
 from hrgr_core.reports.report import Communication, Report
-from hrgr_db import addenda, audit, audit_check, corrections, reports, studies
-from hrgr_db.audit_chain import digest
-from hrgr_db.audit_records import Act, Deed, Head
+from hrgr_db import audit, corrections, reports, studies
+from hrgr_db.audit import AuditAction, AuditEvent, AuditHead, row_digest
 from hrgr_db.database import is_sqlite
 
 REPORT = Report(
@@ -29,19 +28,19 @@ def trail(db, add_study, user):
     """1 began, 2 viewed, 3 preliminary, 4 signed, 5 addendum, 6 viewed, 7 removed, 8 viewed."""
     study = add_study()
     with db.write() as tx:
-        audit.record(tx, Act.VIEWED, user, study_id=study.id)
+        audit.record(tx, AuditAction.VIEWED, user, study_id=study.id)
         reports.mark_preliminary(tx, study, REPORT, user)
-        reports.sign(tx, studies.get(tx, study.id), REPORT, user, ("pneumothorax",))
-        addenda.add(tx, study.id, "It has grown.", user)
-        audit.record(tx, Act.VIEWED, study_id=study.id)
-        corrections.remove(tx, studies.get(tx, study.id), "A test film", user)
-        audit.record(tx, Act.VIEWED, user, study_id=study.id)
+        reports.sign(tx, studies.get_study(tx, study.id), REPORT, user, ("pneumothorax",))
+        reports.add_addendum(tx, study.id, "It has grown.", user)
+        audit.record(tx, AuditAction.VIEWED, study_id=study.id)
+        corrections.remove(tx, studies.get_study(tx, study.id), "A test film", user)
+        audit.record(tx, AuditAction.VIEWED, user, study_id=study.id)
     return db
 
 
 def problems(db):
     with db.read() as tx:
-        return " ".join(audit_check.verify(tx).problems)
+        return " ".join(audit.verify(tx).problems)
 
 
 def tamper(db, *statements):
@@ -60,9 +59,9 @@ def tamper(db, *statements):
 def test_an_untouched_trail_is_sound_and_says_who_did_what(trail, user, monkeypatch):
     monkeypatch.setenv("HRGR_STATION", "阅片室 2")
     with trail.write() as tx:
-        audit.record(tx, Act.RESTORED, detail="a\x00b")
-        verdict, entries = audit_check.verify(tx), audit.entries(tx)
-    assert verdict == audit_check.Verdict(9, Head(9, entries[-1].hash), ())
+        audit.record(tx, AuditAction.RESTORED, detail="a\x00b")
+        verdict, entries = audit.verify(tx), audit.list_entries(tx)
+    assert verdict == audit.Verification(9, AuditHead(9, entries[-1].hash), ())
     assert [each.act for each in entries[2:5]] == ["marked_preliminary", "signed", "added_addendum"]
     assert (entries[3].reader, entries[3].account) == (user.name, user.account)
     assert (entries[5].reader, entries[6].reason) == ("", "A test film")
@@ -82,7 +81,7 @@ def test_the_hashes_are_those_that_the_manual_describes(trail, user):
         previous = hashed([previous, user.name if values[5] else "", *values])
         assert previous == stored
     values = ['结节 "a"\x00\n\x7f', {"b": 1, "a": None}, REPORT.told.at]
-    assert digest(values) == hashed([values[0], {"a": None, "b": 1}, "2026-01-02T03:04:05Z"])
+    assert row_digest(values) == hashed([values[0], {"a": None, "b": 1}, "2026-01-02T03:04:05Z"])
 
 
 def test_no_entry_holds_a_name_or_any_text(trail, user):
@@ -140,7 +139,7 @@ def test_each_kind_of_tampering_is_found_and_named(trail):
             undoing = tx.begin_nested()
             for statement in statements:
                 tx.execute(text(statement))
-            assert expected in " ".join(audit_check.verify(tx).problems)
+            assert expected in " ".join(audit.verify(tx).problems)
             undoing.rollback()
     assert problems(trail) == ""
 
@@ -148,22 +147,22 @@ def test_each_kind_of_tampering_is_found_and_named(trail):
 def test_later_entries_do_not_heal_a_tail_that_was_cut_off(trail):
     tamper(trail, "DELETE FROM audit_trail WHERE id = 8")
     with trail.write() as tx:
-        audit.record(tx, Act.RESTORED)
+        audit.record(tx, AuditAction.RESTORED)
     assert problems(trail) == "Audit entry 8 is missing."
 
 
 def test_only_a_head_from_elsewhere_shows_a_tail_that_was_cut_with_care(trail):
     with trail.read() as tx:
         noted = audit.head(tx)
-        assert audit_check.has_passed(tx, noted)
+        assert audit.contains_head(tx, noted)
     tamper(
         trail,
         "DELETE FROM audit_trail WHERE id = 8",
         "UPDATE audit_head SET last_id = 7, hash = (SELECT hash FROM audit_trail WHERE id = 7)",
     )
     with trail.write() as tx:
-        audit.record(tx, Act.RESTORED)
-        assert (audit_check.verify(tx).problems, audit_check.has_passed(tx, noted)) == ((), False)
+        audit.record(tx, AuditAction.RESTORED)
+        assert (audit.verify(tx).problems, audit.contains_head(tx, noted)) == ((), False)
 
 
 def test_an_act_that_fails_leaves_no_entry(db, add_study, user):
@@ -172,19 +171,19 @@ def test_an_act_that_fails_leaves_no_entry(db, add_study, user):
         reports.sign(tx, study, REPORT, user)
         raise ZeroDivisionError
     with db.read() as tx:
-        assert audit_check.verify(tx) == audit_check.Verdict(0, Head(), ())
+        assert audit.verify(tx) == audit.Verification(0, AuditHead(), ())
 
 
 def test_writers_at_once_make_one_chain_across_batches(db, monkeypatch):
-    monkeypatch.setattr(audit_check, "_BATCH", 7)
+    monkeypatch.setattr(audit, "_BATCH", 7)
 
     def write(study_id):
         with db.write() as tx:
-            audit.record_all(tx, [Deed(Act.VIEWED, study_id)] * 3)
+            audit.record_all(tx, [AuditEvent(AuditAction.VIEWED, study_id)] * 3)
 
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(write, range(12)))
     with db.read() as tx:
-        assert (audit_check.verify(tx).entries, problems(db)) == (37, "")
+        assert (audit.verify(tx).entries, problems(db)) == (37, "")
     tamper(db, "UPDATE audit_trail SET study_id = 99 WHERE id = 36")
     assert problems(db).startswith("Audit entry 36 has been changed")

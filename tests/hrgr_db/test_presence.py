@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from hrgr_db import users
+from hrgr_db.database import probe_write
 from hrgr_db.errors import DamagedDatabaseError, StorageError
-from hrgr_db.writability import write_nothing
 from tests.support import mishaps
 
 pytestmark = pytest.mark.only_on("sqlite")
@@ -16,7 +16,7 @@ needs_unlinking = pytest.mark.skipif(sys.platform == "win32", reason="an open fi
 
 def write(db):
     with db.write() as tx:
-        write_nothing(tx)
+        probe_write(tx)
 
 
 @needs_unlinking

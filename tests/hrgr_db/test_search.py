@@ -5,12 +5,10 @@ from sqlalchemy import update
 
 from hrgr_core.provenance import SourcedText
 from hrgr_core.reports.report import Report
-from hrgr_db import addenda, reports, search, search_index, studies, triage, worklist
+from hrgr_db import reports, search, studies, worklist
 from hrgr_db.records import Identity, Patient, Status
-from hrgr_db.tables.reports import SignedReportRow
-from hrgr_db.tables.studies import StudyRow
-from hrgr_db.worklist_matches import Matches
-from hrgr_db.worklist_query import WorklistQuery
+from hrgr_db.tables import SignedReportRow, StudyRow
+from hrgr_db.worklist import SearchCache, WorklistQuery
 
 FINDINGS = (
     "A 1.5 cm nodule. Small left pleural effusion.",
@@ -86,10 +84,10 @@ def test_the_index_follows_signatures_and_addenda_in_batches(db, add_study, user
     with db.write() as tx:
         for study in added:
             reports.save(tx, study, Report(impression="Tentative."), user)
-            reports.sign(tx, studies.get(tx, study.id), Report(impression="Clear."), user)
+            reports.sign(tx, studies.get_study(tx, study.id), Report(impression="Clear."), user)
     assert (found(db, "clear"), found(db, "tentative")) == ([1, 2, 3, 4, 5], [])
     with db.write() as tx:
-        addenda.add(tx, 2, "Rib fracture.", user)
+        reports.add_addendum(tx, 2, "Rib fracture.", user)
     assert found(db, "clear fracture") == [2]
 
 
@@ -116,7 +114,7 @@ def test_a_batch_that_was_overtaken_is_dropped(db, add_study, user):
     with db.write() as tx:
         reports.sign(tx, study, Report(impression="Clear."), user)
         overtaken = search.next_batch(tx)
-        addenda.add(tx, study.id, "Rib fracture.", user)
+        reports.add_addendum(tx, study.id, "Rib fracture.", user)
         search.index_more(tx)
         search.put_batch(tx, overtaken)
         assert not search.is_behind(tx)
@@ -128,7 +126,7 @@ def test_the_pages_of_a_search_run_as_those_of_the_whole_list(db, add_study, use
     with db.write() as tx:
         for index in (3, 0, 2, 6):
             reports.sign(tx, added[index], Report(impression="Clear."), user)
-        triage.change_status(tx, [2, 5], Status.UNREAD, Status.PRIOR)
+        worklist.change_status(tx, [2, 5], Status.UNREAD, Status.PRIOR)
         for offset in range(10):
             whole = worklist.page(tx, WorklistQuery(), offset, 3)
             assert worklist.page(tx, WorklistQuery("roe"), offset, 3) == whole
@@ -136,9 +134,9 @@ def test_the_pages_of_a_search_run_as_those_of_the_whole_list(db, add_study, use
 
 
 def test_what_a_search_found_is_kept_until_it_could_be_otherwise(db, add_study, user, monkeypatch):
-    first, second, matches = add_study(), add_study(), Matches()
-    asked, ask = [], search_index.studies_with
-    monkeypatch.setattr(search_index, "studies_with", lambda *given: asked.append(1) or ask(*given))
+    first, second, matches = add_study(), add_study(), SearchCache()
+    asked, ask = [], search._studies_with
+    monkeypatch.setattr(search, "_studies_with", lambda *given: asked.append(1) or ask(*given))
 
     def after(change, text="hazy"):
         with db.write() as tx:
@@ -150,11 +148,15 @@ def test_what_a_search_found_is_kept_until_it_could_be_otherwise(db, add_study, 
     assert after(lambda tx: reports.sign(tx, first, hazy, user)) == ([], 1)
     assert after(search.index_more) == ([1], 2)
     assert after(lambda tx: reports.save(tx, second, hazy, user)) == ([2, 1], 2)
-    assert after(lambda tx: reports.sign(tx, studies.get(tx, 2), clear, user)) == ([1], 3)
-    assert after(lambda tx: (addenda.add(tx, 2, "Hazy.", user), search.index_more(tx)))[0] == [2, 1]
+    assert after(lambda tx: reports.sign(tx, studies.get_study(tx, 2), clear, user)) == ([1], 3)
+    assert after(lambda tx: (reports.add_addendum(tx, 2, "Hazy.", user), search.index_more(tx)))[
+        0
+    ] == [2, 1]
     renamed = Patient(first.patient.id, Identity(name="Roe"))
     assert after(lambda tx: None, "roe")[0] == []
-    assert after(lambda tx: studies.respell(tx, first, renamed, first.exam), "roe")[0] == [1]
+    assert after(lambda tx: studies.update_from_files(tx, first, renamed, first.exam), "roe")[
+        0
+    ] == [1]
 
 
 def test_no_search_is_an_error(db, add_study, user):

@@ -13,10 +13,10 @@ from sqlalchemy import text
 from hrgr_core.errors import HrgrError
 from hrgr_core.provenance import SourcedText
 from hrgr_core.reports.report import Communication, Report
-from hrgr_db import columns, reports, search, server, settings, studies, triage, users, worklist
-from hrgr_db.errors import CommitInDoubtError, DatabaseAwayError, DatabaseError
+from hrgr_db import columns, reports, search, server, studies, users, worklist
+from hrgr_db.errors import CommitInDoubtError, DatabaseError, DatabaseUnreachableError
 from hrgr_db.server_address import parse_url
-from hrgr_db.worklist_query import WorklistQuery
+from hrgr_db.worklist import WorklistQuery
 from tests.support.postgresql import connect
 
 on_server = pytest.mark.only_on("postgresql")
@@ -25,7 +25,7 @@ AWKWARD = "a\0b \x01\x01 \x01\x02 \\u0000 𠮷 38℃ " + "x" * 3000
 
 def names(db):
     with db.read() as tx:
-        return [user.name for user in users.everyone(tx)]
+        return [user.name for user in users.list_users(tx)]
 
 
 def add_user(db, name):
@@ -41,9 +41,9 @@ def test_text_and_times_come_back_unchanged_and_are_found(db, add_study, user):
         reports.sign(tx, study, report, user)
         search.index_more(tx)
     with db.read() as tx:
-        assert reports.signed(tx, study.id)[0] == report
-        assert studies.get(tx, study.id).exam == study.exam
-        assert studies.get(tx, study.id).patient.identity.name == "Nul\0Name™"
+        assert reports.signed_report(tx, study.id)[0] == report
+        assert studies.get_study(tx, study.id).exam == study.exam
+        assert studies.get_study(tx, study.id).patient.identity.name == "Nul\0Name™"
         counts = {"nametm": 1, '"a b"': 1, "38°c": 1, "x" * 2500: 1, "xxxxy": 0, '"b a"': 0}
         assert {s: worklist.page(tx, WorklistQuery(s), 0, 1).signed for s in counts} == counts
 
@@ -59,18 +59,18 @@ def test_json_keeps_its_order_and_every_number(db, add_study):
     values = {"a": {"z": [math.nan, -math.inf], "a": 0.1 + 0.2}, "b": None, "c": [2**70, 1.0, "\0"]}
     study = add_study()
     with db.write() as tx:
-        settings.put(tx, None, values)
-        triage.rate(tx, study, math.nan)
+        users.store_settings(tx, None, values)
+        worklist.store_rating(tx, study, math.nan)
     with db.read() as tx:
-        assert repr(sorted(settings.of_user(tx, None).items())) == repr(sorted(values.items()))
+        assert repr(sorted(users.get_settings(tx, None).items())) == repr(sorted(values.items()))
         assert worklist.page(tx, WorklistQuery(), 0, 1).entries[0].abnormality is None
 
 
 def test_a_reader_keeps_its_snapshot_and_never_waits(db):
     with db.read() as tx:
-        assert users.everyone(tx) == []
+        assert users.list_users(tx) == []
         add_user(db, "Later")
-        assert users.everyone(tx) == []
+        assert users.list_users(tx) == []
     with db.write() as tx:
         users.choose(tx, "account", "Not yet")
         assert names(db) == ["Later"]
@@ -79,12 +79,14 @@ def test_a_reader_keeps_its_snapshot_and_never_waits(db):
 def test_what_a_writer_has_read_still_holds_when_it_writes(db):
     def count(_):
         with db.write() as tx:
-            settings.put(tx, None, {"count": settings.of_user(tx, None).get("count", 0) + 1})
+            users.store_settings(
+                tx, None, {"count": users.get_settings(tx, None).get("count", 0) + 1}
+            )
 
     with ThreadPoolExecutor(4) as threads:
         list(threads.map(count, range(40)))
     with db.read() as tx:
-        assert settings.of_user(tx, None) == {"count": 40}
+        assert users.get_settings(tx, None) == {"count": 40}
 
 
 @on_server
@@ -110,7 +112,7 @@ def test_a_server_that_goes_away_is_said_so_and_is_used_again(db, cluster):
     add_user(db, "Before")
     try:
         for attempt in (write_as_it_stops, lambda: names(db)):
-            with pytest.raises(DatabaseAwayError, match="cannot be reached"):
+            with pytest.raises(DatabaseUnreachableError, match="cannot be reached"):
                 attempt()
     finally:
         cluster.start()
@@ -123,7 +125,7 @@ def test_requests_do_not_each_wait_for_a_server_that_is_silent():
         url = f"postgresql://hrgr@127.0.0.1:{silent.getsockname()[1]}/hrgr?connect_timeout=2"
         with closing(connect(url)) as database:
             for _ in range(3):
-                with pytest.raises(DatabaseAwayError):
+                with pytest.raises(DatabaseUnreachableError):
                     names(database)
         silent.setblocking(False)
         silent.accept()[0].close()
@@ -135,13 +137,13 @@ def test_requests_do_not_each_wait_for_a_server_that_is_silent():
 def test_a_request_that_gets_no_answer_is_given_up_but_not_a_migration(db, monkeypatch):
     add_user(db, "Before")
     with monkeypatch.context() as patch:
-        patch.setattr(server, "SILENCE_SECONDS", 0.05)
-        patch.setattr(server, "_AWAY_AFTER_SILENCE_SECONDS", 600)
+        patch.setattr(server, "RESPONSE_TIMEOUT_SECONDS", 0.05)
+        patch.setattr(server, "_FAIL_FAST_SECONDS", 600)
         with db.set_up() as tx:
             tx.execute(text("SELECT pg_sleep(0.3)"))
-        with pytest.raises(DatabaseAwayError), db.read() as tx:
+        with pytest.raises(DatabaseUnreachableError), db.read() as tx:
             tx.execute(text("SELECT pg_sleep(600)"))
-    with pytest.raises(DatabaseAwayError):
+    with pytest.raises(DatabaseUnreachableError):
         names(db)
     db._away_until = 0
     assert names(db) == ["Before"]

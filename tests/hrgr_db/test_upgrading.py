@@ -7,7 +7,7 @@ import pytest
 
 from hrgr_core.errors import FileError
 from hrgr_db import integrity, migrations
-from hrgr_db.backup.catalogue import Kind, listed
+from hrgr_db.backup.catalogue import BackupKind, list_backups
 from hrgr_db.database import Database, ScratchDatabase
 from tests.support.released import unpack_released
 from tests.support.safekeeping import run_sql, signed_texts
@@ -34,15 +34,18 @@ def test_a_database_of_each_revision_is_backed_up_and_reaches_todays(tmp_path, m
             assert integrity.incomplete_tables(tx) == []
         assert run_sql(file, SCHEMA) == run_sql(migrated_file, SCHEMA)
         assert run_sql(file, "SELECT name FROM patients") == [("测试",)]
-        (backup,) = listed(folder / "backups")
-        assert (backup.kind, run_sql(backup.file, REVISION)) == (Kind.BEFORE_UPDATE, [(revision,)])
+        (backup,) = list_backups(folder / "backups")
+        assert (backup.kind, run_sql(backup.file, REVISION)) == (
+            BackupKind.BEFORE_UPDATE,
+            [(revision,)],
+        )
 
 
 def test_programs_that_open_an_old_database_at_once_make_one_backup(old):
     with ThreadPoolExecutor(3) as threads:
         for database in list(threads.map(Database, [old] * 3)):
             database.close()
-    (backup,) = listed(old.parent / "backups")
+    (backup,) = list_backups(old.parent / "backups")
     assert (run_sql(backup.file, REVISION), run_sql(old, REVISION)) == (
         [("0006",)],
         [(migrations.HEAD,)],
@@ -62,4 +65,4 @@ def test_a_migration_that_fails_piles_up_no_backups(old):
     run_sql(old, "CREATE TABLE outbox (in_the_way)")
     with pytest.raises(FileError, match="outbox"):
         Database(old)
-    assert (run_sql(old, REVISION), listed(old.parent / "backups")) == ([("0006",)], [])
+    assert (run_sql(old, REVISION), list_backups(old.parent / "backups")) == ([("0006",)], [])

@@ -3,9 +3,9 @@ from datetime import date
 import pytest
 
 from hrgr_core.reports.report import Report
-from hrgr_db import images, reports, studies, triage, users, worklist
+from hrgr_db import reports, studies, users, worklist
 from hrgr_db.records import Instance
-from hrgr_db.worklist_query import Order, Show, WorklistQuery
+from hrgr_db.worklist import StatusFilter, WorklistOrder, WorklistQuery
 
 NORMAL = Report(impression="Normal.")
 
@@ -31,12 +31,12 @@ def test_pages_run_from_the_longest_waiting_to_the_oldest_signed(db, add_study, 
 @pytest.mark.parametrize(
     ("show", "found"),
     [
-        (Show.WAITING, [1, 2, 3, 4]),
-        (Show.UNREAD, [1]),
-        (Show.IN_PROGRESS, [2, 3]),
-        (Show.PARKED, [3]),
-        (Show.PRELIMINARY, [4]),
-        (Show.SIGNED, [5]),
+        (StatusFilter.WAITING, [1, 2, 3, 4]),
+        (StatusFilter.UNREAD, [1]),
+        (StatusFilter.IN_PROGRESS, [2, 3]),
+        (StatusFilter.PARKED, [3]),
+        (StatusFilter.PRELIMINARY, [4]),
+        (StatusFilter.SIGNED, [5]),
     ],
 )
 def test_filter_by_status(db, add_study, user, show, found):
@@ -75,16 +75,16 @@ def test_urgent_studies_lead_in_every_order_and_unrated_ones_lead_the_harmless(d
     low, high, unrated, urgent = (add_study() for _ in range(4))
     with db.write() as tx:
         for study, rating in ((low, 0.1), (high, 0.9), (urgent, 0.01)):
-            triage.rate(tx, study, rating)
-        triage.mark_urgent(tx, urgent.id, True)
+            worklist.store_rating(tx, study, rating)
+        worklist.mark_urgent(tx, urgent.id, True)
     assert ids(db) == [urgent.id, low.id, high.id, unrated.id]
-    assert ids(db, order=Order.ABNORMALITY) == [urgent.id, unrated.id, high.id, low.id]
+    assert ids(db, order=WorklistOrder.ABNORMALITY) == [urgent.id, unrated.id, high.id, low.id]
 
 
 def test_an_urgent_study_that_a_filter_hides_is_counted_until_it_is_signed(db, add_study, user):
     study = add_study("Roe, Joan")
     with db.write() as tx:
-        triage.mark_urgent(tx, study.id, True)
+        worklist.mark_urgent(tx, study.id, True)
     assert [page(db, search=name).hidden_urgent for name in ("roe", "doe")] == [0, 1]
     with db.write() as tx:
         reports.sign(tx, study, NORMAL, user)
@@ -98,16 +98,16 @@ def test_a_rating_holds_only_for_the_views_that_were_seen(db, add_study):
 
     seen = add_study()
     with db.write() as tx:
-        triage.rate(tx, seen, 0.02)
-        images.add(tx, seen.id, Instance("late.dcm", path="late.dcm", pixel_hash="1"))
-        triage.rate(tx, seen, 0.03)
+        worklist.store_rating(tx, seen, 0.02)
+        studies.add_image(tx, seen.id, Instance("late.dcm", path="late.dcm", pixel_hash="1"))
+        worklist.store_rating(tx, seen, 0.03)
     assert rating() == (False, None)
     with db.write() as tx:
-        images.add(tx, seen.id, Instance("cut.dcm", problem="it is cut short"))
-        triage.rate(tx, studies.get(tx, seen.id), 0.04)
+        studies.add_image(tx, seen.id, Instance("cut.dcm", problem="it is cut short"))
+        worklist.store_rating(tx, studies.get_study(tx, seen.id), 0.04)
     assert rating() == (True, None)
     with db.write() as tx:
-        triage.rate(tx, studies.get(tx, seen.id), 1.6)
+        worklist.store_rating(tx, studies.get_study(tx, seen.id), 1.6)
     assert rating() == (True, 1.6)
 
 
@@ -115,21 +115,21 @@ def test_the_change_mark_moves_with_everything_that_the_list_shows(db, add_study
     study, marks = add_study(), []
     for change in (
         lambda tx: None,
-        lambda tx: triage.mark_urgent(tx, study.id, True),
+        lambda tx: worklist.mark_urgent(tx, study.id, True),
         lambda tx: reports.park(tx, study, NORMAL, user),
-        lambda tx: reports.sign(tx, studies.get(tx, study.id), NORMAL, user),
+        lambda tx: reports.sign(tx, studies.get_study(tx, study.id), NORMAL, user),
     ):
         with db.write() as tx:
             change(tx)
-            marks.append(worklist.change_mark(tx))
+            marks.append(worklist.change_token(tx))
     assert len(set(marks)) == 4
 
 
 def test_the_change_mark_moves_when_a_readable_view_replaces_the_newest_one(db, add_study):
     study = add_study()
     with db.write() as tx:
-        images.add(tx, study.id, Instance("a.dcm", problem="cut short"))
-        before = worklist.change_mark(tx)
-        images.forget_unreadable(tx, images.of_study(tx, study.id)[0].id)
-        images.add(tx, study.id, Instance("a.dcm", path="images/a.dcm"))
-        assert worklist.change_mark(tx) != before
+        studies.add_image(tx, study.id, Instance("a.dcm", problem="cut short"))
+        before = worklist.change_token(tx)
+        studies.delete_unreadable_image(tx, studies.images_of(tx, study.id)[0].id)
+        studies.add_image(tx, study.id, Instance("a.dcm", path="images/a.dcm"))
+        assert worklist.change_token(tx) != before

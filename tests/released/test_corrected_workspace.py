@@ -2,14 +2,14 @@
 
 import pytest
 
-from hrgr_app.services.backup.backing_up import back_up
-from hrgr_app.services.backup.restoring import restore
-from hrgr_app.services.correcting.applying import removed_studies
+from hrgr_app.services.backup import back_up
+from hrgr_app.services.corrections import removed_studies
 from hrgr_app.services.pacs.outbox import outbox_entries
 from hrgr_app.services.reading import open_case, sign_report
+from hrgr_app.services.restore import restore_workspace
 from hrgr_app.services.users import choose_user
 from hrgr_app.services.workspace import Workspace
-from hrgr_db.backup.catalogue import listed
+from hrgr_db.backup.catalogue import list_backups
 from tests.support.correcting import RIGHT, acts
 from tests.support.released import check_whole, unpack_released
 from tests.support.safekeeping import faults
@@ -42,15 +42,15 @@ def test_it_opens_whole_and_can_be_worked_in(folder):
 
 
 def test_its_corrections_outlast_its_own_older_backup(folder):
-    assert restore(None, folder).corrected == ["1.2.5", "1.2.6"]
+    assert restore_workspace(None, folder).corrected == ["1.2.5", "1.2.6"]
     with Workspace(folder) as workspace:
         check_corrections(workspace)
     assert faults(folder) == []
 
 
 def test_its_first_backup_gives_its_corrections_a_journal(folder):
-    (older,) = listed(folder / "backups")
+    (older,) = list_backups(folder / "backups")
     with Workspace(folder) as workspace:
         back_up(workspace)
     (folder / "hrgr.sqlite").unlink()
-    assert restore(older.file, folder).corrected == ["1.2.5", "1.2.6"]
+    assert restore_workspace(older.file, folder).corrected == ["1.2.5", "1.2.6"]

@@ -7,14 +7,14 @@ import shutil
 
 import pytest
 
-from hrgr_app.services.backup.complete_copy import copy_workspace
-from hrgr_app.services.backup.restoring import restore
+from hrgr_app.services.backup import copy_workspace
 from hrgr_app.services.importing.paths import import_paths
-from hrgr_app.services.leases import hold_study, new_holder
+from hrgr_app.services.leases import acquire_lease, new_holder
 from hrgr_app.services.models import folder_in_use, open_shelf
 from hrgr_app.services.pacs.nodes import local_node
 from hrgr_app.services.pacs.outbox import outbox_entries
 from hrgr_app.services.reading import open_case, sign_report
+from hrgr_app.services.restore import restore_workspace
 from hrgr_app.services.training.activating import roll_back
 from hrgr_app.services.training.verdicts import outcome_of
 from hrgr_app.services.users import choose_user
@@ -23,7 +23,7 @@ from hrgr_core.model.bundle import load_model
 from hrgr_core.model.drafter import Drafter
 from hrgr_core.nlp.language import load_site_words
 from hrgr_db import outside_reports
-from hrgr_db.backup.catalogue import listed
+from hrgr_db.backup.catalogue import list_backups
 from tests.support.released import check_whole, unpack_released
 from tests.support.safekeeping import contents, faults, run_sql
 
@@ -61,7 +61,7 @@ def test_it_opens_whole_and_can_be_worked_in(folder):
         station = local_node(workspace)
         assert (station.ae_title, station.receives) == ("ROOM1", False)
         holder = new_holder()
-        assert hold_study(workspace, 4, holder).holder == holder
+        assert acquire_lease(workspace, 4, holder).holder == holder
         parked = open_case(workspace, 3)
         sign_report(workspace, parked.study, parked.report, choose_user(workspace, "王 Reader"))
     assert faults(folder) == []
@@ -91,12 +91,12 @@ def test_its_collection_is_recognised_in_another_folder(folder, tmp_path):
 def test_its_backups_restore_whole_with_the_models(folder, tmp_path):
     with Workspace(folder) as workspace:
         copy = copy_workspace(workspace, tmp_path / "copy").folder
-    (before_update,) = listed(folder / "backups")
-    with Workspace(restore(before_update.file, tmp_path / "new").folder) as workspace:
+    (before_update,) = list_backups(folder / "backups")
+    with Workspace(restore_workspace(before_update.file, tmp_path / "new").folder) as workspace:
         check_later_additions(workspace)
 
     (folder / "models" / TUNED_MODEL / "agent.safetensors").write_bytes(b"cut")
     (fault,) = faults(folder)
     assert all(words in fault for words in (TUNED_MODEL, "is damaged", "hrgr models rollback"))
-    restore(copy, folder)
+    restore_workspace(copy, folder)
     assert faults(folder) == []

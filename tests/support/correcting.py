@@ -3,9 +3,8 @@
 from datetime import date
 
 from hrgr_app.services.audit import audit_trail
-from hrgr_app.services.correcting.applying import move_study, remove_study
-from hrgr_app.services.correcting.planning import plan_move, plan_removal
-from hrgr_db import audit_check
+from hrgr_app.services.corrections import move_study, plan_move, plan_removal, remove_study
+from hrgr_db import audit
 from hrgr_db.records import Identity
 
 RIGHT = Identity("R900", "", "Right, Rita", date(1980, 5, 6), "F")
@@ -30,4 +29,4 @@ def acts(workspace, study_id=None):
 
 def trail_problems(workspace):
     with workspace.db.read() as tx:
-        return audit_check.verify(tx).problems
+        return audit.verify(tx).problems

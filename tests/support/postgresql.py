@@ -9,8 +9,8 @@ from contextlib import closing, contextmanager
 from functools import cached_property
 from pathlib import Path
 
-from hrgr_app.services.sharing.link import Link, write_link
-from hrgr_db import migrations, settings
+from hrgr_app.services.shared_folder import Link, write_link
+from hrgr_db import migrations, users
 from hrgr_db.server_address import parse_url
 from tests.support.ports import free_port
 from tests.support.programs import program
@@ -108,11 +108,11 @@ class Cluster:
 
     def share(self, folder):
         """Makes the folder a shared workspace, with nothing in it."""
-        from hrgr_app.services.sharing.connecting import ID_SETTING
+        from hrgr_app.services.database_login import ID_SETTING
 
         url = self.migrated_database()
         with closing(connect(url)) as database, database.write() as tx:
-            settings.put(tx, None, {ID_SETTING: _WORKSPACE_ID})
+            users.store_settings(tx, None, {ID_SETTING: _WORKSPACE_ID})
         write_link(folder, Link(_WORKSPACE_ID, url).encode())
 
     @cached_property

@@ -10,7 +10,7 @@ from hrgr_app.services.settings import stored_settings
 from hrgr_app.services.templates import open_library
 from hrgr_app.services.worklist import all_readers, worklist_page
 from hrgr_core.provenance import SourcedText
-from hrgr_db.worklist_query import WorklistQuery
+from hrgr_db.worklist import WorklistQuery
 from tests.released.write_workspace import CHINESE
 from tests.support.drafts import a_draft
 

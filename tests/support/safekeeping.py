@@ -3,7 +3,7 @@
 import sqlite3
 from contextlib import closing
 
-from hrgr_app.services.backup.checking import check_workspace
+from hrgr_app.services.integrity import check_workspace
 
 SIGNED = "SELECT findings FROM signed_reports ORDER BY id"
 

@@ -9,7 +9,7 @@ from hrgr_app.cli.options import JsonLinesOption, WorkspaceOption
 from hrgr_app.cli.printing import printable
 
 if TYPE_CHECKING:
-    from hrgr_db.audit_records import Entry
+    from hrgr_db.audit import AuditEntry
 
 
 def audit(
@@ -37,7 +37,7 @@ def audit(
             print(_json_line(entry) if as_json else _plain_line(entry))
 
 
-def _json_line(entry: "Entry") -> str:
+def _json_line(entry: "AuditEntry") -> str:
     fields = {
         "entry": entry.id,
         "at": entry.at.isoformat(timespec="microseconds"),
@@ -53,7 +53,7 @@ def _json_line(entry: "Entry") -> str:
     return json.dumps(fields, ensure_ascii=False)
 
 
-def _plain_line(entry: "Entry") -> str:
+def _plain_line(entry: "AuditEntry") -> str:
     what = " ".join(filter(None, (entry.study_uid, entry.detail, entry.reason)))
     when = f"{entry.at.astimezone():%Y-%m-%d %H:%M:%S %z}"
     line = f"{entry.id:6} {when} {entry.act:18} {entry.who:22} {entry.station:12} {what}"

@@ -14,7 +14,7 @@ from hrgr_app.services.failures import describe_failure
 from hrgr_core.errors import HrgrError
 
 if TYPE_CHECKING:
-    from hrgr_app.services.backup.restoring import Restored
+    from hrgr_app.services.restore import RestoreResult
     from hrgr_app.services.workspace import Workspace
     from hrgr_db.backup.catalogue import Backup
 
@@ -35,8 +35,7 @@ def backup(
     It is safe while the workspace is in use. Another backup to the same DIR adds only what is new.
     """
     from hrgr_app.cli.progress_bar import progress_bar
-    from hrgr_app.services.backup.backing_up import back_up
-    from hrgr_app.services.backup.complete_copy import copy_workspace
+    from hrgr_app.services.backup import back_up, copy_workspace
     from hrgr_app.services.workspace import existing_workspace
 
     if lists:
@@ -72,10 +71,10 @@ def restore(
     The workspace may be damaged, deleted or new, but not open.
     """
     from hrgr_app.cli.progress_bar import progress_bar
-    from hrgr_app.services.backup import restoring
+    from hrgr_app.services import restore as restoring
 
     with progress_bar() as on_progress:
-        done = restoring.restore(source, workspace, on_progress)
+        done = restoring.restore_workspace(source, workspace, on_progress)
     print(f"Restored {done.backup} into {done.folder}.")
     print(f"Studies: {done.studies:,}. Signed reports: {done.signed_reports:,}.")
     _print_set_aside(done)
@@ -98,23 +97,23 @@ def back_up_in_passing(
     workspace: "Workspace", is_stopped: Callable[[], bool] = lambda: False
 ) -> None:
     """If one is due, for a command that has added to the workspace. A failure is only a warning."""
-    from hrgr_app.services.backup.backing_up import back_up_if_due
-    from hrgr_db.backup.making import StoppedError
+    from hrgr_app.services.backup import back_up_if_due
+    from hrgr_db.backup.create import BackupCancelledError
 
     try:
-        with suppress(StoppedError):
+        with suppress(BackupCancelledError):
             back_up_if_due(workspace, is_stopped)
     except (HrgrError, OSError) as error:
         tell(f"Warning: the automatic backup failed. {describe_failure(error)}")
 
 
 def _list(destination: Path | None, workspace: Path | None, as_json: bool) -> None:
-    from hrgr_app.services.backup.restoring import backups_folder
+    from hrgr_app.services.restore import backups_folder
     from hrgr_app.services.workspace import stored_files_folder
-    from hrgr_db.backup.catalogue import listed
+    from hrgr_db.backup.catalogue import list_backups
 
     root = destination.resolve() if destination else stored_files_folder(workspace)
-    if not (backups := listed(backups_folder(root))):
+    if not (backups := list_backups(backups_folder(root))):
         tell(f"There is no backup in {root}.")
     for each in backups:
         print(_json_line(each) if as_json else f"{each.local_time}  {each.kind:14}  {each.file}")
@@ -125,7 +124,7 @@ def _json_line(made: "Backup") -> str:
     return json.dumps(fields | {"bytes": made.file.stat().st_size}, ensure_ascii=False)
 
 
-def _print_set_aside(done: "Restored") -> None:
+def _print_set_aside(done: "RestoreResult") -> None:
     if done.set_aside is None:
         print("No database was here. Reports that were signed since the backup are not restored.")
         return

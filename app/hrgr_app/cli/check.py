@@ -18,7 +18,7 @@ def check(
     It exits 1 if there is a fault, and says what to do about each.
     """
     from hrgr_app.cli.progress_bar import progress_bar
-    from hrgr_app.services.backup.checking import check_workspace
+    from hrgr_app.services.integrity import check_workspace
 
     with progress_bar() as on_progress:
         checked = check_workspace(workspace, on_progress)

@@ -45,8 +45,7 @@ def move(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Move a study to the patient who has --patient-id here or, with --name, to that identity."""
-    from hrgr_app.services.correcting.applying import move_study
-    from hrgr_app.services.correcting.planning import parse_birth_date, plan_move
+    from hrgr_app.services.corrections import move_study, parse_birth_date, plan_move
     from hrgr_app.services.study_lookup import find_study
     from hrgr_db.records import Identity
 
@@ -72,8 +71,7 @@ def remove(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Take a study out of every list. Nothing is deleted."""
-    from hrgr_app.services.correcting.applying import remove_study
-    from hrgr_app.services.correcting.planning import plan_removal
+    from hrgr_app.services.corrections import plan_removal, remove_study
     from hrgr_app.services.study_lookup import find_study
 
     with _open(context, workspace) as opened:
@@ -90,7 +88,7 @@ def removed(
     workspace: WorkspaceOption = None,
 ) -> None:
     """List the removed studies, the latest removal first."""
-    from hrgr_app.services.correcting.applying import removed_studies
+    from hrgr_app.services.corrections import removed_studies
 
     with _open(context, workspace) as opened:
         for study, removal in removed_studies(opened):
@@ -115,14 +113,14 @@ def bring_back(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Put a removed study back as it was."""
-    from hrgr_app.services.correcting.applying import bring_back_study
+    from hrgr_app.services.corrections import reinstate_study
     from hrgr_app.services.study_lookup import choose_match, studies_named
     from hrgr_db.records import Status
 
     with _open(context, workspace) as opened:
         named = studies_named(opened, study, with_removed=True)
         gone = [each for each in named if each.status is Status.REMOVED]
-        bring_back_study(opened, choose_match(gone or named[:1], study, match).id, reason)
+        reinstate_study(opened, choose_match(gone or named[:1], study, match).id, reason)
     print("The study is back.")
 
 
@@ -135,7 +133,7 @@ def _open(context: typer.Context, workspace: WorkspaceOption) -> "Workspace":
 def _only_patient(
     workspace: "Workspace", study: "Study", patient_id: str, issuer: str | None
 ) -> "Patient":
-    from hrgr_app.services.correcting.planning import patients_with_id
+    from hrgr_app.services.corrections import patients_with_id
 
     every = patients_with_id(workspace, patient_id, issuer)
     found = [each for each in every if each != study.patient] or every
@@ -151,10 +149,10 @@ def _only_patient(
 def _confirm(
     studies: Sequence["Study"], consequences: Sequence[str], question: str, yes: bool
 ) -> None:
-    from hrgr_app.services.correcting.particulars import side_by_side
+    from hrgr_app.services.corrections import demographics_table
 
     heading = [("", "Now", "After the move")] if len(studies) > 1 else []
-    for label, *values in (*heading, *side_by_side(*studies)):
+    for label, *values in (*heading, *demographics_table(*studies)):
         cells = " ".join(f"{value or '-':36}" for value in values)
         tell(printable(f"{label:17} {cells}".rstrip()))
     for sentence in consequences:

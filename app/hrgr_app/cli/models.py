@@ -18,7 +18,7 @@ from hrgr_app.cli.printing import tell
 if TYPE_CHECKING:
     from hrgr_app.services.models import Shelf
     from hrgr_app.services.workspace import Workspace
-    from hrgr_db.model_records import ModelRecord
+    from hrgr_db.models import ModelRecord
 
 models_app = command_group("List, activate, roll back, export and import models.")
 _VersionArgument = Annotated[

@@ -17,7 +17,7 @@ from hrgr_app.cli.printing import printable, tell
 from hrgr_core.errors import HrgrError
 
 if TYPE_CHECKING:
-    from hrgr_db.outbox_records import OutboxEntry
+    from hrgr_db.outbox import OutboxEntry
 
 outbox_app = command_group("List, send and withdraw outgoing reports.")
 _Entries = Annotated[list[int], typer.Argument(metavar="ENTRY...", help="Numbers from the list.")]
@@ -44,8 +44,8 @@ def send(context: typer.Context, workspace: WorkspaceOption = None) -> None:
     from hrgr_app.services.pacs.outbox import outbox_entries, retry_entries
     from hrgr_app.services.pacs.sending import send_due
     from hrgr_core.interop.network.transport import Cancellation
-    from hrgr_db.outbox_records import UNSENT
-    from hrgr_db.records import Delivery
+    from hrgr_db.outbox import UNSENT
+    from hrgr_db.records import DeliveryState
 
     with open_workspace(context, workspace) as opened:
         pdf_writer = None
@@ -55,7 +55,9 @@ def send(context: typer.Context, workspace: WorkspaceOption = None) -> None:
 
             ensure_application()
             pdf_writer = write_pdf
-        retry_entries(opened, [e.id for e in outbox_entries(opened) if e.state is Delivery.WAITING])
+        retry_entries(
+            opened, [e.id for e in outbox_entries(opened) if e.state is DeliveryState.WAITING]
+        )
         sent = send_due(opened, Cancellation(), pdf_writer)
         left = [entry for entry in outbox_entries(opened) if entry.state in UNSENT]
     for entry in left:

@@ -115,7 +115,7 @@ def receive(context: typer.Context, workspace: WorkspaceOption = None) -> None:
     """Run this station's receiver without a window, until it is interrupted."""
     from hrgr_app.cli.backup import back_up_in_passing
     from hrgr_app.services.pacs.receiving import ReceiverController
-    from hrgr_db.errors import DatabaseAwayError
+    from hrgr_db.errors import DatabaseUnreachableError
 
     stop = Event()
     with open_workspace(context, workspace) as opened:
@@ -131,7 +131,7 @@ def receive(context: typer.Context, workspace: WorkspaceOption = None) -> None:
             next_backup = monotonic() + _BACKUP_EVERY_SECONDS
             while reception.listening_as and not stop.wait(_LOOK_EVERY_SECONDS):
                 # It goes on listening while the database is away, and refuses what it cannot store.
-                with suppress(DatabaseAwayError):
+                with suppress(DatabaseUnreachableError):
                     reception.follow_settings()
                 if monotonic() > next_backup:
                     back_up_in_passing(opened, stop.is_set)

@@ -29,9 +29,9 @@ def move(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Move the workspace into an empty PostgreSQL database, all or nothing."""
-    from hrgr_app.services.sharing.access import is_open_to_group
-    from hrgr_app.services.sharing.moving import move_to_server
-    from hrgr_app.services.sharing.passwords import ask_in_terminal
+    from hrgr_app.services.database_login import ask_in_terminal
+    from hrgr_app.services.shared_folder import is_open_to_group
+    from hrgr_app.services.sharing import move_to_server
     from hrgr_app.services.workspace import Workspace, has_workspace, workspace_folder
     from hrgr_core.errors import FileError
 
@@ -61,11 +61,11 @@ def join(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Make this station's workspace open a shared one from now on."""
-    from hrgr_app.services.sharing import moving
-    from hrgr_app.services.sharing.passwords import ask_in_terminal
+    from hrgr_app.services import sharing
+    from hrgr_app.services.database_login import ask_in_terminal
     from hrgr_core.this_computer import station_name
 
-    joined = moving.join(chosen_workspace(context, workspace), folder, url, ask_in_terminal)
+    joined = sharing.join(chosen_workspace(context, workspace), folder, url, ask_in_terminal)
     print(f"The station {station_name()} has joined {joined}.")
     _warn_of_password(joined)
 
@@ -76,8 +76,7 @@ def password(context: typer.Context, workspace: WorkspaceOption = None) -> None:
 
     It is asked for, or read from standard input.
     """
-    from hrgr_app.services.sharing.connecting import store_password
-    from hrgr_app.services.sharing.passwords import ask_in_terminal
+    from hrgr_app.services.database_login import ask_in_terminal, store_password
     from hrgr_app.services.workspace import workspace_folder
 
     def ask(reason: str) -> str | None:
@@ -92,20 +91,20 @@ def password(context: typer.Context, workspace: WorkspaceOption = None) -> None:
 @stations_app.command()
 def status(context: typer.Context, workspace: WorkspaceOption = None) -> None:
     """Show this station's name, its database and folders, and who has a study open."""
-    from hrgr_app.services.leases import open_studies
+    from hrgr_app.services.leases import current_leases
     from hrgr_app.services.workspace import existing_workspace
     from hrgr_core.this_computer import station_name
 
     with existing_workspace(chosen_workspace(context, workspace)) as opened:
         print(f"Station: {station_name()}\nDatabase: {opened.db}")
         print(f"Images and models: {opened.folder}\nCache and training runs: {opened.local}")
-        for lease in open_studies(opened).values():
+        for lease in current_leases(opened).values():
             who, since = lease.holder, f"{lease.opened_at.astimezone():%Y-%m-%d %H:%M}"
             print(f"Reading: {who.reader or 'an unnamed reader'} at {who.station}, since {since}")
 
 
 def _warn_of_password(url: str) -> None:
-    from hrgr_app.services.sharing.passwords import NO_KEYRING, is_forgotten_on_exit
+    from hrgr_app.services.database_login import NO_KEYRING, is_forgotten_on_exit
 
     if is_forgotten_on_exit(url):
         tell(NO_KEYRING)

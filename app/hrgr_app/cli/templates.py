@@ -129,13 +129,13 @@ def export(context: typer.Context, file: _FileArgument, workspace: WorkspaceOpti
     from hrgr_app.services.templates import peek_at_library
     from hrgr_app.services.workspace import Workspace, has_workspace, workspace_folder
     from hrgr_core.templates.files import write_library_file
-    from hrgr_db.audit_records import Act
+    from hrgr_db.audit import AuditAction
 
     chosen = chosen_workspace(context, workspace)
     library = peek_at_library(chosen).for_export(allowlist_of_folder(chosen))
     if has_workspace(workspace_folder(chosen)):
         with Workspace(chosen) as opened:
-            record_export(opened, Act.EXPORTED_TEMPLATES, f"groups={len(library)}")
+            record_export(opened, AuditAction.EXPORTED_TEMPLATES, f"groups={len(library)}")
     write_library_file(library, file)
     print(f"Exported {len(library)} groups.")
 

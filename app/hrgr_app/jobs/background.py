@@ -16,7 +16,7 @@ from hrgr_app.services.model_commands import worker_command
 from hrgr_app.services.models import folder_in_use
 from hrgr_app.services.worklist import change_mark
 from hrgr_app.services.workspace import Round, Workspace
-from hrgr_db.worklist_query import WorklistQuery
+from hrgr_db.worklist import WorklistQuery
 
 _LOOK_EVERY_MS = 2000
 _LOOKS_UNTIL_STALLED = 3

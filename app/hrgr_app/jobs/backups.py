@@ -16,7 +16,7 @@ from hrgr_core.progress import Progress
 from hrgr_core.translation import tr
 
 if TYPE_CHECKING:
-    from hrgr_app.services.backup.complete_copy import Copied
+    from hrgr_app.services.backup import CopyResult
     from hrgr_db.backup.catalogue import Backup
 
 _FIRST_LOOK_MS = 20_000
@@ -30,7 +30,7 @@ class Backups(QObject):
     """Only of one that was asked for."""
     progressed = Signal(object)
     finished = Signal(object)
-    """With a `Backup`, a `Copied`, or None where none was due."""
+    """With a `Backup`, a `CopyResult`, or None where none was due."""
     failed = Signal(str)
 
     def __init__(self, workspace: Workspace, parent: QObject | None = None) -> None:
@@ -46,7 +46,7 @@ class Backups(QObject):
 
     def back_up_if_due(self) -> None:
         def run() -> "Backup | None":
-            from hrgr_app.services.backup.backing_up import back_up_if_due
+            from hrgr_app.services.backup import back_up_if_due
 
             return back_up_if_due(self._workspace, self._closing.is_set)
 
@@ -54,15 +54,15 @@ class Backups(QObject):
 
     def back_up(self) -> None:
         def run() -> "Backup":
-            from hrgr_app.services.backup.backing_up import back_up
+            from hrgr_app.services.backup import back_up
 
             return back_up(self._workspace, self._closing.is_set)
 
         self._submit(run, is_asked=True)
 
     def copy_to(self, destination: Path) -> None:
-        def run() -> "Copied":
-            from hrgr_app.services.backup.complete_copy import copy_workspace
+        def run() -> "CopyResult":
+            from hrgr_app.services.backup import copy_workspace
 
             copied = copy_workspace(self._workspace, destination, self._tell, self._closing.is_set)
             if copied.lacking:
@@ -80,11 +80,11 @@ class Backups(QObject):
 
     def _submit(self, task: Callable[[], object], *, is_asked: bool) -> None:
         def run() -> object:
-            from hrgr_db.backup.making import StoppedError
+            from hrgr_db.backup.create import BackupCancelledError
 
             try:
                 return task()
-            except StoppedError:  # The window is closing, which is no fault for the log.
+            except BackupCancelledError:  # The window is closing, which is no fault for the log.
                 return None
 
         self._timer.stop()

@@ -17,7 +17,7 @@ from hrgr_app.services.pacs.receiving import CannotReceiveError, ReceiverControl
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.interop.network.nodes import LocalNode, NodeKind, RemoteNode
 from hrgr_core.interop.network.transport import Cancellation
-from hrgr_db.outbox_records import OutboxCounts
+from hrgr_db.outbox import OutboxCounts
 
 if TYPE_CHECKING:
     from hrgr_app.services.export.reports import PdfWriter

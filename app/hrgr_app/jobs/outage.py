@@ -9,7 +9,7 @@ from hrgr_app.services.failures import describe_failure
 from hrgr_app.services.workspace import Workspace
 from hrgr_app.services.writability import check_writable
 from hrgr_core.translation import tr
-from hrgr_db.errors import DamagedDatabaseError, DatabaseAwayError, StorageError
+from hrgr_db.errors import DamagedDatabaseError, DatabaseUnreachableError, StorageError
 
 _TRY_AGAIN_MS = 2000
 
@@ -33,7 +33,7 @@ class Outage(QObject):
 
     def note_error(self, error: Exception) -> None:
         """Any task's. An outage can fall between two looks, and must end all the same."""
-        if isinstance(error, DatabaseAwayError | StorageError):
+        if isinstance(error, DatabaseUnreachableError | StorageError):
             self.begin(error)
 
     def begin(self, error: Exception) -> None:
@@ -42,7 +42,7 @@ class Outage(QObject):
             self.damage_found.emit(message)
             return
         self.is_on = True
-        if isinstance(error, DatabaseAwayError):
+        if isinstance(error, DatabaseUnreachableError):
             message = tr("{} Leave this window open: it keeps your text, and tries again.")
             message = message.format(error)
         elif isinstance(error, StorageError):

@@ -19,7 +19,7 @@ from hrgr_app.services.model_commands import device_command, tuning_command
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import HrgrError
 from hrgr_core.translation import tr
-from hrgr_db.model_records import ModelRecord
+from hrgr_db.models import ModelRecord
 
 if TYPE_CHECKING:
     from hrgr_app.services.training.runs import Run

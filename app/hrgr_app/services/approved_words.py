@@ -10,7 +10,7 @@ from hrgr_app.services.workspace import Workspace, has_workspace, workspace_fold
 from hrgr_core.errors import HrgrError
 from hrgr_core.interop.deidentification.allowlist import Allowlist, words_in
 from hrgr_core.translation import tr
-from hrgr_db import addenda, reports, settings, studies, users
+from hrgr_db import reports, studies, users
 from hrgr_db.database import Transaction
 
 APPROVED_WORDS = Setting[tuple[str, ...]]("approved_words", (), for_site=True)
@@ -28,7 +28,7 @@ class UnlistedWord:
 
 
 def read_allowlist(tx: Transaction) -> Allowlist:
-    return Allowlist(APPROVED_WORDS.read(settings.of_user(tx, None)))
+    return Allowlist(APPROVED_WORDS.read(users.get_settings(tx, None)))
 
 
 def workspace_allowlist(workspace: Workspace) -> Allowlist:
@@ -55,12 +55,12 @@ def change_approved_words(
         if unknown := removed - approved:
             raise HrgrError(tr("“{}” is not among the approved words.").format(min(unknown)))
         changed = Allowlist((approved | added) - removed)
-        settings.put(tx, None, {APPROVED_WORDS.name: sorted(changed.approved)})
+        users.store_settings(tx, None, {APPROVED_WORDS.name: sorted(changed.approved)})
     return changed
 
 
 def reader_names(tx: Transaction) -> list[str]:
-    return [user.name for user in users.everyone(tx)]
+    return [user.name for user in users.list_users(tx)]
 
 
 def unlisted_in_reports(
@@ -76,7 +76,11 @@ def unlisted_in_reports(
             with workspace.db.read() as tx:
                 page = reports.signed_page(tx, last, _PAGE)
                 read = [
-                    (each, studies.get(tx, each.study_id), addenda.of_study(tx, each.study_id))
+                    (
+                        each,
+                        studies.get_study(tx, each.study_id),
+                        reports.addenda_of(tx, each.study_id),
+                    )
                     for each in page
                 ]
             if not page:

@@ -6,7 +6,7 @@ from hrgr_app.services.support_log import log_error
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import HrgrError
 from hrgr_db import audit, corrections
-from hrgr_db.audit_records import Act, Entry
+from hrgr_db.audit import AuditAction, AuditEntry
 from hrgr_db.records import Identity
 
 _BATCH = 2000
@@ -17,31 +17,33 @@ def record_viewing(workspace: Workspace, study_id: int, *, for_comparison: bool 
     try:
         with workspace.db.write() as tx:
             detail = "for_comparison" if for_comparison else ""
-            audit.record(tx, Act.VIEWED, workspace.reader, study_id=study_id, detail=detail)
+            audit.record(tx, AuditAction.VIEWED, workspace.reader, study_id=study_id, detail=detail)
     except HrgrError as error:
         log_error(error)
 
 
-def record_export(workspace: Workspace, act: Act, detail: str) -> None:
+def record_export(workspace: Workspace, act: AuditAction, detail: str) -> None:
     """Before templates or a model are written to a file."""
     with workspace.db.write() as tx:
         audit.record(tx, act, workspace.reader, detail=detail)
 
 
-def study_trail(workspace: Workspace, study_id: int) -> list[tuple[Entry, Identity | None]]:
+def study_trail(workspace: Workspace, study_id: int) -> list[tuple[AuditEntry, Identity | None]]:
     """Beside each move, the patient whom the study was moved from."""
     with workspace.db.read() as tx:
-        entries = audit.entries(tx, study_id)
+        entries = audit.list_entries(tx, study_id)
         formers = (each.identity for each in corrections.moves(tx, study_id))
-    return [(each, next(formers, None) if each.act is Act.MOVED else None) for each in entries]
+    return [
+        (each, next(formers, None) if each.act is AuditAction.MOVED else None) for each in entries
+    ]
 
 
-def audit_trail(workspace: Workspace, study_id: int | None = None) -> Iterator[Entry]:
+def audit_trail(workspace: Workspace, study_id: int | None = None) -> Iterator[AuditEntry]:
     """The oldest first, without holding them all in memory."""
     last = 0
     while True:
         with workspace.db.read() as tx:
-            batch = audit.entries(tx, study_id, last, _BATCH)
+            batch = audit.list_entries(tx, study_id, last, _BATCH)
         if not batch:
             return
         yield from batch

@@ -11,10 +11,10 @@ from hrgr_core.names import finding_label, listed
 from hrgr_core.reports.report import Report
 from hrgr_core.stored_messages import tr_stored
 from hrgr_core.translation import mark, tr
-from hrgr_db import addenda, audit, corrections, drafts, reports
-from hrgr_db.audit_records import Act, Entry
+from hrgr_db import audit, corrections, reports
+from hrgr_db.audit import AuditAction, AuditEntry
 from hrgr_db.records import Status
-from hrgr_db.report_records import OfferedDraft
+from hrgr_db.reports import OfferedDraft
 
 _PROBLEMS = {
     "view_not_shown": mark("A view could not be shown"),
@@ -55,22 +55,22 @@ class Event:
 def history_of(workspace: Workspace, study_id: int, *, with_drafts: bool = True) -> list[Event]:
     """Oldest first."""
     with workspace.db.read() as tx:
-        events = [_drafted(each) for each in drafts.of_study(tx, study_id) if with_drafts]
-        for version in reports.versions(tx, study_id):
+        events = [_drafted(each) for each in reports.drafts_of(tx, study_id) if with_drafts]
+        for version in reports.versions_of(tx, study_id):
             kind = (
                 EventKind.PRELIMINARY if version.status is Status.PRELIMINARY else EventKind.PARKED
             )
             if version.is_displaced:
                 kind = EventKind.DISPLACED
             events.append(Event(kind, version.written_at, version.author, _parts(version.report)))
-        if signed := reports.signed(tx, study_id):
+        if signed := reports.signed_report(tx, study_id):
             report, signature = signed
             kind = EventKind.SIGNED if signature.signer else EventKind.IMPORTED
             parts = _parts(report) | {"confirmed": _named(signature.confirmed)}
             events.append(Event(kind, signature.signed_at, signature.signer or "", parts))
         events += [
             Event(EventKind.ADDENDUM, each.written_at, each.author, {"addendum": each.text})
-            for each in addenda.of_study(tx, study_id)
+            for each in reports.addenda_of(tx, study_id)
         ]
         events += [
             Event(EventKind.MOVED, each.made_at, each.author, _parts(each.report))
@@ -79,13 +79,13 @@ def history_of(workspace: Workspace, study_id: int, *, with_drafts: bool = True)
         ]
         events += [
             Event(EventKind.ACKNOWLEDGED, each.at, each.reader, {"problem": problem_in_words(each)})
-            for each in audit.entries(tx, study_id)
-            if each.act is Act.ACKNOWLEDGED
+            for each in audit.list_entries(tx, study_id)
+            if each.act is AuditAction.ACKNOWLEDGED
         ]
     return sorted(events, key=lambda event: event.at)
 
 
-def problem_in_words(entry: Entry) -> str:
+def problem_in_words(entry: AuditEntry) -> str:
     """Return the problem that an audit entry says was acknowledged."""
     kind, finding = entry.facts.get("problem", ""), entry.facts.get("finding")
     name = tr(_PROBLEMS[kind]) if kind in _PROBLEMS else kind.replace("_", " ").capitalize()

@@ -22,7 +22,7 @@ from hrgr_core.io.atomic import rename, sync_folder
 from hrgr_core.stored_files import CHANGED, check_unchanged
 from hrgr_core.this_computer import is_running, station_name
 from hrgr_core.translation import tr
-from hrgr_db import images
+from hrgr_db import studies
 from hrgr_db.records import Image
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ def upcoming_images(workspace: Workspace, after: int) -> tuple[Image, ...]:
     if study_id is None:
         return ()
     with workspace.db.read() as tx:
-        return tuple(image for image in images.of_study(tx, study_id) if image.instance.path)
+        return tuple(image for image in studies.images_of(tx, study_id) if image.instance.path)
 
 
 # MERGED store: The workspace's own copies of image files.

@@ -9,20 +9,20 @@ from hrgr_app.services.worklist import next_unread
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import HrgrError
 from hrgr_core.this_computer import is_running, station_name
-from hrgr_db import leases, take_overs
-from hrgr_db.records import Holder, Lease, User
+from hrgr_db import leases, reports
+from hrgr_db.records import Lease, LeaseHolder, User
 
 
-def new_holder() -> Holder:
-    return Holder(uuid.uuid4().hex, station_name(), os.getpid())
+def new_holder() -> LeaseHolder:
+    return LeaseHolder(uuid.uuid4().hex, station_name(), os.getpid())
 
 
-def open_studies(workspace: Workspace) -> dict[int, Lease]:
+def current_leases(workspace: Workspace) -> dict[int, Lease]:
     with workspace.db.read() as tx:
         return leases.current(tx)
 
 
-def open_next_unread(workspace: Workspace, after: int, holder: Holder) -> Case | None:
+def open_next_unread(workspace: Workspace, after: int, holder: LeaseHolder) -> Case | None:
     """Stations that ask at the same moment get different studies."""
     while (study_id := next_unread(workspace, after, holder.token)) is not None:
         if not (workspace.is_shared and _is_lost_to_another(workspace, study_id, holder)):
@@ -30,34 +30,34 @@ def open_next_unread(workspace: Workspace, after: int, holder: Holder) -> Case |
     return None
 
 
-def hold_study(workspace: Workspace, study_id: int, holder: Holder) -> Lease | None:
+def acquire_lease(workspace: Workspace, study_id: int, holder: LeaseHolder) -> Lease | None:
     """Whoever has it now: `holder`, unless another came first. None for a signed study."""
     with workspace.db.write() as tx:
-        return leases.hold(tx, study_id, holder)
+        return leases.acquire(tx, study_id, holder)
 
 
-def take_over(workspace: Workspace, study_id: int, holder: Holder, taker: User) -> Case:
+def take_over(workspace: Workspace, study_id: int, holder: LeaseHolder, taker: User) -> Case:
     with workspace.db.write() as tx:
-        take_overs.take_over(tx, study_id, taker)
-        leases.hold(tx, study_id, holder)
+        reports.take_over(tx, study_id, taker)
+        leases.acquire(tx, study_id, holder)
     return open_case(workspace, study_id)
 
 
-def release_study(workspace: Workspace, holder: Holder) -> None:
+def release_lease(workspace: Workspace, holder: LeaseHolder) -> None:
     with workspace.db.write() as tx:
         leases.release(tx, [holder.token])
 
 
 def release_crashed(workspace: Workspace, station: str) -> None:
     """So that whoever starts again after a crash need not wait for their own study."""
-    holders = [lease.holder for lease in open_studies(workspace).values()]
+    holders = [lease.holder for lease in current_leases(workspace).values()]
     if gone := [h.token for h in holders if h.station == station and not is_running(h.process)]:
         with workspace.db.write() as tx:
             leases.release(tx, gone)
 
 
-def _is_lost_to_another(workspace: Workspace, study_id: int, holder: Holder) -> bool:
+def _is_lost_to_another(workspace: Workspace, study_id: int, holder: LeaseHolder) -> bool:
     with suppress(HrgrError):  # A database that takes no writes can still be read.
-        lease = hold_study(workspace, study_id, holder)
+        lease = acquire_lease(workspace, study_id, holder)
         return lease is None or lease.holder.token != holder.token
     return False

@@ -12,7 +12,7 @@ from hrgr_core.translation import tr
 from hrgr_core.verdicts import Verdict
 from hrgr_db import models
 from hrgr_db.database import Transaction
-from hrgr_db.model_records import Activation, ModelRecord
+from hrgr_db.models import Activation, ModelRecord
 from hrgr_db.records import ModelOrigin
 from hrgr_resources import STARTER_MODEL
 
@@ -55,7 +55,7 @@ def open_shelf(workspace: Workspace) -> Shelf:
 
 
 def read_shelf(tx: Transaction) -> Shelf:
-    kept, starter = {model.version: model for model in models.every(tx)}, _starter()
+    kept, starter = {model.version: model for model in models.list_models(tx)}, _starter()
     starter = kept.setdefault(starter.version, starter)
     return Shelf(tuple(kept.values()), models.active(tx) or starter, tuple(models.activations(tx)))
 

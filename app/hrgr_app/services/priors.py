@@ -5,21 +5,11 @@ from datetime import date
 
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.reports.report import Report
-from hrgr_db import (
-    addenda,
-    conflicts,
-    corrections,
-    images,
-    outside_reports,
-    priors,
-    rejections,
-    reports,
-    studies,
-)
+from hrgr_db import corrections, outside_reports, rejections, reports, studies
 from hrgr_db.database import Transaction
 from hrgr_db.outside_reports import OutsideReport
 from hrgr_db.records import ConflictKind, Image, Study, StudyKind
-from hrgr_db.report_records import Addendum, Signature
+from hrgr_db.reports import Addendum, Signature
 
 
 @dataclass(frozen=True)
@@ -44,21 +34,21 @@ class Prior:
 def priors_of(workspace: Workspace, study_id: int) -> list[Prior]:
     """Newest first, and only those with this study's patient ID, issuer, name and birth date."""
     with workspace.db.read() as tx:
-        study = studies.get(tx, study_id)
+        study = studies.get_study(tx, study_id)
         if not study.patient.identity.patient_id or _has_identity_conflict(tx, study):
             return []
         return [
             _prior(tx, earlier, earlier.exam.performed_on)
-            for earlier in priors.before(tx, study)
+            for earlier in studies.priors_of(tx, study)
             if earlier.exam.performed_on
             and not (earlier.is_signed_on_rejected or _has_identity_conflict(tx, earlier))
         ]
 
 
 def _prior(tx: Transaction, study: Study, day: date) -> Prior:
-    report, signature = reports.signed(tx, study.id) or (None, None)
-    views = tuple(images.of_study(tx, study.id))
-    written = addenda.of_study(tx, study.id)
+    report, signature = reports.signed_report(tx, study.id) or (None, None)
+    views = tuple(studies.images_of(tx, study.id))
+    written = reports.addenda_of(tx, study.id)
     outside, former = _outside_reports(tx, study), corrections.signed_under(tx, study)
     return Prior(study, day, views, report, signature, written, outside, former is not None)
 
@@ -81,7 +71,9 @@ def is_report_of(report: OutsideReport, study: Study) -> bool:
 def _outside_reports(tx: Transaction, study: Study) -> tuple[OutsideReport, ...]:
     """A report gives way to a final one that names it and, if it was final, repeats its text."""
     held = outside_reports.of_study_uids(tx, [study.exam.uid])[study.exam.uid]
-    rejected = {each.sop_uid for each in rejections.every(tx, [study.exam.uid])} if held else ()
+    rejected = (
+        {each.sop_uid for each in rejections.list_rejections(tx, [study.exam.uid])} if held else ()
+    )
     own = [
         report for report in held if is_report_of(report, study) and report.sop_uid not in rejected
     ]
@@ -108,5 +100,5 @@ def _has_identity_conflict(tx: Transaction, study: Study) -> bool:
     is_of_numbers = (ConflictKind.PATIENT_ID, ConflictKind.ACCESSION)
     return any(
         conflict.kind not in is_of_numbers and conflict.other != study.patient.identity
-        for conflict in conflicts.of_study(tx, study.id)
+        for conflict in studies.conflicts_of(tx, study.id)
     )

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from hrgr_app.services.correcting.as_filed import draft_as_filed
+from hrgr_app.services.corrections import draft_for_corrected_age
 from hrgr_app.services.pacs.outbox import queue_report
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.drafts import Draft, WarningKind
@@ -17,25 +17,12 @@ from hrgr_core.nlp.languages import language
 from hrgr_core.reports.problems import Problem
 from hrgr_core.reports.report import Report, StoredDraft
 from hrgr_core.translation import tr
-from hrgr_db import (
-    addenda,
-    audit,
-    conflicts,
-    corrections,
-    drafts,
-    images,
-    leases,
-    models,
-    reports,
-    studies,
-    take_overs,
-    templates,
-)
-from hrgr_db.audit_records import Act, Deed
+from hrgr_db import audit, corrections, leases, models, reports, studies, templates
+from hrgr_db.audit import AuditAction, AuditEvent
 from hrgr_db.corrections import Correction
 from hrgr_db.database import Transaction
 from hrgr_db.records import Conflict, Identity, Image, Lease, Status, Study, User
-from hrgr_db.report_records import Addendum, ReportVersion, Signature
+from hrgr_db.reports import Addendum, ReportVersion, Signature
 
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 
@@ -77,35 +64,42 @@ class Case:
 
     @property
     def is_begun_for_another(self) -> bool:
-        has_moved_text = any(each.act is Act.MOVED and each.report for each in self.corrections)
+        has_moved_text = any(
+            each.act is AuditAction.MOVED and each.report for each in self.corrections
+        )
         return has_moved_text and self.study.status is Status.IN_PROGRESS
 
 
 def open_case(workspace: Workspace, study_id: int) -> Case:
     with workspace.db.read() as tx:
-        study = studies.get(tx, study_id)
-        report, signature = reports.signed(tx, study_id) or (reports.working(tx, study_id), None)
+        study = studies.get_study(tx, study_id)
+        report, signature = reports.signed_report(tx, study_id) or (
+            reports.working_report(tx, study_id),
+            None,
+        )
         report = report or Report(indication=study.exam.indication)
-        every_image = images.of_study(tx, study_id)
+        every_image = studies.images_of(tx, study_id)
         corrected = tuple(corrections.of_study(tx, study_id))
         named = set(() if signature else _DAY.findall("\n".join(report.sections.values())))
         case = Case(
             study=study,
             images=tuple(image for image in every_image if image.instance.path),
             missing=tuple(image for image in every_image if not image.instance.path),
-            conflicts=tuple(conflicts.of_study(tx, study_id)),
+            conflicts=tuple(studies.conflicts_of(tx, study_id)),
             report=report,
             signature=signature,
-            draft=drafts.get(tx, report.draft_id) if report.draft_id else None,
+            draft=reports.get_draft(tx, report.draft_id) if report.draft_id else None,
             offer=None if signature else _standing_offer(tx, study),
-            redrafts=drafts.with_ids(tx, replace(report, draft_id=None).draft_ids),
-            addenda=addenda.of_study(tx, study_id) if signature else (),
-            working_addenda=addenda.working(tx, study_id) if signature else {},
+            redrafts=reports.drafts_by_id(tx, replace(report, draft_id=None).draft_ids),
+            addenda=reports.addenda_of(tx, study_id) if signature else (),
+            working_addenda=reports.working_addenda(tx, study_id) if signature else {},
             lease=leases.current(tx).get(study_id),
-            displaced=tuple(each for each in reports.versions(tx, study_id) if each.is_displaced),
+            displaced=tuple(
+                each for each in reports.versions_of(tx, study_id) if each.is_displaced
+            ),
             corrections=corrected,
             signed_under=corrections.signed_under(tx, study) if corrected else None,
-            former_days=corrections.former_days(tx, study.patient, named),
+            former_days=corrections.former_study_dates(tx, study.patient, named),
         )
     if stored := case.draft or case.offer:
         _load_lexicon(stored.draft)
@@ -118,7 +112,9 @@ def _load_lexicon(draft: Draft) -> None:
 
 
 def _standing_offer(tx: Transaction, study: Study) -> StoredDraft | None:
-    offer = drafts.latest(tx, study.id, study.image_revision, since=templates.last_changed(tx))
+    offer = reports.latest_draft(
+        tx, study.id, study.image_revision, since=templates.last_changed(tx)
+    )
     if offer and (active := models.active(tx)) and offer.draft.model != active.version:
         return None
     # A file that the model could not read may be back by now.
@@ -133,50 +129,54 @@ def record_draft(workspace: Workspace, asked: Case, draft: Draft) -> StoredDraft
     with workspace.db.write() as tx:
         for image, view in zip(asked.images, draft.views, strict=False):
             if view is not View.UNKNOWN:
-                images.guess_view(tx, image.id, view)
+                studies.guess_view(tx, image.id, view)
         # The images are sorted by view, so their places may change as soon as it is guessed.
         study, given = asked.study, tuple(image.id for image in asked.images)
-        draft = replace(draft_as_filed(draft, study), image_ids=given)
-        return drafts.add(tx, study.id, study.image_revision, draft)
+        draft = replace(draft_for_corrected_age(draft, study), image_ids=given)
+        return reports.add_draft(tx, study.id, study.image_revision, draft)
 
 
 def record_redraft(
     workspace: Workspace, seen: Study, draft: Draft, ticked: Collection[str]
 ) -> StoredDraft:
     with workspace.db.write() as tx:
-        return drafts.add(tx, seen.id, seen.image_revision, draft_as_filed(draft, seen), ticked)
+        return reports.add_draft(
+            tx, seen.id, seen.image_revision, draft_for_corrected_age(draft, seen), ticked
+        )
 
 
 def choose_view(workspace: Workspace, image_id: int, view: View) -> None:
     with workspace.db.write() as tx:
-        images.choose_view(tx, image_id, view)
+        studies.choose_view(tx, image_id, view)
 
 
 def save_report(workspace: Workspace, seen: Study, report: Report, author: User | None) -> int:
     """Returns the report's new revision. `seen` is the study as the author has it on screen."""
     with workspace.db.write() as tx:
-        take_overs.keep_anothers(tx, seen.id, report, author)
+        reports.archive_other_authors_text(tx, seen.id, report, author)
         reports.save(tx, seen, report, author)
-        return studies.get(tx, seen.id).report_revision
+        return studies.get_study(tx, seen.id).report_revision
 
 
 def settle_doubt(workspace: Workspace, seen: Study, sent: Report) -> Study:
     """After a save whose answer was lost: `seen`, with the next revision if that save is stored."""
     with workspace.db.write() as tx:  # As a writer it waits for that save, if it is still landing.
-        revision = studies.get(tx, seen.id).report_revision
-        is_stored = revision == seen.report_revision + 1 and reports.working(tx, seen.id) == sent
+        revision = studies.get_study(tx, seen.id).report_revision
+        is_stored = (
+            revision == seen.report_revision + 1 and reports.working_report(tx, seen.id) == sent
+        )
     return replace(seen, report_revision=revision) if is_stored else seen
 
 
 def keep_displaced(workspace: Workspace, study_id: int, report: Report, author: User) -> None:
     """Text that could not be saved, because someone else went on with the report."""
     with workspace.db.write() as tx:
-        take_overs.keep_displaced(tx, study_id, report, author)
+        reports.archive_displaced(tx, study_id, report, author)
 
 
 def park_report(workspace: Workspace, seen: Study, report: Report, author: User) -> None:
     with workspace.db.write() as tx:
-        take_overs.keep_anothers(tx, seen.id, report, author)
+        reports.archive_other_authors_text(tx, seen.id, report, author)
         reports.park(tx, seen, report, author)
 
 
@@ -190,7 +190,7 @@ def sign_report(
     """Sign the report, and record each problem that the signer has `acknowledged`."""
     with workspace.db.write() as tx:
         _check_ready(tx, seen, report)
-        take_overs.keep_anothers(tx, seen.id, report, signer)
+        reports.archive_other_authors_text(tx, seen.id, report, signer)
         _record_acknowledged(tx, seen.id, acknowledged, signer)
         reports.sign(tx, seen, report, signer)
         queue_report(tx, seen.id)
@@ -206,14 +206,14 @@ def mark_preliminary(
     """Clinicians act on a preliminary report, so it must pass what a signed one must."""
     with workspace.db.write() as tx:
         _check_ready(tx, seen, report)
-        take_overs.keep_anothers(tx, seen.id, report, author)
+        reports.archive_other_authors_text(tx, seen.id, report, author)
         _record_acknowledged(tx, seen.id, acknowledged, author)
         reports.mark_preliminary(tx, seen, report, author)
 
 
 def save_addendum(workspace: Workspace, study_id: int, text: str, author: User) -> None:
     with workspace.db.write() as tx:
-        addenda.save_working(tx, study_id, text, author)
+        reports.save_working_addendum(tx, study_id, text, author)
 
 
 def sign_addendum(
@@ -230,12 +230,12 @@ def sign_addendum(
         raise HrgrError(tr("An empty addendum cannot be signed."))
     _check_filled(text)
     with workspace.db.write() as tx:
-        if reports.signed(tx, study_id) is None:
+        if reports.signed_report(tx, study_id) is None:
             raise HrgrError(tr("Only a signed report takes an addendum."))
-        if patient_id not in (None, studies.get(tx, study_id).patient.id):
+        if patient_id not in (None, studies.get_study(tx, study_id).patient.id):
             raise HrgrError(tr("This study has been moved to another patient."))
         _record_acknowledged(tx, study_id, acknowledged, author)
-        addenda.add(tx, study_id, text.strip(), author)
+        reports.add_addendum(tx, study_id, text.strip(), author)
         queue_report(tx, study_id)
 
 
@@ -256,7 +256,7 @@ def check_not_empty(report: Report) -> None:
 def _check_ready(tx: Transaction, study: Study, report: Report) -> None:
     check_not_empty(report)
     unanswered = questions_in(report.findings)
-    if (first := reports.sources(tx, study.id, report).get(None)) and not unanswered:
+    if (first := reports.source_drafts(tx, study.id, report).get(None)) and not unanswered:
         asked, written_in = questions_of({None: first}), language(first.language)
         still_open = open_questions(asked, report.findings, report.ticks, written_in)
         unanswered = [each.finding for each in still_open]
@@ -275,7 +275,9 @@ def _record_acknowledged(
         f"problem={each.kind}" + (f" finding={each.finding}" if each.finding else "")
         for each in problems
     )
-    audit.record_all(tx, [Deed(Act.ACKNOWLEDGED, study_id, each) for each in details], reader)
+    audit.record_all(
+        tx, [AuditEvent(AuditAction.ACKNOWLEDGED, study_id, each) for each in details], reader
+    )
 
 
 def _check_filled(text: str) -> None:

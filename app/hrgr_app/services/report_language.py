@@ -6,7 +6,7 @@ from hrgr_app.services.settings import Setting
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.languages import all_languages, language
 from hrgr_core.training.tuning.snapshot import MIN_REPORTS
-from hrgr_db import models, settings
+from hrgr_db import models, users
 from hrgr_db.database import Transaction
 
 REPORT_LANGUAGE = Setting("report_language", "", for_site=True)
@@ -15,7 +15,7 @@ _OF_THE_STARTER = "en"
 
 
 def chosen_language(tx: Transaction) -> Language | None:
-    code = REPORT_LANGUAGE.read(settings.of_user(tx, None))
+    code = REPORT_LANGUAGE.read(users.get_settings(tx, None))
     return next((each for each in all_languages() if each.code == code), None)
 
 
@@ -36,4 +36,4 @@ def language_to_learn(tx: Transaction, signed: Counter[Language]) -> Language:
 
 
 def choose_language(tx: Transaction, chosen: Language | None) -> None:
-    settings.put(tx, None, {REPORT_LANGUAGE.name: chosen.code if chosen else ""})
+    users.store_settings(tx, None, {REPORT_LANGUAGE.name: chosen.code if chosen else ""})

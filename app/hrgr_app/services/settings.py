@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar
 import msgspec
 
 from hrgr_app.services.workspace import Workspace
-from hrgr_db import settings
+from hrgr_db import users
 from hrgr_db.records import User
 
 Value = TypeVar("Value")
@@ -40,12 +40,12 @@ FALLBACK_ENCODING = Setting("fallback_encoding", "", for_site=True)
 def stored_settings(workspace: Workspace, user: User | None) -> dict[str, Any]:
     """With no user, the site's."""
     with workspace.db.read() as tx:
-        return settings.of_user(tx, user.id if user else None)
+        return users.get_settings(tx, user.id if user else None)
 
 
 def store_settings(workspace: Workspace, user: User | None, values: Mapping[str, Any]) -> None:
     with workspace.db.write() as tx:
-        settings.put(tx, user.id if user else None, values)
+        users.store_settings(tx, user.id if user else None, values)
 
 
 def fallback_encoding(workspace: Workspace) -> str | None:

@@ -13,7 +13,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
-from hrgr_app.services.sharing.access import PRIVATE_FILE, PRIVATE_FOLDER
+from hrgr_app.services.shared_folder import PRIVATE_FILE, PRIVATE_FOLDER
 
 LOG_PATH = Path("logs", "hrgr.log")
 MOST_BYTES = 256 * 1024

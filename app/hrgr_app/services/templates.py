@@ -33,10 +33,10 @@ from hrgr_core.templates.suggestions import DEFAULT_THRESHOLD, Suggestion, sugge
 from hrgr_core.templates.usage import ReportIndex, TemplateStats, possible_meanings, template_stats
 from hrgr_core.templates.wordings import CLOSING_MARKS, quoted
 from hrgr_core.translation import tr
-from hrgr_db import corrections, reports, studies, template_history, templates
+from hrgr_db import corrections, reports, studies, templates
 from hrgr_db.database import Transaction
 from hrgr_db.records import Status, Study
-from hrgr_db.template_history import Change
+from hrgr_db.templates import TemplateChange
 
 # MERGED loading: A workspace's templates: the model's own, under whatever radiologists have changed.
 _STORED_AS = "en"
@@ -52,7 +52,7 @@ class Curation:
     model_ids: frozenset[str] = frozenset()
     """The templates that the model's policy has an output for."""
     rejected: frozenset[str] = frozenset()
-    history: tuple[Change, ...] = ()
+    history: tuple[TemplateChange, ...] = ()
     """The latest first."""
     model: Path | None = None
     """The folder of the model whose templates these are."""
@@ -99,11 +99,11 @@ class Curation:
         kept = (t if t.id in self.curated else without_names(t, allowlist) for t in library)
         return TemplateLibrary(kept, library.language, library.anatomy_order)
 
-    def next_undo(self, author: str) -> Change | None:
+    def next_undo(self, author: str) -> TemplateChange | None:
         own = (change for change in self.history if change.author == author)
         return next((c for c in own if not (c.is_undo or c.is_reversed)), None)
 
-    def next_redo(self, author: str) -> Change | None:
+    def next_redo(self, author: str) -> TemplateChange | None:
         for change in self.history:
             if change.author == author and change.reverses is None:
                 break
@@ -129,7 +129,9 @@ def _load_for_writing(
     tx: Transaction, workspace: Workspace, language: Language | None = None
 ) -> Curation:
     model = _load_from_model(active_folder(tx, workspace.folder))
-    templates.adopt(tx, _unstored_templates(tx, _model_library(tx, model, language)))
+    templates.store_model_templates(
+        tx, _unstored_templates(tx, _model_library(tx, model, language))
+    )
     return _load(tx, model, language)
 
 
@@ -155,7 +157,7 @@ def load_library(tx: Transaction, model_folder: Path, language: Language | None 
 def library_version(workspace: Workspace) -> tuple[int, Path]:
     """The revision and the model: while both stay, so does the library of each language."""
     with workspace.db.read() as tx:
-        return template_history.revision(tx), active_folder(tx, workspace.folder)
+        return templates.revision(tx), active_folder(tx, workspace.folder)
 
 
 def _as_stored(patch: Patch, library: TemplateLibrary) -> Patch:
@@ -173,14 +175,14 @@ def _model_library(tx: Transaction, model: Curation, language: Language | None) 
 
 
 def _load(tx: Transaction, model: Curation, language: Language | None) -> Curation:
-    rows = templates.every(tx), templates.curated_ids(tx), templates.anatomy_order(tx)
+    rows = templates.list_templates(tx), templates.curated_ids(tx), templates.anatomy_order(tx)
     wanted = _layered(_model_library(tx, model, language), *rows)
     others = (each for each in all_languages() if each is not wanted.library.language)
     return replace(
         wanted,
         model_ids=model.model_ids,
-        rejected=templates.rejected(tx),
-        history=tuple(template_history.changes(tx)),
+        rejected=templates.rejected_suggestions(tx),
+        history=tuple(templates.list_changes(tx)),
         model=model.model,
         others=tuple(
             _layered(library_in_language(model.library, o), *rows).for_reports for o in others
@@ -208,7 +210,7 @@ def _layered(
 
 
 def _unstored_templates(tx: Transaction, own: TemplateLibrary) -> list[Template]:
-    stored, curated = set(templates.every(tx)), templates.curated_ids(tx)
+    stored, curated = set(templates.list_templates(tx)), templates.curated_ids(tx)
     rows = map(IdMapping(own.language.code, _STORED_AS).template, own)
     return [row for row in rows if row.id not in curated and row not in stored]
 
@@ -246,8 +248,8 @@ def make_change(
                 raise StaleTemplateError(message.format(changed))
             check_no_clash(after, now.library)
             before, after = _as_stored(before, seen), _as_stored(after, seen)
-            templates.apply(tx, after)
-            template_history.record(tx, edit.summary, author, before, after, follows=now.revision)
+            templates.apply_patch(tx, after)
+            templates.record_change(tx, edit.summary, author, before, after, follows=now.revision)
     return open_library(workspace)
 
 
@@ -258,14 +260,14 @@ def reverse_change(workspace: Workspace, change_id: int, author: str) -> Curatio
         change = next(change for change in now.history if change.id == change_id)
         if change.is_reversed:
             raise StaleTemplateError(tr("That change has been reversed already."))
-        before, after = template_history.patches(tx, change_id)
+        before, after = templates.change_patches(tx, change_id)
         undoing, done = _from_stored(before, now.library), _from_stored(after, now.library)
         if changed := _first_difference(done, now) or _orphan(undoing, now.library, now.curated):
             message = tr("{} has been changed since; undo that change first.")
             raise StaleTemplateError(message.format(changed))
         check_no_clash(undoing, now.library)
-        templates.apply(tx, before)
-        template_history.record(
+        templates.apply_patch(tx, before)
+        templates.record_change(
             tx, change.summary, author, after, before, follows=now.revision, reverses=change
         )
     return open_library(workspace)
@@ -273,7 +275,7 @@ def reverse_change(workspace: Workspace, change_id: int, author: str) -> Curatio
 
 def describe_change(workspace: Workspace, change_id: int) -> list[str]:
     with workspace.db.read() as tx:
-        return describe_patch(*template_history.patches(tx, change_id))
+        return describe_patch(*templates.change_patches(tx, change_id))
 
 
 def _first_difference(expected: Patch, now: Curation) -> str:
@@ -400,7 +402,7 @@ def load_excerpts(
 ) -> list[Excerpt]:
     meanings = possible_meanings(subject.wordings, language)
     with workspace.db.read() as tx:
-        found = [(studies.get(tx, id_), reports.signed(tx, id_)) for id_ in study_ids]
+        found = [(studies.get_study(tx, id_), reports.signed_report(tx, id_)) for id_ in study_ids]
     texts = [
         (study, signed[0].findings)
         for study, signed in found

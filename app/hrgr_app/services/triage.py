@@ -4,16 +4,16 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from hrgr_app.services.correcting.as_filed import draft_as_filed
+from hrgr_app.services.corrections import draft_for_corrected_age
 from hrgr_app.services.reading import Case, open_case, record_draft
 from hrgr_app.services.report_language import report_language
 from hrgr_app.services.worklist import upcoming_study
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.drafts import Draft, WarningKind
 from hrgr_core.nlp.findings import FINDINGS
-from hrgr_db import templates, triage
+from hrgr_db import templates, worklist
 from hrgr_db.records import RatedFindings
-from hrgr_db.worklist_query import UNRATED_RANK
+from hrgr_db.worklist import UNRATED_RANK
 
 _PARTLY_SEEN = (WarningKind.UNREADABLE_IMAGE, WarningKind.NO_FRONTAL_VIEW)
 # A critical finding cannot wait even while it is only a question.
@@ -43,7 +43,7 @@ class Preparation:
 
 def mark_urgent(workspace: Workspace, study_id: int, urgent: bool) -> None:
     with workspace.db.write() as tx:
-        triage.mark_urgent(tx, study_id, urgent)
+        worklist.mark_urgent(tx, study_id, urgent)
 
 
 def gravity(finding: str, *, is_open: bool) -> float:
@@ -110,9 +110,11 @@ def keep_prepared(workspace: Workspace, asked: Preparation, draft: Draft) -> boo
 
 
 def rate_study(workspace: Workspace, case: Case, draft: Draft | None) -> None:
-    rank, findings = rating_of(draft_as_filed(draft, case.study)) if draft else (None, None)
+    rank, findings = (
+        rating_of(draft_for_corrected_age(draft, case.study)) if draft else (None, None)
+    )
     with workspace.db.write() as tx:
-        triage.rate(tx, case.study, rank, findings)
+        worklist.store_rating(tx, case.study, rank, findings)
 
 
 def _templates_of(workspace: Workspace) -> datetime | None:
@@ -139,7 +141,7 @@ def _next_case(workspace: Workspace, open_study: int, failed: Collection[int]) -
     excluding = set(failed)
     while True:
         with workspace.db.read() as tx:
-            study_id = triage.first_unrated(tx, excluding)
+            study_id = worklist.first_unrated(tx, excluding)
         if study_id is None:
             return None
         case = open_case(workspace, study_id)

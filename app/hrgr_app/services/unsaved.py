@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from datetime import datetime
 from pathlib import Path
 
-from hrgr_app.services.sharing.access import PRIVATE_FILE, PRIVATE_FOLDER
+from hrgr_app.services.shared_folder import PRIVATE_FILE, PRIVATE_FOLDER
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.io.atomic import write_whole
 from hrgr_core.translation import mark, tr

@@ -5,9 +5,7 @@ from collections.abc import Iterator
 from hrgr_app.services.workspace import Workspace
 from hrgr_db import search, users, worklist
 from hrgr_db.records import User, WorklistEntry
-from hrgr_db.worklist import WorklistPage
-from hrgr_db.worklist_matches import Matches
-from hrgr_db.worklist_query import WorklistQuery
+from hrgr_db.worklist import SearchCache, WorklistPage, WorklistQuery
 
 _BATCH = 500
 _LEFT_TO_A_SEARCH = 100
@@ -19,7 +17,7 @@ def worklist_page(
     query: WorklistQuery,
     offset: int,
     limit: int,
-    matches: Matches | None = None,
+    matches: SearchCache | None = None,
 ) -> WorklistPage:
     if query.search.strip() and query.searches_reports:
         update_search_index(workspace)
@@ -57,7 +55,7 @@ def all_studies(workspace: Workspace) -> Iterator[WorklistEntry]:
 
 def all_readers(workspace: Workspace) -> list[User]:
     with workspace.db.read() as tx:
-        return users.everyone(tx)
+        return users.list_users(tx)
 
 
 def next_unread(workspace: Workspace, after: int = 0, holder: str = "") -> int | None:
@@ -78,7 +76,7 @@ def upcoming_study(workspace: Workspace, after: int) -> int | None:
 
 def change_mark(workspace: Workspace) -> object:
     with workspace.db.read() as tx:
-        return worklist.change_mark(tx)
+        return worklist.change_token(tx)
 
 
 def _next_in_round(

@@ -11,23 +11,31 @@ from typing import Self
 
 from platformdirs import user_data_path
 
-from hrgr_app.services.sharing.access import PRIVATE_FILE, PRIVATE_FOLDER, grant, is_open_to_group
-from hrgr_app.services.sharing.link import LINK_NAME, Link, follow, read_link, write_link
-from hrgr_app.services.sharing.network_drives import check_mounted, is_on_network
-from hrgr_app.services.sharing.one_computer import claim_for_this_computer
-from hrgr_app.services.sharing.passwords import AskPassword, ask_in_terminal
+from hrgr_app.services.database_login import AskPassword, ask_in_terminal
+from hrgr_app.services.network_drives import check_mounted, claim_for_this_computer, is_on_network
+from hrgr_app.services.shared_folder import (
+    LINK_NAME,
+    PRIVATE_FILE,
+    PRIVATE_FOLDER,
+    Link,
+    follow_link,
+    grant,
+    is_open_to_group,
+    read_link,
+    write_link,
+)
 from hrgr_app.services.support_log import log_to
 from hrgr_app.services.system_language import system_report_language
 from hrgr_core.errors import FileError, HrgrError
 from hrgr_core.io.atomic import sync_folder, write_whole
 from hrgr_core.translation import SOURCE_LANGUAGE, tr
-from hrgr_db import settings
-from hrgr_db.backup.catalogue import BACKUPS, listed, restore_advice
+from hrgr_db import users
+from hrgr_db.backup.catalogue import BACKUP_FOLDER, list_backups, restore_advice
 from hrgr_db.database import Database, Transaction
-from hrgr_db.errors import MovedError
+from hrgr_db.errors import MovedToServerError
 from hrgr_db.records import Image, User
-from hrgr_db.sqlite_files import beside, is_blank
-from hrgr_db.worklist_query import WorklistQuery
+from hrgr_db.sqlite_files import is_blank, sidecar
+from hrgr_db.worklist import WorklistQuery
 
 DATABASE_NAME = "hrgr.sqlite"
 SHARED_FOLDERS = ("images", "models")
@@ -122,8 +130,8 @@ class Workspace:
                     claims.enter_context(claim_for_this_computer(folder))
                 self.db = Database(database, _take_systems_language)
                 self._claims = claims.pop_all()
-        except MovedError:
-            from hrgr_db.moving import destination_of
+        except MovedToServerError:
+            from hrgr_db.transfer import destination_of
 
             self.warning = ""
             write_link(folder, destination_of(database))
@@ -133,10 +141,10 @@ class Workspace:
         return None
 
     def _open_shared(self, own: Path, link: Link, ask_password: AskPassword) -> None:
-        from hrgr_app.services.sharing.connecting import open_database  # psycopg is slow to load.
+        from hrgr_app.services.database_login import open_database  # psycopg is slow to load.
 
         self.is_shared = True
-        self.folder, url = follow(link, own)
+        self.folder, url = follow_link(link, own)
         self.local = own if link.folder else _user_data() / "stations" / link.id
         self.local.mkdir(mode=PRIVATE_FOLDER, parents=True, exist_ok=True)
         if not link.folder:
@@ -175,7 +183,7 @@ def check_can_begin(folder: Path) -> None:
 def stored_files_folder(chosen: Path | None) -> Path:
     """What `Workspace.folder` would be, without opening or creating anything."""
     own = workspace_folder(chosen)
-    return follow(link, own)[0] if (link := read_link(own)) else own
+    return follow_link(link, own)[0] if (link := read_link(own)) else own
 
 
 def has_workspace(folder: Path) -> bool:
@@ -185,7 +193,7 @@ def has_workspace(folder: Path) -> bool:
 
 def check_not_lost(database: Path) -> None:
     """An empty workspace in its place would hide the loss."""
-    has_log = not is_blank(beside(database, "-wal"))  # SQLite would delete it.
+    has_log = not is_blank(sidecar(database, "-wal"))  # SQLite would delete it.
     if is_blank(database) and (has_log or has_remains(database.parent)):
         cause = tr("the database is missing or empty; {}").format(restore_advice(database))
         raise FileError(database, cause)
@@ -201,12 +209,12 @@ def existing_workspace(chosen: Path | None) -> Workspace:
 def has_remains(folder: Path) -> bool:
     """Of a database that was once in use here."""
     has_images = any(folder.glob(f"images/??/{'[0-9a-f]' * 64}*"))
-    return has_images or bool(listed(folder / BACKUPS))
+    return has_images or bool(list_backups(folder / BACKUP_FOLDER))
 
 
 def _take_systems_language(tx: Transaction) -> None:
     if (code := system_report_language()) != SOURCE_LANGUAGE:
-        settings.put(tx, None, {"report_language": code})
+        users.store_settings(tx, None, {"report_language": code})
 
 
 def _user_data() -> Path:

@@ -1,9 +1,9 @@
 """Whether a workspace takes writes again."""
 
 from hrgr_app.services.workspace import Workspace
-from hrgr_db.writability import write_nothing
+from hrgr_db.database import probe_write
 
 
 def check_writable(workspace: Workspace) -> None:
     with workspace.db.write() as tx:
-        write_nothing(tx)
+        probe_write(tx)

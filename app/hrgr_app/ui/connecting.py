@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QInputDialog, QLabel, QLineEdit, QMessageBox
 
 from hrgr_app.services.failures import describe_failure
-from hrgr_app.services.sharing.link import LINK_NAME
+from hrgr_app.services.shared_folder import LINK_NAME
 from hrgr_app.services.workspace import Workspace, workspace_folder
 from hrgr_core.errors import HrgrError
 from hrgr_core.translation import tr

@@ -9,7 +9,7 @@ from pathlib import Path
 from PySide6.QtCore import QLockFile, QObject, QTimer
 
 from hrgr_app.jobs.background import Background
-from hrgr_app.services.sharing.access import PRIVATE_FILE
+from hrgr_app.services.shared_folder import PRIVATE_FILE
 from hrgr_app.ui.notices import Level, Notice, NoticeList
 from hrgr_core.translation import tr
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from hrgr_core.translation import tr
 
-BACKUPS = "backups"
+BACKUP_FOLDER = "backups"
 """The folder's name. The images that a backup refers to lie beside that folder."""
 
 _STAMP = "%Y%m%dT%H%M%S.%fZ"
@@ -24,7 +24,7 @@ _PERIODS: tuple[tuple[int, Callable[[datetime], object]], ...] = (
 """How many are kept: the newest of all, and the last of as many days, weeks and months."""
 
 
-class Kind(StrEnum):
+class BackupKind(StrEnum):
     AUTOMATIC = "automatic"
     MANUAL = "manual"
     BEFORE_UPDATE = "before-update"
@@ -32,43 +32,45 @@ class Kind(StrEnum):
 
     @property
     def is_thinned(self) -> bool:
-        return self in (Kind.AUTOMATIC, Kind.MANUAL)
+        return self in (BackupKind.AUTOMATIC, BackupKind.MANUAL)
 
 
 @dataclass(frozen=True)
 class Backup:
     file: Path
     made_at: datetime
-    kind: Kind
+    kind: BackupKind
 
     @property
     def local_time(self) -> str:
         return f"{self.made_at.astimezone():%Y-%m-%d %H:%M}"
 
 
-def named(folder: Path, moment: datetime, kind: Kind) -> Backup:
+def backup_at(folder: Path, moment: datetime, kind: BackupKind) -> Backup:
     moment = moment.astimezone(UTC).replace(microsecond=moment.microsecond // 1000 * 1000)
     stamp = f"{moment:%Y%m%dT%H%M%S}.{moment.microsecond // 1000:03}Z"
     return Backup(folder / f"hrgr-{stamp}-{kind}.sqlite", moment, kind)
 
 
-def listed(folder: Path) -> list[Backup]:
+def list_backups(folder: Path) -> list[Backup]:
     """The newest first. A file under any other name is the user's, and is left alone."""
     found = []
     for file in folder.glob("hrgr-*.sqlite"):
         if match := _NAME.fullmatch(file.name):
             with suppress(ValueError):
                 moment = datetime.strptime(match[1], _STAMP).replace(tzinfo=UTC)
-                found.append(Backup(file, moment, Kind(match[2])))
+                found.append(Backup(file, moment, BackupKind(match[2])))
     return sorted(found, key=lambda backup: backup.made_at, reverse=True)
 
 
-def newest(folder: Path) -> Backup | None:
+def newest_backup(folder: Path) -> Backup | None:
     """Never what a restore set aside, as that is what someone chose to be rid of."""
-    return next((each for each in listed(folder) if each.kind is not Kind.BEFORE_RESTORE), None)
+    return next(
+        (each for each in list_backups(folder) if each.kind is not BackupKind.BEFORE_RESTORE), None
+    )
 
 
-def surplus(backups: Sequence[Backup]) -> list[Backup]:
+def _expired(backups: Sequence[Backup]) -> list[Backup]:
     """Of one kind, the newest first. Only periods with a backup count, so a holiday costs none."""
     kept: set[Backup] = set()
     for count, period_of in _PERIODS:
@@ -79,19 +81,19 @@ def surplus(backups: Sequence[Backup]) -> list[Backup]:
     return [backup for backup in backups if backup not in kept]
 
 
-def thin(latest: Backup) -> None:
+def prune_backups(latest: Backup) -> None:
     """Each kind on its own, so that automatic backups never push out one that was asked for."""
     if latest.kind.is_thinned:
         # One that is dated later was made under a wrong clock, and must not count as newer.
-        of_kind = (each for each in listed(latest.file.parent) if each.kind is latest.kind)
-        for backup in surplus([each for each in of_kind if each.made_at <= latest.made_at]):
+        of_kind = (each for each in list_backups(latest.file.parent) if each.kind is latest.kind)
+        for backup in _expired([each for each in of_kind if each.made_at <= latest.made_at]):
             with suppress(OSError):  # On Windows, one that is being read. The next time will do.
                 backup.file.unlink()
 
 
 def restore_advice(database: Path) -> str:
     """The second half of a sentence about a database that is damaged or missing."""
-    if backup := newest(database.parent / BACKUPS):
+    if backup := newest_backup(database.parent / BACKUP_FOLDER):
         advice = tr(
             "close HRGR, then go back to the backup of {time} with: "
             'hrgr restore "{backup}" --workspace "{workspace}"'

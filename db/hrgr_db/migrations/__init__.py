@@ -7,7 +7,7 @@ from sqlalchemy import Connection, inspect, text
 
 from hrgr_core.errors import FileError
 from hrgr_core.translation import tr
-from hrgr_db.errors import MovedError
+from hrgr_db.errors import MovedToServerError
 from hrgr_db.tables import Base
 
 if TYPE_CHECKING:
@@ -31,12 +31,12 @@ def is_current(connection: Connection) -> bool:
 
 def upgrade(connection: Connection, file: Path) -> None:
     if revision(connection) == MOVED:
-        raise MovedError(file)
+        raise MovedToServerError(file)
     if not upgrade_if_known(connection):
         raise FileError(file, tr("this workspace was made by a newer version of HRGR; update HRGR"))
 
 
-def is_older(connection: Connection) -> bool:
+def needs_migration(connection: Connection) -> bool:
     """It holds a workspace, which a migration would change."""
     stored = revision(connection)
     return stored not in (None, HEAD) and stored in known_revisions()

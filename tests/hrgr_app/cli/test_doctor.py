@@ -15,7 +15,7 @@ from hrgr_app.services.workspace import DATABASE_NAME
 from hrgr_core import system_libraries
 from hrgr_core.imaging.dicom.decoder_plugin import SYNTAXES
 from hrgr_db import models
-from hrgr_db.model_records import ModelRecord
+from hrgr_db.models import ModelRecord
 from hrgr_db.records import ModelOrigin
 from hrgr_resources import STARTER_MODEL
 
@@ -105,7 +105,7 @@ def test_a_damaged_active_model_fails_with_the_way_back(workspace, monkeypatch):
 
     record = ModelRecord("0" * 12, ModelOrigin.IMPORTED, path=f"models/{'0' * 12}")
     with workspace.db.write() as tx:
-        models.keep(tx, record, read_manifest(STARTER_MODEL), None)
+        models.register(tx, record, read_manifest(STARTER_MODEL), None)
         models.activate(tx, record.version, record.version, "Ann", is_rollback=False)
     _, active = observe_workspace(workspace.folder)
     assert active == workspace.folder / record.path

@@ -7,7 +7,7 @@ import keyring
 import pytest
 from keyring.backend import KeyringBackend
 
-from hrgr_app.services.sharing import passwords
+from hrgr_app.services import database_login
 from hrgr_app.services.workspace import Workspace
 from tests.support.postgresql import GUARDED_USER, PASSWORD
 from tests.support.released import unpack_released
@@ -38,7 +38,7 @@ def run(hrgr, monkeypatch, tmp_path, caplog):
     """Each command as a new program would run it. None of them may give the password away."""
 
     def run_(*arguments):
-        monkeypatch.setattr(passwords, "_unkept", {})
+        monkeypatch.setattr(database_login, "_session_passwords", {})
         code, out, err = hrgr(*arguments)
         files = [file.read_bytes() for file in tmp_path.rglob("*") if file.is_file()]
         for secret in (PASSWORD, quote(PASSWORD, safe=""), "mistaken"):

@@ -9,7 +9,7 @@ from sqlalchemy import event
 from benchmarks.hospital import FAMILY_NAME, build
 from hrgr_app.services.audit import record_viewing
 from hrgr_app.services.importing.paths import import_paths
-from hrgr_app.services.leases import hold_study
+from hrgr_app.services.leases import acquire_lease
 from hrgr_app.services.pacs.outbox import outbox_counts
 from hrgr_app.services.priors import priors_of
 from hrgr_app.services.reading import open_case, save_report, sign_report
@@ -19,9 +19,9 @@ from hrgr_app.services.users import choose_user
 from hrgr_app.services.worklist import change_mark, upcoming_study, worklist_page
 from hrgr_app.services.workspace import Round, Workspace
 from hrgr_core.reports.report import Report
-from hrgr_db import lessons
-from hrgr_db.records import Holder
-from hrgr_db.worklist_query import WorklistQuery
+from hrgr_db import training_examples
+from hrgr_db.records import LeaseHolder
+from hrgr_db.worklist import WorklistQuery
 from tests.support.images import phantom, write_dicom
 
 STUDIES = 400
@@ -70,7 +70,7 @@ def test_no_step_of_reading_a_study_goes_through_the_others(hospital, tmp_path):
         import_paths(hospital, [film])
         hospital.round = Round(WorklistQuery("effusion"))
         study_id = upcoming_study(hospital, 0)
-        hold_study(hospital, study_id, Holder("token", "station", 1))
+        acquire_lease(hospital, study_id, LeaseHolder("token", "station", 1))
         record_viewing(hospital, study_id)
         priors_of(hospital, study_id)
         mark_urgent(hospital, study_id, True)
@@ -79,7 +79,7 @@ def test_no_step_of_reading_a_study_goes_through_the_others(hospital, tmp_path):
         for look in (change_mark, library_version, outbox_counts):
             look(hospital)
         with hospital.db.read() as tx:
-            lessons.change_mark(tx)
+            training_examples.change_token(tx)
 
     _, steps = plans_of(hospital, read_a_study)
     assert steps < 2 * STUDIES  # A scan takes three steps a row, or more.

@@ -13,10 +13,10 @@ from hrgr_app.services.stations import station_setting, store_station_setting
 from hrgr_app.services.users import choose_user, only_reader
 from hrgr_app.services.worklist import change_mark, next_unread, worklist_page
 from hrgr_core.reports.report import Report
-from hrgr_db import patients, studies
+from hrgr_db import studies
 from hrgr_db.errors import StaleReportError
 from hrgr_db.records import Exam, Identity, StudyKind
-from hrgr_db.worklist_query import WorklistQuery
+from hrgr_db.worklist import WorklistQuery
 
 pytestmark = pytest.mark.both_databases
 ANN, BO = (replace(leases.new_holder(), reader=name) for name in ("Ann", "Bo"))
@@ -26,7 +26,9 @@ ANN, BO = (replace(leases.new_holder(), reader=name) for name in ("Ann", "Bo"))
 def _three_studies(workspace):
     with workspace.db.write() as tx:
         for number in range(3):
-            studies.add(tx, patients.add(tx, Identity()), Exam(f"1.{number}", StudyKind.DICOM))
+            studies.add_study(
+                tx, studies.add_patient(tx, Identity()), Exam(f"1.{number}", StudyKind.DICOM)
+            )
 
 
 def holders(workspace):
@@ -36,23 +38,25 @@ def holders(workspace):
 
 def test_the_first_to_open_a_study_has_it_until_they_leave(workspace):
     before = change_mark(workspace)
-    lease = leases.hold_study(workspace, 1, ANN)
+    lease = leases.acquire_lease(workspace, 1, ANN)
     held = change_mark(workspace)
-    assert leases.hold_study(workspace, 1, BO) == leases.hold_study(workspace, 1, ANN) == lease
+    assert (
+        leases.acquire_lease(workspace, 1, BO) == leases.acquire_lease(workspace, 1, ANN) == lease
+    )
     assert before != held == change_mark(workspace)  # A renewal is no news.
     assert (next_unread(workspace), next_unread(workspace, 0, ANN.token)) == (2, 1)
-    leases.hold_study(workspace, 2, ANN)
+    leases.acquire_lease(workspace, 2, ANN)
     assert holders(workspace) == {2: ANN}
-    leases.release_study(workspace, ANN)
+    leases.release_lease(workspace, ANN)
     assert holders(workspace) == {}
 
 
 def test_a_lease_that_is_not_renewed_runs_out(workspace, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr("hrgr_db.leases.DURATION", timedelta(0))
-        leases.hold_study(workspace, 1, ANN)
+        leases.acquire_lease(workspace, 1, ANN)
     assert (holders(workspace), next_unread(workspace)) == ({}, 1)
-    assert leases.hold_study(workspace, 1, BO).holder == BO
+    assert leases.acquire_lease(workspace, 1, BO).holder == BO
 
 
 def test_a_station_clears_the_leases_of_its_own_crashed_windows(workspace):
@@ -60,14 +64,14 @@ def test_a_station_clears_the_leases_of_its_own_crashed_windows(workspace):
         pass
     elsewhere = replace(leases.new_holder(), station="Another room", process=ended.pid)
     for study_id, holder in enumerate((replace(ANN, process=ended.pid), BO, elsewhere), 1):
-        leases.hold_study(workspace, study_id, holder)
+        leases.acquire_lease(workspace, study_id, holder)
     leases.release_crashed(workspace, ANN.station)
     assert holders(workspace) == {2: BO, 3: elsewhere}
 
 
 def test_a_take_over_keeps_the_text_and_stops_the_other_from_signing(workspace):
     ann, bo = (choose_user(workspace, name) for name in ("Ann", "Bo"))
-    leases.hold_study(workspace, 1, ANN)
+    leases.acquire_lease(workspace, 1, ANN)
     save_report(workspace, open_case(workspace, 1).study, Report(impression="Ann's."), ann)
     anns, bos = open_case(workspace, 1), leases.take_over(workspace, 1, BO, bo)
     assert (bos.report, bos.lease.holder) == (anns.report, BO)
@@ -78,7 +82,7 @@ def test_a_take_over_keeps_the_text_and_stops_the_other_from_signing(workspace):
         (EventKind.DISPLACED, "Ann", "Ann's."),
         (EventKind.SIGNED, "Bo", "Bo's."),
     ]
-    assert (leases.hold_study(workspace, 1, ANN), holders(workspace)) == (None, {})
+    assert (leases.acquire_lease(workspace, 1, ANN), holders(workspace)) == (None, {})
 
 
 def test_a_station_has_its_own_settings_and_takes_no_other_stations_reader(workspace, monkeypatch):

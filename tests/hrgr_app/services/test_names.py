@@ -8,7 +8,7 @@ from hrgr_app.services.settings import FALLBACK_ENCODING, store_settings
 from hrgr_app.services.users import choose_user
 from hrgr_app.services.worklist import all_studies, worklist_page
 from hrgr_core.reports.report import Report
-from hrgr_db.worklist_query import WorklistQuery
+from hrgr_db.worklist import WorklistQuery
 from tests.support.images import phantom, write_dicom
 
 GBK = "测试^甲".encode("gbk")

@@ -19,7 +19,7 @@ from hrgr_core.drafts import Draft, DraftWarning, Question, WarningKind
 from hrgr_core.reports.report import Report
 from hrgr_core.templates.patches import LibraryEdit, Patch
 from hrgr_db.records import RatedFindings
-from hrgr_db.worklist_query import Order, WorklistQuery
+from hrgr_db.worklist import WorklistOrder, WorklistQuery
 from tests.support.drafts import a_draft
 from tests.support.images import phantom, write_dicom
 
@@ -93,7 +93,9 @@ def test_studies_rank_by_their_gravest_finding_and_then_by_their_wait(workspace,
     import_paths(workspace, files)
     for study_id, draft in zip(ids, gravest_first, strict=True):
         rate_study(workspace, open_case(workspace, study_id), draft)
-    entries = worklist_page(workspace, WorklistQuery(order=Order.ABNORMALITY), 0, 20).entries
+    entries = worklist_page(
+        workspace, WorklistQuery(order=WorklistOrder.ABNORMALITY), 0, 20
+    ).entries
     assert [entry.study.id for entry in entries] == ids
     assert entries[1].findings == RatedFindings(("cardiomegaly",), ("pneumothorax",))
     assert entries[3].findings == RatedFindings(("effusion", "cardiomegaly", "aorta"))

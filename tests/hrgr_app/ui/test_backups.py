@@ -5,8 +5,8 @@ import pytest
 from hrgr_app.jobs import backups
 from hrgr_app.ui.backups.dialog import BackupDialog
 from hrgr_db import sqlite_files
-from hrgr_db.backup import making
-from hrgr_db.backup.catalogue import Kind, listed
+from hrgr_db.backup import create
+from hrgr_db.backup.catalogue import BackupKind, list_backups
 from tests.support.department import opened
 from tests.support.safekeeping import signed_texts
 from tests.support.window import PATIENCE_MS
@@ -27,22 +27,25 @@ def test_the_window_backs_up_by_itself_and_says_when_it_cannot(
     desk.wait(is_told)
     folder.unlink()
     desk.wait(lambda: not is_told())
-    (first,) = listed(folder)
-    assert first.kind is Kind.AUTOMATIC
+    (first,) = list_backups(folder)
+    assert first.kind is BackupKind.AUTOMATIC
 
     dialog = opened(desk, BackupDialog, "backups")
     assert dialog.last.text() == f"Last backup: {first.local_time}"
     dialog.now_button.click()
     assert not dialog.copy_button.isEnabled()
     desk.wait(dialog.now_button.isEnabled)
-    assert (listed(folder)[0].kind, "verified" in dialog.outcome.text()) == (Kind.MANUAL, True)
+    assert (list_backups(folder)[0].kind, "verified" in dialog.outcome.text()) == (
+        BackupKind.MANUAL,
+        True,
+    )
     desk.window.background.backups.copy_to(tmp_path / "copy")
     desk.wait(lambda: str(tmp_path / "copy") in dialog.outcome.text())
     assert desk.window.status.message.text() == "The backup has finished."
     assert len(list(tmp_path.glob("copy/images/*/*"))) == 1
 
 
-@pytest.mark.parametrize("step", [(making, "go_on_unless"), (sqlite_files, "is_sound")])
+@pytest.mark.parametrize("step", [(create, "go_on_unless"), (sqlite_files, "is_sound")])
 def test_signing_does_not_wait_for_an_automatic_backup(desk, workspace, monkeypatch, step):
     """The backup is kept between two batches of pages, or in its verification."""
     has_begun, is_signed, go_on = Event(), Event(), getattr(*step)
@@ -52,7 +55,7 @@ def test_signing_does_not_wait_for_an_automatic_backup(desk, workspace, monkeypa
         is_signed.wait(PATIENCE_MS / 500)  # Longer than the signature is waited for.
         return go_on(argument)
 
-    monkeypatch.setattr(making, "_PAGES_AT_ONCE", 5)
+    monkeypatch.setattr(create, "_PAGES_AT_ONCE", 5)
     monkeypatch.setattr(*step, linger)
     job = desk.window.background.backups
     with desk.qtbot.waitSignal(job.finished, timeout=PATIENCE_MS) as finished:
@@ -60,11 +63,11 @@ def test_signing_does_not_wait_for_an_automatic_backup(desk, workspace, monkeypa
         try:
             desk.wait(has_begun.is_set)
             desk.sign()
-            assert listed(workspace.folder / "backups") == []
+            assert list_backups(workspace.folder / "backups") == []
         finally:
             is_signed.set()
     (made,) = finished.args
-    assert (made.kind, signed_texts(made.file)) == (Kind.AUTOMATIC, [])
+    assert (made.kind, signed_texts(made.file)) == (BackupKind.AUTOMATIC, [])
     assert len(signed_texts(workspace.folder / "hrgr.sqlite")) == 1
 
 
@@ -72,12 +75,12 @@ def test_quitting_does_not_wait_for_another_programs_backup(
     qapp, add_study, workspace, monkeypatch
 ):
     add_study(1)
-    is_waiting, go_on = Event(), making.go_on_unless
-    monkeypatch.setattr(making, "go_on_unless", lambda stop: (is_waiting.set(), go_on(stop)))
+    is_waiting, go_on = Event(), create.raise_if_cancelled
+    monkeypatch.setattr(create, "raise_if_cancelled", lambda stop: (is_waiting.set(), go_on(stop)))
     job = backups.Backups(workspace)
-    with making.taking_turn(workspace.folder / "backups"):
+    with create.lock_folder(workspace.folder / "backups"):
         job.back_up()
         assert is_waiting.wait(60)
         job.close()
-    assert listed(workspace.folder / "backups") == []
+    assert list_backups(workspace.folder / "backups") == []
     assert not (workspace.folder / "logs").exists()

@@ -3,7 +3,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu
 
 from hrgr_app.services.audit import audit_trail
-from hrgr_app.services.leases import hold_study, new_holder
+from hrgr_app.services.leases import acquire_lease, new_holder
 from hrgr_app.services.pacs.nodes import save_remote_node
 from hrgr_app.services.pacs.sending import send_due
 from hrgr_app.services.reading import open_case, save_report
@@ -140,7 +140,7 @@ def test_the_only_patient_found_is_chosen_with_the_keys(desk, keys):
 
 
 def test_a_study_that_is_open_elsewhere_is_refused_from_the_lists_menu(desk, workspace):
-    hold_study(workspace, 2, new_holder())
+    acquire_lease(workspace, 2, new_holder())
     menu = QMenu(desk.window)
     desk.window.worklist.menu_opening.emit(menu, open_case(workspace, 2).study)
     menu.actions()[-1].trigger()

@@ -16,7 +16,7 @@ from hrgr_app.ui.pacs.outbox_dialog import OutboxDialog
 from hrgr_app.ui.pacs.peer_dialog import PeerDialog
 from hrgr_app.ui.pacs.search_dialog import SearchDialog
 from hrgr_app.ui.pacs.station_dialog import StationDialog
-from hrgr_db.records import Delivery
+from hrgr_db.records import DeliveryState
 from tests.support.department import cells, film, opened, signed_study, states, storescu
 from tests.support.orthanc import running_orthanc
 from tests.support.ports import free_port
@@ -148,7 +148,7 @@ def test_the_window_works_and_quits_while_a_pacs_and_a_ris_hang(
     # Had quitting waited for the time-out, that would be on record as a failure.
     (entry,) = outbox_entries(workspace)
     assert (entry.state, entry.failure, len(list(all_studies(workspace)))) == (
-        Delivery.WAITING,
+        DeliveryState.WAITING,
         "",
         2,
     )
@@ -159,7 +159,7 @@ def test_a_report_signed_just_before_quitting_still_leaves(desk, workspace, ris,
     connect(desk, ris.peer())
     desk.sign()
     desk.close()
-    assert (states(workspace), len(ris.messages)) == ([Delivery.SENT], 1)
+    assert (states(workspace), len(ris.messages)) == ([DeliveryState.SENT], 1)
 
 
 def test_a_failure_stays_in_sight_until_a_retry_mends_it(open_desk, workspace, ris, tmp_path):

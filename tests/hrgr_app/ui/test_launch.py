@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from hrgr_app.services.audit import audit_trail
 from hrgr_app.services.users import choose_user
 from hrgr_app.ui.templates.view import TemplatesView
-from hrgr_db.audit_records import Act
+from hrgr_db.audit import AuditAction
 
 LEFT_FOR_LATER = {
     *("torch", "numpy", "PIL", "pydicom", "imagecodecs", "pynetdicom", "highdicom", "jieba"),
@@ -109,4 +109,7 @@ def test_each_study_that_is_shown_is_on_record_once_however_soon_the_window_clos
     desk.session.open(2)
     desk.wait_for_study(2)
     desk.close()
-    assert [each.study_id for each in audit_trail(workspace) if each.act is Act.VIEWED] == [1, 2]
+    assert [each.study_id for each in audit_trail(workspace) if each.act is AuditAction.VIEWED] == [
+        1,
+        2,
+    ]

@@ -7,7 +7,7 @@ from PySide6.QtGui import QKeySequence
 from hrgr_app.services.settings import READ_FIRST
 from hrgr_app.ui.help_sheet import HelpSheet
 from hrgr_app.ui.settings_dialog import SettingsDialog
-from hrgr_db.worklist_query import Show
+from hrgr_db.worklist import StatusFilter
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
 
@@ -68,7 +68,7 @@ def test_settings_filters_and_dividers_outlast_a_restart(add_study, open_desk):
     first.wait(lambda: first.reading.banner.name.text() == "测试甲")
     first.wait(lambda: first.reading.images.radiographs[1].header.patient_name == "测试甲")
     status = first.window.worklist.filters.status
-    status.setCurrentIndex(status.findData(Show.UNREAD.value))
+    status.setCurrentIndex(status.findData(StatusFilter.UNREAD.value))
     status.activated.emit(status.currentIndex())
     first.window.worklist.search.setText("测试")
     first.window.pages.reading_page.moveSplitter(300, 1)

@@ -5,9 +5,9 @@ from PySide6.QtCore import QDeadlineTimer, QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from hrgr_app.services.history import EventKind, history_of
-from hrgr_app.services.leases import open_studies
+from hrgr_app.services.leases import current_leases
 from hrgr_app.services.reading import open_case, save_report
-from hrgr_app.services.sharing.moving import join
+from hrgr_app.services.sharing import join
 from hrgr_app.services.templates import make_change, open_library
 from hrgr_app.services.training.keeping import keep_model
 from hrgr_app.ui.connecting import open_workspace
@@ -16,8 +16,8 @@ from hrgr_app.ui.reading import autosave
 from hrgr_core.model.model_files import unpack
 from hrgr_core.templates.editing import add_wordings
 from hrgr_db import models
-from hrgr_db.errors import CommitInDoubtError, DatabaseAwayError
-from hrgr_db.model_records import ModelRecord
+from hrgr_db.errors import CommitInDoubtError, DatabaseUnreachableError
+from hrgr_db.models import ModelRecord
 from hrgr_db.records import ModelOrigin
 from hrgr_resources import STARTER_MODEL
 from tests.support.window import PATIENCE_MS
@@ -99,13 +99,13 @@ def test_a_study_that_is_left_passes_to_whoever_waits_for_it(ann, station, works
     bo.wait(lambda: bo.session.holding.elsewhere)
     ann.close()
     bo.wait(lambda: bo.session.is_editable and "Study 1" in bo.findings)
-    bo.wait(lambda: [each.holder.reader for each in open_studies(workspace).values()] == ["Bo"])
+    bo.wait(lambda: [each.holder.reader for each in current_leases(workspace).values()] == ["Bo"])
 
     bo.session.holding._attended = QDeadlineTimer(0)
     bo.session.holding.renew()
-    bo.wait(lambda: not open_studies(workspace))
+    bo.wait(lambda: not current_leases(workspace))
     bo.type(" Back.")
-    bo.wait(lambda: 1 in open_studies(workspace))
+    bo.wait(lambda: 1 in current_leases(workspace))
 
     add_study(3)
     seen = open_library(workspace).library
@@ -120,7 +120,7 @@ def test_text_that_was_left_unattended_outlasts_the_next_reader(ann, station, wo
     anns = ann.findings
     ann.session.holding._attended = QDeadlineTimer(0)
     ann.session.holding.renew()
-    ann.wait(lambda: not open_studies(workspace))
+    ann.wait(lambda: not current_leases(workspace))
 
     bo = station("Room 2", "Bo")
     bo.session.open(1)
@@ -157,7 +157,7 @@ def test_text_outlasts_a_server_that_goes_away(ann, cluster, workspace):
 
 def test_the_notice_of_an_outage_that_fell_between_two_looks_goes_away(ann):
     def list_studies():
-        raise DatabaseAwayError("The database cannot be reached.")
+        raise DatabaseUnreachableError("The database cannot be reached.")
 
     background = ann.window.background
     with ann.qtbot.waitSignals([background.lister.failed, background.recovered], timeout=20_000):

@@ -14,9 +14,10 @@ from hrgr_app.services.worklist import index_backlog
 from hrgr_app.ui.worklist import model
 from hrgr_app.ui.worklist.filters import Filters, Period
 from hrgr_core.reports.report import Report
-from hrgr_db import reports, search, studies, triage
+from hrgr_db import reports, search, studies
+from hrgr_db import worklist as triage
 from hrgr_db.records import RatedFindings
-from hrgr_db.worklist_query import Order, Show
+from hrgr_db.worklist import StatusFilter, WorklistOrder
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
 
@@ -77,7 +78,7 @@ def test_a_study_marked_urgent_rises_and_no_filter_hides_that(desk):
     assert worklist.table.current_entry().study.id == 2
     assert (desk.session.case.study.id, desk.reading.banner.urgent.isVisible()) == (1, False)
 
-    choose(worklist.filters.status, Show.SIGNED.value)
+    choose(worklist.filters.status, StatusFilter.SIGNED.value)
     desk.wait(lambda: rows(desk) == [])
     assert [notice.text for notice in worklist.notices.notices()] == ["1 urgent not shown"]
     assert desk.window.top_bar.urgent.text() == "1 urgent"
@@ -137,7 +138,7 @@ def test_a_question_is_told_from_a_statement_and_an_earlier_releases_figure_stil
     for number, rating in enumerate(given, 1):
         add_study(number)
         with workspace.db.write() as tx:
-            triage.rate(tx, studies.get(tx, number), *rating)
+            triage.store_rating(tx, studies.get_study(tx, number), *rating)
     desk = open_desk()
     worklist = desk.window.worklist
     desk.wait(lambda: rows(desk) == [3, 2, 4, 1])
@@ -147,7 +148,7 @@ def test_a_question_is_told_from_a_statement_and_an_earlier_releases_figure_stil
         ("Not rated", "muted"),
         ("Model 81%", "text"),
     ]
-    choose(worklist.filters.order, Order.WAITING_TIME.value)
+    choose(worklist.filters.order, WorklistOrder.WAITING_TIME.value)
     desk.wait(lambda: rows(desk) == [1, 2, 3, 4])
 
 
@@ -192,7 +193,7 @@ def test_the_search_index_catches_up_before_anyone_searches(
         add_study(number + 1)
     with workspace.db.write() as tx:
         for study_id in (1, 2, 3):
-            reports.sign(tx, studies.get(tx, study_id), Report(impression="Clear."), None)
+            reports.sign(tx, studies.get_study(tx, study_id), Report(impression="Clear."), None)
 
     def backlog():
         with workspace.db.read() as tx:

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from hrgr_app.services.doctor.observations import Observation, failed, ok, warning
 from hrgr_app.services.failures import describe_failure
-from hrgr_app.services.sharing.link import follow, read_link
-from hrgr_app.services.sharing.network_drives import is_on_network
+from hrgr_app.services.network_drives import is_on_network
+from hrgr_app.services.shared_folder import follow_link, read_link
 from hrgr_app.services.workspace import (
     DATABASE_NAME,
     check_can_begin,
@@ -20,8 +20,7 @@ from hrgr_app.services.workspace import (
 from hrgr_core.errors import HrgrError
 from hrgr_db import migrations
 from hrgr_db.backup import catalogue
-from hrgr_db.glance import Glance, glance_at
-from hrgr_db.sqlite_files import is_blank
+from hrgr_db.sqlite_files import SchemaProbe, is_blank, probe_schema
 from hrgr_resources import STARTER_MODEL
 
 _LITTLE_BYTES = 2 * 10**9
@@ -35,13 +34,13 @@ def observe_workspace(chosen: Path | None) -> tuple[list[Observation], Path]:
     try:
         folder = workspace_folder(chosen)
         if link := read_link(folder):
-            folder = follow(link, folder)[0]
+            folder = follow_link(link, folder)[0]
             seen += _observe_shared(folder)
         elif is_blank(folder / DATABASE_NAME):
             seen += [_observe_unmade(folder), *_observe_network(folder)]
         else:
             seen += [ok("workspace", str(folder)), *_observe_network(folder)]
-            glance = glance_at(folder / DATABASE_NAME)
+            glance = probe_schema(folder / DATABASE_NAME)
             seen += [_observe_format(glance), _observe_privacy(folder), _observe_backup(folder)]
             model = folder / glance.model_path if glance.model_path else model
         seen.append(_observe_room(folder))
@@ -71,7 +70,7 @@ def _observe_network(folder: Path) -> Iterator[Observation]:
         yield ok("disk", "Not a network share")
 
 
-def _observe_format(glance: Glance) -> Observation:
+def _observe_format(glance: SchemaProbe) -> Observation:
     found, current = glance.revision or "0", migrations.HEAD
     if found == current:
         return ok("format", f"{found}, the current one")
@@ -87,7 +86,7 @@ def _observe_privacy(folder: Path) -> Observation:
         if folder.is_relative_to(Path.home()):
             return ok("privacy", "Inside your profile, which Windows closes to other users")
         return warning("privacy", "Outside your profile", "Check its permissions, under Security.")
-    parts = (folder / name for name in (DATABASE_NAME, "images", "models", catalogue.BACKUPS))
+    parts = (folder / name for name in (DATABASE_NAME, "images", "models", catalogue.BACKUP_FOLDER))
     if _is_open(folder) and any(part.exists() and _is_open(part) for part in parts):
         return warning("privacy", "Other users can read it", f'Run: chmod 700 "{folder}"')
     return ok("privacy", "Only its owner can read it")
@@ -98,7 +97,7 @@ def _is_open(path: Path) -> bool:
 
 
 def _observe_backup(folder: Path) -> Observation:
-    if backup := catalogue.newest(folder / catalogue.BACKUPS):
+    if backup := catalogue.newest_backup(folder / catalogue.BACKUP_FOLDER):
         return ok("backup", f"{backup.local_time}, {backup.kind}")
     return warning("backup", "None yet", "`hrgr backup` makes one.")
 

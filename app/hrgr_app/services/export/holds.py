@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from hrgr_core.interop.identifiers import short_id
 from hrgr_core.translation import tr
-from hrgr_db import conflicts, corrections
+from hrgr_db import corrections, studies
 from hrgr_db.database import Transaction
 from hrgr_db.records import Conflict, ConflictKind, Identity, Study
 
@@ -22,7 +22,7 @@ class HoldReason:
 
 def local_hold_reasons(tx: Transaction, study: Study) -> list[HoldReason]:
     """Return those that the workspace itself gives. The outbox also asks the PACS."""
-    clashes = conflicts.of_study(tx, study.id)
+    clashes = studies.conflicts_of(tx, study.id)
     return hold_reasons(study, clashes, corrections.signed_under(tx, study))
 
 

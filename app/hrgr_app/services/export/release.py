@@ -31,12 +31,12 @@ from hrgr_core.nlp.languages import language_of
 from hrgr_core.reports.report import Report
 from hrgr_core.stored_files import is_unchanged
 from hrgr_core.translation import tr
-from hrgr_db import addenda, audit, conflicts, corrections, exports, reports, settings, studies
-from hrgr_db.audit_records import Act, Deed
-from hrgr_db.backup import changes
+from hrgr_db import audit, corrections, reports, studies, users
+from hrgr_db.audit import AuditAction, AuditEvent
+from hrgr_db.backup import inspection
 from hrgr_db.database import Transaction
 from hrgr_db.records import ConflictKind, Identity, Image, Status, Study, StudyKind
-from hrgr_db.report_records import Signature
+from hrgr_db.reports import Signature
 
 # MERGED originals: The patient and the study in the terms of their original files, which other systems know.
 _OTHER_SPELLINGS = re.compile(r"(.+) \((.+)\)")
@@ -133,16 +133,16 @@ def assemble_report(
 ) -> OutgoingReport:
     """The latest version, unless an earlier one is named: 1 is the report as first signed."""
     with workspace.db.read() as tx:
-        study = studies.get(tx, study_id)
+        study = studies.get_study(tx, study_id)
         _check_filing(study, shown)
         report, standing, signature = _text_and_standing(tx, study, shown)
-        written = addenda.of_study(tx, study_id)
-        site = settings.of_user(tx, None)
-        origin = changes.origin(tx)
-        clashes = conflicts.of_study(tx, study_id)
+        written = reports.addenda_of(tx, study_id)
+        site = users.get_settings(tx, None)
+        origin = inspection.workspace_origin(tx)
+        clashes = studies.conflicts_of(tx, study_id)
         former = corrections.signed_under(tx, study)
-        reported = exports.reported_images(tx, study_id)
-        key = short_id(str(study_id), study.exam.uid, exports.received_at(tx, study_id).isoformat())
+        reported = studies.reported_images(tx, study_id)
+        key = short_id(str(study_id), study.exam.uid, studies.received_at(tx, study_id).isoformat())
     latest = 1 + len(written) if standing is ResultStatus.FINAL else 0
     if shown and shown.version != latest:
         raise HrgrError(tr("This report has changed in another window; open the study again."))
@@ -194,10 +194,12 @@ def _check_filing(study: Study, shown: DisplayedReport | None) -> None:
 def _text_and_standing(
     tx: Transaction, study: Study, shown: DisplayedReport | None
 ) -> tuple[Report, ResultStatus, Signature | None]:
-    if signed := reports.signed(tx, study.id):
+    if signed := reports.signed_report(tx, study.id):
         return signed[0], ResultStatus.FINAL, signed[1]
-    report = shown.report if shown else reports.working(tx, study.id) or Report()
-    marked = [each for each in reports.versions(tx, study.id) if each.status is Status.PRELIMINARY]
+    report = shown.report if shown else reports.working_report(tx, study.id) or Report()
+    marked = [
+        each for each in reports.versions_of(tx, study.id) if each.status is Status.PRELIMINARY
+    ]
     # A study stays preliminary while its text is edited, but the edits have passed no check.
     is_marked = marked and study.status is Status.PRELIMINARY
     if is_marked and _wording(marked[-1].report) == _wording(report):
@@ -261,7 +263,7 @@ class ExportRequest:
     receiving_facility: str = ""
     character_set: str = "utf-8"
     """Of an HL7 message."""
-    act: Act = Act.EXPORTED
+    act: AuditAction = AuditAction.EXPORTED
     """What the audit trail calls it."""
     outbox_entry: int | None = None
 
@@ -280,14 +282,16 @@ def release_report(workspace: Workspace, export: ExportRequest) -> OutgoingRepor
         raise HrgrError(tr("An image was rejected after this report was signed."))
     with workspace.db.write() as tx:
         needs_check = export.format.is_for_machines and not export.identity_checked
-        if needs_check and (doubts := local_hold_reasons(tx, studies.get(tx, export.study_id))):
+        if needs_check and (
+            doubts := local_hold_reasons(tx, studies.get_study(tx, export.study_id))
+        ):
             raise IdentityConflictError(describe_hold_reasons(doubts))
         if corrections.of_study(tx, export.study_id) != corrected:
             raise HrgrError(tr("This study has changed in the meantime; look at it and try again."))
-        deed = Deed(export.act, export.study_id, _detail(export, report))
+        deed = AuditEvent(export.act, export.study_id, _detail(export, report))
         if export.outbox_entry is None:
             audit.record_all(tx, [deed], workspace.reader)
-        elif not audit.has(tx, deed):  # A peer that is away is tried for days.
+        elif not audit.has_event(tx, deed):  # A peer that is away is tried for days.
             audit.record_all(tx, [deed])
     return report
 

@@ -39,7 +39,7 @@ from hrgr_core.interop.outgoing_report import OutgoingReport
 from hrgr_core.interop.plain_text import report_text
 from hrgr_core.io.atomic import write_whole
 from hrgr_core.translation import tr
-from hrgr_db import annotations, images
+from hrgr_db import annotations, studies
 from hrgr_db.records import Image
 
 
@@ -75,7 +75,7 @@ def exportable_images(workspace: Workspace, study_id: int) -> list[ExportableIma
                 tuple(mark for mark in marks if mark.image_id == image.id),
                 turns.get(image.id),
             )
-            for image in images.of_study(tx, study_id)
+            for image in studies.images_of(tx, study_id)
             if image.instance.path
         ]
 

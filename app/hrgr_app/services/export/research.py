@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from hrgr_app.services.approved_words import read_allowlist, reader_names
-from hrgr_app.services.correcting.as_filed import picture_as_filed
+from hrgr_app.services.corrections import with_corrected_header
 from hrgr_app.services.export.release import (
     ExportFormat,
     ExportRequest,
@@ -40,7 +40,7 @@ from hrgr_core.progress import OnProgress, Progress, ignore_progress
 from hrgr_core.provenance import SourcedText
 from hrgr_core.templates.files import to_cell
 from hrgr_core.translation import mark, tr
-from hrgr_db import annotations, corrections, drafts, exports, reports, studies
+from hrgr_db import annotations, corrections, reports, studies
 from hrgr_db.annotations import StoredAnnotation
 from hrgr_db.records import Image, Study, ViewBasis
 
@@ -132,14 +132,14 @@ class ResearchStudy:
         readers: Sequence[str],
     ) -> None:
         with workspace.db.read() as tx:
-            signed = reports.signed(tx, study.id)
+            signed = reports.signed_report(tx, study.id)
             if corrections.signed_under(tx, study):
                 # Its text may hold the other's referrer, order and dates, which no scrubber knows.
                 raise HrgrError(tr("Its report was signed under another identity."))
             if signed is None:
                 raise HrgrError(tr("Its report is not signed."))
-            draft = drafts.get(tx, signed[0].draft_id).draft if signed[0].draft_id else None
-            reported = exports.reported_images(tx, study.id)
+            draft = reports.get_draft(tx, signed[0].draft_id).draft if signed[0].draft_id else None
+            reported = studies.reported_images(tx, study.id)
             marks = annotations.of_study(tx, study.id)
             self._moves = corrections.moves(tx, study.id)
         if not reported:
@@ -179,7 +179,7 @@ class ResearchStudy:
     def _copy(self, image: Image) -> ImageHeader:
         workspace, uid = self._workspace, self._pseudonyms.uid
         picture = read_stored_image(workspace, image, fallback_encoding(workspace))
-        header = picture_as_filed(picture, self._filed).header
+        header = with_corrected_header(picture, self._filed).header
         stem = f"images/{self._study}-{len(self.files) + 1}"
         if not header.is_dicom:
             self.files[f"{stem}.png"] = deidentified_png(picture)
@@ -263,7 +263,7 @@ def export_collection(
     """By default every signed study. If it is stopped or fails, it leaves nothing behind."""
     check_outside_workspace(workspace, folder)
     with workspace.db.read() as tx:
-        chosen = exports.signed_studies(tx) if study_ids is None else study_ids
+        chosen = studies.signed_study_ids(tx) if study_ids is None else study_ids
         allowlist, readers = read_allowlist(tx), reader_names(tx)
     pseudonyms, result = Pseudonyms(), ResearchResult()
     # In the order of their pseudonyms, since rows in order of arrival could be matched to a diary.
@@ -274,7 +274,7 @@ def export_collection(
             if should_stop():
                 raise HrgrError(tr("The export was stopped, and nothing was written."))
             with workspace.db.read() as tx:
-                study = studies.get(tx, study_id)
+                study = studies.get_study(tx, study_id)
             try:
                 copy = ResearchStudy(workspace, study, pseudonyms, allowlist, readers)
             except HrgrError as error:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from hrgr_app.services.backup.journal import JournalWriter, journalled_write
+from hrgr_app.services.correction_journal import JournalWriter, journalled_write
 from hrgr_app.services.image_store import StagedCopy, place_copies
 from hrgr_app.services.importing.documents import (
     IncomingObject,
@@ -29,18 +29,8 @@ from hrgr_app.services.priors import is_report_of
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.imaging.header import ImageHeader
 from hrgr_core.translation import mark, tr
-from hrgr_db import (
-    audit,
-    conflicts,
-    corrections,
-    images,
-    intake,
-    outbox_corrections,
-    outside_reports,
-    studies,
-    triage,
-)
-from hrgr_db.audit_records import Act, Deed
+from hrgr_db import audit, corrections, outbox, outside_reports, studies, worklist
+from hrgr_db.audit import AuditAction, AuditEvent
 from hrgr_db.database import Transaction
 from hrgr_db.records import (
     ConflictKind,
@@ -77,9 +67,9 @@ class _StudyMatcher:
 
     def __init__(self, tx: Transaction, files: Sequence[tuple[Identity, Exam, Instance]]) -> None:
         self._tx = tx
-        known = intake.dicom_studies(tx, {exam.uid for _, exam, _ in files})
+        known = studies.dicom_studies(tx, {exam.uid for _, exam, _ in files})
         self._stored = (
-            images.of_studies(tx, [s.id for s in known], with_rejected=True) if known else {}
+            studies.images_by_study(tx, [s.id for s in known], with_rejected=True) if known else {}
         )
         self._added: dict[int, list[Instance]] = {}
         self._by_uid: dict[str, list[_Candidate]] = defaultdict(list)
@@ -102,7 +92,7 @@ class _StudyMatcher:
         """It is in the database after `write_images`."""
         for image in list(self._stored.get(study.id, ())):
             if image.instance in in_place_of:
-                images.forget_unreadable(self._tx, image.id)
+                studies.delete_unreadable_image(self._tx, image.id)
                 self._stored[study.id].remove(image)
         kept = [each for each in self._added.get(study.id, ()) if each not in in_place_of]
         self._added[study.id] = [*kept, instance]
@@ -110,9 +100,12 @@ class _StudyMatcher:
     def write_images(self, by: User | None = None) -> set[str]:
         """Return the SOP Instance UIDs of those that were added."""
         if self._added:
-            intake.add_images(self._tx, self._added)
+            studies.add_images(self._tx, self._added)
             added = self._added.items()
-            deeds = [Deed(Act.IMPORTED, study, f"images={len(new)}") for study, new in added]
+            deeds = [
+                AuditEvent(AuditAction.IMPORTED, study, f"images={len(new)}")
+                for study, new in added
+            ]
             audit.record_all(self._tx, deeds, by)
         return {each.sop_uid for new in self._added.values() for each in new}
 
@@ -149,7 +142,7 @@ class _StudyMatcher:
         is_same = entry.identity.key == study.patient.identity.key
         if not is_same or entry.exam != study.exam:
             patient = study.patient if is_same else find_or_add_patient(self._tx, entry.identity)
-            studies.respell(self._tx, study, patient, entry.exam)
+            studies.update_from_files(self._tx, study, patient, entry.exam)
             entry.study = replace(study, patient=patient, exam=entry.exam)
 
     def _add_studies(self, lacking: Sequence[_Candidate]) -> list[Study]:
@@ -157,7 +150,7 @@ class _StudyMatcher:
             return []
         # Without an ID nobody is recognised, since a name is not enough.
         keys: list[object] = [e.identity.key if e.identity.patient_id else e for e in lacking]
-        namesakes = intake.patients_with_ids(
+        namesakes = studies.patients_with_ids(
             self._tx, {e.identity.patient_id for e in lacking} - {""}
         )
         patients = dict[object, Patient]((each.identity.key, each) for each in reversed(namesakes))
@@ -165,9 +158,9 @@ class _StudyMatcher:
         for key, entry in zip(keys, lacking, strict=True):
             if key not in patients:
                 strangers.setdefault(key, entry.identity)
-        added = intake.add_patients(self._tx, list(strangers.values()))
+        added = studies.add_patients(self._tx, list(strangers.values()))
         patients.update(zip(strangers, added, strict=True))
-        new = intake.add_studies(
+        new = studies.add_studies(
             self._tx, [(patients[key], e.exam) for key, e in zip(keys, lacking, strict=True)]
         )
         for entry, study in zip(lacking, new, strict=True):
@@ -312,7 +305,7 @@ def _add_images(
             result.duplicates += 1
             continue
         if view.is_urgent:
-            triage.mark_urgent(tx, study.id, urgent=True)
+            worklist.mark_urgent(tx, study.id, urgent=True)
             result.first_urgent = result.first_urgent or study.id
         if view.copy:
             result.new_images += 1
@@ -343,16 +336,16 @@ def _restore_resent_studies(
             is_removed
             and decide_addition(register.instances(study), view.arrival.instance).is_added
         ):
-            corrections.bring_back(tx, study, corrections.SENT_AGAIN, reader)
-            outbox_corrections.hold_after_return(tx, study.id)
-            returned[study.id] = studies.get(tx, study.id)
+            corrections.reinstate(tx, study, corrections.SENT_AGAIN, reader)
+            outbox.hold_after_reinstatement(tx, study.id)
+            returned[study.id] = studies.get_study(tx, study.id)
             result.note_return(returned[study.id], view.arrival.source)
     return returned
 
 
 def _warn_of_conflicts(tx: Transaction, latest: dict[int, Path], result: ImportResult) -> None:
-    for study_id in sorted(conflicts.among(tx, latest)) if latest else ():
-        for conflict in conflicts.of_study(tx, study_id):
+    for study_id in sorted(studies.ids_in_conflict(tx, latest)) if latest else ():
+        for conflict in studies.conflicts_of(tx, study_id):
             result.flag(study_id, latest[study_id], tr(_CONFLICTS[conflict.kind]))
 
 

@@ -18,7 +18,7 @@ from hrgr_core.errors import FileError
 from hrgr_core.provenance import SourcedText
 from hrgr_core.reports.report import Report
 from hrgr_core.translation import mark, tr
-from hrgr_db import corrections, images, reports, studies
+from hrgr_db import corrections, reports, studies
 from hrgr_db.database import Transaction
 from hrgr_db.records import Exam, Identity, Status, Study, StudyKind
 
@@ -138,7 +138,7 @@ def _known_study(
     for study in studies.with_uid(tx, exam.uid, exam.kind):
         present = study.patient.identity
         filed = corrections.moves(tx, study.id)[0].identity if study.is_moved else present
-        held = {image.instance.pixel_hash for image in images.of_study(tx, study.id)} - {None}
+        held = {image.instance.pixel_hash for image in studies.images_of(tx, study.id)} - {None}
         if identity.patient_id not in (filed.patient_id, present.patient_id):
             is_anothers |= study.status is not Status.REMOVED and bool(held & arriving)
         elif held & arriving if held and arriving else filed.issuer == identity.issuer:
@@ -153,8 +153,8 @@ def _known_study(
 def _would_add(
     tx: Transaction, study: Study, arrivals: Sequence[IncomingImage], report: Report
 ) -> bool:
-    held = [image.instance for image in images.of_study(tx, study.id)]
-    adds_report = not report.is_empty and reports.signed(tx, study.id) is None
+    held = [image.instance for image in studies.images_of(tx, study.id)]
+    adds_report = not report.is_empty and reports.signed_report(tx, study.id) is None
     return adds_report or any(decide_addition(held, each.instance).is_added for each in arrivals)
 
 
@@ -177,5 +177,5 @@ def _check_not_moved_away(
 
 
 def _has_signed(tx: Transaction, study: Study, report: Report) -> bool:
-    signed = reports.signed(tx, study.id)
+    signed = reports.signed_report(tx, study.id)
     return signed is not None and signed[0] == report

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from hrgr_app.services.backup.journal import JournalWriter
+from hrgr_app.services.correction_journal import JournalWriter
 from hrgr_app.services.importing.filing import header_identity, is_same_person
 from hrgr_app.services.importing.result import ImportResult
 from hrgr_app.services.priors import is_report_of
@@ -15,8 +15,8 @@ from hrgr_core.imaging.errors import ContentError, NonImageDicomError
 from hrgr_core.imaging.reading import header_errors
 from hrgr_core.text_files import check_text_size
 from hrgr_core.translation import tr
-from hrgr_db import addenda, audit, other_objects, outside_reports, rejections, reports, studies
-from hrgr_db.audit_records import Act
+from hrgr_db import audit, outside_reports, rejections, reports, studies
+from hrgr_db.audit import AuditAction
 from hrgr_db.database import Transaction
 from hrgr_db.outside_reports import OutsideReport
 from hrgr_db.records import Rejection, Status, Study, StudyKind
@@ -111,7 +111,7 @@ def add_outside_report(
         return any(each.path == path for each in held)
     outside_reports.add(tx, report)
     audit.record(
-        tx, Act.IMPORTED, study_id=owners[0].id if owners else None, detail="outside_report"
+        tx, AuditAction.IMPORTED, study_id=owners[0].id if owners else None, detail="outside_report"
     )
     result.new_reports += 1
     if not namesakes:
@@ -140,9 +140,9 @@ def _is_same_report(one: OutsideReport, other: OutsideReport) -> bool:
 
 def _was_issued_here(tx: Transaction, study: Study, moment: datetime | None) -> bool:
     """Whether this workspace signed, amended or released the study's report in that second."""
-    moments = [addendum.written_at for addendum in addenda.of_study(tx, study.id)]
-    moments += [version.written_at for version in reports.versions(tx, study.id)]
-    if signed := reports.signed(tx, study.id):
+    moments = [addendum.written_at for addendum in reports.addenda_of(tx, study.id)]
+    moments += [version.written_at for version in reports.versions_of(tx, study.id)]
+    if signed := reports.signed_report(tx, study.id):
         moments.append(signed[1].signed_at)
     return moment in [each.replace(microsecond=0) for each in moments]
 
@@ -219,10 +219,10 @@ def add_other_object(
     result: ImportResult,
 ) -> None:
     """Keep the file at `path`, and record what it rejects. `apply_rejections` must follow."""
-    is_new = other_objects.add(tx, arrival.study_uid, path)
+    is_new = studies.add_other_object(tx, arrival.study_uid, path)
     result.other_objects += is_new
     result.duplicates += not is_new
-    known = rejections.every(tx, {each.study_uid for each in arrival.rejected})
+    known = rejections.list_rejections(tx, {each.study_uid for each in arrival.rejected})
     new = [each for each in arrival.rejected if each not in known]
     rejections.add(tx, new)
     for each in new:

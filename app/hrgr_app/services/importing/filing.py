@@ -14,8 +14,8 @@ from hrgr_core.imaging.errors import UnreadablePixelsError
 from hrgr_core.imaging.header import ImageHeader
 from hrgr_core.imaging.reading import read_content, verify_image
 from hrgr_core.imaging.views import View
-from hrgr_db import audit, images, patients, studies
-from hrgr_db.audit_records import Act
+from hrgr_db import audit, studies
+from hrgr_db.audit import AuditAction
 from hrgr_db.database import Transaction
 from hrgr_db.records import Exam, Identity, Instance, Patient, Study
 
@@ -85,7 +85,7 @@ def _with_stored_copy(
         return arrival
     if study:
         with workspace.db.read() as tx:
-            held = images.of_study(tx, study.id)
+            held = studies.images_of(tx, study.id)
         for image in held:
             if image.instance.path and _is_same(image.instance, arrival.instance):
                 repair_copy(workspace, arrival.source, image.instance.path)
@@ -114,13 +114,13 @@ def is_already_held(held: Sequence[Instance], new: Instance) -> bool:
 
 
 def add_image(tx: Transaction, study: Study, arrival: IncomingImage, result: ImportResult) -> None:
-    held = images.of_study(tx, study.id, with_rejected=True)
+    held = studies.images_of(tx, study.id, with_rejected=True)
     decision = decide_addition([image.instance for image in held], arrival.instance)
     for image in held:
         if image.instance in decision.replaced:
-            images.forget_unreadable(tx, image.id)
+            studies.delete_unreadable_image(tx, image.id)
     if decision.is_added:
-        images.add(tx, study.id, arrival.instance)
+        studies.add_image(tx, study.id, arrival.instance)
     if not arrival.error:
         result.new_images += decision.is_added
         result.duplicates += not decision.is_added
@@ -163,7 +163,7 @@ def file_study(
             ]
         before = result.new_studies, result.new_images
         if study is None:
-            study = studies.add(tx, find_or_add_patient(tx, delivery.identity), delivery.exam)
+            study = studies.add_study(tx, find_or_add_patient(tx, delivery.identity), delivery.exam)
             result.new_studies += 1
         named = arrivals[0].source if arrivals else Path(delivery.exam.uid)
         result.note_study(study, delivery.identity, named)
@@ -171,8 +171,10 @@ def file_study(
             add_image(tx, study, arrival, result)
         if (result.new_studies, result.new_images) != before:
             detail = f"images={result.new_images - before[1]}"
-            audit.record(tx, Act.IMPORTED, workspace.reader, study_id=study.id, detail=detail)
-        yield tx, studies.get(tx, study.id)
+            audit.record(
+                tx, AuditAction.IMPORTED, workspace.reader, study_id=study.id, detail=detail
+            )
+        yield tx, studies.get_study(tx, study.id)
 
 
 def header_identity(header: ImageHeader) -> Identity:
@@ -209,7 +211,7 @@ def fill_identity(known: Identity, other: Identity) -> Identity:
 def find_or_add_patient(tx: Transaction, identity: Identity) -> Patient:
     """Without an ID nobody is recognised, since a name is not enough."""
     if identity.patient_id:
-        for patient in patients.with_id(tx, identity.patient_id, identity.issuer):
+        for patient in studies.patients_with_id(tx, identity.patient_id, identity.issuer):
             if is_same_person(patient.identity, identity):
                 return patient
-    return patients.add(tx, identity)
+    return studies.add_patient(tx, identity)

@@ -18,7 +18,7 @@ from hrgr_core.errors import FileError
 from hrgr_core.imaging.header import ImageHeader
 from hrgr_core.imaging.reading import read_content, read_header
 from hrgr_core.stored_files import check_unchanged
-from hrgr_db import images, outside_reports, studies
+from hrgr_db import outside_reports, studies
 from hrgr_db.records import Study, StudyKind
 
 
@@ -51,7 +51,7 @@ def _redecode_outside_reports(
             continue
         if arrival:
             with workspace.db.write() as tx:
-                outside_reports.respell(tx, replace(arrival.report, path=path))
+                outside_reports.update_from_file(tx, replace(arrival.report, path=path))
 
 
 def _may_be_misread(study: Study) -> bool:
@@ -72,7 +72,7 @@ def _may_be_misread(study: Study) -> bool:
 
 def _header(workspace: Workspace, study: Study, encoding: str | None) -> ImageHeader | None:
     with workspace.db.read() as tx:
-        held = images.of_study(tx, study.id)
+        held = studies.images_of(tx, study.id)
     for image in sorted(held, key=lambda image: image.id):
         try:
             check_unchanged(file := workspace.image_file(image))
@@ -94,9 +94,9 @@ def _update_study(workspace: Workspace, study: Study, header: ImageHeader) -> bo
     if is_same and exam == study.exam:
         return False
     with workspace.db.write() as tx:
-        if studies.get(tx, study.id).patient != study.patient:  # It has just been moved.
+        if studies.get_study(tx, study.id).patient != study.patient:  # It has just been moved.
             return False
-        studies.respell(
+        studies.update_from_files(
             tx, study, study.patient if is_same else find_or_add_patient(tx, identity), exam
         )
     return True

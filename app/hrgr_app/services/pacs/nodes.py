@@ -9,8 +9,8 @@ from hrgr_core.errors import HrgrError
 from hrgr_core.interop.network.nodes import LocalNode, NodeKind, RemoteNode
 from hrgr_core.interop.network.transport import Cancellation
 from hrgr_core.translation import tr
-from hrgr_db import audit, outbox, peers
-from hrgr_db.audit_records import Act
+from hrgr_db import audit, outbox
+from hrgr_db.audit import AuditAction
 from hrgr_db.database import Transaction
 
 _STATION = Setting("department.station", LocalNode())
@@ -33,12 +33,12 @@ def save_local_node(workspace: Workspace, station: LocalNode) -> None:
 
 def remote_nodes(workspace: Workspace, kind: NodeKind | None = None) -> list[RemoteNode]:
     with workspace.db.read() as tx:
-        return [peer for peer in peers.in_use(tx).values() if kind in (None, peer.kind)]
+        return [peer for peer in outbox.remote_nodes(tx).values() if kind in (None, peer.kind)]
 
 
 def remote_node_named(workspace: Workspace, name: str) -> RemoteNode:
     with workspace.db.read() as tx:
-        return peers.in_use(tx)[_required_id(tx, name)]
+        return outbox.remote_nodes(tx)[_required_id(tx, name)]
 
 
 def save_remote_node(workspace: Workspace, peer: RemoteNode, replacing: str | None = None) -> None:
@@ -48,16 +48,19 @@ def save_remote_node(workspace: Workspace, peer: RemoteNode, replacing: str | No
         peer_id = None if replacing is None else _required_id(tx, replacing)
         if _id_of(tx, peer.name) not in (None, peer_id):
             raise HrgrError(tr("There is already a connection named {}.").format(peer.name))
-        had_consent = peer_id is not None and peers.in_use(tx)[peer_id].sends_unchecked
+        had_consent = peer_id is not None and outbox.remote_nodes(tx)[peer_id].sends_unchecked
         if peer.sends_unchecked and not had_consent:
             audit.record(
-                tx, Act.ALLOWED_UNCHECKED, workspace.reader, detail=f"reports to={peer.name}"
+                tx,
+                AuditAction.ALLOWED_UNCHECKED,
+                workspace.reader,
+                detail=f"reports to={peer.name}",
             )
         if peer_id is None:
-            peers.add(tx, peer)
+            outbox.add_remote_node(tx, peer)
         else:
-            peers.change(tx, peer_id, peer)
-            outbox.hasten(tx)
+            outbox.update_remote_node(tx, peer_id, peer)
+            outbox.make_all_due(tx)
 
 
 def remove_remote_node(workspace: Workspace, name: str) -> None:
@@ -66,7 +69,7 @@ def remove_remote_node(workspace: Workspace, name: str) -> None:
         if outbox.counts(tx, peer_id).unsent:
             words = tr("Reports still wait for {}; send or withdraw them in the outbox first.")
             raise HrgrError(words.format(name))
-        peers.remove(tx, peer_id)
+        outbox.remove_remote_node(tx, peer_id)
 
 
 def verify_remote_node(workspace: Workspace, peer: RemoteNode, cancellation: Cancellation) -> str:
@@ -83,7 +86,7 @@ def verify_remote_node(workspace: Workspace, peer: RemoteNode, cancellation: Can
 
 
 def _id_of(tx: Transaction, name: str) -> int | None:
-    named = peers.in_use(tx).items()
+    named = outbox.remote_nodes(tx).items()
     return next((key for key, peer in named if peer.name.casefold() == name.casefold()), None)
 
 

@@ -6,9 +6,9 @@ from hrgr_app.services.export.holds import local_hold_reasons
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import HrgrError
 from hrgr_core.translation import tr
-from hrgr_db import addenda, outbox, outbox_claims, peers, reports, studies
+from hrgr_db import outbox, reports, studies
 from hrgr_db.database import Transaction
-from hrgr_db.outbox_records import OutboxCounts, OutboxEntry
+from hrgr_db.outbox import OutboxCounts, OutboxEntry
 from hrgr_db.records import Status, Study, StudyKind
 
 # MERGED queueing: Which signed reports enter the outbox.
@@ -21,15 +21,17 @@ def queue_report(tx: Transaction, study_id: int) -> int:
     Signing calls this in its own transaction, so no crash can come between the two.
     """
     # A peer that is switched off would otherwise keep a report that an addendum has overturned.
-    holders = outbox.recipients(tx, study_id)
-    takers = [key for key, peer in peers.in_use(tx).items() if peer.takes_reports or key in holders]
-    if not takers or not is_clinical_study(studies.get(tx, study_id)):
+    holders = outbox.recipient_ids(tx, study_id)
+    takers = [
+        key for key, peer in outbox.remote_nodes(tx).items() if peer.takes_reports or key in holders
+    ]
+    if not takers or not is_clinical_study(studies.get_study(tx, study_id)):
         return 0
-    signed, added = reports.signed(tx, study_id), addenda.of_study(tx, study_id)
+    signed, added = reports.signed_report(tx, study_id), reports.addenda_of(tx, study_id)
     # An addendum to an imported report is entered, so that someone sees that it cannot go.
     if signed is None or (signed[1].signer is None and not added):
         return 0
-    return sum(outbox.add(tx, study_id, peer_id, 1 + len(added)) for peer_id in takers)
+    return sum(outbox.enqueue(tx, study_id, peer_id, 1 + len(added)) for peer_id in takers)
 
 
 def is_clinical_study(study: Study) -> bool:
@@ -43,7 +45,7 @@ _MOST_FINISHED = 200
 
 def outbox_entries(workspace: Workspace) -> list[OutboxEntry]:
     with workspace.db.read() as tx:
-        return outbox.entries(tx, _MOST_FINISHED)
+        return outbox.list_entries(tx, _MOST_FINISHED)
 
 
 def outbox_counts(workspace: Workspace) -> OutboxCounts:
@@ -53,7 +55,7 @@ def outbox_counts(workspace: Workspace) -> OutboxCounts:
 
 def has_due_entry(workspace: Workspace) -> bool:
     with workspace.db.read() as tx:
-        return outbox_claims.next_due(tx) is not None
+        return outbox.next_due(tx) is not None
 
 
 def retry_entries(
@@ -68,7 +70,7 @@ def retry_entries(
     `patient_id` is of the patient who was checked. If a held entry is another's, none is released.
     """
     with workspace.db.write() as tx:
-        for entry in outbox.held(tx, entry_ids) if identity_checked else ():
+        for entry in outbox.held_entries(tx, entry_ids) if identity_checked else ():
             _check_named(entry, patient_id)
             _release(tx, entry)
         return outbox.retry(tx, entry_ids)
@@ -77,9 +79,9 @@ def retry_entries(
 def release_held_entry(workspace: Workspace, seen: OutboxEntry) -> None:
     """Release a held entry, unless its patient or its cause is not what the person checked."""
     with workspace.db.write() as tx:
-        if studies.get(tx, seen.study.id).patient != seen.study.patient:
+        if studies.get_study(tx, seen.study.id).patient != seen.study.patient:
             raise HrgrError(tr("This study has been moved to another patient."))
-        for entry in outbox.held(tx, [seen.id]):
+        for entry in outbox.held_entries(tx, [seen.id]):
             if entry.failure != seen.failure:
                 raise HrgrError(
                     tr("This study has changed in the meantime; look at it and try again.")
@@ -99,7 +101,7 @@ def _check_named(entry: OutboxEntry, patient_id: str | None) -> None:
 
 
 def _release(tx: Transaction, entry: OutboxEntry) -> None:
-    outbox.vouch_for(tx, entry.id, [doubt.key for doubt in local_hold_reasons(tx, entry.study)])
+    outbox.release_held(tx, entry.id, [doubt.key for doubt in local_hold_reasons(tx, entry.study)])
 
 
 def withdraw_entries(workspace: Workspace, entry_ids: Collection[int]) -> None:
@@ -113,13 +115,13 @@ def withdraw_entries(workspace: Workspace, entry_ids: Collection[int]) -> None:
 def queue_signed_report(workspace: Workspace, study_id: int) -> int:
     """For one that was signed before a peer took reports. Returns how many entries that made."""
     with workspace.db.write() as tx:
-        signed = reports.signed(tx, study_id)
+        signed = reports.signed_report(tx, study_id)
         if signed is None or signed[1].signer is None:
             raise HrgrError(tr("Only a report that was signed here can be sent."))
-        if (study := studies.get(tx, study_id)).status is Status.REMOVED:
+        if (study := studies.get_study(tx, study_id)).status is Status.REMOVED:
             raise HrgrError(tr("This study has been removed."))
         if not is_clinical_study(study):
             raise HrgrError(tr("Reports of pictures, collections and the sample are not sent."))
-        if not any(peer.takes_reports for peer in peers.in_use(tx).values()):
+        if not any(peer.takes_reports for peer in outbox.remote_nodes(tx).values()):
             raise HrgrError(tr("No connection is set to take reports."))
         return queue_report(tx, study_id)

@@ -14,7 +14,7 @@ from hrgr_core.errors import FileError, HrgrError
 from hrgr_core.interop.network.association import StoreStatus
 from hrgr_core.interop.network.nodes import LocalNode, RetrieveMethod
 from hrgr_core.translation import tr
-from hrgr_db import studies, triage
+from hrgr_db import studies, worklist
 from hrgr_db.records import Status
 
 if TYPE_CHECKING:
@@ -52,10 +52,10 @@ def store_received_file(
 def _put_on_worklist(workspace: Workspace, study_ids: Collection[int]) -> None:
     """A prior whose images are now sent here is sent to be read."""
     with workspace.db.read() as tx:
-        priors = [each for each in study_ids if studies.get(tx, each).status is Status.PRIOR]
+        priors = [each for each in study_ids if studies.get_study(tx, each).status is Status.PRIOR]
     if priors:
         with workspace.db.write() as tx:
-            triage.change_status(tx, priors, Status.PRIOR, Status.UNREAD)
+            worklist.change_status(tx, priors, Status.PRIOR, Status.UNREAD)
 
 
 # MERGED receiving: This station's receiver, kept in step with its settings.

@@ -28,7 +28,7 @@ from hrgr_core.interop.network.transport import (
 )
 from hrgr_core.progress import OnProgress, Progress, ignore_progress
 from hrgr_core.translation import tr
-from hrgr_db import corrections, images, rejections, studies, triage
+from hrgr_db import corrections, rejections, studies, worklist
 from hrgr_db.database import Transaction
 from hrgr_db.records import Exam, Identity, Instance, Status, Study, StudyKind
 
@@ -123,10 +123,10 @@ def _record_missing(
     """Else a study without its lateral would look complete to whoever opens it."""
     cause = tr("it did not arrive from the PACS; retrieve the study again")
     with workspace.db.write() as tx:
-        rejected = {each.sop_uid for each in rejections.every(tx, [uid])}
+        rejected = {each.sop_uid for each in rejections.list_rejections(tx, [uid])}
         expected = [film for series in every for film in series.films if film not in rejected]
         filed = studies.with_uid(tx, uid, StudyKind.DICOM)
-        held = images.of_studies(tx, [study.id for study in filed], with_rejected=True)
+        held = studies.images_by_study(tx, [study.id for study in filed], with_rejected=True)
         here = [study for study in filed if study.status is not Status.REMOVED]
         is_whole = bool(filed)
         for study in here or filed:
@@ -137,7 +137,7 @@ def _record_missing(
             # A moved study would take the film for its own, though it may be the former patient's.
             for film in expected if here and not study.is_moved else ():
                 if film not in known:
-                    images.add(tx, study.id, Instance(film, sop_uid=film, problem=cause))
+                    studies.add_image(tx, study.id, Instance(film, sop_uid=film, problem=cause))
     return [study.id for study in here], is_whole
 
 
@@ -164,7 +164,7 @@ def retrieve_priors(
 ) -> RetrieveResult:
     """The latest few. Its `studies` are those that the importer filed under this very patient."""
     with workspace.db.read() as tx:
-        study = studies.get(tx, study_id)
+        study = studies.get_study(tx, study_id)
     who, exam, fetched = study.patient.identity, study.exam, RetrieveResult()
     if not (is_clinical_study(study) and who.patient_id and exam.performed_on):
         raise HrgrError(tr("Only a DICOM study with a patient ID and a date can have priors."))
@@ -206,7 +206,7 @@ def _set_aside(workspace: Workspace, to_be_read: set[int], uid: str) -> None:
     """As its images come, or a reader could be served an old film as the next unread one."""
     with workspace.db.write() as tx:
         here = {study.id for study in studies.with_uid(tx, uid, StudyKind.DICOM)}
-        triage.change_status(tx, here - to_be_read, Status.UNREAD, Status.PRIOR)
+        worklist.change_status(tx, here - to_be_read, Status.UNREAD, Status.PRIOR)
 
 
 def is_same_patient(found: StudyMatch, who: Identity) -> bool:

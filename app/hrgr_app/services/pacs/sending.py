@@ -26,11 +26,10 @@ from hrgr_core.interop.network.transport import (
     UnreachableError,
 )
 from hrgr_core.translation import tr
-from hrgr_db import audit, outbox, outbox_claims, reports
-from hrgr_db.audit_records import Act
+from hrgr_db import audit, outbox, reports
+from hrgr_db.audit import AuditAction
 from hrgr_db.database import Transaction
-from hrgr_db.outbox_claims import ClaimLostError
-from hrgr_db.outbox_records import OutboxEntry
+from hrgr_db.outbox import ClaimLostError, OutboxEntry
 from hrgr_db.records import Identity, Study
 
 
@@ -184,7 +183,7 @@ def send_due(
     sent, check = 0, PatientCheck(workspace, cancellation)
     while not cancellation.is_cancelled:
         with workspace.db.write() as tx:
-            entry = outbox_claims.claim_next(tx, excluding=tried)
+            entry = outbox.claim_next(tx, excluding=tried)
         if entry is None:
             break
         tried.append(entry.id)
@@ -230,16 +229,16 @@ def _deliver(
         for content in export_report(workspace, export, write_pdf).contents:
             # Just before sending, so that a station that has slept learns that its claim lapsed.
             with workspace.db.write() as tx:
-                outbox_claims.renew(tx, entry, delivered)
+                outbox.renew_claim(tx, entry, delivered)
             send(station, peer, content, cancellation)
         delivered.append(form.value)
         with workspace.db.write() as tx:
-            outbox_claims.renew(tx, entry, delivered)
+            outbox.renew_claim(tx, entry, delivered)
     with workspace.db.write() as tx:
-        outbox_claims.finish(tx, entry)
+        outbox.mark_sent(tx, entry)
         unchecked = "" if is_checked else " unchecked"
         sent = f"outbox={entry.id} version={entry.version}{unchecked} to={peer.name}"
-        audit.record(tx, Act.SENT, study_id=entry.study.id, detail=sent)
+        audit.record(tx, AuditAction.SENT, study_id=entry.study.id, detail=sent)
 
 
 def _formats(workspace: Workspace, entry: OutboxEntry) -> list[ExportFormat]:
@@ -248,9 +247,7 @@ def _formats(workspace: Workspace, entry: OutboxEntry) -> list[ExportFormat]:
         return [ExportFormat.HL7]
     with workspace.db.read() as tx:
         # Signing locks the annotations, so every version has the same presentation states.
-        has_states = ExportFormat.PRESENTATION_STATE in outbox.delivered_with_any_version(
-            tx, entry.id
-        )
+        has_states = ExportFormat.PRESENTATION_STATE in outbox.delivered_formats(tx, entry.id)
     wanted = {
         ExportFormat.SR: True,
         ExportFormat.DICOM_PDF: peer.takes_pdf,
@@ -261,7 +258,7 @@ def _formats(workspace: Workspace, entry: OutboxEntry) -> list[ExportFormat]:
 
 def _check_sendable(workspace: Workspace, entry: OutboxEntry) -> None:
     with workspace.db.read() as tx:
-        signed = reports.signed(tx, entry.study.id)
+        signed = reports.signed_report(tx, entry.study.id)
     if signed is None or signed[1].signer is None:
         raise RefusedError(
             tr(
@@ -277,14 +274,14 @@ def _record_failure(tx: Transaction, entry: OutboxEntry, error: Exception) -> No
     failure, wait = describe_failure(error), retry_delay(entry.attempts)
     match error:
         case CancelledError():
-            outbox_claims.release(tx, entry)
+            outbox.release_claim(tx, entry)
         case ReportHeldError():
-            outbox_claims.hold(tx, entry, failure, error.keys)
+            outbox.mark_held(tx, entry, failure, error.keys)
         case IdentityConflictError():  # One that has only just come about.
-            outbox_claims.hold(tx, entry, failure, ())
+            outbox.mark_held(tx, entry, failure, ())
         case RefusedError() | UnencodableError():
-            outbox_claims.refuse(tx, entry, failure)
+            outbox.mark_refused(tx, entry, failure)
         case UnreachableError():
-            outbox_claims.put_off_peer(tx, entry, failure, wait)
+            outbox.postpone_node(tx, entry, failure, wait)
         case _:  # Another station may have the font, or the certificate, that this one lacks.
-            outbox_claims.put_off(tx, entry, failure, wait)
+            outbox.postpone(tx, entry, failure, wait)

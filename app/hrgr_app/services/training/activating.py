@@ -7,8 +7,8 @@ from hrgr_app.services.training.keeping import with_own_copy
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import HrgrError
 from hrgr_core.translation import tr
-from hrgr_db import models, triage
-from hrgr_db.model_records import ModelRecord
+from hrgr_db import models, worklist
+from hrgr_db.models import ModelRecord
 
 
 def activate(
@@ -47,7 +47,7 @@ def _switch(
     with workspace.db.write() as tx:
         _as_seen(read_shelf(tx), replaced.version)
         models.activate(tx, model.version, replaced.version, author, is_rollback=is_rollback)
-        triage.outdate_ratings(tx)
+        worklist.invalidate_ratings(tx)
     return model
 
 

@@ -8,7 +8,7 @@ from enum import Enum, auto
 
 from hrgr_core.evaluation.text import word_edits
 from hrgr_core.nlp.languages import language
-from hrgr_db import lessons
+from hrgr_db import training_examples
 from hrgr_db.database import Transaction
 
 _LATEST_REPORTS = 2000
@@ -42,7 +42,7 @@ class Effort:
 
 def read_corrections(tx: Transaction) -> list[Correction]:
     found = []
-    for signed_at, draft, findings in lessons.corrections(tx, _LATEST_REPORTS):
+    for signed_at, draft, findings in training_examples.edited_drafts(tx, _LATEST_REPORTS):
         written_in = language(draft.language)
         offered = written_in.scored_tokens(written_in.join(s.text for s in draft.sentences))
         if offered and (signed := written_in.scored_tokens(findings)):

@@ -30,8 +30,8 @@ from hrgr_core.model.manifest import (
 from hrgr_core.model.model_files import pack, unpack, verify
 from hrgr_core.translation import tr
 from hrgr_db import models
-from hrgr_db.audit_records import Act
-from hrgr_db.model_records import ModelRecord
+from hrgr_db.audit import AuditAction
+from hrgr_db.models import ModelRecord
 from hrgr_db.records import ModelOrigin
 
 _MOST_NAMED = 40
@@ -54,7 +54,7 @@ def export_model(workspace: Workspace, name: str, archive: Path) -> ModelRecord:
     folder = folder_of(model, workspace.folder)
     if model.origin is not ModelOrigin.STARTER:
         _check_words(folder, workspace_allowlist(workspace))
-    record_export(workspace, Act.EXPORTED_MODEL, f"model={model.version}")
+    record_export(workspace, AuditAction.EXPORTED_MODEL, f"model={model.version}")
     pack(folder, archive)
     return model
 

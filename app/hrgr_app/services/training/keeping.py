@@ -12,7 +12,7 @@ from hrgr_core.evaluation.promotion import Outcome
 from hrgr_core.io.atomic import rename, sync_folder
 from hrgr_core.model.model_files import unpack, verify
 from hrgr_db import models
-from hrgr_db.model_records import ModelRecord
+from hrgr_db.models import ModelRecord
 
 _INCOMING = ".incoming"
 
@@ -62,7 +62,7 @@ def keep_model(
         reports=manifest.studies.get("train", 0),
     )
     with workspace.db.write() as tx:
-        return models.keep(tx, record, manifest, outcome)
+        return models.register(tx, record, manifest, outcome)
 
 
 def with_own_copy(workspace: Workspace, model: ModelRecord) -> ModelRecord:

@@ -12,9 +12,9 @@ from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.languages import language_of
 from hrgr_core.training.tuning.snapshot import OTHER_LANGUAGE, SignedStudy, is_held_out
 from hrgr_core.translation import mark, tr
-from hrgr_db import images, lessons, studies
+from hrgr_db import studies, training_examples
 from hrgr_db.database import Transaction
-from hrgr_db.model_records import Lesson
+from hrgr_db.models import ExampleRecord
 from hrgr_db.records import Study, StudyKind
 
 _PAGE = 500
@@ -23,7 +23,7 @@ _OTHER_SIGNER = mark("signed by someone else")
 
 @dataclass(frozen=True)
 class Material:
-    usable: tuple[Lesson, ...]
+    usable: tuple[ExampleRecord, ...]
     """The oldest first."""
     held_out: int
     """How many of those are for the verdict."""
@@ -37,7 +37,7 @@ class Material:
     """Of the usable reports."""
 
 
-def patient_key(lesson: Lesson) -> str:
+def patient_key(lesson: ExampleRecord) -> str:
     """The ID alone, which outlasts a corrected name and a second export of a collection.
 
     Two people with one ID merely land on the same side. Without an ID, a patient has only a row.
@@ -49,7 +49,7 @@ def read_material(
     tx: Transaction, signer: str | None = None, languages: dict[int, Language] | None = None
 ) -> Material:
     """`languages` keeps each study's, so that another call need not read its report again."""
-    every = lessons.every(tx)
+    every = training_examples.list_examples(tx)
     signers = sorted({lesson.signer for lesson in every if lesson.signer})
     if signer is not None:
         signer = _as_signed(signer, signers)
@@ -71,15 +71,18 @@ def read_material(
     )
 
 
-def signed_studies(tx: Transaction, usable: Sequence[Lesson]) -> tuple[SignedStudy, ...]:
+def signed_studies(tx: Transaction, usable: Sequence[ExampleRecord]) -> tuple[SignedStudy, ...]:
     """Returns what a run learns from, masked so that no name can reach the model."""
     found, allowlist, readers = [], read_allowlist(tx), reader_names(tx)
     for start in range(0, len(usable), _PAGE):
         page = {lesson.study: lesson for lesson in usable[start : start + _PAGE]}
-        findings, views = lessons.findings(tx, list(page)), images.of_studies(tx, list(page))
+        findings, views = (
+            training_examples.signed_findings(tx, list(page)),
+            studies.images_by_study(tx, list(page)),
+        )
         for study, lesson in page.items():
             paths = tuple(view.instance.path for view in views[study] if view.instance.path)
-            names = [studies.get(tx, study).patient.identity.name, *readers]
+            names = [studies.get_study(tx, study).patient.identity.name, *readers]
             masked = allowlist.mask(findings[study], names)
             found.append(SignedStudy(str(study), patient_key(lesson), paths, masked))
     return tuple(found)
@@ -89,19 +92,19 @@ def set_excluded(workspace: Workspace, study_id: int, excluded: bool, author: st
     """For all later runs. A model that has learned from the study stays as it is."""
     with workspace.db.write() as tx:
         if excluded:
-            lessons.exclude(tx, study_id, author)
+            training_examples.exclude(tx, study_id, author)
         else:
-            lessons.include(tx, study_id)
+            training_examples.include(tx, study_id)
 
 
 def excluded_ids(workspace: Workspace) -> frozenset[int]:
     with workspace.db.read() as tx:
-        return frozenset(lessons.excluded(tx))
+        return frozenset(training_examples.excluded_ids(tx))
 
 
 def excluded_studies(workspace: Workspace) -> list[Study]:
     with workspace.db.read() as tx:
-        return [studies.get(tx, study_id) for study_id in lessons.excluded(tx)]
+        return [studies.get_study(tx, study_id) for study_id in training_examples.excluded_ids(tx)]
 
 
 def studies_named(workspace: Workspace, uid: str) -> list[Study]:
@@ -114,11 +117,14 @@ def studies_named(workspace: Workspace, uid: str) -> list[Study]:
 
 
 def _languages(
-    tx: Transaction, usable: Sequence[Lesson], known: dict[int, Language]
+    tx: Transaction, usable: Sequence[ExampleRecord], known: dict[int, Language]
 ) -> dict[int, Language]:
     """By the study's id."""
     ids = [lesson.study for lesson in usable if lesson.study not in known]
-    pages = (lessons.findings(tx, ids[at : at + _PAGE]) for at in range(0, len(ids), _PAGE))
+    pages = (
+        training_examples.signed_findings(tx, ids[at : at + _PAGE])
+        for at in range(0, len(ids), _PAGE)
+    )
     known.update((study, language_of(text)) for page in pages for study, text in page.items())
     return {lesson.study: known[lesson.study] for lesson in usable}
 

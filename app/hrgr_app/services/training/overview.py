@@ -22,7 +22,7 @@ from hrgr_core.errors import HrgrError
 from hrgr_core.evaluation.promotion import MIN_REPORTS_TO_JUDGE
 from hrgr_core.nlp.language import Language
 from hrgr_core.training.tuning.snapshot import MIN_REPORTS, check_enough
-from hrgr_db import lessons
+from hrgr_db import training_examples
 from hrgr_db.database import Transaction
 
 _NEW_SHARE = 0.1
@@ -82,7 +82,7 @@ class Stocktaker:
         self._stock: tuple[Material, list[Correction]] | None = None
 
     def take(self, tx: Transaction, signer: str | None) -> tuple[Material, list[Correction]]:
-        mark = lessons.change_mark(tx), signer, chosen_language(tx), report_language(tx)
+        mark = training_examples.change_token(tx), signer, chosen_language(tx), report_language(tx)
         if self._stock is None or mark != self._mark:
             self._stock = read_material(tx, signer, self._languages), read_corrections(tx)
             self._mark = mark

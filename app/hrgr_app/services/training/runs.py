@@ -35,7 +35,7 @@ from hrgr_core.training.tuning.snapshot import (
     write_snapshot,
 )
 from hrgr_core.translation import tr
-from hrgr_db.model_records import ModelRecord
+from hrgr_db.models import ModelRecord
 from hrgr_db.records import ModelOrigin
 
 _RUN, _PLAN, _OUTCOME = "run", "plan.json", "outcome.json"

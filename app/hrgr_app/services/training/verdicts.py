@@ -9,7 +9,7 @@ from hrgr_core.errors import HrgrError
 from hrgr_core.evaluation.bootstrap import Interval
 from hrgr_core.evaluation.promotion import DraftPair, Outcome
 from hrgr_core.translation import tr
-from hrgr_db import lessons, models, votes
+from hrgr_db import models, training_examples
 from hrgr_db.records import Preference, User
 
 _Z = 1.96
@@ -59,9 +59,12 @@ def blind_pairs(workspace: Workspace, version: str, voter: User) -> list[BlindPa
     pairs = outcome_of(workspace, version).drafts
     ids = [int(pair.study) for pair in pairs]
     with workspace.db.read() as tx:
-        pages = (lessons.every(tx, ids[at : at + _PAGE]) for at in range(0, len(ids), _PAGE))
+        pages = (
+            training_examples.list_examples(tx, ids[at : at + _PAGE])
+            for at in range(0, len(ids), _PAGE)
+        )
         usable = {lesson.study for page in pages for lesson in page if not lesson.obstacle}
-        waiting = usable - votes.studies_judged(tx, version, voter)
+        waiting = usable - models.voted_study_ids(tx, version, voter)
 
     def lot(pair: DraftPair) -> bytes:
         return hashlib.sha256(f"{version} {pair.study} {voter.id}".encode()).digest()
@@ -75,12 +78,12 @@ def blind_pairs(workspace: Workspace, version: str, voter: User) -> list[BlindPa
 
 def vote(workspace: Workspace, version: str, voter: User, study: int, choice: Preference) -> None:
     with workspace.db.write() as tx:
-        votes.cast(tx, version, study, voter, choice)
+        models.cast_vote(tx, version, study, voter, choice)
 
 
 def tally_of(workspace: Workspace, version: str) -> Tally:
     with workspace.db.read() as tx:
-        count = votes.tally(tx, version)
+        count = models.count_votes(tx, version)
     return Tally(count[Preference.CANDIDATE], count[Preference.PARENT], count[Preference.NEITHER])
 
 

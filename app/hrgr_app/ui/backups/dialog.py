@@ -13,11 +13,11 @@ from PySide6.QtWidgets import (
 )
 
 from hrgr_app.jobs.background import Background
-from hrgr_app.services.backup.complete_copy import Copied
+from hrgr_app.services.backup import CopyResult
 from hrgr_app.ui.widgets import text_label
 from hrgr_core.progress import Progress
 from hrgr_core.translation import tr
-from hrgr_db.backup.catalogue import BACKUPS, Backup, newest
+from hrgr_db.backup.catalogue import BACKUP_FOLDER, Backup, newest_backup
 
 
 class BackupDialog(QDialog):
@@ -27,7 +27,7 @@ class BackupDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setFixedWidth(600)
         self._backups = background.backups
-        self._folder = background.workspace.folder / BACKUPS
+        self._folder = background.workspace.folder / BACKUP_FOLDER
         self.last = text_label(role="strong")
         self.outcome = text_label(wraps=True)
         self._progress = QProgressBar(textVisible=False)
@@ -69,7 +69,7 @@ class BackupDialog(QDialog):
         dialog.open()
 
     def _show_state(self) -> None:
-        last, is_busy = newest(self._folder), self._backups.is_asked
+        last, is_busy = newest_backup(self._folder), self._backups.is_asked
         self.last.setText(
             tr("Last backup: {}").format(last.local_time) if last else tr("There is no backup yet.")
         )
@@ -89,11 +89,11 @@ class BackupDialog(QDialog):
         self._progress.setRange(0, progress.total)
         self._progress.setValue(progress.done)
 
-    def _on_finished(self, made: Backup | Copied | None) -> None:
+    def _on_finished(self, made: Backup | CopyResult | None) -> None:
         if made is None:
             return
         self._show_state()
-        if isinstance(made, Copied):
+        if isinstance(made, CopyResult):
             self._say(tr("The complete copy is in {}.").format(made.folder))
         elif not self._backups.is_asked:
             self._say(tr("The backup is made and verified."))

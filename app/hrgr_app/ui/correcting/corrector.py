@@ -8,8 +8,13 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
-from hrgr_app.services.correcting.applying import bring_back_study, move_study, remove_study
-from hrgr_app.services.correcting.planning import Removal, plan_removal
+from hrgr_app.services.corrections import (
+    RemovalPlan,
+    move_study,
+    plan_removal,
+    reinstate_study,
+    remove_study,
+)
 from hrgr_app.services.failures import describe_failure
 from hrgr_app.ui.correcting.move_dialog import MoveDialog
 from hrgr_app.ui.correcting.reason_dialog import ReasonDialog
@@ -53,7 +58,7 @@ class Corrector(QObject):
         self._when_ready(ask)
 
     def remove(self, study: Study) -> None:
-        def ask(plan: Removal) -> None:
+        def ask(plan: RemovalPlan) -> None:
             dialog = ReasonDialog(self._background, plan.study, self._window)
             dialog.set_titles(tr("Remove this study?"), tr("&Remove the study"))
             dialog.show_consequences(plan.consequences)
@@ -69,7 +74,7 @@ class Corrector(QObject):
         def ask() -> None:
             dialog = ReasonDialog(self._background, study, parent or self._window)
             dialog.set_titles(tr("Bring this study back?"), tr("&Bring it back"))
-            task = partial(bring_back_study, self._workspace, study.id)
+            task = partial(reinstate_study, self._workspace, study.id)
             done = tr("The study is back in the worklist.")
             dialog.confirmed.connect(lambda: self._carry_out(dialog, task, done))
             dialog.open()

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QCheckBox, QVBoxLayout, QWidget
 from shiboken6 import isValid
 
 from hrgr_app.jobs.background import Background
-from hrgr_app.services.correcting.planning import Move, plan_move
+from hrgr_app.services.corrections import MovePlan, plan_move
 from hrgr_app.services.failures import describe_failure
 from hrgr_app.ui.correcting.patient_picker import PatientPicker
 from hrgr_app.ui.correcting.reason_dialog import ReasonDialog
@@ -19,7 +19,7 @@ class MoveDialog(ReasonDialog):
     def __init__(self, background: Background, study: Study, parent: QWidget) -> None:
         super().__init__(background, study, parent)
         self.set_titles(tr("Move this study to another patient"), tr("&Move the study"))
-        self.plan: Move | None = None
+        self.plan: MovePlan | None = None
         """What is on screen, which is all that can be confirmed."""
         self._latest: object = None
         self._refusal = ""
@@ -63,10 +63,10 @@ class MoveDialog(ReasonDialog):
         answer = partial(self._answer, asked)
         self.background.database.submit(plan, answer, answer)
 
-    def _answer(self, asked: object, answer: Move | Exception | None) -> None:
+    def _answer(self, asked: object, answer: MovePlan | Exception | None) -> None:
         if not isValid(self) or asked is not self._latest:
             return
-        if isinstance(answer, Move):
+        if isinstance(answer, MovePlan):
             self.plan, self.study = answer, answer.study
             self.particulars.show_studies(answer.study, answer.outcome)
             self.warn(self._refusal)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFormLayout, QLineEdit, QTabWidget, QVBoxLayout, Q
 from shiboken6 import isValid
 
 from hrgr_app.jobs.background import Background
-from hrgr_app.services.correcting.planning import LONGEST_NAME, find_patients, parse_birth_date
+from hrgr_app.services.corrections import MAX_NAME_LENGTH, find_patients, parse_birth_date
 from hrgr_app.ui.controls import Table
 from hrgr_app.ui.task_dialog import choice
 from hrgr_core.translation import tr
@@ -32,7 +32,7 @@ class PatientPicker(QTabWidget):
         columns = {tr("Name"): 18, tr("ID"): 11, tr("Born"): 0}
         self.table.set_columns(tr("Patients"), columns)
         self.patient_id, self.issuer, self.name = (
-            QLineEdit(maxLength=LONGEST_NAME) for _ in range(3)
+            QLineEdit(maxLength=MAX_NAME_LENGTH) for _ in range(3)
         )
         if study.exam.kind is not StudyKind.COLLECTION:
             self.issuer.setText(study.patient.identity.issuer)

@@ -6,8 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
 
 from hrgr_app.jobs.background import Background
-from hrgr_app.services.correcting.applying import LONGEST_REASON
-from hrgr_app.services.correcting.particulars import side_by_side
+from hrgr_app.services.corrections import MAX_REASON_LENGTH, demographics_table
 from hrgr_app.ui.study_words import StudyWords
 from hrgr_app.ui.task_dialog import TaskDialog, button
 from hrgr_app.ui.theme import colour
@@ -31,7 +30,7 @@ class Particulars(QWidget):
         while (item := self._grid.takeAt(0)) and (old := item.widget()):
             old.hide()
             old.deleteLater()
-        self.rows = side_by_side(*studies)
+        self.rows = demographics_table(*studies)
         for column, title in enumerate((tr("Now"), tr("After the move")), 1):
             if len(studies) > 1:
                 self._grid.addWidget(text_label(title, "section"), 0, column)
@@ -59,7 +58,7 @@ class ReasonDialog(TaskDialog):
         self.particulars.show_studies(study)
         self.consequences = text_label(wraps=True)
         self.consequences.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.reason = QLineEdit(maxLength=LONGEST_REASON)
+        self.reason = QLineEdit(maxLength=MAX_REASON_LENGTH)
         self.reason.setPlaceholderText(tr("The reason, for the record"))
         self.reason.setAccessibleName(tr("Reason"))
         self.reason.textChanged.connect(self._show_state)

@@ -6,7 +6,7 @@ from PySide6.QtCore import Signal, SignalInstance
 from PySide6.QtWidgets import QWidget
 
 from hrgr_app.jobs.background import Background
-from hrgr_app.services.correcting.applying import removed_studies
+from hrgr_app.services.corrections import removed_studies
 from hrgr_app.ui.controls import Table
 from hrgr_app.ui.study_words import StudyWords
 from hrgr_app.ui.task_dialog import TaskDialog, button

@@ -12,7 +12,7 @@ from hrgr_app.ui.study_words import StudyWords
 from hrgr_app.ui.task_dialog import TaskDialog, button
 from hrgr_app.ui.widgets import text_label
 from hrgr_core.translation import tr
-from hrgr_db.audit_records import Act, Entry
+from hrgr_db.audit import AuditAction, AuditEntry
 from hrgr_db.corrections import SENT_AGAIN
 from hrgr_db.records import Identity, Rejection, Study
 
@@ -39,7 +39,7 @@ class TrailDialog(TaskDialog):
         self.add_buttons([], [button(tr("Close"), self.reject, is_default=True)])
         self.ask_database(partial(study_trail, background.workspace, study.id), self._show)
 
-    def _show(self, entries: list[tuple[Entry, Identity | None]]) -> None:
+    def _show(self, entries: list[tuple[AuditEntry, Identity | None]]) -> None:
         for entry, former in entries:
             reason = tr(SENT_AGAIN) if entry.reason == SENT_AGAIN else entry.reason
             details = reason or self._details(entry)
@@ -58,28 +58,28 @@ class TrailDialog(TaskDialog):
         self.table.scrollToBottom()
         self.tell("" if entries else tr("Nothing is on record yet."))
 
-    def _act(self, act: Act) -> str:
+    def _act(self, act: AuditAction) -> str:
         return {
-            Act.IMPORTED: tr("Imported"),
-            Act.IMPORTED_REPORT: tr("Imported as signed"),
-            Act.VIEWED: tr("Viewed"),
-            Act.TOOK_OVER: tr("Taken over"),
-            Act.ACKNOWLEDGED: tr("Problem acknowledged"),
-            Act.MARKED_PRELIMINARY: tr("Marked preliminary"),
-            Act.SIGNED: tr("Signed"),
-            Act.ADDED_ADDENDUM: tr("Addendum signed"),
-            Act.EXPORTED: tr("Exported"),
-            Act.PRINTED: tr("Opened for printing"),
-            Act.COPIED: tr("Copied"),
-            Act.SENT: tr("Sent"),
-            Act.REMOVED: tr("Removed"),
-            Act.BROUGHT_BACK: tr("Brought back"),
-            Act.MOVED: tr("Moved"),
-            Act.REJECTED: tr("Image rejected"),
+            AuditAction.IMPORTED: tr("Imported"),
+            AuditAction.IMPORTED_REPORT: tr("Imported as signed"),
+            AuditAction.VIEWED: tr("Viewed"),
+            AuditAction.TOOK_OVER: tr("Taken over"),
+            AuditAction.ACKNOWLEDGED: tr("Problem acknowledged"),
+            AuditAction.MARKED_PRELIMINARY: tr("Marked preliminary"),
+            AuditAction.SIGNED: tr("Signed"),
+            AuditAction.ADDED_ADDENDUM: tr("Addendum signed"),
+            AuditAction.EXPORTED: tr("Exported"),
+            AuditAction.PRINTED: tr("Opened for printing"),
+            AuditAction.COPIED: tr("Copied"),
+            AuditAction.SENT: tr("Sent"),
+            AuditAction.REMOVED: tr("Removed"),
+            AuditAction.BROUGHT_BACK: tr("Brought back"),
+            AuditAction.MOVED: tr("Moved"),
+            AuditAction.REJECTED: tr("Image rejected"),
         }.get(act, act.value)
 
-    def _details(self, entry: Entry) -> str:
-        if entry.act is Act.ACKNOWLEDGED:
+    def _details(self, entry: AuditEntry) -> str:
+        if entry.act is AuditAction.ACKNOWLEDGED:
             return problem_in_words(entry)
         patterns = {
             "images": tr("Images: {}"),

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QHBoxLayout, QPushButton, QTextEdit, QVBoxLayout, 
 from hrgr_app.ui.editor.editor import ReportEditor
 from hrgr_app.ui.theme import colour
 from hrgr_core.translation import tr
-from hrgr_db.report_records import Addendum
+from hrgr_db.reports import Addendum
 
 
 class AddendaBox(QWidget):

@@ -16,7 +16,7 @@ from hrgr_app.ui.notices import Level, Notice, NoticeList
 from hrgr_app.ui.widgets import ElidedLabel, text_label
 from hrgr_core.reports.problems import Problem
 from hrgr_core.translation import tr
-from hrgr_db.report_records import Signature
+from hrgr_db.reports import Signature
 
 
 class ReportPanel(QFrame):

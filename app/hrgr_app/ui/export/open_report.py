@@ -26,7 +26,7 @@ from hrgr_core.errors import HrgrError
 from hrgr_core.interop.key_images import PrintableReport
 from hrgr_core.interop.outgoing_report import OutgoingReport
 from hrgr_core.translation import tr
-from hrgr_db.audit_records import Act
+from hrgr_db.audit import AuditAction
 
 if TYPE_CHECKING:
     from hrgr_app.ui.main_window import MainWindow
@@ -59,7 +59,7 @@ class OpenReport(QObject):
                 Choice(ExportFormat.TEXT),
                 copy,
                 lambda e: self._finish(put(e), e.warnings),
-                Act.COPIED,
+                AuditAction.COPIED,
             )
 
     def save(self) -> None:
@@ -73,7 +73,7 @@ class OpenReport(QObject):
     def print(self) -> None:
         def prepare(case: Case, choice: Choice) -> None:
             read = partial(printable_report, self._background.workspace)
-            self._run(case, choice, read, partial(self._print, case), Act.PRINTED)
+            self._run(case, choice, read, partial(self._print, case), AuditAction.PRINTED)
 
         self._choose(prepare, is_printing=True)
 
@@ -126,7 +126,7 @@ class OpenReport(QObject):
         choice: Choice,
         task: Callable[[ExportRequest], _Result],
         on_result: Callable[[_Result], object],
-        act: Act = Act.EXPORTED,
+        act: AuditAction = AuditAction.EXPORTED,
     ) -> None:
         """The text is taken now, from the screen, and the rest happens out of sight."""
         current, form = self._reading.session.case, self._reading.panel.form

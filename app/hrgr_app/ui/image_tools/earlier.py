@@ -8,7 +8,7 @@ from PySide6.QtGui import QAction
 from hrgr_app.jobs.background import Background
 from hrgr_app.services.annotations import annotations_of, stored_orientations
 from hrgr_app.services.audit import record_viewing
-from hrgr_app.services.correcting.as_filed import picture_as_filed
+from hrgr_app.services.corrections import with_corrected_header
 from hrgr_app.services.image_store import read_stored_image
 from hrgr_app.services.priors import Prior, priors_of
 from hrgr_app.services.settings import FALLBACK_ENCODING
@@ -123,7 +123,7 @@ class EarlierStudies(QObject):
         try:
             if instance.path:
                 stored = read_stored_image(self._background.workspace, image, encoding)
-                radiograph = picture_as_filed(stored, prior.study)
+                radiograph = with_corrected_header(stored, prior.study)
         except FileError as error:
             cause = error.cause
         problem = "" if radiograph else f"{instance.file_name}: {cause}"

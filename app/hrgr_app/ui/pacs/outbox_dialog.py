@@ -21,8 +21,8 @@ from hrgr_app.ui.task_dialog import button
 from hrgr_app.ui.theme import colour
 from hrgr_core.stored_messages import tr_stored
 from hrgr_core.translation import tr
-from hrgr_db.outbox_records import UNSENT, OutboxEntry
-from hrgr_db.records import Delivery
+from hrgr_db.outbox import UNSENT, OutboxEntry
+from hrgr_db.records import DeliveryState
 
 _STATE_COLUMN = 5
 
@@ -89,13 +89,13 @@ class OutboxDialog(DepartmentDialog):
 
     def _state(self, entry: OutboxEntry) -> tuple[str, str]:
         """In words, and a colour's name."""
-        if entry.state is Delivery.SENT and entry.sent_at:  # A move holds one that has gone.
+        if entry.state is DeliveryState.SENT and entry.sent_at:  # A move holds one that has gone.
             return tr("Sent {}").format(_local(entry.sent_at)), "success"
-        if entry.state is Delivery.WITHDRAWN:
+        if entry.state is DeliveryState.WITHDRAWN:
             return tr("Withdrawn"), "muted"
-        if entry.state is Delivery.HELD:
+        if entry.state is DeliveryState.HELD:
             return tr("Held: check who the patient is"), "error"
-        if entry.state is Delivery.REFUSED:
+        if entry.state is DeliveryState.REFUSED:
             return tr("Refused; not tried again by itself"), "error"
         if not entry.peer.takes_reports:
             return tr("Paused: sending there is switched off"), "warning"
@@ -103,25 +103,27 @@ class OutboxDialog(DepartmentDialog):
             return tr("Failed; next try at {}").format(f"{entry.due_at.astimezone():%X}"), "error"
         return tr("Waiting"), "text"
 
-    def _selected(self, *states: Delivery) -> list[OutboxEntry]:
+    def _selected(self, *states: DeliveryState) -> list[OutboxEntry]:
         chosen = (self.entries[row] for row in self.table.selected_rows())
         return [entry for entry in chosen if not states or entry.state in states]
 
     def _on_selected(self) -> None:
         is_one = len(self._selected()) == 1
-        self.retry_button.setEnabled(bool(self._selected(Delivery.WAITING, Delivery.REFUSED)))
+        self.retry_button.setEnabled(
+            bool(self._selected(DeliveryState.WAITING, DeliveryState.REFUSED))
+        )
         self.withdraw_button.setEnabled(bool(self._selected(*UNSENT)))
         self.open_button.setEnabled(is_one)
         # One at a time, since each needs its own look.
-        self.vouch_button.setVisible(is_one and bool(self._selected(Delivery.HELD)))
+        self.vouch_button.setVisible(is_one and bool(self._selected(DeliveryState.HELD)))
         failures = (entry.failure for entry in self._selected(*UNSENT) if entry.failure)
         self.warn(tr_stored(next(failures, "")))
 
     def _retry(self) -> None:
-        self._change(retry_entries, self._selected(Delivery.WAITING, Delivery.REFUSED))
+        self._change(retry_entries, self._selected(DeliveryState.WAITING, DeliveryState.REFUSED))
 
     def _vouch(self) -> None:
-        for entry in self._selected(Delivery.HELD):
+        for entry in self._selected(DeliveryState.HELD):
             vouch = partial(release_held_entry, self.background.workspace, entry)
             self.ask_database(vouch, lambda _: self.background.department.look())
 

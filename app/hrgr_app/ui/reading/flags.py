@@ -7,7 +7,7 @@ from hrgr_app.ui.notices import Level, Notice, NoticeList
 from hrgr_app.ui.reading.images import ImageFeed
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_core.translation import tr
-from hrgr_db.audit_records import Act
+from hrgr_db.audit import AuditAction
 from hrgr_db.records import Conflict, ConflictKind, Identity, Rejection, Status
 
 
@@ -64,7 +64,7 @@ class StudyFlags(QObject):
         return [Notice(Level.ERROR if is_grave else Level.WARNING, " ".join(texts))]
 
     def _return(self, case: Case) -> list[str]:
-        removals = [each for each in case.corrections if each.act is Act.REMOVED]
+        removals = [each for each in case.corrections if each.act is AuditAction.REMOVED]
         if not (case.study.is_sent_again and removals):
             return []
         text = tr(
@@ -88,7 +88,7 @@ class StudyFlags(QObject):
             self.return_wanted.emit(case.study)
 
     def _moves(self, case: Case) -> list[str]:
-        moves = [each for each in case.corrections if each.act is Act.MOVED]
+        moves = [each for each in case.corrections if each.act is AuditAction.MOVED]
         texts = []
         if case.study.is_moved and moves[0].identity == Identity():
             text = tr("{who} filed these images under this patient. Reason: {reason}")

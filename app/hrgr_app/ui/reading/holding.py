@@ -8,12 +8,12 @@ from PySide6.QtGui import QCursor
 
 from hrgr_app.jobs.background import Background
 from hrgr_app.jobs.task_queue import TaskQueue
-from hrgr_app.services.leases import hold_study, new_holder, release_crashed, release_study
+from hrgr_app.services.leases import acquire_lease, new_holder, release_crashed, release_lease
 from hrgr_app.services.reading import Case
 from hrgr_app.ui.after_paint import after_paint
 from hrgr_app.ui.reader import Reader
-from hrgr_db.errors import MovedError
-from hrgr_db.records import Holder, Lease
+from hrgr_db.errors import MovedToServerError
+from hrgr_db.records import Lease, LeaseHolder
 
 _RENEW_EVERY_MS = 10_000
 _UNATTENDED_AFTER_MS = 10 * 60_000
@@ -50,7 +50,7 @@ class Holding(QObject):
         background.database.submit(forget, lambda _: None, self._on_failed)
 
     @property
-    def holder(self) -> Holder:
+    def holder(self) -> LeaseHolder:
         return replace(self._holder, reader=self._reader.user.name if self._reader.user else "")
 
     def note_activity(self) -> None:
@@ -84,7 +84,7 @@ class Holding(QObject):
                 self.outdated.emit()
 
         self._is_holding = True
-        hold = partial(hold_study, self._background.workspace, study_id, self.holder)
+        hold = partial(acquire_lease, self._background.workspace, study_id, self.holder)
         self._queue.submit(hold, on_answer, self._on_failed)
 
     def _unless_own(self, lease: Lease | None) -> Lease | None:
@@ -93,7 +93,7 @@ class Holding(QObject):
     def _release(self) -> None:
         if self._is_holding:
             self._is_holding = False
-            release = partial(release_study, self._background.workspace, self._holder)
+            release = partial(release_lease, self._background.workspace, self._holder)
             self._queue.submit(release, lambda _: None, self._on_failed)
 
     def _close(self) -> None:
@@ -104,5 +104,5 @@ class Holding(QObject):
     def _on_failed(self, error: Exception) -> None:
         """The lease simply runs out. But this is often the first write, and so the first sign."""
         self._background.outage.note_error(error)
-        if isinstance(error, MovedError):
+        if isinstance(error, MovedToServerError):
             self._background.database.failed.emit(str(error))

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 
 from hrgr_app.jobs.background import Background
 from hrgr_app.jobs.prefetch import Prefetch
-from hrgr_app.services.correcting.as_filed import picture_as_filed
+from hrgr_app.services.corrections import with_corrected_header
 from hrgr_app.services.failures import describe_failure
 from hrgr_app.services.image_store import read_stored_image
 from hrgr_app.services.reading import choose_view
@@ -145,7 +145,7 @@ def _shown(image: Image, decoded: _Decoded | None, study: Study) -> ShownView:
     instance, picture = image.instance, None if isinstance(decoded, str) else decoded
     return ShownView(
         image_id=image.id,
-        radiograph=picture and picture_as_filed(picture, study),
+        radiograph=picture and with_corrected_header(picture, study),
         problem=f"{instance.file_name}: {decoded}" if isinstance(decoded, str) else "",
         view=instance.view,
         is_guess=instance.view_basis is ViewBasis.GUESS,

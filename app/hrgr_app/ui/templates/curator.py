@@ -16,7 +16,7 @@ from hrgr_app.ui.templates.store import TemplateStore
 from hrgr_core.templates.library import TemplateLibrary
 from hrgr_core.templates.patches import LibraryEdit
 from hrgr_core.translation import tr
-from hrgr_db.template_history import Change
+from hrgr_db.templates import TemplateChange
 
 Operation = Callable[[TemplateLibrary], LibraryEdit]
 
@@ -54,7 +54,7 @@ class Curator(QObject):
     def redo(self) -> None:
         self._add(_Request(lambda: self._reverse(self.store.curation.next_redo(self.store.author))))
 
-    def reverse(self, change: Change) -> None:
+    def reverse(self, change: TemplateChange) -> None:
         self._add(_Request(partial(self._reverse, change)))
 
     def _add(self, request: _Request) -> None:
@@ -81,7 +81,7 @@ class Curator(QObject):
         dialog.rejected.connect(self._give_up)
         dialog.open()
 
-    def _reverse(self, change: Change | None) -> None:
+    def _reverse(self, change: TemplateChange | None) -> None:
         if change:
             self.store.reverse(change.id, self._end)
         else:

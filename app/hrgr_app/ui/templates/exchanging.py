@@ -17,7 +17,7 @@ from hrgr_core.templates.files import load_library_file, write_library_file
 from hrgr_core.templates.importing import ImportPlan, plan_import
 from hrgr_core.templates.patches import describe_patch
 from hrgr_core.translation import tr
-from hrgr_db.audit_records import Act
+from hrgr_db.audit import AuditAction
 
 
 class Exchanging(QObject):
@@ -63,7 +63,7 @@ class Exchanging(QObject):
         def write() -> None:
             library = curation.for_export(workspace_allowlist(self._background.workspace))
             groups = f"groups={len(library)}"
-            record_export(self._background.workspace, Act.EXPORTED_TEMPLATES, groups)
+            record_export(self._background.workspace, AuditAction.EXPORTED_TEMPLATES, groups)
             write_library_file(library, path)
 
         self._background.lister.submit(

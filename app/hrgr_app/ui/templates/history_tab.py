@@ -12,7 +12,7 @@ from hrgr_app.ui.templates.curator import Curator
 from hrgr_app.ui.templates.words import change_title
 from hrgr_app.ui.theme import colour
 from hrgr_core.translation import tr
-from hrgr_db.template_history import Change
+from hrgr_db.templates import TemplateChange
 
 _PAGE = 200
 
@@ -21,7 +21,7 @@ class HistoryTab(SideBySide):
     def __init__(self, background: Background, curator: Curator) -> None:
         super().__init__()
         self._background, self._curator = background, curator
-        self._changes: tuple[Change, ...] = ()
+        self._changes: tuple[TemplateChange, ...] = ()
         self.table = Table()
         columns = {tr("When"): 16, tr("Who"): 16, tr("What"): 0}
         self.table.set_columns(tr("History"), columns)
@@ -45,7 +45,7 @@ class HistoryTab(SideBySide):
     def commands(self) -> list[Command]:
         return [self._reverse]
 
-    def show_changes(self, changes: tuple[Change, ...]) -> None:
+    def show_changes(self, changes: tuple[TemplateChange, ...]) -> None:
         if changes != self._changes:
             self._changes = ()
             self.table.clear()
@@ -70,7 +70,7 @@ class HistoryTab(SideBySide):
                 row.setFont(2, font)
                 row.setForeground(2, colour("muted"))
 
-    def _selected(self) -> Change | None:
+    def _selected(self) -> TemplateChange | None:
         rows = self.table.selected_rows() if self._changes else []
         return self._changes[rows[0]] if rows else None
 
@@ -89,7 +89,7 @@ class HistoryTab(SideBySide):
             read = partial(describe_change, self._background.workspace, change.id)
             self._background.lister.submit(read, partial(self._show_details, change))
 
-    def _show_details(self, change: Change, lines: list[str]) -> None:
+    def _show_details(self, change: TemplateChange, lines: list[str]) -> None:
         if change == self._selected():
             self.details.setPlainText("\n".join((change_title(change), "", *lines)))
 

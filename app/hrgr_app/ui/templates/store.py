@@ -24,7 +24,7 @@ from hrgr_core.nlp.languages import language
 from hrgr_core.templates.library import TemplateLibrary
 from hrgr_core.templates.patches import LibraryEdit
 from hrgr_core.translation import tr
-from hrgr_db.errors import DatabaseAwayError
+from hrgr_db.errors import DatabaseUnreachableError
 
 _LOOK_EVERY_MS = 1000
 
@@ -105,7 +105,7 @@ class TemplateStore(QObject):
 
     def _on_look_failed(self, error: Exception) -> None:
         self._is_looking = False
-        if not isinstance(error, DatabaseAwayError):  # The window has one notice for that.
+        if not isinstance(error, DatabaseUnreachableError):  # The window has one notice for that.
             self._background.database.failed.emit(describe_failure(error))
 
     def _read(self, *, is_forced: bool = False) -> Curation | None:

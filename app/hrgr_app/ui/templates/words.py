@@ -15,7 +15,7 @@ from hrgr_core.templates.library import Template
 from hrgr_core.templates.usage import TemplateStats
 from hrgr_core.templates.wordings import quoted
 from hrgr_core.translation import tr
-from hrgr_db.template_history import Change
+from hrgr_db.templates import TemplateChange
 
 _LONGEST_HEADING = 200
 
@@ -31,7 +31,7 @@ def shortened(wording: str) -> str:
     return wording if len(wording) <= _LONGEST_HEADING else wording[:_LONGEST_HEADING] + "…"
 
 
-def change_title(change: Change) -> str:
+def change_title(change: TemplateChange) -> str:
     summary = tr_stored(change.summary)
     if change.reverses is None:
         return summary

@@ -20,7 +20,7 @@ from hrgr_app.ui.training.trainer import Trainer
 from hrgr_core.evaluation.promotion import Verdict
 from hrgr_core.stored_messages import tr_stored
 from hrgr_core.translation import tr
-from hrgr_db.model_records import ModelRecord
+from hrgr_db.models import ModelRecord
 from hrgr_db.records import ModelOrigin
 
 _Result = TypeVar("_Result")

@@ -18,7 +18,7 @@ from hrgr_app.ui.training.examples import Examples
 from hrgr_app.ui.training.words import TrainingWords
 from hrgr_core.evaluation.promotion import Outcome
 from hrgr_core.translation import tr
-from hrgr_db.model_records import ModelRecord
+from hrgr_db.models import ModelRecord
 from hrgr_db.records import User
 
 

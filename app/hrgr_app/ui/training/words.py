@@ -14,7 +14,7 @@ from hrgr_core.stored_messages import tr_stored
 from hrgr_core.training.tuning.events import Started
 from hrgr_core.training.tuning.snapshot import MIN_REPORTS
 from hrgr_core.translation import tr
-from hrgr_db.model_records import ModelRecord
+from hrgr_db.models import ModelRecord
 from hrgr_db.records import ModelOrigin
 
 

@@ -16,7 +16,7 @@ from hrgr_app.ui.theme import icon
 from hrgr_app.ui.worklist.filters import FILTERS, Period
 from hrgr_core.translation import tr
 from hrgr_db.records import User
-from hrgr_db.worklist_query import Order, Show
+from hrgr_db.worklist import StatusFilter, WorklistOrder
 
 
 class FilterBar(QWidget):
@@ -32,8 +32,8 @@ class FilterBar(QWidget):
         self.more.setObjectName("moreFilters")
         self.status = _combo(tr("Status"), self._statuses())
         orders = {
-            Order.ABNORMALITY: tr("Gravest first"),
-            Order.WAITING_TIME: tr("Longest wait"),
+            WorklistOrder.ABNORMALITY: tr("Gravest first"),
+            WorklistOrder.WAITING_TIME: tr("Longest wait"),
         }
         self.order = _combo(tr("Order"), orders)
         self.period = _combo(tr("Study date"), self._periods())
@@ -51,8 +51,12 @@ class FilterBar(QWidget):
         grid.setColumnStretch(0, 5)
         grid.setColumnStretch(1, 6)
 
-        self.status.activated.connect(lambda: self._set(show=Show(self.status.currentData())))
-        self.order.activated.connect(lambda: self._set(order=Order(self.order.currentData())))
+        self.status.activated.connect(
+            lambda: self._set(show=StatusFilter(self.status.currentData()))
+        )
+        self.order.activated.connect(
+            lambda: self._set(order=WorklistOrder(self.order.currentData()))
+        )
         self.signer.activated.connect(lambda: self._set(signer_id=self.signer.currentData()))
         self.in_reports.clicked.connect(lambda on: self._set(searches_reports=on))
         for dated in (self.period.activated, *(day.dateChanged for day in self.days)):
@@ -65,7 +69,7 @@ class FilterBar(QWidget):
         self._show()
 
     def clear(self) -> None:
-        self._set(show=Show.ALL, period=Period.ANY, signer_id=0)
+        self._set(show=StatusFilter.ALL, period=Period.ANY, signer_id=0)
 
     def read_signers(self) -> None:
         read = partial(all_readers, self._background.workspace)
@@ -88,7 +92,7 @@ class FilterBar(QWidget):
         filters, read_first = self._settings.get(FILTERS), self._settings.get(READ_FIRST)
         for combo, value in (
             (self.status, filters.show.value),
-            (self.order, (Order.WAITING_TIME if read_first else filters.order).value),
+            (self.order, (WorklistOrder.WAITING_TIME if read_first else filters.order).value),
             (self.period, filters.period.value),
             (self.signer, filters.signer_id),
         ):
@@ -108,15 +112,15 @@ class FilterBar(QWidget):
             editor.setVisible(filters.period is Period.BETWEEN)
         self.more.setIcon(icon("mdi6.filter-variant", "info" if is_in_force else "muted"))
 
-    def _statuses(self) -> dict[Show, str]:
+    def _statuses(self) -> dict[StatusFilter, str]:
         return {
-            Show.ALL: tr("All studies"),
-            Show.WAITING: tr("Not signed"),
-            Show.UNREAD: tr("Unread"),
-            Show.IN_PROGRESS: tr("In progress"),
-            Show.PARKED: tr("Parked"),
-            Show.PRELIMINARY: tr("Preliminary"),
-            Show.SIGNED: tr("Signed"),
+            StatusFilter.ALL: tr("All studies"),
+            StatusFilter.WAITING: tr("Not signed"),
+            StatusFilter.UNREAD: tr("Unread"),
+            StatusFilter.IN_PROGRESS: tr("In progress"),
+            StatusFilter.PARKED: tr("Parked"),
+            StatusFilter.PRELIMINARY: tr("Preliminary"),
+            StatusFilter.SIGNED: tr("Signed"),
         }
 
     def _periods(self) -> dict[Period, str]:

@@ -5,7 +5,7 @@ from datetime import date, timedelta
 from enum import StrEnum
 
 from hrgr_app.services.settings import Setting
-from hrgr_db.worklist_query import Order, Show, WorklistQuery
+from hrgr_db.worklist import StatusFilter, WorklistOrder, WorklistQuery
 
 
 class Period(StrEnum):
@@ -24,8 +24,8 @@ _DAYS_BACK = {Period.TODAY: 0, Period.SINCE_YESTERDAY: 1, Period.WEEK: 6, Period
 class Filters:
     """The words searched for are not among them: they name patients."""
 
-    show: Show = Show.ALL
-    order: Order = Order.ABNORMALITY
+    show: StatusFilter = StatusFilter.ALL
+    order: WorklistOrder = WorklistOrder.ABNORMALITY
     period: Period = Period.ANY
     between: tuple[date, date] | None = None
     signer_id: int = 0
@@ -39,7 +39,7 @@ class Filters:
             first = today - timedelta(days=_DAYS_BACK[self.period])
         elif self.period is Period.BETWEEN and self.between:
             first, last = sorted(self.between)
-        order = Order.WAITING_TIME if read_first else self.order
+        order = WorklistOrder.WAITING_TIME if read_first else self.order
         signer = self.signer_id or None
         return WorklistQuery(search, self.searches_reports, self.show, first, last, signer, order)
 

@@ -12,9 +12,7 @@ from hrgr_app.ui.widgets import plain_tooltip
 from hrgr_app.ui.worklist.ratings import Ratings
 from hrgr_core.translation import tr
 from hrgr_db.records import WorklistEntry
-from hrgr_db.worklist import WorklistPage
-from hrgr_db.worklist_matches import Matches
-from hrgr_db.worklist_query import WorklistQuery
+from hrgr_db.worklist import SearchCache, WorklistPage, WorklistQuery
 
 Index = QModelIndex | QPersistentModelIndex
 PAGE_SIZE = 50
@@ -44,7 +42,7 @@ class WorklistModel(QAbstractListModel):
         self.asked = self.query
         self._is_reading = False
         self._due: list[int] = []
-        self._matches = Matches()
+        self._matches = SearchCache()
         """Only the lister's thread touches it."""
 
     def rowCount(self, parent: Index = _ROOT) -> int:

@@ -6,17 +6,16 @@ from types import SimpleNamespace
 
 import pytest
 
-from hrgr_app.services.backup.backing_up import back_up, back_up_if_due
-from hrgr_app.services.backup.complete_copy import copy_workspace
-from hrgr_app.services.backup.restoring import restore
+from hrgr_app.services.backup import back_up, back_up_if_due, copy_workspace
 from hrgr_app.services.importing.paths import import_paths
-from hrgr_app.services.leases import hold_study, new_holder
+from hrgr_app.services.leases import acquire_lease, new_holder
 from hrgr_app.services.reading import open_case, save_report
+from hrgr_app.services.restore import restore_workspace
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import FileError
 from hrgr_core.reports.report import Report
-from hrgr_db.backup import changes, making
-from hrgr_db.backup.catalogue import Kind, listed, named, thin
+from hrgr_db.backup import create, inspection
+from hrgr_db.backup.catalogue import BackupKind, backup_at, list_backups, prune_backups
 from tests.support.department import add_addendum, film, signed_study
 from tests.support.safekeeping import contents, run_sql, signed_texts, spoil_table
 
@@ -40,7 +39,7 @@ def test_a_backup_is_one_private_file_with_what_is_still_in_the_log(opened, tmp_
 
 
 def test_signing_goes_on_during_a_backup_which_holds_one_moment(opened, tmp_path, monkeypatch):
-    monkeypatch.setattr(making, "_PAGES_AT_ONCE", 30)
+    monkeypatch.setattr(create, "_PAGES_AT_ONCE", 30)
     later = [3, 4]
 
     def sign_between_steps():
@@ -60,7 +59,7 @@ def test_one_is_due_only_after_a_change_and_a_while(workspace, tmp_path):
     assert not due(0)
     import_paths(workspace, [film(tmp_path)])
     assert due(0)
-    hold_study(workspace, 1, new_holder())
+    acquire_lease(workspace, 1, new_holder())
     assert not due(1)
     for day, text in enumerate(("First.", "Other."), 1):
         save_report(workspace, open_case(workspace, 1).study, Report(impression=text), None)
@@ -74,7 +73,7 @@ def test_one_is_due_only_after_a_change_and_a_while(workspace, tmp_path):
     ["UPDATE images SET view = 'lateral' WHERE id = 1", "DELETE FROM settings WHERE name = 'old'"],
 )
 def test_a_change_of_an_old_row_makes_one_due(opened, file, monkeypatch, change):
-    monkeypatch.setattr(changes, "_NEWEST_ROWS", 1)
+    monkeypatch.setattr(inspection, "_NEWEST_ROWS", 1)
     run_sql(file, "INSERT INTO settings (name, value) VALUES ('old', '1'), ('new', '2')")
     assert back_up_if_due(opened, now=NOON)
     run_sql(file, change)
@@ -89,21 +88,25 @@ def test_a_damaged_backup_is_followed_by_another(opened):
 def test_two_windows_make_one_backup_between_them(opened):
     with Workspace(opened.folder) as second, ThreadPoolExecutor(2) as threads:
         made = list(threads.map(back_up_if_due, (opened, second)))
-    assert listed(opened.folder / "backups") == list(filter(None, made))
+    assert list_backups(opened.folder / "backups") == list(filter(None, made))
     assert made.count(None) == 1
 
 
 def test_thinning_keeps_the_newest_and_the_last_of_days_weeks_and_months(tmp_path):
     long_ago = NOON - timedelta(days=900)
-    others = [named(tmp_path, long_ago, kind).file for kind in Kind if kind is not Kind.AUTOMATIC]
+    others = [
+        backup_at(tmp_path, long_ago, kind).file
+        for kind in BackupKind
+        if kind is not BackupKind.AUTOMATIC
+    ]
     for file in (*others, own := tmp_path / "hrgr-my-own.sqlite"):
         file.touch()
     for days in range(400, -1, -1):
         for hours in (3, 2, 1, 0) if days < 3 else (0,):
-            backup = named(tmp_path, NOON - timedelta(days, hours=hours), Kind.AUTOMATIC)
+            backup = backup_at(tmp_path, NOON - timedelta(days, hours=hours), BackupKind.AUTOMATIC)
             backup.file.touch()
-            thin(backup)
-    kept = [each.local_time for each in listed(tmp_path) if each.kind is Kind.AUTOMATIC]
+            prune_backups(backup)
+    kept = [each.local_time for each in list_backups(tmp_path) if each.kind is BackupKind.AUTOMATIC]
     newest = [f"2031-06-18 {hour:02}:00" for hour in (12, 11, 10, 9)]
     newest += ["2031-06-17 12:00", "2031-06-17 11:00"]
     assert kept[:6] == newest
@@ -118,8 +121,8 @@ def test_thinning_keeps_the_newest_and_the_last_of_days_weeks_and_months(tmp_pat
 def test_backups_from_a_wrong_clock_do_not_push_out_a_new_one(opened):
     first = back_up(opened)
     for month in range(20):
-        named(
-            first.file.parent, datetime.now(UTC) + timedelta(31 * month + 1), Kind.MANUAL
+        backup_at(
+            first.file.parent, datetime.now(UTC) + timedelta(31 * month + 1), BackupKind.MANUAL
         ).file.touch()
     assert back_up(opened).file.exists()
     assert first.file.exists()
@@ -143,7 +146,7 @@ def test_a_damaged_database_is_not_backed_up_and_the_good_backup_is_named(folder
 
 
 def test_a_backup_that_is_given_up_or_killed_leaves_nothing_for_long(opened):
-    with pytest.raises(making.StoppedError):
+    with pytest.raises(create.BackupCancelledError):
         back_up(opened, lambda: True)
     assert names(opened.folder / "backups") == []
     (opened.folder / "backups" / ".partial.sqlite").write_bytes(b"half")
@@ -178,16 +181,16 @@ def test_a_changed_image_never_replaces_its_sound_copy(opened, tmp_path):
 
 def test_a_copy_that_is_cut_short_holds_no_backup_without_its_images(opened, tmp_path):
     copy = tmp_path / "copy"
-    with pytest.raises(making.StoppedError):
+    with pytest.raises(create.BackupCancelledError):
         copy_workspace(opened, copy, is_stopped=lambda: any(copy.glob("images/*/*")))
-    assert listed(copy / "backups") == []
+    assert list_backups(copy / "backups") == []
     finished = copy_workspace(opened, copy)
     assert (finished.new_files, names(copy / "backups")) == (1, [finished.backup.file.name])
 
 
 def test_a_copy_that_has_become_a_workspace_takes_no_more_backups(opened, tmp_path):
     copy = copy_workspace(opened, tmp_path / "copy").folder
-    restore(None, copy)
+    restore_workspace(None, copy)
     with pytest.raises(FileError, match="holds a workspace"):
         copy_workspace(opened, copy)
 

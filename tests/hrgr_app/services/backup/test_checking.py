@@ -2,13 +2,13 @@ import shutil
 
 import pytest
 
-from hrgr_app.services.backup import checking
-from hrgr_app.services.backup.backing_up import back_up
-from hrgr_app.services.backup.checking import check_workspace
-from hrgr_app.services.backup.restoring import restore
-from hrgr_app.services.correcting.applying import bring_back_study
+from hrgr_app.services import integrity
+from hrgr_app.services.backup import back_up
+from hrgr_app.services.corrections import reinstate_study
 from hrgr_app.services.importing.paths import import_paths
+from hrgr_app.services.integrity import check_workspace
 from hrgr_app.services.reading import open_case
+from hrgr_app.services.restore import restore_workspace
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import FileError
 from tests.support.correcting import move, remove
@@ -86,7 +86,7 @@ def test_corrections_on_the_record_are_no_fault(workspace, tmp_path):
         move(workspace, study_id)
         remove(workspace, study_id)
     assert faults(workspace.folder) == []
-    bring_back_study(workspace, 2, "Removed by mistake")
+    reinstate_study(workspace, 2, "Removed by mistake")
     assert faults(workspace.folder) == []
 
 
@@ -105,7 +105,7 @@ def test_a_search_index_that_lacks_a_report_is_mended_as_advised(folder, file):
     assert "a search would miss: 1. Run `hrgr backup` and then `hrgr restore`" in fault
     with Workspace(folder) as workspace:
         back_up(workspace)
-    restore(None, folder)
+    restore_workspace(None, folder)
     assert faults(folder) == []
 
 
@@ -131,6 +131,6 @@ def test_each_missing_or_changed_image_is_named_with_its_study(folder, file):
 
 
 def test_a_lost_disk_of_images_is_counted_and_not_listed_whole(folder, monkeypatch):
-    monkeypatch.setattr(checking, "MOST_IMAGES_NAMED", 1)
+    monkeypatch.setattr(integrity, "MAX_IMAGES_NAMED", 1)
     shutil.rmtree(folder / "images")
     assert "Further images that are missing or changed: 1." in faults(folder)[1]

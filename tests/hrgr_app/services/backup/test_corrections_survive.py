@@ -4,13 +4,12 @@ import shutil
 
 import pytest
 
-from hrgr_app.services.backup.backing_up import back_up
-from hrgr_app.services.backup.complete_copy import copy_workspace
-from hrgr_app.services.backup.journal import JournalWriter
-from hrgr_app.services.backup.restoring import restore
-from hrgr_app.services.correcting.applying import bring_back_study
+from hrgr_app.services.backup import back_up, copy_workspace
+from hrgr_app.services.correction_journal import JournalWriter
+from hrgr_app.services.corrections import reinstate_study
 from hrgr_app.services.importing.paths import import_paths
 from hrgr_app.services.reading import open_case
+from hrgr_app.services.restore import restore_workspace
 from hrgr_app.services.users import choose_user
 from hrgr_app.services.worklist import all_studies
 from hrgr_app.services.workspace import Workspace
@@ -44,7 +43,7 @@ def test_a_signed_study_stays_moved_and_another_removed(folder, tmp_path, lost):
         move(workspace, 1, CHILD), move(workspace, 1), remove(workspace, 2)
         before = open_case(workspace, 1)
     LOSSES[lost](folder)
-    assert restore(copy if lost == "the whole folder" else None, folder).corrected == [
+    assert restore_workspace(copy if lost == "the whole folder" else None, folder).corrected == [
         "1.2.1",
         "1.2.2",
     ]
@@ -54,7 +53,7 @@ def test_a_signed_study_stays_moved_and_another_removed(folder, tmp_path, lost):
         assert (after.corrections, after.study.exam) == (before.corrections, before.study.exam)
         assert (after.signed_under.patient_id, after.study.is_moved) == ("P001", True)
         back_up(workspace)
-    assert restore(None, folder).corrected == []
+    assert restore_workspace(None, folder).corrected == []
 
 
 def test_a_study_that_the_backup_lacks_does_not_return_to_the_wrong_patient(folder, file, tmp_path):
@@ -63,7 +62,7 @@ def test_a_study_that_the_backup_lacks_does_not_return_to_the_wrong_patient(fold
         move(workspace, signed_study(workspace, tmp_path, 3))
     file.unlink()
     for target in (folder, tmp_path / "new"):
-        restore(backup, target)
+        restore_workspace(backup, target)
         with Workspace(target) as workspace:
             assert import_paths(workspace, [film(tmp_path, 3)]).new_studies == 0
             assert len(open_case(workspace, 3).images) == 1
@@ -78,7 +77,7 @@ def test_unsigned_text_is_carried_over_as_the_move_did(folder, file, tmp_path):
         move(workspace, study)
         moved = clinic.case(study).report
     file.unlink()
-    restore(None, folder)
+    restore_workspace(None, folder)
     with Workspace(folder) as workspace:
         assert (open_case(workspace, study).report, moved.indication) == (moved, "")
 
@@ -87,12 +86,12 @@ def test_a_return_and_a_rejection_survive_too(folder, file, tmp_path):
     with Workspace(folder) as workspace:
         remove(workspace, 1), remove(workspace, 2)
         back_up(workspace)
-        bring_back_study(workspace, 1, "A slip")
+        reinstate_study(workspace, 1, "A slip")
         import_paths(
             workspace, [film(tmp_path, 2, 2), write_rejection_note(tmp_path / "n", "1.2.1.1.1")]
         )
     file.unlink()
-    restore(None, folder)
+    restore_workspace(None, folder)
     with Workspace(folder) as workspace:
         first, second = (open_case(workspace, number) for number in (1, 2))
     assert (first.study.status, first.images, first.study.is_signed_on_rejected) == (
@@ -109,7 +108,10 @@ def test_another_workspaces_corrections_are_not_applied(folder, tmp_path):
         backup = back_up(other).file
     with Workspace(folder) as workspace:
         move(workspace, 1)
-    assert (restore(backup, folder).corrected, patients(folder)) == ([], {"1.2.1": "P001"})
+    assert (restore_workspace(backup, folder).corrected, patients(folder)) == (
+        [],
+        {"1.2.1": "P001"},
+    )
 
 
 def test_a_correction_is_made_only_together_with_its_entry(opened, folder, monkeypatch):
@@ -139,5 +141,5 @@ def test_a_check_finds_an_old_file_in_the_databases_place_and_a_damaged_entry(fo
     (fault,) = faults(folder)
     assert "that the database has lost: 1" in fault
     (entry := next(folder.glob("corrections/*"))).write_text("{")
-    assert restore(None, folder).unreadable_corrections == [entry]
+    assert restore_workspace(None, folder).unreadable_corrections == [entry]
     assert f"{entry} is damaged" in faults(folder)[0]

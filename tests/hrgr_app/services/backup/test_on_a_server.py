@@ -4,15 +4,14 @@ from contextlib import closing
 import pytest
 from sqlalchemy import text
 
-from hrgr_app.services.backup.backing_up import back_up
-from hrgr_app.services.backup.complete_copy import copy_workspace
-from hrgr_app.services.backup.restoring import restore
-from hrgr_app.services.sharing.link import Link, write_link
-from hrgr_app.services.sharing.moving import move_to_server
+from hrgr_app.services.backup import back_up, copy_workspace
+from hrgr_app.services.restore import restore_workspace
+from hrgr_app.services.shared_folder import Link, write_link
+from hrgr_app.services.sharing import move_to_server
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import FileError
-from hrgr_db import migrations, settings
-from hrgr_db.backup.catalogue import Kind, listed
+from hrgr_db import migrations, users
+from hrgr_db.backup.catalogue import BackupKind, list_backups
 from tests.support.correcting import move
 from tests.support.postgresql import connect
 from tests.support.released import check_whole, unpack_released
@@ -26,8 +25,8 @@ def test_a_servers_workspace_is_restored_as_the_refusal_advises(cluster, tmp_pat
         copy = copy_workspace(shared, tmp_path / "copy").folder
         backup = back_up(shared).file
     with pytest.raises(FileError, match=r"restore into a new folder.*hrgr stations move"):
-        restore(backup, shared.folder)
-    with Workspace(restore(copy, tmp_path / "second").folder) as restored:
+        restore_workspace(backup, shared.folder)
+    with Workspace(restore_workspace(copy, tmp_path / "second").folder) as restored:
         check_whole(restored)
         move_to_server(restored, cluster.empty_database(), None, lambda _: None)
     with Workspace(restored.folder) as again:
@@ -45,7 +44,7 @@ def test_a_server_is_backed_up_before_it_is_migrated_or_is_not_migrated(cluster,
     with closing(connect(url)) as server:
         with server.set_up() as tx:
             migrations.upgrade_if_known(tx.connection(), "0009")
-            settings.put(tx, None, {"workspace_id": link})
+            users.store_settings(tx, None, {"workspace_id": link})
         (tmp_path / "backups").write_text("In the folder's way.")
         with pytest.raises(FileError, match="is unchanged"):
             Workspace(tmp_path)
@@ -53,9 +52,9 @@ def test_a_server_is_backed_up_before_it_is_migrated_or_is_not_migrated(cluster,
             assert migrations.revision(tx.connection()) == "0009"
     (tmp_path / "backups").unlink()
     Workspace(tmp_path).close()
-    (backup,) = listed(tmp_path / "backups")
+    (backup,) = list_backups(tmp_path / "backups")
     held = run_sql(backup.file, "SELECT version_num, name FROM alembic_version, settings")
-    assert (backup.kind, held) == (Kind.BEFORE_UPDATE, [("0009", "workspace_id")])
+    assert (backup.kind, held) == (BackupKind.BEFORE_UPDATE, [("0009", "workspace_id")])
 
 
 def test_a_move_on_a_server_outlasts_it_and_the_journal_is_the_groups(cluster, tmp_path):
@@ -68,5 +67,5 @@ def test_a_move_on_a_server_outlasts_it_and_the_journal_is_the_groups(cluster, t
         move(shared, 2)
     journal = shared.folder / "corrections"
     assert all(each.stat().st_mode & stat.S_IWGRP for each in (journal, *journal.iterdir()))
-    assert restore(backup, tmp_path / "second").corrected == ["1.2.2"]
+    assert restore_workspace(backup, tmp_path / "second").corrected == ["1.2.2"]
     assert faults(tmp_path / "second") == []

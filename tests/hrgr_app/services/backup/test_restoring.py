@@ -6,18 +6,17 @@ from pathlib import Path
 
 import pytest
 
-from hrgr_app.services.backup.backing_up import back_up
-from hrgr_app.services.backup.complete_copy import copy_workspace
-from hrgr_app.services.backup.restoring import restore
+from hrgr_app.services.backup import back_up, copy_workspace
 from hrgr_app.services.importing.paths import import_paths
-from hrgr_app.services.leases import hold_study, new_holder, open_studies
+from hrgr_app.services.leases import acquire_lease, current_leases, new_holder
 from hrgr_app.services.pacs.nodes import save_remote_node
 from hrgr_app.services.pacs.outbox import has_due_entry, outbox_entries, retry_entries
+from hrgr_app.services.restore import restore_workspace
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import FileError
 from hrgr_core.interop.network.nodes import NodeKind, RemoteNode
-from hrgr_db import audit, occupancy
-from hrgr_db.audit_records import Act
+from hrgr_db import audit, sqlite_files
+from hrgr_db.audit import AuditAction
 from tests.support.correcting import move
 from tests.support.department import add_addendum, film, signed_study, states
 from tests.support.ports import free_port
@@ -43,25 +42,25 @@ def crashed(folder, backup, tmp_path):
 
 
 def test_what_was_signed_since_is_set_aside_and_the_restore_can_be_undone(folder, file, backup):
-    done = restore(None, folder)
+    done = restore_workspace(None, folder)
     assert (done.backup, done.signed_reports, len(signed_texts(file))) == (backup, 2, 2)
     assert (done.later_work.signed, done.later_work.addenda) == (["1.2.3"], ["1.2.1"])
     assert faults(folder) == []
-    assert restore(None, folder).backup == backup
-    undone = restore(done.set_aside, folder)
+    assert restore_workspace(None, folder).backup == backup
+    undone = restore_workspace(done.set_aside, folder)
     assert (undone.later_work.signed, len(signed_texts(file)), faults(folder)) == ([], 3, [])
     with Workspace(folder) as workspace, workspace.db.read() as tx:
-        assert audit.entries(tx)[-1].act is Act.RESTORED
+        assert audit.list_entries(tx)[-1].act is AuditAction.RESTORED
 
 
 def test_a_crashs_log_is_set_aside_and_not_replayed_into_the_backup(crashed):
-    done = restore(None, crashed)
+    done = restore_workspace(None, crashed)
     assert (len(signed_texts(done.set_aside)), done.later_work.signed) == (4, ["1.2.3", "1.2.4"])
     assert (len(signed_texts(crashed / "hrgr.sqlite")), faults(crashed)) == (2, [])
 
 
 def test_a_plain_copy_of_a_folder_is_restored_with_its_log(crashed, tmp_path):
-    assert restore(crashed, tmp_path / "new").signed_reports == 4
+    assert restore_workspace(crashed, tmp_path / "new").signed_reports == 4
     assert faults(tmp_path / "new") == []
 
 
@@ -69,7 +68,7 @@ def test_the_log_of_an_emptied_database_is_kept(crashed):
     log = (crashed / "hrgr.sqlite-wal").read_bytes()
     (crashed / "hrgr.sqlite").write_bytes(b"")
     assert len(faults(crashed)) == 1
-    assert (restore(None, crashed).set_aside / "hrgr.sqlite-wal").read_bytes() == log
+    assert (restore_workspace(None, crashed).set_aside / "hrgr.sqlite-wal").read_bytes() == log
 
 
 @pytest.mark.parametrize(
@@ -88,7 +87,7 @@ def test_a_damaged_database_is_replaced_and_kept_byte_for_byte(folder, file, bac
     damaged = file.read_bytes()
     (fault,) = faults(folder)
     assert f'hrgr restore "{backup}"' in fault
-    assert (restore(backup, folder).set_aside / file.name).read_bytes() == damaged
+    assert (restore_workspace(backup, folder).set_aside / file.name).read_bytes() == damaged
     assert (len(signed_texts(file)), faults(folder)) == (2, [])
 
 
@@ -102,15 +101,15 @@ def test_a_deleted_database_is_not_silently_begun_again(folder, file, backup):
     file.unlink()
     with pytest.raises(FileError, match=r"missing or empty.*hrgr restore"):
         Workspace(folder)
-    assert restore(Path(backup.name), folder).set_aside is None
+    assert restore_workspace(Path(backup.name), folder).set_aside is None
     assert faults(folder) == []
 
 
 def test_a_new_workspace_gets_the_images_from_beside_the_backup(folder, backup, tmp_path):
-    assert restore(backup, tmp_path / "new").lacking == []
+    assert restore_workspace(backup, tmp_path / "new").lacking == []
     assert faults(tmp_path / "new") == []
     alone = Path(shutil.copy(backup, tmp_path / "renamed.db"))
-    done = restore(alone, tmp_path / "bare")
+    done = restore_workspace(alone, tmp_path / "bare")
     assert (done.signed_reports, len(done.lacking)) == (2, 2)
 
 
@@ -123,7 +122,7 @@ def test_a_complete_copy_mends_a_changed_image_and_keeps_newer_words(folder, tmp
     before = image.stat()
     image.write_bytes(bytes(before.st_size))
     os.utime(image, ns=(before.st_atime_ns, before.st_mtime_ns))
-    restore(copy, folder)
+    restore_workspace(copy, folder)
     assert (faults(folder), (folder / "words.txt").read_text()) == ([], "newer")
 
 
@@ -143,7 +142,7 @@ def test_a_bad_backup_changes_nothing(folder, backup, spoil, cause, tmp_path):
     before = contents(folder)
     for target in (folder, tmp_path / "new"):
         with pytest.raises(FileError, match=cause):
-            restore(backup, target)
+            restore_workspace(backup, target)
     assert contents(folder) == before
     assert not (tmp_path / "new").exists()
 
@@ -152,24 +151,24 @@ def test_a_backup_names_no_file_outside_the_workspace(backup, folder, tmp_path):
     (folder.parent / "note.txt").write_text("Not an image.")
     run_sql(backup, "UPDATE images SET path = 'images/../../note.txt' WHERE id = 1")
     (tmp_path / "deep").mkdir()
-    assert restore(backup, tmp_path / "deep" / "new").lacking == ["images/../../note.txt"]
+    assert restore_workspace(backup, tmp_path / "deep" / "new").lacking == ["images/../../note.txt"]
     assert not (tmp_path / "deep" / "note.txt").exists()
 
 
 def test_it_is_refused_while_the_workspace_is_open(folder, file, backup, monkeypatch):
-    monkeypatch.setattr(occupancy, "PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(sqlite_files, "EXCLUSIVE_WAIT_SECONDS", 0)
     with Workspace(folder), pytest.raises(FileError, match="is open"):
-        restore(backup, folder)
+        restore_workspace(backup, folder)
     with closing(sqlite3.connect(file)) as earlier_release:
         earlier_release.execute("SELECT * FROM studies").fetchall()
         with pytest.raises(FileError, match="is open"):
-            restore(backup, folder)
+            restore_workspace(backup, folder)
     assert len(signed_texts(file)) == 3
 
 
 def test_the_workspace_does_not_open_during_it(folder, file, monkeypatch):
-    monkeypatch.setattr(occupancy, "WAIT_SECONDS", 0)
-    with occupancy.alone_with(file), pytest.raises(FileError, match="being restored"):
+    monkeypatch.setattr(sqlite_files, "WAIT_SECONDS", 0)
+    with sqlite_files.lock_exclusive(file), pytest.raises(FileError, match="being restored"):
         Workspace(folder)
 
 
@@ -190,11 +189,11 @@ def test_stopping_before_any_change_of_a_name_leaves_the_old_database_or_the_new
     with monkeypatch.context() as patch:
         for name in ("replace", "unlink"):
             patch.setattr(Path, name, noting(getattr(Path, name)))
-        restore(None, crashed)
+        restore_workspace(None, crashed)
     assert len(moments) >= 2
     for left in moments:
         assert (faults(left), len(signed_texts(left / "hrgr.sqlite"))) == ([], 4)
-        assert restore(None, left).signed_reports == 2
+        assert restore_workspace(None, left).signed_reports == 2
         assert not list(left.glob(".restoring*"))
 
 
@@ -206,13 +205,13 @@ def test_nothing_is_sent_twice_or_held_open_by_a_restore(folder, tmp_path):
         save_remote_node(workspace, ris)
         signed_study(workspace, tmp_path, 3)
         import_paths(workspace, [film(tmp_path, 4)])
-        hold_study(workspace, 4, new_holder())
+        acquire_lease(workspace, 4, new_holder())
         back_up(workspace)
-    assert restore(None, folder).stopped_deliveries == 1
+    assert restore_workspace(None, folder).stopped_deliveries == 1
     with Workspace(folder) as workspace:
         (entry,) = outbox_entries(workspace)
         assert "may have been sent" in entry.failure
-        assert (has_due_entry(workspace), open_studies(workspace)) == (False, {})
+        assert (has_due_entry(workspace), current_leases(workspace)) == (False, {})
         retry_entries(workspace, [entry.id])
         assert has_due_entry(workspace)
         assert not outbox_entries(workspace)[0].is_vouched_for
@@ -227,7 +226,7 @@ def test_a_report_whose_study_was_moved_since_is_not_sent_by_a_mere_retry(folder
         moved, _ = (signed_study(workspace, tmp_path, study) for study in (3, 4))
         back_up(workspace)
         move(workspace, moved)
-    assert restore(None, folder).stopped_deliveries == 2
+    assert restore_workspace(None, folder).stopped_deliveries == 2
     with Workspace(folder) as workspace:
         retry_entries(workspace, [entry.id for entry in outbox_entries(workspace)])
         assert states(workspace) == ["held", "waiting"]

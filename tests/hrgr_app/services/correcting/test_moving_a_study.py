@@ -6,14 +6,13 @@ import pydicom
 import pytest
 
 from hrgr_app.services import reading
-from hrgr_app.services.correcting.applying import move_study
-from hrgr_app.services.correcting.planning import find_patients, plan_move
+from hrgr_app.services.corrections import find_patients, move_study, plan_move
 from hrgr_app.services.export.release import DisplayedReport, IdentityConflictError
 from hrgr_app.services.export.research import export_collection
 from hrgr_app.services.history import EventKind, history_of
 from hrgr_app.services.importing.paths import import_paths
 from hrgr_app.services.importing.redecoding import redecode_names
-from hrgr_app.services.leases import hold_study, new_holder
+from hrgr_app.services.leases import acquire_lease, new_holder
 from hrgr_app.services.priors import priors_of
 from hrgr_app.services.triage import rate_study
 from hrgr_app.services.users import choose_user
@@ -23,10 +22,10 @@ from hrgr_core.errors import HrgrError
 from hrgr_core.interop.outgoing_report import DraftExportError
 from hrgr_core.provenance import SourcedText
 from hrgr_core.reports.report import Communication, Report
-from hrgr_db import lessons
+from hrgr_db import training_examples
 from hrgr_db.errors import StaleReportError
 from hrgr_db.records import ConflictKind, Identity, Status
-from hrgr_db.worklist_query import WorklistQuery
+from hrgr_db.worklist import WorklistQuery
 from tests.support.correcting import CHILD, RIGHT, acts, move, trail_problems
 from tests.support.department import film
 from tests.support.drafts import a_draft
@@ -139,7 +138,7 @@ def test_a_child_gets_no_adults_draft_rating_or_place_in_training(clinic, worksp
     assert next(all_studies(workspace)).abnormality is None
     clinic.sign(study)
     with workspace.db.read() as tx:
-        assert lessons.every(tx) == []
+        assert training_examples.list_examples(tx) == []
 
 
 def test_typed_findings_take_no_adults_draft_along_to_a_child(clinic, workspace, study):
@@ -228,7 +227,7 @@ def test_a_view_after_the_signature_of_a_moved_study_is_still_late(clinic, works
 
 def test_a_study_that_is_open_elsewhere_or_has_changed_is_not_moved(clinic, workspace, study):
     plan, holder = plan_move(workspace, study, RIGHT), replace(new_holder(), reader="Bo")
-    hold_study(workspace, study, holder)
+    acquire_lease(workspace, study, holder)
     with pytest.raises(HrgrError, match=r"open at .*, Bo"):
         move_study(workspace, plan, "Wrong patient")
     with pytest.raises(HrgrError, match="reason is needed"):

@@ -1,8 +1,13 @@
 import pytest
 
 from hrgr_app.services.audit import audit_trail
-from hrgr_app.services.correcting.applying import bring_back_study, move_study, remove_study
-from hrgr_app.services.correcting.planning import plan_move, plan_removal
+from hrgr_app.services.corrections import (
+    move_study,
+    plan_move,
+    plan_removal,
+    reinstate_study,
+    remove_study,
+)
 from hrgr_app.services.pacs.nodes import save_remote_node
 from hrgr_app.services.pacs.outbox import (
     outbox_entries,
@@ -13,7 +18,7 @@ from hrgr_app.services.pacs.outbox import (
 from hrgr_app.services.pacs.sending import send_due
 from hrgr_core.errors import HrgrError
 from hrgr_core.interop.network.transport import Cancellation
-from hrgr_db import outbox_claims
+from hrgr_db import outbox
 from tests.support.correcting import CHILD, RIGHT, acts, move, remove
 from tests.support.department import add_addendum, signed_study, states
 from tests.support.servers import Ris, field
@@ -73,8 +78,8 @@ def test_vouching_for_one_patient_does_not_outlast_a_move_to_another(workspace, 
 def test_a_withdrawn_report_that_had_partly_gone_is_held_whole(workspace, ris, tmp_path):
     study = signed_study(workspace, tmp_path)
     with workspace.db.write() as tx:
-        outbox_claims.renew(tx, claimed := outbox_claims.claim_next(tx, ()), ["hl7"])
-        outbox_claims.release(tx, claimed)
+        outbox.renew_claim(tx, claimed := outbox.claim_next(tx, ()), ["hl7"])
+        outbox.release_claim(tx, claimed)
     withdraw_entries(workspace, [claimed.id])
     assert "held in the outbox" in move(workspace, study)
     assert (send(workspace, vouching=True), patients(ris)) == (1, ["R900"])
@@ -83,15 +88,15 @@ def test_a_withdrawn_report_that_had_partly_gone_is_held_whole(workspace, ris, t
 def test_a_report_that_is_being_sent_stops_the_move(workspace, ris, tmp_path):
     study = signed_study(workspace, tmp_path)
     with workspace.db.write() as tx:
-        claimed = outbox_claims.claim_next(tx, ())
+        claimed = outbox.claim_next(tx, ())
     with pytest.raises(HrgrError, match="being sent"):
         move(workspace, study)
     with workspace.db.write() as tx:
-        outbox_claims.release(tx, claimed)
+        outbox.release_claim(tx, claimed)
     move(workspace, study)
     retry_entries(workspace, [claimed.id], identity_checked=True)
-    with pytest.raises(outbox_claims.ClaimLostError), workspace.db.write() as tx:
-        outbox_claims.renew(tx, claimed, ())
+    with pytest.raises(outbox.ClaimLostError), workspace.db.write() as tx:
+        outbox.renew_claim(tx, claimed, ())
 
 
 def test_a_removed_studys_report_is_withdrawn_and_returns_with_it(workspace, ris, tmp_path):
@@ -100,7 +105,7 @@ def test_a_removed_studys_report_is_withdrawn_and_returns_with_it(workspace, ris
     with pytest.raises(HrgrError, match="has been removed"):
         queue_signed_report(workspace, study)
     assert (send(workspace, vouching=True), ris.messages) == (0, [])
-    bring_back_study(workspace, study, "A slip")
+    reinstate_study(workspace, study, "A slip")
     assert (states(workspace), send(workspace, vouching=True)) == (["held"], 1)
 
 

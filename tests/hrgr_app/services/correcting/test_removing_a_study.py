@@ -2,7 +2,7 @@ import pytest
 from PIL import Image
 
 from hrgr_app.services import reading
-from hrgr_app.services.correcting.applying import bring_back_study, removed_studies
+from hrgr_app.services.corrections import reinstate_study, removed_studies
 from hrgr_app.services.export.research import export_collection
 from hrgr_app.services.importing.paths import import_paths
 from hrgr_app.services.importing.receiving import receive_instance
@@ -11,9 +11,9 @@ from hrgr_app.services.templates import TemplateMiner, open_library
 from hrgr_app.services.triage import next_to_prepare
 from hrgr_app.services.worklist import all_studies, next_unread, worklist_page
 from hrgr_core.errors import HrgrError
-from hrgr_db import lessons
+from hrgr_db import training_examples
 from hrgr_db.records import Status
-from hrgr_db.worklist_query import WorklistQuery
+from hrgr_db.worklist import WorklistQuery
 from tests.support.correcting import acts, move, remove, trail_problems
 from tests.support.department import film
 from tests.support.exporting import Clinic
@@ -44,7 +44,7 @@ def test_a_signed_study_leaves_everything_and_comes_back_whole(clinic, workspace
                 worklist_page(workspace, WorklistQuery(), 0, 9).signed,
                 len(worklist_page(workspace, WorklistQuery("peculiar"), 0, 9).entries),
                 len(clinic.case(namesake).conflicts),
-                len(lessons.every(tx)),
+                len(training_examples.list_examples(tx)),
                 surveyor.reports,
             ]
 
@@ -60,7 +60,7 @@ def test_a_signed_study_leaves_everything_and_comes_back_whole(clinic, workspace
     ((gone, removal),) = removed_studies(workspace)
     assert (gone.id, removal.reason, removal.author) == (study, "A test film", "Ann Reader")
 
-    bring_back_study(workspace, study, "It was real")
+    reinstate_study(workspace, study, "It was real")
     after = clinic.case(study)
     assert traces() == [1] * 6
     assert (after.report, after.signature) == (before.report, before.signature)
@@ -91,11 +91,11 @@ def test_an_unsigned_study_is_neither_read_rated_nor_written_and_keeps_its_text(
     for refused in (clinic.annotate, lambda study: move(workspace, study)):
         with pytest.raises(HrgrError, match="has been removed"):
             refused(begun)
-    bring_back_study(workspace, begun, "A slip")
+    reinstate_study(workspace, begun, "A slip")
     case = clinic.case(begun)
     assert (case.study.status, case.report.findings.text) == (Status.IN_PROGRESS, "Half")
     with pytest.raises(HrgrError, match="not removed"):
-        bring_back_study(workspace, begun, "Again")
+        reinstate_study(workspace, begun, "Again")
 
 
 @pytest.mark.both_databases

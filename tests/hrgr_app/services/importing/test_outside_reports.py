@@ -18,7 +18,7 @@ from hrgr_core.interop.dicom.instances import encode_file
 from hrgr_core.interop.dicom.structured_report import structured_report
 from hrgr_core.interop.outgoing_report import OutgoingAddendum
 from hrgr_core.reports.report import Report
-from hrgr_db import lessons, settings
+from hrgr_db import training_examples, users
 from hrgr_db.records import Status
 from tests.support.deliveries import write_outside_report
 from tests.support.images import item, phantom, write_dicom
@@ -66,7 +66,7 @@ def test_before_or_after_its_images_it_is_the_priors_and_not_ours(workspace, fil
     assert (workspace.folder / outside.path).read_bytes() == file.read_bytes()
     assert (earlier.report, earlier.study.status) == (None, Status.UNREAD)
     with workspace.db.read() as tx:
-        assert lessons.every(tx) == []
+        assert training_examples.list_examples(tx) == []
     again = import_paths(workspace, [file])
     assert (again.duplicates, again.new_reports, prior(workspace)) == (1, 0, earlier)
 
@@ -174,7 +174,7 @@ def test_it_follows_its_patient_when_the_fallback_encoding_changes(workspace, fi
     who = {"PatientName": "张三丰".encode("gbk")}
     import_paths(workspace, [*films(**who), report("心影增大。".encode("gbk"), **who)])
     with workspace.db.write() as tx:
-        settings.put(tx, None, {FALLBACK_ENCODING.name: "gbk"})
+        users.store_settings(tx, None, {FALLBACK_ENCODING.name: "gbk"})
     redecode_names(workspace)
     assert prior(workspace).outside[0].text.endswith("心影增大。")
 

@@ -14,7 +14,7 @@ from hrgr_app.services.priors import priors_of
 from hrgr_app.services.users import choose_user
 from hrgr_app.services.worklist import all_studies
 from hrgr_core.interop.network.transport import Cancellation
-from hrgr_db import lessons
+from hrgr_db import training_examples
 from hrgr_db.errors import StaleImagesError
 from hrgr_db.records import Rejection
 from tests.support.correcting import acts
@@ -116,7 +116,7 @@ def test_a_report_that_was_signed_on_it_is_held_and_passed_on_nowhere(
         with pytest.raises(IdentityConflictError, match="was rejected"):
             clinic.export(1, "fhir")
         with workspace.db.read() as tx:
-            assert lessons.every(tx)[0].obstacle is not None
+            assert training_examples.list_examples(tx)[0].obstacle is not None
         assert priors_of(workspace, later) == []
         clinic.sign(later, "Clear.")
         (left_out,) = export_collection(workspace, tmp_path / "research").left_out

@@ -12,7 +12,7 @@ from hrgr_app.services.pacs.outbox import outbox_entries, retry_entries
 from hrgr_app.services.pacs.sending import send_due
 from hrgr_app.services.worklist import all_studies
 from hrgr_core.interop.network.transport import Cancellation
-from hrgr_db.records import Delivery
+from hrgr_db.records import DeliveryState
 from tests.support.correcting import acts, move
 from tests.support.department import film, signed_study, states
 from tests.support.exporting import Clinic
@@ -35,7 +35,7 @@ def test_a_report_that_would_land_on_someone_else_waits_for_a_person(
     orthanc.put(film(tmp_path, study, **there))
     assert (send_due(workspace, Cancellation()), orthanc.instances("SR")) == (0, [])
     (entry,) = outbox_entries(workspace)
-    assert (entry.state, said in entry.failure) == (Delivery.HELD, True)
+    assert (entry.state, said in entry.failure) == (DeliveryState.HELD, True)
     retry_entries(workspace, [entry.id], identity_checked=True)
     assert (send_due(workspace, Cancellation()), len(orthanc.instances("SR"))) == (1, 1)
 

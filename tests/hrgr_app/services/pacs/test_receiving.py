@@ -10,7 +10,7 @@ import pytest
 from pydicom import dcmread, uid
 from pynetdicom import AE
 
-from hrgr_app.services.backup.complete_copy import copy_workspace
+from hrgr_app.services.backup import copy_workspace
 from hrgr_app.services.pacs.nodes import local_node, save_local_node
 from hrgr_app.services.pacs.receiving import CannotReceiveError, ReceiverController
 from hrgr_app.services.reading import open_case

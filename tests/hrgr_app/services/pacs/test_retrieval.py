@@ -32,7 +32,7 @@ from hrgr_core.interop.network.dimse import StudyQuery
 from hrgr_core.interop.network.nodes import CharacterSet, LocalNode, RetrieveMethod
 from hrgr_core.interop.network.transport import Cancellation, RemoteNodeError
 from hrgr_db.records import Identity, Status
-from hrgr_db.worklist_query import WorklistQuery
+from hrgr_db.worklist import WorklistQuery
 from tests.support.deliveries import write_rejection_note
 from tests.support.department import film, sign, states, switch_receiver_on
 from tests.support.exporting import Clinic

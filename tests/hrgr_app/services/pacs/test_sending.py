@@ -31,12 +31,12 @@ from hrgr_core.interop.network.nodes import CharacterSet, LocalNode
 from hrgr_core.interop.network.transport import Cancellation
 from hrgr_core.provenance import SourcedText
 from hrgr_core.reports.report import Report
-from hrgr_db import outbox_claims, reports, studies
-from hrgr_db.records import Delivery
+from hrgr_db import outbox, reports, studies
+from hrgr_db.records import DeliveryState
 from tests.support.department import add_addendum, film, report_text, sign, signed_study, states
 from tests.support.servers import Relay, Ris, acknowledgement, field
 
-SENT, WAITING = Delivery.SENT, Delivery.WAITING
+SENT, WAITING = DeliveryState.SENT, DeliveryState.WAITING
 
 
 def send(workspace):
@@ -114,9 +114,13 @@ def test_a_report_whose_acknowledgement_is_lost_is_not_there_twice(
         (lambda own: acknowledgement(own).replace(b"|", b"#").replace(b"\r", b"\r\n"), SENT, ""),
         (lambda own: acknowledgement("OTHER"), WAITING, "acknowledged another message"),
         (partial(acknowledgement, code="AR"), WAITING, "did not accept the report (AR)"),
-        (partial(acknowledgement, code="AE", text="无此申请"), Delivery.REFUSED, "(AE: 无此申请)"),
+        (
+            partial(acknowledgement, code="AE", text="无此申请"),
+            DeliveryState.REFUSED,
+            "(AE: 无此申请)",
+        ),
         (lambda own: acknowledgement(""), WAITING, "acknowledged another message"),
-        (lambda own: acknowledgement("", "AE", "Bad MSH-18"), Delivery.REFUSED, "Bad MSH-18"),
+        (lambda own: acknowledgement("", "AE", "Bad MSH-18"), DeliveryState.REFUSED, "Bad MSH-18"),
         (lambda own: b"\x0bOK\x1c\r", WAITING, "not with an acknowledgement"),
         (lambda own: acknowledgement(own)[:-9], WAITING, "did not acknowledge"),
     ],
@@ -209,7 +213,7 @@ def test_an_addendum_never_overtakes_its_report(workspace, ris, tmp_path):
     send(workspace)
     ris.answer = acknowledgement
     signed_study(workspace, tmp_path, 2)
-    assert (send(workspace), states(workspace)) == (1, [Delivery.REFUSED, WAITING, SENT])
+    assert (send(workspace), states(workspace)) == (1, [DeliveryState.REFUSED, WAITING, SENT])
     assert send_again(workspace) == 2
     assert ["A nodule was missed." in message for message in ris.messages[2:]] == [False, True]
 
@@ -238,13 +242,13 @@ def test_a_crashed_stations_claim_holds_and_then_lapses(workspace, ris, tmp_path
     save_remote_node(workspace, ris.peer())
     signed_study(workspace, tmp_path)
     with workspace.db.write() as tx:
-        crashed = outbox_claims.claim_next(tx, ())
+        crashed = outbox.claim_next(tx, ())
     assert send_again(workspace) == 0
-    later = outbox_claims.now() + outbox_claims.CLAIM + timedelta(seconds=1)
-    monkeypatch.setattr(outbox_claims, "now", lambda: later)
+    later = outbox.now() + outbox.CLAIM_DURATION + timedelta(seconds=1)
+    monkeypatch.setattr(outbox, "now", lambda: later)
     assert send(workspace) == 1
-    with pytest.raises(outbox_claims.ClaimLostError), workspace.db.write() as tx:
-        outbox_claims.put_off(tx, crashed, "Woke up.", timedelta(0))
+    with pytest.raises(outbox.ClaimLostError), workspace.db.write() as tx:
+        outbox.postpone(tx, crashed, "Woke up.", timedelta(0))
     assert (states(workspace), len(ris.messages)) == ([SENT], 1)
 
 
@@ -291,7 +295,7 @@ def test_imported_reports_and_the_sample_are_never_sent(workspace, ris, tmp_path
     imported = import_paths(workspace, [film(tmp_path)]).first_study
     with workspace.db.write() as tx:
         old = Report(findings=SourcedText.typed("Written elsewhere."))
-        reports.sign(tx, studies.get(tx, imported), old, signer=None)
+        reports.sign(tx, studies.get_study(tx, imported), old, signer=None)
     sample = sign(workspace, import_paths(workspace, [sample_study()]).first_study)
     for study_id in (imported, sample):
         with pytest.raises(HrgrError):
@@ -308,7 +312,7 @@ def test_a_report_whose_patient_is_in_doubt_waits_for_a_person(workspace, ris, t
     import_paths(workspace, [film(tmp_path, 2, PatientName="Roe^Richard")])
     signed_study(workspace, tmp_path, 3, PatientID=None)
     assert (send(workspace), send_again(workspace)) == (0, 0)
-    assert (states(workspace), ris.messages) == ([Delivery.HELD, Delivery.REFUSED], [])
+    assert (states(workspace), ris.messages) == ([DeliveryState.HELD, DeliveryState.REFUSED], [])
     assert send_again(workspace, identity_checked=True) == 1
 
 
@@ -324,4 +328,8 @@ def test_a_ris_is_spoken_to_in_its_own_character_set(workspace, ris, tmp_path):
     )
     save_remote_node(workspace, ris.peer(message_characters=CharacterSet.LATIN1), replacing="RIS")
     retry_entries(workspace, [1])
-    assert (send(workspace), states(workspace), len(ris.messages)) == (0, [Delivery.REFUSED], 1)
+    assert (send(workspace), states(workspace), len(ris.messages)) == (
+        0,
+        [DeliveryState.REFUSED],
+        1,
+    )

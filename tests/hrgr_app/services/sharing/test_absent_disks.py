@@ -4,11 +4,10 @@ import shutil
 
 import pytest
 
+from hrgr_app.services import network_drives
 from hrgr_app.services import workspace as opening
-from hrgr_app.services.backup.backing_up import back_up
-from hrgr_app.services.backup.complete_copy import copy_workspace
-from hrgr_app.services.backup.restoring import restore
-from hrgr_app.services.sharing import network_drives
+from hrgr_app.services.backup import back_up, copy_workspace
+from hrgr_app.services.restore import restore_workspace
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import FileError
 
@@ -18,7 +17,7 @@ def ways_to_begin(workspace):
     return (
         lambda f: Workspace(f).close(),
         lambda f: copy_workspace(workspace, f),
-        lambda f: restore(backup, f),
+        lambda f: restore_workspace(backup, f),
     )
 
 

@@ -14,10 +14,10 @@ from hrgr_app.services.worklist import worklist_page
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.reports.report import Report
 from hrgr_core.templates.editing import add_wordings
-from hrgr_db import patients, studies
+from hrgr_db import studies
 from hrgr_db.errors import StaleReportError
 from hrgr_db.records import Exam, Identity, StudyKind
-from hrgr_db.worklist_query import WorklistQuery
+from hrgr_db.worklist import WorklistQuery
 
 pytestmark = pytest.mark.both_databases
 NAMES, CONTESTED, STUDIES = ("Ann", "Bo", "Cy", "Di"), range(1, 6), 25
@@ -54,7 +54,9 @@ def work(folder, name, together, results):
 def test_each_study_is_signed_once_and_no_template_edit_is_overwritten(workspace):
     with workspace.db.write() as tx:
         for number in range(STUDIES):
-            studies.add(tx, patients.add(tx, Identity()), Exam(f"1.{number}", StudyKind.DICOM))
+            studies.add_study(
+                tx, studies.add_patient(tx, Identity()), Exam(f"1.{number}", StudyKind.DICOM)
+            )
     spawning = multiprocessing.get_context("spawn")
     together, results = spawning.Barrier(len(NAMES)), spawning.Queue()
     stations = [

@@ -7,15 +7,15 @@ import pytest
 from sqlalchemy import inspect, text
 
 from hrgr_app.services.reading import open_case, save_report, sign_report
-from hrgr_app.services.sharing.link import LINK_NAME
-from hrgr_app.services.sharing.moving import join, move_to_server
+from hrgr_app.services.shared_folder import LINK_NAME
+from hrgr_app.services.sharing import join, move_to_server
 from hrgr_app.services.users import choose_user
 from hrgr_app.services.workspace import Workspace, stored_files_folder
 from hrgr_core.errors import FileError
 from hrgr_core.nlp.language import load_site_words
 from hrgr_core.reports.report import Report
-from hrgr_db import moving
-from hrgr_db.errors import DatabaseError, MovedError
+from hrgr_db import transfer
+from hrgr_db.errors import DatabaseError, MovedToServerError
 from hrgr_db.tables import Base
 from tests.support.postgresql import connect
 from tests.support.released import check_whole, unpack_released
@@ -75,7 +75,7 @@ def test_the_file_is_kept_and_nothing_can_write_to_it(old, cluster):
         assert released.execute("SELECT count(*) FROM signed_reports").fetchone() == (2,)
         # Every release refuses to open a revision that it does not know.
         assert released.execute("SELECT * FROM alembic_version").fetchall() == [("moved",)]
-    with pytest.raises(MovedError, match="start it again"):
+    with pytest.raises(MovedToServerError, match="start it again"):
         save_report(old, open_case(old, 4).study, Report(impression="Late."), None)
 
     (old.folder / LINK_NAME).unlink()  # As a crash just behind the commit would leave it.
@@ -86,19 +86,19 @@ def test_the_file_is_kept_and_nothing_can_write_to_it(old, cluster):
 
 
 def spoil_a_row(monkeypatch):
-    copy = moving._copy
+    copy = transfer._copy_table
 
     def spoiling(source, target, table):
         copy(source, target, table)
         if table.name == "working_reports":
             target.execute(text("UPDATE working_reports SET impression = 'Half done'"))
 
-    monkeypatch.setattr(moving, "_copy", spoiling)
+    monkeypatch.setattr(transfer, "_copy_table", spoiling)
     return "working_reports did not arrive unchanged"
 
 
 def fail_the_last_commit(monkeypatch):
-    seal = moving.seal
+    seal = transfer.mark_moved
 
     def sealing(source, destination):
         source.execute(text("PRAGMA defer_foreign_keys = ON"))
@@ -106,7 +106,7 @@ def fail_the_last_commit(monkeypatch):
         source.execute(text("INSERT INTO orphans VALUES (99)"))
         seal(source, destination)
 
-    monkeypatch.setattr(moving, "seal", sealing)
+    monkeypatch.setattr(transfer, "mark_moved", sealing)
     return "FOREIGN KEY"
 
 

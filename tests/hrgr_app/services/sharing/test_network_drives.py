@@ -3,7 +3,7 @@ from pathlib import PurePosixPath
 import pytest
 
 from hrgr_app.services import workspace as opening
-from hrgr_app.services.sharing.network_drives import lies_on_remote, linux_mounts, macos_mounts
+from hrgr_app.services.network_drives import lies_on_remote, linux_mounts, macos_mounts
 
 LINUX = r"""/dev/sda1 / ext4 rw 0 0
 systemd-1 /mnt/x\040ray autofs rw 0 0

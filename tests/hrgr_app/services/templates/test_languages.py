@@ -101,7 +101,7 @@ def test_only_a_new_workspace_takes_the_systems_language(
             assert report_language(tx) is wanted
 
 
-@pytest.mark.parametrize("step", ["hrgr_db.migrations.upgrade", "hrgr_db.settings.put"])
+@pytest.mark.parametrize("step", ["hrgr_db.migrations.upgrade", "hrgr_db.users.store_settings"])
 def test_a_first_start_that_is_cut_short_does_not_cost_the_systems_language(
     tmp_path, monkeypatch, step
 ):

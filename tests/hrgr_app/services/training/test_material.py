@@ -41,7 +41,7 @@ class Clinic:
         stored = draft and record_draft(self.workspace, open_case(self.workspace, study), draft)
         report = Report("", SourcedText.typed(text), "Normal.", stored and stored.id)
         with self.workspace.db.write() as tx:
-            reports.sign(tx, studies.get(tx, study), report, signer or self.ann)
+            reports.sign(tx, studies.get_study(tx, study), report, signer or self.ann)
         return study
 
     def material(self, signer=None):

@@ -11,7 +11,7 @@ from hrgr_app.ui.reading import addenda
 from hrgr_core.errors import FileError
 from hrgr_core.reports.report import Report
 from hrgr_db.records import Status
-from hrgr_db.worklist_query import Show, WorklistQuery
+from hrgr_db.worklist import StatusFilter, WorklistQuery
 from tests.support.drafts import a_draft
 from tests.support.report_desk import ask_to_sign, lit, offer, press, write
 from tests.support.window import select
@@ -142,7 +142,10 @@ def test_an_unsigned_addendum_waits_in_the_worklist(signed_desk, workspace):
     desk.wait(lambda: rows.waiting == 1)
     assert "Addendum not signed" in rows.data(rows.index(0))
     assert listed() == listed(search="clear") == ([1, 2], 1, 1)
-    assert (listed(show=Show.WAITING), listed(search="Number2")) == (([1], 1, 0), ([2], 0, 1))
+    assert (listed(show=StatusFilter.WAITING), listed(search="Number2")) == (
+        ([1], 1, 0),
+        ([2], 0, 1),
+    )
 
     reopen(desk, 1)
     assert desk.panel.addenda.editor.hasFocus()

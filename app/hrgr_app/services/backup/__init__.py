@@ -1,1 +1,0 @@
-"""Backing a workspace up, restoring it, and checking that it is whole."""

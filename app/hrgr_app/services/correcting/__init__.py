@@ -1,1 +1,0 @@
-"""Removing a wrongly imported study, or moving it to the right patient."""

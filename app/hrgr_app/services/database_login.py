@@ -1,0 +1,143 @@
+"""The database's password: from the environment, the system's keyring, or whoever is there."""
+
+import getpass
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from hrgr_app.services.shared_folder import follow_link, grant, read_link
+from hrgr_core.errors import FileError, HrgrError
+from hrgr_core.translation import mark, tr
+from hrgr_db import users
+from hrgr_db.database import Transaction
+from hrgr_db.errors import DatabaseError, PasswordError
+from hrgr_db.server import ServerDatabase
+from hrgr_db.server_address import ServerAddress, parse_url
+
+if TYPE_CHECKING:
+    from keyring.backend import KeyringBackend
+
+
+# MERGED passwords: The database's password: from the environment, the system's keyring, or whoever is there.
+PASSWORD_VARIABLE = "HRGR_DATABASE_PASSWORD"
+NO_KEYRING = mark(
+    "There is no keyring here that could keep the password. HRGR will ask for it at each start, "
+    "unless HRGR_DATABASE_PASSWORD is set."
+)
+_SERVICE = "hrgr"
+
+AskPassword = Callable[[str], str | None]
+"""Takes the reason for asking. None if nobody answers."""
+
+_session_passwords: dict[str, str] = {}
+"""By URL, those that no keyring took, so that a command asks only once."""
+
+
+def _known_password(address: ServerAddress) -> str | None:
+    if password := _session_passwords.get(address.url) or os.environ.get(PASSWORD_VARIABLE):
+        return password
+    with suppress(Exception):  # A locked or absent keyring fails in its backend's own way.
+        return keyring.get_password(_SERVICE, address.url) if (keyring := _keyring()) else None
+    return None
+
+
+def _remember_password(address: ServerAddress, password: str) -> None:
+    _session_passwords[address.url] = password
+    with suppress(Exception):
+        if keyring := _keyring():
+            keyring.set_password(_SERVICE, address.url, password)
+            del _session_passwords[address.url]
+
+
+def is_forgotten_on_exit(url: str) -> bool:
+    return url in _session_passwords
+
+
+def ask_in_terminal(reason: str) -> str | None:
+    if sys.stdin is None or not sys.stdin.isatty():
+        return None
+    print(reason, file=sys.stderr)
+    try:
+        return getpass.getpass("Password: ") or None
+    except EOFError:
+        return None
+
+
+def _keyring() -> "KeyringBackend | None":
+    """Below priority 1 are those that keep nothing, and those that keep it in a plain file."""
+    import keyring
+    from keyring.backends.chainer import ChainerBackend
+
+    chosen = keyring.get_keyring()
+    backends = chosen.backends if isinstance(chosen, ChainerBackend) else [chosen]
+    return next((backend for backend in backends if backend.priority >= 1), None)
+
+
+# MERGED connecting: Logging in to a shared workspace's database.
+ID_SETTING = "workspace_id"
+
+
+def log_in(url: str, ask: AskPassword) -> ServerDatabase:
+    """A password that was typed, or stood in the URL, is remembered once it has been accepted."""
+    address, given = parse_url(url)
+    while True:
+        database = ServerDatabase(address, given or _known_password(address))
+        try:
+            database.check_login()
+        except PasswordError as error:
+            if not (given := ask(str(error))):
+                advice = tr("{} Run this in a terminal to be asked for it, or set {}.")
+                raise PasswordError(advice.format(error, PASSWORD_VARIABLE)) from None
+        else:
+            if given:
+                _remember_password(address, given)
+            return database
+
+
+def store_password(own: Path, ask: AskPassword) -> None:
+    """For the workspace in `own`, in place of any that the keyring has."""
+    if (link := read_link(own)) is None:
+        raise FileError(own, tr("this workspace is not on a database server"))
+    address = parse_url(follow_link(link, own)[1])[0]
+    if not (password := ask(tr("The database {} needs a password.").format(address))):
+        raise PasswordError(tr("No password was given."))
+    with closing(ServerDatabase(address, password)) as database:
+        database.check_login()
+    _remember_password(address, password)
+    if is_forgotten_on_exit(address.url):
+        raise HrgrError(tr(NO_KEYRING))
+
+
+def open_database(
+    url: str, workspace_id: str, ask: AskPassword, shared: Path | None = None
+) -> ServerDatabase:
+    """Before a migration, it is backed up into the `shared` folder."""
+    with ExitStack() as on_failure:
+        database = log_in(url, ask)
+        on_failure.callback(database.close)
+        database.bring_up_to_date(partial(_backed_up, shared) if shared else nullcontext)
+        with database.read() as tx:
+            if users.get_settings(tx, None).get(ID_SETTING) != workspace_id:
+                text = tr("The database {} belongs to another workspace than this folder does.")
+                raise DatabaseError(text.format(database.address))
+        on_failure.pop_all()
+    return database
+
+
+@contextmanager
+def _backed_up(shared: Path, tx: Transaction) -> Iterator[None]:
+    from hrgr_db.backup import create
+    from hrgr_db.backup.catalogue import BACKUP_FOLDER, BackupKind
+    from hrgr_db.transfer import back_up_server
+
+    folder = shared / BACKUP_FOLDER
+    back_up = partial(back_up_server, tx, folder, BackupKind.BEFORE_UPDATE)
+    try:
+        with create.lock_for_migration(folder), create.backup_before_migration(back_up, folder):
+            yield
+    finally:
+        grant(folder, shared)

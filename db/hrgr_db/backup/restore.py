@@ -1,0 +1,134 @@
+"""Putting a backup in a database's place. The rename of one file is the moment of the restore."""
+
+import os
+import shutil
+import sqlite3
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from sqlalchemy import delete, update
+
+from hrgr_core.errors import FileError
+from hrgr_core.io.atomic import sync_folder
+from hrgr_core.translation import mark
+from hrgr_db import audit, migrations, search, sqlite_files
+from hrgr_db.audit import AuditAction, AuditHead
+from hrgr_db.backup import create
+from hrgr_db.backup.catalogue import BACKUP_FOLDER, BackupKind, backup_at
+from hrgr_db.database import Transaction
+from hrgr_db.errors import result_code
+from hrgr_db.records import DeliveryState
+from hrgr_db.sqlite_files import EXCLUSIVE_WAIT_SECONDS, IN_USE, is_blank, sidecar
+from hrgr_db.tables import LeaseRow, OutboxRow
+
+_MAY_HAVE_GONE = mark(
+    "The workspace was restored from a backup, and this may have been sent since. "
+    "Look for it there, then retry it or withdraw it."
+)
+_MOMENTS = {
+    "studies": "SELECT uid, received_at FROM studies",
+    "signed": "SELECT uid, signed_at FROM studies s JOIN signed_reports ON study_id = s.id",
+    "addenda": "SELECT uid, written_at FROM studies s JOIN addenda ON study_id = s.id",
+    "unsigned": "SELECT uid, saved_at FROM studies s JOIN working_reports ON study_id = s.id",
+}
+
+
+@dataclass(frozen=True)
+class LaterWork:
+    """What one database has and another lacks, each as its study's name in `hrgr list`."""
+
+    studies: list[str]
+    signed: list[str]
+    addenda: list[str]
+    unsigned: list[str]
+
+
+def verify_backup(backup: Path) -> None:
+    if is_blank(backup) or not create.is_intact(backup):
+        raise FileError(
+            backup, "this is not a backup, or it is damaged; `hrgr backup --list` shows the others"
+        )
+    with sqlite_files.snapshot(backup) as connection:
+        revision = sqlite_files.revision(connection)
+        is_ours = revision is not None and sqlite_files.has_table(connection, "signed_reports")
+    if not is_ours:
+        raise FileError(backup, "this is not a backup of a workspace")
+    if revision == migrations.MOVED:
+        raise FileError(backup, "this workspace had moved to a server; restore a backup of that")
+    if revision not in migrations.known_revisions():
+        raise FileError(backup, "this backup was made by a newer version of HRGR; update HRGR")
+
+
+def reset_transient_state(tx: Transaction, replaced: AuditHead | None) -> int:
+    """Drops what was true only when the backup was made. Returns how many deliveries it stopped."""
+    tx.execute(delete(LeaseRow))
+    if search.misindexed_reports(tx):
+        search.reset_index(tx)
+    audit.record(tx, AuditAction.RESTORED, detail=f"replacing {replaced}" if replaced else "")
+    # Not as held: releasing a held entry would also vouch for its patient's identity.
+    stopped = {"state": DeliveryState.REFUSED, "failure": _MAY_HAVE_GONE, "claimed_until": None}
+    waiting = update(OutboxRow).filter_by(state=DeliveryState.WAITING).values(stopped)
+    return len(tx.scalars(waiting.returning(OutboxRow.id)).all())
+
+
+def refuse_if_open(database: Path) -> None:
+    """In a program that takes no lock of ours. Closing also folds the log into the file."""
+    if is_blank(database):
+        return  # SQLite would delete the log.
+    try:
+        with closing(
+            sqlite3.connect(database, EXCLUSIVE_WAIT_SECONDS, isolation_level=None)
+        ) as connection:
+            connection.execute("PRAGMA locking_mode = EXCLUSIVE")
+            connection.execute("BEGIN EXCLUSIVE")
+    except sqlite_files.DRIVER_ERRORS as error:
+        if result_code(error) == "SQLITE_BUSY":
+            raise FileError(database.parent, IN_USE) from None
+
+
+def set_aside(database: Path) -> Path | None:
+    """As a backup or, if it is damaged, byte for byte. The database itself stays for now."""
+    folder, log = database.parent / BACKUP_FOLDER, sidecar(database, "-wal")
+    if is_blank(database) and is_blank(log):
+        return None
+    with create.lock_folder(folder):
+        if not is_blank(database) and create.is_intact(database):
+            return create.back_up_file(database, folder, BackupKind.BEFORE_RESTORE).file
+        stem = backup_at(folder, datetime.now(UTC), BackupKind.BEFORE_RESTORE).file.stem
+        (kept := folder / f"{stem}-damaged").mkdir(mode=0o700)
+        for file in filter(Path.exists, (database, log)):
+            try:
+                os.link(file, kept / file.name)  # Needs no space, and reads no bad sector.
+            except OSError:
+                shutil.copy(file, kept)
+        for each in (kept, folder):
+            sync_folder(each)
+        return kept
+
+
+def later_work(replaced: Path, restored: Path) -> LaterWork | None:
+    """None if the replaced one cannot be read."""
+    with (
+        suppress(FileError),
+        sqlite_files.snapshot(replaced) as old,
+        sqlite_files.snapshot(restored) as new,
+    ):
+        return LaterWork(**{name: _lacking(old, new, query) for name, query in _MOMENTS.items()})
+    return None
+
+
+def replace_database(prepared: Path, database: Path) -> None:
+    """A log that was left would be replayed into the new file."""
+    create.make_self_contained(prepared)
+    for ending in ("-wal", "-shm", "-journal"):
+        sidecar(database, ending).unlink(missing_ok=True)
+    sync_folder(database.parent)
+    create.put_in_place(prepared, database)
+
+
+def _lacking(old: sqlite3.Connection, new: sqlite3.Connection, query: str) -> list[str]:
+    """Ids are no guide, as the two may have parted long ago, or never have been one."""
+    same = f"WITH own (uid, moment) AS ({query}) SELECT 1 FROM own WHERE uid = ? AND moment = ?"
+    return [row[0] for row in old.execute(query) if not new.execute(same, row).fetchone()]

@@ -1,0 +1,89 @@
+"""Signed reports as what a model learns from, and the studies that are kept out of that."""
+
+from collections.abc import Collection
+from datetime import datetime
+
+from sqlalchemy import case, delete, func, select
+
+from hrgr_core.drafts import Draft
+from hrgr_core.model.manifest import MIN_AGE
+from hrgr_db import reports, studies
+from hrgr_db.database import Transaction, max_values
+from hrgr_db.models import ExampleRecord, ExclusionReason
+from hrgr_db.records import Status
+from hrgr_db.reports import IS_NOT_REMOVED
+from hrgr_db.tables import (
+    AddendumRow,
+    ExclusionRow,
+    ImageRow,
+    PatientRow,
+    SignedReportRow,
+    StudyRow,
+)
+
+_VIEWS = select(ImageRow.id).where(ImageRow.study_id == StudyRow.id, ImageRow.rejection.is_(None))
+# Training leaves out children by the age in their files, which a move does not change.
+_NOT_MOVED_TO_CHILD = ~StudyRow.is_moved | (func.coalesce(StudyRow.age_years, MIN_AGE) >= MIN_AGE)
+_EXCLUSIONS = {
+    ExclusionReason.EXCLUDED: StudyRow.id.in_(select(ExclusionRow.study_id)),
+    ExclusionReason.ADDENDUM: StudyRow.id.in_(select(AddendumRow.study_id)),
+    ExclusionReason.NO_FINDINGS: func.trim(SignedReportRow.findings) == "",
+    ExclusionReason.NO_IMAGE: ~_VIEWS.exists(),
+    ExclusionReason.MISSING_VIEW: _VIEWS.where(ImageRow.path.is_(None)).exists()
+    | StudyRow.is_signed_on_rejected,
+    # Whoever signed an imported report saw its views, whenever their files arrive here.
+    ExclusionReason.LATE_VIEW: ~SignedReportRow.imported
+    & (StudyRow.reported_image_revision != StudyRow.image_revision),
+}
+
+
+def list_examples(tx: Transaction, study_ids: Collection[int] | None = None) -> list[ExampleRecord]:
+    """In the order of signing; of all studies, or of those given."""
+    obstacle = case(*((condition, name.value) for name, condition in _EXCLUSIONS.items()))
+    patient = (PatientRow.id, PatientRow.external_id)
+    query = select(SignedReportRow.id, StudyRow.id, *patient, SignedReportRow.signer_name, obstacle)
+    query = query.join_from(SignedReportRow, StudyRow, SignedReportRow.study_id == StudyRow.id)
+    query = query.join(PatientRow).where(IS_NOT_REMOVED, _NOT_MOVED_TO_CHILD)
+    if study_ids is not None:
+        query = query.where(StudyRow.id.in_(study_ids))
+    rows = tx.execute(query.order_by(SignedReportRow.id))
+    return [
+        ExampleRecord(report, study, row, patient_id, signer, ExclusionReason(why) if why else None)
+        for report, study, row, patient_id, signer, why in rows
+    ]
+
+
+def change_token(tx: Transaction) -> tuple[object, ...]:
+    """Cheap to ask for, and another whenever `list_examples` or `edited_drafts` could be."""
+    growing = (SignedReportRow.id, AddendumRow.id, StudyRow.triaged_at)
+    return *max_values(tx, *growing), studies.images_change_token(tx), *excluded_ids(tx)
+
+
+def signed_findings(tx: Transaction, study_ids: Collection[int]) -> dict[int, str]:
+    query = select(SignedReportRow.study_id, SignedReportRow.findings)
+    rows = tx.execute(query.where(SignedReportRow.study_id.in_(study_ids)))
+    return {row.study_id: row.findings for row in rows}
+
+
+def edited_drafts(tx: Transaction, limit: int) -> list[tuple[datetime, Draft, str]]:
+    """The latest reports that began as a draft, oldest first: when, the draft, and the findings."""
+    query = select(SignedReportRow.signed_at, SignedReportRow.draft_id, SignedReportRow.findings)
+    query = query.where(SignedReportRow.draft_id.is_not(None)).order_by(SignedReportRow.id.desc())
+    rows = tx.execute(query.where(IS_NOT_REMOVED).limit(limit)).all()
+    known = reports.drafts_by_id(tx, [row.draft_id for row in rows])
+    return [(row.signed_at, known[row.draft_id], row.findings) for row in reversed(rows)]
+
+
+def exclude(tx: Transaction, study_id: int, author: str) -> None:
+    include(tx, study_id)
+    tx.add(ExclusionRow(study_id=study_id, author=author))
+
+
+def include(tx: Transaction, study_id: int) -> None:
+    tx.execute(delete(ExclusionRow).filter_by(study_id=study_id))
+
+
+def excluded_ids(tx: Transaction) -> list[int]:
+    """The studies' ids, the latest exclusion first."""
+    query = select(ExclusionRow.study_id).join(StudyRow).where(StudyRow.status != Status.REMOVED)
+    return list(tx.scalars(query.order_by(ExclusionRow.id.desc())))

@@ -1,0 +1,200 @@
+"""Copying a SQLite database to a server, and closing the file to further writing."""
+
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from datetime import datetime
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import (
+    JSON,
+    Column,
+    MetaData,
+    Table,
+    Text,
+    column,
+    delete,
+    func,
+    insert,
+    inspect,
+    select,
+    table,
+    text,
+)
+
+from hrgr_core.errors import FileError
+from hrgr_core.translation import tr
+from hrgr_db import migrations, search
+from hrgr_db.backup import create
+from hrgr_db.backup.catalogue import Backup, BackupKind
+from hrgr_db.backup.create import IsCancelled, never_cancelled
+from hrgr_db.columns import TEXT
+from hrgr_db.database import ScratchDatabase, Transaction
+from hrgr_db.errors import MOVED_TO_SERVER, DatabaseError
+from hrgr_db.server_address import ServerAddress
+from hrgr_db.tables import Base, SearchProgressRow
+
+# MERGED moving: Copying a SQLite database to a server, and closing the file to further writing.
+_BATCH = 500
+
+
+def check_target(target: Transaction, address: ServerAddress) -> None:
+    if inspect(target.connection()).get_table_names():
+        message = tr("The database {} is not empty; a workspace moves only into an empty one.")
+        raise DatabaseError(message.format(address))
+    if target.scalar(text("SHOW server_encoding")) != "UTF8":
+        message = tr("The database {} cannot hold every script; create it with the encoding UTF8.")
+        raise DatabaseError(message.format(address))
+
+
+def copy_tables(source: Transaction, target: Transaction) -> dict[str, int]:
+    """Into an empty database. Every row is read back and compared. Returns each table's count."""
+    migrations.upgrade_if_known(target.connection())
+    counts = {}
+    for each in Base.metadata.sorted_tables:
+        _copy_table(source, target, each)
+        counts[each.name] = _verify(source, target, each)
+    # The full-text index is each database's own, so it is built and not copied.
+    target.execute(delete(SearchProgressRow))
+    while search.is_behind(target):
+        search.index_more(target)
+    target.execute(text(f"ANALYZE {', '.join(_quoted(target))}"))
+    return counts
+
+
+def drop_tables(target: Transaction) -> None:
+    """Takes back a copy that was committed."""
+    names = ", ".join(_quoted(target))
+    guards = text(
+        "SELECT DISTINCT tgfoid::regprocedure::text FROM pg_trigger "
+        "WHERE NOT tgisinternal AND tgrelid::regclass::text = ANY(:tables)"
+    )
+    functions = target.scalars(guards, {"tables": list(Base.metadata.tables)}).all()
+    target.execute(text(f"DROP TABLE {names}, alembic_version"))
+    target.execute(text(f"DROP FUNCTION {', '.join(functions)}, report_search_words"))
+
+
+def mark_moved(source: Transaction, destination: str) -> None:
+    """Triggers stop whatever has the file open, and its revision stops any version opening it."""
+    for name in Base.metadata.tables:
+        for change in ("insert", "update", "delete"):
+            source.connection().exec_driver_sql(
+                f'CREATE TRIGGER {name}_moved_{change} BEFORE {change} ON "{name}" '
+                f"BEGIN SELECT RAISE(ABORT, '{MOVED_TO_SERVER}'); END"
+            )
+    source.execute(text("CREATE TABLE moved (destination TEXT NOT NULL, revision TEXT NOT NULL)"))
+    record = text("INSERT INTO moved SELECT :destination, version_num FROM alembic_version")
+    source.execute(record, {"destination": destination})
+    mark = text("UPDATE alembic_version SET version_num = :moved")
+    source.execute(mark, {"moved": migrations.MOVED})
+
+
+def is_marked_moved(source: Transaction) -> bool:
+    return migrations.revision(source.connection()) == migrations.MOVED
+
+
+def destination_of(sealed: Path) -> str:
+    with closing(sqlite3.connect(sealed)) as connection:
+        return str(connection.execute("SELECT destination FROM moved").fetchone()[0])
+
+
+def _copy_rows(
+    source: Transaction,
+    target: Transaction,
+    of: Table,
+    between: Callable[[], object] = lambda: None,
+) -> None:
+    """From either database to the other, calling `between` after each batch."""
+    kinds = {c.name: JSON(none_as_null=True) if isinstance(c.type, JSON) else c.type for c in of.c}
+    into = table(of.name, *(column(name, kind) for name, kind in kinds.items()))
+    for batch in _batches(source, of):
+        target.execute(insert(into), batch)
+        between()
+
+
+def _quoted(target: Transaction) -> list[str]:
+    quote = target.connection().dialect.identifier_preparer.quote
+    return [quote(name) for name in (*Base.metadata.tables, "report_search")]
+
+
+def _copy_table(source: Transaction, target: Transaction, of: Table) -> None:
+    _copy_rows(source, target, of)
+    following = select(func.coalesce(func.max(of.c.id), 0) + 1).scalar_subquery()
+    target.execute(
+        select(func.setval(func.pg_get_serial_sequence(of.name, "id"), following, False))
+    )
+
+
+def _verify(source: Transaction, target: Transaction, of: Table) -> int:
+    count = 0
+    for original, copy in zip_longest(_batches(source, of), _batches(target, of)):
+        if repr(original) != repr(copy):  # Unlike ==, this takes NaN for NaN and not 1 for True.
+            message = tr("The table {} did not arrive unchanged, so nothing was moved.")
+            raise DatabaseError(message.format(of.name))
+        count += len(original)
+    return count
+
+
+def _batches(tx: Transaction, of: Table) -> Iterator[list[dict[str, Any]]]:
+    """In order of id. JSON's null is told from SQL's, although both read as None."""
+    documents = [each for each in of.c if isinstance(each.type, JSON)]
+    query = select(*of.c, *(each.is_not(None) for each in documents)).order_by(of.c.id)
+    page = query
+    while rows := tx.execute(page.limit(_BATCH)).all():
+        batch = [dict(zip(of.c.keys(), row, strict=False)) for row in rows]
+        for values, row in zip(batch, rows, strict=True):
+            for document, is_stored in zip(documents, row[len(of.c) :], strict=True):
+                if is_stored and values[document.name] is None:
+                    values[document.name] = JSON.NULL
+        yield batch
+        page = query.where(of.c.id > batch[-1]["id"])
+
+
+# MERGED from_server: A backup of a PostgreSQL workspace: the same SQLite file as any other, filled row by row.
+_NOT_COPIED = {"alembic_version", "report_search", "search_progress"}
+"""Each database has an index of its own kind, which the first search builds."""
+_SIZE = text(
+    "SELECT sum(pg_total_relation_size(oid)) FROM pg_class "
+    "WHERE relkind = 'r' AND relnamespace = current_schema()::regnamespace"
+)
+
+
+def back_up_server(
+    source: Transaction,
+    folder: Path,
+    kind: BackupKind,
+    *,
+    moment: datetime | None = None,
+    is_stopped: IsCancelled = never_cancelled,
+) -> Backup:
+    """Within `taking_turn`. The backup has the server's revision, which need not be today's."""
+
+    def fill(partial: Path) -> None:
+        source.execute(text("SET LOCAL idle_in_transaction_session_timeout = 0"))
+        create.check_free_space(folder, int(source.scalar(_SIZE)) + create.SPARE_BYTES)
+        with closing(ScratchDatabase(partial)) as copy, copy.write() as target:
+            revision = str(migrations.revision(source.connection()))
+            migrations.upgrade_if_known(target.connection(), revision)
+            for each in _tables(source, target):
+                target.execute(delete(each))  # A migration may have put a first row there.
+                _copy_rows(source, target, each, lambda: create.raise_if_cancelled(is_stopped))
+        create.make_self_contained(partial)
+        if not create.is_intact(partial, is_stopped):
+            raise FileError(folder, tr("the backup did not read back whole; check this disk"))
+
+    return create.write_backup(fill, folder, kind, moment)
+
+
+def _tables(source: Transaction, target: Transaction) -> list[Table]:
+    """As they are at this revision, each after those that it refers to."""
+    order = {table.name: place for place, table in enumerate(Base.metadata.sorted_tables)}
+    there = inspect(target.connection())
+    names = set(inspect(source.connection()).get_table_names()) & set(there.get_table_names())
+    tables = []
+    for name in sorted(names - _NOT_COPIED, key=lambda name: order.get(name, len(order))):
+        kinds = {each["name"]: each["type"].as_generic() for each in there.get_columns(name)}
+        columns = (Column(n, TEXT if isinstance(kind, Text) else kind) for n, kind in kinds.items())
+        tables.append(Table(name, MetaData(), *columns))
+    return tables
