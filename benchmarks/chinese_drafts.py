@@ -16,8 +16,8 @@ from hrgr_core.model.bundle import load_model
 from hrgr_core.model.drafter import Drafter
 from hrgr_core.nlp.labeller import stated_findings
 from hrgr_core.nlp.languages import language, language_of
-from hrgr_core.provenance import SourcedText
 from hrgr_core.reports.checks import contradictions_in
+from hrgr_core.reports.provenance import SourcedText
 from hrgr_core.templates.multilingual import library_in_language
 from hrgr_resources import STARTER_MODEL
 

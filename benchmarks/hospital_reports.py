@@ -8,7 +8,7 @@ from hrgr_core.drafts import Alternative, Draft, DraftSentence, Source
 from hrgr_core.imaging.views import View
 from hrgr_core.nlp.findings import FINDINGS
 from hrgr_core.nlp.languages import language
-from hrgr_core.provenance import SourcedText
+from hrgr_core.reports.provenance import SourcedText
 from hrgr_core.templates.library import Template, stock_templates
 from hrgr_core.templates.wordings import field_expansions
 

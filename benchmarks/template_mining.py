@@ -23,7 +23,7 @@ from hrgr_core.datasets.collection import Collection
 from hrgr_core.datasets.reading import read_collection
 from hrgr_core.errors import HrgrError
 from hrgr_core.nlp.english import English
-from hrgr_core.provenance import SourcedText
+from hrgr_core.reports.provenance import SourcedText
 from hrgr_core.templates.library import TemplateLibrary, stock_templates
 from hrgr_core.templates.mining import mine_groups
 from hrgr_core.templates.suggestions import DEFAULT_THRESHOLD, suggest

@@ -20,7 +20,7 @@ from sqlalchemy import (
     text,
 )
 
-from hrgr_core.provenance import Span
+from hrgr_core.reports.provenance import Span
 from hrgr_db import migrations, studies
 from hrgr_db.audit import AuditAction
 from hrgr_db.database import Transaction, is_sqlite

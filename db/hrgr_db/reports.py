@@ -10,7 +10,7 @@ from sqlalchemy import delete, func, select, update
 
 from hrgr_core.drafts import Draft
 from hrgr_core.errors import HrgrError
-from hrgr_core.provenance import SourcedText, Span
+from hrgr_core.reports.provenance import SourcedText, Span
 from hrgr_core.reports.report import Communication, Report, StoredDraft, SuggestedImpression
 from hrgr_core.translation import tr
 from hrgr_db import audit, leases, studies, users

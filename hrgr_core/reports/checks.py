@@ -1,27 +1,140 @@
-"""The checks before signing."""
+"""Significant findings that the impression leaves out."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 
-from hrgr_core.editing.fields import fields_in
-from hrgr_core.names import finding_label, listed
-from hrgr_core.nlp.findings import FINDINGS
+from hrgr_core.names import finding_label, findings_in_words, listed
+from hrgr_core.nlp.findings import FINDINGS, findings_named
+from hrgr_core.nlp.labeller import passages
 from hrgr_core.nlp.language import Language
-from hrgr_core.nlp.languages import language_of, sentences_by_language
-from hrgr_core.reports.contradictions import contradictions
-from hrgr_core.reports.critical import critical_in
-from hrgr_core.reports.omissions import omissions
-from hrgr_core.reports.opposites import opposites
-from hrgr_core.reports.other_language import other_language
+from hrgr_core.nlp.languages import language_of, other_languages_in, sentences_by_language
+from hrgr_core.nlp.mentions import Mention
+from hrgr_core.nlp.sections import split_report
+from hrgr_core.nlp.statements import Assertion
+from hrgr_core.reports.contradictions import contradictions, opposites
+from hrgr_core.reports.fields import fields_in
+from hrgr_core.reports.impression import suggest_impression
 from hrgr_core.reports.problems import (
     COMPARISON_SECTION,
+    FINDINGS_SECTION,
+    IMPRESSION_SECTION,
+    CheckedSentence,
     Problem,
     ProblemKind,
-    Sentence,
-    read_sentences,
+    parse_sections,
 )
+from hrgr_core.reports.rules import CRITICAL, OLD, SIGNIFICANT, critical_in
 from hrgr_core.reports.sides import side_errors
 from hrgr_core.translation import mark, tr
 
+
+# MERGED omissions: Significant findings that the impression leaves out.
+def omissions(sentences: Sequence[CheckedSentence]) -> Iterator[Problem]:
+    """Yield a problem at the first sentence of the findings that states each one.
+
+    A report without an impression omits nothing, and neither does one that points to its findings.
+    """
+    summary = [each for each in sentences if each.place.section == IMPRESSION_SECTION]
+    if not summary or any(s.language.phrasebook.search("see_findings", s.text) for s in summary):
+        return
+    covered = _covered_by(summary)
+    for sentence in sentences:
+        if sentence.place.section != FINDINGS_SECTION:
+            continue
+        for name in _significant_in(sentence):
+            if name not in covered:
+                covered.add(name)
+                yield _problem(sentence, name)
+
+
+def _covered_by(summary: Sequence[CheckedSentence]) -> set[str]:
+    """Return the findings, and the names of critical findings, that an impression deals with."""
+    stated = [concepts for sentence in summary for concepts in _stated(sentence)]
+    covered = {
+        mention.finding
+        for sentence in summary
+        for mention in sentence.reading.mentions
+        # What it denies outright is a contradiction, which has its own check.
+        if mention.status != Assertion.ABSENT
+        or not (mention.implied or mention.partial or mention.sides)
+    }
+    words = covered.union(*stated)
+    covered |= {name for name, each in SIGNIFICANT.items() if each.named_by & words}
+    covered |= {each.critical for name, each in SIGNIFICANT.items() if name in covered}
+    return covered | {
+        name
+        for name, rules in CRITICAL.items()
+        if any(rule.fits(concepts) for rule in rules for concepts in stated)
+    }
+
+
+def _stated(sentence: CheckedSentence) -> list[frozenset[str]]:
+    return [
+        each.concepts for each in sentence.reading.statements if each.status != Assertion.ABSENT
+    ]
+
+
+def _significant_in(sentence: CheckedSentence) -> list[str]:
+    """Return its significant findings, then the critical ones that those do not account for."""
+    said = _stated(sentence)
+    words = frozenset().union(*said)
+    is_old = any(concepts & OLD and not findings_named(concepts) for concepts in said)
+    mentions = sentence.reading.mentions
+    names = [each.finding for each in mentions if _is_significant(each, words, is_old=is_old)]
+    accounted = {SIGNIFICANT[name].critical for name in names}
+    return names + [name for name in critical_in(sentence.reading) if name not in accounted]
+
+
+def _is_significant(mention: Mention, words: frozenset[str], *, is_old: bool) -> bool:
+    """`words` are its sentence's. `is_old` says that a clause without a finding calls it old."""
+    significant = SIGNIFICANT.get(mention.finding)
+    if significant is None or mention.status == Assertion.ABSENT:
+        return False
+    if words & significant.explained_by:
+        return False
+    if significant.critical:
+        return True
+    if (is_old or mention.concepts & OLD) and not mention.concepts & {"new", "worsened", "acute"}:
+        return False
+    is_sure = mention.status == Assertion.PRESENT
+    rules = significant.rules if is_sure else significant.rules_if_uncertain
+    return any(rule.fits(mention.concepts) for rule in rules)
+
+
+def _problem(sentence: CheckedSentence, name: str) -> Problem:
+    finding = name if name in FINDINGS else None
+    message = tr("The impression leaves out this finding: {}.")
+    message = message.format(findings_in_words([name]) if finding else tr(name))
+    return sentence.problem(ProblemKind.OMISSION, message, finding)
+
+
+# MERGED other_language: Text in another language than the report's.
+_CHANGE_OF_SCRIPT = re.compile(r"(?<=[A-Za-z])(?=[^\x00-\u024f])|(?<=[^\x00-\u024f])(?=[A-Za-z])")
+
+
+def other_language(sentences: Sequence[CheckedSentence], language: Language) -> Iterator[Problem]:
+    """The first foreign sentence, and each that names a finding in a foreign word."""
+    if foreign := next((s for s in sentences if s.language.code != language.code), None):
+        message = tr("This sentence is in {0}, but the report's language is {1}.")
+        names = tr(foreign.language.name), tr(language.name)
+        yield foreign.problem(ProblemKind.OTHER_LANGUAGE, message.format(*names))
+    for sentence in sentences:
+        if unread := _unread_findings(sentence):
+            message = tr("This sentence mixes languages, so the checks could not read: {}.")
+            message = message.format(findings_in_words(unread))
+            yield sentence.problem(ProblemKind.OTHER_LANGUAGE, message, unread[0])
+
+
+def _unread_findings(sentence: CheckedSentence) -> list[str]:
+    spaced = _CHANGE_OF_SCRIPT.sub(" ", sentence.text)
+    others = other_languages_in(sentence.text, sentence.language)
+    named = {mention.finding for other in others for mention in other.read(spaced).mentions}
+    named -= {mention.finding for mention in sentence.reading.mentions}
+    return sorted(named, key=FINDINGS.index)
+
+
+# MERGED checks: The checks before signing.
 _WORDS_OF_OTHER_SEX = {
     "M": ("female_only", mark("“{}” does not fit a patient who is recorded as male.")),
     "F": ("male_only", mark("“{}” does not fit a patient who is recorded as female.")),
@@ -43,7 +156,7 @@ def check_report(
     anything else for unknown; `likely` is the draft's likely findings. A sentence in another
     language than `language` is checked in its own, and pointed out.
     """
-    sentences = read_sentences(sections, language)
+    sentences = parse_sections(sections, language)
     problems = [
         *unfilled_fields(sections),
         *_contradictions(sentences),
@@ -63,7 +176,7 @@ def check_report(
 
 def contradictions_in(sections: Mapping[str, str], language: Language) -> list[Problem]:
     """That check alone, which is quick enough to run after every key."""
-    return list(_contradictions(read_sentences(sections, language)))
+    return list(_contradictions(parse_sections(sections, language)))
 
 
 def unfilled_fields(sections: Mapping[str, str]) -> Iterator[Problem]:
@@ -73,7 +186,7 @@ def unfilled_fields(sections: Mapping[str, str]) -> Iterator[Problem]:
             yield Problem(ProblemKind.UNFILLED_FIELD, section, field.start, field.end, message)
 
 
-def _contradictions(sentences: Sequence[Sentence]) -> Iterable[Problem]:
+def _contradictions(sentences: Sequence[CheckedSentence]) -> Iterable[Problem]:
     """One for each sentence and finding, in the order of the report."""
     found: dict[tuple[str, int, str | None], Problem] = {}
     for problem in (*contradictions(sentences), *opposites(sentences)):
@@ -81,13 +194,15 @@ def _contradictions(sentences: Sequence[Sentence]) -> Iterable[Problem]:
     return sorted(found.values(), key=lambda problem: (problem.section, problem.start))
 
 
-def _impossible_places(sentences: Sequence[Sentence]) -> Iterator[Problem]:
+def _impossible_places(sentences: Sequence[CheckedSentence]) -> Iterator[Problem]:
     for sentence in sentences:
         if match := sentence.language.phrasebook.search("impossible_place", sentence.text):
             yield sentence.problem(ProblemKind.SIDE, tr("There is no “{}”.").format(match[0]))
 
 
-def _likely_denied(sentences: Sequence[Sentence], likely: Collection[str]) -> Iterator[Problem]:
+def _likely_denied(
+    sentences: Sequence[CheckedSentence], likely: Collection[str]
+) -> Iterator[Problem]:
     stated = {finding for sentence in sentences for finding in sentence.reading.stated}
     for finding in dict.fromkeys(likely):
         vouching = [s for s in sentences if finding in s.reading.vouched_for]
@@ -98,7 +213,7 @@ def _likely_denied(sentences: Sequence[Sentence], likely: Collection[str]) -> It
             yield sentence.problem(ProblemKind.LIKELY_DENIED, message, finding)
 
 
-def _other_sex(sentences: Sequence[Sentence], sex: str) -> Iterator[Problem]:
+def _other_sex(sentences: Sequence[CheckedSentence], sex: str) -> Iterator[Problem]:
     if sex not in _WORDS_OF_OTHER_SEX:
         return
     pattern, message = _WORDS_OF_OTHER_SEX[sex]
@@ -119,7 +234,7 @@ def _records_telling(sections: Mapping[str, str], language: Language) -> bool:
     )
 
 
-def _critical(sentences: Sequence[Sentence]) -> Iterator[Problem]:
+def _critical(sentences: Sequence[CheckedSentence]) -> Iterator[Problem]:
     """One problem for each critical finding, at its first sentence."""
     raised: set[str] = set()
     for sentence in sentences:
@@ -137,10 +252,62 @@ def _names_a_prior(comparison: str, language: Language) -> bool:
     return any(map(str.isalnum, comparison)) and not phrasebook.search("no_prior", comparison)
 
 
-def _comparisons(sentences: Sequence[Sentence]) -> Iterator[Problem]:
+def _comparisons(sentences: Sequence[CheckedSentence]) -> Iterator[Problem]:
     for sentence in sentences:
         phrasebook = sentence.language.phrasebook
         match = phrasebook.search("comparison", phrasebook.remove("advice", sentence.text))
         if match and not phrasebook.search("no_prior", sentence.text):
             message = tr("“{}” compares with an earlier study, but there is none.").format(match[0])
             yield sentence.problem(ProblemKind.NO_PRIOR, message)
+
+
+# MERGED proofreading: The checks before signing, and the impression, for a report that comes as one text.
+_WHOLE_TEXT = "text"
+_NOTES = "notes"
+
+
+@dataclass(frozen=True)
+class Proofreading:
+    problems: list[tuple[Problem, str]]
+    """The gravest first, each with the words that it points at."""
+    impression: str
+    """Suggested from the findings."""
+
+
+def proofread(text: str, language: Language, *, sex: str = "") -> Proofreading:
+    """Check a report, with or without headings.
+
+    An earlier study is taken to exist, unless a comparison section says that there is none.
+    """
+    sections = _sections(text, language)
+    has_prior = not sections.get(COMPARISON_SECTION)
+    checked = check_report(sections, language, has_prior=has_prior, sex=sex)
+    problems = [
+        *unfilled_fields({_WHOLE_TEXT: text}),
+        *(problem for problem in checked if problem.kind is not ProblemKind.UNFILLED_FIELD),
+    ]
+    sections[_WHOLE_TEXT] = text
+    return Proofreading(
+        [(each, sections[each.section][each.start : each.end]) for each in problems],
+        suggest_impression(sections[FINDINGS_SECTION], language),
+    )
+
+
+def _sections(text: str, language: Language) -> dict[str, str]:
+    """Text under a heading that is not known counts as findings, so that none goes unchecked."""
+    report = split_report(text, language)
+    findings, notes = [report.sections.get(FINDINGS_SECTION, "")], []
+    for heading, part in zip(report.unknown_headings, report.set_aside, strict=True):
+        kind = language.phrasebook.headings.get(" ".join(heading.lower().split()))
+        if kind == "administrative" or (kind and not _states_anything(part, language)):
+            notes.append(part)
+        else:
+            findings.append(part)
+    # A blank line ends whatever the part before it left open.
+    joined = {FINDINGS_SECTION: "\n\n".join(filter(None, findings)), _NOTES: "\n\n".join(notes)}
+    return report.sections | joined
+
+
+def _states_anything(text: str, language: Language) -> bool:
+    readings = (passage.reading for passage in passages(text, language))
+    return any(reading.stated or critical_in(reading) for reading in readings)

@@ -1,24 +1,62 @@
-"""Findings that a report both states and denies."""
+"""What a report asserts, filed so that a denial need not be held against all of it."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence, Set
 from functools import cache
+from typing import Generic, NamedTuple, TypeVar
 
 from hrgr_core.names import finding_label
 from hrgr_core.nlp.findings import (
     COMPARISONS,
+    FINDINGS,
     PLACES,
     SIDES,
+    Rule,
     denied_by_normal,
+    findings_named,
     reassured_by_normal,
 )
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.mentions import Mention
-from hrgr_core.nlp.statements import Assertion
-from hrgr_core.reports.claims import Claims, first_sources
-from hrgr_core.reports.problems import Problem, ProblemKind, Sentence
+from hrgr_core.nlp.statements import Assertion, Statement
+from hrgr_core.reports.problems import CheckedSentence, Problem, ProblemKind
+from hrgr_core.reports.rules import OLD, OPPOSITES, UNLISTED, Opposites
 from hrgr_core.reports.sides import is_other_side, sided_mentions
 from hrgr_core.translation import tr
 
+# MERGED claims: What a report asserts, filed so that a denial need not be held against all of it.
+_Claim = TypeVar("_Claim")
+_Finding = TypeVar("_Finding", bound=str | None)
+
+
+class _ClaimIndex(Generic[_Claim]):
+    def __init__(self, claims: Iterable[tuple[_Claim, Set[str]]]) -> None:
+        """Each with its concepts, in the report's order."""
+        self._all: list[_Claim] = []
+        self._by_concept: dict[str, list[_Claim]] = defaultdict(list)
+        for claim, concepts in claims:
+            self._all.append(claim)
+            for concept in concepts:
+                self._by_concept[concept].append(claim)
+
+    def holding(self, concepts: Set[str]) -> Sequence[_Claim]:
+        """All that hold every one of the concepts, and perhaps others."""
+        return min((self._by_concept[concept] for concept in concepts), key=len, default=self._all)
+
+
+def _first_sources(
+    clashes: Iterable[tuple[_Finding, CheckedSentence]],
+) -> dict[_Finding, list[CheckedSentence]]:
+    """The first two sentences for each finding, since one of them may be the denial's own."""
+    sources: dict[_Finding, list[CheckedSentence]] = {}
+    for finding, source in clashes:
+        known = sources.setdefault(finding, [])
+        if len(known) < 2 and not (known and known[0] is source):
+            known.append(source)
+    return sources
+
+
+# MERGED contradictions: Findings that a report both states and denies.
 # A denial with one of these words is no narrower than without it.
 _IDLE = SIDES | {"focal", "lung", "airspace", "chest", "device"}
 _IDLE |= {"definite", "significant", "probable"}
@@ -36,7 +74,7 @@ _BESIDE_A_NORMAL_OUTLINE = frozenset({"borderline", "calcified", "atherosclerosi
 
 
 def contradictions(
-    sentences: Sequence[Sentence], language: Language | None = None
+    sentences: Sequence[CheckedSentence], language: Language | None = None
 ) -> Iterator[Problem]:
     """Each points at the denial, which is more often the sentence left over from a draft.
 
@@ -45,8 +83,8 @@ def contradictions(
     claims = _claims(sentences)
 
     @cache
-    def clashes_with(denial: Mention, excepts: bool) -> dict[str, list[Sentence]]:
-        return first_sources(
+    def clashes_with(denial: Mention, excepts: bool) -> dict[str, list[CheckedSentence]]:
+        return _first_sources(
             (claim.finding, source)
             for source, claim, sides in claims.holding(_needed_by(denial))
             if _rules_out(denial, claim, sides)
@@ -54,7 +92,7 @@ def contradictions(
         )
 
     for sentence in sentences:
-        clashes: dict[str, Sentence] = {}
+        clashes: dict[str, CheckedSentence] = {}
         for denial in _denials(sentence):
             for finding, sources in clashes_with(denial, sentence.reading.excepts).items():
                 if source := next((each for each in sources if each is not sentence), None):
@@ -68,9 +106,11 @@ def contradictions(
             yield sentence.problem(ProblemKind.CONTRADICTION, message, finding, source)
 
 
-def _claims(sentences: Sequence[Sentence]) -> Claims[tuple[Sentence, Mention, frozenset[str]]]:
+def _claims(
+    sentences: Sequence[CheckedSentence],
+) -> _ClaimIndex[tuple[CheckedSentence, Mention, frozenset[str]]]:
     """Each with its sentence and its sides."""
-    return Claims(
+    return _ClaimIndex(
         ((sentence, claim, sides), claim.concepts | {claim.finding})
         for sentence in sentences
         for claim, sides in sided_mentions(sentence)
@@ -78,14 +118,14 @@ def _claims(sentences: Sequence[Sentence]) -> Claims[tuple[Sentence, Mention, fr
     )
 
 
-def _denials(sentence: Sentence) -> list[Mention]:
+def _denials(sentence: CheckedSentence) -> list[Mention]:
     return [mention for mention in sentence.reading.mentions if mention.status == Assertion.ABSENT]
 
 
-def _denied_in_one_breath(sentence: Sentence) -> list[str]:
+def _denied_in_one_breath(sentence: CheckedSentence) -> list[str]:
     """Only by name: "clear lungs with a basal opacity" makes an exception, as people do."""
     stated = [each for each in sentence.reading.mentions if each.status == Assertion.PRESENT]
-    claims = Claims((claim, claim.concepts | {claim.finding}) for claim in stated)
+    claims = _ClaimIndex((claim, claim.concepts | {claim.finding}) for claim in stated)
     return [
         claim.finding
         for denial in _denials(sentence)
@@ -128,3 +168,81 @@ def _rules_out(denial: Mention, claim: Mention, claim_sides: frozenset[str]) -> 
         if streaks or "airspace" in denial.concepts:
             return False
     return denied <= claim.concepts
+
+
+# MERGED opposites: Sentences that cannot stand together, though neither denies a listed finding of the other.
+_IGNORED_IN_OPPOSITES = SIDES | {"definite", "significant", "radiograph"}
+
+
+def opposites(sentences: Sequence[CheckedSentence]) -> Iterator[Problem]:
+    """Each points at the reassurance, such as "the bones are intact" beside a fracture."""
+    clashes_with = cache(_Assertions(sentences).clashes_with)
+    for sentence in sentences:
+        said = sentence.reading.statements
+        if sentence.reading.excepts:
+            continue
+        if len(said) > 1:  # A bare "normal" is about the whole study only if it stands alone.
+            said = tuple(each for each in said if each.concepts != {"normal"})
+        for statement in said:
+            for finding, sources in clashes_with(statement, sentence.place.section).items():
+                if source := next((each for each in sources if each is not sentence), None):
+                    message = tr("This does not fit with “{}”").format(source.text)
+                    yield sentence.problem(ProblemKind.CONTRADICTION, message, finding, source)
+
+
+class _Assertion(NamedTuple):
+    source: CheckedSentence
+    concepts: frozenset[str]
+    is_old: bool
+    """By any word of its sentence."""
+
+
+class _Assertions:
+    def __init__(self, sentences: Sequence[CheckedSentence]) -> None:
+        claims = []
+        self._stated: dict[str, set[str]] = defaultdict(set)
+        self._stated_as_old: dict[str, set[str]] = defaultdict(set)
+        """Both by section."""
+        for source in sentences:
+            reading, section = source.reading, source.place.section
+            is_old = any(statement.concepts & OLD for statement in reading.statements)
+            self._stated[section] |= reading.stated
+            if is_old:
+                self._stated_as_old[section] |= reading.stated
+            claims += [
+                _Assertion(source, each.concepts, is_old)
+                for each in reading.statements
+                if each.status == Assertion.PRESENT
+                and each.concepts.isdisjoint({"history", "unseen"})
+            ]
+        self._claims = _ClaimIndex((claim, claim.concepts) for claim in claims)
+
+    def clashes_with(
+        self, said: Statement, section: str
+    ) -> dict[str | None, list[CheckedSentence]]:
+        return _first_sources(
+            (min(findings_named(claim.concepts), key=FINDINGS.index, default=None), claim.source)
+            for claim in self._against(
+                Statement(said.status, said.concepts - _IGNORED_IN_OPPOSITES), section
+            )
+            if not is_other_side(said.concepts, claim.concepts)
+        )
+
+    def _against(self, bare: Statement, section: str) -> list[_Assertion]:
+        if bare.status == Assertion.ABSENT and bare.concepts & UNLISTED:
+            rule = Rule(bare.concepts, frozenset({"hypothetical"}))
+            return [each for each in self._claims.holding(rule.needed) if rule.fits(each.concepts)]
+        pairs = [pair for pair in OPPOSITES if bare in pair.says]
+        return [
+            claim
+            for claim in (self._claims.holding(frozenset()) if pairs else ())
+            if any(self._contradicts(claim, pair, section) for pair in pairs)
+        ]
+
+    def _contradicts(self, claim: _Assertion, pair: Opposites, section: str) -> bool:
+        if not any(rule.fits(claim.concepts) for rule in pair.against):
+            return False
+        findings = findings_named(claim.concepts)
+        if pair.unless_named_beside and findings & self._stated[section]:
+            return False
+        return pair.even_if_old or not (claim.is_old or findings & self._stated_as_old[section])

@@ -62,7 +62,7 @@ class Problem:
 
 
 @dataclass(frozen=True)
-class Sentence:
+class CheckedSentence:
     place: Place
     text: str
     reading: ParsedSentence
@@ -73,7 +73,7 @@ class Sentence:
         kind: ProblemKind,
         message: str,
         finding: str | None = None,
-        other: "Sentence | None" = None,
+        other: "CheckedSentence | None" = None,
     ) -> Problem:
         at = self.place
         return Problem(
@@ -81,12 +81,14 @@ class Sentence:
         )
 
 
-def read_sentences(sections: Mapping[str, str], language: Language) -> list[Sentence]:
+def parse_sections(sections: Mapping[str, str], language: Language) -> list[CheckedSentence]:
     """The passages of the findings, then of the impression, each read in the language it is in."""
     found = []
     for section in (FINDINGS_SECTION, IMPRESSION_SECTION):
         text = sections.get(section, "")
         for each in passages(text, language):
             place = Place(section, each.start, each.end)
-            found.append(Sentence(place, text[each.start : each.end], each.reading, each.language))
+            found.append(
+                CheckedSentence(place, text[each.start : each.end], each.reading, each.language)
+            )
     return found

@@ -5,7 +5,7 @@ from datetime import datetime
 from enum import StrEnum
 
 from hrgr_core.drafts import Draft
-from hrgr_core.provenance import SourcedText
+from hrgr_core.reports.provenance import SourcedText
 
 
 class Section(StrEnum):

@@ -13,9 +13,9 @@ from hrgr_core.nlp.statements import Assertion
 from hrgr_core.reports.problems import (
     FINDINGS_SECTION,
     IMPRESSION_SECTION,
+    CheckedSentence,
     Problem,
     ProblemKind,
-    Sentence,
 )
 from hrgr_core.reports.rules import UNLISTED
 from hrgr_core.translation import tr
@@ -35,33 +35,33 @@ _KIN = {
 }
 
 
-def spelt_out(concepts: Set[str]) -> frozenset[str]:
+def sides_in(concepts: Set[str]) -> frozenset[str]:
     """The sides among some concepts, as "left" and "right"."""
     return _BOTH if "bilateral" in concepts else _BOTH & concepts
 
 
 def is_other_side(denial: Set[str], claim: Set[str]) -> bool:
     """A denial on one side says nothing of the other, nor of a claim that names no side."""
-    denied = spelt_out(denial)
-    return len(denied) == 1 and denied.isdisjoint(spelt_out(claim))
+    denied = sides_in(denial)
+    return len(denied) == 1 and denied.isdisjoint(sides_in(claim))
 
 
-def sides_of(claim: Mention, sentence: Sentence) -> frozenset[str]:
+def sides_of(claim: Mention, sentence: CheckedSentence) -> frozenset[str]:
     """In "left basal opacity, likely atelectasis" the atelectasis is on the left too."""
-    return spelt_out(claim.sides) or spelt_out(_asserted(sentence))
+    return sides_in(claim.sides) or sides_in(_asserted(sentence))
 
 
-def sided_mentions(sentence: Sentence) -> list[tuple[Mention, frozenset[str]]]:
+def sided_mentions(sentence: CheckedSentence) -> list[tuple[Mention, frozenset[str]]]:
     """Each with its `sides_of`, in one pass over the sentence."""
-    of_sentence = spelt_out(_asserted(sentence))
-    return [(each, spelt_out(each.sides) or of_sentence) for each in sentence.reading.mentions]
+    of_sentence = sides_in(_asserted(sentence))
+    return [(each, sides_in(each.sides) or of_sentence) for each in sentence.reading.mentions]
 
 
 @dataclass(frozen=True)
 class _Sided:
     """One statement that has a side, whether or not the lexicon knows what it describes."""
 
-    sentence: Sentence
+    sentence: CheckedSentence
     sides: frozenset[str]
     findings: frozenset[str]
     words: frozenset[str]
@@ -69,7 +69,7 @@ class _Sided:
     """The side that its sentence calls the worse."""
 
 
-def side_errors(sentences: Sequence[Sentence]) -> Iterator[Problem]:
+def side_errors(sentences: Sequence[CheckedSentence]) -> Iterator[Problem]:
     """Each points at the impression's sentence."""
     described = _Described(
         [each for s in sentences if s.place.section == FINDINGS_SECTION for each in _sided(s)]
@@ -134,14 +134,14 @@ def _by_count(sets: Iterable[int]) -> list[int]:
     return levels
 
 
-def _sided(sentence: Sentence) -> Iterator[_Sided]:
+def _sided(sentence: CheckedSentence) -> Iterator[_Sided]:
     said = _assertions(sentence)
-    sided = [index for index, concepts in enumerate(said) if spelt_out(concepts)]
+    sided = [index for index, concepts in enumerate(said) if sides_in(concepts)]
     if not sided:
         return
     greater = _asserted(sentence) & _GREATER
     for index, end in pairwise([*sided, len(said)]):
-        concepts, sides = said[index], spelt_out(said[index])
+        concepts, sides = said[index], sides_in(said[index])
         # What has no side goes with the last that had one: "left opacity, likely atelectasis".
         findings, words = _findings_and_words(said[0 if index == sided[0] else index : end])
         if not findings_named(concepts) and concepts.isdisjoint(_SUBJECTS):
@@ -157,7 +157,7 @@ def _findings_and_words(parts: Sequence[frozenset[str]]) -> tuple[frozenset[str]
     return frozenset().union(*map(findings_named, parts)), frozenset().union(*parts) - PLACES
 
 
-def _assertions(sentence: Sentence) -> list[frozenset[str]]:
+def _assertions(sentence: CheckedSentence) -> list[frozenset[str]]:
     """The statements that neither deny anything nor call it normal."""
     said = (s.concepts for s in sentence.reading.statements if s.status != Assertion.ABSENT)
     # A right-sided line may have its tip on the left.
@@ -165,5 +165,5 @@ def _assertions(sentence: Sentence) -> list[frozenset[str]]:
     return [each for each in said if not each & {"clear", "normal"}]
 
 
-def _asserted(sentence: Sentence) -> frozenset[str]:
+def _asserted(sentence: CheckedSentence) -> frozenset[str]:
     return frozenset().union(*_assertions(sentence))

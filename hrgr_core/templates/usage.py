@@ -12,7 +12,7 @@ from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.languages import language_of
 from hrgr_core.nlp.mentions import Meaning, Mention, ParsedSentence
 from hrgr_core.nlp.sections import split_report
-from hrgr_core.provenance import Fate, SourcedText
+from hrgr_core.reports.provenance import Fate, SourcedText
 from hrgr_core.templates.library import Template, TemplateLibrary, anatomy_in_order
 from hrgr_core.templates.mining import SentenceCounter
 from hrgr_core.templates.wordings import field_expansions, wording_key

@@ -10,7 +10,7 @@ from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.theme import apply_theme
 from hrgr_core.evaluation.promotion import Verdict
 from hrgr_core.nlp.languages import language, language_of
-from hrgr_core.provenance import TYPED
+from hrgr_core.reports.provenance import TYPED
 from tests.support import tuned_site
 from tests.support.chinese_site import BIG_HEART, as_drafted, chinese_report, english_words
 from tests.support.chinese_window import speaking_chinese

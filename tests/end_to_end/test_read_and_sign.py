@@ -9,13 +9,13 @@ from hrgr_app.jobs.model_process import ModelState
 from hrgr_app.services.users import choose_user
 from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.theme import apply_theme
-from hrgr_core.editing.fields import fields_in
-from hrgr_core.editing.questions import draft_with_questions
 from hrgr_core.imaging.sample import sample_study
 from hrgr_core.nlp.findings import FINDINGS
-from hrgr_core.provenance import TYPED, Fate, sentence_fates
 from hrgr_core.reports.checks import check_report
+from hrgr_core.reports.fields import fields_in
 from hrgr_core.reports.problems import ProblemKind
+from hrgr_core.reports.provenance import TYPED, Fate, sentence_fates
+from hrgr_core.reports.questions import draft_with_questions
 from hrgr_db.records import Status
 from tests.support.report_desk import (
     acknowledge_all,

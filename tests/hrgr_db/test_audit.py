@@ -8,7 +8,7 @@ import pytest
 from sqlalchemy import text
 
 from hrgr_core.errors import HrgrError
-from hrgr_core.provenance import SourcedText
+from hrgr_core.reports.provenance import SourcedText
 from hrgr_core.reports.report import Communication, Report
 from hrgr_db import audit, corrections, reports, studies
 from hrgr_db.audit import AuditAction, AuditEvent, AuditHead, row_digest

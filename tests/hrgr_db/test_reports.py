@@ -5,7 +5,7 @@ import pytest
 from sqlalchemy import text
 
 from hrgr_core.errors import HrgrError
-from hrgr_core.provenance import SourcedText
+from hrgr_core.reports.provenance import SourcedText
 from hrgr_core.reports.report import Report
 from hrgr_db import reports, studies
 from hrgr_db.errors import StaleImagesError, StaleReportError

@@ -3,7 +3,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from sqlalchemy import update
 
-from hrgr_core.provenance import SourcedText
+from hrgr_core.reports.provenance import SourcedText
 from hrgr_core.reports.report import Report
 from hrgr_db import reports, search, studies, worklist
 from hrgr_db.records import Identity, Patient, Status

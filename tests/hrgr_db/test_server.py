@@ -11,7 +11,7 @@ import pytest
 from sqlalchemy import text
 
 from hrgr_core.errors import HrgrError
-from hrgr_core.provenance import SourcedText
+from hrgr_core.reports.provenance import SourcedText
 from hrgr_core.reports.report import Communication, Report
 from hrgr_db import columns, reports, search, server, studies, users, worklist
 from hrgr_db.errors import CommitInDoubtError, DatabaseError, DatabaseUnreachableError

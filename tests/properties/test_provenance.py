@@ -4,8 +4,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hrgr_core.drafts import Draft, DraftSentence, Source
-from hrgr_core.editing.sentences import Edit
-from hrgr_core.provenance import TYPED, Fate, SourcedText, remnants, sentence_fates
+from hrgr_core.reports.editing import Edit
+from hrgr_core.reports.provenance import (
+    TYPED,
+    Fate,
+    SourcedText,
+    retained_sentences,
+    sentence_fates,
+)
 
 DRAFT = Draft(
     "m",
@@ -45,6 +51,6 @@ def test_origins_and_fates_follow_any_edits(edits):
         if fate is Fate.KEPT:
             assert text.text[places[0] : places[-1] + 1] == sentence.text
     if fates[2] is not Fate.EDITED:
-        left = remnants({None: DRAFT}, text).values()
+        left = retained_sentences({None: DRAFT}, text).values()
         assert any(each.not_assessed for each in left) == (fates[2] is Fate.KEPT)
     assert edits or fates == [Fate.KEPT] * 3

@@ -9,7 +9,7 @@ from hrgr_app.services.pacs.outbox import outbox_entries
 from hrgr_app.services.reading import open_case, sign_addendum, sign_report
 from hrgr_app.services.users import choose_user
 from hrgr_core.interop.network.nodes import AllowedCaller, LocalNode
-from hrgr_core.provenance import SourcedText
+from hrgr_core.reports.provenance import SourcedText
 from hrgr_core.reports.report import Report
 from tests.support.images import phantom, write_dicom
 from tests.support.ports import free_port

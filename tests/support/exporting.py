@@ -13,7 +13,7 @@ from hrgr_app.services.export.reports import export_report
 from hrgr_app.services.importing.paths import import_paths
 from hrgr_app.services.users import choose_user
 from hrgr_core.annotations import Annotation, AnnotationKind
-from hrgr_core.provenance import SourcedText
+from hrgr_core.reports.provenance import SourcedText
 from hrgr_core.reports.report import Report
 from tests.support.images import phantom, write_dicom
 from tests.support.programs import program

@@ -9,7 +9,7 @@ from hrgr_app.services.reading import open_case
 from hrgr_app.services.settings import stored_settings
 from hrgr_app.services.templates import open_library
 from hrgr_app.services.worklist import all_readers, worklist_page
-from hrgr_core.provenance import SourcedText
+from hrgr_core.reports.provenance import SourcedText
 from hrgr_db.worklist import WorklistQuery
 from tests.released.write_workspace import CHINESE
 from tests.support.drafts import a_draft

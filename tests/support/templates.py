@@ -2,7 +2,7 @@
 
 from hrgr_core.drafts import Draft, DraftSentence, Source
 from hrgr_core.nlp.languages import language
-from hrgr_core.provenance import TYPED, SourcedText
+from hrgr_core.reports.provenance import TYPED, SourcedText
 from hrgr_core.reports.report import Report
 from hrgr_core.templates.library import TemplateLibrary, stock_templates
 from hrgr_core.templates.wordings import without_fields

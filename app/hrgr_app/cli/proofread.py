@@ -32,7 +32,7 @@ def proofread(
 ) -> None:
     """Run the checks before signing on a report, and suggest its impression."""
     from hrgr_core.nlp.languages import language, language_of
-    from hrgr_core.reports import proofreading
+    from hrgr_core.reports import checks
     from hrgr_core.text_files import read_text_file
 
     is_piped = str(file) == "-"
@@ -42,7 +42,7 @@ def proofread(
     if not text.strip():
         raise HrgrError(f"{source} is empty, so there is no report to proofread.")
     chosen = language(code) if code else language_of(text)
-    result = proofreading.proofread(text, chosen, sex=sex or "")
+    result = checks.proofread(text, chosen, sex=sex or "")
     problems = [
         {
             "kind": _SHORT_KINDS.get(problem.kind, problem.kind),

@@ -6,8 +6,8 @@ from datetime import datetime
 from enum import Enum, auto
 
 from hrgr_app.services.workspace import Workspace
-from hrgr_core.editing.questions import draft_with_questions
 from hrgr_core.names import finding_label, listed
+from hrgr_core.reports.questions import draft_with_questions
 from hrgr_core.reports.report import Report
 from hrgr_core.stored_messages import tr_stored
 from hrgr_core.translation import mark, tr
@@ -29,7 +29,7 @@ _PROBLEMS = {
 }
 
 
-class EventKind(Enum):
+class HistoryEventKind(Enum):
     DRAFTED = auto()
     REDRAFTED = auto()
     PARKED = auto()
@@ -43,8 +43,8 @@ class EventKind(Enum):
 
 
 @dataclass(frozen=True)
-class Event:
-    kind: EventKind
+class HistoryEvent:
+    kind: HistoryEventKind
     at: datetime
     who: str
     """A person's name, or a model's version."""
@@ -52,33 +52,46 @@ class Event:
     """The text as it then was, by section."""
 
 
-def history_of(workspace: Workspace, study_id: int, *, with_drafts: bool = True) -> list[Event]:
+def report_history(
+    workspace: Workspace, study_id: int, *, with_drafts: bool = True
+) -> list[HistoryEvent]:
     """Oldest first."""
     with workspace.db.read() as tx:
         events = [_drafted(each) for each in reports.drafts_of(tx, study_id) if with_drafts]
         for version in reports.versions_of(tx, study_id):
             kind = (
-                EventKind.PRELIMINARY if version.status is Status.PRELIMINARY else EventKind.PARKED
+                HistoryEventKind.PRELIMINARY
+                if version.status is Status.PRELIMINARY
+                else HistoryEventKind.PARKED
             )
             if version.is_displaced:
-                kind = EventKind.DISPLACED
-            events.append(Event(kind, version.written_at, version.author, _parts(version.report)))
+                kind = HistoryEventKind.DISPLACED
+            events.append(
+                HistoryEvent(kind, version.written_at, version.author, _parts(version.report))
+            )
         if signed := reports.signed_report(tx, study_id):
             report, signature = signed
-            kind = EventKind.SIGNED if signature.signer else EventKind.IMPORTED
+            kind = HistoryEventKind.SIGNED if signature.signer else HistoryEventKind.IMPORTED
             parts = _parts(report) | {"confirmed": _named(signature.confirmed)}
-            events.append(Event(kind, signature.signed_at, signature.signer or "", parts))
+            events.append(HistoryEvent(kind, signature.signed_at, signature.signer or "", parts))
         events += [
-            Event(EventKind.ADDENDUM, each.written_at, each.author, {"addendum": each.text})
+            HistoryEvent(
+                HistoryEventKind.ADDENDUM, each.written_at, each.author, {"addendum": each.text}
+            )
             for each in reports.addenda_of(tx, study_id)
         ]
         events += [
-            Event(EventKind.MOVED, each.made_at, each.author, _parts(each.report))
+            HistoryEvent(HistoryEventKind.MOVED, each.made_at, each.author, _parts(each.report))
             for each in corrections.moves(tx, study_id)
             if each.report
         ]
         events += [
-            Event(EventKind.ACKNOWLEDGED, each.at, each.reader, {"problem": problem_in_words(each)})
+            HistoryEvent(
+                HistoryEventKind.ACKNOWLEDGED,
+                each.at,
+                each.reader,
+                {"problem": problem_in_words(each)},
+            )
             for each in audit.list_entries(tx, study_id)
             if each.act is AuditAction.ACKNOWLEDGED
         ]
@@ -96,15 +109,15 @@ def _named(findings: Iterable[str]) -> str:
     return listed(map(finding_label, findings))
 
 
-def _drafted(offered: OfferedDraft) -> Event:
+def _drafted(offered: OfferedDraft) -> HistoryEvent:
     draft = offered.draft
     parts = {
         "asked": _named(offered.ticked or ()),
         "declined": " ".join(tr_stored(w.message) for w in draft.warnings if draft.declined),
         "findings": draft_with_questions(draft).text,
     }
-    kind = EventKind.DRAFTED if offered.ticked is None else EventKind.REDRAFTED
-    return Event(kind, offered.offered_at, draft.model, parts)
+    kind = HistoryEventKind.DRAFTED if offered.ticked is None else HistoryEventKind.REDRAFTED
+    return HistoryEvent(kind, offered.offered_at, draft.model, parts)
 
 
 def _parts(report: Report) -> dict[str, str]:

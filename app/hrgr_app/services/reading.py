@@ -8,13 +8,13 @@ from hrgr_app.services.corrections import draft_for_corrected_age
 from hrgr_app.services.pacs.outbox import queue_report
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.drafts import Draft, WarningKind
-from hrgr_core.editing.fields import fields_in
-from hrgr_core.editing.questions import open_questions, questions_in, questions_of
 from hrgr_core.errors import HrgrError
 from hrgr_core.imaging.views import View
 from hrgr_core.names import findings_in_words
 from hrgr_core.nlp.languages import language
+from hrgr_core.reports.fields import fields_in
 from hrgr_core.reports.problems import Problem
+from hrgr_core.reports.questions import open_questions, questions_in, questions_of
 from hrgr_core.reports.report import Report, StoredDraft
 from hrgr_core.translation import tr
 from hrgr_db import audit, corrections, leases, models, reports, studies, templates
@@ -158,7 +158,7 @@ def save_report(workspace: Workspace, seen: Study, report: Report, author: User 
         return studies.get_study(tx, seen.id).report_revision
 
 
-def settle_doubt(workspace: Workspace, seen: Study, sent: Report) -> Study:
+def resolve_uncertain_save(workspace: Workspace, seen: Study, sent: Report) -> Study:
     """After a save whose answer was lost: `seen`, with the next revision if that save is stored."""
     with workspace.db.write() as tx:  # As a writer it waits for that save, if it is still landing.
         revision = studies.get_study(tx, seen.id).report_revision
@@ -239,7 +239,7 @@ def sign_addendum(
         queue_report(tx, study_id)
 
 
-def without_order(sections: Mapping[str, str], study: Study) -> dict[str, str]:
+def without_referral_brackets(sections: Mapping[str, str], study: Study) -> dict[str, str]:
     """Return the sections with the referrer's brackets blanked: "Cough [R05]" is no field."""
     text = sections["indication"]
     for field in fields_in(text):
@@ -263,7 +263,7 @@ def _check_ready(tx: Transaction, study: Study, report: Report) -> None:
     if unanswered:
         message = tr("Answer the report's open questions first: {}.")
         raise HrgrError(message.format(findings_in_words(unanswered)))
-    for text in without_order(report.sections, study).values():
+    for text in without_referral_brackets(report.sections, study).values():
         _check_filled(text)
 
 

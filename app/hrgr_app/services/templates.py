@@ -19,7 +19,7 @@ from hrgr_core.model.manifest import TEMPLATES, read_manifest
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.languages import all_languages, language
 from hrgr_core.nlp.mentions import Meaning
-from hrgr_core.provenance import SourcedText
+from hrgr_core.reports.provenance import SourcedText
 from hrgr_core.templates.library import Template, TemplateLibrary, defer_to_curated
 from hrgr_core.templates.mining import without_names
 from hrgr_core.templates.multilingual import (

@@ -20,7 +20,7 @@ from hrgr_app.ui.pacs.desk import DepartmentDesk
 from hrgr_app.ui.pages import Pages
 from hrgr_app.ui.quitting import Quitting
 from hrgr_app.ui.reader import Reader
-from hrgr_app.ui.reading.spare_copy import SpareCopy
+from hrgr_app.ui.reading.unsaved import RecoveryCopy
 from hrgr_app.ui.reading.view import ReadingView
 from hrgr_app.ui.status_bar import StatusBar
 from hrgr_app.ui.templates.page import TemplatesPage
@@ -68,7 +68,7 @@ class MainWindow(QMainWindow):
         self.commands = self.menus.actions
         self.top_bar = TopBar(self.reader, self.menus.bar, self.commands)
         loss = tr("The report is not saved. If you quit now, your latest changes are lost.")
-        self.spare_copy = SpareCopy(self.background, self.reading.session, self.reading.panel)
+        self.spare_copy = RecoveryCopy(self.background, self.reading.session, self.reading.panel)
         self._quitting = Quitting(self, self.reading.session.autosave, loss, self.spare_copy)
         self._awaiting_import = QTimer(self, singleShot=True, interval=_AWAIT_IMPORT_MS)
         self._lay_out(centre)

@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 
 from hrgr_app.services import leases
-from hrgr_app.services.history import EventKind, history_of
+from hrgr_app.services.history import HistoryEventKind, report_history
 from hrgr_app.services.reading import open_case, save_report, sign_report
 from hrgr_app.services.settings import Setting
 from hrgr_app.services.stations import station_setting, store_station_setting
@@ -78,9 +78,9 @@ def test_a_take_over_keeps_the_text_and_stops_the_other_from_signing(workspace):
     with pytest.raises(StaleReportError):
         sign_report(workspace, anns.study, anns.report, ann)
     sign_report(workspace, bos.study, Report(impression="Bo's."), bo)
-    assert [(e.kind, e.who, e.parts["impression"]) for e in history_of(workspace, 1)] == [
-        (EventKind.DISPLACED, "Ann", "Ann's."),
-        (EventKind.SIGNED, "Bo", "Bo's."),
+    assert [(e.kind, e.who, e.parts["impression"]) for e in report_history(workspace, 1)] == [
+        (HistoryEventKind.DISPLACED, "Ann", "Ann's."),
+        (HistoryEventKind.SIGNED, "Bo", "Bo's."),
     ]
     assert (leases.acquire_lease(workspace, 1, ANN), holders(workspace)) == (None, {})
 

@@ -18,10 +18,10 @@ from hrgr_app.services.reading import (
 )
 from hrgr_app.services.users import account_users, choose_user
 from hrgr_app.services.workspace import Workspace
-from hrgr_core.editing.questions import draft_with_questions
 from hrgr_core.errors import HrgrError
 from hrgr_core.imaging.views import View
-from hrgr_core.provenance import SourcedText
+from hrgr_core.reports.provenance import SourcedText
+from hrgr_core.reports.questions import draft_with_questions
 from hrgr_core.reports.report import Report
 from hrgr_db.errors import StaleReportError
 from hrgr_db.records import ViewBasis

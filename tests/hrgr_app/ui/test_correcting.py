@@ -14,7 +14,7 @@ from hrgr_app.ui.correcting.removed_dialog import RemovedDialog
 from hrgr_app.ui.correcting.trail_dialog import TrailDialog
 from hrgr_app.ui.pacs.outbox_dialog import OutboxDialog
 from hrgr_core.interop.network.transport import Cancellation
-from hrgr_core.provenance import SourcedText
+from hrgr_core.reports.provenance import SourcedText
 from hrgr_core.reports.report import Report
 from hrgr_db.records import Status
 from tests.support.correcting import CHILD, acts, move, remove

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication
 from hrgr_app.ui.editor.form import ReportForm
 from hrgr_app.ui.editor.marks import Mark, mark_format, marked_ranges
 from hrgr_core.drafts import Draft, DraftSentence, Source
-from hrgr_core.provenance import TYPED, Origin, SourcedText
+from hrgr_core.reports.provenance import TYPED, Origin, SourcedText
 from hrgr_core.reports.report import StoredDraft
 from tests.support.drafts import a_draft
 from tests.support.editing import enter_with_input_method, paste

@@ -17,7 +17,7 @@ from hrgr_app.services.unsaved import left_unsaved
 from hrgr_app.services.workspace import DATABASE_NAME
 from hrgr_app.ui import connecting
 from hrgr_app.ui.left_unsaved import LeftUnsaved
-from hrgr_app.ui.reading import autosave, spare_copy
+from hrgr_app.ui.reading import autosave, unsaved
 from hrgr_app.ui.second_copy import SecondCopy
 from hrgr_core.errors import FileError
 from hrgr_core.templates import editing
@@ -31,7 +31,7 @@ def _brisk(monkeypatch):
     monkeypatch.setattr(autosave, "_DELAY_MS", 50)
     monkeypatch.setattr(autosave, "_RETRY_MS", 300)
     monkeypatch.setattr(outage, "_TRY_AGAIN_MS", 300)
-    monkeypatch.setattr(spare_copy, "_OVERDUE_MS", 100)
+    monkeypatch.setattr(unsaved, "_OVERDUE_MS", 100)
 
 
 def shown(desk, kind):

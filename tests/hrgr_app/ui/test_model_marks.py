@@ -9,7 +9,7 @@ from hrgr_app.services.annotations import annotations_of
 from hrgr_app.services.reading import open_case, sign_report
 from hrgr_app.services.settings import READ_FIRST
 from hrgr_app.services.users import choose_user
-from hrgr_app.ui.editor.document import qt_length
+from hrgr_app.ui.editor.editor import qt_length
 from hrgr_core.annotations import AnnotationKind
 from hrgr_core.imaging.header import Orientation
 from hrgr_core.imaging.views import View

@@ -4,14 +4,14 @@ import pytest
 from PySide6.QtCore import QDeadlineTimer, QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox
 
-from hrgr_app.services.history import EventKind, history_of
+from hrgr_app.services.history import HistoryEventKind, report_history
 from hrgr_app.services.leases import current_leases
 from hrgr_app.services.reading import open_case, save_report
 from hrgr_app.services.sharing import join
 from hrgr_app.services.templates import make_change, open_library
 from hrgr_app.services.training.keeping import keep_model
 from hrgr_app.ui.connecting import open_workspace
-from hrgr_app.ui.editor.history_dialog import HistoryDialog
+from hrgr_app.ui.editor.history import HistoryDialog
 from hrgr_app.ui.reading import autosave
 from hrgr_core.model.model_files import unpack
 from hrgr_core.templates.editing import add_wordings
@@ -73,7 +73,7 @@ def test_a_study_is_watched_taken_over_and_signed_with_nobodys_text_lost(ann, st
     ann.wait(lambda: "kept in the report's history" in ann.notices())
     ann.wait(lambda: "Bo at Room 2" in ann.notices())
     assert (ann.findings.endswith("Unsaved.!"), ann.form.findings.isReadOnly()) == (True, True)
-    kept = [e for e in history_of(workspace, 1) if e.kind is EventKind.DISPLACED]
+    kept = [e for e in report_history(workspace, 1) if e.kind is HistoryEventKind.DISPLACED]
     assert [(e.who, e.parts["findings"]) for e in kept] == [
         ("Ann", bo.findings),
         ("Ann", ann.findings),
@@ -128,7 +128,7 @@ def test_text_that_was_left_unattended_outlasts_the_next_reader(ann, station, wo
     bo.form.findings.selectAll()
     bo.qtbot.keyClicks(bo.form.findings, "Normal.")
     bo.wait(lambda: bo.session.case.displaced)
-    kept = [e for e in history_of(workspace, 1) if e.kind is EventKind.DISPLACED]
+    kept = [e for e in report_history(workspace, 1) if e.kind is HistoryEventKind.DISPLACED]
     assert [(e.who, e.parts["findings"]) for e in kept] == [("Ann", anns)]
     assert "typed more" not in bo.notices()
 

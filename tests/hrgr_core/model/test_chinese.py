@@ -21,8 +21,8 @@ from hrgr_core.model.drafter import Drafter
 from hrgr_core.nlp.findings import FINDINGS
 from hrgr_core.nlp.labeller import stated_findings
 from hrgr_core.nlp.languages import language, language_of
-from hrgr_core.provenance import SourcedText
 from hrgr_core.reports.checks import contradictions_in
+from hrgr_core.reports.provenance import SourcedText
 from hrgr_core.templates.multilingual import library_in_language
 from hrgr_core.training.tuning import events
 from hrgr_core.training.tuning.recipe import fine_tune

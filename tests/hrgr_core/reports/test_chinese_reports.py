@@ -12,7 +12,7 @@ from hrgr_core.measurements import (
     measurement_sentence,
 )
 from hrgr_core.nlp.languages import language
-from hrgr_core.reports import critical, rules
+from hrgr_core.reports import rules
 from hrgr_core.reports.checks import check_report
 from hrgr_core.reports.impression import suggest_impression
 from hrgr_core.reports.sections import comparison, technique
@@ -116,7 +116,7 @@ def test_a_finding_in_a_foreign_word_does_not_pass_unread():
 
 
 def test_every_critical_finding_can_be_translated():
-    assert set(critical.NAMES) == set(rules.CRITICAL)
+    assert set(rules.CRITICAL_NAMES) == set(rules.CRITICAL)
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,8 @@ import pytest
 from benchmarks import hard_sentences
 from hrgr_core.nlp.labeller import label_report, passages
 from hrgr_core.nlp.languages import language, language_of
+from hrgr_core.reports.checks import proofread
 from hrgr_core.reports.impression import suggest_impression
-from hrgr_core.reports.proofreading import proofread
 
 ENGLISH = language("en")
 STATUSES = {"+": "present", "-": "absent", "?": "uncertain"}

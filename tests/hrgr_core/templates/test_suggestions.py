@@ -1,7 +1,7 @@
 import pytest
 
 from hrgr_core.interop.deidentification.allowlist import Allowlist
-from hrgr_core.provenance import TYPED, Fate, SourcedText
+from hrgr_core.reports.provenance import TYPED, Fate, SourcedText
 from hrgr_core.templates import editing as op
 from hrgr_core.templates.suggestions import (
     SuggestionKind,

@@ -9,7 +9,6 @@ from pathlib import Path
 from hrgr_app.services.export.holds import describe_hold_reasons, local_hold_reasons
 from hrgr_app.services.settings import FALLBACK_ENCODING, Setting
 from hrgr_app.services.workspace import Workspace
-from hrgr_core.editing.questions import questions_in
 from hrgr_core.errors import FileError, HrgrError
 from hrgr_core.imaging.dicom.attributes import display_name
 from hrgr_core.interop.identifiers import is_uid, short_id
@@ -28,6 +27,7 @@ from hrgr_core.interop.outgoing_report import (
 from hrgr_core.interop.plain_text import clean_text, one_line
 from hrgr_core.names import findings_in_words
 from hrgr_core.nlp.languages import language_of
+from hrgr_core.reports.questions import questions_in
 from hrgr_core.reports.report import Report
 from hrgr_core.stored_files import is_unchanged
 from hrgr_core.translation import tr

@@ -37,7 +37,7 @@ from hrgr_core.interop.plain_text import clean_text
 from hrgr_core.io.atomic import rename, sync_file, sync_folder, write_whole
 from hrgr_core.measurements import measure
 from hrgr_core.progress import OnProgress, Progress, ignore_progress
-from hrgr_core.provenance import SourcedText
+from hrgr_core.reports.provenance import SourcedText
 from hrgr_core.templates.files import to_cell
 from hrgr_core.translation import mark, tr
 from hrgr_db import annotations, corrections, reports, studies

@@ -15,7 +15,7 @@ from hrgr_app.services.importing.result import ImportResult
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.datasets.collection import Collection, CollectionStudy
 from hrgr_core.errors import FileError
-from hrgr_core.provenance import SourcedText
+from hrgr_core.reports.provenance import SourcedText
 from hrgr_core.reports.report import Report
 from hrgr_core.translation import mark, tr
 from hrgr_db import corrections, reports, studies

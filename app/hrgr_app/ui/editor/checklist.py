@@ -1,30 +1,136 @@
-"""The findings as things to tick. It only shows and asks: the report's text is what is true."""
+"""An entry of the checklist, and how it is drawn."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QPoint, Qt, QTimer, Signal
-from PySide6.QtGui import QFocusEvent, QInputMethodEvent, QKeyEvent, QMouseEvent
+from PySide6.QtCore import (
+    QModelIndex,
+    QPersistentModelIndex,
+    QPoint,
+    QRectF,
+    QSize,
+    Qt,
+    QTimer,
+    Signal,
+)
+from PySide6.QtGui import QFocusEvent, QInputMethodEvent, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import (
     QListView,
     QListWidget,
     QListWidgetItem,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
 )
 
-from hrgr_app.ui.editor.chips import Chips, Entry, percent
 from hrgr_app.ui.editor.editor import is_unspaced
+from hrgr_app.ui.theme import colour
 from hrgr_app.ui.widgets import plain_tooltip
 from hrgr_core.translation import tr
 
+if TYPE_CHECKING:
+    pass
+
+
+# MERGED chips: An entry of the checklist, and how it is drawn.
+_Index = QModelIndex | QPersistentModelIndex
+_PAD = 6
+
+
+@dataclass(frozen=True)
+class ChecklistItem:
+    key: str
+    """A finding's name, or a template's id."""
+    title: str
+    probability: float | None = None
+    is_likely: bool = False
+    is_template: bool = False
+
+
+def percent(probability: float | None) -> str:
+    """Never 0% or 100%, which no model knows."""
+    if probability is None:
+        return ""
+    return "<1%" if probability < 0.01 else f"{min(probability, 0.99):.0%}"
+
+
+class _ChipDelegate(QStyledItemDelegate):
+    """Entries flow like words, so that two dozen fit under the report on a small screen."""
+
+    def __init__(self, checklist: "Checklist") -> None:
+        super().__init__(checklist)
+        self._list = checklist
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: _Index) -> QSize:
+        metrics = self._list.fontMetrics()
+        full = self._list.width() - self._list.verticalScrollBar().sizeHint().width() - 8
+        if self._list.entries[index.row()] is None:
+            return QSize(full, metrics.height() + 4)
+        width = metrics.horizontalAdvance(index.data()) + metrics.height() + 2 * _PAD
+        return QSize(min(width, full), metrics.height() + 7)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: _Index) -> None:
+        entry, area = (
+            self._list.entries[index.row()],
+            QRectF(option.rect).adjusted(1.5, 1.5, -1.5, -1.5),
+        )
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setFont(self._list.font())
+        if entry is None:
+            painter.setPen(colour("muted"))
+            painter.drawText(area, Qt.AlignmentFlag.AlignBottom, index.data())
+        else:
+            has_focus = bool(option.state & QStyle.StateFlag.State_HasFocus)
+            self._paint_chip(painter, area, entry, self._list.is_ticked(index.row()), has_focus)
+        painter.restore()
+
+    def _paint_chip(
+        self,
+        painter: QPainter,
+        area: QRectF,
+        entry: ChecklistItem,
+        is_ticked: bool,
+        has_focus: bool,
+    ) -> None:
+        painter.setBrush(colour("accent" if is_ticked else "raised"))
+        painter.setPen(colour("bright") if has_focus else painter.brush().color())
+        painter.drawRoundedRect(area, 4, 4)
+        side = area.height() * 0.48
+        box = QRectF(area.left() + 4, area.center().y() - side / 2, side, side)
+        painter.setPen(colour("bright" if is_ticked else "faint"))
+        if is_ticked:
+            corner = box.bottomLeft() * 0.62 + box.bottomRight() * 0.38
+            painter.drawPolyline([(box.topLeft() + box.bottomLeft()) / 2, corner, box.topRight()])
+        else:
+            painter.drawRoundedRect(box, 1.5, 1.5)
+        words = area.adjusted(side + 8, 0, -4, 0)
+        painter.setPen(colour("bright" if is_ticked else "warning" if entry.is_likely else "text"))
+        title = painter.fontMetrics().elidedText(
+            entry.title, Qt.TextElideMode.ElideRight, int(words.width()) + 3
+        )
+        painter.drawText(words.adjusted(0, 0, 4, 0), Qt.AlignmentFlag.AlignVCenter, title)
+        if not (is_ticked or entry.is_likely):
+            painter.setPen(colour("muted"))
+        painter.drawText(
+            words,
+            Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight,
+            percent(entry.probability),
+        )
+
+
+# MERGED checklist: The findings as things to tick. It only shows and asks: the report's text is what is true.
 _TYPING_PAUSE_MS = 1500
 
 
-Group = tuple[str, Sequence[Entry]]
+Group = tuple[str, Sequence[ChecklistItem]]
 """Under its heading."""
 
 
 class Checklist(QListWidget):
     toggled = Signal(object, bool)
-    """An `Entry`, and whether it is to be ticked."""
+    """An `ChecklistItem`, and whether it is to be ticked."""
     left = Signal()
     clicked_on = Signal()
 
@@ -41,8 +147,8 @@ class Checklist(QListWidget):
         self.setResizeMode(QListView.ResizeMode.Adjust)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
-        self.setItemDelegate(Chips(self))
-        self.entries: list[Entry | None] = []
+        self.setItemDelegate(_ChipDelegate(self))
+        self.entries: list[ChecklistItem | None] = []
         """By row; None for a heading."""
         self._groups: Sequence[Group] = ()
         self._ticked_rows: set[int] = set()
@@ -72,17 +178,17 @@ class Checklist(QListWidget):
         # Qt would lay out and repaint later, and leave the last patient's ticks up till then.
         self.executeDelayedItemsLayout()
 
-    def show_ticks(self, ticked: Collection[Entry]) -> None:
+    def show_ticks(self, ticked: Collection[ChecklistItem]) -> None:
         rows = {row for row, entry in enumerate(self.entries) if entry in ticked}
         changed, self._ticked_rows = rows ^ self._ticked_rows, rows
         for row in changed:
             state = Qt.CheckState.Checked if row in rows else Qt.CheckState.Unchecked
             self.item(row).setCheckState(state)
 
-    def current(self) -> Entry | None:
+    def current(self) -> ChecklistItem | None:
         return self.entries[self.currentRow()] if self.currentRow() >= 0 else None
 
-    def entry_at(self, point: QPoint) -> Entry | None:
+    def entry_at(self, point: QPoint) -> ChecklistItem | None:
         row = self.indexAt(point).row()
         return self.entries[row] if row >= 0 else None
 

@@ -1,15 +1,33 @@
-"""The report in its boxes: its language, its marks, and the drafts that its findings refer to."""
+"""The record of who was told of a critical finding, and when."""
 
 from collections.abc import Mapping
+from datetime import UTC, datetime
 
-from PySide6.QtCore import QPoint, Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QDateTime, QPoint, Qt, Signal
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import (
+    QAbstractSpinBox,
+    QDateTimeEdit,
+    QGridLayout,
+    QHBoxLayout,
+    QLineEdit,
+    QPushButton,
+    QVBoxLayout,
+    QWidget,
+)
 
-from hrgr_app.ui.editor.boxes import ReportBoxes
-from hrgr_app.ui.editor.marks import MarkPainter
+from hrgr_app.ui.editor.editor import ReportEditor
+from hrgr_app.ui.editor.marks import Legend, MarkHighlighter
+from hrgr_app.ui.widgets import text_label
 from hrgr_core.drafts import Draft
-from hrgr_core.editing.merging import left_to_say
-from hrgr_core.editing.questions import (
+from hrgr_core.nlp.language import Language
+from hrgr_core.nlp.languages import language
+from hrgr_core.reports.checks import contradictions_in
+from hrgr_core.reports.document import language_of_report
+from hrgr_core.reports.editing import Sentence, insertion, sentences_of, stated_in
+from hrgr_core.reports.problems import FINDINGS_SECTION, IMPRESSION_SECTION
+from hrgr_core.reports.provenance import TYPED, Drafts, SourcedText
+from hrgr_core.reports.questions import (
     AskedQuestion,
     draft_with_questions,
     open_questions,
@@ -17,16 +35,152 @@ from hrgr_core.editing.questions import (
     questions_of,
     without_questions,
 )
-from hrgr_core.editing.report_language import language_of_report
-from hrgr_core.editing.sentences import Sentence, insertion, sentences_of, stated_in
-from hrgr_core.nlp.language import Language
-from hrgr_core.nlp.languages import language
-from hrgr_core.provenance import TYPED, Drafts, SourcedText
-from hrgr_core.reports.checks import contradictions_in
-from hrgr_core.reports.problems import FINDINGS_SECTION, IMPRESSION_SECTION
-from hrgr_core.reports.report import Report, StoredDraft, SuggestedImpression
+from hrgr_core.reports.redrafting import sentences_to_add
+from hrgr_core.reports.report import Communication, Report, StoredDraft, SuggestedImpression
+from hrgr_core.translation import tr
 
 
+# MERGED told: The record of who was told of a critical finding, and when.
+class CommunicationRow(QWidget):
+    """Out of sight until it is asked for, or holds a record."""
+
+    edited = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setObjectName("told")
+        self.person = QLineEdit(placeholderText=tr("Name, and how"))
+        self.person.setAccessibleName(tr("Who was told"))
+        self.time = QDateTimeEdit(displayFormat="yyyy-MM-dd HH:mm")
+        self.time.setButtonSymbols(QAbstractSpinBox.ButtonSymbols.NoButtons)
+        self.time.setAccessibleName(tr("When they were told"))
+        self.person.textChanged.connect(self.edited)
+        self.time.dateTimeChanged.connect(self.edited)
+        row = QHBoxLayout(self)
+        row.setContentsMargins(0, 2, 0, 0)
+        row.addWidget(text_label(tr("Told"), "section"))
+        row.addWidget(self.person, 1)
+        row.addWidget(self.time)
+        self.hide()
+
+    def record(self) -> Communication | None:
+        at = datetime.fromtimestamp(self.time.dateTime().toSecsSinceEpoch(), UTC)
+        person = self.person.text().strip()
+        return Communication(person, at) if person else None
+
+    def load(self, record: Communication | None) -> None:
+        self.blockSignals(True)
+        self.person.setText(record.person if record else "")
+        at = record.at if record else datetime.now(UTC)
+        self.time.setDateTime(QDateTime.fromSecsSinceEpoch(int(at.timestamp())))
+        self.blockSignals(False)
+        self.setVisible(record is not None)
+
+    def ask(self) -> None:
+        if self.record() is None:
+            self.load(None)  # For the time, which is now.
+        self.show()
+        self.person.setFocus()
+
+    def commit_composition(self) -> None:
+        if self.person.hasFocus():
+            QGuiApplication.inputMethod().commit()
+
+    def set_editable(self, editable: bool) -> None:
+        self.person.setReadOnly(not editable)
+        self.time.setReadOnly(not editable)
+
+
+# MERGED boxes: The boxes that a report is written in, laid out.
+_FINDINGS_SHARE, _IMPRESSION_SHARE = 7, 2
+_CHARACTERS_A_SHARE = 50
+
+
+class ReportBoxes(QWidget):
+    edited = Signal()
+    settling = Signal()
+    """The text is about to be saved, signed or left. Whatever is on its way must land now."""
+
+    def __init__(self, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self.indication = ReportEditor(tr("Indication"), is_minor=True)
+        self.technique = ReportEditor(tr("Technique"), is_minor=True)
+        self.comparison = ReportEditor(tr("Comparison"), is_minor=True)
+        self.findings = ReportEditor(tr("Findings"))
+        self.impression = ReportEditor(tr("Impression"))
+        self.sections = {
+            "indication": self.indication,
+            "technique": self.technique,
+            "comparison": self.comparison,
+            "findings": self.findings,
+            "impression": self.impression,
+        }
+        self.editors = tuple(self.sections.values())
+        self.told = CommunicationRow()
+        self.normal_button = QPushButton()
+        self.impression_button = QPushButton()
+        self.legend = Legend()
+        self._column = QVBoxLayout(self)
+        self._lay_out()
+        self.impression.textChanged.connect(self._share_room)
+        for editor in self.editors:
+            editor.edited.connect(self.edited)
+        self.told.edited.connect(self.edited)
+
+    def commit_composition(self) -> None:
+        for editor in self.editors:
+            editor.commit_composition()
+        self.told.commit_composition()
+        self.settling.emit()
+
+    def set_editable(self, editable: bool) -> None:
+        self.commit_composition()
+        self.told.set_editable(editable)
+        for editor in self.editors:
+            editor.setReadOnly(not editable)
+
+    def _share_room(self) -> None:
+        """A long impression gets room from the findings, so that none of it is signed unseen."""
+        # By characters: lines would depend on the scroll bar, which depends on the room.
+        findings, impression = (
+            box.document().characterCount() for box in (self.findings, self.impression)
+        )
+        wanted = min(impression / _CHARACTERS_A_SHARE, _FINDINGS_SHARE * impression / findings)
+        share = min(max(round(wanted), _IMPRESSION_SHARE), _FINDINGS_SHARE)
+        self._column.setStretchFactor(self.impression, share)
+
+    def _lay_out(self) -> None:
+        minor = QGridLayout()
+        minor.setVerticalSpacing(0)
+        for row, editor in enumerate((self.indication, self.technique, self.comparison)):
+            label = text_label(editor.accessibleName(), "muted")
+            label.setContentsMargins(0, 4, 0, 0)
+            minor.addWidget(label, row, 0, Qt.AlignmentFlag.AlignTop)
+            minor.addWidget(editor, row, 1)
+        column = self._column
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(3)
+        column.addLayout(minor)
+        column.addLayout(_heading(self.findings, self.normal_button))
+        column.addWidget(self.findings, _FINDINGS_SHARE)
+        column.addWidget(self.legend)
+        column.addLayout(_heading(self.impression, self.impression_button))
+        column.addWidget(self.impression, _IMPRESSION_SHARE)
+        column.addWidget(self.told)
+        for box, lines in ((self.findings, 3), (self.impression, 4.3)):
+            box.setMinimumHeight(round(lines * self.fontMetrics().lineSpacing()))
+
+
+def _heading(editor: ReportEditor, button: QPushButton) -> QHBoxLayout:
+    button.setProperty("role", "link")
+    button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    row = QHBoxLayout()
+    row.addWidget(text_label(editor.accessibleName(), "section"), 1)
+    row.addWidget(button)
+    return row
+
+
+# MERGED form: The report in its boxes: its language, its marks, and the drafts that its findings refer to.
 class ReportForm(ReportBoxes):
     loading = Signal()
     """Emitted before another report is loaded. What was meant for the last must be dropped."""
@@ -54,7 +208,7 @@ class ReportForm(ReportBoxes):
         """Of a report whose text does not yet show its own."""
         self._written_in: Language | None = None
         self._painters = {
-            name: MarkPainter(self.sections[name].document())
+            name: MarkHighlighter(self.sections[name].document())
             for name in (FINDINGS_SECTION, IMPRESSION_SECTION)
         }
         self._sentence = ""
@@ -150,7 +304,7 @@ class ReportForm(ReportBoxes):
         self.commit_composition()
         offered = sentences_of(draft_with_questions(draft.draft), self.language)
         still_open = [each.finding for each in self.open_questions()]
-        added = [each.content for each in left_to_say(self.sentences(), offered, still_open)]
+        added = [each.content for each in sentences_to_add(self.sentences(), offered, still_open)]
         if added:
             self.draft = draft
             written = self.findings.sourced_text().text

@@ -7,19 +7,15 @@ from PySide6.QtCore import QObject, QPoint, Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
-from hrgr_app.ui.editor.chips import percent
-from hrgr_app.ui.editor.field_keys import FieldKeys
+from hrgr_app.ui.editor.checklist import percent
+from hrgr_app.ui.editor.completion import TemplateSuggestions
+from hrgr_app.ui.editor.fields import FieldController
 from hrgr_app.ui.editor.form import ReportForm
-from hrgr_app.ui.editor.suggestions import Suggestions
 from hrgr_core.drafts import Source
-from hrgr_core.editing.sentences import Sentence, exchange, removal
-from hrgr_core.editing.swaps import Swap, swaps_for
 from hrgr_core.names import finding_label, listed
-from hrgr_core.provenance import (
-    Fate,
-    SourcedText,
-    remnants,
-)
+from hrgr_core.reports.completion import Replacement, replacements_for
+from hrgr_core.reports.editing import Sentence, removal, swap_edits
+from hrgr_core.reports.provenance import Fate, SourcedText, retained_sentences
 from hrgr_core.translation import join_clauses, tr
 
 _WIDEST = 520
@@ -27,7 +23,9 @@ DELETE_KEY, EARLIER_KEY, LATER_KEY = "Ctrl+Shift+K", "Alt+Up", "Alt+Down"
 
 
 class SentenceMenu(QObject):
-    def __init__(self, form: ReportForm, fields: FieldKeys, suggestions: Suggestions) -> None:
+    def __init__(
+        self, form: ReportForm, fields: FieldController, suggestions: TemplateSuggestions
+    ) -> None:
         super().__init__(form)
         self.menu = QMenu(form)
         self._form = form
@@ -76,7 +74,7 @@ class SentenceMenu(QObject):
         if 0 <= index + places < len(sentences):
             first = min(index, index + places)
             self._editor.apply(
-                exchange(sentences[first], sentences[first + 1], self._form.language)
+                swap_edits(sentences[first], sentences[first + 1], self._form.language)
             )
             moved = self._form.sentences()
             start = moved[min(index + places, len(moved) - 1)].start
@@ -116,7 +114,7 @@ class SentenceMenu(QObject):
             words[0] += f" {origin.template}"
         elif alike := library.match(sentence.text):
             words.append(tr("means the same as “{}”").format(alike.wording))
-        left = remnants(self._form.drafts, self._editor.sourced_text()).get(origin)
+        left = retained_sentences(self._form.drafts, self._editor.sourced_text()).get(origin)
         if left and left.fate is Fate.EDITED:
             words.append(tr("edited"))
         if left and left.not_assessed:
@@ -126,7 +124,7 @@ class SentenceMenu(QObject):
         return join_clauses(words)
 
     def _add_swaps(self, sentence: Sentence) -> None:
-        found = swaps_for(
+        found = replacements_for(
             sentence, self._form.drafts, self._suggestions.library, self._suggestions.chances
         )
         said = {each.text for each in self._form.sentences()}
@@ -138,7 +136,7 @@ class SentenceMenu(QObject):
             note = tr("as drafted") if swap.is_as_drafted else percent(swap.chance)
             action.setText(f"{action.text()}\t{note}")
 
-    def _swap(self, sentence: Sentence, swap: Swap) -> None:
+    def _swap(self, sentence: Sentence, swap: Replacement) -> None:
         if sentence in self._form.sentences() and not self._editor.isReadOnly():
             new = SourcedText.from_pieces([(swap.wording, swap.origin)])
             self._editor.replace(sentence.start, sentence.end, new)

@@ -8,8 +8,8 @@ from hrgr_app.jobs.background import Background
 from hrgr_app.services.annotations import stored_orientations
 from hrgr_app.services.reading import Case
 from hrgr_app.ui.editor.panel import ReportPanel
-from hrgr_app.ui.reading.drafting import Drafting
-from hrgr_app.ui.reading.images import ImageFeed
+from hrgr_app.ui.reading.drafting import DraftController
+from hrgr_app.ui.reading.images import ImageLoader
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.viewer.heat import Heat, heat_image
 from hrgr_app.ui.viewer.room import Room
@@ -33,9 +33,9 @@ class EvidenceOverlay(QObject):
         background: Background,
         session: ReadingSession,
         room: Room,
-        images: ImageFeed,
+        images: ImageLoader,
         panel: ReportPanel,
-        drafting: Drafting,
+        drafting: DraftController,
     ) -> None:
         super().__init__(room)
         self.is_on = False

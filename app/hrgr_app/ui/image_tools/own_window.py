@@ -4,7 +4,7 @@ from PySide6.QtCore import QByteArray, QEvent, QObject, QTimer
 
 from hrgr_app.jobs.settings import Settings
 from hrgr_app.services.settings import Setting
-from hrgr_app.ui.reading.banner import Banner
+from hrgr_app.ui.reading.banner import PatientBanner
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.viewer.study_viewer import StudyViewer
 
@@ -21,7 +21,7 @@ class OwnWindow(QObject):
         self._viewer = viewer
         self._is_restored = False
         # The corner text cannot stand in: it can be hidden, and a PNG has none.
-        self.banner = Banner()
+        self.banner = PatientBanner()
         self.banner.hide()
         viewer.room.put_on_top(self.banner)
         self._settle = QTimer(self, singleShot=True, interval=_SETTLE_MS)

@@ -2,10 +2,9 @@
 
 from hrgr_app.ui.editor.form import ReportForm
 from hrgr_core.annotations import Annotation
-from hrgr_core.editing.articles import with_article
-from hrgr_core.editing.sentences import Edit
 from hrgr_core.measurements import Measurement, find_figure, find_size_field
-from hrgr_core.provenance import SourcedText
+from hrgr_core.reports.editing import Edit, with_article
+from hrgr_core.reports.provenance import SourcedText
 
 
 def sentences(form: ReportForm) -> list[str]:

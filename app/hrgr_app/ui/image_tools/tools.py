@@ -14,8 +14,8 @@ from hrgr_app.ui.image_tools.keeping import Keeping
 from hrgr_app.ui.image_tools.own_window import OwnWindow
 from hrgr_app.ui.image_tools.report_links import ReportLinks
 from hrgr_app.ui.reader import Reader
-from hrgr_app.ui.reading.drafting import Drafting
-from hrgr_app.ui.reading.images import ImageFeed
+from hrgr_app.ui.reading.drafting import DraftController
+from hrgr_app.ui.reading.images import ImageLoader
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.viewer.actions import BY_ID
 from hrgr_app.ui.viewer.study_viewer import StudyViewer
@@ -28,9 +28,9 @@ class ImageTools(QObject):
         background: Background,
         session: ReadingSession,
         viewer: StudyViewer,
-        images: ImageFeed,
+        images: ImageLoader,
         panel: ReportPanel,
-        drafting: Drafting,
+        drafting: DraftController,
         reader: Reader,
     ) -> None:
         super().__init__(viewer)

@@ -8,7 +8,7 @@ from functools import partial
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from hrgr_app.jobs.background import Background
-from hrgr_app.services.reading import keep_displaced, save_report, settle_doubt
+from hrgr_app.services.reading import keep_displaced, resolve_uncertain_save, save_report
 from hrgr_app.ui.editor.form import ReportForm
 from hrgr_app.ui.reader import Reader
 from hrgr_core.reports.report import Report
@@ -123,7 +123,9 @@ class Autosave(QObject):
             self._release(saved=False)
         elif study and self._in_doubt:
             self._is_saving = True
-            settle = partial(settle_doubt, self._background.workspace, study, self._in_doubt)
+            settle = partial(
+                resolve_uncertain_save, self._background.workspace, study, self._in_doubt
+            )
             database.submit(settle, self._on_settled, self._on_failed)
         elif study and self._has_new_edits:
             self._has_new_edits, self._is_saving = False, True

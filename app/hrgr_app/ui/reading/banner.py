@@ -10,7 +10,7 @@ from hrgr_core.translation import tr
 from hrgr_db.records import Patient, Study
 
 
-class Banner(QFrame):
+class PatientBanner(QFrame):
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.setObjectName("banner")

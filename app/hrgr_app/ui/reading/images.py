@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     """A picture, or why there is none."""
 
 
-class ImageFeed(QObject):
+class ImageLoader(QObject):
     shown = Signal()
 
     def __init__(

@@ -1,50 +1,47 @@
 """The open study: its patient above, its images and its report side by side."""
 
+from collections.abc import Callable
 from functools import partial
+from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QMenu, QPushButton, QSplitter, QVBoxLayout, QWidget
 
 from hrgr_app.jobs.background import Background
-from hrgr_app.services.history import history_of
+from hrgr_app.services.history import report_history
 from hrgr_app.ui.actions import Command
-from hrgr_app.ui.editor.history_dialog import HistoryDialog
+from hrgr_app.ui.editor.history import HistoryDialog
+from hrgr_app.ui.editor.marks import LEAVE_OUT_KEY, NO_KEY, YES_KEY
 from hrgr_app.ui.editor.panel import ReportPanel
+from hrgr_app.ui.editor.sentence_menu import DELETE_KEY, EARLIER_KEY, LATER_KEY
 from hrgr_app.ui.help_sheet import native
 from hrgr_app.ui.image_tools.tools import ImageTools
 from hrgr_app.ui.notices import NoticeList
 from hrgr_app.ui.reader import Reader
-from hrgr_app.ui.reading.addenda import Addenda
-from hrgr_app.ui.reading.banner import Banner
-from hrgr_app.ui.reading.checking import Checking
-from hrgr_app.ui.reading.commands import ReportCommands
-from hrgr_app.ui.reading.dictation import DictationRouter
-from hrgr_app.ui.reading.draft_status import DraftStatus
-from hrgr_app.ui.reading.drafting import Drafting
-from hrgr_app.ui.reading.flags import StudyFlags
-from hrgr_app.ui.reading.focus import FindingsInFocus
-from hrgr_app.ui.reading.holder_notice import HolderNotice
-from hrgr_app.ui.reading.images import ImageFeed
-from hrgr_app.ui.reading.late_text import LateText
-from hrgr_app.ui.reading.questions import Questions
-from hrgr_app.ui.reading.save_status import SaveStatus
-from hrgr_app.ui.reading.sections import Sections
-from hrgr_app.ui.reading.session import ReadingSession
-from hrgr_app.ui.reading.signing import Signing
-from hrgr_app.ui.reading.ticking import Ticking
-from hrgr_app.ui.reading.typing_aids import TypingAids
-from hrgr_app.ui.reading.viewings import Viewings
-from hrgr_app.ui.reading.wording import Wording
+from hrgr_app.ui.reading.banner import PatientBanner
+from hrgr_app.ui.reading.drafting import DraftController, DraftStatus, PrefillController
+from hrgr_app.ui.reading.findings import ChecklistController, FindingsInFocus, QuestionController
+from hrgr_app.ui.reading.images import ImageLoader
+from hrgr_app.ui.reading.session import ReadingSession, _ViewingRecorder
+from hrgr_app.ui.reading.signing import AddendumController, Checking, SigningController
+from hrgr_app.ui.reading.typing_router import TypingRouter
+from hrgr_app.ui.reading.unsaved import SaveStatus
+from hrgr_app.ui.reading.warnings import HolderNotice, LateText, StudyWarnings
+from hrgr_app.ui.reading.writing import TypingAids, WritingController
 from hrgr_app.ui.templates.store import TemplateStore
 from hrgr_app.ui.viewer.study_viewer import StudyViewer
 from hrgr_core.translation import tr
 
+if TYPE_CHECKING:
+    pass
 
+
+# MERGED view: The open study: its patient above, its images and its report side by side.
 class ReadingView(QWidget):
     def __init__(self, background: Background, reader: Reader, templates: TemplateStore) -> None:
         super().__init__()
         self._background = background
-        self.banner = Banner()
+        self.banner = PatientBanner()
         self.notices = NoticeList()
         self._notice_area = QWidget()
         self._notice_column = QVBoxLayout(self._notice_area)
@@ -61,9 +58,9 @@ class ReadingView(QWidget):
         self.session = ReadingSession(background, self.panel.form, reader)
         self.session.opened.connect(self._on_opened)
         self.session.updated.connect(self._show_banner)
-        Viewings(background, self.session, reader)
-        self.images = ImageFeed(background, self.session, self.viewer)
-        self.drafting = Drafting(background, self.session, self.panel)
+        _ViewingRecorder(background, self.session, reader)
+        self.images = ImageLoader(background, self.session, self.viewer)
+        self.drafting = DraftController(background, self.session, self.panel)
         self.image_tools = ImageTools(
             background, self.session, self.viewer, self.images, self.panel, self.drafting, reader
         )
@@ -71,14 +68,16 @@ class ReadingView(QWidget):
         templates.changed.connect(self.drafting.on_templates_changed)
         session, panel, drafting = self.session, self.panel, self.drafting
         self.aids = TypingAids(panel, drafting, templates)
-        self.ticking = Ticking(background, session, panel, drafting, templates)
-        self.questions = Questions(session, panel, drafting, templates)
-        self.wording = Wording(session, panel.form, background.settings, templates, self.questions)
-        sections = Sections(background, session, panel.form, self.images, drafting)
+        self.ticking = ChecklistController(background, session, panel, drafting, templates)
+        self.questions = QuestionController(session, panel, drafting, templates)
+        self.wording = WritingController(
+            session, panel.form, background.settings, templates, self.questions
+        )
+        sections = PrefillController(background, session, panel.form, self.images, drafting)
         checking = Checking(session, panel, self.images, drafting, sections, self.wording)
-        self.addenda = Addenda(background, session, panel, reader, checking)
-        self.signing = Signing(background, session, panel, self.images, reader, checking)
-        DictationRouter(panel, self.viewer.room)
+        self.addenda = AddendumController(background, session, panel, reader, checking)
+        self.signing = SigningController(background, session, panel, self.images, reader, checking)
+        TypingRouter(panel, self.viewer.room)
         FindingsInFocus(panel, drafting, self.questions)
         commands = ReportCommands(self)
         self._commands, self.other_keys = commands.all(), commands.other_keys()
@@ -88,7 +87,7 @@ class ReadingView(QWidget):
         self.save_status = SaveStatus(self.session, self.panel)
         HolderNotice(self.session, self.panel)
         LateText(self.session, self.panel.notices, self.show_history)
-        self.flags = StudyFlags(self.session, self.images, self.notices)
+        self.flags = StudyWarnings(self.session, self.images, self.notices)
 
     def commands(self) -> list[Command]:
         return self._commands
@@ -101,7 +100,7 @@ class ReadingView(QWidget):
         if case := self.session.case:
             patient, with_drafts = self.banner.name.text(), not self.drafting.is_hidden
             read = partial(
-                history_of, self._background.workspace, case.study.id, with_drafts=with_drafts
+                report_history, self._background.workspace, case.study.id, with_drafts=with_drafts
             )
             self._background.database.submit(
                 read, lambda events: HistoryDialog(patient, events, self.window()).open()
@@ -163,3 +162,190 @@ def _key_of(command: Command) -> str:
 def _run(command: Command) -> None:
     if command.enabled_when():
         command.run()
+
+
+# MERGED commands: The Report menu.
+class ReportCommands(QObject):
+    def __init__(self, view: "ReadingView") -> None:
+        super().__init__(view)
+        self._view = view
+
+    def all(self) -> list[Command]:
+        return [
+            *self._answers(),
+            *self._writing(),
+            *self._on_sentence(),
+            *self._on_draft(),
+            *self._finishing(),
+        ]
+
+    def other_keys(self) -> tuple[tuple[str, str], ...]:
+        """Those that no menu has, for the help sheet."""
+        return (
+            (native("Tab"), tr("Take a completion, or go to the next field or section")),
+            ("1–9, 0", tr("In a field: choose, or leave it out")),
+            (native("Return"), tr("In a field: confirm the model's choice")),
+            ("A–Z", tr("In the checklist: find a finding")),
+            (native("Space"), tr("In the checklist: tick or clear it")),
+            (native("Return"), tr("Before signing: go to the problem")),
+            (native("Shift+Return"), tr("Before signing: acknowledge the problem")),
+            (native("Esc"), tr("Back to the text")),
+        )
+
+    def _answers(self) -> list[Command]:
+        view = self._view
+
+        def answer(name: str, title: str, is_present: bool | None, *keys: str) -> Command:
+            return Command(
+                name,
+                title,
+                partial(view.questions.answer, is_present),
+                keys,
+                lambda: view.session.is_editable and view.questions.current is not None,
+            )
+
+        return [
+            answer("answer_yes", tr("Open question: &yes"), True, YES_KEY, "Alt+Y"),
+            answer("answer_no", tr("Open question: n&o"), False, NO_KEY, "Alt+N"),
+            answer("leave_out", tr("Open question: leave it o&ut"), None, LEAVE_OUT_KEY),
+        ]
+
+    def _writing(self) -> list[Command]:
+        view, editing = self._view, self._editing
+        return [
+            Command(
+                "checklist",
+                tr("Findings check&list"),
+                view.panel.toggle_checklist_focus,
+                ("Ctrl+L",),
+                lambda: view.session.is_editable,
+                starts_group=True,
+            ),
+            editing(
+                "list_templates",
+                tr("List &templates here"),
+                view.aids.list_templates,
+                "Ctrl+Space",
+                "Alt+/",  # Chinese input methods take Ctrl+Space and Ctrl+. for themselves.
+            ),
+            editing(
+                "impression",
+                tr("Suggest an &impression"),
+                view.wording.suggest_impression,
+                "Ctrl+I",
+            ),
+            editing("normal", tr("Use my &normal report"), view.wording.use_normal, "Ctrl+Shift+N"),
+            Command("edit_normal", tr("&Edit my normal report…"), view.wording.edit_normal),
+            editing("told", tr("Record &who was told"), view.panel.form.told.ask, "Ctrl+Shift+W"),
+        ]
+
+    def _on_sentence(self) -> list[Command]:
+        sentence, findings = self._view.aids.sentence, self._view.panel.form.findings
+
+        def at_cursor(name: str, title: str, run: Callable[[], object], key: str) -> Command:
+            return Command(
+                name,
+                title,
+                run,
+                (key,),
+                lambda: self._view.session.is_editable and findings.hasFocus(),
+            )
+
+        return [
+            Command(
+                "sentence_menu",
+                tr("This sentence, and its alternati&ves"),
+                sentence.open,
+                ("Ctrl+.", "Alt+."),
+                self._has_case,
+                starts_group=True,
+            ),
+            at_cursor("delete_sentence", tr("Delete the sentence"), sentence.delete, DELETE_KEY),
+            at_cursor(
+                "sentence_earlier",
+                tr("Move the sentence earlier"),
+                partial(sentence.move, -1),
+                EARLIER_KEY,
+            ),
+            at_cursor(
+                "sentence_later",
+                tr("Move the sentence later"),
+                partial(sentence.move, 1),
+                LATER_KEY,
+            ),
+        ]
+
+    def _on_draft(self) -> list[Command]:
+        view = self._view
+        return [
+            Command(
+                "insert_draft",
+                tr("Show the &draft, or add it below my text"),
+                view.drafting.insert,
+                ("Ctrl+D",),
+                view.drafting.can_insert,
+                starts_group=True,
+            ),
+            Command(
+                "changes",
+                tr("Show &changes against the draft"),
+                view.panel.toggle_changes,
+                ("Ctrl+Shift+C",),
+                checked_when=lambda: view.panel.shows_changes,
+            ),
+            Command(
+                "history",
+                tr("&History of the report"),
+                view.show_history,
+                ("Ctrl+Shift+H",),
+                self._has_case,
+            ),
+        ]
+
+    def _finishing(self) -> list[Command]:
+        view = self._view
+        return [
+            Command(
+                "park",
+                tr("&Park and open the next"),
+                view.signing.park,
+                ("Ctrl+Shift+P",),
+                lambda: view.session.is_editable,
+                starts_group=True,
+            ),
+            self._editing(
+                "preliminary",
+                tr("&Mark preliminary and open the next"),
+                partial(view.signing.request, is_final=False),
+                "Ctrl+Shift+Enter",
+                "Ctrl+Shift+Return",
+            ),
+            Command(
+                "sign",
+                tr("&Sign and open the next"),
+                lambda: view.addenda.sign() if view.addenda.is_writing else view.signing.request(),
+                ("Ctrl+Enter", "Ctrl+Return"),
+                lambda: view.addenda.is_writing or (self._is_ours() and not self._is_closed()),
+            ),
+            Command(
+                "addendum",
+                tr("Add an &addendum"),
+                view.addenda.begin,
+                ("Ctrl+Shift+A",),
+                lambda: view.addenda.is_possible,
+            ),
+        ]
+
+    def _editing(self, name: str, title: str, run: Callable[[], object], *keys: str) -> Command:
+        return Command(name, title, run, keys, lambda: self._view.session.is_editable)
+
+    def _is_closed(self) -> bool:
+        case = self._view.session.case
+        return case is not None and case.is_closed
+
+    def _is_ours(self) -> bool:
+        session = self._view.session
+        return self._has_case() and not (session.holding.elsewhere or session.autosave.is_displaced)
+
+    def _has_case(self) -> bool:
+        return self._view.session.case is not None

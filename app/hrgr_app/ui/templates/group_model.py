@@ -9,7 +9,7 @@ from hrgr_app.services.templates import Curation
 from hrgr_app.ui.controls import NUMBER_ALIGNMENT
 from hrgr_app.ui.templates.words import State, TemplateWords
 from hrgr_app.ui.widgets import plain_tooltip
-from hrgr_core.provenance import Fate
+from hrgr_core.reports.provenance import Fate
 from hrgr_core.templates.usage import TemplateStats
 from hrgr_core.translation import tr
 

@@ -9,7 +9,7 @@ from hrgr_app.ui.translating import language_name
 from hrgr_core.names import anatomy_label, finding_label
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.statements import Assertion
-from hrgr_core.provenance import Fate
+from hrgr_core.reports.provenance import Fate
 from hrgr_core.stored_messages import tr_stored
 from hrgr_core.templates.library import Template
 from hrgr_core.templates.usage import TemplateStats

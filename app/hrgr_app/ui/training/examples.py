@@ -8,8 +8,8 @@ from hrgr_app.ui.actions import Command
 from hrgr_app.ui.controls import ButtonRow, named
 from hrgr_app.ui.theme import colour
 from hrgr_app.ui.widgets import text_label
-from hrgr_core.editing.changes import Change, changes
 from hrgr_core.evaluation.promotion import DraftPair
+from hrgr_core.reports.provenance import DiffKind, word_diff
 from hrgr_core.translation import tr
 
 _TEXT_SCALE = 1.15
@@ -85,6 +85,6 @@ def _show(box: QTextEdit, report: str, other: str, colour_name: str) -> None:
     marked.setForeground(colour(colour_name))
     box.clear()
     cursor = QTextCursor(box.document())
-    for change, text in changes(other, report):
-        if change is not Change.REMOVED:
-            cursor.insertText(text, marked if change is Change.ADDED else QTextCharFormat())
+    for change, text in word_diff(other, report):
+        if change is not DiffKind.REMOVED:
+            cursor.insertText(text, marked if change is DiffKind.ADDED else QTextCharFormat())

@@ -9,7 +9,7 @@ from hrgr_app.services import reading
 from hrgr_app.services.corrections import find_patients, move_study, plan_move
 from hrgr_app.services.export.release import DisplayedReport, IdentityConflictError
 from hrgr_app.services.export.research import export_collection
-from hrgr_app.services.history import EventKind, history_of
+from hrgr_app.services.history import HistoryEventKind, report_history
 from hrgr_app.services.importing.paths import import_paths
 from hrgr_app.services.importing.redecoding import redecode_names
 from hrgr_app.services.leases import acquire_lease, new_holder
@@ -20,7 +20,7 @@ from hrgr_app.services.worklist import all_studies, worklist_page
 from hrgr_core.drafts import WarningKind
 from hrgr_core.errors import HrgrError
 from hrgr_core.interop.outgoing_report import DraftExportError
-from hrgr_core.provenance import SourcedText
+from hrgr_core.reports.provenance import SourcedText
 from hrgr_core.reports.report import Communication, Report
 from hrgr_db import training_examples
 from hrgr_db.errors import StaleReportError
@@ -108,8 +108,8 @@ def test_unsigned_findings_stay_and_what_concerned_the_other_patient_goes(clinic
     case = clinic.case(study)
     assert case.report == Report(findings=SourcedText.typed("A nodule."), impression="Nodule.")
     assert (case.study.status, case.study.has_late_view) == (Status.IN_PROGRESS, False)
-    kept = history_of(workspace, study)[-1]
-    assert (kept.kind, kept.parts["comparison"]) == (EventKind.MOVED, "2020")
+    kept = report_history(workspace, study)[-1]
+    assert (kept.kind, kept.parts["comparison"]) == (HistoryEventKind.MOVED, "2020")
     with pytest.raises(DraftExportError):
         clinic.export(study, "hl7")
     with pytest.raises(StaleReportError, match="moved to another patient"):
@@ -129,7 +129,7 @@ def test_a_child_gets_no_adults_draft_rating_or_place_in_training(clinic, worksp
     reading.record_draft(workspace, asked, a_draft())  # It was on its way.
     case = clinic.case(study)
     assert (case.study.status, case.report, case.offer) == (Status.UNREAD, Report(), None)
-    assert history_of(workspace, study)[-2].parts["findings"] == drafted.findings.text
+    assert report_history(workspace, study)[-2].parts["findings"] == drafted.findings.text
 
     draft = reading.record_draft(workspace, case, a_draft()).draft
     assert draft.declined

@@ -10,7 +10,7 @@ from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import FileError, HrgrError
 from hrgr_core.interop.outgoing_report import DraftExportError, ResultStatus, report_captions
 from hrgr_core.nlp.languages import all_languages
-from hrgr_core.provenance import SourcedText
+from hrgr_core.reports.provenance import SourcedText
 from hrgr_core.reports.report import Communication, Report
 from tests.support.exporting import AWKWARD, CHINESE, Clinic
 from tests.support.images import phantom

@@ -29,7 +29,7 @@ from hrgr_core.imaging.sample import sample_study
 from hrgr_core.interop.network import transport
 from hrgr_core.interop.network.nodes import CharacterSet, LocalNode
 from hrgr_core.interop.network.transport import Cancellation
-from hrgr_core.provenance import SourcedText
+from hrgr_core.reports.provenance import SourcedText
 from hrgr_core.reports.report import Report
 from hrgr_db import outbox, reports, studies
 from hrgr_db.records import DeliveryState

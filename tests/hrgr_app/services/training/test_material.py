@@ -15,7 +15,7 @@ from hrgr_app.services.training.runs import holding_run
 from hrgr_app.services.users import choose_user
 from hrgr_core.drafts import Draft, DraftSentence, Source
 from hrgr_core.errors import HrgrError
-from hrgr_core.provenance import SourcedText
+from hrgr_core.reports.provenance import SourcedText
 from hrgr_core.reports.report import Report
 from hrgr_db import reports, studies
 from tests.support.images import phantom, write_dicom

@@ -2,7 +2,7 @@ import pytest
 import shiboken6
 
 from hrgr_app.ui.composition import CompositionGuard
-from hrgr_core.provenance import SourcedText
+from hrgr_core.reports.provenance import SourcedText
 from tests.support.chinese_window import speaking_chinese
 from tests.support.tour import admit_patients
 

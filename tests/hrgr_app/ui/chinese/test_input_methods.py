@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QAbstractSpinBox, QLineEdit, QPlainTextEdit, QText
 
 from hrgr_app.services.reading import open_case
 from hrgr_app.ui.composition import reach_fcitx
-from hrgr_app.ui.editor.document import qt_length
+from hrgr_app.ui.editor.editor import qt_length
 from hrgr_app.ui.reader import ReaderDialog
-from hrgr_core.provenance import SourcedText
+from hrgr_core.reports.provenance import SourcedText
 from tests.support import viewer
 from tests.support.curating import Bench
 from tests.support.input_method import compose, enter

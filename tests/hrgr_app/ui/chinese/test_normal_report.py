@@ -1,5 +1,5 @@
-from hrgr_app.ui.editor.normal_dialog import NormalDialog
-from hrgr_core.provenance import SourcedText
+from hrgr_app.ui.reading.writing import NormalReportDialog
+from hrgr_core.reports.provenance import SourcedText
 from tests.support.input_method import enter
 from tests.support.report_desk import press
 
@@ -7,7 +7,7 @@ from tests.support.report_desk import press
 def test_a_finding_takes_only_its_own_clause_out_of_a_chained_normal_report(desk):
     desk.form.findings.replace(0, len(desk.findings), SourcedText.typed("心影增大。"))
     desk.window.commands["normal"].trigger()
-    dialog = desk.window.findChild(NormalDialog)
+    dialog = desk.window.findChild(NormalReportDialog)
     dialog.activateWindow()
     desk.wait(dialog.isActiveWindow)
     press("Ctrl+A")

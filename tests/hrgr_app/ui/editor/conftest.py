@@ -6,11 +6,10 @@ import shiboken6
 from hrgr_app.jobs.background import Background
 from hrgr_app.services.templates import Curation
 from hrgr_app.services.workspace import Workspace
-from hrgr_app.ui.editor.completing import Completing
-from hrgr_app.ui.editor.field_keys import FieldKeys
+from hrgr_app.ui.editor.completion import CompletionController, TemplateSuggestions
+from hrgr_app.ui.editor.fields import FieldController
 from hrgr_app.ui.editor.form import ReportForm
 from hrgr_app.ui.editor.sentence_menu import SentenceMenu
-from hrgr_app.ui.editor.suggestions import Suggestions
 from hrgr_app.ui.reader import Reader
 from hrgr_app.ui.templates.store import TemplateStore
 from hrgr_core.reports.report import StoredDraft
@@ -42,14 +41,17 @@ def typing(qtbot, store):
     form.activateWindow()
     qtbot.waitUntil(form.isActiveWindow)
     form.findings.setFocus()
-    suggestions, fields = Suggestions(store, form), FieldKeys(form.findings, lambda: form.drafts)
+    suggestions, fields = (
+        TemplateSuggestions(store, form),
+        FieldController(form.findings, lambda: form.drafts),
+    )
     return SimpleNamespace(
         form=form,
         editor=form.findings,
         text=form.findings.toPlainText,
         suggestions=suggestions,
         choices=fields.choices.texts,
-        completions=Completing(form.findings, fields, suggestions).choices.texts,
+        completions=CompletionController(form.findings, fields, suggestions).choices.texts,
         sentence=SentenceMenu(form, fields, suggestions),
         begin=lambda draft: form.start_from(StoredDraft(1, 1, draft)),
     )

@@ -4,8 +4,7 @@ from PySide6.QtTest import QTest
 from hrgr_app.jobs.model_process import ModelState
 from hrgr_app.services.reading import open_case
 from hrgr_app.services.settings import READ_FIRST
-from hrgr_app.ui.editor.checklist import Checklist
-from hrgr_app.ui.editor.chips import Entry
+from hrgr_app.ui.editor.checklist import Checklist, ChecklistItem
 from hrgr_core.nlp.labeller import stated_findings
 from hrgr_core.templates.editing import LibraryEditor
 from tests.support.report_desk import (
@@ -37,7 +36,7 @@ def test_typing_a_word_and_a_space_ticks_that_finding_and_no_other(qtbot, theme,
     checklist, toggled = Checklist(), []
     qtbot.addWidget(checklist)
     titles = ("Pneumothorax", "Free air", "Pleural effusion", "Pleural thickening")
-    checklist.show_groups([("Findings", [Entry(title, title) for title in titles])])
+    checklist.show_groups([("Findings", [ChecklistItem(title, title) for title in titles])])
     checklist.toggled.connect(lambda entry, _: toggled.append(entry.key))
     QTest.keyClicks(checklist, typed)
     assert toggled == expected

@@ -2,10 +2,10 @@ import pytest
 from PySide6.QtGui import QTextCharFormat
 
 from hrgr_app.services.audit import audit_trail
-from hrgr_app.services.history import EventKind, history_of
+from hrgr_app.services.history import HistoryEventKind, report_history
 from hrgr_app.services.reading import open_case
-from hrgr_app.ui.editor.normal_dialog import NORMAL_REPORT, NormalDialog, NormalReport
-from hrgr_core.provenance import SourcedText
+from hrgr_app.ui.reading.writing import NORMAL_REPORT, NormalReport, NormalReportDialog
+from hrgr_core.reports.provenance import SourcedText
 from tests.support.drafts import draft_of
 from tests.support.report_desk import acknowledge_all, ask_to_sign, lit, offer, press, tick, write
 from tests.support.window import select
@@ -73,7 +73,7 @@ def test_each_problem_is_acknowledged_by_itself_and_recorded(desk, workspace):
         ("acknowledged", "Reader One", "problem=critical_not_communicated finding=pneumothorax"),
         ("signed", "Reader One", ""),
     ]
-    events = [e for e in history_of(workspace, 1) if e.kind is EventKind.ACKNOWLEDGED]
+    events = [e for e in report_history(workspace, 1) if e.kind is HistoryEventKind.ACKNOWLEDGED]
     assert events[0].parts == {"problem": "A contradiction (Pneumothorax)"}
 
 
@@ -99,7 +99,7 @@ def test_my_normal_report_is_asked_for_once_and_cannot_bury_a_likely_finding(eff
     desk = effusion_desk
     drafted = desk.findings
     press("Ctrl+Shift+N")
-    dialog = desk.window.findChild(NormalDialog)
+    dialog = desk.window.findChild(NormalReportDialog)
     dialog.findings.setPlainText(MY_NORMAL.findings)
     dialog.impression.setPlainText(MY_NORMAL.impression)
     dialog.accept()

@@ -4,7 +4,7 @@ from PySide6.QtGui import QAccessible, QInputMethodEvent, QKeyEvent
 from PySide6.QtWidgets import QApplication
 
 from hrgr_core.drafts import Draft, DraftSentence, Guess, Source
-from hrgr_core.provenance import Fate, Origin, SourcedText, sentence_fates
+from hrgr_core.reports.provenance import Fate, Origin, SourcedText, sentence_fates
 from tests.support.drafts import draft_of, guessing_draft
 from tests.support.report_desk import press, write
 

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QApplication
 
 from hrgr_app.services.reading import open_case
 from hrgr_core.nlp.sections import MAX_SECTION_CHARACTERS
-from hrgr_core.provenance import SourcedText
+from hrgr_core.reports.provenance import SourcedText
 from tests.support.editing import enter_with_input_method, paste
 from tests.support.templates import sign_reports
 

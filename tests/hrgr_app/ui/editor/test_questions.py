@@ -10,7 +10,7 @@ from hrgr_app.jobs.model_process import ModelState
 from hrgr_app.services.reading import open_case
 from hrgr_app.services.report_language import choose_language
 from hrgr_app.services.settings import READ_FIRST
-from hrgr_app.ui.editor.normal_dialog import NORMAL_REPORT, NormalReport
+from hrgr_app.ui.reading.writing import NORMAL_REPORT, NormalReport
 from hrgr_core.drafts import Draft, DraftSentence, Question, Source
 from hrgr_core.nlp.languages import language
 from tests.support.drafts import asking_draft

@@ -6,8 +6,8 @@ from hrgr_app.services.audit import audit_trail
 from hrgr_app.services.reading import open_case, save_addendum, sign_report
 from hrgr_app.services.users import choose_user
 from hrgr_app.services.worklist import worklist_page
-from hrgr_app.ui.editor.history_dialog import HistoryDialog
-from hrgr_app.ui.reading import addenda
+from hrgr_app.ui.editor.history import HistoryDialog
+from hrgr_app.ui.reading import signing
 from hrgr_core.errors import FileError
 from hrgr_core.reports.report import Report
 from hrgr_db.records import Status
@@ -182,7 +182,7 @@ def test_an_addendum_that_cannot_be_saved_holds_its_study_and_the_window(
             raise FileError(workspace.folder, "the disk is full")
         save_addendum(*arguments)
 
-    monkeypatch.setattr(addenda, "save_addendum", save)
+    monkeypatch.setattr(signing, "save_addendum", save)
     write("Not to be lost.")
     desk.session.open(2)
     desk.wait(lambda: "the disk is full" in desk.notices() and not desk.session.is_busy)

@@ -2,14 +2,14 @@ import pytest
 
 from hrgr_app.ui.templates.template_dialog import TemplateDialog
 from hrgr_core.drafts import Draft, DraftSentence, Source
-from hrgr_core.provenance import SourcedText, remnants
+from hrgr_core.reports.provenance import SourcedText, retained_sentences
 from tests.support.drafts import guessing_draft
 from tests.support.report_desk import lit, write
 from tests.support.window import select
 
 
 def not_assessed(typing):
-    left = remnants(typing.form.drafts, typing.editor.sourced_text()).values()
+    left = retained_sentences(typing.form.drafts, typing.editor.sourced_text()).values()
     return tuple(dict.fromkeys(finding for each in left for finding in each.not_assessed))
 
 

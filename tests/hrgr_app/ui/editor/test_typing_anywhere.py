@@ -9,7 +9,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QLineEdit, QTextEdit, QWidget
 
 from hrgr_app.services.reading import open_case
-from hrgr_app.ui.editor.chips import Entry
+from hrgr_app.ui.editor.checklist import ChecklistItem
 from hrgr_app.ui.notices import Level, Notice
 from hrgr_app.ui.theme import colour
 from hrgr_db.records import Status
@@ -211,7 +211,7 @@ def test_no_frame_shows_the_last_patients_ticks_under_the_new_name(effusion_desk
 
 
 def test_a_tick_on_its_way_never_lands_in_a_report_that_was_loaded_since(desk, workspace):
-    desk.panel.checklist.toggled.emit(Entry("cardiomegaly", "Cardiomegaly"), True)
+    desk.panel.checklist.toggled.emit(ChecklistItem("cardiomegaly", "Cardiomegaly"), True)
     assert desk.reading.ticking.is_waiting
     desk.form.load(open_case(workspace, 2).report, None, {})
     desk.form.commit_composition()

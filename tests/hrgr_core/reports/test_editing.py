@@ -1,10 +1,9 @@
 import pytest
 
-from hrgr_core.editing.changes import Change, changes
-from hrgr_core.editing.completion import Completer
-from hrgr_core.editing.fields import fields_in, is_filled_from, numbered_choices
-from hrgr_core.editing.sentences import exchange, filling, removal, sentences_of
-from hrgr_core.provenance import SourcedText
+from hrgr_core.reports.completion import Completer
+from hrgr_core.reports.editing import field_edit, removal, sentences_of, swap_edits
+from hrgr_core.reports.fields import fields_in, is_filled_from, numbered_choices
+from hrgr_core.reports.provenance import DiffKind, SourcedText, word_diff
 from tests.support.drafts import a_library
 
 LIBRARY = a_library()
@@ -40,7 +39,7 @@ def test_a_retired_template_is_not_offered_and_no_is_not_the_start_of_nodule():
 )
 def test_a_field_is_filled_or_left_out_without_a_trace(text, value, filled):
     report = SourcedText.typed(text)
-    assert filling(report, fields_in(text)[0], value).applied_to(report).text == filled
+    assert field_edit(report, fields_in(text)[0], value).applied_to(report).text == filled
     assert is_filled_from(text, filled)
     assert not is_filled_from(text, f"No {filled}")
 
@@ -65,18 +64,18 @@ def test_a_removed_sentence_takes_its_space_along(text, left):
 
 def test_an_unfinished_sentence_that_moves_up_does_not_swallow_the_next():
     report = SourcedText.typed("Effusion is present. No pneumothorax")
-    for edit in exchange(*sentences_of(report, LIBRARY.language), LIBRARY.language):
+    for edit in swap_edits(*sentences_of(report, LIBRARY.language), LIBRARY.language):
         report = edit.applied_to(report)
     assert report.text == "No pneumothorax. Effusion is present."
 
 
 def test_changes_are_by_word_and_by_ideograph():
-    assert changes("No effusion.", "Small effusion.") == [
-        (Change.REMOVED, "No"),
-        (Change.ADDED, "Small"),
-        (Change.SAME, " effusion."),
+    assert word_diff("No effusion.", "Small effusion.") == [
+        (DiffKind.REMOVED, "No"),
+        (DiffKind.ADDED, "Small"),
+        (DiffKind.SAME, " effusion."),
     ]
-    assert (Change.ADDED, "增") in changes("心影不大", "心影增大")
+    assert (DiffKind.ADDED, "增") in word_diff("心影不大", "心影增大")
 
 
 @pytest.mark.parametrize(

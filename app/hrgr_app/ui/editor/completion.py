@@ -1,31 +1,67 @@
-"""Completion from templates while typing, and shortcuts that expand."""
+"""The window's templates, ready to be completed from and ranked for the open study."""
 
 import re
+from collections.abc import Callable, Mapping
 from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent
 
 from hrgr_app.ui.composition import is_input
-from hrgr_app.ui.editor.choices import ChoiceList
 from hrgr_app.ui.editor.editor import ReportEditor, is_text, is_unspaced
-from hrgr_app.ui.editor.field_keys import FieldKeys
-from hrgr_app.ui.editor.suggestions import Suggestions
+from hrgr_app.ui.editor.fields import ChoiceList, FieldController
+from hrgr_app.ui.templates.store import TemplateStore
 from hrgr_core.drafts import Source
-from hrgr_core.editing.sentences import Edit, insertion
-from hrgr_core.provenance import TYPED, Origin, SourcedText
+from hrgr_core.nlp.language import Language
+from hrgr_core.reports.completion import Completer
+from hrgr_core.reports.editing import Edit, insertion
+from hrgr_core.reports.provenance import TYPED, Origin, SourcedText
+from hrgr_core.templates.library import TemplateLibrary
 from hrgr_core.translation import tr
 
-_Key = Qt.Key
+
+# MERGED suggestions: The window's templates, ready to be completed from and ranked for the open study.
+class TemplateSuggestions(QObject):
+    def __init__(
+        self, store: TemplateStore, parent: QObject, language: Callable[[], Language] | None = None
+    ) -> None:
+        """`language` gives the open report's; without it, all are in the workspace's."""
+        super().__init__(parent)
+        self._language = language or (lambda: store.library.language)
+        self.store = store
+        self.chances: Mapping[str, float] = {}
+        """The policy's, for the open study. Empty while its draft is hidden."""
+        self._completers: dict[Language, Completer] = {}
+        store.changed.connect(self._forget)
+
+    @property
+    def library(self) -> TemplateLibrary:
+        return self.store.library_in(self._language())
+
+    @property
+    def completer(self) -> Completer:
+        library = self.library
+        if library.language not in self._completers:
+            self._completers[library.language] = Completer(library)
+        return self._completers[library.language]
+
+    def _forget(self) -> None:
+        self._completers = {}
+
+
+# MERGED completing: Completion from templates while typing, and shortcuts that expand.
+_CompletionKey = Qt.Key
 _FEWEST_LETTERS = 3
 _FEWEST_CHARACTERS = 2
 _BEFORE_SHORTCUT = re.compile(r"[\s。，；：、！？]")
 
 
-class Completing(QObject):
+class CompletionController(QObject):
     """Plain keys and composed Chinese open the list. A paste or dictated English never does."""
 
-    def __init__(self, editor: ReportEditor, fields: FieldKeys, suggestions: Suggestions) -> None:
+    def __init__(
+        self, editor: ReportEditor, fields: FieldController, suggestions: TemplateSuggestions
+    ) -> None:
         super().__init__(editor)
         self.choices = ChoiceList(editor)
         self._editor = editor
@@ -81,7 +117,7 @@ class Completing(QObject):
         if is_plain and is_listed and self._steer(key):
             return True
         self.choices.hide()
-        is_typing = is_text(event) or (is_listed and key == _Key.Key_Backspace)
+        is_typing = is_text(event) or (is_listed and key == _CompletionKey.Key_Backspace)
         self._opens_after_key = is_typing and not self._editor.textCursor().hasSelection()
         return False
 
@@ -96,14 +132,14 @@ class Completing(QObject):
 
     def _steer(self, key: int) -> bool:
         """Enter is a new line until the list is entered: "Pneumonia" must not become its denial."""
-        is_enter = key in (_Key.Key_Return, _Key.Key_Enter)
-        if key in (_Key.Key_Up, _Key.Key_Down):
-            self.choices.step(1 if key == _Key.Key_Down else -1)
+        is_enter = key in (_CompletionKey.Key_Return, _CompletionKey.Key_Enter)
+        if key in (_CompletionKey.Key_Up, _CompletionKey.Key_Down):
+            self.choices.step(1 if key == _CompletionKey.Key_Down else -1)
         elif self.choices.currentRow() >= 0 and (
-            key == _Key.Key_Tab or (is_enter and self.choices.was_moved_in)
+            key == _CompletionKey.Key_Tab or (is_enter and self.choices.was_moved_in)
         ):
             self.choices.choose(self.choices.currentRow())
-        elif key == _Key.Key_Escape:
+        elif key == _CompletionKey.Key_Escape:
             self.choices.hide()
         else:
             return False

@@ -1,15 +1,17 @@
 """A report's sentences, and the edits that remove, add and move one without spoiling the rest."""
 
+import re
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from hrgr_core.editing.fields import Field
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.languages import language_of
 from hrgr_core.nlp.mentions import ParsedSentence
-from hrgr_core.provenance import Origin, SourcedText
+from hrgr_core.reports.fields import Field
+from hrgr_core.reports.provenance import Origin, SourcedText
 from hrgr_core.templates.wordings import without_fields
 
+# MERGED sentences: A report's sentences, and the edits that remove, add and move one without spoiling the rest.
 _CHAINING_COMMA = "，"  # What follows it is a clause of its own.
 
 
@@ -61,12 +63,14 @@ def _sentences_between(
 ) -> list[Sentence]:
     spans = ((first + a, first + b) for a, b in language.sentence_spans(report.text[first:last]))
     return [
-        Sentence(start, end, report.part(start, end), read(report.text[start:end], language))
+        Sentence(
+            start, end, report.part(start, end), parse_wording(report.text[start:end], language)
+        )
         for start, end in spans
     ]
 
 
-def read(wording: str, language: Language) -> ParsedSentence:
+def parse_wording(wording: str, language: Language) -> ParsedSentence:
     text = without_fields(wording)[0]
     return language_of(text, language).read(text)
 
@@ -102,7 +106,7 @@ def insertion(report: SourcedText, position: int, new: SourcedText, language: La
     return Edit(position, position, SourcedText.from_pieces(pieces))
 
 
-def exchange(first: Sentence, second: Sentence, language: Language) -> list[Edit]:
+def swap_edits(first: Sentence, second: Sentence, language: Language) -> list[Edit]:
     """`second` is the later. If it has no full stop it gets one, lest the two become one."""
     moved = second.content
     runs_on = len(language.sentence_spans(second.text + language.join(["", ""]) + first.text)) == 1
@@ -112,7 +116,7 @@ def exchange(first: Sentence, second: Sentence, language: Language) -> list[Edit
     return [Edit(second.start, second.end, first.content), Edit(first.start, first.end, moved)]
 
 
-def filling(report: SourcedText, field: Field, value: str) -> Edit:
+def field_edit(report: SourcedText, field: Field, value: str) -> Edit:
     """The value stays part of its sentence. An empty one leaves the field out."""
     origin = report.part(field.start, field.end).spans[0].origin
     edit = Edit(field.start, field.end, SourcedText.from_pieces([(value, origin)]))
@@ -131,3 +135,28 @@ def filling(report: SourcedText, field: Field, value: str) -> Edit:
     if after[:1] == " ":
         return replace(edit, end=field.end + 1)
     return replace(edit, start=len(before.rstrip(" ")))
+
+
+# MERGED articles: Keeping "a" and "an" right in front of a field that has just been filled.
+# A capital only where a sentence starts: "hepatitis A" has no article.
+_ARTICLE_LAST = re.compile(r"(?:(?<!\S)(an?)|(?:^|[.!?] +)(An?)) \Z", re.MULTILINE)
+_VOWEL_SOUND = re.compile(r"[aeio]|u(?!ni)|8|1[18](?!\d)", re.IGNORECASE)
+
+
+def article_edits(report: SourcedText, position: int) -> list[Edit]:
+    """What makes the article before `position` fit the word that starts there, if anything."""
+    match = _ARTICLE_LAST.search(report.text, 0, position)
+    if match is None or not report.text[position : position + 1].isalnum():
+        return []
+    article = match[1] or match[2]
+    fitting = article[0] + ("n" if _VOWEL_SOUND.match(report.text, position) else "")
+    if fitting == article:
+        return []
+    start, end = position - 1 - len(article), position - 1
+    origin = report.part(start, end).spans[0].origin
+    return [Edit(start, end, SourcedText.from_pieces([(fitting, origin)]))]
+
+
+def with_article(report: SourcedText, edit: Edit) -> list[Edit]:
+    """The edit, and then whatever it calls for in front of it."""
+    return [edit, *article_edits(edit.applied_to(report), edit.start)]

@@ -22,10 +22,10 @@ from PySide6.QtWidgets import (
 from hrgr_app.ui.composition import is_input
 from hrgr_app.ui.editor.editor import ReportEditor, is_text
 from hrgr_app.ui.editor.panel import ReportPanel
-from hrgr_core.editing.fields import fields_in
+from hrgr_core.reports.fields import fields_in
 
 
-class DictationRouter(QObject):
+class TypingRouter(QObject):
     """Watches the widget that has the focus, and hands the text that is sent to it to the report.
 
     That covers keys, pastes and input methods. A text box keeps its own text. Any other widget

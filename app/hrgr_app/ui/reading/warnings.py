@@ -1,21 +1,27 @@
 """What the radiologist must know about a study before trusting what is on screen."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import QObject, Signal
 
 from hrgr_app.services.reading import Case
+from hrgr_app.ui.editor.panel import ReportPanel
 from hrgr_app.ui.notices import Level, Notice, NoticeList
-from hrgr_app.ui.reading.images import ImageFeed
+from hrgr_app.ui.reading.images import ImageLoader
 from hrgr_app.ui.reading.session import ReadingSession
+from hrgr_app.ui.study_words import StudyWords
+from hrgr_core.reports.report import Report
 from hrgr_core.translation import tr
 from hrgr_db.audit import AuditAction
 from hrgr_db.records import Conflict, ConflictKind, Identity, Rejection, Status
 
 
-class StudyFlags(QObject):
+# MERGED flags: What the radiologist must know about a study before trusting what is on screen.
+class StudyWarnings(QObject):
     return_wanted = Signal(object)
     """For a removed `Study`."""
 
-    def __init__(self, session: ReadingSession, images: ImageFeed, notices: NoticeList) -> None:
+    def __init__(self, session: ReadingSession, images: ImageLoader, notices: NoticeList) -> None:
         super().__init__(notices)
         self._session = session
         self._notices = notices
@@ -130,3 +136,72 @@ class StudyFlags(QObject):
         if who.birth_date:
             details.append(tr("born {}").format(who.birth_date))
         return f"{who.name or tr('an unnamed patient')} ({', '.join(details)})"
+
+
+# MERGED holder_notice: Saying above the report who else has the study open, with the way to take it over.
+class HolderNotice(QObject):
+    def __init__(self, session: ReadingSession, panel: ReportPanel) -> None:
+        super().__init__(panel)
+        self._session = session
+        self._panel = panel
+        self._words = StudyWords(self)
+        session.holding.changed.connect(self._show)
+
+    def _show(self) -> None:
+        lease = self._session.holding.elsewhere
+        if lease is None:
+            self._panel.notices.put("holder")
+            return
+        self._panel.withdraw_question()
+        text = tr("{who} has had this study open since {time}. You can read it only.").format(
+            who=self._words.holder(lease), time=f"{lease.opened_at.astimezone():%H:%M}"
+        )
+        notice = Notice(Level.WARNING, text, tr("Take over"), self._session.take_over)
+        self._panel.notices.put("holder", notice)
+
+
+# MERGED late_text: Telling whoever went on with a report that its last author had typed more.
+class LateText(QObject):
+    def __init__(
+        self, session: ReadingSession, notices: NoticeList, show_history: Callable[[], None]
+    ) -> None:
+        super().__init__(notices)
+        self._session = session
+        self._notices = notices
+        self._show_history = show_history
+        self._study_id: int | None = None
+        self._known: list[Report] = []
+        """Texts that this window began from, or that the history held before that."""
+        session.opened.connect(self._on_opened)
+        session.updated.connect(self._show)
+
+    def _on_opened(self) -> None:
+        if case := self._session.case:
+            if case.study.id != self._study_id:
+                self._study_id, self._known = case.study.id, []
+                self._note_history()
+            self._known.append(case.report)
+            self._show()
+
+    def _note_history(self) -> None:
+        displaced = self._session.case.displaced if self._session.case else ()
+        self._known += [each.report for each in displaced if each.report not in self._known]
+
+    def _show(self) -> None:
+        case, holding = self._session.case, self._session.holding
+        if holding.elsewhere:
+            self._note_history()
+        authors = dict.fromkeys(
+            each.author
+            for each in (case.displaced if case else ())
+            if each.report not in self._known and each.author != holding.holder.reader
+        )
+        text = tr("{} had typed more than you were given. It is in the report's history.")
+        button = tr("Show it")
+        notices = (Notice(Level.WARNING, text.format(each), button, self._read) for each in authors)
+        self._notices.put("late text", *notices)
+
+    def _read(self) -> None:
+        self._note_history()
+        self._show()
+        self._show_history()

@@ -1,15 +1,20 @@
 """Templates that fit what is being typed."""
 
+import heapq
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 
-from hrgr_core.editing.fields import fields_in
+from hrgr_core.drafts import Source
 from hrgr_core.nlp.chinese.script import HAN
 from hrgr_core.nlp.language import Language
+from hrgr_core.reports.editing import Sentence
+from hrgr_core.reports.fields import fields_in
+from hrgr_core.reports.provenance import Drafts, Origin, offered_sentence, offered_wording
 from hrgr_core.templates.library import Template, TemplateLibrary
 
+# MERGED completion: Templates that fit what is being typed.
 _WORD = re.compile(rf"\d+(?:\.\d+)?|[{HAN}]+|[^\W\d_{HAN}]+")
 _UNSPACED = re.compile(f"[{HAN}]")
 _SHOWN = 6
@@ -93,3 +98,56 @@ def _prefilled(wording: str, typed: str, language: Language) -> str:
         if len(chosen) == 1 and offered.count(chosen[0].casefold()) == 1:
             wording = wording[: field.start] + chosen[0] + wording[field.end :]
     return wording
+
+
+# MERGED swaps: What a sentence can be swapped for.
+_MAX_REPLACEMENTS = 5
+
+
+@dataclass(frozen=True)
+class Replacement:
+    wording: str
+    origin: Origin
+    chance: float | None = None
+    is_as_drafted: bool = False
+
+
+def replacements_for(
+    sentence: Sentence, drafts: Drafts, library: TemplateLibrary, chances: Mapping[str, float]
+) -> list[Replacement]:
+    """The policy's next-best for a draft's sentence; for any other, templates on its subject."""
+    found = [] if sentence.origin.sentence is None else list(_offered(sentence, drafts, library))
+    if all(swap.is_as_drafted for swap in found):
+        found += _on_same_subject(sentence, library, chances)
+    return [swap for swap in found if swap.wording != sentence.text]
+
+
+def _offered(sentence: Sentence, drafts: Drafts, library: TemplateLibrary) -> Iterator[Replacement]:
+    origin = sentence.origin
+    offered = offered_sentence(drafts[origin.redraft], origin)
+    first = replace(origin, source=offered.source, template=offered.template, alternative=None)
+    yield Replacement(offered_wording(drafts, first), first, is_as_drafted=True)
+    for index, each in enumerate(offered.alternatives):
+        if library.resolve(each.template):
+            other = replace(
+                origin, source=Source.TEMPLATE, template=each.template, alternative=index
+            )
+            yield Replacement(each.text, other, each.probability)
+
+
+def _on_same_subject(
+    sentence: Sentence, library: TemplateLibrary, chances: Mapping[str, float]
+) -> list[Replacement]:
+    said = sentence.reading
+    named = said.stated | said.denied
+    fitting = (
+        template
+        for template in library.in_use
+        for reading in [library.reading(template)]
+        if template.id != sentence.origin.template
+        and (reading.topics & said.topics or (reading.stated | reading.denied) & named)
+    )
+    best = heapq.nlargest(
+        _MAX_REPLACEMENTS, fitting, key=lambda t: (chances.get(t.id, 0), t.frequency)
+    )
+    return [Replacement(t.wording, Origin(Source.USER, t.id), chances.get(t.id)) for t in best]

@@ -1,16 +1,19 @@
 """Text that knows where each of its characters came from."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from enum import StrEnum
+from difflib import SequenceMatcher
+from enum import Enum, StrEnum, auto
 
 from hrgr_core.drafts import Draft, DraftSentence, Source
-from hrgr_core.editing.fields import Field, is_filled_from, with_fields
 from hrgr_core.nlp import languages
 from hrgr_core.nlp.language import Language
+from hrgr_core.reports.fields import Field, is_filled_from, with_fields
 
+# MERGED provenance: Text that knows where each of its characters came from.
 Drafts = Mapping[int | None, Draft]
 """The drafts that a text refers to, by `Origin.redraft`."""
 
@@ -118,7 +121,7 @@ def sentence_fates(draft: Draft, report: SourcedText, redraft: int | None = None
 
 
 @dataclass(frozen=True)
-class Remnant:
+class RetainedSentence:
     """What is left in a report of a sentence that the model offered."""
 
     fate: Fate
@@ -126,9 +129,9 @@ class Remnant:
     """The findings that it still denies, although the model cannot see them."""
 
 
-def remnants(drafts: Drafts, report: SourcedText) -> dict[Origin, Remnant]:
+def retained_sentences(drafts: Drafts, report: SourcedText) -> dict[Origin, RetainedSentence]:
     return {
-        origin: Remnant(fate, _not_assessed(drafts[origin.redraft], origin, fate, report))
+        origin: RetainedSentence(fate, _not_assessed(drafts[origin.redraft], origin, fate, report))
         for origin, fate in _fates(drafts, report).items()
         if fate is not Fate.DELETED
     }
@@ -216,3 +219,27 @@ def _has_typed_words(report: SourcedText, start: int, end: int) -> bool:
 
 def _has_words(text: str) -> bool:
     return any(character.isalnum() for character in text)
+
+
+# MERGED changes: A report against the draft that it was begun from, word by word.
+# Ideographs are written without spaces, so each is compared by itself. A field is one word.
+_TOKEN = re.compile(r"\s*(?:\[[^\[\]\n]*\]|[\u2e80-\u9fff]|[^\W\u2e80-\u9fff]+|\S)")
+
+
+class DiffKind(Enum):
+    SAME = auto()
+    REMOVED = auto()
+    ADDED = auto()
+
+
+def word_diff(offered: str, written: str) -> list[tuple[DiffKind, str]]:
+    old, new = _TOKEN.findall(offered), _TOKEN.findall(written)
+    matcher = SequenceMatcher(None, [t.strip() for t in old], [t.strip() for t in new], False)
+    runs = []
+    for kind, old_start, old_end, new_start, new_end in matcher.get_opcodes():
+        if kind != "equal":
+            runs.append((DiffKind.REMOVED, "".join(old[old_start:old_end])))
+        runs.append(
+            (DiffKind.SAME if kind == "equal" else DiffKind.ADDED, "".join(new[new_start:new_end]))
+        )
+    return [run for run in runs if run[1]]

@@ -8,11 +8,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from hrgr_core.drafts import Draft, Question, Region, Source
-from hrgr_core.editing.sentences import Edit, Sentence, removal, sentences_of
 from hrgr_core.nlp import languages
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.mentions import Mention
-from hrgr_core.provenance import Drafts, Origin, SourcedText
+from hrgr_core.reports.editing import Edit, Sentence, removal, sentences_of
+from hrgr_core.reports.provenance import Drafts, Origin, SourcedText
 
 _CLOSING_MARKS = tuple(".;!?。；！？")
 
@@ -120,7 +120,7 @@ def _rules_out(denial: Mention, asked: AskedQuestion) -> bool:
     return not (denial.implied and denial.partial)
 
 
-def spent_question_edits(
+def answered_question_edits(
     asked: Mapping[str, AskedQuestion], report: SourcedText, language: Language, *, is_typing: bool
 ) -> list[Edit]:
     """Return the edits that remove answered questions, and what is left of half-deleted ones.

@@ -1,37 +1,86 @@
-"""The keys that write whole sections: an impression, and the radiologist's own normal report."""
+"""Where a radiologist words their own normal report."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPlainTextEdit, QVBoxLayout, QWidget
 
 from hrgr_app.jobs.settings import Settings
 from hrgr_app.services.settings import Setting
+from hrgr_app.ui.editor.completion import CompletionController, TemplateSuggestions
+from hrgr_app.ui.editor.editor import plain, report_style
+from hrgr_app.ui.editor.fields import FieldController
 from hrgr_app.ui.editor.form import ReportForm
-from hrgr_app.ui.editor.normal_dialog import NORMAL_REPORT, NormalDialog, NormalReport
-from hrgr_app.ui.reading.questions import Questions
+from hrgr_app.ui.editor.panel import ReportPanel
+from hrgr_app.ui.editor.sentence_menu import SentenceMenu
+from hrgr_app.ui.reading.drafting import DraftController
+from hrgr_app.ui.reading.findings import QuestionController
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.templates.store import TemplateStore
-from hrgr_core.editing.fields import fields_in
-from hrgr_core.editing.merging import left_to_say, unchained
-from hrgr_core.editing.redrafting import is_untouched
-from hrgr_core.editing.sentences import Edit, Sentence, insertion, removal, sentences_of, stated_in
+from hrgr_app.ui.widgets import text_label
 from hrgr_core.names import findings_in_words
 from hrgr_core.nlp.language import Language
-from hrgr_core.provenance import SourcedText
+from hrgr_core.reports.editing import Edit, Sentence, insertion, removal, sentences_of, stated_in
+from hrgr_core.reports.fields import fields_in
 from hrgr_core.reports.impression import suggest_impression
 from hrgr_core.reports.problems import IMPRESSION_SECTION, Problem, ProblemKind
+from hrgr_core.reports.provenance import SourcedText
+from hrgr_core.reports.redrafting import is_as_drafted, sentences_to_add, split_chained_clauses
 from hrgr_core.reports.report import SuggestedImpression
 from hrgr_core.templates.library import TemplateLibrary
 from hrgr_core.translation import tr
 
 
+# MERGED normal_dialog: Where a radiologist words their own normal report.
+@dataclass(frozen=True)
+class NormalReport:
+    findings: str = ""
+    impression: str = ""
+
+
+NORMAL_REPORT = Setting("normal_report", NormalReport())
+
+
+class NormalReportDialog(QDialog):
+    def __init__(self, report: NormalReport, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(tr("My normal report"))
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setStyleSheet(report_style())
+        self.resize(560, 380)
+        self.findings = QPlainTextEdit(report.findings, tabChangesFocus=True)
+        self.impression = QPlainTextEdit(report.impression, tabChangesFocus=True)
+        buttons = QDialogButtonBox(
+            QDialogButtonBox.StandardButton.Save | QDialogButtonBox.StandardButton.Cancel
+        )
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        column = QVBoxLayout(self)
+        advice = tr("One key puts this in place of the draft, as your own text.")
+        column.addWidget(text_label(advice, wraps=True))
+        for title, editor, share in (
+            (tr("Findings"), self.findings, 3),
+            (tr("Impression"), self.impression, 1),
+        ):
+            editor.setAccessibleName(title)
+            column.addWidget(text_label(title, "section"))
+            column.addWidget(editor, share)
+        column.addWidget(buttons)
+
+    def report(self) -> NormalReport:
+        return NormalReport(
+            *(plain(e.toPlainText()).strip() for e in (self.findings, self.impression))
+        )
+
+
+# MERGED wording: The keys that write whole sections: an impression, and the radiologist's own normal report.
 def _normal_in(language: Language) -> Setting[NormalReport]:
     """A reader has one for each language."""
     named = replace(NORMAL_REPORT, name=f"{NORMAL_REPORT.name}_{language.code}")
     return NORMAL_REPORT if language.code == "en" else named
 
 
-class Wording(QObject):
+class WritingController(QObject):
     """Neither key takes away anything that the radiologist wrote, or buries an open question."""
 
     def __init__(
@@ -40,7 +89,7 @@ class Wording(QObject):
         form: ReportForm,
         settings: Settings,
         templates: TemplateStore,
-        questions: Questions,
+        questions: QuestionController,
     ) -> None:
         super().__init__(form)
         self._session = session
@@ -87,8 +136,8 @@ class Wording(QObject):
                 kept.append(sentence)
         own = SourcedText.typed(normal.findings)
         if kept:
-            clauses = SourcedText.typed(unchained(own.text, language))
-            rest = left_to_say(kept, sentences_of(clauses, language))
+            clauses = SourcedText.typed(split_chained_clauses(own.text, language))
+            rest = sentences_to_add(kept, sentences_of(clauses, language))
             own = SourcedText.joined((each.content for each in rest), language)
         if own.text:
             edits.append(insertion(text, len(text.text), own, language))
@@ -114,7 +163,7 @@ class Wording(QObject):
     def edit_normal(self, *, then_use: bool = False) -> None:
         setting = _normal_in(self._form.language)
         saved, case = self._settings.get(setting), self._session.case
-        dialog = NormalDialog(
+        dialog = NormalReportDialog(
             saved if saved.findings else self._first_normal(), self._form.window()
         )
 
@@ -148,7 +197,7 @@ class Wording(QObject):
     def _is_the_models(self, sentence: Sentence) -> bool:
         """A finding that was ticked is the radiologist's, whoever worded it."""
         is_ticked = any(self._form.ticks.get(finding) for finding in sentence.reading.stated)
-        return not is_ticked and is_untouched(sentence, self._form.drafts, self._library)
+        return not is_ticked and is_as_drafted(sentence, self._form.drafts, self._library)
 
     def _stated(self) -> frozenset[str]:
         return stated_in(self._form.findings.sourced_text(), self._form.language)
@@ -174,3 +223,33 @@ class Wording(QObject):
             edit = Edit(0, 0, SourcedText.typed(f"{new}\n" if written.strip() else new))
         editor.apply([edit])
         editor.select(edit.start + len(new), edit.start + len(new))
+
+
+# MERGED typing_aids: Fields, completion and the sentence menu, attached to the editors that have them.
+class TypingAids(QObject):
+    def __init__(
+        self, panel: ReportPanel, drafting: DraftController, templates: TemplateStore
+    ) -> None:
+        super().__init__(panel)
+        form = self._form = panel.form
+        self._drafting = drafting
+        self._suggestions = TemplateSuggestions(templates, self, lambda: form.language)
+        editors = (form.findings, form.impression, panel.addenda.editor)
+        self.fields = {editor: FieldController(editor, lambda: form.drafts) for editor in editors}
+        self.completing = {
+            e: CompletionController(e, self.fields[e], self._suggestions) for e in editors
+        }
+        self.sentence = SentenceMenu(form, self.fields[form.findings], self._suggestions)
+        for change in (drafting.changed, templates.changed):
+            change.connect(self._follow)
+        self._follow()
+
+    def list_templates(self) -> None:
+        editor = next((e for e in self.completing if e.hasFocus()), self._form.findings)
+        editor.setFocus()
+        self.completing[editor].open()
+
+    def _follow(self) -> None:
+        draft = self._drafting.shown
+        self._suggestions.chances = draft.template_chances if draft else {}
+        self._form.language = self._suggestions.store.library.language

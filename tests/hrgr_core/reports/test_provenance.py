@@ -1,12 +1,12 @@
 import pytest
 
 from hrgr_core.drafts import Draft, DraftSentence, Source
-from hrgr_core.provenance import (
+from hrgr_core.reports.provenance import (
     TYPED,
     Fate,
     Origin,
     SourcedText,
-    remnants,
+    retained_sentences,
     sentence_fates,
 )
 from tests.support.drafts import a_draft
@@ -56,5 +56,5 @@ def test_what_became_of_a_sentence(pieces, fate):
 
 def test_a_denial_stays_unassessed_until_it_is_deleted():
     edited = SourcedText.from_pieces([("No ", AIR), ("left ", TYPED), ("pneumothorax.", AIR)])
-    assert remnants({None: DRAFT}, edited)[AIR].not_assessed == ("pneumothorax",)
-    assert remnants({None: DRAFT}, SourcedText.typed("No pneumothorax.")) == {}
+    assert retained_sentences({None: DRAFT}, edited)[AIR].not_assessed == ("pneumothorax",)
+    assert retained_sentences({None: DRAFT}, SourcedText.typed("No pneumothorax.")) == {}

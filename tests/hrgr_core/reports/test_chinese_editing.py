@@ -1,12 +1,12 @@
 import pytest
 
 from hrgr_core.drafts import DraftSentence, Source
-from hrgr_core.editing.completion import Completer
-from hrgr_core.editing.fields import with_fields
-from hrgr_core.editing.redrafting import Revision, Ticks
-from hrgr_core.editing.sentences import exchange, sentences_of
 from hrgr_core.nlp.languages import language
-from hrgr_core.provenance import Origin, SourcedText
+from hrgr_core.reports.completion import Completer
+from hrgr_core.reports.editing import sentences_of, swap_edits
+from hrgr_core.reports.fields import with_fields
+from hrgr_core.reports.provenance import Origin, SourcedText
+from hrgr_core.reports.redrafting import TickEditor, Ticks
 from hrgr_core.templates.library import Template, TemplateLibrary
 from hrgr_core.templates.mining import mine_groups
 from hrgr_core.templates.suggestions import suggest
@@ -65,13 +65,13 @@ def test_fields_as_an_input_method_types_them():
 def test_a_tick_replaces_a_whole_template_of_several_clauses():
     pieces = [(WORDINGS[name], Origin(Source.TEMPLATE, name)) for name in ("heart", "no-effusion")]
     report = SourcedText.from_pieces(pieces)
-    edits = Revision(report, {}, LIBRARY, Ticks({"cardiomegaly": True})).edits()
+    edits = TickEditor(report, {}, LIBRARY, Ticks({"cardiomegaly": True})).edits()
     assert applied(report, edits) == "心影增大。未见胸腔积液。"
 
 
 def test_a_moved_sentence_gets_its_full_stop():
     report = SourcedText.typed("心影不大。未见积液")
-    assert applied(report, exchange(*sentences_of(report, ZH), ZH)) == "未见积液。心影不大。"
+    assert applied(report, swap_edits(*sentences_of(report, ZH), ZH)) == "未见积液。心影不大。"
 
 
 def test_mining_finds_the_clauses_that_recur_inside_different_sentences():

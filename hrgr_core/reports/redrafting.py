@@ -5,17 +5,30 @@ has been read need not be read again, and what was deleted does not come back. A
 the report call anything normal that it did not call normal before.
 """
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from hrgr_core.drafts import Draft, Source
-from hrgr_core.editing.fields import is_filled_from
-from hrgr_core.editing.sentences import Edit, Sentence, insertion, read, removal, sentences_of
+from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.mentions import ParsedSentence
-from hrgr_core.provenance import Drafts, Origin, SourcedText, offered_wording
+from hrgr_core.reports.editing import (
+    Edit,
+    Sentence,
+    insertion,
+    parse_wording,
+    removal,
+    sentences_of,
+)
+from hrgr_core.reports.fields import is_filled_from
+from hrgr_core.reports.provenance import Drafts, Origin, SourcedText, offered_wording
 from hrgr_core.templates.library import Template, TemplateLibrary, anatomy_in_order
 
 
+# MERGED redrafting: Ticking and clearing findings, and answering open questions.
+# MERGED
+# MERGED A redraft does not replace the report. Only the sentences that the tick concerns change, so what
+# MERGED has been read need not be read again, and what was deleted does not come back. A tick never makes
+# MERGED the report call anything normal that it did not call normal before.
 @dataclass(frozen=True)
 class Ticks:
     """True for each that was ticked, False for each that was cleared."""
@@ -28,7 +41,7 @@ class Ticks:
         return Ticks({**self.findings, **later.findings}, {**self.templates, **later.templates})
 
 
-class Revision:
+class TickEditor:
     """What some ticks take out of a report, and what it is then to describe."""
 
     def __init__(
@@ -38,7 +51,7 @@ class Revision:
         self._library = library
         self._sentences = sentences_of(report, library.language)
         self._untouched = {
-            i for i, s in enumerate(self._sentences) if is_untouched(s, drafts, library)
+            i for i, s in enumerate(self._sentences) if is_as_drafted(s, drafts, library)
         }
         self._dropped = {
             i for i, s in enumerate(self._sentences) if s.origin.question in ticks.findings
@@ -193,7 +206,9 @@ class Revision:
         return self._sentence(SourcedText.from_pieces([(template.wording, origin)]))
 
     def _sentence(self, content: SourcedText) -> Sentence:
-        return Sentence(0, len(content.text), content, read(content.text, self._library.language))
+        return Sentence(
+            0, len(content.text), content, parse_wording(content.text, self._library.language)
+        )
 
 
 def _covers(reading: ParsedSentence) -> frozenset[str]:
@@ -205,7 +220,7 @@ def _reassures(reading: ParsedSentence) -> frozenset[str]:
     return reading.vouched_for | {topic for topic in reading.topics if topic.startswith("part:")}
 
 
-def is_untouched(sentence: Sentence, drafts: Drafts, library: TemplateLibrary) -> bool:
+def is_as_drafted(sentence: Sentence, drafts: Drafts, library: TemplateLibrary) -> bool:
     """All of it came from a draft or a tick, and at most its fields have been chosen since."""
     origin = sentence.origin
     if len(sentence.content.spans) > 1 or origin.source is Source.USER:
@@ -214,3 +229,36 @@ def is_untouched(sentence: Sentence, drafts: Drafts, library: TemplateLibrary) -
         return is_filled_from(offered_wording(drafts, origin), sentence.text)
     template = library.get(origin.template or "")
     return template is not None and is_filled_from(template.wording, sentence.text)
+
+
+# MERGED merging: Completing the radiologist's own findings from a whole report that was written without them.
+def split_chained_clauses(text: str, language: Language) -> str:
+    """Each unit as a sentence, so that one finding does not rule out a whole chain of clauses."""
+    units = language.units(text)
+    is_chained = len(units) > len(language.sentences(text))
+    return language.join(map(language.tidy, units)) if is_chained else text
+
+
+def sentences_to_add(
+    written: Sequence[Sentence], offered: Iterable[Sentence], still_open: Collection[str] = ()
+) -> list[Sentence]:
+    """The offered sentences that neither repeat the written ones nor deny what they state.
+
+    A finding that the written ones deny is kept: that is a second opinion, not a stale normal.
+    Of the offered questions, those on the findings in `still_open` are kept.
+    """
+    stated = frozenset().union(*(each.reading.stated for each in written))
+    topics = frozenset().union(*(each.reading.topics for each in written))
+
+    def adds(new: Sentence) -> bool:
+        reading = new.reading
+        if new.origin.question:
+            return new.origin.question in still_open
+        if reading.vouched_for & stated and not reading.excepts:
+            return False
+        if reading.stated:
+            return not reading.stated <= stated
+        is_repeat = any(new.text == each.text for each in written)
+        return not (is_repeat or (reading.topics and reading.topics <= topics))
+
+    return list(filter(adds, offered))

@@ -2,10 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hrgr_core.editing.merging import left_to_say
-from hrgr_core.editing.redrafting import Revision, Ticks
-from hrgr_core.editing.sentences import Edit, sentences_of, stated_in
-from hrgr_core.provenance import TYPED, SourcedText, remnants
+from hrgr_core.reports.editing import Edit, sentences_of, stated_in
+from hrgr_core.reports.provenance import TYPED, SourcedText, retained_sentences
+from hrgr_core.reports.redrafting import TickEditor, Ticks, sentences_to_add
 from tests.support.drafts import a_library, draft_of
 from tests.support.templates import STOCK
 from tests.support.templates import draft_of as stock_draft
@@ -17,7 +16,7 @@ REPORT = SourcedText.from_draft(NORMAL)
 
 def revised(report, ticks, redraft=None, first=NORMAL):
     drafts = {None: first, 7: redraft} if redraft else {None: first}
-    for edit in Revision(report, drafts, LIBRARY, ticks).edits(redraft, redraft and 7):
+    for edit in TickEditor(report, drafts, LIBRARY, ticks).edits(redraft, redraft and 7):
         report = edit.applied_to(report)
     return report
 
@@ -34,7 +33,7 @@ def test_a_tick_replaces_its_denial_and_keeps_what_else_that_denied():
         "The heart is normal in size. The lungs are clear. "
         "There is [left|right] pleural effusion. No pneumothorax. No rib fracture."
     )
-    left = remnants({None: NORMAL, 7: redraft}, report).values()
+    left = retained_sentences({None: NORMAL, 7: redraft}, report).values()
     assert [each.not_assessed for each in left if each.not_assessed] == [("pneumothorax",)]
 
 
@@ -52,7 +51,7 @@ def test_a_tick_replaces_its_denial_and_keeps_what_else_that_denied():
 def test_clearing_removes_the_sentence_and_asserts_nothing_new(finding, stated, normal):
     first, redraft = (stock_draft("trachea-midline", each) for each in (stated, normal))
     report = SourcedText.from_draft(first)
-    revision = Revision(report, {None: first, 7: redraft}, STOCK, Ticks({finding: False}))
+    revision = TickEditor(report, {None: first, 7: redraft}, STOCK, Ticks({finding: False}))
     for edit in revision.edits(redraft, 7):
         report = edit.applied_to(report)
     assert report.text == "The trachea is midline."
@@ -61,7 +60,7 @@ def test_clearing_removes_the_sentence_and_asserts_nothing_new(finding, stated, 
 def test_otherwise_clear_becomes_clear_once_its_finding_is_cleared():
     first, redraft = stock_draft("granuloma", "lungs-otherwise-clear"), stock_draft("lungs-clear")
     report = SourcedText.from_draft(first)
-    revision = Revision(report, {None: first, 7: redraft}, STOCK, Ticks({"granuloma": False}))
+    revision = TickEditor(report, {None: first, 7: redraft}, STOCK, Ticks({"granuloma": False}))
     for edit in revision.edits(redraft, 7):
         report = edit.applied_to(report)
     assert report.text == "The lungs are clear."
@@ -132,4 +131,4 @@ def test_any_ticks_leave_typed_text_and_state_exactly_what_is_ticked(ticks, at):
 )
 def test_a_whole_report_adds_only_what_is_left_to_say(written, offered, left):
     both = (sentences_of(SourcedText.typed(text), LIBRARY.language) for text in (written, offered))
-    assert [each.text for each in left_to_say(*both)] == left
+    assert [each.text for each in sentences_to_add(*both)] == left

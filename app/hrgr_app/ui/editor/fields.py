@@ -1,22 +1,106 @@
-"""Reaching fields with Tab, and filling them."""
+"""A short list under the text cursor.
+
+It is a child of the window and never takes the focus, so that input methods, dead keys and
+dictation go on reaching the editor while it is open.
+"""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtGui import QFocusEvent, QInputMethodEvent, QKeyEvent, QMouseEvent
+from PySide6.QtCore import QEvent, QObject, QPoint, Qt
+from PySide6.QtGui import (
+    QAccessible,
+    QAccessibleAnnouncementEvent,
+    QFocusEvent,
+    QInputMethodEvent,
+    QKeyEvent,
+    QMouseEvent,
+)
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QTextEdit
 
 from hrgr_app.ui.composition import is_input
-from hrgr_app.ui.editor.choices import ChoiceList
-from hrgr_app.ui.editor.editor import ReportEditor, is_text
-from hrgr_core.editing.articles import article_edits
-from hrgr_core.editing.fields import Field, fields_in, numbered_choices
-from hrgr_core.editing.sentences import Edit, filling
-from hrgr_core.provenance import Drafts, Origin, SourcedText, is_guessed
+from hrgr_app.ui.editor.editor import ReportEditor, is_text, report_style
+from hrgr_core.reports.editing import Edit, article_edits, field_edit
+from hrgr_core.reports.fields import Field, fields_in, numbered_choices
+from hrgr_core.reports.provenance import Drafts, Origin, SourcedText, is_guessed
 from hrgr_core.translation import tr
 
+# MERGED choices: A short list under the text cursor.
+# MERGED
+# MERGED It is a child of the window and never takes the focus, so that input methods, dead keys and
+# MERGED dictation go on reaching the editor while it is open.
+_WIDEST = 560
+
+
+class ChoiceList(QListWidget):
+    def __init__(self, editor: QTextEdit) -> None:
+        super().__init__(editor)
+        self.setObjectName("choices")
+        self.setStyleSheet(report_style())
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.was_moved_in = False
+        self._editor = editor
+        self._actions: list[Callable[[], object]] = []
+        self.itemClicked.connect(lambda item: self.choose(self.row(item)))
+        self.hide()
+
+    def offer(
+        self, choices: Sequence[tuple[str, Callable[[], object]]], hint: str, current: int | None
+    ) -> None:
+        self.clear()
+        self._actions, self.was_moved_in = [action for _, action in choices], False
+        self.addItems([text for text, _ in choices])
+        footer = QListWidgetItem(hint, self)
+        footer.setFlags(Qt.ItemFlag.NoItemFlags)
+        self.setCurrentRow(-1 if current is None else current)
+        self._place()
+        self._announce()
+
+    def texts(self) -> list[str]:
+        return (
+            [] if self.isHidden() else [self.item(row).text() for row in range(len(self._actions))]
+        )
+
+    def step(self, rows: int) -> None:
+        self.was_moved_in = True
+        self.setCurrentRow((max(self.currentRow(), min(-rows, 0)) + rows) % len(self._actions))
+        self._announce()
+
+    def choose(self, row: int) -> None:
+        if 0 <= row < len(self._actions):
+            self.hide()
+            self._actions[row]()
+
+    def _place(self) -> None:
+        window = self._editor.window()
+        if self.parent() is not window:
+            self.setParent(window)
+        self.ensurePolished()
+        width = min(self.sizeHintForColumn(0) + 12, _WIDEST, window.width())
+        height = sum(map(self.sizeHintForRow, range(self.count()))) + 2 * self.frameWidth()
+        cursor = self._editor.textCursor()
+        cursor.setPosition(cursor.selectionStart())
+        line = self._editor.cursorRect(cursor)
+        line.moveTopLeft(self._editor.viewport().mapTo(window, line.topLeft()))
+        has_room_below = line.bottom() + 3 + height <= window.height()
+        top = line.bottom() + 3 if has_room_below else line.top() - height - 3
+        self.move(QPoint(max(min(line.left(), window.width() - width - 6), 0), top))
+        self.resize(width, height)
+        self.show()
+        self.raise_()
+
+    def _announce(self) -> None:
+        """A screen reader follows the focus, which stays in the editor."""
+        if QAccessible.isActive() and self.currentRow() >= 0:
+            event = QAccessibleAnnouncementEvent(self._editor, self.currentItem().text())
+            QAccessible.updateAccessibility(event)
+
+
+# MERGED field_keys: Reaching fields with Tab, and filling them.
 _Key = Qt.Key
 _MEASUREMENT = re.compile(r"\d[\d.,x× -]*")
 _START_OF_SIZE = re.compile(r"\d(?:\d|[.,]\d| ?[cm]m)")
@@ -38,7 +122,7 @@ class _DigitChoice:
     is_dictated: bool = True
 
 
-class FieldKeys(QObject):
+class FieldController(QObject):
     """Tab only moves. Filling takes another key, so no guess is confirmed by tabbing past it."""
 
     def __init__(self, editor: ReportEditor, drafts: Callable[[], Drafts] = dict) -> None:
@@ -218,7 +302,7 @@ class FieldKeys(QObject):
 
     def _fill(self, field: Field, value: str) -> None:
         if field == self._selected() and not self._editor.isReadOnly():
-            edit = filling(self._editor.sourced_text(), field, value)
+            edit = field_edit(self._editor.sourced_text(), field, value)
             self._editor.apply([edit])
             end = edit.start + len(edit.text.text) + self._mend_article(edit.start)
             self._editor.select(end, end)

@@ -1,0 +1,130 @@
+"""A report's history: what the model offered, and what people made of it."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent, QTextCharFormat, QTextCursor
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QHBoxLayout,
+    QListWidget,
+    QPlainTextEdit,
+    QTextEdit,
+    QVBoxLayout,
+    QWidget,
+)
+
+from hrgr_app.services.history import HistoryEvent, HistoryEventKind
+from hrgr_app.ui.editor.editor import report_style
+from hrgr_app.ui.editor.form import ReportForm
+from hrgr_app.ui.editor.marks import Mark, mark_format
+from hrgr_app.ui.theme import colour
+from hrgr_app.ui.widgets import text_label
+from hrgr_core.reports.provenance import DiffKind, word_diff
+from hrgr_core.reports.questions import draft_with_questions
+from hrgr_core.translation import tr
+
+
+# MERGED history_dialog: A report's history: what the model offered, and what people made of it.
+class HistoryDialog(QDialog):
+    def __init__(self, patient: str, events: Sequence[HistoryEvent], parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(tr("History of the report"))
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setStyleSheet(report_style())
+        self.resize(860, 460)
+        self._events = events
+        self.steps = QListWidget()
+        self.steps.setAccessibleName(tr("Steps"))
+        self.steps.ensurePolished()  # Or the rows are laid out without the theme's padding.
+        self.steps.addItems(
+            [f"{self._title(e)}\n{e.at.astimezone():%Y-%m-%d %H:%M:%S}" for e in events]
+        )
+        self.text = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        self.text.setAccessibleName(tr("Text"))
+        self.text.setPlaceholderText(tr("Nothing is on record yet."))
+        self.steps.currentRowChanged.connect(self._show)
+        self.steps.setCurrentRow(len(events) - 1)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+        buttons.rejected.connect(self.reject)
+        sides = QHBoxLayout()
+        sides.addWidget(self.steps, 2)
+        sides.addWidget(self.text, 3)
+        column = QVBoxLayout(self)
+        column.addWidget(text_label(patient, "heading"))
+        column.addLayout(sides)
+        column.addWidget(buttons)
+
+    def _title(self, event: HistoryEvent) -> str:
+        return {
+            HistoryEventKind.DRAFTED: tr("Drafted by model {}"),
+            HistoryEventKind.REDRAFTED: tr("Redrafted by model {}"),
+            HistoryEventKind.PARKED: tr("Parked by {}"),
+            HistoryEventKind.PRELIMINARY: tr("Marked preliminary by {}"),
+            HistoryEventKind.DISPLACED: tr("Text of {}, when someone else went on"),
+            HistoryEventKind.MOVED: tr("Text as it was when {} moved the study"),
+            HistoryEventKind.IMPORTED: tr("Imported as signed"),
+            HistoryEventKind.SIGNED: tr("Signed by {}"),
+            HistoryEventKind.ADDENDUM: tr("Addendum by {}"),
+            HistoryEventKind.ACKNOWLEDGED: tr("Problem acknowledged by {}"),
+        }[event.kind].format(event.who)
+
+    def _show(self, row: int) -> None:
+        titles = {
+            "asked": tr("Asked to describe"),
+            "ticked": tr("Ticked"),
+            "cleared": tr("Cleared"),
+            "declined": tr("No draft"),
+            "indication": tr("Indication"),
+            "technique": tr("Technique"),
+            "comparison": tr("Comparison"),
+            "findings": tr("Findings"),
+            "impression": tr("Impression"),
+            "told": tr("Told"),
+            "confirmed": tr("Not assessed by the model, and confirmed"),
+            "problem": tr("Problem"),
+            "addendum": tr("Addendum"),
+        }
+        parts = self._events[row].parts.items() if row >= 0 else ()
+        self.text.setPlainText(
+            "\n\n".join(tr("{}:\n{}").format(titles[name], text) for name, text in parts if text)
+        )
+
+
+# MERGED changes_view: The findings against the draft as it was first offered.
+class ChangesView(QTextEdit):
+    def __init__(self, form: ReportForm) -> None:
+        super().__init__(readOnly=True, tabChangesFocus=True)
+        self.setObjectName("changes")
+        self.setAccessibleName(tr("Changes against the draft"))
+        self.setPlaceholderText(tr("There is no draft to compare with."))
+        self.document().setDocumentMargin(7)
+        self._form = form
+        form.shown.connect(self._compare)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._compare()
+
+    def _compare(self) -> None:
+        if self.isHidden():
+            return
+        draft, written = self._form.draft, self._form.findings.sourced_text().text
+        offered = draft_with_questions(draft.draft).text if draft else ""
+        removed = QTextCharFormat()
+        removed.setForeground(colour("error"))
+        removed.setFontStrikeOut(True)
+        formats = {
+            DiffKind.SAME: QTextCharFormat(),
+            DiffKind.REMOVED: removed,
+            DiffKind.ADDED: mark_format(Mark.CHANGED),
+        }
+        scrolled = self.verticalScrollBar().value()
+        self.clear()
+        cursor = QTextCursor(self.document())
+        for change, text in word_diff(offered, written) if offered else ():
+            words = text.lstrip()
+            cursor.insertText(text[: len(text) - len(words)], formats[DiffKind.SAME])
+            cursor.insertText(words, formats[change])
+        self.verticalScrollBar().setValue(scrolled)
