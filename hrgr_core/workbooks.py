@@ -16,7 +16,6 @@ from openpyxl.cell.read_only import EMPTY_CELL
 from openpyxl.utils.escape import unescape
 
 from hrgr_core.archives.zips import open_zip
-from hrgr_core.csv_records import MAX_CELLS as MAX_CELLS
 from hrgr_core.csv_records import MAX_ROWS, check_cells, too_many_rows
 from hrgr_core.errors import FileError, unreadable
 from hrgr_core.safe_xml import check_xml

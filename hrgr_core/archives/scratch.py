@@ -10,13 +10,13 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from hrgr_core.archives.unpacking import Unpacked, unpack
 from hrgr_core.errors import FileError
 from hrgr_core.progress import OnProgress, ignore_progress
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
 
-    from hrgr_core.archives.unpacking import Unpacked
 
 _ARCHIVE_SUFFIXES = (".zip", ".tar", ".tgz", ".tar.gz")
 _PREFIX, _LOCK, _IN_USE = "hrgr-unpacked-", "lock", "files"
@@ -46,8 +46,6 @@ class Scratch:
             _remove_if_abandoned(folder)
 
     def unpack(self, archive: Path) -> "Unpacked":
-        from hrgr_core.archives.unpacking import unpack
-
         folder = self._files() / str(len(self._archives))
         self._archives[folder] = self.origin(archive)
         try:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hrgr_core.archives.scratch import Scratch, is_archive, process_scratch
-from hrgr_core.datasets import chestxray8, heart_and_lungs, iu_xray, site_table
+from hrgr_core.datasets import chestxray8, heart_and_lungs, iu_xray, open_i, r2gen, site_table
 from hrgr_core.datasets.collection import Collection
 from hrgr_core.datasets.locating import TABLE_SUFFIXES, is_open_i_archive, public_source, unwrapped
 from hrgr_core.datasets.table_files import WORKBOOK_SUFFIXES, read_table_file
@@ -101,14 +101,9 @@ def _may_be_site_table(file: Path) -> bool:
 
 
 def _read(source: Path, scratch: Scratch) -> Collection:
-    # These two readers are imported when used, which keeps them out of the window's start.
     if source.is_dir() or is_archive(source) or source.suffix.lower() == ".xml":
-        from hrgr_core.datasets import open_i
-
         return open_i.read(source, scratch)
     if source.suffix.lower() == ".json":
-        from hrgr_core.datasets import r2gen
-
         return r2gen.read(source, scratch)
     readers: dict[tuple[str, ...], Callable[[Table], Collection]] = {
         site_table.COLUMNS: partial(site_table.read, is_packed=scratch.holds(source)),

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from hrgr_core.tables import OtherNames, Table, read_table
+from hrgr_core.workbooks import read_workbook
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
 
@@ -12,7 +13,5 @@ def read_table_file(
     path: Path, *layouts: Sequence[str], other_names: OtherNames | None = None
 ) -> Table:
     if path.suffix.lower() in WORKBOOK_SUFFIXES:
-        from hrgr_core.workbooks import read_workbook  # openpyxl is slow to import.
-
         return read_workbook(path, *layouts, other_names=other_names)
     return read_table(path, *layouts, other_names=other_names)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from hrgr_core.evaluation.comparison import Comparison, SystemScores
 from hrgr_core.translation import mark
-from hrgr_core.verdicts import Verdict as Verdict
+from hrgr_core.verdicts import Verdict
 
 ACTIVE, CANDIDATE = "active", "candidate"
 

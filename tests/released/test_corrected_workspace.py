@@ -1,12 +1,14 @@
 """The third release's workspace, with an audit trail, corrected studies and a tuned model."""
 
+import shutil
+
+import pytest
+
 from hrgr_app.services.backup import back_up
 from hrgr_app.services.corrections import removed_studies
-from hrgr_app.services.models import folder_in_use
-from hrgr_app.services.models import open_shelf
+from hrgr_app.services.models import folder_in_use, open_shelf
 from hrgr_app.services.pacs.outbox import outbox_entries
-from hrgr_app.services.reading import open_case
-from hrgr_app.services.reading import sign_report
+from hrgr_app.services.reading import open_case, sign_report
 from hrgr_app.services.restore import restore_workspace
 from hrgr_app.services.templates import open_library
 from hrgr_app.services.training.verdicts import outcome_of
@@ -16,13 +18,9 @@ from hrgr_core.model.bundle import load_model
 from hrgr_core.model.drafter import Drafter
 from hrgr_core.translation import Message
 from hrgr_db.backup.catalogue import list_backups
-from tests.support.correcting import RIGHT
-from tests.support.correcting import acts
-from tests.support.released import check_whole
-from tests.support.released import unpack_released
+from tests.support.correcting import RIGHT, acts
+from tests.support.released import check_whole, unpack_released
 from tests.support.safekeeping import faults
-import pytest
-import shutil
 
 FIRST_MODEL, TUNED_MODEL = "1736bc39fb6a", "f6bfe8609846"
 DRAFTS = {

@@ -1,17 +1,17 @@
 """The workspaces that the releases wrote, and what must be found in each."""
 
+import shutil
+from pathlib import Path
+
 from hrgr_app.services.annotations import annotations_of
 from hrgr_app.services.image_store import read_stored_image
 from hrgr_app.services.reading import open_case
 from hrgr_app.services.settings import stored_settings
 from hrgr_app.services.templates import open_library
-from hrgr_app.services.worklist import all_readers
-from hrgr_app.services.worklist import worklist_page
+from hrgr_app.services.worklist import all_readers, worklist_page
 from hrgr_core.reports.provenance import SourcedText
 from hrgr_db.worklist import WorklistQuery
-from pathlib import Path
 from tests.support.drafts import a_draft
-import shutil
 
 CHINESE = "右肺见1.2cm结节，边缘清。𠮷\0≥"
 """What `write_workspace.py` signed. That script runs only in the release that it names."""

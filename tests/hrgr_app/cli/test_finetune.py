@@ -8,8 +8,8 @@ import pytest
 
 from hrgr_app.services.models import open_shelf
 from hrgr_app.services.training.overview import read_overview
-from hrgr_core.evaluation.promotion import Verdict
 from hrgr_core.training.tuning import recipe
+from hrgr_core.verdicts import Verdict
 from tests.support.toy_site import NORMAL
 from tests.support.tuned_site import damage
 

@@ -15,8 +15,8 @@ from hrgr_app.services.users import choose_user
 from hrgr_app.ui.templates.confirm_dialog import ConfirmDialog
 from hrgr_app.ui.training import blind_dialog
 from hrgr_app.ui.training.exclusions import ExcludedDialog
-from hrgr_core.evaluation.promotion import Verdict
 from hrgr_core.training.tuning import events
+from hrgr_core.verdicts import Verdict
 from tests.support import scripted_model
 from tests.support.chinese_window import english_in, speaking_chinese
 from tests.support.toy_site import BIG_HEART, NORMAL

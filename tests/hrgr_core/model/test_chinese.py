@@ -11,7 +11,6 @@ from hrgr_app.cli.main import main
 from hrgr_core.datasets.reading import read_collection
 from hrgr_core.drafts import Source, WarningKind
 from hrgr_core.evaluation.baselines import reported
-from hrgr_core.evaluation.promotion import Verdict
 from hrgr_core.imaging.sample import sample_study
 from hrgr_core.model.agent import study_maps
 from hrgr_core.model.bundle import load_model
@@ -27,6 +26,7 @@ from hrgr_core.templates.multilingual import library_in_language
 from hrgr_core.training.tuning import events
 from hrgr_core.training.tuning.recipe import fine_tune
 from hrgr_core.training.tuning.snapshot import SignedStudy, Snapshot
+from hrgr_core.verdicts import Verdict
 from hrgr_resources import STARTER_MODEL
 from tests.support import toy_collection as toy
 from tests.support.chinese_site import BIG_HEART, NORMAL, as_drafted, chinese_report, english_words

@@ -17,9 +17,9 @@ from hrgr_app.ui.notices import Level, Notice
 from hrgr_app.ui.templates.confirm_dialog import ConfirmDialog
 from hrgr_app.ui.templates.store import TemplateStore
 from hrgr_app.ui.training.trainer import Trainer
-from hrgr_core.evaluation.promotion import Verdict
 from hrgr_core.stored_messages import tr_stored
 from hrgr_core.translation import tr
+from hrgr_core.verdicts import Verdict
 from hrgr_db.models import ModelRecord
 from hrgr_db.records import ModelOrigin
 

@@ -8,12 +8,13 @@ from hrgr_app.services.models import Shelf
 from hrgr_app.services.training.effort import Period
 from hrgr_app.services.training.overview import Advice, Overview
 from hrgr_app.services.training.verdicts import Tally
-from hrgr_core.evaluation.promotion import MIN_REPORTS_TO_JUDGE, Outcome, Verdict
+from hrgr_core.evaluation.promotion import MIN_REPORTS_TO_JUDGE, Outcome
 from hrgr_core.names import findings_in_words, listed
 from hrgr_core.stored_messages import tr_stored
 from hrgr_core.training.tuning.events import Started
 from hrgr_core.training.tuning.snapshot import MIN_REPORTS
 from hrgr_core.translation import tr
+from hrgr_core.verdicts import Verdict
 from hrgr_db.models import ModelRecord
 from hrgr_db.records import ModelOrigin
 

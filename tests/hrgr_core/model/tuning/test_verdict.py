@@ -2,8 +2,9 @@ import pytest
 
 from hrgr_core.datasets.collection import CollectionStudy
 from hrgr_core.evaluation.comparison import System, compare
-from hrgr_core.evaluation.promotion import ACTIVE, CANDIDATE, Evidence, Verdict, judge
+from hrgr_core.evaluation.promotion import ACTIVE, CANDIDATE, Evidence, judge
 from hrgr_core.nlp.languages import language
+from hrgr_core.verdicts import Verdict
 
 OURS = "Heart size normal. Lungs clear. Bones intact. No effusion."
 THEIRS = "The cardiomediastinal silhouette is within normal limits. The lungs are clear."
