@@ -46,8 +46,8 @@ def comes_back(report: str) -> bool:
     """Tokens leave out a unit's closing mark, so that is put back as it was written."""
     rebuilt = []
     for unit in CHINESE.units(report):
-        tokens = CHINESE.tokens(unit)
-        if CHINESE.sentence(tokens).replace(" ", "") != CHINESE.tidy(unit).replace(" ", ""):
+        tokens = CHINESE.tokenise(unit)
+        if CHINESE.detokenise(tokens).replace(" ", "") != CHINESE.normalise(unit).replace(" ", ""):
             return False
         rebuilt.append("".join(tokens) + unit[len(unit.rstrip("。；，、;,. ")) :])
     joined = CHINESE.join(CHINESE.sentences(report)), CHINESE.join(rebuilt)
@@ -66,8 +66,8 @@ def _mining(reports: Sequence[str]) -> Iterator[Figure]:
     mined, rest = shuffled[:cut], shuffled[cut:]
     every_group = mine_groups(mined, CHINESE, min_frequency=1)
     meanings = {group.meaning for group in every_group if group.frequency >= DEFAULT_THRESHOLD}
-    units = [CHINESE.tidy(unit) for report in rest for unit in CHINESE.units(report)]
-    covered = [unit for unit in units if CHINESE.read(unit).meaning in meanings]
+    units = [CHINESE.normalise(unit) for report in rest for unit in CHINESE.units(report)]
+    covered = [unit for unit in units if CHINESE.parse(unit).meaning in meanings]
     note = f"{len(meanings)} templates from {cut} reports, on the other {len(rest)}"
     yield observed("units covered", 100 * len(covered) / len(units), "%", note)
     yield observed("characters covered", 100 * sum(map(len, covered)) / sum(map(len, units)), "%")
@@ -83,10 +83,10 @@ def _mining(reports: Sequence[str]) -> Iterator[Figure]:
 def _sentence_coverage(mined: Sequence[str], rest: Sequence[str]) -> float:
     frequency: Counter[Meaning] = Counter()
     for findings in mined:
-        readings = (CHINESE.read(CHINESE.tidy(each)) for each in CHINESE.sentences(findings))
+        readings = (CHINESE.parse(CHINESE.normalise(each)) for each in CHINESE.sentences(findings))
         frequency.update({reading.meaning for reading in readings if not reading.compares})
-    sentences = [CHINESE.tidy(each) for report in rest for each in CHINESE.sentences(report)]
-    covered = (s for s in sentences if frequency[CHINESE.read(s).meaning] >= DEFAULT_THRESHOLD)
+    sentences = [CHINESE.normalise(each) for report in rest for each in CHINESE.sentences(report)]
+    covered = (s for s in sentences if frequency[CHINESE.parse(s).meaning] >= DEFAULT_THRESHOLD)
     return sum(map(len, covered)) / sum(map(len, sentences))
 
 

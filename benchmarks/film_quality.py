@@ -69,7 +69,7 @@ def against_labels(
     )
     yield observed("NIH: normals with no question", fmean(not d.open for d in normal))
     denied = [
-        any(name in drafter.language.read(each.text).vouched_for for each in draft.sentences)
+        any(name in drafter.language.parse(each.text).assumed_absent for each in draft.sentences)
         and name not in draft.described
         for truth, draft in zip(truths, drafts, strict=True)
         for name in truth.intersection(GRAVE)
@@ -93,7 +93,7 @@ def against_outlines(
             true = "right" if max(centres) < 0.45 else "left" if min(centres) > 0.55 else None
             if true and name in draft.described:
                 mentions = (
-                    m for s in draft.sentences for m in drafter.language.read(s.text).mentions
+                    m for s in draft.sentences for m in drafter.language.parse(s.text).mentions
                 )
                 said = {side for m in mentions if m.finding == name for side in m.sides}
                 sides.append(said == {true} if said in ({"left"}, {"right"}) else None)

@@ -158,7 +158,7 @@ def _without_redactions(study: CollectionStudy) -> CollectionStudy:
 def _is_faulty(text: str) -> bool:
     """It contradicts itself, compares, or holds a redaction."""
     problems = check_report({"findings": text}, ENGLISH, has_prior=True)
-    readings = map(ENGLISH.read, ENGLISH.sentences(text))
+    readings = map(ENGLISH.parse, ENGLISH.sentences(text))
     return any(problem.kind == ProblemKind.CONTRADICTION for problem in problems) or any(
         reading.compares or reading.redacted for reading in readings
     )

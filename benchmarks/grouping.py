@@ -29,7 +29,7 @@ def main() -> int:
     if lost := sorted({pair[end] for pair in pairs for end in ("one", "other")} - texts.keys()):
         sys.exit(f"These sentences are no longer split as they were labelled: {', '.join(lost)}")
 
-    read = language("en").read
+    read = language("en").parse
     labels = Counter(pair["label"] for pair in pairs)
     joined = Counter(
         pair["label"]

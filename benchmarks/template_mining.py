@@ -56,7 +56,7 @@ def _groups(train: Sequence[str], collection: Collection) -> Iterator[Figure]:
     english = English()
     groups = {group.meaning: group for group in mine_groups(train, english, DEFAULT_THRESHOLD)}
     for wording, papers_share in TABLE_1.items():
-        group = groups.get(english.read(wording).meaning)
+        group = groups.get(english.parse(wording).meaning)
         share, wordings = (group.frequency / len(train), len(group.wordings)) if group else (0, 0)
         note = f"{wordings} wordings; {papers_share:.1%} in the paper"
         yield judged(wording, f"{share:.1%}", "found", group is not None, note)
@@ -67,7 +67,7 @@ def _groups(train: Sequence[str], collection: Collection) -> Iterator[Figure]:
         sentences = (
             s for each in collection.split(split) for s in english.sentences(each.findings)
         )
-        readings = [english.read(english.tidy(sentence)) for sentence in sentences]
+        readings = [english.parse(english.normalise(sentence)) for sentence in sentences]
         fit = [reading for reading in readings if not (reading.redacted or reading.compares)]
         covered = sum(reading.meaning in groups for reading in fit)
         name, share = f"Sentences of {split} covered", 100 * covered / len(readings)

@@ -17,7 +17,6 @@ from hrgr_core.model import manifest, model_files
 from hrgr_core.nlp import language, lexicon
 from hrgr_core.nlp import sections as texts
 from hrgr_core.templates import files, wordings
-from hrgr_core.templates import files as records
 
 UNITS = {"": 1, "kB": 2**10, "MB": 2**20, "GB": 2**30, "megapixels": 10**6}
 
@@ -48,7 +47,7 @@ def test_the_manual_states_the_limits_that_hold():
         open_i.MAX_REPORT_BYTES,
         safe_xml.MAX_DEPTH,
         files.MAX_LIBRARY_BYTES,
-        records.MAX_WORDINGS,
+        files.MAX_WORDINGS,
         wordings.LONGEST_WORDING,
         model_files.SIZE_LIMITS[manifest.MANIFEST],
         model_files.SIZE_LIMITS[manifest.AGENT],

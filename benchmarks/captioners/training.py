@@ -38,7 +38,7 @@ def captioner_drafts(
         sentences = [
             s for s in teachable_sentences(study.report, no_templates, shape) if isinstance(s, str)
         ]
-        kept = (tongue.tokens(sentence) for sentence in sentences[: shape.max_sentences])
+        kept = (tongue.tokenise(sentence) for sentence in sentences[: shape.max_sentences])
         return [token for sentence in kept for token in (*sentence, _FULL_STOP)]
 
     vocabulary = Vocabulary.from_sentences(map(tokens, train), shape.min_word_frequency)
@@ -70,7 +70,7 @@ def captioner_drafts(
     drafts = []
     for ids in _greedy(network, torch.stack([study.maps for study in test]), limit):
         runs = groupby(vocabulary.decode(ids), key=lambda token: token == _FULL_STOP)
-        sentences = [tongue.sentence(list(run)) for is_stop, run in runs if not is_stop]
+        sentences = [tongue.detokenise(list(run)) for is_stop, run in runs if not is_stop]
         drafts.append(tongue.join(sentences[: shape.max_sentences]))
     return drafts
 

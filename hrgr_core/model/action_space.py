@@ -155,11 +155,13 @@ class ActionSpace:
 
         A normal sentence that was reworded past the labeller's understanding keeps its meaning.
         """
-        own = self.library.reading(template)
+        own = self.library.parse(template)
         if own.stated or (own.is_understood and own.topics):
             return own
         learned = None if self.is_foreign else self._learned.get(template.id)
-        others = map(self.language.read, (*([learned.text] if learned else ()), *template.variants))
+        others = map(
+            self.language.parse, (*([learned.text] if learned else ()), *template.variants)
+        )
         return next((other for other in others if other.is_understood and other.is_normal), own)
 
     def indicator(self, findings: Set[str] | None) -> list[float]:

@@ -45,7 +45,7 @@ class ReportSoFar:
         self._topics |= reading.topics
         self._stated |= reading.stated
         self._denied |= reading.denied
-        self._vouched_for |= reading.denied if reading.excepts else reading.vouched_for
+        self._vouched_for |= reading.denied if reading.excepts else reading.assumed_absent
 
     def admits(self, reading: ParsedSentence) -> bool:
         """Return whether a sentence fits the conditioning, and repeats or contradicts nothing."""
@@ -63,11 +63,11 @@ class ReportSoFar:
             return False
         if not reading.stated.isdisjoint(self._vouched_for):
             return False
-        if not reading.vouched_for.isdisjoint(self.remaining | self.conditioning.suspected):
+        if not reading.assumed_absent.isdisjoint(self.remaining | self.conditioning.suspected):
             return False
         # "Otherwise clear" needs a finding before it, and plain "clear" must have none.
-        follows_finding = not reading.vouched_for.isdisjoint(self._stated)
-        return follows_finding == reading.excepts or not reading.vouched_for
+        follows_finding = not reading.assumed_absent.isdisjoint(self._stated)
+        return follows_finding == reading.excepts or not reading.assumed_absent
 
     def admits_generated(self, reading: ParsedSentence) -> bool:
         """Return whether a generated sentence may follow.
@@ -77,7 +77,7 @@ class ReportSoFar:
         if not self.admits(reading):
             return False
         if stated := reading.stated:
-            barred = reading.vouched_for | self.conditioning.templates_only
+            barred = reading.assumed_absent | self.conditioning.templates_only
             garbled = any(_is_garbled(m) for m in reading.mentions if m.finding in stated)
             return stated.isdisjoint(barred) and not garbled
         if reading.is_normal:
@@ -87,7 +87,9 @@ class ReportSoFar:
 
     def admits_default(self, reading: ParsedSentence) -> bool:
         """Return whether a default normal sentence may be added."""
-        is_safe = self.admits(reading) and reading.vouched_for.isdisjoint(self.conditioning.likely)
+        is_safe = self.admits(reading) and reading.assumed_absent.isdisjoint(
+            self.conditioning.likely
+        )
         return is_safe and not self._denies_nothing_new(reading)
 
     def _only_sums_up(self, reading: ParsedSentence) -> bool:
@@ -95,7 +97,7 @@ class ReportSoFar:
         pneumothorax or effusion".
         """
         names_nothing = all(mention.implied for mention in reading.mentions)
-        adds_nothing = reading.vouched_for - self._vouched_for <= CHRONIC
+        adds_nothing = reading.assumed_absent - self._vouched_for <= CHRONIC
         return names_nothing and adds_nothing and self._denies_nothing_new(reading)
 
     def _denies_nothing_new(self, reading: ParsedSentence) -> bool:

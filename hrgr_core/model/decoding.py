@@ -253,13 +253,13 @@ class _PartialReport:
         stutters = len(set(pairs)) < len(pairs) or any(a == b for a, b in pairs)
         if len(words) < 2 or words[-1] != BOUNDARY or stutters:
             return ""
-        text = language.sentence(self._action_space.vocabulary.decode(words))
+        text = language.detokenise(self._action_space.vocabulary.decode(words))
         # What a template says comes in the template's wording, or, once retired, not at all.
         if template := library.match(text):
             live = library.resolve(template.id)
             if live is None or live.id in self._action_space.action_of:
                 return ""
-        is_fit = self.said.admits_generated(language.read(text))
+        is_fit = self.said.admits_generated(language.parse(text))
         return text if is_fit and not has_fixed_place(text, language) else ""
 
     def add(self, action: Action) -> None:
@@ -267,7 +267,7 @@ class _PartialReport:
         if action.index != GENERATE:
             self.said.add(self._action_space.readings[action.index])
         elif action.text:
-            self.said.add(self._action_space.language.read(action.text))
+            self.said.add(self._action_space.language.parse(action.text))
 
 
 def _has_words(agent: HrgrAgent, action_space: ActionSpace) -> bool:

@@ -117,7 +117,7 @@ class Drafter:
             regions,
             by_anatomy=settings.by_anatomy,
         )
-        stated = {f for sentence in sentences for f in space.language.read(sentence.text).stated}
+        stated = {f for sentence in sentences for f in space.language.parse(sentence.text).stated}
         # A grave finding that no template could state is asked about too, and so never lost.
         unsettled = conditioning.suspected | (conditioning.wanted or set())
         asked = [f for f in GRAVE if f in (conditioning.not_ruled_out & unsettled) - stated]
@@ -178,7 +178,7 @@ class Drafter:
         """
         own = self._action_space_in(self.model.action_space.language)
         actions = self._decide(own, maps, conditioning).actions
-        return frozenset().union(*(own.language.read(each.text).stated for each in actions))
+        return frozenset().union(*(own.language.parse(each.text).stated for each in actions))
 
     def _check_names(self, findings: Collection[str]) -> None:
         names = self._action_space.findings
@@ -218,7 +218,7 @@ def draft_sentences(
 
     def add(source: Source, template: Template | None, action: Action | None = None) -> None:
         generated = action.text if action else ""
-        reading = action_space.reading(template) if template else language.read(generated)
+        reading = action_space.reading(template) if template else language.parse(generated)
         said.add(reading)
         # One region cannot place a sentence about two findings.
         region = (regions or {}).get(min(reading.stated)) if len(reading.stated) == 1 else None
@@ -230,7 +230,7 @@ def draft_sentences(
             text=text,
             source=source,
             template=template.id if template else None,
-            not_assessed=tuple(f for f in FINDINGS if f in reading.vouched_for & not_assessed),
+            not_assessed=tuple(f for f in FINDINGS if f in reading.assumed_absent & not_assessed),
             guesses=fields,
             alternatives=_alternatives(action, action_space) if action else (),
         )
@@ -264,7 +264,7 @@ def question(
     stating = _describing(finding, library) or stock[finding]
     denying = library.resolve(denial)
     # A template that was reworded or merged may deny more than the question asks.
-    if denying is None or library.reading(denying).vouched_for != {finding}:
+    if denying is None or library.parse(denying).assumed_absent != {finding}:
         denying = stock[denial]
     side, zone = (region.side, region.zone) if region else (None, None)
     answers = []
@@ -298,7 +298,7 @@ def _for_both_sides(template: Template, region: Region, library: TemplateLibrary
 
 def _describing(finding: str, library: TemplateLibrary) -> Template | None:
     """Return the commonest template that states just this finding, and leaves its place open."""
-    return library.describing(finding, lambda t: not has_fixed_place(t.wording, library.language))
+    return library.template_for(finding, lambda t: not has_fixed_place(t.wording, library.language))
 
 
 def _additions(action_space: ActionSpace, said: ReportSoFar) -> Iterator[tuple[Source, Template]]:
@@ -306,7 +306,7 @@ def _additions(action_space: ActionSpace, said: ReportSoFar) -> Iterator[tuple[S
     library = action_space.library
     # A finding whose only template is newer than the model.
     for finding in sorted(said.remaining):
-        if (template := _describing(finding, library)) and said.admits(library.reading(template)):
+        if (template := _describing(finding, library)) and said.admits(library.parse(template)):
             yield Source.TEMPLATE, template
     # The paper's post-processing (section 4, "Training Details").
     for template in library.defaults:

@@ -1,4 +1,8 @@
-"""A clause cut into the entries of its lists, each with its noun phrases and its cues."""
+"""Splits a sentence's concepts into clauses, and each clause into list items and noun phrases.
+
+"No effusion or pneumothorax, but mild cardiomegaly" has two clauses, of two items and one. Each
+item keeps the cues around it, from which `scope` decides whether it is negated or uncertain.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -16,11 +20,10 @@ from hrgr_core.nlp.findings import (
     SIDES,
     findings_implied,
 )
-from hrgr_core.nlp.lexicon import Cue
+from hrgr_core.nlp.lexicon import CUES, Cue
 
 FINITE_VERBS = frozenset({Cue.IS, Cue.ARE, Cue.VERB})
 VERBS = FINITE_VERBS | {Cue.SEEN}
-_CUES = frozenset(Cue)
 _POST_CUES = (Cue.NO_AFTER, Cue.UNSEEN, Cue.MAYBE_AFTER)
 # The cues inside an item. After any of them another noun phrase may begin.
 _INNER_CUES = VERBS | {Cue.ARTICLE, Cue.THE, Cue.AFFIRMED, Cue.OF, Cue.SINCE, Cue.WHICH, Cue.IT}
@@ -31,7 +34,7 @@ _CONNECTIVES = (
     *(Cue.MEANS, Cue.VERSUS, Cue.MAYBE, Cue.PROBABLY, Cue.NO),
 )
 _OUTLINES = ANATOMY | PLACES | {"marking", "border", "margin", "breast"}
-# A denial passes through these to what follows: "no definite new focus of consolidation".
+# A negation passes through these to what follows: "no definite new focus of consolidation".
 _TRANSPARENT = DEGREES | QUALIFIERS | SIDES | CARRIERS | (COMPARISONS - {"improved", "worsened"})
 _TRANSPARENT |= {"otherwise", "redacted", "removed", "hypothetical"}
 _CAN_BE_DENIED = _TRANSPARENT | ANATOMY | PLACES | QUALITIES | ABNORMALITIES
@@ -40,49 +43,52 @@ _LONGEST_NOUN_PHRASE = 20
 
 @dataclass
 class NounPhrase:
-    lead: set[str] = field(default_factory=set)
-    """The cues between it and the phrase before."""
+    """One noun phrase of a list item."""
+
+    leading_cues: set[str] = field(default_factory=set)
+    """The cues between this phrase and the one before."""
     positions: list[int] = field(default_factory=list)
-    """Of its concepts, among the item's."""
-    follows_closer: bool = False
+    """The indices of its concepts among the item's."""
+    follows_post_cue: bool = False
 
 
 @dataclass
 class ListItem:
-    """One entry of a list. "Cavity in the mass" is one item, with a head and an object.
+    """One item of a list. "Cavity in the mass" is one item, with a head and an object.
 
-    `add`, `join` and `close` take in the clause's concepts and cues in their order.
+    The three `add_` methods take the clause's concepts and cues in their order.
     """
 
     cues: set[str]
-    """Those that came before it."""
+    """The cues that came before the item."""
     concepts: list[str] = field(default_factory=list)
     phrases: list[NounPhrase] = field(default_factory=lambda: [NounPhrase()])
-    joints: set[str] = field(default_factory=set)
+    inner_cues: set[str] = field(default_factory=set)
     """The verbs, prepositions and articles after its first concept."""
-    closer: str | None = None
-    """A cue inside or after the item: "is not seen", "cannot be excluded"."""
-    closed_phrase: int = 0
-    """The phrase that the closer is about."""
+    post_cue: str | None = None
+    """A negation or uncertainty cue that follows its subject: "is not seen", "is likely"."""
+    post_cue_phrase: int = 0
+    """The index of the noun phrase that the post-cue is about."""
     affirmed: bool = False
-    """Worded as what is there: "a nodule", "tube in place"."""
+    """Whether it is worded as something that is there: "a nodule", "tube in place"."""
     predicate: list[str] = field(default_factory=list)
-    """The concepts right after its finding's verb or closer: "resolution is *incomplete*"."""
+    """The concepts right after its finding's verb or post-cue: "resolution is *incomplete*"."""
     is_compound: bool = False
-    """An unknown noun follows the finding, and may be the real subject: "effusion drainage"."""
-    mood: str | None = None
-    """`NO` or `MAYBE`; None for what is stated."""
+    """Whether an unknown noun follows, which may be the real subject: "effusion drainage"."""
+    trigger: str | None = None
+    """The cue in whose scope the item is: `NO`, `MAYBE`, or None if it is asserted."""
     _current: int = 0
     _follows_verb: bool = False
     _verb_at: int | None = None
 
     @property
-    def opener(self) -> str:
+    def connective(self) -> str:
+        """The cue that links the item to the one before."""
         return next(cue for cue in reversed(_CONNECTIVES) if cue in self.cues)
 
     @property
-    def lead(self) -> set[str]:
-        return self.phrases[0].lead
+    def leading_cues(self) -> set[str]:
+        return self.phrases[0].leading_cues
 
     @property
     def follows_a_pause(self) -> bool:
@@ -101,48 +107,50 @@ class ListItem:
     def last_phrase(self) -> frozenset[str]:
         return frozenset(self.concepts[position] for position in self.phrases[-1].positions)
 
-    def add(self, concept: str) -> None:
+    def add_concept(self, concept: str) -> None:
         self.phrases[self._current].positions.append(len(self.concepts))
         self.concepts.append(concept)
         if self._follows_verb and not self._current:
             self.predicate.append(concept)
 
-    def join(self, cue: str, rest: Sequence[str]) -> None:
-        """Take in a verb, preposition or article, which may begin another noun phrase."""
+    def add_inner_cue(self, cue: str, rest: Sequence[str]) -> None:
+        """Add a verb, preposition or article, which may begin another noun phrase."""
         self.affirmed |= _affirms(cue, self, rest)
         phrase = self.phrases[self._current]
         if not phrase.positions:
-            phrase.lead.add(cue)
+            phrase.leading_cues.add(cue)
             return
-        if cue == Cue.UNKNOWN and len(phrase.positions) > 1 and not self.joints:
+        if cue == Cue.UNKNOWN and len(phrase.positions) > 1 and not self.inner_cues:
             self.is_compound |= bool(findings_implied(frozenset(self.concepts[-2:-1])) - {"device"})
         if self._ends_phrase(cue, rest):
-            self.phrases.append(NounPhrase({cue}, follows_closer=self.closer is not None))
+            self.phrases.append(NounPhrase({cue}, follows_post_cue=self.post_cue is not None))
             self._current = len(self.phrases) - 1
         elif cue in FINITE_VERBS:
             self._return_to_subject()
-        if self.closer is None:
-            is_main_verb = cue in FINITE_VERBS and not self.joints & {Cue.WHICH, Cue.SEEN}
+        if self.post_cue is None:
+            is_main_verb = cue in FINITE_VERBS and not self.inner_cues & {Cue.WHICH, Cue.SEEN}
             self._follows_verb = is_main_verb and bool(self.findings)
             if self._follows_verb and self._verb_at is None:
                 self._verb_at = len(self.concepts)
-        self.joints.add(cue)
+        self.inner_cues.add(cue)
 
-    def close(self, cue: str) -> None:
-        """Take in a denial or doubt that follows its subject."""
+    def add_post_cue(self, cue: str) -> None:
+        """Add a negation or uncertainty cue that follows its subject."""
         self._return_to_subject()
-        self.closer, self.closed_phrase = cue, self._current
+        self.post_cue, self.post_cue_phrase = cue, self._current
         self._follows_verb = bool(self.findings)
         if self._verb_at is not None and not self._current:
             self.predicate = self.concepts[self._verb_at :]
 
     def _return_to_subject(self) -> None:
-        """In "the effusion near the mass has resolved" the verb is about the effusion."""
+        """Make the subject the current phrase, as in "the effusion near the mass has resolved"."""
         phrase = self.phrases[self._current]
-        is_own_clause = Cue.SINCE in phrase.lead or self.joints & (FINITE_VERBS | {Cue.WHICH})
-        if Cue.NO in self.cues and phrase.lead == {Cue.THE}:
+        is_own_clause = Cue.SINCE in phrase.leading_cues or self.inner_cues & (
+            FINITE_VERBS | {Cue.WHICH}
+        )
+        if Cue.NO in self.cues and phrase.leading_cues == {Cue.THE}:
             return  # "Without treatment the pneumothorax has doubled"
-        if phrase.positions and not is_own_clause and self.closer is None:
+        if phrase.positions and not is_own_clause and self.post_cue is None:
             self._current = 0
 
     def _ends_phrase(self, cue: str, rest: Sequence[str]) -> bool:
@@ -157,36 +165,37 @@ class ListItem:
 
 
 def split_clauses(concepts: Sequence[str]) -> Iterator[list[ListItem]]:
+    """Yield the list items of each clause."""
     clause: list[str] = []
-    opener: str = Cue.BREAK
+    connective: str = Cue.BREAK
     for concept in (*concepts, Cue.BREAK):
         if concept in (Cue.BREAK, Cue.EXCEPT, Cue.THERE):
-            yield _split_items(opener, clause)
-            clause, opener = [], concept
+            yield _split_items(connective, clause)
+            clause, connective = [], concept
         else:
             clause.append(concept)
 
 
-def _split_items(opener: str, clause: list[str]) -> list[ListItem]:
-    items = [ListItem({Cue.BREAK, opener})]
+def _split_items(connective: str, clause: list[str]) -> list[ListItem]:
+    items = [ListItem({Cue.BREAK, connective})]
     negates_next = False
     for index, concept in enumerate(clause):
         last, rest = items[-1], clause[index + 1 : index + _LONGEST_NOUN_PHRASE]
-        if concept not in _CUES:
+        if concept not in CUES:
             if _is_run_on(last, concept, rest):
                 items.append(ListItem(_missing_cues(last, concept, rest)))
-            items[-1].add(f"not_{concept}" if negates_next else concept)
+            items[-1].add_concept(f"not_{concept}" if negates_next else concept)
             negates_next = False
         elif concept == Cue.NON or (concept == Cue.NOT and _negates_one_word(last, rest)):
             negates_next = True
         elif concept == Cue.NOT and not last.concepts and rest:
             last.cues |= {Cue.NO, Cue.NOT}  # "There is not an effusion or a pneumothorax"
         elif concept == Cue.NOT or concept in _POST_CUES:
-            last.close(concept)
+            last.add_post_cue(concept)
         elif concept in _INNER_CUES:
             if _begins_a_clause(last, concept, rest):
                 items.append(ListItem({Cue.WITH}))
-            items[-1].join(concept, rest)
+            items[-1].add_inner_cue(concept, rest)
         elif last.concepts:
             items.append(ListItem({concept}))
             negates_next = False
@@ -196,7 +205,7 @@ def _split_items(opener: str, clause: list[str]) -> list[ListItem]:
 
 
 def _noun(concepts: Iterable[str]) -> frozenset[str]:
-    words = takewhile(lambda c: c not in _CUES or c == Cue.UNKNOWN, concepts)
+    words = takewhile(lambda c: c not in CUES or c == Cue.UNKNOWN, concepts)
     return frozenset(words) - {Cue.UNKNOWN}
 
 
@@ -208,35 +217,44 @@ def _affirms(cue: str, item: ListItem, rest: Sequence[str]) -> bool:
     if cue in (Cue.ARTICLE, Cue.THE):
         return not item.concepts
     if cue in (Cue.IS, Cue.ARE):  # "Stomach is distended", but not "effusion is seen".
-        return bool(item.concepts and rest) and rest[0] not in _CUES and not item.findings
+        return bool(item.concepts and rest) and rest[0] not in CUES and not item.findings
     return cue == Cue.AFFIRMED
 
 
 def _begins_a_clause(item: ListItem, cue: str, rest: Sequence[str]) -> bool:
-    """As the second "the" does in "though the tube was removed the effusion has not recurred"."""
-    if cue not in (Cue.THE, Cue.ARTICLE) or not (item.closer and item.findings):
+    """Return whether an article begins a new clause that has no punctuation before it.
+
+    The second "the" does in "though the tube was removed the effusion has not recurred".
+    """
+    if cue not in (Cue.THE, Cue.ARTICLE) or not (item.post_cue and item.findings):
         return False
     return _names_something(_noun(rest))
 
 
 def _is_run_on(item: ListItem, concept: str, rest: Sequence[str]) -> bool:
-    """Dictation drops commas: "no pneumothorax small effusion", "scar otherwise clear"."""
+    """Return whether the concept begins a new item although no cue comes before it.
+
+    Dictation drops commas: "no pneumothorax small effusion", "scar otherwise clear".
+    """
     if concept == "otherwise":
         return not set(item.concepts) <= ANATOMY | PLACES | QUALITIES and Cue.NO not in item.cues
-    is_denied = Cue.NO in item.cues or Cue.OR in item.cues or item.closer in _POST_CUES
+    is_denied = Cue.NO in item.cues or Cue.OR in item.cues or item.post_cue in _POST_CUES
     if not (is_denied and findings_implied(item.last_phrase)):
         return False
-    if concept in DEGREES | {"hyperinflated", "hypoinflated"} and not item.joints:
+    if concept in DEGREES | {"hyperinflated", "hypoinflated"} and not item.inner_cues:
         return True
     is_modifier = concept in DEGREES | SIDES | ANATOMY | COMPARISONS or concept[0].isdigit()
-    is_whole = item.closer is None or not set(item.concepts[-1:]) <= COMPARISONS - {"gone"}
+    is_whole = item.post_cue is None or not set(item.concepts[-1:]) <= COMPARISONS - {"gone"}
     return (
         is_modifier and is_whole and bool(findings_implied(_noun([concept, *rest])) - item.findings)
     )
 
 
 def _missing_cues(item: ListItem, concept: str, rest: Sequence[str]) -> set[str]:
-    """In "no pneumothorax large effusion" either a stop or an "or" was lost."""
+    """Return the cues to assume at a run-on.
+
+    In "no pneumothorax large effusion" either a stop or an "or" was lost.
+    """
     if "gone" in item.concepts:
         return {Cue.WITH}
     is_bare = len(rest) == 1 and concept == "large"
@@ -244,11 +262,11 @@ def _missing_cues(item: ListItem, concept: str, rest: Sequence[str]) -> set[str]
 
 
 def _negates_one_word(item: ListItem, rest: Sequence[str]) -> bool:
-    """Whether "not" is about the next word alone, and so denies no finding.
+    """Return whether "not" is about the next word alone, and so negates no finding.
 
-    So it is in "the nodule is not cavitating" and "the lung has not reinflated".
+    It is in "the nodule is not cavitating" and "the lung has not reinflated".
     """
-    own = takewhile(lambda concept: concept not in _CUES or concept in _INNER_CUES, rest)
+    own = takewhile(lambda concept: concept not in CUES or concept in _INNER_CUES, rest)
     words = frozenset(own) - _INNER_CUES
     if not words:
         return False
@@ -260,23 +278,25 @@ def _negates_one_word(item: ListItem, rest: Sequence[str]) -> bool:
 
 
 def _should_be_seen(item: ListItem) -> bool:
+    """Return whether the item names a normal structure, whose absence is no good news."""
     named = set(item.concepts)
     return bool(named) and (named <= _OUTLINES or (bool(named & SIDES) and not item.findings))
 
 
 def _finish_items(items: list[ListItem]) -> list[ListItem]:
+    """Attach the cues that have no concepts of their own, and drop the empty items."""
     for before, item in pairwise(items):
         if not item.concepts:
             _attach_post_cue(before, item)
     first = items[0]
-    if not first.concepts and (first.opener == Cue.MAYBE or first.closer == Cue.MAYBE_AFTER):
+    if not first.concepts and (first.connective == Cue.MAYBE or first.post_cue == Cue.MAYBE_AFTER):
         first.concepts.append("possible")  # "..., but it is possible"
     for item, following in zip(items, [*items[1:], None], strict=True):
-        if item.concepts and item.opener == Cue.PROBABLY:
+        if item.concepts and item.connective == Cue.PROBABLY:
             item.concepts.append("probable")
-        if item.closer == Cue.UNSEEN and _should_be_seen(item):
-            # A diaphragm that is not seen is no reassurance.
-            item.closer, item.concepts = None, [*item.concepts, "unseen"]
+        if item.post_cue == Cue.UNSEEN and _should_be_seen(item):
+            # A diaphragm that is not seen is abnormal, so this is no negation.
+            item.post_cue, item.concepts = None, [*item.concepts, "unseen"]
         if following and following.cues == {Cue.NO} and item.findings:
             heading = set(item.concepts) <= set(following.concepts)
             item.concepts = [] if heading else item.concepts  # "Effusion: no pleural effusion"
@@ -284,11 +304,11 @@ def _finish_items(items: list[ListItem]) -> list[ListItem]:
 
 
 def _attach_post_cue(item: ListItem, empty: ListItem) -> None:
-    """ "Effusion, not seen" and "Pneumonia likely" end with a cue that looks back."""
-    if empty.opener in (Cue.MAYBE, Cue.PROBABLY):
-        if item.opener == Cue.NO and "gone" not in item.concepts:
+    """Give the item a cue that trails it, as in "Effusion, not seen" and "Pneumonia likely"."""
+    if empty.connective in (Cue.MAYBE, Cue.PROBABLY):
+        if item.connective == Cue.NO and "gone" not in item.concepts:
             return  # "No pneumothorax is suspected"
-        item.close(Cue.MAYBE_AFTER)
-        item.concepts += ["probable"] * (empty.opener == Cue.PROBABLY)
-    elif empty.closer and (empty.opener == Cue.COMMA or empty.closer == Cue.MAYBE_AFTER):
-        item.close(empty.closer)
+        item.add_post_cue(Cue.MAYBE_AFTER)
+        item.concepts += ["probable"] * (empty.connective == Cue.PROBABLY)
+    elif empty.post_cue and (empty.connective == Cue.COMMA or empty.post_cue == Cue.MAYBE_AFTER):
+        item.add_post_cue(empty.post_cue)

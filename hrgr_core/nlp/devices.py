@@ -1,4 +1,7 @@
-"""Whether a tube, line or lead is misplaced, by where its sentence says that it runs."""
+"""Decides whether a tube, line or lead is misplaced, from the course that its sentence describes.
+
+The rules for each kind of device are under `[placement]` in lexicons/inference.toml.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -44,21 +47,28 @@ _DEVICE_KINDS = [
 def mark_misplaced(items: Sequence[ListItem]) -> None:
     """Add `malpositioned` to each device that lies where it should not."""
     for index, item in enumerate(items):
-        if item.mood == Cue.NO or "device" not in item.findings:
+        if item.trigger == Cue.NO or "device" not in item.findings:
             continue
-        following = (each for each in items[index + 1 :] if each.concepts and each.mood != Cue.NO)
+        following = (
+            each for each in items[index + 1 :] if each.concepts and each.trigger != Cue.NO
+        )
         course = [item, *takewhile(_continues_course, following)]
         if _is_misplaced(course):
             item.concepts.append("malpositioned")
 
 
 def _continues_course(item: ListItem) -> bool:
-    """As "with its tip in the neck" does, but not "and the stomach is distended"."""
+    """Return whether the item goes on describing the device's course.
+
+    "With its tip in the neck" does, and "and the stomach is distended" does not.
+    """
     if item.findings:
         return False
-    if item.opener in (Cue.MAYBE, Cue.PROBABLY) and Cue.THE not in item.lead:
+    if item.connective in (Cue.MAYBE, Cue.PROBABLY) and Cue.THE not in item.leading_cues:
         return True
-    if _ENDS.intersection(item.concepts) or item.lead & (VERBS | {Cue.OF, Cue.IT, Cue.WHICH}):
+    if _ENDS.intersection(item.concepts) or item.leading_cues & (
+        VERBS | {Cue.OF, Cue.IT, Cue.WHICH}
+    ):
         return Cue.THERE not in item.cues
     modifiers = PLACES | DEGREES | COMPARISONS
     return next((c for c in item.concepts if c not in modifiers), "") not in _OTHER_SUBJECTS
@@ -73,11 +83,11 @@ def _is_misplaced(course: Sequence[ListItem]) -> bool:
     device = (words & DEVICES) | {f"by_{vein}" for vein in approach}
     runs = [[c for at, c in enumerate(first) if at >= named_at or c not in approach]]
     runs += [item.concepts for item in course[1:]]
-    stops = [stop | device | {"located"} for run in runs for stop in _waypoints(run)]
-    remarks = (words - _LANDMARKS - _ENDS) | ({"located"} if stops else set())
+    waypoints = [waypoint | device | {"located"} for run in runs for waypoint in _waypoints(run)]
+    remarks = (words - _LANDMARKS - _ENDS) | ({"located"} if waypoints else set())
     return any(
-        any(rule.fits(each) for rule in kind.wrong for each in (*stops, remarks))
-        or any(rule.fits(each) for rule in kind.wrong_at_tip for each in stops[-1:])
+        any(rule.fits(each) for rule in kind.wrong for each in (*waypoints, remarks))
+        or any(rule.fits(each) for rule in kind.wrong_at_tip for each in waypoints[-1:])
         for kind in _DEVICE_KINDS
         if kind.device.fits(device)
     )

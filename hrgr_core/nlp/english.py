@@ -1,4 +1,4 @@
-"""English sentences and words."""
+"""English sentence splitting, tokenising and stemming."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -6,11 +6,10 @@ from functools import lru_cache
 
 from hrgr_core.nlp.findings import ANATOMY, findings_named
 from hrgr_core.nlp.language import Language
-from hrgr_core.nlp.lexicon import Cue
+from hrgr_core.nlp.lexicon import CUES, Cue
 from hrgr_core.translation import mark
 
 _CONTRACTIONS = ("there's", "it's", "patient's")
-_CUES = frozenset(Cue)
 _BOUNDARY = re.compile(r"""[.!?]+["'”’)\]]*|[\n\u2028\u2029]""")
 _UNFINISHED = re.compile(
     r"\b(?:an?|the|no|or|and|of|in|with|without|to|for|is|are|was|were)[ \t\r]*$", re.I
@@ -52,6 +51,8 @@ _DROPPABLE_COMPARISON = re.compile(
 
 
 class English(Language):
+    """Reports in English, whose sentences are their units."""
+
     code = "en"
     name = mark("English")
 
@@ -67,13 +68,13 @@ class English(Language):
     def join(self, sentences: Iterable[str]) -> str:
         return " ".join(sentences)
 
-    def tokens(self, sentence: str) -> list[str]:
+    def tokenise(self, sentence: str) -> list[str]:
         return _TOKEN.findall(sentence.lower())
 
-    def sentence(self, tokens: Sequence[str]) -> str:
-        return self.tidy(" ".join(tokens))
+    def detokenise(self, tokens: Sequence[str]) -> str:
+        return self.normalise(" ".join(tokens))
 
-    def tidy(self, sentence: str) -> str:
+    def normalise(self, sentence: str) -> str:
         text = re.sub(r" ([,;:])", r"\1", " ".join(sentence.split())).rstrip(" .")
         return text[:1].upper() + text[1:] + ("" if text.endswith(("?", "!")) else ".")
 
@@ -84,7 +85,7 @@ class English(Language):
         text = _DROPPABLE_COMPARISON.sub("", sentence).strip()
         return text[:1].upper() + text[1:]
 
-    def weight_in(self, text: str) -> float:
+    def word_count(self, text: str) -> float:
         return len(_PROSE_WORD.findall(text))
 
     def is_modifier(self, word: str) -> bool:
@@ -96,12 +97,15 @@ class English(Language):
     def _concepts(self, sentence: str) -> list[str]:
         found = []
         for concept in self.lexicon.idioms.apply(self.lexicon.concepts(sentence)):
-            is_known = concept in self.lexicon.vocabulary or concept in _CUES
+            is_known = concept in self.lexicon.vocabulary or concept in CUES
             found += [concept] if is_known or self.is_modifier(concept) else [concept, Cue.UNKNOWN]
         return found
 
     def _answers(self, label: str, below: str) -> bool:
-        """As "None." does under "Pneumothorax:". A sentence with its own subject stands alone."""
+        """Return whether the line below a label completes it, as "None." does "Pneumothorax:".
+
+        A sentence with its own subject stands alone.
+        """
         subject = set(self.lexicon.concepts(label))
         if _STARTS_AFRESH.search(below) or not (subject & ANATOMY or findings_named(subject)):
             return False
@@ -134,7 +138,7 @@ def _spans(text: str) -> Iterator[tuple[int, int]]:
 
 
 def _after_list_mark(text: str, position: int, next_number: int | None) -> tuple[int, int | None]:
-    """Where the sentence's own text starts, and the number that the next item would have."""
+    """Return where the sentence's own text starts, and the number that the next item would have."""
     mark = _LIST_MARK.match(text, position)
     assert mark is not None  # Every part of the pattern is optional.
     digits = re.search(r"\d+", mark[0])
@@ -160,7 +164,10 @@ def _ends_sentence(text: str, boundary: re.Match[str]) -> bool:
 
 
 def _is_wrapping(text: str, position: int, before: str, after: str) -> bool:
-    """A line break inside a sentence. After a short line it ends one, even in lower case."""
+    """Return whether a line break is inside a sentence.
+
+    After a short line it ends the sentence, even before lower case.
+    """
     following = after.lstrip(" \t")[:1]
     if _UNFINISHED.search(before) and not re.search(r":\s*no\s*$", before, re.I):
         return following.isalpha()

@@ -1,4 +1,10 @@
-"""The findings that the app knows, and the kinds of concept. The same in every language."""
+"""The catalogue of findings, and the rules that recognise them in a statement's concepts.
+
+A finding is defined by one line under `[findings]` in lexicons/findings.toml, which gives its key
+and the combinations of concepts that name it. The head of that file says what else a new finding
+needs. lexicons/inference.toml adds what signs, descriptions and measurements imply without naming
+it. Both files serve every language.
+"""
 
 import tomllib
 from collections.abc import Collection, Iterator, Sequence, Set
@@ -9,12 +15,11 @@ from typing import Self
 
 from hrgr_core.nlp.lexicon import LEXICONS
 
-# MERGED catalogue: The findings that the app knows, and the kinds of concept. The same in every language.
 _CATALOGUE = tomllib.loads((LEXICONS / "findings.toml").read_text(encoding="utf-8"))
-
 FINDINGS: tuple[str, ...] = tuple(_CATALOGUE["findings"])
-"""Most important first."""
+"""The key of every finding, the most important first."""
 ANATOMY: frozenset[str] = frozenset(_CATALOGUE["anatomy"])
+"""This and the sets below are classes of concepts, which findings.toml explains."""
 ROUTINELY_DESCRIBED: frozenset[str] = frozenset(_CATALOGUE["routinely_described"])
 PLACES: frozenset[str] = frozenset(_CATALOGUE["places"])
 SIDES: frozenset[str] = frozenset(_CATALOGUE["sides"])
@@ -28,18 +33,30 @@ ABNORMALITIES: frozenset[str] = frozenset(_CATALOGUE["abnormalities"])
 DEVICES: frozenset[str] = frozenset(_CATALOGUE["devices"])
 OUTSIDE_THE_CHEST: frozenset[str] = frozenset(_CATALOGUE["outside_the_chest"])
 CHRONIC: frozenset[str] = frozenset(_CATALOGUE["chronic"]["findings"])
+INFERENCE_RULES = tomllib.loads((LEXICONS / "inference.toml").read_text(encoding="utf-8"))
+_ELSEWHERE = "with_"
+"""The prefix by which a rule asks for a concept anywhere in the sentence."""
+_DOUBT = "?"
+_CENTIMETRES = {"cm": 1.0, "mm": 0.1}
+_NORMAL_RATIO, _BORDERLINE_RATIO = 0.5, 0.52
+_PLAUSIBLE_RATIOS = (0.25, 0.95)
 
 
 @dataclass(frozen=True)
 class Rule:
+    """A condition on a set of concepts: some are needed, and some must be missing."""
+
     needed: frozenset[str]
     barred: frozenset[str]
     choices: tuple[frozenset[str], ...] = ()
-    """One concept of each is needed."""
+    """Sets of alternatives. One concept of each set is needed."""
 
     @classmethod
     def parse(cls, text: str) -> Self:
-        """As in `nodule lung|lobe !calcified`. No rule fits what is only spoken of."""
+        """Parse a rule such as `nodule lung|lobe !calcified`.
+
+        No rule matches a hypothetical mention.
+        """
         barred = {word for term in text.split() if term[0] == "!" for word in term[1:].split("|")}
         terms = [frozenset(term.split("|")) for term in text.split() if term[0] != "!"]
         needed = frozenset().union(*(term for term in terms if len(term) == 1))
@@ -48,6 +65,7 @@ class Rule:
 
     @property
     def words(self) -> frozenset[str]:
+        """Every concept that the rule refers to."""
         return self.needed.union(self.barred, *self.choices)
 
     def fits(self, concepts: Set[str]) -> bool:
@@ -59,21 +77,24 @@ class Rule:
 _FINDING_RULES = [
     (name, Rule.parse(rule)) for name, rules in _CATALOGUE["findings"].items() for rule in rules
 ]
-
-
-def concepts_naming(findings: Collection[str]) -> frozenset[str]:
-    return frozenset(
-        word for name, rule in _FINDING_RULES if name in findings for word in rule.needed
-    )
-
-
-FINDING_CONCEPTS = concepts_naming(FINDINGS)
+FINDING_CONCEPTS = frozenset(concept for _, rule in _FINDING_RULES for concept in rule.needed)
 _RULES_BY_CONCEPT = {
     w: [each for each in _FINDING_RULES if w in each[1].needed] for w in FINDING_CONCEPTS
 }
+_IMPLICATIONS = [
+    (Rule.parse(rule.format_map(INFERENCE_RULES["classes"])), change.split())
+    for rule, change in INFERENCE_RULES["implications"].items()
+]
+_CONTEXT = frozenset(
+    word.removeprefix(_ELSEWHERE)
+    for rule, _ in _IMPLICATIONS
+    for word in rule.words
+    if word.startswith(_ELSEWHERE)
+)
 
 
 def findings_named(concepts: Set[str]) -> frozenset[str]:
+    """Return the findings that have a rule which the concepts match."""
     return frozenset(
         finding
         for word in FINDING_CONCEPTS.intersection(concepts)
@@ -82,33 +103,10 @@ def findings_named(concepts: Set[str]) -> frozenset[str]:
     )
 
 
-def denied_by_normal(part: str) -> frozenset[str]:
-    """The findings that cannot stand beside calling `part` normal."""
-    return frozenset(_CATALOGUE["normal"].get(part, {}).get("denies", ()))
-
-
-def reassured_by_normal(part: str) -> frozenset[str]:
-    """Further findings that a reader would take to be absent."""
-    return frozenset(_CATALOGUE["normal"].get(part, {}).get("reassures", ()))
-
-
-# MERGED inference: What a statement implies without naming it: signs, descriptions and measurements.
-INFERENCE_RULES = tomllib.loads((LEXICONS / "inference.toml").read_text(encoding="utf-8"))
-_IMPLICATIONS = [
-    (Rule.parse(rule.format_map(INFERENCE_RULES["classes"])), change.split())
-    for rule, change in INFERENCE_RULES["implications"].items()
-]
-_ELSEWHERE = "with_"
-_CONTEXT = frozenset(
-    word.removeprefix(_ELSEWHERE)
-    for rule, _ in _IMPLICATIONS
-    for word in rule.words
-    if word.startswith(_ELSEWHERE)
-)
-_DOUBT = "?"
-_CENTIMETRES = {"cm": 1.0, "mm": 0.1}
-_NORMAL_RATIO, _BORDERLINE_RATIO = 0.5, 0.52
-_PLAUSIBLE_RATIOS = (0.25, 0.95)
+@lru_cache(maxsize=20_000)
+def findings_implied(concepts: frozenset[str]) -> frozenset[str]:
+    """Return the findings that the concepts name or imply, even if they are only hypothetical."""
+    return findings_named(_apply_implications(concepts - {"hypothetical"}))
 
 
 def infer_concepts(concepts: Sequence[str], context: Set[str]) -> tuple[frozenset[str], bool]:
@@ -121,14 +119,25 @@ def infer_concepts(concepts: Sequence[str], context: Set[str]) -> tuple[frozense
     return named - facts - {_DOUBT}, _DOUBT in named
 
 
-@lru_cache(maxsize=20_000)
-def findings_implied(concepts: frozenset[str]) -> frozenset[str]:
-    """Return the findings that the concepts name or imply, even if they are only spoken of."""
-    return findings_named(_apply_implications(concepts - {"hypothetical"}))
+def concepts_naming(findings: Collection[str]) -> frozenset[str]:
+    """Return the concepts that the rules of these findings need."""
+    return frozenset(
+        word for name, rule in _FINDING_RULES if name in findings for word in rule.needed
+    )
+
+
+def denied_by_normal(part: str) -> frozenset[str]:
+    """Return the findings that contradict calling the anatomical part normal."""
+    return frozenset(_CATALOGUE["normal"].get(part, {}).get("denies", ()))
+
+
+def reassured_by_normal(part: str) -> frozenset[str]:
+    """Return the further findings that a reader assumes absent when the part is called normal."""
+    return frozenset(_CATALOGUE["normal"].get(part, {}).get("reassures", ()))
 
 
 def length_classes(concepts: Sequence[str]) -> frozenset[str]:
-    """Return `measured` and the classes, such as `under_2cm`, of the first length that is given."""
+    """Return `measured` and the size classes, such as `under_2cm`, of the first length given."""
     for (number, unit), earlier in zip(pairwise(concepts), ["", "", *concepts], strict=False):
         if unit in _CENTIMETRES and (values := list(_numbers([earlier, number]))):
             length = max(values) * _CENTIMETRES[unit]  # "2 x 4 cm"
@@ -153,7 +162,7 @@ def _numbers(concepts: Sequence[str]) -> Iterator[float]:
 
 
 def _with_ratio(concepts: Sequence[str]) -> frozenset[str]:
-    """A cardiothoracic ratio says whether the heart is enlarged, unless the words do."""
+    """Add what a cardiothoracic ratio says of the heart's size, unless the words already say it."""
     named = frozenset(concepts) - {"ctr"}
     if "ctr" not in concepts or named & {"normal", "upper_normal", "enlarged", "borderline"}:
         return named
@@ -169,7 +178,7 @@ def _with_ratio(concepts: Sequence[str]) -> frozenset[str]:
 
 
 def _ratio(numbers: Sequence[float]) -> float | None:
-    """From "0.6", "60%" or "18/30"."""
+    """Return the ratio that is written as "0.6", "60%" or "18/30", if it is plausible."""
     low, high = _PLAUSIBLE_RATIOS
     candidates = [numbers[0], numbers[0] / 100] if numbers else []
     if len(numbers) > 1 and numbers[0] > 1 and numbers[1] > 1.25 * numbers[0]:

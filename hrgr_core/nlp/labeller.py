@@ -1,4 +1,9 @@
-"""The findings of a whole report."""
+"""The labeller, which finds the assertion status of each finding in a whole report.
+
+Sentences that refer to one another are parsed together, as a passage. "There is a pneumothorax. It
+is on the left." is one passage. Under "Shoulder:", a later "No fracture." is about the shoulder
+alone.
+"""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -10,65 +15,63 @@ from hrgr_core.nlp.languages import sentences_by_language
 from hrgr_core.nlp.mentions import ParsedSentence
 from hrgr_core.nlp.statements import Assertion
 
-# MERGED labeller: The findings of a whole report.
 _WEAKEST_FIRST = (Assertion.ABSENT, Assertion.UNCERTAIN, Assertion.PRESENT)
+_LABEL = re.compile(r"([^:：]{1,40})[:：]")
+_BLANK_LINE = re.compile(r"\n\s*\n")
+_BESIDE_A_PART = SIDES | {"radiograph", "view", "joint", "spine", "x", "ray", "bone"}
+_MOST_FOLLOWING = 4  # Sentences after the first, so that the work stays linear.
 
 
 def label_report(text: str, language: Language) -> dict[str, Assertion]:
-    """Each finding that the text speaks of. One that is both stated and denied counts as stated."""
+    """Return the status of each finding that the text mentions.
+
+    A finding that is both asserted and negated counts as present.
+    """
     return label_sections([text], language)
 
 
 def label_sections(sections: Iterable[str], language: Language) -> dict[str, Assertion]:
-    """Label several texts as one report. A sentence in another language is read in that one."""
+    """Label several texts as one report. A sentence in another language is parsed in that one."""
     labels: dict[str, Assertion] = {}
     for passage in (each for text in sections for each in passages(text, language)):
-        for mention in passage.reading.mentions:
+        for mention in passage.parsed.mentions:
             earlier = labels.get(mention.finding, Assertion.ABSENT)
             labels[mention.finding] = max(earlier, mention.status, key=_WEAKEST_FIRST.index)
     return {finding: labels[finding] for finding in FINDINGS if finding in labels}
 
 
 def stated_findings(text: str, language: Language) -> frozenset[str]:
-    """The findings that the text states or suspects."""
-    return frozenset().union(*(passage.reading.stated for passage in passages(text, language)))
-
-
-# MERGED passages: Sentences that have to be read together, because one leans on another.
-# MERGED
-# MERGED "There is a pneumothorax. It is on the left." is one passage. Under "Shoulder:", a later "No
-# MERGED fracture." is about the shoulder alone.
-_LABEL = re.compile(r"([^:：]{1,40})[:：]")
-_BLANK_LINE = re.compile(r"\n\s*\n")
-_BESIDE_A_PART = SIDES | {"radiograph", "view", "joint", "spine", "x", "ray", "bone"}
-_MOST_FOLLOWING = 4  # Sentences after the first, so that a long text is read in proportion.
+    """Return the findings that the text asserts or suspects."""
+    return frozenset().union(*(passage.parsed.stated for passage in passages(text, language)))
 
 
 @dataclass(frozen=True)
 class Passage:
+    """One or more consecutive units of a text that are parsed together."""
+
     start: int
     end: int
-    """Code points."""
+    """Like `start`, an offset in code points."""
     language: Language
-    reading: ParsedSentence
+    parsed: ParsedSentence
 
 
 def passages(text: str, expected: Language) -> list[Passage]:
-    """Return what the text says, unit by unit, each read in the language that it is in."""
+    """Split the text into passages, each parsed in the language that it is in."""
     found: list[Passage] = []
     heading, heads_lines, followers = "", False, 0
     for start, end, own in _units(text, expected):
         unit = text[start:end]
-        reading, last = own.read(unit), found[-1] if found else None
+        parsed, last = own.parse(unit), found[-1] if found else None
         gap = text[last.end : start] if last else ""
         if label := _LABEL.match(unit):
             heading = label[0] if _is_outside_the_chest(label[1], own) else ""
             heads_lines = not unit[label.end() :].partition("\n")[0].strip()
         elif _BLANK_LINE.search(gap) or ("\n" in gap and not heads_lines):
             heading = ""
-        elif heading and "fracture" in reading.denied:
-            reading = own.read(f"{heading} {unit}")
-        passage = Passage(start, end, own, reading)
+        elif heading and "fracture" in parsed.denied:
+            parsed = own.parse(f"{heading} {unit}")
+        passage = Passage(start, end, own, parsed)
         if last and followers < _MOST_FOLLOWING and (both := _joined(last, passage, text)):
             found[-1], followers = both, followers + 1
         else:
@@ -78,7 +81,7 @@ def passages(text: str, expected: Language) -> list[Passage]:
 
 
 def _units(text: str, expected: Language) -> Iterator[tuple[int, int, Language]]:
-    """Without the commas between them, which a message should not quote."""
+    """Yield each unit's span and language, without the trailing comma, which is not to be quoted."""
     for offset, stop, own in sentences_by_language(text, expected):
         sentence = text[offset:stop]
         spans = own.unit_spans(sentence)
@@ -97,17 +100,17 @@ def _is_outside_the_chest(label: str, language: Language) -> bool:
 def _joined(first: Passage, second: Passage, text: str) -> Passage | None:
     """Return the two as one, if the second has no finding of its own and is about the first."""
     language = first.language
-    if second.reading.mentions or not first.reading.mentions or second.language is not language:
+    if second.parsed.mentions or not first.parsed.mentions or second.language is not language:
         return None
-    stated = first.reading.stated
+    stated = first.parsed.stated
     patterns = ["refers_back", "answer", *["about_a_device"] * ("device" in stated)]
     unit = text[second.start : second.end]
     if unit.endswith((":", "：")):
         return None
     refers = bool(stated) and any(language.phrasebook.search(each, unit) for each in patterns)
-    if not refers and any(each.concepts & ANATOMY for each in second.reading.meaning):
+    if not refers and any(each.concepts & ANATOMY for each in second.parsed.meaning):
         return None
-    reading = language.read(text[first.start : second.end])
+    parsed = language.parse(text[first.start : second.end])
     # "No effusion on the left. There is one on the right."
-    is_one = refers or reading.stated - stated
-    return Passage(first.start, second.end, language, reading) if is_one else None
+    is_one = refers or parsed.stated - stated
+    return Passage(first.start, second.end, language, parsed) if is_one else None

@@ -1,4 +1,4 @@
-"""The languages that reports can be written in."""
+"""The supported report languages, and the functions that work on text in any of them."""
 
 from collections.abc import Iterator
 
@@ -8,11 +8,11 @@ from hrgr_core.nlp.english import English
 from hrgr_core.nlp.language import Language
 from hrgr_core.translation import tr
 
-# MERGED languages: The languages that reports can be written in.
 _LANGUAGES: dict[str, Language] = {each.code: each for each in (English(), Chinese())}
 
 
 def language(code: str) -> Language:
+    """Return the language that has this code, or raise an error that lists the codes."""
     if code not in _LANGUAGES:
         message = tr("The language {} is not supported; choose from: {}.")
         raise HrgrError(message.format(repr(code), ", ".join(_LANGUAGES)))
@@ -20,23 +20,28 @@ def language(code: str) -> Language:
 
 
 def all_languages() -> list[Language]:
+    """Return every supported language, English first."""
     return list(_LANGUAGES.values())
 
 
 def language_of(text: str, default: Language | None = None) -> Language:
-    """That of most of its words. Where they do not tell, `default`, or else English."""
+    """Return the language of most of the text's words.
+
+    Where the words do not tell, it is `default`, or else English.
+    """
     if default is None and text.isascii():  # No other language has a word in it.
         return language("en")
     candidates = [default, *all_languages()] if default else all_languages()
-    return max(candidates, key=lambda each: each.weight_in(text))
+    return max(candidates, key=lambda each: each.word_count(text))
 
 
 def other_languages_in(text: str, own: Language) -> list[Language]:
-    return [each for each in all_languages() if each.code != own.code and each.weight_in(text)]
+    """Return the languages besides `own` that the text has words of."""
+    return [each for each in all_languages() if each.code != own.code and each.word_count(text)]
 
 
 def sentences_by_language(text: str, expected: Language) -> Iterator[tuple[int, int, Language]]:
-    """Where each sentence starts and ends, and the language that it is in."""
+    """Yield where each sentence starts and ends, and the language that it is in."""
     main = language_of(text, expected)
     for start, end in main.sentence_spans(text):
         sentence, pieces = text[start:end], [(start, end, main)]
@@ -51,9 +56,12 @@ def sentences_by_language(text: str, expected: Language) -> Iterator[tuple[int, 
         yield from pieces
 
 
-# MERGED identifiers: Names, dates and IDs in a sentence, which make it unfit for any other patient's report.
 def has_identifier(sentence: str, language: Language | None = None) -> bool:
-    """Errs towards yes, but cannot know a bare surname: this is no de-identification."""
+    """Return whether the sentence seems to hold a name, a date or an ID.
+
+    Such a sentence is unfit for any other patient's report. The test errs towards yes, but it
+    cannot recognise a bare surname, so it is no de-identification.
+    """
     languages = [language, *other_languages_in(sentence, language)] if language else all_languages()
     return any(
         each.phrasebook.search("identifier", sentence) or each.phrasebook.search("told", sentence)

@@ -1,7 +1,7 @@
-"""Runs of concepts that mean something else together, such as "do not think that there is".
+"""A language's lexicon and phrasebook, loaded from resources/hrgr_resources/lexicons.
 
-A lexicon's phrases are fixed strings. An idiom is a regular expression over whole concepts, so
-it still fits when words come between its parts or one is exchanged for a synonym.
+The lexicon (en.toml) maps phrases to concepts and cues, which are the same in every language. The
+phrasebook (en-phrases.toml) holds the names of findings, stock wordings, headings and patterns.
 """
 
 import re
@@ -15,10 +15,6 @@ from rapidfuzz.distance import OSA
 
 from hrgr_resources import RESOURCES
 
-# MERGED idioms: Runs of concepts that mean something else together, such as "do not think that there is".
-# MERGED
-# MERGED A lexicon's phrases are fixed strings. An idiom is a regular expression over whole concepts, so
-# MERGED it still fits when words come between its parts or one is exchanged for a synonym.
 _IDIOM_TOKEN = re.compile(r"\{[\d,]+\}|\(\?[=!:]|[\w@]+|\S")
 _IDIOM_CLASSES = {
     "_": r"(?:\S+ )",
@@ -29,44 +25,19 @@ _IDIOM_CLASSES = {
     "^": r"(?<=^ )",
     "*": "{0,8}",  # Bounded, so that the work on an endless sentence stays in proportion.
 }
-
-
-class Idioms:
-    def __init__(self, idioms: Mapping[str, str], classes: Mapping[str, str]) -> None:
-        """`idioms` gives each pattern its replacement. `classes` names parts of patterns."""
-        self._classes = dict(_IDIOM_CLASSES)
-        for name, pattern in classes.items():
-            self._classes[name] = f"(?:{self._expression(pattern)})"
-        self._idioms = [
-            (re.compile(f"(?<= )(?:{self._expression(pattern)})"), f"{replacement} ")
-            for pattern, replacement in idioms.items()
-        ]
-
-    def apply(self, concepts: Sequence[str]) -> list[str]:
-        """Return the concepts with each idiom replaced, in the order of the idioms."""
-        text = f" {' '.join(concepts)} " if concepts else " "
-        for pattern, replacement in self._idioms:
-            text, count = pattern.subn(replacement, text)
-            if count:
-                text = re.sub("  +", " ", text)
-        return text.split()
-
-    def _expression(self, pattern: str) -> str:
-        return "".join(map(self._part, _IDIOM_TOKEN.findall(pattern)))
-
-    def _part(self, token: str) -> str:
-        if token in self._classes:
-            return self._classes[token]
-        return f"(?:{token} )" if token[0].isalnum() or token[0] == "@" else token
-
-
-# MERGED lexicon: A language's phrases, and the concepts that they stand for.
 LEXICONS = RESOURCES / "lexicons"
 _PATTERN_TOKEN = re.compile(r"[()|]|[^()|]+")
+MAX_CHUNK_LENGTH = 200
+"""The most words or phrases that are parsed together, and so the longest scope of a cue."""
+_Word = TypeVar("_Word")
 
 
 class Cue(StrEnum):
-    """The concepts that shape a sentence rather than describe the patient."""
+    """A concept that gives a sentence its structure: a negation, an uncertainty, a conjunction.
+
+    All other concepts describe the patient. The `[cues]` table of a lexicon lists the phrases of
+    each.
+    """
 
     NO = "@no"
     NOT = "@not"
@@ -101,18 +72,62 @@ class Cue(StrEnum):
     OPEN = "@open"
     CLOSE = "@close"
     UNKNOWN = "@unknown"
-    """Follows a word that the lexicon lacks, and that may be a noun or a verb."""
+    """Marks the word before it as missing from the lexicon, and possibly a noun or a verb."""
+
+
+# Best first. A cut before one of these separates no negation from its scope or its retraction.
+_CHUNK_BOUNDARIES = (Cue.BREAK, Cue.NO, Cue.COMMA, Cue.AND)
+CUES = frozenset(Cue)
 
 
 class Phrase(NamedTuple):
+    """A run of stems that the lexicon matched, with the concepts that it stands for."""
+
     stems: tuple[str, ...]
     concepts: tuple[str, ...]
-    """A filler has none. A stem that the lexicon lacks is its own concept."""
+    """Empty for a filler word. A stem that the lexicon lacks is its own concept."""
+
+
+class Idioms:
+    """Rewrites runs of concepts that mean something else together: "do not think that there is".
+
+    A lexicon's phrases are fixed strings. An idiom is a regular expression over whole concepts, so
+    it still matches when words come between its parts or one is exchanged for a synonym.
+    """
+
+    def __init__(self, idioms: Mapping[str, str], classes: Mapping[str, str]) -> None:
+        """Compile `idioms`, from pattern to replacement. `classes` names parts of patterns."""
+        self._classes = dict(_IDIOM_CLASSES)
+        for name, pattern in classes.items():
+            self._classes[name] = f"(?:{self._expression(pattern)})"
+        self._idioms = [
+            (re.compile(f"(?<= )(?:{self._expression(pattern)})"), f"{replacement} ")
+            for pattern, replacement in idioms.items()
+        ]
+
+    def apply(self, concepts: Sequence[str]) -> list[str]:
+        """Return the concepts with each idiom replaced, in the order of the idioms."""
+        text = f" {' '.join(concepts)} " if concepts else " "
+        for pattern, replacement in self._idioms:
+            text, count = pattern.subn(replacement, text)
+            if count:
+                text = re.sub("  +", " ", text)
+        return text.split()
+
+    def _expression(self, pattern: str) -> str:
+        return "".join(map(self._part, _IDIOM_TOKEN.findall(pattern)))
+
+    def _part(self, token: str) -> str:
+        if token in self._classes:
+            return self._classes[token]
+        return f"(?:{token} )" if token[0].isalnum() or token[0] == "@" else token
 
 
 class Lexicon:
+    """A dictionary matcher from one language's phrases to concepts."""
+
     def __init__(self, language: str, stems: Callable[[str], Sequence[str]]) -> None:
-        """`stems` cuts a text into the units that phrases are matched by."""
+        """Load the language's lexicon. `stems` splits a text into the units that are matched."""
         data = tomllib.loads((LEXICONS / f"{language}.toml").read_text(encoding="utf-8"))
         entries = {"": data["filler"], **data["concepts"]}
         entries |= {Cue(f"@{name}").value: patterns for name, patterns in data["cues"].items()}
@@ -123,13 +138,13 @@ class Lexicon:
             for pattern in patterns
             for phrase in _expand(pattern)
         }
-        self._beginnings = {p[:length] for p in self._phrases for length in range(1, len(p) + 1)}
+        self._prefixes = {p[:length] for p in self._phrases for length in range(1, len(p) + 1)}
         self._often_misspelt: list[str] = data["often_misspelt"]
         self._known = {stem for phrase in self._phrases for stem in phrase}
-        self._respelt = lru_cache(maxsize=50_000)(self._respelt_uncached)
+        self._correct_spelling = lru_cache(maxsize=50_000)(self._correct_spelling_uncached)
         self.guess_choices: list[tuple[str, ...]] = list(map(tuple, data["guesses"]["choices"]))
         self.rewrites: list[tuple[str, str]] = list(data.get("rewrites", {}).items())
-        """Concepts that mean something else together, and what to add or take away."""
+        """Rules for concepts that mean something else together, each with what to add or remove."""
         self.vocabulary: frozenset[str] = frozenset(data["plain_words"]).union(
             *self._phrases.values()
         )
@@ -141,22 +156,25 @@ class Lexicon:
         return Idioms(*self._idioms)
 
     def phrase_for(self, concept: str) -> tuple[str, ...]:
-        """The stems of the first of the plainest phrases that stand for a concept, if any does."""
+        """Return the stems of the first of the simplest phrases for a concept, if there is one."""
         fitting = (phrase for phrase, concepts in self._phrases.items() if concept in concepts)
         return min(fitting, key=lambda phrase: len(self._phrases[phrase]), default=())
 
     def concepts(self, text: str) -> list[str]:
+        """Return the concepts and cues of the text, in order."""
         return [concept for phrase in self.phrases(text) for concept in phrase.concepts]
 
     def phrases(self, text: str) -> list[Phrase]:
-        """From the left, the longest that fits."""
-        stems = tuple(s if s in self._known else self._respelt(s) for s in self._stems(text))
+        """Split the text into phrases, taking the longest match from the left."""
+        stems = tuple(
+            s if s in self._known else self._correct_spelling(s) for s in self._stems(text)
+        )
         found: list[Phrase] = []
         start = 0
         while start < len(stems):
             end, concepts = start + 1, stems[start : start + 1]
             for stop in range(start + 1, len(stems) + 1):
-                if stems[start:stop] not in self._beginnings:
+                if stems[start:stop] not in self._prefixes:
                     break
                 if stems[start:stop] in self._phrases:
                     end, concepts = stop, self._phrases[stems[start:stop]]
@@ -164,17 +182,73 @@ class Lexicon:
             start = end
         return found
 
-    def _respelt_uncached(self, stem: str) -> str:
+    def _correct_spelling_uncached(self, stem: str) -> str:
         return next((word for word in self._often_misspelt if OSA.distance(stem, word) < 2), stem)
 
 
+class Phrasebook:
+    """A language's names of findings, stock wordings, section headings and named patterns."""
+
+    def __init__(self, language: str) -> None:
+        data = tomllib.loads((LEXICONS / f"{language}-phrases.toml").read_text(encoding="utf-8"))
+        self.finding_names: dict[str, str] = data["finding_names"]
+        """The name of each finding, as it is written inside a sentence."""
+        self.wordings: dict[str, str] = data["wordings"]
+        self.ordinary_words: frozenset[str] = frozenset(data["ordinary_words"])
+        """Words that add nothing to a normal or incidental statement."""
+        self.headings: dict[str, str] = {
+            heading: section for section, each in data["headings"].items() for heading in each
+        }
+        self.heading_likeness: int = data["heading_likeness"]
+        """The similarity, out of 100, from which an unknown line counts as a misspelt heading."""
+        # Compiled on first use: all at once they would hold up the window's start.
+        self._patterns = cache(
+            lambda name: [re.compile(each, re.IGNORECASE) for each in data["patterns"][name]]
+        )
+
+    def search(self, pattern: str, text: str) -> re.Match[str] | None:
+        """Return the first match in the text of any expression of the named pattern."""
+        return next(filter(None, (each.search(text) for each in self._patterns(pattern))), None)
+
+    def spans(self, pattern: str, text: str) -> list[tuple[int, int]]:
+        """Return where the named pattern matches, in order."""
+        return sorted(m.span() for each in self._patterns(pattern) for m in each.finditer(text))
+
+    def remove(self, pattern: str, text: str) -> str:
+        """Return the text without the matches of the named pattern."""
+        for each in self._patterns(pattern):
+            text = each.sub("", text)
+        return text
+
+    def listed(self, items: Sequence[str]) -> str:
+        """Join the items as in "a, b and c"."""
+        leading = self.wordings["list_separator"].join(items[:-1])
+        return self.wordings["list_last_separator"].join(filter(None, [leading, *items[-1:]]))
+
+
+def chunks(
+    words: Sequence[_Word], concepts_of: Callable[[_Word], Sequence[str]]
+) -> Iterator[Sequence[_Word]]:
+    """Split a sentence far longer than any real one into chunks, so that parsing stays quick."""
+    start = 0
+    while len(words) - start > MAX_CHUNK_LENGTH:
+        latest_first = range(start + MAX_CHUNK_LENGTH, start + MAX_CHUNK_LENGTH // 2, -1)
+        cuts = (
+            i for cue in _CHUNK_BOUNDARIES for i in latest_first if cue in concepts_of(words[i])[:1]
+        )
+        end = next(cuts, latest_first[0])
+        yield words[start:end]
+        start = end
+    yield words[start:]
+
+
 def _expand(pattern: str) -> list[str]:
-    """Every phrase that a pattern such as `(pleural|) effusion|hemothorax` stands for."""
+    """Return every phrase that a pattern such as `(pleural|) effusion|hemothorax` stands for."""
     return _alternatives(iter(_PATTERN_TOKEN.findall(pattern)))
 
 
 def _alternatives(pieces: Iterator[str]) -> list[str]:
-    """Up to the bracket that closes the present group."""
+    """Expand the pattern up to the bracket that closes the current group."""
     finished: list[str] = []
     phrases = [""]
     for piece in pieces:
@@ -186,63 +260,3 @@ def _alternatives(pieces: Iterator[str]) -> list[str]:
             endings = _alternatives(pieces) if piece == "(" else [piece]
             phrases = [phrase + ending for phrase in phrases for ending in endings]
     return finished + phrases
-
-
-# MERGED phrasebook: A language's stock wordings, names of findings, headings and patterns.
-class Phrasebook:
-    def __init__(self, language: str) -> None:
-        data = tomllib.loads((LEXICONS / f"{language}-phrases.toml").read_text(encoding="utf-8"))
-        self.finding_names: dict[str, str] = data["finding_names"]
-        """As they stand inside a sentence."""
-        self.wordings: dict[str, str] = data["wordings"]
-        self.ordinary_words: frozenset[str] = frozenset(data["ordinary_words"])
-        """They add nothing to a normal or incidental statement."""
-        self.headings: dict[str, str] = {
-            heading: section for section, each in data["headings"].items() for heading in each
-        }
-        self.heading_likeness: int = data["heading_likeness"]
-        """From this score of 100 up, an unknown line is taken for a misspelt heading."""
-        # Compiled on first use: all at once they would hold up the window's start.
-        self._patterns = cache(
-            lambda name: [re.compile(each, re.IGNORECASE) for each in data["patterns"][name]]
-        )
-
-    def search(self, pattern: str, text: str) -> re.Match[str] | None:
-        return next(filter(None, (each.search(text) for each in self._patterns(pattern))), None)
-
-    def spans(self, pattern: str, text: str) -> list[tuple[int, int]]:
-        return sorted(m.span() for each in self._patterns(pattern) for m in each.finditer(text))
-
-    def remove(self, pattern: str, text: str) -> str:
-        for each in self._patterns(pattern):
-            text = each.sub("", text)
-        return text
-
-    def listed(self, items: Sequence[str]) -> str:
-        """As in "a, b and c"."""
-        leading = self.wordings["list_separator"].join(items[:-1])
-        return self.wordings["list_last_separator"].join(filter(None, [leading, *items[-1:]]))
-
-
-# MERGED pieces: A sentence far longer than any real one, cut up so that parsing it stays quick.
-MAX_CHUNK_LENGTH = 200
-"""Words or phrases. A denial or a doubt reaches no further."""
-# A cut in front of one of these parts no denial from what it denies, or from what undoes it.
-_CHUNK_BOUNDARIES = (Cue.BREAK, Cue.NO, Cue.COMMA, Cue.AND)
-
-_Word = TypeVar("_Word")
-
-
-def chunks(
-    words: Sequence[_Word], concepts_of: Callable[[_Word], Sequence[str]]
-) -> Iterator[Sequence[_Word]]:
-    start = 0
-    while len(words) - start > MAX_CHUNK_LENGTH:
-        latest_first = range(start + MAX_CHUNK_LENGTH, start + MAX_CHUNK_LENGTH // 2, -1)
-        cuts = (
-            i for cue in _CHUNK_BOUNDARIES for i in latest_first if cue in concepts_of(words[i])[:1]
-        )
-        end = next(cuts, latest_first[0])
-        yield words[start:end]
-        start = end
-    yield words[start:]

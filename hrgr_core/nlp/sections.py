@@ -1,4 +1,7 @@
-"""A report that comes as one text, cut into its sections."""
+"""Splits a report that comes as one text into its sections, and limits how long those may be.
+
+The limits are for new text. What a workspace has stored opens whole, however long it is.
+"""
 
 import re
 from collections import defaultdict
@@ -18,7 +21,6 @@ from hrgr_core.nlp.findings import (
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.lexicon import Cue
 
-# MERGED headings: A report that comes as one text, cut into its sections.
 # A few words that start a line or a sentence, and end with a colon, a dash or the line; or that
 # stand anywhere in 【】.
 _CANDIDATE = re.compile(
@@ -39,20 +41,29 @@ _WORD = re.compile(r"[^\W_]+")
 _UNKNOWN = ""
 _JOINER = re.compile(r" ?[/&,] ?| and |及|与|和")
 _REPORT_SECTIONS = ("findings", "impression")
+MAX_SECTION_CHARACTERS = 20_000
+"""The limit of a section or an addendum in the editor: about seven pages."""
+MAX_REPORT_CHARACTERS = 100_000
+"""The limit of a whole report that comes as one text, or from a collection."""
 
 
 @dataclass(frozen=True)
 class SplitReport:
+    """A report's text, by section."""
+
     sections: dict[str, str]
-    """Those found, of "findings", "impression", "indication", "technique" and "comparison"."""
+    """Those found of "findings", "impression", "indication", "technique" and "comparison"."""
     unknown_headings: tuple[str, ...]
-    """Their text is in no section: it could be a history, or another study's report."""
+    """The headings whose text is in no section, as it could be a history or another report."""
     set_aside: tuple[str, ...] = ()
     """Each of those headings with its text, as written."""
 
 
 def split_report(text: str, language: Language) -> SplitReport:
-    """Text before the first heading is the findings, unless those have a heading."""
+    """Split a report at its headings.
+
+    Text before the first heading is the findings, unless those have a heading of their own.
+    """
     text = _with_lines_before_headings(text, language)
     headings = [
         (match, section)
@@ -75,7 +86,7 @@ def split_report(text: str, language: Language) -> SplitReport:
 
 
 def _with_lines_before_headings(text: str, language: Language) -> str:
-    """An export may have run them in: "the lungs are clear IMPRESSION: normal"."""
+    """Put back the line breaks that an export dropped: "the lungs are clear IMPRESSION: normal"."""
     headings = language.phrasebook.headings.items()
     names = [name for name, section in headings if section in _REPORT_SECTIONS]
     spellings = "|".join(re.escape(s) for name in names for s in (name.upper(), name.title()))
@@ -84,7 +95,10 @@ def _with_lines_before_headings(text: str, language: Language) -> str:
 
 
 def _section(match: re.Match[str], language: Language) -> str | None:
-    """None for what is no heading, or only a part of one: "Lungs: clear"."""
+    """Return the section that a candidate heading begins.
+
+    It is None for what is no heading, or only a subheading such as "Lungs: clear".
+    """
     phrasebook = language.phrasebook
     name = without_stray_spaces(" ".join(match["name"].lower().split()))
     before = match.string[match.string.rfind("\n", 0, match.start()) + 1 : match.start()]
@@ -97,13 +111,13 @@ def _section(match: re.Match[str], language: Language) -> str | None:
     known = list(phrasebook.headings)
     if process.extractOne(name, known, scorer=fuzz.ratio, score_cutoff=phrasebook.heading_likeness):
         return _UNKNOWN
-    words = max(len(_WORD.findall(name)), language.weight_in(name))
+    words = max(len(_WORD.findall(name)), language.word_count(name))
     looks_like_one = words <= _MOST_WORDS or (match["name"].isupper() and name.isascii())
     return _UNKNOWN if match["colon"] and looks_like_one else None
 
 
 def _joined_section(name: str, language: Language) -> str | None:
-    """Under "Findings and impression" stand the findings, whatever else does."""
+    """Return the section of a double heading. "Findings and impression" counts as the findings."""
     sections = [language.phrasebook.headings.get(part) for part in _JOINER.split(name)]
     if None in sections:
         return None
@@ -111,15 +125,9 @@ def _joined_section(name: str, language: Language) -> str | None:
 
 
 def _names_the_body(name: str, language: Language) -> bool:
+    """Return whether the candidate names anatomy or a finding, and so is part of the report."""
     concepts = set(language.lexicon.concepts(name)) - language.phrasebook.ordinary_words
     if concepts <= _OF_THE_BODY:
         return True
-    reading = language.read(name)  # "Patchy opacity: likely pneumonia"
-    return bool(reading.stated) and not reading.compares and not (name.isupper() and name.isascii())
-
-
-# MERGED limits: How long new text may be. What a workspace has stored opens whole, however long it is.
-MAX_SECTION_CHARACTERS = 20_000
-"""Of a section or an addendum in the editor: about seven pages."""
-MAX_REPORT_CHARACTERS = 100_000
-"""Of a whole report that comes as one text, or from a collection."""
+    parsed = language.parse(name)  # "Patchy opacity: likely pneumonia"
+    return bool(parsed.stated) and not parsed.compares and not (name.isupper() and name.isascii())

@@ -129,7 +129,7 @@ def other_language(sentences: Sequence[CheckedSentence], language: Language) -> 
 def _unread_findings(sentence: CheckedSentence) -> list[str]:
     spaced = _CHANGE_OF_SCRIPT.sub(" ", sentence.text)
     others = other_languages_in(sentence.text, sentence.language)
-    named = {mention.finding for other in others for mention in other.read(spaced).mentions}
+    named = {mention.finding for other in others for mention in other.parse(spaced).mentions}
     named -= {mention.finding for mention in sentence.reading.mentions}
     return sorted(named, key=FINDINGS.index)
 
@@ -205,7 +205,7 @@ def _likely_denied(
 ) -> Iterator[Problem]:
     stated = {finding for sentence in sentences for finding in sentence.reading.stated}
     for finding in dict.fromkeys(likely):
-        vouching = [s for s in sentences if finding in s.reading.vouched_for]
+        vouching = [s for s in sentences if finding in s.reading.assumed_absent]
         if vouching and finding not in stated:
             sentence = max(vouching, key=lambda s: finding in s.reading.denied)
             message = tr("{} is likely by the model's reading, but this sentence denies it.")
@@ -309,5 +309,5 @@ def _sections(text: str, language: Language) -> dict[str, str]:
 
 
 def _states_anything(text: str, language: Language) -> bool:
-    readings = (passage.reading for passage in passages(text, language))
+    readings = (passage.parsed for passage in passages(text, language))
     return any(reading.stated or critical_in(reading) for reading in readings)

@@ -55,10 +55,10 @@ class Completer:
             found = [entry for entry in found if stem in entry[0]]
         ranked = sorted((t for _, t in found if t.id in chances), key=lambda t: -chances[t.id])
         best = islice(chain(ranked, (t for _, t in found if t.id not in chances)), _WEIGHED)
-        said = self._library.language.read(typed)
+        said = self._library.language.parse(typed)
 
         def opposes(template: Template) -> bool:
-            reading = self._library.reading(template)
+            reading = self._library.parse(template)
             return bool(said.stated & reading.denied or said.denied & reading.stated)
 
         return [
@@ -143,7 +143,7 @@ def _on_same_subject(
     fitting = (
         template
         for template in library.in_use
-        for reading in [library.reading(template)]
+        for reading in [library.parse(template)]
         if template.id != sentence.origin.template
         and (reading.topics & said.topics or (reading.stated | reading.denied) & named)
     )

@@ -9,7 +9,7 @@ _FEWEST_LATIN_WORDS = 3
 def language_of_report(*sections: str) -> Language | None:
     """That of the first section which shows one."""
     for text in filter(_says_enough, sections):
-        if (found := language_of(text)).weight_in(text):
+        if (found := language_of(text)).word_count(text):
             return found
     return None
 

@@ -53,7 +53,7 @@ def sentences_of(report: SourcedText, language: Language) -> tuple[Sentence, ...
     for span in (each for each in report.spans if each.origin.question):
         found += _sentences_between(position, span.start, report, language)
         question = report.part(span.start, span.end)
-        found.append(Sentence(span.start, span.end, question, language.read("")))
+        found.append(Sentence(span.start, span.end, question, language.parse("")))
         position = span.end
     return (*found, *_sentences_between(position, len(report.text), report, language))
 
@@ -72,7 +72,7 @@ def _sentences_between(
 
 def parse_wording(wording: str, language: Language) -> ParsedSentence:
     text = without_fields(wording)[0]
-    return language_of(text, language).read(text)
+    return language_of(text, language).parse(text)
 
 
 def stated_in(report: SourcedText, language: Language) -> frozenset[str]:
@@ -111,7 +111,7 @@ def swap_edits(first: Sentence, second: Sentence, language: Language) -> list[Ed
     moved = second.content
     runs_on = len(language.sentence_spans(second.text + language.join(["", ""]) + first.text)) == 1
     if runs_on and not second.origin.question:
-        stop = SourcedText.typed(language.tidy(second.text)[-1])
+        stop = SourcedText.typed(language.normalise(second.text)[-1])
         moved = Edit(len(second.text), len(second.text), stop).applied_to(moved)
     return [Edit(second.start, second.end, first.content), Edit(first.start, first.end, moved)]
 

@@ -41,7 +41,7 @@ _RANK_OF_UNKNOWN = FINDINGS.index("cardiomegaly") - 0.5
 
 def abnormal(sentence: str, language: Language) -> frozenset[Statement]:
     """All that is not plainly normal, whether or not the lexicon knows it."""
-    reading = language.read(sentence)
+    reading = language.parse(sentence)
     named = {mention.concepts for mention in reading.mentions if mention.status != Assertion.ABSENT}
     if not reading.meaning:  # "There is a change."
         return frozenset({Statement(Assertion.PRESENT, frozenset(language.words(sentence)))})
@@ -93,7 +93,7 @@ def _is_incidental(statement: Statement, language: Language) -> bool:
 
 def rank(sentence: str, language: Language) -> float:
     """The lower, the more important."""
-    reading = language.read(sentence)
+    reading = language.parse(sentence)
     if names := critical_in(reading):
         first = min(map(list(CRITICAL).index, names))
         return first / len(CRITICAL) - 1
@@ -125,7 +125,7 @@ def suggest_impression(findings_text: str, language: Language) -> str:
     sentences = [sentence for passage in passages for sentence in passage]
     lines = []
     if all(is_incidental(sentence, language) for sentence in sentences):
-        lines += _all_clear(list(map(language.read, sentences)), language)
+        lines += _all_clear(list(map(language.parse, sentences)), language)
     notable = [passage for passage in passages if _is_notable(passage, language)]
     notable.sort(key=lambda passage: min(rank(sentence, language) for sentence in passage))
     said: set[frozenset[Statement]] = set()
@@ -133,9 +133,9 @@ def suggest_impression(findings_text: str, language: Language) -> str:
         content = abnormal(first, language)
         if following or content not in said:
             own = language_of(first, language)
-            lines += [_shortened(first, own), *map(own.tidy, following)]
+            lines += [_shortened(first, own), *map(own.normalise, following)]
         said.add(content)
-    return language.join(lines or map(language.tidy, sentences))
+    return language.join(lines or map(language.normalise, sentences))
 
 
 def _passages(text: str, language: Language) -> list[list[str]]:
@@ -159,7 +159,7 @@ def _passages(text: str, language: Language) -> list[list[str]]:
 
 def _is_subheading(sentence: str, language: Language) -> bool:
     """Such as "Lungs:" on a line of its own. One with a side or a finding says something."""
-    said = language.read(sentence).meaning
+    said = language.parse(sentence).meaning
     return sentence.endswith(":") and all(each.concepts <= ANATOMY for each in said)
 
 
@@ -172,7 +172,7 @@ def _all_clear(readings: Sequence[ParsedSentence], language: Language) -> list[s
     cleared: set[str] = set()
     for reading in readings:
         words = frozenset().union(*(statement.concepts for statement in reading.meaning))
-        if "opacity" in reading.vouched_for and words.isdisjoint(PLACES - SIDES | {"gone"}):
+        if "opacity" in reading.assumed_absent and words.isdisjoint(PLACES - SIDES | {"gone"}):
             cleared |= words & {"left", "right"} or {"left", "right"}
     if len(cleared) < 2:
         return []
@@ -183,13 +183,13 @@ def _all_clear(readings: Sequence[ParsedSentence], language: Language) -> list[s
 def _shortened(sentence: str, language: Language) -> str:
     """The shortest run of clauses that is read as saying the same of what is abnormal."""
     sentence = " ".join(sentence.split())
-    reading, content = language.read(sentence), abnormal(sentence, language)
+    reading, content = language.parse(sentence), abnormal(sentence, language)
     breaks = language.phrasebook.spans("clause_break", sentence)[:_MOST_BREAKS]
     starts, ends = [0, *(end for _, end in breaks)], [*(start for start, _ in breaks), None]
     cuts = [sentence[start:end] for index, start in enumerate(starts) for end in ends[index:]]
 
     def is_faithful(cut: str) -> bool:
-        return abnormal(cut, language) == content and language.read(cut).denied <= reading.denied
+        return abnormal(cut, language) == content and language.parse(cut).denied <= reading.denied
 
     # Only what is normal is cut away, since a clause of mere filler words may still be needed;
     # and only around a known finding: "the azygos vein and heart are normal" must keep its verb.
@@ -197,4 +197,4 @@ def _shortened(sentence: str, language: Language) -> str:
         cuts = [sentence]
     shortest = min(filter(is_faithful, cuts), key=len)
     bare = language.phrasebook.remove("padding", shortest)
-    return language.tidy(bare if is_faithful(bare) else shortest)
+    return language.normalise(bare if is_faithful(bare) else shortest)

@@ -89,6 +89,6 @@ def parse_sections(sections: Mapping[str, str], language: Language) -> list[Chec
         for each in passages(text, language):
             place = Place(section, each.start, each.end)
             found.append(
-                CheckedSentence(place, text[each.start : each.end], each.reading, each.language)
+                CheckedSentence(place, text[each.start : each.end], each.parsed, each.language)
             )
     return found

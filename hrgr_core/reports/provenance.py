@@ -172,15 +172,15 @@ def _not_assessed(draft: Draft, origin: Origin, fate: Fate, report: SourcedText)
     language, sentence = languages.language(draft.language), offered_sentence(draft, origin)
     denied = sentence.not_assessed
     if origin.alternative is not None:
-        vouched_for = language.read(sentence.alternatives[origin.alternative].text).vouched_for
+        vouched_for = language.parse(sentence.alternatives[origin.alternative].text).assumed_absent
         denied = tuple(finding for finding in draft.not_assessed if finding in vouched_for)
     if fate is Fate.KEPT or not denied:
         return denied
     # Deleting its "no" turns a denial into the radiologist's own finding.
     start = next(span.start for span in report.spans if span.origin == origin)
     now = next((report.text[a:b] for a, b in language.sentence_spans(report.text) if b > start), "")
-    reading = language.read(now)
-    return tuple(f for f in denied if f in reading.vouched_for or f not in reading.stated)
+    reading = language.parse(now)
+    return tuple(f for f in denied if f in reading.assumed_absent or f not in reading.stated)
 
 
 def _fates(drafts: Drafts, report: SourcedText) -> dict[Origin, Fate]:

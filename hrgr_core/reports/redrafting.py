@@ -90,7 +90,7 @@ class TickEditor:
             if new.reading.stated and new.reading.stated <= self.wanted - self._stated():
                 self._added.append(new)
         for finding in sorted(self.wanted - self._stated() - set(self._answered.values())):
-            if template := self._library.describing(finding):
+            if template := self._library.template_for(finding):
                 self._added.append(self._from_template(template))
         normal = [new for new in offered if new.reading.is_normal]
         while fitting := next((new for new in normal if self._fills_a_gap(new.reading)), None):
@@ -103,7 +103,7 @@ class TickEditor:
         for template_id, is_on in ticks.items():
             if (template := self._library.resolve(template_id)) is None:
                 continue
-            reading = self._library.reading(template)
+            reading = self._library.parse(template)
             using = {i for i, s in enumerate(self._sentences) if s.origin.template == template_id}
             if not is_on:
                 self._dropped |= using & self._untouched
@@ -118,14 +118,15 @@ class TickEditor:
             return True
         if reading.excepts:  # "Otherwise clear" needs a finding to make room for.
             return (
-                bool(reading.vouched_for & self._cleared) and not reading.vouched_for & self.wanted
+                bool(reading.assumed_absent & self._cleared)
+                and not reading.assumed_absent & self.wanted
             )
-        return bool(reading.vouched_for & self._ticked)
+        return bool(reading.assumed_absent & self._ticked)
 
     def _fills_a_gap(self, reading: ParsedSentence) -> bool:
         """It says something normal that went with a dropped sentence, and contradicts nothing."""
         standing = [each.reading for each in self._standing()]
-        if not reading.excepts and reading.vouched_for & self._stated():
+        if not reading.excepts and reading.assumed_absent & self._stated():
             return False
         if any(reading.topics & new.reading.topics for new in self._added):
             return False
@@ -183,7 +184,7 @@ class TickEditor:
     def _rank(self, sentence: Sentence) -> int | None:
         template = self._library.get(sentence.origin.template or "")
         if template is None and sentence.reading.stated:
-            template = self._library.describing(min(sentence.reading.stated))
+            template = self._library.template_for(min(sentence.reading.stated))
         order = anatomy_in_order(self._library)
         return order.index(template.anatomy) if template and template.anatomy in order else None
 
@@ -212,12 +213,12 @@ class TickEditor:
 
 
 def _covers(reading: ParsedSentence) -> frozenset[str]:
-    return reading.topics | reading.stated | reading.vouched_for
+    return reading.topics | reading.stated | reading.assumed_absent
 
 
 def _reassures(reading: ParsedSentence) -> frozenset[str]:
     """Return the findings that a sentence vouches for, and the parts that it calls normal."""
-    return reading.vouched_for | {topic for topic in reading.topics if topic.startswith("part:")}
+    return reading.assumed_absent | {topic for topic in reading.topics if topic.startswith("part:")}
 
 
 def is_as_drafted(sentence: Sentence, drafts: Drafts, library: TemplateLibrary) -> bool:
@@ -236,7 +237,7 @@ def split_chained_clauses(text: str, language: Language) -> str:
     """Each unit as a sentence, so that one finding does not rule out a whole chain of clauses."""
     units = language.units(text)
     is_chained = len(units) > len(language.sentences(text))
-    return language.join(map(language.tidy, units)) if is_chained else text
+    return language.join(map(language.normalise, units)) if is_chained else text
 
 
 def sentences_to_add(
@@ -254,7 +255,7 @@ def sentences_to_add(
         reading = new.reading
         if new.origin.question:
             return new.origin.question in still_open
-        if reading.vouched_for & stated and not reading.excepts:
+        if reading.assumed_absent & stated and not reading.excepts:
             return False
         if reading.stated:
             return not reading.stated <= stated

@@ -34,7 +34,7 @@ def technique(headers: Iterable[Exposure], language: Language | None = None) -> 
         return wordings[f"unknown_{number}"].format(count=len(images))
     names = list(dict.fromkeys(_view_name(image, wordings) for image in images))
     views = language.phrasebook.listed(names)
-    return language.tidy(wordings[f"technique_{number}"].format(views=views))
+    return language.normalise(wordings[f"technique_{number}"].format(views=views))
 
 
 def comparison(prior_dates: Iterable[date | None], language: Language | None = None) -> str:

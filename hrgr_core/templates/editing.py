@@ -45,9 +45,9 @@ class LibraryEditor:
             raise HrgrError(tr("That template is no longer in the library."))
         return template
 
-    def heir(self, template_id: str) -> str:
+    def merge_target(self, template_id: str) -> str:
         merged_into = self[template_id].merged_into
-        return self.heir(merged_into) if merged_into else template_id
+        return self.merge_target(merged_into) if merged_into else template_id
 
     def put(self, template: Template) -> None:
         self._changed[template.id] = template
@@ -169,7 +169,7 @@ class LibraryEditor:
         """A group that is taken out of drafts is no longer added for a topic left out."""
         if manual and not self[template_id].manual:
             for member in self.library:
-                heir = self.library.heir(member.id)
+                heir = self.library.merge_target(member.id)
                 if member.default_rank is not None and heir and heir.id == template_id:
                     self.put(replace(self[member.id], default_rank=None))
         self.put(replace(self[template_id], manual=manual))

@@ -97,7 +97,7 @@ class _Importer:
             raise file.error(place, error) from error
         library, result = self._library, edit.patch.applied_to(self._library)
         for template_id, place in self.places.items():
-            old, heir = library.get(template_id), result.heir(template_id)
+            old, heir = library.get(template_id), result.merge_target(template_id)
             if heir is None:
                 raise file.error(place, tr("It is merged into a group that does not exist."))
             if (

@@ -80,10 +80,10 @@ class TemplateLibrary:
 
     def resolve(self, template_id: str) -> Template | None:
         """What the id stands for today, through any merges; None if it is retired or unknown."""
-        template = self.heir(template_id)
+        template = self.merge_target(template_id)
         return template if template and not template.retired else None
 
-    def heir(self, template_id: str) -> Template | None:
+    def merge_target(self, template_id: str) -> Template | None:
         """The group, retired or not, that the id's merges end in."""
         template = self._by_id.get(template_id)
         for _ in self._by_id:  # Bounded, so that merges in a circle cannot hang a draft.
@@ -106,12 +106,12 @@ class TemplateLibrary:
         ranked = sorted((t.default_rank, t.id) for t in self if t.default_rank is not None)
         return [template for _, id_ in ranked if (template := self.resolve(id_))]
 
-    def reading(self, template: Template) -> ParsedSentence:
-        return self.language.read(template.text)
+    def parse(self, template: Template) -> ParsedSentence:
+        return self.language.parse(template.text)
 
     def match(self, sentence: str) -> Template | None:
         """The template, retired or not, that says what the sentence says."""
-        return self._by_meaning.get(self.language.read(sentence).meaning)
+        return self._by_meaning.get(self.language.parse(sentence).meaning)
 
     def units(self, report: str) -> list[str]:
         """Its sentences, or in some languages its clauses. A template's several stay together."""
@@ -122,12 +122,12 @@ class TemplateLibrary:
 
         return self.language.units(report, is_one_template)
 
-    def describing(
+    def template_for(
         self, finding: str, suits: Callable[[Template], bool] = lambda template: True
     ) -> Template | None:
         """Return the commonest template that states this finding and no other, and that `suits`."""
         # It stops at the first, since parsing a large library whole would stall the window.
-        stating = (t for t in self._commonest_first if self.reading(t).stated == {finding})
+        stating = (t for t in self._commonest_first if self.parse(t).stated == {finding})
         return next(filter(suits, stating), None)
 
     def anatomy_nearest(self, reading: ParsedSentence) -> str:
@@ -144,7 +144,7 @@ class TemplateLibrary:
     def _anatomy_by_subjects(self) -> dict[frozenset[str], str]:
         first: dict[frozenset[str], str] = {}
         for template in self:
-            first.setdefault(_subjects(self.reading(template)), template.anatomy)
+            first.setdefault(_subjects(self.parse(template)), template.anatomy)
         return first
 
     @cached_property
@@ -153,8 +153,8 @@ class TemplateLibrary:
 
     @cached_property
     def _by_meaning(self) -> dict[Meaning, Template]:
-        by_meaning = {self.language.read(v).meaning: t for t in self for v in t.variants}
-        return by_meaning | {self.reading(template).meaning: template for template in self}
+        by_meaning = {self.language.parse(v).meaning: t for t in self for v in t.variants}
+        return by_meaning | {self.parse(template).meaning: template for template in self}
 
 
 def _subjects(reading: ParsedSentence) -> frozenset[str]:
@@ -211,6 +211,6 @@ def defer_to_curated(own: TemplateLibrary, curated: Sequence[Template]) -> Itera
 
 def _can_stand_for(holder: Template, template: Template, library: TemplateLibrary) -> bool:
     """Nobody is asked, so drafts must neither change their meaning nor lose a finding."""
-    reading = library.reading(template)
+    reading = library.parse(template)
     hides_finding = bool(reading.stated) and (holder.retired or holder.manual)
-    return reading.meaning == library.reading(holder).meaning and not hides_finding
+    return reading.meaning == library.parse(holder).meaning and not hides_finding

@@ -63,7 +63,7 @@ class Difference:
 
 def differences(one: str, other: str, language: Language) -> list[Difference]:
     """The gravest first. Empty only where the two would be grouped together."""
-    first, second = language.read(one), language.read(other)
+    first, second = language.parse(one), language.parse(other)
     if first.meaning == second.meaning:
         return []
     found = [
@@ -202,10 +202,14 @@ def meaning_changes(library: TemplateLibrary, patch: Patch) -> list[str]:
     """
     after, found = patch.applied_to(library), []
     for template_id in patch.templates:
-        old, new, heir = library.get(template_id), after.get(template_id), after.heir(template_id)
+        old, new, heir = (
+            library.get(template_id),
+            after.get(template_id),
+            after.merge_target(template_id),
+        )
         if new is None or heir is None:
             continue
-        before = library.heir(template_id)
+        before = library.merge_target(template_id)
         if before and before.wording != heir.wording and _differs_gravely(before, heir.wording):
             line = tr("{0} would become {1}")
             found.append(line.format(quoted(before.wording), quoted(heir.wording)))
@@ -262,7 +266,7 @@ def content_warnings(library: TemplateLibrary, template: Template) -> list[str]:
             tr("It seems to hold a name, a date or an ID, which other reports would get.")
         )
     is_drafted = not template.manual and template.language == library.language.code
-    if is_drafted and library.reading(template).compares:
+    if is_drafted and library.parse(template).compares:
         warnings.append(tr("It compares with an earlier study, so no draft will hold it."))
     return warnings
 
@@ -281,7 +285,7 @@ def lost_finding_warnings(library: TemplateLibrary, patch: Patch) -> list[str]:
 
 
 def _described(templates: Iterable[Template], library: TemplateLibrary) -> set[str]:
-    readings = (library.reading(t) for t in templates if t.language == library.language.code)
+    readings = (library.parse(t) for t in templates if t.language == library.language.code)
     usable = (r for r in readings if len(r.stated) == 1 and not (r.compares or r.redacted))
     return {finding for reading in usable for finding in reading.stated}
 

@@ -36,8 +36,8 @@ class SentenceCounter:
     def add(self, report: str) -> list[tuple[str, Meaning]]:
         """Returns what it counted. Redacted sentences and comparisons fit no other report."""
         language = self._language
-        found = {language.tidy(sentence) for sentence in language.units(report)}
-        readings = [(sentence, language.read(sentence)) for sentence in sorted(found)]
+        found = {language.normalise(sentence) for sentence in language.units(report)}
+        readings = [(sentence, language.parse(sentence)) for sentence in sorted(found)]
         fit = [(s, r.meaning) for s, r in readings if r.meaning and not (r.redacted or r.compares)]
         self._frequencies.update({meaning for _, meaning in fit})
         for sentence, meaning in fit:
@@ -111,7 +111,7 @@ def without_names(template: Template, allowlist: Allowlist) -> Template:
 
 def anatomy_of(sentence: str, library: TemplateLibrary) -> str:
     """The anatomy of the library's template that is closest to the sentence in topic."""
-    return library.anatomy_nearest(library.language.read(sentence))
+    return library.anatomy_nearest(library.language.parse(sentence))
 
 
 def mined_id(group: SentenceGroup) -> str:

@@ -104,9 +104,9 @@ def accept_suggestions(library: TemplateLibrary, suggestions: Sequence[Suggestio
                 editor.add_wordings(created, wordings[1:])
             continue
         # Another suggestion may have merged the group since this one was made.
-        target = editor.heir(template.id)
+        target = editor.merge_target(template.id)
         if suggestion.duplicate:
-            editor.merge([editor.heir(suggestion.duplicate.id)], target)
+            editor.merge([editor.merge_target(suggestion.duplicate.id)], target)
         elif suggestion.kind is SuggestionKind.REWRITE:
             editor.reword(target, wordings[0])
         else:
@@ -126,7 +126,7 @@ def _clauses(wordings: Iterable[str], language: Language) -> Iterator[str]:
     """Reports are mined by the clause, and a template can chain several."""
     for sentence in (each for wording in wordings for each in language.sentences(wording)):
         if len(units := language.units(sentence)) > 1:
-            yield from map(language.tidy, units)
+            yield from map(language.normalise, units)
 
 
 def _suggest_rewrites(
@@ -140,10 +140,10 @@ def _suggest_rewrites(
         ((wording, times),) = usage.rewrites.most_common(1)
         is_usual = times >= _FEWEST_REWRITES and 2 * times > usage.retrieved
         holder = holders.get(wording_key(wording), template)
-        reading = survey.language.read(wording)
+        reading = survey.language.parse(wording)
         suits_a_draft = is_fit(wording) and not (reading.compares or reading.redacted)
         # Adding or dropping a finding corrects the model's call, and not the wording.
-        keeps_findings = reading.stated == survey.language.read(template.text).stated
+        keeps_findings = reading.stated == survey.language.parse(template.text).stated
         if is_usual and suits_a_draft and keeps_findings and not holder.retired:
             studies = tuple(survey.offering(template.id))
             merged = None if holder is template else template

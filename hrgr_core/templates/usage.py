@@ -57,7 +57,7 @@ def _outcomes(
 ) -> Iterator[_Outcome]:
     """`drafts` are by `Origin.redraft`. Of a redraft, only what reached the report counts."""
     written = [
-        (language.tidy(signed.text[start:end]), _sources(signed, start, end))
+        (language.normalise(signed.text[start:end]), _sources(signed, start, end))
         for start, end in (language.unit_spans(signed.text) if drafts else ())
     ]
     counted: set[str] = set()
@@ -80,16 +80,16 @@ def _fate(
     candidates = [language.join(heirs), *(text for text, _ in written)]
     if any(_only_filled_in(offered, text, language) for text in candidates):
         return Fate.KEPT, ""
-    reading = language.read(offered.text)
+    reading = language.parse(offered.text)
     own = (text for text, sources in written if not sources)
-    typed = [text for text in own if _takes_the_place_of(language.read(text), reading)]
+    typed = [text for text in own if _takes_the_place_of(language.parse(text), reading)]
     if heirs or typed:
         return Fate.EDITED, language.join(heirs or typed)
     return Fate.DELETED, ""
 
 
 def _takes_the_place_of(typed: ParsedSentence, offered: ParsedSentence) -> bool:
-    reverses = typed.stated & offered.vouched_for or typed.denied & offered.stated
+    reverses = typed.stated & offered.assumed_absent or typed.denied & offered.stated
     return bool(reverses or typed.topics & offered.topics)
 
 
@@ -149,12 +149,12 @@ class ReportIndex:
         """Sentences of several clauses are mined by the clause, but a template can be one whole."""
         language = self.language
         chains = (s for s in language.sentences(text) if len(language.unit_spans(s)) > 1)
-        return [(chain, language.read(chain).meaning) for chain in map(language.tidy, chains)]
+        return [(chain, language.parse(chain).meaning) for chain in map(language.normalise, chains)]
 
     def frequency(self, wording: str) -> int:
         """The number of reports that hold the wording, however its fields were chosen."""
         sentences = {
-            wording_key(self.language.tidy(filling)) for filling in field_expansions(wording)
+            wording_key(self.language.normalise(filling)) for filling in field_expansions(wording)
         }
         return sum(self._wordings[sentence] for sentence in sentences)
 
@@ -172,7 +172,7 @@ class ReportIndex:
 
 def possible_meanings(wordings: Iterable[str], language: Language) -> set[Meaning]:
     """Everything that the wordings can be made to say."""
-    return {language.read(f).meaning for wording in wordings for f in field_expansions(wording)}
+    return {language.parse(f).meaning for wording in wordings for f in field_expansions(wording)}
 
 
 # MERGED overview: A library with the figures that a curator sorts and searches it by.
@@ -198,7 +198,7 @@ def template_stats(library: TemplateLibrary, survey: ReportIndex) -> list[Templa
     members: defaultdict[str, list[str]] = defaultdict(list)
     for template in library:
         members[template.id].append(template.id)
-        if template.merged_into and (heir := library.heir(template.id)):
+        if template.merged_into and (heir := library.merge_target(template.id)):
             members[heir.id].append(template.id)
     entries = [_stats_of(template, members[template.id], library, survey) for template in library]
     place = {anatomy: i for i, anatomy in enumerate(anatomy_in_order(library))}
@@ -239,7 +239,7 @@ def _stats_of(
                 present.absorb(as_offered)
     mentions: tuple[Mention, ...] = ()
     if template.language == library.language.code:
-        mentions = library.reading(template).mentions
+        mentions = library.parse(template).mentions
         studies.update(*map(survey.saying, possible_meanings(template.wordings, library.language)))
     named = (mention.finding for mention in mentions if not mention.implied)
     findings = (f"{finding} {library.language.finding_name(finding)}" for finding in named)

@@ -49,14 +49,14 @@ def teachable_sentences(
     language = library.language
     for written in library.units(report):
         sentence = language.without_comparison(written)
-        reading = language.read(sentence)
+        reading = language.parse(sentence)
         fit = reading.meaning and not (reading.redacted or reading.compares)
         template = library.match(sentence) if fit else None
         if template and (live := library.resolve(template.id)) and not live.manual:
             yield live
         elif (
             fit
-            and len(language.tokens(sentence)) <= settings.max_tokens
+            and len(language.tokenise(sentence)) <= settings.max_tokens
             # In use, a conditioned agent's sentence on anything else would be refused.
             and (reading.stated or reading.is_normal or not settings.conditioned)
         ):
@@ -71,7 +71,7 @@ def generator_sentences(
     """Return the tokens of each sentence that is no template and is wholly in the language."""
     language = library.language
     taught = (s for report in reports for s in teachable_sentences(report, library, settings))
-    sentences = (language.tokens(sentence) for sentence in taught if isinstance(sentence, str))
+    sentences = (language.tokenise(sentence) for sentence in taught if isinstance(sentence, str))
     return [
         tokens
         for tokens in sentences
@@ -91,9 +91,9 @@ def demonstrate(report: str, action_space: ActionSpace, settings: AgentSettings)
         if isinstance(sentence, Template):
             action = Action(action_space.action_of[sentence.id], sentence.text, frozenset())
         else:
-            words = action_space.vocabulary.encode(language.tokens(sentence))
+            words = action_space.vocabulary.encode(language.tokenise(sentence))
             action = Action(GENERATE, sentence, frozenset(), words)
-        steps.append((action, language.read(action.text).stated))
+        steps.append((action, language.parse(action.text).stated))
     remaining = frozenset[str]().union(*(stated for _, stated in steps))
     trajectory = Trajectory(remaining, chose_to_stop=len(steps) == len(sentences))
     for action, stated in steps:

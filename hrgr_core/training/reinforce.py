@@ -58,7 +58,7 @@ class RewardFunction:
             sentences = [c + overlap_weight * r for c, r in zip(sentences, rises, strict=True)]
         words, said = [], frozenset[str]()
         for index, action in enumerate(actions):
-            new = language.read(action.text).stated - said
+            new = language.parse(action.text).stated - said
             said |= new
             right, wrong = len(new & self._findings), len(new - self._findings) + (not action.text)
             clinical = clinical_weight * (right - wrong)

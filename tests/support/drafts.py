@@ -52,7 +52,7 @@ def draft_of(*template_ids, **details):
     library, sentences = a_library(), []
     for template in map(library.get, template_ids):
         text, fields = without_fields(template.wording)
-        unseen = tuple(library.reading(template).vouched_for & {"pneumothorax"})
+        unseen = tuple(library.parse(template).assumed_absent & {"pneumothorax"})
         sentences.append(DraftSentence(text, Source.TEMPLATE, template.id, unseen, fields))
     return Draft("scripted-1", tuple(sentences), not_assessed=("pneumothorax",), **details)
 

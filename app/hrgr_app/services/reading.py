@@ -108,7 +108,7 @@ def open_case(workspace: Workspace, study_id: int) -> Case:
 
 def _load_lexicon(draft: Draft) -> None:
     """The first reading takes long enough to freeze a window, so it is done on this thread."""
-    language(draft.language).read("")
+    language(draft.language).parse("")
 
 
 def _standing_offer(tx: Transaction, study: Study) -> StoredDraft | None:

@@ -76,7 +76,9 @@ class Curation:
         closed = (
             replace(
                 t,
-                wording=t.wording if t.wording[-1] in CLOSING_MARKS else written_in.tidy(t.wording),
+                wording=t.wording
+                if t.wording[-1] in CLOSING_MARKS
+                else written_in.normalise(t.wording),
                 variants=tuple(filter(is_own, t.variants)),
             )
             for t in self.library
@@ -90,7 +92,7 @@ class Curation:
     @cached_property
     def learned(self) -> frozenset[str]:
         """The groups that the model can choose, by their own output or by one merged into them."""
-        heirs = (self.library.heir(template_id) for template_id in self.model_ids)
+        heirs = (self.library.merge_target(template_id) for template_id in self.model_ids)
         return self.model_ids | {heir.id for heir in heirs if heir}
 
     def for_export(self, allowlist: Allowlist) -> TemplateLibrary:
@@ -295,7 +297,7 @@ def _orphan(patch: Patch, library: TemplateLibrary, curated: Set[str]) -> str:
     """The name of a group that someone merged, and that the patch would leave with no heir."""
     after = patch.applied_to(library)
     merged = (t for t in after if t.merged_into and t.id in curated)
-    lost = (t for t in merged if not after.heir(t.id) and library.heir(t.id))
+    lost = (t for t in merged if not after.merge_target(t.id) and library.merge_target(t.id))
     return next((tr("The group {}").format(quoted(t.wording)) for t in lost), "")
 
 
@@ -423,6 +425,6 @@ def _matching_sentences(
     return language.join(
         sentence.text
         for sentence in sentences
-        if language.read(language.tidy(sentence.text)).meaning in meanings
+        if language.parse(language.normalise(sentence.text)).meaning in meanings
         or any(span.origin.template in template_ids for span in sentence.spans)
     )

@@ -1,4 +1,4 @@
-"""Chinese sentences and words."""
+"""Chinese sentence and clause splitting, and word segmentation by jieba."""
 
 import copy
 import logging
@@ -18,7 +18,6 @@ from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.lexicon import LEXICONS, Phrasebook, chunks
 from hrgr_core.translation import mark
 
-# MERGED language: Chinese sentences and words.
 _CLOSING_MARKS = "。｡.．；;，,、！! \t\r\n\u3000"
 _CLOSED = re.compile(r"""[。｡.．；;，,！!？?][”’"'）)】]*$|\s$|^$""")
 _CHARACTER = re.compile(f"[{HAN}]")
@@ -28,27 +27,59 @@ _LATIN_GAP = re.compile(r"[A-Za-z]\0[A-Za-z0-9]|\d\0\d")
 _MINUS = re.compile(r"\( ?[-−—] ?\)")
 _PLUS = re.compile(r"\( ?\+ ?\)")
 _SEPARATE_NUMBERS = re.compile(r"(?<=\d)[、,-](?=\d)|(?<=[a-z])-|-(?=[a-z0-9])")
+_Span = tuple[int, int]
+_BOUNDARY = re.compile(r"""[。｡；;！!？?.．]+[”’"'）)】]*|[\n\u2028\u2029]""")
+_LIST_MARK = re.compile(
+    r"\s*(?:\d{1,2}[.．](?!\d)|\d{1,2}[)）]|\d{1,2}、(?!\d)|[(（][\d一二三四五六七八九十]{1,2}[)）]"
+    r"|[一二三四五六七八九十]、|[①-⑳⒈-⒛]|[-•*·●](?!\d))?\s*"
+)
+_NEXT_ITEM = re.compile(rf"(?<=[\s，,])\d{{1,2}}[.．、](?=\s*[{HAN}])")
+_ABBREVIATION = re.compile(r"(?<![a-z])(?:dr|vs|no|[a-z]\.[a-z]|[a-z](?=\.[a-z]\.))\.", re.I)
+_UNFINISHED = re.compile(r"(?:[，,、及和与或伴]|未见|未见明显|可见|考虑|考虑为)[ \t\r]*$")
+_WRAPPED_LENGTH = 30
+_COMMA = re.compile(r"[（(][^（()）]*[)）]|(?P<comma>，|(?<!\d),|,(?!\d))\s*")
+_WORD = re.compile(r"[^\W_]")
+_LOOK_BACK = 8
+_LONGEST_CONTEXT = 200  # Of a line or a clause, so that the work on a long one stays in proportion.
+# High enough to beat everyday words that overlap a term.
+_TERM_FREQUENCY = 20_000
+# A run of characters, a number, a Latin term such as "T11" or "_2DS_", or any other one sign.
+_PIECE = re.compile(
+    rf"(?P<han>[{HAN}]+)|\d+(?:[.．]\d+)?|[^\W\d{HAN}](?:[^\W{HAN}]|-(?=[^\W{HAN}]))*|\S"
+)
 
 
 class Chinese(Language):
+    """Reports in Simplified Chinese, whose units are the clauses that can stand alone."""
+
     code = "zh"
     name = mark("Chinese")
     _site_words: re.Pattern[str] | None = None
 
     def sentence_spans(self, text: str) -> list[tuple[int, int]]:
-        return _sentence_spans(text)
+        return [(start, end) for start, end in _spans(text) if _WORD.search(text, start, end)]
 
     def unit_spans(self, text: str) -> list[tuple[int, int]]:
-        return _unit_spans(text, self.phrasebook)
+        """Split the sentences at each comma after which a clause has a subject of its own."""
+        found = []
+        for start, stop in self.sentence_spans(text):
+            commas = [match for match in _COMMA.finditer(text, start, stop) if match["comma"]]
+            for comma, end in zip(commas, [*(c.start() for c in commas[1:]), stop], strict=False):
+                before = text[max(start, comma.start() - _LONGEST_CONTEXT) : comma.start()]
+                if _stands_alone(before, text[comma.end() : end], self.phrasebook):
+                    found.append((start, comma.end("comma")))
+                    start = comma.end()
+            found.append((start, stop))
+        return found
 
     def join(self, sentences: Iterable[str]) -> str:
-        """Only a line break can end a sentence that has no closing mark."""
+        """Join sentences, with a line break after any that has no closing mark."""
         text = ""
         for sentence in sentences:
             text += sentence if _CLOSED.search(text[-4:]) else f"\n{sentence}"
         return text
 
-    def tokens(self, sentence: str) -> list[str]:
+    def tokenise(self, sentence: str) -> list[str]:
         text = sentence.rstrip(_CLOSING_MARKS)
         pieces = self._site_words.split(text) if self._site_words else [text]
         return [
@@ -63,13 +94,13 @@ class Chinese(Language):
         language._site_words = re.compile(f"({longest_first})") if longest_first else None
         return language
 
-    def sentence(self, tokens: Sequence[str]) -> str:
+    def detokenise(self, tokens: Sequence[str]) -> str:
         text = ""
         for token in tokens:
             text += f" {token}" if _LATIN_GAP.match(f"{text[-1:]}\0{token}") else token
-        return self.tidy(text)
+        return self.normalise(text)
 
-    def tidy(self, sentence: str) -> str:
+    def normalise(self, sentence: str) -> str:
         text = typeset(sentence).rstrip(_CLOSING_MARKS)
         return text if text.endswith("？") else f"{text}。"
 
@@ -82,22 +113,22 @@ class Chinese(Language):
     def concept_name(self, concept: str) -> str:
         return "".join(self.lexicon.phrase_for(concept)) or super().concept_name(concept)
 
-    def weight_in(self, text: str) -> float:
+    def word_count(self, text: str) -> float:
         return len(_CHARACTER.findall(text)) / _CHARACTERS_IN_A_WORD
 
     def _stems(self, text: str) -> list[str]:
-        """Characters: the findings depend neither on jieba nor on a site's words."""
+        """Split into characters, so that labels depend neither on jieba nor on a site's words."""
         plain = _folded(text).translate(self._simplified)
         plain = _PLUS.sub("阳性,", _MINUS.sub("阴性,", plain))
         return _STEM.findall(_SEPARATE_NUMBERS.sub(" ", plain))
 
     def _concepts(self, sentence: str) -> list[str]:
         pieces = chunks(self.lexicon.phrases(sentence), lambda phrase: phrase.concepts)
-        said = (
+        rewritten = (
             self.lexicon.idioms.apply(resolve_attributes(piece, self.phrasebook))
             for piece in pieces
         )
-        return [concept for piece in said for concept in self._grammar.arranged(piece)]
+        return [concept for piece in rewritten for concept in self._grammar.rearrange(piece)]
 
     @cached_property
     def _grammar(self) -> Grammar:
@@ -114,42 +145,6 @@ def _folded(text: str) -> str:
     return unicodedata.normalize("NFKC", text).lower()
 
 
-# MERGED splitting: Chinese text cut into sentences, and a sentence into the clauses that can stand alone.
-Span = tuple[int, int]
-
-_BOUNDARY = re.compile(r"""[。｡；;！!？?.．]+[”’"'）)】]*|[\n\u2028\u2029]""")
-_LIST_MARK = re.compile(
-    r"\s*(?:\d{1,2}[.．](?!\d)|\d{1,2}[)）]|\d{1,2}、(?!\d)|[(（][\d一二三四五六七八九十]{1,2}[)）]"
-    r"|[一二三四五六七八九十]、|[①-⑳⒈-⒛]|[-•*·●](?!\d))?\s*"
-)
-_NEXT_ITEM = re.compile(rf"(?<=[\s，,])\d{{1,2}}[.．、](?=\s*[{HAN}])")
-_ABBREVIATION = re.compile(r"(?<![a-z])(?:dr|vs|no|[a-z]\.[a-z]|[a-z](?=\.[a-z]\.))\.", re.I)
-_UNFINISHED = re.compile(r"(?:[，,、及和与或伴]|未见|未见明显|可见|考虑|考虑为)[ \t\r]*$")
-_WRAPPED_LENGTH = 30
-_COMMA = re.compile(r"[（(][^（()）]*[)）]|(?P<comma>，|(?<!\d),|,(?!\d))\s*")
-_WORD = re.compile(r"[^\W_]")
-_LOOK_BACK = 8
-_LONGEST_CONTEXT = 200  # Of a line or a clause, so that the work on a long one stays in proportion.
-
-
-def _sentence_spans(text: str) -> list[Span]:
-    return [(start, end) for start, end in _spans(text) if _WORD.search(text, start, end)]
-
-
-def _unit_spans(text: str, phrasebook: Phrasebook) -> list[Span]:
-    """A comma ends a unit only where the next clause has a subject of its own."""
-    found = []
-    for start, stop in _sentence_spans(text):
-        commas = [match for match in _COMMA.finditer(text, start, stop) if match["comma"]]
-        for comma, end in zip(commas, [*(c.start() for c in commas[1:]), stop], strict=False):
-            before = text[max(start, comma.start() - _LONGEST_CONTEXT) : comma.start()]
-            if _stands_alone(before, text[comma.end() : end], phrasebook):
-                found.append((start, comma.end("comma")))
-                start = comma.end()
-        found.append((start, stop))
-    return found
-
-
 def _stands_alone(before: str, clause: str, phrasebook: Phrasebook) -> bool:
     search = phrasebook.search
     if not _WORD.search(before) or search("leads_in", before) or search("leans_back", clause):
@@ -160,7 +155,7 @@ def _stands_alone(before: str, clause: str, phrasebook: Phrasebook) -> bool:
     return bool(search("paired_subject", clause)) and not search("one_side", before)
 
 
-def _spans(text: str) -> Iterator[Span]:
+def _spans(text: str) -> Iterator[_Span]:
     start, is_listed = _after_list_mark(text, 0)
     searched = 0
     for boundary in _BOUNDARY.finditer(text + "\n"):
@@ -201,7 +196,7 @@ def _ends_sentence(text: str, boundary: re.Match[str]) -> bool:
 
 
 def _is_wrapping(text: str, position: int) -> bool:
-    """A line break inside a sentence, as an export with lines of fixed width leaves."""
+    """Return whether a line break is inside a sentence, as exports of fixed width leave them."""
     line = text[max(position - _LONGEST_CONTEXT, 0) : position].rpartition("\n")[2].rstrip()
     following = text[position + 1 : position + _LONGEST_CONTEXT].partition("\n")[0]
     if not following.strip() or _after_list_mark(following, 0)[1]:
@@ -212,17 +207,8 @@ def _is_wrapping(text: str, position: int) -> bool:
     return bool(_UNFINISHED.search(line)) and not is_heading_answered
 
 
-# MERGED segmenting: Chinese words, by jieba with a radiology dictionary.
-# High enough to beat everyday words that overlap a term.
-_TERM_FREQUENCY = 20_000
-# A run of characters, a number, a Latin term such as "T11" or "_2DS_", or any other one sign.
-_PIECE = re.compile(
-    rf"(?P<han>[{HAN}]+)|\d+(?:[.．]\d+)?|[^\W\d{HAN}](?:[^\W{HAN}]|-(?=[^\W{HAN}]))*|\S"
-)
-
-
 def _segment(text: str) -> list[str]:
-    """Joined again, they are the text without its spaces."""
+    """Split the text into words, which together are the text without its spaces."""
     return [
         word
         for piece in _PIECE.finditer(text)
@@ -238,6 +224,7 @@ def _segment_han(characters: str) -> tuple[str, ...]:
 
 @cache
 def _jieba() -> Any:
+    """Return jieba's tokeniser, with the radiology dictionary added."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # It is older than today's Python and setuptools.
         import jieba

@@ -56,7 +56,9 @@ def replayed_reports(
             parent, action_space, torch.stack([h.maps for h in hosts]), conditionings
         )
         for host, conditioning, draft in zip(hosts, conditionings, drafts, strict=True):
-            described = [m.text for m in draft.actions if action_space.language.read(m.text).stated]
+            described = [
+                m.text for m in draft.actions if action_space.language.parse(m.text).stated
+            ]
             report = _woven(described, host.report, conditioning, action_space.library)
             made.append(ReportedStudy(host.maps, report, conditioning))
     return made
@@ -73,8 +75,8 @@ def _woven(
         for finding in [each for each in waiting if anatomy_of(each, library) == anatomy]:
             waiting.remove(finding)
             woven.append(finding)
-            said.add(language.read(finding))
-        reading = language.read(sentence)
+            said.add(language.parse(finding))
+        reading = language.parse(sentence)
         if not reading.stated and said.admits(reading):
             woven.append(sentence)
             said.add(reading)

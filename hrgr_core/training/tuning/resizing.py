@@ -84,7 +84,7 @@ def _copy_row(matrix: Tensor, source: int, target: int) -> None:
 
 def _closest_action(template: Template, action_space: ActionSpace, old_actions: int) -> int:
     """The generator's, where no old template shares a topic."""
-    reading = action_space.library.reading(template)
+    reading = action_space.library.parse(template)
 
     def likeness(action: int) -> float:
         other = action_space.readings.get(action)

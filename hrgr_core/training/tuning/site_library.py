@@ -46,7 +46,7 @@ def site_library(
             templates[new.id] = _worded_as(group, new)
         # A wording with fields says more than any one report's does.
         elif known and known.id not in curated and known.is_in_use and known.wording == known.text:
-            manual = known.manual and not language.read(leading).is_normal
+            manual = known.manual and not language.parse(leading).is_normal
             templates[known.id] = _worded_as(group, replace(known, manual=manual))
     worded = TemplateLibrary(templates.values(), language, library.anatomy_order)
     for template in _unwanted_defaults(worded, reports):
@@ -65,7 +65,7 @@ def _may_be_retrieved(
 ) -> bool:
     """Not if it holds details of something that the model cannot see."""
     leading = group.wordings[0][0]
-    reading = language.read(leading)
+    reading = language.parse(leading)
     if reading.stated:
         return reading.stated.isdisjoint(not_assessed)
     # Anything else that is not normal is either a habit, such as naming the views, or a rarity
@@ -78,11 +78,11 @@ def _unwanted_defaults(library: TemplateLibrary, reports: Sequence[str]) -> list
     """Normal sentences on topics that most of the site's reports do without."""
     language = library.language
     topics = [
-        frozenset[str]().union(*(language.read(s).topics for s in language.units(report)))
+        frozenset[str]().union(*(language.parse(s).topics for s in language.units(report)))
         for report in reports
     ]
     return [
         template
         for template in library.defaults
-        if 2 * sum(library.reading(template).topics.isdisjoint(t) for t in topics) > len(topics)
+        if 2 * sum(library.parse(template).topics.isdisjoint(t) for t in topics) > len(topics)
     ]

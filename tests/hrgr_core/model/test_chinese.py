@@ -54,7 +54,7 @@ def sampled_sentences(model, image):
     conditionings = [Conditioning(frozenset({"opacity"}))] * len(maps)
     reports = write_reports(model.agent, model.action_space, maps, conditionings, sample=True)
     said = (move.words for report in reports for move in report.actions if move.words)
-    return {CHINESE.sentence(model.action_space.vocabulary.decode(words)) for words in said}
+    return {CHINESE.detokenise(model.action_space.vocabulary.decode(words)) for words in said}
 
 
 @pytest.fixture(scope="module")
@@ -95,7 +95,7 @@ def test_an_agent_that_cannot_generate_its_finding_does_not_pad_the_draft_with_n
     (report,) = write_reports(
         model.agent, action_space, maps, [Conditioning(frozenset({"opacity"}))]
     )
-    assert CHINESE.read(report.actions[0].text).stated == {"opacity"}
+    assert CHINESE.parse(report.actions[0].text).stated == {"opacity"}
 
 
 def test_what_an_unconditioned_agent_would_generate_is_not_lost(toy_model, root):
@@ -135,7 +135,9 @@ def test_the_generator_writes_only_chinese_that_it_has_learned(tuned, root):
     model = tuned[1]
     assert "叶见" in model.action_space.vocabulary.words
     assert english_words(" ".join(model.action_space.vocabulary.words)) == []
-    signed = {CHINESE.tidy(unit) for n in range(40) for unit in CHINESE.units(chinese_report(n))}
+    signed = {
+        CHINESE.normalise(unit) for n in range(40) for unit in CHINESE.units(chinese_report(n))
+    }
     written = sampled_sentences(model, root / "44.png")
     assert written
     assert written <= signed

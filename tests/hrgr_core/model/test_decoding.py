@@ -24,7 +24,7 @@ from hrgr_core.nlp.findings import FINDINGS
 from hrgr_core.nlp.languages import language
 from hrgr_core.templates.library import ANATOMY_ORDER, Template, TemplateLibrary
 
-read = language("en").read
+read = language("en").parse
 NOTHING = Conditioning(frozenset())
 
 

@@ -39,9 +39,9 @@ def test_no_agent_denies_a_grave_finding_that_is_not_ruled_out(
     agent = new_agent(conditioned=conditioned)
     reports = write_reports(agent, space, torch.ones(len(cases), 4, 256), asked, sample=True)
     for levels, one, report in zip(cases, asked, reports, strict=True):
-        readings = [space.language.read(s.text) for s in draft_sentences(report, one, space)]
+        readings = [space.language.parse(s.text) for s in draft_sentences(report, one, space)]
         stated = {name for reading in readings for name in reading.stated}
-        vouched_for = {name for reading in readings for name in reading.vouched_for} - stated
+        vouched_for = {name for reading in readings for name in reading.assumed_absent} - stated
         assert all(levels[name] == RULED_OUT for name in vouched_for.intersection(GRAVE))
         if conditioned:
             assert stated == {name for name in GRAVE if levels[name] == STATED}
@@ -76,8 +76,8 @@ def test_a_reader_who_clears_a_finding_settles_it_but_leaves_the_other_questions
 def test_each_answer_speaks_of_its_own_finding_alone(action_space, code, name):
     library = library_in_language(action_space.library, language(code))
     asked = question(name, [], library, None)
-    yes, no = (library.language.read(s.text) for s in (asked.if_present, asked.if_absent))
-    assert (yes.stated, yes.vouched_for, no.stated, no.vouched_for) == (
+    yes, no = (library.language.parse(s.text) for s in (asked.if_present, asked.if_absent))
+    assert (yes.stated, yes.assumed_absent, no.stated, no.assumed_absent) == (
         {name},
         set(),
         set(),

@@ -120,7 +120,7 @@ def test_a_place_or_size_comes_from_the_image_or_is_left_empty(wording, place, t
 @pytest.mark.parametrize("side", ["left", "right"])
 def test_the_stock_templates_take_their_side_in_both_languages(tongue, name, side):
     (wording,) = (t.wording for t in stock_templates(tongue) if t.id == name)
-    reading = tongue.read(placed(wording, tongue, side, "upper")[0])
+    reading = tongue.parse(placed(wording, tongue, side, "upper")[0])
     assert [(m.finding, m.sides) for m in reading.mentions] == [(name, {side})]
     assert not has_fixed_place(wording, tongue)
 

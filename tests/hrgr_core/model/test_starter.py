@@ -57,7 +57,7 @@ def test_the_samples_draft_speaks_of_its_masses_and_marks_what_was_not_assessed(
     assert {"mass", "nodule"} & set(draft.described) & set(sides(draft))
     assert set(GRAVE).isdisjoint(draft.not_assessed)
     for sentence in draft.sentences:
-        vouched_for = drafter.language.read(sentence.text).vouched_for
+        vouched_for = drafter.language.parse(sentence.text).assumed_absent
         assert set(sentence.not_assessed) == vouched_for.intersection(draft.not_assessed)
         assert vouched_for.isdisjoint(draft.open)
     assert WarningKind.NOT_ASSESSED in kinds(draft)
@@ -176,7 +176,7 @@ def test_a_file_that_changes_is_read_again(drafter, film, tmp_path):
 
 
 def test_every_finding_is_described_when_asked_for_and_not_denied(drafter):
-    read = drafter.model.action_space.language.read
+    read = drafter.model.action_space.language.parse
     for finding in drafter.model.action_space.findings:
         draft = drafter.draft([sample_study()], [finding])
         assert draft.described == (finding,)
@@ -204,6 +204,6 @@ def test_drafts_of_real_studies_differ_and_are_fit_to_show(drafter, shared_data)
     drafts = [drafter.draft([image.path for image in study.images]) for study in studies]
     assert len({draft.described for draft in drafts}) > 5
     readings = map(
-        drafter.model.action_space.language.read, {s.text for d in drafts for s in d.sentences}
+        drafter.model.action_space.language.parse, {s.text for d in drafts for s in d.sentences}
     )
     assert not any(reading.redacted or reading.compares for reading in readings)

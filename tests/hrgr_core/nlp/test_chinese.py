@@ -100,17 +100,17 @@ def test_joining_adds_no_space_and_runs_no_sentences_together():
         == "心影不大。两肺清晰；未见积液\n胸椎退变。"
     )
     assert (
-        ZH.tidy(" 右肺 见１２ mm结节 , 边缘清(CT值 30 HU); ")
+        ZH.normalise(" 右肺 见１２ mm结节 , 边缘清(CT值 30 HU); ")
         == "右肺见12 mm结节，边缘清（CT值30 HU）。"
     )
-    assert ZH.tidy("[左|右]肺结节,约[# mm]") == "[左|右]肺结节，约[# mm]。"
+    assert ZH.normalise("[左|右]肺结节,约[# mm]") == "[左|右]肺结节，约[# mm]。"
 
 
 def test_tokens_keep_terms_and_measurements_whole():
     sentence = "纵隔及肋膈角旁见1.2cm磨玻璃影，T11旁见Kerley B线。"
-    tokens = ZH.tokens(sentence)
+    tokens = ZH.tokenise(sentence)
     assert {"纵隔", "肋膈角", "磨玻璃影", "1.2", "cm", "T11", "，"} <= set(tokens)
-    assert ZH.sentence(tokens) == sentence
+    assert ZH.detokenise(tokens) == sentence
 
 
 def test_scores_do_not_depend_on_whether_commas_or_stops_part_the_units():
@@ -122,8 +122,8 @@ def test_a_sites_words_change_tokens_but_no_score(tmp_path, encoding):
     assert load_site_words(tmp_path) == ()
     (tmp_path / WORD_FILE).write_text("# 本院用词\n\n血管集束征 10 n\nC+征\n", encoding=encoding)
     site, sentence = ZH.with_words(load_site_words(tmp_path)), "可见血管集束征及C+征。"
-    assert site.tokens(sentence) == ["可见", "血管集束征", "及", "C+征"]
-    assert "血管集束征" not in ZH.tokens(sentence)
+    assert site.tokenise(sentence) == ["可见", "血管集束征", "及", "C+征"]
+    assert "血管集束征" not in ZH.tokenise(sentence)
     assert site.scored_tokens(sentence) == ZH.scored_tokens(sentence)
 
 
@@ -138,7 +138,7 @@ zh = language("zh")
 check_report({"findings": "\\u6c14\\u80f8", "comparison": "\\u65e0"}, zh)
 split_report("\\u5907\\u5fd8\\uff1a\\u65e0", zh)
 assert "jieba" not in sys.modules
-assert zh.tokens("\\u6c14\\u80f8")
+assert zh.tokenise("\\u6c14\\u80f8")
 """
     shared = tmp_path / "shared"
     shared.mkdir()
@@ -207,7 +207,7 @@ def test_meaning(one, other, kinds):
     "sentence", ["右肺外带未见肺纹理。", "右膈面消失。", "左侧肋膈角未见显示。"]
 )
 def test_a_part_that_is_not_seen_is_not_normal(sentence):
-    assert not ZH.read(sentence).is_normal
+    assert not ZH.parse(sentence).is_normal
 
 
 def test_identifiers():
@@ -224,4 +224,4 @@ def test_identifiers():
 
 def test_comparisons_are_dropped_only_where_the_rest_stands():
     assert ZH.without_comparison("与前片比较，右肺仍见结节，较前相仿。") == "右肺见结节。"
-    assert ZH.read(ZH.without_comparison("右肺结节较前增大。")).compares
+    assert ZH.parse(ZH.without_comparison("右肺结节较前增大。")).compares

@@ -49,7 +49,7 @@ def test_splitting_keeps_every_letter_in_order(text):
 
 def test_tokens_make_the_sentence_again():
     sentence = "There is a well-defined 1.5 cm opacity, likely scarring and/or atelectasis."
-    assert ENGLISH.sentence(ENGLISH.tokens(sentence)) == sentence
+    assert ENGLISH.detokenise(ENGLISH.tokenise(sentence)) == sentence
 
 
 def test_scored_tokens_end_each_sentence_with_a_stop():

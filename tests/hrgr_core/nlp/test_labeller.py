@@ -88,17 +88,17 @@ def test_findings(text, expected, ending):
 
 
 def test_a_mention_knows_its_sides_and_whether_a_denial_is_partial():
-    (effusion,) = ENGLISH.read("Small left and right effusions.").mentions
+    (effusion,) = ENGLISH.parse("Small left and right effusions.").mentions
     assert effusion.sides == {"left", "right"}
-    assert ENGLISH.read("No large effusion.").mentions[0].partial
-    assert not ENGLISH.read("No effusion.").mentions[0].partial
+    assert ENGLISH.parse("No large effusion.").mentions[0].partial
+    assert not ENGLISH.parse("No effusion.").mentions[0].partial
 
 
 def test_clear_lungs_reassure_about_more_than_they_deny():
-    reading = ENGLISH.read("The lungs are clear.")
+    reading = ENGLISH.parse("The lungs are clear.")
     assert reading.denied == {"opacity"}
-    assert {"nodule", "mass", "atelectasis"} <= reading.vouched_for
-    assert ENGLISH.read("No acute bony abnormality.").vouched_for == {"fracture"}
+    assert {"nodule", "mass", "atelectasis"} <= reading.assumed_absent
+    assert ENGLISH.parse("No acute bony abnormality.").assumed_absent == {"fracture"}
 
 
 WORDS = "no not or and , but with effusion heart enlarged normal left possible versus none : except"

@@ -157,4 +157,4 @@ def test_measurements_keep_what_qualifies_them_and_state_no_finding_of_their_own
         Measurement((0.48,), Unit.RATIO, doubt=RatioCaveat.AP), "", language=ZH
     )
     assert "0.48（前后位" in ratio
-    assert not ZH.read(ratio).stated
+    assert not ZH.parse(ratio).stated

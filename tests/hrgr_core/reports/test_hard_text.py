@@ -218,7 +218,7 @@ def test_a_denial_for_the_shoulder_says_nothing_of_the_ribs():
 def test_a_sentence_that_refers_back_gives_the_side():
     text = "There is a pneumothorax. It is on the left."
     (passage,) = passages(text, ENGLISH)
-    assert [mention.sides for mention in passage.reading.mentions] == [{"left"}]
+    assert [mention.sides for mention in passage.parsed.mentions] == [{"left"}]
     assert "side" in kinds(f"FINDINGS: {text}\nIMPRESSION: Right pneumothorax.")
 
 

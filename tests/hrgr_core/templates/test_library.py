@@ -41,12 +41,12 @@ def test_merges_are_followed_and_circles_end():
 
 @pytest.mark.parametrize("finding", FINDINGS)
 def test_the_stock_can_describe_every_finding(finding):
-    assert STOCK.describing(finding) is not None
+    assert STOCK.template_for(finding) is not None
 
 
 def test_each_stock_template_has_its_own_meaning_and_is_fit_for_a_draft():
-    readings = [STOCK.reading(template) for template in STOCK]
+    readings = [STOCK.parse(template) for template in STOCK]
     assert len({reading.meaning for reading in readings}) == len(STOCK)
     assert not any(reading.compares or reading.redacted for reading in readings)
     assert {template.anatomy for template in STOCK} == set(ANATOMY_ORDER)
-    assert all(STOCK.reading(template).is_normal for template in STOCK.defaults)
+    assert all(STOCK.parse(template).is_normal for template in STOCK.defaults)

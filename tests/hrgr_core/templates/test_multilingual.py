@@ -21,7 +21,7 @@ TWINS = library_in_language(STOCK, CHINESE)
 def what_it_says(reading):
     mentions = {(m.finding, m.status, m.partial) for m in reading.mentions}
     flags = (reading.is_normal, reading.is_understood, reading.excepts, reading.compares)
-    return mentions, reading.vouched_for, reading.topics, flags
+    return mentions, reading.assumed_absent, reading.topics, flags
 
 
 def imported(path, library):
@@ -38,9 +38,9 @@ def test_every_stock_template_has_a_twin_with_its_settings():
 @pytest.mark.parametrize("english", list(STOCK), ids=lambda template: template.id)
 def test_a_twin_reads_to_the_same_findings_and_polarity(english):
     twin = TWINS.get(english.id)
-    assert what_it_says(TWINS.reading(twin)) == what_it_says(STOCK.reading(english))
+    assert what_it_says(TWINS.parse(twin)) == what_it_says(STOCK.parse(english))
     for sentence in field_expansions(twin.wording):
-        assert CHINESE.read(sentence).stated == STOCK.reading(english).stated
+        assert CHINESE.parse(sentence).stated == STOCK.parse(english).stated
     assert language_of(twin.text) is CHINESE
     assert CHINESE.units(twin.text) == [twin.text]
     # A side outside a field would be one that the model never saw.
@@ -51,7 +51,7 @@ def test_a_twin_reads_to_the_same_findings_and_polarity(english):
 
 def test_no_two_twins_say_the_same_and_each_finding_has_one():
     assert find_duplicates(list(TWINS), CHINESE) == []
-    assert [finding for finding in FINDINGS if not TWINS.describing(finding)] == []
+    assert [finding for finding in FINDINGS if not TWINS.template_for(finding)] == []
 
 
 @pytest.mark.parametrize(
@@ -74,7 +74,7 @@ def test_a_chinese_export_leaves_an_english_library_whole(tmp_path, name):
     write_library_file(after(TWINS, (op.merge, ["congestion"], "edema")), tmp_path / name)
     library = imported(tmp_path / name, STOCK)
     assert [t for t in library if t.language == "en"] == list(STOCK)
-    assert library.heir("zh:congestion").wording == TWINS.get("edema").wording
+    assert library.merge_target("zh:congestion").wording == TWINS.get("edema").wording
 
 
 def test_a_translated_row_is_a_twin_whatever_its_language_column_says(tmp_path):

@@ -121,7 +121,7 @@ def test_groups_one_idle_word_apart_look_like_duplicates_and_near_misses_do_not(
 def test_an_accepted_sentence_does_not_become_what_a_tick_writes():
     found = suggest(STOCK, survey_of(["There is a small left pleural effusion."] * 9), 1, set())
     library = after(STOCK, (accept_suggestions, found))
-    assert (len(library), library.describing("effusion").id) == (len(STOCK) + 1, "effusion")
+    assert (len(library), library.template_for("effusion").id) == (len(STOCK) + 1, "effusion")
 
 
 def test_a_template_that_is_usually_rewritten_is_reworded():

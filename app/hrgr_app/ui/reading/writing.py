@@ -188,8 +188,8 @@ class WritingController(QObject):
         topics: frozenset[str] = frozenset()
         sentences = []
         for template in library.defaults:
-            if topics.isdisjoint(library.reading(template).topics):
-                topics |= library.reading(template).topics
+            if topics.isdisjoint(library.parse(template).topics):
+                topics |= library.parse(template).topics
                 sentences.append(template.wording)
         findings = library.language.join(sentences)
         return NormalReport(findings, suggest_impression(findings, library.language))

@@ -45,7 +45,7 @@ class TemplateWords(QObject):
     def state(self, template: Template, curation: Curation) -> State | None:
         """Only a group that the model does not choose has one."""
         if template.merged_into:
-            heir = curation.library.heir(template.id)
+            heir = curation.library.merge_target(template.id)
             text = tr("Merged into {}").format(quoted(heir.wording if heir else ""))
             return State("mdi6.call-merge", "muted", text)
         if template.retired:

@@ -145,7 +145,7 @@ def test_no_sequence_of_edits_breaks_a_stored_model(models, toy_collection, tmp_
         @invariant()
         def the_library_is_whole(self):
             library = self.curation.library
-            assert all(library.heir(template.id) for template in library)
+            assert all(library.merge_target(template.id) for template in library)
             keys = [wording_key(w) for t in library if not t.merged_into for w in t.wordings]
             assert len(keys) == len(set(keys))
 
