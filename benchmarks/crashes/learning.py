@@ -19,7 +19,7 @@ from hrgr_app.jobs.tuning import RunState
 from hrgr_app.services.models import Shelf, open_shelf
 from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.main_window import MainWindow
-from hrgr_app.ui.notices import Notice
+from hrgr_app.ui.notices import PAGE_TOPIC
 from tests.support.tuned_site import copy_of
 
 _SWITCHES = 8
@@ -123,12 +123,13 @@ def activation(site: Site, random: Random, turn: int) -> Plan:
 def _switch(window: MainWindow, voice: Voice, version: str | None, facts: Facts) -> None:
     page, acknowledged = window.training, []
 
-    def on_told(notice: Notice | None) -> None:
-        if notice and "drafts from now on" in notice.text:
+    def on_changed() -> None:
+        if any("drafts from now on" in notice.text for notice in page.view.notices.notices()):
             voice.told(facts)
-            acknowledged.append(notice)
+            acknowledged.append(facts)
 
-    page.trainer.told.connect(on_told)
+    page.view.notices.put(PAGE_TOPIC)
+    page.keeper.changed.connect(on_changed)
     voice.tries(facts)
     voice.begin()
     if version:
@@ -137,7 +138,7 @@ def _switch(window: MainWindow, voice: Voice, version: str | None, facts: Facts)
     if doubt := open_dialog(page):
         click(doubt.accept_button)
     wait_or_complain(window, lambda: acknowledged)
-    page.trainer.told.disconnect(on_told)
+    page.keeper.changed.disconnect(on_changed)
 
 
 def _show_training(window: MainWindow) -> None:

@@ -140,8 +140,14 @@ def test_nothing_of_a_patient_leaves_the_workspace(
             choose_user(workspace, "Ann")
             desk = Desk(qtbot, workspace)
             request.addfinalizer(desk.abandon)
-            SecondCopy(desk.window.background, desk.window.notices).look()
-            with telling_of_uncaught(desk.window.trouble.uncaught.emit):
+            SecondCopy(
+                desk.window.background.workspace,
+                desk.window.background.lister,
+                desk.window.background.events,
+                desk.window.notifier,
+                desk.window,
+            ).look()
+            with telling_of_uncaught(desk.window.uncaught.emit):
                 desk.wait_for_draft()
                 read_and_sign(desk, disc)
             sockets = curate_and_fine_tune(desk) | network_sockets(os.getpid())

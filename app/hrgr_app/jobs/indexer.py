@@ -4,8 +4,10 @@ from functools import partial
 
 from PySide6.QtCore import QObject, QTimer
 
-from hrgr_app.jobs.background import Background
+from hrgr_app.jobs.task_queue import TaskQueue
+from hrgr_app.jobs.workspace_events import WorkspaceEvents
 from hrgr_app.services.worklist import index_backlog
+from hrgr_app.services.workspace import Workspace
 
 _PAUSE_MS = 5000
 
@@ -13,13 +15,14 @@ _PAUSE_MS = 5000
 class Indexer(QObject):
     """A batch at a time, on the worklist's thread, whose pages can so come between two."""
 
-    def __init__(self, background: Background) -> None:
-        super().__init__(background)
-        self._background = background
+    def __init__(self, workspace: Workspace, lister: TaskQueue, events: WorkspaceEvents) -> None:
+        super().__init__(lister)
+        self._workspace = workspace
+        self._lister = lister
         self._is_due = False
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self._pause.timeout.connect(self._index)
-        background.workspace_changed.connect(self._on_changed)
+        events.changed.connect(self._on_changed)
 
     def _on_changed(self) -> None:
         if not self._is_due:
@@ -27,9 +30,9 @@ class Indexer(QObject):
             self._pause.start()
 
     def _index(self) -> None:
-        index = partial(index_backlog, self._background.workspace)
+        index = partial(index_backlog, self._workspace)
         # A failure is for the next search to report.
-        self._background.lister.submit(index, self._go_on, lambda _: self._go_on(False))
+        self._lister.submit(index, self._go_on, lambda _: self._go_on(False))
 
     def _go_on(self, may_have_more: bool) -> None:
         self._is_due = may_have_more

@@ -9,7 +9,10 @@ from PySide6.QtCore import QObject, QProcess, QProcessEnvironment, QTimer, Signa
 
 from hrgr_app.jobs.priority import lower_priority
 from hrgr_app.jobs.questions import Question, Questions
+from hrgr_app.services.model_commands import worker_command
+from hrgr_app.services.models import folder_in_use
 from hrgr_app.services.support_log import log_exit
+from hrgr_app.services.workspace import Workspace
 from hrgr_core.drafts import Draft, EvidenceMap
 from hrgr_core.model import protocol
 from hrgr_core.templates.library import TemplateLibrary
@@ -215,3 +218,39 @@ class ModelProcess(QObject):
         if state is not self.state or state is ModelState.RESTARTING:
             self.state = state
             self.state_changed.emit()
+
+
+class ActiveModel(QObject):
+    """Keeps two processes on the workspace's active model: the reader's own, and a spare.
+
+    The spare drafts the studies that wait, so that the open study never queues behind them.
+    """
+
+    changed = Signal()
+
+    def __init__(self, workspace: Workspace, parent: QObject) -> None:
+        super().__init__(parent)
+        self._cache = workspace.cache
+        self._folder = folder_in_use(workspace)
+        command = worker_command(self._folder, self._cache)
+        self.process = ModelProcess(command, self)
+        self.spare = ModelProcess(command, self, yields=True)
+        self.process.templates_changed.connect(self.spare.use_templates)
+
+    def use(self, folder: Path) -> bool:
+        """Switch to the model in `folder`, and return whether it differs from the last one.
+
+        The same model is started again if it had failed.
+        """
+        is_other, self._folder = folder != self._folder, folder
+        if is_other:
+            for process in (self.process, self.spare):
+                process.switch_to(worker_command(folder, self._cache))
+            self.changed.emit()
+        if self.process.state is ModelState.FAILED:
+            self.process.start()
+        return is_other
+
+    def stop(self) -> None:
+        self.process.stop()
+        self.spare.stop()

@@ -7,9 +7,12 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from hrgr_app.jobs.background import AFTER_PAINT_MS, Background
+from hrgr_app.jobs.settings import Settings
+from hrgr_app.jobs.task_queue import AFTER_PAINT_MS, TaskQueue
+from hrgr_app.jobs.workspace_events import WorkspaceEvents
 from hrgr_app.services.image_store import read_stored_image, upcoming_images
 from hrgr_app.services.settings import FALLBACK_ENCODING
+from hrgr_app.services.workspace import Workspace
 from hrgr_db.records import Image
 
 if TYPE_CHECKING:
@@ -29,19 +32,30 @@ class Prefetch(QObject):
     settled = Signal()
     """All that can be fetched ahead has been."""
 
-    def __init__(self, background: Background, parent: QObject) -> None:
+    def __init__(
+        self,
+        workspace: Workspace,
+        lister: TaskQueue,
+        prefetcher: TaskQueue,
+        settings: Settings,
+        events: WorkspaceEvents,
+        parent: QObject,
+    ) -> None:
         super().__init__(parent)
         self.held: dict[int, Radiograph] = {}
         """By image id."""
-        self._background = background
+        self._workspace = workspace
+        self._lister = lister
+        self._prefetcher = prefetcher
+        self._settings = settings
         self._after: int | None = None
         self._wanted: tuple[Image, ...] = ()
         self._due: list[Image] = []
         self._is_decoding = False
         self._soon = QTimer(self, singleShot=True, interval=AFTER_PAINT_MS)
         self._soon.timeout.connect(self._look)
-        background.workspace_changed.connect(self._look)
-        background.query_changed.connect(self._soon.start)
+        events.changed.connect(self._look)
+        events.query_changed.connect(self._soon.start)
 
     def begin_after(self, open_study: int) -> None:
         self._after = open_study
@@ -55,8 +69,8 @@ class Prefetch(QObject):
 
     def _look(self) -> None:
         if self._after is not None:
-            find = partial(upcoming_images, self._background.workspace, self._after)
-            self._background.lister.submit(find, partial(self._want, self._after))
+            find = partial(upcoming_images, self._workspace, self._after)
+            self._lister.submit(find, partial(self._want, self._after))
 
     def _want(self, after: int, images: tuple[Image, ...]) -> None:
         if after == self._after and images != self._wanted:
@@ -72,10 +86,10 @@ class Prefetch(QObject):
             self.settled.emit()
             return
         self._is_decoding = True
-        image, background = self._due.pop(0), self._background
-        encoding = background.settings.get(FALLBACK_ENCODING)
-        background.prefetcher.submit(
-            partial(read_stored_image, background.workspace, image, encoding),
+        image = self._due.pop(0)
+        encoding = self._settings.get(FALLBACK_ENCODING)
+        self._prefetcher.submit(
+            partial(read_stored_image, self._workspace, image, encoding),
             partial(self._on_decoded, image),
             lambda _: self._on_decoded(image, None),  # Its study says why when it is opened.
         )

@@ -14,7 +14,6 @@ from hrgr_app.services.uncaught import telling_of_uncaught
 from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.app_icon import introduce
 from hrgr_app.ui.composition import CompositionGuard, reach_fcitx
-from hrgr_app.ui.decoder_loading import load_decoders_after_first_paint
 from hrgr_app.ui.font_notice import FontNotice
 from hrgr_app.ui.left_unsaved import LeftUnsaved
 from hrgr_app.ui.main_window import MainWindow
@@ -52,23 +51,32 @@ def create_application(on_fatal: Callable[[str], NoReturn]) -> QApplication:
 
 def run_window(application: QApplication, workspace: Workspace, paths: list[Path]) -> None:
     window = MainWindow(workspace)
-    FontNotice(window).check_language(application.property(_WANTED_LANGUAGE) or SOURCE_LANGUAGE)
+    FontNotice(window.notifier, window.reading).check_language(
+        application.property(_WANTED_LANGUAGE) or SOURCE_LANGUAGE
+    )
     window.layout_memory.show_window()
     # A collection that walked every module and widget would stall the window.
     gc.freeze()
     gc.enable()
     # A repaint enters Python many times, and each time waits for a busy thread's turn to end.
     sys.setswitchinterval(_THREAD_TURN_SECONDS)
-    load_decoders_after_first_paint(window.background, window.reading.session)
     window.start(paths)
-    LeftUnsaved(window.background, window.notices).look()
-    SecondCopy(window.background, window.notices).look()
+    LeftUnsaved(
+        window.background.workspace, window.background.lister, window.notifier, window
+    ).look()
+    SecondCopy(
+        window.background.workspace,
+        window.background.lister,
+        window.background.events,
+        window.notifier,
+        window,
+    ).look()
     QTimer.singleShot(_TIDY_AFTER_MS, window, lambda: _tidy(window))
     # Ctrl+C in the terminal, or a logout, closes the window as its own button does: saving first.
     for request in (signal.SIGINT, signal.SIGTERM):
         signal.signal(request, lambda *_: QTimer.singleShot(0, window.close))
     try:
-        with telling_of_uncaught(window.trouble.uncaught.emit):
+        with telling_of_uncaught(window.uncaught.emit):
             application.exec()
     finally:
         window.background.close()

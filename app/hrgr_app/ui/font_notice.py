@@ -3,18 +3,18 @@
 from PySide6.QtCore import QObject
 
 from hrgr_app.ui.fonts import missing_characters
-from hrgr_app.ui.main_window import MainWindow
-from hrgr_app.ui.notices import Level, Notice
+from hrgr_app.ui.notices import Level, Notifier
+from hrgr_app.ui.reading.view import ReadingView
 from hrgr_core.translation import LANGUAGES, tr
 
 _TOPIC = "fonts"
 
 
 class FontNotice(QObject):
-    def __init__(self, window: MainWindow) -> None:
-        super().__init__(window)
-        self._notices = window.notices
-        self._reading = window.reading
+    def __init__(self, notifier: Notifier, reading: ReadingView) -> None:
+        super().__init__(reading)
+        self._notifier = notifier
+        self._reading = reading
         self._is_told = False
         for shown in (self._reading.session.opened, self._reading.drafting.settled):
             shown.connect(self._check_study)
@@ -41,10 +41,4 @@ class FontNotice(QObject):
             "For Chinese, install Noto Sans CJK (fonts-noto-cjk on Debian and Ubuntu), "
             "then start again."
         )
-        notice = Notice(
-            Level.WARNING,
-            f"{problem} {remedy}",
-            tr("Dismiss"),
-            lambda: self._notices.put(_TOPIC),
-        )
-        self._notices.put(_TOPIC, notice)
+        self._notifier.alert(_TOPIC, Level.WARNING, f"{problem} {remedy}")

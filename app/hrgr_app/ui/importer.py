@@ -11,12 +11,15 @@ from threading import Event
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
-from hrgr_app.jobs.background import Background
+from hrgr_app.jobs.settings import Settings
+from hrgr_app.jobs.task_queue import TaskQueue
+from hrgr_app.jobs.workspace_events import WorkspaceEvents
 from hrgr_app.services.failures import describe_failure
 from hrgr_app.services.folders import MOST_PICTURES_IN_A_STUDY, picture_paths
 from hrgr_app.services.importing.result import ImportResult
 from hrgr_app.services.settings import FALLBACK_ENCODING
-from hrgr_app.ui.notices import Level, Notice, NoticeList
+from hrgr_app.services.workspace import Workspace
+from hrgr_app.ui.notices import Level, Notifier
 from hrgr_app.ui.problem_list import ProblemList
 from hrgr_core.errors import HrgrError
 from hrgr_core.imaging.sample import sample_study
@@ -34,16 +37,28 @@ class Importer(QObject):
     reread = Signal(int)
     """How many studies read differently in the fallback character set that was just chosen."""
 
-    def __init__(self, background: Background, notices: NoticeList, window: QWidget) -> None:
+    def __init__(
+        self,
+        workspace: Workspace,
+        database: TaskQueue,
+        importer: TaskQueue,
+        settings: Settings,
+        events: WorkspaceEvents,
+        notifier: Notifier,
+        window: QWidget,
+    ) -> None:
         super().__init__(window)
-        self._background = background
+        self._workspace = workspace
+        self._database = database
+        self._importer = importer
+        self._events = events
         self._window = window
-        self._notices = notices
+        self._notifier = notifier
         self._stop = Event()
         summary = tr("The import met {} problems.")
-        self._unread = ProblemList(notices, "import", tr("Import problems"), summary)
+        self._unread = ProblemList(notifier, window, "import", tr("Import problems"), summary)
         self._running = 0
-        background.settings.changed.connect(self._on_setting_changed)
+        settings.changed.connect(self._on_setting_changed)
 
     @property
     def is_running(self) -> bool:
@@ -89,13 +104,13 @@ class Importer(QObject):
     ) -> None:
         if not paths:
             return
-        stop, closing = self._stop, self._background.closing
+        stop, closing = self._stop, self._events.closing
 
         def run() -> ImportResult:
             from hrgr_app.services.importing.paths import import_paths
 
             return import_paths(
-                self._background.workspace,
+                self._workspace,
                 paths,
                 pictures_together=pictures_together,
                 has_pseudonyms=has_pseudonyms,
@@ -111,8 +126,8 @@ class Importer(QObject):
                 )
                 self._offer_pseudonyms(again, problems)
 
-        self._notices.put(_PSEUDONYMS)
-        self._background.importer.submit(run, on_done, self._on_failed)
+        self._notifier.clear(_PSEUDONYMS)
+        self._importer.submit(run, on_done, self._on_failed)
         self._running += 1
         self.started.emit()
 
@@ -135,27 +150,23 @@ class Importer(QObject):
             "The table's ids are not those in its DICOM files. Import it only if they are "
             "pseudonyms, and each row names the right files."
         )
-        dismiss = (tr("Dismiss"), lambda: self._notices.put(_PSEUDONYMS))
-        notice = Notice(Level.WARNING, text, tr("They are pseudonyms"), accept, dismiss)
-        self._notices.put(_PSEUDONYMS, notice)
+        self._notifier.alert(_PSEUDONYMS, Level.WARNING, text, (tr("They are pseudonyms"), accept))
 
     def _on_setting_changed(self, name: str) -> None:
-        background = self._background
-
         def reread() -> int:
             from hrgr_app.services.importing.redecoding import redecode_names
 
-            return redecode_names(background.workspace, background.closing.is_set)
+            return redecode_names(self._workspace, self._events.closing.is_set)
 
         if name == FALLBACK_ENCODING.name:
             # Behind the task that stores the setting.
-            background.database.submit(
+            self._database.submit(
                 lambda: None,
-                lambda _: background.importer.submit(reread, self._on_reread, self._on_not_reread),
+                lambda _: self._importer.submit(reread, self._on_reread, self._on_not_reread),
             )
 
     def _on_reread(self, changed: int) -> None:
-        self._background.look_for_changes()
+        self._events.look_for_changes()
         self.reread.emit(changed)
 
     def _on_not_reread(self, error: Exception) -> None:
@@ -174,7 +185,7 @@ class Importer(QObject):
     def _finish(self, result: ImportResult, problems: list[str]) -> None:
         self._running -= 1
         self._report(problems)
-        self._background.look_for_changes()
+        self._events.look_for_changes()
         self.finished.emit(result)
 
     def _report(self, problems: list[str]) -> None:

@@ -4,23 +4,29 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QWidget
 
-from hrgr_app.jobs.background import Background
+from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.services.unsaved import left_unsaved
+from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.dialogs import show_text
-from hrgr_app.ui.notices import Level, Notice, NoticeList
+from hrgr_app.ui.notices import Level, Notice, Notifier
 from hrgr_core.translation import tr
 
 
 class LeftUnsaved(QObject):
-    def __init__(self, background: Background, notices: NoticeList) -> None:
-        super().__init__(notices)
-        self._background = background
-        self._notices = notices
+    def __init__(
+        self, workspace: Workspace, lister: TaskQueue, notifier: Notifier, window: QWidget
+    ) -> None:
+        super().__init__(window)
+        self._workspace = workspace
+        self._lister = lister
+        self._notifier = notifier
+        self._window = window
 
     def look(self) -> None:
-        find = partial(left_unsaved, self._background.workspace)
-        self._background.lister.submit(find, self._offer_all)
+        find = partial(left_unsaved, self._workspace)
+        self._lister.submit(find, self._offer_all)
 
     def _offer_all(self, texts: dict[Path, str]) -> None:
         for file, text in texts.items():
@@ -36,12 +42,12 @@ class LeftUnsaved(QObject):
             partial(self._show, file, text),
             (tr("Discard"), partial(self._discard, file)) if was_seen else None,
         )
-        self._notices.put(str(file), notice)
+        self._notifier.put(str(file), notice)
 
     def _show(self, file: Path, text: str) -> None:
-        show_text(self._notices.window(), tr("Text that could not be saved"), text)
+        show_text(self._window, tr("Text that could not be saved"), text)
         self._offer(file, text, was_seen=True)
 
     def _discard(self, file: Path) -> None:
         discard = partial(file.unlink, missing_ok=True)
-        self._background.lister.submit(discard, lambda _: self._notices.put(str(file)))
+        self._lister.submit(discard, lambda _: self._notifier.clear(str(file)))

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QMimeData, Qt, QTimer
+from PySide6.QtCore import QMimeData, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QVBoxLayout, QWidget
 
@@ -12,10 +12,11 @@ from hrgr_app.jobs.preparer import Preparer
 from hrgr_app.services.importing.result import ImportResult
 from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.empty_state import EmptyState
+from hrgr_app.ui.image_tools.tools import ImageTools
 from hrgr_app.ui.importer import Importer
 from hrgr_app.ui.layout_memory import LayoutMemory
 from hrgr_app.ui.menus import Menus
-from hrgr_app.ui.notices import Level, Notice, NoticeList
+from hrgr_app.ui.notices import Level, Notice, NoticeList, Notifier
 from hrgr_app.ui.pacs.desk import DepartmentDesk
 from hrgr_app.ui.pages import Pages
 from hrgr_app.ui.quitting import Quitting
@@ -28,7 +29,6 @@ from hrgr_app.ui.templates.store import TemplateStore
 from hrgr_app.ui.top_bar import TopBar
 from hrgr_app.ui.training.page import TrainingPage
 from hrgr_app.ui.training.rescue import Rescue
-from hrgr_app.ui.trouble import Trouble
 from hrgr_app.ui.worklist.panel import WorklistPanel
 from hrgr_core.translation import tr
 
@@ -36,34 +36,93 @@ if TYPE_CHECKING:
     from hrgr_app.ui.templates.view import TemplatesView
 
 _AWAIT_IMPORT_MS = 5000
+_STORAGE, _DAMAGE = "storage", "damaged database"
 
 
 class MainWindow(QMainWindow):
+    uncaught = Signal(str)
+    """Emitted from any thread with the description of an error that nothing caught."""
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         # The title names no patient: task bars and activity logs keep window titles.
         self.setWindowTitle(tr("HRGR chest X-ray reporting"))
         self.setAcceptDrops(True)
-        self.background = Background(workspace, self)
+        self.background = jobs = Background(workspace, self)
         self.notices = NoticeList()
-        self.trouble = Trouble(self.background, self.notices)
-        self.reader = Reader(self.background, self)
-        self.importer = Importer(self.background, self.notices, self)
-        self.worklist = WorklistPanel(self.background)
-        self.templates = TemplateStore(self.background, self.reader)
-        self.reading = ReadingView(self.background, self.reader, self.templates)
+        self.notifier = notifier = Notifier(self.notices)
+        self.reader = Reader(jobs.workspace, jobs.database, jobs.settings, self)
+        self.importer = Importer(
+            jobs.workspace, jobs.database, jobs.importer, jobs.settings, jobs.events, notifier, self
+        )
+        self.worklist = WorklistPanel(
+            jobs.workspace, jobs.database, jobs.lister, jobs.settings, jobs.events
+        )
+        self.templates = TemplateStore(
+            jobs.workspace, jobs.database, jobs.settings, jobs.active_model, self.reader
+        )
+        self.reading = reading = ReadingView(self.background, self.reader, self.templates)
+        self.image_tools = ImageTools(
+            jobs.workspace,
+            jobs.database,
+            jobs.lister,
+            jobs.decoder,
+            jobs.settings,
+            jobs.events,
+            jobs.model,
+            notifier,
+            reading.session,
+            reading.viewer,
+            reading.images,
+            reading.panel,
+            reading.drafting,
+            self.reader,
+        )
         self.empty_state = EmptyState()
-        self.department = DepartmentDesk(self.background, self.reading.session, self.notices, self)
-        self.status = StatusBar(self.background.model, self.importer)
+        self.department = DepartmentDesk(
+            jobs.workspace,
+            jobs.database,
+            jobs.events,
+            jobs.department,
+            notifier,
+            self.reading.session,
+            self,
+        )
+        self.status = StatusBar(jobs.model, notifier, self.importer)
         self.status.add_sign(self.department.signs)
-        templates_page = TemplatesPage(self.background, self.templates, self.reader)
-        self.training = TrainingPage(self.background, self.templates, self.reader)
-        self._rescue = Rescue(self.background, self.templates, self.notices)
-        settings = self.background.settings
+        templates_page = TemplatesPage(
+            jobs.workspace,
+            jobs.database,
+            jobs.lister,
+            jobs.settings,
+            jobs.events,
+            notifier,
+            self.templates,
+            self.reader,
+        )
+        self.training = TrainingPage(
+            jobs.workspace,
+            jobs.database,
+            jobs.events,
+            jobs.active_model,
+            jobs.tuning,
+            notifier,
+            self.templates,
+            self.reader,
+        )
+        self._rescue = Rescue(jobs.workspace, jobs.model, jobs.tuning, self.templates, notifier)
+        settings = jobs.settings
         self.setCentralWidget(centre := QWidget())
         pages = (self.reading, templates_page, self.training)
         self.pages = Pages(settings, self.worklist, self.empty_state, *pages, centre)
-        self.preparer = Preparer(self.background)
+        self.preparer = Preparer(
+            jobs.workspace,
+            jobs.database,
+            jobs.lister,
+            jobs.settings,
+            jobs.events,
+            jobs.active_model,
+        )
         self.menus = Menus(self)
         self.commands = self.menus.actions
         self.top_bar = TopBar(self.reader, self.menus.bar, self.commands)
@@ -74,6 +133,7 @@ class MainWindow(QMainWindow):
         self._lay_out(centre)
         self.layout_memory = LayoutMemory(self, settings)
         self._connect()
+        self._report_failures()
         self.commands.update_enabled()
 
     @property
@@ -83,7 +143,7 @@ class MainWindow(QMainWindow):
     def start(self, paths: list[Path]) -> None:
         """Import the paths and open the first of them; with none, open the next unread study."""
         self.reader.identify()
-        self.background.look_for_changes()
+        self.background.events.look_for_changes()
         self.background.model.start()
         self.department.start()
         if paths:
@@ -139,9 +199,8 @@ class MainWindow(QMainWindow):
         for cause in (self.worklist.model.loaded, self.importer.started, self.importer.finished):
             cause.connect(self._describe_worklist)
         session.opened.connect(self._on_opened)
-        session.autosave.saved.connect(self.background.look_soon)
-        session.told.connect(self.status.tell)
-        self.department.told.connect(self.status.tell)
+        session.autosave.saved.connect(self.background.events.look_soon)
+        session.told.connect(self.notifier.show_status)
         self.background.department.changed.connect(self.commands.update_enabled)
         session.busy_changed.connect(self.commands.update_enabled)
         self.reading.drafting.settled.connect(self.commands.update_enabled)
@@ -152,14 +211,27 @@ class MainWindow(QMainWindow):
         self.importer.finished.connect(self.reading.drafting.retry_lacking)
         for moved_on in (session.opened, self.reading.panel.form.edited):
             moved_on.connect(self._awaiting_import.stop)
-        background = self.background
-        background.stalled.connect(lambda: self.status.tell(tr("Waiting for the database…")))
-        background.recovered.connect(self._draft_if_failed)
-        if warning := background.workspace.warning:
-            dismiss = (tr("Dismiss"), lambda: self.notices.put("place"))
-            self.notices.put("place", Notice(Level.WARNING, warning, *dismiss))
+        self.background.events.recovered.connect(self._draft_if_failed)
         self.reader.changed.connect(self.worklist.filters.read_signers)
         self.importer.reread.connect(self._on_reread)
+
+    def _report_failures(self) -> None:
+        """Tell the reader of failures that belong to no one part of the window."""
+        events, notifier = self.background.events, self.notifier
+        outage = events.outage
+        outage.began.connect(lambda text: notifier.put(_STORAGE, Notice(Level.ERROR, text)))
+        outage.damage_found.connect(lambda text: notifier.put(_DAMAGE, Notice(Level.ERROR, text)))
+        outage.task_failed.connect(lambda text: notifier.alert(_STORAGE, Level.ERROR, text))
+        events.recovered.connect(lambda: notifier.clear(_STORAGE))
+        events.stalled.connect(lambda: notifier.show_status(tr("Waiting for the database…")))
+        # Queued, as the error may have been raised in the middle of a paint.
+        self.uncaught.connect(self._on_uncaught, Qt.ConnectionType.QueuedConnection)
+        if warning := self.background.workspace.warning:
+            notifier.alert("workspace location", Level.WARNING, warning)
+
+    def _on_uncaught(self, message: str) -> None:
+        advice = tr("{} Check that your last step took effect, and start HRGR again soon.")
+        self.notifier.alert("uncaught", Level.ERROR, advice.format(message))
 
     def _place_notices(self) -> None:
         if self.reading.isVisibleTo(self):
@@ -174,7 +246,9 @@ class MainWindow(QMainWindow):
             self.preparer.follow(case.study.id)
 
     def _on_tuned(self) -> None:
-        self.status.tell(tr("Fine-tuning has finished. Its verdict is on the Training page."))
+        self.notifier.show_status(
+            tr("Fine-tuning has finished. Its verdict is on the Training page.")
+        )
 
     def _draft_if_failed(self) -> None:
         if self.reading.drafting.failure:
@@ -185,11 +259,11 @@ class MainWindow(QMainWindow):
         self.pages.show_reading()
 
     def _on_reread(self, changed: int) -> None:
-        self.status.tell(tr("Studies whose names were read anew: {}.").format(changed))
+        self.notifier.show_status(tr("Studies whose names were read anew: {}.").format(changed))
 
     def _on_signed(self) -> None:
-        self.status.tell(tr("Signed: {}.").format(self.reading.banner.name.text()))
-        self.background.look_soon()
+        self.notifier.show_status(tr("Signed: {}.").format(self.reading.banner.name.text()))
+        self.background.events.look_soon()
 
     def _on_imported(self, result: ImportResult) -> None:
         """A long import must not swap the patient under someone who is reading."""

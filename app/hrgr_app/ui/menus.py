@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QMenuBar, QMessageBox, QTextEdit
 from hrgr_app.ui.actions import Actions, Command
 from hrgr_app.ui.backups.desk import BackupDesk
 from hrgr_app.ui.correcting.commands import CorrectionCommands
+from hrgr_app.ui.correcting.corrector import Corrector
 from hrgr_app.ui.export.exporter import Exporter
 from hrgr_app.ui.help_sheet import HelpSheet, KeyGroup, menu_keys, native
 from hrgr_app.ui.settings_dialog import SettingsDialog
@@ -35,10 +36,22 @@ class Menus(QObject):
         add(tr("&Edit"), self._edit(), pages.reading_page)
         add(tr("&View"), [*pages.commands(), self._reset_layout()])
         exclude = window.training.exclusions.command_for(reading.session)
-        correcting = CorrectionCommands(window, study.chosen).commands()
-        add(tr("&Study"), [*study.commands(), exclude, *correcting], pages.reading_page)
+        corrector = Corrector(
+            window.background.workspace,
+            window.background.database,
+            window.background.lister,
+            window.background.events,
+            window.notifier,
+            window.reader,
+            reading,
+            window,
+        )
+        correcting = CorrectionCommands(corrector, study.chosen)
+        window.worklist.menu_opening.connect(correcting.extend_menu)
+        reading.flags.return_wanted.connect(corrector.bring_back)
+        add(tr("&Study"), [*study.commands(), exclude, *correcting.commands()], pages.reading_page)
         add(tr("&Report"), reading.commands(), pages.reading_page)
-        add(tr("&Images"), reading.image_tools.commands(), pages.reading_page)
+        add(tr("&Images"), window.image_tools.commands(), pages.reading_page)
         templates, training = pages.templates_page, window.training
         self.actions.add_page_menu(tr("&Templates"), templates.commands, templates)
         self.actions.add_page_menu(tr("Tr&aining"), training.commands, training)
@@ -68,8 +81,21 @@ class Menus(QObject):
 
     def _file(self) -> list[Command]:
         window, importer = self._window, self._window.importer
-        backups = BackupDesk(window.background, window.notices, window)
-        backups.told.connect(window.status.tell)
+        backups = BackupDesk(
+            window.background.workspace, window.background.backups, window.notifier, window
+        )
+        exporter = Exporter(
+            window.background.workspace,
+            window.background.database,
+            window.background.lister,
+            window.background.exporter,
+            window.background.settings,
+            window.background.events,
+            window.notifier,
+            window.reading,
+            window.image_tools.keeping,
+            window,
+        )
         return [
             Command("import_files", tr("&Import files…"), importer.choose_files, ("Ctrl+O",)),
             Command(
@@ -79,7 +105,7 @@ class Menus(QObject):
                 ("Ctrl+Shift+O",),
             ),
             Command("sample", tr("Open the &sample study"), importer.import_sample),
-            *Exporter(window).commands(),
+            *exporter.commands(),
             backups.command(),
             Command("switch_user", tr("Switch &user…"), window.reader.ask, starts_group=True),
             Command(

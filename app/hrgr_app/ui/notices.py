@@ -4,11 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QPushButton, QVBoxLayout, QWidget
 
 from hrgr_app.ui.theme import icon
 from hrgr_app.ui.widgets import text_label
+from hrgr_core.translation import tr
 
 
 class Level(StrEnum):
@@ -17,6 +18,8 @@ class Level(StrEnum):
     ERROR = "error"
 
 
+PAGE_TOPIC = "page"
+"""The topic of a page's latest outcome, which the next one replaces."""
 _LEAST_WIDTH = 120
 _ICONS = {
     Level.INFO: "mdi6.information-outline",
@@ -38,6 +41,49 @@ class Notice:
     def buttons(self) -> list[tuple[str, Callable[[], object]]]:
         first = (self.button, self.on_click) if self.on_click else None
         return [each for each in (first, self.other) if each]
+
+
+class Notifier(QObject):
+    """The one way to tell the reader something.
+
+    News that may be missed goes to the status bar, where it fades. What must be seen is a notice,
+    which stays until its topic is cleared or replaced.
+    """
+
+    status_posted = Signal(str)
+
+    def __init__(self, notices: "NoticeList") -> None:
+        super().__init__(notices)
+        self._notices = notices
+
+    def show_status(self, text: str) -> None:
+        """Show a passing line in the status bar."""
+        self.status_posted.emit(text)
+
+    def put(self, topic: str, *notices: Notice) -> None:
+        """Replace the notices on a topic."""
+        self._notices.put(topic, *notices)
+
+    def alert(
+        self,
+        topic: str,
+        level: Level,
+        text: str,
+        action: tuple[str, Callable[[], object]] | None = None,
+    ) -> None:
+        """Show a notice that the reader can dismiss. `action` gives it a further button."""
+        dismiss = (tr("Dismiss"), lambda: self.clear(topic))
+        notice = Notice(level, text, *action, dismiss) if action else Notice(level, text, *dismiss)
+        self.put(topic, notice)
+
+    def clear(self, topic: str) -> None:
+        self._notices.put(topic)
+
+    def for_area(self, notices: "NoticeList") -> "Notifier":
+        """Return a notifier whose notices appear in one page or panel, with the same status bar."""
+        notifier = Notifier(notices)
+        notifier.status_posted.connect(self.status_posted)
+        return notifier
 
 
 class NoticeList(QWidget):

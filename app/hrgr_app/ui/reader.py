@@ -15,9 +15,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from hrgr_app.jobs.background import Background
+from hrgr_app.jobs.settings import Settings
+from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.services.settings import stored_settings
 from hrgr_app.services.users import account_users, choose_user, only_reader
+from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.widgets import text_label
 from hrgr_core.translation import tr
 from hrgr_db.records import User
@@ -28,19 +30,23 @@ _LONGEST_NAME = 64
 class Reader(QObject):
     changed = Signal()
 
-    def __init__(self, background: Background, window: QWidget) -> None:
+    def __init__(
+        self, workspace: Workspace, database: TaskQueue, settings: Settings, window: QWidget
+    ) -> None:
         super().__init__(window)
         self.user: User | None = None
-        self._background = background
+        self._workspace = workspace
+        self._database = database
+        self._settings = settings
         self._window = window
         self._dialog: ReaderDialog | None = None
 
     def identify(self) -> None:
-        self._become(partial(only_reader, self._background.workspace))
+        self._become(partial(only_reader, self._workspace))
 
     def ask(self) -> None:
-        known = partial(account_users, self._background.workspace)
-        self._background.database.submit(known, self._open_dialog)
+        known = partial(account_users, self._workspace)
+        self._database.submit(known, self._open_dialog)
 
     def _open_dialog(self, known: list[User]) -> None:
         if self._dialog is None:
@@ -53,12 +59,12 @@ class Reader(QObject):
         if dialog is None:
             return
         if result == QDialog.DialogCode.Accepted:
-            self._become(partial(choose_user, self._background.workspace, dialog.name.text()))
+            self._become(partial(choose_user, self._workspace, dialog.name.text()))
         dialog.deleteLater()
 
     def _become(self, find: Callable[[], User | None]) -> None:
         """In one task, so that a study asked for next cannot open before its reader is known."""
-        workspace = self._background.workspace
+        workspace = self._workspace
 
         def read() -> tuple[User | None, dict[str, Any]]:
             user = find()
@@ -70,10 +76,10 @@ class Reader(QObject):
                 self.ask()
                 return
             self.user = workspace.reader = user
-            self._background.settings.switch_to(user, settings)
+            self._settings.switch_to(user, settings)
             self.changed.emit()
 
-        self._background.database.submit(read, take_over)
+        self._database.submit(read, take_over)
 
 
 class ReaderDialog(QDialog):

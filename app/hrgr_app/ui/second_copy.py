@@ -7,10 +7,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from PySide6.QtCore import QLockFile, QObject, QTimer
+from PySide6.QtWidgets import QWidget
 
-from hrgr_app.jobs.background import Background
+from hrgr_app.jobs.task_queue import TaskQueue
+from hrgr_app.jobs.workspace_events import WorkspaceEvents
 from hrgr_app.services.shared_folder import PRIVATE_FILE
-from hrgr_app.ui.notices import Level, Notice, NoticeList
+from hrgr_app.services.workspace import Workspace
+from hrgr_app.ui.notices import Level, Notifier
 from hrgr_core.translation import tr
 
 _TOPIC = "second copy"
@@ -18,16 +21,24 @@ _LOOK_EVERY_MS = 3000
 
 
 class SecondCopy(QObject):
-    def __init__(self, background: Background, notices: NoticeList) -> None:
-        super().__init__(notices)
-        self._queue = background.lister
-        self._notices = notices
+    def __init__(
+        self,
+        workspace: Workspace,
+        lister: TaskQueue,
+        events: WorkspaceEvents,
+        notifier: Notifier,
+        window: QWidget,
+    ) -> None:
+        super().__init__(window)
+        self._queue = lister
+        self._notifier = notifier
+        self._window = window
         self._is_told = False
-        self._lock = QLockFile(str(background.workspace.cache / "window.lock"))
+        self._lock = QLockFile(str(workspace.cache / "window.lock"))
         self._lock.setStaleLockTime(0)  # It is stale once its process has gone, and not by age.
         self._again = QTimer(self, singleShot=True, interval=_LOOK_EVERY_MS)
         self._again.timeout.connect(self.look)
-        background.closed.connect(self._lock.unlock)
+        events.closed.connect(self._lock.unlock)
 
     def look(self) -> None:
         self._queue.submit(self._is_anothers, self._tell)
@@ -42,7 +53,7 @@ class SecondCopy(QObject):
 
     def _tell(self, is_second: bool) -> None:
         if not is_second:
-            self._notices.put(_TOPIC)
+            self._notifier.clear(_TOPIC)
             return
         self._again.start()
         if not self._is_told:
@@ -51,6 +62,5 @@ class SecondCopy(QObject):
                 "HRGR is already open on this workspace, in another window. You can use both: "
                 "a study that is open in one can only be read in the other."
             )
-            close = (tr("Close this window"), self._notices.window().close)
-            dismiss = (tr("Dismiss"), lambda: self._notices.put(_TOPIC))
-            self._notices.put(_TOPIC, Notice(Level.WARNING, text, *close, dismiss))
+            close = (tr("Close this window"), self._window.close)
+            self._notifier.alert(_TOPIC, Level.WARNING, text, close)

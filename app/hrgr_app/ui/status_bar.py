@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QProgressBar, QPushButton, QStatusBar, QWidget
 from hrgr_app.jobs.model_process import ModelProcess, ModelState
 from hrgr_app.services.importing.result import ImportResult
 from hrgr_app.ui.importer import Importer
+from hrgr_app.ui.notices import Notifier
 from hrgr_app.ui.widgets import ElidedLabel, text_label
 from hrgr_core.progress import Progress
 from hrgr_core.translation import tr
@@ -14,7 +15,7 @@ _MESSAGE_MS = 8000
 
 
 class StatusBar(QStatusBar):
-    def __init__(self, model: ModelProcess, importer: Importer) -> None:
+    def __init__(self, model: ModelProcess, notifier: Notifier, importer: Importer) -> None:
         super().__init__(sizeGripEnabled=False)
         self._model = model
         caution = tr("Drafts need a radiologist's review. This is not a certified medical device.")
@@ -36,6 +37,7 @@ class StatusBar(QStatusBar):
         self._fade = QTimer(self, singleShot=True, interval=_MESSAGE_MS)
         self._fade.timeout.connect(self.message.clear)
         self._stop.clicked.connect(importer.stop)
+        notifier.status_posted.connect(self._show_message)
         importer.progressed.connect(self._show_progress)
         importer.finished.connect(self._on_imported)
         model.state_changed.connect(self._show_model_state)
@@ -43,7 +45,7 @@ class StatusBar(QStatusBar):
     def add_sign(self, sign: QWidget) -> None:
         self.addPermanentWidget(sign)
 
-    def tell(self, text: str) -> None:
+    def _show_message(self, text: str) -> None:
         self.message.setText(text)
         self._fade.start()
 
@@ -64,7 +66,9 @@ class StatusBar(QStatusBar):
             (tr("Not images: {}."), len(result.passed_over)),
         )
         start = tr("Import stopped.") if result.stopped else tr("Import finished.")
-        self.tell(" ".join([start, *(text.format(count) for text, count in counts if count)]))
+        self._show_message(
+            " ".join([start, *(text.format(count) for text, count in counts if count)])
+        )
 
     def _show_model_state(self) -> None:
         words = {

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
 )
 from shiboken6 import isValid
 
-from hrgr_app.jobs.background import Background
+from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.services.failures import describe_failure
 from hrgr_app.ui.controls import page_style, paragraph
 from hrgr_app.ui.theme import colour
@@ -26,12 +26,12 @@ _Result = TypeVar("_Result")
 class TaskDialog(QDialog):
     """An answer that comes after it has closed is dropped."""
 
-    def __init__(self, background: Background, title: str, parent: QWidget) -> None:
+    def __init__(self, database: TaskQueue, title: str, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setStyleSheet(page_style())
-        self.background = background
+        self._database = database
         self.column = QVBoxLayout(self)
         self.column.setContentsMargins(22, 20, 22, 18)
         self.column.setSpacing(10)
@@ -49,7 +49,7 @@ class TaskDialog(QDialog):
     def ask_database(
         self, task: Callable[[], _Result], on_result: Callable[[_Result], object]
     ) -> None:
-        self.background.database.submit(
+        self._database.submit(
             task,
             lambda result: isValid(self) and on_result(result),
             lambda error: self.warn(describe_failure(error)) if isValid(self) else None,

@@ -1,6 +1,6 @@
 import pytest
 
-from hrgr_app.jobs import background
+from hrgr_app.jobs import model_process
 from hrgr_app.services.importing.paths import import_paths
 from hrgr_app.services.users import choose_user
 from hrgr_app.ui.theme import apply_theme
@@ -37,7 +37,7 @@ def open_desk(qtbot, theme, workspace, monkeypatch):
 
     def open_(behaviour="draft", reader="Reader One", **options):
         command = scripted_model.command(behaviour)
-        monkeypatch.setattr(background, "worker_command", lambda model, cache: command)
+        monkeypatch.setattr(model_process, "worker_command", lambda model, cache: command)
         if reader:
             choose_user(workspace, reader)
         desks.append(Desk(qtbot, workspace, **options))

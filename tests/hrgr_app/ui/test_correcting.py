@@ -158,7 +158,7 @@ def test_a_signed_study_on_screen_follows_a_move_made_elsewhere(add_study, open_
     desk.wait(lambda: desk.session.case and desk.session.case.signature)
     desk.wait_for_draft()
     move(workspace, 1)
-    desk.window.background.look_for_changes()
+    desk.window.background.events.look_for_changes()
     desk.wait(lambda: "filed under Patient, Number1" in desk.notices())
     assert [desk.reading.banner.name.text(), *names_on_images(desk)] == ["Right, Rita"] * 2
 
@@ -187,7 +187,7 @@ def test_a_move_made_elsewhere_shows_while_an_addendum_is_typed(add_study, open_
     box.button.click()
     desk.type("Begun.", box.editor)
     move(workspace, 1)
-    desk.window.background.look_for_changes()
+    desk.window.background.events.look_for_changes()
     for _ in ("look", "read", "save", "read"):
         desk.wait_for_database()
     assert (desk.reading.banner.name.text(), box.editor.toPlainText()) == ("Right, Rita", "Begun.")
@@ -205,7 +205,7 @@ def test_the_outbox_vouches_only_for_the_patient_whom_it_shows(add_study, open_d
         dialog.vouch_button.click()
         desk.wait_for_database()
         assert states(workspace) == ["held"]
-        desk.window.background.look_for_changes()
+        desk.window.background.events.look_for_changes()
         desk.wait(lambda: cells(dialog.table)[0][0] == "Child, Carl")
         dialog.vouch_button.click()
         desk.wait(lambda: states(workspace) == ["sent"])

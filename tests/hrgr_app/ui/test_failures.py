@@ -8,7 +8,7 @@ import pytest
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMessageBox, QPlainTextEdit
 
-from hrgr_app.jobs import outage
+from hrgr_app.jobs import workspace_events
 from hrgr_app.services.annotations import annotations_of
 from hrgr_app.services.reading import open_case
 from hrgr_app.services.support_log import LOG_PATH
@@ -30,7 +30,7 @@ from tests.support.viewer import drag, press
 def _brisk(monkeypatch):
     monkeypatch.setattr(autosave, "_DELAY_MS", 50)
     monkeypatch.setattr(autosave, "_RETRY_MS", 300)
-    monkeypatch.setattr(outage, "_TRY_AGAIN_MS", 300)
+    monkeypatch.setattr(workspace_events, "_RETRY_WRITE_MS", 300)
     monkeypatch.setattr(unsaved, "_OVERDUE_MS", 100)
 
 
@@ -132,7 +132,12 @@ def test_text_that_is_left_unsaved_is_offered_at_the_next_start(desk, open_desk,
         desk.wait(desk.window.isHidden)
 
     again = open_desk()
-    LeftUnsaved(again.window.background, again.window.notices).look()
+    LeftUnsaved(
+        again.window.background.workspace,
+        again.window.background.lister,
+        again.window.notifier,
+        again.window,
+    ).look()
     again.wait(lambda: "was kept for Patient, Number1 · P1" in again.notices())
     (offer,) = again.window.notices.notices()
     ((_, show),) = offer.buttons
@@ -189,7 +194,7 @@ def test_an_uncaught_error_is_told_without_its_message_and_costs_no_text(desk, w
     def fail():
         raise KeyError(desk.findings)
 
-    with telling_of_uncaught(desk.window.trouble.uncaught.emit):
+    with telling_of_uncaught(desk.window.uncaught.emit):
         for start in (lambda: QTimer.singleShot(0, fail), threading.Thread(target=fail).start):
             desk.type(" Nodule.")
             start()
@@ -203,10 +208,22 @@ def test_an_uncaught_error_is_told_without_its_message_and_costs_no_text(desk, w
 
 
 def test_a_second_copy_is_told_until_the_first_has_gone(desk, open_desk):
-    SecondCopy(desk.window.background, desk.window.notices).look()
+    SecondCopy(
+        desk.window.background.workspace,
+        desk.window.background.lister,
+        desk.window.background.events,
+        desk.window.notifier,
+        desk.window,
+    ).look()
     desk.wait(lambda: any(desk.window.background.workspace.cache.glob("*.lock")))
     second = open_desk()
-    SecondCopy(second.window.background, second.window.notices).look()
+    SecondCopy(
+        second.window.background.workspace,
+        second.window.background.lister,
+        second.window.background.events,
+        second.window.notifier,
+        second.window,
+    ).look()
     second.wait(lambda: "HRGR is already open" in second.notices())
     assert not desk.notices()
     desk.close()
@@ -215,7 +232,13 @@ def test_a_second_copy_is_told_until_the_first_has_gone(desk, open_desk):
 
 def test_a_lock_that_came_with_the_folder_from_another_computer_is_no_second_copy(desk, workspace):
     (workspace.cache / "window.lock").write_text("1\npython\nold-computer\nits-id\nits-boot\n")
-    SecondCopy(desk.window.background, desk.window.notices).look()
+    SecondCopy(
+        desk.window.background.workspace,
+        desk.window.background.lister,
+        desk.window.background.events,
+        desk.window.notifier,
+        desk.window,
+    ).look()
     answered = []
     desk.window.background.lister.submit(lambda: None, answered.append)
     desk.wait(lambda: answered)

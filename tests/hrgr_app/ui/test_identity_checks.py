@@ -62,7 +62,14 @@ def test_a_reader_consents_to_unchecked_sending_by_name(desk, workspace, tmp_pat
         signed_study(workspace, tmp_path, 3)
         desk.window.background.department.look()
         desk.wait(lambda: "could not be delivered" in desk.notices())
-        dialog = PeerDialog(desk.window.background, pacs.peer(), desk.window, is_new=False)
+        dialog = PeerDialog(
+            desk.window.background.workspace,
+            desk.window.background.database,
+            desk.window.background.department,
+            pacs.peer(),
+            desk.window,
+            is_new=False,
+        )
         dialog.open()
         dialog.unchecked.click()
         dialog.save_button.click()

@@ -117,7 +117,7 @@ def test_a_failed_save_is_shown_and_is_made_good_even_from_another_study(desk, w
     assert [sheet.is_temporary(each) for each in sheet.annotations.values()] == [True]
     go_to(desk, 2)
     execute(workspace, MEND_SAVING)
-    desk.reading.image_tools.keeping.retry()
+    desk.window.image_tools.keeping.retry()
     assert (len(stored(desk, 1)), stored(desk, 2)) == (1, [])
     assert "not saved" not in desk.notices()
 
@@ -147,14 +147,14 @@ def test_a_swap_is_stored_and_reaches_the_technique_and_the_ratio(desk, workspac
     press(desk.room, "Shift+S")
     desk.wait(lambda: "PA" not in desk.form.technique.toPlainText())
     assert open_case(workspace, 1).images[1].id == was_frontal.shown.image_id
-    with desk.qtbot.waitSignal(desk.session.told) as told:
+    with desk.qtbot.waitSignal(desk.window.notifier.status_posted) as told:
         press(desk.room, "Return")
     assert told.args == ["A cardiothoracic ratio needs a frontal view."]
 
 
 @pytest.mark.qt_log_ignore("This plugin does not support")
 def test_images_in_their_own_window_name_their_patient(desk):
-    banner = desk.reading.image_tools.own_window.banner
+    banner = desk.window.image_tools.own_window.banner
     assert not banner.isVisible()
     press(desk.room, "Shift+D")
     go_to(desk, 2)

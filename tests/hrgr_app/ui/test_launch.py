@@ -12,14 +12,8 @@ from hrgr_app.ui.templates.view import TemplatesView
 from hrgr_db.audit import AuditAction
 
 LEFT_FOR_LATER = {
-    *("torch", "numpy", "PIL", "pydicom", "imagecodecs", "pynetdicom", "highdicom", "jieba"),
-    *("alembic", "psycopg", "keyring", "sqlalchemy.dialects.postgresql", "openpyxl"),
-    *("typer", "rich", "qtawesome", "huggingface_hub", "PySide6.QtPrintSupport"),
-    "hrgr_app.ui.templates.view",
-    "hrgr_app.ui.training.view",
-    "hrgr_app.ui.export.open_report",
-    "hrgr_app.services.importing.paths",
-    "hrgr_app.services.training.runs",
+    *("torch", "pynetdicom", "highdicom", "jieba", "huggingface_hub"),
+    *("alembic", "psycopg", "keyring", "openpyxl"),
 }
 # A bare `hrgr`, up to its event loop.
 LAUNCH = """

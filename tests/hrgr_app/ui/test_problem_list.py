@@ -1,12 +1,12 @@
 from PySide6.QtWidgets import QPlainTextEdit
 
-from hrgr_app.ui.notices import NoticeList
+from hrgr_app.ui.notices import NoticeList, Notifier
 from hrgr_app.ui.problem_list import ProblemList
 
 
 def test_many_problems_are_counted_and_go_only_by_being_shown(qtbot):
     qtbot.addWidget(notices := NoticeList())
-    unread = ProblemList(notices, "import", "Problems", "There are {}.")
+    unread = ProblemList(Notifier(notices), notices, "import", "Problems", "There are {}.")
     unread.show(["<b>a</b>", "b"])
     assert [(each.text, each.button) for each in notices.notices()] == [("<b>a</b>\nb", "Dismiss")]
 

@@ -7,7 +7,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog
 
-from hrgr_app.jobs import background, tuning
+from hrgr_app.jobs import model_process, tuning
 from hrgr_app.services.models import damage_of, open_shelf
 from hrgr_app.services.training.activating import activate
 from hrgr_app.services.training.runs import holding_run
@@ -33,7 +33,7 @@ def open_page(qtbot, theme, site, monkeypatch):
     def worker(folder, _cache):
         return scripted_model.command("fail_to_load" if damage_of(folder) else "quote_templates")
 
-    monkeypatch.setattr(background, "worker_command", worker)
+    monkeypatch.setattr(model_process, "worker_command", worker)
     monkeypatch.setattr(
         tuning, "device_command", lambda: saying(events.Started("cuda", "<b>X</b>."))
     )
@@ -114,7 +114,7 @@ def test_a_model_that_is_not_recommended_needs_a_second_word(open_page, site, ou
     dialog = desk.window.findChild(ConfirmDialog)
     assert "not recommended. It misses more." in dialog.notices.notices()[0].text
     assert open_shelf(site).activations == ()
-    with desk.qtbot.waitSignal(desk.window.background.model_changed):
+    with desk.qtbot.waitSignal(desk.window.background.active_model.changed):
         dialog.accept_button.click()
     assert open_shelf(site).activations[0].author == "Ann"
 

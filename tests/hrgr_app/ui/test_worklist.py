@@ -169,7 +169,7 @@ def test_the_next_study_is_decoded_ahead_and_shown_only_as_itself(add_study, ope
     feed = desk.reading.images
     desk.wait(lambda: list(feed.prefetch.held) == [2])
     mark_urgent(workspace, 3, True)
-    desk.window.background.look_for_changes()
+    desk.window.background.events.look_for_changes()
     desk.wait(lambda: list(feed.prefetch.held) == [3])
     ahead = feed.prefetch.held[3]
     desk.press(Qt.Key.Key_N, CONTROL)

@@ -12,8 +12,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from hrgr_app.jobs.background import Background
+from hrgr_app.jobs.backups import Backups
 from hrgr_app.services.backup import CopyResult
+from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.widgets import text_label
 from hrgr_core.progress import Progress
 from hrgr_core.translation import tr
@@ -21,13 +22,13 @@ from hrgr_db.backup.catalogue import BACKUP_FOLDER, Backup, newest_backup
 
 
 class BackupDialog(QDialog):
-    def __init__(self, background: Background, parent: QWidget) -> None:
+    def __init__(self, workspace: Workspace, backups: Backups, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle(tr("Backups"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setFixedWidth(600)
-        self._backups = background.backups
-        self._folder = background.workspace.folder / BACKUP_FOLDER
+        self._backups = backups
+        self._folder = workspace.folder / BACKUP_FOLDER
         self.last = text_label(role="strong")
         self.outcome = text_label(wraps=True)
         self._progress = QProgressBar(textVisible=False)

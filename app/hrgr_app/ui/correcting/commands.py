@@ -2,37 +2,28 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QMenu
 
 from hrgr_app.ui.actions import Command
+from hrgr_app.ui.correcting.corrector import Corrector
 from hrgr_core.translation import tr
 from hrgr_db.records import Status, Study
 
-if TYPE_CHECKING:
-    from hrgr_app.ui.correcting.corrector import Corrector
-    from hrgr_app.ui.main_window import MainWindow
-
-_Verb = Callable[["Corrector", Study], object]
+_Verb = Callable[[Corrector, Study], object]
 
 
 class CorrectionCommands(QObject):
-    """What the commands need is imported on their first use, to keep it out of the launch."""
-
-    def __init__(self, window: "MainWindow", chosen: Callable[[], Study | None]) -> None:
-        super().__init__(window)
-        self._window = window
+    def __init__(self, corrector: Corrector, chosen: Callable[[], Study | None]) -> None:
+        super().__init__(corrector)
         self._chosen = chosen
-        self._corrector: Corrector | None = None
+        self._corrector = corrector
         self._verbs: dict[str, tuple[str, _Verb]] = {
             "audit_trail": (tr("Audit &trail…"), lambda c, study: c.show_trail(study)),
             "move_study": (tr("&Move to another patient…"), lambda c, study: c.move(study)),
             "remove_study": (tr("&Remove the study…"), lambda c, study: c.remove(study)),
         }
-        window.worklist.menu_opening.connect(self._extend_menu)
-        window.reading.flags.return_wanted.connect(lambda study: self._made().bring_back(study))
 
     def commands(self) -> list[Command]:
         of_study = [
@@ -46,7 +37,10 @@ class CorrectionCommands(QObject):
             for name, (title, verb) in self._verbs.items()
         ]
         title = tr("Remove&d studies…")
-        return [*of_study, Command("removed_studies", title, lambda: self._made().show_removed())]
+        return [
+            *of_study,
+            Command("removed_studies", title, lambda: self._corrector.show_removed()),
+        ]
 
     def _is_possible(self, name: str) -> bool:
         study = self._chosen()
@@ -57,15 +51,9 @@ class CorrectionCommands(QObject):
             self._run(verb, study)
 
     def _run(self, verb: _Verb, study: Study) -> None:
-        verb(self._made(), study)
+        verb(self._corrector, study)
 
-    def _extend_menu(self, menu: QMenu, study: Study) -> None:
+    def extend_menu(self, menu: QMenu, study: Study) -> None:
         menu.addSeparator()
         for title, verb in self._verbs.values():
             menu.addAction(title, partial(self._run, verb, study))
-
-    def _made(self) -> "Corrector":
-        from hrgr_app.ui.correcting.corrector import Corrector
-
-        self._corrector = self._corrector or Corrector(self._window)
-        return self._corrector

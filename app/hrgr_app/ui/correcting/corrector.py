@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 from shiboken6 import isValid
 
+from hrgr_app.jobs.task_queue import TaskQueue
+from hrgr_app.jobs.workspace_events import WorkspaceEvents
 from hrgr_app.services.corrections import (
     RemovalPlan,
     move_study,
@@ -16,30 +17,46 @@ from hrgr_app.services.corrections import (
     remove_study,
 )
 from hrgr_app.services.failures import describe_failure
+from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.correcting.move_dialog import MoveDialog
 from hrgr_app.ui.correcting.reason_dialog import ReasonDialog
 from hrgr_app.ui.correcting.removed_dialog import RemovedDialog
 from hrgr_app.ui.correcting.trail_dialog import TrailDialog
+from hrgr_app.ui.notices import Notifier
+from hrgr_app.ui.reader import Reader
+from hrgr_app.ui.reading.view import ReadingView
 from hrgr_core.translation import tr
 from hrgr_db.records import Study
 
-if TYPE_CHECKING:
-    from hrgr_app.ui.main_window import MainWindow
-
 
 class Corrector(QObject):
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(
+        self,
+        workspace: Workspace,
+        database: TaskQueue,
+        lister: TaskQueue,
+        events: WorkspaceEvents,
+        notifier: Notifier,
+        reader: Reader,
+        reading: ReadingView,
+        window: QWidget,
+    ) -> None:
         super().__init__(window)
         self._window = window
-        self._background = window.background
-        self._workspace = window.background.workspace
-        self._session = window.reading.session
+        self._workspace = workspace
+        self._database = database
+        self._lister = lister
+        self._events = events
+        self._notifier = notifier
+        self._reader = reader
+        self._viewer = reading.viewer
+        self._session = reading.session
 
     def show_trail(self, study: Study, parent: QWidget | None = None) -> None:
-        TrailDialog(self._background, study, parent or self._window).open()
+        TrailDialog(self._workspace, self._database, study, parent or self._window).open()
 
     def show_removed(self) -> None:
-        dialog = RemovedDialog(self._background, self._window)
+        dialog = RemovedDialog(self._workspace, self._database, self._events, self._window)
         dialog.return_wanted.connect(lambda study: self.bring_back(study, dialog))
         dialog.trail_wanted.connect(lambda study: self.show_trail(study, dialog))
         dialog.open()
@@ -51,7 +68,7 @@ class Corrector(QObject):
                 self._carry_out(dialog, task, tr("The study was moved."))
 
         def ask() -> None:
-            dialog = MoveDialog(self._background, study, self._window)
+            dialog = MoveDialog(self._workspace, self._database, self._lister, study, self._window)
             dialog.confirmed.connect(lambda: carry_out(dialog))
             dialog.open()
 
@@ -59,7 +76,7 @@ class Corrector(QObject):
 
     def remove(self, study: Study) -> None:
         def ask(plan: RemovalPlan) -> None:
-            dialog = ReasonDialog(self._background, plan.study, self._window)
+            dialog = ReasonDialog(self._database, plan.study, self._window)
             dialog.set_titles(tr("Remove this study?"), tr("&Remove the study"))
             dialog.show_consequences(plan.consequences)
             task = partial(remove_study, self._workspace, plan, holder=self._token)
@@ -68,11 +85,11 @@ class Corrector(QObject):
             dialog.open()
 
         read = partial(plan_removal, self._workspace, study.id)
-        self._when_ready(lambda: self._background.database.submit(read, ask))
+        self._when_ready(lambda: self._database.submit(read, ask))
 
     def bring_back(self, study: Study, parent: QWidget | None = None) -> None:
         def ask() -> None:
-            dialog = ReasonDialog(self._background, study, parent or self._window)
+            dialog = ReasonDialog(self._database, study, parent or self._window)
             dialog.set_titles(tr("Bring this study back?"), tr("&Bring it back"))
             task = partial(reinstate_study, self._workspace, study.id)
             done = tr("The study is back in the worklist.")
@@ -92,12 +109,12 @@ class Corrector(QObject):
             if is_saved:
                 then()
             else:
-                self._window.status.tell(tr("The open report must be saved first."))
+                self._notifier.show_status(tr("The open report must be saved first."))
 
-        if self._window.reader.user is None:
-            self._window.reader.ask()
+        if self._reader.user is None:
+            self._reader.ask()
         elif not self._session.is_busy:
-            self._window.reading.viewer.room.finish_typing()
+            self._viewer.room.finish_typing()
             self._session.autosave.flush(on_flushed)
 
     def _carry_out(self, dialog: ReasonDialog, task: Callable[[str], None], done: str) -> None:
@@ -108,13 +125,13 @@ class Corrector(QObject):
                 dialog.accept()
             if (case := self._session.case) and case.study.id == study_id:
                 self._session.reopen()
-            self._background.look_for_changes()
-            self._window.status.tell(done)
+            self._events.look_for_changes()
+            self._notifier.show_status(done)
 
         def on_failed(error: Exception) -> None:
             if isValid(dialog):
                 dialog.refuse(describe_failure(error))
             else:
-                self._window.status.tell(describe_failure(error))
+                self._notifier.show_status(describe_failure(error))
 
-        self._background.database.submit(partial(task, dialog.reason.text()), on_done, on_failed)
+        self._database.submit(partial(task, dialog.reason.text()), on_done, on_failed)

@@ -5,9 +5,10 @@ from functools import partial
 from PySide6.QtWidgets import QCheckBox, QVBoxLayout, QWidget
 from shiboken6 import isValid
 
-from hrgr_app.jobs.background import Background
+from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.services.corrections import MovePlan, plan_move
 from hrgr_app.services.failures import describe_failure
+from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.correcting.patient_picker import PatientPicker
 from hrgr_app.ui.correcting.reason_dialog import ReasonDialog
 from hrgr_core.errors import HrgrError
@@ -16,14 +17,22 @@ from hrgr_db.records import Study
 
 
 class MoveDialog(ReasonDialog):
-    def __init__(self, background: Background, study: Study, parent: QWidget) -> None:
-        super().__init__(background, study, parent)
+    def __init__(
+        self,
+        workspace: Workspace,
+        database: TaskQueue,
+        lister: TaskQueue,
+        study: Study,
+        parent: QWidget,
+    ) -> None:
+        super().__init__(database, study, parent)
+        self._workspace = workspace
         self.set_titles(tr("Move this study to another patient"), tr("&Move the study"))
         self.plan: MovePlan | None = None
         """What is on screen, which is all that can be confirmed."""
         self._latest: object = None
         self._refusal = ""
-        self.picker = PatientPicker(background, study)
+        self.picker = PatientPicker(workspace, lister, study)
         self.keeps_order = QCheckBox(tr("&Keep the accession number and the indication"))
         self.keeps_order.setToolTip(tr("Only if the order was for the right patient"))
         choosing = QVBoxLayout()
@@ -58,10 +67,10 @@ class MoveDialog(ReasonDialog):
         if target is None:
             self._answer(asked, None)
             return
-        workspace, keeps = self.background.workspace, self.keeps_order.isChecked()
+        workspace, keeps = self._workspace, self.keeps_order.isChecked()
         plan = partial(plan_move, workspace, self.study.id, target, keeps_order=keeps)
         answer = partial(self._answer, asked)
-        self.background.database.submit(plan, answer, answer)
+        self._database.submit(plan, answer, answer)
 
     def _answer(self, asked: object, answer: MovePlan | Exception | None) -> None:
         if not isValid(self) or asked is not self._latest:

@@ -8,8 +8,9 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QTabWidget, QVBoxLayout, QWidget
 from shiboken6 import isValid
 
-from hrgr_app.jobs.background import Background
+from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.services.corrections import MAX_NAME_LENGTH, find_patients, parse_birth_date
+from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.controls import Table
 from hrgr_app.ui.task_dialog import choice
 from hrgr_core.translation import tr
@@ -21,9 +22,10 @@ _SEARCH_DELAY_MS = 150
 class PatientPicker(QTabWidget):
     changed = Signal()
 
-    def __init__(self, background: Background, study: Study) -> None:
+    def __init__(self, workspace: Workspace, lister: TaskQueue, study: Study) -> None:
         super().__init__(documentMode=True)
-        self._background = background
+        self._workspace = workspace
+        self._lister = lister
         self._own = study.patient
         self.found: list[Patient] = []
         self.search = QLineEdit(placeholderText=tr("Name or ID"), maxLength=200)
@@ -90,8 +92,8 @@ class PatientPicker(QTabWidget):
 
     def _find(self) -> None:
         words = self.search.text()
-        find = partial(find_patients, self._background.workspace, words)
-        self._background.lister.submit(find, partial(self._show, words))
+        find = partial(find_patients, self._workspace, words)
+        self._lister.submit(find, partial(self._show, words))
 
     def _show(self, words: str, found: list[Patient]) -> None:
         if not isValid(self) or words != self.search.text():

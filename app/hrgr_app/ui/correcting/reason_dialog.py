@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
 
-from hrgr_app.jobs.background import Background
+from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.services.corrections import MAX_REASON_LENGTH, demographics_table
 from hrgr_app.ui.study_words import StudyWords
 from hrgr_app.ui.task_dialog import TaskDialog, button
@@ -50,8 +50,8 @@ class ReasonDialog(TaskDialog):
 
     confirmed = Signal()
 
-    def __init__(self, background: Background, study: Study, parent: QWidget) -> None:
-        super().__init__(background, "", parent)
+    def __init__(self, database: TaskQueue, study: Study, parent: QWidget) -> None:
+        super().__init__(database, "", parent)
         self.study = study
         self._is_possible, self._is_asked = True, False
         self.particulars = Particulars()

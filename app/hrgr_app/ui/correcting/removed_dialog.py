@@ -5,8 +5,10 @@ from functools import partial
 from PySide6.QtCore import Signal, SignalInstance
 from PySide6.QtWidgets import QWidget
 
-from hrgr_app.jobs.background import Background
+from hrgr_app.jobs.task_queue import TaskQueue
+from hrgr_app.jobs.workspace_events import WorkspaceEvents
 from hrgr_app.services.corrections import removed_studies
+from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.controls import Table
 from hrgr_app.ui.study_words import StudyWords
 from hrgr_app.ui.task_dialog import TaskDialog, button
@@ -20,8 +22,11 @@ class RemovedDialog(TaskDialog):
     trail_wanted = Signal(object)
     """Each with a `Study`."""
 
-    def __init__(self, background: Background, parent: QWidget) -> None:
-        super().__init__(background, "", parent)
+    def __init__(
+        self, workspace: Workspace, database: TaskQueue, events: WorkspaceEvents, parent: QWidget
+    ) -> None:
+        super().__init__(database, "", parent)
+        self._workspace = workspace
         self.setWindowTitle(tr("Removed studies"))
         self.resize(1060, 460)
         self.studies: list[Study] | None = None
@@ -43,12 +48,12 @@ class RemovedDialog(TaskDialog):
         verbs = [self.return_button, self._trail_button]
         self.add_buttons(verbs, [button(tr("Close"), self.reject)])
         self.table.itemSelectionChanged.connect(self._on_selected)
-        background.workspace_changed.connect(self._load)
+        events.changed.connect(self._load)
         self._on_selected()
         self._load()
 
     def _load(self) -> None:
-        self.ask_database(partial(removed_studies, self.background.workspace), self._show)
+        self.ask_database(partial(removed_studies, self._workspace), self._show)
 
     def _show(self, found: list[tuple[Study, Correction]]) -> None:
         if (studies := [study for study, _ in found]) == self.studies:

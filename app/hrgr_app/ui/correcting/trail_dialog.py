@@ -4,9 +4,10 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from hrgr_app.jobs.background import Background
+from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.services.audit import study_trail
 from hrgr_app.services.history import problem_in_words
+from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.controls import Table
 from hrgr_app.ui.study_words import StudyWords
 from hrgr_app.ui.task_dialog import TaskDialog, button
@@ -18,8 +19,10 @@ from hrgr_db.records import Identity, Rejection, Study
 
 
 class TrailDialog(TaskDialog):
-    def __init__(self, background: Background, study: Study, parent: QWidget) -> None:
-        super().__init__(background, "", parent)
+    def __init__(
+        self, workspace: Workspace, database: TaskQueue, study: Study, parent: QWidget
+    ) -> None:
+        super().__init__(database, "", parent)
         self.setWindowTitle(tr("Audit trail"))
         self.resize(1060, 520)
         words = StudyWords(self)
@@ -37,7 +40,7 @@ class TrailDialog(TaskDialog):
         self.column.addWidget(self.table, 1)
         self.column.addWidget(self.outcome)
         self.add_buttons([], [button(tr("Close"), self.reject, is_default=True)])
-        self.ask_database(partial(study_trail, background.workspace, study.id), self._show)
+        self.ask_database(partial(study_trail, workspace, study.id), self._show)
 
     def _show(self, entries: list[tuple[AuditEntry, Identity | None]]) -> None:
         for entry, former in entries:

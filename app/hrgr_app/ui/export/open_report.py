@@ -3,12 +3,14 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QDialog
+from PySide6.QtWidgets import QDialog, QWidget
 
+from hrgr_app.jobs.settings import Settings
+from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.services.export.release import DisplayedReport, ExportFormat, ExportRequest
 from hrgr_app.services.export.reports import (
     ExportResult,
@@ -18,31 +20,44 @@ from hrgr_app.services.export.reports import (
 )
 from hrgr_app.services.failures import describe_failure
 from hrgr_app.services.reading import Case
+from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.export.choice_dialog import Choice, ChoiceDialog
 from hrgr_app.ui.export.file_dialog import ReportFileDialog
 from hrgr_app.ui.export.pdf import write_pdf
-from hrgr_app.ui.notices import Level, Notice
+from hrgr_app.ui.image_tools.keeping import Keeping
+from hrgr_app.ui.notices import Level, Notifier
+from hrgr_app.ui.reading.view import ReadingView
 from hrgr_core.errors import HrgrError
 from hrgr_core.interop.key_images import PrintableReport
 from hrgr_core.interop.outgoing_report import OutgoingReport
 from hrgr_core.translation import tr
 from hrgr_db.audit import AuditAction
 
-if TYPE_CHECKING:
-    from hrgr_app.ui.main_window import MainWindow
-
 _Result = TypeVar("_Result")
 _WARNING, _FAILURE = "export warning", "export failure"
 
 
 class OpenReport(QObject):
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(
+        self,
+        workspace: Workspace,
+        lister: TaskQueue,
+        settings: Settings,
+        notifier: Notifier,
+        reading: ReadingView,
+        annotations: Keeping,
+        window: QWidget,
+    ) -> None:
         super().__init__(window)
         self._window = window
-        self._reading = window.reading
-        self._background = window.background
+        self._reading = reading
+        self._annotations = annotations
+        self._notifier = notifier
+        self._workspace = workspace
+        self._lister = lister
+        self._settings = settings
         # A warning about one patient must not stay above the next. A failure stays until read.
-        self._reading.session.opened.connect(lambda: window.notices.put(_WARNING))
+        self._reading.session.opened.connect(lambda: notifier.clear(_WARNING))
 
     def copy(self) -> None:
         # If this fails or is slow, what gets pasted must not be the last patient's report.
@@ -53,7 +68,7 @@ class OpenReport(QObject):
             return tr("Copied the report of {}.").format(_patient(exported.report))
 
         if case := self._reading.session.case:
-            copy = partial(export_report, self._background.workspace)
+            copy = partial(export_report, self._workspace)
             self._run(
                 case,
                 Choice(ExportFormat.TEXT),
@@ -64,7 +79,7 @@ class OpenReport(QObject):
 
     def save(self) -> None:
         def choose_file(case: Case, choice: Choice) -> None:
-            dialog = ReportFileDialog(case, choice.format, self._background.settings, self._window)
+            dialog = ReportFileDialog(case, choice.format, self._settings, self._window)
             dialog.fileSelected.connect(lambda name: self._save(case, choice, Path(name)))
             self._open(dialog)
 
@@ -72,7 +87,7 @@ class OpenReport(QObject):
 
     def print(self) -> None:
         def prepare(case: Case, choice: Choice) -> None:
-            read = partial(printable_report, self._background.workspace)
+            read = partial(printable_report, self._workspace)
             self._run(case, choice, read, partial(self._print, case), AuditAction.PRINTED)
 
         self._choose(prepare, is_printing=True)
@@ -82,7 +97,7 @@ class OpenReport(QObject):
             room = self._reading.viewer.room
             room.finish_typing()
             marked = [each.image_id for each in room.lightbox.sheet.annotations.values()]
-            settings = self._background.settings
+            settings = self._settings
             dialog = ChoiceDialog(case, marked, settings, self._window, is_printing=is_printing)
             dialog.accepted.connect(lambda: then(case, dialog.choice()))
             self._open(dialog)
@@ -94,7 +109,7 @@ class OpenReport(QObject):
         QDialog.open(dialog)  # PySide hides this form of `open` on a print dialog.
 
     def _save(self, case: Case, choice: Choice, path: Path) -> None:
-        workspace = self._background.workspace
+        workspace = self._workspace
 
         def write(export: ExportRequest) -> tuple[ExportResult, list[Path]]:
             exported = export_report(workspace, export, write_pdf)
@@ -134,7 +149,7 @@ class OpenReport(QObject):
             self._fail(HrgrError(tr("Another study has been opened in the meantime.")))
             return
         for topic in (_WARNING, _FAILURE):
-            self._window.notices.put(topic)
+            self._notifier.clear(topic)
         form.commit_composition()
         version = 1 + len(current.addenda) if current.signature else 0
         shown = DisplayedReport(form.report(), version, case.study.patient.identity)
@@ -153,9 +168,9 @@ class OpenReport(QObject):
             ):
                 self._fail(HrgrError(tr("An annotation is not saved yet.")))
             else:
-                self._background.lister.submit(partial(task, export), on_result, self._fail)
+                self._lister.submit(partial(task, export), on_result, self._fail)
 
-        self._reading.image_tools.keeping.flush(on_annotations_saved)
+        self._annotations.flush(on_annotations_saved)
 
     def _is_open(self, case: Case) -> bool:
         current = self._reading.session.case
@@ -168,7 +183,7 @@ class OpenReport(QObject):
         if self._reading.addenda.is_writing:
             left_out = tr("The addendum that you are writing is not signed, and was left out.")
             warnings = [*warnings, left_out]
-        self._window.status.tell(done)
+        self._notifier.show_status(done)
         if warnings:
             self._notify(Level.WARNING, "\n".join([done, *warnings]))
 
@@ -176,8 +191,7 @@ class OpenReport(QObject):
         self._notify(Level.ERROR, tr("Nothing was exported. {}").format(describe_failure(error)))
 
     def _notify(self, level: Level, text: str) -> None:
-        notices, topic = self._window.notices, _FAILURE if level is Level.ERROR else _WARNING
-        notices.put(topic, Notice(level, text, tr("Dismiss"), lambda: notices.put(topic)))
+        self._notifier.alert(_FAILURE if level is Level.ERROR else _WARNING, level, text)
 
 
 def _patient(report: OutgoingReport) -> str:

@@ -16,9 +16,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from hrgr_app.jobs.background import Background
+from hrgr_app.jobs.task_queue import TaskQueue
+from hrgr_app.jobs.workspace_events import WorkspaceEvents
 from hrgr_app.services.export.research import RESEARCH_WARNING, ResearchResult, export_collection
 from hrgr_app.services.failures import describe_failure
+from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.dialogs import show_text
 from hrgr_app.ui.export.words_dialog import WordsDialog
 from hrgr_app.ui.notices import Level, Notice, NoticeList
@@ -32,10 +34,19 @@ _Role = QDialogButtonBox.ButtonRole
 class ResearchDialog(QDialog):
     _progressed = Signal(object)
 
-    def __init__(self, background: Background, parent: QWidget) -> None:
+    def __init__(
+        self,
+        workspace: Workspace,
+        database: TaskQueue,
+        exporter: TaskQueue,
+        events: WorkspaceEvents,
+        parent: QWidget,
+    ) -> None:
         super().__init__(parent)
         self.setWindowTitle(tr("Export for research"))
-        self._background = background
+        self._workspace = workspace
+        self._exporter = exporter
+        self._events = events
         self._stop = Event()
         self.notices = NoticeList()
         self.notices.put("warning", Notice(Level.WARNING, tr(RESEARCH_WARNING)))
@@ -46,7 +57,9 @@ class ResearchDialog(QDialog):
         self.start_button = buttons.addButton(tr("Choose a &folder…"), _Role.ActionRole)
         self.start_button.clicked.connect(self._choose_folder)
         self.words_button = buttons.addButton(tr("Masked &words…"), _Role.ActionRole)
-        self.words_button.clicked.connect(lambda: WordsDialog(background, self).open())
+        self.words_button.clicked.connect(
+            lambda: WordsDialog(workspace, database, exporter, events, self).open()
+        )
         self.stop_button = buttons.addButton(tr("&Stop"), _Role.ActionRole)
         self.stop_button.clicked.connect(self._stop.set)
         about = tr(
@@ -67,11 +80,11 @@ class ResearchDialog(QDialog):
         stem = f"hrgr-research-{datetime.now().astimezone():%Y-%m-%d}"
         names = (parent / (stem if number == 1 else f"{stem}-{number}") for number in count(1))
         folder = next(name for name in names if not name.exists())
-        stop, closing = self._stop, self._background.closing
+        stop, closing = self._stop, self._events.closing
         stop.clear()
         export = partial(
             export_collection,
-            self._background.workspace,
+            self._workspace,
             folder,
             on_progress=self._progressed.emit,
             should_stop=lambda: stop.is_set() or closing.is_set(),
@@ -79,7 +92,7 @@ class ResearchDialog(QDialog):
         self.notices.put("outcome")
         self._bar.setRange(0, 0)
         self._show_running(True)
-        self._background.exporter.submit(export, partial(self._on_done, folder), self._on_failed)
+        self._exporter.submit(export, partial(self._on_done, folder), self._on_failed)
 
     def _choose_folder(self) -> None:
         dialog = QFileDialog(self, tr("Where to put the export's folder"), str(Path.home()))

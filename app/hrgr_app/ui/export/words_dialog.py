@@ -6,7 +6,8 @@ from threading import Event
 from PySide6.QtWidgets import QAbstractItemView, QTabWidget, QWidget
 from shiboken6 import isValid
 
-from hrgr_app.jobs.background import Background
+from hrgr_app.jobs.task_queue import TaskQueue
+from hrgr_app.jobs.workspace_events import WorkspaceEvents
 from hrgr_app.services.approved_words import (
     UnlistedWord,
     change_approved_words,
@@ -14,6 +15,7 @@ from hrgr_app.services.approved_words import (
     workspace_allowlist,
 )
 from hrgr_app.services.failures import describe_failure
+from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.controls import Table
 from hrgr_app.ui.task_dialog import TaskDialog, button
 from hrgr_app.ui.widgets import text_label
@@ -24,8 +26,18 @@ _MOST_LISTED = 2000
 
 
 class WordsDialog(TaskDialog):
-    def __init__(self, background: Background, parent: QWidget) -> None:
-        super().__init__(background, "", parent)
+    def __init__(
+        self,
+        workspace: Workspace,
+        database: TaskQueue,
+        exporter: TaskQueue,
+        events: WorkspaceEvents,
+        parent: QWidget,
+    ) -> None:
+        super().__init__(database, "", parent)
+        self._workspace = workspace
+        self._exporter = exporter
+        self._events = events
         self.setWindowTitle(tr("Masked words"))
         self.resize(860, 560)
         self._unlisted: list[UnlistedWord] = []
@@ -55,16 +67,16 @@ class WordsDialog(TaskDialog):
         close = button(tr("Close"), self.reject, is_default=True)
         self.add_buttons([self.approve_button, self.withdraw_button], [close])
         self._update_buttons()
-        self.ask_database(partial(workspace_allowlist, background.workspace), self._show_approved)
+        self.ask_database(partial(workspace_allowlist, workspace), self._show_approved)
         self._read_reports()
 
     def _read_reports(self) -> None:
         self.tell(tr("Reading the signed reports…"))
-        closed, closing = self._closed, self.background.closing
-        self.background.exporter.submit(
+        closed, closing = self._closed, self._events.closing
+        self._exporter.submit(
             partial(
                 unlisted_in_reports,
-                self.background.workspace,
+                self._workspace,
                 lambda: closed.is_set() or closing.is_set(),
             ),
             lambda found: self._show_unlisted(found) if isValid(self) else None,
@@ -101,12 +113,12 @@ class WordsDialog(TaskDialog):
 
     def _approve(self) -> None:
         words = _selected(self.masked)
-        change = partial(change_approved_words, self.background.workspace, approve=words)
+        change = partial(change_approved_words, self._workspace, approve=words)
         self.ask_database(change, self._on_changed)
 
     def _withdraw(self) -> None:
         words = _selected(self.approved)
-        change = partial(change_approved_words, self.background.workspace, withdraw=words)
+        change = partial(change_approved_words, self._workspace, withdraw=words)
         self.ask_database(change, self._on_withdrawn)
 
     def _on_withdrawn(self, allowlist: Allowlist) -> None:
@@ -115,7 +127,7 @@ class WordsDialog(TaskDialog):
 
     def _on_changed(self, allowlist: Allowlist) -> None:
         self._show_approved(allowlist)
-        self.background.workspace_changed.emit()  # The suggested templates follow.
+        self._events.changed.emit()  # The suggested templates follow.
 
 
 def _selected(table: Table) -> list[str]:

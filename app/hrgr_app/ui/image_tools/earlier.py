@@ -5,13 +5,15 @@ from functools import partial
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction
 
-from hrgr_app.jobs.background import Background
+from hrgr_app.jobs.settings import Settings
+from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.services.annotations import annotations_of, stored_orientations
 from hrgr_app.services.audit import record_viewing
 from hrgr_app.services.corrections import with_corrected_header
 from hrgr_app.services.image_store import read_stored_image
 from hrgr_app.services.priors import Prior, priors_of
 from hrgr_app.services.settings import FALLBACK_ENCODING
+from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.image_tools.earlier_words import EarlierWords
 from hrgr_app.ui.image_tools.keeping import load_sheet
 from hrgr_app.ui.reading.session import ReadingSession
@@ -25,11 +27,24 @@ from hrgr_db.records import Image, ViewBasis
 
 
 class EarlierStudies(QObject):
-    def __init__(self, background: Background, session: ReadingSession, room: Room) -> None:
+    def __init__(
+        self,
+        workspace: Workspace,
+        database: TaskQueue,
+        lister: TaskQueue,
+        decoder: TaskQueue,
+        settings: Settings,
+        session: ReadingSession,
+        room: Room,
+    ) -> None:
         super().__init__(room)
         self.priors: list[Prior] = []
         self.shown: Prior | None = None
-        self._background = background
+        self._workspace = workspace
+        self._database = database
+        self._lister = lister
+        self._decoder = decoder
+        self._settings = settings
         self._session = session
         self._room = room
         self._words = EarlierWords(self)
@@ -46,22 +61,20 @@ class EarlierStudies(QObject):
         if prior is None or case is None:
             self._room.comparison.close_earlier()
         else:
-            words, database = self._words, self._background.database
+            words, database = self._words, self._database
             self._room.comparison.open_earlier(
                 prior.date,
                 words.heading(prior, case.study),
                 words.current_heading(case.study),
                 words.report(prior),
             )
-            read = partial(annotations_of, self._background.workspace, prior.study.id)
+            read = partial(annotations_of, self._workspace, prior.study.id)
             database.submit(read, partial(self._on_annotations, prior))
             self._turns = {}
-            read_turns = partial(stored_orientations, self._background.workspace, prior.study.id)
+            read_turns = partial(stored_orientations, self._workspace, prior.study.id)
             database.submit(read_turns, partial(self._on_turns, prior))
-            decode = partial(
-                self._decode_all, prior, self._background.settings.get(FALLBACK_ENCODING)
-            )
-            self._background.decoder.submit(decode, partial(self._on_decoded, prior))
+            decode = partial(self._decode_all, prior, self._settings.get(FALLBACK_ENCODING))
+            self._decoder.submit(decode, partial(self._on_decoded, prior))
         self._offer()
 
     def _follow(self) -> None:
@@ -71,8 +84,8 @@ class EarlierStudies(QObject):
         if case.study.id != self._study_id:
             self._study_id, self.priors = case.study.id, []
             self.show(None)
-        find = partial(priors_of, self._background.workspace, case.study.id)
-        self._background.database.submit(find, partial(self._on_found, case.study.id))
+        find = partial(priors_of, self._workspace, case.study.id)
+        self._database.submit(find, partial(self._on_found, case.study.id))
 
     def _on_found(self, study_id: int, priors: list[Prior]) -> None:
         if study_id != self._study_id:
@@ -122,7 +135,7 @@ class EarlierStudies(QObject):
         instance, radiograph, cause = image.instance, None, image.instance.problem
         try:
             if instance.path:
-                stored = read_stored_image(self._background.workspace, image, encoding)
+                stored = read_stored_image(self._workspace, image, encoding)
                 radiograph = with_corrected_header(stored, prior.study)
         except FileError as error:
             cause = error.cause
@@ -133,9 +146,9 @@ class EarlierStudies(QObject):
     def _on_decoded(self, prior: Prior, views: list[ShownView]) -> None:
         if prior is self.shown and len(views) == len(prior.images):
             self._room.comparison.show_earlier(views, self._turns)
-            workspace = self._background.workspace
+            workspace = self._workspace
             viewed = partial(record_viewing, workspace, prior.study.id, for_comparison=True)
-            self._background.lister.submit(viewed, lambda _: None)
+            self._lister.submit(viewed, lambda _: None)
 
     def _on_annotations(self, prior: Prior, stored: list[StoredAnnotation]) -> None:
         if prior is self.shown:

@@ -4,9 +4,11 @@ from functools import partial
 
 from PySide6.QtCore import QObject
 
-from hrgr_app.jobs.background import Background
+from hrgr_app.jobs.model_process import ModelProcess
+from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.services.annotations import stored_orientations
 from hrgr_app.services.reading import Case
+from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.editor.panel import ReportPanel
 from hrgr_app.ui.reading.drafting import DraftController
 from hrgr_app.ui.reading.images import ImageLoader
@@ -30,7 +32,9 @@ class EvidenceOverlay(QObject):
 
     def __init__(
         self,
-        background: Background,
+        workspace: Workspace,
+        database: TaskQueue,
+        model: ModelProcess,
         session: ReadingSession,
         room: Room,
         images: ImageLoader,
@@ -39,7 +43,9 @@ class EvidenceOverlay(QObject):
     ) -> None:
         super().__init__(room)
         self.is_on = False
-        self._background = background
+        self._workspace = workspace
+        self._database = database
+        self._model = model
         self._session = session
         self._room = room
         self._panel = panel
@@ -69,8 +75,8 @@ class EvidenceOverlay(QObject):
         self._hovered = ()
         self._switch(is_on=False)
         if (case := self._session.case) and case.is_closed:  # Its report may have used no draft.
-            read = partial(stored_orientations, self._background.workspace, case.study.id)
-            self._background.database.submit(read, self._on_stored_turns)
+            read = partial(stored_orientations, self._workspace, case.study.id)
+            self._database.submit(read, self._on_stored_turns)
 
     def _on_stored_turns(self, turns: dict[int, Orientation]) -> None:
         self._stored_turns = turns
@@ -152,9 +158,9 @@ class EvidenceOverlay(QObject):
         """Return the maps by image id, or ask the model for them and return None."""
         if findings not in self._maps and findings != self._asked:
             self._asked = findings
-            files = [self._background.workspace.image_file(image) for image in case.images]
+            files = [self._workspace.image_file(image) for image in case.images]
             on_maps = partial(self._on_maps, self._source, case, findings)
-            self._background.model.ask_evidence(str(case.study.id), files, findings, on_maps)
+            self._model.ask_evidence(str(case.study.id), files, findings, on_maps)
         return self._maps.get(findings)
 
     def _on_maps(

@@ -6,9 +6,11 @@ from functools import partial
 
 from PySide6.QtCore import QObject
 
-from hrgr_app.jobs.background import Background
+from hrgr_app.jobs.task_queue import TaskQueue
+from hrgr_app.jobs.workspace_events import WorkspaceEvents
 from hrgr_app.services.annotations import annotations_of, save_annotation
 from hrgr_app.services.failures import describe_failure
+from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.notices import Level, Notice, NoticeList
 from hrgr_app.ui.reader import Reader
 from hrgr_app.ui.reading.session import ReadingSession
@@ -33,14 +35,17 @@ class _Save:
 class Keeping(QObject):
     def __init__(
         self,
-        background: Background,
+        workspace: Workspace,
+        database: TaskQueue,
+        events: WorkspaceEvents,
         session: ReadingSession,
         sheet: Sheet,
         notices: NoticeList,
         reader: Reader,
     ) -> None:
         super().__init__(sheet)
-        self._background = background
+        self._workspace = workspace
+        self._database = database
         self._session = session
         self._sheet = sheet
         self._notices = notices
@@ -50,7 +55,7 @@ class Keeping(QObject):
         """By uid, the latest change that is not yet stored. They outlast a change of study."""
         session.opened.connect(self._load)
         session.busy_changed.connect(self.retry)  # Before a signature would refuse them.
-        background.recovered.connect(self.retry)
+        events.recovered.connect(self.retry)
         sheet.edited.connect(self._on_edited)
 
     @property
@@ -65,7 +70,7 @@ class Keeping(QObject):
     def flush(self, then: Callable[[bool], object]) -> None:
         """`then` hears whether everything is stored."""
         self.retry()
-        self._background.database.submit(lambda: None, lambda _: then(self.is_idle))
+        self._database.submit(lambda: None, lambda _: then(self.is_idle))
 
     def _load(self) -> None:
         if case := self._session.case:
@@ -73,8 +78,8 @@ class Keeping(QObject):
             self._sheet.begin(is_fixed=case.is_closed)
             self._notices.put(_REFUSED)
             self.retry()
-            read = partial(annotations_of, self._background.workspace, case.study.id)
-            self._background.database.submit(read, partial(self._show, case.study.id))
+            read = partial(annotations_of, self._workspace, case.study.id)
+            self._database.submit(read, partial(self._show, case.study.id))
 
     def _show(self, study_id: int, stored: list[StoredAnnotation]) -> None:
         if study_id != self._study_id:
@@ -91,8 +96,8 @@ class Keeping(QObject):
             self.retry()
 
     def _submit(self, save: _Save) -> None:
-        save.has_failed, workspace = False, self._background.workspace
-        self._background.database.submit(
+        save.has_failed, workspace = False, self._workspace
+        self._database.submit(
             lambda: save_annotation(
                 workspace, save.study_id, save.annotation, save.user, is_deleted=save.is_deleted
             ),

@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject
 
 from hrgr_app.ui.editor.panel import ReportPanel
 from hrgr_app.ui.image_tools import report_text
-from hrgr_app.ui.notices import Level, Notice
+from hrgr_app.ui.notices import Level, Notice, Notifier
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.viewer.lightbox import Lightbox
 from hrgr_app.ui.viewer.room import Room
@@ -23,8 +23,11 @@ from hrgr_core.translation import tr
 
 
 class ReportLinks(QObject):
-    def __init__(self, session: ReadingSession, room: Room, panel: ReportPanel) -> None:
+    def __init__(
+        self, notifier: Notifier, session: ReadingSession, room: Room, panel: ReportPanel
+    ) -> None:
         super().__init__(room)
+        self._notifier = notifier
         self._session = session
         self._room = room
         self._notices = panel.notices
@@ -58,7 +61,7 @@ class ReportLinks(QObject):
         try:
             sentence = measurement_sentence(measurement, annotation.label, earlier, form.language)
         except HrgrError as error:
-            self._session.told.emit(str(error))
+            self._notifier.show_status(str(error))
             return
         form.commit_composition()
         figure = measurement.figure
@@ -73,7 +76,7 @@ class ReportLinks(QObject):
             form.insert_sentence(sentence)
         if earlier is None:
             self._sheet.link(annotation.uid, sentence, figure)
-        self._session.told.emit(tr("In the report: {}").format(sentence))
+        self._notifier.show_status(tr("In the report: {}").format(sentence))
 
     def _with_ratio(self, annotation: Annotation) -> Annotation:
         """Link calipers to the ratio that the report already gives, so that it never gives two."""
@@ -101,7 +104,7 @@ class ReportLinks(QObject):
     def _toggle_link(self, annotation: Annotation) -> None:
         sentence = self._form.current_sentence()
         if not sentence and not annotation.sentence:
-            self._session.told.emit(tr("Put the report's cursor in a sentence first."))
+            self._notifier.show_status(tr("Put the report's cursor in a sentence first."))
         else:
             self._sheet.link(
                 annotation.uid, "" if sentence == annotation.sentence else sentence, ""

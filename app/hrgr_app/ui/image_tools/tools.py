@@ -4,7 +4,11 @@ from functools import partial
 
 from PySide6.QtCore import QObject
 
-from hrgr_app.jobs.background import Background
+from hrgr_app.jobs.model_process import ModelProcess
+from hrgr_app.jobs.settings import Settings
+from hrgr_app.jobs.task_queue import TaskQueue
+from hrgr_app.jobs.workspace_events import WorkspaceEvents
+from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.actions import Command
 from hrgr_app.ui.editor.panel import ReportPanel
 from hrgr_app.ui.image_tools.closing import Closing
@@ -13,6 +17,7 @@ from hrgr_app.ui.image_tools.evidence import EvidenceOverlay
 from hrgr_app.ui.image_tools.keeping import Keeping
 from hrgr_app.ui.image_tools.own_window import OwnWindow
 from hrgr_app.ui.image_tools.report_links import ReportLinks
+from hrgr_app.ui.notices import Notifier
 from hrgr_app.ui.reader import Reader
 from hrgr_app.ui.reading.drafting import DraftController
 from hrgr_app.ui.reading.images import ImageLoader
@@ -25,7 +30,14 @@ from hrgr_core.translation import tr
 class ImageTools(QObject):
     def __init__(
         self,
-        background: Background,
+        workspace: Workspace,
+        database: TaskQueue,
+        lister: TaskQueue,
+        decoder: TaskQueue,
+        settings: Settings,
+        events: WorkspaceEvents,
+        model: ModelProcess,
+        notifier: Notifier,
         session: ReadingSession,
         viewer: StudyViewer,
         images: ImageLoader,
@@ -38,11 +50,15 @@ class ImageTools(QObject):
         # A label that is half typed is saved before the report is signed or left.
         session.busy_changed.connect(room.finish_typing)
         room.left.connect(partial(_return_to_report, panel))
-        self.keeping = Keeping(background, session, room.lightbox.sheet, panel.notices, reader)
-        self.earlier = EarlierStudies(background, session, room)
-        self.evidence = EvidenceOverlay(background, session, room, images, panel, drafting)
-        self.links = ReportLinks(session, room, panel)
-        self.own_window = OwnWindow(background.settings, session, viewer)
+        self.keeping = Keeping(
+            workspace, database, events, session, room.lightbox.sheet, panel.notices, reader
+        )
+        self.earlier = EarlierStudies(workspace, database, lister, decoder, settings, session, room)
+        self.evidence = EvidenceOverlay(
+            workspace, database, model, session, room, images, panel, drafting
+        )
+        self.links = ReportLinks(notifier, session, room, panel)
+        self.own_window = OwnWindow(settings, session, viewer)
         session.opened.connect(Closing(viewer, self.keeping).watch_window)
 
     def commands(self) -> list[Command]:

@@ -4,8 +4,10 @@ from functools import partial
 
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QWidget
 
-from hrgr_app.jobs.background import Background
+from hrgr_app.jobs.department import Department
+from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.services.pacs.nodes import local_node, remove_remote_node, verify_remote_node
+from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.controls import Table, paragraph
 from hrgr_app.ui.pacs.forms import DepartmentDialog
 from hrgr_app.ui.pacs.peer_dialog import PeerDialog
@@ -18,8 +20,11 @@ from hrgr_core.translation import tr
 
 
 class ConnectionsDialog(DepartmentDialog):
-    def __init__(self, background: Background, parent: QWidget) -> None:
-        super().__init__(background, "", parent)
+    def __init__(
+        self, workspace: Workspace, database: TaskQueue, department: Department, parent: QWidget
+    ) -> None:
+        super().__init__(database, department, "", parent)
+        self._workspace = workspace
         self.setWindowTitle(tr("Connections"))
         self.resize(820, 500)
         self._peers: tuple[RemoteNode, ...] = ()
@@ -36,7 +41,7 @@ class ConnectionsDialog(DepartmentDialog):
         self._lay_out()
         self.table.itemSelectionChanged.connect(self._on_selected)
         self.table.itemActivated.connect(self._edit)
-        background.department.changed.connect(self._show)
+        department.changed.connect(self._show)
         self._show()
 
     def _lay_out(self) -> None:
@@ -54,7 +59,7 @@ class ConnectionsDialog(DepartmentDialog):
         self.add_buttons([], [button(tr("Close"), self.reject)])
 
     def _show(self) -> None:
-        situation = self.background.department.situation
+        situation = self._department.situation
         if station := situation.listening_as:
             words = tr("Receiving as {} at {}, port {}, from {}.")
             callers = listed([str(caller) for caller in station.callers])
@@ -95,30 +100,43 @@ class ConnectionsDialog(DepartmentDialog):
 
     def _add(self, kind: NodeKind) -> None:
         peer = RemoteNode(name=kind.upper(), kind=kind, host="", port=DEFAULT_PORTS[kind])
-        self._open(PeerDialog(self.background, peer, self, is_new=True))
+        self._open(
+            PeerDialog(self._workspace, self._database, self._department, peer, self, is_new=True)
+        )
 
     def _edit(self) -> None:
         if self.table.selected_rows():
-            self._open(PeerDialog(self.background, self._selected(), self, is_new=False))
+            self._open(
+                PeerDialog(
+                    self._workspace,
+                    self._database,
+                    self._department,
+                    self._selected(),
+                    self,
+                    is_new=False,
+                )
+            )
 
     def _set_up_station(self) -> None:
         def open_on(station: LocalNode) -> None:
-            self._open(StationDialog(self.background, station, self))
+            self._open(
+                StationDialog(self._workspace, self._database, self._department, station, self)
+            )
 
-        self.ask_database(partial(local_node, self.background.workspace), open_on)
+        self.ask_database(partial(local_node, self._workspace), open_on)
 
     def _open(self, dialog: QDialog) -> None:
-        dialog.accepted.connect(self.background.department.look)
+        dialog.accepted.connect(self._department.look)
         dialog.open()
 
     def _test(self) -> None:
         self.tell(tr("Calling…"))
-        call = partial(verify_remote_node, self.background.workspace, self._selected())
+        call = partial(verify_remote_node, self._workspace, self._selected())
         self.ask_peer(call, lambda answer: self.tell(answer, "success"))
 
     def _confirm_removal(self) -> None:
-        name, background = self._selected().name, self.background
+        name = self._selected().name
         question = tr("Remove {} for every station of this workspace?").format(name)
-        remove = partial(remove_remote_node, background.workspace, name)
-        run = partial(self.ask_database, remove, lambda _: background.department.look())
+        remove = partial(remove_remote_node, self._workspace, name)
+        run = partial(self.ask_database, remove, lambda _: self._department.look())
         self.confirm(question, tr("Remove"), run)

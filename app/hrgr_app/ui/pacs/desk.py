@@ -6,11 +6,14 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
-from hrgr_app.jobs.background import Background
+from hrgr_app.jobs.department import Department
+from hrgr_app.jobs.task_queue import TaskQueue
+from hrgr_app.jobs.workspace_events import WorkspaceEvents
 from hrgr_app.services.failures import describe_failure
 from hrgr_app.services.pacs.outbox import queue_signed_report
+from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.actions import Command
-from hrgr_app.ui.notices import Level, Notice, NoticeList
+from hrgr_app.ui.notices import Level, Notice, Notifier
 from hrgr_app.ui.pacs.retrievals import Retrievals
 from hrgr_app.ui.pacs.signs import DepartmentSigns
 from hrgr_app.ui.problem_list import ProblemList
@@ -26,29 +29,36 @@ _MOST_KEPT = 200
 
 class DepartmentDesk(QObject):
     study_chosen = Signal(int)
-    told = Signal(str)
 
     def __init__(
-        self, background: Background, session: ReadingSession, notices: NoticeList, window: QWidget
+        self,
+        workspace: Workspace,
+        database: TaskQueue,
+        events: WorkspaceEvents,
+        department: Department,
+        notifier: Notifier,
+        session: ReadingSession,
+        window: QWidget,
     ) -> None:
         super().__init__(window)
-        self._background, self._department = background, background.department
+        self._workspace = workspace
+        self._database = database
+        self._department = department
         self._session = session
-        self._notices = notices
+        self._notifier = notifier
         self._window = window
         summary = tr("Problems with studies from the network: {}.")
-        self._unread = ProblemList(notices, "arrivals", tr("Network problems"), summary)
-        self.retrievals = Retrievals(background, self)
+        self._unread = ProblemList(notifier, window, "arrivals", tr("Network problems"), summary)
+        self.retrievals = Retrievals(workspace, events, department, notifier, self)
         self.signs = DepartmentSigns()
         self.signs.receiver.clicked.connect(self.show_connections)
         self.signs.outbox.clicked.connect(self.show_outbox)
         self.signs.retrieval.clicked.connect(self.retrievals.stop)
         self.retrievals.busy_changed.connect(self._show_retrieval)
-        self.retrievals.told.connect(self.told)
         self.retrievals.failed.connect(self._report)
         self._department.turned_away.connect(self._report)
         self._department.changed.connect(self._show_situation)
-        background.workspace_changed.connect(self._send_what_was_signed)
+        events.changed.connect(self._send_what_was_signed)
 
     def start(self) -> None:
         self._department.start(_write_pdf)
@@ -77,19 +87,21 @@ class DepartmentDesk(QObject):
     def show_connections(self) -> None:
         from hrgr_app.ui.pacs.connections_dialog import ConnectionsDialog
 
-        ConnectionsDialog(self._background, self._window).open()
+        ConnectionsDialog(self._workspace, self._database, self._department, self._window).open()
 
     def show_search(self) -> None:
         from hrgr_app.ui.pacs.search_dialog import SearchDialog
 
-        dialog = SearchDialog(self._background, self.retrievals, self._window)
+        dialog = SearchDialog(
+            self._workspace, self._database, self._department, self.retrievals, self._window
+        )
         dialog.study_chosen.connect(self.study_chosen)
         dialog.open()
 
     def show_outbox(self) -> None:
         from hrgr_app.ui.pacs.outbox_dialog import OutboxDialog
 
-        dialog = OutboxDialog(self._background, self._window)
+        dialog = OutboxDialog(self._workspace, self._database, self._department, self._window)
         dialog.study_chosen.connect(self.study_chosen)
         dialog.open()
 
@@ -105,12 +117,12 @@ class DepartmentDesk(QObject):
     def _send_report(self) -> None:
         def on_entered(count: int) -> None:
             already = tr("This report has been sent, or is on its way.")
-            self.told.emit(tr("The report is in the outbox.") if count else already)
+            self._notifier.show_status(tr("The report is in the outbox.") if count else already)
             self._department.look()
 
         if case := self._session.case:
-            enter = partial(queue_signed_report, self._background.workspace, case.study.id)
-            self._background.database.submit(
+            enter = partial(queue_signed_report, self._workspace, case.study.id)
+            self._database.submit(
                 enter, on_entered, lambda error: self._report(describe_failure(error))
             )
 
@@ -131,7 +143,7 @@ class DepartmentDesk(QObject):
             notices.append(Notice(Level.ERROR, text, tr("Open the outbox"), self.show_outbox))
         if failure := situation.receiver_failure:
             notices.append(Notice(Level.WARNING, failure, tr("Connections"), self.show_connections))
-        self._notices.put("department", *notices)
+        self._notifier.put("department", *notices)
 
     def _report(self, problem: str) -> None:
         """A sender that tries again and again is named once."""

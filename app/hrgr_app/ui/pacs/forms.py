@@ -7,7 +7,8 @@ from PySide6.QtGui import QRegularExpressionValidator
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 from shiboken6 import isValid
 
-from hrgr_app.jobs.background import Background
+from hrgr_app.jobs.department import Department
+from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.ui.task_dialog import TaskDialog, button, choice
 from hrgr_core.interop.network.transport import Cancellation
 
@@ -19,8 +20,11 @@ _Result = TypeVar("_Result")
 class DepartmentDialog(TaskDialog):
     """A peer's answer that comes after a newer question is dropped too."""
 
-    def __init__(self, background: Background, title: str, parent: QWidget) -> None:
-        super().__init__(background, title, parent)
+    def __init__(
+        self, database: TaskQueue, department: Department, title: str, parent: QWidget
+    ) -> None:
+        super().__init__(database, title, parent)
+        self._department = department
         self._question: Cancellation | None = None
         self.finished.connect(self.drop_question)
 
@@ -31,7 +35,7 @@ class DepartmentDialog(TaskDialog):
             return lambda answer: isValid(self) and not question.is_cancelled and show(answer)
 
         self.drop_question()
-        question = self.background.department.ask(task, if_wanted(on_result), if_wanted(self.warn))
+        question = self._department.ask(task, if_wanted(on_result), if_wanted(self.warn))
         self._question = question
 
     def drop_question(self) -> None:

@@ -7,13 +7,15 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QAbstractItemView, QWidget
 
-from hrgr_app.jobs.background import Background
+from hrgr_app.jobs.department import Department
+from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.services.pacs.outbox import (
     outbox_entries,
     release_held_entry,
     retry_entries,
     withdraw_entries,
 )
+from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.controls import Table
 from hrgr_app.ui.pacs.forms import DepartmentDialog
 from hrgr_app.ui.study_words import StudyWords
@@ -30,8 +32,11 @@ _STATE_COLUMN = 5
 class OutboxDialog(DepartmentDialog):
     study_chosen = Signal(int)
 
-    def __init__(self, background: Background, parent: QWidget) -> None:
-        super().__init__(background, "", parent)
+    def __init__(
+        self, workspace: Workspace, database: TaskQueue, department: Department, parent: QWidget
+    ) -> None:
+        super().__init__(database, department, "", parent)
+        self._workspace = workspace
         self.setWindowTitle(tr("Outbox"))
         self.resize(1060, 520)
         self.entries: list[OutboxEntry] = []
@@ -56,12 +61,12 @@ class OutboxDialog(DepartmentDialog):
         verbs = [self.retry_button, self.open_button, self.withdraw_button, self.vouch_button]
         self.add_buttons(verbs, [button(tr("Close"), self.reject)])
         self.table.itemSelectionChanged.connect(self._on_selected)
-        background.department.looked.connect(self._load)
+        department.looked.connect(self._load)
         self._on_selected()
         self._load()
 
     def _load(self) -> None:
-        self.ask_database(partial(outbox_entries, self.background.workspace), self._show)
+        self.ask_database(partial(outbox_entries, self._workspace), self._show)
 
     def _show(self, entries: list[OutboxEntry]) -> None:
         if entries == self.entries:
@@ -124,8 +129,8 @@ class OutboxDialog(DepartmentDialog):
 
     def _vouch(self) -> None:
         for entry in self._selected(DeliveryState.HELD):
-            vouch = partial(release_held_entry, self.background.workspace, entry)
-            self.ask_database(vouch, lambda _: self.background.department.look())
+            vouch = partial(release_held_entry, self._workspace, entry)
+            self.ask_database(vouch, lambda _: self._department.look())
 
     def _withdraw(self) -> None:
         entries = self._selected(*UNSENT)
@@ -134,8 +139,8 @@ class OutboxDialog(DepartmentDialog):
         self.confirm(question.format(len(entries)), tr("Withdraw"), run)
 
     def _change(self, verb: Callable[..., object], entries: list[OutboxEntry]) -> None:
-        change = partial(verb, self.background.workspace, [entry.id for entry in entries])
-        self.ask_database(change, lambda _: self.background.department.look())
+        change = partial(verb, self._workspace, [entry.id for entry in entries])
+        self.ask_database(change, lambda _: self._department.look())
 
     def _open_study(self) -> None:
         self.study_chosen.emit(self._selected()[0].study.id)

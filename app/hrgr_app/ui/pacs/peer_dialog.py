@@ -4,8 +4,10 @@ from functools import partial
 
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
-from hrgr_app.jobs.background import Background
+from hrgr_app.jobs.department import Department
+from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.services.pacs.nodes import save_remote_node, verify_remote_node
+from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.controls import paragraph
 from hrgr_app.ui.pacs.forms import DepartmentDialog, PortField, tick_box
 from hrgr_app.ui.task_dialog import button, choice
@@ -15,9 +17,17 @@ from hrgr_core.translation import tr
 
 class PeerDialog(DepartmentDialog):
     def __init__(
-        self, background: Background, peer: RemoteNode, parent: QWidget, *, is_new: bool
+        self,
+        workspace: Workspace,
+        database: TaskQueue,
+        department: Department,
+        peer: RemoteNode,
+        parent: QWidget,
+        *,
+        is_new: bool,
     ) -> None:
-        super().__init__(background, peer.kind.upper(), parent)
+        super().__init__(database, department, peer.kind.upper(), parent)
+        self._workspace = workspace
         self.setMinimumWidth(560)
         self._kind, self._replacing = peer.kind, None if is_new else peer.name
         self.name, self.host = QLineEdit(peer.name, maxLength=40), QLineEdit(peer.host)
@@ -98,9 +108,9 @@ class PeerDialog(DepartmentDialog):
 
     def _test(self) -> None:
         self.tell(tr("Calling…"))
-        call = partial(verify_remote_node, self.background.workspace, self.peer())
+        call = partial(verify_remote_node, self._workspace, self.peer())
         self.ask_peer(call, lambda answer: self.tell(answer, "success"))
 
     def _save(self) -> None:
-        save = partial(save_remote_node, self.background.workspace, self.peer(), self._replacing)
+        save = partial(save_remote_node, self._workspace, self.peer(), self._replacing)
         self.ask_database(save, lambda _: self.accept())

@@ -5,8 +5,11 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
-from hrgr_app.jobs.background import Background
+from hrgr_app.jobs.department import Department
+from hrgr_app.jobs.workspace_events import WorkspaceEvents
 from hrgr_app.services.pacs.retrieval import RetrieveResult
+from hrgr_app.services.workspace import Workspace
+from hrgr_app.ui.notices import Notifier
 from hrgr_core.interop.network.nodes import RemoteNode
 from hrgr_core.interop.network.transport import Cancellation
 from hrgr_core.translation import tr
@@ -16,12 +19,21 @@ class Retrievals(QObject):
     busy_changed = Signal()
     finished = Signal(object, object)
     """What `retrieve` returned, and a `RetrieveResult`."""
-    told = Signal(str)
     failed = Signal(str)
 
-    def __init__(self, background: Background, parent: QObject) -> None:
+    def __init__(
+        self,
+        workspace: Workspace,
+        events: WorkspaceEvents,
+        department: Department,
+        notifier: Notifier,
+        parent: QObject,
+    ) -> None:
         super().__init__(parent)
-        self._background = background
+        self._notifier = notifier
+        self._workspace = workspace
+        self._events = events
+        self._department = department
         self._running: list[Cancellation] = []
 
     @property
@@ -32,10 +44,10 @@ class Retrievals(QObject):
         def run(cancellation: Cancellation) -> RetrieveResult:
             from hrgr_app.services.pacs.retrieval import retrieve_studies
 
-            return retrieve_studies(self._background.workspace, peer, uids, cancellation)
+            return retrieve_studies(self._workspace, peer, uids, cancellation)
 
         def tell(fetched: RetrieveResult) -> None:
-            self.told.emit(tr("Studies retrieved: {}.").format(len(fetched.studies)))
+            self._notifier.show_status(tr("Studies retrieved: {}.").format(len(fetched.studies)))
 
         return self._start(run, tell)
 
@@ -45,7 +57,7 @@ class Retrievals(QObject):
         def run(cancellation: Cancellation) -> RetrieveResult:
             from hrgr_app.services.pacs.retrieval import retrieve_priors
 
-            return retrieve_priors(self._background.workspace, study_id, cancellation)
+            return retrieve_priors(self._workspace, study_id, cancellation)
 
         self._start(run, partial(self._tell_of_priors, patient))
 
@@ -58,9 +70,9 @@ class Retrievals(QObject):
     ) -> Cancellation:
         def finish(fetched: RetrieveResult) -> None:
             self._running.remove(request)
-            self._background.look_for_changes()
+            self._events.look_for_changes()
             if request.is_cancelled:
-                self.told.emit(tr("The retrieval was stopped."))
+                self._notifier.show_status(tr("The retrieval was stopped."))
             else:
                 tell(fetched)
                 for problem in fetched.problems:
@@ -68,7 +80,7 @@ class Retrievals(QObject):
             self.busy_changed.emit()
             self.finished.emit(request, fetched)
 
-        request = self._background.department.ask(
+        request = self._department.ask(
             run, finish, lambda failure: finish(RetrieveResult(problems=[failure])), is_long=True
         )
         self._running.append(request)
@@ -78,7 +90,7 @@ class Retrievals(QObject):
     def _tell_of_priors(self, patient: str, fetched: RetrieveResult) -> None:
         if fetched.studies:
             words = tr("Earlier studies fetched for {}: {}.")
-            self.told.emit(words.format(patient, len(fetched.studies)))
+            self._notifier.show_status(words.format(patient, len(fetched.studies)))
         elif not fetched.problems:
             words = tr("The PACS has no earlier X-ray under the ID and issuer of {}.")
-            self.told.emit(words.format(patient))
+            self._notifier.show_status(words.format(patient))

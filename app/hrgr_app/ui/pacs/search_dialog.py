@@ -7,7 +7,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QAbstractItemView, QGridLayout, QLineEdit, QWidget
 
-from hrgr_app.jobs.background import Background
+from hrgr_app.jobs.department import Department
+from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.services.pacs.retrieval import RetrieveResult
 from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.controls import Table
@@ -25,12 +26,20 @@ class SearchDialog(DepartmentDialog):
     study_chosen = Signal(int)
     """Only while the dialog is open, so that no patient is swapped under a reader."""
 
-    def __init__(self, background: Background, retrievals: Retrievals, parent: QWidget) -> None:
-        super().__init__(background, "", parent)
+    def __init__(
+        self,
+        workspace: Workspace,
+        database: TaskQueue,
+        department: Department,
+        retrievals: Retrievals,
+        parent: QWidget,
+    ) -> None:
+        super().__init__(database, department, "", parent)
+        self._workspace = workspace
         self.setWindowTitle(tr("Search the PACS"))
         self.resize(1060, 580)
         self._retrievals = retrievals
-        self._archives = {peer.name: peer for peer in background.department.situation.archives}
+        self._archives = {peer.name: peer for peer in department.situation.archives}
         self._found: list[tuple[RemoteNode, StudyMatch]] = []
         self._awaited: object = None
         self.archive = choice({name: name for name in self._archives}, next(iter(self._archives)))
@@ -104,7 +113,7 @@ class SearchDialog(DepartmentDialog):
         peer = self._archives[self.archive.currentData()]
         self.table.clear()
         self.tell(tr("Searching…"))
-        ask = partial(_search, self.background.workspace, peer, search)
+        ask = partial(_search, self._workspace, peer, search)
         self.ask_peer(ask, partial(self._show, peer))
 
     def _show(self, peer: RemoteNode, result: QueryResult) -> None:

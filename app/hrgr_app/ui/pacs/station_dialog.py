@@ -11,8 +11,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from hrgr_app.jobs.background import Background
+from hrgr_app.jobs.department import Department
+from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.services.pacs.nodes import save_local_node
+from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.controls import paragraph
 from hrgr_app.ui.pacs.forms import DepartmentDialog, PortField, tick_box
 from hrgr_app.ui.task_dialog import button
@@ -22,8 +24,16 @@ from hrgr_core.translation import tr
 
 
 class StationDialog(DepartmentDialog):
-    def __init__(self, background: Background, station: LocalNode, parent: QWidget) -> None:
-        super().__init__(background, "", parent)
+    def __init__(
+        self,
+        workspace: Workspace,
+        database: TaskQueue,
+        department: Department,
+        station: LocalNode,
+        parent: QWidget,
+    ) -> None:
+        super().__init__(database, department, "", parent)
+        self._workspace = workspace
         self.setWindowTitle(tr("This station"))
         self.setMinimumWidth(620)
         self.ae_title = QLineEdit(station.ae_title, maxLength=16)
@@ -91,5 +101,5 @@ class StationDialog(DepartmentDialog):
         self._form.addRow(title, row)
 
     def _save(self) -> None:
-        save = partial(save_local_node, self.background.workspace, self.station())
+        save = partial(save_local_node, self._workspace, self.station())
         self.ask_database(save, lambda _: self.accept())

@@ -46,7 +46,14 @@ class ImageLoader(QObject):
         self._corrections: tuple[Correction, ...] = ()
         self._decoded: dict[int, _Decoded | None] = {}
         """By image id; None until the decoder is done."""
-        self.prefetch = Prefetch(background, self)
+        self.prefetch = Prefetch(
+            background.workspace,
+            background.lister,
+            background.prefetcher,
+            background.settings,
+            background.events,
+            self,
+        )
         background.settings.changed.connect(self._on_setting_changed)
         session.opened.connect(self._follow)
         session.updated.connect(self._follow)

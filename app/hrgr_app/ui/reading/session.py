@@ -8,8 +8,8 @@ from threading import Event
 from PySide6.QtCore import QDeadlineTimer, QObject, QTimer, Signal
 from PySide6.QtGui import QCursor
 
-from hrgr_app.jobs.background import AFTER_PAINT_MS, Background
-from hrgr_app.jobs.task_queue import TaskQueue
+from hrgr_app.jobs.background import Background
+from hrgr_app.jobs.task_queue import AFTER_PAINT_MS, TaskQueue
 from hrgr_app.services import leases
 from hrgr_app.services.audit import record_viewing
 from hrgr_app.services.failures import describe_failure

@@ -15,7 +15,6 @@ from hrgr_app.ui.editor.marks import LEAVE_OUT_KEY, NO_KEY, YES_KEY
 from hrgr_app.ui.editor.panel import ReportPanel
 from hrgr_app.ui.editor.sentence_menu import DELETE_KEY, EARLIER_KEY, LATER_KEY
 from hrgr_app.ui.help_sheet import native
-from hrgr_app.ui.image_tools.tools import ImageTools
 from hrgr_app.ui.notices import NoticeList
 from hrgr_app.ui.reader import Reader
 from hrgr_app.ui.reading.banner import PatientBanner
@@ -61,9 +60,6 @@ class ReadingView(QWidget):
         _ViewingRecorder(background, self.session, reader)
         self.images = ImageLoader(background, self.session, self.viewer)
         self.drafting = DraftController(background, self.session, self.panel)
-        self.image_tools = ImageTools(
-            background, self.session, self.viewer, self.images, self.panel, self.drafting, reader
-        )
         DraftStatus(self.drafting, self.panel)
         templates.changed.connect(self.drafting.on_templates_changed)
         session, panel, drafting = self.session, self.panel, self.drafting

@@ -5,12 +5,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
-from hrgr_app.jobs.background import Background
+from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.services.failures import describe_failure
-from hrgr_app.ui.notices import Level, Notice
+from hrgr_app.ui.notices import PAGE_TOPIC, Level, Notifier
 from hrgr_app.ui.templates.confirm_dialog import ConfirmDialog
 from hrgr_app.ui.templates.store import TemplateStore
 from hrgr_core.templates.library import TemplateLibrary
@@ -30,14 +30,14 @@ class _Request:
 class Curator(QObject):
     """Keys can come faster than the database answers, so each change waits for the last."""
 
-    told = Signal(object)
-    """A `Notice` of what happened."""
-
-    def __init__(self, background: Background, store: TemplateStore, page: QWidget) -> None:
+    def __init__(
+        self, database: TaskQueue, notifier: Notifier, store: TemplateStore, page: QWidget
+    ) -> None:
         super().__init__(page)
+        self._notifier = notifier
         self.store = store
         self.page = page
-        self._background = background
+        self._database = database
         self._requests: deque[_Request] = deque()
 
     @property
@@ -64,7 +64,7 @@ class Curator(QObject):
 
     def _prepare(self, operation: Operation) -> None:
         library = self.store.curation.library
-        self._background.database.submit(
+        self._database.submit(
             partial(operation, library),
             partial(self._confirm, library),
             lambda error: self._end(describe_failure(error)),
@@ -94,7 +94,7 @@ class Curator(QObject):
 
     def _end(self, failure: str) -> None:
         if failure:
-            self.told.emit(Notice(Level.ERROR, failure))
+            self._notifier.alert(PAGE_TOPIC, Level.ERROR, failure)
         self._requests.popleft().on_end(not failure)
         if self._requests:
             self._requests[0].start()

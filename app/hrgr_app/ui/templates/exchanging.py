@@ -3,14 +3,15 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from hrgr_app.jobs.background import Background
+from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.services.approved_words import workspace_allowlist
 from hrgr_app.services.audit import record_export
 from hrgr_app.services.failures import describe_failure
-from hrgr_app.ui.notices import Level, Notice
+from hrgr_app.services.workspace import Workspace
+from hrgr_app.ui.notices import PAGE_TOPIC, Level, Notifier
 from hrgr_app.ui.templates.confirm_dialog import ConfirmDialog
 from hrgr_app.ui.templates.store import TemplateStore
 from hrgr_core.templates.files import load_library_file, write_library_file
@@ -21,12 +22,19 @@ from hrgr_db.audit import AuditAction
 
 
 class Exchanging(QObject):
-    told = Signal(object)
-    """A `Notice` of what happened."""
-
-    def __init__(self, background: Background, store: TemplateStore, page: QWidget) -> None:
+    def __init__(
+        self,
+        workspace: Workspace,
+        lister: TaskQueue,
+        notifier: Notifier,
+        store: TemplateStore,
+        page: QWidget,
+    ) -> None:
         super().__init__(page)
-        self._background, self._store, self._page = background, store, page
+        self._notifier = notifier
+        self._workspace = workspace
+        self._lister = lister
+        self._store, self._page = store, page
 
     def choose_import(self) -> None:
         kinds = tr("Templates (*.csv *.tsv *.json *.xlsx *.txt);;All files (*)")
@@ -54,21 +62,21 @@ class Exchanging(QObject):
             planned = plan_import(load_library_file(path), library)
             return planned, describe_patch(planned.edit.patch.reverse(library), planned.edit.patch)
 
-        self._background.lister.submit(plan, lambda found: self._ask(*found), self._on_unread)
+        self._lister.submit(plan, lambda found: self._ask(*found), self._on_unread)
 
     def export(self, path: Path) -> None:
         curation = self._store.curation
         text = tr("Exported {} groups to {}").format(len(curation.library), path)
 
         def write() -> None:
-            library = curation.for_export(workspace_allowlist(self._background.workspace))
+            library = curation.for_export(workspace_allowlist(self._workspace))
             groups = f"groups={len(library)}"
-            record_export(self._background.workspace, AuditAction.EXPORTED_TEMPLATES, groups)
+            record_export(self._workspace, AuditAction.EXPORTED_TEMPLATES, groups)
             write_library_file(library, path)
 
-        self._background.lister.submit(
+        self._lister.submit(
             write,
-            lambda _: self.told.emit(Notice(Level.INFO, text)),
+            lambda _: self._notifier.alert(PAGE_TOPIC, Level.INFO, text),
             lambda error: self._fail(describe_failure(error)),
         )
 
@@ -91,4 +99,4 @@ class Exchanging(QObject):
 
     def _fail(self, failure: str) -> None:
         if failure:
-            self.told.emit(Notice(Level.ERROR, failure))
+            self._notifier.alert(PAGE_TOPIC, Level.ERROR, failure)

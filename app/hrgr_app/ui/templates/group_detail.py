@@ -2,8 +2,9 @@
 
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from hrgr_app.jobs.background import Background
+from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.services.templates import Curation, ExcerptQuery
+from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.controls import ButtonRow, Table, paragraph
 from hrgr_app.ui.notices import Level, Notice, NoticeList
 from hrgr_app.ui.templates.report_table import ReportTable
@@ -16,7 +17,7 @@ _MOST_REWRITES = 50
 
 
 class GroupDetail(QWidget):
-    def __init__(self, background: Background) -> None:
+    def __init__(self, workspace: Workspace, lister: TaskQueue) -> None:
         super().__init__()
         self._words = TemplateWords(self)
         self.heading = paragraph("heading")
@@ -29,7 +30,7 @@ class GroupDetail(QWidget):
         columns = {tr("Changed to"): 0, tr("Times"): 7}
         self.rewrites.set_columns(tr("What it was changed to"), columns, [1])
         self.reports_title = paragraph("muted")
-        self.reports = ReportTable(background)
+        self.reports = ReportTable(workspace, lister)
         self._body = QWidget()
         body = QVBoxLayout(self._body)
         body.setContentsMargins(0, 0, 0, 0)

@@ -4,8 +4,9 @@ from functools import partial
 
 from PySide6.QtWidgets import QPlainTextEdit, QVBoxLayout, QWidget
 
-from hrgr_app.jobs.background import Background
+from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.services.templates import describe_change
+from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.actions import Command
 from hrgr_app.ui.controls import ButtonRow, SideBySide, Table
 from hrgr_app.ui.templates.curator import Curator
@@ -18,9 +19,11 @@ _PAGE = 200
 
 
 class HistoryTab(SideBySide):
-    def __init__(self, background: Background, curator: Curator) -> None:
+    def __init__(self, workspace: Workspace, lister: TaskQueue, curator: Curator) -> None:
         super().__init__()
-        self._background, self._curator = background, curator
+        self._workspace = workspace
+        self._lister = lister
+        self._curator = curator
         self._changes: tuple[TemplateChange, ...] = ()
         self.table = Table()
         columns = {tr("When"): 16, tr("Who"): 16, tr("What"): 0}
@@ -86,8 +89,8 @@ class HistoryTab(SideBySide):
         self.update_enabled()
         self.details.clear()
         if change := self._selected():
-            read = partial(describe_change, self._background.workspace, change.id)
-            self._background.lister.submit(read, partial(self._show_details, change))
+            read = partial(describe_change, self._workspace, change.id)
+            self._lister.submit(read, partial(self._show_details, change))
 
     def _show_details(self, change: TemplateChange, lines: list[str]) -> None:
         if change == self._selected():

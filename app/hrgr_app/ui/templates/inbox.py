@@ -14,8 +14,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from hrgr_app.jobs.background import Background
+from hrgr_app.jobs.settings import Settings
+from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.services.templates import THRESHOLD, MiningResult
+from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.actions import Command
 from hrgr_app.ui.controls import ButtonRow, SideBySide, Table, named, offer_on_right_click
 from hrgr_app.ui.templates.curator import Curator
@@ -37,7 +39,9 @@ _HIGHEST_THRESHOLD = 100_000
 class Inbox(SideBySide):
     counted = Signal(int)
 
-    def __init__(self, background: Background, curator: Curator) -> None:
+    def __init__(
+        self, workspace: Workspace, lister: TaskQueue, settings: Settings, curator: Curator
+    ) -> None:
         super().__init__()
         self.listed: list[Suggestion] = []
         self._curator = curator
@@ -52,8 +56,8 @@ class Inbox(SideBySide):
         }
         self.threshold = QSpinBox(minimum=1, maximum=_HIGHEST_THRESHOLD)
         self.threshold.setKeyboardTracking(False)
-        self.threshold.setValue(background.settings.get(THRESHOLD))
-        self.threshold.valueChanged.connect(partial(background.settings.set, THRESHOLD))
+        self.threshold.setValue(settings.get(THRESHOLD))
+        self.threshold.valueChanged.connect(partial(settings.set, THRESHOLD))
         self.kind = named(QComboBox(), tr("Kind"))
         self.kind.addItem(tr("Every kind"), "")
         for kind, name in self._kinds.items():
@@ -63,7 +67,7 @@ class Inbox(SideBySide):
         columns = {tr("Kind"): 14, tr("Suggestion"): 0, tr("Reports"): 7}
         self.table.set_columns(tr("Suggestions"), columns, [2])
         self.table.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
-        self.detail = SuggestionDetail(background)
+        self.detail = SuggestionDetail(workspace, lister)
         self.buttons = ButtonRow()
         self._commands = self._make_commands()
         self.buttons.add(self._commands[0], tr("Accept (A)"), "primary")

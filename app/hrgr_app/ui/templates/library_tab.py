@@ -1,7 +1,8 @@
 """The library: its groups beside the one that is selected."""
 
-from hrgr_app.jobs.background import Background
+from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.services.templates import MiningResult
+from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.actions import Command
 from hrgr_app.ui.controls import SideBySide, offer_on_right_click
 from hrgr_app.ui.templates.curator import Curator
@@ -13,9 +14,9 @@ from hrgr_core.translation import tr
 
 
 class LibraryTab(SideBySide):
-    def __init__(self, background: Background, curator: Curator) -> None:
+    def __init__(self, workspace: Workspace, lister: TaskQueue, curator: Curator) -> None:
         super().__init__()
-        self.groups, self.detail = GroupList(), GroupDetail(background)
+        self.groups, self.detail = GroupList(), GroupDetail(workspace, lister)
         self.place(self.groups, self.detail)
         table, wordings = self.groups.table, self.detail.wordings
         self.setFocusProxy(table)

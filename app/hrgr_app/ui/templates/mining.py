@@ -2,9 +2,12 @@
 
 from PySide6.QtCore import QObject, Signal
 
-from hrgr_app.jobs.background import Background
+from hrgr_app.jobs.settings import Settings
+from hrgr_app.jobs.task_queue import TaskQueue
+from hrgr_app.jobs.workspace_events import WorkspaceEvents
 from hrgr_app.services.failures import describe_failure
 from hrgr_app.services.templates import THRESHOLD, MiningResult, TemplateMiner
+from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.templates.store import TemplateStore
 
 _INTERIM_GROWTH, _FIRST_INTERIM = 4, 1000
@@ -18,17 +21,28 @@ class Miner(QObject):
     """`is_busy` or `reports_read` may have changed."""
     failed = Signal(str)
 
-    def __init__(self, background: Background, store: TemplateStore, parent: QObject) -> None:
+    def __init__(
+        self,
+        workspace: Workspace,
+        lister: TaskQueue,
+        settings: Settings,
+        events: WorkspaceEvents,
+        store: TemplateStore,
+        parent: QObject,
+    ) -> None:
         super().__init__(parent)
         self.is_busy = False
         self.reports_read = 0
         self.review: MiningResult | None = None
-        self._background, self._store = background, store
+        self._workspace = workspace
+        self._lister = lister
+        self._settings = settings
+        self._store = store
         self._surveyor: TemplateMiner | None = None
         self._is_wanted = self._is_outdated = False
         store.updated.connect(self.refresh)
-        background.workspace_changed.connect(self.refresh)
-        background.settings.changed.connect(self.refresh)
+        events.changed.connect(self.refresh)
+        settings.changed.connect(self.refresh)
 
     def set_wanted(self, is_wanted: bool) -> None:
         self._is_wanted = is_wanted
@@ -45,10 +59,10 @@ class Miner(QObject):
         if not self.is_busy:
             return
         self._is_outdated = False
-        curation, threshold = self._store.curation, self._background.settings.get(THRESHOLD)
+        curation, threshold = self._store.curation, self._settings.get(THRESHOLD)
         language = curation.library.language
         if self._surveyor is None or self._surveyor.language is not language:
-            self._surveyor = TemplateMiner(self._background.workspace, language)
+            self._surveyor = TemplateMiner(self._workspace, language)
         surveyor, shown = self._surveyor, self.review
 
         def work() -> tuple[bool, int, MiningResult | None]:
@@ -66,7 +80,7 @@ class Miner(QObject):
             review = surveyor.review(curation, threshold) if is_due else None
             return has_more, surveyor.reports, review
 
-        self._background.lister.submit(work, self._on_worked, self._on_error)
+        self._lister.submit(work, self._on_worked, self._on_error)
 
     def _on_worked(self, result: tuple[bool, int, MiningResult | None]) -> None:
         has_more, self.reports_read, review = result

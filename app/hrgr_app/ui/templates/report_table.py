@@ -5,9 +5,10 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QTreeWidgetItem
 
-from hrgr_app.jobs.background import Background
+from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.services.failures import describe_failure
 from hrgr_app.services.templates import Excerpt, ExcerptQuery, load_excerpts
+from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.controls import Table
 from hrgr_app.ui.study_words import StudyWords
 from hrgr_app.ui.theme import colour
@@ -21,10 +22,11 @@ _PAGE = 40
 class ReportTable(Table):
     study_chosen = Signal(int)
 
-    def __init__(self, background: Background) -> None:
+    def __init__(self, workspace: Workspace, lister: TaskQueue) -> None:
         super().__init__()
         self.set_columns(tr("Reports"), {tr("Study"): 16, tr("As signed"): 0})
-        self._background = background
+        self._workspace = workspace
+        self._lister = lister
         self._words = StudyWords(self)
         self._shown: tuple[ExcerptQuery, Language] | None = None
         self._study_ids: list[int] = []
@@ -48,9 +50,9 @@ class ReportTable(Table):
         """One page at a time, so that arrowing through groups builds up no queue."""
         if self._shown and self._unread and not self._is_loading:
             self._is_loading = True
-            (subject, language), workspace = self._shown, self._background.workspace
+            (subject, language), workspace = self._shown, self._workspace
             read = partial(load_excerpts, workspace, subject, self._unread[:_PAGE], language)
-            lister = self._background.lister
+            lister = self._lister
             lister.submit(read, partial(self._add, self._shown), self._on_error)
 
     def _add(self, asked: object, found: list[Excerpt]) -> None:
@@ -70,7 +72,7 @@ class ReportTable(Table):
 
     def _on_error(self, error: Exception) -> None:
         self._is_loading = False
-        self._background.lister.failed.emit(describe_failure(error))
+        self._lister.failed.emit(describe_failure(error))
 
     def _choose(self, row: QTreeWidgetItem) -> None:
         self.study_chosen.emit(self._study_ids[self.indexOfTopLevelItem(row)])

@@ -7,7 +7,9 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
-from hrgr_app.jobs.background import Background
+from hrgr_app.jobs.model_process import ActiveModel
+from hrgr_app.jobs.settings import Settings
+from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.services.failures import describe_failure
 from hrgr_app.services.report_language import REPORT_LANGUAGE, report_language
 from hrgr_app.services.templates import (
@@ -17,6 +19,7 @@ from hrgr_app.services.templates import (
     open_library,
     reverse_change,
 )
+from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.reader import Reader
 from hrgr_core.errors import FileError
 from hrgr_core.nlp.language import Language
@@ -40,16 +43,25 @@ class TemplateStore(QObject):
     committed = Signal()
     """A change made in this window has been stored."""
 
-    def __init__(self, background: Background, reader: Reader) -> None:
-        super().__init__(background)
+    def __init__(
+        self,
+        workspace: Workspace,
+        database: TaskQueue,
+        settings: Settings,
+        active_model: ActiveModel,
+        reader: Reader,
+    ) -> None:
+        super().__init__(database)
         self.curation = Curation(TemplateLibrary((), language("en")))
         self.is_loaded = False
-        self._background = background
+        self._workspace = workspace
+        self._database = database
+        self._active_model = active_model
         self._reader = reader
         self._timer = QTimer(self, interval=_LOOK_EVERY_MS)
         self._timer.timeout.connect(self.look_for_changes)
         self._timer.start()
-        background.settings.changed.connect(self._on_setting_changed)
+        settings.changed.connect(self._on_setting_changed)
         self._is_looking = False
         self._tried: tuple[int, Path, Language] | None = None
         """The mark at the last reading. Only the database's thread touches it."""
@@ -78,22 +90,22 @@ class TemplateStore(QObject):
         TemplateDialog(lambda: self.curation.library, self.commit, parent, wording=sentence).open()
 
     def commit(self, seen: TemplateLibrary, edit: LibraryEdit, on_outcome: Outcome) -> None:
-        workspace = self._background.workspace
+        workspace = self._workspace
         self._write(partial(make_change, workspace, seen, edit, self.author), on_outcome)
 
     def reverse(self, change_id: int, on_outcome: Outcome) -> None:
-        workspace = self._background.workspace
+        workspace = self._workspace
         self._write(partial(reverse_change, workspace, change_id, self.author), on_outcome)
 
     def look_for_changes(self) -> None:
         """By another window, or the command line."""
         if not self._is_looking:
             self._is_looking = True
-            self._background.database.submit(self._read, self._on_looked, self._on_look_failed)
+            self._database.submit(self._read, self._on_looked, self._on_look_failed)
 
     def reload(self) -> None:
         """Also where nothing seems to have changed, as after a model's files were mended."""
-        self._background.database.submit(partial(self._read, is_forced=True), self._take)
+        self._database.submit(partial(self._read, is_forced=True), self._take)
 
     def _on_setting_changed(self, name: str) -> None:
         if name == REPORT_LANGUAGE.name:
@@ -106,10 +118,10 @@ class TemplateStore(QObject):
     def _on_look_failed(self, error: Exception) -> None:
         self._is_looking = False
         if not isinstance(error, DatabaseUnreachableError):  # The window has one notice for that.
-            self._background.database.failed.emit(describe_failure(error))
+            self._database.failed.emit(describe_failure(error))
 
     def _read(self, *, is_forced: bool = False) -> Curation | None:
-        workspace = self._background.workspace
+        workspace = self._workspace
         with workspace.db.read() as tx:
             written_in = report_language(tx)
         mark = (*library_version(workspace), written_in)
@@ -134,19 +146,19 @@ class TemplateStore(QObject):
             self.look_for_changes()
             on_outcome(describe_failure(error))
 
-        self._background.database.submit(task, succeed, fail)
+        self._database.submit(task, succeed, fail)
 
     def _take(self, curation: Curation | None) -> None:
         if curation is None:
             return
         # Here, so that a model never drafts with the templates of another.
-        is_new_model = curation.model is not None and self._background.use_model(curation.model)
+        is_new_model = curation.model is not None and self._active_model.use(curation.model)
         is_same = not is_new_model and _for_drafts(curation) == _for_drafts(self.curation)
         if self.is_loaded and curation.revision == self.curation.revision and is_same:
             return
         self.curation, self.is_loaded = curation, True
         if not is_same:
-            self._background.model.use_templates(self.library, curation.others)
+            self._active_model.process.use_templates(self.library, curation.others)
             self.changed.emit()
         self.updated.emit()
 

@@ -2,8 +2,9 @@
 
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from hrgr_app.jobs.background import Background
+from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.services.templates import ExcerptQuery
+from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.controls import Table, paragraph
 from hrgr_app.ui.templates.report_table import ReportTable
 from hrgr_app.ui.templates.words import TemplateWords, shortened
@@ -14,7 +15,7 @@ from hrgr_core.translation import tr
 
 
 class SuggestionDetail(QWidget):
-    def __init__(self, background: Background) -> None:
+    def __init__(self, workspace: Workspace, lister: TaskQueue) -> None:
         super().__init__()
         self._words = TemplateWords(self)
         self.heading, self.reason = paragraph("heading"), paragraph()
@@ -22,7 +23,7 @@ class SuggestionDetail(QWidget):
         columns = {tr("Wordings"): 0, tr("Reports"): 7}
         self.wordings.set_columns(tr("Suggested wordings"), columns, [1])
         self.reports_title = paragraph("muted")
-        self.reports = ReportTable(background)
+        self.reports = ReportTable(workspace, lister)
         self._body = QWidget()
         body = QVBoxLayout(self._body)
         body.setContentsMargins(0, 0, 0, 0)

@@ -1,18 +1,20 @@
 """The Templates page: the library, its suggestions and its history."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QHideEvent, QKeySequence, QShowEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QStackedWidget, QTabBar, QVBoxLayout
 
-from hrgr_app.jobs.background import Background
+from hrgr_app.jobs.settings import Settings
+from hrgr_app.jobs.task_queue import TaskQueue
+from hrgr_app.jobs.workspace_events import WorkspaceEvents
 from hrgr_app.services.templates import MiningResult
+from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.actions import Command, without_mnemonic
 from hrgr_app.ui.controls import ButtonRow, page_style
-from hrgr_app.ui.notices import Level, Notice, NoticeList
+from hrgr_app.ui.notices import PAGE_TOPIC, Level, NoticeList, Notifier
 from hrgr_app.ui.reader import Reader
 from hrgr_app.ui.templates.curator import Curator
 from hrgr_app.ui.templates.exchanging import Exchanging
@@ -33,20 +35,31 @@ _Key = QKeySequence.StandardKey
 class TemplatesView(QFrame):
     study_chosen = Signal(int)
 
-    def __init__(self, background: Background, store: TemplateStore, reader: Reader) -> None:
+    def __init__(
+        self,
+        workspace: Workspace,
+        database: TaskQueue,
+        lister: TaskQueue,
+        settings: Settings,
+        events: WorkspaceEvents,
+        notifier: Notifier,
+        store: TemplateStore,
+        reader: Reader,
+    ) -> None:
         super().__init__()
         self.setObjectName("templates")
         self.setStyleSheet(page_style())
         self._store = store
-        self.curator = Curator(background, store, self)
-        self.miner = Miner(background, store, self)
-        self.exchanging = Exchanging(background, store, self)
-        self.library = LibraryTab(background, self.curator)
-        self.inbox = Inbox(background, self.curator)
-        self.history = HistoryTab(background, self.curator)
+        self.notices = NoticeList()
+        notifier = notifier.for_area(self.notices)
+        self.curator = Curator(database, notifier, store, self)
+        self.miner = Miner(workspace, lister, settings, events, store, self)
+        self.exchanging = Exchanging(workspace, lister, notifier, store, self)
+        self.library = LibraryTab(workspace, lister, self.curator)
+        self.inbox = Inbox(workspace, lister, settings, self.curator)
+        self.history = HistoryTab(workspace, lister, self.curator)
         self.tabs = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
         self.status = ElidedLabel("muted")
-        self.notices = NoticeList()
         self.buttons = ButtonRow()
         self._stack = QStackedWidget()
         self._stack.setObjectName("templateTabs")
@@ -56,11 +69,9 @@ class TemplatesView(QFrame):
         self.tabs.currentChanged.connect(self._turn)
         self.miner.reviewed.connect(self._show_review)
         self.miner.progressed.connect(self._show_status)
-        self.miner.failed.connect(lambda failure: self._tell(Notice(Level.ERROR, failure)))
-        self.curator.told.connect(self._tell)
-        self.exchanging.told.connect(self._tell)
+        self.miner.failed.connect(partial(notifier.alert, PAGE_TOPIC, Level.ERROR))
         self.inbox.counted.connect(self._show_count)
-        store.committed.connect(self._dismiss)
+        store.committed.connect(lambda: notifier.clear(PAGE_TOPIC))
         reader.changed.connect(self._update_enabled)
         for reports in (self.library.detail.reports, self.inbox.detail.reports):
             reports.study_chosen.connect(self.study_chosen)
@@ -168,9 +179,3 @@ class TemplatesView(QFrame):
     def _update_enabled(self) -> None:
         for part in (self.buttons, *self._parts):
             part.update_enabled()
-
-    def _tell(self, notice: Notice) -> None:
-        self.notices.put("page", replace(notice, button=tr("Dismiss"), on_click=self._dismiss))
-
-    def _dismiss(self) -> None:
-        self.notices.put("page")

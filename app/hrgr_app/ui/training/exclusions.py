@@ -5,8 +5,9 @@ from functools import partial
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QVBoxLayout, QWidget
 
-from hrgr_app.jobs.background import Background
+from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.services.training.material import excluded_ids, excluded_studies, set_excluded
+from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.actions import Command
 from hrgr_app.ui.controls import Table, page_style, paragraph
 from hrgr_app.ui.reading.session import ReadingSession
@@ -19,10 +20,14 @@ from hrgr_db.records import Study
 class Exclusions(QObject):
     changed = Signal()
 
-    def __init__(self, background: Background, store: TemplateStore, page: QWidget) -> None:
+    def __init__(
+        self, workspace: Workspace, database: TaskQueue, store: TemplateStore, page: QWidget
+    ) -> None:
         super().__init__(page)
         self.ids: frozenset[int] = frozenset()
-        self._background, self._store, self._page = background, store, page
+        self._workspace = workspace
+        self._database = database
+        self._store, self._page = store, page
 
     def command_for(self, session: ReadingSession) -> Command:
         """For the Study menu, on the open study."""
@@ -41,17 +46,17 @@ class Exclusions(QObject):
         )
 
     def read(self) -> None:
-        read = partial(excluded_ids, self._background.workspace)
-        self._background.database.submit(read, self._take)
+        read = partial(excluded_ids, self._workspace)
+        self._database.submit(read, self._take)
 
     def set(self, study_id: int, excluded: bool) -> None:
-        workspace, author = self._background.workspace, self._store.author
+        workspace, author = self._workspace, self._store.author
         change = partial(set_excluded, workspace, study_id, excluded, author)
-        self._background.database.submit(change, lambda _: self.read())
+        self._database.submit(change, lambda _: self.read())
 
     def show(self) -> None:
-        read = partial(excluded_studies, self._background.workspace)
-        self._background.database.submit(
+        read = partial(excluded_studies, self._workspace)
+        self._database.submit(
             read, lambda studies: ExcludedDialog(studies, self, self._page).open()
         )
 

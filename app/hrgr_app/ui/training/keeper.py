@@ -8,12 +8,14 @@ from typing import TypeVar
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from hrgr_app.jobs.background import Background
+from hrgr_app.jobs.tuning import Tuning
+from hrgr_app.jobs.workspace_events import WorkspaceEvents
 from hrgr_app.services.models import Shelf
 from hrgr_app.services.training.activating import activate, roll_back
 from hrgr_app.services.training.exchanging import ImportedModel, export_model, import_model
+from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.actions import Command
-from hrgr_app.ui.notices import Level, Notice
+from hrgr_app.ui.notices import PAGE_TOPIC, Level, Notifier
 from hrgr_app.ui.templates.confirm_dialog import ConfirmDialog
 from hrgr_app.ui.templates.store import TemplateStore
 from hrgr_app.ui.training.trainer import Trainer
@@ -31,14 +33,24 @@ class Keeper(QObject):
     """Another model is selected, or work on one has begun or ended."""
 
     def __init__(
-        self, background: Background, store: TemplateStore, trainer: Trainer, page: QWidget
+        self,
+        workspace: Workspace,
+        events: WorkspaceEvents,
+        tuning: Tuning,
+        notifier: Notifier,
+        store: TemplateStore,
+        trainer: Trainer,
+        page: QWidget,
     ) -> None:
         super().__init__(page)
-        self._background, self._store, self._trainer, self._page = background, store, trainer, page
-        self._workspace = background.workspace
+        self._notifier = notifier
+        self._workspace = workspace
+        self._events = events
+        self._tuning = tuning
+        self._store, self._trainer, self._page = store, trainer, page
         self._version = ""
         self._is_busy = False
-        background.tuning.kept.connect(lambda model: self.select(model.version))
+        tuning.kept.connect(lambda model: self.select(model.version))
 
     @property
     def shelf(self) -> Shelf | None:
@@ -79,16 +91,16 @@ class Keeper(QObject):
         ]
 
     def export(self, version: str, path: Path) -> None:
-        done = Notice(Level.INFO, tr("Model {} is in {}").format(version, path))
+        done = tr("Model {} is in {}").format(version, path)
         export = partial(export_model, self._workspace, version, path)
-        self._do(export, lambda _: self._trainer.told.emit(done))
+        self._do(export, lambda _: self._notifier.alert(PAGE_TOPIC, Level.INFO, done))
 
     def import_(self, path: Path) -> None:
-        is_stopped, author = self._background.closing.is_set, self._store.author
+        is_stopped, author = self._events.closing.is_set, self._store.author
         self._do(
             partial(import_model, self._workspace, path, author, is_stopped), self._on_imported
         )
-        self._trainer.told.emit(Notice(Level.INFO, tr("Checking {}…").format(path.name)))
+        self._notifier.alert(PAGE_TOPIC, Level.INFO, tr("Checking {}…").format(path.name))
 
     def _activate(self) -> None:
         if not ((shelf := self.shelf) and (model := self.selected)):
@@ -115,7 +127,7 @@ class Keeper(QObject):
     def _on_switched(self, model: ModelRecord) -> None:
         self._store.reload()
         text = tr("Model {} drafts from now on. Text that someone has written stays as it is.")
-        self._trainer.told.emit(Notice(Level.INFO, text.format(model.version)))
+        self._notifier.alert(PAGE_TOPIC, Level.INFO, text.format(model.version))
 
     def _export_selected(self) -> None:
         if self.selected is not None:
@@ -150,7 +162,7 @@ class Keeper(QObject):
             level = Level.WARNING
             text = tr("Model {} is imported, but gives no draft for the sample chest film.")
         self.select(imported.model.version)
-        self._trainer.told.emit(Notice(level, text.format(imported.model.version)))
+        self._notifier.alert(PAGE_TOPIC, level, text.format(imported.model.version))
 
     def _do(self, task: Callable[[], _Result], on_result: Callable[[_Result], object]) -> None:
         def end(handle: Callable[..., object], result: object) -> None:
@@ -160,7 +172,7 @@ class Keeper(QObject):
             self.changed.emit()
 
         self._is_busy = True
-        self._trainer.told.emit(None)
+        self._notifier.clear(PAGE_TOPIC)
         self.changed.emit()
         on_error = partial(end, self._trainer.fail)
-        self._background.tuning.queue.submit(task, partial(end, on_result), on_error)
+        self._tuning.queue.submit(task, partial(end, on_result), on_error)

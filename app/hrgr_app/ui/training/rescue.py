@@ -4,11 +4,12 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
-from hrgr_app.jobs.background import Background
-from hrgr_app.jobs.model_process import ModelState
+from hrgr_app.jobs.model_process import ModelProcess, ModelState
+from hrgr_app.jobs.tuning import Tuning
 from hrgr_app.services.failures import describe_failure
 from hrgr_app.services.models import damage_of, folder_in_use
-from hrgr_app.ui.notices import Level, Notice, NoticeList
+from hrgr_app.services.workspace import Workspace
+from hrgr_app.ui.notices import Level, Notice, Notifier
 from hrgr_app.ui.templates.store import TemplateStore
 from hrgr_core.translation import tr
 
@@ -19,20 +20,29 @@ class Rescue(QObject):
     recovered = Signal()
     """A model runs again."""
 
-    def __init__(self, background: Background, store: TemplateStore, notices: NoticeList) -> None:
-        super().__init__(notices)
-        self._background, self._store, self._notices = background, store, notices
+    def __init__(
+        self,
+        workspace: Workspace,
+        model: ModelProcess,
+        tuning: Tuning,
+        store: TemplateStore,
+        notifier: Notifier,
+    ) -> None:
+        super().__init__(notifier)
+        self._workspace = workspace
+        self._model = model
+        self._tuning = tuning
+        self._store, self._notifier = store, notifier
         self._has_failed = False
-        background.model.state_changed.connect(self._on_state_changed)
+        model.state_changed.connect(self._on_state_changed)
 
     def _on_state_changed(self) -> None:
-        background = self._background
-        if background.model.state is ModelState.FAILED:
-            workspace = background.workspace
-            background.tuning.queue.submit(lambda: damage_of(folder_in_use(workspace)), self._offer)
-        elif background.model.state is ModelState.READY and self._has_failed:
+        if self._model.state is ModelState.FAILED:
+            workspace = self._workspace
+            self._tuning.queue.submit(lambda: damage_of(folder_in_use(workspace)), self._offer)
+        elif self._model.state is ModelState.READY and self._has_failed:
             self._has_failed = False
-            self._notices.put(_TOPIC)
+            self._notifier.clear(_TOPIC)
             self.recovered.emit()
 
     def _offer(self, damage: str) -> None:
@@ -40,16 +50,16 @@ class Rescue(QObject):
             self._has_failed = True
             text = tr("The active model is damaged, so there are no drafts ({}). Reports are safe.")
             button = tr("Go back to a sound model")
-            self._notices.put(
+            self._notifier.put(
                 _TOPIC, Notice(Level.ERROR, text.format(damage), button, self._go_back)
             )
 
     def _go_back(self) -> None:
         from hrgr_app.services.training.activating import recover
 
-        self._notices.put(_TOPIC)
-        self._background.tuning.queue.submit(
-            partial(recover, self._background.workspace, self._store.author),
+        self._notifier.clear(_TOPIC)
+        self._tuning.queue.submit(
+            partial(recover, self._workspace, self._store.author),
             lambda _: self._store.reload(),
             lambda error: self._offer(describe_failure(error)),
         )

@@ -4,13 +4,15 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
-from hrgr_app.jobs.background import Background
-from hrgr_app.jobs.tuning import RunState
+from hrgr_app.jobs.model_process import ActiveModel
+from hrgr_app.jobs.tuning import RunState, Tuning
+from hrgr_app.jobs.workspace_events import WorkspaceEvents
 from hrgr_app.services.failures import describe_failure
 from hrgr_app.services.training.overview import Advice, Overview, Stocktaker, read_overview
 from hrgr_app.services.training.runs import discard_run
+from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.actions import Command
-from hrgr_app.ui.notices import Level, Notice
+from hrgr_app.ui.notices import PAGE_TOPIC, Level, Notifier
 from hrgr_app.ui.templates.store import TemplateStore
 from hrgr_core.translation import tr
 
@@ -19,20 +21,30 @@ class Trainer(QObject):
     changed = Signal()
     """The overview or the run's state is another."""
     started_anew = Signal()
-    told = Signal(object)
-    """A `Notice` of what happened, or None once the last one no longer holds."""
 
-    def __init__(self, background: Background, store: TemplateStore, parent: QObject) -> None:
+    def __init__(
+        self,
+        workspace: Workspace,
+        events: WorkspaceEvents,
+        active_model: ActiveModel,
+        tuning: Tuning,
+        notifier: Notifier,
+        store: TemplateStore,
+        parent: QObject,
+    ) -> None:
         super().__init__(parent)
+        self._notifier = notifier
         self.overview: Overview | None = None
         self.signer: str | None = None
-        self._workspace, self._tuning, self._store = background.workspace, background.tuning, store
+        self._workspace = workspace
+        self._tuning = tuning
+        self._store = store
         self._stocktaker = Stocktaker()
         self._is_wanted = self._is_reading = self._is_due = False
         self._is_outdated = False
         """The overview is from before the last run ended, so it may not know of that run."""
-        background.workspace_changed.connect(self.refresh)
-        background.model_changed.connect(self.refresh)
+        events.changed.connect(self.refresh)
+        active_model.changed.connect(self.refresh)
         self._tuning.state_changed.connect(self._on_state_changed)
         self._tuning.failed.connect(self._on_failed)
 
@@ -76,7 +88,7 @@ class Trainer(QObject):
             self._tuning.queue.submit(read, self._take, self._on_unread)
 
     def fail(self, error: Exception) -> None:
-        self.told.emit(Notice(Level.ERROR, describe_failure(error)))
+        self._notifier.alert(PAGE_TOPIC, Level.ERROR, describe_failure(error))
 
     def _take(self, overview: Overview) -> None:
         self.overview, self._is_reading = overview, False
@@ -96,7 +108,7 @@ class Trainer(QObject):
         return self.can_resume or (self.is_idle and has_enough)
 
     def _go(self) -> None:
-        self.told.emit(None)
+        self._notifier.clear(PAGE_TOPIC)
         if self.can_resume:
             self._tuning.resume()
         else:
@@ -104,7 +116,7 @@ class Trainer(QObject):
             self._tuning.start(self._store.author, self.signer)
 
     def _discard(self) -> None:
-        self.told.emit(None)
+        self._notifier.clear(PAGE_TOPIC)
         self.started_anew.emit()
         discard = partial(discard_run, self._workspace)
         self._tuning.queue.submit(discard, lambda _: self.refresh(), self.fail)
@@ -117,4 +129,4 @@ class Trainer(QObject):
 
     def _on_failed(self, message: str) -> None:
         text = tr("{} The model in use is unchanged.").format(message.rstrip(".") + ".")
-        self.told.emit(Notice(Level.ERROR, text))
+        self._notifier.alert(PAGE_TOPIC, Level.ERROR, text)

@@ -2,15 +2,16 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
-from hrgr_app.jobs.background import Background
+from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.services.models import Shelf
 from hrgr_app.services.training import verdicts
 from hrgr_app.services.training.scores import score_rows
+from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.controls import Table, paragraph
-from hrgr_app.ui.notices import Level, Notice
+from hrgr_app.ui.notices import PAGE_TOPIC, Level, Notifier
 from hrgr_app.ui.reader import Reader
 from hrgr_app.ui.theme import colour
 from hrgr_app.ui.training.blind_dialog import BlindDialog
@@ -23,15 +24,14 @@ from hrgr_db.records import User
 
 
 class VerdictPanel(QWidget):
-    told = Signal(object)
-
-    def __init__(self, background: Background, reader: Reader) -> None:
+    def __init__(
+        self, workspace: Workspace, database: TaskQueue, notifier: Notifier, reader: Reader
+    ) -> None:
         super().__init__()
-        self._workspace, self._database, self._reader = (
-            background.workspace,
-            background.database,
-            reader,
-        )
+        self._notifier = notifier
+        self._workspace = workspace
+        self._database = database
+        self._reader = reader
         self._words = TrainingWords(self)
         self._model: ModelRecord | None = None
         self.headline, self.standing = paragraph("heading"), paragraph()
@@ -119,7 +119,7 @@ class VerdictPanel(QWidget):
     def _ask(self, model: ModelRecord, voter: User, pairs: list[verdicts.BlindPair]) -> None:
         if not pairs:
             text = tr("No study is left on which the drafts differ and you have not voted.")
-            self.told.emit(Notice(Level.INFO, text))
+            self._notifier.alert(PAGE_TOPIC, Level.INFO, text)
             return
         cast = partial(verdicts.vote, self._workspace, model.version, voter)
         dialog = BlindDialog(

@@ -1,38 +1,40 @@
 """The Training page's widgets: the run on the left, the models and their verdicts on the right."""
 
-from dataclasses import replace
-from typing import TYPE_CHECKING
-
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
 
 from hrgr_app.services.models import Shelf
+from hrgr_app.ui.actions import Command
 from hrgr_app.ui.controls import ButtonRow, SideBySide, Table, page_style
-from hrgr_app.ui.notices import Notice, NoticeList
+from hrgr_app.ui.notices import NoticeList
 from hrgr_app.ui.theme import colour
+from hrgr_app.ui.training.keeper import Keeper
 from hrgr_app.ui.training.run_panel import RunPanel
+from hrgr_app.ui.training.trainer import Trainer
 from hrgr_app.ui.training.verdict_panel import VerdictPanel
 from hrgr_app.ui.training.words import TrainingWords
 from hrgr_app.ui.widgets import text_label
 from hrgr_core.translation import tr
 
-if TYPE_CHECKING:
-    from hrgr_app.ui.training.page import TrainingPage
-
 _MOST_ROWS = 5
 
 
 class TrainingView(QFrame):
-    def __init__(self, page: "TrainingPage") -> None:
+    def __init__(
+        self,
+        trainer: Trainer,
+        keeper: Keeper,
+        run: RunPanel,
+        verdict: VerdictPanel,
+        notices: NoticeList,
+        commands: dict[str, Command],
+    ) -> None:
         super().__init__()
         self.setAutoFillBackground(True)
         self.setStyleSheet(page_style())
-        self._keeper, self._words = page.keeper, TrainingWords(self)
+        self._keeper, self._words = keeper, TrainingWords(self)
         self._shelf: Shelf | None = None
-        commands = {command.id: command for command in page.commands()}
-        self.notices = NoticeList()
-        self.run = RunPanel(page.trainer, page.background.tuning, commands)
-        self.verdict = VerdictPanel(page.background, page.reader)
+        self.notices, self.run, self.verdict = notices, run, verdict
         self.models = Table()
         columns = {
             tr("Model"): 13,
@@ -51,10 +53,7 @@ class TrainingView(QFrame):
         self.buttons.add(commands["excluded_studies"], tr("Excluded studies…"), "flat")
         self._lay_out()
         self.models.itemSelectionChanged.connect(self._on_selected)
-        self.verdict.examples.study_chosen.connect(page.study_chosen)
-        for teller in (page.trainer, self.verdict):
-            teller.told.connect(self._tell)
-        for source in (page.trainer, page.keeper):
+        for source in (trainer, keeper):
             source.changed.connect(self._show)
         self._show()
 
@@ -120,15 +119,6 @@ class TrainingView(QFrame):
     def _on_selected(self) -> None:
         if self._shelf and (rows := self.models.selected_rows()):
             self._keeper.select(self._shelf.models[rows[0]].version)
-
-    def _tell(self, notice: Notice | None) -> None:
-        if notice is None:
-            self.notices.put("page")
-        else:
-            dismiss = tr("Dismiss")
-            self.notices.put(
-                "page", replace(notice, button=dismiss, on_click=lambda: self._tell(None))
-            )
 
 
 def _scrolling(content: QWidget) -> QScrollArea:

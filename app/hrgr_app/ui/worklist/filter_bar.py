@@ -9,9 +9,11 @@ from typing import Any
 from PySide6.QtCore import QDate, QSignalBlocker
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDateEdit, QGridLayout, QPushButton, QWidget
 
-from hrgr_app.jobs.background import Background
+from hrgr_app.jobs.settings import Settings
+from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.services.settings import READ_FIRST
 from hrgr_app.services.worklist import all_readers
+from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.theme import icon
 from hrgr_app.ui.worklist.filters import FILTERS, Period
 from hrgr_core.translation import tr
@@ -20,10 +22,11 @@ from hrgr_db.worklist import StatusFilter, WorklistOrder
 
 
 class FilterBar(QWidget):
-    def __init__(self, background: Background) -> None:
+    def __init__(self, workspace: Workspace, lister: TaskQueue, settings: Settings) -> None:
         super().__init__()
-        self._background = background
-        self._settings = background.settings
+        self._workspace = workspace
+        self._lister = lister
+        self._settings = settings
         self.more = QPushButton()
         """For the panel to place."""
         self.more.setCheckable(True)
@@ -72,8 +75,8 @@ class FilterBar(QWidget):
         self._set(show=StatusFilter.ALL, period=Period.ANY, signer_id=0)
 
     def read_signers(self) -> None:
-        read = partial(all_readers, self._background.workspace)
-        self._background.lister.submit(read, self._list_signers)
+        read = partial(all_readers, self._workspace)
+        self._lister.submit(read, self._list_signers)
 
     def _list_signers(self, readers: list[User]) -> None:
         for reader in readers:

@@ -4,9 +4,10 @@ from functools import partial
 
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 
-from hrgr_app.jobs.background import Background
+from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.services.failures import describe_failure
 from hrgr_app.services.worklist import worklist_page
+from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.study_words import StudyWords, is_pressing
 from hrgr_app.ui.widgets import plain_tooltip
 from hrgr_app.ui.worklist.ratings import Ratings
@@ -25,15 +26,16 @@ _ROLES = (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole)
 class WorklistModel(QAbstractListModel):
     loaded = Signal()
 
-    def __init__(self, background: Background) -> None:
-        super().__init__(background)
+    def __init__(self, workspace: Workspace, lister: TaskQueue) -> None:
+        super().__init__(lister)
         self.query = WorklistQuery()
         """The one that the rows answer."""
         self.waiting = 0
         self.urgent = 0
         self.hidden_urgent = 0
         self.ratings = Ratings(self)
-        self._background = background
+        self._workspace = workspace
+        self._lister = lister
         self._words = StudyWords(self)
         self._rows = 0
         self._pages: dict[int, tuple[WorklistEntry, ...]] = {}
@@ -102,8 +104,8 @@ class WorklistModel(QAbstractListModel):
         number, query = self._due.pop(), self.asked
         self._fresh.difference_update(self._due[:-_PAGES_DUE])
         del self._due[:-_PAGES_DUE]
-        workspace, offset = self._background.workspace, number * PAGE_SIZE
-        self._background.lister.submit(
+        workspace, offset = self._workspace, number * PAGE_SIZE
+        self._lister.submit(
             partial(worklist_page, workspace, query, offset, PAGE_SIZE, self._matches),
             partial(self._on_page, query, number),
             self._on_failed,
@@ -111,7 +113,7 @@ class WorklistModel(QAbstractListModel):
 
     def _on_failed(self, error: Exception) -> None:
         self._is_reading = False
-        self._background.lister.failed.emit(describe_failure(error))
+        self._lister.failed.emit(describe_failure(error))
         self._read_next()
 
     def _on_page(self, query: WorklistQuery, number: int, page: WorklistPage) -> None:

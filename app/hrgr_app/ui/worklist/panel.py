@@ -14,10 +14,13 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from hrgr_app.jobs.background import Background
 from hrgr_app.jobs.indexer import Indexer
+from hrgr_app.jobs.settings import Settings
+from hrgr_app.jobs.task_queue import TaskQueue
+from hrgr_app.jobs.workspace_events import WorkspaceEvents
 from hrgr_app.services.settings import READ_FIRST
 from hrgr_app.services.triage import mark_urgent
+from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.notices import Level, Notice, NoticeList
 from hrgr_app.ui.theme import icon
 from hrgr_app.ui.widgets import ElidedLabel, text_label
@@ -38,18 +41,28 @@ class WorklistPanel(QFrame):
     menu_opening = Signal(object, object)
     """A `QMenu` that others can add to, and the `Study` that it is for."""
 
-    def __init__(self, background: Background) -> None:
+    def __init__(
+        self,
+        workspace: Workspace,
+        database: TaskQueue,
+        lister: TaskQueue,
+        settings: Settings,
+        events: WorkspaceEvents,
+    ) -> None:
         super().__init__()
         self.setObjectName("worklist")
-        self._background = background
+        self._workspace = workspace
+        self._database = database
+        self._settings = settings
+        self._events = events
         self._wants_results = False
-        self.model = WorklistModel(background)
-        self.indexer = Indexer(background)
+        self.model = WorklistModel(workspace, lister)
+        self.indexer = Indexer(workspace, lister, events)
         self.counts = ElidedLabel("muted")
         self.counts.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self._search_delay = QTimer(self, singleShot=True, interval=_SEARCH_DELAY_MS)
         self.search = self._search_box()
-        self.filters = FilterBar(background)
+        self.filters = FilterBar(workspace, lister, settings)
         self.notices = NoticeList(least_width=1)  # Or a search would push the images aside.
         self.table = StudyTable(self.model)
         self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
@@ -59,10 +72,10 @@ class WorklistPanel(QFrame):
         self.table.study_chosen.connect(self.study_chosen)
         self.table.customContextMenuRequested.connect(self._open_menu)
         self.model.loaded.connect(self._on_loaded)
-        background.workspace_changed.connect(self.model.refresh)
+        events.changed.connect(self.model.refresh)
         clock = QTimer(self, interval=_CLOCK_MS)  # Waits grow, and "today" moves on.
         clock.start()
-        for cause in (self._search_delay.timeout, background.settings.changed, clock.timeout):
+        for cause in (self._search_delay.timeout, settings.changed, clock.timeout):
             cause.connect(self._ask)
         self._ask()
 
@@ -75,10 +88,9 @@ class WorklistPanel(QFrame):
         self.filters.clear()
 
     def toggle_urgent(self, study: Study) -> None:
-        background = self._background
-        background.database.submit(
-            lambda: mark_urgent(background.workspace, study.id, not study.is_urgent),
-            lambda _: background.look_for_changes(),
+        self._database.submit(
+            lambda: mark_urgent(self._workspace, study.id, not study.is_urgent),
+            lambda _: self._events.look_for_changes(),
         )
 
     def _lay_out(self) -> None:
@@ -114,14 +126,14 @@ class WorklistPanel(QFrame):
         return box
 
     def _ask(self) -> None:
-        settings = self._background.settings
+        settings = self._settings
         read_first, today = settings.get(READ_FIRST), datetime.now().astimezone().date()
         query = settings.get(FILTERS).query(self.search.text(), today, read_first=read_first)
         self.model.ratings.are_shown = not read_first
         self.table.viewport().update()
         if query != self.model.asked:
             self.model.set_query(query)  # Ahead of the work that following it sets off.
-            self._background.follow(query)
+            self._events.follow(query)
             self.table.scrollToTop()
 
     def _focus_results(self) -> None:

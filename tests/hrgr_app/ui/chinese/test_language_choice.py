@@ -90,7 +90,7 @@ def test_a_chinese_system_gets_chinese_unless_no_font_can_draw_it(tmp_path):
 
 
 def test_a_missing_font_is_named_with_its_remedy(desk, monkeypatch):
-    notice = font_notice.FontNotice(desk.window)
+    notice = font_notice.FontNotice(desk.window.notifier, desk.window.reading)
     notice.check_language("zh_CN")
     assert "fonts-noto-cjk" not in desk.notices()
     monkeypatch.setattr(font_notice, "missing_characters", lambda text: text)

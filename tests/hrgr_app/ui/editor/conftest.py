@@ -22,7 +22,13 @@ def store(theme, tmp_path_factory):
     """Holds the tests' own library. Its queues are closed, so that nothing replaces that."""
     with Workspace(tmp_path_factory.mktemp("store") / "workspace") as workspace:
         background = Background(workspace)
-        templates = TemplateStore(background, Reader(background, None))
+        templates = TemplateStore(
+            background.workspace,
+            background.database,
+            background.settings,
+            background.active_model,
+            Reader(background.workspace, background.database, background.settings, None),
+        )
         background.close()
         library = a_library()
         templates.curation = Curation(library, frozenset(t.id for t in library if t.id != "air"))
