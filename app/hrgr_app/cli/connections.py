@@ -6,9 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from hrgr_app.cli.options import WorkspaceOption, command_group
-from hrgr_app.cli.options import open_workspace as open_workspace
-from hrgr_app.cli.printing import printable as printable
+from hrgr_app.cli.options import WorkspaceOption, command_group, open_workspace
 from hrgr_core.errors import HrgrError
 from hrgr_core.interop.network.nodes import (
     DEFAULT_PORTS,

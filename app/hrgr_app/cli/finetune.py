@@ -41,7 +41,7 @@ def finetune(
     """
     from hrgr_app.cli.backup import back_up_in_passing
     from hrgr_app.services.models import folder_of, open_shelf
-    from hrgr_app.services.training import activating
+    from hrgr_app.services.training.activating import activate as activate_model
     from hrgr_app.services.training.runs import holding_run
     from hrgr_app.services.training.verdicts import outcome_of
     from hrgr_app.services.workspace import existing_workspace
@@ -52,7 +52,7 @@ def finetune(
             _begin(run, account_name(), signer, seed, restart)
             model = run.finish(_train(run, opened, device))
         if activate and open_shelf(opened).is_recommended(model):
-            activating.activate(opened, model.version, account_name(), instead_of=model.parent)
+            activate_model(opened, model.version, account_name(), instead_of=model.parent)
         back_up_in_passing(opened)
         outcome, active = outcome_of(opened, model.version), open_shelf(opened).active.version
     folder = folder_of(model, opened.folder)

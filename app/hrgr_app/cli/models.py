@@ -49,16 +49,16 @@ def list_(
         print(_json_line(model, shelf, opened.folder) if as_json else _plain_line(model, shelf))
 
 
-@models_app.command()
+@models_app.command("activate")
 def activate(
     context: typer.Context, version: _VersionArgument, workspace: WorkspaceOption = None
 ) -> None:
     """Draft with this model from now on, whatever its verdict."""
-    from hrgr_app.services.training import activating
+    from hrgr_app.services.training.activating import activate as activate_model
     from hrgr_core.this_computer import account_name
 
     with _open(context, workspace) as opened:
-        model = activating.activate(opened, version, account_name())
+        model = activate_model(opened, version, account_name())
     if model.verdict not in (None, "better"):
         tell(f"Warning: this model was not recommended. {model.reason}")
     print(f"Model {model.version} is in use.")
