@@ -1,1 +1,1 @@
-"""Reports and studies in the formats and protocols of a department."""
+"""Exchange with other systems: DICOM, HL7 v2, FHIR, and de-identification for research."""

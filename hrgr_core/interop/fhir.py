@@ -7,8 +7,11 @@ import re
 from datetime import datetime
 from typing import Any
 
-from hrgr_core.interop import identifiers
-from hrgr_core.interop.identifiers import derived_uid
+from hrgr_core.interop.identifiers import (
+    LOINC_REPORT,
+    LOINC_SECTIONS,
+    derived_uid,
+)
 from hrgr_core.interop.outgoing_report import (
     NameRepresentation,
     OutgoingReport,
@@ -22,7 +25,7 @@ _LOINC = "http://loinc.org"
 _HL7_TABLE = "http://terminology.hl7.org/CodeSystem/v2-"
 _EXTENSION = "http://hl7.org/fhir/StructureDefinition/"
 _GENDERS = {"F": "female", "M": "male", "O": "other"}
-_SPELLINGS = {NameRepresentation.IDEOGRAPHIC: "IDE", NameRepresentation.PHONETIC: "SYL"}
+_NAME_REPRESENTATIONS = {NameRepresentation.IDEOGRAPHIC: "IDE", NameRepresentation.PHONETIC: "SYL"}
 _OID = re.compile(r"[0-2](\.(0|[1-9][0-9]*)){2,}")
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 _URI = re.compile(r"(https?://|urn:)\S+")
@@ -30,13 +33,15 @@ _PATIENT = {"reference": "#patient"}
 
 
 def diagnostic_report(report: OutgoingReport) -> bytes:
-    """JSON in UTF-8."""
-    issued, text, title = report.issued_at, report_text(report), report.words["title"]
+    """Return the report as a DiagnosticReport resource, in JSON and UTF-8."""
+    issued, text, title = report.issued_at, report_text(report), report.captions["title"]
     signers = [report.signer, *(each.author for each in report.addenda)]
-    people = {name: f"signer-{n}" for n, name in enumerate(dict.fromkeys(filter(None, signers)), 1)}
-    observations = _observations(report, people)
+    practitioners = {
+        name: f"signer-{n}" for n, name in enumerate(dict.fromkeys(filter(None, signers)), 1)
+    }
+    observations = _observations(report, practitioners)
     narrative = html.escape(text.strip()).replace("\n", "<br/>")
-    language, earlier = report.words["language_tag"], report.predecessor
+    language, previous = report.captions["language_tag"], report.predecessor
     resource = {
         "resourceType": "DiagnosticReport",
         "id": report.identifier,
@@ -48,29 +53,31 @@ def diagnostic_report(report: OutgoingReport) -> bytes:
         },
         "contained": [
             _patient(report),
-            _study(report),
+            _imaging_study(report),
             *(
                 {"resourceType": "Practitioner", "id": key, "name": [{"text": name}]}
-                for name, key in people.items()
+                for name, key in practitioners.items()
             ),
             *observations,
         ],
-        "extension": earlier
+        "extension": previous
         and [
             {
                 "url": _EXTENSION + "diagnosticReport-replaces",
-                "valueReference": {"type": "DiagnosticReport", "identifier": _identifier(earlier)},
+                "valueReference": {"type": "DiagnosticReport", "identifier": _identifier(previous)},
             }
         ],
         "identifier": [_identifier(report), _accession(report)],
-        "status": "appended" if earlier else _status(report),
+        "status": "appended" if previous else _status(report),
         "category": [{"coding": [{"system": _HL7_TABLE + "0074", "code": "RAD"}]}],
-        "code": _concept(identifiers.LOINC_REPORT, title),
+        "code": _loinc_concept(LOINC_REPORT, title),
         "subject": _PATIENT | {"display": report.patient.name},
-        "effectiveDateTime": _performed(report),
+        "effectiveDateTime": _study_start(report),
         "issued": _instant(issued),
-        "performer": [{"display": one_line(report.site.name)}],
-        "resultsInterpreter": [{"reference": f"#{k}", "display": n} for n, k in people.items()],
+        "performer": [{"display": one_line(report.letterhead.name)}],
+        "resultsInterpreter": [
+            {"reference": f"#{k}", "display": n} for n, k in practitioners.items()
+        ],
         "result": [{"reference": f"#{each['id']}"} for each in observations],
         "imagingStudy": [{"reference": "#study"}],
         "conclusion": _conclusion(report),
@@ -94,7 +101,7 @@ def _patient(report: OutgoingReport) -> _Json:
         "id": "patient",
         "identifier": [
             {
-                "type": _kind("MR"),
+                "type": _identifier_type("MR"),
                 "system": _id_system(report),
                 "value": patient.patient_id or report.local_patient_id,
                 "assigner": {"display": issuer},
@@ -102,11 +109,11 @@ def _patient(report: OutgoingReport) -> _Json:
         ],
         "name": [
             {
-                "extension": name.representation in _SPELLINGS
+                "extension": name.representation in _NAME_REPRESENTATIONS
                 and [
                     {
                         "url": _EXTENSION + "iso21090-EN-representation",
-                        "valueCode": _SPELLINGS[name.representation],
+                        "valueCode": _NAME_REPRESENTATIONS[name.representation],
                     }
                 ],
                 "text": name.text,
@@ -123,7 +130,7 @@ def _patient(report: OutgoingReport) -> _Json:
 
 
 def _id_system(report: OutgoingReport) -> str:
-    """Returns the namespace of the patient's ID: its issuer's own, or else the workspace's for it.
+    """Return the namespace of the patient's ID: its issuer's own, or else one of this workspace.
 
     An issuer's name will not do, since two hospitals may both call theirs "MRN".
     """
@@ -137,10 +144,10 @@ def _id_system(report: OutgoingReport) -> str:
             if _URI.fullmatch(name):
                 return name
     issuer = patient.issuer if patient.patient_id else "HRGR"
-    return f"urn:oid:{derived_uid(report.origin, 'patient ID', issuer)}"
+    return f"urn:oid:{derived_uid(report.workspace_id, 'patient ID', issuer)}"
 
 
-def _study(report: OutgoingReport) -> _Json:
+def _imaging_study(report: OutgoingReport) -> _Json:
     study = report.study
     return {
         "resourceType": "ImagingStudy",
@@ -151,12 +158,12 @@ def _study(report: OutgoingReport) -> _Json:
         ],
         "status": "available" if study.original_uid else "unknown",
         "subject": _PATIENT,
-        "started": _performed(report),
+        "started": _study_start(report),
         "description": study.description or study.label,
     }
 
 
-def _observations(report: OutgoingReport, people: dict[str, str]) -> list[_Json]:
+def _observations(report: OutgoingReport, practitioners: dict[str, str]) -> list[_Json]:
     parts = [(each.kind, each.text, report.signer, report.signed_at) for each in report.sections]
     parts += [("addendum", each.text, each.author, each.signed_at) for each in report.addenda]
     return [
@@ -164,10 +171,10 @@ def _observations(report: OutgoingReport, people: dict[str, str]) -> list[_Json]
             "resourceType": "Observation",
             "id": f"{kind}-{number}",
             "status": _status(report),
-            "code": _concept(identifiers.LOINC_SECTIONS[kind], report.words[kind]),
+            "code": _loinc_concept(LOINC_SECTIONS[kind], report.captions[kind]),
             "subject": _PATIENT,
             "issued": moment and _instant(moment),
-            "performer": author and [{"reference": f"#{people[author]}"}],
+            "performer": author and [{"reference": f"#{practitioners[author]}"}],
             "valueString": text,
         }
         for number, (kind, text, author, moment) in enumerate(parts, 1)
@@ -175,22 +182,26 @@ def _observations(report: OutgoingReport, people: dict[str, str]) -> list[_Json]
 
 
 def _conclusion(report: OutgoingReport) -> str:
-    """With the addenda: many systems show nothing else, and one of them may overturn it."""
-    words = report.words
+    """Return the impression with the addenda.
+
+    Many systems show nothing else, and an addendum may overturn the impression.
+    """
+    captions = report.captions
     impression = [each.text for each in report.sections if each.kind == "impression"]
     added = (
-        words["labelled"].format(label=words["addendum"], value=a.text) for a in report.addenda
+        captions["labelled"].format(label=captions["addendum"], value=a.text)
+        for a in report.addenda
     )
-    moved = words["moved"] if report.is_signed_as_anothers else ""
+    moved = captions["moved"] if report.was_moved_after_signing else ""
     return "\n\n".join(filter(None, [unsigned_warning(report), moved, *impression, *added]))
 
 
 def _status(report: OutgoingReport) -> str:
-    return "final" if report.standing is ResultStatus.FINAL else "preliminary"
+    return "final" if report.status is ResultStatus.FINAL else "preliminary"
 
 
-def _performed(report: OutgoingReport) -> str:
-    """FHIR takes no time without its zone, and a study's files seldom give one."""
+def _study_start(report: OutgoingReport) -> str:
+    """Return the study's date, with its time only if the zone is known, as FHIR requires."""
     study = report.study
     day = study.performed_on.isoformat() if study.performed_on else ""
     if day and study.performed_at and study.utc_offset:
@@ -204,14 +215,14 @@ def _identifier(report: OutgoingReport) -> _Json:
 
 def _accession(report: OutgoingReport) -> _Json:
     accession = report.study.accession
-    return {"type": _kind("ACSN"), "value": accession} if accession else {}
+    return {"type": _identifier_type("ACSN"), "value": accession} if accession else {}
 
 
-def _kind(code: str) -> _Json:
+def _identifier_type(code: str) -> _Json:
     return {"coding": [{"system": _HL7_TABLE + "0203", "code": code}]}
 
 
-def _concept(loinc: str, text: str) -> _Json:
+def _loinc_concept(loinc: str, text: str) -> _Json:
     return {"coding": [{"system": _LOINC, "code": loinc}], "text": text}
 
 
@@ -220,7 +231,7 @@ def _instant(moment: datetime) -> str:
 
 
 def _without_empties(value: Any) -> Any:
-    """FHIR allows no null, and no empty text, list or object."""
+    """Remove nulls and empty texts, lists and objects, none of which FHIR allows."""
     if isinstance(value, dict):
         return {key: kept for key, each in value.items() if (kept := _without_empties(each))}
     if isinstance(value, list):

@@ -1,4 +1,4 @@
-"""A report as an HL7 v2.5.1 ORU^R01 message."""
+"""HL7 v2.5.1: a report as an ORU^R01 message, and its delivery to a RIS over MLLP."""
 
 import codecs
 import re
@@ -8,8 +8,12 @@ from dataclasses import dataclass
 from datetime import date, datetime
 
 from hrgr_core.errors import HrgrError
-from hrgr_core.interop import identifiers
-from hrgr_core.interop.identifiers import short_id
+from hrgr_core.interop.identifiers import (
+    LOINC_CHEST_RADIOGRAPH,
+    LOINC_REPORT,
+    LOINC_SECTIONS,
+    short_id,
+)
 from hrgr_core.interop.network import transport
 from hrgr_core.interop.network.nodes import LocalNode, RemoteNode
 from hrgr_core.interop.network.transport import (
@@ -26,9 +30,8 @@ from hrgr_core.interop.outgoing_report import (
     name_groups,
 )
 from hrgr_core.interop.plain_text import notices, one_line, text_blocks, unsigned_warning
-from hrgr_core.translation import tr
+from hrgr_core.translation import Message, mark
 
-# MERGED hl7: A report as an HL7 v2.5.1 ORU^R01 message.
 CHARACTER_SETS = {"utf-8": "UNICODE UTF-8", "gb18030": "GB 18030-2000", "latin-1": "8859/1"}
 """Python's codecs, with their names in HL7's table 0211."""
 _APPLICATION = "HRGR"
@@ -36,9 +39,16 @@ _ESCAPES = str.maketrans(
     {"\\": "\\E\\", "|": "\\F\\", "^": "\\S\\", "&": "\\T\\", "~": "\\R\\", "\n": "\\.br\\"}
 )
 
+_START_BLOCK, _END_BLOCK = b"\x0b", b"\x1c"
+_MAX_ACK_BYTES = 2**20
+_MAX_REASON_LENGTH = 300
+_ACCEPTED = ("AA", "CA")
+# The remaining codes, AR and CE, mean that the receiver cannot store a message at present.
+_PERMANENTLY_REJECTED = ("AE", "CR")
+
 
 class UnencodableError(HrgrError):
-    """The report holds a character that the receiver's character set lacks."""
+    """Raised when the report holds a character that the receiver's character set lacks."""
 
 
 def oru_message(
@@ -48,7 +58,7 @@ def oru_message(
     receiving_facility: str = "",
     character_set: str = "utf-8",
 ) -> bytes:
-    """Returns the message in the character set that its header declares.
+    """Return the report as an ORU^R01 message, in the character set that its header declares.
 
     Each segment ends with a carriage return. The control ID is `report.identifier`.
     """
@@ -57,27 +67,59 @@ def oru_message(
         {
             2: "^~\\&",
             3: _APPLICATION,
-            4: _value(report.site.name),
-            5: _value(receiving_application),
-            6: _value(receiving_facility),
-            7: _moment(report.issued_at),
+            4: _escape_line(report.letterhead.name),
+            5: _escape_line(receiving_application),
+            6: _escape_line(receiving_facility),
+            7: _timestamp(report.issued_at),
             9: "ORU^R01^ORU_R01",
             10: report.identifier,
             11: "P",
             12: "2.5.1",
             18: CHARACTER_SETS[character_set],
-            19: _components(report.words["language_tag"], report.words["language_name"], "ISO639"),
+            19: _components(
+                report.captions["language_tag"], report.captions["language_name"], "ISO639"
+            ),
         },
     )
-    segments = [header, _patient(report), _order(report), *_notes(report), *_observations(report)]
+    segments = [header, _pid(report), _obr(report), *_nte_segments(report), *_obx_segments(report)]
     try:
         return "".join(segment + "\r" for segment in segments).encode(character_set)
     except UnicodeEncodeError as error:  # A "?" in its place could turn "≥ 5 mm" into a doubt.
-        problem = tr("The report holds “{}”, which cannot be sent in {}; choose UTF-8.")
-        raise UnencodableError(problem.format(error.object[error.start], character_set)) from None
+        problem = mark("The report holds “{}”, which cannot be sent in {}; choose UTF-8.")
+        character = error.object[error.start]
+        raise UnencodableError(Message(problem, (character, character_set))) from None
 
 
-def _patient(report: OutgoingReport) -> str:
+def send_mllp(
+    local: LocalNode, remote: RemoteNode, message: bytes, cancellation: Cancellation
+) -> None:
+    """Send one message on a new connection, and raise unless the RIS accepts that very message."""
+    with transport.open_connection(local, remote, cancellation) as connection:
+        try:
+            connection.sendall(_START_BLOCK + message + _END_BLOCK + b"\r")
+            ack = _parse_acknowledgement(_read_frame(connection), remote.message_characters)
+        except OSError as error:
+            # A RIS that hangs would keep each further message waiting as long.
+            failure = UnreachableError if isinstance(error, TimeoutError) else RemoteNodeError
+            raise failure(Message("{} did not acknowledge the report.", (remote.name,))) from error
+    if ack is None:
+        raise RemoteNodeError(
+            Message("{} answered, but not with an acknowledgement.", (remote.name,))
+        )
+    # A RIS that could not parse a message does not know its control ID.
+    is_bare_refusal = not ack.control_id and ack.code not in _ACCEPTED
+    control_id = _field(_parse_segments(message, remote.message_characters), "MSH", 9)
+    if ack.control_id != control_id and not is_bare_refusal:
+        raise RemoteNodeError(
+            Message("{} acknowledged another message than this one.", (remote.name,))
+        )
+    if ack.code not in _ACCEPTED:
+        failure = RefusedError if ack.code in _PERMANENTLY_REJECTED else RemoteNodeError
+        reason = ": ".join(filter(None, (ack.code, ack.reason)))
+        raise failure(Message("{} did not accept the report ({}).", (remote.name, reason)))
+
+
+def _pid(report: OutgoingReport) -> str:
     patient = report.patient
     issuer = patient.issuer if patient.patient_id else _APPLICATION
     return _segment(
@@ -85,65 +127,67 @@ def _patient(report: OutgoingReport) -> str:
         {
             1: "1",
             3: _components(patient.patient_id or report.local_patient_id, "", "", issuer),
-            5: _names(patient.person_name) or "^^^^^^U",  # It is required: U is for unspecified.
-            7: _day(patient.birth_date),
+            5: _xpn(patient.person_name) or "^^^^^^U",  # It is required: U is for unspecified.
+            7: _date(patient.birth_date),
             8: patient.sex,
         },
     )
 
 
-def _order(report: OutgoingReport) -> str:
+def _obr(report: OutgoingReport) -> str:
     study = report.study
-    performed = _day(study.performed_on)
+    performed = _date(study.performed_on)
     if performed and study.performed_at:
         performed += f"{study.performed_at:%H%M%S}{study.utc_offset}"
     # A receiver replaces a report by its filler's order number, so every version has the same.
-    filler = _value(study.accession) or _components(short_id(study.key, "order"), _APPLICATION)
+    filler = _escape_line(study.accession) or _components(
+        short_id(study.key, "order"), _APPLICATION
+    )
     referrer = next(iter(name_groups(study.referrer)), None)
     return _segment(
         "OBR",
         {
             1: "1",
-            2: _value(study.order_number),
+            2: _escape_line(study.order_number),
             3: filler,
             4: _components(
-                identifiers.LOINC_CHEST_RADIOGRAPH,
-                study.description or report.words["procedure"],
+                LOINC_CHEST_RADIOGRAPH,
+                study.description or report.captions["procedure"],
                 "LN",
             ),
             7: performed,
-            16: _components("", *_parts(referrer)) if referrer else "",
-            18: _value(study.accession),
-            22: _moment(report.issued_at),
+            16: _components("", *_name_components(referrer)) if referrer else "",
+            18: _escape_line(study.accession),
+            22: _timestamp(report.issued_at),
             24: "RAD",
             25: _status(report),
-            32: f"&{_value(report.signer)}" if report.signer else "",
+            32: f"&{_escape_line(report.signer)}" if report.signer else "",
         },
     )
 
 
-def _notes(report: OutgoingReport) -> list[str]:
+def _nte_segments(report: OutgoingReport) -> list[str]:
     notes = [unsigned_warning(report), *notices(report)]
-    if earlier := report.predecessor:
-        notes.append(report.words["replaces"].format(identifier=earlier.identifier))
+    if previous := report.predecessor:
+        notes.append(report.captions["replaces"].format(identifier=previous.identifier))
     return [
-        _segment("NTE", {1: str(number), 3: _text(note)})
+        _segment("NTE", {1: str(number), 3: _escape(note)})
         for number, note in enumerate(filter(None, notes), 1)
     ]
 
 
-def _observations(report: OutgoingReport) -> list[str]:
-    """One for each passage, since many receivers show only the text of these, run together."""
+def _obx_segments(report: OutgoingReport) -> list[str]:
+    """Return an OBX for each block of text, since many receivers show only these, run together."""
     study = ("ST", "113014^DICOM Study^DCM", report.study.uid)
     texts = [
         (
             "FT",
             _components(
-                identifiers.LOINC_SECTIONS.get(each.kind, identifiers.LOINC_REPORT),
-                each.heading or report.words["title"],
+                LOINC_SECTIONS.get(each.kind, LOINC_REPORT),
+                each.heading or report.captions["title"],
                 "LN",
             ),
-            _text(each.text),
+            _escape(each.text),
         )
         for each in text_blocks(report)
     ]
@@ -154,19 +198,21 @@ def _observations(report: OutgoingReport) -> list[str]:
 
 
 def _status(report: OutgoingReport) -> str:
-    if report.standing is not ResultStatus.FINAL:
+    if report.status is not ResultStatus.FINAL:
         return "P"
     return "C" if report.addenda else "F"
 
 
-def _names(person_name: str) -> str:
+def _xpn(person_name: str) -> str:
     names = name_groups(person_name)
     if [name.representation for name in names] == [NameRepresentation.ALPHABETIC]:
-        return _components(*_parts(names[0]))
-    return "~".join(_components(*_parts(name), "", "", name.representation) for name in names)
+        return _components(*_name_components(names[0]))
+    return "~".join(
+        _components(*_name_components(name), "", "", name.representation) for name in names
+    )
 
 
-def _parts(name: NameGroup) -> list[str]:
+def _name_components(name: NameGroup) -> list[str]:
     return [name.family, name.given, name.middle, name.suffix, name.prefix]
 
 
@@ -177,33 +223,24 @@ def _segment(name: str, fields: dict[int, str]) -> str:
 
 
 def _components(*values: str) -> str:
-    return "^".join(map(_value, values)).rstrip("^")
+    return "^".join(map(_escape_line, values)).rstrip("^")
 
 
-def _value(text: str) -> str:
-    return _text(one_line(text))
+def _escape_line(text: str) -> str:
+    return _escape(one_line(text))
 
 
-def _text(text: str) -> str:
+def _escape(text: str) -> str:
     # Two quotation marks alone tell a receiver to delete what it has.
     return "\\X2222\\" if text == '""' else text.translate(_ESCAPES)
 
 
-def _day(value: date | None) -> str:
+def _date(value: date | None) -> str:
     return value.isoformat().replace("-", "") if value else ""
 
 
-def _moment(moment: datetime) -> str:
+def _timestamp(moment: datetime) -> str:
     return f"{moment:%Y%m%d%H%M%S%z}"
-
-
-# MERGED mllp: HL7 v2 messages over the Minimal Lower Layer Protocol, one message a connection.
-_START, _END = b"\x0b", b"\x1c"
-_LONGEST_ANSWER = 2**20
-_LONGEST_REASON = 300
-_ACCEPTED = ("AA", "CA")
-# The other two, AR and CE, are what a receiver answers when it cannot store a message just now.
-_FAULT_OF_MESSAGE = ("AE", "CR")
 
 
 @dataclass(frozen=True)
@@ -213,55 +250,28 @@ class _Acknowledgement:
     reason: str
 
 
-def send_mllp(
-    station: LocalNode, peer: RemoteNode, message: bytes, cancellation: Cancellation
-) -> None:
-    """Returns only if the peer has accepted this very message."""
-    with transport.open_connection(station, peer, cancellation) as connection:
-        try:
-            connection.sendall(_START + message + _END + b"\r")
-            answer = _read_acknowledgement(_read_frame(connection), peer.message_characters)
-        except OSError as error:
-            # A peer that hangs would keep each further message waiting as long.
-            lapse = UnreachableError if isinstance(error, TimeoutError) else RemoteNodeError
-            raise lapse(tr("{} did not acknowledge the report.").format(peer.name)) from error
-    if answer is None:
-        raise RemoteNodeError(tr("{} answered, but not with an acknowledgement.").format(peer.name))
-    # A peer that could not parse a message does not know its control ID.
-    is_bare_refusal = not answer.control_id and answer.code not in _ACCEPTED
-    control_id = _field(_segments(message, peer.message_characters), "MSH", 9)
-    if answer.control_id != control_id and not is_bare_refusal:
-        raise RemoteNodeError(
-            tr("{} acknowledged another message than this one.").format(peer.name)
-        )
-    if answer.code not in _ACCEPTED:
-        failure = RefusedError if answer.code in _FAULT_OF_MESSAGE else RemoteNodeError
-        said = ": ".join(filter(None, (answer.code, answer.reason)))
-        raise failure(tr("{} did not accept the report ({}).").format(peer.name, said))
-
-
 def _read_frame(connection: socket.socket) -> bytes:
     deadline, received = time.monotonic() + transport.RESPONSE_SECONDS, bytearray()
-    while _END not in received and len(received) < _LONGEST_ANSWER:
+    while _END_BLOCK not in received and len(received) < _MAX_ACK_BYTES:
         connection.settimeout(max(deadline - time.monotonic(), 0.001))
         if not (more := connection.recv(2**16)):
             raise ConnectionResetError
         received += more
-    return bytes(received.partition(_END)[0].rpartition(_START)[2])
+    return bytes(received.partition(_END_BLOCK)[0].rpartition(_START_BLOCK)[2])
 
 
-def _read_acknowledgement(frame: bytes, encoding: str) -> _Acknowledgement | None:
-    segments = _segments(frame, encoding)
+def _parse_acknowledgement(frame: bytes, encoding: str) -> _Acknowledgement | None:
+    segments = _parse_segments(frame, encoding)
     if "MSA" not in segments:
         return None
     places = (("ERR", 8), ("MSA", 3), ("ERR", 7), ("ERR", 3), ("ERR", 1))
     reason = next(filter(None, (_field(segments, *place) for place in places)), "")
-    reason = "".join(filter(str.isprintable, reason))[:_LONGEST_REASON]
+    reason = "".join(filter(str.isprintable, reason))[:_MAX_REASON_LENGTH]
     return _Acknowledgement(_field(segments, "MSA", 1).upper(), _field(segments, "MSA", 2), reason)
 
 
-def _segments(message: bytes, encoding: str) -> dict[str, list[str]]:
-    """The first of each kind, by the separator that the message itself declares."""
+def _parse_segments(message: bytes, encoding: str) -> dict[str, list[str]]:
+    """Return the fields of the first segment of each kind, split by the declared separator."""
     text = message.removeprefix(codecs.BOM_UTF8).decode(encoding, "replace")
     lines = re.split(r"[\r\n]+", text.strip())
     if not lines[0].startswith("MSH") or len(lines[0]) < 4:
@@ -270,6 +280,6 @@ def _segments(message: bytes, encoding: str) -> dict[str, list[str]]:
 
 
 def _field(segments: dict[str, list[str]], name: str, index: int) -> str:
-    """In MSH the separator is itself field 1, so MSH-10 has the index 9."""
+    """Return a field, or "". In MSH the separator is itself field 1, so MSH-10 has the index 9."""
     fields = segments.get(name, [])
     return fields[index].strip() if index < len(fields) else ""

@@ -1,4 +1,7 @@
-"""Annotations as lines and words, which is all that a page or another viewer can be told."""
+"""Key images for a printed report, and annotations reduced to polylines and captions.
+
+A page and a presentation state both draw annotations from these graphics.
+"""
 
 import cmath
 from collections.abc import Iterable
@@ -18,39 +21,102 @@ from hrgr_core.interop.outgoing_report import Captions, OutgoingReport
 from hrgr_core.interop.plain_text import one_line, report_text
 from hrgr_core.measurements import Measurement, Unit, measure
 
-# MERGED drawings: Annotations as lines and words, which is all that a page or another viewer can be told.
-_BARB = 0.018  # Of the image's width.
-_BARB_TURN = 0.45
+_BARB_LENGTH = 0.018  # As a fraction of the image's width.
+_BARB_RADIANS = 0.45
+
+_LONGER_SIDE = 1400  # Over 250 dots an inch at the size that it is printed.
 
 
 @dataclass(frozen=True)
 class Graphic:
-    """In the coordinates of the image as it is stored, except on a key image."""
+    """One annotation as polylines and a caption.
+
+    Its coordinates are those of the stored image, except on a key image, where they are those of
+    the upright one.
+    """
 
     lines: tuple[tuple[Point, ...], ...]
     caption: tuple[str, ...]
     anchor: Point
-    """Where the caption belongs."""
+    """The point at which the caption is placed."""
     is_caption_above: bool = False
+
+    def __repr__(self) -> str:
+        # SOP Instance UIDs are derived from this text. If it changed, a retry would make a
+        # duplicate, and an addendum would name a predecessor that was never sent.
+        return (
+            f"Drawing(lines={self.lines}, caption={self.caption}, anchor={self.anchor}, "
+            f"is_caption_above={self.is_caption_above})"
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class KeyImage:
+    """An upright image with its graphics, ready to print."""
+
+    greys: NDArray[np.uint8] = field(repr=False)
+    """The pixels as the viewer first shows them, resampled to be square."""
+    full_size: tuple[int, int]
+    """The columns and rows of the upright image, which the graphics refer to."""
+    pixel_hash: str
+    graphics: tuple[Graphic, ...]
+    caption: str
+
+
+@dataclass(frozen=True)
+class PrintableReport:
+    """A report with the key images that were chosen to go with it."""
+
+    report: OutgoingReport
+    key_images: tuple[KeyImage, ...] = ()
+
+    @property
+    def text(self) -> str:
+        """All the text on its pages, including the captions of annotations."""
+        graphics = (graphic for image in self.key_images for graphic in image.graphics)
+        return "\n".join([report_text(self.report), *(c for d in graphics for c in d.caption)])
+
+
+def render_key_image(
+    image: Radiograph, graphics: tuple[Graphic, ...], upright: Orientation, caption: str
+) -> KeyImage:
+    """Render an image upright, with its graphics, and the patient's side at its right edge."""
+    picture = Image.fromarray(first_view(image))
+    width, height = picture.width, picture.height * image.header.pixel_aspect
+    scale = _LONGER_SIDE / max(width, height)
+    size = max(round(width * scale), 1), max(round(height * scale), 1)
+    greys = upright.apply(np.asarray(picture.resize(size, Image.Resampling.BILINEAR)))
+    rows, columns = upright.apply(image.levels).shape
+    turned = [_upright_graphic(graphic, upright, picture.size) for graphic in graphics]
+    if side := image.header.direction_at_right(upright, upright):
+        turned.append(Graphic((), (side,), (columns, rows / 2)))
+    return KeyImage(greys, (columns, rows), image.pixel_hash, tuple(turned), caption)
 
 
 def annotation_graphics(
     annotations: Iterable[Annotation],
     header: ImageHeader,
     view: View,
-    words: Captions,
+    captions: Captions,
     upright: Orientation,
 ) -> tuple[Graphic, ...]:
-    """Return the annotations' drawings, with captions placed for the image as it stands upright."""
+    """Return the annotations' graphics, with captions placed to suit the upright image."""
     complete = (each for each in annotations if each.is_complete)
-    return tuple(_drawing(each, header, view, words, upright) for each in complete)
+    return tuple(_graphic(each, header, view, captions, upright) for each in complete)
 
 
-def _drawing(
-    annotation: Annotation, header: ImageHeader, view: View, words: Captions, upright: Orientation
+def _graphic(
+    annotation: Annotation,
+    header: ImageHeader,
+    view: View,
+    captions: Captions,
+    upright: Orientation,
 ) -> Graphic:
     lines = annotations.strokes(annotation, header)
-    caption = (one_line(annotation.label), *_figures(measure(annotation, header, view), words))
+    caption = (
+        one_line(annotation.label),
+        *_measurement_lines(measure(annotation, header, view), captions),
+    )
     xs, ys = zip(*annotation.points, strict=True)
     x, y = upright.to_stored(0.5, 1)  # The middle of the lower edge of its bounds.
     anchor, is_above = ((1 - x) * min(xs) + x * max(xs), (1 - y) * min(ys) + y * max(ys)), False
@@ -58,7 +124,7 @@ def _drawing(
         tail, tip = annotation.points
         lines.append(_arrowhead(tail, tip, header))
         points_down = upright.to_upright(*tail)[1] < upright.to_upright(*tip)[1]
-        anchor, is_above = tail, points_down  # Clear of what it points at.
+        anchor, is_above = tail, points_down  # Keep it clear of the arrow's target.
     within = tuple(
         tuple(annotations.clamp_to_image(point, header) for point in line) for line in lines
     )
@@ -67,71 +133,31 @@ def _drawing(
     )
 
 
-def _figures(measurement: Measurement | None, words: Captions) -> list[str]:
-    """A figure never leaves without what qualifies it on screen."""
+def _measurement_lines(measurement: Measurement | None, captions: Captions) -> list[str]:
+    """Return a measurement's figure with all that qualifies it on screen."""
     if measurement is None:
         return []
     figure = measurement.figure
     if measurement.unit is Unit.RATIO:
-        figure = words["ratio"].format(figure=figure)
+        figure = captions["ratio"].format(figure=figure)
     elif measurement.at_detector:
-        figure = words["at_detector"].format(figure=figure)
-    return [figure, words[f"doubt_{measurement.doubt.name}"] if measurement.doubt else ""]
+        figure = captions["at_detector"].format(figure=figure)
+    return [figure, captions[f"doubt_{measurement.doubt.name}"] if measurement.doubt else ""]
 
 
 def _arrowhead(tail: Point, tip: Point, header: ImageHeader) -> list[Point]:
     aspect = header.pixel_aspect
     direction = cmath.phase(complex(tip[0] - tail[0], (tip[1] - tail[1]) * aspect))
-    barbs = (cmath.rect(_BARB * header.columns, direction + t) for t in (_BARB_TURN, -_BARB_TURN))
+    barbs = (
+        cmath.rect(_BARB_LENGTH * header.columns, direction + t)
+        for t in (_BARB_RADIANS, -_BARB_RADIANS)
+    )
     one, other = ((tip[0] - barb.real, tip[1] - barb.imag / aspect) for barb in barbs)
     return [one, tip, other]
 
 
-# MERGED document: A report for people to read on pages: its text, and the images that were chosen to go with it.
-_LONGER_SIDE = 1400  # Over 250 dots an inch at the size that it is printed.
-
-
-@dataclass(frozen=True, eq=False)
-class KeyImage:
-    greys: NDArray[np.uint8] = field(repr=False)
-    """As the viewer first shows it, in square pixels."""
-    full_size: tuple[int, int]
-    """The columns and rows of the upright image, which the drawings refer to."""
-    pixel_hash: str
-    drawings: tuple[Graphic, ...]
-    caption: str
-
-
-@dataclass(frozen=True)
-class PrintableReport:
-    report: OutgoingReport
-    key_images: tuple[KeyImage, ...] = ()
-
-    @property
-    def text(self) -> str:
-        """With the captions of its annotations."""
-        drawings = (drawing for image in self.key_images for drawing in image.drawings)
-        return "\n".join([report_text(self.report), *(c for d in drawings for c in d.caption)])
-
-
-def render_key_image(
-    image: Radiograph, drawings: tuple[Graphic, ...], upright: Orientation, caption: str
-) -> KeyImage:
-    """Stand the image upright, with its drawings and the patient's side at its right edge."""
-    picture = Image.fromarray(first_view(image))
-    width, height = picture.width, picture.height * image.header.pixel_aspect
-    scale = _LONGER_SIDE / max(width, height)
-    size = max(round(width * scale), 1), max(round(height * scale), 1)
-    greys = upright.apply(np.asarray(picture.resize(size, Image.Resampling.BILINEAR)))
-    rows, columns = upright.apply(image.levels).shape
-    turned = [_turned(drawing, upright, picture.size) for drawing in drawings]
-    if side := image.header.direction_at_right(upright, upright):
-        turned.append(Graphic((), (side,), (columns, rows / 2)))
-    return KeyImage(greys, (columns, rows), image.pixel_hash, tuple(turned), caption)
-
-
-def _turned(drawing: Graphic, upright: Orientation, size: tuple[int, int]) -> Graphic:
+def _upright_graphic(graphic: Graphic, upright: Orientation, size: tuple[int, int]) -> Graphic:
     lines = tuple(
-        tuple(upright.to_upright(*point, size) for point in line) for line in drawing.lines
+        tuple(upright.to_upright(*point, size) for point in line) for line in graphic.lines
     )
-    return replace(drawing, lines=lines, anchor=upright.to_upright(*drawing.anchor, size))
+    return replace(graphic, lines=lines, anchor=upright.to_upright(*graphic.anchor, size))

@@ -1,17 +1,15 @@
-"""What a report says, in the order in which people read it, for every format to lay out."""
+"""A report as plain text, and the blocks of text that every other format lays out."""
 
 import re
 from dataclasses import dataclass
 
 from hrgr_core.imaging.dicom.attributes import display_name
 from hrgr_core.interop.outgoing_report import (
-    OutgoingAddendum,
     OutgoingReport,
     ResultStatus,
     format_timestamp,
 )
 
-# MERGED passages: What a report says, in the order in which people read it, for every format to lay out.
 _LINE_END = re.compile(r"\r\n?|[\v\f\x85\u2028\u2029]")
 _UNPRINTABLE = re.compile(r"[\x00-\x09\x0e-\x1f\x7f-\x9f]")
 _NO_CHARACTER = re.compile(r"[\ud800-\udfff\ufffe\uffff]")
@@ -19,63 +17,93 @@ _NO_CHARACTER = re.compile(r"[\ud800-\udfff\ufffe\uffff]")
 
 @dataclass(frozen=True)
 class TextBlock:
+    """A section, an addendum or a signature line."""
+
     kind: str
-    """A section's kind, "addendum" or "signature"."""
+    """The kind of a section, or "addendum" or "signature"."""
     heading: str
     text: str
 
 
+def report_text(report: OutgoingReport) -> str:
+    """Return the whole report as text, for the clipboard or a file.
+
+    An unsigned one says so at both ends, since people paste parts.
+    """
+    captions, warning = report.captions, unsigned_warning(report)
+    blocks = [
+        [warning],
+        [
+            clean_text(report.letterhead.name),
+            clean_text(report.letterhead.details),
+            captions["title"],
+        ],
+        [captioned(report, key, value) for key, value in demographics(report).items()],
+        notices(report),
+        *(
+            [each.heading and captions["heading"].format(heading=each.heading.upper()), each.text]
+            for each in text_blocks(report)
+        ),
+        [warning],
+    ]
+    return "\n\n".join(filter(None, ("\n".join(filter(None, block)) for block in blocks))) + "\n"
+
+
 def clean_text(text: str) -> str:
-    """With one kind of line end, and no control character that a receiver might obey."""
+    """Return the text with uniform line ends, and without control characters."""
     return _NO_CHARACTER.sub("\ufffd", _UNPRINTABLE.sub(" ", _LINE_END.sub("\n", text))).strip()
 
 
 def one_line(text: str) -> str:
+    """Return the cleaned text on a single line."""
     return " ".join(clean_text(text).split("\n"))
 
 
 def text_blocks(report: OutgoingReport) -> list[TextBlock]:
-    """The sections, who signed them, and then each addendum with who signed that."""
-    words = report.words
-    found = [TextBlock(each.kind, words[each.kind], each.text) for each in report.sections]
+    """Return the sections, who signed them, and then each addendum with who signed that."""
+    captions = report.captions
+    found = [TextBlock(each.kind, captions[each.kind], each.text) for each in report.sections]
     if signature := _signature(report):
         found.append(TextBlock("signature", "", signature))
     for addendum in report.addenda:
-        found.append(TextBlock("addendum", words["addendum"], addendum.text))
-        found.append(TextBlock("signature", "", _addendum_signature(report, addendum)))
+        found.append(TextBlock("addendum", captions["addendum"], addendum.text))
+        time = format_timestamp(addendum.signed_at)
+        signature = captions["signed"].format(name=addendum.author, time=time)
+        found.append(TextBlock("signature", "", signature))
     return found
 
 
 def unsigned_warning(report: OutgoingReport) -> str:
-    return "" if report.standing is ResultStatus.FINAL else report.words[report.standing]
+    """Return the warning that a draft or a preliminary report carries, or "" for a final one."""
+    return "" if report.status is ResultStatus.FINAL else report.captions[report.status]
 
 
 def notices(report: OutgoingReport) -> list[str]:
-    """What a reader must know before the text, beside `unsigned_warning`."""
-    words = report.words
-    amended = words["amended"].format(version=report.version, replaced=report.version - 1)
+    """Return the notices that stand before the text, such as that the report was amended."""
+    captions = report.captions
+    amended = captions["amended"].format(version=report.version, replaced=report.version - 1)
     conditions = {
         amended: bool(report.addenda),
-        words["identity_conflict"]: report.has_identity_conflict,
-        words["shared_accession"]: report.shares_accession,
-        words["rejected"]: report.is_signed_on_rejected,
-        words["moved"]: report.is_signed_as_anothers,
-        words["late_view"]: report.has_late_view,
+        captions["identity_conflict"]: report.has_identity_conflict,
+        captions["shared_accession"]: report.shares_accession,
+        captions["rejected"]: report.is_signed_on_rejected,
+        captions["moved"]: report.was_moved_after_signing,
+        captions["late_view"]: report.has_late_view,
     }
     return [notice for notice, holds in conditions.items() if holds]
 
 
 def demographics(report: OutgoingReport) -> dict[str, str]:
-    """What is known of the patient and the study, by the key of each label."""
-    patient, study, words = report.patient, report.study, report.words
+    """Return what is known of the patient and the study, by the key of each caption."""
+    patient, study, captions = report.patient, report.study, report.captions
     performed = study.performed_on.isoformat() if study.performed_on else ""
     if performed and study.performed_at:
         performed += f" {study.performed_at:%H:%M}"
     known = {
-        "patient": patient.name or words["unnamed"],
+        "patient": patient.name or captions["unnamed"],
         "patient_id": patient.patient_id,
         "birth_date": patient.birth_date.isoformat() if patient.birth_date else "",
-        "sex": words.get(f"sex_{patient.sex}", ""),
+        "sex": captions.get(f"sex_{patient.sex}", ""),
         "study": study.label,
         "study_date": performed,
         "accession": study.accession,
@@ -86,36 +114,13 @@ def demographics(report: OutgoingReport) -> dict[str, str]:
 
 
 def captioned(report: OutgoingReport, key: str, value: str) -> str:
-    return report.words["labelled"].format(label=report.words[key], value=value)
+    """Return a value after its caption, as in "Patient ID: 123"."""
+    return report.captions["labelled"].format(label=report.captions[key], value=value)
 
 
 def _signature(report: OutgoingReport) -> str:
     if report.signed_at is None:
         return ""
-    key = "signed" if report.standing is ResultStatus.FINAL else "marked_preliminary"
-    pattern = report.words[key if report.signer else "imported"]
+    key = "signed" if report.status is ResultStatus.FINAL else "marked_preliminary"
+    pattern = report.captions[key if report.signer else "imported"]
     return pattern.format(name=report.signer, time=format_timestamp(report.signed_at))
-
-
-def _addendum_signature(report: OutgoingReport, addendum: OutgoingAddendum) -> str:
-    return report.words["signed"].format(
-        name=addendum.author, time=format_timestamp(addendum.signed_at)
-    )
-
-
-# MERGED plain_text: A report as plain text, for the clipboard or a file.
-def report_text(report: OutgoingReport) -> str:
-    """An unsigned one says so at both ends, since people paste parts."""
-    words, warning = report.words, unsigned_warning(report)
-    blocks = [
-        [warning],
-        [clean_text(report.site.name), clean_text(report.site.details), words["title"]],
-        [captioned(report, key, value) for key, value in demographics(report).items()],
-        notices(report),
-        *(
-            [each.heading and words["heading"].format(heading=each.heading.upper()), each.text]
-            for each in text_blocks(report)
-        ),
-        [warning],
-    ]
-    return "\n\n".join(filter(None, ("\n".join(filter(None, block)) for block in blocks))) + "\n"

@@ -15,6 +15,7 @@ from hrgr_app.cli.options import (
 )
 from hrgr_app.cli.printing import printable, tell
 from hrgr_core.errors import HrgrError
+from hrgr_core.translation import Message
 
 if TYPE_CHECKING:
     from hrgr_db.outbox import OutboxEntry
@@ -130,7 +131,7 @@ def _json_line(entry: "OutboxEntry") -> str:
         "to": entry.peer.name,
         "state": entry.state,
         "attempts": entry.attempts,
-        "failure": entry.failure,
+        "failure": str(Message.decode(entry.failure)),
         "queued_at": entry.queued_at.isoformat(timespec="seconds"),
         "sent_at": entry.sent_at and entry.sent_at.isoformat(timespec="seconds"),
     }
@@ -141,7 +142,7 @@ def _plain_line(entry: "OutboxEntry", *, names_patient: bool = True) -> str:
     whose = f", {_patient(entry)}" if names_patient else ""
     line = (
         f"{entry.id:5} {entry.state:9} {entry.peer.name:12} "
-        f"{entry.study.exam.uid} version {entry.version}{whose}. {entry.failure}"
+        f"{entry.study.exam.uid} version {entry.version}{whose}. {Message.decode(entry.failure)}"
     )
     return printable(line).rstrip()
 

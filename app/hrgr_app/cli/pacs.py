@@ -63,7 +63,7 @@ def find(
         accession=value if by is Key.ACCESSION else "",
         since=since.date() if since else None,
         until=until.date() if until else None,
-        films_only=not every_modality,
+        radiographs_only=not every_modality,
     )
     with open_workspace(context, workspace) as opened:
         result = search_pacs(opened, _archive(opened, pacs), search, Cancellation())
@@ -101,7 +101,7 @@ def retrieve(
             try:
                 earlier.append(retrieve_priors(opened, study_id, cancellation, on_progress))
             except HrgrError as error:
-                fetched.report(str(error))
+                fetched.add_problem(str(error))
     problems = [problem for each in (fetched, *earlier) for problem in each.problems]
     for problem in problems:
         _warn(problem)

@@ -14,13 +14,15 @@ from hrgr_db import reports, studies, users
 from hrgr_db.database import Transaction
 
 APPROVED_WORDS = Setting[tuple[str, ...]]("approved_words", (), for_site=True)
-_PAGE = 200
-_CONTEXT = 40
+_PAGE_SIZE = 200
+_CONTEXT_LENGTH = 40
 _LONGEST_WORD = 40
 
 
 @dataclass(frozen=True)
 class UnlistedWord:
+    """A word that masking removes from reports, with the number of reports that use it."""
+
     word: str
     reports: int
     example: str
@@ -28,16 +30,21 @@ class UnlistedWord:
 
 
 def read_allowlist(tx: Transaction) -> Allowlist:
+    """Return the built-in allowlist with the site's approved words."""
     return Allowlist(APPROVED_WORDS.read(users.get_settings(tx, None)))
 
 
 def workspace_allowlist(workspace: Workspace) -> Allowlist:
+    """Return the site's allowlist, in a transaction of its own."""
     with workspace.db.read() as tx:
         return read_allowlist(tx)
 
 
 def allowlist_of_folder(chosen: Path | None) -> Allowlist:
-    """Returns the workspace's allowlist, or the built-in one. It creates no workspace."""
+    """Return the allowlist of the workspace in a folder, or else the built-in one.
+
+    It creates no workspace.
+    """
     folder = workspace_folder(chosen)
     if not has_workspace(folder):
         return Allowlist()
@@ -48,7 +55,7 @@ def allowlist_of_folder(chosen: Path | None) -> Allowlist:
 def change_approved_words(
     workspace: Workspace, *, approve: Sequence[str] = (), withdraw: Sequence[str] = ()
 ) -> Allowlist:
-    """Changes the site's list for every station, and returns it. One bad word changes nothing."""
+    """Change the site's list for every station, and return it. One bad word changes nothing."""
     added, removed = set(map(_one_word, approve)), set(map(_one_word, withdraw))
     with workspace.db.write() as tx:
         approved = read_allowlist(tx).approved
@@ -60,13 +67,14 @@ def change_approved_words(
 
 
 def reader_names(tx: Transaction) -> list[str]:
+    """Return the names of the workspace's users, which are masked wherever they appear."""
     return [user.name for user in users.list_users(tx)]
 
 
 def unlisted_in_reports(
     workspace: Workspace, should_stop: Callable[[], bool] = lambda: False
 ) -> list[UnlistedWord]:
-    """Lists what signed reports would lose for want of approval, but no word of a known name."""
+    """List the unapproved words in signed reports, except those of a known person's name."""
     with workspace.db.read() as tx:
         allowlist, names = read_allowlist(tx), set(reader_names(tx))
 
@@ -74,7 +82,7 @@ def unlisted_in_reports(
         last = 0
         while not should_stop():
             with workspace.db.read() as tx:
-                page = reports.signed_page(tx, last, _PAGE)
+                page = reports.signed_page(tx, last, _PAGE_SIZE)
                 read = [
                     (
                         each,
@@ -103,13 +111,16 @@ def unlisted_in_reports(
 def unlisted_words(
     texts: Iterable[tuple[str, Sequence[str]]], allowlist: Allowlist
 ) -> list[UnlistedWord]:
-    """Takes each report with the names that it may hold, and gives the commonest words first."""
+    """Count the unlisted words, commonest first.
+
+    Each text comes with the names that it may hold.
+    """
     counts, examples = Counter[str](), dict[str, str]()
     for text, names in texts:
         spans = dict(allowlist.unlisted_words(text, names))
         counts.update(spans.keys())
         for word, (start, end) in spans.items():
-            around = text[max(start - _CONTEXT, 0) : end + _CONTEXT]
+            around = text[max(start - _CONTEXT_LENGTH, 0) : end + _CONTEXT_LENGTH]
             examples.setdefault(word, " ".join(around.split()))
     ordered = sorted(counts, key=lambda word: (-counts[word], word))
     return [UnlistedWord(w, counts[w], examples[w]) for w in ordered if len(w) <= _LONGEST_WORD]

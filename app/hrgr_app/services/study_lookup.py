@@ -1,4 +1,4 @@
-"""The study that somebody names on the command line."""
+"""Looking up the study that somebody names on the command line."""
 
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import HrgrError
@@ -8,7 +8,10 @@ from hrgr_db.records import Status, Study, StudyKind
 
 
 def studies_named(workspace: Workspace, name: str, *, with_removed: bool = False) -> list[Study]:
-    """By what `hrgr list` prints, and in its order. Two pictures can have one file name."""
+    """Return the studies with the name that `hrgr list` prints, in its order.
+
+    There can be several, since two pictures can have one file name.
+    """
     storable = name.encode("utf-8", "replace").decode()
     with workspace.db.read() as tx:
         found = [study for kind in StudyKind for study in studies.with_uid(tx, storable, kind)]
@@ -21,11 +24,12 @@ def studies_named(workspace: Workspace, name: str, *, with_removed: bool = False
 
 
 def find_study(workspace: Workspace, name: str, match: int | None = None) -> Study:
-    """`match` counts from 1 among the studies that share the name."""
+    """Return the one study with this name. `match` counts from 1 among those that share it."""
     return choose_match(studies_named(workspace, name), name, match)
 
 
 def choose_match(found: list[Study], name: str, match: int | None) -> Study:
+    """Return the study that `match` selects, or raise an error that lists the choices."""
     if match is None and len(found) == 1:
         return found[0]
     if match is not None and 1 <= match <= len(found):

@@ -1,1 +1,1 @@
-"""Masking whatever is not known to be report language, in text that leaves the workspace."""
+"""De-identification of the text and images that leave the workspace."""

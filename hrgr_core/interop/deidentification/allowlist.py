@@ -1,6 +1,7 @@
-"""The words that may leave a workspace. All else in a text is masked.
+"""The allowlist of report language, which masks everything else in text that leaves a workspace.
 
-A list of names can never be complete, so this keeps what is known to be report language instead.
+A list of names can never be complete, so this keeps what is known to be report language instead. Of
+numbers it keeps only measurements, small counts, ages under 90 and vertebral or rib levels.
 """
 
 import re
@@ -11,11 +12,8 @@ from itertools import chain, pairwise
 from hrgr_core.interop.deidentification import chinese, english
 from hrgr_core.nlp.chinese.script import HAN
 
-# MERGED allowlist: The words that may leave a workspace. All else in a text is masked.
-# MERGED
-# MERGED A list of names can never be complete, so this keeps what is known to be report language instead.
 MASK = "XXXX"
-"""As in the public collections, so that training knows that a word was taken out."""
+"""What replaces masked text. The public collections use it too, so training understands it."""
 
 Span = tuple[int, int]
 
@@ -33,104 +31,11 @@ _CODE = re.compile(rf"[^\W_{HAN}]+")
 _HAN = re.compile(f"[{HAN}]")
 _WITHIN_ONE_MASK = re.compile(r"(?:,? )?|[-^'’/:·]")
 # A Chinese comma is never a decimal one.
-_PLAIN_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F) if chr(code) != "，"}
+_TO_HALF_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F) if chr(code) != "，"}
 
 
-class Allowlist:
-    """The built-in English and Chinese report language, with the words that a site has approved.
-
-    Its methods take `names`: those of the people whom the text may mention. They stay masked even
-    if approved, and where one is also a listed word, it is masked wherever it reads as a name.
-    """
-
-    def __init__(self, approved: Iterable[str] = ()) -> None:
-        self.approved = frozenset(word for each in approved for word in words_in(each))
-        self._english = english.EnglishMasker(
-            word for word in self.approved if not _HAN.match(word)
-        )
-        self._chinese = chinese.ChineseMasker(word for word in self.approved if _HAN.match(word))
-
-    def mask(
-        self,
-        text: str,
-        names: Iterable[str] = (),
-        replace: Callable[[Span], str] = lambda span: MASK,
-    ) -> str:
-        """Returns the text with XXXX for each name, date, identifier and unlisted word."""
-        pieces, position = [], 0
-        for start, end in self.masked_spans(text, names):
-            pieces += [text[position:start], replace((start, end))]
-            position = end
-        return "".join(pieces) + text[position:]
-
-    def allows(self, text: str, names: Iterable[str] = ()) -> bool:
-        """Returns whether a word, a sentence or a report is report language throughout."""
-        return not self.masked_spans(text, names)
-
-    def masked_spans(self, text: str, names: Iterable[str] = ()) -> list[Span]:
-        """Returns the spans to mask, in order, with neighbours joined to hide a name's length."""
-        text, names = text.translate(_PLAIN_WIDTH), tuple(names)
-        found = [
-            *_identifiers(text),
-            *(span for span, _ in self._english.masked(text, names)),
-            *(span for span, _ in self._chinese.masked(text, names)),
-        ]
-        return _joined(text, _with_whole_codes(text, found)) if found else []
-
-    def unlisted_words(self, text: str, names: Iterable[str] = ()) -> list[tuple[str, Span]]:
-        """Returns the words that are masked only for not being listed, which a user may approve."""
-        text, names = text.translate(_PLAIN_WIDTH), tuple(names)
-        words = chain(self._english.masked(text, names), self._chinese.masked(text, names))
-        spans = [span for span, is_name in words if not is_name]
-        hidden = {at for span in _identifiers(text) for at in range(*span)} if spans else set()
-        return [
-            (word, (start, end))
-            for start, end in spans
-            if start not in hidden
-            for word in words_in(text[start:end])
-        ]
-
-    def allows_token(self, token: str) -> bool:
-        """Judges one entry of a vocabulary, which has no context and may be a part of a phrase."""
-        return not re.search(r"\d{5}|@", token) and all(
-            self._chinese.may_hold(word) if _HAN.match(word) else self._english.may_hold(word)
-            for word in words_in(token)
-        )
-
-
-def words_in(text: str) -> list[str]:
-    """Returns the words and runs of Chinese characters in a text, as the lists spell them."""
-    plain = unicodedata.normalize("NFKC", text)
-    return [*map(english.fold_case, english.WORD.findall(plain)), *chinese.han_runs(plain)]
-
-
-def _identifiers(text: str) -> Iterator[Span]:
-    yield from (match.span() for match in _ADDRESS.finditer(text))
-    yield from (match.span() for match in _ODD_SIGNS.finditer(text))
-    yield from _identifying_numbers(text)
-
-
-def _with_whole_codes(text: str, spans: list[Span]) -> list[Span]:
-    """Widens the masks so that no half of a code such as `CR2093` is left."""
-    hidden = {at for span in spans for at in range(*span)}
-    codes = (match.span() for match in _CODE.finditer(text))
-    return spans + [span for span in codes if not hidden.isdisjoint(range(*span))]
-
-
-def _joined(text: str, spans: list[Span]) -> list[Span]:
-    joined: list[Span] = []
-    for start, end in sorted(spans):
-        last = joined[-1][1] if joined else None
-        if last is not None and (start <= last or _WITHIN_ONE_MASK.fullmatch(text, last, start)):
-            joined[-1] = (joined[-1][0], max(last, end))
-        else:
-            joined.append((start, end))
-    return joined
-
-
-# MERGED numbers: Which numbers are masked: all but measurements, small counts, ages under 90 and bone levels.
-_OLDEST_STATED = 89  # Few are older, so a greater age would point to a person.
-_LOOK = 40
+_MAX_STATED_AGE = 89  # Few are older, so a greater age would point to a person.
+_CONTEXT_LENGTH = 40
 
 _MONTH = (
     r"(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?"
@@ -140,7 +45,7 @@ _DAY = r"\d\d?(?:st|nd|rd|th)?"
 _ZH = "[〇零一二两兩三四五六七八九十百廿]"
 _ZH_NUMBER = rf"(?:\d{{1,4}}|{_ZH}{{1,4}})"
 _SPELT = "(?:zero|oh|one|two|three|four|five|six|seven|eight|nine)"
-_ALWAYS = re.compile(
+_DATES_AND_IDS = re.compile(
     "|".join(
         [
             rf"(?<![\d.]){_DAY}(?: of |[ -])?(?!(?-i:may) [a-z]){_MONTH}(?:\.?,?[ -]?\d\d\b)?",
@@ -189,18 +94,124 @@ _OF_A_RATIO = re.compile(r"\b(?:ctr|ratio)(?: is| of| ?=|:)? ?$", re.IGNORECASE)
 _FRACTIONS = frozenset(["1/2", "1/3", "2/3", "1/4", "3/4"])
 
 
+class Allowlist:
+    """The built-in English and Chinese report language, with the words that a site has approved.
+
+    Its methods take `names`: those of the people whom the text may mention. They stay masked even
+    if approved, and where one is also a listed word, it is masked wherever it reads as a name.
+    """
+
+    def __init__(self, approved: Iterable[str] = ()) -> None:
+        self.approved = frozenset(word for each in approved for word in words_in(each))
+        self._english = english.EnglishMasker(
+            word for word in self.approved if not _HAN.match(word)
+        )
+        self._chinese = chinese.ChineseMasker(word for word in self.approved if _HAN.match(word))
+
+    def mask(
+        self,
+        text: str,
+        names: Iterable[str] = (),
+        replace: Callable[[Span], str] = lambda span: MASK,
+    ) -> str:
+        """Return the text with XXXX for each name, date, identifier and unlisted word."""
+        pieces, position = [], 0
+        for start, end in self.masked_spans(text, names):
+            pieces += [text[position:start], replace((start, end))]
+            position = end
+        return "".join(pieces) + text[position:]
+
+    def allows(self, text: str, names: Iterable[str] = ()) -> bool:
+        """Return whether a word, a sentence or a report is report language throughout."""
+        return not self.masked_spans(text, names)
+
+    def masked_spans(self, text: str, names: Iterable[str] = ()) -> list[Span]:
+        """Return the spans to mask, in order, with neighbours joined to hide a name's length."""
+        text, names = text.translate(_TO_HALF_WIDTH), tuple(names)
+        found = [
+            *_identifier_spans(text),
+            *(span for span, _ in self._english.masked_words(text, names)),
+            *(span for span, _ in self._chinese.masked_words(text, names)),
+        ]
+        return _join_spans(text, _with_whole_codes(text, found)) if found else []
+
+    def unlisted_words(self, text: str, names: Iterable[str] = ()) -> list[tuple[str, Span]]:
+        """Return the words that are masked only for not being listed, which a user may approve."""
+        text, names = text.translate(_TO_HALF_WIDTH), tuple(names)
+        words = chain(
+            self._english.masked_words(text, names), self._chinese.masked_words(text, names)
+        )
+        spans = [span for span, is_name in words if not is_name]
+        hidden = {at for span in _identifier_spans(text) for at in range(*span)} if spans else set()
+        return [
+            (word, (start, end))
+            for start, end in spans
+            if start not in hidden
+            for word in words_in(text[start:end])
+        ]
+
+    def allows_token(self, token: str) -> bool:
+        """Return whether a model's vocabulary may hold a token, judged without context."""
+        return not re.search(r"\d{5}|@", token) and all(
+            self._chinese.allows_word(word) if _HAN.match(word) else self._english.allows_word(word)
+            for word in words_in(token)
+        )
+
+
+def words_in(text: str) -> list[str]:
+    """Return the words and runs of Chinese characters in a text, as the lists spell them."""
+    plain = unicodedata.normalize("NFKC", text)
+    return [*map(english.fold_case, english.WORD.findall(plain)), *chinese.han_runs(plain)]
+
+
+def _identifier_spans(text: str) -> Iterator[Span]:
+    """Yield the spans of addresses, unusual symbols and identifying numbers."""
+    yield from (match.span() for match in _ADDRESS.finditer(text))
+    yield from (match.span() for match in _ODD_SIGNS.finditer(text))
+    yield from _identifying_numbers(text)
+
+
+def _with_whole_codes(text: str, spans: list[Span]) -> list[Span]:
+    """Widen the masks so that no half of a code such as `CR2093` is left."""
+    hidden = {at for span in spans for at in range(*span)}
+    codes = (match.span() for match in _CODE.finditer(text))
+    return spans + [span for span in codes if not hidden.isdisjoint(range(*span))]
+
+
+def _join_spans(text: str, spans: list[Span]) -> list[Span]:
+    """Sort the spans, and join those that overlap or are parts of one name."""
+    joined: list[Span] = []
+    for start, end in sorted(spans):
+        last = joined[-1][1] if joined else None
+        if last is not None and (start <= last or _WITHIN_ONE_MASK.fullmatch(text, last, start)):
+            joined[-1] = (joined[-1][0], max(last, end))
+        else:
+            joined.append((start, end))
+    return joined
+
+
 def _identifying_numbers(text: str) -> Iterator[tuple[int, int]]:
-    yield from (match.span() for match in _ALWAYS.finditer(text))
+    """Yield the spans of dates, times, and numbers that could identify someone."""
+    yield from (match.span() for match in _DATES_AND_IDS.finditer(text))
     for match in _NUMBER.finditer(text):
         start, end = match.span()
-        if not _is_kept(match[0], text[max(start - _LOOK, 0) : start], text[end : end + _LOOK]):
+        if not _is_kept_number(
+            match[0],
+            text[max(start - _CONTEXT_LENGTH, 0) : start],
+            text[end : end + _CONTEXT_LENGTH],
+        ):
             yield start, end
 
 
-def _is_kept(number: str, before: str, after: str) -> bool:
+def _is_kept_number(number: str, before: str, after: str) -> bool:
+    """Return whether the text around a number shows it to be a measurement, count or level."""
     if _MEASUREMENT.fullmatch(number) and _UNIT.match(after) and not _STARTS_A_CODE.search(before):
         return True
-    if len(number) > _LOOK or _AFTER_A_LABEL.search(before) or _BEFORE_A_STREET.match(after):
+    if (
+        len(number) > _CONTEXT_LENGTH
+        or _AFTER_A_LABEL.search(before)
+        or _BEFORE_A_STREET.match(after)
+    ):
         return False
     if re.fullmatch(r"0(?:[.,]\d{1,3})?", number):
         return True
@@ -208,7 +219,7 @@ def _is_kept(number: str, before: str, after: str) -> bool:
     if not all(re.fullmatch(r"(?!0\d)\d\d?(?:\.\d\d?)?", part) for part in parts):
         return False
     values = [float(part) for part in parts]
-    if max(values) > _OLDEST_STATED + 0.99 or ":" in number:
+    if max(values) > _MAX_STATED_AGE + 0.99 or ":" in number:
         return False
     if number.isdigit():
         return True

@@ -1,4 +1,4 @@
-"""Which Chinese characters are masked: those outside listed words, and those used as names."""
+"""Masking of Chinese text: characters outside listed words, and characters used as names."""
 
 import re
 import tomllib
@@ -26,8 +26,50 @@ _SOFT_LABEL = re.compile(r"(?:患者|病人)\s*:?\s*$")
 _EVERYDAY = frozenset("左于向时")
 
 
+class ChineseMasker:
+    """Finds the characters to mask, given the words that the site has approved."""
+
+    def __init__(self, approved: Iterable[str]) -> None:
+        self._approved = frozenset(approved)
+
+    def masked_words(
+        self, text: str, names: Sequence[str]
+    ) -> Iterator[tuple[tuple[int, int], bool]]:
+        """Yield each masked span, and whether it is masked for being a name."""
+        if not _RUN.search(text):
+            return
+        text = text.translate(_word_lists().simplified)
+        known = {at for span in _known_names(text, names) for at in range(*span)}
+        for run in _RUN.finditer(text):
+            tokens, start = [], run.start()
+            for word, is_listed in _segment(run[0], self._approved):
+                is_known = not known.isdisjoint(range(start, start + len(word)))
+                tokens.append(_Token(start, word, is_known or not is_listed, is_known))
+                start += len(word)
+            _mark_names(tokens, text[max(run.start() - 12, 0) : run.start()])
+            _extend_names(tokens)
+            for is_masked, group in groupby(tokens, key=lambda token: token.is_masked):
+                if is_masked and (masked := list(group)):
+                    span = (masked[0].start, masked[-1].start + len(masked[-1].text))
+                    yield span, any(token.is_name for token in masked)
+
+    def allows_word(self, word: str) -> bool:
+        """Return whether all of a word's characters are listed.
+
+        Whole words cannot be compared, since a model's tokeniser segments text differently.
+        """
+        return all(
+            c in _word_lists().characters or any(c in w for w in self._approved) for c in word
+        )
+
+
+def han_runs(text: str) -> list[str]:
+    """Return the runs of Chinese characters, simplified."""
+    return [run.translate(_word_lists().simplified) for run in _RUN.findall(text)]
+
+
 @dataclass(frozen=True)
-class _Lists:
+class _WordLists:
     words: frozenset[str]
     characters: frozenset[str]
     surnames: frozenset[str]
@@ -47,52 +89,24 @@ class _Token:
         self.is_masked = self.is_name = True
 
 
-class ChineseMasker:
-    def __init__(self, approved: Iterable[str]) -> None:
-        self._approved = frozenset(approved)
-
-    def masked(self, text: str, names: Sequence[str]) -> Iterator[tuple[tuple[int, int], bool]]:
-        """Yields each masked span, and whether it is masked for being a name."""
-        if not _RUN.search(text):
-            return
-        text = text.translate(_lists().simplified)
-        known = {at for span in _known_names(text, names) for at in range(*span)}
-        for run in _RUN.finditer(text):
-            tokens, start = [], run.start()
-            for word, is_listed in _cut(run[0], self._approved):
-                is_known = not known.isdisjoint(range(start, start + len(word)))
-                tokens.append(_Token(start, word, is_known or not is_listed, is_known))
-                start += len(word)
-            _mark_names(tokens, text[max(run.start() - 12, 0) : run.start()])
-            _spread(tokens)
-            for is_masked, group in groupby(tokens, key=lambda token: token.is_masked):
-                if is_masked and (masked := list(group)):
-                    span = (masked[0].start, masked[-1].start + len(masked[-1].text))
-                    yield span, any(token.is_name for token in masked)
-
-    def may_hold(self, word: str) -> bool:
-        """Returns whether its characters are listed. A tokeniser does not cut as the list does."""
-        return all(c in _lists().characters or any(c in w for w in self._approved) for c in word)
-
-
-def han_runs(text: str) -> list[str]:
-    """Returns the runs of Chinese characters, simplified."""
-    return [run.translate(_lists().simplified) for run in _RUN.findall(text)]
-
-
 def _known_names(text: str, names: Sequence[str]) -> Iterator[tuple[int, int]]:
     for name in names:
         whole = "".join(han_runs(name))
-        is_telling = len(whole) == _LONGEST_NAME and whole[1:] not in _lists().words
-        for form in (whole, whole[1:]) if is_telling else (whole,):
+        has_distinct_given_name = (
+            len(whole) == _LONGEST_NAME and whole[1:] not in _word_lists().words
+        )
+        for form in (whole, whole[1:]) if has_distinct_given_name else (whole,):
             if len(form) > 1 and form[0] in text:
                 yield from (match.span() for match in re.finditer(r"[ ^]?".join(form), text))
 
 
 @lru_cache(maxsize=20_000)
-def _cut(run: str, approved: frozenset[str]) -> tuple[tuple[str, bool], ...]:
-    """Cuts a run so as to leave the fewest characters unlisted, and then into the fewest words."""
-    words = _lists().words
+def _segment(run: str, approved: frozenset[str]) -> tuple[tuple[str, bool], ...]:
+    """Segment a run into words, each with whether it is listed.
+
+    It leaves the fewest characters unlisted, and then makes the fewest words.
+    """
+    words = _word_lists().words
     longest = max(map(len, approved), default=0)
     # For each position: the cost of the best cut up to it, and where its last word starts.
     best = [((0, 0), 0)]
@@ -113,7 +127,8 @@ def _cut(run: str, approved: frozenset[str]) -> tuple[tuple[str, bool], ...]:
 
 
 def _mark_names(tokens: list[_Token], before: str) -> None:
-    lists = _lists()
+    """Mark the tokens that a label, a title or a surname shows to be a name."""
+    lists = _word_lists()
     if _LABEL.search(before):
         _mark(tokens, _LONGEST_NAME, frozenset())
     for index, token in enumerate(tokens):
@@ -137,18 +152,18 @@ def _mark_names(tokens: list[_Token], before: str) -> None:
                 following[0].is_masked |= following[0].text not in lists.never_in_names | _TITLES
 
 
-def _mark(tokens: Iterable[_Token], most: int, stops: frozenset[str]) -> None:
-    """Marks tokens as a name up to `most` characters, or up to one of `stops`."""
+def _mark(tokens: Iterable[_Token], max_length: int, stops: frozenset[str]) -> None:
+    """Mark tokens as a name up to `max_length` characters, or up to one of `stops`."""
     for token in tokens:
-        if most <= 0 or token.text in stops or token.text in _TITLES:
+        if max_length <= 0 or token.text in stops or token.text in _TITLES:
             return
         token.mark_as_name()
-        most -= len(token.text)
+        max_length -= len(token.text)
 
 
-def _spread(tokens: list[_Token]) -> None:
-    """Masks the listed characters beside a masked one that could be the rest of its name."""
-    lists = _lists()
+def _extend_names(tokens: list[_Token]) -> None:
+    """Mask the listed characters beside a masked one that could be the rest of its name."""
+    lists = _word_lists()
     for index in [at for at, token in enumerate(tokens) if token.is_masked]:
         for step in (1, -1):
             for at in (index + step, index + 2 * step):
@@ -160,10 +175,10 @@ def _spread(tokens: list[_Token]) -> None:
 
 
 @cache
-def _lists() -> _Lists:
+def _word_lists() -> _WordLists:
     data = tomllib.loads((RESOURCES / "allowlists" / "zh.toml").read_text(encoding="utf-8"))
     words = frozenset(" ".join(data["words"].values()).split())
-    return _Lists(
+    return _WordLists(
         words=words,
         characters=frozenset("".join(words)),
         surnames=frozenset(data["surnames"].split()),

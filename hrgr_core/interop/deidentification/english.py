@@ -1,4 +1,4 @@
-"""Which words of an alphabetic script are masked: unlisted ones, and listed ones used as names."""
+"""Masking of English and other alphabetic text: unlisted words, and listed ones used as names."""
 
 import re
 import tomllib
@@ -12,7 +12,7 @@ from rapidfuzz.distance import OSA
 from hrgr_core.nlp.chinese.script import HAN
 from hrgr_resources import RESOURCES
 
-# With accents that are written apart, and the invisible characters that pasted text brings along.
+# A word includes combining accents, and the invisible characters that pasted text brings along.
 WORD = re.compile(rf"[^\W\d_{HAN}](?:[^\W\d_{HAN}]|[\u0300-\u036f\xad\u200b-\u200d])*")
 _INVISIBLE = dict.fromkeys(map(ord, "\xad\u200b\u200c\u200d"))
 _PREFIX = re.compile(
@@ -21,7 +21,7 @@ _PREFIX = re.compile(
 )
 _SHORTEST_STEM = 5  # Shorter ones would let Harding and Manning through.
 _LONGEST_NAME = 4
-_LOOK = 80
+_CONTEXT_LENGTH = 80
 
 _ROLES = (
     "doctor|nurse|sister|professor|radiologist|radiographer|technologist|physician|surgeon"
@@ -41,7 +41,7 @@ _CUE = re.compile(
     re.IGNORECASE,
 )
 _CREDENTIAL = re.compile(r",? (?:M\.?D|D\.O|R\.?N|NP|PA-C|Ph\.?D|FRCR|MBBS|MBChB|Jr|Sr)\b")
-_ACTS = re.compile(
+_PERSON_VERB = re.compile(
     r"['’]s\b|,? (?:is|was|has|had|will|agree[sd]|sa(?:ys|id)|called|reviewed|report(?:s|ed)|aware"
     r"|informed|notified|present(?:s|ed)|complain(?:s|ed)|denies|states|signed|and I|et al"
     r"|aged?|recommend(?:s|ed)|advise[sd]|request(?:s|ed)|asked|saw|thinks|confirmed)\b",
@@ -62,8 +62,38 @@ _GRAMMAR = frozenset(
 _TITLES = frozenset(["mr", "mrs", "ms", "mx", "miss", "dr", "drs", "prof", "md", "rn", "np", "phd"])
 
 
+class EnglishMasker:
+    """Finds the words to mask, given the words that the site has approved."""
+
+    def __init__(self, approved: Iterable[str]) -> None:
+        self._approved = frozenset(approved)
+
+    def masked_words(
+        self, text: str, names: Sequence[str]
+    ) -> Iterator[tuple[tuple[int, int], bool]]:
+        """Yield each masked word's span, and whether it is masked for being a name."""
+        in_phrase = {at for m in _word_lists().phrases.finditer(text) for at in range(*m.span())}
+        tokens = [_Token(*m.span(), m[0], fold_case(m[0])) for m in WORD.finditer(text)]
+        for token in tokens:
+            is_known = token.word in self._approved or token.start in in_phrase
+            token.is_listed = is_known or _is_built_in(token.word)
+        _NameFinder(text, tokens, in_phrase).mark([_name_words(name) for name in names])
+        return (((t.start, t.end), t.is_name) for t in tokens if t.is_name or not t.is_listed)
+
+    def allows_word(self, word: str) -> bool:
+        """Return whether a word is listed, alone or as part of a phrase."""
+        return word in self._approved or word in _word_lists().in_phrases or _is_built_in(word)
+
+
+def fold_case(word: str) -> str:
+    """Return a word as the lists spell it: normalised, case-folded, with nothing invisible."""
+    if word.isascii():
+        return word.lower()
+    return unicodedata.normalize("NFKC", word.translate(_INVISIBLE)).casefold()
+
+
 @dataclass(frozen=True)
-class _Lists:
+class _WordLists:
     words: frozenset[str]
     also_names: frozenset[str]
     given_names: frozenset[str]
@@ -79,7 +109,7 @@ class _Token:
     end: int
     text: str
     word: str
-    """As the lists spell it."""
+    """The text case-folded, as the lists spell it."""
     is_listed: bool = False
     is_name: bool = False
 
@@ -93,26 +123,8 @@ class _Token:
 
     @property
     def may_be_name(self) -> bool:
-        also_names = _lists().also_names
+        also_names = _word_lists().also_names
         return self.word in also_names or self.word.removesuffix("s") in also_names
-
-
-class EnglishMasker:
-    def __init__(self, approved: Iterable[str]) -> None:
-        self._approved = frozenset(approved)
-
-    def masked(self, text: str, names: Sequence[str]) -> Iterator[tuple[tuple[int, int], bool]]:
-        """Yields each masked word's span, and whether it is masked for being a name."""
-        in_phrase = {at for m in _lists().phrases.finditer(text) for at in range(*m.span())}
-        tokens = [_Token(*m.span(), m[0], fold_case(m[0])) for m in WORD.finditer(text)]
-        for token in tokens:
-            is_known = token.word in self._approved or token.start in in_phrase
-            token.is_listed = is_known or _is_built_in(token.word)
-        _NameFinder(text, tokens, in_phrase).mark([_name_words(name) for name in names])
-        return (((t.start, t.end), t.is_name) for t in tokens if t.is_name or not t.is_listed)
-
-    def may_hold(self, word: str) -> bool:
-        return word in self._approved or word in _lists().in_phrases or _is_built_in(word)
 
 
 class _NameFinder:
@@ -122,12 +134,13 @@ class _NameFinder:
         self._text, self._tokens, self._in_phrase = text, tokens, in_phrase
 
     def mark(self, known: Sequence[frozenset[str]]) -> None:
+        """Set `is_name` on the tokens. `known` holds the words of each known person's name."""
         every = frozenset[str]().union(*known)
         for index, token in enumerate(self._tokens):
             if token.word in _TITLES or token.word == "xxxx":
                 continue
             is_known = bool(every) and not every.isdisjoint(_spellings(token.word))
-            if self._reads_as_name(index, is_known):
+            if self._is_used_as_name(index, is_known):
                 token.is_name = True
             if index and (is_known or token.may_be_name):
                 previous = self._tokens[index - 1]
@@ -137,10 +150,10 @@ class _NameFinder:
                 self._mark_place(index)
         for index, token in enumerate(self._tokens):
             if token.is_name or (not token.is_listed and token.text[0].isupper()):
-                self._spread(index, 1)
-                self._spread(index, -1)
+                self._extend_name(index, 1)
+                self._extend_name(index, -1)
 
-    def _reads_as_name(self, index: int, is_known: bool) -> bool:
+    def _is_used_as_name(self, index: int, is_known: bool) -> bool:
         token = self._tokens[index]
         if is_known and not _is_built_in(token.word):
             return True
@@ -165,12 +178,14 @@ class _NameFinder:
         if token.is_title_case and not self._starts_sentence(token):
             return is_known or not self._describes_next(index)
         is_after_initial = re.search(r"(?<![\w.-])[A-KM-QS-Z]\. ?$", before) is not None
-        stands_as_subject = token.may_be_name and _ACTS.match(self._text, token.end) is not None
+        stands_as_subject = (
+            token.may_be_name and _PERSON_VERB.match(self._text, token.end) is not None
+        )
         is_first = self._starts_sentence(token) or before.lower().endswith("patient ")
         return is_after_initial or (stands_as_subject and is_first)
 
     def _describes_next(self, index: int) -> bool:
-        """Returns whether it qualifies the next word: "Well-expanded", "Small Effusions"."""
+        """Return whether it qualifies the next word: "Well-expanded", "Small Effusions"."""
         token = self._tokens[index]
         for following in self._tokens[index + 1 : index + 2]:
             gap = self._gap(token, following)
@@ -194,13 +209,13 @@ class _NameFinder:
         if first.word == second.word or not self._are_joined(first, second):
             return False
         given, family = (second, first) if "," in self._gap(first, second) else (first, second)
-        if given.word in _lists().given_names and family.may_be_name:
+        if given.word in _word_lists().given_names and family.may_be_name:
             return True
         pair = (_spellings(first.word), _spellings(second.word))
         return any(all(not name.isdisjoint(each) for each in pair) for name in known)
 
     def _mark_place(self, index: int) -> None:
-        """Marks the capitalised words in front of "Hospital" or "Street"."""
+        """Mark the capitalised words in front of "Hospital" or "Street"."""
         is_in_capitals = self._tokens[index].text.isupper()
         for at in range(index - 1, max(index - 1 - _LONGEST_NAME, -1), -1):
             token, following = self._tokens[at : at + 2]
@@ -210,8 +225,8 @@ class _NameFinder:
                 return
             token.is_name = True
 
-    def _spread(self, index: int, step: int) -> None:
-        """Marks the rest of a name, as in "John Small", "Small, John" and "Dr. J. Long"."""
+    def _extend_name(self, index: int, step: int) -> None:
+        """Mark the rest of a name, as in "John Small", "Small, John" and "Dr. J. Long"."""
         origin = self._tokens[index]
         for at in range(index + step, index + step * _LONGEST_NAME, step):
             if not 0 <= at < len(self._tokens):
@@ -244,21 +259,17 @@ class _NameFinder:
         return _STARTS_SENTENCE.search(self._before(token)) is not None
 
     def _before(self, token: _Token) -> str:
-        return re.sub(r"[ \t\xa0]+", " ", self._text[max(token.start - _LOOK, 0) : token.start])
+        return re.sub(
+            r"[ \t\xa0]+", " ", self._text[max(token.start - _CONTEXT_LENGTH, 0) : token.start]
+        )
 
     def _gap(self, first: _Token, second: _Token) -> str:
         return self._text[first.end : second.start]
 
 
-def fold_case(word: str) -> str:
-    if word.isascii():
-        return word.lower()
-    return unicodedata.normalize("NFKC", word.translate(_INVISIBLE)).casefold()
-
-
 @lru_cache(maxsize=50_000)
 def _spellings(word: str) -> frozenset[str]:
-    """Returns a name with and without its accents: Müller as Muller and Mueller."""
+    """Return a name with and without its accents: Müller as Muller and Mueller."""
     apart = unicodedata.normalize("NFD", word)
     forms = (apart, apart.replace("\u0308", "e"))
     return frozenset(re.sub("[\u0300-\u036f]", "", form) for form in forms)
@@ -272,7 +283,8 @@ def _name_words(name: str) -> frozenset[str]:
 
 @lru_cache(maxsize=50_000)
 def _is_built_in(word: str) -> bool:
-    lists = _lists()
+    """Return whether a word is listed, or is a regular form or a usual misspelling of one."""
+    lists = _word_lists()
     if word in lists.words or word == "xxxx":
         return True
     if word in lists.never:
@@ -283,7 +295,7 @@ def _is_built_in(word: str) -> bool:
 
 
 def _stems(word: str) -> Iterator[str]:
-    """Yields the words that this one may be a regular form of."""
+    """Yield the words that this one may be a regular form of."""
     singular = re.sub("ies$", "y", word) if word.endswith("ies") else word.removesuffix("s")
     if len(singular) > 2:
         yield singular
@@ -296,12 +308,12 @@ def _stems(word: str) -> Iterator[str]:
 
 
 @cache
-def _lists() -> _Lists:
+def _word_lists() -> _WordLists:
     data = tomllib.loads((RESOURCES / "allowlists" / "en.toml").read_text(encoding="utf-8"))
     eponym, head = ("|".join(data[key].split()) for key in ("eponyms", "eponym_heads"))
     phrases = "|".join(phrase.replace(" ", "[ -]") for phrase in data["phrases"])
     eponymous = rf"(?:(?:{eponym})(?:['’]?s)?[ -]){{1,2}}(?:[abcs] )?(?:{head})s?"
-    return _Lists(
+    return _WordLists(
         words=frozenset(data["words"].split()),
         also_names=frozenset(data["also_names"].split()),
         given_names=frozenset(data["given_names"].split()),

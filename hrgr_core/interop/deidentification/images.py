@@ -1,4 +1,4 @@
-"""The only attributes that a research copy keeps: numbers and coded terms, never free text."""
+"""De-identified copies of images, which keep only what is needed to show and measure them."""
 
 import io
 from dataclasses import dataclass
@@ -28,7 +28,7 @@ from hrgr_core.interop.dicom.instances import (
 )
 from hrgr_core.translation import tr
 
-# MERGED kept_attributes: The only attributes that a research copy keeps: numbers and coded terms, never free text.
+# A copy keeps only these attributes: numbers and coded terms, never free text.
 _PIXELS = """
     SpecificCharacterSet Rows Columns NumberOfFrames SamplesPerPixel PlanarConfiguration
     PhotometricInterpretation BitsAllocated BitsStored HighBit PixelRepresentation
@@ -61,8 +61,8 @@ _TECHNIQUE = """
     KVP Exposure ExposureInuAs ExposureTime XRayTubeCurrent ExposureIndex DeviationIndex
 """
 
-KEPT = frozenset((_PIXELS + _DISPLAY + _GEOMETRY + _TECHNIQUE).split())
-KEPT_SEQUENCES = frozenset(
+_KEPT = frozenset((_PIXELS + _DISPLAY + _GEOMETRY + _TECHNIQUE).split())
+_KEPT_SEQUENCES = frozenset(
     {
         "ModalityLUTSequence",
         "VOILUTSequence",
@@ -73,13 +73,11 @@ KEPT_SEQUENCES = frozenset(
         "FrameVOILUTSequence",
     }
 )
-"""Their items keep only what is listed here too."""
+"""The sequences that are kept. Their items are filtered by the same lists."""
 
-
-# MERGED images: Copies of images that say how to show and measure them, and nothing of who is in them.
-_OLDEST_STATED = 90  # Few are older, so a greater age would point to a person.
+_MAX_STATED_AGE = 90  # Few are older, so a greater age would point to a person.
 _VIEW_CODES = {View.FRONTAL: "399033003", View.LATERAL: "399067008"}
-_KINDS = {
+_IMAGE_TYPES = {
     ImageKind.BONE: "BONE",
     ImageKind.SOFT_TISSUE: "SOFT TISSUE",
     ImageKind.SUBTRACTION: "SUBTRACTION",
@@ -89,7 +87,7 @@ _PUBLIC_SCHEMES = ("DCM", "SCT", "SRT", "SNM3")
 
 @dataclass(frozen=True)
 class ReplacementIdentity:
-    """Who and what a copy says that it is."""
+    """The pseudonym, UIDs and shifted date that a copy carries in place of the real ones."""
 
     patient: str
     study_uid: str
@@ -100,7 +98,10 @@ class ReplacementIdentity:
 
 
 def deidentified_png(image: Radiograph) -> bytes:
-    """An upright PNG of the greys alone: a picture's own file can hold names, dates and places."""
+    """Return an upright PNG of the pixels alone.
+
+    A picture's own file can hold names, dates and places.
+    """
     greys = image.levels
     if image.step == 1 and image.origin >= 0 and image.origin + len(image.histogram) <= 2**16:
         greys = greys + np.uint16(image.origin)
@@ -110,10 +111,14 @@ def deidentified_png(image: Radiograph) -> bytes:
     return buffer.getvalue()
 
 
-def deidentified_dicom(path: Path, header: ImageHeader, stand_in: ReplacementIdentity) -> bytes:
+def deidentified_dicom(path: Path, header: ImageHeader, identity: ReplacementIdentity) -> bytes:
+    """Return a de-identified copy of a DICOM file.
+
+    Raise HrgrError if its header suggests that a name is burned into the pixels.
+    """
     try:
         dataset = open_dataset(path, with_pixels=True)
-        _check_pixels_are_unnamed(dataset)
+        _check_no_burned_in_text(dataset)
         if dataset.file_meta.TransferSyntaxUID in decoder_plugin.SYNTAXES:
             # A compressed stream has room for comments of its own.
             dataset.decompress(decoding_plugin=decoder_plugin.PLUGIN, generate_instance_uid=False)
@@ -122,12 +127,12 @@ def deidentified_dicom(path: Path, header: ImageHeader, stand_in: ReplacementIde
         required = _required_by_class(dataset, header)
         _keep_listed(dataset)
         dataset.update(required)
-        dataset.update(_identity(header, stand_in, sop_class))
-        _state_view(dataset, header, stand_in.view)
+        dataset.update(_identity_attributes(header, identity, sop_class))
+        _set_view(dataset, header, identity.view)
         if header.lossy:
             dataset.LossyImageCompression = "01"
         dataset.preamble = None
-        dataset.file_meta = file_meta(sop_class, stand_in.instance_uid, syntax)
+        dataset.file_meta = file_meta(sop_class, identity.instance_uid, syntax)
         return encode_file(dataset)
     except (OSError, HrgrError):
         raise
@@ -135,7 +140,7 @@ def deidentified_dicom(path: Path, header: ImageHeader, stand_in: ReplacementIde
         raise FileError(path, tr("its header is too damaged to be written again")) from error
 
 
-def _check_pixels_are_unnamed(dataset: Dataset) -> None:
+def _check_no_burned_in_text(dataset: Dataset) -> None:
     fields = Attributes(dataset, None)
     burned_in = fields.text("BurnedInAnnotation").upper()
     if burned_in not in ("", "NO"):
@@ -145,7 +150,7 @@ def _check_pixels_are_unnamed(dataset: Dataset) -> None:
 
 
 def _clear_embedded_overlays(dataset: Dataset) -> None:
-    """Clears the unused bits of each pixel, in which old equipment draws its text."""
+    """Clear the unused bits of each pixel, in which old equipment draws its text."""
     depths = (dataset.get((group, 0x0100)) for group in range(0x6000, 0x6020, 2))
     if any(depth and depth.value == 16 for depth in depths) and dataset.BitsAllocated == 16:
         order = "<" if dataset.file_meta.TransferSyntaxUID.is_little_endian else ">"
@@ -155,15 +160,15 @@ def _clear_embedded_overlays(dataset: Dataset) -> None:
 
 
 def _required_by_class(dataset: Dataset, header: ImageHeader) -> Dataset:
-    """Returns what DX and its kin require, rebuilt without the vendor's and the site's own text."""
+    """Rebuild the attributes that the DX family requires, without the vendor's or site's text."""
     fields, required = Attributes(dataset, None), Dataset()
     stated = fields.text("ImageType").upper().split("\\")
-    if "ImageType" in dataset or header.kind in _KINDS:
+    if "ImageType" in dataset or header.kind in _IMAGE_TYPES:
         required.ImageType = [
             "ORIGINAL" if stated[0] == "ORIGINAL" else "DERIVED",
             "PRIMARY" if stated[1:2] == ["PRIMARY"] else "SECONDARY",
             "",
-            *([_KINDS[header.kind]] if header.kind in _KINDS else []),
+            *([_IMAGE_TYPES[header.kind]] if header.kind in _IMAGE_TYPES else []),
         ]
     if "AcquisitionContextSequence" in dataset:
         required.AcquisitionContextSequence = []
@@ -194,28 +199,30 @@ def _sop_class(dataset: Dataset) -> str:
 def _keep_listed(dataset: Dataset) -> None:
     for tag in list(dataset.keys()):
         keyword = keyword_for_tag(tag)
-        if keyword in KEPT_SEQUENCES:
+        if keyword in _KEPT_SEQUENCES:
             for each in dataset[tag].value:
                 _keep_listed(each)
-        elif keyword not in KEPT:
+        elif keyword not in _KEPT:
             del dataset[tag]
 
 
-def _identity(header: ImageHeader, stand_in: ReplacementIdentity, sop_class: str) -> Dataset:
-    age = "" if header.age_years is None else f"{min(int(header.age_years), _OLDEST_STATED):03}Y"
+def _identity_attributes(
+    header: ImageHeader, identity: ReplacementIdentity, sop_class: str
+) -> Dataset:
+    age = "" if header.age_years is None else f"{min(int(header.age_years), _MAX_STATED_AGE):03}Y"
     if header.age_years is not None and header.age_years < 2:
         age = f"{int(header.age_years * 12):03}M"
     return make_dataset(
         SOPClassUID=sop_class,
-        SOPInstanceUID=stand_in.instance_uid,
-        SeriesInstanceUID=stand_in.series_uid,
-        StudyInstanceUID=stand_in.study_uid,
-        PatientID=stand_in.patient,
-        PatientName=stand_in.patient,
+        SOPInstanceUID=identity.instance_uid,
+        SeriesInstanceUID=identity.series_uid,
+        StudyInstanceUID=identity.study_uid,
+        PatientID=identity.patient,
+        PatientName=identity.patient,
         PatientBirthDate="",
         PatientSex=header.sex,
         PatientAge=age,
-        StudyDate=format_date(stand_in.performed_on),
+        StudyDate=format_date(identity.performed_on),
         StudyTime="",
         StudyID="",
         AccessionNumber="",
@@ -229,8 +236,11 @@ def _identity(header: ImageHeader, stand_in: ReplacementIdentity, sop_class: str
     )
 
 
-def _state_view(dataset: Dataset, header: ImageHeader, view: View) -> None:
-    """The descriptions that told it are gone, and a reader may have corrected it."""
+def _set_view(dataset: Dataset, header: ImageHeader, view: View) -> None:
+    """State the view, unless the header already does.
+
+    The descriptions that implied it are removed, and a reader may have changed it.
+    """
     if header.view_source is ViewSource.TAG and header.view is view:
         return
     dataset.update(make_dataset(ViewPosition=header.projection if view is View.FRONTAL else ""))

@@ -1,1 +1,1 @@
-"""Reports and annotations as DICOM objects."""
+"""Reports and annotations as DICOM instances."""

@@ -1,9 +1,8 @@
-"""A report's PDF as a DICOM object of its study."""
+"""A report as a DICOM Encapsulated PDF."""
 
 from pydicom.dataset import Dataset
 from pydicom.uid import EncapsulatedPDFStorage
 
-from hrgr_core.interop import identifiers
 from hrgr_core.interop.dicom.instances import (
     coded_concept,
     date_and_time,
@@ -12,36 +11,36 @@ from hrgr_core.interop.dicom.instances import (
     new_instance,
     study_references,
 )
+from hrgr_core.interop.identifiers import LOINC_REPORT
 from hrgr_core.interop.key_images import PrintableReport
 from hrgr_core.interop.outgoing_report import ResultStatus, SopReference
 
 _SERIES_NUMBER = 9002
 
 
-def encapsulated_pdf(document: PrintableReport, pdf: bytes) -> Dataset:
-    report = document.report
+def encapsulated_pdf(printable: PrintableReport, pdf: bytes) -> Dataset:
+    """Wrap the PDF of a report as an instance of its study."""
+    report = printable.report
     content_date, content_time = date_and_time(report, report.issued_at)
     # With other images it is another document, which an archive must not take for a duplicate.
-    purpose = ["DOC", *(repr((each.pixel_hash, each.drawings)) for each in document.key_images)]
-    is_final, title = report.standing is ResultStatus.FINAL, report.words["title"]
+    purpose = ["DOC", *(repr((each.pixel_hash, each.graphics)) for each in printable.key_images)]
+    is_final, title = report.status is ResultStatus.FINAL, report.captions["title"]
     if not is_final:
-        title = f"{report.words['preliminary_mark']} {title}"
+        title = f"{report.captions['preliminary_mark']} {title}"
     is_verified = is_final and bool(report.signer or report.addenda)
     dataset = new_instance(
         report, EncapsulatedPDFStorage, report.uid(*purpose), "DOC", _SERIES_NUMBER
     )
     dataset.update(
         make_dataset(
-            SeriesDescription=report.words["title"],
+            SeriesDescription=report.captions["title"],
             ConversionType="WSD",
             ContentDate=content_date,
             ContentTime=content_time,
             AcquisitionDateTime="",
             BurnedInAnnotation="YES",
             DocumentTitle=title,
-            ConceptNameCodeSequence=[
-                coded_concept(identifiers.LOINC_REPORT, "LN", report.words["title"])
-            ],
+            ConceptNameCodeSequence=[coded_concept(LOINC_REPORT, "LN", report.captions["title"])],
             VerificationFlag="VERIFIED" if is_verified else "UNVERIFIED",
             MIMETypeOfEncapsulatedDocument="application/pdf",
             EncapsulatedDocument=pdf,
@@ -51,8 +50,8 @@ def encapsulated_pdf(document: PrintableReport, pdf: bytes) -> Dataset:
     if images := report.study.images:
         sources = [instance_reference(each.sop_class_uid, each.sop_uid) for each in images]
         dataset.SourceInstanceSequence = sources
-    if earlier := report.predecessor:
-        series, uid = earlier.series_uid("DOC"), earlier.uid(*purpose)
+    if previous := report.predecessor:
+        series, uid = previous.series_uid("DOC"), previous.uid(*purpose)
         replaced = SopReference(series, EncapsulatedPDFStorage, uid)
         dataset.PredecessorDocumentsSequence = study_references(report, [replaced])
     return dataset

@@ -1,4 +1,4 @@
-"""How an image becomes greys. A presentation state replaces all of that, so it must restate it."""
+"""A report's annotations as Grayscale Softcopy Presentation States (GSPS)."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -26,37 +26,47 @@ from hrgr_core.interop.dicom.instances import (
 from hrgr_core.interop.key_images import Graphic
 from hrgr_core.interop.outgoing_report import OutgoingReport, ResultStatus, SopReference
 
-# MERGED greyscale: How an image becomes greys. A presentation state replaces all of that, so it must restate it.
 _WORD = 2**16
 _OVERLAY_GROUPS = range(0x6000, 0x6020, 2)
 _OVERLAY_DATA = 0x3000
 
+_SERIES_NUMBER = 9003
+_LAYER = "REPORT"
+_ACTIVATION_LAYER = 0x1001
+_ASPECT_PRECISION = 10_000
+
 
 @dataclass(frozen=True)
 class GrayscalePipeline:
+    """The modality LUT, window and polarity with which the viewer first shows an image.
+
+    A presentation state replaces the image's own pipeline, so it must restate all of it.
+    """
+
     slope: float
     intercept: float
-    table: bytes
-    """The modality LUT in 16-bit words, if it has one in place of a slope."""
-    first_stored: int
+    modality_lut: bytes
+    """The modality LUT in 16-bit words, if the image has one in place of a slope."""
+    first_mapped: int
     low_is_white: bool
     window: Window
     overlay_groups: tuple[int, ...]
 
     @property
     def shared_key(self) -> object:
+        """A value that is equal for images that can share a presentation state."""
         return (
             self.slope,
             self.intercept,
-            self.table and (self.first_stored, self.table),
+            self.modality_lut and (self.first_mapped, self.modality_lut),
             self.low_is_white,
         )
 
     def shared_attributes(self) -> Dataset:
-        """Those that hold for every image of a state."""
+        """Return the Modality LUT and Presentation LUT modules, which hold for a whole state."""
         shared = make_dataset(PresentationLUTShape="INVERSE" if self.low_is_white else "IDENTITY")
-        if self.table:
-            lut = _lut(self.first_stored, np.frombuffer(self.table, "<u2"))
+        if self.modality_lut:
+            lut = _lut(self.first_mapped, np.frombuffer(self.modality_lut, "<u2"))
             lut.ModalityLUTType = "US"
             shared.ModalityLUTSequence = [lut]
         elif (self.slope, self.intercept) != (1, 0):
@@ -65,7 +75,8 @@ class GrayscalePipeline:
             shared.RescaleType = "US"
         return shared
 
-    def window_attributes(self) -> Dataset:
+    def voi_attributes(self) -> Dataset:
+        """Return the window or VOI LUT, which each image of a state has for itself."""
         center, width, function = self.window.center, self.window.width, self.window.function
         if self.window.curve:
             entries = (np.array(self.window.curve) * (_WORD - 1)).round().astype("<u2")
@@ -79,8 +90,37 @@ class GrayscalePipeline:
         )
 
 
+@dataclass(frozen=True)
+class AnnotatedImage:
+    """An image with all that a presentation state says of it."""
+
+    reference: SopReference
+    header: ImageHeader
+    grayscale: GrayscalePipeline
+    graphics: tuple[Graphic, ...]
+    upright: Orientation
+
+
+def presentation_states(report: OutgoingReport, images: Sequence[AnnotatedImage]) -> list[Dataset]:
+    """Return as few presentation states as can hold the images' annotations.
+
+    One state has a single SOP class of image, modality LUT, polarity and orientation.
+    """
+    groups: dict[object, list[AnnotatedImage]] = defaultdict(list)
+    for image in images:
+        groups[image.reference.sop_class_uid, image.grayscale.shared_key, image.upright].append(
+            image
+        )
+    # Signing locks the annotations, so an addendum makes no new state.
+    as_signed = replace(report, addenda=())
+    return [
+        _presentation_state(as_signed, group, number)
+        for number, group in enumerate(groups.values(), 1)
+    ]
+
+
 def read_grayscale_pipeline(path: Path, image: Radiograph) -> GrayscalePipeline | None:
-    """Of the viewer's first picture. None for a colour image, to which no such state applies."""
+    """Load an image's pipeline. Return None for a colour image, to which no GSPS applies."""
     dataset = open_dataset(path, with_pixels=False)
     fields = Attributes(dataset, None)
     if not fields.text("PhotometricInterpretation").startswith("MONOCHROME"):
@@ -96,8 +136,8 @@ def read_grayscale_pipeline(path: Path, image: Radiograph) -> GrayscalePipeline 
     return GrayscalePipeline(
         slope=slope,
         intercept=intercept,
-        table=b"" if values is stored else values.astype("<u2").tobytes(),
-        first_stored=first,
+        modality_lut=b"" if values is stored else values.astype("<u2").tobytes(),
+        first_mapped=first,
         low_is_white=image.step < 0,
         window=image.first_window,
         overlay_groups=tuple(g for g in _OVERLAY_GROUPS if (g, _OVERLAY_DATA) in dataset),
@@ -112,39 +152,15 @@ def _lut(first_input: int, entries: NDArray[np.uint16]) -> Dataset:
     return lut
 
 
-# MERGED presentation_state: A report's annotations as grayscale softcopy presentation states.
-_SERIES_NUMBER = 9003
-_LAYER = "REPORT"
-_ACTIVATION_LAYER = 0x1001
-_ASPECT_PRECISION = 10_000
-
-
-@dataclass(frozen=True)
-class AnnotatedImage:
-    reference: SopReference
-    header: ImageHeader
-    greyscale: GrayscalePipeline
-    drawings: tuple[Graphic, ...]
-    upright: Orientation
-
-
-def presentation_states(report: OutgoingReport, images: Sequence[AnnotatedImage]) -> list[Dataset]:
-    """As few as can be. A state has one class of image, modality LUT, polarity and turn."""
-    alike: dict[object, list[AnnotatedImage]] = defaultdict(list)
-    for image in images:
-        alike[image.reference.sop_class_uid, image.greyscale.shared_key, image.upright].append(
-            image
-        )
-    # Signing locks the annotations, so an addendum makes no new state.
-    as_signed = replace(report, addenda=())
-    return [_state(as_signed, group, number) for number, group in enumerate(alike.values(), 1)]
-
-
-def _state(report: OutgoingReport, images: list[AnnotatedImage], number: int) -> Dataset:
+def _presentation_state(
+    report: OutgoingReport, images: list[AnnotatedImage], number: int
+) -> Dataset:
     created_on, created_at = date_and_time(report, report.issued_at)
     upright = images[0].upright
-    turn = [repr(upright)] if upright != Orientation() else []
-    uid = report.uid("PR", *(repr((each.reference, each.drawings)) for each in images), *turn)
+    # The UID is derived from this text, so it must not change.
+    spelt = f"Orientation(quarter_turns={upright.quarter_turns}, mirrored={upright.mirrored})"
+    turn = [spelt] if upright != Orientation() else []
+    uid = report.uid("PR", *(repr((each.reference, each.graphics)) for each in images), *turn)
     dataset = new_instance(
         report, GrayscaleSoftcopyPresentationStateStorage, uid, "PR", _SERIES_NUMBER
     )
@@ -153,10 +169,10 @@ def _state(report: OutgoingReport, images: list[AnnotatedImage], number: int) ->
         by_series[image.reference.series_uid].append(_reference(image))
     dataset.update(
         make_dataset(
-            SeriesDescription=report.words["annotations"],
+            SeriesDescription=report.captions["annotations"],
             InstanceNumber=number,
-            ContentLabel="REPORT" if report.standing is ResultStatus.FINAL else "PRELIMINARY",
-            ContentDescription=report.words["annotations"],
+            ContentLabel="REPORT" if report.status is ResultStatus.FINAL else "PRELIMINARY",
+            ContentDescription=report.captions["annotations"],
             ContentCreatorName=person_name(report.signer or ""),
             PresentationCreationDate=created_on,
             PresentationCreationTime=created_at,
@@ -164,13 +180,13 @@ def _state(report: OutgoingReport, images: list[AnnotatedImage], number: int) ->
                 make_dataset(SeriesInstanceUID=series, ReferencedImageSequence=references)
                 for series, references in by_series.items()
             ],
-            DisplayedAreaSelectionSequence=list(map(_whole_area, images)),
-            SoftcopyVOILUTSequence=list(map(_window, images)),
+            DisplayedAreaSelectionSequence=list(map(_displayed_area, images)),
+            SoftcopyVOILUTSequence=list(map(_softcopy_voi, images)),
             GraphicLayerSequence=[make_dataset(GraphicLayer=_LAYER, GraphicLayerOrder=1)],
-            GraphicAnnotationSequence=list(map(_annotations, images)),
+            GraphicAnnotationSequence=list(map(_graphic_annotation, images)),
         )
     )
-    dataset.update(images[0].greyscale.shared_attributes())
+    dataset.update(images[0].grayscale.shared_attributes())
     if turn:  # PS3.3 C.10.6 turns and then flips, as an Orientation does, and the drawings with it.
         dataset.ImageRotation = 90 * upright.quarter_turns
         dataset.ImageHorizontalFlip = "Y" if upright.mirrored else "N"
@@ -179,7 +195,7 @@ def _state(report: OutgoingReport, images: list[AnnotatedImage], number: int) ->
         make_dataset(BodyPartExamined="CHEST") if is_chest else make_dataset(Laterality="")
     )
     # A state hides the overlays that it does not name, and a side marker may be one.
-    for group in {group for image in images for group in image.greyscale.overlay_groups}:
+    for group in {group for image in images for group in image.grayscale.overlay_groups}:
         dataset.add_new((group, _ACTIVATION_LAYER), "CS", _LAYER)
     return dataset
 
@@ -191,7 +207,7 @@ def _reference(image: AnnotatedImage) -> Dataset:
     return reference
 
 
-def _whole_area(image: AnnotatedImage) -> Dataset:
+def _displayed_area(image: AnnotatedImage) -> Dataset:
     height = round(image.header.pixel_aspect * _ASPECT_PRECISION)
     aspect = [1, 1] if height == _ASPECT_PRECISION else [height, _ASPECT_PRECISION]
     # These are the stored pixels that end up in those corners once the image is turned.
@@ -208,14 +224,14 @@ def _whole_area(image: AnnotatedImage) -> Dataset:
     )
 
 
-def _window(image: AnnotatedImage) -> Dataset:
-    window = image.greyscale.window_attributes()
+def _softcopy_voi(image: AnnotatedImage) -> Dataset:
+    window = image.grayscale.voi_attributes()
     window.ReferencedImageSequence = [_reference(image)]
     return window
 
 
-def _annotations(image: AnnotatedImage) -> Dataset:
-    graphics = [
+def _graphic_annotation(image: AnnotatedImage) -> Dataset:
+    polylines = [
         make_dataset(
             GraphicAnnotationUnits="PIXEL",
             GraphicDimensions=2,
@@ -224,24 +240,24 @@ def _annotations(image: AnnotatedImage) -> Dataset:
             GraphicType="POLYLINE",
             GraphicFilled="N",
         )
-        for drawing in image.drawings
-        for line in drawing.lines
+        for graphic in image.graphics
+        for line in graphic.lines
     ]
-    captions = [
+    texts = [
         make_dataset(
-            UnformattedTextValue="\r\n".join(drawing.caption),
+            UnformattedTextValue="\r\n".join(graphic.caption),
             AnchorPointAnnotationUnits="PIXEL",
-            AnchorPoint=[float(value) for value in drawing.anchor],
+            AnchorPoint=[float(value) for value in graphic.anchor],
             AnchorPointVisibility="N",
         )
-        for drawing in image.drawings
-        if drawing.caption
+        for graphic in image.graphics
+        if graphic.caption
     ]
     annotations = make_dataset(
         ReferencedImageSequence=[_reference(image)],
         GraphicLayer=_LAYER,
-        GraphicObjectSequence=graphics,
+        GraphicObjectSequence=polylines,
     )
-    if captions:
-        annotations.TextObjectSequence = captions
+    if texts:
+        annotations.TextObjectSequence = texts
     return annotations

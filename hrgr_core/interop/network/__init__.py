@@ -1,1 +1,1 @@
-"""Talking to a PACS over DICOM, and to a RIS over MLLP."""
+"""Remote nodes, the connections to them, and the DICOM network services."""

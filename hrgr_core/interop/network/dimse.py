@@ -1,8 +1,10 @@
-"""A question for a PACS, and what it answers."""
+"""The requests and results of C-FIND and C-STORE. The window uses them without pynetdicom."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, time
+from enum import IntEnum
 
 RADIOGRAPH_MODALITIES = frozenset({"CR", "DX", "DR", "RG"})
 _IDEOGRAPH = re.compile(r"([\u2e80-\ud7ff\uf900-\ufaff\U00020000-\U0003ffff])")
@@ -10,24 +12,28 @@ _IDEOGRAPH = re.compile(r"([\u2e80-\ud7ff\uf900-\ufaff\U00020000-\U0003ffff])")
 
 @dataclass(frozen=True, kw_only=True)
 class StudyQuery:
+    """The matching keys of a study-level C-FIND."""
+
     name: str = ""
-    """As typed: the beginnings of the family and given names."""
+    """The beginnings of the family and given names, as they were typed."""
     patient_id: str = ""
     issuer: str = ""
     accession: str = ""
     uid: str = ""
     since: date | None = None
     until: date | None = None
-    films_only: bool = False
+    radiographs_only: bool = False
 
     @property
     def is_narrowed(self) -> bool:
-        """Asking for everything is a burden on a PACS, and is never what was meant."""
-        return any((self.name_pattern, self.patient_id, self.accession, self.uid, self.date_range))
+        """Whether any key is given. A query for everything only burdens the PACS."""
+        return any((self._name_pattern, self.patient_id, self.accession, self.uid, self.date_range))
 
     @property
-    def name_pattern(self) -> str:
-        """`王小东` must find `Wang^XiaoDong=王^小东`, and `Doe, J` must find `Doe^Jane`."""
+    def _name_pattern(self) -> str:
+        """The wildcard pattern by which `王小东` finds `Wang^XiaoDong=王^小东`, and `Doe, J` finds
+        `Doe^Jane`.
+        """
         spaced = _IDEOGRAPH.sub(r" \1 ", self.name)
         parts = [part for part in re.split(r"[\s,，、^=*\\()（）]+", spaced) if part]
         start = "*" if parts and _IDEOGRAPH.match(parts[0]) else ""
@@ -35,8 +41,8 @@ class StudyQuery:
 
     @property
     def name_patterns(self) -> list[str]:
-        """The pattern as typed, and as names are usually stored: a PACS may match them by case."""
-        typed = self.name_pattern
+        """The pattern as typed, in capitals and in title case, since a PACS may match by case."""
+        typed = self._name_pattern
         return list(dict.fromkeys((typed, typed.upper(), typed.title())))
 
     @property
@@ -47,10 +53,12 @@ class StudyQuery:
 
 @dataclass(frozen=True, kw_only=True)
 class StudyMatch:
+    """One study that a PACS returned for a query."""
+
     uid: str
     patient_id: str
     issuer: str | None
-    """None where the PACS does not report issuers."""
+    """The issuer of the patient ID, or None where the PACS does not report issuers."""
     name: str
     birth_date: date | None
     sex: str
@@ -62,22 +70,37 @@ class StudyMatch:
 
     @property
     def moment(self) -> tuple[date, time]:
-        """For sorting, in which what is not known comes earliest."""
+        """The date and time for sorting, in which an unknown one comes earliest."""
         return self.performed_on or date.min, self.performed_at or time.min
 
     @property
     def performed(self) -> str:
+        """The date and time for display."""
         if self.performed_on and self.performed_at:
             return f"{self.performed_on} {self.performed_at:%H:%M}"
         return str(self.performed_on or "")
 
     @property
-    def may_hold_films(self) -> bool:
+    def may_hold_radiographs(self) -> bool:
         return not self.modalities or not RADIOGRAPH_MODALITIES.isdisjoint(self.modalities)
 
 
 @dataclass(frozen=True)
 class QueryResult:
+    """The matches of a query, and whether there were more than are listed."""
+
     studies: tuple[StudyMatch, ...]
-    """The newest first."""
+    """The matches, newest first."""
     is_cut_short: bool
+
+
+class StoreStatus(IntEnum):
+    """The status of a C-STORE response."""
+
+    STORED = 0x0000
+    OUT_OF_RESOURCES = 0xA700
+    NOT_UNDERSTOOD = 0xC000
+
+
+StoreHandler = Callable[[bytes], StoreStatus]
+"""A function that stores a whole DICOM file, and returns once it is safe or has failed."""

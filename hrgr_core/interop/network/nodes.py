@@ -1,4 +1,7 @@
-"""The two ends of a connection: another system, and this station."""
+"""The settings of the two ends of a connection: a remote node, and this station's local node.
+
+The fields and enum values of these classes are stored, so their names must not change.
+"""
 
 import ipaddress
 import re
@@ -13,6 +16,8 @@ _HOST_NAME = re.compile(r"([\w-]{1,63}\.)*[\w-]{1,63}\.?", re.ASCII)
 
 
 class NodeKind(StrEnum):
+    """Whether a remote node is a PACS, which speaks DICOM, or a RIS, which speaks HL7."""
+
     PACS = "pacs"
     RIS = "ris"
 
@@ -21,13 +26,17 @@ DEFAULT_PORTS = {NodeKind.PACS: 104, NodeKind.RIS: 2575}
 
 
 class RetrieveMethod(StrEnum):
+    """Whether studies are retrieved by C-GET or by C-MOVE."""
+
     GET = "get"
-    """Images come back over the connection that asked for them."""
+    """The images come back over the association that asked for them."""
     MOVE = "move"
-    """The PACS sends them to this station's receiver."""
+    """The PACS sends the images to this station's storage SCP."""
 
 
 class CharacterSet(StrEnum):
+    """The character set of queries or HL7 messages, by the name of its Python codec."""
+
     UTF8 = "utf-8"
     GB18030 = "gb18030"
     LATIN1 = "latin-1"
@@ -35,6 +44,8 @@ class CharacterSet(StrEnum):
 
 @dataclass(frozen=True, kw_only=True)
 class RemoteNode:
+    """A PACS or a RIS that the site connects to."""
+
     name: str
     kind: NodeKind
     host: str
@@ -48,11 +59,11 @@ class RemoteNode:
     takes_pdf: bool = False
     takes_annotations: bool = False
     sends_unchecked: bool = False
-    """The site's consent that reports go although this PACS has not said whose study it is."""
+    """Whether reports may be sent although this PACS has not confirmed the patient."""
 
     application: str = ""
     facility: str = ""
-    """How a RIS is addressed in an HL7 message's header."""
+    """With `application`, the receiver that an HL7 message's header names."""
     message_characters: CharacterSet = CharacterSet.UTF8
 
     @property
@@ -61,6 +72,7 @@ class RemoteNode:
         return f"{title}{self.host}:{self.port}{' (TLS)' if self.uses_tls else ''}"
 
     def check(self) -> None:
+        """Raise HrgrError if a setting is invalid."""
         if not self.name.strip() or not self.name.isprintable():
             raise HrgrError(tr("Give the connection a name."))
         _check_endpoint(self.host, self.port)
@@ -70,23 +82,26 @@ class RemoteNode:
 
 @dataclass(frozen=True)
 class AllowedCaller:
+    """A node that may send to this station's storage SCP."""
+
     ae_title: str
     address: str = ""
-    """The IP address that it must call from; empty for any."""
+    """The IP address that it must call from, or empty for any."""
 
     @classmethod
     def parse(cls, text: str) -> "AllowedCaller":
-        """`TITLE` or `TITLE@ADDRESS`."""
+        """Parse `TITLE` or `TITLE@ADDRESS`."""
         title, _, address = text.partition("@")
         return cls(title.strip(), address.strip())
 
     def __str__(self) -> str:
         return f"{self.ae_title}@{self.address}" if self.address else self.ae_title
 
-    def is_calling(self, ae_title: str, address: str) -> bool:
+    def matches(self, ae_title: str, address: str) -> bool:
         return ae_title == self.ae_title and (not self.address or _ip(self.address) == _ip(address))
 
     def check(self) -> None:
+        """Raise HrgrError if the AE title or the address is invalid."""
         _check_ae_title(self.ae_title)
         if self.address and _ip(self.address) is None:
             raise HrgrError(tr("“{}” is not an IP address.").format(self.address))
@@ -94,6 +109,8 @@ class AllowedCaller:
 
 @dataclass(frozen=True, kw_only=True)
 class LocalNode:
+    """This station's AE title, storage SCP and TLS files."""
+
     ae_title: str = "HRGR"
 
     receives: bool = False
@@ -105,15 +122,22 @@ class LocalNode:
     certificate: str = ""
     private_key: str = ""
     authority: str = ""
-    """PEM files. Without an authority, peers are checked against the system's, and callers not."""
+    """The certificate authority, a PEM file like the two above.
+
+    Without one, remote nodes are checked against the system's authorities, and callers need no
+    certificate.
+    """
 
     def check(self) -> None:
+        """Raise HrgrError if a setting is invalid."""
         _check_ae_title(self.ae_title)
         _check_endpoint(self.address, self.port)
         for caller in self.callers:
             caller.check()
         if self.receives and not self.callers:
-            raise HrgrError(tr("List at least one caller, since the receiver accepts no others."))
+            raise HrgrError(
+                tr("List at least one allowed sender, since the receiver accepts no others.")
+            )
         if self.receives_over_tls and not self.certificate:
             raise HrgrError(tr("To receive over TLS, this station needs a certificate."))
 

@@ -1,4 +1,4 @@
-"""A storage SCP for listed callers."""
+"""The storage SCP, which receives instances by C-STORE from the allowed callers."""
 
 import errno
 import socket
@@ -22,10 +22,9 @@ from hrgr_core.interop.network.association import (
     VERIFICATION,
     ApplicationEntity,
     AssociationHandler,
-    StoreHandler,
-    StoreStatus,
     received_file,
 )
+from hrgr_core.interop.network.dimse import StoreHandler, StoreStatus
 from hrgr_core.interop.network.nodes import LocalNode
 from hrgr_core.interop.network.transport import (
     configure_socket,
@@ -34,64 +33,68 @@ from hrgr_core.interop.network.transport import (
 )
 from hrgr_core.translation import tr
 
-_MOST_CALLS = 16
+_MAX_ASSOCIATIONS = 16
 _POLL_SECONDS = 0.1
 _STORAGE_ROOT = "1.2.840.10008.5.1.4.1.1."
 # A permanent rejection by the service user, and its reason.
-_CALLER_NOT_KNOWN, _TITLE_NOT_KNOWN = (1, 1, 3), (1, 1, 7)
+_CALLING_AE_UNKNOWN, _CALLED_AE_UNKNOWN = (1, 1, 3), (1, 1, 7)
 
 
 class StorageScp:
+    """A server that listens until it is closed.
+
+    It calls `store` and `on_rejection` on its own threads.
+    """
+
     def __init__(
-        self, station: LocalNode, store: StoreHandler, on_refusal: Callable[[str], object]
+        self, local: LocalNode, store: StoreHandler, on_rejection: Callable[[str], object]
     ) -> None:
-        """Listens until it is closed. Both functions are called on its own threads."""
-        self._station = station
+        self._local = local
         self._store = store
-        self._on_refusal = on_refusal
+        self._on_rejection = on_rejection
         self._storing = 0
         self._is_closed = False
         self._activity = Condition()
-        entity = ApplicationEntity(station.ae_title)
-        entity.maximum_associations = _MOST_CALLS
-        tls = server_tls_context(station) if station.receives_over_tls else None
+        entity = ApplicationEntity(local.ae_title)
+        entity.maximum_associations = _MAX_ASSOCIATIONS
+        tls = server_tls_context(local) if local.receives_over_tls else None
         try:
-            self._server = _Server(entity, station, tls, on_refusal)
+            self._server = _Server(entity, local, tls, on_rejection)
         except OSError as error:
-            raise _cannot_listen(station, error) from error
-        self._server.bind(evt.EVT_REQUESTED, self._on_call)
+            raise _cannot_listen(local, error) from error
+        self._server.bind(evt.EVT_REQUESTED, self._on_association_request)
         self._server.bind(evt.EVT_C_STORE, self._on_store)
         serve = self._server.serve_forever
         Thread(target=serve, args=[_POLL_SECONDS], name="receiver", daemon=True).start()
 
     def close(self) -> None:
-        """Drops its callers, who send again what was not acknowledged."""
+        """Stop listening and drop the callers, who will send again what was not acknowledged."""
         with self._activity:
             self._is_closed = True
         self._server.stop()
         with self._activity:
             self._activity.wait_for(lambda: not self._storing)
 
-    def _on_call(self, event: Event) -> None:
+    def _on_association_request(self, event: Event) -> None:
         association = event.assoc
         request: Any = association.requestor.primitive
         title, address = request.calling_ae_title.strip(), association.requestor.address
-        if not any(caller.is_calling(title, address) for caller in self._station.callers):
-            rejection = _CALLER_NOT_KNOWN
-            words = tr("{caller} at {address} was turned away: it is not a listed caller.")
-        elif request.called_ae_title.strip() != self._station.ae_title:
-            rejection = _TITLE_NOT_KNOWN
-            words = tr("{caller} at {address} was turned away: it called another AE title.")
+        if not any(caller.matches(title, address) for caller in self._local.callers):
+            rejection = _CALLING_AE_UNKNOWN
+            problem = tr("{caller} at {address} was turned away: it is not an allowed sender.")
+        elif request.called_ae_title.strip() != self._local.ae_title:
+            rejection = _CALLED_AE_UNKNOWN
+            problem = tr("{caller} at {address} was turned away: it called another AE title.")
         else:
-            # Until here nothing is offered, so an error above admits nobody.
+            # No context is supported until here, so an error above admits nobody.
             asked = {each.abstract_syntax for each in request.presentation_context_definition_list}
             association.acceptor.supported_contexts = [
                 build_context(kind, list(TRANSFER_SYNTAXES))
                 for kind in asked
-                if kind == VERIFICATION or _take_as_storage(kind)
+                if kind == VERIFICATION or _accept_as_storage(kind)
             ]
             return
-        self._on_refusal(words.format(caller=title, address=address))
+        self._on_rejection(problem.format(caller=title, address=address))
         association.acse.send_reject(*rejection)
         association.kill()
 
@@ -109,23 +112,25 @@ class StorageScp:
 
 
 class _Server(ThreadedAssociationServer):
-    """Shakes hands on each caller's own thread, so that a silent one holds up no other."""
+    """A server that does each TLS handshake on the caller's thread, so a silent one blocks no
+    other.
+    """
 
     daemon_threads = True
-    request_queue_size = _MOST_CALLS
+    request_queue_size = _MAX_ASSOCIATIONS
 
     def __init__(
         self,
         entity: ApplicationEntity,
-        station: LocalNode,
+        local: LocalNode,
         tls: ssl.SSLContext | None,
-        on_refusal: Callable[[str], object],
+        on_rejection: Callable[[str], object],
     ) -> None:
         self._tls = tls
-        self._on_refusal = on_refusal
+        self._on_rejection = on_rejection
         self._connections: WeakSet[socket.socket] = WeakSet()
-        address = (station.address, station.port)
-        super().__init__(entity, address, station.ae_title, [], request_handler=AssociationHandler)
+        address = (local.address, local.port)
+        super().__init__(entity, address, local.ae_title, [], request_handler=AssociationHandler)
 
     def stop(self) -> None:
         BaseServer.shutdown(self)
@@ -156,19 +161,19 @@ class _Server(ThreadedAssociationServer):
         except OSError as error:
             request.close()
             if isinstance(error, ssl.SSLError) and not isinstance(error, ssl.SSLEOFError):
-                words = tr("A caller at {} was turned away: it did not agree on TLS.")
-                self._on_refusal(words.format(client_address[0]))
+                problem = tr("A caller at {} was turned away: it did not agree on TLS.")
+                self._on_rejection(problem.format(client_address[0]))
         else:
             super().finish_request(request, client_address)
 
     def service_actions(self) -> None:
-        """pynetdicom collects all garbage here now and then, which would stall a window."""
+        """Do nothing. pynetdicom collects all garbage here, which would stall the window."""
 
 
-def _take_as_storage(sop_class: UID) -> bool:
-    """Return whether objects of this class can be stored, teaching pynetdicom those that it lacks.
+def _accept_as_storage(sop_class: UID) -> bool:
+    """Return whether a SOP class is a storage class, and register one that pynetdicom lacks.
 
-    All are taken, since many a sender gives up a whole study at the first one that is refused.
+    All are accepted, since many senders give up a whole study at the first refusal.
     """
     may_be_storage = sop_class.is_private or sop_class.startswith(_STORAGE_ROOT)
     if may_be_storage and sop_class.is_valid and uid_to_service_class(sop_class) is ServiceClass:
@@ -176,8 +181,8 @@ def _take_as_storage(sop_class: UID) -> bool:
     return issubclass(uid_to_service_class(sop_class), StorageServiceClass)
 
 
-def _cannot_listen(station: LocalNode, error: OSError) -> HrgrError:
+def _cannot_listen(local: LocalNode, error: OSError) -> HrgrError:
     if error.errno == errno.EADDRINUSE:
-        return HrgrError(tr("Another program or window is using port {}.").format(station.port))
-    words = tr("This computer cannot listen at {}, port {}.")
-    return HrgrError(words.format(station.address, station.port))
+        return HrgrError(tr("Another program or window is using port {}.").format(local.port))
+    problem = tr("This computer cannot listen at {}, port {}.")
+    return HrgrError(problem.format(local.address, local.port))

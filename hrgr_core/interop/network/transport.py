@@ -1,4 +1,8 @@
-"""How an exchange fails, told apart by whether trying again can help."""
+"""TCP and TLS connections to remote nodes, their cancellation, and the ways in which they fail.
+
+TLS is version 1.2 or newer, and a remote node's certificate is always checked. The errors carry a
+`Message`, which the outbox stores, and their classes tell whether trying again can help.
+"""
 
 import socket
 import ssl
@@ -10,28 +14,31 @@ from threading import Event, Lock, Thread
 
 from hrgr_core.errors import FileError, HrgrError
 from hrgr_core.interop.network.nodes import LocalNode, RemoteNode
-from hrgr_core.translation import tr
+from hrgr_core.translation import Message, tr
+
+CONNECT_SECONDS = 10
+RESPONSE_SECONDS = 60
 
 
-# MERGED failures: How an exchange fails, told apart by whether trying again can help.
 class RemoteNodeError(HrgrError):
-    """This exchange failed, and may work later."""
+    """Raised when an exchange with a remote node fails, and may work later."""
 
 
 class UnreachableError(RemoteNodeError):
-    """No exchange with this peer can begin at present."""
+    """Raised when no exchange with a remote node can begin at present."""
 
 
 class RefusedError(RemoteNodeError):
-    """The peer understood and said no, and would say so again."""
+    """Raised when a request is refused, and would be refused again."""
 
 
 class CancelledError(HrgrError):
-    """This side broke off."""
+    """Raised when this side has cancelled an exchange."""
 
 
-# MERGED cancellation: Breaking off, from another thread, an exchange that is waiting for the network.
 class Cancellation:
+    """A token by which another thread stops an exchange that is waiting for the network."""
+
     def __init__(self) -> None:
         self.is_cancelled = False
         self._lock = Lock()
@@ -44,12 +51,16 @@ class Cancellation:
                 interrupt()
 
     def check(self) -> None:
+        """Raise CancelledError if the exchange has been cancelled."""
         if self.is_cancelled:
             raise CancelledError(tr("Stopped."))
 
     @contextmanager
-    def calling(self, interrupt: Callable[[], object]) -> Iterator[None]:
-        """`interrupt` ends the block's waiting. Whatever then fails in it was cancelled."""
+    def interruptible(self, interrupt: Callable[[], object]) -> Iterator[None]:
+        """Run a block whose waiting `interrupt` ends.
+
+        After a cancellation, any error in the block becomes CancelledError.
+        """
         with self._lock:
             self.check()
             self._interruptions.append(interrupt)
@@ -63,88 +74,85 @@ class Cancellation:
                 self._interruptions.remove(interrupt)
 
 
-# MERGED tls: TLS 1.2 or newer, from a station's certificate files. A peer's certificate is always checked.
-def _client_context(station: LocalNode) -> ssl.SSLContext:
-    context = _context(ssl.PROTOCOL_TLS_CLIENT, station)
-    if not station.authority:
-        context.load_default_certs()
-    return context
-
-
-def server_tls_context(station: LocalNode) -> ssl.SSLContext:
-    context = _context(ssl.PROTOCOL_TLS_SERVER, station)
-    if station.authority:
-        context.verify_mode = ssl.CERT_REQUIRED
-    return context
-
-
-def _context(protocol: int, station: LocalNode) -> ssl.SSLContext:
-    context = ssl.SSLContext(protocol)
-    context.minimum_version = ssl.TLSVersion.TLSv1_2
-    for name in filter(None, (station.authority, station.certificate, station.private_key)):
-        if not Path(name).is_file():
-            raise FileError(Path(name), tr("there is no such file"))
-    if station.authority:
-        try:
-            context.load_verify_locations(station.authority)
-        except OSError:
-            cause = tr("this cannot be read as certificates in PEM form")
-            raise FileError(Path(station.authority), cause) from None
-    if station.certificate:
-        try:
-            # Given no password, OpenSSL would ask for one on the terminal, and wait.
-            context.load_cert_chain(station.certificate, station.private_key or None, password="")
-        except OSError:
-            cause = tr("this needs to be a PEM certificate, with its own key and no password")
-            raise FileError(Path(station.certificate), cause) from None
-    return context
-
-
-# MERGED connecting: A TCP or TLS connection to a peer, which can be cancelled and says why it failed.
-CONNECT_SECONDS = 10
-RESPONSE_SECONDS = 60
-
-
 @contextmanager
 def open_connection(
-    station: LocalNode, peer: RemoteNode, cancellation: Cancellation
+    local: LocalNode, remote: RemoteNode, cancellation: Cancellation
 ) -> Iterator[socket.socket]:
-    tls = _client_context(station) if peer.uses_tls else None
+    """Connect to a remote node, over TLS if it is set up so, for the length of a block."""
+    tls = _client_context(local) if remote.uses_tls else None
     with (
-        closing(_await_connection(peer, tls, cancellation)) as connection,
-        cancellation.calling(lambda: shut_down_socket(connection)),
+        closing(_await_connection(remote, tls, cancellation)) as connection,
+        cancellation.interruptible(lambda: shut_down_socket(connection)),
     ):
         yield connection
 
 
+def server_tls_context(local: LocalNode) -> ssl.SSLContext:
+    """Return the TLS context of the storage SCP. With an authority, callers need a certificate."""
+    context = _tls_context(ssl.PROTOCOL_TLS_SERVER, local)
+    if local.authority:
+        context.verify_mode = ssl.CERT_REQUIRED
+    return context
+
+
 def configure_socket(connection: socket.socket) -> None:
+    """Set a new connection's time-out, and have it send short packets at once."""
     connection.settimeout(RESPONSE_SECONDS)
     # Each side waits for the other's last, short packet, which Nagle's algorithm holds back.
     connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
 
 
 def shut_down_socket(connection: socket.socket) -> None:
-    """Wakes the thread that is using it."""
+    """Shut a connection down, which wakes the thread that is waiting on it."""
     with suppress(OSError):
         # An SSLSocket's own method would drop its encryption under that thread.
         socket.socket.shutdown(connection, socket.SHUT_RDWR)
 
 
+def _client_context(local: LocalNode) -> ssl.SSLContext:
+    context = _tls_context(ssl.PROTOCOL_TLS_CLIENT, local)
+    if not local.authority:
+        context.load_default_certs()
+    return context
+
+
+def _tls_context(protocol: int, local: LocalNode) -> ssl.SSLContext:
+    context = ssl.SSLContext(protocol)
+    context.minimum_version = ssl.TLSVersion.TLSv1_2
+    for name in filter(None, (local.authority, local.certificate, local.private_key)):
+        if not Path(name).is_file():
+            raise FileError(Path(name), tr("there is no such file"))
+    if local.authority:
+        try:
+            context.load_verify_locations(local.authority)
+        except OSError:
+            cause = tr("this cannot be read as certificates in PEM form")
+            raise FileError(Path(local.authority), cause) from None
+    if local.certificate:
+        try:
+            # Given no password, OpenSSL would ask for one on the terminal, and wait.
+            context.load_cert_chain(local.certificate, local.private_key or None, password="")
+        except OSError:
+            cause = tr("this needs to be a PEM certificate, with its own key and no password")
+            raise FileError(Path(local.certificate), cause) from None
+    return context
+
+
 def _await_connection(
-    peer: RemoteNode, tls: ssl.SSLContext | None, cancellation: Cancellation
+    remote: RemoteNode, tls: ssl.SSLContext | None, cancellation: Cancellation
 ) -> socket.socket:
-    """On a thread that can be abandoned, since nothing interrupts the look-up of a name."""
+    """Connect on a thread that can be abandoned, since nothing interrupts a DNS look-up."""
     attempt: Future[socket.socket] = Future()
     is_over = Event()
 
     def run() -> None:
         try:
-            attempt.set_result(_connect(peer, tls))
+            attempt.set_result(_connect(remote, tls))
         except Exception as error:
             attempt.set_exception(error)
         is_over.set()
 
-    with cancellation.calling(is_over.set):
+    with cancellation.interruptible(is_over.set):
         Thread(target=run, name="connecting", daemon=True).start()
         is_over.wait()
     if cancellation.is_cancelled:
@@ -153,31 +161,29 @@ def _await_connection(
     try:
         return attempt.result()
     except OSError as error:
-        reason = getattr(error, "verify_message", "").rstrip(".")
-        message = _why_not(error).format(
-            name=peer.name, host=peer.host, port=peer.port, reason=reason
-        )
-        raise UnreachableError(message) from error
+        raise UnreachableError(_connect_failure(remote, error)) from error
 
 
-def _connect(peer: RemoteNode, tls: ssl.SSLContext | None) -> socket.socket:
-    connection = socket.create_connection((peer.host, peer.port), CONNECT_SECONDS)
+def _connect(remote: RemoteNode, tls: ssl.SSLContext | None) -> socket.socket:
+    connection = socket.create_connection((remote.host, remote.port), CONNECT_SECONDS)
     if tls:
-        connection = tls.wrap_socket(connection, server_hostname=peer.host)
+        connection = tls.wrap_socket(connection, server_hostname=remote.host)
     configure_socket(connection)
     return connection
 
 
-def _why_not(error: OSError) -> str:
+def _connect_failure(remote: RemoteNode, error: OSError) -> Message:
+    name, host, port = remote.name, remote.host, str(remote.port)
     match error:
         case ssl.SSLCertVerificationError():
-            return tr("The certificate of {name} is not trusted ({reason}).")
+            reason = getattr(error, "verify_message", "").rstrip(".")
+            return Message("The certificate of {} is not trusted ({}).", (name, reason))
         case ssl.SSLError():
-            return tr("{name} did not agree on TLS; check that port {port} uses it.")
+            return Message("{} did not agree on TLS; check that port {} uses it.", (name, port))
         case socket.gaierror():
-            return tr("{name} was not found: the host name {host} is not known.")
+            return Message("{} was not found: the host name {} is not known.", (name, host))
         case ConnectionRefusedError():
-            return tr("{name} is not listening at {host}, port {port}.")
+            return Message("{} is not listening at {}, port {}.", (name, host, port))
         case TimeoutError():
-            return tr("{name} did not answer at {host}, port {port}.")
-    return tr("{name} cannot be reached at {host}, port {port}.")
+            return Message("{} did not answer at {}, port {}.", (name, host, port))
+    return Message("{} cannot be reached at {}, port {}.", (name, host, port))

@@ -83,7 +83,7 @@ def test_a_received_study_is_listed_and_drafted_while_the_open_one_stays(
     dialog.receives.setChecked(True)
     dialog.port.setText(str(port))
     dialog.save_button.click()
-    desk.wait(lambda: "at least one caller" in dialog.outcome.text())
+    desk.wait(lambda: "at least one allowed sender" in dialog.outcome.text())
     dialog.callers.setPlainText("MODALITY @ 127.0.0.1\n\n")
     dialog.save_button.click()
     desk.wait(lambda: signs.receiver.isVisible() and signs.receiver.text() == "Receiving")

@@ -1,1 +1,1 @@
-"""Reports on their way out of the workspace."""
+"""Exporting reports and research collections from the workspace."""

@@ -1,4 +1,4 @@
-"""The folder of a research export, which appears whole or not at all."""
+"""Exporting signed studies as a de-identified collection for research."""
 
 import csv
 import json
@@ -44,8 +44,7 @@ from hrgr_db import annotations, corrections, reports, studies
 from hrgr_db.annotations import StoredAnnotation
 from hrgr_db.records import Image, Study, ViewBasis
 
-# MERGED folder: The folder of a research export, which appears whole or not at all.
-REPORTS_FILE, ANNOTATIONS_FILE = "reports.csv", "annotations.csv"
+REPORTS_FILE, _ANNOTATIONS_FILE = "reports.csv", "annotations.csv"
 RESEARCH_WARNING = mark(
     "The text keeps only known report language, and XXXX stands for all else. The pixels are not "
     "read: look at the images before you share them, since a name can be burned into one whose "
@@ -66,62 +65,67 @@ _ANNOTATION_COLUMNS = (
     "author",
 )
 
-Row = Mapping[str, str]
+_Row = Mapping[str, str]
 
-
-class ResearchFolder:
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        (path / "images").mkdir(mode=0o700)
-        write_whole(path / "README.txt", f"{tr(RESEARCH_WARNING)}\n".encode())
-        for name, columns in (
-            (REPORTS_FILE, _REPORT_COLUMNS),
-            (ANNOTATIONS_FILE, _ANNOTATION_COLUMNS),
-        ):
-            # With the mark by which spreadsheets know UTF-8.
-            write_whole(path / name, (",".join(columns) + "\r\n").encode("utf-8-sig"))
-
-    def add(self, report: Row, annotations: Sequence[Row], images: Mapping[str, bytes]) -> None:
-        """`images` are by their paths within the folder."""
-        for name, content in images.items():
-            write_whole(self._path / name, content)
-        self._append(REPORTS_FILE, _REPORT_COLUMNS, [report])
-        self._append(ANNOTATIONS_FILE, _ANNOTATION_COLUMNS, annotations)
-
-    def _append(self, name: str, columns: Sequence[str], rows: Sequence[Row]) -> None:
-        with (self._path / name).open("a", encoding="utf-8", newline="") as file:
-            csv.writer(file).writerows([to_cell(row[each]) for each in columns] for row in rows)
-
-
-@contextmanager
-def research_folder(path: Path) -> Iterator[ResearchFolder]:
-    """It is filled under a hidden name beside `path`, and renamed when the block ends."""
-    if path.exists() and (not path.is_dir() or any(path.iterdir())):
-        raise FileError(path, tr("something is there already; name a new or empty folder"))
-    partial = path.resolve().parent / f".{uuid.uuid4().hex}.partial"
-    try:
-        partial.mkdir(mode=0o700)
-        yield ResearchFolder(partial)
-        for name in (REPORTS_FILE, ANNOTATIONS_FILE):
-            with (partial / name).open("ab") as file:
-                sync_file(file)
-        if path.exists():
-            path.resolve().rmdir()
-        rename(partial, path.resolve())
-        sync_folder(partial.parent)
-    except OSError as error:
-        cause = tr("the folder cannot be written ({})").format(system_cause(error))
-        raise FileError(path, cause) from error
-    finally:
-        shutil.rmtree(partial, ignore_errors=True)
-
-
-# MERGED research_study: One signed study as the rows and files of a research export.
 _SECTIONS = ("findings", "impression", "indication", "technique", "comparison")
 
 
-class ResearchStudy:
-    """Whole or not at all: a report without one of its views would teach a model to guess."""
+@dataclass
+class ResearchResult:
+    """How much was exported, and why any study was left out."""
+
+    studies: int = 0
+    images: int = 0
+    left_out: list[str] = field(default_factory=list)
+    """The reasons. They name the real studies, so they are not written into the folder."""
+
+
+def export_collection(
+    workspace: Workspace,
+    folder: Path,
+    study_ids: Sequence[int] | None = None,
+    *,
+    on_progress: OnProgress = ignore_progress,
+    should_stop: Callable[[], bool] = lambda: False,
+) -> ResearchResult:
+    """Export signed studies, by default all.
+
+    If it is stopped or fails, it leaves nothing behind.
+    """
+    check_outside_workspace(workspace, folder)
+    with workspace.db.read() as tx:
+        chosen = studies.signed_study_ids(tx) if study_ids is None else study_ids
+        allowlist, readers = read_allowlist(tx), reader_names(tx)
+    pseudonyms, result = Pseudonyms(), ResearchResult()
+    # In the order of their pseudonyms, since rows in order of arrival could be matched to a diary.
+    ordered = sorted(set(chosen), key=lambda study_id: pseudonyms.name("S", study_id))
+    with _research_folder(folder) as written:
+        for done, study_id in enumerate(ordered):
+            on_progress(Progress(tr("Exporting"), done, len(ordered)))
+            if should_stop():
+                raise HrgrError(tr("The export was stopped, and nothing was written."))
+            with workspace.db.read() as tx:
+                study = studies.get_study(tx, study_id)
+            try:
+                copy = _ResearchStudy(workspace, study, pseudonyms, allowlist, readers)
+            except HrgrError as error:
+                result.left_out.append(f"{study.exam.uid}: {error}")
+                continue
+            written.add(copy.report, copy.annotations, copy.files)
+            result.studies += 1
+            result.images += len(copy.files)
+        if not result.studies:
+            reason = next(iter(result.left_out), tr("No report is signed yet."))
+            raise HrgrError(tr("Nothing was exported. {}").format(reason))
+    return result
+
+
+class _ResearchStudy:
+    """The de-identified rows and files of one study.
+
+    A study is exported whole or not at all: a report without one of its views would teach a model
+    to guess.
+    """
 
     def __init__(
         self,
@@ -134,7 +138,7 @@ class ResearchStudy:
         with workspace.db.read() as tx:
             signed = reports.signed_report(tx, study.id)
             if corrections.signed_under(tx, study):
-                # Its text may hold the other's referrer, order and dates, which no scrubber knows.
+                # Its text may hold the other's referrer, order and dates, unknown to the masking.
                 raise HrgrError(tr("Its report was signed under another identity."))
             if signed is None:
                 raise HrgrError(tr("Its report is not signed."))
@@ -150,33 +154,35 @@ class ResearchStudy:
         self._shift = pseudonyms.shift(study.patient.id)
         self._performed_on = shift_date(study.exam.performed_on, self._shift)
         self.files: dict[str, bytes] = {}
-        """By their paths within the export."""
-        headers = [self._copy(image) for image in reported]
+        """The content of each image file, by its path within the export."""
+        headers = [self._copy_image(image) for image in reported]
         report = release_report(workspace, ExportRequest(study.id, ExportFormat.RESEARCH))
         told = [signed[0].told.person] if signed[0].told else []
-        self._scrub = self._scrubber(allowlist, report, reported, headers, [*readers, *told])
+        self._deidentify = self._text_deidentifier(
+            allowlist, report, reported, headers, [*readers, *told]
+        )
         sections = {each.kind: each.text for each in report.sections}
         self.report = {
             "study": self._study,
             "patient": self._patient,
             "images": ";".join(self.files),
-            **{kind: self._scrub(sections.get(kind, "")) for kind in _SECTIONS},
-            "addenda": self._scrub("\n\n".join(each.text for each in report.addenda)),
-            "draft": self._scrub(SourcedText.from_draft(draft).text) if draft else "",
+            **{kind: self._deidentify(sections.get(kind, "")) for kind in _SECTIONS},
+            "addenda": self._deidentify("\n\n".join(each.text for each in report.addenda)),
+            "draft": self._deidentify(SourcedText.from_draft(draft).text) if draft else "",
             "model": draft.model if draft else "",
             "language": report.language,
             "views": ";".join(image.instance.view for image in reported),
             "study_date": str(self._performed_on or ""),
-            "signer": self._reader(report.signer),
+            "signer": self._reader_pseudonym(report.signer),
         }
         self.annotations = [
-            self._annotation(mark, name, header, image.instance.view)
+            self._annotation_row(mark, name, header, image.instance.view)
             for image, name, header in zip(reported, self.files, headers, strict=True)
             for mark in marks
             if mark.annotation.image_id == image.id
         ]
 
-    def _copy(self, image: Image) -> ImageHeader:
+    def _copy_image(self, image: Image) -> ImageHeader:
         workspace, uid = self._workspace, self._pseudonyms.uid
         picture = read_stored_image(workspace, image, fallback_encoding(workspace))
         header = with_corrected_header(picture, self._filed).header
@@ -185,7 +191,7 @@ class ResearchStudy:
             self.files[f"{stem}.png"] = deidentified_png(picture)
             return picture.header
         is_guess = image.instance.view_basis is ViewBasis.GUESS
-        stand_in = ReplacementIdentity(
+        identity = ReplacementIdentity(
             patient=self._patient,
             study_uid=uid(self._study),
             series_uid=uid(self._study, header.series_uid),
@@ -194,11 +200,11 @@ class ResearchStudy:
             view=View.UNKNOWN if is_guess else image.instance.view,
         )
         self.files[f"{stem}.dcm"] = deidentified_dicom(
-            workspace.image_file(image), header, stand_in
+            workspace.image_file(image), header, identity
         )
         return picture.header
 
-    def _scrubber(
+    def _text_deidentifier(
         self,
         allowlist: Allowlist,
         report: OutgoingReport,
@@ -207,23 +213,23 @@ class ResearchStudy:
         people: Sequence[str],
     ) -> TextDeidentifier:
         workspace = self._workspace
-        originals = read_source_headers(
+        sources = read_source_headers(
             map(workspace.image_file, images), fallback_encoding(workspace)
         )
         # A collection's DICOM files may name a patient whom its table does not.
         names = [report.patient.name, *(each.patient_name for each in headers), *people]
-        names += [display_name(each.referrer) for each in originals]
+        names += [display_name(each.referrer) for each in sources]
         names += [former.identity.name for former in self._moves]
         return TextDeidentifier(
             allowlist,
             self._shift,
             names=names,
-            institutions=[report.site.name, *(each.institution for each in originals)],
+            institutions=[report.letterhead.name, *(each.institution for each in sources)],
             birth_date=report.patient.birth_date,
             performed_on=report.study.performed_on,
         )
 
-    def _annotation(
+    def _annotation_row(
         self, stored: StoredAnnotation, file: str, header: ImageHeader, view: View
     ) -> dict[str, str]:
         mark = stored.annotation
@@ -233,57 +239,60 @@ class ResearchStudy:
             "image": file,
             "kind": mark.kind,
             "points": json.dumps([[round(value, 2) for value in point] for point in mark.points]),
-            "label": self._scrub(clean_text(mark.label)),
+            "label": self._deidentify(clean_text(mark.label)),
             "measurement": measurement.figure if measurement else "",
-            "sentence": self._scrub(clean_text(mark.sentence)),
-            "author": self._reader(stored.author),
+            "sentence": self._deidentify(clean_text(mark.sentence)),
+            "author": self._reader_pseudonym(stored.author),
         }
 
-    def _reader(self, name: str | None) -> str:
+    def _reader_pseudonym(self, name: str | None) -> str:
         return self._pseudonyms.name("R", name) if name else ""
 
 
-# MERGED research: Signed studies as a site collection for research, with their identifiers replaced.
-@dataclass
-class ResearchResult:
-    studies: int = 0
-    images: int = 0
-    left_out: list[str] = field(default_factory=list)
-    """Each names a study as the workspace knows it, so these are not written into the folder."""
+class _ResearchFolder:
+    """The folder of a research export, with its two tables and its images."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        (path / "images").mkdir(mode=0o700)
+        write_whole(path / "README.txt", f"{tr(RESEARCH_WARNING)}\n".encode())
+        for name, columns in (
+            (REPORTS_FILE, _REPORT_COLUMNS),
+            (_ANNOTATIONS_FILE, _ANNOTATION_COLUMNS),
+        ):
+            # With the byte order mark by which spreadsheets know UTF-8.
+            write_whole(path / name, (",".join(columns) + "\r\n").encode("utf-8-sig"))
+
+    def add(self, report: _Row, annotations: Sequence[_Row], images: Mapping[str, bytes]) -> None:
+        """Write one study. `images` maps paths within the folder to their content."""
+        for name, content in images.items():
+            write_whole(self._path / name, content)
+        self._append(REPORTS_FILE, _REPORT_COLUMNS, [report])
+        self._append(_ANNOTATIONS_FILE, _ANNOTATION_COLUMNS, annotations)
+
+    def _append(self, name: str, columns: Sequence[str], rows: Sequence[_Row]) -> None:
+        with (self._path / name).open("a", encoding="utf-8", newline="") as file:
+            csv.writer(file).writerows([to_cell(row[each]) for each in columns] for row in rows)
 
 
-def export_collection(
-    workspace: Workspace,
-    folder: Path,
-    study_ids: Sequence[int] | None = None,
-    *,
-    on_progress: OnProgress = ignore_progress,
-    should_stop: Callable[[], bool] = lambda: False,
-) -> ResearchResult:
-    """By default every signed study. If it is stopped or fails, it leaves nothing behind."""
-    check_outside_workspace(workspace, folder)
-    with workspace.db.read() as tx:
-        chosen = studies.signed_study_ids(tx) if study_ids is None else study_ids
-        allowlist, readers = read_allowlist(tx), reader_names(tx)
-    pseudonyms, result = Pseudonyms(), ResearchResult()
-    # In the order of their pseudonyms, since rows in order of arrival could be matched to a diary.
-    ordered = sorted(set(chosen), key=lambda study_id: pseudonyms.name("S", study_id))
-    with research_folder(folder) as written:
-        for done, study_id in enumerate(ordered):
-            on_progress(Progress(tr("Exporting"), done, len(ordered)))
-            if should_stop():
-                raise HrgrError(tr("The export was stopped, and nothing was written."))
-            with workspace.db.read() as tx:
-                study = studies.get_study(tx, study_id)
-            try:
-                copy = ResearchStudy(workspace, study, pseudonyms, allowlist, readers)
-            except HrgrError as error:
-                result.left_out.append(f"{study.exam.uid}: {error}")
-                continue
-            written.add(copy.report, copy.annotations, copy.files)
-            result.studies += 1
-            result.images += len(copy.files)
-        if not result.studies:
-            reason = next(iter(result.left_out), tr("No report is signed yet."))
-            raise HrgrError(tr("Nothing was exported. {}").format(reason))
-    return result
+@contextmanager
+def _research_folder(path: Path) -> Iterator[_ResearchFolder]:
+    """Fill a hidden folder beside `path`, and rename it when the block ends without an error."""
+    if path.exists() and (not path.is_dir() or any(path.iterdir())):
+        raise FileError(path, tr("something is there already; name a new or empty folder"))
+    partial = path.resolve().parent / f".{uuid.uuid4().hex}.partial"
+    try:
+        partial.mkdir(mode=0o700)
+        yield _ResearchFolder(partial)
+        for name in (REPORTS_FILE, _ANNOTATIONS_FILE):
+            with (partial / name).open("ab") as file:
+                sync_file(file)
+        if path.exists():
+            path.resolve().rmdir()
+        rename(partial, path.resolve())
+        sync_folder(partial.parent)
+    except OSError as error:
+        cause = tr("the folder cannot be written ({})").format(system_cause(error))
+        raise FileError(path, cause) from error
+    finally:
+        shutil.rmtree(partial, ignore_errors=True)

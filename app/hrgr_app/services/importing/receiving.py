@@ -14,7 +14,7 @@ from hrgr_app.services.importing.result import ImportResult
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import FileError
 from hrgr_core.imaging.errors import NonImageDicomError
-from hrgr_core.interop.network.association import may_be_image_class
+from hrgr_core.interop.dicom.instances import may_be_image_class
 from hrgr_core.interop.network.dimse import RADIOGRAPH_MODALITIES
 
 _UNNAMED = Path("received.dcm")

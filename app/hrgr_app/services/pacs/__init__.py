@@ -1,1 +1,1 @@
-"""Studies in from a PACS, and signed reports out to it and to a RIS."""
+"""Retrieving and receiving studies from a PACS, and sending signed reports to it and to a RIS."""

@@ -1,4 +1,6 @@
-"""Which signed reports enter the outbox."""
+"""The outbox: queueing signed reports for remote nodes, and retrying, releasing or withdrawing
+them.
+"""
 
 from collections.abc import Collection
 
@@ -11,49 +13,51 @@ from hrgr_db.database import Transaction
 from hrgr_db.outbox import OutboxCounts, OutboxEntry
 from hrgr_db.records import Status, Study, StudyKind
 
-# MERGED queueing: Which signed reports enter the outbox.
 _SAMPLE_STUDY_UID = "1.3.6.1.4.1.5962.1.2.9.20040826185059.5457"
+
+_MAX_FINISHED = 200
 
 
 def queue_report(tx: Transaction, study_id: int) -> int:
-    """Enters its newest version for each peer that is to get it, and says for how many.
+    """Queue a report's newest version for each node that is to get it, and return for how many.
 
-    Signing calls this in its own transaction, so no crash can come between the two.
+    Signing calls this within its transaction, so no crash can come between the two.
     """
-    # A peer that is switched off would otherwise keep a report that an addendum has overturned.
-    holders = outbox.recipient_ids(tx, study_id)
-    takers = [
-        key for key, peer in outbox.remote_nodes(tx).items() if peer.takes_reports or key in holders
+    # A node that no longer takes reports still gets the addenda to those that it has.
+    previous_recipients = outbox.recipient_ids(tx, study_id)
+    recipients = [
+        key
+        for key, peer in outbox.remote_nodes(tx).items()
+        if peer.takes_reports or key in previous_recipients
     ]
-    if not takers or not is_clinical_study(studies.get_study(tx, study_id)):
+    if not recipients or not is_clinical_study(studies.get_study(tx, study_id)):
         return 0
     signed, added = reports.signed_report(tx, study_id), reports.addenda_of(tx, study_id)
     # An addendum to an imported report is entered, so that someone sees that it cannot go.
     if signed is None or (signed[1].signer is None and not added):
         return 0
-    return sum(outbox.enqueue(tx, study_id, peer_id, 1 + len(added)) for peer_id in takers)
+    return sum(outbox.enqueue(tx, study_id, peer_id, 1 + len(added)) for peer_id in recipients)
 
 
 def is_clinical_study(study: Study) -> bool:
-    """Pictures, collections and the sample name no patient whom a PACS or a RIS knows."""
+    """Return whether a PACS or RIS could know a study, unlike a picture, collection or sample."""
     return study.exam.kind is StudyKind.DICOM and study.exam.uid != _SAMPLE_STUDY_UID
 
 
-# MERGED outbox: Looking at the outbox, and what a person can do about an entry.
-_MOST_FINISHED = 200
-
-
 def outbox_entries(workspace: Workspace) -> list[OutboxEntry]:
+    """Return every unsent entry, and then the latest of the others."""
     with workspace.db.read() as tx:
-        return outbox.list_entries(tx, _MOST_FINISHED)
+        return outbox.list_entries(tx, _MAX_FINISHED)
 
 
 def outbox_counts(workspace: Workspace) -> OutboxCounts:
+    """Return how many entries are unsent, and how many of those have failed."""
     with workspace.db.read() as tx:
         return outbox.counts(tx)
 
 
 def has_due_entry(workspace: Workspace) -> bool:
+    """Return whether any entry is due to be sent."""
     with workspace.db.read() as tx:
         return outbox.next_due(tx) is not None
 
@@ -65,19 +69,20 @@ def retry_entries(
     identity_checked: bool = False,
     patient_id: str | None = None,
 ) -> int:
-    """Return how many are now due. Those that are held stay so, unless `identity_checked`.
+    """Make entries due, and return how many are. Held ones stay held unless `identity_checked`.
 
-    `patient_id` is of the patient who was checked. If a held entry is another's, none is released.
+    `patient_id` is that of the patient who was checked. If a held entry is another patient's, none
+    is released.
     """
     with workspace.db.write() as tx:
         for entry in outbox.held_entries(tx, entry_ids) if identity_checked else ():
-            _check_named(entry, patient_id)
+            _check_patient_id(entry, patient_id)
             _release(tx, entry)
         return outbox.retry(tx, entry_ids)
 
 
 def release_held_entry(workspace: Workspace, seen: OutboxEntry) -> None:
-    """Release a held entry, unless its patient or its cause is not what the person checked."""
+    """Release a held entry, unless its patient or its reason is not what the person checked."""
     with workspace.db.write() as tx:
         if studies.get_study(tx, seen.study.id).patient != seen.study.patient:
             raise HrgrError(tr("This study has been moved to another patient."))
@@ -89,22 +94,8 @@ def release_held_entry(workspace: Workspace, seen: OutboxEntry) -> None:
             _release(tx, entry)
 
 
-def _check_named(entry: OutboxEntry, patient_id: str | None) -> None:
-    if patient_id is None and entry.needs_patient_id:
-        words = tr(
-            "The study of entry {} was moved after it was held. "
-            "Check its patient again, and give their ID with --patient-id."
-        )
-        raise HrgrError(words.format(entry.id))
-    if patient_id not in (None, entry.study.patient.identity.patient_id):
-        raise HrgrError(tr("The study of entry {} is another patient's.").format(entry.id))
-
-
-def _release(tx: Transaction, entry: OutboxEntry) -> None:
-    outbox.release_held(tx, entry.id, [doubt.key for doubt in local_hold_reasons(tx, entry.study)])
-
-
 def withdraw_entries(workspace: Workspace, entry_ids: Collection[int]) -> None:
+    """Withdraw unsent entries. If one of them cannot be withdrawn, none is."""
     with workspace.db.write() as tx:
         if outbox.withdraw(tx, entry_ids) < len(set(entry_ids)):
             raise HrgrError(
@@ -113,7 +104,7 @@ def withdraw_entries(workspace: Workspace, entry_ids: Collection[int]) -> None:
 
 
 def queue_signed_report(workspace: Workspace, study_id: int) -> int:
-    """For one that was signed before a peer took reports. Returns how many entries that made."""
+    """Queue a report that was signed before a node took reports. Return the number of entries."""
     with workspace.db.write() as tx:
         signed = reports.signed_report(tx, study_id)
         if signed is None or signed[1].signer is None:
@@ -125,3 +116,20 @@ def queue_signed_report(workspace: Workspace, study_id: int) -> int:
         if not any(peer.takes_reports for peer in outbox.remote_nodes(tx).values()):
             raise HrgrError(tr("No connection is set to take reports."))
         return queue_report(tx, study_id)
+
+
+def _check_patient_id(entry: OutboxEntry, patient_id: str | None) -> None:
+    if patient_id is None and entry.needs_patient_id:
+        problem = tr(
+            "The study of entry {} was moved after it was held. "
+            "Check its patient again, and give their ID with --patient-id."
+        )
+        raise HrgrError(problem.format(entry.id))
+    if patient_id not in (None, entry.study.patient.identity.patient_id):
+        raise HrgrError(tr("The study of entry {} is another patient's.").format(entry.id))
+
+
+def _release(tx: Transaction, entry: OutboxEntry) -> None:
+    outbox.release_held(
+        tx, entry.id, [reason.key for reason in local_hold_reasons(tx, entry.study)]
+    )

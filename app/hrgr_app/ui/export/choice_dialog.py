@@ -54,7 +54,9 @@ class ChoiceDialog(QDialog):
         }
         for image_id, box in self.images.items():
             box.setChecked(image_id in marked)
-        self._conflict = text_label(describe_hold_reasons(doubts), wraps=True)
+        self._conflict = text_label(
+            (str(describe_hold_reasons(doubts)) if doubts else ""), wraps=True
+        )
         self.identity_checked = QCheckBox(tr("I have &checked who the patient is"))
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         title = tr("&Print…") if is_printing else tr("&Export…")

@@ -33,10 +33,10 @@ def _paint(image: KeyImage, area: QRectF, painter: QPainter) -> None:
         pen.setCapStyle(Qt.PenCapStyle.RoundCap)
         pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
         painter.setPen(pen)
-        for line in (line for drawing in image.drawings for line in drawing.lines):
+        for line in (line for drawing in image.graphics for line in drawing.lines):
             painter.drawPolyline(to_page.map(QPolygonF([QPointF(*point) for point in line])))
     taken: list[QRectF] = []
-    for drawing in image.drawings:
+    for drawing in image.graphics:
         if drawing.caption:
             anchor = to_page.map(QPointF(*drawing.anchor))
             taken.append(_paint_caption(painter, drawing, anchor, area, taken))

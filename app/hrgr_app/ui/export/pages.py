@@ -85,11 +85,11 @@ class Pages:
             raise HrgrError(tr("The printer cannot be used; check it, or export a PDF."))
 
     def _letterhead_rows(self) -> list[Row]:
-        site, centre = self._report.site, _Align.AlignHCenter
+        site, centre = self._report.letterhead, _Align.AlignHCenter
         parts = (
             (clean_text(site.name), Style(15, is_bold=True, alignment=centre)),
             (clean_text(site.details), Style(9, colour=_GREY, alignment=centre)),
-            (self._report.words["title"], Style(13, is_bold=True, alignment=centre)),
+            (self._report.captions["title"], Style(13, is_bold=True, alignment=centre)),
         )
         rows = [row for text, style in parts if text for row in (*self._rows(text, style), gap(3))]
         return [*rows, gap(3)]
@@ -117,9 +117,9 @@ class Pages:
 
     def _footer(self, number: int, count: int) -> list[Row]:
         report = self._report
-        page = report.words["page"].format(page=number, pages=count)
+        page = report.captions["page"].format(page=number, pages=count)
         version = (
-            report.words["amended_mark"].format(version=report.version) if report.addenda else ""
+            report.captions["amended_mark"].format(version=report.version) if report.addenda else ""
         )
         cells = [
             text_rows(version, Style(9, True, _RED), self._column),
@@ -144,7 +144,7 @@ class Pages:
         return rows
 
     def _images(self, room: float) -> list[Row]:
-        images, words = self._document.key_images, self._report.words
+        images, words = self._document.key_images, self._report.captions
         if not images:
             return []
         width = self._column if len(images) > 1 else self._width * 0.7
@@ -160,10 +160,10 @@ class Pages:
 
     def _paint_watermark(self, painter: QPainter) -> None:
         """As an outline, which cannot get mixed into text that is copied from the page."""
-        if self._report.standing is ResultStatus.FINAL:
+        if self._report.status is ResultStatus.FINAL:
             return
         outline = QPainterPath()
-        outline.addText(0, 0, _HEADING.font(), self._report.words[f"{self._report.standing}_mark"])
+        outline.addText(0, 0, _HEADING.font(), self._report.captions[f"{self._report.status}_mark"])
         bounds = outline.boundingRect()
         scale = 0.85 * min(self._width, self._height) / bounds.width()
         painter.save()

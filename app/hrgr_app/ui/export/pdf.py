@@ -21,12 +21,12 @@ def write_pdf(document: PrintableReport) -> bytes:
     writer = QPdfWriter(buffer)
     writer.setResolution(72 * POINT)
     writer.setCreator("HRGR")
-    writer.setTitle(document.report.words["title"])  # No name: viewers keep lists of titles.
+    writer.setTitle(document.report.captions["title"])  # No name: viewers keep lists of titles.
     is_letter = QLocale.system().territory() in _LETTER_COUNTRIES
     writer.setPageSize(QPageSize.PageSizeId.Letter if is_letter else QPageSize.PageSizeId.A4)
     set_margins(writer)
     Pages(document, writer).paint()
-    words = "".join(document.report.words.values()) + string.printable
+    words = "".join(document.report.captions.values()) + string.printable
     fonts = (Style(is_bold=is_bold).font() for is_bold in (False, True))
     return with_true_characters(bytes(buffer.data().data()), document.text + words, fonts)
 

@@ -21,7 +21,7 @@ class PrintDialog(QPrintDialog):
 
     def __init__(self, document: PrintableReport, parent: QWidget) -> None:
         printer = QPrinter(QPrinter.PrinterMode.HighResolution)
-        printer.setDocName(document.report.words["title"])  # No name: others see a print queue.
+        printer.setDocName(document.report.captions["title"])  # No name: others see a print queue.
         set_margins(printer)
         super().__init__(printer, parent)
         self._printer = printer

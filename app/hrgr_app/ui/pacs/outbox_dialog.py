@@ -21,8 +21,7 @@ from hrgr_app.ui.pacs.forms import DepartmentDialog
 from hrgr_app.ui.study_words import StudyWords
 from hrgr_app.ui.task_dialog import button
 from hrgr_app.ui.theme import colour
-from hrgr_core.stored_messages import tr_stored
-from hrgr_core.translation import tr
+from hrgr_core.translation import Message, tr
 from hrgr_db.outbox import UNSENT, OutboxEntry
 from hrgr_db.records import DeliveryState
 
@@ -122,7 +121,7 @@ class OutboxDialog(DepartmentDialog):
         # One at a time, since each needs its own look.
         self.vouch_button.setVisible(is_one and bool(self._selected(DeliveryState.HELD)))
         failures = (entry.failure for entry in self._selected(*UNSENT) if entry.failure)
-        self.warn(tr_stored(next(failures, "")))
+        self.warn(str(Message.decode(next(failures, ""))))
 
     def _retry(self) -> None:
         self._change(retry_entries, self._selected(DeliveryState.WAITING, DeliveryState.REFUSED))

@@ -108,7 +108,7 @@ class SearchDialog(DepartmentDialog):
             patient_id=self.patient_id.text().strip(),
             accession=self.accession.text().strip(),
             since=today - timedelta(days=int(days)) if days else None,
-            films_only=self.films_only.isChecked(),
+            radiographs_only=self.films_only.isChecked(),
         )
         peer = self._archives[self.archive.currentData()]
         self.table.clear()

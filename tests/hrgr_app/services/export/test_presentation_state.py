@@ -99,9 +99,9 @@ def test_a_key_image_stands_upright_with_its_drawings_on_the_same_anatomy(clinic
     one, other = key_image_of(plain), key_image_of(sideways)
     assert np.abs(one.greys.astype(int) - other.greys).max() <= 1
     assert one.full_size == other.full_size
-    assert set(one.drawings[0].lines[0]) == set(other.drawings[0].lines[0])
-    assert [(d.anchor, d.caption) for d in one.drawings] == [
-        (d.anchor, d.caption) for d in other.drawings
+    assert set(one.graphics[0].lines[0]) == set(other.graphics[0].lines[0])
+    assert [(d.anchor, d.caption) for d in one.graphics] == [
+        (d.anchor, d.caption) for d in other.graphics
     ]
 
 

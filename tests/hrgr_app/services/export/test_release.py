@@ -133,7 +133,7 @@ def test_two_pictures_under_one_uid_are_not_referred_to(clinic):
     study = clinic.add(SOPInstanceUID="1.2.5")
     clinic.add(SOPInstanceUID="1.2.5")
     report = clinic.export(clinic.sign(study), "sr").report
-    assert (report.standing, report.study.images) == (ResultStatus.FINAL, ())
+    assert (report.status, report.study.images) == (ResultStatus.FINAL, ())
 
 
 def test_a_view_that_came_after_signing_is_mentioned_and_not_claimed_as_read(clinic):

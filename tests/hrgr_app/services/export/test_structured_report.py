@@ -133,7 +133,7 @@ def test_the_report_goes_out_when_its_image_is_lost(clinic):
 
 def test_the_root_contains_only_headings_even_with_a_warning(clinic):
     report = clinic.export(clinic.sign(clinic.add()), "sr").report
-    sr = structured_report(replace(report, is_signed_as_anothers=True))
+    sr = structured_report(replace(report, was_moved_after_signing=True))
     contained = [each for each in sr.ContentSequence if each.RelationshipType == "CONTAINS"]
     assert {each.ValueType for each in contained} == {"CONTAINER"}
     assert "filed under another identity" in parse_structured_report(sr).sections[0].text

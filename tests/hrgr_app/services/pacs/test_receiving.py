@@ -65,7 +65,7 @@ def stored_files(workspace):
 def test_it_is_off_until_switched_on_and_then_on_loopback_only(workspace, reception, listen):
     reception.follow_settings()
     assert reception.listening_as is None
-    with pytest.raises(HrgrError, match="at least one caller"):
+    with pytest.raises(HrgrError, match="at least one allowed sender"):
         save_local_node(workspace, LocalNode(receives=True))
     port = listen()
     listener = reception._receiver._server.socket
@@ -95,7 +95,7 @@ def test_only_listed_callers_get_in(workspace, listen, problems, tmp_path):
     assert "Calling AE Title Not Recognized" in storescu(port, file, calling="OTHER")
     assert "Called AE Title Not Recognized" in storescu(port, file, called="OTHER")
     assert "Calling AE Title Not Recognized" in storescu(listen("MODALITY@127.0.0.9"), file)
-    assert problems[0] == "OTHER at 127.0.0.1 was turned away: it is not a listed caller."
+    assert problems[0] == "OTHER at 127.0.0.1 was turned away: it is not an allowed sender."
     assert stored_files(workspace) == []
     assert storescu(listen("MODALITY@127.0.0.1"), file, file).count(STORED) == 2
     assert (len(stored_files(workspace)), len(problems)) == (1, 3)

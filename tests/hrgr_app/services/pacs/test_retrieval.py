@@ -27,8 +27,7 @@ from hrgr_app.services.worklist import all_studies, next_unread, worklist_page
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import HrgrError
 from hrgr_core.interop.network import query_retrieve, transport
-from hrgr_core.interop.network.association import StoreStatus
-from hrgr_core.interop.network.dimse import StudyQuery
+from hrgr_core.interop.network.dimse import StoreStatus, StudyQuery
 from hrgr_core.interop.network.nodes import CharacterSet, LocalNode, RetrieveMethod
 from hrgr_core.interop.network.transport import Cancellation, RemoteNodeError
 from hrgr_db.records import Identity, Status
@@ -89,7 +88,10 @@ def test_studies_are_found_by_each_key_and_no_log_names_a_patient(
     )
     peer = orthanc.peer()
     assert uids(find(workspace, peer, name="doe, j")) == ["1.2.2", "1.2.3", "1.2.1"]
-    assert uids(find(workspace, peer, patient_id="P001", films_only=True)) == ["1.2.2", "1.2.1"]
+    assert uids(find(workspace, peer, patient_id="P001", radiographs_only=True)) == [
+        "1.2.2",
+        "1.2.1",
+    ]
     assert uids(find(workspace, peer, since=date(2024, 6, 2), until=date(2024, 7, 1))) == ["1.2.3"]
     (found,) = find(workspace, peer, accession="A1").studies
     assert (found.name, found.birth_date, found.performed, found.description, found.modalities) == (

@@ -55,12 +55,12 @@ def failure(workspace):
 def test_a_report_and_its_addendum_reach_the_pacs_in_each_form_once(
     workspace, orthanc, tmp_path, qapp, monkeypatch
 ):
-    def store_file(station, peer, content, cancellation, store=sending.store_file):
+    def c_store(station, peer, content, cancellation, store=sending.c_store):
         offered.append(dcmread(BytesIO(content)).Modality)
         store(station, peer, content, cancellation)
 
     offered = []
-    monkeypatch.setattr(sending, "store_file", store_file)
+    monkeypatch.setattr(sending, "c_store", c_store)
     save_remote_node(
         workspace, orthanc.peer(takes_reports=True, takes_pdf=True, takes_annotations=True)
     )
