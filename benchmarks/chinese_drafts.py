@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 
 from benchmarks.figures import at_least, at_most, report
-from hrgr_core.datasets.reading import read_collection
+from hrgr_core.datasets.loading import read_collection
 from hrgr_core.drafts import Draft, Source
 from hrgr_core.model.bundle import load_model
 from hrgr_core.model.drafter import Drafter

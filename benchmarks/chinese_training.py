@@ -15,10 +15,10 @@ from pathlib import Path
 
 from benchmarks.figures import judged, report
 from benchmarks.report_quality import NAMES, score_table
-from hrgr_app.cli.progress_bar import progress_bar
+from hrgr_app.cli.output import progress_bar
 from hrgr_core.datasets.collection import Collection
-from hrgr_core.datasets.reading import read_collection
-from hrgr_core.evaluation.baselines import as_system, constant_report, reported
+from hrgr_core.datasets.loading import read_collection
+from hrgr_core.evaluation.baselines import as_system, constant_report, studies_with_findings
 from hrgr_core.evaluation.comparison import System, compare
 from hrgr_core.model.bundle import Model, load_model
 from hrgr_core.model.devices import fingerprint
@@ -101,13 +101,13 @@ def main() -> int:
         drafters = variant_drafters(model, collection, options.work, on_progress)
 
     language = model.action_space.language
-    studies = reported(collection, options.split, language)
+    studies = studies_with_findings(collection, options.split, language)
     images = [[image.path for image in study.images] for study in studies]
     systems = {
         name: as_system(list(map(drafter.draft, images)), language)
         for name, drafter in drafters.items()
     }
-    reports = [study.findings for study in reported(collection, "train", language)]
+    reports = [study.findings for study in studies_with_findings(collection, "train", language)]
     systems[COMMONEST] = System([Counter(reports).most_common(1)[0][0]] * len(studies))
     systems[CONSTANT] = System([constant_report(reports, language)] * len(studies))
     comparison = compare(systems, studies, language, against=COMMONEST)

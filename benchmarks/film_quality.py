@@ -20,13 +20,13 @@ from PIL import Image
 
 from benchmarks.figures import Figure, at_least, at_most, observed, report
 from hrgr_core.datasets.collection import CollectionStudy
-from hrgr_core.datasets.reading import read_collection
+from hrgr_core.datasets.loading import read_collection
 from hrgr_core.drafts import Draft
-from hrgr_core.evaluation.ranking import roc_auc
+from hrgr_core.evaluation.findings import roc_auc
+from hrgr_core.io.tables import read_table
 from hrgr_core.model.bundle import load_model
 from hrgr_core.model.drafter import Drafter
 from hrgr_core.model.manifest import GRAVE
-from hrgr_core.tables import read_table
 from hrgr_resources import STARTER_MODEL
 
 # Those that the radiologists labelled often enough. Edema is counted, but has too few for an AUC.

@@ -23,7 +23,7 @@ from benchmarks.figures import Figure, at_least, at_most, judged, not_measured, 
 from benchmarks.iu_site import Site
 from benchmarks.line_chart import line_chart
 from hrgr_core.datasets.collection import Collection, CollectionStudy
-from hrgr_core.datasets.reading import read_collection
+from hrgr_core.datasets.loading import read_collection
 from hrgr_core.evaluation.findings import FindingStatistics
 from hrgr_core.evaluation.text import TextStatistics
 from hrgr_core.nlp.findings import FINDINGS

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from benchmarks.figures import at_least, at_most, report
 from benchmarks.sentence_pairs import val_sentences
-from hrgr_core.datasets.reading import read_collection
+from hrgr_core.datasets.loading import read_collection
 from hrgr_core.errors import HrgrError
 from hrgr_core.nlp.languages import language
 

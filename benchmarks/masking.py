@@ -8,13 +8,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from benchmarks.figures import Figure, judged, observed, report
-from hrgr_core.datasets.reading import read_collection
+from hrgr_core.datasets.loading import read_collection
 from hrgr_core.errors import HrgrError
 from hrgr_core.interop.deidentification.allowlist import MASK, Allowlist
+from hrgr_core.io.text_files import read_text_file
 from hrgr_core.nlp import labeller
 from hrgr_core.nlp.chinese.script import HAN
 from hrgr_core.nlp.languages import language
-from hrgr_core.text_files import read_text_file
 
 LEAST_KEPT = 0.99
 _WORD = re.compile(rf"[{HAN}]|[^\W_{HAN}]+")

@@ -21,7 +21,7 @@ import torch
 
 from benchmarks.figures import Figure, at_most, report
 from hrgr_core.datasets.collection import Collection
-from hrgr_core.datasets.reading import read_collection
+from hrgr_core.datasets.loading import read_collection
 from hrgr_core.model.bundle import Model, load_model
 from hrgr_core.model.drafter import Drafter
 from hrgr_core.progress import ignore_progress

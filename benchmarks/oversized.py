@@ -15,10 +15,10 @@ import openpyxl
 from pydicom import uid
 
 from hrgr_app.services.importing.paths import inspect_file
-from hrgr_core.archives.unpacking import unpack
-from hrgr_core.datasets.reading import read_collection
+from hrgr_core.datasets.loading import read_collection
 from hrgr_core.imaging.dicom.dicomdir import read_dicomdir
 from hrgr_core.imaging.reading import read_content
+from hrgr_core.io.unpacking import unpack
 from hrgr_core.model import model_files
 from hrgr_core.nlp.language import load_site_words
 from hrgr_core.templates.files import load_library_file

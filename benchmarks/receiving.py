@@ -25,7 +25,7 @@ from benchmarks.figures import at_most, observed, report
 from hrgr_app.services.worklist import all_studies
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.imaging.sample import sample_study
-from hrgr_core.io.atomic import write_whole
+from hrgr_core.io.atomic import atomic_write
 from tests.support.department import switch_receiver_on
 from tests.support.loopback import await_port, loopback_environment
 from tests.support.ports import free_port
@@ -73,7 +73,7 @@ def ms_to_flush(files: list[Path], folder: Path) -> float:
     spent = 0.0
     for file in files:
         content, start = file.read_bytes(), time.perf_counter()
-        write_whole(folder / file.name, content)
+        atomic_write(folder / file.name, content)
         spent += time.perf_counter() - start
     return 1000 * spent / len(files)
 

@@ -17,9 +17,9 @@ from statistics import fmean
 from benchmarks.captioners.networks import CAPTIONERS
 from benchmarks.captioners.training import captioner_drafts
 from benchmarks.figures import Figure, at_least, at_most, observed, report
-from hrgr_app.cli.progress_bar import progress_bar
+from hrgr_app.cli.output import progress_bar
 from hrgr_core.datasets.collection import Collection
-from hrgr_core.datasets.reading import read_collection
+from hrgr_core.datasets.loading import read_collection
 from hrgr_core.evaluation import baselines
 from hrgr_core.evaluation.comparison import Comparison, System, SystemScores, compare
 from hrgr_core.evaluation.findings import FindingCounts
@@ -77,7 +77,7 @@ def paper_systems(
     language, records = model.action_space.language, model.manifest.findings
     run = RunFolder(work / "runs")
     run.path.mkdir(parents=True, exist_ok=True)
-    scored = baselines.reported(collection, split, language)
+    scored = baselines.studies_with_findings(collection, split, language)
     # A corpus never holds the test split, so the studies to draft come in as a second one's val.
     to_draft = replace(collection, studies=tuple(replace(s, split="val") for s in scored))
     corpus, to_draft_corpus = (
@@ -162,7 +162,7 @@ def main() -> int:
         ours = baselines.evaluate_model(
             model, collection, options.split, cache=options.work, on_progress=on_progress
         )
-    studies = baselines.reported(collection, options.split, language)
+    studies = baselines.studies_with_findings(collection, options.split, language)
     papers = compare(systems, studies, language, against=NAMES[Variant.HRGR], resamples=1)
     scores = ours.systems[baselines.MODEL]
     print(score_table([papers, ours]), end="\n\n")

@@ -23,10 +23,9 @@ import numpy as np
 from pycocoevalcap.cider.cider_scorer import CiderScorer
 
 from benchmarks.figures import Figure, at_least, report
-from hrgr_core.datasets.reading import read_collection
+from hrgr_core.datasets.loading import read_collection
 from hrgr_core.errors import HrgrError
-from hrgr_core.evaluation.cider import CiderReference
-from hrgr_core.evaluation.frequencies import DocumentFrequencies
+from hrgr_core.evaluation.text import CiderReference, DocumentFrequencies
 
 BATCH = 16
 TARGET = 20

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from benchmarks import figures
 from hrgr_core.datasets.collection import SPLITS, CollectionStudy
-from hrgr_core.datasets.reading import read_collection
+from hrgr_core.datasets.loading import read_collection
 from hrgr_core.errors import HrgrError
 from hrgr_core.nlp.languages import language
 from hrgr_core.reports.checks import check_report

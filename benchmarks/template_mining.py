@@ -20,7 +20,7 @@ from hrgr_app.services.templates import Curation, MiningResult
 from hrgr_app.ui.templates.group_list import GroupList
 from hrgr_app.ui.theme import apply_theme
 from hrgr_core.datasets.collection import Collection
-from hrgr_core.datasets.reading import read_collection
+from hrgr_core.datasets.loading import read_collection
 from hrgr_core.errors import HrgrError
 from hrgr_core.nlp.english import English
 from hrgr_core.reports.provenance import SourcedText

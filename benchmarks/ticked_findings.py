@@ -12,8 +12,8 @@ import sys
 from pathlib import Path
 
 from benchmarks.figures import at_least, at_most, report
-from hrgr_core.datasets.reading import read_collection
-from hrgr_core.evaluation.baselines import as_system, reported
+from hrgr_core.datasets.loading import read_collection
+from hrgr_core.evaluation.baselines import as_system, studies_with_findings
 from hrgr_core.evaluation.findings import FindingStatistics
 from hrgr_core.model.bundle import load_model
 from hrgr_core.model.drafter import Drafter
@@ -34,7 +34,7 @@ def main() -> int:
     options = parser.parse_args()
     drafter = Drafter(load_model(STARTER_MODEL), options.cache)
     language, names = drafter.model.action_space.language, drafter.model.action_space.findings
-    studies = reported(read_collection(options.collection), options.split, language)
+    studies = studies_with_findings(read_collection(options.collection), options.split, language)
     truth = [study.coded_findings or frozenset() for study in studies]
     drafts = [
         drafter.draft([image.path for image in study.images], ticked)

@@ -150,7 +150,7 @@ def toy_collection(tmp_path_factory):
 @pytest.fixture(scope="session")
 def toy_model(toy_collection, tmp_path_factory):
     """The folder of a model that the whole recipe trained on `toy_collection`."""
-    from hrgr_core.datasets.reading import read_collection
+    from hrgr_core.datasets.loading import read_collection
     from hrgr_core.training.recipe import train_model
     from tests.support.toy_collection import quick_settings
 

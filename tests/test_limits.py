@@ -6,13 +6,12 @@ from pathlib import Path
 import pytest
 
 from benchmarks.refusals import refusals
-from hrgr_app.cli.label import label
+from hrgr_app.cli.reports import label
 from hrgr_app.services.importing import documents
-from hrgr_core import csv_records, safe_xml, text_files, workbooks
-from hrgr_core.archives import limits as archives
-from hrgr_core.datasets import open_i
+from hrgr_core.datasets import iu_xray
 from hrgr_core.errors import HrgrError
 from hrgr_core.imaging import errors as images
+from hrgr_core.io import archives, safe_xml, tables, text_files, workbooks
 from hrgr_core.model import manifest, model_files
 from hrgr_core.nlp import language, lexicon
 from hrgr_core.nlp import sections as texts
@@ -39,12 +38,12 @@ def test_the_manual_states_the_limits_that_hold():
         archives.MAX_FOLDER_DEPTH,
         text_files.MAX_TEXT_BYTES,
         workbooks.MAX_UNPACKED_BYTES,
-        csv_records.MAX_ROWS,
-        csv_records.MAX_CELLS,
-        csv_records.MAX_ROW_CHARACTERS,
+        tables.MAX_ROWS,
+        tables.MAX_CELLS,
+        tables.MAX_ROW_CHARACTERS,
         csv.field_size_limit(),
         text_files.MAX_JSON_VALUES,
-        open_i.MAX_REPORT_BYTES,
+        iu_xray.MAX_REPORT_BYTES,
         safe_xml.MAX_DEPTH,
         files.MAX_LIBRARY_BYTES,
         files.MAX_WORDINGS,

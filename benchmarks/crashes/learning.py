@@ -16,7 +16,7 @@ from benchmarks.crashes.lives import Script, Voice
 from benchmarks.crashes.moments import Step
 from benchmarks.crashes.site import Plan, Site
 from hrgr_app.jobs.tuning import RunState
-from hrgr_app.services.models import Shelf, open_shelf
+from hrgr_app.services.models import ModelRegistry, open_registry
 from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.main_window import MainWindow
 from hrgr_app.ui.notices import PAGE_TOPIC
@@ -84,7 +84,7 @@ def activation(site: Site, random: Random, turn: int) -> Plan:
         site.rehearse(_finetune(site.workspace, {}))
     first = _shelf(site)
 
-    def choose(shelf: Shelf) -> tuple[str | None, Facts]:
+    def choose(shelf: ModelRegistry) -> tuple[str | None, Facts]:
         """The model to activate, or None to roll back."""
         others = [model for model in shelf.models if model.version != shelf.active.version]
         rolls_back = shelf.previous and random.random() < 0.4
@@ -146,6 +146,6 @@ def _show_training(window: MainWindow) -> None:
     wait_or_complain(window, lambda: window.training.trainer.overview)
 
 
-def _shelf(site: Site) -> Shelf:
+def _shelf(site: Site) -> ModelRegistry:
     with Workspace(site.workspace) as workspace:
-        return open_shelf(workspace)
+        return open_registry(workspace)

@@ -18,7 +18,7 @@ from hrgr_app.services.importing.paths import import_paths
 from hrgr_app.services.training.runs import Run
 from hrgr_app.services.users import choose_user
 from hrgr_app.services.workspace import Workspace
-from hrgr_core.datasets.reading import read_collection
+from hrgr_core.datasets.loading import read_collection
 from hrgr_core.training.recipe import train_model
 from tests.support.images import phantom, write_dicom
 from tests.support.toy_collection import quick_settings, write_toy_collection

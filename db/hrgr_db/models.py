@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING
 import msgspec
 from sqlalchemy import delete, select
 
+from hrgr_core.evaluation.promotion import Verdict
 from hrgr_core.model.manifest import Manifest
 from hrgr_core.translation import mark
-from hrgr_core.verdicts import Verdict
 from hrgr_db import audit
 from hrgr_db.audit import AuditAction
 from hrgr_db.columns import now

@@ -18,8 +18,8 @@ from sqlalchemy import (
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, registry, relationship
 
 from hrgr_core.annotations import AnnotationKind
+from hrgr_core.evaluation.promotion import Verdict
 from hrgr_core.imaging.views import View
-from hrgr_core.verdicts import Verdict
 from hrgr_db.columns import NUMBER, TEXT, UtcDateTime, enum_column, now
 from hrgr_db.records import (
     DeliveryState,

@@ -1,17 +1,22 @@
 """The steps that are the same for every layout of a collection."""
 
+import hashlib
 import os
+import unicodedata
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from hrgr_core.datasets.collection import Collection, CollectionStudy
-from hrgr_core.datasets.splits import complete_splits, split_warnings
+from hrgr_core.datasets.collection import SPLITS, Collection, CollectionStudy
 from hrgr_core.errors import FileError
-from hrgr_core.nlp.sections import MAX_REPORT_CHARACTERS
-from hrgr_core.tables import Row, Table
+from hrgr_core.io.tables import Row, Table
+from hrgr_core.nlp.language import Language
+from hrgr_core.nlp.languages import language_of
+from hrgr_core.nlp.sections import MAX_REPORT_CHARACTERS, split_report
 from hrgr_core.translation import tr
 
+# MERGED assembly: The steps that are the same for every layout of a collection.
 _MAX_MISSING_NAMED = 20
 
 
@@ -38,7 +43,7 @@ def files_by_name(folders: Iterable[Path]) -> dict[str, Path]:
     return files
 
 
-def assemble(
+def assemble_collection(
     path: Path, studies: Sequence[CollectionStudy], credit: str = "", warnings: Sequence[str] = ()
 ) -> Collection:
     """Gives every study a split, and sets aside the images that are not on disk."""
@@ -69,3 +74,123 @@ def _without_missing_images(study: CollectionStudy) -> CollectionStudy:
     absent = set(missing)
     present = tuple(image for image in study.images if image.path not in absent)
     return replace(study, images=present, missing_images=missing)
+
+
+# MERGED splits: Which studies are for training, validation and testing.
+_SPLIT_ALIASES = {
+    "training": "train",
+    "dev": "val",
+    "valid": "val",
+    "validate": "val",
+    "validation": "val",
+    "testing": "test",
+    "训练": "train",
+    "训练集": "train",
+    "验证": "val",
+    "验证集": "val",
+    "测试": "test",
+    "测试集": "test",
+}
+
+
+def patient_split(patient: str) -> str:
+    """Splits 7:1:2 by the patient alone, so that nobody moves when a collection grows."""
+    tenth = int.from_bytes(hashlib.sha256(patient.encode()).digest()[:8]) % 10
+    return "train" if tenth < 7 else "val" if tenth < 8 else "test"
+
+
+def parse_split(word: str) -> str:
+    """Empty for a word that names none."""
+    typed = unicodedata.normalize("NFKC", word).lower()
+    return typed if typed in SPLITS else _SPLIT_ALIASES.get(typed, "")
+
+
+def row_split(row: Row) -> str:
+    """The split that a row gives, or "" for none."""
+    name = parse_split(row["split"])
+    if row["split"] and not name:
+        raise row.error(tr("has the split {}; use train, val or test").format(repr(row["split"])))
+    return name
+
+
+def complete_splits(studies: Sequence[CollectionStudy]) -> list[CollectionStudy]:
+    """Puts each study without a split beside its patient's others."""
+    stated = {study.patient: study.split for study in studies if study.split}
+    return [
+        replace(study, split=stated.get(study.patient) or patient_split(study.patient))
+        if not study.split
+        else study
+        for study in studies
+    ]
+
+
+def split_warnings(studies: Sequence[CollectionStudy]) -> list[str]:
+    """What is doubtful about the splits as the collection states them."""
+    warnings = []
+    unstated = sum(not study.split for study in studies)
+    if 0 < unstated < len(studies):
+        warnings.append(
+            tr("Studies without a split, which were given one by patient: {}.").format(unstated)
+        )
+    splits = defaultdict(set)
+    for study in studies:
+        if study.split:
+            splits[study.patient].add(study.split)
+    if leaked := sum(len(names) > 1 for names in splits.values()):
+        warnings.append(
+            tr("Patients in more than one split, which flatters the scores: {}.").format(leaked)
+        )
+    return warnings
+
+
+# MERGED sections: Whole reports, headings and all, where a collection should have only the findings.
+_MAX_STUDIES_NAMED = 3
+
+
+def divide_into_sections(
+    path: Path, studies: Sequence[CollectionStudy]
+) -> tuple[list[CollectionStudy], list[str]]:
+    """The studies with each part of their text in its own place, and a warning about the rest."""
+    check_report_lengths(path, studies)
+    divided = [_divide_report(study) for study in studies]
+    doubtful = [study.id for study in divided if study.other_text]
+    if not doubtful:
+        return divided, []
+    warning = tr(
+        "{}: studies with text under other headings, which is taken for neither findings nor "
+        "impression: {}, such as {}"
+    )
+    return divided, [warning.format(path, len(doubtful), ", ".join(doubtful[:_MAX_STUDIES_NAMED]))]
+
+
+def _divide_report(study: CollectionStudy) -> CollectionStudy:
+    if not study.findings:
+        return study
+    language = language_of(study.findings)
+    report = split_report(study.findings, language)
+    sections = report.sections
+    opening = _text_before_headings(study.findings, sections.get("findings", ""), language)
+    return replace(
+        study,
+        findings=sections.get("findings", ""),
+        impression=_merge_section(study.impression, sections.get("impression", "")),
+        indication=_merge_section(study.indication, sections.get("indication", "")),
+        technique=sections.get("technique", ""),
+        comparison=sections.get("comparison", ""),
+        other_text="\n".join(filter(None, (opening, *report.set_aside))),
+    )
+
+
+def _text_before_headings(text: str, findings: str, language: Language) -> str:
+    """What comes before the first heading, where that is not the findings: a title, or an alert."""
+    if findings == text:
+        return ""
+    heading = next(name for name, of in language.phrasebook.headings.items() if of == "findings")
+    with_opening = split_report(f"{heading}:\n{text}", language).sections.get("findings", "")
+    return with_opening.removesuffix(findings).strip()
+
+
+def _merge_section(own_column: str, from_text: str) -> str:
+    if " ".join(from_text.split()) in " ".join(own_column.split()):
+        return own_column
+    return "\n".join(filter(None, (own_column, from_text)))

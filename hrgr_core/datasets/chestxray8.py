@@ -7,13 +7,12 @@ from pathlib import Path, PurePath
 
 import msgspec
 
-from hrgr_core.datasets.assembly import assemble, files_by_name, rows_by
+from hrgr_core.datasets.assembly import assemble_collection, files_by_name, row_split, rows_by
 from hrgr_core.datasets.collection import Collection, CollectionImage, CollectionStudy, Outline
-from hrgr_core.datasets.splits import stated_split
 from hrgr_core.errors import FileError, unreadable
 from hrgr_core.imaging.views import View
+from hrgr_core.io.tables import Row, Table, read_table
 from hrgr_core.nlp.findings import FINDINGS
-from hrgr_core.tables import Row, Table, read_table
 from hrgr_core.translation import tr
 
 FILE_PATTERN = "data_entry*.csv"
@@ -87,7 +86,7 @@ def read(table: Table) -> Collection:
         studies.append(_study(row, image, outlines.get(film, ()), experts.get(film, {})))
     has_chestx_det = any(o.complete for each in outlines.values() for o in each)
     credits = [CREDIT, _OUTLINES_CREDIT * has_chestx_det, _EXPERTS_CREDIT * bool(experts)]
-    return assemble(table.path, studies, " ".join(filter(None, credits)))
+    return assemble_collection(table.path, studies, " ".join(filter(None, credits)))
 
 
 def _study(
@@ -113,7 +112,7 @@ def _study(
     return CollectionStudy(
         id=PurePath(row["image index"]).stem,
         patient=str(row.whole_number("patient id")),
-        split=stated_split(row),
+        split=row_split(row),
         images=(CollectionImage(image, View.FRONTAL, projection, tuple(outlines)),),
         coded_findings=frozenset(present) if labels else None,
         code_terms=labels,

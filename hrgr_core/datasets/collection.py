@@ -1,10 +1,17 @@
 """A collection of studies with their reports, whatever layout it was read from."""
 
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from hrgr_core.imaging.views import View
+from hrgr_core.nlp.labeller import stated_findings
+from hrgr_core.nlp.language import Language
+from hrgr_core.nlp.languages import language_of
+from hrgr_core.nlp.sections import split_report
 
+# MERGED collection: A collection of studies with their reports, whatever layout it was read from.
 SPLITS = ("train", "val", "test")
 
 
@@ -65,3 +72,33 @@ class Collection:
 
     def split(self, name: str) -> list[CollectionStudy]:
         return [study for study in self.studies if study.split == name]
+
+
+# MERGED truth: The findings that a collection's study is taken to have.
+def true_findings(
+    study: CollectionStudy, language: Language, *, by_codes: bool
+) -> frozenset[str] | None:
+    """From its codes or from its report; None where it lacks them."""
+    if by_codes:
+        return study.coded_findings
+    sections = [text for text in (study.findings, study.impression) if language.sentences(text)]
+    stated = [stated_findings(text, language) for text in sections]
+    return frozenset[str]().union(*stated) if stated else None
+
+
+# MERGED report_text: A collection's reports as training and evaluation take them. Free of torch.
+def commonest_language(studies: Iterable[CollectionStudy], default: Language) -> Language:
+    counts = Counter(language_of(s.findings, default) for s in studies if s.findings.strip())
+    return max((default, *counts), key=counts.__getitem__)
+
+
+def split_sections(study: CollectionStudy, default: Language) -> CollectionStudy:
+    """A findings column may hold a whole report, with its history or another study's text."""
+    sections = split_report(study.findings, language_of(study.findings, default)).sections
+    impression = study.impression or sections.get("impression", "")
+    return replace(study, findings=sections.get("findings", ""), impression=impression)
+
+
+def has_findings_in(language: Language, study: CollectionStudy) -> bool:
+    text = study.findings
+    return language_of(text, language) is language and bool(language.sentences(text))

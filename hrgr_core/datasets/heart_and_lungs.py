@@ -1,10 +1,9 @@
 """Frontal films with masks of the heart and lungs, which teach the model its anatomy."""
 
-from hrgr_core.datasets.assembly import assemble, rows_by
+from hrgr_core.datasets.assembly import assemble_collection, row_split, rows_by
 from hrgr_core.datasets.collection import Collection, CollectionImage, CollectionStudy
-from hrgr_core.datasets.splits import stated_split
 from hrgr_core.imaging.views import View
-from hrgr_core.tables import Table
+from hrgr_core.io.tables import Table
 from hrgr_core.translation import tr
 
 COLUMNS = ("film", "cardiothoracic ratio")
@@ -20,5 +19,5 @@ def read(table: Table) -> Collection:
             raise row.error(tr("names a film that has no picture in the folder masks"))
         path = images.get(film, folder / "images" / film)
         image = CollectionImage(path, View.FRONTAL, "PA", masks=masks[film])
-        studies.append(CollectionStudy(film, film, stated_split(row), (image,)))
-    return assemble(table.path, studies)
+        studies.append(CollectionStudy(film, film, row_split(row), (image,)))
+    return assemble_collection(table.path, studies)

@@ -1,18 +1,26 @@
 """The Indiana University chest X-ray collection, in the layout of its Kaggle copy."""
 
+import re
 from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path, PurePath
+from xml.etree.ElementTree import Element
 
 from hrgr_core.datasets import mesh
-from hrgr_core.datasets.assembly import assemble, files_by_name, rows_by
+from hrgr_core.datasets.assembly import assemble_collection, files_by_name, row_split, rows_by
 from hrgr_core.datasets.collection import Collection, CollectionImage, CollectionStudy
-from hrgr_core.datasets.iu_pictures import IuPictures
-from hrgr_core.datasets.splits import stated_split
-from hrgr_core.datasets.table_files import read_table_file
+from hrgr_core.errors import FileError
 from hrgr_core.imaging.views import View
-from hrgr_core.tables import Row, Table
+from hrgr_core.io.archives import archive_members, is_hidden
+from hrgr_core.io.safe_xml import parse_xml
+from hrgr_core.io.tables import Row, Table
+from hrgr_core.io.text_files import check_text_size, decode_text_file, read_text_file
+from hrgr_core.io.unpacking import ScratchFolder
+from hrgr_core.io.workbooks import read_table_file
 from hrgr_core.translation import tr
 
+# MERGED iu_xray: The Indiana University chest X-ray collection, in the layout of its Kaggle copy.
 FILE_PATTERN = "indiana_reports.csv"
 COLUMNS = ("uid", "mesh", "findings", "impression")
 CREDIT = (
@@ -23,11 +31,11 @@ CREDIT = (
 _VIEWS = {"frontal": View.FRONTAL, "lateral": View.LATERAL}
 
 
-def read(reports: Table) -> Collection:
+def read_kaggle(reports: Table) -> Collection:
     folder = reports.path.parent
     projections = _table_beside(folder, "indiana_projections") or folder / "indiana_projections.csv"
     images = _images_by_study(projections)
-    splits = splits_beside(folder)
+    splits = _splits_beside(folder)
     rows = rows_by(reports, "uid", Row.whole_number)
     studies = [
         CollectionStudy(
@@ -48,14 +56,14 @@ def read(reports: Table) -> Collection:
         warnings.append(
             tr("{}: studies left out for want of a report: {}").format(projections, len(orphans))
         )
-    return assemble(folder, studies, CREDIT, warnings)
+    return assemble_collection(folder, studies, CREDIT, warnings)
 
 
 def _images_by_study(path: Path) -> dict[str, list[CollectionImage]]:
     table = read_table_file(path, ("uid", "filename", "projection"))
     folder = path.parent / "images"
     files = files_by_name([folder / "images_normalized", folder, path.parent / "images_normalized"])
-    pictures, images = IuPictures(path.parent), defaultdict(list)
+    pictures, images = IuImageIndex(path.parent), defaultdict(list)
     for name, row in rows_by(table, "filename").items():
         # Smaller copies of the collection keep its tables, but store the pictures as JPEG.
         jpeg = f"{PurePath(name).stem}.jpg"
@@ -65,14 +73,151 @@ def _images_by_study(path: Path) -> dict[str, list[CollectionImage]]:
     return images
 
 
-def splits_beside(folder: Path) -> dict[str, str]:
+def _splits_beside(folder: Path) -> dict[str, str]:
     """By uid, from the optional split.csv."""
     if not (path := _table_beside(folder, "split")):
         return {}
     rows = rows_by(read_table_file(path, ("uid", "split")), "uid", Row.whole_number)
-    return {uid: stated_split(row) for uid, row in rows.items()}
+    return {uid: row_split(row) for uid, row in rows.items()}
 
 
 def _table_beside(folder: Path, stem: str) -> Path | None:
     files = files_by_name([folder])
     return files.get(f"{stem}.csv") or files.get(f"{stem}.xlsx")
+
+
+# MERGED iu_pictures: The pictures of the Indiana University collection, under the names of any of its copies.
+_IMAGE_FOLDER = "NLMCXR_png"
+_IMAGE_PLACES = (
+    f"{_IMAGE_FOLDER}/{_IMAGE_FOLDER}",
+    _IMAGE_FOLDER,
+    "images/images_normalized",
+    "images_normalized",
+    "images",
+    "",
+)
+# Open-i's CXR1_1_IM-0001-3001.png is Kaggle's 1_IM-0001-3001.dcm.png.
+_IMAGE_NAME = re.compile(r"(?:cxr)?(\d+)_(?:\d+_)?(im-\d[\d-]*)(?:\.dcm)?(?:\.(?:png|jpe?g))?")
+
+
+class IuImageIndex:
+    def __init__(self, *folders: Path) -> None:
+        """From the usual places in each folder; earlier ones win."""
+        self._folders = folders
+
+    @cached_property
+    def _by_study(self) -> dict[str, dict[str, Path]]:
+        found: dict[str, dict[str, Path]] = defaultdict(dict)
+        places = (
+            at for top in self._folders for path in _IMAGE_PLACES if (at := _subfolder(top, path))
+        )
+        for name, file in sorted(files_by_name(places).items()):
+            if (match := _IMAGE_NAME.fullmatch(name)) and file.suffix:
+                found[match[1]].setdefault(match[2], file)
+        return found
+
+    def __bool__(self) -> bool:
+        return bool(self._by_study)
+
+    def named(self, name: str) -> Path | None:
+        match = _IMAGE_NAME.fullmatch(name.lower())
+        return self._by_study.get(match[1], {}).get(match[2]) if match else None
+
+    def of_study(self, uid: str) -> list[Path]:
+        return list(self._by_study.get(uid, {}).values())
+
+
+def find_iu_images(folders: list[Path], scratch: ScratchFolder) -> IuImageIndex:
+    """Open-i's archive of them is unpacked, if that is all there is."""
+    pictures = IuImageIndex(*folders)
+    beside = files_by_name(folders)
+    names = (f"{_IMAGE_FOLDER}{suffix}".lower() for suffix in (".tgz", ".tar.gz", ".tar", ".zip"))
+    if pictures or not (archive := next((beside[n] for n in names if n in beside), None)):
+        return pictures
+    unpacked = scratch.unpack(archive)
+    if unpacked.left_out:
+        raise unpacked.left_out[0]
+    return IuImageIndex(unpacked.folder)
+
+
+def _subfolder(folder: Path, path: str) -> Path | None:
+    for name in filter(None, path.lower().split("/")):
+        if not (inner := next((f for f in folder.glob("*") if f.name.lower() == name), None)):
+            return None
+        folder = inner
+    return folder
+
+
+# MERGED open_i: The Indiana University collection as Open-i publishes it: one XML file a report.
+MAX_REPORT_BYTES = 2**20
+_UID = re.compile(r"(?:CXR)?0*(\d{1,9})", re.IGNORECASE)
+_PICTURE_ID = re.compile(r"[\w-]+")
+
+
+def read_open_i(reports: Path, scratch: ScratchFolder) -> Collection:
+    """`reports` is Open-i's archive of them, a folder that came out of it, or one report."""
+    home = reports if reports.is_dir() else reports.parent
+    folders = [home]
+    while folders[-1].resolve().name.lower() in ("ecgen-radiology", "nlmcxr_reports"):
+        folders.append(folders[-1].resolve().parent)
+    pictures, splits = find_iu_images(folders, scratch), _splits_beside(folders[-1])
+    studies: dict[str, CollectionStudy] = {}
+    for file, text in _report_texts(reports):
+        study = _open_i_study(file, parse_xml(file, text), pictures, splits, folders[-1])
+        if studies.setdefault(study.id, study) != study:
+            raise FileError(file, tr("another report has the same id, but other contents"))
+    if not studies:
+        raise FileError(reports, tr("holds none of Open-i's reports"))
+    ordered = sorted(studies.values(), key=lambda study: int(study.id))
+    return assemble_collection(folders[-1], ordered, CREDIT)
+
+
+def _report_texts(reports: Path) -> Iterator[tuple[Path, str]]:
+    if reports.is_dir() or reports.suffix.lower() == ".xml":
+        for file in sorted(reports.glob("*")) if reports.is_dir() else [reports]:
+            if _is_report((file.name,)):
+                yield file, read_text_file(file, most_bytes=MAX_REPORT_BYTES)
+        return
+    for member in archive_members(reports):
+        if _is_report(member.parts):
+            file = reports.joinpath(*member.parts)
+            if member.problem:
+                raise FileError(file, member.problem)
+            check_text_size(file, member.size, MAX_REPORT_BYTES)
+            yield file, decode_text_file(file, b"".join(member.chunks()))
+
+
+def _is_report(parts: tuple[str, ...]) -> bool:
+    return bool(parts) and parts[-1].lower().endswith(".xml") and not is_hidden(parts)
+
+
+def _open_i_study(
+    file: Path, report: Element, pictures: IuImageIndex, splits: dict[str, str], folder: Path
+) -> CollectionStudy:
+    ids = (_UID.fullmatch(each.get("id", "").strip()) for each in report.iterfind(".//{*}uId"))
+    if not (found := next(ids, None)):
+        raise FileError(file, tr("is not one of Open-i's reports: it has no uId"))
+    sections: dict[str, list[str]] = {}
+    for part in report.iterfind(".//{*}AbstractText"):
+        sections.setdefault(part.get("Label", "").strip().lower(), []).append(_element_text(part))
+    texts = {label: " ".join(filter(None, parts)) for label, parts in sections.items()}
+    codes = ";".join(_element_text(major) for major in report.iterfind(".//{*}MeSH/{*}major"))
+    names = [each.get("id", "").strip() for each in report.iterfind(".//{*}parentImage")]
+    if not all(map(_PICTURE_ID.fullmatch, names)):
+        raise FileError(file, tr("it names a picture by something other than its id"))
+    paths = (pictures.named(name) or folder / _IMAGE_FOLDER / f"{name}.png" for name in names)
+    return CollectionStudy(
+        id=found[1],
+        patient=found[1],
+        split=splits.get(found[1], ""),
+        images=tuple(map(CollectionImage, dict.fromkeys(paths))),
+        findings=texts.get("findings", ""),
+        impression=texts.get("impression", ""),
+        indication=texts.get("indication", ""),
+        coded_findings=mesh.coded_findings(codes),
+        code_terms=mesh.code_terms(codes),
+    )
+
+
+def _element_text(element: Element) -> str:
+    return " ".join("".join(element.itertext()).split())

@@ -7,16 +7,14 @@ from typing import Any
 
 import msgspec
 
-from hrgr_core.archives.scratch import Scratch
 from hrgr_core.datasets import iu_xray
-from hrgr_core.datasets.assembly import assemble
+from hrgr_core.datasets.assembly import assemble_collection, divide_into_sections, parse_split
 from hrgr_core.datasets.collection import Collection, CollectionImage, CollectionStudy
-from hrgr_core.datasets.image_paths import ImagePaths, names_in
-from hrgr_core.datasets.iu_pictures import IuPictures, pictures_near
-from hrgr_core.datasets.sections import in_sections
-from hrgr_core.datasets.splits import split_named
+from hrgr_core.datasets.iu_xray import IuImageIndex, find_iu_images
+from hrgr_core.datasets.site_table import ImagePaths, split_image_names
 from hrgr_core.errors import FileError
-from hrgr_core.text_files import check_json_size, read_text_file
+from hrgr_core.io.text_files import check_json_size, read_text_file
+from hrgr_core.io.unpacking import ScratchFolder
 from hrgr_core.translation import tr
 
 _IU_ID = re.compile(r"CXR(\d+)_(?:\d+_)?IM-[\d-]+", re.IGNORECASE)
@@ -29,7 +27,7 @@ class _Entry(msgspec.Struct, frozen=True):
     subject_id: str | int | None = None
 
 
-def read(path: Path, scratch: Scratch) -> Collection:
+def read(path: Path, scratch: ScratchFolder) -> Collection:
     entries = _entries(path)
     names = {id_: _image_names(entry) for id_, (_, entry) in entries.items()}
     every = [name for each in names.values() for name in each]
@@ -41,23 +39,23 @@ def read(path: Path, scratch: Scratch) -> Collection:
         for id_, each in names.items()
     }
     has_own = any(inner.locate(name) or beside.locate(name) for name in every)
-    pictures = pictures_near([path.parent], scratch) if is_iu and not has_own else IuPictures()
+    pictures = find_iu_images([path.parent], scratch) if is_iu and not has_own else IuImageIndex()
     studies = []
     for id_, (split, entry) in entries.items():
         uid = match[1] if (match := _IU_ID.fullmatch(id_)) else ""
         images = tuple(map(CollectionImage, pictures.of_study(uid) or own[id_]))
         patient = str(entry.subject_id or uid or id_)
         studies.append(CollectionStudy(id_, patient, split, images, _text(entry)))
-    studies, warnings = in_sections(path, studies)
+    studies, warnings = divide_into_sections(path, studies)
     warnings += inner.warnings or beside.warnings
-    return assemble(path, studies, iu_xray.CREDIT if is_iu else "", warnings)
+    return assemble_collection(path, studies, iu_xray.CREDIT if is_iu else "", warnings)
 
 
 def _entries(path: Path) -> dict[str, tuple[str, _Entry]]:
     """By id, each with its split."""
     entries: dict[str, tuple[str, _Entry]] = {}
     for key, listed in _document(path).items():
-        if not (split := split_named(key)):
+        if not (split := parse_split(key)):
             continue
         try:
             for entry in msgspec.convert(listed, list[_Entry]):
@@ -100,4 +98,4 @@ def _text(entry: _Entry) -> str:
 
 def _image_names(entry: _Entry) -> list[str]:
     paths = entry.image_path
-    return names_in(paths if isinstance(paths, str) else ";".join(paths))
+    return split_image_names(paths if isinstance(paths, str) else ";".join(paths))

@@ -9,13 +9,17 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from hrgr_core.datasets.collection import Collection, CollectionStudy
-from hrgr_core.datasets.report_text import by_headings, commonest_language, has_findings_in
+from hrgr_core.datasets.collection import (
+    Collection,
+    CollectionStudy,
+    commonest_language,
+    has_findings_in,
+    split_sections,
+)
 from hrgr_core.drafts import Draft, Source
 from hrgr_core.errors import FileError
-from hrgr_core.evaluation.cider import CiderReference
 from hrgr_core.evaluation.comparison import Comparison, System, compare
-from hrgr_core.evaluation.frequencies import DocumentFrequencies
+from hrgr_core.evaluation.text import CiderReference, DocumentFrequencies
 from hrgr_core.model.bundle import Model
 from hrgr_core.model.drafter import Drafter
 from hrgr_core.model.examination import Examination
@@ -41,7 +45,9 @@ def evaluate_model(
     language = commonest_language(collection.split(split), model.action_space.language)
     drafter = Drafter(model, cache)
     drafter.use_library(library_in_language(model.action_space.library, language))
-    studies, train = (reported(collection, name, language) for name in (split, "train"))
+    studies, train = (
+        studies_with_findings(collection, name, language) for name in (split, "train")
+    )
 
     def examine(study: CollectionStudy) -> Examination:
         return drafter.examiner.examine([image.path for image in study.images])
@@ -50,11 +56,11 @@ def evaluate_model(
     for done, study in enumerate(studies, 1):
         examination = examine(study)
         drafts.append(drafter.write(examination))
-        queries.append(_signature(examination))
+        queries.append(_embedding(examination))
         on_progress(Progress("Drafting", done, len(studies)))
     neighbours = []
     for done, study in enumerate(train, 1):
-        neighbours.append(_signature(examine(study)))
+        neighbours.append(_embedding(examine(study)))
         on_progress(Progress("Encoding the train images", done, len(train)))
 
     likeness = torch.stack(queries) @ torch.stack(neighbours).T
@@ -81,8 +87,10 @@ def as_system(drafts: Sequence[Draft], language: Language) -> System:
     )
 
 
-def reported(collection: Collection, split: str, language: Language) -> list[CollectionStudy]:
-    sectioned = (by_headings(study, language) for study in collection.split(split))
+def studies_with_findings(
+    collection: Collection, split: str, language: Language
+) -> list[CollectionStudy]:
+    sectioned = (split_sections(study, language) for study in collection.split(split))
     studies = [study for study in sectioned if has_findings_in(language, study)]
     if not studies:
         raise FileError(collection.path, f"it has no study with findings in the split {split!r}")
@@ -102,7 +110,7 @@ def constant_report(reports: Sequence[str], language: Language) -> str:
     return max((text for text, _ in Counter(reports).most_common(_CONSTANT_CANDIDATES)), key=total)
 
 
-def _signature(examination: Examination) -> Tensor:
+def _embedding(examination: Examination) -> Tensor:
     """Return the study's features at unit length, so that a product is a cosine; 0 if declined."""
     if not examination.used:
         return torch.zeros(2 * MAP_CHANNELS)

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from hrgr_core.evaluation.bootstrap import ALL, Sample
 
+# MERGED findings: Whether the drafts state the findings that the studies have.
 _PAPER_TERMS = 10
 
 
@@ -63,7 +64,7 @@ class FindingStatistics:
         if not len(stated) == len(true) == len(normal) > 0:
             raise ValueError("finding scores need one draft for each study, and at least one study")
         self.names = tuple(names)
-        self._stated, self._true = _marks(stated, names), _marks(true, names)
+        self._stated, self._true = _indicator_matrix(stated, names), _indicator_matrix(true, names)
         self._normal = np.array(normal, dtype=bool)
 
     def __len__(self) -> int:
@@ -119,5 +120,17 @@ class TermStatistics:
         }
 
 
-def _marks(studies: Sequence[Set[str]], names: Sequence[str]) -> NDArray[np.bool_]:
+def _indicator_matrix(studies: Sequence[Set[str]], names: Sequence[str]) -> NDArray[np.bool_]:
     return np.array([[name in findings for name in names] for findings in studies], dtype=bool)
+
+
+# MERGED ranking: How well scores rank the studies with a finding above those without.
+def roc_auc(truth: ArrayLike, scores: ArrayLike) -> float | None:
+    """The area under the ROC curve, or None where the studies are all of one kind."""
+    positive, values = np.asarray(truth, dtype=bool), np.asarray(scores, dtype=float)
+    if positive.all() or not positive.any():
+        return None
+    negatives = np.sort(values[~positive])
+    below = np.searchsorted(negatives, values[positive], side="left")
+    below_or_tied = np.searchsorted(negatives, values[positive], side="right")
+    return float((below + below_or_tied).mean() / 2 / len(negatives))

@@ -1,11 +1,20 @@
-"""Whether a candidate is better than the active model, by stated rules. Free of torch."""
+"""How a fine-tuned model compares. Apart from the judging, so that storage need not load numpy."""
 
 from dataclasses import dataclass, field
+from enum import StrEnum
 
 from hrgr_core.evaluation.comparison import Comparison, SystemScores
 from hrgr_core.translation import mark
-from hrgr_core.verdicts import Verdict
 
+
+# MERGED verdicts: How a fine-tuned model compares. Apart from the judging, so that storage need not load numpy.
+class Verdict(StrEnum):
+    BETTER = "better"
+    WORSE = "worse"
+    UNDECIDED = "undecided"
+
+
+# MERGED promotion: Whether a candidate is better than the active model, by stated rules. Free of torch.
 ACTIVE, CANDIDATE = "active", "candidate"
 
 MIN_REPORTS_TO_JUDGE = 5
@@ -61,7 +70,7 @@ class Outcome:
     device: str = "cpu"
 
 
-def judge(evidence: Evidence) -> tuple[Verdict, str]:
+def decide_verdict(evidence: Evidence) -> tuple[Verdict, str]:
     """The verdict, and its reason in plain words. Findings come before wording."""
     if evidence.indescribable:
         names = ", ".join(evidence.indescribable).replace("_", " ")
@@ -73,7 +82,7 @@ def judge(evidence: Evidence) -> tuple[Verdict, str]:
         )
         return Verdict.UNDECIDED, reason.format(MIN_REPORTS_TO_JUDGE, evidence.patients)
     active, candidate = comparison.systems[ACTIVE], comparison.systems[CANDIDATE]
-    if harm := _harm(active, candidate, evidence):
+    if harm := _regression(active, candidate, evidence):
         return Verdict.WORSE, harm
     if evidence.detection_changed and evidence.true_findings < MIN_FINDINGS_TO_JUDGE:
         reason = mark(
@@ -81,10 +90,10 @@ def judge(evidence: Evidence) -> tuple[Verdict, str]:
             "{} findings, and it takes {}."
         )
         return Verdict.UNDECIDED, reason.format(evidence.true_findings, MIN_FINDINGS_TO_JUDGE)
-    return _by_gains(active, candidate, evidence.detection_changed)
+    return _verdict_from_gains(active, candidate, evidence.detection_changed)
 
 
-def _by_gains(
+def _verdict_from_gains(
     active: SystemScores, candidate: SystemScores, detection_changed: bool
 ) -> tuple[Verdict, str]:
     edits, finds = candidate.gains["word_edits"], candidate.gains["finding_f1"]
@@ -114,7 +123,7 @@ def _by_gains(
     return verdict, reason.format(*_in_100(score, candidate, active))
 
 
-def _harm(active: SystemScores, candidate: SystemScores, evidence: Evidence) -> str:
+def _regression(active: SystemScores, candidate: SystemScores, evidence: Evidence) -> str:
     """What rules a candidate out, whatever its text scores. Doubt counts against it."""
     states_findings = any(counts.stated for counts in active.by_finding.values())
     should_differ = evidence.abnormal_reports >= _MIN_ABNORMAL_FOR_COLLAPSE or (

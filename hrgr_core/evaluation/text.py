@@ -1,18 +1,165 @@
-"""How near the drafts' words are to those of the true reports, one reference a study."""
+"""The runs of one to four tokens that BLEU and CIDEr count."""
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Annotated, Self
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 from rapidfuzz.distance import LCSseq, Levenshtein
 
 from hrgr_core.evaluation.bootstrap import ALL, Sample
-from hrgr_core.evaluation.cider import CiderReference
-from hrgr_core.evaluation.frequencies import DocumentFrequencies
-from hrgr_core.evaluation.ngrams import MAX_ORDER, Tokens, ngram_counts
 
+# MERGED ngrams: The runs of one to four tokens that BLEU and CIDEr count.
+MAX_ORDER = 4
+
+Tokens = Sequence[str]
+Ngram = tuple[str, ...]
+
+
+def ngrams(tokens: Tokens, order: int) -> Iterator[Ngram]:
+    return zip(*[tokens[start:] for start in range(order)], strict=False)
+
+
+def ngram_counts(tokens: Tokens) -> list[Counter[Ngram]]:
+    """The counts of each order, single tokens first."""
+    return [Counter(ngrams(tokens, order)) for order in range(1, MAX_ORDER + 1)]
+
+
+# MERGED frequencies: In how many reports of a corpus each n-gram occurs: what CIDEr takes for its rarity.
+_Natural = Annotated[int, msgspec.Meta(ge=0)]
+
+
+class _StoredFrequencies(msgspec.Struct):
+    documents: Annotated[int, msgspec.Meta(ge=1)]
+    tokens: list[str]
+    ngrams: list[Annotated[list[_Natural], msgspec.Meta(min_length=2, max_length=MAX_ORDER + 1)]]
+    """Each is a count, then the n-gram as positions in `tokens`."""
+
+
+@dataclass(frozen=True)
+class DocumentFrequencies:
+    documents: int
+    counts: Mapping[Ngram, int] = field(repr=False)
+    """Only n-grams of two reports or more: CIDEr weighs those of one like those of none."""
+
+    @classmethod
+    def from_corpus(cls, reports: Iterable[Tokens]) -> Self:
+        documents = 0
+        counts: Counter[Ngram] = Counter()
+        for report in reports:
+            documents += 1
+            for order in range(1, MAX_ORDER + 1):
+                counts.update(set(ngrams(report, order)))
+        if not documents:
+            raise ValueError("document frequencies need at least one report")
+        return cls(documents, {ngram: count for ngram, count in counts.items() if count > 1})
+
+    @classmethod
+    def from_json(cls, text: str | bytes) -> Self:
+        """Raises ValueError for anything that `to_json` could not have written."""
+        try:
+            stored = msgspec.json.decode(text, type=_StoredFrequencies)
+            counts = {tuple(stored.tokens[i] for i in row[1:]): row[0] for row in stored.ngrams}
+        except (msgspec.DecodeError, IndexError) as error:
+            raise ValueError(f"the document frequencies are damaged ({error})") from error
+        if not all(1 < count <= stored.documents for count in counts.values()):
+            raise ValueError("the document frequencies are damaged (a count is out of range)")
+        return cls(stored.documents, counts)
+
+    def to_json(self) -> str:
+        tokens = sorted({token for ngram in self.counts for token in ngram})
+        position = {token: i for i, token in enumerate(tokens)}
+        rows = [
+            [count, *(position[token] for token in ngram)]
+            for ngram, count in sorted(self.counts.items())
+        ]
+        return msgspec.json.encode(_StoredFrequencies(self.documents, tokens, rows)).decode()
+
+    @cached_property
+    def squared_weights(self) -> dict[Ngram, float]:
+        """The square of each inverse document frequency, which is all that a cosine needs."""
+        return {gram: math.log(self.documents / count) ** 2 for gram, count in self.counts.items()}
+
+    @cached_property
+    def unseen_squared_weight(self) -> float:
+        return math.log(self.documents) ** 2
+
+
+# MERGED cider: CIDEr (Vedantam et al., CVPR 2015) in the CIDEr-D form that pycocoevalcap computes.
+# MERGED
+# MERGED For each n-gram order it is the cosine between the draft's and the reference's counts, weighted by
+# MERGED rarity, with the draft's counts clipped to the reference's. The mean over orders is multiplied by
+# MERGED ten, and by a Gaussian of the difference in length.
+_SCALE = 10.0
+_LENGTH_SIGMA = 6.0
+
+
+class CiderReference:
+    """A true report, prepared once to score any number of drafts."""
+
+    def __init__(self, tokens: Tokens, frequencies: DocumentFrequencies) -> None:
+        self._frequencies = frequencies
+        self._length = len(tokens)
+        self._counts: dict[Ngram, int] = {}
+        self._squared_norms: list[float] = []
+        weight_of, unseen = frequencies.squared_weights.get, frequencies.unseen_squared_weight
+        for counts in ngram_counts(tokens):
+            self._counts.update(counts)
+            self._squared_norms.append(
+                sum([count * count * weight_of(gram, unseen) for gram, count in counts.items()])
+            )
+
+    def score(self, draft: Tokens) -> float:
+        return self.deltas([draft])[0]
+
+    def deltas(self, pieces: Iterable[Tokens]) -> list[float]:
+        """The rise in CIDEr from appending each piece in turn. They sum to the whole draft's score.
+
+        A new token adds one n-gram of each order, so norms and products are kept as running sums,
+        and the cost is that of scoring the whole draft once.
+        """
+        weight_of = self._frequencies.squared_weights.get
+        unseen = self._frequencies.unseen_squared_weight
+        reference_count = self._counts.get
+        counts: dict[Ngram, int] = {}
+        products, squared_norms = [0.0] * MAX_ORDER, [0.0] * MAX_ORDER
+        tail: Ngram = ()
+        length, before, deltas = 0, 0.0, []
+        for piece in pieces:
+            for token in piece:
+                gram = (*tail, token)
+                tail = gram[1 - MAX_ORDER :]
+                order = len(gram)
+                while gram:
+                    order -= 1
+                    count = counts[gram] = counts.get(gram, 0) + 1
+                    weight = weight_of(gram, unseen)
+                    squared_norms[order] += (2 * count - 1) * weight
+                    wanted = reference_count(gram, 0)
+                    if count <= wanted:
+                        products[order] += wanted * weight
+                    gram = gram[1:]
+            length += len(piece)
+            after = self._combine(products, squared_norms, length)
+            deltas.append(after - before)
+            before = after
+        return deltas
+
+    def _combine(self, products: list[float], squared_norms: list[float], length: int) -> float:
+        cosines = 0.0
+        for order, product in enumerate(products):
+            if product:
+                cosines += product / math.sqrt(squared_norms[order] * self._squared_norms[order])
+        gap = (length - self._length) / _LENGTH_SIGMA
+        return _SCALE * cosines / MAX_ORDER * math.exp(-gap * gap / 2)
+
+
+# MERGED text: How near the drafts' words are to those of the true reports, one reference a study.
 # pycocoevalcap's constants, which published scores depend on.
 _ROUGE_BETA = 1.2
 _BLEU_NUMERATOR_FLOOR = 1e-15

@@ -9,7 +9,7 @@ from PIL import Image
 from hrgr_core.errors import FileError, unwritable
 from hrgr_core.imaging.radiograph import Caveat, Radiograph, Window
 from hrgr_core.imaging.reading import read_image
-from hrgr_core.io.atomic import writing_whole
+from hrgr_core.io.atomic import atomic_writer
 from hrgr_core.translation import tr
 
 
@@ -59,7 +59,7 @@ def render_file(source: Path, out: Path, *, frame: int = 0) -> list[str]:
     upright = image.header.upright()
     greys = upright.apply(np.asarray(picture.resize(size, Image.Resampling.BILINEAR)))
     try:
-        with writing_whole(out) as file:
+        with atomic_writer(out) as file:
             Image.fromarray(greys).save(file, "PNG", compress_level=3)
     except OSError as error:
         raise unwritable(out, error) from error

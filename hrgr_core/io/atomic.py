@@ -16,7 +16,7 @@ _SCANNER_PAUSES = (0.02, 0.05, 0.1, 0.3, 0.5, 1.0)
 
 
 @contextmanager
-def writing_whole(path: Path, *, mode: int = PRIVATE) -> Iterator[BinaryIO]:
+def atomic_writer(path: Path, *, mode: int = PRIVATE) -> Iterator[BinaryIO]:
     """What the block writes takes the place of `path`, and is on disk, once the block ends."""
     partial = path.parent / f".{uuid.uuid4().hex}.partial"
     try:
@@ -31,8 +31,8 @@ def writing_whole(path: Path, *, mode: int = PRIVATE) -> Iterator[BinaryIO]:
     sync_folder(path.parent)
 
 
-def write_whole(path: Path, content: bytes, *, mode: int = PRIVATE) -> None:
-    with writing_whole(path, mode=mode) as file:
+def atomic_write(path: Path, content: bytes, *, mode: int = PRIVATE) -> None:
+    with atomic_writer(path, mode=mode) as file:
         file.write(content)
 
 

@@ -15,8 +15,8 @@ from safetensors.torch import load, save
 from torch import Tensor, nn
 
 from hrgr_core.errors import FileError
-from hrgr_core.evaluation.frequencies import DocumentFrequencies
-from hrgr_core.io.atomic import rename, sync_folder, write_whole
+from hrgr_core.evaluation.text import DocumentFrequencies
+from hrgr_core.io.atomic import atomic_write, rename, sync_folder
 from hrgr_core.model.action_space import ActionSpace, Vocabulary
 from hrgr_core.model.agent import HrgrAgent
 from hrgr_core.model.devices import memory_format, stored_weights
@@ -105,7 +105,7 @@ def save_model(model: Model, folder: Path) -> Manifest:
     partial.mkdir(parents=True)
     try:
         for name, content in files.items():
-            write_whole(partial / name, content)
+            atomic_write(partial / name, content)
         if folder.exists():
             folder.rmdir()
         rename(partial, folder)

@@ -25,12 +25,12 @@ from hrgr_core.imaging.model_input import Placement, model_input
 from hrgr_core.imaging.radiograph import Radiograph
 from hrgr_core.imaging.reading import read_image
 from hrgr_core.imaging.views import ImageKind, View
+from hrgr_core.io.checksums import check_unchanged, is_stored
 from hrgr_core.model.anatomy import Anatomy
 from hrgr_core.model.image_model import FeatureCache, ImageModel, pooled, study_logits
 from hrgr_core.model.input_check import InputCheck
 from hrgr_core.model.manifest import MIN_AGE, FindingRecord
 from hrgr_core.model.places import locate, smoothed
-from hrgr_core.stored_files import check_unchanged, is_stored
 from hrgr_core.translation import mark
 
 _IMAGES_REMEMBERED = 64

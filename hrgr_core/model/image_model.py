@@ -21,7 +21,7 @@ from torch.nn import functional
 
 from hrgr_core.imaging.model_input import Picture
 from hrgr_core.imaging.views import View
-from hrgr_core.io.atomic import write_whole
+from hrgr_core.io.atomic import atomic_write
 from hrgr_core.model.devices import fingerprint, mixed_precision, to_device
 from hrgr_core.model.encoders import Encoder, resized
 from hrgr_core.model.manifest import GRAVE
@@ -217,4 +217,4 @@ class FeatureCache:
             for folder in reversed(path.parents[:4]):  # From the cache's own, down.
                 folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             # Flushed, since zeros left by a power cut would read as features, and mislead a draft.
-            write_whole(path, save(entry._asdict()))
+            atomic_write(path, save(entry._asdict()))

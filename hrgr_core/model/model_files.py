@@ -11,9 +11,9 @@ from io import BufferedReader
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from hrgr_core.archives.zips import open_zip
 from hrgr_core.errors import FileError, unreadable, unwritable
-from hrgr_core.io.atomic import write_whole, writing_whole
+from hrgr_core.io.archives import open_zip
+from hrgr_core.io.atomic import atomic_write, atomic_writer
 from hrgr_core.model.manifest import (
     AGENT,
     CARD,
@@ -71,7 +71,7 @@ def pack(folder: Path, archive: Path) -> None:
     manifest = verify(folder)
     try:
         with (
-            writing_whole(archive) as file,
+            atomic_writer(archive) as file,
             zipfile.ZipFile(file, "w", strict_timestamps=False) as packed,
         ):
             for name in SIZE_LIMITS:
@@ -97,7 +97,7 @@ def unpack(source: Path, folder: Path) -> Manifest:
         if isinstance(error, FileError) and error.path.is_relative_to(folder):
             raise FileError(source / error.path.relative_to(folder), error.cause) from error
         raise
-    write_whole(folder / CARD, model_card(manifest).encode())
+    atomic_write(folder / CARD, model_card(manifest).encode())
     return manifest
 
 
@@ -144,7 +144,7 @@ def _copy(open_file: Callable[[str], IO[bytes]], source: Path, folder: Path) -> 
             raise FileError(
                 source, tr("this is not a whole model, as it has no {}").format(name)
             ) from None
-        with reader, writing_whole(folder / name) as writer:
+        with reader, atomic_writer(folder / name) as writer:
             while chunk := reader.read(_CHUNK):
                 if writer.tell() + len(chunk) > most:
                     raise FileError(

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Self
 
 from hrgr_core.drafts import Guess
+from hrgr_core.io.text_files import read_text_file
 from hrgr_core.nlp.lexicon import Lexicon, Phrasebook
 from hrgr_core.nlp.mentions import ParsedSentence, parse_concepts
-from hrgr_core.text_files import read_text_file
 
 _INNER_STOP = re.compile(r"[.!?。！？\n].")
 _MOST_JOINED = 30  # Units after the first, in one template.

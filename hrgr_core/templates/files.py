@@ -14,11 +14,11 @@ from typing import Any
 import msgspec
 
 from hrgr_core.errors import FileError, HrgrError, unwritable
-from hrgr_core.io.atomic import write_whole
-from hrgr_core.tables import NoHeaderError, Row, Table, parse_table
+from hrgr_core.io.atomic import atomic_write
+from hrgr_core.io.tables import NoHeaderError, Row, Table, parse_table
+from hrgr_core.io.text_files import check_json_size, read_text_file
 from hrgr_core.templates.library import Template, TemplateLibrary
 from hrgr_core.templates.wordings import clean_wording
-from hrgr_core.text_files import check_json_size, read_text_file
 from hrgr_core.translation import tr
 
 # MERGED records: Groups as a file describes them, whatever its format.
@@ -91,7 +91,7 @@ def write_library_file(library: TemplateLibrary, path: Path) -> None:
     else:
         raise FileError(path, tr("templates are exported to a name that ends in .csv or .json"))
     try:
-        write_whole(path, content)
+        atomic_write(path, content)
     except OSError as error:
         raise unwritable(path, error) from error
 
@@ -101,7 +101,7 @@ def _load(path: Path) -> LibraryFile:
     if path.is_file() and path.stat().st_size > MAX_LIBRARY_BYTES:
         raise FileError(path, tr("is larger than {} MB").format(MAX_LIBRARY_BYTES // 2**20))
     if suffix in (".xlsx", ".xlsm"):
-        from hrgr_core.workbooks import read_workbook  # openpyxl is slow to import.
+        from hrgr_core.io.workbooks import read_workbook  # openpyxl is slow to import.
 
         return _from_table(read_workbook(path, _REQUIRED_COLUMNS, most_rows=MAX_WORDINGS))
     text = read_text_file(path)

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from hrgr_core.errors import HrgrError
-from hrgr_core.evaluation.frequencies import DocumentFrequencies
+from hrgr_core.evaluation.text import DocumentFrequencies
 from hrgr_core.model.action_space import ActionSpace, Vocabulary
 from hrgr_core.model.agent import HrgrAgent
 from hrgr_core.model.conditioning import Conditioning

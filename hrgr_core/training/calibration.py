@@ -11,8 +11,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from hrgr_core.evaluation.findings import FindingCounts
-from hrgr_core.evaluation.ranking import roc_auc
+from hrgr_core.evaluation.findings import FindingCounts, roc_auc
 from hrgr_core.imaging.views import View
 from hrgr_core.model.agent import study_maps
 from hrgr_core.model.anatomy import Anatomy

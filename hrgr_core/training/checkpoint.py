@@ -17,7 +17,7 @@ from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
 from hrgr_core.errors import FileError
-from hrgr_core.io.atomic import write_whole
+from hrgr_core.io.atomic import atomic_write
 from hrgr_core.translation import tr
 
 
@@ -86,7 +86,7 @@ def _under(tensors: dict[str, Tensor], prefix: str) -> dict[str, Tensor]:
 
 def save_tensors(tensors: dict[str, Tensor], path: Path) -> None:
     """Write tensors to a safetensors file, atomically."""
-    write_whole(path, save({k: value.detach().cpu().contiguous() for k, value in tensors.items()}))
+    atomic_write(path, save({k: value.detach().cpu().contiguous() for k, value in tensors.items()}))
 
 
 class RunFolder:

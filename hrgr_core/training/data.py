@@ -13,9 +13,15 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 from torch.utils.data import DataLoader, Dataset
 
-from hrgr_core.datasets.collection import Collection, CollectionImage, CollectionStudy, Outline
-from hrgr_core.datasets.report_text import by_headings, has_findings_in
-from hrgr_core.datasets.truth import true_findings
+from hrgr_core.datasets.collection import (
+    Collection,
+    CollectionImage,
+    CollectionStudy,
+    Outline,
+    has_findings_in,
+    split_sections,
+    true_findings,
+)
 from hrgr_core.errors import FileError
 from hrgr_core.imaging.model_input import Picture, Placement, model_input
 from hrgr_core.imaging.reading import read_image
@@ -103,7 +109,7 @@ def load_corpus(
     `labels` applies to the first collection. The others are labelled by their codes if they can.
     """
     studies = [
-        (number, by_headings(study, language))
+        (number, split_sections(study, language))
         for number, collection in enumerate(collections)
         for name in ("train", "val")
         for study in collection.split(name)

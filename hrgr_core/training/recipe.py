@@ -7,8 +7,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from hrgr_core.datasets.collection import Collection
-from hrgr_core.datasets.report_text import has_findings_in
+from hrgr_core.datasets.collection import Collection, has_findings_in
 from hrgr_core.errors import FileError
 from hrgr_core.imaging.views import View
 from hrgr_core.interop.deidentification.allowlist import Allowlist

@@ -8,9 +8,13 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from hrgr_core.evaluation.cider import CiderReference
-from hrgr_core.evaluation.frequencies import DocumentFrequencies
-from hrgr_core.evaluation.text import TextStatistics, bleu_1, rouge_l
+from hrgr_core.evaluation.text import (
+    CiderReference,
+    DocumentFrequencies,
+    TextStatistics,
+    bleu_1,
+    rouge_l,
+)
 from hrgr_core.model.action_space import ActionSpace
 from hrgr_core.model.agent import HrgrAgent
 from hrgr_core.model.conditioning import Conditioning

@@ -8,9 +8,9 @@ from hrgr_app.services.report_language import REPORT_LANGUAGE
 from hrgr_app.services.users import choose_user
 from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.theme import apply_theme
+from hrgr_core.evaluation.promotion import Verdict
 from hrgr_core.nlp.languages import language, language_of
 from hrgr_core.reports.provenance import TYPED
-from hrgr_core.verdicts import Verdict
 from tests.support import tuned_site
 from tests.support.chinese_site import BIG_HEART, as_drafted, chinese_report, english_words
 from tests.support.chinese_window import speaking_chinese

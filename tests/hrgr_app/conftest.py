@@ -3,7 +3,7 @@ import shutil
 import msgspec
 import pytest
 
-from hrgr_app.services.training.runs import holding_run
+from hrgr_app.services.training.runs import locked_run
 from hrgr_app.services.workspace import DATABASE_NAME, Workspace
 from hrgr_core.evaluation.promotion import Outcome
 from hrgr_core.translation import LANGUAGE_VARIABLE
@@ -66,5 +66,5 @@ def outcome(trained_site):
 @pytest.fixture
 def candidate(site, outcome):
     """Kept in `site`, and recommended."""
-    with holding_run(site) as run:
+    with locked_run(site) as run:
         return run.finish(outcome)

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hrgr_core.archives.unpacking import unpack
+from hrgr_core.io.unpacking import unpack
 from hrgr_core.model import model_files
 from hrgr_core.model.manifest import CARD, MANIFEST, read_manifest
 from hrgr_resources import STARTER_MODEL

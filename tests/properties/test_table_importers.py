@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hrgr_core.datasets.collection import SPLITS
-from hrgr_core.datasets.reading import read_collection
+from hrgr_core.datasets.loading import read_collection
 from hrgr_core.nlp.language import WORD_FILE, load_site_words
 from hrgr_core.nlp.languages import language
 from hrgr_core.templates.files import load_library_file, write_library_file

@@ -6,12 +6,12 @@ import pytest
 
 from hrgr_app.services.backup import back_up
 from hrgr_app.services.corrections import removed_studies
-from hrgr_app.services.models import folder_in_use, open_shelf
+from hrgr_app.services.models import folder_in_use, open_registry
 from hrgr_app.services.pacs.outbox import outbox_entries
 from hrgr_app.services.reading import open_case, sign_report
 from hrgr_app.services.restore import restore_workspace
 from hrgr_app.services.templates import open_library
-from hrgr_app.services.training.verdicts import outcome_of
+from hrgr_app.services.training.results import outcome_of
 from hrgr_app.services.users import choose_user
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.model.bundle import load_model
@@ -74,7 +74,7 @@ def test_its_first_backup_gives_its_corrections_a_journal(folder):
 
 def test_its_tuned_model_is_listed_and_drafts_as_it_did(folder):
     with Workspace(folder) as workspace:
-        registry = open_shelf(workspace)
+        registry = open_registry(workspace)
         assert (registry.active.version, registry.previous.version) == (TUNED_MODEL, FIRST_MODEL)
         assert (registry.active.origin, registry.active.reports) == ("tuned", 32)
         drafter = Drafter(load_model(folder_in_use(workspace)))
@@ -86,7 +86,7 @@ def test_its_tuned_model_is_listed_and_drafts_as_it_did(folder):
 @pytest.mark.parametrize("language", ["en", "zh_CN"])
 def test_the_messages_that_it_stored_in_english_still_show(folder, language):
     with Workspace(folder) as workspace:
-        model, outcome = open_shelf(workspace).active, outcome_of(workspace, TUNED_MODEL)
+        model, outcome = open_registry(workspace).active, outcome_of(workspace, TUNED_MODEL)
         summaries = [change.summary for change in open_library(workspace).history]
     assert (model.verdict, outcome.verdict, outcome.reason) == ("better", "better", model.reason)
     assert [Message.decode(each).in_language(language) for each in (model.reason, *summaries)] == [

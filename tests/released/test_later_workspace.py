@@ -10,13 +10,12 @@ import pytest
 from hrgr_app.services.backup import copy_workspace
 from hrgr_app.services.importing.paths import import_paths
 from hrgr_app.services.leases import acquire_lease, new_holder
-from hrgr_app.services.models import folder_in_use, open_shelf
+from hrgr_app.services.models import folder_in_use, open_registry, roll_back
 from hrgr_app.services.pacs.nodes import local_node
 from hrgr_app.services.pacs.outbox import outbox_entries
 from hrgr_app.services.reading import open_case, sign_report
 from hrgr_app.services.restore import restore_workspace
-from hrgr_app.services.training.activating import roll_back
-from hrgr_app.services.training.verdicts import outcome_of
+from hrgr_app.services.training.results import outcome_of
 from hrgr_app.services.users import choose_user
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.model.bundle import load_model
@@ -47,7 +46,7 @@ def check_later_additions(workspace):
         (outside,) = outside_reports.of_study_uids(tx, ["1.2.4"])["1.2.4"]
     assert outside.text == "Finding: Small left effusion."
     assert load_site_words(workspace.folder) == ("磨玻璃影",)
-    shelf = open_shelf(workspace)
+    shelf = open_registry(workspace)
     assert (shelf.active.version, shelf.previous.version) == (TUNED_MODEL, FIRST_MODEL)
     assert outcome_of(workspace, TUNED_MODEL).verdict == "better"
     assert faults(workspace.folder) == []

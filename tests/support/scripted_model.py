@@ -20,8 +20,8 @@ from hrgr_core.drafts import (
 )
 from hrgr_core.imaging.header import Orientation
 from hrgr_core.imaging.views import View
+from hrgr_core.io.checksums import is_unchanged
 from hrgr_core.model import protocol
-from hrgr_core.stored_files import is_unchanged
 from tests.support.drafts import a_draft
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from hrgr_app.services import models
 from hrgr_app.services.importing.paths import import_paths
-from hrgr_app.services.training.runs import Run, holding_run
+from hrgr_app.services.training.runs import Run, locked_run
 from hrgr_core.training.tuning.recipe import fine_tune
 from hrgr_core.training.tuning.snapshot import read_snapshot
 from tests.support.toy_site import QUICK_TUNING, site_report
@@ -40,7 +40,7 @@ def import_site(workspace, toy_collection, table, report_of=site_report):
 
 
 def train_without_keeping(workspace):
-    with holding_run(workspace) as run:
+    with locked_run(workspace) as run:
         run.start("Ann")
         snapshot = read_snapshot(run.folder)
         return fine_tune(snapshot, run.folder, workspace.folder, cache=workspace.cache)

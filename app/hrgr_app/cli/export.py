@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from hrgr_app.cli.options import MatchOption, StudyArgument, WorkspaceOption
-from hrgr_app.cli.printing import tell, warn
+from hrgr_app.cli.output import print_err, print_warnings
 from hrgr_core.errors import HrgrError
 
 if TYPE_CHECKING:
@@ -81,7 +81,7 @@ def export(
         except IdentityConflictError as error:
             raise HrgrError(f"{error} Check the patient, then add --identity-checked.") from error
         written = save_export(opened, exported, out)
-    warn(exported.warnings)
+    print_warnings(exported.warnings)
     print(*written, sep="\n")
 
 
@@ -94,7 +94,7 @@ def export_research(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Write signed studies as a collection, with their identifiers replaced."""
-    from hrgr_app.cli.progress_bar import progress_bar
+    from hrgr_app.cli.output import progress_bar
     from hrgr_app.services.export.research import REPORTS_FILE, RESEARCH_WARNING, export_collection
     from hrgr_app.services.study_lookup import studies_named
     from hrgr_app.services.workspace import existing_workspace
@@ -103,8 +103,8 @@ def export_research(
         ids = [each.id for name in study for each in studies_named(opened, name)] if study else None
         result = export_collection(opened, out, ids, on_progress=on_progress)
     for reason in result.left_out:
-        tell(f"Left out {reason}")
-    tell(f"{RESEARCH_WARNING} `hrgr words list` shows the masked words.")
+        print_err(f"Left out {reason}")
+    print_err(f"{RESEARCH_WARNING} `hrgr words list` shows the masked words.")
     print(f"Studies: {result.studies}. Images: {result.images}. Collection: {out / REPORTS_FILE}")
     if result.left_out:
         raise typer.Exit(1)

@@ -1,7 +1,9 @@
 """The `hrgr` command: its subcommands, and how a failure reaches the user."""
 
+import glob
 import io
 import os
+import re
 import sys
 from collections.abc import Iterable, Sequence
 from functools import cache
@@ -9,8 +11,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from hrgr_app.cli.printing import tell
-from hrgr_app.cli.wildcards import expanded
+from hrgr_app.cli.output import print_err
 from hrgr_app.services.failures import describe_failure
 from hrgr_app.services.support_log import has_log, log_error, place_of
 from hrgr_app.services.uncaught import telling_of_uncaught
@@ -19,6 +20,8 @@ from hrgr_core.errors import HrgrError
 if TYPE_CHECKING:
     import typer
 
+
+# MERGED main: The `hrgr` command: its subcommands, and how a failure reaches the user.
 _HELP = "Chest X-ray reporting with drafts from HRGR-Agent. `hrgr [PATH...]` opens the window."
 _UNLOGGED = (
     "Something unexpected went wrong ({}); if it happens again, send this sentence and the output "
@@ -72,15 +75,15 @@ def __getattr__(name: str) -> Any:
 
 def main(arguments: Sequence[str] | None = None) -> None:
     _write_utf8()
-    given = expanded(sys.argv[1:]) if arguments is None else arguments
+    given = expand_wildcards(sys.argv[1:]) if arguments is None else arguments
     try:
-        with telling_of_uncaught(tell):
+        with telling_of_uncaught(print_err):
             _run(given)
     except Exception as error:
         if not isinstance(error, HrgrError | OSError):
             log_error(error)
         needs_no_place = has_log() or isinstance(error, HrgrError | OSError | MemoryError)
-        tell(describe_failure(error) if needs_no_place else _UNLOGGED.format(place_of(error)))
+        print_err(describe_failure(error) if needs_no_place else _UNLOGGED.format(place_of(error)))
         raise SystemExit(1) from None
 
 
@@ -89,7 +92,7 @@ def _run(arguments: Sequence[str]) -> None:
         words = _command_first(arguments)
         _app_of(words[:1] if words[0] in _PLACES else _PLACES)(words, prog_name="hrgr")
     else:  # Loading and building the parser would be a tenth of the window's start.
-        from hrgr_app.cli.launching import launch
+        from hrgr_app.cli.window import launch
 
         named = os.environ.get("HRGR_WORKSPACE")
         launch([], Path(named) if named else None)
@@ -137,3 +140,17 @@ def _write_utf8() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+
+
+# MERGED wildcards: Windows' shells hand `*.png` over as it is, and leave it to the program.
+def expand_wildcards(arguments: Iterable[str], platform: str = sys.platform) -> list[str]:
+    """What matches no file stays as it is, as the text in `hrgr label "Nodule?"` must."""
+    if platform != "win32":
+        return list(arguments)
+    return [each for argument in arguments for each in _glob(argument) or [argument]]
+
+
+def _glob(argument: str) -> list[str]:
+    if not re.search(r"[*?]", argument):
+        return []
+    return sorted(glob.glob(argument.replace("[", "[[]")))  # noqa: PTH207  It may be absolute.

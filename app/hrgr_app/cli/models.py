@@ -1,25 +1,173 @@
-"""`hrgr models`: the workspace's models, and the studies that they may not learn from."""
+"""`hrgr finetune`: learn from the workspace's signed reports."""
 
 import json
+import sys
+from dataclasses import asdict
 from pathlib import Path
+from time import monotonic
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from hrgr_app.cli.options import (
+    DeviceOption,
     JsonLinesOption,
+    JsonOption,
+    SeedOption,
     StudyArgument,
     WorkspaceOption,
     command_group,
     open_workspace,
 )
-from hrgr_app.cli.printing import tell
+from hrgr_app.cli.output import print_err
+from hrgr_core.errors import HrgrError
 
 if TYPE_CHECKING:
-    from hrgr_app.services.models import Shelf
+    from hrgr_app.services.training.runs import Run
+    from hrgr_app.services.workspace import Workspace
+    from hrgr_core.evaluation.promotion import Outcome
+if TYPE_CHECKING:
+    from hrgr_app.services.models import ModelRegistry
     from hrgr_app.services.workspace import Workspace
     from hrgr_db.models import ModelRecord
 
+
+# MERGED finetune: `hrgr finetune`: learn from the workspace's signed reports.
+def finetune(
+    activate: Annotated[
+        bool, typer.Option("--activate", help="Use the new model, if it is recommended.")
+    ] = False,
+    as_json: JsonOption = False,
+    signer: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Only the reports signed with this name.")
+    ] = None,
+    restart: Annotated[
+        bool, typer.Option("--restart", help="Discard an unfinished run, and begin again.")
+    ] = False,
+    device: DeviceOption = "auto",
+    seed: SeedOption = 0,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Learn from the signed reports, and compare the result with the active model.
+
+    After an interruption, the same command goes on where it stopped.
+    """
+    from hrgr_app.cli.maintenance import automatic_backup
+    from hrgr_app.services.models import activate as activate_model
+    from hrgr_app.services.models import model_folder, open_registry
+    from hrgr_app.services.training.results import outcome_of
+    from hrgr_app.services.training.runs import locked_run
+    from hrgr_app.services.workspace import existing_workspace
+    from hrgr_core.this_computer import account_name
+
+    with existing_workspace(workspace) as opened:
+        with locked_run(opened) as run:
+            _start_or_resume(run, account_name(), signer, seed, restart)
+            model = run.finish(_train(run, opened, device))
+        if activate and open_registry(opened).is_recommended(model):
+            activate_model(opened, model.version, account_name(), instead_of=model.parent)
+        automatic_backup(opened)
+        outcome, active = outcome_of(opened, model.version), open_registry(opened).active.version
+    folder = model_folder(model, opened.folder)
+    if as_json:
+        print(_outcome_json(outcome, folder, active))
+    print(_outcome_text(outcome, folder, active), file=sys.stderr if as_json else sys.stdout)
+
+
+def _start_or_resume(run: "Run", author: str, signer: str | None, seed: int, restart: bool) -> None:
+    from hrgr_core.model.settings import TuningSettings
+
+    plan = None if restart else run.unfinished()
+    asked = (seed, " ".join((signer or "").casefold().split()))
+    if plan and (plan.settings.seed, (plan.signer or "").casefold()) == asked:
+        print_err(f"Going on with the unfinished run on {plan.reports} reports.")
+    else:
+        plan = run.start(author, signer, TuningSettings(seed=seed))
+        print_err(f"Fine-tuning model {plan.parent} on {plan.reports} reports.")
+
+
+def _train(run: "Run", workspace: "Workspace", device: str) -> "Outcome":
+    from hrgr_app.cli.output import progress_bar
+    from hrgr_app.services.training.time_left import TimeLeft
+    from hrgr_core.progress import Progress
+    from hrgr_core.training.tuning import events
+    from hrgr_core.training.tuning.process import run_to_end
+
+    endings: list[events.Finished | events.Failed] = []
+    time_left, minutes_told = TimeLeft(), set[int]()
+
+    def listen(event: events.Event) -> None:
+        if isinstance(event, events.Started):
+            print_err(f"Device: {event.device.upper()}. {event.reason}")
+        elif isinstance(event, events.Advanced):
+            on_progress(Progress(event.stage, event.done, event.total, event.note))
+            # The bar's own clock is for its stage alone.
+            estimate = time_left.after(event, monotonic())
+            if estimate and (minutes := round(estimate.seconds / 60)) not in {0, *minutes_told}:
+                minutes_told.add(minutes)
+                note = f"{'at least' if estimate.is_least else 'about'} {minutes} min left in all"
+                on_progress(Progress(event.stage, event.done, event.total, note))
+        else:
+            endings.append(event)
+
+    try:
+        with progress_bar() as on_progress:
+            run_to_end(run.folder, workspace.folder, workspace.cache, device, listen)
+    except KeyboardInterrupt:
+        print_err("Interrupted; run the same command again to go on.")
+        raise typer.Exit(130) from None
+    if isinstance(endings[0], events.Failed):
+        run.abandon_unless_begun()
+        raise HrgrError(endings[0].message)
+    return endings[0].outcome
+
+
+def _outcome_json(outcome: "Outcome", folder: Path, active: str) -> str:
+    from hrgr_app.services.training.results import score_rows
+
+    fields = {
+        "model": str(folder),
+        "verdict": outcome.verdict,
+        "reason": outcome.reason,
+        "version": outcome.model,
+        "parent": outcome.parent,
+        "active": active,
+        "activated": active == outcome.model,
+        "learned_from": len(outcome.learned_from),
+        "held_out": len(outcome.drafts),
+        "skipped": outcome.skipped,
+        "device": outcome.device,
+        "scores": {
+            row.key: {"parent": asdict(row.parent), "candidate": asdict(row.candidate)}
+            for row in score_rows(outcome)
+        },
+    }
+    return json.dumps(fields, ensure_ascii=False)
+
+
+def _outcome_text(outcome: "Outcome", folder: Path, active: str) -> str:
+    from hrgr_app.services.training.results import score_rows
+
+    lines = [
+        f"Verdict: {outcome.verdict}. {outcome.reason}",
+        f"It learned from {len(outcome.learned_from)} reports, "
+        f"and was judged on {len(outcome.drafts)} others.",
+        *(f"Left out: {count} {reason}." for reason, count in outcome.skipped.items()),
+    ]
+    if rows := score_rows(outcome):
+        lines.append(f"{'(with 95% intervals)':38}{'Old ' + outcome.parent:22}New {outcome.model}")
+        lines += [f"{r.name:38}{r.shown(r.parent):22}{r.shown(r.candidate)}" for r in rows]
+    lines.append(f"The new model is in {folder}.")
+    if active == outcome.model:
+        lines.append(f"Model {active} is now in use; `hrgr models rollback` undoes that.")
+    elif outcome.verdict == "better" and active == outcome.parent:
+        lines.append(f"Model {active} stays in use until `hrgr models activate {outcome.model}`.")
+    else:
+        lines.append(f"The new model is not recommended, and model {active} stays in use.")
+    return "\n".join(lines)
+
+
+# MERGED models: `hrgr models`: the workspace's models, and the studies that they may not learn from.
 models_app = command_group("List, activate, roll back, export and import models.")
 _VersionArgument = Annotated[
     str, typer.Argument(metavar="VERSION", help="A version, its beginning, or `starter`.")
@@ -27,10 +175,10 @@ _VersionArgument = Annotated[
 
 
 def _open(context: typer.Context, workspace: Path | None) -> "Workspace":
-    from hrgr_app.services.training.runs import mend_run
+    from hrgr_app.services.training.runs import recover_run
 
     opened = open_workspace(context, workspace)
-    mend_run(opened)
+    recover_run(opened)
     return opened
 
 
@@ -41,33 +189,33 @@ def list_(
     workspace: WorkspaceOption = None,
 ) -> None:
     """List the models, the newest first. A star marks the active one."""
-    from hrgr_app.services.models import open_shelf
+    from hrgr_app.services.models import open_registry
 
     with _open(context, workspace) as opened:
-        shelf = open_shelf(opened)
+        shelf = open_registry(opened)
     for model in shelf.models:
-        print(_json_line(model, shelf, opened.folder) if as_json else _plain_line(model, shelf))
+        print(_model_json(model, shelf, opened.folder) if as_json else _model_text(model, shelf))
 
 
 @models_app.command("activate")
-def activate(
+def activate_(
     context: typer.Context, version: _VersionArgument, workspace: WorkspaceOption = None
 ) -> None:
     """Draft with this model from now on, whatever its verdict."""
-    from hrgr_app.services.training.activating import activate as activate_model
+    from hrgr_app.services.models import activate as activate_model
     from hrgr_core.this_computer import account_name
 
     with _open(context, workspace) as opened:
         model = activate_model(opened, version, account_name())
     if model.verdict not in (None, "better"):
-        tell(f"Warning: this model was not recommended. {model.reason}")
+        print_err(f"Warning: this model was not recommended. {model.reason}")
     print(f"Model {model.version} is in use.")
 
 
 @models_app.command()
 def rollback(context: typer.Context, workspace: WorkspaceOption = None) -> None:
     """Go back to the model that was in use before this one."""
-    from hrgr_app.services.training.activating import roll_back
+    from hrgr_app.services.models import roll_back
     from hrgr_core.this_computer import account_name
 
     with _open(context, workspace) as opened:
@@ -82,7 +230,7 @@ def export(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Write a model to a zip file."""
-    from hrgr_app.services.training.exchanging import export_model
+    from hrgr_app.services.training.model_transfer import export_model
 
     with _open(context, workspace) as opened:
         model = export_model(opened, version, file)
@@ -96,13 +244,13 @@ def import_(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Check a model and keep it, without activating it."""
-    from hrgr_app.services.training.exchanging import import_model
+    from hrgr_app.services.training.model_transfer import import_model
     from hrgr_core.this_computer import account_name
 
     with _open(context, workspace) as opened:
         imported = import_model(opened, path, account_name())
     if imported.declines_sample:
-        tell("Warning: the model gives no draft for the sample chest film.")
+        print_err("Warning: the model gives no draft for the sample chest film.")
     version = imported.model.version
     state = "was here already" if imported.was_known else "is imported"
     print(f"Model {version} {state}; `hrgr models activate {version}` puts it to use.")
@@ -116,7 +264,7 @@ def exclude(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Keep a study out of all later fine-tuning. Several studies of one name are all excluded."""
-    from hrgr_app.services.training.material import set_excluded, studies_named
+    from hrgr_app.services.training.examples import set_excluded, studies_named
     from hrgr_core.this_computer import account_name
 
     with _open(context, workspace) as opened:
@@ -126,12 +274,12 @@ def exclude(
     print(f"Studies {'included again' if undo else 'excluded'}: {len(found)}.")
 
 
-def _json_line(model: "ModelRecord", shelf: "Shelf", root: Path) -> str:
-    from hrgr_app.services.models import folder_of
+def _model_json(model: "ModelRecord", shelf: "ModelRegistry", root: Path) -> str:
+    from hrgr_app.services.models import model_folder
 
     fields = {
         "version": model.version,
-        "model": str(folder_of(model, root)),
+        "model": str(model_folder(model, root)),
         "active": model == shelf.active,
         "recommended": shelf.is_recommended(model),
         "origin": model.origin,
@@ -146,7 +294,7 @@ def _json_line(model: "ModelRecord", shelf: "Shelf", root: Path) -> str:
     return json.dumps(fields, ensure_ascii=False)
 
 
-def _plain_line(model: "ModelRecord", shelf: "Shelf") -> str:
+def _model_text(model: "ModelRecord", shelf: "ModelRegistry") -> str:
     when = f"{model.kept_at.astimezone():%Y-%m-%d %H:%M}" if model.kept_at else "-"
     verdict = f"  {model.verdict} against {model.parent}" if model.verdict else ""
     mark = "*" if model == shelf.active else " "

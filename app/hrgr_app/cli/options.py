@@ -7,7 +7,11 @@ import typer
 
 if TYPE_CHECKING:
     from hrgr_app.services.workspace import Workspace
+if TYPE_CHECKING:
+    from hrgr_core.nlp.language import Language
 
+
+# MERGED options: Options that several commands share.
 WorkspaceOption = Annotated[
     Path | None,
     typer.Option(
@@ -47,3 +51,26 @@ def open_workspace(context: typer.Context, workspace: Path | None) -> "Workspace
     from hrgr_app.services.workspace import Workspace
 
     return Workspace(chosen_workspace(context, workspace))
+
+
+# MERGED model_options: Options of the commands that run or train a model.
+CollectionArgument = Annotated[
+    Path, typer.Argument(metavar="COLLECTION", help="A collection's folder or CSV file.")
+]
+ModelOption = Annotated[
+    Path | None,
+    typer.Option(metavar="DIR", help="A model's folder.", show_default="the active model"),
+]
+CacheOption = Annotated[
+    Path | None,
+    typer.Option(metavar="DIR", help="Keep image features here, so that later runs skip the CNN."),
+]
+DeviceOption = Annotated[str, typer.Option(metavar="NAME", help="auto, cuda, mps or cpu.")]
+SeedOption = Annotated[int, typer.Option(min=0, max=2**31, help="Fixes every random choice.")]
+
+
+def parse_language(code: str | None) -> "Language | None":
+    """Also as a locale names it: zh_CN, or en-GB."""
+    from hrgr_core.nlp.languages import language
+
+    return None if code is None else language(code.lower().replace("-", "_").partition("_")[0])

@@ -13,7 +13,7 @@ from hrgr_app.cli.options import (
     command_group,
     open_workspace,
 )
-from hrgr_app.cli.printing import printable, tell
+from hrgr_app.cli.output import print_err, printable
 from hrgr_core.errors import HrgrError
 from hrgr_core.translation import Message
 
@@ -62,7 +62,7 @@ def send(context: typer.Context, workspace: WorkspaceOption = None) -> None:
         sent = send_due(opened, Cancellation(), pdf_writer)
         left = [entry for entry in outbox_entries(opened) if entry.state in UNSENT]
     for entry in left:
-        tell(_plain_line(entry, names_patient=False))  # A scheduler would put this in its log.
+        print_err(_plain_line(entry, names_patient=False))  # A scheduler would put this in its log.
     print(f"Sent: {sent}. Not sent: {len(left)}.")
     if left:
         raise typer.Exit(1)
@@ -89,7 +89,7 @@ def retry(
         )
         for entry in outbox_entries(opened) if identity_checked else ():
             if entry.id in entries and entry.is_vouched_for:
-                tell(printable(f"Entry {entry.id} goes as the report of {_patient(entry)}."))
+                print_err(printable(f"Entry {entry.id} goes as the report of {_patient(entry)}."))
     print(f"In line: {count}.")
     if count < len(set(entries)):
         raise HrgrError("The others are sent, withdrawn or unknown, or need --identity-checked.")

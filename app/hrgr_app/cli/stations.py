@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from hrgr_app.cli.options import WorkspaceOption, chosen_workspace, command_group
-from hrgr_app.cli.printing import tell
+from hrgr_app.cli.output import print_err
 
 stations_app = command_group("Share a workspace among several stations, on PostgreSQL.")
 _URL_HELP = "postgresql://USER@HOST:PORT/DATABASE. Leave the password out; it is asked for."
@@ -44,7 +44,7 @@ def move(
     print(f"Moved to {moved.url}. Studies: {studies:,}. Rows copied and verified: {rows:,}.")
     print(f'On each other station, run: hrgr stations join "{moved.folder}"')
     if not is_open_to_group(moved.folder):
-        tell(f"Only you can use {moved.folder}, because its group may not write there.")
+        print_err(f"Only you can use {moved.folder}, because its group may not write there.")
     _warn_of_password(moved.url)
 
 
@@ -107,4 +107,4 @@ def _warn_of_password(url: str) -> None:
     from hrgr_app.services.database_login import NO_KEYRING, is_forgotten_on_exit
 
     if is_forgotten_on_exit(url):
-        tell(NO_KEYRING)
+        print_err(NO_KEYRING)

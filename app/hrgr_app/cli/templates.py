@@ -1,6 +1,7 @@
 """`hrgr templates`: list, mine, import and export."""
 
 import json
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -13,12 +14,14 @@ from hrgr_app.cli.options import (
     command_group,
     open_workspace,
 )
-from hrgr_app.cli.printing import printable, tell, warn
+from hrgr_app.cli.output import print_err, print_warnings, printable
 from hrgr_core.errors import HrgrError
 
 if TYPE_CHECKING:
     from hrgr_core.templates.suggestions import Suggestion
 
+
+# MERGED templates: `hrgr templates`: list, mine, import and export.
 templates_app = command_group("List, mine, import and export templates.")
 
 _AUTHOR = "Command line"
@@ -26,7 +29,7 @@ _FileArgument = Annotated[Path, typer.Argument(metavar="FILE")]
 
 
 @templates_app.command("list")
-def list_(
+def list_templates(
     context: typer.Context,
     as_json: JsonLinesOption = False,
     every: Annotated[bool, typer.Option("--all", help="Retired and merged groups too.")] = False,
@@ -73,18 +76,18 @@ def mine_(
         review = mine_workspace(opened, threshold)
         library, found = review.curation.library, review.suggestions
         for suggestion in found:
-            _show(suggestion, as_json)
+            _print_suggestion(suggestion, as_json)
         outcome = "They wait in the window; --accept adds new groups and wordings." if found else ""
         if accept:
             additions = [
                 s for s in found if s.kind in (SuggestionKind.NEW, SuggestionKind.WORDINGS)
             ]
             make_change(opened, library, edit := accept_suggestions(library, additions), _AUTHOR)
-            warn(edit.warnings)
+            print_warnings(edit.warnings)
             outcome = f"Accepted: {len(additions)}."
     if others := review.left_out.total():
-        tell(f"Left out, in another language: {others}. See `hrgr language`.")
-    tell(f"Signed reports: {review.reports}. Suggestions: {len(found)}. {outcome}")
+        print_err(f"Left out, in another language: {others}. See `hrgr language`.")
+    print_err(f"Signed reports: {review.reports}. Suggestions: {len(found)}. {outcome}")
 
 
 @templates_app.command("import")
@@ -108,13 +111,13 @@ def import_(
     plan = plan_import(load_library_file(file), peek_at_library(workspace).library)
     if plan.reversals and not confirm:
         for line in plan.reversals:
-            tell(printable(f"Changes the meaning: {line}"))
+            print_err(printable(f"Changes the meaning: {line}"))
         if not dry_run:
             raise HrgrError(f"{file}: nothing was imported. If that is meant, add --confirm.")
     if not dry_run:
         with Workspace(workspace) as opened:
             make_change(opened, plan.library, plan.edit, _AUTHOR)
-    warn(plan.edit.warnings)
+    print_warnings(plan.edit.warnings)
     for line in describe_patch(plan.edit.patch.reverse(plan.library), plan.edit.patch):
         print(printable(line))
     counts = f"New groups: {plan.added}. Changed: {plan.changed}. Unchanged: {plan.unchanged}."
@@ -140,7 +143,7 @@ def export(context: typer.Context, file: _FileArgument, workspace: WorkspaceOpti
     print(f"Exported {len(library)} groups.")
 
 
-def _show(suggestion: "Suggestion", as_json: bool) -> None:
+def _print_suggestion(suggestion: "Suggestion", as_json: bool) -> None:
     template = suggestion.template
     if as_json:
         fields = {
@@ -155,3 +158,65 @@ def _show(suggestion: "Suggestion", as_json: bool) -> None:
         target = f"  (for: {template.wording})" if template else ""
         line = f"{suggestion.kind:9} {len(suggestion.studies):6}  {suggestion.text}{target}"
         print(printable(line))
+
+
+# MERGED words: `hrgr words`: the words that may leave the workspace, beyond the built-in report language.
+words_app = command_group("List the words that are masked in what leaves, and approve some.")
+_Words = Annotated[list[str], typer.Argument(metavar="WORD...")]
+
+
+@words_app.command("list")
+def list_words(
+    context: typer.Context,
+    approved: Annotated[bool, typer.Option("--approved", help="The approved words.")] = False,
+    collection: Annotated[
+        Path | None,
+        typer.Option(metavar="PATH", help="A collection's words, not the signed reports'."),
+    ] = None,
+    as_json: JsonLinesOption = False,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """List the words of signed reports that are not known as report language, commonest first."""
+    from hrgr_app.services.approved_words import (
+        allowlist_of_folder,
+        unlisted_in_reports,
+        unlisted_words,
+    )
+    from hrgr_app.services.workspace import existing_workspace
+
+    chosen = chosen_workspace(context, workspace)
+    if approved:
+        for word in sorted(allowlist_of_folder(chosen).approved):
+            print(json.dumps({"word": word}, ensure_ascii=False) if as_json else word)
+        return
+    if collection:
+        from hrgr_core.datasets.loading import read_collection
+
+        texts = (f"{s.findings}\n{s.impression}" for s in read_collection(collection).studies)
+        found = unlisted_words(((text, ()) for text in texts), allowlist_of_folder(chosen))
+    else:
+        with existing_workspace(chosen) as opened:
+            found = unlisted_in_reports(opened)
+    for each in found:
+        line = printable(f"{each.reports:6}  {each.word:20}  {each.example}")
+        print(json.dumps(asdict(each), ensure_ascii=False) if as_json else line)
+    hint = " `hrgr words approve` keeps those that are no names." if found else ""
+    print_err(f"Masked words: {len(found)}.{hint}")
+
+
+@words_app.command()
+def approve(context: typer.Context, words: _Words, workspace: WorkspaceOption = None) -> None:
+    """Keep these words in research exports, suggested templates and models from now on."""
+    from hrgr_app.services.approved_words import change_approved_words
+
+    with open_workspace(context, workspace) as opened:
+        print(f"Approved words: {len(change_approved_words(opened, approve=words).approved)}.")
+
+
+@words_app.command()
+def withdraw(context: typer.Context, words: _Words, workspace: WorkspaceOption = None) -> None:
+    """Mask these approved words again."""
+    from hrgr_app.services.approved_words import change_approved_words
+
+    with open_workspace(context, workspace) as opened:
+        print(f"Approved words: {len(change_approved_words(opened, withdraw=words).approved)}.")

@@ -16,16 +16,16 @@ from hrgr_app.services.correction_journal import (
     read_journal,
     remember_copy,
 )
-from hrgr_app.services.models import damage_of
+from hrgr_app.services.models import model_damage
 from hrgr_app.services.network_drives import check_mounted
 from hrgr_app.services.shared_folder import PRIVATE_FILE, PRIVATE_FOLDER
 from hrgr_app.services.workspace import DATABASE_NAME, SHARED_FOLDERS, Workspace, workspace_folder
 from hrgr_core.errors import FileError, HrgrError
-from hrgr_core.io.atomic import rename, sync_folder, write_whole, writing_whole
+from hrgr_core.io.atomic import atomic_write, atomic_writer, rename, sync_folder
+from hrgr_core.io.checksums import is_unchanged
 from hrgr_core.model.model_files import unpack
 from hrgr_core.nlp.language import WORD_FILE
 from hrgr_core.progress import OnProgress, Progress, ignore_progress
-from hrgr_core.stored_files import is_unchanged
 from hrgr_core.translation import tr
 from hrgr_db import integrity, models
 from hrgr_db.backup import create, inspection
@@ -170,7 +170,7 @@ def _claim(workspace: Workspace, destination: Path) -> Path:
             )
             raise FileError(former, cause)
     root.mkdir(mode=PRIVATE_FOLDER, exist_ok=True)
-    write_whole(mark, origin, mode=PRIVATE_FILE)
+    atomic_write(mark, origin, mode=PRIVATE_FILE)
     remember_copy(workspace, root)
     return root
 
@@ -207,7 +207,7 @@ class FileCopier:
     def bring_words(self) -> None:
         with suppress(FileNotFoundError):
             words = (self.source / WORD_FILE).read_bytes()
-            write_whole(self.target / WORD_FILE, words, mode=PRIVATE_FILE)
+            atomic_write(self.target / WORD_FILE, words, mode=PRIVATE_FILE)
 
     def _bring_file(self, path: str) -> bool:
         original, copy = self.source / path, self.target / path
@@ -218,7 +218,7 @@ class FileCopier:
         status = original.stat()
         _make_folders(copy.parent)
         check_free_space(copy.parent, status.st_size + self.spare_bytes)
-        with original.open("rb") as read, writing_whole(copy, mode=PRIVATE_FILE) as written:
+        with original.open("rb") as read, atomic_writer(copy, mode=PRIVATE_FILE) as written:
             shutil.copyfileobj(read, written)
         with suppress(OSError):  # Some shares refuse, and the copy is then read each time.
             os.utime(copy, ns=(status.st_atime_ns, status.st_mtime_ns))
@@ -227,9 +227,9 @@ class FileCopier:
 
     def _bring_model(self, path: str) -> bool:
         original, copy = self.source / path, self.target / path
-        if not damage_of(copy):
+        if not model_damage(copy):
             return True
-        if damage_of(original):
+        if model_damage(original):
             return False
         _make_folders(copy.parent)
         shutil.rmtree(incoming := copy.with_name(".incoming"), ignore_errors=True)

@@ -20,7 +20,7 @@ from hrgr_app.services.shared_folder import PRIVATE_FILE, PRIVATE_FOLDER
 from hrgr_app.services.stations import station_setting, store_station_setting
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import HrgrError
-from hrgr_core.io.atomic import sync_folder, write_whole
+from hrgr_core.io.atomic import atomic_write, sync_folder
 from hrgr_db import corrections, rejections, studies
 from hrgr_db.backup import inspection
 from hrgr_db.corrections import Correction
@@ -199,4 +199,4 @@ def _put(file: Path, content: bytes) -> None:
     if not file.parent.is_dir():
         file.parent.mkdir(mode=PRIVATE_FOLDER, exist_ok=True)
         sync_folder(file.parent.parent)
-    write_whole(file, content, mode=PRIVATE_FILE)
+    atomic_write(file, content, mode=PRIVATE_FILE)

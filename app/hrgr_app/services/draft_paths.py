@@ -6,29 +6,29 @@ from pathlib import Path
 
 from hrgr_app.services.folders import MOST_PICTURES_IN_A_STUDY
 from hrgr_app.services.sources import ExpectedImage, SourceFile, find_sources
-from hrgr_core.archives.scratch import process_scratch
 from hrgr_core.datasets.collection import Collection
 from hrgr_core.errors import FileError, HrgrError
 from hrgr_core.imaging.errors import NonImageDicomError, NotAnImageError
 from hrgr_core.imaging.reading import read_header
+from hrgr_core.io.unpacking import process_scratch
 
 
 @dataclass(frozen=True)
-class LooseStudy:
+class DraftInput:
     name: str
     images: list[Path]
 
 
 @dataclass
 class FoundStudies:
-    studies: list[LooseStudy] = field(default_factory=list)
+    studies: list[DraftInput] = field(default_factory=list)
     left_out: list[FileError] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
 
 def find_studies(paths: Sequence[Path], split: str | None = None) -> FoundStudies:
     """`split` chooses among a collection's studies. Unpacked images last until the process ends."""
-    scratch, search = process_scratch(), _Search()
+    scratch, search = process_scratch(), _StudyGrouper()
     found, has_collection = search.found, False
     for path in dict.fromkeys(paths):
         sources = find_sources([path], scratch)
@@ -52,10 +52,10 @@ def find_studies(paths: Sequence[Path], split: str | None = None) -> FoundStudie
     return found
 
 
-class _Search:
+class _StudyGrouper:
     def __init__(self) -> None:
         self.found = FoundStudies()
-        self._dicom: dict[tuple[object, ...], LooseStudy] = {}
+        self._dicom: dict[tuple[object, ...], DraftInput] = {}
         self._instances: set[str] = set()
         self._named_pictures: list[Path] = []
 
@@ -67,7 +67,7 @@ class _Search:
             return
         self.found.warnings += collection.warnings
         self.found.studies += [
-            LooseStudy(study.id, [*(image.path for image in study.images), *study.missing_images])
+            DraftInput(study.id, [*(image.path for image in study.images), *study.missing_images])
             for study in studies
         ]
 
@@ -84,14 +84,14 @@ class _Search:
             # Two patients under one Study Instance UID are never drafted as one.
             key = (header.study_uid, header.patient_id, header.patient_name, header.birth_date)
             if key not in self._dicom:
-                self._dicom[key] = LooseStudy(header.study_uid, [])
+                self._dicom[key] = DraftInput(header.study_uid, [])
                 self.found.studies.append(self._dicom[key])
             self._dicom[key].images.append(path)
             self._instances.add(header.instance_uid)
         elif source.was_named and not header.is_dicom:
             self._named_pictures.append(path)
         else:
-            self.found.studies.append(LooseStudy(path.name, [path]))
+            self.found.studies.append(DraftInput(path.name, [path]))
         return True
 
     def add_missing(self, promised: Sequence[ExpectedImage]) -> None:
@@ -106,9 +106,9 @@ class _Search:
     def finish(self) -> None:
         pictures = self._named_pictures
         if len(pictures) > MOST_PICTURES_IN_A_STUDY:
-            self.found.studies += [LooseStudy(path.name, [path]) for path in pictures]
+            self.found.studies += [DraftInput(path.name, [path]) for path in pictures]
             self.found.warnings.append(
                 f"{len(pictures)} pictures are too many for one study, so each became its own."
             )
         elif pictures:
-            self.found.studies.append(LooseStudy(pictures[0].name, pictures))
+            self.found.studies.append(DraftInput(pictures[0].name, pictures))

@@ -19,7 +19,7 @@ from hrgr_app.services.worklist import upcoming_study
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import FileError
 from hrgr_core.io.atomic import rename, sync_folder
-from hrgr_core.stored_files import CHANGED, check_unchanged
+from hrgr_core.io.checksums import CHANGED, check_unchanged
 from hrgr_core.this_computer import is_running, station_name
 from hrgr_core.translation import tr
 from hrgr_db import studies

@@ -7,7 +7,7 @@ from enum import StrEnum
 from pathlib import Path
 
 from hrgr_app.services.correction_journal import read_journal
-from hrgr_app.services.models import damage_of, folder_of
+from hrgr_app.services.models import model_damage, model_folder
 from hrgr_app.services.restore import missing_corrections
 from hrgr_app.services.shared_folder import read_link
 from hrgr_app.services.workspace import (
@@ -19,8 +19,8 @@ from hrgr_app.services.workspace import (
     workspace_folder,
 )
 from hrgr_core.errors import FileError
+from hrgr_core.io.checksums import check_unchanged
 from hrgr_core.progress import OnProgress, Progress, ignore_progress
-from hrgr_core.stored_files import check_unchanged
 from hrgr_db import audit, integrity, models, search, sqlite_files
 from hrgr_db.backup.catalogue import BACKUP_FOLDER, newest_backup, restore_advice
 from hrgr_db.backup.inspection import audit_head, has_moved_to_server, last_restored, open_migrated
@@ -190,12 +190,12 @@ class _Checker:
         kept, active = [model for model in models.list_models(tx) if model.path], models.active(tx)
         self.checked.counts["models"] = len(kept)
         for model in kept:
-            if damage := damage_of(folder_of(model, self.folder)):
+            if damage := model_damage(model_folder(model, self.folder)):
                 problem = f"The model {model.version} cannot be used ({damage})."
                 advice = f"Import it again with `hrgr models import`, or {_FROM_COPY}."
                 if model == active:
                     advice += " It is the active one; `hrgr models rollback` brings drafts back."
                 yield IntegrityProblem(ProblemArea.MODELS, problem, advice)
-        if active is None and (damage := damage_of(STARTER_MODEL, trusts_starter=False)):
+        if active is None and (damage := model_damage(STARTER_MODEL, trusts_starter=False)):
             problem = f"The starter model cannot be used ({damage})."
             yield IntegrityProblem(ProblemArea.MODELS, problem, "Install HRGR again.")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from platformdirs import user_config_path
 
-from hrgr_core.io.atomic import write_whole
+from hrgr_core.io.atomic import atomic_write
 from hrgr_core.translation import LANGUAGES
 
 
@@ -23,7 +23,7 @@ def chosen_language() -> str:
 def choose_language(code: str) -> None:
     file = _file()
     file.parent.mkdir(parents=True, exist_ok=True)
-    write_whole(file, f"{code}\n".encode())
+    atomic_write(file, f"{code}\n".encode())
 
 
 def _file() -> Path:

@@ -11,7 +11,7 @@ from pathlib import Path, PurePath, PurePosixPath
 
 from hrgr_app.services.shared_folder import PRIVATE_FILE
 from hrgr_core.errors import FileError
-from hrgr_core.io.atomic import write_whole
+from hrgr_core.io.atomic import atomic_write
 from hrgr_core.this_computer import is_running, station_name
 from hrgr_core.translation import tr
 
@@ -104,7 +104,7 @@ def claim_for_this_computer(folder: Path) -> Iterator[None]:
     """Raises if another computer has the workspace open, or crashed while it had."""
     own, station = folder / f"open-{os.getpid()}-{uuid.uuid4().hex}.txt", station_name()
     # Written before looking, so that of two who start together at least one sees the other.
-    write_whole(own, os.fsencode(station), mode=PRIVATE_FILE)
+    atomic_write(own, os.fsencode(station), mode=PRIVATE_FILE)
     try:
         for claim in folder.glob("open-*-*.txt"):
             with suppress(FileNotFoundError):  # Its program has just ended.

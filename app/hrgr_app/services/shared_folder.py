@@ -11,7 +11,7 @@ from pathlib import Path
 import msgspec
 
 from hrgr_core.errors import FileError
-from hrgr_core.io.atomic import write_whole
+from hrgr_core.io.atomic import atomic_write
 from hrgr_core.translation import tr
 
 # MERGED link: The small file that makes a folder a shared workspace, or leads a station to one.
@@ -45,7 +45,7 @@ def read_link(folder: Path) -> Link | None:
 
 
 def write_link(folder: Path, encoded: str) -> None:
-    write_whole(folder / LINK_NAME, encoded.encode(), mode=0o600)
+    atomic_write(folder / LINK_NAME, encoded.encode(), mode=0o600)
 
 
 def follow_link(link: Link, own: Path) -> tuple[Path, str]:

@@ -31,7 +31,7 @@ from hrgr_app.services.workspace import (
     workspace_folder,
 )
 from hrgr_core.errors import FileError, HrgrError
-from hrgr_core.io.atomic import writing_whole
+from hrgr_core.io.atomic import atomic_writer
 from hrgr_core.nlp.language import WORD_FILE
 from hrgr_db import audit, transfer, users
 from hrgr_db.audit import AuditAction
@@ -137,7 +137,7 @@ def _copy_files(own: Path, shared: Path) -> None:
         if is_passing or not file.is_file() or (copy := shared / path).exists():
             continue
         copy.parent.mkdir(parents=True, exist_ok=True)
-        with file.open("rb") as original, writing_whole(copy, mode=0o600) as written:
+        with file.open("rb") as original, atomic_writer(copy, mode=0o600) as written:
             shutil.copyfileobj(original, written)
         if not filecmp.cmp(file, copy, shallow=False):
             raise FileError(copy, "the copy differs from its original, so nothing was moved")

@@ -7,16 +7,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from hrgr_app.services.folders import files_in, is_dicomdir, named_folder, plain_name
-from hrgr_core.archives.scratch import Scratch, is_archive
 from hrgr_core.datasets.collection import Collection
-from hrgr_core.datasets.reading import (
+from hrgr_core.datasets.loading import (
     is_collection,
-    packed_collection,
     read_collection,
+    read_packed_collection,
     site_tables_in,
 )
 from hrgr_core.errors import FileError, system_cause
 from hrgr_core.imaging.reading import may_be_dicom, read_header
+from hrgr_core.io.unpacking import ScratchFolder, is_archive
 from hrgr_core.translation import tr
 
 
@@ -122,7 +122,7 @@ class Sources:
 
 def find_sources(
     paths: Sequence[Path],
-    scratch: Scratch,
+    scratch: ScratchFolder,
     *,
     encoding: str | None = None,
     excluding: Path | None = None,
@@ -135,7 +135,9 @@ def find_sources(
 
 
 class _Search:
-    def __init__(self, scratch: Scratch, encoding: str | None, excluding: Path | None) -> None:
+    def __init__(
+        self, scratch: ScratchFolder, encoding: str | None, excluding: Path | None
+    ) -> None:
         self.sources = Sources()
         self._scratch = scratch
         self._encoding = encoding
@@ -162,7 +164,7 @@ class _Search:
     def _add_archive(self, archive: Path) -> None:
         unpacked = self._scratch.unpack(archive)
         self.sources.left_out += unpacked.left_out
-        if collection := packed_collection(unpacked, self._scratch):
+        if collection := read_packed_collection(unpacked, self._scratch):
             self.sources.found.append(collection)
             return
         for member, remains in unpacked.damaged.items():

@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 
 from hrgr_app.services.approved_words import read_allowlist
-from hrgr_app.services.models import active_folder, active_model
+from hrgr_app.services.models import active_folder, checked_active_folder
 from hrgr_app.services.report_language import chosen_language, language_to_learn
 from hrgr_app.services.settings import Setting, stored_settings
 from hrgr_app.services.workspace import Workspace, has_workspace, workspace_folder
@@ -142,7 +142,7 @@ def peek_at_library(
 ) -> Curation:
     """Creates no workspace and stores nothing. Without a workspace, it is the model's own."""
     folder = workspace_folder(chosen)
-    model = _load_from_model(model_folder or active_model(chosen))
+    model = _load_from_model(model_folder or checked_active_folder(chosen))
     if not has_workspace(folder):
         return replace(
             model, library=library_in_language(model.library, language or model.library.language)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from hrgr_app.services.shared_folder import PRIVATE_FILE, PRIVATE_FOLDER
 from hrgr_app.services.workspace import Workspace
-from hrgr_core.io.atomic import write_whole
+from hrgr_core.io.atomic import atomic_write
 from hrgr_core.translation import mark, tr
 from hrgr_db.records import Study
 
@@ -40,7 +40,7 @@ def unsaved_file(workspace: Workspace, window: str) -> Path:
 def keep_unsaved(file: Path, text: str) -> None:
     # Without its parents: a workspace that has vanished must not come back as an empty folder.
     file.parent.mkdir(mode=PRIVATE_FOLDER, exist_ok=True)
-    write_whole(file, text.encode(errors="replace"), mode=PRIVATE_FILE)
+    atomic_write(file, text.encode(errors="replace"), mode=PRIVATE_FILE)
 
 
 def left_unsaved(workspace: Workspace) -> dict[Path, str]:

@@ -27,7 +27,7 @@ from hrgr_app.services.shared_folder import (
 from hrgr_app.services.support_log import log_to
 from hrgr_app.services.system_language import system_report_language
 from hrgr_core.errors import FileError, HrgrError
-from hrgr_core.io.atomic import sync_folder, write_whole
+from hrgr_core.io.atomic import atomic_write, sync_folder
 from hrgr_core.translation import SOURCE_LANGUAGE, tr
 from hrgr_db import users
 from hrgr_db.backup.catalogue import BACKUP_FOLDER, list_backups, restore_advice
@@ -148,7 +148,7 @@ class Workspace:
         self.local = own if link.folder else _user_data() / "stations" / link.id
         self.local.mkdir(mode=PRIVATE_FOLDER, parents=True, exist_ok=True)
         if not link.folder:
-            write_whole(self.local / _SHARED_FOLDER_NOTE, os.fsencode(own), mode=PRIVATE_FILE)
+            atomic_write(self.local / _SHARED_FOLDER_NOTE, os.fsencode(own), mode=PRIVATE_FILE)
         log_to(self.local)
         self.db = open_database(url, link.id, ask_password, self.folder)
 

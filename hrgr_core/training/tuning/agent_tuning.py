@@ -8,7 +8,7 @@ from pathlib import Path
 
 import torch
 
-from hrgr_core.evaluation.frequencies import DocumentFrequencies
+from hrgr_core.evaluation.text import DocumentFrequencies
 from hrgr_core.model.action_space import ActionSpace
 from hrgr_core.model.agent import HrgrAgent
 from hrgr_core.model.settings import ReinforceSettings, TuningSettings

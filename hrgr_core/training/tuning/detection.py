@@ -15,8 +15,7 @@ from torch import Tensor
 
 from hrgr_core.datasets.collection import CollectionImage
 from hrgr_core.errors import HrgrError
-from hrgr_core.evaluation.findings import FindingCounts
-from hrgr_core.evaluation.ranking import roc_auc
+from hrgr_core.evaluation.findings import FindingCounts, roc_auc
 from hrgr_core.model.devices import mixed_precision, to_device
 from hrgr_core.model.image_model import MAP_CHANNELS, ImageModel, MapHead, pooled, study_logits
 from hrgr_core.model.manifest import GRAVE, MIN_AUC, MIN_RECALL, FindingRecord

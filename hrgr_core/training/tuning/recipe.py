@@ -11,8 +11,8 @@ from pathlib import Path
 import torch
 
 from hrgr_core.errors import HrgrError
-from hrgr_core.evaluation.frequencies import DocumentFrequencies
-from hrgr_core.evaluation.promotion import CANDIDATE, MIN_FINDINGS_TO_JUDGE, Outcome, judge
+from hrgr_core.evaluation.promotion import CANDIDATE, MIN_FINDINGS_TO_JUDGE, Outcome, decide_verdict
+from hrgr_core.evaluation.text import DocumentFrequencies
 from hrgr_core.model.bundle import Model, load_model, save_model
 from hrgr_core.model.conditioning import Conditioning
 from hrgr_core.model.devices import round_as_stored
@@ -101,7 +101,7 @@ def fine_tune(
     return Outcome(
         manifest.version,
         parent.manifest.version,
-        *judge(evidence),
+        *decide_verdict(evidence),
         evidence,
         drafts,
         learned_from=tuple(study.source.id for study in train),

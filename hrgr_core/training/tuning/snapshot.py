@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 
 from hrgr_core.errors import FileError, HrgrError, unreadable
-from hrgr_core.io.atomic import write_whole
+from hrgr_core.io.atomic import atomic_write
 from hrgr_core.model.settings import TuningSettings
 from hrgr_core.templates.library import Template
 from hrgr_core.translation import mark, tr
@@ -74,7 +74,7 @@ def check_enough(to_learn_from: int, held_out: int) -> None:
 
 
 def write_snapshot(snapshot: Snapshot, run: Path) -> None:
-    write_whole(run / SNAPSHOT, msgspec.json.encode(snapshot, order="deterministic"), mode=0o600)
+    atomic_write(run / SNAPSHOT, msgspec.json.encode(snapshot, order="deterministic"), mode=0o600)
 
 
 def read_snapshot(run: Path) -> Snapshot:

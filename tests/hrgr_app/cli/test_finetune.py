@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from hrgr_app.services.models import open_shelf
+from hrgr_app.services.models import open_registry
 from hrgr_app.services.training.overview import read_overview
+from hrgr_core.evaluation.promotion import Verdict
 from hrgr_core.training.tuning import recipe
-from hrgr_core.verdicts import Verdict
 from tests.support.toy_site import NORMAL
 from tests.support.tuned_site import damage
 
@@ -46,7 +46,7 @@ def test_a_model_that_is_not_better_stays_out_of_use(hrgr, site, outcome, monkey
     assert f"not recommended, and model {outcome.parent} stays in use" in out
     (edits,) = (line for line in out.splitlines() if line.startswith("Words to correct"))
     assert re.search(r"\d+ \(\d+ to \d+\) +\d+", edits), "the parent's score and the candidate's"
-    assert open_shelf(site).activations == ()
+    assert open_registry(site).activations == ()
     assert "not recommended. It misses more." in hrgr("models", "activate", outcome.model)[2]
 
 

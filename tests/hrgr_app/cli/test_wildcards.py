@@ -1,4 +1,4 @@
-from hrgr_app.cli.wildcards import expanded
+from hrgr_app.cli.main import expand_wildcards
 
 
 def test_wildcards_are_expanded_only_where_the_shell_does_not(tmp_path):
@@ -6,6 +6,6 @@ def test_wildcards_are_expanded_only_where_the_shell_does_not(tmp_path):
     for name in ("b.png", "a.png", "c.txt"):
         (folder / name).touch()
     given = ["draft", str(folder / "*.png"), "Nodule?"]
-    assert expanded(given, "linux") == given
+    assert expand_wildcards(given, "linux") == given
     films = [str(folder / "a.png"), str(folder / "b.png")]
-    assert expanded(given, "win32") == ["draft", *films, "Nodule?"]
+    assert expand_wildcards(given, "win32") == ["draft", *films, "Nodule?"]

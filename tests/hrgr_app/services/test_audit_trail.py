@@ -2,10 +2,10 @@ import pytest
 
 from hrgr_app.services.audit import audit_trail, record_viewing
 from hrgr_app.services.leases import new_holder, take_over
+from hrgr_app.services.models import activate, roll_back
 from hrgr_app.services.sharing import move_to_server
 from hrgr_app.services.templates import make_change, open_library, reverse_change
-from hrgr_app.services.training.activating import activate, roll_back
-from hrgr_app.services.training.exchanging import export_model
+from hrgr_app.services.training.model_transfer import export_model
 from hrgr_app.services.users import choose_user
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import HrgrError

@@ -6,8 +6,8 @@ import sys
 
 from hrgr_app.services.image_store import stage_copy
 from hrgr_app.services.leftovers import clear_leftovers
-from hrgr_app.services.training.keeping import incoming
-from hrgr_app.services.training.runs import holding_run
+from hrgr_app.services.models import staging_folder
+from hrgr_app.services.training.runs import locked_run
 
 
 def written(file):
@@ -38,7 +38,7 @@ def test_half_a_model_an_unpacked_archive_and_half_a_run_go(workspace):
 
 
 def test_a_model_and_a_run_that_are_being_written_stay(workspace):
-    with incoming(workspace) as folder, holding_run(workspace) as run:
+    with staging_folder(workspace) as folder, locked_run(workspace) as run:
         files = [written(folder / "model.json"), written(run.folder / "snapshot.json")]
         clear_leftovers(workspace)
         assert all(file.exists() for file in files)

@@ -5,7 +5,7 @@ import pytest
 
 from hrgr_app.services.export.release import ExportFormat, ExportRequest, release_report
 from hrgr_app.services.importing.paths import import_paths
-from hrgr_app.services.models import active_model
+from hrgr_app.services.models import checked_active_folder
 from hrgr_app.services.reading import (
     choose_view,
     mark_preliminary,
@@ -114,7 +114,7 @@ def test_a_shared_account_remembers_its_users_latest_first(workspace):
 
 
 def test_asking_for_the_model_creates_no_workspace(tmp_path):
-    assert active_model(tmp_path / "new") == STARTER_MODEL
+    assert checked_active_folder(tmp_path / "new") == STARTER_MODEL
     assert not (tmp_path / "new").exists()
 
 

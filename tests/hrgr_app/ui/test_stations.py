@@ -6,10 +6,10 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 
 from hrgr_app.services.history import HistoryEventKind, report_history
 from hrgr_app.services.leases import current_leases
+from hrgr_app.services.models import register_model
 from hrgr_app.services.reading import open_case, save_report
 from hrgr_app.services.sharing import join
 from hrgr_app.services.templates import make_change, open_library
-from hrgr_app.services.training.keeping import keep_model
 from hrgr_app.ui.connecting import open_workspace
 from hrgr_app.ui.editor.history import HistoryDialog
 from hrgr_app.ui.reading import autosave
@@ -136,7 +136,7 @@ def test_text_that_was_left_unattended_outlasts_the_next_reader(ann, station, wo
 def test_a_model_from_one_stations_run_is_used_by_another(ann, workspace, qtbot):
     workspace.folder.chmod(0o770)
     version = unpack(STARTER_MODEL, candidate := workspace.local / "candidate").version
-    keep_model(workspace, candidate, ModelRecord(version, ModelOrigin.TUNED))
+    register_model(workspace, candidate, ModelRecord(version, ModelOrigin.TUNED))
     assert (workspace.models / version / "model.json").stat().st_mode & 0o060 == 0o060
     changed = qtbot.waitSignal(ann.window.background.active_model.changed, timeout=PATIENCE_MS)
     with changed, workspace.db.write() as tx:

@@ -8,15 +8,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog
 
 from hrgr_app.jobs import model_process, tuning
-from hrgr_app.services.models import damage_of, open_shelf
-from hrgr_app.services.training.activating import activate
-from hrgr_app.services.training.runs import holding_run
+from hrgr_app.services.models import activate, model_damage, open_registry
+from hrgr_app.services.training.runs import locked_run
 from hrgr_app.services.users import choose_user
 from hrgr_app.ui.templates.confirm_dialog import ConfirmDialog
 from hrgr_app.ui.training import blind_dialog
 from hrgr_app.ui.training.exclusions import ExcludedDialog
+from hrgr_core.evaluation.promotion import Verdict
 from hrgr_core.training.tuning import events
-from hrgr_core.verdicts import Verdict
 from tests.support import scripted_model
 from tests.support.chinese_window import english_in, speaking_chinese
 from tests.support.toy_site import BIG_HEART, NORMAL
@@ -31,7 +30,7 @@ def saying(*said):
 @pytest.fixture
 def open_page(qtbot, theme, site, monkeypatch):
     def worker(folder, _cache):
-        return scripted_model.command("fail_to_load" if damage_of(folder) else "quote_templates")
+        return scripted_model.command("fail_to_load" if model_damage(folder) else "quote_templates")
 
     monkeypatch.setattr(model_process, "worker_command", worker)
     monkeypatch.setattr(
@@ -106,17 +105,17 @@ def test_activation_redoes_an_untouched_draft_and_never_written_text(open_page, 
 
 
 def test_a_model_that_is_not_recommended_needs_a_second_word(open_page, site, outcome):
-    with holding_run(site) as run:
+    with locked_run(site) as run:
         run.finish(replace(outcome, verdict=Verdict.WORSE, reason="It misses more."))
     desk = open_page()
     assert "is worse than" in desk.show_verdict().headline.text()
     desk.button("activate_model").click()
     dialog = desk.window.findChild(ConfirmDialog)
     assert "not recommended. It misses more." in dialog.notices.notices()[0].text
-    assert open_shelf(site).activations == ()
+    assert open_registry(site).activations == ()
     with desk.qtbot.waitSignal(desk.window.background.active_model.changed):
         dialog.accept_button.click()
-    assert open_shelf(site).activations[0].author == "Ann"
+    assert open_registry(site).activations[0].author == "Ann"
 
 
 @pytest.mark.parametrize("file", ["agent.safetensors", "model.json"])
@@ -130,7 +129,7 @@ def test_a_damaged_active_model_has_a_way_back(open_page, site, candidate, file)
     notice.on_click()
     desk.wait(lambda: desk.findings)
     assert desk.window.notices.notices() == []
-    assert open_shelf(site).active.version == candidate.parent
+    assert open_registry(site).active.version == candidate.parent
 
 
 @pytest.mark.parametrize(
@@ -144,7 +143,7 @@ def test_a_run_that_fails_says_so_and_can_go_on(open_page, site, monkeypatch, sa
     desk.press(Qt.Key.Key_F5)
     desk.wait(lambda: view.notices.notices() and desk.page.trainer.can_resume)
     assert shown in view.notices.notices()[0].text
-    assert (desk.button("fine_tune").text(), len(open_shelf(site).models)) == ("Resume", 1)
+    assert (desk.button("fine_tune").text(), len(open_registry(site).models)) == ("Resume", 1)
     desk.button("discard_run").click()
     desk.wait(lambda: desk.button("fine_tune").text() == "Fine-tune")
     assert not (site.folder / "run").exists()

@@ -4,7 +4,7 @@ import zipfile
 import openpyxl
 import pytest
 
-from hrgr_core.datasets.reading import is_collection, read_collection
+from hrgr_core.datasets.loading import is_collection, read_collection
 from hrgr_core.errors import FileError
 from tests.support.deliveries import write_zip
 

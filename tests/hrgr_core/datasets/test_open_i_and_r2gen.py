@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from hrgr_core.archives.scratch import Scratch
-from hrgr_core.datasets.reading import is_collection, read_collection
+from hrgr_core.datasets.loading import is_collection, read_collection
 from hrgr_core.errors import FileError
+from hrgr_core.io.unpacking import ScratchFolder
 from tests.support.deliveries import write_tar
 from tests.support.open_i import PICTURE, report_xml
 
@@ -49,7 +49,7 @@ def test_open_i_however_it_was_unpacked(tmp_path, reports, named):
 def test_open_is_two_archives_as_they_are_downloaded(tmp_path):
     write_tar(tmp_path / "NLMCXR_reports.tgz", [("r/7.xml", report_xml().encode())])
     write_tar(tmp_path / "NLMCXR_png.tgz", [(f"./{PICTURE}", b"picture")])
-    with Scratch(tmp_path) as scratch:
+    with ScratchFolder(tmp_path) as scratch:
         (image,) = read_collection(tmp_path, scratch).studies[0].images
         assert image.path.read_bytes() == b"picture"
     assert len(list(tmp_path.iterdir())) == 2

@@ -1,8 +1,8 @@
 import pytest
 
+from hrgr_core.datasets.assembly import patient_split
 from hrgr_core.datasets.collection import Outline
-from hrgr_core.datasets.reading import is_collection, read_collection
-from hrgr_core.datasets.splits import patient_split
+from hrgr_core.datasets.loading import is_collection, read_collection
 from hrgr_core.errors import FileError
 from hrgr_core.imaging.views import View
 

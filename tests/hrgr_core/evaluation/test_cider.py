@@ -5,8 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pycocoevalcap.cider.cider import Cider
 
-from hrgr_core.evaluation.cider import CiderReference
-from hrgr_core.evaluation.frequencies import DocumentFrequencies
+from hrgr_core.evaluation.text import CiderReference, DocumentFrequencies
 
 CORPUS = [
     text.split()

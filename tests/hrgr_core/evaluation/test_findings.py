@@ -1,9 +1,9 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sklearn.metrics import precision_recall_fscore_support
+from sklearn.metrics import precision_recall_fscore_support, roc_auc_score
 
-from hrgr_core.evaluation.findings import FindingCounts, FindingStatistics, TermStatistics
+from hrgr_core.evaluation.findings import FindingCounts, FindingStatistics, TermStatistics, roc_auc
 
 NAMES = ["edema", "effusion", "opacity"]
 FINDINGS = st.sets(st.sampled_from([*NAMES, "unscored"]))
@@ -49,3 +49,13 @@ def test_term_scores_use_the_ten_commonest_true_terms():
 
 def test_term_scores_are_undefined_without_abnormal_reports():
     assert TermStatistics([{"edema"}], [set()]).scores() == {}
+
+
+@given(st.lists(st.tuples(st.booleans(), st.integers(0, 4)), max_size=20))
+def test_auc_equals_scikit_learn_with_ties(studies):
+    truth, scores = zip(*studies, (True, 2), (False, 2), strict=True)
+    assert roc_auc(truth, scores) == pytest.approx(roc_auc_score(truth, scores))
+
+
+def test_auc_is_undefined_for_studies_of_one_kind():
+    assert roc_auc([True, True], [0.1, 0.9]) is None

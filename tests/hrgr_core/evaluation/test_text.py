@@ -7,7 +7,7 @@ from pycocoevalcap.bleu.bleu import Bleu
 from pycocoevalcap.cider.cider import Cider
 from pycocoevalcap.rouge.rouge import Rouge
 
-from hrgr_core.datasets.reading import read_collection
+from hrgr_core.datasets.loading import read_collection
 from hrgr_core.evaluation.text import TextStatistics, word_edits
 
 WORDS = st.sampled_from(["no", "effusion", "heart", "normal", ".", "肺"])

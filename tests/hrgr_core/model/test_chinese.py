@@ -8,9 +8,10 @@ import pytest
 import torch
 
 from hrgr_app.cli.main import main
-from hrgr_core.datasets.reading import read_collection
+from hrgr_core.datasets.loading import read_collection
 from hrgr_core.drafts import Source, WarningKind
-from hrgr_core.evaluation.baselines import reported
+from hrgr_core.evaluation.baselines import studies_with_findings
+from hrgr_core.evaluation.promotion import Verdict
 from hrgr_core.imaging.sample import sample_study
 from hrgr_core.model.agent import study_maps
 from hrgr_core.model.bundle import load_model
@@ -26,7 +27,6 @@ from hrgr_core.templates.multilingual import library_in_language
 from hrgr_core.training.tuning import events
 from hrgr_core.training.tuning.recipe import fine_tune
 from hrgr_core.training.tuning.snapshot import SignedStudy, Snapshot
-from hrgr_core.verdicts import Verdict
 from hrgr_resources import STARTER_MODEL
 from tests.support import toy_collection as toy
 from tests.support.chinese_site import BIG_HEART, NORMAL, as_drafted, chinese_report, english_words
@@ -165,8 +165,12 @@ def test_evaluation_takes_the_findings_out_of_a_whole_report(toy_collection):
     )
     pairs = zip(collection.split("test"), whole, strict=False)
     collection = replace(collection, studies=tuple(replace(s, findings=text) for s, text in pairs))
-    assert [study.findings for study in reported(collection, "test", CHINESE)] == [NORMAL]
-    assert [study.findings for study in reported(collection, "test", ENGLISH)] == [toy.NORMAL]
+    assert [study.findings for study in studies_with_findings(collection, "test", CHINESE)] == [
+        NORMAL
+    ]
+    assert [study.findings for study in studies_with_findings(collection, "test", ENGLISH)] == [
+        toy.NORMAL
+    ]
 
 
 def test_the_commands_train_evaluate_and_draft_ct_in_chinese(shared_data, tmp_path, capsys):

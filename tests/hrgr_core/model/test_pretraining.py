@@ -6,7 +6,7 @@ import sys
 import pytest
 import torch
 
-from hrgr_core.datasets.reading import read_collection
+from hrgr_core.datasets.loading import read_collection
 from hrgr_core.errors import HrgrError
 from hrgr_core.model.bundle import load_model
 from hrgr_core.model.drafter import Drafter

@@ -3,8 +3,7 @@ from dataclasses import replace
 import pytest
 import torch
 
-from hrgr_core.evaluation.cider import CiderReference
-from hrgr_core.evaluation.frequencies import DocumentFrequencies
+from hrgr_core.evaluation.text import CiderReference, DocumentFrequencies
 from hrgr_core.model.agent import GENERATE
 from hrgr_core.model.conditioning import Conditioning
 from hrgr_core.model.decoding import Action, Trajectory, log_probabilities, write_reports

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from hrgr_core.datasets.reading import read_collection
+from hrgr_core.datasets.loading import read_collection
 from hrgr_core.drafts import WarningKind
 from hrgr_core.imaging.header import Orientation
 from hrgr_core.imaging.reading import read_image

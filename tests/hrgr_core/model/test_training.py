@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 import torch
 
-from hrgr_core.datasets.reading import read_collection
+from hrgr_core.datasets.loading import read_collection
 from hrgr_core.drafts import Source
 from hrgr_core.errors import FileError, HrgrError
 from hrgr_core.model.bundle import load_model

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hrgr_core.datasets.reading import read_collection
+from hrgr_core.datasets.loading import read_collection
 from hrgr_core.nlp.findings import FINDINGS
 from hrgr_core.nlp.labeller import label_report, stated_findings
 from hrgr_core.nlp.languages import language

@@ -1,6 +1,6 @@
 import pytest
 
-from hrgr_core.datasets.reading import read_collection
+from hrgr_core.datasets.loading import read_collection
 from hrgr_core.nlp.labeller import label_report
 from hrgr_core.nlp.languages import language
 from hrgr_core.reports.impression import suggest_impression

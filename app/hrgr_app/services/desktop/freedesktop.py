@@ -6,7 +6,7 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
-from hrgr_core.io.atomic import write_whole
+from hrgr_core.io.atomic import atomic_write
 from hrgr_resources import ICON
 
 _ENTRY = """\
@@ -29,7 +29,7 @@ StartupWMClass=HRGR
 def install(command: Sequence[str]) -> Path:
     text = _ENTRY.format(command=_value(" ".join(map(_argument, command))), icon=_value(str(ICON)))
     _entry().parent.mkdir(parents=True, exist_ok=True)
-    write_whole(_entry(), text.encode("utf-8", "surrogateescape"))
+    atomic_write(_entry(), text.encode("utf-8", "surrogateescape"))
     return _entry()
 
 

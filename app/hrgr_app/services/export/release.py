@@ -31,11 +31,11 @@ from hrgr_core.interop.outgoing_report import (
     report_captions,
 )
 from hrgr_core.interop.plain_text import clean_text, one_line
+from hrgr_core.io.checksums import is_unchanged
 from hrgr_core.names import findings_in_words
 from hrgr_core.nlp.languages import language_of
 from hrgr_core.reports.questions import questions_in
 from hrgr_core.reports.report import Report
-from hrgr_core.stored_files import is_unchanged
 from hrgr_core.translation import tr
 from hrgr_db import audit, corrections, reports, studies, users
 from hrgr_db.audit import AuditAction, AuditEvent

@@ -37,7 +37,7 @@ from hrgr_core.interop.key_images import (
 )
 from hrgr_core.interop.outgoing_report import OutgoingReport
 from hrgr_core.interop.plain_text import report_text
-from hrgr_core.io.atomic import write_whole
+from hrgr_core.io.atomic import atomic_write
 from hrgr_core.translation import tr
 from hrgr_db import annotations, studies
 from hrgr_db.records import Image
@@ -135,7 +135,7 @@ def save_export(workspace: Workspace, result: ExportResult, path: Path) -> list[
     paths = [path, *_free_names(path, len(result.contents) - 1)]
     for each, content in zip(paths, result.contents, strict=True):
         try:
-            write_whole(each, content)
+            atomic_write(each, content)
         except OSError as error:
             raise unwritable(each, error) from error
     return paths

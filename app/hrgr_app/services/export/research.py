@@ -34,7 +34,7 @@ from hrgr_core.interop.deidentification.pseudonyms import Pseudonyms, TextDeiden
 from hrgr_core.interop.dicom.instances import read_source_headers
 from hrgr_core.interop.outgoing_report import OutgoingReport
 from hrgr_core.interop.plain_text import clean_text
-from hrgr_core.io.atomic import rename, sync_file, sync_folder, write_whole
+from hrgr_core.io.atomic import atomic_write, rename, sync_file, sync_folder
 from hrgr_core.measurements import measure
 from hrgr_core.progress import OnProgress, Progress, ignore_progress
 from hrgr_core.reports.provenance import SourcedText
@@ -255,18 +255,18 @@ class _ResearchFolder:
     def __init__(self, path: Path) -> None:
         self._path = path
         (path / "images").mkdir(mode=0o700)
-        write_whole(path / "README.txt", f"{tr(RESEARCH_WARNING)}\n".encode())
+        atomic_write(path / "README.txt", f"{tr(RESEARCH_WARNING)}\n".encode())
         for name, columns in (
             (REPORTS_FILE, _REPORT_COLUMNS),
             (_ANNOTATIONS_FILE, _ANNOTATION_COLUMNS),
         ):
             # With the byte order mark by which spreadsheets know UTF-8.
-            write_whole(path / name, (",".join(columns) + "\r\n").encode("utf-8-sig"))
+            atomic_write(path / name, (",".join(columns) + "\r\n").encode("utf-8-sig"))
 
     def add(self, report: _Row, annotations: Sequence[_Row], images: Mapping[str, bytes]) -> None:
         """Write one study. `images` maps paths within the folder to their content."""
         for name, content in images.items():
-            write_whole(self._path / name, content)
+            atomic_write(self._path / name, content)
         self._append(REPORTS_FILE, _REPORT_COLUMNS, [report])
         self._append(_ANNOTATIONS_FILE, _ANNOTATION_COLUMNS, annotations)
 

@@ -13,7 +13,7 @@ from hrgr_app.services.importing.result import ImportResult
 from hrgr_app.services.priors import is_report_of
 from hrgr_core.imaging.errors import ContentError, NonImageDicomError
 from hrgr_core.imaging.reading import header_errors
-from hrgr_core.text_files import check_text_size
+from hrgr_core.io.text_files import check_text_size
 from hrgr_core.translation import tr
 from hrgr_db import audit, outside_reports, rejections, reports, studies
 from hrgr_db.audit import AuditAction

@@ -26,13 +26,13 @@ from hrgr_app.services.settings import fallback_encoding
 from hrgr_app.services.sources import ExpectedImage, SourceFile, find_sources
 from hrgr_app.services.worklist import update_search_index
 from hrgr_app.services.workspace import Workspace
-from hrgr_core.archives.errors import UnpackingStoppedError
-from hrgr_core.archives.scratch import Scratch
 from hrgr_core.datasets.assembly import missing_image_warnings
 from hrgr_core.datasets.collection import Collection
 from hrgr_core.errors import FileError
 from hrgr_core.imaging.errors import NonImageDicomError, NotAnImageError
 from hrgr_core.imaging.reading import read_content
+from hrgr_core.io.archives import UnpackingStoppedError
+from hrgr_core.io.unpacking import ScratchFolder
 from hrgr_core.progress import OnProgress, Progress, ignore_progress
 from hrgr_core.translation import tr
 from hrgr_db import studies
@@ -59,7 +59,9 @@ def import_paths(
     run = _Import(workspace, has_pseudonyms, on_progress, should_stop)
     result = run.result
     remove_abandoned_copies(workspace)
-    with Scratch(workspace.cache, on_progress=on_progress, should_stop=should_stop) as scratch:
+    with ScratchFolder(
+        workspace.cache, on_progress=on_progress, should_stop=should_stop
+    ) as scratch:
         try:
             run.import_all(paths, scratch, pictures_together)
         except UnpackingStoppedError:
@@ -88,7 +90,9 @@ class _Import:
         self._named_pictures: list[IncomingImage] = []
         self._done = self._total = 0
 
-    def import_all(self, paths: Sequence[Path], scratch: Scratch, pictures_together: bool) -> None:
+    def import_all(
+        self, paths: Sequence[Path], scratch: ScratchFolder, pictures_together: bool
+    ) -> None:
         result, excluding = self.result, self.workspace.folder
         sources = find_sources(paths, scratch, encoding=self._encoding, excluding=excluding)
         result.left_out += sources.left_out
@@ -112,7 +116,7 @@ class _Import:
         self._done += steps
         self._on_progress(Progress(tr("Importing"), self._done, self._total))
 
-    def _import_collection(self, collection: Collection, scratch: Scratch) -> None:
+    def _import_collection(self, collection: Collection, scratch: ScratchFolder) -> None:
         # Missing images are named once, as left out.
         missing = [file for study in collection.studies for file in study.missing_images]
         about_them = missing_image_warnings([scratch.origin(file) for file in missing])

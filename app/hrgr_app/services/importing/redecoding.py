@@ -17,7 +17,7 @@ from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import FileError
 from hrgr_core.imaging.header import ImageHeader
 from hrgr_core.imaging.reading import read_content, read_header
-from hrgr_core.stored_files import check_unchanged
+from hrgr_core.io.checksums import check_unchanged
 from hrgr_db import outside_reports, studies
 from hrgr_db.records import Study, StudyKind
 

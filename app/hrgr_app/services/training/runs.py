@@ -14,14 +14,19 @@ from typing import TypeVar
 import msgspec
 
 from hrgr_app.services.approved_words import read_allowlist
-from hrgr_app.services.models import damage_of, folder_of, open_shelf
+from hrgr_app.services.models import (
+    ensure_local_copy,
+    model_damage,
+    model_folder,
+    open_registry,
+    register_model,
+)
 from hrgr_app.services.templates import load_library
-from hrgr_app.services.training.keeping import keep_model, with_own_copy
-from hrgr_app.services.training.material import Material, read_material, signed_studies
+from hrgr_app.services.training.examples import TrainingExamples, read_examples, signed_studies
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import FileError, HrgrError
 from hrgr_core.evaluation.promotion import Outcome
-from hrgr_core.io.atomic import write_whole
+from hrgr_core.io.atomic import atomic_write
 from hrgr_core.model.settings import TuningSettings
 from hrgr_core.nlp.language import load_site_words
 from hrgr_core.nlp.languages import language
@@ -39,7 +44,7 @@ from hrgr_db.models import ModelRecord
 from hrgr_db.records import ModelOrigin
 
 _RUN, _PLAN, _OUTCOME = "run", "plan.json", "outcome.json"
-_PATIENCE_SECONDS = 2
+_LOCK_TIMEOUT_SECONDS = 2
 _Stored = TypeVar("_Stored")
 
 
@@ -48,7 +53,7 @@ class RunBusyError(HrgrError):
 
 
 @dataclass(frozen=True)
-class Plan:
+class RunPlan:
     author: str
     parent: str
     signer: str | None
@@ -69,7 +74,7 @@ class Run:
         self.folder = workspace.local / _RUN
         self._lock = FileLock(workspace.local / "run.lock", mode=0o600, thread_local=False)
         try:
-            self._lock.acquire(_PATIENCE_SECONDS if waits else 0)
+            self._lock.acquire(_LOCK_TIMEOUT_SECONDS if waits else 0)
         except Timeout:
             raise RunBusyError(
                 tr("Another window or command is fine-tuning here already.")
@@ -80,16 +85,16 @@ class Run:
 
     def start(
         self, author: str, signer: str | None = None, settings: TuningSettings | None = None
-    ) -> Plan:
+    ) -> RunPlan:
         """Fixes what the run learns from. It takes the place of an unfinished run."""
         workspace, settings = self._workspace, settings or TuningSettings()
         with workspace.db.read() as tx:
-            material = read_material(tx, signer)
-            _check_material(material)
+            material = read_examples(tx, signer)
+            _check_examples(material)
             studies = signed_studies(tx, material.usable)
-        parent = with_own_copy(workspace, open_shelf(workspace).active)
-        folder = folder_of(parent, workspace.folder)
-        if damage := damage_of(folder):
+        parent = ensure_local_copy(workspace, open_registry(workspace).active)
+        folder = model_folder(parent, workspace.folder)
+        if damage := model_damage(folder):
             raise HrgrError(
                 tr("The active model cannot be fine-tuned ({}); roll back first.").format(damage)
             )
@@ -107,20 +112,20 @@ class Run:
             load_site_words(workspace.folder),
         )
         counts = (len(studies), material.left_out, material.last_report)
-        plan = Plan(author, parent.version, material.signer, settings, *counts)
+        plan = RunPlan(author, parent.version, material.signer, settings, *counts)
         self.discard()
         self.folder.mkdir(mode=0o700, exist_ok=True)
         write_snapshot(snapshot, self.folder)
         _write(plan, self.folder / _PLAN)  # Last: a folder without it is no run.
         return plan
 
-    def unfinished(self) -> Plan | None:
+    def unfinished(self) -> RunPlan | None:
         """None also where the model has changed since, or a study may no longer be used."""
-        plan = _read(self.folder / _PLAN, Plan)
-        if plan is None or plan.parent != open_shelf(self._workspace).active.version:
+        plan = _read(self.folder / _PLAN, RunPlan)
+        if plan is None or plan.parent != open_registry(self._workspace).active.version:
             return None
         with self._workspace.db.read() as tx:
-            usable = {str(lesson.study) for lesson in read_material(tx).usable}
+            usable = {str(lesson.study) for lesson in read_examples(tx).usable}
         with suppress(FileError):
             if all(study.id in usable for study in read_snapshot(self.folder).studies):
                 return plan
@@ -128,7 +133,7 @@ class Run:
 
     def finish(self, outcome: Outcome) -> ModelRecord:
         """Keeps the candidate, whatever its verdict, and activates nothing."""
-        plan = _read(self.folder / _PLAN, Plan)
+        plan = _read(self.folder / _PLAN, RunPlan)
         if plan is None:
             raise FileError(self.folder, tr("the run's files are damaged; start a new run"))
         _write(outcome, self.folder / _OUTCOME)  # From here on, `mend` can finish the job.
@@ -143,7 +148,7 @@ class Run:
         )
         skipped = dict(Counter(plan.left_out) + Counter(outcome.skipped))
         candidate, outcome = self.folder / CANDIDATE, replace(outcome, skipped=skipped)
-        model = keep_model(self._workspace, candidate, record, outcome)
+        model = register_model(self._workspace, candidate, record, outcome)
         self.discard()
         return model
 
@@ -171,7 +176,7 @@ class Run:
 
 
 @contextmanager
-def holding_run(workspace: Workspace, *, waits: bool = True) -> Iterator[Run]:
+def locked_run(workspace: Workspace, *, waits: bool = True) -> Iterator[Run]:
     run = Run(workspace, waits=waits)
     try:
         run.mend()
@@ -181,19 +186,19 @@ def holding_run(workspace: Workspace, *, waits: bool = True) -> Iterator[Run]:
 
 
 def discard_run(workspace: Workspace) -> None:
-    with holding_run(workspace) as run:
+    with locked_run(workspace) as run:
         run.discard()
 
 
-def mend_run(workspace: Workspace) -> None:
+def recover_run(workspace: Workspace) -> None:
     """For whoever lists the models, so that none is missing after a crash."""
     folder = workspace.local / _RUN
     if (folder / _OUTCOME).exists() or (folder.exists() and not (folder / _PLAN).exists()):
-        with suppress(RunBusyError), holding_run(workspace, waits=False):
+        with suppress(RunBusyError), locked_run(workspace, waits=False):
             pass
 
 
-def _check_material(material: Material) -> None:
+def _check_examples(material: TrainingExamples) -> None:
     try:
         check_enough(len(material.usable) - material.held_out, material.held_out)
     except HrgrError as error:
@@ -204,7 +209,7 @@ def _check_material(material: Material) -> None:
 
 
 def _write(content: object, path: Path) -> None:
-    write_whole(path, msgspec.json.encode(content), mode=0o600)
+    atomic_write(path, msgspec.json.encode(content), mode=0o600)
 
 
 def _read(path: Path, kind: type[_Stored]) -> _Stored | None:

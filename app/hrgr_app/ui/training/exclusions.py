@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QVBoxLayout, QWidget
 
 from hrgr_app.jobs.task_queue import TaskQueue
-from hrgr_app.services.training.material import excluded_ids, excluded_studies, set_excluded
+from hrgr_app.services.training.examples import excluded_ids, excluded_studies, set_excluded
 from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.actions import Command
 from hrgr_app.ui.controls import Table, page_style, paragraph

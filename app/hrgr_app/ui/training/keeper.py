@@ -10,18 +10,17 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from hrgr_app.jobs.tuning import Tuning
 from hrgr_app.jobs.workspace_events import WorkspaceEvents
-from hrgr_app.services.models import Shelf
-from hrgr_app.services.training.activating import activate, roll_back
-from hrgr_app.services.training.exchanging import ImportedModel, export_model, import_model
+from hrgr_app.services.models import ModelRegistry, activate, roll_back
+from hrgr_app.services.training.model_transfer import ImportedModel, export_model, import_model
 from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.actions import Command
 from hrgr_app.ui.notices import PAGE_TOPIC, Level, Notifier
 from hrgr_app.ui.templates.confirm_dialog import ConfirmDialog
 from hrgr_app.ui.templates.store import TemplateStore
 from hrgr_app.ui.training.trainer import Trainer
+from hrgr_core.evaluation.promotion import Verdict
 from hrgr_core.stored_messages import tr_stored
 from hrgr_core.translation import tr
-from hrgr_core.verdicts import Verdict
 from hrgr_db.models import ModelRecord
 from hrgr_db.records import ModelOrigin
 
@@ -53,7 +52,7 @@ class Keeper(QObject):
         tuning.kept.connect(lambda model: self.select(model.version))
 
     @property
-    def shelf(self) -> Shelf | None:
+    def shelf(self) -> ModelRegistry | None:
         return self._trainer.overview.shelf if self._trainer.overview else None
 
     @property

@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject, Signal
 from hrgr_app.jobs.model_process import ModelProcess, ModelState
 from hrgr_app.jobs.tuning import Tuning
 from hrgr_app.services.failures import describe_failure
-from hrgr_app.services.models import damage_of, folder_in_use
+from hrgr_app.services.models import folder_in_use, model_damage
 from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.notices import Level, Notice, Notifier
 from hrgr_app.ui.templates.store import TemplateStore
@@ -39,7 +39,7 @@ class Rescue(QObject):
     def _on_state_changed(self) -> None:
         if self._model.state is ModelState.FAILED:
             workspace = self._workspace
-            self._tuning.queue.submit(lambda: damage_of(folder_in_use(workspace)), self._offer)
+            self._tuning.queue.submit(lambda: model_damage(folder_in_use(workspace)), self._offer)
         elif self._model.state is ModelState.READY and self._has_failed:
             self._has_failed = False
             self._notifier.clear(_TOPIC)
@@ -55,7 +55,7 @@ class Rescue(QObject):
             )
 
     def _go_back(self) -> None:
-        from hrgr_app.services.training.activating import recover
+        from hrgr_app.services.models import recover
 
         self._notifier.clear(_TOPIC)
         self._tuning.queue.submit(

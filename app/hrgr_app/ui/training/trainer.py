@@ -8,7 +8,7 @@ from hrgr_app.jobs.model_process import ActiveModel
 from hrgr_app.jobs.tuning import RunState, Tuning
 from hrgr_app.jobs.workspace_events import WorkspaceEvents
 from hrgr_app.services.failures import describe_failure
-from hrgr_app.services.training.overview import Advice, Overview, Stocktaker, read_overview
+from hrgr_app.services.training.overview import Advice, Overview, OverviewCache, read_overview
 from hrgr_app.services.training.runs import discard_run
 from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.actions import Command
@@ -39,7 +39,7 @@ class Trainer(QObject):
         self._workspace = workspace
         self._tuning = tuning
         self._store = store
-        self._stocktaker = Stocktaker()
+        self._stocktaker = OverviewCache()
         self._is_wanted = self._is_reading = self._is_due = False
         self._is_outdated = False
         """The overview is from before the last run ended, so it may not know of that run."""

@@ -6,9 +6,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
 from hrgr_app.jobs.task_queue import TaskQueue
-from hrgr_app.services.models import Shelf
-from hrgr_app.services.training import verdicts
-from hrgr_app.services.training.scores import score_rows
+from hrgr_app.services.models import ModelRegistry
+from hrgr_app.services.training import results
+from hrgr_app.services.training.results import score_rows
 from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.controls import Table, paragraph
 from hrgr_app.ui.notices import PAGE_TOPIC, Level, Notifier
@@ -69,14 +69,14 @@ class VerdictPanel(QWidget):
         column.addStretch(1)
         self._details.hide()
 
-    def show_model(self, model: ModelRecord, shelf: Shelf) -> None:
+    def show_model(self, model: ModelRecord, shelf: ModelRegistry) -> None:
         self.headline.setText(self._words.headline(model))
         self.standing.setText(self._words.standing(model, shelf))
         if model != self._model:
             self._model = model
             self._details.hide()
             if model.verdict:
-                read = partial(verdicts.outcome_of, self._workspace, model.version)
+                read = partial(results.outcome_of, self._workspace, model.version)
                 self._database.submit(read, partial(self._show_outcome, model))
                 self._read_votes(model)
 
@@ -101,27 +101,27 @@ class VerdictPanel(QWidget):
         self._details.show()
 
     def _read_votes(self, model: ModelRecord) -> None:
-        def show(tally: verdicts.Tally) -> None:
+        def show(tally: results.VoteTally) -> None:
             if model == self._model:
                 self.preference.setText(self._words.preference(tally))
 
-        self._database.submit(partial(verdicts.tally_of, self._workspace, model.version), show)
+        self._database.submit(partial(results.tally_of, self._workspace, model.version), show)
 
     def _compare(self) -> None:
         if (voter := self._reader.user) is None:
             self._reader.ask()
         elif model := self._model:
             self.compare.setEnabled(False)
-            read = partial(verdicts.blind_pairs, self._workspace, model.version, voter)
+            read = partial(results.blind_pairs, self._workspace, model.version, voter)
             self._database.submit(read, partial(self._ask, model, voter))
             self._database.submit(lambda: True, self.compare.setEnabled)
 
-    def _ask(self, model: ModelRecord, voter: User, pairs: list[verdicts.BlindPair]) -> None:
+    def _ask(self, model: ModelRecord, voter: User, pairs: list[results.BlindPair]) -> None:
         if not pairs:
             text = tr("No study is left on which the drafts differ and you have not voted.")
             self._notifier.alert(PAGE_TOPIC, Level.INFO, text)
             return
-        cast = partial(verdicts.vote, self._workspace, model.version, voter)
+        cast = partial(results.vote, self._workspace, model.version, voter)
         dialog = BlindDialog(
             pairs, lambda *vote: self._database.submit(partial(cast, *vote), lambda _: None), self
         )

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
 
-from hrgr_app.services.models import Shelf
+from hrgr_app.services.models import ModelRegistry
 from hrgr_app.ui.actions import Command
 from hrgr_app.ui.controls import ButtonRow, SideBySide, Table, page_style
 from hrgr_app.ui.notices import NoticeList
@@ -33,7 +33,7 @@ class TrainingView(QFrame):
         self.setAutoFillBackground(True)
         self.setStyleSheet(page_style())
         self._keeper, self._words = keeper, TrainingWords(self)
-        self._shelf: Shelf | None = None
+        self._shelf: ModelRegistry | None = None
         self.notices, self.run, self.verdict = notices, run, verdict
         self.models = Table()
         columns = {
@@ -97,7 +97,7 @@ class TrainingView(QFrame):
         button.setProperty("role", "primary" if is_recommended else "")
         button.style().polish(button)
 
-    def _list(self, shelf: Shelf) -> None:
+    def _list(self, shelf: ModelRegistry) -> None:
         words = self._words
         self.models.clear()
         for model in shelf.models:

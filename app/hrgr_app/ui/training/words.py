@@ -4,17 +4,15 @@ from collections.abc import Mapping
 
 from PySide6.QtCore import QObject
 
-from hrgr_app.services.models import Shelf
-from hrgr_app.services.training.effort import Period
-from hrgr_app.services.training.overview import Advice, Overview
-from hrgr_app.services.training.verdicts import Tally
-from hrgr_core.evaluation.promotion import MIN_REPORTS_TO_JUDGE, Outcome
+from hrgr_app.services.models import ModelRegistry
+from hrgr_app.services.training.overview import Advice, Overview, Period
+from hrgr_app.services.training.results import VoteTally
+from hrgr_core.evaluation.promotion import MIN_REPORTS_TO_JUDGE, Outcome, Verdict
 from hrgr_core.names import findings_in_words, listed
 from hrgr_core.stored_messages import tr_stored
 from hrgr_core.training.tuning.events import Started
 from hrgr_core.training.tuning.snapshot import MIN_REPORTS
 from hrgr_core.translation import tr
-from hrgr_core.verdicts import Verdict
 from hrgr_db.models import ModelRecord
 from hrgr_db.records import ModelOrigin
 
@@ -90,7 +88,7 @@ class TrainingWords(QObject):
             Verdict.UNDECIDED: tr("Too few reports to tell whether {0} is better than {1}"),
         }[model.verdict].format(model.version, model.parent)
 
-    def standing(self, model: ModelRecord, shelf: Shelf) -> str:
+    def standing(self, model: ModelRecord, shelf: ModelRegistry) -> str:
         """Why it is or is not to be used, and whether it is."""
         reason = tr_stored(model.reason) or {
             ModelOrigin.STARTER: tr("It came with the app, and has seen none of your reports."),
@@ -121,7 +119,7 @@ class TrainingWords(QObject):
         )
         return " ".join(part for part in parts if part)
 
-    def preference(self, tally: Tally) -> str:
+    def preference(self, tally: VoteTally) -> str:
         ties = tr("No preference: {}.").format(tally.neither) if tally.neither else ""
         if (rate := tally.rate) is None:
             return ties

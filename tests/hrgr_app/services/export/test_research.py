@@ -14,7 +14,7 @@ from hrgr_app.services.approved_words import change_approved_words
 from hrgr_app.services.export.research import export_collection
 from hrgr_app.services.settings import store_settings
 from hrgr_app.services.workspace import Workspace
-from hrgr_core.datasets.reading import read_collection
+from hrgr_core.datasets.loading import read_collection
 from hrgr_core.errors import FileError, HrgrError
 from hrgr_core.imaging.display import first_view
 from hrgr_core.imaging.reading import read_image

@@ -5,15 +5,14 @@ import os
 
 import pytest
 
-from hrgr_app.services.models import active_model, open_shelf
+from hrgr_app.services.models import activate, checked_active_folder, open_registry
 from hrgr_app.services.reading import sign_addendum
 from hrgr_app.services.templates import make_change, open_library
 from hrgr_app.services.training import runs
-from hrgr_app.services.training.activating import activate
-from hrgr_app.services.training.material import set_excluded
+from hrgr_app.services.training.examples import set_excluded
 from hrgr_app.services.training.overview import Advice, read_overview
-from hrgr_app.services.training.runs import RunBusyError, holding_run, mend_run
-from hrgr_app.services.training.verdicts import outcome_of
+from hrgr_app.services.training.results import outcome_of
+from hrgr_app.services.training.runs import RunBusyError, locked_run, recover_run
 from hrgr_app.services.users import choose_user
 from hrgr_core.model.model_files import verify
 from hrgr_core.templates import editing
@@ -28,10 +27,10 @@ from tests.support.tuned_site import SIGNED, damage
 def test_the_candidate_is_kept_with_its_history_and_not_activated(
     site, candidate, outcome, toy_model
 ):
-    shelf = open_shelf(site)
+    shelf = open_registry(site)
     assert (candidate.parent, candidate.author) == (shelf.active.version, "Ann")
     assert (candidate.path, shelf.is_recommended(candidate)) == (f"models/{outcome.model}", True)
-    assert active_model(site.folder) == toy_model
+    assert checked_active_folder(site.folder) == toy_model
     assert outcome_of(site, candidate.version) == outcome
     with site.db.read() as tx:
         assert models.manifest(tx, candidate.version).tuning == QUICK_TUNING
@@ -48,7 +47,7 @@ def test_a_snapshot_has_the_curated_library_and_only_relative_paths(site):
     library = open_library(site).library
     template = library.retrievable[0]
     make_change(site, library, editing.retire(library, [template.id]), "Ann")
-    with holding_run(site) as run:
+    with locked_run(site) as run:
         run.start("Ann")
     snapshot = read_snapshot(run.folder)
     assert snapshot.curated == {template.id}
@@ -64,19 +63,22 @@ def test_a_crash_while_keeping_is_mended(site, outcome, monkeypatch, dies_in):
         raise KeyboardInterrupt
 
     places = {"keep_model": runs, "discard": runs.Run}
-    with monkeypatch.context() as patch, holding_run(site) as run:
+    with monkeypatch.context() as patch, locked_run(site) as run:
         patch.setattr(*((places[dies_in], dies_in) if dies_in in places else (models, "keep")), die)
         with pytest.raises(KeyboardInterrupt):
             run.finish(outcome)
-    mend_run(site)
-    assert [model.version for model in open_shelf(site).models] == [outcome.model, outcome.parent]
+    recover_run(site)
+    assert [model.version for model in open_registry(site).models] == [
+        outcome.model,
+        outcome.parent,
+    ]
     assert verify(site.models / outcome.model).version == outcome.model
     assert not run.folder.exists()
 
 
 def test_a_damaged_candidate_is_not_recorded_and_its_run_can_go_on(site, outcome):
     damage(site.folder / "run" / events.CANDIDATE / "agent.safetensors")
-    with holding_run(site) as run, pytest.raises(runs.FileError, match="damaged"):
+    with locked_run(site) as run, pytest.raises(runs.FileError, match="damaged"):
         run.finish(outcome)
     overview = read_overview(site)
     assert [model.version for model in overview.shelf.models] == [outcome.parent]
@@ -96,7 +98,7 @@ def test_a_run_cannot_go_on_once_its_data_no_longer_holds(site, change):
 
 
 def test_a_run_cannot_go_on_from_a_model_that_is_no_longer_active(site, candidate):
-    with holding_run(site) as run:
+    with locked_run(site) as run:
         run.start("Ann")
         activate(site, candidate.version, "Ann")
         assert run.unfinished() is None
@@ -104,7 +106,7 @@ def test_a_run_cannot_go_on_from_a_model_that_is_no_longer_active(site, candidat
 
 
 def test_only_one_program_has_the_run(site):
-    with holding_run(site):
+    with locked_run(site):
         with pytest.raises(RunBusyError, match="Another window"):
             runs.Run(site, waits=False)
         assert read_overview(site).unfinished is None
@@ -124,7 +126,7 @@ def test_a_full_disk_changes_neither_the_database_nor_the_models(site, monkeypat
         raise OSError(errno.ENOSPC, "No space left on device")
 
     before, heard = stored(), []
-    with holding_run(site) as run, monkeypatch.context() as patch:
+    with locked_run(site) as run, monkeypatch.context() as patch:
         patch.setattr(os, "fsync", full)
         assert run_to_end(run.folder, site.folder, site.cache, "cpu", heard.append) == 1
         run.abandon_unless_begun()

@@ -6,7 +6,7 @@ import pytest
 import torch
 
 from hrgr_core.errors import HrgrError
-from hrgr_core.evaluation.promotion import MIN_FINDINGS_TO_JUDGE
+from hrgr_core.evaluation.promotion import MIN_FINDINGS_TO_JUDGE, Verdict
 from hrgr_core.model.bundle import load_model
 from hrgr_core.model.conditioning import Conditioning
 from hrgr_core.model.decoding import log_probabilities
@@ -22,7 +22,6 @@ from hrgr_core.training.tuning.replay import replayed_reports
 from hrgr_core.training.tuning.resizing import resized_action_space, resized_agent
 from hrgr_core.training.tuning.site_library import site_library
 from hrgr_core.training.tuning.snapshot import SignedStudy, Snapshot, is_held_out, write_snapshot
-from hrgr_core.verdicts import Verdict
 from tests.support import toy_collection as toy
 from tests.support.toy_site import BIG_HEART, NORMAL, QUICK_TUNING, site_report
 

@@ -1,0 +1,65 @@
+"""`hrgr doctor`: whether this computer can run the app, and what to do if not."""
+
+import json
+from dataclasses import asdict
+
+import typer
+
+from hrgr_app.cli.options import JsonOption, WorkspaceOption, chosen_workspace, command_group
+
+
+# MERGED doctor: `hrgr doctor`: whether this computer can run the app, and what to do if not.
+def doctor(
+    as_json: JsonOption = False,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Report on Qt, fonts, decoders, the GPU, the model and the workspace. It changes nothing."""
+    from hrgr_app.services.doctor.examination import examine
+    from hrgr_app.services.doctor.observations import Level
+
+    seen = []
+    for each in examine(workspace):
+        seen.append(each)
+        if not as_json:
+            level = each.level.upper() if each.level is Level.FAILED else each.level
+            remedy = f"\n{'':19}{each.remedy}" if each.remedy else ""
+            print(f"{level:8}{each.topic:11}{each.text}{remedy}", flush=True)
+    works = all(each.level is not Level.FAILED for each in seen)
+    if as_json:
+        report = {"works": works, "checks": [asdict(each) for each in seen]}
+        print(json.dumps(report, ensure_ascii=False))
+    else:
+        print(
+            "HRGR can run here." if works else "HRGR cannot run here until the failures are mended."
+        )
+    if not works:
+        raise typer.Exit(1)
+
+
+# MERGED desktop: `hrgr desktop`: the app's entry in the menu of applications.
+desktop_app = command_group("Add HRGR to your menu of applications, or remove it.")
+
+
+@desktop_app.command()
+def install(context: typer.Context, workspace: WorkspaceOption = None) -> None:
+    """Add the entry. It opens the workspace that is named now, or else the default one."""
+    from hrgr_app.services.desktop.entry import install_entry
+    from hrgr_app.services.workspace import workspace_folder
+
+    named = chosen_workspace(context, workspace)
+    print(f"Wrote {install_entry(workspace_folder(named) if named else None, _icon_as_png)}")
+
+
+@desktop_app.command()
+def remove(workspace: WorkspaceOption = None) -> None:
+    """Remove the entry. No workspace is touched."""
+    from hrgr_app.services.desktop.entry import remove_entry
+
+    removed = remove_entry()
+    print(f"Removed {removed}" if removed else "There is no entry to remove.")
+
+
+def _icon_as_png(side: int) -> bytes:
+    from hrgr_app.ui.app_icon import icon_as_png  # Linux takes the drawing, and needs no Qt.
+
+    return icon_as_png(side)

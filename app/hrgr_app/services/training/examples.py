@@ -1,0 +1,139 @@
+"""Which signed reports a run learns from and is judged by."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from hrgr_app.services.approved_words import read_allowlist, reader_names
+from hrgr_app.services.report_language import language_to_learn
+from hrgr_app.services.workspace import Workspace
+from hrgr_core.errors import HrgrError
+from hrgr_core.nlp.language import Language
+from hrgr_core.nlp.languages import language_of
+from hrgr_core.training.tuning.snapshot import OTHER_LANGUAGE, SignedStudy, is_held_out
+from hrgr_core.translation import mark, tr
+from hrgr_db import studies, training_examples
+from hrgr_db.database import Transaction
+from hrgr_db.models import ExampleRecord
+from hrgr_db.records import Study, StudyKind
+
+_PAGE = 500
+_OTHER_SIGNER = mark("signed by someone else")
+
+
+@dataclass(frozen=True)
+class TrainingExamples:
+    usable: tuple[ExampleRecord, ...]
+    """The oldest first."""
+    held_out: int
+    """How many of those are for the verdict."""
+    left_out: dict[str, int]
+    """How many others there are, by the reason."""
+    signers: tuple[str, ...]
+    signer: str | None
+    """The one who was asked for, as they sign."""
+    last_report: int
+    language: str = "en"
+    """Of the usable reports."""
+
+
+def patient_key(lesson: ExampleRecord) -> str:
+    """The ID alone, which outlasts a corrected name and a second export of a collection.
+
+    Two people with one ID merely land on the same side. Without an ID, a patient has only a row.
+    """
+    return lesson.patient_id or f"no ID, row {lesson.patient}"
+
+
+def read_examples(
+    tx: Transaction, signer: str | None = None, languages: dict[int, Language] | None = None
+) -> TrainingExamples:
+    """`languages` keeps each study's, so that another call need not read its report again."""
+    every = training_examples.list_examples(tx)
+    signers = sorted({lesson.signer for lesson in every if lesson.signer})
+    if signer is not None:
+        signer = _match_signer(signer, signers)
+    usable, left_out = [], Counter[str]()
+    for lesson in every:
+        reason = _OTHER_SIGNER if signer not in (None, lesson.signer) else lesson.obstacle
+        if reason:
+            left_out[str(reason)] += 1
+        else:
+            usable.append(lesson)
+    written_in = _languages(tx, usable, {} if languages is None else languages)
+    language = language_to_learn(tx, Counter(written_in.values()))
+    usable = [lesson for lesson in usable if written_in[lesson.study] is language]
+    left_out += Counter({OTHER_LANGUAGE: len(written_in) - len(usable)})
+    held_out = sum(is_held_out(patient_key(lesson)) for lesson in usable)
+    last = every[-1].report if every else 0
+    return TrainingExamples(
+        tuple(usable), held_out, dict(left_out), tuple(signers), signer, last, language.code
+    )
+
+
+def signed_studies(tx: Transaction, usable: Sequence[ExampleRecord]) -> tuple[SignedStudy, ...]:
+    """Returns what a run learns from, masked so that no name can reach the model."""
+    found, allowlist, readers = [], read_allowlist(tx), reader_names(tx)
+    for start in range(0, len(usable), _PAGE):
+        page = {lesson.study: lesson for lesson in usable[start : start + _PAGE]}
+        findings, views = (
+            training_examples.signed_findings(tx, list(page)),
+            studies.images_by_study(tx, list(page)),
+        )
+        for study, lesson in page.items():
+            paths = tuple(view.instance.path for view in views[study] if view.instance.path)
+            names = [studies.get_study(tx, study).patient.identity.name, *readers]
+            masked = allowlist.mask(findings[study], names)
+            found.append(SignedStudy(str(study), patient_key(lesson), paths, masked))
+    return tuple(found)
+
+
+def set_excluded(workspace: Workspace, study_id: int, excluded: bool, author: str) -> None:
+    """For all later runs. A model that has learned from the study stays as it is."""
+    with workspace.db.write() as tx:
+        if excluded:
+            training_examples.exclude(tx, study_id, author)
+        else:
+            training_examples.include(tx, study_id)
+
+
+def excluded_ids(workspace: Workspace) -> frozenset[int]:
+    with workspace.db.read() as tx:
+        return frozenset(training_examples.excluded_ids(tx))
+
+
+def excluded_studies(workspace: Workspace) -> list[Study]:
+    with workspace.db.read() as tx:
+        return [studies.get_study(tx, study_id) for study_id in training_examples.excluded_ids(tx)]
+
+
+def studies_named(workspace: Workspace, uid: str) -> list[Study]:
+    """By the name that `hrgr list` gives."""
+    with workspace.db.read() as tx:
+        found = [study for kind in StudyKind for study in studies.with_uid(tx, uid, kind)]
+    if not found:
+        raise HrgrError(tr("There is no study {!r}; see `hrgr list`.").format(uid))
+    return found
+
+
+def _languages(
+    tx: Transaction, usable: Sequence[ExampleRecord], known: dict[int, Language]
+) -> dict[int, Language]:
+    """By the study's id."""
+    ids = [lesson.study for lesson in usable if lesson.study not in known]
+    pages = (
+        training_examples.signed_findings(tx, ids[at : at + _PAGE])
+        for at in range(0, len(ids), _PAGE)
+    )
+    known.update((study, language_of(text)) for page in pages for study, text in page.items())
+    return {lesson.study: known[lesson.study] for lesson in usable}
+
+
+def _match_signer(name: str, signers: Sequence[str]) -> str:
+    spaced = " ".join(name.split())
+    alike = [signer for signer in signers if signer.casefold() == spaced.casefold()]
+    if not alike:
+        with_choice = tr("No report is signed by {!r}; choose from: {}.")
+        message = with_choice if signers else tr("No report is signed by {!r}.")
+        raise HrgrError(message.format(name, ", ".join(signers)))
+    return spaced if spaced in alike else alike[0]

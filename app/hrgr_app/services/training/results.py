@@ -1,0 +1,159 @@
+"""A run's scores, as the rows of a table."""
+
+import hashlib
+import math
+from dataclasses import dataclass
+
+from hrgr_app.services.workspace import Workspace
+from hrgr_core.errors import HrgrError
+from hrgr_core.evaluation.bootstrap import Interval
+from hrgr_core.evaluation.comparison import SystemScores
+from hrgr_core.evaluation.promotion import ACTIVE, CANDIDATE, DraftPair, Outcome
+from hrgr_core.translation import tr
+from hrgr_db import models, training_examples
+from hrgr_db.records import Preference, User
+
+
+# MERGED scores: A run's scores, as the rows of a table.
+@dataclass(frozen=True)
+class ScoreRow:
+    key: str
+    name: str
+    parent: Interval
+    candidate: Interval
+    gain: Interval | None
+    """The candidate's, study by study. None for a count, which has no interval."""
+    digits: int = 0
+    less_is_better: bool = False
+
+    @property
+    def direction(self) -> int:
+        """1 where the candidate is better beyond doubt, -1 where it is worse, else 0."""
+        sign = (self.gain.low > 0) - (self.gain.high < 0) if self.gain else 0
+        return -sign if self.less_is_better else sign
+
+    def shown(self, score: Interval, sign: str = "") -> str:
+        numbers = (score.value, score.low, score.high)
+        value, low, high = (f"{number:{sign}z.{self.digits}f}" for number in numbers)
+        # Resampling studies that all agree gives no width, which would read as certainty.
+        has_interval = self.gain and score.low < score.high
+        return tr("{} ({} to {})").format(value, low, high) if has_interval else value
+
+
+def score_rows(outcome: Outcome) -> list[ScoreRow]:
+    """Without those that the held-out reports do not define."""
+    if outcome.evidence.comparison is None:
+        return []
+    old, new = (outcome.evidence.comparison.systems[name] for name in (ACTIVE, CANDIDATE))
+
+    def row(key: str, name: str, factor: int = 100, digits: int = 0) -> ScoreRow:
+        before, after, gain = (_scaled(s[key], factor) for s in (old.scores, new.scores, new.gains))
+        return ScoreRow(key, name, before, after, gain, digits, less_is_better=key == "word_edits")
+
+    rows = [row("word_edits", tr("Words to correct, in 100"))]
+    if any(counts.true for counts in new.by_finding.values()):
+        rows.append(row("finding_recall", tr("Findings found (recall), %")))
+    if _states_findings(old) or _states_findings(new):
+        rows.append(row("finding_precision", tr("Stated findings right (precision), %")))
+    if (clean := "normals_left_clean") in new.gains:
+        alarms = (_scaled(system.scores[clean], -100, 100) for system in (old, new))
+        name, gain = tr("False alarms on normal studies, %"), _scaled(new.gains[clean], -100)
+        rows.append(ScoreRow("false_alarms", name, next(alarms), next(alarms), gain, 0, True))
+    counts = (Interval(*[system.distinct_drafts] * 3) for system in (old, new))
+    rows.append(
+        ScoreRow("distinct_drafts", tr("Distinct drafts"), next(counts), next(counts), None)
+    )
+    return [*rows, row("cider", "CIDEr", 1, 2)]
+
+
+def _states_findings(system: SystemScores) -> bool:
+    return any(counts.stated for counts in system.by_finding.values())
+
+
+def _scaled(score: Interval, factor: float, offset: float = 0) -> Interval:
+    low, high = sorted((score.low * factor + offset, score.high * factor + offset))
+    return Interval(score.value * factor + offset, low, high)
+
+
+# MERGED verdicts: What a run found, and what people found when they compared its drafts blind.
+_Z = 1.96
+_PAGE = 500
+
+
+@dataclass(frozen=True)
+class VoteTally:
+    candidate: int
+    parent: int
+    neither: int
+
+    @property
+    def rate(self) -> Interval | None:
+        """The candidate's share of the votes that chose a draft, with Wilson's 95% interval."""
+        chosen = self.candidate + self.parent
+        if not chosen:
+            return None
+        middle = (self.candidate + _Z**2 / 2) / (chosen + _Z**2)
+        spread = (
+            _Z * math.sqrt(self.candidate * self.parent / chosen + _Z**2 / 4) / (chosen + _Z**2)
+        )
+        return Interval(self.candidate / chosen, max(middle - spread, 0), min(middle + spread, 1))
+
+
+@dataclass(frozen=True)
+class BlindPair:
+    study: int
+    signed: str
+    drafts: tuple[str, str]
+    """In the order in which they are shown."""
+    authors: tuple[Preference, Preference]
+
+
+def outcome_of(workspace: Workspace, version: str) -> Outcome:
+    with workspace.db.read() as tx:
+        outcome = models.outcome(tx, version)
+    if outcome is None:
+        raise HrgrError(
+            tr("Model {} was not fine-tuned here, so it has no verdict.").format(version)
+        )
+    return outcome
+
+
+def blind_pairs(workspace: Workspace, version: str, voter: User) -> list[BlindPair]:
+    """The held-out studies whose two drafts differ, and on which the voter has yet to vote."""
+    pairs = outcome_of(workspace, version).drafts
+    ids = [int(pair.study) for pair in pairs]
+    with workspace.db.read() as tx:
+        pages = (
+            training_examples.list_examples(tx, ids[at : at + _PAGE])
+            for at in range(0, len(ids), _PAGE)
+        )
+        usable = {lesson.study for page in pages for lesson in page if not lesson.obstacle}
+        waiting = usable - models.voted_study_ids(tx, version, voter)
+
+    def lot(pair: DraftPair) -> bytes:
+        return hashlib.sha256(f"{version} {pair.study} {voter.id}".encode()).digest()
+
+    return [
+        _blinded(pair, candidate_first=lot(pair)[-1] % 2 == 0)
+        for pair in sorted(pairs, key=lot)
+        if int(pair.study) in waiting and pair.active != pair.candidate
+    ]
+
+
+def vote(workspace: Workspace, version: str, voter: User, study: int, choice: Preference) -> None:
+    with workspace.db.write() as tx:
+        models.cast_vote(tx, version, study, voter, choice)
+
+
+def tally_of(workspace: Workspace, version: str) -> VoteTally:
+    with workspace.db.read() as tx:
+        count = models.count_votes(tx, version)
+    return VoteTally(
+        count[Preference.CANDIDATE], count[Preference.PARENT], count[Preference.NEITHER]
+    )
+
+
+def _blinded(pair: DraftPair, *, candidate_first: bool) -> BlindPair:
+    sides = [(pair.candidate, Preference.CANDIDATE), (pair.active, Preference.PARENT)]
+    (left, by_left), (right, by_right) = sides if candidate_first else reversed(sides)
+    return BlindPair(int(pair.study), pair.signed, (left, right), (by_left, by_right))

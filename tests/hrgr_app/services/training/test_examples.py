@@ -1,0 +1,192 @@
+"""Which reports teach, and what the overview says of them."""
+
+from dataclasses import replace
+from datetime import date, timedelta
+
+import pytest
+
+from hrgr_app.services.approved_words import change_approved_words
+from hrgr_app.services.importing.paths import import_paths
+from hrgr_app.services.reading import open_case, record_draft, save_report, sign_addendum
+from hrgr_app.services.training.examples import read_examples, set_excluded, signed_studies
+from hrgr_app.services.training.overview import (
+    Advice,
+    EditCount,
+    OverviewCache,
+    Period,
+    edit_rates_by_period,
+    read_overview,
+)
+from hrgr_app.services.training.runs import locked_run
+from hrgr_app.services.users import choose_user
+from hrgr_core.drafts import Draft, DraftSentence, Source
+from hrgr_core.errors import HrgrError
+from hrgr_core.reports.provenance import SourcedText
+from hrgr_core.reports.report import Report
+from hrgr_db import reports, studies
+from tests.support.images import phantom, write_dicom
+
+SIGNED = "Lungs clear. Heart size normal."
+
+
+class Clinic:
+    def __init__(self, workspace, folder):
+        self.workspace, self._folder, self._files = workspace, folder, 0
+        self.ann = choose_user(workspace, "Ann Lee")
+
+    def receive(self, uid=None, **patient):
+        self._files += 1
+        names = {"PatientID": f"p{self._files}", "StudyInstanceUID": uid or f"1.2.{self._files}"}
+        file = write_dicom(
+            self._folder / f"{self._files}.dcm", phantom(seed=self._files), **names | patient
+        )
+        return import_paths(self.workspace, [file]).first_study
+
+    def sign(self, study=None, text=SIGNED, signer=None, draft=None, **patient):
+        study = study or self.receive(**patient)
+        stored = draft and record_draft(self.workspace, open_case(self.workspace, study), draft)
+        report = Report("", SourcedText.typed(text), "Normal.", stored and stored.id)
+        with self.workspace.db.write() as tx:
+            reports.sign(tx, studies.get_study(tx, study), report, signer or self.ann)
+        return study
+
+    def material(self, signer=None):
+        with self.workspace.db.read() as tx:
+            material = read_examples(tx, signer)
+            return material, signed_studies(tx, material.usable)
+
+
+@pytest.fixture
+def clinic(workspace, tmp_path):
+    return Clinic(workspace, tmp_path)
+
+
+def test_only_reports_that_stand_as_signed_teach(clinic, workspace):
+    good = clinic.sign()
+    unsigned = open_case(workspace, clinic.receive()).study
+    save_report(workspace, unsigned, Report(findings=SourcedText.typed("Wrong.")), clinic.ann)
+    sign_addendum(workspace, clinic.sign(), "A nodule was missed.", clinic.ann)
+    set_excluded(workspace, excluded := clinic.sign(), True, "Ann")
+    clinic.sign(text=" ")
+    clinic.sign(clinic.receive("1.9", PatientID="late"))
+    clinic.receive("1.9", PatientID="late")
+
+    material, (study,) = clinic.material()
+    assert (study.id, study.findings) == (str(good), SIGNED)
+    assert [(workspace.folder / path).is_file() for path in study.images] == [True]
+    assert study.images[0].startswith("images/")
+    assert material.left_out == {
+        "with an addendum": 1,
+        "excluded": 1,
+        "without findings": 1,
+        "with a view that arrived after signing": 1,
+    }
+    set_excluded(workspace, excluded, False, "Ann")
+    assert [study.id for study in clinic.material()[1]] == [str(good), str(excluded)]
+
+
+def test_a_report_on_a_study_with_a_missing_view_does_not_teach(clinic, toy_collection, tmp_path):
+    table = tmp_path / "site.csv"
+    images = f"{toy_collection.with_name('0.png')};gone.png"
+    table.write_text(f"study,patient,images,findings\na,a,{images},Clear.\nb,b,,Clear.\n")
+    import_paths(clinic.workspace, [table])
+    assert clinic.material()[0].left_out == {"with a missing view": 1, "without images": 1}
+
+
+def test_a_patient_keeps_one_key_through_a_new_name_and_nobody_is_pooled_without_an_id(clinic):
+    clinic.sign(PatientID="7", PatientName="Smith^Jo")
+    clinic.sign(PatientID="7", PatientName="Smyth^Jo")
+    for _ in range(2):
+        clinic.sign(PatientID="", PatientName="Doe^Jo")
+    before = [study.patient for study in clinic.material()[1]]
+    assert before[0] == before[1]
+    assert len(set(before)) == 3
+    set_excluded(clinic.workspace, 1, True, "Ann")
+    clinic.sign()
+    assert [study.patient for study in clinic.material()[1]][:3] == before[1:]
+
+
+def test_a_run_can_be_limited_to_one_signer(clinic, workspace):
+    clinic.sign()
+    own = clinic.sign(signer=choose_user(workspace, "Bo Wu"))
+    material, (study,) = clinic.material(" bo  wu")
+    assert (study.id, material.signer) == (str(own), "Bo Wu")
+    assert material.left_out == {"signed by someone else": 1}
+    with pytest.raises(HrgrError, match="choose from: Ann Lee, Bo Wu"):
+        clinic.material("Cy")
+
+
+def test_too_few_reports_start_no_run(clinic, workspace):
+    clinic.sign()
+    with locked_run(workspace) as run, pytest.raises(HrgrError, match=r"at least 10 .* is 1\."):
+        run.start("Ann")
+    assert not run.folder.exists()
+    assert not any(workspace.models.iterdir())
+
+
+def test_the_reports_are_gone_through_again_only_after_a_change_to_them(clinic, workspace):
+    stocktaker, signed, late = OverviewCache(), clinic.sign(), clinic.sign()
+    waiting = open_case(workspace, clinic.receive()).study
+
+    def material():
+        kept = read_overview(workspace, None, stocktaker).material
+        assert kept == read_overview(workspace).material
+        return kept
+
+    before = material()
+    save_report(workspace, waiting, Report(impression="Typing."), clinic.ann)
+    assert material() is before
+    for change in (
+        lambda: clinic.sign(waiting.id),
+        lambda: set_excluded(workspace, signed, True, "Ann"),
+        lambda: set_excluded(workspace, signed, False, "Ann"),
+        lambda: sign_addendum(workspace, signed, "A nodule.", clinic.ann),
+        lambda: clinic.receive("1.2.2", PatientID=f"p{late}"),
+    ):
+        change()
+        assert before != (before := material())
+
+
+def test_the_overview_counts_corrections_and_advises(clinic, workspace):
+    version = read_overview(workspace).shelf.active.version
+    perfect = Draft(version, (DraftSentence(SIGNED, Source.GENERATED),))
+    wordy = replace(
+        perfect, sentences=(*perfect.sentences, DraftSentence("No mass.", Source.DEFAULT))
+    )
+    clinic.sign(draft=wordy)
+    clinic.sign(draft=replace(wordy, model="earlier"))
+    clinic.sign(draft=Draft(version))
+    overview = read_overview(workspace)
+    assert (overview.advice, overview.new_reports) == (Advice.TOO_FEW, 3)
+    # Full stops count as words.
+    assert (overview.effort.reports, overview.effort.in_100_words) == (1, 100 * 3 / 7)
+    assert [effort.reports for effort in overview.effort_over_time.values()] == [2]
+
+    for _ in range(7):
+        clinic.sign(draft=perfect)
+    assert read_overview(workspace).advice is Advice.TOO_FEW_TO_JUDGE
+    for _ in range(4):
+        clinic.sign(draft=perfect, PatientID="p10")  # Who is held out.
+    assert read_overview(workspace).advice is Advice.LITTLE_TO_GAIN
+    clinic.sign(draft=perfect, text="Large right pleural effusion with adjacent collapse.")
+    assert read_overview(workspace).advice is Advice.WORTH_IT
+
+
+@pytest.mark.parametrize(
+    ("days", "period", "bars"),
+    [(14, Period.DAY, 14), (28, Period.WEEK, 4), (700, Period.MONTH, 14)],
+)
+def test_effort_is_shown_in_the_shortest_period_that_fits(days, period, bars):
+    monday = date(2024, 1, 1)
+    chosen, efforts = edit_rates_by_period(
+        [EditCount(monday + timedelta(n), "", 1, 4) for n in range(days)]
+    )
+    assert (chosen, [effort.in_100_words for effort in efforts.values()]) == (period, [25] * bars)
+
+
+def test_a_run_learns_from_masked_reports(clinic, workspace):
+    text = "Kowalski protocol. A galaxy sign, as Normal knows. Normal heart."
+    clinic.sign(text=text, PatientName="Normal^Jo")
+    change_approved_words(workspace, approve=["galaxy"])
+    _, (study,) = clinic.material()
+    assert study.findings == "XXXX protocol. A galaxy sign, as XXXX knows. Normal heart."
