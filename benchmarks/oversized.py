@@ -14,7 +14,7 @@ import numpy as np
 import openpyxl
 from pydicom import uid
 
-from hrgr_app.services.importing.paths import inspect_file
+from hrgr_app.services.importing.batches import inspect_file
 from hrgr_core.datasets.loading import read_collection
 from hrgr_core.imaging.dicom.dicomdir import read_dicomdir
 from hrgr_core.imaging.reading import read_content

@@ -1,4 +1,7 @@
-"""A mark on one image."""
+"""Annotations on an image: their shapes, their undo history, and those that a draft proposes.
+
+All points are in the stored image's pixels, so no annotation depends on how the image is shown.
+"""
 
 import math
 from collections.abc import Callable, Iterable, Sequence
@@ -12,14 +15,17 @@ from hrgr_core.imaging.header import ImageHeader, Orientation
 from hrgr_core.imaging.views import View
 from hrgr_core.nlp.language import Language
 
-# MERGED annotation: A mark on one image.
 Point = tuple[float, float]
 """A column and a row of the image as stored, with (0, 0) at the first pixel's outer corner."""
 
 MAX_LABEL_LENGTH = 80
 
+_ELLIPSE_STEPS = 96
+
 
 class AnnotationKind(StrEnum):
+    """The shape of an annotation, which says what its points mean."""
+
     LENGTH = "length"
     ANGLE = "angle"
     """One arm's end, the vertex, the other arm's end."""
@@ -38,6 +44,8 @@ class AnnotationKind(StrEnum):
 
 @dataclass(frozen=True)
 class Annotation:
+    """A mark that a reader drew on one image, or accepted from the model."""
+
     image_id: int
     kind: AnnotationKind
     points: tuple[Point, ...]
@@ -50,24 +58,22 @@ class Annotation:
 
     @property
     def is_complete(self) -> bool:
-        """False while it is being drawn."""
+        """Whether it has all its points. It has fewer while it is being drawn."""
         return len(self.points) == self.kind.point_count
 
 
-# MERGED geometry: An annotation's outline and handles, and moving them. All in image coordinates.
-_CORNERED = (AnnotationKind.ELLIPSE, AnnotationKind.BOX)
-_ELLIPSE_STEPS = 96
+_HAS_CORNERS = (AnnotationKind.ELLIPSE, AnnotationKind.BOX)
 
 
 def strokes(annotation: Annotation, header: ImageHeader) -> list[list[Point]]:
-    """The lines that draw it, each through its points. An unfinished one has those so far."""
+    """Return the polylines that draw an annotation, as far as it has been drawn."""
     points = list(annotation.points)
     if annotation.kind is AnnotationKind.CARDIOTHORACIC and annotation.is_complete:
         one, other = heart_width(points, header.pixel_aspect)
         return [points[:2], [points[2], one, other, points[3]]]
     if annotation.kind is AnnotationKind.CARDIOTHORACIC:
         return [points[:2]]
-    if annotation.kind not in _CORNERED or not annotation.is_complete:
+    if annotation.kind not in _HAS_CORNERS or not annotation.is_complete:
         return [points]
     if annotation.kind is AnnotationKind.BOX:
         return [[*handles(annotation), points[0]]]
@@ -82,7 +88,7 @@ def strokes(annotation: Annotation, header: ImageHeader) -> list[list[Point]]:
 
 
 def heart_width(points: Sequence[Point], pixel_aspect: float) -> tuple[Point, Point]:
-    """The ends of the heart's transverse diameter, which runs parallel to the chest's.
+    """Return the ends of the heart's transverse diameter, which runs parallel to the chest's.
 
     The heart's two borders are widest at different heights, so the line between them is too long.
     """
@@ -98,22 +104,24 @@ def heart_width(points: Sequence[Point], pixel_aspect: float) -> tuple[Point, Po
 
 
 def handles(annotation: Annotation) -> list[Point]:
-    if annotation.kind in _CORNERED and annotation.is_complete:
+    """Return the points by which an annotation can be reshaped."""
+    if annotation.kind in _HAS_CORNERS and annotation.is_complete:
         (x0, y0), (x1, y1) = annotation.points
         return [(x0, y0), (x1, y0), (x1, y1), (x0, y1)]
     return list(annotation.points)
 
 
 def with_handle_at(annotation: Annotation, handle: int, point: Point) -> Annotation:
+    """Return the annotation with one handle moved to `point`."""
     points = handles(annotation)
-    if annotation.kind in _CORNERED:
+    if annotation.kind in _HAS_CORNERS:
         return replace(annotation, points=(points[(handle + 2) % 4], point))
     points[handle] = point
     return replace(annotation, points=tuple(points))
 
 
 def moved_by(annotation: Annotation, dx: float, dy: float, header: ImageHeader) -> Annotation:
-    """It stops at the image's edge, and keeps its size."""
+    """Return the annotation moved as a whole. It stops at the image's edge, and keeps its size."""
     xs, ys = zip(*annotation.points, strict=True)
     dx = min(max(dx, -min(xs)), header.columns - max(xs))
     dy = min(max(dy, -min(ys)), header.rows - max(ys))
@@ -121,11 +129,12 @@ def moved_by(annotation: Annotation, dx: float, dy: float, header: ImageHeader) 
 
 
 def clamp_to_image(point: Point, header: ImageHeader) -> Point:
-    """The nearest point of the image."""
+    """Return the nearest point of the image."""
     return min(max(point[0], 0), header.columns), min(max(point[1], 0), header.rows)
 
 
 def distance_to_lines(lines: Iterable[Sequence[Point]], point: Point) -> float:
+    """Return the distance from a point to the nearest of the polylines."""
     return min(
         (_distance_to_segment(a, b, point) for line in lines for a, b in pairwise(line)),
         default=math.inf,
@@ -139,16 +148,17 @@ def _distance_to_segment(start: Point, end: Point, point: Point) -> float:
     return math.dist(point, (start[0] + along * dx, start[1] + along * dy))
 
 
-# MERGED history: Undo and redo of changes to annotations.
 @dataclass(frozen=True)
 class AnnotationChange:
-    """Nothing before is a new annotation; nothing after is a deletion."""
+    """One change to an annotation. `before` is None for a new one, and `after` for a deletion."""
 
     before: Annotation | None
     after: Annotation | None
 
 
 class UndoStack:
+    """The changes that can be undone and redone."""
+
     def __init__(self) -> None:
         self.done: list[AnnotationChange] = []
         self.undone: list[AnnotationChange] = []
@@ -158,16 +168,17 @@ class UndoStack:
         self.undone.clear()
 
     def undo(self) -> AnnotationChange:
-        """Returns the change that takes the last one back."""
+        """Return the change that reverses the last one."""
         self.undone.append(self.done.pop())
         return AnnotationChange(self.undone[-1].after, self.undone[-1].before)
 
     def redo(self) -> AnnotationChange:
+        """Return the last change that was undone."""
         self.done.append(self.undone.pop())
         return self.done[-1]
 
     def rewrite(self, amend: Callable[[Annotation], Annotation]) -> None:
-        """For a change that no undo should take back."""
+        """Apply `amend` to every recorded state, for a change that no undo should reverse."""
         for changes in (self.done, self.undone):
             changes[:] = [
                 AnnotationChange(
@@ -177,15 +188,18 @@ class UndoStack:
             ]
 
 
-# MERGED proposals: What a draft says of each image: which way is up, and marks for the reader to take.
 @dataclass(frozen=True)
 class Proposal:
-    """A region or calipers of the model's. Nothing stores or exports it until it is taken."""
+    """A region or calipers that the model proposes.
+
+    It is neither stored nor exported until the reader accepts it.
+    """
 
     annotation: Annotation
     finding: str = ""
     """Empty for the calipers of the cardiothoracic ratio."""
     is_open: bool = False
+    """Whether the draft neither states nor rules out the finding."""
 
 
 def proposals_for_image(
@@ -202,7 +216,7 @@ def proposals_for_image(
         points = tuple(
             clamp_to_image((x * header.columns, y * header.rows), header) for x, y in fractions
         )
-        # The same in every draft, so that one which was taken is not offered a second time.
+        # The id is the same in every draft, so that an accepted one is not offered again.
         uid = uuid5(NAMESPACE_OID, f"{image_id} {kind} {name}").hex
         return Annotation(image_id, kind, points, label[:MAX_LABEL_LENGTH], uid=uid)
 
@@ -222,9 +236,9 @@ def proposals_for_image(
 
 
 def model_orientations(draft: Draft) -> dict[int, Orientation]:
-    """Return how the model turned each image, by image id.
+    """Return how the model oriented each image, by image id.
 
-    One that it did not use is left out: it may not have read the header that turns it.
+    An image that the model did not use is left out, since it may not have read that one's header.
     """
     turns = zip(draft.image_ids, draft.orientations, draft.views, strict=False)
     return {image_id: turn for image_id, turn, view in turns if view is not View.UNKNOWN}

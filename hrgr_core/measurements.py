@@ -1,4 +1,7 @@
-"""What an annotation measures. Nothing here depends on how the image is turned or zoomed."""
+"""What an annotation measures, and how a report states it.
+
+No measurement depends on how the image is rotated or zoomed.
+"""
 
 import math
 import re
@@ -17,11 +20,26 @@ from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.languages import language_of
 from hrgr_core.translation import mark, tr
 
-# MERGED measurements: What an annotation measures. Nothing here depends on how the image is turned or zoomed.
 _LENGTH_UNIT = re.compile(r" ?(?:[mc]m|[毫厘]米)$")
+
+_UNIT = r"[mc]m\b|[毫厘]米"
+# The unit is inside a template's field, and follows a macro's blank.
+_SIZE_FIELD = re.compile(
+    rf"\[#\s*({_UNIT})\s*\]|(?:\[#?\s*\]|\*{{3,}}|_{{3,}})\s*({_UNIT})", re.ASCII
+)
+# Today's ratio alone: "was 0.50" and "under 0.50" are no place for a new one.
+_RATIO = re.compile(
+    r"(?:cardiothoracic ratio|\bCTR|心胸比率?)(?: is| of| measures|测量值)?[ :：=约为]*"
+    r"(?:about |approximately )?(0\.\d\d?(?!\d)|\[#?\s*\])",
+    re.IGNORECASE | re.ASCII,
+)
+_EARLIER = re.compile(r"prior|previous|earlier|\b(?:had|was)\b|\d{4}|前片|既往|上次", re.IGNORECASE)
+_MIN_SIMILARITY = 60
 
 
 class Unit(StrEnum):
+    """The unit of a measurement, as it is written after the figure."""
+
     MILLIMETRES = "mm"
     PIXELS = "px"
     DEGREES = "°"
@@ -40,15 +58,17 @@ class RatioCaveat(Enum):
 
 @dataclass(frozen=True)
 class Measurement:
+    """A length, size, angle or cardiothoracic ratio."""
+
     values: tuple[float, ...]
-    """One, or a shape's longer side and then its shorter."""
+    """One value, or a shape's longer side and then its shorter."""
     unit: Unit
     at_detector: bool = False
-    doubt: RatioCaveat | None = None
+    caveat: RatioCaveat | None = None
 
     @property
     def figure(self) -> str:
-        """Rounded to what a hand and a radiograph can tell: "8.5 mm", "31 x 24 mm", "0.48"."""
+        """The value as text, suitably rounded: "8.5 mm", "31 x 24 mm", "0.48"."""
         if self.unit is Unit.RATIO:
             return f"{self.values[0]:.2f}"
         if self.unit is Unit.DEGREES:
@@ -67,7 +87,10 @@ class Measurement:
 
 
 def measure(annotation: Annotation, header: ImageHeader, view: View) -> Measurement | None:
-    """None for an arrow, and for a shape that is unfinished or has collapsed."""
+    """Return what an annotation measures.
+
+    An arrow, or an unfinished or collapsed shape, gives None.
+    """
     if not annotation.is_complete or annotation.kind is AnnotationKind.ARROW:
         return None
     if annotation.kind is AnnotationKind.ANGLE:
@@ -83,6 +106,84 @@ def measure(annotation: Annotation, header: ImageHeader, view: View) -> Measurem
         Unit.MILLIMETRES if spacing else Unit.PIXELS,
         at_detector=spacing is not None and spacing.at_detector,
     )
+
+
+_QUALIFIERS = {RatioCaveat.AP: "on_ap_view", RatioCaveat.PROJECTION_UNKNOWN: "on_unknown_view"}
+_REFUSALS = {
+    RatioCaveat.NOT_FRONTAL: mark("A cardiothoracic ratio needs a frontal view."),
+    RatioCaveat.HEART_WIDER_THAN_CHEST: mark("The heart is drawn wider than the chest."),
+}
+
+
+def is_reportable(measurement: Measurement) -> bool:
+    """Return whether a measurement may be put in a report."""
+    return measurement.caveat not in _REFUSALS
+
+
+def measurement_sentence(
+    measurement: Measurement,
+    label: str,
+    prior_date: date | None = None,
+    language: Language | None = None,
+) -> str:
+    """Return a sentence of a report that states the measurement.
+
+    `prior_date` is the date of the study that was measured, if that is not the report's own.
+    Without `language`, the sentence is in that of the label.
+    """
+    if measurement.caveat in _REFUSALS:
+        raise HrgrError(tr(_REFUSALS[measurement.caveat]))
+    language = language or language_of(label)
+    wordings, subject = language.phrasebook.wordings, label.strip().rstrip(".。")
+    if measurement.unit is Unit.RATIO:
+        subject = wordings["the_ratio"]
+    elif not subject:
+        subject = wordings["the_angle" if measurement.unit is Unit.DEGREES else "the_finding"]
+    return wordings["measured_earlier" if prior_date else "measures"].format(
+        subject=subject[0].upper() + subject[1:],
+        figure=_qualified(measurement, language),
+        date=prior_date and prior_date.isoformat(),
+    )
+
+
+def find_size_field(sentence: str, measurement: Measurement) -> tuple[tuple[int, int], str] | None:
+    """Return the place of the sentence's first unfilled size, and the figure in its unit."""
+    field = _SIZE_FIELD.search(sentence)
+    if field is None or measurement.unit is not Unit.MILLIMETRES:
+        return None
+    unit = field[1] or field[2]
+    return field.span(), measurement.figure_like(f" {unit}" if unit.isascii() else unit)
+
+
+def stated_ratio(sentence: str) -> str:
+    """Return the figure, or the empty field, that the sentence gives as the heart's ratio."""
+    match = _RATIO.search(sentence)
+    return match[1] if match and not _EARLIER.search(sentence, 0, match.end()) else ""
+
+
+def find_figure(sentence: str, figure: str) -> tuple[int, int] | None:
+    """Return the span at which a figure stands whole in a sentence.
+
+    "12 mm" is not in "112 mm" or "3.12 mm".
+    """
+    match = re.search(rf"(?<![\d.]){re.escape(figure)}(?!\d)", sentence) if figure else None
+    return match.span() if match else None
+
+
+def sentence_after_edit(
+    sentence: str, before: Collection[str], after: Collection[str]
+) -> str | None:
+    """Return what one edit of the report made of a sentence, if it changed and is still there.
+
+    Only a sentence that the edit brought counts, so an annotation's link never jumps to a
+    look-alike.
+    """
+    if sentence not in before or sentence in after:
+        return None
+    new = [each for each in after if each not in before]
+    # Typing beside a sentence can join it to its neighbour, or split it, for a moment.
+    best = process.extractOne(sentence, new, scorer=fuzz.WRatio, score_cutoff=_MIN_SIMILARITY)
+    return best[0] if best else None
 
 
 def _ratio_caveat(header: ImageHeader, view: View) -> RatioCaveat | None:
@@ -106,83 +207,19 @@ def _ratio(points: tuple[Point, ...], header: ImageHeader, view: View) -> Measur
     heart = abs(_vector(*heart_width(points, header.pixel_aspect), header))
     if not chest:
         return None
-    doubt = RatioCaveat.HEART_WIDER_THAN_CHEST if heart > chest else _ratio_caveat(header, view)
-    return Measurement((heart / chest,), Unit.RATIO, doubt=doubt)
+    caveat = RatioCaveat.HEART_WIDER_THAN_CHEST if heart > chest else _ratio_caveat(header, view)
+    return Measurement((heart / chest,), Unit.RATIO, caveat=caveat)
 
 
 def _vector(start: Point, end: Point, header: ImageHeader) -> complex:
-    """In true proportions, however oblong the pixels."""
+    """Return the vector between two points in true proportions, however oblong the pixels are."""
     return complex(end[0] - start[0], (end[1] - start[1]) * header.pixel_aspect)
 
 
-# MERGED wording: A measurement as a sentence of a report.
-_UNIT = r"[mc]m\b|[毫厘]米"
-# The unit is inside a template's field, and follows a macro's blank.
-_SIZE_FIELD = re.compile(
-    rf"\[#\s*({_UNIT})\s*\]|(?:\[#?\s*\]|\*{{3,}}|_{{3,}})\s*({_UNIT})", re.ASCII
-)
-# Today's ratio alone: "was 0.50" and "under 0.50" are no place for a new one.
-_RATIO = re.compile(
-    r"(?:cardiothoracic ratio|\bCTR|心胸比率?)(?: is| of| measures|测量值)?[ :：=约为]*"
-    r"(?:about |approximately )?(0\.\d\d?(?!\d)|\[#?\s*\])",
-    re.IGNORECASE | re.ASCII,
-)
-_EARLIER = re.compile(r"prior|previous|earlier|\b(?:had|was)\b|\d{4}|前片|既往|上次", re.IGNORECASE)
-_QUALIFIERS = {RatioCaveat.AP: "on_ap_view", RatioCaveat.PROJECTION_UNKNOWN: "on_unknown_view"}
-_REFUSALS = {
-    RatioCaveat.NOT_FRONTAL: mark("A cardiothoracic ratio needs a frontal view."),
-    RatioCaveat.HEART_WIDER_THAN_CHEST: mark("The heart is drawn wider than the chest."),
-}
-
-
-def is_reportable(measurement: Measurement) -> bool:
-    return measurement.doubt not in _REFUSALS
-
-
-def measurement_sentence(
-    measurement: Measurement,
-    label: str,
-    earlier: date | None = None,
-    language: Language | None = None,
-) -> str:
-    """`earlier` is the date of the study that was measured, if that is not the report's own.
-
-    Without `language`, the sentence is in that of the label.
-    """
-    if measurement.doubt in _REFUSALS:
-        raise HrgrError(tr(_REFUSALS[measurement.doubt]))
-    language = language or language_of(label)
-    wordings, subject = language.phrasebook.wordings, label.strip().rstrip(".。")
-    if measurement.unit is Unit.RATIO:
-        subject = wordings["the_ratio"]
-    elif not subject:
-        subject = wordings["the_angle" if measurement.unit is Unit.DEGREES else "the_finding"]
-    return wordings["measured_earlier" if earlier else "measures"].format(
-        subject=subject[0].upper() + subject[1:],
-        figure=_qualified(measurement, language),
-        date=earlier and earlier.isoformat(),
-    )
-
-
-def find_size_field(sentence: str, measurement: Measurement) -> tuple[tuple[int, int], str] | None:
-    """Return the place of the sentence's first unfilled size, and the figure in its unit."""
-    field = _SIZE_FIELD.search(sentence)
-    if field is None or measurement.unit is not Unit.MILLIMETRES:
-        return None
-    unit = field[1] or field[2]
-    return field.span(), measurement.figure_like(f" {unit}" if unit.isascii() else unit)
-
-
-def stated_ratio(sentence: str) -> str:
-    """Return the figure, or the empty field, that the sentence gives as the heart's ratio."""
-    match = _RATIO.search(sentence)
-    return match[1] if match and not _EARLIER.search(sentence, 0, match.end()) else ""
-
-
 def _qualified(measurement: Measurement, language: Language) -> str:
-    """The figure, with whatever a reader must know to trust it."""
-    if measurement.doubt:
-        qualifier = _QUALIFIERS[measurement.doubt]
+    """Return the figure with whatever a reader must know to trust it."""
+    if measurement.caveat:
+        qualifier = _QUALIFIERS[measurement.caveat]
     elif measurement.unit is Unit.PIXELS:
         qualifier = "uncalibrated"
     elif measurement.at_detector:
@@ -190,28 +227,3 @@ def _qualified(measurement: Measurement, language: Language) -> str:
     else:
         return measurement.figure
     return language.phrasebook.wordings[qualifier].format(figure=measurement.figure)
-
-
-# MERGED links: Keeping a link on its sentence while that sentence is edited.
-_MIN_SIMILARITY = 60
-
-
-def find_figure(sentence: str, figure: str) -> tuple[int, int] | None:
-    """Where the figure stands whole in the sentence: "12 mm" is not in "112 mm" or "3.12 mm"."""
-    match = re.search(rf"(?<![\d.]){re.escape(figure)}(?!\d)", sentence) if figure else None
-    return match.span() if match else None
-
-
-def sentence_after_edit(
-    sentence: str, before: Collection[str], after: Collection[str]
-) -> str | None:
-    """What one edit of the report made of the sentence, if it changed and is still there.
-
-    Only a sentence that the edit brought counts, so a link never jumps to a look-alike.
-    """
-    if sentence not in before or sentence in after:
-        return None
-    new = [each for each in after if each not in before]
-    # Typing beside a sentence can join it to its neighbour, or split it, for a moment.
-    best = process.extractOne(sentence, new, scorer=fuzz.WRatio, score_cutoff=_MIN_SIMILARITY)
-    return best[0] if best else None

@@ -1,4 +1,4 @@
-"""From a radiograph to the screen's greys: window, then invert once, through one table."""
+"""The display pipeline: a radiograph is windowed and inverted through one table of greys."""
 
 from pathlib import Path
 
@@ -13,9 +13,18 @@ from hrgr_core.io.atomic import atomic_writer
 from hrgr_core.translation import tr
 
 
-# MERGED display: From a radiograph to the screen's greys: window, then invert once, through one table.
+def first_view(image: Radiograph) -> NDArray[np.uint8]:
+    """Return the greys that the viewer starts with, one for each of the file's pixels."""
+    return windowed(image, image.first_window)
+
+
+def windowed(image: Radiograph, window: Window, *, inverted: bool = False) -> NDArray[np.uint8]:
+    """Return the image's greys under a window, with the file's overlay drawn in."""
+    return apply_table(grey_table(image, window, inverted=inverted), image.overlaid)
+
+
 def grey_table(image: Radiograph, window: Window, *, inverted: bool = False) -> NDArray[np.uint8]:
-    """The grey of each of the image's levels. `inverted` is the user's choice of black bones."""
+    """Return the grey of each of the image's levels. With `inverted`, bone is black."""
     brightness = window.apply(image.origin + image.step * np.arange(len(image.histogram)))
     if (image.step < 0) != inverted:
         brightness = 1 - brightness
@@ -27,7 +36,10 @@ def grey_table(image: Radiograph, window: Window, *, inverted: bool = False) -> 
 
 
 def apply_table(table: NDArray[np.uint8], levels: NDArray[np.uint16]) -> NDArray[np.uint8]:
-    """Levels past the table's end, which resampling can make, take its last grey."""
+    """Return the grey of each level.
+
+    Levels past the table's end, which resampling can make, take its last grey.
+    """
     greys = np.empty(levels.shape, np.uint8)
     # In strips, so that the indices that numpy widens to 8 bytes stay in the processor's cache.
     for top in range(0, len(levels), 32):
@@ -35,20 +47,10 @@ def apply_table(table: NDArray[np.uint8], levels: NDArray[np.uint16]) -> NDArray
     return greys
 
 
-def windowed(image: Radiograph, window: Window, *, inverted: bool = False) -> NDArray[np.uint8]:
-    return apply_table(grey_table(image, window, inverted=inverted), image.overlaid)
-
-
-def first_view(image: Radiograph) -> NDArray[np.uint8]:
-    """The greys that the viewer starts with, one for each of the file's pixels."""
-    return windowed(image, image.first_window)
-
-
-# MERGED rendering: Save the viewer's first picture of a file.
 def render_file(source: Path, out: Path, *, frame: int = 0) -> list[str]:
-    """Write an 8-bit PNG at full size, upright and in square pixels.
+    """Write the file's first view as an 8-bit PNG at full size, upright and in square pixels.
 
-    Returns notes on where the picture departs from the file.
+    Return notes on where the picture departs from the file.
     """
     image = read_image(source, frame=frame)
     if out.exists() and out.samefile(source):

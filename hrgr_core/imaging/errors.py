@@ -1,6 +1,6 @@
-"""The ways in which a file fails to be a picture, which an importer treats differently.
+"""Why an image file is refused: the kinds of error, and the limits on its size.
 
-A plain FileError means that the file may well be an image, but not even its header can be read.
+The importer treats the kinds differently. The limits are checked before anything is decoded.
 """
 
 import logging
@@ -9,72 +9,80 @@ from pathlib import Path
 
 from hrgr_core.errors import FileError
 from hrgr_core.imaging.header import ImageHeader
-from hrgr_core.translation import tr
+from hrgr_core.translation import Message
 
-
-# MERGED errors: The ways in which a file fails to be a picture, which an importer treats differently.
-# MERGED
-# MERGED A plain FileError means that the file may well be an image, but not even its header can be read.
-class NotAnImageError(FileError):
-    """Neither DICOM nor a picture, such as a README."""
-
-
-class NonImageDicomError(FileError):
-    """A DICOM object of another kind, such as a report, a presentation state or a DICOMDIR."""
-
-
-class UnreadablePixelsError(FileError):
-    """An image whose header reads, so that its study can show that a view is missing."""
-
-    def __init__(self, path: Path, cause: str, header: ImageHeader) -> None:
-        super().__init__(path, cause)
-        self.args = (path, cause, header)
-        self.header = header
-
-
-class ContentError(Exception):
-    """A cause, raised inside this package by code that does not know the file's name."""
-
-
-# MERGED limits: Sizes past which a file is refused before it is decoded.
 MAX_FILE_BYTES = 512 * 2**20
 MAX_PIXELS = 64_000_000
 MAX_FRAMES = 1000
 MAX_ELEMENTS = 500_000
 MAX_NESTING = 32
-"""Of DICOM sequences."""
+"""The deepest nesting of DICOM sequences."""
 MAX_VALUE_BYTES = 2**16
-"""Of a name, an ID or a description in a header."""
+"""The longest name, ID or description in a header."""
+_NULL_HANDLER = logging.NullHandler()
+
+
+class ImageFileError(FileError):
+    """A file that may well be an image, but of which not even the header can be read."""
+
+    def __init__(self, path: Path, reason: Message) -> None:
+        super().__init__(path, str(reason))
+        self.args = (path, reason)
+        self.reason = reason
+        """The cause in the form that is stored with a missing view."""
+
+
+class NotAnImageError(ImageFileError):
+    """A file that is neither DICOM nor a picture, such as a README."""
+
+
+class NonImageDicomError(ImageFileError):
+    """A DICOM object of another kind, such as a report, a presentation state or a DICOMDIR."""
+
+
+class UnreadablePixelsError(ImageFileError):
+    """An image with a sound header and unreadable pixels. Its study shows a missing view."""
+
+    def __init__(self, path: Path, reason: Message, header: ImageHeader) -> None:
+        super().__init__(path, reason)
+        self.args = (path, reason, header)
+        self.header = header
+
+
+class ContentError(Exception):
+    """A fault found by code that does not know the file's name. `reading` adds the name."""
+
+    def __init__(self, reason: Message) -> None:
+        super().__init__(reason)
+        self.reason = reason
 
 
 def check_dimensions(rows: int, columns: int, frames: int = 1) -> None:
+    """Raise ContentError for an image with too many pixels or frames."""
     if rows * columns > MAX_PIXELS:
+        sizes = str(columns), str(rows), str(MAX_PIXELS // 10**6)
         raise ContentError(
-            tr("the image is {} x {} pixels, over the limit of {} megapixels").format(
-                columns, rows, MAX_PIXELS // 10**6
-            )
+            Message("the image is {} x {} pixels, over the limit of {} megapixels", sizes)
         )
     if frames > MAX_FRAMES:
-        raise ContentError(
-            tr("the image has {} frames, over the limit of {}").format(frames, MAX_FRAMES)
-        )
+        counts = str(frames), str(MAX_FRAMES)
+        raise ContentError(Message("the image has {} frames, over the limit of {}", counts))
 
 
 def check_file_size(size: int) -> None:
+    """Raise ContentError for a file of too many bytes."""
     if size > MAX_FILE_BYTES:
-        raise ContentError(
-            tr("the file holds more than the limit of {} MB").format(MAX_FILE_BYTES // 2**20)
-        )
-
-
-# MERGED quiet: Keep the decoders' complaints off standard error and out of logs: they quote patient data.
-_NOWHERE = logging.NullHandler()
+        limit = str(MAX_FILE_BYTES // 2**20)
+        raise ContentError(Message("the file holds more than the limit of {} MB", (limit,)))
 
 
 def silence_decoders() -> None:
-    # A lasting filter, since warnings.catch_warnings is not safe with threads.
+    """Keep the decoders' warnings off standard error and out of logs, since they quote patient
+    data.
+    """
+    # The filter is permanent, since warnings.catch_warnings is not safe with threads.
     warnings.filterwarnings("ignore", module=r"(pydicom|PIL)\.")
     for name in ("pydicom", "imagecodecs", "PIL"):
         logger = logging.getLogger(name)
-        logger.addHandler(_NOWHERE)
+        logger.addHandler(_NULL_HANDLER)
         logger.propagate = False

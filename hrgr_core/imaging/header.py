@@ -1,4 +1,4 @@
-"""How a stored image must be turned to stand as a chest film is read."""
+"""An image's header: its patient, study, geometry and orientation."""
 
 from __future__ import annotations
 
@@ -8,17 +8,18 @@ from typing import TYPE_CHECKING, TypeVar
 
 from hrgr_core.imaging.views import ImageKind, View, ViewSource
 
-if TYPE_CHECKING:  # Drafts and headers hold orientations, and the window opens without numpy.
+if TYPE_CHECKING:  # Commands that only store headers and drafts do not load numpy.
     import numpy as np
     from numpy.typing import NDArray
 
     _Pixel = TypeVar("_Pixel", bound=np.generic)
 
+_OPPOSITE = str.maketrans("LRAPHF", "RLPAFH")
 
-# MERGED orientation: How a stored image must be turned to stand as a chest film is read.
+
 @dataclass(frozen=True)
 class Orientation:
-    """The turn, and then the mirroring, that put the head up and the patient's left at right."""
+    """The rotation and then the mirroring that put the head up and the patient's left at right."""
 
     quarter_turns: int = 0
     """Clockwise, from 0 to 3."""
@@ -53,24 +54,23 @@ class Orientation:
         return Orientation((self.quarter_turns + added) % 4, self.mirrored != other.mirrored)
 
 
-# MERGED header: What a file says about its patient, study and picture.
-_OPPOSITE = str.maketrans("LRAPHF", "RLPAFH")
-
-
 def opposite(direction: str) -> str:
     """Return the opposite of a direction that is given in DICOM's letters."""
     return direction.translate(_OPPOSITE)
 
 
 def age_on(day: date, birth: date) -> float:
-    """By the calendar, so that a patient is 18 on their birthday and not a day later."""
+    """Return the age in years on `day`.
+
+    It follows the calendar, so a patient is 18 on their 18th birthday.
+    """
     months = (day.month - birth.month) + (day.day - birth.day) / 31
     return day.year - birth.year + months / 12
 
 
 @dataclass(frozen=True)
 class PixelSpacing:
-    """Millimetres from one pixel to the next."""
+    """The distance between neighbouring pixels, in millimetres."""
 
     down: float
     across: float
@@ -79,7 +79,7 @@ class PixelSpacing:
 
 @dataclass(frozen=True, kw_only=True)
 class ImageHeader:
-    """Whatever is absent or invalid in the file is empty or None."""
+    """What a file says about itself. Whatever is absent or invalid is empty or None."""
 
     is_dicom: bool
     rows: int
@@ -137,7 +137,7 @@ class ImageHeader:
         return None
 
     def upright(self, by_model: Orientation | None = None) -> Orientation:
-        """Return how the image is shown, given how the model turned it, if it did.
+        """Return how the image is shown, given how the model oriented it, if it did.
 
         Only the header can mirror it: a chest that looks mirrored may be dextrocardia.
         """

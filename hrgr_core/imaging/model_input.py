@@ -1,4 +1,8 @@
-"""A film as the model sees it: cropped to what was exposed, scaled, squared and upright."""
+"""The model's input: a film cropped to what was exposed, scaled, squared and upright.
+
+Features are cached by these pixels and stored models were trained on them, so a change here changes
+every draft.
+"""
 
 from dataclasses import dataclass, field, replace
 

@@ -1,4 +1,4 @@
-"""PNG, JPEG, TIFF and WebP files: upright, grey, and at their full depth."""
+"""Loading PNG, JPEG, TIFF and WebP files upright, grey, and at their full depth."""
 
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,7 @@ from PIL import ExifTags, Image, TiffImagePlugin
 from hrgr_core.imaging.errors import MAX_FRAMES, MAX_PIXELS, ContentError
 from hrgr_core.imaging.header import ImageHeader
 from hrgr_core.imaging.radiograph import Radiograph, build_radiograph, hash_pixels, to_grey
-from hrgr_core.translation import tr
+from hrgr_core.translation import Message
 
 _Tag = ExifTags.Base
 _WHITE_IS_ZERO, _BLACK_IS_ZERO, _RGB = 0, 1, 2  # TIFF's photometric interpretations.
@@ -29,6 +29,7 @@ _TO_UPRIGHT = {
 
 
 def read_picture_header(path: Path) -> ImageHeader:
+    """Return a picture's size and number of frames. It names no patient or study."""
     with _open(path) as picture:
         columns, rows = picture.size
         frames = 1
@@ -41,6 +42,7 @@ def read_picture_header(path: Path) -> ImageHeader:
 
 
 def read_picture_pixels(path: Path, header: ImageHeader, frame: int) -> Radiograph:
+    """Decode one frame of a picture. Transparent parts are hidden."""
     with _open(path) as picture:
         picture.seek(frame)
         if picture.size[0] * picture.size[1] > MAX_PIXELS:
@@ -73,23 +75,28 @@ def _open(path: Path) -> Image.Image:
 
 
 def _count_pages(picture: TiffImagePlugin.TiffImageFile) -> int:
-    """Pillow's own count has no end, and slows down with every page."""
+    """Count a TIFF's pages up to the limit.
+
+    Pillow's own count has no limit, and slows down with every page.
+    """
     try:
         picture.seek(MAX_FRAMES)
     except EOFError:
         picture.seek(0)
         return picture.n_frames
-    raise ContentError(tr("the image has more than the limit of {} frames").format(MAX_FRAMES))
+    raise ContentError(
+        Message("the image has more than the limit of {} frames", (str(MAX_FRAMES),))
+    )
 
 
 def _too_large() -> ContentError:
     return ContentError(
-        tr("the image is over the limit of {} megapixels").format(MAX_PIXELS // 10**6)
+        Message("the image is over the limit of {} megapixels", (str(MAX_PIXELS // 10**6),))
     )
 
 
 def _decode(path: Path, picture: Image.Image, frame: int) -> tuple[NDArray[Any], bool]:
-    """The samples as stored, channels last, and whether low ones are white.
+    """Return the samples as stored, channels last, and whether low ones are white.
 
     Pillow keeps only the top 8 bits of 16-bit colour or alpha, so imagecodecs takes those formats.
     """

@@ -1,4 +1,4 @@
-"""Windows: which pixel values are spread over the screen's greys, and along what curve."""
+"""A decoded image at full depth, in one form for every file format, and the windows on it."""
 
 import hashlib
 from collections.abc import Sequence
@@ -12,8 +12,16 @@ from numpy.typing import NDArray
 
 from hrgr_core.imaging.header import ImageHeader
 
+_TOP_LEVEL = 2**16 - 1
+_OUTLYING_SHARE = 0.001  # Burned-in markers and dead pixels, at either end.
+_MIN_LEVELS_IN_WINDOW = 4
+_MIN_UNCLIPPED = 0.2  # The share of an image's middle that its first window must not clip.
+_MIN_CONTRAST = 0.125  # Of a first window, as a share of the automatic window's.
+_MAX_CONTRAST_IN_SHADOW = 0.4  # As a share of the contrast inside the collimator's opening.
+Box = tuple[int, int, int, int]
+"""Left, top, right and bottom in stored pixels; the last two are exclusive, as in a slice."""
 
-# MERGED window: Windows: which pixel values are spread over the screen's greys, and along what curve.
+
 class WindowFunction(StrEnum):
     """DICOM's VOI LUT functions (PS3.3 C.11.2.1.2 and C.11.2.1.3)."""
 
@@ -24,7 +32,10 @@ class WindowFunction(StrEnum):
 
 @dataclass(frozen=True)
 class Window:
-    """A VOI LUT is a window with a `curve`, so that it can be dragged like any other."""
+    """A range of pixel values that is spread over the screen's greys, along a curve.
+
+    A VOI LUT is a window with a `curve`, so that it can be dragged like any other.
+    """
 
     center: float
     width: float
@@ -34,10 +45,11 @@ class Window:
 
     @classmethod
     def between(cls, low: float, high: float) -> "Window":
+        """Return the linear window from `low` to `high`."""
         return cls((low + high) / 2, (high - low) or 1.0, WindowFunction.LINEAR_EXACT)
 
     def apply(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
-        """Each value's output from 0 to 1, before any inversion."""
+        """Return each value's brightness from 0 to 1, before any inversion."""
         if self.function is WindowFunction.SIGMOID:
             return 0.5 + 0.5 * np.tanh(2 * (values - self.center) / self.width)
         # LINEAR is defined for whole numbers, and has no meaning at a width of 1 or less.
@@ -50,20 +62,8 @@ class Window:
         return position.clip(0, 1)
 
 
-# MERGED radiograph: A decoded picture at full depth, in one form whatever file it came from.
-_TOP_LEVEL = 2**16 - 1
-_OUTLYING_SHARE = 0.001  # Burned-in markers and dead pixels, at either end.
-_FEWEST_LEVELS_IN_WINDOW = 4
-_FEWEST_UNCLIPPED = 0.2  # The share of an image's middle that its first window must not clip.
-_LEAST_CONTRAST = 0.125  # Of a first window, as a share of the automatic window's.
-_MOST_CONTRAST_IN_SHADOW = 0.4  # As a share of the contrast inside the collimator's opening.
-
-Box = tuple[int, int, int, int]
-"""Left, top, right and bottom in stored pixels; the last two are exclusive, as in a slice."""
-
-
 class Caveat(StrEnum):
-    """Something in the file that the picture does not show."""
+    """Something in the file that the displayed image does not show, of which the viewer warns."""
 
     WINDOW_MISSES = "window_misses"
     BROKEN_VOI_LUT = "broken_voi_lut"
@@ -73,11 +73,12 @@ class Caveat(StrEnum):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Radiograph:
-    """The pixels are kept as `levels`, which rise towards bone white in every file.
+    """One decoded frame, with its header.
 
-    A level stands for the value `origin + step * level` after the modality LUT, so `step` is
-    negative where the file's low values are white. Two bytes a pixel halve the memory of floats,
-    and let any window be a table look-up.
+    The pixels are kept as `levels`, which rise towards bone white in every file. A level stands for
+    the value `origin + step * level` after the modality LUT, so `step` is negative where the file's
+    low values are white. Two bytes a pixel halve the memory of floats, and let any window be a
+    table look-up.
     """
 
     header: ImageHeader
@@ -100,22 +101,24 @@ class Radiograph:
 
     @property
     def first_window(self) -> Window:
+        """The window that the viewer starts with: the file's first, or else the automatic one."""
         return self.windows[0] if self.windows else self.automatic_window()
 
     def automatic_window(self) -> Window:
+        """Return a window over the whole histogram, less its outliers."""
         # Whoever reduced a picture to 8 bits has already chosen what to clip.
         outlying = _OUTLYING_SHARE if len(self.histogram) > 256 + self.masked else 0.0
         return self.window_over(outlying, 1 - outlying)
 
     def window_over(self, darkest: float, brightest: float) -> Window:
-        """The window between two quantiles of brightness, each from 0 to 1."""
+        """Return the window between two quantiles of brightness, each from 0 to 1."""
         low, high = self._level_at(darkest), self._level_at(brightest)
         if low == high:
             low, high = self._level_at(0), self._level_at(1)
         return Window.between(*sorted(self.origin + self.step * level for level in (low, high)))
 
     def bone_white(self) -> NDArray[np.float32]:
-        """The picture for the model: rescaled, inverted once, and never windowed."""
+        """Return the pixels for the model: rescaled, with bone white, and never windowed."""
         levels = self.levels
         if self.masked:
             levels = np.where(levels == 0, np.uint16(self._level_at(0.005)), levels)
@@ -151,7 +154,7 @@ class Radiograph:
         inside[top:bottom, left:right] = True
         shown = sample >= self.masked
         opening, shadow = sample[inside & shown], sample[~inside & shown]
-        return _contrast(shadow) < _MOST_CONTRAST_IN_SHADOW * _contrast(opening)
+        return _contrast(shadow) < _MAX_CONTRAST_IN_SHADOW * _contrast(opening)
 
     def _level_at(self, quantile: float) -> int:
         counts = self.histogram.cumsum()
@@ -213,7 +216,7 @@ def build_radiograph(
 
 def _with_windows(image: Radiograph, windows: Sequence[Window]) -> Radiograph:
     """Give the image the file's windows, starting with the first that shows the picture."""
-    stated = [w for w in windows if w.width >= _FEWEST_LEVELS_IN_WINDOW * abs(image.step)]
+    stated = [w for w in windows if w.width >= _MIN_LEVELS_IN_WINDOW * abs(image.step)]
     usable = tuple(dropwhile(lambda window: not _shows_picture(window, image), stated))
     if stated and not usable:
         return replace(image, caveats=(*image.caveats, Caveat.WINDOW_MISSES))
@@ -235,17 +238,18 @@ def _shows_picture(window: Window, image: Radiograph) -> bool:
         levels = np.flatnonzero(image.histogram).astype(np.uint16)
     values = image.origin + image.step * levels.astype(np.float64)
     greys, automatic = window.apply(values), image.automatic_window().apply(values)
-    if _contrast(greys) < _LEAST_CONTRAST * _contrast(automatic):
+    if _contrast(greys) < _MIN_CONTRAST * _contrast(automatic):
         return False
-    return _unclipped(greys) >= _FEWEST_UNCLIPPED * _unclipped(automatic)
+    return _unclipped(greys) >= _MIN_UNCLIPPED * _unclipped(automatic)
 
 
 def _unclipped(greys: NDArray[np.float64]) -> float:
+    """Return the share of the greys that are neither black nor white."""
     return float(np.mean(np.abs(greys - 0.5) < 0.49))
 
 
 def hash_pixels(stored: NDArray[Any]) -> str:
-    """The same for the same values, whatever their byte order or the size of their container."""
+    """Return a hash of the values, which does not depend on their byte order or integer type."""
     if stored.dtype.kind in "iu":
         low, high = int(stored.min()) if stored.dtype.kind == "i" else 0, int(stored.max())
         dtype = np.min_scalar_type(min(low, -high - 1) if low < 0 else high)
@@ -258,7 +262,7 @@ def hash_pixels(stored: NDArray[Any]) -> str:
 
 
 def to_grey(samples: NDArray[Any]) -> tuple[NDArray[Any], tuple[Caveat, ...]]:
-    """The luminance of RGB samples, with a caveat if that loses visible colour."""
+    """Return the luminance of RGB samples, with a caveat if that loses visible colour."""
     red, green, blue = (samples[..., channel] for channel in range(3))
     if np.array_equal(red, green) and np.array_equal(red, blue):
         return red, ()
@@ -270,13 +274,14 @@ def to_grey(samples: NDArray[Any]) -> tuple[NDArray[Any], tuple[Caveat, ...]]:
 
 
 def hash_of_negative(pixel_hash: str) -> str:
+    """Return the hash of the same stored pixels when their low values are white."""
     return hashlib.sha256(f"negative {pixel_hash}".encode()).hexdigest()
 
 
 def _to_levels(
     values: NDArray[Any], low: float, high: float, *, falling: bool, most: int
 ) -> tuple[NDArray[np.uint16], float]:
-    """Each value's distance from the dark end, and the size of the unit that it is counted in."""
+    """Return each value's distance from the dark end, and the unit that it is counted in."""
     if values.dtype.kind in "iu" and high - low <= most:
         # Wrapping round in 16 bits cancels out, since every difference fits.
         wrapped = values.astype(np.uint16, order="C")
@@ -293,7 +298,6 @@ def _contrast(values: NDArray[Any]) -> float:
     """Return the range of the values, less the extremes that markers and noise make."""
     if not values.size:
         return 0.0
-    # np.percentile would import numpy.ma, which slows the first image.
     ordered, extremes = np.sort(values, axis=None), values.size // 20
     return float(ordered[-1 - extremes] - ordered[extremes])
 

@@ -1,6 +1,6 @@
-"""Open DICOM, PNG, JPEG, TIFF and WebP files, told apart by their content.
+"""Loading DICOM, PNG, JPEG, TIFF and WebP files, which are told apart by their content.
 
-The decoders are imported on first use, which keeps them out of the window's start-up.
+pydicom and imagecodecs are imported on first use, which keeps them out of the launch.
 """
 
 import codecs
@@ -14,6 +14,7 @@ from pathlib import Path
 from hrgr_core.errors import FileError, HrgrError
 from hrgr_core.imaging.errors import (
     ContentError,
+    ImageFileError,
     NotAnImageError,
     UnreadablePixelsError,
     check_dimensions,
@@ -22,7 +23,7 @@ from hrgr_core.imaging.errors import (
 )
 from hrgr_core.imaging.header import ImageHeader
 from hrgr_core.imaging.radiograph import Radiograph
-from hrgr_core.translation import tr
+from hrgr_core.translation import Message, tr
 
 _PICTURE_SIGNATURE = re.compile(
     rb"\x89PNG\r\n\x1a\n|\xff\xd8\xff|II[*+]\0|MM\0\*|RIFF.{4}WEBP", re.DOTALL
@@ -50,7 +51,7 @@ def read_header(path: Path, *, fallback_encoding: str | None = None) -> ImageHea
 
 
 def read_image(path: Path, *, fallback_encoding: str | None = None, frame: int = 0) -> Radiograph:
-    """Decode one frame. Raises as `read_header` does, or else UnreadablePixelsError."""
+    """Decode one frame. This raises what `read_header` does, or UnreadablePixelsError."""
     header = read_header(path, fallback_encoding=fallback_encoding)
     if not 0 <= frame < header.frames:
         raise FileError(
@@ -67,7 +68,7 @@ def read_image(path: Path, *, fallback_encoding: str | None = None, frame: int =
 
 
 def may_be_dicom(path: Path) -> bool:
-    """By its first bytes, or by a name that a failed copy would still have."""
+    """Return whether a file may be DICOM, by its first bytes or, for a failed copy, its name."""
     try:
         return _is_dicom(path)
     except NotAnImageError:
@@ -79,28 +80,28 @@ def may_be_dicom(path: Path) -> bool:
 
 
 def read_content(path: Path) -> bytes:
-    """The whole file, unless its first bytes or its size rule it out as `read_header` would."""
+    """Return a file's bytes, unless its start or its size shows that it is no usable image."""
     try:
-        with _as_content_error(tr("the file cannot be read")):
+        with _as_content_error(Message("the file cannot be read")):
             _is_dicom(path)
             return path.read_bytes()
     except ContentError as error:
-        raise FileError(path, str(error)) from error
+        raise ImageFileError(path, error.reason) from error
 
 
 def verify_image(
     path: Path, content: bytes, *, fallback_encoding: str | None = None
 ) -> tuple[ImageHeader, str]:
-    """The header and pixel hash that `read_image` would give, for a fraction of its work.
+    """Return the header and pixel hash that `read_image` would give, or raise as it would.
 
-    It raises as `read_image` does. DICOM is read from `content` alone.
+    DICOM is read from `content` alone, so that the importer stores the very bytes that it checked.
     """
     if not _starts_as_dicom(content) and _PICTURE_SIGNATURE.match(content):
         picture = read_image(path)
         return picture.header, picture.pixel_hash
     from hrgr_core.imaging.dicom.header import parse_header
     from hrgr_core.imaging.dicom.parsing import check_is_image, parse_dataset
-    from hrgr_core.imaging.dicom.pixels import pixel_hash_of
+    from hrgr_core.imaging.dicom.pixels import first_frame_hash
 
     _check_encoding(fallback_encoding)
     with header_errors(path):
@@ -109,28 +110,30 @@ def verify_image(
         check_is_image(path, dataset)
         header = parse_header(dataset, fallback_encoding)
     with _pixel_errors(path, header):
-        return header, pixel_hash_of(dataset, header, content)
+        return header, first_frame_hash(
+            parse_dataset(io.BytesIO(content), with_pixels=True), header
+        )
 
 
 @contextmanager
 def header_errors(path: Path) -> Iterator[None]:
-    """Whatever a parser raises in the block becomes a FileError that quotes nothing of the file."""
+    """Turn a parser's errors in the block into a FileError that quotes nothing of the file."""
     silence_decoders()
     try:
-        with _as_content_error(tr("the header is damaged or cut short")):
+        with _as_content_error(Message("the header is damaged or cut short")):
             yield
     except ContentError as error:
-        raise FileError(path, str(error)) from error
+        raise ImageFileError(path, error.reason) from error
 
 
 @contextmanager
 def _pixel_errors(path: Path, header: ImageHeader) -> Iterator[None]:
     try:
-        with _as_content_error(tr("the pixel data is damaged or cut short")):
+        with _as_content_error(Message("the pixel data is damaged or cut short")):
             check_dimensions(header.rows, header.columns, header.frames)
             yield
     except ContentError as error:
-        raise UnreadablePixelsError(path, str(error), header) from error
+        raise UnreadablePixelsError(path, error.reason, header) from error
 
 
 def _starts_as_dicom(start: bytes) -> bool:
@@ -138,10 +141,10 @@ def _starts_as_dicom(start: bytes) -> bool:
 
 
 def _is_dicom(path: Path) -> bool:
-    """True for DICOM and False for a picture; anything else is refused."""
+    """Return True for DICOM and False for a picture, and refuse anything else."""
     status = path.stat()
     if not stat.S_ISREG(status.st_mode):
-        raise NotAnImageError(path, tr("this is not a file"))
+        raise NotAnImageError(path, Message("this is not a file"))
     with path.open("rb") as file:
         start = file.read(132)
     # DICOM comes first, since its preamble may be a TIFF header.
@@ -149,10 +152,12 @@ def _is_dicom(path: Path) -> bool:
     if dicom or _PICTURE_SIGNATURE.match(start):
         check_file_size(status.st_size)
         return dicom
-    cause = tr("this is not a DICOM, PNG, JPEG or TIFF file") if start else tr("the file is empty")
+    cause = Message("this is not a DICOM, PNG, JPEG or TIFF file")
+    if not start:
+        cause = Message("the file is empty")
     # A failed copy of an image must not be passed over like a README. "._" marks macOS metadata.
     if _suffix(path) in _IMAGE_SUFFIXES and not path.name.startswith("._"):
-        raise FileError(path, cause)
+        raise ImageFileError(path, cause)
     raise NotAnImageError(path, cause)
 
 
@@ -170,17 +175,17 @@ def _check_encoding(name: str | None) -> None:
 
 
 @contextmanager
-def _as_content_error(cause: str) -> Iterator[None]:
-    """Decoders fail with errors of every type, whose text can quote patient data."""
+def _as_content_error(reason: Message) -> Iterator[None]:
+    """Replace a decoder's error, which may be of any type and quote patient data, with `reason`."""
     try:
         yield
     except (FileError, ContentError, ImportError):
         raise
     except FileNotFoundError as error:
-        raise ContentError(tr("there is no such file")) from error
+        raise ContentError(Message("there is no such file")) from error
     except PermissionError as error:
-        raise ContentError(tr("permission to read the file is denied")) from error
+        raise ContentError(Message("permission to read the file is denied")) from error
     except MemoryError as error:
-        raise ContentError(tr("there is not enough memory to read the file")) from error
+        raise ContentError(Message("there is not enough memory to read the file")) from error
     except Exception as error:
-        raise ContentError(cause) from error
+        raise ContentError(reason) from error

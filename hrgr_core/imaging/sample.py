@@ -1,4 +1,4 @@
-"""A real study to try the app on."""
+"""The sample study, a real chest radiograph to try the app on."""
 
 from importlib.util import find_spec
 from pathlib import Path
@@ -8,7 +8,7 @@ from hrgr_core.translation import tr
 
 
 def sample_study() -> Path:
-    """The PA chest film RG1 of the DICOM committee's samples, as pydicom-data installs it."""
+    """Return the path of the PA chest film RG1, one of the DICOM committee's samples."""
     # pydicom's own get_testdata_file would go to the network for a file that it misses.
     package = find_spec("data_store")
     if package and package.origin:

@@ -1,18 +1,19 @@
-"""The directions from which a chest is imaged, and the kinds of image that an exposure gives."""
+"""Views and kinds of image, and how to recognise them in the free text of a DICOM header."""
 
 import re
 from enum import StrEnum
 
 
-# MERGED views: The directions from which a chest is imaged, and the kinds of image that an exposure gives.
 class View(StrEnum):
+    """The direction from which the chest was imaged."""
+
     FRONTAL = "frontal"
     LATERAL = "lateral"
     UNKNOWN = "unknown"
 
 
 class ViewSource(StrEnum):
-    """What in a header told the view, from the most trusted to the least."""
+    """The part of a header that gave the view, from the most trusted to the least."""
 
     TAG = "tag"
     VIEW_CODE = "view_code"
@@ -34,9 +35,9 @@ class ImageKind(StrEnum):
     """Any other difference of two images, such as today's film less an earlier one."""
 
 
-# MERGED view_words: The view, posture and kind of an image, as technologists and vendors write them.
 def _words(latin: str, chinese: str) -> re.Pattern[str]:
-    # Not \b, which would miss CHEST_PA and 胸部PA. Folding the range's case is slow to compile.
+    """Compile a pattern for whole Latin words, or for Chinese and Japanese ones anywhere."""
+    # \b would miss CHEST_PA and 胸部PA.
     return re.compile(
         rf"(?<!(?-i:[^\W\d_\u2e80-\uffff]))(?:{latin})(?![a-z])|{chinese}", re.IGNORECASE
     )
@@ -60,7 +61,10 @@ _SUBTRACTION = _words(r"temporal[ _-]?sub[a-z]*|^subtract(?:ion|ed)$", "时间�
 
 
 def parse_view(text: str) -> View:
-    """UNKNOWN where the text names no view, an oblique, or both, as "CHEST PA AND LATERAL" does."""
+    """Return the view that the text names.
+
+    It is UNKNOWN for no view, an oblique, or both views, as in "CHEST PA AND LATERAL".
+    """
     frontal = any(pattern.search(text) for pattern in (_PA, _AP, _FRONTAL))
     if frontal == bool(_LATERAL.search(text)) or _OBLIQUE.search(text):
         return View.UNKNOWN
@@ -68,11 +72,13 @@ def parse_view(text: str) -> View:
 
 
 def parse_projection(text: str) -> str:
+    """Return "PA" or "AP" if the text names exactly one of them, and otherwise ""."""
     named = [name for name, pattern in (("PA", _PA), ("AP", _AP)) if pattern.search(text)]
     return named[0] if len(named) == 1 else ""
 
 
 def mentions_portable(text: str) -> bool:
+    """Return whether the text says that the image was taken at the bedside."""
     return bool(_PORTABLE.search(text))
 
 

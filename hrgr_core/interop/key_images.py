@@ -142,7 +142,7 @@ def _measurement_lines(measurement: Measurement | None, captions: Captions) -> l
         figure = captions["ratio"].format(figure=figure)
     elif measurement.at_detector:
         figure = captions["at_detector"].format(figure=figure)
-    return [figure, captions[f"doubt_{measurement.doubt.name}"] if measurement.doubt else ""]
+    return [figure, captions[f"doubt_{measurement.caveat.name}"] if measurement.caveat else ""]
 
 
 def _arrowhead(tail: Point, tip: Point, header: ImageHeader) -> list[Point]:

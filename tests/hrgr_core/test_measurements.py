@@ -81,7 +81,7 @@ def test_what_measures_nothing(kind, points):
     ],
 )
 def test_a_ratio_is_trusted_only_on_a_pa_view(view, fields, doubt):
-    assert measured(AnnotationKind.CARDIOTHORACIC, CHEST, view, **fields).doubt is doubt
+    assert measured(AnnotationKind.CARDIOTHORACIC, CHEST, view, **fields).caveat is doubt
 
 
 def test_sentences_carry_what_qualifies_the_figure():

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 from pydicom import uid
 
-from hrgr_app.services.importing.paths import inspect_file
+from hrgr_app.services.importing.batches import inspect_file
 from hrgr_core.imaging.dicom import parsing
 from hrgr_core.imaging.dicom.dicomdir import read_dicomdir
 from hrgr_core.imaging.dicom.parsing import parse_dataset

@@ -1,4 +1,4 @@
-"""Reading and saving the annotations of a study, and reading which way up its images stand."""
+"""Loading and saving a study's annotations, and loading how the model oriented its images."""
 
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.annotations import Annotation, model_orientations
@@ -9,6 +9,7 @@ from hrgr_db.records import User
 
 
 def annotations_of(workspace: Workspace, study_id: int) -> list[StoredAnnotation]:
+    """Return a study's annotations, with who made each and when."""
     with workspace.db.read() as tx:
         return annotations.of_study(tx, study_id)
 
@@ -21,13 +22,16 @@ def save_annotation(
     *,
     is_deleted: bool = False,
 ) -> StoredAnnotation:
-    """Refused once the study is signed, and on an image of any other study."""
+    """Store an annotation or its deletion.
+
+    This is refused once the study is signed, and on another study's image.
+    """
     with workspace.db.write() as tx:
         return annotations.put(tx, study_id, annotation, user, is_deleted=is_deleted)
 
 
 def stored_orientations(workspace: Workspace, study_id: int) -> dict[int, Orientation]:
-    """Return how the model last turned each of a study's images, by image id."""
+    """Return how the model last oriented each of a study's images, by image id."""
     with workspace.db.read() as tx:
         offered = reports.drafts_of(tx, study_id)
     return {

@@ -41,7 +41,7 @@ def find_studies(paths: Sequence[Path], split: str | None = None) -> FoundStudie
                 search.add_collection(source, split)
             else:
                 is_fruitful |= search.add_file(source)
-        search.add_missing(sources.promised)
+        search.add_missing(sources.expected)
         if not is_fruitful and len(found.left_out) == before:
             found.left_out.append(FileError(path, "there are no images in this folder"))
     if split is not None and not has_collection and (found.studies or not found.left_out):

@@ -1,4 +1,8 @@
-"""Reading the workspace's copies of images."""
+"""The workspace's own copies of image files: writing them safely, and loading them.
+
+A copy is named by its content, so the name holds nothing of the patient, a second attempt after a
+crash arrives at the same file, and two stations that write one name write the same bytes.
+"""
 
 from __future__ import annotations
 
@@ -9,7 +13,6 @@ import re
 import time
 import uuid
 from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -28,11 +31,16 @@ from hrgr_db.records import Image
 if TYPE_CHECKING:
     from hrgr_core.imaging.radiograph import Radiograph
 
+_STAGING_FOLDER = ".incoming"
+_ABANDONED_SECONDS = 24 * 3600
 
-# MERGED stored_images: Reading the workspace's copies of images.
+
 def read_stored_image(workspace: Workspace, image: Image, encoding: str | None) -> Radiograph:
-    """Refuses a file other than the one that was imported. `encoding` is the site's fallback."""
-    from hrgr_core.imaging.reading import read_image  # numpy stays out of the window's start.
+    """Decode a stored image, and refuse a file other than the one that was imported.
+
+    `encoding` is the site's fallback character set.
+    """
+    from hrgr_core.imaging.reading import read_image  # Most commands need no numpy.
 
     file = workspace.image_file(image)
     check_unchanged(file)
@@ -43,7 +51,7 @@ def read_stored_image(workspace: Workspace, image: Image, encoding: str | None) 
 
 
 def upcoming_images(workspace: Workspace, after: int) -> tuple[Image, ...]:
-    """Those of the study that "next unread" would open."""
+    """Return the images of the study that "next unread" would open."""
     study_id = upcoming_study(workspace, after)
     if study_id is None:
         return ()
@@ -51,22 +59,17 @@ def upcoming_images(workspace: Workspace, after: int) -> tuple[Image, ...]:
         return tuple(image for image in studies.images_of(tx, study_id) if image.instance.path)
 
 
-# MERGED store: The workspace's own copies of image files.
-# MERGED
-# MERGED A copy is named by its content, so the name holds nothing of the patient, a second attempt after a
-# MERGED crash arrives at the same file, and two stations that write one name write the same bytes.
-_STAGING_FOLDER = ".incoming"
-_ABANDONED_SECONDS = 24 * 3600
-
-
 @dataclass(frozen=True)
 class StagedCopy:
-    """Whole and on disk, but not yet under its name: the slow half, which needs no lock."""
+    """A copy that is whole and on disk, but not yet under its name.
+
+    Staging is the slow half of storing, and needs no lock.
+    """
 
     path: str
-    """Where it belongs, within the workspace."""
+    """Its final path within the workspace."""
     partial: Path | None
-    """None if the workspace has these very bytes there already."""
+    """Its temporary file, or None if the workspace already has these very bytes."""
 
     def discard(self) -> None:
         if self.partial:
@@ -75,6 +78,7 @@ class StagedCopy:
 
 
 def stage_copy(workspace: Workspace, content: bytes, suffix: str) -> StagedCopy:
+    """Write the bytes to a temporary file, unless the workspace already has them."""
     path = _path_of(workspace, content, suffix)
     with suppress(FileNotFoundError):
         if (workspace.folder / path).read_bytes() == content:
@@ -82,16 +86,11 @@ def stage_copy(workspace: Workspace, content: bytes, suffix: str) -> StagedCopy:
     return StagedCopy(path, _write_partial(workspace, content))
 
 
-def stage_while_hashing(workspace: Workspace, content: bytes, suffix: str) -> StagedCopy:
-    """Sooner than `stage_copy` for a new file, at the cost of writing a duplicate too."""
-    with ThreadPoolExecutor(1) as pool:
-        path = pool.submit(_path_of, workspace, content, suffix)
-        partial = _write_partial(workspace, content)
-    return StagedCopy(path.result(), partial)
-
-
 def place_copies(workspace: Workspace, copies: Iterable[StagedCopy]) -> None:
-    """Once this returns they survive a power cut, and the database may refer to them."""
+    """Move staged copies to their names.
+
+    Afterwards they survive a power cut, and the database may refer to them.
+    """
     folders = set()
     for copy in copies:
         target = workspace.folder / copy.path
@@ -104,19 +103,22 @@ def place_copies(workspace: Workspace, copies: Iterable[StagedCopy]) -> None:
 
 
 def store_copy(workspace: Workspace, source: Path, suffix: str) -> str:
-    """Returns the copy's path within the workspace, once it is whole and on disk."""
+    """Copy a file into the workspace, and return the copy's path within it."""
     return _store(workspace, source.read_bytes(), suffix)
 
 
 def repair_copy(workspace: Workspace, source: Path, path: str) -> None:
-    """Writes a damaged or deleted copy again, if `source` is the very file that it was made of."""
+    """Write a damaged or deleted copy again, if `source` is the very file that it was made from."""
     content, target = source.read_bytes(), Path(path)
     if hashlib.sha256(content).hexdigest() == target.stem:
         _store(workspace, content, target.suffix)
 
 
 def remove_abandoned_copies(workspace: Workspace) -> None:
-    """Those of an import that was killed. Of another station's, only their age can tell."""
+    """Delete the temporary files of imports that were killed.
+
+    Another station's are recognised by their age alone.
+    """
     for partial in (workspace.images / _STAGING_FOLDER).glob("*"):
         with suppress(OSError):
             is_old = time.time() - partial.stat().st_mtime > _ABANDONED_SECONDS
@@ -130,7 +132,7 @@ def _writer_has_ended(partial: Path) -> bool:
 
 
 def _station_tag() -> str:
-    """A station's own name may not do for a file's."""
+    """Return a hash of this station's name, which itself may not be valid in a file name."""
     return hashlib.sha256(os.fsencode(station_name())).hexdigest()[:8]
 
 

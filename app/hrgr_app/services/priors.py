@@ -1,4 +1,4 @@
-"""The earlier studies of a study's patient."""
+"""Priors: the earlier studies of a study's patient, with their images and reports."""
 
 from dataclasses import dataclass
 from datetime import date
@@ -14,17 +14,20 @@ from hrgr_db.reports import Addendum, Signature
 
 @dataclass(frozen=True)
 class Prior:
+    """An earlier study of the same patient."""
+
     study: Study
     date: date
     images: tuple[Image, ...]
-    """Those that could not be read too."""
+    """All its images, including those that could not be read."""
     report: Report | None
-    """As signed. An unsigned report is never passed on."""
+    """The signed report. An unsigned one is never passed on."""
     signature: Signature | None
     addenda: tuple[Addendum, ...]
     outside: tuple[OutsideReport, ...] = ()
-    """Written elsewhere. The final ones come first, and among equals the newest."""
+    """The reports written elsewhere. The final ones come first, and among equals the newest."""
     is_signed_as_anothers: bool = False
+    """Whether the report was signed while the study was filed under another patient."""
 
     @property
     def description(self) -> str:
@@ -32,29 +35,28 @@ class Prior:
 
 
 def priors_of(workspace: Workspace, study_id: int) -> list[Prior]:
-    """Newest first, and only those with this study's patient ID, issuer, name and birth date."""
+    """Return a study's priors, newest first.
+
+    Each has this study's patient ID, issuer, name and birth date.
+    """
     with workspace.db.read() as tx:
         study = studies.get_study(tx, study_id)
         if not study.patient.identity.patient_id or _has_identity_conflict(tx, study):
             return []
         return [
-            _prior(tx, earlier, earlier.exam.performed_on)
-            for earlier in studies.priors_of(tx, study)
-            if earlier.exam.performed_on
-            and not (earlier.is_signed_on_rejected or _has_identity_conflict(tx, earlier))
+            _prior(tx, prior, prior.exam.performed_on)
+            for prior in studies.priors_of(tx, study)
+            if prior.exam.performed_on
+            and not (prior.is_signed_on_rejected or _has_identity_conflict(tx, prior))
         ]
 
 
-def _prior(tx: Transaction, study: Study, day: date) -> Prior:
-    report, signature = reports.signed_report(tx, study.id) or (None, None)
-    views = tuple(studies.images_of(tx, study.id))
-    written = reports.addenda_of(tx, study.id)
-    outside, former = _outside_reports(tx, study), corrections.signed_under(tx, study)
-    return Prior(study, day, views, report, signature, written, outside, former is not None)
-
-
 def is_report_of(report: OutsideReport, study: Study) -> bool:
-    """The study's UID and patient ID, with nothing against it. A RIS often omits the rest."""
+    """Return whether an outside report belongs to a study.
+
+    It must have the study's UID and patient ID. Other demographics count only where both give them,
+    since a RIS often omits them.
+    """
     one, other = report.patient, study.patient.identity
     details = (
         (one.issuer, other.issuer),
@@ -68,8 +70,16 @@ def is_report_of(report: OutsideReport, study: Study) -> bool:
     )
 
 
+def _prior(tx: Transaction, study: Study, day: date) -> Prior:
+    report, signature = reports.signed_report(tx, study.id) or (None, None)
+    views = tuple(studies.images_of(tx, study.id))
+    written = reports.addenda_of(tx, study.id)
+    outside, former = _outside_reports(tx, study), corrections.signed_under(tx, study)
+    return Prior(study, day, views, report, signature, written, outside, former is not None)
+
+
 def _outside_reports(tx: Transaction, study: Study) -> tuple[OutsideReport, ...]:
-    """A report gives way to a final one that names it and, if it was final, repeats its text."""
+    """Return a study's outside reports, without those that were rejected or replaced."""
     held = outside_reports.of_study_uids(tx, [study.exam.uid])[study.exam.uid]
     rejected = (
         {each.sop_uid for each in rejections.list_rejections(tx, [study.exam.uid])} if held else ()
@@ -82,6 +92,7 @@ def _outside_reports(tx: Transaction, study: Study) -> tuple[OutsideReport, ...]
 
 
 def _replaces(new: OutsideReport, old: OutsideReport) -> bool:
+    """Return whether `new` is final, names `old` and, if that was final too, repeats its text."""
     # Some systems send an addendum alone, which would otherwise hide the report that it amends.
     return (
         new.is_final
@@ -96,9 +107,9 @@ def _finality_and_time(report: OutsideReport) -> tuple[bool, float]:
 
 
 def _has_identity_conflict(tx: Transaction, study: Study) -> bool:
-    """The study, or one of its images, is filed under a second patient too."""
-    is_of_numbers = (ConflictKind.PATIENT_ID, ConflictKind.ACCESSION)
+    """Return whether the study, or one of its images, is also filed under another patient."""
+    harmless = (ConflictKind.PATIENT_ID, ConflictKind.ACCESSION)
     return any(
-        conflict.kind not in is_of_numbers and conflict.other != study.patient.identity
+        conflict.kind not in harmless and conflict.other != study.patient.identity
         for conflict in studies.conflicts_of(tx, study.id)
     )

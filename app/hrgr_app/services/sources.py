@@ -1,6 +1,7 @@
-"""Patient discs: what their index promises, and what is only their viewer."""
+"""Finding the files and collections to import in files, folders, archives and discs."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -15,15 +16,18 @@ from hrgr_core.datasets.loading import (
     site_tables_in,
 )
 from hrgr_core.errors import FileError, system_cause
+from hrgr_core.imaging.errors import ImageFileError
 from hrgr_core.imaging.reading import may_be_dicom, read_header
 from hrgr_core.io.unpacking import ScratchFolder, is_archive
-from hrgr_core.translation import tr
+from hrgr_core.translation import Message, mark, tr
 
 
-# MERGED discs: Patient discs: what their index promises, and what is only their viewer.
 @dataclass(frozen=True)
 class ExpectedImage:
-    """One that its study should have. If it cannot be read, the study shows a missing view."""
+    """An image that a disc's index or a damaged archive says a study has.
+
+    If it cannot be read, the study shows a missing view.
+    """
 
     path: Path
     study_uid: str
@@ -31,92 +35,26 @@ class ExpectedImage:
     instance_uid: str
 
 
-@dataclass
-class Discs:
-    files: list[Path] = field(default_factory=list)
-    """Those to import: on a disc its DICOM files, listed or not, and elsewhere every file."""
-    listed: set[Path] = field(default_factory=set)
-    promised: list[ExpectedImage] = field(default_factory=list)
-    left_out: list[FileError] = field(default_factory=list)
-    passed_over: list[FileError] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
-
-
-def sort_out_discs(files: Sequence[Path], encoding: str | None) -> Discs:
-    """An index never opens a file: its names are only compared with `files`."""
-    discs = Discs()
-    indexes = [file for file in files if is_dicomdir(file)]
-    for index in indexes:
-        _check_dicomdir(index, files, encoding, discs)
-    tops = {index.parent for index in indexes}
-    above = {folder for index in indexes for folder in index.parents}
-    tops |= {file.parent for file in files if plain_name(file.name) == "autorun.inf"} & above
-    others: dict[Path, int] = {}
-    for file in files:
-        if is_dicomdir(file):
-            continue
-        top = next((folder for folder in file.parents if folder in tops), None) if tops else None
-        # A disc's pictures are its viewer's icons, or copies of its images that name no patient.
-        if top and file not in discs.listed and not may_be_dicom(file):
-            others[top] = others.get(top, 0) + 1
-        else:
-            discs.files.append(file)
-    cause = tr("files on this disc that are not DICOM, such as its viewer and web pages: {}")
-    discs.passed_over = [FileError(top, cause.format(count)) for top, count in others.items()]
-    return discs
-
-
-def _check_dicomdir(index: Path, files: Sequence[Path], encoding: str | None, discs: Discs) -> None:
-    from hrgr_core.imaging.dicom.dicomdir import read_dicomdir
-
-    try:
-        entries = read_dicomdir(index, encoding)
-    except FileError:
-        warning = tr(
-            "{}: this index is damaged, so a file missing from the disc would go unnoticed"
-        )
-        discs.warnings.append(warning.format(index))
-        return
-    top = index.parent.parts
-    present = {_key(f.parts[len(top) :]): f for f in files if f.parts[: len(top)] == top}
-    for entry in entries:
-        parts = [part.strip() for part in re.split(r"[\\/]", entry.name)]
-        if ".." in parts or not parts[0] or ":" in entry.name:
-            cause = tr("it names a file outside its folder, which was not opened: {}")
-            discs.left_out.append(FileError(index, cause.format(entry.name)))
-            path = index
-        elif found := present.get(_key(parts)):
-            discs.listed.add(path := found)
-        else:
-            path = index.parent.joinpath(*parts)
-            discs.left_out.append(
-                FileError(path, tr("the disc's index names it, but it is missing"))
-            )
-        if entry.is_image and entry.study_uid and entry.instance_uid:
-            promise = ExpectedImage(path, entry.study_uid, entry.patient_id, entry.instance_uid)
-            discs.promised.append(promise)
-
-
-def _key(parts: Iterable[str]) -> tuple[str, ...]:
-    """People add `.dcm` to a disc's files so that other programs open them."""
-    return tuple(plain_name(part).removesuffix(".dcm") for part in parts if part not in ("", "."))
-
-
-# MERGED sources: From the paths that a user names to the files and collections that they mean.
 @dataclass(frozen=True)
 class SourceFile:
+    """A file to import."""
+
     path: Path
     was_named: bool = False
+    """Whether the user named this very file, and not a folder or archive that holds it."""
     is_listed: bool = False
-    """In a disc's index, so whatever it holds, it is no stray file."""
+    """Whether a disc's index lists it, so that it is never skipped as a stray file."""
 
 
 @dataclass
 class Sources:
+    """What was found in the paths, and what could not be used."""
+
     found: list[SourceFile | Collection] = field(default_factory=list)
-    promised: list[ExpectedImage] = field(default_factory=list)
+    expected: list[ExpectedImage] = field(default_factory=list)
     left_out: list[FileError] = field(default_factory=list)
     passed_over: list[FileError] = field(default_factory=list)
+    """What was skipped because it is no image, such as a disc's viewer."""
     warnings: list[str] = field(default_factory=list)
 
 
@@ -127,7 +65,10 @@ def find_sources(
     encoding: str | None = None,
     excluding: Path | None = None,
 ) -> Sources:
-    """Archives are unpacked into `scratch`. The folder `excluding` is never entered."""
+    """Return what the paths hold.
+
+    Archives are unpacked into `scratch`, and the folder `excluding` is never entered.
+    """
     search = _Search(scratch, encoding, excluding)
     for path in dict.fromkeys(paths):
         search.add(path)
@@ -135,6 +76,8 @@ def find_sources(
 
 
 class _Search:
+    """Collects the sources of one path after another."""
+
     def __init__(
         self, scratch: ScratchFolder, encoding: str | None, excluding: Path | None
     ) -> None:
@@ -171,22 +114,23 @@ class _Search:
             with suppress(FileError):
                 if (header := read_header(remains, fallback_encoding=self._encoding)).instance_uid:
                     names = header.study_uid, header.patient_id, header.instance_uid
-                    self.sources.promised.append(ExpectedImage(member, *names))
+                    self.sources.expected.append(ExpectedImage(member, *names))
         if not self._add_folder(unpacked.folder, is_unpacked=True) and not unpacked.left_out:
             raise FileError(archive, tr("there are no files to import in this archive"))
 
     def _add_folder(self, folder: Path, *, is_unpacked: bool = False) -> bool:
-        """Returns whether it has anything to import, or to complain of."""
+        """Add a folder's files, and return whether it held anything to import or to report."""
         sources = self.sources
         walk = files_in(folder, self._leave_out, excluding=self._excluding, with_indexes=True)
-        discs = sort_out_discs(list(walk), self._encoding)
-        sources.promised += discs.promised
-        sources.left_out += discs.left_out
-        sources.passed_over += discs.passed_over
-        sources.warnings += discs.warnings
-        for file in discs.files:
+        files = list(walk)
+        errors_before = len(sources.left_out)
+        indexes = [file for file in files if is_dicomdir(file)]
+        listed = {file for index in indexes for file in self._check_dicomdir(index, files)}
+        files = self._without_disc_extras(files, indexes, listed)
+        has_content = bool(files) or len(sources.left_out) > errors_before
+        for file in files:
             if not is_archive(file):
-                sources.found.append(SourceFile(file, is_listed=file in discs.listed))
+                sources.found.append(SourceFile(file, is_listed=file in listed))
             elif is_unpacked:
                 cause = tr("an archive inside another is not opened; unpack the outer one first")
                 sources.left_out.append(FileError(file, cause))
@@ -195,7 +139,69 @@ class _Search:
         if not is_unpacked:
             advice = tr("{}: this table was not read; name it to import its studies and reports")
             sources.warnings += [advice.format(table) for table in site_tables_in(folder)]
-        return bool(discs.files or discs.left_out)
+        return has_content
+
+    def _check_dicomdir(self, index: Path, files: Sequence[Path]) -> set[Path]:
+        """Return the files that a disc's index lists, and report those that are missing.
+
+        The index never causes a file to be opened: its names are only compared with `files`.
+        """
+        from hrgr_core.imaging.dicom.dicomdir import read_dicomdir  # It loads pydicom.
+
+        sources, listed = self.sources, set[Path]()
+        try:
+            records = read_dicomdir(index, self._encoding)
+        except FileError:
+            warning = tr(
+                "{}: this index is damaged, so a file missing from the disc would go unnoticed"
+            )
+            sources.warnings.append(warning.format(index))
+            return listed
+        top = index.parent.parts
+        present = {_key(f.parts[len(top) :]): f for f in files if f.parts[: len(top)] == top}
+        for record in records:
+            parts = [part.strip() for part in re.split(r"[\\/]", record.name)]
+            if ".." in parts or not parts[0] or ":" in record.name:
+                cause = mark("it names a file outside its folder, which was not opened: {}")
+                sources.left_out.append(ImageFileError(index, Message(cause, (record.name,))))
+                path = index
+            elif found := present.get(_key(parts)):
+                listed.add(path := found)
+            else:
+                path = index.parent.joinpath(*parts)
+                missing = Message("the disc's index names it, but it is missing")
+                sources.left_out.append(ImageFileError(path, missing))
+            if record.is_image and record.study_uid and record.instance_uid:
+                names = record.study_uid, record.patient_id, record.instance_uid
+                sources.expected.append(ExpectedImage(path, *names))
+        return listed
+
+    def _without_disc_extras(
+        self, files: Sequence[Path], indexes: Sequence[Path], listed: set[Path]
+    ) -> list[Path]:
+        """Return the files to import: on a disc its DICOM files, and elsewhere every file."""
+        discs = {index.parent for index in indexes}
+        above = {folder for index in indexes for folder in index.parents}
+        discs |= {file.parent for file in files if plain_name(file.name) == "autorun.inf"} & above
+        wanted, extras = [], Counter[Path]()
+        for file in (each for each in files if not is_dicomdir(each)):
+            disc = next((folder for folder in file.parents if folder in discs), None)
+            # A disc's pictures are its viewer's icons, or copies of images that name no patient.
+            if disc and file not in listed and not may_be_dicom(file):
+                extras[disc] += 1
+            else:
+                wanted.append(file)
+        cause = tr("files on this disc that are not DICOM, such as its viewer and web pages: {}")
+        self.sources.passed_over += [FileError(disc, cause.format(n)) for disc, n in extras.items()]
+        return wanted
 
     def _leave_out(self, error: OSError, path: Path | None = None) -> None:
         self.sources.left_out.append(FileError(path or Path(error.filename), system_cause(error)))
+
+
+def _key(parts: Iterable[str]) -> tuple[str, ...]:
+    """Return a path in the form in which it is compared with an index.
+
+    People add `.dcm` to a disc's files so that other programs open them.
+    """
+    return tuple(plain_name(part).removesuffix(".dcm") for part in parts if part not in ("", "."))

@@ -1,1 +1,4 @@
-"""Reading DICOM images and discs, with pydicom. `hrgr_core.interop` writes and sends DICOM."""
+"""Loading DICOM images and disc indexes with pydicom.
+
+`hrgr_core.interop` writes and sends DICOM.
+"""

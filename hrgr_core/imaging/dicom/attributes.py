@@ -1,42 +1,54 @@
-"""A dataset's values, read so that one invalid element never costs the image."""
+"""Tolerant access to a DICOM dataset's attributes, with text decoded as it was really written."""
 
 import math
 import re
 from collections.abc import MutableSequence, Sequence
 from datetime import date, time
-from functools import cache
 from typing import Any
 
 from pydicom.charset import CODES_TO_ENCODINGS, convert_encodings, decode_bytes, default_encoding
 from pydicom.dataelem import RawDataElement
 from pydicom.dataset import Dataset
-from pydicom.tag import Tag
 
 from hrgr_core.imaging.errors import MAX_VALUE_BYTES, ContentError
-from hrgr_core.translation import tr
+from hrgr_core.translation import Message
 
-# MERGED fields: A dataset's values, read so that one invalid element never costs the image.
 _DATE = re.compile(r"(\d{4})[-./]?(\d\d)[-./]?(\d\d)")
 _TIME = re.compile(r"(\d\d):?(\d\d)?:?(\d\d)?")
-# Finding a keyword's tag takes pydicom longer than reading its value.
-_tag = cache(Tag)
+
+_DELIMITERS = set(b"^=\\\r\n\t\f")
+_UNDECODABLE = "backslashreplace"  # Not "replace", which could make two IDs equal.
+# pydicom leaves the escape for ISO 2022 IR 58 (Chinese) in the text.
+_ESCAPE = re.compile(r"\x1b[ -/]*[0-~]")
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_LINE_BREAK = re.compile(r"\r\n|\n\r|[\r\n\f]")
+_WORD = re.compile(rb"[0-9A-Za-z\x80-\xff]+")
+_HIGH_RUN = re.compile(rb"[\x80-\xff]+")
+_ACCENTED_WORD = re.compile(r"[A-Za-z][À-ž]|[À-ž][A-Za-z]")
+_LATIN_SYMBOLS = "°±µ²³´·½×ºª"
+_CJK = re.compile(r"[\u2e80-\ud7ff\uf900-\uffef\U00020000-\U0003ffff]")
 
 
 class Attributes:
+    """A dataset's values by keyword.
+
+    An absent or invalid element reads as empty, so that it never costs the image.
+    """
+
     def __init__(
         self, dataset: Dataset, fallback_encoding: str | None, inherited_sets: tuple[str, ...] = ()
     ) -> None:
         self._dataset = dataset
-        self._tags = frozenset(map(int, dataset.keys()))  # pydicom's tags are slow to compare.
         self._fallback_encoding = fallback_encoding
         own_sets = tuple(map(str, self.values("SpecificCharacterSet")))
         self._character_sets = own_sets or inherited_sets
 
     def values(self, keyword: str) -> list[Any]:
-        if int(_tag(keyword)) not in self._tags:
+        """Return an element's values as pydicom converts them."""
+        if keyword not in self._dataset:
             return []
         try:
-            value = self._dataset[_tag(keyword)].value
+            value = self._dataset[keyword].value
         except Exception:  # pydicom converts on access, and fails in many ways.
             return []
         if isinstance(value, MutableSequence):
@@ -44,23 +56,28 @@ class Attributes:
         return [] if value is None or value == "" else [value]
 
     def text(self, keyword: str) -> str:
+        """Return an element as one line of text, with backslashes between its values."""
         raw = self._raw(keyword)
         if raw is None:
             return "\\".join(map(str, self.values(keyword))).strip()
         if len(raw) > MAX_VALUE_BYTES:
-            cause = tr("its {} is longer than the limit of {} kB")
-            raise ContentError(cause.format(keyword, MAX_VALUE_BYTES // 2**10))
-        return decode_text(raw, self._character_sets, self._fallback_encoding) if raw else ""
+            details = keyword, str(MAX_VALUE_BYTES // 2**10)
+            raise ContentError(Message("its {} is longer than the limit of {} kB", details))
+        return _one_line(_decode(raw, self._character_sets, self._fallback_encoding)) if raw else ""
 
     def lines(self, keyword: str) -> str:
-        """A long text, with its line breaks."""
+        """Return a long text, with its line breaks."""
         raw = self._raw(keyword)
         if raw is None:
             return "\n".join(self.text(keyword).splitlines())
-        return decode_lines(raw, self._character_sets, self._fallback_encoding)
+        lines = _LINE_BREAK.split(_decode(raw, self._character_sets, self._fallback_encoding))
+        return "\n".join(map(_one_line, lines)).strip()
 
     def decimals(self, keyword: str) -> list[float]:
-        """The numbers of a DS or IS element, even with decimal commas; none if one is invalid."""
+        """Return the numbers of a DS or IS element, or none if one is invalid.
+
+        Decimal commas are accepted.
+        """
         try:
             numbers = [float(part) for part in self.text(keyword).replace(",", ".").split("\\")]
         except ValueError:
@@ -71,7 +88,7 @@ class Attributes:
         return next(iter(self.decimals(keyword)), default)
 
     def integer(self, keyword: str) -> int | None:
-        """The value of a US or SS element."""
+        """Return the value of a US or SS element."""
         return next((value for value in self.values(keyword) if isinstance(value, int)), None)
 
     def day(self, keyword: str) -> date | None:
@@ -89,6 +106,7 @@ class Attributes:
         return time(hour, minute, min(second, 59)) if hour < 24 and minute < 60 else None
 
     def items(self, keyword: str) -> list["Attributes"]:
+        """Return a sequence's items, which inherit this dataset's character sets."""
         return [
             Attributes(item, self._fallback_encoding, self._character_sets)
             for item in self.values(keyword)
@@ -96,65 +114,23 @@ class Attributes:
         ]
 
     def for_frame(self, frame: int, macro: str) -> "Attributes":
-        """Where a frame's values are: an enhanced image's functional group, or else right here."""
+        """Return the attributes that hold a frame's `macro`: an enhanced image's functional group,
+        or else these.
+        """
         groups = self.items("PerFrameFunctionalGroupsSequence")[frame : frame + 1]
         groups += self.items("SharedFunctionalGroupsSequence")
         return next((item for group in groups for item in group.items(macro)), self)
 
     def _raw(self, keyword: str) -> bytes | None:
-        if int(_tag(keyword)) not in self._tags:
+        """Return an element's undecoded bytes, or None if pydicom has already converted it."""
+        if keyword not in self._dataset:
             return b""
-        element = self._dataset.get_item(_tag(keyword), keep_deferred=True)
+        element = self._dataset.get_item(keyword, keep_deferred=True)
         return (element.value or b"") if isinstance(element, RawDataElement) else None
 
 
-# MERGED text: DICOM text in whatever character set it was really written.
-_DELIMITERS = set(b"^=\\\r\n\t\f")
-_UNDECODABLE = "backslashreplace"  # Not "replace", which could make two IDs equal.
-# pydicom leaves the escape for ISO 2022 IR 58 (Chinese) in the text.
-_ESCAPE = re.compile(r"\x1b[ -/]*[0-~]")
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
-_PLAIN = re.compile(rb"([ -~]*)\0?")
-_LINE_BREAK = re.compile(r"\r\n|\n\r|[\r\n\f]")
-_WORD = re.compile(rb"[0-9A-Za-z\x80-\xff]+")
-_HIGH_RUN = re.compile(rb"[\x80-\xff]+")
-_ACCENTED_WORD = re.compile(r"[A-Za-z][À-ž]|[À-ž][A-Za-z]")
-_LATIN_SYMBOLS = "°±µ²³´·½×ºª"
-_CJK = re.compile(r"[\u2e80-\ud7ff\uf900-\uffef\U00020000-\U0003ffff]")
-
-
-def decode_text(raw: bytes, character_sets: Sequence[str], fallback: str | None) -> str:
-    """One line of text, without escapes, control characters or padding."""
-    if plain := _PLAIN.fullmatch(raw):  # The same in every character set, and nearly all text.
-        return " ".join(plain[1].decode().split())
-    return _one_line(_decode(raw, character_sets, fallback))
-
-
-def decode_lines(raw: bytes, character_sets: Sequence[str], fallback: str | None) -> str:
-    """As `decode_text`, with `\\n` wherever the text has a line break."""
-    lines = _LINE_BREAK.split(_decode(raw, character_sets, fallback))
-    return "\n".join(map(_one_line, lines)).strip()
-
-
-def _one_line(text: str) -> str:
-    return " ".join(_CONTROL.sub(" ", text).split())
-
-
-def _decode(raw: bytes, character_sets: Sequence[str], fallback: str | None) -> str:
-    encodings = convert_encodings(list(character_sets) or None)
-    if b"\x1b" in raw:
-        # An escape names its own character set, declared or not.
-        text = decode_bytes(raw, [*encodings, *CODES_TO_ENCODINGS.values()], _DELIMITERS)
-    elif encodings[0] in (default_encoding, "latin_1"):
-        text = _decode_undeclared(raw, fallback, extensions=encodings[1:])
-    else:
-        text = _strictly(raw, encodings[0]) or _strictly(raw, fallback)
-        text = text or raw.decode(encodings[0], _UNDECODABLE)
-    return _ESCAPE.sub("", text)
-
-
 def display_name(person_name: str) -> str:
-    """`Wang^XiaoDong=王^小东` as `Wang, XiaoDong (王小东)`."""
+    """Format a DICOM person name: `Wang^XiaoDong=王^小东` becomes `Wang, XiaoDong (王小东)`."""
     groups = [name for name in dict.fromkeys(map(_display_group, person_name.split("="))) if name]
     if len(groups) > 1:
         return f"{groups[0]} ({', '.join(groups[1:])})"
@@ -169,12 +145,31 @@ def _display_group(group: str) -> str:
     return ", ".join(part for part in (family, others) if part)
 
 
-def _decode_undeclared(raw: bytes, fallback: str | None, extensions: Sequence[str]) -> str:
-    """Text labelled ASCII or Latin-1, which is what equipment writes when it does not know."""
-    if raw.isascii():
+def _one_line(text: str) -> str:
+    return " ".join(_CONTROL.sub(" ", text).split())
+
+
+def _decode(raw: bytes, character_sets: Sequence[str], fallback: str | None) -> str:
+    if raw.isascii() and b"\x1b" not in raw:  # It reads the same in every character set.
         return raw.decode("ascii")
-    utf8 = _strictly(raw, "utf-8")
-    local = next(filter(None, (_strictly(raw, name) for name in (*extensions, fallback))), "")
+    encodings = convert_encodings(list(character_sets) or None)
+    if b"\x1b" in raw:
+        # An escape names its own character set, declared or not.
+        text = decode_bytes(raw, [*encodings, *CODES_TO_ENCODINGS.values()], _DELIMITERS)
+    elif encodings[0] in (default_encoding, "latin_1"):
+        text = _decode_undeclared(raw, fallback, extensions=encodings[1:])
+    else:
+        text = _decode_strictly(raw, encodings[0]) or _decode_strictly(raw, fallback)
+        text = text or raw.decode(encodings[0], _UNDECODABLE)
+    return _ESCAPE.sub("", text)
+
+
+def _decode_undeclared(raw: bytes, fallback: str | None, extensions: Sequence[str]) -> str:
+    """Decode text that is labelled ASCII or Latin-1, as equipment does when it does not know."""
+    utf8 = _decode_strictly(raw, "utf-8")
+    local = next(
+        filter(None, (_decode_strictly(raw, name) for name in (*extensions, fallback))), ""
+    )
     # A short GBK name can be valid UTF-8 by chance, but then it holds no Chinese and no Latin word.
     if utf8 and (not local or _CJK.search(utf8) or _ACCENTED_WORD.search(utf8)):
         return utf8
@@ -184,7 +179,7 @@ def _decode_undeclared(raw: bytes, fallback: str | None, extensions: Sequence[st
 
 
 def _looks_latin(raw: bytes) -> bool:
-    """Accented letters stand singly or in pairs among plain ones; other scripts' bytes do not."""
+    """Return whether the non-ASCII bytes stand singly or in pairs, as accented letters do."""
     for word in _WORD.findall(raw):
         plain = len(_HIGH_RUN.sub(b"", word))
         for run in _HIGH_RUN.findall(word):
@@ -194,7 +189,7 @@ def _looks_latin(raw: bytes) -> bool:
     return True
 
 
-def _strictly(raw: bytes, encoding: str | None) -> str:
+def _decode_strictly(raw: bytes, encoding: str | None) -> str:
     try:
         return raw.decode(encoding) if encoding else ""
     except UnicodeDecodeError:

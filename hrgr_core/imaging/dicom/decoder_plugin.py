@@ -25,22 +25,24 @@ _START_OF_JPEG_2000 = b"\xff\x4f\xff\x51"
 
 
 def is_available(syntax: str) -> bool:
+    """Tell pydicom whether this plugin decodes a transfer syntax."""
     return syntax in SYNTAXES
 
 
 def decode_frame(source: bytes, runner: DecodeRunner) -> bytes:
+    """Decode one compressed frame for pydicom, and refuse one that differs from its header."""
     syntax = runner.transfer_syntax
     if syntax == uid.RLELossless:
         runner.set_option("planar_configuration", 1)
         size = int(runner.frame_length(unit="bytes"))
         return bytes(imagecodecs.dicomrle_decode(source, runner.pixel_dtype, out=size))
 
-    # Room for the frame that the header describes, so that a larger one fails unread.
-    room: Any = bytearray(runner.rows * runner.columns * runner.samples_per_pixel * 2)
+    # The buffer fits the frame that the header describes, so a larger one fails undecoded.
+    buffer: Any = bytearray(runner.rows * runner.columns * runner.samples_per_pixel * 2)
     if syntax in _JPEG:
-        samples = _decode_jpeg(source, runner, room)
+        samples = _decode_jpeg(source, runner, buffer)
     elif syntax in uid.JPEGLSTransferSyntaxes:
-        samples = imagecodecs.jpegls_decode(source, out=room)
+        samples = imagecodecs.jpegls_decode(source, out=buffer)
     else:
         samples = _decode_jpeg_2000(source, runner)
     if samples.shape[:2] != (runner.rows, runner.columns):
@@ -50,20 +52,20 @@ def decode_frame(source: bytes, runner: DecodeRunner) -> bytes:
     return np.ascontiguousarray(samples).tobytes()
 
 
-def _decode_jpeg(source: bytes, runner: DecodeRunner, room: Any) -> NDArray[Any]:
+def _decode_jpeg(source: bytes, runner: DecodeRunner, buffer: Any) -> NDArray[Any]:
     # libjpeg would fill the rest of a cut stream with grey, and call that success.
     if source.rfind(_END_OF_IMAGE) < source.rfind(b"\xff\xda"):
         raise ValueError("the stream has no end")
     if runner.samples_per_pixel == 3:
         # The same space in and out turns conversion off: pydicom does it, by the header.
-        return imagecodecs.jpeg8_decode(source, colorspace="RGB", outcolorspace="RGB", out=room)
+        return imagecodecs.jpeg8_decode(source, colorspace="RGB", outcolorspace="RGB", out=buffer)
     try:
-        return imagecodecs.jpeg8_decode(source, out=room)
+        return imagecodecs.jpeg8_decode(source, out=buffer)
     except imagecodecs.Jpeg8Error:
         if runner.transfer_syntax not in (uid.JPEGLossless, uid.JPEGLosslessSV1):
             raise
         # libjpeg refuses the Huffman tables of some older lossless encoders.
-        return imagecodecs.jpegsof3_decode(source, out=room)
+        return imagecodecs.jpegsof3_decode(source, out=buffer)
 
 
 def _decode_jpeg_2000(source: bytes, runner: DecodeRunner) -> NDArray[Any]:

@@ -1,4 +1,4 @@
-"""The index of a disc (PS3.3 Annex F), read only to learn which files should be there."""
+"""A disc's DICOMDIR index (PS3.3 Annex F), which tells what files should be on the disc."""
 
 import io
 from dataclasses import dataclass
@@ -10,13 +10,15 @@ from hrgr_core.imaging.dicom.attributes import Attributes
 from hrgr_core.imaging.dicom.parsing import is_truncated, parse_dataset
 from hrgr_core.imaging.errors import ContentError
 from hrgr_core.imaging.reading import header_errors, read_content
-from hrgr_core.translation import tr
+from hrgr_core.translation import Message
 
 
 @dataclass(frozen=True)
 class DirectoryRecord:
+    """A file that a DICOMDIR lists."""
+
     name: str
-    """As the index writes it, from its own folder, with backslashes. It may lead anywhere."""
+    """The path as written: relative to the index, with backslashes. It may lead anywhere."""
     is_image: bool
     instance_uid: str
     study_uid: str = ""
@@ -24,7 +26,10 @@ class DirectoryRecord:
 
 
 def read_dicomdir(path: Path, fallback_encoding: str | None = None) -> list[DirectoryRecord]:
-    """pydicom's FileSet refuses a disc for one bad record, and looks for the files itself."""
+    """Return the files that a DICOMDIR lists.
+
+    pydicom's FileSet is not used, since it refuses a disc for one bad record and opens the files.
+    """
     content = read_content(path)
     with header_errors(path):
         dataset = parse_dataset(io.BytesIO(content), with_pixels=False)
@@ -32,7 +37,7 @@ def read_dicomdir(path: Path, fallback_encoding: str | None = None) -> list[Dire
             dataset.file_meta.get("MediaStorageSOPClassUID") == uid.MediaStorageDirectoryStorage
         )
         if is_truncated(dataset) or not (is_index and "DirectoryRecordSequence" in dataset):
-            raise ContentError(tr("the header is damaged or cut short"))
+            raise ContentError(Message("the header is damaged or cut short"))
         records = {
             item.seq_item_tell: Attributes(item, fallback_encoding)
             for item in dataset.DirectoryRecordSequence
@@ -54,7 +59,10 @@ def read_dicomdir(path: Path, fallback_encoding: str | None = None) -> list[Dire
 
 
 def _owners(records: dict[int, Attributes], first: int | None) -> dict[int, tuple[str, str]]:
-    """The study and patient above each record that the offsets lead to. They may run in circles."""
+    """Return the study UID and patient ID above each record, by offset.
+
+    The offsets may form a cycle.
+    """
     owners: dict[int, tuple[str, str]] = {}
     waiting = [(first, "", "")]
     while waiting:

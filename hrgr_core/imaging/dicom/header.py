@@ -1,4 +1,4 @@
-"""From DICOM's attributes to an ImageHeader."""
+"""Building an ImageHeader from DICOM attributes."""
 
 import math
 import re
@@ -24,10 +24,10 @@ from hrgr_core.imaging.views import (
 
 _AGE = re.compile(r"(\d{1,3}) ?([DWMY]?)", re.IGNORECASE)
 _UNITS_IN_A_YEAR = {"D": 365.25, "W": 365.25 / 7, "M": 12, "Y": 1, "": 1}
-_OLDEST = 130
+_MAX_AGE = 130
 _URGENT = {"STAT", "HIGH", "URGENT"}
 _SLICE_MODALITIES = {"CT", "MR", "PT", "NM", "US"}
-_MOST_STRETCH = 10
+_MAX_ASPECT = 10
 _ORIENTATION = re.compile(r"([LRAPHF]{1,3}) ?\\ ?([LRAPHF]{1,3})")
 
 # From the most specific to the image, to the least. The study's description is not among them:
@@ -75,58 +75,60 @@ _PIXEL_BY_PIXEL_SUBTRACTION = "113062"  # Of context group 7203.
 
 
 def read_dicom_header(path: Path, fallback_encoding: str | None) -> ImageHeader:
+    """Return the header of a DICOM image file."""
     return parse_header(open_dataset(path, with_pixels=False), fallback_encoding)
 
 
 def parse_header(dataset: Dataset, fallback_encoding: str | None) -> ImageHeader:
-    fields = Attributes(dataset, fallback_encoding)
-    requests = [fields, *fields.items("RequestAttributesSequence")]
-    birth_date = fields.day("PatientBirthDate")
-    study_date = fields.day("StudyDate") or fields.day("AcquisitionDate")
-    study_date = study_date or fields.day("SeriesDate") or fields.day("ContentDate")
-    sex = fields.text("PatientSex").upper()[:1]
-    view, view_source, projection = _view(fields)
-    spacing = _spacing(fields)
+    """Return the header of a parsed dataset."""
+    attributes = Attributes(dataset, fallback_encoding)
+    requests = [attributes, *attributes.items("RequestAttributesSequence")]
+    birth_date = attributes.day("PatientBirthDate")
+    study_date = attributes.day("StudyDate") or attributes.day("AcquisitionDate")
+    study_date = study_date or attributes.day("SeriesDate") or attributes.day("ContentDate")
+    sex = attributes.text("PatientSex").upper()[:1]
+    view, view_source, projection = _view(attributes)
+    spacing = _spacing(attributes)
     return ImageHeader(
         is_dicom=True,
-        rows=fields.integer("Rows") or 0,
-        columns=fields.integer("Columns") or 0,
-        frames=max(int(fields.decimal("NumberOfFrames", 1)), 1),
-        patient_id=fields.text("PatientID"),
-        issuer=fields.text("IssuerOfPatientID"),
-        patient_name=display_name(fields.text("PatientName")),
+        rows=attributes.integer("Rows") or 0,
+        columns=attributes.integer("Columns") or 0,
+        frames=max(int(attributes.decimal("NumberOfFrames", 1)), 1),
+        patient_id=attributes.text("PatientID"),
+        issuer=attributes.text("IssuerOfPatientID"),
+        patient_name=display_name(attributes.text("PatientName")),
         birth_date=birth_date,
         sex=sex if sex in ("F", "M", "O") else "",
-        age_years=_age(fields.text("PatientAge"), birth_date, study_date),
-        study_uid=fields.text("StudyInstanceUID"),
-        series_uid=fields.text("SeriesInstanceUID"),
-        instance_uid=fields.text("SOPInstanceUID"),
-        accession=fields.text("AccessionNumber"),
+        age_years=_age(attributes.text("PatientAge"), birth_date, study_date),
+        study_uid=attributes.text("StudyInstanceUID"),
+        series_uid=attributes.text("SeriesInstanceUID"),
+        instance_uid=attributes.text("SOPInstanceUID"),
+        accession=attributes.text("AccessionNumber"),
         study_date=study_date,
-        study_time=fields.time_of_day("StudyTime"),
-        study_description=fields.text("StudyDescription"),
+        study_time=attributes.time_of_day("StudyTime"),
+        study_description=attributes.text("StudyDescription"),
         indication=_indication(requests),
         urgent=any(
             request.text(keyword).upper() in _URGENT
             for request in requests
             for keyword in ("RequestedProcedurePriority", "ReportingPriority", "StudyPriorityID")
         ),
-        modality=fields.text("Modality").upper(),
-        body_part=fields.text("BodyPartExamined").upper(),
+        modality=attributes.text("Modality").upper(),
+        body_part=attributes.text("BodyPartExamined").upper(),
         view=view,
         view_source=view_source,
         projection=projection,
         portable=any(
-            mentions_portable(fields.text(keyword))
+            mentions_portable(attributes.text(keyword))
             for keyword in ("ViewPosition", "StudyDescription", *_IMAGE_DESCRIPTIONS)
         ),
-        erect=_erect(fields),
-        kind=_kind(fields),
-        lossy=fields.text("LossyImageCompression") == "01"
+        erect=_erect(attributes),
+        kind=_kind(attributes),
+        lossy=attributes.text("LossyImageCompression") == "01"
         or dataset.file_meta.TransferSyntaxUID in (uid.JPEGBaseline8Bit, uid.JPEGExtended12Bit),
-        patient_orientation=_patient_orientation(fields),
+        patient_orientation=_patient_orientation(attributes),
         pixel_spacing=spacing,
-        pixel_aspect=spacing.down / spacing.across if spacing else _stated_aspect(fields),
+        pixel_aspect=spacing.down / spacing.across if spacing else _stated_aspect(attributes),
     )
 
 
@@ -138,7 +140,7 @@ def _age(stated: str, birth: date | None, study: date | None) -> float | None:
         age = None
     if not age and birth and study:
         age = age_on(study, birth)
-    return age if age is not None and 0 <= age <= _OLDEST else None
+    return age if age is not None and 0 <= age <= _MAX_AGE else None
 
 
 def _indication(requests: list[Attributes]) -> str:
@@ -151,13 +153,13 @@ def _indication(requests: list[Attributes]) -> str:
     return "; ".join(reason for reason in dict.fromkeys(reasons) if reason)
 
 
-def _view(fields: Attributes) -> tuple[View, ViewSource, str]:
-    clues = [(ViewSource.TAG, fields.text("ViewPosition"))]
+def _view(attributes: Attributes) -> tuple[View, ViewSource, str]:
+    clues = [(ViewSource.TAG, attributes.text("ViewPosition"))]
     clues += [
         (ViewSource.VIEW_CODE, _VIEW_CODES.get(code.text("CodeValue"), code.text("CodeMeaning")))
-        for code in fields.items("ViewCodeSequence")
+        for code in attributes.items("ViewCodeSequence")
     ]
-    clues += [(ViewSource.DESCRIPTION, fields.text(keyword)) for keyword in _IMAGE_DESCRIPTIONS]
+    clues += [(ViewSource.DESCRIPTION, attributes.text(keyword)) for keyword in _IMAGE_DESCRIPTIONS]
     for source, text in clues:
         view = parse_view(text)
         if view is View.LATERAL:
@@ -167,64 +169,66 @@ def _view(fields: Attributes) -> tuple[View, ViewSource, str]:
     return View.UNKNOWN, ViewSource.NONE, ""
 
 
-def _erect(fields: Attributes) -> bool | None:
+def _erect(attributes: Attributes) -> bool | None:
     clues = [
         _POSTURE_CODES.get(code.text("CodeValue"), code.text("CodeMeaning"))
-        for code in fields.items("PatientOrientationCodeSequence")
+        for code in attributes.items("PatientOrientationCodeSequence")
     ]
-    clues += map(fields.text, ("ViewPosition", *_IMAGE_DESCRIPTIONS, "StudyDescription"))
-    if _LYING_POSITION.fullmatch(fields.text("PatientPosition").upper()):
+    clues += map(attributes.text, ("ViewPosition", *_IMAGE_DESCRIPTIONS, "StudyDescription"))
+    if _LYING_POSITION.fullmatch(attributes.text("PatientPosition").upper()):
         clues.append("recumbent")
     return next((erect for erect in map(parse_erect, clues) if erect is not None), None)
 
 
-def _kind(fields: Attributes) -> ImageKind:
+def _kind(attributes: Attributes) -> ImageKind:
     if (
-        fields.text("PresentationIntentType").upper() == "FOR PROCESSING"
-        or fields.text("SOPClassUID") in _FOR_PROCESSING_CLASSES
+        attributes.text("PresentationIntentType").upper() == "FOR PROCESSING"
+        or attributes.text("SOPClassUID") in _FOR_PROCESSING_CLASSES
     ):
         return ImageKind.FOR_PROCESSING
     # DICOM has no term for a dual-energy radiograph, so vendors say it in words. The protocol's
     # name is left out, since the ordinary image of the set has the same one.
-    clues = fields.text("ImageType").split("\\")[2:]
-    clues += map(fields.text, _PROCESSING_DESCRIPTIONS)
+    clues = attributes.text("ImageType").split("\\")[2:]
+    clues += map(attributes.text, _PROCESSING_DESCRIPTIONS)
     kinds = [kind for kind in map(parse_image_kind, clues) if kind]
-    codes = [code.text("CodeValue") for code in fields.items("DerivationCodeSequence")]
+    codes = [code.text("CodeValue") for code in attributes.items("DerivationCodeSequence")]
     if _PIXEL_BY_PIXEL_SUBTRACTION in codes:
         kinds.append(ImageKind.SUBTRACTION)
     return min(kinds, key=lambda kind: kind is ImageKind.SUBTRACTION, default=ImageKind.ORDINARY)
 
 
-def _patient_orientation(fields: Attributes) -> tuple[str, str] | None:
-    match = _ORIENTATION.fullmatch(fields.text("PatientOrientation").upper())
+def _patient_orientation(attributes: Attributes) -> tuple[str, str] | None:
+    match = _ORIENTATION.fullmatch(attributes.text("PatientOrientation").upper())
     # Two directions along one axis are a mistake, and a wrong side is worse than none.
     if match is None or any({match[1][0], match[2][0]} <= set(axis) for axis in ("LR", "AP", "HF")):
         return None
     return match[1], match[2]
 
 
-def _spacing(fields: Attributes) -> PixelSpacing | None:
-    stated = _pair(fields.for_frame(0, "PixelMeasuresSequence"), "PixelSpacing")
-    detector = _pair(fields, "ImagerPixelSpacing") or _pair(fields, "NominalScannedPixelSpacing")
+def _spacing(attributes: Attributes) -> PixelSpacing | None:
+    stated = _pair(attributes.for_frame(0, "PixelMeasuresSequence"), "PixelSpacing")
+    detector = _pair(attributes, "ImagerPixelSpacing") or _pair(
+        attributes, "NominalScannedPixelSpacing"
+    )
     if not stated:
         return PixelSpacing(*detector, at_detector=True) if detector else None
     # PS3.3 10.7.1: only a calibration, or a difference from the detector's, shows a correction.
     corrected = (
-        bool(fields.text("PixelSpacingCalibrationType"))
-        or fields.text("Modality") in _SLICE_MODALITIES
+        bool(attributes.text("PixelSpacingCalibrationType"))
+        or attributes.text("Modality") in _SLICE_MODALITIES
         or (detector is not None and not math.isclose(stated[0], detector[0], rel_tol=1e-3))
     )
     return PixelSpacing(*stated, at_detector=not corrected)
 
 
-def _stated_aspect(fields: Attributes) -> float:
-    height, width = _pair(fields, "PixelAspectRatio") or (1, 1)
+def _stated_aspect(attributes: Attributes) -> float:
+    height, width = _pair(attributes, "PixelAspectRatio") or (1, 1)
     return height / width
 
 
-def _pair(fields: Attributes, keyword: str) -> tuple[float, float] | None:
-    """A pixel's height and width, if they are believable."""
-    sizes = fields.decimals(keyword)
-    if len(sizes) == 2 and min(sizes) > 0 and max(sizes) <= _MOST_STRETCH * min(sizes):
+def _pair(attributes: Attributes, keyword: str) -> tuple[float, float] | None:
+    """Return a pixel's height and width, if they are plausible."""
+    sizes = attributes.decimals(keyword)
+    if len(sizes) == 2 and min(sizes) > 0 and max(sizes) <= _MAX_ASPECT * min(sizes):
         return sizes[0], sizes[1]
     return None

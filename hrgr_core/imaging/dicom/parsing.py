@@ -1,18 +1,21 @@
-"""Parse a DICOM file, with or without its preamble, and refuse what is not an image."""
+"""Parsing a DICOM file, with or without its preamble, within the limits.
+
+pydicom has no limits and builds a whole file in memory. So a first pass steps from tag to tag,
+keeps nothing, and refuses a file that is too large or too deep. It leaves damage to pydicom.
+"""
 
 import io
-import os
 import struct
 import zlib
 from collections.abc import Callable
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import BinaryIO
 
 import pydicom
 from pydicom import uid
 from pydicom.dataelem import RawDataElement
 from pydicom.dataset import Dataset, FileDataset
-from pydicom.filereader import read_dataset, read_partial
+from pydicom.filereader import read_partial
 from pydicom.tag import BaseTag
 from pydicom.valuerep import EXPLICIT_VR_LENGTH_32
 
@@ -24,13 +27,20 @@ from hrgr_core.imaging.errors import (
     NotAnImageError,
     check_file_size,
 )
-from hrgr_core.translation import tr
+from hrgr_core.translation import Message, mark
 
-# MERGED files: Parse a DICOM file, with or without its preamble, and refuse what is not an image.
 _StopWhen = Callable[[BaseTag, str | None, int], bool]
+
+_UNDEFINED_LENGTH = 0xFFFFFFFF
+_META_GROUP, _TRANSFER_SYNTAX = 0x0002, 0x0010
+_PIXEL_GROUP = 0x7FE0
+_ITEM_GROUP, _ITEM = 0xFFFE, 0xE000
+_LONG_VRS = {vr.value.encode() for vr in EXPLICIT_VR_LENGTH_32}
+_LONGEST_HEAD = 16  # A tag, a VR, a length, and the first tag of the value.
 
 
 def open_dataset(path: Path, *, with_pixels: bool) -> Dataset:
+    """Parse a file. Without its pixels, it is also refused unless it is an image."""
     with path.open("rb") as file:
         dataset = parse_dataset(file, with_pixels=with_pixels)
     if not with_pixels:
@@ -39,7 +49,7 @@ def open_dataset(path: Path, *, with_pixels: bool) -> Dataset:
 
 
 def parse_dataset(file: BinaryIO, *, with_pixels: bool) -> FileDataset:
-    """Of any kind, image or not."""
+    """Parse a DICOM object of any kind, and fill in a missing transfer syntax."""
     _check_structure(file)
     file.seek(0)
     if with_pixels:
@@ -51,39 +61,31 @@ def parse_dataset(file: BinaryIO, *, with_pixels: bool) -> FileDataset:
     return dataset
 
 
-def parse_pixels(dataset: FileDataset) -> None:
-    """Goes on with a dataset that was parsed from memory up to its pixels."""
-    buffer = cast(BinaryIO, dataset.buffer)
-    start = buffer.tell()
-    implicit, little_endian = dataset.original_encoding
-    rest = read_dataset(buffer, bool(implicit), bool(little_endian), stop_when=_until_padding())
-    # What pydicom makes of a file that ends inside compressed pixels.
-    if not len(rest) and buffer.seek(0, os.SEEK_END) > start:
-        raise ContentError(tr("the pixel data is damaged or cut short"))
-    dataset.update(rest)
-
-
 def is_truncated(dataset: Dataset) -> bool:
+    """Return whether an element ends before its stated length."""
     return any(_is_truncated_element(dataset.get_item(tag)) for tag in list(dataset.keys()))
 
 
 def check_is_image(path: Path, dataset: FileDataset) -> None:
+    """Raise the error that says what the dataset is, unless it is an image."""
     described = "Rows" in dataset and "Columns" in dataset
     cut_short = not described and is_truncated(dataset)
     sop_class = dataset.get("SOPClassUID") or dataset.file_meta.get("MediaStorageSOPClassUID")
     kind = uid.UID(str(sop_class or ""))
     if not (kind or described or dataset.preamble):
-        raise NotAnImageError(path, tr("this is not a DICOM, PNG, JPEG or TIFF file"))
+        raise NotAnImageError(path, Message("this is not a DICOM, PNG, JPEG or TIFF file"))
     if kind == uid.MediaStorageDirectoryStorage:
-        raise NonImageDicomError(path, tr("this is a DICOMDIR index, not an image"))
+        raise NonImageDicomError(path, Message("this is a DICOMDIR index, not an image"))
     if kind.type == "SOP Class" and "Image" not in kind.name and not described:
         name = kind.name.replace(" Storage", "")
-        raise NonImageDicomError(path, tr("this is a DICOM {}, not an image").format(name))
+        raise NonImageDicomError(path, Message("this is a DICOM {}, not an image", (name,)))
     # pydicom reads a cut header without complaint, and half an ID may be another patient's.
     if not described and (cut_short or "StudyInstanceUID" not in dataset):
-        raise ContentError(tr("the header is damaged or cut short"))
+        raise ContentError(Message("the header is damaged or cut short"))
     if kind.is_private and kind and not described:
-        raise NonImageDicomError(path, tr("this is a vendor's private DICOM object, not an image"))
+        raise NonImageDicomError(
+            path, Message("this is a vendor's private DICOM object, not an image")
+        )
 
 
 def _is_truncated_element(element: object) -> bool:
@@ -102,7 +104,7 @@ def _syntax_as_parsed(dataset: Dataset) -> uid.UID:
 
 
 def _until_padding() -> _StopWhen:
-    """Zeros after the pixels would be read as empty elements, eight bytes at a time."""
+    """Return a test that stops at zeros after the pixels, which would parse as empty elements."""
     is_past_pixels = False
 
     def is_padding(tag: BaseTag, vr: str | None, length: int) -> bool:
@@ -113,18 +115,8 @@ def _until_padding() -> _StopWhen:
     return is_padding
 
 
-# MERGED measuring: Holds a DICOM file to the limits before pydicom, which has none, builds it in memory.
-# MERGED
-# MERGED This steps from tag to tag and keeps nothing. What is damaged is left for pydicom to find.
-_UNDEFINED_LENGTH = 0xFFFFFFFF
-_META_GROUP, _TRANSFER_SYNTAX = 0x0002, 0x0010
-_PIXEL_GROUP = 0x7FE0
-_ITEM_GROUP, _ITEM = 0xFFFE, 0xE000
-_LONG_VRS = {vr.value.encode() for vr in EXPLICIT_VR_LENGTH_32}
-_LONGEST_HEAD = 16  # A tag, a VR, a length, and the first tag of the value.
-
-
 def _check_structure(file: BinaryIO) -> None:
+    """Raise ContentError if the file is over the limits on size, elements or nesting."""
     file.seek(0)
     syntax, start = _read_file_meta(file, 132 if file.read(132).endswith(b"DICM") else 0)
     if syntax == uid.DeflatedExplicitVRLittleEndian:
@@ -137,7 +129,10 @@ def _check_structure(file: BinaryIO) -> None:
 
 
 def _read_file_meta(file: BinaryIO, position: int) -> tuple[str, int]:
-    """The transfer syntax, and where the dataset starts. The stated length may be wrong."""
+    """Return the transfer syntax and where the dataset starts.
+
+    The group's stated length may be wrong.
+    """
     syntax = ""
     for _ in range(MAX_ELEMENTS):
         file.seek(position)
@@ -153,7 +148,7 @@ def _read_file_meta(file: BinaryIO, position: int) -> tuple[str, int]:
 
 
 def _inflated(file: BinaryIO, start: int) -> BinaryIO:
-    """It is measured first, in pieces that are thrown away."""
+    """Return a deflated dataset's bytes, after measuring them in pieces that are thrown away."""
     file.seek(start)
     inflater, size = zlib.decompressobj(-zlib.MAX_WBITS), 0
     while not inflater.eof and (chunk := file.read(2**11)):
@@ -164,6 +159,7 @@ def _inflated(file: BinaryIO, start: int) -> BinaryIO:
 
 
 def _walk(file: BinaryIO, position: int, order: str, *, is_explicit: bool) -> None:
+    """Step over every element, counting them and the depth of their sequences."""
     ends: list[int | None] = []  # Of the open sequences and items; None until a delimiter comes.
     item_tag = struct.pack(f"{order}HH", _ITEM_GROUP, _ITEM)
     is_in_fragments = is_past_pixels = False
@@ -196,20 +192,20 @@ def _walk(file: BinaryIO, position: int, order: str, *, is_explicit: bool) -> No
         elif len(ends) < 2 * MAX_NESTING:
             ends.append(None if length == _UNDEFINED_LENGTH else position + length)
         else:
-            cause = tr("its sequences are nested deeper than the limit of {} levels")
-            raise ContentError(cause.format(MAX_NESTING))
+            cause = mark("its sequences are nested deeper than the limit of {} levels")
+            raise ContentError(Message(cause, (str(MAX_NESTING),)))
     # A copy that failed can leave zeros, which read as empty elements.
     raise (
         _too_many_elements()
         if any(head)
-        else ContentError(tr("the header is damaged or cut short"))
+        else ContentError(Message("the header is damaged or cut short"))
     )
 
 
 def _parse_element_head(
     head: bytes, order: str, *, is_explicit: bool
 ) -> tuple[int, int, bytes, int, int]:
-    """Its group and number, its VR if that is stated, and the lengths of its head and value."""
+    """Return the group, the element number, any stated VR, and the lengths of head and value."""
     group, element, length = struct.unpack_from(f"{order}HHL", head)
     vr = head[4:6]
     if not is_explicit or group == _ITEM_GROUP or not _is_vr(vr):
@@ -224,5 +220,5 @@ def _is_vr(letters: bytes) -> bool:
 
 
 def _too_many_elements() -> ContentError:
-    cause = tr("the file holds more than the limit of {} DICOM elements")
-    return ContentError(cause.format(f"{MAX_ELEMENTS:,}"))
+    cause = mark("the file holds more than the limit of {} DICOM elements")
+    return ContentError(Message(cause, (f"{MAX_ELEMENTS:,}",)))

@@ -1,6 +1,9 @@
-"""From DICOM's stored pixels to a Radiograph."""
+"""Decoding a DICOM image's pixels into a Radiograph.
 
-import re
+This applies the modality LUT (PS3.3 C.11.1), reads the windows and VOI LUTs (C.11.2), and finds the
+padding, shutters, collimator and overlay planes (C.9.2).
+"""
+
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,13 +12,13 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 from pydicom import uid
-from pydicom.dataset import Dataset, FileDataset
+from pydicom.dataset import Dataset
 from pydicom.pixels.decoders.base import get_decoder
 from pydicom.pixels.processing import apply_color_lut
 
 from hrgr_core.imaging.dicom import decoder_plugin
 from hrgr_core.imaging.dicom.attributes import Attributes
-from hrgr_core.imaging.dicom.parsing import open_dataset, parse_pixels
+from hrgr_core.imaging.dicom.parsing import open_dataset
 from hrgr_core.imaging.errors import MAX_PIXELS, ContentError
 from hrgr_core.imaging.header import ImageHeader
 from hrgr_core.imaging.radiograph import (
@@ -29,48 +32,46 @@ from hrgr_core.imaging.radiograph import (
     hash_pixels,
     to_grey,
 )
-from hrgr_core.translation import tr
+from hrgr_core.translation import Message
 
-# MERGED pixels: From DICOM's stored pixels to a Radiograph.
 _PIXEL_KEYWORDS = ("PixelData", "FloatPixelData", "DoubleFloatPixelData")
+
+_WORD = 2**16
+_Mask = NDArray[np.bool_]
+_OVERLAY_GROUPS = range(0x6000, 0x6020, 2)
+_OVERLAY_TYPE, _OVERLAY_ORIGIN, _OVERLAY_DATA = 0x0040, 0x0050, 0x3000
 
 
 def read_dicom_pixels(
     path: Path, header: ImageHeader, frame: int, fallback_encoding: str | None
 ) -> Radiograph:
+    """Decode one frame of a DICOM image file."""
     return _radiograph(open_dataset(path, with_pixels=True), header, frame, fallback_encoding)
 
 
-def pixel_hash_of(dataset: FileDataset, header: ImageHeader, content: bytes) -> str:
-    """That of the first frame's Radiograph, which is built only where building it could fail.
-
-    `dataset` was parsed from `content` up to its pixels.
-    """
-    fields = Attributes(dataset, None)
-    rescaling = fields.for_frame(0, "PixelValueTransformationSequence")
+def first_frame_hash(dataset: Dataset, header: ImageHeader) -> str:
+    """Return the first frame's pixel hash. Its Radiograph is built only where that could fail."""
+    attributes = Attributes(dataset, None)
+    rescaling = attributes.for_frame(0, "PixelValueTransformationSequence")
     is_plain = (
-        fields.text("PhotometricInterpretation") in ("MONOCHROME1", "MONOCHROME2")
-        and fields.integer("SamplesPerPixel") in (1, None)
+        attributes.text("PhotometricInterpretation") in ("MONOCHROME1", "MONOCHROME2")
+        and attributes.integer("SamplesPerPixel") in (1, None)
         and not rescaling.items("ModalityLUTSequence")
     )
-    stored = pixels_in_place(dataset, header, content) if is_plain else None
-    if stored is None:
-        parse_pixels(dataset)
-        if not is_plain:
-            return _radiograph(dataset, header, 0, None).pixel_hash
-        stored = _decode(dataset, header, 0)
-    pixel_hash = hash_pixels(stored)
-    falling = _low_is_white(fields) != (rescaling.decimal("RescaleSlope", 1.0) < 0)
+    if not is_plain:
+        return _radiograph(dataset, header, 0, None).pixel_hash
+    pixel_hash = hash_pixels(_decode(dataset, header, 0))
+    falling = _low_is_white(attributes) != (rescaling.decimal("RescaleSlope", 1.0) < 0)
     return hash_of_negative(pixel_hash) if falling else pixel_hash
 
 
 def _radiograph(
     dataset: Dataset, header: ImageHeader, frame: int, fallback_encoding: str | None
 ) -> Radiograph:
-    fields = Attributes(dataset, fallback_encoding)
+    attributes = Attributes(dataset, fallback_encoding)
     stored = _decode(dataset, header, frame)
     pixel_hash = hash_pixels(stored)
-    photometric = fields.text("PhotometricInterpretation")
+    photometric = attributes.text("PhotometricInterpretation")
     overlay, lacks_a_plane = _read_overlays(dataset, *stored.shape[:2])
     caveats = [Caveat.OVERLAY] if lacks_a_plane else []
 
@@ -90,10 +91,10 @@ def _radiograph(
 
     little_endian = dataset.file_meta.TransferSyntaxUID.is_little_endian
     values, slope, intercept = apply_modality_lut(
-        stored, fields.for_frame(frame, "PixelValueTransformationSequence"), little_endian
+        stored, attributes.for_frame(frame, "PixelValueTransformationSequence"), little_endian
     )
     windows, broken = _read_windows(
-        fields.for_frame(frame, "FrameVOILUTSequence"),
+        attributes.for_frame(frame, "FrameVOILUTSequence"),
         little_endian,
         signed=values.dtype.kind == "i" or intercept < 0 or slope < 0,
     )
@@ -103,9 +104,9 @@ def _radiograph(
         pixel_hash=pixel_hash,
         slope=slope,
         intercept=intercept,
-        low_is_white=_low_is_white(fields),
-        hidden=_hidden_mask(stored, fields),
-        collimator=_collimator_box(fields, *stored.shape),
+        low_is_white=_low_is_white(attributes),
+        hidden=_hidden_mask(stored, attributes),
+        collimator=_collimator_box(attributes, *stored.shape),
         overlay=overlay,
         windows=windows,
         frame=frame,
@@ -113,23 +114,26 @@ def _radiograph(
     )
 
 
-def _low_is_white(fields: Attributes) -> bool:
-    """With MONOCHROME1, INVERSE restates the inversion and does not undo it."""
+def _low_is_white(attributes: Attributes) -> bool:
+    """Return whether low values are white.
+
+    With MONOCHROME1, INVERSE restates the inversion and does not undo it.
+    """
     return (
-        fields.text("PhotometricInterpretation") == "MONOCHROME1"
-        or fields.text("PresentationLUTShape") == "INVERSE"
+        attributes.text("PhotometricInterpretation") == "MONOCHROME1"
+        or attributes.text("PresentationLUTShape") == "INVERSE"
     )
 
 
 def _decode(dataset: Dataset, header: ImageHeader, frame: int) -> NDArray[Any]:
     if not len(dataset):  # What pydicom makes of a file that ends inside compressed pixels.
-        raise ContentError(tr("the pixel data is damaged or cut short"))
+        raise ContentError(Message("the pixel data is damaged or cut short"))
     if not any(dataset.get(keyword) for keyword in _PIXEL_KEYWORDS):
-        raise ContentError(tr("the file has no pixel data"))
+        raise ContentError(Message("the file has no pixel data"))
     syntax: uid.UID = dataset.file_meta.TransferSyntaxUID
     compressed = syntax in decoder_plugin.SYNTAXES
     if not compressed and syntax not in uid.UncompressedTransferSyntaxes:
-        raise ContentError(tr("its compression, {}, is not supported").format(syntax.name))
+        raise ContentError(Message("its compression, {}, is not supported", (syntax.name,)))
     # Old and home-made files leave out attributes that have an obvious value.
     dataset.NumberOfFrames = header.frames
     for keyword, obvious in (
@@ -146,87 +150,42 @@ def _decode(dataset: Dataset, header: ImageHeader, frame: int) -> NDArray[Any]:
     return stored
 
 
-# MERGED in_place: The commonest pixels, uncompressed and unsigned, seen where they lie in a file's bytes.
-_PIXEL_DATA = {
-    uid.ImplicitVRLittleEndian: re.compile(rb"\xe0\x7f\x10\0(....)", re.DOTALL),
-    uid.ExplicitVRLittleEndian: re.compile(rb"\xe0\x7f\x10\0O[BW]\0\0(....)", re.DOTALL),
-}
-_TRAILING_PADDING = re.compile(rb"\xfc\xff\xfc\xff(?:OB\0\0)?(....)", re.DOTALL)
-
-
-def pixels_in_place(
-    dataset: FileDataset, header: ImageHeader, content: bytes
-) -> NDArray[Any] | None:
-    """`dataset` was parsed from `content` up to its pixels. None if anything is unusual.
-
-    pydicom would give the same values, after copying them twice and passing over them twice more.
-    """
-    fields, pattern = (
-        Attributes(dataset, None),
-        _PIXEL_DATA.get(dataset.file_meta.TransferSyntaxUID),
-    )
-    allocated, stored = fields.integer("BitsAllocated"), fields.integer("BitsStored")
-    if not (pattern and dataset.buffer and stored and allocated in (8, 16) and stored <= allocated):
-        return None
-    element, count = pattern.match(content, dataset.buffer.tell()), header.rows * header.columns
-    size = count * allocated // 8
-    is_usual = (
-        count > 0
-        and header.frames == 1
-        and fields.integer("PixelRepresentation") == 0
-        and element is not None
-        and int.from_bytes(element[1], "little") == size + size % 2
-        and _is_end(content, element.end() + size + size % 2)
-    )
-    if not (is_usual and element):
-        return None
-    pixels = np.frombuffer(content, f"<u{allocated // 8}", count, element.end())
-    # Bits above the stored ones, such as an old overlay, would have to be masked off.
-    return pixels.reshape(header.rows, -1) if int(pixels.max()) >> stored == 0 else None
-
-
-def _is_end(content: bytes, position: int) -> bool:
-    if padding := _TRAILING_PADDING.match(content, position):
-        position = padding.end() + int.from_bytes(padding[1], "little")
-    return position == len(content)
-
-
-# MERGED luts: A DICOM image's modality LUT, and its windows and VOI LUTs (PS3.3 C.11.1 and C.11.2).
-_WORD = 2**16
-
-
 @dataclass(frozen=True)
 class _Lut:
+    """A look-up table, as a modality LUT or a VOI LUT gives it."""
+
     first_input: int
     bits: int
     entries: NDArray[np.uint16]
 
 
 def apply_modality_lut(
-    stored: NDArray[Any], fields: Attributes, little_endian: bool
+    stored: NDArray[Any], attributes: Attributes, little_endian: bool
 ) -> tuple[NDArray[Any], float, float]:
-    """Values, with the slope and intercept that are still to be applied to them."""
-    items = fields.items("ModalityLUTSequence")
+    """Return the values after any modality LUT, with the slope and intercept still to apply."""
+    items = attributes.items("ModalityLUTSequence")
     if not items:
-        slope = fields.decimal("RescaleSlope", 1.0) or 1.0
-        return stored, slope, fields.decimal("RescaleIntercept", 0.0)
+        slope = attributes.decimal("RescaleSlope", 1.0) or 1.0
+        return stored, slope, attributes.decimal("RescaleIntercept", 0.0)
     lut = _read_lut(items[0], little_endian, signed=stored.dtype.kind == "i")
     if lut is None:
-        raise ContentError(tr("the modality LUT is damaged"))
+        raise ContentError(Message("the modality LUT is damaged"))
     return lut.entries.take(stored.astype(np.int32) - lut.first_input, mode="clip"), 1.0, 0.0
 
 
 def _read_windows(
-    fields: Attributes, little_endian: bool, *, signed: bool
+    attributes: Attributes, little_endian: bool, *, signed: bool
 ) -> tuple[list[Window], bool]:
-    """The VOI LUTs and then the plain windows, and whether a broken LUT was left out."""
+    """Return the VOI LUTs and then the plain windows, and whether a broken LUT was left out."""
     curves = [
-        _voi_lut_window(item, little_endian, signed) for item in fields.items("VOILUTSequence")
+        _voi_lut_window(item, little_endian, signed) for item in attributes.items("VOILUTSequence")
     ]
-    stated = fields.text("VOILUTFunction")
+    stated = attributes.text("VOILUTFunction")
     function = WindowFunction.__members__.get(stated, WindowFunction.LINEAR)
-    names = fields.text("WindowCenterWidthExplanation").split("\\")
-    pairs = zip(fields.decimals("WindowCenter"), fields.decimals("WindowWidth"), strict=False)
+    names = attributes.text("WindowCenterWidthExplanation").split("\\")
+    pairs = zip(
+        attributes.decimals("WindowCenter"), attributes.decimals("WindowWidth"), strict=False
+    )
     windows = [
         Window(center, width, function, names[index].strip() if index < len(names) else "")
         for index, (center, width) in enumerate(pairs)
@@ -273,40 +232,40 @@ def _read_lut(item: Attributes, little_endian: bool, *, signed: bool) -> _Lut | 
     return _Lut(first_input, bits, entries[:count].astype(np.uint16))
 
 
-# MERGED masks: The parts of a DICOM image that are not picture: padding, shutters and collimation.
-_Mask = NDArray[np.bool_]
-
-
-def _hidden_mask(stored: NDArray[Any], fields: Attributes) -> _Mask | None:
+def _hidden_mask(stored: NDArray[Any], attributes: Attributes) -> _Mask | None:
+    """Return the pixels that padding or a shutter covers, if any."""
     rows, columns = stored.shape
-    shapes = {shape.strip() for shape in fields.text("ShutterShape").split("\\")}
-    masks = [_padding(stored, fields), *(_shutter(s, fields, rows, columns) for s in shapes)]
+    shapes = {shape.strip() for shape in attributes.text("ShutterShape").split("\\")}
+    masks = [
+        _padding(stored, attributes),
+        *(_shutter(s, attributes, rows, columns) for s in shapes),
+    ]
     # A shutter that covers everything is a mistake, and must not cancel the other masks.
     usable = [mask for mask in masks if mask is not None and not mask.all()]
     return np.logical_or.reduce(usable) if usable else None
 
 
-def _collimator_box(fields: Attributes, rows: int, columns: int) -> Box | None:
+def _collimator_box(attributes: Attributes, rows: int, columns: int) -> Box | None:
     """Return the bounds of the collimator's opening (PS3.3 C.8.7.3), if the header gives one."""
-    shapes = {shape.strip() for shape in fields.text("CollimatorShape").split("\\")}
+    shapes = {shape.strip() for shape in attributes.text("CollimatorShape").split("\\")}
     # Each is the first and last open column and row, counted from 1.
     openings: list[tuple[float, float, float, float]] = [(1, 1, columns, rows)]
     if "RECTANGULAR" in shapes:
         # Unlike a shutter's, these edges are the first columns and rows that are covered.
         openings.append(
             (
-                fields.decimal("CollimatorLeftVerticalEdge", 0) + 1,
-                fields.decimal("CollimatorUpperHorizontalEdge", 0) + 1,
-                fields.decimal("CollimatorRightVerticalEdge", columns + 1) - 1,
-                fields.decimal("CollimatorLowerHorizontalEdge", rows + 1) - 1,
+                attributes.decimal("CollimatorLeftVerticalEdge", 0) + 1,
+                attributes.decimal("CollimatorUpperHorizontalEdge", 0) + 1,
+                attributes.decimal("CollimatorRightVerticalEdge", columns + 1) - 1,
+                attributes.decimal("CollimatorLowerHorizontalEdge", rows + 1) - 1,
             )
         )
-    centre = fields.decimals("CenterOfCircularCollimator")
-    radius = fields.decimal("RadiusOfCircularCollimator", 0)
+    centre = attributes.decimals("CenterOfCircularCollimator")
+    radius = attributes.decimal("RadiusOfCircularCollimator", 0)
     if "CIRCULAR" in shapes and len(centre) == 2 and radius > 0:
         y, x = centre
         openings.append((x - radius, y - radius, x + radius, y + radius))
-    vertices = fields.decimals("VerticesOfThePolygonalCollimator")
+    vertices = attributes.decimals("VerticesOfThePolygonalCollimator")
     if "POLYGONAL" in shapes and len(vertices) >= 6:
         ys, xs = vertices[::2], vertices[1::2]
         openings.append((min(xs), min(ys), max(xs), max(ys)))
@@ -316,11 +275,11 @@ def _collimator_box(fields: Attributes, rows: int, columns: int) -> Box | None:
     return None if is_empty or box == (0, 0, columns, rows) else box
 
 
-def _padding(stored: NDArray[Any], fields: Attributes) -> _Mask | None:
-    value = fields.integer("PixelPaddingValue")
+def _padding(stored: NDArray[Any], attributes: Attributes) -> _Mask | None:
+    value = attributes.integer("PixelPaddingValue")
     if value is None:
         return None
-    limit = fields.integer("PixelPaddingRangeLimit")
+    limit = attributes.integer("PixelPaddingRangeLimit")
     # Files mix up US and SS here, so the bits are read as the pixels' own type.
     as_pixels = np.array([value, value if limit is None else limit]).astype(
         np.int16 if stored.dtype.kind == "i" else np.uint16
@@ -334,20 +293,20 @@ def _padding(stored: NDArray[Any], fields: Attributes) -> _Mask | None:
     return from_edges
 
 
-def _shutter(shape: str, fields: Attributes, rows: int, columns: int) -> _Mask | None:
-    """What one shape covers. DICOM counts from 1, and gives a point's row first."""
+def _shutter(shape: str, attributes: Attributes, rows: int, columns: int) -> _Mask | None:
+    """Return what one shutter shape covers. DICOM counts from 1, and gives a point's row first."""
     row, column = np.ogrid[1 : rows + 1, 1 : columns + 1]
     if shape == "RECTANGULAR":
-        left = fields.decimal("ShutterLeftVerticalEdge", 1)
-        right = fields.decimal("ShutterRightVerticalEdge", columns)
-        upper = fields.decimal("ShutterUpperHorizontalEdge", 1)
-        lower = fields.decimal("ShutterLowerHorizontalEdge", rows)
+        left = attributes.decimal("ShutterLeftVerticalEdge", 1)
+        right = attributes.decimal("ShutterRightVerticalEdge", columns)
+        upper = attributes.decimal("ShutterUpperHorizontalEdge", 1)
+        lower = attributes.decimal("ShutterLowerHorizontalEdge", rows)
         return np.asarray(((column < left) | (column > right)) | ((row < upper) | (row > lower)))
-    centre = fields.decimals("CenterOfCircularShutter")
-    radius = fields.decimal("RadiusOfCircularShutter", 0)
+    centre = attributes.decimals("CenterOfCircularShutter")
+    radius = attributes.decimal("RadiusOfCircularShutter", 0)
     if shape == "CIRCULAR" and len(centre) == 2 and radius > 0:
         return np.asarray((column - centre[1]) ** 2 > radius**2 - (row - centre[0]) ** 2)
-    vertices = fields.decimals("VerticesOfThePolygonalShutter")
+    vertices = attributes.decimals("VerticesOfThePolygonalShutter")
     if shape == "POLYGONAL" and len(vertices) >= 6:
         corners = [(x - 1, y - 1) for y, x in zip(vertices[::2], vertices[1::2], strict=False)]
         covered = Image.new("L", (columns, rows), 1)
@@ -356,13 +315,11 @@ def _shutter(shape: str, fields: Attributes, rows: int, columns: int) -> _Mask |
     return None
 
 
-# MERGED overlays: Overlay planes (PS3.3 C.9.2), in which some equipment writes the side marker.
-_OVERLAY_GROUPS = range(0x6000, 0x6020, 2)
-_OVERLAY_TYPE, _OVERLAY_ORIGIN, _OVERLAY_DATA = 0x0040, 0x0050, 0x3000
-
-
 def _read_overlays(dataset: Dataset, rows: int, columns: int) -> tuple[NDArray[np.bool_], bool]:
-    """The pixels that graphics cover, and whether a plane was left out."""
+    """Return the pixels that overlay graphics cover, and whether a plane was left out.
+
+    Some equipment writes the side marker in an overlay plane.
+    """
     covered, left_out = np.zeros((rows, columns), np.bool_), False
     for group in _OVERLAY_GROUPS:
         if (group, _OVERLAY_DATA) in dataset:
@@ -374,6 +331,7 @@ def _read_overlays(dataset: Dataset, rows: int, columns: int) -> tuple[NDArray[n
 
 
 def _draw_overlay(dataset: Dataset, group: int, covered: NDArray[np.bool_]) -> bool:
+    """Add one overlay plane to `covered`, and return whether it could be used."""
     if 8 * len(dataset[group, _OVERLAY_DATA].value) > MAX_PIXELS:  # Each bit is unpacked to a byte.
         return False
     plane = dataset.overlay_array(group)

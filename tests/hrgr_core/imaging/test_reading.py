@@ -14,7 +14,12 @@ from pydicom.pixels import convert_color_space
 from hrgr_core.errors import FileError
 from hrgr_core.imaging import errors
 from hrgr_core.imaging.display import first_view
-from hrgr_core.imaging.errors import NonImageDicomError, NotAnImageError, UnreadablePixelsError
+from hrgr_core.imaging.errors import (
+    ImageFileError,
+    NonImageDicomError,
+    NotAnImageError,
+    UnreadablePixelsError,
+)
 from hrgr_core.imaging.radiograph import Caveat
 from hrgr_core.imaging.reading import read_header, read_image
 from hrgr_core.imaging.sample import sample_study
@@ -109,7 +114,7 @@ def test_a_failed_copy_or_a_missing_file_is_not_taken_for_a_stray(tmp_path):
     for name, cause in (("empty.dcm", "the file is empty"), ("gone", "there is no such file")):
         with pytest.raises(FileError, match=f"{name}: {cause}") as raised:
             read_image(tmp_path / name)
-        assert raised.type is FileError
+        assert raised.type is ImageFileError
 
 
 def test_a_report_is_dicom_but_no_image(tmp_path):

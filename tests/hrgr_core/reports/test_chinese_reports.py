@@ -154,7 +154,7 @@ def test_measurements_keep_what_qualifies_them_and_state_no_finding_of_their_own
     )
     assert find_size_field("结节约[# 毫米]。", length) == ((3, 9), "12毫米")
     ratio = measurement_sentence(
-        Measurement((0.48,), Unit.RATIO, doubt=RatioCaveat.AP), "", language=ZH
+        Measurement((0.48,), Unit.RATIO, caveat=RatioCaveat.AP), "", language=ZH
     )
     assert "0.48（前后位" in ratio
     assert not ZH.parse(ratio).stated

@@ -1,4 +1,4 @@
-"""A collection's studies, with their reports stored as signed elsewhere."""
+"""Importing a collection's studies, whose reports are stored as signed elsewhere."""
 
 from collections.abc import Sequence
 
@@ -41,32 +41,32 @@ def import_collection_study(
 
     `has_pseudonyms` is the user's word that the row's ids are not those of its DICOM files.
     """
-    arrivals = [inspect_image(image.path, image.view) for image in entry.images]
-    arrivals += [inspect_image(path) for path in entry.missing_images]
-    result.left_out += [arrival.error for arrival in arrivals if arrival.error]
+    files = [inspect_image(image.path, image.view) for image in entry.images]
+    files += [inspect_image(path) for path in entry.missing_images]
+    result.left_out += [incoming.error for incoming in files if incoming.error]
     try:
-        _check_one_patient(arrivals)
+        _check_one_patient(files)
         if not has_pseudonyms:
-            _check_ids(entry, arrivals, result)
-        _file_row(workspace, collection, entry, arrivals, result)
+            _check_ids(entry, files, result)
+        _file_row(workspace, collection, entry, files, result)
     except _RefusedRowError as refusal:
         cause = tr("study {study} was not imported, because {cause}")
         error = FileError(collection.path, cause.format(study=entry.id, cause=refusal))
         result.left_out.append(error)
 
 
-def _check_one_patient(arrivals: Sequence[IncomingImage]) -> None:
+def _check_one_patient(files: Sequence[IncomingImage]) -> None:
     named = [
-        header_identity(each.header) for each in arrivals if each.header and each.header.patient_id
+        header_identity(each.header) for each in files if each.header and each.header.patient_id
     ]
     if not all(may_be_same_person(one, other) for one in named for other in named):
         raise _RefusedRowError(tr("its DICOM files name different patients"))
 
 
 def _check_ids(
-    entry: CollectionStudy, arrivals: Sequence[IncomingImage], result: ImportResult
+    entry: CollectionStudy, files: Sequence[IncomingImage], result: ImportResult
 ) -> None:
-    headers = [(each.source.name, each.header) for each in arrivals if each.header]
+    headers = [(each.source.name, each.header) for each in files if each.header]
     for name, header in headers:
         if header.patient_id and not _is_same_id(header.patient_id, entry.patient):
             cause = tr("its row has the patient {ours}, and {file} has the patient ID {theirs}")
@@ -92,7 +92,7 @@ def _file_row(
     workspace: Workspace,
     collection: Collection,
     entry: CollectionStudy,
-    arrivals: Sequence[IncomingImage],
+    files: Sequence[IncomingImage],
     result: ImportResult,
 ) -> None:
     # Patient 1 of one collection is not patient 1 of another.
@@ -108,14 +108,14 @@ def _file_row(
     )
 
     def find_study(tx: Transaction) -> Study | None:
-        study = _known_study(tx, exam, identity, arrivals)
-        if study and _would_add(tx, study, arrivals, report):
+        study = _known_study(tx, exam, identity, files)
+        if study and _would_add(tx, study, files, report):
             _check_not_removed_or_moved(study, identity)
         elif study is None:
-            _check_not_moved_away(tx, identity, arrivals)
+            _check_not_moved_away(tx, identity, files)
         return study
 
-    with file_study(workspace, IncomingStudy(identity, exam, arrivals, find_study), result) as (
+    with file_study(workspace, IncomingStudy(identity, exam, files, find_study), result) as (
         tx,
         study,
     ):
@@ -130,20 +130,23 @@ def _file_row(
 
 
 def _known_study(
-    tx: Transaction, exam: Exam, identity: Identity, arrivals: Sequence[IncomingImage]
+    tx: Transaction, exam: Exam, identity: Identity, files: Sequence[IncomingImage]
 ) -> Study | None:
-    """Exports count from 1 again and again, so an id alone does not recognise a study."""
-    arriving = {arrival.instance.pixel_hash for arrival in arrivals} - {None}
-    is_anothers = False
+    """Return the row's study if it is already here.
+
+    An id alone does not recognise it, since exports count from 1 again and again.
+    """
+    arriving = {incoming.instance.pixel_hash for incoming in files} - {None}
+    is_under_another_patient = False
     for study in studies.with_uid(tx, exam.uid, exam.kind):
         present = study.patient.identity
         filed = corrections.moves(tx, study.id)[0].identity if study.is_moved else present
         held = {image.instance.pixel_hash for image in studies.images_of(tx, study.id)} - {None}
         if identity.patient_id not in (filed.patient_id, present.patient_id):
-            is_anothers |= study.status is not Status.REMOVED and bool(held & arriving)
+            is_under_another_patient |= study.status is not Status.REMOVED and bool(held & arriving)
         elif held & arriving if held and arriving else filed.issuer == identity.issuer:
             return study
-    if is_anothers:
+    if is_under_another_patient:
         raise _RefusedRowError(
             tr("it is here already, with these images, under another patient; move or remove it")
         )
@@ -151,11 +154,11 @@ def _known_study(
 
 
 def _would_add(
-    tx: Transaction, study: Study, arrivals: Sequence[IncomingImage], report: Report
+    tx: Transaction, study: Study, files: Sequence[IncomingImage], report: Report
 ) -> bool:
     held = [image.instance for image in studies.images_of(tx, study.id)]
     adds_report = not report.is_empty and reports.signed_report(tx, study.id) is None
-    return adds_report or any(decide_addition(held, each.instance).is_added for each in arrivals)
+    return adds_report or any(decide_addition(held, each.instance).is_added for each in files)
 
 
 def _check_not_removed_or_moved(study: Study, identity: Identity) -> None:
@@ -166,10 +169,10 @@ def _check_not_removed_or_moved(study: Study, identity: Identity) -> None:
 
 
 def _check_not_moved_away(
-    tx: Transaction, identity: Identity, arrivals: Sequence[IncomingImage]
+    tx: Transaction, identity: Identity, files: Sequence[IncomingImage]
 ) -> None:
     """Refuse a row whose images are in a study that was moved away from its patient."""
-    for pixels in filter(None, (arrival.instance.pixel_hash for arrival in arrivals)):
+    for pixels in filter(None, (incoming.instance.pixel_hash for incoming in files)):
         for study in (each for each in studies.with_pixels(tx, pixels) if each.is_moved):
             former = corrections.moves(tx, study.id)[0].identity
             if former.patient_id == identity.patient_id != study.patient.identity.patient_id:

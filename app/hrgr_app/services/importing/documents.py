@@ -1,4 +1,9 @@
-"""Reports that come as DICOM structured reports, before or after their images."""
+"""Importing DICOM objects that are not images: outside reports, rejection notes and the rest.
+
+An outside report is a structured report, which may come before or after its images. A rejection
+note is a key object selection whose title withdraws the instances that it refers to. Any other
+object that was received is kept, and not shown.
+"""
 
 import io
 from collections.abc import Collection, Iterator, Sequence
@@ -14,7 +19,7 @@ from hrgr_app.services.priors import is_report_of
 from hrgr_core.imaging.errors import ContentError, NonImageDicomError
 from hrgr_core.imaging.reading import header_errors
 from hrgr_core.io.text_files import check_text_size
-from hrgr_core.translation import tr
+from hrgr_core.translation import Message, tr
 from hrgr_db import audit, outside_reports, rejections, reports, studies
 from hrgr_db.audit import AuditAction
 from hrgr_db.database import Transaction
@@ -28,20 +33,42 @@ if TYPE_CHECKING:
     from hrgr_core.imaging.dicom.attributes import Attributes
 
 
-# MERGED outside_reports: Reports that come as DICOM structured reports, before or after their images.
 MAX_REPORT_BYTES = 16 * 2**20
+
+# DICOM's CID 7010. The end of a retention period, 113039, says nothing against an image.
+_REJECTION_REASONS = {
+    "113037": Rejection.SAFETY,
+    "113038": Rejection.WRONG_ORDER,
+    "113001": Rejection.QUALITY,
+}
 
 
 @dataclass(frozen=True)
 class IncomingReport:
+    """A structured report that has been inspected."""
+
     source: Path
     report: OutsideReport
-    """Without its path, until it is stored."""
+    """The report, whose path is empty until it is stored."""
     is_by_this_app: bool
 
 
+@dataclass(frozen=True)
+class IncomingObject:
+    """A DICOM object that is neither an image nor a report."""
+
+    source: Path
+    sop_class: str
+    study_uid: str
+    rejected: tuple[RejectedInstance, ...] = ()
+    """The instances that it withdraws, if it is a rejection note."""
+
+
 def inspect_report(source: Path, content: bytes, encoding: str | None) -> IncomingReport | None:
-    """None for a DICOM object that is no report for people, such as a record of the dose."""
+    """Parse a structured report.
+
+    Return None for an object that is no report for people, such as a dose record.
+    """
     from hrgr_core.imaging.dicom.header import parse_header
     from hrgr_core.imaging.dicom.parsing import is_truncated, parse_dataset
     from hrgr_core.interop.dicom.instances import MANUFACTURER
@@ -56,7 +83,7 @@ def inspect_report(source: Path, content: bytes, encoding: str | None) -> Incomi
         check_text_size(source, len(content), MAX_REPORT_BYTES)
         # Half a report may lack the very sentence that matters.
         if is_truncated(dataset) or "SOPClassUID" not in dataset:
-            raise ContentError(tr("the report is damaged or cut short"))
+            raise ContentError(Message("the report is damaged or cut short"))
         header, received = (
             parse_header(dataset, encoding),
             parse_structured_report(dataset, encoding),
@@ -64,9 +91,9 @@ def inspect_report(source: Path, content: bytes, encoding: str | None) -> Incomi
     if received is None:
         return None
     if not received.text:
-        raise NonImageDicomError(source, tr("this structured report holds no text"))
+        raise NonImageDicomError(source, Message("this structured report holds no text"))
     if not header.study_uid:
-        raise NonImageDicomError(source, tr("this structured report names no study"))
+        raise NonImageDicomError(source, Message("this structured report names no study"))
     report = OutsideReport(
         study_uid=header.study_uid,
         sop_uid=header.instance_uid,
@@ -83,28 +110,19 @@ def inspect_report(source: Path, content: bytes, encoding: str | None) -> Incomi
     return IncomingReport(source, report, received.manufacturer == MANUFACTURER)
 
 
-def _display_text(sections: "Sequence[ReceivedSection]") -> str:
-    """Only a few lines show without scrolling, and an addendum may overturn the rest."""
-    ordered = sorted(
-        sections, key=lambda each: (each.kind != "addendum", each.kind != "impression")
-    )
-    parts = ((each.heading.rstrip(":："), each.text) for each in ordered)
-    return "\n".join(": ".join(filter(None, part)) for part in parts)
-
-
 def add_outside_report(
-    tx: Transaction, arrival: IncomingReport, path: str, result: ImportResult
+    tx: Transaction, incoming: IncomingReport, path: str, result: ImportResult
 ) -> bool:
-    """Returns whether the database refers to the file at `path`."""
-    report = replace(arrival.report, path=path)
-    namesakes = studies.with_uid(tx, report.study_uid, StudyKind.DICOM)
+    """Add a report unless it is a duplicate, and return whether the database refers to `path`."""
+    report = replace(incoming.report, path=path)
+    same_uid = studies.with_uid(tx, report.study_uid, StudyKind.DICOM)
     held = outside_reports.of_study_uids(tx, [report.study_uid])[report.study_uid]
-    owners = [study for study in namesakes if is_report_of(report, study)]
+    owners = [study for study in same_uid if is_report_of(report, study)]
     result.studies.update(
         {study.id: None for study in owners if study.status is not Status.REMOVED}
     )
-    is_ours = arrival.is_by_this_app and any(
-        _was_issued_here(tx, s, report.written_at) for s in namesakes
+    is_ours = incoming.is_by_this_app and any(
+        _was_issued_here(tx, s, report.written_at) for s in same_uid
     )
     if is_ours or any(_is_same_report(report, each) for each in held):
         result.duplicates += 1
@@ -114,68 +132,24 @@ def add_outside_report(
         tx, AuditAction.IMPORTED, study_id=owners[0].id if owners else None, detail="outside_report"
     )
     result.new_reports += 1
-    if not namesakes:
-        result.waiting_reports[report.study_uid] = arrival.source
+    if not same_uid:
+        result.waiting_reports[report.study_uid] = incoming.source
     elif not owners:
-        warn_of_patient_mismatch(namesakes[0], arrival.source, result)
+        warn_of_patient_mismatch(same_uid[0], incoming.source, result)
     return True
 
 
 def warn_of_patient_mismatch(study: Study, source: Path, result: ImportResult) -> None:
+    """Warn that an outside report and the images of its study name different patients."""
     problem = tr(
         "a report from outside and the images of its study name different patients, "
         "so the report is not shown"
     )
-    result.flag(study.id, source, problem)
-
-
-def _is_same_report(one: OutsideReport, other: OutsideReport) -> bool:
-    """A PACS may send it in another encoding. An unchanged UID over changed text is no copy."""
-    return (one.sop_uid, one.text, one.is_final) == (
-        other.sop_uid,
-        other.text,
-        other.is_final,
-    ) and (is_same_person(one.patient, other.patient))
-
-
-def _was_issued_here(tx: Transaction, study: Study, moment: datetime | None) -> bool:
-    """Whether this workspace signed, amended or released the study's report in that second."""
-    moments = [addendum.written_at for addendum in reports.addenda_of(tx, study.id)]
-    moments += [version.written_at for version in reports.versions_of(tx, study.id)]
-    if signed := reports.signed_report(tx, study.id):
-        moments.append(signed[1].signed_at)
-    return moment in [each.replace(microsecond=0) for each in moments]
-
-
-def _in_utc(moment: datetime | None) -> datetime | None:
-    """A time without a zone is local. Anonymisers write years that have no such time."""
-    try:
-        return moment.astimezone(UTC) if moment and 1970 < moment.year < 3000 else None
-    except (OSError, OverflowError):
-        return None
-
-
-# MERGED other_objects: DICOM objects that are neither images nor reports: rejection notes, and those that are only kept.
-# MERGED
-# MERGED A rejection note is a key object selection whose title withdraws the instances that it refers to.
-# DICOM's CID 7010. The end of a retention period, 113039, says nothing against an image.
-_REJECTION_REASONS = {
-    "113037": Rejection.SAFETY,
-    "113038": Rejection.WRONG_ORDER,
-    "113001": Rejection.QUALITY,
-}
-
-
-@dataclass(frozen=True)
-class IncomingObject:
-    source: Path
-    sop_class: str
-    study_uid: str
-    rejected: tuple[RejectedInstance, ...] = ()
-    """Empty unless it is a rejection note."""
+    result.warn(study.id, source, problem)
 
 
 def inspect_object(source: Path, content: bytes) -> IncomingObject:
+    """Parse any DICOM object, and find what it rejects if it is a rejection note."""
     from pydicom.uid import KeyObjectSelectionDocumentStorage
 
     from hrgr_core.imaging.dicom.attributes import Attributes
@@ -188,42 +162,30 @@ def inspect_object(source: Path, content: bytes) -> IncomingObject:
         if sop_class != KeyObjectSelectionDocumentStorage:
             return IncomingObject(source, sop_class, study_uid)
         if is_truncated(dataset):  # The part that is lost may reject an image.
-            raise ContentError(tr("the key object note is damaged or cut short"))
+            raise ContentError(Message("the key object note is damaged or cut short"))
         titles = (each.text("CodeValue") for each in root.items("ConceptNameCodeSequence"))
         if (reason := _REJECTION_REASONS.get(next(titles, ""))) is None:
             return IncomingObject(source, sop_class, study_uid)
         named = dict.fromkeys(pair for pair in _references(root) if all(pair))
         if not named:
-            raise ContentError(tr("this rejection note does not say which images it rejects"))
+            raise ContentError(Message("this rejection note does not say which images it rejects"))
     rejected = tuple(RejectedInstance(*pair, reason) for pair in named)
     return IncomingObject(source, sop_class, study_uid, rejected)
-
-
-def _references(note: "Attributes") -> Iterator[tuple[str, str]]:
-    """Yield a study's UID and an instance's. Not every writer fills in both lists."""
-    own = note.text("StudyInstanceUID")
-    for study in note.items("CurrentRequestedProcedureEvidenceSequence"):
-        for series in study.items("ReferencedSeriesSequence"):
-            for each in series.items("ReferencedSOPSequence"):
-                yield study.text("StudyInstanceUID") or own, each.text("ReferencedSOPInstanceUID")
-    for node in note.items("ContentSequence"):
-        for each in node.items("ReferencedSOPSequence"):
-            yield own, each.text("ReferencedSOPInstanceUID")
 
 
 def add_other_object(
     tx: Transaction,
     journal: JournalWriter,
-    arrival: IncomingObject,
+    incoming: IncomingObject,
     path: str,
     result: ImportResult,
 ) -> None:
     """Keep the file at `path`, and record what it rejects. `apply_rejections` must follow."""
-    is_new = studies.add_other_object(tx, arrival.study_uid, path)
+    is_new = studies.add_other_object(tx, incoming.study_uid, path)
     result.other_objects += is_new
     result.duplicates += not is_new
-    known = rejections.list_rejections(tx, {each.study_uid for each in arrival.rejected})
-    new = [each for each in arrival.rejected if each not in known]
+    known = rejections.list_rejections(tx, {each.study_uid for each in incoming.rejected})
+    new = [each for each in incoming.rejected if each not in known]
     rejections.add(tx, new)
     for each in new:
         journal.note(each)
@@ -245,3 +207,59 @@ def apply_rejections(
         else:
             problem = tr("an image of the study {} was rejected, and is set aside")
         result.alert(study.id, sources[study.exam.uid], problem.format(study.exam.uid))
+
+
+def _display_text(sections: "Sequence[ReceivedSection]") -> str:
+    """Join the sections, with addenda and the impression first.
+
+    Only a few lines show without scrolling, and an addendum may overturn the rest.
+    """
+    ordered = sorted(
+        sections, key=lambda each: (each.kind != "addendum", each.kind != "impression")
+    )
+    parts = ((each.heading.rstrip(":："), each.text) for each in ordered)
+    return "\n".join(": ".join(filter(None, part)) for part in parts)
+
+
+def _is_same_report(one: OutsideReport, other: OutsideReport) -> bool:
+    """Return whether two reports are the same in UID, text, status and patient.
+
+    Their bytes may differ, since a PACS may send a report in another encoding.
+    """
+    return (one.sop_uid, one.text, one.is_final) == (
+        other.sop_uid,
+        other.text,
+        other.is_final,
+    ) and (is_same_person(one.patient, other.patient))
+
+
+def _was_issued_here(tx: Transaction, study: Study, moment: datetime | None) -> bool:
+    """Return whether this workspace signed, amended or released the report in that second."""
+    moments = [addendum.written_at for addendum in reports.addenda_of(tx, study.id)]
+    moments += [version.written_at for version in reports.versions_of(tx, study.id)]
+    if signed := reports.signed_report(tx, study.id):
+        moments.append(signed[1].signed_at)
+    return moment in [each.replace(microsecond=0) for each in moments]
+
+
+def _in_utc(moment: datetime | None) -> datetime | None:
+    """Convert a time to UTC.
+
+    One without a zone is local, and an anonymiser's impossible year gives None.
+    """
+    try:
+        return moment.astimezone(UTC) if moment and 1970 < moment.year < 3000 else None
+    except (OSError, OverflowError):
+        return None
+
+
+def _references(note: "Attributes") -> Iterator[tuple[str, str]]:
+    """Yield a study's UID and an instance's. Not every writer fills in both lists."""
+    own = note.text("StudyInstanceUID")
+    for study in note.items("CurrentRequestedProcedureEvidenceSequence"):
+        for series in study.items("ReferencedSeriesSequence"):
+            for each in series.items("ReferencedSOPSequence"):
+                yield study.text("StudyInstanceUID") or own, each.text("ReferencedSOPInstanceUID")
+    for node in note.items("ContentSequence"):
+        for each in node.items("ReferencedSOPSequence"):
+            yield own, each.text("ReferencedSOPInstanceUID")

@@ -1,4 +1,8 @@
-"""An image file on its way in: read and copied first, and only then entered in the database."""
+"""Inspecting an image file, and filing it under a patient and a study.
+
+When in doubt, two people are kept apart. DICOM files that are imported by themselves are filed by
+`batches`, under the same rules.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -10,19 +14,21 @@ from hrgr_app.services.image_store import repair_copy, store_copy
 from hrgr_app.services.importing.result import ImportResult
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import FileError
-from hrgr_core.imaging.errors import UnreadablePixelsError
+from hrgr_core.imaging.errors import ImageFileError, UnreadablePixelsError
 from hrgr_core.imaging.header import ImageHeader
 from hrgr_core.imaging.reading import read_content, verify_image
 from hrgr_core.imaging.views import View
+from hrgr_core.translation import Message
 from hrgr_db import audit, studies
 from hrgr_db.audit import AuditAction
 from hrgr_db.database import Transaction
 from hrgr_db.records import Exam, Identity, Instance, Patient, Study
 
 
-# MERGED arrivals: An image file on its way in: read and copied first, and only then entered in the database.
 @dataclass(frozen=True)
 class IncomingImage:
+    """An image file that has been inspected, with the error if it is unreadable."""
+
     source: Path
     instance: Instance
     header: ImageHeader | None = None
@@ -30,7 +36,20 @@ class IncomingImage:
 
 
 @dataclass(frozen=True)
+class IncomingStudy:
+    """The files of one study, with its patient and examination."""
+
+    identity: Identity
+    exam: Exam
+    files: Sequence[IncomingImage]
+    find_study: Callable[[Transaction], Study | None]
+    """Returns the study if it is already in the workspace."""
+
+
+@dataclass(frozen=True)
 class AddDecision:
+    """Whether an image is added to its study, and which missing views it replaces."""
+
     is_added: bool
     replaced: tuple[Instance, ...] = ()
 
@@ -38,7 +57,10 @@ class AddDecision:
 def inspect_image(
     source: Path, view: View = View.UNKNOWN, encoding: str | None = None
 ) -> IncomingImage:
-    """Decodes the pixels, since a header can be sound above a broken stream."""
+    """Load and check an image file.
+
+    Its pixels are decoded, since a sound header can precede a broken stream.
+    """
     try:
         content = read_content(source)
     except FileError as error:
@@ -49,6 +71,7 @@ def inspect_image(
 def inspect_image_bytes(
     source: Path, content: bytes, view: View = View.UNKNOWN, encoding: str | None = None
 ) -> IncomingImage:
+    """Check an image file whose bytes are already loaded."""
     try:
         header, pixel_hash = verify_image(source, content, fallback_encoding=encoding)
     except FileError as error:
@@ -58,117 +81,73 @@ def inspect_image_bytes(
 
 
 def unreadable_image(source: Path, error: FileError, view: View = View.UNKNOWN) -> IncomingImage:
+    """Return the record of an unreadable file, which its study shows as a missing view."""
     header = error.header if isinstance(error, UnreadablePixelsError) else None
-    instance = Instance(_file_name(source), problem=error.cause, view=view)
+    reason = error.reason if isinstance(error, ImageFileError) else Message(error.cause)
+    instance = Instance(_file_name(source), problem=reason.encode(), view=view)
     # An import keeps its errors to the end, and their tracebacks would keep each file's bytes.
     error.__traceback__ = error.__cause__ = error.__context__ = None
     return IncomingImage(source, _with_header(instance, header), header, error)
 
 
-def _file_name(source: Path) -> str:
-    """A name in a legacy encoding holds surrogates, which no database takes."""
-    return source.name.encode("utf-8", "replace").decode()
-
-
-def _with_header(instance: Instance, header: ImageHeader | None) -> Instance:
-    if header is None:
-        return instance
-    view = header.view if instance.view is View.UNKNOWN else instance.view
-    return replace(instance, sop_uid=header.instance_uid, view=view)
-
-
-def _with_stored_copy(
-    workspace: Workspace, arrival: IncomingImage, study: Study | None
-) -> IncomingImage:
-    """With its copy in the workspace, unless it is unreadable or `study` already holds it."""
-    if arrival.header is None or arrival.error:
-        return arrival
-    if study:
-        with workspace.db.read() as tx:
-            held = studies.images_of(tx, study.id)
-        for image in held:
-            if image.instance.path and _is_same(image.instance, arrival.instance):
-                repair_copy(workspace, arrival.source, image.instance.path)
-                return arrival
-    suffix = arrival.source.suffix.lower()
-    if arrival.header.is_dicom or suffix not in PICTURE_SUFFIXES:
-        suffix = ".dcm" if arrival.header.is_dicom else ""
-    path = store_copy(workspace, arrival.source, suffix)
-    return replace(arrival, instance=replace(arrival.instance, path=path))
-
-
 def decide_addition(held: Sequence[Instance], new: Instance) -> AddDecision:
-    """An unreadable file is entered as a missing view, until a readable one takes its place."""
-    namesakes = [each for each in held if _name(each) == _name(new)]
+    """Decide whether to add `new` to a study that holds `held`.
+
+    An unreadable file is added as a missing view, until a readable one takes its place.
+    """
+    same_name = [each for each in held if _name(each) == _name(new)]
     if new.problem is not None:
-        return AddDecision(is_added=not namesakes)
+        return AddDecision(is_added=not same_name)
     if any(_is_same(each, new) for each in held):
         return AddDecision(is_added=False)
-    return AddDecision(is_added=True, replaced=tuple(each for each in namesakes if not each.path))
+    return AddDecision(is_added=True, replaced=tuple(each for each in same_name if not each.path))
 
 
 def is_already_held(held: Sequence[Instance], new: Instance) -> bool:
-    """Readable or not."""
+    """Return whether `held` has this image, readable or as a missing view."""
     decision = decide_addition(held, new)
     return not decision.is_added or bool(decision.replaced)
 
 
-def add_image(tx: Transaction, study: Study, arrival: IncomingImage, result: ImportResult) -> None:
+def add_image(tx: Transaction, study: Study, incoming: IncomingImage, result: ImportResult) -> None:
+    """Add an image to a study unless it is a duplicate, and count it in the result."""
     held = studies.images_of(tx, study.id, with_rejected=True)
-    decision = decide_addition([image.instance for image in held], arrival.instance)
+    decision = decide_addition([image.instance for image in held], incoming.instance)
     for image in held:
         if image.instance in decision.replaced:
             studies.delete_unreadable_image(tx, image.id)
     if decision.is_added:
-        studies.add_image(tx, study.id, arrival.instance)
-    if not arrival.error:
+        studies.add_image(tx, study.id, incoming.instance)
+    if not incoming.error:
         result.new_images += decision.is_added
         result.duplicates += not decision.is_added
 
 
-def _name(instance: Instance) -> str:
-    return instance.sop_uid or instance.file_name
-
-
-def _is_same(one: Instance, other: Instance) -> bool:
-    return (one.sop_uid, one.pixel_hash) == (other.sop_uid, other.pixel_hash)
-
-
-# MERGED filing: Filing images under a patient and a study. When in doubt, two people are kept apart.
-@dataclass(frozen=True)
-class IncomingStudy:
-    """Files of one study."""
-
-    identity: Identity
-    exam: Exam
-    arrivals: Sequence[IncomingImage]
-    find_study: Callable[[Transaction], Study | None]
-    """Recognises the study, if it is already in the workspace."""
-
-
 @contextmanager
 def file_study(
-    workspace: Workspace, delivery: IncomingStudy, result: ImportResult
+    workspace: Workspace, incoming_study: IncomingStudy, result: ImportResult
 ) -> Iterator[tuple[Transaction, Study]]:
-    """Files the delivery, and yields its study inside the same transaction."""
+    """Store a study's files, and yield the study inside the transaction that added them."""
     with workspace.db.read() as tx:
-        known = delivery.find_study(tx)
+        known = incoming_study.find_study(tx)
     # Copying is slow, so it is done before the lock that the window's saves wait for.
-    arrivals = [_with_stored_copy(workspace, arrival, known) for arrival in delivery.arrivals]
+    files = [_with_stored_copy(workspace, incoming, known) for incoming in incoming_study.files]
     with workspace.db.write() as tx:
-        study = delivery.find_study(tx)  # Again, since it may have been corrected meanwhile.
+        study = incoming_study.find_study(tx)  # Again, since it may have been corrected meanwhile.
         if known and (study is None or study.id != known.id):
-            arrivals = [
-                _with_stored_copy(workspace, arrival, None) for arrival in delivery.arrivals
+            files = [
+                _with_stored_copy(workspace, incoming, None) for incoming in incoming_study.files
             ]
         before = result.new_studies, result.new_images
         if study is None:
-            study = studies.add_study(tx, find_or_add_patient(tx, delivery.identity), delivery.exam)
+            study = studies.add_study(
+                tx, find_or_add_patient(tx, incoming_study.identity), incoming_study.exam
+            )
             result.new_studies += 1
-        named = arrivals[0].source if arrivals else Path(delivery.exam.uid)
-        result.note_study(study, delivery.identity, named)
-        for arrival in arrivals:
-            add_image(tx, study, arrival, result)
+        named = files[0].source if files else Path(incoming_study.exam.uid)
+        result.note_study(study, incoming_study.identity, named)
+        for incoming in files:
+            add_image(tx, study, incoming, result)
         if (result.new_studies, result.new_images) != before:
             detail = f"images={result.new_images - before[1]}"
             audit.record(
@@ -178,17 +157,19 @@ def file_study(
 
 
 def header_identity(header: ImageHeader) -> Identity:
+    """Return the patient whom a header names."""
     return Identity(
         header.patient_id, header.issuer, header.patient_name, header.birth_date, header.sex
     )
 
 
 def is_same_person(one: Identity, other: Identity) -> bool:
+    """Return whether two identities agree in everything that recognises a patient."""
     return one.key == other.key
 
 
 def may_be_same_person(one: Identity, other: Identity) -> bool:
-    """Whether two files of one study differ only in what one of them leaves empty.
+    """Return whether two files of one study differ only in what one of them leaves empty.
 
     Without a patient ID, their names must agree.
     """
@@ -209,9 +190,55 @@ def fill_identity(known: Identity, other: Identity) -> Identity:
 
 
 def find_or_add_patient(tx: Transaction, identity: Identity) -> Patient:
-    """Without an ID nobody is recognised, since a name is not enough."""
+    """Return the patient with this identity, adding one if there is none.
+
+    Without an ID a new patient is always added, since a name is not enough.
+    """
     if identity.patient_id:
         for patient in studies.patients_with_id(tx, identity.patient_id, identity.issuer):
             if is_same_person(patient.identity, identity):
                 return patient
     return studies.add_patient(tx, identity)
+
+
+def _with_header(instance: Instance, header: ImageHeader | None) -> Instance:
+    if header is None:
+        return instance
+    view = header.view if instance.view is View.UNKNOWN else instance.view
+    return replace(instance, sop_uid=header.instance_uid, view=view)
+
+
+def _with_stored_copy(
+    workspace: Workspace, incoming: IncomingImage, study: Study | None
+) -> IncomingImage:
+    """Copy the image into the workspace, unless it is unreadable or `study` already holds it."""
+    if incoming.header is None or incoming.error:
+        return incoming
+    if study:
+        with workspace.db.read() as tx:
+            held = studies.images_of(tx, study.id)
+        for image in held:
+            if image.instance.path and _is_same(image.instance, incoming.instance):
+                repair_copy(workspace, incoming.source, image.instance.path)
+                return incoming
+    suffix = incoming.source.suffix.lower()
+    if incoming.header.is_dicom or suffix not in PICTURE_SUFFIXES:
+        suffix = ".dcm" if incoming.header.is_dicom else ""
+    path = store_copy(workspace, incoming.source, suffix)
+    return replace(incoming, instance=replace(incoming.instance, path=path))
+
+
+def _file_name(source: Path) -> str:
+    """Return the file's name in valid Unicode.
+
+    A legacy encoding leaves surrogates, which no database takes.
+    """
+    return source.name.encode("utf-8", "replace").decode()
+
+
+def _name(instance: Instance) -> str:
+    return instance.sop_uid or instance.file_name
+
+
+def _is_same(one: Instance, other: Instance) -> bool:
+    return (one.sop_uid, one.pixel_hash) == (other.sop_uid, other.pixel_hash)

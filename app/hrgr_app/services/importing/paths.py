@@ -9,16 +9,19 @@ from itertools import groupby, islice
 from pathlib import Path
 
 from hrgr_app.services.folders import MOST_PICTURES_IN_A_STUDY, picture_paths
-from hrgr_app.services.image_store import remove_abandoned_copies, stage_copy
-from hrgr_app.services.importing.batches import IncomingFile, StagedFile, file_batch
+from hrgr_app.services.image_store import remove_abandoned_copies
+from hrgr_app.services.importing.batches import (
+    StagedFile,
+    file_batch,
+    inspect_file,
+    stage_file,
+)
 from hrgr_app.services.importing.collections import import_collection_study
-from hrgr_app.services.importing.documents import inspect_object, inspect_report
 from hrgr_app.services.importing.filing import (
     IncomingImage,
     IncomingStudy,
     add_image,
     file_study,
-    inspect_image_bytes,
     unreadable_image,
 )
 from hrgr_app.services.importing.result import ImportResult
@@ -29,7 +32,7 @@ from hrgr_app.services.workspace import Workspace
 from hrgr_core.datasets.assembly import missing_image_warnings
 from hrgr_core.datasets.collection import Collection
 from hrgr_core.errors import FileError
-from hrgr_core.imaging.errors import NonImageDicomError, NotAnImageError
+from hrgr_core.imaging.errors import NotAnImageError
 from hrgr_core.imaging.reading import read_content
 from hrgr_core.io.archives import UnpackingStoppedError
 from hrgr_core.io.unpacking import ScratchFolder
@@ -39,8 +42,14 @@ from hrgr_db import studies
 from hrgr_db.database import Transaction
 from hrgr_db.records import Exam, Identity, Status, Study, StudyKind
 
+_THREADS = 4
+"""How many files are read, checked and copied at once. Each thread holds one in memory."""
+_MAX_BATCH = 64
+_MAX_WAIT_SECONDS = 0.5
+"""How long a batch waits to fill, so that studies reach the worklist where files are slow to read.
+"""
 
-# MERGED paths: Importing the files, pictures, discs, archives and collections that a user names.
+
 def import_paths(
     workspace: Workspace,
     paths: Sequence[Path],
@@ -50,7 +59,9 @@ def import_paths(
     on_progress: OnProgress = ignore_progress,
     should_stop: Callable[[], bool] = lambda: False,
 ) -> ImportResult:
-    """A file that cannot be used is named in the result, and the rest are imported.
+    """Import the paths.
+
+    A file that cannot be used is named in the result, and the rest are imported.
 
     Each picture is a study of its own, since nothing says that two are one patient's. With
     `pictures_together`, those that are named in `paths` are one study. `has_pseudonyms` says that a
@@ -74,6 +85,8 @@ def import_paths(
 
 
 class _Import:
+    """One run of `import_paths`, with its progress and result."""
+
     def __init__(
         self,
         workspace: Workspace,
@@ -106,7 +119,7 @@ class _Import:
             for collection in (each for each in alike if isinstance(each, Collection)):
                 self._import_collection(collection, scratch)
         result.stopped = self._done < self._total
-        _add_missing_views(self.workspace, sources.promised, result)
+        _add_missing_views(self.workspace, sources.expected, result)
         if not result.stopped:
             self._import_named_pictures(pictures_together)
         waiting = tr("{}: this report is kept, and will be shown once its study's images arrive")
@@ -137,25 +150,25 @@ class _Import:
                 if dicom := [each for each in batch if each.is_dicom]:
                     file_batch(self.workspace, dicom, self.result)
                 for staged, source in zip(batch, sources, strict=False):
-                    if isinstance(staged.arrival, IncomingImage):
-                        self._settle(staged.arrival, source)
+                    if isinstance(staged.incoming, IncomingImage):
+                        self._finish_image(staged.incoming, source)
                 self._advance(len(batch))
 
-    def _settle(self, arrival: IncomingImage, source: SourceFile) -> None:
-        """Names a file that failed, and sees to a picture."""
-        if isinstance(arrival.error, NotAnImageError) and not (
+    def _finish_image(self, incoming: IncomingImage, source: SourceFile) -> None:
+        """Report a file that failed, and import or queue a picture."""
+        if isinstance(incoming.error, NotAnImageError) and not (
             source.was_named or source.is_listed
         ):
-            self.result.passed_over.append(arrival.error)
+            self.result.passed_over.append(incoming.error)
             return
-        if arrival.error:
-            self.result.left_out.append(arrival.error)
-        if arrival.header and arrival.header.is_dicom:
+        if incoming.error:
+            self.result.left_out.append(incoming.error)
+        if incoming.header and incoming.header.is_dicom:
             return
         if not source.was_named:
-            _import_pictures(self.workspace, [arrival], self.result)
-        elif arrival.header or picture_paths([source.path]):
-            self._named_pictures.append(arrival)
+            _import_pictures(self.workspace, [incoming], self.result)
+        elif incoming.header or picture_paths([source.path]):
+            self._named_pictures.append(incoming)
 
     def _import_named_pictures(self, together: bool) -> None:
         pictures = self._named_pictures
@@ -167,41 +180,16 @@ class _Import:
             _import_pictures(self.workspace, group, self.result)
 
 
-# MERGED reading_ahead: Reading, checking and copying files on a few threads, while the last ones are filed.
-_THREADS = 4
-"""Hashing and waiting for the disk run side by side. Each thread holds one file in memory."""
-_LARGEST_BATCH = 64
-_LONGEST_WAIT_SECONDS = 0.5
-"""For a study to reach the worklist, where files are slow to read."""
-
-
-def inspect_file(source: Path, content: bytes, encoding: str | None) -> IncomingFile:
-    arrival = inspect_image_bytes(source, content, encoding=encoding)
-    if not isinstance(arrival.error, NonImageDicomError):
-        return arrival
-    try:
-        if report := inspect_report(source, content, encoding):
-            return report
-        return note if (note := inspect_object(source, content)).rejected else arrival
-    except FileError as error:
-        return unreadable_image(source, error)
-
-
-def is_stored_as_dicom(arrival: IncomingFile) -> bool:
-    return StagedFile(arrival).is_dicom and not (
-        isinstance(arrival, IncomingImage) and arrival.error
-    )
-
-
 def _staged_batches(
     workspace: Workspace,
     paths: Iterable[Path],
     encoding: str | None,
     should_stop: Callable[[], bool],
 ) -> Generator[list[StagedFile], None, None]:
-    """In the order of `paths`. They begin with one file, so that the first study shows at once.
+    """Yield the files in order and in batches, while threads stage the next ones.
 
-    The copies of a batch are the caller's to place or discard. Close this to discard the rest.
+    The first batch has one file, so that the first study shows at once. The caller places or
+    discards a batch's copies, and closes this generator to discard the rest.
     """
     ahead: deque[Future[StagedFile]] = deque()
     waiting, size = iter(paths), 1
@@ -213,13 +201,13 @@ def _staged_batches(
             if not ahead:
                 return
             # The threads work in order, so this wakes once and not for every file.
-            wait([ahead[min(size, len(ahead)) - 1]], _LONGEST_WAIT_SECONDS)
+            wait([ahead[min(size, len(ahead)) - 1]], _MAX_WAIT_SECONDS)
             ahead[0].result()  # An error, such as a full disk, ends the import in its turn.
             batch: list[StagedFile] = []
             while ahead and len(batch) < size and ahead[0].done() and not ahead[0].exception():
                 batch.append(ahead.popleft().result())
             yield batch
-            size = min(2 * size, _LARGEST_BATCH)
+            size = min(2 * size, _MAX_BATCH)
     finally:
         pool.shutdown(cancel_futures=True)
         for future in ahead:
@@ -228,42 +216,45 @@ def _staged_batches(
 
 
 def _stage(workspace: Workspace, path: Path, encoding: str | None) -> StagedFile:
-    """The bytes that were checked are those that are stored, even if the file is being written."""
+    """Read, check and stage a file.
+
+    The bytes that were checked are stored, even if the file is being written.
+    """
     try:
         content = read_content(path)
     except FileError as error:
         return StagedFile(unreadable_image(path, error))
-    arrival = inspect_file(path, content, encoding)
-    is_stored = is_stored_as_dicom(arrival)
-    return StagedFile(arrival, stage_copy(workspace, content, ".dcm") if is_stored else None)
+    return stage_file(workspace, inspect_file(path, content, encoding), content)
 
 
-# MERGED files: Pictures, which name no study, and the views that a disc promises but lacks.
 def _add_missing_views(
-    workspace: Workspace, promised: Sequence[ExpectedImage], result: ImportResult
+    workspace: Workspace, expected: Sequence[ExpectedImage], result: ImportResult
 ) -> None:
-    """For the images that were left out. An index says too little of a patient to add a study."""
+    """Add a missing view for each expected image that was left out.
+
+    No study is added for one, since a disc's index says too little of the patient.
+    """
     errors = {error.path: error for error in result.left_out}
-    for image in promised:
+    for image in expected:
         if error := errors.get(image.path):
-            arrival = unreadable_image(image.path, error)
-            instance = replace(arrival.instance, sop_uid=image.instance_uid)
+            incoming = unreadable_image(image.path, error)
+            instance = replace(incoming.instance, sop_uid=image.instance_uid)
             with workspace.db.write() as tx:
                 for study in studies.with_uid(tx, image.study_uid, StudyKind.DICOM):
-                    # A removed one gets the file, and comes back, only once it arrives.
+                    # A removed study comes back only when the file itself arrives.
                     is_listed = study.status is not Status.REMOVED
                     if is_listed and study.patient.identity.patient_id == image.patient_id:
-                        add_image(tx, study, replace(arrival, instance=instance), result)
+                        add_image(tx, study, replace(incoming, instance=instance), result)
 
 
 def _import_pictures(
-    workspace: Workspace, arrivals: Sequence[IncomingImage], result: ImportResult
+    workspace: Workspace, files: Sequence[IncomingImage], result: ImportResult
 ) -> None:
-    """As one study of an unnamed patient."""
-    readable = [arrival for arrival in arrivals if not arrival.error]
+    """Import pictures as one study of an unnamed patient."""
+    readable = [incoming for incoming in files if not incoming.error]
     if not readable:
         return
-    hashes = [arrival.instance.pixel_hash or "" for arrival in readable]
+    hashes = [incoming.instance.pixel_hash or "" for incoming in readable]
     with workspace.db.read() as tx:
         holders = {study.id for study in _picture_studies(tx, hashes)}
     if len(holders) > 1:
@@ -271,19 +262,22 @@ def _import_pictures(
             "{}: the pictures named with it are already in different studies, which were not merged"
         )
         result.warnings.append(warning.format(readable[0].source))
-        for arrival in readable:
-            _import_pictures(workspace, [arrival], result)
+        for incoming in readable:
+            _import_pictures(workspace, [incoming], result)
         return
     exam = Exam(uid=readable[0].instance.file_name, kind=StudyKind.PICTURES)
-    delivery = IncomingStudy(
-        Identity(), exam, arrivals, lambda tx: next(iter(_picture_studies(tx, hashes)), None)
+    study = IncomingStudy(
+        Identity(), exam, files, lambda tx: next(iter(_picture_studies(tx, hashes)), None)
     )
-    with file_study(workspace, delivery, result):
+    with file_study(workspace, study, result):
         pass
 
 
 def _picture_studies(tx: Transaction, hashes: Sequence[str]) -> list[Study]:
-    """A removed one counts only if it alone has them all: it must not swallow a new picture."""
+    """Return the picture studies that hold any of these pixel hashes.
+
+    A removed one counts only if it alone has them all, so that it never hides a new picture.
+    """
     holders = (study for each in set(hashes) for study in studies.with_pixels(tx, each))
     held = Counter(study for study in holders if study.exam.kind is StudyKind.PICTURES)
     listed = [study for study in held if study.status is not Status.REMOVED]

@@ -1,4 +1,4 @@
-"""Reading the headers of imported studies again, once the site's fallback character set changes."""
+"""Decoding the text of imported headers again, after the fallback character set has changed."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -23,9 +23,10 @@ from hrgr_db.records import Study, StudyKind
 
 
 def redecode_names(workspace: Workspace, should_stop: Callable[[], bool] = lambda: False) -> int:
-    """Returns how many studies now read differently. No signed report is touched.
+    """Decode names and descriptions again, and return how many studies changed.
 
-    Without this, a patient's next study would be filed under a second spelling of their name.
+    Without this, a patient's next study would be filed under a second spelling of their name. No
+    signed report is touched.
     """
     encoding, changed = fallback_encoding(workspace), 0
     for entry in all_studies(workspace):
@@ -40,18 +41,18 @@ def redecode_names(workspace: Workspace, should_stop: Callable[[], bool] = lambd
 def _redecode_outside_reports(
     workspace: Workspace, encoding: str | None, should_stop: Callable[[], bool]
 ) -> None:
-    """Or their patients' names would no longer match those of their images."""
+    """Decode outside reports again, so that their patients' names still match their images'."""
     with workspace.db.read() as tx:
         paths = outside_reports.paths(tx)
     for path in takewhile(lambda _: not should_stop(), paths):
         file = workspace.folder / path
         try:
-            arrival = inspect_report(file, read_content(file), encoding)
+            incoming = inspect_report(file, read_content(file), encoding)
         except FileError:
             continue
-        if arrival:
+        if incoming:
             with workspace.db.write() as tx:
-                outside_reports.update_from_file(tx, replace(arrival.report, path=path))
+                outside_reports.update_from_file(tx, replace(incoming.report, path=path))
 
 
 def _may_be_misread(study: Study) -> bool:
@@ -83,7 +84,9 @@ def _header(workspace: Workspace, study: Study, encoding: str | None) -> ImageHe
 
 
 def _update_study(workspace: Workspace, study: Study, header: ImageHeader) -> bool:
-    identity = fill_identity(header_identity(header), study.patient.identity)  # By its other views.
+    identity = fill_identity(
+        header_identity(header), study.patient.identity
+    )  # Its other views may say more.
     exam = replace(
         study.exam,
         accession=header.accession or study.exam.accession,

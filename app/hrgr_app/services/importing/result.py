@@ -1,4 +1,4 @@
-"""What an import did."""
+"""The result of an import: its counts, errors and warnings."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,30 +12,34 @@ _STAYS_REMOVED = mark("its study was removed, and stays so until it is brought b
 
 @dataclass
 class ImportResult:
+    """What an import added, and what it left out. Each step of the import adds to it."""
+
     studies: dict[int, None] = field(default_factory=dict)
     """The id of every study that the files belong to, new or not, in order."""
     new_studies: int = 0
     new_images: int = 0
     new_reports: int = 0
     other_objects: int = 0
-    """Rejection notes, and what the receiver keeps without showing it."""
+    """The count of rejection notes, and of objects that the receiver keeps without showing them."""
     duplicates: int = 0
     left_out: list[FileError] = field(default_factory=list)
     passed_over: list[FileError] = field(default_factory=list)
     """Files in a folder that were never images, such as a disc's README."""
     warnings: list[str] = field(default_factory=list)
     alerts: list[str] = field(default_factory=list)
-    """The warnings that someone must hear of even if nobody started the import, without a file."""
+    """The warnings to show even if nobody started the import. They name no file."""
     removed: dict[int, str] = field(default_factory=dict)
     """By id, the UIDs of the removed studies whose files came again, and that stay removed."""
     matched_rows: int = 0
     mismatched_rows: int = 0
-    """Collections' rows whose DICOM files have the row's ids, and those whose files do not."""
+    """The counts of collection rows whose DICOM files have the row's ids, and of those whose do
+    not.
+    """
     stopped: bool = False
     first_urgent: int | None = None
     waiting_reports: dict[str, Path] = field(default_factory=dict)
     """The reports from outside whose images are not here, by Study Instance UID."""
-    _said: dict[tuple[int, str], str] = field(default_factory=dict)
+    _warned: dict[tuple[int, str], str] = field(default_factory=dict)
 
     @property
     def found_nothing(self) -> bool:
@@ -48,33 +52,34 @@ class ImportResult:
 
     @property
     def first_study(self) -> int | None:
-        """The one to open."""
+        """The id of the study to open: the first urgent one, or else the first."""
         return self.first_urgent or next(iter(self.studies), None)
 
     def note_study(self, study: Study, named: Identity, file: Path) -> None:
-        """The study that a file belongs to. `named` is the patient whom the file names."""
+        """Record the study that a file belongs to. `named` is the patient whom the file names."""
         if study.status is Status.REMOVED:
             self.removed[study.id] = study.exam.uid
-            self.flag(study.id, file, tr(_STAYS_REMOVED))
+            self.warn(study.id, file, tr(_STAYS_REMOVED))
             return
         self.studies[study.id] = None
         if study.is_moved and named.key != study.patient.identity.key:
-            self.flag(study.id, file, tr("its study was moved to another patient, and stays there"))
+            self.warn(study.id, file, tr("its study was moved to another patient, and stays there"))
 
-    def note_return(self, study: Study, file: Path) -> None:
+    def note_restored(self, study: Study, file: Path) -> None:
         """Record that `file` brought a removed study back, in place of earlier notes on it."""
-        if said := self._said.pop((study.id, tr(_STAYS_REMOVED)), None):
-            self.warnings.remove(said)
+        if warning := self._warned.pop((study.id, tr(_STAYS_REMOVED)), None):
+            self.warnings.remove(warning)
         self.removed.pop(study.id, None)
         problem = tr("the study {} had been removed, and is back because a new image of it arrived")
         self.alert(study.id, file, problem.format(study.exam.uid))
 
     def alert(self, study_id: int, file: Path, problem: str) -> None:
-        self.flag(study_id, file, problem)
+        """Add a warning that is shown even if nobody started the import."""
+        self.warn(study_id, file, problem)
         self.alerts.append(problem)
 
-    def flag(self, study_id: int, file: Path, problem: str) -> None:
-        """Warns once for a study, however many of its files have the problem."""
-        if (study_id, problem) not in self._said:
-            self._said[study_id, problem] = f"{file}: {problem}"
-            self.warnings.append(self._said[study_id, problem])
+    def warn(self, study_id: int, file: Path, problem: str) -> None:
+        """Add a warning once for a study, however many of its files have the problem."""
+        if (study_id, problem) not in self._warned:
+            self._warned[study_id, problem] = f"{file}: {problem}"
+            self.warnings.append(self._warned[study_id, problem])

@@ -21,7 +21,7 @@ from hrgr_app.ui.viewer.room import Room
 from hrgr_app.ui.viewer.shown_view import ShownView
 from hrgr_core.errors import FileError
 from hrgr_core.imaging.header import Orientation
-from hrgr_core.translation import tr
+from hrgr_core.translation import Message, tr
 from hrgr_db.annotations import StoredAnnotation
 from hrgr_db.records import Image, ViewBasis
 
@@ -132,7 +132,8 @@ class EarlierStudies(QObject):
         return [self._decode(prior, image, encoding) for image in wanted]
 
     def _decode(self, prior: Prior, image: Image, encoding: str) -> ShownView:
-        instance, radiograph, cause = image.instance, None, image.instance.problem
+        instance, radiograph = image.instance, None
+        cause = str(Message.decode(instance.problem or ""))
         try:
             if instance.path:
                 stored = read_stored_image(self._workspace, image, encoding)

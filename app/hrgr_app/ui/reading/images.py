@@ -20,6 +20,7 @@ from hrgr_app.ui.viewer.shown_view import ShownView
 from hrgr_app.ui.viewer.study_viewer import StudyViewer
 from hrgr_core.errors import FileError
 from hrgr_core.imaging.views import View
+from hrgr_core.translation import Message
 from hrgr_db.corrections import Correction
 from hrgr_db.records import Image, Study, ViewBasis
 
@@ -138,7 +139,10 @@ class ImageLoader(QObject):
         if case is None or self._study_id is None or not self.is_complete:
             return
         views = [_shown(image, self._decoded[image.id], case.study) for image in self._images]
-        views += [_shown(image, image.instance.problem, case.study) for image in self._missing]
+        views += [
+            _shown(image, str(Message.decode(image.instance.problem or "")), case.study)
+            for image in self._missing
+        ]
         self._viewer.show_views(views)
         self.prefetch.begin_after(self._study_id)
         self.shown.emit()

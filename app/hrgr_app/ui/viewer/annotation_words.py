@@ -46,7 +46,7 @@ class AnnotationWords(QObject):
             RatioCaveat.NOT_FRONTAL: tr("Not a frontal view"),
             RatioCaveat.HEART_WIDER_THAN_CHEST: tr("The heart is wider than the chest"),
         }
-        warnings = [doubts[measurement.doubt]] if measurement and measurement.doubt else []
+        warnings = [doubts[measurement.caveat]] if measurement and measurement.caveat else []
         return [*warnings, tr("Not saved")] if is_temporary else warnings
 
     def next_step(self, kind: AnnotationKind, placed: int) -> str:

@@ -9,7 +9,6 @@ from hrgr_app.ui.viewer.message import ViewportLabel
 from hrgr_app.ui.viewer.sheet import Sheet
 from hrgr_app.ui.viewer.shown_view import ShownView
 from hrgr_core.imaging.views import ImageKind, View
-from hrgr_core.stored_messages import tr_stored
 from hrgr_core.translation import tr
 
 
@@ -50,7 +49,7 @@ class Tile(QWidget):
         else:
             message = ViewportLabel(self)
             heading = tr("This view cannot be shown.")
-            message.setText(f"{heading}\n\n{tr_stored(shown.problem)}".strip())
+            message.setText(f"{heading}\n\n{shown.problem}".strip())
             layout.addWidget(message, stretch=1)
         self.relabel(shown)
 

@@ -138,7 +138,7 @@ def test_a_stop_or_a_full_disk_leaves_no_copy_that_was_not_filed(workspace, tmp_
             raise OSError(28, "No space left on device")
         return stage_copy(workspace, content, suffix)
 
-    monkeypatch.setattr("hrgr_app.services.importing.paths.stage_copy", fail_on_one)
+    monkeypatch.setattr("hrgr_app.services.importing.batches.stage_copy", fail_on_one)
     with pytest.raises(OSError, match="No space"):
         import_paths(workspace, files)
     assert (len(held(workspace)), stored(workspace)) == (12, held(workspace))

@@ -10,8 +10,11 @@ from hrgr_app.services.importing.receiving import receive_instance
 from hrgr_app.services.importing.redecoding import redecode_names
 from hrgr_app.services.priors import priors_of
 from hrgr_app.services.worklist import all_studies
+from hrgr_core.translation import LANGUAGE_VARIABLE, Message
+from hrgr_db import studies
 from hrgr_db.records import Identity
 from tests.support.department import film
+from tests.support.images import phantom, write_dicom
 from tests.support.safekeeping import faults
 
 WHOLE = {"IssuerOfPatientID": "NORTH", "AccessionNumber": "A1"}
@@ -56,3 +59,18 @@ def test_reading_the_names_again_keeps_what_a_later_view_added(workspace, tmp_pa
     views = [film(tmp_path, PatientBirthDate="", **who), film(tmp_path, view=2, **who | WHOLE)]
     import_paths(workspace, views)
     assert redecode_names(workspace) == 0
+
+
+def test_why_a_view_is_missing_is_stored_for_readers_of_any_language(
+    workspace, tmp_path, monkeypatch
+):
+    monkeypatch.setenv(LANGUAGE_VARIABLE, "zh_CN")
+    file = write_dicom(tmp_path / "a.dcm", phantom(), NumberOfFrames=1001)
+    study_id = import_paths(workspace, [file]).first_study
+    with workspace.db.read() as tx:
+        (missing,) = studies.images_of(tx, study_id)
+    reason = Message.decode(missing.instance.problem)
+    assert reason.in_language("en") == "the image has 1001 frames, over the limit of 1000"
+    assert "1001" in str(reason) != reason.in_language("en")
+    plain_text = "the file has no pixel data"  # As earlier versions stored it.
+    assert Message.decode(plain_text).in_language("en") == plain_text != str(Message(plain_text))
