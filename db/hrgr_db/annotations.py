@@ -15,20 +15,22 @@ from hrgr_db.tables import AnnotationRow, ImageRow, StudyRow, UserRow
 
 
 class AnnotationRefusedError(HrgrError):
-    """Trying again cannot help."""
+    """An annotation cannot be stored, and retrying would not help."""
 
 
 @dataclass(frozen=True)
 class StoredAnnotation:
+    """An annotation, with who made it and who last changed it."""
+
     annotation: Annotation
     author: str | None
     made_at: datetime
     editor: str | None
-    """Who changed it last."""
     changed_at: datetime
 
 
 def of_study(tx: Transaction, study_id: int) -> list[StoredAnnotation]:
+    """Return a study's annotations, without those that are deleted or on rejected images."""
     query = (
         select(AnnotationRow)
         .join(ImageRow)
@@ -42,7 +44,10 @@ def of_study(tx: Transaction, study_id: int) -> list[StoredAnnotation]:
 def put(
     tx: Transaction, study_id: int, annotation: Annotation, user: User | None, *, is_deleted: bool
 ) -> StoredAnnotation:
-    """A deleted one keeps its row, so that undoing brings back its author and time too."""
+    """Store a new, changed or deleted annotation.
+
+    A deleted one keeps its row, so that undoing the deletion restores its author and time too.
+    """
     row = tx.scalar(select(AnnotationRow).filter_by(uid=annotation.uid))
     image = tx.get(ImageRow, annotation.image_id)
     if image is None or image.study_id != study_id or (row and row.image_id != image.id):

@@ -1,4 +1,9 @@
-"""The audit trail as storage takes and returns it."""
+"""The audit trail: a hash chain of who did what, and its verification.
+
+An action calls `record` in its own transaction, so that both are stored or neither is. Each entry's
+hash covers the one before it. An entry for signed text also holds the digest of that row, which
+"seals" it. Stored hashes depend on the hashed columns and their encoding staying as they are.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -32,17 +37,29 @@ from hrgr_db.database import Transaction
 from hrgr_db.records import Status, User
 from hrgr_db.tables import AuditHeadRow, AuditRow, Base, CorrectionRow, StudyRow, UserRow
 
+_TRAIL = cast(Table, AuditRow.__table__)
+_HASHED_COLUMNS = (
+    *("id", "at", "act", "account", "station"),
+    *("user_id", "study_id", "detail", "sealed_id", "digest"),
+)
+_HEAD = select(AuditHeadRow.last_id, AuditHeadRow.hash)
+MAX_PROBLEMS = 50
+_BATCH = 5000
+# Compact UTF-8 JSON with sorted keys, and with moments in UTC as `2026-01-31T08:05:09.123456Z`.
+_canonical = msgspec.json.Encoder(order="sorted").encode
 
-# MERGED audit_records: The audit trail as storage takes and returns it.
+
 class AuditAction(StrEnum):
+    """What an audit entry records. The values are stored."""
+
     BEGAN = "began"
-    """The first entry. It says which reports were there before the trail."""
+    """The first entry, which notes the reports that are older than the trail."""
     IMPORTED = "imported"
     IMPORTED_REPORT = "imported_report"
     VIEWED = "viewed"
     TOOK_OVER = "took_over"
     ACKNOWLEDGED = "acknowledged"
-    """One problem that the checks raised and the reader passed. What they signed comes next."""
+    """The reader passed a warning of the signing checks. The signature comes next."""
     MARKED_PRELIMINARY = "marked_preliminary"
     SIGNED = "signed"
     ADDED_ADDENDUM = "added_addendum"
@@ -54,9 +71,9 @@ class AuditAction(StrEnum):
     BROUGHT_BACK = "brought_back"
     MOVED = "moved"
     REJECTED = "rejected"
-    """A rejection note set an image aside."""
+    """A rejection note withdrew an image."""
     ALLOWED_UNCHECKED = "allowed_unchecked"
-    """Reports may go although this PACS has not said whose study it is."""
+    """Reports may be sent although this PACS has not confirmed the study's patient."""
     CURATED = "curated"
     EXPORTED_TEMPLATES = "exported_templates"
     ACTIVATED = "activated"
@@ -69,18 +86,20 @@ class AuditAction(StrEnum):
 
 @dataclass(frozen=True)
 class AuditEvent:
-    """What is to be entered."""
+    """An action that is to be recorded."""
 
     act: AuditAction
     study_id: int | None = None
     detail: str = ""
     """Never a person's name or identifier, a path, or the words of a report."""
     sealed_id: int | None = None
-    """The row that the act added, for an act in `audit_chain.SEALS`."""
+    """The id of the row that the action added, for an action in `_SEALS`."""
 
 
 @dataclass(frozen=True)
 class AuditEntry:
+    """A recorded action, with who did it, where and when."""
+
     id: int
     at: datetime
     act: AuditAction
@@ -92,7 +111,7 @@ class AuditEntry:
     study_uid: str
     detail: str
     reason: str
-    """For removing, moving and bringing back. It is kept beside the trail, not in it."""
+    """The reason for a move, removal or reinstatement. It is stored with the correction."""
     hash: str
 
     @property
@@ -101,15 +120,15 @@ class AuditEntry:
 
     @property
     def facts(self) -> dict[str, str]:
-        """The detail's words, each `name` or `name=value`. A peer's name is last, after `to=`."""
-        words, _, peer = self.detail.partition(" to=")
+        """The detail, parsed. Its words are `name` or `name=value`; `to=` takes the rest."""
+        words, _, node = self.detail.partition(" to=")
         pairs = (word.partition("=") for word in words.split())
-        return {name: value for name, _, value in pairs} | ({"to": peer} if peer else {})
+        return {name: value for name, _, value in pairs} | ({"to": node} if node else {})
 
 
 @dataclass(frozen=True)
 class AuditHead:
-    """The newest entry, which vouches for all before it."""
+    """The id and hash of the newest entry, which depend on every entry before it."""
 
     id: int = 0
     hash: str = ""
@@ -118,20 +137,19 @@ class AuditHead:
         return f"{self.id}:{self.hash}"
 
 
-# MERGED audit_chain: What the audit trail hashes. Stored hashes depend on all of this staying as it is.
-_TRAIL = cast(Table, AuditRow.__table__)
-_HASHED_COLUMNS = (
-    *("id", "at", "act", "account", "station"),
-    *("user_id", "study_id", "detail", "sealed_id", "digest"),
-)
+@dataclass(frozen=True)
+class Verification:
+    """The result of verifying the trail."""
 
-# Compact UTF-8 JSON with sorted keys, and with moments in UTC as `2026-01-31T08:05:09.123456Z`.
-_canonical = msgspec.json.Encoder(order="sorted").encode
+    entries: int
+    head: AuditHead
+    problems: tuple[str, ...]
+    """At most `MAX_PROBLEMS` whole sentences, which name no patient."""
 
 
 @dataclass(frozen=True)
 class _Seal:
-    """The rows of a table whose digests go into the entries of the acts that add them."""
+    """A table whose rows are sealed by audit entries, and the columns that the digest covers."""
 
     table_name: str
     column_names: str
@@ -157,7 +175,6 @@ _ADDENDA = _Seal("addenda", "study_id text author_id author_name written_at")
 _CORRECTIONS = _Seal(
     "corrections", "study_id act reason author made_at status identity exam report"
 )
-
 _SEALS = {
     AuditAction.SIGNED: _REPORTS,
     AuditAction.IMPORTED_REPORT: _REPORTS,
@@ -167,20 +184,23 @@ _SEALS = {
     AuditAction.BROUGHT_BACK: _CORRECTIONS,
     AuditAction.MOVED: _CORRECTIONS,
 }
-
-
-def row_digest(values: Sequence[object]) -> str:
-    return sha256(_canonical(tuple(values))).hexdigest()
-
-
-def _entry_hash(previous_hash: str, reader: str, values: Sequence[object]) -> str:
-    """An entry's hash. It covers the reader's name, which only `users` holds."""
-    return sha256(_canonical((previous_hash, reader, *values))).hexdigest()
-
-
-# MERGED audit: The audit trail. An act calls `record` in its own transaction, so both are stored or neither.
-_HEAD = select(AuditHeadRow.last_id, AuditHeadRow.hash)
 _CORRECTING = [act.value for act, seal in _SEALS.items() if seal is _CORRECTIONS]
+_CHANGED = {
+    _REPORTS: mark("The signed report of study {} has been changed or deleted (audit entry {})."),
+    _PRELIMINARIES: mark(
+        "A preliminary report of study {} has been changed or deleted (audit entry {})."
+    ),
+    _ADDENDA: mark("An addendum of study {} has been changed or deleted (audit entry {})."),
+    _CORRECTIONS: mark(
+        "The record of moving or removing study {} has been changed or deleted (audit entry {})."
+    ),
+}
+_UNRECORDED = {
+    _REPORTS: mark("The signed report of study {} is not in the audit trail."),
+    _PRELIMINARIES: mark("A preliminary report of study {} is not in the audit trail."),
+    _ADDENDA: mark("An addendum of study {} is not in the audit trail."),
+    _CORRECTIONS: mark("The moving or removing of study {} is not in the audit trail."),
+}
 
 
 def record(
@@ -192,16 +212,20 @@ def record(
     detail: str = "",
     sealed_id: int | None = None,
 ) -> None:
+    """Add one action to the trail."""
     record_all(tx, [AuditEvent(act, study_id, detail, sealed_id)], by)
 
 
-def record_all(tx: Transaction, deeds: Sequence[AuditEvent], by: User | str | None = None) -> None:
-    """`by` is a reader of this account, or their name. With neither, the account stands alone."""
-    if not deeds:
+def record_all(tx: Transaction, events: Sequence[AuditEvent], by: User | str | None = None) -> None:
+    """Add several actions to the trail.
+
+    `by` is a reader under this account, or their name. With None, only the account is recorded.
+    """
+    if not events:
         return
     connection, last = tx.connection(), head(tx)
     if not last.id:
-        deeds = [AuditEvent(AuditAction.BEGAN, detail=_rows_so_far(tx)), *deeds]
+        events = [AuditEvent(AuditAction.BEGAN, detail=_rows_so_far(tx)), *events]
     account = _storable(by.account if isinstance(by, User) else account_name())
     user_id, reader = _reader(tx, account, by)
     common = {
@@ -211,9 +235,9 @@ def record_all(tx: Transaction, deeds: Sequence[AuditEvent], by: User | str | No
         "user_id": user_id,
     }
     rows = []
-    for deed in deeds:
-        row = {**common, **vars(deed), "id": last.id + 1, "digest": _seal(tx, deed)}
-        row |= {"act": deed.act.value, "detail": _storable(deed.detail)}
+    for event in events:
+        row = {**common, **vars(event), "id": last.id + 1, "digest": _sealed_digest(tx, event)}
+        row |= {"act": event.act.value, "detail": _storable(event.detail)}
         last = AuditHead(
             last.id + 1, _entry_hash(last.hash, reader, [row[name] for name in _HASHED_COLUMNS])
         )
@@ -225,7 +249,10 @@ def record_all(tx: Transaction, deeds: Sequence[AuditEvent], by: User | str | No
 
 
 def head(tx: Transaction) -> AuditHead:
-    """Never behind the entries: a head that was tampered with must not stop anyone signing."""
+    """Return the trail's head: the noted one, or the newest entry if that is later.
+
+    A noted head that was tampered with must not stop anyone from signing.
+    """
     newest = select(AuditRow.id, AuditRow.hash).order_by(AuditRow.id.desc()).limit(1)
     found = (tx.connection().execute(query).first() for query in (_HEAD, newest))
     return max(
@@ -233,15 +260,16 @@ def head(tx: Transaction) -> AuditHead:
     )
 
 
-def has_event(tx: Transaction, deed: AuditEvent) -> bool:
-    same = {"study_id": deed.study_id, "act": deed.act.value, "detail": deed.detail}
+def has_event(tx: Transaction, event: AuditEvent) -> bool:
+    """Return whether the same action, with the same study and detail, is on record."""
+    same = {"study_id": event.study_id, "act": event.act.value, "detail": event.detail}
     return tx.scalar(select(AuditRow.id).filter_by(**same).limit(1)) is not None
 
 
 def list_entries(
     tx: Transaction, study_id: int | None = None, after: int = 0, limit: int | None = None
 ) -> list[AuditEntry]:
-    """The oldest first. For the next page, `after` is the last one's id."""
+    """Return entries, the oldest first. For the next page, pass the last id as `after`."""
     is_its_correction = and_(CorrectionRow.id == AuditRow.sealed_id, AuditRow.act.in_(_CORRECTING))
     query = (
         select(_TRAIL, UserRow.name, StudyRow.uid, CorrectionRow.reason)
@@ -254,6 +282,121 @@ def list_entries(
     if study_id is not None:
         query = query.where(AuditRow.study_id == study_id)
     return [_entry(row) for row in tx.execute(query.order_by(AuditRow.id).limit(limit))]
+
+
+def verify(tx: Transaction) -> Verification:
+    """Check the hash chain and every sealed row, a batch at a time."""
+    problems = chain(
+        _chain_breaks(tx),
+        *(_changed_rows(tx, seal) for seal in _CHANGED),
+        *(_unrecorded_rows(tx, seal) for seal in _UNRECORDED),
+    )
+    found = tuple(islice(problems, MAX_PROBLEMS))
+    return Verification(tx.execute(select(func.count(AuditRow.id))).scalar_one(), head(tx), found)
+
+
+def contains_head(tx: Transaction, earlier: AuditHead) -> bool:
+    """Return whether the trail holds a head that was noted elsewhere, as in a backup."""
+    held = tx.scalar(select(AuditRow.hash).filter_by(id=earlier.id))
+    return not earlier.id or held == earlier.hash
+
+
+def row_digest(values: Sequence[object]) -> str:
+    """Return the SHA-256 of a sealed row's values."""
+    return sha256(_canonical(tuple(values))).hexdigest()
+
+
+def _entry_hash(previous_hash: str, reader: str, values: Sequence[object]) -> str:
+    """Return an entry's hash. It covers the reader's name, which only `users` stores."""
+    return sha256(_canonical((previous_hash, reader, *values))).hexdigest()
+
+
+def _reader(tx: Transaction, account: str, by: User | str | None) -> tuple[int | None, str]:
+    """Return the reader's id and name as stored, since verification looks the name up there."""
+    if by is None:
+        return None, ""
+    wanted = {"id": by.id} if isinstance(by, User) else {"account": account, "name": by}
+    row = tx.execute(select(UserRow.id, UserRow.name).filter_by(**wanted)).first()
+    return (row.id, row.name) if row else (None, "")
+
+
+def _sealed_digest(tx: Transaction, event: AuditEvent) -> str:
+    """Return the digest of the sealed row as read back, which is what verification sees."""
+    if event.sealed_id is None:
+        return ""
+    seal = _SEALS[event.act]
+    return row_digest(
+        tx.execute(select(*seal.columns).where(seal.table.c.id == event.sealed_id)).one()
+    )
+
+
+def _storable(name: str) -> str:
+    """Replace surrogates, which the operating system's names can hold and no database takes."""
+    return name.encode("utf-8", "replace").decode()
+
+
+def _chain_breaks(tx: Transaction) -> Iterator[str]:
+    """Describe missing and changed entries.
+
+    Each entry is checked against the stored hash before it, so one change blames only one entry.
+    """
+    names = {row.id: row.name for row in tx.execute(select(UserRow.id, UserRow.name))}
+    user = _HASHED_COLUMNS.index("user_id")
+    last_id, last_hash = 0, ""
+    for *values, stored in _in_batches(
+        tx, select(*(_TRAIL.c[name] for name in _HASHED_COLUMNS), _TRAIL.c.hash)
+    ):
+        if values[0] > last_id + 1:
+            yield _missing_entries(last_id + 1, values[0] - 1)
+        elif _entry_hash(last_hash, names.get(values[user], ""), values) != stored:
+            message = tr("Audit entry {} has been changed, or does not belong where it is.")
+            yield message.format(values[0])
+        last_id, last_hash = values[0], stored
+    noted = tx.execute(select(AuditHeadRow.last_id, AuditHeadRow.hash)).first() or (0, "")
+    if noted[0] > last_id:
+        yield _missing_entries(last_id + 1, noted[0])
+    elif tuple(noted) != (last_id, last_hash):
+        yield tr("The audit trail does not end where the workspace last noted its end.")
+
+
+def _changed_rows(tx: Transaction, seal: _Seal) -> Iterator[str]:
+    """Describe sealed rows that no longer match their digests."""
+    entries = select(_TRAIL.c.id, _TRAIL.c.study_id, _TRAIL.c.digest, *seal.columns)
+    entries = entries.select_from(_TRAIL).outerjoin(
+        seal.table, seal.table.c.id == _TRAIL.c.sealed_id
+    )
+    try:
+        for entry_id, study_id, expected, *values in _in_batches(
+            tx, entries.where(_is_sealing(seal))
+        ):
+            if row_digest(values) != expected:
+                yield tr(_CHANGED[seal]).format(_study_label(tx, study_id), entry_id)
+    except (ValueError, TypeError, LookupError):
+        yield tr("The table {} holds a value that cannot be read.").format(seal.table_name)
+
+
+def _unrecorded_rows(tx: Transaction, seal: _Seal) -> Iterator[str]:
+    """Describe rows that were added after the trail began, and have no entry."""
+    began = tx.scalar(select(AuditRow.detail).filter_by(id=1, act=AuditAction.BEGAN.value))
+    if not (earlier := re.search(rf"\b{seal.table_name}=(\d{{1,9}})\b", began or "")):
+        return
+    table = seal.table
+    later = select(table.c.id).where(table.c.id > int(earlier[1]))
+    if seal is _PRELIMINARIES:
+        later = later.where(table.c.status == Status.PRELIMINARY)
+    lacking = except_(later, select(_TRAIL.c.sealed_id).where(_is_sealing(seal)))
+    owners = select(table.c.study_id).where(table.c.id.in_(lacking)).order_by(table.c.id)
+    for study_id in tx.scalars(owners.limit(MAX_PROBLEMS)).all():
+        yield tr(_UNRECORDED[seal]).format(_study_label(tx, study_id))
+
+
+def _in_batches(tx: Transaction, query: Select[Any]) -> Iterator[Sequence[Any]]:
+    """Run a query whose first column is the entry's id, in that order, a batch at a time."""
+    ordered = query.order_by(_TRAIL.c.id).limit(_BATCH)
+    rows: Sequence[Sequence[Any]] = tx.connection().execute(ordered).all()
+    while rows:
+        yield from rows
+        rows = tx.connection().execute(ordered.where(_TRAIL.c.id > rows[-1][0])).all()
 
 
 def _entry(row: Row[Any]) -> AuditEntry:
@@ -276,148 +419,20 @@ def _entry(row: Row[Any]) -> AuditEntry:
         raise HrgrError(message.format(row.id)) from None
 
 
-def _reader(tx: Transaction, account: str, by: User | str | None) -> tuple[int | None, str]:
-    """As `users` has them, since that is where a check will look for the name."""
-    if by is None:
-        return None, ""
-    wanted = {"id": by.id} if isinstance(by, User) else {"account": account, "name": by}
-    row = tx.execute(select(UserRow.id, UserRow.name).filter_by(**wanted)).first()
-    return (row.id, row.name) if row else (None, "")
-
-
-def _seal(tx: Transaction, deed: AuditEvent) -> str:
-    """Of the row as the database gives it back, which is what a check will see."""
-    if deed.sealed_id is None:
-        return ""
-    seal = _SEALS[deed.act]
-    return row_digest(
-        tx.execute(select(*seal.columns).where(seal.table.c.id == deed.sealed_id)).one()
-    )
-
-
 def _rows_so_far(tx: Transaction) -> str:
     tables = dict.fromkeys(seal.table for seal in _SEALS.values())
     return " ".join(f"{each.name}={tx.scalar(select(func.max(each.c.id))) or 0}" for each in tables)
 
 
-def _storable(name: str) -> str:
-    """A name from the operating system can hold surrogates, which no database takes."""
-    return name.encode("utf-8", "replace").decode()
-
-
-# MERGED audit_check: Verifying the audit trail, and the signed text that it vouches for, a batch at a time.
-MAX_PROBLEMS = 50
-_BATCH = 5000
-
-_CHANGED = {
-    _REPORTS: mark("The signed report of study {} has been changed or deleted (audit entry {})."),
-    _PRELIMINARIES: mark(
-        "A preliminary report of study {} has been changed or deleted (audit entry {})."
-    ),
-    _ADDENDA: mark("An addendum of study {} has been changed or deleted (audit entry {})."),
-    _CORRECTIONS: mark(
-        "The record of moving or removing study {} has been changed or deleted (audit entry {})."
-    ),
-}
-_UNRECORDED = {
-    _REPORTS: mark("The signed report of study {} is not in the audit trail."),
-    _PRELIMINARIES: mark("A preliminary report of study {} is not in the audit trail."),
-    _ADDENDA: mark("An addendum of study {} is not in the audit trail."),
-    _CORRECTIONS: mark("The moving or removing of study {} is not in the audit trail."),
-}
-
-
-@dataclass(frozen=True)
-class Verification:
-    entries: int
-    head: AuditHead
-    problems: tuple[str, ...]
-    """Whole sentences, which name no patient. The search stops at `MAX_PROBLEMS`."""
-
-
-def verify(tx: Transaction) -> Verification:
-    problems = chain(
-        _breaks(tx),
-        *(_changed(tx, seal) for seal in _CHANGED),
-        *(_unrecorded(tx, seal) for seal in _UNRECORDED),
-    )
-    found = tuple(islice(problems, MAX_PROBLEMS))
-    return Verification(tx.execute(select(func.count(AuditRow.id))).scalar_one(), head(tx), found)
-
-
-def contains_head(tx: Transaction, earlier: AuditHead) -> bool:
-    """Whether the trail holds a head that was noted elsewhere, and so all that led up to it."""
-    held = tx.scalar(select(AuditRow.hash).filter_by(id=earlier.id))
-    return not earlier.id or held == earlier.hash
-
-
-def _breaks(tx: Transaction) -> Iterator[str]:
-    """Each entry is compared with the stored hash before it, so that one change names one entry."""
-    names = {row.id: row.name for row in tx.execute(select(UserRow.id, UserRow.name))}
-    user = _HASHED_COLUMNS.index("user_id")
-    last_id, last_hash = 0, ""
-    for *values, stored in _rows(
-        tx, select(*(_TRAIL.c[name] for name in _HASHED_COLUMNS), _TRAIL.c.hash)
-    ):
-        if values[0] > last_id + 1:
-            yield _missing(last_id + 1, values[0] - 1)
-        elif _entry_hash(last_hash, names.get(values[user], ""), values) != stored:
-            message = tr("Audit entry {} has been changed, or does not belong where it is.")
-            yield message.format(values[0])
-        last_id, last_hash = values[0], stored
-    noted = tx.execute(select(AuditHeadRow.last_id, AuditHeadRow.hash)).first() or (0, "")
-    if noted[0] > last_id:
-        yield _missing(last_id + 1, noted[0])
-    elif tuple(noted) != (last_id, last_hash):
-        yield tr("The audit trail does not end where the workspace last noted its end.")
-
-
-def _missing(first: int, last: int) -> str:
+def _missing_entries(first: int, last: int) -> str:
     if first == last:
         return tr("Audit entry {} is missing.").format(first)
     return tr("Audit entries {} to {} are missing.").format(first, last)
 
 
-def _changed(tx: Transaction, seal: _Seal) -> Iterator[str]:
-    entries = select(_TRAIL.c.id, _TRAIL.c.study_id, _TRAIL.c.digest, *seal.columns)
-    entries = entries.select_from(_TRAIL).outerjoin(
-        seal.table, seal.table.c.id == _TRAIL.c.sealed_id
-    )
-    try:
-        for entry_id, study_id, expected, *values in _rows(tx, entries.where(_seals(seal))):
-            if row_digest(values) != expected:
-                yield tr(_CHANGED[seal]).format(_label(tx, study_id), entry_id)
-    except (ValueError, TypeError, LookupError):
-        yield tr("The table {} holds a value that cannot be read.").format(seal.table_name)
-
-
-def _unrecorded(tx: Transaction, seal: _Seal) -> Iterator[str]:
-    """Rows that came after the trail's first entry, and have none."""
-    began = tx.scalar(select(AuditRow.detail).filter_by(id=1, act=AuditAction.BEGAN.value))
-    if not (earlier := re.search(rf"\b{seal.table_name}=(\d{{1,9}})\b", began or "")):
-        return
-    table = seal.table
-    later = select(table.c.id).where(table.c.id > int(earlier[1]))
-    if seal is _PRELIMINARIES:
-        later = later.where(table.c.status == Status.PRELIMINARY)
-    lacking = except_(later, select(_TRAIL.c.sealed_id).where(_seals(seal)))
-    owners = select(table.c.study_id).where(table.c.id.in_(lacking)).order_by(table.c.id)
-    for study_id in tx.scalars(owners.limit(MAX_PROBLEMS)).all():
-        yield tr(_UNRECORDED[seal]).format(_label(tx, study_id))
-
-
-def _seals(seal: _Seal) -> ColumnElement[bool]:
+def _is_sealing(seal: _Seal) -> ColumnElement[bool]:
     return _TRAIL.c.act.in_([act.value for act, its_seal in _SEALS.items() if its_seal is seal])
 
 
-def _label(tx: Transaction, study_id: int | None) -> str:
+def _study_label(tx: Transaction, study_id: int | None) -> str:
     return tx.scalar(select(StudyRow.uid).filter_by(id=study_id)) or f"#{study_id}"
-
-
-def _rows(tx: Transaction, query: Select[Any]) -> Iterator[Sequence[Any]]:
-    """Of a query whose first column is the entry's id, in that order."""
-    ordered = query.order_by(_TRAIL.c.id).limit(_BATCH)
-    rows: Sequence[Sequence[Any]] = tx.connection().execute(ordered).all()
-    while rows:
-        yield from rows
-        rows = tx.connection().execute(ordered.where(_TRAIL.c.id > rows[-1][0])).all()

@@ -16,7 +16,7 @@ _server_clock: ContextVar[tuple[datetime, float] | None] = ContextVar("clock", d
 
 
 class UtcDateTime(TypeDecorator[datetime]):
-    """SQLite keeps no time zone, so every moment is stored in UTC."""
+    """A time stored in UTC, since SQLite keeps no time zone."""
 
     impl = DateTime
     cache_ok = True
@@ -29,7 +29,10 @@ class UtcDateTime(TypeDecorator[datetime]):
 
 
 class _TextWithNuls(TypeDecorator[str]):
-    """PostgreSQL's text cannot hold NUL. U+0001 escapes it and itself, which keeps the order."""
+    """Text with NUL escaped, since PostgreSQL cannot store it.
+
+    U+0001 escapes both NUL and itself, which keeps the sort order.
+    """
 
     impl = Text
     cache_ok = True
@@ -44,7 +47,7 @@ class _TextWithNuls(TypeDecorator[str]):
 
 
 class _NumberOrNull(TypeDecorator[float]):
-    """SQLite stores NaN as NULL, where PostgreSQL would sort it above every number."""
+    """A float whose NaN is stored as NULL, as in SQLite. PostgreSQL would sort NaN highest."""
 
     impl = Double
     cache_ok = True
@@ -58,7 +61,7 @@ NUMBER = Double[float]().with_variant(_NumberOrNull(), "postgresql")
 
 
 def enum_column(members: type[StrEnum]) -> Enum:
-    """An enumeration stored as plain text, so that a new member needs no migration."""
+    """Return a type that stores an enumeration as text, so a new member needs no migration."""
     return Enum(
         members,
         native_enum=False,
@@ -68,18 +71,18 @@ def enum_column(members: type[StrEnum]) -> Enum:
 
 
 def now() -> datetime:
-    """Within a transaction it is the database's time, whatever this station's clock says."""
-    if reading := _server_clock.get():
-        moment, read_at = reading
-        return moment + timedelta(seconds=time.monotonic() - read_at)
+    """Return the current time in UTC, by the server's clock during a server's transaction."""
+    if anchor := _server_clock.get():
+        server_time, read_at = anchor
+        return server_time + timedelta(seconds=time.monotonic() - read_at)
     return datetime.now(UTC)
 
 
 @contextmanager
-def using_server_clock(moment: datetime) -> Iterator[None]:
-    """`now` goes on from the moment that a server has just given."""
+def using_server_clock(server_time: datetime) -> Iterator[None]:
+    """Make `now` count on from the time that the server has just given."""
     before = _server_clock.get()
-    _server_clock.set((moment.astimezone(UTC), time.monotonic()))
+    _server_clock.set((server_time.astimezone(UTC), time.monotonic()))
     try:
         yield
     finally:

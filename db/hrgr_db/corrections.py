@@ -1,7 +1,7 @@
-"""Removing a wrongly imported study, bringing it back, and moving it to another patient.
+"""Corrections: removing a wrongly imported study, reinstating it, or moving it to another patient.
 
-Nothing is deleted. Each act first puts on record how the study was, and raises its report
-revision, so that no window can write on what it showed before.
+Nothing is deleted. Each correction first records how the study was, and raises its report revision,
+so that no window can save over it from what it showed before.
 """
 
 from collections.abc import Set
@@ -25,7 +25,7 @@ from hrgr_db.tables import CorrectionRow, StudyRow, WorkingReportRow
 
 @dataclass(frozen=True)
 class Correction:
-    """An act, and the study as it was just before."""
+    """A correction, with the study as it was just before it."""
 
     act: AuditAction
     reason: str
@@ -35,38 +35,38 @@ class Correction:
     identity: Identity
     exam: Exam
     report: Report | None
-    """Its unsigned text."""
+    """The study's unsigned text."""
 
 
 Author = User | Correction | None
-"""Who corrects: a reader, the account with None, or whoever made a correction that is repeated."""
+"""Who corrects: a reader, None for the account, or the correction that a restore replays."""
 SENT_AGAIN = mark("A new image of the study arrived.")
 """The reason for which an import brings a removed study back."""
 
 
 def study_ids(tx: Transaction) -> list[int]:
-    """Return the studies that have a correction."""
+    """Return the ids of the studies that have a correction."""
     return sorted(tx.scalars(select(CorrectionRow.study_id).distinct()))
 
 
 def of_study(tx: Transaction, study_id: int) -> list[Correction]:
-    """The oldest first."""
+    """Return a study's corrections, the oldest first."""
     query = select(CorrectionRow).filter_by(study_id=study_id).order_by(CorrectionRow.id)
     return [_correction(row) for row in tx.scalars(query)]
 
 
 def moves(tx: Transaction, study_id: int) -> list[Correction]:
-    """The first of them has the identity that the study's files give."""
+    """Return a study's moves. The first holds the identity that the study's files give."""
     return [each for each in of_study(tx, study_id) if each.act is AuditAction.MOVED]
 
 
 def former_study_dates(tx: Transaction, patient: Patient, named: Set[str]) -> frozenset[str]:
-    """Those of the ISO dates on which the patient had a study until it was moved or removed."""
+    """Return the ISO dates in `named` whose study the patient has lost to a correction."""
     if named:
         named = named - {
             str(study.exam.performed_on) for study in studies.of_patient(tx, patient.id)
         }
-    if not named:  # As a rule, which spares reading every correction.
+    if not named:  # This is the usual case, and spares reading every correction.
         return frozenset()
     every = map(_correction, tx.scalars(select(CorrectionRow)))
     own = (each for each in every if each.identity.key == patient.identity.key)
@@ -74,19 +74,19 @@ def former_study_dates(tx: Transaction, patient: Patient, named: Set[str]) -> fr
 
 
 def revision(tx: Transaction) -> int:
-    """Rises with each correction of any study."""
+    """Return a number that rises with each correction of any study."""
     return last_id(tx, CorrectionRow)
 
 
 def removed(tx: Transaction) -> list[tuple[Study, Correction]]:
-    """With their removals, the latest first."""
+    """Return the removed studies with their removals, the latest first."""
     rows = tx.scalars(select(StudyRow).filter_by(status=Status.REMOVED))
     found = [(studies.study_from_row(row), of_study(tx, row.id)[-1]) for row in rows.all()]
     return sorted(found, key=lambda pair: pair[1].made_at, reverse=True)
 
 
 def signed_under(tx: Transaction, study: Study) -> Identity | None:
-    """The other patient whose study this was when its report, or an addendum, was signed."""
+    """Return the other patient, if any, under whom the report or an addendum was signed."""
     later = [each for each in moves(tx, study.id) if each.status is Status.SIGNED]
     then = later[:1]
     for addendum in reports.addenda_of(tx, study.id) if later else ():
@@ -96,15 +96,17 @@ def signed_under(tx: Transaction, study: Study) -> Identity | None:
 
 
 def remove(tx: Transaction, study: Study, reason: str, by: Author) -> None:
-    _put_on_record(tx, AuditAction.REMOVED, study, reason, by)
-    _change(tx, study, status=Status.REMOVED)
+    """Mark a study as removed, and end its lease."""
+    _record(tx, AuditAction.REMOVED, study, reason, by)
+    _update_study(tx, study, status=Status.REMOVED)
     leases.revoke(tx, study.id)
 
 
 def reinstate(tx: Transaction, study: Study, reason: str, by: Author) -> None:
+    """Give a removed study back the status that it had."""
     former = of_study(tx, study.id)[-1].status
-    _put_on_record(tx, AuditAction.BROUGHT_BACK, study, reason, by)
-    _change(tx, study, status=former, is_rated=False, is_sent_again=reason == SENT_AGAIN)
+    _record(tx, AuditAction.BROUGHT_BACK, study, reason, by)
+    _update_study(tx, study, status=former, is_rated=False, is_sent_again=reason == SENT_AGAIN)
 
 
 def move(
@@ -116,17 +118,23 @@ def move(
     reason: str,
     by: Author,
 ) -> None:
-    """`report` takes the place of the unsigned text. A preliminary report is so no longer."""
-    _put_on_record(tx, AuditAction.MOVED, study, reason, by)
+    """File a study under another patient.
+
+    `report` replaces the unsigned text, and a preliminary report goes back to being in progress.
+    """
+    _record(tx, AuditAction.MOVED, study, reason, by)
     is_moved = patient.identity.key != moves(tx, study.id)[0].identity.key
-    _change(tx, study, **studies.study_columns(patient, exam), is_moved=is_moved)
+    _update_study(tx, study, **studies.study_columns(patient, exam), is_moved=is_moved)
     if study.status is not Status.SIGNED:
-        _begin_anew(tx, study, report)
+        _reset_unsigned(tx, study, report)
     studies.delete_patient_if_unused(tx, study.patient.id)
 
 
-def _begin_anew(tx: Transaction, study: Study, report: Report | None) -> None:
-    """A new image revision outdates every draft and rating, also those still being made."""
+def _reset_unsigned(tx: Transaction, study: Study, report: Report | None) -> None:
+    """Replace the unsigned text, and raise the image revision.
+
+    That outdates every draft and rating, including those still being made.
+    """
     values: dict[str, Any] = {
         "image_revision": StudyRow.image_revision + 1,
         "reported_image_revision": StudyRow.reported_image_revision + 1,
@@ -142,14 +150,12 @@ def _begin_anew(tx: Transaction, study: Study, report: Report | None) -> None:
     tx.execute(update(StudyRow).filter_by(id=study.id).values(**values))
 
 
-def _change(tx: Transaction, study: Study, **values: Any) -> None:
+def _update_study(tx: Transaction, study: Study, **values: Any) -> None:
     values |= {"report_revision": StudyRow.report_revision + 1, "triaged_at": now()}
     tx.execute(update(StudyRow).filter_by(id=study.id).values(**values))
 
 
-def _put_on_record(
-    tx: Transaction, act: AuditAction, study: Study, reason: str, by: Author
-) -> None:
+def _record(tx: Transaction, act: AuditAction, study: Study, reason: str, by: Author) -> None:
     if isinstance(by, Correction):
         author, made_at, by = by.author, by.made_at, None
     else:

@@ -1,4 +1,4 @@
-"""Connections and transactions. The default is SQLite; `server` has PostgreSQL."""
+"""Connections and transactions. The default database is SQLite; `server` has PostgreSQL."""
 
 import json
 import os
@@ -16,33 +16,31 @@ from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from hrgr_core.translation import tr
 from hrgr_db import migrations, sqlite_files
+from hrgr_db.backup import catalogue, create
 from hrgr_db.errors import DamagedDatabaseError, StorageError, result_code, storage_error
 from hrgr_db.tables import Base
 
-# MERGED database: Connections and transactions. The default is SQLite; `server` has PostgreSQL.
 Transaction = Session
-"""What every query takes first. Outside this package it is only passed on."""
-
+"""The first argument of every query. Code outside this package only passes it on."""
 LOCK_WAIT_SECONDS = sqlite_files.WAIT_SECONDS
 
 
-def is_sqlite(tx: Transaction) -> bool:
-    return tx.get_bind().dialect.name == "sqlite"
-
-
 class Database:
-    """Safe to share between threads; each transaction belongs to the thread that began it."""
+    """A workspace's SQLite database.
 
-    _occupancy: sqlite3.Connection | None = None
-    _presence: "_FileIdentity | None" = None
+    Threads can share it, but each transaction belongs to the thread that began it.
+    """
+
+    _shared_lock: sqlite3.Connection | None = None
+    _opened: os.stat_result | None = None
 
     def __init__(self, file: Path, set_up: Callable[[Transaction], None] | None = None) -> None:
-        """Creates the database, or backs it up and brings it up to date.
+        """Open the database. Create it if it is new, or back it up and migrate it if it is old.
 
         `set_up` runs in the transaction that creates it, so that no crash can come between the two.
         """
         self._file = file
-        self._occupancy = sqlite_files.lock_shared(file)
+        self._shared_lock = sqlite_files.lock_shared(file)
         self._engine = _sqlite_engine(file)
         self._writer: Engine = self._engine.execution_options(writes=True)
         try:
@@ -57,7 +55,7 @@ class Database:
                     migrations.upgrade(transaction.connection(), file)
                     if is_new and set_up:
                         set_up(transaction)
-            self._presence = _FileIdentity(file)
+            self._opened = file.stat()
         except BaseException:
             self.close()
             raise
@@ -66,33 +64,35 @@ class Database:
         return str(self._file)
 
     def read(self) -> AbstractContextManager[Transaction]:
-        """One consistent snapshot, which never waits for a writer."""
+        """Begin a transaction that reads one consistent snapshot and never waits for a writer."""
         return self._transaction(self._engine)
 
     def write(self) -> AbstractContextManager[Transaction]:
-        """One writer at a time. All or nothing, and on disk by the time the block ends."""
+        """Begin a write transaction, which is atomic and on disk when the block ends.
+
+        Writers take turns, so what one has read still holds when it writes.
+        """
         return self._writing()
 
     def close(self) -> None:
         self._engine.dispose()
-        if self._occupancy:
-            self._occupancy.close()
+        if self._shared_lock:
+            self._shared_lock.close()
 
     def _back_up_and_upgrade(self) -> None:
-        from hrgr_db.backup import catalogue, create
-
         folder = self._file.parent / catalogue.BACKUP_FOLDER
         back_up = partial(
             create.back_up_file, self._file, folder, catalogue.BackupKind.BEFORE_UPDATE
         )
         with create.lock_for_migration(folder), self.write() as transaction:
-            if not migrations.is_current(transaction.connection()):  # Another may have come first.
+            # Another program may have migrated it while this one waited for the lock.
+            if not migrations.is_current(transaction.connection()):
                 with create.backup_before_migration(back_up, folder):
                     migrations.upgrade(transaction.connection(), self._file)
 
     @contextmanager
     def _writing(self) -> Iterator[Transaction]:
-        self._check_presence()  # Or a workspace that has gone would be reported as its lock.
+        self._check_file()  # First, or a missing workspace would be reported as a lock error.
         with (
             sqlite_files.lock_writer(self._file, LOCK_WAIT_SECONDS),
             self._transaction(self._writer) as transaction,
@@ -101,27 +101,41 @@ class Database:
 
     @contextmanager
     def _transaction(self, engine: Engine) -> Iterator[Transaction]:
-        self._check_presence()
+        self._check_file()
         try:
             with Session(engine) as session, session.begin():
                 yield session
-                self._check_presence()
+                self._check_file()
         except DBAPIError as error:
             if not isinstance(error.orig, sqlite3.Error):
-                raise  # Of a server's transaction around this one.
+                raise  # It came from a server's transaction, nested with this one.
             if result_code(error.orig) == "SQLITE_READONLY":
                 # While one connection that was opened read-only lasts, all are read-only. The pool
                 # stays, so that those in use return to it and are closed the next time.
                 self._engine.pool.dispose()
             raise storage_error(self._file, error) from error
 
-    def _check_presence(self) -> None:
-        if self._presence:
-            self._presence.check()
+    def _check_file(self) -> None:
+        """Raise if the file was deleted, moved, emptied or replaced since it was opened.
+
+        SQLite does not notice. It goes on writing to the deleted file, and reports success.
+        """
+        if self._opened is None:
+            return
+        try:
+            found = self._file.stat()
+        except OSError as error:
+            cause = tr("the workspace is no longer there; connect its disk, or put its folder back")
+            raise StorageError(self._file.parent, cause) from error
+        if not (found.st_size and os.path.samestat(found, self._opened)):
+            cause = tr(
+                "the database was replaced while it was open; close HRGR and run `hrgr check`"
+            )
+            raise DamagedDatabaseError(self._file, cause)
 
 
 class ReadOnlyDatabase(Database):
-    """Only for reading. It is neither created nor migrated, so its revision may be any."""
+    """A SQLite file opened as it is. It is not migrated, so its schema may be any."""
 
     def __init__(self, file: Path) -> None:
         self._file = file
@@ -133,7 +147,7 @@ class ReadOnlyDatabase(Database):
 
 
 class ScratchDatabase(Database):
-    """A copy that nothing else uses, and that is thrown away if the work on it fails."""
+    """A private copy, which needs no locks and is discarded if the work on it fails."""
 
     def __init__(self, file: Path) -> None:
         self._file = file
@@ -141,6 +155,44 @@ class ScratchDatabase(Database):
 
     def write(self) -> AbstractContextManager[Transaction]:
         return self._transaction(self._writer)
+
+
+def is_sqlite(tx: Transaction) -> bool:
+    """Return whether the transaction is on SQLite rather than PostgreSQL."""
+    return tx.get_bind().dialect.name == "sqlite"
+
+
+def last_id(tx: Transaction, rows: type[Base]) -> int:
+    """Return a table's highest id, or 0 if it is empty."""
+    return tx.scalar(select(func.max(rows.id))) or 0
+
+
+def max_values(tx: Transaction, *columns: InstrumentedAttribute[Any]) -> tuple[object, ...]:
+    """Return the maximum of each indexed column, as a cheap sign that something has changed."""
+    each_highest = (select(func.max(column)).scalar_subquery() for column in columns)
+    return tuple(tx.execute(select(*each_highest)).one())
+
+
+def probe_write(tx: Transaction) -> None:
+    """Make a write that changes nothing, to find out whether a SQLite file is writable.
+
+    SQLite skips the update of a row to its own values, but always writes its header page.
+    """
+    if is_sqlite(tx):
+        tx.execute(text(f"PRAGMA user_version = {tx.scalar(text('PRAGMA user_version'))}"))
+
+
+def _use_write_ahead_log(connection: sqlite3.Connection) -> None:
+    """Switch to WAL mode, and retry while another program is creating the database."""
+    deadline = time.monotonic() + LOCK_WAIT_SECONDS
+    while True:
+        try:
+            connection.execute("PRAGMA journal_mode = WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorname != "SQLITE_BUSY" or time.monotonic() > deadline:
+                raise
+            time.sleep(0.02)
 
 
 def _sqlite_engine(file: Path) -> Engine:
@@ -165,61 +217,7 @@ def _configure(connection: sqlite3.Connection, _record: object) -> None:
     connection.execute("PRAGMA cache_size = -16000")  # kB: the worklist index of 100,000 studies.
 
 
-def _use_write_ahead_log(connection: sqlite3.Connection) -> None:
-    """When two programs create one workspace at once, SQLite fails here rather than wait."""
-    deadline = time.monotonic() + LOCK_WAIT_SECONDS
-    while True:
-        try:
-            connection.execute("PRAGMA journal_mode = WAL")
-            return
-        except sqlite3.OperationalError as error:
-            if error.sqlite_errorname != "SQLITE_BUSY" or time.monotonic() > deadline:
-                raise
-            time.sleep(0.02)
-
-
 def _begin(connection: Connection) -> None:
     # A writer locks at once: SQLite cannot wait for the lock once a transaction has read.
     writes = connection.get_execution_options().get("writes")
     connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
-
-
-# MERGED presence: Noticing that an open database's file has been deleted, moved, emptied or replaced.
-# MERGED
-# MERGED SQLite does not notice. It goes on writing to a file that has no name, and reports success.
-class _FileIdentity:
-    def __init__(self, file: Path) -> None:
-        """The file as it is now is the one that must stay."""
-        self._file = file
-        self._opened = file.stat()
-
-    def check(self) -> None:
-        try:
-            found = self._file.stat()
-        except OSError as error:
-            cause = tr("the workspace is no longer there; connect its disk, or put its folder back")
-            raise StorageError(self._file.parent, cause) from error
-        if not (found.st_size and os.path.samestat(found, self._opened)):
-            cause = tr(
-                "the database was replaced while it was open; close HRGR and run `hrgr check`"
-            )
-            raise DamagedDatabaseError(self._file, cause)
-
-
-# MERGED highest: The highest ids and moments, by which a caller tells cheaply that something has changed.
-def last_id(tx: Transaction, rows: type[Base]) -> int:
-    """0 for an empty table."""
-    return tx.scalar(select(func.max(rows.id))) or 0
-
-
-def max_values(tx: Transaction, *columns: InstrumentedAttribute[Any]) -> tuple[object, ...]:
-    """In one query, in which each column's index answers for it."""
-    each_highest = (select(func.max(column)).scalar_subquery() for column in columns)
-    return tuple(tx.execute(select(*each_highest)).one())
-
-
-# MERGED writability: A write that changes nothing, to learn whether a SQLite file takes writes.
-def probe_write(tx: Transaction) -> None:
-    """SQLite skips the update of a row to its own values, but always writes its header's page."""
-    if is_sqlite(tx):
-        tx.execute(text(f"PRAGMA user_version = {tx.scalar(text('PRAGMA user_version'))}"))

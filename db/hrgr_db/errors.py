@@ -1,4 +1,4 @@
-"""The ways in which storage fails, each with what the user can do about it."""
+"""Storage errors, whose messages say what the user can do about them."""
 
 from pathlib import Path
 
@@ -22,11 +22,11 @@ class StaleImagesError(HrgrError):
 
 
 class DatabaseError(HrgrError):
-    """A database server refused. What goes wrong with a SQLite file is a `StorageError`."""
+    """A database server refused a request. A SQLite file raises `StorageError` instead."""
 
 
 class PasswordError(DatabaseError):
-    """The server wants a password, or another one."""
+    """The server needs a password, or did not accept the one given."""
 
 
 class DatabaseUnreachableError(DatabaseError):
@@ -34,7 +34,7 @@ class DatabaseUnreachableError(DatabaseError):
 
 
 class CommitInDoubtError(DatabaseUnreachableError):
-    """The connection broke after the request to commit: the change is stored whole, or not."""
+    """The connection broke during a commit, so the change may or may not be stored."""
 
 
 class StorageError(FileError):
@@ -42,11 +42,11 @@ class StorageError(FileError):
 
 
 class DamagedDatabaseError(StorageError):
-    """Waiting does not put this right."""
+    """The SQLite file is corrupt or was replaced, so retrying cannot help."""
 
 
 class MovedToServerError(FileError):
-    """The SQLite file is only a record of what the workspace was when it moved."""
+    """The workspace has moved to a server, and its SQLite file is no longer used."""
 
     def __init__(self, path: Path, cause: str = MOVED_TO_SERVER) -> None:
         super().__init__(path, tr(cause))
@@ -69,6 +69,7 @@ _DAMAGE = {
 
 
 def storage_error(file: Path, error: DBAPIError) -> FileError:
+    """Convert a SQLite error to one that names the file, the cause and the remedy."""
     if str(error.orig) == MOVED_TO_SERVER:
         return MovedToServerError(file)
     code = result_code(error.orig)
@@ -81,8 +82,8 @@ def storage_error(file: Path, error: DBAPIError) -> FileError:
 
 
 def result_code(error: BaseException | None) -> str:
-    """SQLite's, without the ending that refines it: SQLITE_IOERR for SQLITE_IOERR_WRITE."""
-    # The driver fails by itself on a spoilt byte: in a value, or in SQLite's own message.
+    """Return SQLite's primary result code, such as SQLITE_IOERR for SQLITE_IOERR_WRITE."""
+    # A corrupt byte in a value, or in SQLite's own message, makes the driver's decoding fail.
     if isinstance(error, UnicodeDecodeError) or str(error).startswith("Could not decode to UTF-8"):
         return "SQLITE_CORRUPT"
     return "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])

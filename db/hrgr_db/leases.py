@@ -1,36 +1,57 @@
-"""Who has which study open. A lease ends by itself unless its window keeps renewing it.
+"""Leases, which say who has which study open. A lease expires unless its window renews it.
 
-It only tells people apart in good time. What keeps a report from being overwritten is its revision.
+A lease only warns readers in good time. The report revision is what prevents an overwrite.
 """
 
 from collections.abc import Collection
-from datetime import timedelta
+from dataclasses import dataclass
+from datetime import datetime, timedelta
 
 from sqlalchemy import Select, delete, select
 
 from hrgr_db.columns import now
 from hrgr_db.database import Transaction
-from hrgr_db.records import Lease, LeaseHolder, Status
+from hrgr_db.records import Status
 from hrgr_db.tables import LeaseRow, StudyRow
 
 DURATION = timedelta(seconds=45)
 
 
+@dataclass(frozen=True)
+class LeaseHolder:
+    """The window that holds a lease."""
+
+    token: str
+    station: str
+    process: int
+    reader: str = ""
+    """It is empty until the reader has given a name."""
+
+
+@dataclass(frozen=True)
+class Lease:
+    """A window's lease on a study."""
+
+    holder: LeaseHolder
+    opened_at: datetime
+
+
 def current(tx: Transaction) -> dict[int, Lease]:
-    """By study. There is at most one for each open window."""
+    """Return the unexpired leases, by study id. Each window has at most one."""
     rows = tx.scalars(select(LeaseRow).where(LeaseRow.expires_at > now()).order_by(LeaseRow.id))
     return {row.study_id: _lease(row) for row in rows}
 
 
 def leased_by_others(token: str) -> Select[int]:
-    """The studies' ids."""
+    """Return a query for the ids of the studies that other windows have open."""
     return select(LeaseRow.study_id).where(LeaseRow.expires_at > now(), LeaseRow.holder != token)
 
 
 def acquire(tx: Transaction, study_id: int, holder: LeaseHolder) -> Lease | None:
-    """Takes or renews the lease, and gives up the holder's other. Returns whoever has it now.
+    """Take or renew the lease, release the holder's other one, and return the study's lease.
 
-    Nobody holds a signed study, or a removed one.
+    The lease returned is another window's if that came first. It is None for a signed or removed
+    study.
     """
     is_left = (LeaseRow.holder == holder.token) & (LeaseRow.study_id != study_id)
     tx.execute(delete(LeaseRow).where(is_left | (LeaseRow.expires_at <= now())))
@@ -46,11 +67,12 @@ def acquire(tx: Transaction, study_id: int, holder: LeaseHolder) -> Lease | None
 
 
 def release(tx: Transaction, tokens: Collection[str]) -> None:
+    """Release the leases of the windows with these tokens."""
     tx.execute(delete(LeaseRow).where(LeaseRow.holder.in_(tokens)))
 
 
 def revoke(tx: Transaction, study_id: int) -> None:
-    """Whoever holds it."""
+    """End the study's lease, whoever holds it."""
     tx.execute(delete(LeaseRow).filter_by(study_id=study_id))
 
 

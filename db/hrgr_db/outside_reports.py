@@ -1,4 +1,4 @@
-"""Reports from outside. They are kept apart from signed reports, so no model learns from them."""
+"""Reports written elsewhere. They are apart from signed reports, so no model is trained on them."""
 
 from collections import defaultdict
 from collections.abc import Collection
@@ -15,16 +15,18 @@ from hrgr_db.tables import OutsideReportRow
 
 @dataclass(frozen=True, kw_only=True)
 class OutsideReport:
+    """A report that arrived as a DICOM structured report."""
+
     study_uid: str
     sop_uid: str
     path: str
-    """Of its file, relative to the workspace."""
+    """The path of its file, relative to the workspace."""
     patient: Identity
     title: str
     text: str
     is_verified: bool
     is_complete: bool
-    """Neither partial nor preliminary."""
+    """It is neither partial nor preliminary."""
     authors: tuple[str, ...]
     written_at: datetime | None
     predecessors: tuple[str, ...]
@@ -36,16 +38,17 @@ class OutsideReport:
 
 
 def add(tx: Transaction, report: OutsideReport) -> None:
+    """Store an outside report."""
     tx.add(OutsideReportRow(**_columns(report)))
 
 
 def update_from_file(tx: Transaction, report: OutsideReport) -> None:
-    """The same file, read in another character set."""
+    """Store what the same file gives when it is decoded in another character set."""
     tx.execute(update(OutsideReportRow).filter_by(path=report.path).values(**_columns(report)))
 
 
 def of_study_uids(tx: Transaction, uids: Collection[str]) -> dict[str, list[OutsideReport]]:
-    """In order of arrival, whichever patients they name."""
+    """Return the reports for each study UID in order of arrival, whichever patient they name."""
     query = select(OutsideReportRow).where(OutsideReportRow.study_uid.in_(uids))
     found: dict[str, list[OutsideReport]] = defaultdict(list)
     for row in tx.scalars(query.order_by(OutsideReportRow.id)):
@@ -54,6 +57,7 @@ def of_study_uids(tx: Transaction, uids: Collection[str]) -> dict[str, list[Outs
 
 
 def paths(tx: Transaction) -> list[str]:
+    """Return the path of every outside report's file."""
     return list(tx.scalars(select(OutsideReportRow.path).order_by(OutsideReportRow.id)))
 
 

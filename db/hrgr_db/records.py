@@ -1,13 +1,19 @@
-"""What the queries take and return: frozen values, never rows."""
+"""The records that all of storage shares, and the enumerations that its columns hold.
+
+Queries take and return frozen values, never rows. A record that belongs to one aggregate is defined
+beside that aggregate's queries.
+"""
 
 from dataclasses import dataclass
-from datetime import date, datetime, time
+from datetime import date, time
 from enum import StrEnum
 
 from hrgr_core.imaging.views import View
 
 
 class Status(StrEnum):
+    """Where a study is in its life, from unread to signed."""
+
     UNREAD = "unread"
     IN_PROGRESS = "in_progress"
     PRELIMINARY = "preliminary"
@@ -35,7 +41,7 @@ class StudyKind(StrEnum):
 
 
 class ViewBasis(StrEnum):
-    """Who says that an image is frontal or lateral."""
+    """Where an image's view (frontal or lateral) came from."""
 
     FILE = "file"
     GUESS = "guess"
@@ -43,7 +49,7 @@ class ViewBasis(StrEnum):
 
 
 class Rejection(StrEnum):
-    """Why a rejection note withdraws an image. The gravest comes first."""
+    """The reason that a DICOM rejection note gives for an image, the gravest first."""
 
     SAFETY = "patient_safety"
     WRONG_ORDER = "wrong_order"
@@ -51,21 +57,39 @@ class Rejection(StrEnum):
     QUALITY = "quality"
 
 
-class ConflictKind(StrEnum):
-    PATIENT_ID = "patient_id"
-    """One patient ID with two names or birth dates."""
-    STUDY_UID = "study_uid"
-    """One Study Instance UID under two patients."""
-    INSTANCE_UID = "instance_uid"
-    """One SOP Instance UID on two pictures, or in two studies."""
-    SPLIT = "split"
-    """One Study Instance UID on two studies of one patient, as after a correction."""
-    ACCESSION = "accession"
-    """One accession number on two studies, be they one patient's."""
+class DeliveryState(StrEnum):
+    """The state of a report in the outbox."""
+
+    WAITING = "waiting"
+    """It is sent, and retried, automatically."""
+    HELD = "held"
+    """Its study's identity is in doubt, so a person must decide."""
+    REFUSED = "refused"
+    """Retrying would not help until someone fixes the cause."""
+    SENT = "sent"
+    WITHDRAWN = "withdrawn"
+
+
+class ModelOrigin(StrEnum):
+    """Where a registered model came from."""
+
+    STARTER = "starter"
+    TUNED = "tuned"
+    IMPORTED = "imported"
+
+
+class Preference(StrEnum):
+    """Whose draft a reader preferred in a blind comparison of two models."""
+
+    CANDIDATE = "candidate"
+    PARENT = "parent"
+    NEITHER = "neither"
 
 
 @dataclass(frozen=True)
 class User:
+    """A named reader, under an operating-system account."""
+
     id: int
     account: str
     name: str
@@ -73,7 +97,7 @@ class User:
 
 @dataclass(frozen=True)
 class Identity:
-    """A patient as a file describes them. Whatever the file leaves out is empty."""
+    """A patient's demographics as a file gives them. What the file leaves out is empty."""
 
     patient_id: str = ""
     issuer: str = ""
@@ -83,12 +107,14 @@ class Identity:
 
     @property
     def key(self) -> tuple[object, ...]:
-        """Equal for those who are taken for one person."""
+        """A value that is equal for two identities that count as the same person."""
         return self.patient_id, self.issuer, self.name.casefold(), self.birth_date
 
 
 @dataclass(frozen=True)
 class Patient:
+    """A stored patient. `id` is the row's id; the hospital's ID is in `identity`."""
+
     id: int
     identity: Identity
 
@@ -109,6 +135,8 @@ class Exam:
 
 @dataclass(frozen=True)
 class Study:
+    """A stored study, with its patient, its status and its warning flags."""
+
     id: int
     patient: Patient
     exam: Exam
@@ -120,7 +148,7 @@ class Study:
     has_late_view: bool
     """A view arrived after the report was begun, or after it was signed."""
     is_urgent: bool
-    """By its header, or marked by hand."""
+    """It was marked urgent by its DICOM header or by hand."""
     is_moved: bool = False
     """It was moved to this patient, and its files name another."""
     is_sent_again: bool = False
@@ -132,6 +160,7 @@ class Study:
 
     @property
     def is_flagged(self) -> bool:
+        """Whether a late, re-sent or rejected image needs the reader's attention."""
         return self.has_late_view or self.is_sent_again or self.rejection is not None
 
 
@@ -152,84 +181,8 @@ class Instance:
 
 @dataclass(frozen=True)
 class Image:
+    """A stored image of a study."""
+
     id: int
     study_id: int
     instance: Instance
-
-
-@dataclass(frozen=True)
-class Conflict:
-    kind: ConflictKind
-    other: Identity
-    """The patient on the other side of it."""
-
-    def puts_in_doubt(self, study: Study) -> bool:
-        """Two pictures or studies of one patient under one UID leave no doubt of whose they are."""
-        may_be_own = self.kind in (ConflictKind.INSTANCE_UID, ConflictKind.SPLIT)
-        return not may_be_own or self.other != study.patient.identity
-
-
-@dataclass(frozen=True)
-class LeaseHolder:
-    """A window, as the others see it."""
-
-    token: str
-    station: str
-    process: int
-    reader: str = ""
-    """Empty until the reader has given a name."""
-
-
-@dataclass(frozen=True)
-class Lease:
-    holder: LeaseHolder
-    opened_at: datetime
-
-
-@dataclass(frozen=True)
-class RatedFindings:
-    """What the draft that rated a study stated, and what it left open, the gravest first."""
-
-    stated: tuple[str, ...] = ()
-    open: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class WorklistEntry:
-    study: Study
-    views: tuple[View, ...]
-    needs_attention: bool
-    """It has a conflict or a missing view, or its study is flagged."""
-    received_at: datetime
-    is_parked: bool
-    is_rated: bool
-    """The model has had its turn with the study's present views."""
-    abnormality: float | None
-    """Its rank by gravity. None until rated, and where the model declined or lacked a view."""
-    lease: Lease | None = None
-    findings: RatedFindings | None = None
-    """None without a rank, and for a rating by an earlier release, which is a probability."""
-    has_unsigned_addendum: bool = False
-
-
-class DeliveryState(StrEnum):
-    WAITING = "waiting"
-    """Tried, and tried again, without anyone's help."""
-    HELD = "held"
-    """Its study's identity is in doubt, so a person must decide."""
-    REFUSED = "refused"
-    """Trying again would not help until something is mended."""
-    SENT = "sent"
-    WITHDRAWN = "withdrawn"
-
-
-class ModelOrigin(StrEnum):
-    STARTER = "starter"
-    TUNED = "tuned"
-    IMPORTED = "imported"
-
-
-class Preference(StrEnum):
-    CANDIDATE = "candidate"
-    PARENT = "parent"
-    NEITHER = "neither"

@@ -15,6 +15,8 @@ from hrgr_db.tables import ImageRow, RejectionRow, StudyRow
 
 @dataclass(frozen=True)
 class RejectedInstance:
+    """An image that a rejection note names, with the reason."""
+
     study_uid: str
     sop_uid: str
     reason: Rejection
@@ -23,7 +25,7 @@ class RejectedInstance:
 def list_rejections(
     tx: Transaction, study_uids: Collection[str] | None = None
 ) -> list[RejectedInstance]:
-    """Return those of the studies named, or of all."""
+    """Return the rejections of the studies with these UIDs, or of all studies."""
     query = select(RejectionRow).order_by(RejectionRow.id)
     if study_uids is not None:
         query = query.where(RejectionRow.study_uid.in_(study_uids))
@@ -31,14 +33,14 @@ def list_rejections(
 
 
 def add(tx: Transaction, rejected: Iterable[RejectedInstance]) -> None:
-    """Record them, whether or not they have arrived. `apply` then sets them aside."""
+    """Record rejections, whether or not their images have arrived. `apply` then hides them."""
     tx.add_all(RejectionRow(**vars(each)) for each in rejected)
 
 
 def apply(
     tx: Transaction, study_uids: Collection[str], arriving: Collection[str] = ()
 ) -> list[Study]:
-    """Set the rejected images of these studies aside, and return the studies that changed.
+    """Mark the rejected images of these studies, and return the studies that changed.
 
     `arriving` has the SOP Instance UIDs that this transaction added, which no report can rest on.
     """
@@ -53,13 +55,13 @@ def apply(
     changed: dict[int, None] = {}
     for image, reason in tx.execute(query).all():
         if image.rejection is not _gravest(image.rejection, reason):
-            _set_aside(tx, image, reason, is_new=image.sop_uid in arriving)
+            _reject(tx, image, reason, is_new=image.sop_uid in arriving)
             changed[image.study_id] = None
     tx.flush()
     return [studies.get_study(tx, each) for each in changed]
 
 
-def _set_aside(tx: Transaction, image: ImageRow, reason: Rejection, *, is_new: bool) -> None:
+def _reject(tx: Transaction, image: ImageRow, reason: Rejection, *, is_new: bool) -> None:
     study = tx.get_one(StudyRow, image.study_id)
     is_reported = any(each.id == image.id for each in studies.reported_images(tx, study.id))
     if is_reported and not is_new and reports.signed_report(tx, study.id):

@@ -1,4 +1,8 @@
-"""Drafts and reports as storage returns them."""
+"""A study's drafts, its working report, the signed report that replaces it, and its addenda.
+
+Every write of a report takes `seen`, the study as its author has it on screen, and fails if the
+report revision has changed since. Drafts, versions, signed reports and addenda are append-only.
+"""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
@@ -30,10 +34,16 @@ from hrgr_db.tables import (
     WorkingReportRow,
 )
 
+IS_NOT_REMOVED = SignedReportRow.study_id.not_in(
+    select(StudyRow.id).filter_by(status=Status.REMOVED).correlate(None)
+)
+"""The condition that a signed report's study has not been removed."""
 
-# MERGED report_records: Drafts and reports as storage returns them.
+
 @dataclass(frozen=True)
 class Signature:
+    """Who signed a report, and when."""
+
     signer: str | None
     """The name at the time of signing; None for a report that was imported as signed."""
     signed_at: datetime
@@ -43,17 +53,21 @@ class Signature:
 
 @dataclass(frozen=True)
 class SignedReport:
+    """A signed report, with the drafts that it was written from."""
+
     id: int
-    """Rises in the order of signing."""
+    """It rises in the order of signing."""
     study_id: int
     report: Report
     signature: Signature
     drafts: dict[int | None, Draft]
-    """By `Origin.redraft`, so the draft that the report was begun from is under None."""
+    """The drafts by `Origin.redraft`, so the first draft is under None."""
 
 
 @dataclass(frozen=True)
 class Addendum:
+    """Signed text that was added to a signed report."""
+
     author: str
     written_at: datetime
     text: str
@@ -61,33 +75,76 @@ class Addendum:
 
 @dataclass(frozen=True)
 class ReportVersion:
-    """A report as it was when it was parked (in progress) or marked preliminary."""
+    """A report as it was when it was parked, marked preliminary or displaced."""
 
     author: str
     written_at: datetime
     status: Status
     report: Report
     is_displaced: bool = False
-    """It was kept, rather, because someone else went on with the report."""
+    """It was kept because another reader's text replaced it."""
 
 
 @dataclass(frozen=True)
 class OfferedDraft:
+    """A draft as the study's history shows it."""
+
     offered_at: datetime
     draft: Draft
     ticked: tuple[str, ...] | None
     """The findings that a redraft was asked for; None for the model's own offer."""
 
 
-# MERGED reports: A study's working report, and the signed one that takes its place.
-# MERGED
-# MERGED Every write names the report revision that its author last saw, and fails if that has moved on.
-IS_NOT_REMOVED = SignedReportRow.study_id.not_in(
-    select(StudyRow.id).filter_by(status=Status.REMOVED).correlate(None)
-)
+def save(tx: Transaction, seen: Study, report: Report, author: User | None) -> None:
+    """Save the working report. A preliminary report stays preliminary."""
+    _store_working(tx, seen, report, author)
+
+
+def park(tx: Transaction, seen: Study, report: Report, author: User) -> None:
+    """Save the working report and a version of it, and mark it parked until its next save."""
+    _store_working(tx, seen, report, author, parked=True)
+    _add_version(tx, seen.id, report, author, Status.IN_PROGRESS)
+
+
+def mark_preliminary(tx: Transaction, seen: Study, report: Report, author: User) -> None:
+    """Save the working report as preliminary, and seal a version in the audit trail."""
+    _check_views(seen, _store_working(tx, seen, report, author, status=Status.PRELIMINARY))
+    version_id = _add_version(tx, seen.id, report, author, Status.PRELIMINARY)
+    audit.record(tx, AuditAction.MARKED_PRELIMINARY, author, study_id=seen.id, sealed_id=version_id)
+
+
+def sign(
+    tx: Transaction,
+    seen: Study,
+    report: Report,
+    signer: User | None,
+    confirmed: tuple[str, ...] = (),
+) -> None:
+    """Replace the working report with a signed one, and seal that in the audit trail.
+
+    Without a signer, the report is marked as imported, which means that it was signed elsewhere.
+    """
+    image_revision = _advance_revision(
+        tx, seen, status=Status.SIGNED, reported_image_revision=seen.image_revision
+    )
+    _check_views(seen, image_revision)
+    tx.execute(delete(WorkingReportRow).filter_by(study_id=seen.id))
+    leases.revoke(tx, seen.id)
+    row = SignedReportRow(
+        **_columns(seen, report),
+        imported=signer is None,
+        signer_id=signer.id if signer else None,
+        signer_name=signer.name if signer else None,
+        confirmed=list(confirmed),
+    )
+    tx.add(row)
+    tx.flush()
+    act = AuditAction.SIGNED if signer else AuditAction.IMPORTED_REPORT
+    audit.record(tx, act, signer, study_id=seen.id, sealed_id=row.id)
 
 
 def working_report(tx: Transaction, study_id: int) -> Report | None:
+    """Return the study's unsigned report, if it has one."""
     row = tx.scalar(select(WorkingReportRow).filter_by(study_id=study_id))
     if row is None:
         return None
@@ -97,12 +154,16 @@ def working_report(tx: Transaction, study_id: int) -> Report | None:
 
 
 def signed_report(tx: Transaction, study_id: int) -> tuple[Report, Signature] | None:
+    """Return the study's signed report and its signature, if it has one."""
     row = tx.scalar(select(SignedReportRow).filter_by(study_id=study_id))
     return (_report(row), _signature(row)) if row else None
 
 
 def signed_page(tx: Transaction, after: int = 0, limit: int = 500) -> list[SignedReport]:
-    """In the order of signing, less removed studies. For the next page, `after` is the last id."""
+    """Return a page of signed reports in the order of signing, without removed studies.
+
+    For the next page, pass the last id as `after`.
+    """
     query = select(SignedReportRow).where(SignedReportRow.id > after, IS_NOT_REMOVED)
     rows = tx.scalars(query.order_by(SignedReportRow.id).limit(limit))
     read = [(row, _report(row)) for row in rows]
@@ -113,15 +174,8 @@ def signed_page(tx: Transaction, after: int = 0, limit: int = 500) -> list[Signe
     ]
 
 
-def source_drafts(tx: Transaction, study_id: int, report: Report) -> dict[int | None, Draft]:
-    """The drafts that the findings refer to, by `Origin.redraft`."""
-    known = drafts_by_id(tx, report.draft_ids, study_id)
-    if known.keys() != report.draft_ids:
-        raise StaleReportError(tr("This report refers to a draft of another study."))
-    return _sources(report, known)
-
-
 def versions_of(tx: Transaction, study_id: int) -> list[ReportVersion]:
+    """Return the kept versions of a study's report, the oldest first."""
     query = select(ReportVersionRow).filter_by(study_id=study_id).order_by(ReportVersionRow.id)
     return [
         ReportVersion(
@@ -135,27 +189,147 @@ def versions_of(tx: Transaction, study_id: int) -> list[ReportVersion]:
     ]
 
 
-def save(tx: Transaction, seen: Study, report: Report, author: User | None) -> None:
-    """`seen` is the study as its author has it on screen. A preliminary report stays so."""
-    _store_working(tx, seen, report, author)
-
-
-def park(tx: Transaction, seen: Study, report: Report, author: User) -> None:
-    """It stays parked until it is next saved."""
-    _store_working(tx, seen, report, author, parked=True)
-    _add_version(tx, seen.id, report, author, Status.IN_PROGRESS)
-
-
-def mark_preliminary(tx: Transaction, seen: Study, report: Report, author: User) -> None:
-    _check_views(seen, _store_working(tx, seen, report, author, status=Status.PRELIMINARY))
-    version_id = _add_version(tx, seen.id, report, author, Status.PRELIMINARY)
-    audit.record(tx, AuditAction.MARKED_PRELIMINARY, author, study_id=seen.id, sealed_id=version_id)
-
-
 def rewrite_working(tx: Transaction, study: Study, report: Report) -> None:
-    """Its author and its time stay. The caller raises the revision."""
+    """Replace the working text but keep its author and time. The caller raises the revision."""
     row = update(WorkingReportRow).filter_by(study_id=study.id)
     tx.execute(row.values(**_columns(study, report)))
+
+
+def take_over(tx: Transaction, study_id: int, taker: User) -> None:
+    """Let a reader continue another's report.
+
+    The text so far is kept as a version, and whoever had it on screen can no longer save.
+    """
+    row = tx.scalar(select(WorkingReportRow).filter_by(study_id=study_id))
+    if row and (report := working_report(tx, study_id)):
+        archive_displaced(tx, study_id, report, users.get_user(tx, row.author_id or taker.id))
+    unsigned = update(StudyRow).filter_by(id=study_id).where(StudyRow.status != Status.SIGNED)
+    tx.execute(unsigned.values(report_revision=StudyRow.report_revision + 1))
+    leases.revoke(tx, study_id)
+    audit.record(tx, AuditAction.TOOK_OVER, taker, study_id=study_id)
+
+
+def archive_other_authors_text(
+    tx: Transaction, study_id: int, new: Report, author: User | None
+) -> None:
+    """Keep the working text as a version if another author is about to replace it.
+
+    This can happen without a take-over, since a lease can expire.
+    """
+    last_id = tx.scalar(select(WorkingReportRow.author_id).filter_by(study_id=study_id))
+    if last_id is None or (author and author.id == last_id):
+        return
+    if (old := working_report(tx, study_id)) and old.sections != new.sections:
+        archive_displaced(tx, study_id, old, users.get_user(tx, last_id))
+
+
+def archive_displaced(tx: Transaction, study_id: int, report: Report, author: User) -> None:
+    """Keep a text that another reader's replaces as a version, unless it is one already."""
+    if all(version.report != report for version in versions_of(tx, study_id)):
+        _add_version(tx, study_id, report, author, Status.IN_PROGRESS, displaced=True)
+
+
+def add_draft(
+    tx: Transaction,
+    study_id: int,
+    image_revision: int,
+    draft: Draft,
+    ticked: Collection[str] | None = None,
+) -> StoredDraft:
+    """Store a draft exactly as the model wrote it.
+
+    With `ticked` it is a redraft for those findings, which `latest_draft` never returns.
+    """
+    row = DraftRow(
+        study_id=study_id,
+        model=draft.model,
+        image_revision=image_revision,
+        content=msgspec.to_builtins(draft),
+        ticked=None if ticked is None else sorted(ticked),
+    )
+    tx.add(row)
+    tx.flush()
+    return StoredDraft(row.id, image_revision, draft)
+
+
+def get_draft(tx: Transaction, draft_id: int) -> StoredDraft:
+    """Return the draft with this id."""
+    return _stored_draft(tx.get_one(DraftRow, draft_id))
+
+
+def latest_draft(
+    tx: Transaction, study_id: int, image_revision: int, since: datetime | None = None
+) -> StoredDraft | None:
+    """Return the model's latest own draft of these images, unless it predates `since`."""
+    query = select(DraftRow).filter_by(study_id=study_id, image_revision=image_revision)
+    row = tx.scalar(query.where(DraftRow.ticked.is_(None)).order_by(DraftRow.id.desc()).limit(1))
+    return _stored_draft(row) if row and (since is None or row.offered_at >= since) else None
+
+
+def drafts_by_id(
+    tx: Transaction, ids: Collection[int], study_id: int | None = None
+) -> dict[int, Draft]:
+    """Return the drafts with these ids. Given a study, those of others are left out."""
+    query = select(DraftRow).where(DraftRow.id.in_(ids))
+    if study_id is not None:
+        query = query.filter_by(study_id=study_id)
+    return {row.id: _stored_draft(row).draft for row in tx.scalars(query)}
+
+
+def drafts_of(tx: Transaction, study_id: int) -> list[OfferedDraft]:
+    """Return all of a study's drafts and redrafts, the oldest first."""
+    rows = tx.scalars(select(DraftRow).filter_by(study_id=study_id).order_by(DraftRow.id))
+    return [
+        OfferedDraft(
+            row.offered_at,
+            _stored_draft(row).draft,
+            None if row.ticked is None else tuple(row.ticked),
+        )
+        for row in rows
+    ]
+
+
+def source_drafts(tx: Transaction, study_id: int, report: Report) -> dict[int | None, Draft]:
+    """Return the drafts that the findings refer to, by `Origin.redraft`."""
+    known = drafts_by_id(tx, report.draft_ids, study_id)
+    if known.keys() != report.draft_ids:
+        raise StaleReportError(tr("This report refers to a draft of another study."))
+    return _sources(report, known)
+
+
+def add_addendum(tx: Transaction, study_id: int, text: str, author: User) -> None:
+    """Sign an addendum, seal it in the audit trail, and clear its working text."""
+    if studies.get_study(tx, study_id).status is Status.REMOVED:
+        raise HrgrError(tr("This study has been removed."))
+    row = AddendumRow(study_id=study_id, text=text, author_id=author.id, author_name=author.name)
+    tx.add(row)
+    tx.flush()
+    audit.record(tx, AuditAction.ADDED_ADDENDUM, author, study_id=study_id, sealed_id=row.id)
+    save_working_addendum(tx, study_id, "", author)
+
+
+def addenda_of(tx: Transaction, study_id: int) -> tuple[Addendum, ...]:
+    """Return a study's signed addenda, the oldest first."""
+    rows = tx.scalars(select(AddendumRow).filter_by(study_id=study_id).order_by(AddendumRow.id))
+    return tuple(Addendum(row.author_name, row.written_at, row.text) for row in rows)
+
+
+def save_working_addendum(tx: Transaction, study_id: int, text: str, author: User) -> None:
+    """Save the text of an unsigned addendum. An empty text deletes it."""
+    tx.execute(delete(WorkingAddendumRow).filter_by(study_id=study_id, author_id=author.id))
+    if text:
+        tx.add(WorkingAddendumRow(study_id=study_id, author_id=author.id, text=text))
+
+
+def working_addenda(tx: Transaction, study_id: int) -> dict[int, str]:
+    """Return the text of a study's unsigned addenda, by the author's id."""
+    rows = tx.scalars(select(WorkingAddendumRow).filter_by(study_id=study_id))
+    return {row.author_id: row.text for row in rows}
+
+
+def ids_with_working_addendum(tx: Transaction) -> list[int]:
+    """Return the ids of the studies for which someone has begun an addendum."""
+    return sorted(set(tx.scalars(select(WorkingAddendumRow.study_id))))
 
 
 def _store_working(
@@ -167,11 +341,12 @@ def _store_working(
     status: Status = Status.IN_PROGRESS,
     parked: bool = False,
 ) -> int:
+    """Replace the working report, and return the study's image revision."""
     if tx.scalar(select(StudyRow.status).filter_by(id=seen.id)) is Status.PRELIMINARY:
         status = Status.PRELIMINARY
-    # The report stays tied to the views that it was begun on, so a later one keeps its flag.
+    # The report stays tied to the views that it was begun on, so a late view stays flagged.
     begun_on = func.coalesce(StudyRow.reported_image_revision, seen.image_revision)
-    image_revision = _advance(tx, seen, status=status, reported_image_revision=begun_on)
+    image_revision = _advance_revision(tx, seen, status=status, reported_image_revision=begun_on)
     tx.execute(delete(WorkingReportRow).filter_by(study_id=seen.id))
     author_id = author.id if author else None
     tx.add(
@@ -184,6 +359,30 @@ def _store_working(
         )
     )
     return image_revision
+
+
+def _advance_revision(tx: Transaction, seen: Study, **values: Any) -> int:
+    """Raise the report revision and return the image revision, or say why that is refused.
+
+    One statement checks and raises the revision, so that only one of two writers passes.
+    """
+    image_revision: int | None = tx.scalar(
+        update(StudyRow)
+        .filter_by(id=seen.id, report_revision=seen.report_revision)
+        .where(StudyRow.status.not_in((Status.SIGNED, Status.REMOVED)))
+        .values(report_revision=seen.report_revision + 1, **values)
+        .returning(StudyRow.image_revision)
+    )
+    if image_revision is not None:
+        return image_revision
+    present = tx.get_one(StudyRow, seen.id, populate_existing=True)
+    if present.status is Status.REMOVED:
+        raise StaleReportError(tr("This study has been removed."))
+    if present.status is Status.SIGNED:
+        raise StaleReportError(tr("This report has already been signed in another window."))
+    if present.patient_id != seen.patient.id:
+        raise StaleReportError(tr("This study has been moved to another patient."))
+    raise StaleReportError(tr("This report has been changed in another window."))
 
 
 def _add_version(
@@ -208,57 +407,9 @@ def _add_version(
     return row.id
 
 
-def sign(
-    tx: Transaction,
-    seen: Study,
-    report: Report,
-    signer: User | None,
-    confirmed: tuple[str, ...] = (),
-) -> None:
-    """Without a signer, the report is marked as imported: it was signed somewhere else."""
-    image_revision = _advance(
-        tx, seen, status=Status.SIGNED, reported_image_revision=seen.image_revision
-    )
-    _check_views(seen, image_revision)
-    tx.execute(delete(WorkingReportRow).filter_by(study_id=seen.id))
-    leases.revoke(tx, seen.id)
-    row = SignedReportRow(
-        **_columns(seen, report),
-        imported=signer is None,
-        signer_id=signer.id if signer else None,
-        signer_name=signer.name if signer else None,
-        confirmed=list(confirmed),
-    )
-    tx.add(row)
-    tx.flush()
-    act = AuditAction.SIGNED if signer else AuditAction.IMPORTED_REPORT
-    audit.record(tx, act, signer, study_id=seen.id, sealed_id=row.id)
-
-
 def _check_views(seen: Study, image_revision: int) -> None:
     if image_revision != seen.image_revision:
         raise StaleImagesError(tr("A new view of this study has arrived; look at it, then sign."))
-
-
-def _advance(tx: Transaction, seen: Study, **values: Any) -> int:
-    """Check and raise the revision in one statement, so that of two writers only one passes."""
-    image_revision: int | None = tx.scalar(
-        update(StudyRow)
-        .filter_by(id=seen.id, report_revision=seen.report_revision)
-        .where(StudyRow.status.not_in((Status.SIGNED, Status.REMOVED)))
-        .values(report_revision=seen.report_revision + 1, **values)
-        .returning(StudyRow.image_revision)
-    )
-    if image_revision is not None:
-        return image_revision
-    present = tx.get_one(StudyRow, seen.id, populate_existing=True)
-    if present.status is Status.REMOVED:
-        raise StaleReportError(tr("This study has been removed."))
-    if present.status is Status.SIGNED:
-        raise StaleReportError(tr("This report has already been signed in another window."))
-    if present.patient_id != seen.patient.id:
-        raise StaleReportError(tr("This study has been moved to another patient."))
-    raise StaleReportError(tr("This report has been changed in another window."))
 
 
 def _columns(study: Study, report: Report) -> dict[str, Any]:
@@ -300,123 +451,5 @@ def _signature(row: SignedReportRow) -> Signature:
     return Signature(row.signer_name, row.signed_at, tuple(row.confirmed))
 
 
-# MERGED drafts: Drafts, exactly as the model offered them.
-def add_draft(
-    tx: Transaction,
-    study_id: int,
-    image_revision: int,
-    draft: Draft,
-    ticked: Collection[str] | None = None,
-) -> StoredDraft:
-    """With `ticked` it is a redraft for those findings, and never taken for the model's offer."""
-    row = DraftRow(
-        study_id=study_id,
-        model=draft.model,
-        image_revision=image_revision,
-        content=msgspec.to_builtins(draft),
-        ticked=None if ticked is None else sorted(ticked),
-    )
-    tx.add(row)
-    tx.flush()
-    return StoredDraft(row.id, image_revision, draft)
-
-
-def get_draft(tx: Transaction, draft_id: int) -> StoredDraft:
-    return _stored_draft(tx.get_one(DraftRow, draft_id))
-
-
-def latest_draft(
-    tx: Transaction, study_id: int, image_revision: int, since: datetime | None = None
-) -> StoredDraft | None:
-    """The model's latest offer for these images, unless it is from before `since`."""
-    query = select(DraftRow).filter_by(study_id=study_id, image_revision=image_revision)
-    row = tx.scalar(query.where(DraftRow.ticked.is_(None)).order_by(DraftRow.id.desc()).limit(1))
-    return _stored_draft(row) if row and (since is None or row.offered_at >= since) else None
-
-
-def drafts_by_id(
-    tx: Transaction, ids: Collection[int], study_id: int | None = None
-) -> dict[int, Draft]:
-    """Given a study, the drafts of any other are left out."""
-    query = select(DraftRow).where(DraftRow.id.in_(ids))
-    if study_id is not None:
-        query = query.filter_by(study_id=study_id)
-    return {row.id: _stored_draft(row).draft for row in tx.scalars(query)}
-
-
-def drafts_of(tx: Transaction, study_id: int) -> list[OfferedDraft]:
-    rows = tx.scalars(select(DraftRow).filter_by(study_id=study_id).order_by(DraftRow.id))
-    return [
-        OfferedDraft(
-            row.offered_at,
-            _stored_draft(row).draft,
-            None if row.ticked is None else tuple(row.ticked),
-        )
-        for row in rows
-    ]
-
-
 def _stored_draft(row: DraftRow) -> StoredDraft:
     return StoredDraft(row.id, row.image_revision, msgspec.convert(row.content, Draft))
-
-
-# MERGED addenda: What is added to a signed report, and the text of an addendum that is not yet signed.
-def addenda_of(tx: Transaction, study_id: int) -> tuple[Addendum, ...]:
-    rows = tx.scalars(select(AddendumRow).filter_by(study_id=study_id).order_by(AddendumRow.id))
-    return tuple(Addendum(row.author_name, row.written_at, row.text) for row in rows)
-
-
-def add_addendum(tx: Transaction, study_id: int, text: str, author: User) -> None:
-    if studies.get_study(tx, study_id).status is Status.REMOVED:
-        raise HrgrError(tr("This study has been removed."))
-    row = AddendumRow(study_id=study_id, text=text, author_id=author.id, author_name=author.name)
-    tx.add(row)
-    tx.flush()
-    audit.record(tx, AuditAction.ADDED_ADDENDUM, author, study_id=study_id, sealed_id=row.id)
-    save_working_addendum(tx, study_id, "", author)
-
-
-def working_addenda(tx: Transaction, study_id: int) -> dict[int, str]:
-    """By the author's id."""
-    rows = tx.scalars(select(WorkingAddendumRow).filter_by(study_id=study_id))
-    return {row.author_id: row.text for row in rows}
-
-
-def ids_with_working_addendum(tx: Transaction) -> list[int]:
-    """Return the ids of the studies for which someone has begun an addendum."""
-    return sorted(set(tx.scalars(select(WorkingAddendumRow.study_id))))
-
-
-def save_working_addendum(tx: Transaction, study_id: int, text: str, author: User) -> None:
-    tx.execute(delete(WorkingAddendumRow).filter_by(study_id=study_id, author_id=author.id))
-    if text:
-        tx.add(WorkingAddendumRow(study_id=study_id, author_id=author.id, text=text))
-
-
-# MERGED take_overs: One reader going on with another's report, at the cost of nobody's text.
-def take_over(tx: Transaction, study_id: int, taker: User) -> None:
-    """The text so far goes on record, and whoever had it on screen can no longer write."""
-    row = tx.scalar(select(WorkingReportRow).filter_by(study_id=study_id))
-    if row and (report := working_report(tx, study_id)):
-        archive_displaced(tx, study_id, report, users.get_user(tx, row.author_id or taker.id))
-    unsigned = update(StudyRow).filter_by(id=study_id).where(StudyRow.status != Status.SIGNED)
-    tx.execute(unsigned.values(report_revision=StudyRow.report_revision + 1))
-    leases.revoke(tx, study_id)
-    audit.record(tx, AuditAction.TOOK_OVER, taker, study_id=study_id)
-
-
-def archive_other_authors_text(
-    tx: Transaction, study_id: int, new: Report, author: User | None
-) -> None:
-    """Before `new` replaces someone else's text. A hold can end without a take-over."""
-    last_id = tx.scalar(select(WorkingReportRow.author_id).filter_by(study_id=study_id))
-    if last_id is None or (author and author.id == last_id):
-        return
-    if (old := working_report(tx, study_id)) and old.sections != new.sections:
-        archive_displaced(tx, study_id, old, users.get_user(tx, last_id))
-
-
-def archive_displaced(tx: Transaction, study_id: int, report: Report, author: User) -> None:
-    """Into the history, for a text that someone else's has replaced, or is about to."""
-    if all(version.report != report for version in versions_of(tx, study_id)):
-        _add_version(tx, study_id, report, author, Status.IN_PROGRESS, displaced=True)

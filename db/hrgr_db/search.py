@@ -1,7 +1,12 @@
-"""Searching by patient, and by the text of reports and addenda.
+"""Searching studies by patient, and by the text of their reports and addenda.
 
-Signed text is in a full-text index. Signed reports and addenda are only ever added, so the index
-follows them by their ids.
+Signed text is in a full-text index, `report_search`, with one line of terms for each study. Signed
+reports and addenda are append-only, so the index follows them by their ids. On SQLite it is an FTS5
+table. On PostgreSQL it is a plain table, whose index of words leads to the lines that are then
+compared whole; migration 0011 says what that index leaves out.
+
+Text is split into terms here, because the databases' own tokenisers take a run of Chinese for one
+word and drop punctuation.
 """
 
 import re
@@ -24,7 +29,6 @@ from sqlalchemy import (
     select,
     table,
 )
-from sqlalchemy.orm import InstrumentedAttribute
 
 from hrgr_db.database import Transaction, is_sqlite, last_id
 from hrgr_db.studies import fold
@@ -36,28 +40,40 @@ from hrgr_db.tables import (
     WorkingReportRow,
 )
 
-# MERGED search: Searching by patient, and by the text of reports and addenda.
-# MERGED
-# MERGED Signed text is in a full-text index. Signed reports and addenda are only ever added, so the index
-# MERGED follows them by their ids.
 _SOURCES = (SignedReportRow, AddendumRow)
 _BATCH = 500
+_INDEXED_LENGTH, _TOO_LONG_TO_INDEX = 40, "ANY"
+_UNSPACED_SCRIPTS = "\u1100-\u11ff\u2e80-\ud7ff\U00020000-\U0003ffff"
+_TERM = re.compile(rf"[^\W_{_UNSPACED_SCRIPTS}]+|\S")
+# In full width, which `fold` never leaves, a symbol is a term to the index and not its syntax.
+_WIDE_SYMBOLS = {code: code + 0xFEE0 for code in range(0x21, 0x7F) if not chr(code).isalnum()}
+# `fold` leaves capitals where it spells out a sign, such as ℃. SQLite ignores their case.
+_LOWER_CASE = {code: code + 0x20 for code in range(ord("A"), ord("Z") + 1)}
+_SPELLING = _WIDE_SYMBOLS | _LOWER_CASE
+_PHRASE_OR_WORD = re.compile(r'["“]([^"“”]+)["”]|([^\s,^]+)')
+_CONTROL = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
+_INDEX = table("report_search", column("rowid"), column("terms", Text), column("words"))
+"""The full-text index. Only PostgreSQL's has the column `words`."""
 
 
 @dataclass(frozen=True)
 class IndexBatch:
-    """The next texts for the index."""
+    """The next texts to be indexed."""
 
     follows: dict[str, int]
+    """The last indexed id of each source table before this batch."""
     reaches: dict[str, int]
-    """The last id in each source, before it and after."""
+    """The last indexed id of each source table after this batch."""
     terms_by_study: dict[int, str]
 
 
 def search_conditions(
     tx: Transaction, search: str, *, in_reports: bool, are_signed: bool | None = None
 ) -> list[ColumnElement[bool]]:
-    """For each word or quoted phrase. `are_signed` spares the texts of the other kind."""
+    """Return the conditions that studies must meet to match every word or quoted phrase.
+
+    `are_signed` says what the caller knows of the studies, which spares searching the other kind.
+    """
     words = _words_in(search)
     working = _working_terms(tx) if words and in_reports and not are_signed else {}
     contains = StudyRow.search_text.contains if is_sqlite(tx) else StudyRow.search_text.icontains
@@ -80,36 +96,38 @@ def search_conditions(
 
 
 def backlog(tx: Transaction) -> int:
-    """About how many reports and addenda the index lacks."""
-    reached = _reached(tx)
+    """Return about how many reports and addenda the index lacks."""
+    reached = _indexed_up_to(tx)
     return sum(max(last_id(tx, each) - reached[each.__tablename__], 0) for each in _SOURCES)
 
 
+def is_behind(tx: Transaction) -> bool:
+    """Return whether the index lacks any report or addendum."""
+    return backlog(tx) > 0
+
+
 def misindexed_reports(tx: Transaction) -> int:
-    """An index that is only behind will catch up, so that does not count."""
-    reached = _reached(tx)[SignedReportRow.__tablename__]
-    is_indexed = _is_indexed(SignedReportRow.study_id)
+    """Count the signed reports that the index has lost. A backlog does not count."""
+    reached = _indexed_up_to(tx)[SignedReportRow.__tablename__]
+    is_indexed = select(_INDEX.c.rowid).where(_INDEX.c.rowid == SignedReportRow.study_id).exists()
     lacking = select(func.count()).where(SignedReportRow.id <= reached, ~is_indexed)
     return tx.execute(lacking).scalar_one() + max(reached - last_id(tx, SignedReportRow), 0)
 
 
 def reset_index(tx: Transaction) -> None:
-    """The next search builds it again."""
+    """Empty the index, so that the next search builds it again."""
     tx.execute(delete(SearchProgressRow))
-    _clear_index(tx)
-
-
-def is_behind(tx: Transaction) -> bool:
-    return backlog(tx) > 0
+    tx.execute(delete(_INDEX))
 
 
 def index_more(tx: Transaction) -> None:
+    """Index the next batch in this transaction."""
     put_batch(tx, next_batch(tx))
 
 
 def next_batch(tx: Transaction) -> IndexBatch:
-    """The slow half, which needs no lock."""
-    follows, study_ids = _reached(tx), set[int]()
+    """Read and tokenise the next batch. This is the slow half, and needs no write lock."""
+    follows, study_ids = _indexed_up_to(tx), set[int]()
     reaches = dict(follows)
     for source in _SOURCES:
         new = select(source.id, source.study_id).where(source.id > follows[source.__tablename__])
@@ -128,8 +146,11 @@ def next_batch(tx: Transaction) -> IndexBatch:
 
 
 def put_batch(tx: Transaction, batch: IndexBatch) -> None:
-    """One that another program has overtaken is dropped: it could lack a newer addendum."""
-    if not batch.terms_by_study or _reached(tx) != batch.follows:
+    """Store a batch, unless another program has indexed more since it was read.
+
+    Such a batch is dropped, because it could lack a newer addendum.
+    """
+    if not batch.terms_by_study or _indexed_up_to(tx) != batch.follows:
         return
     _write_index(tx, batch.terms_by_study)
     for source, reached in batch.reaches.items():
@@ -139,48 +160,15 @@ def put_batch(tx: Transaction, batch: IndexBatch) -> None:
         tx.add(row)
 
 
-def _working_terms(tx: Transaction) -> dict[int, str]:
-    """They are few and change with every key, so they are read rather than indexed."""
-    rows = tx.execute(select(*_sections(WorkingReportRow)))
-    return {study_id: _terms_in(*parts) for study_id, *parts in rows}
-
-
-def _sections(rows: type[SignedReportRow | WorkingReportRow]) -> list[ColumnElement[Any]]:
-    return [rows.__table__.c[name] for name in ("study_id", "indication", "findings", "impression")]
-
-
-def _reached(tx: Transaction) -> dict[str, int]:
-    rows = tx.execute(select(SearchProgressRow.source, SearchProgressRow.last_id))
-    stored = {row.source: row.last_id for row in rows}
-    return {source.__tablename__: stored.get(source.__tablename__, 0) for source in _SOURCES}
-
-
-# MERGED search_index: The full-text index, `report_search`: one line of terms for each signed study.
-# MERGED
-# MERGED On SQLite it is an FTS5 table. On PostgreSQL it is a plain table, whose index of words leads to the
-# MERGED lines that are then compared whole; migration 0011 says what that index leaves out.
-_INDEX = table("report_search", column("rowid"), column("terms", Text), column("words"))
-"""Only PostgreSQL has `words`."""
-_INDEXED_LENGTH, _TOO_LONG_TO_INDEX = 40, "ANY"
-
-
 def _write_index(tx: Transaction, terms_by_study: Mapping[int, str]) -> None:
-    """With a space before every term, the first included."""
+    """Replace the studies' lines. Every term has a space before it, the first included."""
     tx.execute(delete(_INDEX).where(_INDEX.c.rowid.in_(terms_by_study)))
     rows = [{"rowid": study, "terms": f" {terms}"} for study, terms in terms_by_study.items()]
     tx.execute(insert(_INDEX), rows)
 
 
-def _clear_index(tx: Transaction) -> None:
-    tx.execute(delete(_INDEX))
-
-
-def _is_indexed(study_id: InstrumentedAttribute[int]) -> ColumnElement[bool]:
-    return select(_INDEX.c.rowid).where(_INDEX.c.rowid == study_id).exists()
-
-
 def _studies_with(tx: Transaction, wanted: str, *also: str) -> Select[int]:
-    """Those that have each one's terms in a row, the last of them perhaps only begun."""
+    """Return a query for the studies that hold every phrase. A phrase may end mid-term."""
     phrases, lines = (wanted, *also), select(_INDEX.c.rowid)
     if is_sqlite(tx):
         return lines.where(_INDEX.c.terms.match(" AND ".join(f'"{each}"*' for each in phrases)))
@@ -189,7 +177,10 @@ def _studies_with(tx: Transaction, wanted: str, *also: str) -> Select[int]:
 
 
 def _may_hold(phrases: Sequence[str]) -> ColumnElement[bool]:
-    """By PostgreSQL's index. A term holds no ASCII symbol, so it cannot end its quotes."""
+    """Return a condition for PostgreSQL's index that finds a superset of the matches.
+
+    A term holds no ASCII symbol, so it cannot break out of its quotes.
+    """
     from sqlalchemy.dialects.postgresql import TSQUERY
 
     quoted = ([f"'{term[:_INDEXED_LENGTH]}'" for term in each.split(" ")] for each in phrases)
@@ -198,28 +189,29 @@ def _may_hold(phrases: Sequence[str]) -> ColumnElement[bool]:
     return _INDEX.c.words.bool_op("@@")(candidates)
 
 
-# MERGED search_terms: Cutting text into the terms that are searched for.
-# MERGED
-# MERGED It is done here rather than by a database, whose own tokenisers take a run of Chinese for one word
-# MERGED and drop punctuation.
-_UNSPACED_SCRIPTS = "\u1100-\u11ff\u2e80-\ud7ff\U00020000-\U0003ffff"
-_TERM = re.compile(rf"[^\W_{_UNSPACED_SCRIPTS}]+|\S")
-# In full width, which `fold` never leaves, a symbol is a term to the index and not its syntax.
-_WIDE_SYMBOLS = {code: code + 0xFEE0 for code in range(0x21, 0x7F) if not chr(code).isalnum()}
-# `fold` leaves capitals where it spells out a sign, such as ℃. SQLite ignores their case.
-_LOWER_CASE = {code: code + 0x20 for code in range(ord("A"), ord("Z") + 1)}
-_SPELLING = _WIDE_SYMBOLS | _LOWER_CASE
-_PHRASE_OR_WORD = re.compile(r'["“]([^"“”]+)["”]|([^\s,^]+)')
-_CONTROL = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff]")
+def _working_terms(tx: Transaction) -> dict[int, str]:
+    """Return the terms of the unsigned reports, which are few and change too often to index."""
+    rows = tx.execute(select(*_sections(WorkingReportRow)))
+    return {study_id: _terms_in(*parts) for study_id, *parts in rows}
 
 
 def _words_in(search: str) -> list[str]:
-    """Each word or quoted phrase once, folded."""
+    """Return each word or quoted phrase of a search once, folded."""
     parts = _PHRASE_OR_WORD.findall(_CONTROL.sub(" ", fold(search)))
     return list(dict.fromkeys(filter(None, (phrase.strip() or word for phrase, word in parts))))
 
 
 def _terms_in(*texts: str) -> str:
-    """A term is a word, a symbol, or one character of a script that is written without spaces."""
+    """Split texts into terms: words, symbols, and single characters of unspaced scripts."""
     folded = _CONTROL.sub(" ", fold(" ¶ ".join(texts)))
     return " ".join(_TERM.findall(folded)).translate(_SPELLING)
+
+
+def _sections(rows: type[SignedReportRow | WorkingReportRow]) -> list[ColumnElement[Any]]:
+    return [rows.__table__.c[name] for name in ("study_id", "indication", "findings", "impression")]
+
+
+def _indexed_up_to(tx: Transaction) -> dict[str, int]:
+    rows = tx.execute(select(SearchProgressRow.source, SearchProgressRow.last_id))
+    stored = {row.source: row.last_id for row in rows}
+    return {source.__tablename__: stored.get(source.__tablename__, 0) for source in _SOURCES}

@@ -1,4 +1,4 @@
-"""Where a PostgreSQL database is. An address never holds the password."""
+"""The address of a PostgreSQL database. It is apart from `server`, since psycopg loads slowly."""
 
 import re
 from dataclasses import dataclass
@@ -24,16 +24,18 @@ _OPTIONS = (
 
 @dataclass(frozen=True)
 class ServerAddress:
+    """A database's URL and connection parameters. It never holds the password."""
+
     url: str
     parameters: dict[str, str]
-    """As libpq names them."""
+    """The connection parameters, under libpq's names."""
 
     def __str__(self) -> str:
         return self.url.partition("?")[0]
 
 
 def parse_url(url: str) -> tuple[ServerAddress, str | None]:
-    """The address, and the password if the URL had one. No error quotes any of the URL."""
+    """Return a URL's address, and its password if it has one. No error quotes the URL."""
     given = _PASSWORD_OPTION.search(url := url.strip())
     parts = _URL.fullmatch(_PASSWORD_OPTION.sub("", url))
     if parts is None:

@@ -1,4 +1,4 @@
-"""The tables. Every change here needs a migration; docs/stored-formats.md describes them."""
+"""The database schema. docs/stored-formats.md describes it, and any change needs a migration."""
 
 from datetime import date, datetime, time
 from enum import StrEnum
@@ -31,17 +31,13 @@ from hrgr_db.records import (
     ViewBasis,
 )
 
-# MERGED tables: The tables. Every change here needs a migration; docs/stored-formats.md describes them.
 # A foreign key resolves only once the module of its table has been imported.
-
-# noqa: F401
-
-
-# MERGED base: What all tables share.
 _ENUMS: tuple[type[StrEnum], ...] = (Rejection, Status, StudyKind, View, ViewBasis)
 
 
 class Base(DeclarativeBase):
+    """The base of every table, with an integer primary key and the naming of constraints."""
+
     registry = registry(
         metadata=MetaData(
             naming_convention={
@@ -63,8 +59,9 @@ class Base(DeclarativeBase):
     id: Mapped[int] = mapped_column(primary_key=True, sort_order=-1)
 
 
-# MERGED studies: Users and their settings, patients, studies and their images.
 class UserRow(Base):
+    """A named reader, under an operating-system account."""
+
     __tablename__ = "users"
     __table_args__ = (UniqueConstraint("account", "name"),)
 
@@ -74,6 +71,8 @@ class UserRow(Base):
 
 
 class SettingRow(Base):
+    """A user's setting or, without a user, the site's."""
+
     __tablename__ = "settings"
     __table_args__ = (UniqueConstraint("user_id", "name"),)
 
@@ -83,6 +82,8 @@ class SettingRow(Base):
 
 
 class PatientRow(Base):
+    """A patient. `external_id` is the patient ID that the hospital issued."""
+
     __tablename__ = "patients"
 
     external_id: Mapped[str] = mapped_column(index=True)
@@ -93,6 +94,8 @@ class PatientRow(Base):
 
 
 class StudyRow(Base):
+    """A study, with its status, its revisions and its place in the worklist."""
+
     __tablename__ = "studies"
     __table_args__ = (
         Index(None, "status", "id"),
@@ -134,6 +137,8 @@ class StudyRow(Base):
 
 
 class ImageRow(Base):
+    """An image of a study. One that could not be read has a problem instead of a path."""
+
     __tablename__ = "images"
     __table_args__ = (CheckConstraint("(path IS NULL) <> (problem IS NULL)", "file_or_problem"),)
 
@@ -176,8 +181,9 @@ class SearchProgressRow(Base):
     last_id: Mapped[int]
 
 
-# MERGED annotations: Annotations on images.
 class AnnotationRow(Base):
+    """A shape or a measurement on an image."""
+
     __tablename__ = "annotations"
 
     uid: Mapped[str] = mapped_column(unique=True)
@@ -194,13 +200,14 @@ class AnnotationRow(Base):
     changed_at: Mapped[datetime]
 
 
-# MERGED leases: Who has which study open.
 class LeaseRow(Base):
+    """A window's lease on the study that it has open."""
+
     __tablename__ = "leases"
 
     study_id: Mapped[int] = mapped_column(ForeignKey("studies.id"), unique=True)
     holder: Mapped[str] = mapped_column(unique=True)
-    """A window's token."""
+    """The window's token."""
     station: Mapped[str]
     process: Mapped[int] = mapped_column(BigInteger)
     reader: Mapped[str]
@@ -208,9 +215,8 @@ class LeaseRow(Base):
     expires_at: Mapped[datetime]
 
 
-# MERGED reports: Drafts and reports.
 class DraftRow(Base):
-    """Append-only."""
+    """A draft, exactly as the model wrote it. Append-only."""
 
     __tablename__ = "drafts"
     __table_args__ = (UniqueConstraint("study_id", "id"),)
@@ -225,6 +231,8 @@ class DraftRow(Base):
 
 
 class ReportColumns:
+    """The columns that working and signed reports share."""
+
     study_id: Mapped[int] = mapped_column(ForeignKey("studies.id"), unique=True)
     draft_id: Mapped[int | None]
     indication: Mapped[str]
@@ -243,6 +251,8 @@ def _draft_of_same_study() -> ForeignKeyConstraint:
 
 
 class WorkingReportRow(ReportColumns, Base):
+    """A study's unsigned report. Each save replaces the row."""
+
     __tablename__ = "working_reports"
     __table_args__ = (_draft_of_same_study(),)
 
@@ -253,7 +263,7 @@ class WorkingReportRow(ReportColumns, Base):
 
 
 class SignedReportRow(ReportColumns, Base):
-    """Append-only."""
+    """A study's signed report. Append-only."""
 
     __tablename__ = "signed_reports"
     __table_args__ = (
@@ -270,13 +280,15 @@ class SignedReportRow(ReportColumns, Base):
 
 
 class AuthorColumns:
+    """The columns that say who wrote a row, and when."""
+
     author_id: Mapped[int] = mapped_column(ForeignKey("users.id"))
     author_name: Mapped[str]
     written_at: Mapped[datetime] = mapped_column(default=now)
 
 
 class ReportVersionRow(AuthorColumns, Base):
-    """Append-only: a report as it was when it was parked, marked preliminary or displaced."""
+    """A report as it was when parked, marked preliminary or displaced. Append-only."""
 
     __tablename__ = "report_versions"
 
@@ -287,7 +299,7 @@ class ReportVersionRow(AuthorColumns, Base):
 
 
 class AddendumRow(AuthorColumns, Base):
-    """Append-only."""
+    """A signed addendum. Append-only."""
 
     __tablename__ = "addenda"
 
@@ -296,6 +308,8 @@ class AddendumRow(AuthorColumns, Base):
 
 
 class WorkingAddendumRow(Base):
+    """The text of an addendum that its author has not signed yet."""
+
     __tablename__ = "working_addenda"
     __table_args__ = (UniqueConstraint("study_id", "author_id"),)
 
@@ -304,9 +318,11 @@ class WorkingAddendumRow(Base):
     text: Mapped[str]
 
 
-# MERGED outside_reports: Reports that were written elsewhere and came as DICOM structured reports.
 class OutsideReportRow(Base):
-    """It names its study and patient as its file does, since the images may not be here yet."""
+    """A report that was written elsewhere and arrived as a DICOM structured report.
+
+    It names its study and patient as its file does, since the images may not be here yet.
+    """
 
     __tablename__ = "outside_reports"
 
@@ -327,16 +343,19 @@ class OutsideReportRow(Base):
     received_at: Mapped[datetime] = mapped_column(default=now)
 
 
-# MERGED outbox: The department's systems, and the reports on their way to them.
 class RemoteNodeRow(Base):
+    """A PACS or RIS that the site connects to."""
+
     __tablename__ = "peers"
 
     details: Mapped[dict[str, Any]] = mapped_column(JSON)
     is_removed: Mapped[bool] = mapped_column(default=False)
-    """The row stays, since the outbox says where each report went."""
+    """A removed node keeps its row, since the outbox says where each report went."""
 
 
 class OutboxRow(Base):
+    """One version of a signed report, on its way to one remote node."""
+
     __tablename__ = "outbox"
     __table_args__ = (UniqueConstraint("study_id", "peer_id", "version"),)
 
@@ -360,11 +379,11 @@ class OutboxRow(Base):
     """Its study was moved while it was held, so its number alone may mean another patient."""
 
 
-# MERGED audit: The audit trail, and the corrections of wrongly imported studies.
 class AuditRow(Base):
-    """Append-only. Only text and integers, which every database gives back as it got them.
+    """An entry of the audit trail. Append-only.
 
-    It has no foreign key, so that it outlasts whatever it speaks of.
+    It holds only text and integers, which every database returns exactly as stored. It has no
+    foreign key, so that it outlasts the rows that it refers to.
     """
 
     __tablename__ = "audit_trail"
@@ -382,7 +401,7 @@ class AuditRow(Base):
 
 
 class AuditHeadRow(Base):
-    """One row. The next entry follows this, so entries cut off the end leave a lasting gap."""
+    """The single row that notes the newest audit entry, so that a truncated trail shows."""
 
     __tablename__ = "audit_head"
 
@@ -391,7 +410,7 @@ class AuditHeadRow(Base):
 
 
 class CorrectionRow(Base):
-    """Append-only: a study was removed, brought back or moved. It was then as this says."""
+    """A study as it was just before a move, removal or reinstatement. Append-only."""
 
     __tablename__ = "corrections"
 
@@ -406,8 +425,9 @@ class CorrectionRow(Base):
     report: Mapped[dict[str, Any] | None] = mapped_column(JSON(none_as_null=True))
 
 
-# MERGED templates: The template library and its history.
 class TemplateRow(Base):
+    """A template of the workspace's library."""
+
     __tablename__ = "templates"
 
     template_id: Mapped[str] = mapped_column(unique=True)
@@ -428,7 +448,7 @@ class TemplateRow(Base):
 
 
 class AnatomyOrderRow(Base):
-    """In the order of `id`; empty until someone sets an order."""
+    """An anatomical region, in report order by `id`. Empty until someone sets an order."""
 
     __tablename__ = "anatomy_order"
 
@@ -436,12 +456,16 @@ class AnatomyOrderRow(Base):
 
 
 class RejectedSuggestionRow(Base):
+    """A suggested change to the library that a user has rejected."""
+
     __tablename__ = "rejected_suggestions"
 
     key: Mapped[str] = mapped_column(unique=True)
 
 
 class TemplateChangeRow(Base):
+    """A change to the template library, with what it touched before and after."""
+
     __tablename__ = "template_changes"
 
     summary: Mapped[str]
@@ -454,8 +478,9 @@ class TemplateChangeRow(Base):
     after: Mapped[dict[str, Any]] = mapped_column(JSON)
 
 
-# MERGED models: Models, their use, and what people have said about their data and their drafts.
 class ModelRow(Base):
+    """A model in the workspace's registry."""
+
     __tablename__ = "models"
 
     version: Mapped[str] = mapped_column(unique=True)
@@ -475,7 +500,7 @@ class ModelRow(Base):
 
 
 class ActivationRow(Base):
-    """The newest names the active model."""
+    """A change of the active model. The newest row names the model in use."""
 
     __tablename__ = "activations"
 
@@ -487,6 +512,8 @@ class ActivationRow(Base):
 
 
 class ExclusionRow(Base):
+    """A study that a user has excluded from training."""
+
     __tablename__ = "excluded_studies"
 
     study_id: Mapped[int] = mapped_column(ForeignKey("studies.id"), unique=True)
@@ -495,6 +522,8 @@ class ExclusionRow(Base):
 
 
 class VoteRow(Base):
+    """A reader's vote in a blind comparison of a model's draft with its parent's."""
+
     __tablename__ = "blind_votes"
     __table_args__ = (UniqueConstraint("model", "study_id", "voter_id"),)
 

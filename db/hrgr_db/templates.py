@@ -1,4 +1,4 @@
-"""The template library as it now stands."""
+"""The template library and its history. An undo is one more change; none is ever deleted."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
@@ -19,67 +19,16 @@ from hrgr_db.tables import (
     TemplateRow,
 )
 
-# MERGED templates: The template library as it now stands.
 _COLUMNS = [field.name for field in fields(Template) if field.name != "id"]
 
 
-def list_templates(tx: Transaction) -> list[Template]:
-    """The eldest first."""
-    columns = [TemplateRow.template_id.label("id"), *(getattr(TemplateRow, c) for c in _COLUMNS)]
-    rows = tx.execute(select(*columns).where(~TemplateRow.withdrawn).order_by(TemplateRow.id))
-    return msgspec.convert([row._asdict() for row in rows], list[Template])
-
-
-def curated_ids(tx: Transaction) -> set[str]:
-    return set(tx.scalars(select(TemplateRow.template_id).where(TemplateRow.curated)))
-
-
-def anatomy_order(tx: Transaction) -> tuple[str, ...] | None:
-    return tuple(tx.scalars(select(AnatomyOrderRow.anatomy).order_by(AnatomyOrderRow.id))) or None
-
-
-def rejected_suggestions(tx: Transaction) -> frozenset[str]:
-    return frozenset(tx.scalars(select(RejectedSuggestionRow.key)))
-
-
-def last_changed(tx: Transaction) -> datetime | None:
-    """A draft from before this moment was written with other templates."""
-    query = select(TemplateChangeRow.made_at).where(TemplateChangeRow.changes_library)
-    return tx.scalar(query.order_by(TemplateChangeRow.id.desc()).limit(1))
-
-
-def store_model_templates(tx: Transaction, templates: Iterable[Template]) -> None:
-    """Stores a model's own templates."""
-    _store(tx, {template.id: template for template in templates}, curated=False)
-
-
-def apply_patch(tx: Transaction, patch: Patch) -> None:
-    _store(tx, patch.templates, curated=True)
-    if patch.anatomy_order is not None:
-        tx.execute(delete(AnatomyOrderRow))
-        tx.add_all(AnatomyOrderRow(id=i, anatomy=a) for i, a in enumerate(patch.anatomy_order, 1))
-    for key, is_rejected in patch.rejected.items():
-        tx.execute(delete(RejectedSuggestionRow).filter_by(key=key))
-        if is_rejected:
-            tx.add(RejectedSuggestionRow(key=key))
-
-
-def _store(tx: Transaction, templates: Mapping[str, Template | None], *, curated: bool) -> None:
-    rows = {row.template_id: row for row in tx.scalars(select(TemplateRow))} if templates else {}
-    for template_id, template in templates.items():
-        row = rows.get(template_id) or TemplateRow(template_id=template_id)
-        row.curated, row.withdrawn = curated, template is None
-        for column in _COLUMNS if template else ():
-            setattr(row, column, msgspec.to_builtins(getattr(template, column)))
-        tx.add(row)
-
-
-# MERGED template_history: Who changed the template library, and when. An undo is one more entry; none is ever removed.
 @dataclass(frozen=True)
 class TemplateChange:
+    """An entry in the library's history."""
+
     id: int
     summary: str
-    """Of an undo or a redo, that of the change which it is about."""
+    """What was changed. An undo or a redo has the summary of the change that it reverses."""
     author: str
     made_at: datetime
     reverses: int | None
@@ -93,12 +42,58 @@ class TemplateChange:
         return f"{'Undone' if self.is_undo else 'Redone'}: {self.summary}"
 
 
+def list_templates(tx: Transaction) -> list[Template]:
+    """Return the library's templates, the oldest first."""
+    columns = [TemplateRow.template_id.label("id"), *(getattr(TemplateRow, c) for c in _COLUMNS)]
+    rows = tx.execute(select(*columns).where(~TemplateRow.withdrawn).order_by(TemplateRow.id))
+    return msgspec.convert([row._asdict() for row in rows], list[Template])
+
+
+def curated_ids(tx: Transaction) -> set[str]:
+    """Return the ids of the templates that users have changed."""
+    return set(tx.scalars(select(TemplateRow.template_id).where(TemplateRow.curated)))
+
+
+def anatomy_order(tx: Transaction) -> tuple[str, ...] | None:
+    """Return the order of anatomical regions, or None if nobody has set one."""
+    return tuple(tx.scalars(select(AnatomyOrderRow.anatomy).order_by(AnatomyOrderRow.id))) or None
+
+
+def rejected_suggestions(tx: Transaction) -> frozenset[str]:
+    """Return the keys of the suggestions that users have rejected."""
+    return frozenset(tx.scalars(select(RejectedSuggestionRow.key)))
+
+
+def last_changed(tx: Transaction) -> datetime | None:
+    """Return when the library last changed. An older draft was written with other templates."""
+    query = select(TemplateChangeRow.made_at).where(TemplateChangeRow.changes_library)
+    return tx.scalar(query.order_by(TemplateChangeRow.id.desc()).limit(1))
+
+
+def store_model_templates(tx: Transaction, templates: Iterable[Template]) -> None:
+    """Store templates that come from a model, and that no user has changed."""
+    _store(tx, {template.id: template for template in templates}, curated=False)
+
+
+def apply_patch(tx: Transaction, patch: Patch) -> None:
+    """Store a user's changes to the templates, their order and the rejected suggestions."""
+    _store(tx, patch.templates, curated=True)
+    if patch.anatomy_order is not None:
+        tx.execute(delete(AnatomyOrderRow))
+        tx.add_all(AnatomyOrderRow(id=i, anatomy=a) for i, a in enumerate(patch.anatomy_order, 1))
+    for key, is_rejected in patch.rejected.items():
+        tx.execute(delete(RejectedSuggestionRow).filter_by(key=key))
+        if is_rejected:
+            tx.add(RejectedSuggestionRow(key=key))
+
+
 def revision(tx: Transaction) -> int:
+    """Return the id of the latest change."""
     return last_id(tx, TemplateChangeRow)
 
 
 def list_changes(tx: Transaction) -> list[TemplateChange]:
-    """The latest first."""
+    """Return the history, the latest change first."""
     table = TemplateChangeRow
     columns = table.id, table.summary, table.author, table.made_at, table.reverses_id, table.is_undo
     rows = tx.execute(select(*columns).order_by(table.id.desc())).all()
@@ -112,7 +107,7 @@ def list_changes(tx: Transaction) -> list[TemplateChange]:
 
 
 def change_patches(tx: Transaction, change_id: int) -> tuple[Patch, Patch]:
-    """What the change touched, before and after."""
+    """Return what a change touched, as it was before and after."""
     row = tx.get_one(TemplateChangeRow, change_id)
     return msgspec.convert(row.before, Patch), msgspec.convert(row.after, Patch)
 
@@ -127,7 +122,10 @@ def record_change(
     follows: int,
     reverses: TemplateChange | None = None,
 ) -> None:
-    """`follows` is the revision that was read. Of two writers that read the same, one fails."""
+    """Add a change to the history and the audit trail.
+
+    `follows` is the revision that the caller read. Of two writers that read the same, one fails.
+    """
     tx.add(
         TemplateChangeRow(
             id=follows + 1,
@@ -142,3 +140,13 @@ def record_change(
     )
     # The summary quotes wordings, which may have come from reports.
     audit.record(tx, AuditAction.CURATED, author, detail=f"change={follows + 1}")
+
+
+def _store(tx: Transaction, templates: Mapping[str, Template | None], *, curated: bool) -> None:
+    rows = {row.template_id: row for row in tx.scalars(select(TemplateRow))} if templates else {}
+    for template_id, template in templates.items():
+        row = rows.get(template_id) or TemplateRow(template_id=template_id)
+        row.curated, row.withdrawn = curated, template is None
+        for column in _COLUMNS if template else ():
+            setattr(row, column, msgspec.to_builtins(getattr(template, column)))
+        tx.add(row)

@@ -1,15 +1,17 @@
-"""Signed reports as what a model learns from, and the studies that are kept out of that."""
+"""Signed reports as training examples, and the reasons for which some are left out."""
 
 from collections.abc import Collection
+from dataclasses import dataclass
 from datetime import datetime
+from enum import StrEnum
 
 from sqlalchemy import case, delete, func, select
 
 from hrgr_core.drafts import Draft
 from hrgr_core.model.manifest import MIN_AGE
+from hrgr_core.translation import mark
 from hrgr_db import reports, studies
 from hrgr_db.database import Transaction, max_values
-from hrgr_db.models import ExampleRecord, ExclusionReason
 from hrgr_db.records import Status
 from hrgr_db.reports import IS_NOT_REMOVED
 from hrgr_db.tables import (
@@ -24,6 +26,32 @@ from hrgr_db.tables import (
 _VIEWS = select(ImageRow.id).where(ImageRow.study_id == StudyRow.id, ImageRow.rejection.is_(None))
 # Training leaves out children by the age in their files, which a move does not change.
 _NOT_MOVED_TO_CHILD = ~StudyRow.is_moved | (func.coalesce(StudyRow.age_years, MIN_AGE) >= MIN_AGE)
+
+
+class ExclusionReason(StrEnum):
+    """Why a signed report is used neither to train nor to evaluate. It completes "3 studies …"."""
+
+    EXCLUDED = mark("excluded")
+    ADDENDUM = mark("with an addendum")
+    NO_FINDINGS = mark("without findings")
+    NO_IMAGE = mark("without images")
+    MISSING_VIEW = mark("with a missing view")
+    LATE_VIEW = mark("with a view that arrived after signing")
+
+
+@dataclass(frozen=True, slots=True)
+class ExampleRecord:
+    """A signed report as a candidate for training, without its text."""
+
+    report: int
+    """The signed report's id, which rises in the order of signing."""
+    study: int
+    patient: int
+    patient_id: str
+    signer: str | None
+    exclusion: ExclusionReason | None
+
+
 _EXCLUSIONS = {
     ExclusionReason.EXCLUDED: StudyRow.id.in_(select(ExclusionRow.study_id)),
     ExclusionReason.ADDENDUM: StudyRow.id.in_(select(AddendumRow.study_id)),
@@ -38,10 +66,12 @@ _EXCLUSIONS = {
 
 
 def list_examples(tx: Transaction, study_ids: Collection[int] | None = None) -> list[ExampleRecord]:
-    """In the order of signing; of all studies, or of those given."""
-    obstacle = case(*((condition, name.value) for name, condition in _EXCLUSIONS.items()))
+    """Return the signed reports of all studies, or of those given, in the order of signing."""
+    exclusion = case(*((condition, name.value) for name, condition in _EXCLUSIONS.items()))
     patient = (PatientRow.id, PatientRow.external_id)
-    query = select(SignedReportRow.id, StudyRow.id, *patient, SignedReportRow.signer_name, obstacle)
+    query = select(
+        SignedReportRow.id, StudyRow.id, *patient, SignedReportRow.signer_name, exclusion
+    )
     query = query.join_from(SignedReportRow, StudyRow, SignedReportRow.study_id == StudyRow.id)
     query = query.join(PatientRow).where(IS_NOT_REMOVED, _NOT_MOVED_TO_CHILD)
     if study_ids is not None:
@@ -54,19 +84,23 @@ def list_examples(tx: Transaction, study_ids: Collection[int] | None = None) -> 
 
 
 def change_token(tx: Transaction) -> tuple[object, ...]:
-    """Cheap to ask for, and another whenever `list_examples` or `edited_drafts` could be."""
+    """Return a cheap value that changes whenever `list_examples` or `edited_drafts` could."""
     growing = (SignedReportRow.id, AddendumRow.id, StudyRow.triaged_at)
     return *max_values(tx, *growing), studies.images_change_token(tx), *excluded_ids(tx)
 
 
 def signed_findings(tx: Transaction, study_ids: Collection[int]) -> dict[int, str]:
+    """Return the signed findings of these studies, by study id."""
     query = select(SignedReportRow.study_id, SignedReportRow.findings)
     rows = tx.execute(query.where(SignedReportRow.study_id.in_(study_ids)))
     return {row.study_id: row.findings for row in rows}
 
 
 def edited_drafts(tx: Transaction, limit: int) -> list[tuple[datetime, Draft, str]]:
-    """The latest reports that began as a draft, oldest first: when, the draft, and the findings."""
+    """Return the latest reports that began as a draft, the oldest first.
+
+    Each is its time of signing, its draft and its signed findings.
+    """
     query = select(SignedReportRow.signed_at, SignedReportRow.draft_id, SignedReportRow.findings)
     query = query.where(SignedReportRow.draft_id.is_not(None)).order_by(SignedReportRow.id.desc())
     rows = tx.execute(query.where(IS_NOT_REMOVED).limit(limit)).all()
@@ -75,15 +109,17 @@ def edited_drafts(tx: Transaction, limit: int) -> list[tuple[datetime, Draft, st
 
 
 def exclude(tx: Transaction, study_id: int, author: str) -> None:
+    """Keep a study out of training."""
     include(tx, study_id)
     tx.add(ExclusionRow(study_id=study_id, author=author))
 
 
 def include(tx: Transaction, study_id: int) -> None:
+    """Undo a study's exclusion from training."""
     tx.execute(delete(ExclusionRow).filter_by(study_id=study_id))
 
 
 def excluded_ids(tx: Transaction) -> list[int]:
-    """The studies' ids, the latest exclusion first."""
+    """Return the ids of the studies that users have excluded, the latest first."""
     query = select(ExclusionRow.study_id).join(StudyRow).where(StudyRow.status != Status.REMOVED)
     return list(tx.scalars(query.order_by(ExclusionRow.id.desc())))

@@ -1,4 +1,4 @@
-"""Copying a SQLite database to a server, and closing the file to further writing."""
+"""Copying a database between SQLite and PostgreSQL, to move it to a server or to back one up."""
 
 import sqlite3
 from collections.abc import Callable, Iterator
@@ -36,11 +36,17 @@ from hrgr_db.errors import MOVED_TO_SERVER, DatabaseError
 from hrgr_db.server_address import ServerAddress
 from hrgr_db.tables import Base, SearchProgressRow
 
-# MERGED moving: Copying a SQLite database to a server, and closing the file to further writing.
 _BATCH = 500
+_SIZE = text(
+    "SELECT sum(pg_total_relation_size(oid)) FROM pg_class "
+    "WHERE relkind = 'r' AND relnamespace = current_schema()::regnamespace"
+)
+_NOT_COPIED = {"alembic_version", "report_search", "search_progress"}
+"""Each database has its own kind of search index, which the first search builds."""
 
 
 def check_target(target: Transaction, address: ServerAddress) -> None:
+    """Raise unless the server's database is empty and encoded in UTF-8."""
     if inspect(target.connection()).get_table_names():
         message = tr("The database {} is not empty; a workspace moves only into an empty one.")
         raise DatabaseError(message.format(address))
@@ -50,7 +56,10 @@ def check_target(target: Transaction, address: ServerAddress) -> None:
 
 
 def copy_tables(source: Transaction, target: Transaction) -> dict[str, int]:
-    """Into an empty database. Every row is read back and compared. Returns each table's count."""
+    """Copy every table to an empty server database, and return their row counts.
+
+    Every row is read back and compared with its original.
+    """
     migrations.upgrade_if_known(target.connection())
     counts = {}
     for each in Base.metadata.sorted_tables:
@@ -65,7 +74,7 @@ def copy_tables(source: Transaction, target: Transaction) -> dict[str, int]:
 
 
 def drop_tables(target: Transaction) -> None:
-    """Takes back a copy that was committed."""
+    """Undo a copy that was committed."""
     names = ", ".join(_quoted(target))
     guards = text(
         "SELECT DISTINCT tgfoid::regprocedure::text FROM pg_trigger "
@@ -77,7 +86,11 @@ def drop_tables(target: Transaction) -> None:
 
 
 def mark_moved(source: Transaction, destination: str) -> None:
-    """Triggers stop whatever has the file open, and its revision stops any version opening it."""
+    """Close a SQLite file to further writing, and record where its workspace went.
+
+    Triggers stop any program that has the file open, and its revision stops any that opens it
+    later.
+    """
     for name in Base.metadata.tables:
         for change in ("insert", "update", "delete"):
             source.connection().exec_driver_sql(
@@ -92,73 +105,14 @@ def mark_moved(source: Transaction, destination: str) -> None:
 
 
 def is_marked_moved(source: Transaction) -> bool:
+    """Return whether `mark_moved` has been applied to the database."""
     return migrations.revision(source.connection()) == migrations.MOVED
 
 
 def destination_of(sealed: Path) -> str:
+    """Return the destination that `mark_moved` recorded in a file."""
     with closing(sqlite3.connect(sealed)) as connection:
         return str(connection.execute("SELECT destination FROM moved").fetchone()[0])
-
-
-def _copy_rows(
-    source: Transaction,
-    target: Transaction,
-    of: Table,
-    between: Callable[[], object] = lambda: None,
-) -> None:
-    """From either database to the other, calling `between` after each batch."""
-    kinds = {c.name: JSON(none_as_null=True) if isinstance(c.type, JSON) else c.type for c in of.c}
-    into = table(of.name, *(column(name, kind) for name, kind in kinds.items()))
-    for batch in _batches(source, of):
-        target.execute(insert(into), batch)
-        between()
-
-
-def _quoted(target: Transaction) -> list[str]:
-    quote = target.connection().dialect.identifier_preparer.quote
-    return [quote(name) for name in (*Base.metadata.tables, "report_search")]
-
-
-def _copy_table(source: Transaction, target: Transaction, of: Table) -> None:
-    _copy_rows(source, target, of)
-    following = select(func.coalesce(func.max(of.c.id), 0) + 1).scalar_subquery()
-    target.execute(
-        select(func.setval(func.pg_get_serial_sequence(of.name, "id"), following, False))
-    )
-
-
-def _verify(source: Transaction, target: Transaction, of: Table) -> int:
-    count = 0
-    for original, copy in zip_longest(_batches(source, of), _batches(target, of)):
-        if repr(original) != repr(copy):  # Unlike ==, this takes NaN for NaN and not 1 for True.
-            message = tr("The table {} did not arrive unchanged, so nothing was moved.")
-            raise DatabaseError(message.format(of.name))
-        count += len(original)
-    return count
-
-
-def _batches(tx: Transaction, of: Table) -> Iterator[list[dict[str, Any]]]:
-    """In order of id. JSON's null is told from SQL's, although both read as None."""
-    documents = [each for each in of.c if isinstance(each.type, JSON)]
-    query = select(*of.c, *(each.is_not(None) for each in documents)).order_by(of.c.id)
-    page = query
-    while rows := tx.execute(page.limit(_BATCH)).all():
-        batch = [dict(zip(of.c.keys(), row, strict=False)) for row in rows]
-        for values, row in zip(batch, rows, strict=True):
-            for document, is_stored in zip(documents, row[len(of.c) :], strict=True):
-                if is_stored and values[document.name] is None:
-                    values[document.name] = JSON.NULL
-        yield batch
-        page = query.where(of.c.id > batch[-1]["id"])
-
-
-# MERGED from_server: A backup of a PostgreSQL workspace: the same SQLite file as any other, filled row by row.
-_NOT_COPIED = {"alembic_version", "report_search", "search_progress"}
-"""Each database has an index of its own kind, which the first search builds."""
-_SIZE = text(
-    "SELECT sum(pg_total_relation_size(oid)) FROM pg_class "
-    "WHERE relkind = 'r' AND relnamespace = current_schema()::regnamespace"
-)
 
 
 def back_up_server(
@@ -167,9 +121,12 @@ def back_up_server(
     kind: BackupKind,
     *,
     moment: datetime | None = None,
-    is_stopped: IsCancelled = never_cancelled,
+    is_cancelled: IsCancelled = never_cancelled,
 ) -> Backup:
-    """Within `taking_turn`. The backup has the server's revision, which need not be today's."""
+    """Back a server's database up as an ordinary SQLite file. Call it within `lock_folder`.
+
+    The backup has the server's schema revision, which may be an older one.
+    """
 
     def fill(partial: Path) -> None:
         source.execute(text("SET LOCAL idle_in_transaction_session_timeout = 0"))
@@ -179,16 +136,50 @@ def back_up_server(
             migrations.upgrade_if_known(target.connection(), revision)
             for each in _tables(source, target):
                 target.execute(delete(each))  # A migration may have put a first row there.
-                _copy_rows(source, target, each, lambda: create.raise_if_cancelled(is_stopped))
+                _copy_rows(source, target, each, lambda: create.raise_if_cancelled(is_cancelled))
         create.make_self_contained(partial)
-        if not create.is_intact(partial, is_stopped):
+        if not create.is_intact(partial, is_cancelled):
             raise FileError(folder, tr("the backup did not read back whole; check this disk"))
 
     return create.write_backup(fill, folder, kind, moment)
 
 
+def _copy_rows(
+    source: Transaction,
+    target: Transaction,
+    source_table: Table,
+    between: Callable[[], object] = lambda: None,
+) -> None:
+    """Copy a table's rows in either direction, and call `between` after each batch."""
+    kinds = {
+        c.name: JSON(none_as_null=True) if isinstance(c.type, JSON) else c.type
+        for c in source_table.c
+    }
+    into = table(source_table.name, *(column(name, kind) for name, kind in kinds.items()))
+    for batch in _batches(source, source_table):
+        target.execute(insert(into), batch)
+        between()
+
+
+def _batches(tx: Transaction, source_table: Table) -> Iterator[list[dict[str, Any]]]:
+    """Yield a table's rows in order of id. JSON's null is kept distinct from SQL's NULL."""
+    documents = [each for each in source_table.c if isinstance(each.type, JSON)]
+    query = select(*source_table.c, *(each.is_not(None) for each in documents)).order_by(
+        source_table.c.id
+    )
+    page = query
+    while rows := tx.execute(page.limit(_BATCH)).all():
+        batch = [dict(zip(source_table.c.keys(), row, strict=False)) for row in rows]
+        for values, row in zip(batch, rows, strict=True):
+            for document, is_stored in zip(documents, row[len(source_table.c) :], strict=True):
+                if is_stored and values[document.name] is None:
+                    values[document.name] = JSON.NULL
+        yield batch
+        page = query.where(source_table.c.id > batch[-1]["id"])
+
+
 def _tables(source: Transaction, target: Transaction) -> list[Table]:
-    """As they are at this revision, each after those that it refers to."""
+    """Return the tables as they are at this revision, each after those that it refers to."""
     order = {table.name: place for place, table in enumerate(Base.metadata.sorted_tables)}
     there = inspect(target.connection())
     names = set(inspect(source.connection()).get_table_names()) & set(there.get_table_names())
@@ -198,3 +189,28 @@ def _tables(source: Transaction, target: Transaction) -> list[Table]:
         columns = (Column(n, TEXT if isinstance(kind, Text) else kind) for n, kind in kinds.items())
         tables.append(Table(name, MetaData(), *columns))
     return tables
+
+
+def _quoted(target: Transaction) -> list[str]:
+    quote = target.connection().dialect.identifier_preparer.quote
+    return [quote(name) for name in (*Base.metadata.tables, "report_search")]
+
+
+def _copy_table(source: Transaction, target: Transaction, source_table: Table) -> None:
+    _copy_rows(source, target, source_table)
+    following = select(func.coalesce(func.max(source_table.c.id), 0) + 1).scalar_subquery()
+    target.execute(
+        select(func.setval(func.pg_get_serial_sequence(source_table.name, "id"), following, False))
+    )
+
+
+def _verify(source: Transaction, target: Transaction, source_table: Table) -> int:
+    count = 0
+    for original, copy in zip_longest(
+        _batches(source, source_table), _batches(target, source_table)
+    ):
+        if repr(original) != repr(copy):  # Unlike ==, this takes NaN for NaN and not 1 for True.
+            message = tr("The table {} did not arrive unchanged, so nothing was moved.")
+            raise DatabaseError(message.format(source_table.name))
+        count += len(original)
+    return count

@@ -1,4 +1,4 @@
-"""Which studies a worklist shows and in what order, and that as SQL."""
+"""The worklist: filtering, ordering and paging studies, and their urgency and model ratings."""
 
 import json
 from collections.abc import Collection, Sequence
@@ -9,10 +9,12 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Text, and_, cast, func, or_, select, true, update
 
+from hrgr_core.imaging.views import View
 from hrgr_db import leases, reports, search, studies
 from hrgr_db.columns import now
 from hrgr_db.database import Transaction, is_sqlite, max_values
-from hrgr_db.records import RatedFindings, Status, Study, WorklistEntry
+from hrgr_db.leases import Lease
+from hrgr_db.records import Status, Study
 from hrgr_db.tables import (
     AddendumRow,
     ImageRow,
@@ -23,15 +25,17 @@ from hrgr_db.tables import (
     WorkingReportRow,
 )
 
-# MERGED worklist_query: Which studies a worklist shows and in what order, and that as SQL.
 _IS_SIGNED = StudyRow.status == Status.SIGNED
 _IS_PRIOR = StudyRow.status == Status.PRIOR
 _IS_WAITING = StudyRow.status.in_([status for status in Status if status.is_waiting])
+_Counted = tuple[int, Sequence[int]]
 UNRATED_RANK = 1.0
-"""A study without a rating could be anything, so only a grave finding ranks above it."""
+"""The rank of an unrated study. It could show anything, so only a grave finding ranks higher."""
 
 
 class StatusFilter(StrEnum):
+    """Which studies the worklist shows, by status."""
+
     ALL = "all"
     WAITING = "waiting"
     UNREAD = "unread"
@@ -42,33 +46,209 @@ class StatusFilter(StrEnum):
 
 
 class WorklistOrder(StrEnum):
+    """How waiting studies are sorted, after the urgent ones."""
+
     WAITING_TIME = "waiting_time"
     ABNORMALITY = "abnormality"
 
 
 @dataclass(frozen=True)
 class WorklistQuery:
+    """The search, filters and order of a worklist."""
+
     search: str = ""
     searches_reports: bool = True
     show: StatusFilter = StatusFilter.ALL
     first_day: date | None = None
     last_day: date | None = None
-    """Of the study, or of its arrival where its files give no date."""
+    """The days are those of the study, or of its arrival if its files give no date."""
     signer_id: int | None = None
     order: WorklistOrder = WorklistOrder.WAITING_TIME
 
     @property
     def is_narrowed(self) -> bool:
+        """Whether any search or filter is set."""
         is_dated = self.first_day or self.last_day
         return bool(
             self.search.strip() or self.show is not StatusFilter.ALL or is_dated or self.signer_id
         )
 
 
+@dataclass(frozen=True)
+class RatedFindings:
+    """What the draft that rated a study stated, and what it left open, the gravest first."""
+
+    stated: tuple[str, ...] = ()
+    open: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class WorklistEntry:
+    """A row of the worklist."""
+
+    study: Study
+    views: tuple[View, ...]
+    needs_attention: bool
+    """It has a conflict or a missing view, or its study is flagged."""
+    received_at: datetime
+    is_parked: bool
+    is_rated: bool
+    """The model has looked at the study's present views."""
+    abnormality: float | None
+    """Its rank by severity. None until rated, or if the model declined or lacked a view."""
+    lease: Lease | None = None
+    findings: RatedFindings | None = None
+    """None without a rank, and for a rating by an earlier release, which is a probability."""
+    has_unsigned_addendum: bool = False
+
+
+@dataclass(frozen=True)
+class WorklistPage:
+    """A page of the worklist. The counts are of all matching studies, on any page."""
+
+    entries: tuple[WorklistEntry, ...] = ()
+    waiting: int = 0
+    signed: int = 0
+    urgent: int = 0
+    """How many urgent studies are waiting, whether or not they match."""
+    hidden_urgent: int = 0
+    """How many of those the search and filters hide."""
+    priors: int = 0
+
+
+class SearchCache:
+    """The signed studies that a search found, kept so that its next page is cheap.
+
+    It is for one thread only.
+    """
+
+    def __init__(self) -> None:
+        self._cached_for: object = None
+        self._ids: list[int] = []
+
+    def signed(
+        self,
+        tx: Transaction,
+        query: WorklistQuery,
+        offset: int,
+        limit: int,
+        excluded: Sequence[int] = (),
+    ) -> _Counted:
+        """Return the number of signed studies that match, and the ids of one page of them."""
+        if not query.search.strip():
+            self._cached_for, self._ids = None, []
+            return _newest(tx, _signed(tx, query, excluded), offset, limit)
+        if (key := (query, excluded, _search_change_token(tx))) != self._cached_for:
+            self._ids, self._cached_for = _every_id(tx, _signed(tx, query, excluded)), key
+        return len(self._ids), self._ids[offset : offset + limit]
+
+
+def page(
+    tx: Transaction,
+    query: WorklistQuery,
+    offset: int,
+    limit: int,
+    matches: SearchCache | None = None,
+) -> WorklistPage:
+    """Return a page: waiting studies, urgent first; then signed ones; then priors.
+
+    Signed studies and priors are each newest first. A signed study counts as waiting while it has
+    an unsigned addendum. `matches` keeps what a search has found, for the next page.
+    """
+    unsigned = _conditions(tx, query, are_signed=False)
+    waits = and_(_IS_WAITING, *unsigned)
+    if amended := _with_unsigned_addendum(tx, query):
+        waits = or_(waits, StudyRow.id.in_(amended))
+    counts = select(func.count(), func.count().filter(StudyRow.urgent, _IS_WAITING))
+    waiting, urgent_shown = tx.execute(counts.where(waits)).one()
+    ids: list[int] = []
+    if offset < waiting:
+        in_order = select(StudyRow.id).order_by(*_waiting_order(query.order))
+        ids += tx.scalars(in_order.where(waits).offset(offset).limit(limit))
+    skipped = max(offset - waiting, 0)
+    signed, more = (matches or SearchCache()).signed(tx, query, skipped, limit - len(ids), amended)
+    ids += more
+    priors, more = _newest(
+        tx, and_(_IS_PRIOR, *unsigned), max(skipped - signed, 0), limit - len(ids)
+    )
+    ids += more
+    urgent = tx.execute(select(func.count()).where(_IS_WAITING, StudyRow.urgent)).scalar_one()
+    return WorklistPage(_entries(tx, ids), waiting, signed, urgent, urgent - urgent_shown, priors)
+
+
+def arrived_after(tx: Transaction, study_id: int, limit: int) -> tuple[WorklistEntry, ...]:
+    """Return the entries of the studies that arrived after this one."""
+    later = select(StudyRow.id).where(StudyRow.id > study_id, StudyRow.status != Status.REMOVED)
+    return _entries(tx, tx.scalars(later.order_by(StudyRow.id).limit(limit)).all())
+
+
+def first_unread(
+    tx: Transaction, query: WorklistQuery, excluding: Collection[int], holder: str = ""
+) -> int | None:
+    """Return the id of the next unread study. No filter hides an urgent one from this.
+
+    A study that is open in a window is skipped, unless `holder` is that window's token.
+    """
+    is_wanted = or_(StudyRow.urgent, and_(true(), *_conditions(tx, query, are_signed=False)))
+    unread = select(StudyRow.id).where(
+        StudyRow.status == Status.UNREAD, StudyRow.id.not_in(excluding), is_wanted
+    )
+    unread = unread.where(StudyRow.id.not_in(leases.leased_by_others(holder)))
+    return tx.scalar(unread.order_by(*_waiting_order(query.order)).limit(1))
+
+
+def change_token(tx: Transaction) -> tuple[object, ...]:
+    """Return a cheap value that changes whenever any program changes the worklist."""
+    ids = (StudyRow.id, SignedReportRow.id, AddendumRow.id, OutsideReportRow.id)
+    growing = (*ids, ReportVersionRow.id, WorkingReportRow.saved_at, StudyRow.triaged_at)
+    held, amended = leases.current(tx), reports.ids_with_working_addendum(tx)
+    return *max_values(tx, *growing), studies.images_change_token(tx), *held.items(), *amended
+
+
+def mark_urgent(tx: Transaction, study_id: int, urgent: bool) -> None:
+    """Set or clear a study's urgency."""
+    tx.execute(update(StudyRow).filter_by(id=study_id).values(urgent=urgent, triaged_at=now()))
+
+
+def change_status(tx: Transaction, study_ids: Collection[int], old: Status, new: Status) -> None:
+    """Switch studies between unread and prior, except any whose report has been begun."""
+    chosen = update(StudyRow).where(StudyRow.id.in_(study_ids)).filter_by(status=old)
+    tx.execute(chosen.values(status=new, triaged_at=now()))
+
+
+def store_rating(
+    tx: Transaction, seen: Study, abnormality: float | None, findings: RatedFindings | None = None
+) -> None:
+    """Store a rating, which holds only for the views that were seen.
+
+    While a view is missing, it may raise the study but not lower it.
+    """
+    missing = select(ImageRow.id).filter_by(study_id=seen.id, path=None, rejection=None)
+    if tx.scalar(missing.limit(1)):
+        abnormality = abnormality if abnormality and abnormality > UNRATED_RANK else None
+    study = update(StudyRow).filter_by(id=seen.id, image_revision=seen.image_revision)
+    rating = {"abnormality": abnormality, "rated_findings": findings and asdict(findings)}
+    tx.execute(study.values(**rating, is_rated=True, triaged_at=now()))
+
+
+def first_unrated(tx: Transaction, excluding: Collection[int]) -> int | None:
+    """Return the id of the waiting study that the model should rate next."""
+    query = select(StudyRow.id).where(
+        _IS_WAITING, ~StudyRow.is_rated, StudyRow.id.not_in(excluding)
+    )
+    return tx.scalar(query.order_by(*_waiting_order(WorklistOrder.WAITING_TIME)).limit(1))
+
+
+def invalidate_ratings(tx: Transaction) -> None:
+    """Have every waiting study rated again. The old ratings stand until then."""
+    rated = update(StudyRow).where(_IS_WAITING, StudyRow.is_rated)
+    tx.execute(rated.values(is_rated=False, triaged_at=now()))
+
+
 def _conditions(
     tx: Transaction, query: WorklistQuery, *, are_signed: bool | None = None
 ) -> list[ColumnElement[bool]]:
-    """`are_signed` says what is known of the studies that they will be put to."""
+    """Return the query's conditions. `are_signed` says what is known of the studies."""
     in_reports = query.searches_reports
     found = search.search_conditions(tx, query.search, in_reports=in_reports, are_signed=are_signed)
     if query.show is not StatusFilter.ALL:
@@ -95,11 +275,6 @@ def _has_status(show: StatusFilter) -> ColumnElement[bool]:
     return StudyRow.status == Status(show.value)
 
 
-def _moment(day: date, clock: time) -> datetime:
-    """In local time, which Windows cannot convert before 1970, nor any system in year 9999."""
-    return datetime.combine(min(max(day, date(1971, 1, 1)), date(2999, 1, 1)), clock).astimezone()
-
-
 def _is_between(first: date | None, last: date | None) -> ColumnElement[bool]:
     performed: list[ColumnElement[bool]] = []
     received: list[ColumnElement[bool]] = [StudyRow.performed_on.is_(None)]
@@ -112,11 +287,13 @@ def _is_between(first: date | None, last: date | None) -> ColumnElement[bool]:
     return or_(and_(*performed), and_(*received))
 
 
-# MERGED worklist_matches: The studies that match a query, the newest first: how many, and the ids of one page.
-_Counted = tuple[int, Sequence[int]]
+def _moment(day: date, clock: time) -> datetime:
+    """Return a local time, within the years that every system can convert."""
+    return datetime.combine(min(max(day, date(1971, 1, 1)), date(2999, 1, 1)), clock).astimezone()
 
 
 def _newest(tx: Transaction, matching: ColumnElement[bool], offset: int, limit: int) -> _Counted:
+    """Return the number of studies that match, and the ids of one page, the newest first."""
     total = tx.execute(select(func.count()).where(matching)).scalar_one()
     if (wanted := min(limit, total - offset)) <= 0:
         return total, ()
@@ -124,92 +301,25 @@ def _newest(tx: Transaction, matching: ColumnElement[bool], offset: int, limit: 
     return total, tx.scalars(in_order.offset(offset).limit(wanted)).all()
 
 
-class SearchCache:
-    """A search of the signed studies is dear, so it runs once for all its pages. For one thread."""
-
-    def __init__(self) -> None:
-        self._answers: object = None
-        self._ids: list[int] = []
-
-    def signed(
-        self,
-        tx: Transaction,
-        query: WorklistQuery,
-        offset: int,
-        limit: int,
-        but: Sequence[int] = (),
-    ) -> _Counted:
-        """Return the signed studies that match, `but` for those that are listed elsewhere."""
-        if not query.search.strip():
-            self._answers, self._ids = None, []
-            return _newest(tx, _signed(tx, query, but), offset, limit)
-        if (asked := (query, but, _search_change_token(tx))) != self._answers:
-            self._ids, self._answers = _every_id(tx, _signed(tx, query, but)), asked
-        return len(self._ids), self._ids[offset : offset + limit]
-
-
-def _signed(tx: Transaction, query: WorklistQuery, but: Sequence[int]) -> ColumnElement[bool]:
-    others = [StudyRow.id.not_in(but)] if but else []
-    return and_(_IS_SIGNED, *others, *_conditions(tx, query, are_signed=True))
-
-
 def _every_id(tx: Transaction, matching: ColumnElement[bool]) -> list[int]:
-    """They come as one string, since as many rows would cost more than the search."""
+    """Return all matching ids, fetched as one string since as many rows would be slow."""
     as_text = StudyRow.id if is_sqlite(tx) else cast(StudyRow.id, Text)
     joined = tx.scalar(select(func.aggregate_strings(as_text, ",")).where(matching))
     return sorted(json.loads(f"[{joined or ''}]"), reverse=True)
 
 
 def _search_change_token(tx: Transaction) -> tuple[object, ...]:
-    """Whatever renames, moves or removes a study sets its `triaged_at`."""
+    """Return a value that changes whenever a search's results could.
+
+    Whatever renames, moves or removes a study sets its `triaged_at`.
+    """
     growing = (SignedReportRow.id, AddendumRow.id, StudyRow.triaged_at)
     return *max_values(tx, *growing), search.backlog(tx)
 
 
-# MERGED worklist: Lists of studies, a page at a time.
-@dataclass(frozen=True)
-class WorklistPage:
-    entries: tuple[WorklistEntry, ...] = ()
-    waiting: int = 0
-    signed: int = 0
-    """The counts are of all the studies that match, on whatever page."""
-    urgent: int = 0
-    hidden_urgent: int = 0
-    """All the urgent studies that wait, and those of them that do not match."""
-    priors: int = 0
-
-
-def page(
-    tx: Transaction,
-    query: WorklistQuery,
-    offset: int,
-    limit: int,
-    matches: SearchCache | None = None,
-) -> WorklistPage:
-    """Studies that wait, the urgent ones first; then signed ones and priors, each newest first.
-
-    A signed study waits while it has an unsigned addendum.
-    `matches` keeps what a search has found, for the next page.
-    """
-    unsigned = _conditions(tx, query, are_signed=False)
-    waits = and_(_IS_WAITING, *unsigned)
-    if amended := _with_unsigned_addendum(tx, query):
-        waits = or_(waits, StudyRow.id.in_(amended))
-    counts = select(func.count(), func.count().filter(StudyRow.urgent, _IS_WAITING))
-    waiting, urgent_shown = tx.execute(counts.where(waits)).one()
-    ids: list[int] = []
-    if offset < waiting:
-        in_order = select(StudyRow.id).order_by(*_waiting_order(query.order))
-        ids += tx.scalars(in_order.where(waits).offset(offset).limit(limit))
-    skipped = max(offset - waiting, 0)
-    signed, more = (matches or SearchCache()).signed(tx, query, skipped, limit - len(ids), amended)
-    ids += more
-    priors, more = _newest(
-        tx, and_(_IS_PRIOR, *unsigned), max(skipped - signed, 0), limit - len(ids)
-    )
-    ids += more
-    urgent = tx.execute(select(func.count()).where(_IS_WAITING, StudyRow.urgent)).scalar_one()
-    return WorklistPage(_entries(tx, ids), waiting, signed, urgent, urgent - urgent_shown, priors)
+def _signed(tx: Transaction, query: WorklistQuery, excluded: Sequence[int]) -> ColumnElement[bool]:
+    others = [StudyRow.id.not_in(excluded)] if excluded else []
+    return and_(_IS_SIGNED, *others, *_conditions(tx, query, are_signed=True))
 
 
 def _with_unsigned_addendum(tx: Transaction, query: WorklistQuery) -> Sequence[int]:
@@ -219,34 +329,6 @@ def _with_unsigned_addendum(tx: Transaction, query: WorklistQuery) -> Sequence[i
         return ()
     matching = _conditions(tx, replace(query, show=StatusFilter.ALL), are_signed=True)
     return tx.scalars(select(StudyRow.id).where(StudyRow.id.in_(ids), _IS_SIGNED, *matching)).all()
-
-
-def arrived_after(tx: Transaction, study_id: int, limit: int) -> tuple[WorklistEntry, ...]:
-    later = select(StudyRow.id).where(StudyRow.id > study_id, StudyRow.status != Status.REMOVED)
-    return _entries(tx, tx.scalars(later.order_by(StudyRow.id).limit(limit)).all())
-
-
-def first_unread(
-    tx: Transaction, query: WorklistQuery, excluding: Collection[int], holder: str = ""
-) -> int | None:
-    """No filter hides an urgent study from this.
-
-    One that is open in a window is passed over, unless `holder` is that window's token.
-    """
-    is_wanted = or_(StudyRow.urgent, and_(true(), *_conditions(tx, query, are_signed=False)))
-    unread = select(StudyRow.id).where(
-        StudyRow.status == Status.UNREAD, StudyRow.id.not_in(excluding), is_wanted
-    )
-    unread = unread.where(StudyRow.id.not_in(leases.leased_by_others(holder)))
-    return tx.scalar(unread.order_by(*_waiting_order(query.order)).limit(1))
-
-
-def change_token(tx: Transaction) -> tuple[object, ...]:
-    """A value that is cheap to ask for, and changes when any program changes the worklist."""
-    ids = (StudyRow.id, SignedReportRow.id, AddendumRow.id, OutsideReportRow.id)
-    growing = (*ids, ReportVersionRow.id, WorkingReportRow.saved_at, StudyRow.triaged_at)
-    held, amended = leases.current(tx), reports.ids_with_working_addendum(tx)
-    return *max_values(tx, *growing), studies.images_change_token(tx), *held.items(), *amended
 
 
 def _entries(tx: Transaction, ids: Sequence[int]) -> tuple[WorklistEntry, ...]:
@@ -284,42 +366,3 @@ def _rated_findings(row: StudyRow) -> RatedFindings | None:
     if row.abnormality is None or row.rated_findings is None:
         return None
     return RatedFindings(tuple(row.rated_findings["stated"]), tuple(row.rated_findings["open"]))
-
-
-# MERGED triage: What moves a study up the worklist: urgency, and the model's rating.
-def mark_urgent(tx: Transaction, study_id: int, urgent: bool) -> None:
-    tx.execute(update(StudyRow).filter_by(id=study_id).values(urgent=urgent, triaged_at=now()))
-
-
-def change_status(tx: Transaction, study_ids: Collection[int], old: Status, new: Status) -> None:
-    """Between unread and prior. A study whose report was begun meanwhile is left alone."""
-    chosen = update(StudyRow).where(StudyRow.id.in_(study_ids)).filter_by(status=old)
-    tx.execute(chosen.values(status=new, triaged_at=now()))
-
-
-def store_rating(
-    tx: Transaction, seen: Study, abnormality: float | None, findings: RatedFindings | None = None
-) -> None:
-    """Store a rating, which holds only for the views that were seen.
-
-    While a view is missing, it may raise the study but not lower it.
-    """
-    missing = select(ImageRow.id).filter_by(study_id=seen.id, path=None, rejection=None)
-    if tx.scalar(missing.limit(1)):
-        abnormality = abnormality if abnormality and abnormality > UNRATED_RANK else None
-    study = update(StudyRow).filter_by(id=seen.id, image_revision=seen.image_revision)
-    rating = {"abnormality": abnormality, "rated_findings": findings and asdict(findings)}
-    tx.execute(study.values(**rating, is_rated=True, triaged_at=now()))
-
-
-def first_unrated(tx: Transaction, excluding: Collection[int]) -> int | None:
-    query = select(StudyRow.id).where(
-        _IS_WAITING, ~StudyRow.is_rated, StudyRow.id.not_in(excluding)
-    )
-    return tx.scalar(query.order_by(*_waiting_order(WorklistOrder.WAITING_TIME)).limit(1))
-
-
-def invalidate_ratings(tx: Transaction) -> None:
-    """Of the studies that wait, for another model to rate. Till then the old figures stand."""
-    rated = update(StudyRow).where(_IS_WAITING, StudyRow.is_rated)
-    tx.execute(rated.values(is_rated=False, triaged_at=now()))

@@ -20,7 +20,7 @@ from hrgr_app.cli.output import print_err, print_warnings, printable
 from hrgr_core.errors import HrgrError
 
 if TYPE_CHECKING:
-    from hrgr_db.records import WorklistEntry
+    from hrgr_db.worklist import WorklistEntry
 if TYPE_CHECKING:
     from hrgr_app.services.workspace import Workspace
     from hrgr_db.records import Patient, Study

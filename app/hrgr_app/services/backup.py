@@ -39,22 +39,22 @@ SHARED_INTERVAL = timedelta(hours=6)
 """A server's rows take much longer to copy than a file's pages."""
 
 
-def back_up(workspace: Workspace, is_stopped: IsCancelled = never_cancelled) -> Backup:
-    with _lock_backups(workspace, is_stopped) as folder:
-        backup = _copy_database(workspace, folder, BackupKind.MANUAL, is_stopped)
+def back_up(workspace: Workspace, is_cancelled: IsCancelled = never_cancelled) -> Backup:
+    with _lock_backups(workspace, is_cancelled) as folder:
+        backup = _copy_database(workspace, folder, BackupKind.MANUAL, is_cancelled)
         workspace.grant(backup.file)
     return backup
 
 
 def back_up_if_due(
-    workspace: Workspace, is_stopped: IsCancelled = never_cancelled, now: datetime | None = None
+    workspace: Workspace, is_cancelled: IsCancelled = never_cancelled, now: datetime | None = None
 ) -> Backup | None:
     if not _is_due(workspace, now):
         return None
-    with _lock_backups(workspace, is_stopped) as folder:
+    with _lock_backups(workspace, is_cancelled) as folder:
         if not _is_due(workspace, now):  # Another window or station came first.
             return None
-        backup = _copy_database(workspace, folder, BackupKind.AUTOMATIC, is_stopped, now)
+        backup = _copy_database(workspace, folder, BackupKind.AUTOMATIC, is_cancelled, now)
         workspace.grant(backup.file)
     return backup
 
@@ -63,7 +63,7 @@ def _copy_database(
     workspace: Workspace,
     folder: Path,
     kind: BackupKind,
-    is_stopped: IsCancelled,
+    is_cancelled: IsCancelled,
     now: datetime | None = None,
 ) -> Backup:
     """Within `making.taking_turn`."""
@@ -73,9 +73,9 @@ def _copy_database(
         if workspace.is_shared:
             from hrgr_db.transfer import back_up_server
 
-            return back_up_server(tx, folder, kind, moment=now, is_stopped=is_stopped)
+            return back_up_server(tx, folder, kind, moment=now, is_cancelled=is_cancelled)
         database = workspace.folder / DATABASE_NAME
-        return create.back_up_file(database, folder, kind, moment=now, is_stopped=is_stopped)
+        return create.back_up_file(database, folder, kind, moment=now, is_cancelled=is_cancelled)
 
 
 def _is_due(workspace: Workspace, now: datetime | None) -> bool:
@@ -86,16 +86,16 @@ def _is_due(workspace: Workspace, now: datetime | None) -> bool:
         None,
     )
     interval = SHARED_INTERVAL if workspace.is_shared else INTERVAL
-    if last and last.kind.is_thinned and now - last.made_at < interval:
+    if last and last.kind.is_routine and now - last.made_at < interval:
         return False
     with workspace.db.read() as tx:
         return inspection.has_work(tx) and (last is None or inspection.differs_from(tx, last.file))
 
 
 @contextmanager
-def _lock_backups(workspace: Workspace, is_stopped: IsCancelled) -> Iterator[Path]:
+def _lock_backups(workspace: Workspace, is_cancelled: IsCancelled) -> Iterator[Path]:
     folder = workspace.folder / BACKUP_FOLDER
-    with create.lock_folder(folder, is_stopped, workspace.file_mode):
+    with create.lock_folder(folder, is_cancelled, workspace.file_mode):
         workspace.grant(folder)
         yield folder
 
@@ -121,18 +121,18 @@ def copy_workspace(
     workspace: Workspace,
     destination: Path,
     on_progress: OnProgress = ignore_progress,
-    is_stopped: IsCancelled = never_cancelled,
+    is_cancelled: IsCancelled = never_cancelled,
 ) -> CopyResult:
     def go_on(progress: Progress) -> None:
-        create.raise_if_cancelled(is_stopped)
+        create.raise_if_cancelled(is_cancelled)
         on_progress(progress)
 
     root = _claim(workspace, workspace_folder(destination))
-    with create.lock_folder(root / BACKUP_FOLDER, is_stopped):
+    with create.lock_folder(root / BACKUP_FOLDER, is_cancelled):
         (waiting := root / BACKUP_FOLDER / ".incoming").mkdir(mode=PRIVATE_FOLDER, exist_ok=True)
         for abandoned in list_backups(waiting):
             abandoned.file.unlink()
-        made = _copy_database(workspace, waiting, BackupKind.MANUAL, is_stopped)
+        made = _copy_database(workspace, waiting, BackupKind.MANUAL, is_cancelled)
         bringing = FileCopier(workspace.folder, root, create.SPARE_BYTES)
         with closing(ReadOnlyDatabase(made.file)) as database, database.read() as tx:
             bringing.bring_all(tx, go_on)

@@ -10,7 +10,8 @@ from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import HrgrError
 from hrgr_core.this_computer import is_running, station_name
 from hrgr_db import leases, reports
-from hrgr_db.records import Lease, LeaseHolder, User
+from hrgr_db.leases import Lease, LeaseHolder
+from hrgr_db.records import User
 
 
 def new_holder() -> LeaseHolder:

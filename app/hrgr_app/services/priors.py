@@ -8,8 +8,9 @@ from hrgr_core.reports.report import Report
 from hrgr_db import corrections, outside_reports, rejections, reports, studies
 from hrgr_db.database import Transaction
 from hrgr_db.outside_reports import OutsideReport
-from hrgr_db.records import ConflictKind, Image, Study, StudyKind
+from hrgr_db.records import Image, Study, StudyKind
 from hrgr_db.reports import Addendum, Signature
+from hrgr_db.studies import ConflictKind
 
 
 @dataclass(frozen=True)

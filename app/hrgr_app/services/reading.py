@@ -21,8 +21,10 @@ from hrgr_db import audit, corrections, leases, models, reports, studies, templa
 from hrgr_db.audit import AuditAction, AuditEvent
 from hrgr_db.corrections import Correction
 from hrgr_db.database import Transaction
-from hrgr_db.records import Conflict, Identity, Image, Lease, Status, Study, User
+from hrgr_db.leases import Lease
+from hrgr_db.records import Identity, Image, Status, Study, User
 from hrgr_db.reports import Addendum, ReportVersion, Signature
+from hrgr_db.studies import Conflict
 
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 

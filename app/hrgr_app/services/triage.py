@@ -12,8 +12,7 @@ from hrgr_app.services.workspace import Workspace
 from hrgr_core.drafts import Draft, WarningKind
 from hrgr_core.nlp.findings import FINDINGS
 from hrgr_db import templates, worklist
-from hrgr_db.records import RatedFindings
-from hrgr_db.worklist import UNRATED_RANK
+from hrgr_db.worklist import UNRATED_RANK, RatedFindings
 
 _PARTLY_SEEN = (WarningKind.UNREADABLE_IMAGE, WarningKind.NO_FRONTAL_VIEW)
 # A critical finding cannot wait even while it is only a question.

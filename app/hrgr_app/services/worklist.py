@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from hrgr_app.services.workspace import Workspace
 from hrgr_db import search, users, worklist
-from hrgr_db.records import User, WorklistEntry
-from hrgr_db.worklist import SearchCache, WorklistPage, WorklistQuery
+from hrgr_db.records import User
+from hrgr_db.worklist import SearchCache, WorklistEntry, WorklistPage, WorklistQuery
 
 _BATCH = 500
 _LEFT_TO_A_SEARCH = 100

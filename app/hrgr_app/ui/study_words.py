@@ -6,7 +6,9 @@ from PySide6.QtCore import QObject
 
 from hrgr_core.imaging.views import View
 from hrgr_core.translation import join_clauses, tr
-from hrgr_db.records import Lease, Status, Study, StudyKind, WorklistEntry
+from hrgr_db.leases import Lease
+from hrgr_db.records import Status, Study, StudyKind
+from hrgr_db.worklist import WorklistEntry
 
 STATUS_LOOKS = {
     Status.UNREAD: ("mdi6.record", "info"),

@@ -1,1 +1,1 @@
-"""Copies of the database: their names, making and thinning them, and putting one back."""
+"""Backups of the database: naming, creating, inspecting and restoring them."""

@@ -1,4 +1,4 @@
-"""The backups in a folder, known by their names alone, and the rule that thins them."""
+"""The backups in a folder, known by their file names alone, and the rule for pruning them."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -12,7 +12,6 @@ from hrgr_core.translation import tr
 
 BACKUP_FOLDER = "backups"
 """The folder's name. The images that a backup refers to lie beside that folder."""
-
 _STAMP = "%Y%m%dT%H%M%S.%fZ"
 _NAME = re.compile(r"hrgr-(\d{8}T\d{6}\.\d{3}Z)-([a-z-]+)\.sqlite")
 _PERIODS: tuple[tuple[int, Callable[[datetime], object]], ...] = (
@@ -25,18 +24,23 @@ _PERIODS: tuple[tuple[int, Callable[[datetime], object]], ...] = (
 
 
 class BackupKind(StrEnum):
+    """Why a backup was made."""
+
     AUTOMATIC = "automatic"
     MANUAL = "manual"
     BEFORE_UPDATE = "before-update"
     BEFORE_RESTORE = "before-restore"
 
     @property
-    def is_thinned(self) -> bool:
+    def is_routine(self) -> bool:
+        """Whether backups of this kind are pruned in time. The others are kept for good."""
         return self in (BackupKind.AUTOMATIC, BackupKind.MANUAL)
 
 
 @dataclass(frozen=True)
 class Backup:
+    """A backup file, with the time and kind that its name gives."""
+
     file: Path
     made_at: datetime
     kind: BackupKind
@@ -47,13 +51,14 @@ class Backup:
 
 
 def backup_at(folder: Path, moment: datetime, kind: BackupKind) -> Backup:
+    """Return the backup that would be made in the folder at this moment."""
     moment = moment.astimezone(UTC).replace(microsecond=moment.microsecond // 1000 * 1000)
     stamp = f"{moment:%Y%m%dT%H%M%S}.{moment.microsecond // 1000:03}Z"
     return Backup(folder / f"hrgr-{stamp}-{kind}.sqlite", moment, kind)
 
 
 def list_backups(folder: Path) -> list[Backup]:
-    """The newest first. A file under any other name is the user's, and is left alone."""
+    """Return a folder's backups, the newest first. Files with other names are left alone."""
     found = []
     for file in folder.glob("hrgr-*.sqlite"):
         if match := _NAME.fullmatch(file.name):
@@ -64,14 +69,17 @@ def list_backups(folder: Path) -> list[Backup]:
 
 
 def newest_backup(folder: Path) -> Backup | None:
-    """Never what a restore set aside, as that is what someone chose to be rid of."""
+    """Return the newest backup, except any that holds what a restore replaced."""
     return next(
         (each for each in list_backups(folder) if each.kind is not BackupKind.BEFORE_RESTORE), None
     )
 
 
 def _expired(backups: Sequence[Backup]) -> list[Backup]:
-    """Of one kind, the newest first. Only periods with a backup count, so a holiday costs none."""
+    """Return the backups to delete, given those of one kind, the newest first.
+
+    Only periods that have a backup count, so a holiday costs none.
+    """
     kept: set[Backup] = set()
     for count, period_of in _PERIODS:
         last_of_each: dict[object, Backup] = {}
@@ -82,8 +90,8 @@ def _expired(backups: Sequence[Backup]) -> list[Backup]:
 
 
 def prune_backups(latest: Backup) -> None:
-    """Each kind on its own, so that automatic backups never push out one that was asked for."""
-    if latest.kind.is_thinned:
+    """Delete expired backups of `latest`'s kind, so automatic ones never displace manual ones."""
+    if latest.kind.is_routine:
         # One that is dated later was made under a wrong clock, and must not count as newer.
         of_kind = (each for each in list_backups(latest.file.parent) if each.kind is latest.kind)
         for backup in _expired([each for each in of_kind if each.made_at <= latest.made_at]):
@@ -92,7 +100,7 @@ def prune_backups(latest: Backup) -> None:
 
 
 def restore_advice(database: Path) -> str:
-    """The second half of a sentence about a database that is damaged or missing."""
+    """Return how to restore a damaged or missing database, as the second half of a sentence."""
     if backup := newest_backup(database.parent / BACKUP_FOLDER):
         advice = tr(
             "close HRGR, then go back to the backup of {time} with: "

@@ -1,4 +1,4 @@
-"""Making a backup: written under a passing name, verified, flushed, and only then renamed."""
+"""Creating a backup. It is written under a temporary name, verified, flushed and then renamed."""
 
 import math
 import os
@@ -10,63 +10,36 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+from filelock import FileLock, Timeout
+
 from hrgr_core.errors import FileError, HrgrError, system_cause
 from hrgr_core.io.atomic import rename, sync_file, sync_folder
 from hrgr_core.translation import tr
 from hrgr_db import sqlite_files
 from hrgr_db.backup.catalogue import Backup, BackupKind, backup_at, prune_backups, restore_advice
 
-# MERGED making: Making a backup: written under a passing name, verified, flushed, and only then renamed.
-IsCancelled = Callable[[], bool]
-"""Asked often, on the thread that makes the backup."""
-
 SPARE_BYTES = 256 * 2**20
 """What a routine backup leaves free, so that it is never why a report cannot be saved."""
 _PAGES_AT_ONCE = 2048
-_LOOK_EVERY_SECONDS = 0.1
+_POLL_SECONDS = 0.1
 _PARTIAL = ".partial.sqlite"
+IsCancelled = Callable[[], bool]
+"""Says whether to give up. It is called often, on the thread that makes the backup."""
 
 
 class BackupCancelledError(HrgrError):
-    """Whoever asked for the backup no longer waits for it."""
+    """The backup was cancelled before it finished."""
 
 
 def never_cancelled() -> bool:
+    """Return False. It is the default `IsCancelled`."""
     return False
 
 
-def raise_if_cancelled(is_stopped: IsCancelled) -> None:
-    if is_stopped():
+def raise_if_cancelled(is_cancelled: IsCancelled) -> None:
+    """Raise `BackupCancelledError` if the caller has given up."""
+    if is_cancelled():
         raise BackupCancelledError
-
-
-@contextmanager
-def lock_folder(
-    folder: Path, is_stopped: IsCancelled = never_cancelled, mode: int = 0o600
-) -> Iterator[None]:
-    """One program at a time writes to a folder of backups. The others wait."""
-    from filelock import FileLock, Timeout  # Slow to load, and not needed at launch.
-
-    folder.mkdir(mode=0o700, exist_ok=True)
-    lock = FileLock(folder / ".lock", mode=mode)
-    while not lock.is_locked:
-        try:
-            lock.acquire(_LOOK_EVERY_SECONDS)
-        except Timeout:
-            raise_if_cancelled(is_stopped)
-    try:
-        yield
-    finally:
-        lock.release()
-
-
-def check_free_space(folder: Path, needed: int) -> None:
-    if (free := shutil.disk_usage(folder).free) < needed:
-        cause = tr(
-            "the disk is nearly full, with {free:,} MB free where {needed:,} MB are needed; "
-            "free some space"
-        )
-        raise FileError(folder, cause.format(free=free // 2**20, needed=math.ceil(needed / 2**20)))
 
 
 def back_up_file(
@@ -75,17 +48,17 @@ def back_up_file(
     kind: BackupKind,
     *,
     moment: datetime | None = None,
-    is_stopped: IsCancelled = never_cancelled,
+    is_cancelled: IsCancelled = never_cancelled,
 ) -> Backup:
-    """Within `lock_folder`. Writers go on meanwhile."""
+    """Back a SQLite database up while writers carry on. Call it within `lock_folder`."""
 
     def fill(partial: Path) -> None:
         with sqlite_files.snapshot(database) as source:
             check_free_space(
-                folder, database_size(source) + (SPARE_BYTES if kind.is_thinned else 0)
+                folder, database_size(source) + (SPARE_BYTES if kind.is_routine else 0)
             )
-            copy_pages(source, partial, is_stopped)
-        if not is_intact(partial, is_stopped):
+            copy_pages(source, partial, is_cancelled)
+        if not is_intact(partial, is_cancelled):
             cause = tr("the database is damaged, so it was not backed up; {}")
             raise FileError(database, cause.format(restore_advice(database)))
 
@@ -95,7 +68,7 @@ def back_up_file(
 def write_backup(
     fill: Callable[[Path], None], folder: Path, kind: BackupKind, moment: datetime | None
 ) -> Backup:
-    """`fill` writes and verifies the file that it is given, which is empty and private."""
+    """Create a backup with `fill`, which writes and verifies the empty private file it is given."""
     backup = backup_at(folder, moment or datetime.now(UTC), kind)
     while backup.file.exists():
         backup = backup_at(folder, backup.made_at + timedelta(milliseconds=1), kind)
@@ -107,8 +80,59 @@ def write_backup(
 
 
 @contextmanager
+def lock_folder(
+    folder: Path, is_cancelled: IsCancelled = never_cancelled, mode: int = 0o600
+) -> Iterator[None]:
+    """Lock a folder of backups for writing, and wait while another program has it."""
+    folder.mkdir(mode=0o700, exist_ok=True)
+    lock = FileLock(folder / ".lock", mode=mode)
+    while not lock.is_locked:
+        try:
+            lock.acquire(_POLL_SECONDS)
+        except Timeout:
+            raise_if_cancelled(is_cancelled)
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+@contextmanager
+def lock_for_migration(folder: Path) -> Iterator[None]:
+    """Lock the folder for as long as a backup and the migration after it take."""
+    with ExitStack() as turn:
+        with _explaining_failure(folder):
+            turn.enter_context(lock_folder(folder))
+        yield
+
+
+@contextmanager
+def backup_before_migration(make: Callable[[], Backup], folder: Path) -> Iterator[None]:
+    """Back up before the migration that runs in the block. No one else may be writing."""
+    with _explaining_failure(folder):
+        backup = make()
+    try:
+        yield
+    except Exception:
+        # It is rolled back, and each further attempt would add another copy of the same.
+        with suppress(OSError):
+            backup.file.unlink()
+        raise
+
+
+def check_free_space(folder: Path, needed: int) -> None:
+    """Raise unless the folder's disk has `needed` bytes free."""
+    if (free := shutil.disk_usage(folder).free) < needed:
+        cause = tr(
+            "the disk is nearly full, with {free:,} MB free where {needed:,} MB are needed; "
+            "free some space"
+        )
+        raise FileError(folder, cause.format(free=free // 2**20, needed=math.ceil(needed / 2**20)))
+
+
+@contextmanager
 def scratch_file(file: Path) -> Iterator[Path]:
-    """Whatever a crash left under this name is cleared first."""
+    """Provide an empty private file, and delete it afterwards. A crash's remains go first."""
     _remove(file)
     file.touch(mode=0o600)
     try:
@@ -118,6 +142,7 @@ def scratch_file(file: Path) -> Iterator[Path]:
 
 
 def put_in_place(partial: Path, file: Path) -> None:
+    """Flush a finished file, and give it its final name durably."""
     with partial.open("r+b") as written:
         sync_file(written)
     rename(partial, file)
@@ -125,17 +150,21 @@ def put_in_place(partial: Path, file: Path) -> None:
 
 
 def database_size(source: sqlite3.Connection) -> int:
+    """Return the size of a database in bytes."""
     query = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
     return int(source.execute(query).fetchone()[0])
 
 
 def copy_pages(
-    source: sqlite3.Connection, file: Path, is_stopped: IsCancelled = never_cancelled
+    source: sqlite3.Connection, file: Path, is_cancelled: IsCancelled = never_cancelled
 ) -> None:
-    """`source` is in a transaction, as otherwise each write to it would start the copy again."""
+    """Copy a database page by page.
+
+    `source` must be in a transaction, or each write to it would start the copy again.
+    """
 
     def between_steps(*_: int) -> None:
-        raise_if_cancelled(is_stopped)
+        raise_if_cancelled(is_cancelled)
         os.fsync(written.fileno())  # Little by little, so that no signature queues behind it.
 
     with (
@@ -149,7 +178,7 @@ def copy_pages(
 
 
 def make_self_contained(file: Path) -> None:
-    """Without a write-ahead log it can be read anywhere, and copied as one file."""
+    """Turn off the write-ahead log, so that the file alone can be copied and read anywhere."""
     with sqlite_files.translating_errors(file), closing(sqlite3.connect(file)) as copy:
         try:
             copy.execute("PRAGMA journal_mode = DELETE")
@@ -158,8 +187,11 @@ def make_self_contained(file: Path) -> None:
                 raise
 
 
-def is_intact(file: Path, is_stopped: IsCancelled = never_cancelled) -> bool:
-    """SQLite's check is one long call, so it gets a thread and this one can interrupt it."""
+def is_intact(file: Path, is_cancelled: IsCancelled = never_cancelled) -> bool:
+    """Return whether a file passes SQLite's integrity check.
+
+    The check is one long call, so it runs on another thread, where it can be interrupted.
+    """
     with (
         sqlite_files.translating_errors(file),
         closing(sqlite_files.connect_read_only(file)) as copy,
@@ -167,8 +199,8 @@ def is_intact(file: Path, is_stopped: IsCancelled = never_cancelled) -> bool:
     ):
         answer = thread.submit(sqlite_files.passes_integrity_check, copy)
         try:
-            while wait([answer], _LOOK_EVERY_SECONDS).not_done:
-                raise_if_cancelled(is_stopped)
+            while wait([answer], _POLL_SECONDS).not_done:
+                raise_if_cancelled(is_cancelled)
         finally:
             copy.interrupt()
         return answer.result()
@@ -179,7 +211,6 @@ def _remove(file: Path) -> None:
         sqlite_files.sidecar(file, ending).unlink(missing_ok=True)
 
 
-# MERGED upgrading: The backup that comes before every migration.
 @contextmanager
 def _explaining_failure(folder: Path) -> Iterator[None]:
     try:
@@ -191,26 +222,3 @@ def _explaining_failure(folder: Path) -> Iterator[None]:
             "here first ({}); put that right, and start again"
         )
         raise FileError(folder, cause.format(reason)) from error
-
-
-@contextmanager
-def lock_for_migration(folder: Path) -> Iterator[None]:
-    """A second program waits here for however long the first one's backup and migration take."""
-    with ExitStack() as turn:
-        with _explaining_failure(folder):
-            turn.enter_context(lock_folder(folder))
-        yield
-
-
-@contextmanager
-def backup_before_migration(make: Callable[[], Backup], folder: Path) -> Iterator[None]:
-    """Around the migration itself, while no one else can write."""
-    with _explaining_failure(folder):
-        backup = make()
-    try:
-        yield
-    except Exception:
-        # It is rolled back, and each further attempt would add another copy of the same.
-        with suppress(OSError):
-            backup.file.unlink()
-        raise

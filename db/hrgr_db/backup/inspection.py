@@ -1,4 +1,4 @@
-"""Reading a backup, or a workspace that must stay as it is, with today's queries."""
+"""Reading a backup or a workspace without changing it, and comparing a database with a backup."""
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
@@ -25,11 +25,15 @@ from hrgr_db.tables import (
     TemplateChangeRow,
 )
 
+_NEWEST_ROWS = 100
+_TRANSIENT = (LeaseRow.__tablename__, SearchProgressRow.__tablename__)
+_LARGE_AND_APPEND_ONLY = ("audit_trail", "drafts", "report_versions", "signed_reports")
+_CHANGED_AT = (AnnotationRow.changed_at, StudyRow.triaged_at, OutboxRow.sent_at)
 
-# MERGED reading: Reading a backup, or a workspace that must stay as it is, with today's queries.
+
 @contextmanager
 def open_migrated(file: Path) -> Iterator[Database]:
-    """An older one is read through a copy, which is migrated and afterwards deleted."""
+    """Open a file for reading with the current schema. An older one is read through a copy."""
     with sqlite_files.snapshot(file) as connection:
         is_current = sqlite_files.revision(connection) == migrations.HEAD
     if is_current:
@@ -43,35 +47,8 @@ def open_migrated(file: Path) -> Iterator[Database]:
             yield database
 
 
-def has_moved_to_server(file: Path) -> bool:
-    """To a server. Of a damaged file that is not known."""
-    with suppress(FileError), sqlite_files.snapshot(file) as connection:
-        return sqlite_files.revision(connection) == migrations.MOVED
-    return False
-
-
-def audit_head(file: Path) -> AuditHead | None:
-    """None if it is damaged, or from before there was an audit trail."""
-    try:
-        with (
-            sqlite_files.translating_errors(file),
-            closing(ReadOnlyDatabase(file)) as database,
-            database.read() as tx,
-        ):
-            return audit.head(tx)
-    except FileError:
-        return None
-
-
-def last_restored(tx: Transaction) -> datetime | None:
-    restores = (
-        select(AuditRow.at).filter_by(act=AuditAction.RESTORED.value).order_by(AuditRow.id.desc())
-    )
-    moment = tx.scalar(restores.limit(1))
-    return datetime.fromisoformat(moment) if moment else None
-
-
 def migrated_copy(file: Path, copy: Path) -> Database:
+    """Copy a database, migrate the copy, and return it open."""
     with sqlite_files.snapshot(file) as source:
         create.check_free_space(copy.parent, create.database_size(source))
         create.copy_pages(source, copy)
@@ -86,26 +63,55 @@ def migrated_copy(file: Path, copy: Path) -> Database:
     return database
 
 
-# MERGED changes: Whether a database has changed since a backup, without reading all of either.
-_NEWEST_ROWS = 100
-_TRANSIENT = (LeaseRow.__tablename__, SearchProgressRow.__tablename__)
-_LARGE_AND_APPEND_ONLY = ("audit_trail", "drafts", "report_versions", "signed_reports")
-_CHANGED_AT = (AnnotationRow.changed_at, StudyRow.triaged_at, OutboxRow.sent_at)
+def has_moved_to_server(file: Path) -> bool:
+    """Return whether the file's workspace has moved to a server. False if it is damaged."""
+    with suppress(FileError), sqlite_files.snapshot(file) as connection:
+        return sqlite_files.revision(connection) == migrations.MOVED
+    return False
+
+
+def audit_head(file: Path) -> AuditHead | None:
+    """Return the head of a file's audit trail, or None if it is damaged or has no trail."""
+    try:
+        with (
+            sqlite_files.translating_errors(file),
+            closing(ReadOnlyDatabase(file)) as database,
+            database.read() as tx,
+        ):
+            return audit.head(tx)
+    except FileError:
+        return None
+
+
+def last_restored(tx: Transaction) -> datetime | None:
+    """Return when the workspace was last restored from a backup, if it ever was."""
+    restores = (
+        select(AuditRow.at).filter_by(act=AuditAction.RESTORED.value).order_by(AuditRow.id.desc())
+    )
+    moment = tx.scalar(restores.limit(1))
+    return datetime.fromisoformat(moment) if moment else None
 
 
 def has_work(tx: Transaction) -> bool:
+    """Return whether the database holds any study, template change or model."""
     kept = (StudyRow, TemplateChangeRow, ModelRow)
     return any(tx.scalar(select(rows.id).limit(1)) is not None for rows in kept)
 
 
 def workspace_origin(tx: Transaction) -> str:
-    """Tells one workspace from another, however it is moved or restored. Empty with no study."""
+    """Return a text that identifies the workspace, however it is moved or restored.
+
+    It is the arrival time of the first study, and empty while there is none.
+    """
     first = tx.scalar(select(StudyRow.received_at).order_by(StudyRow.id).limit(1))
     return first.isoformat() if first else ""
 
 
 def differs_from(tx: Transaction, backup: Path) -> bool:
-    """A backup that is damaged, or of an older format, differs."""
+    """Return whether the database has changed since a backup, without reading all of either.
+
+    A backup that is damaged, or has an older schema, differs.
+    """
     try:
         with closing(ReadOnlyDatabase(backup)) as database, database.read() as then:
             return any(a != b for a, b in zip(_fingerprints(tx), _fingerprints(then), strict=True))
@@ -114,7 +120,10 @@ def differs_from(tx: Transaction, backup: Path) -> bool:
 
 
 def _fingerprints(tx: Transaction) -> Iterator[str]:
-    """Text is saved as a new row. A change in place sets a state, a flag or a moment."""
+    """Yield cheap summaries of the tables, of which any change alters one.
+
+    Text is always saved as a new row, and a change in place sets a state, a flag or a time.
+    """
     for name, table in Base.metadata.tables.items():
         if name not in _TRANSIENT:
             newest = select(table).order_by(table.c.id.desc()).limit(_NEWEST_ROWS)
@@ -125,7 +134,7 @@ def _fingerprints(tx: Transaction) -> Iterator[str]:
 
 
 def _state_counts(tx: Transaction, table: Table) -> str:
-    """Which rows are in each state, so that an old one that changes or goes is noticed."""
+    """Summarise which rows are in each state, to notice an old row that changes or goes."""
     states = [column for column in table.c if isinstance(column.type, Enum | Boolean)]
     groups = select(*states, func.count(), func.sum(table.c.id)).group_by(*states)
     return repr(sorted(map(repr, tx.execute(groups))))

@@ -1,4 +1,4 @@
-"""Putting a backup in a database's place. The rename of one file is the moment of the restore."""
+"""The steps of replacing a database with a backup. One rename is the moment of the restore."""
 
 import os
 import shutil
@@ -37,7 +37,7 @@ _MOMENTS = {
 
 @dataclass(frozen=True)
 class LaterWork:
-    """What one database has and another lacks, each as its study's name in `hrgr list`."""
+    """What the replaced database has and the backup lacks, as studies' names in `hrgr list`."""
 
     studies: list[str]
     signed: list[str]
@@ -46,6 +46,7 @@ class LaterWork:
 
 
 def verify_backup(backup: Path) -> None:
+    """Raise unless the file is an intact backup that this version can restore."""
     if is_blank(backup) or not create.is_intact(backup):
         raise FileError(
             backup, "this is not a backup, or it is damaged; `hrgr backup --list` shows the others"
@@ -61,20 +62,11 @@ def verify_backup(backup: Path) -> None:
         raise FileError(backup, "this backup was made by a newer version of HRGR; update HRGR")
 
 
-def reset_transient_state(tx: Transaction, replaced: AuditHead | None) -> int:
-    """Drops what was true only when the backup was made. Returns how many deliveries it stopped."""
-    tx.execute(delete(LeaseRow))
-    if search.misindexed_reports(tx):
-        search.reset_index(tx)
-    audit.record(tx, AuditAction.RESTORED, detail=f"replacing {replaced}" if replaced else "")
-    # Not as held: releasing a held entry would also vouch for its patient's identity.
-    stopped = {"state": DeliveryState.REFUSED, "failure": _MAY_HAVE_GONE, "claimed_until": None}
-    waiting = update(OutboxRow).filter_by(state=DeliveryState.WAITING).values(stopped)
-    return len(tx.scalars(waiting.returning(OutboxRow.id)).all())
-
-
 def refuse_if_open(database: Path) -> None:
-    """In a program that takes no lock of ours. Closing also folds the log into the file."""
+    """Raise if a program that takes no lock of ours has the database open.
+
+    Closing the connection also folds the write-ahead log into the file.
+    """
     if is_blank(database):
         return  # SQLite would delete the log.
     try:
@@ -89,7 +81,10 @@ def refuse_if_open(database: Path) -> None:
 
 
 def set_aside(database: Path) -> Path | None:
-    """As a backup or, if it is damaged, byte for byte. The database itself stays for now."""
+    """Keep a copy of the database that is about to be replaced, and return its path.
+
+    The copy is a backup or, if the database is damaged, a folder with its files byte for byte.
+    """
     folder, log = database.parent / BACKUP_FOLDER, sidecar(database, "-wal")
     if is_blank(database) and is_blank(log):
         return None
@@ -109,18 +104,38 @@ def set_aside(database: Path) -> Path | None:
 
 
 def later_work(replaced: Path, restored: Path) -> LaterWork | None:
-    """None if the replaced one cannot be read."""
+    """Return the work that a restore loses, or None if the replaced database is unreadable."""
     with (
         suppress(FileError),
         sqlite_files.snapshot(replaced) as old,
         sqlite_files.snapshot(restored) as new,
     ):
-        return LaterWork(**{name: _lacking(old, new, query) for name, query in _MOMENTS.items()})
+        return LaterWork(
+            **{name: _only_in_old(old, new, query) for name, query in _MOMENTS.items()}
+        )
     return None
 
 
+def reset_transient_state(tx: Transaction, replaced: AuditHead | None) -> int:
+    """Drop what held only when the backup was made, and record the restore.
+
+    Return how many deliveries were stopped, because they may have been sent since.
+    """
+    tx.execute(delete(LeaseRow))
+    if search.misindexed_reports(tx):
+        search.reset_index(tx)
+    audit.record(tx, AuditAction.RESTORED, detail=f"replacing {replaced}" if replaced else "")
+    # Not as held: releasing a held entry would also vouch for its patient's identity.
+    stopped = {"state": DeliveryState.REFUSED, "failure": _MAY_HAVE_GONE, "claimed_until": None}
+    waiting = update(OutboxRow).filter_by(state=DeliveryState.WAITING).values(stopped)
+    return len(tx.scalars(waiting.returning(OutboxRow.id)).all())
+
+
 def replace_database(prepared: Path, database: Path) -> None:
-    """A log that was left would be replayed into the new file."""
+    """Put the prepared file in the database's place.
+
+    The old write-ahead log is deleted first, or SQLite would replay it into the new file.
+    """
     create.make_self_contained(prepared)
     for ending in ("-wal", "-shm", "-journal"):
         sidecar(database, ending).unlink(missing_ok=True)
@@ -128,7 +143,10 @@ def replace_database(prepared: Path, database: Path) -> None:
     create.put_in_place(prepared, database)
 
 
-def _lacking(old: sqlite3.Connection, new: sqlite3.Connection, query: str) -> list[str]:
-    """Ids are no guide, as the two may have parted long ago, or never have been one."""
+def _only_in_old(old: sqlite3.Connection, new: sqlite3.Connection, query: str) -> list[str]:
+    """Return the studies whose row of the query is only in `old`.
+
+    Rows are matched by UID and time, since the two databases may give their ids to different rows.
+    """
     same = f"WITH own (uid, moment) AS ({query}) SELECT 1 FROM own WHERE uid = ? AND moment = ?"
     return [row[0] for row in old.execute(query) if not new.execute(same, row).fetchone()]

@@ -1,4 +1,4 @@
-"""Brings a database to the current schema, with Alembic."""
+"""Schema migrations, run by Alembic."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,11 +13,11 @@ from hrgr_db.tables import Base
 if TYPE_CHECKING:
     from alembic.config import Config
 
+
 HEAD = "0012"
 """Repeats the newest migration's id, so that an ordinary start need not load Alembic."""
 MOVED = "moved"
 """The revision of a SQLite file whose workspace is now on a server."""
-
 _TEXT_IN_SERVER_ORDER = text(
     "SELECT table_name, column_name FROM information_schema.columns "
     "WHERE table_schema = current_schema() AND table_name = ANY(:tables) "
@@ -26,10 +26,12 @@ _TEXT_IN_SERVER_ORDER = text(
 
 
 def is_current(connection: Connection) -> bool:
+    """Return whether the database has the current schema."""
     return revision(connection) == HEAD
 
 
 def upgrade(connection: Connection, file: Path) -> None:
+    """Migrate a SQLite database. Raise if it is newer than HRGR, or has moved to a server."""
     if revision(connection) == MOVED:
         raise MovedToServerError(file)
     if not upgrade_if_known(connection):
@@ -37,13 +39,13 @@ def upgrade(connection: Connection, file: Path) -> None:
 
 
 def needs_migration(connection: Connection) -> bool:
-    """It holds a workspace, which a migration would change."""
+    """Return whether the database holds a workspace with an older schema."""
     stored = revision(connection)
     return stored not in (None, HEAD) and stored in known_revisions()
 
 
 def known_revisions() -> list[str]:
-    """The oldest first."""
+    """Return the id of every migration, the oldest first."""
     from alembic.script import ScriptDirectory
 
     scripts = ScriptDirectory.from_config(_config(None)).walk_revisions()
@@ -51,7 +53,7 @@ def known_revisions() -> list[str]:
 
 
 def upgrade_if_known(connection: Connection, to: str = "head") -> bool:
-    """Leaves a database from a newer version as it is, and then returns False."""
+    """Migrate the database and return True, or return False if it is newer than HRGR."""
     from alembic import command
 
     if (stored := revision(connection)) is not None and stored not in known_revisions():
@@ -63,6 +65,7 @@ def upgrade_if_known(connection: Connection, to: str = "head") -> bool:
 
 
 def revision(connection: Connection) -> str | None:
+    """Return the schema revision, or None if the database holds no workspace."""
     if not inspect(connection).has_table("alembic_version"):
         return None
     stored: str | None = connection.scalar(text("SELECT version_num FROM alembic_version"))
@@ -78,7 +81,7 @@ def _config(connection: Connection | None) -> "Config":
 
 
 def _order_text_by_code_point(connection: Connection) -> None:
-    """As SQLite does, whatever the server's locale. No migration needs to think of it."""
+    """Make every text column sort as in SQLite, whatever the server's locale."""
     columns = connection.execute(_TEXT_IN_SERVER_ORDER, {"tables": list(Base.metadata.tables)})
     for table, column in columns.all():
         connection.execute(text(f'ALTER TABLE "{table}" ALTER "{column}" TYPE text COLLATE "C"'))

@@ -4,6 +4,7 @@ from alembic import op
 
 
 def make_append_only(table: str) -> None:
+    """Add triggers that refuse to update, replace or delete the table's rows."""
     refusal = f"{table} is append-only"
     if op.get_context().dialect.name == "sqlite":
         # REPLACE deletes a row without firing its delete trigger.

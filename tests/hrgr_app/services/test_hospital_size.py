@@ -20,7 +20,7 @@ from hrgr_app.services.worklist import change_mark, upcoming_study, worklist_pag
 from hrgr_app.services.workspace import Round, Workspace
 from hrgr_core.reports.report import Report
 from hrgr_db import training_examples
-from hrgr_db.records import LeaseHolder
+from hrgr_db.leases import LeaseHolder
 from hrgr_db.worklist import WorklistQuery
 from tests.support.images import phantom, write_dicom
 

@@ -18,8 +18,7 @@ from hrgr_app.services.workspace import Round
 from hrgr_core.drafts import Draft, DraftWarning, Question, WarningKind
 from hrgr_core.reports.report import Report
 from hrgr_core.templates.patches import LibraryEdit, Patch
-from hrgr_db.records import RatedFindings
-from hrgr_db.worklist import WorklistOrder, WorklistQuery
+from hrgr_db.worklist import RatedFindings, WorklistOrder, WorklistQuery
 from tests.support.drafts import a_draft
 from tests.support.images import phantom, write_dicom
 

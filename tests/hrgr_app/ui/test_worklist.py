@@ -16,8 +16,7 @@ from hrgr_app.ui.worklist.filters import Filters, Period
 from hrgr_core.reports.report import Report
 from hrgr_db import reports, search, studies
 from hrgr_db import worklist as triage
-from hrgr_db.records import RatedFindings
-from hrgr_db.worklist import StatusFilter, WorklistOrder
+from hrgr_db.worklist import RatedFindings, StatusFilter, WorklistOrder
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
 

@@ -11,7 +11,8 @@ from hrgr_core.interop.identifiers import short_id
 from hrgr_core.translation import Message
 from hrgr_db import corrections, studies
 from hrgr_db.database import Transaction
-from hrgr_db.records import Conflict, ConflictKind, Identity, Study
+from hrgr_db.records import Identity, Study
+from hrgr_db.studies import Conflict, ConflictKind
 
 
 @dataclass(frozen=True)

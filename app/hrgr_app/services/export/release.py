@@ -41,8 +41,9 @@ from hrgr_db import audit, corrections, reports, studies, users
 from hrgr_db.audit import AuditAction, AuditEvent
 from hrgr_db.backup import inspection
 from hrgr_db.database import Transaction
-from hrgr_db.records import ConflictKind, Identity, Image, Status, Study, StudyKind
+from hrgr_db.records import Identity, Image, Status, Study, StudyKind
 from hrgr_db.reports import Signature
+from hrgr_db.studies import ConflictKind
 
 _OTHER_SPELLINGS = re.compile(r"(.+) \((.+)\)")
 

@@ -38,17 +38,8 @@ from hrgr_core.translation import mark, tr
 from hrgr_db import audit, corrections, outbox, outside_reports, studies, worklist
 from hrgr_db.audit import AuditAction, AuditEvent
 from hrgr_db.database import Transaction
-from hrgr_db.records import (
-    ConflictKind,
-    Exam,
-    Identity,
-    Instance,
-    Patient,
-    Status,
-    Study,
-    StudyKind,
-    User,
-)
+from hrgr_db.records import Exam, Identity, Instance, Patient, Status, Study, StudyKind, User
+from hrgr_db.studies import ConflictKind
 
 IncomingFile = IncomingImage | IncomingReport | IncomingObject
 

@@ -14,8 +14,8 @@ from hrgr_core.training.tuning.snapshot import OTHER_LANGUAGE, SignedStudy, is_h
 from hrgr_core.translation import mark, tr
 from hrgr_db import studies, training_examples
 from hrgr_db.database import Transaction
-from hrgr_db.models import ExampleRecord
 from hrgr_db.records import Study, StudyKind
+from hrgr_db.training_examples import ExampleRecord
 
 _PAGE = 500
 _OTHER_SIGNER = mark("signed by someone else")
@@ -55,7 +55,7 @@ def read_examples(
         signer = _match_signer(signer, signers)
     usable, left_out = [], Counter[str]()
     for lesson in every:
-        reason = _OTHER_SIGNER if signer not in (None, lesson.signer) else lesson.obstacle
+        reason = _OTHER_SIGNER if signer not in (None, lesson.signer) else lesson.exclusion
         if reason:
             left_out[str(reason)] += 1
         else:

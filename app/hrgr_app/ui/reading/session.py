@@ -21,7 +21,8 @@ from hrgr_app.ui.reader import Reader
 from hrgr_app.ui.reading.autosave import Autosave, SaveState
 from hrgr_core.translation import tr
 from hrgr_db.errors import MovedToServerError
-from hrgr_db.records import Lease, LeaseHolder, Status, User
+from hrgr_db.leases import Lease, LeaseHolder
+from hrgr_db.records import Status, User
 
 # MERGED holding: This window's lease on the open study, or the other window's that stands in its way.
 _RENEW_EVERY_MS = 10_000

@@ -13,7 +13,8 @@ from hrgr_app.ui.study_words import StudyWords
 from hrgr_core.reports.report import Report
 from hrgr_core.translation import tr
 from hrgr_db.audit import AuditAction
-from hrgr_db.records import Conflict, ConflictKind, Identity, Rejection, Status
+from hrgr_db.records import Identity, Rejection, Status
+from hrgr_db.studies import Conflict, ConflictKind
 
 
 # MERGED flags: What the radiologist must know about a study before trusting what is on screen.

@@ -11,7 +11,8 @@ from hrgr_app.ui.study_words import STATUS_LOOKS, StudyWords, is_pressing
 from hrgr_app.ui.theme import colour, symbol
 from hrgr_app.ui.worklist.model import Index, WorklistModel
 from hrgr_core.translation import tr
-from hrgr_db.records import Status, WorklistEntry
+from hrgr_db.records import Status
+from hrgr_db.worklist import WorklistEntry
 
 _PADDING = 7
 _GAP = 6

@@ -12,8 +12,7 @@ from hrgr_app.ui.study_words import StudyWords, is_pressing
 from hrgr_app.ui.widgets import plain_tooltip
 from hrgr_app.ui.worklist.ratings import Ratings
 from hrgr_core.translation import tr
-from hrgr_db.records import WorklistEntry
-from hrgr_db.worklist import SearchCache, WorklistPage, WorklistQuery
+from hrgr_db.worklist import SearchCache, WorklistEntry, WorklistPage, WorklistQuery
 
 Index = QModelIndex | QPersistentModelIndex
 PAGE_SIZE = 50

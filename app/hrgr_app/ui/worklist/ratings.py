@@ -5,7 +5,7 @@ from PySide6.QtCore import QObject
 from hrgr_app.services.triage import by_gravity
 from hrgr_core.names import finding_label, findings_in_words
 from hrgr_core.translation import tr
-from hrgr_db.records import WorklistEntry
+from hrgr_db.worklist import WorklistEntry
 
 
 class Ratings(QObject):

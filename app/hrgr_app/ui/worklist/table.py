@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QHeaderView, QTableView
 from hrgr_app.ui.worklist.delegate import StudyDelegate, row_height
 from hrgr_app.ui.worklist.model import WorklistModel
 from hrgr_core.translation import tr
-from hrgr_db.records import WorklistEntry
+from hrgr_db.worklist import WorklistEntry
 
 _RETURNING_FOCUS = (Qt.FocusReason.PopupFocusReason, Qt.FocusReason.ActiveWindowFocusReason)
 

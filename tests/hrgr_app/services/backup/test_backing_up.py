@@ -182,7 +182,7 @@ def test_a_changed_image_never_replaces_its_sound_copy(opened, tmp_path):
 def test_a_copy_that_is_cut_short_holds_no_backup_without_its_images(opened, tmp_path):
     copy = tmp_path / "copy"
     with pytest.raises(create.BackupCancelledError):
-        copy_workspace(opened, copy, is_stopped=lambda: any(copy.glob("images/*/*")))
+        copy_workspace(opened, copy, is_cancelled=lambda: any(copy.glob("images/*/*")))
     assert list_backups(copy / "backups") == []
     finished = copy_workspace(opened, copy)
     assert (finished.new_files, names(copy / "backups")) == (1, [finished.backup.file.name])

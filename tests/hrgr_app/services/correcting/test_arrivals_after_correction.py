@@ -5,7 +5,7 @@ import pytest
 from hrgr_app.services.importing.paths import import_paths
 from hrgr_app.services.reading import open_case
 from hrgr_app.services.worklist import all_studies
-from hrgr_db.records import ConflictKind
+from hrgr_db.studies import ConflictKind
 from tests.support.correcting import move, remove
 from tests.support.deliveries import write_disc
 from tests.support.department import film

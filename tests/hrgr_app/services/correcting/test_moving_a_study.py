@@ -24,7 +24,8 @@ from hrgr_core.reports.provenance import SourcedText
 from hrgr_core.reports.report import Communication, Report
 from hrgr_db import training_examples
 from hrgr_db.errors import StaleReportError
-from hrgr_db.records import ConflictKind, Identity, Status
+from hrgr_db.records import Identity, Status
+from hrgr_db.studies import ConflictKind
 from hrgr_db.worklist import WorklistQuery
 from tests.support.correcting import CHILD, RIGHT, acts, move, trail_problems
 from tests.support.department import film

@@ -12,7 +12,8 @@ from hrgr_app.services.worklist import all_studies
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.imaging.views import View
 from hrgr_core.reports.report import Report
-from hrgr_db.records import ConflictKind, Status
+from hrgr_db.records import Status
+from hrgr_db.studies import ConflictKind
 from tests.support.images import cut_short, phantom, write_dicom, write_structured_report
 
 STUDY = {"StudyInstanceUID": "1.2.3"}

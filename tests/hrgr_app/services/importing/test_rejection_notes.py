@@ -116,7 +116,7 @@ def test_a_report_that_was_signed_on_it_is_held_and_passed_on_nowhere(
         with pytest.raises(IdentityConflictError, match="was rejected"):
             clinic.export(1, "fhir")
         with workspace.db.read() as tx:
-            assert training_examples.list_examples(tx)[0].obstacle is not None
+            assert training_examples.list_examples(tx)[0].exclusion is not None
         assert priors_of(workspace, later) == []
         clinic.sign(later, "Clear.")
         (left_out,) = export_collection(workspace, tmp_path / "research").left_out
