@@ -81,7 +81,7 @@ def passages(text: str, expected: Language) -> list[Passage]:
 
 
 def _units(text: str, expected: Language) -> Iterator[tuple[int, int, Language]]:
-    """Yield each unit's span and language, without the trailing comma, which is not to be quoted."""
+    """Yield each unit's span and language, without a final comma, which a quote should omit."""
     for offset, stop, own in sentences_by_language(text, expected):
         sentence = text[offset:stop]
         spans = own.unit_spans(sentence)

@@ -68,7 +68,7 @@ class Language(ABC):
 
     @abstractmethod
     def _concepts(self, sentence: str) -> list[str]:
-        """Return the sentence's concepts and cues in English word order, which the parser expects."""
+        """Return the sentence's concepts and cues in the English order that the parser expects."""
 
     @cached_property
     def lexicon(self) -> Lexicon:

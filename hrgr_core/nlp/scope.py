@@ -389,7 +389,7 @@ def _object_trigger(head: ListItem, part: ListItem, phrase: NounPhrase) -> str |
 
 
 def _only_devices_removed(item: ListItem) -> Iterator[ListItem]:
-    """Limit a removal to the device: in "pneumothorax post drain removal" only the drain is gone."""
+    """Limit a removal to the device, as in "pneumothorax post drain removal"."""
     findings = item.findings
     is_device = "device" in findings
     staying = findings - ({"device"} if is_device else _REMOVABLE)

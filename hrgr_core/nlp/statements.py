@@ -158,7 +158,7 @@ def _is_heading(item: ListItem) -> bool:
 
 
 def _share_heading(parts: list[ListItem], items: list[ListItem]) -> None:
-    """Give negated items the anatomy that heads them: "Left shoulder: no fracture or dislocation"."""
+    """Give negated items their heading: "Left shoulder: no fracture or dislocation"."""
     named = [concept for part in parts for concept in part.concepts]
     items[0].concepts += [c for c in named if c != "lung" or "abnormality" in items[0].concepts]
     for item in takewhile(
@@ -202,7 +202,7 @@ def _canonical_concepts(concepts: frozenset[str], in_order: list[str]) -> frozen
 
 
 def _attach_uncertainty(items: list[ListItem]) -> None:
-    """Attach an uncertainty that names nothing to the nearest finding: "but it remains possible"."""
+    """Attach a bare uncertainty to the nearest finding: "but it remains possible"."""
     for index, item in enumerate(items):
         if (
             item.trigger != Cue.MAYBE
@@ -278,7 +278,7 @@ def _may_retract(item: ListItem, negated: ListItem) -> bool:
 
 
 def _may_be_elsewhere(item: ListItem, negated: ListItem) -> bool:
-    """Return whether the item may assert the negated finding on the other side or in another view."""
+    """Return whether the item may assert the negated finding on another side or view."""
     named = set(item.concepts)
     if negated.trigger != Cue.NO or item.trigger == Cue.NO or item.findings:
         return False

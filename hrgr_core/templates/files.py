@@ -1,4 +1,4 @@
-"""Groups as a file describes them, whatever its format."""
+"""Loads a library from JSON, CSV, a workbook or plain text, and writes one as JSON or CSV."""
 
 import csv
 import io
@@ -21,31 +21,47 @@ from hrgr_core.templates.library import Template, TemplateLibrary
 from hrgr_core.templates.wordings import clean_wording
 from hrgr_core.translation import tr
 
-# MERGED records: Groups as a file describes them, whatever its format.
 MAX_WORDINGS = 200_000
-
-
-def _check_wording_count(path: Path, count: int) -> None:
-    if count > MAX_WORDINGS:
-        cause = tr("holds more than the limit of {} wordings").format(f"{MAX_WORDINGS:,}")
-        raise FileError(path, cause)
-
-
-def _is_serial_number(given_id: str) -> bool:
-    """Every list counts from 1, so such an id names no group of the library."""
-    return given_id.isdigit()
+MAX_LIBRARY_BYTES = 50 * 2**20
+_LIST_MARK = re.compile(r"^\s*(?:\d{1,4}[.)]|[-•*])\s+")
+_JSON_FORMAT = 1
+_JSON_SETTINGS = (
+    "anatomy",
+    "shortcut",
+    "language",
+    "frequency",
+    "manual",
+    "default_rank",
+    "retired",
+    "merged_into",
+)
+_REQUIRED_COLUMNS = ("text",)
+_TEXT_COLUMNS = ("anatomy", "shortcut", "language", "id", "merged into")
+_NUMBER_COLUMNS = ("frequency", "default rank")
+_ORDER_COLUMN = "anatomy order"
+_FLAG_COLUMNS = ("manual", "retired")
+_COLUMNS = ("text", "group", *_TEXT_COLUMNS, *_FLAG_COLUMNS, *_NUMBER_COLUMNS, _ORDER_COLUMN)
+_FAILED_FORMULA = re.compile(r"#(?:NAME\?|(?:VALUE|REF|NUM|NULL|DIV/0|ERROR)!|N/A)|Err:\d{3}")
+_TOTAL = re.compile(r"(?:(?:grand )?totals?|sum|合计|总计)[:：]?", re.IGNORECASE)
+_BOOLEANS = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False}
+# Formulas, and what a spreadsheet would turn into a number, a date or a truth value.
+_MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
+_NOT_TEXT = re.compile(
+    rf"'*(?:[=+\-@＝＋－＠]|[.($]?\d[^a-df-z]*(?:[ap]m)?$|(?:true|false)$|(?:{_MONTHS})[a-z]*\W?\d+$)",
+    re.IGNORECASE,
+)
 
 
 @dataclass
 class GroupRecord:
-    """What the file leaves out is None, and is left as it is in the library."""
+    """A template as a file describes it. What the file omits is None, and stays as it is."""
 
-    place: str
-    """Where the file has it: `row 7`."""
+    location: str
+    """Where the file has it, such as "row 7"."""
     wordings: list[str]
-    """The leading one first."""
+    """Its wordings, the leading one first."""
     is_grouped: bool = False
-    """The file chose the leading wording; else a wording that the library has keeps its rank."""
+    """Whether the file chose the leading wording. If not, a known wording keeps its rank."""
     id: str | None = None
     anatomy: str | None = None
     shortcut: str | None = None
@@ -53,29 +69,28 @@ class GroupRecord:
     frequency: int | None = None
     manual: bool | None = None
     default_rank: int | None = None
-    gives_rank: bool = False
-    """The file has a place for `default_rank`, so None says that the group has none."""
+    has_rank: bool = False
+    """Whether the file has a place for `default_rank`, so that None means that it has none."""
     retired: bool | None = None
     merged_into: str | None = None
 
 
 @dataclass(frozen=True)
 class LibraryFile:
+    """The contents of a library's file, whatever its format."""
+
     path: Path
     groups: list[GroupRecord]
     anatomy_order: tuple[str, ...] = ()
     warnings: list[str] = field(default_factory=list)
 
-    def error(self, place: str, cause: object) -> FileError:
-        return FileError(self.path, f"{place}: {cause}")
-
-
-# MERGED files: Reading and writing a library's file, in the format that its name and content show.
-MAX_LIBRARY_BYTES = 50 * 2**20
-_LIST_MARK = re.compile(r"^\s*(?:\d{1,4}[.)]|[-•*])\s+")
+    def error(self, location: str, cause: object) -> FileError:
+        """Return the error that names the file, the location in it and the cause."""
+        return FileError(self.path, f"{location}: {cause}")
 
 
 def load_library_file(path: Path) -> LibraryFile:
+    """Load a library's file, in the format that its name and content show."""
     file = _load(path)
     if not file.groups:
         raise FileError(path, tr("holds no templates"))
@@ -83,7 +98,7 @@ def load_library_file(path: Path) -> LibraryFile:
 
 
 def write_library_file(library: TemplateLibrary, path: Path) -> None:
-    """A file that is there already stays whole if the writing fails."""
+    """Write the library as JSON or CSV, by the suffix. An existing file survives a failure."""
     if path.suffix.lower() == ".json":
         content = _to_json(library).encode()
     elif path.suffix.lower() == ".csv":
@@ -94,6 +109,27 @@ def write_library_file(library: TemplateLibrary, path: Path) -> None:
         atomic_write(path, content)
     except OSError as error:
         raise unwritable(path, error) from error
+
+
+def template_json(template: Template) -> dict[str, Any]:
+    """Return the template as the JSON object that exports and `hrgr templates list` hold."""
+    settings = {name: getattr(template, name) for name in _JSON_SETTINGS}
+    return {"id": template.id, "text": template.wording, "variants": template.variants, **settings}
+
+
+def to_cell(text: str) -> str:
+    """Escape text that a spreadsheet would take for a formula, number, date or truth value."""
+    return f"'{text}" if _NOT_TEXT.match(text) else text
+
+
+def from_cell(cell: str) -> str:
+    """Undo `to_cell`."""
+    return cell[1:] if cell.startswith("'") and _NOT_TEXT.match(cell) else cell
+
+
+def normalise_label(cell: str) -> str:
+    """Return a name in lower case and half width, as a Chinese input method may not type it."""
+    return unicodedata.normalize("NFKC", cell).strip(" .").lower()
 
 
 def _load(path: Path) -> LibraryFile:
@@ -136,23 +172,15 @@ def _from_lines(path: Path, text: str) -> LibraryFile:
     return LibraryFile(path, groups)
 
 
-# MERGED documents: A library as JSON.
-_JSON_FORMAT = 1
-_JSON_SETTINGS = (
-    "anatomy",
-    "shortcut",
-    "language",
-    "frequency",
-    "manual",
-    "default_rank",
-    "retired",
-    "merged_into",
-)
+def _check_wording_count(path: Path, count: int) -> None:
+    if count > MAX_WORDINGS:
+        cause = tr("holds more than the limit of {} wordings").format(f"{MAX_WORDINGS:,}")
+        raise FileError(path, cause)
 
 
-def template_json(template: Template) -> dict[str, Any]:
-    settings = {name: getattr(template, name) for name in _JSON_SETTINGS}
-    return {"id": template.id, "text": template.wording, "variants": template.variants, **settings}
+def _is_serial_number(given_id: str) -> bool:
+    """Return whether the id only numbers a list, and so names no template of the library."""
+    return given_id.isdigit()
 
 
 def _to_json(library: TemplateLibrary) -> str:
@@ -166,7 +194,7 @@ def _to_json(library: TemplateLibrary) -> str:
 
 
 def _from_json(path: Path, text: str) -> LibraryFile:
-    """Also a bare list of groups or of sentences, and one group a line."""
+    """Parse an export, a bare list of templates or of sentences, or one template a line."""
     document = _decode_json(path, text)
     if isinstance(document, dict) and "text" in _by_plain_key(document):
         document = [document]
@@ -203,10 +231,10 @@ def _decode_json(path: Path, text: str) -> object:
         raise FileError(path, tr("is nested too deeply, or holds too long a number")) from error
 
 
-def _json_record(path: Path, place: str, item: object) -> GroupRecord:
+def _json_record(path: Path, location: str, item: object) -> GroupRecord:
     given = _by_plain_key(item) if isinstance(item, dict) else {"text": item}
     if not given.get("text"):
-        raise FileError(path, tr("{} has no text").format(place))
+        raise FileError(path, tr("{} has no text").format(location))
     settings = {name: given.get(name) for name in ("id", *_JSON_SETTINGS)}
     if "merged_into" in given:
         settings["merged_into"] = given["merged_into"] or ""
@@ -214,12 +242,12 @@ def _json_record(path: Path, place: str, item: object) -> GroupRecord:
         settings["id"] = None
     try:
         variants = msgspec.convert(given.get("variants") or [], list[str])
-        fields = {"place": place, "wordings": [given["text"], *variants], **settings}
-        fields |= {"is_grouped": bool(variants), "gives_rank": "default_rank" in given}
+        fields = {"location": location, "wordings": [given["text"], *variants], **settings}
+        fields |= {"is_grouped": bool(variants), "has_rank": "default_rank" in given}
         return msgspec.convert(fields, GroupRecord, strict=False)
     except msgspec.ValidationError as error:
         raise FileError(
-            path, tr("{} has a value of the wrong kind ({})").format(place, error)
+            path, tr("{} has a value of the wrong kind ({})").format(location, error)
         ) from error
 
 
@@ -227,20 +255,11 @@ def _by_plain_key(item: dict[str, Any]) -> dict[str, Any]:
     return {re.sub(r"[\s-]+", "_", key.strip().lower()): value for key, value in item.items()}
 
 
-# MERGED tabular: A library as a table: one row for each wording.
-_REQUIRED_COLUMNS = ("text",)
-_TEXT_COLUMNS = ("anatomy", "shortcut", "language", "id", "merged into")
-_NUMBER_COLUMNS = ("frequency", "default rank")
-_ORDER_COLUMN = "anatomy order"
-_FLAG_COLUMNS = ("manual", "retired")
-_COLUMNS = ("text", "group", *_TEXT_COLUMNS, *_FLAG_COLUMNS, *_NUMBER_COLUMNS, _ORDER_COLUMN)
-_FAILED_FORMULA = re.compile(r"#(?:NAME\?|(?:VALUE|REF|NUM|NULL|DIV/0|ERROR)!|N/A)|Err:\d{3}")
-_TOTAL = re.compile(r"(?:(?:grand )?totals?|sum|合计|总计)[:：]?", re.IGNORECASE)
-_BOOLEANS = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False}
-
-
 def _to_csv(library: TemplateLibrary) -> str:
-    """A group's settings stand on the row of its leading wording, the order on the first row."""
+    """Return the library as CSV, with one row for each wording.
+
+    A template's settings are on the row of its leading wording, and the order on the first row.
+    """
     text = io.StringIO()
     table = csv.DictWriter(text, _COLUMNS, quoting=csv.QUOTE_ALL)
     table.writeheader()
@@ -283,13 +302,13 @@ def _is_totals(row: Row) -> bool:
 
 
 def _group_label(row: Row) -> str:
-    """Typed on each row, so its case, width and closing stop vary."""
+    """Return the row's group, normalised: it is typed on each row, so its case and width vary."""
     label = unicodedata.normalize("NFKC", row["group"] or row["id"]).casefold()
     return label.rstrip(".。") or label
 
 
 def _join_rows_without_language(groups: dict[object, list[Row]]) -> None:
-    """People name the language on a group's first row alone."""
+    """Join a group's rows that name no language to those that do, often only the first."""
     for key in list(groups):
         if isinstance(key, tuple) and key[1] and (key[0], "") in groups:
             groups[key] = sorted(groups[key] + groups.pop((key[0], "")), key=lambda r: r.number)
@@ -332,7 +351,7 @@ def _table_record(table: Table, rows: list[Row]) -> GroupRecord:
         frequency=number("frequency"),
         manual=flag("manual"),
         default_rank=number("default rank"),
-        gives_rank=bool(text("id")) and table.has(["default rank"]),
+        has_rank=bool(text("id")) and table.has(["default rank"]),
         retired=flag("retired"),
         merged_into=text("merged into") or emptied["merged into"],
     )
@@ -360,25 +379,3 @@ def _row_wording(row: Row) -> str:
         return clean_wording(text)
     except HrgrError as error:
         raise row.error(tr("cannot be used. {}").format(error)) from error
-
-
-# MERGED cells: Cells that a spreadsheet shows as text, and that read back as they were.
-# Formulas, and what a spreadsheet would turn into a number, a date or a truth value.
-_MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
-_NOT_TEXT = re.compile(
-    rf"'*(?:[=+\-@＝＋－＠]|[.($]?\d[^a-df-z]*(?:[ap]m)?$|(?:true|false)$|(?:{_MONTHS})[a-z]*\W?\d+$)",
-    re.IGNORECASE,
-)
-
-
-def to_cell(text: str) -> str:
-    return f"'{text}" if _NOT_TEXT.match(text) else text
-
-
-def from_cell(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and _NOT_TEXT.match(cell) else cell
-
-
-def normalise_label(cell: str) -> str:
-    """A Chinese input method types Latin letters in full width."""
-    return unicodedata.normalize("NFKC", cell).strip(" .").lower()

@@ -1,4 +1,7 @@
-"""What a file would change in a library. Groups that it does not mention stay as they are."""
+"""Plans what importing a file would change in a library.
+
+Templates that the file does not mention stay as they are.
+"""
 
 import re
 from dataclasses import dataclass, replace
@@ -13,14 +16,15 @@ from hrgr_core.templates.patches import ClashError, LibraryEdit
 from hrgr_core.templates.wordings import clean_wording, quoted, wording_key
 from hrgr_core.translation import mark, tr
 
-# MERGED importing: What a file would change in a library. Groups that it does not mention stay as they are.
 _LARGEST_NUMBER = 2**31 - 1
 
 
 @dataclass(frozen=True)
 class ImportPlan:
+    """What importing a file would do, for a user to look at before it is stored."""
+
     library: TemplateLibrary
-    """As the plan was made for it."""
+    """The library that the plan was made for."""
     edit: LibraryEdit
     added: int
     changed: int
@@ -30,24 +34,28 @@ class ImportPlan:
 
 
 def plan_import(file: LibraryFile, library: TemplateLibrary) -> ImportPlan:
-    file = for_library(file, library)
+    """Return what importing the file would do, or raise an error that names the faulty record."""
+    # The file may come from a workspace in another language, or be a translated export.
+    file = replace(file, groups=[_with_language(record, file, library) for record in file.groups])
     importer = _Importer(file, library)
     for record in file.groups:
         try:
             importer.add(record)
         except HrgrError as error:
-            raise file.error(record.place, error) from error
+            raise file.error(record.location, error) from error
     edit = importer.finish()
     added = sum(library.get(template_id) is None for template_id in edit.patch.templates)
-    unchanged = len(importer.places.keys() - edit.patch.templates.keys())
+    unchanged = len(importer.locations.keys() - edit.patch.templates.keys())
     changed = len(edit.patch.templates) - added
     reversals = tuple(meaning.meaning_changes(library, edit.patch))
     return ImportPlan(library, edit, added, changed, unchanged, reversals)
 
 
 class _Importer:
+    """Applies a file's records to a `LibraryEditor`, and collects warnings with their locations."""
+
     def __init__(self, file: LibraryFile, library: TemplateLibrary) -> None:
-        self.places: dict[str, str] = {}
+        self.locations: dict[str, str] = {}
         self._file, self._library = file, library
         self._editor = LibraryEditor(library)
         self._warnings = list(file.warnings)
@@ -56,7 +64,7 @@ class _Importer:
         self._named = {record.id for record in file.groups}
         self._holders: dict[tuple[str, str], str] = {}
         for template in library:
-            self._note_wordings(template)
+            self._index_wordings(template)
 
     def add(self, record: GroupRecord) -> None:
         editor, warnings_before = self._editor, len(self._editor.warnings)
@@ -75,43 +83,45 @@ class _Importer:
         old, new = self._library.get(template_id), editor[template_id]
         if new.is_in_use and (old is None or old.wording != new.wording):
             editor.warnings += meaning.content_warnings(self._library, new)
-        self._note_wordings(new)
-        self.places[template_id] = record.place
-        self._warnings += [f"{record.place}: {w}" for w in editor.warnings[warnings_before:]]
+        self._index_wordings(new)
+        self.locations[template_id] = record.location
+        self._warnings += [f"{record.location}: {w}" for w in editor.warnings[warnings_before:]]
 
     def finish(self) -> LibraryEdit:
         editor, file = self._editor, self._file
         self._give_up_moved_wordings()
-        for template_id in self.places:
+        for template_id in self.locations:
             if target := editor[template_id].merged_into:
                 editor.put(replace(editor[template_id], merged_into=self._ids.get(target, target)))
         try:
             if file.anatomy_order:
                 rest = (anatomy for anatomy in ANATOMY_ORDER if anatomy not in file.anatomy_order)
                 editor.order_anatomy([*file.anatomy_order, *rest])
-            edit = editor.finish(mark("Imported {}").format(file.path.name))
+            edit = editor.finish(mark("Imported {}"), file.path.name)
         except HrgrError as error:
-            place = (
-                self.places[error.template_id] if isinstance(error, ClashError) else tr("the order")
+            location = (
+                self.locations[error.template_id]
+                if isinstance(error, ClashError)
+                else tr("the order")
             )
-            raise file.error(place, error) from error
+            raise file.error(location, error) from error
         library, result = self._library, edit.patch.applied_to(self._library)
-        for template_id, place in self.places.items():
-            old, heir = library.get(template_id), result.merge_target(template_id)
-            if heir is None:
-                raise file.error(place, tr("It is merged into a group that does not exist."))
+        for template_id, location in self.locations.items():
+            old, merged_into = library.get(template_id), result.merge_target(template_id)
+            if merged_into is None:
+                raise file.error(location, tr("It is merged into a group that does not exist."))
             if (
                 old
-                and heir.id != template_id
+                and merged_into.id != template_id
                 and old.merged_into != editor[template_id].merged_into
             ):
-                warnings = meaning.merge_warnings(library, old, heir)
-                self._warnings += [f"{place}: {warning}" for warning in warnings]
+                warnings = meaning.merge_warnings(library, old, merged_into)
+                self._warnings += [f"{location}: {warning}" for warning in warnings]
         of_whole_file = [warning for warning in edit.warnings if warning not in editor.warnings]
         return replace(edit, warnings=(*self._warnings, *of_whole_file))
 
     def _is_whole(self, record: GroupRecord, holder: str | None) -> bool:
-        """The record stands for itself, and is not a group that is here under another id."""
+        """Return whether the record stands for itself, and is not here under another id."""
         is_known = record.id is not None and self._library.get(record.id) is not None
         return is_known or holder is None or holder in self._named or bool(record.merged_into)
 
@@ -119,7 +129,7 @@ class _Importer:
         editor, library = self._editor, self._library
         if old := library.get(template_id):
             editor.warnings += meaning.rewording_warnings(library, old, wordings[0])
-        base = old or editor.fresh(template_id, wordings[0], language)
+        base = old or editor.new_template(template_id, wordings[0], language)
         new = replace(base, wording=wordings[0], variants=tuple(wordings[1:]), language=language)
         for variant in new.variants:
             if variant not in base.wordings:
@@ -152,10 +162,10 @@ class _Importer:
     def _configure(self, template_id: str, record: GroupRecord) -> None:
         editor = self._editor
         if record.shortcut is not None:
-            earlier = editor[template_id].shortcut if template_id in self.places else ""
+            earlier = editor[template_id].shortcut if template_id in self.locations else ""
             if earlier and earlier.casefold() != record.shortcut.casefold():
                 raise HrgrError(
-                    tr("{} gives this group another shortcut.").format(self.places[template_id])
+                    tr("{} gives this group another shortcut.").format(self.locations[template_id])
                 )
             editor.set_shortcut(template_id, record.shortcut)
         if record.anatomy:
@@ -170,7 +180,7 @@ class _Importer:
         for name in ("frequency", "retired"):
             if (value := getattr(record, name)) is not None:
                 template = replace(template, **{name: value})
-        if record.gives_rank or record.default_rank is not None:
+        if record.has_rank or record.default_rank is not None:
             template = replace(template, default_rank=record.default_rank)
         if record.merged_into is not None:
             template = replace(template, merged_into=record.merged_into or None)
@@ -186,39 +196,34 @@ class _Importer:
                 tr("There is no anatomy {!r}; it goes under {}.").format(given, filed)
             )
 
-    def _note_wordings(self, template: Template) -> None:
+    def _index_wordings(self, template: Template) -> None:
         for wording in () if template.merged_into else template.wordings:
             self._holders[template.language, wording_key(wording)] = template.id
 
     def _give_up_moved_wordings(self) -> None:
-        """A wording that the file puts in one group leaves the group that it was a variant of."""
+        """Remove each wording that the file puts in one template from the one that had it."""
         for template in self._library:
-            if template.id not in self.places and not template.merged_into:
+            if template.id not in self.locations and not template.merged_into:
                 own = (
                     variant
                     for variant in template.variants
-                    if self._holders[template.language, wording_key(variant)] not in self.places
+                    if self._holders[template.language, wording_key(variant)] not in self.locations
                 )
                 self._editor.put(replace(template, variants=tuple(own)))
 
 
-# MERGED languages: Which language each of a file's groups is in, and so what a library calls it.
 _LANGUAGE_NAMES = {"english": "en", "chinese": "zh", "中文": "zh", "英文": "en"}
 _LANGUAGE_TAG = re.compile(r"([a-z]{2})(?:[-_][a-z]{2,4})*")
 
 
-def for_library(file: LibraryFile, library: TemplateLibrary) -> LibraryFile:
-    """The file may come from a workspace in another language, or be an export, translated."""
-    return replace(file, groups=[_with_language(record, file, library) for record in file.groups])
-
-
 def _with_language(record: GroupRecord, file: LibraryFile, library: TemplateLibrary) -> GroupRecord:
+    """Return the record with its language's code, and with its ids as the library has them."""
     known, usual = library.get(record.id or ""), library.language.code
     given = normalise_label(record.language or (known.language if known else "")) or usual
     tag = _LANGUAGE_TAG.fullmatch(_LANGUAGE_NAMES.get(given, given))
     if tag is None:
         cause = tr("The language {!r} is no code such as en or zh.").format(record.language)
-        raise file.error(record.place, cause)
+        raise file.error(record.location, cause)
     language = wording_language(record.wordings[0], tag[1])
     return replace(
         record,

@@ -1,4 +1,4 @@
-"""Templates: groups of sentences with one meaning, of which the leading wording is retrieved."""
+"""Templates, the library that holds them, and the stock templates that ship with the app."""
 
 import tomllib
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -11,7 +11,6 @@ from hrgr_core.nlp.mentions import Meaning, ParsedSentence
 from hrgr_core.templates.wordings import without_fields, wording_key
 from hrgr_resources import RESOURCES
 
-# MERGED library: Templates: groups of sentences with one meaning, of which the leading wording is retrieved.
 ANATOMY_ORDER = (
     "heart",
     "mediastinum",
@@ -22,26 +21,30 @@ ANATOMY_ORDER = (
     "devices",
     "general",
 )
+"""The headings that templates are filed under, in their default order."""
 
 
 @dataclass(frozen=True)
 class Template:
+    """A group of wordings with one meaning. Its fields are stored, so their names must stay."""
+
     id: str
-    """Stable: a model's outputs and a report's sentences are tied to it."""
+    """A stable id, to which a model's outputs and a report's sentences are tied."""
     wording: str
+    """The leading wording, which drafts use. It may hold fields."""
     anatomy: str = "general"
     variants: tuple[str, ...] = ()
     """The group's other wordings."""
     frequency: int = 0
     """The number of training reports that hold one of its wordings."""
     manual: bool = False
-    """Only a radiologist can choose it."""
+    """Whether only a radiologist can choose it, and not the model."""
     default_rank: int | None = None
-    """Set on the normal sentences that are added for topics left out; the lowest goes first."""
+    """Set on the normal sentences that are added for topics left out. The lowest goes first."""
     retired: bool = False
     merged_into: str | None = None
     shortcut: str = ""
-    """Typed in a report, it expands to the wording."""
+    """A word that expands to the wording when it is typed in a report."""
     language: str = "en"
 
     @property
@@ -54,17 +57,20 @@ class Template:
 
     @property
     def text(self) -> str:
+        """The leading wording without its fields."""
         return without_fields(self.wording)[0]
 
 
 class TemplateLibrary:
+    """An immutable set of templates, looked up by id, by meaning or by finding."""
+
     def __init__(
         self,
         templates: Iterable[Template],
         language: Language,
         anatomy_order: Sequence[str] | None = None,
     ) -> None:
-        """`anatomy_order` is None until a user sets one; till then drafts keep their own."""
+        """`anatomy_order` is None until a user sets one. Until then drafts keep their own order."""
         self._by_id = {template.id: template for template in templates}
         self.language = language
         self.anatomy_order = None if anatomy_order is None else tuple(anatomy_order)
@@ -79,12 +85,15 @@ class TemplateLibrary:
         return self._by_id.get(template_id)
 
     def resolve(self, template_id: str) -> Template | None:
-        """What the id stands for today, through any merges; None if it is retired or unknown."""
+        """Return the template that the id stands for after any merges, unless it is retired."""
         template = self.merge_target(template_id)
         return template if template and not template.retired else None
 
     def merge_target(self, template_id: str) -> Template | None:
-        """The group, retired or not, that the id's merges end in."""
+        """Return the template, retired or not, that the id's merges end in.
+
+        That is the template itself if it was never merged.
+        """
         template = self._by_id.get(template_id)
         for _ in self._by_id:  # Bounded, so that merges in a circle cannot hang a draft.
             if template is None or template.merged_into is None:
@@ -94,27 +103,30 @@ class TemplateLibrary:
 
     @cached_property
     def in_use(self) -> list[Template]:
-        """What a radiologist is offered."""
+        """The templates that a radiologist is offered."""
         return [t for t in self if t.is_in_use]
 
     @cached_property
     def retrievable(self) -> list[Template]:
+        """The templates that the model may choose."""
         return [t for t in self if not (t.manual or t.retired or t.merged_into)]
 
     @cached_property
     def defaults(self) -> list[Template]:
+        """The normal sentences that are added for topics which a draft left out, by rank."""
         ranked = sorted((t.default_rank, t.id) for t in self if t.default_rank is not None)
         return [template for _, id_ in ranked if (template := self.resolve(id_))]
 
     def parse(self, template: Template) -> ParsedSentence:
+        """Return what the template's leading wording says."""
         return self.language.parse(template.text)
 
     def match(self, sentence: str) -> Template | None:
-        """The template, retired or not, that says what the sentence says."""
+        """Return the template, retired or not, that has the sentence's meaning."""
         return self._by_meaning.get(self.language.parse(sentence).meaning)
 
     def units(self, report: str) -> list[str]:
-        """Its sentences, or in some languages its clauses. A template's several stay together."""
+        """Split a report into units, keeping together the clauses that make up one template."""
 
         def is_one_template(clauses: str) -> bool:
             template = self.match(clauses)
@@ -130,9 +142,9 @@ class TemplateLibrary:
         stating = (t for t in self._commonest_first if self.parse(t).stated == {finding})
         return next(filter(suits, stating), None)
 
-    def anatomy_nearest(self, reading: ParsedSentence) -> str:
-        """That of the template which is closest to it in topic."""
-        subjects, known = _subjects(reading), self._anatomy_by_subjects
+    def anatomy_nearest(self, parsed: ParsedSentence) -> str:
+        """Return the anatomy of the template that is closest to the sentence in topic."""
+        subjects, known = _subjects(parsed), self._anatomy_by_subjects
 
         def overlap(others: frozenset[str]) -> float:
             return len(subjects & others) / max(len(subjects | others), 1)
@@ -157,12 +169,8 @@ class TemplateLibrary:
         return by_meaning | {self.parse(template).meaning: template for template in self}
 
 
-def _subjects(reading: ParsedSentence) -> frozenset[str]:
-    return reading.topics | reading.denied
-
-
-# MERGED stock: The templates that ship with the app.
 def stock_templates(language: Language) -> list[Template]:
+    """Return the templates that ship with the app, from resources/hrgr_resources/templates."""
     data = _stock(language.code)
     ranks = {template_id: rank for rank, template_id in enumerate(data["default"])}
     return [
@@ -180,18 +188,15 @@ def stock_templates(language: Language) -> list[Template]:
 
 
 def anatomy_in_order(library: TemplateLibrary) -> tuple[str, ...]:
-    """As someone has set it, or else as reports in the library's language usually have it."""
+    """Return the order of anatomy that a user set, or else that of the stock templates."""
     return library.anatomy_order or tuple(_stock(library.language.code)["templates"])
 
 
-@cache
-def _stock(language: str) -> dict[str, Any]:
-    return tomllib.loads((RESOURCES / "templates" / f"{language}.toml").read_text(encoding="utf-8"))
-
-
-# MERGED layering: A model's own templates, fitted in beside those that radiologists have changed.
 def defer_to_curated(own: TemplateLibrary, curated: Sequence[Template]) -> Iterator[Template]:
-    """The model may have been trained before their changes, or at another site."""
+    """Yield a model's own templates, without the wordings and shortcuts that curated ones hold.
+
+    The model may have been trained before the radiologists' changes, or at another site.
+    """
     groups = [t for t in curated if not t.merged_into and t.language == own.language.code]
     holders = {wording_key(wording): t for t in groups for wording in t.wordings}
     shortcuts = {t.shortcut.casefold() for t in groups if t.is_in_use}
@@ -209,8 +214,20 @@ def defer_to_curated(own: TemplateLibrary, curated: Sequence[Template]) -> Itera
         )
 
 
+def _subjects(parsed: ParsedSentence) -> frozenset[str]:
+    return parsed.topics | parsed.denied
+
+
+@cache
+def _stock(language: str) -> dict[str, Any]:
+    return tomllib.loads((RESOURCES / "templates" / f"{language}.toml").read_text(encoding="utf-8"))
+
+
 def _can_stand_for(holder: Template, template: Template, library: TemplateLibrary) -> bool:
-    """Nobody is asked, so drafts must neither change their meaning nor lose a finding."""
-    reading = library.parse(template)
-    hides_finding = bool(reading.stated) and (holder.retired or holder.manual)
-    return reading.meaning == library.parse(holder).meaning and not hides_finding
+    """Return whether the model's template can be merged into the curated one with its wording.
+
+    Nobody is asked, so drafts must neither change their meaning nor lose a finding.
+    """
+    parsed = library.parse(template)
+    hides_finding = bool(parsed.stated) and (holder.retired or holder.manual)
+    return parsed.meaning == library.parse(holder).meaning and not hides_finding

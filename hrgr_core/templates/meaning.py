@@ -1,4 +1,4 @@
-"""How two sentences differ in meaning."""
+"""How two sentences differ in meaning, and the warnings for edits that cross such a difference."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Set
@@ -17,7 +17,6 @@ from hrgr_core.templates.patches import Patch
 from hrgr_core.templates.wordings import quoted, without_fields
 from hrgr_core.translation import mark, tr
 
-# MERGED difference: How two sentences differ in meaning.
 _ORDER = frozenset({"left_first", "right_first"})
 _SIDE_WORDS = SIDES | _ORDER | {"left_greater", "right_greater"}
 _CERTAINTY_WORDS = frozenset({"definite", "probable", "unlikely"})
@@ -29,6 +28,8 @@ _VERBS = {
 
 
 class DifferenceKind(StrEnum):
+    """The ways in which two sentences can differ, the most serious first."""
+
     NEGATION = "negation"
     CERTAINTY = "certainty"
     SIDE = "side"
@@ -52,17 +53,30 @@ _DETAILS = {
         mark("The severity belongs to different findings in the two."),
     ),
 }
+_KIND_NAMES = {
+    DifferenceKind.NEGATION: mark("negation"),
+    DifferenceKind.CERTAINTY: mark("certainty"),
+    DifferenceKind.SIDE: mark("side"),
+    DifferenceKind.SEVERITY: mark("severity"),
+    DifferenceKind.FINDINGS: mark("the findings named"),
+    DifferenceKind.OTHER: mark("meaning"),
+}
 
 
 @dataclass(frozen=True)
 class Difference:
+    """One way in which two sentences differ."""
+
     kind: DifferenceKind
     description: str
     """A whole sentence, which calls the two "the first" and "the second"."""
 
 
 def differences(one: str, other: str, language: Language) -> list[Difference]:
-    """The gravest first. Empty only where the two would be grouped together."""
+    """Return how two sentences differ, the most serious first.
+
+    The list is empty only where the two have the same meaning.
+    """
     first, second = language.parse(one), language.parse(other)
     if first.meaning == second.meaning:
         return []
@@ -79,12 +93,112 @@ def differences(one: str, other: str, language: Language) -> list[Difference]:
     ]
 
 
-def _assertions(reading: ParsedSentence, language: Language) -> dict[str, set[Assertion]]:
-    """By finding; what is no known finding goes by its own words."""
+def rewording_warnings(library: TemplateLibrary, template: Template, wording: str) -> list[str]:
+    """Return the warnings for giving a template a leading wording of another meaning."""
+    if not (change := _describe_difference(library, template, wording)):
+        return []
+    if template.manual:
+        return [change]
+    return [
+        tr("{} The model would go on choosing this template for the old meaning.").format(change)
+    ]
+
+
+def would_misstate(library: TemplateLibrary, template: Template, wording: str) -> bool:
+    """Return whether drafts would say something seriously different if the wording led."""
+    is_drafted = not template.manual and template.language == library.language.code
+    return is_drafted and _differs_gravely(template, wording)
+
+
+def meaning_changes(library: TemplateLibrary, patch: Patch) -> list[str]:
+    """Describe each wording that the patch lets stand for one that says something else.
+
+    That is another negation, certainty, side, severity or finding, in whatever language, or a
+    normal sentence that no longer reads as one.
+    """
+    after, found = patch.applied_to(library), []
+    for template_id in patch.templates:
+        old, new, target = (
+            library.get(template_id),
+            after.get(template_id),
+            after.merge_target(template_id),
+        )
+        if new is None or target is None:
+            continue
+        before = library.merge_target(template_id)
+        if before and before.wording != target.wording and _differs_gravely(before, target.wording):
+            line = tr("{0} would become {1}")
+            found.append(line.format(quoted(before.wording), quoted(target.wording)))
+        line = tr("{0} would be one group with {1}")
+        found += [
+            line.format(quoted(variant), quoted(new.wording))
+            for variant in new.variants
+            if variant not in (old.wordings if old else ()) and _differs_gravely(new, variant)
+        ]
+    return found
+
+
+def merge_warnings(library: TemplateLibrary, source: Template, target: Template) -> list[str]:
+    """Return the warnings for merging a template into one of another meaning."""
+    if not (change := _describe_difference(library, source, target.wording)):
+        return []
+    warning = tr("{} The model would go on choosing the merged template for the old meaning.")
+    warning = warning.format(change)
+    if target.manual and not (source.manual or source.retired):
+        more = tr("{0} Drafts would hold {1}, which was kept out of them.")
+        warning = more.format(warning, quoted(target.wording))
+    return [warning]
+
+
+def variant_warnings(library: TemplateLibrary, template: Template, wording: str) -> list[str]:
+    """Return the warnings for adding a wording of another meaning to a template."""
+    if not (change := _describe_difference(library, template, wording)):
+        return []
+    return [tr("{} In one group, they would be learned as the same sentence.").format(change)]
+
+
+def duplicate_warnings(library: TemplateLibrary, template: Template) -> list[str]:
+    """Return a warning if a new template says the same as one that is in use."""
+    match = library.match(template.text) if template.language == library.language.code else None
+    twin = match and library.resolve(match.id)
+    if twin is None or template.text != template.wording:
+        return []
+    warning = tr("{0} says the same as the group {1}")
+    return [warning.format(quoted(template.wording), quoted(twin.wording))]
+
+
+def content_warnings(library: TemplateLibrary, template: Template) -> list[str]:
+    """Return the warnings for a wording that holds an identifier or compares with a prior study."""
+    warnings = []
+    if has_identifier(template.wording):
+        warnings.append(
+            tr("It seems to hold a name, a date or an ID, which other reports would get.")
+        )
+    is_drafted = not template.manual and template.language == library.language.code
+    if is_drafted and library.parse(template).compares:
+        warnings.append(tr("It compares with an earlier study, so no draft will hold it."))
+    return warnings
+
+
+def lost_finding_warnings(library: TemplateLibrary, patch: Patch) -> list[str]:
+    """Return a warning for each finding that the patch leaves with no template of its own."""
+    touched = (t for t in library.retrievable if t.id in patch.templates)
+    lost = _described(touched, library)
+    if lost:
+        lost -= _described(patch.applied_to(library).retrievable, library)
+    warning = tr(
+        "{}: no other template describes this finding, "
+        "so a draft may leave it out even when it is ticked."
+    )
+    return [warning.format(finding_label(finding)) for finding in sorted(lost)]
+
+
+def _assertions(parsed: ParsedSentence, language: Language) -> dict[str, set[Assertion]]:
+    """Return the assertions by finding. What is no known finding is keyed by its own words."""
     statuses = defaultdict(set)
-    for mention in reading.mentions:
+    for mention in parsed.mentions:
         statuses[mention.finding].add(mention.status)
-    for statement in reading.meaning:
+    for statement in parsed.meaning:
         if not findings_named(statement.concepts):
             words = statement.concepts - _SIDE_WORDS - DEGREES
             statuses[f"“{' '.join(map(language.concept_name, sorted(words)))}”"].add(
@@ -129,8 +243,8 @@ def _detail_differences(
         yield Difference(kind, tr(is_moved))
 
 
-def _attached_details(reading: ParsedSentence, words: Set[str]) -> set[tuple[str, str]]:
-    return {(m.finding, word) for m in reading.mentions for word in m.concepts & words}
+def _attached_details(parsed: ParsedSentence, words: Set[str]) -> set[tuple[str, str]]:
+    return {(m.finding, word) for m in parsed.mentions for word in m.concepts & words}
 
 
 def _finding_differences(first: ParsedSentence, second: ParsedSentence) -> Iterator[Difference]:
@@ -159,67 +273,12 @@ def _word_difference(
     return Difference(DifferenceKind.OTHER, description)
 
 
-def _concepts(reading: ParsedSentence) -> frozenset[str]:
-    return frozenset(concept for statement in reading.meaning for concept in statement.concepts)
+def _concepts(parsed: ParsedSentence) -> frozenset[str]:
+    return frozenset(concept for statement in parsed.meaning for concept in statement.concepts)
 
 
 def _listed(concepts: Set[str], language: Language) -> str:
     return listed(sorted(map(language.concept_name, concepts)))
-
-
-# MERGED meaning_warnings: Warnings for edits that cross a difference in meaning, or would surprise in a draft.
-_KIND_NAMES = {
-    DifferenceKind.NEGATION: mark("negation"),
-    DifferenceKind.CERTAINTY: mark("certainty"),
-    DifferenceKind.SIDE: mark("side"),
-    DifferenceKind.SEVERITY: mark("severity"),
-    DifferenceKind.FINDINGS: mark("the findings named"),
-    DifferenceKind.OTHER: mark("meaning"),
-}
-
-
-def rewording_warnings(library: TemplateLibrary, template: Template, wording: str) -> list[str]:
-    if not (change := _describe_difference(library, template, wording)):
-        return []
-    if template.manual:
-        return [change]
-    return [
-        tr("{} The model would go on choosing this template for the old meaning.").format(change)
-    ]
-
-
-def would_misstate(library: TemplateLibrary, template: Template, wording: str) -> bool:
-    """Drafts would differ in negation, certainty, side, severity or findings, if it led."""
-    is_drafted = not template.manual and template.language == library.language.code
-    return is_drafted and _differs_gravely(template, wording)
-
-
-def meaning_changes(library: TemplateLibrary, patch: Patch) -> list[str]:
-    """Names each wording that the patch lets stand for one that says something else.
-
-    That is another negation, certainty, side, severity or finding, in whatever language, or a
-    normal sentence that no longer reads as one.
-    """
-    after, found = patch.applied_to(library), []
-    for template_id in patch.templates:
-        old, new, heir = (
-            library.get(template_id),
-            after.get(template_id),
-            after.merge_target(template_id),
-        )
-        if new is None or heir is None:
-            continue
-        before = library.merge_target(template_id)
-        if before and before.wording != heir.wording and _differs_gravely(before, heir.wording):
-            line = tr("{0} would become {1}")
-            found.append(line.format(quoted(before.wording), quoted(heir.wording)))
-        line = tr("{0} would be one group with {1}")
-        found += [
-            line.format(quoted(variant), quoted(new.wording))
-            for variant in new.variants
-            if variant not in (old.wordings if old else ()) and _differs_gravely(new, variant)
-        ]
-    return found
 
 
 def _differs_gravely(template: Template, wording: str) -> bool:
@@ -233,65 +292,14 @@ def _differs_gravely(template: Template, wording: str) -> bool:
     return any(ends_normal or each.kind is not DifferenceKind.OTHER for each in found)
 
 
-def merge_warnings(library: TemplateLibrary, source: Template, target: Template) -> list[str]:
-    if not (change := _describe_difference(library, source, target.wording)):
-        return []
-    warning = tr("{} The model would go on choosing the merged template for the old meaning.")
-    warning = warning.format(change)
-    if target.manual and not (source.manual or source.retired):
-        more = tr("{0} Drafts would hold {1}, which was kept out of them.")
-        warning = more.format(warning, quoted(target.wording))
-    return [warning]
-
-
-def variant_warnings(library: TemplateLibrary, template: Template, wording: str) -> list[str]:
-    if not (change := _describe_difference(library, template, wording)):
-        return []
-    return [tr("{} In one group, they would be learned as the same sentence.").format(change)]
-
-
-def duplicate_warnings(library: TemplateLibrary, template: Template) -> list[str]:
-    match = library.match(template.text) if template.language == library.language.code else None
-    twin = match and library.resolve(match.id)
-    if twin is None or template.text != template.wording:
-        return []
-    warning = tr("{0} says the same as the group {1}")
-    return [warning.format(quoted(template.wording), quoted(twin.wording))]
-
-
-def content_warnings(library: TemplateLibrary, template: Template) -> list[str]:
-    warnings = []
-    if has_identifier(template.wording):
-        warnings.append(
-            tr("It seems to hold a name, a date or an ID, which other reports would get.")
-        )
-    is_drafted = not template.manual and template.language == library.language.code
-    if is_drafted and library.parse(template).compares:
-        warnings.append(tr("It compares with an earlier study, so no draft will hold it."))
-    return warnings
-
-
-def lost_finding_warnings(library: TemplateLibrary, patch: Patch) -> list[str]:
-    """Of each finding that would be left with no template of its own."""
-    touched = (t for t in library.retrievable if t.id in patch.templates)
-    lost = _described(touched, library)
-    if lost:
-        lost -= _described(patch.applied_to(library).retrievable, library)
-    warning = tr(
-        "{}: no other template describes this finding, "
-        "so a draft may leave it out even when it is ticked."
-    )
-    return [warning.format(finding_label(finding)) for finding in sorted(lost)]
-
-
 def _described(templates: Iterable[Template], library: TemplateLibrary) -> set[str]:
     readings = (library.parse(t) for t in templates if t.language == library.language.code)
     usable = (r for r in readings if len(r.stated) == 1 and not (r.compares or r.redacted))
-    return {finding for reading in usable for finding in reading.stated}
+    return {finding for parsed in usable for finding in parsed.stated}
 
 
 def _describe_difference(library: TemplateLibrary, template: Template, wording: str) -> str:
-    """How the wording differs from the template's, or nothing where they say the same."""
+    """Describe how the wording differs from the template's. It is empty if they say the same."""
     if template.language != library.language.code:
         return ""
     found = differences(template.text, without_fields(wording)[0], library.language)

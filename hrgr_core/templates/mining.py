@@ -1,4 +1,4 @@
-"""Templates from reports: sentences grouped by meaning, kept by document frequency."""
+"""Mines templates from reports: sentences are grouped by meaning and kept by document frequency."""
 
 import hashlib
 from collections import Counter, defaultdict
@@ -18,15 +18,17 @@ TemplateSource = Literal["stock", "mined", "both", "none"]
 
 @dataclass(frozen=True)
 class SentenceGroup:
+    """The sentences of a corpus that have one meaning."""
+
     meaning: Meaning
     frequency: int
     """The number of reports that hold any of its wordings."""
     wordings: tuple[tuple[str, int], ...]
-    """Each with its own document frequency, the commonest first."""
+    """Each wording with its own document frequency, the commonest first."""
 
 
 class SentenceCounter:
-    """Document frequencies by meaning and by wording, to which reports can go on being added."""
+    """Counts document frequencies by meaning and by wording, a report at a time."""
 
     def __init__(self, language: Language) -> None:
         self._language = language
@@ -34,18 +36,21 @@ class SentenceCounter:
         self._wordings: defaultdict[Meaning, Counter[str]] = defaultdict(Counter)
 
     def add(self, report: str) -> list[tuple[str, Meaning]]:
-        """Returns what it counted. Redacted sentences and comparisons fit no other report."""
+        """Count a report's sentences, and return those counted with their meanings.
+
+        Redacted sentences and comparisons are skipped, since they fit no other report.
+        """
         language = self._language
         found = {language.normalise(sentence) for sentence in language.units(report)}
-        readings = [(sentence, language.parse(sentence)) for sentence in sorted(found)]
-        fit = [(s, r.meaning) for s, r in readings if r.meaning and not (r.redacted or r.compares)]
+        parses = [(sentence, language.parse(sentence)) for sentence in sorted(found)]
+        fit = [(s, r.meaning) for s, r in parses if r.meaning and not (r.redacted or r.compares)]
         self._frequencies.update({meaning for _, meaning in fit})
         for sentence, meaning in fit:
             self._wordings[meaning][sentence] += 1
         return fit
 
     def groups(self, min_frequency: int) -> list[SentenceGroup]:
-        """The commonest first."""
+        """Return the groups that are in at least so many reports, the commonest first."""
         groups = [
             SentenceGroup(meaning, frequency, tuple(self._wordings[meaning].most_common()))
             for meaning, frequency in self._frequencies.items()
@@ -57,16 +62,17 @@ class SentenceCounter:
 def mine_groups(
     reports: Iterable[str], language: Language, min_frequency: int
 ) -> list[SentenceGroup]:
-    tally = SentenceCounter(language)
+    """Return the reports' groups of at least that document frequency, the commonest first."""
+    counter = SentenceCounter(language)
     for report in reports:
-        tally.add(report)
-    return tally.groups(min_frequency)
+        counter.add(report)
+    return counter.groups(min_frequency)
 
 
 def build_library(
     reports: Iterable[str], language: Language, source: TemplateSource, min_frequency: int
 ) -> TemplateLibrary:
-    """The library to train with.
+    """Build the library to train with.
 
     `stock` holds no sentence of the reports, so a model built on it can be passed on. `both` adds
     the frequent groups that the stock lacks. `mined` is the paper's: frequent groups alone, in
@@ -92,7 +98,7 @@ def build_library(
 
 
 def without_names(template: Template, allowlist: Allowlist) -> Template:
-    """Returns the template with only those of its wordings that are report language.
+    """Return the template with only those of its wordings that are report language.
 
     If it has none, it gets the stock's wording, or else is masked and retired.
     """
@@ -110,11 +116,11 @@ def without_names(template: Template, allowlist: Allowlist) -> Template:
 
 
 def anatomy_of(sentence: str, library: TemplateLibrary) -> str:
-    """The anatomy of the library's template that is closest to the sentence in topic."""
+    """Return the anatomy of the library's template that is closest to the sentence in topic."""
     return library.anatomy_nearest(library.language.parse(sentence))
 
 
 def mined_id(group: SentenceGroup) -> str:
-    """From the meaning, so that mining the same group again gives the same id."""
+    """Return an id made from the group's meaning, so that mining it again gives the same id."""
     statements = sorted(f"{s.status}:{','.join(sorted(s.concepts))}" for s in group.meaning)
     return "mined-" + hashlib.sha256(";".join(statements).encode()).hexdigest()[:10]

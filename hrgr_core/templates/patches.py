@@ -1,4 +1,4 @@
-"""A change to a library as data, so that it can be previewed, stored and reversed."""
+"""A change to a library as data, so that it can be previewed, stored, described and reversed."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -7,32 +7,39 @@ from hrgr_core.errors import HrgrError
 from hrgr_core.names import anatomy_label, listed
 from hrgr_core.templates.library import Template, TemplateLibrary
 from hrgr_core.templates.wordings import quoted, wording_key
-from hrgr_core.translation import mark, tr
+from hrgr_core.translation import Message, mark, tr
+
+_SETTING_LINES = {
+    "shortcut": mark("shortcut: {}"),
+    "language": mark("language: {}"),
+    "frequency": mark("frequency: {}"),
+    "default_rank": mark("default rank: {}"),
+}
 
 
-# MERGED patch: A change to a library as data, so that it can be previewed, stored and reversed.
 @dataclass(frozen=True)
 class Patch:
-    """The new values of whatever changes."""
+    """The new values of whatever changes in a library. The history stores it by its field names."""
 
     templates: dict[str, Template | None] = field(default_factory=dict)
-    """By id. None takes a template out, as undoing its creation does."""
+    """The new templates by id. None takes a template out, as undoing its creation does."""
     anatomy_order: tuple[str, ...] | None = None
-    """None leaves the order alone, and an empty one clears it."""
+    """The new order of anatomy. None leaves the order alone, and an empty one clears it."""
     rejected: dict[str, bool] = field(default_factory=dict)
-    """By the key of a suggestion."""
+    """Whether each suggestion is now rejected, by its key."""
 
     @property
     def changes_library(self) -> bool:
         return bool(self.templates) or self.anatomy_order is not None
 
     def applied_to(self, library: TemplateLibrary) -> TemplateLibrary:
+        """Return the library with this change made."""
         templates = {template.id: template for template in library} | self.templates
         order = library.anatomy_order if self.anatomy_order is None else self.anatomy_order
         return TemplateLibrary(filter(None, templates.values()), library.language, order or None)
 
     def reverse(self, library: TemplateLibrary) -> "Patch":
-        """What would lead back to `library` once this patch has been applied to it."""
+        """Return the patch that leads back to `library` once this one has been applied to it."""
         return Patch(
             {template_id: library.get(template_id) for template_id in self.templates},
             None if self.anatomy_order is None else library.anatomy_order or (),
@@ -42,21 +49,25 @@ class Patch:
 
 @dataclass(frozen=True)
 class LibraryEdit:
-    summary: str
-    """For the history."""
+    """A change that a user asked for, which has yet to be stored."""
+
+    summary: Message
+    """The line that the history shows for it."""
     patch: Patch
     warnings: tuple[str, ...] = ()
-    """What the author should read before it is made."""
+    """What the user should read before it is made."""
 
 
 class ClashError(HrgrError):
+    """A change would give one wording or shortcut to two templates."""
+
     def __init__(self, message: str, template_id: str) -> None:
         super().__init__(message)
         self.template_id = template_id
 
 
 def check_no_clash(patch: Patch, library: TemplateLibrary) -> None:
-    """No wording may come to be in two groups, nor a shortcut to stand for two."""
+    """Raise `ClashError` if the patch gives one wording or shortcut to two templates."""
     after = patch.applied_to(library)
     for claims, message in (
         (_wordings, tr("The wording {} is already in the group {}")),
@@ -71,12 +82,35 @@ def check_no_clash(patch: Patch, library: TemplateLibrary) -> None:
             raise ClashError(message.format(quoted(claim), quoted(holder.wording)), claimant)
 
 
+def describe_patch(before: Patch, after: Patch) -> list[str]:
+    """Describe a patch in lines of text, for the preview of an import and for the history.
+
+    Each template has a line, with what happens to it in indented lines below.
+    """
+    lines: list[str] = []
+    for template_id, new in after.templates.items():
+        old = before.templates[template_id]
+        if new:
+            lines.append((tr("Changed: {}") if old else tr("New: {}")).format((old or new).wording))
+            lines += [
+                f"    {line}"
+                for line in _describe_template(old or Template("", new.wording, ""), new)
+            ]
+        elif old:
+            lines.append(tr("Removed: {}").format(old.wording))
+    if after.anatomy_order is not None:
+        order = listed(map(_anatomy, after.anatomy_order)) or tr("left to the model")
+        lines.append(tr("Order of anatomy: {}").format(order))
+    return lines
+
+
 def _new_clash(
     claims: Callable[[Template], dict[str, str]],
     patch: Patch,
     before: TemplateLibrary,
     after: TemplateLibrary,
 ) -> tuple[str, str, Template] | None:
+    """Return the first clash that the patch adds: the text, its claimant's id, and its holder."""
     holders: dict[tuple[str, str], Template] = {}
     new: list[tuple[str, str, Template]] = []
     for template in after:
@@ -101,34 +135,6 @@ def _wordings(template: Template) -> dict[str, str]:
 def _shortcuts(template: Template) -> dict[str, str]:
     answers = template.shortcut and template.is_in_use
     return {template.shortcut.casefold(): template.shortcut} if answers else {}
-
-
-# MERGED describing: A patch in words, for the preview of an import and for the history.
-_SETTING_LINES = {
-    "shortcut": mark("shortcut: {}"),
-    "language": mark("language: {}"),
-    "frequency": mark("frequency: {}"),
-    "default_rank": mark("default rank: {}"),
-}
-
-
-def describe_patch(before: Patch, after: Patch) -> list[str]:
-    """A line for each group, with what happens to it in indented lines below."""
-    lines: list[str] = []
-    for template_id, new in after.templates.items():
-        old = before.templates[template_id]
-        if new:
-            lines.append((tr("Changed: {}") if old else tr("New: {}")).format((old or new).wording))
-            lines += [
-                f"    {line}"
-                for line in _describe_template(old or Template("", new.wording, ""), new)
-            ]
-        elif old:
-            lines.append(tr("Removed: {}").format(old.wording))
-    if after.anatomy_order is not None:
-        order = listed(map(_anatomy, after.anatomy_order)) or tr("left to the model")
-        lines.append(tr("Order of anatomy: {}").format(order))
-    return lines
 
 
 def _describe_template(old: Template, new: Template) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""Changes to a library that its signed reports speak for."""
+"""Suggests changes to a library from its signed reports, and accepts or rejects them."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
@@ -10,7 +10,15 @@ from rapidfuzz import fuzz
 from rapidfuzz.utils import default_process
 
 from hrgr_core.interop.deidentification.allowlist import Allowlist
-from hrgr_core.nlp import findings
+from hrgr_core.nlp.findings import (
+    ANATOMY,
+    DEGREES,
+    PLACES,
+    QUALIFIERS,
+    QUALITIES,
+    SIDES,
+    findings_named,
+)
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.languages import has_identifier
 from hrgr_core.nlp.mentions import Meaning
@@ -26,18 +34,19 @@ from hrgr_core.templates.wordings import (
     quoted,
     wording_key,
 )
-from hrgr_core.translation import mark
+from hrgr_core.translation import Message, mark
 
-# MERGED suggestions: Changes to a library that its signed reports speak for.
 DEFAULT_THRESHOLD = 4
 _FEWEST_REWRITES = 3
 # A wording that one report alone holds may say something about that patient.
 _FEWEST_FOR_A_VARIANT = 2
 _IsSuitable = Callable[[str], bool]
+_MIN_SIMILARITY = 80
+_DISTINGUISHING = ANATOMY | PLACES | SIDES | DEGREES | QUALITIES | QUALIFIERS
 
 
 class SuggestionKind(StrEnum):
-    """In the order of the inbox."""
+    """The kinds of suggestion, in the order in which they are listed."""
 
     REWRITE = "rewrite"
     DUPLICATE = "duplicate"
@@ -47,11 +56,13 @@ class SuggestionKind(StrEnum):
 
 @dataclass(frozen=True)
 class Suggestion:
+    """A proposed change to the library, with its evidence."""
+
     kind: SuggestionKind
     wordings: tuple[tuple[str, int], ...]
     """What is proposed, each with the number of reports that hold it."""
     studies: tuple[int, ...]
-    """The reports that speak for it."""
+    """The studies whose reports support it."""
     template: Template | None = None
     """The group that would be reworded, or would take in the wordings or the duplicate."""
     duplicate: Template | None = None
@@ -65,7 +76,10 @@ class Suggestion:
 
     @property
     def keys(self) -> tuple[str, ...]:
-        """What a rejection remembers: wordings, since a new lexicon changes stored meanings."""
+        """The keys under which a rejection is stored.
+
+        They are made of wordings, since a new lexicon would change stored meanings.
+        """
         if self.template and self.duplicate:
             return (_rejection_key(self.kind, *sorted((self.template.id, self.duplicate.id))),)
         subject = self.template.id if self.template else ""
@@ -74,26 +88,30 @@ class Suggestion:
 
 def suggest(
     library: TemplateLibrary,
-    survey: ReportIndex,
+    index: ReportIndex,
     threshold: int,
     rejected: Set[str],
     allowlist: Allowlist | None = None,
 ) -> list[Suggestion]:
-    """`threshold` is the number of reports that a new sentence or wording must be in."""
-    is_fit = partial(_is_suitable, allowlist or Allowlist())
-    groups = [t for t in library if t.language == survey.language.code and not t.merged_into]
+    """Return the suggestions that have not been rejected, by kind and then by support.
+
+    `threshold` is the number of reports that a new sentence or wording must be in.
+    """
+    is_suitable = partial(_is_suitable, allowlist or Allowlist())
+    groups = [t for t in library if t.language == index.language.code and not t.merged_into]
     filled = [f for t in groups for w in t.wordings for f in field_expansions(w)]
-    known = set(map(wording_key, (*filled, *_clauses(filled, survey.language))))
+    known = set(map(wording_key, (*filled, *_clauses(filled, index.language))))
     found = [
-        *_suggest_rewrites(groups, survey, is_fit),
-        *_suggest_merges(groups, survey),
-        *_suggest_additions(groups, survey, threshold, known, rejected, is_fit),
+        *_suggest_rewrites(groups, index, is_suitable),
+        *_suggest_merges(groups, index),
+        *_suggest_additions(groups, index, threshold, known, rejected, is_suitable),
     ]
     standing = [suggestion for suggestion in found if rejected.isdisjoint(suggestion.keys)]
     return sorted(standing, key=lambda s: (list(SuggestionKind).index(s.kind), -len(s.studies)))
 
 
 def accept_suggestions(library: TemplateLibrary, suggestions: Sequence[Suggestion]) -> LibraryEdit:
+    """Return the edit that carries out the suggestions."""
     editor = LibraryEditor(library)
     rewrites = {s.text for s in suggestions if s.kind is SuggestionKind.REWRITE}
     for suggestion in suggestions:
@@ -111,41 +129,62 @@ def accept_suggestions(library: TemplateLibrary, suggestions: Sequence[Suggestio
             editor.reword(target, wordings[0])
         else:
             editor.add_wordings(target, wordings)
-    return editor.finish(mark("Accepted {}").format(_name_suggestions(suggestions)))
+    return editor.finish(mark("Accepted {}"), _name_suggestions(suggestions))
 
 
 def reject_suggestions(suggestions: Sequence[Suggestion]) -> LibraryEdit:
+    """Return the edit that keeps the suggestions from being made again."""
     keys = (key for suggestion in suggestions for key in suggestion.keys)
     return LibraryEdit(
-        mark("Rejected {}").format(_name_suggestions(suggestions)),
+        Message(mark("Rejected {}"), (_name_suggestions(suggestions),)),
         Patch(rejected=dict.fromkeys(keys, True)),
     )
 
 
+def find_duplicates(
+    groups: Sequence[Template], language: Language
+) -> list[tuple[Template, Template]]:
+    """Return the templates that say the same as an older one, or seem to, each with that one.
+
+    The older is the one to keep, since models are likelier to know it.
+    """
+    oldest: dict[frozenset[Meaning], int] = {}
+    older_of: dict[int, int] = {}
+    for place, group in enumerate(groups):
+        meanings = frozenset(possible_meanings([group.wording], language))
+        if all(meanings) and oldest.setdefault(meanings, place) != place:
+            older_of[place] = oldest[meanings]
+    for one, other in _one_word_apart(oldest):
+        wordings = groups[one].wording, groups[other].wording
+        if fuzz.token_set_ratio(*wordings, processor=default_process) >= _MIN_SIMILARITY:
+            older_of.setdefault(max(one, other), min(one, other))
+    return [(groups[place], groups[older]) for place, older in older_of.items()]
+
+
 def _clauses(wordings: Iterable[str], language: Language) -> Iterator[str]:
-    """Reports are mined by the clause, and a template can chain several."""
+    """Yield the clauses of compound wordings, since reports are mined by the clause."""
     for sentence in (each for wording in wordings for each in language.sentences(wording)):
         if len(units := language.units(sentence)) > 1:
             yield from map(language.normalise, units)
 
 
 def _suggest_rewrites(
-    groups: list[Template], survey: ReportIndex, is_fit: _IsSuitable
+    groups: list[Template], index: ReportIndex, is_suitable: _IsSuitable
 ) -> Iterator[Suggestion]:
     holders = {wording_key(w): t for t in groups for w in t.wordings}
     for template in groups:
-        usage = survey.usage_of(template.id).get(wording_key(template.text))
+        usage = index.usage_of(template.id).get(wording_key(template.text))
         if template.retired or usage is None or not usage.rewrites:
             continue
         ((wording, times),) = usage.rewrites.most_common(1)
         is_usual = times >= _FEWEST_REWRITES and 2 * times > usage.retrieved
         holder = holders.get(wording_key(wording), template)
-        reading = survey.language.parse(wording)
-        suits_a_draft = is_fit(wording) and not (reading.compares or reading.redacted)
+        parsed = index.language.parse(wording)
+        suits_a_draft = is_suitable(wording) and not (parsed.compares or parsed.redacted)
         # Adding or dropping a finding corrects the model's call, and not the wording.
-        keeps_findings = reading.stated == survey.language.parse(template.text).stated
+        keeps_findings = parsed.stated == index.language.parse(template.text).stated
         if is_usual and suits_a_draft and keeps_findings and not holder.retired:
-            studies = tuple(survey.offering(template.id))
+            studies = tuple(index.studies_offering(template.id))
             merged = None if holder is template else template
             yield Suggestion(
                 SuggestionKind.REWRITE,
@@ -157,31 +196,31 @@ def _suggest_rewrites(
             )
 
 
-def _suggest_merges(groups: list[Template], survey: ReportIndex) -> Iterator[Suggestion]:
-    for group, elder in find_duplicates([t for t in groups if not t.retired], survey.language):
-        wordings = tuple((wording, survey.frequency(wording)) for wording in group.wordings)
-        meanings = possible_meanings(group.wordings, survey.language)
-        studies = sorted({study for meaning in meanings for study in survey.saying(meaning)})
-        yield Suggestion(SuggestionKind.DUPLICATE, wordings, tuple(studies), elder, group)
+def _suggest_merges(groups: list[Template], index: ReportIndex) -> Iterator[Suggestion]:
+    for group, older in find_duplicates([t for t in groups if not t.retired], index.language):
+        wordings = tuple((wording, index.frequency(wording)) for wording in group.wordings)
+        meanings = possible_meanings(group.wordings, index.language)
+        studies = sorted({study for meaning in meanings for study in index.studies_saying(meaning)})
+        yield Suggestion(SuggestionKind.DUPLICATE, wordings, tuple(studies), older, group)
 
 
 def _suggest_additions(
     groups: list[Template],
-    survey: ReportIndex,
+    index: ReportIndex,
     threshold: int,
     known: Set[str],
     rejected: Set[str],
-    is_fit: _IsSuitable,
+    is_suitable: _IsSuitable,
 ) -> Iterator[Suggestion]:
-    language = survey.language
+    language = index.language
     covered = possible_meanings((wording for t in groups for wording in t.wordings), language)
     in_use = TemplateLibrary((t for t in reversed(groups) if not t.retired), language)
-    for group in survey.tally.groups(threshold):
-        studies = tuple(survey.saying(group.meaning))
+    for group in index.counter.groups(threshold):
+        studies = tuple(index.studies_saying(group.meaning))
         if template := in_use.match(group.wordings[0][0]):
             wordings = [
                 (wording, count)
-                for wording, count in _new_wordings(group, known, threshold, is_fit)
+                for wording, count in _new_wordings(group, known, threshold, is_suitable)
                 if _rejection_key(SuggestionKind.WORDINGS, template.id, wording_key(wording))
                 not in rejected
             ]
@@ -192,18 +231,20 @@ def _suggest_additions(
                 _rejection_key(SuggestionKind.NEW, "", wording_key(wording))
                 for wording, _ in group.wordings
             )
-            if rejected.isdisjoint(keys) and (wordings := _new_wordings(group, known, 1, is_fit)):
+            if rejected.isdisjoint(keys) and (
+                wordings := _new_wordings(group, known, 1, is_suitable)
+            ):
                 others = [(w, count) for w, count in wordings[1:] if count >= _FEWEST_FOR_A_VARIANT]
                 yield Suggestion(SuggestionKind.NEW, (wordings[0], *others), studies)
 
 
 def _new_wordings(
-    group: SentenceGroup, known: Set[str], fewest: int, is_fit: _IsSuitable
+    group: SentenceGroup, known: Set[str], fewest: int, is_suitable: _IsSuitable
 ) -> list[tuple[str, int]]:
     return [
         (wording, count)
         for wording, count in group.wordings
-        if count >= fewest and wording_key(wording) not in known and is_fit(wording)
+        if count >= fewest and wording_key(wording) not in known and is_suitable(wording)
     ]
 
 
@@ -217,55 +258,31 @@ def _rejection_key(kind: SuggestionKind, *parts: str) -> str:
     return "\t".join((kind, *parts))
 
 
-def _name_suggestions(suggestions: Sequence[Suggestion]) -> str:
+def _name_suggestions(suggestions: Sequence[Suggestion]) -> Message:
     if len(suggestions) == 1:
-        return mark("the suggestion {}").format(quoted(suggestions[0].text))
-    return mark("{} suggestions").format(len(suggestions))
-
-
-# MERGED duplicates: Groups that say the same, or that look as if they did.
-_MIN_SIMILARITY = 80
-_DISTINGUISHING = (
-    findings.ANATOMY
-    | findings.PLACES
-    | findings.SIDES
-    | findings.DEGREES
-    | findings.QUALITIES
-    | findings.QUALIFIERS
-)
-
-
-def find_duplicates(
-    groups: Sequence[Template], language: Language
-) -> list[tuple[Template, Template]]:
-    """Each with its elder in the library, which models are likelier to know."""
-    eldest: dict[frozenset[Meaning], int] = {}
-    elders: dict[int, int] = {}
-    for place, group in enumerate(groups):
-        meanings = frozenset(possible_meanings([group.wording], language))
-        if all(meanings) and eldest.setdefault(meanings, place) != place:
-            elders[place] = eldest[meanings]
-    for one, other in _one_word_apart(eldest):
-        wordings = groups[one].wording, groups[other].wording
-        if fuzz.token_set_ratio(*wordings, processor=default_process) >= _MIN_SIMILARITY:
-            elders.setdefault(max(one, other), min(one, other))
-    return [(groups[place], groups[elder]) for place, elder in elders.items()]
+        return Message(mark("the suggestion {}"), (quoted(suggestions[0].text),))
+    return Message(mark("{} suggestions"), (str(len(suggestions)),))
 
 
 def _one_word_apart(places: Mapping[frozenset[Meaning], int]) -> Iterator[tuple[int, int]]:
-    """By a word that is no negation, certainty, side, severity, anatomy, number or finding."""
-    index = {_signature(meanings): place for meanings, place in places.items()}
-    for (outline, others), place in index.items():
+    """Yield the pairs whose meanings differ by one unimportant word.
+
+    That is a word which is no negation, certainty, side, severity, anatomy, number or finding.
+    """
+    by_signature = {_signature(meanings): place for meanings, place in places.items()}
+    for (signature, others), place in by_signature.items():
         for word in sorted(others):
-            if (plainer := index.get((outline, others - {word}))) is not None:
+            if (plainer := by_signature.get((signature, others - {word}))) is not None:
                 yield place, plainer
 
 
 def _signature(meanings: frozenset[Meaning]) -> tuple[Hashable, frozenset[str]]:
-    """What tells one meaning from another for certain, and the other words."""
-    outline, others = set(), set[str]()
+    """Return what tells one meaning from another for certain, and the other words."""
+    signature, others = set(), set[str]()
     for statement in chain.from_iterable(meanings):
-        telling = frozenset(c for c in statement.concepts if c in _DISTINGUISHING or c[0].isdigit())
-        outline.add((statement.status, findings.findings_named(statement.concepts), telling))
-        others |= statement.concepts - telling
-    return frozenset(outline), frozenset(others)
+        distinguishing = frozenset(
+            c for c in statement.concepts if c in _DISTINGUISHING or c[0].isdigit()
+        )
+        signature.add((statement.status, findings_named(statement.concepts), distinguishing))
+        others |= statement.concepts - distinguishing
+    return frozenset(signature), frozenset(others)

@@ -1,4 +1,4 @@
-"""What became of each template that a draft offered."""
+"""How signed reports use each template: how often it is written, kept, edited or deleted."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -17,12 +17,13 @@ from hrgr_core.templates.library import Template, TemplateLibrary, anatomy_in_or
 from hrgr_core.templates.mining import SentenceCounter
 from hrgr_core.templates.wordings import field_expansions, wording_key
 
-# MERGED usage: What became of each template that a draft offered.
 _Sources = set[tuple[int | None, int]]
 
 
 @dataclass(frozen=True)
 class _Outcome:
+    """What became of one template that a draft offered."""
+
     template: str
     offered: str
     fate: Fate
@@ -31,6 +32,8 @@ class _Outcome:
 
 @dataclass
 class Usage:
+    """The counts of what became of a template in the drafts that offered it."""
+
     fates: Counter[Fate] = field(default_factory=Counter)
     rewrites: Counter[str] = field(default_factory=Counter)
 
@@ -39,7 +42,7 @@ class Usage:
         return self.fates.total()
 
     @property
-    def corrections(self) -> int:
+    def edited_or_deleted(self) -> int:
         return self.fates[Fate.EDITED] + self.fates[Fate.DELETED]
 
     def count(self, outcome: _Outcome) -> None:
@@ -47,15 +50,144 @@ class Usage:
         if outcome.rewritten_as:
             self.rewrites[outcome.rewritten_as] += 1
 
-    def absorb(self, other: "Usage") -> None:
+    def update(self, other: "Usage") -> None:
         self.fates.update(other.fates)
         self.rewrites.update(other.rewrites)
+
+
+class ReportIndex:
+    """An index of signed reports by sentence and by template.
+
+    Signed reports are only ever added, so each is parsed once.
+    """
+
+    def __init__(self, language: Language) -> None:
+        self.language = language
+        self.reports = 0
+        self.left_out: Counter[Language] = Counter()
+        """The number of reports in each other language."""
+        self.counter = SentenceCounter(language)
+        self._usage: defaultdict[str, dict[str, Usage]] = defaultdict(lambda: defaultdict(Usage))
+        self._wordings: Counter[str] = Counter()
+        self._studies_by_meaning: defaultdict[Meaning, list[int]] = defaultdict(list)
+        self._studies_by_template: defaultdict[str, list[int]] = defaultdict(list)
+
+    def add(self, study: int, findings: SourcedText, drafts: Mapping[int | None, Draft]) -> None:
+        """Index a signed report's findings, and what it made of its drafts."""
+        if (written_in := language_of(findings.text, self.language)) is not self.language:
+            self.left_out[written_in] += 1
+            return
+        self.reports += 1
+        drafts = {id_: draft for id_, draft in drafts.items() if draft.language == written_in.code}
+        # An imported report may hold other sections under their headings.
+        sections = split_report(findings.text, self.language).sections
+        text = sections.get("findings", "")
+        counted = [*self.counter.add(text), *self._compound_sentences(text)]
+        self._wordings.update({wording_key(sentence) for sentence, _ in counted})
+        for meaning in {meaning for _, meaning in counted}:
+            self._studies_by_meaning[meaning].append(study)
+        for outcome in _outcomes(drafts, findings, self.language):
+            self._usage[outcome.template][wording_key(outcome.offered)].count(outcome)
+            self._studies_by_template[outcome.template].append(study)
+
+    def _compound_sentences(self, text: str) -> list[tuple[str, Meaning]]:
+        """Return the sentences of several clauses. Mining splits them, but a template may not."""
+        language = self.language
+        compound = (s for s in language.sentences(text) if len(language.unit_spans(s)) > 1)
+        return [
+            (sentence, language.parse(sentence).meaning)
+            for sentence in map(language.normalise, compound)
+        ]
+
+    def frequency(self, wording: str) -> int:
+        """Return the number of reports that hold the wording, however its fields were filled."""
+        sentences = {
+            wording_key(self.language.normalise(filling)) for filling in field_expansions(wording)
+        }
+        return sum(self._wordings[sentence] for sentence in sentences)
+
+    def usage_of(self, template_id: str) -> Mapping[str, Usage]:
+        """Return a template's usage, by the `wording_key` of the text in which it was offered."""
+        return self._usage.get(template_id, {})
+
+    def studies_saying(self, meaning: Meaning) -> list[int]:
+        """Return the studies whose report has a sentence of this meaning."""
+        return self._studies_by_meaning.get(meaning, [])
+
+    def studies_offering(self, template_id: str) -> list[int]:
+        """Return the studies whose draft held the template."""
+        return self._studies_by_template.get(template_id, [])
+
+
+@dataclass(frozen=True)
+class TemplateStats:
+    """A template with the figures that the Templates page sorts and searches it by."""
+
+    template: Template
+    mentions: tuple[Mention, ...]
+    frequencies: tuple[int, ...]
+    """For each wording, the number of signed reports that hold it."""
+    studies: tuple[int, ...]
+    """The studies whose signed report says what the template says, or whose draft offered it."""
+    members: frozenset[str]
+    """Its own id, and those of the templates merged into it."""
+    usage: Usage
+    """The usage of all its members, in every wording that they have had."""
+    present_usage: Usage
+    """The usage of the wording that now leads."""
+    searched_text: str
+
+
+def template_stats(library: TemplateLibrary, index: ReportIndex) -> list[TemplateStats]:
+    """Return every template's figures: the most often changed first, then by anatomy and use."""
+    members: defaultdict[str, list[str]] = defaultdict(list)
+    for template in library:
+        members[template.id].append(template.id)
+        if template.merged_into and (target := library.merge_target(template.id)):
+            members[target.id].append(template.id)
+    stats = [_stats_of(template, members[template.id], library, index) for template in library]
+    place = {anatomy: i for i, anatomy in enumerate(anatomy_in_order(library))}
+    return sorted(
+        stats,
+        key=lambda e: (
+            -e.usage.edited_or_deleted,
+            place.get(e.template.anatomy, 0),
+            -len(e.studies),
+        ),
+    )
+
+
+def possible_meanings(wordings: Iterable[str], language: Language) -> set[Meaning]:
+    """Return every meaning that the wordings can have once their fields are filled."""
+    return {language.parse(f).meaning for wording in wordings for f in field_expansions(wording)}
+
+
+def search_templates(stats: Iterable[TemplateStats], query: str) -> list[TemplateStats]:
+    """Return those that hold every word of the query in a wording, a finding or the shortcut."""
+    found = list(stats)
+    for word in query.casefold().split():
+        found = [each for each in found if word in each.searched_text]
+    return found
+
+
+def nearest_groups(library: TemplateLibrary, group: Template) -> list[Template]:
+    """Return the templates that this one's wordings could move to, the most similar first."""
+
+    def distance(other: Template) -> tuple[bool, float]:
+        likeness = fuzz.token_sort_ratio(group.wording, other.wording, processor=default_process)
+        return other.anatomy != group.anatomy, -likeness
+
+    others = (t for t in library.in_use if t.id != group.id and t.language == group.language)
+    return sorted(others, key=distance)
 
 
 def _outcomes(
     drafts: Mapping[int | None, Draft], signed: SourcedText, language: Language
 ) -> Iterator[_Outcome]:
-    """`drafts` are by `Origin.redraft`. Of a redraft, only what reached the report counts."""
+    """Yield what became of each template of the drafts, which are keyed by `Origin.redraft`.
+
+    Of a redraft, only what reached the report counts.
+    """
     written = [
         (language.normalise(signed.text[start:end]), _sources(signed, start, end))
         for start, end in (language.unit_spans(signed.text) if drafts else ())
@@ -63,28 +195,35 @@ def _outcomes(
     counted: set[str] = set()
     for redraft, draft in drafts.items():
         for index, sentence in enumerate(draft.sentences):
-            heirs = [text for text, sources in written if (redraft, index) in sources]
-            if sentence.template and sentence.template not in counted and (heirs or not redraft):
+            descendants = [text for text, sources in written if (redraft, index) in sources]
+            if (
+                sentence.template
+                and sentence.template not in counted
+                and (descendants or not redraft)
+            ):
                 counted.add(sentence.template)
-                fate, rewritten_as = _fate(sentence, heirs, written, language)
+                fate, rewritten_as = _fate(sentence, descendants, written, language)
                 yield _Outcome(sentence.template, sentence.text, fate, rewritten_as)
 
 
 def _fate(
     offered: DraftSentence,
-    heirs: list[str],
+    descendants: list[str],
     written: list[tuple[str, _Sources]],
     language: Language,
 ) -> tuple[Fate, str]:
-    """Filling in a field is no correction. Deleting a sentence to write on its topic is an edit."""
-    candidates = [language.join(heirs), *(text for text, _ in written)]
+    """Return a drafted sentence's fate, and the text that it was rewritten as.
+
+    Filling in a field is no edit. Deleting a sentence to write on its topic is one.
+    """
+    candidates = [language.join(descendants), *(text for text, _ in written)]
     if any(_only_filled_in(offered, text, language) for text in candidates):
         return Fate.KEPT, ""
-    reading = language.parse(offered.text)
+    parsed = language.parse(offered.text)
     own = (text for text, sources in written if not sources)
-    typed = [text for text in own if _takes_the_place_of(language.parse(text), reading)]
-    if heirs or typed:
-        return Fate.EDITED, language.join(heirs or typed)
+    typed = [text for text in own if _takes_the_place_of(language.parse(text), parsed)]
+    if descendants or typed:
+        return Fate.EDITED, language.join(descendants or typed)
     return Fate.DELETED, ""
 
 
@@ -94,7 +233,7 @@ def _takes_the_place_of(typed: ParsedSentence, offered: ParsedSentence) -> bool:
 
 
 def _sources(signed: SourcedText, start: int, end: int) -> _Sources:
-    """The drafts' sentences that have left words in this stretch."""
+    """Return the drafts' sentences that have left words between the offsets."""
     return {
         (span.origin.redraft, span.origin.sentence)
         for span in signed.spans
@@ -115,139 +254,29 @@ def _only_filled_in(offered: DraftSentence, written: str, language: Language) ->
     return fixed_words(offered.text) == fixed_words(written)
 
 
-# MERGED survey: What signed reports say about templates. Reports are only ever added, so each is read once.
-class ReportIndex:
-    def __init__(self, language: Language) -> None:
-        self.language = language
-        self.reports = 0
-        self.left_out: Counter[Language] = Counter()
-        """The reports in other languages."""
-        self.tally = SentenceCounter(language)
-        self._usage: defaultdict[str, dict[str, Usage]] = defaultdict(lambda: defaultdict(Usage))
-        self._wordings: Counter[str] = Counter()
-        self._saying: defaultdict[Meaning, list[int]] = defaultdict(list)
-        self._offering: defaultdict[str, list[int]] = defaultdict(list)
-
-    def add(self, study: int, findings: SourcedText, drafts: Mapping[int | None, Draft]) -> None:
-        if (written_in := language_of(findings.text, self.language)) is not self.language:
-            self.left_out[written_in] += 1
-            return
-        self.reports += 1
-        drafts = {id_: draft for id_, draft in drafts.items() if draft.language == written_in.code}
-        # An imported report may hold other sections under their headings.
-        sections = split_report(findings.text, self.language).sections
-        text = sections.get("findings", "")
-        counted = [*self.tally.add(text), *self._chains(text)]
-        self._wordings.update({wording_key(sentence) for sentence, _ in counted})
-        for meaning in {meaning for _, meaning in counted}:
-            self._saying[meaning].append(study)
-        for outcome in _outcomes(drafts, findings, self.language):
-            self._usage[outcome.template][wording_key(outcome.offered)].count(outcome)
-            self._offering[outcome.template].append(study)
-
-    def _chains(self, text: str) -> list[tuple[str, Meaning]]:
-        """Sentences of several clauses are mined by the clause, but a template can be one whole."""
-        language = self.language
-        chains = (s for s in language.sentences(text) if len(language.unit_spans(s)) > 1)
-        return [(chain, language.parse(chain).meaning) for chain in map(language.normalise, chains)]
-
-    def frequency(self, wording: str) -> int:
-        """The number of reports that hold the wording, however its fields were chosen."""
-        sentences = {
-            wording_key(self.language.normalise(filling)) for filling in field_expansions(wording)
-        }
-        return sum(self._wordings[sentence] for sentence in sentences)
-
-    def usage_of(self, template_id: str) -> Mapping[str, Usage]:
-        """By the `wording_key` of the text in which it was offered."""
-        return self._usage.get(template_id, {})
-
-    def saying(self, meaning: Meaning) -> list[int]:
-        return self._saying.get(meaning, [])
-
-    def offering(self, template_id: str) -> list[int]:
-        """The studies whose draft held the template."""
-        return self._offering.get(template_id, [])
-
-
-def possible_meanings(wordings: Iterable[str], language: Language) -> set[Meaning]:
-    """Everything that the wordings can be made to say."""
-    return {language.parse(f).meaning for wording in wordings for f in field_expansions(wording)}
-
-
-# MERGED overview: A library with the figures that a curator sorts and searches it by.
-@dataclass(frozen=True)
-class TemplateStats:
-    template: Template
-    mentions: tuple[Mention, ...]
-    frequencies: tuple[int, ...]
-    """For each wording, the number of signed reports that hold it."""
-    studies: tuple[int, ...]
-    """Those whose signed report says what the group says, or whose draft offered it."""
-    members: frozenset[str]
-    """Its own id, and those of the groups merged into it."""
-    usage: Usage
-    """Of all its members, in every wording that they have had."""
-    present_usage: Usage
-    """In the wording that now leads."""
-    searched_text: str
-
-
-def template_stats(library: TemplateLibrary, survey: ReportIndex) -> list[TemplateStats]:
-    """The templates that cost the most corrections first, then by anatomy and frequency."""
-    members: defaultdict[str, list[str]] = defaultdict(list)
-    for template in library:
-        members[template.id].append(template.id)
-        if template.merged_into and (heir := library.merge_target(template.id)):
-            members[heir.id].append(template.id)
-    entries = [_stats_of(template, members[template.id], library, survey) for template in library]
-    place = {anatomy: i for i, anatomy in enumerate(anatomy_in_order(library))}
-    return sorted(
-        entries,
-        key=lambda e: (-e.usage.corrections, place.get(e.template.anatomy, 0), -len(e.studies)),
-    )
-
-
-def search_templates(entries: Iterable[TemplateStats], query: str) -> list[TemplateStats]:
-    """Those that hold every word of the query, in a wording, a finding or the shortcut."""
-    found = list(entries)
-    for word in query.casefold().split():
-        found = [entry for entry in found if word in entry.searched_text]
-    return found
-
-
-def nearest_groups(library: TemplateLibrary, group: Template) -> list[Template]:
-    """The groups that this one's wordings could go to."""
-
-    def distance(other: Template) -> tuple[bool, float]:
-        likeness = fuzz.token_sort_ratio(group.wording, other.wording, processor=default_process)
-        return other.anatomy != group.anatomy, -likeness
-
-    others = (t for t in library.in_use if t.id != group.id and t.language == group.language)
-    return sorted(others, key=distance)
-
-
 def _stats_of(
-    template: Template, members: list[str], library: TemplateLibrary, survey: ReportIndex
+    template: Template, members: list[str], library: TemplateLibrary, index: ReportIndex
 ) -> TemplateStats:
     usage, present, studies = Usage(), Usage(), set[int]()
     for member in members:
-        studies.update(survey.offering(member))
-        for key, as_offered in survey.usage_of(member).items():
-            usage.absorb(as_offered)
+        studies.update(index.studies_offering(member))
+        for key, as_offered in index.usage_of(member).items():
+            usage.update(as_offered)
             if key == wording_key(template.text):
-                present.absorb(as_offered)
+                present.update(as_offered)
     mentions: tuple[Mention, ...] = ()
     if template.language == library.language.code:
         mentions = library.parse(template).mentions
-        studies.update(*map(survey.saying, possible_meanings(template.wordings, library.language)))
+        studies.update(
+            *map(index.studies_saying, possible_meanings(template.wordings, library.language))
+        )
     named = (mention.finding for mention in mentions if not mention.implied)
     findings = (f"{finding} {library.language.finding_name(finding)}" for finding in named)
     searched = "\n".join((*template.wordings, template.shortcut, template.anatomy, *findings))
     return TemplateStats(
         template,
         mentions,
-        tuple(map(survey.frequency, template.wordings)),
+        tuple(map(index.frequency, template.wordings)),
         tuple(sorted(studies)),
         frozenset(members),
         usage,

@@ -1,4 +1,7 @@
-"""What a wording and a shortcut may be, and when two wordings are the same."""
+"""A template's wording: its fields, what it may hold, and when two wordings are the same.
+
+A field is a choice, `[left|right|bilateral]`, or a measurement, `[# mm]`.
+"""
 
 import re
 import unicodedata
@@ -9,17 +12,21 @@ from hrgr_core.errors import HrgrError
 from hrgr_core.nlp.chinese.script import without_stray_spaces
 from hrgr_core.translation import tr
 
-# MERGED wordings: What a wording and a shortcut may be, and when two wordings are the same.
 LONGEST_WORDING = 2000
 LONGEST_SHORTCUT = 32
 CLOSING_MARKS = ".!?。！？；"
 _QUOTED_LENGTH = 90
 _TYPOGRAPHY = str.maketrans("‘’“”–—", "''\"\"--")
 _JOINERS = "\u200c\u200d"  # Some scripts need them.
+# Other bracketed text, such as "[sic]", stays text.
+FIELD = re.compile(r"\[(?:#\s*(?P<unit>[^\[\]|]*)|(?P<choices>[^\[\]|]+(?:\|[^\[\]|]+)+))\] ?")
+_WIDE_FIELD = re.compile(r"[\[【［](?:[#＃]|[^\[\]【】［］]*?[|｜丨])[^\[\]【】［］]*[\]】］]")
+_NARROW = str.maketrans("【［】］｜丨＃", "[[]]||#")
+_MAX_EXPANSIONS = 64
 
 
 def clean_wording(text: str) -> str:
-    """One line of plain text, otherwise as it was typed."""
+    """Return the text as one line without invisible characters, or raise if it is no wording."""
     wording = _with_plain_fields(_one_line(text))
     if not any(character.isalnum() for character in wording):
         raise HrgrError(tr("A wording needs at least one word."))
@@ -31,6 +38,7 @@ def clean_wording(text: str) -> str:
 
 
 def clean_shortcut(text: str) -> str:
+    """Return the text as a shortcut, or raise if it is not one short word."""
     shortcut = _one_line(text)
     if " " in shortcut or len(shortcut) > LONGEST_SHORTCUT:
         message = tr("A shortcut is one word of {} characters at most.")
@@ -39,37 +47,20 @@ def clean_shortcut(text: str) -> str:
 
 
 def wording_key(wording: str) -> str:
-    """Equal for wordings that differ only in letter case, spacing, typography or closing mark."""
+    """Return a key that ignores letter case, spacing, typography and the closing mark."""
     closed_up = without_stray_spaces(" ".join(wording.split()))
     plain = unicodedata.normalize("NFKC", closed_up).translate(_TYPOGRAPHY)
     return " ".join(plain.casefold().split()).rstrip(CLOSING_MARKS + "; ")
 
 
 def quoted(wording: str) -> str:
+    """Return the wording in quotation marks, shortened to fit in a message."""
     shown = wording if len(wording) <= _QUOTED_LENGTH else wording[: _QUOTED_LENGTH - 1] + "…"
     return f"“{shown}”"
 
 
-def _one_line(text: str) -> str:
-    # Control and zero-width characters come along with pasted text, and cannot be seen.
-    visible = (
-        c
-        for c in text
-        if c.isspace() or c in _JOINERS or unicodedata.category(c) not in ("Cc", "Cf", "Cs")
-    )
-    return unicodedata.normalize("NFC", " ".join("".join(visible).split()))
-
-
-# MERGED fields: Fields in a template's wording: `[left|right|bilateral]` and `[# mm]`.
-# Other bracketed text, such as "[sic]", stays text.
-FIELD = re.compile(r"\[(?:#\s*(?P<unit>[^\[\]|]*)|(?P<choices>[^\[\]|]+(?:\|[^\[\]|]+)+))\] ?")
-_WIDE_FIELD = re.compile(r"[\[【［](?:[#＃]|[^\[\]【】［］]*?[|｜丨])[^\[\]【】［］]*[\]】］]")
-_NARROW = str.maketrans("【［】］｜丨＃", "[[]]||#")
-_MAX_EXPANSIONS = 64
-
-
 def without_fields(wording: str) -> tuple[str, tuple[Guess, ...]]:
-    """The wording as plain text, and the places where its unfilled fields belong."""
+    """Return the wording as plain text, and the places where its unfilled fields belong."""
     text, position = "", 0
     fields: list[Guess] = []
     for match in FIELD.finditer(wording):
@@ -83,7 +74,7 @@ def without_fields(wording: str) -> tuple[str, tuple[Guess, ...]]:
 
 
 def field_expansions(wording: str) -> list[str]:
-    """The sentences that choosing in the fields can give, the one with no choice made first."""
+    """Return the sentences that the fields' choices can give, first the one with none chosen."""
     text, fields = without_fields(wording)
     sentences = []
     for chosen in islice(product(*(("", *field.choices) for field in fields)), _MAX_EXPANSIONS):
@@ -95,11 +86,21 @@ def field_expansions(wording: str) -> list[str]:
     return sentences
 
 
-def _with_plain_fields(wording: str) -> str:
-    """Fields as they are written, from what an input method makes of the same keys: 【左｜右】."""
-    return _WIDE_FIELD.sub(lambda field: field[0].translate(_NARROW), wording)
-
-
 def has_broken_field(wording: str) -> bool:
-    """A field that is never closed, or has an empty choice, would reach a report as text."""
+    """Return whether a field is unclosed or has an empty choice, and so would stay as text."""
     return bool(re.search(r"\[(?:#|[^\[\]]*\|)", FIELD.sub("", wording)))
+
+
+def _one_line(text: str) -> str:
+    # Control and zero-width characters come along with pasted text, and cannot be seen.
+    visible = (
+        c
+        for c in text
+        if c.isspace() or c in _JOINERS or unicodedata.category(c) not in ("Cc", "Cf", "Cs")
+    )
+    return unicodedata.normalize("NFC", " ".join("".join(visible).split()))
+
+
+def _with_plain_fields(wording: str) -> str:
+    """Rewrite fields that a Chinese input method typed in full width, such as 【左｜右】."""
+    return _WIDE_FIELD.sub(lambda field: field[0].translate(_NARROW), wording)

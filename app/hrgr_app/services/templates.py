@@ -1,4 +1,9 @@
-"""A workspace's templates: the model's own, under whatever radiologists have changed."""
+"""Loads, changes and mines a workspace's template library.
+
+The library is the active model's own templates, under whatever radiologists have changed. Other
+windows may be changing it at the same time. Throughout, `language` is by default the workspace's,
+or else the model's.
+"""
 
 from collections import Counter
 from collections.abc import Sequence, Set
@@ -38,28 +43,31 @@ from hrgr_db.database import Transaction
 from hrgr_db.records import Status, Study
 from hrgr_db.templates import TemplateChange
 
-# MERGED loading: A workspace's templates: the model's own, under whatever radiologists have changed.
 _STORED_AS = "en"
-"""The database calls each template as a library in this language does."""
+"""The database stores each template under the id that a library in this language gives it."""
+THRESHOLD = Setting("template_threshold", DEFAULT_THRESHOLD, for_site=True)
+_PAGE = 50
+"""The reports indexed at a time. The worklist shares the thread, and waits for one page at most."""
 
 
 @dataclass(frozen=True)
 class Curation:
-    """The library and all that belongs to it, read at one moment."""
+    """A workspace's library with its history and its model, all loaded at one moment."""
 
     library: TemplateLibrary
-    """As it was typed. Of any other language, it has the groups that someone has changed."""
+    """The templates as they were typed. Of other languages it has those that someone changed."""
     model_ids: frozenset[str] = frozenset()
     """The templates that the model's policy has an output for."""
     rejected: frozenset[str] = frozenset()
+    """The keys of the rejected suggestions."""
     history: tuple[TemplateChange, ...] = ()
-    """The latest first."""
+    """Every change, the latest first."""
     model: Path | None = None
     """The folder of the model whose templates these are."""
     curated: frozenset[str] = frozenset()
     """The templates that someone has changed."""
     others: tuple[TemplateLibrary, ...] = ()
-    """For the reports that are written in another language."""
+    """The libraries for reports that are written in another language."""
 
     @property
     def revision(self) -> int:
@@ -67,7 +75,7 @@ class Curation:
 
     @cached_property
     def for_reports(self) -> TemplateLibrary:
-        """In the library's language alone, each leading wording closed as a sentence."""
+        """The templates in the library's own language, each closed as a sentence."""
         written_in = self.library.language
 
         def is_own(wording: str) -> bool:
@@ -87,25 +95,28 @@ class Curation:
         return TemplateLibrary(closed, written_in, self.library.anatomy_order)
 
     def for_reports_in(self, language: Language) -> TemplateLibrary:
+        """Return the library for a report that is written in the language."""
         return next((each for each in self.others if each.language is language), self.for_reports)
 
     @cached_property
     def learned(self) -> frozenset[str]:
-        """The groups that the model can choose, by their own output or by one merged into them."""
-        heirs = (self.library.merge_target(template_id) for template_id in self.model_ids)
-        return self.model_ids | {heir.id for heir in heirs if heir}
+        """The templates that the model can choose, by their own output or one merged into them."""
+        targets = (self.library.merge_target(template_id) for template_id in self.model_ids)
+        return self.model_ids | {target.id for target in targets if target}
 
     def for_export(self, allowlist: Allowlist) -> TemplateLibrary:
-        """Returns the library with no names in what a model has mined. What people typed stays."""
+        """Return the library without names in what a model has mined. What people typed stays."""
         library = self.library
         kept = (t if t.id in self.curated else without_names(t, allowlist) for t in library)
         return TemplateLibrary(kept, library.language, library.anatomy_order)
 
     def next_undo(self, author: str) -> TemplateChange | None:
+        """Return the author's latest change that still stands, if there is one."""
         own = (change for change in self.history if change.author == author)
         return next((c for c in own if not (c.is_undo or c.is_reversed)), None)
 
     def next_redo(self, author: str) -> TemplateChange | None:
+        """Return the author's latest undo that still stands, unless they made a change since."""
         for change in self.history:
             if change.author == author and change.reverses is None:
                 break
@@ -115,16 +126,214 @@ class Curation:
 
 
 def open_library(workspace: Workspace, language: Language | None = None) -> Curation:
-    """Also stores the active model's templates, where they are new to the workspace.
-
-    Here and below, `language` is by default the workspace's, or else the model's.
-    """
+    """Load the library, and store those of the active model's templates that are new."""
     with workspace.db.read() as tx:
         model = _load_from_model(active_folder(tx, workspace.folder))
         if not _unstored_templates(tx, _model_library(tx, model, language)):
             return _load(tx, model, language)
     with workspace.db.write() as tx:
         return _load_for_writing(tx, workspace, language)
+
+
+def peek_at_library(
+    chosen: Path | None, model_folder: Path | None = None, language: Language | None = None
+) -> Curation:
+    """Load the library without creating or storing anything.
+
+    With no workspace it is the model's.
+    """
+    folder = workspace_folder(chosen)
+    model = _load_from_model(model_folder or checked_active_folder(chosen))
+    if not has_workspace(folder):
+        return replace(
+            model, library=library_in_language(model.library, language or model.library.language)
+        )
+    with Workspace(folder) as workspace, workspace.db.read() as tx:
+        return _load(tx, model, language)
+
+
+def load_library(tx: Transaction, model_folder: Path, language: Language | None = None) -> Curation:
+    """Load the library as it would be under that model, without storing anything."""
+    return _load(tx, _load_from_model(model_folder), language)
+
+
+def library_version(workspace: Workspace) -> tuple[int, Path]:
+    """Return the revision and the model's folder. While both stay the same, so does the library."""
+    with workspace.db.read() as tx:
+        return templates.revision(tx), active_folder(tx, workspace.folder)
+
+
+class StaleTemplateError(HrgrError):
+    """A change is about a template that is no longer as its author saw it."""
+
+
+def make_change(
+    workspace: Workspace, seen: TemplateLibrary, edit: LibraryEdit, author: str
+) -> Curation:
+    """Store an edit whole or not at all. `seen` is the library that the edit was made on."""
+    after, before = edit.patch, edit.patch.reverse(seen)
+    if after != Patch():
+        with workspace.db.write() as tx:
+            now = _load_for_writing(tx, workspace, seen.language)
+            if changed := _first_difference(before, now):
+                message = tr(
+                    "{} has just been changed elsewhere, so your change was not made; "
+                    "look at it and try again."
+                )
+                raise StaleTemplateError(message.format(changed))
+            check_no_clash(after, now.library)
+            to_stored = IdMapping(seen.language.code, _STORED_AS)
+            before, after = to_stored.patch(before), to_stored.patch(after)
+            templates.apply_patch(tx, after)
+            summary = edit.summary.encode()
+            templates.record_change(tx, summary, author, before, after, follows=now.revision)
+    return open_library(workspace)
+
+
+def reverse_change(workspace: Workspace, change_id: int, author: str) -> Curation:
+    """Undo a change that no later one builds on. Reversing an undo is a redo."""
+    with workspace.db.write() as tx:
+        now = _load_for_writing(tx, workspace)
+        change = next(change for change in now.history if change.id == change_id)
+        if change.is_reversed:
+            raise StaleTemplateError(tr("That change has been reversed already."))
+        before, after = templates.change_patches(tx, change_id)
+        from_stored = IdMapping(_STORED_AS, now.library.language.code)
+        undoing, done = from_stored.patch(before), from_stored.patch(after)
+        if changed := _first_difference(done, now) or _first_orphan(
+            undoing, now.library, now.curated
+        ):
+            message = tr("{} has been changed since; undo that change first.")
+            raise StaleTemplateError(message.format(changed))
+        check_no_clash(undoing, now.library)
+        templates.apply_patch(tx, before)
+        templates.record_change(
+            tx, change.summary, author, after, before, follows=now.revision, reverses=change
+        )
+    return open_library(workspace)
+
+
+def describe_change(workspace: Workspace, change_id: int) -> list[str]:
+    """Return what a change of the history did, in lines of text."""
+    with workspace.db.read() as tx:
+        return describe_patch(*templates.change_patches(tx, change_id))
+
+
+@dataclass(frozen=True)
+class MiningResult:
+    """A library with its figures and suggestions from the signed reports."""
+
+    curation: Curation
+    threshold: int
+    reports: int
+    stats: list[TemplateStats]
+    suggestions: list[Suggestion]
+    left_out: Counter[Language] = field(default_factory=Counter)
+    """The number of reports in each other language."""
+    approved_words: frozenset[str] = frozenset()
+
+
+class TemplateMiner:
+    """Mines signed reports a page at a time.
+
+    It keeps its index, so that only new reports cost time. Use it from one thread at a time.
+    """
+
+    def __init__(self, workspace: Workspace, language: Language) -> None:
+        self.language = language
+        self._workspace = workspace
+        self._index = ReportIndex(language)
+        self._last = self._corrected = 0
+        self.allowlist = Allowlist()
+        """The words that may be suggested, as they were when the last page was loaded."""
+
+    @property
+    def reports(self) -> int:
+        return self._index.reports
+
+    def index_more(self) -> bool:
+        """Index the next page of reports, and return whether more are waiting."""
+        with self._workspace.db.read() as tx:
+            if (corrected := corrections.revision(tx)) != self._corrected:
+                # A report that was read may have been removed, or one that was not brought back.
+                self._index, self._last, self._corrected = ReportIndex(self.language), 0, corrected
+            self.allowlist = read_allowlist(tx)
+            page = reports.signed_page(tx, self._last, _PAGE)
+        for signed in page:
+            self._index.add(signed.study_id, signed.report.findings, signed.drafts)
+            self._last = signed.id
+        return len(page) == _PAGE
+
+    def result(self, curation: Curation, threshold: int) -> MiningResult:
+        """Return the figures and suggestions from the reports that are indexed so far."""
+        library, index = curation.library, self._index
+        suggestions = suggest(library, index, threshold, curation.rejected, self.allowlist)
+        stats, left_out = template_stats(library, index), index.left_out.copy()
+        return MiningResult(
+            curation,
+            threshold,
+            index.reports,
+            stats,
+            suggestions,
+            left_out,
+            self.allowlist.approved,
+        )
+
+
+def mine(workspace: Workspace, curation: Curation, threshold: int | None = None) -> MiningResult:
+    """Mine all signed reports in the library's language, by default at the site's threshold."""
+    miner = TemplateMiner(workspace, curation.library.language)
+    while miner.index_more():
+        pass
+    return miner.result(curation, threshold or THRESHOLD.read(stored_settings(workspace, None)))
+
+
+def mine_workspace(workspace: Workspace, threshold: int | None = None) -> MiningResult:
+    """Mine all signed reports in the language that fine-tuning would learn."""
+    result = mine(workspace, open_library(workspace), threshold)
+    usual = result.curation.library.language
+    with workspace.db.read() as tx:
+        wanted = language_to_learn(tx, result.left_out + Counter({usual: result.reports}))
+    return (
+        result if wanted is usual else mine(workspace, open_library(workspace, wanted), threshold)
+    )
+
+
+@dataclass(frozen=True)
+class ExcerptQuery:
+    """Which sentences to quote from which studies, as evidence for a template or a suggestion."""
+
+    studies: tuple[int, ...]
+    wordings: tuple[str, ...]
+    template_ids: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """The sentences of one signed report that match a query."""
+
+    study: Study
+    sentences: str
+    """The sentences as signed. It is empty if the draft offered the template and it was deleted."""
+    findings: str
+
+
+def load_excerpts(
+    workspace: Workspace, query: ExcerptQuery, study_ids: Sequence[int], language: Language
+) -> list[Excerpt]:
+    """Load the matching sentences of those of the studies that are still signed."""
+    meanings = possible_meanings(query.wordings, language)
+    with workspace.db.read() as tx:
+        found = [(studies.get_study(tx, id_), reports.signed_report(tx, id_)) for id_ in study_ids]
+    texts = [
+        (study, signed[0].findings)
+        for study, signed in found
+        if signed and study.status is Status.SIGNED
+    ]
+    return [
+        Excerpt(study, _matching_sentences(text, meanings, query.template_ids, language), text.text)
+        for study, text in texts
+    ]
 
 
 def _load_for_writing(
@@ -137,40 +346,8 @@ def _load_for_writing(
     return _load(tx, model, language)
 
 
-def peek_at_library(
-    chosen: Path | None, model_folder: Path | None = None, language: Language | None = None
-) -> Curation:
-    """Creates no workspace and stores nothing. Without a workspace, it is the model's own."""
-    folder = workspace_folder(chosen)
-    model = _load_from_model(model_folder or checked_active_folder(chosen))
-    if not has_workspace(folder):
-        return replace(
-            model, library=library_in_language(model.library, language or model.library.language)
-        )
-    with Workspace(folder) as workspace, workspace.db.read() as tx:
-        return _load(tx, model, language)
-
-
-def load_library(tx: Transaction, model_folder: Path, language: Language | None = None) -> Curation:
-    """As it would be under that model. It stores nothing."""
-    return _load(tx, _load_from_model(model_folder), language)
-
-
-def library_version(workspace: Workspace) -> tuple[int, Path]:
-    """The revision and the model: while both stay, so does the library of each language."""
-    with workspace.db.read() as tx:
-        return templates.revision(tx), active_folder(tx, workspace.folder)
-
-
-def _as_stored(patch: Patch, library: TemplateLibrary) -> Patch:
-    return IdMapping(library.language.code, _STORED_AS).patch(patch)
-
-
-def _from_stored(patch: Patch, library: TemplateLibrary) -> Patch:
-    return IdMapping(_STORED_AS, library.language.code).patch(patch)
-
-
 def _model_library(tx: Transaction, model: Curation, language: Language | None) -> TemplateLibrary:
+    """Return the model's own templates in the wanted language."""
     return library_in_language(
         model.library, language or chosen_language(tx) or model.library.language
     )
@@ -178,7 +355,7 @@ def _model_library(tx: Transaction, model: Curation, language: Language | None) 
 
 def _load(tx: Transaction, model: Curation, language: Language | None) -> Curation:
     rows = templates.list_templates(tx), templates.curated_ids(tx), templates.anatomy_order(tx)
-    wanted = _layered(_model_library(tx, model, language), *rows)
+    wanted = _overlay_curated(_model_library(tx, model, language), *rows)
     others = (each for each in all_languages() if each is not wanted.library.language)
     return replace(
         wanted,
@@ -187,19 +364,21 @@ def _load(tx: Transaction, model: Curation, language: Language | None) -> Curati
         history=tuple(templates.list_changes(tx)),
         model=model.model,
         others=tuple(
-            _layered(library_in_language(model.library, o), *rows).for_reports for o in others
+            _overlay_curated(library_in_language(model.library, o), *rows).for_reports
+            for o in others
         ),
     )
 
 
-def _layered(
+def _overlay_curated(
     own: TemplateLibrary,
     rows: list[Template],
     curated_rows: set[str],
     order: tuple[str, ...] | None,
 ) -> Curation:
-    renaming = IdMapping(_STORED_AS, own.language.code)
-    stored, curated = list(map(renaming.template, rows)), frozenset(map(renaming.id, curated_rows))
+    """Return the model's templates, overlaid with the stored ones that someone has changed."""
+    mapping = IdMapping(_STORED_AS, own.language.code)
+    stored, curated = list(map(mapping.template, rows)), frozenset(map(mapping.id, curated_rows))
     # A stock template that was imported under another language, and undone, is the stock's again.
     curated -= {id_ for id_ in curated.difference(t.id for t in stored) if is_stock(id_)}
     following = TemplateLibrary((t for t in own if t.id not in curated), own.language)
@@ -207,8 +386,8 @@ def _layered(
     wanted = curated | {t.merged_into for t in stored if t.id in curated}
     kept = [t for t in stored if t.id in wanted and not following.get(t.id)]
     by_id = {t.id: t for t in (*kept, *defer_to_curated(following, kept))}
-    eldest_first = [*(by_id[t.id] for t in stored if t.id in by_id), *by_id.values()]
-    return Curation(TemplateLibrary(eldest_first, own.language, order), curated=curated)
+    oldest_first = [*(by_id[t.id] for t in stored if t.id in by_id), *by_id.values()]
+    return Curation(TemplateLibrary(oldest_first, own.language, order), curated=curated)
 
 
 def _unstored_templates(tx: Transaction, own: TemplateLibrary) -> list[Template]:
@@ -229,59 +408,8 @@ def _load_from_model(folder: Path) -> Curation:
     return Curation(library, frozenset(manifest.template_ids), model=folder)
 
 
-# MERGED changing: Making and reversing changes to the library, while other windows may be doing the same.
-class StaleTemplateError(HrgrError):
-    """What a change is about is no longer as its author saw it."""
-
-
-def make_change(
-    workspace: Workspace, seen: TemplateLibrary, edit: LibraryEdit, author: str
-) -> Curation:
-    """All or nothing. `seen` is the library that the edit was made on."""
-    after, before = edit.patch, edit.patch.reverse(seen)
-    if after != Patch():
-        with workspace.db.write() as tx:
-            now = _load_for_writing(tx, workspace, seen.language)
-            if changed := _first_difference(before, now):
-                message = tr(
-                    "{} has just been changed elsewhere, so your change was not made; "
-                    "look at it and try again."
-                )
-                raise StaleTemplateError(message.format(changed))
-            check_no_clash(after, now.library)
-            before, after = _as_stored(before, seen), _as_stored(after, seen)
-            templates.apply_patch(tx, after)
-            templates.record_change(tx, edit.summary, author, before, after, follows=now.revision)
-    return open_library(workspace)
-
-
-def reverse_change(workspace: Workspace, change_id: int, author: str) -> Curation:
-    """Undoes any change that no later one builds on. Reversing an undo is a redo."""
-    with workspace.db.write() as tx:
-        now = _load_for_writing(tx, workspace)
-        change = next(change for change in now.history if change.id == change_id)
-        if change.is_reversed:
-            raise StaleTemplateError(tr("That change has been reversed already."))
-        before, after = templates.change_patches(tx, change_id)
-        undoing, done = _from_stored(before, now.library), _from_stored(after, now.library)
-        if changed := _first_difference(done, now) or _orphan(undoing, now.library, now.curated):
-            message = tr("{} has been changed since; undo that change first.")
-            raise StaleTemplateError(message.format(changed))
-        check_no_clash(undoing, now.library)
-        templates.apply_patch(tx, before)
-        templates.record_change(
-            tx, change.summary, author, after, before, follows=now.revision, reverses=change
-        )
-    return open_library(workspace)
-
-
-def describe_change(workspace: Workspace, change_id: int) -> list[str]:
-    with workspace.db.read() as tx:
-        return describe_patch(*templates.change_patches(tx, change_id))
-
-
 def _first_difference(expected: Patch, now: Curation) -> str:
-    """The name of something that is not as expected."""
+    """Return the name of the first thing that is not as expected, or "" if all is."""
     for template_id, template in expected.templates.items():
         present = now.library.get(template_id)
         if present != template and (named := present or template):
@@ -293,129 +421,12 @@ def _first_difference(expected: Patch, now: Curation) -> str:
     return ""
 
 
-def _orphan(patch: Patch, library: TemplateLibrary, curated: Set[str]) -> str:
-    """The name of a group that someone merged, and that the patch would leave with no heir."""
+def _first_orphan(patch: Patch, library: TemplateLibrary, curated: Set[str]) -> str:
+    """Return the name of a merged template that the patch would leave without its target, or ""."""
     after = patch.applied_to(library)
     merged = (t for t in after if t.merged_into and t.id in curated)
     lost = (t for t in merged if not after.merge_target(t.id) and library.merge_target(t.id))
     return next((tr("The group {}").format(quoted(t.wording)) for t in lost), "")
-
-
-# MERGED surveying: Mining a workspace's signed reports.
-THRESHOLD = Setting("template_threshold", DEFAULT_THRESHOLD, for_site=True)
-_PAGE = 50
-"""The worklist shares a thread with the survey, and waits for one page at most."""
-
-
-@dataclass(frozen=True)
-class MiningResult:
-    """A library as its signed reports see it."""
-
-    curation: Curation
-    threshold: int
-    reports: int
-    entries: list[TemplateStats]
-    suggestions: list[Suggestion]
-    left_out: Counter[Language] = field(default_factory=Counter)
-    """The reports in other languages."""
-    approved_words: frozenset[str] = frozenset()
-
-
-class TemplateMiner:
-    """Keeps what it has read, so that only new reports cost time. For one thread at a time."""
-
-    def __init__(self, workspace: Workspace, language: Language) -> None:
-        self.language = language
-        self._workspace = workspace
-        self._survey = ReportIndex(language)
-        self._last = self._corrected = 0
-        self.allowlist = Allowlist()
-        """As it was at the last reading."""
-
-    @property
-    def reports(self) -> int:
-        return self._survey.reports
-
-    def read_more(self) -> bool:
-        """Reads a page of reports, and tells whether more are waiting."""
-        with self._workspace.db.read() as tx:
-            if (corrected := corrections.revision(tx)) != self._corrected:
-                # A report that was read may have been removed, or one that was not brought back.
-                self._survey, self._last, self._corrected = ReportIndex(self.language), 0, corrected
-            self.allowlist = read_allowlist(tx)
-            page = reports.signed_page(tx, self._last, _PAGE)
-        for signed in page:
-            self._survey.add(signed.study_id, signed.report.findings, signed.drafts)
-            self._last = signed.id
-        return len(page) == _PAGE
-
-    def review(self, curation: Curation, threshold: int) -> MiningResult:
-        library, survey = curation.library, self._survey
-        suggestions = suggest(library, survey, threshold, curation.rejected, self.allowlist)
-        entries, left_out = template_stats(library, survey), survey.left_out.copy()
-        return MiningResult(
-            curation,
-            threshold,
-            survey.reports,
-            entries,
-            suggestions,
-            left_out,
-            self.allowlist.approved,
-        )
-
-
-def mine(workspace: Workspace, curation: Curation, threshold: int | None = None) -> MiningResult:
-    """By default at the site's threshold."""
-    surveyor = TemplateMiner(workspace, curation.library.language)
-    while surveyor.read_more():
-        pass
-    return surveyor.review(curation, threshold or THRESHOLD.read(stored_settings(workspace, None)))
-
-
-def mine_workspace(workspace: Workspace, threshold: int | None = None) -> MiningResult:
-    """In the language that fine-tuning would learn."""
-    review = mine(workspace, open_library(workspace), threshold)
-    usual = review.curation.library.language
-    with workspace.db.read() as tx:
-        wanted = language_to_learn(tx, review.left_out + Counter({usual: review.reports}))
-    return (
-        review if wanted is usual else mine(workspace, open_library(workspace, wanted), threshold)
-    )
-
-
-# MERGED evidence: The signed reports behind a template's figures or a suggestion.
-@dataclass(frozen=True)
-class ExcerptQuery:
-    studies: tuple[int, ...]
-    wordings: tuple[str, ...]
-    template_ids: frozenset[str] = frozenset()
-
-
-@dataclass(frozen=True)
-class Excerpt:
-    study: Study
-    sentences: str
-    """As they were signed. Empty where the draft offered the template and it was deleted."""
-    findings: str
-
-
-def load_excerpts(
-    workspace: Workspace, subject: ExcerptQuery, study_ids: Sequence[int], language: Language
-) -> list[Excerpt]:
-    meanings = possible_meanings(subject.wordings, language)
-    with workspace.db.read() as tx:
-        found = [(studies.get_study(tx, id_), reports.signed_report(tx, id_)) for id_ in study_ids]
-    texts = [
-        (study, signed[0].findings)
-        for study, signed in found
-        if signed and study.status is Status.SIGNED
-    ]
-    return [
-        Excerpt(
-            study, _matching_sentences(text, meanings, subject.template_ids, language), text.text
-        )
-        for study, text in texts
-    ]
 
 
 def _matching_sentences(

@@ -48,14 +48,8 @@ _WITHOUT = re.compile("无|没有|不伴")
 _INTRODUCES = re.compile(".*(?:见|见有|发现|探及|可及)|一[个枚处]?")
 _UNKNOWN = re.compile(f"[{HAN}]")
 _GROWTH = frozenset({"worsened", "improved", "increased", "low"})
-_PARTS_OF_A_FINDING = _FEATURES | {
-    "marking",
-    "costophrenic_angle",
-    "diaphragm",
-    "around",
-    "tension",
-}
-_PARTS_OF_A_FINDING |= {"half", "%"}
+_PARTS_OF_A_FINDING = _FEATURES | {"marking", "costophrenic_angle", "diaphragm", "around"}
+_PARTS_OF_A_FINDING |= {"tension", "half", "%"}
 # Words outside the lexicon that leave a negation with the finding before them.
 _CARRIERS = frozenset(
     {"回声", "信号", "线", "点", "片", "条", "块", "复查", "依据", "证据", "迹象", "诊断"}
@@ -102,7 +96,7 @@ class Grammar:
         self._rewrites = [(Rule.parse(rule), change.split()) for rule, change in rewrites]
 
     def rearrange(self, concepts: Sequence[str]) -> list[str]:
-        """Return the concepts as one clause an item, each with its subject and with its cue first."""
+        """Return the concepts as one clause an item, each with its subject and its cue first."""
         said: list[ListItem] = []
         before: list[ListItem] = []
         waiting: list[str] = []

@@ -18,6 +18,7 @@ from hrgr_app.services.workspace import Round
 from hrgr_core.drafts import Draft, DraftWarning, Question, WarningKind
 from hrgr_core.reports.report import Report
 from hrgr_core.templates.patches import LibraryEdit, Patch
+from hrgr_core.translation import Message
 from hrgr_db.worklist import RatedFindings, WorklistOrder, WorklistQuery
 from tests.support.drafts import a_draft
 from tests.support.images import phantom, write_dicom
@@ -145,7 +146,10 @@ def test_a_draft_that_a_template_edit_overtook_is_made_again(four):
     work = next_to_prepare(four, 0, ())
     reworded = replace(next(iter(library)), wording="The heart is of normal size today.")
     make_change(
-        four, library, LibraryEdit("Reworded", Patch({reworded.id: reworded})), "Reader One"
+        four,
+        library,
+        LibraryEdit(Message("Reworded"), Patch({reworded.id: reworded})),
+        "Reader One",
     )
     assert keep_prepared(four, work, a_draft())
     again = next_to_prepare(four, 0, ()).case

@@ -138,7 +138,7 @@ def test_a_template_that_is_usually_rewritten_is_reworded():
     assert library.get("heart-normal").wording == "Normal heart size."
     assert suggest(library, survey, 9, set()) == []
     reworded = entry(survey, "heart-normal", library)
-    assert (reworded.usage.corrections, reworded.present_usage.retrieved) == (3, 0)
+    assert (reworded.usage.edited_or_deleted, reworded.present_usage.retrieved) == (3, 0)
 
 
 def test_one_that_is_usually_swapped_for_another_is_merged_into_it():

@@ -63,7 +63,7 @@ class GroupList(QWidget):
         if is_same_library and is_at_top:
             self.table.clearSelection()
         self.review = review
-        self.table.setColumnHidden(_SHORTCUTS, not any(e.template.shortcut for e in review.entries))
+        self.table.setColumnHidden(_SHORTCUTS, not any(e.template.shortcut for e in review.stats))
         self._fill(from_top=False)
 
     def reveal(self, ids: Collection[str]) -> None:
@@ -77,7 +77,7 @@ class GroupList(QWidget):
     def _fill(self, *, from_top: bool) -> None:
         if self.review:
             is_shown = self._filters[self.shown.currentText()]
-            found = search_templates(self.review.entries, self.search.text())
+            found = search_templates(self.review.stats, self.search.text())
             arrange = self._orders[self.order.currentText()]
             sections = arrange([entry for entry in found if is_shown(entry.template)])
             self.table.fill(sections, self.review.curation, from_top=from_top)
@@ -87,7 +87,7 @@ class GroupList(QWidget):
         return template.is_in_use and not (template.manual or is_learned)
 
     def _costly_first(self, entries: list[TemplateStats]) -> list[Section]:
-        costly = [entry for entry in entries[:_MOST_COSTLY] if entry.usage.corrections]
+        costly = [entry for entry in entries[:_MOST_COSTLY] if entry.usage.edited_or_deleted]
         return [(tr("Corrected most"), costly), *self._by_anatomy(entries[len(costly) :])]
 
     def _by_anatomy(self, entries: list[TemplateStats]) -> list[Section]:

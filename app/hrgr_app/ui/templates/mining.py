@@ -66,7 +66,7 @@ class Miner(QObject):
         surveyor, shown = self._surveyor, self.review
 
         def work() -> tuple[bool, int, MiningResult | None]:
-            has_more = surveyor.read_more()
+            has_more = surveyor.index_more()
             # An edit shows at once, with the figures so far. Those alone wait for the end, or
             # until they rest on many more reports: a hospital's take minutes to read.
             is_due = (
@@ -77,7 +77,7 @@ class Miner(QObject):
                 or (shown.reports != surveyor.reports and not has_more)
                 or surveyor.reports >= max(_INTERIM_GROWTH * shown.reports, _FIRST_INTERIM)
             )
-            review = surveyor.review(curation, threshold) if is_due else None
+            review = surveyor.result(curation, threshold) if is_due else None
             return has_more, surveyor.reports, review
 
         self._lister.submit(work, self._on_worked, self._on_error)

@@ -10,11 +10,10 @@ from hrgr_core.names import anatomy_label, finding_label
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.statements import Assertion
 from hrgr_core.reports.provenance import Fate
-from hrgr_core.stored_messages import tr_stored
 from hrgr_core.templates.library import Template
 from hrgr_core.templates.usage import TemplateStats
 from hrgr_core.templates.wordings import quoted
-from hrgr_core.translation import tr
+from hrgr_core.translation import Message, tr
 from hrgr_db.templates import TemplateChange
 
 _LONGEST_HEADING = 200
@@ -32,7 +31,7 @@ def shortened(wording: str) -> str:
 
 
 def change_title(change: TemplateChange) -> str:
-    summary = tr_stored(change.summary)
+    summary = str(Message.decode(change.summary))
     if change.reverses is None:
         return summary
     return (tr("Undone: {}") if change.is_undo else tr("Redone: {}")).format(summary)

@@ -34,10 +34,10 @@ def test_a_signed_study_leaves_everything_and_comes_back_whole(clinic, workspace
     study = clinic.sign(clinic.add(), "A peculiar nodule.")
     later = clinic.add(StudyInstanceUID="1.2.8", StudyDate="20250101")
     namesake = clinic.add(StudyInstanceUID="1.2.3.1", PatientID="Another")
-    surveyor = TemplateMiner(workspace, open_library(workspace).library.language)
+    miner = TemplateMiner(workspace, open_library(workspace).library.language)
 
     def traces():
-        surveyor.read_more()
+        miner.index_more()
         with workspace.db.read() as tx:
             return [
                 study in listed(workspace),
@@ -45,7 +45,7 @@ def test_a_signed_study_leaves_everything_and_comes_back_whole(clinic, workspace
                 len(worklist_page(workspace, WorklistQuery("peculiar"), 0, 9).entries),
                 len(clinic.case(namesake).conflicts),
                 len(training_examples.list_examples(tx)),
-                surveyor.reports,
+                miner.reports,
             ]
 
     before = clinic.case(study)

@@ -16,6 +16,7 @@ from hrgr_core.templates import editing as op
 from hrgr_core.templates.editing import GroupForm
 from hrgr_core.templates.library import ANATOMY_ORDER
 from hrgr_core.templates.suggestions import reject_suggestions
+from hrgr_core.translation import Message
 from hrgr_db import templates
 from tests.support.templates import ENGLISH, corrected, draft_of, sign_reports
 
@@ -59,14 +60,32 @@ def test_the_history_says_who_did_what_and_undo_takes_only_ones_own(workspace):
     change(workspace, op.retire, ["edema", "mass"])
     change(workspace, op.add_wordings, "lungs-clear", ["Clear lungs."], author="Bo")
     curation = undo(workspace)
-    assert [(c.author, c.title[:14]) for c in curation.history] == [
-        ("Ann", "Undone: Retire"),
-        ("Bo", "Added “Clear l"),
-        ("Ann", "Retired 2 grou"),
+    assert [(c.author, c.is_undo, str(Message.decode(c.summary))) for c in curation.history] == [
+        ("Ann", True, "Retired 2 templates"),
+        ("Bo", False, "Added “Clear lungs.” to “The lungs are clear.”"),
+        ("Ann", False, "Retired 2 templates"),
     ]
     assert curation.history[0].made_at >= curation.history[-1].made_at
     assert "Clear lungs." in curation.library.get("lungs-clear").variants
     assert describe_change(workspace, 2)[1:] == ["    + Clear lungs."]
+
+
+@pytest.mark.parametrize(
+    ("step", "english", "chinese"),
+    [
+        ((op.retire, ["edema", "mass"]), "Retired 2 templates", "停用2个模板"),
+        ((op.create, GroupForm("Retired {}.")), "Created “Retired {}.”", "新建“Retired {}.”"),
+        (
+            (op.set_anatomy, ["lungs-clear"], "heart"),
+            "Filed “The lungs are clear.” under Heart",
+            "将“The lungs are clear.”归入心脏",
+        ),
+    ],
+)
+def test_a_stored_summary_shows_in_either_language(workspace, step, english, chinese):
+    (stored,) = change(workspace, *step).history
+    summary = Message.decode(stored.summary)
+    assert [summary.in_language(each) for each in ("en", "zh_CN")] == [english, chinese]
 
 
 def test_a_change_that_another_builds_on_is_not_undone_from_under_it(workspace):
@@ -117,7 +136,7 @@ def test_signed_reports_keep_the_wording_that_they_used(workspace):
     draft = draft_of("heart-normal", "lungs-clear")
     ids = sign_reports(workspace, [corrected(draft), corrected(draft, {"lungs-clear": ""})], draft)
     curation = change(workspace, op.revise, "lungs-clear", GroupForm("Something else entirely."))
-    entry = mine(workspace, curation).entries[0]
+    entry = mine(workspace, curation).stats[0]
     subject = ExcerptQuery(entry.studies, entry.template.wordings, entry.members)
     found = load_excerpts(workspace, subject, ids, ENGLISH)
     assert [each.sentences for each in found] == [draft.sentences[1].text, ""]

@@ -11,7 +11,7 @@ from hrgr_core.nlp.languages import language, language_of
 from hrgr_core.templates import editing as op
 from hrgr_core.templates.editing import GroupForm
 from hrgr_core.templates.patches import LibraryEdit, Patch
-from hrgr_core.translation import LANGUAGE_VARIABLE
+from hrgr_core.translation import LANGUAGE_VARIABLE, Message
 from tests.support.templates import sign_reports
 
 ENGLISH, CHINESE = language("en"), language("zh")
@@ -62,7 +62,9 @@ def test_undoing_the_import_of_a_twin_leaves_the_stocks(workspace):
     curation = open_library(workspace)
     stock = curation.for_reports_in(CHINESE).get("edema")
     patch = Patch({"zh:edema": replace(stock, id="zh:edema", wording="肺水肿。")})
-    curation = make_change(workspace, curation.library, LibraryEdit("Imported", patch), "Ann")
+    curation = make_change(
+        workspace, curation.library, LibraryEdit(Message("Imported"), patch), "Ann"
+    )
     assert curation.for_reports_in(CHINESE).get("edema").wording == "肺水肿。"
     reverse_change(workspace, curation.revision, "Ann")
     assert switch(workspace, CHINESE).for_reports.get("edema") == stock
@@ -84,7 +86,7 @@ def test_a_template_of_two_clauses_counts_the_reports_that_hold_it_whole(workspa
     switch(workspace, CHINESE)
     change(workspace, op.create, GroupForm(wording := "胸廓对称，两侧肋膈角锐利。"))
     sign_reports(workspace, [f"{wording}心影增大。", wording, "胸廓对称。"])
-    (entry,) = (e for e in mine_workspace(workspace).entries if e.template.wording == wording)
+    (entry,) = (e for e in mine_workspace(workspace).stats if e.template.wording == wording)
     assert (entry.frequencies, len(entry.studies)) == ((2,), 2)
 
 
