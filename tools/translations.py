@@ -36,7 +36,7 @@ _ONLY_ON_THE_COMMAND_LINE = (
     "app/hrgr_app/services/integrity.py",
     "app/hrgr_app/services/restore.py",
     "app/hrgr_app/services/sharing.py",
-    "db/hrgr_db/backup/restore.py",
+    "db/hrgr_db/restore.py",
     "hrgr_core/evaluation/baselines.py",
     "hrgr_core/model/settings.py",
     "hrgr_core/training/agent_training.py",

@@ -7,7 +7,7 @@ from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QWidget
 
-from benchmarks.crashes.lives import Script, Voice
+from benchmarks.crashes.app_run import Probe, Script
 from benchmarks.window_probe import wait
 from hrgr_app.cli.main import main
 from hrgr_app.jobs.priority import lower_priority
@@ -23,10 +23,10 @@ def hrgr(workspace: Path, *arguments: object) -> None:
             raise RuntimeError(f"hrgr {arguments[0]} failed; see victims.log") from None
 
 
-def in_window(workspace: Path, use: Callable[[MainWindow, Voice], None]) -> Script:
+def in_window(workspace: Path, use: Callable[[MainWindow, Probe], None]) -> Script:
     """The window is closed afterwards, and must not be showing an error then."""
 
-    def script(voice: Voice) -> None:
+    def script(voice: Probe) -> None:
         def drive(window: MainWindow) -> None:
             try:
                 window.activateWindow()
@@ -55,7 +55,7 @@ def errors(window: MainWindow) -> list[str]:
     return [notice.text for notice in notices if notice.level is Level.ERROR]
 
 
-def wait_or_complain(window: MainWindow, condition: Callable[[], object]) -> None:
+def wait_or_fail(window: MainWindow, condition: Callable[[], object]) -> None:
     """An error ends the wait, where the condition would never come."""
     watch = QTimer(interval=200)
     shown: list[str] = []
@@ -81,7 +81,7 @@ def run_command(window: MainWindow, name: str) -> None:
 def open_study(window: MainWindow, study_id: int) -> None:
     session = window.reading.session
     window.worklist.study_chosen.emit(study_id)
-    wait_or_complain(window, lambda: not session.is_busy and session.case.study.id == study_id)
+    wait_or_fail(window, lambda: not session.is_busy and session.case.study.id == study_id)
 
 
 def open_dialog(page: QWidget) -> QDialog | None:

@@ -9,22 +9,20 @@ from itertools import cycle, islice
 from random import Random
 
 import hrgr_app
-from benchmarks.crashes import curating, learning, reporting, storing
-from benchmarks.crashes.facts import leftovers, torn_files
-from benchmarks.crashes.ledger import balance
-from benchmarks.crashes.lives import Life
-from benchmarks.crashes.moments import Step, draw_moment
+from benchmarks.crashes import activities
+from benchmarks.crashes.app_run import AppRun, Step, draw_kill_point
+from benchmarks.crashes.facts import leftovers, reconcile, torn_files
 from benchmarks.crashes.site import Plan, Site
 from hrgr_app.services.integrity import check_workspace
 
 ACTIVITIES: dict[str, Callable[[Site, Random, int], Plan]] = {
-    "import": storing.importing,
-    "editing": reporting.editing,
-    "signing": reporting.signing,
-    "merging": curating.merging,
-    "migration": storing.migration,
-    "training": learning.training,
-    "activation": learning.activation,
+    "import": activities.importing,
+    "editing": activities.typing_reports,
+    "signing": activities.signing_reports,
+    "merging": activities.merging,
+    "migration": activities.migration,
+    "training": activities.training,
+    "activation": activities.activation,
 }
 _ALONE_ONE_IN = 8
 _BY_THE_CLOCK = 0.35
@@ -67,17 +65,17 @@ def _choose_step(plan: Plan, random: Random, *, is_first: bool) -> Step:
 
 
 def _kill(site: Site, activity: str, plan: Plan, random: Random, step: Step, alone: bool) -> Kill:
-    moment, folder = draw_moment(random, step, plan.steps, plan.seconds), plan.workspace
+    moment, folder = draw_kill_point(random, step, plan.steps, plan.seconds), plan.workspace
     before = plan.read(folder)
-    victim = Life(plan.victim, site.log, moment, is_alone=alone)
+    victim = AppRun(plan.victim, site.log, moment, is_alone=alone)
     left = plan.read(folder)
-    crash = balance(before, victim.messages, left)
+    crash = reconcile(before, victim.messages, left)
     faults = [*victim.failures, *crash.faults]
     faults += (f"the image {name} is torn" for name in torn_files(folder))
-    recovery = Life(plan.recovery, site.log)
+    recovery = AppRun(plan.recovery, site.log)
     if not all([victim.bury(), recovery.bury()]):
         faults.append("a child process outlived the app")
-    recovered = balance(left, recovery.messages, plan.read(folder))
+    recovered = reconcile(left, recovery.messages, plan.read(folder))
     faults += (f"in recovery, {fault}" for fault in (*recovery.failures, *recovered.faults))
     faults += (f"{name} was left behind" for name in leftovers(folder))
     faults += (f"hrgr check: {fault.problem}" for fault in check_workspace(folder).faults)

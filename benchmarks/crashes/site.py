@@ -10,9 +10,8 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from benchmarks.crashes.app_run import AppRun, Script, Step
 from benchmarks.crashes.facts import Facts, image_fact, read_facts, study_fact
-from benchmarks.crashes.lives import Life, Script
-from benchmarks.crashes.moments import Step
 from hrgr_app.services import models
 from hrgr_app.services.importing.paths import import_paths
 from hrgr_app.services.training.runs import Run
@@ -77,9 +76,9 @@ class Site:
         for folder in self.work.glob("scratch-*"):
             shutil.rmtree(folder) if folder.is_dir() else folder.unlink()
 
-    def rehearse(self, script: Script) -> Life:
+    def rehearse(self, script: Script) -> AppRun:
         """A life that nothing interrupts."""
-        life = Life(script, self.log)
+        life = AppRun(script, self.log)
         life.bury()
         if life.failures:
             raise RuntimeError(life.failures[0])

@@ -15,8 +15,7 @@ from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from hrgr_core.translation import tr
-from hrgr_db import migrations, sqlite_files
-from hrgr_db.backup import catalogue, create
+from hrgr_db import backup_catalogue, backups, migrations, sqlite_files
 from hrgr_db.errors import DamagedDatabaseError, StorageError, result_code, storage_error
 from hrgr_db.tables import Base
 
@@ -80,14 +79,14 @@ class Database:
             self._shared_lock.close()
 
     def _back_up_and_upgrade(self) -> None:
-        folder = self._file.parent / catalogue.BACKUP_FOLDER
+        folder = self._file.parent / backup_catalogue.BACKUP_FOLDER
         back_up = partial(
-            create.back_up_file, self._file, folder, catalogue.BackupKind.BEFORE_UPDATE
+            backups.back_up_file, self._file, folder, backup_catalogue.BackupKind.BEFORE_UPDATE
         )
-        with create.lock_for_migration(folder), self.write() as transaction:
+        with backups.lock_for_migration(folder), self.write() as transaction:
             # Another program may have migrated it while this one waited for the lock.
             if not migrations.is_current(transaction.connection()):
-                with create.backup_before_migration(back_up, folder):
+                with backups.backup_before_migration(back_up, folder):
                     migrations.upgrade(transaction.connection(), self._file)
 
     @contextmanager

@@ -6,7 +6,7 @@ from sqlalchemy.exc import DBAPIError
 
 from hrgr_core.errors import FileError, HrgrError
 from hrgr_core.translation import mark, tr
-from hrgr_db.backup.catalogue import restore_advice
+from hrgr_db.backup_catalogue import restore_advice
 
 MOVED_TO_SERVER = mark(
     "this workspace has moved to a database server; close HRGR and start it again"

@@ -26,10 +26,9 @@ from sqlalchemy import (
 
 from hrgr_core.errors import FileError
 from hrgr_core.translation import tr
-from hrgr_db import migrations, search
-from hrgr_db.backup import create
-from hrgr_db.backup.catalogue import Backup, BackupKind
-from hrgr_db.backup.create import IsCancelled, never_cancelled
+from hrgr_db import backups, migrations, search
+from hrgr_db.backup_catalogue import Backup, BackupKind
+from hrgr_db.backups import IsCancelled, never_cancelled
 from hrgr_db.columns import TEXT
 from hrgr_db.database import ScratchDatabase, Transaction
 from hrgr_db.errors import MOVED_TO_SERVER, DatabaseError
@@ -130,18 +129,18 @@ def back_up_server(
 
     def fill(partial: Path) -> None:
         source.execute(text("SET LOCAL idle_in_transaction_session_timeout = 0"))
-        create.check_free_space(folder, int(source.scalar(_SIZE)) + create.SPARE_BYTES)
+        backups.check_free_space(folder, int(source.scalar(_SIZE)) + backups.SPARE_BYTES)
         with closing(ScratchDatabase(partial)) as copy, copy.write() as target:
             revision = str(migrations.revision(source.connection()))
             migrations.upgrade_if_known(target.connection(), revision)
             for each in _tables(source, target):
                 target.execute(delete(each))  # A migration may have put a first row there.
-                _copy_rows(source, target, each, lambda: create.raise_if_cancelled(is_cancelled))
-        create.make_self_contained(partial)
-        if not create.is_intact(partial, is_cancelled):
+                _copy_rows(source, target, each, lambda: backups.raise_if_cancelled(is_cancelled))
+        backups.make_self_contained(partial)
+        if not backups.is_intact(partial, is_cancelled):
             raise FileError(folder, tr("the backup did not read back whole; check this disk"))
 
-    return create.write_backup(fill, folder, kind, moment)
+    return backups.write_backup(fill, folder, kind, moment)
 
 
 def _copy_rows(

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.crashes.ledger import balance
+from benchmarks.crashes.facts import reconcile
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it forks the app")
@@ -35,14 +35,14 @@ TYPING = [
 
 @pytest.mark.parametrize(("stored", "lost"), [("a", [3.0]), ("ab", [4.0]), ("abc", [])])
 def test_what_was_not_acknowledged_may_be_lost_and_is_timed(stored, lost):
-    result = balance({"report": "", "other": "x"}, TYPING, {"report": stored, "other": "x"})
+    result = reconcile({"report": "", "other": "x"}, TYPING, {"report": stored, "other": "x"})
     assert (result.faults, list(result.lost_since.values()), result.was_busy) == ([], lost, True)
 
 
 def test_a_later_saved_does_not_excuse_a_lost_signature():
     said = [("tries", "typed"), ("tries", "signed"), ("told", "signed"), ("told", "typed")]
     messages = [{"at": 0.0, word: {"report": value}} for word, value in said]
-    assert balance({"report": ""}, messages, {"report": "typed"}).faults
+    assert reconcile({"report": ""}, messages, {"report": "typed"}).faults
 
 
 @pytest.mark.parametrize(
@@ -56,5 +56,5 @@ def test_a_later_saved_does_not_excuse_a_lost_signature():
     ],
 )
 def test_a_lost_torn_or_misplaced_change_is_a_fault(after, culprit):
-    (fault,) = balance({"report": "", "other": "x"}, TYPING, after).faults
+    (fault,) = reconcile({"report": "", "other": "x"}, TYPING, after).faults
     assert fault.startswith(culprit)

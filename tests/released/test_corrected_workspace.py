@@ -17,10 +17,10 @@ from hrgr_app.services.workspace import Workspace
 from hrgr_core.model.bundle import load_model
 from hrgr_core.model.drafter import Drafter
 from hrgr_core.translation import Message
-from hrgr_db.backup.catalogue import list_backups
-from tests.support.correcting import RIGHT, acts
+from hrgr_db.backup_catalogue import list_backups
+from tests.support.corrections import RIGHT, audit_actions
+from tests.support.integrity import integrity_problems
 from tests.support.released import check_whole, unpack_released
-from tests.support.safekeeping import faults
 
 FIRST_MODEL, TUNED_MODEL = "1736bc39fb6a", "f6bfe8609846"
 DRAFTS = {
@@ -41,27 +41,27 @@ def check_corrections(workspace):
     moved = open_case(workspace, 5)
     assert (moved.study.patient.identity, moved.signed_under.patient_id) == (RIGHT, "P5")
     assert (moved.report.findings.text, len(moved.images)) == ("The lungs are clear.", 1)
-    assert acts(workspace, 5) == ["imported", "signed", "moved"]
+    assert audit_actions(workspace, 5) == ["imported", "signed", "moved"]
     ((removed, removal),) = removed_studies(workspace)
     assert (removed.id, removal.reason, removal.author) == (6, "A test film", "王 Reader")
 
 
 def test_it_opens_whole_and_can_be_worked_in(folder):
-    assert faults(folder) == []
+    assert integrity_problems(folder) == []
     with Workspace(folder) as workspace:
         check_corrections(workspace)
         (entry,) = outbox_entries(workspace)
         assert (entry.peer.ae_title, entry.state, entry.study.id) == ("ARCHIVE", "waiting", 5)
         parked = open_case(workspace, 3)
         sign_report(workspace, parked.study, parked.report, choose_user(workspace, "王 Reader"))
-    assert faults(folder) == []
+    assert integrity_problems(folder) == []
 
 
 def test_its_corrections_outlast_its_own_older_backup(folder):
     assert restore_workspace(None, folder).corrected == ["1.2.5", "1.2.6"]
     with Workspace(folder) as workspace:
         check_corrections(workspace)
-    assert faults(folder) == []
+    assert integrity_problems(folder) == []
 
 
 def test_its_first_backup_gives_its_corrections_a_journal(folder):

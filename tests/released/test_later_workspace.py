@@ -22,9 +22,9 @@ from hrgr_core.model.bundle import load_model
 from hrgr_core.model.drafter import Drafter
 from hrgr_core.nlp.language import load_site_words
 from hrgr_db import outside_reports
-from hrgr_db.backup.catalogue import list_backups
+from hrgr_db.backup_catalogue import list_backups
+from tests.support.integrity import contents, integrity_problems, run_sql
 from tests.support.released import check_whole, unpack_released
-from tests.support.safekeeping import contents, faults, run_sql
 
 FIRST_MODEL, TUNED_MODEL = "1736bc39fb6a", "d87a10ba8781"
 BIG_HEART = 6
@@ -49,12 +49,12 @@ def check_later_additions(workspace):
     shelf = open_registry(workspace)
     assert (shelf.active.version, shelf.previous.version) == (TUNED_MODEL, FIRST_MODEL)
     assert outcome_of(workspace, TUNED_MODEL).verdict == "better"
-    assert faults(workspace.folder) == []
+    assert integrity_problems(workspace.folder) == []
 
 
 def test_it_opens_whole_and_can_be_worked_in(folder):
     before = contents(folder)
-    assert (faults(folder), contents(folder) == before) == ([], True)
+    assert (integrity_problems(folder), contents(folder) == before) == ([], True)
     with Workspace(folder) as workspace:
         check_later_additions(workspace)
         station = local_node(workspace)
@@ -63,7 +63,7 @@ def test_it_opens_whole_and_can_be_worked_in(folder):
         assert acquire_lease(workspace, 4, holder).holder == holder
         parked = open_case(workspace, 3)
         sign_report(workspace, parked.study, parked.report, choose_user(workspace, "王 Reader"))
-    assert faults(folder) == []
+    assert integrity_problems(folder) == []
 
 
 def test_the_model_of_each_release_drafts_as_it_did(folder):
@@ -95,7 +95,7 @@ def test_its_backups_restore_whole_with_the_models(folder, tmp_path):
         check_later_additions(workspace)
 
     (folder / "models" / TUNED_MODEL / "agent.safetensors").write_bytes(b"cut")
-    (fault,) = faults(folder)
+    (fault,) = integrity_problems(folder)
     assert all(words in fault for words in (TUNED_MODEL, "is damaged", "hrgr models rollback"))
     restore_workspace(copy, folder)
-    assert faults(folder) == []
+    assert integrity_problems(folder) == []

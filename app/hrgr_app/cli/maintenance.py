@@ -17,7 +17,7 @@ from hrgr_core.errors import HrgrError
 if TYPE_CHECKING:
     from hrgr_app.services.restore import RestoreResult
     from hrgr_app.services.workspace import Workspace
-    from hrgr_db.backup.catalogue import Backup
+    from hrgr_db.backup_catalogue import Backup
 if TYPE_CHECKING:
     from hrgr_db.audit import AuditEntry
 
@@ -103,7 +103,7 @@ def automatic_backup(
 ) -> None:
     """If one is due, for a command that has added to the workspace. A failure is only a warning."""
     from hrgr_app.services.backup import back_up_if_due
-    from hrgr_db.backup.create import BackupCancelledError
+    from hrgr_db.backups import BackupCancelledError
 
     try:
         with suppress(BackupCancelledError):
@@ -115,7 +115,7 @@ def automatic_backup(
 def _list_backups(destination: Path | None, workspace: Path | None, as_json: bool) -> None:
     from hrgr_app.services.restore import backups_folder
     from hrgr_app.services.workspace import stored_files_folder
-    from hrgr_db.backup.catalogue import list_backups
+    from hrgr_db.backup_catalogue import list_backups
 
     root = destination.resolve() if destination else stored_files_folder(workspace)
     if not (backups := list_backups(backups_folder(root))):

@@ -17,7 +17,7 @@ from hrgr_core.translation import tr
 
 if TYPE_CHECKING:
     from hrgr_app.services.backup import CopyResult
-    from hrgr_db.backup.catalogue import Backup
+    from hrgr_db.backup_catalogue import Backup
 
 _FIRST_LOOK_MS = 20_000
 _LOOK_EVERY_MS = 5 * 60_000
@@ -80,7 +80,7 @@ class Backups(QObject):
 
     def _submit(self, task: Callable[[], object], *, is_asked: bool) -> None:
         def run() -> object:
-            from hrgr_db.backup.create import BackupCancelledError
+            from hrgr_db.backups import BackupCancelledError
 
             try:
                 return task()

@@ -27,10 +27,9 @@ from hrgr_core.model.model_files import unpack
 from hrgr_core.nlp.language import WORD_FILE
 from hrgr_core.progress import OnProgress, Progress, ignore_progress
 from hrgr_core.translation import tr
-from hrgr_db import integrity, models
-from hrgr_db.backup import create, inspection
-from hrgr_db.backup.catalogue import BACKUP_FOLDER, Backup, BackupKind, list_backups, prune_backups
-from hrgr_db.backup.create import IsCancelled, check_free_space, never_cancelled
+from hrgr_db import backup_inspection, backups, integrity, models
+from hrgr_db.backup_catalogue import BACKUP_FOLDER, Backup, BackupKind, list_backups, prune_backups
+from hrgr_db.backups import IsCancelled, check_free_space, never_cancelled
 from hrgr_db.database import ReadOnlyDatabase, Transaction
 
 # MERGED backing_up: Backups of the database, in the workspace's own folder.
@@ -75,7 +74,7 @@ def _copy_database(
 
             return back_up_server(tx, folder, kind, moment=now, is_cancelled=is_cancelled)
         database = workspace.folder / DATABASE_NAME
-        return create.back_up_file(database, folder, kind, moment=now, is_cancelled=is_cancelled)
+        return backups.back_up_file(database, folder, kind, moment=now, is_cancelled=is_cancelled)
 
 
 def _is_due(workspace: Workspace, now: datetime | None) -> bool:
@@ -89,13 +88,15 @@ def _is_due(workspace: Workspace, now: datetime | None) -> bool:
     if last and last.kind.is_routine and now - last.made_at < interval:
         return False
     with workspace.db.read() as tx:
-        return inspection.has_work(tx) and (last is None or inspection.differs_from(tx, last.file))
+        return backup_inspection.has_work(tx) and (
+            last is None or backup_inspection.differs_from(tx, last.file)
+        )
 
 
 @contextmanager
 def _lock_backups(workspace: Workspace, is_cancelled: IsCancelled) -> Iterator[Path]:
     folder = workspace.folder / BACKUP_FOLDER
-    with create.lock_folder(folder, is_cancelled, workspace.file_mode):
+    with backups.lock_folder(folder, is_cancelled, workspace.file_mode):
         workspace.grant(folder)
         yield folder
 
@@ -124,22 +125,22 @@ def copy_workspace(
     is_cancelled: IsCancelled = never_cancelled,
 ) -> CopyResult:
     def go_on(progress: Progress) -> None:
-        create.raise_if_cancelled(is_cancelled)
+        backups.raise_if_cancelled(is_cancelled)
         on_progress(progress)
 
     root = _claim(workspace, workspace_folder(destination))
-    with create.lock_folder(root / BACKUP_FOLDER, is_cancelled):
+    with backups.lock_folder(root / BACKUP_FOLDER, is_cancelled):
         (waiting := root / BACKUP_FOLDER / ".incoming").mkdir(mode=PRIVATE_FOLDER, exist_ok=True)
         for abandoned in list_backups(waiting):
             abandoned.file.unlink()
         made = _copy_database(workspace, waiting, BackupKind.MANUAL, is_cancelled)
-        bringing = FileCopier(workspace.folder, root, create.SPARE_BYTES)
+        bringing = FileCopier(workspace.folder, root, backups.SPARE_BYTES)
         with closing(ReadOnlyDatabase(made.file)) as database, database.read() as tx:
             bringing.bring_all(tx, go_on)
         bringing.bring_words()
         add_to_journal(root, read_journal(workspace.folder)[0])
         backup = Backup(root / BACKUP_FOLDER / made.file.name, made.made_at, made.kind)
-        create.put_in_place(made.file, backup.file)
+        backups.put_in_place(made.file, backup.file)
         waiting.rmdir()
         prune_backups(backup)
     return CopyResult(root, backup, bringing.copied, bringing.lacking)
@@ -152,7 +153,7 @@ def _claim(workspace: Workspace, destination: Path) -> Path:
     if destination.is_file():
         raise FileError(destination, tr("this is a file, and a complete copy is a folder"))
     with workspace.db.read() as tx:
-        origin = inspection.workspace_origin(tx).encode()
+        origin = backup_inspection.workspace_origin(tx).encode()
     root = destination if _is_free_or_a_copy(destination) else destination / COPY_FOLDER
     mark = root / ORIGIN_FILE
     # A restore from there would take that database, and not the newer backups beside it.

@@ -21,8 +21,7 @@ from hrgr_app.services.stations import station_setting, store_station_setting
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import HrgrError
 from hrgr_core.io.atomic import atomic_write, sync_folder
-from hrgr_db import corrections, rejections, studies
-from hrgr_db.backup import inspection
+from hrgr_db import backup_inspection, corrections, rejections, studies
 from hrgr_db.corrections import Correction
 from hrgr_db.database import Transaction
 from hrgr_db.errors import CommitInDoubtError
@@ -82,7 +81,7 @@ class JournalWriter:
             return
         with suppress(HrgrError):
             with self._workspace.db.read() as tx:
-                origin = inspection.workspace_origin(tx).encode()
+                origin = backup_inspection.workspace_origin(tx).encode()
             for copy in known_copies(self._workspace):
                 with suppress(OSError):
                     if (copy / ORIGIN_FILE).read_bytes() == origin:
@@ -138,7 +137,7 @@ def _corrected_study(tx: Transaction, study_id: int) -> CorrectedStudy:
         studies.images_of(tx, study_id, with_rejected=True),
     )
     return CorrectedStudy(
-        inspection.workspace_origin(tx),
+        backup_inspection.workspace_origin(tx),
         studies.received_at(tx, study_id),
         study.patient.identity,
         study.exam,

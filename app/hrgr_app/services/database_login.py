@@ -130,14 +130,14 @@ def open_database(
 
 @contextmanager
 def _backed_up(shared: Path, tx: Transaction) -> Iterator[None]:
-    from hrgr_db.backup import create
-    from hrgr_db.backup.catalogue import BACKUP_FOLDER, BackupKind
+    from hrgr_db import backups
+    from hrgr_db.backup_catalogue import BACKUP_FOLDER, BackupKind
     from hrgr_db.transfer import back_up_server
 
     folder = shared / BACKUP_FOLDER
     back_up = partial(back_up_server, tx, folder, BackupKind.BEFORE_UPDATE)
     try:
-        with create.lock_for_migration(folder), create.backup_before_migration(back_up, folder):
+        with backups.lock_for_migration(folder), backups.backup_before_migration(back_up, folder):
             yield
     finally:
         grant(folder, shared)

@@ -22,8 +22,8 @@ from hrgr_core.errors import FileError
 from hrgr_core.io.checksums import check_unchanged
 from hrgr_core.progress import OnProgress, Progress, ignore_progress
 from hrgr_db import audit, integrity, models, search, sqlite_files
-from hrgr_db.backup.catalogue import BACKUP_FOLDER, newest_backup, restore_advice
-from hrgr_db.backup.inspection import audit_head, has_moved_to_server, last_restored, open_migrated
+from hrgr_db.backup_catalogue import BACKUP_FOLDER, newest_backup, restore_advice
+from hrgr_db.backup_inspection import audit_head, has_moved_to_server, last_restored, open_migrated
 from hrgr_db.database import Database, Transaction
 from hrgr_db.integrity import study_problems
 from hrgr_resources import STARTER_MODEL

@@ -24,23 +24,25 @@ from hrgr_core.progress import OnProgress, ignore_progress
 from hrgr_core.translation import mark
 from hrgr_db import (
     audit,
+    backup_inspection,
+    backups,
     corrections,
     integrity,
     outbox,
     rejections,
+    restore,
     sqlite_files,
     studies,
     worklist,
 )
 from hrgr_db.audit import AuditAction
-from hrgr_db.backup import create, inspection, restore
-from hrgr_db.backup.catalogue import BACKUP_FOLDER, newest_backup
-from hrgr_db.backup.inspection import open_migrated
-from hrgr_db.backup.restore import LaterWork
+from hrgr_db.backup_catalogue import BACKUP_FOLDER, newest_backup
+from hrgr_db.backup_inspection import open_migrated
 from hrgr_db.corrections import Correction
 from hrgr_db.database import Transaction
 from hrgr_db.records import Exam, Identity, Status, Study
 from hrgr_db.rejections import RejectedInstance
+from hrgr_db.restore import LaterWork
 
 # MERGED restoring: Going back to a backup, in the same workspace or in another. What it replaces is kept.
 _SHARED = (
@@ -76,7 +78,7 @@ def restore_workspace(
     file = folder / DATABASE_NAME
     if folder.is_file():
         raise FileError(folder, "is a file, and a workspace is a folder")
-    if read_link(folder) or inspection.has_moved_to_server(file):
+    if read_link(folder) or backup_inspection.has_moved_to_server(file):
         raise FileError(folder, _SHARED)
     backup = _find_backup(named, folder)
     restore.verify_backup(backup)
@@ -84,16 +86,16 @@ def restore_workspace(
     bringing = FileCopier(source, folder, trusts_dates=source == folder)
     if not file.exists():
         make_workspace_folder(folder)
-    with sqlite_files.lock_exclusive(file), create.scratch_file(folder / ".restoring") as prepared:
+    with sqlite_files.lock_exclusive(file), backups.scratch_file(folder / ".restoring") as prepared:
         restore.refuse_if_open(file)
-        with closing(inspection.migrated_copy(backup, prepared)) as database:
+        with closing(backup_inspection.migrated_copy(backup, prepared)) as database:
             with database.read() as tx:
                 bringing.bring_all(tx, on_progress)
             if not (folder / WORD_FILE).exists():
                 bringing.bring_words()
             restore.refuse_if_open(file)  # Bringing the images may have taken hours.
             kept = restore.set_aside(file)
-            later, head = restore.later_work(file, prepared), inspection.audit_head(file)
+            later, head = restore.later_work(file, prepared), backup_inspection.audit_head(file)
             entries, unreadable = _corrections(source, folder)
             add_to_journal(folder, entries)
             with database.write() as tx:
@@ -167,7 +169,7 @@ def _entries_in_file(file: Path) -> list[JournalEntry]:
 
 def missing_corrections(tx: Transaction, entries: Iterable[JournalEntry]) -> list[JournalEntry]:
     """Return those that the database lacks. Another workspace's are passed over."""
-    origin, rejected = inspection.workspace_origin(tx), set(rejections.list_rejections(tx))
+    origin, rejected = backup_inspection.workspace_origin(tx), set(rejections.list_rejections(tx))
 
     def is_lacking(entry: JournalEntry) -> bool:
         if isinstance(entry, RejectedInstance):

@@ -35,7 +35,7 @@ from hrgr_core.io.atomic import atomic_writer
 from hrgr_core.nlp.language import WORD_FILE
 from hrgr_db import audit, transfer, users
 from hrgr_db.audit import AuditAction
-from hrgr_db.backup.catalogue import BACKUP_FOLDER
+from hrgr_db.backup_catalogue import BACKUP_FOLDER
 from hrgr_db.server import ServerDatabase
 from hrgr_db.server_address import parse_url
 

@@ -30,7 +30,7 @@ from hrgr_core.errors import FileError, HrgrError
 from hrgr_core.io.atomic import atomic_write, sync_folder
 from hrgr_core.translation import SOURCE_LANGUAGE, tr
 from hrgr_db import users
-from hrgr_db.backup.catalogue import BACKUP_FOLDER, list_backups, restore_advice
+from hrgr_db.backup_catalogue import BACKUP_FOLDER, list_backups, restore_advice
 from hrgr_db.database import Database, Transaction
 from hrgr_db.errors import MovedToServerError
 from hrgr_db.records import Image, User

@@ -8,9 +8,8 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMenuBar, QMessageBox, QTextEdit
 
 from hrgr_app.ui.actions import Actions, Command
-from hrgr_app.ui.backups.desk import BackupDesk
-from hrgr_app.ui.correcting.commands import CorrectionCommands
-from hrgr_app.ui.correcting.corrector import Corrector
+from hrgr_app.ui.backups import BackupController
+from hrgr_app.ui.corrections.controller import CorrectionCommands, CorrectionController
 from hrgr_app.ui.export.exporter import Exporter
 from hrgr_app.ui.help_sheet import HelpSheet, KeyGroup, menu_keys, native
 from hrgr_app.ui.settings_dialog import SettingsDialog
@@ -36,7 +35,7 @@ class Menus(QObject):
         add(tr("&Edit"), self._edit(), pages.reading_page)
         add(tr("&View"), [*pages.commands(), self._reset_layout()])
         exclude = window.training.exclusions.command_for(reading.session)
-        corrector = Corrector(
+        corrector = CorrectionController(
             window.background.workspace,
             window.background.database,
             window.background.lister,
@@ -81,7 +80,7 @@ class Menus(QObject):
 
     def _file(self) -> list[Command]:
         window, importer = self._window, self._window.importer
-        backups = BackupDesk(
+        backups = BackupController(
             window.background.workspace, window.background.backups, window.notifier, window
         )
         exporter = Exporter(

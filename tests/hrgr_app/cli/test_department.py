@@ -7,7 +7,7 @@ from functools import partial
 import pytest
 
 from hrgr_app.services.worklist import all_studies
-from tests.support.correcting import CHILD, move
+from tests.support.corrections import CHILD, move
 from tests.support.department import film, signed_study, storescu
 from tests.support.orthanc import running_orthanc
 from tests.support.ports import free_port

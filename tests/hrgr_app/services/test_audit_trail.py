@@ -12,13 +12,13 @@ from hrgr_core.errors import HrgrError
 from hrgr_core.templates.editing import retire
 from hrgr_db import audit
 from hrgr_db.errors import DatabaseError
-from tests.support.correcting import acts, move, trail_problems
+from tests.support.corrections import audit_actions, move, trail_problems
 from tests.support.exporting import CHINESE, Clinic
 from tests.support.released import unpack_released
 
 
 def test_curating_and_changing_the_model_are_entered(site, candidate, tmp_path):
-    reader, before = choose_user(site, "Cora Curator"), len(acts(site))
+    reader, before = choose_user(site, "Cora Curator"), len(audit_actions(site))
     library = open_library(site).library
     edit = retire(library, [next(iter(library)).id])
     reverse_change(site, make_change(site, library, edit, reader.name).revision, reader.name)
@@ -33,7 +33,7 @@ def test_curating_and_changing_the_model_are_entered(site, candidate, tmp_path):
 
 def test_a_released_workspace_checks_clean_and_its_trail_survives_the_move(tmp_path, cluster):
     with Workspace(unpack_released(tmp_path / "old")) as old:
-        assert (acts(old), trail_problems(old)) == ([], ())
+        assert (audit_actions(old), trail_problems(old)) == ([], ())
         clinic = Clinic(old, tmp_path)
         study = clinic.mark_preliminary(
             clinic.add(), CHINESE + "\x00", ticks={"b": True, "a": False}
@@ -42,12 +42,15 @@ def test_a_released_workspace_checks_clean_and_its_trail_survives_the_move(tmp_p
         clinic.amend(clinic.sign(study, CHINESE + "\x00\x01"), "𠮷")
         move(old, study)
         hashes = [entry.hash for entry in audit_trail(old)]
-        assert ("took_over" in acts(old, study), trail_problems(old)) == (True, ())
+        assert ("took_over" in audit_actions(old, study), trail_problems(old)) == (True, ())
         move_to_server(old, cluster.empty_database(), None, lambda reason: None)
     with Workspace(tmp_path / "old") as shared:
         record_viewing(shared, study)
         assert [entry.hash for entry in audit_trail(shared)][:-2] == hashes
-        assert (acts(shared)[-2:], trail_problems(shared)) == (["moved_to_server", "viewed"], ())
+        assert (audit_actions(shared)[-2:], trail_problems(shared)) == (
+            ["moved_to_server", "viewed"],
+            (),
+        )
 
 
 def test_without_its_entry_nothing_is_signed_or_exported_but_reading_goes_on(
@@ -63,4 +66,4 @@ def test_without_its_entry_nothing_is_signed_or_exported_but_reading_goes_on(
     for act in (clinic.sign, lambda study: clinic.export(study, "text")):
         with pytest.raises(HrgrError, match="disk is full"):
             act(study)
-    assert (clinic.case(study).signature, acts(workspace, study)) == (None, ["imported"])
+    assert (clinic.case(study).signature, audit_actions(workspace, study)) == (None, ["imported"])

@@ -3,12 +3,12 @@ from threading import Event
 import pytest
 
 from hrgr_app.jobs import backups
-from hrgr_app.ui.backups.dialog import BackupDialog
+from hrgr_app.ui.backups import BackupDialog
+from hrgr_db import backups as create
 from hrgr_db import sqlite_files
-from hrgr_db.backup import create
-from hrgr_db.backup.catalogue import BackupKind, list_backups
+from hrgr_db.backup_catalogue import BackupKind, list_backups
 from tests.support.department import opened
-from tests.support.safekeeping import signed_texts
+from tests.support.integrity import signed_texts
 from tests.support.window import PATIENCE_MS
 
 

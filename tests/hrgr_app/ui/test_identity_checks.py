@@ -7,11 +7,11 @@ from hrgr_app.services.audit import audit_trail
 from hrgr_app.services.importing.paths import import_paths
 from hrgr_app.services.pacs.nodes import remote_nodes, save_remote_node
 from hrgr_app.services.worklist import all_studies
-from hrgr_app.ui.correcting.move_dialog import MoveDialog
-from hrgr_app.ui.correcting.trail_dialog import TrailDialog
+from hrgr_app.ui.corrections.audit_trail import AuditTrailDialog
+from hrgr_app.ui.corrections.dialogs import MoveDialog
 from hrgr_app.ui.pacs.outbox_dialog import OutboxDialog
 from hrgr_app.ui.pacs.peer_dialog import PeerDialog
-from tests.support.correcting import remove
+from tests.support.corrections import remove
 from tests.support.deliveries import write_rejection_note
 from tests.support.department import cells, film, opened, sign, signed_study, states
 from tests.support.images import phantom
@@ -29,7 +29,7 @@ def test_a_rejected_image_leaves_the_screen_and_the_reader_is_told(open_desk, wo
     desk.wait(lambda: "nothing in the report rests on it" in desk.notices())
     tiles = desk.reading.viewer.room.lightbox.tiles
     assert ([tile.shown.view for tile in tiles], desk.findings[-6:]) == (["lateral"], " Mine.")
-    trail = opened(desk, TrailDialog, "audit_trail")
+    trail = opened(desk, AuditTrailDialog, "audit_trail")
     desk.wait(lambda: cells(trail.table))
     assert cells(trail.table)[-1][1::3] == ["Image rejected", "For patient safety reasons"]
 

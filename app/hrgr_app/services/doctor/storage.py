@@ -18,8 +18,7 @@ from hrgr_app.services.workspace import (
     workspace_folder,
 )
 from hrgr_core.errors import HrgrError
-from hrgr_db import migrations
-from hrgr_db.backup import catalogue
+from hrgr_db import backup_catalogue, migrations
 from hrgr_db.sqlite_files import SchemaProbe, is_blank, probe_schema
 from hrgr_resources import STARTER_MODEL
 
@@ -86,7 +85,10 @@ def _observe_privacy(folder: Path) -> Observation:
         if folder.is_relative_to(Path.home()):
             return ok("privacy", "Inside your profile, which Windows closes to other users")
         return warning("privacy", "Outside your profile", "Check its permissions, under Security.")
-    parts = (folder / name for name in (DATABASE_NAME, "images", "models", catalogue.BACKUP_FOLDER))
+    parts = (
+        folder / name
+        for name in (DATABASE_NAME, "images", "models", backup_catalogue.BACKUP_FOLDER)
+    )
     if _is_open(folder) and any(part.exists() and _is_open(part) for part in parts):
         return warning("privacy", "Other users can read it", f'Run: chmod 700 "{folder}"')
     return ok("privacy", "Only its owner can read it")
@@ -97,7 +99,7 @@ def _is_open(path: Path) -> bool:
 
 
 def _observe_backup(folder: Path) -> Observation:
-    if backup := catalogue.newest_backup(folder / catalogue.BACKUP_FOLDER):
+    if backup := backup_catalogue.newest_backup(folder / backup_catalogue.BACKUP_FOLDER):
         return ok("backup", f"{backup.local_time}, {backup.kind}")
     return warning("backup", "None yet", "`hrgr backup` makes one.")
 

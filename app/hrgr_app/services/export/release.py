@@ -37,9 +37,8 @@ from hrgr_core.nlp.languages import language_of
 from hrgr_core.reports.questions import questions_in
 from hrgr_core.reports.report import Report
 from hrgr_core.translation import tr
-from hrgr_db import audit, corrections, reports, studies, users
+from hrgr_db import audit, backup_inspection, corrections, reports, studies, users
 from hrgr_db.audit import AuditAction, AuditEvent
-from hrgr_db.backup import inspection
 from hrgr_db.database import Transaction
 from hrgr_db.records import Identity, Image, Status, Study, StudyKind
 from hrgr_db.reports import Signature
@@ -149,7 +148,7 @@ def assemble_report(
         report, status, signature = _report_and_status(tx, study, shown)
         written = reports.addenda_of(tx, study_id)
         site = users.get_settings(tx, None)
-        origin = inspection.workspace_origin(tx)
+        origin = backup_inspection.workspace_origin(tx)
         study_conflicts = studies.conflicts_of(tx, study_id)
         former = corrections.signed_under(tx, study)
         reported = studies.reported_images(tx, study_id)

@@ -11,11 +11,11 @@ from hrgr_app.services.sharing import move_to_server
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import FileError
 from hrgr_db import migrations, users
-from hrgr_db.backup.catalogue import BackupKind, list_backups
-from tests.support.correcting import move
+from hrgr_db.backup_catalogue import BackupKind, list_backups
+from tests.support.corrections import move
+from tests.support.integrity import integrity_problems, run_sql
 from tests.support.postgresql import connect
 from tests.support.released import check_whole, unpack_released
-from tests.support.safekeeping import faults, run_sql
 
 
 def test_a_servers_workspace_is_restored_as_the_refusal_advises(cluster, tmp_path):
@@ -31,10 +31,10 @@ def test_a_servers_workspace_is_restored_as_the_refusal_advises(cluster, tmp_pat
         move_to_server(restored, cluster.empty_database(), None, lambda _: None)
     with Workspace(restored.folder) as again:
         check_whole(again)
-        assert faults(again.folder) == []
+        assert integrity_problems(again.folder) == []
         with again.db.write() as tx:
             tx.execute(text("ALTER TABLE addenda DISABLE TRIGGER addenda_guard"))
-    (fault,) = faults(again.folder)
+    (fault,) = integrity_problems(again.folder)
     assert "addenda has lost a trigger" in fault
 
 
@@ -68,4 +68,4 @@ def test_a_move_on_a_server_outlasts_it_and_the_journal_is_the_groups(cluster, t
     journal = shared.folder / "corrections"
     assert all(each.stat().st_mode & stat.S_IWGRP for each in (journal, *journal.iterdir()))
     assert restore_workspace(backup, tmp_path / "second").corrected == ["1.2.2"]
-    assert faults(tmp_path / "second") == []
+    assert integrity_problems(tmp_path / "second") == []

@@ -15,7 +15,7 @@ from hrgr_db import studies
 from hrgr_db.records import Identity
 from tests.support.department import film
 from tests.support.images import phantom, write_dicom
-from tests.support.safekeeping import faults
+from tests.support.integrity import integrity_problems
 
 WHOLE = {"IssuerOfPatientID": "NORTH", "AccessionNumber": "A1"}
 JANE = Identity("P001", "NORTH", "Doe, Jane", date(1970, 3, 15), "F")
@@ -33,7 +33,10 @@ def test_they_are_one_study_of_the_fully_named_patient(workspace, tmp_path, empt
     earlier, entry = all_studies(workspace)
     assert (entry.study.patient.identity, entry.study.exam.accession) == (JANE, "A1")
     assert (len(entry.views), entry.needs_attention, earlier.needs_attention) == (2, False, False)
-    assert (len(priors_of(workspace, entry.study.id)), faults(workspace.folder)) == (1, [])
+    assert (len(priors_of(workspace, entry.study.id)), integrity_problems(workspace.folder)) == (
+        1,
+        [],
+    )
 
 
 @pytest.mark.parametrize("order", list(permutations(range(3))))

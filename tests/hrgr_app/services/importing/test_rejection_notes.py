@@ -17,13 +17,13 @@ from hrgr_core.interop.network.transport import Cancellation
 from hrgr_db import training_examples
 from hrgr_db.errors import StaleImagesError
 from hrgr_db.records import Rejection
-from tests.support.correcting import acts
+from tests.support.corrections import audit_actions
 from tests.support.deliveries import write_outside_report, write_rejection_note
 from tests.support.department import film, states
 from tests.support.drafts import a_draft
 from tests.support.exporting import Clinic
 from tests.support.images import cut_short
-from tests.support.safekeeping import faults
+from tests.support.integrity import integrity_problems
 from tests.support.servers import Ris
 
 FRONTAL, LATERAL = "1.2.1.1.1", "1.2.1.2.1"
@@ -63,8 +63,11 @@ def test_the_image_is_set_aside_whenever_the_note_comes(
     assert import_paths(workspace, views).duplicates == 3
     (entry,) = all_studies(workspace)
     assert (shown(clinic), entry.views, entry.needs_attention) == ([LATERAL], ("lateral",), True)
-    assert (entry.study.rejection, acts(workspace, 1).count("rejected")) == (reason, 1)
-    assert (len(list(workspace.images.rglob("*.dcm"))), faults(workspace.folder)) == (3, [])
+    assert (entry.study.rejection, audit_actions(workspace, 1).count("rejected")) == (reason, 1)
+    assert (len(list(workspace.images.rglob("*.dcm"))), integrity_problems(workspace.folder)) == (
+        3,
+        [],
+    )
 
 
 @pytest.mark.parametrize(
@@ -124,7 +127,7 @@ def test_a_report_that_was_signed_on_it_is_held_and_passed_on_nowhere(
         retry_entries(workspace, [1], identity_checked=True)
         assert send_due(workspace, Cancellation()) == 2
         assert sum("was rejected after" in message for message in ris.messages) == 1
-    assert faults(workspace.folder) == []
+    assert integrity_problems(workspace.folder) == []
 
 
 def test_an_image_that_the_signer_never_saw_casts_no_doubt(clinic, workspace, views, tmp_path):

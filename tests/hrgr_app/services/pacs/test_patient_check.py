@@ -13,7 +13,7 @@ from hrgr_app.services.pacs.sending import send_due
 from hrgr_app.services.worklist import all_studies
 from hrgr_core.interop.network.transport import Cancellation
 from hrgr_db.records import DeliveryState
-from tests.support.correcting import acts, move
+from tests.support.corrections import audit_actions, move
 from tests.support.department import film, signed_study, states
 from tests.support.exporting import Clinic
 from tests.support.orthanc import running_orthanc
@@ -64,7 +64,10 @@ def test_a_pacs_that_allows_no_search_gets_reports_only_with_recorded_consent(wo
         assert (send_due(workspace, Cancellation()), len(orthanc.instances("SR"))) == (1, 1)
     consent, _, sent = list(audit_trail(workspace))[-3:]
     assert (consent.act, consent.facts["to"]) == ("allowed_unchecked", peer.name)
-    assert ("unchecked" in sent.facts, acts(workspace).count("allowed_unchecked")) == (True, 1)
+    assert ("unchecked" in sent.facts, audit_actions(workspace).count("allowed_unchecked")) == (
+        True,
+        1,
+    )
 
 
 @pytest.fixture

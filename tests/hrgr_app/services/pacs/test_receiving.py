@@ -23,7 +23,7 @@ from hrgr_core.interop.network import association
 from hrgr_core.interop.network.association import TRANSFER_SYNTAXES
 from hrgr_core.interop.network.nodes import LocalNode
 from hrgr_db import database
-from tests.support.correcting import remove
+from tests.support.corrections import remove
 from tests.support.deliveries import write_outside_report, write_rejection_note
 from tests.support.department import film, storescu, switch_receiver_on
 from tests.support.images import write_structured_report

@@ -2,7 +2,7 @@ from hrgr_app.services.importing.paths import import_paths
 from hrgr_app.services.pacs.retrieval import retrieve_studies
 from hrgr_app.services.reading import open_case
 from hrgr_core.interop.network.transport import Cancellation
-from tests.support.correcting import move, remove
+from tests.support.corrections import move, remove
 from tests.support.department import film
 from tests.support.servers import Relay
 

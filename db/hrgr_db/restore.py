@@ -13,10 +13,9 @@ from sqlalchemy import delete, update
 from hrgr_core.errors import FileError
 from hrgr_core.io.atomic import sync_folder
 from hrgr_core.translation import mark
-from hrgr_db import audit, migrations, search, sqlite_files
+from hrgr_db import audit, backups, migrations, search, sqlite_files
 from hrgr_db.audit import AuditAction, AuditHead
-from hrgr_db.backup import create
-from hrgr_db.backup.catalogue import BACKUP_FOLDER, BackupKind, backup_at
+from hrgr_db.backup_catalogue import BACKUP_FOLDER, BackupKind, backup_at
 from hrgr_db.database import Transaction
 from hrgr_db.errors import result_code
 from hrgr_db.records import DeliveryState
@@ -47,7 +46,7 @@ class LaterWork:
 
 def verify_backup(backup: Path) -> None:
     """Raise unless the file is an intact backup that this version can restore."""
-    if is_blank(backup) or not create.is_intact(backup):
+    if is_blank(backup) or not backups.is_intact(backup):
         raise FileError(
             backup, "this is not a backup, or it is damaged; `hrgr backup --list` shows the others"
         )
@@ -88,9 +87,9 @@ def set_aside(database: Path) -> Path | None:
     folder, log = database.parent / BACKUP_FOLDER, sidecar(database, "-wal")
     if is_blank(database) and is_blank(log):
         return None
-    with create.lock_folder(folder):
-        if not is_blank(database) and create.is_intact(database):
-            return create.back_up_file(database, folder, BackupKind.BEFORE_RESTORE).file
+    with backups.lock_folder(folder):
+        if not is_blank(database) and backups.is_intact(database):
+            return backups.back_up_file(database, folder, BackupKind.BEFORE_RESTORE).file
         stem = backup_at(folder, datetime.now(UTC), BackupKind.BEFORE_RESTORE).file.stem
         (kept := folder / f"{stem}-damaged").mkdir(mode=0o700)
         for file in filter(Path.exists, (database, log)):
@@ -136,11 +135,11 @@ def replace_database(prepared: Path, database: Path) -> None:
 
     The old write-ahead log is deleted first, or SQLite would replay it into the new file.
     """
-    create.make_self_contained(prepared)
+    backups.make_self_contained(prepared)
     for ending in ("-wal", "-shm", "-journal"):
         sidecar(database, ending).unlink(missing_ok=True)
     sync_folder(database.parent)
-    create.put_in_place(prepared, database)
+    backups.put_in_place(prepared, database)
 
 
 def _only_in_old(old: sqlite3.Connection, new: sqlite3.Connection, query: str) -> list[str]:

@@ -11,9 +11,9 @@ from hrgr_app.services.reading import open_case
 from hrgr_app.services.restore import restore_workspace
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import FileError
-from tests.support.correcting import move, remove
+from tests.support.corrections import move, remove
 from tests.support.department import add_addendum, film, signed_study
-from tests.support.safekeeping import contents, faults, run_sql
+from tests.support.integrity import contents, integrity_problems, run_sql
 
 UNGUARD = "DROP TRIGGER signed_reports_guard_update"
 
@@ -32,15 +32,15 @@ def test_it_changes_nothing_and_minds_no_leftovers_of_a_crash(folder):
         (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).write_bytes(b"half")
     before = contents(folder)
-    assert faults(folder) == []
+    assert integrity_problems(folder) == []
     assert contents(folder) == before
 
 
 def test_a_first_start_that_was_cut_short_is_no_fault_but_a_wrong_folder_is_told(tmp_path):
     with pytest.raises(FileError, match="no workspace here"):
-        faults(tmp_path)
+        integrity_problems(tmp_path)
     (tmp_path / "hrgr.sqlite").touch()
-    assert faults(tmp_path) == []
+    assert integrity_problems(tmp_path) == []
 
 
 @pytest.mark.parametrize(
@@ -68,14 +68,14 @@ def test_a_first_start_that_was_cut_short_is_no_fault_but_a_wrong_folder_is_told
 )
 def test_a_database_that_was_changed_from_outside(folder, file, statements, expected):
     run_sql(file, *statements)
-    assert expected in "\n".join(faults(folder))
+    assert expected in "\n".join(integrity_problems(folder))
 
 
 def test_a_report_that_was_given_to_another_patient_behind_the_apps_back(folder, file, tmp_path):
     with Workspace(folder) as workspace:
         signed_study(workspace, tmp_path, 3, PatientID="P2", PatientName="Other^Otto")
     run_sql(file, "UPDATE studies SET patient_id = 2 WHERE id = 1")
-    (fault,) = faults(folder)
+    (fault,) = integrity_problems(folder)
     assert "1.2.1 has another name, patient ID" in fault
 
 
@@ -85,14 +85,14 @@ def test_corrections_on_the_record_are_no_fault(workspace, tmp_path):
     for study_id in (1, signed_study(workspace, tmp_path, 2)):
         move(workspace, study_id)
         remove(workspace, study_id)
-    assert faults(workspace.folder) == []
+    assert integrity_problems(workspace.folder) == []
     reinstate_study(workspace, 2, "Removed by mistake")
-    assert faults(workspace.folder) == []
+    assert integrity_problems(workspace.folder) == []
 
 
 def test_a_spoilt_byte_in_a_report_is_damage_and_the_report_is_not_quoted(folder, file):
     file.write_bytes(file.read_bytes().replace(b"lungs are clear", b"lungs are \xfflear"))
-    (fault,) = faults(folder)
+    (fault,) = integrity_problems(folder)
     assert "is damaged" in fault
     with Workspace(folder) as workspace, pytest.raises(FileError, match="damaged") as error:
         open_case(workspace, 1)
@@ -101,12 +101,12 @@ def test_a_spoilt_byte_in_a_report_is_damage_and_the_report_is_not_quoted(folder
 
 def test_a_search_index_that_lacks_a_report_is_mended_as_advised(folder, file):
     run_sql(file, "DELETE FROM report_search WHERE rowid = 1")
-    (fault,) = faults(folder)
+    (fault,) = integrity_problems(folder)
     assert "a search would miss: 1. Run `hrgr backup` and then `hrgr restore`" in fault
     with Workspace(folder) as workspace:
         back_up(workspace)
     restore_workspace(None, folder)
-    assert faults(folder) == []
+    assert integrity_problems(folder) == []
 
 
 def test_an_older_database_that_was_slipped_in_lacks_the_backups_entries(folder, file, tmp_path):
@@ -115,7 +115,7 @@ def test_an_older_database_that_was_slipped_in_lacks_the_backups_entries(folder,
         signed_study(workspace, tmp_path, 3)
         back_up(workspace)
     file.write_bytes(older)
-    (fault,) = faults(folder)
+    (fault,) = integrity_problems(folder)
     assert fault.startswith("audit: The trail lacks entries")
 
 
@@ -123,7 +123,7 @@ def test_each_missing_or_changed_image_is_named_with_its_study(folder, file):
     first, second = (folder / path for (path,) in run_sql(file, "SELECT path FROM images"))
     shutil.copy(first, second)
     first.unlink()
-    missing, changed = faults(folder)
+    missing, changed = integrity_problems(folder)
     assert all(
         words in missing for words in ("1.2.1", first.name, "missing", "import the original")
     )
@@ -133,4 +133,4 @@ def test_each_missing_or_changed_image_is_named_with_its_study(folder, file):
 def test_a_lost_disk_of_images_is_counted_and_not_listed_whole(folder, monkeypatch):
     monkeypatch.setattr(integrity, "MAX_IMAGES_NAMED", 1)
     shutil.rmtree(folder / "images")
-    assert "Further images that are missing or changed: 1." in faults(folder)[1]
+    assert "Further images that are missing or changed: 1." in integrity_problems(folder)[1]

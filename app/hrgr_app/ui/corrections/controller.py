@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 from shiboken6 import isValid
 
 from hrgr_app.jobs.task_queue import TaskQueue
@@ -18,18 +18,18 @@ from hrgr_app.services.corrections import (
 )
 from hrgr_app.services.failures import describe_failure
 from hrgr_app.services.workspace import Workspace
-from hrgr_app.ui.correcting.move_dialog import MoveDialog
-from hrgr_app.ui.correcting.reason_dialog import ReasonDialog
-from hrgr_app.ui.correcting.removed_dialog import RemovedDialog
-from hrgr_app.ui.correcting.trail_dialog import TrailDialog
+from hrgr_app.ui.actions import Command
+from hrgr_app.ui.corrections.audit_trail import AuditTrailDialog
+from hrgr_app.ui.corrections.dialogs import CorrectionDialog, MoveDialog, RemovedStudiesDialog
 from hrgr_app.ui.notices import Notifier
 from hrgr_app.ui.reader import Reader
 from hrgr_app.ui.reading.view import ReadingView
 from hrgr_core.translation import tr
-from hrgr_db.records import Study
+from hrgr_db.records import Status, Study
 
 
-class Corrector(QObject):
+# MERGED corrector: Asking for a correction, carrying it out, and showing the open study as it then is.
+class CorrectionController(QObject):
     def __init__(
         self,
         workspace: Workspace,
@@ -53,10 +53,10 @@ class Corrector(QObject):
         self._session = reading.session
 
     def show_trail(self, study: Study, parent: QWidget | None = None) -> None:
-        TrailDialog(self._workspace, self._database, study, parent or self._window).open()
+        AuditTrailDialog(self._workspace, self._database, study, parent or self._window).open()
 
     def show_removed(self) -> None:
-        dialog = RemovedDialog(self._workspace, self._database, self._events, self._window)
+        dialog = RemovedStudiesDialog(self._workspace, self._database, self._events, self._window)
         dialog.return_wanted.connect(lambda study: self.bring_back(study, dialog))
         dialog.trail_wanted.connect(lambda study: self.show_trail(study, dialog))
         dialog.open()
@@ -76,7 +76,7 @@ class Corrector(QObject):
 
     def remove(self, study: Study) -> None:
         def ask(plan: RemovalPlan) -> None:
-            dialog = ReasonDialog(self._database, plan.study, self._window)
+            dialog = CorrectionDialog(self._database, plan.study, self._window)
             dialog.set_titles(tr("Remove this study?"), tr("&Remove the study"))
             dialog.show_consequences(plan.consequences)
             task = partial(remove_study, self._workspace, plan, holder=self._token)
@@ -89,7 +89,7 @@ class Corrector(QObject):
 
     def bring_back(self, study: Study, parent: QWidget | None = None) -> None:
         def ask() -> None:
-            dialog = ReasonDialog(self._database, study, parent or self._window)
+            dialog = CorrectionDialog(self._database, study, parent or self._window)
             dialog.set_titles(tr("Bring this study back?"), tr("&Bring it back"))
             task = partial(reinstate_study, self._workspace, study.id)
             done = tr("The study is back in the worklist.")
@@ -117,7 +117,7 @@ class Corrector(QObject):
             self._viewer.room.finish_typing()
             self._session.autosave.flush(on_flushed)
 
-    def _carry_out(self, dialog: ReasonDialog, task: Callable[[str], None], done: str) -> None:
+    def _carry_out(self, dialog: CorrectionDialog, task: Callable[[str], None], done: str) -> None:
         study_id = dialog.study.id
 
         def on_done(_: None) -> None:
@@ -135,3 +135,52 @@ class Corrector(QObject):
                 self._notifier.show_status(describe_failure(error))
 
         self._database.submit(partial(task, dialog.reason.text()), on_done, on_failed)
+
+
+# MERGED commands: The Study menu's commands for a wrongly imported study, and for its audit trail.
+_Verb = Callable[[CorrectionController, Study], object]
+
+
+class CorrectionCommands(QObject):
+    def __init__(self, corrector: CorrectionController, chosen: Callable[[], Study | None]) -> None:
+        super().__init__(corrector)
+        self._chosen = chosen
+        self._corrector = corrector
+        self._verbs: dict[str, tuple[str, _Verb]] = {
+            "audit_trail": (tr("Audit &trail…"), lambda c, study: c.show_trail(study)),
+            "move_study": (tr("&Move to another patient…"), lambda c, study: c.move(study)),
+            "remove_study": (tr("&Remove the study…"), lambda c, study: c.remove(study)),
+        }
+
+    def commands(self) -> list[Command]:
+        of_study = [
+            Command(
+                name,
+                title,
+                partial(self._run_on_chosen, verb),
+                enabled_when=partial(self._is_possible, name),
+                starts_group=name == "audit_trail",
+            )
+            for name, (title, verb) in self._verbs.items()
+        ]
+        title = tr("Remove&d studies…")
+        return [
+            *of_study,
+            Command("removed_studies", title, lambda: self._corrector.show_removed()),
+        ]
+
+    def _is_possible(self, name: str) -> bool:
+        study = self._chosen()
+        return study is not None and (name == "audit_trail" or study.status is not Status.REMOVED)
+
+    def _run_on_chosen(self, verb: _Verb) -> None:
+        if study := self._chosen():
+            self._run(verb, study)
+
+    def _run(self, verb: _Verb, study: Study) -> None:
+        verb(self._corrector, study)
+
+    def extend_menu(self, menu: QMenu, study: Study) -> None:
+        menu.addSeparator()
+        for title, verb in self._verbs.values():
+            menu.addAction(title, partial(self._run, verb, study))

@@ -18,7 +18,7 @@ def signed_texts(file):
     return [text for (text,) in run_sql(file, SIGNED)]
 
 
-def spoil_table(file, name):
+def corrupt_table(file, name):
     """Overwrites its first page. The rest of the database still opens."""
     query = f"SELECT rootpage, page_size FROM sqlite_master, pragma_page_size WHERE name = '{name}'"
     ((page, size),) = run_sql(file, query)
@@ -27,7 +27,7 @@ def spoil_table(file, name):
         content.write(b"\xff" * size)
 
 
-def faults(folder):
+def integrity_problems(folder):
     found = check_workspace(folder).faults
     return [f"{fault.area}: {fault.problem} {fault.advice}" for fault in found]
 

@@ -23,7 +23,7 @@ def remove(workspace, study_id):
     return " ".join(plan.consequences)
 
 
-def acts(workspace, study_id=None):
+def audit_actions(workspace, study_id=None):
     return [entry.act.value for entry in audit_trail(workspace, study_id)]
 
 

@@ -1,8 +1,8 @@
-"""When the workspace was last backed up, and backing it up now."""
+"""The command that opens the backups' dialog, and the notice of a backup that failed."""
 
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
@@ -15,12 +15,56 @@ from PySide6.QtWidgets import (
 from hrgr_app.jobs.backups import Backups
 from hrgr_app.services.backup import CopyResult
 from hrgr_app.services.workspace import Workspace
+from hrgr_app.ui.actions import Command
+from hrgr_app.ui.notices import Level, Notifier
 from hrgr_app.ui.widgets import text_label
 from hrgr_core.progress import Progress
 from hrgr_core.translation import tr
-from hrgr_db.backup.catalogue import BACKUP_FOLDER, Backup, newest_backup
+from hrgr_db.backup_catalogue import BACKUP_FOLDER, Backup, newest_backup
+
+# MERGED desk: The command that opens the backups' dialog, and the notice of a backup that failed.
+_TOPIC = "backups"
 
 
+class BackupController(QObject):
+    def __init__(
+        self, workspace: Workspace, backups: Backups, notifier: Notifier, window: QWidget
+    ) -> None:
+        super().__init__(window)
+        self._workspace = workspace
+        self._backups = backups
+        self._notifier = notifier
+        self._window = window
+        self._is_awaited = False
+        backups.started.connect(self._on_started)
+        backups.failed.connect(self._on_failed)
+        backups.finished.connect(self._on_finished)
+
+    def command(self) -> Command:
+        return Command("backups", tr("&Backups…"), self._open, starts_group=True)
+
+    def _open(self) -> None:
+        pass
+
+        BackupDialog(self._workspace, self._backups, self._window).open()
+
+    def _on_started(self) -> None:
+        self._is_awaited = True
+
+    def _on_failed(self, failure: str) -> None:
+        self._is_awaited = self._backups.is_asked
+        text = tr("The backup failed. {}").format(failure)
+        self._notifier.alert(_TOPIC, Level.WARNING, text, (tr("Backups…"), self._open))
+
+    def _on_finished(self, made: object) -> None:
+        if made:
+            self._notifier.clear(_TOPIC)
+        if self._is_awaited and not self._backups.is_asked:
+            self._is_awaited = False
+            self._notifier.show_status(tr("The backup has finished."))
+
+
+# MERGED dialog: When the workspace was last backed up, and backing it up now.
 class BackupDialog(QDialog):
     def __init__(self, workspace: Workspace, backups: Backups, parent: QWidget) -> None:
         super().__init__(parent)

@@ -9,9 +9,8 @@ from tempfile import TemporaryDirectory
 from sqlalchemy import Boolean, Enum, Table, func, select
 
 from hrgr_core.errors import FileError
-from hrgr_db import audit, migrations, sqlite_files
+from hrgr_db import audit, backups, migrations, sqlite_files
 from hrgr_db.audit import AuditAction, AuditHead
-from hrgr_db.backup import create
 from hrgr_db.database import Database, ReadOnlyDatabase, ScratchDatabase, Transaction, max_values
 from hrgr_db.tables import (
     AnnotationRow,
@@ -50,8 +49,8 @@ def open_migrated(file: Path) -> Iterator[Database]:
 def migrated_copy(file: Path, copy: Path) -> Database:
     """Copy a database, migrate the copy, and return it open."""
     with sqlite_files.snapshot(file) as source:
-        create.check_free_space(copy.parent, create.database_size(source))
-        create.copy_pages(source, copy)
+        backups.check_free_space(copy.parent, backups.database_size(source))
+        backups.copy_pages(source, copy)
     database = ScratchDatabase(copy)
     try:
         with database.write() as tx:

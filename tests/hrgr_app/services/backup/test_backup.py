@@ -14,10 +14,10 @@ from hrgr_app.services.restore import restore_workspace
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import FileError
 from hrgr_core.reports.report import Report
-from hrgr_db.backup import create, inspection
-from hrgr_db.backup.catalogue import BackupKind, backup_at, list_backups, prune_backups
+from hrgr_db import backup_inspection, backups
+from hrgr_db.backup_catalogue import BackupKind, backup_at, list_backups, prune_backups
 from tests.support.department import add_addendum, film, signed_study
-from tests.support.safekeeping import contents, run_sql, signed_texts, spoil_table
+from tests.support.integrity import contents, corrupt_table, run_sql, signed_texts
 
 NOON = datetime(2031, 6, 18, 12).astimezone()  # A Wednesday.
 
@@ -39,7 +39,7 @@ def test_a_backup_is_one_private_file_with_what_is_still_in_the_log(opened, tmp_
 
 
 def test_signing_goes_on_during_a_backup_which_holds_one_moment(opened, tmp_path, monkeypatch):
-    monkeypatch.setattr(create, "_PAGES_AT_ONCE", 30)
+    monkeypatch.setattr(backups, "_PAGES_AT_ONCE", 30)
     later = [3, 4]
 
     def sign_between_steps():
@@ -73,7 +73,7 @@ def test_one_is_due_only_after_a_change_and_a_while(workspace, tmp_path):
     ["UPDATE images SET view = 'lateral' WHERE id = 1", "DELETE FROM settings WHERE name = 'old'"],
 )
 def test_a_change_of_an_old_row_makes_one_due(opened, file, monkeypatch, change):
-    monkeypatch.setattr(inspection, "_NEWEST_ROWS", 1)
+    monkeypatch.setattr(backup_inspection, "_NEWEST_ROWS", 1)
     run_sql(file, "INSERT INTO settings (name, value) VALUES ('old', '1'), ('new', '2')")
     assert back_up_if_due(opened, now=NOON)
     run_sql(file, change)
@@ -138,7 +138,7 @@ def test_a_nearly_full_disk_is_not_filled(opened, monkeypatch):
 def test_a_damaged_database_is_not_backed_up_and_the_good_backup_is_named(folder, file):
     with Workspace(folder) as workspace:
         good = back_up(workspace)
-    spoil_table(file, "signed_reports")
+    corrupt_table(file, "signed_reports")
     with Workspace(folder) as workspace, pytest.raises(FileError, match="damaged") as error:
         back_up(workspace)
     assert f'hrgr restore "{good.file}"' in str(error.value)
@@ -146,7 +146,7 @@ def test_a_damaged_database_is_not_backed_up_and_the_good_backup_is_named(folder
 
 
 def test_a_backup_that_is_given_up_or_killed_leaves_nothing_for_long(opened):
-    with pytest.raises(create.BackupCancelledError):
+    with pytest.raises(backups.BackupCancelledError):
         back_up(opened, lambda: True)
     assert names(opened.folder / "backups") == []
     (opened.folder / "backups" / ".partial.sqlite").write_bytes(b"half")
@@ -181,7 +181,7 @@ def test_a_changed_image_never_replaces_its_sound_copy(opened, tmp_path):
 
 def test_a_copy_that_is_cut_short_holds_no_backup_without_its_images(opened, tmp_path):
     copy = tmp_path / "copy"
-    with pytest.raises(create.BackupCancelledError):
+    with pytest.raises(backups.BackupCancelledError):
         copy_workspace(opened, copy, is_cancelled=lambda: any(copy.glob("images/*/*")))
     assert list_backups(copy / "backups") == []
     finished = copy_workspace(opened, copy)

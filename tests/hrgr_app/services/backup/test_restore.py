@@ -17,10 +17,16 @@ from hrgr_core.errors import FileError
 from hrgr_core.interop.network.nodes import NodeKind, RemoteNode
 from hrgr_db import audit, sqlite_files
 from hrgr_db.audit import AuditAction
-from tests.support.correcting import move
+from tests.support.corrections import move
 from tests.support.department import add_addendum, film, signed_study, states
+from tests.support.integrity import (
+    contents,
+    corrupt_table,
+    integrity_problems,
+    run_sql,
+    signed_texts,
+)
 from tests.support.ports import free_port
-from tests.support.safekeeping import contents, faults, run_sql, signed_texts, spoil_table
 
 
 @pytest.fixture
@@ -45,10 +51,14 @@ def test_what_was_signed_since_is_set_aside_and_the_restore_can_be_undone(folder
     done = restore_workspace(None, folder)
     assert (done.backup, done.signed_reports, len(signed_texts(file))) == (backup, 2, 2)
     assert (done.later_work.signed, done.later_work.addenda) == (["1.2.3"], ["1.2.1"])
-    assert faults(folder) == []
+    assert integrity_problems(folder) == []
     assert restore_workspace(None, folder).backup == backup
     undone = restore_workspace(done.set_aside, folder)
-    assert (undone.later_work.signed, len(signed_texts(file)), faults(folder)) == ([], 3, [])
+    assert (undone.later_work.signed, len(signed_texts(file)), integrity_problems(folder)) == (
+        [],
+        3,
+        [],
+    )
     with Workspace(folder) as workspace, workspace.db.read() as tx:
         assert audit.list_entries(tx)[-1].act is AuditAction.RESTORED
 
@@ -56,18 +66,18 @@ def test_what_was_signed_since_is_set_aside_and_the_restore_can_be_undone(folder
 def test_a_crashs_log_is_set_aside_and_not_replayed_into_the_backup(crashed):
     done = restore_workspace(None, crashed)
     assert (len(signed_texts(done.set_aside)), done.later_work.signed) == (4, ["1.2.3", "1.2.4"])
-    assert (len(signed_texts(crashed / "hrgr.sqlite")), faults(crashed)) == (2, [])
+    assert (len(signed_texts(crashed / "hrgr.sqlite")), integrity_problems(crashed)) == (2, [])
 
 
 def test_a_plain_copy_of_a_folder_is_restored_with_its_log(crashed, tmp_path):
     assert restore_workspace(crashed, tmp_path / "new").signed_reports == 4
-    assert faults(tmp_path / "new") == []
+    assert integrity_problems(tmp_path / "new") == []
 
 
 def test_the_log_of_an_emptied_database_is_kept(crashed):
     log = (crashed / "hrgr.sqlite-wal").read_bytes()
     (crashed / "hrgr.sqlite").write_bytes(b"")
-    assert len(faults(crashed)) == 1
+    assert len(integrity_problems(crashed)) == 1
     assert (restore_workspace(None, crashed).set_aside / "hrgr.sqlite-wal").read_bytes() == log
 
 
@@ -76,8 +86,8 @@ def test_the_log_of_an_emptied_database_is_kept(crashed):
     [
         lambda file: file.write_bytes(b"not a database" * 999),
         lambda file: os.truncate(file, file.stat().st_size // 2),
-        lambda file: spoil_table(file, "signed_reports"),
-        lambda file: spoil_table(file, "alembic_version"),
+        lambda file: corrupt_table(file, "signed_reports"),
+        lambda file: corrupt_table(file, "alembic_version"),
         lambda file: file.write_bytes(file.read_bytes().replace(b"NOT NULL", b"NOT \xffULL")),
         lambda file: file.write_bytes(file.read_bytes().replace(b"tokenize", b"uokenize")),
     ],
@@ -85,10 +95,10 @@ def test_the_log_of_an_emptied_database_is_kept(crashed):
 def test_a_damaged_database_is_replaced_and_kept_byte_for_byte(folder, file, backup, damage):
     damage(file)
     damaged = file.read_bytes()
-    (fault,) = faults(folder)
+    (fault,) = integrity_problems(folder)
     assert f'hrgr restore "{backup}"' in fault
     assert (restore_workspace(backup, folder).set_aside / file.name).read_bytes() == damaged
-    assert (len(signed_texts(file)), faults(folder)) == (2, [])
+    assert (len(signed_texts(file)), integrity_problems(folder)) == (2, [])
 
 
 def test_a_spoilt_byte_in_the_schema_is_told_as_damage(folder, file):
@@ -102,12 +112,12 @@ def test_a_deleted_database_is_not_silently_begun_again(folder, file, backup):
     with pytest.raises(FileError, match=r"missing or empty.*hrgr restore"):
         Workspace(folder)
     assert restore_workspace(Path(backup.name), folder).set_aside is None
-    assert faults(folder) == []
+    assert integrity_problems(folder) == []
 
 
 def test_a_new_workspace_gets_the_images_from_beside_the_backup(folder, backup, tmp_path):
     assert restore_workspace(backup, tmp_path / "new").lacking == []
-    assert faults(tmp_path / "new") == []
+    assert integrity_problems(tmp_path / "new") == []
     alone = Path(shutil.copy(backup, tmp_path / "renamed.db"))
     done = restore_workspace(alone, tmp_path / "bare")
     assert (done.signed_reports, len(done.lacking)) == (2, 2)
@@ -123,7 +133,7 @@ def test_a_complete_copy_mends_a_changed_image_and_keeps_newer_words(folder, tmp
     image.write_bytes(bytes(before.st_size))
     os.utime(image, ns=(before.st_atime_ns, before.st_mtime_ns))
     restore_workspace(copy, folder)
-    assert (faults(folder), (folder / "words.txt").read_text()) == ([], "newer")
+    assert (integrity_problems(folder), (folder / "words.txt").read_text()) == ([], "newer")
 
 
 @pytest.mark.parametrize(
@@ -131,7 +141,7 @@ def test_a_complete_copy_mends_a_changed_image_and_keeps_newer_words(folder, tmp
     [
         (lambda backup: backup.write_bytes(b""), "not a backup, or it is damaged"),
         (lambda backup: backup.write_text("A letter." * 99), "not a backup, or it is damaged"),
-        (lambda backup: spoil_table(backup, "studies"), "not a backup, or it is damaged"),
+        (lambda backup: corrupt_table(backup, "studies"), "not a backup, or it is damaged"),
         (lambda backup: run_sql(backup, "DROP TABLE alembic_version"), "not a backup of a"),
         (lambda b: run_sql(b, "UPDATE alembic_version SET version_num = '9999'"), "newer version"),
         (Path.unlink, "no such file"),
@@ -192,7 +202,7 @@ def test_stopping_before_any_change_of_a_name_leaves_the_old_database_or_the_new
         restore_workspace(None, crashed)
     assert len(moments) >= 2
     for left in moments:
-        assert (faults(left), len(signed_texts(left / "hrgr.sqlite"))) == ([], 4)
+        assert (integrity_problems(left), len(signed_texts(left / "hrgr.sqlite"))) == ([], 4)
         assert restore_workspace(None, left).signed_reports == 2
         assert not list(left.glob(".restoring*"))
 

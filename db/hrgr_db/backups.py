@@ -16,7 +16,7 @@ from hrgr_core.errors import FileError, HrgrError, system_cause
 from hrgr_core.io.atomic import rename, sync_file, sync_folder
 from hrgr_core.translation import tr
 from hrgr_db import sqlite_files
-from hrgr_db.backup.catalogue import Backup, BackupKind, backup_at, prune_backups, restore_advice
+from hrgr_db.backup_catalogue import Backup, BackupKind, backup_at, prune_backups, restore_advice
 
 SPARE_BYTES = 256 * 2**20
 """What a routine backup leaves free, so that it is never why a report cannot be saved."""

@@ -13,11 +13,11 @@ from hrgr_app.services.restore import restore_workspace
 from hrgr_app.services.users import choose_user
 from hrgr_app.services.worklist import all_studies
 from hrgr_app.services.workspace import Workspace
-from tests.support.correcting import CHILD, RIGHT, acts, move, remove
+from tests.support.corrections import CHILD, RIGHT, audit_actions, move, remove
 from tests.support.deliveries import write_rejection_note
 from tests.support.department import film, signed_study
 from tests.support.exporting import Clinic
-from tests.support.safekeeping import faults
+from tests.support.integrity import integrity_problems
 
 LOSSES = {
     "nothing": lambda folder: None,
@@ -47,7 +47,7 @@ def test_a_signed_study_stays_moved_and_another_removed(folder, tmp_path, lost):
         "1.2.1",
         "1.2.2",
     ]
-    assert (patients(folder), faults(folder)) == ({"1.2.1": "R900"}, [])
+    assert (patients(folder), integrity_problems(folder)) == ({"1.2.1": "R900"}, [])
     with Workspace(folder) as workspace:
         after = open_case(workspace, 1)
         assert (after.corrections, after.study.exam) == (before.corrections, before.study.exam)
@@ -66,7 +66,7 @@ def test_a_study_that_the_backup_lacks_does_not_return_to_the_wrong_patient(fold
         with Workspace(target) as workspace:
             assert import_paths(workspace, [film(tmp_path, 3)]).new_studies == 0
             assert len(open_case(workspace, 3).images) == 1
-        assert (patients(target)["1.2.3"], faults(target)) == ("R900", [])
+        assert (patients(target)["1.2.3"], integrity_problems(target)) == ("R900", [])
 
 
 def test_unsigned_text_is_carried_over_as_the_move_did(folder, file, tmp_path):
@@ -99,7 +99,11 @@ def test_a_return_and_a_rejection_survive_too(folder, file, tmp_path):
         (),
         True,
     )
-    assert (second.study.is_sent_again, len(second.images), faults(folder)) == (True, 2, [])
+    assert (second.study.is_sent_again, len(second.images), integrity_problems(folder)) == (
+        True,
+        2,
+        [],
+    )
 
 
 def test_another_workspaces_corrections_are_not_applied(folder, tmp_path):
@@ -118,7 +122,7 @@ def test_a_correction_is_made_only_together_with_its_entry(opened, folder, monke
     (folder / "corrections").write_text("In the folder's way.")
     with pytest.raises(OSError, match="corrections"):
         move(opened, 1)
-    assert "moved" not in acts(opened)
+    assert "moved" not in audit_actions(opened)
     (folder / "corrections").unlink()
     move(opened, 1)
 
@@ -130,7 +134,7 @@ def test_a_correction_is_made_only_together_with_its_entry(opened, folder, monke
     for study in (1, 2):
         with pytest.raises(KeyError):
             move(opened, study, CHILD)
-    assert (open_case(opened, 1).study.patient.identity, faults(folder)) == (RIGHT, [])
+    assert (open_case(opened, 1).study.patient.identity, integrity_problems(folder)) == (RIGHT, [])
 
 
 def test_a_check_finds_an_old_file_in_the_databases_place_and_a_damaged_entry(folder, file):
@@ -138,8 +142,8 @@ def test_a_check_finds_an_old_file_in_the_databases_place_and_a_damaged_entry(fo
         backup = back_up(workspace).file
         move(workspace, 1)
     shutil.copy(backup, file)
-    (fault,) = faults(folder)
+    (fault,) = integrity_problems(folder)
     assert "that the database has lost: 1" in fault
     (entry := next(folder.glob("corrections/*"))).write_text("{")
     assert restore_workspace(None, folder).unreadable_corrections == [entry]
-    assert f"{entry} is damaged" in faults(folder)[0]
+    assert f"{entry} is damaged" in integrity_problems(folder)[0]

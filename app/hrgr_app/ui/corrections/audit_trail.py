@@ -18,7 +18,7 @@ from hrgr_db.corrections import SENT_AGAIN
 from hrgr_db.records import Identity, Rejection, Study
 
 
-class TrailDialog(TaskDialog):
+class AuditTrailDialog(TaskDialog):
     def __init__(
         self, workspace: Workspace, database: TaskQueue, study: Study, parent: QWidget
     ) -> None:

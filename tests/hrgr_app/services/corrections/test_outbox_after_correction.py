@@ -19,7 +19,7 @@ from hrgr_app.services.pacs.sending import send_due
 from hrgr_core.errors import HrgrError
 from hrgr_core.interop.network.transport import Cancellation
 from hrgr_db import outbox
-from tests.support.correcting import CHILD, RIGHT, acts, move, remove
+from tests.support.corrections import CHILD, RIGHT, audit_actions, move, remove
 from tests.support.department import add_addendum, signed_study, states
 from tests.support.servers import Ris, field
 
@@ -51,7 +51,7 @@ def test_a_report_that_has_gone_is_named_and_goes_again_only_when_told(workspace
     assert (send(workspace), states(workspace)) == (0, ["held"])
     assert (send(workspace, vouching=True), patients(ris)) == (1, ["P001", "R900"])
     assert field(ris.messages[0], "MSH", 9) != field(ris.messages[1], "MSH", 9)
-    assert acts(workspace, study)[2:] == ["exported", "sent", "moved", "exported", "sent"]
+    assert audit_actions(workspace, study)[2:] == ["exported", "sent", "moved", "exported", "sent"]
     assert list(audit_trail(workspace))[-1].facts["to"] == ris.peer().name
 
 

@@ -8,16 +8,14 @@ from hrgr_app.services.pacs.nodes import save_remote_node
 from hrgr_app.services.pacs.sending import send_due
 from hrgr_app.services.reading import open_case, save_report
 from hrgr_app.services.users import choose_user
-from hrgr_app.ui.correcting.move_dialog import MoveDialog
-from hrgr_app.ui.correcting.reason_dialog import ReasonDialog
-from hrgr_app.ui.correcting.removed_dialog import RemovedDialog
-from hrgr_app.ui.correcting.trail_dialog import TrailDialog
+from hrgr_app.ui.corrections.audit_trail import AuditTrailDialog
+from hrgr_app.ui.corrections.dialogs import CorrectionDialog, MoveDialog, RemovedStudiesDialog
 from hrgr_app.ui.pacs.outbox_dialog import OutboxDialog
 from hrgr_core.interop.network.transport import Cancellation
 from hrgr_core.reports.provenance import SourcedText
 from hrgr_core.reports.report import Report
 from hrgr_db.records import Status
-from tests.support.correcting import CHILD, acts, move, remove
+from tests.support.corrections import CHILD, audit_actions, move, remove
 from tests.support.department import cells, opened, sign, states
 from tests.support.servers import Ris
 
@@ -51,7 +49,7 @@ def test_the_open_study_moves_with_what_was_just_typed(add_study, open_desk, wor
     assert ("Name", "Patient, Number1", "Patient, Number2") in dialog.particulars.rows
     desk.qtbot.keyClick(dialog.reason, Qt.Key.Key_Return)
     desk.wait_for_database()
-    assert "moved" not in acts(workspace)
+    assert "moved" not in audit_actions(workspace)
 
     confirm(desk, dialog)
     assert [desk.reading.banner.name.text(), *names_on_images(desk)] == ["Patient, Number2"] * 2
@@ -61,7 +59,7 @@ def test_the_open_study_moves_with_what_was_just_typed(add_study, open_desk, wor
     assert "begun for another patient" in desk.notices()
     desk.type(" More.")
     desk.wait(lambda: open_case(workspace, 1).report.findings.text.endswith(" More."))
-    rows = cells_of(desk, opened(desk, TrailDialog, "audit_trail"))
+    rows = cells_of(desk, opened(desk, AuditTrailDialog, "audit_trail"))
     assert [row[1] for row in rows] == ["Imported", "Viewed", "Moved"]
     assert rows[-1][-1] == "From Patient, Number1 P1: Wrong <b>patient</b>"
 
@@ -72,19 +70,19 @@ def cells_of(desk, dialog):
 
 
 def test_a_removed_study_cannot_be_signed_and_is_brought_back(desk):
-    confirm(desk, opened(desk, ReasonDialog, "remove_study"))
+    confirm(desk, opened(desk, CorrectionDialog, "remove_study"))
     desk.window.commands.update_enabled()
     assert (desk.session.is_editable, desk.window.commands["sign"].isEnabled()) == (False, False)
     assert "Reader One removed this study" in desk.notices()
     desk.wait(lambda: desk.window.worklist.model.rowCount() == 1)
 
     desk.reading.notices.notices()[0].on_click()
-    opened(desk, ReasonDialog).reject()
-    removed = opened(desk, RemovedDialog, "removed_studies")
+    opened(desk, CorrectionDialog).reject()
+    removed = opened(desk, RemovedStudiesDialog, "removed_studies")
     assert cells_of(desk, removed)[0][0] == "Patient, Number1"
     removed.table.go_to(0)
     removed.return_button.click()
-    confirm(desk, opened(desk, ReasonDialog))
+    confirm(desk, opened(desk, CorrectionDialog))
     desk.wait(lambda: desk.window.worklist.model.rowCount() == 2 and not cells(removed.table))
     assert (desk.session.case.study.status, desk.session.is_editable) == (Status.UNREAD, True)
 
@@ -97,11 +95,11 @@ def test_a_removed_studys_addendum_waits_until_it_is_brought_back(add_study, ope
     box = desk.panel.addenda
     box.button.click()
     desk.type("Begun.", box.editor)
-    confirm(desk, opened(desk, ReasonDialog, "remove_study"))
+    confirm(desk, opened(desk, CorrectionDialog, "remove_study"))
     assert (box.editor.isReadOnly(), box.button.isEnabled()) == (True, False)
 
     desk.reading.notices.notices()[0].on_click()
-    confirm(desk, opened(desk, ReasonDialog))
+    confirm(desk, opened(desk, CorrectionDialog))
     assert (box.editor.isReadOnly(), box.button.isEnabled()) == (False, True)
     assert box.editor.toPlainText() == "Begun."
 
@@ -144,7 +142,7 @@ def test_a_study_that_is_open_elsewhere_is_refused_from_the_lists_menu(desk, wor
     menu = QMenu(desk.window)
     desk.window.worklist.menu_opening.emit(menu, open_case(workspace, 2).study)
     menu.actions()[-1].trigger()
-    dialog = opened(desk, ReasonDialog)
+    dialog = opened(desk, CorrectionDialog)
     dialog.reason.setText("A test film")
     dialog.confirm_button.click()
     desk.wait(lambda: "is open at" in dialog.outcome.text())

@@ -27,7 +27,7 @@ from hrgr_db.errors import StaleReportError
 from hrgr_db.records import Identity, Status
 from hrgr_db.studies import ConflictKind
 from hrgr_db.worklist import WorklistQuery
-from tests.support.correcting import CHILD, RIGHT, acts, move, trail_problems
+from tests.support.corrections import CHILD, RIGHT, audit_actions, move, trail_problems
 from tests.support.department import film
 from tests.support.drafts import a_draft
 from tests.support.exporting import Clinic
@@ -78,7 +78,7 @@ def test_the_study_takes_the_new_identity_and_leaves_the_old_order(clinic, works
     move(workspace, study, before.study.patient.identity)
     back = clinic.case(study).study
     assert (back.exam, back.is_moved) == (before.study.exam, False)
-    assert acts(workspace, study) == ["imported", "moved", "moved"]
+    assert audit_actions(workspace, study) == ["imported", "moved", "moved"]
     assert trail_problems(workspace) == ()
 
 
@@ -236,7 +236,7 @@ def test_a_study_that_is_open_elsewhere_or_has_changed_is_not_moved(clinic, work
     clinic.sign(study)
     with pytest.raises(HrgrError, match="changed in the meantime"):
         move_study(workspace, plan, "Wrong patient")
-    assert (find_patients(workspace, "rita"), "moved" in acts(workspace)) == ([], False)
+    assert (find_patients(workspace, "rita"), "moved" in audit_actions(workspace)) == ([], False)
 
 
 def test_an_identity_that_cannot_be_right_is_refused(clinic, workspace, study):

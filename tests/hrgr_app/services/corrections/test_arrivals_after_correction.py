@@ -6,7 +6,7 @@ from hrgr_app.services.importing.paths import import_paths
 from hrgr_app.services.reading import open_case
 from hrgr_app.services.worklist import all_studies
 from hrgr_db.studies import ConflictKind
-from tests.support.correcting import move, remove
+from tests.support.corrections import move, remove
 from tests.support.deliveries import write_disc
 from tests.support.department import film
 from tests.support.exporting import Clinic

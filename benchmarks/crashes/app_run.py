@@ -1,5 +1,7 @@
-"""One life of the app: forked before Qt starts, listened to through a pipe, and killed."""
+"""The moments at which a victim is killed, and how it recognises them."""
 
+import builtins
+import io
 import json
 import os
 import select
@@ -10,18 +12,109 @@ import traceback
 from collections import Counter
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from dataclasses import dataclass
+from enum import StrEnum
 from pathlib import Path
+from random import Random
 from typing import Any, NoReturn
 
-from benchmarks.crashes.moments import Moment, Step, watch_steps
+from sqlalchemy import Engine, event
+from sqlalchemy.orm import Session
 
-PATIENCE_SECONDS = 300
+# MERGED moments: The moments at which a victim is killed, and how it recognises them.
+_WRITES = ("INSERT", "UPDATE", "DELETE", "CREATE", "ALTER", "DROP")
+_LONGEST_HALT_SECONDS = 0.05
 
 
-class Voice:
+class Step(StrEnum):
+    STATEMENT = "inside a transaction"
+    BEFORE_COMMIT = "just before a commit"
+    AFTER_COMMIT = "just after a commit"
+    FILE_OPENED = "in the middle of a file"
+    BEFORE_RENAME = "just before a rename"
+    AFTER_RENAME = "between a rename and its row"
+    CLOCK = "by the clock"
+    """Every other step counts as one of these too."""
+
+
+@dataclass(frozen=True)
+class KillPoint:
+    """`delay` seconds after the nth step of a kind. Unless by the clock, its thread halts there.
+
+    The other threads go on meanwhile, so a window that speaks too soon is heard.
+    """
+
+    step: Step
+    nth: int
+    delay: float
+
+
+def draw_kill_point(
+    random: Random, step: Step, counts: Mapping[Step, int], seconds: float
+) -> KillPoint:
+    if step is Step.CLOCK:
+        return KillPoint(step, random.randint(0, counts[step]), random.uniform(0, seconds))
+    return KillPoint(
+        step, random.randint(1, counts[step]), random.uniform(0, _LONGEST_HALT_SECONDS)
+    )
+
+
+def watch_steps(on_step: Callable[[Step], None]) -> None:
+    """For the rest of this process's life. It only listens: every call does what it did."""
+    _watch_database(on_step)
+    _watch_files(on_step)
+
+
+def _watch_database(on_step: Callable[[Step], None]) -> None:
+    writers: set[int] = set()
+
+    @event.listens_for(Engine, "after_cursor_execute")
+    def after_statement(_connection: object, _cursor: object, statement: str, *_: object) -> None:
+        if statement.lstrip().upper().startswith(_WRITES):
+            writers.add(threading.get_ident())
+            on_step(Step.STATEMENT)
+
+    @event.listens_for(Engine, "commit")
+    def before_commit(_connection: object) -> None:
+        if threading.get_ident() in writers:
+            on_step(Step.BEFORE_COMMIT)
+
+    @event.listens_for(Session, "after_commit")
+    def after_commit(_session: object) -> None:
+        if threading.get_ident() in writers:
+            writers.remove(threading.get_ident())
+            on_step(Step.AFTER_COMMIT)
+
+
+def _watch_files(on_step: Callable[[Step], None]) -> None:
+    real_open = io.open
+
+    def watched_open(file: Any, mode: str = "r", *arguments: Any, **options: Any) -> Any:
+        opened = real_open(file, mode, *arguments, **options)
+        if mode[0] in "wx":
+            on_step(Step.FILE_OPENED)
+        return opened
+
+    def watched(rename: Callable[..., None]) -> Callable[..., None]:
+        def watched_rename(*arguments: Any, **options: Any) -> None:
+            on_step(Step.BEFORE_RENAME)
+            rename(*arguments, **options)
+            on_step(Step.AFTER_RENAME)
+
+        return watched_rename
+
+    builtins.open = io.open = watched_open
+    os.rename, os.replace = watched(os.rename), watched(os.replace)
+
+
+# MERGED lives: One life of the app: forked before Qt starts, listened to through a pipe, and killed.
+TIMEOUT_SECONDS = 300
+
+
+class Probe:
     """The victim's end of the pipe. Facts are named and valued as `facts` reads them."""
 
-    def __init__(self, pipe: int, moment: Moment | None) -> None:
+    def __init__(self, pipe: int, moment: KillPoint | None) -> None:
         self.steps = Counter[Step]()
         self._pipe, self._moment = pipe, moment
         self._lock = threading.RLock()
@@ -69,14 +162,14 @@ class Voice:
         return is_reached
 
 
-Script = Callable[[Voice], None]
+Script = Callable[[Probe], None]
 
 
-class Life:
+class AppRun:
     """Over once it is made. Without a `moment`, the script runs to its end."""
 
     def __init__(
-        self, script: Script, log: Path, moment: Moment | None = None, *, is_alone: bool = False
+        self, script: Script, log: Path, moment: KillPoint | None = None, *, is_alone: bool = False
     ) -> None:
         """With `is_alone`, the kill spares the app's child processes."""
         self.messages: list[dict[str, Any]] = []
@@ -88,10 +181,10 @@ class Life:
             os.setsid()
             os.close(self._lifeline)
             threading.Thread(target=_end_with_the_benchmark, args=[lifeline], daemon=True).start()
-            _live(script, log, theirs, moment)
+            _run_script(script, log, theirs, moment)
         os.close(theirs)
         os.close(lifeline)
-        has_ended = self._listen(PATIENCE_SECONDS, until=("reached", "steps", "failure"))
+        has_ended = self._listen(TIMEOUT_SECONDS, until=("reached", "steps", "failure"))
         if moment and self.said("reached"):
             self._listen(self.said("reached")[0]["at"] + moment.delay - time.monotonic())
         self._kill(is_alone and bool(self.said("reached")))
@@ -111,7 +204,7 @@ class Life:
 
     def bury(self) -> bool:
         """Tells whether all its children ended by themselves. They hold the pipe until they do."""
-        have_ended = self._listen(PATIENCE_SECONDS)
+        have_ended = self._listen(TIMEOUT_SECONDS)
         if not have_ended:
             self._kill(is_alone=False)
         os.close(self._pipe)
@@ -141,8 +234,8 @@ def _end_with_the_benchmark(lifeline: int) -> None:
     os.killpg(os.getpid(), signal.SIGKILL)
 
 
-def _live(script: Script, log: Path, pipe: int, moment: Moment | None) -> NoReturn:
-    voice = Voice(pipe, moment)
+def _run_script(script: Script, log: Path, pipe: int, moment: KillPoint | None) -> NoReturn:
+    voice = Probe(pipe, moment)
     try:
         os.set_inheritable(pipe, True)
         for stream in (1, 2):

@@ -14,7 +14,7 @@ from hrgr_core.errors import HrgrError
 from hrgr_db import training_examples
 from hrgr_db.records import Status
 from hrgr_db.worklist import WorklistQuery
-from tests.support.correcting import acts, move, remove, trail_problems
+from tests.support.corrections import audit_actions, move, remove, trail_problems
 from tests.support.department import film
 from tests.support.exporting import Clinic
 from tests.support.images import phantom
@@ -69,7 +69,13 @@ def test_a_signed_study_leaves_everything_and_comes_back_whole(clinic, workspace
     assert len(priors_of(workspace, later)) == 1
     remove(workspace, study)
     assert priors_of(workspace, later) == []
-    assert acts(workspace, study) == ["imported", "signed", "removed", "brought_back", "removed"]
+    assert audit_actions(workspace, study) == [
+        "imported",
+        "signed",
+        "removed",
+        "brought_back",
+        "removed",
+    ]
     assert trail_problems(workspace) == ()
 
 
@@ -129,7 +135,7 @@ def test_pictures_and_collections_stay_removed_or_moved_too(clinic, workspace, t
     table = tmp_path / "site.csv"
     table.write_text("study,patient,images,findings\nS1,P1,2.png,Clear.\n", encoding="utf-8")
     move(workspace, study := clinic.take_in(table))
-    assert (clinic.take_in(table), acts(workspace, study)[1]) == (study, "imported_report")
+    assert (clinic.take_in(table), audit_actions(workspace, study)[1]) == (study, "imported_report")
     remove(workspace, study)
     again = import_paths(workspace, [table])
     assert (again.new_studies, len(again.warnings)) == (0, 1)

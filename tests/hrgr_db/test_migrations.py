@@ -7,10 +7,10 @@ import pytest
 
 from hrgr_core.errors import FileError
 from hrgr_db import integrity, migrations
-from hrgr_db.backup.catalogue import BackupKind, list_backups
+from hrgr_db.backup_catalogue import BackupKind, list_backups
 from hrgr_db.database import Database, ScratchDatabase
+from tests.support.integrity import run_sql, signed_texts
 from tests.support.released import unpack_released
-from tests.support.safekeeping import run_sql, signed_texts
 
 REVISION = "SELECT version_num FROM alembic_version"
 SCHEMA = "SELECT name, sql FROM sqlite_master ORDER BY name"

@@ -1,1 +1,0 @@
-"""Backups, as the window shows them."""

@@ -1,1 +1,0 @@
-"""Backups of the database: naming, creating, inspecting and restoring them."""
