@@ -17,7 +17,7 @@ from PySide6.QtWidgets import QApplication
 
 from benchmarks.figures import Figure, at_least, at_most, judged, observed, report
 from hrgr_app.services.templates import Curation, MiningResult
-from hrgr_app.ui.templates.group_list import GroupList
+from hrgr_app.ui.templates.library_tab import TemplateList
 from hrgr_app.ui.theme import apply_theme
 from hrgr_core.datasets.collection import Collection
 from hrgr_core.datasets.loading import read_collection
@@ -123,7 +123,7 @@ def _search_speed() -> Iterator[Figure]:
         for n, t in enumerate(islice(cycle(stock), GROUPS))
     )
     library = TemplateLibrary(templates, english)
-    groups = GroupList()
+    groups = TemplateList()
     groups.resize(1100, 950)
     groups.show_review(
         MiningResult(Curation(library), 1, 0, template_stats(library, ReportIndex(english)), [])

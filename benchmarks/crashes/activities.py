@@ -282,7 +282,7 @@ def _create_templates(site: Site, wordings: list[str]) -> dict[str, str]:
     with Workspace(site.workspace) as workspace:
         library = open_library(workspace).library
         for wording in wordings:
-            edit = editing.create(library, editing.GroupForm(wording))
+            edit = editing.create(library, editing.TemplateForm(wording))
             library = make_change(workspace, library, edit, "Benchmark").library
     return {each.wording: each.id for each in library if each.wording in wordings}
 

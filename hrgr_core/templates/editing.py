@@ -223,7 +223,7 @@ class LibraryEditor:
 
 
 @dataclass(frozen=True)
-class GroupForm:
+class TemplateForm:
     """What a user enters to create or revise a template."""
 
     wording: str
@@ -233,7 +233,7 @@ class GroupForm:
     manual: bool = False
 
 
-def create(library: TemplateLibrary, form: GroupForm) -> LibraryEdit:
+def create(library: TemplateLibrary, form: TemplateForm) -> LibraryEdit:
     """Create a template."""
     editor = LibraryEditor(library)
     template_id = editor.create(form.wording)
@@ -243,7 +243,7 @@ def create(library: TemplateLibrary, form: GroupForm) -> LibraryEdit:
     return editor.finish(mark("Created {}"), quoted(editor[template_id].wording))
 
 
-def revise(library: TemplateLibrary, template_id: str, form: GroupForm) -> LibraryEdit:
+def revise(library: TemplateLibrary, template_id: str, form: TemplateForm) -> LibraryEdit:
     """Change a template's leading wording and settings."""
     editor = LibraryEditor(library)
     old = editor[template_id].wording
@@ -356,7 +356,7 @@ def _without(wordings: Iterable[str], unwanted: Iterable[str]) -> tuple[str, ...
     return tuple(wording for key, wording in kept.items() if key not in keys)
 
 
-def _apply_form(editor: LibraryEditor, template_id: str, form: GroupForm) -> None:
+def _apply_form(editor: LibraryEditor, template_id: str, form: TemplateForm) -> None:
     editor.set_shortcut(template_id, form.shortcut)
     if form.anatomy:
         editor.set_anatomy(template_id, form.anatomy)

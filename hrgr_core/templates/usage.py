@@ -170,7 +170,7 @@ def search_templates(stats: Iterable[TemplateStats], query: str) -> list[Templat
     return found
 
 
-def nearest_groups(library: TemplateLibrary, group: Template) -> list[Template]:
+def nearest_templates(library: TemplateLibrary, group: Template) -> list[Template]:
     """Return the templates that this one's wordings could move to, the most similar first."""
 
     def distance(other: Template) -> tuple[bool, float]:

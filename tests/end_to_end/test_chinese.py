@@ -14,7 +14,7 @@ from hrgr_core.reports.provenance import TYPED
 from tests.support import tuned_site
 from tests.support.chinese_site import BIG_HEART, as_drafted, chinese_report, english_words
 from tests.support.chinese_window import speaking_chinese
-from tests.support.curating import Bench
+from tests.support.curating import TemplatesDriver
 from tests.support.input_method import enter
 from tests.support.report_desk import ask_to_sign, checklist_lines, press, tick, ticked
 from tests.support.training_desk import TrainingDesk
@@ -78,7 +78,7 @@ def test_a_site_drafts_edits_signs_mines_and_fine_tunes_in_chinese(desk, qtbot):
     assert (typed[0], english_words(signed.report.findings.text)) == ("胸廓对称，", [])
 
     go_to(desk, SECOND)
-    bench = Bench(desk)
+    bench = TemplatesDriver(desk)
     suggested = bench.page.inbox.listed[0]
     assert (suggested.text, len(suggested.studies)) == ("胸廓对称。", tuned_site.SIGNED + 1)
     bench.press("Ctrl+PgDown", "A")

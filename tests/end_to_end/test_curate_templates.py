@@ -11,7 +11,7 @@ from hrgr_core.drafts import Source
 from hrgr_core.imaging.sample import sample_study
 from hrgr_core.templates import editing
 from hrgr_core.templates.library import ANATOMY_ORDER
-from tests.support.curating import Bench
+from tests.support.curating import TemplatesDriver
 from tests.support.window import Desk
 
 
@@ -39,7 +39,7 @@ def wait_for_next_draft(bench, before):
 
 
 def test_rewording_merging_and_retiring_show_in_the_next_draft(desk):
-    bench, first = Bench(desk), desk.form.draft
+    bench, first = TemplatesDriver(desk), desk.form.draft
     fixed = (bench.library.get(id_) for id_ in retrieved(desk))
     template = next(each for each in fixed if each.text == each.wording)
 

@@ -5,7 +5,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QApplication, QDialog
 
 
-class Bench:
+class TemplatesDriver:
     def __init__(self, desk):
         self.desk, self.store = desk, desk.window.templates
         self.page = desk.window.templates_view

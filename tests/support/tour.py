@@ -7,7 +7,7 @@ from hrgr_app.services.report_language import choose_language
 from hrgr_core.drafts import Draft, DraftSentence, Guess, Source
 from hrgr_core.interop.network.nodes import NodeKind, RemoteNode
 from hrgr_core.nlp.languages import language
-from tests.support.curating import Bench
+from tests.support.curating import TemplatesDriver
 from tests.support.ports import free_port
 from tests.support.report_desk import ask_to_sign, offer, press
 
@@ -64,7 +64,7 @@ def reading_stops(desk):
 
 
 def template_stops(desk):
-    bench = Bench(desk)
+    bench = TemplatesDriver(desk)
     bench.select("lungs-clear")
     yield "templates", desk.window
     yield from _dialogs(desk, _TEMPLATE_DIALOGS)

@@ -11,7 +11,7 @@ from hrgr_app.jobs import model_process, tuning
 from hrgr_app.services.models import activate, model_damage, open_registry
 from hrgr_app.services.training.runs import locked_run
 from hrgr_app.services.users import choose_user
-from hrgr_app.ui.templates.confirm_dialog import ConfirmDialog
+from hrgr_app.ui.templates.dialogs import ConfirmDialog
 from hrgr_app.ui.training import blind_dialog
 from hrgr_app.ui.training.exclusions import ExcludedDialog
 from hrgr_core.evaluation.promotion import Verdict

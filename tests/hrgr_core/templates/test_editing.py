@@ -2,7 +2,7 @@ import pytest
 
 from hrgr_core.errors import HrgrError
 from hrgr_core.templates import editing as op
-from hrgr_core.templates.editing import GroupForm
+from hrgr_core.templates.editing import TemplateForm
 from hrgr_core.templates.library import ANATOMY_ORDER
 from tests.support.templates import STOCK, after
 
@@ -11,7 +11,7 @@ GROWN = after(STOCK, (op.add_wordings, "lungs-clear", ["Clear lungs.", "Lungs ar
 
 
 def test_a_rewording_that_says_the_same_keeps_the_old_wording_and_warns_of_nothing():
-    edit = op.revise(STOCK, "lungs-clear", GroupForm("Both lungs are clear."))
+    edit = op.revise(STOCK, "lungs-clear", TemplateForm("Both lungs are clear."))
     assert edit.warnings == ()
     assert edit.patch.templates["lungs-clear"].wordings == ("Both lungs are clear.", CLEAR)
 
@@ -27,7 +27,7 @@ def test_a_rewording_that_says_the_same_keeps_the_old_wording_and_warns_of_nothi
     ],
 )
 def test_rewording_across_a_difference_names_it(template, wording, named):
-    edit = op.revise(STOCK, template, GroupForm(wording))
+    edit = op.revise(STOCK, template, TemplateForm(wording))
     warning = edit.warnings[0]
     assert f"differ in {named}" in warning
     assert "go on choosing this template for the old meaning" in warning
@@ -53,7 +53,7 @@ def test_merging_moving_and_adding_across_a_difference_warn_too():
     ],
 )
 def test_a_new_group_that_would_surprise_is_warned_of(wording, warned):
-    assert warned in " ".join(op.create(STOCK, GroupForm(wording)).warnings)
+    assert warned in " ".join(op.create(STOCK, TemplateForm(wording)).warnings)
 
 
 def test_retiring_the_last_template_for_a_finding_is_warned_of():
@@ -64,9 +64,9 @@ def test_retiring_the_last_template_for_a_finding_is_warned_of():
 @pytest.mark.parametrize(
     "step",
     [
-        (op.revise, "cardiomegaly", GroupForm("The heart is enlarged.", manual=True)),
-        (op.revise, "cardiomegaly", GroupForm("Stable cardiomegaly.")),
-        (op.revise, "cardiomegaly", GroupForm("Cardiomegaly and pulmonary edema.")),
+        (op.revise, "cardiomegaly", TemplateForm("The heart is enlarged.", manual=True)),
+        (op.revise, "cardiomegaly", TemplateForm("Stable cardiomegaly.")),
+        (op.revise, "cardiomegaly", TemplateForm("Cardiomegaly and pulmonary edema.")),
         (op.merge, ["cardiomegaly"], "heart-upper-normal"),
     ],
 )
@@ -76,7 +76,7 @@ def test_any_other_way_to_lose_a_findings_last_template_is_warned_of_too(step):
 
 
 def test_a_new_group_is_filed_by_its_topic_and_cleaned_of_what_cannot_be_seen():
-    edit = op.create(STOCK, GroupForm(" Trace\u200b [left|right]\tpleural effusion. ", "tr"))
+    edit = op.create(STOCK, TemplateForm(" Trace\u200b [left|right]\tpleural effusion. ", "tr"))
     (new,) = edit.patch.templates.values()
     assert (new.wording, new.anatomy) == ("Trace [left|right] pleural effusion.", "pleura")
     assert (new.shortcut, new.manual) == ("tr", False)
@@ -113,16 +113,16 @@ def test_merging_into_a_group_for_typing_does_not_hide_what_the_model_chooses():
 
 
 def test_a_group_taken_out_of_drafts_is_not_added_as_a_default_either():
-    library = after(STOCK, (op.revise, "lungs-clear", GroupForm(CLEAR, manual=True)))
+    library = after(STOCK, (op.revise, "lungs-clear", TemplateForm(CLEAR, manual=True)))
     assert "lungs-clear" not in [t.id for t in (*library.defaults, *library.retrievable)]
 
 
 def test_a_retired_group_frees_its_shortcut_and_comes_back_without_it():
     library = after(
         STOCK,
-        (op.revise, "lungs-clear", GroupForm(CLEAR, "lc")),
+        (op.revise, "lungs-clear", TemplateForm(CLEAR, "lc")),
         (op.retire, ["lungs-clear"]),
-        (op.create, GroupForm("Lucent chest.", "LC")),
+        (op.create, TemplateForm("Lucent chest.", "LC")),
         (op.restore, ["lungs-clear"]),
     )
     assert library.resolve("lungs-clear").shortcut == ""
@@ -131,10 +131,10 @@ def test_a_retired_group_frees_its_shortcut_and_comes_back_without_it():
 @pytest.mark.parametrize(
     ("step", "cause"),
     [
-        ((op.create, GroupForm(" . ")), "at least one word"),
-        ((op.create, GroupForm("A [left|right effusion.")), "field is not complete"),
-        ((op.create, GroupForm("the lungs are CLEAR")), "already in the group"),
-        ((op.create, GroupForm("Apical cap.", "two words")), "one word"),
+        ((op.create, TemplateForm(" . ")), "at least one word"),
+        ((op.create, TemplateForm("A [left|right effusion.")), "field is not complete"),
+        ((op.create, TemplateForm("the lungs are CLEAR")), "already in the group"),
+        ((op.create, TemplateForm("Apical cap.", "two words")), "one word"),
         ((op.remove_wordings, "lungs-clear", [CLEAR]), "needs one wording"),
         ((op.order_anatomy, ANATOMY_ORDER[1:]), "each of these once"),
         ((op.retire, ["unknown"]), "no longer in the library"),
@@ -146,9 +146,9 @@ def test_what_cannot_be_done_is_refused_with_its_cause(step, cause):
 
 
 def test_one_shortcut_cannot_stand_for_two_groups():
-    library = after(STOCK, (op.revise, "lungs-clear", GroupForm(CLEAR, "lc")))
+    library = after(STOCK, (op.revise, "lungs-clear", TemplateForm(CLEAR, "lc")))
     with pytest.raises(HrgrError, match="already stands for"):
-        op.create(library, GroupForm("Lucent chest.", "LC"))
+        op.create(library, TemplateForm("Lucent chest.", "LC"))
 
 
 def test_nothing_goes_into_a_retired_group():

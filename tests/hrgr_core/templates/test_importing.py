@@ -13,7 +13,7 @@ from openpyxl import Workbook
 from hrgr_core.errors import FileError
 from hrgr_core.nlp.languages import language
 from hrgr_core.templates import editing as op
-from hrgr_core.templates.editing import GroupForm
+from hrgr_core.templates.editing import TemplateForm
 from hrgr_core.templates.files import from_cell, load_library_file, to_cell, write_library_file
 from hrgr_core.templates.importing import plan_import
 from hrgr_core.templates.library import ANATOMY_ORDER, Template, TemplateLibrary
@@ -22,12 +22,12 @@ from tests.support.templates import ENGLISH, STOCK, after
 EMPTY = TemplateLibrary((), ENGLISH)
 CURATED = after(
     STOCK,
-    (op.create, GroupForm('=HYPERLINK("x"), <b>&</b>; 𠮷 | 5%', "007")),
-    (op.create, GroupForm("- A [left|right] apical cap of [# mm].", "@cap", manual=True)),
+    (op.create, TemplateForm('=HYPERLINK("x"), <b>&</b>; 𠮷 | 5%', "007")),
+    (op.create, TemplateForm("- A [left|right] apical cap of [# mm].", "@cap", manual=True)),
     (op.add_wordings, "lungs-clear", ["Clear lungs.", "'Clear' lungs"]),
     (op.merge, ["pleura-clear", "no-large-effusion"], "no-effusion"),
     (op.retire, ["trachea-midline"]),
-    (op.revise, "no-consolidation", GroupForm("No focal consolidation.", manual=True)),
+    (op.revise, "no-consolidation", TemplateForm("No focal consolidation.", manual=True)),
     (op.set_anatomy, ["no-acute-disease"], "lungs"),
     (op.order_anatomy, ANATOMY_ORDER[::-1]),
 )

@@ -6,7 +6,7 @@ from hrgr_core.errors import HrgrError
 from hrgr_core.nlp.findings import FINDINGS
 from hrgr_core.nlp.languages import language, language_of
 from hrgr_core.templates import editing as op
-from hrgr_core.templates.editing import GroupForm
+from hrgr_core.templates.editing import TemplateForm
 from hrgr_core.templates.files import load_library_file, write_library_file
 from hrgr_core.templates.importing import plan_import
 from hrgr_core.templates.multilingual import IdMapping, library_in_language
@@ -89,7 +89,7 @@ def test_a_translated_row_is_a_twin_whatever_its_language_column_says(tmp_path):
 
 def test_a_group_keeps_its_language():
     with pytest.raises(HrgrError, match="another language"):
-        op.revise(TWINS, "heart-normal", GroupForm("The heart is normal."))
-    made = list(after(TWINS, (op.create, GroupForm("The heart is not enlarged."))))[-1]
+        op.revise(TWINS, "heart-normal", TemplateForm("The heart is normal."))
+    made = list(after(TWINS, (op.create, TemplateForm("The heart is not enlarged."))))[-1]
     assert (made.language, made.anatomy) == ("en", "heart")
-    assert list(after(TWINS, (op.create, GroupForm("右侧见PICC影。"))))[-1].language == "zh"
+    assert list(after(TWINS, (op.create, TemplateForm("右侧见PICC影。"))))[-1].language == "zh"

@@ -90,7 +90,7 @@ def test_a_rejected_sentence_does_not_return_in_another_wording():
 
 
 def test_a_duplicate_is_merged_into_its_elder():
-    library = after(STOCK, (op.create, op.GroupForm("Clear lungs.")))
+    library = after(STOCK, (op.create, op.TemplateForm("Clear lungs.")))
     (found,) = suggest(library, survey_of([]), 1, set())
     assert found.kind is SuggestionKind.DUPLICATE
     assert (
@@ -108,7 +108,7 @@ def test_groups_one_idle_word_apart_look_like_duplicates_and_near_misses_do_not(
         "There are no degenerative changes of the spine.",
         "There is a left calcified granuloma.",
     )
-    library = after(STOCK, *((op.create, op.GroupForm(wording)) for wording in wordings))
+    library = after(STOCK, *((op.create, op.TemplateForm(wording)) for wording in wordings))
     found = suggest(library, survey_of([]), 1, set())
     assert [suggestion.text for suggestion in found] == list(wordings[:2])
     assert "multilevel" in accept_suggestions(library, found[:1]).warnings[0]
@@ -186,7 +186,7 @@ def test_a_merged_groups_figures_count_for_its_heir():
 
 
 def test_search_takes_words_of_wordings_findings_and_shortcuts_as_plain_text():
-    library = after(STOCK, (op.create, op.GroupForm("气管居中 <b>100%</b>", "qg")))
+    library = after(STOCK, (op.create, op.TemplateForm("气管居中 <b>100%</b>", "qg")))
     entries = template_stats(library, survey_of([]))
 
     def found(query):

@@ -9,8 +9,8 @@ from hrgr_app.services.templates import describe_change
 from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.actions import Command
 from hrgr_app.ui.controls import ButtonRow, SideBySide, Table
-from hrgr_app.ui.templates.curator import Curator
-from hrgr_app.ui.templates.words import change_title
+from hrgr_app.ui.templates.controllers import EditController
+from hrgr_app.ui.templates.labels import change_title
 from hrgr_app.ui.theme import colour
 from hrgr_core.translation import tr
 from hrgr_db.templates import TemplateChange
@@ -19,7 +19,7 @@ _PAGE = 200
 
 
 class HistoryTab(SideBySide):
-    def __init__(self, workspace: Workspace, lister: TaskQueue, curator: Curator) -> None:
+    def __init__(self, workspace: Workspace, lister: TaskQueue, curator: EditController) -> None:
         super().__init__()
         self._workspace = workspace
         self._lister = lister

@@ -85,7 +85,7 @@ class TemplateStore(QObject):
         return template_id in self.curation.learned
 
     def save_as_template(self, sentence: str, parent: QWidget) -> None:
-        from hrgr_app.ui.templates.template_dialog import TemplateDialog
+        from hrgr_app.ui.templates.dialogs import TemplateDialog
 
         TemplateDialog(lambda: self.curation.library, self.commit, parent, wording=sentence).open()
 

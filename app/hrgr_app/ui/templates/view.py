@@ -16,15 +16,13 @@ from hrgr_app.ui.actions import Command, without_mnemonic
 from hrgr_app.ui.controls import ButtonRow, page_style
 from hrgr_app.ui.notices import PAGE_TOPIC, Level, NoticeList, Notifier
 from hrgr_app.ui.reader import Reader
-from hrgr_app.ui.templates.curator import Curator
-from hrgr_app.ui.templates.exchanging import Exchanging
+from hrgr_app.ui.templates.controllers import EditController, FileController, MiningController
+from hrgr_app.ui.templates.dialogs import AnatomyOrderDialog
 from hrgr_app.ui.templates.history_tab import HistoryTab
-from hrgr_app.ui.templates.inbox import Inbox
+from hrgr_app.ui.templates.labels import change_title
 from hrgr_app.ui.templates.library_tab import LibraryTab
-from hrgr_app.ui.templates.mining import Miner
-from hrgr_app.ui.templates.order_dialog import OrderDialog
 from hrgr_app.ui.templates.store import TemplateStore
-from hrgr_app.ui.templates.words import change_title
+from hrgr_app.ui.templates.suggestions_tab import SuggestionsTab
 from hrgr_app.ui.widgets import ElidedLabel
 from hrgr_core.templates import editing
 from hrgr_core.translation import tr
@@ -52,11 +50,11 @@ class TemplatesView(QFrame):
         self._store = store
         self.notices = NoticeList()
         notifier = notifier.for_area(self.notices)
-        self.curator = Curator(database, notifier, store, self)
-        self.miner = Miner(workspace, lister, settings, events, store, self)
-        self.exchanging = Exchanging(workspace, lister, notifier, store, self)
+        self.curator = EditController(database, notifier, store, self)
+        self.miner = MiningController(workspace, lister, settings, events, store, self)
+        self.exchanging = FileController(workspace, lister, notifier, store, self)
         self.library = LibraryTab(workspace, lister, self.curator)
-        self.inbox = Inbox(workspace, lister, settings, self.curator)
+        self.inbox = SuggestionsTab(workspace, lister, settings, self.curator)
         self.history = HistoryTab(workspace, lister, self.curator)
         self.tabs = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
         self.status = ElidedLabel("muted")
@@ -152,7 +150,7 @@ class TemplatesView(QFrame):
         def choose(order: list[str]) -> None:
             self.curator.do(partial(editing.order_anatomy, order=order))
 
-        OrderDialog(self, self._store.curation.library.anatomy_order, choose).open()
+        AnatomyOrderDialog(self, self._store.curation.library.anatomy_order, choose).open()
 
     def _show_review(self, review: MiningResult) -> None:
         self.library.show_review(review)

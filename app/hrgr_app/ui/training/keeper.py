@@ -15,7 +15,7 @@ from hrgr_app.services.training.model_transfer import ImportedModel, export_mode
 from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.actions import Command
 from hrgr_app.ui.notices import PAGE_TOPIC, Level, Notifier
-from hrgr_app.ui.templates.confirm_dialog import ConfirmDialog
+from hrgr_app.ui.templates.dialogs import ConfirmDialog
 from hrgr_app.ui.templates.store import TemplateStore
 from hrgr_app.ui.training.trainer import Trainer
 from hrgr_core.evaluation.promotion import Verdict

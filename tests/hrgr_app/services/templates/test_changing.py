@@ -13,7 +13,7 @@ from hrgr_app.services.templates import (
 )
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.templates import editing as op
-from hrgr_core.templates.editing import GroupForm
+from hrgr_core.templates.editing import TemplateForm
 from hrgr_core.templates.library import ANATOMY_ORDER
 from hrgr_core.templates.suggestions import reject_suggestions
 from hrgr_core.translation import Message
@@ -41,8 +41,8 @@ def state(curation):
 def test_every_change_can_be_undone_and_redone_after_a_restart(workspace):
     states = [state(open_library(workspace))]
     for step in (
-        (op.create, GroupForm("An azygos lobe is present.", "az")),
-        (op.revise, "lungs-clear", GroupForm("Clear lungs.")),
+        (op.create, TemplateForm("An azygos lobe is present.", "az")),
+        (op.revise, "lungs-clear", TemplateForm("Clear lungs.")),
         (op.split, "lungs-clear", ["Clear lungs."]),
         (op.merge, ["pleura-clear"], "no-effusion"),
         (op.retire, ["no-effusion", "edema"]),
@@ -74,7 +74,7 @@ def test_the_history_says_who_did_what_and_undo_takes_only_ones_own(workspace):
     ("step", "english", "chinese"),
     [
         ((op.retire, ["edema", "mass"]), "Retired 2 templates", "停用2个模板"),
-        ((op.create, GroupForm("Retired {}.")), "Created “Retired {}.”", "新建“Retired {}.”"),
+        ((op.create, TemplateForm("Retired {}.")), "Created “Retired {}.”", "新建“Retired {}.”"),
         (
             (op.set_anatomy, ["lungs-clear"], "heart"),
             "Filed “The lungs are clear.” under Heart",
@@ -89,7 +89,7 @@ def test_a_stored_summary_shows_in_either_language(workspace, step, english, chi
 
 
 def test_a_change_that_another_builds_on_is_not_undone_from_under_it(workspace):
-    new = list(change(workspace, op.create, GroupForm("An azygos lobe.")).library)[-1]
+    new = list(change(workspace, op.create, TemplateForm("An azygos lobe.")).library)[-1]
     change(workspace, op.merge, ["scarring"], new.id, author="Bo")
     with pytest.raises(StaleTemplateError, match="undo that change first"):
         undo(workspace)
@@ -98,7 +98,7 @@ def test_a_change_that_another_builds_on_is_not_undone_from_under_it(workspace):
 
 def test_two_windows_cannot_overwrite_each_others_edit(workspace):
     seen = open_library(workspace).library
-    change(workspace, op.revise, "lungs-clear", GroupForm("Clear lungs."), author="Bo")
+    change(workspace, op.revise, "lungs-clear", TemplateForm("Clear lungs."), author="Bo")
     with pytest.raises(StaleTemplateError, match="changed elsewhere"):
         make_change(workspace, seen, op.retire(seen, ["edema", "lungs-clear"]), "Ann")
     library = make_change(workspace, seen, op.retire(seen, ["mass"]), "Ann").library
@@ -107,14 +107,14 @@ def test_two_windows_cannot_overwrite_each_others_edit(workspace):
 
 
 def test_nothing_is_merged_into_a_group_whose_creation_was_undone_meanwhile(workspace):
-    seen = change(workspace, op.create, GroupForm("An azygos lobe.")).library
+    seen = change(workspace, op.create, TemplateForm("An azygos lobe.")).library
     undo(workspace)
     with pytest.raises(StaleTemplateError):
         make_change(workspace, seen, op.merge(seen, ["scarring"], list(seen)[-1].id), "Bo")
 
 
 def test_a_new_group_is_unlearned_until_a_learned_one_is_merged_into_it(workspace):
-    curation = change(workspace, op.create, GroupForm("An azygos lobe"))
+    curation = change(workspace, op.create, TemplateForm("An azygos lobe"))
     new = list(curation.library)[-1]
     assert new.id not in curation.learned
     assert curation.for_reports.get(new.id).wording == "An azygos lobe."
@@ -135,7 +135,7 @@ def test_a_rejection_survives_a_restart_leaves_drafts_fresh_and_can_be_undone(wo
 def test_signed_reports_keep_the_wording_that_they_used(workspace):
     draft = draft_of("heart-normal", "lungs-clear")
     ids = sign_reports(workspace, [corrected(draft), corrected(draft, {"lungs-clear": ""})], draft)
-    curation = change(workspace, op.revise, "lungs-clear", GroupForm("Something else entirely."))
+    curation = change(workspace, op.revise, "lungs-clear", TemplateForm("Something else entirely."))
     entry = mine(workspace, curation).stats[0]
     subject = ExcerptQuery(entry.studies, entry.template.wordings, entry.members)
     found = load_excerpts(workspace, subject, ids, ENGLISH)

@@ -9,7 +9,7 @@ from hrgr_app.services.templates import make_change, mine_workspace, open_librar
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.nlp.languages import language, language_of
 from hrgr_core.templates import editing as op
-from hrgr_core.templates.editing import GroupForm
+from hrgr_core.templates.editing import TemplateForm
 from hrgr_core.templates.patches import LibraryEdit, Patch
 from hrgr_core.translation import LANGUAGE_VARIABLE, Message
 from tests.support.templates import sign_reports
@@ -30,14 +30,14 @@ def change(workspace, operation, *arguments):
 
 @pytest.mark.both_databases
 def test_each_language_keeps_its_own_curation(workspace):
-    change(workspace, op.revise, "heart-normal", GroupForm("Normal heart size.", "nh"))
-    change(workspace, op.create, GroupForm("An azygos lobe is present."))
+    change(workspace, op.revise, "heart-normal", TemplateForm("Normal heart size.", "nh"))
+    change(workspace, op.create, TemplateForm("An azygos lobe is present."))
     english = list(change(workspace, op.merge, ["congestion"], "edema").for_reports)
 
     untouched = switch(workspace, CHINESE).for_reports
     assert {language_of(w) for t in untouched for w in t.wordings} == {CHINESE}
     assert untouched.resolve("congestion").id == "congestion"
-    change(workspace, op.revise, "heart-normal", GroupForm("心影不大。", "nh"))
+    change(workspace, op.revise, "heart-normal", TemplateForm("心影不大。", "nh"))
     curation = change(workspace, op.retire, ["edema"])
     assert curation.for_reports.get("heart-normal").wording == "心影不大。"
     assert list(curation.for_reports_in(ENGLISH)) == english
@@ -84,7 +84,7 @@ def test_mining_counts_and_leaves_out_the_other_language(workspace):
 
 def test_a_template_of_two_clauses_counts_the_reports_that_hold_it_whole(workspace):
     switch(workspace, CHINESE)
-    change(workspace, op.create, GroupForm(wording := "胸廓对称，两侧肋膈角锐利。"))
+    change(workspace, op.create, TemplateForm(wording := "胸廓对称，两侧肋膈角锐利。"))
     sign_reports(workspace, [f"{wording}心影增大。", wording, "胸廓对称。"])
     (entry,) = (e for e in mine_workspace(workspace).stats if e.template.wording == wording)
     assert (entry.frequencies, len(entry.studies)) == ((2,), 2)

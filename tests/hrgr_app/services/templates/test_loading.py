@@ -10,7 +10,7 @@ from hrgr_app.services import templates
 from hrgr_app.services.templates import make_change, reverse_change
 from hrgr_core.model.manifest import MANIFEST
 from hrgr_core.templates import editing as op
-from hrgr_core.templates.editing import GroupForm
+from hrgr_core.templates.editing import TemplateForm
 from hrgr_core.templates.library import Template
 
 SHARP = Template("mined-sharp", "The costophrenic angles are sharp.", "pleura")
@@ -43,7 +43,7 @@ class Site:
         return make_change(self.workspace, library, operation(library, *arguments), "Ann").library
 
     def create(self, wording, shortcut=""):
-        return list(self.change(op.create, GroupForm(wording, shortcut)))[-1].id
+        return list(self.change(op.create, TemplateForm(wording, shortcut)))[-1].id
 
     def undo(self):
         change = templates.open_library(self.workspace).next_undo("Ann")
@@ -59,7 +59,7 @@ def test_a_roll_back_takes_the_models_wordings_away_and_leaves_the_radiologists(
     before = site.library
     tuned = site.tune(SHARP, replace(before.get("lungs-clear"), wording="Lungs are clear."))
     assert site.activate(tuned).get("lungs-clear").wording == "Lungs are clear."
-    site.change(op.revise, "heart-normal", GroupForm("Normal heart size."))
+    site.change(op.revise, "heart-normal", TemplateForm("Normal heart size."))
     library = site.activate()
     assert [t.wording for t in library if t != before.get(t.id)] == ["Normal heart size."]
 

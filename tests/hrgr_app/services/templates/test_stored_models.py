@@ -98,12 +98,12 @@ def test_no_sequence_of_edits_breaks_a_stored_model(models, toy_collection, tmp_
 
         @rule(wording=WORDINGS, shortcut=st.sampled_from(["", "a"]))
         def create(self, wording, shortcut):
-            self.change(op.create, op.GroupForm(wording, shortcut))
+            self.change(op.create, op.TemplateForm(wording, shortcut))
 
         @rule(place=PLACES, wording=WORDINGS, manual=st.booleans(), findings=FINDINGS)
         def reword(self, place, wording, manual, findings):
             self.findings = findings
-            self.change(op.revise, self.group(place).id, op.GroupForm(wording, manual=manual))
+            self.change(op.revise, self.group(place).id, op.TemplateForm(wording, manual=manual))
 
         @rule(place=PLACES, wording=WORDINGS)
         def add_wording(self, place, wording):

@@ -69,7 +69,7 @@ def test_no_name_reaches_an_exported_model(
     make_change(
         workspace,
         library,
-        editing.create(library, editing.GroupForm("Ask Okafor about it.")),
+        editing.create(library, editing.TemplateForm("Ask Okafor about it.")),
         "Ann",
     )
     outcome = train_without_keeping(workspace)

@@ -84,7 +84,7 @@ def test_a_roll_back_undoes_the_models_templates_and_keeps_the_curated_ones(
 
     activate(site, candidate.version, "Ann")
     liked = library.get(outcome.new_templates[0])
-    edit = editing.revise(library, liked.id, editing.GroupForm(liked.wording, "tv"))
+    edit = editing.revise(library, liked.id, editing.TemplateForm(liked.wording, "tv"))
     make_change(site, library, edit, "Ann")
     roll_back(site, "Ann")
     assert open_library(site).library.get(liked.id).shortcut == "tv"

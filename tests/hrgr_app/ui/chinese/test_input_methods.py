@@ -12,7 +12,7 @@ from hrgr_app.ui.editor.editor import qt_length
 from hrgr_app.ui.reader import ReaderDialog
 from hrgr_core.reports.provenance import SourcedText
 from tests.support import viewer
-from tests.support.curating import Bench
+from tests.support.curating import TemplatesDriver
 from tests.support.input_method import compose, enter
 from tests.support.report_desk import press, ticked
 from tests.support.tour import TOURS
@@ -120,7 +120,7 @@ def test_the_worklist_finds_names_and_words_inside_text(desk):
 
 
 def test_a_new_template_is_found_by_a_word_inside_it_and_completes_and_expands(desk):
-    bench, wording = Bench(desk), "右侧腋窝软组织内见金属异物影。"
+    bench, wording = TemplatesDriver(desk), "右侧腋窝软组织内见金属异物影。"
     desk.window.commands["new_template"].trigger()
     dialog = bench.dialog()
     enter(wording)

@@ -1,11 +1,11 @@
 import pytest
 
-from tests.support.curating import Bench
+from tests.support.curating import TemplatesDriver
 
 
 @pytest.fixture
 def open_bench(open_desk):
-    return lambda **options: Bench(open_desk(**options))
+    return lambda **options: TemplatesDriver(open_desk(**options))
 
 
 @pytest.fixture

@@ -147,7 +147,7 @@ def test_an_edit_elsewhere_shows_and_is_not_overwritten_unawares(bench, workspac
     bench.press("F2")
     dialog = bench.dialog()
     dialog.wording.setText("Lungs are clear.")
-    theirs = editing.revise(bench.library, "lungs-clear", editing.GroupForm("Clear lungs."))
+    theirs = editing.revise(bench.library, "lungs-clear", editing.TemplateForm("Clear lungs."))
     make_change(workspace, bench.library, theirs, "Bo")
     bench.press("Return")
     bench.desk.wait(dialog.notices.notices)

@@ -19,7 +19,7 @@ from hrgr_db.templates import TemplateChange
 _LONGEST_HEADING = 200
 
 
-class State(NamedTuple):
+class TemplateState(NamedTuple):
     icon: str
     colour: str
     text: str
@@ -41,26 +41,26 @@ class TemplateWords(QObject):
     def anatomy(self, anatomy: str) -> str:
         return anatomy_label(anatomy)
 
-    def state(self, template: Template, curation: Curation) -> State | None:
+    def state(self, template: Template, curation: Curation) -> TemplateState | None:
         """Only a group that the model does not choose has one."""
         if template.merged_into:
             heir = curation.library.merge_target(template.id)
             text = tr("Merged into {}").format(quoted(heir.wording if heir else ""))
-            return State("mdi6.call-merge", "muted", text)
+            return TemplateState("mdi6.call-merge", "muted", text)
         if template.retired:
-            return State("mdi6.archive-outline", "muted", tr("Retired: no longer offered."))
+            return TemplateState("mdi6.archive-outline", "muted", tr("Retired: no longer offered."))
         if template.language != curation.library.language.code:
             text = tr("Kept, but not offered: reports here are in another language.")
-            return State("mdi6.translate", "muted", text)
+            return TemplateState("mdi6.translate", "muted", text)
         if template.manual:
             text = tr("Offered as you type; the model does not choose it.")
-            return State("mdi6.keyboard-outline", "muted", text)
+            return TemplateState("mdi6.keyboard-outline", "muted", text)
         if template.id not in curation.learned:
             text = tr(
                 "Not yet learned: offered as you type and in the checklist. "
                 "The model can choose it after the next fine-tuning."
             )
-            return State("mdi6.school-outline", "warning", text)
+            return TemplateState("mdi6.school-outline", "warning", text)
         return None
 
     def facts(self, template: Template) -> str:

@@ -20,8 +20,8 @@ from hrgr_app.services.templates import THRESHOLD, MiningResult
 from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.actions import Command
 from hrgr_app.ui.controls import ButtonRow, SideBySide, Table, named, offer_on_right_click
-from hrgr_app.ui.templates.curator import Curator
-from hrgr_app.ui.templates.suggestion_detail import SuggestionDetail
+from hrgr_app.ui.templates.controllers import EditController
+from hrgr_app.ui.templates.details import SuggestionDetail
 from hrgr_app.ui.widgets import text_label
 from hrgr_core.templates.suggestions import (
     Suggestion,
@@ -36,11 +36,11 @@ _MOST_LISTED = 500
 _HIGHEST_THRESHOLD = 100_000
 
 
-class Inbox(SideBySide):
+class SuggestionsTab(SideBySide):
     counted = Signal(int)
 
     def __init__(
-        self, workspace: Workspace, lister: TaskQueue, settings: Settings, curator: Curator
+        self, workspace: Workspace, lister: TaskQueue, settings: Settings, curator: EditController
     ) -> None:
         super().__init__()
         self.listed: list[Suggestion] = []

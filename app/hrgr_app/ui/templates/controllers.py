@@ -1,0 +1,280 @@
+"""The way of every change from the page to the library: in turn, and past its warnings."""
+
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from hrgr_app.jobs.settings import Settings
+from hrgr_app.jobs.task_queue import TaskQueue
+from hrgr_app.jobs.workspace_events import WorkspaceEvents
+from hrgr_app.services.approved_words import workspace_allowlist
+from hrgr_app.services.audit import record_export
+from hrgr_app.services.failures import describe_failure
+from hrgr_app.services.templates import THRESHOLD, MiningResult, TemplateMiner
+from hrgr_app.services.workspace import Workspace
+from hrgr_app.ui.notices import PAGE_TOPIC, Level, Notifier
+from hrgr_app.ui.templates.dialogs import ConfirmDialog
+from hrgr_app.ui.templates.store import TemplateStore
+from hrgr_core.templates.files import load_library_file, write_library_file
+from hrgr_core.templates.importing import ImportPlan, plan_import
+from hrgr_core.templates.library import TemplateLibrary
+from hrgr_core.templates.patches import LibraryEdit, describe_patch
+from hrgr_core.translation import tr
+from hrgr_db.audit import AuditAction
+from hrgr_db.templates import TemplateChange
+
+# MERGED curator: The way of every change from the page to the library: in turn, and past its warnings.
+Operation = Callable[[TemplateLibrary], LibraryEdit]
+
+
+@dataclass(frozen=True)
+class _Request:
+    start: Callable[[], object]
+    on_end: Callable[[bool], object] = lambda is_made: None
+
+
+class EditController(QObject):
+    """Keys can come faster than the database answers, so each change waits for the last."""
+
+    def __init__(
+        self, database: TaskQueue, notifier: Notifier, store: TemplateStore, page: QWidget
+    ) -> None:
+        super().__init__(page)
+        self._notifier = notifier
+        self.store = store
+        self.page = page
+        self._database = database
+        self._requests: deque[_Request] = deque()
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._requests)
+
+    def do(self, operation: Operation, on_end: Callable[[bool], object] = _Request.on_end) -> None:
+        """`on_end` is told whether the change was made."""
+        self._add(_Request(partial(self._prepare, operation), on_end))
+
+    def undo(self) -> None:
+        self._add(_Request(lambda: self._reverse(self.store.curation.next_undo(self.store.author))))
+
+    def redo(self) -> None:
+        self._add(_Request(lambda: self._reverse(self.store.curation.next_redo(self.store.author))))
+
+    def reverse(self, change: TemplateChange) -> None:
+        self._add(_Request(partial(self._reverse, change)))
+
+    def _add(self, request: _Request) -> None:
+        self._requests.append(request)
+        if len(self._requests) == 1:
+            request.start()
+
+    def _prepare(self, operation: Operation) -> None:
+        library = self.store.curation.library
+        self._database.submit(
+            partial(operation, library),
+            partial(self._confirm, library),
+            lambda error: self._end(describe_failure(error)),
+        )
+
+    def _confirm(self, library: TemplateLibrary, edit: LibraryEdit) -> None:
+        commit = partial(self.store.commit, library, edit, self._end)
+        if not edit.warnings:
+            commit()
+            return
+        title, button = tr("Read this first"), tr("Do it anyway")
+        dialog = ConfirmDialog(self.page, title, button, edit.warnings)
+        dialog.accepted.connect(commit)
+        dialog.rejected.connect(self._give_up)
+        dialog.open()
+
+    def _reverse(self, change: TemplateChange | None) -> None:
+        if change:
+            self.store.reverse(change.id, self._end)
+        else:
+            self._end("")
+
+    def _give_up(self) -> None:
+        """Whatever was asked for behind a warning was asked without knowing of it."""
+        while self._requests:
+            self._requests.popleft().on_end(False)
+
+    def _end(self, failure: str) -> None:
+        if failure:
+            self._notifier.alert(PAGE_TOPIC, Level.ERROR, failure)
+        self._requests.popleft().on_end(not failure)
+        if self._requests:
+            self._requests[0].start()
+
+
+# MERGED exchanging: Importing and exporting from the window.
+class FileController(QObject):
+    def __init__(
+        self,
+        workspace: Workspace,
+        lister: TaskQueue,
+        notifier: Notifier,
+        store: TemplateStore,
+        page: QWidget,
+    ) -> None:
+        super().__init__(page)
+        self._notifier = notifier
+        self._workspace = workspace
+        self._lister = lister
+        self._store, self._page = store, page
+
+    def choose_import(self) -> None:
+        kinds = tr("Templates (*.csv *.tsv *.json *.xlsx *.txt);;All files (*)")
+        name, _ = QFileDialog.getOpenFileName(self._page, tr("Import templates"), "", kinds)
+        if name:
+            self.preview(Path(name))
+
+    def choose_export(self) -> None:
+        dialog = QFileDialog(self._page, tr("Export templates"))
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        suffixes = {tr("Spreadsheet (*.csv)"): "csv", tr("JSON (*.json)"): "json"}
+        dialog.setNameFilters(list(suffixes))
+        # The dialog adds the suffix itself, so that it asks before writing over that file.
+        dialog.setDefaultSuffix("csv")
+        dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(suffixes[kind]))
+        dialog.selectFile("templates")
+        dialog.fileSelected.connect(lambda name: self.export(Path(name)))
+        dialog.open()
+
+    def preview(self, path: Path) -> None:
+        library = self._store.curation.library
+
+        def plan() -> tuple[ImportPlan, list[str]]:
+            planned = plan_import(load_library_file(path), library)
+            return planned, describe_patch(planned.edit.patch.reverse(library), planned.edit.patch)
+
+        self._lister.submit(plan, lambda found: self._ask(*found), self._on_unread)
+
+    def export(self, path: Path) -> None:
+        curation = self._store.curation
+        text = tr("Exported {} groups to {}").format(len(curation.library), path)
+
+        def write() -> None:
+            library = curation.for_export(workspace_allowlist(self._workspace))
+            groups = f"groups={len(library)}"
+            record_export(self._workspace, AuditAction.EXPORTED_TEMPLATES, groups)
+            write_library_file(library, path)
+
+        self._lister.submit(
+            write,
+            lambda _: self._notifier.alert(PAGE_TOPIC, Level.INFO, text),
+            lambda error: self._fail(describe_failure(error)),
+        )
+
+    def _ask(self, plan: ImportPlan, lines: list[str]) -> None:
+        title = tr("New groups: {}. Changed: {}. Unchanged: {}.").format(
+            plan.added, plan.changed, plan.unchanged
+        )
+        button = tr("Import") if plan.edit.patch.changes_library else ""
+        dialog = ConfirmDialog(self._page, title, button, plan.edit.warnings, lines)
+        if plan.reversals:
+            dialog.require(
+                tr("I have read these changes of &meaning, and want them"), plan.reversals
+            )
+        dialog.setWindowTitle(tr("Import templates"))
+        dialog.accepted.connect(partial(self._store.commit, plan.library, plan.edit, self._fail))
+        dialog.open()
+
+    def _on_unread(self, error: Exception) -> None:
+        self._fail(tr("Nothing was imported. {}").format(describe_failure(error)))
+
+    def _fail(self, failure: str) -> None:
+        if failure:
+            self._notifier.alert(PAGE_TOPIC, Level.ERROR, failure)
+
+
+# MERGED mining: Keeps the page's figures and suggestions up to date, away from the window's thread.
+_INTERIM_GROWTH, _FIRST_INTERIM = 4, 1000
+
+
+class MiningController(QObject):
+    """Works only while the page is in sight, so it can borrow the worklist's thread."""
+
+    reviewed = Signal(object)
+    progressed = Signal()
+    """`is_busy` or `reports_read` may have changed."""
+    failed = Signal(str)
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        lister: TaskQueue,
+        settings: Settings,
+        events: WorkspaceEvents,
+        store: TemplateStore,
+        parent: QObject,
+    ) -> None:
+        super().__init__(parent)
+        self.is_busy = False
+        self.reports_read = 0
+        self.review: MiningResult | None = None
+        self._workspace = workspace
+        self._lister = lister
+        self._settings = settings
+        self._store = store
+        self._surveyor: TemplateMiner | None = None
+        self._is_wanted = self._is_outdated = False
+        store.updated.connect(self.refresh)
+        events.changed.connect(self.refresh)
+        settings.changed.connect(self.refresh)
+
+    def set_wanted(self, is_wanted: bool) -> None:
+        self._is_wanted = is_wanted
+        self.refresh()
+
+    def refresh(self) -> None:
+        self._is_outdated = True
+        if not self.is_busy:
+            self._step()
+
+    def _step(self) -> None:
+        self.is_busy = self._is_wanted and self._is_outdated and self._store.is_loaded
+        self.progressed.emit()
+        if not self.is_busy:
+            return
+        self._is_outdated = False
+        curation, threshold = self._store.curation, self._settings.get(THRESHOLD)
+        language = curation.library.language
+        if self._surveyor is None or self._surveyor.language is not language:
+            self._surveyor = TemplateMiner(self._workspace, language)
+        surveyor, shown = self._surveyor, self.review
+
+        def work() -> tuple[bool, int, MiningResult | None]:
+            has_more = surveyor.index_more()
+            # An edit shows at once, with the figures so far. Those alone wait for the end, or
+            # until they rest on many more reports: a hospital's take minutes to read.
+            is_due = (
+                shown is None
+                or shown.curation is not curation
+                or shown.threshold != threshold
+                or shown.approved_words != surveyor.allowlist.approved
+                or (shown.reports != surveyor.reports and not has_more)
+                or surveyor.reports >= max(_INTERIM_GROWTH * shown.reports, _FIRST_INTERIM)
+            )
+            review = surveyor.result(curation, threshold) if is_due else None
+            return has_more, surveyor.reports, review
+
+        self._lister.submit(work, self._on_worked, self._on_error)
+
+    def _on_worked(self, result: tuple[bool, int, MiningResult | None]) -> None:
+        has_more, self.reports_read, review = result
+        self._is_outdated |= has_more
+        if review and review.curation is self._store.curation:
+            self.review = review
+            self.reviewed.emit(review)
+        self._step()
+
+    def _on_error(self, error: Exception) -> None:
+        self.is_busy = False
+        self.progressed.emit()
+        self.failed.emit(describe_failure(error))

@@ -1,0 +1,218 @@
+"""The signed reports behind a figure, the latest first, each a way into its study."""
+
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QTreeWidgetItem, QVBoxLayout, QWidget
+
+from hrgr_app.jobs.task_queue import TaskQueue
+from hrgr_app.services.failures import describe_failure
+from hrgr_app.services.templates import Curation, Excerpt, ExcerptQuery, load_excerpts
+from hrgr_app.services.workspace import Workspace
+from hrgr_app.ui.controls import ButtonRow, Table, paragraph
+from hrgr_app.ui.notices import Level, Notice, NoticeList
+from hrgr_app.ui.study_words import StudyWords
+from hrgr_app.ui.templates.labels import TemplateWords, shortened
+from hrgr_app.ui.templates.tables import WordingTable
+from hrgr_app.ui.theme import colour
+from hrgr_app.ui.widgets import plain_tooltip
+from hrgr_core.nlp.language import Language
+from hrgr_core.templates.suggestions import Suggestion, SuggestionKind
+from hrgr_core.templates.usage import TemplateStats
+from hrgr_core.templates.wordings import quoted
+from hrgr_core.translation import tr
+
+# MERGED report_table: The signed reports behind a figure, the latest first, each a way into its study.
+_PAGE = 40
+
+
+class ReportTable(Table):
+    study_chosen = Signal(int)
+
+    def __init__(self, workspace: Workspace, lister: TaskQueue) -> None:
+        super().__init__()
+        self.set_columns(tr("Reports"), {tr("Study"): 16, tr("As signed"): 0})
+        self._workspace = workspace
+        self._lister = lister
+        self._words = StudyWords(self)
+        self._shown: tuple[ExcerptQuery, Language] | None = None
+        self._study_ids: list[int] = []
+        self._unread: list[int] = []
+        self._is_loading = False
+        self.itemActivated.connect(self._choose)
+        self.verticalScrollBar().valueChanged.connect(self._load_if_at_end)
+
+    def show_subject(self, subject: ExcerptQuery, language: Language) -> None:
+        if (subject, language) != self._shown:
+            self._shown, self._unread = (subject, language), []
+            self.clear()
+            self._study_ids, self._unread = [], sorted(subject.studies, reverse=True)
+            self._load()
+
+    def _load_if_at_end(self, value: int) -> None:
+        if value == self.verticalScrollBar().maximum():
+            self._load()
+
+    def _load(self) -> None:
+        """One page at a time, so that arrowing through groups builds up no queue."""
+        if self._shown and self._unread and not self._is_loading:
+            self._is_loading = True
+            (subject, language), workspace = self._shown, self._workspace
+            read = partial(load_excerpts, workspace, subject, self._unread[:_PAGE], language)
+            lister = self._lister
+            lister.submit(read, partial(self._add, self._shown), self._on_error)
+
+    def _add(self, asked: object, found: list[Excerpt]) -> None:
+        self._is_loading = False
+        if asked is not self._shown:
+            self._load()
+            return
+        del self._unread[:_PAGE]
+        for excerpt in found:
+            self._study_ids.append(excerpt.study.id)
+            text = excerpt.sentences or tr("Taken out of the draft")
+            row = self.add_row(self._words.title(excerpt.study), " ".join(text.split()))
+            row.setToolTip(1, plain_tooltip(excerpt.findings))
+            row.setForeground(0, colour("info"))
+            if not excerpt.sentences:
+                row.setForeground(1, colour("muted"))
+
+    def _on_error(self, error: Exception) -> None:
+        self._is_loading = False
+        self._lister.failed.emit(describe_failure(error))
+
+    def _choose(self, row: QTreeWidgetItem) -> None:
+        self.study_chosen.emit(self._study_ids[self.indexOfTopLevelItem(row)])
+
+
+# MERGED group_detail: All about the selected group: what it says, its wordings, how it fares, and its reports.
+_MOST_REWRITES = 50
+
+
+class TemplateDetail(QWidget):
+    def __init__(self, workspace: Workspace, lister: TaskQueue) -> None:
+        super().__init__()
+        self._words = TemplateWords(self)
+        self.heading = paragraph("heading")
+        self.facts = paragraph("muted")
+        self.state = NoticeList()
+        self.wordings = WordingTable()
+        self.buttons = ButtonRow()
+        self.usage = paragraph()
+        self.rewrites = Table()
+        columns = {tr("Changed to"): 0, tr("Times"): 7}
+        self.rewrites.set_columns(tr("What it was changed to"), columns, [1])
+        self.reports_title = paragraph("muted")
+        self.reports = ReportTable(workspace, lister)
+        self._body = QWidget()
+        body = QVBoxLayout(self._body)
+        body.setContentsMargins(0, 0, 0, 0)
+        body.addWidget(self.state)
+        body.addWidget(self.wordings, 4)
+        body.addWidget(self.buttons)
+        body.addSpacing(6)
+        body.addWidget(self.usage)
+        body.addWidget(self.rewrites, 3)
+        body.addWidget(self.reports_title)
+        body.addWidget(self.reports, 4)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(12, 12, 12, 10)
+        column.addWidget(self.heading)
+        column.addWidget(self.facts)
+        column.addWidget(self._body, 1)
+        column.addStretch()
+        self._body.hide()
+
+    def show_entries(self, entries: list[TemplateStats], curation: Curation) -> None:
+        self._body.setVisible(len(entries) == 1)
+        if len(entries) == 1:
+            self._show_entry(entries[0], curation)
+        elif entries:
+            self.heading.setText(tr("{} groups").format(len(entries)))
+            self.facts.setText(tr("Merge, retire, restore or refile them together."))
+        else:
+            self.heading.clear()
+            self.facts.setText(tr("Select a group to see its wordings and how it fares."))
+
+    def _show_entry(self, entry: TemplateStats, curation: Curation) -> None:
+        template, language, words = entry.template, curation.library.language, self._words
+        self.heading.setText(shortened(template.wording))
+        self.facts.setText(f"{words.facts(template)}\n{words.findings(entry)}".strip())
+        state = words.state(template, curation)
+        self.state.put("state", *([Notice(Level.INFO, state.text)] if state else []))
+        self.wordings.show_entry(entry)
+        self.usage.setText(words.usage(entry))
+        self.rewrites.clear()
+        for text, times in entry.usage.rewrites.most_common(_MOST_REWRITES):
+            self.rewrites.add_row(text, times)
+        self.rewrites.shrink_to_rows()
+        self.rewrites.setVisible(bool(entry.usage.rewrites))
+        self.reports_title.setText(words.reports(len(entry.studies)))
+        subject = ExcerptQuery(entry.studies, template.wordings, entry.members)
+        self.reports.show_subject(subject, language)
+
+
+# MERGED suggestion_detail: What accepting a suggestion would do, and the evidence for it.
+class SuggestionDetail(QWidget):
+    def __init__(self, workspace: Workspace, lister: TaskQueue) -> None:
+        super().__init__()
+        self._words = TemplateWords(self)
+        self.heading, self.reason = paragraph("heading"), paragraph()
+        self.wordings = Table()
+        columns = {tr("Wordings"): 0, tr("Reports"): 7}
+        self.wordings.set_columns(tr("Suggested wordings"), columns, [1])
+        self.reports_title = paragraph("muted")
+        self.reports = ReportTable(workspace, lister)
+        self._body = QWidget()
+        body = QVBoxLayout(self._body)
+        body.setContentsMargins(0, 0, 0, 0)
+        body.addWidget(self.wordings, 1)
+        body.addWidget(self.reports_title)
+        body.addWidget(self.reports, 1)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(12, 12, 12, 10)
+        column.addWidget(self.heading)
+        column.addWidget(self.reason)
+        column.addWidget(self._body, 1)
+        column.addStretch()
+
+    def show_message(self, heading: str, text: str) -> None:
+        self.heading.setText(heading)
+        self.reason.setText(text)
+        self._body.hide()
+
+    def show_suggestion(self, suggestion: Suggestion, language: Language) -> None:
+        self.heading.setText(shortened(suggestion.text))
+        self.reason.setText(self._reason(suggestion))
+        self.wordings.clear()
+        for wording, reports in suggestion.wordings:
+            self.wordings.add_row(wording, reports)
+        self.wordings.shrink_to_rows()
+        self.reports_title.setText(self._words.reports(len(suggestion.studies)))
+        groups = [group for group in (suggestion.template, suggestion.duplicate) if group]
+        wordings = (suggestion.text, *(group.wording for group in groups))
+        subject = ExcerptQuery(
+            suggestion.studies, wordings, frozenset(group.id for group in groups)
+        )
+        self.reports.show_subject(subject, language)
+        self._body.show()
+
+    def _reason(self, suggestion: Suggestion) -> str:
+        if suggestion.template is None:
+            return tr("No template says this. Accepting makes it a new group.")
+        group = quoted(suggestion.template.wording)
+        if suggestion.kind is SuggestionKind.WORDINGS:
+            text = tr("These say the same as {} Accepting adds them to that group.")
+            return text.format(group)
+        if suggestion.kind is SuggestionKind.DUPLICATE:
+            return tr("It looks like a duplicate of {} Accepting merges it into that.").format(
+                group
+            )
+        evidence = tr("In {times} of {offered} drafts, this was signed in place of {old}").format(
+            times=suggestion.wordings[0][1],
+            offered=suggestion.offered,
+            old=quoted((suggestion.duplicate or suggestion.template).wording),
+        )
+        if suggestion.duplicate:
+            return evidence + "\n" + tr("Accepting merges that into {}").format(group)
+        return evidence + "\n" + tr("Accepting rewords the template.")

@@ -1,0 +1,328 @@
+"""Creating or rewording a group, with any warning in sight before it is saved."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QCheckBox,
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QHBoxLayout,
+    QLineEdit,
+    QListWidget,
+    QListWidgetItem,
+    QPlainTextEdit,
+    QPushButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from hrgr_app.ui.controls import named
+from hrgr_app.ui.notices import Level, Notice, NoticeList
+from hrgr_app.ui.templates.labels import TemplateWords
+from hrgr_app.ui.widgets import text_label
+from hrgr_core.errors import HrgrError
+from hrgr_core.templates import editing
+from hrgr_core.templates.library import ANATOMY_ORDER, Template, TemplateLibrary
+from hrgr_core.templates.patches import LibraryEdit
+from hrgr_core.translation import tr
+
+# MERGED template_dialog: Creating or rewording a group, with any warning in sight before it is saved.
+Commit = Callable[[TemplateLibrary, LibraryEdit, Callable[[str], object]], None]
+_PAUSE_MS = 300
+
+
+class TemplateDialog(QDialog):
+    def __init__(
+        self,
+        library: Callable[[], TemplateLibrary],
+        commit: Commit,
+        parent: QWidget,
+        *,
+        template: Template | None = None,
+        wording: str = "",
+    ) -> None:
+        """Without a `template` it creates one, beginning with `wording`."""
+        super().__init__(parent)
+        self.setWindowTitle(tr("Edit template") if template else tr("New template"))
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._library, self._commit, self._template = library, commit, template
+        self._seen = library()
+        self._was_refused = False
+        self._shown: tuple[str, ...] = ()
+        self.wording = QLineEdit(template.wording if template else " ".join(wording.split()))
+        self.anatomy = QComboBox()
+        self.shortcut = QLineEdit(template.shortcut if template else "")
+        self.shortcut.setPlaceholderText(tr("A word that expands to the wording as you type"))
+        self.in_drafts = QCheckBox(tr("The model may choose it for a draft"))
+        self.in_drafts.setChecked(not (template and template.manual))
+        self.notices = NoticeList()
+        self.save_button = QPushButton(tr("Save"), default=True)
+        self.save_button.setProperty("role", "primary")
+        self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
+        self._fill_anatomy()
+        self._lay_out()
+        self._pause.timeout.connect(self._check)
+        for field in (self.wording, self.shortcut):
+            field.textChanged.connect(lambda: self._pause.start())
+        self.in_drafts.toggled.connect(lambda: self._pause.start())
+        if wording:
+            self._check()
+
+    def _fill_anatomy(self) -> None:
+        if self._template is None:
+            self.anatomy.addItem(tr("As the wording suggests"), "")
+        words = TemplateWords()
+        for anatomy in self._seen.anatomy_order or ANATOMY_ORDER:
+            self.anatomy.addItem(words.anatomy(anatomy), anatomy)
+        if self._template:
+            self.anatomy.setCurrentIndex(self.anatomy.findData(self._template.anatomy))
+
+    def _lay_out(self) -> None:
+        hint = tr("Fields to fill in: [left|right|bilateral] for a choice, [# mm] for a size.")
+        form = QFormLayout()
+        form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        form.setVerticalSpacing(10)
+        form.addRow(tr("&Wording"), self.wording)
+        form.addRow("", text_label(hint, "caption"))
+        form.addRow(tr("&Shortcut"), self.shortcut)
+        form.addRow(tr("&Anatomy"), self.anatomy)
+        form.addRow("", self.in_drafts)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        buttons.addButton(self.save_button, QDialogButtonBox.ButtonRole.AcceptRole)
+        buttons.accepted.connect(self._save)
+        buttons.rejected.connect(self.reject)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(16, 16, 16, 16)
+        column.setSpacing(12)
+        column.addWidget(text_label(self.windowTitle(), "heading"))
+        column.addLayout(form)
+        column.addWidget(self.notices)
+        column.addStretch()
+        column.addWidget(buttons)
+        self.resize(760, 380)
+        self.wording.setFocus()
+
+    def _edit(self) -> LibraryEdit:
+        form = editing.TemplateForm(
+            self.wording.text(),
+            self.shortcut.text(),
+            self.anatomy.currentData(),
+            manual=not self.in_drafts.isChecked(),
+        )
+        if self._template:
+            return editing.revise(self._seen, self._template.id, form)
+        return editing.create(self._seen, form)
+
+    def _check(self) -> LibraryEdit | None:
+        self._pause.stop()
+        if self._was_refused:  # The refusal has named any change that was made elsewhere.
+            self._seen, self._was_refused = self._library(), False
+        try:
+            edit = self._edit()
+        except HrgrError as error:
+            self._shown = ()
+            self.notices.put("check", Notice(Level.ERROR, str(error)))
+            return None
+        self._shown = edit.warnings
+        self.notices.put("check", *(Notice(Level.WARNING, warning) for warning in edit.warnings))
+        self.save_button.setText(tr("Save anyway") if edit.warnings else tr("Save"))
+        return edit
+
+    def _save(self) -> None:
+        """A warning that only this press brought up has to be read first."""
+        if not self.save_button.isEnabled():
+            return
+        shown, edit = self._shown, self._check()
+        if edit and edit.warnings in ((), shown):
+            self.save_button.setEnabled(False)
+            self._commit(self._seen, edit, self._on_outcome)
+
+    def _on_outcome(self, failure: str) -> None:
+        self.save_button.setEnabled(True)
+        if not failure:
+            self.accept()
+            return
+        self._was_refused = True
+        self.notices.put("check", Notice(Level.ERROR, failure))
+
+    def reject(self) -> None:
+        if self.save_button.isEnabled():  # Else the outcome would find the dialog gone.
+            super().reject()
+
+
+# MERGED confirm_dialog: What a change would do, to be read before it is made.
+_MOST_NOTICES = 3
+
+
+class ConfirmDialog(QDialog):
+    def __init__(
+        self,
+        parent: QWidget,
+        title: str,
+        button: str,
+        warnings: Sequence[str],
+        details: Sequence[str] = (),
+    ) -> None:
+        """With no `button` there is nothing to accept. Enter never accepts a warning."""
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        shown, lines = list(warnings), list(details)
+        if len(warnings) > _MOST_NOTICES:
+            shown = [tr("There are {} warnings, listed first below.").format(len(warnings))]
+            lines = [*(f"{warning}\n" for warning in warnings), *details]
+        self.notices = NoticeList()
+        self.notices.put("warnings", *(Notice(Level.WARNING, text) for text in shown))
+        self.details = QPlainTextEdit("\n".join(lines), readOnly=True, tabChangesFocus=True)
+        self.details.setAccessibleName(tr("Details"))
+        self.accept_button = QPushButton(button, autoDefault=False)
+        cancel = QPushButton(tr("Cancel") if button else tr("Close"))
+        preferred = self.accept_button if button and not warnings else cancel
+        preferred.setProperty("role", "primary")
+        buttons = QDialogButtonBox()
+        buttons.addButton(cancel, QDialogButtonBox.ButtonRole.RejectRole)
+        if button:
+            buttons.addButton(self.accept_button, QDialogButtonBox.ButtonRole.AcceptRole)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        column = self._column = QVBoxLayout(self)
+        column.setContentsMargins(16, 16, 16, 16)
+        column.setSpacing(12)
+        column.addWidget(text_label(title, "heading", wraps=True))
+        column.addWidget(self.notices)
+        if lines:
+            column.addWidget(self.details, 1)
+        column.addWidget(buttons)
+        preferred.setDefault(True)
+        preferred.setFocus()
+        width = 860 if lines else 640
+        self.resize(width, 560 if lines else column.totalHeightForWidth(width))
+
+    def require(self, statement: str, lines: Sequence[str]) -> None:
+        """Lists `lines` by themselves, and accepts only once `statement` is ticked."""
+        listed = QPlainTextEdit("\n".join(lines), readOnly=True, tabChangesFocus=True)
+        listed.setAccessibleName(tr("Changes of meaning"))
+        listed.setMaximumHeight(6 * self.fontMetrics().lineSpacing())
+        self.confirmation = QCheckBox(statement)
+        self.confirmation.toggled.connect(self.accept_button.setEnabled)
+        self.accept_button.setEnabled(False)
+        for widget in (listed, self.confirmation):
+            self._column.insertWidget(self._column.count() - 1, widget)
+
+
+# MERGED pick_dialog: Picking one of many, by typing and Enter.
+class PickDialog(QDialog):
+    def __init__(
+        self,
+        parent: QWidget,
+        title: str,
+        button: str,
+        choices: Mapping[str, str],
+        on_picked: Callable[[str], object],
+    ) -> None:
+        """`choices` are texts by the key that `on_picked` gets."""
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._choices = choices
+        self._listed: list[str] = []
+        self.search = named(QLineEdit(placeholderText=tr("Search")), tr("Search"))
+        self.list = named(QListWidget(), title)
+        self.list.setUniformItemSizes(True)
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._button = QPushButton(button, default=True)
+        self._button.setProperty("role", "primary")
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        buttons.addButton(self._button, QDialogButtonBox.ButtonRole.AcceptRole)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(16, 16, 16, 16)
+        for widget in (text_label(title, "heading"), self.search, self.list, buttons):
+            column.addWidget(widget)
+        self.resize(680, 480)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        self.list.itemDoubleClicked.connect(self.accept)
+        self.search.textChanged.connect(self._narrow)
+        self.accepted.connect(lambda: on_picked(self._listed[self.list.currentRow()]))
+        self._narrow("")
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down) and self.search.hasFocus():
+            step = 1 if event.key() == Qt.Key.Key_Down else -1
+            self.list.setCurrentRow(
+                min(max(self.list.currentRow() + step, 0), self.list.count() - 1)
+            )
+        else:
+            super().keyPressEvent(event)
+
+    def _narrow(self, query: str) -> None:
+        words = query.casefold().split()
+        self._listed = [
+            key for key, text in self._choices.items() if all(w in text.casefold() for w in words)
+        ]
+        self.list.clear()
+        self.list.addItems([self._choices[key] for key in self._listed])
+        self.list.setCurrentRow(0)
+        self._button.setEnabled(bool(self._listed))
+
+
+# MERGED order_dialog: The order in which a draft goes through the anatomy.
+_ANATOMY_ROLE = Qt.ItemDataRole.UserRole
+
+
+class AnatomyOrderDialog(QDialog):
+    def __init__(
+        self, parent: QWidget, order: Sequence[str] | None, on_chosen: Callable[[list[str]], object]
+    ) -> None:
+        """`on_chosen` gets an empty list where the order is left to the model."""
+        super().__init__(parent)
+        self.setWindowTitle(tr("Order of anatomy"))
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.list = named(QListWidget(), self.windowTitle())
+        self.list.setDragDropMode(QAbstractItemView.DragDropMode.InternalMove)
+        words = TemplateWords(self)
+        for anatomy in order or ANATOMY_ORDER:
+            QListWidgetItem(words.anatomy(anatomy), self.list).setData(_ANATOMY_ROLE, anatomy)
+        self.is_free = QCheckBox(tr("Leave the order to the &model"))
+        self.is_free.setChecked(order is None)
+        self.up = QPushButton(tr("Move &up"), autoDefault=False)
+        self.down = QPushButton(tr("Move &down"), autoDefault=False)
+        moves = QHBoxLayout()
+        for button, step in ((self.up, -1), (self.down, 1)):
+            button.clicked.connect(partial(self._move, step))
+            moves.addWidget(button)
+        standard = QDialogButtonBox.StandardButton
+        buttons = QDialogButtonBox(standard.Save | standard.Cancel)
+        buttons.button(standard.Save).setProperty("role", "primary")
+        column = QVBoxLayout(self)
+        column.setContentsMargins(16, 16, 16, 16)
+        column.addWidget(text_label(tr("Drafts follow this order"), "heading"))
+        column.addWidget(self.list)
+        column.addLayout(moves)
+        column.addWidget(self.is_free)
+        column.addWidget(buttons)
+        self.resize(360, 470)
+        self.ensurePolished()
+        self.list.doItemsLayout()  # Else the rows keep the height that they had without the theme.
+        self.list.setCurrentRow(0)
+        self.list.model().rowsMoved.connect(lambda: self.is_free.setChecked(False))
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        self.accepted.connect(lambda: on_chosen(self._order()))
+
+    def _order(self) -> list[str]:
+        rows = range(0 if self.is_free.isChecked() else self.list.count())
+        return [self.list.item(row).data(_ANATOMY_ROLE) for row in rows]
+
+    def _move(self, step: int) -> None:
+        row = self.list.currentRow()
+        if 0 <= row + step < self.list.count():
+            self.list.insertItem(row + step, self.list.takeItem(row))
+            self.list.setCurrentRow(row + step)
+            self.is_free.setChecked(False)

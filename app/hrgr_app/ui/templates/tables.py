@@ -1,0 +1,319 @@
+"""The library's groups as rows under headings."""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+import msgspec
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QItemSelection,
+    QItemSelectionModel,
+    QMimeData,
+    QModelIndex,
+    QObject,
+    QPersistentModelIndex,
+    Qt,
+    Signal,
+)
+from PySide6.QtGui import (
+    QDragEnterEvent,
+    QDragLeaveEvent,
+    QDragMoveEvent,
+    QDropEvent,
+    QFont,
+    QPainter,
+    QPaintEvent,
+)
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+    QTreeWidgetItem,
+)
+
+from hrgr_app.services.templates import Curation
+from hrgr_app.ui.controls import NUMBER_ALIGNMENT, Table, shape_table
+from hrgr_app.ui.templates.labels import TemplateState, TemplateWords
+from hrgr_app.ui.theme import colour, icon, symbol
+from hrgr_app.ui.widgets import plain_tooltip
+from hrgr_core.reports.provenance import Fate
+from hrgr_core.templates.usage import TemplateStats
+from hrgr_core.translation import tr
+
+# MERGED group_model: The library's groups as rows under headings.
+_Index = QModelIndex | QPersistentModelIndex
+_Role = Qt.ItemDataRole
+_ROOT = QModelIndex()
+_FIRST_COUNT_COLUMN = 2
+_FIRST_WARNING_COLUMN = 5
+_FATES = tuple(Fate)
+_HEADING_FLAGS = Qt.ItemFlag.NoItemFlags
+_GROUP_FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+
+
+Section = tuple[str, Sequence[TemplateStats]]
+
+
+class TemplateTableModel(QAbstractTableModel):
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.rows: list[TemplateStats | str] = []
+        """A heading is its text."""
+        self._curation: Curation | None = None
+        self._words = TemplateWords(self)
+        self._columns = [
+            (tr("Template"), tr("The wording that leads the group")),
+            (tr("Shortcut"), tr("Typed in a report, it expands to the wording")),
+            (tr("Reports"), tr("Signed reports that say it, or whose draft did")),
+            (tr("Retrieved"), tr("Signed reports whose draft held it")),
+            (tr("Kept"), tr("Signed as it was offered")),
+            (tr("Edited"), tr("Changed or replaced before signing")),
+            (tr("Deleted"), tr("Taken out before signing")),
+        ]
+
+    def show(self, sections: Sequence[Section], curation: Curation) -> None:
+        self.beginResetModel()
+        self._curation, self.rows = curation, []
+        for title, entries in sections:
+            if entries:
+                self.rows += [f"{title} ({len(entries)})", *entries]
+        self.endResetModel()
+
+    def entry(self, row: int) -> TemplateStats | None:
+        found = self.rows[row] if 0 <= row < len(self.rows) else None
+        return found if isinstance(found, TemplateStats) else None
+
+    def text(self, row: int, column: int) -> str:
+        entry = self.rows[row]
+        if isinstance(entry, str):
+            return "" if column else entry
+        if column < _FIRST_COUNT_COLUMN:
+            return entry.template.shortcut if column else entry.template.wording
+        usage = entry.usage
+        counts = (len(entry.studies), usage.retrieved, *(usage.fates[fate] for fate in _FATES))
+        return str(counts[column - _FIRST_COUNT_COLUMN] or "")
+
+    def state(self, entry: TemplateStats) -> TemplateState | None:
+        return self._words.state(entry.template, self._curation) if self._curation else None
+
+    def rowCount(self, parent: _Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.rows)
+
+    def columnCount(self, parent: _Index = _ROOT) -> int:
+        return len(self._columns)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        if role == _Role.TextAlignmentRole and section >= _FIRST_COUNT_COLUMN:
+            return NUMBER_ALIGNMENT
+        title, explanation = self._columns[section]
+        texts: dict[int, str] = {_Role.DisplayRole: title, _Role.ToolTipRole: explanation}
+        return texts.get(role)
+
+    def flags(self, index: _Index) -> Qt.ItemFlag:
+        return _HEADING_FLAGS if self.entry(index.row()) is None else _GROUP_FLAGS
+
+    def data(self, index: _Index, role: int = _Role.DisplayRole) -> Any:
+        if role == _Role.DisplayRole:
+            return self.text(index.row(), index.column())
+        if role == _Role.ToolTipRole and index.column() == 0 and (entry := self.entry(index.row())):
+            state = self.state(entry)
+            return plain_tooltip(entry.template.wording + (f"\n{state.text}" if state else ""))
+        return None
+
+
+# MERGED group_delegate: Paints the table of groups. Through the style sheet, that takes most of a search's time.
+_TEXT_ALIGNMENT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+_SELECTED = QStyle.StateFlag.State_Selected
+_PADDING, _ICON = 9, 16
+
+
+class _TemplateDelegate(QStyledItemDelegate):
+    def __init__(self, groups: TemplateTableModel) -> None:
+        super().__init__(groups)
+        self._groups = groups
+
+    def paint(
+        self,
+        painter: QPainter,
+        option: QStyleOptionViewItem,
+        index: QModelIndex | QPersistentModelIndex,
+    ) -> None:
+        row, column, cell = index.row(), index.column(), option.rect
+        entry, text = self._groups.entry(row), self._groups.text(row, column)
+        if entry is None or option.state & _SELECTED:
+            painter.fillRect(cell, colour("selected" if entry else "panel"))
+        if not text:
+            return
+        area, font = cell.adjusted(_PADDING, 0, -_PADDING, 0), QFont(option.font)
+        if entry is None:
+            ink = "info"
+            font.setBold(True)
+        elif entry.template.is_in_use:
+            ink = "warning" if column >= _FIRST_WARNING_COLUMN else "text"
+        else:
+            ink = "muted"
+        if entry and column == 0:
+            if state := self._groups.state(entry):
+                icon = symbol(state.icon, state.colour, _ICON, painter.device().devicePixelRatio())
+                painter.drawPixmap(area.left(), area.center().y() - _ICON // 2 + 1, icon)
+            area.setLeft(area.left() + _ICON + 6)
+        painter.setFont(font)
+        painter.setPen(colour(ink))
+        text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, area.width())
+        painter.drawText(
+            area, NUMBER_ALIGNMENT if column >= _FIRST_COUNT_COLUMN else _TEXT_ALIGNMENT, text
+        )
+
+
+# MERGED group_table: The table of groups, onto which wordings can be dropped.
+_Flag = QItemSelectionModel.SelectionFlag
+
+
+class TemplateTable(QTableView):
+    selection_changed = Signal()
+    dropped = Signal(str, list, str)
+    """The source's id, its wordings, and the target's id."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.groups = TemplateTableModel(self)
+        self.setModel(self.groups)
+        self.setItemDelegate(_TemplateDelegate(self.groups))
+        shape_table(self, tr("Groups"), (0, 8, 7, 9, 5, 6, 7))
+        self.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
+        self.setAcceptDrops(True)
+        self.setShowGrid(False)
+        self.setTabKeyNavigation(False)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 10)
+        self.selectionModel().selectionChanged.connect(self.selection_changed)
+        self._target_row = -1
+
+    @property
+    def selected(self) -> list[TemplateStats]:
+        ranges = self.selectionModel().selection().toList()
+        rows = sorted({row for each in ranges for row in range(each.top(), each.bottom() + 1)})
+        return [entry for row in rows if (entry := self.groups.entry(row))]
+
+    def fill(self, sections: Sequence[Section], curation: Curation, *, from_top: bool) -> None:
+        """The selection stays; where its groups have gone, it passes to the one in their place."""
+        ids = {entry.template.id for entry in self.selected}
+        row = 0 if from_top else max(self.currentIndex().row(), 0)
+        scrolled = 0 if from_top else self.verticalScrollBar().value()
+        self.groups.show(sections, curation)
+        self.updateGeometries()
+        self.verticalScrollBar().setValue(scrolled)
+        if not self.select(ids):
+            near = (*range(row, len(self.groups.rows)), *range(row, 0, -1))
+            entry = next(filter(None, map(self.groups.entry, near)), None)
+            self.select([entry.template.id] if entry else [])
+        if not self.selected:
+            self.selection_changed.emit()
+
+    def select(self, ids: Collection[str]) -> bool:
+        """Whether any of them is listed."""
+        groups, selection = self.groups, QItemSelection()
+        for row, entry in enumerate(groups.rows):
+            if isinstance(entry, TemplateStats) and entry.template.id in ids:
+                selection.select(groups.index(row, 0), groups.index(row, groups.columnCount() - 1))
+        if selection.isEmpty():
+            return False
+        self.selectionModel().setCurrentIndex(selection.first().topLeft(), _Flag.NoUpdate)
+        self.selectionModel().select(selection, _Flag.ClearAndSelect)
+        return True
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(_dragged_wordings(event.mimeData()) is not None)
+
+    def dragMoveEvent(self, event: QDragMoveEvent) -> None:
+        super().dragMoveEvent(event)  # It scrolls near the edges.
+        is_target = self._target(event) is not None
+        self._mark(self.rowAt(round(event.position().y())) if is_target else -1)
+        event.setAccepted(is_target)
+
+    def dragLeaveEvent(self, event: QDragLeaveEvent) -> None:
+        super().dragLeaveEvent(event)
+        self._mark(-1)
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.stopAutoScroll()
+        self._mark(-1)
+        dragged, target = _dragged_wordings(event.mimeData()), self._target(event)
+        if dragged and target:
+            # After a move, Qt would take the rows out before the library has changed.
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+            self.dropped.emit(*dragged, target)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        area = self.viewport().rect()
+        with QPainter(self.viewport()) as painter:
+            if not self.groups.rows:
+                painter.setPen(colour("muted"))
+                painter.drawText(area, Qt.AlignmentFlag.AlignCenter, tr("No groups to show"))
+            elif self._target_row >= 0:
+                top = self.rowViewportPosition(self._target_row)
+                painter.setPen(colour("info"))
+                painter.drawRect(0, top, area.width() - 1, self.rowHeight(self._target_row) - 1)
+
+    def _target(self, event: QDropEvent) -> str | None:
+        dragged = _dragged_wordings(event.mimeData())
+        entry = self.groups.entry(self.rowAt(round(event.position().y())))
+        if dragged is None or entry is None or not entry.template.is_in_use:
+            return None
+        return None if entry.template.id == dragged[0] else entry.template.id
+
+    def _mark(self, row: int) -> None:
+        self._target_row = row
+        self.viewport().update()
+
+
+# MERGED wording_table: A group's wordings, which can be dragged to another group.
+_MIME_TYPE = "application/x-hrgr-wordings"
+_Dragged = tuple[str, list[str]]
+
+
+def _dragged_wordings(data: QMimeData) -> _Dragged | None:
+    """The id of their group, and the wordings."""
+    if not data.hasFormat(_MIME_TYPE):
+        return None
+    return msgspec.json.decode(data.data(_MIME_TYPE).data(), type=_Dragged)
+
+
+class WordingTable(Table):
+    def __init__(self) -> None:
+        super().__init__()
+        self.set_columns(tr("Wordings"), {tr("Wordings"): 0, tr("Reports"): 7}, [1])
+        self.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
+        self.setDragDropMode(QAbstractItemView.DragDropMode.DragOnly)
+        self._group = ""
+        self._wordings: list[str] = []
+
+    @property
+    def selected(self) -> list[str]:
+        return [self._wordings[row] for row in self.selected_rows()]
+
+    def show_entry(self, entry: TemplateStats) -> None:
+        """The leading wording first, then the commonest."""
+        template = entry.template
+        kept = self.selected if template.id == self._group else []
+        leading, *others = zip(template.wordings, entry.frequencies, strict=True)
+        counted = [leading, *sorted(others, key=lambda pair: -pair[1])]
+        self.clear()
+        self._group, self._wordings = template.id, [wording for wording, _ in counted]
+        for wording, frequency in counted:
+            row = self.add_row(wording, frequency)
+            leads = wording == template.wording
+            row.setIcon(0, icon("mdi6.star", "info") if leads else icon("mdi6.drag", "faint"))
+            row.setSelected(wording in kept)
+
+    def mimeTypes(self) -> list[str]:
+        return [_MIME_TYPE]
+
+    def mimeData(self, items: Sequence[QTreeWidgetItem]) -> QMimeData:
+        data = QMimeData()
+        data.setData(_MIME_TYPE, msgspec.json.encode((self._group, self.selected)))
+        return data
