@@ -1,6 +1,5 @@
 """Opening the window, or saying why it cannot open. A bare `hrgr` comes here without the parser."""
 
-import gc
 import os
 import subprocess
 import sys
@@ -33,11 +32,7 @@ def launch(paths: list[Path], workspace: Path | None, *, sample: bool = False) -
     if not _has_display():
         reason = "there is no display (neither DISPLAY nor WAYLAND_DISPLAY is set)"
         raise SystemExit(do_without_window(reason))
-    gc.disable()  # Until the window is built: starting makes many objects and little garbage.
     try:
-        from hrgr_app.ui.import_hook import remove_import_hook
-
-        remove_import_hook()
         from hrgr_app.ui.application import create_application, run_window
         from hrgr_app.ui.connecting import open_workspace, tell_of_failed_start
     except ImportError as error:

@@ -31,6 +31,12 @@ def key_sequence(key: str | QKeySequence.StandardKey, platform: str = sys.platfo
     return QKeySequence(key)
 
 
+def native(*keys: str | QKeySequence.StandardKey) -> str:
+    written = (key_sequence(key).toString(QKeySequence.SequenceFormat.NativeText) for key in keys)
+    # Qt tells the two Enter keys apart, and nobody else does.
+    return ", ".join(dict.fromkeys(key.replace("Return", "Enter") for key in written))
+
+
 @dataclass(frozen=True)
 class Command:
     id: str

@@ -1,7 +1,6 @@
 """The tables and buttons that pages and dialogs have in common."""
 
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 from typing import TypeVar
 
 from PySide6.QtCore import QItemSelectionModel, QPoint, Qt
@@ -21,10 +20,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from hrgr_app.ui.actions import Command, without_mnemonic
-from hrgr_app.ui.help_sheet import native
+from hrgr_app.ui.actions import Command, native, without_mnemonic
 from hrgr_app.ui.theme import coloured_sheet
 from hrgr_app.ui.widgets import plain_tooltip, text_label
+from hrgr_resources import RESOURCES
 
 _Widget = TypeVar("_Widget", bound=QWidget)
 _Flag = QItemSelectionModel.SelectionFlag
@@ -32,7 +31,7 @@ NUMBER_ALIGNMENT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 def page_style() -> str:
-    return coloured_sheet(Path(__file__).with_name("controls.qss"))
+    return coloured_sheet(RESOURCES / "theme" / "pages.qss")
 
 
 def named(widget: _Widget, name: str) -> _Widget:

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from html import escape
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QLineEdit, QTextBrowser, QVBoxLayout, QWidget
 
-from hrgr_app.ui.actions import Menu, key_sequence, without_mnemonic
+from hrgr_app.ui.actions import Menu, native, without_mnemonic
 from hrgr_app.ui.theme import colour
 from hrgr_app.ui.widgets import text_label
 from hrgr_core.translation import tr
@@ -21,12 +20,6 @@ class KeyGroup:
     title: str
     rows: tuple[tuple[str, str], ...]
     """Keys as this platform writes them, and what they do."""
-
-
-def native(*keys: str | QKeySequence.StandardKey) -> str:
-    written = (key_sequence(key).toString(QKeySequence.SequenceFormat.NativeText) for key in keys)
-    # Qt tells the two Enter keys apart, and nobody else does.
-    return ", ".join(dict.fromkeys(key.replace("Return", "Enter") for key in written))
 
 
 def menu_keys(menus: Iterable[Menu]) -> list[KeyGroup]:

@@ -7,11 +7,11 @@ from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMenuBar, QMessageBox, QTextEdit
 
-from hrgr_app.ui.actions import Actions, Command
+from hrgr_app.ui.actions import Actions, Command, native
 from hrgr_app.ui.backups import BackupController
 from hrgr_app.ui.corrections.controller import CorrectionCommands, CorrectionController
 from hrgr_app.ui.export.exporter import Exporter
-from hrgr_app.ui.help_sheet import HelpSheet, KeyGroup, menu_keys, native
+from hrgr_app.ui.help_sheet import HelpSheet, KeyGroup, menu_keys
 from hrgr_app.ui.settings_dialog import SettingsDialog
 from hrgr_app.ui.viewer.actions import ACTIONS, IMAGE_KEYS
 from hrgr_app.ui.worklist.commands import StudyCommands
@@ -30,7 +30,7 @@ class Menus(QObject):
         self.bar = QMenuBar()
         self.actions = Actions(self.bar, window)
         pages, reading, add = window.pages, window.reading, self.actions.add_menu
-        study = StudyCommands(pages, window.worklist, reading.session)
+        study = StudyCommands(window.worklist, reading.session, pages.show_worklist)
         add(tr("&File"), self._file())
         add(tr("&Edit"), self._edit(), pages.reading_page)
         add(tr("&View"), [*pages.commands(), self._reset_layout()])

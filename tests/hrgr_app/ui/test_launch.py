@@ -17,7 +17,7 @@ LEFT_FOR_LATER = {
 }
 # A bare `hrgr`, up to its event loop.
 LAUNCH = """
-import builtins, json, sys
+import json, sys
 
 importers = {}
 
@@ -32,7 +32,7 @@ class Witness:
 
 def report():
     loaded = {name: by for name, by in list(importers.items()) if name in sys.modules}
-    print(json.dumps([loaded, builtins.__import__ is builtins.__orig_import__]))
+    print(json.dumps(loaded))
 
 
 sys.meta_path.insert(0, Witness())
@@ -53,10 +53,9 @@ def test_the_window_starts_without_what_it_can_load_later(workspace, add_study):
     choose_user(workspace, "Reader One")
     settings = {"HRGR_WORKSPACE": str(workspace.folder), "QT_QPA_PLATFORM": "offscreen"}
     output = subprocess.check_output([sys.executable, "-c", LAUNCH], env=os.environ | settings)
-    importers, is_hook_removed = json.loads(output)
+    importers = json.loads(output)
     assert "hrgr_app.ui.reading.view" in importers
     assert [" < ".join(chain(name, importers)) for name in LEFT_FOR_LATER & {*importers}] == []
-    assert is_hook_removed
 
 
 def test_a_page_is_built_when_it_is_first_shown_and_then_takes_its_keys(desk):

@@ -18,8 +18,8 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QSizePolicy, QStackedLayout, QWidget
 
+from hrgr_app.ui.actions import native
 from hrgr_app.ui.editor import editor
-from hrgr_app.ui.help_sheet import native
 from hrgr_app.ui.theme import colour
 from hrgr_app.ui.widgets import ElidedLabel, plain_tooltip
 from hrgr_core.drafts import Source

@@ -9,12 +9,11 @@ from PySide6.QtWidgets import QMenu, QPushButton, QSplitter, QVBoxLayout, QWidge
 
 from hrgr_app.jobs.background import Background
 from hrgr_app.services.history import report_history
-from hrgr_app.ui.actions import Command
+from hrgr_app.ui.actions import Command, native
 from hrgr_app.ui.editor.history import HistoryDialog
 from hrgr_app.ui.editor.marks import LEAVE_OUT_KEY, NO_KEY, YES_KEY
 from hrgr_app.ui.editor.panel import ReportPanel
 from hrgr_app.ui.editor.sentence_menu import DELETE_KEY, EARLIER_KEY, LATER_KEY
-from hrgr_app.ui.help_sheet import native
 from hrgr_app.ui.notices import NoticeList
 from hrgr_app.ui.reader import Reader
 from hrgr_app.ui.reading.banner import PatientBanner

@@ -1,9 +1,10 @@
 """The Study menu: finding a study, moving on, and marking one as urgent."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import QObject
 
 from hrgr_app.ui.actions import Command
-from hrgr_app.ui.pages import Pages
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.worklist.panel import WorklistPanel
 from hrgr_core.translation import tr
@@ -11,9 +12,11 @@ from hrgr_db.records import Study
 
 
 class StudyCommands(QObject):
-    def __init__(self, pages: Pages, worklist: WorklistPanel, session: ReadingSession) -> None:
+    def __init__(
+        self, worklist: WorklistPanel, session: ReadingSession, show_worklist: Callable[[], None]
+    ) -> None:
         super().__init__(worklist)
-        self._pages = pages
+        self._show_worklist = show_worklist
         self._worklist = worklist
         self._session = session
         worklist.table.delegate.own_token = session.holding.holder.token
@@ -47,11 +50,11 @@ class StudyCommands(QObject):
         ]
 
     def _search(self) -> None:
-        self._pages.show_worklist()
+        self._show_worklist()
         self._worklist.focus_search()
 
     def _filter(self) -> None:
-        self._pages.show_worklist()
+        self._show_worklist()
         self._worklist.filters.more.setChecked(True)
         self._worklist.filters.status.setFocus()
 
