@@ -1,4 +1,4 @@
-"""The database schema. docs/stored-formats.md describes it, and any change needs a migration."""
+"""The database schema. docs/developer/stored-formats.md describes it, and any change needs a migration."""
 
 from datetime import date, datetime, time
 from enum import StrEnum
