@@ -18,8 +18,7 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication
 
 from benchmarks.figures import at_most, report
-from hrgr_app.ui.viewer.canvas import Canvas
-from hrgr_app.ui.viewer.shown_view import ShownView
+from hrgr_app.ui.viewer.canvas import Canvas, ShownView
 from hrgr_app.ui.viewer.study_viewer import StudyViewer
 from hrgr_core.annotations import Annotation, AnnotationKind
 from hrgr_core.imaging.header import ImageHeader, PixelSpacing

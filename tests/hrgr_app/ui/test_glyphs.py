@@ -6,7 +6,7 @@ from PySide6.QtGui import QColor, QIcon
 
 from hrgr_app import ui
 from hrgr_app.ui.glyphs import glyph_icon
-from hrgr_app.ui.viewer.actions import BY_ID
+from hrgr_app.ui.viewer.actions import ACTIONS_BY_ID
 
 RED, GREEN, BLUE = (QColor(name) for name in ("#ff0000", "#00ff00", "#0000ff"))
 
@@ -20,7 +20,7 @@ def inks(picture):
 def test_every_icon_that_the_window_names_is_in_the_font(qapp):
     sources = (file.read_text("utf-8") for file in Path(ui.__file__).parent.rglob("*.py"))
     names = {name for source in sources for name in re.findall(r"mdi6\.[\w-]+", source)}
-    names |= {f"mdi6.{action.icon}" for action in BY_ID.values() if action.icon}
+    names |= {f"mdi6.{action.icon}" for action in ACTIONS_BY_ID.values() if action.icon}
     assert len(names) > 30
     for name in names:
         assert inks(glyph_icon(name, RED, GREEN).pixmap(32, 32)) == {RED.name()}, name

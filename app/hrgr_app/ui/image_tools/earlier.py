@@ -17,8 +17,8 @@ from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.image_tools.earlier_words import EarlierWords
 from hrgr_app.ui.image_tools.keeping import load_sheet
 from hrgr_app.ui.reading.session import ReadingSession
-from hrgr_app.ui.viewer.room import Room
-from hrgr_app.ui.viewer.shown_view import ShownView
+from hrgr_app.ui.viewer.canvas import ShownView
+from hrgr_app.ui.viewer.panel import ViewerPanel
 from hrgr_core.errors import FileError
 from hrgr_core.imaging.header import Orientation
 from hrgr_core.translation import Message, tr
@@ -35,7 +35,7 @@ class EarlierStudies(QObject):
         decoder: TaskQueue,
         settings: Settings,
         session: ReadingSession,
-        room: Room,
+        room: ViewerPanel,
     ) -> None:
         super().__init__(room)
         self.priors: list[Prior] = []

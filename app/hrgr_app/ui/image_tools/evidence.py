@@ -13,8 +13,8 @@ from hrgr_app.ui.editor.panel import ReportPanel
 from hrgr_app.ui.reading.drafting import DraftController
 from hrgr_app.ui.reading.images import ImageLoader
 from hrgr_app.ui.reading.session import ReadingSession
-from hrgr_app.ui.viewer.heat import Heat, heat_image
-from hrgr_app.ui.viewer.room import Room
+from hrgr_app.ui.viewer.overlays import HeatMap, heat_map_image
+from hrgr_app.ui.viewer.panel import ViewerPanel
 from hrgr_core.annotations import Proposal, model_orientations, proposals_for_image
 from hrgr_core.drafts import Draft, EvidenceMap
 from hrgr_core.imaging.header import Orientation
@@ -36,7 +36,7 @@ class EvidenceOverlay(QObject):
         database: TaskQueue,
         model: ModelProcess,
         session: ReadingSession,
-        room: Room,
+        room: ViewerPanel,
         images: ImageLoader,
         panel: ReportPanel,
         drafting: DraftController,
@@ -54,7 +54,7 @@ class EvidenceOverlay(QObject):
         self._hovered: tuple[str, ...] = ()
         self._source: object = None
         """The images and the draft that the maps are of."""
-        self._maps: dict[tuple[str, ...], dict[int, Heat]] = {}
+        self._maps: dict[tuple[str, ...], dict[int, HeatMap]] = {}
         """By findings, and then by image id."""
         self._asked: tuple[str, ...] = ()
         self._stored_turns: dict[int, Orientation] = {}
@@ -132,7 +132,7 @@ class EvidenceOverlay(QObject):
                 ]
         return found
 
-    def _maps_and_note(self, case: Case, draft: Draft | None) -> tuple[dict[int, Heat], str]:
+    def _maps_and_note(self, case: Case, draft: Draft | None) -> tuple[dict[int, HeatMap], str]:
         if not self.is_on:
             placed = {region.finding for region in draft.regions} if draft else set()
             hovered = tuple(finding for finding in self._hovered if finding in placed)
@@ -154,7 +154,7 @@ class EvidenceOverlay(QObject):
             return {}, tr("The model gave no map for these images.")
         return maps, tr("The map is coarse, and no proof that a finding is there.")
 
-    def _maps_of(self, case: Case, findings: tuple[str, ...]) -> dict[int, Heat] | None:
+    def _maps_of(self, case: Case, findings: tuple[str, ...]) -> dict[int, HeatMap] | None:
         """Return the maps by image id, or ask the model for them and return None."""
         if findings not in self._maps and findings != self._asked:
             self._asked = findings
@@ -171,6 +171,6 @@ class EvidenceOverlay(QObject):
             names = findings_in_words(findings) if self.is_on else ""
             pairs = zip(case.images, maps, strict=False)
             self._maps[findings] = {
-                image.id: Heat(heat_image(each), names) for image, each in pairs if each
+                image.id: HeatMap(heat_map_image(each), names) for image, each in pairs if each
             }
             self._update()

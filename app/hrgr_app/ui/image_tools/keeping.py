@@ -14,7 +14,7 @@ from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.notices import Level, Notice, NoticeList
 from hrgr_app.ui.reader import Reader
 from hrgr_app.ui.reading.session import ReadingSession
-from hrgr_app.ui.viewer.sheet import Sheet
+from hrgr_app.ui.viewer.annotating import AnnotationModel
 from hrgr_core.annotations import Annotation, AnnotationChange
 from hrgr_core.translation import tr
 from hrgr_db.annotations import AnnotationRefusedError, StoredAnnotation
@@ -39,7 +39,7 @@ class Keeping(QObject):
         database: TaskQueue,
         events: WorkspaceEvents,
         session: ReadingSession,
-        sheet: Sheet,
+        sheet: AnnotationModel,
         notices: NoticeList,
         reader: Reader,
     ) -> None:
@@ -138,7 +138,7 @@ class Keeping(QObject):
             self._notices.put(_FAILED)
 
 
-def load_sheet(sheet: Sheet, stored: Iterable[StoredAnnotation]) -> None:
+def load_sheet(sheet: AnnotationModel, stored: Iterable[StoredAnnotation]) -> None:
     by_annotation = {each.annotation: each for each in stored}
     sheet.credits |= {each.uid: _credit(record) for each, record in by_annotation.items()}
     sheet.load(by_annotation)

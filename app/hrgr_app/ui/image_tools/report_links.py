@@ -8,8 +8,8 @@ from hrgr_app.ui.editor.panel import ReportPanel
 from hrgr_app.ui.image_tools import report_text
 from hrgr_app.ui.notices import Level, Notice, Notifier
 from hrgr_app.ui.reading.session import ReadingSession
-from hrgr_app.ui.viewer.lightbox import Lightbox
-from hrgr_app.ui.viewer.room import Room
+from hrgr_app.ui.viewer.panel import ViewerPanel
+from hrgr_app.ui.viewer.viewports import ViewportGrid
 from hrgr_core.annotations import Annotation, AnnotationChange, AnnotationKind, Proposal
 from hrgr_core.errors import HrgrError
 from hrgr_core.measurements import (
@@ -24,7 +24,7 @@ from hrgr_core.translation import tr
 
 class ReportLinks(QObject):
     def __init__(
-        self, notifier: Notifier, session: ReadingSession, room: Room, panel: ReportPanel
+        self, notifier: Notifier, session: ReadingSession, room: ViewerPanel, panel: ReportPanel
     ) -> None:
         super().__init__(room)
         self._notifier = notifier
@@ -52,7 +52,7 @@ class ReportLinks(QObject):
         elif annotation and action_id == "link":
             self._toggle_link(annotation)
 
-    def _report(self, annotation: Annotation, side: Lightbox) -> None:
+    def _report(self, annotation: Annotation, side: ViewportGrid) -> None:
         comparison, form = self._room.comparison, self._form
         measurement = side.measurement(annotation)
         if measurement is None:

@@ -22,7 +22,7 @@ from hrgr_app.ui.reader import Reader
 from hrgr_app.ui.reading.drafting import DraftController
 from hrgr_app.ui.reading.images import ImageLoader
 from hrgr_app.ui.reading.session import ReadingSession
-from hrgr_app.ui.viewer.actions import BY_ID
+from hrgr_app.ui.viewer.actions import ACTIONS_BY_ID
 from hrgr_app.ui.viewer.study_viewer import StudyViewer
 from hrgr_core.translation import tr
 
@@ -78,7 +78,7 @@ class ImageTools(QObject):
 
     def _shared(self, action_id: str, title: str) -> Command:
         """Return a command that has the same key in the report as on the images."""
-        return self._command(action_id, title, BY_ID[action_id].shortcut)
+        return self._command(action_id, title, ACTIONS_BY_ID[action_id].shortcut)
 
     def _command(self, action_id: str, title: str, *keys: str) -> Command:
         room = self._room

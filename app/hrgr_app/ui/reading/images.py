@@ -16,7 +16,7 @@ from hrgr_app.services.reading import choose_view
 from hrgr_app.services.settings import FALLBACK_ENCODING
 from hrgr_app.ui.after_paint import after_paint
 from hrgr_app.ui.reading.session import ReadingSession
-from hrgr_app.ui.viewer.shown_view import ShownView
+from hrgr_app.ui.viewer.canvas import ShownView
 from hrgr_app.ui.viewer.study_viewer import StudyViewer
 from hrgr_core.errors import FileError
 from hrgr_core.imaging.views import View

@@ -6,13 +6,15 @@ from enum import Enum, auto
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence
 
+from hrgr_core.annotations import AnnotationKind
 from hrgr_core.translation import mark, tr
 
+# MERGED actions: What the viewer can do, as records that feed its toolbars, its keys and the help sheet.
 IMAGE_KEYS = "Ctrl+2"
 """Goes to the images, and makes letters their commands."""
 
 
-class Reach(Enum):
+class ActionScope(Enum):
     """What an action works on."""
 
     IMAGES = auto()
@@ -27,7 +29,7 @@ class ViewerAction:
     source_title: str
     shortcut: str
     icon: str = ""  # Only those with one are on a toolbar.
-    reach: Reach = Reach.IMAGES
+    reach: ActionScope = ActionScope.IMAGES
 
     @property
     def title(self) -> str:
@@ -93,16 +95,16 @@ IMAGE_ACTIONS = (
     ViewerAction("wider", mark("Less contrast"), "Shift+Right"),
     ViewerAction("brighter", mark("Brighter"), "Shift+Up"),
     ViewerAction("darker", mark("Darker"), "Shift+Down"),
-    ViewerAction("evidence", mark("The model's map"), "X", "blur", Reach.STUDY),
+    ViewerAction("evidence", mark("The model's map"), "X", "blur", ActionScope.STUDY),
     ViewerAction(
         "compare",
         mark("Compare with an earlier study"),
         "Shift+P",
         "history",
-        Reach.STUDY,
+        ActionScope.STUDY,
     ),
-    ViewerAction("older", mark("An older study"), ",", reach=Reach.STUDY),
-    ViewerAction("newer", mark("A newer study"), ".", reach=Reach.STUDY),
+    ViewerAction("older", mark("An older study"), ",", reach=ActionScope.STUDY),
+    ViewerAction("newer", mark("A newer study"), ".", reach=ActionScope.STUDY),
     ViewerAction("other_side", mark("Between this study and the earlier one"), "S"),
     ViewerAction(
         "together",
@@ -123,60 +125,60 @@ ANNOTATION_ACTIONS = (
         mark("Make the model's region an annotation"),
         "Ctrl+Shift+M",
         "selection-marker",
-        Reach.ANNOTATIONS,
+        ActionScope.ANNOTATIONS,
     ),
     ViewerAction(
         "take_ratio",
         mark("Take the model's cardiothoracic ratio"),
         "Ctrl+Shift+T",
-        reach=Reach.ANNOTATIONS,
+        reach=ActionScope.ANNOTATIONS,
     ),
     ViewerAction(
         "report",
         mark("Put the measurement in the report"),
         "Return",
         "text-box-plus-outline",
-        Reach.STUDY,
+        ActionScope.STUDY,
     ),
     ViewerAction(
         "link",
         mark("Link to the sentence at the cursor, or unlink"),
         "K",
         "link-variant",
-        Reach.STUDY,
+        ActionScope.STUDY,
     ),
     ViewerAction(
         "label",
         mark("Label the annotation"),
         "F2",
         "label-outline",
-        Reach.ANNOTATIONS,
+        ActionScope.ANNOTATIONS,
     ),
     ViewerAction(
         "delete",
         mark("Delete the annotation"),
         "Del",
         "trash-can-outline",
-        Reach.ANNOTATIONS,
+        ActionScope.ANNOTATIONS,
     ),
     ViewerAction(
         "undo",
         mark("Undo an annotation change"),
         "Ctrl+Z",
         "undo",
-        Reach.ANNOTATIONS,
+        ActionScope.ANNOTATIONS,
     ),
     ViewerAction(
         "redo",
         mark("Redo an annotation change"),
         "Ctrl+Shift+Z",
-        reach=Reach.ANNOTATIONS,
+        reach=ActionScope.ANNOTATIONS,
     ),
     ViewerAction(
         "next_annotation",
         mark("Select the next annotation"),
         "N",
-        reach=Reach.ANNOTATIONS,
+        reach=ActionScope.ANNOTATIONS,
     ),
     ViewerAction(
         "hide_annotations",
@@ -187,7 +189,7 @@ ANNOTATION_ACTIONS = (
     ViewerAction("cancel", mark("Cancel drawing, or deselect"), "Esc"),
 )
 ACTIONS = IMAGE_ACTIONS + ANNOTATION_ACTIONS
-BY_ID = {action.id: action for action in ACTIONS}
+ACTIONS_BY_ID = {action.id: action for action in ACTIONS}
 
 # "=" shares its key with "+", and a Mac's delete key is Backspace.
 _SAME_KEYS: dict[int, int] = {
@@ -205,3 +207,22 @@ def action_for(event: QKeyEvent) -> ViewerAction | None:
     is_redo = event.matches(QKeySequence.StandardKey.Redo)
     pressed = QKeySequence("Ctrl+Shift+Z") if is_redo else QKeySequence(int(key) | modifiers.value)
     return next((action for action in ACTIONS if QKeySequence(action.shortcut) == pressed), None)
+
+
+# MERGED mode: The choices that hold for every image in the viewer.
+class DragTool(Enum):
+    """What dragging with the left button does."""
+
+    WINDOW = auto()
+    PAN = auto()
+
+
+@dataclass(frozen=True)
+class ViewerMode:
+    tool: DragTool = DragTool.WINDOW
+    drawing: AnnotationKind | None = None
+    """Takes the tool's place for one annotation."""
+    shows_text: bool = True
+    shows_annotations: bool = True
+    takes_letters: bool = False
+    """Letters, digits and signs are commands. Otherwise they are text for the report."""

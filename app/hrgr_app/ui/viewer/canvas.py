@@ -1,7 +1,17 @@
-"""The widget that shows one image and takes the mouse."""
+"""What the viewer is given to show, and the order in which it hangs it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from datetime import date
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QPoint, QPointF, QSizeF, Qt, Signal
 from PySide6.QtGui import (
+    QFocusEvent,
+    QGuiApplication,
+    QKeyEvent,
     QMouseEvent,
     QNativeGestureEvent,
     QPainter,
@@ -10,24 +20,113 @@ from PySide6.QtGui import (
     QResizeEvent,
     QWheelEvent,
 )
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from hrgr_app.ui.viewer import colours
-from hrgr_app.ui.viewer.annotation_words import AnnotationWords
-from hrgr_app.ui.viewer.corner_text import CornerText
-from hrgr_app.ui.viewer.heat import Heat, paint_heat
-from hrgr_app.ui.viewer.label_editor import LabelEditor
-from hrgr_app.ui.viewer.marks import Marks
-from hrgr_app.ui.viewer.mode import Mode, Tool
-from hrgr_app.ui.viewer.overlay import paint_corners, paint_warnings
-from hrgr_app.ui.viewer.picture import Picture
-from hrgr_app.ui.viewer.sheet import Sheet
-from hrgr_app.ui.viewer.shown_view import ShownView
-from hrgr_app.ui.viewer.sketch import Grip, Sketch
-from hrgr_app.ui.viewer.viewport import ZOOM_STEP, Viewport
-from hrgr_core.annotations import Annotation, AnnotationKind
+from hrgr_app.ui.viewer.actions import DragTool, ViewerMode
+from hrgr_app.ui.viewer.annotating import AnnotationModel, AnnotationTool, Grip
+from hrgr_app.ui.viewer.overlays import (
+    AnnotationPainter,
+    AnnotationWords,
+    CornerText,
+    HeatMap,
+    paint_badges,
+    paint_corners,
+    paint_heat_map,
+)
+from hrgr_app.ui.viewer.renderer import ImageRenderer
+from hrgr_app.ui.viewer.view_state import ZOOM_STEP, ViewState
+from hrgr_core.annotations import MAX_LABEL_LENGTH, Annotation, AnnotationKind
 from hrgr_core.imaging.radiograph import Radiograph
+from hrgr_core.imaging.views import ImageKind, View
+from hrgr_core.translation import tr
 
+if TYPE_CHECKING:
+    from hrgr_core.imaging.radiograph import Radiograph
+
+
+# MERGED shown_view: What the viewer is given to show, and the order in which it hangs it.
+_HANGING_ORDER = (View.FRONTAL, View.LATERAL, View.UNKNOWN)
+
+
+@dataclass(frozen=True)
+class ShownView:
+    image_id: int
+    radiograph: Radiograph | None
+    problem: str = ""  # Why there is no radiograph.
+    view: View = View.UNKNOWN
+    is_guess: bool = False
+    earlier: date | None = None  # Its study's date, if that is not the study being reported.
+
+    @property
+    def kind(self) -> ImageKind:
+        return self.radiograph.header.kind if self.radiograph else ImageKind.ORDINARY
+
+
+def hanging_order(views: Iterable[ShownView]) -> list[ShownView]:
+    """Order the views frontal first, with the derived images after them and the raw ones last."""
+    return sorted(
+        views,
+        key=lambda shown: (
+            shown.kind is ImageKind.FOR_PROCESSING,
+            shown.kind is not ImageKind.ORDINARY,
+            _HANGING_ORDER.index(shown.view),
+        ),
+    )
+
+
+def swapped_views(views: list[ShownView], chosen: ShownView) -> dict[int, View]:
+    """The new view by image id: a lone pair changes places, and otherwise the chosen one turns."""
+    if len(views) == 2 and {shown.view for shown in views} == {View.FRONTAL, View.LATERAL}:
+        return {views[0].image_id: views[1].view, views[1].image_id: views[0].view}
+    return {chosen.image_id: View.LATERAL if chosen.view is View.FRONTAL else View.FRONTAL}
+
+
+# MERGED label_editor: The field in which an annotation's label is typed, on the image.
+class LabelEditor(QLineEdit):
+    def __init__(self, sheet: AnnotationModel, annotation: Annotation, parent: QWidget) -> None:
+        super().__init__(annotation.label, parent)
+        self._sheet = sheet
+        self._uid = annotation.uid
+        self.setMaxLength(MAX_LABEL_LENGTH)
+        self.setPlaceholderText(tr("Label, then Enter"))
+        self.setAccessibleName(tr("Label"))
+        self.resize(self.fontMetrics().horizontalAdvance("x" * 22), self.sizeHint().height())
+        self.selectAll()
+
+    def finish(self, *, keeps: bool = True) -> None:
+        QGuiApplication.inputMethod().commit()
+        uid, self._uid = self._uid, ""
+        if not uid:
+            return
+        if keeps and (annotation := self._sheet.annotations.get(uid)):
+            self._sheet.revise(replace(annotation, label=" ".join(self.text().split())))
+        if self.hasFocus():
+            self._return_focus()
+        self.hide()
+        self.deleteLater()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Escape):
+            self.finish(keeps=event.key() != Qt.Key.Key_Escape)
+        else:
+            super().keyPressEvent(event)
+        event.accept()  # A key that means nothing here must not reach the viewer's own.
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        if event.reason() is not Qt.FocusReason.PopupFocusReason:
+            self.finish()
+
+    def _return_focus(self) -> None:
+        holder = self.parentWidget()
+        while holder and holder.focusPolicy() is Qt.FocusPolicy.NoFocus:
+            holder = holder.parentWidget()
+        if holder:
+            holder.setFocus()
+
+
+# MERGED canvas: The widget that shows one image and takes the mouse.
 _WHEEL_NOTCH = 120
 _CLICK_SLACK = 3  # A hand moves this far in a click, which must not change anything.
 _LABELLED_AT_ONCE = (AnnotationKind.ARROW, AnnotationKind.ELLIPSE, AnnotationKind.BOX)
@@ -45,16 +144,18 @@ class Canvas(QWidget):
     menu_wanted = Signal(QPoint, bool)
     """Where on the screen, and whether on an annotation."""
 
-    def __init__(self, shown: ShownView, image: Radiograph, sheet: Sheet, parent: QWidget) -> None:
+    def __init__(
+        self, shown: ShownView, image: Radiograph, sheet: AnnotationModel, parent: QWidget
+    ) -> None:
         super().__init__(parent)
         self.shown = shown
-        self.viewport = Viewport(image)
-        self.picture = Picture(self.viewport, self)
+        self.viewport = ViewState(image)
+        self.picture = ImageRenderer(self.viewport, self)
         self.text = CornerText(self.viewport, self)
-        self.sketch = Sketch(sheet, shown.image_id, self.viewport)
-        self.heat: Heat | None = None
-        self._marks = Marks(self.sketch, self.viewport, AnnotationWords(self))
-        self._mode = Mode()
+        self.sketch = AnnotationTool(sheet, shown.image_id, self.viewport)
+        self.heat: HeatMap | None = None
+        self._marks = AnnotationPainter(self.sketch, self.viewport, AnnotationWords(self))
+        self._mode = ViewerMode()
         self._dragged_from: QPointF | None = None
         self._dragging = False
         self._sketching = False
@@ -64,7 +165,7 @@ class Canvas(QWidget):
         # The right button pans, so its menu waits for a release without a drag.
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
 
-    def configure(self, mode: Mode, *, is_active: bool) -> None:
+    def configure(self, mode: ViewerMode, *, is_active: bool) -> None:
         if mode.drawing is not self.sketch.kind or not is_active:
             self.sketch.cancel()
         if mode != self._mode:
@@ -87,12 +188,12 @@ class Canvas(QWidget):
             painter.setClipping(False)
             self.picture.paint(painter)
             if self.heat is not None:
-                paint_heat(painter, self.viewport, self.heat.image)
+                paint_heat_map(painter, self.viewport, self.heat.image)
             if self._mode.shows_text:
                 paint_corners(painter, self.viewport, self.text)
             if self._mode.shows_annotations:
                 self._marks.paint(painter, self.shown.view)
-            paint_warnings(painter, self.viewport, self.badges())
+            paint_badges(painter, self.viewport, self.badges())
 
     def badges(self) -> list[str]:
         hides = not self._mode.shows_annotations and bool(
@@ -126,7 +227,7 @@ class Canvas(QWidget):
         is_left = event.buttons() == _LEFT
         if is_left and self._sketching:
             self.sketch.move(_point(event))
-        elif is_left and self._mode.tool is Tool.WINDOW and not _is_shifted(event):
+        elif is_left and self._mode.tool is DragTool.WINDOW and not _is_shifted(event):
             self.viewport.drag_window(moved.x(), moved.y())
         else:
             self.setCursor(Qt.CursorShape.ClosedHandCursor)
@@ -197,7 +298,7 @@ class Canvas(QWidget):
 
     def _show_resting_cursor(self) -> None:
         shape = Qt.CursorShape
-        resting = shape.OpenHandCursor if self._mode.tool is Tool.PAN else shape.ArrowCursor
+        resting = shape.OpenHandCursor if self._mode.tool is DragTool.PAN else shape.ArrowCursor
         self.setCursor(shape.CrossCursor if self._mode.drawing else resting)
 
 

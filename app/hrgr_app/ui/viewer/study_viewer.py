@@ -6,8 +6,8 @@ from PySide6.QtCore import QByteArray, QPoint, QRect, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QHideEvent, QScreen, QShowEvent
 from PySide6.QtWidgets import QPushButton, QVBoxLayout, QWidget
 
-from hrgr_app.ui.viewer.room import Room
-from hrgr_app.ui.viewer.shown_view import ShownView
+from hrgr_app.ui.viewer.canvas import ShownView
+from hrgr_app.ui.viewer.panel import ViewerPanel
 from hrgr_core.translation import tr
 
 __all__ = ["ShownView", "StudyViewer"]
@@ -25,7 +25,7 @@ class StudyViewer(QWidget):
 
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
-        self.room = Room(self)
+        self.room = ViewerPanel(self)
         self.place = QByteArray()
         """Where the images' own window last was."""
         self._bring_back = QPushButton(tr("Bring the\nimages back"), self)

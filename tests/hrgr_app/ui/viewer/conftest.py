@@ -1,6 +1,6 @@
 import pytest
 
-from hrgr_app.ui.viewer.shown_view import ShownView
+from hrgr_app.ui.viewer.canvas import ShownView
 from hrgr_app.ui.viewer.study_viewer import StudyViewer
 from hrgr_core.imaging.reading import read_image
 from hrgr_core.imaging.views import View

@@ -4,7 +4,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QApplication
 
 from hrgr_app.ui.viewer import colours
-from hrgr_app.ui.viewer.heat import Heat, heat_image
+from hrgr_app.ui.viewer.overlays import HeatMap, heat_map_image
 from hrgr_core.annotations import Annotation, AnnotationKind
 from hrgr_core.imaging.views import View
 from tests.support.viewer import click, drag, hold, let_go, press
@@ -69,7 +69,7 @@ def test_a_length_is_stored_and_painted_on_the_anatomy_however_the_view_turns(
 def test_the_models_overlay_turns_with_the_image(room, canvas, turns):
     cells = np.zeros((4, 4))
     cells[1, 2] = 1
-    canvas.heat = Heat(heat_image(cells.tolist()), "mass")
+    canvas.heat = HeatMap(heat_map_image(cells.tolist()), "mass")
     press(room, "T", *turns)
     assert colour_near(canvas, (125, 37)).red() > 90
     assert [colour_near(canvas, p).red() for p in ((70, 37), (125, 66), (70, 66))] == [0, 0, 0]

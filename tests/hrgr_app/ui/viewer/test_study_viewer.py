@@ -6,9 +6,9 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QImage, QKeySequence, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QLabel, QLineEdit
 
-from hrgr_app.ui.viewer.actions import ACTIONS, Reach
-from hrgr_app.ui.viewer.scale import ScaleBar
-from hrgr_app.ui.viewer.shown_view import ShownView
+from hrgr_app.ui.viewer.actions import ACTIONS, ActionScope
+from hrgr_app.ui.viewer.canvas import ShownView
+from hrgr_app.ui.viewer.view_state import ScaleBar
 from hrgr_core.imaging.header import Orientation
 from hrgr_core.imaging.views import View
 from tests.support.images import overlay_plane, phantom
@@ -18,7 +18,7 @@ Button, Modifier = Qt.MouseButton, Qt.KeyboardModifier
 ON_ANY_IMAGES = [
     action
     for action in ACTIONS
-    if action.reach is Reach.IMAGES
+    if action.reach is ActionScope.IMAGES
     and action.id not in ("other_side", "together", "hide_annotations", "cancel")
 ]
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from PySide6.QtGui import QImage, QPainter
 
-from hrgr_app.ui.viewer.picture import Picture
-from hrgr_app.ui.viewer.viewport import Viewport
+from hrgr_app.ui.viewer.renderer import ImageRenderer
+from hrgr_app.ui.viewer.view_state import ViewState
 from hrgr_core.imaging.display import first_view
 from tests.support.images import phantom
 
@@ -25,7 +25,7 @@ def painted(picture, viewport):
 @pytest.mark.parametrize("mirrored", [False, True])
 def test_at_actual_size_each_pixel_is_one_of_the_screens(qapp, shown, pixel_ratio, turns, mirrored):
     image = shown(1, pixels=phantom(100, 100)).radiograph
-    viewport = Viewport(image)
+    viewport = ViewState(image)
     viewport.size, viewport.pixel_ratio = (60 / pixel_ratio, 60 / pixel_ratio), pixel_ratio
     viewport.zoom_to(1)
     viewport.rotate(turns)
@@ -33,14 +33,14 @@ def test_at_actual_size_each_pixel_is_one_of_the_screens(qapp, shown, pixel_rati
     if mirrored:
         viewport.flip()
         expected = np.fliplr(expected)
-    assert np.array_equal(painted(Picture(viewport, qapp), viewport), expected)
+    assert np.array_equal(painted(ImageRenderer(viewport, qapp), viewport), expected)
 
 
 def test_grid_lines_are_averaged_when_zoomed_out_not_aliased(qtbot, qapp, shown):
     lines = np.tile(np.array([0, 4000], np.uint16), (600, 300))
-    viewport = Viewport(shown(1, pixels=lines).radiograph)
+    viewport = ViewState(shown(1, pixels=lines).radiograph)
     viewport.size = (70, 70)
-    picture = Picture(viewport, qapp)
+    picture = ImageRenderer(viewport, qapp)
     with qtbot.waitSignal(picture.sharpened):
         assert painted(picture, viewport).max() == 255  # Something is shown at once.
     assert np.abs(painted(picture, viewport)[:, 2:-2] - 127.5).max() < 4
@@ -54,11 +54,11 @@ def test_grid_lines_are_averaged_when_zoomed_out_not_aliased(qtbot, qapp, shown)
 def test_anatomy_is_painted_where_the_transform_says(qtbot, qapp, shown, zoom, spacing):
     pixels = np.zeros((300, 400), np.uint8)
     pixels[140:150, 210:220] = 255
-    viewport = Viewport(shown(1, pixels=pixels, ImagerPixelSpacing=spacing).radiograph)
+    viewport = ViewState(shown(1, pixels=pixels, ImagerPixelSpacing=spacing).radiograph)
     viewport.size = (200, 240)
     viewport.rotate(1)
     viewport.zoom_to(zoom)
-    picture = Picture(viewport, qapp)
+    picture = ImageRenderer(viewport, qapp)
     painted(picture, viewport)
     qtbot.waitUntil(lambda: picture.is_sharp)
     rows, columns = (painted(picture, viewport) > 127).nonzero()

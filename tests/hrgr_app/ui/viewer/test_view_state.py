@@ -3,8 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hrgr_app.ui.viewer.scale import scale_bar
-from hrgr_app.ui.viewer.viewport import Viewport
+from hrgr_app.ui.viewer.view_state import ViewState, scale_bar
 from hrgr_core.imaging.display import windowed
 from hrgr_core.imaging.header import ImageHeader, PixelSpacing
 from hrgr_core.imaging.radiograph import Window, build_radiograph
@@ -13,7 +12,7 @@ from tests.support.images import phantom
 
 def viewport_of(*, aspect=1.0, **options):
     header = ImageHeader(is_dicom=True, rows=200, columns=100, pixel_aspect=aspect)
-    viewport = Viewport(build_radiograph(header, phantom(200, 100), pixel_hash="", **options))
+    viewport = ViewState(build_radiograph(header, phantom(200, 100), pixel_hash="", **options))
     viewport.size = (400, 400)
     return viewport
 

@@ -1,8 +1,8 @@
-"""The toolbars and the images together: where keys and buttons become changes."""
+"""The viewer's actions that change how the active image is looked at, by id."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -10,18 +10,19 @@ from PySide6.QtCore import QEvent, QPoint, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QFocusEvent, QGuiApplication, QKeyEvent
 from PySide6.QtWidgets import QApplication, QFrame, QVBoxLayout, QWidget
 
-from hrgr_app.ui.viewer import annotation_operations, colours
-from hrgr_app.ui.viewer.actions import BY_ID, Reach, ViewerAction, action_for
-from hrgr_app.ui.viewer.annotation_bar import AnnotationBar
-from hrgr_app.ui.viewer.checked import checked_actions
-from hrgr_app.ui.viewer.comparison import Comparison
-from hrgr_app.ui.viewer.context_menu import ContextMenu
-from hrgr_app.ui.viewer.image_operations import ON_THE_IMAGE
-from hrgr_app.ui.viewer.label_editor import LabelEditor
-from hrgr_app.ui.viewer.mode import Mode, Tool
-from hrgr_app.ui.viewer.presets import Presets
-from hrgr_app.ui.viewer.shown_view import ShownView
-from hrgr_app.ui.viewer.toolbar import ImageBar
+from hrgr_app.ui.viewer import colours
+from hrgr_app.ui.viewer.actions import (
+    ACTIONS_BY_ID,
+    ActionScope,
+    DragTool,
+    ViewerAction,
+    ViewerMode,
+    action_for,
+)
+from hrgr_app.ui.viewer.canvas import LabelEditor, ShownView
+from hrgr_app.ui.viewer.toolbars import AnnotationToolbar, ContextMenu, ImageToolbar
+from hrgr_app.ui.viewer.view_state import ZOOM_STEP, Presets, ViewState
+from hrgr_app.ui.viewer.viewports import Comparison, ViewportGrid
 from hrgr_core.annotations import AnnotationKind
 from hrgr_core.translation import tr
 
@@ -29,8 +30,36 @@ if TYPE_CHECKING:
     from hrgr_app.ui.viewer.canvas import Canvas
     from hrgr_core.imaging.radiograph import Window
 
+
+# MERGED image_operations: The viewer's actions that change how the active image is looked at, by id.
+_PAN_STEP = 60
+_WINDOW_STEP = 20
+
+_IMAGE_OPERATIONS: dict[str, Callable[[ViewState], None]] = {
+    "invert": ViewState.invert,
+    "fit": ViewState.fit,
+    "reset": ViewState.reset,
+    "flip": ViewState.flip,
+    "flip_vertically": lambda viewport: viewport.flip(vertically=True),
+    "rotate_right": lambda viewport: viewport.rotate(1),
+    "rotate_left": lambda viewport: viewport.rotate(-1),
+    "actual_size": lambda viewport: viewport.zoom_to(1),
+    "zoom_in": lambda viewport: viewport.zoom_by(ZOOM_STEP),
+    "zoom_out": lambda viewport: viewport.zoom_by(1 / ZOOM_STEP),
+    "pan_left": lambda viewport: viewport.pan_by(_PAN_STEP, 0),
+    "pan_right": lambda viewport: viewport.pan_by(-_PAN_STEP, 0),
+    "pan_up": lambda viewport: viewport.pan_by(0, _PAN_STEP),
+    "pan_down": lambda viewport: viewport.pan_by(0, -_PAN_STEP),
+    "narrower": lambda viewport: viewport.drag_window(-_WINDOW_STEP, 0),
+    "wider": lambda viewport: viewport.drag_window(_WINDOW_STEP, 0),
+    "brighter": lambda viewport: viewport.drag_window(0, -_WINDOW_STEP),
+    "darker": lambda viewport: viewport.drag_window(0, _WINDOW_STEP),
+}
+
+
+# MERGED room: The toolbars and the images together: where keys and buttons become changes.
 _KINDS = {kind.value: kind for kind in AnnotationKind}
-_TAKING = ("take_region", "take_ratio")
+_ACCEPTING = ("take_region", "take_ratio")
 _CASUAL_FOCUS = (
     Qt.FocusReason.MouseFocusReason,
     Qt.FocusReason.TabFocusReason,
@@ -38,7 +67,7 @@ _CASUAL_FOCUS = (
 )
 
 
-class Room(QFrame):
+class ViewerPanel(QFrame):
     """The viewer's panel.
 
     Dictation types into whatever has the focus, and a click gives the images the focus. So letters
@@ -58,14 +87,14 @@ class Room(QFrame):
         self.setStyleSheet(colours.STYLE_SHEET)
         self.setAccessibleName(tr("Images"))
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.mode = Mode()
+        self.mode = ViewerMode()
         self._presets = Presets(self)
         self._offered: dict[str, tuple[bool, bool]] = {}
 
-        self.toolbar = ImageBar(self)
+        self.toolbar = ImageToolbar(self)
         self.comparison = Comparison(self)
         self.lightbox = self.comparison.current
-        self.annotation_bar = AnnotationBar(self)
+        self.annotation_bar = AnnotationToolbar(self)
         self.menu = ContextMenu(self.can_perform, self)
         layout = self._column = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
@@ -130,13 +159,13 @@ class Room(QFrame):
         return action_id in self._checked()
 
     def can_perform(self, action_id: str) -> bool:
-        comparison, reach = self.comparison, BY_ID[action_id].reach
-        if action_id in _TAKING:
-            return action_id in annotation_operations.possible(comparison.current)
-        if reach is Reach.STUDY:
+        comparison, reach = self.comparison, ACTIONS_BY_ID[action_id].reach
+        if action_id in _ACCEPTING:
+            return action_id in _possible_annotation_actions(comparison.current)
+        if reach is ActionScope.STUDY:
             return self._offered.get(action_id, (False, False))[0]
-        if reach is Reach.ANNOTATIONS:
-            return action_id in annotation_operations.possible(comparison.side)
+        if reach is ActionScope.ANNOTATIONS:
+            return action_id in _possible_annotation_actions(comparison.side)
         if action_id in ("enlarge", "next_view", "previous_view"):
             return max(len(comparison.current.tiles), len(comparison.earlier.tiles)) > 1
         if action_id in ("other_side", "together"):
@@ -174,7 +203,7 @@ class Room(QFrame):
         action = self._action_for(event)
         if action is None:
             super().keyPressEvent(event)
-        elif not (event.isAutoRepeat() and action.reach is Reach.STUDY):
+        elif not (event.isAutoRepeat() and action.reach is ActionScope.STUDY):
             self.perform(action.id)
 
     def focusInEvent(self, event: QFocusEvent) -> None:
@@ -202,15 +231,15 @@ class Room(QFrame):
     def _dispatch(self, action_id: str) -> None:
         canvas, mode, comparison = self._canvas(), self.mode, self.comparison
         match action_id:
-            case _ if BY_ID[action_id].reach is Reach.STUDY:
+            case _ if ACTIONS_BY_ID[action_id].reach is ActionScope.STUDY:
                 self.requested.emit(action_id)
-            case _ if BY_ID[action_id].reach is Reach.ANNOTATIONS:
-                if action_id in _TAKING:
+            case _ if ACTIONS_BY_ID[action_id].reach is ActionScope.ANNOTATIONS:
+                if action_id in _ACCEPTING:
                     comparison.take_side(comparison.current)
                     self.activateWindow()
                     self.setFocus()  # Enter, F2 and Del act on it next.
                 self.mode = replace(mode, drawing=None, shows_annotations=True)
-                annotation_operations.perform(action_id, comparison.side)
+                _perform_annotation_action(action_id, comparison.side)
             case _ if kind := _KINDS.get(action_id):
                 drawing = None if kind is mode.drawing else kind
                 self.mode = replace(mode, drawing=drawing, shows_annotations=True)
@@ -226,7 +255,7 @@ class Room(QFrame):
                 if canvas:
                     canvas.sketch.cancel()
             case "window_tool" | "pan_tool":
-                tool = Tool.PAN if action_id == "pan_tool" else Tool.WINDOW
+                tool = DragTool.PAN if action_id == "pan_tool" else DragTool.WINDOW
                 self.mode = replace(mode, tool=tool, drawing=None)
             case "corner_text":
                 self.mode = replace(mode, shows_text=not mode.shows_text)
@@ -245,10 +274,10 @@ class Room(QFrame):
             case "next_preset" if canvas:
                 self._set_window(self._presets.after(canvas.viewport.image, canvas.viewport.window))
             case _ if canvas:
-                ON_THE_IMAGE[action_id](canvas.viewport)
+                _IMAGE_OPERATIONS[action_id](canvas.viewport)
 
     def _checked(self) -> set[str]:
-        checked = checked_actions(self.mode, self.comparison)
+        checked = _checked_actions(self.mode, self.comparison)
         checked |= {action_id for action_id, (_, is_on) in self._offered.items() if is_on}
         return checked | {"detach"} if self.isWindow() else checked
 
@@ -272,3 +301,61 @@ class Room(QFrame):
         if canvas := self._canvas():
             canvas.viewport.window = window
             canvas.update()
+
+
+# MERGED checked: Which of the viewer's actions stand switched on.
+def _checked_actions(mode: ViewerMode, comparison: Comparison) -> set[str]:
+    canvas = comparison.side.active.canvas if comparison.side.active else None
+    states = {
+        "corner_text": mode.shows_text,
+        "hide_annotations": not mode.shows_annotations,
+        "enlarge": comparison.current.enlarged or comparison.earlier.enlarged,
+        "together": comparison.moves_together and comparison.earlier.tiles,
+        "invert": canvas and canvas.viewport.inverted,
+        "flip": canvas and canvas.viewport.is_flipped,
+    }
+    tool = "pan_tool" if mode.tool is DragTool.PAN else "window_tool"
+    in_hand = mode.drawing.value if mode.drawing else tool
+    return {in_hand, *(action_id for action_id, is_on in states.items() if is_on)}
+
+
+# MERGED annotation_operations: The viewer's actions on one study's annotations: which are possible, and doing them.
+def _possible_annotation_actions(lightbox: ViewportGrid) -> set[str]:
+    sheet, selected = lightbox.sheet, lightbox.sheet.selected
+    is_free = selected is not None and not sheet.is_locked(selected)
+    conditions = {
+        "delete": is_free,
+        "label": is_free,
+        "undo": bool(sheet.history.done),
+        "redo": bool(sheet.history.undone),
+        "next_annotation": bool(sheet.annotations),
+        "take_region": any(each.finding for each in sheet.proposals),
+        "take_ratio": any(not each.finding for each in sheet.proposals),
+    }
+    return {action_id for action_id, holds in conditions.items() if holds}
+
+
+def _perform_annotation_action(action_id: str, lightbox: ViewportGrid) -> None:
+    sheet, selected = lightbox.sheet, lightbox.sheet.selected
+    match action_id:
+        case "delete" if selected:
+            sheet.delete(selected)
+        case "label" if selected:
+            lightbox.activate(selected.image_id)
+            if lightbox.active and lightbox.active.canvas:
+                lightbox.active.canvas.edit_label(selected)
+        case "undo" | "redo":
+            change = (sheet.history.done if action_id == "undo" else sheet.history.undone)[-1]
+            if touched := change.before or change.after:
+                lightbox.activate(touched.image_id)  # So that what changes is seen to.
+            (sheet.undo if action_id == "undo" else sheet.redo)()
+        case "next_annotation":
+            every = list(sheet.annotations.values())
+            following = every[(every.index(selected) + 1) % len(every) if selected else 0]
+            lightbox.activate(following.image_id)
+            sheet.pick(following)
+        case "take_region" | "take_ratio":
+            for proposal in sheet.proposals:
+                if bool(proposal.finding) == (action_id == "take_region"):
+                    lightbox.activate(proposal.annotation.image_id)
+                    sheet.take(proposal)

@@ -15,7 +15,7 @@ from PIL import Image
 from PySide6.QtCore import QObject, QRect, QRectF, QTimer, Signal
 from PySide6.QtGui import QImage, QPainter
 
-from hrgr_app.ui.viewer.viewport import Viewport
+from hrgr_app.ui.viewer.view_state import ViewState
 from hrgr_core.imaging.display import apply_table, grey_table
 from hrgr_core.imaging.header import Orientation
 
@@ -25,7 +25,7 @@ _STRIP_ROWS = 64
 
 
 @dataclass(frozen=True)
-class _Form:
+class _Layout:
     """How the levels should lie for painting."""
 
     shape: tuple[int, int]  # Once turned.
@@ -33,15 +33,15 @@ class _Form:
     is_overlaid: bool
 
 
-class Picture(QObject):
+class ImageRenderer(QObject):
     sharpened = Signal()
 
-    def __init__(self, viewport: Viewport, parent: QObject) -> None:
+    def __init__(self, viewport: ViewState, parent: QObject) -> None:
         super().__init__(parent)
         self.shows_overlay = True
         self._viewport = viewport
-        self._prepared: tuple[_Form, _Levels] | None = None
-        self._preparing: Future[tuple[_Form, _Levels]] | None = None
+        self._prepared: tuple[_Layout, _Levels] | None = None
+        self._preparing: Future[tuple[_Layout, _Levels]] | None = None
         # Polling keeps Qt objects out of the thread, which may outlive this one.
         self._poll = QTimer(self, interval=_POLL_MS)
         self._poll.timeout.connect(self._start_or_collect)
@@ -95,7 +95,7 @@ class Picture(QObject):
         t, ratio = self._viewport.transform, self._viewport.pixel_ratio
         return abs(t.yx + t.yy) * ratio, abs(t.xx + t.xy) * ratio
 
-    def _wanted_form(self) -> _Form:
+    def _wanted_form(self) -> _Layout:
         viewport = self._viewport
         sides = viewport.orientation.apply(viewport.image.levels).shape
         rows, columns = (
@@ -103,19 +103,19 @@ class Picture(QObject):
             for side, scale in zip(sides, self._scales(), strict=True)
         )
         is_overlaid = self._source() is not viewport.image.levels
-        return _Form((rows, columns), viewport.orientation, is_overlaid)
+        return _Layout((rows, columns), viewport.orientation, is_overlaid)
 
     def _source(self) -> _Levels:
         image = self._viewport.image
         return image.overlaid if self.shows_overlay else image.levels
 
-    def _levels_in(self, form: _Form) -> _Levels | None:
+    def _levels_in(self, form: _Layout) -> _Levels | None:
         levels = self._source()
         if form.shape == levels.shape and form.orientation == Orientation():
             return levels
         return self._prepared[1] if self._prepared and self._prepared[0] == form else None
 
-    def _crop(self, form: _Form, rows: range, columns: range) -> _Levels:
+    def _crop(self, form: _Layout, rows: range, columns: range) -> _Levels:
         levels = self._levels_in(form)
         if levels is not None:
             return levels[rows.start : rows.stop, columns.start : columns.stop]
@@ -149,7 +149,7 @@ def _visible(start: int, scale: float, count: int, screen: float) -> range:
     return range(max(first, 0), min(last, count))
 
 
-def _prepare(levels: _Levels, form: _Form) -> tuple[_Form, _Levels]:
+def _prepare(levels: _Levels, form: _Layout) -> tuple[_Layout, _Levels]:
     rows, columns = form.shape[::-1] if form.orientation.quarter_turns % 2 else form.shape
     if (rows, columns) != levels.shape:
         # Across in strips, and then down: a float copy of the whole would be slow and large.

@@ -1,24 +1,70 @@
-"""How one image is being looked at: its window, zoom, position and orientation. No Qt."""
+"""Between an image's coordinates and a widget's. No Qt."""
 
 from __future__ import annotations
 
 import math
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from hrgr_app.ui.viewer.transform import ImageTransform, Point
-from hrgr_core.imaging.header import Orientation, opposite
+from PySide6.QtCore import QObject
+
+from hrgr_core.imaging.header import Orientation, PixelSpacing, opposite
+from hrgr_core.translation import tr
 
 if TYPE_CHECKING:
     from hrgr_core.imaging.radiograph import Radiograph, Window
+if TYPE_CHECKING:
+    from hrgr_core.imaging.radiograph import Radiograph, Window
 
+
+# MERGED transform: Between an image's coordinates and a widget's. No Qt.
+Point = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class ImageTransform:
+    """An affine map: widget x = xx * x + xy * y + dx, and widget y = yx * x + yy * y + dy.
+
+    Image coordinates are columns and rows as stored, with (0, 0) at the first pixel's outer
+    corner. Widget coordinates are Qt's logical pixels.
+    """
+
+    xx: float
+    xy: float
+    yx: float
+    yy: float
+    dx: float = 0.0
+    dy: float = 0.0
+
+    def to_widget(self, point: Point) -> Point:
+        x, y = point
+        return self.xx * x + self.xy * y + self.dx, self.yx * x + self.yy * y + self.dy
+
+    def to_image(self, point: Point) -> Point:
+        x, y = point[0] - self.dx, point[1] - self.dy
+        determinant = self.xx * self.yy - self.xy * self.yx
+        return (self.yy * x - self.xy * y) / determinant, (self.xx * y - self.yx * x) / determinant
+
+    @property
+    def scales(self) -> Point:
+        """The length on the widget of one column's width, and of one row's height."""
+        return math.hypot(self.xx, self.yx), math.hypot(self.xy, self.yy)
+
+    def pinned(self, image_point: Point, widget_point: Point) -> "ImageTransform":
+        """This transform, shifted so that the one point lands on the other."""
+        x, y = self.to_widget(image_point)
+        dx, dy = self.dx + widget_point[0] - x, self.dy + widget_point[1] - y
+        return ImageTransform(self.xx, self.xy, self.yx, self.yy, dx, dy)
+
+
+# MERGED viewport: How one image is being looked at: its window, zoom, position and orientation. No Qt.
 ZOOM_STEP = 1.2
-_MOST_ZOOM = 32.0
-_LEAST_SHARE_OF_FIT = 0.25
+_MAX_ZOOM = 32.0
+_MIN_SHARE_OF_FIT = 0.25
 _DRAG_FOR_A_WINDOW = 400  # Logical pixels that move the level by one window's width.
 
 
-class Viewport:
+class ViewState:
     """Points and distances are in the widget's logical pixels."""
 
     def __init__(self, image: Radiograph) -> None:
@@ -27,7 +73,7 @@ class Viewport:
         """How the image stands until the reader turns it, and after a reset."""
         self.size: Point = (1.0, 1.0)
         self.pixel_ratio = 1.0
-        self.companion: Viewport | None = None
+        self.companion: ViewState | None = None
         """Zooms and pans by as much as this one does, so that an offset between them is kept."""
         self._zoom: float | None = None
         self._centre: Point = (0, 0)
@@ -69,7 +115,7 @@ class Viewport:
             viewport._zoom = None
             viewport._centre = (columns / 2, rows / 2)
 
-    def frame_like(self, other: Viewport) -> None:
+    def frame_like(self, other: ViewState) -> None:
         """Show the same part as `other`, beside which it lies, unless already zoomed."""
         if self._zoom is None and other._zoom is not None:
             self.size, self.pixel_ratio = other.size, other.pixel_ratio
@@ -132,7 +178,7 @@ class Viewport:
 
     def _set_zoom(self, zoom: float) -> None:
         fit = self._zoom_to_fit()
-        self._zoom = min(max(zoom, min(fit * _LEAST_SHARE_OF_FIT, 1)), max(_MOST_ZOOM, fit))
+        self._zoom = min(max(zoom, min(fit * _MIN_SHARE_OF_FIT, 1)), max(_MAX_ZOOM, fit))
 
     def _centre_on(self, point: Point) -> None:
         before = self._centre
@@ -141,7 +187,7 @@ class Viewport:
             (x0, y0), (x1, y1) = (other._in_own_pixels(p, self) for p in (before, self._centre))
             other._set_centre((other._centre[0] + x1 - x0, other._centre[1] + y1 - y0))
 
-    def _in_own_pixels(self, point: Point, source: Viewport) -> Point:
+    def _in_own_pixels(self, point: Point, source: ViewState) -> Point:
         """Return the point that lies in this image, as shown, where `point` lies in the other."""
         rows, columns = self.image.levels.shape
         source_rows, source_columns = source.image.levels.shape
@@ -168,3 +214,51 @@ class Viewport:
         if self.orientation.quarter_turns % 2:
             width, height = height, width
         return min(self.size[0] / width, self.size[1] / height) * self.pixel_ratio
+
+
+# MERGED scale: The length of the scale bar. No Qt.
+@dataclass(frozen=True)
+class ScaleBar:
+    amount: float  # Millimetres, or image pixels where there is no spacing.
+    length: float  # On the widget.
+
+
+def scale_bar(transform: ImageTransform, spacing: PixelSpacing | None, longest: float) -> ScaleBar:
+    """The longest level bar of a round amount that fits in `longest`."""
+    (x0, y0), (x1, y1) = transform.to_image((0, 0)), transform.to_image((longest, 0))
+    across, down = (spacing.across, spacing.down) if spacing else (1, 1)
+    most = math.hypot((x1 - x0) * across, (y1 - y0) * down)
+    decade = 10.0 ** math.floor(math.log10(most))
+    amount = decade * next((digit for digit in (5, 2) if digit * decade <= most), 1)
+    return ScaleBar(amount, longest * amount / most)
+
+
+# MERGED presets: The windows on offer for an image.
+@dataclass(frozen=True)
+class Preset:
+    title: str
+    window: Window
+
+
+class Presets(QObject):
+    def of(self, image: Radiograph) -> list[Preset]:
+        """The file's own, then some from its histogram: a radiograph has no fixed unit."""
+        presets = [
+            Preset(tr("From the file: {}").format(window.name or number), window)
+            for number, window in enumerate(image.windows, start=1)
+        ]
+        named = {
+            tr("Lungs"): image.window_over(0.005, 0.7),
+            tr("Mediastinum and lines"): image.window_over(0.3, 0.999),
+            tr("Full range"): image.window_over(0, 1),
+        }
+        return [
+            *presets,
+            Preset(tr("Automatic"), image.automatic_window()),
+            *(Preset(name, replace(window, name=name)) for name, window in named.items()),
+        ]
+
+    def after(self, image: Radiograph, current: Window) -> Window:
+        windows = list(dict.fromkeys(preset.window for preset in self.of(image)))
+        index = windows.index(current) + 1 if current in windows else 0
+        return windows[index % len(windows)]
