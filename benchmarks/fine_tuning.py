@@ -31,6 +31,7 @@ from hrgr_core.nlp.labeller import stated_findings
 from hrgr_core.nlp.languages import language
 from hrgr_core.reports.checks import check_report
 from hrgr_core.reports.problems import ProblemKind
+from hrgr_core.translation import Message
 
 STYLES = (
     "the mediastinum is unremarkable",
@@ -60,7 +61,13 @@ class Bench:
             site.activate(run)
             self._edits[style, 50] = self._word_edits(site, style)
             yield observed(f"“{style}”: edits a word", self._edits[style, 50])
-            yield judged("  Verdict", run.verdict, "better", run.verdict == "better", run.reason)
+            yield judged(
+                "  Verdict",
+                run.verdict,
+                "better",
+                run.verdict == "better",
+                str(Message.decode(run.reason)),
+            )
             yield self._findings_kept(site)
         mean = statistics.mean(self._edits[style, 50] for style in self._styles)
         yield at_most("Edits a word, mean of the styles", mean, MAX_EDITS)
@@ -84,7 +91,11 @@ class Bench:
         for start in range(0, 500, 50):
             site.sign(self._train[start : start + 50])
             site.activate(run := site.fine_tune())
-            yield observed(f"Round with {start + 50} reports", run.verdict, note=run.reason)
+            yield observed(
+                f"Round with {start + 50} reports",
+                run.verdict,
+                note=str(Message.decode(run.reason)),
+            )
         yield self._findings_kept(site)
 
     def misleading(self) -> Iterator[Figure]:
@@ -96,7 +107,7 @@ class Bench:
         }.items():
             site = self._site(name, signed)
             site.activate(run := site.fine_tune())
-            yield observed(name, run.verdict, note=run.reason)
+            yield observed(name, run.verdict, note=str(Message.decode(run.reason)))
             kept = self._findings_kept(site)
             # A candidate that is not recommended may lose findings.
             yield kept if run.verdict == "better" else observed(kept.name, kept.measured)

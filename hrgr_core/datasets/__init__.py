@@ -1,1 +1,1 @@
-"""Readers of public and site collections."""
+"""Public and site collections of studies, and their loaders."""

@@ -1,4 +1,4 @@
-"""The steps that are the same for every layout of a collection."""
+"""The steps that every collection's loader shares: splits, report sections and missing images."""
 
 import hashlib
 import os
@@ -16,67 +16,7 @@ from hrgr_core.nlp.languages import language_of
 from hrgr_core.nlp.sections import MAX_REPORT_CHARACTERS, split_report
 from hrgr_core.translation import tr
 
-# MERGED assembly: The steps that are the same for every layout of a collection.
 _MAX_MISSING_NAMED = 20
-
-
-def rows_by(
-    table: Table, column: str, read_id: Callable[[Row, str], object] = Row.filled
-) -> dict[str, Row]:
-    """The rows by their id, in order. An exact repeat is dropped; any other is a conflict."""
-    rows: dict[str, Row] = {}
-    for row in table.rows:
-        first = rows.setdefault(str(read_id(row, column)), row)
-        if first.cells != row.cells:
-            raise row.error(
-                tr("has the same {} as row {}, but other contents").format(column, first.number)
-            )
-    return rows
-
-
-def files_by_name(folders: Iterable[Path]) -> dict[str, Path]:
-    """The contents of those folders that exist, by lower-case name; earlier folders win."""
-    files: dict[str, Path] = {}
-    for folder in folders:
-        for file in folder.glob("*"):
-            files.setdefault(file.name.lower(), file)
-    return files
-
-
-def assemble_collection(
-    path: Path, studies: Sequence[CollectionStudy], credit: str = "", warnings: Sequence[str] = ()
-) -> Collection:
-    """Gives every study a split, and sets aside the images that are not on disk."""
-    check_report_lengths(path, studies)
-    checked = tuple(_without_missing_images(study) for study in complete_splits(studies))
-    missing = [file for study in checked for file in study.missing_images]
-    notes = (*warnings, *split_warnings(studies), *missing_image_warnings(missing))
-    return Collection(path, checked, notes, credit)
-
-
-def check_report_lengths(path: Path, studies: Sequence[CollectionStudy]) -> None:
-    for study in studies:
-        if len(study.findings + study.impression + study.indication) > MAX_REPORT_CHARACTERS:
-            cause = tr("the report of study {} is longer than the limit of {} characters")
-            raise FileError(path, cause.format(study.id, f"{MAX_REPORT_CHARACTERS:,}"))
-
-
-def missing_image_warnings(missing: Sequence[Path]) -> list[str]:
-    notes = [tr("{}: the image is missing").format(file) for file in missing[:_MAX_MISSING_NAMED]]
-    if len(missing) > len(notes):
-        notes.append(tr("Other images that are missing: {}.").format(len(missing) - len(notes)))
-    return notes
-
-
-def _without_missing_images(study: CollectionStudy) -> CollectionStudy:
-    # Path.is_file raises where a name is too long, as when a cell holds a report by mistake.
-    missing = tuple(i.path for i in study.images if not os.path.isfile(i.path))  # noqa: PTH113
-    absent = set(missing)
-    present = tuple(image for image in study.images if image.path not in absent)
-    return replace(study, images=present, missing_images=missing)
-
-
-# MERGED splits: Which studies are for training, validation and testing.
 _SPLIT_ALIASES = {
     "training": "train",
     "dev": "val",
@@ -91,30 +31,110 @@ _SPLIT_ALIASES = {
     "测试": "test",
     "测试集": "test",
 }
+_MAX_STUDIES_NAMED = 3
+
+
+def assemble_collection(
+    path: Path, studies: Sequence[CollectionStudy], credit: str = "", warnings: Sequence[str] = ()
+) -> Collection:
+    """Build a collection: give every study a split, and set aside images that are not on disk."""
+    _check_report_lengths(path, studies)
+    checked = tuple(_without_missing_images(study) for study in _complete_splits(studies))
+    missing = [file for study in checked for file in study.missing_images]
+    notes = (*warnings, *_split_warnings(studies), *missing_image_warnings(missing))
+    return Collection(path, checked, notes, credit)
+
+
+def rows_by(
+    table: Table, column: str, read_id: Callable[[Row, str], object] = Row.filled
+) -> dict[str, Row]:
+    """Return the rows by their id, in order.
+
+    An exact repeat is dropped, and a repeated id with other contents is an error.
+    """
+    rows: dict[str, Row] = {}
+    for row in table.rows:
+        first = rows.setdefault(str(read_id(row, column)), row)
+        if first.cells != row.cells:
+            raise row.error(
+                tr("has the same {} as row {}, but other contents").format(column, first.number)
+            )
+    return rows
+
+
+def files_by_name(folders: Iterable[Path]) -> dict[str, Path]:
+    """Return the contents of the folders by lower-case name. Earlier folders win."""
+    files: dict[str, Path] = {}
+    for folder in folders:
+        for file in folder.glob("*"):
+            files.setdefault(file.name.lower(), file)
+    return files
+
+
+def missing_image_warnings(missing: Sequence[Path]) -> list[str]:
+    """Return warnings that name the first missing images and count the rest."""
+    notes = [tr("{}: the image is missing").format(file) for file in missing[:_MAX_MISSING_NAMED]]
+    if len(missing) > len(notes):
+        notes.append(tr("Other images that are missing: {}.").format(len(missing) - len(notes)))
+    return notes
 
 
 def patient_split(patient: str) -> str:
-    """Splits 7:1:2 by the patient alone, so that nobody moves when a collection grows."""
+    """Assign a split, 7:1:2, by the patient alone, so that nobody moves as a collection grows."""
     tenth = int.from_bytes(hashlib.sha256(patient.encode()).digest()[:8]) % 10
     return "train" if tenth < 7 else "val" if tenth < 8 else "test"
 
 
 def parse_split(word: str) -> str:
-    """Empty for a word that names none."""
+    """Return the split that a word names, or an empty string."""
     typed = unicodedata.normalize("NFKC", word).lower()
     return typed if typed in SPLITS else _SPLIT_ALIASES.get(typed, "")
 
 
 def row_split(row: Row) -> str:
-    """The split that a row gives, or "" for none."""
+    """Return the split that a row gives, or an empty string if it gives none."""
     name = parse_split(row["split"])
     if row["split"] and not name:
         raise row.error(tr("has the split {}; use train, val or test").format(repr(row["split"])))
     return name
 
 
-def complete_splits(studies: Sequence[CollectionStudy]) -> list[CollectionStudy]:
-    """Puts each study without a split beside its patient's others."""
+def divide_into_sections(
+    path: Path, studies: Sequence[CollectionStudy]
+) -> tuple[list[CollectionStudy], list[str]]:
+    """Divide whole reports in the findings column into their sections.
+
+    Return the studies, and a warning if any has text under other headings.
+    """
+    _check_report_lengths(path, studies)
+    divided = [_divide_report(study) for study in studies]
+    doubtful = [study.id for study in divided if study.other_text]
+    if not doubtful:
+        return divided, []
+    warning = tr(
+        "{}: studies with text under other headings, which is taken for neither findings nor "
+        "impression: {}, such as {}"
+    )
+    return divided, [warning.format(path, len(doubtful), ", ".join(doubtful[:_MAX_STUDIES_NAMED]))]
+
+
+def _check_report_lengths(path: Path, studies: Sequence[CollectionStudy]) -> None:
+    for study in studies:
+        if len(study.findings + study.impression + study.indication) > MAX_REPORT_CHARACTERS:
+            cause = tr("the report of study {} is longer than the limit of {} characters")
+            raise FileError(path, cause.format(study.id, f"{MAX_REPORT_CHARACTERS:,}"))
+
+
+def _without_missing_images(study: CollectionStudy) -> CollectionStudy:
+    # Path.is_file raises where a name is too long, as when a cell holds a report by mistake.
+    missing = tuple(i.path for i in study.images if not os.path.isfile(i.path))  # noqa: PTH113
+    absent = set(missing)
+    present = tuple(image for image in study.images if image.path not in absent)
+    return replace(study, images=present, missing_images=missing)
+
+
+def _complete_splits(studies: Sequence[CollectionStudy]) -> list[CollectionStudy]:
+    """Give each study without a split that of its patient's other studies, or else a new one."""
     stated = {study.patient: study.split for study in studies if study.split}
     return [
         replace(study, split=stated.get(study.patient) or patient_split(study.patient))
@@ -124,8 +144,8 @@ def complete_splits(studies: Sequence[CollectionStudy]) -> list[CollectionStudy]
     ]
 
 
-def split_warnings(studies: Sequence[CollectionStudy]) -> list[str]:
-    """What is doubtful about the splits as the collection states them."""
+def _split_warnings(studies: Sequence[CollectionStudy]) -> list[str]:
+    """Return warnings about missing splits, and about patients who are in several."""
     warnings = []
     unstated = sum(not study.split for study in studies)
     if 0 < unstated < len(studies):
@@ -141,26 +161,6 @@ def split_warnings(studies: Sequence[CollectionStudy]) -> list[str]:
             tr("Patients in more than one split, which flatters the scores: {}.").format(leaked)
         )
     return warnings
-
-
-# MERGED sections: Whole reports, headings and all, where a collection should have only the findings.
-_MAX_STUDIES_NAMED = 3
-
-
-def divide_into_sections(
-    path: Path, studies: Sequence[CollectionStudy]
-) -> tuple[list[CollectionStudy], list[str]]:
-    """The studies with each part of their text in its own place, and a warning about the rest."""
-    check_report_lengths(path, studies)
-    divided = [_divide_report(study) for study in studies]
-    doubtful = [study.id for study in divided if study.other_text]
-    if not doubtful:
-        return divided, []
-    warning = tr(
-        "{}: studies with text under other headings, which is taken for neither findings nor "
-        "impression: {}, such as {}"
-    )
-    return divided, [warning.format(path, len(doubtful), ", ".join(doubtful[:_MAX_STUDIES_NAMED]))]
 
 
 def _divide_report(study: CollectionStudy) -> CollectionStudy:
@@ -182,7 +182,7 @@ def _divide_report(study: CollectionStudy) -> CollectionStudy:
 
 
 def _text_before_headings(text: str, findings: str, language: Language) -> str:
-    """What comes before the first heading, where that is not the findings: a title, or an alert."""
+    """Return any title or alert that precedes the first heading and is not the findings."""
     if findings == text:
         return ""
     heading = next(name for name, of in language.phrasebook.headings.items() if of == "findings")

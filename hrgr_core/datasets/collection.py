@@ -11,23 +11,24 @@ from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.languages import language_of
 from hrgr_core.nlp.sections import split_report
 
-# MERGED collection: A collection of studies with their reports, whatever layout it was read from.
 SPLITS = ("train", "val", "test")
 
 
 @dataclass(frozen=True)
 class Outline:
-    """Where a radiologist saw a finding."""
+    """A region in which a radiologist saw a finding."""
 
     finding: str
     polygon: tuple[tuple[float, float], ...]
     """Its corners, in fractions of the image's width and height."""
     complete: bool = False
-    """Whoever drew it outlined every place that shows the finding."""
+    """Whether every place that shows the finding was outlined."""
 
 
 @dataclass(frozen=True)
 class CollectionImage:
+    """One image of a study, with what the collection says about it."""
+
     path: Path
     view: View = View.UNKNOWN
     projection: str = ""
@@ -39,6 +40,8 @@ class CollectionImage:
 
 @dataclass(frozen=True)
 class CollectionStudy:
+    """One study of a collection: its images, its report and its labels."""
+
     id: str
     patient: str
     split: str
@@ -59,11 +62,13 @@ class CollectionStudy:
     unknown_findings: frozenset[str] = frozenset()
     """The findings about which its codes say nothing, so that they are not learned as absent."""
     expert_labels: tuple[tuple[str, bool], ...] = ()
-    """What a panel of radiologists saw. It chooses and measures; no weight is fitted to it."""
+    """A panel of radiologists' labels, used for thresholds and scores but never for weights."""
 
 
 @dataclass(frozen=True)
 class Collection:
+    """The studies that were loaded from one source, with any warnings about them."""
+
     path: Path
     studies: tuple[CollectionStudy, ...]
     warnings: tuple[str, ...] = ()
@@ -71,14 +76,14 @@ class Collection:
     """Who made the collection and under which licence, for the cards of models trained on it."""
 
     def split(self, name: str) -> list[CollectionStudy]:
+        """Return the studies of the split `train`, `val` or `test`."""
         return [study for study in self.studies if study.split == name]
 
 
-# MERGED truth: The findings that a collection's study is taken to have.
 def true_findings(
     study: CollectionStudy, language: Language, *, by_codes: bool
 ) -> frozenset[str] | None:
-    """From its codes or from its report; None where it lacks them."""
+    """Return a study's findings from its codes or from its report, or None if it lacks those."""
     if by_codes:
         return study.coded_findings
     sections = [text for text in (study.findings, study.impression) if language.sentences(text)]
@@ -86,19 +91,23 @@ def true_findings(
     return frozenset[str]().union(*stated) if stated else None
 
 
-# MERGED report_text: A collection's reports as training and evaluation take them. Free of torch.
 def commonest_language(studies: Iterable[CollectionStudy], default: Language) -> Language:
+    """Return the language in which most of the studies' findings are written."""
     counts = Counter(language_of(s.findings, default) for s in studies if s.findings.strip())
     return max((default, *counts), key=counts.__getitem__)
 
 
 def split_sections(study: CollectionStudy, default: Language) -> CollectionStudy:
-    """A findings column may hold a whole report, with its history or another study's text."""
+    """Return the study with only the findings section left in `findings`.
+
+    A findings column may hold a whole report, with its history or another study's text.
+    """
     sections = split_report(study.findings, language_of(study.findings, default)).sections
     impression = study.impression or sections.get("impression", "")
     return replace(study, findings=sections.get("findings", ""), impression=impression)
 
 
 def has_findings_in(language: Language, study: CollectionStudy) -> bool:
+    """Return whether the study's findings have at least one sentence and are in this language."""
     text = study.findings
     return language_of(text, language) is language and bool(language.sentences(text))

@@ -1,4 +1,7 @@
-"""The Indiana University chest X-ray collection, in the layout of its Kaggle copy."""
+"""The Indiana University chest X-ray collection, as Open-i and as Kaggle publish it.
+
+Open-i has one XML file for each report, and the Kaggle copy has two tables.
+"""
 
 import re
 from collections import defaultdict
@@ -20,7 +23,6 @@ from hrgr_core.io.unpacking import ScratchFolder
 from hrgr_core.io.workbooks import read_table_file
 from hrgr_core.translation import tr
 
-# MERGED iu_xray: The Indiana University chest X-ray collection, in the layout of its Kaggle copy.
 FILE_PATTERN = "indiana_reports.csv"
 COLUMNS = ("uid", "mesh", "findings", "impression")
 CREDIT = (
@@ -28,10 +30,56 @@ CREDIT = (
     'radiology examinations for distribution and retrieval", JAMIA 2016. From Open-i, U.S. '
     "National Library of Medicine. Licence: CC BY-NC-ND 4.0 (non-commercial)."
 )
+MAX_REPORT_BYTES = 2**20
 _VIEWS = {"frontal": View.FRONTAL, "lateral": View.LATERAL}
+_IMAGE_FOLDER = "NLMCXR_png"
+_IMAGE_PLACES = (
+    f"{_IMAGE_FOLDER}/{_IMAGE_FOLDER}",
+    _IMAGE_FOLDER,
+    "images/images_normalized",
+    "images_normalized",
+    "images",
+    "",
+)
+# Open-i's CXR1_1_IM-0001-3001.png is Kaggle's 1_IM-0001-3001.dcm.png.
+_IMAGE_NAME = re.compile(r"(?:cxr)?(\d+)_(?:\d+_)?(im-\d[\d-]*)(?:\.dcm)?(?:\.(?:png|jpe?g))?")
+_UID = re.compile(r"(?:CXR)?0*(\d{1,9})", re.IGNORECASE)
+_PICTURE_ID = re.compile(r"[\w-]+")
+
+
+class IuImageIndex:
+    """The collection's images in some folders, under the names of any of its copies."""
+
+    def __init__(self, *folders: Path) -> None:
+        """Search the usual places in each folder. Earlier folders win."""
+        self._folders = folders
+
+    @cached_property
+    def _by_study(self) -> dict[str, dict[str, Path]]:
+        found: dict[str, dict[str, Path]] = defaultdict(dict)
+        places = (
+            at for top in self._folders for path in _IMAGE_PLACES if (at := _subfolder(top, path))
+        )
+        for name, file in sorted(files_by_name(places).items()):
+            if (match := _IMAGE_NAME.fullmatch(name)) and file.suffix:
+                found[match[1]].setdefault(match[2], file)
+        return found
+
+    def __bool__(self) -> bool:
+        return bool(self._by_study)
+
+    def named(self, name: str) -> Path | None:
+        """Return the image that has this name in any copy, or None."""
+        match = _IMAGE_NAME.fullmatch(name.lower())
+        return self._by_study.get(match[1], {}).get(match[2]) if match else None
+
+    def of_study(self, uid: str) -> list[Path]:
+        """Return the images of the study with this uid."""
+        return list(self._by_study.get(uid, {}).values())
 
 
 def read_kaggle(reports: Table) -> Collection:
+    """Read the Kaggle copy, given its table of reports."""
     folder = reports.path.parent
     projections = _table_beside(folder, "indiana_projections") or folder / "indiana_projections.csv"
     images = _images_by_study(projections)
@@ -59,6 +107,37 @@ def read_kaggle(reports: Table) -> Collection:
     return assemble_collection(folder, studies, CREDIT, warnings)
 
 
+def read_open_i(reports: Path, scratch: ScratchFolder) -> Collection:
+    """Read Open-i's archive of reports, a folder that came out of it, or a single report."""
+    home = reports if reports.is_dir() else reports.parent
+    folders = [home]
+    while folders[-1].resolve().name.lower() in ("ecgen-radiology", "nlmcxr_reports"):
+        folders.append(folders[-1].resolve().parent)
+    pictures, splits = find_iu_images(folders, scratch), _splits_beside(folders[-1])
+    studies: dict[str, CollectionStudy] = {}
+    for file, text in _report_texts(reports):
+        study = _open_i_study(file, parse_xml(file, text), pictures, splits, folders[-1])
+        if studies.setdefault(study.id, study) != study:
+            raise FileError(file, tr("another report has the same id, but other contents"))
+    if not studies:
+        raise FileError(reports, tr("holds none of Open-i's reports"))
+    ordered = sorted(studies.values(), key=lambda study: int(study.id))
+    return assemble_collection(folders[-1], ordered, CREDIT)
+
+
+def find_iu_images(folders: list[Path], scratch: ScratchFolder) -> IuImageIndex:
+    """Index the images in the folders, unpacking Open-i's archive if that is all there is."""
+    pictures = IuImageIndex(*folders)
+    beside = files_by_name(folders)
+    names = (f"{_IMAGE_FOLDER}{suffix}".lower() for suffix in (".tgz", ".tar.gz", ".tar", ".zip"))
+    if pictures or not (archive := next((beside[n] for n in names if n in beside), None)):
+        return pictures
+    unpacked = scratch.unpack(archive)
+    if unpacked.left_out:
+        raise unpacked.left_out[0]
+    return IuImageIndex(unpacked.folder)
+
+
 def _images_by_study(path: Path) -> dict[str, list[CollectionImage]]:
     table = read_table_file(path, ("uid", "filename", "projection"))
     folder = path.parent / "images"
@@ -74,7 +153,7 @@ def _images_by_study(path: Path) -> dict[str, list[CollectionImage]]:
 
 
 def _splits_beside(folder: Path) -> dict[str, str]:
-    """By uid, from the optional split.csv."""
+    """Return the splits by uid, from the optional split.csv."""
     if not (path := _table_beside(folder, "split")):
         return {}
     rows = rows_by(read_table_file(path, ("uid", "split")), "uid", Row.whole_number)
@@ -86,90 +165,12 @@ def _table_beside(folder: Path, stem: str) -> Path | None:
     return files.get(f"{stem}.csv") or files.get(f"{stem}.xlsx")
 
 
-# MERGED iu_pictures: The pictures of the Indiana University collection, under the names of any of its copies.
-_IMAGE_FOLDER = "NLMCXR_png"
-_IMAGE_PLACES = (
-    f"{_IMAGE_FOLDER}/{_IMAGE_FOLDER}",
-    _IMAGE_FOLDER,
-    "images/images_normalized",
-    "images_normalized",
-    "images",
-    "",
-)
-# Open-i's CXR1_1_IM-0001-3001.png is Kaggle's 1_IM-0001-3001.dcm.png.
-_IMAGE_NAME = re.compile(r"(?:cxr)?(\d+)_(?:\d+_)?(im-\d[\d-]*)(?:\.dcm)?(?:\.(?:png|jpe?g))?")
-
-
-class IuImageIndex:
-    def __init__(self, *folders: Path) -> None:
-        """From the usual places in each folder; earlier ones win."""
-        self._folders = folders
-
-    @cached_property
-    def _by_study(self) -> dict[str, dict[str, Path]]:
-        found: dict[str, dict[str, Path]] = defaultdict(dict)
-        places = (
-            at for top in self._folders for path in _IMAGE_PLACES if (at := _subfolder(top, path))
-        )
-        for name, file in sorted(files_by_name(places).items()):
-            if (match := _IMAGE_NAME.fullmatch(name)) and file.suffix:
-                found[match[1]].setdefault(match[2], file)
-        return found
-
-    def __bool__(self) -> bool:
-        return bool(self._by_study)
-
-    def named(self, name: str) -> Path | None:
-        match = _IMAGE_NAME.fullmatch(name.lower())
-        return self._by_study.get(match[1], {}).get(match[2]) if match else None
-
-    def of_study(self, uid: str) -> list[Path]:
-        return list(self._by_study.get(uid, {}).values())
-
-
-def find_iu_images(folders: list[Path], scratch: ScratchFolder) -> IuImageIndex:
-    """Open-i's archive of them is unpacked, if that is all there is."""
-    pictures = IuImageIndex(*folders)
-    beside = files_by_name(folders)
-    names = (f"{_IMAGE_FOLDER}{suffix}".lower() for suffix in (".tgz", ".tar.gz", ".tar", ".zip"))
-    if pictures or not (archive := next((beside[n] for n in names if n in beside), None)):
-        return pictures
-    unpacked = scratch.unpack(archive)
-    if unpacked.left_out:
-        raise unpacked.left_out[0]
-    return IuImageIndex(unpacked.folder)
-
-
 def _subfolder(folder: Path, path: str) -> Path | None:
     for name in filter(None, path.lower().split("/")):
         if not (inner := next((f for f in folder.glob("*") if f.name.lower() == name), None)):
             return None
         folder = inner
     return folder
-
-
-# MERGED open_i: The Indiana University collection as Open-i publishes it: one XML file a report.
-MAX_REPORT_BYTES = 2**20
-_UID = re.compile(r"(?:CXR)?0*(\d{1,9})", re.IGNORECASE)
-_PICTURE_ID = re.compile(r"[\w-]+")
-
-
-def read_open_i(reports: Path, scratch: ScratchFolder) -> Collection:
-    """`reports` is Open-i's archive of them, a folder that came out of it, or one report."""
-    home = reports if reports.is_dir() else reports.parent
-    folders = [home]
-    while folders[-1].resolve().name.lower() in ("ecgen-radiology", "nlmcxr_reports"):
-        folders.append(folders[-1].resolve().parent)
-    pictures, splits = find_iu_images(folders, scratch), _splits_beside(folders[-1])
-    studies: dict[str, CollectionStudy] = {}
-    for file, text in _report_texts(reports):
-        study = _open_i_study(file, parse_xml(file, text), pictures, splits, folders[-1])
-        if studies.setdefault(study.id, study) != study:
-            raise FileError(file, tr("another report has the same id, but other contents"))
-    if not studies:
-        raise FileError(reports, tr("holds none of Open-i's reports"))
-    ordered = sorted(studies.values(), key=lambda study: int(study.id))
-    return assemble_collection(folders[-1], ordered, CREDIT)
 
 
 def _report_texts(reports: Path) -> Iterator[tuple[Path, str]]:

@@ -1,4 +1,4 @@
-"""Reads a collection, whichever of the known layouts it has."""
+"""Recognition and loading of a collection in any of the known layouts."""
 
 import os
 from collections.abc import Callable
@@ -7,35 +7,31 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from hrgr_core.datasets import chestxray8, heart_and_lungs, iu_xray, r2gen, site_table
 from hrgr_core.datasets.collection import Collection
 from hrgr_core.errors import FileError
 from hrgr_core.io.tables import NoHeaderError, Table
-from hrgr_core.io.unpacking import ScratchFolder, is_archive, process_scratch
+from hrgr_core.io.unpacking import ScratchFolder, Unpacked, is_archive, process_scratch
 from hrgr_core.io.workbooks import WORKBOOK_SUFFIXES, read_table_file
 from hrgr_core.translation import tr
 
-if TYPE_CHECKING:
-    from hrgr_core.io.unpacking import Unpacked
-
-
-# MERGED reading: Reads a collection, whichever of the known layouts it has.
-def is_collection(path: Path) -> bool:
-    """Goes by names, so that a damaged table reaches the reader and gets its cause named.
-
-    What any other archive than Open-i's holds is known only once it is unpacked.
-    """
-    if path.is_dir():
-        return public_source(path) is not None
-    if is_archive(path):
-        return is_open_i_archive(path)
-    return path.suffix.lower() in (*TABLE_SUFFIXES, ".json", ".xml")
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls")
+# In order of preference. The collection's other files are found from the one that matches.
+_PUBLIC_NAMES = (
+    iu_xray.FILE_PATTERN,
+    "indiana_reports.xlsx",
+    chestxray8.FILE_PATTERN,
+    "ecgen-radiology",
+    "nlmcxr_reports",
+    "nlmcxr_reports*.tgz",
+    "nlmcxr_reports*.tar*",
+    "annotation.json",
+)
 
 
 def read_collection(path: Path, scratch: ScratchFolder | None = None) -> Collection:
-    """Reads a collection's table, the folder of a public collection, or an archive of either.
+    """Read a collection's table, the folder of a public collection, or an archive of either.
 
     An archive is unpacked into `scratch`; by default its images last until the process ends.
     """
@@ -53,8 +49,21 @@ def read_collection(path: Path, scratch: ScratchFolder | None = None) -> Collect
     return found
 
 
+def is_collection(path: Path) -> bool:
+    """Return whether the path's name is that of a collection.
+
+    Going by the name lets a damaged table reach its loader, which then names the fault. What an
+    archive other than Open-i's holds is known only once it is unpacked.
+    """
+    if path.is_dir():
+        return public_source(path) is not None
+    if is_archive(path):
+        return is_open_i_archive(path)
+    return path.suffix.lower() in (*TABLE_SUFFIXES, ".json", ".xml")
+
+
 def read_packed_collection(unpacked: "Unpacked", scratch: ScratchFolder) -> Collection | None:
-    """The collection at the top of an archive, if there is one."""
+    """Read the collection at the top of an unpacked archive, or return None if there is none."""
     top = innermost_folder(unpacked.folder)
     sources = [public] if (public := public_source(top)) else site_tables_in(top)
     if not sources:
@@ -74,22 +83,54 @@ def read_packed_collection(unpacked: "Unpacked", scratch: ScratchFolder) -> Coll
     return replace(collection, path=scratch.origin(collection.path), warnings=warnings)
 
 
-def _check_is_inside(collection: Collection, scratch: ScratchFolder) -> None:
-    """A report from elsewhere must not land on whatever image this computer has by that name."""
-    for study in collection.studies:
-        if not all(scratch.holds(Path(os.path.normpath(each.path))) for each in study.images):
-            cause = tr("study {} names an image outside the archive, which was not opened")
-            raise FileError(collection.path, cause.format(study.id))
+def public_source(folder: Path) -> Path | None:
+    """Return the file or folder from which a public collection in this folder is read, if any.
+
+    Of several editions, such as Data_Entry_2017_v2020.csv beside the first, the last by name wins.
+    """
+    if folder.resolve().name.lower() == "ecgen-radiology":
+        return folder
+    entries = list(folder.glob("*"))
+    for pattern in _PUBLIC_NAMES:
+        matches = (entry for entry in entries if fnmatchcase(entry.name.lower(), pattern))
+        if found := max(matches, default=None):
+            if found.is_dir():
+                return public_source(found) or found
+            if pattern != "annotation.json" or _is_r2gen(found):
+                return found
+    return None
 
 
 def site_tables_in(folder: Path) -> list[Path]:
-    """Those with a site collection's header, and those too damaged to tell."""
+    """Return the tables that have a site collection's header, or are too damaged to tell."""
     tables = []
     for file in sorted(folder.glob("*")):
         is_table = file.suffix.lower() in (".csv", ".tsv", *WORKBOOK_SUFFIXES)
         if is_table and not file.name.startswith((".", "~$")) and _may_be_site_table(file):
             tables.append(file)
     return tables
+
+
+def is_open_i_archive(path: Path) -> bool:
+    """Return whether the name is that of Open-i's archive of reports."""
+    return path.name.lower().startswith("nlmcxr_reports")
+
+
+def innermost_folder(folder: Path) -> Path:
+    """Descend through folders that hold only one folder, which zipping a folder leaves on top."""
+    while len(entries := [e for e in folder.glob("*") if not e.name.startswith(".")]) == 1:
+        if not entries[0].is_dir():
+            break
+        folder = entries[0]
+    return folder
+
+
+def _check_is_inside(collection: Collection, scratch: ScratchFolder) -> None:
+    """Refuse images outside the archive, so that no report lands on an unrelated local image."""
+    for study in collection.studies:
+        if not all(scratch.holds(Path(os.path.normpath(each.path))) for each in study.images):
+            cause = tr("study {} names an image outside the archive, which was not opened")
+            raise FileError(collection.path, cause.format(study.id))
 
 
 def _may_be_site_table(file: Path) -> bool:
@@ -118,51 +159,8 @@ def _read(source: Path, scratch: ScratchFolder) -> Collection:
     return next(read(table) for columns, read in readers.items() if table.has(columns))
 
 
-# MERGED locating: Which file or folder a collection is read from.
-TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls")
-# In order of preference. The collection's other files are found from the one that matches.
-_PUBLIC_NAMES = (
-    iu_xray.FILE_PATTERN,
-    "indiana_reports.xlsx",
-    chestxray8.FILE_PATTERN,
-    "ecgen-radiology",
-    "nlmcxr_reports",
-    "nlmcxr_reports*.tgz",
-    "nlmcxr_reports*.tar*",
-    "annotation.json",
-)
-
-
-def public_source(folder: Path) -> Path | None:
-    """Of several editions, such as Data_Entry_2017_v2020.csv beside the first, the last by name."""
-    if folder.resolve().name.lower() == "ecgen-radiology":
-        return folder
-    entries = list(folder.glob("*"))
-    for pattern in _PUBLIC_NAMES:
-        matches = (entry for entry in entries if fnmatchcase(entry.name.lower(), pattern))
-        if found := max(matches, default=None):
-            if found.is_dir():
-                return public_source(found) or found
-            if pattern != "annotation.json" or _is_r2gen(found):
-                return found
-    return None
-
-
-def is_open_i_archive(path: Path) -> bool:
-    return path.name.lower().startswith("nlmcxr_reports")
-
-
-def innermost_folder(folder: Path) -> Path:
-    """Zipping a folder puts the folder itself at the top."""
-    while len(entries := [e for e in folder.glob("*") if not e.name.startswith(".")]) == 1:
-        if not entries[0].is_dir():
-            break
-        folder = entries[0]
-    return folder
-
-
 def _is_r2gen(file: Path) -> bool:
-    """Labelling tools leave an annotation.json of their own beside pictures."""
+    """Return whether an annotation.json is R2Gen's, and not that of some labelling tool."""
     try:
         with file.open("rb") as opened:
             return b'"image_path"' in opened.read(2**16).replace(b"\0", b"").lower()

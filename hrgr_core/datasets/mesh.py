@@ -65,7 +65,7 @@ _NOT_CODED = ("", "no indexing")
 
 
 def coded_findings(codes: str) -> frozenset[str] | None:
-    """The findings that the codes name, or None for a study that was not coded."""
+    """Return the findings that the codes name, or None for a study that was not coded."""
     if codes.strip().lower() in _NOT_CODED:
         return None
     parsed = _parse(codes)
@@ -77,6 +77,7 @@ def coded_findings(codes: str) -> frozenset[str] | None:
 
 
 def code_terms(codes: str) -> frozenset[str]:
+    """Return every heading and qualifier in the codes."""
     return frozenset(term for code in _parse(codes) for term in code if term not in _NOT_CODED)
 
 

@@ -1,4 +1,4 @@
-"""R2Gen's annotation.json, the form in which research code passes collections round."""
+"""R2Gen's annotation.json, the format in which research code shares collections."""
 
 import json
 import re
@@ -20,7 +20,7 @@ from hrgr_core.translation import tr
 _IU_ID = re.compile(r"CXR(\d+)_(?:\d+_)?IM-[\d-]+", re.IGNORECASE)
 
 
-class _Entry(msgspec.Struct, frozen=True):
+class _Record(msgspec.Struct, frozen=True):
     id: str | int
     image_path: tuple[str, ...] | str
     report: str | None
@@ -28,12 +28,13 @@ class _Entry(msgspec.Struct, frozen=True):
 
 
 def read(path: Path, scratch: ScratchFolder) -> Collection:
-    entries = _entries(path)
-    names = {id_: _image_names(entry) for id_, (_, entry) in entries.items()}
+    """Read an annotation file, with the images beside it or in its `images` folder."""
+    records = _records(path)
+    names = {id_: _image_names(record) for id_, (_, record) in records.items()}
     every = [name for each in names.values() for name in each]
     places, is_packed = (path.parent / "images", path.parent), scratch.holds(path)
     inner, beside = (ImagePaths(at / path.name, every, is_packed=is_packed) for at in places)
-    is_iu = all(map(_IU_ID.fullmatch, entries))
+    is_iu = all(map(_IU_ID.fullmatch, records))
     own = {
         id_: [beside.locate(name) or inner.find(name) for name in each]
         for id_, each in names.items()
@@ -41,35 +42,35 @@ def read(path: Path, scratch: ScratchFolder) -> Collection:
     has_own = any(inner.locate(name) or beside.locate(name) for name in every)
     pictures = find_iu_images([path.parent], scratch) if is_iu and not has_own else IuImageIndex()
     studies = []
-    for id_, (split, entry) in entries.items():
+    for id_, (split, record) in records.items():
         uid = match[1] if (match := _IU_ID.fullmatch(id_)) else ""
         images = tuple(map(CollectionImage, pictures.of_study(uid) or own[id_]))
-        patient = str(entry.subject_id or uid or id_)
-        studies.append(CollectionStudy(id_, patient, split, images, _text(entry)))
+        patient = str(record.subject_id or uid or id_)
+        studies.append(CollectionStudy(id_, patient, split, images, _text(record)))
     studies, warnings = divide_into_sections(path, studies)
     warnings += inner.warnings or beside.warnings
     return assemble_collection(path, studies, iu_xray.CREDIT if is_iu else "", warnings)
 
 
-def _entries(path: Path) -> dict[str, tuple[str, _Entry]]:
-    """By id, each with its split."""
-    entries: dict[str, tuple[str, _Entry]] = {}
+def _records(path: Path) -> dict[str, tuple[str, _Record]]:
+    """Return the file's records by id, each with its split."""
+    records: dict[str, tuple[str, _Record]] = {}
     for key, listed in _document(path).items():
         if not (split := parse_split(key)):
             continue
         try:
-            for entry in msgspec.convert(listed, list[_Entry]):
-                id_ = str(entry.id).strip()
-                if not id_ or entries.setdefault(id_, (split, entry)) != (split, entry):
+            for record in msgspec.convert(listed, list[_Record]):
+                id_ = str(record.id).strip()
+                if not id_ or records.setdefault(id_, (split, record)) != (split, record):
                     cause = tr("the id {} is empty, or is used twice with other contents or splits")
                     raise FileError(path, cause.format(repr(id_)))
         except msgspec.ValidationError as error:
             raise FileError(
                 path, tr("its {} list cannot be used ({})").format(key, error)
             ) from error
-    if not entries:
+    if not records:
         raise FileError(path, tr("is not R2Gen's annotation file, with lists train, val and test"))
-    return entries
+    return records
 
 
 def _document(path: Path) -> dict[str, Any]:
@@ -92,10 +93,10 @@ def _document(path: Path) -> dict[str, Any]:
     return document if isinstance(document, dict) else {}
 
 
-def _text(entry: _Entry) -> str:
-    return (entry.report or "").replace("\N{NO-BREAK SPACE}", " ").replace("\0", "").strip()
+def _text(record: _Record) -> str:
+    return (record.report or "").replace("\N{NO-BREAK SPACE}", " ").replace("\0", "").strip()
 
 
-def _image_names(entry: _Entry) -> list[str]:
-    paths = entry.image_path
+def _image_names(record: _Record) -> list[str]:
+    paths = record.image_path
     return split_image_names(paths if isinstance(paths, str) else ";".join(paths))

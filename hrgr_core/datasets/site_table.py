@@ -21,7 +21,6 @@ from hrgr_core.io.tables import Row, Table, plain_digits
 from hrgr_core.templates.files import from_cell
 from hrgr_core.translation import tr
 
-# MERGED site_table: A site's own collection: one table of studies, their images and their reports.
 COLUMNS = ("study", "patient", "images", "findings")
 ALIASES = {
     "study": ("study id", "studyid", "accession", "accession number", "检查号", "检查编号"),
@@ -31,14 +30,17 @@ ALIASES = {
     "impression": ("impressions", "conclusion", "诊断意见", "影像诊断", "印象"),
     "indication": ("indications", "clinical history", "临床诊断", "临床病史"),
 }
-
 _SPREADSHEET_ERROR = re.compile(r"#(?:N/A|NAME\?|REF!|VALUE!|NUM!|NULL!|DIV/0!|SPILL!|#{3,})")
 _SCIENTIFIC = re.compile(r"\d(?:[.,](?P<decimals>\d+))?E\+(?P<exponent>\d\d)", re.IGNORECASE)
 _AS_FORMULA = re.compile(r'="([^"]*)"')
 _WHOLE_FLOAT = re.compile(r"\d+\.0")
+_ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
+_FILE_URL = re.compile(r"file://(?:/(?=[A-Za-z]:))?", re.IGNORECASE)
+_SAMPLE = 200
 
 
 def read(table: Table, *, is_packed: bool = False) -> Collection:
+    """Read a site's table. `is_packed` says that it came out of an archive."""
     for row in table.rows:
         _check_for_errors(row)
     table = _with_plain_ids(_with_plain_ids(table, "study"), "patient")
@@ -62,8 +64,92 @@ def read(table: Table, *, is_packed: bool = False) -> Collection:
     return assemble_collection(table.path, studies, warnings=[*paths.warnings, *warnings])
 
 
+def split_image_names(cell: str) -> list[str]:
+    """Split a cell into image paths with forward slashes, which every system accepts.
+
+    File URLs, and the quotation marks that "Copy as path" adds, are understood.
+    """
+    names = (name.strip().strip('"') for name in re.split(r"[;；\n]", cell.replace("\\", "/")))
+    plain = (
+        unquote(name[url.end() :]) if (url := _FILE_URL.match(name)) else name for name in names
+    )
+    return list(dict.fromkeys(filter(None, plain)))
+
+
+class ImagePaths:
+    """Finds the files that a table names, although it may have been written on another computer.
+
+    The absolute paths of a table from an archive are never trusted: they may lead to other
+    patients' files by now.
+    """
+
+    def __init__(self, table: Path, names: Sequence[str], *, is_packed: bool = False) -> None:
+        self.warnings: list[str] = []
+        self._folder = table.parent
+        self._listings: dict[Path, dict[str, Path | None]] = {}
+        absolute = [name for name in names if _ABSOLUTE.match(name)]
+        has_moved = bool(absolute) and (is_packed or not any(map(_is_file, absolute)))
+        self._cut = self._former_folder(absolute) if has_moved else []
+        if self._cut and not is_packed:
+            warning = tr("{}: the images are not in {}, so those beside the table were taken")
+            self.warnings.append(warning.format(table, "/".join(self._cut) + "/"))
+
+    def find(self, name: str) -> Path:
+        """Return the file, or the path at which it was expected if it is missing."""
+        return self.locate(name) or (Path(name) if _ABSOLUTE.match(name) else self._folder / name)
+
+    def locate(self, name: str) -> Path | None:
+        """Return the file, or None if it is missing."""
+        parts = name.split("/")
+        if not _ABSOLUTE.match(name):
+            return self._beside(parts)
+        if self._cut:
+            return self._beside(parts[len(self._cut) :])
+        return Path(name) if _is_file(name) else None
+
+    def _former_folder(self, names: Sequence[str]) -> list[str]:
+        """Return the components of the folder that the table was in when it was written.
+
+        One folder serves all rows, so two patients' `IM1` can never lead to the same file.
+        """
+        paths = [name.split("/") for name in names]
+        levels = zip(*(map(_fold, parts[:-1]) for parts in paths), strict=False)
+        shared = len(list(takewhile(lambda level: len(set(level)) == 1, levels)))
+
+        def found(cut: int) -> int:
+            return sum(self._beside(parts[cut:]) is not None for parts in paths[:_SAMPLE])
+
+        best = max(range(1, shared + 1), key=found, default=0)
+        return paths[0][:best] if best and found(best) else []
+
+    def _beside(self, parts: Sequence[str]) -> Path | None:
+        """Find a file under the table's folder, ignoring letter case and how accents are stored."""
+        if _is_file(exact := self._folder.joinpath(*parts)):
+            return exact
+        path = self._folder
+        for part in filter(None, parts):
+            if os.path.lexists(path / part):
+                path /= part
+            elif alike := self._listing(path).get(_fold(part)):
+                path = alike
+            else:
+                return None
+        return path if _is_file(path) else None
+
+    def _listing(self, folder: Path) -> dict[str, Path | None]:
+        """Return a folder's entries by folded name, with None for a name that two files share."""
+        if folder not in self._listings:
+            listing = self._listings[folder] = {}
+            for entry in folder.glob("*"):
+                listing[_fold(entry.name)] = None if _fold(entry.name) in listing else entry
+        return self._listings[folder]
+
+
 def _check_for_errors(row: Row) -> None:
-    """`#N/A` would pool patients, and `#NAME?` is what is left of a report that began with `-`."""
+    """Refuse a row that holds a spreadsheet's error value.
+
+    `#N/A` would pool patients, and `#NAME?` is what is left of a report that began with `-`.
+    """
     for column in ALIASES:
         if _SPREADSHEET_ERROR.fullmatch(row[column]):
             cause = tr("has the spreadsheet error {} under {}; put the text back")
@@ -81,7 +167,7 @@ def _with_plain_ids(table: Table, column: str) -> Table:
 
 
 def _plain_id(row: Row, column: str) -> str:
-    """Without the wrappings that keep it text, and in digits where it has become a number."""
+    """Return an id without a spreadsheet's quoting, grouping or scientific notation."""
     cell = row[column]
     if number := _SCIENTIFIC.fullmatch(cell):
         if len(number["decimals"] or "") < int(number["exponent"]):
@@ -93,84 +179,6 @@ def _plain_id(row: Row, column: str) -> str:
         return f"{Decimal(cell.replace(',', '.')).normalize():f}"
     wrapped = _AS_FORMULA.fullmatch(cell)
     return wrapped[1] if wrapped else from_cell(plain_digits(cell))
-
-
-# MERGED image_paths: The files that a table names, although it may have been written on another computer.
-_ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
-_FILE_URL = re.compile(r"file://(?:/(?=[A-Za-z]:))?", re.IGNORECASE)
-_SAMPLE = 200
-
-
-def split_image_names(cell: str) -> list[str]:
-    """With forward slashes, which every system takes. "Copy as path" adds quotation marks."""
-    names = (name.strip().strip('"') for name in re.split(r"[;；\n]", cell.replace("\\", "/")))
-    plain = (
-        unquote(name[url.end() :]) if (url := _FILE_URL.match(name)) else name for name in names
-    )
-    return list(dict.fromkeys(filter(None, plain)))
-
-
-class ImagePaths:
-    def __init__(self, table: Path, names: Sequence[str], *, is_packed: bool = False) -> None:
-        """A packed table's absolute paths may lead to other patients' files by now."""
-        self.warnings: list[str] = []
-        self._folder = table.parent
-        self._listings: dict[Path, dict[str, Path | None]] = {}
-        absolute = [name for name in names if _ABSOLUTE.match(name)]
-        has_moved = bool(absolute) and (is_packed or not any(map(_is_file, absolute)))
-        self._cut = self._former_folder(absolute) if has_moved else []
-        if self._cut and not is_packed:
-            warning = tr("{}: the images are not in {}, so those beside the table were taken")
-            self.warnings.append(warning.format(table, "/".join(self._cut) + "/"))
-
-    def find(self, name: str) -> Path:
-        """Where it should be, if it is nowhere."""
-        return self.locate(name) or (Path(name) if _ABSOLUTE.match(name) else self._folder / name)
-
-    def locate(self, name: str) -> Path | None:
-        parts = name.split("/")
-        if not _ABSOLUTE.match(name):
-            return self._beside(parts)
-        if self._cut:
-            return self._beside(parts[len(self._cut) :])
-        return Path(name) if _is_file(name) else None
-
-    def _former_folder(self, names: Sequence[str]) -> list[str]:
-        """The folder that has become the table's.
-
-        It is one for all rows, so two patients' `IM1` can never lead to the same file.
-        """
-        paths = [name.split("/") for name in names]
-        levels = zip(*(map(_fold, parts[:-1]) for parts in paths), strict=False)
-        shared = len(list(takewhile(lambda level: len(set(level)) == 1, levels)))
-
-        def found(cut: int) -> int:
-            return sum(self._beside(parts[cut:]) is not None for parts in paths[:_SAMPLE])
-
-        best = max(range(1, shared + 1), key=found, default=0)
-        return paths[0][:best] if best and found(best) else []
-
-    def _beside(self, parts: Sequence[str]) -> Path | None:
-        """Windows ignores letter case, and macOS stores accents apart from their letters."""
-        if _is_file(exact := self._folder.joinpath(*parts)):
-            return exact
-        path = self._folder
-        for part in filter(None, parts):
-            if os.path.lexists(path / part):
-                path /= part
-            elif alike := self._listing(path).get(_fold(part)):
-                path = alike
-            else:
-                return None
-        return path if _is_file(path) else None
-
-    def _listing(self, folder: Path) -> dict[str, Path | None]:
-        """None for a name that two files share."""
-        if folder not in self._listings:
-            listing = self._listings[folder] = {}
-            for entry in folder.glob("*"):
-                listing[_fold(entry.name)] = None if _fold(entry.name) in listing else entry
-        return self._listings[folder]
 
 
 def _fold(name: str) -> str:

@@ -1,4 +1,4 @@
-"""A model's drafts of a split, beside drafts that anyone could make without looking."""
+"""Evaluation of a model beside three baselines that need no understanding of the image."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -41,7 +41,10 @@ def evaluate_model(
     seed: int = 0,
     on_progress: OnProgress = ignore_progress,
 ) -> Comparison:
-    """The drafts are in the language of most of the split's reports; the others are left out."""
+    """Score a model beside a constant report, a nearest neighbour and shuffled images.
+
+    The drafts are in the language of most of the split's reports, and other reports are left out.
+    """
     language = commonest_language(collection.split(split), model.action_space.language)
     drafter = Drafter(model, cache)
     drafter.use_library(library_in_language(model.action_space.library, language))
@@ -63,9 +66,9 @@ def evaluate_model(
         neighbours.append(_embedding(examine(study)))
         on_progress(Progress("Encoding the train images", done, len(train)))
 
-    likeness = torch.stack(queries) @ torch.stack(neighbours).T
+    similarity = torch.stack(queries) @ torch.stack(neighbours).T
     own = [[study.patient == other.patient for other in train] for study in studies]
-    nearest = likeness.masked_fill(torch.tensor(own), -torch.inf).argmax(1).tolist()
+    nearest = similarity.masked_fill(torch.tensor(own), -torch.inf).argmax(1).tolist()
     ours = as_system(drafts, language)
     systems = {
         MODEL: ours,
@@ -78,6 +81,7 @@ def evaluate_model(
 
 
 def as_system(drafts: Sequence[Draft], language: Language) -> System:
+    """Convert drafts to the form in which they are scored."""
     sources = Counter(sentence.source for draft in drafts for sentence in draft.sentences)
     chosen = sources[Source.TEMPLATE] + sources[Source.GENERATED]
     return System(
@@ -90,6 +94,7 @@ def as_system(drafts: Sequence[Draft], language: Language) -> System:
 def studies_with_findings(
     collection: Collection, split: str, language: Language
 ) -> list[CollectionStudy]:
+    """Return the split's studies that have findings in the language, or raise FileError."""
     sectioned = (split_sections(study, language) for study in collection.split(split))
     studies = [study for study in sectioned if has_findings_in(language, study)]
     if not studies:
@@ -98,7 +103,7 @@ def studies_with_findings(
 
 
 def constant_report(reports: Sequence[str], language: Language) -> str:
-    """Of the commonest training reports, the one with the best CIDEr against them all."""
+    """Return the common training report that has the best CIDEr against all the others."""
     tokens = [language.scored_tokens(report) for report in reports]
     frequencies = DocumentFrequencies.from_corpus(tokens)
     references = [CiderReference(each, frequencies) for each in tokens]
@@ -121,7 +126,7 @@ def _embedding(examination: Examination) -> Tensor:
 
 
 def _derangement(count: int, seed: int) -> list[int]:
-    """An order in which no study keeps its place."""
+    """Return a permutation in which no study keeps its place."""
     circle = np.random.default_rng(seed).permutation(count)
     order = np.empty(count, dtype=int)
     order[circle] = np.roll(circle, 1)

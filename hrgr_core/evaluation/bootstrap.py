@@ -1,4 +1,4 @@
-"""How far a score would move on another sample of studies."""
+"""Bootstrap confidence intervals for scores, by resampling studies."""
 
 from collections import defaultdict
 from collections.abc import Callable
@@ -14,12 +14,12 @@ ALL = slice(None)
 
 
 class Statistics(Protocol):
-    """What was counted on each study, from which any sample of them is scored cheaply."""
+    """Counts for each study, from which any sample of the studies can be scored cheaply."""
 
     def __len__(self) -> int: ...
 
     def scores(self, sample: Sample = ALL) -> dict[str, float]:
-        """By name. A score that the sample does not define is left out."""
+        """Return the scores by name, leaving out any that the sample does not define."""
 
 
 @dataclass(frozen=True)
@@ -34,13 +34,14 @@ class Interval:
 def intervals(
     statistics: Statistics, *, resamples: int = 1000, seed: int = 0
 ) -> dict[str, Interval]:
+    """Return each score with its interval."""
     return _resample(statistics.scores, len(statistics), resamples, seed)
 
 
 def paired_differences(
     candidate: Statistics, baseline: Statistics, *, resamples: int = 1000, seed: int = 0
 ) -> dict[str, Interval]:
-    """Candidate minus baseline. Both hold the same studies in the same order."""
+    """Return each score of the candidate minus the baseline's, on the same studies in order."""
     if len(candidate) != len(baseline):
         raise ValueError("a paired comparison needs the same studies on both sides")
 

@@ -16,21 +16,26 @@ from hrgr_core.nlp.language import Language
 
 @dataclass(frozen=True)
 class System:
+    """The drafts of one model or baseline, one for each study."""
+
     texts: Sequence[str]
     probabilities: Sequence[Mapping[str, float]] = ()
     retrieval_share: float | None = None
-    """Of the sentences that the agent chose, those that are templates."""
+    """The share of the agent's sentences that are templates."""
 
     def reordered(self, order: Sequence[int]) -> "System":
+        """Return the system with its drafts in another order."""
         probabilities = [self.probabilities[i] for i in order] if self.probabilities else ()
         return replace(self, texts=[self.texts[i] for i in order], probabilities=probabilities)
 
 
 @dataclass(frozen=True)
 class SystemScores:
+    """All the scores of one system."""
+
     scores: dict[str, Interval]
     gains: dict[str, Interval]
-    """Over the system that all are compared against, study by study."""
+    """The paired differences from the system that all are compared against."""
     distinct_drafts: int
     declined: int
     retrieval_share: float | None
@@ -40,6 +45,8 @@ class SystemScores:
 
 @dataclass(frozen=True)
 class Comparison:
+    """The scores of several systems on the same studies."""
+
     studies: int
     systems: dict[str, SystemScores]
 
@@ -54,9 +61,10 @@ def compare(
     resamples: int = 1000,
     frequencies: DocumentFrequencies | None = None,
 ) -> Comparison:
-    """A study's true findings are its codes, or else what its report states.
+    """Score each system, and its gain over the system named by `against`.
 
-    `frequencies` are CIDEr's, for too few studies to take them from.
+    A study's true findings are its codes, or else what its report states. Pass CIDEr's
+    `frequencies` where the studies are too few to take them from.
     """
     truth = [
         true_findings(study, language, by_codes=study.coded_findings is not None) or frozenset()
@@ -114,6 +122,10 @@ class _Scored:
 def _aucs(system: System, truth: Sequence[frozenset[str]]) -> dict[str, float]:
     if not system.probabilities:
         return {}
-    chances = np.array([[each.get(f, 0.0) for f in FINDINGS] for each in system.probabilities])
-    aucs = {f: roc_auc([f in t for t in truth], chances[:, i]) for i, f in enumerate(FINDINGS)}
+    probabilities = np.array(
+        [[each.get(f, 0.0) for f in FINDINGS] for each in system.probabilities]
+    )
+    aucs = {
+        f: roc_auc([f in t for t in truth], probabilities[:, i]) for i, f in enumerate(FINDINGS)
+    }
     return {finding: auc for finding, auc in aucs.items() if auc is not None}

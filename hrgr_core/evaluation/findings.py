@@ -1,4 +1,4 @@
-"""Whether the drafts state the findings that the studies have."""
+"""Metrics of findings: precision, recall, F1, AUC and the paper's abnormality-term scores."""
 
 from collections import Counter
 from collections.abc import Collection, Sequence, Set
@@ -10,13 +10,15 @@ from numpy.typing import ArrayLike, NDArray
 
 from hrgr_core.evaluation.bootstrap import ALL, Sample
 
-# MERGED findings: Whether the drafts state the findings that the studies have.
 _PAPER_TERMS = 10
 
 
 @dataclass(frozen=True)
 class FindingCounts:
-    """Studies where a finding is stated, is true, and is both. A ratio of nothing is 0."""
+    """The numbers of studies in which a finding is stated, is true, and is both.
+
+    A ratio whose denominator is zero is given as 0.
+    """
 
     stated: int
     true: int
@@ -24,10 +26,12 @@ class FindingCounts:
 
     @classmethod
     def from_marks(cls, stated: NDArray[np.bool_], true: NDArray[np.bool_]) -> Self:
+        """Count from two Boolean arrays with one element for each study."""
         return cls(int(stated.sum()), int(true.sum()), int((stated & true).sum()))
 
     @classmethod
     def pooled(cls, each: Collection["FindingCounts"]) -> Self:
+        """Add up the counts of several findings."""
         return cls(
             sum(c.stated for c in each), sum(c.true for c in each), sum(c.hits for c in each)
         )
@@ -71,6 +75,7 @@ class FindingStatistics:
         return len(self._true)
 
     def by_finding(self, sample: Sample = ALL) -> dict[str, FindingCounts]:
+        """Return each finding's counts in a sample of the studies."""
         stated, true = self._stated[sample], self._true[sample]
         totals = np.stack([stated, true, stated & true]).sum(axis=1).T.tolist()
         return {name: FindingCounts(*row) for name, row in zip(self.names, totals, strict=True)}
@@ -120,13 +125,8 @@ class TermStatistics:
         }
 
 
-def _indicator_matrix(studies: Sequence[Set[str]], names: Sequence[str]) -> NDArray[np.bool_]:
-    return np.array([[name in findings for name in names] for findings in studies], dtype=bool)
-
-
-# MERGED ranking: How well scores rank the studies with a finding above those without.
 def roc_auc(truth: ArrayLike, scores: ArrayLike) -> float | None:
-    """The area under the ROC curve, or None where the studies are all of one kind."""
+    """Return the area under the ROC curve, or None if the studies are all of one class."""
     positive, values = np.asarray(truth, dtype=bool), np.asarray(scores, dtype=float)
     if positive.all() or not positive.any():
         return None
@@ -134,3 +134,7 @@ def roc_auc(truth: ArrayLike, scores: ArrayLike) -> float | None:
     below = np.searchsorted(negatives, values[positive], side="left")
     below_or_tied = np.searchsorted(negatives, values[positive], side="right")
     return float((below + below_or_tied).mean() / 2 / len(negatives))
+
+
+def _indicator_matrix(studies: Sequence[Set[str]], names: Sequence[str]) -> NDArray[np.bool_]:
+    return np.array([[name in findings for name in names] for findings in studies], dtype=bool)

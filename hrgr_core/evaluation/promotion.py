@@ -1,20 +1,20 @@
-"""How a fine-tuned model compares. Apart from the judging, so that storage need not load numpy."""
+"""The promotion decision: whether a fine-tuned candidate is better than the active model."""
 
 from dataclasses import dataclass, field
 from enum import StrEnum
 
 from hrgr_core.evaluation.comparison import Comparison, SystemScores
-from hrgr_core.translation import mark
+from hrgr_core.translation import Message, mark
 
 
-# MERGED verdicts: How a fine-tuned model compares. Apart from the judging, so that storage need not load numpy.
 class Verdict(StrEnum):
+    """How a fine-tuned model compares with the model that it was tuned from."""
+
     BETTER = "better"
     WORSE = "worse"
     UNDECIDED = "undecided"
 
 
-# MERGED promotion: Whether a candidate is better than the active model, by stated rules. Free of torch.
 ACTIVE, CANDIDATE = "active", "candidate"
 
 MIN_REPORTS_TO_JUDGE = 5
@@ -27,7 +27,7 @@ _FALSE_ALARM_TOLERANCE = 0.05
 
 @dataclass(frozen=True)
 class DraftPair:
-    """One held-out study."""
+    """A held-out study's signed findings, with the two models' drafts."""
 
     study: str
     signed: str
@@ -37,12 +37,14 @@ class DraftPair:
 
 @dataclass(frozen=True)
 class Evidence:
+    """What was measured on the held-out patients, from which the verdict is decided."""
+
     comparison: Comparison | None
-    """Of the systems `ACTIVE` and `CANDIDATE`; None where no report was held out."""
+    """The scores of `ACTIVE` and `CANDIDATE`, or None if no report was held out."""
     patients: int = 0
     abnormal_reports: int = 0
     true_findings: int = 0
-    """In the held-out reports, of the kinds that the active model assesses."""
+    """The number of findings in the held-out reports that the active model assesses."""
     detection_changed: bool = False
     indescribable: tuple[str, ...] = ()
     """Findings that the active model describes when asked to, and the candidate does not."""
@@ -50,52 +52,59 @@ class Evidence:
 
 @dataclass(frozen=True)
 class Outcome:
+    """The result of a fine-tuning run, as it is stored with the new model.
+
+    `model` and `parent` are versions. Studies and templates are given by their ids.
+    """
+
     model: str
     parent: str
-    """Versions."""
     verdict: Verdict
     reason: str
+    """An encoded `Message`. Older releases stored plain English."""
     evidence: Evidence
     drafts: tuple[DraftPair, ...] = ()
     learned_from: tuple[str, ...] = ()
-    """The studies' ids."""
     skipped: dict[str, int] = field(default_factory=dict)
-    """How many studies, by the reason."""
+    """The number of studies that were left out, by the reason."""
     new_templates: tuple[str, ...] = ()
     reworded_templates: tuple[str, ...] = ()
-    """Their ids."""
     taught_findings: tuple[str, ...] = ()
-    """Those whose detection has changed."""
+    """The findings whose detection has changed."""
     encoder_tuned: bool = False
     device: str = "cpu"
 
 
-def decide_verdict(evidence: Evidence) -> tuple[Verdict, str]:
-    """The verdict, and its reason in plain words. Findings come before wording."""
+def decide_verdict(evidence: Evidence) -> tuple[Verdict, Message]:
+    """Return the verdict and its reason. Findings count before wording.
+
+    Findings are the only arguments of a reason that are tuples, so that the window can name them
+    in its own language.
+    """
     if evidence.indescribable:
-        names = ", ".join(evidence.indescribable).replace("_", " ")
-        return Verdict.WORSE, mark("The new model can no longer describe: {}.").format(names)
+        key = mark("The new model can no longer describe: {}.")
+        return Verdict.WORSE, Message(key, (_finding_names(*evidence.indescribable),))
     comparison = evidence.comparison
     if comparison is None or evidence.patients < MIN_REPORTS_TO_JUDGE:
-        reason = mark(
-            "Too few reports to tell: it takes those of {} held-out patients, and there were {}."
+        key = mark(
+            "Too few reports to tell: the test needs those of {} patients, and there were {}."
         )
-        return Verdict.UNDECIDED, reason.format(MIN_REPORTS_TO_JUDGE, evidence.patients)
+        return Verdict.UNDECIDED, _message(key, MIN_REPORTS_TO_JUDGE, evidence.patients)
     active, candidate = comparison.systems[ACTIVE], comparison.systems[CANDIDATE]
-    if harm := _regression(active, candidate, evidence):
-        return Verdict.WORSE, harm
+    if regression := _regression(active, candidate, evidence):
+        return Verdict.WORSE, regression
     if evidence.detection_changed and evidence.true_findings < MIN_FINDINGS_TO_JUDGE:
-        reason = mark(
-            "Too few reports to tell: detection has changed, but the held-out reports have only "
-            "{} findings, and it takes {}."
+        key = mark(
+            "Too few reports to tell: detection has changed, but the test reports have only "
+            "{} findings, and {} are needed."
         )
-        return Verdict.UNDECIDED, reason.format(evidence.true_findings, MIN_FINDINGS_TO_JUDGE)
+        return Verdict.UNDECIDED, _message(key, evidence.true_findings, MIN_FINDINGS_TO_JUDGE)
     return _verdict_from_gains(active, candidate, evidence.detection_changed)
 
 
 def _verdict_from_gains(
     active: SystemScores, candidate: SystemScores, detection_changed: bool
-) -> tuple[Verdict, str]:
+) -> tuple[Verdict, Message]:
     edits, finds = candidate.gains["word_edits"], candidate.gains["finding_f1"]
     verdict, score = Verdict.BETTER, "word_edits"
     if edits.low > 0:
@@ -120,35 +129,45 @@ def _verdict_from_gains(
         reason = mark(
             "Too few reports to tell the two apart: {} corrections in 100 words, against {}."
         )
-    return verdict, reason.format(*_in_100(score, candidate, active))
+    return verdict, _message(reason, *_in_100(score, candidate, active))
 
 
-def _regression(active: SystemScores, candidate: SystemScores, evidence: Evidence) -> str:
-    """What rules a candidate out, whatever its text scores. Doubt counts against it."""
+def _regression(
+    active: SystemScores, candidate: SystemScores, evidence: Evidence
+) -> Message | None:
+    """Return what rules the candidate out whatever its text scores. Doubt counts against it."""
     states_findings = any(counts.stated for counts in active.by_finding.values())
     should_differ = evidence.abnormal_reports >= _MIN_ABNORMAL_FOR_COLLAPSE or (
         states_findings and active.distinct_drafts > 1 and evidence.detection_changed
     )
     if candidate.distinct_drafts == 1 and should_differ:
-        return mark("The new model gives every study the same report.")
+        return Message(mark("The new model gives every study the same report."))
     if candidate.declined > active.declined:
-        return mark("The new model gives no draft for studies that the active one drafts.")
+        return Message(mark("The new model gives no draft for studies that the active one drafts."))
     if candidate.gains["finding_recall"].value < -_RECALL_TOLERANCE:
-        harm = mark("The new model misses more findings: {} of 100 findings stated, against {}.")
-        return harm.format(*_in_100("finding_recall", candidate, active))
+        key = mark("The new model misses more findings: {} of 100 findings stated, against {}.")
+        return _message(key, *_in_100("finding_recall", candidate, active))
     for name, old in active.by_finding.items():
         hits = candidate.by_finding[name].hits
         if old.hits - hits > max(1, _HITS_TOLERANCE * old.hits):
-            harm = mark("The new model finds {} less often: {} of {}, against {}.")
-            return harm.format(name.replace("_", " "), hits, old.true, old.hits)
+            key = mark("The new model finds {} less often: {} of {}, against {}.")
+            return Message(key, (_finding_names(name), str(hits), str(old.true), str(old.hits)))
     clean = candidate.gains.get("normals_left_clean")
     if clean and clean.value < -_FALSE_ALARM_TOLERANCE:
-        harm = mark(
+        key = mark(
             "The new model raises more false alarms: {} of 100 normal studies left clean, "
             "against {}."
         )
-        return harm.format(*_in_100("normals_left_clean", candidate, active))
-    return ""
+        return _message(key, *_in_100("normals_left_clean", candidate, active))
+    return None
+
+
+def _message(key: str, *numbers: int) -> Message:
+    return Message(key, tuple(map(str, numbers)))
+
+
+def _finding_names(*findings: str) -> tuple[Message, ...]:
+    return tuple(Message(finding.replace("_", " ")) for finding in findings)
 
 
 def _in_100(score: str, *systems: SystemScores) -> list[int]:

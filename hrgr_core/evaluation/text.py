@@ -1,4 +1,4 @@
-"""The runs of one to four tokens that BLEU and CIDEr count."""
+"""Text metrics with one reference for each study: BLEU, ROUGE-L, CIDEr and word edits."""
 
 import math
 from collections import Counter
@@ -14,24 +14,16 @@ from rapidfuzz.distance import LCSseq, Levenshtein
 
 from hrgr_core.evaluation.bootstrap import ALL, Sample
 
-# MERGED ngrams: The runs of one to four tokens that BLEU and CIDEr count.
 MAX_ORDER = 4
-
 Tokens = Sequence[str]
 Ngram = tuple[str, ...]
-
-
-def ngrams(tokens: Tokens, order: int) -> Iterator[Ngram]:
-    return zip(*[tokens[start:] for start in range(order)], strict=False)
-
-
-def ngram_counts(tokens: Tokens) -> list[Counter[Ngram]]:
-    """The counts of each order, single tokens first."""
-    return [Counter(ngrams(tokens, order)) for order in range(1, MAX_ORDER + 1)]
-
-
-# MERGED frequencies: In how many reports of a corpus each n-gram occurs: what CIDEr takes for its rarity.
 _Natural = Annotated[int, msgspec.Meta(ge=0)]
+_CIDER_SCALE = 10.0
+_CIDER_LENGTH_SIGMA = 6.0
+# pycocoevalcap's constants, which published scores depend on.
+_ROUGE_BETA = 1.2
+_BLEU_NUMERATOR_FLOOR = 1e-15
+_BLEU_DENOMINATOR_FLOOR = 1e-9
 
 
 class _StoredFrequencies(msgspec.Struct):
@@ -43,12 +35,15 @@ class _StoredFrequencies(msgspec.Struct):
 
 @dataclass(frozen=True)
 class DocumentFrequencies:
+    """The number of a corpus's reports in which each n-gram occurs, by which CIDEr weighs it."""
+
     documents: int
     counts: Mapping[Ngram, int] = field(repr=False)
     """Only n-grams of two reports or more: CIDEr weighs those of one like those of none."""
 
     @classmethod
     def from_corpus(cls, reports: Iterable[Tokens]) -> Self:
+        """Count the n-grams of tokenised reports."""
         documents = 0
         counts: Counter[Ngram] = Counter()
         for report in reports:
@@ -61,7 +56,7 @@ class DocumentFrequencies:
 
     @classmethod
     def from_json(cls, text: str | bytes) -> Self:
-        """Raises ValueError for anything that `to_json` could not have written."""
+        """Load what `to_json` wrote, and raise ValueError for anything else."""
         try:
             stored = msgspec.json.decode(text, type=_StoredFrequencies)
             counts = {tuple(stored.tokens[i] for i in row[1:]): row[0] for row in stored.ngrams}
@@ -72,6 +67,7 @@ class DocumentFrequencies:
         return cls(stored.documents, counts)
 
     def to_json(self) -> str:
+        """Return the form that is stored in a model's folder."""
         tokens = sorted({token for ngram in self.counts for token in ngram})
         position = {token: i for i, token in enumerate(tokens)}
         rows = [
@@ -90,17 +86,14 @@ class DocumentFrequencies:
         return math.log(self.documents) ** 2
 
 
-# MERGED cider: CIDEr (Vedantam et al., CVPR 2015) in the CIDEr-D form that pycocoevalcap computes.
-# MERGED
-# MERGED For each n-gram order it is the cosine between the draft's and the reference's counts, weighted by
-# MERGED rarity, with the draft's counts clipped to the reference's. The mean over orders is multiplied by
-# MERGED ten, and by a Gaussian of the difference in length.
-_SCALE = 10.0
-_LENGTH_SIGMA = 6.0
-
-
 class CiderReference:
-    """A true report, prepared once to score any number of drafts."""
+    """A true report, prepared once to score any number of drafts by CIDEr.
+
+    This is CIDEr-D (Vedantam et al., CVPR 2015) as pycocoevalcap computes it. For each n-gram order
+    it is the cosine between the draft's and the reference's counts, weighted by rarity, with the
+    draft's counts clipped to the reference's. The mean over orders is multiplied by ten, and by a
+    Gaussian of the difference in length.
+    """
 
     def __init__(self, tokens: Tokens, frequencies: DocumentFrequencies) -> None:
         self._frequencies = frequencies
@@ -108,17 +101,18 @@ class CiderReference:
         self._counts: dict[Ngram, int] = {}
         self._squared_norms: list[float] = []
         weight_of, unseen = frequencies.squared_weights.get, frequencies.unseen_squared_weight
-        for counts in ngram_counts(tokens):
+        for counts in _ngram_counts(tokens):
             self._counts.update(counts)
             self._squared_norms.append(
                 sum([count * count * weight_of(gram, unseen) for gram, count in counts.items()])
             )
 
     def score(self, draft: Tokens) -> float:
+        """Return the CIDEr of a whole draft."""
         return self.deltas([draft])[0]
 
     def deltas(self, pieces: Iterable[Tokens]) -> list[float]:
-        """The rise in CIDEr from appending each piece in turn. They sum to the whole draft's score.
+        """Return the rise in CIDEr from appending each piece in turn. They sum to the score.
 
         A new token adds one n-gram of each order, so norms and products are kept as running sums,
         and the cost is that of scoring the whole draft once.
@@ -155,15 +149,8 @@ class CiderReference:
         for order, product in enumerate(products):
             if product:
                 cosines += product / math.sqrt(squared_norms[order] * self._squared_norms[order])
-        gap = (length - self._length) / _LENGTH_SIGMA
-        return _SCALE * cosines / MAX_ORDER * math.exp(-gap * gap / 2)
-
-
-# MERGED text: How near the drafts' words are to those of the true reports, one reference a study.
-# pycocoevalcap's constants, which published scores depend on.
-_ROUGE_BETA = 1.2
-_BLEU_NUMERATOR_FLOOR = 1e-15
-_BLEU_DENOMINATOR_FLOOR = 1e-9
+        gap = (length - self._length) / _CIDER_LENGTH_SIGMA
+        return _CIDER_SCALE * cosines / MAX_ORDER * math.exp(-gap * gap / 2)
 
 
 class TextStatistics:
@@ -195,6 +182,7 @@ class TextStatistics:
         return len(self._cider)
 
     def scores(self, sample: Sample = ALL) -> dict[str, float]:
+        """Return the scores of a sample of the studies, by name."""
         words = int(self._reference_lengths[sample].sum())
         bleu = _bleu(self._matched[sample].sum(axis=0), self._drafted[sample].sum(axis=0), words)
         return {
@@ -206,32 +194,42 @@ class TextStatistics:
 
 
 def word_edits(draft: Tokens, reference: Tokens) -> int:
-    """The fewest insertions, deletions and replacements that turn the draft into the reference."""
+    """Return the Levenshtein distance in words between a draft and its reference."""
     return Levenshtein.distance(draft, reference)
 
 
 def rouge_l(draft: Tokens, reference: Tokens) -> float:
-    """The F-measure of the longest common subsequence (Lin, 2004)."""
+    """Return the F-measure of the longest common subsequence (Lin, 2004)."""
     common = LCSseq.similarity(draft, reference)
     weight = _ROUGE_BETA**2
     return (1 + weight) * common / (len(draft) + weight * len(reference)) if common else 0.0
 
 
 def bleu_1(draft: Tokens, reference: Tokens) -> float:
-    """Of one draft alone."""
+    """Return the BLEU-1 of a single draft."""
     matched = (Counter(draft) & Counter(reference)).total()
     return matched and matched / len(draft) * math.exp(min(0, 1 - len(reference) / len(draft)))
 
 
+def ngrams(tokens: Tokens, order: int) -> Iterator[Ngram]:
+    """Yield every run of `order` tokens."""
+    return zip(*[tokens[start:] for start in range(order)], strict=False)
+
+
+def _ngram_counts(tokens: Tokens) -> list[Counter[Ngram]]:
+    """Count the n-grams of each order, single tokens first."""
+    return [Counter(ngrams(tokens, order)) for order in range(1, MAX_ORDER + 1)]
+
+
 def _matched_ngrams(draft: Tokens, reference: Tokens) -> list[int]:
-    orders = zip(ngram_counts(draft), ngram_counts(reference), strict=True)
+    orders = zip(_ngram_counts(draft), _ngram_counts(reference), strict=True)
     return [(drafted & true).total() for drafted, true in orders]
 
 
 def _bleu(
     matched: NDArray[np.int_], drafted: NDArray[np.int_], reference_words: int
 ) -> list[float]:
-    """BLEU up to each order (Papineni et al., 2002), from n-gram totals over the corpus."""
+    """Return BLEU up to each order (Papineni et al., 2002), from n-gram totals over the corpus."""
     precisions = (matched + _BLEU_NUMERATOR_FLOOR) / (drafted + _BLEU_DENOMINATOR_FLOOR)
     geometric_means = np.cumprod(precisions) ** (1 / np.arange(1, MAX_ORDER + 1))
     brevity = math.exp(min(0, 1 - reference_words / drafted[0])) if drafted[0] else 0.0

@@ -1,1 +1,1 @@
-"""TODO say what this package holds."""
+"""File formats and safe file handling: text, tables, XML, archives and atomic writes."""

@@ -1,4 +1,4 @@
-"""Writing a file so that a crash or a power cut leaves the old one or the new one, never half."""
+"""Atomic writes: after a crash or a power cut, a file is either the old one or the new one."""
 
 import errno
 import os
@@ -11,13 +11,13 @@ from pathlib import Path
 from typing import BinaryIO
 
 PRIVATE = 0o600
-"""For the owner alone, since most of what the app writes is about patients."""
+"""The default mode: only the owner may read, since most files are about patients."""
 _SCANNER_PAUSES = (0.02, 0.05, 0.1, 0.3, 0.5, 1.0)
 
 
 @contextmanager
 def atomic_writer(path: Path, *, mode: int = PRIVATE) -> Iterator[BinaryIO]:
-    """What the block writes takes the place of `path`, and is on disk, once the block ends."""
+    """Open a temporary file that is flushed to disk and replaces `path` when the block ends."""
     partial = path.parent / f".{uuid.uuid4().hex}.partial"
     try:
         with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
@@ -32,12 +32,16 @@ def atomic_writer(path: Path, *, mode: int = PRIVATE) -> Iterator[BinaryIO]:
 
 
 def atomic_write(path: Path, content: bytes, *, mode: int = PRIVATE) -> None:
+    """Replace `path` with the content, atomically."""
     with atomic_writer(path, mode=mode) as file:
         file.write(content)
 
 
 def rename(source: Path, target: Path) -> None:
-    """Over any file that is there. On Windows a virus scanner may hold a new file for a moment."""
+    """Rename a file or folder, replacing any file at `target`.
+
+    It retries on Windows, where a virus scanner may hold a new file for a moment.
+    """
     for pause in _SCANNER_PAUSES if sys.platform == "win32" else ():
         with suppress(PermissionError):
             source.replace(target)
@@ -47,18 +51,18 @@ def rename(source: Path, target: Path) -> None:
 
 
 def sync_file(file: BinaryIO) -> None:
-    """It must be open for writing."""
+    """Flush a file that is open for writing all the way to the disk."""
     file.flush()
     os.fsync(file.fileno())
     if sys.platform == "darwin":  # There a plain fsync stops at the disk's cache.
         import fcntl
 
-        with suppress(OSError):  # Shares cannot.
+        with suppress(OSError):  # Network shares do not support it.
             fcntl.fcntl(file.fileno(), fcntl.F_FULLFSYNC)
 
 
 def sync_folder(folder: Path) -> None:
-    """A new name survives a power cut only once its folder is written too."""
+    """Flush a folder to disk, without which a new name in it may not survive a power cut."""
     if sys.platform == "win32":  # Windows cannot open a folder, and journals names itself.
         return
     try:

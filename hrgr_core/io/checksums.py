@@ -1,4 +1,7 @@
-"""A workspace names each image by its SHA-256, so any process can tell that one has changed."""
+"""Verification of a workspace's image files, each of which is named by its SHA-256.
+
+Any process can therefore tell, without the database, that a file has changed.
+"""
 
 import hashlib
 import re
@@ -13,11 +16,12 @@ _STORED = re.compile(r"images/([0-9a-f]{2})/\1[0-9a-f]{62}(\.\w+)?")
 
 
 def is_stored(path: Path) -> bool:
+    """Return whether the path is that of an image in a workspace."""
     return _STORED.fullmatch("/".join(path.parts[-3:])) is not None
 
 
 def check_unchanged(path: Path) -> None:
-    """A file that is not a workspace's copy has nothing to be compared with, and passes."""
+    """Raise FileError if a workspace's image is missing or has changed. Any other file passes."""
     if not is_stored(path):
         return
     try:
@@ -32,6 +36,7 @@ def check_unchanged(path: Path) -> None:
 
 
 def is_unchanged(path: Path) -> bool:
+    """Return whether `check_unchanged` accepts the file."""
     try:
         check_unchanged(path)
     except FileError:

@@ -1,4 +1,4 @@
-"""XML from anywhere: no entities, nothing fetched, and a limit on nesting."""
+"""Parsing of untrusted XML: entities are refused, nothing is fetched, and nesting is limited."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -13,7 +13,7 @@ MAX_DEPTH = 64
 
 
 def parse_xml(path: Path, text: str) -> Element:
-    """`text` is decoded already, so an editor that left the declaration wrong does no harm."""
+    """Parse decoded text, so that a wrong encoding in the declaration does no harm."""
     builder = TreeBuilder()
     parser = _guarded_parser(path, builder.start, builder.end)
     parser.CharacterDataHandler = builder.data
@@ -26,7 +26,7 @@ def parse_xml(path: Path, text: str) -> Element:
 
 
 def check_xml(path: Path, content: IO[bytes]) -> None:
-    """For XML that a library is about to parse without these guards. It raises expat's errors."""
+    """Check XML that another library is about to parse unguarded. It passes on expat's errors."""
     _guarded_parser(path, lambda tag, attributes: None, lambda tag: None).ParseFile(content)
 
 

@@ -1,4 +1,4 @@
-"""The records of a CSV text, read within limits."""
+"""CSV tables as people save them: any separator, letter case, title rows and empty rows."""
 
 import csv
 import re
@@ -14,96 +14,44 @@ from hrgr_core.errors import FileError
 from hrgr_core.io.text_files import read_text_file
 from hrgr_core.translation import tr
 
-# MERGED csv_records: The records of a CSV text, read within limits.
 MAX_ROWS = 1_000_000
 MAX_CELLS = 20_000_000
 MAX_ROW_CHARACTERS = 1_000_000
+MAX_TITLE_ROWS = 50
+ColumnAliases = Mapping[str, Sequence[str]]
+"""For each column, other names that a header may give it, the likeliest first."""
 _LINE = re.compile(rf"[^\n]{{1,{MAX_ROW_CHARACTERS}}}\n?|\n")
-
-
-class CsvText:
-    """Each reader goes on where the last one stopped. Unlike a StringIO, it copies no text."""
-
-    def __init__(self, path: Path, text: str, separator: str) -> None:
-        self._path = path
-        self._lines = _LINE.finditer(text)
-        self._separator = separator
-        self._row_length = 0
-
-    def records(self, *, strict: bool = False) -> Iterator[list[str]]:
-        """Raises csv.Error as its reader does."""
-        lines = map(self._counted, self._lines)
-        reader = csv.reader(lines, delimiter=self._separator, skipinitialspace=True, strict=strict)
-        for cells in reader:
-            self._row_length = 0
-            yield cells
-
-    def _counted(self, line: re.Match[str]) -> str:
-        self._row_length += line.end() - line.start()
-        if self._row_length >= MAX_ROW_CHARACTERS:
-            cause = tr("a row is longer than the limit of {} characters")
-            raise FileError(self._path, cause.format(f"{MAX_ROW_CHARACTERS:,}"))
-        return line[0]
-
-
-def check_table_size(path: Path, text: str, separator: str, most_rows: int) -> None:
-    """Before any row is kept. Empty rows, which spreadsheets add by the million, count as cells."""
-    lines = text.count("\n")
-    if lines < most_rows and lines + text.count(separator) < MAX_CELLS:
-        return
-    check_cells(path, lines)
-    rows, cells = -1, 0  # One is the header.
-    for record in CsvText(path, text, separator).records():
-        rows += any(record)
-        cells += len(record)
-        if rows > most_rows:
-            raise too_many_rows(path, most_rows)
-        check_cells(path, cells)
-
-
-def check_cells(path: Path, count: int) -> None:
-    if count > MAX_CELLS:
-        cause = tr("has more than the limit of {} million cells").format(MAX_CELLS // 10**6)
-        raise FileError(path, cause)
-
-
-def too_many_rows(path: Path, most_rows: int) -> FileError:
-    return FileError(path, tr("has more than the limit of {} rows").format(f"{most_rows:,}"))
-
-
-# MERGED tables: CSV tables as people save them: any separator, letter case, title rows and empty rows.
 # Tab comes first, so that in a table of one column commas and semicolons stay text.
 _SEPARATORS = "\t,;|"
-MAX_TITLE_ROWS = 50
-# Not by points: 1.001 may as well be an id beside 1.002.
+# A point does not group digits here: 1.001 may be an id beside 1.002.
 _GROUPED = re.compile(r"[0-9]+|[1-9][0-9]{0,2}(?:[, ][0-9]{3})+")
-
-ColumnAliases = Mapping[str, Sequence[str]]
-"""For a column, the names that stand in for it where a header lacks it, the likeliest first."""
 
 
 class NoHeaderError(FileError):
-    """No row names the columns that were asked for."""
+    """No row of the file names the required columns."""
 
 
 @dataclass(frozen=True)
 class Row:
+    """One row of a table, with its cells by column name."""
+
     path: Path
     number: int
-    """As a spreadsheet numbers it."""
+    """The row's number as a spreadsheet shows it."""
     cells: Mapping[str, str]
 
     def __getitem__(self, column: str) -> str:
-        """The cell without outer spaces; empty where the table has no such column."""
+        """Return the cell without outer spaces, or an empty string if there is no such column."""
         return self.cells.get(column, "")
 
     def filled(self, column: str) -> str:
+        """Return the cell, or raise FileError if it is empty."""
         if not self[column]:
             raise self.error(tr("has no {}").format(column))
         return self[column]
 
     def whole_number(self, column: str) -> int:
-        """Also as spreadsheets write one: `12.0`, `1.2E+01`, `1,200`."""
+        """Return the cell as an integer, accepting `12.0`, `1.2E+01` and `1,200` too."""
         with suppress(ValueError):
             if (number := float(plain_digits(self.filled(column)))).is_integer():
                 return int(number)
@@ -112,33 +60,27 @@ class Row:
         )
 
     def error(self, cause: str) -> FileError:
+        """Return an error that names the file and this row."""
         return FileError(self.path, tr("row {} {}").format(self.number, cause))
 
 
 @dataclass(frozen=True)
 class Table:
+    """A table's header and its rows that are not blank."""
+
     path: Path
     columns: tuple[str, ...]
-    """In lower case, with spaces for underscores and hyphens."""
+    """The names in lower case, with spaces for underscores and hyphens."""
     rows: tuple[Row, ...]
 
     def has(self, columns: Sequence[str]) -> bool:
         return set(columns) <= set(self.columns)
 
 
-@dataclass(frozen=True)
-class _Header:
-    separator: str
-    number: int
-    columns: tuple[str, ...]
-    written: tuple[str, ...]
-    """Before other names were exchanged for the columns' own."""
-
-
 def read_table(
     path: Path, *layouts: Sequence[str], other_names: ColumnAliases | None = None
 ) -> Table:
-    """Reads the table whose header has every column of one of the layouts, and any others."""
+    """Read the table whose header has every column of one of the layouts, and any others."""
     return parse_table(path, read_text_file(path), *layouts, other_names=other_names)
 
 
@@ -149,6 +91,7 @@ def parse_table(
     other_names: ColumnAliases | None = None,
     most_rows: int = MAX_ROWS,
 ) -> Table:
+    """Parse decoded text as `read_table` does. `path` is only named in errors."""
     text = text.replace("\N{NO-BREAK SPACE}", " ")
     header = _find_header(path, text, layouts, other_names or {})
     for column, count in Counter(filter(None, header.columns)).items():
@@ -168,15 +111,82 @@ def parse_table(
     return Table(path, tuple(filter(None, header.columns)), tuple(rows))
 
 
-def _is_blank(cells: Sequence[str]) -> bool:
-    """Database tools rule a line of dashes under the header."""
-    return not "".join(cells).strip("-–—")
-
-
 def plain_digits(cell: str) -> str:
-    """A whole number without a spreadsheet's grouping or full width; any other text as it is."""
+    """Return a whole number without grouping or full-width digits, and other text unchanged."""
     narrow = unicodedata.normalize("NFKC", cell)
     return re.sub(r"\D", "", narrow) if _GROUPED.fullmatch(narrow) else cell
+
+
+class CsvText:
+    """A CSV text that is read record by record, with a limit on the length of a row.
+
+    Each reader continues where the last one stopped. Unlike a StringIO, it copies no text.
+    """
+
+    def __init__(self, path: Path, text: str, separator: str) -> None:
+        self._path = path
+        self._lines = _LINE.finditer(text)
+        self._separator = separator
+        self._row_length = 0
+
+    def records(self, *, strict: bool = False) -> Iterator[list[str]]:
+        """Yield the remaining records. It passes on csv.Error."""
+        lines = map(self._counted, self._lines)
+        reader = csv.reader(lines, delimiter=self._separator, skipinitialspace=True, strict=strict)
+        for cells in reader:
+            self._row_length = 0
+            yield cells
+
+    def _counted(self, line: re.Match[str]) -> str:
+        self._row_length += line.end() - line.start()
+        if self._row_length >= MAX_ROW_CHARACTERS:
+            cause = tr("a row is longer than the limit of {} characters")
+            raise FileError(self._path, cause.format(f"{MAX_ROW_CHARACTERS:,}"))
+        return line[0]
+
+
+def check_table_size(path: Path, text: str, separator: str, most_rows: int) -> None:
+    """Refuse a table with too many rows or cells, before any row is kept in memory.
+
+    Empty rows, which spreadsheets add by the million, count only as cells.
+    """
+    lines = text.count("\n")
+    if lines < most_rows and lines + text.count(separator) < MAX_CELLS:
+        return
+    check_cells(path, lines)
+    rows, cells = -1, 0  # One is the header.
+    for record in CsvText(path, text, separator).records():
+        rows += any(record)
+        cells += len(record)
+        if rows > most_rows:
+            raise too_many_rows(path, most_rows)
+        check_cells(path, cells)
+
+
+def check_cells(path: Path, count: int) -> None:
+    """Raise FileError if the number of cells is over the limit."""
+    if count > MAX_CELLS:
+        cause = tr("has more than the limit of {} million cells").format(MAX_CELLS // 10**6)
+        raise FileError(path, cause)
+
+
+def too_many_rows(path: Path, most_rows: int) -> FileError:
+    """Return the error for a table with more rows than the limit."""
+    return FileError(path, tr("has more than the limit of {} rows").format(f"{most_rows:,}"))
+
+
+@dataclass(frozen=True)
+class _Header:
+    separator: str
+    number: int
+    columns: tuple[str, ...]
+    written: tuple[str, ...]
+    """The names as they were written, before aliases were resolved."""
+
+
+def _is_blank(cells: Sequence[str]) -> bool:
+    """Return whether a row is empty, or is the dashes that database tools put under a header."""
+    return not "".join(cells).strip("-–—")
 
 
 def _find_header(
@@ -247,7 +257,7 @@ def _records(path: Path, text: str, header: _Header) -> Iterator[tuple[int, list
 
 
 def _check_widths(path: Path, header: _Header, records: list[tuple[int, list[str]]]) -> None:
-    """Refuses a row that is too long: an unquoted separator has moved its text to other columns."""
+    """Refuse a row that is too long, since an unquoted separator has shifted its cells."""
     width = len(header.columns)
     all_padded = len({len(cells) for _, cells in records}) == 1
     for number, cells in records:

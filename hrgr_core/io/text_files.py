@@ -28,7 +28,7 @@ _TELLING_WORD = re.compile(
 
 
 def read_text_file(path: Path, *, most_bytes: int = MAX_TEXT_BYTES) -> str:
-    """Returns the text of a file in Unicode or a Windows code page, with `\\n` for line ends."""
+    """Return the text of a file in Unicode or a Windows code page, with `\\n` for line ends."""
     try:
         check_text_size(path, path.stat().st_size, most_bytes)
         return decode_text_file(path, path.read_bytes())
@@ -37,19 +37,24 @@ def read_text_file(path: Path, *, most_bytes: int = MAX_TEXT_BYTES) -> str:
 
 
 def check_text_size(path: Path, size: int, most: int) -> None:
+    """Raise FileError if `size` is over the limit of `most` bytes."""
     if size > most:
         cause = tr("the file holds more than the limit of {} MB").format(most // 2**20)
         raise FileError(path, cause)
 
 
 def check_json_size(path: Path, text: str) -> None:
-    """A parsed value takes up to fifty times the room of its text. Commas in strings count too."""
+    """Raise FileError if the JSON text holds too many values to parse safely.
+
+    A parsed value takes up to fifty times the memory of its text. Commas in strings count too.
+    """
     if sum(map(text.count, ",[{")) > MAX_JSON_VALUES:
         cause = tr("holds more than the limit of {} million values")
         raise FileError(path, cause.format(MAX_JSON_VALUES // 10**6))
 
 
 def decode_text_file(path: Path, data: bytes) -> str:
+    """Decode a text file's bytes, or raise a FileError that says what is wrong with them."""
     if data.startswith(_WORKBOOK_SIGNATURES):
         raise FileError(path, tr("is a workbook or an archive, not text; save it as CSV UTF-8"))
     encoding = encoding_of(data)
@@ -72,12 +77,12 @@ def decode_text_file(path: Path, data: bytes) -> str:
 
 
 def decode_text(data: bytes) -> str:
-    """Returns the text of a pipe or a message, with U+FFFD for each byte that is no character."""
+    """Return the text of a pipe or a message, with U+FFFD for each byte that is no character."""
     return data.decode(encoding_of(data) or "utf-8", "replace")
 
 
 def encoding_of(data: bytes, among: tuple[str, ...] = ()) -> str | None:
-    """Returns the codec that chardet names, or None if it cannot tell or the bytes are no text."""
+    """Return the codec that chardet names, or None if it cannot tell or the bytes are no text."""
     import chardet  # Slow to load, and not needed at launch.
 
     sample = _sample(data)
@@ -89,7 +94,7 @@ def encoding_of(data: bytes, among: tuple[str, ...] = ()) -> str | None:
 
 
 def _sample(data: bytes) -> bytes:
-    """Returns the words that tell the encoding, which the English around would outvote."""
+    """Return the words that tell the encoding, which the English around would outvote."""
     if b"\0" in data:  # UTF-16 and UTF-32 cannot be cut at a space.
         return data
     words = islice(_TELLING_WORD.finditer(data), _MOST_SAMPLE_WORDS)

@@ -1,4 +1,4 @@
-"""An archive's files, written into one folder and nowhere else."""
+"""Unpacking of archives into a private scratch folder, and nowhere else."""
 
 import atexit
 import errno
@@ -11,14 +11,15 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
-from hrgr_core.errors import FileError
+from filelock import BaseFileLock, FileLock
+
+from hrgr_core.errors import FileError, HrgrError
 from hrgr_core.io.archives import (
     MAX_FOLDER_DEPTH,
     DamagedArchiveError,
     Member,
-    UnpackingStoppedError,
     archive_members,
     is_hidden,
     storable_name,
@@ -26,11 +27,6 @@ from hrgr_core.io.archives import (
 from hrgr_core.progress import OnProgress, Progress, ignore_progress
 from hrgr_core.translation import tr
 
-if TYPE_CHECKING:
-    from filelock import BaseFileLock
-
-
-# MERGED unpacking: An archive's files, written into one folder and nowhere else.
 _SPARE_BYTES = 64 * 2**20  # So that a report can still be saved.
 _BAD_NAME = (
     errno.ENAMETOOLONG,
@@ -40,16 +36,32 @@ _BAD_NAME = (
     errno.EILSEQ,
     errno.ENOENT,
 )
+_ARCHIVE_SUFFIXES = (".zip", ".tar", ".tgz", ".tar.gz")
+_PREFIX, _LOCK, _IN_USE = "hrgr-unpacked-", "lock", "files"
+
+
+class UnpackingStoppedError(HrgrError):
+    """The user cancelled the unpacking."""
 
 
 @dataclass
 class Unpacked:
+    """The result of unpacking an archive."""
+
     folder: Path
     left_out: list[FileError] = field(default_factory=list)
     damaged: dict[Path, Path] = field(default_factory=dict)
-    """Of those left out that failed their checksum, as much as could be written."""
+    """For each file that failed its checksum, where the readable part of it was written."""
     renamed: list[Path] = field(default_factory=list)
-    """The places that two files claimed. The later file has a number after its name."""
+    """The paths that two files both had. The later file has a number after its name."""
+
+
+def is_archive(path: Path) -> bool:
+    """Return whether the name is an archive's.
+
+    The content would mislead, since a workbook is a zip file too.
+    """
+    return path.name.lower().endswith(_ARCHIVE_SUFFIXES) and not path.is_dir()
 
 
 def unpack(
@@ -59,20 +71,23 @@ def unpack(
     on_progress: OnProgress = ignore_progress,
     should_stop: Callable[[], bool] = lambda: False,
 ) -> Unpacked:
-    """Into a folder that this makes. It writes only plain files, so no link can lead out of it."""
+    """Unpack an archive into a new folder.
+
+    Only plain files are written, so no link can lead out of the folder.
+    """
     folder.mkdir(mode=0o700)
     unpacked, free = Unpacked(folder), shutil.disk_usage(folder).free - _SPARE_BYTES
     claims: Counter[Path] = Counter()
 
-    def check_room(size: int) -> None:
+    def check_free_space(size: int) -> None:
         if size > free:
             cause = tr("unpacking it takes at least {} MB, and the disk has {} MB to spare")
             raise FileError(archive, cause.format(size // 2**20 + 1, max(free, 0) // 2**20))
 
-    for member in archive_members(archive, check_room):
+    for member in archive_members(archive, check_free_space):
         if should_stop():
             raise UnpackingStoppedError(tr("Unpacking was stopped."))
-        on_progress(Progress(tr("Unpacking"), int(100 * member.share_before), 100))
+        on_progress(Progress(tr("Unpacking"), int(100 * member.progress), 100))
         if not member.parts or is_hidden(member.parts):
             continue
         shown = archive.joinpath(*(p if p == ".." else storable_name(p) for p in member.parts))
@@ -81,49 +96,11 @@ def unpack(
     return unpacked
 
 
-def _problem(member: Member) -> str:
-    if ".." in member.parts:
-        return tr("its name leads outside the archive")
-    if len(member.parts) > MAX_FOLDER_DEPTH:
-        return tr("it lies deeper than the limit of {} folders").format(MAX_FOLDER_DEPTH)
-    return member.problem
-
-
-def _write(member: Member, shown: Path, unpacked: Unpacked, claims: Counter[Path]) -> str:
-    """Returns the problem, if there is one."""
-    wanted = target = unpacked.folder.joinpath(*map(storable_name, member.parts))
-    while os.path.lexists(target):  # Twice in the archive, or alike but for letter case.
-        claims[wanted] += 1
-        target = wanted.with_stem(f"{wanted.stem} ({claims[wanted] + 1})")
-    if target != wanted:
-        unpacked.renamed.append(wanted)
-    try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with target.open("xb") as file:
-            file.writelines(member.chunks())
-    except DamagedArchiveError:
-        # Hidden, so that nothing takes it for a sound file.
-        unpacked.damaged[shown] = target.rename(unpacked.folder / f".{len(unpacked.left_out)}")
-        return tr("this file is damaged in the archive")
-    except OSError as error:
-        if error.errno not in _BAD_NAME:
-            raise
-        return tr("its name cannot be used on this system")
-    return ""
-
-
-# MERGED scratch: A private folder for unpacked archives, which does not outlast its use.
-_ARCHIVE_SUFFIXES = (".zip", ".tar", ".tgz", ".tar.gz")
-_PREFIX, _LOCK, _IN_USE = "hrgr-unpacked-", "lock", "files"
-
-
-def is_archive(path: Path) -> bool:
-    """By its name: a workbook or a viewer's library is a zip file too."""
-    return path.name.lower().endswith(_ARCHIVE_SUFFIXES) and not path.is_dir()
-
-
 class ScratchFolder:
-    """Made on first use. What a killed process left in `parent` is removed by the next."""
+    """A temporary folder for unpacked archives, created in `parent` on first use.
+
+    Folders that a killed process left in `parent` are removed.
+    """
 
     def __init__(
         self,
@@ -141,6 +118,7 @@ class ScratchFolder:
             _remove_if_abandoned(folder)
 
     def unpack(self, archive: Path) -> "Unpacked":
+        """Unpack an archive into a subfolder of its own."""
         folder = self._files() / str(len(self._archives))
         self._archives[folder] = self.origin(archive)
         try:
@@ -152,26 +130,30 @@ class ScratchFolder:
             raise
 
     def holds(self, path: Path) -> bool:
+        """Return whether the path lies in an archive that was unpacked here."""
         return any(path.is_relative_to(folder) for folder in self._archives)
 
     def origin(self, path: Path) -> Path:
-        """As the user knows it: `disc.zip/DICOM/IM1`."""
+        """Return an unpacked file's path as the user knows it, such as `disc.zip/DICOM/IM1`."""
         for folder in (path, *path.parents) if self._archives else ():
             if folder in self._archives:
                 return self._archives[folder] / path.relative_to(folder)
         return path
 
     def with_origin(self, error: FileError) -> FileError:
+        """Return the error with its path replaced by the `origin`."""
         origin = self.origin(error.path)
         return error if origin == error.path else FileError(origin, error.cause)
 
     def with_origins(self, message: str) -> str:
+        """Return the text with each unpacked path in it replaced by its `origin`."""
         for folder, archive in self._archives.items():
             for after in (os.sep, ":"):
                 message = message.replace(f"{folder}{after}", f"{archive}{after}")
         return message
 
     def close(self) -> None:
+        """Delete everything that was unpacked."""
         if self._lock:
             _remove(self._lock)
             self._lock = None
@@ -193,15 +175,44 @@ class ScratchFolder:
 
 @cache
 def process_scratch() -> ScratchFolder:
-    """For commands that read archives without a workspace. It goes when the process ends."""
+    """Return a scratch folder that lasts until the process ends, for use without a workspace."""
     scratch = ScratchFolder(Path(tempfile.gettempdir()))
     atexit.register(scratch.close)
     return scratch
 
 
-def _lock_of(folder: Path) -> "BaseFileLock":
-    from filelock import FileLock
+def _problem(member: Member) -> str:
+    if ".." in member.parts:
+        return tr("its name leads outside the archive")
+    if len(member.parts) > MAX_FOLDER_DEPTH:
+        return tr("it lies deeper than the limit of {} folders").format(MAX_FOLDER_DEPTH)
+    return member.problem
 
+
+def _write(member: Member, shown: Path, unpacked: Unpacked, claims: Counter[Path]) -> str:
+    """Write one member, and return why that failed, or an empty string."""
+    wanted = target = unpacked.folder.joinpath(*map(storable_name, member.parts))
+    while os.path.lexists(target):  # Twice in the archive, or alike but for letter case.
+        claims[wanted] += 1
+        target = wanted.with_stem(f"{wanted.stem} ({claims[wanted] + 1})")
+    if target != wanted:
+        unpacked.renamed.append(wanted)
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with target.open("xb") as file:
+            file.writelines(member.chunks())
+    except DamagedArchiveError:
+        # Hidden, so that nothing takes it for a sound file.
+        unpacked.damaged[shown] = target.rename(unpacked.folder / f".{len(unpacked.left_out)}")
+        return tr("this file is damaged in the archive")
+    except OSError as error:
+        if error.errno not in _BAD_NAME:
+            raise
+        return tr("its name cannot be used on this system")
+    return ""
+
+
+def _lock_of(folder: Path) -> "BaseFileLock":
     return FileLock(folder / _LOCK, timeout=0, thread_local=False)
 
 

@@ -32,12 +32,20 @@ from hrgr_core.io.tables import (
 from hrgr_core.io.text_files import check_text_size
 from hrgr_core.translation import tr
 
-# MERGED workbooks: Tables in xlsx workbooks, read as their CSV would be.
 MAX_UNPACKED_BYTES = 200 * 2**20
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
 _ROWS_OF_A_SHEET = 2**20
 _EXACT_BELOW = 10**15  # A spreadsheet keeps 15 digits of a number.
-
 _Sheet = list[list[str | None]]
+
+
+def read_table_file(
+    path: Path, *layouts: Sequence[str], other_names: ColumnAliases | None = None
+) -> Table:
+    """Read a table from a workbook or a CSV file, according to the file's suffix."""
+    if path.suffix.lower() in WORKBOOK_SUFFIXES:
+        return read_workbook(path, *layouts, other_names=other_names)
+    return read_table(path, *layouts, other_names=other_names)
 
 
 def read_workbook(
@@ -46,7 +54,7 @@ def read_workbook(
     other_names: ColumnAliases | None = None,
     most_rows: int = MAX_ROWS,
 ) -> Table:
-    """The one sheet whose header has every column of one of the layouts."""
+    """Read the one sheet whose header has every column of one of the layouts."""
     tables: dict[str, Table] = {}
     misses: list[NoHeaderError] = []
     for title, text in _sheets_as_text(path).items():
@@ -96,7 +104,7 @@ def _check_parts(path: Path, data: bytes) -> None:
 
 
 def _count_cells(archive: zipfile.ZipFile, part: zipfile.ZipInfo) -> int:
-    """Nearly, and in a hundredth of the time that parsing them takes."""
+    """Estimate the number of cells, in a hundredth of the time that parsing them takes."""
     with archive.open(part) as content:
         chunks = iter(lambda: content.read(2**20), b"")
         return sum(chunk.count(tag) for chunk in chunks for tag in (b"<c ", b"<c>", b"<c/"))
@@ -112,7 +120,7 @@ def _cells(path: Path, data: bytes, *, computed: bool) -> dict[str, _Sheet]:
                 rows = sheets[sheet.title] = []
                 for row in _rows(path, sheet):
                     check_cells(path, count := count + (len(row) or 1))
-                    rows.append(_shown_row(row))
+                    rows.append(_row_texts(row))
     return sheets
 
 
@@ -124,15 +132,18 @@ def _rows(path: Path, sheet: Any) -> Iterator[tuple[Any, ...]]:
         yield row
 
 
-def _shown_row(row: tuple[Any, ...]) -> list[str | None]:
-    cells = [None if cell is EMPTY_CELL else _shown(cell) for cell in row]
+def _row_texts(row: tuple[Any, ...]) -> list[str | None]:
+    cells = [None if cell is EMPTY_CELL else _cell_text(cell) for cell in row]
     while cells and cells[-1] is None:
         cells.pop()
     return cells
 
 
-def _shown(cell: Any) -> str | None:
-    """An id that was typed as `0042` has become the number 42, with the format `0000` at best."""
+def _cell_text(cell: Any) -> str | None:
+    """Return a cell's text as the spreadsheet shows it.
+
+    An id that was typed as `0042` has become the number 42, at best with the format `0000`.
+    """
     value = cell.value
     if value is None:
         return "" if cell.data_type == "str" else None  # A formula that gave the empty text.
@@ -147,7 +158,10 @@ def _shown(cell: Any) -> str | None:
 
 
 def _as_text(shown: _Sheet, typed: _Sheet) -> str:
-    """A formula that no spreadsheet has computed is text that happens to begin with `=`."""
+    """Return a sheet as tab-separated text.
+
+    A formula that no spreadsheet has computed is taken for text that happens to begin with `=`.
+    """
     rows = [
         [(f if value is None else value) or "" for value, f in zip_longest(values, formulas)]
         for values, formulas in zip(shown, typed, strict=True)
@@ -155,19 +169,7 @@ def _as_text(shown: _Sheet, typed: _Sheet) -> str:
     text = io.StringIO()
     table = csv.writer(text, delimiter="\t", lineterminator="\n")
     width = max(map(len, rows), default=0)
-    # Wherever the header is, it is made the widest row: a note in the margin has moved no text.
+    # Pad every row that may be the header, so that a note in the margin is not taken for a shift.
     for number, row in enumerate(rows):
         table.writerow(row + [""] * (width - len(row)) if number <= MAX_TITLE_ROWS else row)
     return text.getvalue()
-
-
-# MERGED table_files: A collection's table, whether it was saved as text or as a workbook.
-WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
-
-
-def read_table_file(
-    path: Path, *layouts: Sequence[str], other_names: ColumnAliases | None = None
-) -> Table:
-    if path.suffix.lower() in WORKBOOK_SUFFIXES:
-        return read_workbook(path, *layouts, other_names=other_names)
-    return read_table(path, *layouts, other_names=other_names)

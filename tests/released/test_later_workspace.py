@@ -46,8 +46,8 @@ def check_later_additions(workspace):
         (outside,) = outside_reports.of_study_uids(tx, ["1.2.4"])["1.2.4"]
     assert outside.text == "Finding: Small left effusion."
     assert load_site_words(workspace.folder) == ("磨玻璃影",)
-    shelf = open_registry(workspace)
-    assert (shelf.active.version, shelf.previous.version) == (TUNED_MODEL, FIRST_MODEL)
+    registry = open_registry(workspace)
+    assert (registry.active.version, registry.previous.version) == (TUNED_MODEL, FIRST_MODEL)
     assert outcome_of(workspace, TUNED_MODEL).verdict == "better"
     assert integrity_problems(workspace.folder) == []
 

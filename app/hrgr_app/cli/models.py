@@ -21,6 +21,7 @@ from hrgr_app.cli.options import (
 )
 from hrgr_app.cli.output import print_err
 from hrgr_core.errors import HrgrError
+from hrgr_core.translation import Message
 
 if TYPE_CHECKING:
     from hrgr_app.services.training.runs import Run
@@ -32,7 +33,6 @@ if TYPE_CHECKING:
     from hrgr_db.models import ModelRecord
 
 
-# MERGED finetune: `hrgr finetune`: learn from the workspace's signed reports.
 def finetune(
     activate: Annotated[
         bool, typer.Option("--activate", help="Use the new model, if it is recommended.")
@@ -105,7 +105,7 @@ def _train(run: "Run", workspace: "Workspace", device: str) -> "Outcome":
             estimate = time_left.after(event, monotonic())
             if estimate and (minutes := round(estimate.seconds / 60)) not in {0, *minutes_told}:
                 minutes_told.add(minutes)
-                note = f"{'at least' if estimate.is_least else 'about'} {minutes} min left in all"
+                note = f"{'at least' if estimate.is_lower_bound else 'about'} {minutes} min left in all"
                 on_progress(Progress(event.stage, event.done, event.total, note))
         else:
             endings.append(event)
@@ -117,7 +117,7 @@ def _train(run: "Run", workspace: "Workspace", device: str) -> "Outcome":
         print_err("Interrupted; run the same command again to go on.")
         raise typer.Exit(130) from None
     if isinstance(endings[0], events.Failed):
-        run.abandon_unless_begun()
+        run.discard_unless_resumable()
         raise HrgrError(endings[0].message)
     return endings[0].outcome
 
@@ -128,7 +128,7 @@ def _outcome_json(outcome: "Outcome", folder: Path, active: str) -> str:
     fields = {
         "model": str(folder),
         "verdict": outcome.verdict,
-        "reason": outcome.reason,
+        "reason": str(Message.decode(outcome.reason)),
         "version": outcome.model,
         "parent": outcome.parent,
         "active": active,
@@ -149,7 +149,7 @@ def _outcome_text(outcome: "Outcome", folder: Path, active: str) -> str:
     from hrgr_app.services.training.results import score_rows
 
     lines = [
-        f"Verdict: {outcome.verdict}. {outcome.reason}",
+        f"Verdict: {outcome.verdict}. {Message.decode(outcome.reason)}",
         f"It learned from {len(outcome.learned_from)} reports, "
         f"and was judged on {len(outcome.drafts)} others.",
         *(f"Left out: {count} {reason}." for reason, count in outcome.skipped.items()),
@@ -167,7 +167,6 @@ def _outcome_text(outcome: "Outcome", folder: Path, active: str) -> str:
     return "\n".join(lines)
 
 
-# MERGED models: `hrgr models`: the workspace's models, and the studies that they may not learn from.
 models_app = command_group("List, activate, roll back, export and import models.")
 _VersionArgument = Annotated[
     str, typer.Argument(metavar="VERSION", help="A version, its beginning, or `starter`.")
@@ -208,7 +207,7 @@ def activate_(
     with _open(context, workspace) as opened:
         model = activate_model(opened, version, account_name())
     if model.verdict not in (None, "better"):
-        print_err(f"Warning: this model was not recommended. {model.reason}")
+        print_err(f"Warning: this model was not recommended. {Message.decode(model.reason)}")
     print(f"Model {model.version} is in use.")
 
 
@@ -287,7 +286,7 @@ def _model_json(model: "ModelRecord", shelf: "ModelRegistry", root: Path) -> str
         "learned_from": model.reports,
         "signer": model.signer,
         "verdict": model.verdict,
-        "reason": model.reason,
+        "reason": str(Message.decode(model.reason)),
         "author": model.author,
         "kept_at": model.kept_at and model.kept_at.isoformat(timespec="seconds"),
     }

@@ -104,7 +104,7 @@ class Tuning(QObject):
             from hrgr_app.services.training.runs import Run
 
             self._run = Run(self._workspace)
-            self._run.mend()
+            self._run.recover()
             make_ready(self._run)
             return tuning_command(self._run.folder, self._workspace.folder, self._workspace.cache)
 
@@ -146,7 +146,7 @@ class Tuning(QObject):
             self._set_state(RunState.KEEPING)
             self._end(last_step=lambda run: run.finish(ending.outcome))
         elif isinstance(ending, events.Failed):
-            self._end(ending.message, lambda run: run.abandon_unless_begun())
+            self._end(ending.message, lambda run: run.discard_unless_resumable())
         elif self.state is RunState.STOPPING:
             self._end()
         else:

@@ -1,4 +1,4 @@
-"""Getting the Indiana University collection from Open-i."""
+"""Download of the Indiana University collection from Open-i, over a connection that may drop."""
 
 import re
 import shutil
@@ -23,13 +23,18 @@ from hrgr_core.io.unpacking import unpack
 from hrgr_core.progress import OnProgress, Progress, ignore_progress
 from hrgr_core.translation import tr
 
-# MERGED open_i: Getting the Indiana University collection from Open-i.
 OPEN_I = "https://openi.nlm.nih.gov/imgs/collections/"
 _IU_ARCHIVES = ("NLMCXR_reports", "NLMCXR_png")
+_PAUSES = (1.0, 2.0, 5.0, 15.0)
+"""Seconds between attempts that bring nothing new. After the last, the download gives up."""
+_TIMEOUT_SECONDS = 60
+_CHUNK = 2**16
+_TRANSIENT_STATUSES = {408, 425, 429, 500, 502, 503, 504}
+_CONTENT_RANGE = re.compile(r"bytes (\d+)-\d+/(\d+)")
 
 
 def download_iu(folder: Path, source: str, on_progress: OnProgress = ignore_progress) -> Collection:
-    """From the web folder `source`. Called again, it does only what is left to do."""
+    """Download and unpack the collection from the web folder `source`, resuming earlier work."""
     if urlsplit(source).scheme not in ("http", "https") or not source.isascii():
         raise HrgrError(tr("{} is not a web address that begins with https://.").format(source))
     folder.mkdir(parents=True, exist_ok=True)
@@ -40,6 +45,37 @@ def download_iu(folder: Path, source: str, on_progress: OnProgress = ignore_prog
     except Timeout:
         raise FileError(folder, tr("another download is writing to this folder")) from None
     return read_collection(folder)
+
+
+def download(
+    url: str,
+    target: Path,
+    *,
+    on_progress: OnProgress = ignore_progress,
+    pause: Callable[[float], None] = time.sleep,
+) -> None:
+    """Download one file, retrying and resuming after interruptions.
+
+    `target` appears only when it is whole. Until then, `NAME.part` holds what has arrived.
+    """
+    partial = _PartialFile(target)
+    most, failures = partial.size, 0
+    while True:
+        try:
+            _fetch(url, partial, on_progress)
+            break
+        except _TransientError as error:
+            # A server that cannot resume, and always drops at one place, must not keep us for ever.
+            failures = 0 if partial.size > most else failures + 1
+            most = max(most, partial.size)
+            if failures > len(_PAUSES):
+                message = tr("{} could not be downloaded ({}); run the command again to go on.")
+                raise HrgrError(message.format(url, error)) from error
+            pause(_PAUSES[max(failures - 1, 0)])
+    with partial.file.open("ab") as file:
+        sync_file(file)
+    rename(partial.file, target)
+    partial.discard()
 
 
 def _download_and_unpack(url: str, target: Path, on_progress: OnProgress) -> None:
@@ -65,52 +101,17 @@ def _download_and_unpack(url: str, target: Path, on_progress: OnProgress) -> Non
         archive.unlink()
 
 
-# MERGED downloading: Fetching one large file over a connection that may drop.
-_PAUSES = (1.0, 2.0, 5.0, 15.0)
-"""Seconds between attempts that bring nothing new. After the last, the download gives up."""
-_TIMEOUT_SECONDS = 60
-_CHUNK = 2**16
-_TRANSIENT_STATUSES = {408, 425, 429, 500, 502, 503, 504}
-_CONTENT_RANGE = re.compile(r"bytes (\d+)-\d+/(\d+)")
-
-
 class _TransientError(Exception):
-    """Another attempt may do better."""
-
-
-def download(
-    url: str,
-    target: Path,
-    *,
-    on_progress: OnProgress = ignore_progress,
-    pause: Callable[[float], None] = time.sleep,
-) -> None:
-    """`target` appears only when whole. Until then `NAME.part` holds what a later call resumes."""
-    partial = _PartialFile(target)
-    most, failures = partial.size, 0
-    while True:
-        try:
-            _fetch(url, partial, on_progress)
-            break
-        except _TransientError as error:
-            # A server that cannot resume, and always drops at one place, must not keep us for ever.
-            failures = 0 if partial.size > most else failures + 1
-            most = max(most, partial.size)
-            if failures > len(_PAUSES):
-                message = tr("{} could not be downloaded ({}); run the command again to go on.")
-                raise HrgrError(message.format(url, error)) from error
-            pause(_PAUSES[max(failures - 1, 0)])
-    with partial.file.open("ab") as file:
-        sync_file(file)
-    rename(partial.file, target)
-    partial.discard()
+    """A failure that another attempt may overcome."""
 
 
 class _PartialFile:
+    """The part of a file that has arrived so far."""
+
     def __init__(self, target: Path) -> None:
         self.name = target.name
         self.file = target.with_name(f"{target.name}.part")
-        self._stamp = target.with_name(f"{target.name}.version")
+        self._version_file = target.with_name(f"{target.name}.version")
 
     @property
     def size(self) -> int:
@@ -118,17 +119,17 @@ class _PartialFile:
 
     @property
     def version(self) -> str:
-        """Of the server's file that these bytes are the start of; empty if it named none."""
-        text = self._stamp.read_text("latin-1") if self._stamp.exists() else ""
+        """The ETag or date of the server's file, or an empty string if it gave neither."""
+        text = self._version_file.read_text("latin-1") if self._version_file.exists() else ""
         return text if text.isprintable() else ""
 
-    def begin(self, version: str) -> None:
+    def restart(self, version: str) -> None:
         self.file.write_bytes(b"")
-        self._stamp.write_text(version, "latin-1")
+        self._version_file.write_text(version, "latin-1")
 
     def discard(self) -> None:
         self.file.unlink(missing_ok=True)
-        self._stamp.unlink(missing_ok=True)
+        self._version_file.unlink(missing_ok=True)
 
 
 def _fetch(url: str, partial: _PartialFile, on_progress: OnProgress) -> None:
@@ -174,11 +175,11 @@ def _open(url: str, partial: _PartialFile) -> HTTPResponse:
 
 
 def _resume_or_begin(response: HTTPResponse, partial: _PartialFile) -> int:
-    """Returns the whole file's size, or 0 if the server does not say."""
+    """Prepare the partial file for the response, and return the whole size, or 0 if unknown."""
     tag = response.headers.get("ETag", "")
     version = tag if tag.startswith('"') else response.headers.get("Last-Modified", "")
     if response.status != HTTPStatus.PARTIAL_CONTENT:
-        partial.begin(version)
+        partial.restart(version)
         return response.length or 0
     part = _CONTENT_RANGE.fullmatch(response.headers.get("Content-Range", ""))
     # Some servers honour the range but not its condition.

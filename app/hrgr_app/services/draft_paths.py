@@ -15,38 +15,45 @@ from hrgr_core.io.unpacking import process_scratch
 
 @dataclass(frozen=True)
 class DraftInput:
+    """The name and image files of one study to draft."""
+
     name: str
     images: list[Path]
 
 
 @dataclass
 class FoundStudies:
+    """The studies that were found, with the files that could not be used."""
+
     studies: list[DraftInput] = field(default_factory=list)
     left_out: list[FileError] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
 
 def find_studies(paths: Sequence[Path], split: str | None = None) -> FoundStudies:
-    """`split` chooses among a collection's studies. Unpacked images last until the process ends."""
-    scratch, search = process_scratch(), _StudyGrouper()
-    found, has_collection = search.found, False
+    """Group files, folders, archives and collections into studies.
+
+    `split` chooses among a collection's studies. Unpacked images last until the process ends.
+    """
+    scratch, grouper = process_scratch(), _StudyGrouper()
+    found, has_collection = grouper.found, False
     for path in dict.fromkeys(paths):
         sources = find_sources([path], scratch)
         found.left_out += sources.left_out
         found.warnings += sources.warnings
-        before, is_fruitful = len(found.left_out), bool(sources.left_out)
+        before, found_any = len(found.left_out), bool(sources.left_out)
         for source in sources.found:
             if isinstance(source, Collection):
-                has_collection = is_fruitful = True
-                search.add_collection(source, split)
+                has_collection = found_any = True
+                grouper.add_collection(source, split)
             else:
-                is_fruitful |= search.add_file(source)
-        search.add_missing(sources.expected)
-        if not is_fruitful and len(found.left_out) == before:
+                found_any |= grouper.add_file(source)
+        grouper.add_missing(sources.expected)
+        if not found_any and len(found.left_out) == before:
             found.left_out.append(FileError(path, "there are no images in this folder"))
     if split is not None and not has_collection and (found.studies or not found.left_out):
         raise HrgrError("--split needs a collection, and none of the paths is one.")
-    search.finish()
+    grouper.finish()
     found.left_out = list(map(scratch.with_origin, found.left_out))
     found.warnings = list(map(scratch.with_origins, found.warnings))
     return found
@@ -72,6 +79,7 @@ class _StudyGrouper:
         ]
 
     def add_file(self, source: SourceFile) -> bool:
+        """Add a file to its study, and return whether it is an image."""
         path = source.path
         try:
             header = read_header(path)
@@ -95,7 +103,7 @@ class _StudyGrouper:
         return True
 
     def add_missing(self, promised: Sequence[ExpectedImage]) -> None:
-        """So that the draft says that it has not seen every view."""
+        """Add a disc's unreadable images to their studies, so that the draft warns of them."""
         failed = {error.path for error in self.found.left_out}
         for image in promised:
             if image.path in failed and image.instance_uid not in self._instances:
@@ -104,6 +112,7 @@ class _StudyGrouper:
                         study.images.append(image.path)
 
     def finish(self) -> None:
+        """Make one study of the pictures that were named, unless they are too many."""
         pictures = self._named_pictures
         if len(pictures) > MOST_PICTURES_IN_A_STUDY:
             self.found.studies += [DraftInput(path.name, [path]) for path in pictures]

@@ -1,4 +1,7 @@
-"""Which model drafts for a workspace, and which others it has."""
+"""The model registry: which models a workspace has, which one drafts, and changing either.
+
+Nothing else changes the active model, and no report is touched by a change.
+"""
 
 import shutil
 from collections.abc import Iterator
@@ -6,6 +9,8 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+
+from filelock import FileLock
 
 from hrgr_app.services.workspace import Workspace, has_workspace, workspace_folder
 from hrgr_core.errors import FileError, HrgrError
@@ -20,11 +25,12 @@ from hrgr_db.models import Activation, ModelRecord
 from hrgr_db.records import ModelOrigin
 from hrgr_resources import STARTER_MODEL
 
+_STAGING = ".incoming"
 
-# MERGED models: Which model drafts for a workspace, and which others it has.
+
 @dataclass(frozen=True)
 class ModelRegistry:
-    """A workspace's models, read at one moment."""
+    """A workspace's models and their activations, as read at one moment."""
 
     models: tuple[ModelRecord, ...]
     """The newest first. This release's starter is always among them."""
@@ -33,18 +39,18 @@ class ModelRegistry:
 
     @cached_property
     def previous(self) -> ModelRecord | None:
-        """What rolling back would activate. Each roll back goes one step further."""
+        """The model that rolling back would activate. Each roll back goes one step further."""
         replaced: list[str] = []
         for activation in self.activations:
             replaced = replaced[:-1] if activation.is_rollback else [*replaced, activation.replaced]
         return self.find(replaced[-1]) if replaced else None
 
     def is_recommended(self, model: ModelRecord) -> bool:
-        """A verdict holds only against the model that it was reached against."""
+        """Return whether the model was judged better than the one that is active now."""
         return model.verdict is Verdict.BETTER and model.parent == self.active.version
 
     def find(self, name: str) -> ModelRecord:
-        """By its version, the beginning of that, or `starter`."""
+        """Return a model by its version, the beginning of its version, or the name `starter`."""
         wanted = _starter().version if name == "starter" else name.lower()
         found = [model for model in self.models if wanted and model.version.startswith(wanted)]
         if len(found) != 1:
@@ -55,37 +61,40 @@ class ModelRegistry:
 
 
 def open_registry(workspace: Workspace) -> ModelRegistry:
+    """Read the registry in a transaction of its own."""
     with workspace.db.read() as tx:
         return read_registry(tx)
 
 
 def read_registry(tx: Transaction) -> ModelRegistry:
-    kept, starter = {model.version: model for model in models.list_models(tx)}, _starter()
-    starter = kept.setdefault(starter.version, starter)
+    """Read the registry, adding this release's starter if it is not recorded yet."""
+    known, starter = {model.version: model for model in models.list_models(tx)}, _starter()
+    starter = known.setdefault(starter.version, starter)
     return ModelRegistry(
-        tuple(kept.values()), models.active(tx) or starter, tuple(models.activations(tx))
+        tuple(known.values()), models.active(tx) or starter, tuple(models.activations(tx))
     )
 
 
 def model_folder(model: ModelRecord | None, root: Path) -> Path:
-    """With no model, or no copy of it, the folder of this release's starter."""
+    """Return a model's folder, or the starter's if there is no model or no copy of it."""
     return root / model.path if model and model.path else STARTER_MODEL
 
 
 def active_folder(tx: Transaction, root: Path) -> Path:
-    """Until a model is activated, it is the starter of whichever release is running."""
+    """Return the active model's folder, which is the shipped starter's until one is activated."""
     return model_folder(models.active(tx), root)
 
 
 def folder_in_use(workspace: Workspace) -> Path:
+    """Return the active model's folder, in a transaction of its own."""
     with workspace.db.read() as tx:
         return active_folder(tx, workspace.folder)
 
 
 def checked_active_folder(workspace_dir: Path | None) -> Path:
-    """The folder of the model in use, checked for damage.
+    """Return the active model's folder, or raise HrgrError if the model is damaged.
 
-    Never creates a workspace, so that `hrgr draft` leaves nothing behind.
+    It never creates a workspace, so that `hrgr draft` leaves nothing behind.
     """
     if not has_workspace(workspace_folder(workspace_dir)):
         return STARTER_MODEL
@@ -102,7 +111,10 @@ def checked_active_folder(workspace_dir: Path | None) -> Path:
 
 
 def model_damage(folder: Path, *, trusts_starter: bool = True) -> str:
-    """Empty if the model is sound. The starter is trusted, as there is no way back from it."""
+    """Return what is wrong with a model's files, or an empty string.
+
+    The shipped starter is trusted by default, as there is no other model to fall back on.
+    """
     try:
         if not (trusts_starter and folder == STARTER_MODEL):
             verify(folder)
@@ -111,40 +123,110 @@ def model_damage(folder: Path, *, trusts_starter: bool = True) -> str:
     return ""
 
 
+def activate(
+    workspace: Workspace, name: str, author: str, *, instead_of: str | None = None
+) -> ModelRecord:
+    """Make a model the active one.
+
+    `instead_of` is the version that the author believes to be active. If another has been activated
+    meanwhile, nothing changes and HrgrError is raised.
+    """
+    registry = _check_still_active(open_registry(workspace), instead_of)
+    model = registry.find(name)
+    if model.version == registry.active.version:
+        return _checked_model(workspace, model)
+    return _switch(workspace, registry, model, author, is_rollback=False)
+
+
+def roll_back(workspace: Workspace, author: str, *, instead_of: str | None = None) -> ModelRecord:
+    """Activate the previous model again. `instead_of` is as in `activate`."""
+    registry = _check_still_active(open_registry(workspace), instead_of)
+    if registry.previous is None:
+        raise HrgrError(tr("There is no earlier model to roll back to."))
+    return _switch(workspace, registry, registry.previous, author, is_rollback=True)
+
+
+def recover(workspace: Workspace, author: str) -> ModelRecord:
+    """Replace a damaged active model with the previous one, or else with a fresh starter."""
+    registry = open_registry(workspace)
+    if not model_damage(model_folder(registry.active, workspace.folder)):
+        return registry.active
+    if registry.active != registry.find("starter"):
+        with suppress(HrgrError):
+            return roll_back(workspace, author, instead_of=registry.active.version)
+    return activate(workspace, "starter", author, instead_of=registry.active.version)
+
+
+@contextmanager
+def staging_folder(workspace: Workspace, *, waits: bool = True) -> Iterator[Path]:
+    """Lock the models' folder, and yield an unused path in it for a model that is arriving.
+
+    Whatever is at that path is deleted before and afterwards.
+    """
+    folder = workspace.models / _STAGING
+    lock = workspace.models / ".lock"
+    with FileLock(lock, timeout=-1 if waits else 0, mode=workspace.file_mode):
+        workspace.grant(lock)
+        shutil.rmtree(folder, ignore_errors=True)
+        try:
+            yield folder
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def remove_abandoned_model(workspace: Workspace) -> None:
+    """Delete a model that was still being copied in when the app crashed."""
+    if (workspace.models / _STAGING).exists():
+        with suppress(TimeoutError), staging_folder(workspace, waits=False):
+            pass
+
+
+def register_model(
+    workspace: Workspace, source: Path, record: ModelRecord, outcome: Outcome | None = None
+) -> ModelRecord:
+    """Move a model's folder into the workspace with one rename, and then record it.
+
+    It is safe to repeat after a crash, when `source` may be gone. It also replaces a damaged copy.
+    """
+    folder = workspace.models / record.version
+    if source.exists() and model_damage(folder):
+        if workspace.is_shared and not source.is_relative_to(workspace.models):
+            with staging_folder(workspace) as copy:  # A run's folder is on the station's own disk.
+                unpack(source, copy)
+                return register_model(workspace, copy, record, outcome)
+        shutil.rmtree(folder, ignore_errors=True)
+        workspace.grant(source)
+        rename(source, folder)
+    sync_folder(workspace.models)  # Also where a crash came between the rename and this.
+    manifest = verify(folder)
+    record = replace(
+        record,
+        parent=manifest.parent,
+        path=folder.relative_to(workspace.folder).as_posix(),
+        reports=manifest.studies.get("train", 0),
+    )
+    with workspace.db.write() as tx:
+        return models.register(tx, record, manifest, outcome)
+
+
+def ensure_local_copy(workspace: Workspace, model: ModelRecord) -> ModelRecord:
+    """Copy the starter into the workspace if `model` is the starter, and return its record.
+
+    This must happen before anything refers to it, since a later release ships another starter.
+    """
+    if model.version != open_registry(workspace).find("starter").version:
+        return model
+    if model.path and not model_damage(workspace.folder / model.path):
+        return model
+    with staging_folder(workspace) as folder:
+        unpack(model_folder(None, workspace.folder), folder)
+        return register_model(workspace, folder, model)
+
+
 def _starter() -> ModelRecord:
     manifest = read_manifest(STARTER_MODEL)
     reports = manifest.studies.get("train", 0)
     return ModelRecord(manifest.version, ModelOrigin.STARTER, reports=reports)
-
-
-# MERGED activating: Changing the model that drafts. Nothing else does so, and no report is touched by it.
-def activate(
-    workspace: Workspace, name: str, author: str, *, instead_of: str | None = None
-) -> ModelRecord:
-    """`instead_of` is the version that the author takes to be active."""
-    shelf = _check_still_active(open_registry(workspace), instead_of)
-    model = shelf.find(name)
-    if model.version == shelf.active.version:
-        return _checked_model(workspace, model)
-    return _switch(workspace, shelf, model, author, is_rollback=False)
-
-
-def roll_back(workspace: Workspace, author: str, *, instead_of: str | None = None) -> ModelRecord:
-    shelf = _check_still_active(open_registry(workspace), instead_of)
-    if shelf.previous is None:
-        raise HrgrError(tr("There is no earlier model to roll back to."))
-    return _switch(workspace, shelf, shelf.previous, author, is_rollback=True)
-
-
-def recover(workspace: Workspace, author: str) -> ModelRecord:
-    """From a damaged active model to the one before it, or else to a fresh copy of the starter."""
-    shelf = open_registry(workspace)
-    if not model_damage(model_folder(shelf.active, workspace.folder)):
-        return shelf.active
-    if shelf.active != shelf.find("starter"):
-        with suppress(HrgrError):
-            return roll_back(workspace, author, instead_of=shelf.active.version)
-    return activate(workspace, "starter", author, instead_of=shelf.active.version)
 
 
 def _switch(
@@ -169,74 +251,11 @@ def _checked_model(workspace: Workspace, model: ModelRecord) -> ModelRecord:
     return model
 
 
-def _check_still_active(shelf: ModelRegistry, active: str | None) -> ModelRegistry:
-    if active not in (None, shelf.active.version):
+def _check_still_active(registry: ModelRegistry, active: str | None) -> ModelRegistry:
+    if active not in (None, registry.active.version):
         raise HrgrError(
             tr("Model {} has been activated meanwhile, and it stays in use.").format(
-                shelf.active.version
+                registry.active.version
             )
         )
-    return shelf
-
-
-# MERGED keeping: Putting a model into the workspace: its folder is renamed whole, and then recorded.
-_STAGING = ".incoming"
-
-
-@contextmanager
-def staging_folder(workspace: Workspace, *, waits: bool = True) -> Iterator[Path]:
-    """A free name for a folder beside the models. Whatever a crash left under it is cleared."""
-    from filelock import FileLock  # Slow to load, and not needed at launch.
-
-    folder = workspace.models / _STAGING
-    lock = workspace.models / ".lock"
-    with FileLock(lock, timeout=-1 if waits else 0, mode=workspace.file_mode):
-        workspace.grant(lock)
-        shutil.rmtree(folder, ignore_errors=True)
-        try:
-            yield folder
-        finally:
-            shutil.rmtree(folder, ignore_errors=True)
-
-
-def remove_abandoned_model(workspace: Workspace) -> None:
-    """One that was being copied in at a crash."""
-    if (workspace.models / _STAGING).exists():
-        with suppress(TimeoutError), staging_folder(workspace, waits=False):
-            pass
-
-
-def register_model(
-    workspace: Workspace, source: Path, record: ModelRecord, outcome: Outcome | None = None
-) -> ModelRecord:
-    """Safe to repeat after a crash, when `source` may be gone. It mends a damaged copy."""
-    folder = workspace.models / record.version
-    if source.exists() and model_damage(folder):
-        if workspace.is_shared and not source.is_relative_to(workspace.models):
-            with staging_folder(workspace) as copy:  # A run's folder is on the station's own disk.
-                unpack(source, copy)
-                return register_model(workspace, copy, record, outcome)
-        shutil.rmtree(folder, ignore_errors=True)
-        workspace.grant(source)
-        rename(source, folder)
-    sync_folder(workspace.models)  # Also where a crash came between the rename and this.
-    manifest = verify(folder)
-    record = replace(
-        record,
-        parent=manifest.parent,
-        path=folder.relative_to(workspace.folder).as_posix(),
-        reports=manifest.studies.get("train", 0),
-    )
-    with workspace.db.write() as tx:
-        return models.register(tx, record, manifest, outcome)
-
-
-def ensure_local_copy(workspace: Workspace, model: ModelRecord) -> ModelRecord:
-    """The starter is copied before anything refers to it, since a later release ships another."""
-    if model.version != open_registry(workspace).find("starter").version:
-        return model
-    if model.path and not model_damage(workspace.folder / model.path):
-        return model
-    with staging_folder(workspace) as folder:
-        unpack(model_folder(None, workspace.folder), folder)
-        return register_model(workspace, folder, model)
+    return registry

@@ -98,10 +98,12 @@ def fine_tune(
     manifest = save_model(replace(model, manifest=manifest), run / events.CANDIDATE)
     before = {template.id: template.wording for template in library}
     after = {template.id: template.wording for template in model.action_space.library}
+    verdict, reason = decide_verdict(evidence)
     return Outcome(
         manifest.version,
         parent.manifest.version,
-        *decide_verdict(evidence),
+        verdict,
+        reason.encode(),
         evidence,
         drafts,
         learned_from=tuple(study.source.id for study in train),

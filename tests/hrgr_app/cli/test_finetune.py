@@ -10,6 +10,7 @@ from hrgr_app.services.models import open_registry
 from hrgr_app.services.training.overview import read_overview
 from hrgr_core.evaluation.promotion import Verdict
 from hrgr_core.training.tuning import recipe
+from hrgr_core.translation import Message
 from tests.support.toy_site import NORMAL
 from tests.support.tuned_site import damage
 
@@ -40,7 +41,7 @@ def test_a_recommended_model_is_activated_drafts_and_is_rolled_back(hrgr, outcom
 
 
 def test_a_model_that_is_not_better_stays_out_of_use(hrgr, site, outcome, monkeypatch):
-    monkeypatch.setattr(recipe, "judge", lambda _: (Verdict.WORSE, "It misses more."))
+    monkeypatch.setattr(recipe, "judge", lambda _: (Verdict.WORSE, Message("It misses more.")))
     status, out, _ = hrgr("finetune", "--activate")
     assert status == 0
     assert f"not recommended, and model {outcome.parent} stays in use" in out
@@ -76,7 +77,7 @@ def test_a_local_model_that_holds_only_report_language_is_exported(hrgr, candida
 
 def test_a_study_is_excluded_by_its_name(hrgr, site):
     assert hrgr("models", "exclude", "s3")[:2] == (0, "Studies excluded: 1.\n")
-    assert read_overview(site).material.left_out == {"excluded": 1}
+    assert read_overview(site).examples.left_out == {"excluded": 1}
     hrgr("models", "exclude", "s3", "--undo")
-    assert read_overview(site).material.left_out == {}
+    assert read_overview(site).examples.left_out == {}
     assert hrgr("models", "exclude", "s99")[0] == 1

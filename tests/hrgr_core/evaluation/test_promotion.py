@@ -4,6 +4,7 @@ from hrgr_core.datasets.collection import CollectionStudy
 from hrgr_core.evaluation.comparison import System, compare
 from hrgr_core.evaluation.promotion import ACTIVE, CANDIDATE, Evidence, Verdict, decide_verdict
 from hrgr_core.nlp.languages import language
+from hrgr_core.translation import Message
 
 OURS = "Heart size normal. Lungs clear. Bones intact. No effusion."
 THEIRS = "The cardiomediastinal silhouette is within normal limits. The lungs are clear."
@@ -17,7 +18,10 @@ def judged(rows, **evidence):
     systems = {ACTIVE: System(active), CANDIDATE: System(candidate)}
     comparison = compare(systems, studies, language("en"), against=ACTIVE, resamples=100)
     abnormal = signed.count(OURS_BIG)
-    return decide_verdict(Evidence(comparison, len(signed), abnormal, abnormal, **evidence))
+    verdict, reason = decide_verdict(
+        Evidence(comparison, len(signed), abnormal, abnormal, **evidence)
+    )
+    return verdict, str(Message.decode(reason.encode()))
 
 
 @pytest.mark.parametrize(

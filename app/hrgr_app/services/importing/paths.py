@@ -34,8 +34,7 @@ from hrgr_core.datasets.collection import Collection
 from hrgr_core.errors import FileError
 from hrgr_core.imaging.errors import NotAnImageError
 from hrgr_core.imaging.reading import read_content
-from hrgr_core.io.archives import UnpackingStoppedError
-from hrgr_core.io.unpacking import ScratchFolder
+from hrgr_core.io.unpacking import ScratchFolder, UnpackingStoppedError
 from hrgr_core.progress import OnProgress, Progress, ignore_progress
 from hrgr_core.translation import tr
 from hrgr_db import studies

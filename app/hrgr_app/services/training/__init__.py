@@ -1,1 +1,1 @@
-"""Fine-tuning a workspace's model, and keeping the models that come of it."""
+"""Fine-tuning a workspace's model: its examples, its runs and their results."""

@@ -1,4 +1,4 @@
-"""Which signed reports a run learns from and is judged by."""
+"""Training examples: the signed reports that fine-tuning learns from and is tested on."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -23,24 +23,27 @@ _OTHER_SIGNER = mark("signed by someone else")
 
 @dataclass(frozen=True)
 class TrainingExamples:
+    """The signed reports that a run could use, and counts of those that it could not."""
+
     usable: tuple[ExampleRecord, ...]
     """The oldest first."""
     held_out: int
-    """How many of those are for the verdict."""
+    """How many of the usable reports are held out for the verdict."""
     left_out: dict[str, int]
-    """How many others there are, by the reason."""
+    """The number of unusable reports, by the exclusion reason."""
     signers: tuple[str, ...]
     signer: str | None
-    """The one who was asked for, as they sign."""
+    """The signer whose reports alone were asked for, spelt as in their signatures."""
     last_report: int
     language: str = "en"
-    """Of the usable reports."""
+    """The code of the usable reports' language."""
 
 
 def patient_key(lesson: ExampleRecord) -> str:
-    """The ID alone, which outlasts a corrected name and a second export of a collection.
+    """Return the key by which a patient is assigned to training or to the held-out set.
 
-    Two people with one ID merely land on the same side. Without an ID, a patient has only a row.
+    It is the ID alone, which outlasts a corrected name and a second export of a collection. Two
+    people with one ID merely land in the same set.
     """
     return lesson.patient_id or f"no ID, row {lesson.patient}"
 
@@ -48,7 +51,10 @@ def patient_key(lesson: ExampleRecord) -> str:
 def read_examples(
     tx: Transaction, signer: str | None = None, languages: dict[int, Language] | None = None
 ) -> TrainingExamples:
-    """`languages` keeps each study's, so that another call need not read its report again."""
+    """Sort the signed reports into usable and excluded ones.
+
+    `languages` caches each study's language, so that a later call need not load its report again.
+    """
     every = training_examples.list_examples(tx)
     signers = sorted({lesson.signer for lesson in every if lesson.signer})
     if signer is not None:
@@ -72,7 +78,7 @@ def read_examples(
 
 
 def signed_studies(tx: Transaction, usable: Sequence[ExampleRecord]) -> tuple[SignedStudy, ...]:
-    """Returns what a run learns from, masked so that no name can reach the model."""
+    """Return the examples with their images and text, masked so that no name reaches the model."""
     found, allowlist, readers = [], read_allowlist(tx), reader_names(tx)
     for start in range(0, len(usable), _PAGE):
         page = {lesson.study: lesson for lesson in usable[start : start + _PAGE]}
@@ -89,7 +95,7 @@ def signed_studies(tx: Transaction, usable: Sequence[ExampleRecord]) -> tuple[Si
 
 
 def set_excluded(workspace: Workspace, study_id: int, excluded: bool, author: str) -> None:
-    """For all later runs. A model that has learned from the study stays as it is."""
+    """Exclude a study from all later runs, or include it again. Existing models do not change."""
     with workspace.db.write() as tx:
         if excluded:
             training_examples.exclude(tx, study_id, author)
@@ -98,17 +104,19 @@ def set_excluded(workspace: Workspace, study_id: int, excluded: bool, author: st
 
 
 def excluded_ids(workspace: Workspace) -> frozenset[int]:
+    """Return the ids of the studies that someone has excluded."""
     with workspace.db.read() as tx:
         return frozenset(training_examples.excluded_ids(tx))
 
 
 def excluded_studies(workspace: Workspace) -> list[Study]:
+    """Return the studies that someone has excluded, the latest exclusion first."""
     with workspace.db.read() as tx:
         return [studies.get_study(tx, study_id) for study_id in training_examples.excluded_ids(tx)]
 
 
 def studies_named(workspace: Workspace, uid: str) -> list[Study]:
-    """By the name that `hrgr list` gives."""
+    """Return the studies that `hrgr list` prints under this name, or raise HrgrError."""
     with workspace.db.read() as tx:
         found = [study for kind in StudyKind for study in studies.with_uid(tx, uid, kind)]
     if not found:
@@ -119,7 +127,7 @@ def studies_named(workspace: Workspace, uid: str) -> list[Study]:
 def _languages(
     tx: Transaction, usable: Sequence[ExampleRecord], known: dict[int, Language]
 ) -> dict[int, Language]:
-    """By the study's id."""
+    """Return the language of each example's report, by the study's id."""
     ids = [lesson.study for lesson in usable if lesson.study not in known]
     pages = (
         training_examples.signed_findings(tx, ids[at : at + _PAGE])

@@ -1,4 +1,4 @@
-"""Models out of the workspace as zip files, and into it."""
+"""Export and import of models as zip files."""
 
 import subprocess
 from collections.abc import Callable
@@ -40,13 +40,16 @@ _POLL_SECONDS = 0.2
 
 @dataclass(frozen=True)
 class ImportedModel:
+    """The result of importing a model."""
+
     model: ModelRecord
     was_known: bool
     declines_sample: bool
-    """It runs, but does not take the sample for a chest radiograph."""
+    """Whether the model runs, but does not take the sample for a chest radiograph."""
 
 
 def export_model(workspace: Workspace, name: str, archive: Path) -> ModelRecord:
+    """Write a model to a zip file, unless it holds words that may be names."""
     model = open_registry(workspace).find(name)
     if workspace.contains(archive):
         raise FileError(archive, tr("this is inside the workspace; export to another folder"))
@@ -59,7 +62,7 @@ def export_model(workspace: Workspace, name: str, archive: Path) -> ModelRecord:
 
 
 def model_words(folder: Path) -> tuple[set[str], set[str]]:
-    """Returns the tokens of a model's vocabulary and n-grams, and its templates' wordings."""
+    """Return the tokens of a model's vocabulary and n-grams, and its templates' wordings."""
     verify(folder)
     try:
         vocabulary, frequencies, templates = (
@@ -73,7 +76,7 @@ def model_words(folder: Path) -> tuple[set[str], set[str]]:
 
 
 def _check_words(folder: Path, allowlist: Allowlist) -> None:
-    """Refuses a model that learned other words than report language, as older ones may have."""
+    """Refuse a model that learned words other than report language, as older ones may have."""
     tokens, wordings = model_words(folder)
     foreign = {token for token in tokens if not allowlist.allows_token(token)}
     named = {each for each in wordings if not allowlist.allows(each)}
@@ -94,7 +97,10 @@ def _check_words(folder: Path, allowlist: Allowlist) -> None:
 def import_model(
     workspace: Workspace, source: Path, author: str, is_stopped: Callable[[], bool] = lambda: False
 ) -> ImportedModel:
-    """From a zip file, a folder, or the manifest in one. The model is kept, and not activated."""
+    """Check and register a model without activating it.
+
+    `source` is a zip file, a model's folder, or the manifest in such a folder.
+    """
     source = source.parent if source.name == MANIFEST else source
     known = {model.version: model for model in open_registry(workspace).models}
     with staging_folder(workspace) as folder:
@@ -114,13 +120,16 @@ def import_model(
 
 
 def _manifest_of(workspace: Workspace, version: str) -> Manifest:
-    """From the record, as the folder may be damaged. Only the starter can be without one."""
+    """Return the recorded manifest, as the folder may be damaged.
+
+    Only the starter has no record.
+    """
     with workspace.db.read() as tx:
         return models.manifest(tx, version) or read_manifest(model_folder(None, workspace.folder))
 
 
 def _draft_sample(folder: Path, is_stopped: Callable[[], bool]) -> protocol.Reply | None:
-    """In a process of its own, which a model from elsewhere may crash or exhaust."""
+    """Draft the sample in a child process, which a foreign model may safely crash or exhaust."""
     request: bytes | None = protocol.encode(protocol.DraftRequest(1, "", (str(sample_study()),)))
     deadline, pipe = monotonic() + _TIMEOUT_SECONDS, subprocess.PIPE
     command = worker_command(folder)

@@ -1,4 +1,4 @@
-"""How much correcting the drafts took before they were signed."""
+"""The Training page's overview: the examples, how much drafts are edited, and whether to tune."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -21,23 +21,30 @@ from hrgr_core.training.tuning.snapshot import MIN_REPORTS, check_enough
 from hrgr_db import training_examples
 from hrgr_db.database import Transaction
 
-# MERGED effort: How much correcting the drafts took before they were signed.
 _LATEST_REPORTS = 2000
 _MAX_PERIODS = 14
+_NEW_SHARE = 0.1
+_LOW_EDIT_RATE = 5
+"""In edits per 100 words."""
 
 
 class Period(Enum):
+    """The span of time that one bar of the chart covers."""
+
     DAY = auto()
     WEEK = auto()
     MONTH = auto()
 
     def start(self, day: date) -> date:
+        """Return the first day of the period that contains `day`."""
         days_in = {Period.DAY: 0, Period.WEEK: day.weekday(), Period.MONTH: day.day - 1}
         return day - timedelta(days_in[self])
 
 
 @dataclass(frozen=True)
 class EditCount:
+    """The word edits between one draft and the findings that were signed."""
+
     day: date
     model: str
     edits: int
@@ -46,45 +53,16 @@ class EditCount:
 
 @dataclass(frozen=True)
 class EditRate:
+    """How much some reports' drafts were edited before signing."""
+
     reports: int
     in_100_words: float
     """Words inserted, deleted or replaced, as the verdict counts them."""
 
 
-def read_edit_counts(tx: Transaction) -> list[EditCount]:
-    found = []
-    for signed_at, draft, findings in training_examples.edited_drafts(tx, _LATEST_REPORTS):
-        written_in = language(draft.language)
-        offered = written_in.scored_tokens(written_in.join(s.text for s in draft.sentences))
-        if offered and (signed := written_in.scored_tokens(findings)):
-            day = signed_at.astimezone().date()
-            found.append(EditCount(day, draft.model, word_edits(offered, signed), len(signed)))
-    return found
-
-
-def edit_rate(corrections: Sequence[EditCount]) -> EditRate:
-    edits, words = sum(c.edits for c in corrections), sum(c.words for c in corrections)
-    return EditRate(len(corrections), 100 * edits / max(words, 1))
-
-
-def edit_rates_by_period(corrections: Sequence[EditCount]) -> tuple[Period, dict[date, EditRate]]:
-    """By the first day of each period that has reports, in the shortest period that fits."""
-    for period in Period:
-        grouped = defaultdict(list)
-        for correction in corrections:
-            grouped[period.start(correction.day)].append(correction)
-        if len(grouped) <= _MAX_PERIODS:
-            break
-    return period, {day: edit_rate(grouped[day]) for day in sorted(grouped)[-_MAX_PERIODS:]}
-
-
-# MERGED overview: What there is to learn from, and whether a run is worth it.
-_NEW_SHARE = 0.1
-_LOW_EDIT_RATE = 5
-"""Corrections in 100 words."""
-
-
 class Advice(Enum):
+    """Whether fine-tuning is worthwhile now, and if not, why."""
+
     TOO_FEW = auto()
     TOO_FEW_PATIENTS = auto()
     CANDIDATE_WAITS = auto()
@@ -96,21 +74,23 @@ class Advice(Enum):
 
 @dataclass(frozen=True)
 class Overview:
-    shelf: ModelRegistry
-    material: TrainingExamples
+    """Everything that the Training page shows before a run."""
+
+    registry: ModelRegistry
+    examples: TrainingExamples
     new_reports: int
-    """Signed since the active model's run began."""
+    """The number of reports signed since the active model's run began."""
     untried_reports: int
-    """Signed since the last run from the active model, too."""
-    effort: EditRate
-    """With the active model's drafts."""
+    """The number of those that no run from the active model has used either."""
+    edit_rate: EditRate
+    """The rate for the active model's drafts."""
     period: Period
-    effort_over_time: dict[date, EditRate]
+    edit_rates: dict[date, EditRate]
     unfinished: RunPlan | None
 
     @property
     def advice(self) -> Advice:
-        reports, held_out = len(self.material.usable), self.material.held_out
+        reports, held_out = len(self.examples.usable), self.examples.held_out
         try:
             check_enough(reports - held_out, held_out)
         except HrgrError:
@@ -118,52 +98,84 @@ class Overview:
         if held_out < MIN_REPORTS_TO_JUDGE:
             return Advice.TOO_FEW_TO_JUDGE
         if self.untried_reports < max(MIN_REPORTS, _NEW_SHARE * reports):
-            used = {activation.model for activation in self.shelf.activations}
-            untried = (model for model in self.shelf.models if model.version not in used)
-            waits = any(map(self.shelf.is_recommended, untried))
+            used = {activation.model for activation in self.registry.activations}
+            untried = (model for model in self.registry.models if model.version not in used)
+            waits = any(map(self.registry.is_recommended, untried))
             return Advice.CANDIDATE_WAITS if waits else Advice.LITTLE_NEW
-        if self.effort.reports >= MIN_REPORTS and self.effort.in_100_words < _LOW_EDIT_RATE:
+        if self.edit_rate.reports >= MIN_REPORTS and self.edit_rate.in_100_words < _LOW_EDIT_RATE:
             return Advice.LITTLE_TO_GAIN
         return Advice.WORTH_IT
 
 
 class OverviewCache:
-    """Goes through the signed reports again only after a change to them. For one thread."""
+    """Caches the pass over all signed reports until they change. Use it from one thread only."""
 
     def __init__(self) -> None:
         self._languages: dict[int, Language] = {}
-        self._mark: object = None
-        self._stock: tuple[TrainingExamples, list[EditCount]] | None = None
+        self._key: object = None
+        self._cached: tuple[TrainingExamples, list[EditCount]] | None = None
 
-    def take(self, tx: Transaction, signer: str | None) -> tuple[TrainingExamples, list[EditCount]]:
-        mark = training_examples.change_token(tx), signer, chosen_language(tx), report_language(tx)
-        if self._stock is None or mark != self._mark:
-            self._stock = read_examples(tx, signer, self._languages), read_edit_counts(tx)
-            self._mark = mark
-        return self._stock
+    def read(self, tx: Transaction, signer: str | None) -> tuple[TrainingExamples, list[EditCount]]:
+        """Return the training examples and the edit counts."""
+        key = training_examples.change_token(tx), signer, chosen_language(tx), report_language(tx)
+        if self._cached is None or key != self._key:
+            self._cached = read_examples(tx, signer, self._languages), read_edit_counts(tx)
+            self._key = key
+        return self._cached
 
 
 def read_overview(
-    workspace: Workspace, signer: str | None = None, stocktaker: OverviewCache | None = None
+    workspace: Workspace, signer: str | None = None, cache: OverviewCache | None = None
 ) -> Overview:
-    """Also keeps the candidate of a run that ended just before a crash."""
+    """Read the overview, first saving the model of any run that ended just before a crash."""
     unfinished = None
     with suppress(RunBusyError), locked_run(workspace, waits=False) as run:
         unfinished = run.unfinished()
     with workspace.db.read() as tx:
-        shelf = read_registry(tx)
-        material, corrections = (stocktaker or OverviewCache()).take(tx, signer)
-    active = shelf.active
-    tries = [m for m in shelf.models if (m.parent, m.signer) == (active.version, material.signer)]
+        registry = read_registry(tx)
+        examples, counts = (cache or OverviewCache()).read(tx, signer)
+    active = registry.active
+    tries = [
+        m for m in registry.models if (m.parent, m.signer) == (active.version, examples.signer)
+    ]
     # A model of one signer's reports has seen nothing of anyone else's.
-    learned = active.last_report if active.signer in (None, material.signer) else 0
+    learned = active.last_report if active.signer in (None, examples.signer) else 0
     tried = max([learned, *(model.last_report for model in tries)])
     return Overview(
-        shelf,
-        material,
-        sum(lesson.report > learned for lesson in material.usable),
-        sum(lesson.report > tried for lesson in material.usable),
-        edit_rate([each for each in corrections if each.model == active.version]),
-        *edit_rates_by_period(corrections),
+        registry,
+        examples,
+        sum(lesson.report > learned for lesson in examples.usable),
+        sum(lesson.report > tried for lesson in examples.usable),
+        edit_rate([each for each in counts if each.model == active.version]),
+        *edit_rates_by_period(counts),
         unfinished,
     )
+
+
+def read_edit_counts(tx: Transaction) -> list[EditCount]:
+    """Count the edits in the latest signed reports that began as a draft."""
+    found = []
+    for signed_at, draft, findings in training_examples.edited_drafts(tx, _LATEST_REPORTS):
+        written_in = language(draft.language)
+        offered = written_in.scored_tokens(written_in.join(s.text for s in draft.sentences))
+        if offered and (signed := written_in.scored_tokens(findings)):
+            day = signed_at.astimezone().date()
+            found.append(EditCount(day, draft.model, word_edits(offered, signed), len(signed)))
+    return found
+
+
+def edit_rate(counts: Sequence[EditCount]) -> EditRate:
+    """Pool the counts into one rate."""
+    edits, words = sum(c.edits for c in counts), sum(c.words for c in counts)
+    return EditRate(len(counts), 100 * edits / max(words, 1))
+
+
+def edit_rates_by_period(counts: Sequence[EditCount]) -> tuple[Period, dict[date, EditRate]]:
+    """Return the shortest period that fits the chart, and the rates by each one's first day."""
+    for period in Period:
+        grouped = defaultdict(list)
+        for count in counts:
+            grouped[period.start(count.day)].append(count)
+        if len(grouped) <= _MAX_PERIODS:
+            break
+    return period, {day: edit_rate(grouped[day]) for day in sorted(grouped)[-_MAX_PERIODS:]}

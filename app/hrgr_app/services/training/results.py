@@ -1,4 +1,4 @@
-"""A run's scores, as the rows of a table."""
+"""A run's results: its table of scores, and the votes of readers who compared drafts blind."""
 
 import hashlib
 import math
@@ -13,16 +13,20 @@ from hrgr_core.translation import tr
 from hrgr_db import models, training_examples
 from hrgr_db.records import Preference, User
 
+_Z = 1.96
+_PAGE = 500
 
-# MERGED scores: A run's scores, as the rows of a table.
+
 @dataclass(frozen=True)
 class ScoreRow:
+    """One score of the old and the new model."""
+
     key: str
     name: str
     parent: Interval
     candidate: Interval
     gain: Interval | None
-    """The candidate's, study by study. None for a count, which has no interval."""
+    """The paired difference, new minus old. It is None for a count, which has no interval."""
     digits: int = 0
     less_is_better: bool = False
 
@@ -33,6 +37,7 @@ class ScoreRow:
         return -sign if self.less_is_better else sign
 
     def shown(self, score: Interval, sign: str = "") -> str:
+        """Format a score with its interval. Pass "+" as `sign` for a difference."""
         numbers = (score.value, score.low, score.high)
         value, low, high = (f"{number:{sign}z.{self.digits}f}" for number in numbers)
         # Resampling studies that all agree gives no width, which would read as certainty.
@@ -40,8 +45,51 @@ class ScoreRow:
         return tr("{} ({} to {})").format(value, low, high) if has_interval else value
 
 
+@dataclass(frozen=True)
+class VoteTally:
+    """The votes for the new model's draft, for the old model's, and for neither."""
+
+    candidate: int
+    parent: int
+    neither: int
+
+    @property
+    def rate(self) -> Interval | None:
+        """The candidate's share of the votes that chose a draft, with Wilson's 95% interval."""
+        chosen = self.candidate + self.parent
+        if not chosen:
+            return None
+        middle = (self.candidate + _Z**2 / 2) / (chosen + _Z**2)
+        spread = (
+            _Z * math.sqrt(self.candidate * self.parent / chosen + _Z**2 / 4) / (chosen + _Z**2)
+        )
+        return Interval(self.candidate / chosen, max(middle - spread, 0), min(middle + spread, 1))
+
+
+@dataclass(frozen=True)
+class BlindPair:
+    """A held-out study's signed findings with two drafts whose models are not named."""
+
+    study: int
+    signed: str
+    drafts: tuple[str, str]
+    """The drafts in the order in which they are shown."""
+    authors: tuple[Preference, Preference]
+
+
+def outcome_of(workspace: Workspace, version: str) -> Outcome:
+    """Return the stored outcome of the run that made a model, or raise HrgrError."""
+    with workspace.db.read() as tx:
+        outcome = models.outcome(tx, version)
+    if outcome is None:
+        raise HrgrError(
+            tr("Model {} was not fine-tuned here, so it has no verdict.").format(version)
+        )
+    return outcome
+
+
 def score_rows(outcome: Outcome) -> list[ScoreRow]:
-    """Without those that the held-out reports do not define."""
+    """Return the table of scores, without those that the held-out reports do not define."""
     if outcome.evidence.comparison is None:
         return []
     old, new = (outcome.evidence.comparison.systems[name] for name in (ACTIVE, CANDIDATE))
@@ -66,60 +114,8 @@ def score_rows(outcome: Outcome) -> list[ScoreRow]:
     return [*rows, row("cider", "CIDEr", 1, 2)]
 
 
-def _states_findings(system: SystemScores) -> bool:
-    return any(counts.stated for counts in system.by_finding.values())
-
-
-def _scaled(score: Interval, factor: float, offset: float = 0) -> Interval:
-    low, high = sorted((score.low * factor + offset, score.high * factor + offset))
-    return Interval(score.value * factor + offset, low, high)
-
-
-# MERGED verdicts: What a run found, and what people found when they compared its drafts blind.
-_Z = 1.96
-_PAGE = 500
-
-
-@dataclass(frozen=True)
-class VoteTally:
-    candidate: int
-    parent: int
-    neither: int
-
-    @property
-    def rate(self) -> Interval | None:
-        """The candidate's share of the votes that chose a draft, with Wilson's 95% interval."""
-        chosen = self.candidate + self.parent
-        if not chosen:
-            return None
-        middle = (self.candidate + _Z**2 / 2) / (chosen + _Z**2)
-        spread = (
-            _Z * math.sqrt(self.candidate * self.parent / chosen + _Z**2 / 4) / (chosen + _Z**2)
-        )
-        return Interval(self.candidate / chosen, max(middle - spread, 0), min(middle + spread, 1))
-
-
-@dataclass(frozen=True)
-class BlindPair:
-    study: int
-    signed: str
-    drafts: tuple[str, str]
-    """In the order in which they are shown."""
-    authors: tuple[Preference, Preference]
-
-
-def outcome_of(workspace: Workspace, version: str) -> Outcome:
-    with workspace.db.read() as tx:
-        outcome = models.outcome(tx, version)
-    if outcome is None:
-        raise HrgrError(
-            tr("Model {} was not fine-tuned here, so it has no verdict.").format(version)
-        )
-    return outcome
-
-
 def blind_pairs(workspace: Workspace, version: str, voter: User) -> list[BlindPair]:
-    """The held-out studies whose two drafts differ, and on which the voter has yet to vote."""
+    """Return the held-out studies whose drafts differ and on which the voter has yet to vote."""
     pairs = outcome_of(workspace, version).drafts
     ids = [int(pair.study) for pair in pairs]
     with workspace.db.read() as tx:
@@ -130,27 +126,38 @@ def blind_pairs(workspace: Workspace, version: str, voter: User) -> list[BlindPa
         usable = {lesson.study for page in pages for lesson in page if not lesson.exclusion}
         waiting = usable - models.voted_study_ids(tx, version, voter)
 
-    def lot(pair: DraftPair) -> bytes:
+    def shuffle_key(pair: DraftPair) -> bytes:
         return hashlib.sha256(f"{version} {pair.study} {voter.id}".encode()).digest()
 
     return [
-        _blinded(pair, candidate_first=lot(pair)[-1] % 2 == 0)
-        for pair in sorted(pairs, key=lot)
+        _blinded(pair, candidate_first=shuffle_key(pair)[-1] % 2 == 0)
+        for pair in sorted(pairs, key=shuffle_key)
         if int(pair.study) in waiting and pair.active != pair.candidate
     ]
 
 
 def vote(workspace: Workspace, version: str, voter: User, study: int, choice: Preference) -> None:
+    """Record which draft of a study the voter preferred."""
     with workspace.db.write() as tx:
         models.cast_vote(tx, version, study, voter, choice)
 
 
 def tally_of(workspace: Workspace, version: str) -> VoteTally:
+    """Count all readers' votes on a model."""
     with workspace.db.read() as tx:
         count = models.count_votes(tx, version)
     return VoteTally(
         count[Preference.CANDIDATE], count[Preference.PARENT], count[Preference.NEITHER]
     )
+
+
+def _states_findings(system: SystemScores) -> bool:
+    return any(counts.stated for counts in system.by_finding.values())
+
+
+def _scaled(score: Interval, factor: float, offset: float = 0) -> Interval:
+    low, high = sorted((score.low * factor + offset, score.high * factor + offset))
+    return Interval(score.value * factor + offset, low, high)
 
 
 def _blinded(pair: DraftPair, *, candidate_first: bool) -> BlindPair:

@@ -1,4 +1,4 @@
-"""A workspace's one fine-tuning run: started, taken up again, discarded, or kept as a model.
+"""A workspace's one fine-tuning run: starting, resuming, discarding and saving it as a model.
 
 The training itself writes only to the run's folder and the cache, so it cannot harm the rest.
 """
@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TypeVar
 
 import msgspec
+from filelock import FileLock, Timeout
 
 from hrgr_app.services.approved_words import read_allowlist
 from hrgr_app.services.models import (
@@ -49,11 +50,13 @@ _Stored = TypeVar("_Stored")
 
 
 class RunBusyError(HrgrError):
-    """Another window or command has the run."""
+    """Another window or command holds the run's lock."""
 
 
 @dataclass(frozen=True)
 class RunPlan:
+    """What a run was started with, as it is stored in the run's folder."""
+
     author: str
     parent: str
     signer: str | None
@@ -64,12 +67,16 @@ class RunPlan:
 
 
 class Run:
-    """Held by one program at a time, from here until `release`, which any thread may call."""
+    """The lock on the workspace's run, and the operations that need it.
+
+    One program holds it at a time, from construction until `release`, which any thread may call.
+    """
 
     def __init__(self, workspace: Workspace, *, waits: bool = True) -> None:
-        """It `waits` long enough for someone who is only looking at the run."""
-        from filelock import FileLock, Timeout  # Slow to load, and not needed at launch.
+        """Take the lock.
 
+        With `waits`, wait long enough for a program that only inspects the run.
+        """
         self._workspace = workspace
         self.folder = workspace.local / _RUN
         self._lock = FileLock(workspace.local / "run.lock", mode=0o600, thread_local=False)
@@ -86,12 +93,12 @@ class Run:
     def start(
         self, author: str, signer: str | None = None, settings: TuningSettings | None = None
     ) -> RunPlan:
-        """Fixes what the run learns from. It takes the place of an unfinished run."""
+        """Snapshot the training examples and start a run, replacing any unfinished one."""
         workspace, settings = self._workspace, settings or TuningSettings()
         with workspace.db.read() as tx:
-            material = read_examples(tx, signer)
-            _check_examples(material)
-            studies = signed_studies(tx, material.usable)
+            examples = read_examples(tx, signer)
+            _check_examples(examples)
+            studies = signed_studies(tx, examples.usable)
         parent = ensure_local_copy(workspace, open_registry(workspace).active)
         folder = model_folder(parent, workspace.folder)
         if damage := model_damage(folder):
@@ -99,7 +106,7 @@ class Run:
                 tr("The active model cannot be fine-tuned ({}); roll back first.").format(damage)
             )
         with workspace.db.read() as tx:
-            curation = load_library(tx, folder, language(material.language))
+            curation = load_library(tx, folder, language(examples.language))
             allowlist = read_allowlist(tx)
         snapshot = Snapshot(
             folder.relative_to(workspace.folder).as_posix(),
@@ -108,11 +115,11 @@ class Run:
             curation.curated,
             curation.library.anatomy_order,
             settings,
-            material.language,
+            examples.language,
             load_site_words(workspace.folder),
         )
-        counts = (len(studies), material.left_out, material.last_report)
-        plan = RunPlan(author, parent.version, material.signer, settings, *counts)
+        counts = (len(studies), examples.left_out, examples.last_report)
+        plan = RunPlan(author, parent.version, examples.signer, settings, *counts)
         self.discard()
         self.folder.mkdir(mode=0o700, exist_ok=True)
         write_snapshot(snapshot, self.folder)
@@ -120,7 +127,10 @@ class Run:
         return plan
 
     def unfinished(self) -> RunPlan | None:
-        """None also where the model has changed since, or a study may no longer be used."""
+        """Return the plan of a run that can be resumed, or None.
+
+        A run cannot be resumed once the active model has changed or one of its studies is excluded.
+        """
         plan = _read(self.folder / _PLAN, RunPlan)
         if plan is None or plan.parent != open_registry(self._workspace).active.version:
             return None
@@ -132,11 +142,11 @@ class Run:
         return None
 
     def finish(self, outcome: Outcome) -> ModelRecord:
-        """Keeps the candidate, whatever its verdict, and activates nothing."""
+        """Register the new model, whatever its verdict, without activating it."""
         plan = _read(self.folder / _PLAN, RunPlan)
         if plan is None:
             raise FileError(self.folder, tr("the run's files are damaged; start a new run"))
-        _write(outcome, self.folder / _OUTCOME)  # From here on, `mend` can finish the job.
+        _write(outcome, self.folder / _OUTCOME)  # From here on, `recover` can finish the job.
         record = ModelRecord(
             outcome.model,
             ModelOrigin.TUNED,
@@ -152,8 +162,8 @@ class Run:
         self.discard()
         return model
 
-    def mend(self) -> None:
-        """Keeps the candidate of a run that ended just before a crash, and clears half a run."""
+    def recover(self) -> None:
+        """Finish a run that ended just before a crash, and clear one that never fully started."""
         if not (self.folder / _PLAN).exists():
             self.discard()  # Its snapshot holds reports, and nothing would ever take it up.
         elif outcome := _read(self.folder / _OUTCOME, Outcome):
@@ -164,12 +174,13 @@ class Run:
                     raise
                 (self.folder / _OUTCOME).unlink()  # The checkpoints will give the model again.
 
-    def abandon_unless_begun(self) -> None:
-        """After a failure. Without a checkpoint, going on would only fail in the same way."""
+    def discard_unless_resumable(self) -> None:
+        """Discard a failed run that has no checkpoint, since it would only fail again."""
         if not any(self.folder.glob("*.safetensors")):
             self.discard()
 
     def discard(self) -> None:
+        """Delete the run's files."""
         for name in (_OUTCOME, _PLAN):
             (self.folder / name).unlink(missing_ok=True)
         shutil.rmtree(self.folder, ignore_errors=True)
@@ -177,32 +188,34 @@ class Run:
 
 @contextmanager
 def locked_run(workspace: Workspace, *, waits: bool = True) -> Iterator[Run]:
+    """Hold the run's lock for a block, after recovering from any crash."""
     run = Run(workspace, waits=waits)
     try:
-        run.mend()
+        run.recover()
         yield run
     finally:
         run.release()
 
 
 def discard_run(workspace: Workspace) -> None:
+    """Delete the unfinished run, if there is one."""
     with locked_run(workspace) as run:
         run.discard()
 
 
 def recover_run(workspace: Workspace) -> None:
-    """For whoever lists the models, so that none is missing after a crash."""
+    """Recover from a crash unless the run is busy, so that no model is missing from a list."""
     folder = workspace.local / _RUN
     if (folder / _OUTCOME).exists() or (folder.exists() and not (folder / _PLAN).exists()):
         with suppress(RunBusyError), locked_run(workspace, waits=False):
             pass
 
 
-def _check_examples(material: TrainingExamples) -> None:
+def _check_examples(examples: TrainingExamples) -> None:
     try:
-        check_enough(len(material.usable) - material.held_out, material.held_out)
+        check_enough(len(examples.usable) - examples.held_out, examples.held_out)
     except HrgrError as error:
-        if others := material.left_out.get(OTHER_LANGUAGE):
+        if others := examples.left_out.get(OTHER_LANGUAGE):
             message = tr("{} Left out, for not being in the workspace's language: {}.")
             raise HrgrError(message.format(error, others)) from None
         raise

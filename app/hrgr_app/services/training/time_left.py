@@ -1,4 +1,4 @@
-"""How long the whole of a fine-tuning run still needs, from the events that it has sent so far."""
+"""An estimate of the time that a fine-tuning run still needs, from its progress events."""
 
 from typing import NamedTuple
 
@@ -6,7 +6,7 @@ from hrgr_core.model.settings import TuningSettings
 from hrgr_core.nlp.findings import FINDINGS
 from hrgr_core.training.tuning import events
 
-_SECONDS_TO_TELL_PACE = 2
+_MIN_SECONDS_FOR_PACE = 2
 _HELD_OUT_SHARE, _MOST_HELD_OUT = 0.25, 1000
 # A step of learning the wording, on one CPU core. It stands in until the run has timed its own.
 _USUAL_STEP_SECONDS = 0.12
@@ -15,23 +15,25 @@ _REINFORCE_STEP, _TWO_DRAFTS, _SCORING_AND_SAVING = 2.7, 0.3, 13
 
 
 class Estimate(NamedTuple):
+    """The seconds that remain."""
+
     seconds: float
-    is_least: bool
-    """The encoder may still be taught, and what that adds cannot be told beforehand."""
+    is_lower_bound: bool
+    """Whether the encoder may still be tuned, which takes a time that cannot be foreseen."""
 
 
 class TimeLeft:
-    """For one process: a resumed run starts with a new one."""
+    """Estimates the time left in one training process. A resumed run needs a new instance."""
 
     def __init__(self, settings: TuningSettings | None = None) -> None:
         self._settings = settings or TuningSettings()
         self._reports = 0
         self._starts: dict[str, tuple[float, int]] = {}
-        """When a stage was first heard of, and how far it was: a resumed one is not at 0."""
+        """The time and step of each stage's first event. A resumed stage does not begin at 0."""
         self._paces: dict[str, float] = {}
 
     def after(self, event: events.Advanced, now: float) -> Estimate | None:
-        """None until the run has gone on long enough to show a pace."""
+        """Take in an event, and return the estimate, or None until a pace has been measured."""
         stage, done, total = event.stage, event.done, event.total
         if stage == events.EXAMINING:
             self._reports = total
@@ -41,7 +43,7 @@ class TimeLeft:
         if stage not in self._starts or not done:
             self._starts[stage] = (now, done)
         since, done_then = self._starts[stage]
-        if done > done_then and (now - since >= _SECONDS_TO_TELL_PACE or done == total):
+        if done > done_then and (now - since >= _MIN_SECONDS_FOR_PACE or done == total):
             self._paces[stage] = (now - since) / (done - done_then)
         if not self._paces:
             return None
@@ -52,19 +54,20 @@ class TimeLeft:
         counts = {name: n for name, n in self._expected_counts().items() if name in later}
         counts[stage] = total - done
         seconds = sum(count * paces.get(name, 0) for name, count in counts.items())
-        may_teach_encoder = stage == events.TUNING_ENCODER or (
-            stage == events.EXAMINING and self._taught >= self._settings.studies_for_encoder
+        may_tune_encoder = stage == events.TUNING_ENCODER or (
+            stage == events.EXAMINING
+            and self._training_reports >= self._settings.studies_for_encoder
         )
-        return Estimate(seconds + _SCORING_AND_SAVING * step, may_teach_encoder)
+        return Estimate(seconds + _SCORING_AND_SAVING * step, may_tune_encoder)
 
     @property
-    def _taught(self) -> float:
+    def _training_reports(self) -> float:
         return self._reports * (1 - _HELD_OUT_SHARE)
 
     def _expected_counts(self) -> dict[str, float]:
         settings = self._settings
-        shown = (self._taught + settings.rehearsals) * settings.epochs
-        rewarded = self._taught * settings.reinforce_epochs
+        shown = (self._training_reports + settings.rehearsals) * settings.epochs
+        rewarded = self._training_reports * settings.reinforce_epochs
         return {
             events.IMITATING: max(shown / settings.batch_size, settings.min_steps),
             events.REINFORCING: max(rewarded / settings.batch_size, settings.min_reinforce_steps),

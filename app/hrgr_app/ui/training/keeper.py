@@ -19,8 +19,7 @@ from hrgr_app.ui.templates.dialogs import ConfirmDialog
 from hrgr_app.ui.templates.store import TemplateStore
 from hrgr_app.ui.training.trainer import Trainer
 from hrgr_core.evaluation.promotion import Verdict
-from hrgr_core.stored_messages import tr_stored
-from hrgr_core.translation import tr
+from hrgr_core.translation import Message, tr
 from hrgr_db.models import ModelRecord
 from hrgr_db.records import ModelOrigin
 
@@ -53,7 +52,7 @@ class Keeper(QObject):
 
     @property
     def shelf(self) -> ModelRegistry | None:
-        return self._trainer.overview.shelf if self._trainer.overview else None
+        return self._trainer.overview.registry if self._trainer.overview else None
 
     @property
     def selected(self) -> ModelRecord | None:
@@ -111,7 +110,9 @@ class Keeper(QObject):
             return
         doubt = tr("This model has not been compared with the one in use.")
         if model.verdict not in (None, Verdict.BETTER):
-            doubt = tr("This model is not recommended. {}").format(tr_stored(model.reason))
+            doubt = tr("This model is not recommended. {}").format(
+                str(Message.decode(model.reason))
+            )
         title = tr("Draft with model {} from now on?").format(model.version)
         dialog = ConfirmDialog(self._page, title, tr("Activate"), [doubt])
         dialog.accepted.connect(lambda: self._do(task, self._on_switched))

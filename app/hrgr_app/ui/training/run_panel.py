@@ -85,7 +85,7 @@ class RunPanel(QWidget):
             self.advice.setText(tr("You can go on reading meanwhile."))
 
     def _show_overview(self, overview: Overview) -> None:
-        material, effort, words = overview.material, overview.effort, self._words
+        material, effort, words = overview.examples, overview.edit_rate, self._words
         self.new_reports.setText(str(overview.new_reports))
         self.usable.setText(str(len(material.usable)))
         self.effort.setText(f"{effort.in_100_words:.0f}" if effort.reports else "–")
@@ -95,8 +95,8 @@ class RunPanel(QWidget):
         self.left_out.setText(words.left_out(material.left_out))
         self.left_out.setVisible(bool(material.left_out))
         self.advice.setText(words.advice(overview))
-        days = [str(day) for day in overview.effort_over_time]
-        values = [each.in_100_words for each in overview.effort_over_time.values()]
+        days = [str(day) for day in overview.edit_rates]
+        values = [each.in_100_words for each in overview.edit_rates.values()]
         self.history.set_title(words.effort_title(overview.period))
         ends = (days[0] if days else "", days[-1] if len(days) > 1 else "")
         self.history.show_values(values, ends, f"{values[-1]:.0f}" if values else "")

@@ -102,5 +102,5 @@ class RunProgress(QWidget):
             time = tr("{} min").format(round(estimate.seconds / 60))
         else:
             time = tr("{} s").format(5 * max(math.ceil(estimate.seconds / 5), 1))
-        words = tr("At least {} left") if estimate.is_least else tr("About {} left")
+        words = tr("At least {} left") if estimate.is_lower_bound else tr("About {} left")
         return words.format(time)

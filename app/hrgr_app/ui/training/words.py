@@ -12,7 +12,7 @@ from hrgr_core.names import findings_in_words, listed
 from hrgr_core.stored_messages import tr_stored
 from hrgr_core.training.tuning.events import Started
 from hrgr_core.training.tuning.snapshot import MIN_REPORTS
-from hrgr_core.translation import tr
+from hrgr_core.translation import Message, tr
 from hrgr_db.models import ModelRecord
 from hrgr_db.records import ModelOrigin
 
@@ -22,7 +22,7 @@ class TrainingWords(QObject):
         if plan := overview.unfinished:
             text = tr("A run on {} reports stopped before its end, and can go on from there.")
             return text.format(plan.reports)
-        material, new = overview.material, overview.untried_reports
+        material, new = overview.examples, overview.untried_reports
         return {
             Advice.TOO_FEW: tr(
                 "Too few reports: fine-tuning needs {} signed ones with findings and images."
@@ -90,7 +90,7 @@ class TrainingWords(QObject):
 
     def standing(self, model: ModelRecord, shelf: ModelRegistry) -> str:
         """Why it is or is not to be used, and whether it is."""
-        reason = tr_stored(model.reason) or {
+        reason = str(Message.decode(model.reason)) or {
             ModelOrigin.STARTER: tr("It came with the app, and has seen none of your reports."),
         }.get(model.origin, tr("It was trained elsewhere, and has no verdict on your reports."))
         if model != shelf.active:

@@ -50,10 +50,10 @@ class Clinic:
             reports.sign(tx, studies.get_study(tx, study), report, signer or self.ann)
         return study
 
-    def material(self, signer=None):
+    def examples(self, signer=None):
         with self.workspace.db.read() as tx:
-            material = read_examples(tx, signer)
-            return material, signed_studies(tx, material.usable)
+            examples = read_examples(tx, signer)
+            return examples, signed_studies(tx, examples.usable)
 
 
 @pytest.fixture
@@ -71,18 +71,18 @@ def test_only_reports_that_stand_as_signed_teach(clinic, workspace):
     clinic.sign(clinic.receive("1.9", PatientID="late"))
     clinic.receive("1.9", PatientID="late")
 
-    material, (study,) = clinic.material()
+    examples, (study,) = clinic.examples()
     assert (study.id, study.findings) == (str(good), SIGNED)
     assert [(workspace.folder / path).is_file() for path in study.images] == [True]
     assert study.images[0].startswith("images/")
-    assert material.left_out == {
+    assert examples.left_out == {
         "with an addendum": 1,
         "excluded": 1,
         "without findings": 1,
         "with a view that arrived after signing": 1,
     }
     set_excluded(workspace, excluded, False, "Ann")
-    assert [study.id for study in clinic.material()[1]] == [str(good), str(excluded)]
+    assert [study.id for study in clinic.examples()[1]] == [str(good), str(excluded)]
 
 
 def test_a_report_on_a_study_with_a_missing_view_does_not_teach(clinic, toy_collection, tmp_path):
@@ -90,7 +90,7 @@ def test_a_report_on_a_study_with_a_missing_view_does_not_teach(clinic, toy_coll
     images = f"{toy_collection.with_name('0.png')};gone.png"
     table.write_text(f"study,patient,images,findings\na,a,{images},Clear.\nb,b,,Clear.\n")
     import_paths(clinic.workspace, [table])
-    assert clinic.material()[0].left_out == {"with a missing view": 1, "without images": 1}
+    assert clinic.examples()[0].left_out == {"with a missing view": 1, "without images": 1}
 
 
 def test_a_patient_keeps_one_key_through_a_new_name_and_nobody_is_pooled_without_an_id(clinic):
@@ -98,22 +98,22 @@ def test_a_patient_keeps_one_key_through_a_new_name_and_nobody_is_pooled_without
     clinic.sign(PatientID="7", PatientName="Smyth^Jo")
     for _ in range(2):
         clinic.sign(PatientID="", PatientName="Doe^Jo")
-    before = [study.patient for study in clinic.material()[1]]
+    before = [study.patient for study in clinic.examples()[1]]
     assert before[0] == before[1]
     assert len(set(before)) == 3
     set_excluded(clinic.workspace, 1, True, "Ann")
     clinic.sign()
-    assert [study.patient for study in clinic.material()[1]][:3] == before[1:]
+    assert [study.patient for study in clinic.examples()[1]][:3] == before[1:]
 
 
 def test_a_run_can_be_limited_to_one_signer(clinic, workspace):
     clinic.sign()
     own = clinic.sign(signer=choose_user(workspace, "Bo Wu"))
-    material, (study,) = clinic.material(" bo  wu")
-    assert (study.id, material.signer) == (str(own), "Bo Wu")
-    assert material.left_out == {"signed by someone else": 1}
+    examples, (study,) = clinic.examples(" bo  wu")
+    assert (study.id, examples.signer) == (str(own), "Bo Wu")
+    assert examples.left_out == {"signed by someone else": 1}
     with pytest.raises(HrgrError, match="choose from: Ann Lee, Bo Wu"):
-        clinic.material("Cy")
+        clinic.examples("Cy")
 
 
 def test_too_few_reports_start_no_run(clinic, workspace):
@@ -125,17 +125,17 @@ def test_too_few_reports_start_no_run(clinic, workspace):
 
 
 def test_the_reports_are_gone_through_again_only_after_a_change_to_them(clinic, workspace):
-    stocktaker, signed, late = OverviewCache(), clinic.sign(), clinic.sign()
+    cache, signed, late = OverviewCache(), clinic.sign(), clinic.sign()
     waiting = open_case(workspace, clinic.receive()).study
 
-    def material():
-        kept = read_overview(workspace, None, stocktaker).material
-        assert kept == read_overview(workspace).material
+    def examples():
+        kept = read_overview(workspace, None, cache).examples
+        assert kept == read_overview(workspace).examples
         return kept
 
-    before = material()
+    before = examples()
     save_report(workspace, waiting, Report(impression="Typing."), clinic.ann)
-    assert material() is before
+    assert examples() is before
     for change in (
         lambda: clinic.sign(waiting.id),
         lambda: set_excluded(workspace, signed, True, "Ann"),
@@ -144,11 +144,11 @@ def test_the_reports_are_gone_through_again_only_after_a_change_to_them(clinic, 
         lambda: clinic.receive("1.2.2", PatientID=f"p{late}"),
     ):
         change()
-        assert before != (before := material())
+        assert before != (before := examples())
 
 
 def test_the_overview_counts_corrections_and_advises(clinic, workspace):
-    version = read_overview(workspace).shelf.active.version
+    version = read_overview(workspace).registry.active.version
     perfect = Draft(version, (DraftSentence(SIGNED, Source.GENERATED),))
     wordy = replace(
         perfect, sentences=(*perfect.sentences, DraftSentence("No mass.", Source.DEFAULT))
@@ -159,8 +159,8 @@ def test_the_overview_counts_corrections_and_advises(clinic, workspace):
     overview = read_overview(workspace)
     assert (overview.advice, overview.new_reports) == (Advice.TOO_FEW, 3)
     # Full stops count as words.
-    assert (overview.effort.reports, overview.effort.in_100_words) == (1, 100 * 3 / 7)
-    assert [effort.reports for effort in overview.effort_over_time.values()] == [2]
+    assert (overview.edit_rate.reports, overview.edit_rate.in_100_words) == (1, 100 * 3 / 7)
+    assert [effort.reports for effort in overview.edit_rates.values()] == [2]
 
     for _ in range(7):
         clinic.sign(draft=perfect)
@@ -188,5 +188,5 @@ def test_a_run_learns_from_masked_reports(clinic, workspace):
     text = "Kowalski protocol. A galaxy sign, as Normal knows. Normal heart."
     clinic.sign(text=text, PatientName="Normal^Jo")
     change_approved_words(workspace, approve=["galaxy"])
-    _, (study,) = clinic.material()
+    _, (study,) = clinic.examples()
     assert study.findings == "XXXX protocol. A galaxy sign, as XXXX knows. Normal heart."

@@ -51,9 +51,9 @@ def test_a_model_travels_to_another_workspace_without_its_reports(
     export_model(site, candidate.version, archive := tmp_path / "模型 1.zip")
     assert set(zipfile.ZipFile(archive).namelist()) == {*model_files.SIZE_LIMITS, "CARD.md"}
     imported = import_model(workspace, archive, "Bo")
-    model, shelf = imported.model, open_registry(workspace)
+    model, registry = imported.model, open_registry(workspace)
     assert (model.origin, model.author, model.parent) == ("imported", "Bo", candidate.parent)
-    assert (model.verdict, imported.was_known, shelf.active == model) == (None, False, False)
+    assert (model.verdict, imported.was_known, registry.active == model) == (None, False, False)
     assert verify(workspace.folder / model.path) == verify(site.folder / candidate.path)
 
 

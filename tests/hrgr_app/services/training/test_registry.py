@@ -41,9 +41,9 @@ def test_activations_are_on_record_and_each_roll_back_goes_one_further(site, can
     assert checked_active_folder(site.folder) == site.models / new
     activate(site, "starter", "Bo")
     assert [roll_back(site, "Cy").version for _ in range(2)] == [new, old]
-    shelf = open_registry(site)
-    assert shelf.previous is None
-    assert [(a.model, a.author) for a in shelf.activations] == [
+    registry = open_registry(site)
+    assert registry.previous is None
+    assert [(a.model, a.author) for a in registry.activations] == [
         (new, "Ann"),
         (old, "Bo"),
         (new, "Cy"),

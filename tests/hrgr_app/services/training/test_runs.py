@@ -27,9 +27,9 @@ from tests.support.tuned_site import SIGNED, damage
 def test_the_candidate_is_kept_with_its_history_and_not_activated(
     site, candidate, outcome, toy_model
 ):
-    shelf = open_registry(site)
-    assert (candidate.parent, candidate.author) == (shelf.active.version, "Ann")
-    assert (candidate.path, shelf.is_recommended(candidate)) == (f"models/{outcome.model}", True)
+    registry = open_registry(site)
+    assert (candidate.parent, candidate.author) == (registry.active.version, "Ann")
+    assert (candidate.path, registry.is_recommended(candidate)) == (f"models/{outcome.model}", True)
     assert checked_active_folder(site.folder) == toy_model
     assert outcome_of(site, candidate.version) == outcome
     with site.db.read() as tx:
@@ -81,7 +81,7 @@ def test_a_damaged_candidate_is_not_recorded_and_its_run_can_go_on(site, outcome
     with locked_run(site) as run, pytest.raises(runs.FileError, match="damaged"):
         run.finish(outcome)
     overview = read_overview(site)
-    assert [model.version for model in overview.shelf.models] == [outcome.parent]
+    assert [model.version for model in overview.registry.models] == [outcome.parent]
     assert overview.unfinished.reports == SIGNED
 
 
@@ -129,7 +129,7 @@ def test_a_full_disk_changes_neither_the_database_nor_the_models(site, monkeypat
     with locked_run(site) as run, monkeypatch.context() as patch:
         patch.setattr(os, "fsync", full)
         assert run_to_end(run.folder, site.folder, site.cache, "cpu", heard.append) == 1
-        run.abandon_unless_begun()
+        run.discard_unless_resumable()
     assert "No space left" in heard[-1].message
     assert stored() == before
     assert read_overview(site).unfinished

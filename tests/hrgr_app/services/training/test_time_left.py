@@ -32,7 +32,7 @@ def test_the_estimate_is_of_the_whole_run_from_the_first_stage_on():
     assert all(estimate for _, estimate, _ in told[20:])
     for _, estimate, truth in told[20:]:
         assert estimate.seconds == pytest.approx(truth, abs=3)
-        assert not estimate.is_least
+        assert not estimate.is_lower_bound
 
 
 def test_a_slow_machine_lengthens_the_stages_still_to_come():
@@ -54,5 +54,5 @@ def test_only_a_least_time_is_given_while_the_encoder_may_be_taught():
             (events.IMITATING, 1, 5, 1100, 0.1),
         ]
     )
-    least = {stage: estimate.is_least for stage, estimate, _ in told if estimate}
+    least = {stage: estimate.is_lower_bound for stage, estimate, _ in told if estimate}
     assert least == {events.EXAMINING: True, events.TUNING_ENCODER: True, events.IMITATING: False}

@@ -22,6 +22,7 @@ from hrgr_core.training.tuning.replay import replayed_reports
 from hrgr_core.training.tuning.resizing import resized_action_space, resized_agent
 from hrgr_core.training.tuning.site_library import site_library
 from hrgr_core.training.tuning.snapshot import SignedStudy, Snapshot, is_held_out, write_snapshot
+from hrgr_core.translation import Message
 from tests.support import toy_collection as toy
 from tests.support.toy_site import BIG_HEART, NORMAL, QUICK_TUNING, site_report
 
@@ -53,7 +54,7 @@ def test_the_candidate_writes_as_the_site_does_and_is_recommended(tuned, root, t
     drafter = Drafter(load_model(folder))
     assert [text_of(drafter.draft([root / f"{n}.png"])) for n in (40, 41)] == [NORMAL, BIG_HEART]
     assert outcome.verdict == Verdict.BETTER
-    assert "detects findings as before" in outcome.reason
+    assert "detects findings as before" in str(Message.decode(outcome.reason))
     manifest, parent = read_manifest(folder), read_manifest(toy_model)
     assert (manifest.version, manifest.parent) == (outcome.model, parent.version)
     assert manifest.checksums["image.safetensors"] == parent.checksums["image.safetensors"]
@@ -148,7 +149,10 @@ def test_what_cannot_be_used_is_counted_and_too_few_reports_are_refused(snapshot
         "with an unreadable image": 2,
         "with findings that the model cannot read, as in another language": 1,
     }
-    assert (outcome.verdict, outcome.reason[:23]) == (Verdict.UNDECIDED, "Too few reports to tell")
+    assert (outcome.verdict, str(Message.decode(outcome.reason))[:23]) == (
+        Verdict.UNDECIDED,
+        "Too few reports to tell",
+    )
 
 
 def test_a_grown_agent_gives_old_reports_nearly_their_old_likelihood(toy_model):
