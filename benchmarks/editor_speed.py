@@ -24,9 +24,9 @@ from PySide6.QtWidgets import QApplication
 from benchmarks.figures import Figure, amount, at_most, report
 from hrgr_app.services.users import choose_user
 from hrgr_app.services.workspace import Workspace
-from hrgr_app.ui.main_window import MainWindow
+from hrgr_app.ui.common.theme import apply_theme
 from hrgr_app.ui.reading.view import ReadingView
-from hrgr_app.ui.theme import apply_theme
+from hrgr_app.ui.shell.main_window import MainWindow
 from hrgr_core.imaging.sample import sample_study
 from hrgr_core.templates.editing import LibraryEditor
 from hrgr_core.templates.library import Template

@@ -27,7 +27,7 @@ from benchmarks.window_probe import (
 )
 
 if TYPE_CHECKING:
-    from hrgr_app.ui.main_window import MainWindow
+    from hrgr_app.ui.shell.main_window import MainWindow
 
 RUNS = 3
 SIGNATURES = 5

@@ -17,8 +17,8 @@ from PySide6.QtWidgets import QApplication
 
 from benchmarks.figures import Figure, at_least, at_most, judged, observed, report
 from hrgr_app.services.templates import Curation, MiningResult
+from hrgr_app.ui.common.theme import apply_theme
 from hrgr_app.ui.templates.library_tab import TemplateList
-from hrgr_app.ui.theme import apply_theme
 from hrgr_core.datasets.collection import Collection
 from hrgr_core.datasets.loading import read_collection
 from hrgr_core.errors import HrgrError

@@ -18,7 +18,7 @@ from benchmarks.window_probe import (
 )
 
 if TYPE_CHECKING:
-    from hrgr_app.ui.main_window import MainWindow
+    from hrgr_app.ui.shell.main_window import MainWindow
 
 STUDIES = 200
 LARGE_IMPORTS, SMALL_IMPORTS = 3, 20

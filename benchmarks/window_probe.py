@@ -16,7 +16,7 @@ from PySide6.QtCore import QEvent, QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 if TYPE_CHECKING:
-    from hrgr_app.ui.main_window import MainWindow
+    from hrgr_app.ui.shell.main_window import MainWindow
 
 PATIENCE_MS = 180_000
 FINDINGS = "The heart is of normal size. Both lungs are clear. There is no pleural effusion."
@@ -124,7 +124,7 @@ def peak_megabytes() -> float:
 
 
 def _run(probe: Callable[["MainWindow"], object]) -> None:
-    from hrgr_app.ui.main_window import MainWindow
+    from hrgr_app.ui.shell.main_window import MainWindow
 
     window = next(each for each in QApplication.topLevelWidgets() if isinstance(each, MainWindow))
     try:

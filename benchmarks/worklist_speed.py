@@ -23,7 +23,7 @@ from hrgr_app.services.reading import open_case
 from hrgr_app.services.templates import mine_workspace
 from hrgr_app.services.training.overview import read_overview
 from hrgr_app.services.triage import next_to_prepare
-from hrgr_app.services.worklist import all_studies, change_mark, upcoming_study, worklist_page
+from hrgr_app.services.worklist import all_studies, change_token, upcoming_study, worklist_page
 from hrgr_app.services.workspace import Workspace
 from hrgr_db.worklist import StatusFilter, WorklistOrder, WorklistQuery
 
@@ -51,7 +51,7 @@ def time_queries(folder: Path, count: int) -> dict[str, float]:
             **{name: partial(page, query, 0) for name, query in QUERIES.items()},
             "Scroll to the end": partial(page, WorklistQuery(), count - 50),
             "Next unread": partial(upcoming_study, workspace, 0),
-            "Look for changes": partial(change_mark, workspace),
+            "Look for changes": partial(change_token, workspace),
             "Look for a study to draft": partial(next_to_prepare, workspace, 0, ()),
             "Read a study": partial(open_case, workspace, count),
             "Read its priors": partial(priors_of, workspace, count),

@@ -20,12 +20,12 @@ _ANATOMY = {
 
 def finding_label(finding: str) -> str:
     """To stand alone, or to begin a sentence."""
-    return spoken_language().finding_name(finding)
+    return interface_report_language().finding_name(finding)
 
 
 def findings_in_words(findings: Iterable[str]) -> str:
     """To stand inside a sentence."""
-    return listed(finding_label(finding).lower() for finding in findings)
+    return join_list(finding_label(finding).lower() for finding in findings)
 
 
 def anatomy_label(anatomy: str) -> str:
@@ -33,9 +33,9 @@ def anatomy_label(anatomy: str) -> str:
     return tr(_ANATOMY[anatomy]) if anatomy in _ANATOMY else anatomy
 
 
-def listed(items: Iterable[str]) -> str:
+def join_list(items: Iterable[str]) -> str:
     return tr(", ").join(items)
 
 
-def spoken_language() -> Language:
+def interface_report_language() -> Language:
     return language(interface_language().partition("_")[0])

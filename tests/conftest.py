@@ -127,7 +127,7 @@ def _children_barely_yield():
     """At the lowest priority, a run would starve beside another worker's tests."""
     with pytest.MonkeyPatch.context() as patch:
         if hasattr(os, "nice"):
-            patch.setattr("hrgr_app.jobs.priority._NICEST", os.nice(0) + 1)
+            patch.setattr("hrgr_app.jobs.child_process._NICEST", os.nice(0) + 1)
         yield
 
 

@@ -17,8 +17,8 @@ from PySide6.QtWidgets import QApplication, QTextEdit, QWidget
 
 from hrgr_app.services.users import choose_user
 from hrgr_app.services.workspace import Workspace
-from hrgr_app.ui.application import create_application
-from hrgr_app.ui.main_window import MainWindow
+from hrgr_app.ui.shell.application import create_application
+from hrgr_app.ui.shell.main_window import MainWindow
 from hrgr_core.imaging.sample import sample_study
 from hrgr_core.translation import LANGUAGE_VARIABLE, SOURCE_LANGUAGE
 

@@ -35,8 +35,8 @@ from hrgr_app.jobs.tuning import RunState
 from hrgr_app.services.models import ModelRegistry, open_registry
 from hrgr_app.services.templates import make_change, open_library
 from hrgr_app.services.workspace import Workspace
-from hrgr_app.ui.main_window import MainWindow
-from hrgr_app.ui.notices import PAGE_TOPIC
+from hrgr_app.ui.common.notices import PAGE_TOPIC
+from hrgr_app.ui.shell.main_window import MainWindow
 from hrgr_core.templates import editing
 from tests.support.tuned_site import copy_of
 

@@ -1,6 +1,7 @@
 """The model process. `protocol` describes how to start it and what it says."""
 
 import argparse
+import json
 import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -10,6 +11,7 @@ import torch
 from hrgr_core.errors import HrgrError
 from hrgr_core.model import protocol
 from hrgr_core.model.bundle import load_model
+from hrgr_core.model.devices import choose_device, device_reason
 from hrgr_core.model.drafter import Drafter
 from hrgr_core.model.parent_pipe import pipe_to_parent
 from hrgr_core.nlp.languages import language
@@ -17,6 +19,7 @@ from hrgr_core.templates.library import TemplateLibrary
 from hrgr_core.translation import tr
 
 
+# MERGED worker: The model process. `protocol` describes how to start it and what it says.
 def serve(
     folder: Path, cache: Path | None, lines: Iterable[bytes], send: Callable[[protocol.Reply], None]
 ) -> int:
@@ -79,3 +82,21 @@ def main() -> int:
 
 if __name__ == "__main__":
     sys.exit(main())
+
+
+# MERGED trial_draft: Loads a model and drafts one image, and prints what torch found, as one line of JSON.
+# MERGED
+# MERGED `hrgr doctor` runs it as a process of its own, since a broken torch can crash.
+def try_drafting(model: Path, images: list[Path]) -> dict[str, object]:
+    device = choose_device()
+    found = {"torch": str(torch.__version__), "device": device.type, "why": device_reason(device)}
+    try:
+        drafter = Drafter(load_model(model))
+        sentences = len(drafter.draft(images).sentences) if images else 0
+    except HrgrError as error:
+        return {**found, "problem": str(error)}
+    return {**found, "version": drafter.model.manifest.version, "sentences": sentences}
+
+
+if __name__ == "__main__":
+    print(json.dumps(try_drafting(Path(sys.argv[1]), [Path(each) for each in sys.argv[2:]])))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from hrgr_core.names import finding_label, findings_in_words, listed
+from hrgr_core.names import finding_label, findings_in_words, join_list
 from hrgr_core.nlp.findings import FINDINGS, findings_named
 from hrgr_core.nlp.labeller import passages
 from hrgr_core.nlp.language import Language
@@ -241,7 +241,7 @@ def _critical(sentences: Sequence[CheckedSentence]) -> Iterator[Problem]:
         if new := [name for name in critical_in(sentence.reading) if name not in raised]:
             raised.update(new)
             message = tr("Critical finding ({}): the report does not say who was told.")
-            message = message.format(listed(map(tr, new)))
+            message = message.format(join_list(map(tr, new)))
             finding = next((f for f in FINDINGS if f in sentence.reading.stated), None)
             yield sentence.problem(ProblemKind.CRITICAL_NOT_COMMUNICATED, message, finding)
 

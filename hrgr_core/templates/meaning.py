@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Set
 from dataclasses import dataclass
 from enum import StrEnum
 
-from hrgr_core.names import finding_label, findings_in_words, listed
+from hrgr_core.names import finding_label, findings_in_words, join_list
 from hrgr_core.nlp.findings import DEGREES, FINDINGS, SIDES, findings_named
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.languages import all_languages, has_identifier
@@ -278,7 +278,7 @@ def _concepts(parsed: ParsedSentence) -> frozenset[str]:
 
 
 def _listed(concepts: Set[str], language: Language) -> str:
-    return listed(sorted(map(language.concept_name, concepts)))
+    return join_list(sorted(map(language.concept_name, concepts)))
 
 
 def _differs_gravely(template: Template, wording: str) -> bool:
@@ -305,7 +305,7 @@ def _describe_difference(library: TemplateLibrary, template: Template, wording: 
     found = differences(template.text, without_fields(wording)[0], library.language)
     if not found:
         return ""
-    kinds = listed(dict.fromkeys(tr(_KIND_NAMES[each.kind]) for each in found))
+    kinds = join_list(dict.fromkeys(tr(_KIND_NAMES[each.kind]) for each in found))
     heading = tr("{0} and {1} differ in {2}.").format(
         quoted(template.wording), quoted(wording), kinds
     )

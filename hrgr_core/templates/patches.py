@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from hrgr_core.errors import HrgrError
-from hrgr_core.names import anatomy_label, listed
+from hrgr_core.names import anatomy_label, join_list
 from hrgr_core.templates.library import Template, TemplateLibrary
 from hrgr_core.templates.wordings import quoted, wording_key
 from hrgr_core.translation import Message, mark, tr
@@ -99,7 +99,7 @@ def describe_patch(before: Patch, after: Patch) -> list[str]:
         elif old:
             lines.append(tr("Removed: {}").format(old.wording))
     if after.anatomy_order is not None:
-        order = listed(map(_anatomy, after.anatomy_order)) or tr("left to the model")
+        order = join_list(map(_anatomy, after.anatomy_order)) or tr("left to the model")
         lines.append(tr("Order of anatomy: {}").format(order))
     return lines
 

@@ -4,10 +4,10 @@ import re
 
 import pytest
 
-from hrgr_app.services.report_language import REPORT_LANGUAGE
+from hrgr_app.services.settings import REPORT_LANGUAGE
 from hrgr_app.services.users import choose_user
 from hrgr_app.services.workspace import Workspace
-from hrgr_app.ui.theme import apply_theme
+from hrgr_app.ui.common.theme import apply_theme
 from hrgr_core.evaluation.promotion import Verdict
 from hrgr_core.nlp.languages import language, language_of
 from hrgr_core.reports.provenance import TYPED

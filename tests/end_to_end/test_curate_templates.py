@@ -6,7 +6,7 @@ import pytest
 
 from hrgr_app.services.users import choose_user
 from hrgr_app.services.workspace import Workspace
-from hrgr_app.ui.theme import apply_theme
+from hrgr_app.ui.common.theme import apply_theme
 from hrgr_core.drafts import Source
 from hrgr_core.imaging.sample import sample_study
 from hrgr_core.templates import editing

@@ -13,14 +13,13 @@ import pytest
 from PySide6.QtCore import QTimer
 
 from hrgr_app.cli.main import main
-from hrgr_app.services.support_log import LOG_PATH
-from hrgr_app.services.uncaught import telling_of_uncaught
-from hrgr_app.services.unsaved import left_unsaved
+from hrgr_app.services.crash_recovery import find_unsaved_texts
+from hrgr_app.services.failures import LOG_PATH, reporting_uncaught_errors
 from hrgr_app.services.users import choose_user
 from hrgr_app.services.worklist import all_studies
 from hrgr_app.services.workspace import Workspace
-from hrgr_app.ui.second_copy import SecondCopy
-from hrgr_app.ui.theme import apply_theme
+from hrgr_app.ui.common.theme import apply_theme
+from hrgr_app.ui.shell.startup_notices import SecondWindowNotice
 from hrgr_core.templates import editing
 from tests.support import mishaps, tuned_site
 from tests.support.images import cut_short, phantom, write_dicom
@@ -63,7 +62,7 @@ def read_and_sign(desk, disc):
     desk.wait_for_draft()
     with mishaps.locked(workspace.folder):
         desk.type(f" {WORDS} sign.")
-        desk.wait(lambda: "not saved" in desk.notices() and left_unsaved(workspace))
+        desk.wait(lambda: "not saved" in desk.notices() and find_unsaved_texts(workspace))
         assert open_to_others(workspace.folder) == []
     QTimer.singleShot(0, lambda: {}[f"{NAME} {WORDS}"])
     desk.wait(lambda: "KeyError" in desk.notices())
@@ -140,14 +139,14 @@ def test_nothing_of_a_patient_leaves_the_workspace(
             choose_user(workspace, "Ann")
             desk = Desk(qtbot, workspace)
             request.addfinalizer(desk.abandon)
-            SecondCopy(
+            SecondWindowNotice(
                 desk.window.background.workspace,
                 desk.window.background.lister,
                 desk.window.background.events,
                 desk.window.notifier,
                 desk.window,
             ).look()
-            with telling_of_uncaught(desk.window.uncaught.emit):
+            with reporting_uncaught_errors(desk.window.uncaught.emit):
                 desk.wait_for_draft()
                 read_and_sign(desk, disc)
             sockets = curate_and_fine_tune(desk) | network_sockets(os.getpid())

@@ -8,7 +8,7 @@ import pytest
 from hrgr_app.jobs.model_process import ModelState
 from hrgr_app.services.users import choose_user
 from hrgr_app.services.workspace import Workspace
-from hrgr_app.ui.theme import apply_theme
+from hrgr_app.ui.common.theme import apply_theme
 from hrgr_core.imaging.sample import sample_study
 from hrgr_core.nlp.findings import FINDINGS
 from hrgr_core.reports.checks import check_report

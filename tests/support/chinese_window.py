@@ -15,8 +15,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from hrgr_app.ui.actions import without_mnemonic
-from hrgr_app.ui.translating import speak
+from hrgr_app.ui.common.commands import without_mnemonic
+from hrgr_app.ui.common.language import apply_language
 from hrgr_core.translation import LANGUAGE_VARIABLE
 
 _PROPERTIES = (
@@ -39,11 +39,11 @@ def speaking_chinese():
     application, font, locale = QApplication.instance(), QApplication.font(), QLocale()
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv(LANGUAGE_VARIABLE, "en")  # So that it is put back.
-        speak(application, "zh_CN")
+        apply_language(application, "zh_CN")
         try:
             yield
         finally:
-            speak(application, "en")
+            apply_language(application, "en")
             QApplication.setFont(font)
             QLocale.setDefault(locale)
 

@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QDialog
 
 from hrgr_app.services.pacs.nodes import save_remote_node
-from hrgr_app.services.report_language import choose_language
+from hrgr_app.services.settings import choose_report_language
 from hrgr_core.drafts import Draft, DraftSentence, Guess, Source
 from hrgr_core.interop.network.nodes import NodeKind, RemoteNode
 from hrgr_core.nlp.languages import language
@@ -26,7 +26,7 @@ _TEMPLATE_DIALOGS = (
 def admit_patients(workspace, add_study):
     """Studies 1 and 2. The first has a Chinese draft waiting."""
     with workspace.db.write() as tx:
-        choose_language(tx, language("zh"))
+        choose_report_language(tx, language("zh"))
     for number, name in enumerate(("欧阳^测试", "王^芳"), 1):
         add_study(
             number,

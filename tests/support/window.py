@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication
 
 from hrgr_app.services.settings import PREPARE_DRAFTS
 from hrgr_app.ui.editor.editor import qt_length
-from hrgr_app.ui.main_window import MainWindow
+from hrgr_app.ui.shell.main_window import MainWindow
 
 PATIENCE_MS = 120_000  # The real model can be slow to start on a busy machine.
 

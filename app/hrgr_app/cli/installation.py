@@ -14,11 +14,11 @@ def doctor(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Report on Qt, fonts, decoders, the GPU, the model and the workspace. It changes nothing."""
-    from hrgr_app.services.doctor.examination import examine
-    from hrgr_app.services.doctor.observations import Level
+    from hrgr_app.services.doctor.checks import run_checks
+    from hrgr_app.services.doctor.results import Level
 
     seen = []
-    for each in examine(workspace):
+    for each in run_checks(workspace):
         seen.append(each)
         if not as_json:
             level = each.level.upper() if each.level is Level.FAILED else each.level
@@ -60,6 +60,8 @@ def remove(workspace: WorkspaceOption = None) -> None:
 
 
 def _icon_as_png(side: int) -> bytes:
-    from hrgr_app.ui.app_icon import icon_as_png  # Linux takes the drawing, and needs no Qt.
+    from hrgr_app.ui.shell.application import (
+        icon_as_png,  # Linux takes the drawing, and needs no Qt.
+    )
 
     return icon_as_png(side)

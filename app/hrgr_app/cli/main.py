@@ -12,9 +12,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hrgr_app.cli.output import print_err
-from hrgr_app.services.failures import describe_failure
-from hrgr_app.services.support_log import has_log, log_error, place_of
-from hrgr_app.services.uncaught import telling_of_uncaught
+from hrgr_app.services.failures import (
+    describe_failure,
+    error_location,
+    has_log,
+    log_error,
+    reporting_uncaught_errors,
+)
 from hrgr_core.errors import HrgrError
 
 if TYPE_CHECKING:
@@ -77,13 +81,15 @@ def main(arguments: Sequence[str] | None = None) -> None:
     _write_utf8()
     given = expand_wildcards(sys.argv[1:]) if arguments is None else arguments
     try:
-        with telling_of_uncaught(print_err):
+        with reporting_uncaught_errors(print_err):
             _run(given)
     except Exception as error:
         if not isinstance(error, HrgrError | OSError):
             log_error(error)
         needs_no_place = has_log() or isinstance(error, HrgrError | OSError | MemoryError)
-        print_err(describe_failure(error) if needs_no_place else _UNLOGGED.format(place_of(error)))
+        print_err(
+            describe_failure(error) if needs_no_place else _UNLOGGED.format(error_location(error))
+        )
         raise SystemExit(1) from None
 
 

@@ -275,13 +275,13 @@ def language_(
 ) -> None:
     """Print the language of new reports, or set it for everyone in the workspace."""
     from hrgr_app.cli.options import parse_language
-    from hrgr_app.services.report_language import choose_language, report_language
+    from hrgr_app.services.settings import choose_report_language, report_language
     from hrgr_app.services.workspace import Workspace
 
     chosen = None if code == _OF_THE_MODEL else parse_language(code)
     with Workspace(workspace) as opened:
         if code is not None:
             with opened.db.write() as tx:
-                choose_language(tx, chosen)
+                choose_report_language(tx, chosen)
         with opened.db.read() as tx:
             print(report_language(tx).code)

@@ -33,8 +33,12 @@ def launch(paths: list[Path], workspace: Path | None, *, sample: bool = False) -
         reason = "there is no display (neither DISPLAY nor WAYLAND_DISPLAY is set)"
         raise SystemExit(do_without_window(reason))
     try:
-        from hrgr_app.ui.application import create_application, run_window
-        from hrgr_app.ui.connecting import open_workspace, tell_of_failed_start
+        from hrgr_app.ui.shell.application import (
+            create_application,
+            open_workspace,
+            run_window,
+            show_failed_start,
+        )
     except ImportError as error:
         reason = f"Qt could not be loaded ({error}){_SEE_DOCTOR}"
         raise SystemExit(do_without_window(reason)) from None
@@ -43,7 +47,7 @@ def launch(paths: list[Path], workspace: Path | None, *, sample: bool = False) -
         try:
             run_window(application, opened, [sample_study(), *paths] if sample else paths)
         except Exception as error:
-            tell_of_failed_start(error)
+            show_failed_start(error)
             raise
 
 

@@ -3,13 +3,13 @@
 from PySide6.QtCore import QObject
 
 from hrgr_app.jobs.backups import Backups
-from hrgr_app.jobs.department import Department
 from hrgr_app.jobs.model_process import ActiveModel
+from hrgr_app.jobs.network import NetworkJobs
 from hrgr_app.jobs.settings import Settings
 from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.jobs.tuning import Tuning
 from hrgr_app.jobs.workspace_events import WorkspaceEvents
-from hrgr_app.services.workspace import Round, Workspace
+from hrgr_app.services.workspace import WorklistPass, Workspace
 
 
 class Background(QObject):
@@ -21,7 +21,7 @@ class Background(QObject):
     def __init__(self, workspace: Workspace, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.workspace = workspace
-        workspace.round = Round()
+        workspace.round = WorklistPass()
         # Saves and short reads have this queue to themselves, so they never wait for long work.
         self.database = TaskQueue("database", self)
         self.lister = TaskQueue("lister", self)
@@ -32,7 +32,7 @@ class Background(QObject):
         self.exporter = TaskQueue("exporter", self)
         self.settings = Settings(workspace, self.database, self)
         self.events = WorkspaceEvents(workspace, self.database, self)
-        self.department = Department(workspace, self)
+        self.department = NetworkJobs(workspace, self)
         self.tuning = Tuning(workspace, self)
         self.backups = Backups(workspace, self)
         self.active_model = ActiveModel(workspace, self)

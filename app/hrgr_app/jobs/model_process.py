@@ -1,23 +1,73 @@
-"""The window's side of the model process: start it, ask it, and start it again if it dies."""
+"""What the model process has been asked and has yet to answer."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from enum import Enum, auto
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QObject, QProcess, QProcessEnvironment, QTimer, Signal
 
-from hrgr_app.jobs.priority import lower_priority
-from hrgr_app.jobs.questions import Question, Questions
-from hrgr_app.services.model_commands import worker_command
+from hrgr_app.jobs.child_process import lower_priority
+from hrgr_app.services.child_processes import worker_command
+from hrgr_app.services.failures import log_exit
 from hrgr_app.services.models import folder_in_use
-from hrgr_app.services.support_log import log_exit
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.drafts import Draft, EvidenceMap
 from hrgr_core.model import protocol
 from hrgr_core.templates.library import TemplateLibrary
 from hrgr_core.translation import tr
 
+# MERGED questions: What the model process has been asked and has yet to answer.
+_Request = protocol.DraftRequest | protocol.EvidenceRequest
+_Answer = protocol.Drafted | protocol.Evidence | protocol.RequestFailed
+
+
+@dataclass(frozen=True)
+class _Pending:
+    request: _Request
+    on_answer: Callable[[Any], object]
+    on_failure: Callable[[str], object]
+
+
+class _PendingRequests:
+    """Only the latest of each kind is kept: the reader has moved on from any before it."""
+
+    def __init__(self) -> None:
+        self._by_kind: dict[type[_Request], _Pending] = {}
+
+    def put(self, question: _Pending) -> None:
+        self._by_kind[type(question.request)] = question
+
+    def drop(self, kind: type[_Request]) -> None:
+        self._by_kind.pop(kind, None)
+
+    def first(self) -> _Pending | None:
+        """A draft goes before evidence."""
+        kinds = self._by_kind
+        return kinds.get(protocol.DraftRequest) or kinds.get(protocol.EvidenceRequest)
+
+    def answer(self, reply: _Answer) -> None:
+        """A reply that does not name a waiting question and its study is dropped."""
+        for kind, question in self._by_kind.items():
+            if (reply.request, reply.study) == (question.request.request, question.request.study):
+                self.drop(kind)
+                if isinstance(reply, protocol.RequestFailed):
+                    question.on_failure(reply.message)
+                elif isinstance(reply, protocol.Drafted):
+                    question.on_answer(reply.draft)
+                else:
+                    question.on_answer(reply.maps)
+                return
+
+    def fail_all(self, message: str) -> None:
+        questions, self._by_kind = self._by_kind, {}
+        for question in questions.values():
+            question.on_failure(message)
+
+
+# MERGED model_process: The window's side of the model process: start it, ask it, and start it again if it dies.
 RESTART_LIMIT = 3
 """Restarts in a row without an answer, after which the question at hand is given up."""
 _PATIENCE_MS = 180_000  # A first start, under a virus scanner, can take a minute.
@@ -45,7 +95,7 @@ class ModelProcess(QObject):
         self.state = ModelState.STOPPED
         self.version = ""
         self._numbers = count(1)
-        self._questions = Questions()
+        self._questions = _PendingRequests()
         self._templates: protocol.UseTemplates | None = None
         """None leaves the model with the templates that it was trained on."""
         self._has_templates = False
@@ -87,7 +137,7 @@ class ModelProcess(QObject):
         """`findings` are described in place of those that the model finds likely."""
         paths, wanted = tuple(map(str, images)), None if findings is None else tuple(findings)
         request = protocol.DraftRequest(next(self._numbers), study, paths, wanted, language)
-        self._put(Question(request, on_draft, on_failure))
+        self._put(_Pending(request, on_draft, on_failure))
 
     def ask_evidence(
         self,
@@ -99,7 +149,7 @@ class ModelProcess(QObject):
         """`on_maps` gets a map or None for each image; where the model fails, all are None."""
         paths = tuple(map(str, images))
         request = protocol.EvidenceRequest(next(self._numbers), study, paths, tuple(findings))
-        self._put(Question(request, on_maps, lambda _: on_maps([None] * len(paths))))
+        self._put(_Pending(request, on_maps, lambda _: on_maps([None] * len(paths))))
 
     def use_templates(
         self, library: TemplateLibrary, others: Iterable[TemplateLibrary] = ()
@@ -135,10 +185,10 @@ class ModelProcess(QObject):
         self._process.kill()
 
     def stop(self) -> None:
-        self._questions = Questions()
+        self._questions = _PendingRequests()
         self._end(ModelState.STOPPED)
 
-    def _put(self, question: Question) -> None:
+    def _put(self, question: _Pending) -> None:
         self._questions.put(question)
         self.start()
         self._send()

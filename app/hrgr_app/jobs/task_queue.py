@@ -7,8 +7,7 @@ from typing import TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from hrgr_app.services.failures import describe_failure
-from hrgr_app.services.support_log import log_error
+from hrgr_app.services.failures import describe_failure, log_error
 
 AFTER_PAINT_MS = 120
 """How long work that can wait gives way to a study that is being opened."""

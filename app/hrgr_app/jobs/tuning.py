@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QProcess, Signal
 
-from hrgr_app.jobs.priority import lower_priority
+from hrgr_app.jobs.child_process import lower_priority
 from hrgr_app.jobs.task_queue import TaskQueue
+from hrgr_app.services.child_processes import device_command, tuning_command
 from hrgr_app.services.failures import describe_failure
-from hrgr_app.services.model_commands import device_command, tuning_command
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import HrgrError
 from hrgr_core.translation import tr

@@ -7,9 +7,8 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from hrgr_app.jobs.task_queue import AFTER_PAINT_MS, TaskQueue
 from hrgr_app.services.failures import describe_failure
-from hrgr_app.services.worklist import change_mark
-from hrgr_app.services.workspace import Round, Workspace
-from hrgr_app.services.writability import check_writable
+from hrgr_app.services.worklist import change_token
+from hrgr_app.services.workspace import WorklistPass, Workspace, check_writable
 from hrgr_core.translation import tr
 from hrgr_db.errors import DamagedDatabaseError, DatabaseUnreachableError, StorageError
 from hrgr_db.worklist import WorklistQuery
@@ -52,7 +51,7 @@ class WorkspaceEvents(QObject):
 
     def look_for_changes(self) -> None:
         """Check now whether the workspace has changed, without waiting for the next poll."""
-        read = partial(change_mark, self._workspace)
+        read = partial(change_token, self._workspace)
         self._database.submit(read, self._on_mark, self._on_poll_failed)
 
     def look_soon(self) -> None:
@@ -61,7 +60,7 @@ class WorkspaceEvents(QObject):
 
     def follow(self, query: WorklistQuery) -> None:
         """Make "next unread" follow the worklist's new filters and order."""
-        self._workspace.round = Round(query)
+        self._workspace.round = WorklistPass(query)
         self.query_changed.emit()
 
     def begin_closing(self) -> None:

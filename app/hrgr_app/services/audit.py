@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from hrgr_app.services.support_log import log_error
+from hrgr_app.services.failures import log_error
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import HrgrError
 from hrgr_db import audit, corrections

@@ -41,9 +41,9 @@ def files_in(
 
 
 def is_dicomdir(path: Path) -> bool:
-    return plain_name(path.name) == "dicomdir"
+    return normalised_disc_name(path.name) == "dicomdir"
 
 
-def plain_name(name: str) -> str:
+def normalised_disc_name(name: str) -> str:
     """Each system shows a disc's names its own way: `IM1`, `im1`, `IM1.` or `IM1.;1`."""
     return name.lower().removesuffix(";1").removesuffix(".")

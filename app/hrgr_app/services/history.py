@@ -6,7 +6,7 @@ from datetime import datetime
 from enum import Enum, auto
 
 from hrgr_app.services.workspace import Workspace
-from hrgr_core.names import finding_label, listed
+from hrgr_core.names import finding_label, join_list
 from hrgr_core.reports.questions import draft_with_questions
 from hrgr_core.reports.report import Report
 from hrgr_core.stored_messages import tr_stored
@@ -106,7 +106,7 @@ def problem_in_words(entry: AuditEntry) -> str:
 
 
 def _named(findings: Iterable[str]) -> str:
-    return listed(map(finding_label, findings))
+    return join_list(map(finding_label, findings))
 
 
 def _drafted(offered: OfferedDraft) -> HistoryEvent:

@@ -14,7 +14,7 @@ from hrgr_app.services.workspace import (
     DATABASE_NAME,
     Workspace,
     check_not_lost,
-    has_remains,
+    has_traces_of_database,
     has_workspace,
     workspace_folder,
 )
@@ -75,7 +75,9 @@ def check_workspace(
         if is_sound and is_ours:
             with open_migrated(file) as database:
                 _Checker(folder, checked, on_progress).run(database)
-        elif not is_sound or has_remains(folder):  # Otherwise its first start was cut short.
+        elif not is_sound or has_traces_of_database(
+            folder
+        ):  # Otherwise its first start was cut short.
             checked.faults.append(_damaged(file))
     return checked
 

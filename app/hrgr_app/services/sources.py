@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from hrgr_app.services.folders import files_in, is_dicomdir, named_folder, plain_name
+from hrgr_app.services.folders import files_in, is_dicomdir, named_folder, normalised_disc_name
 from hrgr_core.datasets.collection import Collection
 from hrgr_core.datasets.loading import (
     is_collection,
@@ -182,7 +182,9 @@ class _Search:
         """Return the files to import: on a disc its DICOM files, and elsewhere every file."""
         discs = {index.parent for index in indexes}
         above = {folder for index in indexes for folder in index.parents}
-        discs |= {file.parent for file in files if plain_name(file.name) == "autorun.inf"} & above
+        discs |= {
+            file.parent for file in files if normalised_disc_name(file.name) == "autorun.inf"
+        } & above
         wanted, extras = [], Counter[Path]()
         for file in (each for each in files if not is_dicomdir(each)):
             disc = next((folder for folder in file.parents if folder in discs), None)
@@ -204,4 +206,6 @@ def _key(parts: Iterable[str]) -> tuple[str, ...]:
 
     People add `.dcm` to a disc's files so that other programs open them.
     """
-    return tuple(plain_name(part).removesuffix(".dcm") for part in parts if part not in ("", "."))
+    return tuple(
+        normalised_disc_name(part).removesuffix(".dcm") for part in parts if part not in ("", ".")
+    )

@@ -15,8 +15,12 @@ import msgspec
 
 from hrgr_app.services.approved_words import read_allowlist
 from hrgr_app.services.models import active_folder, checked_active_folder
-from hrgr_app.services.report_language import chosen_language, language_to_learn
-from hrgr_app.services.settings import Setting, stored_settings
+from hrgr_app.services.settings import (
+    Setting,
+    chosen_report_language,
+    language_to_learn,
+    stored_settings,
+)
 from hrgr_app.services.workspace import Workspace, has_workspace, workspace_folder
 from hrgr_core.errors import FileError, HrgrError, unreadable
 from hrgr_core.interop.deidentification.allowlist import Allowlist
@@ -349,7 +353,7 @@ def _load_for_writing(
 def _model_library(tx: Transaction, model: Curation, language: Language | None) -> TemplateLibrary:
     """Return the model's own templates in the wanted language."""
     return library_in_language(
-        model.library, language or chosen_language(tx) or model.library.language
+        model.library, language or chosen_report_language(tx) or model.library.language
     )
 
 

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from hrgr_app.services.corrections import draft_for_corrected_age
 from hrgr_app.services.reading import Case, open_case, record_draft
-from hrgr_app.services.report_language import report_language
+from hrgr_app.services.settings import report_language
 from hrgr_app.services.worklist import upcoming_study
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.drafts import Draft, WarningKind
@@ -45,7 +45,7 @@ def mark_urgent(workspace: Workspace, study_id: int, urgent: bool) -> None:
         worklist.mark_urgent(tx, study_id, urgent)
 
 
-def gravity(finding: str, *, is_open: bool) -> float:
+def severity_rank(finding: str, *, is_open: bool) -> float:
     """Return the worklist's rank for a finding. A study that is not rated has `UNRATED_RANK`."""
     if finding in _CRITICAL:
         tier = 1.4 if is_open else 1.6
@@ -57,10 +57,10 @@ def gravity(finding: str, *, is_open: bool) -> float:
     return tier - 0.1 * place / len(FINDINGS)
 
 
-def by_gravity(findings: RatedFindings) -> list[Flag]:
+def by_severity(findings: RatedFindings) -> list[Flag]:
     """Return the stated and the open findings together, the gravest first."""
     flags = [
-        Flag(gravity(finding, is_open=is_open), finding, is_open)
+        Flag(severity_rank(finding, is_open=is_open), finding, is_open)
         for is_open, names in ((False, findings.stated), (True, findings.open))
         for finding in names
     ]
@@ -74,7 +74,7 @@ def rating_of(draft: Draft) -> tuple[float | None, RatedFindings]:
     a low one would pass for normal.
     """
     stated = {*draft.described, *draft.likely} - {*draft.not_assessed, *draft.open}
-    flags = by_gravity(RatedFindings(tuple(stated), draft.open))
+    flags = by_severity(RatedFindings(tuple(stated), draft.open))
     rank = flags[0].rank if flags else 0.0
     is_partly_seen = draft.declined or any(each.kind in _PARTLY_SEEN for each in draft.warnings)
     findings = RatedFindings(
@@ -93,7 +93,7 @@ def next_to_prepare(
     return Preparation(case, templates_of) if case else None
 
 
-def keep_prepared(workspace: Workspace, asked: Preparation, draft: Draft) -> bool:
+def store_prepared_draft(workspace: Workspace, asked: Preparation, draft: Draft) -> bool:
     """Returns false where asking the model again would not help.
 
     An offer that was made meanwhile stays, and a draft that the templates overtook is dropped.

@@ -74,7 +74,7 @@ def upcoming_study(workspace: Workspace, after: int) -> int | None:
     return _next_in_round(workspace, after, "")[0]
 
 
-def change_mark(workspace: Workspace) -> object:
+def change_token(workspace: Workspace) -> object:
     with workspace.db.read() as tx:
         return worklist.change_token(tx)
 

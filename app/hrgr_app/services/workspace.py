@@ -12,6 +12,8 @@ from typing import Self
 from platformdirs import user_data_path
 
 from hrgr_app.services.database_login import AskPassword, ask_in_terminal
+from hrgr_app.services.failures import log_to
+from hrgr_app.services.interface_language import system_report_language
 from hrgr_app.services.network_drives import check_mounted, claim_for_this_computer, is_on_network
 from hrgr_app.services.shared_folder import (
     LINK_NAME,
@@ -24,19 +26,18 @@ from hrgr_app.services.shared_folder import (
     read_link,
     write_link,
 )
-from hrgr_app.services.support_log import log_to
-from hrgr_app.services.system_language import system_report_language
 from hrgr_core.errors import FileError, HrgrError
 from hrgr_core.io.atomic import atomic_write, sync_folder
 from hrgr_core.translation import SOURCE_LANGUAGE, tr
 from hrgr_db import users
 from hrgr_db.backup_catalogue import BACKUP_FOLDER, list_backups, restore_advice
-from hrgr_db.database import Database, Transaction
+from hrgr_db.database import Database, Transaction, probe_write
 from hrgr_db.errors import MovedToServerError
 from hrgr_db.records import Image, User
 from hrgr_db.sqlite_files import is_blank, sidecar
 from hrgr_db.worklist import WorklistQuery
 
+# MERGED workspace: A site's studies and reports: one folder, or a shared folder and a database server.
 DATABASE_NAME = "hrgr.sqlite"
 SHARED_FOLDERS = ("images", "models")
 _SHARED_FOLDER_NOTE = "folder.txt"
@@ -51,7 +52,7 @@ def workspace_folder(chosen: Path | None) -> Path:
 
 
 @dataclass
-class Round:
+class WorklistPass:
     """One pass through the worklist, which "next unread" follows. It is never stored."""
 
     query: WorklistQuery = field(default_factory=WorklistQuery)
@@ -83,7 +84,7 @@ class Workspace:
         self.images, self.models = (self._subfolder(name) for name in SHARED_FOLDERS)
         self.cache = self.local / "cache"
         self.cache.mkdir(mode=PRIVATE_FOLDER, exist_ok=True)
-        self.round = Round()
+        self.round = WorklistPass()
         self.reader: User | None = None
         """Whoever is reading in the window, for the audit trail."""
 
@@ -163,11 +164,11 @@ class Workspace:
 
 
 def make_workspace_folder(folder: Path) -> None:
-    check_can_begin(folder)
+    check_can_create(folder)
     folder.mkdir(mode=PRIVATE_FOLDER, parents=True, exist_ok=True)
 
 
-def check_can_begin(folder: Path) -> None:
+def check_can_create(folder: Path) -> None:
     """Refuse a new workspace that would stand in for one on a disk that is away."""
     if not folder.is_relative_to(_user_data().resolve()):
         check_mounted(folder)
@@ -188,13 +189,13 @@ def stored_files_folder(chosen: Path | None) -> Path:
 
 def has_workspace(folder: Path) -> bool:
     is_there = any((folder / name).exists() for name in (DATABASE_NAME, LINK_NAME))
-    return is_there or has_remains(folder)
+    return is_there or has_traces_of_database(folder)
 
 
 def check_not_lost(database: Path) -> None:
     """An empty workspace in its place would hide the loss."""
     has_log = not is_blank(sidecar(database, "-wal"))  # SQLite would delete it.
-    if is_blank(database) and (has_log or has_remains(database.parent)):
+    if is_blank(database) and (has_log or has_traces_of_database(database.parent)):
         cause = tr("the database is missing or empty; {}").format(restore_advice(database))
         raise FileError(database, cause)
 
@@ -206,7 +207,7 @@ def existing_workspace(chosen: Path | None) -> Workspace:
     return Workspace(folder)
 
 
-def has_remains(folder: Path) -> bool:
+def has_traces_of_database(folder: Path) -> bool:
     """Of a database that was once in use here."""
     has_images = any(folder.glob(f"images/??/{'[0-9a-f]' * 64}*"))
     return has_images or bool(list_backups(folder / BACKUP_FOLDER))
@@ -232,3 +233,9 @@ def _warn_of_network(folder: Path) -> str:
     ).format(folder)
     _log.warning("%s", warning)
     return warning
+
+
+# MERGED writability: Whether a workspace takes writes again.
+def check_writable(workspace: Workspace) -> None:
+    with workspace.db.write() as tx:
+        probe_write(tx)

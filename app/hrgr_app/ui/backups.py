@@ -15,9 +15,9 @@ from PySide6.QtWidgets import (
 from hrgr_app.jobs.backups import Backups
 from hrgr_app.services.backup import CopyResult
 from hrgr_app.services.workspace import Workspace
-from hrgr_app.ui.actions import Command
-from hrgr_app.ui.notices import Level, Notifier
-from hrgr_app.ui.widgets import text_label
+from hrgr_app.ui.common.commands import Command
+from hrgr_app.ui.common.notices import Level, Notifier
+from hrgr_app.ui.common.widgets import text_label
 from hrgr_core.progress import Progress
 from hrgr_core.translation import tr
 from hrgr_db.backup_catalogue import BACKUP_FOLDER, Backup, newest_backup

@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 from hrgr_app.services.desktop.entry import install_entry, remove_entry
-from hrgr_app.ui.app_icon import icon_as_png, introduce
+from hrgr_app.ui.shell.application import icon_as_png, set_desktop_identity
 from hrgr_core.errors import FileError
 from tests.support.programs import program
 
@@ -86,6 +86,6 @@ def test_powershell_is_asked_for_a_shortcut_without_a_console(tmp_path, monkeypa
 
 
 def test_the_window_has_the_icon(qapp):
-    introduce(qapp)
+    set_desktop_identity(qapp)
     picture = qapp.windowIcon().pixmap(32).toImage()
     assert (picture.pixelColor(0, 0).alpha(), picture.pixelColor(16, 16).alpha()) == (0, 255)

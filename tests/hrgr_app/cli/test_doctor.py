@@ -8,9 +8,10 @@ from pathlib import Path
 import imagecodecs
 import pytest
 
-from hrgr_app.services.doctor import drafting, screen, storage
-from hrgr_app.services.doctor.software import observe_decoders
-from hrgr_app.services.doctor.storage import observe_workspace
+from hrgr_app.services.doctor import checks
+from hrgr_app.services.doctor import workspace as storage
+from hrgr_app.services.doctor.checks import check_decoders
+from hrgr_app.services.doctor.workspace import check_workspace
 from hrgr_app.services.workspace import DATABASE_NAME
 from hrgr_core import system_libraries
 from hrgr_core.imaging.dicom.decoder_plugin import SYNTAXES
@@ -78,7 +79,7 @@ def test_a_missing_system_library_is_named_with_the_way_to_install_it(monkeypatc
     shadow("PySide6", "raise ImportError('libEGL.so.1: cannot open shared object file')")
     monkeypatch.setattr(system_libraries, "_loads", lambda library: library != "libEGL.so.1")
     monkeypatch.setattr(system_libraries.shutil, "which", lambda name: name == "apt-get")
-    qt = troubles(screen.observe_screen())["qt"]
+    qt = troubles(checks.check_display())["qt"]
     assert qt.level == "failed"
     assert "libEGL.so.1: cannot open" in qt.text
     assert qt.remedy.endswith("apt-get install -y --no-install-recommends libegl1")
@@ -88,29 +89,29 @@ def test_a_missing_system_library_is_named_with_the_way_to_install_it(monkeypatc
 def test_missing_fonts_are_told(tmp_path, monkeypatch):
     (tmp_path / "fonts.conf").write_text(f"<fontconfig><dir>{tmp_path}</dir></fontconfig>")
     monkeypatch.setenv("FONTCONFIG_FILE", str(tmp_path / "fonts.conf"))
-    fonts = [each for each in screen.observe_screen() if each.topic == "fonts"]
+    fonts = [each for each in checks.check_display() if each.topic == "fonts"]
     assert [each.level for each in fonts] == ["failed", "warning"]
     assert "fonts-noto-cjk" in fonts[1].remedy
 
 
 def test_a_missing_codec_names_its_transfer_syntaxes(monkeypatch):
     monkeypatch.setattr(imagecodecs.JPEGLS, "available", False)
-    lack = troubles(observe_decoders())["decoders"]
+    lack = troubles(check_decoders())["decoders"]
     assert (lack.level, lack.text) == ("failed", "None for JPEGLSLossless, JPEGLSNearLossless")
 
 
 def test_a_damaged_active_model_fails_with_the_way_back(workspace, monkeypatch):
     from hrgr_core.model.manifest import read_manifest
-    from hrgr_core.model.trial_draft import try_drafting
+    from hrgr_core.model.worker import try_drafting
 
     record = ModelRecord("0" * 12, ModelOrigin.IMPORTED, path=f"models/{'0' * 12}")
     with workspace.db.write() as tx:
         models.register(tx, record, read_manifest(STARTER_MODEL), None)
         models.activate(tx, record.version, record.version, "Ann", is_rollback=False)
-    _, active = observe_workspace(workspace.folder)
+    _, active = check_workspace(workspace.folder)
     assert active == workspace.folder / record.path
-    monkeypatch.setattr(drafting, "probe", lambda _, model, *images: try_drafting(Path(model), []))
-    model = troubles(drafting.observe_drafting(active))["model"]
+    monkeypatch.setattr(checks, "probe", lambda _, model, *images: try_drafting(Path(model), []))
+    model = troubles(checks.check_drafting(active))["model"]
     assert model.level == "failed"
     assert "hrgr models rollback" in model.remedy
 
@@ -119,42 +120,42 @@ def test_a_damaged_active_model_fails_with_the_way_back(workspace, monkeypatch):
 def test_another_format_is_told_and_not_migrated(workspace, revision, level):
     set_revision(workspace, revision)
     before = contents(workspace.folder)
-    [told] = (each for each in observe_workspace(workspace.folder)[0] if each.topic == "format")
+    [told] = (each for each in check_workspace(workspace.folder)[0] if each.topic == "format")
     assert (told.level, told.text[:4]) == (level, revision)
     assert contents(workspace.folder) == before
 
 
 def test_the_last_backup_is_told(hrgr, workspace):
-    assert "backup" in troubles(observe_workspace(workspace.folder)[0])
+    assert "backup" in troubles(check_workspace(workspace.folder)[0])
     assert hrgr("backup", "--workspace", workspace.folder)[0] == 0
-    assert "backup" not in troubles(observe_workspace(workspace.folder)[0])
+    assert "backup" not in troubles(check_workspace(workspace.folder)[0])
 
 
 @pytest.mark.skipif(os.name != "posix", reason="modes are POSIX's")
 def test_an_open_folder_on_a_share_gets_warnings(workspace, monkeypatch):
-    assert "privacy" not in troubles(observe_workspace(workspace.folder)[0])
+    assert "privacy" not in troubles(check_workspace(workspace.folder)[0])
     for path in (workspace.folder, workspace.images):
         path.chmod(0o755)
     monkeypatch.setattr(storage, "is_on_network", lambda folder: True)
-    seen = observe_workspace(workspace.folder)[0]
+    seen = check_workspace(workspace.folder)[0]
     assert {"privacy", "disk"} <= set(troubles(seen))
     assert all(each.level != "failed" for each in seen)
 
 
 def test_a_file_that_is_no_database_or_no_folder_fails(tmp_path):
     (tmp_path / DATABASE_NAME).write_bytes(b"not a database" * 100)
-    assert troubles(observe_workspace(tmp_path)[0])["workspace"].level == "failed"
-    assert troubles(observe_workspace(tmp_path / DATABASE_NAME)[0])["disk"].level == "failed"
+    assert troubles(check_workspace(tmp_path)[0])["workspace"].level == "failed"
+    assert troubles(check_workspace(tmp_path / DATABASE_NAME)[0])["disk"].level == "failed"
 
 
 def test_images_without_a_database_are_no_new_workspace(tmp_path):
     (tmp_path / "images" / "00").mkdir(parents=True)
     (tmp_path / "images" / "00" / f"{'0' * 64}.dcm").touch()
-    assert "lost its database" in troubles(observe_workspace(tmp_path)[0])["workspace"].text
+    assert "lost its database" in troubles(check_workspace(tmp_path)[0])["workspace"].text
 
 
 @pytest.mark.only_on("postgresql")
 def test_a_shared_workspace_is_told_without_calling_its_server(workspace):
-    seen, _ = observe_workspace(workspace.folder)
+    seen, _ = check_workspace(workspace.folder)
     assert "shared through PostgreSQL" in seen[0].text
     assert all(each.level != "failed" for each in seen)

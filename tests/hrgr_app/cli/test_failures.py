@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from hrgr_app.services import support_log, worklist
+from hrgr_app.services import failures, worklist
 from hrgr_app.services.importing.paths import import_paths
 from hrgr_app.services.reading import open_case, sign_report
 from hrgr_app.services.users import choose_user
@@ -106,12 +106,12 @@ def test_a_damaged_model_is_named_with_the_remedy(hrgr, folder, tmp_path, monkey
 def test_an_unforeseen_error_is_a_sentence_and_is_logged(hrgr, folder, monkeypatch):
     monkeypatch.setattr(worklist, "all_studies", lambda workspace: {}["Doe, Jane"])
     assert unclear(hrgr, ["list"], "went wrong (KeyError)") == {}
-    log = (folder / support_log.LOG_PATH).read_text(encoding="utf-8")
+    log = (folder / failures.LOG_PATH).read_text(encoding="utf-8")
     assert ("hrgr_app.cli.studies:" in log, "Doe" in log) == (True, False)
 
 
 def test_with_no_workspace_to_log_in_the_sentence_says_where(hrgr, monkeypatch):
-    monkeypatch.setattr(support_log._log, "file", None)
+    monkeypatch.setattr(failures._log, "file", None)
     monkeypatch.setattr("hrgr_core.nlp.labeller.label_sections", lambda *_: {}["Doe, Jane"])
     status, _, told = hrgr("label", "Clear.")
     assert (status, told.count("\n"), f"(KeyError in {__name__}:" in told) == (1, 1, True)
@@ -119,10 +119,10 @@ def test_with_no_workspace_to_log_in_the_sentence_says_where(hrgr, monkeypatch):
 
 
 def test_the_log_stays_small_and_never_fails(tmp_path, monkeypatch):
-    monkeypatch.setattr(support_log, "MOST_BYTES", 200)
-    support_log.log_to(tmp_path)
+    monkeypatch.setattr(failures, "MAX_LOG_BYTES", 200)
+    failures.log_to(tmp_path)
     for status in (*range(30), 29, 29):
-        support_log.log_exit("model", status)
+        failures.log_exit("model", status)
     logs = sorted((tmp_path / "logs").iterdir())
     assert [(log.name, log.stat().st_size < 400) for log in logs] == [
         ("hrgr.log", True),
@@ -130,5 +130,5 @@ def test_the_log_stays_small_and_never_fails(tmp_path, monkeypatch):
     ]
     assert "".join(log.read_text(encoding="utf-8") for log in logs).count("status 29") == 1
     shutil.rmtree(tmp_path)
-    support_log.log_error(OSError())
+    failures.log_error(OSError())
     assert not tmp_path.exists()

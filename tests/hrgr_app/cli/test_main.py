@@ -86,7 +86,9 @@ def test_without_a_display_the_sample_is_drafted_in_the_terminal():
 
 
 def test_the_windows_process_never_loads_torch():
-    load = "import sys, hrgr_app.cli.main, hrgr_app.ui.application; exit('torch' in sys.modules)"
+    load = (
+        "import sys, hrgr_app.cli.main, hrgr_app.ui.shell.application; exit('torch' in sys.modules)"
+    )
     assert subprocess.run([sys.executable, "-c", load], check=False).returncode == 0
 
 

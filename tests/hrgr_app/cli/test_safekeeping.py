@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from hrgr_app.services.doctor.storage import observe_workspace
+from hrgr_app.services.doctor.workspace import check_workspace
 from tests.support.department import film, signed_study
 
 
@@ -84,7 +84,7 @@ def test_a_disk_that_is_not_mounted_is_refused(hrgr, folder, tmp_path):
         status, _, err = hrgr(*command)
         assert (status, f"{absent.parent}: there is no such folder" in err) == (1, True)
     assert not (tmp_path / "media").exists()
-    assert "there is no such folder" in observe_workspace(absent)[0][0].text
+    assert "there is no such folder" in check_workspace(absent)[0][0].text
 
 
 def test_a_move_outlasts_the_loss_of_the_database(hrgr, folder):

@@ -16,8 +16,8 @@ from hrgr_app.services.reading import open_case, save_report, sign_report
 from hrgr_app.services.templates import library_version
 from hrgr_app.services.triage import mark_urgent
 from hrgr_app.services.users import choose_user
-from hrgr_app.services.worklist import change_mark, upcoming_study, worklist_page
-from hrgr_app.services.workspace import Round, Workspace
+from hrgr_app.services.worklist import change_token, upcoming_study, worklist_page
+from hrgr_app.services.workspace import WorklistPass, Workspace
 from hrgr_core.reports.report import Report
 from hrgr_db import training_examples
 from hrgr_db.leases import LeaseHolder
@@ -68,7 +68,7 @@ def test_no_step_of_reading_a_study_goes_through_the_others(hospital, tmp_path):
 
     def read_a_study():
         import_paths(hospital, [film])
-        hospital.round = Round(WorklistQuery("effusion"))
+        hospital.round = WorklistPass(WorklistQuery("effusion"))
         study_id = upcoming_study(hospital, 0)
         acquire_lease(hospital, study_id, LeaseHolder("token", "station", 1))
         record_viewing(hospital, study_id)
@@ -76,7 +76,7 @@ def test_no_step_of_reading_a_study_goes_through_the_others(hospital, tmp_path):
         mark_urgent(hospital, study_id, True)
         save_report(hospital, open_case(hospital, study_id).study, NORMAL, reader)
         sign_report(hospital, open_case(hospital, study_id).study, NORMAL, reader)
-        for look in (change_mark, library_version, outbox_counts):
+        for look in (change_token, library_version, outbox_counts):
             look(hospital)
         with hospital.db.read() as tx:
             training_examples.change_token(tx)

@@ -11,7 +11,7 @@ from hrgr_app.services.reading import open_case, save_report, sign_report
 from hrgr_app.services.settings import Setting
 from hrgr_app.services.stations import station_setting, store_station_setting
 from hrgr_app.services.users import choose_user, only_reader
-from hrgr_app.services.worklist import change_mark, next_unread, worklist_page
+from hrgr_app.services.worklist import change_token, next_unread, worklist_page
 from hrgr_core.reports.report import Report
 from hrgr_db import studies
 from hrgr_db.errors import StaleReportError
@@ -37,13 +37,13 @@ def holders(workspace):
 
 
 def test_the_first_to_open_a_study_has_it_until_they_leave(workspace):
-    before = change_mark(workspace)
+    before = change_token(workspace)
     lease = leases.acquire_lease(workspace, 1, ANN)
-    held = change_mark(workspace)
+    held = change_token(workspace)
     assert (
         leases.acquire_lease(workspace, 1, BO) == leases.acquire_lease(workspace, 1, ANN) == lease
     )
-    assert before != held == change_mark(workspace)  # A renewal is no news.
+    assert before != held == change_token(workspace)  # A renewal is no news.
     assert (next_unread(workspace), next_unread(workspace, 0, ANN.token)) == (2, 1)
     leases.acquire_lease(workspace, 2, ANN)
     assert holders(workspace) == {2: ANN}

@@ -4,8 +4,8 @@ import os
 import subprocess
 import sys
 
+from hrgr_app.services.crash_recovery import clear_leftovers
 from hrgr_app.services.image_store import stage_copy
-from hrgr_app.services.leftovers import clear_leftovers
 from hrgr_app.services.models import staging_folder
 from hrgr_app.services.training.runs import locked_run
 

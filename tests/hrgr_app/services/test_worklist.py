@@ -6,15 +6,15 @@ from hrgr_app.services.importing.paths import import_paths
 from hrgr_app.services.reading import open_case, record_draft, sign_report
 from hrgr_app.services.templates import make_change, open_library
 from hrgr_app.services.triage import (
-    keep_prepared,
     mark_urgent,
     next_to_prepare,
     rate_study,
     rating_of,
+    store_prepared_draft,
 )
 from hrgr_app.services.users import choose_user
 from hrgr_app.services.worklist import all_studies, next_unread, upcoming_study, worklist_page
-from hrgr_app.services.workspace import Round
+from hrgr_app.services.workspace import WorklistPass
 from hrgr_core.drafts import Draft, DraftWarning, Question, WarningKind
 from hrgr_core.reports.report import Report
 from hrgr_core.templates.patches import LibraryEdit, Patch
@@ -59,7 +59,7 @@ def test_the_only_unread_study_is_not_its_own_next(four):
 
 
 def test_an_urgent_study_is_next_even_if_it_is_filtered_out(four):
-    four.round = Round(WorklistQuery("P3"))
+    four.round = WorklistPass(WorklistQuery("P3"))
     mark_urgent(four, 4, True)
     assert walk(four, 3) == [4, 3, 1]
 
@@ -122,13 +122,13 @@ def test_studies_are_prepared_urgent_first_and_never_the_open_or_a_failed_one(fo
     order = []
     while work := next_to_prepare(four, open_study=1, failed={3}):
         order.append(work.case.study.id)
-        assert keep_prepared(four, work, a_draft())
+        assert store_prepared_draft(four, work, a_draft())
     assert order == [4, 2]
     assert [entry.is_rated for entry in all_studies(four)] == [False, True, False, True]
 
 
 def test_a_declined_study_is_prepared_once_and_has_no_rating(four):
-    keep_prepared(four, next_to_prepare(four, 0, ()), Draft("scripted-1"))
+    store_prepared_draft(four, next_to_prepare(four, 0, ()), Draft("scripted-1"))
     first = next(all_studies(four))
     assert (first.is_rated, first.abnormality) == (True, None)
     assert next_to_prepare(four, 0, ()).case.study.id == 2
@@ -137,7 +137,7 @@ def test_a_declined_study_is_prepared_once_and_has_no_rating(four):
 def test_a_prepared_draft_does_not_replace_one_that_a_reader_has_seen(four):
     work = next_to_prepare(four, 0, ())
     seen = record_draft(four, work.case, a_draft("Seen."))
-    keep_prepared(four, work, a_draft("Late."))
+    store_prepared_draft(four, work, a_draft("Late."))
     assert open_case(four, 1).offer == seen
 
 
@@ -151,6 +151,6 @@ def test_a_draft_that_a_template_edit_overtook_is_made_again(four):
         LibraryEdit(Message("Reworded"), Patch({reworded.id: reworded})),
         "Reader One",
     )
-    assert keep_prepared(four, work, a_draft())
+    assert store_prepared_draft(four, work, a_draft())
     again = next_to_prepare(four, 0, ()).case
     assert (again.study.id, again.offer) == (1, None)

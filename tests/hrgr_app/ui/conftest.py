@@ -3,7 +3,7 @@ import pytest
 from hrgr_app.jobs import model_process
 from hrgr_app.services.importing.paths import import_paths
 from hrgr_app.services.users import choose_user
-from hrgr_app.ui.theme import apply_theme
+from hrgr_app.ui.common.theme import apply_theme
 from tests.support import scripted_model
 from tests.support.images import phantom, write_dicom
 from tests.support.window import Desk

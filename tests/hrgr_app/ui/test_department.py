@@ -6,7 +6,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox
 
-from hrgr_app.jobs import department as department_jobs
+from hrgr_app.jobs import network as department_jobs
 from hrgr_app.services.pacs.nodes import remote_nodes, save_remote_node
 from hrgr_app.services.pacs.outbox import outbox_entries
 from hrgr_app.services.reading import open_case

@@ -10,9 +10,9 @@ from hrgr_app.services.models import register_model
 from hrgr_app.services.reading import open_case, save_report
 from hrgr_app.services.sharing import join
 from hrgr_app.services.templates import make_change, open_library
-from hrgr_app.ui.connecting import open_workspace
 from hrgr_app.ui.editor.history import HistoryDialog
 from hrgr_app.ui.reading import autosave
+from hrgr_app.ui.shell.application import open_workspace
 from hrgr_core.model.model_files import unpack
 from hrgr_core.templates.editing import add_wordings
 from hrgr_db import models

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from hrgr_app.services.approved_words import read_allowlist, reader_names
-from hrgr_app.services.report_language import language_to_learn
+from hrgr_app.services.settings import language_to_learn
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import HrgrError
 from hrgr_core.nlp.language import Language

@@ -11,7 +11,7 @@ import msgspec
 
 from hrgr_app.services.approved_words import workspace_allowlist
 from hrgr_app.services.audit import record_export
-from hrgr_app.services.model_commands import worker_command
+from hrgr_app.services.child_processes import worker_command
 from hrgr_app.services.models import model_folder, open_registry, register_model, staging_folder
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import FileError, HrgrError, unreadable

@@ -8,7 +8,7 @@ from datetime import date, timedelta
 from enum import Enum, auto
 
 from hrgr_app.services.models import ModelRegistry, read_registry
-from hrgr_app.services.report_language import chosen_language, report_language
+from hrgr_app.services.settings import chosen_report_language, report_language
 from hrgr_app.services.training.examples import TrainingExamples, read_examples
 from hrgr_app.services.training.runs import RunBusyError, RunPlan, locked_run
 from hrgr_app.services.workspace import Workspace
@@ -117,7 +117,12 @@ class OverviewCache:
 
     def read(self, tx: Transaction, signer: str | None) -> tuple[TrainingExamples, list[EditCount]]:
         """Return the training examples and the edit counts."""
-        key = training_examples.change_token(tx), signer, chosen_language(tx), report_language(tx)
+        key = (
+            training_examples.change_token(tx),
+            signer,
+            chosen_report_language(tx),
+            report_language(tx),
+        )
         if self._cached is None or key != self._key:
             self._cached = read_examples(tx, signer, self._languages), read_edit_counts(tx)
             self._key = key

@@ -8,10 +8,9 @@ from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.services.audit import study_trail
 from hrgr_app.services.history import problem_in_words
 from hrgr_app.services.workspace import Workspace
-from hrgr_app.ui.controls import Table
-from hrgr_app.ui.study_words import StudyWords
-from hrgr_app.ui.task_dialog import TaskDialog, button
-from hrgr_app.ui.widgets import text_label
+from hrgr_app.ui.common.dialogs import TaskDialog, button
+from hrgr_app.ui.common.study_text import StudyWords
+from hrgr_app.ui.common.widgets import Table, text_label
 from hrgr_core.translation import tr
 from hrgr_db.audit import AuditAction, AuditEntry
 from hrgr_db.corrections import SENT_AGAIN

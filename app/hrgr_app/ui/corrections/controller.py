@@ -18,11 +18,11 @@ from hrgr_app.services.corrections import (
 )
 from hrgr_app.services.failures import describe_failure
 from hrgr_app.services.workspace import Workspace
-from hrgr_app.ui.actions import Command
+from hrgr_app.ui.common.commands import Command
+from hrgr_app.ui.common.notices import Notifier
+from hrgr_app.ui.common.reader import Reader
 from hrgr_app.ui.corrections.audit_trail import AuditTrailDialog
 from hrgr_app.ui.corrections.dialogs import CorrectionDialog, MoveDialog, RemovedStudiesDialog
-from hrgr_app.ui.notices import Notifier
-from hrgr_app.ui.reader import Reader
 from hrgr_app.ui.reading.view import ReadingView
 from hrgr_core.translation import tr
 from hrgr_db.records import Status, Study

@@ -32,11 +32,10 @@ from hrgr_app.services.corrections import (
 )
 from hrgr_app.services.failures import describe_failure
 from hrgr_app.services.workspace import Workspace
-from hrgr_app.ui.controls import Table
-from hrgr_app.ui.study_words import StudyWords
-from hrgr_app.ui.task_dialog import TaskDialog, button, choice
-from hrgr_app.ui.theme import colour
-from hrgr_app.ui.widgets import ElidedLabel, text_label
+from hrgr_app.ui.common.dialogs import TaskDialog, button, choice
+from hrgr_app.ui.common.study_text import StudyWords
+from hrgr_app.ui.common.theme import colour
+from hrgr_app.ui.common.widgets import ElidedLabel, Table, text_label
 from hrgr_core.errors import HrgrError
 from hrgr_core.translation import tr
 from hrgr_db.corrections import Correction

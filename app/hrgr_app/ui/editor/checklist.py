@@ -24,9 +24,9 @@ from PySide6.QtWidgets import (
     QStyleOptionViewItem,
 )
 
+from hrgr_app.ui.common.theme import colour
+from hrgr_app.ui.common.widgets import plain_tooltip
 from hrgr_app.ui.editor.editor import is_unspaced
-from hrgr_app.ui.theme import colour
-from hrgr_app.ui.widgets import plain_tooltip
 from hrgr_core.translation import tr
 
 if TYPE_CHECKING:

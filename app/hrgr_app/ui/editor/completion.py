@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent
 
-from hrgr_app.ui.composition import is_input
+from hrgr_app.ui.common.input_method import is_input
 from hrgr_app.ui.editor.editor import ReportEditor, is_text, is_unspaced
 from hrgr_app.ui.editor.fields import ChoiceList, FieldController
 from hrgr_app.ui.templates.store import TemplateStore

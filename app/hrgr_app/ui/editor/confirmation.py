@@ -15,8 +15,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from hrgr_app.ui.theme import colour, icon
-from hrgr_app.ui.widgets import text_label
+from hrgr_app.ui.common.theme import colour, icon
+from hrgr_app.ui.common.widgets import text_label
 from hrgr_core.reports.problems import Problem
 from hrgr_core.translation import tr
 

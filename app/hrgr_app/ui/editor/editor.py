@@ -22,7 +22,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication, QTextEdit
 
-from hrgr_app.ui.theme import colour, coloured_sheet
+from hrgr_app.ui.common.theme import colour, coloured_sheet
 from hrgr_core.drafts import Source
 from hrgr_core.nlp.sections import MAX_SECTION_CHARACTERS
 from hrgr_core.reports.editing import Edit

@@ -20,7 +20,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QTextEdit
 
-from hrgr_app.ui.composition import is_input
+from hrgr_app.ui.common.input_method import is_input
 from hrgr_app.ui.editor.editor import ReportEditor, is_text, report_style
 from hrgr_core.reports.editing import Edit, article_edits, field_edit
 from hrgr_core.reports.fields import Field, fields_in, numbered_choices

@@ -16,9 +16,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from hrgr_app.ui.common.widgets import text_label
 from hrgr_app.ui.editor.editor import ReportEditor
 from hrgr_app.ui.editor.marks import Legend, MarkHighlighter
-from hrgr_app.ui.widgets import text_label
 from hrgr_core.drafts import Draft
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.languages import language

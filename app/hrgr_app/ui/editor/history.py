@@ -16,11 +16,11 @@ from PySide6.QtWidgets import (
 )
 
 from hrgr_app.services.history import HistoryEvent, HistoryEventKind
+from hrgr_app.ui.common.theme import colour
+from hrgr_app.ui.common.widgets import text_label
 from hrgr_app.ui.editor.editor import report_style
 from hrgr_app.ui.editor.form import ReportForm
 from hrgr_app.ui.editor.marks import Mark, mark_format
-from hrgr_app.ui.theme import colour
-from hrgr_app.ui.widgets import text_label
 from hrgr_core.reports.provenance import DiffKind, word_diff
 from hrgr_core.reports.questions import draft_with_questions
 from hrgr_core.translation import tr

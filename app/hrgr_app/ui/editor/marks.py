@@ -18,10 +18,10 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QSizePolicy, QStackedLayout, QWidget
 
-from hrgr_app.ui.actions import native
+from hrgr_app.ui.common.commands import key_names
+from hrgr_app.ui.common.theme import colour
+from hrgr_app.ui.common.widgets import ElidedLabel, plain_tooltip
 from hrgr_app.ui.editor import editor
-from hrgr_app.ui.theme import colour
-from hrgr_app.ui.widgets import ElidedLabel, plain_tooltip
 from hrgr_core.drafts import Source
 from hrgr_core.reports.fields import fields_in
 from hrgr_core.reports.provenance import (
@@ -256,10 +256,10 @@ class QuestionBar(QFrame):
         super().__init__()
         self.setObjectName("question")
         self.title = ElidedLabel()
-        self.yes = self._button(tr("Yes ({})").format(native(YES_KEY)), True)
-        self.no = self._button(tr("No ({})").format(native(NO_KEY)), False)
+        self.yes = self._button(tr("Yes ({})").format(key_names(YES_KEY)), True)
+        self.no = self._button(tr("No ({})").format(key_names(NO_KEY)), False)
         self.leave_out = self._button(tr("Leave out"), None)
-        self.leave_out.setToolTip(tr("Say nothing of it ({})").format(native(LEAVE_OUT_KEY)))
+        self.leave_out.setToolTip(tr("Say nothing of it ({})").format(key_names(LEAVE_OUT_KEY)))
         row = QHBoxLayout(self)
         row.setContentsMargins(6, 1, 1, 1)
         row.setSpacing(3)

@@ -14,14 +14,14 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from hrgr_app.ui.common.notices import Level, Notice, NoticeList
+from hrgr_app.ui.common.theme import colour
+from hrgr_app.ui.common.widgets import ElidedLabel, text_label
 from hrgr_app.ui.editor.checklist import Checklist
 from hrgr_app.ui.editor.confirmation import Confirmation
 from hrgr_app.ui.editor.editor import ReportEditor, report_style
 from hrgr_app.ui.editor.form import ReportForm
 from hrgr_app.ui.editor.history import ChangesView
-from hrgr_app.ui.notices import Level, Notice, NoticeList
-from hrgr_app.ui.theme import colour
-from hrgr_app.ui.widgets import ElidedLabel, text_label
 from hrgr_core.reports.problems import Problem
 from hrgr_core.translation import tr
 from hrgr_db.reports import Addendum, Signature

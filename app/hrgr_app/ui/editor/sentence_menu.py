@@ -12,7 +12,7 @@ from hrgr_app.ui.editor.completion import TemplateSuggestions
 from hrgr_app.ui.editor.fields import FieldController
 from hrgr_app.ui.editor.form import ReportForm
 from hrgr_core.drafts import Source
-from hrgr_core.names import finding_label, listed
+from hrgr_core.names import finding_label, join_list
 from hrgr_core.reports.completion import Replacement, replacements_for
 from hrgr_core.reports.editing import Sentence, removal, swap_edits
 from hrgr_core.reports.provenance import Fate, SourcedText, retained_sentences
@@ -118,7 +118,7 @@ class SentenceMenu(QObject):
         if left and left.fate is Fate.EDITED:
             words.append(tr("edited"))
         if left and left.not_assessed:
-            names = listed(map(finding_label, left.not_assessed))
+            names = join_list(map(finding_label, left.not_assessed))
             caveat = tr("Not the model's reading. Not assessed: {}").format(names)
             return join_clauses(words) + "\n" + caveat
         return join_clauses(words)

@@ -10,7 +10,7 @@ from hrgr_app.services.export.holds import describe_hold_reasons, hold_reasons
 from hrgr_app.services.export.release import ExportFormat
 from hrgr_app.services.reading import Case
 from hrgr_app.services.settings import Setting
-from hrgr_app.ui.widgets import text_label
+from hrgr_app.ui.common.widgets import text_label
 from hrgr_core.imaging.views import View
 from hrgr_core.translation import tr
 from hrgr_db.records import Image, Status

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import (
 
 from hrgr_app.jobs.settings import Settings
 from hrgr_app.services.export.release import LETTERHEAD
-from hrgr_app.ui.widgets import text_label
+from hrgr_app.ui.common.widgets import text_label
 from hrgr_core.interop.outgoing_report import Letterhead
 from hrgr_core.interop.plain_text import clean_text, one_line
 from hrgr_core.translation import tr

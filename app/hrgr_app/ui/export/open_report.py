@@ -21,11 +21,11 @@ from hrgr_app.services.export.reports import (
 from hrgr_app.services.failures import describe_failure
 from hrgr_app.services.reading import Case
 from hrgr_app.services.workspace import Workspace
+from hrgr_app.ui.common.notices import Level, Notifier
 from hrgr_app.ui.export.choice_dialog import Choice, ChoiceDialog
 from hrgr_app.ui.export.file_dialog import ReportFileDialog
 from hrgr_app.ui.export.pdf import write_pdf
 from hrgr_app.ui.image_tools.keeping import Keeping
-from hrgr_app.ui.notices import Level, Notifier
 from hrgr_app.ui.reading.view import ReadingView
 from hrgr_core.errors import HrgrError
 from hrgr_core.interop.key_images import PrintableReport

@@ -5,6 +5,7 @@ from itertools import zip_longest
 from PySide6.QtCore import QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QPagedPaintDevice, QPainter, QPainterPath
 
+from hrgr_app.ui.common.language import can_show
 from hrgr_app.ui.export.key_pictures import picture_row
 from hrgr_app.ui.export.typesetting import (
     POINT,
@@ -18,7 +19,6 @@ from hrgr_app.ui.export.typesetting import (
     side_by_side,
     text_rows,
 )
-from hrgr_app.ui.fonts import can_show
 from hrgr_core.errors import HrgrError
 from hrgr_core.interop.key_images import PrintableReport
 from hrgr_core.interop.outgoing_report import ResultStatus

@@ -21,10 +21,10 @@ from hrgr_app.jobs.workspace_events import WorkspaceEvents
 from hrgr_app.services.export.research import RESEARCH_WARNING, ResearchResult, export_collection
 from hrgr_app.services.failures import describe_failure
 from hrgr_app.services.workspace import Workspace
-from hrgr_app.ui.dialogs import show_text
+from hrgr_app.ui.common.dialogs import show_text
+from hrgr_app.ui.common.notices import Level, Notice, NoticeList
+from hrgr_app.ui.common.widgets import text_label
 from hrgr_app.ui.export.words_dialog import WordsDialog
-from hrgr_app.ui.notices import Level, Notice, NoticeList
-from hrgr_app.ui.widgets import text_label
 from hrgr_core.progress import Progress
 from hrgr_core.translation import tr
 

@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QPainter, QTextLayout, QTextOption
 
-from hrgr_app.ui.fonts import missing_characters, with_chinese
+from hrgr_app.ui.common.language import missing_characters, with_chinese
 
 POINT = 10
 """Pages are measured in tenths of a point, since a font's size in pixels is a whole number."""

@@ -16,9 +16,8 @@ from hrgr_app.services.approved_words import (
 )
 from hrgr_app.services.failures import describe_failure
 from hrgr_app.services.workspace import Workspace
-from hrgr_app.ui.controls import Table
-from hrgr_app.ui.task_dialog import TaskDialog, button
-from hrgr_app.ui.widgets import text_label
+from hrgr_app.ui.common.dialogs import TaskDialog, button
+from hrgr_app.ui.common.widgets import Table, text_label
 from hrgr_core.interop.deidentification.allowlist import Allowlist
 from hrgr_core.translation import tr
 

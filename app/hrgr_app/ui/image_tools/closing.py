@@ -2,8 +2,8 @@
 
 from PySide6.QtCore import QEvent, QObject
 
+from hrgr_app.ui.common.close_guard import CloseGuard
 from hrgr_app.ui.image_tools.keeping import Keeping
-from hrgr_app.ui.quitting import Quitting
 from hrgr_app.ui.viewer.study_viewer import StudyViewer
 from hrgr_core.translation import tr
 
@@ -13,7 +13,7 @@ class Closing(QObject):
         super().__init__(viewer)
         self._viewer = viewer
         question = tr("An annotation is not saved. If you quit now, it is lost.")
-        self._quitting = Quitting(viewer, keeping, question)
+        self._quitting = CloseGuard(viewer, keeping, question)
 
     def watch_window(self) -> None:
         """Once the viewer has been put in one."""

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QObject
 
 from hrgr_app.services.priors import Prior
-from hrgr_app.ui.study_words import StudyWords
+from hrgr_app.ui.common.study_text import StudyWords
 from hrgr_core.translation import tr
 from hrgr_db.outside_reports import OutsideReport
 from hrgr_db.records import Study

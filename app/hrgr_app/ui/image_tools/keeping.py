@@ -11,8 +11,8 @@ from hrgr_app.jobs.workspace_events import WorkspaceEvents
 from hrgr_app.services.annotations import annotations_of, save_annotation
 from hrgr_app.services.failures import describe_failure
 from hrgr_app.services.workspace import Workspace
-from hrgr_app.ui.notices import Level, Notice, NoticeList
-from hrgr_app.ui.reader import Reader
+from hrgr_app.ui.common.notices import Level, Notice, NoticeList
+from hrgr_app.ui.common.reader import Reader
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.viewer.annotating import AnnotationModel
 from hrgr_core.annotations import Annotation, AnnotationChange

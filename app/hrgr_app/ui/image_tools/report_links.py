@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from PySide6.QtCore import QObject
 
+from hrgr_app.ui.common.notices import Level, Notice, Notifier
 from hrgr_app.ui.editor.panel import ReportPanel
 from hrgr_app.ui.image_tools import report_text
-from hrgr_app.ui.notices import Level, Notice, Notifier
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.viewer.panel import ViewerPanel
 from hrgr_app.ui.viewer.viewports import ViewportGrid

@@ -9,7 +9,9 @@ from hrgr_app.jobs.settings import Settings
 from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.jobs.workspace_events import WorkspaceEvents
 from hrgr_app.services.workspace import Workspace
-from hrgr_app.ui.actions import Command
+from hrgr_app.ui.common.commands import Command
+from hrgr_app.ui.common.notices import Notifier
+from hrgr_app.ui.common.reader import Reader
 from hrgr_app.ui.editor.panel import ReportPanel
 from hrgr_app.ui.image_tools.closing import Closing
 from hrgr_app.ui.image_tools.earlier import EarlierStudies
@@ -17,8 +19,6 @@ from hrgr_app.ui.image_tools.evidence import EvidenceOverlay
 from hrgr_app.ui.image_tools.keeping import Keeping
 from hrgr_app.ui.image_tools.own_window import OwnWindow
 from hrgr_app.ui.image_tools.report_links import ReportLinks
-from hrgr_app.ui.notices import Notifier
-from hrgr_app.ui.reader import Reader
 from hrgr_app.ui.reading.drafting import DraftController
 from hrgr_app.ui.reading.images import ImageLoader
 from hrgr_app.ui.reading.session import ReadingSession

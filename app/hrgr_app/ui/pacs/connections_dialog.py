@@ -4,24 +4,23 @@ from functools import partial
 
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QWidget
 
-from hrgr_app.jobs.department import Department
+from hrgr_app.jobs.network import NetworkJobs
 from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.services.pacs.nodes import local_node, remove_remote_node, verify_remote_node
 from hrgr_app.services.workspace import Workspace
-from hrgr_app.ui.controls import Table, paragraph
+from hrgr_app.ui.common.dialogs import button
+from hrgr_app.ui.common.widgets import Table, paragraph, text_label
 from hrgr_app.ui.pacs.forms import DepartmentDialog
 from hrgr_app.ui.pacs.peer_dialog import PeerDialog
 from hrgr_app.ui.pacs.station_dialog import StationDialog
-from hrgr_app.ui.task_dialog import button
-from hrgr_app.ui.widgets import text_label
 from hrgr_core.interop.network.nodes import DEFAULT_PORTS, LocalNode, NodeKind, RemoteNode
-from hrgr_core.names import listed
+from hrgr_core.names import join_list
 from hrgr_core.translation import tr
 
 
 class ConnectionsDialog(DepartmentDialog):
     def __init__(
-        self, workspace: Workspace, database: TaskQueue, department: Department, parent: QWidget
+        self, workspace: Workspace, database: TaskQueue, department: NetworkJobs, parent: QWidget
     ) -> None:
         super().__init__(database, department, "", parent)
         self._workspace = workspace
@@ -62,7 +61,7 @@ class ConnectionsDialog(DepartmentDialog):
         situation = self._department.situation
         if station := situation.listening_as:
             words = tr("Receiving as {} at {}, port {}, from {}.")
-            callers = listed([str(caller) for caller in station.callers])
+            callers = join_list([str(caller) for caller in station.callers])
             self.receiver.setText(
                 words.format(station.ae_title, station.address, station.port, callers)
             )
@@ -84,7 +83,7 @@ class ConnectionsDialog(DepartmentDialog):
         if peer.kind is NodeKind.RIS:
             return "HL7"
         extras = {"PDF": peer.takes_pdf, tr("annotations"): peer.takes_annotations}
-        return listed(["SR", *(name for name, is_on in extras.items() if is_on)])
+        return join_list(["SR", *(name for name, is_on in extras.items() if is_on)])
 
     def _selected(self) -> RemoteNode:
         return self._peers[self.table.selected_rows()[0]]

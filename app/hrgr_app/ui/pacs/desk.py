@@ -6,19 +6,18 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
-from hrgr_app.jobs.department import Department
+from hrgr_app.jobs.network import NetworkJobs
 from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.jobs.workspace_events import WorkspaceEvents
 from hrgr_app.services.failures import describe_failure
 from hrgr_app.services.pacs.outbox import queue_signed_report
 from hrgr_app.services.workspace import Workspace
-from hrgr_app.ui.actions import Command
-from hrgr_app.ui.notices import Level, Notice, Notifier
+from hrgr_app.ui.common.commands import Command
+from hrgr_app.ui.common.notices import Level, Notice, Notifier, ProblemList
+from hrgr_app.ui.common.study_text import StudyWords
 from hrgr_app.ui.pacs.retrievals import Retrievals
 from hrgr_app.ui.pacs.signs import DepartmentSigns
-from hrgr_app.ui.problem_list import ProblemList
 from hrgr_app.ui.reading.session import ReadingSession
-from hrgr_app.ui.study_words import StudyWords
 from hrgr_core.translation import tr
 
 if TYPE_CHECKING:
@@ -35,7 +34,7 @@ class DepartmentDesk(QObject):
         workspace: Workspace,
         database: TaskQueue,
         events: WorkspaceEvents,
-        department: Department,
+        department: NetworkJobs,
         notifier: Notifier,
         session: ReadingSession,
         window: QWidget,

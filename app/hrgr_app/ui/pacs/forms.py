@@ -7,9 +7,9 @@ from PySide6.QtGui import QRegularExpressionValidator
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 from shiboken6 import isValid
 
-from hrgr_app.jobs.department import Department
+from hrgr_app.jobs.network import NetworkJobs
 from hrgr_app.jobs.task_queue import TaskQueue
-from hrgr_app.ui.task_dialog import TaskDialog, button, choice
+from hrgr_app.ui.common.dialogs import TaskDialog, button, choice
 from hrgr_core.interop.network.transport import Cancellation
 
 __all__ = ["DepartmentDialog", "PortField", "button", "choice", "tick_box"]
@@ -21,7 +21,7 @@ class DepartmentDialog(TaskDialog):
     """A peer's answer that comes after a newer question is dropped too."""
 
     def __init__(
-        self, database: TaskQueue, department: Department, title: str, parent: QWidget
+        self, database: TaskQueue, department: NetworkJobs, title: str, parent: QWidget
     ) -> None:
         super().__init__(database, title, parent)
         self._department = department

@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QAbstractItemView, QWidget
 
-from hrgr_app.jobs.department import Department
+from hrgr_app.jobs.network import NetworkJobs
 from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.services.pacs.outbox import (
     outbox_entries,
@@ -16,11 +16,11 @@ from hrgr_app.services.pacs.outbox import (
     withdraw_entries,
 )
 from hrgr_app.services.workspace import Workspace
-from hrgr_app.ui.controls import Table
+from hrgr_app.ui.common.dialogs import button
+from hrgr_app.ui.common.study_text import StudyWords
+from hrgr_app.ui.common.theme import colour
+from hrgr_app.ui.common.widgets import Table
 from hrgr_app.ui.pacs.forms import DepartmentDialog
-from hrgr_app.ui.study_words import StudyWords
-from hrgr_app.ui.task_dialog import button
-from hrgr_app.ui.theme import colour
 from hrgr_core.translation import Message, tr
 from hrgr_db.outbox import UNSENT, OutboxEntry
 from hrgr_db.records import DeliveryState
@@ -32,7 +32,7 @@ class OutboxDialog(DepartmentDialog):
     study_chosen = Signal(int)
 
     def __init__(
-        self, workspace: Workspace, database: TaskQueue, department: Department, parent: QWidget
+        self, workspace: Workspace, database: TaskQueue, department: NetworkJobs, parent: QWidget
     ) -> None:
         super().__init__(database, department, "", parent)
         self._workspace = workspace

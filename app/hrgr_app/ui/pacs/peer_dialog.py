@@ -4,13 +4,13 @@ from functools import partial
 
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
-from hrgr_app.jobs.department import Department
+from hrgr_app.jobs.network import NetworkJobs
 from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.services.pacs.nodes import save_remote_node, verify_remote_node
 from hrgr_app.services.workspace import Workspace
-from hrgr_app.ui.controls import paragraph
+from hrgr_app.ui.common.dialogs import button, choice
+from hrgr_app.ui.common.widgets import paragraph
 from hrgr_app.ui.pacs.forms import DepartmentDialog, PortField, tick_box
-from hrgr_app.ui.task_dialog import button, choice
 from hrgr_core.interop.network.nodes import CharacterSet, NodeKind, RemoteNode, RetrieveMethod
 from hrgr_core.translation import tr
 
@@ -20,7 +20,7 @@ class PeerDialog(DepartmentDialog):
         self,
         workspace: Workspace,
         database: TaskQueue,
-        department: Department,
+        department: NetworkJobs,
         peer: RemoteNode,
         parent: QWidget,
         *,

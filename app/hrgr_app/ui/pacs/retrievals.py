@@ -5,11 +5,11 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
-from hrgr_app.jobs.department import Department
+from hrgr_app.jobs.network import NetworkJobs
 from hrgr_app.jobs.workspace_events import WorkspaceEvents
 from hrgr_app.services.pacs.retrieval import RetrieveResult
 from hrgr_app.services.workspace import Workspace
-from hrgr_app.ui.notices import Notifier
+from hrgr_app.ui.common.notices import Notifier
 from hrgr_core.interop.network.nodes import RemoteNode
 from hrgr_core.interop.network.transport import Cancellation
 from hrgr_core.translation import tr
@@ -25,7 +25,7 @@ class Retrievals(QObject):
         self,
         workspace: Workspace,
         events: WorkspaceEvents,
-        department: Department,
+        department: NetworkJobs,
         notifier: Notifier,
         parent: QObject,
     ) -> None:

@@ -7,15 +7,14 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QAbstractItemView, QGridLayout, QLineEdit, QWidget
 
-from hrgr_app.jobs.department import Department
+from hrgr_app.jobs.network import NetworkJobs
 from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.services.pacs.retrieval import RetrieveResult
 from hrgr_app.services.workspace import Workspace
-from hrgr_app.ui.controls import Table
+from hrgr_app.ui.common.dialogs import button, choice
+from hrgr_app.ui.common.widgets import Table, text_label
 from hrgr_app.ui.pacs.forms import DepartmentDialog, tick_box
 from hrgr_app.ui.pacs.retrievals import Retrievals
-from hrgr_app.ui.task_dialog import button, choice
-from hrgr_app.ui.widgets import text_label
 from hrgr_core.interop.network.dimse import QueryResult, StudyMatch, StudyQuery
 from hrgr_core.interop.network.nodes import RemoteNode
 from hrgr_core.interop.network.transport import Cancellation
@@ -30,7 +29,7 @@ class SearchDialog(DepartmentDialog):
         self,
         workspace: Workspace,
         database: TaskQueue,
-        department: Department,
+        department: NetworkJobs,
         retrievals: Retrievals,
         parent: QWidget,
     ) -> None:

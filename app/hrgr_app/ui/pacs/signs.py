@@ -3,9 +3,9 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QWidget
 
-from hrgr_app.jobs.department import Situation
-from hrgr_app.ui.theme import colour, icon
-from hrgr_app.ui.widgets import plain_tooltip
+from hrgr_app.jobs.network import NetworkStatus
+from hrgr_app.ui.common.theme import colour, icon
+from hrgr_app.ui.common.widgets import plain_tooltip
 from hrgr_core.translation import tr
 
 
@@ -18,7 +18,7 @@ class DepartmentSigns(QWidget):
         self.retrieval, self.receiver, self.outbox = self._sign(), self._sign(), self._sign()
         self.retrieval.setText(tr("Stop retrieving"))
 
-    def show_situation(self, situation: Situation) -> None:
+    def show_situation(self, situation: NetworkStatus) -> None:
         if station := situation.listening_as:
             self._set(self.receiver, tr("Receiving"), "mdi6.download-network", "muted")
             where = tr("{} at {}, port {}").format(station.ae_title, station.address, station.port)

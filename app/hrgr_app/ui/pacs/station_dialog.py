@@ -11,14 +11,13 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from hrgr_app.jobs.department import Department
+from hrgr_app.jobs.network import NetworkJobs
 from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.services.pacs.nodes import save_local_node
 from hrgr_app.services.workspace import Workspace
-from hrgr_app.ui.controls import paragraph
+from hrgr_app.ui.common.dialogs import button
+from hrgr_app.ui.common.widgets import paragraph, text_label
 from hrgr_app.ui.pacs.forms import DepartmentDialog, PortField, tick_box
-from hrgr_app.ui.task_dialog import button
-from hrgr_app.ui.widgets import text_label
 from hrgr_core.interop.network.nodes import AllowedCaller, LocalNode
 from hrgr_core.translation import tr
 
@@ -28,7 +27,7 @@ class StationDialog(DepartmentDialog):
         self,
         workspace: Workspace,
         database: TaskQueue,
-        department: Department,
+        department: NetworkJobs,
         station: LocalNode,
         parent: QWidget,
     ) -> None:

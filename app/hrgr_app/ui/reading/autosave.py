@@ -9,8 +9,8 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from hrgr_app.jobs.background import Background
 from hrgr_app.services.reading import keep_displaced, resolve_uncertain_save, save_report
+from hrgr_app.ui.common.reader import Reader
 from hrgr_app.ui.editor.form import ReportForm
-from hrgr_app.ui.reader import Reader
 from hrgr_core.reports.report import Report
 from hrgr_db.errors import CommitInDoubtError, StaleReportError
 from hrgr_db.records import Study

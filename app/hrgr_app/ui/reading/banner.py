@@ -3,9 +3,9 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QSizePolicy, QVBoxLayout, QWidget
 
-from hrgr_app.ui.study_words import STATUS_LOOKS, StudyWords, is_pressing
-from hrgr_app.ui.theme import icon
-from hrgr_app.ui.widgets import ElidedLabel, text_label
+from hrgr_app.ui.common.study_text import STATUS_LOOKS, StudyWords, is_urgent_and_waiting
+from hrgr_app.ui.common.theme import icon
+from hrgr_app.ui.common.widgets import ElidedLabel, text_label
 from hrgr_core.translation import tr
 from hrgr_db.records import Patient, Study
 
@@ -69,7 +69,7 @@ class PatientBanner(QFrame):
             max(self._description.sizeHint().width(), self._description.minimumWidth())
         )
         self._accession.show_value(study.exam.accession)
-        self.urgent.setVisible(is_pressing(study))
+        self.urgent.setVisible(is_urgent_and_waiting(study))
         self._status_icon.setPixmap(icon(*STATUS_LOOKS[study.status]).pixmap(18, 18))
         self.status.setText(self._words.status(study.status))
 

@@ -10,10 +10,10 @@ from hrgr_app.services.failures import describe_failure
 from hrgr_app.services.priors import Prior, priors_of
 from hrgr_app.services.reading import Case, record_draft
 from hrgr_app.services.settings import READ_FIRST
+from hrgr_app.ui.common.notices import Level, Notice
 from hrgr_app.ui.editor.editor import ReportEditor
 from hrgr_app.ui.editor.form import ReportForm
 from hrgr_app.ui.editor.panel import ReportPanel
-from hrgr_app.ui.notices import Level, Notice
 from hrgr_app.ui.reading.autosave import SaveState
 from hrgr_app.ui.reading.images import ImageLoader
 from hrgr_app.ui.reading.session import ReadingSession

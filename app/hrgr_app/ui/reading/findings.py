@@ -10,13 +10,13 @@ from PySide6.QtWidgets import QToolTip
 from hrgr_app.jobs.background import Background
 from hrgr_app.jobs.model_process import ModelState
 from hrgr_app.services.reading import record_redraft
+from hrgr_app.ui.common.notices import Level, Notice
+from hrgr_app.ui.common.widgets import plain_tooltip
 from hrgr_app.ui.editor.checklist import ChecklistItem
 from hrgr_app.ui.editor.panel import ReportPanel
-from hrgr_app.ui.notices import Level, Notice
 from hrgr_app.ui.reading.drafting import DraftController
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.templates.store import TemplateStore
-from hrgr_app.ui.widgets import plain_tooltip
 from hrgr_core.drafts import Draft
 from hrgr_core.names import finding_label, findings_in_words
 from hrgr_core.nlp.findings import FINDINGS

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Signal
 
 from hrgr_app.jobs.background import Background
-from hrgr_app.jobs.prefetch import Prefetch
+from hrgr_app.jobs.lookahead import ImagePrefetcher
 from hrgr_app.services.corrections import with_corrected_header
 from hrgr_app.services.failures import describe_failure
 from hrgr_app.services.image_store import read_stored_image
@@ -47,7 +47,7 @@ class ImageLoader(QObject):
         self._corrections: tuple[Correction, ...] = ()
         self._decoded: dict[int, _Decoded | None] = {}
         """By image id; None until the decoder is done."""
-        self.prefetch = Prefetch(
+        self.prefetch = ImagePrefetcher(
             background.workspace,
             background.lister,
             background.prefetcher,

@@ -16,8 +16,8 @@ from hrgr_app.services.failures import describe_failure
 from hrgr_app.services.leases import acquire_lease, new_holder, release_crashed, release_lease
 from hrgr_app.services.reading import Case, open_case
 from hrgr_app.ui.after_paint import after_paint
+from hrgr_app.ui.common.reader import Reader
 from hrgr_app.ui.editor.form import ReportForm
-from hrgr_app.ui.reader import Reader
 from hrgr_app.ui.reading.autosave import Autosave, SaveState
 from hrgr_core.translation import tr
 from hrgr_db.errors import MovedToServerError

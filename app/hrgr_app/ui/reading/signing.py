@@ -18,9 +18,9 @@ from hrgr_app.services.reading import (
     without_referral_brackets,
 )
 from hrgr_app.services.workspace import Workspace
+from hrgr_app.ui.common.notices import Level, Notice
+from hrgr_app.ui.common.reader import Reader
 from hrgr_app.ui.editor.panel import ReportPanel
-from hrgr_app.ui.notices import Level, Notice
-from hrgr_app.ui.reader import Reader
 from hrgr_app.ui.reading.drafting import DraftController, PrefillController
 from hrgr_app.ui.reading.images import ImageLoader
 from hrgr_app.ui.reading.session import ReadingSession

@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from hrgr_app.ui.composition import is_input
+from hrgr_app.ui.common.input_method import is_input
 from hrgr_app.ui.editor.editor import ReportEditor, is_text
 from hrgr_app.ui.editor.panel import ReportPanel
 from hrgr_core.reports.fields import fields_in

@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QFileDialog
 
 from hrgr_app.jobs.background import Background
 from hrgr_app.jobs.task_queue import TaskQueue
+from hrgr_app.services.crash_recovery import unsaved_file, unsaved_text, write_unsaved_text
 from hrgr_app.services.failures import describe_failure
-from hrgr_app.services.unsaved import keep_unsaved, unsaved_file, unsaved_text
+from hrgr_app.ui.common.notices import Level, Notice
 from hrgr_app.ui.editor.panel import ReportPanel
-from hrgr_app.ui.notices import Level, Notice
 from hrgr_app.ui.reading.autosave import SaveState
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_core.translation import tr
@@ -78,7 +78,7 @@ class RecoveryCopy(QObject):
 
     def _write(self, file: Path, text: str, then: Outcome) -> None:
         self._queue.submit(
-            partial(keep_unsaved, file, text),
+            partial(write_unsaved_text, file, text),
             lambda _: then(""),
             lambda error: then(describe_failure(error)),
         )

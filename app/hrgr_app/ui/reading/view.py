@@ -9,13 +9,13 @@ from PySide6.QtWidgets import QMenu, QPushButton, QSplitter, QVBoxLayout, QWidge
 
 from hrgr_app.jobs.background import Background
 from hrgr_app.services.history import report_history
-from hrgr_app.ui.actions import Command, native
+from hrgr_app.ui.common.commands import Command, key_names
+from hrgr_app.ui.common.notices import NoticeList
+from hrgr_app.ui.common.reader import Reader
 from hrgr_app.ui.editor.history import HistoryDialog
 from hrgr_app.ui.editor.marks import LEAVE_OUT_KEY, NO_KEY, YES_KEY
 from hrgr_app.ui.editor.panel import ReportPanel
 from hrgr_app.ui.editor.sentence_menu import DELETE_KEY, EARLIER_KEY, LATER_KEY
-from hrgr_app.ui.notices import NoticeList
-from hrgr_app.ui.reader import Reader
 from hrgr_app.ui.reading.banner import PatientBanner
 from hrgr_app.ui.reading.drafting import DraftController, DraftStatus, PrefillController
 from hrgr_app.ui.reading.findings import ChecklistController, FindingsInFocus, QuestionController
@@ -151,7 +151,7 @@ class ReadingView(QWidget):
 
 
 def _key_of(command: Command) -> str:
-    return native(*command.keys[:1])
+    return key_names(*command.keys[:1])
 
 
 def _run(command: Command) -> None:
@@ -177,14 +177,14 @@ class ReportCommands(QObject):
     def other_keys(self) -> tuple[tuple[str, str], ...]:
         """Those that no menu has, for the help sheet."""
         return (
-            (native("Tab"), tr("Take a completion, or go to the next field or section")),
+            (key_names("Tab"), tr("Take a completion, or go to the next field or section")),
             ("1–9, 0", tr("In a field: choose, or leave it out")),
-            (native("Return"), tr("In a field: confirm the model's choice")),
+            (key_names("Return"), tr("In a field: confirm the model's choice")),
             ("A–Z", tr("In the checklist: find a finding")),
-            (native("Space"), tr("In the checklist: tick or clear it")),
-            (native("Return"), tr("Before signing: go to the problem")),
-            (native("Shift+Return"), tr("Before signing: acknowledge the problem")),
-            (native("Esc"), tr("Back to the text")),
+            (key_names("Space"), tr("In the checklist: tick or clear it")),
+            (key_names("Return"), tr("Before signing: go to the problem")),
+            (key_names("Shift+Return"), tr("Before signing: acknowledge the problem")),
+            (key_names("Esc"), tr("Back to the text")),
         )
 
     def _answers(self) -> list[Command]:

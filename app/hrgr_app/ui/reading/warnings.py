@@ -5,11 +5,11 @@ from collections.abc import Callable
 from PySide6.QtCore import QObject, Signal
 
 from hrgr_app.services.reading import Case
+from hrgr_app.ui.common.notices import Level, Notice, NoticeList
+from hrgr_app.ui.common.study_text import StudyWords
 from hrgr_app.ui.editor.panel import ReportPanel
-from hrgr_app.ui.notices import Level, Notice, NoticeList
 from hrgr_app.ui.reading.images import ImageLoader
 from hrgr_app.ui.reading.session import ReadingSession
-from hrgr_app.ui.study_words import StudyWords
 from hrgr_core.reports.report import Report
 from hrgr_core.translation import tr
 from hrgr_db.audit import AuditAction

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPlainTextEdit, QVBoxLa
 
 from hrgr_app.jobs.settings import Settings
 from hrgr_app.services.settings import Setting
+from hrgr_app.ui.common.widgets import text_label
 from hrgr_app.ui.editor.completion import CompletionController, TemplateSuggestions
 from hrgr_app.ui.editor.editor import plain, report_style
 from hrgr_app.ui.editor.fields import FieldController
@@ -17,7 +18,6 @@ from hrgr_app.ui.reading.drafting import DraftController
 from hrgr_app.ui.reading.findings import QuestionController
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_app.ui.templates.store import TemplateStore
-from hrgr_app.ui.widgets import text_label
 from hrgr_core.names import findings_in_words
 from hrgr_core.nlp.language import Language
 from hrgr_core.reports.editing import Edit, Sentence, insertion, removal, sentences_of, stated_in

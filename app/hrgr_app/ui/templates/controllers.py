@@ -17,7 +17,7 @@ from hrgr_app.services.audit import record_export
 from hrgr_app.services.failures import describe_failure
 from hrgr_app.services.templates import THRESHOLD, MiningResult, TemplateMiner
 from hrgr_app.services.workspace import Workspace
-from hrgr_app.ui.notices import PAGE_TOPIC, Level, Notifier
+from hrgr_app.ui.common.notices import PAGE_TOPIC, Level, Notifier
 from hrgr_app.ui.templates.dialogs import ConfirmDialog
 from hrgr_app.ui.templates.store import TemplateStore
 from hrgr_core.templates.files import load_library_file, write_library_file

@@ -9,13 +9,12 @@ from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.services.failures import describe_failure
 from hrgr_app.services.templates import Curation, Excerpt, ExcerptQuery, load_excerpts
 from hrgr_app.services.workspace import Workspace
-from hrgr_app.ui.controls import ButtonRow, Table, paragraph
-from hrgr_app.ui.notices import Level, Notice, NoticeList
-from hrgr_app.ui.study_words import StudyWords
+from hrgr_app.ui.common.notices import Level, Notice, NoticeList
+from hrgr_app.ui.common.study_text import StudyWords
+from hrgr_app.ui.common.theme import colour
+from hrgr_app.ui.common.widgets import ButtonRow, Table, paragraph, plain_tooltip
 from hrgr_app.ui.templates.labels import TemplateWords, shortened
 from hrgr_app.ui.templates.tables import WordingTable
-from hrgr_app.ui.theme import colour
-from hrgr_app.ui.widgets import plain_tooltip
 from hrgr_core.nlp.language import Language
 from hrgr_core.templates.suggestions import Suggestion, SuggestionKind
 from hrgr_core.templates.usage import TemplateStats

@@ -22,10 +22,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from hrgr_app.ui.controls import named
-from hrgr_app.ui.notices import Level, Notice, NoticeList
+from hrgr_app.ui.common.notices import Level, Notice, NoticeList
+from hrgr_app.ui.common.widgets import named, text_label
 from hrgr_app.ui.templates.labels import TemplateWords
-from hrgr_app.ui.widgets import text_label
 from hrgr_core.errors import HrgrError
 from hrgr_core.templates import editing
 from hrgr_core.templates.library import ANATOMY_ORDER, Template, TemplateLibrary

@@ -7,11 +7,11 @@ from PySide6.QtWidgets import QPlainTextEdit, QVBoxLayout, QWidget
 from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.services.templates import describe_change
 from hrgr_app.services.workspace import Workspace
-from hrgr_app.ui.actions import Command
-from hrgr_app.ui.controls import ButtonRow, SideBySide, Table
+from hrgr_app.ui.common.commands import Command
+from hrgr_app.ui.common.theme import colour
+from hrgr_app.ui.common.widgets import ButtonRow, SideBySide, Table
 from hrgr_app.ui.templates.controllers import EditController
 from hrgr_app.ui.templates.labels import change_title
-from hrgr_app.ui.theme import colour
 from hrgr_core.translation import tr
 from hrgr_db.templates import TemplateChange
 

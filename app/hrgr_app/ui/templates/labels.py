@@ -5,7 +5,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QObject
 
 from hrgr_app.services.templates import Curation
-from hrgr_app.ui.translating import language_name
+from hrgr_app.ui.common.language import language_name
 from hrgr_core.names import anatomy_label, finding_label
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.statements import Assertion

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QComboBox, QHBoxLayout, QInputDialog, QLineEdit, Q
 from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.services.templates import MiningResult
 from hrgr_app.services.workspace import Workspace
-from hrgr_app.ui.actions import Command
-from hrgr_app.ui.controls import ButtonRow, SideBySide, named, offer_on_right_click
+from hrgr_app.ui.common.commands import Command
+from hrgr_app.ui.common.widgets import ButtonRow, SideBySide, named, offer_on_right_click
 from hrgr_app.ui.templates.controllers import EditController
 from hrgr_app.ui.templates.details import TemplateDetail
 from hrgr_app.ui.templates.dialogs import PickDialog, TemplateDialog

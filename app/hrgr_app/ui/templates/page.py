@@ -9,10 +9,10 @@ from hrgr_app.jobs.settings import Settings
 from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.jobs.workspace_events import WorkspaceEvents
 from hrgr_app.services.workspace import Workspace
-from hrgr_app.ui.actions import Command
-from hrgr_app.ui.lazy_page import LazyPage
-from hrgr_app.ui.notices import Notifier
-from hrgr_app.ui.reader import Reader
+from hrgr_app.ui.common.commands import Command
+from hrgr_app.ui.common.notices import Notifier
+from hrgr_app.ui.common.reader import Reader
+from hrgr_app.ui.common.widgets import LazyPage
 from hrgr_app.ui.templates.store import TemplateStore
 
 if TYPE_CHECKING:

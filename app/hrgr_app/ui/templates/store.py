@@ -11,7 +11,7 @@ from hrgr_app.jobs.model_process import ActiveModel
 from hrgr_app.jobs.settings import Settings
 from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.services.failures import describe_failure
-from hrgr_app.services.report_language import REPORT_LANGUAGE, report_language
+from hrgr_app.services.settings import REPORT_LANGUAGE, report_language
 from hrgr_app.services.templates import (
     Curation,
     library_version,
@@ -20,7 +20,7 @@ from hrgr_app.services.templates import (
     reverse_change,
 )
 from hrgr_app.services.workspace import Workspace
-from hrgr_app.ui.reader import Reader
+from hrgr_app.ui.common.reader import Reader
 from hrgr_core.errors import FileError
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.languages import language

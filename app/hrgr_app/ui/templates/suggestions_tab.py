@@ -18,11 +18,17 @@ from hrgr_app.jobs.settings import Settings
 from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.services.templates import THRESHOLD, MiningResult
 from hrgr_app.services.workspace import Workspace
-from hrgr_app.ui.actions import Command
-from hrgr_app.ui.controls import ButtonRow, SideBySide, Table, named, offer_on_right_click
+from hrgr_app.ui.common.commands import Command
+from hrgr_app.ui.common.widgets import (
+    ButtonRow,
+    SideBySide,
+    Table,
+    named,
+    offer_on_right_click,
+    text_label,
+)
 from hrgr_app.ui.templates.controllers import EditController
 from hrgr_app.ui.templates.details import SuggestionDetail
-from hrgr_app.ui.widgets import text_label
 from hrgr_core.templates.suggestions import (
     Suggestion,
     SuggestionKind,

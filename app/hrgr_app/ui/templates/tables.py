@@ -34,10 +34,9 @@ from PySide6.QtWidgets import (
 )
 
 from hrgr_app.services.templates import Curation
-from hrgr_app.ui.controls import NUMBER_ALIGNMENT, Table, shape_table
+from hrgr_app.ui.common.theme import colour, icon, icon_pixmap
+from hrgr_app.ui.common.widgets import NUMBER_ALIGNMENT, Table, plain_tooltip, shape_table
 from hrgr_app.ui.templates.labels import TemplateState, TemplateWords
-from hrgr_app.ui.theme import colour, icon, symbol
-from hrgr_app.ui.widgets import plain_tooltip
 from hrgr_core.reports.provenance import Fate
 from hrgr_core.templates.usage import TemplateStats
 from hrgr_core.translation import tr
@@ -156,7 +155,9 @@ class _TemplateDelegate(QStyledItemDelegate):
             ink = "muted"
         if entry and column == 0:
             if state := self._groups.state(entry):
-                icon = symbol(state.icon, state.colour, _ICON, painter.device().devicePixelRatio())
+                icon = icon_pixmap(
+                    state.icon, state.colour, _ICON, painter.device().devicePixelRatio()
+                )
                 painter.drawPixmap(area.left(), area.center().y() - _ICON // 2 + 1, icon)
             area.setLeft(area.left() + _ICON + 6)
         painter.setFont(font)

@@ -12,10 +12,10 @@ from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.jobs.workspace_events import WorkspaceEvents
 from hrgr_app.services.templates import MiningResult
 from hrgr_app.services.workspace import Workspace
-from hrgr_app.ui.actions import Command, without_mnemonic
-from hrgr_app.ui.controls import ButtonRow, page_style
-from hrgr_app.ui.notices import PAGE_TOPIC, Level, NoticeList, Notifier
-from hrgr_app.ui.reader import Reader
+from hrgr_app.ui.common.commands import Command, without_mnemonic
+from hrgr_app.ui.common.notices import PAGE_TOPIC, Level, NoticeList, Notifier
+from hrgr_app.ui.common.reader import Reader
+from hrgr_app.ui.common.widgets import ButtonRow, ElidedLabel, page_style
 from hrgr_app.ui.templates.controllers import EditController, FileController, MiningController
 from hrgr_app.ui.templates.dialogs import AnatomyOrderDialog
 from hrgr_app.ui.templates.history_tab import HistoryTab
@@ -23,7 +23,6 @@ from hrgr_app.ui.templates.labels import change_title
 from hrgr_app.ui.templates.library_tab import LibraryTab
 from hrgr_app.ui.templates.store import TemplateStore
 from hrgr_app.ui.templates.suggestions_tab import SuggestionsTab
-from hrgr_app.ui.widgets import ElidedLabel
 from hrgr_core.templates import editing
 from hrgr_core.translation import tr
 

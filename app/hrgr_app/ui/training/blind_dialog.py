@@ -8,9 +8,8 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QGridLayout, QPushButton, QWidget
 
 from hrgr_app.services.training.results import BlindPair
-from hrgr_app.ui.controls import paragraph
+from hrgr_app.ui.common.widgets import paragraph, text_label
 from hrgr_app.ui.training.examples import report_box
-from hrgr_app.ui.widgets import text_label
 from hrgr_core.translation import tr
 from hrgr_db.records import Preference
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPen, QPolygonF
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from hrgr_app.ui.theme import colour
+from hrgr_app.ui.common.theme import colour
 from hrgr_core.translation import tr
 
 _Align = Qt.AlignmentFlag

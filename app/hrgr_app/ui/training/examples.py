@@ -4,10 +4,9 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QTextEdit, QVBoxLayout, QWidget
 
-from hrgr_app.ui.actions import Command
-from hrgr_app.ui.controls import ButtonRow, named
-from hrgr_app.ui.theme import colour
-from hrgr_app.ui.widgets import text_label
+from hrgr_app.ui.common.commands import Command
+from hrgr_app.ui.common.theme import colour
+from hrgr_app.ui.common.widgets import ButtonRow, named, text_label
 from hrgr_core.evaluation.promotion import DraftPair
 from hrgr_core.reports.provenance import DiffKind, word_diff
 from hrgr_core.translation import tr

@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QDialog, QDialogButtonBox, QVBoxLayout, QWidget
 from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.services.training.examples import excluded_ids, excluded_studies, set_excluded
 from hrgr_app.services.workspace import Workspace
-from hrgr_app.ui.actions import Command
-from hrgr_app.ui.controls import Table, page_style, paragraph
+from hrgr_app.ui.common.commands import Command
+from hrgr_app.ui.common.study_text import StudyWords
+from hrgr_app.ui.common.widgets import Table, page_style, paragraph
 from hrgr_app.ui.reading.session import ReadingSession
-from hrgr_app.ui.study_words import StudyWords
 from hrgr_app.ui.templates.store import TemplateStore
 from hrgr_core.translation import tr
 from hrgr_db.records import Study

@@ -13,8 +13,8 @@ from hrgr_app.jobs.workspace_events import WorkspaceEvents
 from hrgr_app.services.models import ModelRegistry, activate, roll_back
 from hrgr_app.services.training.model_transfer import ImportedModel, export_model, import_model
 from hrgr_app.services.workspace import Workspace
-from hrgr_app.ui.actions import Command
-from hrgr_app.ui.notices import PAGE_TOPIC, Level, Notifier
+from hrgr_app.ui.common.commands import Command
+from hrgr_app.ui.common.notices import PAGE_TOPIC, Level, Notifier
 from hrgr_app.ui.templates.dialogs import ConfirmDialog
 from hrgr_app.ui.templates.store import TemplateStore
 from hrgr_app.ui.training.trainer import Trainer

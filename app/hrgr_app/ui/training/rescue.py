@@ -9,7 +9,7 @@ from hrgr_app.jobs.tuning import Tuning
 from hrgr_app.services.failures import describe_failure
 from hrgr_app.services.models import folder_in_use, model_damage
 from hrgr_app.services.workspace import Workspace
-from hrgr_app.ui.notices import Level, Notice, Notifier
+from hrgr_app.ui.common.notices import Level, Notice, Notifier
 from hrgr_app.ui.templates.store import TemplateStore
 from hrgr_core.translation import tr
 

@@ -4,13 +4,12 @@ from PySide6.QtWidgets import QComboBox, QGridLayout, QHBoxLayout, QVBoxLayout, 
 
 from hrgr_app.jobs.tuning import RunState, Tuning
 from hrgr_app.services.training.overview import Overview
-from hrgr_app.ui.actions import Command
-from hrgr_app.ui.controls import ButtonRow, named, paragraph
+from hrgr_app.ui.common.commands import Command
+from hrgr_app.ui.common.widgets import ButtonRow, named, paragraph, text_label
 from hrgr_app.ui.training.chart import Bars
 from hrgr_app.ui.training.run_progress import RunProgress
 from hrgr_app.ui.training.trainer import Trainer
 from hrgr_app.ui.training.words import TrainingWords
-from hrgr_app.ui.widgets import text_label
 from hrgr_core.translation import tr
 
 

@@ -7,9 +7,8 @@ from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QVBoxLayout, QWidget
 
 from hrgr_app.jobs.tuning import RunState, Tuning
 from hrgr_app.services.training.time_left import Estimate, TimeLeft
-from hrgr_app.ui.controls import named, paragraph
+from hrgr_app.ui.common.widgets import named, paragraph, text_label
 from hrgr_app.ui.training.chart import Curve
-from hrgr_app.ui.widgets import text_label
 from hrgr_core.training.tuning import events
 from hrgr_core.translation import tr
 

@@ -11,8 +11,8 @@ from hrgr_app.services.failures import describe_failure
 from hrgr_app.services.training.overview import Advice, Overview, OverviewCache, read_overview
 from hrgr_app.services.training.runs import discard_run
 from hrgr_app.services.workspace import Workspace
-from hrgr_app.ui.actions import Command
-from hrgr_app.ui.notices import PAGE_TOPIC, Level, Notifier
+from hrgr_app.ui.common.commands import Command
+from hrgr_app.ui.common.notices import PAGE_TOPIC, Level, Notifier
 from hrgr_app.ui.templates.store import TemplateStore
 from hrgr_core.translation import tr
 

@@ -10,10 +10,10 @@ from hrgr_app.services.models import ModelRegistry
 from hrgr_app.services.training import results
 from hrgr_app.services.training.results import score_rows
 from hrgr_app.services.workspace import Workspace
-from hrgr_app.ui.controls import Table, paragraph
-from hrgr_app.ui.notices import PAGE_TOPIC, Level, Notifier
-from hrgr_app.ui.reader import Reader
-from hrgr_app.ui.theme import colour
+from hrgr_app.ui.common.notices import PAGE_TOPIC, Level, Notifier
+from hrgr_app.ui.common.reader import Reader
+from hrgr_app.ui.common.theme import colour
+from hrgr_app.ui.common.widgets import Table, paragraph
 from hrgr_app.ui.training.blind_dialog import BlindDialog
 from hrgr_app.ui.training.examples import Examples
 from hrgr_app.ui.training.words import TrainingWords

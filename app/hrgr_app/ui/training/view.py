@@ -4,16 +4,15 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
 
 from hrgr_app.services.models import ModelRegistry
-from hrgr_app.ui.actions import Command
-from hrgr_app.ui.controls import ButtonRow, SideBySide, Table, page_style
-from hrgr_app.ui.notices import NoticeList
-from hrgr_app.ui.theme import colour
+from hrgr_app.ui.common.commands import Command
+from hrgr_app.ui.common.notices import NoticeList
+from hrgr_app.ui.common.theme import colour
+from hrgr_app.ui.common.widgets import ButtonRow, SideBySide, Table, page_style, text_label
 from hrgr_app.ui.training.keeper import Keeper
 from hrgr_app.ui.training.run_panel import RunPanel
 from hrgr_app.ui.training.trainer import Trainer
 from hrgr_app.ui.training.verdict_panel import VerdictPanel
 from hrgr_app.ui.training.words import TrainingWords
-from hrgr_app.ui.widgets import text_label
 from hrgr_core.translation import tr
 
 _MOST_ROWS = 5

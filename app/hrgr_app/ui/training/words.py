@@ -8,7 +8,7 @@ from hrgr_app.services.models import ModelRegistry
 from hrgr_app.services.training.overview import Advice, Overview, Period
 from hrgr_app.services.training.results import VoteTally
 from hrgr_core.evaluation.promotion import MIN_REPORTS_TO_JUDGE, Outcome, Verdict
-from hrgr_core.names import findings_in_words, listed
+from hrgr_core.names import findings_in_words, join_list
 from hrgr_core.stored_messages import tr_stored
 from hrgr_core.training.tuning.events import Started
 from hrgr_core.training.tuning.snapshot import MIN_REPORTS
@@ -45,7 +45,7 @@ class TrainingWords(QObject):
         }[overview.advice]
 
     def left_out(self, counts: Mapping[str, int]) -> str:
-        reasons = listed(
+        reasons = join_list(
             tr("{count} {reason}").format(count=count, reason=tr(reason))
             for reason, count in counts.items()
         )

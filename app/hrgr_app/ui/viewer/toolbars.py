@@ -9,7 +9,8 @@ from PySide6.QtCore import QPoint, QSize, Qt, Signal
 from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QLabel, QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
 
-from hrgr_app.ui.glyphs import glyph_icon
+from hrgr_app.ui.common.theme import glyph_icon
+from hrgr_app.ui.common.widgets import plain_tooltip
 from hrgr_app.ui.viewer import colours
 from hrgr_app.ui.viewer.actions import (
     ACTIONS_BY_ID,
@@ -21,7 +22,6 @@ from hrgr_app.ui.viewer.actions import (
 from hrgr_app.ui.viewer.annotating import AnnotationModel
 from hrgr_app.ui.viewer.overlays import AnnotationWords
 from hrgr_app.ui.viewer.view_state import Preset
-from hrgr_app.ui.widgets import plain_tooltip
 from hrgr_core.annotations import AnnotationKind
 from hrgr_core.translation import tr
 

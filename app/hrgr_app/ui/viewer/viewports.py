@@ -18,10 +18,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from hrgr_app.ui.common.widgets import ElidedLabel
 from hrgr_app.ui.viewer import colours
 from hrgr_app.ui.viewer.annotating import AnnotationModel
 from hrgr_app.ui.viewer.canvas import ShownView, hanging_order, swapped_views
-from hrgr_app.ui.widgets import ElidedLabel
 from hrgr_core.annotations import Annotation
 from hrgr_core.imaging.header import Orientation
 from hrgr_core.imaging.views import ImageKind, View

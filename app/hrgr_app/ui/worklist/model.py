@@ -2,18 +2,27 @@
 
 from functools import partial
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtCore import (
+    QAbstractListModel,
+    QModelIndex,
+    QObject,
+    QPersistentModelIndex,
+    Qt,
+    Signal,
+)
 
 from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.services.failures import describe_failure
+from hrgr_app.services.triage import by_severity
 from hrgr_app.services.worklist import worklist_page
 from hrgr_app.services.workspace import Workspace
-from hrgr_app.ui.study_words import StudyWords, is_pressing
-from hrgr_app.ui.widgets import plain_tooltip
-from hrgr_app.ui.worklist.ratings import Ratings
+from hrgr_app.ui.common.study_text import StudyWords, is_urgent_and_waiting
+from hrgr_app.ui.common.widgets import plain_tooltip
+from hrgr_core.names import finding_label, findings_in_words
 from hrgr_core.translation import tr
 from hrgr_db.worklist import SearchCache, WorklistEntry, WorklistPage, WorklistQuery
 
+# MERGED model: The worklist's rows. Only the pages that are looked at are ever read.
 Index = QModelIndex | QPersistentModelIndex
 PAGE_SIZE = 50
 _PAGES_KEPT = 20
@@ -32,7 +41,7 @@ class WorklistModel(QAbstractListModel):
         self.waiting = 0
         self.urgent = 0
         self.hidden_urgent = 0
-        self.ratings = Ratings(self)
+        self.ratings = FindingLabels(self)
         self._workspace = workspace
         self._lister = lister
         self._words = StudyWords(self)
@@ -58,7 +67,7 @@ class WorklistModel(QAbstractListModel):
             return plain_tooltip("\n".join([self._words.details(entry), *findings]))
         study = entry.study
         patient_id = study.patient.identity.patient_id
-        urgent = tr("Urgent") if is_pressing(study) else ""
+        urgent = tr("Urgent") if is_urgent_and_waiting(study) else ""
         parts = (urgent, self._words.title(study), patient_id, self._words.entry_status(entry))
         holder = self._words.holder(entry.lease) if entry.lease else ""
         return ", ".join(filter(None, (*parts, holder, *findings)))
@@ -148,3 +157,43 @@ class WorklistModel(QAbstractListModel):
             self.beginRemoveRows(_ROOT, rows, self._rows - 1)
             self._rows = rows
             self.endRemoveRows()
+
+
+# MERGED ratings: What the model found in a waiting study, in the worklist's words.
+class FindingLabels(QObject):
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.are_shown = True
+        """False while the radiologist reads first."""
+
+    def brief(self, entry: WorklistEntry) -> tuple[str, str]:
+        """Return the gravest finding, with "?" if it is open, and the theme's colour for it."""
+        if not self._is_shown(entry):
+            return "", "muted"
+        if entry.abnormality is None:
+            return tr("Not rated"), "muted"
+        if entry.findings is None:
+            percent = min(max(round(100 * entry.abnormality), 1), 99)
+            return tr("Model {}%").format(percent), "text"
+        flags = by_severity(entry.findings)
+        if not flags:
+            return tr("No flag"), "muted"  # Never "normal": there is much that it cannot see.
+        gravest = flags[0]
+        name = finding_label(gravest.finding)
+        words = tr("{}?").format(name) if gravest.is_open else name
+        pen = "warning" if gravest.is_open else "error" if gravest.is_grave else "text"
+        return f"{words} +{len(flags) - 1}" if flags[1:] else words, pen
+
+    def in_full(self, entry: WorklistEntry) -> list[str]:
+        """Return the lines for a tooltip and for a screen reader."""
+        if not self._is_shown(entry) or entry.findings is None:
+            return []
+        lines = {
+            tr("The model states: {}"): entry.findings.stated,
+            tr("The model cannot rule out: {}"): entry.findings.open,
+        }
+        return [line.format(findings_in_words(names)) for line, names in lines.items() if names]
+
+    def _is_shown(self, entry: WorklistEntry) -> bool:
+        has_rating = entry.is_rated or entry.abnormality is not None
+        return self.are_shown and has_rating and entry.study.status.is_waiting

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from datetime import datetime
 
-from PySide6.QtCore import QPoint, Qt, QTimer, Signal
+from PySide6.QtCore import QObject, QPoint, Qt, QTimer, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import (
     QFrame,
@@ -14,23 +14,25 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from hrgr_app.jobs.indexer import Indexer
+from hrgr_app.jobs.lookahead import SearchIndexer
 from hrgr_app.jobs.settings import Settings
 from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.jobs.workspace_events import WorkspaceEvents
 from hrgr_app.services.settings import READ_FIRST
 from hrgr_app.services.triage import mark_urgent
 from hrgr_app.services.workspace import Workspace
-from hrgr_app.ui.notices import Level, Notice, NoticeList
-from hrgr_app.ui.theme import icon
-from hrgr_app.ui.widgets import ElidedLabel, text_label
-from hrgr_app.ui.worklist.filter_bar import FilterBar
-from hrgr_app.ui.worklist.filters import FILTERS
+from hrgr_app.ui.common.commands import Command
+from hrgr_app.ui.common.notices import Level, Notice, NoticeList
+from hrgr_app.ui.common.theme import icon
+from hrgr_app.ui.common.widgets import ElidedLabel, text_label
+from hrgr_app.ui.reading.session import ReadingSession
+from hrgr_app.ui.worklist.filters import FILTERS, FilterBar
 from hrgr_app.ui.worklist.model import WorklistModel
 from hrgr_app.ui.worklist.table import StudyTable
 from hrgr_core.translation import tr
 from hrgr_db.records import Study
 
+# MERGED panel: The worklist with its search box and filters.
 _SEARCH_DELAY_MS = 30
 """Enough to take a barcode reader's keys as one."""
 _CLOCK_MS = 30_000
@@ -57,7 +59,7 @@ class WorklistPanel(QFrame):
         self._events = events
         self._wants_results = False
         self.model = WorklistModel(workspace, lister)
-        self.indexer = Indexer(workspace, lister, events)
+        self.indexer = SearchIndexer(workspace, lister, events)
         self.counts = ElidedLabel("muted")
         self.counts.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self._search_delay = QTimer(self, singleShot=True, interval=_SEARCH_DELAY_MS)
@@ -180,3 +182,69 @@ def _on_key(widget: QWidget, key: str, run: Callable[[], object]) -> None:
     shortcut = QShortcut(QKeySequence(key), widget)
     shortcut.setContext(Qt.ShortcutContext.WidgetShortcut)
     shortcut.activated.connect(run)
+
+
+# MERGED commands: The Study menu: finding a study, moving on, and marking one as urgent.
+class StudyCommands(QObject):
+    def __init__(
+        self, worklist: WorklistPanel, session: ReadingSession, show_worklist: Callable[[], None]
+    ) -> None:
+        super().__init__(worklist)
+        self._show_worklist = show_worklist
+        self._worklist = worklist
+        self._session = session
+        worklist.table.delegate.own_token = session.holding.holder.token
+
+    def commands(self) -> list[Command]:
+        return [
+            Command("search", tr("&Find a study"), self._search, ("Ctrl+F",)),
+            Command("filter", tr("Filter and &sort"), self._filter, ("Ctrl+Shift+F",)),
+            Command("show_all", tr("Show &all studies"), self._worklist.show_all),
+            Command(
+                "next",
+                tr("&Next unread"),
+                self._session.open_next_unread,
+                ("Ctrl+N",),
+                starts_group=True,
+            ),
+            Command(
+                "take_over",
+                tr("Take &over this study"),
+                self._session.take_over,
+                enabled_when=lambda: self._session.holding.elsewhere is not None,
+            ),
+            Command(
+                "urgent",
+                tr("&Urgent"),
+                self._toggle_urgent,
+                ("F9",),
+                enabled_when=lambda: self._unsigned() is not None,
+                checked_when=lambda: bool((study := self._unsigned()) and study.is_urgent),
+            ),
+        ]
+
+    def _search(self) -> None:
+        self._show_worklist()
+        self._worklist.focus_search()
+
+    def _filter(self) -> None:
+        self._show_worklist()
+        self._worklist.filters.more.setChecked(True)
+        self._worklist.filters.status.setFocus()
+
+    def chosen(self) -> Study | None:
+        """The one under the list's cursor while the list has the focus, or else the open one."""
+        table = self._worklist.table
+        # Not `hasFocus`, which is false while a menu is open.
+        holder = (
+            table.current_entry() if table.window().focusWidget() is table else self._session.case
+        )
+        return holder.study if holder else None
+
+    def _unsigned(self) -> Study | None:
+        study = self.chosen()
+        return study if study and study.status.is_waiting else None
+
+    def _toggle_urgent(self) -> None:
+        if study := self._unsigned():
+            self._worklist.toggle_urgent(study)

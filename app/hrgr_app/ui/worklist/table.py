@@ -1,14 +1,35 @@
 """The rows of the worklist, with a cursor that stays on its study when they change places."""
 
-from PySide6.QtCore import QModelIndex, Qt, Signal
-from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent
-from PySide6.QtWidgets import QHeaderView, QTableView
+import math
+from datetime import UTC, datetime
 
-from hrgr_app.ui.worklist.delegate import StudyDelegate, row_height
-from hrgr_app.ui.worklist.model import WorklistModel
+from PySide6.QtCore import QModelIndex, QRect, Qt, Signal
+from PySide6.QtGui import (
+    QFocusEvent,
+    QFont,
+    QFontMetrics,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPixmap,
+)
+from PySide6.QtWidgets import (
+    QHeaderView,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+    QWidget,
+)
+
+from hrgr_app.ui.common.study_text import STATUS_LOOKS, StudyWords, is_urgent_and_waiting
+from hrgr_app.ui.common.theme import colour, icon_pixmap
+from hrgr_app.ui.worklist.model import Index, WorklistModel
 from hrgr_core.translation import tr
+from hrgr_db.records import Status
 from hrgr_db.worklist import WorklistEntry
 
+# MERGED table: The rows of the worklist, with a cursor that stays on its study when they change places.
 _RETURNING_FOCUS = (Qt.FocusReason.PopupFocusReason, Qt.FocusReason.ActiveWindowFocusReason)
 
 
@@ -88,3 +109,144 @@ class StudyTable(QTableView):
             self.setAutoScroll(self.hasFocus())
             self.setCurrentIndex(self._rows.index(row))
             self.setAutoScroll(True)
+
+
+# MERGED delegate: How a study looks in the worklist.
+_PADDING = 7
+_GAP = 6
+_ICON = 16
+_ROWS_KEPT = 100
+_SHOWN_STATES = QStyle.StateFlag.State_MouseOver | QStyle.StateFlag.State_HasFocus
+_PARKED_LOOK = ("mdi6.pause", "warning")
+
+
+def row_height(metrics: QFontMetrics) -> int:
+    return 3 * metrics.height() + 2 * _PADDING + 4
+
+
+class StudyDelegate(QStyledItemDelegate):
+    """Highlights the study that is open, rather than a selection that could stray from it."""
+
+    def __init__(self, model: WorklistModel, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.open_study: int | None = None
+        self.own_token = ""
+        """Of this window, whose lease needs no mention."""
+        self._model = model
+        self._words = StudyWords(self)
+        self._pictures: dict[int, tuple[object, QPixmap]] = {}
+        """By study id: all that its row's look depends on, and that look."""
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        """Each study that arrives repaints the whole list, in which hardly a row has changed."""
+        entry = self._model.entry(index.row())
+        if entry is None:
+            return
+        study_id, ratio = entry.study.id, painter.device().devicePixelRatio()
+        setting = option.rect.size(), ratio, QFont(option.font), option.state & _SHOWN_STATES
+        rating = self._model.ratings.brief(entry)
+        look = entry, setting, study_id == self.open_study, rating, self._state(entry)
+        kept = self._pictures.pop(study_id, None)
+        picture = kept[1] if kept and kept[0] == look else self._picture(entry, option, ratio)
+        self._pictures[study_id] = look, picture
+        if len(self._pictures) > _ROWS_KEPT:
+            del self._pictures[next(iter(self._pictures))]
+        painter.drawPixmap(option.rect.topLeft(), picture)
+
+    def _picture(self, entry: WorklistEntry, option: QStyleOptionViewItem, ratio: float) -> QPixmap:
+        area, font = option.rect, QFont(option.font)
+        picture = QPixmap(math.ceil(area.width() * ratio), math.ceil(area.height() * ratio))
+        picture.setDevicePixelRatio(ratio)
+        picture.fill(colour("panel"))  # Opaque, or text would lose its subpixel smoothing.
+        inner = area.adjusted(_PADDING + 5, _PADDING, -_PADDING - 3, -_PADDING)
+        height = inner.height() // 3
+        first = QRect(inner.left(), inner.top(), inner.width(), height)
+        with QPainter(picture) as painter:
+            painter.translate(-area.topLeft())
+            self._paint_ground(painter, option, is_open=entry.study.id == self.open_study)
+            self._paint_name(_Line(painter, first, font), entry)
+            font.setPointSizeF(font.pointSizeF() * 0.9)
+            self._paint_exam(_Line(painter, first.translated(0, height + 1), font), entry)
+            self._paint_state(_Line(painter, first.translated(0, 2 * height + 1), font), entry)
+        return picture
+
+    def _paint_ground(self, painter: QPainter, option: QStyleOptionViewItem, is_open: bool) -> None:
+        area = option.rect
+        if is_open:
+            painter.fillRect(area, colour("selected"))
+            painter.fillRect(area.left(), area.top(), 3, area.height(), colour("info"))
+        elif option.state & QStyle.StateFlag.State_MouseOver:
+            painter.fillRect(area, colour("raised"))
+        painter.fillRect(area.left(), area.bottom(), area.width(), 1, colour("raised"))
+        if option.state & QStyle.StateFlag.State_HasFocus:
+            painter.setPen(colour("info"))
+            painter.drawRect(area.adjusted(0, 0, -1, -1))
+
+    def _paint_name(self, line: "_Line", entry: WorklistEntry) -> None:
+        study = entry.study
+        if is_urgent_and_waiting(study):
+            line.write(tr("URGENT"), "error", at_end=True, is_bold=True)
+        if entry.needs_attention:
+            line.draw("mdi6.alert", "warning", at_end=True)
+        is_waiting = study.status.is_waiting or entry.has_unsigned_addendum
+        line.write(
+            self._words.title(study), "bright" if is_waiting else "muted", is_bold=is_waiting
+        )
+
+    def _paint_exam(self, line: "_Line", entry: WorklistEntry) -> None:
+        when = entry.study.exam.performed_on or self._words.views(entry.views)
+        line.write(str(when), "muted", at_end=True)
+        line.write(entry.study.patient.identity.patient_id or tr("No ID"), "muted")
+
+    def _paint_state(self, line: "_Line", entry: WorklistEntry) -> None:
+        status = Status.IN_PROGRESS if entry.has_unsigned_addendum else entry.study.status
+        if entry.lease and entry.lease.holder.token != self.own_token:
+            line.draw("mdi6.account-lock", "warning")
+            line.write(self._words.holder(entry.lease), "warning")
+            return
+        line.draw(*_PARKED_LOOK if entry.is_parked else STATUS_LOOKS[status])
+        words, pen = self._model.ratings.brief(entry)
+        line.write(line.shortened(words), pen, at_end=True, is_bold=pen == "error")
+        line.write(self._state(entry), "muted")
+
+    def _state(self, entry: WorklistEntry) -> str:
+        if not entry.study.status.is_waiting:
+            return self._words.entry_status(entry)
+        waited = self._words.waited(datetime.now(UTC) - entry.received_at)
+        return f"{self._words.entry_status(entry)} · {waited}"
+
+
+class _Line:
+    """Filled from both ends; what is written last is what gets shortened."""
+
+    def __init__(self, painter: QPainter, area: QRect, font: QFont) -> None:
+        self._painter = painter
+        self._area = QRect(area)
+        self._font = font
+
+    def write(self, text: str, pen: str, at_end: bool = False, *, is_bold: bool = False) -> None:
+        painter, font = self._painter, QFont(self._font)
+        font.setWeight(QFont.Weight.DemiBold if is_bold else QFont.Weight.Normal)
+        painter.setFont(font)
+        painter.setPen(colour(pen))
+        metrics = painter.fontMetrics()
+        text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, self._area.width())
+        place = self._take(metrics.horizontalAdvance(text) + 1, at_end)
+        painter.drawText(place, Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, text)
+
+    def shortened(self, text: str) -> str:
+        """Return the text cut to leave room for other words. It keeps its end, which may be "?"."""
+        room = self._area.width() * 3 // 5
+        return QFontMetrics(self._font).elidedText(text, Qt.TextElideMode.ElideMiddle, room)
+
+    def draw(self, name: str, pen: str, *, at_end: bool = False) -> None:
+        place = self._take(_ICON - 3, at_end)
+        picture = icon_pixmap(name, pen, _ICON, self._painter.device().devicePixelRatio())
+        self._painter.drawPixmap(place.left() - 2, place.center().y() - _ICON // 2 + 1, picture)
+
+    def _take(self, width: int, at_end: bool) -> QRect:
+        area = self._area
+        left = area.right() + 1 - width if at_end else area.left()
+        used = width + _GAP
+        self._area = area.adjusted(0, 0, -used, 0) if at_end else area.adjusted(used, 0, 0, 0)
+        return QRect(left, area.top(), width, area.height())

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from hrgr_app.services.report_language import choose_language, report_language
+from hrgr_app.services.settings import choose_report_language, report_language
 from hrgr_app.services.templates import make_change, mine_workspace, open_library, reverse_change
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.nlp.languages import language, language_of
@@ -19,7 +19,7 @@ ENGLISH, CHINESE = language("en"), language("zh")
 
 def switch(workspace, chosen):
     with workspace.db.write() as tx:
-        choose_language(tx, chosen)
+        choose_report_language(tx, chosen)
     return open_library(workspace)
 
 

@@ -1,7 +1,7 @@
 import pytest
 import shiboken6
 
-from hrgr_app.ui.composition import CompositionGuard
+from hrgr_app.ui.common.input_method import CompositionGuard
 from hrgr_core.reports.provenance import SourcedText
 from tests.support.chinese_window import speaking_chinese
 from tests.support.tour import admit_patients

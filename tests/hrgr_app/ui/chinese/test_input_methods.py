@@ -7,9 +7,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractSpinBox, QLineEdit, QPlainTextEdit, QTextEdit, QWidget
 
 from hrgr_app.services.reading import open_case
-from hrgr_app.ui.composition import reach_fcitx
+from hrgr_app.ui.common.input_method import enable_fcitx
+from hrgr_app.ui.common.reader import ReaderDialog
 from hrgr_app.ui.editor.editor import qt_length
-from hrgr_app.ui.reader import ReaderDialog
 from hrgr_core.reports.provenance import SourcedText
 from tests.support import viewer
 from tests.support.curating import TemplatesDriver
@@ -181,7 +181,7 @@ def test_the_checklist_finds_a_finding_by_a_word_inside_its_name(desk):
 def test_fcitx_is_reached_through_the_plugin_that_pyside_has(monkeypatch, asked, used):
     monkeypatch.setenv("QT_IM_MODULE", asked)
     monkeypatch.setenv("IBUS_USE_PORTAL", "")
-    reach_fcitx()
+    enable_fcitx()
     assert (os.environ["QT_IM_MODULE"], bool(os.environ["IBUS_USE_PORTAL"])) == (
         used,
         asked != used,

@@ -6,17 +6,21 @@ import pytest
 from PySide6.QtGui import QTextLayout
 from PySide6.QtWidgets import QApplication
 
-from hrgr_app.services.language_choice import choose_language, chosen_language
-from hrgr_app.services.report_language import REPORT_LANGUAGE
-from hrgr_app.ui import font_notice, fonts
-from hrgr_app.ui.settings_dialog import SettingsDialog
-from hrgr_app.ui.translating import first_known, wanted_language
+from hrgr_app.services.interface_language import (
+    choose_interface_language,
+    chosen_interface_language,
+)
+from hrgr_app.services.settings import REPORT_LANGUAGE
+from hrgr_app.ui.common import language
+from hrgr_app.ui.common.language import first_supported_language, wanted_language
+from hrgr_app.ui.settings import SettingsDialog
+from hrgr_app.ui.shell import startup_notices
 from hrgr_core.translation import LANGUAGE_VARIABLE
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="it sets up fontconfig and LANG")
 _START = """
-from hrgr_app.ui.application import create_application
-from hrgr_app.ui.study_words import StudyWords
+from hrgr_app.ui.shell.application import create_application
+from hrgr_app.ui.common.study_text import StudyWords
 from hrgr_db.records import Status
 application = create_application(print)
 print(ascii(StudyWords().status(Status.SIGNED)))
@@ -47,15 +51,15 @@ def settings_dialog(desk):
     ],
 )
 def test_the_first_of_the_systems_languages_that_is_known(preferred, code):
-    assert first_known(preferred) == code
+    assert first_supported_language(preferred) == code
 
 
 def test_the_setting_comes_before_the_environment(monkeypatch):
     monkeypatch.setenv(LANGUAGE_VARIABLE, "zh")
     assert wanted_language() == "zh_CN"
-    choose_language("en")
+    choose_interface_language("en")
     assert wanted_language() == "en"
-    choose_language("")
+    choose_interface_language("")
     assert wanted_language() == "zh_CN"
 
 
@@ -64,7 +68,10 @@ def test_both_languages_are_set_in_the_settings(desk):
     dialog.language.setCurrentText("English")
     dialog.report_language.setCurrentText("英文")
     dialog.accept()
-    assert (chosen_language(), desk.window.background.settings.get(REPORT_LANGUAGE)) == ("en", "en")
+    assert (chosen_interface_language(), desk.window.background.settings.get(REPORT_LANGUAGE)) == (
+        "en",
+        "en",
+    )
 
 
 @on_linux
@@ -90,16 +97,16 @@ def test_a_chinese_system_gets_chinese_unless_no_font_can_draw_it(tmp_path):
 
 
 def test_a_missing_font_is_named_with_its_remedy(desk, monkeypatch):
-    notice = font_notice.FontNotice(desk.window.notifier, desk.window.reading)
+    notice = startup_notices.MissingFontNotice(desk.window.notifier, desk.window.reading)
     notice.check_language("zh_CN")
     assert "fonts-noto-cjk" not in desk.notices()
-    monkeypatch.setattr(font_notice, "missing_characters", lambda text: text)
+    monkeypatch.setattr(startup_notices, "missing_characters", lambda text: text)
     desk.session.open(2)
     desk.wait(lambda: "fonts-noto-cjk" in desk.notices())
 
 
 def test_characters_that_no_font_has_are_listed_once(qapp):
-    assert fonts.missing_characters("骨折 ≥5 mm\n\U0001b170\U0001b170") == "\U0001b170"
+    assert language.missing_characters("骨折 ≥5 mm\n\U0001b170\U0001b170") == "\U0001b170"
 
 
 @on_linux

@@ -11,7 +11,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QDialogButtonBox, QLabel, QLineEdit
 
 from hrgr_app.services.failures import describe_failure
-from hrgr_app.ui.study_words import StudyWords
+from hrgr_app.ui.common.study_text import StudyWords
 from hrgr_db.records import Status
 from tests.support.chinese_window import english_in
 from tests.support.tour import TOURS

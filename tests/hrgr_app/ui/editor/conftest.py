@@ -6,11 +6,11 @@ import shiboken6
 from hrgr_app.jobs.background import Background
 from hrgr_app.services.templates import Curation
 from hrgr_app.services.workspace import Workspace
+from hrgr_app.ui.common.reader import Reader
 from hrgr_app.ui.editor.completion import CompletionController, TemplateSuggestions
 from hrgr_app.ui.editor.fields import FieldController
 from hrgr_app.ui.editor.form import ReportForm
 from hrgr_app.ui.editor.sentence_menu import SentenceMenu
-from hrgr_app.ui.reader import Reader
 from hrgr_app.ui.templates.store import TemplateStore
 from hrgr_core.reports.report import StoredDraft
 from tests.support.drafts import a_library, guessing_draft

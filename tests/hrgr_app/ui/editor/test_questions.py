@@ -8,8 +8,7 @@ from PySide6.QtWidgets import QApplication
 
 from hrgr_app.jobs.model_process import ModelState
 from hrgr_app.services.reading import open_case
-from hrgr_app.services.report_language import choose_language
-from hrgr_app.services.settings import READ_FIRST
+from hrgr_app.services.settings import READ_FIRST, choose_report_language
 from hrgr_app.ui.reading.writing import NORMAL_REPORT, NormalReport
 from hrgr_core.drafts import Draft, DraftSentence, Question, Source
 from hrgr_core.nlp.languages import language
@@ -226,7 +225,7 @@ def test_a_chinese_draft_asks_and_is_answered_in_chinese(open_with, workspace):
         return Question(finding, 1, *(DraftSentence(text, Source.TEMPLATE) for text in texts))
 
     with workspace.db.write() as tx:
-        choose_language(tx, language("zh"))
+        choose_report_language(tx, language("zh"))
     questions = (
         ask("pneumothorax", "右侧气胸。", "未见气胸。"),
         ask("effusion", "胸腔积液。", "未见胸腔积液。"),

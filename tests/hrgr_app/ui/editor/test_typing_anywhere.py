@@ -9,9 +9,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QLineEdit, QTextEdit, QWidget
 
 from hrgr_app.services.reading import open_case
+from hrgr_app.ui.common.notices import Level, Notice
+from hrgr_app.ui.common.theme import colour
 from hrgr_app.ui.editor.checklist import ChecklistItem
-from hrgr_app.ui.notices import Level, Notice
-from hrgr_app.ui.theme import colour
 from hrgr_db.records import Status
 from tests.support.editing import enter_with_input_method
 from tests.support.report_desk import ask_to_sign, press, tick, ticked, write

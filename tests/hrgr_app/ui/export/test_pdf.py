@@ -4,8 +4,8 @@ from PIL import Image
 from pydicom import uid
 
 from hrgr_app.services.settings import store_settings
+from hrgr_app.ui.common.language import can_show
 from hrgr_app.ui.export.pdf import write_pdf
-from hrgr_app.ui.fonts import can_show
 from hrgr_core.annotations import AnnotationKind
 from hrgr_core.errors import HrgrError
 from hrgr_core.interop.outgoing_report import DraftExportError

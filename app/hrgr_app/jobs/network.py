@@ -1,0 +1,152 @@
+"""The receiver, the outbox and questions to a PACS, each off the window's thread."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from threading import Timer
+from typing import TYPE_CHECKING, TypeVar
+from weakref import WeakSet
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from hrgr_app.jobs.task_queue import TaskQueue
+from hrgr_app.services.failures import describe_failure
+from hrgr_app.services.pacs.nodes import remote_nodes
+from hrgr_app.services.pacs.outbox import has_due_entry, outbox_counts
+from hrgr_app.services.pacs.receiving import CannotReceiveError, ReceiverController
+from hrgr_app.services.workspace import Workspace
+from hrgr_core.interop.network.nodes import LocalNode, NodeKind, RemoteNode
+from hrgr_core.interop.network.transport import Cancellation
+from hrgr_db.outbox import OutboxCounts
+
+if TYPE_CHECKING:
+    from hrgr_app.services.export.reports import PdfWriter
+
+_LOOK_EVERY_MS = 3000
+_LAST_SEND_SECONDS = 2
+_Result = TypeVar("_Result")
+
+
+@dataclass(frozen=True)
+class NetworkStatus:
+    peers: tuple[RemoteNode, ...] = ()
+    outbox: OutboxCounts = field(default_factory=OutboxCounts)
+    listening_as: LocalNode | None = None
+    receiver_failure: str = ""
+
+    @property
+    def archives(self) -> list[RemoteNode]:
+        return [peer for peer in self.peers if peer.kind is NodeKind.PACS]
+
+    @property
+    def sends_reports(self) -> bool:
+        return any(peer.takes_reports for peer in self.peers)
+
+
+class NetworkJobs(QObject):
+    changed = Signal()
+    """`situation` is another."""
+    looked = Signal()
+    """An entry of the outbox may have changed, here or at another station."""
+    turned_away = Signal(str)
+    """Why the receiver refused a caller or a file."""
+    _tried = Signal()
+
+    def __init__(self, workspace: Workspace, parent: QObject) -> None:
+        super().__init__(parent)
+        self.situation = NetworkStatus()
+        self._workspace = workspace
+        self._write_pdf: PdfWriter | None = None
+        self._reception = ReceiverController(workspace, self.turned_away.emit)
+        self._watcher = TaskQueue("department", self)
+        self._sender = TaskQueue("outbox", self)
+        self._asker = TaskQueue("pacs", self)
+        # A retrieval can take minutes, and a search must not wait behind it.
+        self._fetcher = TaskQueue("retrieval", self)
+        self._sending = Cancellation()
+        self._requests: WeakSet[Cancellation] = WeakSet()
+        self._is_looking = self._must_look_again = self._is_sending = False
+        self._timer = QTimer(self, interval=_LOOK_EVERY_MS)
+        self._timer.timeout.connect(self.look)
+        self._tried.connect(self.look)
+
+    def start(self, write_pdf: "PdfWriter") -> None:
+        self._write_pdf = write_pdf
+        self._timer.start()
+        self.look()
+
+    def look(self) -> None:
+        """Follows the settings, and sends what is due."""
+        self._must_look_again = self._is_looking
+        if not self._is_looking:
+            self._is_looking = True
+            # Whoever needs the database says so if it is away; this only tries again later.
+            self._watcher.submit(self._survey, self._on_surveyed, lambda _: self._end_look())
+
+    def ask(
+        self,
+        task: Callable[[Cancellation], _Result],
+        on_result: Callable[[_Result], object],
+        on_failure: Callable[[str], object],
+        *,
+        is_long: bool = False,
+    ) -> Cancellation:
+        cancellation = Cancellation()
+        self._requests.add(cancellation)
+        queue = self._fetcher if is_long else self._asker
+        queue.submit(
+            partial(task, cancellation),
+            on_result,
+            lambda error: on_failure(describe_failure(error)),
+        )
+        return cancellation
+
+    def close(self) -> None:
+        """The day's last report gets a moment to leave; after that it waits for the next start."""
+        self._timer.stop()
+        for request in list(self._requests):
+            request.cancel()
+        if self.situation.sends_reports:
+            self._sender.submit(self._send, lambda _: None)
+        deadline = Timer(_LAST_SEND_SECONDS, self._sending.cancel)
+        deadline.start()
+        for queue in (self._watcher, self._asker, self._fetcher, self._sender):
+            queue.close()
+        deadline.cancel()
+        self._reception.close()
+
+    def _survey(self) -> tuple[NetworkStatus, bool]:
+        workspace, failure = self._workspace, ""
+        try:
+            self._reception.follow_settings()
+        except CannotReceiveError as error:
+            failure = str(error)
+        peers = tuple(remote_nodes(workspace))
+        counts = outbox_counts(workspace) if peers else OutboxCounts()
+        situation = NetworkStatus(peers, counts, self._reception.listening_as, failure)
+        return situation, bool(counts.unsent) and has_due_entry(workspace)
+
+    def _on_surveyed(self, survey: tuple[NetworkStatus, bool]) -> None:
+        situation, is_due = survey
+        if situation != self.situation:
+            self.situation = situation
+            self.changed.emit()
+        if is_due and not self._is_sending:
+            self._is_sending = True
+            self._sender.submit(self._send, self._end_send, self._end_send)
+        self.looked.emit()
+        self._end_look()
+
+    def _end_look(self) -> None:
+        self._is_looking = False
+        if self._must_look_again:
+            self.look()
+
+    def _send(self) -> None:
+        if has_due_entry(self._workspace):
+            from hrgr_app.services.pacs.sending import send_due
+
+            send_due(self._workspace, self._sending, self._write_pdf, self._tried.emit)
+
+    def _end_send(self, _outcome: object) -> None:
+        self._is_sending = False

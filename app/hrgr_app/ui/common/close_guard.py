@@ -1,0 +1,120 @@
+"""Closing the window only once its work is saved, or once the reader has agreed to leave it."""
+
+from collections.abc import Callable
+from typing import Protocol
+
+from PySide6.QtCore import QObject, Qt, QTimer
+from PySide6.QtWidgets import QMessageBox, QWidget
+
+from hrgr_core.translation import tr
+
+_PATIENCE_MS = 3000
+
+
+class Saver(Protocol):
+    @property
+    def is_idle(self) -> bool: ...
+
+    def flush(self, then: Callable[[bool], object], /) -> None: ...
+
+
+class Copier(Protocol):
+    """Each `then` takes the reason for a failure, or nothing after success."""
+
+    def keep(self, then: Callable[[str], object], /) -> None: ...
+
+    def save_as(self, then: Callable[[str], object], /) -> None: ...
+
+
+class CloseGuard(QObject):
+    def __init__(
+        self, widget: QWidget, saver: Saver, question: str, copier: Copier | None = None
+    ) -> None:
+        """`widget` is anything in the window; `question` says what would be lost."""
+        super().__init__(widget)
+        self._widget = widget
+        self._saver = saver
+        self._question = question
+        self._copier = copier
+        self._may_lose = False
+        self._is_wanted = False
+        """The reader has asked to quit, and has not taken it back."""
+        self._box: QMessageBox | None = None
+        # A save can wait long for a lock, and the window must not seem deaf meanwhile.
+        self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
+        self._patience.timeout.connect(self._on_not_saved)
+
+    def may_close(self) -> bool:
+        """If not, the work is saved first, and the window is then asked to close again."""
+        if self._saver.is_idle or self._may_lose:
+            return True
+        if not self._is_wanted:
+            self._is_wanted = True
+            self._patience.start()
+            self._saver.flush(self._on_flushed)
+        return False
+
+    def _on_flushed(self, is_saved: bool) -> None:
+        was_patient = self._patience.isActive()
+        self._patience.stop()
+        if is_saved and self._is_wanted:
+            self._is_wanted = False
+            if self._box:
+                self._box.done(0)
+            self._widget.window().close()
+        elif was_patient:
+            self._on_not_saved()
+
+    def _on_not_saved(self) -> None:
+        if self._copier:
+            self._copier.keep(self._on_kept)
+        else:
+            self._ask(self._question)
+
+    def _on_kept(self, failure: str) -> None:
+        kept = tr(
+            "The report is not saved. A copy of your text is kept in the workspace, "
+            "and will be offered when you start HRGR again."
+        )
+        self._ask(self._question if failure else kept)
+
+    def _ask(self, question: str, failure: str = "") -> None:
+        if self._box or not self._is_wanted:
+            return
+        box = self._box = QMessageBox(
+            QMessageBox.Icon.Warning, tr("Not saved"), question, parent=self._widget.window()
+        )
+        box.setTextFormat(Qt.TextFormat.PlainText)
+        box.setInformativeText(failure)
+        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        roles = QMessageBox.ButtonRole
+        box.setDefaultButton(box.addButton(tr("Stay"), roles.RejectRole))
+        leave = box.addButton(tr("Quit anyway"), roles.DestructiveRole)
+        leave.clicked.connect(self._quit_anyway, Qt.ConnectionType.QueuedConnection)
+        if self._copier:
+            copy = box.addButton(tr("Save a copy and quit…"), roles.AcceptRole)
+            copy.clicked.connect(self._save_copy, Qt.ConnectionType.QueuedConnection)
+        box.finished.connect(self._on_answered)
+        box.open()
+
+    def _on_answered(self) -> None:
+        box, self._box, self._is_wanted = self._box, None, False
+        if box and box.clickedButton() is box.defaultButton():
+            # Whoever stays is asked afresh about all that they had agreed to lose.
+            for each in self._widget.window().findChildren(CloseGuard):
+                each._may_lose = False
+
+    def _save_copy(self) -> None:
+        if self._copier:
+            self._copier.save_as(self._on_copied)
+
+    def _on_copied(self, failure: str) -> None:
+        if failure:
+            self._is_wanted = True
+            self._ask(self._question, tr("The copy could not be written. {}").format(failure))
+        else:
+            self._quit_anyway()
+
+    def _quit_anyway(self) -> None:
+        self._may_lose = True
+        self._widget.window().close()

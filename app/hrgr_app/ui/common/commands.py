@@ -1,0 +1,156 @@
+"""Commands as records, from which the menus, their keys, their buttons and the help are made."""
+
+import re
+import sys
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+
+from PySide6.QtCore import QEvent, QObject
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QAbstractButton, QMenu, QMenuBar, QWidget
+
+_MNEMONIC = re.compile(r"\(&\w\)|&(.)")
+# macOS moves these to its application menu. Left to itself, Qt guesses them from the titles.
+_ROLES = {
+    "about": QAction.MenuRole.AboutRole,
+    "settings": QAction.MenuRole.PreferencesRole,
+    "quit": QAction.MenuRole.QuitRole,
+}
+# There Qt's Ctrl is the Command key, with which these open Spotlight and minimise the window.
+_MAC_KEYS = {"Ctrl+Space": "Alt+Esc", "Ctrl+M": "Meta+M"}
+
+
+def without_mnemonic(title: str) -> str:
+    """Chinese puts the letter behind the words, in brackets."""
+    return _MNEMONIC.sub(r"\1", title)
+
+
+def key_sequence(key: str | QKeySequence.StandardKey, platform: str = sys.platform) -> QKeySequence:
+    if platform == "darwin" and isinstance(key, str):
+        key = _MAC_KEYS.get(key, key)
+    return QKeySequence(key)
+
+
+def key_names(*keys: str | QKeySequence.StandardKey) -> str:
+    written = (key_sequence(key).toString(QKeySequence.SequenceFormat.NativeText) for key in keys)
+    # Qt tells the two Enter keys apart, and nobody else does.
+    return ", ".join(dict.fromkeys(key.replace("Return", "Enter") for key in written))
+
+
+@dataclass(frozen=True)
+class Command:
+    id: str
+    title: str
+    run: Callable[[], object]
+    keys: tuple[str | QKeySequence.StandardKey, ...] = ()
+    """The first is the one that the menu shows."""
+    enabled_when: Callable[[], bool] = lambda: True
+    """Asked whenever a key is pressed or a menu opens, so it must be quick."""
+    starts_group: bool = False
+    checked_when: Callable[[], bool] | None = None
+    """Makes the command checkable. `run` is what changes the state."""
+
+
+@dataclass(frozen=True)
+class Menu:
+    title: str
+    commands: tuple[Command, ...]
+    page: QWidget | None = None
+    """The menu is hidden, and its commands are dead, while this is out of sight."""
+
+    @property
+    def is_live(self) -> bool:
+        return self.page is None or self.page.isVisibleTo(self.page.window())
+
+
+class CommandMenus(QObject):
+    def __init__(self, menu_bar: QMenuBar, window: QWidget) -> None:
+        super().__init__(menu_bar)
+        self._menus: dict[QMenu, Menu] = {}
+        self._postponed: dict[QMenu, Callable[[], Iterable[Command]]] = {}
+        self._menu_bar = menu_bar
+        self._actions: dict[str, QAction] = {}
+        window.installEventFilter(self)
+
+    def __getitem__(self, command_id: str) -> QAction:
+        if command_id not in self._actions:
+            self._fill_postponed(self._menus)
+        return self._actions[command_id]
+
+    @property
+    def menus(self) -> dict[QMenu, Menu]:
+        self._fill_postponed(self._menus)
+        return self._menus
+
+    def add_menu(
+        self, title: str, commands: Iterable[Command], page: QWidget | None = None
+    ) -> None:
+        self._fill(self._empty_menu(title, page), commands)
+
+    def add_page_menu(
+        self, title: str, commands: Callable[[], Iterable[Command]], page: QWidget
+    ) -> None:
+        """For a page that is built on first use: its commands are asked for no sooner."""
+        self._postponed[self._empty_menu(title, page)] = commands
+
+    def bind(self, button: QAbstractButton, command_id: str) -> None:
+        action = self[command_id]
+        button.clicked.connect(action.trigger)
+        action.enabledChanged.connect(button.setEnabled)
+        button.setEnabled(action.isEnabled())
+
+    def share(self, widget: QWidget, command_ids: Iterable[str]) -> None:
+        """The commands' keys also work while the widget is a window of its own."""
+        widget.addActions([self[command_id] for command_id in command_ids])
+
+    def update_enabled(self) -> None:
+        live = [widget for widget, menu in self._menus.items() if menu.is_live]
+        self._fill_postponed(live)
+        for widget, menu in self._menus.items():
+            widget.menuAction().setVisible(is_live := widget in live)
+            for command in menu.commands:
+                action = self._actions[command.id]
+                action.setEnabled(is_live and command.enabled_when())
+                if command.checked_when:
+                    action.setChecked(command.checked_when())
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        # Sent just before Qt looks for a key's command, so none acts on a state that has passed.
+        if event.type() == QEvent.Type.ShortcutOverride:
+            self.update_enabled()
+        return False
+
+    def _empty_menu(self, title: str, page: QWidget | None) -> QMenu:
+        widget = QMenu(title, self._menu_bar)
+        self._menus[widget] = Menu(title, (), page)
+        self._menu_bar.addMenu(widget)
+        widget.aboutToShow.connect(self.update_enabled)
+        return widget
+
+    def _fill(self, widget: QMenu, commands: Iterable[Command]) -> None:
+        menu = self._menus[widget] = replace(self._menus[widget], commands=tuple(commands))
+        for command in menu.commands:
+            if command.starts_group:
+                widget.addSeparator()
+            widget.addAction(self._action(command, menu))
+
+    def _fill_postponed(self, widgets: Iterable[QMenu]) -> None:
+        if due := [widget for widget in widgets if widget in self._postponed]:
+            for widget, commands in [(each, self._postponed.pop(each)) for each in due]:
+                self._fill(widget, commands())
+            self.update_enabled()
+
+    def _action(self, command: Command, menu: Menu) -> QAction:
+        def run() -> None:
+            if menu.is_live and command.enabled_when():
+                command.run()
+            self.update_enabled()
+
+        action = QAction(command.title, self, autoRepeat=False)
+        action.setIconText(without_mnemonic(command.title))
+        action.setCheckable(command.checked_when is not None)
+        action.setShortcuts([key_sequence(key) for key in command.keys])
+        action.setMenuRole(_ROLES.get(command.id, QAction.MenuRole.NoRole))
+        action.triggered.connect(run)
+        self._actions[command.id] = action
+        return action

@@ -1,0 +1,106 @@
+"""A dialog that stays open while its work is done, and says how that went."""
+
+from collections.abc import Callable, Mapping
+from typing import TypeVar
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QHBoxLayout,
+    QMessageBox,
+    QPlainTextEdit,
+    QPushButton,
+    QVBoxLayout,
+    QWidget,
+)
+from shiboken6 import isValid
+
+from hrgr_app.jobs.task_queue import TaskQueue
+from hrgr_app.services.failures import describe_failure
+from hrgr_app.ui.common.theme import colour
+from hrgr_app.ui.common.widgets import page_style, paragraph
+
+# MERGED task_dialog: A dialog that stays open while its work is done, and says how that went.
+_Result = TypeVar("_Result")
+
+
+class TaskDialog(QDialog):
+    """An answer that comes after it has closed is dropped."""
+
+    def __init__(self, database: TaskQueue, title: str, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setStyleSheet(page_style())
+        self._database = database
+        self.column = QVBoxLayout(self)
+        self.column.setContentsMargins(22, 20, 22, 18)
+        self.column.setSpacing(10)
+        self.outcome = paragraph()
+        self.outcome.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.outcome.setMinimumHeight(2 * self.fontMetrics().lineSpacing())
+
+    def tell(self, text: str, colour_name: str = "muted") -> None:
+        self.outcome.setText(text)
+        self.outcome.setStyleSheet(f"color: {colour(colour_name).name()};")
+
+    def warn(self, text: str) -> None:
+        self.tell(text, "error")
+
+    def ask_database(
+        self, task: Callable[[], _Result], on_result: Callable[[_Result], object]
+    ) -> None:
+        self._database.submit(
+            task,
+            lambda result: isValid(self) and on_result(result),
+            lambda error: self.warn(describe_failure(error)) if isValid(self) else None,
+        )
+
+    def confirm(self, question: str, verb: str, then: Callable[[], object]) -> None:
+        box = QMessageBox(QMessageBox.Icon.NoIcon, self.windowTitle(), question, parent=self)
+        box.setTextFormat(Qt.TextFormat.PlainText)
+        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
+        box.addButton(verb, QMessageBox.ButtonRole.DestructiveRole).clicked.connect(lambda: then())
+        box.open()
+
+    def add_buttons(self, left: list[QPushButton], right: list[QPushButton]) -> None:
+        row = QHBoxLayout()
+        for each in left:
+            row.addWidget(each)
+        row.addStretch()
+        for each in right:
+            row.addWidget(each)
+        self.column.addLayout(row)
+
+
+def button(text: str, on_click: Callable[[], object], *, is_default: bool = False) -> QPushButton:
+    made = QPushButton(text, autoDefault=False, default=is_default)
+    made.setProperty("role", "primary" if is_default else "")
+    made.clicked.connect(lambda: on_click())
+    return made
+
+
+def choice(titles: Mapping[str, str], chosen: str) -> QComboBox:
+    combo = QComboBox()
+    for value, title in titles.items():
+        combo.addItem(title, str(value))
+    combo.setCurrentIndex(combo.findData(str(chosen)))
+    return combo
+
+
+# MERGED dialogs: Small dialogs. None of them blocks the event loop.
+def show_text(parent: QWidget, title: str, text: str) -> None:
+    """A list that can be long, and can be copied."""
+    dialog = QDialog(parent)
+    dialog.setWindowTitle(title)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.resize(820, 440)
+    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+    buttons.rejected.connect(dialog.reject)
+    column = QVBoxLayout(dialog)
+    column.addWidget(QPlainTextEdit(text, readOnly=True))
+    column.addWidget(buttons)
+    dialog.open()

@@ -1,0 +1,128 @@
+"""Who is reading: asked once, or at every start where an account is shared."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtWidgets import (
+    QDialog,
+    QHBoxLayout,
+    QLineEdit,
+    QListWidget,
+    QPushButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from hrgr_app.jobs.settings import Settings
+from hrgr_app.jobs.task_queue import TaskQueue
+from hrgr_app.services.settings import stored_settings
+from hrgr_app.services.users import account_users, choose_user, only_reader
+from hrgr_app.services.workspace import Workspace
+from hrgr_app.ui.common.widgets import text_label
+from hrgr_core.translation import tr
+from hrgr_db.records import User
+
+_LONGEST_NAME = 64
+
+
+class Reader(QObject):
+    changed = Signal()
+
+    def __init__(
+        self, workspace: Workspace, database: TaskQueue, settings: Settings, window: QWidget
+    ) -> None:
+        super().__init__(window)
+        self.user: User | None = None
+        self._workspace = workspace
+        self._database = database
+        self._settings = settings
+        self._window = window
+        self._dialog: ReaderDialog | None = None
+
+    def identify(self) -> None:
+        self._become(partial(only_reader, self._workspace))
+
+    def ask(self) -> None:
+        known = partial(account_users, self._workspace)
+        self._database.submit(known, self._open_dialog)
+
+    def _open_dialog(self, known: list[User]) -> None:
+        if self._dialog is None:
+            self._dialog = ReaderDialog([user.name for user in known], self._window)
+            self._dialog.finished.connect(self._on_answered)
+            self._dialog.open()
+
+    def _on_answered(self, result: int) -> None:
+        dialog, self._dialog = self._dialog, None
+        if dialog is None:
+            return
+        if result == QDialog.DialogCode.Accepted:
+            self._become(partial(choose_user, self._workspace, dialog.name.text()))
+        dialog.deleteLater()
+
+    def _become(self, find: Callable[[], User | None]) -> None:
+        """In one task, so that a study asked for next cannot open before its reader is known."""
+        workspace = self._workspace
+
+        def read() -> tuple[User | None, dict[str, Any]]:
+            user = find()
+            return user, stored_settings(workspace, user) if user else {}
+
+        def take_over(found: tuple[User | None, dict[str, Any]]) -> None:
+            user, settings = found
+            if user is None:
+                self.ask()
+                return
+            self.user = workspace.reader = user
+            self._settings.switch_to(user, settings)
+            self.changed.emit()
+
+        self._database.submit(read, take_over)
+
+
+class ReaderDialog(QDialog):
+    def __init__(self, known: Sequence[str], parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(tr("Who is reading?"))
+        self.setMinimumWidth(420)
+        self.name = QLineEdit(maxLength=_LONGEST_NAME)
+        self.name.setPlaceholderText(tr("Your name"))
+        self.name.setAccessibleName(tr("Your name"))
+        later = QPushButton(tr("Not now"), autoDefault=False)
+        later.clicked.connect(self.reject)
+        self._accept = QPushButton(tr("Start reading"), default=True)
+        self._accept.setEnabled(False)
+        self._accept.setProperty("role", "primary")
+        self._accept.clicked.connect(self.accept)
+        self.name.textChanged.connect(self._on_name_changed)
+
+        column = QVBoxLayout(self)
+        column.setContentsMargins(22, 20, 22, 18)
+        column.setSpacing(12)
+        column.addWidget(text_label(tr("Who is reading?"), "heading"))
+        advice = tr("The reports that you sign will carry this name.")
+        column.addWidget(text_label(advice, "muted", wraps=True))
+        if known:
+            column.addWidget(self._list_of(known))
+        column.addWidget(self.name)
+        buttons = QHBoxLayout()
+        buttons.addStretch()
+        buttons.addWidget(later)
+        buttons.addWidget(self._accept)
+        column.addLayout(buttons)
+
+    def _list_of(self, known: Sequence[str]) -> QListWidget:
+        names = QListWidget()
+        names.setAccessibleName(tr("Earlier readers"))
+        names.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        names.addItems(known)
+        names.setMaximumHeight(150)
+        names.currentTextChanged.connect(self.name.setText)
+        names.itemDoubleClicked.connect(self.accept)
+        names.setCurrentRow(0)
+        return names
+
+    def _on_name_changed(self, name: str) -> None:
+        self._accept.setEnabled(bool(name.strip()))

@@ -1,0 +1,96 @@
+"""Every key, taken from the same records that make the keys work."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from html import escape
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QHBoxLayout, QLineEdit, QTextBrowser, QVBoxLayout, QWidget
+
+from hrgr_app.ui.common.commands import Menu, key_names, without_mnemonic
+from hrgr_app.ui.common.theme import colour
+from hrgr_app.ui.common.widgets import text_label
+from hrgr_core.translation import tr
+
+_COLUMNS = 3
+
+
+@dataclass(frozen=True)
+class KeyGroup:
+    title: str
+    rows: tuple[tuple[str, str], ...]
+    """Keys as this platform writes them, and what they do."""
+
+
+def menu_keys(menus: Iterable[Menu]) -> list[KeyGroup]:
+    def plain(title: str) -> str:
+        return without_mnemonic(title).rstrip("…")
+
+    return [
+        KeyGroup(
+            plain(menu.title),
+            tuple(
+                (key_names(*each.keys), plain(each.title)) for each in menu.commands if each.keys
+            ),
+        )
+        for menu in menus
+    ]
+
+
+class ShortcutsDialog(QDialog):
+    def __init__(self, groups: Sequence[KeyGroup], parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(tr("Keys"))
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.resize(min(parent.width() - 60, 1280), min(parent.height() - 60, 960))
+        self._groups = groups
+        self.search = QLineEdit(placeholderText=tr("Find a key or a command"))
+        self.search.setAccessibleName(self.search.placeholderText())
+        self.search.textChanged.connect(self._show)
+        self.sheet = QTextBrowser()
+        self.sheet.setAccessibleName(tr("Keys"))
+        heading = QHBoxLayout()
+        heading.setSpacing(18)
+        heading.addWidget(text_label(tr("Keys"), "heading"))
+        heading.addWidget(self.search, 1)
+        heading.addWidget(text_label(tr("Esc closes this sheet"), "muted"))
+        column = QVBoxLayout(self)
+        column.setContentsMargins(16, 14, 16, 16)
+        column.addLayout(heading)
+        column.addWidget(self.sheet)
+        self._show("")
+
+    def _show(self, search: str) -> None:
+        words = search.casefold().split()
+        found = [
+            (group.title, rows)
+            for group in self._groups
+            if (rows := [row for row in group.rows if _has_all(words, group.title, *row)])
+        ]
+        total, placed = sum(len(rows) + 2 for _, rows in found), 0
+        columns = [""] * _COLUMNS
+        for title, rows in found:
+            middle = placed + (len(rows) + 2) // 2 if placed else 0
+            columns[middle * _COLUMNS // total] += _section(title, rows)
+            placed += len(rows) + 2
+        cells = "".join(
+            f"<td width='{100 // _COLUMNS}%'><table cellpadding='2'>{rows}</table></td>"
+            for rows in columns
+        )
+        self.sheet.setHtml(f"<table width='100%' cellpadding='6'><tr>{cells}</tr></table>")
+
+
+def _has_all(words: Sequence[str], *texts: str) -> bool:
+    return all(word in " ".join(texts).casefold() for word in words)
+
+
+def _section(title: str, rows: Sequence[tuple[str, str]]) -> str:
+    key_look = f"color: {colour('info').name()}; white-space: nowrap; padding-right: 12px"
+    title_look = f"color: {colour('bright').name()}; padding-top: 10px"
+    lines = (
+        f"<tr><td style='{key_look}'>{escape(keys)}</td><td>{escape(what)}</td></tr>"
+        for keys, what in rows
+    )
+    return f"<tr><td colspan='2' style='{title_look}'><b>{escape(title)}</b></td></tr>" + "".join(
+        lines
+    )

@@ -1,0 +1,313 @@
+"""What stands in place of a study while none is open."""
+
+from collections import Counter
+from functools import partial
+
+from PySide6.QtCore import QByteArray, QObject, Qt, QTimer, Signal
+from PySide6.QtWidgets import (
+    QApplication,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QPushButton,
+    QSplitter,
+    QStackedWidget,
+    QVBoxLayout,
+    QWidget,
+)
+
+from hrgr_app.jobs.settings import Settings
+from hrgr_app.services.settings import Setting
+from hrgr_app.ui.common.commands import Command
+from hrgr_app.ui.common.theme import icon
+from hrgr_app.ui.common.widgets import LazyPage, text_label
+from hrgr_app.ui.reading.view import ReadingView
+from hrgr_app.ui.templates.page import TemplatesPage
+from hrgr_app.ui.viewer.actions import IMAGE_KEYS
+from hrgr_app.ui.worklist.panel import WorklistPanel
+from hrgr_core.translation import tr
+
+
+# MERGED empty_state: What stands in place of a study while none is open.
+class EmptyState(QFrame):
+    def __init__(self, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self.setObjectName("emptyState")
+        symbol = QLabel()
+        symbol.setPixmap(icon("mdi6.lungs", "faint").pixmap(96, 96))
+        self._title = text_label(role="title")
+        self._advice = text_label(role="muted")
+        self.sample_button = QPushButton(tr("Open the sample study"))
+        self.sample_button.setProperty("role", "primary")
+        self.files_button = QPushButton(tr("Import files…"))
+        self.folder_button = QPushButton(tr("Import a folder…"))
+
+        buttons = QHBoxLayout()
+        buttons.setSpacing(10)
+        buttons.addStretch()
+        for button in (self.sample_button, self.files_button, self.folder_button):
+            buttons.addWidget(button)
+        buttons.addStretch()
+        column = QVBoxLayout(self)
+        column.setSpacing(12)
+        column.addStretch(4)
+        for label in (symbol, self._title, self._advice):
+            label.setAlignment(Qt.AlignmentFlag.AlignCenter)
+            column.addWidget(label)
+        column.addSpacing(12)
+        column.addLayout(buttons)
+        column.addStretch(5)
+        self.sample_button.hide()
+
+    def describe(self, *, has_studies: bool, is_importing: bool) -> None:
+        self.sample_button.setVisible(not (has_studies or is_importing))
+        if is_importing:
+            self._title.setText(tr("Importing…"))
+            self._advice.setText(tr("Studies appear in the worklist as they arrive."))
+        elif has_studies:
+            self._title.setText(tr("No study is open"))
+            self._advice.setText(tr("Choose one from the worklist, or import more."))
+        else:
+            self._title.setText(tr("No studies yet"))
+            self._advice.setText(
+                tr("Drop DICOM files, folders, PNG or JPEG pictures anywhere in this window.")
+            )
+
+
+# MERGED pages: The window's pages, and the way from pane to pane without a mouse.
+SHOWS_WORKLIST = Setting("layout.shows_worklist", True)
+
+
+class Pages(QStackedWidget):
+    turned = Signal()
+    """Something else is in sight, so other commands are live."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        worklist: WorklistPanel,
+        empty_state: EmptyState,
+        reading: ReadingView,
+        templates: TemplatesPage,
+        training: QWidget,
+        parent: QWidget,
+    ) -> None:
+        super().__init__(parent)
+        self._settings = settings
+        self._worklist = worklist
+        self._reading = reading
+        self.templates_page = templates
+        self.training_page = training
+        # From the outside in: each change of parent styles a whole tree of widgets again.
+        self._study = QStackedWidget()
+        self.reading_page = QSplitter(
+            Qt.Orientation.Horizontal, childrenCollapsible=False, handleWidth=1
+        )
+        self.addWidget(self.reading_page)
+        self.reading_page.addWidget(worklist)
+        self.reading_page.addWidget(self._study)
+        self._study.addWidget(empty_state)
+        self._study.addWidget(reading)
+        self.reading_page.setSizes([260, 1100])
+        self.reading_page.setStretchFactor(1, 1)
+        self.addWidget(templates)
+        self.addWidget(training)
+        self.currentChanged.connect(self.turned)
+        self._study.currentChanged.connect(self.turned)
+        settings.changed.connect(self._show_worklist_if_wanted)
+        self._show_worklist_if_wanted()
+
+    @property
+    def is_reading(self) -> bool:
+        return self.currentWidget() is self.reading_page
+
+    def show_open_study(self) -> None:
+        """Without leaving another page: a study can open by itself, at the end of an import."""
+        self._study.setCurrentWidget(self._reading)
+        if self.is_reading:
+            self._report().setFocus()
+
+    def show_reading(self) -> None:
+        self._go_to(self._report() if self._has_study() else self._worklist)
+
+    def show_templates(self) -> None:
+        self._turn_to(self.templates_page)
+
+    def show_training(self) -> None:
+        self._turn_to(self.training_page)
+
+    def show_worklist(self) -> None:
+        self._settings.set(SHOWS_WORKLIST, True)
+        self._go_to(self._worklist)
+
+    def commands(self) -> list[Command]:
+        has_study, settings = self._has_study, self._settings
+        return [
+            Command(
+                "show_reading",
+                tr("&Reading"),
+                self.show_reading,
+                ("Ctrl+0",),
+                checked_when=lambda: self.is_reading,
+            ),
+            Command(
+                "show_templates",
+                tr("&Templates"),
+                self.show_templates,
+                ("Ctrl+4",),
+                checked_when=lambda: self.currentWidget() is self.templates_page,
+            ),
+            Command(
+                "show_training",
+                tr("Tr&aining"),
+                self.show_training,
+                ("Ctrl+5",),
+                checked_when=lambda: self.currentWidget() is self.training_page,
+            ),
+            Command(
+                "focus_worklist",
+                tr("Go to the &worklist"),
+                self.show_worklist,
+                ("Ctrl+1",),
+                starts_group=True,
+            ),
+            Command(
+                "focus_images",
+                tr("Go to the &images"),
+                lambda: self._go_to(self._reading.viewer.room),
+                (IMAGE_KEYS,),
+                has_study,
+            ),
+            Command(
+                "focus_report",
+                tr("Go to the r&eport"),
+                self.show_reading,
+                ("Ctrl+3",),
+                has_study,
+            ),
+            Command("next_pane", tr("&Next pane"), lambda: self._step(1), ("F6",), self._has_panes),
+            Command(
+                "previous_pane",
+                tr("&Previous pane"),
+                lambda: self._step(-1),
+                ("Shift+F6",),
+                self._has_panes,
+            ),
+            Command(
+                "show_worklist",
+                tr("&Show the worklist"),
+                lambda: settings.set(SHOWS_WORKLIST, not settings.get(SHOWS_WORKLIST)),
+                ("Ctrl+B",),
+                lambda: self.is_reading,
+                starts_group=True,
+                checked_when=lambda: settings.get(SHOWS_WORKLIST),
+            ),
+        ]
+
+    def _has_study(self) -> bool:
+        return self._study.currentWidget() is self._reading
+
+    def _has_panes(self) -> bool:
+        return self.is_reading and self._has_study()
+
+    def _report(self) -> QWidget:
+        panel = self._reading.panel
+        return panel.text_in_progress or panel.form.findings
+
+    def _step(self, by: int) -> None:
+        room, focus = self._reading.viewer.room, QApplication.focusWidget()
+        ways_in = {self._worklist: self._worklist, room: room, self._reading.panel: self._report()}
+        panes = [pane for pane in ways_in if pane.isVisible()]
+        holders = (
+            n for n, p in enumerate(panes) if p is focus or (focus and p.isAncestorOf(focus))
+        )
+        self._go_to(ways_in[panes[(next(holders, -1) + by) % len(panes)]])
+
+    def _turn_to(self, page: QWidget) -> None:
+        self._reading.panel.form.commit_composition()
+        self.setCurrentWidget(page)
+        page.setFocus()
+
+    def _go_to(self, widget: QWidget) -> None:
+        self.setCurrentWidget(self.reading_page)
+        if widget is self._reading.viewer.room:
+            self._reading.viewer.room.take_letters()
+        else:
+            widget.activateWindow()  # The images can be in a window of their own.
+            widget.setFocus(Qt.FocusReason.ShortcutFocusReason)
+
+    def _show_worklist_if_wanted(self) -> None:
+        self._worklist.setHidden(not self._settings.get(SHOWS_WORKLIST))
+
+
+# MERGED layout_memory: The window's size and its dividers, kept among the reader's settings.
+_GEOMETRY = Setting("layout.window", b"")
+_SETTLE_MS = 400
+
+
+class LayoutMemory(QObject):
+    """Finds every splitter in the window, so that a page needs no code for this."""
+
+    def __init__(self, window: QWidget, settings: Settings) -> None:
+        super().__init__(window)
+        self._window = window
+        self._settings = settings
+        self._splitters: dict[str, tuple[Setting[bytes], QSplitter]] = {}
+        self._moved: set[str] = set()
+        self._settle = QTimer(self, singleShot=True, interval=_SETTLE_MS)
+        self._settle.timeout.connect(self._store_dividers)
+        self._counts: Counter[str] = Counter()
+        self._watch(window)
+        for page in window.findChildren(LazyPage):
+            page.built.connect(self._watch)
+        settings.changed.connect(self._restore)
+
+    def show_window(self) -> None:
+        """Where it was last, which Qt keeps on a screen that is still there; or else maximised."""
+        if self._window.restoreGeometry(QByteArray(self._settings.get(_GEOMETRY))):
+            self._window.show()
+        else:
+            self._window.setGeometry(self._window.screen().availableGeometry())
+            self._window.showMaximized()
+
+    def store(self) -> None:
+        self._store_dividers()
+        self._settings.set(_GEOMETRY, bytes(self._window.saveGeometry().data()))
+
+    def reset(self) -> None:
+        self._moved.clear()
+        for page in self._window.findChildren(LazyPage):
+            page.build()
+        for setting, _ in self._splitters.values():
+            self._settings.set(setting, setting.default)
+            self._restore(setting.name)
+
+    def _watch(self, widget: QWidget) -> None:
+        for splitter in widget.findChildren(QSplitter):
+            owner = _owner(splitter)
+            self._counts[owner] += 1
+            name = f"layout.{owner}.{self._counts[owner]}"
+            self._splitters[name] = Setting(name, bytes(splitter.saveState().data())), splitter
+            splitter.splitterMoved.connect(partial(self._on_moved, name))
+            self._restore(name)
+
+    def _on_moved(self, name: str, *_position: int) -> None:
+        self._moved.add(name)
+        self._settle.start()
+
+    def _store_dividers(self) -> None:
+        while self._moved:
+            setting, splitter = self._splitters[self._moved.pop()]
+            self._settings.set(setting, bytes(splitter.saveState().data()))
+
+    def _restore(self, name: str) -> None:
+        if name in self._splitters:
+            setting, splitter = self._splitters[name]
+            splitter.restoreState(QByteArray(self._settings.get(setting)))
+
+
+def _owner(widget: QObject) -> str:
+    """The nearest class of ours above it: a name that outlives changes to other pages."""
+    while type(widget).__module__.startswith("PySide6") and (parent := widget.parent()):
+        widget = parent
+    return type(widget).__name__

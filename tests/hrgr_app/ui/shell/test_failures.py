@@ -1,0 +1,262 @@
+"""Real failures under the real window: each is told, and the text on screen outlives it."""
+
+import shutil
+import sys
+import threading
+
+import pytest
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMessageBox, QPlainTextEdit
+
+from hrgr_app.jobs import workspace_events
+from hrgr_app.services.annotations import annotations_of
+from hrgr_app.services.crash_recovery import find_unsaved_texts
+from hrgr_app.services.failures import LOG_PATH, reporting_uncaught_errors
+from hrgr_app.services.reading import open_case
+from hrgr_app.services.workspace import DATABASE_NAME
+from hrgr_app.ui.reading import autosave, unsaved
+from hrgr_app.ui.shell import application
+from hrgr_app.ui.shell.startup_notices import SecondWindowNotice, UnsavedTextNotice
+from hrgr_core.errors import FileError
+from hrgr_core.templates import editing
+from tests.support import mishaps
+from tests.support.images import phantom, write_dicom
+from tests.support.viewer import drag, press
+
+
+@pytest.fixture(autouse=True)
+def _brisk(monkeypatch):
+    monkeypatch.setattr(autosave, "_DELAY_MS", 50)
+    monkeypatch.setattr(autosave, "_RETRY_MS", 300)
+    monkeypatch.setattr(workspace_events, "_RETRY_WRITE_MS", 300)
+    monkeypatch.setattr(unsaved, "_OVERDUE_MS", 100)
+
+
+def shown(desk, kind):
+    def find():
+        return [each for each in desk.window.findChildren(kind) if each.isVisible()]
+
+    desk.wait(find)
+    (dialog,) = find()
+    return dialog
+
+
+def answer(desk, text):
+    box = shown(desk, QMessageBox)
+    said = f"{box.text()} {box.informativeText()}"
+    next(button for button in box.buttons() if button.text() == text).click()
+    return said
+
+
+def save_copy_as(desk, file):
+    said = answer(desk, "Save a copy and quit…")
+    dialog = shown(desk, QFileDialog)
+    dialog.fileSelected.emit(str(file))
+    dialog.reject()
+    return said
+
+
+@pytest.mark.parametrize(("mishap", "advice"), mishaps.MISHAPS.items())
+def test_every_act_says_why_it_failed_and_the_work_is_saved_once_the_cause_is_gone(
+    desk, workspace, tmp_path, mishap, advice
+):
+    window, film, outcomes = desk.window, write_dicom(tmp_path / "new.dcm"), []
+    desk.wait(lambda: desk.reading.signing.is_armed)
+    with mishap(workspace.folder):
+        desk.press_sign()
+        desk.panel.confirmation.confirmed.emit()
+        desk.wait(lambda: "Not signed." in desk.notices() and not desk.session.is_busy)
+        assert advice in window.notices.notices()[0].text
+
+        desk.type(" Nodule.")
+        desk.session.open(2)
+        desk.wait(lambda: "Your text is not saved" in desk.notices() and not desk.session.is_busy)
+        assert (desk.session.case.study.id, desk.findings[-7:]) == (1, "Nodule.")
+
+        press(desk.reading.viewer.room, "L")
+        drag(desk.reading.viewer.room.lightbox.active.canvas, (20, 40), (60, 40))
+        desk.wait(lambda: "An annotation is not saved" in desk.notices())
+
+        library = window.templates.curation.library
+        window.templates.commit(library, editing.retire(library, ["lungs-clear"]), outcomes.append)
+        window.importer.start([film])
+        desk.wait(lambda: outcomes and not window.importer.is_running)
+        assert advice in outcomes[0]
+        assert "The import stopped." in desk.notices()
+        window.notices.put("import")
+
+        window.close()
+        answer(desk, "Stay")
+
+    desk.wait(lambda: desk.panel.save_status.text() == "Saved" and not desk.notices())
+    case = open_case(workspace, 1)
+    assert (case.report.findings.text, case.signature) == (desk.findings, None)
+    assert len(annotations_of(workspace, 1)) == 1
+    desk.close()
+    assert find_unsaved_texts(workspace) == {}
+
+
+def test_a_draft_that_could_not_be_stored_comes_once_it_can(add_study, open_desk, workspace):
+    add_study(1)
+    desk = open_desk()
+    desk.wait_for_draft()
+    add_study(2)
+    with mishaps.read_only(workspace.folder):
+        desk.session.open(2)
+        desk.wait(lambda: "No draft." in desk.notices() and desk.reading.images.is_complete)
+    desk.wait(lambda: "Study 2" in desk.findings and not desk.notices())
+
+
+def test_a_changed_image_is_shown_and_drafted_once_it_is_imported_again(
+    add_study, open_desk, workspace, tmp_path
+):
+    add_study(1)
+    write_dicom(workspace.image_file(open_case(workspace, 1).images[0]), phantom(seed=9))
+    desk = open_desk("read_files")
+    desk.wait_for_draft()
+    assert (desk.reading.images.radiographs, desk.findings) == ({}, "")
+    assert "A view is missing" in desk.notices()
+    desk.window.importer.start([tmp_path / "1-0.dcm"])
+    desk.wait(lambda: desk.reading.images.radiographs and desk.findings and not desk.notices())
+
+
+def test_text_that_is_left_unsaved_is_offered_at_the_next_start(desk, open_desk, workspace):
+    with mishaps.locked(workspace.folder):
+        desk.type(" Nodule.")
+        desk.wait(lambda: find_unsaved_texts(workspace))  # So a crash would not lose it either.
+        desk.type(" More.")
+        desk.window.close()
+        assert "A copy of your text is kept" in answer(desk, "Quit anyway")
+        desk.wait(desk.window.isHidden)
+
+    again = open_desk()
+    UnsavedTextNotice(
+        again.window.background.workspace,
+        again.window.background.lister,
+        again.window.notifier,
+        again.window,
+    ).look()
+    again.wait(lambda: "was kept for Patient, Number1 · P1" in again.notices())
+    (offer,) = again.window.notices.notices()
+    ((_, show),) = offer.buttons
+    show()
+    assert "Nodule. More." in shown(again, QDialog).findChild(QPlainTextEdit).toPlainText()
+    dict(again.window.notices.notices()[0].buttons)["Discard"]()
+    again.wait(lambda: not again.window.notices.notices())
+    assert find_unsaved_texts(workspace) == {}
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows does not let an open folder go")
+def test_with_the_workspace_deleted_the_text_can_be_saved_elsewhere(desk, workspace, tmp_path):
+    desk.wait_for_database()
+    shutil.rmtree(workspace.folder.rename(tmp_path / "bin"))
+    desk.type(" Nodule.")
+    desk.window.close()
+    assert "changes are lost" in save_copy_as(desk, tmp_path / "absent" / "disk" / "copy.txt")
+    assert "could not be written" in save_copy_as(desk, tmp_path / "copy.txt")
+    desk.wait(desk.window.isHidden)
+    copy = (tmp_path / "copy.txt").read_text(encoding="utf-8")
+    assert (copy.startswith("Patient, Number1"), desk.findings in copy) == (True, True)
+    assert not workspace.folder.exists()
+
+
+def test_a_save_that_hangs_does_not_make_the_window_deaf(desk, workspace):
+    desk.window._quitting._patience.setInterval(10)
+    desk.window.background.database.submit((let_go := threading.Event()).wait, lambda _: None)
+    try:
+        desk.type(" Nodule.")
+        desk.window.close()
+        desk.window.close()
+        shown(desk, QMessageBox)
+    finally:
+        let_go.set()
+    desk.wait(desk.window.isHidden)
+    assert open_case(workspace, 1).report.findings.text.endswith("Nodule.")
+    assert find_unsaved_texts(workspace) == {}
+
+
+def test_damage_stays_on_screen_with_the_way_to_restore(add_study, open_desk, workspace):
+    add_study(1)
+    workspace.close()
+    mishaps.overwrite_table(workspace.folder, "annotations")
+    desk = open_desk()
+    desk.wait(lambda: "the database is damaged" in desk.notices())
+    desk.type("Nodule.")
+    desk.wait(lambda: desk.panel.save_status.text() == "Saved")
+    (notice,) = desk.window.notices.notices()
+    assert ("hrgr restore" in notice.text, notice.buttons) == (True, [])
+
+
+@pytest.mark.qt_no_exception_capture
+def test_an_uncaught_error_is_told_without_its_message_and_costs_no_text(desk, workspace, capfd):
+    def fail():
+        raise KeyError(desk.findings)
+
+    with reporting_uncaught_errors(desk.window.uncaught.emit):
+        for start in (lambda: QTimer.singleShot(0, fail), threading.Thread(target=fail).start):
+            desk.type(" Nodule.")
+            start()
+            desk.wait(lambda: "unexpected went wrong (KeyError)" in desk.notices())
+            desk.window.notices.notices()[0].on_click()
+    desk.close()
+    assert open_case(workspace, 1).report.findings.text.endswith("Nodule. Nodule.")
+    log = (workspace.folder / LOG_PATH).read_text(encoding="utf-8")
+    assert ("KeyError" in log, " fail\n" in log) == (True, True)
+    assert "Nodule" not in log + "".join(capfd.readouterr())
+
+
+def test_a_second_copy_is_told_until_the_first_has_gone(desk, open_desk):
+    SecondWindowNotice(
+        desk.window.background.workspace,
+        desk.window.background.lister,
+        desk.window.background.events,
+        desk.window.notifier,
+        desk.window,
+    ).look()
+    desk.wait(lambda: any(desk.window.background.workspace.cache.glob("*.lock")))
+    second = open_desk()
+    SecondWindowNotice(
+        second.window.background.workspace,
+        second.window.background.lister,
+        second.window.background.events,
+        second.window.notifier,
+        second.window,
+    ).look()
+    second.wait(lambda: "HRGR is already open" in second.notices())
+    assert not desk.notices()
+    desk.close()
+    second.wait(lambda: "HRGR is already open" not in second.notices())
+
+
+def test_a_lock_that_came_with_the_folder_from_another_computer_is_no_second_copy(desk, workspace):
+    (workspace.cache / "window.lock").write_text("1\npython\nold-computer\nits-id\nits-boot\n")
+    SecondWindowNotice(
+        desk.window.background.workspace,
+        desk.window.background.lister,
+        desk.window.background.events,
+        desk.window.notifier,
+        desk.window,
+    ).look()
+    answered = []
+    desk.window.background.lister.submit(lambda: None, answered.append)
+    desk.wait(lambda: answered)
+    assert "already open" not in desk.notices()
+
+
+def test_a_launch_from_an_icon_says_in_a_dialog_why_it_failed(theme, tmp_path, monkeypatch):
+    (tmp_path / DATABASE_NAME).write_text("a letter, " * 100, encoding="utf-8")
+    said = []
+
+    def read_and_close():
+        box = QApplication.activeModalWidget()
+        said.append(box.text())
+        box.button(QMessageBox.StandardButton.Close).click()
+
+    QTimer.singleShot(0, read_and_close)
+    with pytest.raises(FileError):
+        application.open_workspace(tmp_path)
+    assert said == [], "A script, which has no terminal either, must not be kept waiting."
+    monkeypatch.setenv("HRGR_DIALOGS", "1")
+    with pytest.raises(FileError) as caught:
+        application.open_workspace(tmp_path)
+    assert (said, "hrgr restore" in said[0]) == ([str(caught.value)], True)

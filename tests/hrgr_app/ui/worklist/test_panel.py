@@ -1,0 +1,202 @@
+from datetime import date
+from functools import partial
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication
+
+from hrgr_app.jobs import lookahead
+from hrgr_app.jobs.model_process import ModelState
+from hrgr_app.services.reading import open_case
+from hrgr_app.services.settings import READ_FIRST
+from hrgr_app.services.triage import mark_urgent
+from hrgr_app.services.worklist import index_backlog
+from hrgr_app.ui.worklist import model
+from hrgr_app.ui.worklist.filters import Filters, Period
+from hrgr_core.reports.report import Report
+from hrgr_db import reports, search, studies
+from hrgr_db import worklist as triage
+from hrgr_db.worklist import RatedFindings, StatusFilter, WorklistOrder
+
+CONTROL = Qt.KeyboardModifier.ControlModifier
+
+
+def rows(desk):
+    listed = desk.window.worklist.model
+    entries = [listed.entry(row) for row in range(listed.rowCount())]
+    return [entry and entry.study.id for entry in entries]
+
+
+def choose(combo, value):
+    combo.setCurrentIndex(combo.findData(value))
+    combo.activated.emit(combo.currentIndex())
+
+
+@pytest.mark.parametrize(
+    ("filters", "first", "last"),
+    [
+        (Filters(period=Period.TODAY), date(2024, 3, 2), None),
+        (Filters(period=Period.WEEK), date(2024, 2, 25), None),
+        (Filters(period=Period.BETWEEN, between=(date.max, date.min)), date.min, date.max),
+        (Filters(between=(date.min, date.max)), None, None),
+    ],
+)
+def test_a_period_becomes_days(filters, first, last):
+    query = filters.query("", date(2024, 3, 2), read_first=False)
+    assert (query.first_day, query.last_day) == (first, last)
+
+
+def test_a_barcode_readers_enter_waits_for_the_results(desk, qtbot):
+    desk.press(Qt.Key.Key_F, CONTROL)
+    qtbot.keyClicks(QApplication.focusWidget(), "number2")
+    desk.press(Qt.Key.Key_Return)
+    desk.wait(desk.window.worklist.table.hasFocus)
+    assert desk.window.worklist.counts.text() == "1 found"
+    desk.press(Qt.Key.Key_Return)
+    desk.wait_for_study(2)
+    assert desk.reading.banner.patient_id.value.text() == "P2"
+
+
+def test_pages_are_read_when_they_are_looked_at(add_study, open_desk, monkeypatch):
+    monkeypatch.setattr(model, "PAGE_SIZE", 2)
+    for number in range(1, 6):
+        add_study(number, PatientName="<b>Bold</b>")
+    desk = open_desk()
+    desk.wait(lambda: rows(desk) == [1, 2, 3, 4, 5])
+    tooltip = desk.window.worklist.model.index(4).data(Qt.ItemDataRole.ToolTipRole)
+    assert "&lt;b&gt;Bold&lt;/b&gt;\nID P5\nBorn 1970-03-15" in tooltip
+
+
+def test_a_study_marked_urgent_rises_and_no_filter_hides_that(desk):
+    worklist = desk.window.worklist
+    desk.wait(lambda: rows(desk) == [1, 2])
+    desk.press(Qt.Key.Key_1, CONTROL)
+    desk.press(Qt.Key.Key_End)
+    desk.press(Qt.Key.Key_F9)
+    desk.wait(lambda: rows(desk) == [2, 1])
+    assert worklist.table.current_entry().study.id == 2
+    assert (desk.session.case.study.id, desk.reading.banner.urgent.isVisible()) == (1, False)
+
+    choose(worklist.filters.status, StatusFilter.SIGNED.value)
+    desk.wait(lambda: rows(desk) == [])
+    assert [notice.text for notice in worklist.notices.notices()] == ["1 urgent not shown"]
+    assert desk.window.top_bar.urgent.text() == "1 urgent"
+    desk.press(Qt.Key.Key_N, CONTROL)
+    desk.wait_for_study(2)
+    assert desk.reading.banner.urgent.isVisible()
+
+
+def test_a_notice_does_not_widen_the_list(desk):
+    panel = desk.window.worklist
+    before = panel.minimumSizeHint().width(), panel.width()
+    panel.search.setText("nobody")
+    desk.wait(panel.notices.notices)
+    QApplication.processEvents()
+    assert (panel.minimumSizeHint().width(), panel.width()) == before
+
+
+def test_waiting_studies_are_drafted_and_rated_but_read_first_hides_it(
+    add_study, open_desk, workspace
+):
+    for number in (1, 2, 3):
+        add_study(number)
+    desk = open_desk("later_is_worse", prepares=True)
+    worklist = desk.window.worklist
+    ratings = worklist.model.ratings
+    desk.wait(lambda: rows(desk) == [3, 2, 1] and worklist.model.entry(2).is_rated)
+    assert [ratings.brief(worklist.model.entry(row))[0] for row in range(3)] == [
+        "Mass +1",
+        "Cardiomegaly",
+        "No flag",
+    ]
+    assert "states: mass, pleural effusion" in worklist.model.index(0).data()
+    prepared = open_case(workspace, 3)
+    assert (prepared.study.status, prepared.report.is_empty) == ("unread", True)
+
+    desk.window.background.model.stop()
+    desk.session.open(3)
+    desk.wait_for_study(3)
+    assert "Study 3 has 1 views." in desk.findings
+    assert desk.window.background.model.state is ModelState.STOPPED
+
+    desk.window.background.settings.set(READ_FIRST, True)
+    desk.wait(lambda: rows(desk) == [1, 2, 3])
+    assert ratings.brief(worklist.model.entry(2))[0] == ""
+    assert "mass" not in worklist.model.index(2).data(Qt.ItemDataRole.ToolTipRole)
+
+
+def test_a_question_is_told_from_a_statement_and_an_earlier_releases_figure_still_shows(
+    add_study, open_desk, workspace
+):
+    given = [
+        (0.81, None),
+        (1.4, RatedFindings(("effusion",), ("pneumothorax",))),
+        (1.6, RatedFindings(("pneumothorax",))),
+        (None, RatedFindings()),
+    ]
+    for number, rating in enumerate(given, 1):
+        add_study(number)
+        with workspace.db.write() as tx:
+            triage.store_rating(tx, studies.get_study(tx, number), *rating)
+    desk = open_desk()
+    worklist = desk.window.worklist
+    desk.wait(lambda: rows(desk) == [3, 2, 4, 1])
+    assert [worklist.model.ratings.brief(worklist.model.entry(row)) for row in range(4)] == [
+        ("Pneumothorax", "error"),
+        ("Pneumothorax? +1", "warning"),
+        ("Not rated", "muted"),
+        ("Model 81%", "text"),
+    ]
+    choose(worklist.filters.order, WorklistOrder.WAITING_TIME.value)
+    desk.wait(lambda: rows(desk) == [1, 2, 3, 4])
+
+
+def test_a_study_that_fails_in_the_background_is_not_asked_for_again(add_study, open_desk, qtbot):
+    for number in (1, 2, 3):
+        add_study(number)
+    desk = open_desk("wrong_study", prepares=True)
+    with qtbot.waitSignal(desk.window.preparer.caught_up, timeout=60_000):
+        pass
+    desk.wait(lambda: all(rows(desk)))
+    assert not any(desk.window.worklist.model.entry(row).is_rated for row in range(3))
+
+
+def test_the_next_study_is_decoded_ahead_and_shown_only_as_itself(add_study, open_desk, workspace):
+    for number in (1, 2, 3):
+        add_study(number, seed=number)
+    desk = open_desk()
+    feed = desk.reading.images
+    desk.wait(lambda: list(feed.prefetch.held) == [2])
+    mark_urgent(workspace, 3, True)
+    desk.window.background.events.look_for_changes()
+    desk.wait(lambda: list(feed.prefetch.held) == [3])
+    ahead = feed.prefetch.held[3]
+    desk.press(Qt.Key.Key_N, CONTROL)
+    desk.wait_for_study(3)
+    assert feed.radiographs == {3: ahead}
+
+    desk.wait(lambda: list(feed.prefetch.held) == [2])
+    desk.session.open(1)
+    desk.wait_for_study(1)
+    desk.wait_for_draft()
+    assert [each.header.patient_id for each in feed.radiographs.values()] == ["P1"]
+
+
+def test_the_search_index_catches_up_before_anyone_searches(
+    add_study, open_desk, workspace, monkeypatch
+):
+    monkeypatch.setattr(lookahead, "_INDEX_AFTER_MS", 0)
+    monkeypatch.setattr(search, "_BATCH", 1)
+    monkeypatch.setattr(lookahead, "index_backlog", partial(index_backlog, tolerated=1))
+    for number in range(3):
+        add_study(number + 1)
+    with workspace.db.write() as tx:
+        for study_id in (1, 2, 3):
+            reports.sign(tx, studies.get_study(tx, study_id), Report(impression="Clear."), None)
+
+    def backlog():
+        with workspace.db.read() as tx:
+            return search.backlog(tx)
+
+    assert backlog() == 3
+    open_desk().wait(lambda: backlog() == 1)
