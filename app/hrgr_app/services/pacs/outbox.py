@@ -27,8 +27,8 @@ def queue_report(tx: Transaction, study_id: int) -> int:
     previous_recipients = outbox.recipient_ids(tx, study_id)
     recipients = [
         key
-        for key, peer in outbox.remote_nodes(tx).items()
-        if peer.takes_reports or key in previous_recipients
+        for key, remote in outbox.remote_nodes(tx).items()
+        if remote.takes_reports or key in previous_recipients
     ]
     if not recipients or not is_clinical_study(studies.get_study(tx, study_id)):
         return 0
@@ -36,7 +36,7 @@ def queue_report(tx: Transaction, study_id: int) -> int:
     # An addendum to an imported report is entered, so that someone sees that it cannot go.
     if signed is None or (signed[1].signer is None and not added):
         return 0
-    return sum(outbox.enqueue(tx, study_id, peer_id, 1 + len(added)) for peer_id in recipients)
+    return sum(outbox.enqueue(tx, study_id, node_id, 1 + len(added)) for node_id in recipients)
 
 
 def is_clinical_study(study: Study) -> bool:
@@ -113,7 +113,7 @@ def queue_signed_report(workspace: Workspace, study_id: int) -> int:
             raise HrgrError(tr("This study has been removed."))
         if not is_clinical_study(study):
             raise HrgrError(tr("Reports of pictures, collections and the sample are not sent."))
-        if not any(peer.takes_reports for peer in outbox.remote_nodes(tx).values()):
+        if not any(remote.takes_reports for remote in outbox.remote_nodes(tx).values()):
             raise HrgrError(tr("No connection is set to take reports."))
         return queue_report(tx, study_id)
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import date, time
 from functools import partial
+from typing import TYPE_CHECKING
 
 from hrgr_app.services.pacs.nodes import local_node, remote_nodes
 from hrgr_app.services.pacs.outbox import is_clinical_study
@@ -14,12 +15,6 @@ from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import HrgrError
 from hrgr_core.interop.network.dimse import QueryResult, StudyMatch, StudyQuery
 from hrgr_core.interop.network.nodes import NodeKind, RemoteNode, RetrieveMethod
-from hrgr_core.interop.network.query_retrieve import (
-    RetrieveScu,
-    SeriesMatch,
-    find_studies,
-    open_retrieve_scu,
-)
 from hrgr_core.interop.network.transport import (
     Cancellation,
     CancelledError,
@@ -32,7 +27,11 @@ from hrgr_db import corrections, rejections, studies, worklist
 from hrgr_db.database import Transaction
 from hrgr_db.records import Exam, Identity, Instance, Status, Study, StudyKind
 
-MAX_PRIORS = 3
+# The window imports this module, so pynetdicom is loaded only when a PACS is first asked.
+if TYPE_CHECKING:
+    from hrgr_core.interop.network.query_retrieve import RetrieveScu, SeriesMatch
+
+_MAX_PRIORS = 3
 
 
 @dataclass
@@ -52,6 +51,8 @@ def search_pacs(
     workspace: Workspace, remote: RemoteNode, query: StudyQuery, cancellation: Cancellation
 ) -> QueryResult:
     """Query a PACS for studies. A query for everything is refused."""
+    from hrgr_core.interop.network.query_retrieve import find_studies
+
     if not query.is_narrowed:
         raise HrgrError(tr("Give a name, a patient ID, an accession number or a date."))
     local, encoding = local_node(workspace), fallback_encoding(workspace)
@@ -71,6 +72,8 @@ def retrieve_studies(
     An image that did not arrive shows as missing. `after_series` gets the study's UID after each
     series, however that ended.
     """
+    from hrgr_core.interop.network.query_retrieve import open_retrieve_scu
+
     local, result = local_node(workspace), RetrieveResult()
     if remote.retrieval is RetrieveMethod.MOVE and not local.receives:
         problem = tr("{} sends studies to this station's receiver, which is switched off.")
@@ -115,7 +118,7 @@ def retrieve_priors(
                     holders.setdefault(found.uid, (found, remote))
         except RemoteNodeError as error:
             result.add_problem(str(error))
-    latest = sorted(holders.values(), key=lambda pair: pair[0].moment, reverse=True)[:MAX_PRIORS]
+    latest = sorted(holders.values(), key=lambda pair: pair[0].moment, reverse=True)[:_MAX_PRIORS]
     with workspace.db.read() as tx:
         here = [s for found, _ in latest for s in studies.with_uid(tx, found.uid, StudyKind.DICOM)]
     to_be_read = {study.id for study in here if study.status is not Status.PRIOR}
@@ -159,7 +162,7 @@ def is_same_patient(found: StudyMatch, identity: Identity) -> bool:
 def _retrieve_study(
     workspace: Workspace,
     remote: RemoteNode,
-    scu: RetrieveScu,
+    scu: "RetrieveScu",
     uid: str,
     result: RetrieveResult,
     after_series: Callable[[str], object],
@@ -194,7 +197,7 @@ def _retrieve_study(
 
 
 def _record_missing(
-    workspace: Workspace, uid: str, all_series: list[SeriesMatch]
+    workspace: Workspace, uid: str, all_series: list["SeriesMatch"]
 ) -> tuple[list[int], bool]:
     """Record the images that did not arrive, lest a study without its lateral look complete.
 

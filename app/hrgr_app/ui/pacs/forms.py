@@ -9,10 +9,8 @@ from shiboken6 import isValid
 
 from hrgr_app.jobs.network import NetworkJobs
 from hrgr_app.jobs.task_queue import TaskQueue
-from hrgr_app.ui.common.dialogs import TaskDialog, button, choice
+from hrgr_app.ui.common.dialogs import TaskDialog
 from hrgr_core.interop.network.transport import Cancellation
-
-__all__ = ["DepartmentDialog", "PortField", "button", "choice", "tick_box"]
 
 _Result = TypeVar("_Result")
 

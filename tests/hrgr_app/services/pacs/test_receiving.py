@@ -38,16 +38,16 @@ def problems():
 
 
 @pytest.fixture
-def reception(workspace, problems):
+def receiver(workspace, problems):
     with closing(ReceiverController(workspace, problems.append)) as opened:
         yield opened
 
 
 @pytest.fixture
-def listen(workspace, reception):
+def listen(workspace, receiver):
     def start(*caller, **changes):
         station = switch_receiver_on(workspace, *caller, **changes)
-        reception.follow_settings()
+        receiver.follow_settings()
         return station.port
 
     return start
@@ -62,21 +62,21 @@ def stored_files(workspace):
     return [workspace.image_file(image) for case in cases for image in case.images]
 
 
-def test_it_is_off_until_switched_on_and_then_on_loopback_only(workspace, reception, listen):
-    reception.follow_settings()
-    assert reception.listening_as is None
+def test_it_is_off_until_switched_on_and_then_on_loopback_only(workspace, receiver, listen):
+    receiver.follow_settings()
+    assert receiver.listening_as is None
     with pytest.raises(HrgrError, match="at least one allowed sender"):
         save_local_node(workspace, LocalNode(receives=True))
     port = listen()
-    listener = reception._receiver._server.socket
+    listener = receiver._scp._server.socket
     assert listener.getsockname() == ("127.0.0.1", port)
     save_local_node(workspace, replace(local_node(workspace), receives=False))
-    reception.follow_settings()
+    receiver.follow_settings()
     assert listener.fileno() == -1
 
 
 @pytest.mark.both_databases
-def test_it_belongs_to_one_station_and_one_window(workspace, reception, listen, monkeypatch):
+def test_it_belongs_to_one_station_and_one_window(workspace, receiver, listen, monkeypatch):
     listen()
     with closing(ReceiverController(workspace, pytest.fail)) as second:
         with pytest.raises(CannotReceiveError, match="Another program or window is using port"):
@@ -85,7 +85,7 @@ def test_it_belongs_to_one_station_and_one_window(workspace, reception, listen, 
             patch.setenv("HRGR_STATION", "next door")
             second.follow_settings()
             assert second.listening_as is None
-        reception.close()
+        receiver.close()
         second.follow_settings()
         assert second.listening_as
 
@@ -163,9 +163,9 @@ def test_an_image_that_cannot_be_committed_is_not_acknowledged(
     port = switch_receiver_on(workspace).port
     with (
         Workspace(workspace.folder) as other,
-        closing(ReceiverController(other, problems.append)) as reception,
+        closing(ReceiverController(other, problems.append)) as receiver,
     ):
-        reception.follow_settings()
+        receiver.follow_settings()
         with workspace.db.write() as tx:
             tx.connection()
             assert "(Refused: OutOfResources)" in storescu(port, film(tmp_path))
@@ -256,7 +256,7 @@ def test_half_an_image_or_an_endless_one_leaves_nothing(workspace, listen, tmp_p
 
 
 def test_over_tls_a_caller_needs_a_certificate_and_a_silent_one_holds_nobody_up(
-    workspace, reception, listen, problems, tmp_path, authority, stranger
+    workspace, receiver, listen, problems, tmp_path, authority, stranger
 ):
     def send(holder):
         secure = ["+tls", holder["private_key"], holder["certificate"], "-pw"]
@@ -269,7 +269,7 @@ def test_over_tls_a_caller_needs_a_certificate_and_a_silent_one_holds_nobody_up(
         assert STORED not in send(stranger.issue("modality"))
         assert stored_files(workspace) == []
         assert STORED in send(authority.issue("modality"))
-        reception.close()
+        receiver.close()
         assert silent.recv(1) == b""
     assert set(problems) == {"A caller at 127.0.0.1 was turned away: it did not agree on TLS."}
 

@@ -1,7 +1,9 @@
 """The outbox, with a real Orthanc and a small RIS."""
 
+import json
 import ssl
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from datetime import timedelta
 from functools import partial
 from io import BytesIO
@@ -9,6 +11,7 @@ from io import BytesIO
 import pytest
 from pydicom import dcmread
 
+from hrgr_app.cli.main import main
 from hrgr_app.services import reading
 from hrgr_app.services.annotations import save_annotation
 from hrgr_app.services.importing.paths import import_paths
@@ -31,6 +34,7 @@ from hrgr_core.interop.network.nodes import CharacterSet, LocalNode
 from hrgr_core.interop.network.transport import Cancellation
 from hrgr_core.reports.provenance import SourcedText
 from hrgr_core.reports.report import Report
+from hrgr_core.translation import LANGUAGE_VARIABLE, Message
 from hrgr_db import outbox, reports, studies
 from hrgr_db.records import DeliveryState
 from tests.support.department import add_addendum, film, report_text, sign, signed_study, states
@@ -49,15 +53,15 @@ def send_again(workspace, **options):
 
 
 def failure(workspace):
-    return outbox_entries(workspace)[0].failure
+    return str(Message.decode(outbox_entries(workspace)[0].failure))
 
 
 def test_a_report_and_its_addendum_reach_the_pacs_in_each_form_once(
     workspace, orthanc, tmp_path, qapp, monkeypatch
 ):
-    def c_store(station, peer, content, cancellation, store=sending.c_store):
+    def c_store(local, remote, content, cancellation, store=sending.c_store):
         offered.append(dcmread(BytesIO(content)).Modality)
-        store(station, peer, content, cancellation)
+        store(local, remote, content, cancellation)
 
     offered = []
     monkeypatch.setattr(sending, "c_store", c_store)
@@ -186,7 +190,7 @@ def test_a_ris_over_tls_gets_nothing_unless_its_certificate_is_trusted(
 
 
 @pytest.mark.both_databases
-def test_an_absent_peer_is_tried_once_a_round_less_and_less_often_and_holds_up_no_other(
+def test_an_absent_node_is_tried_once_a_round_less_and_less_often_and_holds_up_no_other(
     workspace, ris, tmp_path, closed_port
 ):
     save_remote_node(workspace, ris.peer(name="Away", port=closed_port))
@@ -195,7 +199,10 @@ def test_an_absent_peer_is_tried_once_a_round_less_and_less_often_and_holds_up_n
         signed_study(workspace, tmp_path, study)
     assert (send(workspace), send(workspace)) == (2, 0)
     away = [entry for entry in outbox_entries(workspace) if entry.peer.name == "Away"]
-    assert [(e.attempts, "is not listening" in e.failure) for e in away] == [(1, True), (0, True)]
+    assert [(e.attempts, "is not listening" in str(Message.decode(e.failure))) for e in away] == [
+        (1, True),
+        (0, True),
+    ]
     assert [retry_delay(n).seconds for n in (1, 2, 3, 7, 9999)] == [10, 20, 40, 600, 600]
     with pytest.raises(HrgrError, match="still wait"):
         remove_remote_node(workspace, "Away")
@@ -322,7 +329,7 @@ def test_a_ris_is_spoken_to_in_its_own_character_set(workspace, ris, tmp_path):
     save_remote_node(workspace, ris.peer(message_characters=CharacterSet.GB18030))
     signed_study(workspace, tmp_path, SpecificCharacterSet="ISO_IR 192", PatientName="王^芳")
     send(workspace)
-    assert ("王^芳" in ris.messages[0], "无此申请" in outbox_entries(workspace)[0].failure) == (
+    assert ("王^芳" in ris.messages[0], "无此申请" in failure(workspace)) == (
         True,
         True,
     )
@@ -333,3 +340,35 @@ def test_a_ris_is_spoken_to_in_its_own_character_set(workspace, ris, tmp_path):
         [DeliveryState.REFUSED],
         1,
     )
+
+
+@pytest.mark.parametrize("senders_language", ["en", "zh_CN"])
+def test_each_reader_sees_a_failure_in_their_own_language(
+    workspace, ris, tmp_path, closed_port, monkeypatch, senders_language
+):
+    save_remote_node(workspace, ris.peer(name="A {0} RIS", port=closed_port))
+    signed_study(workspace, tmp_path)
+    monkeypatch.setenv(LANGUAGE_VARIABLE, senders_language)
+    assert send(workspace) == 0
+    monkeypatch.setenv(LANGUAGE_VARIABLE, "en")
+    assert failure(workspace) == f"A {{0}} RIS is not listening at 127.0.0.1, port {closed_port}."
+    monkeypatch.setenv(LANGUAGE_VARIABLE, "zh_CN")
+    assert failure(workspace) == f"A {{0}} RIS 未在 127.0.0.1 的端口 {closed_port} 上监听。"
+
+
+def test_a_failure_is_listed_as_plain_text_however_it_was_stored(
+    workspace, ris, tmp_path, closed_port, monkeypatch, capsys
+):
+    def listed():
+        with suppress(SystemExit):
+            main(["outbox", "list", "--json", "--workspace", str(workspace.folder)])
+        return json.loads(capsys.readouterr().out)["failure"]
+
+    save_remote_node(workspace, ris.peer(port=closed_port))
+    signed_study(workspace, tmp_path)
+    send(workspace)
+    assert listed() == f"RIS is not listening at 127.0.0.1, port {closed_port}."
+    released_text = "RIS did not accept the report (AE: no {order})."
+    monkeypatch.setattr(Message, "encode", lambda _: released_text)
+    send_again(workspace)
+    assert listed() == released_text
