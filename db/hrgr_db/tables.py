@@ -1,4 +1,4 @@
-"""The database schema. docs/developer/stored-formats.md describes it, and any change needs a migration."""
+"""The database schema. Any change needs a migration; see docs/developer/stored-formats.md."""
 
 from datetime import date, datetime, time
 from enum import StrEnum
