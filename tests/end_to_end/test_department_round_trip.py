@@ -6,7 +6,7 @@ from hrgr_app.services.pacs.nodes import save_remote_node
 from hrgr_app.services.users import choose_user
 from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.common.theme import apply_theme
-from hrgr_app.ui.pacs.search_dialog import SearchDialog
+from hrgr_app.ui.pacs.search import SearchDialog
 from hrgr_core.imaging.sample import sample_study
 from hrgr_db.records import DeliveryState
 from tests.end_to_end.test_read_and_sign import fill_fields, sign_in_spite_of_problems

@@ -124,8 +124,7 @@ def _image_ids(workspace: "Workspace", study_id: int, places: str) -> tuple[int,
 
 def _pdf_writer() -> "PdfWriter":
     try:
-        from hrgr_app.ui.export.headless import ensure_application
-        from hrgr_app.ui.export.pdf import write_pdf
+        from hrgr_app.ui.export.pdf import ensure_application, write_pdf
     except ImportError as error:
         raise HrgrError(f"A PDF needs Qt, which cannot be loaded ({error}).") from error
     ensure_application()

@@ -51,8 +51,7 @@ def send(context: typer.Context, workspace: WorkspaceOption = None) -> None:
     with open_workspace(context, workspace) as opened:
         pdf_writer = None
         if any(peer.takes_reports and peer.takes_pdf for peer in remote_nodes(opened)):
-            from hrgr_app.ui.export.headless import ensure_application
-            from hrgr_app.ui.export.pdf import write_pdf
+            from hrgr_app.ui.export.pdf import ensure_application, write_pdf
 
             ensure_application()
             pdf_writer = write_pdf

@@ -10,7 +10,7 @@ from hrgr_app.services.reading import open_case, save_report
 from hrgr_app.services.users import choose_user
 from hrgr_app.ui.corrections.audit_trail import AuditTrailDialog
 from hrgr_app.ui.corrections.dialogs import CorrectionDialog, MoveDialog, RemovedStudiesDialog
-from hrgr_app.ui.pacs.outbox_dialog import OutboxDialog
+from hrgr_app.ui.pacs.outbox import OutboxDialog
 from hrgr_core.interop.network.transport import Cancellation
 from hrgr_core.reports.provenance import SourcedText
 from hrgr_core.reports.report import Report

@@ -11,11 +11,9 @@ from hrgr_app.services.pacs.nodes import remote_nodes, save_remote_node
 from hrgr_app.services.pacs.outbox import outbox_entries
 from hrgr_app.services.reading import open_case
 from hrgr_app.services.worklist import all_studies
-from hrgr_app.ui.pacs.connections_dialog import ConnectionsDialog
-from hrgr_app.ui.pacs.outbox_dialog import OutboxDialog
-from hrgr_app.ui.pacs.peer_dialog import PeerDialog
-from hrgr_app.ui.pacs.search_dialog import SearchDialog
-from hrgr_app.ui.pacs.station_dialog import StationDialog
+from hrgr_app.ui.pacs.connections import ConnectionsDialog, LocalNodeDialog, RemoteNodeDialog
+from hrgr_app.ui.pacs.outbox import OutboxDialog
+from hrgr_app.ui.pacs.search import SearchDialog
 from hrgr_db.records import DeliveryState
 from tests.support.department import cells, film, opened, signed_study, states, storescu
 from tests.support.orthanc import running_orthanc
@@ -51,7 +49,7 @@ def test_a_pacs_is_tested_saved_and_removed(desk, workspace, orthanc):
     assert not desk.window.commands["search_pacs"].isEnabled()
     connections = opened(desk, ConnectionsDialog, "connections")
     connections.add_pacs.click()
-    dialog = opened(desk, PeerDialog)
+    dialog = opened(desk, RemoteNodeDialog)
     dialog.save_button.click()
     desk.wait(lambda: "is not a host name" in dialog.outcome.text())
     dialog.host.setText("127.0.0.1")
@@ -79,7 +77,7 @@ def test_a_received_study_is_listed_and_drafted_while_the_open_one_stays(
     desk.wait_for_draft()
     assert not signs.receiver.isVisible()
     opened(desk, ConnectionsDialog, "connections").station_button.click()
-    dialog = opened(desk, StationDialog)
+    dialog = opened(desk, LocalNodeDialog)
     dialog.receives.setChecked(True)
     dialog.port.setText(str(port))
     dialog.save_button.click()

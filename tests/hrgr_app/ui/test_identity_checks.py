@@ -9,8 +9,8 @@ from hrgr_app.services.pacs.nodes import remote_nodes, save_remote_node
 from hrgr_app.services.worklist import all_studies
 from hrgr_app.ui.corrections.audit_trail import AuditTrailDialog
 from hrgr_app.ui.corrections.dialogs import MoveDialog
-from hrgr_app.ui.pacs.outbox_dialog import OutboxDialog
-from hrgr_app.ui.pacs.peer_dialog import PeerDialog
+from hrgr_app.ui.pacs.connections import RemoteNodeDialog
+from hrgr_app.ui.pacs.outbox import OutboxDialog
 from tests.support.corrections import remove
 from tests.support.deliveries import write_rejection_note
 from tests.support.department import cells, film, opened, sign, signed_study, states
@@ -62,7 +62,7 @@ def test_a_reader_consents_to_unchecked_sending_by_name(desk, workspace, tmp_pat
         signed_study(workspace, tmp_path, 3)
         desk.window.background.department.look()
         desk.wait(lambda: "could not be delivered" in desk.notices())
-        dialog = PeerDialog(
+        dialog = RemoteNodeDialog(
             desk.window.background.workspace,
             desk.window.background.database,
             desk.window.background.department,

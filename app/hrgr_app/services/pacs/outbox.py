@@ -4,7 +4,7 @@ them.
 
 from collections.abc import Collection
 
-from hrgr_app.services.export.holds import local_hold_reasons
+from hrgr_app.services.export.release import local_hold_reasons
 from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import HrgrError
 from hrgr_core.translation import tr

@@ -8,8 +8,14 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import timedelta
 
-from hrgr_app.services.export.holds import HoldReason, describe_hold_reasons, local_hold_reasons
-from hrgr_app.services.export.release import ExportFormat, ExportRequest, IdentityConflictError
+from hrgr_app.services.export.release import (
+    ExportFormat,
+    ExportRequest,
+    HoldReason,
+    IdentityConflictError,
+    describe_hold_reasons,
+    local_hold_reasons,
+)
 from hrgr_app.services.export.reports import PdfWriter, export_report
 from hrgr_app.services.failures import describe_failure
 from hrgr_app.services.pacs.nodes import local_node, remote_nodes

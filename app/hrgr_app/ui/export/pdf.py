@@ -1,15 +1,26 @@
 """A report as a PDF."""
 
+import re
 import string
+import sys
+from collections.abc import Iterable
 
 from PySide6.QtCore import QBuffer, QIODevice, QLocale, QMarginsF
-from PySide6.QtGui import QPagedPaintDevice, QPageLayout, QPageSize, QPdfWriter
+from PySide6.QtGui import (
+    QFont,
+    QPagedPaintDevice,
+    QPageLayout,
+    QPageSize,
+    QPdfWriter,
+    QRawFont,
+    QTextLayout,
+)
+from PySide6.QtWidgets import QApplication
 
-from hrgr_app.ui.export.pages import Pages
-from hrgr_app.ui.export.text_layer import with_true_characters
-from hrgr_app.ui.export.typesetting import POINT, Style
+from hrgr_app.ui.export.page_layout import POINT, ReportPages, TextStyle
 from hrgr_core.interop.key_images import PrintableReport
 
+# MERGED pdf: A report as a PDF.
 _MARGINS_MM = QMarginsF(20, 16, 20, 14)
 _LETTER_COUNTRIES = (QLocale.Country.UnitedStates, QLocale.Country.Canada)
 
@@ -25,11 +36,66 @@ def write_pdf(document: PrintableReport) -> bytes:
     is_letter = QLocale.system().territory() in _LETTER_COUNTRIES
     writer.setPageSize(QPageSize.PageSizeId.Letter if is_letter else QPageSize.PageSizeId.A4)
     set_margins(writer)
-    Pages(document, writer).paint()
+    ReportPages(document, writer).paint()
     words = "".join(document.report.captions.values()) + string.printable
-    fonts = (Style(is_bold=is_bold).font() for is_bold in (False, True))
+    fonts = (TextStyle(is_bold=is_bold).font() for is_bold in (False, True))
     return with_true_characters(bytes(buffer.data().data()), document.text + words, fonts)
 
 
 def set_margins(device: QPagedPaintDevice) -> None:
     device.setPageMargins(_MARGINS_MM, QPageLayout.Unit.Millimeter)
+
+
+# MERGED text_layer: Mending the characters that a PDF gives to whoever searches it or copies from it.
+# MERGED
+# MERGED Qt names each glyph by the lowest code point that the font draws with it. In Chinese fonts that
+# MERGED makes the everyday 心 the radical ⼼, and a space a tab: the page looks right, but a search fails.
+_CHARACTER_MAP = re.compile(rb"beginbfrange\n[][<>0-9A-F \n]+endbfrange")
+_TARGETS = re.compile(rb"\[[<>0-9A-F \n]+\]|^(<[0-9A-F]{4}>) \1 <[0-9A-F]{4}>", re.MULTILINE)
+_CODE = re.compile(rb"<([0-9A-F]{4})>")
+
+
+def with_true_characters(pdf: bytes, text: str, fonts: Iterable[QFont]) -> bytes:
+    """`text` holds every character on the pages. No byte moves, so the file's index stays true."""
+    used = sorted({each for each in text if each.isprintable() or each == "\u3000"} | {" "})
+    used = [each for each in used if ord(each) <= 0xFFFF]
+    by_glyph = [
+        (face, {_glyph(face, each): each for each in used if face.supportsCharacter(ord(each))})
+        for font in fonts
+        for face in _faces("".join(used), font)
+    ]
+
+    def mend_code(match: re.Match[bytes]) -> bytes:
+        named = chr(int(match[1], 16))
+        if named in used or named == "\0":
+            return match[0]
+        twins = (glyphs.get(_glyph(face, named)) for face, glyphs in by_glyph)
+        return b"<%04X>" % ord(next(filter(None, twins), named))
+
+    def mend_targets(match: re.Match[bytes]) -> bytes:
+        glyphs_end = match[0].rindex(b"<") if match[1] else 0
+        return match[0][:glyphs_end] + _CODE.sub(mend_code, match[0][glyphs_end:])
+
+    return _CHARACTER_MAP.sub(lambda found: _TARGETS.sub(mend_targets, found[0]), pdf)
+
+
+def _faces(text: str, font: QFont) -> list[QRawFont]:
+    """The font itself, and those that stand in for it."""
+    layout = QTextLayout(text, font)
+    layout.beginLayout()
+    layout.createLine()
+    layout.endLayout()
+    return [run.rawFont() for run in layout.glyphRuns()]
+
+
+def _glyph(face: QRawFont, character: str) -> int:
+    return face.glyphIndexesForString(character)[0]
+
+
+# MERGED headless: Qt for the command line, which lays out pages without a display.
+def ensure_application() -> None:
+    """Fonts need one. Call it on the main thread."""
+    if QApplication.instance() is None:
+        # Windows and macOS need no display, and only their own platforms find their fonts.
+        platform = [] if sys.platform in ("win32", "darwin") else ["-platform", "offscreen"]
+        QApplication(["hrgr", *platform])

@@ -18,9 +18,9 @@ from hrgr_app.ui.common.commands import Command, CommandMenus, key_names
 from hrgr_app.ui.common.notices import Level, Notice, NoticeList, Notifier
 from hrgr_app.ui.common.reader import Reader
 from hrgr_app.ui.corrections.controller import CorrectionCommands, CorrectionController
-from hrgr_app.ui.export.exporter import Exporter
+from hrgr_app.ui.export.controller import ExportController
 from hrgr_app.ui.image_tools.tools import ImageTools
-from hrgr_app.ui.pacs.desk import DepartmentDesk
+from hrgr_app.ui.pacs.controller import PacsController
 from hrgr_app.ui.reading.unsaved import RecoveryCopy
 from hrgr_app.ui.reading.view import ReadingView
 from hrgr_app.ui.settings import SettingsDialog
@@ -87,7 +87,7 @@ class MainWindow(QMainWindow):
             self.reader,
         )
         self.empty_state = EmptyState()
-        self.department = DepartmentDesk(
+        self.department = PacsController(
             jobs.workspace,
             jobs.database,
             jobs.events,
@@ -354,7 +354,7 @@ class Menus(QObject):
         backups = BackupController(
             window.background.workspace, window.background.backups, window.notifier, window
         )
-        exporter = Exporter(
+        exporter = ExportController(
             window.background.workspace,
             window.background.database,
             window.background.lister,

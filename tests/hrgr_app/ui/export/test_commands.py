@@ -4,11 +4,13 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 
-from hrgr_app.ui.export.choice_dialog import ChoiceDialog
-from hrgr_app.ui.export.file_dialog import ReportFileDialog
-from hrgr_app.ui.export.letterhead_dialog import LetterheadDialog
-from hrgr_app.ui.export.printing import PrintDialog
-from hrgr_app.ui.export.research_dialog import ResearchDialog
+from hrgr_app.ui.export.report_dialogs import (
+    ExportOptionsDialog,
+    LetterheadDialog,
+    PrintDialog,
+    ReportFileDialog,
+)
+from hrgr_app.ui.export.research_dialogs import ResearchDialog
 from tests.support.exporting import pdf_pages
 
 COPY = Qt.Key.Key_Y, Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
@@ -74,7 +76,7 @@ def test_a_failed_copy_does_not_leave_another_patients_report_to_paste(desk):
 
 def test_a_draft_is_offered_only_for_people_and_the_dialog_goes_with_its_study(desk):
     run(desk, "export_report")
-    dialog = shown(desk, ChoiceDialog)
+    dialog = shown(desk, ExportOptionsDialog)
     assert [dialog.format.itemData(n) for n in range(dialog.format.count())] == ["pdf", "text"]
     with desk.qtbot.waitSignal(dialog.rejected):
         desk.session.open(2)
@@ -92,7 +94,7 @@ def test_a_pdf_has_the_heading_the_ticked_images_and_no_unsigned_addendum(signed
     desk.reading.addenda.begin()
     desk.type("Half a thought", desk.panel.addenda.editor)
     run(desk, "export_report")
-    dialog = shown(desk, ChoiceDialog)
+    dialog = shown(desk, ExportOptionsDialog)
     assert [box.isChecked() for box in dialog.images.values()] == [True, False]
     for box in dialog.images.values():
         box.toggle()
@@ -110,7 +112,7 @@ def test_an_identity_conflict_must_be_ticked_off(signed_desk, clinic, tmp_path):
     desk.session.refresh()
     desk.wait(lambda: desk.session.case.conflicts)
     run(desk, "export_report")
-    dialog = shown(desk, ChoiceDialog)
+    dialog = shown(desk, ExportOptionsDialog)
     dialog.format.setCurrentIndex(dialog.format.findData("hl7"))
     assert not dialog.button.isEnabled()
     dialog.identity_checked.click()
@@ -123,7 +125,7 @@ def test_printing_gives_the_same_pages_and_says_where(signed_desk, tmp_path, mon
     told = []
     monkeypatch.setattr(signed_desk.window.status, "tell", told.append)
     run(signed_desk, "print_report")
-    shown(signed_desk, ChoiceDialog).button.click()
+    shown(signed_desk, ExportOptionsDialog).button.click()
     dialog = shown(signed_desk, PrintDialog)
     dialog.printer().setOutputFileName(str(tmp_path / "printed.pdf"))
     with signed_desk.qtbot.waitSignal(dialog.printed):

@@ -1,4 +1,4 @@
-from hrgr_app.ui.export.words_dialog import WordsDialog
+from hrgr_app.ui.export.research_dialogs import MaskedWordsDialog
 from tests.support.templates import sign_reports
 
 SENTENCES = ["An azygos lobe is present.", "There is a cervical rib.", "Pectus excavatum."]
@@ -77,7 +77,7 @@ def test_a_word_approved_in_the_window_lets_its_sentence_be_suggested(workspace,
     bench = open_bench()
     assert bench.page.inbox.listed == []
     bench.desk.window.commands["masked_words"].trigger()
-    dialog = bench.desk.window.findChild(WordsDialog)
+    dialog = bench.desk.window.findChild(MaskedWordsDialog)
     bench.desk.wait(dialog.masked.topLevelItemCount)
     dialog.masked.go_to(0)
     dialog.approve_button.click()

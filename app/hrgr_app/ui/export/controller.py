@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QGuiApplication
@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QDialog, QWidget
 
 from hrgr_app.jobs.settings import Settings
 from hrgr_app.jobs.task_queue import TaskQueue
+from hrgr_app.jobs.workspace_events import WorkspaceEvents
 from hrgr_app.services.export.release import DisplayedReport, ExportFormat, ExportRequest
 from hrgr_app.services.export.reports import (
     ExportResult,
@@ -21,10 +22,10 @@ from hrgr_app.services.export.reports import (
 from hrgr_app.services.failures import describe_failure
 from hrgr_app.services.reading import Case
 from hrgr_app.services.workspace import Workspace
+from hrgr_app.ui.common.commands import Command
 from hrgr_app.ui.common.notices import Level, Notifier
-from hrgr_app.ui.export.choice_dialog import Choice, ChoiceDialog
-from hrgr_app.ui.export.file_dialog import ReportFileDialog
 from hrgr_app.ui.export.pdf import write_pdf
+from hrgr_app.ui.export.report_dialogs import ExportOptions, ExportOptionsDialog, ReportFileDialog
 from hrgr_app.ui.image_tools.keeping import Keeping
 from hrgr_app.ui.reading.view import ReadingView
 from hrgr_core.errors import HrgrError
@@ -33,6 +34,11 @@ from hrgr_core.interop.outgoing_report import OutgoingReport
 from hrgr_core.translation import tr
 from hrgr_db.audit import AuditAction
 
+if TYPE_CHECKING:
+    pass
+
+
+# MERGED open_report: Copying, printing and saving the report that is on screen.
 _Result = TypeVar("_Result")
 _WARNING, _FAILURE = "export warning", "export failure"
 
@@ -71,14 +77,14 @@ class OpenReport(QObject):
             copy = partial(export_report, self._workspace)
             self._run(
                 case,
-                Choice(ExportFormat.TEXT),
+                ExportOptions(ExportFormat.TEXT),
                 copy,
                 lambda e: self._finish(put(e), e.warnings),
                 AuditAction.COPIED,
             )
 
     def save(self) -> None:
-        def choose_file(case: Case, choice: Choice) -> None:
+        def choose_file(case: Case, choice: ExportOptions) -> None:
             dialog = ReportFileDialog(case, choice.format, self._settings, self._window)
             dialog.fileSelected.connect(lambda name: self._save(case, choice, Path(name)))
             self._open(dialog)
@@ -86,19 +92,21 @@ class OpenReport(QObject):
         self._choose(choose_file, is_printing=False)
 
     def print(self) -> None:
-        def prepare(case: Case, choice: Choice) -> None:
+        def prepare(case: Case, choice: ExportOptions) -> None:
             read = partial(printable_report, self._workspace)
             self._run(case, choice, read, partial(self._print, case), AuditAction.PRINTED)
 
         self._choose(prepare, is_printing=True)
 
-    def _choose(self, then: Callable[[Case, Choice], object], *, is_printing: bool) -> None:
+    def _choose(self, then: Callable[[Case, ExportOptions], object], *, is_printing: bool) -> None:
         if case := self._reading.session.case:
             room = self._reading.viewer.room
             room.finish_typing()
             marked = [each.image_id for each in room.lightbox.sheet.annotations.values()]
             settings = self._settings
-            dialog = ChoiceDialog(case, marked, settings, self._window, is_printing=is_printing)
+            dialog = ExportOptionsDialog(
+                case, marked, settings, self._window, is_printing=is_printing
+            )
             dialog.accepted.connect(lambda: then(case, dialog.choice()))
             self._open(dialog)
 
@@ -108,7 +116,7 @@ class OpenReport(QObject):
         self._reading.session.opened.connect(dialog.reject)
         QDialog.open(dialog)  # PySide hides this form of `open` on a print dialog.
 
-    def _save(self, case: Case, choice: Choice, path: Path) -> None:
+    def _save(self, case: Case, choice: ExportOptions, path: Path) -> None:
         workspace = self._workspace
 
         def write(export: ExportRequest) -> tuple[ExportResult, list[Path]]:
@@ -122,7 +130,7 @@ class OpenReport(QObject):
         self._run(case, choice, write, tell)
 
     def _print(self, case: Case, document: PrintableReport) -> None:
-        from hrgr_app.ui.export.printing import PrintDialog
+        from hrgr_app.ui.export.report_dialogs import PrintDialog
 
         def tell(file: str) -> None:
             # Where there is no printer, the dialog's default is a file.
@@ -138,7 +146,7 @@ class OpenReport(QObject):
     def _run(
         self,
         case: Case,
-        choice: Choice,
+        choice: ExportOptions,
         task: Callable[[ExportRequest], _Result],
         on_result: Callable[[_Result], object],
         act: AuditAction = AuditAction.EXPORTED,
@@ -196,3 +204,103 @@ class OpenReport(QObject):
 
 def _patient(report: OutgoingReport) -> str:
     return report.patient.name or report.study.label or report.patient.patient_id
+
+
+# MERGED exporter: The window's commands that take a report out of the app.
+class ExportController(QObject):
+    """What the commands need is imported on their first use, to keep it out of the launch."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        database: TaskQueue,
+        lister: TaskQueue,
+        exporter: TaskQueue,
+        settings: Settings,
+        events: WorkspaceEvents,
+        notifier: Notifier,
+        reading: ReadingView,
+        annotations: Keeping,
+        window: QWidget,
+    ) -> None:
+        super().__init__(window)
+        self._workspace = workspace
+        self._database = database
+        self._lister = lister
+        self._exporter = exporter
+        self._settings = settings
+        self._events = events
+        self._notifier = notifier
+        self._reading = reading
+        self._annotations = annotations
+        self._window = window
+        self._open_report: OpenReport | None = None
+
+    def commands(self) -> list[Command]:
+        def of_report(
+            name: str, title: str, run: Callable[["OpenReport"], object], key: str
+        ) -> Command:
+            return Command(
+                name,
+                title,
+                lambda: run(self._report()),
+                (key,),
+                self._has_report,
+                starts_group=name == "copy_report",
+            )
+
+        return [
+            of_report(
+                "copy_report",
+                tr("&Copy the report as text"),
+                lambda r: r.copy(),
+                "Ctrl+Shift+Y",
+            ),
+            of_report("print_report", tr("&Print the report…"), lambda r: r.print(), "Ctrl+P"),
+            of_report("export_report", tr("&Export the report…"), lambda r: r.save(), "Ctrl+E"),
+            Command("export_research", tr("Export for &research…"), self._export_research),
+            Command("masked_words", tr("Masked &words…"), self._review_words),
+            Command("letterhead", tr("&Heading of printed reports…"), self._edit_letterhead),
+        ]
+
+    def _has_report(self) -> bool:
+        """Only while it is in sight, so that nobody exports a patient whom they cannot see."""
+        reading = self._reading
+        is_shown = reading.isVisibleTo(self._window) and reading.session.case is not None
+        return is_shown and not reading.session.is_busy
+
+    def _report(self) -> "OpenReport":
+        pass
+
+        self._open_report = self._open_report or OpenReport(
+            self._workspace,
+            self._lister,
+            self._settings,
+            self._notifier,
+            self._reading,
+            self._annotations,
+            self._window,
+        )
+        return self._open_report
+
+    def _export_research(self) -> None:
+        from hrgr_app.ui.export.research_dialogs import ResearchDialog
+
+        running = self._window.findChild(ResearchDialog)
+        dialog = running or ResearchDialog(
+            self._workspace, self._database, self._exporter, self._events, self._window
+        )
+        dialog.show()
+        dialog.raise_()
+
+    def _review_words(self) -> None:
+        from hrgr_app.ui.export.research_dialogs import MaskedWordsDialog
+
+        MaskedWordsDialog(
+            self._workspace, self._database, self._exporter, self._events, self._window
+        ).open()
+
+    def _edit_letterhead(self) -> None:
+        from hrgr_app.ui.export.report_dialogs import LetterheadDialog
+
+        LetterheadDialog(self._settings, self._window).open()

@@ -1,12 +1,12 @@
-"""The department's commands and notices in the window. Its dialogs load when they are opened."""
+"""In the status bar: the receiver, retrievals and the outbox, each only when there is one."""
 
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtWidgets import QHBoxLayout, QPushButton, QWidget
 
-from hrgr_app.jobs.network import NetworkJobs
+from hrgr_app.jobs.network import NetworkJobs, NetworkStatus
 from hrgr_app.jobs.task_queue import TaskQueue
 from hrgr_app.jobs.workspace_events import WorkspaceEvents
 from hrgr_app.services.failures import describe_failure
@@ -15,18 +15,68 @@ from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.common.commands import Command
 from hrgr_app.ui.common.notices import Level, Notice, Notifier, ProblemList
 from hrgr_app.ui.common.study_text import StudyWords
-from hrgr_app.ui.pacs.retrievals import Retrievals
-from hrgr_app.ui.pacs.signs import DepartmentSigns
+from hrgr_app.ui.common.theme import colour, icon
+from hrgr_app.ui.common.widgets import plain_tooltip
+from hrgr_app.ui.pacs.search import RetrievalController
 from hrgr_app.ui.reading.session import ReadingSession
 from hrgr_core.translation import tr
 
 if TYPE_CHECKING:
     from hrgr_core.interop.key_images import PrintableReport
 
+
+# MERGED signs: In the status bar: the receiver, retrievals and the outbox, each only when there is one.
+class PacsStatusButtons(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._row = QHBoxLayout(self)
+        self._row.setContentsMargins(0, 0, 0, 0)
+        self._row.setSpacing(0)
+        self.retrieval, self.receiver, self.outbox = self._sign(), self._sign(), self._sign()
+        self.retrieval.setText(tr("Stop retrieving"))
+
+    def show_situation(self, situation: NetworkStatus) -> None:
+        if station := situation.listening_as:
+            self._set(self.receiver, tr("Receiving"), "mdi6.download-network", "muted")
+            where = tr("{} at {}, port {}").format(station.ae_title, station.address, station.port)
+            self.receiver.setToolTip(plain_tooltip(where))
+        elif situation.receiver_failure:
+            self._set(self.receiver, tr("Not receiving"), "mdi6.alert", "error")
+            self.receiver.setToolTip(plain_tooltip(situation.receiver_failure))
+        else:
+            self.receiver.hide()
+        counts = situation.outbox
+        if counts.failing:
+            text = tr("Not sent: {}").format(counts.unsent)
+            self._set(self.outbox, text, "mdi6.alert", "error")
+        elif counts.unsent:
+            text = tr("To send: {}").format(counts.unsent)
+            self._set(self.outbox, text, "mdi6.tray-arrow-up", "warning")
+        elif situation.sends_reports:
+            self._set(self.outbox, tr("Outbox empty"), "mdi6.check", "muted")
+        else:
+            self.outbox.hide()
+
+    def _sign(self) -> QPushButton:
+        sign = QPushButton()
+        sign.setProperty("role", "flat")
+        sign.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._row.addWidget(sign)
+        sign.hide()
+        return sign
+
+    def _set(self, sign: QPushButton, text: str, glyph: str, colour_name: str) -> None:
+        sign.setText(text)
+        sign.setIcon(icon(glyph, colour_name))
+        sign.setStyleSheet(f"QPushButton {{ color: {colour(colour_name).name()}; }}")
+        sign.show()
+
+
+# MERGED desk: The department's commands and notices in the window. Its dialogs load when they are opened.
 _MOST_KEPT = 200
 
 
-class DepartmentDesk(QObject):
+class PacsController(QObject):
     study_chosen = Signal(int)
 
     def __init__(
@@ -48,8 +98,8 @@ class DepartmentDesk(QObject):
         self._window = window
         summary = tr("Problems with studies from the network: {}.")
         self._unread = ProblemList(notifier, window, "arrivals", tr("Network problems"), summary)
-        self.retrievals = Retrievals(workspace, events, department, notifier, self)
-        self.signs = DepartmentSigns()
+        self.retrievals = RetrievalController(workspace, events, department, notifier, self)
+        self.signs = PacsStatusButtons()
         self.signs.receiver.clicked.connect(self.show_connections)
         self.signs.outbox.clicked.connect(self.show_outbox)
         self.signs.retrieval.clicked.connect(self.retrievals.stop)
@@ -84,12 +134,12 @@ class DepartmentDesk(QObject):
         ]
 
     def show_connections(self) -> None:
-        from hrgr_app.ui.pacs.connections_dialog import ConnectionsDialog
+        from hrgr_app.ui.pacs.connections import ConnectionsDialog
 
         ConnectionsDialog(self._workspace, self._database, self._department, self._window).open()
 
     def show_search(self) -> None:
-        from hrgr_app.ui.pacs.search_dialog import SearchDialog
+        from hrgr_app.ui.pacs.search import SearchDialog
 
         dialog = SearchDialog(
             self._workspace, self._database, self._department, self.retrievals, self._window
@@ -98,7 +148,7 @@ class DepartmentDesk(QObject):
         dialog.open()
 
     def show_outbox(self) -> None:
-        from hrgr_app.ui.pacs.outbox_dialog import OutboxDialog
+        from hrgr_app.ui.pacs.outbox import OutboxDialog
 
         dialog = OutboxDialog(self._workspace, self._database, self._department, self._window)
         dialog.study_chosen.connect(self.study_chosen)

@@ -20,7 +20,7 @@ from hrgr_app.ui.common.dialogs import button
 from hrgr_app.ui.common.study_text import StudyWords
 from hrgr_app.ui.common.theme import colour
 from hrgr_app.ui.common.widgets import Table
-from hrgr_app.ui.pacs.forms import DepartmentDialog
+from hrgr_app.ui.pacs.connections import NetworkDialog
 from hrgr_core.translation import Message, tr
 from hrgr_db.outbox import UNSENT, OutboxEntry
 from hrgr_db.records import DeliveryState
@@ -28,7 +28,7 @@ from hrgr_db.records import DeliveryState
 _STATE_COLUMN = 5
 
 
-class OutboxDialog(DepartmentDialog):
+class OutboxDialog(NetworkDialog):
     study_chosen = Signal(int)
 
     def __init__(

@@ -1,0 +1,277 @@
+"""Which format a report goes out in, and with which images."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtPrintSupport import QPrintDialog, QPrinter
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QFileDialog,
+    QFormLayout,
+    QLineEdit,
+    QPlainTextEdit,
+    QVBoxLayout,
+    QWidget,
+)
+
+from hrgr_app.jobs.settings import Settings
+from hrgr_app.services.export.release import (
+    LETTERHEAD,
+    ExportFormat,
+    describe_hold_reasons,
+    hold_reasons,
+)
+from hrgr_app.services.reading import Case
+from hrgr_app.services.settings import Setting
+from hrgr_app.ui.common.widgets import text_label
+from hrgr_app.ui.export.page_layout import ReportPages
+from hrgr_app.ui.export.pdf import set_margins
+from hrgr_core.errors import HrgrError
+from hrgr_core.imaging.views import View
+from hrgr_core.interop.key_images import PrintableReport
+from hrgr_core.interop.outgoing_report import Letterhead
+from hrgr_core.interop.plain_text import clean_text, one_line
+from hrgr_core.io.atomic import PRIVATE
+from hrgr_core.translation import tr
+from hrgr_db.records import Image, Status
+
+# MERGED choice_dialog: Which format a report goes out in, and with which images.
+LAST_FORMAT = Setting("export_format", ExportFormat.PDF)
+
+
+@dataclass(frozen=True)
+class ExportOptions:
+    format: ExportFormat
+    key_images: tuple[int, ...] = ()
+    identity_checked: bool = False
+
+
+class ExportOptionsDialog(QDialog):
+    def __init__(
+        self,
+        case: Case,
+        marked: Sequence[int],
+        settings: Settings,
+        parent: QWidget,
+        *,
+        is_printing: bool,
+    ) -> None:
+        """`marked` has an image's id for each annotation on it."""
+        super().__init__(parent)
+        self.setWindowTitle(tr("Print") if is_printing else tr("Export the report"))
+        study = case.study
+        is_draft = study.status not in (Status.SIGNED, Status.PRELIMINARY)
+        doubts = hold_reasons(study, case.conflicts, case.signed_under)
+        self._has_conflict = bool(doubts)
+        self.format = QComboBox()
+        self.format.setAccessibleName(tr("Format"))
+        for kind, title in self._formats().items():
+            if kind is ExportFormat.PDF or not (is_printing or (is_draft and kind.is_for_machines)):
+                self.format.addItem(title, kind.value)
+        self.format.setCurrentIndex(max(self.format.findData(settings.get(LAST_FORMAT).value), 0))
+        self.images = {
+            image.id: QCheckBox(self._image_title(number, image, marked.count(image.id)))
+            for number, image in enumerate(case.images, 1)
+        }
+        for image_id, box in self.images.items():
+            box.setChecked(image_id in marked)
+        self._conflict = text_label(
+            (str(describe_hold_reasons(doubts)) if doubts else ""), wraps=True
+        )
+        self.identity_checked = QCheckBox(tr("I have &checked who the patient is"))
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        title = tr("&Print…") if is_printing else tr("&Export…")
+        self.button = buttons.addButton(title, QDialogButtonBox.ButtonRole.AcceptRole)
+        self.button.setDefault(True)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        self._lay_out(case, buttons)
+        self.format.setVisible(not is_printing)
+        self.format.currentIndexChanged.connect(self._show_state)
+        self.identity_checked.toggled.connect(self._show_state)
+        if not is_printing:
+            self.accepted.connect(lambda: settings.set(LAST_FORMAT, self.choice().format))
+        self._show_state()
+
+    def choice(self) -> ExportOptions:
+        kind = ExportFormat(self.format.currentData())
+        ticked = tuple(image_id for image_id, box in self.images.items() if box.isChecked())
+        return ExportOptions(
+            kind, ticked if kind.has_pages else (), self.identity_checked.isChecked()
+        )
+
+    def _formats(self) -> dict[ExportFormat, str]:
+        return {
+            ExportFormat.PDF: tr("PDF"),
+            ExportFormat.TEXT: tr("Plain text"),
+            ExportFormat.SR: tr("DICOM structured report"),
+            ExportFormat.DICOM_PDF: tr("PDF inside a DICOM file"),
+            ExportFormat.PRESENTATION_STATE: tr("Annotations, as a DICOM presentation state"),
+            ExportFormat.HL7: tr("HL7 v2.5.1 result message"),
+            ExportFormat.FHIR: tr("FHIR R4 diagnostic report"),
+        }
+
+    def _image_title(self, number: int, image: Image, marks: int) -> str:
+        views = {
+            View.FRONTAL: tr("Frontal"),
+            View.LATERAL: tr("Lateral"),
+            View.UNKNOWN: tr("View unknown"),
+        }
+        pattern = tr("{}. {}, with annotations") if marks else "{}. {}"
+        return pattern.format(number, views[image.instance.view])
+
+    def _lay_out(self, case: Case, buttons: QDialogButtonBox) -> None:
+        who = case.study.patient.identity
+        patient = "  ".join(filter(None, (who.name, who.patient_id))) or case.study.exam.uid
+        column = QVBoxLayout(self)
+        column.setContentsMargins(22, 20, 22, 18)
+        column.setSpacing(8)
+        column.setSizeConstraint(QVBoxLayout.SizeConstraint.SetFixedSize)
+        column.addStrut(420)
+        column.addWidget(text_label(patient, "heading", wraps=True))
+        if case.signature is None:
+            unsigned = tr("This report is not signed, and will be marked so.")
+            column.addWidget(text_label(unsigned, wraps=True))
+        column.addWidget(self.format)
+        if self.images:
+            column.addWidget(text_label(tr("Key images"), "section"))
+        for widget in (*self.images.values(), self._conflict, self.identity_checked, buttons):
+            column.addWidget(widget)
+
+    def _show_state(self) -> None:
+        choice = self.choice()
+        for box in self.images.values():
+            box.setEnabled(choice.format.has_pages)
+        needs_check = self._has_conflict and choice.format.is_for_machines
+        self._conflict.setVisible(needs_check)
+        self.identity_checked.setVisible(needs_check)
+        self.button.setEnabled(choice.identity_checked or not needs_check)
+
+
+# MERGED file_dialog: Where an exported report goes.
+LAST_FOLDER = Setting("export_folder", "")
+
+_ENDINGS = {
+    ExportFormat.PDF: ".pdf",
+    ExportFormat.TEXT: ".txt",
+    ExportFormat.SR: "-sr.dcm",
+    ExportFormat.DICOM_PDF: "-pdf.dcm",
+    ExportFormat.PRESENTATION_STATE: "-annotations.dcm",
+    ExportFormat.HL7: ".hl7",
+    ExportFormat.FHIR: ".json",
+}
+_LONGEST_STEM = 60
+
+
+class ReportFileDialog(QFileDialog):
+    def __init__(self, case: Case, kind: ExportFormat, settings: Settings, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(tr("Export the report"))
+        self.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        # The dialog adds the suffix itself, so that it asks before writing over that file.
+        self.setDefaultSuffix(_ENDINGS[kind].rpartition(".")[2])
+        self.setNameFilter(f"*.{self.defaultSuffix()}")
+        self.setDirectory(settings.get(LAST_FOLDER) or str(Path.home()))
+        self.selectFile(_stem(case) + _ENDINGS[kind])
+        self.fileSelected.connect(lambda name: settings.set(LAST_FOLDER, str(Path(name).parent)))
+
+
+def _stem(case: Case) -> str:
+    """Without the patient's name, since lists of recent files keep it."""
+    exam = case.study.exam
+    known = (case.study.patient.identity.patient_id, exam.accession or str(exam.performed_on or ""))
+    which = re.sub(r"\W+", "-", "-".join(known))[:_LONGEST_STEM].strip("-") or str(case.study.id)
+    version = f"-v{1 + len(case.addenda)}" if case.addenda else ""
+    return f"report-{which}{version if case.signature else '-unsigned'}"
+
+
+# MERGED printing: The system's print dialog, for one report.
+class PrintDialog(QPrintDialog):
+    printed = Signal(str)
+    """The file that it went to, or nothing if it went to a printer."""
+    failed = Signal(object)
+
+    def __init__(self, document: PrintableReport, parent: QWidget) -> None:
+        printer = QPrinter(QPrinter.PrinterMode.HighResolution)
+        printer.setDocName(document.report.captions["title"])  # No name: others see a print queue.
+        set_margins(printer)
+        super().__init__(printer, parent)
+        self._printer = printer
+        self._document = document
+        self.finished.connect(self._print)
+
+    def _print(self, result: int) -> None:
+        if result != QPrintDialog.DialogCode.Accepted:
+            return
+        try:
+            if name := self._printer.outputFileName():
+                _make_private(Path(name))
+            ReportPages(self._document, self._printer).paint()
+        except HrgrError as error:
+            self.failed.emit(error)
+        else:
+            self.printed.emit(self._printer.outputFileName())
+
+
+def _make_private(file: Path) -> None:
+    """Create the file for its owner alone, since Qt would let every account read it."""
+    with suppress(OSError):  # Painting will say if it cannot be written.
+        file.touch(PRIVATE)
+        if file.is_file():
+            file.chmod(PRIVATE)
+
+
+# MERGED letterhead_dialog: The site's heading, which stands at the top of its reports.
+_LONGEST_NAME = 120
+_MOST_LINES, _LONGEST_DETAILS = 6, 500
+
+_Button = QDialogButtonBox.StandardButton
+
+
+class LetterheadDialog(QDialog):
+    def __init__(self, settings: Settings, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(tr("Heading of printed reports"))
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.resize(520, 280)
+        self._settings = settings
+        stored = settings.get(LETTERHEAD)
+        self.name = QLineEdit(stored.name, maxLength=_LONGEST_NAME)
+        self.details = QPlainTextEdit(stored.details, tabChangesFocus=True)
+        self.details.setPlaceholderText(tr("Department, address, telephone"))
+        self.details.textChanged.connect(self._check_length)
+        self._too_long = text_label(tr("The details are too long for a heading."), wraps=True)
+        buttons = QDialogButtonBox(_Button.Save | _Button.Cancel)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        self.save_button = buttons.button(_Button.Save)
+        about = tr(
+            "For everyone in this workspace. DICOM, HL7 and FHIR reports carry the name too."
+        )
+        form = QFormLayout(self)
+        form.setContentsMargins(22, 20, 22, 18)
+        form.addRow(tr("&Institution"), self.name)
+        form.addRow(tr("&Details"), self.details)
+        for widget in (self._too_long, text_label(about, "muted", wraps=True), buttons):
+            form.addRow(widget)
+        self._check_length()
+
+    def accept(self) -> None:
+        QGuiApplication.inputMethod().commit()
+        heading = Letterhead(one_line(self.name.text()), clean_text(self.details.toPlainText()))
+        self._settings.set(LETTERHEAD, heading)
+        super().accept()
+
+    def _check_length(self) -> None:
+        details = clean_text(self.details.toPlainText())
+        fits = len(details) <= _LONGEST_DETAILS and details.count("\n") < _MOST_LINES
+        self.save_button.setEnabled(fits)
+        self._too_long.setVisible(not fits)
