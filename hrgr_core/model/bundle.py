@@ -48,6 +48,8 @@ _Network = TypeVar("_Network", bound=nn.Module)
 
 @dataclass(frozen=True)
 class Model:
+    """A loaded model: its networks, its action space and its manifest."""
+
     manifest: Manifest
     image: ImageModel | Format1ImageModel
     agent: HrgrAgent

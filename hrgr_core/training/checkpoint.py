@@ -1,4 +1,4 @@
-"""Checkpoints and the folder that holds them, so that an interrupted run goes on where it stopped."""
+"""Checkpoints and their folder, so that an interrupted run goes on where it stopped."""
 
 import hashlib
 import shutil
@@ -90,7 +90,7 @@ def save_tensors(tensors: dict[str, Tensor], path: Path) -> None:
 
 
 class RunFolder:
-    """The folder `OUT.partial`, which stays after an interruption and goes once the model is saved."""
+    """The folder `OUT.partial`, which stays after an interruption and goes with success."""
 
     def __init__(self, out: Path) -> None:
         self.path = out.resolve().with_name(f"{out.resolve().name}.partial")
@@ -117,7 +117,7 @@ class RunFolder:
 
 
 def checkpoint_name(stage: str, *inputs: object) -> str:
-    """Name a checkpoint by all that its stage depends on, so that other settings never resume it."""
+    """Name a checkpoint by all that its stage depends on, so that no other run resumes it."""
     key = hashlib.sha256(msgspec.json.encode(inputs, order="deterministic")).hexdigest()
     return f"{stage}-{key[:12]}.safetensors"
 

@@ -1,4 +1,4 @@
-"""Hierarchical REINFORCE and its rewards (sections 3.1 and 3.2, equations 12 to 20, Algorithm 1)."""
+"""Hierarchical REINFORCE and its rewards (section 3, equations 12 to 20, and Algorithm 1)."""
 
 from collections.abc import Sequence
 from itertools import accumulate, compress, pairwise
