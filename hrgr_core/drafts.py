@@ -3,8 +3,11 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+import msgspec
+
 from hrgr_core.imaging.header import Orientation
 from hrgr_core.imaging.views import View
+from hrgr_core.translation import Message, tr
 
 Point = tuple[float, float]
 """`x` and `y`, in fractions of the width and height of an image as it is stored."""
@@ -108,10 +111,17 @@ class WarningKind(StrEnum):
     NOT_FOR_READING = "not_for_reading"
 
 
-@dataclass(frozen=True)
-class DraftWarning:
+class DraftWarning(msgspec.Struct, frozen=True):
+    """Something that limits a draft, or the reason why there is none."""
+
     kind: WarningKind
-    message: str
+    text: Message | str = msgspec.field(name="message")
+    """Drafts that were stored before messages had keys hold plain English here."""
+
+    @property
+    def message(self) -> str:
+        """The warning in the reader's language."""
+        return tr(self.text) if isinstance(self.text, str) else str(self.text)
 
 
 @dataclass(frozen=True)

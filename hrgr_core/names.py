@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.languages import language
-from hrgr_core.translation import interface_language, mark, tr
+from hrgr_core.translation import Message, interface_language, mark, tr
 
 _ANATOMY = {
     "heart": mark("Heart"),
@@ -26,6 +26,11 @@ def finding_label(finding: str) -> str:
 def findings_in_words(findings: Iterable[str]) -> str:
     """To stand inside a sentence."""
     return join_list(finding_label(finding).lower() for finding in findings)
+
+
+def finding_messages(findings: Iterable[str]) -> tuple[Message, ...]:
+    """Return the findings' names as one argument of a message that is stored."""
+    return tuple(Message(finding.replace("_", " ")) for finding in findings)
 
 
 def anatomy_label(anatomy: str) -> str:

@@ -14,6 +14,8 @@ from itertools import count
 from pathlib import Path
 from string import Formatter
 
+from hrgr_core.names import finding_messages
+from hrgr_core.nlp.findings import FINDINGS
 from hrgr_core.translation import LANGUAGES, SOURCE_LANGUAGE, catalogue_file, translations
 
 _PROJECT = Path(__file__).resolve().parents[1]
@@ -59,8 +61,8 @@ class Marked:
 
 
 def marked_in_project() -> Marked:
-    """Collect the marked texts of every source file."""
-    marked = Marked()
+    """Collect the marked texts of every source file, and the names of the findings."""
+    marked = Marked({message.key for message in finding_messages(FINDINGS)})
     for name, code in _sources():
         found = marked_in(code, name)
         marked.texts |= found.texts

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from hrgr_core.evaluation.comparison import Comparison, SystemScores
+from hrgr_core.names import finding_messages
 from hrgr_core.translation import Message, mark
 
 
@@ -83,7 +84,7 @@ def decide_verdict(evidence: Evidence) -> tuple[Verdict, Message]:
     """
     if evidence.indescribable:
         key = mark("The new model can no longer describe: {}.")
-        return Verdict.WORSE, Message(key, (_finding_names(*evidence.indescribable),))
+        return Verdict.WORSE, Message(key, (finding_messages(evidence.indescribable),))
     comparison = evidence.comparison
     if comparison is None or evidence.patients < MIN_REPORTS_TO_JUDGE:
         key = mark(
@@ -151,7 +152,7 @@ def _regression(
         hits = candidate.by_finding[name].hits
         if old.hits - hits > max(1, _HITS_TOLERANCE * old.hits):
             key = mark("The new model finds {} less often: {} of {}, against {}.")
-            return Message(key, (_finding_names(name), str(hits), str(old.true), str(old.hits)))
+            return Message(key, (finding_messages([name]), str(hits), str(old.true), str(old.hits)))
     clean = candidate.gains.get("normals_left_clean")
     if clean and clean.value < -_FALSE_ALARM_TOLERANCE:
         key = mark(
@@ -164,10 +165,6 @@ def _regression(
 
 def _message(key: str, *numbers: int) -> Message:
     return Message(key, tuple(map(str, numbers)))
-
-
-def _finding_names(*findings: str) -> tuple[Message, ...]:
-    return tuple(Message(finding.replace("_", " ")) for finding in findings)
 
 
 def _in_100(score: str, *systems: SystemScores) -> list[int]:

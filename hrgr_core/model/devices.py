@@ -11,7 +11,7 @@ from safetensors.torch import save
 from torch import Tensor, nn
 
 from hrgr_core.errors import HrgrError
-from hrgr_core.translation import mark, tr
+from hrgr_core.translation import tr
 
 
 def choose_device(name: str = "auto") -> torch.device:
@@ -43,14 +43,14 @@ def _take_own_gpu(rank: int) -> None:
 def device_reason(device: torch.device) -> str:
     """Return why the work runs on this device."""
     if device.type == "cuda":
-        return mark("CUDA found {}.").format(torch.cuda.get_device_name(device))
+        return tr("CUDA found {}.").format(torch.cuda.get_device_name(device))
     if device.type == "mps":
-        return mark("This Mac has a GPU that Apple's MPS can use.")
+        return tr("This Mac has a GPU that Apple's MPS can use.")
     if torch.cuda.is_available() or torch.backends.mps.is_available():
-        return mark("The CPU was asked for.")
+        return tr("The CPU was asked for.")
     if torch.version.cuda is None:
-        return mark("This build of torch has no CUDA, and Apple's MPS is not available.")
-    return mark("CUDA found no NVIDIA GPU with a working driver.")
+        return tr("This build of torch has no CUDA, and Apple's MPS is not available.")
+    return tr("CUDA found no NVIDIA GPU with a working driver.")
 
 
 def mixed_precision(device: torch.device) -> AbstractContextManager[object]:

@@ -26,12 +26,13 @@ from hrgr_core.model.decoding import Action, Trajectory, write_reports
 from hrgr_core.model.examination import Examination, evidence_maps
 from hrgr_core.model.manifest import GRAVE
 from hrgr_core.model.places import has_fixed_place, placed
+from hrgr_core.names import finding_messages
 from hrgr_core.nlp.findings import FINDINGS
 from hrgr_core.nlp.language import Language
 from hrgr_core.templates.library import Template, TemplateLibrary, anatomy_in_order, stock_templates
 from hrgr_core.templates.mining import anatomy_of
 from hrgr_core.templates.multilingual import library_in_language
-from hrgr_core.translation import mark, tr
+from hrgr_core.translation import Message, mark, tr
 
 _ALTERNATIVES = 5
 _DENIALS = {"opacity": "no-airspace-opacity"}
@@ -194,8 +195,8 @@ def _text_warnings(missing: Sequence[str], not_assessed: Sequence[str]) -> list[
         (WarningKind.NOT_ASSESSED, mark("The model cannot assess: {}."), not_assessed),
     )
     return [
-        DraftWarning(kind, message.format(", ".join(items).replace("_", " ")))
-        for kind, message, items in lists
+        DraftWarning(kind, Message(key, (finding_messages(items),)))
+        for kind, key, items in lists
         if items
     ]
 

@@ -20,6 +20,7 @@ from hrgr_core.drafts import (
     WarningKind,
 )
 from hrgr_core.errors import FileError
+from hrgr_core.imaging.errors import ImageFileError
 from hrgr_core.imaging.header import ImageHeader, Orientation
 from hrgr_core.imaging.model_input import Placement, model_input
 from hrgr_core.imaging.radiograph import Radiograph
@@ -31,7 +32,7 @@ from hrgr_core.model.image_model import FeatureCache, ImageModel, pooled, study_
 from hrgr_core.model.input_check import InputCheck
 from hrgr_core.model.manifest import MIN_AGE, FindingRecord
 from hrgr_core.model.places import locate, smoothed
-from hrgr_core.translation import mark
+from hrgr_core.translation import Message
 
 _IMAGES_REMEMBERED = 64
 _EVIDENCE_SIDE = 64
@@ -115,19 +116,19 @@ class Examiner(ABC):
             (used[at].view if at in used else None) or View.UNKNOWN for at in range(len(images))
         )
         orientations = tuple(map(_orientation_to_show, results))
-        lacking = mark("The draft lacks an image: {}.")
         warnings = [
-            DraftWarning(WarningKind.UNREADABLE_IMAGE, lacking.format(_error_message(result)))
+            DraftWarning(WarningKind.UNREADABLE_IMAGE, _unreadable_message(result))
             for result in results
             if isinstance(result, FileError)
         ]
         if not images:
-            message = mark("The study has no image.")
+            message = Message("The study has no image.")
             warnings.append(DraftWarning(WarningKind.UNREADABLE_IMAGE, message))
         if any(s.header.age_years is not None and s.header.age_years < MIN_AGE for s in seen):
-            message = mark(
-                "No draft: the model was trained on adults, and the patient is under {}."
-            ).format(MIN_AGE)
+            message = Message(
+                "No draft: the model was trained on adults, and the patient is under {}.",
+                (str(MIN_AGE),),
+            )
             warnings.append(DraftWarning(WarningKind.CHILD, message))
             return Examination(views, orientations, tuple(warnings))
         examination = Examination(views, orientations, (*warnings, *_view_warnings(seen)), used)
@@ -244,9 +245,11 @@ def _orientation_to_show(result: ExaminedImage | FileError) -> Orientation:
     return by_header.then(Orientation(result.correction.quarter_turns))
 
 
-def _error_message(error: FileError) -> str:
+def _unreadable_message(error: FileError) -> Message:
     """Word the error without the name of a workspace's copy, a hash that tells a reader nothing."""
-    return error.cause if is_stored(error.path) else str(error)
+    cause = error.reason if isinstance(error, ImageFileError) else Message(error.cause)
+    named = cause if is_stored(error.path) else Message("{}: {}", (str(error.path), cause))
+    return Message("The draft lacks an image: {}.", (named,))
 
 
 def _file_key(path: Path) -> tuple[object, ...]:
@@ -263,33 +266,37 @@ def _view_warnings(seen: Sequence[ExaminedImage]) -> list[DraftWarning]:
     chests = [each for each in ordinary if each.view]
     found = {}
     if seen and not ordinary:
-        found[WarningKind.NOT_FOR_READING] = mark(
+        found[WarningKind.NOT_FOR_READING] = Message(
             "No draft: the study has only raw or dual-energy images, which the model cannot read."
         )
     elif len(ordinary) < len(seen):
-        found[WarningKind.NOT_FOR_READING] = mark(
-            "The draft leaves out {} of the {} images, for being raw or dual-energy images."
-        ).format(len(seen) - len(ordinary), len(seen))
+        found[WarningKind.NOT_FOR_READING] = Message(
+            "The draft leaves out {} of the {} images, for being raw or dual-energy images.",
+            (str(len(seen) - len(ordinary)), str(len(seen))),
+        )
     if ordinary and not chests:
-        found[WarningKind.NOT_CHEST] = mark("No draft: this does not look like a chest radiograph.")
+        found[WarningKind.NOT_CHEST] = Message(
+            "No draft: this does not look like a chest radiograph."
+        )
     elif len(chests) < len(ordinary):
-        found[WarningKind.NOT_CHEST] = mark(
-            "The draft leaves out {} of the {} images, for not looking like a chest radiograph."
-        ).format(len(ordinary) - len(chests), len(seen))
+        found[WarningKind.NOT_CHEST] = Message(
+            "The draft leaves out {} of the {} images, for not looking like a chest radiograph.",
+            (str(len(ordinary) - len(chests)), str(len(seen))),
+        )
     if chests and all(each.view == View.LATERAL for each in chests):
-        found[WarningKind.NO_FRONTAL_VIEW] = mark(
+        found[WarningKind.NO_FRONTAL_VIEW] = Message(
             "There is no frontal view, so the model rules out no grave finding."
         )
     if any(each.view != View.LATERAL and not each.is_erect_pa for each in chests):
-        found[WarningKind.AP_OR_PORTABLE] = mark(
+        found[WarningKind.AP_OR_PORTABLE] = Message(
             "AP or portable film: the heart looks larger than it is, so it was not measured."
         )
     if any(each.correction.quarter_turns for each in chests):
-        found[WarningKind.TURNED] = mark(
+        found[WarningKind.TURNED] = Message(
             "An image was stored sideways or upside down, and has been turned upright."
         )
     if any(each.correction.mirrored for each in chests):
-        found[WarningKind.LOOKS_MIRRORED] = mark(
+        found[WarningKind.LOOKS_MIRRORED] = Message(
             "The film looks mirrored, or this is dextrocardia. Check its side marker; the draft "
             "names no side."
         )

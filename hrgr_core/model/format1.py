@@ -24,13 +24,7 @@ from hrgr_core.imaging.views import View
 from hrgr_core.model.encoders import resized
 from hrgr_core.model.examination import ExaminedImage, Examiner
 from hrgr_core.model.image_model import MAP_CHANNELS
-from hrgr_core.translation import mark
 
-STORED_WARNINGS = (
-    mark("AP or portable film: the heart looks larger than it is, and the model has seen few."),
-    mark("There is no frontal view, so expect more misses."),
-)
-"""Stored drafts of these models hold these texts, which must stay in the catalogue."""
 _SIDE = 256
 _IMAGENET_MEAN, _IMAGENET_STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 # The channels at strides 8, 16 and 32.
@@ -45,6 +39,8 @@ _CHANNELS = {
 
 
 class Format1ImageModel(nn.Module):
+    """The image model of a format 1 folder, with its own input check."""
+
     slope: Tensor
     intercept: Tensor
 
@@ -157,6 +153,8 @@ class _SeenImage(ExaminedImage):
 
 
 class Format1Examiner(Examiner):
+    """Examines a study with an image model of format 1."""
+
     def __init__(self, model: Format1ImageModel) -> None:
         super().__init__()
         self._model = model

@@ -12,7 +12,7 @@ from hrgr_core.errors import HrgrError
 from hrgr_core.imaging.header import age_on
 from hrgr_core.model.manifest import MIN_AGE
 from hrgr_core.reports.report import Report
-from hrgr_core.translation import mark, tr
+from hrgr_core.translation import Message, mark, tr
 from hrgr_db import audit, corrections, leases, outbox, reports, studies
 from hrgr_db.audit import AuditAction
 from hrgr_db.corrections import Author, Correction
@@ -368,7 +368,7 @@ def draft_for_corrected_age(draft: Draft, study: Study) -> Draft:
         why = mark("No draft: this study was moved, and its files give an age under {}.")
     else:
         return draft
-    warning = DraftWarning(WarningKind.CHILD, why.format(MIN_AGE))
+    warning = DraftWarning(WarningKind.CHILD, Message(why, (str(MIN_AGE),)))
     return Draft(draft.model, views=draft.views, warnings=(warning,), language=draft.language)
 
 

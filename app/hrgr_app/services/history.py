@@ -9,7 +9,6 @@ from hrgr_app.services.workspace import Workspace
 from hrgr_core.names import finding_label, join_list
 from hrgr_core.reports.questions import draft_with_questions
 from hrgr_core.reports.report import Report
-from hrgr_core.stored_messages import tr_stored
 from hrgr_core.translation import mark, tr
 from hrgr_db import audit, corrections, reports
 from hrgr_db.audit import AuditAction, AuditEntry
@@ -113,7 +112,7 @@ def _drafted(offered: OfferedDraft) -> HistoryEvent:
     draft = offered.draft
     parts = {
         "asked": _named(offered.ticked or ()),
-        "declined": " ".join(tr_stored(w.message) for w in draft.warnings if draft.declined),
+        "declined": " ".join(w.message for w in draft.warnings if draft.declined),
         "findings": draft_with_questions(draft).text,
     }
     kind = HistoryEventKind.DRAFTED if offered.ticked is None else HistoryEventKind.REDRAFTED

@@ -22,7 +22,6 @@ from hrgr_core.imaging.views import ImageKind
 from hrgr_core.reports.provenance import SourcedText
 from hrgr_core.reports.report import StoredDraft
 from hrgr_core.reports.sections import comparison, technique
-from hrgr_core.stored_messages import tr_stored
 from hrgr_core.translation import tr
 from hrgr_db.records import Status
 
@@ -276,7 +275,7 @@ class DraftStatus(QObject):
             text = tr("You read first. The draft is ready.")
             return [Notice(Level.INFO, text, tr("Show it"), drafting.insert)]
         warnings = (w for w in drafting.answer.warnings if w.kind not in _SHOWN_ELSEWHERE)
-        notices = [Notice(Level.WARNING, tr_stored(warning.message)) for warning in warnings]
+        notices = [Notice(Level.WARNING, warning.message) for warning in warnings]
         if drafting.can_insert():
             text = tr("A draft is ready. Your text was kept.")
             notices.append(Notice(Level.INFO, text, tr("Add it below"), drafting.insert))

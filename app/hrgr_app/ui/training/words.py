@@ -9,7 +9,6 @@ from hrgr_app.services.training.overview import Advice, Overview, Period
 from hrgr_app.services.training.results import VoteTally
 from hrgr_core.evaluation.promotion import MIN_REPORTS_TO_JUDGE, Outcome, Verdict
 from hrgr_core.names import findings_in_words, join_list
-from hrgr_core.stored_messages import tr_stored
 from hrgr_core.training.tuning.events import Started
 from hrgr_core.training.tuning.snapshot import MIN_REPORTS
 from hrgr_core.translation import Message, tr
@@ -56,7 +55,7 @@ class TrainingWords(QObject):
             return tr("Looking for a GPU…")
         has_gpu = device.device in ("cuda", "mps")
         place = tr("Trains on the GPU.") if has_gpu else tr("Trains on the CPU.")
-        return f"{place} {tr_stored(device.reason)}"
+        return f"{place} {device.reason}"
 
     def effort_title(self, period: Period) -> str:
         return {
