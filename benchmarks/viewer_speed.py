@@ -45,7 +45,7 @@ def film() -> Radiograph:
     return build_radiograph(header, pixels, pixel_hash="")
 
 
-def annotations() -> Iterator[Annotation]:
+def sample_annotations() -> Iterator[Annotation]:
     for index, kind in enumerate(AnnotationKind):
         y = 1000 + 130 * index
         points = ((1100, y), (1900, y + 100), (1300, y + 200), (1700, y + 250))
@@ -71,17 +71,17 @@ def step_ms(canvas: Canvas, button: Qt.MouseButton) -> float:
 def figures() -> Iterator[tuple[str, float]]:
     viewer = StudyViewer()
     viewer.show_views([ShownView(1, film(), view=View.FRONTAL)])
-    viewer.room.lightbox.sheet.load(annotations())
+    viewer.panel.grid.annotations.load(sample_annotations())
     viewer.show()
-    canvas = viewer.room.lightbox.tiles[0].canvas
+    canvas = viewer.panel.grid.viewports[0].canvas
     assert canvas
     for width, height in SCREENS:
         viewer.resize(width, height)
         for pose, actions in POSES.items():
             for action in ("reset", *actions):
-                viewer.room.perform(action)
+                viewer.panel.perform(action)
             QApplication.processEvents()
-            while not canvas.picture.is_sharp:
+            while not canvas.renderer.is_sharp:
                 time.sleep(0.02)
                 QApplication.processEvents()
             for drag, button in DRAGS.items():

@@ -9,7 +9,7 @@ _LEFT, _NONE, _Type = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton, QMouse
 
 
 def _send(canvas, kind, point, button, held):
-    at = QPointF(*canvas.viewport.transform.to_widget(point))
+    at = QPointF(*canvas.state.transform.to_widget(point))
     QApplication.sendEvent(canvas, QMouseEvent(kind, at, at, button, held, Qt.NoModifier))
 
 
@@ -32,9 +32,9 @@ def click(canvas, point):
     drag(canvas, point, point)
 
 
-def press(room, *shortcuts):
+def press(viewer_panel, *shortcuts):
     """After Ctrl+2, and through the window, so that its own shortcuts get their chance too."""
-    room.take_letters()
+    viewer_panel.take_letters()
     for shortcut in shortcuts:
         keys = QKeySequence(shortcut)[0]
-        QTest.keyClick(room.window().windowHandle(), keys.key(), keys.keyboardModifiers())
+        QTest.keyClick(viewer_panel.window().windowHandle(), keys.key(), keys.keyboardModifiers())

@@ -21,8 +21,8 @@ from tests.support.servers import Ris
 
 
 def names_on_images(desk):
-    tiles = desk.reading.viewer.room.lightbox.tiles
-    return [tile.shown.radiograph.header.patient_name for tile in tiles]
+    viewports = desk.reading.viewer.panel.grid.viewports
+    return [viewport.shown.radiograph.header.patient_name for viewport in viewports]
 
 
 def confirm(desk, dialog, reason="Wrong <b>patient</b>"):

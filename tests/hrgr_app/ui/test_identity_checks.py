@@ -27,8 +27,11 @@ def test_a_rejected_image_leaves_the_screen_and_the_reader_is_told(open_desk, wo
     desk.window.importer.start([write_rejection_note(tmp_path / "note", "1.2.1.1.1")])
     desk.wait(lambda: "rejected for patient safety reasons" in desk.notices())
     desk.wait(lambda: "nothing in the report rests on it" in desk.notices())
-    tiles = desk.reading.viewer.room.lightbox.tiles
-    assert ([tile.shown.view for tile in tiles], desk.findings[-6:]) == (["lateral"], " Mine.")
+    viewports = desk.reading.viewer.panel.grid.viewports
+    assert ([viewport.shown.view for viewport in viewports], desk.findings[-6:]) == (
+        ["lateral"],
+        " Mine.",
+    )
     trail = opened(desk, AuditTrailDialog, "audit_trail")
     desk.wait(lambda: cells(trail.table))
     assert cells(trail.table)[-1][1::3] == ["Image rejected", "For patient safety reasons"]

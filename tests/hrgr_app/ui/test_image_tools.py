@@ -38,7 +38,7 @@ def desk(add_study, open_desk, workspace):
         workspace, open_case(workspace, 3).study, report, choose_user(workspace, "Reader One")
     )
     opened = open_desk("assess_all")
-    opened.room = opened.reading.viewer.room
+    opened.viewer_panel = opened.reading.viewer.panel
     go_to(opened, 1)
     return opened
 
@@ -50,13 +50,13 @@ def go_to(desk, study_id):
     desk.wait_for_database()
 
 
-def canvas_of(lightbox):
-    return lightbox.active.canvas
+def canvas_of(grid):
+    return grid.active.canvas
 
 
-def draw_line(desk, lightbox=None):
-    press(desk.room, "L")
-    drag(canvas_of(lightbox or desk.room.lightbox), (20, 40), (60, 40))
+def draw_line(desk, grid=None):
+    press(desk.viewer_panel, "L")
+    drag(canvas_of(grid or desk.viewer_panel.grid), (20, 40), (60, 40))
 
 
 def stored(desk, study_id):
@@ -70,39 +70,39 @@ def execute(workspace, statement):
 
 
 def compare(desk, key="Shift+P"):
-    press(desk.room, key)
-    desk.wait(lambda: desk.room.comparison.earlier.tiles)
-    return desk.room.comparison
+    press(desk.viewer_panel, key)
+    desk.wait(lambda: desk.viewer_panel.comparison.prior.viewports)
+    return desk.viewer_panel.comparison
 
 
 def test_annotations_are_saved_as_made_and_come_back_only_on_their_own_study(desk):
-    sheet = desk.room.lightbox.sheet
+    annotations = desk.viewer_panel.grid.annotations
     draw_line(desk)
     (saved,) = stored(desk, 1)
-    assert (saved.annotation, saved.author) == (sheet.selected, "Reader One")
-    assert "Reader One" in desk.room.annotation_bar.hint.text()
+    assert (saved.annotation, saved.author) == (annotations.selected, "Reader One")
+    assert "Reader One" in desk.viewer_panel.annotation_toolbar.hint.text()
     go_to(desk, 2)
-    press(desk.room, "Ctrl+Z")
-    assert (sheet.annotations, stored(desk, 2), len(stored(desk, 1))) == ({}, [], 1)
+    press(desk.viewer_panel, "Ctrl+Z")
+    assert (annotations.by_uid, stored(desk, 2), len(stored(desk, 1))) == ({}, [], 1)
     go_to(desk, 1)
-    assert list(sheet.annotations.values()) == [saved.annotation]
-    press(desk.room, "N", "Del")
+    assert list(annotations.by_uid.values()) == [saved.annotation]
+    press(desk.viewer_panel, "N", "Del")
     assert stored(desk, 1) == []
-    press(desk.room, "Ctrl+Z")
+    press(desk.viewer_panel, "Ctrl+Z")
     assert stored(desk, 1)[0].made_at == saved.made_at
 
 
 def test_work_in_hand_does_not_follow_to_the_next_patient(qtbot, desk):
-    press(desk.room, "B")
-    drag(canvas_of(desk.room.lightbox), (20, 20), (50, 50))
+    press(desk.viewer_panel, "B")
+    drag(canvas_of(desk.viewer_panel.grid), (20, 20), (50, 50))
     qtbot.keyClicks(QApplication.focusWidget(), "half typed")
     go_to(desk, 2)
     assert [each.annotation.label for each in stored(desk, 1)] == ["half typed"]
-    press(desk.room, "L")
-    hold(canvas_of(desk.room.lightbox), (20, 20), (50, 50))
+    press(desk.viewer_panel, "L")
+    hold(canvas_of(desk.viewer_panel.grid), (20, 20), (50, 50))
     go_to(desk, 1)
-    let_go(canvas_of(desk.room.lightbox), (50, 50))
-    assert (len(stored(desk, 1)), stored(desk, 2), desk.room.mode.drawing) == (1, [], None)
+    let_go(canvas_of(desk.viewer_panel.grid), (50, 50))
+    assert (len(stored(desk, 1)), stored(desk, 2), desk.viewer_panel.mode.drawing) == (1, [], None)
 
 
 def test_a_failed_save_is_shown_and_is_made_good_even_from_another_study(desk, workspace):
@@ -113,8 +113,8 @@ def test_a_failed_save_is_shown_and_is_made_good_even_from_another_study(desk, w
     go_to(desk, 2)
     assert "on a study that you have left" in desk.notices()
     go_to(desk, 1)
-    sheet = desk.room.lightbox.sheet
-    assert [sheet.is_temporary(each) for each in sheet.annotations.values()] == [True]
+    annotations = desk.viewer_panel.grid.annotations
+    assert [annotations.is_temporary(each) for each in annotations.by_uid.values()] == [True]
     go_to(desk, 2)
     execute(workspace, MEND_SAVING)
     desk.window.image_tools.keeping.retry()
@@ -132,23 +132,23 @@ def test_quitting_asks_about_an_unsaved_annotation_and_saves_a_half_typed_label(
     desk.window.findChild(QMessageBox).defaultButton().click()
     desk.activate()
     execute(workspace, MEND_SAVING)
-    press(desk.room, "F2")
+    press(desk.viewer_panel, "F2")
     qtbot.keyClicks(QApplication.focusWidget(), "nodule")
     desk.close()
     assert [each.annotation.label for each in annotations_of(workspace, 1)] == ["nodule"]
 
 
 def test_a_swap_is_stored_and_reaches_the_technique_and_the_ratio(desk, workspace):
-    was_frontal = desk.room.lightbox.active
-    press(desk.room, "C")
+    was_frontal = desk.viewer_panel.grid.active
+    press(desk.viewer_panel, "C")
     drag(was_frontal.canvas, (10, 60), (70, 60))
     drag(was_frontal.canvas, (30, 50), (60, 55))
     assert "PA" in desk.form.technique.toPlainText()
-    press(desk.room, "Shift+S")
+    press(desk.viewer_panel, "Shift+S")
     desk.wait(lambda: "PA" not in desk.form.technique.toPlainText())
     assert open_case(workspace, 1).images[1].id == was_frontal.shown.image_id
     with desk.qtbot.waitSignal(desk.window.notifier.status_posted) as told:
-        press(desk.room, "Return")
+        press(desk.viewer_panel, "Return")
     assert told.args == ["A cardiothoracic ratio needs a frontal view."]
 
 
@@ -156,32 +156,32 @@ def test_a_swap_is_stored_and_reaches_the_technique_and_the_ratio(desk, workspac
 def test_images_in_their_own_window_name_their_patient(desk):
     banner = desk.window.image_tools.own_window.banner
     assert not banner.isVisible()
-    press(desk.room, "Shift+D")
+    press(desk.viewer_panel, "Shift+D")
     go_to(desk, 2)
-    assert (banner.window(), banner.isVisible()) == (desk.room, True)
+    assert (banner.window(), banner.isVisible()) == (desk.viewer_panel, True)
     assert banner.name.text() == "Patient, Number2"
     assert desk.window.background.settings.get(IS_DETACHED)
 
 
 def test_enter_reports_once_and_the_figure_follows_its_annotation(desk):
     draw_line(desk)
-    press(desk.room, "Return", "Return")
+    press(desk.viewer_panel, "Return", "Return")
     assert desk.findings.count(SENTENCE) == 1
     assert stored(desk, 1)[0].annotation.sentence == SENTENCE
     before = desk.findings
-    drag(canvas_of(desk.room.lightbox), (60, 40), (70, 40))
+    drag(canvas_of(desk.viewer_panel.grid), (60, 40), (70, 40))
     assert desk.findings == before.replace("40 mm", "50 mm")
-    press(desk.room, "Ctrl+Z")
+    press(desk.viewer_panel, "Ctrl+Z")
     assert (desk.findings, stored(desk, 1)[0].annotation.reported) == (before, "40 mm")
     assert "now measures" not in desk.notices()
 
 
 def test_a_ratio_that_cannot_be_reported_does_not_follow_but_is_pointed_out(desk):
-    canvas = canvas_of(desk.room.lightbox)
-    press(desk.room, "C")
+    canvas = canvas_of(desk.viewer_panel.grid)
+    press(desk.viewer_panel, "C")
     drag(canvas, (20, 60), (60, 60))
     drag(canvas, (30, 40), (50, 40))
-    press(desk.room, "Return")
+    press(desk.viewer_panel, "Return")
     drag(canvas, (50, 40), (78, 40))
     assert "ratio measures 0.50" in desk.findings
     assert "says 0.50, but its annotation now measures 1.20" in desk.notices()
@@ -193,10 +193,10 @@ def test_a_ratio_that_cannot_be_reported_does_not_follow_but_is_pointed_out(desk
 def test_a_measurement_fills_the_size_field_at_the_cursor_in_its_unit(desk, field, first, second):
     desk.form.insert_sentence(f"A {field} nodule is seen.")
     desk.form.select_sentence(f"A {field} nodule is seen.")
-    before, canvas = desk.findings, canvas_of(desk.room.lightbox)
-    press(desk.room, "L")
+    before, canvas = desk.findings, canvas_of(desk.viewer_panel.grid)
+    press(desk.viewer_panel, "L")
     drag(canvas, (20, 40), (49, 40))
-    press(desk.room, "Return", "Return")
+    press(desk.viewer_panel, "Return", "Return")
     assert (desk.findings, "now measures" in desk.notices()) == (
         before.replace(field, first),
         False,
@@ -211,30 +211,34 @@ def test_a_linked_measurement_fills_its_own_sentence_and_not_the_cursors(desk):
         desk.form.insert_sentence(sentence)
     draw_line(desk)
     desk.form.select_sentence(mass)
-    press(desk.room, "K")
+    press(desk.viewer_panel, "K")
     desk.form.select_sentence(tube)
-    press(desk.room, "Return")
+    press(desk.viewer_panel, "Return")
     assert ("There is a 4.0 cm mass." in desk.findings, tube in desk.findings) == (True, True)
 
 
 def test_a_link_leads_both_ways_and_follows_typing(qtbot, desk):
-    first, sheet, editor = "Study 1 has 2 views.", desk.room.lightbox.sheet, desk.form.findings
+    first, annotations, editor = (
+        "Study 1 has 2 views.",
+        desk.viewer_panel.grid.annotations,
+        desk.form.findings,
+    )
     desk.form.insert_sentence("A nodule is seen.")
     draw_line(desk)
     desk.form.select_sentence("A nodule is seen.")
-    press(desk.room, "K", "Esc")
+    press(desk.viewer_panel, "K", "Esc")
     desk.form.select_sentence(first)
-    assert sheet.selected is None
-    click(canvas_of(desk.room.lightbox), (40, 40))
+    assert annotations.selected is None
+    click(canvas_of(desk.viewer_panel.grid), (40, 40))
     assert desk.form.current_sentence() == "A nodule is seen."
     editor.setFocus()
     editor.setTextCursor(editor.document().find("nodule"))
     qtbot.keyClicks(editor, "small mass")
     assert stored(desk, 1)[0].annotation.sentence == "A small mass is seen."
-    press(desk.room, "PgDown")
+    press(desk.viewer_panel, "PgDown")
     desk.form.select_sentence(first)
     desk.form.select_sentence("A small mass is seen.")
-    assert desk.room.lightbox.active.shown.image_id == sheet.selected.image_id
+    assert desk.viewer_panel.grid.active.shown.image_id == annotations.selected.image_id
 
 
 def test_after_signing_annotations_are_locked_and_new_ones_temporary(desk):
@@ -243,49 +247,49 @@ def test_after_signing_annotations_are_locked_and_new_ones_temporary(desk):
     desk.sign()
     go_to(desk, 1)
     signed = desk.findings
-    press(desk.room, "N", "Del", "Return", "L")
-    drag(canvas_of(desk.room.lightbox), (20, 70), (60, 70))
-    assert (len(desk.room.lightbox.sheet.annotations), len(stored(desk, 1))) == (2, 1)
+    press(desk.viewer_panel, "N", "Del", "Return", "L")
+    drag(canvas_of(desk.viewer_panel.grid), (20, 70), (60, 70))
+    assert (len(desk.viewer_panel.grid.annotations.by_uid), len(stored(desk, 1))) == (2, 1)
     assert desk.findings == signed
 
 
 def test_an_earlier_study_opens_marked_with_its_report_and_keeps_step(desk):
     comparison = compare(desk)
-    assert comparison.earlier_heading.text() == "EARLIER · 2023-06-01 08:30 · 12 months before"
+    assert comparison.prior_heading.text() == "PRIOR · 2023-06-01 08:30 · 12 months before"
     assert "Impression: <b>Old</b> effusion." in comparison.report.toPlainText()
-    press(desk.room, "T", "PgDown")
-    visible = [tile for tile in comparison.tiles if tile.isVisible()]
-    assert [tile.shown.view for tile in visible] == [View.LATERAL] * 2
-    assert [tile.canvas.badges() for tile in visible] == [[], ["EARLIER 2023-06-01"]]
-    press(desk.room, "S", "I")
-    assert [tile.canvas.viewport.inverted for tile in visible] == [False, True]
+    press(desk.viewer_panel, "T", "PgDown")
+    visible = [viewport for viewport in comparison.viewports if viewport.isVisible()]
+    assert [viewport.shown.view for viewport in visible] == [View.LATERAL] * 2
+    assert [viewport.canvas.badges() for viewport in visible] == [[], ["PRIOR 2023-06-01"]]
+    press(desk.viewer_panel, "S", "I")
+    assert [viewport.canvas.state.inverted for viewport in visible] == [False, True]
     compare(desk, ",")
-    assert comparison.report.toPlainText() == "EARLIER REPORT · 2020-01-01 08:30 · no signed report"
-    press(desk.room, "Shift+P")
-    assert [tile.isVisible() for tile in comparison.tiles] == [True, True]
+    assert comparison.report.toPlainText() == "PRIOR REPORT · 2020-01-01 08:30 · no signed report"
+    press(desk.viewer_panel, "Shift+P")
+    assert [viewport.isVisible() for viewport in comparison.viewports] == [True, True]
 
 
 @pytest.mark.parametrize("has_arrived", [True, False])
 def test_an_earlier_study_never_stays_beside_another_patient(desk, has_arrived):
-    press(desk.room, "Shift+P")
-    comparison = desk.room.comparison
-    desk.wait(lambda: comparison.earlier.tiles or not has_arrived)
+    press(desk.viewer_panel, "Shift+P")
+    comparison = desk.viewer_panel.comparison
+    desk.wait(lambda: comparison.prior.viewports or not has_arrived)
     go_to(desk, 2)
-    assert (comparison.earlier.tiles, comparison.report.toPlainText()) == ([], "")
-    assert not comparison.earlier.isVisible()
-    assert not desk.room.can_perform("compare")
+    assert (comparison.prior.viewports, comparison.report.toPlainText()) == ([], "")
+    assert not comparison.prior.isVisible()
+    assert not desk.viewer_panel.can_perform("compare")
 
 
 def test_a_measurement_on_an_earlier_study_is_reported_with_its_date_and_not_stored(desk):
-    draw_line(desk, compare(desk).earlier)
-    press(desk.room, "Return")
+    draw_line(desk, compare(desk).prior)
+    press(desk.viewer_panel, "Return")
     assert "measured 40 mm (at detector) on the study of 2023-06-01." in desk.findings
     assert (stored(desk, 1), stored(desk, 3)) == ([], [])
 
 
 def test_an_earlier_view_that_is_gone_says_so(desk, workspace):
     workspace.image_file(open_case(workspace, 3).images[0]).unlink()
-    missing, readable = compare(desk).earlier.tiles
+    missing, readable = compare(desk).prior.viewports
     assert "copy is missing" in missing.shown.problem
     assert readable.canvas
 
@@ -297,19 +301,19 @@ def test_the_overlay_is_off_until_asked_for_and_only_for_what_the_model_assesses
         not_assessed=("pneumothorax",),
     )
     desk.form.draft = replace(desk.form.draft, draft=draft)
-    canvas, hint = canvas_of(desk.room.lightbox), desk.room.annotation_bar.hint
+    canvas, hint = canvas_of(desk.viewer_panel.grid), desk.viewer_panel.annotation_toolbar.hint
     desk.panel.findings_in_focus.emit(("cardiomegaly",))
-    assert (canvas.heat, hint.text()) == (None, "")
+    assert (canvas.heat_map, hint.text()) == (None, "")
     desk.form.findings.setFocus()
     desk.press(
         Qt.Key.Key_X, Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
     )
     desk.panel.findings_in_focus.emit(("cardiomegaly",))
-    desk.wait(lambda: canvas.heat is not None)
-    assert canvas.badges() == ["The model's map: cardiomegaly"]
+    desk.wait(lambda: canvas.heat_map is not None)
+    assert canvas.badges() == ["Heat map: cardiomegaly"]
     desk.panel.findings_in_focus.emit(("pneumothorax",))
-    assert (canvas.heat, "cannot assess pneumothorax" in hint.text()) == (None, True)
+    assert (canvas.heat_map, "cannot assess pneumothorax" in hint.text()) == (None, True)
     desk.panel.findings_in_focus.emit(("cardiomegaly",))
     go_to(desk, 2)
-    assert canvas_of(desk.room.lightbox).heat is None
-    assert not desk.room.is_checked("evidence")
+    assert canvas_of(desk.viewer_panel.grid).heat_map is None
+    assert not desk.viewer_panel.is_checked("evidence")

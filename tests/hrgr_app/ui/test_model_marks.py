@@ -30,8 +30,8 @@ def desk(add_study, open_desk):
     add_study(2, seed=3)
     add_study(3, seed=4, StudyDate="20250101", PatientID="P2", PatientName="Patient^Number2")
     opened = open_desk("place")
-    opened.room = opened.reading.viewer.room
-    opened.sheet = opened.room.lightbox.sheet
+    opened.viewer_panel = opened.reading.viewer.panel
+    opened.annotations = opened.viewer_panel.grid.annotations
     go_to(opened, 1)
     opened.wait(lambda: frontal(opened).shown.view is View.FRONTAL)
     return opened
@@ -45,11 +45,11 @@ def go_to(desk, study_id):
 
 
 def frontal(desk):
-    return desk.room.lightbox.tiles[0].canvas
+    return desk.viewer_panel.grid.viewports[0].canvas
 
 
 def proposed(desk):
-    return [each.finding or "ratio" for each in frontal(desk).sketch.proposals()]
+    return [each.finding or "ratio" for each in frontal(desk).tool.proposals()]
 
 
 def stored(desk, study_id=1):
@@ -61,22 +61,22 @@ def hover(desk, words):
     editor = desk.form.findings
     cursor = editor.textCursor()
     cursor.setPosition(qt_length(desk.findings[: desk.findings.index(words)]) + 3)
-    QTest.mouseMove(editor.viewport(), editor.cursorRect(cursor).center())
+    QTest.mouseMove(editor.state(), editor.cursorRect(cursor).center())
 
 
 def on_screen(desk, point):
     canvas = frontal(desk)
-    x, y = canvas.viewport.transform.to_widget(point)
+    x, y = canvas.state.transform.to_widget(point)
     return canvas.mapTo(canvas.window(), QPoint(round(x), round(y)))
 
 
 def drag_the_window_level(desk):
     """Through the window, so that the focus follows the click as it would."""
-    window, before = frontal(desk).window().windowHandle(), frontal(desk).viewport.window
+    window, before = frontal(desk).window().windowHandle(), frontal(desk).state.window
     QTest.mousePress(window, Qt.MouseButton.LeftButton, pos=on_screen(desk, (40, 8)))
     QTest.mouseMove(window, on_screen(desk, (50, 14)))
     QTest.mouseRelease(window, Qt.MouseButton.LeftButton, pos=on_screen(desk, (50, 14)))
-    assert frontal(desk).viewport.window != before
+    assert frontal(desk).state.window != before
 
 
 def dictate(text):
@@ -87,21 +87,21 @@ def dictate(text):
 def test_hovering_shows_the_region_and_its_map_on_the_film_that_the_model_meant(desk):
     assert frontal(desk).shown.image_id == 2
     hover(desk, MASS)
-    desk.wait(lambda: frontal(desk).heat)
+    desk.wait(lambda: frontal(desk).heat_map)
     assert proposed(desk) == ["mass", "ratio"]
-    assert desk.room.lightbox.tiles[1].canvas.sketch.proposals() == []
+    assert desk.viewer_panel.grid.viewports[1].canvas.tool.proposals() == []
     hover(desk, "Pneumothorax?")
-    assert [(each.finding, each.is_open) for each in desk.sheet.proposals[:1]] == [
+    assert [(each.finding, each.is_open) for each in desk.annotations.proposals[:1]] == [
         ("pneumothorax", True)
     ]
     hover(desk, HEART)
-    assert (proposed(desk), frontal(desk).heat, stored(desk)) == (["ratio"], None, [])
+    assert (proposed(desk), frontal(desk).heat_map, stored(desk)) == (["ratio"], None, [])
 
 
 def test_one_key_makes_the_region_an_annotation_which_is_offered_only_once(desk):
     desk.form.findings.setFocus()
     desk.form.select_sentence(MASS)
-    assert (proposed(desk), frontal(desk).heat) == (["mass", "ratio"], None)
+    assert (proposed(desk), frontal(desk).heat_map) == (["mass", "ratio"], None)
     desk.press(Qt.Key.Key_M, CHORD)
     drag(frontal(desk), (60, 48), (70, 50))
     (box,) = stored(desk)
@@ -116,7 +116,7 @@ def test_one_key_makes_the_region_an_annotation_which_is_offered_only_once(desk)
     go_to(desk, 1)
     desk.form.select_sentence(MASS)
     assert proposed(desk) == ["ratio"]
-    press(desk.room, "Del")
+    press(desk.viewer_panel, "Del")
     assert (stored(desk), proposed(desk)) == ([], ["mass", "ratio"])
 
 
@@ -145,7 +145,7 @@ def test_dragging_the_models_calipers_corrects_a_ratio_that_the_report_gives(des
 
 def test_the_readers_own_calipers_replace_the_models(desk):
     desk.form.insert_sentence("The cardiothoracic ratio is 0.50.")
-    press(desk.room, "C")
+    press(desk.viewer_panel, "C")
     drag(frontal(desk), (0, 80), (80, 80))
     drag(frontal(desk), (20, 30), (52, 30))
     assert "ratio" not in proposed(desk)
@@ -156,8 +156,8 @@ def test_reading_first_hides_the_models_marks_but_not_its_turn(desk):
     desk.window.background.settings.set(READ_FIRST, True)
     go_to(desk, 2)
     desk.panel.findings_hovered.emit(("mass",))
-    assert (proposed(desk), frontal(desk).heat) == ([], None)
-    assert frontal(desk).viewport.orientation == Orientation(1)
+    assert (proposed(desk), frontal(desk).heat_map) == ([], None)
+    assert frontal(desk).state.orientation == Orientation(1)
 
 
 def test_a_signed_study_keeps_its_turn_and_shows_no_calipers_that_nobody_took(desk, workspace):
@@ -166,20 +166,20 @@ def test_a_signed_study_keeps_its_turn_and_shows_no_calipers_that_nobody_took(de
     user = choose_user(workspace, "Reader One")
     sign_report(workspace, open_case(workspace, 2).study, Report(impression="Mass."), user)
     go_to(desk, 2)
-    assert (frontal(desk).viewport.orientation, proposed(desk)) == (Orientation(1), [])
+    assert (frontal(desk).state.orientation, proposed(desk)) == (Orientation(1), [])
 
 
 def test_a_film_that_the_model_turned_stands_upright_as_an_earlier_study_too(desk):
     go_to(desk, 2)
-    assert frontal(desk).badges() == ["Turned by model"]
+    assert frontal(desk).badges() == ["Rotated upright (model)"]
     go_to(desk, 3)
-    assert frontal(desk).viewport.orientation == Orientation()
-    desk.wait(lambda: desk.room.can_perform("compare"))
-    press(desk.room, "Shift+P")
-    earlier = desk.room.comparison.earlier
-    desk.wait(lambda: earlier.tiles and earlier.active.canvas.viewport.upright == Orientation(1))
-    assert earlier.active.canvas.viewport.orientation == Orientation(1)
-    assert earlier.sheet.proposals == []
+    assert frontal(desk).state.orientation == Orientation()
+    desk.wait(lambda: desk.viewer_panel.can_perform("compare"))
+    press(desk.viewer_panel, "Shift+P")
+    prior = desk.viewer_panel.comparison.prior
+    desk.wait(lambda: prior.viewports and prior.active.canvas.state.upright == Orientation(1))
+    assert prior.active.canvas.state.orientation == Orientation(1)
+    assert prior.annotations.proposals == []
 
 
 @pytest.mark.parametrize("came_by_key", [False, True])
@@ -189,11 +189,11 @@ def test_a_sentence_dictated_after_dragging_the_window_level_is_in_the_report(de
     drag_the_window_level(desk)
     dictate(PROSE)
     assert PROSE in desk.findings
-    assert (frontal(desk).badges(), desk.room.mode.drawing) == ([], None)
+    assert (frontal(desk).badges(), desk.viewer_panel.mode.drawing) == ([], None)
 
 
 def test_a_sentence_dictated_after_drawing_with_the_mouse_is_no_label(desk):
-    desk.room.annotation_bar.buttons["arrow"].trigger()
+    desk.viewer_panel.annotation_toolbar.buttons["arrow"].trigger()
     drag(frontal(desk), (10, 10), (30, 20))
     dictate(PROSE)
     assert (PROSE in desk.findings, stored(desk)[0].label) == (True, "")
@@ -201,8 +201,8 @@ def test_a_sentence_dictated_after_drawing_with_the_mouse_is_no_label(desk):
 
 @pytest.mark.qt_log_ignore("This plugin does not support")
 def test_a_sentence_dictated_over_images_in_their_own_window_is_in_the_findings(desk):
-    press(desk.room, "Shift+D")
-    desk.wait(desk.room.hasFocus)
+    press(desk.viewer_panel, "Shift+D")
+    desk.wait(desk.viewer_panel.hasFocus)
     drag_the_window_level(desk)
     dictate(PROSE)
     assert (PROSE in desk.findings, frontal(desk).badges()) == (True, [])
@@ -211,20 +211,20 @@ def test_a_sentence_dictated_over_images_in_their_own_window_is_in_the_findings(
 @pytest.mark.qt_log_ignore("This plugin does not support")
 @pytest.mark.parametrize("is_detached", [False, True])
 def test_letters_are_commands_from_ctrl_2_until_esc(desk, is_detached):
-    before, badge = desk.findings, desk.room.annotation_bar.keys_badge
+    before, badge = desk.findings, desk.viewer_panel.annotation_toolbar.keys_badge
     if is_detached:
-        press(desk.room, "Shift+D")
-        desk.wait(desk.room.hasFocus)
-        assert desk.room.takes_letters
+        press(desk.viewer_panel, "Shift+D")
+        desk.wait(desk.viewer_panel.hasFocus)
+        assert desk.viewer_panel.takes_letters
     drag_the_window_level(desk)
-    assert not desk.room.takes_letters
+    assert not desk.viewer_panel.takes_letters
     desk.press(Qt.Key.Key_2, Qt.KeyboardModifier.ControlModifier)
     dictate("i")
     desk.wait(badge.isVisible)
-    assert (frontal(desk).viewport.inverted, desk.findings) == (True, before)
+    assert (frontal(desk).state.inverted, desk.findings) == (True, before)
     desk.press(Qt.Key.Key_Escape)
     desk.wait(desk.form.findings.hasFocus)
-    assert not desk.room.takes_letters
+    assert not desk.viewer_panel.takes_letters
 
 
 def test_one_key_in_the_report_clears_the_anatomy_of_the_models_marks(desk):
@@ -238,7 +238,7 @@ def test_one_key_in_the_report_clears_the_anatomy_of_the_models_marks(desk):
 
 
 def test_the_next_study_does_not_inherit_the_image_keys(desk):
-    press(desk.room)
+    press(desk.viewer_panel)
     go_to(desk, 2)
     dictate(PROSE)
     assert PROSE in desk.findings

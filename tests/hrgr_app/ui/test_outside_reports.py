@@ -17,9 +17,9 @@ def test_a_priors_outside_report_says_what_it_is(open_desk, workspace, tmp_path)
     desk = open_desk(paths=[zip_folder(tmp_path / "disc.zip", disc)])
     desk.wait_for_draft()
     desk.wait_for_database()
-    room = desk.reading.viewer.room
-    press(room, "Shift+P")
-    shown = room.comparison.report.toPlainText
+    viewer_panel = desk.reading.viewer.panel
+    press(viewer_panel, "Shift+P")
+    shown = viewer_panel.comparison.report.toPlainText
     desk.wait(shown)
     assert shown().startswith("OUTSIDE REPORT, NOT VERIFIED · 2023-01-05")
     assert shown().endswith("<b>Normal.</b>")

@@ -114,7 +114,7 @@ class CorrectionController(QObject):
         if self._reader.user is None:
             self._reader.ask()
         elif not self._session.is_busy:
-            self._viewer.room.finish_typing()
+            self._viewer.panel.finish_typing()
             self._session.autosave.flush(on_flushed)
 
     def _carry_out(self, dialog: CorrectionDialog, task: Callable[[str], None], done: str) -> None:

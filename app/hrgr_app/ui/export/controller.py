@@ -100,9 +100,9 @@ class OpenReport(QObject):
 
     def _choose(self, then: Callable[[Case, ExportOptions], object], *, is_printing: bool) -> None:
         if case := self._reading.session.case:
-            room = self._reading.viewer.room
-            room.finish_typing()
-            marked = [each.image_id for each in room.lightbox.sheet.annotations.values()]
+            viewer_panel = self._reading.viewer.panel
+            viewer_panel.finish_typing()
+            marked = [each.image_id for each in viewer_panel.grid.annotations.by_uid.values()]
             settings = self._settings
             dialog = ExportOptionsDialog(
                 case, marked, settings, self._window, is_printing=is_printing

@@ -22,7 +22,7 @@ class Closing(QObject):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() != QEvent.Type.Close:
             return False
-        self._viewer.room.finish_typing()
+        self._viewer.panel.finish_typing()
         if self._quitting.may_close():
             return False
         event.ignore()

@@ -35,9 +35,9 @@ class EarlierStudies(QObject):
         decoder: TaskQueue,
         settings: Settings,
         session: ReadingSession,
-        room: ViewerPanel,
+        viewer_panel: ViewerPanel,
     ) -> None:
-        super().__init__(room)
+        super().__init__(viewer_panel)
         self.priors: list[Prior] = []
         self.shown: Prior | None = None
         self._workspace = workspace
@@ -46,23 +46,23 @@ class EarlierStudies(QObject):
         self._decoder = decoder
         self._settings = settings
         self._session = session
-        self._room = room
+        self._viewer_panel = viewer_panel
         self._words = EarlierWords(self)
         self._study_id = 0
         self._turns: dict[int, Orientation] = {}
         session.opened.connect(self._follow)
         session.updated.connect(self._follow)
-        room.requested.connect(self._on_requested)
-        room.toolbar.earlier_menu.aboutToShow.connect(self._fill_menu)
-        room.toolbar.earlier_menu.triggered.connect(self._on_chosen)
+        viewer_panel.requested.connect(self._on_requested)
+        viewer_panel.toolbar.priors_menu.aboutToShow.connect(self._fill_menu)
+        viewer_panel.toolbar.priors_menu.triggered.connect(self._on_chosen)
 
     def show(self, prior: Prior | None) -> None:
         self.shown, case = prior, self._session.case
         if prior is None or case is None:
-            self._room.comparison.close_earlier()
+            self._viewer_panel.comparison.close_prior()
         else:
             words, database = self._words, self._database
-            self._room.comparison.open_earlier(
+            self._viewer_panel.comparison.open_prior(
                 prior.date,
                 words.heading(prior, case.study),
                 words.current_heading(case.study),
@@ -100,11 +100,11 @@ class EarlierStudies(QObject):
         return self.priors.index(self.shown) if self.shown in self.priors else -1
 
     def _offer(self) -> None:
-        position, room = self._position(), self._room
-        room.toolbar.count_earlier(len(self.priors))
-        room.offer("compare", enabled=bool(self.priors), checked=self.shown is not None)
-        room.offer("older", enabled=position + 1 < len(self.priors))
-        room.offer("newer", enabled=position > 0)
+        position, viewer_panel = self._position(), self._viewer_panel
+        viewer_panel.toolbar.set_prior_count(len(self.priors))
+        viewer_panel.offer("compare", enabled=bool(self.priors), checked=self.shown is not None)
+        viewer_panel.offer("older", enabled=position + 1 < len(self.priors))
+        viewer_panel.offer("newer", enabled=position > 0)
 
     def _on_requested(self, action_id: str) -> None:
         if action_id == "compare":
@@ -113,7 +113,7 @@ class EarlierStudies(QObject):
             self.show(self.priors[self._position() + (1 if action_id == "older" else -1)])
 
     def _fill_menu(self) -> None:
-        menu = self._room.toolbar.earlier_menu
+        menu = self._viewer_panel.toolbar.priors_menu
         menu.clear()
         for prior in self.priors:
             entry = menu.addAction(self._words.entry(prior).replace("&", "&&"))
@@ -121,7 +121,7 @@ class EarlierStudies(QObject):
             entry.setCheckable(True)
             entry.setChecked(prior == self.shown)
         menu.addSeparator()
-        menu.addAction(tr("Close the earlier study")).setEnabled(self.shown is not None)
+        menu.addAction(tr("Close the prior")).setEnabled(self.shown is not None)
 
     def _on_chosen(self, entry: QAction) -> None:
         self.show(next((prior for prior in self.priors if prior.study.id == entry.data()), None))
@@ -146,16 +146,16 @@ class EarlierStudies(QObject):
 
     def _on_decoded(self, prior: Prior, views: list[ShownView]) -> None:
         if prior is self.shown and len(views) == len(prior.images):
-            self._room.comparison.show_earlier(views, self._turns)
+            self._viewer_panel.comparison.show_prior(views, self._turns)
             workspace = self._workspace
             viewed = partial(record_viewing, workspace, prior.study.id, for_comparison=True)
             self._lister.submit(viewed, lambda _: None)
 
     def _on_annotations(self, prior: Prior, stored: list[StoredAnnotation]) -> None:
         if prior is self.shown:
-            load_sheet(self._room.comparison.earlier.sheet, stored)
+            load_sheet(self._viewer_panel.comparison.prior.annotations, stored)
 
     def _on_turns(self, prior: Prior, turns: dict[int, Orientation]) -> None:
         if prior is self.shown:
             self._turns = turns
-            self._room.comparison.earlier.stand(turns)
+            self._viewer_panel.comparison.prior.set_upright(turns)

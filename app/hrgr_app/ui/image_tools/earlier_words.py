@@ -19,7 +19,7 @@ class EarlierWords(QObject):
 
     def heading(self, prior: Prior, current: Study) -> str:
         days = ((current.exam.performed_on or prior.date) - prior.date).days
-        return tr("EARLIER · {} · {}").format(
+        return tr("PRIOR · {} · {}").format(
             self._study.performed(prior.study), self._interval(days)
         )
 
@@ -59,7 +59,7 @@ class EarlierWords(QObject):
 
     def _own_report(self, prior: Prior) -> str:
         """Addenda come first, as they may overturn the rest, and then the impression."""
-        title = tr("EARLIER REPORT · {}").format(self.entry(prior))
+        title = tr("PRIOR REPORT · {}").format(self.entry(prior))
         if prior.report is None or prior.signature is None:
             return title
         if prior.signature.signer:

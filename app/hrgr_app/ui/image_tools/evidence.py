@@ -36,18 +36,18 @@ class EvidenceOverlay(QObject):
         database: TaskQueue,
         model: ModelProcess,
         session: ReadingSession,
-        room: ViewerPanel,
+        viewer_panel: ViewerPanel,
         images: ImageLoader,
         panel: ReportPanel,
         drafting: DraftController,
     ) -> None:
-        super().__init__(room)
+        super().__init__(viewer_panel)
         self.is_on = False
         self._workspace = workspace
         self._database = database
         self._model = model
         self._session = session
-        self._room = room
+        self._viewer_panel = viewer_panel
         self._panel = panel
         self._drafting = drafting
         self._focused: tuple[str, ...] = ()
@@ -64,8 +64,8 @@ class EvidenceOverlay(QObject):
         for change in (images.shown, drafting.changed):
             change.connect(self._stand_upright)
             change.connect(self._update)
-        room.requested.connect(self._on_requested)
-        room.offer("evidence", enabled=True)
+        viewer_panel.requested.connect(self._on_requested)
+        viewer_panel.offer("evidence", enabled=True)
 
     def _on_requested(self, action_id: str) -> None:
         if action_id == "evidence":
@@ -85,7 +85,7 @@ class EvidenceOverlay(QObject):
     def _switch(self, *, is_on: bool) -> None:
         self.is_on = is_on
         self._maps, self._asked = {}, ()  # Switching again tries again after a failure.
-        self._room.offer("evidence", enabled=True, checked=is_on)
+        self._viewer_panel.offer("evidence", enabled=True, checked=is_on)
         self._update()
 
     def _on_focus(self, findings: tuple[str, ...]) -> None:
@@ -100,7 +100,9 @@ class EvidenceOverlay(QObject):
         """Turn the images as the model did. A hidden draft turns them too: it tells no finding."""
         stored = self._panel.form.draft
         draft = self._drafting.answer or (stored.draft if stored else None)
-        self._room.lightbox.stand(self._stored_turns | (model_orientations(draft) if draft else {}))
+        self._viewer_panel.grid.set_upright(
+            self._stored_turns | (model_orientations(draft) if draft else {})
+        )
 
     def _update(self) -> None:
         case, draft = self._session.case, self._drafting.shown
@@ -109,17 +111,17 @@ class EvidenceOverlay(QObject):
             self._source, self._maps, self._asked = source, {}, ()
         proposals = self._proposals(case, draft) if case and draft else []
         maps, note = self._maps_and_note(case, draft) if case else ({}, "")
-        for tile in self._room.lightbox.tiles:
-            if tile.canvas:
-                tile.canvas.heat = maps.get(tile.shown.image_id)
-        self._room.annotation_bar.set_note(note)
-        self._room.lightbox.sheet.propose(proposals)
-        self._room.refresh()
+        for viewport in self._viewer_panel.grid.viewports:
+            if viewport.canvas:
+                viewport.canvas.heat_map = maps.get(viewport.shown.image_id)
+        self._viewer_panel.annotation_toolbar.set_note(note)
+        self._viewer_panel.grid.annotations.propose(proposals)
+        self._viewer_panel.refresh()
 
     def _proposals(self, case: Case, draft: Draft) -> list[Proposal]:
         findings, language = self._hovered or self._focused, self._panel.form.language
         found = []
-        for shown in (tile.shown for tile in self._room.lightbox.tiles):
+        for shown in (viewport.shown for viewport in self._viewer_panel.grid.viewports):
             # Calipers that nobody took are no part of a signed study.
             has_calipers = shown.view is not View.LATERAL and not case.is_closed
             if shown.radiograph:
@@ -139,20 +141,20 @@ class EvidenceOverlay(QObject):
             return (self._maps_of(case, hovered) if hovered else None) or {}, ""
         findings = self._hovered or self._focused
         if draft is None or not findings:
-            return {}, tr("Point at a sentence or a finding to see the model's map of it.")
+            return {}, tr("Point at a sentence or a finding to see its heat map.")
         # A map for a finding that the model cannot assess would be noise that looks like knowledge.
         assessed = tuple(
             f for f in findings if f in draft.probabilities and f not in draft.not_assessed
         )
         if not assessed:
-            note = tr("No map: the model cannot assess {}.")
+            note = tr("No heat map: the model cannot assess {}.")
             return {}, note.format(findings_in_words(findings))
         maps = self._maps_of(case, assessed)
         if maps is None:
-            return {}, tr("Asking the model for its map…")
+            return {}, tr("Asking the model for the heat map…")
         if not maps:
-            return {}, tr("The model gave no map for these images.")
-        return maps, tr("The map is coarse, and no proof that a finding is there.")
+            return {}, tr("The model gave no heat map for these images.")
+        return maps, tr("The heat map is coarse, and no proof that a finding is there.")
 
     def _maps_of(self, case: Case, findings: tuple[str, ...]) -> dict[int, HeatMap] | None:
         """Return the maps by image id, or ask the model for them and return None."""

@@ -39,15 +39,15 @@ class Keeping(QObject):
         database: TaskQueue,
         events: WorkspaceEvents,
         session: ReadingSession,
-        sheet: AnnotationModel,
+        annotations: AnnotationModel,
         notices: NoticeList,
         reader: Reader,
     ) -> None:
-        super().__init__(sheet)
+        super().__init__(annotations)
         self._workspace = workspace
         self._database = database
         self._session = session
-        self._sheet = sheet
+        self._annotations = annotations
         self._notices = notices
         self._reader = reader
         self._study_id = 0
@@ -56,7 +56,7 @@ class Keeping(QObject):
         session.opened.connect(self._load)
         session.busy_changed.connect(self.retry)  # Before a signature would refuse them.
         events.recovered.connect(self.retry)
-        sheet.edited.connect(self._on_edited)
+        annotations.edited.connect(self._on_edited)
 
     @property
     def is_idle(self) -> bool:
@@ -75,7 +75,7 @@ class Keeping(QObject):
     def _load(self) -> None:
         if case := self._session.case:
             self._study_id = case.study.id
-            self._sheet.begin(is_fixed=case.is_closed)
+            self._annotations.begin(is_read_only=case.is_closed)
             self._notices.put(_REFUSED)
             self.retry()
             read = partial(annotations_of, self._workspace, case.study.id)
@@ -85,8 +85,8 @@ class Keeping(QObject):
         if study_id != self._study_id:
             return
         due = {uid: save for uid, save in self._due.items() if save.study_id == study_id}
-        self._sheet.load(save.annotation for save in due.values() if not save.is_deleted)
-        load_sheet(self._sheet, (each for each in stored if each.annotation.uid not in due))
+        self._annotations.load(save.annotation for save in due.values() if not save.is_deleted)
+        load_sheet(self._annotations, (each for each in stored if each.annotation.uid not in due))
 
     def _on_edited(self, change: AnnotationChange) -> None:
         if annotation := change.after or change.before:
@@ -110,9 +110,9 @@ class Keeping(QObject):
         if self._due.get(uid) is save:
             self._settle(uid)
         if save.study_id == self._study_id:
-            self._sheet.unsaved.discard(uid)
-            self._sheet.credits[uid] = _credit(stored)
-            self._sheet.changed.emit()
+            self._annotations.unsaved.discard(uid)
+            self._annotations.authorship[uid] = _credit(stored)
+            self._annotations.changed.emit()
 
     def _on_failed(self, save: _Save, error: Exception) -> None:
         uid = save.annotation.uid
@@ -120,8 +120,8 @@ class Keeping(QObject):
             return  # A later change has taken its place, and must not be written over.
         if save.study_id == self._study_id:
             words = tr("An annotation is not saved. {}")
-            self._sheet.unsaved.add(uid)
-            self._sheet.changed.emit()
+            self._annotations.unsaved.add(uid)
+            self._annotations.changed.emit()
         else:
             words = tr("An annotation on a study that you have left is not saved. {}")
         text = words.format(describe_failure(error))
@@ -138,10 +138,10 @@ class Keeping(QObject):
             self._notices.put(_FAILED)
 
 
-def load_sheet(sheet: AnnotationModel, stored: Iterable[StoredAnnotation]) -> None:
+def load_sheet(annotations: AnnotationModel, stored: Iterable[StoredAnnotation]) -> None:
     by_annotation = {each.annotation: each for each in stored}
-    sheet.credits |= {each.uid: _credit(record) for each, record in by_annotation.items()}
-    sheet.load(by_annotation)
+    annotations.authorship |= {each.uid: _credit(record) for each, record in by_annotation.items()}
+    annotations.load(by_annotation)
 
 
 def _credit(stored: StoredAnnotation) -> str:

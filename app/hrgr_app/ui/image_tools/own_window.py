@@ -23,14 +23,14 @@ class OwnWindow(QObject):
         # The corner text cannot stand in: it can be hidden, and a PNG has none.
         self.banner = PatientBanner()
         self.banner.hide()
-        viewer.room.put_on_top(self.banner)
+        viewer.panel.put_on_top(self.banner)
         self._settle = QTimer(self, singleShot=True, interval=_SETTLE_MS)
         self._settle.timeout.connect(self._store_geometry)
         session.opened.connect(self._name_patient)
         session.updated.connect(self._name_patient)
         viewer.moved.connect(self._on_moved)
         viewer.installEventFilter(self)
-        viewer.room.installEventFilter(self)
+        viewer.panel.installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         kind = event.type()
@@ -52,10 +52,10 @@ class OwnWindow(QObject):
             self.banner.show_study(self._session.case.study)
 
     def _on_moved(self) -> None:
-        self.banner.setVisible(self._viewer.room.isWindow())
-        self._settings.set(IS_DETACHED, self._viewer.room.isWindow())
+        self.banner.setVisible(self._viewer.panel.isWindow())
+        self._settings.set(IS_DETACHED, self._viewer.panel.isWindow())
 
     def _store_geometry(self) -> None:
-        room = self._viewer.room
-        if room.isWindow() and room.isVisible():
-            self._settings.set(_GEOMETRY, bytes(room.saveGeometry().data()))
+        viewer_panel = self._viewer.panel
+        if viewer_panel.isWindow() and viewer_panel.isVisible():
+            self._settings.set(_GEOMETRY, bytes(viewer_panel.saveGeometry().data()))

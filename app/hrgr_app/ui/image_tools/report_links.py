@@ -24,58 +24,62 @@ from hrgr_core.translation import tr
 
 class ReportLinks(QObject):
     def __init__(
-        self, notifier: Notifier, session: ReadingSession, room: ViewerPanel, panel: ReportPanel
+        self,
+        notifier: Notifier,
+        session: ReadingSession,
+        viewer_panel: ViewerPanel,
+        panel: ReportPanel,
     ) -> None:
-        super().__init__(room)
+        super().__init__(viewer_panel)
         self._notifier = notifier
         self._session = session
-        self._room = room
+        self._viewer_panel = viewer_panel
         self._notices = panel.notices
         self._form = panel.form
-        self._sheet = room.lightbox.sheet
+        self._annotations = viewer_panel.grid.annotations
         self._sentences: list[str] = []
-        room.requested.connect(self._on_requested)
-        room.comparison.changed.connect(self._review)
+        viewer_panel.requested.connect(self._on_requested)
+        viewer_panel.comparison.changed.connect(self._review)
         session.busy_changed.connect(self._review)
         session.opened.connect(self._note_sentences)
         self._form.replaced.connect(self._note_sentences)
         self._form.edited.connect(self._follow_edit)
         self._form.sentence_changed.connect(self._show_linked)
-        self._sheet.picked.connect(self._show_sentence)
-        self._sheet.taken.connect(self._link_taken)
-        self._sheet.edited.connect(self._on_edited)
+        self._annotations.picked.connect(self._show_sentence)
+        self._annotations.accepted.connect(self._link_taken)
+        self._annotations.edited.connect(self._on_edited)
 
     def _on_requested(self, action_id: str) -> None:
-        annotation = self._room.comparison.side.sheet.selected
+        annotation = self._viewer_panel.comparison.active_grid.annotations.selected
         if annotation and action_id == "report":
-            self._report(annotation, self._room.comparison.side)
+            self._report(annotation, self._viewer_panel.comparison.active_grid)
         elif annotation and action_id == "link":
             self._toggle_link(annotation)
 
-    def _report(self, annotation: Annotation, side: ViewportGrid) -> None:
-        comparison, form = self._room.comparison, self._form
-        measurement = side.measurement(annotation)
+    def _report(self, annotation: Annotation, active_grid: ViewportGrid) -> None:
+        comparison, form = self._viewer_panel.comparison, self._form
+        measurement = active_grid.measurement(annotation)
         if measurement is None:
             return
-        earlier = comparison.earlier_date if side is comparison.earlier else None
+        prior = comparison.prior_date if active_grid is comparison.prior else None
         try:
-            sentence = measurement_sentence(measurement, annotation.label, earlier, form.language)
+            sentence = measurement_sentence(measurement, annotation.label, prior, form.language)
         except HrgrError as error:
             self._notifier.show_status(str(error))
             return
         form.commit_composition()
         figure = measurement.figure
-        if earlier is None and self._is_in_report(annotation := self._with_ratio(annotation)):
+        if prior is None and self._is_in_report(annotation := self._with_ratio(annotation)):
             figure = measurement.figure_like(annotation.reported)
             sentence = report_text.correct(form, annotation, figure)
-        elif earlier is None and (
+        elif prior is None and (
             filled := report_text.fill_size(form, annotation.sentence, measurement)
         ):
             sentence, figure = filled
         elif sentence not in report_text.sentences(form):
             form.insert_sentence(sentence)
-        if earlier is None:
-            self._sheet.link(annotation.uid, sentence, figure)
+        if prior is None:
+            self._annotations.link(annotation.uid, sentence, figure)
         self._notifier.show_status(tr("In the report: {}").format(sentence))
 
     def _with_ratio(self, annotation: Annotation) -> Annotation:
@@ -89,24 +93,24 @@ class ReportLinks(QObject):
     def _link_taken(self, proposal: Proposal) -> None:
         stating = (s.text for s in self._form.sentences() if proposal.finding in s.reading.stated)
         if sentence := next(stating, ""):
-            self._sheet.link(proposal.annotation.uid, sentence, "")
+            self._annotations.link(proposal.annotation.uid, sentence, "")
 
     def _on_edited(self, change: AnnotationChange) -> None:
         """Keep a figure in the report equal to what its annotation measures."""
         before, after = change.before, change.after
         if after is None or (before and before.points == after.points):
             return
-        measurement = self._room.lightbox.measurement(after)
+        measurement = self._viewer_panel.grid.measurement(after)
         is_due = measurement and is_reportable(measurement) and self._session.is_editable
         if is_due and self._is_in_report(self._with_ratio(after)):
-            self._report(after, self._room.lightbox)
+            self._report(after, self._viewer_panel.grid)
 
     def _toggle_link(self, annotation: Annotation) -> None:
         sentence = self._form.current_sentence()
         if not sentence and not annotation.sentence:
             self._notifier.show_status(tr("Put the report's cursor in a sentence first."))
         else:
-            self._sheet.link(
+            self._annotations.link(
                 annotation.uid, "" if sentence == annotation.sentence else sentence, ""
             )
 
@@ -115,13 +119,13 @@ class ReportLinks(QObject):
             self._form.select_sentence(annotation.sentence)
 
     def _show_linked(self) -> None:
-        sentence, room = self._form.current_sentence(), self._room
-        linked = [each for each in self._sheet.annotations.values() if each.sentence == sentence]
-        if sentence and linked and self._sheet.selected not in linked:
-            if room.comparison.side is not room.lightbox:
-                room.comparison.switch_sides()
-            room.lightbox.activate(linked[0].image_id)
-            self._sheet.select(linked[0])
+        sentence, viewer_panel = self._form.current_sentence(), self._viewer_panel
+        linked = [each for each in self._annotations.by_uid.values() if each.sentence == sentence]
+        if sentence and linked and self._annotations.selected not in linked:
+            if viewer_panel.comparison.active_grid is not viewer_panel.grid:
+                viewer_panel.comparison.switch_grids()
+            viewer_panel.grid.activate(linked[0].image_id)
+            self._annotations.select(linked[0])
         self._review()
 
     def _note_sentences(self) -> None:
@@ -130,9 +134,9 @@ class ReportLinks(QObject):
     def _follow_edit(self) -> None:
         before = self._sentences
         self._note_sentences()
-        for each in list(self._sheet.annotations.values()):
+        for each in list(self._annotations.by_uid.values()):
             if sentence := sentence_after_edit(each.sentence, before, self._sentences):
-                self._sheet.link(each.uid, sentence, each.reported)
+                self._annotations.link(each.uid, sentence, each.reported)
         self._review()
 
     def _is_in_report(self, annotation: Annotation) -> bool:
@@ -140,12 +144,19 @@ class ReportLinks(QObject):
         return has_figure and annotation.sentence in self._sentences
 
     def _review(self) -> None:
-        room, own, can_edit = self._room, self._sheet.selected, self._session.is_editable
-        selected = room.comparison.side.sheet.selected
-        measures = selected is not None and room.comparison.side.measurement(selected) is not None
+        viewer_panel, own, can_edit = (
+            self._viewer_panel,
+            self._annotations.selected,
+            self._session.is_editable,
+        )
+        selected = viewer_panel.comparison.active_grid.annotations.selected
+        measures = (
+            selected is not None
+            and viewer_panel.comparison.active_grid.measurement(selected) is not None
+        )
         is_linked = own is not None and own.sentence in self._sentences
-        room.offer("report", enabled=can_edit and measures)
-        room.offer("link", enabled=can_edit and own is not None, checked=is_linked)
+        viewer_panel.offer("report", enabled=can_edit and measures)
+        viewer_panel.offer("link", enabled=can_edit and own is not None, checked=is_linked)
         self._notices.put("measurements", *self._outdated())
 
     def _outdated(self) -> list[Notice]:
@@ -155,8 +166,8 @@ class ReportLinks(QObject):
         )
         return [
             Notice(Level.WARNING, words.format(each.reported, figure))
-            for each in self._sheet.annotations.values()
+            for each in self._annotations.by_uid.values()
             if self._is_in_report(each)
-            and (now := self._room.lightbox.measurement(each))
+            and (now := self._viewer_panel.grid.measurement(each))
             and (figure := now.figure_like(each.reported)) != each.reported
         ]

@@ -46,30 +46,38 @@ class ImageTools(QObject):
         reader: Reader,
     ) -> None:
         super().__init__(viewer)
-        room = self._room = viewer.room
+        viewer_panel = self._viewer_panel = viewer.panel
         # A label that is half typed is saved before the report is signed or left.
-        session.busy_changed.connect(room.finish_typing)
-        room.left.connect(partial(_return_to_report, panel))
+        session.busy_changed.connect(viewer_panel.finish_typing)
+        viewer_panel.left.connect(partial(_return_to_report, panel))
         self.keeping = Keeping(
-            workspace, database, events, session, room.lightbox.sheet, panel.notices, reader
+            workspace,
+            database,
+            events,
+            session,
+            viewer_panel.grid.annotations,
+            panel.notices,
+            reader,
         )
-        self.earlier = EarlierStudies(workspace, database, lister, decoder, settings, session, room)
+        self.prior = EarlierStudies(
+            workspace, database, lister, decoder, settings, session, viewer_panel
+        )
         self.evidence = EvidenceOverlay(
-            workspace, database, model, session, room, images, panel, drafting
+            workspace, database, model, session, viewer_panel, images, panel, drafting
         )
-        self.links = ReportLinks(notifier, session, room, panel)
+        self.links = ReportLinks(notifier, session, viewer_panel, panel)
         self.own_window = OwnWindow(settings, session, viewer)
         session.opened.connect(Closing(viewer, self.keeping).watch_window)
 
     def commands(self) -> list[Command]:
         """Those of the viewer's actions that are wanted while typing, with keys that work there."""
         return [
-            self._command("compare", tr("&Compare with an earlier study"), "Ctrl+Shift+B"),
-            self._command("older", tr("An &older study")),
-            self._command("newer", tr("A &newer study")),
-            self._command("evidence", tr("Sho&w the model's map"), "Ctrl+Shift+X"),
+            self._command("compare", tr("&Compare with a prior study"), "Ctrl+Shift+B"),
+            self._command("older", tr("&Older prior")),
+            self._command("newer", tr("&Newer prior")),
+            self._command("evidence", tr("Sho&w the heat map"), "Ctrl+Shift+X"),
             self._shared("take_region", tr("Make the model's &region an annotation")),
-            self._shared("take_ratio", tr("Take the model's cardiot&horacic ratio")),
+            self._shared("take_ratio", tr("Accept the model's cardiot&horacic ratio")),
             self._command("report", tr("Put the &measurement in the report"), "Ctrl+M"),
             self._command("link", tr("&Link the annotation to this sentence"), "Ctrl+Shift+L"),
             self._command("hide_annotations", tr("Hi&de annotations"), "Ctrl+Shift+E"),
@@ -81,16 +89,16 @@ class ImageTools(QObject):
         return self._command(action_id, title, ACTIONS_BY_ID[action_id].shortcut)
 
     def _command(self, action_id: str, title: str, *keys: str) -> Command:
-        room = self._room
+        viewer_panel = self._viewer_panel
         is_toggle = action_id in ("compare", "evidence", "link", "hide_annotations", "detach")
         return Command(
             f"images_{action_id}",
             title,
-            partial(room.perform, action_id),
+            partial(viewer_panel.perform, action_id),
             keys,
-            enabled_when=partial(room.can_perform, action_id),
+            enabled_when=partial(viewer_panel.can_perform, action_id),
             starts_group=action_id in ("evidence", "report", "detach"),
-            checked_when=partial(room.is_checked, action_id) if is_toggle else None,
+            checked_when=partial(viewer_panel.is_checked, action_id) if is_toggle else None,
         )
 
 

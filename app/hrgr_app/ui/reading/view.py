@@ -72,7 +72,7 @@ class ReadingView(QWidget):
         checking = Checking(session, panel, self.images, drafting, sections, self.wording)
         self.addenda = AddendumController(background, session, panel, reader, checking)
         self.signing = SigningController(background, session, panel, self.images, reader, checking)
-        TypingRouter(panel, self.viewer.room)
+        TypingRouter(panel, self.viewer.panel)
         FindingsInFocus(panel, drafting, self.questions)
         commands = ReportCommands(self)
         self._commands, self.other_keys = commands.all(), commands.other_keys()
@@ -116,7 +116,7 @@ class ReadingView(QWidget):
         return sides
 
     def _place_notices(self) -> None:
-        if self.viewer.room.isWindow():
+        if self.viewer.panel.isWindow():
             self.panel.host_notices(self._notice_area)
         else:
             self.viewer.put_above_images(self._notice_area)

@@ -329,7 +329,7 @@ class Menus(QObject):
         add(tr("&Help"), self._help())
         # The images can be in a window of their own, from which there must be a way back.
         panes = ("focus_worklist", "focus_images", "focus_report", "next_pane", "previous_pane")
-        self.actions.share(reading.viewer.room, (*panes, "next", "keys"))
+        self.actions.share(reading.viewer.panel, (*panes, "next", "keys"))
 
     def key_groups(self) -> list[KeyGroup]:
         """Those of the page in sight come first."""

@@ -174,7 +174,7 @@ class Pages(QStackedWidget):
             Command(
                 "focus_images",
                 tr("Go to the &images"),
-                lambda: self._go_to(self._reading.viewer.room),
+                lambda: self._go_to(self._reading.viewer.panel),
                 (IMAGE_KEYS,),
                 has_study,
             ),
@@ -215,8 +215,12 @@ class Pages(QStackedWidget):
         return panel.text_in_progress or panel.form.findings
 
     def _step(self, by: int) -> None:
-        room, focus = self._reading.viewer.room, QApplication.focusWidget()
-        ways_in = {self._worklist: self._worklist, room: room, self._reading.panel: self._report()}
+        viewer_panel, focus = self._reading.viewer.panel, QApplication.focusWidget()
+        ways_in = {
+            self._worklist: self._worklist,
+            viewer_panel: viewer_panel,
+            self._reading.panel: self._report(),
+        }
         panes = [pane for pane in ways_in if pane.isVisible()]
         holders = (
             n for n, p in enumerate(panes) if p is focus or (focus and p.isAncestorOf(focus))
@@ -230,8 +234,8 @@ class Pages(QStackedWidget):
 
     def _go_to(self, widget: QWidget) -> None:
         self.setCurrentWidget(self.reading_page)
-        if widget is self._reading.viewer.room:
-            self._reading.viewer.room.take_letters()
+        if widget is self._reading.viewer.panel:
+            self._reading.viewer.panel.take_letters()
         else:
             widget.activateWindow()  # The images can be in a window of their own.
             widget.setFocus(Qt.FocusReason.ShortcutFocusReason)

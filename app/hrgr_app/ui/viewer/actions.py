@@ -1,4 +1,7 @@
-"""What the viewer can do, as records that feed its toolbars, its keys and the help sheet."""
+"""The viewer's actions and its mode.
+
+One table of actions feeds the toolbars, the keys and the help sheet.
+"""
 
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -9,9 +12,15 @@ from PySide6.QtGui import QKeyEvent, QKeySequence
 from hrgr_core.annotations import AnnotationKind
 from hrgr_core.translation import mark, tr
 
-# MERGED actions: What the viewer can do, as records that feed its toolbars, its keys and the help sheet.
 IMAGE_KEYS = "Ctrl+2"
-"""Goes to the images, and makes letters their commands."""
+"""The shortcut that moves the focus to the images and makes letter keys their commands."""
+
+# "=" shares its key with "+", and a Mac's delete key is Backspace.
+_SAME_KEYS: dict[int, int] = {
+    Qt.Key.Key_Equal: Qt.Key.Key_Plus,
+    Qt.Key.Key_Enter: Qt.Key.Key_Return,
+    Qt.Key.Key_Backspace: Qt.Key.Key_Delete,
+}
 
 
 class ActionScope(Enum):
@@ -20,16 +29,38 @@ class ActionScope(Enum):
     IMAGES = auto()
     ANNOTATIONS = auto()
     STUDY = auto()
-    """The report, the earlier studies or the model, which lie outside the viewer."""
+    """The report, the priors or the model, which a controller outside the viewer handles."""
+
+
+class DragTool(Enum):
+    """What dragging with the left button does."""
+
+    WINDOW = auto()
+    PAN = auto()
+
+
+@dataclass(frozen=True)
+class ViewerMode:
+    """The choices that hold for every image in the viewer."""
+
+    drag_tool: DragTool = DragTool.WINDOW
+    drawing: AnnotationKind | None = None
+    """The kind of annotation being drawn, which replaces the drag tool until it is finished."""
+    shows_text: bool = True
+    shows_annotations: bool = True
+    takes_letters: bool = False
+    """Whether letters, digits and signs are commands. Otherwise they are text for the report."""
 
 
 @dataclass(frozen=True)
 class ViewerAction:
+    """One thing that the viewer can do, with its key and icon."""
+
     id: str
     source_title: str
     shortcut: str
     icon: str = ""  # Only those with one are on a toolbar.
-    reach: ActionScope = ActionScope.IMAGES
+    scope: ActionScope = ActionScope.IMAGES
 
     @property
     def title(self) -> str:
@@ -47,7 +78,7 @@ class ViewerAction:
 
     @property
     def all_keys(self) -> str:
-        """Return the keys for a reader who has come with the mouse."""
+        """Return its keys for a tooltip, led by `IMAGE_KEYS` if it is a letter."""
         first = QKeySequence(IMAGE_KEYS).toString(QKeySequence.SequenceFormat.NativeText)
         return f"{first}, {self.keys}" if self.is_typed else self.keys
 
@@ -87,25 +118,25 @@ IMAGE_ACTIONS = (
     ViewerAction("previous_view", mark("Previous view"), "PgUp"),
     ViewerAction("zoom_in", mark("Zoom in"), "+"),
     ViewerAction("zoom_out", mark("Zoom out"), "-"),
-    ViewerAction("pan_left", mark("Look left"), "Left"),
-    ViewerAction("pan_right", mark("Look right"), "Right"),
-    ViewerAction("pan_up", mark("Look up"), "Up"),
-    ViewerAction("pan_down", mark("Look down"), "Down"),
+    ViewerAction("pan_left", mark("Pan left"), "Left"),
+    ViewerAction("pan_right", mark("Pan right"), "Right"),
+    ViewerAction("pan_up", mark("Pan up"), "Up"),
+    ViewerAction("pan_down", mark("Pan down"), "Down"),
     ViewerAction("narrower", mark("More contrast"), "Shift+Left"),
     ViewerAction("wider", mark("Less contrast"), "Shift+Right"),
     ViewerAction("brighter", mark("Brighter"), "Shift+Up"),
     ViewerAction("darker", mark("Darker"), "Shift+Down"),
-    ViewerAction("evidence", mark("The model's map"), "X", "blur", ActionScope.STUDY),
+    ViewerAction("evidence", mark("Heat map"), "X", "blur", ActionScope.STUDY),
     ViewerAction(
         "compare",
-        mark("Compare with an earlier study"),
+        mark("Compare with a prior study"),
         "Shift+P",
         "history",
         ActionScope.STUDY,
     ),
-    ViewerAction("older", mark("An older study"), ",", reach=ActionScope.STUDY),
-    ViewerAction("newer", mark("A newer study"), ".", reach=ActionScope.STUDY),
-    ViewerAction("other_side", mark("Between this study and the earlier one"), "S"),
+    ViewerAction("older", mark("Older prior"), ",", scope=ActionScope.STUDY),
+    ViewerAction("newer", mark("Newer prior"), ".", scope=ActionScope.STUDY),
+    ViewerAction("other_side", mark("Switch between this study and the prior"), "S"),
     ViewerAction(
         "together",
         mark("Zoom and pan both studies together"),
@@ -129,9 +160,9 @@ ANNOTATION_ACTIONS = (
     ),
     ViewerAction(
         "take_ratio",
-        mark("Take the model's cardiothoracic ratio"),
+        mark("Accept the model's cardiothoracic ratio"),
         "Ctrl+Shift+T",
-        reach=ActionScope.ANNOTATIONS,
+        scope=ActionScope.ANNOTATIONS,
     ),
     ViewerAction(
         "report",
@@ -172,13 +203,13 @@ ANNOTATION_ACTIONS = (
         "redo",
         mark("Redo an annotation change"),
         "Ctrl+Shift+Z",
-        reach=ActionScope.ANNOTATIONS,
+        scope=ActionScope.ANNOTATIONS,
     ),
     ViewerAction(
         "next_annotation",
         mark("Select the next annotation"),
         "N",
-        reach=ActionScope.ANNOTATIONS,
+        scope=ActionScope.ANNOTATIONS,
     ),
     ViewerAction(
         "hide_annotations",
@@ -191,15 +222,9 @@ ANNOTATION_ACTIONS = (
 ACTIONS = IMAGE_ACTIONS + ANNOTATION_ACTIONS
 ACTIONS_BY_ID = {action.id: action for action in ACTIONS}
 
-# "=" shares its key with "+", and a Mac's delete key is Backspace.
-_SAME_KEYS: dict[int, int] = {
-    Qt.Key.Key_Equal: Qt.Key.Key_Plus,
-    Qt.Key.Key_Enter: Qt.Key.Key_Return,
-    Qt.Key.Key_Backspace: Qt.Key.Key_Delete,
-}
-
 
 def action_for(event: QKeyEvent) -> ViewerAction | None:
+    """Return the action that a key press stands for, if any."""
     key = _SAME_KEYS.get(event.key(), event.key())
     modifiers = event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier
     if key < Qt.Key.Key_A:  # On some keyboards digits and signs need Shift.
@@ -207,22 +232,3 @@ def action_for(event: QKeyEvent) -> ViewerAction | None:
     is_redo = event.matches(QKeySequence.StandardKey.Redo)
     pressed = QKeySequence("Ctrl+Shift+Z") if is_redo else QKeySequence(int(key) | modifiers.value)
     return next((action for action in ACTIONS if QKeySequence(action.shortcut) == pressed), None)
-
-
-# MERGED mode: The choices that hold for every image in the viewer.
-class DragTool(Enum):
-    """What dragging with the left button does."""
-
-    WINDOW = auto()
-    PAN = auto()
-
-
-@dataclass(frozen=True)
-class ViewerMode:
-    tool: DragTool = DragTool.WINDOW
-    drawing: AnnotationKind | None = None
-    """Takes the tool's place for one annotation."""
-    shows_text: bool = True
-    shows_annotations: bool = True
-    takes_letters: bool = False
-    """Letters, digits and signs are commands. Otherwise they are text for the report."""

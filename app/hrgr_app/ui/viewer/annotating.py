@@ -1,4 +1,4 @@
-"""The annotations on one study's images, as the viewer holds them."""
+"""Editing annotations in the viewer: the model that holds them, and the tool that draws them."""
 
 import math
 from collections.abc import Iterable
@@ -17,29 +17,37 @@ from hrgr_core.annotations import (
     UndoStack,
 )
 
+_HIT_RADIUS = 7
 
-# MERGED sheet: The annotations on one study's images, as the viewer holds them.
+
 class AnnotationModel(QObject):
+    """The annotations on one study's images, with their selection, undo history and proposals."""
+
     changed = Signal()
-    """Something has to be painted again."""
+    """Emitted when the images must be painted again."""
     edited = Signal(object)
-    """A `AnnotationChange` that is to be stored."""
+    """Emitted with each `AnnotationChange` that is to be stored."""
     drawn = Signal()
+    """Emitted when the reader has added an annotation."""
     picked = Signal(object)
-    """The reader selected this `Annotation`."""
-    taken = Signal(object)
-    """The reader made this `Proposal` an annotation."""
+    """Emitted with the `Annotation` that the reader selected."""
+    accepted = Signal(object)
+    """Emitted with the `Proposal` that the reader accepted."""
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.begin(is_fixed=False)
+        self.begin(is_read_only=False)
 
-    def begin(self, *, is_fixed: bool) -> None:
-        """Start empty. On a fixed sheet the stored ones are locked, and new ones are temporary."""
-        self.is_fixed = is_fixed
-        self.annotations: dict[str, Annotation] = {}
-        self.credits: dict[str, str] = {}
-        """By uid, who made it and when."""
+    def begin(self, *, is_read_only: bool) -> None:
+        """Empty the model for another study.
+
+        If it is read-only, as a signed study is, stored annotations are locked and new ones are
+        temporary.
+        """
+        self.is_read_only = is_read_only
+        self.by_uid: dict[str, Annotation] = {}
+        self.authorship: dict[str, str] = {}
+        """Who made each annotation and when, by uid."""
         self.unsaved: set[str] = set()
         self.history = UndoStack()
         self._stored: set[str] = set()
@@ -48,58 +56,63 @@ class AnnotationModel(QObject):
         self.changed.emit()
 
     def load(self, stored: Iterable[Annotation]) -> None:
+        """Add stored annotations, without replacing those that have been edited meanwhile."""
         for annotation in stored:
-            self.annotations.setdefault(annotation.uid, annotation)
+            self.by_uid.setdefault(annotation.uid, annotation)
             self._stored.add(annotation.uid)
         self.changed.emit()
 
     def on_image(self, image_id: int) -> list[Annotation]:
-        return [each for each in self.annotations.values() if each.image_id == image_id]
+        return [each for each in self.by_uid.values() if each.image_id == image_id]
 
     def propose(self, proposals: Iterable[Proposal]) -> None:
         self._proposed = list(proposals)
 
     @property
     def proposals(self) -> list[Proposal]:
-        """Return the model's marks, but for those that the reader has taken or measured anew."""
+        """The proposals that the reader has neither accepted nor measured anew."""
         measured = {
-            a.image_id for a in self.annotations.values() if a.kind is AnnotationKind.CARDIOTHORACIC
+            a.image_id for a in self.by_uid.values() if a.kind is AnnotationKind.CARDIOTHORACIC
         }
         return [
             each
             for each in self._proposed
-            if each.annotation.uid not in self.annotations
+            if each.annotation.uid not in self.by_uid
             and (each.finding or each.annotation.image_id not in measured)
         ]
 
-    def take(self, proposal: Proposal) -> None:
+    def accept(self, proposal: Proposal) -> None:
         self.add(proposal.annotation)
-        self.taken.emit(proposal)
+        self.accepted.emit(proposal)
 
     @property
     def selected(self) -> Annotation | None:
-        return self.annotations.get(self._selected)
+        return self.by_uid.get(self._selected)
 
     def select(self, annotation: Annotation | None) -> None:
         self._selected = annotation.uid if annotation else ""
         self.changed.emit()
 
     def pick(self, annotation: Annotation) -> None:
+        """Select an annotation at the reader's own request, which listeners may follow."""
         self.select(annotation)
         self.picked.emit(annotation)
 
     def is_locked(self, annotation: Annotation) -> bool:
-        return self.is_fixed and annotation.uid in self._stored
+        return self.is_read_only and annotation.uid in self._stored
 
     def is_temporary(self, annotation: Annotation) -> bool:
-        return (self.is_fixed and not self.is_locked(annotation)) or annotation.uid in self.unsaved
+        """Return whether an annotation is not stored, because it cannot be or its save failed."""
+        return (
+            self.is_read_only and not self.is_locked(annotation)
+        ) or annotation.uid in self.unsaved
 
     def add(self, annotation: Annotation) -> None:
         self._do(AnnotationChange(None, annotation))
         self.drawn.emit()
 
     def revise(self, annotation: Annotation) -> None:
-        before = self.annotations.get(annotation.uid)
+        before = self.by_uid.get(annotation.uid)
         if before and before != annotation and not self.is_locked(before):
             self._do(AnnotationChange(before, annotation))
 
@@ -114,13 +127,16 @@ class AnnotationModel(QObject):
         self._apply(self.history.redo())
 
     def link(self, uid: str, sentence: str, reported: str) -> None:
-        """It describes the report, which an undo here does not touch, so it stays out of undo."""
+        """Link an annotation to a sentence, and to the figure that it gave there.
+
+        A link describes the report, which an undo here does not touch, so it cannot be undone.
+        """
 
         def linked(each: Annotation) -> Annotation:
             return replace(each, sentence=sentence, reported=reported) if each.uid == uid else each
 
         self.history.rewrite(linked)
-        before = self.annotations[uid]
+        before = self.by_uid[uid]
         if not self.is_locked(before):
             self._store(AnnotationChange(before, linked(before)))
 
@@ -134,58 +150,69 @@ class AnnotationModel(QObject):
 
     def _store(self, change: AnnotationChange) -> None:
         if change.after:
-            self.annotations[change.after.uid] = change.after
+            self.by_uid[change.after.uid] = change.after
         elif change.before:
-            del self.annotations[change.before.uid]
-        if not self.is_fixed:
+            del self.by_uid[change.before.uid]
+        if not self.is_read_only:
             self.edited.emit(change)
         self.changed.emit()
 
 
-# MERGED sketch: Drawing and moving the annotations of one image. Points are the widget's unless said.
-_HIT_RADIUS = 7
-
-
 @dataclass(frozen=True)
 class Grip:
+    """The part of an annotation that the mouse has taken hold of."""
+
     annotation: Annotation
     handle: int | None
-    """None for the whole."""
+    """The index of the handle, or None for the whole annotation."""
     at: Point
-    """On the image."""
+    """Where it was taken, in image coordinates."""
 
 
 class AnnotationTool:
-    """A drag places two points and a click one, so that every tool works either way."""
+    """Draws, moves and reshapes the annotations of one image.
 
-    def __init__(self, sheet: AnnotationModel, image_id: int, viewport: ViewState) -> None:
-        self.sheet = sheet
+    A drag places two points and a click one, so that every shape can be drawn either way. Its
+    methods take points in widget coordinates.
+    """
+
+    def __init__(self, annotations: AnnotationModel, image_id: int, state: ViewState) -> None:
+        self.annotations = annotations
         self.kind: AnnotationKind | None = None
         self.placed: list[Point] = []
-        """On the image, as are the two below."""
+        """The points placed so far. These and the two below are in image coordinates."""
         self._pressed: Point | None = None
         self._cursor: Point = (0, 0)
         self._grip: Grip | None = None
         self._image_id = image_id
-        self._viewport = viewport
-        self._header = viewport.image.header
+        self._state = state
+        self._header = state.image.header
 
     @property
     def is_holding(self) -> bool:
         return self._grip is not None
 
     def shown(self) -> list[Annotation]:
-        """With the one in hand where the hand has it."""
-        in_hand = self._in_hand()
-        shown = {each.uid: each for each in self.sheet.on_image(self._image_id)}
-        return list((shown | {in_hand.uid: in_hand} if in_hand else shown).values())
+        """Return the image's annotations, with the one being drawn or dragged where the mouse has
+        it.
+        """
+        in_progress = self._in_progress()
+        shown = {each.uid: each for each in self.annotations.on_image(self._image_id)}
+        return list((shown | {in_progress.uid: in_progress} if in_progress else shown).values())
 
     def proposals(self) -> list[Proposal]:
-        return [each for each in self.sheet.proposals if each.annotation.image_id == self._image_id]
+        return [
+            each
+            for each in self.annotations.proposals
+            if each.annotation.image_id == self._image_id
+        ]
 
     def proposal_at(self, point: Point) -> Proposal | None:
-        """Return the one with a handle in reach. Its lines leave a drag to set the window."""
-        to_widget = self._viewport.transform.to_widget
+        """Return the proposal with a handle at the point.
+
+        A drag on its lines sets the window, as elsewhere.
+        """
+        to_widget = self._state.transform.to_widget
         for each in self.proposals():
             handles = annotations.handles(each.annotation)
             if any(math.dist(to_widget(handle), point) <= _HIT_RADIUS for handle in handles):
@@ -193,11 +220,14 @@ class AnnotationTool:
         return None
 
     def grip_at(self, point: Point) -> Grip | None:
-        """The nearest in reach. A handle goes before a line, and the selected before the rest."""
-        to_widget, at = self._viewport.transform.to_widget, self._on_image(point)
+        """Return the nearest grip in reach.
+
+        A handle goes before a line, and the selected annotation before the rest.
+        """
+        to_widget, at = self._state.transform.to_widget, self._on_image(point)
         found: list[tuple[tuple[bool, bool, float], Grip]] = []
-        for each in self.sheet.on_image(self._image_id):
-            is_other = each != self.sheet.selected
+        for each in self.annotations.on_image(self._image_id):
+            is_other = each != self.annotations.selected
             for index, handle in enumerate(annotations.handles(each)):
                 if (gap := math.dist(to_widget(handle), point)) <= _HIT_RADIUS:
                     found.append(((False, is_other, gap), Grip(each, index, at)))
@@ -207,39 +237,43 @@ class AnnotationTool:
         return min(found, key=lambda pair: pair[0])[1] if found else None
 
     def press(self, point: Point) -> bool:
-        """Whether the drag that follows belongs to an annotation."""
+        """Handle a press, and return whether the drag that follows belongs to an annotation."""
         self.move(point)
         if self.kind:
             self._pressed = self._cursor
             return True
         if not self.grip_at(point) and (proposal := self.proposal_at(point)):
-            self.sheet.take(proposal)
+            self.annotations.accept(proposal)
         if grip := self.grip_at(point):
-            self.sheet.pick(grip.annotation)
-            self._grip = None if self.sheet.is_locked(grip.annotation) else grip
+            self.annotations.pick(grip.annotation)
+            self._grip = None if self.annotations.is_locked(grip.annotation) else grip
         return self.is_holding
 
     def move(self, point: Point) -> None:
         self._cursor = self._on_image(point)
 
     def release(self) -> Annotation | None:
-        """Returns the annotation that this has finished drawing."""
-        in_hand, was_held, was_pressed = self._in_hand(), self.is_holding, self._pressed is not None
+        """Handle a release, and return the annotation that it finished, if any."""
+        in_progress, was_held, was_pressed = (
+            self._in_progress(),
+            self.is_holding,
+            self._pressed is not None,
+        )
         self._grip = self._pressed = None
-        if in_hand and was_held:
-            self.sheet.revise(in_hand)
-        elif in_hand and was_pressed:
-            self.placed = list(in_hand.points)
-            if in_hand.is_complete:
+        if in_progress and was_held:
+            self.annotations.revise(in_progress)
+        elif in_progress and was_pressed:
+            self.placed = list(in_progress.points)
+            if in_progress.is_complete:
                 self.placed = []
-                self.sheet.add(in_hand)
-                return in_hand
+                self.annotations.add(in_progress)
+                return in_progress
         return None
 
     def cancel(self) -> None:
         self.placed, self._pressed, self._grip = [], None, None
 
-    def _in_hand(self) -> Annotation | None:
+    def _in_progress(self) -> Annotation | None:
         if self._grip:
             return self._dragged(self._grip)
         if self.kind is None or not (self.placed or self._pressed):
@@ -253,8 +287,8 @@ class AnnotationTool:
 
     def _dragged(self, grip: Grip) -> Annotation | None:
         held = grip.annotation
-        if self.sheet.annotations.get(held.uid) != held:
-            return None  # A key deleted it or undid it under the hand.
+        if self.annotations.by_uid.get(held.uid) != held:
+            return None  # A key deleted it or undid it during the drag.
         dx, dy = self._cursor[0] - grip.at[0], self._cursor[1] - grip.at[1]
         if not (dx or dy):
             return held
@@ -266,8 +300,8 @@ class AnnotationTool:
         )
 
     def _on_image(self, point: Point) -> Point:
-        return annotations.clamp_to_image(self._viewport.transform.to_image(point), self._header)
+        return annotations.clamp_to_image(self._state.transform.to_image(point), self._header)
 
     def _is_beside(self, one: Point, other: Point) -> bool:
-        to_widget = self._viewport.transform.to_widget
+        to_widget = self._state.transform.to_widget
         return math.dist(to_widget(one), to_widget(other)) < _HIT_RADIUS / 2

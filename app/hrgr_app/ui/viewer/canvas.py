@@ -1,11 +1,7 @@
-"""What the viewer is given to show, and the order in which it hangs it."""
+"""The widget that paints one image and handles the mouse on it."""
 
-from __future__ import annotations
-
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import date
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QPoint, QPointF, QSizeF, Qt, Signal
 from PySide6.QtGui import (
@@ -27,7 +23,6 @@ from hrgr_app.ui.viewer.actions import DragTool, ViewerMode
 from hrgr_app.ui.viewer.annotating import AnnotationModel, AnnotationTool, Grip
 from hrgr_app.ui.viewer.overlays import (
     AnnotationPainter,
-    AnnotationWords,
     CornerText,
     HeatMap,
     paint_badges,
@@ -41,52 +36,217 @@ from hrgr_core.imaging.radiograph import Radiograph
 from hrgr_core.imaging.views import ImageKind, View
 from hrgr_core.translation import tr
 
-if TYPE_CHECKING:
-    from hrgr_core.imaging.radiograph import Radiograph
-
-
-# MERGED shown_view: What the viewer is given to show, and the order in which it hangs it.
-_HANGING_ORDER = (View.FRONTAL, View.LATERAL, View.UNKNOWN)
+_WHEEL_NOTCH = 120
+_CLICK_SLACK = 3  # A hand moves this far in a click, which must not change anything.
+_LABELLED_AT_ONCE = (AnnotationKind.ARROW, AnnotationKind.ELLIPSE, AnnotationKind.BOX)
+_LEFT, _RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
 
 
 @dataclass(frozen=True)
 class ShownView:
+    """One image as the viewer is given it, or the reason why it cannot be shown."""
+
     image_id: int
     radiograph: Radiograph | None
     problem: str = ""  # Why there is no radiograph.
     view: View = View.UNKNOWN
     is_guess: bool = False
-    earlier: date | None = None  # Its study's date, if that is not the study being reported.
+    prior_date: date | None = None  # Set only for an image of a prior.
 
     @property
     def kind(self) -> ImageKind:
         return self.radiograph.header.kind if self.radiograph else ImageKind.ORDINARY
 
 
-def hanging_order(views: Iterable[ShownView]) -> list[ShownView]:
-    """Order the views frontal first, with the derived images after them and the raw ones last."""
-    return sorted(
-        views,
-        key=lambda shown: (
-            shown.kind is ImageKind.FOR_PROCESSING,
-            shown.kind is not ImageKind.ORDINARY,
-            _HANGING_ORDER.index(shown.view),
-        ),
-    )
+class Canvas(QWidget):
+    """Paints one image with its overlays, and turns the mouse into windowing, panning and drawing.
+
+    Whoever changes `state`, `shown` or `heat_map` must call `update`.
+    """
+
+    used = Signal()
+    """Emitted on any press or zoom, which makes this the active image."""
+    pressed = Signal()
+    """Emitted when a button goes down on the image, but not to draw or move an annotation."""
+    reframed = Signal()
+    """Emitted when the mouse has zoomed or panned."""
+    menu_wanted = Signal(QPoint, bool)
+    """Emitted on a right click, with its place on the screen and whether it hit an annotation."""
+
+    def __init__(
+        self, shown: ShownView, image: Radiograph, annotations: AnnotationModel, parent: QWidget
+    ) -> None:
+        super().__init__(parent)
+        self.shown = shown
+        self.state = ViewState(image)
+        self.renderer = ImageRenderer(self.state, self)
+        self.text = CornerText(self.state)
+        self.tool = AnnotationTool(annotations, shown.image_id, self.state)
+        self.heat_map: HeatMap | None = None
+        self._annotation_painter = AnnotationPainter(self.tool, self.state)
+        self._mode = ViewerMode()
+        self._dragged_from: QPointF | None = None
+        self._dragging = False
+        self._annotating = False
+        self.renderer.sharpened.connect(self.update)
+        self.setMouseTracking(True)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        # The right button pans, so its menu waits for a release without a drag.
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
+
+    def configure(self, mode: ViewerMode, *, is_active: bool) -> None:
+        """Apply the viewer's mode, and cancel any drawing that it has overtaken."""
+        if mode.drawing is not self.tool.kind or not is_active:
+            self.tool.cancel()
+        if mode != self._mode:
+            self._mode, self.tool.kind = mode, mode.drawing
+            self.renderer.shows_overlay = mode.shows_text
+            self._show_resting_cursor()
+        self.update()
+
+    def edit_label(self, annotation: Annotation) -> None:
+        editor = LabelEditor(self.tool.annotations, annotation, self)
+        editor.move(
+            self._annotation_painter.caption_box(annotation, QSizeF(editor.size()))
+            .topLeft()
+            .toPoint()
+        )
+        editor.show()
+        editor.setFocus()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        self._measure()  # The pixel ratio changes with the monitor.
+        with QPainter(self) as painter:
+            painter.setClipRegion(QRegion(self.rect()).subtracted(self.renderer.covered()))
+            painter.fillRect(self.rect(), colours.BACKGROUND)
+            painter.setClipping(False)
+            self.renderer.paint(painter)
+            if self.heat_map is not None:
+                paint_heat_map(painter, self.state, self.heat_map.image)
+            if self._mode.shows_text:
+                paint_corners(painter, self.state, self.text)
+            if self._mode.shows_annotations:
+                self._annotation_painter.paint(painter, self.shown.view)
+            paint_badges(painter, self.state, self.badges())
+
+    def badges(self) -> list[str]:
+        """Return the text of the badges on the image."""
+        hides = not self._mode.shows_annotations and bool(
+            self.tool.shown() or self.tool.proposals()
+        )
+        states = self.text.states(
+            self.shown.prior_date, self.heat_map.findings if self.heat_map else "", hides=hides
+        )
+        return [*states, *self.text.warnings()]
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._measure()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._dragged_from, self._dragging = event.position(), False
+        self.used.emit()
+        if event.button() == _LEFT:
+            may_annotate = self._mode.shows_annotations and not _is_shifted(event)
+            self._annotating = may_annotate and self.tool.press(_point(event))
+        if not self._annotating:
+            self.pressed.emit()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._dragged_from is None or not event.buttons():
+            self._hover(event)
+            return
+        moved = event.position() - self._dragged_from
+        if not self._dragging and moved.manhattanLength() <= _CLICK_SLACK:
+            return
+        self._dragged_from, self._dragging = event.position(), True
+        is_left = event.buttons() == _LEFT
+        if is_left and self._annotating:
+            self.tool.move(_point(event))
+        elif is_left and self._mode.drag_tool is DragTool.WINDOW and not _is_shifted(event):
+            self.state.drag_window(moved.x(), moved.y())
+        else:
+            self.setCursor(Qt.CursorShape.ClosedHandCursor)
+            self.state.pan_by(moved.x(), moved.y())
+            self.reframed.emit()
+        self.update()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if event.button() == _LEFT and self._annotating:
+            self._annotating = False
+            drawn = self.tool.release()
+            # Unasked, the label's field would take a sentence that is dictated next.
+            if drawn and drawn.kind in _LABELLED_AT_ONCE and self._mode.takes_letters:
+                self.edit_label(drawn)
+            self.tool.annotations.changed.emit()
+        elif event.button() == _LEFT and not self._dragging and not self._grip_under(event):
+            self.tool.annotations.select(None)
+        elif event.button() == _RIGHT and not (self._dragging or self._annotating):
+            grip = self._grip_under(event)
+            self.tool.annotations.select(grip.annotation if grip else None)
+            self.menu_wanted.emit(event.globalPosition().toPoint(), grip is not None)
+        self._dragged_from = None
+        self._show_resting_cursor()
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        annotations = self.tool.annotations
+        if event.button() != _LEFT or self._mode.drawing:
+            self.mousePressEvent(event)
+        elif not (annotations.selected and self._grip_under(event)):
+            event.ignore()  # The parent enlarges the view.
+        elif not annotations.is_locked(annotations.selected):
+            self.edit_label(annotations.selected)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self._zoom(ZOOM_STEP ** (event.angleDelta().y() / _WHEEL_NOTCH), event.position())
+
+    def event(self, event: QEvent) -> bool:
+        pinch = Qt.NativeGestureType.ZoomNativeGesture
+        if isinstance(event, QNativeGestureEvent) and event.gestureType() == pinch:
+            self._zoom(1 + event.value(), event.position())
+            return True
+        return super().event(event)
+
+    def _hover(self, event: QMouseEvent) -> None:
+        if self.tool.placed:
+            self.tool.move(_point(event))
+            self.update()
+        elif not self._mode.drawing and (self._grip_under(event) or self._is_on_proposal(event)):
+            self.setCursor(Qt.CursorShape.SizeAllCursor)
+        else:
+            self._show_resting_cursor()
+
+    def _grip_under(self, event: QMouseEvent) -> Grip | None:
+        return self.tool.grip_at(_point(event)) if self._mode.shows_annotations else None
+
+    def _is_on_proposal(self, event: QMouseEvent) -> bool:
+        return self._mode.shows_annotations and bool(self.tool.proposal_at(_point(event)))
+
+    def _zoom(self, factor: float, at: QPointF) -> None:
+        self.state.zoom_by(factor, (at.x(), at.y()))
+        self.used.emit()
+        self.reframed.emit()
+        self.update()
+
+    def _measure(self) -> None:
+        self.state.size = max(self.width(), 1), max(self.height(), 1)
+        self.state.pixel_ratio = self.devicePixelRatioF()
+
+    def _show_resting_cursor(self) -> None:
+        shape = Qt.CursorShape
+        resting = (
+            shape.OpenHandCursor if self._mode.drag_tool is DragTool.PAN else shape.ArrowCursor
+        )
+        self.setCursor(shape.CrossCursor if self._mode.drawing else resting)
 
 
-def swapped_views(views: list[ShownView], chosen: ShownView) -> dict[int, View]:
-    """The new view by image id: a lone pair changes places, and otherwise the chosen one turns."""
-    if len(views) == 2 and {shown.view for shown in views} == {View.FRONTAL, View.LATERAL}:
-        return {views[0].image_id: views[1].view, views[1].image_id: views[0].view}
-    return {chosen.image_id: View.LATERAL if chosen.view is View.FRONTAL else View.FRONTAL}
-
-
-# MERGED label_editor: The field in which an annotation's label is typed, on the image.
 class LabelEditor(QLineEdit):
-    def __init__(self, sheet: AnnotationModel, annotation: Annotation, parent: QWidget) -> None:
+    """The field on the image in which an annotation's label is typed."""
+
+    def __init__(
+        self, annotations: AnnotationModel, annotation: Annotation, parent: QWidget
+    ) -> None:
         super().__init__(annotation.label, parent)
-        self._sheet = sheet
+        self._annotations = annotations
         self._uid = annotation.uid
         self.setMaxLength(MAX_LABEL_LENGTH)
         self.setPlaceholderText(tr("Label, then Enter"))
@@ -95,12 +255,13 @@ class LabelEditor(QLineEdit):
         self.selectAll()
 
     def finish(self, *, keeps: bool = True) -> None:
+        """Close the field, and apply its text unless `keeps` is false."""
         QGuiApplication.inputMethod().commit()
         uid, self._uid = self._uid, ""
         if not uid:
             return
-        if keeps and (annotation := self._sheet.annotations.get(uid)):
-            self._sheet.revise(replace(annotation, label=" ".join(self.text().split())))
+        if keeps and (annotation := self._annotations.by_uid.get(uid)):
+            self._annotations.revise(replace(annotation, label=" ".join(self.text().split())))
         if self.hasFocus():
             self._return_focus()
         self.hide()
@@ -124,182 +285,6 @@ class LabelEditor(QLineEdit):
             holder = holder.parentWidget()
         if holder:
             holder.setFocus()
-
-
-# MERGED canvas: The widget that shows one image and takes the mouse.
-_WHEEL_NOTCH = 120
-_CLICK_SLACK = 3  # A hand moves this far in a click, which must not change anything.
-_LABELLED_AT_ONCE = (AnnotationKind.ARROW, AnnotationKind.ELLIPSE, AnnotationKind.BOX)
-_LEFT, _RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
-
-
-class Canvas(QWidget):
-    """Whoever changes `viewport`, `shown` or `heat` calls `update`."""
-
-    used = Signal()
-    pressed = Signal()
-    """A button went down on the image itself, and not to draw or move an annotation."""
-    reframed = Signal()
-    """The mouse zoomed or panned."""
-    menu_wanted = Signal(QPoint, bool)
-    """Where on the screen, and whether on an annotation."""
-
-    def __init__(
-        self, shown: ShownView, image: Radiograph, sheet: AnnotationModel, parent: QWidget
-    ) -> None:
-        super().__init__(parent)
-        self.shown = shown
-        self.viewport = ViewState(image)
-        self.picture = ImageRenderer(self.viewport, self)
-        self.text = CornerText(self.viewport, self)
-        self.sketch = AnnotationTool(sheet, shown.image_id, self.viewport)
-        self.heat: HeatMap | None = None
-        self._marks = AnnotationPainter(self.sketch, self.viewport, AnnotationWords(self))
-        self._mode = ViewerMode()
-        self._dragged_from: QPointF | None = None
-        self._dragging = False
-        self._sketching = False
-        self.picture.sharpened.connect(self.update)
-        self.setMouseTracking(True)
-        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        # The right button pans, so its menu waits for a release without a drag.
-        self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
-
-    def configure(self, mode: ViewerMode, *, is_active: bool) -> None:
-        if mode.drawing is not self.sketch.kind or not is_active:
-            self.sketch.cancel()
-        if mode != self._mode:
-            self._mode, self.sketch.kind = mode, mode.drawing
-            self.picture.shows_overlay = mode.shows_text
-            self._show_resting_cursor()
-        self.update()
-
-    def edit_label(self, annotation: Annotation) -> None:
-        editor = LabelEditor(self.sketch.sheet, annotation, self)
-        editor.move(self._marks.caption_box(annotation, QSizeF(editor.size())).topLeft().toPoint())
-        editor.show()
-        editor.setFocus()
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        self._measure()  # The pixel ratio changes with the monitor.
-        with QPainter(self) as painter:
-            painter.setClipRegion(QRegion(self.rect()).subtracted(self.picture.covered()))
-            painter.fillRect(self.rect(), colours.BACKGROUND)
-            painter.setClipping(False)
-            self.picture.paint(painter)
-            if self.heat is not None:
-                paint_heat_map(painter, self.viewport, self.heat.image)
-            if self._mode.shows_text:
-                paint_corners(painter, self.viewport, self.text)
-            if self._mode.shows_annotations:
-                self._marks.paint(painter, self.shown.view)
-            paint_badges(painter, self.viewport, self.badges())
-
-    def badges(self) -> list[str]:
-        hides = not self._mode.shows_annotations and bool(
-            self.sketch.shown() or self.sketch.proposals()
-        )
-        states = self.text.states(
-            self.shown.earlier, self.heat.findings if self.heat else "", hides=hides
-        )
-        return [*states, *self.text.warnings()]
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._measure()
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._dragged_from, self._dragging = event.position(), False
-        self.used.emit()
-        if event.button() == _LEFT:
-            may_sketch = self._mode.shows_annotations and not _is_shifted(event)
-            self._sketching = may_sketch and self.sketch.press(_point(event))
-        if not self._sketching:
-            self.pressed.emit()
-
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self._dragged_from is None or not event.buttons():
-            self._hover(event)
-            return
-        moved = event.position() - self._dragged_from
-        if not self._dragging and moved.manhattanLength() <= _CLICK_SLACK:
-            return
-        self._dragged_from, self._dragging = event.position(), True
-        is_left = event.buttons() == _LEFT
-        if is_left and self._sketching:
-            self.sketch.move(_point(event))
-        elif is_left and self._mode.tool is DragTool.WINDOW and not _is_shifted(event):
-            self.viewport.drag_window(moved.x(), moved.y())
-        else:
-            self.setCursor(Qt.CursorShape.ClosedHandCursor)
-            self.viewport.pan_by(moved.x(), moved.y())
-            self.reframed.emit()
-        self.update()
-
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        if event.button() == _LEFT and self._sketching:
-            self._sketching = False
-            drawn = self.sketch.release()
-            # Unasked, the label's field would take a sentence that is dictated next.
-            if drawn and drawn.kind in _LABELLED_AT_ONCE and self._mode.takes_letters:
-                self.edit_label(drawn)
-            self.sketch.sheet.changed.emit()
-        elif event.button() == _LEFT and not self._dragging and not self._grip_under(event):
-            self.sketch.sheet.select(None)
-        elif event.button() == _RIGHT and not (self._dragging or self._sketching):
-            grip = self._grip_under(event)
-            self.sketch.sheet.select(grip.annotation if grip else None)
-            self.menu_wanted.emit(event.globalPosition().toPoint(), grip is not None)
-        self._dragged_from = None
-        self._show_resting_cursor()
-
-    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        sheet = self.sketch.sheet
-        if event.button() != _LEFT or self._mode.drawing:
-            self.mousePressEvent(event)
-        elif not (sheet.selected and self._grip_under(event)):
-            event.ignore()  # The tile takes it.
-        elif not sheet.is_locked(sheet.selected):
-            self.edit_label(sheet.selected)
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        self._zoom(ZOOM_STEP ** (event.angleDelta().y() / _WHEEL_NOTCH), event.position())
-
-    def event(self, event: QEvent) -> bool:
-        pinch = Qt.NativeGestureType.ZoomNativeGesture
-        if isinstance(event, QNativeGestureEvent) and event.gestureType() == pinch:
-            self._zoom(1 + event.value(), event.position())
-            return True
-        return super().event(event)
-
-    def _hover(self, event: QMouseEvent) -> None:
-        if self.sketch.placed:
-            self.sketch.move(_point(event))
-            self.update()
-        elif not self._mode.drawing and (self._grip_under(event) or self._is_on_proposal(event)):
-            self.setCursor(Qt.CursorShape.SizeAllCursor)
-        else:
-            self._show_resting_cursor()
-
-    def _grip_under(self, event: QMouseEvent) -> Grip | None:
-        return self.sketch.grip_at(_point(event)) if self._mode.shows_annotations else None
-
-    def _is_on_proposal(self, event: QMouseEvent) -> bool:
-        return self._mode.shows_annotations and bool(self.sketch.proposal_at(_point(event)))
-
-    def _zoom(self, factor: float, at: QPointF) -> None:
-        self.viewport.zoom_by(factor, (at.x(), at.y()))
-        self.used.emit()
-        self.reframed.emit()
-        self.update()
-
-    def _measure(self) -> None:
-        self.viewport.size = max(self.width(), 1), max(self.height(), 1)
-        self.viewport.pixel_ratio = self.devicePixelRatioF()
-
-    def _show_resting_cursor(self) -> None:
-        shape = Qt.CursorShape
-        resting = shape.OpenHandCursor if self._mode.tool is DragTool.PAN else shape.ArrowCursor
-        self.setCursor(shape.CrossCursor if self._mode.drawing else resting)
 
 
 def _point(event: QMouseEvent) -> tuple[float, float]:

@@ -1,4 +1,4 @@
-"""The viewer's own colours: dim, so that nothing outshines the image."""
+"""The viewer's colours and style sheet. They are dim, so that nothing outshines the image."""
 
 from PySide6.QtGui import QColor
 
@@ -15,33 +15,33 @@ MARK = QColor("#6fd6a8")
 SELECTED_MARK = QColor("#7cc8ff")
 MODEL_MARK = QColor("#d9a0ff")
 HEAT = QColor("#ff5a3c")
-EARLIER_BAND = QColor("#30270f")
+PRIOR_BAND = QColor("#30270f")
 
 STYLE_SHEET = f"""
-#room {{ background: {BACKGROUND.name()}; }}
-#room QToolBar {{ background: {BAR.name()}; border: none; padding: 2px; spacing: 0; }}
-#room QToolBar::separator {{ background: {HOVER.name()}; width: 1px; margin: 5px 3px; }}
-#room QToolButton {{
+#viewerPanel {{ background: {BACKGROUND.name()}; }}
+#viewerPanel QToolBar {{ background: {BAR.name()}; border: none; padding: 2px; spacing: 0; }}
+#viewerPanel QToolBar::separator {{ background: {HOVER.name()}; width: 1px; margin: 5px 3px; }}
+#viewerPanel QToolButton {{
     background: transparent; color: {TEXT.name()};
     border: none; border-radius: 4px; padding: 4px; margin: 0; min-height: 0; min-width: 0;
 }}
-#room QToolButton:hover, #room QToolButton:checked {{ background: {HOVER.name()}; }}
-#room QToolButton::menu-indicator {{ image: none; }}
-#room QToolButton[doubtful="true"] {{ color: {WARNING.name()}; }}
-#room QToolButton:disabled {{ color: {DISABLED.name()}; }}
-#room QLabel#hint {{ color: {TEXT.name()}; }}
-#room QLabel#imageKeys {{
+#viewerPanel QToolButton:hover, #viewerPanel QToolButton:checked {{ background: {HOVER.name()}; }}
+#viewerPanel QToolButton::menu-indicator {{ image: none; }}
+#viewerPanel QToolButton[doubtful="true"] {{ color: {WARNING.name()}; }}
+#viewerPanel QToolButton:disabled {{ color: {DISABLED.name()}; }}
+#viewerPanel QLabel#hint {{ color: {TEXT.name()}; }}
+#viewerPanel QLabel#imageKeys {{
     background: {ACCENT.name()}; color: {BACKGROUND.name()}; font-weight: 600;
     border-radius: 4px; margin: 3px 0 3px 6px; padding: 0 4px;
 }}
-#room QLabel#currentHeading {{ background: {HOVER.name()}; font-weight: 600; }}
-#room QLabel#earlierHeading {{
+#viewerPanel QLabel#currentHeading {{ background: {HOVER.name()}; font-weight: 600; }}
+#viewerPanel QLabel#priorHeading {{
     background: {WARNING.darker(125).name()}; color: {BACKGROUND.name()}; font-weight: 600;
 }}
-#room #earlierReport {{
-    background: {EARLIER_BAND.name()}; color: {TEXT.name()};
+#viewerPanel #priorReport {{
+    background: {PRIOR_BAND.name()}; color: {TEXT.name()};
     border: 1px solid {WARNING.darker(125).name()}; border-radius: 0;
 }}
-#room QLineEdit {{ padding: 2px; }}
-#room QLabel#message {{ background: transparent; color: {MUTED.name()}; padding: 16px; }}
+#viewerPanel QLineEdit {{ padding: 2px; }}
+#viewerPanel QLabel#message {{ background: transparent; color: {MUTED.name()}; padding: 16px; }}
 """

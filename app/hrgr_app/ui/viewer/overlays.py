@@ -1,10 +1,10 @@
-"""The words that stand over an image."""
+"""What is painted over an image: corner text, warning badges, heat maps and annotations."""
 
 import cmath
 from dataclasses import dataclass
 from datetime import date
 
-from PySide6.QtCore import QLineF, QObject, QPointF, QRectF, QSizeF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import (
     QColor,
     QFont,
@@ -17,8 +17,7 @@ from PySide6.QtGui import (
 )
 
 from hrgr_app.ui.viewer import colours
-from hrgr_app.ui.viewer.actions import ACTIONS_BY_ID
-from hrgr_app.ui.viewer.annotating import AnnotationModel, AnnotationTool
+from hrgr_app.ui.viewer.annotating import AnnotationTool
 from hrgr_app.ui.viewer.view_state import ScaleBar, ViewState, scale_bar
 from hrgr_core import annotations
 from hrgr_core.annotations import Annotation, AnnotationKind, Proposal
@@ -29,13 +28,22 @@ from hrgr_core.measurements import Measurement, RatioCaveat, Unit, measure
 from hrgr_core.names import finding_label
 from hrgr_core.translation import tr
 
+_MARGIN = 8
+_MAX_SCALE_BAR = 160
+_SHADE = QColor(0, 0, 0, 150)
+_MIN_SIZE_FOR_TEXT = 160
+_MAX_HEAT_OPACITY = 0.45
+_GAP = 8
+_BARB = 13
+_TICK = 5
 
-# MERGED corner_text: The words that stand over an image.
-class CornerText(QObject):
-    def __init__(self, viewport: ViewState, parent: QObject) -> None:
-        super().__init__(parent)
-        self._viewport = viewport
-        self._header = viewport.image.header
+
+class CornerText:
+    """Words the text in an image's corners and on its badges."""
+
+    def __init__(self, state: ViewState) -> None:
+        self._state = state
+        self._header = state.image.header
 
     def patient(self) -> list[str]:
         header = self._header
@@ -49,13 +57,13 @@ class CornerText(QObject):
         return _present(f"{day} {time}".strip(), header.study_description, header.accession)
 
     def display(self) -> list[str]:
-        viewport = self._viewport
-        window = viewport.window
+        state = self._state
+        window = state.window
         digits = 0 if window.width >= 20 else 2
         width, level = (f"{value:.{digits}f}" for value in (window.width, window.center))
         return _present(
             tr("Lossy compression") if self._header.lossy else "",
-            tr("Zoom {}%").format(round(100 * viewport.zoom)),
+            tr("Zoom {}%").format(round(100 * state.zoom)),
             _joined(tr("W {}  L {}").format(width, level), window.name),
         )
 
@@ -67,41 +75,44 @@ class CornerText(QObject):
         return words.format(f"{bar.amount:g}")
 
     def warnings(self) -> list[str]:
-        """What could mislead a reader who did not know it. These are never hidden."""
-        viewport, image = self._viewport, self._viewport.image
+        """Return what could mislead a reader who did not know it. These badges are never hidden."""
+        state, image = self._state, self._state.image
         caveats = {
-            Caveat.WINDOW_MISSES: tr("File's window unusable"),
+            Caveat.WINDOW_MISSES: tr("Automatic window (the file's was unusable)"),
             Caveat.BROKEN_VOI_LUT: tr("The file's contrast curve is faulty and is not used"),
             Caveat.OVERLAY: tr("The file's overlay is not shown"),
             Caveat.COLOUR: tr("Colour is shown as grey"),
         }
         is_raw = image.header.kind is ImageKind.FOR_PROCESSING
-        turned = tr("Rotated {}°").format(viewport.rotation)
+        turned = tr("Rotated {}°").format(state.rotation)
         frames = tr("Only frame {} of {} is shown").format(image.frame + 1, image.header.frames)
         return _present(
-            tr("FLIPPED") if viewport.is_flipped else "",
-            turned if viewport.rotation and not viewport.is_flipped else "",
-            tr("Mirrored by header") if viewport.upright.mirrored else "",
-            self._turn(),
+            tr("FLIPPED") if state.is_flipped else "",
+            turned if state.rotation and not state.is_flipped else "",
+            tr("Flipped (DICOM header)") if state.upright.mirrored else "",
+            self._rotation_note(),
             tr("Raw image: not for reading") if is_raw else "",
-            tr("Inverted") if viewport.inverted else "",
+            tr("Inverted") if state.inverted else "",
             frames if image.header.frames > 1 else "",
             *(caveats[caveat] for caveat in image.caveats),
         )
 
-    def states(self, earlier: date | None, heat_of: str, *, hides: bool) -> list[str]:
-        """More that is never hidden. `hides` is for an image whose annotations are out of sight."""
+    def states(self, prior_date: date | None, heat_map_of: str, *, hides: bool) -> list[str]:
+        """Return the badges for a prior, a heat map and hidden annotations.
+
+        They are never hidden either.
+        """
         return _present(
-            tr("EARLIER {}").format(earlier.isoformat()) if earlier else "",
-            tr("The model's map: {}").format(heat_of) if heat_of else "",
+            tr("PRIOR {}").format(prior_date.isoformat()) if prior_date else "",
+            tr("Heat map: {}").format(heat_map_of) if heat_map_of else "",
             tr("Annotations hidden") if hides else "",
         )
 
-    def _turn(self) -> str:
-        upright = self._viewport.upright
+    def _rotation_note(self) -> str:
+        upright = self._state.upright
         if upright != self._header.upright():
-            return tr("Turned by model")
-        return tr("Turned by header") if upright.quarter_turns else ""
+            return tr("Rotated upright (model)")
+        return tr("Rotated upright (DICOM header)") if upright.quarter_turns else ""
 
     def _age(self) -> str:
         years = self._header.age_years
@@ -112,39 +123,25 @@ class CornerText(QObject):
         return tr("{} y").format(int(years))
 
 
-def _present(*lines: str) -> list[str]:
-    return [line for line in lines if line]
-
-
-def _joined(*parts: str) -> str:
-    return " · ".join(_present(*parts))
-
-
-# MERGED overlay: Paint the corner text, side letters, scale bar and warnings over an image.
-_MARGIN = 8
-_MAX_SCALE_BAR = 160
-_SHADE = QColor(0, 0, 0, 150)
-_MIN_SIZE_FOR_TEXT = 160
-
-
-def paint_corners(painter: QPainter, viewport: ViewState, text: CornerText) -> None:
-    if min(viewport.size) < _MIN_SIZE_FOR_TEXT:
+def paint_corners(painter: QPainter, state: ViewState, text: CornerText) -> None:
+    """Paint the corner text, the side letters and the scale bar."""
+    if min(state.size) < _MIN_SIZE_FOR_TEXT:
         return
-    area = QRectF(0, 0, *viewport.size).adjusted(_MARGIN, _MARGIN, -_MARGIN, -_MARGIN)
+    area = QRectF(0, 0, *state.size).adjusted(_MARGIN, _MARGIN, -_MARGIN, -_MARGIN)
     line = QFontMetricsF(painter.font()).height()
     _paint_text_lines(painter, area, area.top(), text.patient(), right=False)
     _paint_text_lines(painter, area, area.top(), text.study(), right=True)
     display = text.display()
     _paint_text_lines(painter, area, area.bottom() - line * len(display), display, right=False)
 
-    for letters, is_right in zip(viewport.side_letters(), (False, True), strict=True):
+    for letters, is_right in zip(state.side_letters(), (False, True), strict=True):
         if letters:
             _paint_text_lines(
                 painter, area, area.center().y() - line / 2, [letters], right=is_right
             )
 
     longest = min(area.width() / 2.5, _MAX_SCALE_BAR)
-    bar = scale_bar(viewport.transform, viewport.image.header.pixel_spacing, longest)
+    bar = scale_bar(state.transform, state.image.header.pixel_spacing, longest)
     _paint_text_lines(painter, area, area.bottom() - line - _MARGIN, [text.scale(bar)], right=True)
     left, right, y = area.right() - bar.length, area.right(), area.bottom()
     strokes = [
@@ -157,15 +154,15 @@ def paint_corners(painter: QPainter, viewport: ViewState, text: CornerText) -> N
         painter.drawLines(strokes)
 
 
-def paint_badges(painter: QPainter, viewport: ViewState, warnings: list[str]) -> None:
-    """Badges above the bottom corners, clear of the lung apices."""
+def paint_badges(painter: QPainter, state: ViewState, warnings: list[str]) -> None:
+    """Paint badges above the bottom left corner, clear of the lung apices."""
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     font = QFont(painter.font())
     font.setBold(True)
     painter.setFont(font)
     metrics = QFontMetricsF(font)
-    width, height = viewport.size
+    width, height = state.size
     bottom = max(height - 2 * _MARGIN - 3 * metrics.height(), height / 2)
     for warning in warnings:
         words = metrics.elidedText(warning, Qt.TextElideMode.ElideRight, width - 4 * _MARGIN)
@@ -179,33 +176,17 @@ def paint_badges(painter: QPainter, viewport: ViewState, warnings: list[str]) ->
     painter.restore()
 
 
-def _paint_text_lines(
-    painter: QPainter, area: QRectF, top: float, lines: list[str], *, right: bool
-) -> None:
-    metrics = QFontMetricsF(painter.font())
-    for index, line in enumerate(lines):
-        words = metrics.elidedText(line, Qt.TextElideMode.ElideRight, area.width() / 2 - 2)
-        x = area.right() - metrics.horizontalAdvance(words) if right else area.left()
-        start = QPointF(round(x), round(top + index * metrics.height() + metrics.ascent()))
-        # A shade behind the words keeps them legible over bone.
-        row = QRectF(x - 3, start.y() - metrics.ascent(), 0, metrics.height())
-        painter.fillRect(row.adjusted(0, 0, metrics.horizontalAdvance(words) + 6, 0), _SHADE)
-        painter.setPen(colours.TEXT)
-        painter.drawText(start, words)
-
-
-# MERGED heat: Paint the model's map of a finding, as a wash over the image.
-_MAX_HEAT_OPACITY = 0.45
-
-
 @dataclass(frozen=True)
 class HeatMap:
+    """The model's map of where it sees some findings, ready to paint."""
+
     image: QImage
     findings: str
-    """In words, for its badge."""
+    """The findings in words, for the badge."""
 
 
 def heat_map_image(evidence: EvidenceMap) -> QImage:
+    """Return a map as a translucent image with one pixel for each cell."""
     image = QImage(len(evidence[0]), len(evidence), QImage.Format.Format_ARGB32)
     colour = QColor(colours.HEAT)
     for y, row in enumerate(evidence):
@@ -215,136 +196,63 @@ def heat_map_image(evidence: EvidenceMap) -> QImage:
     return image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
 
 
-def paint_heat_map(painter: QPainter, viewport: ViewState, heat: QImage) -> None:
-    t, (rows, columns) = viewport.transform, viewport.image.levels.shape
+def paint_heat_map(painter: QPainter, state: ViewState, heat_map: QImage) -> None:
+    """Stretch a heat map over the image."""
+    t, (rows, columns) = state.transform, state.image.levels.shape
     placed = QTransform(t.xx, t.yx, t.xy, t.yy, t.dx, t.dy).mapRect(QRectF(0, 0, columns, rows))
     # Turning the few cells first leaves Qt a plain stretch, which is far quicker.
     xx, yx, xy, yy = ((factor > 0) - (factor < 0) for factor in (t.xx, t.yx, t.xy, t.yy))
     turn = QTransform(xx, yx, xy, yy, 0, 0)
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-    painter.drawImage(placed, heat.transformed(turn))
+    painter.drawImage(placed, heat_map.transformed(turn))
     painter.restore()
 
 
-# MERGED annotation_words: What is written beside an annotation, and in the line below the images.
-_NEED_NO_LABEL = (AnnotationKind.ARROW, AnnotationKind.CARDIOTHORACIC)
-
-
-class AnnotationWords(QObject):
-    def caption(self, annotation: Annotation, measurement: Measurement | None) -> list[str]:
-        lines = [annotation.label] if annotation.label else []
-        if measurement is None:
-            return lines
-        if measurement.unit is Unit.RATIO:
-            return [*lines, tr("CTR {}").format(measurement.figure)]
-        if measurement.at_detector:
-            return [*lines, tr("{} at detector").format(measurement.figure)]
-        return [*lines, measurement.figure]
-
-    def proposed(self, proposal: Proposal, measurement: Measurement | None) -> str:
-        """Return the caption of a model's mark. A region is too rough to be given a size."""
-        if proposal.finding:
-            words = tr("Model: {}?") if proposal.is_open else tr("Model: {}")
-            return words.format(finding_label(proposal.finding))
-        return tr("Model: CTR {}").format(measurement.figure if measurement else "?")
-
-    def about_proposals(self, sheet: AnnotationModel) -> str:
-        if any(each.finding for each in sheet.proposals):
-            words = tr("{} makes the model's region your annotation.")
-            return words.format(ACTIONS_BY_ID["take_region"].keys)
-        if sheet.proposals:
-            words = tr("{} takes the model's calipers; or drag an end to correct them.")
-            return words.format(ACTIONS_BY_ID["take_ratio"].keys)
-        return ""
-
-    def warnings(self, measurement: Measurement | None, *, is_temporary: bool) -> list[str]:
-        doubts = {
-            RatioCaveat.AP: tr("AP view: the heart is magnified"),
-            RatioCaveat.PROJECTION_UNKNOWN: tr("Valid only if this view is PA"),
-            RatioCaveat.NOT_FRONTAL: tr("Not a frontal view"),
-            RatioCaveat.HEART_WIDER_THAN_CHEST: tr("The heart is wider than the chest"),
-        }
-        warnings = [doubts[measurement.caveat]] if measurement and measurement.caveat else []
-        return [*warnings, tr("Not saved")] if is_temporary else warnings
-
-    def next_step(self, kind: AnnotationKind, placed: int) -> str:
-        if kind is AnnotationKind.CARDIOTHORACIC and placed >= 2:
-            return tr("Now drag from one border of the heart to the other, at their widest.")
-        if kind is AnnotationKind.ANGLE and placed >= 2:
-            return tr("Now click the end of the second arm.")
-        return {
-            AnnotationKind.LENGTH: tr("Drag from one end to the other. Esc cancels."),
-            AnnotationKind.ANGLE: tr("Drag from the end of one arm to the vertex. Esc cancels."),
-            AnnotationKind.ARROW: tr("Drag towards what the arrow points at. Esc cancels."),
-            AnnotationKind.CARDIOTHORACIC: tr("Drag across the chest's widest, inside the ribs."),
-        }.get(kind, tr("Drag from corner to corner. Esc cancels."))
-
-    def about(self, sheet: AnnotationModel, annotation: Annotation) -> str:
-        if sheet.is_locked(annotation):
-            state = tr("Locked with its report.")
-        elif sheet.is_fixed:
-            state = tr("Temporary: not stored with this study.")
-        elif annotation.kind not in _NEED_NO_LABEL and not (
-            annotation.label or annotation.reported
-        ):
-            state = tr("F2 names it, and Enter puts it in the report.")
-        elif annotation.kind is AnnotationKind.ARROW and not annotation.label:
-            state = tr("F2 names it.")
-        elif annotation.kind is not AnnotationKind.ARROW and not annotation.reported:
-            state = tr("Enter puts the measurement in the report.")
-        else:
-            state = ""
-        link = tr("Linked to “{}”").format(annotation.sentence) if annotation.sentence else ""
-        return "  ".join(filter(None, (state, link, sheet.credits.get(annotation.uid))))
-
-
-# MERGED marks: Paint an image's annotations. Lines follow the image; words stay upright and one size.
-_GAP = 8
-_BARB = 13
-_TICK = 5
-
-
 class AnnotationPainter:
-    def __init__(self, sketch: AnnotationTool, viewport: ViewState, words: AnnotationWords) -> None:
-        self._sketch = sketch
-        self._viewport = viewport
-        self._words = words
+    """Paints an image's annotations and proposals.
+
+    Lines follow the image, and captions stay upright and one size.
+    """
+
+    def __init__(self, tool: AnnotationTool, state: ViewState) -> None:
+        self._tool = tool
+        self._state = state
 
     def paint(self, painter: QPainter, view: View) -> None:
-        sheet, header = self._sketch.sheet, self._viewport.image.header
-        selected = sheet.selected.uid if sheet.selected else ""
+        annotations, header = self._tool.annotations, self._state.image.header
+        selected = annotations.selected.uid if annotations.selected else ""
         captions: list[QRectF] = []
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        for proposal in self._sketch.proposals():
+        for proposal in self._tool.proposals():
             each, colour = proposal.annotation, colours.MODEL_MARK
             self._paint_lines(painter, each, colour, dashed=True, thin=True)
             self._paint_handles(painter, each, colour)
             measurement = measure(each, header, view)
-            lines = [(self._words.proposed(proposal, measurement), colour)]
-            warnings = self._words.warnings(measurement, is_temporary=False)
+            lines = [(_proposal_caption(proposal, measurement), colour)]
+            warnings = _caption_warnings(measurement, is_temporary=False)
             lines += [(line, colours.WARNING) for line in warnings]
             if self._is_in_sight(each):
                 captions.append(self._paint_caption(painter, each, lines, captions))
-        for each in self._sketch.shown():
-            is_new = each.uid not in sheet.annotations
+        for each in self._tool.shown():
+            is_new = each.uid not in annotations.by_uid
             is_active = is_new or each.uid == selected
-            is_temporary = sheet.is_temporary(each)
+            is_temporary = annotations.is_temporary(each)
             colour = colours.SELECTED_MARK if is_active else colours.MARK
             self._paint_lines(painter, each, colour, dashed=is_temporary)
-            if is_active and not sheet.is_locked(each):
+            if is_active and not annotations.is_locked(each):
                 self._paint_handles(painter, each, colour)
             measurement = measure(each, header, view)
-            warnings = self._words.warnings(measurement, is_temporary=is_temporary and not is_new)
-            lines = [(line, colour) for line in self._words.caption(each, measurement)]
+            warnings = _caption_warnings(measurement, is_temporary=is_temporary and not is_new)
+            lines = [(line, colour) for line in _caption(each, measurement)]
             lines += [(line, colours.WARNING) for line in warnings]
             if lines and self._is_in_sight(each):
                 captions.append(self._paint_caption(painter, each, lines, captions))
         painter.restore()
 
     def caption_box(self, annotation: Annotation, size: QSizeF) -> QRectF:
-        """Beside it, clear of what it points at, and wholly on the widget."""
+        """Return a box beside the annotation, clear of what it points at and within the widget."""
         box, outline = QRectF(QPointF(), size), self._outline(annotation)
         bounds = outline.boundingRect()
         box.moveCenter(bounds.center())
@@ -354,18 +262,18 @@ class AnnotationPainter:
             box.moveBottom(bounds.top() - _GAP)
         else:
             box.moveTop(bounds.bottom() + _GAP)
-        width, height = self._viewport.size
+        width, height = self._state.size
         box.moveLeft(max(min(box.left(), width - box.width()), 0))
         box.moveTop(max(min(box.top(), height - box.height()), 0))
         return box
 
     def _outline(self, annotation: Annotation) -> QPolygonF:
-        to_widget = self._viewport.transform.to_widget
+        to_widget = self._state.transform.to_widget
         return QPolygonF([QPointF(*to_widget(point)) for point in annotations.handles(annotation)])
 
     def _is_in_sight(self, annotation: Annotation) -> bool:
         bounds = self._outline(annotation).boundingRect().adjusted(-1, -1, 1, 1)
-        return bounds.intersects(QRectF(0, 0, *self._viewport.size))
+        return bounds.intersects(QRectF(0, 0, *self._state.size))
 
     def _paint_lines(
         self,
@@ -376,22 +284,22 @@ class AnnotationPainter:
         dashed: bool,
         thin: bool = False,
     ) -> None:
-        to_widget = self._viewport.transform.to_widget
+        to_widget = self._state.transform.to_widget
         lines = [
             [complex(*to_widget(point)) for point in stroke]
-            for stroke in annotations.strokes(annotation, self._viewport.image.header)
+            for stroke in annotations.strokes(annotation, self._state.image.header)
         ]
         if len(lines[0]) == 2:
             lines += _line_ends(annotation.kind, *lines[0])
         polygons = [QPolygonF([QPointF(z.real, z.imag) for z in line]) for line in lines]
         # Qt strokes a pen of one screen pixel many times faster than a wider one, so the dark
         # edge and the line's weight are made of several such strokes.
-        weight = round(self._viewport.pixel_ratio + (0 if thin else 0.5)) or 1
+        weight = round(self._state.pixel_ratio + (0 if thin else 0.5)) or 1
         solid = Qt.PenStyle.SolidLine
         style = Qt.PenStyle.DashLine if dashed else solid
         edges = [(QPen(colours.HALO, 0, style if thin else solid), shift) for shift in (-1, weight)]
         for pen, shift in edges + [(QPen(colour, 0, style), shift) for shift in range(weight)]:
-            offset = (shift - (weight - 1) / 2) / self._viewport.pixel_ratio
+            offset = (shift - (weight - 1) / 2) / self._state.pixel_ratio
             painter.setPen(pen)
             for polygon in polygons:
                 painter.drawPolyline(polygon.translated(offset, 0))
@@ -426,8 +334,61 @@ class AnnotationPainter:
         return box
 
 
+def _present(*lines: str) -> list[str]:
+    return [line for line in lines if line]
+
+
+def _joined(*parts: str) -> str:
+    return " · ".join(_present(*parts))
+
+
+def _paint_text_lines(
+    painter: QPainter, area: QRectF, top: float, lines: list[str], *, right: bool
+) -> None:
+    metrics = QFontMetricsF(painter.font())
+    for index, line in enumerate(lines):
+        words = metrics.elidedText(line, Qt.TextElideMode.ElideRight, area.width() / 2 - 2)
+        x = area.right() - metrics.horizontalAdvance(words) if right else area.left()
+        start = QPointF(round(x), round(top + index * metrics.height() + metrics.ascent()))
+        # A shade behind the words keeps them legible over bone.
+        row = QRectF(x - 3, start.y() - metrics.ascent(), 0, metrics.height())
+        painter.fillRect(row.adjusted(0, 0, metrics.horizontalAdvance(words) + 6, 0), _SHADE)
+        painter.setPen(colours.TEXT)
+        painter.drawText(start, words)
+
+
+def _caption(annotation: Annotation, measurement: Measurement | None) -> list[str]:
+    lines = [annotation.label] if annotation.label else []
+    if measurement is None:
+        return lines
+    if measurement.unit is Unit.RATIO:
+        return [*lines, tr("CTR {}").format(measurement.figure)]
+    if measurement.at_detector:
+        return [*lines, tr("{} at detector").format(measurement.figure)]
+    return [*lines, measurement.figure]
+
+
+def _proposal_caption(proposal: Proposal, measurement: Measurement | None) -> str:
+    """Return a proposal's caption. A region is too rough to be given a size."""
+    if proposal.finding:
+        words = tr("Model: {}?") if proposal.is_open else tr("Model: {}")
+        return words.format(finding_label(proposal.finding))
+    return tr("Model: CTR {}").format(measurement.figure if measurement else "?")
+
+
+def _caption_warnings(measurement: Measurement | None, *, is_temporary: bool) -> list[str]:
+    caveats = {
+        RatioCaveat.AP: tr("AP view: the heart is magnified"),
+        RatioCaveat.PROJECTION_UNKNOWN: tr("Valid only if this view is PA"),
+        RatioCaveat.NOT_FRONTAL: tr("Not a frontal view"),
+        RatioCaveat.HEART_WIDER_THAN_CHEST: tr("The heart is wider than the chest"),
+    }
+    warnings = [caveats[measurement.caveat]] if measurement and measurement.caveat else []
+    return [*warnings, tr("Not saved")] if is_temporary else warnings
+
+
 def _line_ends(kind: AnnotationKind, start: complex, end: complex) -> list[list[complex]]:
-    """An arrow's head, or the ticks that close a measured line."""
+    """Return the strokes of an arrow's head, or of the ticks that close a measured line."""
     along = cmath.rect(1, cmath.phase(end - start))
     if kind is AnnotationKind.ARROW:
         one, other = (end - along * cmath.rect(_BARB, turn) for turn in (0.45, -0.45))

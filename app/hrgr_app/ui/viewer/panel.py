@@ -1,10 +1,7 @@
-"""The viewer's actions that change how the active image is looked at, by id."""
-
-from __future__ import annotations
+"""The viewer panel: the toolbars and the images, and the dispatch of their actions."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QPoint, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QFocusEvent, QGuiApplication, QKeyEvent
@@ -19,45 +16,40 @@ from hrgr_app.ui.viewer.actions import (
     ViewerMode,
     action_for,
 )
-from hrgr_app.ui.viewer.canvas import LabelEditor, ShownView
+from hrgr_app.ui.viewer.canvas import Canvas, LabelEditor, ShownView
 from hrgr_app.ui.viewer.toolbars import AnnotationToolbar, ContextMenu, ImageToolbar
-from hrgr_app.ui.viewer.view_state import ZOOM_STEP, Presets, ViewState
+from hrgr_app.ui.viewer.view_state import ZOOM_STEP, ViewState, window_presets
 from hrgr_app.ui.viewer.viewports import Comparison, ViewportGrid
 from hrgr_core.annotations import AnnotationKind
+from hrgr_core.imaging.radiograph import Window
 from hrgr_core.translation import tr
 
-if TYPE_CHECKING:
-    from hrgr_app.ui.viewer.canvas import Canvas
-    from hrgr_core.imaging.radiograph import Window
-
-
-# MERGED image_operations: The viewer's actions that change how the active image is looked at, by id.
 _PAN_STEP = 60
 _WINDOW_STEP = 20
 
 _IMAGE_OPERATIONS: dict[str, Callable[[ViewState], None]] = {
+    "next_preset": ViewState.next_preset,
     "invert": ViewState.invert,
     "fit": ViewState.fit,
     "reset": ViewState.reset,
     "flip": ViewState.flip,
-    "flip_vertically": lambda viewport: viewport.flip(vertically=True),
-    "rotate_right": lambda viewport: viewport.rotate(1),
-    "rotate_left": lambda viewport: viewport.rotate(-1),
-    "actual_size": lambda viewport: viewport.zoom_to(1),
-    "zoom_in": lambda viewport: viewport.zoom_by(ZOOM_STEP),
-    "zoom_out": lambda viewport: viewport.zoom_by(1 / ZOOM_STEP),
-    "pan_left": lambda viewport: viewport.pan_by(_PAN_STEP, 0),
-    "pan_right": lambda viewport: viewport.pan_by(-_PAN_STEP, 0),
-    "pan_up": lambda viewport: viewport.pan_by(0, _PAN_STEP),
-    "pan_down": lambda viewport: viewport.pan_by(0, -_PAN_STEP),
-    "narrower": lambda viewport: viewport.drag_window(-_WINDOW_STEP, 0),
-    "wider": lambda viewport: viewport.drag_window(_WINDOW_STEP, 0),
-    "brighter": lambda viewport: viewport.drag_window(0, -_WINDOW_STEP),
-    "darker": lambda viewport: viewport.drag_window(0, _WINDOW_STEP),
+    "flip_vertically": lambda state: state.flip(vertically=True),
+    "rotate_right": lambda state: state.rotate(1),
+    "rotate_left": lambda state: state.rotate(-1),
+    "actual_size": lambda state: state.zoom_to(1),
+    "zoom_in": lambda state: state.zoom_by(ZOOM_STEP),
+    "zoom_out": lambda state: state.zoom_by(1 / ZOOM_STEP),
+    "pan_left": lambda state: state.pan_by(_PAN_STEP, 0),
+    "pan_right": lambda state: state.pan_by(-_PAN_STEP, 0),
+    "pan_up": lambda state: state.pan_by(0, _PAN_STEP),
+    "pan_down": lambda state: state.pan_by(0, -_PAN_STEP),
+    "narrower": lambda state: state.drag_window(-_WINDOW_STEP, 0),
+    "wider": lambda state: state.drag_window(_WINDOW_STEP, 0),
+    "brighter": lambda state: state.drag_window(0, -_WINDOW_STEP),
+    "darker": lambda state: state.drag_window(0, _WINDOW_STEP),
 }
 
 
-# MERGED room: The toolbars and the images together: where keys and buttons become changes.
 _KINDS = {kind.value: kind for kind in AnnotationKind}
 _ACCEPTING = ("take_region", "take_ratio")
 _CASUAL_FOCUS = (
@@ -68,50 +60,49 @@ _CASUAL_FOCUS = (
 
 
 class ViewerPanel(QFrame):
-    """The viewer's panel.
+    """The toolbars and the images together. It performs the actions that keys and buttons ask for.
 
     Dictation types into whatever has the focus, and a click gives the images the focus. So letters
     are commands only after `take_letters`, which the reader asks for by key.
     """
 
     requested = Signal(str)
-    """An action of `Reach.STUDY`, which takes more than the viewer knows."""
+    """Emitted with the id of an action of `ActionScope.STUDY`, for a controller to perform."""
     detach_toggled = Signal()
     left = Signal()
-    """The focus belongs back in the report, as after Esc with nothing to cancel."""
+    """Emitted when the focus should return to the report, as after Esc with nothing to cancel."""
     closed = Signal()
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
-        self.setObjectName("room")
+        self.setObjectName("viewerPanel")
         self.setStyleSheet(colours.STYLE_SHEET)
         self.setAccessibleName(tr("Images"))
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.mode = ViewerMode()
-        self._presets = Presets(self)
         self._offered: dict[str, tuple[bool, bool]] = {}
 
         self.toolbar = ImageToolbar(self)
         self.comparison = Comparison(self)
-        self.lightbox = self.comparison.current
-        self.annotation_bar = AnnotationToolbar(self)
+        self.grid = self.comparison.current
+        self.annotation_toolbar = AnnotationToolbar(self)
         self.menu = ContextMenu(self.can_perform, self)
         layout = self._column = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
         layout.addWidget(self.toolbar)
         layout.addWidget(self.comparison, stretch=1)
-        layout.addWidget(self.annotation_bar)
+        layout.addWidget(self.annotation_toolbar)
 
-        for source in (self.toolbar, self.annotation_bar, self.menu):
+        for source in (self.toolbar, self.annotation_toolbar, self.menu):
             source.requested.connect(self.perform)
         self.toolbar.presets_wanted.connect(self._list_presets)
         self.toolbar.window_chosen.connect(self._set_window)
         self.comparison.changed.connect(self.refresh)
-        for lightbox in (self.comparison.current, self.comparison.earlier):
-            lightbox.sheet.drawn.connect(self._stop_drawing)
-            lightbox.menu_wanted.connect(self._open_menu)
-            lightbox.pressed.connect(self.release_letters)
+        for grid in (self.comparison.current, self.comparison.prior):
+            grid.annotations.drawn.connect(self._stop_drawing)
+            grid.menu_wanted.connect(self._open_menu)
+            grid.pressed.connect(self.release_letters)
         if isinstance(application := QApplication.instance(), QApplication):
             # Queued, since the focus also moves while a window is being destroyed.
             application.focusChanged.connect(self.refresh, Qt.ConnectionType.QueuedConnection)
@@ -131,26 +122,29 @@ class ViewerPanel(QFrame):
         self._set_takes_letters(True)
 
     def release_letters(self) -> None:
+        """Send letters to the report again."""
         self._set_takes_letters(False)
 
     def show_views(self, views: Sequence[ShownView], otherwise: str = "") -> None:
+        """Show the open study's views. With none, also close any prior and end any drawing."""
         if not views:
             self.finish_typing()
             self.release_letters()
             self.menu.close()
             self.mode = replace(self.mode, drawing=None, shows_annotations=True)
-            self.comparison.close_earlier()
-        self.lightbox.show_views(views, otherwise)
+            self.comparison.close_prior()
+        self.grid.show_views(views, otherwise)
 
     def put_on_top(self, widget: QWidget) -> None:
         self._column.insertWidget(0, widget)
 
     def finish_typing(self) -> None:
+        """Apply a label that is still being typed."""
         for editor in self.findChildren(LabelEditor):
             editor.finish()
 
     def offer(self, action_id: str, *, enabled: bool, checked: bool = False) -> None:
-        """Say how an action of `Reach.STUDY` stands."""
+        """Set whether an action of `ActionScope.STUDY` is enabled and checked."""
         if self._offered.get(action_id) != (enabled, checked):
             self._offered[action_id] = enabled, checked
             self.refresh()
@@ -159,36 +153,38 @@ class ViewerPanel(QFrame):
         return action_id in self._checked()
 
     def can_perform(self, action_id: str) -> bool:
-        comparison, reach = self.comparison, ACTIONS_BY_ID[action_id].reach
+        comparison, scope = self.comparison, ACTIONS_BY_ID[action_id].scope
         if action_id in _ACCEPTING:
             return action_id in _possible_annotation_actions(comparison.current)
-        if reach is ActionScope.STUDY:
+        if scope is ActionScope.STUDY:
             return self._offered.get(action_id, (False, False))[0]
-        if reach is ActionScope.ANNOTATIONS:
-            return action_id in _possible_annotation_actions(comparison.side)
+        if scope is ActionScope.ANNOTATIONS:
+            return action_id in _possible_annotation_actions(comparison.active_grid)
         if action_id in ("enlarge", "next_view", "previous_view"):
-            return max(len(comparison.current.tiles), len(comparison.earlier.tiles)) > 1
+            return max(len(comparison.current.viewports), len(comparison.prior.viewports)) > 1
         if action_id in ("other_side", "together"):
-            return bool(comparison.earlier.tiles)
+            return bool(comparison.prior.viewports)
         if action_id == "swap":
-            return bool(comparison.side.tiles)
+            return bool(comparison.active_grid.viewports)
         return action_id in ("detach", "cancel") or self._canvas() is not None
 
     def perform(self, action_id: str) -> None:
+        """Perform an action, if it is possible now."""
         self.finish_typing()
         if self.can_perform(action_id):
             self._dispatch(action_id)
         self.refresh()
 
     def refresh(self) -> None:
-        side, canvas, mode = self.comparison.side, self._canvas(), self.mode
-        for tile in self.comparison.tiles:
-            tile.set_outline(active=tile is side.active, focused=self.hasFocus())
-            if tile.canvas:
-                tile.canvas.configure(mode, is_active=tile is side.active)
-        for bar in (self.toolbar, self.annotation_bar):
+        """Bring the outlines, canvases, buttons and hint up to date."""
+        active_grid, canvas, mode = self.comparison.active_grid, self._canvas(), self.mode
+        for viewport in self.comparison.viewports:
+            viewport.set_outline(active=viewport is active_grid.active, focused=self.hasFocus())
+            if viewport.canvas:
+                viewport.canvas.configure(mode, is_active=viewport is active_grid.active)
+        for bar in (self.toolbar, self.annotation_toolbar):
             bar.show_state(self.can_perform, self._checked())
-        self.annotation_bar.advise(mode, canvas, side.sheet)
+        self.annotation_toolbar.update_hint(mode, canvas, active_grid.annotations)
 
     def event(self, event: QEvent) -> bool:
         # While the viewer has focus its keys go before the window's, such as the report's undo.
@@ -203,7 +199,7 @@ class ViewerPanel(QFrame):
         action = self._action_for(event)
         if action is None:
             super().keyPressEvent(event)
-        elif not (event.isAutoRepeat() and action.reach is ActionScope.STUDY):
+        elif not (event.isAutoRepeat() and action.scope is ActionScope.STUDY):
             self.perform(action.id)
 
     def focusInEvent(self, event: QFocusEvent) -> None:
@@ -231,32 +227,32 @@ class ViewerPanel(QFrame):
     def _dispatch(self, action_id: str) -> None:
         canvas, mode, comparison = self._canvas(), self.mode, self.comparison
         match action_id:
-            case _ if ACTIONS_BY_ID[action_id].reach is ActionScope.STUDY:
+            case _ if ACTIONS_BY_ID[action_id].scope is ActionScope.STUDY:
                 self.requested.emit(action_id)
-            case _ if ACTIONS_BY_ID[action_id].reach is ActionScope.ANNOTATIONS:
+            case _ if ACTIONS_BY_ID[action_id].scope is ActionScope.ANNOTATIONS:
                 if action_id in _ACCEPTING:
-                    comparison.take_side(comparison.current)
+                    comparison.activate_grid(comparison.current)
                     self.activateWindow()
                     self.setFocus()  # Enter, F2 and Del act on it next.
                 self.mode = replace(mode, drawing=None, shows_annotations=True)
-                _perform_annotation_action(action_id, comparison.side)
+                _perform_annotation_action(action_id, comparison.active_grid)
             case _ if kind := _KINDS.get(action_id):
                 drawing = None if kind is mode.drawing else kind
                 self.mode = replace(mode, drawing=drawing, shows_annotations=True)
-                comparison.side.sheet.select(None)
+                comparison.active_grid.annotations.select(None)
                 self.setFocus()
-            case "cancel" if not (mode.drawing or comparison.side.sheet.selected):
+            case "cancel" if not (mode.drawing or comparison.active_grid.annotations.selected):
                 self.release_letters()
                 self.left.emit()
             case "cancel" | "hide_annotations":
                 shows = mode.shows_annotations != (action_id == "hide_annotations")
                 self.mode = replace(mode, drawing=None, shows_annotations=shows)
-                comparison.side.sheet.select(None)
+                comparison.active_grid.annotations.select(None)
                 if canvas:
-                    canvas.sketch.cancel()
+                    canvas.tool.cancel()
             case "window_tool" | "pan_tool":
-                tool = DragTool.PAN if action_id == "pan_tool" else DragTool.WINDOW
-                self.mode = replace(mode, tool=tool, drawing=None)
+                drag_tool = DragTool.PAN if action_id == "pan_tool" else DragTool.WINDOW
+                self.mode = replace(mode, drag_tool=drag_tool, drawing=None)
             case "corner_text":
                 self.mode = replace(mode, shows_text=not mode.shows_text)
             case "detach":
@@ -266,15 +262,13 @@ class ViewerPanel(QFrame):
             case "next_view" | "previous_view":
                 comparison.next_view(1 if action_id == "next_view" else -1)
             case "other_side":
-                comparison.switch_sides()
+                comparison.switch_grids()
             case "together":
                 comparison.toggle_together()
             case "swap":
-                comparison.side.swap()
-            case "next_preset" if canvas:
-                self._set_window(self._presets.after(canvas.viewport.image, canvas.viewport.window))
+                comparison.active_grid.swap()
             case _ if canvas:
-                _IMAGE_OPERATIONS[action_id](canvas.viewport)
+                _IMAGE_OPERATIONS[action_id](canvas.state)
 
     def _checked(self) -> set[str]:
         checked = _checked_actions(self.mode, self.comparison)
@@ -285,7 +279,7 @@ class ViewerPanel(QFrame):
         self.menu.open_at(place, self._checked(), on_annotation=on_annotation)
 
     def _canvas(self) -> Canvas | None:
-        active = self.comparison.side.active
+        active = self.comparison.active_grid.active
         return active.canvas if active else None
 
     def _stop_drawing(self) -> None:
@@ -294,68 +288,70 @@ class ViewerPanel(QFrame):
 
     def _list_presets(self) -> None:
         if canvas := self._canvas():
-            viewport = canvas.viewport
-            self.toolbar.show_presets(self._presets.of(viewport.image), viewport.window)
+            state = canvas.state
+            self.toolbar.show_presets(window_presets(state.image), state.window)
 
     def _set_window(self, window: Window) -> None:
         if canvas := self._canvas():
-            canvas.viewport.window = window
+            canvas.state.window = window
             canvas.update()
 
 
-# MERGED checked: Which of the viewer's actions stand switched on.
 def _checked_actions(mode: ViewerMode, comparison: Comparison) -> set[str]:
-    canvas = comparison.side.active.canvas if comparison.side.active else None
+    """Return the ids of the viewer's own actions that are switched on."""
+    canvas = comparison.active_grid.active.canvas if comparison.active_grid.active else None
     states = {
         "corner_text": mode.shows_text,
         "hide_annotations": not mode.shows_annotations,
-        "enlarge": comparison.current.enlarged or comparison.earlier.enlarged,
-        "together": comparison.moves_together and comparison.earlier.tiles,
-        "invert": canvas and canvas.viewport.inverted,
-        "flip": canvas and canvas.viewport.is_flipped,
+        "enlarge": comparison.current.enlarged or comparison.prior.enlarged,
+        "together": comparison.moves_together and comparison.prior.viewports,
+        "invert": canvas and canvas.state.inverted,
+        "flip": canvas and canvas.state.is_flipped,
     }
-    tool = "pan_tool" if mode.tool is DragTool.PAN else "window_tool"
-    in_hand = mode.drawing.value if mode.drawing else tool
-    return {in_hand, *(action_id for action_id, is_on in states.items() if is_on)}
+    drag_tool = "pan_tool" if mode.drag_tool is DragTool.PAN else "window_tool"
+    current_tool = mode.drawing.value if mode.drawing else drag_tool
+    return {current_tool, *(action_id for action_id, is_on in states.items() if is_on)}
 
 
-# MERGED annotation_operations: The viewer's actions on one study's annotations: which are possible, and doing them.
-def _possible_annotation_actions(lightbox: ViewportGrid) -> set[str]:
-    sheet, selected = lightbox.sheet, lightbox.sheet.selected
-    is_free = selected is not None and not sheet.is_locked(selected)
+def _possible_annotation_actions(grid: ViewportGrid) -> set[str]:
+    """Return the ids of the annotation actions that are possible in a grid."""
+    annotations, selected = grid.annotations, grid.annotations.selected
+    is_free = selected is not None and not annotations.is_locked(selected)
     conditions = {
         "delete": is_free,
         "label": is_free,
-        "undo": bool(sheet.history.done),
-        "redo": bool(sheet.history.undone),
-        "next_annotation": bool(sheet.annotations),
-        "take_region": any(each.finding for each in sheet.proposals),
-        "take_ratio": any(not each.finding for each in sheet.proposals),
+        "undo": bool(annotations.history.done),
+        "redo": bool(annotations.history.undone),
+        "next_annotation": bool(annotations.by_uid),
+        "take_region": any(each.finding for each in annotations.proposals),
+        "take_ratio": any(not each.finding for each in annotations.proposals),
     }
     return {action_id for action_id, holds in conditions.items() if holds}
 
 
-def _perform_annotation_action(action_id: str, lightbox: ViewportGrid) -> None:
-    sheet, selected = lightbox.sheet, lightbox.sheet.selected
+def _perform_annotation_action(action_id: str, grid: ViewportGrid) -> None:
+    annotations, selected = grid.annotations, grid.annotations.selected
     match action_id:
         case "delete" if selected:
-            sheet.delete(selected)
+            annotations.delete(selected)
         case "label" if selected:
-            lightbox.activate(selected.image_id)
-            if lightbox.active and lightbox.active.canvas:
-                lightbox.active.canvas.edit_label(selected)
+            grid.activate(selected.image_id)
+            if grid.active and grid.active.canvas:
+                grid.active.canvas.edit_label(selected)
         case "undo" | "redo":
-            change = (sheet.history.done if action_id == "undo" else sheet.history.undone)[-1]
+            change = (
+                annotations.history.done if action_id == "undo" else annotations.history.undone
+            )[-1]
             if touched := change.before or change.after:
-                lightbox.activate(touched.image_id)  # So that what changes is seen to.
-            (sheet.undo if action_id == "undo" else sheet.redo)()
+                grid.activate(touched.image_id)  # The reader must see what changes.
+            (annotations.undo if action_id == "undo" else annotations.redo)()
         case "next_annotation":
-            every = list(sheet.annotations.values())
+            every = list(annotations.by_uid.values())
             following = every[(every.index(selected) + 1) % len(every) if selected else 0]
-            lightbox.activate(following.image_id)
-            sheet.pick(following)
+            grid.activate(following.image_id)
+            annotations.pick(following)
         case "take_region" | "take_ratio":
-            for proposal in sheet.proposals:
+            for proposal in annotations.proposals:
                 if bool(proposal.finding) == (action_id == "take_region"):
-                    lightbox.activate(proposal.annotation.image_id)
-                    sheet.take(proposal)
+                    grid.activate(proposal.annotation.image_id)
+                    annotations.accept(proposal)

@@ -1,8 +1,8 @@
-"""Paint a viewport's image, at a cost set by the screen's size and not by the image's.
+"""Painting an image at a cost that depends on the screen's size and not on the image's.
 
-The image is turned, and if zoomed out reduced to the screen's resolution, once, in a thread and
-at full depth, so that windowing or panning only looks up the greys of what is visible. Until that
-copy arrives, plain sampling stands in for it.
+A thread rotates the image once, at full depth, and reduces it to the screen's resolution if it is
+zoomed out. Windowing or panning then only looks up the greys of what is visible. Until that copy
+arrives, the image is sampled without smoothing.
 """
 
 import math
@@ -26,7 +26,7 @@ _STRIP_ROWS = 64
 
 @dataclass(frozen=True)
 class _Layout:
-    """How the levels should lie for painting."""
+    """The size and orientation in which the levels are needed for painting."""
 
     shape: tuple[int, int]  # Once turned.
     orientation: Orientation
@@ -34,12 +34,15 @@ class _Layout:
 
 
 class ImageRenderer(QObject):
-    sharpened = Signal()
+    """Paints the image of a `ViewState`."""
 
-    def __init__(self, viewport: ViewState, parent: QObject) -> None:
+    sharpened = Signal()
+    """Emitted when the smoothed copy has arrived, and the image should be painted again."""
+
+    def __init__(self, state: ViewState, parent: QObject) -> None:
         super().__init__(parent)
         self.shows_overlay = True
-        self._viewport = viewport
+        self._state = state
         self._prepared: tuple[_Layout, _Levels] | None = None
         self._preparing: Future[tuple[_Layout, _Levels]] | None = None
         # Polling keeps Qt objects out of the thread, which may outlive this one.
@@ -48,26 +51,26 @@ class ImageRenderer(QObject):
 
     @property
     def is_sharp(self) -> bool:
-        return self._levels_in(self._wanted_form()) is not None
+        return self._levels_in(self._wanted_layout()) is not None
 
     def covered(self) -> QRect:
-        """A part of the widget that `paint` is sure to fill."""
-        place, ratio = self._place(), self._viewport.pixel_ratio
+        """Return a part of the widget that `paint` is sure to fill."""
+        place, ratio = self._place(), self._state.pixel_ratio
         logical = QRectF(place.topLeft() / ratio, place.size() / ratio)
         return logical.toRect().adjusted(3, 3, -3, -3)
 
     def paint(self, painter: QPainter) -> None:
-        viewport, form, place = self._viewport, self._wanted_form(), self._place()
-        ratio = viewport.pixel_ratio
+        state, layout, place = self._state, self._wanted_layout(), self._place()
+        ratio = state.pixel_ratio
         # An axis that was reduced maps one to one, on whole pixels, or it would be blurred twice.
         down, across = (max(round(scale, 9), 1) for scale in self._scales())
         top, left = round(place.top()), round(place.left())
-        rows = _visible(top, down, form.shape[0], viewport.size[1] * ratio)
-        columns = _visible(left, across, form.shape[1], viewport.size[0] * ratio)
+        rows = _visible(top, down, layout.shape[0], state.size[1] * ratio)
+        columns = _visible(left, across, layout.shape[1], state.size[0] * ratio)
         if not (rows and columns):
             return
-        table = grey_table(viewport.image, viewport.window, inverted=viewport.inverted)
-        greys = apply_table(table, self._crop(form, rows, columns))
+        table = grey_table(state.image, state.window, inverted=state.inverted)
+        greys = apply_table(table, self._crop(layout, rows, columns))
         image = QImage(
             greys.data, len(columns), len(rows), len(columns), QImage.Format.Format_Grayscale8
         )
@@ -83,57 +86,57 @@ class ImageRenderer(QObject):
         painter.restore()
 
     def _place(self) -> QRectF:
-        """Where the whole image lies, in screen pixels."""
-        viewport = self._viewport
-        rows, columns = viewport.image.levels.shape
-        (x0, y0), (x1, y1) = map(viewport.transform.to_widget, ((0, 0), (columns, rows)))
+        """Return where the whole image lies, in screen pixels."""
+        state = self._state
+        rows, columns = state.image.levels.shape
+        (x0, y0), (x1, y1) = map(state.transform.to_widget, ((0, 0), (columns, rows)))
         sides = min(x0, x1), min(y0, y1), abs(x1 - x0), abs(y1 - y0)
-        return QRectF(*(side * viewport.pixel_ratio for side in sides))
+        return QRectF(*(side * state.pixel_ratio for side in sides))
 
     def _scales(self) -> tuple[float, float]:
-        """Screen pixels to one of the turned image's, down and across."""
-        t, ratio = self._viewport.transform, self._viewport.pixel_ratio
+        """Return the screen pixels to one pixel of the rotated image, down and across."""
+        t, ratio = self._state.transform, self._state.pixel_ratio
         return abs(t.yx + t.yy) * ratio, abs(t.xx + t.xy) * ratio
 
-    def _wanted_form(self) -> _Layout:
-        viewport = self._viewport
-        sides = viewport.orientation.apply(viewport.image.levels).shape
+    def _wanted_layout(self) -> _Layout:
+        state = self._state
+        sides = state.orientation.apply(state.image.levels).shape
         rows, columns = (
             max(round(side * min(scale, 1)), 1)
             for side, scale in zip(sides, self._scales(), strict=True)
         )
-        is_overlaid = self._source() is not viewport.image.levels
-        return _Layout((rows, columns), viewport.orientation, is_overlaid)
+        is_overlaid = self._source() is not state.image.levels
+        return _Layout((rows, columns), state.orientation, is_overlaid)
 
     def _source(self) -> _Levels:
-        image = self._viewport.image
+        image = self._state.image
         return image.overlaid if self.shows_overlay else image.levels
 
-    def _levels_in(self, form: _Layout) -> _Levels | None:
+    def _levels_in(self, layout: _Layout) -> _Levels | None:
         levels = self._source()
-        if form.shape == levels.shape and form.orientation == Orientation():
+        if layout.shape == levels.shape and layout.orientation == Orientation():
             return levels
-        return self._prepared[1] if self._prepared and self._prepared[0] == form else None
+        return self._prepared[1] if self._prepared and self._prepared[0] == layout else None
 
-    def _crop(self, form: _Layout, rows: range, columns: range) -> _Levels:
-        levels = self._levels_in(form)
+    def _crop(self, layout: _Layout, rows: range, columns: range) -> _Levels:
+        levels = self._levels_in(layout)
         if levels is not None:
             return levels[rows.start : rows.stop, columns.start : columns.stop]
         if not self._poll.isActive():
             self._poll.start()  # The thread starts after this paint, which it would only slow.
-        levels = form.orientation.apply(self._source())
+        levels = layout.orientation.apply(self._source())
         down, across = (
             ((np.arange(wanted.start, wanted.stop) + 0.5) * has / wants).astype(np.intp)
-            for wanted, has, wants in zip((rows, columns), levels.shape, form.shape, strict=True)
+            for wanted, has, wants in zip((rows, columns), levels.shape, layout.shape, strict=True)
         )
-        if form.orientation.quarter_turns % 2:  # Pick along the rows as they lie in memory.
+        if layout.orientation.quarter_turns % 2:  # Pick along the rows as they lie in memory.
             return np.asarray(levels.T[across].take(down, axis=1).T)
         return np.asarray(levels[down].take(across, axis=1))
 
     def _start_or_collect(self) -> None:
         if self._preparing is None:
             thread = ThreadPoolExecutor(1, "prepare-image")
-            self._preparing = thread.submit(_prepare, self._source(), self._wanted_form())
+            self._preparing = thread.submit(_prepare, self._source(), self._wanted_layout())
             thread.shutdown(wait=False)
         elif self._preparing.done():
             finished, self._preparing = self._preparing, None
@@ -144,21 +147,23 @@ class ImageRenderer(QObject):
 
 
 def _visible(start: int, scale: float, count: int, screen: float) -> range:
-    """Of `count` pixels that begin at `start`, those on the screen, and one more at each end."""
+    """Return which of `count` pixels from `start` are on the screen, with one more at each end."""
     first, last = math.floor(-start / scale) - 1, math.ceil((screen - start) / scale) + 1
     return range(max(first, 0), min(last, count))
 
 
-def _prepare(levels: _Levels, form: _Layout) -> tuple[_Layout, _Levels]:
-    rows, columns = form.shape[::-1] if form.orientation.quarter_turns % 2 else form.shape
+def _prepare(levels: _Levels, layout: _Layout) -> tuple[_Layout, _Levels]:
+    rows, columns = layout.shape[::-1] if layout.orientation.quarter_turns % 2 else layout.shape
     if (rows, columns) != levels.shape:
         # Across in strips, and then down: a float copy of the whole would be slow and large.
         strips = (levels[top : top + _STRIP_ROWS] for top in range(0, len(levels), _STRIP_ROWS))
         narrow = np.vstack([_resized(s.astype(np.float32), len(s), columns) for s in strips])
         levels = _resized(narrow, rows, columns).round().astype(np.uint16)
-    return form, np.ascontiguousarray(form.orientation.apply(levels))
+    return layout, np.ascontiguousarray(layout.orientation.apply(levels))
 
 
 def _resized(values: NDArray[np.float32], rows: int, columns: int) -> NDArray[np.float32]:
-    """Hamming is sharp without the ringing that could pass for a pleural line."""
+    """Resize with a Hamming filter, which is sharp without the ringing that could pass for a
+    pleural line.
+    """
     return np.asarray(Image.fromarray(values).resize((columns, rows), Image.Resampling.HAMMING))

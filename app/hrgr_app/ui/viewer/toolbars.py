@@ -1,9 +1,6 @@
-"""The viewer's rows of buttons."""
-
-from __future__ import annotations
+"""The viewer's toolbars, the hint below the images, and the context menu."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPoint, QSize, Qt, Signal
 from PySide6.QtGui import QAction, QResizeEvent
@@ -20,29 +17,35 @@ from hrgr_app.ui.viewer.actions import (
     ViewerMode,
 )
 from hrgr_app.ui.viewer.annotating import AnnotationModel
-from hrgr_app.ui.viewer.overlays import AnnotationWords
+from hrgr_app.ui.viewer.canvas import Canvas
 from hrgr_app.ui.viewer.view_state import Preset
-from hrgr_core.annotations import AnnotationKind
+from hrgr_core.annotations import Annotation, AnnotationKind
+from hrgr_core.imaging.radiograph import Window
 from hrgr_core.translation import tr
 
-if TYPE_CHECKING:
-    from hrgr_core.imaging.radiograph import Window
-if TYPE_CHECKING:
-    from hrgr_app.ui.viewer.canvas import Canvas
-
-
-# MERGED toolbar: The viewer's rows of buttons.
 _STARTS_A_GROUP = {"next_preset", "fit", "rotate_right", "swap", "evidence", "report", "label"}
 _HAS_A_MENU = {"next_preset", "compare"}
 
+_ON_AN_ANNOTATION = (("report", "link"), ("label", "delete"))
+_ON_THE_IMAGE = (
+    tuple(kind.value for kind in AnnotationKind),
+    ("take_region", "take_ratio"),
+    ("fit", "actual_size", "enlarge"),
+    ("invert", "rotate_right", "rotate_left", "flip", "flip_vertically", "reset"),
+    ("undo", "redo"),
+)
+
 
 class Toolbar(QToolBar):
-    requested = Signal(str)
+    """A row of buttons for the actions that have an icon."""
 
-    def __init__(self, records: Iterable[ViewerAction], parent: QWidget) -> None:
+    requested = Signal(str)
+    """Emitted with the id of the action whose button was pressed."""
+
+    def __init__(self, actions: Iterable[ViewerAction], parent: QWidget) -> None:
         super().__init__(parent)
         self.setIconSize(QSize(18, 18))
-        self.buttons = {record.id: self._add(record) for record in records if record.icon}
+        self.buttons = {action.id: self._add(action) for action in actions if action.icon}
 
     def show_state(self, is_enabled: Callable[[str], bool], checked: Collection[str]) -> None:
         for action_id, button in self.buttons.items():
@@ -50,14 +53,14 @@ class Toolbar(QToolBar):
             button.setCheckable(action_id in checked)
             button.setChecked(action_id in checked)
 
-    def _add(self, record: ViewerAction) -> QAction:
-        if record.id in _STARTS_A_GROUP:
+    def _add(self, action: ViewerAction) -> QAction:
+        if action.id in _STARTS_A_GROUP:
             self.addSeparator()
-        icon = glyph_icon(f"mdi6.{record.icon}", colours.TEXT, colours.DISABLED, colours.ACCENT)
-        button = self.addAction(icon, record.title)
-        button.setToolTip(f"{record.title} ({record.all_keys})")
-        button.setData(record.id)
-        if record.id not in _HAS_A_MENU:
+        icon = glyph_icon(f"mdi6.{action.icon}", colours.TEXT, colours.DISABLED, colours.ACCENT)
+        button = self.addAction(icon, action.title)
+        button.setToolTip(f"{action.title} ({action.all_keys})")
+        button.setData(action.id)
+        if action.id not in _HAS_A_MENU:
             button.triggered.connect(self._request)
         return button
 
@@ -68,6 +71,8 @@ class Toolbar(QToolBar):
 
 
 class ImageToolbar(Toolbar):
+    """The buttons above the images, with the menus of window presets and priors."""
+
     presets_wanted = Signal()
     window_chosen = Signal(object)
 
@@ -78,11 +83,11 @@ class ImageToolbar(Toolbar):
         self.presets_menu = self._add_menu("next_preset", Qt.ToolButtonStyle.ToolButtonIconOnly)
         self.presets_menu.aboutToShow.connect(self.presets_wanted)
         self.presets_menu.triggered.connect(self._choose_preset)
-        self.earlier_menu = self._add_menu("compare", Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self.count_earlier(0)
+        self.priors_menu = self._add_menu("compare", Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.set_prior_count(0)
 
-    def count_earlier(self, count: int) -> None:
-        words = tr("{} earlier").format(count) if count else tr("No earlier")
+    def set_prior_count(self, count: int) -> None:
+        words = tr("Priors: {}").format(count) if count else tr("No priors")
         self.buttons["compare"].setIconText(words)
 
     def show_presets(self, presets: Sequence[Preset], current: Window) -> None:
@@ -107,9 +112,8 @@ class ImageToolbar(Toolbar):
         self.window_chosen.emit(self._presets[entry.data()].window)
 
 
-# MERGED annotation_bar: Below the images: the annotation tools, and a line that says what to do next.
 class _Hint(QLabel):
-    """Two lines in whatever width the buttons leave. The images never move to make it room."""
+    """A two-line label in whatever width the buttons leave, so that the images never move."""
 
     def __init__(self) -> None:
         super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
@@ -117,7 +121,7 @@ class _Hint(QLabel):
         self.setContentsMargins(8, 0, 4, 0)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
 
-    def say(self, text: str) -> None:
+    def show_text(self, text: str) -> None:
         self.setText(text)
         self.setToolTip(plain_tooltip(text) if text else "")
         self._align()
@@ -132,12 +136,14 @@ class _Hint(QLabel):
         self._align()
 
     def _align(self) -> None:
-        """Of a text that overflows, the start must show."""
+        """Centre the text, or align it to the top if it overflows, so that its start shows."""
         fits = self.heightForWidth(self.width()) <= self.height()
         self.setAlignment(Qt.AlignmentFlag.AlignVCenter if fits else Qt.AlignmentFlag.AlignTop)
 
 
 class AnnotationToolbar(Toolbar):
+    """The annotation buttons below the images, with a hint that says what to do next."""
+
     def __init__(self, parent: QWidget) -> None:
         super().__init__(ANNOTATION_ACTIONS, parent)
         self.setAccessibleName(tr("Annotation tools"))
@@ -147,37 +153,30 @@ class AnnotationToolbar(Toolbar):
         self._keys_badge.setVisible(False)
         self.hint = _Hint()
         self.addWidget(self.hint)
-        self._words = AnnotationWords(self)
         self._note = ""
 
     def set_note(self, note: str) -> None:
-        """What the line says while no annotation is being drawn or is selected."""
+        """Set the hint that shows while no annotation is being drawn or is selected."""
         self._note = note
 
-    def advise(self, mode: ViewerMode, canvas: Canvas | None, sheet: AnnotationModel) -> None:
+    def update_hint(
+        self, mode: ViewerMode, canvas: Canvas | None, annotations: AnnotationModel
+    ) -> None:
+        """Show the hint that fits what the reader is doing."""
         self._keys_badge.setVisible(mode.takes_letters)
         if mode.drawing and canvas:
-            self.hint.say(self._words.next_step(mode.drawing, len(canvas.sketch.placed)))
-        elif sheet.selected:
-            self.hint.say(self._words.about(sheet, sheet.selected))
+            self.hint.show_text(_drawing_hint(mode.drawing, len(canvas.tool.placed)))
+        elif annotations.selected:
+            self.hint.show_text(_selection_hint(annotations, annotations.selected))
         elif mode.takes_letters and not self._note:
-            self.hint.say(tr("Letters are commands. Esc returns to the report."))
+            self.hint.show_text(tr("Letters are commands. Esc returns to the report."))
         else:
-            self.hint.say(self._note or self._words.about_proposals(sheet))
-
-
-# MERGED context_menu: The menu that a right click on an image opens, which also teaches the keys.
-_ON_AN_ANNOTATION = (("report", "link"), ("label", "delete"))
-_ON_THE_IMAGE = (
-    tuple(kind.value for kind in AnnotationKind),
-    ("take_region", "take_ratio"),
-    ("fit", "actual_size", "enlarge"),
-    ("invert", "rotate_right", "rotate_left", "flip", "flip_vertically", "reset"),
-    ("undo", "redo"),
-)
+            self.hint.show_text(self._note or _proposals_hint(annotations))
 
 
 class ContextMenu(QMenu):
+    """The menu that a right click on an image opens. It also shows each action's keys."""
+
     requested = Signal(str)
 
     def __init__(self, is_enabled: Callable[[str], bool], parent: QWidget) -> None:
@@ -189,13 +188,55 @@ class ContextMenu(QMenu):
         self.clear()
         for group in _ON_AN_ANNOTATION if on_annotation else _ON_THE_IMAGE:
             self.addSeparator()
-            for record in (ACTIONS_BY_ID[action_id] for action_id in group):
-                entry = self.addAction(f"{record.title}\t{record.all_keys}")
-                entry.setData(record.id)
-                entry.setEnabled(self._is_enabled(record.id))
-                entry.setCheckable(record.id in checked)
-                entry.setChecked(record.id in checked)
+            for action in (ACTIONS_BY_ID[action_id] for action_id in group):
+                entry = self.addAction(f"{action.title}\t{action.all_keys}")
+                entry.setData(action.id)
+                entry.setEnabled(self._is_enabled(action.id))
+                entry.setCheckable(action.id in checked)
+                entry.setChecked(action.id in checked)
         self.popup(place)
 
     def _request(self, entry: QAction) -> None:
         self.requested.emit(entry.data())
+
+
+def _drawing_hint(kind: AnnotationKind, placed: int) -> str:
+    if kind is AnnotationKind.CARDIOTHORACIC and placed >= 2:
+        return tr("Now drag from one border of the heart to the other, at their widest.")
+    if kind is AnnotationKind.ANGLE and placed >= 2:
+        return tr("Now click the end of the second arm.")
+    return {
+        AnnotationKind.LENGTH: tr("Drag from one end to the other. Esc cancels."),
+        AnnotationKind.ANGLE: tr("Drag from the end of one arm to the vertex. Esc cancels."),
+        AnnotationKind.ARROW: tr("Drag towards what the arrow points at. Esc cancels."),
+        AnnotationKind.CARDIOTHORACIC: tr("Drag across the chest's widest, inside the ribs."),
+    }.get(kind, tr("Drag from corner to corner. Esc cancels."))
+
+
+def _selection_hint(annotations: AnnotationModel, annotation: Annotation) -> str:
+    is_arrow = annotation.kind is AnnotationKind.ARROW
+    is_ratio = annotation.kind is AnnotationKind.CARDIOTHORACIC
+    if annotations.is_locked(annotation):
+        advice = tr("Locked with its report.")
+    elif annotations.is_read_only:
+        advice = tr("Temporary: not stored with this study.")
+    elif is_arrow:
+        advice = "" if annotation.label else tr("F2 labels it.")
+    elif annotation.reported:
+        advice = ""
+    elif annotation.label or is_ratio:
+        advice = tr("Enter puts the measurement in the report.")
+    else:
+        advice = tr("F2 labels it, and Enter puts it in the report.")
+    link = tr("Linked to “{}”").format(annotation.sentence) if annotation.sentence else ""
+    return "  ".join(filter(None, (advice, link, annotations.authorship.get(annotation.uid))))
+
+
+def _proposals_hint(annotations: AnnotationModel) -> str:
+    if any(each.finding for each in annotations.proposals):
+        words = tr("{} makes the model's region your annotation.")
+        return words.format(ACTIONS_BY_ID["take_region"].keys)
+    if annotations.proposals:
+        words = tr("{} accepts the model's calipers; or drag an end to correct them.")
+        return words.format(ACTIONS_BY_ID["take_ratio"].keys)
+    return ""

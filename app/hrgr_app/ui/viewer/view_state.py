@@ -1,32 +1,28 @@
-"""Between an image's coordinates and a widget's. No Qt."""
+"""How one image is shown: its window, zoom, position and orientation. Nothing here uses Qt."""
 
 from __future__ import annotations
 
 import math
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject
-
+from hrgr_core.annotations import Point
 from hrgr_core.imaging.header import Orientation, PixelSpacing, opposite
+from hrgr_core.imaging.radiograph import Radiograph, Window
 from hrgr_core.translation import tr
 
-if TYPE_CHECKING:
-    from hrgr_core.imaging.radiograph import Radiograph, Window
-if TYPE_CHECKING:
-    from hrgr_core.imaging.radiograph import Radiograph, Window
-
-
-# MERGED transform: Between an image's coordinates and a widget's. No Qt.
-Point = tuple[float, float]
+ZOOM_STEP = 1.2
+_MAX_ZOOM = 32.0
+_MIN_SHARE_OF_FIT = 0.25
+_DRAG_FOR_A_WINDOW = 400  # Logical pixels that move the level by one window's width.
 
 
 @dataclass(frozen=True)
 class ImageTransform:
-    """An affine map: widget x = xx * x + xy * y + dx, and widget y = yx * x + yy * y + dy.
+    """An affine map from image to widget coordinates.
 
-    Image coordinates are columns and rows as stored, with (0, 0) at the first pixel's outer
-    corner. Widget coordinates are Qt's logical pixels.
+    Widget x is xx * x + xy * y + dx, and widget y is yx * x + yy * y + dy. Image coordinates are
+    columns and rows as stored, with (0, 0) at the first pixel's outer corner. Widget coordinates
+    are Qt's logical pixels.
     """
 
     xx: float
@@ -50,31 +46,27 @@ class ImageTransform:
         """The length on the widget of one column's width, and of one row's height."""
         return math.hypot(self.xx, self.yx), math.hypot(self.xy, self.yy)
 
-    def pinned(self, image_point: Point, widget_point: Point) -> "ImageTransform":
-        """This transform, shifted so that the one point lands on the other."""
+    def pinned(self, image_point: Point, widget_point: Point) -> ImageTransform:
+        """Return this transform, shifted so that `image_point` lands on `widget_point`."""
         x, y = self.to_widget(image_point)
         dx, dy = self.dx + widget_point[0] - x, self.dy + widget_point[1] - y
         return ImageTransform(self.xx, self.xy, self.yx, self.yy, dx, dy)
 
 
-# MERGED viewport: How one image is being looked at: its window, zoom, position and orientation. No Qt.
-ZOOM_STEP = 1.2
-_MAX_ZOOM = 32.0
-_MIN_SHARE_OF_FIT = 0.25
-_DRAG_FOR_A_WINDOW = 400  # Logical pixels that move the level by one window's width.
-
-
 class ViewState:
-    """Points and distances are in the widget's logical pixels."""
+    """The window, zoom, position and orientation of one image.
+
+    Points and distances are in the widget's logical pixels.
+    """
 
     def __init__(self, image: Radiograph) -> None:
         self.image = image
         self.upright = image.header.upright()
-        """How the image stands until the reader turns it, and after a reset."""
+        """The orientation until the reader rotates or flips the image, and after a reset."""
         self.size: Point = (1.0, 1.0)
         self.pixel_ratio = 1.0
-        self.companion: ViewState | None = None
-        """Zooms and pans by as much as this one does, so that an offset between them is kept."""
+        self.linked: ViewState | None = None
+        """The state that zooms and pans along with this one, keeping any offset between them."""
         self._zoom: float | None = None
         self._centre: Point = (0, 0)
         self.reset()
@@ -85,8 +77,11 @@ class ViewState:
         self.orientation = self.upright
         self.fit()
 
-    def stand(self, by_model: Orientation | None) -> None:
-        """Take the model's turn as upright. An image that the reader has turned stays as it is."""
+    def set_upright(self, by_model: Orientation | None) -> None:
+        """Take the model's orientation as upright.
+
+        An image that the reader has turned stays as it is.
+        """
         upright = self.image.header.upright(by_model)
         if self.orientation == self.upright:
             self.orientation = upright
@@ -110,13 +105,13 @@ class ViewState:
 
     def fit(self) -> None:
         """Show the whole image, and keep doing so as the widget changes size."""
-        for viewport in filter(None, (self, self.companion)):
-            rows, columns = viewport.image.levels.shape
-            viewport._zoom = None
-            viewport._centre = (columns / 2, rows / 2)
+        for state in filter(None, (self, self.linked)):
+            rows, columns = state.image.levels.shape
+            state._zoom = None
+            state._centre = (columns / 2, rows / 2)
 
     def frame_like(self, other: ViewState) -> None:
-        """Show the same part as `other`, beside which it lies, unless already zoomed."""
+        """Zoom and pan to the part that `other` shows, unless this image is already zoomed."""
         if self._zoom is None and other._zoom is not None:
             self.size, self.pixel_ratio = other.size, other.pixel_ratio
             self._set_zoom(self._zoom_to_fit() * other._zoom / other._zoom_to_fit())
@@ -124,7 +119,7 @@ class ViewState:
 
     @property
     def zoom(self) -> float:
-        """Screen pixels to the shorter side of an image pixel."""
+        """The number of screen pixels along the shorter side of an image pixel."""
         return self._zoom or self._zoom_to_fit()
 
     @property
@@ -143,8 +138,8 @@ class ViewState:
         anchor = self.transform.to_image(at)
         before = self.zoom
         self._set_zoom(zoom)
-        if self.companion:
-            self.companion._set_zoom(self.companion.zoom * self.zoom / before)
+        if self.linked:
+            self.linked._set_zoom(self.linked.zoom * self.zoom / before)
         self._centre_on(self.transform.pinned(anchor, at).to_image(self._middle()))
 
     def zoom_by(self, factor: float, at: Point | None = None) -> None:
@@ -155,7 +150,10 @@ class ViewState:
         self._centre_on(self.transform.to_image((x - dx, y - dy)))
 
     def drag_window(self, dx: float, dy: float) -> None:
-        """Right lowers the contrast and down darkens, whichever way the file's values run."""
+        """Change the window by a drag.
+
+        Right lowers the contrast and down darkens, whichever way the file's values run.
+        """
         step = self.image.step
         span = step * len(self.image.histogram)
         width = self.window.width * math.exp(dx / _DRAG_FOR_A_WINDOW)
@@ -165,6 +163,12 @@ class ViewState:
         low, high = sorted((self.image.origin, self.image.origin + span))
         center = min(max(center, low - width / 2), high + width / 2)
         self.window = replace(self.window, center=center, width=width, name="")
+
+    def next_preset(self) -> None:
+        """Switch to the preset after the current window, or else to the first."""
+        windows = list(dict.fromkeys(preset.window for preset in window_presets(self.image)))
+        index = windows.index(self.window) + 1 if self.window in windows else 0
+        self.window = windows[index % len(windows)]
 
     def invert(self) -> None:
         self.inverted = not self.inverted
@@ -183,7 +187,7 @@ class ViewState:
     def _centre_on(self, point: Point) -> None:
         before = self._centre
         self._set_centre(point)
-        if other := self.companion:
+        if other := self.linked:
             (x0, y0), (x1, y1) = (other._in_own_pixels(p, self) for p in (before, self._centre))
             other._set_centre((other._centre[0] + x1 - x0, other._centre[1] + y1 - y0))
 
@@ -216,15 +220,16 @@ class ViewState:
         return min(self.size[0] / width, self.size[1] / height) * self.pixel_ratio
 
 
-# MERGED scale: The length of the scale bar. No Qt.
 @dataclass(frozen=True)
 class ScaleBar:
+    """The size of a scale bar."""
+
     amount: float  # Millimetres, or image pixels where there is no spacing.
     length: float  # On the widget.
 
 
 def scale_bar(transform: ImageTransform, spacing: PixelSpacing | None, longest: float) -> ScaleBar:
-    """The longest level bar of a round amount that fits in `longest`."""
+    """Return the longest horizontal bar of a round amount that fits in `longest`."""
     (x0, y0), (x1, y1) = transform.to_image((0, 0)), transform.to_image((longest, 0))
     across, down = (spacing.across, spacing.down) if spacing else (1, 1)
     most = math.hypot((x1 - x0) * across, (y1 - y0) * down)
@@ -233,32 +238,27 @@ def scale_bar(transform: ImageTransform, spacing: PixelSpacing | None, longest: 
     return ScaleBar(amount, longest * amount / most)
 
 
-# MERGED presets: The windows on offer for an image.
 @dataclass(frozen=True)
 class Preset:
+    """A window that the presets menu offers."""
+
     title: str
     window: Window
 
 
-class Presets(QObject):
-    def of(self, image: Radiograph) -> list[Preset]:
-        """The file's own, then some from its histogram: a radiograph has no fixed unit."""
-        presets = [
-            Preset(tr("From the file: {}").format(window.name or number), window)
-            for number, window in enumerate(image.windows, start=1)
-        ]
-        named = {
-            tr("Lungs"): image.window_over(0.005, 0.7),
-            tr("Mediastinum and lines"): image.window_over(0.3, 0.999),
-            tr("Full range"): image.window_over(0, 1),
-        }
-        return [
-            *presets,
-            Preset(tr("Automatic"), image.automatic_window()),
-            *(Preset(name, replace(window, name=name)) for name, window in named.items()),
-        ]
-
-    def after(self, image: Radiograph, current: Window) -> Window:
-        windows = list(dict.fromkeys(preset.window for preset in self.of(image)))
-        index = windows.index(current) + 1 if current in windows else 0
-        return windows[index % len(windows)]
+def window_presets(image: Radiograph) -> list[Preset]:
+    """Return the file's windows, then some from its histogram: a radiograph has no fixed unit."""
+    presets = [
+        Preset(tr("From the file: {}").format(window.name or number), window)
+        for number, window in enumerate(image.windows, start=1)
+    ]
+    named = {
+        tr("Lungs"): image.window_over(0.005, 0.7),
+        tr("Mediastinum and lines"): image.window_over(0.3, 0.999),
+        tr("Full range"): image.window_over(0, 1),
+    }
+    return [
+        *presets,
+        Preset(tr("Automatic"), image.automatic_window()),
+        *(Preset(name, replace(window, name=name)) for name, window in named.items()),
+    ]

@@ -1,4 +1,4 @@
-"""Words where an image would be."""
+"""Laying out images: one viewport, the grid of a study's viewports, and two grids side by side."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -21,38 +21,32 @@ from PySide6.QtWidgets import (
 from hrgr_app.ui.common.widgets import ElidedLabel
 from hrgr_app.ui.viewer import colours
 from hrgr_app.ui.viewer.annotating import AnnotationModel
-from hrgr_app.ui.viewer.canvas import ShownView, hanging_order, swapped_views
+from hrgr_app.ui.viewer.canvas import Canvas, ShownView
 from hrgr_core.annotations import Annotation
 from hrgr_core.imaging.header import Orientation
 from hrgr_core.imaging.views import ImageKind, View
 from hrgr_core.measurements import Measurement, measure
 from hrgr_core.translation import tr
 
-
-# MERGED message: Words where an image would be.
-class _Placeholder(QLabel):
-    def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.setObjectName("message")
-        self.setTextFormat(Qt.TextFormat.PlainText)
-        self.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.setWordWrap(True)
-        # A long file name must not widen the viewer.
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+_REPORT_LINES = 6
+_MIN_WIDTH = 320
 
 
-# MERGED tile: One view's place in the viewer: its name, and its image or the reason that there is none.
 class Viewport(QWidget):
+    """One image's place in the viewer: its view's name, and its canvas or why there is none."""
+
     used = Signal(int)
+    """Emitted with the image's id when the mouse acts on it."""
     double_clicked = Signal(int)
     view_chosen = Signal(int, object)
+    """Emitted with the image's id and the `View` that the reader chose from its menu."""
 
-    def __init__(self, shown: ShownView, sheet: AnnotationModel, parent: QWidget) -> None:
+    def __init__(self, shown: ShownView, annotations: AnnotationModel, parent: QWidget) -> None:
         super().__init__(parent)
         self.shown = shown
-        from hrgr_app.ui.viewer.canvas import Canvas  # numpy and Pillow wait for the first image.
-
-        self.canvas = Canvas(shown, shown.radiograph, sheet, self) if shown.radiograph else None
+        self.canvas = (
+            Canvas(shown, shown.radiograph, annotations, self) if shown.radiograph else None
+        )
         self._place: tuple[int, int] | None = None
         self._outline = colours.BAR
         self._names = {
@@ -83,13 +77,14 @@ class Viewport(QWidget):
             layout.addWidget(message, stretch=1)
         self.relabel(shown)
 
-    def holds_same_picture(self, shown: ShownView) -> bool:
+    def holds_same_image(self, shown: ShownView) -> bool:
         mine, other = self.shown.radiograph, shown.radiograph
         if mine is None or other is None:
             return mine is other and self.shown.problem == shown.problem
         return (mine.header, mine.pixel_hash) == (other.header, other.pixel_hash)
 
     def relabel(self, shown: ShownView) -> None:
+        """Take a new description of the same image, and show its name."""
         self.shown = shown
         if self.canvas:
             self.canvas.shown = shown
@@ -115,7 +110,7 @@ class Viewport(QWidget):
         self.label.style().polish(self.label)
 
     def show_place(self, place: tuple[int, int] | None) -> None:
-        """Which of how many this is, while the others are out of sight."""
+        """Show which of how many views this is, while the others are out of sight."""
         if place != self._place:
             self._place = place
             self.relabel(self.shown)
@@ -139,7 +134,7 @@ class Viewport(QWidget):
     def _build_label(self) -> QToolButton:
         label = QToolButton(self)
         label.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        label.setToolTip(tr("Say which view this is"))
+        label.setToolTip(tr("Set the view"))
         label.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         menu = QMenu(label)
         for view in (View.FRONTAL, View.LATERAL):
@@ -155,31 +150,38 @@ class Viewport(QWidget):
         self.used.emit(self.shown.image_id)
 
 
-# MERGED lightbox: The grid of a study's views, one of which is active and may be enlarged.
 class ViewportGrid(QWidget):
+    """The viewports of one study, one of which is active and may be enlarged."""
+
     changed = Signal()
+    """Emitted when the viewports, the active one or the annotations have changed."""
     used = Signal(object)
-    """The mouse is at work in this lightbox."""
+    """Emitted with this grid when the mouse acts in it."""
     pressed = Signal()
     enlarge_toggled = Signal()
     reframed = Signal()
     menu_wanted = Signal(QPoint, bool)
     view_corrected = Signal(int, object)
+    """Emitted with an image's id and the `View` that the reader gave it."""
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
-        self.tiles: list[Viewport] = []
+        self.viewports: list[Viewport] = []
         self.active: Viewport | None = None
         self.enlarged = False
-        self.sheet = AnnotationModel(self)
+        self.annotations = AnnotationModel(self)
         self.message = _Placeholder(self)
-        self.sheet.changed.connect(self.changed)
+        self.annotations.changed.connect(self.changed)
 
     def show_views(self, views: Sequence[ShownView], otherwise: str = "") -> None:
-        """A picture that is already up keeps its window and zoom."""
-        old = {tile.shown.image_id: tile for tile in self.tiles}
-        self.tiles = [
-            self._tile_for(shown, old.get(shown.image_id)) for shown in hanging_order(views)
+        """Show the views, or the text `otherwise` if there are none.
+
+        An image that is already shown keeps its window and zoom.
+        """
+        old = {viewport.shown.image_id: viewport for viewport in self.viewports}
+        self.viewports = [
+            self._viewport_for(shown, old.get(shown.image_id))
+            for shown in sorted(views, key=_hanging_order)
         ]
         # A raw or derived image that came first gives way to the ordinary one.
         is_superseded = (
@@ -188,74 +190,85 @@ class ViewportGrid(QWidget):
             and any(shown.image_id not in old for shown in views)
         )
         if is_superseded:
-            self.sheet.select(None)
-        if self.active not in self.tiles or is_superseded:
-            readable = [tile for tile in self.tiles if tile.canvas]
-            self.active = next(iter(readable + self.tiles), None)
-        for tile in old.values():
-            if tile not in self.tiles:
-                tile.hide()
-                tile.deleteLater()
+            self.annotations.select(None)
+        if self.active not in self.viewports or is_superseded:
+            readable = [viewport for viewport in self.viewports if viewport.canvas]
+            self.active = next(iter(readable + self.viewports), None)
+        for viewport in old.values():
+            if viewport not in self.viewports:
+                viewport.hide()
+                viewport.deleteLater()
         self.message.setText(otherwise)
         self.message.setVisible(not views)
         # A view that has just arrived must not hide behind an enlarged one.
-        self.set_enlarged(self.enlarged and set(self.tiles) == set(old.values()))
+        self.set_enlarged(self.enlarged and set(self.viewports) == set(old.values()))
 
-    def stand(self, turns: Mapping[int, Orientation]) -> None:
-        """Stand each image as the model turned it, by image id, or else as its header says."""
-        for tile in self.tiles:
-            if tile.canvas:
-                tile.canvas.viewport.stand(turns.get(tile.shown.image_id))
-                tile.canvas.update()
+    def set_upright(self, orientations: Mapping[int, Orientation]) -> None:
+        """Orient each image as the model did, by image id, or else as its header says."""
+        for viewport in self.viewports:
+            if viewport.canvas:
+                viewport.canvas.state.set_upright(orientations.get(viewport.shown.image_id))
+                viewport.canvas.update()
 
     def activate(self, image_id: int) -> None:
-        tile = self._tile_of(image_id)
-        if tile and tile is not self.active:
-            self.active = tile
+        viewport = self._viewport_of(image_id)
+        if viewport and viewport is not self.active:
+            self.active = viewport
             # Delete must never act on an annotation that is out of sight.
-            if self.sheet.selected and self.sheet.selected.image_id != image_id:
-                self.sheet.select(None)
+            if self.annotations.selected and self.annotations.selected.image_id != image_id:
+                self.annotations.select(None)
             self._arrange()
 
     def activate_next(self, step: int) -> None:
         if self.active:
-            index = (self.tiles.index(self.active) + step) % len(self.tiles)
-            self.activate(self.tiles[index].shown.image_id)
+            index = (self.viewports.index(self.active) + step) % len(self.viewports)
+            self.activate(self.viewports[index].shown.image_id)
 
     def set_enlarged(self, enlarged: bool) -> None:
-        self.enlarged = enlarged and len(self.tiles) > 1
+        self.enlarged = enlarged and len(self.viewports) > 1
         self._arrange()
 
     def swap(self) -> None:
+        """Swap the views of a lone frontal and lateral pair, or else change the active image's."""
+        views = {viewport.shown.image_id: viewport.shown.view for viewport in self.viewports}
+        if self.active and sorted(views.values()) != [View.FRONTAL, View.LATERAL]:
+            views = {self.active.shown.image_id: self.active.shown.view}
         if self.active:
-            self._correct(swapped_views([tile.shown for tile in self.tiles], self.active.shown))
+            self._set_views(
+                {
+                    image_id: View.LATERAL if view is View.FRONTAL else View.FRONTAL
+                    for image_id, view in views.items()
+                }
+            )
 
     def measurement(self, annotation: Annotation) -> Measurement | None:
-        tile = self._tile_of(annotation.image_id)
-        if tile is None or tile.shown.radiograph is None:
+        viewport = self._viewport_of(annotation.image_id)
+        if viewport is None or viewport.shown.radiograph is None:
             return None
-        return measure(annotation, tile.shown.radiograph.header, tile.shown.view)
+        return measure(annotation, viewport.shown.radiograph.header, viewport.shown.view)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.message.setGeometry(self.rect())
         self._arrange()
 
-    def _tile_of(self, image_id: int) -> Viewport | None:
-        return next((tile for tile in self.tiles if tile.shown.image_id == image_id), None)
+    def _viewport_of(self, image_id: int) -> Viewport | None:
+        return next(
+            (viewport for viewport in self.viewports if viewport.shown.image_id == image_id), None
+        )
 
-    def _tile_for(self, shown: ShownView, old: Viewport | None) -> Viewport:
-        if old and old.holds_same_picture(shown):
+    def _viewport_for(self, shown: ShownView, old: Viewport | None) -> Viewport:
+        if old and old.holds_same_image(shown):
             old.relabel(shown)
             return old
-        tile = Viewport(shown, self.sheet, self)
-        tile.used.connect(self._on_used)
-        tile.double_clicked.connect(self._on_double_clicked)
-        tile.view_chosen.connect(self._correct_one)
-        if tile.canvas:
-            tile.canvas.pressed.connect(self.pressed)
-            tile.canvas.reframed.connect(self.reframed)
-            tile.canvas.menu_wanted.connect(self.menu_wanted)
-        return tile
+        viewport = Viewport(shown, self.annotations, self)
+        viewport.used.connect(self._on_used)
+        viewport.double_clicked.connect(self._on_double_clicked)
+        viewport.view_chosen.connect(self._set_view)
+        if viewport.canvas:
+            viewport.canvas.pressed.connect(self.pressed)
+            viewport.canvas.reframed.connect(self.reframed)
+            viewport.canvas.menu_wanted.connect(self.menu_wanted)
+        return viewport
 
     def _on_used(self, image_id: int) -> None:
         self.used.emit(self)
@@ -265,37 +278,40 @@ class ViewportGrid(QWidget):
         self._on_used(image_id)
         self.enlarge_toggled.emit()
 
-    def _correct_one(self, image_id: int, view: View) -> None:
-        self._correct({image_id: view})
+    def _set_view(self, image_id: int, view: View) -> None:
+        self._set_views({image_id: view})
 
-    def _correct(self, corrections: dict[int, View]) -> None:
+    def _set_views(self, new_views: dict[int, View]) -> None:
         self.show_views(
             [
-                replace(shown, view=corrections[shown.image_id], is_guess=False)
-                if shown.image_id in corrections
+                replace(shown, view=new_views[shown.image_id], is_guess=False)
+                if shown.image_id in new_views
                 else shown
-                for shown in (tile.shown for tile in self.tiles)
+                for shown in (viewport.shown for viewport in self.viewports)
             ]
         )
-        for image_id, view in corrections.items():
+        for image_id, view in new_views.items():
             self.view_corrected.emit(image_id, view)
 
     def _arrange(self) -> None:
-        visible = [self.active] if self.enlarged and self.active else self.tiles
+        visible = [self.active] if self.enlarged and self.active else self.viewports
         columns = self._columns(len(visible))
         rows = math.ceil(len(visible) / columns)
-        for index, tile in enumerate(visible):
+        for index, viewport in enumerate(visible):
             row, column = divmod(index, columns)
             left, right = (self.width() * edge // columns for edge in (column, column + 1))
             top, bottom = (self.height() * edge // rows for edge in (row, row + 1))
-            tile.setGeometry(QRect(left, top, right - left, bottom - top))
-        for number, tile in enumerate(self.tiles, start=1):
-            tile.show_place((number, len(self.tiles)) if self.enlarged else None)
-            tile.setVisible(tile in visible)
+            viewport.setGeometry(QRect(left, top, right - left, bottom - top))
+        for number, viewport in enumerate(self.viewports, start=1):
+            viewport.show_place((number, len(self.viewports)) if self.enlarged else None)
+            viewport.setVisible(viewport in visible)
         self.changed.emit()
 
     def _columns(self, count: int) -> int:
-        """As many as make square images largest; a pair stacks only in a tall, narrow space."""
+        """Return the count of columns that makes square images largest.
+
+        A pair stacks only in a tall, narrow space.
+        """
         if count <= 2:
             return 2 if count == 2 and self.height() < 1.4 * self.width() else 1
         return max(
@@ -306,145 +322,160 @@ class ViewportGrid(QWidget):
         )
 
 
-# MERGED comparison: The open study's images and, when it is asked for, an earlier study beside them.
-_REPORT_LINES = 6
-_NARROWEST = 320
-
-
 class Comparison(QWidget):
-    """While two studies are up, each shows one view, and the two views are of one kind."""
+    """The open study's images and, on request, a prior's images and report beside them.
+
+    While both are shown, each shows one view, and the two views are of the same kind.
+    """
 
     changed = Signal()
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
-        self.setMinimumWidth(_NARROWEST)
+        self.setMinimumWidth(_MIN_WIDTH)
         self.current = ViewportGrid(self)
-        self.earlier = ViewportGrid(self)
-        self.side = self.current
-        """The one that keys act on."""
-        self.earlier_date: date | None = None
+        self.prior = ViewportGrid(self)
+        self.active_grid = self.current
+        """The grid that keys act on."""
+        self.prior_date: date | None = None
         self.moves_together = True
         self.current_heading = _heading("currentHeading")
-        self.earlier_heading = _heading("earlierHeading")
+        self.prior_heading = _heading("priorHeading")
         self.report = QPlainTextEdit(readOnly=True)
-        self.report.setObjectName("earlierReport")
-        self.report.setAccessibleName(tr("The earlier study's report"))
+        self.report.setObjectName("priorReport")
+        self.report.setAccessibleName(tr("The prior study's report"))
         self.report.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
 
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setSpacing(0)
         self._grid.addWidget(self.current_heading, 0, 0)
-        self._grid.addWidget(self.earlier_heading, 0, 1)
+        self._grid.addWidget(self.prior_heading, 0, 1)
         self._grid.addWidget(self.current, 1, 0)
-        self._grid.addWidget(self.earlier, 1, 1)
+        self._grid.addWidget(self.prior, 1, 1)
         self._grid.addWidget(self.report, 2, 0, 1, 2)
         self._grid.setRowStretch(1, 1)
         self._grid.setColumnStretch(0, 1)
-        for lightbox in (self.current, self.earlier):
-            lightbox.changed.connect(self._pair)
-            lightbox.changed.connect(self.changed)
-            lightbox.reframed.connect(self._repaint_pair)
-            lightbox.used.connect(self.take_side)
-            lightbox.enlarge_toggled.connect(self.toggle_enlarged)
+        for grid in (self.current, self.prior):
+            grid.changed.connect(self._pair)
+            grid.changed.connect(self.changed)
+            grid.reframed.connect(self._repaint_pair)
+            grid.used.connect(self.activate_grid)
+            grid.enlarge_toggled.connect(self.toggle_enlarged)
         self._lay_out()
 
     @property
-    def tiles(self) -> list[Viewport]:
-        return [*self.current.tiles, *self.earlier.tiles]
+    def viewports(self) -> list[Viewport]:
+        return [*self.current.viewports, *self.prior.viewports]
 
-    def open_earlier(self, day: date, heading: str, current_heading: str, report: str) -> None:
-        """Its images follow, with `show_earlier`."""
-        if self.earlier_date is None:
+    def open_prior(self, day: date, heading: str, current_heading: str, report: str) -> None:
+        """Show a prior's headings and report. Its images follow, with `show_prior`."""
+        if self.prior_date is None:
             self.current.set_enlarged(True)
-        self.earlier_date, self.side = day, self.current
-        self.earlier_heading.setText(heading)
+        self.prior_date, self.active_grid = day, self.current
+        self.prior_heading.setText(heading)
         self.current_heading.setText(current_heading)
         self.report.setPlainText(report)
         lines = _REPORT_LINES if "\n" in report else 1
         self.report.setFixedHeight(lines * self.report.fontMetrics().lineSpacing() + 14)
-        self.earlier.sheet.begin(is_fixed=True)
-        self.earlier.show_views([], tr("Loading images…"))
+        self.prior.annotations.begin(is_read_only=True)
+        self.prior.show_views([], tr("Loading images…"))
         self._lay_out()
 
-    def show_earlier(
-        self, views: Sequence[ShownView], turns: Mapping[int, Orientation] | None = None
+    def show_prior(
+        self, views: Sequence[ShownView], orientations: Mapping[int, Orientation] | None = None
     ) -> None:
-        self.earlier.show_views(views, tr("This study has no images."))
-        self.earlier.stand(turns or {})
-        self.earlier.set_enlarged(self.current.enlarged or len(self.current.tiles) == 1)
+        self.prior.show_views(views, tr("This study has no images."))
+        self.prior.set_upright(orientations or {})
+        self.prior.set_enlarged(self.current.enlarged or len(self.current.viewports) == 1)
         self._match(self.current)
-        canvas = self.earlier.active.canvas if self.earlier.active else None
-        if canvas and canvas.viewport.companion:
-            canvas.viewport.frame_like(canvas.viewport.companion)
+        canvas = self.prior.active.canvas if self.prior.active else None
+        if canvas and canvas.state.linked:
+            canvas.state.frame_like(canvas.state.linked)
 
-    def close_earlier(self) -> None:
-        if self.earlier_date is not None:
-            self.earlier_date, self.side = None, self.current
+    def close_prior(self) -> None:
+        if self.prior_date is not None:
+            self.prior_date, self.active_grid = None, self.current
             self.report.clear()
-            self.earlier.show_views([])
-            self.earlier.sheet.begin(is_fixed=True)
+            self.prior.show_views([])
+            self.prior.annotations.begin(is_read_only=True)
             self.current.set_enlarged(False)
             self._lay_out()
 
     def toggle_enlarged(self) -> None:
-        enlarged = not (self.current.enlarged or self.earlier.enlarged)
-        for lightbox in (self.current, self.earlier):
-            lightbox.set_enlarged(enlarged)
-        self._match(self.side)
+        enlarged = not (self.current.enlarged or self.prior.enlarged)
+        for grid in (self.current, self.prior):
+            grid.set_enlarged(enlarged)
+        self._match(self.active_grid)
 
     def next_view(self, step: int) -> None:
-        if len(self.side.tiles) < 2 and len(self._other(self.side).tiles) > 1:
-            self.switch_sides()
-        self.side.activate_next(step)
-        self._match(self.side)
+        if len(self.active_grid.viewports) < 2 and len(self._other(self.active_grid).viewports) > 1:
+            self.switch_grids()
+        self.active_grid.activate_next(step)
+        self._match(self.active_grid)
 
-    def switch_sides(self) -> None:
-        self.take_side(self._other(self.side))
+    def switch_grids(self) -> None:
+        self.activate_grid(self._other(self.active_grid))
 
     def toggle_together(self) -> None:
         self.moves_together = not self.moves_together
         self._pair()
 
     def _pair(self) -> None:
-        """Only views of one kind move together."""
-        for tile in self.tiles:
-            if tile.canvas:
-                tile.canvas.viewport.companion = None
-        now, then = self.current.active, self.earlier.active
+        """Link the two active images' zoom and pan, if they are of the same view."""
+        for viewport in self.viewports:
+            if viewport.canvas:
+                viewport.canvas.state.linked = None
+        now, then = self.current.active, self.prior.active
         if not (self.moves_together and now and then and now.shown.view is then.shown.view):
             return
         if now.canvas and then.canvas:
-            one, other = now.canvas.viewport, then.canvas.viewport
-            one.companion, other.companion = other, one
+            one, other = now.canvas.state, then.canvas.state
+            one.linked, other.linked = other, one
 
     def _repaint_pair(self) -> None:
-        for tile in (self.current.active, self.earlier.active):
-            if tile and tile.canvas and tile.canvas.viewport.companion:
-                tile.canvas.update()
+        for viewport in (self.current.active, self.prior.active):
+            if viewport and viewport.canvas and viewport.canvas.state.linked:
+                viewport.canvas.update()
 
-    def _other(self, lightbox: ViewportGrid) -> ViewportGrid:
-        return self.earlier if lightbox is self.current else self.current
+    def _other(self, grid: ViewportGrid) -> ViewportGrid:
+        return self.prior if grid is self.current else self.current
 
     def _match(self, leader: ViewportGrid) -> None:
+        """Make the other grid show the view that `leader` shows."""
         follower = self._other(leader)
         if leader.active and follower.active:
-            tiles = (follower.active, *follower.tiles)
-            if match := next((t for t in tiles if t.shown.view is leader.active.shown.view), None):
+            viewports = (follower.active, *follower.viewports)
+            if match := next(
+                (t for t in viewports if t.shown.view is leader.active.shown.view), None
+            ):
                 follower.activate(match.shown.image_id)
 
-    def take_side(self, lightbox: ViewportGrid) -> None:
-        if lightbox is not self.side:
-            left, self.side = self.side, lightbox
-            left.sheet.select(None)
+    def activate_grid(self, grid: ViewportGrid) -> None:
+        """Make the keys act on this grid, and deselect any annotation in the other."""
+        if grid is not self.active_grid:
+            left, self.active_grid = self.active_grid, grid
+            left.annotations.select(None)
 
     def _lay_out(self) -> None:
-        is_open = self.earlier_date is not None
-        for widget in (self.current_heading, self.earlier_heading, self.earlier, self.report):
+        is_open = self.prior_date is not None
+        for widget in (self.current_heading, self.prior_heading, self.prior, self.report):
             widget.setVisible(is_open)
         self._grid.setColumnStretch(1, int(is_open))
         self.changed.emit()
+
+
+class _Placeholder(QLabel):
+    """A text that stands where an image would be."""
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setObjectName("message")
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.setWordWrap(True)
+        # A long file name must not widen the viewer.
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
 
 
 def _heading(name: str) -> ElidedLabel:
@@ -454,3 +485,12 @@ def _heading(name: str) -> ElidedLabel:
     heading.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
     heading.setContentsMargins(6, 4, 6, 4)
     return heading
+
+
+def _hanging_order(shown: ShownView) -> tuple[bool, bool, int]:
+    """Sort views frontal first, with derived images after them and raw ones last."""
+    return (
+        shown.kind is ImageKind.FOR_PROCESSING,
+        shown.kind is not ImageKind.ORDINARY,
+        (View.FRONTAL, View.LATERAL, View.UNKNOWN).index(shown.view),
+    )

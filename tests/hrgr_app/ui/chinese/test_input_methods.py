@@ -79,13 +79,13 @@ def test_what_is_composed_is_kept_when_the_mouse_goes_to_a_button(desk, qtbot):
 
 
 def test_an_annotations_label(desk):
-    room = desk.reading.viewer.room
-    viewer.press(room, "A")
-    viewer.drag(room.lightbox.tiles[0].canvas, (10, 10), (40, 40))
+    viewer_panel = desk.reading.viewer.panel
+    viewer.press(viewer_panel, "A")
+    viewer.drag(viewer_panel.grid.viewports[0].canvas, (10, 10), (40, 40))
     enter("右上肺")
     compose("结节")
     press("Return", "Return")
-    assert room.lightbox.sheet.selected.label == "右上肺结节"
+    assert viewer_panel.grid.annotations.selected.label == "右上肺结节"
 
 
 def test_an_addendum_is_signed_as_the_screen_shows_it(desk, workspace):

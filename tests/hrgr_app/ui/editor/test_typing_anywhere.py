@@ -21,13 +21,13 @@ PROSE = " Rib shadows overlap; fine, 1.5 x wider."
 
 
 def drag_the_window_level(desk):
-    canvas, left = desk.reading.viewer.room.lightbox.tiles[0].canvas, Qt.MouseButton.LeftButton
+    canvas, left = desk.reading.viewer.panel.grid.viewports[0].canvas, Qt.MouseButton.LeftButton
     middle = canvas.rect().center()
     QTest.mousePress(canvas, left, pos=middle)
     QTest.mouseMove(canvas, middle + QPoint(30, 20))
     QTest.mouseRelease(canvas, left, pos=middle + QPoint(30, 20))
     assert not desk.form.findings.hasFocus()
-    return canvas.viewport
+    return canvas.state
 
 
 def test_prose_after_a_drag_on_the_image_is_in_the_report(desk):
@@ -146,9 +146,9 @@ def test_prose_reaches_the_report_from_the_images_own_window_and_from_the_proble
     desk.type(" The scar is unchanged.")
     ask_to_sign(desk)
     write("First. ")
-    room = desk.reading.viewer.room
+    viewer_panel = desk.reading.viewer.panel
     desk.reading.viewer.detach()
-    desk.wait(room.isActiveWindow)
+    desk.wait(viewer_panel.isActiveWindow)
     drag_the_window_level(desk)
     write("Second. ")
     assert desk.findings.endswith("First. Second. The scar is unchanged.")

@@ -73,8 +73,8 @@ def test_every_act_says_why_it_failed_and_the_work_is_saved_once_the_cause_is_go
         desk.wait(lambda: "Your text is not saved" in desk.notices() and not desk.session.is_busy)
         assert (desk.session.case.study.id, desk.findings[-7:]) == (1, "Nodule.")
 
-        press(desk.reading.viewer.room, "L")
-        drag(desk.reading.viewer.room.lightbox.active.canvas, (20, 40), (60, 40))
+        press(desk.reading.viewer.panel, "L")
+        drag(desk.reading.viewer.panel.grid.active.canvas, (20, 40), (60, 40))
         desk.wait(lambda: "An annotation is not saved" in desk.notices())
 
         library = window.templates.curation.library

@@ -48,7 +48,7 @@ def test_the_reports_keys_are_dead_on_the_templates_page(desk):
     for _ in range(3):
         desk.press(Qt.Key.Key_F6)
         panes.append(window.focusWidget())
-    assert panes == [window.worklist.table, desk.reading.viewer.room, desk.form.findings]
+    assert panes == [window.worklist.table, desk.reading.viewer.panel, desk.form.findings]
 
     window.pages.show_templates()
     window.templates_view.study_chosen.emit(2)

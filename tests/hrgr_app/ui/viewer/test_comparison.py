@@ -14,18 +14,18 @@ def beside(viewer, shown):
     viewer.show_views([shown(1)])
 
     def open_(view=View.FRONTAL):
-        comparison = viewer.room.comparison
-        comparison.open_earlier(date(2020, 1, 1), "EARLIER", "Current", "A report")
-        comparison.show_earlier([shown(2, view, pixels=phantom(192, 160))])
+        comparison = viewer.panel.comparison
+        comparison.open_prior(date(2020, 1, 1), "PRIOR", "Current", "A report")
+        comparison.show_prior([shown(2, view, pixels=phantom(192, 160))])
         comparison.layout().activate()
-        return [tile.canvas.viewport for tile in comparison.tiles]
+        return [viewport.canvas.state for viewport in comparison.viewports]
 
     return open_
 
 
-def corner(viewport):
+def corner(state):
     """The place at the widget's top left, as shares of the image's sides."""
-    (x, y), (rows, columns) = viewport.transform.to_image((0, 0)), viewport.image.levels.shape
+    (x, y), (rows, columns) = state.transform.to_image((0, 0)), state.image.levels.shape
     return pytest.approx((x / columns, y / rows), abs=0.005)
 
 
@@ -33,20 +33,22 @@ def test_both_studies_zoom_and_pan_together_but_window_apart(viewer, beside):
     now, then = beside()
     fitted = corner(then)
     now.zoom_by(3, (50, 80))
-    drag(viewer.room.comparison.tiles[1].canvas, (80, 90), (70, 95), Qt.MouseButton.MiddleButton)
+    drag(
+        viewer.panel.comparison.viewports[1].canvas, (80, 90), (70, 95), Qt.MouseButton.MiddleButton
+    )
     assert corner(now).expected == corner(then) != fitted.expected
-    viewer.room.perform("brighter")
+    viewer.panel.perform("brighter")
     assert now.window == now.image.first_window
-    viewer.room.perform("fit")
+    viewer.panel.perform("fit")
     assert corner(now).expected == fitted
 
 
 def test_an_offset_made_while_apart_is_kept(viewer, beside):
     now, then = beside()
     for action in ("together", "pan_left", "together"):
-        viewer.room.perform(action)
+        viewer.panel.perform(action)
     offset = corner(now).expected[0] - corner(then).expected[0]
-    viewer.room.perform("pan_right")
+    viewer.panel.perform("pan_right")
     assert offset < -0.1
     assert corner(now).expected[0] - corner(then).expected[0] == pytest.approx(offset, abs=0.005)
 
@@ -67,11 +69,11 @@ def test_views_of_different_kinds_move_apart(beside):
 
 def test_an_earlier_film_that_is_stored_mirrored_pans_the_same_way(viewer, shown):
     viewer.show_views([shown(1)])
-    comparison = viewer.room.comparison
-    comparison.open_earlier(date(2020, 1, 1), "EARLIER", "Current", "A report")
-    comparison.show_earlier([shown(2, PatientOrientation=["R", "F"])])
+    comparison = viewer.panel.comparison
+    comparison.open_prior(date(2020, 1, 1), "PRIOR", "Current", "A report")
+    comparison.show_prior([shown(2, PatientOrientation=["R", "F"])])
     comparison.layout().activate()
-    now, then = (tile.canvas.viewport for tile in comparison.tiles)
+    now, then = (viewport.canvas.state for viewport in comparison.viewports)
     now.zoom_by(3, (50, 80))
     now.pan_by(-20, 10)
     x, y = corner(now).expected

@@ -18,7 +18,7 @@ Button, Modifier = Qt.MouseButton, Qt.KeyboardModifier
 ON_ANY_IMAGES = [
     action
     for action in ACTIONS
-    if action.reach is ActionScope.IMAGES
+    if action.scope is ActionScope.IMAGES
     and action.id not in ("other_side", "together", "hide_annotations", "cancel")
 ]
 
@@ -29,7 +29,7 @@ pytestmark = pytest.mark.qt_log_ignore("This plugin does not support")
 @pytest.fixture
 def pair(viewer, shown):
     viewer.show_views([shown(2, View.LATERAL, is_guess=True), shown(1)])
-    return tiles(viewer)
+    return viewports(viewer)
 
 
 @pytest.fixture
@@ -39,18 +39,18 @@ def corrections(viewer):
     return received
 
 
-def tiles(viewer):
-    return list(viewer.room.lightbox.tiles)
+def viewports(viewer):
+    return list(viewer.panel.grid.viewports)
 
 
 def hung(viewer):
-    visible = [tile for tile in tiles(viewer) if tile.isVisible()]
-    return [tile.shown.image_id for tile in sorted(visible, key=lambda t: (t.y(), t.x()))]
+    visible = [viewport for viewport in viewports(viewer) if viewport.isVisible()]
+    return [viewport.shown.image_id for viewport in sorted(visible, key=lambda t: (t.y(), t.x()))]
 
 
 def press(qtbot, viewer, shortcut):
     keys = QKeySequence(shortcut)[0]
-    viewer.room.take_letters()
+    viewer.panel.take_letters()
     qtbot.keyClick(viewer.focusProxy(), keys.key(), keys.keyboardModifiers())
 
 
@@ -66,27 +66,29 @@ def test_any_number_of_views_hang_frontal_then_lateral(viewer, shown):
     views = [View.UNKNOWN, View.LATERAL, View.FRONTAL, View.LATERAL, View.FRONTAL]
     viewer.show_views([shown(image_id, view) for image_id, view in enumerate(views)])
     assert hung(viewer) == [2, 4, 1, 3, 0]
-    assert all(viewer.room.lightbox.rect().contains(tile.geometry()) for tile in tiles(viewer))
+    assert all(
+        viewer.panel.grid.rect().contains(viewport.geometry()) for viewport in viewports(viewer)
+    )
 
 
 def test_loading_takes_the_last_patient_down_at_once(viewer, pair):
     viewer.show_loading()
-    assert not any(tile.isVisible() for tile in pair)
-    assert viewer.room.lightbox.message.text() == "Loading images…"
-    assert not viewer.room.toolbar.buttons["invert"].isEnabled()
+    assert not any(viewport.isVisible() for viewport in pair)
+    assert viewer.panel.grid.message.text() == "Loading images…"
+    assert not viewer.panel.toolbar.buttons["invert"].isEnabled()
 
 
 def test_an_unreadable_view_keeps_its_place_and_says_why(viewer, shown):
     viewer.show_views([shown(1, View.LATERAL), ShownView(2, None, "<b>a.dcm: cut", View.FRONTAL)])
-    missing, readable = tiles(viewer)
+    missing, readable = viewports(viewer)
     message = missing.findChild(QLabel)
     assert "<b>a.dcm: cut" in message.text()
     assert message.textFormat() == Qt.TextFormat.PlainText
-    assert viewer.room.lightbox.active is readable
+    assert viewer.panel.grid.active is readable
 
 
 def test_left_drag_windows_only_that_view(qtbot, pair):
-    frontal, lateral = (tile.canvas.viewport for tile in pair)
+    frontal, lateral = (viewport.canvas.state for viewport in pair)
     drag(pair[1].canvas, qtbot, Button.LeftButton)
     assert lateral.window.width > lateral.image.first_window.width
     assert frontal.window == frontal.image.first_window
@@ -101,22 +103,22 @@ def test_left_drag_windows_only_that_view(qtbot, pair):
         ("M", Button.LeftButton, Modifier.NoModifier),
     ],
 )
-def test_ways_to_pan(qtbot, viewer, pair, tool, button, modifier):
-    viewport = pair[0].canvas.viewport
-    press(qtbot, viewer, tool)
-    held = viewport.transform.to_image((100, 100))
+def test_ways_to_pan(qtbot, viewer, pair, drag_tool, button, modifier):
+    state = pair[0].canvas.state
+    press(qtbot, viewer, drag_tool)
+    held = state.transform.to_image((100, 100))
     drag(pair[0].canvas, qtbot, button, modifier)
-    assert viewport.transform.to_widget(held) == pytest.approx((130, 120))
-    assert viewport.window == viewport.image.first_window
+    assert state.transform.to_widget(held) == pytest.approx((130, 120))
+    assert state.window == state.image.first_window
 
 
 def test_the_wheel_zooms_at_the_cursor(pair):
-    viewport, at = pair[0].canvas.viewport, QPointF(90, 150)
-    zoom, under = viewport.zoom, viewport.transform.to_image((90, 150))
+    state, at = pair[0].canvas.state, QPointF(90, 150)
+    zoom, under = state.zoom, state.transform.to_image((90, 150))
     keys = (Button.NoButton, Modifier.NoModifier, Qt.ScrollPhase.NoScrollPhase, False)
     QApplication.sendEvent(pair[0].canvas, QWheelEvent(at, at, QPoint(), QPoint(0, 240), *keys))
-    assert viewport.zoom == pytest.approx(zoom * 1.44)
-    assert viewport.transform.to_widget(under) == pytest.approx((90, 150))
+    assert state.zoom == pytest.approx(zoom * 1.44)
+    assert state.transform.to_widget(under) == pytest.approx((90, 150))
 
 
 def test_double_click_enlarges_until_another_view_arrives(qtbot, viewer, pair, shown):
@@ -124,21 +126,21 @@ def test_double_click_enlarges_until_another_view_arrives(qtbot, viewer, pair, s
     assert (hung(viewer), pair[1].width()) == ([2], viewer.width())
     press(qtbot, viewer, "PgDown")
     assert hung(viewer) == [1]
-    viewer.show_views([*(tile.shown for tile in pair), shown(3, View.UNKNOWN)])
+    viewer.show_views([*(viewport.shown for viewport in pair), shown(3, View.UNKNOWN)])
     assert hung(viewer) == [1, 2, 3]
 
 
 def test_a_flip_is_marked_even_without_corner_text_until_reset(qtbot, viewer, shown):
     viewer.show_views([shown(1, pixels=0 * phantom())])
-    canvas = tiles(viewer)[0].canvas
+    canvas = viewports(viewer)[0].canvas
     press(qtbot, viewer, "T")
     unmarked = canvas.grab().toImage()
-    viewer.room.toolbar.buttons["flip"].trigger()
+    viewer.panel.toolbar.buttons["flip"].trigger()
     assert canvas.text.warnings() == ["FLIPPED"]
     assert canvas.grab().toImage() != unmarked
     press(qtbot, viewer, "0")
     assert canvas.grab().toImage() == unmarked
-    assert not viewer.room.toolbar.buttons["flip"].isChecked()
+    assert not viewer.panel.toolbar.buttons["flip"].isChecked()
 
 
 def test_no_two_actions_share_a_key():
@@ -152,7 +154,7 @@ def test_every_key_changes_the_screen_and_is_harmless_without_images(qtbot, view
     press(qtbot, viewer, action.shortcut)
     viewer.show_views([shown(1), shown(2, View.LATERAL)])
     press(qtbot, viewer, "W" if action.id == "pan_tool" else "M")
-    viewer.room.perform("zoom_in")
+    viewer.panel.perform("zoom_in")
     before = viewer.grab().toImage()
     press(qtbot, viewer, action.shortcut)
     assert viewer.grab().toImage() != before
@@ -165,14 +167,14 @@ def test_letters_typed_elsewhere_do_not_reach_the_image(qtbot, viewer, pair):
     editor.setFocus()
     qtbot.waitUntil(editor.hasFocus)
     qtbot.keyClick(viewer.windowHandle(), "i")
-    assert (editor.text(), pair[0].canvas.viewport.inverted) == ("i", False)
+    assert (editor.text(), pair[0].canvas.state.inverted) == ("i", False)
     centre = pair[0].canvas.mapTo(viewer, pair[0].canvas.rect().center())
     qtbot.mouseClick(viewer.windowHandle(), Button.LeftButton, pos=centre)
     qtbot.keyClick(viewer.windowHandle(), "i")
-    assert (viewer.room.hasFocus(), pair[0].canvas.viewport.inverted) == (True, False)
-    viewer.room.take_letters()
+    assert (viewer.panel.hasFocus(), pair[0].canvas.state.inverted) == (True, False)
+    viewer.panel.take_letters()
     qtbot.keyClick(viewer.windowHandle(), "i")
-    assert (editor.text(), pair[0].canvas.viewport.inverted) == ("i", True)
+    assert (editor.text(), pair[0].canvas.state.inverted) == ("i", True)
 
 
 def test_a_swap_rehangs_the_pair_and_reports_both(qtbot, viewer, pair, corrections):
@@ -189,23 +191,23 @@ def test_the_label_corrects_one_view(pair, corrections):
 
 
 def test_a_refresh_keeps_the_zoom_but_other_pixels_start_afresh(viewer, pair, shown):
-    pair[0].canvas.viewport.zoom_to(9)
-    viewer.show_views([replace(tile.shown, is_guess=False) for tile in pair])
-    assert tiles(viewer)[0].canvas.viewport.zoom == 9
+    pair[0].canvas.state.zoom_to(9)
+    viewer.show_views([replace(viewport.shown, is_guess=False) for viewport in pair])
+    assert viewports(viewer)[0].canvas.state.zoom == 9
     other = shown(1, pixels=phantom(seed=7))
     viewer.show_views([other])
-    assert tiles(viewer)[0].canvas.viewport.image is other.radiograph
+    assert viewports(viewer)[0].canvas.state.image is other.radiograph
 
 
 def test_presets_start_with_the_files_own(viewer, shown):
     windows = {"WindowCenter": [2000, 900], "WindowWidth": [3000, 800]}
     viewer.show_views([shown(1, **windows, WindowCenterWidthExplanation=["A&B", ""])])
-    menu = viewer.room.toolbar.presets_menu
+    menu = viewer.panel.toolbar.presets_menu
     menu.aboutToShow.emit()
     titles = [entry.text() for entry in menu.actions()]
     assert titles[:3] == ["From the file: A&&B", "From the file: 2", "Automatic"]
     menu.actions()[1].trigger()
-    assert tiles(viewer)[0].canvas.text.display()[-1] == "W 800  L 900"
+    assert viewports(viewer)[0].canvas.text.display()[-1] == "W 800  L 900"
 
 
 def test_a_preset_is_named_until_the_window_is_dragged(qtbot, viewer, pair):
@@ -223,7 +225,7 @@ def test_the_patients_sides_follow_the_image(qtbot, viewer, shown, keys, letters
     viewer.show_views([shown(1, PatientOrientation=["L", "F"])])
     for key in keys:
         press(qtbot, viewer, key)
-    assert tiles(viewer)[0].canvas.viewport.side_letters() == tuple(letters.split())
+    assert viewports(viewer)[0].canvas.state.side_letters() == tuple(letters.split())
 
 
 def test_the_files_overlay_goes_with_the_corner_text(qtbot, viewer, shown):
@@ -231,17 +233,17 @@ def test_the_files_overlay_goes_with_the_corner_text(qtbot, viewer, shown):
     pixels[0, 0] = 255
     plane = overlay_plane(np.ones((100, 100), bool), (450, 450))
     viewer.show_views([shown(1, pixels=pixels, **plane)])
-    canvas = tiles(viewer)[0].canvas
+    canvas = viewports(viewer)[0].canvas
     for grey in (255, 0):
         canvas.grab()
-        qtbot.waitUntil(lambda: canvas.picture.is_sharp)
+        qtbot.waitUntil(lambda: canvas.renderer.is_sharp)
         assert canvas.grab().toImage().pixelColor(canvas.rect().center()).red() == grey
         press(qtbot, viewer, "T")
 
 
 def test_corner_text(viewer, shown):
     viewer.show_views([shown(1, ImagerPixelSpacing=[0.2, 0.1]), shown(2)])
-    spaced, unspaced = (tile.canvas.text for tile in tiles(viewer))
+    spaced, unspaced = (viewport.canvas.text for viewport in viewports(viewer))
     assert spaced.patient() == ["Doe, Jane", "P001", "F · 54 y"]
     assert spaced.study() == ["2024-06-01 08:30"]
     assert spaced.scale(ScaleBar(10, 100)) == "10 mm at detector"
@@ -251,12 +253,12 @@ def test_corner_text(viewer, shown):
 def test_detached_images_follow_the_study_and_come_back_when_closed(qtbot, viewer, pair, shown):
     press(qtbot, viewer, "Shift+D")
     viewer.show_views([shown(7)])
-    assert (viewer.room.isWindow(), hung(viewer)) == (True, [7])
+    assert (viewer.panel.isWindow(), hung(viewer)) == (True, [7])
     viewer.hide()
-    assert not viewer.room.isVisible()
+    assert not viewer.panel.isVisible()
     viewer.show()
-    viewer.room.close()
-    qtbot.waitUntil(lambda: viewer.room.isVisible() and not viewer.room.isWindow())
+    viewer.panel.close()
+    qtbot.waitUntil(lambda: viewer.panel.isVisible() and not viewer.panel.isWindow())
     assert hung(viewer) == [7]
 
 
@@ -279,18 +281,18 @@ def greys_on_screen(canvas):
 @pytest.mark.parametrize("turns", range(4))
 def test_a_film_is_shown_upright_by_its_header_and_says_so(qtbot, viewer, shown, turns, mirrored):
     viewer.show_views([shown(1, pixels=phantom())])
-    upright = greys_on_screen(tiles(viewer)[0].canvas)
+    upright = greys_on_screen(viewports(viewer)[0].canvas)
     viewer.show_views([shown(2, **stored_as(turns, mirrored))])
-    canvas = tiles(viewer)[0].canvas
-    notes = ["Mirrored by header"] * mirrored
-    notes += ["Turned by header"] * bool(turns)
+    canvas = viewports(viewer)[0].canvas
+    notes = ["Flipped (DICOM header)"] * mirrored
+    notes += ["Rotated upright (DICOM header)"] * bool(turns)
     assert np.abs(greys_on_screen(canvas) - upright).max() <= 2
-    assert (canvas.badges(), canvas.viewport.side_letters()) == (notes, ("R", "L"))
+    assert (canvas.badges(), canvas.state.side_letters()) == (notes, ("R", "L"))
     press(qtbot, viewer, "R")
-    assert (canvas.badges()[0], canvas.viewport.side_letters()) == ("Rotated 90°", ("F", "H"))
+    assert (canvas.badges()[0], canvas.state.side_letters()) == ("Rotated 90°", ("F", "H"))
     press(qtbot, viewer, "0")
     press(qtbot, viewer, "H")
-    assert (canvas.badges()[0], canvas.viewport.side_letters()) == ("FLIPPED", ("L", "R"))
+    assert (canvas.badges()[0], canvas.state.side_letters()) == ("FLIPPED", ("L", "R"))
 
 
 def test_the_model_turns_a_film_but_never_mirrors_it_nor_undoes_the_readers_turn(
@@ -299,37 +301,37 @@ def test_the_model_turns_a_film_but_never_mirrors_it_nor_undoes_the_readers_turn
     viewer.show_views([shown(1, PatientOrientation=["L", "F"]), shown(2), shown(3)])
     press(qtbot, viewer, "PgUp")
     press(qtbot, viewer, "R")
-    viewer.room.lightbox.stand(
+    viewer.panel.grid.set_upright(
         {1: Orientation(1, mirrored=True), 2: Orientation(mirrored=True), 3: Orientation(2)}
     )
-    canvases = [tile.canvas for tile in tiles(viewer)]
-    assert [c.viewport.orientation for c in canvases] == [Orientation(n) for n in (1, 0, 1)]
-    assert [c.badges() for c in canvases[:2]] == [["Turned by model"], []]
-    assert canvases[0].viewport.side_letters() == ("", "")  # The header has proved wrong.
+    canvases = [viewport.canvas for viewport in viewports(viewer)]
+    assert [c.state.orientation for c in canvases] == [Orientation(n) for n in (1, 0, 1)]
+    assert [c.badges() for c in canvases[:2]] == [["Rotated upright (model)"], []]
+    assert canvases[0].state.side_letters() == ("", "")  # The header has proved wrong.
 
 
 def test_letters_that_cannot_be_those_of_the_view_are_not_shown(viewer, shown):
     viewer.show_views([shown(1, View.LATERAL, ViewPosition="LL", PatientOrientation=["L", "F"])])
-    assert tiles(viewer)[0].canvas.viewport.side_letters() == ("", "")
+    assert viewports(viewer)[0].canvas.state.side_letters() == ("", "")
 
 
 def test_raw_and_dual_energy_images_are_named_and_hang_after_the_ordinary_ones(viewer, shown):
     raw = shown(1, PresentationIntentType="FOR PROCESSING")
     viewer.show_views([raw])
-    assert tiles(viewer)[0].canvas.badges() == ["Raw image: not for reading"]
+    assert viewports(viewer)[0].canvas.badges() == ["Raw image: not for reading"]
     bone = shown(2, SeriesDescription="PA Bone")
     viewer.show_views([raw, bone, shown(3, View.LATERAL), shown(4)])
-    assert [tile.accessibleName() for tile in tiles(viewer)] == [
+    assert [viewport.accessibleName() for viewport in viewports(viewer)] == [
         "Frontal · PA",
         "Lateral",
         "Frontal · PA · Bone image",
         "Frontal · PA · Raw (for processing)",
     ]
-    assert viewer.room.lightbox.active.shown.image_id == 4
+    assert viewer.panel.grid.active.shown.image_id == 4
 
 
 def test_a_window_that_misses_is_replaced_with_a_note(viewer, shown):
     viewer.show_views([shown(1, WindowCenter=128, WindowWidth=256)])
-    canvas = tiles(viewer)[0].canvas
+    canvas = viewports(viewer)[0].canvas
     assert greys_on_screen(canvas).std() > 30
-    assert canvas.badges() == ["File's window unusable"]
+    assert canvas.badges() == ["Automatic window (the file's was unusable)"]
