@@ -125,7 +125,7 @@ def _search_speed() -> Iterator[Figure]:
     library = TemplateLibrary(templates, english)
     groups = TemplateList()
     groups.resize(1100, 950)
-    groups.show_review(
+    groups.show_result(
         MiningResult(Curation(library), 1, 0, template_stats(library, ReportIndex(english)), [])
     )
     groups.show()

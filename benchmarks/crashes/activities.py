@@ -294,12 +294,12 @@ def _show_templates(window: MainWindow) -> None:
 
 def _merge(window: MainWindow, ids: list[str], lead: str) -> None:
     page = window.templates_view
-    page.library.groups.table.select(ids)
+    page.library.templates.table.select(ids)
     run_command(window, "merge_templates")
     picker = open_dialog(page)
     picker.search.setText(lead)
     picker.accept()
-    wait_or_fail(window, lambda: open_dialog(page) or not page.curator.is_busy)
+    wait_or_fail(window, lambda: open_dialog(page) or not page.edits.is_busy)
     if warning := open_dialog(page):
         click(warning.accept_button)
 
@@ -308,9 +308,9 @@ def _settle(window: MainWindow) -> None:
     page = window.templates_view
 
     def shows_the_library() -> bool:
-        return bool(page.miner.review and page.miner.review.curation is window.templates.curation)
+        return bool(page.mining.result and page.mining.result.curation is window.templates.curation)
 
-    wait_or_fail(window, lambda: not page.curator.is_busy and shows_the_library())
+    wait_or_fail(window, lambda: not page.edits.is_busy and shows_the_library())
 
 
 # MERGED learning: Fine-tuning, and activating a model.

@@ -93,7 +93,7 @@ class LibraryEditor:
         if wording != template.wording and (
             wording_language(wording, template.language) != template.language
         ):
-            message = tr("{} is in another language than this group, and needs one of its own.")
+            message = tr("{} is in another language than this template, and needs one of its own.")
             raise HrgrError(message.format(quoted(wording)))
         warnings = meaning.rewording_warnings(self.library, template, wording)
         keeps_old = not warnings or wording in template.variants
@@ -113,7 +113,9 @@ class LibraryEditor:
         template = self._unmerged(template_id)
         left = _without(template.wordings, wordings)
         if not left:
-            raise HrgrError(tr("A group needs one wording; retire or merge the group instead."))
+            raise HrgrError(
+                tr("A template needs one wording; retire or merge the template instead.")
+            )
         self.warnings += meaning.rewording_warnings(self.library, template, left[0])
         self.put(replace(template, wording=left[0], variants=left[1:]))
 
@@ -172,7 +174,11 @@ class LibraryEditor:
                     self.put(replace(other, variants=_without(other.variants, template.wordings)))
             wordings = _without(template.wordings, [other.wording for other in others])
             if not wordings or wordings[0] != template.wording:
-                raise HrgrError(tr("{} now leads another group.").format(quoted(template.wording)))
+                raise HrgrError(
+                    tr("{} is now the wording that drafts use for another template.").format(
+                        quoted(template.wording)
+                    )
+                )
             template = replace(template, variants=wordings[1:])
         taken = {other.shortcut.casefold() for other in others if not other.retired}
         shortcut = "" if template.shortcut.casefold() in taken else template.shortcut
@@ -207,14 +213,14 @@ class LibraryEditor:
         template = self[template_id]
         if template.merged_into:
             raise HrgrError(
-                tr("{} has been merged into another group.").format(quoted(template.wording))
+                tr("{} has been merged into another template.").format(quoted(template.wording))
             )
         return template
 
     def _check_can_join(self, source: Template, target: Template) -> None:
         if target.retired or source.language != target.language:
             raise HrgrError(
-                tr("Wordings can only go to a group that is in use, in their language.")
+                tr("Wordings can only go to a template that is in use, in their language.")
             )
 
     @cached_property
@@ -260,7 +266,7 @@ def set_leading_wording(library: TemplateLibrary, template_id: str, wording: str
     """Choose the wording that drafts use."""
     editor = LibraryEditor(library)
     editor.reword(template_id, wording)
-    return editor.finish(mark("Chose {} as the leading wording"), quoted(wording))
+    return editor.finish(mark("Chose {} as the wording for drafts"), quoted(wording))
 
 
 def add_wordings(

@@ -109,7 +109,7 @@ class _Importer:
         for template_id, location in self.locations.items():
             old, merged_into = library.get(template_id), result.merge_target(template_id)
             if merged_into is None:
-                raise file.error(location, tr("It is merged into a group that does not exist."))
+                raise file.error(location, tr("It is merged into a template that does not exist."))
             if (
                 old
                 and merged_into.id != template_id
@@ -155,7 +155,7 @@ class _Importer:
         editor.add_wordings(template_id, wordings)
         if editor[template_id].retired and record.retired is None:
             editor.warnings.append(
-                tr("The group {} is retired, and stays so.").format(quoted(wordings[0]))
+                tr("The template {} is retired, and stays so.").format(quoted(wordings[0]))
             )
         return template_id
 

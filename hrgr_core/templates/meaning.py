@@ -129,7 +129,7 @@ def meaning_changes(library: TemplateLibrary, patch: Patch) -> list[str]:
         if before and before.wording != target.wording and _differs_gravely(before, target.wording):
             line = tr("{0} would become {1}")
             found.append(line.format(quoted(before.wording), quoted(target.wording)))
-        line = tr("{0} would be one group with {1}")
+        line = tr("{0} would be one template with {1}")
         found += [
             line.format(quoted(variant), quoted(new.wording))
             for variant in new.variants
@@ -154,7 +154,7 @@ def variant_warnings(library: TemplateLibrary, template: Template, wording: str)
     """Return the warnings for adding a wording of another meaning to a template."""
     if not (change := _describe_difference(library, template, wording)):
         return []
-    return [tr("{} In one group, they would be learned as the same sentence.").format(change)]
+    return [tr("{} In one template, they would be learned as the same sentence.").format(change)]
 
 
 def duplicate_warnings(library: TemplateLibrary, template: Template) -> list[str]:
@@ -163,7 +163,7 @@ def duplicate_warnings(library: TemplateLibrary, template: Template) -> list[str
     twin = match and library.resolve(match.id)
     if twin is None or template.text != template.wording:
         return []
-    warning = tr("{0} says the same as the group {1}")
+    warning = tr("{0} says the same as the template {1}")
     return [warning.format(quoted(template.wording), quoted(twin.wording))]
 
 

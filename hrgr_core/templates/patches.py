@@ -70,14 +70,14 @@ def check_no_clash(patch: Patch, library: TemplateLibrary) -> None:
     """Raise `ClashError` if the patch gives one wording or shortcut to two templates."""
     after = patch.applied_to(library)
     for claims, message in (
-        (_wordings, tr("The wording {} is already in the group {}")),
+        (_wordings, tr("The wording {} is already in the template {}")),
         (_shortcuts, tr("The shortcut {} already stands for {}")),
     ):
         if clash := _new_clash(claims, patch, library, after):
             claim, claimant, holder = clash
             if holder.retired:  # It has given up its shortcut, but not its wordings.
                 message = tr(
-                    "The wording {} is already in the group {}, which is retired; restore that."
+                    "The wording {} is already in the template {}, which is retired; restore that."
                 )
             raise ClashError(message.format(quoted(claim), quoted(holder.wording)), claimant)
 
@@ -139,7 +139,7 @@ def _shortcuts(template: Template) -> dict[str, str]:
 
 def _describe_template(old: Template, new: Template) -> Iterator[str]:
     if old.wording != new.wording:
-        yield tr("leading wording: {}").format(new.wording)
+        yield tr("wording for drafts: {}").format(new.wording)
     yield from (f"+ {wording}" for wording in new.variants if wording not in old.wordings)
     yield from (f"− {wording}" for wording in old.wordings if wording not in new.wordings)
     if old.anatomy != new.anatomy:
@@ -152,7 +152,11 @@ def _describe_template(old: Template, new: Template) -> Iterator[str]:
     if old.retired != new.retired:
         yield tr("retired") if new.retired else tr("restored")
     if old.merged_into != new.merged_into:
-        yield tr("merged into another group") if new.merged_into else tr("a group of its own again")
+        yield (
+            tr("merged into another template")
+            if new.merged_into
+            else tr("a template of its own again")
+        )
 
 
 def _anatomy(anatomy: str) -> str:

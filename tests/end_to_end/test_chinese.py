@@ -78,12 +78,12 @@ def test_a_site_drafts_edits_signs_mines_and_fine_tunes_in_chinese(desk, qtbot):
     assert (typed[0], english_words(signed.report.findings.text)) == ("胸廓对称，", [])
 
     go_to(desk, SECOND)
-    bench = TemplatesDriver(desk)
-    suggested = bench.page.inbox.listed[0]
+    driver = TemplatesDriver(desk)
+    suggested = driver.page.suggestions.listed[0]
     assert (suggested.text, len(suggested.studies)) == ("胸廓对称。", tuned_site.SIGNED + 1)
-    bench.press("Ctrl+PgDown", "A")
-    bench.settle()
-    mined = bench.library.match("胸廓对称。").id
+    driver.press("Ctrl+PgDown", "A")
+    driver.settle()
+    mined = driver.library.match("胸廓对称。").id
 
     desk.show_training()
     run, endings = desk.window.background.tuning, []

@@ -31,67 +31,67 @@ def retrieved(desk):
     return {s.template: s.text for s in sentences if s.source is Source.TEMPLATE}
 
 
-def wait_for_next_draft(bench, before):
-    bench.settle()
-    bench.press("Ctrl+0")
-    bench.desk.wait(lambda: bench.desk.form.draft and bench.desk.form.draft.id != before.id)
-    bench.desk.wait_for_draft()
+def wait_for_next_draft(driver, before):
+    driver.settle()
+    driver.press("Ctrl+0")
+    driver.desk.wait(lambda: driver.desk.form.draft and driver.desk.form.draft.id != before.id)
+    driver.desk.wait_for_draft()
 
 
 def test_rewording_merging_and_retiring_show_in_the_next_draft(desk):
-    bench, first = TemplatesDriver(desk), desk.form.draft
-    fixed = (bench.library.get(id_) for id_ in retrieved(desk))
+    driver, first = TemplatesDriver(desk), desk.form.draft
+    fixed = (driver.library.get(id_) for id_ in retrieved(desk))
     template = next(each for each in fixed if each.text == each.wording)
 
-    bench.select(template.id)
-    bench.press("F2")
-    bench.dialog().wording.setText(template.wording.upper())
-    bench.press("Return")
-    wait_for_next_draft(bench, first)
+    driver.select(template.id)
+    driver.press("F2")
+    driver.dialog().wording.setText(template.wording.upper())
+    driver.press("Return")
+    wait_for_next_draft(driver, first)
     assert retrieved(desk)[template.id] == template.wording.upper()
     assert template.wording.upper() in desk.findings
 
     # Into a group that the model has never seen, which can only be chosen through the merge.
-    bench.enter()
+    driver.enter()
     before = desk.form.draft
-    bench.press("Ctrl+N")
-    dialog = bench.dialog()
+    driver.press("Ctrl+N")
+    dialog = driver.dialog()
     dialog.wording.setText(heirs_wording := f"Specifically, {template.wording.lower()}")
-    bench.press("Return")
+    driver.press("Return")
     if dialog.notices.notices():
-        bench.press("Return")
-    wait_for_next_draft(bench, before)
-    bench.enter()
-    heir, before = bench.groups.table.selected[0].template, desk.form.draft
+        driver.press("Return")
+    wait_for_next_draft(driver, before)
+    driver.enter()
+    heir, before = driver.templates.table.selected[0].template, desk.form.draft
     assert heir.id not in retrieved(desk)
-    bench.select(template.id)
-    bench.press("Ctrl+G")
-    bench.dialog()
-    bench.type(heirs_wording)
-    bench.press("Return")
-    bench.accept_any_warning()
-    wait_for_next_draft(bench, before)
+    driver.select(template.id)
+    driver.press("Ctrl+G")
+    driver.dialog()
+    driver.type(heirs_wording)
+    driver.press("Return")
+    driver.accept_any_warning()
+    wait_for_next_draft(driver, before)
     assert retrieved(desk)[heir.id] == heirs_wording
     assert template.id not in retrieved(desk)
 
-    bench.enter()
+    driver.enter()
     before = desk.form.draft
-    bench.select(heir.id)
-    bench.press("Ctrl+Del")
-    bench.accept_any_warning()
-    wait_for_next_draft(bench, before)
+    driver.select(heir.id)
+    driver.press("Ctrl+Del")
+    driver.accept_any_warning()
+    wait_for_next_draft(driver, before)
     assert template.wording.lower() not in desk.findings.lower()
 
-    bench.enter()
+    driver.enter()
     before = desk.form.draft
-    bench.press("Ctrl+Z")
-    wait_for_next_draft(bench, before)
+    driver.press("Ctrl+Z")
+    wait_for_next_draft(driver, before)
     assert heirs_wording in desk.findings
 
-    bench.enter()
+    driver.enter()
     before, order = desk.form.draft, ANATOMY_ORDER[::-1]
-    bench.page.curator.do(partial(editing.order_anatomy, order=order))
-    wait_for_next_draft(bench, before)
-    places = [order.index(bench.library.get(id_).anatomy) for id_ in retrieved(desk)]
+    driver.page.edits.apply(partial(editing.order_anatomy, order=order))
+    wait_for_next_draft(driver, before)
+    places = [order.index(driver.library.get(id_).anatomy) for id_ in retrieved(desk)]
     assert places == sorted(places)
     assert desk.form.draft.draft.model == first.draft.model

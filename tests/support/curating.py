@@ -9,7 +9,7 @@ class TemplatesDriver:
     def __init__(self, desk):
         self.desk, self.store = desk, desk.window.templates
         self.page = desk.window.templates_view
-        self.groups, self.detail = self.page.library.groups, self.page.library.detail
+        self.templates, self.detail = self.page.library.templates, self.page.library.detail
         self.enter()
 
     def enter(self):
@@ -18,10 +18,10 @@ class TemplatesDriver:
 
     def settle(self):
         """Until the page shows every change that was asked for."""
-        page, miner = self.page, self.page.miner
-        self.desk.wait(lambda: not page.curator.is_busy)
+        page, miner = self.page, self.page.mining
+        self.desk.wait(lambda: not page.edits.is_busy)
         self.desk.wait_for_database()
-        self.desk.wait(lambda: miner.review and miner.review.curation is self.store.curation)
+        self.desk.wait(lambda: miner.result and miner.result.curation is self.store.curation)
         self.desk.wait(lambda: not miner.is_busy)
         self.desk.activate()
 
@@ -31,7 +31,9 @@ class TemplatesDriver:
 
     @property
     def listed(self):
-        return [row.template.id for row in self.groups.table.groups.rows if type(row) is not str]
+        return [
+            row.template.id for row in self.templates.table.templates.rows if type(row) is not str
+        ]
 
     def notices(self):
         return " | ".join(notice.text for notice in self.page.notices.notices())
@@ -42,8 +44,8 @@ class TemplatesDriver:
             self.desk.press(combination.key(), combination.keyboardModifiers())
 
     def select(self, *template_ids):
-        self.groups.table.setFocus()
-        assert self.groups.table.select(template_ids)
+        self.templates.table.setFocus()
+        assert self.templates.table.select(template_ids)
 
     def dialog(self):
         def shown():
@@ -65,7 +67,7 @@ class TemplatesDriver:
         def dialogs():
             return [each for each in self.page.findChildren(QDialog) if each.isVisible()]
 
-        self.desk.wait(lambda: dialogs() or not self.page.curator.is_busy)
+        self.desk.wait(lambda: dialogs() or not self.page.edits.is_busy)
         for dialog in dialogs():
             self.click(dialog.accept_button)
         self.settle()

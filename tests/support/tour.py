@@ -64,12 +64,12 @@ def reading_stops(desk):
 
 
 def template_stops(desk):
-    bench = TemplatesDriver(desk)
-    bench.select("lungs-clear")
+    driver = TemplatesDriver(desk)
+    driver.select("lungs-clear")
     yield "templates", desk.window
     yield from _dialogs(desk, _TEMPLATE_DIALOGS)
     desk.window.commands["retire_templates"].trigger()
-    bench.accept_any_warning()
+    driver.accept_any_warning()
     for name in ("suggestions", "changes"):
         desk.window.commands["next_template_tab"].trigger()
         yield name, desk.window

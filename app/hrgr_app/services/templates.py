@@ -417,7 +417,7 @@ def _first_difference(expected: Patch, now: Curation) -> str:
     for template_id, template in expected.templates.items():
         present = now.library.get(template_id)
         if present != template and (named := present or template):
-            return tr("The group {}").format(quoted(named.wording))
+            return tr("The template {}").format(quoted(named.wording))
     if expected.anatomy_order not in (None, now.library.anatomy_order or ()):
         return tr("The order of anatomy")
     if any((key in now.rejected) != state for key, state in expected.rejected.items()):
@@ -430,7 +430,7 @@ def _first_orphan(patch: Patch, library: TemplateLibrary, curated: Set[str]) -> 
     after = patch.applied_to(library)
     merged = (t for t in after if t.merged_into and t.id in curated)
     lost = (t for t in merged if not after.merge_target(t.id) and library.merge_target(t.id))
-    return next((tr("The group {}").format(quoted(t.wording)) for t in lost), "")
+    return next((tr("The template {}").format(quoted(t.wording)) for t in lost), "")
 
 
 def _matching_sentences(

@@ -1,1 +1,1 @@
-"""The Templates view."""
+"""The Templates page, and the window's copy of the template library."""

@@ -1,4 +1,4 @@
-"""The way of every change from the page to the library: in turn, and past its warnings."""
+"""The Templates page's controllers, for edits, for files, and for mining in the background."""
 
 from collections import deque
 from collections.abc import Callable
@@ -28,8 +28,10 @@ from hrgr_core.translation import tr
 from hrgr_db.audit import AuditAction
 from hrgr_db.templates import TemplateChange
 
-# MERGED curator: The way of every change from the page to the library: in turn, and past its warnings.
 Operation = Callable[[TemplateLibrary], LibraryEdit]
+"""One of the operations of `hrgr_core.templates.editing`, with its arguments bound."""
+_INTERIM_GROWTH, _FIRST_INTERIM = 4, 1000
+"""An interim result is shown each time the indexed reports have grown by this factor."""
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,10 @@ class _Request:
 
 
 class EditController(QObject):
-    """Keys can come faster than the database answers, so each change waits for the last."""
+    """Makes the page's changes one at a time, and has the user confirm any warnings.
+
+    Keys can come faster than the database answers, so each change waits for the last.
+    """
 
     def __init__(
         self, database: TaskQueue, notifier: Notifier, store: TemplateStore, page: QWidget
@@ -55,8 +60,10 @@ class EditController(QObject):
     def is_busy(self) -> bool:
         return bool(self._requests)
 
-    def do(self, operation: Operation, on_end: Callable[[bool], object] = _Request.on_end) -> None:
-        """`on_end` is told whether the change was made."""
+    def apply(
+        self, operation: Operation, on_end: Callable[[bool], object] = _Request.on_end
+    ) -> None:
+        """Queue an operation. `on_end` is told whether the change was made."""
         self._add(_Request(partial(self._prepare, operation), on_end))
 
     def undo(self) -> None:
@@ -89,7 +96,7 @@ class EditController(QObject):
         title, button = tr("Read this first"), tr("Do it anyway")
         dialog = ConfirmDialog(self.page, title, button, edit.warnings)
         dialog.accepted.connect(commit)
-        dialog.rejected.connect(self._give_up)
+        dialog.rejected.connect(self._cancel_all)
         dialog.open()
 
     def _reverse(self, change: TemplateChange | None) -> None:
@@ -98,8 +105,8 @@ class EditController(QObject):
         else:
             self._end("")
 
-    def _give_up(self) -> None:
-        """Whatever was asked for behind a warning was asked without knowing of it."""
+    def _cancel_all(self) -> None:
+        """Drop every queued change, since it was asked for without knowing of the warning."""
         while self._requests:
             self._requests.popleft().on_end(False)
 
@@ -111,8 +118,9 @@ class EditController(QObject):
             self._requests[0].start()
 
 
-# MERGED exchanging: Importing and exporting from the window.
 class FileController(QObject):
+    """Imports and exports the library."""
+
     def __init__(
         self,
         workspace: Workspace,
@@ -147,17 +155,21 @@ class FileController(QObject):
         dialog.open()
 
     def preview(self, path: Path) -> None:
+        """Show what importing the file would change, and import it if the user agrees."""
         library = self._store.curation.library
 
         def plan() -> tuple[ImportPlan, list[str]]:
             planned = plan_import(load_library_file(path), library)
             return planned, describe_patch(planned.edit.patch.reverse(library), planned.edit.patch)
 
-        self._lister.submit(plan, lambda found: self._ask(*found), self._on_unread)
+        self._lister.submit(
+            plan, lambda found: self._confirm_import(*found), self._on_import_failed
+        )
 
     def export(self, path: Path) -> None:
+        """Write the library to the file, and record that in the audit trail."""
         curation = self._store.curation
-        text = tr("Exported {} groups to {}").format(len(curation.library), path)
+        text = tr("Exported {} templates to {}").format(len(curation.library), path)
 
         def write() -> None:
             library = curation.for_export(workspace_allowlist(self._workspace))
@@ -171,8 +183,8 @@ class FileController(QObject):
             lambda error: self._fail(describe_failure(error)),
         )
 
-    def _ask(self, plan: ImportPlan, lines: list[str]) -> None:
-        title = tr("New groups: {}. Changed: {}. Unchanged: {}.").format(
+    def _confirm_import(self, plan: ImportPlan, lines: list[str]) -> None:
+        title = tr("New templates: {}. Changed: {}. Unchanged: {}.").format(
             plan.added, plan.changed, plan.unchanged
         )
         button = tr("Import") if plan.edit.patch.changes_library else ""
@@ -185,7 +197,7 @@ class FileController(QObject):
         dialog.accepted.connect(partial(self._store.commit, plan.library, plan.edit, self._fail))
         dialog.open()
 
-    def _on_unread(self, error: Exception) -> None:
+    def _on_import_failed(self, error: Exception) -> None:
         self._fail(tr("Nothing was imported. {}").format(describe_failure(error)))
 
     def _fail(self, failure: str) -> None:
@@ -193,16 +205,16 @@ class FileController(QObject):
             self._notifier.alert(PAGE_TOPIC, Level.ERROR, failure)
 
 
-# MERGED mining: Keeps the page's figures and suggestions up to date, away from the window's thread.
-_INTERIM_GROWTH, _FIRST_INTERIM = 4, 1000
-
-
 class MiningController(QObject):
-    """Works only while the page is in sight, so it can borrow the worklist's thread."""
+    """Keeps the page's figures and suggestions up to date, away from the window's thread.
 
-    reviewed = Signal(object)
+    It works only while the page is in sight, so it can borrow the worklist's thread.
+    """
+
+    mined = Signal(object)
+    """Emitted with each new `MiningResult`."""
     progressed = Signal()
-    """`is_busy` or `reports_read` may have changed."""
+    """Emitted when `is_busy` or `reports_indexed` may have changed."""
     failed = Signal(str)
 
     def __init__(
@@ -216,62 +228,63 @@ class MiningController(QObject):
     ) -> None:
         super().__init__(parent)
         self.is_busy = False
-        self.reports_read = 0
-        self.review: MiningResult | None = None
+        self.reports_indexed = 0
+        self.result: MiningResult | None = None
         self._workspace = workspace
         self._lister = lister
         self._settings = settings
         self._store = store
-        self._surveyor: TemplateMiner | None = None
-        self._is_wanted = self._is_outdated = False
+        self._miner: TemplateMiner | None = None
+        self._is_active = self._is_outdated = False
         store.updated.connect(self.refresh)
         events.changed.connect(self.refresh)
         settings.changed.connect(self.refresh)
 
-    def set_wanted(self, is_wanted: bool) -> None:
-        self._is_wanted = is_wanted
+    def set_active(self, is_active: bool) -> None:
+        self._is_active = is_active
         self.refresh()
 
     def refresh(self) -> None:
+        """Mine again, once the page is in sight and the current step has ended."""
         self._is_outdated = True
         if not self.is_busy:
             self._step()
 
     def _step(self) -> None:
-        self.is_busy = self._is_wanted and self._is_outdated and self._store.is_loaded
+        self.is_busy = self._is_active and self._is_outdated and self._store.is_loaded
         self.progressed.emit()
         if not self.is_busy:
             return
         self._is_outdated = False
         curation, threshold = self._store.curation, self._settings.get(THRESHOLD)
         language = curation.library.language
-        if self._surveyor is None or self._surveyor.language is not language:
-            self._surveyor = TemplateMiner(self._workspace, language)
-        surveyor, shown = self._surveyor, self.review
+        if self._miner is None or self._miner.language is not language:
+            self._miner = TemplateMiner(self._workspace, language)
+        miner, shown = self._miner, self.result
 
         def work() -> tuple[bool, int, MiningResult | None]:
-            has_more = surveyor.index_more()
+            has_more = miner.index_more()
             # An edit shows at once, with the figures so far. Those alone wait for the end, or
-            # until they rest on many more reports: a hospital's take minutes to read.
+            # until they rest on many more reports: a hospital's take minutes to index.
             is_due = (
                 shown is None
                 or shown.curation is not curation
                 or shown.threshold != threshold
-                or shown.approved_words != surveyor.allowlist.approved
-                or (shown.reports != surveyor.reports and not has_more)
-                or surveyor.reports >= max(_INTERIM_GROWTH * shown.reports, _FIRST_INTERIM)
+                or shown.approved_words != miner.allowlist.approved
+                or (shown.reports != miner.reports and not has_more)
+                or miner.reports >= max(_INTERIM_GROWTH * shown.reports, _FIRST_INTERIM)
             )
-            review = surveyor.result(curation, threshold) if is_due else None
-            return has_more, surveyor.reports, review
+            result = miner.result(curation, threshold) if is_due else None
+            return has_more, miner.reports, result
 
         self._lister.submit(work, self._on_worked, self._on_error)
 
-    def _on_worked(self, result: tuple[bool, int, MiningResult | None]) -> None:
-        has_more, self.reports_read, review = result
+    def _on_worked(self, step: tuple[bool, int, MiningResult | None]) -> None:
+        has_more, self.reports_indexed, result = step
         self._is_outdated |= has_more
-        if review and review.curation is self._store.curation:
-            self.review = review
-            self.reviewed.emit(review)
+        if result and result.curation is self._store.curation:
+            self.result = result
+            self.mined.emit(result)
         self._step()
 
     def _on_error(self, error: Exception) -> None:

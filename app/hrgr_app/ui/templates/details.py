@@ -1,4 +1,4 @@
-"""The signed reports behind a figure, the latest first, each a way into its study."""
+"""The panels that show the selected template or suggestion, with the signed reports behind it."""
 
 from functools import partial
 
@@ -13,7 +13,14 @@ from hrgr_app.ui.common.notices import Level, Notice, NoticeList
 from hrgr_app.ui.common.study_text import StudyWords
 from hrgr_app.ui.common.theme import colour
 from hrgr_app.ui.common.widgets import ButtonRow, Table, paragraph, plain_tooltip
-from hrgr_app.ui.templates.labels import TemplateWords, shortened
+from hrgr_app.ui.templates.labels import (
+    facts_text,
+    findings_text,
+    report_count_text,
+    shortened,
+    template_state,
+    usage_text,
+)
 from hrgr_app.ui.templates.tables import WordingTable
 from hrgr_core.nlp.language import Language
 from hrgr_core.templates.suggestions import Suggestion, SuggestionKind
@@ -21,11 +28,13 @@ from hrgr_core.templates.usage import TemplateStats
 from hrgr_core.templates.wordings import quoted
 from hrgr_core.translation import tr
 
-# MERGED report_table: The signed reports behind a figure, the latest first, each a way into its study.
 _PAGE = 40
+_MOST_REWRITES = 50
 
 
 class ReportTable(Table):
+    """The signed reports behind a figure, the latest first. Activating one opens its study."""
+
     study_chosen = Signal(int)
 
     def __init__(self, workspace: Workspace, lister: TaskQueue) -> None:
@@ -36,16 +45,16 @@ class ReportTable(Table):
         self._words = StudyWords(self)
         self._shown: tuple[ExcerptQuery, Language] | None = None
         self._study_ids: list[int] = []
-        self._unread: list[int] = []
+        self._unloaded: list[int] = []
         self._is_loading = False
         self.itemActivated.connect(self._choose)
         self.verticalScrollBar().valueChanged.connect(self._load_if_at_end)
 
-    def show_subject(self, subject: ExcerptQuery, language: Language) -> None:
-        if (subject, language) != self._shown:
-            self._shown, self._unread = (subject, language), []
+    def show_query(self, query: ExcerptQuery, language: Language) -> None:
+        if (query, language) != self._shown:
+            self._shown, self._unloaded = (query, language), []
             self.clear()
-            self._study_ids, self._unread = [], sorted(subject.studies, reverse=True)
+            self._study_ids, self._unloaded = [], sorted(query.studies, reverse=True)
             self._load()
 
     def _load_if_at_end(self, value: int) -> None:
@@ -53,11 +62,11 @@ class ReportTable(Table):
             self._load()
 
     def _load(self) -> None:
-        """One page at a time, so that arrowing through groups builds up no queue."""
-        if self._shown and self._unread and not self._is_loading:
+        """Load one page at a time, so that arrowing through templates builds up no queue."""
+        if self._shown and self._unloaded and not self._is_loading:
             self._is_loading = True
-            (subject, language), workspace = self._shown, self._workspace
-            read = partial(load_excerpts, workspace, subject, self._unread[:_PAGE], language)
+            (query, language), workspace = self._shown, self._workspace
+            read = partial(load_excerpts, workspace, query, self._unloaded[:_PAGE], language)
             lister = self._lister
             lister.submit(read, partial(self._add, self._shown), self._on_error)
 
@@ -66,7 +75,7 @@ class ReportTable(Table):
         if asked is not self._shown:
             self._load()
             return
-        del self._unread[:_PAGE]
+        del self._unloaded[:_PAGE]
         for excerpt in found:
             self._study_ids.append(excerpt.study.id)
             text = excerpt.sentences or tr("Taken out of the draft")
@@ -84,14 +93,11 @@ class ReportTable(Table):
         self.study_chosen.emit(self._study_ids[self.indexOfTopLevelItem(row)])
 
 
-# MERGED group_detail: All about the selected group: what it says, its wordings, how it fares, and its reports.
-_MOST_REWRITES = 50
-
-
 class TemplateDetail(QWidget):
+    """Shows what the selected template says, its wordings, its usage and its reports."""
+
     def __init__(self, workspace: Workspace, lister: TaskQueue) -> None:
         super().__init__()
-        self._words = TemplateWords(self)
         self.heading = paragraph("heading")
         self.facts = paragraph("muted")
         self.state = NoticeList()
@@ -122,40 +128,44 @@ class TemplateDetail(QWidget):
         column.addStretch()
         self._body.hide()
 
-    def show_entries(self, entries: list[TemplateStats], curation: Curation) -> None:
-        self._body.setVisible(len(entries) == 1)
-        if len(entries) == 1:
-            self._show_entry(entries[0], curation)
-        elif entries:
-            self.heading.setText(tr("{} groups").format(len(entries)))
-            self.facts.setText(tr("Merge, retire, restore or refile them together."))
+    def show_selection(self, selected: list[TemplateStats], curation: Curation) -> None:
+        self._body.setVisible(len(selected) == 1)
+        if len(selected) == 1:
+            self._show_template(selected[0], curation)
+        elif selected:
+            self.heading.setText(tr("{} templates").format(len(selected)))
+            self.facts.setText(
+                tr("Merge, retire or restore them together, or change their anatomy.")
+            )
         else:
             self.heading.clear()
-            self.facts.setText(tr("Select a group to see its wordings and how it fares."))
+            self.facts.setText(
+                tr("Select a template to see its wordings and how often readers keep it.")
+            )
 
-    def _show_entry(self, entry: TemplateStats, curation: Curation) -> None:
-        template, language, words = entry.template, curation.library.language, self._words
+    def _show_template(self, stats: TemplateStats, curation: Curation) -> None:
+        template, language = stats.template, curation.library.language
         self.heading.setText(shortened(template.wording))
-        self.facts.setText(f"{words.facts(template)}\n{words.findings(entry)}".strip())
-        state = words.state(template, curation)
+        self.facts.setText(f"{facts_text(template)}\n{findings_text(stats)}".strip())
+        state = template_state(template, curation)
         self.state.put("state", *([Notice(Level.INFO, state.text)] if state else []))
-        self.wordings.show_entry(entry)
-        self.usage.setText(words.usage(entry))
+        self.wordings.show_template(stats)
+        self.usage.setText(usage_text(stats))
         self.rewrites.clear()
-        for text, times in entry.usage.rewrites.most_common(_MOST_REWRITES):
+        for text, times in stats.usage.rewrites.most_common(_MOST_REWRITES):
             self.rewrites.add_row(text, times)
         self.rewrites.shrink_to_rows()
-        self.rewrites.setVisible(bool(entry.usage.rewrites))
-        self.reports_title.setText(words.reports(len(entry.studies)))
-        subject = ExcerptQuery(entry.studies, template.wordings, entry.members)
-        self.reports.show_subject(subject, language)
+        self.rewrites.setVisible(bool(stats.usage.rewrites))
+        self.reports_title.setText(report_count_text(len(stats.studies)))
+        query = ExcerptQuery(stats.studies, template.wordings, stats.members)
+        self.reports.show_query(query, language)
 
 
-# MERGED suggestion_detail: What accepting a suggestion would do, and the evidence for it.
 class SuggestionDetail(QWidget):
+    """Shows what accepting a suggestion would do, and the evidence for it."""
+
     def __init__(self, workspace: Workspace, lister: TaskQueue) -> None:
         super().__init__()
-        self._words = TemplateWords(self)
         self.heading, self.reason = paragraph("heading"), paragraph()
         self.wordings = Table()
         columns = {tr("Wordings"): 0, tr("Reports"): 7}
@@ -187,21 +197,19 @@ class SuggestionDetail(QWidget):
         for wording, reports in suggestion.wordings:
             self.wordings.add_row(wording, reports)
         self.wordings.shrink_to_rows()
-        self.reports_title.setText(self._words.reports(len(suggestion.studies)))
+        self.reports_title.setText(report_count_text(len(suggestion.studies)))
         groups = [group for group in (suggestion.template, suggestion.duplicate) if group]
         wordings = (suggestion.text, *(group.wording for group in groups))
-        subject = ExcerptQuery(
-            suggestion.studies, wordings, frozenset(group.id for group in groups)
-        )
-        self.reports.show_subject(subject, language)
+        query = ExcerptQuery(suggestion.studies, wordings, frozenset(group.id for group in groups))
+        self.reports.show_query(query, language)
         self._body.show()
 
     def _reason(self, suggestion: Suggestion) -> str:
         if suggestion.template is None:
-            return tr("No template says this. Accepting makes it a new group.")
+            return tr("No template says this. Accepting makes it a new one.")
         group = quoted(suggestion.template.wording)
         if suggestion.kind is SuggestionKind.WORDINGS:
-            text = tr("These say the same as {} Accepting adds them to that group.")
+            text = tr("These say the same as {} Accepting adds them to that template.")
             return text.format(group)
         if suggestion.kind is SuggestionKind.DUPLICATE:
             return tr("It looks like a duplicate of {} Accepting merges it into that.").format(

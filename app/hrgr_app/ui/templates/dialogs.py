@@ -1,4 +1,4 @@
-"""Creating or rewording a group, with any warning in sight before it is saved."""
+"""The dialogs of the Templates page."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
@@ -24,23 +24,26 @@ from PySide6.QtWidgets import (
 
 from hrgr_app.ui.common.notices import Level, Notice, NoticeList
 from hrgr_app.ui.common.widgets import named, text_label
-from hrgr_app.ui.templates.labels import TemplateWords
 from hrgr_core.errors import HrgrError
+from hrgr_core.names import anatomy_label
 from hrgr_core.templates import editing
 from hrgr_core.templates.library import ANATOMY_ORDER, Template, TemplateLibrary
 from hrgr_core.templates.patches import LibraryEdit
 from hrgr_core.translation import tr
 
-# MERGED template_dialog: Creating or rewording a group, with any warning in sight before it is saved.
-Commit = Callable[[TemplateLibrary, LibraryEdit, Callable[[str], object]], None]
+_Commit = Callable[[TemplateLibrary, LibraryEdit, Callable[[str], object]], None]
 _PAUSE_MS = 300
+_MOST_NOTICES = 3
+_ANATOMY_ROLE = Qt.ItemDataRole.UserRole
 
 
 class TemplateDialog(QDialog):
+    """Creates or edits a template, and shows any warning before it is saved."""
+
     def __init__(
         self,
         library: Callable[[], TemplateLibrary],
-        commit: Commit,
+        commit: _Commit,
         parent: QWidget,
         *,
         template: Template | None = None,
@@ -76,9 +79,8 @@ class TemplateDialog(QDialog):
     def _fill_anatomy(self) -> None:
         if self._template is None:
             self.anatomy.addItem(tr("As the wording suggests"), "")
-        words = TemplateWords()
         for anatomy in self._seen.anatomy_order or ANATOMY_ORDER:
-            self.anatomy.addItem(words.anatomy(anatomy), anatomy)
+            self.anatomy.addItem(anatomy_label(anatomy), anatomy)
         if self._template:
             self.anatomy.setCurrentIndex(self.anatomy.findData(self._template.anatomy))
 
@@ -134,7 +136,7 @@ class TemplateDialog(QDialog):
         return edit
 
     def _save(self) -> None:
-        """A warning that only this press brought up has to be read first."""
+        """Save the edit, unless this press brought up a warning that has yet to be read."""
         if not self.save_button.isEnabled():
             return
         shown, edit = self._shown, self._check()
@@ -155,11 +157,9 @@ class TemplateDialog(QDialog):
             super().reject()
 
 
-# MERGED confirm_dialog: What a change would do, to be read before it is made.
-_MOST_NOTICES = 3
-
-
 class ConfirmDialog(QDialog):
+    """Shows what a change would do and its warnings, before it is made."""
+
     def __init__(
         self,
         parent: QWidget,
@@ -204,7 +204,7 @@ class ConfirmDialog(QDialog):
         self.resize(width, 560 if lines else column.totalHeightForWidth(width))
 
     def require(self, statement: str, lines: Sequence[str]) -> None:
-        """Lists `lines` by themselves, and accepts only once `statement` is ticked."""
+        """List `lines` by themselves, and allow accepting only once `statement` is ticked."""
         listed = QPlainTextEdit("\n".join(lines), readOnly=True, tabChangesFocus=True)
         listed.setAccessibleName(tr("Changes of meaning"))
         listed.setMaximumHeight(6 * self.fontMetrics().lineSpacing())
@@ -215,8 +215,9 @@ class ConfirmDialog(QDialog):
             self._column.insertWidget(self._column.count() - 1, widget)
 
 
-# MERGED pick_dialog: Picking one of many, by typing and Enter.
 class PickDialog(QDialog):
+    """Picks one of many choices, by typing and Enter."""
+
     def __init__(
         self,
         parent: QWidget,
@@ -247,9 +248,9 @@ class PickDialog(QDialog):
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         self.list.itemDoubleClicked.connect(self.accept)
-        self.search.textChanged.connect(self._narrow)
+        self.search.textChanged.connect(self._filter)
         self.accepted.connect(lambda: on_picked(self._listed[self.list.currentRow()]))
-        self._narrow("")
+        self._filter("")
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down) and self.search.hasFocus():
@@ -260,7 +261,7 @@ class PickDialog(QDialog):
         else:
             super().keyPressEvent(event)
 
-    def _narrow(self, query: str) -> None:
+    def _filter(self, query: str) -> None:
         words = query.casefold().split()
         self._listed = [
             key for key, text in self._choices.items() if all(w in text.casefold() for w in words)
@@ -271,11 +272,9 @@ class PickDialog(QDialog):
         self._button.setEnabled(bool(self._listed))
 
 
-# MERGED order_dialog: The order in which a draft goes through the anatomy.
-_ANATOMY_ROLE = Qt.ItemDataRole.UserRole
-
-
 class AnatomyOrderDialog(QDialog):
+    """Sets the order in which a draft goes through the anatomy."""
+
     def __init__(
         self, parent: QWidget, order: Sequence[str] | None, on_chosen: Callable[[list[str]], object]
     ) -> None:
@@ -285,11 +284,10 @@ class AnatomyOrderDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.list = named(QListWidget(), self.windowTitle())
         self.list.setDragDropMode(QAbstractItemView.DragDropMode.InternalMove)
-        words = TemplateWords(self)
         for anatomy in order or ANATOMY_ORDER:
-            QListWidgetItem(words.anatomy(anatomy), self.list).setData(_ANATOMY_ROLE, anatomy)
-        self.is_free = QCheckBox(tr("Leave the order to the &model"))
-        self.is_free.setChecked(order is None)
+            QListWidgetItem(anatomy_label(anatomy), self.list).setData(_ANATOMY_ROLE, anatomy)
+        self.leave_to_model = QCheckBox(tr("Leave the order to the &model"))
+        self.leave_to_model.setChecked(order is None)
         self.up = QPushButton(tr("Move &up"), autoDefault=False)
         self.down = QPushButton(tr("Move &down"), autoDefault=False)
         moves = QHBoxLayout()
@@ -304,19 +302,19 @@ class AnatomyOrderDialog(QDialog):
         column.addWidget(text_label(tr("Drafts follow this order"), "heading"))
         column.addWidget(self.list)
         column.addLayout(moves)
-        column.addWidget(self.is_free)
+        column.addWidget(self.leave_to_model)
         column.addWidget(buttons)
         self.resize(360, 470)
         self.ensurePolished()
         self.list.doItemsLayout()  # Else the rows keep the height that they had without the theme.
         self.list.setCurrentRow(0)
-        self.list.model().rowsMoved.connect(lambda: self.is_free.setChecked(False))
+        self.list.model().rowsMoved.connect(lambda: self.leave_to_model.setChecked(False))
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         self.accepted.connect(lambda: on_chosen(self._order()))
 
     def _order(self) -> list[str]:
-        rows = range(0 if self.is_free.isChecked() else self.list.count())
+        rows = range(0 if self.leave_to_model.isChecked() else self.list.count())
         return [self.list.item(row).data(_ANATOMY_ROLE) for row in rows]
 
     def _move(self, step: int) -> None:
@@ -324,4 +322,4 @@ class AnatomyOrderDialog(QDialog):
         if 0 <= row + step < self.list.count():
             self.list.insertItem(row + step, self.list.takeItem(row))
             self.list.setCurrentRow(row + step)
-            self.is_free.setChecked(False)
+            self.leave_to_model.setChecked(False)

@@ -1,4 +1,4 @@
-"""Who changed the library and when, with what each change did."""
+"""The History tab: who changed the library and when, and what each change did."""
 
 from functools import partial
 
@@ -19,11 +19,13 @@ _PAGE = 200
 
 
 class HistoryTab(SideBySide):
-    def __init__(self, workspace: Workspace, lister: TaskQueue, curator: EditController) -> None:
+    """The list of changes beside the details of the selected one, which can be reversed."""
+
+    def __init__(self, workspace: Workspace, lister: TaskQueue, controller: EditController) -> None:
         super().__init__()
         self._workspace = workspace
         self._lister = lister
-        self._curator = curator
+        self._controller = controller
         self._changes: tuple[TemplateChange, ...] = ()
         self.table = Table()
         columns = {tr("When"): 16, tr("Who"): 16, tr("What"): 0}
@@ -83,7 +85,7 @@ class HistoryTab(SideBySide):
 
     def _reverse_selected(self) -> None:
         if change := self._selected():
-            self._curator.reverse(change)
+            self._controller.reverse(change)
 
     def _show_selection(self) -> None:
         self.update_enabled()

@@ -1,4 +1,4 @@
-"""The library's groups: searched, narrowed and arranged."""
+"""The Library tab: the list of templates beside the selected one, and the commands on both."""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection
@@ -15,39 +15,90 @@ from hrgr_app.ui.common.widgets import ButtonRow, SideBySide, named, offer_on_ri
 from hrgr_app.ui.templates.controllers import EditController
 from hrgr_app.ui.templates.details import TemplateDetail
 from hrgr_app.ui.templates.dialogs import PickDialog, TemplateDialog
-from hrgr_app.ui.templates.labels import TemplateWords
 from hrgr_app.ui.templates.tables import Section, TemplateTable, WordingTable
+from hrgr_core.names import anatomy_label
 from hrgr_core.templates import editing
 from hrgr_core.templates.library import ANATOMY_ORDER, Template, anatomy_in_order
 from hrgr_core.templates.patches import LibraryEdit
 from hrgr_core.templates.usage import TemplateStats, nearest_templates, search_templates
 from hrgr_core.translation import tr
 
-# MERGED group_list: The library's groups: searched, narrowed and arranged.
 _MAX_OFTEN_CHANGED = 10
 _SHORTCUT_COLUMN = 1
 
 
+class LibraryTab(SideBySide):
+    """The list of templates beside the one that is selected."""
+
+    def __init__(self, workspace: Workspace, lister: TaskQueue, controller: EditController) -> None:
+        super().__init__()
+        self.templates, self.detail = TemplateList(), TemplateDetail(workspace, lister)
+        self.place(self.templates, self.detail)
+        table, wordings = self.templates.table, self.detail.wordings
+        self.setFocusProxy(table)
+        self._on_templates = on_templates = _TemplateCommands(controller, self.templates)
+        self._on_wordings = on_wordings = _WordingCommands(controller, table, wordings)
+        self.templates.buttons.add(on_templates.new, tr("New…"), "primary")
+        self.templates.buttons.add(on_templates.edit, tr("Edit…"))
+        self.templates.buttons.add(on_templates.merge, tr("Merge…"))
+        self.templates.buttons.add(on_templates.refile, tr("Anatomy…"))
+        self.templates.buttons.add(on_templates.retire, tr("Retire"))
+        self.templates.buttons.add(on_templates.restore, tr("Restore"))
+        self.detail.buttons.add(on_wordings.add, tr("Add…"))
+        self.detail.buttons.add(on_wordings.lead, tr("Use in drafts"))
+        self.detail.buttons.add(on_wordings.move, tr("Move to…"))
+        self.detail.buttons.add(on_wordings.split, tr("Split off"))
+        self.detail.buttons.add(on_wordings.remove, tr("Remove"))
+        offer_on_right_click(table, on_templates.all)
+        offer_on_right_click(wordings, on_wordings.all)
+        table.activated.connect(self.templates.buttons.buttons[on_templates.edit.id].click)
+        table.selection_changed.connect(self._show_selection)
+        wordings.itemSelectionChanged.connect(self.detail.buttons.update_enabled)
+
+    def commands(self) -> list[Command]:
+        return [*self._on_templates.all, *self._on_wordings.all]
+
+    def show_result(self, result: MiningResult) -> None:
+        """Show new figures, and select a template that was just made here."""
+        before = self.templates.result
+        self.templates.show_result(result)
+        if before and self.isVisible():
+            known = before.curation.library
+            new = [t.id for t in result.curation.library.in_use if not known.get(t.id)]
+            if len(new) == 1:
+                self.templates.reveal(new)
+
+    def update_enabled(self) -> None:
+        self.templates.buttons.update_enabled()
+        self.detail.buttons.update_enabled()
+
+    def _show_selection(self) -> None:
+        if result := self.templates.result:
+            self.detail.show_selection(self.templates.table.selected, result.curation)
+        self.update_enabled()
+
+
 class TemplateList(QWidget):
+    """The table of templates, with its search, filter, order and buttons."""
+
     def __init__(self) -> None:
         super().__init__()
-        self.review: MiningResult | None = None
-        self._words = TemplateWords(self)
+        self.result: MiningResult | None = None
         self.search = QLineEdit(clearButtonEnabled=True)
         self.search.setPlaceholderText(tr("Search wordings, findings and shortcuts"))
         self.search.setAccessibleName(self.search.placeholderText())
         self._filters: dict[str, Callable[[Template], bool]] = {
             tr("In use"): lambda template: template.is_in_use,
-            tr("Not yet learned"): self._is_unlearned,
+            tr("Not yet used in drafts"): self._is_unlearned,
             tr("Retired or merged"): lambda template: not template.is_in_use,
             tr("All"): lambda template: True,
         }
         self._orders: dict[str, Callable[[list[TemplateStats]], list[Section]]] = {
-            tr("Corrections first"): self._costly_first,
+            tr("Most changed first"): self._most_changed_first,
             tr("By anatomy"): self._by_anatomy,
             tr("Commonest first"): self._commonest_first,
         }
-        self.shown = named(QComboBox(), tr("Which groups"))
+        self.shown = named(QComboBox(), tr("Which templates"))
         self.shown.addItems(list(self._filters))
         self.order = named(QComboBox(), tr("Order"))
         self.order.addItems(list(self._orders))
@@ -66,20 +117,20 @@ class TemplateList(QWidget):
             asked.connect(lambda: self._fill(from_top=True))
         self.search.returnPressed.connect(self.table.setFocus)
 
-    def show_review(self, review: MiningResult) -> None:
-        """A selection that nobody has moved from the top stays there while reports are read."""
-        is_same_library = self.review is not None and self.review.curation is review.curation
+    def show_result(self, result: MiningResult) -> None:
+        """Show new figures. A selection that is still on the top row stays there."""
+        is_same_library = self.result is not None and self.result.curation is result.curation
         is_at_top = self.table.currentIndex().row() == 1 and len(self.table.selected) == 1
         if is_same_library and is_at_top:
             self.table.clearSelection()
-        self.review = review
+        self.result = result
         self.table.setColumnHidden(
-            _SHORTCUT_COLUMN, not any(e.template.shortcut for e in review.stats)
+            _SHORTCUT_COLUMN, not any(e.template.shortcut for e in result.stats)
         )
         self._fill(from_top=False)
 
     def reveal(self, ids: Collection[str]) -> None:
-        """Selects them, even if the search or the filter has to go."""
+        """Select the templates, clearing the search and the filter if they hide them."""
         if not self.table.select(ids):
             self.shown.setCurrentIndex(0)
             self.search.clear()
@@ -87,93 +138,44 @@ class TemplateList(QWidget):
             self.table.select(ids)
 
     def _fill(self, *, from_top: bool) -> None:
-        if self.review:
+        if self.result:
             is_shown = self._filters[self.shown.currentText()]
-            found = search_templates(self.review.stats, self.search.text())
+            found = search_templates(self.result.stats, self.search.text())
             arrange = self._orders[self.order.currentText()]
-            sections = arrange([entry for entry in found if is_shown(entry.template)])
-            self.table.fill(sections, self.review.curation, from_top=from_top)
+            sections = arrange([stats for stats in found if is_shown(stats.template)])
+            self.table.fill(sections, self.result.curation, from_top=from_top)
 
     def _is_unlearned(self, template: Template) -> bool:
-        is_learned = self.review is not None and template.id in self.review.curation.learned
+        is_learned = self.result is not None and template.id in self.result.curation.learned
         return template.is_in_use and not (template.manual or is_learned)
 
-    def _costly_first(self, entries: list[TemplateStats]) -> list[Section]:
-        costly = [entry for entry in entries[:_MAX_OFTEN_CHANGED] if entry.usage.edited_or_deleted]
-        return [(tr("Corrected most"), costly), *self._by_anatomy(entries[len(costly) :])]
+    def _most_changed_first(self, listed: list[TemplateStats]) -> list[Section]:
+        changed = [stats for stats in listed[:_MAX_OFTEN_CHANGED] if stats.usage.edited_or_deleted]
+        return [(tr("Most often changed"), changed), *self._by_anatomy(listed[len(changed) :])]
 
-    def _by_anatomy(self, entries: list[TemplateStats]) -> list[Section]:
-        order = anatomy_in_order(self.review.curation.library) if self.review else ANATOMY_ORDER
+    def _by_anatomy(self, listed: list[TemplateStats]) -> list[Section]:
+        order = anatomy_in_order(self.result.curation.library) if self.result else ANATOMY_ORDER
         sections = defaultdict[str, list[TemplateStats]](list, {key: [] for key in order})
-        for entry in entries:
-            sections[entry.template.anatomy].append(entry)
-        return [(self._words.anatomy(anatomy), found) for anatomy, found in sections.items()]
+        for stats in listed:
+            sections[stats.template.anatomy].append(stats)
+        return [(anatomy_label(anatomy), found) for anatomy, found in sections.items()]
 
-    def _commonest_first(self, entries: list[TemplateStats]) -> list[Section]:
-        return [(tr("All anatomy"), sorted(entries, key=lambda entry: -len(entry.studies)))]
-
-
-# MERGED library_tab: The library: its groups beside the one that is selected.
-class LibraryTab(SideBySide):
-    def __init__(self, workspace: Workspace, lister: TaskQueue, curator: EditController) -> None:
-        super().__init__()
-        self.groups, self.detail = TemplateList(), TemplateDetail(workspace, lister)
-        self.place(self.groups, self.detail)
-        table, wordings = self.groups.table, self.detail.wordings
-        self.setFocusProxy(table)
-        self._on_groups = on_groups = _TemplateCommands(curator, self.groups)
-        self._on_wordings = on_wordings = _WordingCommands(curator, table, wordings)
-        self.groups.buttons.add(on_groups.new, tr("New…"), "primary")
-        self.groups.buttons.add(on_groups.edit, tr("Edit…"))
-        self.groups.buttons.add(on_groups.merge, tr("Merge…"))
-        self.groups.buttons.add(on_groups.refile, tr("Anatomy…"))
-        self.groups.buttons.add(on_groups.retire, tr("Retire"))
-        self.groups.buttons.add(on_groups.restore, tr("Restore"))
-        self.detail.buttons.add(on_wordings.add, tr("Add…"))
-        self.detail.buttons.add(on_wordings.lead, tr("Lead"))
-        self.detail.buttons.add(on_wordings.move, tr("Move to…"))
-        self.detail.buttons.add(on_wordings.split, tr("Split off"))
-        self.detail.buttons.add(on_wordings.remove, tr("Remove"))
-        offer_on_right_click(table, on_groups.all)
-        offer_on_right_click(wordings, on_wordings.all)
-        table.activated.connect(self.groups.buttons.buttons[on_groups.edit.id].click)
-        table.selection_changed.connect(self._show_selection)
-        wordings.itemSelectionChanged.connect(self.detail.buttons.update_enabled)
-
-    def commands(self) -> list[Command]:
-        return [*self._on_groups.all, *self._on_wordings.all]
-
-    def show_review(self, review: MiningResult) -> None:
-        """A group that was just made here is selected."""
-        before = self.groups.review
-        self.groups.show_review(review)
-        if before and self.isVisible():
-            known = before.curation.library
-            new = [t.id for t in review.curation.library.in_use if not known.get(t.id)]
-            if len(new) == 1:
-                self.groups.reveal(new)
-
-    def update_enabled(self) -> None:
-        self.groups.buttons.update_enabled()
-        self.detail.buttons.update_enabled()
-
-    def _show_selection(self) -> None:
-        if review := self.groups.review:
-            self.detail.show_entries(self.groups.table.selected, review.curation)
-        self.update_enabled()
+    def _commonest_first(self, listed: list[TemplateStats]) -> list[Section]:
+        return [(tr("All anatomy"), sorted(listed, key=lambda stats: -len(stats.studies)))]
 
 
-# MERGED group_commands: What can be done to the selected groups.
 class _TemplateCommands(QObject):
-    def __init__(self, curator: EditController, groups: TemplateList) -> None:
-        super().__init__(groups)
-        self._curator, self._groups = curator, groups
+    """The commands on the selected templates."""
+
+    def __init__(self, controller: EditController, templates: TemplateList) -> None:
+        super().__init__(templates)
+        self._controller, self._templates = controller, templates
         self.new = Command(
             "new_template",
             tr("&New…"),
             partial(self._open_dialog, None),
             ("Ctrl+N",),
-            lambda: curator.store.is_loaded,
+            lambda: controller.store.is_loaded,
             starts_group=True,
         )
         self.edit = Command(
@@ -188,29 +190,31 @@ class _TemplateCommands(QObject):
         )
         self.refile = Command(
             "refile_templates",
-            tr("File under another anatom&y…"),
+            tr("Change the anatom&y…"),
             self._refile,
             enabled_when=lambda: bool(self._selected()),
         )
         self.retire = Command(
             "retire_templates",
             tr("Re&tire"),
-            lambda: curator.do(partial(editing.retire, template_ids=self._ids(in_use=True))),
+            lambda: controller.apply(partial(editing.retire, template_ids=self._ids(in_use=True))),
             ("Ctrl+Del",),
             self._has_any_in_use,
         )
         self.restore = Command(
             "restore_templates",
             tr("Rest&ore"),
-            lambda: curator.do(partial(editing.restore, template_ids=self._ids(in_use=False))),
+            lambda: controller.apply(
+                partial(editing.restore, template_ids=self._ids(in_use=False))
+            ),
             ("Ctrl+R",),
             lambda: bool(self._ids(in_use=False)),
         )
         self.all = [self.new, self.edit, self.merge, self.refile, self.retire, self.restore]
 
     def _selected(self) -> list[Template]:
-        entries = self._groups.table.selected if self._groups.isVisible() else []
-        return [entry.template for entry in entries]
+        listed = self._templates.table.selected if self._templates.isVisible() else []
+        return [stats.template for stats in listed]
 
     def _ids(self, *, in_use: bool) -> list[str]:
         return [t.id for t in self._selected() if t.is_in_use == in_use]
@@ -219,59 +223,60 @@ class _TemplateCommands(QObject):
         return bool(self._ids(in_use=True))
 
     def _open_dialog(self, template: Template | None) -> None:
-        store = self._curator.store
+        store = self._controller.store
         present = template and store.curation.library.get(template.id)
-        page = self._curator.page
+        page = self._controller.page
         TemplateDialog(lambda: store.curation.library, store.commit, page, template=present).open()
 
     def _merge(self) -> None:
-        """Of several, one is picked to lead; a single one goes into any other."""
-        groups = [template for template in self._selected() if template.is_in_use]
-        ids, library = [group.id for group in groups], self._curator.store.curation.library
+        """Merge several templates into one of them, or a single one into any other."""
+        templates = [template for template in self._selected() if template.is_in_use]
+        ids, library = [t.id for t in templates], self._controller.store.curation.library
         if len(ids) > 1:
-            title = tr("Which wording leads the merged group?")
-            choices = {t.id: t.wording for t in groups}
+            title = tr("Which wording should drafts use after the merge?")
+            choices = {t.id: t.wording for t in templates}
         else:
-            title = tr("Merge it into which group?")
-            choices = {t.id: t.wording for t in nearest_templates(library, groups[0])}
+            title = tr("Merge it into which template?")
+            choices = {t.id: t.wording for t in nearest_templates(library, templates[0])}
 
         def merge(target: str) -> None:
-            self._curator.do(
+            self._controller.apply(
                 partial(editing.merge, template_ids=ids, target_id=target),
-                lambda is_made: is_made and self._groups.table.select([target]),
+                lambda is_made: is_made and self._templates.table.select([target]),
             )
 
-        PickDialog(self._curator.page, title, tr("Merge"), choices, merge).open()
+        PickDialog(self._controller.page, title, tr("Merge"), choices, merge).open()
 
     def _refile(self) -> None:
-        ids, words = [template.id for template in self._selected()], TemplateWords()
+        ids = [template.id for template in self._selected()]
 
         def refile(anatomy: str) -> None:
-            self._curator.do(partial(editing.set_anatomy, template_ids=ids, anatomy=anatomy))
+            self._controller.apply(partial(editing.set_anatomy, template_ids=ids, anatomy=anatomy))
 
-        choices = {anatomy: words.anatomy(anatomy) for anatomy in ANATOMY_ORDER}
-        title = tr("File under which anatomy?")
-        PickDialog(self._curator.page, title, tr("File"), choices, refile).open()
+        choices = {anatomy: anatomy_label(anatomy) for anatomy in ANATOMY_ORDER}
+        title = tr("Change to which anatomy?")
+        PickDialog(self._controller.page, title, tr("Change the anatomy"), choices, refile).open()
 
 
-# MERGED wording_commands: What can be done to the wordings of the selected group.
 class _WordingCommands(QObject):
+    """The commands on the selected template's wordings."""
+
     def __init__(
-        self, curator: EditController, groups: TemplateTable, wordings: WordingTable
+        self, controller: EditController, templates: TemplateTable, wordings: WordingTable
     ) -> None:
         super().__init__(wordings)
-        self._curator, self._groups, self._wordings = curator, groups, wordings
+        self._controller, self._templates, self._wordings = controller, templates, wordings
         self.add = Command(
             "add_wording",
             tr("Add a &wording…"),
             self._add,
             ("Ctrl+Shift+N",),
-            lambda: self._group() is not None,
+            lambda: self._template() is not None,
             starts_group=True,
         )
         self.lead = Command(
             "lead_wording",
-            tr("&Lead with the wording"),
+            tr("U&se the wording in drafts"),
             self._lead,
             ("Ctrl+L",),
             self._can_lead,
@@ -281,7 +286,7 @@ class _WordingCommands(QObject):
             tr("Mo&ve the wordings to…"),
             self._move,
             ("Ctrl+Shift+G",),
-            lambda: bool(self._group() and wordings.selected),
+            lambda: bool(self._template() and wordings.selected),
         )
         self.split = Command(
             "split_wordings",
@@ -298,52 +303,54 @@ class _WordingCommands(QObject):
             self._leaves_some,
         )
         self.all = [self.add, self.lead, self.move, self.split, self.remove]
-        groups.dropped.connect(self._move_to)
+        templates.dropped.connect(self._move_to)
 
-    def _group(self) -> Template | None:
-        selected = self._groups.selected if self._wordings.isVisible() else []
+    def _template(self) -> Template | None:
+        selected = self._templates.selected if self._wordings.isVisible() else []
         is_one = len(selected) == 1 and not selected[0].template.merged_into
         return selected[0].template if is_one else None
 
     def _can_lead(self) -> bool:
-        group, selected = self._group(), self._wordings.selected
-        return group is not None and len(selected) == 1 and selected[0] != group.wording
+        template, selected = self._template(), self._wordings.selected
+        return template is not None and len(selected) == 1 and selected[0] != template.wording
 
     def _leaves_some(self) -> bool:
-        group = self._group()
-        return group is not None and 0 < len(self._wordings.selected) < len(group.wordings)
+        template = self._template()
+        return template is not None and 0 < len(self._wordings.selected) < len(template.wordings)
 
     def _do(self, operation: Callable[..., LibraryEdit]) -> None:
-        if group := self._group():
+        if template := self._template():
             wordings = self._wordings.selected
-            self._curator.do(partial(operation, template_id=group.id, wordings=wordings))
+            self._controller.apply(partial(operation, template_id=template.id, wordings=wordings))
 
     def _lead(self) -> None:
-        if group := self._group():
+        if template := self._template():
             wording = self._wordings.selected[0]
-            self._curator.do(
-                partial(editing.set_leading_wording, template_id=group.id, wording=wording)
+            self._controller.apply(
+                partial(editing.set_leading_wording, template_id=template.id, wording=wording)
             )
 
     def _add(self) -> None:
-        if group := self._group():
-            add = partial(editing.add_wordings, template_id=group.id)
-            dialog = QInputDialog(self._curator.page)
+        if template := self._template():
+            add = partial(editing.add_wordings, template_id=template.id)
+            dialog = QInputDialog(self._controller.page)
             dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
             dialog.setWindowTitle(tr("Add a wording"))
             dialog.setLabelText(tr("Another way to say the same:"))
             dialog.resize(640, 0)
             dialog.textValueSelected.connect(
-                lambda text: self._curator.do(partial(add, wordings=[text]))
+                lambda text: self._controller.apply(partial(add, wordings=[text]))
             )
             dialog.open()
 
     def _move(self) -> None:
-        if group := self._group():
-            others = nearest_templates(self._curator.store.curation.library, group)
-            move = partial(self._move_to, group.id, self._wordings.selected)
-            title, choices = tr("Move to which group?"), {t.id: t.wording for t in others}
-            PickDialog(self._curator.page, title, tr("Move"), choices, move).open()
+        if template := self._template():
+            others = nearest_templates(self._controller.store.curation.library, template)
+            move = partial(self._move_to, template.id, self._wordings.selected)
+            title, choices = tr("Move to which template?"), {t.id: t.wording for t in others}
+            PickDialog(self._controller.page, title, tr("Move"), choices, move).open()
 
     def _move_to(self, source: str, wordings: list[str], target: str) -> None:
-        self._curator.do(lambda library: editing.move_wordings(library, source, wordings, target))
+        self._controller.apply(
+            lambda library: editing.move_wordings(library, source, wordings, target)
+        )

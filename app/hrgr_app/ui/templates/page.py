@@ -1,6 +1,4 @@
-"""The Templates page as the window holds it."""
-
-from typing import TYPE_CHECKING
+"""The Templates page, which builds its tabs when it is first shown."""
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
@@ -14,12 +12,12 @@ from hrgr_app.ui.common.notices import Notifier
 from hrgr_app.ui.common.reader import Reader
 from hrgr_app.ui.common.widgets import LazyPage
 from hrgr_app.ui.templates.store import TemplateStore
-
-if TYPE_CHECKING:
-    from hrgr_app.ui.templates.view import TemplatesView
+from hrgr_app.ui.templates.view import TemplatesView
 
 
 class TemplatesPage(LazyPage):
+    """Holds the page's place in the window, and builds it when it is first shown."""
+
     study_chosen = Signal(int)
 
     def __init__(
@@ -34,15 +32,12 @@ class TemplatesPage(LazyPage):
         reader: Reader,
     ) -> None:
         super().__init__()
-        self._workspace = workspace
-        self._database = database
-        self._lister = lister
-        self._settings = settings
-        self._events = events
-        self._notifier, self._store, self._reader = notifier, store, reader
+        self._make_view = lambda: TemplatesView(
+            workspace, database, lister, settings, events, notifier, store, reader
+        )
 
     @property
-    def view(self) -> "TemplatesView":
+    def view(self) -> TemplatesView:
         self.build()
         return self._view
 
@@ -50,18 +45,7 @@ class TemplatesPage(LazyPage):
         return self.view.commands()
 
     def _make_content(self) -> QWidget:
-        from hrgr_app.ui.templates.view import TemplatesView
-
-        self._view = TemplatesView(
-            self._workspace,
-            self._database,
-            self._lister,
-            self._settings,
-            self._events,
-            self._notifier,
-            self._store,
-            self._reader,
-        )
+        self._view = self._make_view()
         self._view.study_chosen.connect(self.study_chosen)
         self.setFocusProxy(self._view)
         return self._view

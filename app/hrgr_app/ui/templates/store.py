@@ -1,4 +1,4 @@
-"""The workspace's templates, as the window holds them."""
+"""The window's copy of the workspace's templates."""
 
 from collections.abc import Callable
 from functools import partial
@@ -21,6 +21,7 @@ from hrgr_app.services.templates import (
 )
 from hrgr_app.services.workspace import Workspace
 from hrgr_app.ui.common.reader import Reader
+from hrgr_app.ui.templates.dialogs import TemplateDialog
 from hrgr_core.errors import FileError
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.languages import language
@@ -29,19 +30,21 @@ from hrgr_core.templates.patches import LibraryEdit
 from hrgr_core.translation import tr
 from hrgr_db.errors import DatabaseUnreachableError
 
-_LOOK_EVERY_MS = 1000
+_POLL_INTERVAL_MS = 1000
 
-Outcome = Callable[[str], object]
-"""Takes the reason for a failure, or nothing after success."""
+_OnOutcome = Callable[[str], object]
+"""Called with the reason for a failure, or with "" after success."""
 
 
 class TemplateStore(QObject):
+    """Holds the library, stores changes to it, and keeps it and the model up to date."""
+
     changed = Signal()
-    """`library` or the model is another, and the model has been sent the library."""
+    """Emitted when `library` or the model has changed, once the model has been sent the library."""
     updated = Signal()
-    """`curation` is another, if only in its history."""
+    """Emitted when `curation` has changed, if only in its history."""
     committed = Signal()
-    """A change made in this window has been stored."""
+    """Emitted when a change made in this window has been stored."""
 
     def __init__(
         self,
@@ -58,23 +61,23 @@ class TemplateStore(QObject):
         self._database = database
         self._active_model = active_model
         self._reader = reader
-        self._timer = QTimer(self, interval=_LOOK_EVERY_MS)
-        self._timer.timeout.connect(self.look_for_changes)
+        self._timer = QTimer(self, interval=_POLL_INTERVAL_MS)
+        self._timer.timeout.connect(self._poll)
         self._timer.start()
         settings.changed.connect(self._on_setting_changed)
-        self._is_looking = False
-        self._tried: tuple[int, Path, Language] | None = None
-        """The mark at the last reading. Only the database's thread touches it."""
+        self._is_polling = False
+        self._loaded_version: tuple[int, Path, Language] | None = None
+        """The library's version when it was last loaded. Only the database's thread touches it."""
         # First in the database's queue, so the model has the library before any study is open.
         self.reload()
 
     @property
     def library(self) -> TemplateLibrary:
-        """What new reports are drafted and written with."""
+        """The library that new reports are drafted and written with."""
         return self.curation.for_reports
 
     def library_in(self, language: Language) -> TemplateLibrary:
-        """For a report that may have been begun in another language than the workspace's."""
+        """Return the library for a report, which may not be in the workspace's language."""
         return self.curation.for_reports_in(language)
 
     @property
@@ -82,50 +85,50 @@ class TemplateStore(QObject):
         return self._reader.user.name if self._reader.user else tr("Unnamed reader")
 
     def is_learned(self, template_id: str) -> bool:
+        """Return whether the model can choose the template."""
         return template_id in self.curation.learned
 
     def save_as_template(self, sentence: str, parent: QWidget) -> None:
-        from hrgr_app.ui.templates.dialogs import TemplateDialog
-
+        """Open the dialog that makes a new template of a sentence."""
         TemplateDialog(lambda: self.curation.library, self.commit, parent, wording=sentence).open()
 
-    def commit(self, seen: TemplateLibrary, edit: LibraryEdit, on_outcome: Outcome) -> None:
-        workspace = self._workspace
-        self._write(partial(make_change, workspace, seen, edit, self.author), on_outcome)
+    def commit(self, seen: TemplateLibrary, edit: LibraryEdit, on_outcome: _OnOutcome) -> None:
+        """Store an edit that was made on the library `seen`."""
+        self._write(partial(make_change, self._workspace, seen, edit, self.author), on_outcome)
 
-    def reverse(self, change_id: int, on_outcome: Outcome) -> None:
-        workspace = self._workspace
-        self._write(partial(reverse_change, workspace, change_id, self.author), on_outcome)
+    def reverse(self, change_id: int, on_outcome: _OnOutcome) -> None:
+        """Undo or redo a change of the history."""
+        self._write(partial(reverse_change, self._workspace, change_id, self.author), on_outcome)
 
-    def look_for_changes(self) -> None:
-        """By another window, or the command line."""
-        if not self._is_looking:
-            self._is_looking = True
-            self._database.submit(self._read, self._on_looked, self._on_look_failed)
+    def _poll(self) -> None:
+        """Load any change that another window or the command line has made."""
+        if not self._is_polling:
+            self._is_polling = True
+            self._database.submit(self._load, self._on_polled, self._on_poll_failed)
 
     def reload(self) -> None:
-        """Also where nothing seems to have changed, as after a model's files were mended."""
-        self._database.submit(partial(self._read, is_forced=True), self._take)
+        """Load the library even if its version is the same, as after a model is repaired."""
+        self._database.submit(partial(self._load, is_forced=True), self._set_curation)
 
     def _on_setting_changed(self, name: str) -> None:
         if name == REPORT_LANGUAGE.name:
             self.reload()
 
-    def _on_looked(self, curation: Curation | None) -> None:
-        self._is_looking = False
-        self._take(curation)
+    def _on_polled(self, curation: Curation | None) -> None:
+        self._is_polling = False
+        self._set_curation(curation)
 
-    def _on_look_failed(self, error: Exception) -> None:
-        self._is_looking = False
+    def _on_poll_failed(self, error: Exception) -> None:
+        self._is_polling = False
         if not isinstance(error, DatabaseUnreachableError):  # The window has one notice for that.
             self._database.failed.emit(describe_failure(error))
 
-    def _read(self, *, is_forced: bool = False) -> Curation | None:
+    def _load(self, *, is_forced: bool = False) -> Curation | None:
         workspace = self._workspace
         with workspace.db.read() as tx:
             written_in = report_language(tx)
-        mark = (*library_version(workspace), written_in)
-        if mark == self._tried and not is_forced:
+        version = (*library_version(workspace), written_in)
+        if version == self._loaded_version and not is_forced:
             return None
         try:
             curation: Curation | None = open_library(workspace)
@@ -133,22 +136,22 @@ class TemplateStore(QObject):
             if not error.path.is_relative_to(workspace.models):
                 raise
             curation = None  # The model process fails on it too, and the way back is offered then.
-        self._tried = mark
+        self._loaded_version = version
         return curation
 
-    def _write(self, task: Callable[[], Curation], on_outcome: Outcome) -> None:
+    def _write(self, task: Callable[[], Curation], on_outcome: _OnOutcome) -> None:
         def succeed(curation: Curation) -> None:
-            self._take(curation)
+            self._set_curation(curation)
             self.committed.emit()
             on_outcome("")
 
         def fail(error: Exception) -> None:
-            self.look_for_changes()
+            self._poll()
             on_outcome(describe_failure(error))
 
         self._database.submit(task, succeed, fail)
 
-    def _take(self, curation: Curation | None) -> None:
+    def _set_curation(self, curation: Curation | None) -> None:
         if curation is None:
             return
         # Here, so that a model never drafts with the templates of another.

@@ -1,4 +1,4 @@
-"""Suggestions from signed reports, each accepted or rejected with one key."""
+"""The Suggestions tab, where each suggestion is accepted or rejected with one key."""
 
 import math
 from collections.abc import Set
@@ -43,19 +43,29 @@ _HIGHEST_THRESHOLD = 100_000
 
 
 class SuggestionsTab(SideBySide):
+    """The list of suggestions beside the evidence for the selected one."""
+
     counted = Signal(int)
+    """Emitted with the number of suggestions that are waiting."""
 
     def __init__(
-        self, workspace: Workspace, lister: TaskQueue, settings: Settings, curator: EditController
+        self,
+        workspace: Workspace,
+        lister: TaskQueue,
+        settings: Settings,
+        controller: EditController,
     ) -> None:
         super().__init__()
         self.listed: list[Suggestion] = []
-        self._curator = curator
-        self._review: MiningResult | None = None
+        self._controller = controller
+        self._result: MiningResult | None = None
         self._deciding: dict[_Keys, float] = {}
-        """Left out until the review of a revision, so that the next key is for the next one."""
+        """The suggestions being decided, each hidden until the result of that revision comes.
+
+        The next key press is then for the next suggestion.
+        """
         self._kinds = {
-            SuggestionKind.REWRITE: tr("Usual rewrite"),
+            SuggestionKind.REWRITE: tr("Often rewritten"),
             SuggestionKind.DUPLICATE: tr("Duplicate"),
             SuggestionKind.NEW: tr("New sentence"),
             SuggestionKind.WORDINGS: tr("More wordings"),
@@ -86,8 +96,8 @@ class SuggestionsTab(SideBySide):
     def commands(self) -> list[Command]:
         return self._commands
 
-    def show_review(self, review: MiningResult) -> None:
-        self._review = review
+    def show_result(self, result: MiningResult) -> None:
+        self._result = result
         self._fill()
 
     def update_enabled(self) -> None:
@@ -124,7 +134,7 @@ class SuggestionsTab(SideBySide):
         return [self.listed[row] for row in self.table.selected_rows()]
 
     def _decide(self, *, accepts: bool) -> None:
-        chosen, store = self._selected(), self._curator.store
+        chosen, store = self._selected(), self._controller.store
         keys = {suggestion.keys for suggestion in chosen}
 
         def settle(is_made: bool) -> None:
@@ -133,7 +143,7 @@ class SuggestionsTab(SideBySide):
 
         self._deciding |= dict.fromkeys(keys, math.inf)
         self._fill()
-        self._curator.do(
+        self._controller.apply(
             lambda library: (
                 accept_suggestions(library, chosen) if accepts else reject_suggestions(chosen)
             ),
@@ -141,12 +151,12 @@ class SuggestionsTab(SideBySide):
         )
 
     def _fill(self, select: Set[_Keys] | None = None) -> None:
-        """The selection stays; where it has gone, it passes to the row in its place."""
-        if self._review is None:
+        """List the waiting suggestions. The selection stays, or passes to the row in its place."""
+        if self._result is None:
             return
-        revision = self._review.curation.revision
+        revision = self._result.curation.revision
         self._deciding = {keys: until for keys, until in self._deciding.items() if until > revision}
-        waiting = [s for s in self._review.suggestions if s.keys not in self._deciding]
+        waiting = [s for s in self._result.suggestions if s.keys not in self._deciding]
         self.counted.emit(len(waiting))
         listed = [s for s in waiting if self.kind.currentData() in ("", s.kind)][:_MOST_LISTED]
         if listed != self.listed:
@@ -169,17 +179,17 @@ class SuggestionsTab(SideBySide):
 
     def _show_selection(self) -> None:
         selected = self._selected()
-        if self._review and len(selected) == 1:
-            self.detail.show_suggestion(selected[0], self._review.curation.library.language)
+        if self._result and len(selected) == 1:
+            self.detail.show_suggestion(selected[0], self._result.curation.library.language)
         elif self.listed:
             heading = tr("{} suggestions selected").format(len(selected))
-            self.detail.show_message(heading, tr("One key decides them all, as one change."))
+            self.detail.show_message(heading, tr("Accept or reject them together."))
         elif self.kind.currentData():
             self.detail.show_message(tr("No suggestions of this kind"), "")
         else:
             text = tr(
-                "Sentences that recur in signed reports come here, with duplicate groups and "
-                "templates that are usually rewritten. A lower threshold may find more."
+                "Sentences that recur in signed reports come here, with templates that are "
+                "duplicates or are often rewritten. A lower threshold may find more."
             )
             self.detail.show_message(tr("No suggestions"), text)
         self.update_enabled()

@@ -1,4 +1,4 @@
-"""The library's groups as rows under headings."""
+"""The table of templates, and that of one template's wordings, which can be dragged onto it."""
 
 from collections.abc import Collection, Sequence
 from typing import Any
@@ -36,12 +36,14 @@ from PySide6.QtWidgets import (
 from hrgr_app.services.templates import Curation
 from hrgr_app.ui.common.theme import colour, icon, icon_pixmap
 from hrgr_app.ui.common.widgets import NUMBER_ALIGNMENT, Table, plain_tooltip, shape_table
-from hrgr_app.ui.templates.labels import TemplateState, TemplateWords
+from hrgr_app.ui.templates.labels import (
+    TemplateState,
+    template_state,
+)
 from hrgr_core.reports.provenance import Fate
 from hrgr_core.templates.usage import TemplateStats
 from hrgr_core.translation import tr
 
-# MERGED group_model: The library's groups as rows under headings.
 _Index = QModelIndex | QPersistentModelIndex
 _Role = Qt.ItemDataRole
 _ROOT = QModelIndex()
@@ -49,24 +51,30 @@ _FIRST_COUNT_COLUMN = 2
 _FIRST_WARNING_COLUMN = 5
 _FATES = tuple(Fate)
 _HEADING_FLAGS = Qt.ItemFlag.NoItemFlags
-_GROUP_FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
-
-
+_TEMPLATE_FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 Section = tuple[str, Sequence[TemplateStats]]
+"""A heading, and the templates under it."""
+_TEXT_ALIGNMENT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+_SELECTED = QStyle.StateFlag.State_Selected
+_PADDING, _ICON = 9, 16
+_Flag = QItemSelectionModel.SelectionFlag
+_MIME_TYPE = "application/x-hrgr-wordings"
+_Dragged = tuple[str, list[str]]
 
 
 class TemplateTableModel(QAbstractTableModel):
+    """The templates and their figures, as rows under headings."""
+
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.rows: list[TemplateStats | str] = []
-        """A heading is its text."""
+        """Each row is a template, or the text of a heading."""
         self._curation: Curation | None = None
-        self._words = TemplateWords(self)
         self._columns = [
-            (tr("Template"), tr("The wording that leads the group")),
+            (tr("Template"), tr("The wording that drafts use")),
             (tr("Shortcut"), tr("Typed in a report, it expands to the wording")),
             (tr("Reports"), tr("Signed reports that say it, or whose draft did")),
-            (tr("Retrieved"), tr("Signed reports whose draft held it")),
+            (tr("Drafted"), tr("Signed reports whose draft held it")),
             (tr("Kept"), tr("Signed as it was offered")),
             (tr("Edited"), tr("Changed or replaced before signing")),
             (tr("Deleted"), tr("Taken out before signing")),
@@ -75,27 +83,28 @@ class TemplateTableModel(QAbstractTableModel):
     def show(self, sections: Sequence[Section], curation: Curation) -> None:
         self.beginResetModel()
         self._curation, self.rows = curation, []
-        for title, entries in sections:
-            if entries:
-                self.rows += [f"{title} ({len(entries)})", *entries]
+        for title, listed in sections:
+            if listed:
+                self.rows += [f"{title} ({len(listed)})", *listed]
         self.endResetModel()
 
-    def entry(self, row: int) -> TemplateStats | None:
+    def stats(self, row: int) -> TemplateStats | None:
+        """Return the template in the row, or None for a heading."""
         found = self.rows[row] if 0 <= row < len(self.rows) else None
         return found if isinstance(found, TemplateStats) else None
 
     def text(self, row: int, column: int) -> str:
-        entry = self.rows[row]
-        if isinstance(entry, str):
-            return "" if column else entry
+        stats = self.rows[row]
+        if isinstance(stats, str):
+            return "" if column else stats
         if column < _FIRST_COUNT_COLUMN:
-            return entry.template.shortcut if column else entry.template.wording
-        usage = entry.usage
-        counts = (len(entry.studies), usage.retrieved, *(usage.fates[fate] for fate in _FATES))
+            return stats.template.shortcut if column else stats.template.wording
+        usage = stats.usage
+        counts = (len(stats.studies), usage.retrieved, *(usage.fates[fate] for fate in _FATES))
         return str(counts[column - _FIRST_COUNT_COLUMN] or "")
 
-    def state(self, entry: TemplateStats) -> TemplateState | None:
-        return self._words.state(entry.template, self._curation) if self._curation else None
+    def state(self, stats: TemplateStats) -> TemplateState | None:
+        return template_state(stats.template, self._curation) if self._curation else None
 
     def rowCount(self, parent: _Index = _ROOT) -> int:
         return 0 if parent.isValid() else len(self.rows)
@@ -111,27 +120,23 @@ class TemplateTableModel(QAbstractTableModel):
         return texts.get(role)
 
     def flags(self, index: _Index) -> Qt.ItemFlag:
-        return _HEADING_FLAGS if self.entry(index.row()) is None else _GROUP_FLAGS
+        return _HEADING_FLAGS if self.stats(index.row()) is None else _TEMPLATE_FLAGS
 
     def data(self, index: _Index, role: int = _Role.DisplayRole) -> Any:
         if role == _Role.DisplayRole:
             return self.text(index.row(), index.column())
-        if role == _Role.ToolTipRole and index.column() == 0 and (entry := self.entry(index.row())):
-            state = self.state(entry)
-            return plain_tooltip(entry.template.wording + (f"\n{state.text}" if state else ""))
+        if role == _Role.ToolTipRole and index.column() == 0 and (stats := self.stats(index.row())):
+            state = self.state(stats)
+            return plain_tooltip(stats.template.wording + (f"\n{state.text}" if state else ""))
         return None
 
 
-# MERGED group_delegate: Paints the table of groups. Through the style sheet, that takes most of a search's time.
-_TEXT_ALIGNMENT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-_SELECTED = QStyle.StateFlag.State_Selected
-_PADDING, _ICON = 9, 16
-
-
 class _TemplateDelegate(QStyledItemDelegate):
-    def __init__(self, groups: TemplateTableModel) -> None:
-        super().__init__(groups)
-        self._groups = groups
+    """Paints the table of templates. The style sheet would take most of a search's time."""
+
+    def __init__(self, templates: TemplateTableModel) -> None:
+        super().__init__(templates)
+        self._templates = templates
 
     def paint(
         self,
@@ -140,21 +145,21 @@ class _TemplateDelegate(QStyledItemDelegate):
         index: QModelIndex | QPersistentModelIndex,
     ) -> None:
         row, column, cell = index.row(), index.column(), option.rect
-        entry, text = self._groups.entry(row), self._groups.text(row, column)
-        if entry is None or option.state & _SELECTED:
-            painter.fillRect(cell, colour("selected" if entry else "panel"))
+        stats, text = self._templates.stats(row), self._templates.text(row, column)
+        if stats is None or option.state & _SELECTED:
+            painter.fillRect(cell, colour("selected" if stats else "panel"))
         if not text:
             return
         area, font = cell.adjusted(_PADDING, 0, -_PADDING, 0), QFont(option.font)
-        if entry is None:
+        if stats is None:
             ink = "info"
             font.setBold(True)
-        elif entry.template.is_in_use:
+        elif stats.template.is_in_use:
             ink = "warning" if column >= _FIRST_WARNING_COLUMN else "text"
         else:
             ink = "muted"
-        if entry and column == 0:
-            if state := self._groups.state(entry):
+        if stats and column == 0:
+            if state := self._templates.state(stats):
                 icon = icon_pixmap(
                     state.icon, state.colour, _ICON, painter.device().devicePixelRatio()
                 )
@@ -168,21 +173,19 @@ class _TemplateDelegate(QStyledItemDelegate):
         )
 
 
-# MERGED group_table: The table of groups, onto which wordings can be dropped.
-_Flag = QItemSelectionModel.SelectionFlag
-
-
 class TemplateTable(QTableView):
+    """The table of templates, onto which wordings can be dropped."""
+
     selection_changed = Signal()
     dropped = Signal(str, list, str)
-    """The source's id, its wordings, and the target's id."""
+    """Emitted with the source's id, its dragged wordings, and the target's id."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.groups = TemplateTableModel(self)
-        self.setModel(self.groups)
-        self.setItemDelegate(_TemplateDelegate(self.groups))
-        shape_table(self, tr("Groups"), (0, 8, 7, 9, 5, 6, 7))
+        self.templates = TemplateTableModel(self)
+        self.setModel(self.templates)
+        self.setItemDelegate(_TemplateDelegate(self.templates))
+        shape_table(self, tr("Templates"), (0, 8, 7, 9, 5, 6, 7))
         self.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
         self.setAcceptDrops(True)
         self.setShowGrid(False)
@@ -196,29 +199,31 @@ class TemplateTable(QTableView):
     def selected(self) -> list[TemplateStats]:
         ranges = self.selectionModel().selection().toList()
         rows = sorted({row for each in ranges for row in range(each.top(), each.bottom() + 1)})
-        return [entry for row in rows if (entry := self.groups.entry(row))]
+        return [stats for row in rows if (stats := self.templates.stats(row))]
 
     def fill(self, sections: Sequence[Section], curation: Curation, *, from_top: bool) -> None:
-        """The selection stays; where its groups have gone, it passes to the one in their place."""
-        ids = {entry.template.id for entry in self.selected}
+        """Show the sections. The selection stays, or passes to the template now in its place."""
+        ids = {stats.template.id for stats in self.selected}
         row = 0 if from_top else max(self.currentIndex().row(), 0)
         scrolled = 0 if from_top else self.verticalScrollBar().value()
-        self.groups.show(sections, curation)
+        self.templates.show(sections, curation)
         self.updateGeometries()
         self.verticalScrollBar().setValue(scrolled)
         if not self.select(ids):
-            near = (*range(row, len(self.groups.rows)), *range(row, 0, -1))
-            entry = next(filter(None, map(self.groups.entry, near)), None)
-            self.select([entry.template.id] if entry else [])
+            near = (*range(row, len(self.templates.rows)), *range(row, 0, -1))
+            stats = next(filter(None, map(self.templates.stats, near)), None)
+            self.select([stats.template.id] if stats else [])
         if not self.selected:
             self.selection_changed.emit()
 
     def select(self, ids: Collection[str]) -> bool:
-        """Whether any of them is listed."""
-        groups, selection = self.groups, QItemSelection()
-        for row, entry in enumerate(groups.rows):
-            if isinstance(entry, TemplateStats) and entry.template.id in ids:
-                selection.select(groups.index(row, 0), groups.index(row, groups.columnCount() - 1))
+        """Select the templates, and return whether any of them is listed."""
+        templates, selection = self.templates, QItemSelection()
+        for row, stats in enumerate(templates.rows):
+            if isinstance(stats, TemplateStats) and stats.template.id in ids:
+                selection.select(
+                    templates.index(row, 0), templates.index(row, templates.columnCount() - 1)
+                )
         if selection.isEmpty():
             return False
         self.selectionModel().setCurrentIndex(selection.first().topLeft(), _Flag.NoUpdate)
@@ -231,16 +236,16 @@ class TemplateTable(QTableView):
     def dragMoveEvent(self, event: QDragMoveEvent) -> None:
         super().dragMoveEvent(event)  # It scrolls near the edges.
         is_target = self._target(event) is not None
-        self._mark(self.rowAt(round(event.position().y())) if is_target else -1)
+        self._highlight(self.rowAt(round(event.position().y())) if is_target else -1)
         event.setAccepted(is_target)
 
     def dragLeaveEvent(self, event: QDragLeaveEvent) -> None:
         super().dragLeaveEvent(event)
-        self._mark(-1)
+        self._highlight(-1)
 
     def dropEvent(self, event: QDropEvent) -> None:
         self.stopAutoScroll()
-        self._mark(-1)
+        self._highlight(-1)
         dragged, target = _dragged_wordings(event.mimeData()), self._target(event)
         if dragged and target:
             # After a move, Qt would take the rows out before the library has changed.
@@ -252,9 +257,9 @@ class TemplateTable(QTableView):
         super().paintEvent(event)
         area = self.viewport().rect()
         with QPainter(self.viewport()) as painter:
-            if not self.groups.rows:
+            if not self.templates.rows:
                 painter.setPen(colour("muted"))
-                painter.drawText(area, Qt.AlignmentFlag.AlignCenter, tr("No groups to show"))
+                painter.drawText(area, Qt.AlignmentFlag.AlignCenter, tr("No templates to show"))
             elif self._target_row >= 0:
                 top = self.rowViewportPosition(self._target_row)
                 painter.setPen(colour("info"))
@@ -262,49 +267,39 @@ class TemplateTable(QTableView):
 
     def _target(self, event: QDropEvent) -> str | None:
         dragged = _dragged_wordings(event.mimeData())
-        entry = self.groups.entry(self.rowAt(round(event.position().y())))
-        if dragged is None or entry is None or not entry.template.is_in_use:
+        stats = self.templates.stats(self.rowAt(round(event.position().y())))
+        if dragged is None or stats is None or not stats.template.is_in_use:
             return None
-        return None if entry.template.id == dragged[0] else entry.template.id
+        return None if stats.template.id == dragged[0] else stats.template.id
 
-    def _mark(self, row: int) -> None:
+    def _highlight(self, row: int) -> None:
         self._target_row = row
         self.viewport().update()
 
 
-# MERGED wording_table: A group's wordings, which can be dragged to another group.
-_MIME_TYPE = "application/x-hrgr-wordings"
-_Dragged = tuple[str, list[str]]
-
-
-def _dragged_wordings(data: QMimeData) -> _Dragged | None:
-    """The id of their group, and the wordings."""
-    if not data.hasFormat(_MIME_TYPE):
-        return None
-    return msgspec.json.decode(data.data(_MIME_TYPE).data(), type=_Dragged)
-
-
 class WordingTable(Table):
+    """A template's wordings, which can be dragged to another template."""
+
     def __init__(self) -> None:
         super().__init__()
         self.set_columns(tr("Wordings"), {tr("Wordings"): 0, tr("Reports"): 7}, [1])
         self.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
         self.setDragDropMode(QAbstractItemView.DragDropMode.DragOnly)
-        self._group = ""
+        self._template_id = ""
         self._wordings: list[str] = []
 
     @property
     def selected(self) -> list[str]:
         return [self._wordings[row] for row in self.selected_rows()]
 
-    def show_entry(self, entry: TemplateStats) -> None:
-        """The leading wording first, then the commonest."""
-        template = entry.template
-        kept = self.selected if template.id == self._group else []
-        leading, *others = zip(template.wordings, entry.frequencies, strict=True)
+    def show_template(self, stats: TemplateStats) -> None:
+        """List the leading wording first, and then the commonest."""
+        template = stats.template
+        kept = self.selected if template.id == self._template_id else []
+        leading, *others = zip(template.wordings, stats.frequencies, strict=True)
         counted = [leading, *sorted(others, key=lambda pair: -pair[1])]
         self.clear()
-        self._group, self._wordings = template.id, [wording for wording, _ in counted]
+        self._template_id, self._wordings = template.id, [wording for wording, _ in counted]
         for wording, frequency in counted:
             row = self.add_row(wording, frequency)
             leads = wording == template.wording
@@ -316,5 +311,12 @@ class WordingTable(Table):
 
     def mimeData(self, items: Sequence[QTreeWidgetItem]) -> QMimeData:
         data = QMimeData()
-        data.setData(_MIME_TYPE, msgspec.json.encode((self._group, self.selected)))
+        data.setData(_MIME_TYPE, msgspec.json.encode((self._template_id, self.selected)))
         return data
+
+
+def _dragged_wordings(data: QMimeData) -> _Dragged | None:
+    """Return the id of the template that wordings are dragged from, and those wordings."""
+    if not data.hasFormat(_MIME_TYPE):
+        return None
+    return msgspec.json.decode(data.data(_MIME_TYPE).data(), type=_Dragged)

@@ -30,6 +30,8 @@ _Key = QKeySequence.StandardKey
 
 
 class TemplatesView(QFrame):
+    """The Templates page's content: the library, its suggestions and its history, as tabs."""
+
     study_chosen = Signal(int)
 
     def __init__(
@@ -49,69 +51,69 @@ class TemplatesView(QFrame):
         self._store = store
         self.notices = NoticeList()
         notifier = notifier.for_area(self.notices)
-        self.curator = EditController(database, notifier, store, self)
-        self.miner = MiningController(workspace, lister, settings, events, store, self)
-        self.exchanging = FileController(workspace, lister, notifier, store, self)
-        self.library = LibraryTab(workspace, lister, self.curator)
-        self.inbox = SuggestionsTab(workspace, lister, settings, self.curator)
-        self.history = HistoryTab(workspace, lister, self.curator)
+        self.edits = EditController(database, notifier, store, self)
+        self.mining = MiningController(workspace, lister, settings, events, store, self)
+        self.files = FileController(workspace, lister, notifier, store, self)
+        self.library = LibraryTab(workspace, lister, self.edits)
+        self.suggestions = SuggestionsTab(workspace, lister, settings, self.edits)
+        self.history = HistoryTab(workspace, lister, self.edits)
         self.tabs = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
         self.status = ElidedLabel("muted")
         self.buttons = ButtonRow()
         self._stack = QStackedWidget()
         self._stack.setObjectName("templateTabs")
-        self._parts = (self.library, self.inbox, self.history)
+        self._tabs = (self.library, self.suggestions, self.history)
         self._own = self._own_commands()
         self._lay_out()
-        self.tabs.currentChanged.connect(self._turn)
-        self.miner.reviewed.connect(self._show_review)
-        self.miner.progressed.connect(self._show_status)
-        self.miner.failed.connect(partial(notifier.alert, PAGE_TOPIC, Level.ERROR))
-        self.inbox.counted.connect(self._show_count)
+        self.tabs.currentChanged.connect(self._show_tab)
+        self.mining.mined.connect(self._show_result)
+        self.mining.progressed.connect(self._show_status)
+        self.mining.failed.connect(partial(notifier.alert, PAGE_TOPIC, Level.ERROR))
+        self.suggestions.counted.connect(self._show_count)
         store.committed.connect(lambda: notifier.clear(PAGE_TOPIC))
         reader.changed.connect(self._update_enabled)
-        for reports in (self.library.detail.reports, self.inbox.detail.reports):
+        for reports in (self.library.detail.reports, self.suggestions.detail.reports):
             reports.study_chosen.connect(self.study_chosen)
 
     def commands(self) -> list[Command]:
         undo, redo, *others = self._own
-        return [undo, redo, *(each for tab in self._parts for each in tab.commands()), *others]
+        return [undo, redo, *(each for tab in self._tabs for each in tab.commands()), *others]
 
     def showEvent(self, event: QShowEvent) -> None:
-        self.miner.set_wanted(True)
+        self.mining.set_active(True)
         self._update_enabled()
 
     def hideEvent(self, event: QHideEvent) -> None:
-        self.miner.set_wanted(False)
+        self.mining.set_active(False)
 
     def _own_commands(self) -> list[Command]:
-        store, curator, exchanging = self._store, self.curator, self.exchanging
+        store, edits, files = self._store, self.edits, self.files
 
         def is_loaded() -> bool:
             return store.is_loaded
 
         def can_undo() -> bool:
-            return curator.is_busy or store.curation.next_undo(store.author) is not None
+            return edits.is_busy or store.curation.next_undo(store.author) is not None
 
         def can_redo() -> bool:
-            return curator.is_busy or store.curation.next_redo(store.author) is not None
+            return edits.is_busy or store.curation.next_redo(store.author) is not None
 
-        def whole(id_: str, title: str, run: Callable[[], object], *keys: str) -> Command:
+        def when_loaded(id_: str, title: str, run: Callable[[], object], *keys: str) -> Command:
             return Command(id_, title, run, keys, is_loaded)
 
         return [
-            Command("undo_template", tr("&Undo"), curator.undo, (_Key.Undo,), can_undo),
-            Command("redo_template", tr("&Redo"), curator.redo, (_Key.Redo,), can_redo),
-            whole("order_anatomy", tr("Or&der of anatomy…"), self._order_anatomy),
-            whole("import_templates", tr("&Import…"), exchanging.choose_import),
-            whole("export_templates", tr("E&xport…"), exchanging.choose_export),
+            Command("undo_template", tr("&Undo"), edits.undo, (_Key.Undo,), can_undo),
+            Command("redo_template", tr("&Redo"), edits.redo, (_Key.Redo,), can_redo),
+            when_loaded("order_anatomy", tr("Or&der of anatomy…"), self._order_anatomy),
+            when_loaded("import_templates", tr("&Import…"), files.choose_import),
+            when_loaded("export_templates", tr("E&xport…"), files.choose_export),
             Command("find_template", tr("&Find"), self._find, ("Ctrl+F",), starts_group=True),
-            whole("next_template_tab", tr("Next ta&b"), self._next_tab, "Ctrl+PgDown"),
+            when_loaded("next_template_tab", tr("Next ta&b"), self._next_tab, "Ctrl+PgDown"),
         ]
 
     def _lay_out(self) -> None:
         titles = tr("Library"), tr("Suggestions"), tr("History")
-        for tab, title in zip(self._parts, titles, strict=True):
+        for tab, title in zip(self._tabs, titles, strict=True):
             self._stack.addWidget(tab)
             self.tabs.addTab(title)
         for command in self._own[:5]:
@@ -131,9 +133,9 @@ class TemplatesView(QFrame):
         column.addWidget(self._stack, 1)
         self.setFocusProxy(self.library)
 
-    def _turn(self, index: int) -> None:
+    def _show_tab(self, index: int) -> None:
         self._stack.setCurrentIndex(index)
-        self.setFocusProxy(self._parts[index])
+        self.setFocusProxy(self._tabs[index])
         self.setFocus()
         self._update_enabled()
 
@@ -142,19 +144,19 @@ class TemplatesView(QFrame):
 
     def _find(self) -> None:
         self.tabs.setCurrentIndex(0)
-        self.library.groups.search.setFocus()
-        self.library.groups.search.selectAll()
+        self.library.templates.search.setFocus()
+        self.library.templates.search.selectAll()
 
     def _order_anatomy(self) -> None:
         def choose(order: list[str]) -> None:
-            self.curator.do(partial(editing.order_anatomy, order=order))
+            self.edits.apply(partial(editing.order_anatomy, order=order))
 
         AnatomyOrderDialog(self, self._store.curation.library.anatomy_order, choose).open()
 
-    def _show_review(self, review: MiningResult) -> None:
-        self.library.show_review(review)
-        self.inbox.show_review(review)
-        self.history.show_changes(review.curation.history)
+    def _show_result(self, result: MiningResult) -> None:
+        self.library.show_result(result)
+        self.suggestions.show_result(result)
+        self.history.show_changes(result.curation.history)
         self._update_enabled()
 
     def _show_count(self, count: int) -> None:
@@ -162,17 +164,21 @@ class TemplatesView(QFrame):
         self.tabs.setTabText(1, title)
 
     def _show_status(self) -> None:
-        miner, history = self.miner, self._store.curation.history
-        if miner.is_busy and (miner.review is None or miner.review.reports != miner.reports_read):
-            self.status.setText(tr("Reading signed reports… {}").format(miner.reports_read))
+        mining, history = self.mining, self._store.curation.history
+        if mining.is_busy and (
+            mining.result is None or mining.result.reports != mining.reports_indexed
+        ):
+            self.status.setText(
+                tr("Going through signed reports… {}").format(mining.reports_indexed)
+            )
         elif history:
             self.status.setText(tr("{}: {}").format(history[0].author, change_title(history[0])))
-        elif miner.review and miner.review.left_out:
+        elif mining.result and mining.result.left_out:
             text = tr("Signed reports: {}. Left out, in another language: {}")
-            self.status.setText(text.format(miner.reports_read, miner.review.left_out.total()))
+            self.status.setText(text.format(mining.reports_indexed, mining.result.left_out.total()))
         else:
-            self.status.setText(tr("Signed reports: {}").format(miner.reports_read))
+            self.status.setText(tr("Signed reports: {}").format(mining.reports_indexed))
 
     def _update_enabled(self) -> None:
-        for part in (self.buttons, *self._parts):
+        for part in (self.buttons, *self._tabs):
             part.update_enabled()

@@ -120,18 +120,18 @@ def test_the_worklist_finds_names_and_words_inside_text(desk):
 
 
 def test_a_new_template_is_found_by_a_word_inside_it_and_completes_and_expands(desk):
-    bench, wording = TemplatesDriver(desk), "右侧腋窝软组织内见金属异物影。"
+    driver, wording = TemplatesDriver(desk), "右侧腋窝软组织内见金属异物影。"
     desk.window.commands["new_template"].trigger()
-    dialog = bench.dialog()
+    dialog = driver.dialog()
     enter(wording)
     dialog.shortcut.setFocus()
     enter("腋异")
     dialog.save_button.click()
-    desk.wait(lambda: any(template.wording == wording for template in bench.library))
-    bench.settle()
-    bench.groups.search.setFocus()
+    desk.wait(lambda: any(template.wording == wording for template in driver.library))
+    driver.settle()
+    driver.templates.search.setFocus()
     enter("金属异物")
-    desk.wait(lambda: [bench.library.get(each).wording for each in bench.listed] == [wording])
+    desk.wait(lambda: [driver.library.get(each).wording for each in driver.listed] == [wording])
 
     desk.window.pages.show_reading()
     editor, before = desk.form.findings, desk.findings
