@@ -1,17 +1,30 @@
 """`hrgr export` and `hrgr export-research`."""
 
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
-
-import typer
-
-from hrgr_app.cli.options import MatchOption, StudyArgument, WorkspaceOption
-from hrgr_app.cli.output import print_err, print_warnings
+from hrgr_app.cli.options import MatchOption
+from hrgr_app.cli.options import StudyArgument
+from hrgr_app.cli.options import WorkspaceOption
+from hrgr_app.cli.output import print_err
+from hrgr_app.cli.output import print_warnings
+from hrgr_app.cli.output import progress_bar
+from hrgr_app.services.export.release import ExportFormat
+from hrgr_app.services.export.release import ExportRequest
+from hrgr_app.services.export.release import IdentityConflictError
+from hrgr_app.services.export.reports import PdfWriter
+from hrgr_app.services.export.reports import export_report
+from hrgr_app.services.export.reports import exportable_images
+from hrgr_app.services.export.reports import save_export
+from hrgr_app.services.export.research import REPORTS_FILE
+from hrgr_app.services.export.research import RESEARCH_WARNING
+from hrgr_app.services.export.research import export_collection
+from hrgr_app.services.study_lookup import find_study
+from hrgr_app.services.study_lookup import studies_named
+from hrgr_app.services.workspace import Workspace
+from hrgr_app.services.workspace import existing_workspace
 from hrgr_core.errors import HrgrError
-
-if TYPE_CHECKING:
-    from hrgr_app.services.export.reports import PdfWriter
-    from hrgr_app.services.workspace import Workspace
+from hrgr_core.interop.hl7 import CHARACTER_SETS
+from pathlib import Path
+from typing import Annotated
+import typer
 
 FORMATS = ("pdf", "text", "sr", "dicom-pdf", "gsps", "hl7", "fhir")
 
@@ -50,12 +63,6 @@ def export(
 
     A report that is not signed is marked as such, and a draft goes out only as PDF or text.
     """
-    from hrgr_app.services.export.release import ExportFormat, ExportRequest, IdentityConflictError
-    from hrgr_app.services.export.reports import export_report, save_export
-    from hrgr_app.services.study_lookup import find_study
-    from hrgr_app.services.workspace import existing_workspace
-    from hrgr_core.interop.hl7 import CHARACTER_SETS
-
     if kind.lower() not in FORMATS:
         raise HrgrError(f"The format {kind!r} is not known; choose from: {', '.join(FORMATS)}.")
     chosen = ExportFormat(kind.lower())
@@ -77,7 +84,7 @@ def export(
             character_set=characters,
         )
         try:
-            exported = export_report(opened, order, _pdf_writer() if chosen.has_pages else None)
+            exported = export_report(opened, order, load_pdf_writer() if chosen.has_pages else None)
         except IdentityConflictError as error:
             raise HrgrError(f"{error} Check the patient, then add --identity-checked.") from error
         written = save_export(opened, exported, out)
@@ -94,11 +101,6 @@ def export_research(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Write signed studies as a collection, with their identifiers replaced."""
-    from hrgr_app.cli.output import progress_bar
-    from hrgr_app.services.export.research import REPORTS_FILE, RESEARCH_WARNING, export_collection
-    from hrgr_app.services.study_lookup import studies_named
-    from hrgr_app.services.workspace import existing_workspace
-
     with existing_workspace(workspace) as opened, progress_bar() as on_progress:
         ids = [each.id for name in study for each in studies_named(opened, name)] if study else None
         result = export_collection(opened, out, ids, on_progress=on_progress)
@@ -110,9 +112,17 @@ def export_research(
         raise typer.Exit(1)
 
 
-def _image_ids(workspace: "Workspace", study_id: int, places: str) -> tuple[int, ...]:
-    from hrgr_app.services.export.reports import exportable_images
+def load_pdf_writer() -> "PdfWriter":
+    """Start Qt without a window, and return the function that lays out a PDF."""
+    try:
+        from hrgr_app.ui.export.pdf import ensure_application, write_pdf
+    except ImportError as error:
+        raise HrgrError(f"A PDF needs Qt, which cannot be loaded ({error}).") from error
+    ensure_application()
+    return write_pdf
 
+
+def _image_ids(workspace: "Workspace", study_id: int, places: str) -> tuple[int, ...]:
     ids = {
         str(n): each.image.id for n, each in enumerate(exportable_images(workspace, study_id), 1)
     }
@@ -120,12 +130,3 @@ def _image_ids(workspace: "Workspace", study_id: int, places: str) -> tuple[int,
     if not set(named) <= ids.keys():
         raise HrgrError(f"For this study, --images takes: {', '.join([*ids, 'none'])}.")
     return tuple(ids[place] for place in named)
-
-
-def _pdf_writer() -> "PdfWriter":
-    try:
-        from hrgr_app.ui.export.pdf import ensure_application, write_pdf
-    except ImportError as error:
-        raise HrgrError(f"A PDF needs Qt, which cannot be loaded ({error}).") from error
-    ensure_application()
-    return write_pdf

@@ -1,4 +1,4 @@
-"""`hrgr doctor`: whether this computer can run the app, and what to do if not."""
+"""`hrgr doctor` and `hrgr desktop`: checking this installation, and adding it to the menu."""
 
 import json
 from dataclasses import asdict
@@ -6,17 +6,19 @@ from dataclasses import asdict
 import typer
 
 from hrgr_app.cli.options import JsonOption, WorkspaceOption, chosen_workspace, command_group
+from hrgr_app.services.desktop.entry import install_entry, remove_entry
+from hrgr_app.services.doctor.checks import run_checks
+from hrgr_app.services.doctor.results import Level
+from hrgr_app.services.workspace import workspace_folder
+
+desktop_app = command_group("Add HRGR to your menu of applications, or remove it.")
 
 
-# MERGED doctor: `hrgr doctor`: whether this computer can run the app, and what to do if not.
 def doctor(
     as_json: JsonOption = False,
     workspace: WorkspaceOption = None,
 ) -> None:
     """Report on Qt, fonts, decoders, the GPU, the model and the workspace. It changes nothing."""
-    from hrgr_app.services.doctor.checks import run_checks
-    from hrgr_app.services.doctor.results import Level
-
     seen = []
     for each in run_checks(workspace):
         seen.append(each)
@@ -30,22 +32,15 @@ def doctor(
         print(json.dumps(report, ensure_ascii=False))
     else:
         print(
-            "HRGR can run here." if works else "HRGR cannot run here until the failures are mended."
+            "HRGR can run here." if works else "HRGR cannot run here until the failures are fixed."
         )
     if not works:
         raise typer.Exit(1)
 
 
-# MERGED desktop: `hrgr desktop`: the app's entry in the menu of applications.
-desktop_app = command_group("Add HRGR to your menu of applications, or remove it.")
-
-
 @desktop_app.command()
 def install(context: typer.Context, workspace: WorkspaceOption = None) -> None:
     """Add the entry. It opens the workspace that is named now, or else the default one."""
-    from hrgr_app.services.desktop.entry import install_entry
-    from hrgr_app.services.workspace import workspace_folder
-
     named = chosen_workspace(context, workspace)
     print(f"Wrote {install_entry(workspace_folder(named) if named else None, _icon_as_png)}")
 
@@ -53,8 +48,6 @@ def install(context: typer.Context, workspace: WorkspaceOption = None) -> None:
 @desktop_app.command()
 def remove(workspace: WorkspaceOption = None) -> None:
     """Remove the entry. No workspace is touched."""
-    from hrgr_app.services.desktop.entry import remove_entry
-
     removed = remove_entry()
     print(f"Removed {removed}" if removed else "There is no entry to remove.")
 

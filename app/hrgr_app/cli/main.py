@@ -2,14 +2,12 @@
 
 import glob
 import io
-import os
 import re
 import sys
 from collections.abc import Iterable, Sequence
-from functools import cache
 from importlib import import_module
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+
+import typer
 
 from hrgr_app.cli.output import print_err
 from hrgr_app.services.failures import (
@@ -21,68 +19,56 @@ from hrgr_app.services.failures import (
 )
 from hrgr_core.errors import HrgrError
 
-if TYPE_CHECKING:
-    import typer
-
-
-# MERGED main: The `hrgr` command: its subcommands, and how a failure reaches the user.
 _HELP = "Chest X-ray reporting with drafts from HRGR-Agent. `hrgr [PATH...]` opens the window."
 _UNLOGGED = (
     "Something unexpected went wrong ({}); if it happens again, send this sentence and the output "
     "of `hrgr doctor` to whoever supports HRGR."
 )
-# By module and name, so that starting one command loads none of the others.
+# Each by its module and name. Only the one that runs is imported, so that the window loads no
+# networking or training code, and a broken library does not stop the doctor.
 _COMMANDS = {
     "open": "window.open_",
     "import": "studies.import_",
     "list": "studies.list_",
-    "draft": "draft.draft",
-    "render": "render.render",
-    "label": "label.label",
-    "proofread": "proofread.proofread",
-    "language": "language.language",
+    "draft": "reports.draft",
+    "render": "studies.render",
+    "label": "reports.label",
+    "proofread": "reports.proofread",
+    "language": "reports.language_",
     "export": "export.export",
     "export-research": "export.export_research",
-    "download": "download.download",
-    "train": "train.train",
-    "evaluate": "evaluate.evaluate",
-    "finetune": "finetune.finetune",
-    "backup": "backup.backup",
-    "restore": "backup.restore",
-    "audit": "audit.audit",
-    "check": "check.check",
-    "doctor": "doctor.doctor",
+    "download": "training.download",
+    "train": "training.train",
+    "evaluate": "training.evaluate",
+    "finetune": "models.finetune",
+    "backup": "maintenance.backup",
+    "restore": "maintenance.restore",
+    "audit": "maintenance.audit",
+    "check": "maintenance.check",
+    "doctor": "installation.doctor",
 }
 _GROUPS = {
     "templates": "templates.templates_app",
-    "words": "words.words_app",
+    "words": "templates.words_app",
     "models": "models.models_app",
-    "connections": "connections.connections_app",
+    "connections": "pacs.connections_app",
     "pacs": "pacs.pacs_app",
     "outbox": "outbox.outbox_app",
-    "correct": "correct.correct_app",
+    "correct": "studies.correct_app",
     "stations": "stations.stations_app",
-    "desktop": "desktop.desktop_app",
+    "desktop": "installation.desktop_app",
 }
-_PLACES = _COMMANDS | _GROUPS
-
-
-@cache
-def __getattr__(name: str) -> Any:
-    """`app`, `COMMANDS` and `GROUPS`, which load every command."""
-    if name == "app":
-        return _app_of(_PLACES)
-    if name in ("COMMANDS", "GROUPS"):
-        return {word: _load(word) for word in (_COMMANDS if name == "COMMANDS" else _GROUPS)}
-    raise AttributeError(name)
+_SUBCOMMANDS = _COMMANDS | _GROUPS
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    """Run a command, and report any failure as one sentence with exit status 1."""
     _write_utf8()
-    given = expand_wildcards(sys.argv[1:]) if arguments is None else arguments
+    words = _command_first(expand_wildcards(sys.argv[1:]) if arguments is None else arguments)
+    names = words[:1] if words[0] in _SUBCOMMANDS else _SUBCOMMANDS
     try:
         with reporting_uncaught_errors(print_err):
-            _run(given)
+            build_app(names)(words, prog_name="hrgr")
     except Exception as error:
         if not isinstance(error, HrgrError | OSError):
             log_error(error)
@@ -93,20 +79,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
         raise SystemExit(1) from None
 
 
-def _run(arguments: Sequence[str]) -> None:
-    if arguments:
-        words = _command_first(arguments)
-        _app_of(words[:1] if words[0] in _PLACES else _PLACES)(words, prog_name="hrgr")
-    else:  # Loading and building the parser would be a tenth of the window's start.
-        from hrgr_app.cli.window import launch
-
-        named = os.environ.get("HRGR_WORKSPACE")
-        launch([], Path(named) if named else None)
-
-
-def _app_of(names: Iterable[str]) -> "typer.Typer":
-    import typer
-
+def build_app(names: Iterable[str] = _SUBCOMMANDS) -> "typer.Typer":
+    """Build the parser for these subcommands, which by default are all of them."""
     app = typer.Typer(
         help=_HELP,
         callback=lambda: None,  # Without one, a lone command would not be called by its name.
@@ -117,16 +91,23 @@ def _app_of(names: Iterable[str]) -> "typer.Typer":
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     for name in names:
+        module, attribute = _SUBCOMMANDS[name].split(".")
+        command = getattr(import_module(f"hrgr_app.cli.{module}"), attribute)
         if name in _GROUPS:
-            app.add_typer(_load(name), name=name)
+            app.add_typer(command, name=name)
         else:
-            app.command(name)(_load(name))
+            app.command(name)(command)
     return app
 
 
-def _load(command: str) -> Any:
-    module, name = _PLACES[command].split(".")
-    return getattr(import_module(f"hrgr_app.cli.{module}"), name)
+def expand_wildcards(arguments: Iterable[str], platform: str = sys.platform) -> list[str]:
+    """Expand `*` and `?` on Windows, whose shells leave that to the program.
+
+    An argument that matches no file stays as it is, as the text in `hrgr label "Nodule?"` must.
+    """
+    if platform != "win32":
+        return list(arguments)
+    return [each for argument in arguments for each in _glob(argument) or [argument]]
 
 
 def _command_first(arguments: Sequence[str]) -> list[str]:
@@ -135,25 +116,17 @@ def _command_first(arguments: Sequence[str]) -> list[str]:
     at = 0
     if given and given[0].startswith("--workspace"):
         at = 1 if "=" in given[0] else 2
-    if len(given) > at and given[at] in _PLACES:
+    if len(given) > at and given[at] in _SUBCOMMANDS:
         end = at + (2 if given[at] in _GROUPS else 1)
         return [*given[at:end], *given[:at], *given[end:]]
     return given if given[:1] in (["-h"], ["--help"]) else ["open", *given]
 
 
 def _write_utf8() -> None:
-    """Windows gives a redirected stream its legacy code page, which cannot hold most names."""
+    """Switch the output to UTF-8. Windows gives a redirected stream a legacy code page."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-
-
-# MERGED wildcards: Windows' shells hand `*.png` over as it is, and leave it to the program.
-def expand_wildcards(arguments: Iterable[str], platform: str = sys.platform) -> list[str]:
-    """What matches no file stays as it is, as the text in `hrgr label "Nodule?"` must."""
-    if platform != "win32":
-        return list(arguments)
-    return [each for argument in arguments for each in _glob(argument) or [argument]]
 
 
 def _glob(argument: str) -> list[str]:

@@ -1,28 +1,29 @@
-"""`hrgr backup` and `hrgr restore`."""
+"""`hrgr backup`, `restore`, `check` and `audit`: keeping a workspace safe and verifying it."""
 
 import json
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict
+from heapq import merge
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from hrgr_app.cli.options import JsonLinesOption, JsonOption, WorkspaceOption
-from hrgr_app.cli.output import print_err, printable
+from hrgr_app.cli.output import print_err, printable, progress_bar
+from hrgr_app.services.audit import audit_trail
+from hrgr_app.services.backup import back_up, back_up_if_due, copy_workspace
 from hrgr_app.services.failures import describe_failure
+from hrgr_app.services.integrity import check_workspace
+from hrgr_app.services.restore import RestoreResult, backups_folder, restore_workspace
+from hrgr_app.services.study_lookup import studies_named
+from hrgr_app.services.workspace import Workspace, existing_workspace, stored_files_folder
 from hrgr_core.errors import HrgrError
+from hrgr_db.audit import AuditEntry
+from hrgr_db.backup_catalogue import Backup, list_backups
+from hrgr_db.backups import BackupCancelledError
 
-if TYPE_CHECKING:
-    from hrgr_app.services.restore import RestoreResult
-    from hrgr_app.services.workspace import Workspace
-    from hrgr_db.backup_catalogue import Backup
-if TYPE_CHECKING:
-    from hrgr_db.audit import AuditEntry
-
-
-# MERGED backup: `hrgr backup` and `hrgr restore`.
 _MOST_NAMED = 20
 
 
@@ -39,10 +40,6 @@ def backup(
 
     It is safe while the workspace is in use. Another backup to the same DIR adds only what is new.
     """
-    from hrgr_app.cli.output import progress_bar
-    from hrgr_app.services.backup import back_up, copy_workspace
-    from hrgr_app.services.workspace import existing_workspace
-
     if lists:
         _list_backups(destination, workspace, as_json)
         return
@@ -75,11 +72,8 @@ def restore(
 
     The workspace may be damaged, deleted or new, but not open.
     """
-    from hrgr_app.cli.output import progress_bar
-    from hrgr_app.services import restore as restoring
-
     with progress_bar() as on_progress:
-        done = restoring.restore_workspace(source, workspace, on_progress)
+        done = restore_workspace(source, workspace, on_progress)
     print(f"Restored {done.backup} into {done.folder}.")
     print(f"Studies: {done.studies:,}. Signed reports: {done.signed_reports:,}.")
     _print_set_aside(done)
@@ -98,13 +92,53 @@ def restore(
         raise typer.Exit(1)
 
 
+def check(
+    as_json: JsonOption = False,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Check the database, the images, the models and the audit trail, and change nothing.
+
+    It exits 1 if there is a fault, and says what to do about each.
+    """
+    with progress_bar() as on_progress:
+        checked = check_workspace(workspace, on_progress)
+    if as_json:
+        print(json.dumps({"clean": not checked.faults, **asdict(checked)}, ensure_ascii=False))
+    else:
+        for fault in checked.faults:
+            print(printable(f"{fault.area}: {fault.problem} {fault.advice}"))
+        counts = (f"{n.replace('_', ' ').capitalize()}: {c:,}." for n, c in checked.counts.items())
+        print(f"Faults: {len(checked.faults):,}." if checked.faults else "All is well.", *counts)
+        if checked.audit_head:
+            print(f"The audit trail ends at {checked.audit_head}")
+    if checked.faults:
+        raise typer.Exit(1)
+
+
+def audit(
+    study: Annotated[
+        str | None,
+        typer.Option("--study", metavar="STUDY", help="Only this one, as `hrgr list` prints it."),
+    ] = None,
+    as_json: JsonLinesOption = False,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """List the audit trail, the oldest entry first. `hrgr check` verifies it."""
+
+    with existing_workspace(workspace) as opened:
+        if study is None:
+            trails = [audit_trail(opened)]
+        else:
+            named = studies_named(opened, study, with_removed=True)
+            trails = [audit_trail(opened, each.id) for each in named]
+        for entry in merge(*trails, key=lambda entry: entry.id):
+            print(_audit_json(entry) if as_json else _audit_text(entry))
+
+
 def automatic_backup(
     workspace: "Workspace", is_stopped: Callable[[], bool] = lambda: False
 ) -> None:
-    """If one is due, for a command that has added to the workspace. A failure is only a warning."""
-    from hrgr_app.services.backup import back_up_if_due
-    from hrgr_db.backups import BackupCancelledError
-
+    """Back up if a backup is due, after a command that added data. A failure is only a warning."""
     try:
         with suppress(BackupCancelledError):
             back_up_if_due(workspace, is_stopped)
@@ -113,10 +147,6 @@ def automatic_backup(
 
 
 def _list_backups(destination: Path | None, workspace: Path | None, as_json: bool) -> None:
-    from hrgr_app.services.restore import backups_folder
-    from hrgr_app.services.workspace import stored_files_folder
-    from hrgr_db.backup_catalogue import list_backups
-
     root = destination.resolve() if destination else stored_files_folder(workspace)
     if not (backups := list_backups(backups_folder(root))):
         print_err(f"There is no backup in {root}.")
@@ -162,59 +192,6 @@ def _print_names(lead: str, names: list[str]) -> None:
         print_err(f"{lead} {name if name.isprintable() else ascii(name)}")
     if len(names) > _MOST_NAMED:
         print_err(f"And {len(names) - _MOST_NAMED:,} more.")
-
-
-# MERGED check: `hrgr check`.
-def check(
-    as_json: JsonOption = False,
-    workspace: WorkspaceOption = None,
-) -> None:
-    """Check the database, the images, the models and the audit trail, and change nothing.
-
-    It exits 1 if there is a fault, and says what to do about each.
-    """
-    from hrgr_app.cli.output import progress_bar
-    from hrgr_app.services.integrity import check_workspace
-
-    with progress_bar() as on_progress:
-        checked = check_workspace(workspace, on_progress)
-    if as_json:
-        print(json.dumps({"clean": not checked.faults, **asdict(checked)}, ensure_ascii=False))
-    else:
-        for fault in checked.faults:
-            print(printable(f"{fault.area}: {fault.problem} {fault.advice}"))
-        counts = (f"{n.replace('_', ' ').capitalize()}: {c:,}." for n, c in checked.counts.items())
-        print(f"Faults: {len(checked.faults):,}." if checked.faults else "All is well.", *counts)
-        if checked.audit_head:
-            print(f"The audit trail ends at {checked.audit_head}")
-    if checked.faults:
-        raise typer.Exit(1)
-
-
-# MERGED audit: `hrgr audit`.
-def audit(
-    study: Annotated[
-        str | None,
-        typer.Option("--study", metavar="STUDY", help="Only this one, as `hrgr list` prints it."),
-    ] = None,
-    as_json: JsonLinesOption = False,
-    workspace: WorkspaceOption = None,
-) -> None:
-    """List the audit trail, the oldest entry first. `hrgr check` verifies it."""
-    from heapq import merge
-
-    from hrgr_app.services.audit import audit_trail
-    from hrgr_app.services.study_lookup import studies_named
-    from hrgr_app.services.workspace import existing_workspace
-
-    with existing_workspace(workspace) as opened:
-        if study is None:
-            trails = [audit_trail(opened)]
-        else:
-            named = studies_named(opened, study, with_removed=True)
-            trails = [audit_trail(opened, each.id) for each in named]
-        for entry in merge(*trails, key=lambda entry: entry.id):
-            print(_audit_json(entry) if as_json else _audit_text(entry))
 
 
 def _audit_json(entry: "AuditEntry") -> str:

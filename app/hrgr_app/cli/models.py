@@ -1,14 +1,15 @@
-"""`hrgr finetune`: learn from the workspace's signed reports."""
+"""`hrgr finetune` and `hrgr models`: fine-tuning, and the workspace's model registry."""
 
 import json
 import sys
 from dataclasses import asdict
 from pathlib import Path
 from time import monotonic
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from hrgr_app.cli.maintenance import automatic_backup
 from hrgr_app.cli.options import (
     DeviceOption,
     JsonLinesOption,
@@ -19,18 +20,28 @@ from hrgr_app.cli.options import (
     command_group,
     open_workspace,
 )
-from hrgr_app.cli.output import print_err
+from hrgr_app.cli.output import print_err, progress_bar
+from hrgr_app.services.models import ModelRegistry, model_folder, open_registry, roll_back
+from hrgr_app.services.models import activate as activate_model
+from hrgr_app.services.training.examples import set_excluded, studies_named
+from hrgr_app.services.training.model_transfer import export_model, import_model
+from hrgr_app.services.training.results import outcome_of, score_rows
+from hrgr_app.services.training.runs import Run, locked_run, recover_run
+from hrgr_app.services.training.time_left import TimeLeft
+from hrgr_app.services.workspace import Workspace, existing_workspace
 from hrgr_core.errors import HrgrError
+from hrgr_core.evaluation.promotion import Outcome
+from hrgr_core.model.settings import TuningSettings
+from hrgr_core.progress import Progress
+from hrgr_core.this_computer import account_name
+from hrgr_core.training.tuning import events
 from hrgr_core.translation import Message
+from hrgr_db.models import ModelRecord
 
-if TYPE_CHECKING:
-    from hrgr_app.services.training.runs import Run
-    from hrgr_app.services.workspace import Workspace
-    from hrgr_core.evaluation.promotion import Outcome
-if TYPE_CHECKING:
-    from hrgr_app.services.models import ModelRegistry
-    from hrgr_app.services.workspace import Workspace
-    from hrgr_db.models import ModelRecord
+models_app = command_group("List, activate, roll back, export and import models.")
+_VersionArgument = Annotated[
+    str, typer.Argument(metavar="VERSION", help="A version, its beginning, or `starter`.")
+]
 
 
 def finetune(
@@ -52,14 +63,6 @@ def finetune(
 
     After an interruption, the same command goes on where it stopped.
     """
-    from hrgr_app.cli.maintenance import automatic_backup
-    from hrgr_app.services.models import activate as activate_model
-    from hrgr_app.services.models import model_folder, open_registry
-    from hrgr_app.services.training.results import outcome_of
-    from hrgr_app.services.training.runs import locked_run
-    from hrgr_app.services.workspace import existing_workspace
-    from hrgr_core.this_computer import account_name
-
     with existing_workspace(workspace) as opened:
         with locked_run(opened) as run:
             _start_or_resume(run, account_name(), signer, seed, restart)
@@ -74,9 +77,85 @@ def finetune(
     print(_outcome_text(outcome, folder, active), file=sys.stderr if as_json else sys.stdout)
 
 
-def _start_or_resume(run: "Run", author: str, signer: str | None, seed: int, restart: bool) -> None:
-    from hrgr_core.model.settings import TuningSettings
+@models_app.command("list")
+def list_(
+    context: typer.Context,
+    as_json: JsonLinesOption = False,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """List the models, the newest first. A star marks the active one."""
+    with _open(context, workspace) as opened:
+        registry = open_registry(opened)
+    for model in registry.models:
+        print(
+            _model_json(model, registry, opened.folder) if as_json else _model_text(model, registry)
+        )
 
+
+@models_app.command("activate")
+def activate_(
+    context: typer.Context, version: _VersionArgument, workspace: WorkspaceOption = None
+) -> None:
+    """Draft with this model from now on, whatever its verdict."""
+    with _open(context, workspace) as opened:
+        model = activate_model(opened, version, account_name())
+    if model.verdict not in (None, "better"):
+        print_err(f"Warning: this model was not recommended. {Message.decode(model.reason)}")
+    print(f"Model {model.version} is in use.")
+
+
+@models_app.command()
+def rollback(context: typer.Context, workspace: WorkspaceOption = None) -> None:
+    """Go back to the model that was in use before this one."""
+    with _open(context, workspace) as opened:
+        print(f"Model {roll_back(opened, account_name()).version} is in use again.")
+
+
+@models_app.command()
+def export(
+    context: typer.Context,
+    version: _VersionArgument,
+    file: Annotated[Path, typer.Argument(metavar="FILE.zip")],
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Write a model to a zip file."""
+    with _open(context, workspace) as opened:
+        model = export_model(opened, version, file)
+    print(f"Model {model.version} is in {file}.")
+
+
+@models_app.command("import")
+def import_(
+    context: typer.Context,
+    path: Annotated[Path, typer.Argument(metavar="PATH", help="A zip file or a model's folder.")],
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Check a model and keep it, without activating it."""
+    with _open(context, workspace) as opened:
+        imported = import_model(opened, path, account_name())
+    if imported.declines_sample:
+        print_err("Warning: the model gives no draft for the sample chest film.")
+    version = imported.model.version
+    state = "was here already" if imported.was_known else "is imported"
+    print(f"Model {version} {state}; `hrgr models activate {version}` puts it to use.")
+
+
+@models_app.command()
+def exclude(
+    context: typer.Context,
+    study: StudyArgument,
+    undo: Annotated[bool, typer.Option("--undo", help="Let models learn from it again.")] = False,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Keep a study out of all later fine-tuning. Several studies of one name are all excluded."""
+    with _open(context, workspace) as opened:
+        found = studies_named(opened, study)
+        for each in found:
+            set_excluded(opened, each.id, not undo, account_name())
+    print(f"Studies {'included again' if undo else 'excluded'}: {len(found)}.")
+
+
+def _start_or_resume(run: "Run", author: str, signer: str | None, seed: int, restart: bool) -> None:
     plan = None if restart else run.unfinished()
     asked = (seed, " ".join((signer or "").casefold().split()))
     if plan and (plan.settings.seed, (plan.signer or "").casefold()) == asked:
@@ -87,14 +166,10 @@ def _start_or_resume(run: "Run", author: str, signer: str | None, seed: int, res
 
 
 def _train(run: "Run", workspace: "Workspace", device: str) -> "Outcome":
-    from hrgr_app.cli.output import progress_bar
-    from hrgr_app.services.training.time_left import TimeLeft
-    from hrgr_core.progress import Progress
-    from hrgr_core.training.tuning import events
     from hrgr_core.training.tuning.process import run_to_end
 
     endings: list[events.Finished | events.Failed] = []
-    time_left, minutes_told = TimeLeft(), set[int]()
+    time_left, minutes_shown = TimeLeft(), set[int]()
 
     def listen(event: events.Event) -> None:
         if isinstance(event, events.Started):
@@ -103,9 +178,10 @@ def _train(run: "Run", workspace: "Workspace", device: str) -> "Outcome":
             on_progress(Progress(event.stage, event.done, event.total, event.note))
             # The bar's own clock is for its stage alone.
             estimate = time_left.after(event, monotonic())
-            if estimate and (minutes := round(estimate.seconds / 60)) not in {0, *minutes_told}:
-                minutes_told.add(minutes)
-                note = f"{'at least' if estimate.is_lower_bound else 'about'} {minutes} min left in all"
+            if estimate and (minutes := round(estimate.seconds / 60)) not in {0, *minutes_shown}:
+                minutes_shown.add(minutes)
+                bound = "at least" if estimate.is_lower_bound else "about"
+                note = f"{bound} {minutes} min left in all"
                 on_progress(Progress(event.stage, event.done, event.total, note))
         else:
             endings.append(event)
@@ -123,8 +199,6 @@ def _train(run: "Run", workspace: "Workspace", device: str) -> "Outcome":
 
 
 def _outcome_json(outcome: "Outcome", folder: Path, active: str) -> str:
-    from hrgr_app.services.training.results import score_rows
-
     fields = {
         "model": str(folder),
         "verdict": outcome.verdict,
@@ -146,8 +220,6 @@ def _outcome_json(outcome: "Outcome", folder: Path, active: str) -> str:
 
 
 def _outcome_text(outcome: "Outcome", folder: Path, active: str) -> str:
-    from hrgr_app.services.training.results import score_rows
-
     lines = [
         f"Verdict: {outcome.verdict}. {Message.decode(outcome.reason)}",
         f"It learned from {len(outcome.learned_from)} reports, "
@@ -167,120 +239,18 @@ def _outcome_text(outcome: "Outcome", folder: Path, active: str) -> str:
     return "\n".join(lines)
 
 
-models_app = command_group("List, activate, roll back, export and import models.")
-_VersionArgument = Annotated[
-    str, typer.Argument(metavar="VERSION", help="A version, its beginning, or `starter`.")
-]
-
-
 def _open(context: typer.Context, workspace: Path | None) -> "Workspace":
-    from hrgr_app.services.training.runs import recover_run
-
     opened = open_workspace(context, workspace)
     recover_run(opened)
     return opened
 
 
-@models_app.command("list")
-def list_(
-    context: typer.Context,
-    as_json: JsonLinesOption = False,
-    workspace: WorkspaceOption = None,
-) -> None:
-    """List the models, the newest first. A star marks the active one."""
-    from hrgr_app.services.models import open_registry
-
-    with _open(context, workspace) as opened:
-        shelf = open_registry(opened)
-    for model in shelf.models:
-        print(_model_json(model, shelf, opened.folder) if as_json else _model_text(model, shelf))
-
-
-@models_app.command("activate")
-def activate_(
-    context: typer.Context, version: _VersionArgument, workspace: WorkspaceOption = None
-) -> None:
-    """Draft with this model from now on, whatever its verdict."""
-    from hrgr_app.services.models import activate as activate_model
-    from hrgr_core.this_computer import account_name
-
-    with _open(context, workspace) as opened:
-        model = activate_model(opened, version, account_name())
-    if model.verdict not in (None, "better"):
-        print_err(f"Warning: this model was not recommended. {Message.decode(model.reason)}")
-    print(f"Model {model.version} is in use.")
-
-
-@models_app.command()
-def rollback(context: typer.Context, workspace: WorkspaceOption = None) -> None:
-    """Go back to the model that was in use before this one."""
-    from hrgr_app.services.models import roll_back
-    from hrgr_core.this_computer import account_name
-
-    with _open(context, workspace) as opened:
-        print(f"Model {roll_back(opened, account_name()).version} is in use again.")
-
-
-@models_app.command()
-def export(
-    context: typer.Context,
-    version: _VersionArgument,
-    file: Annotated[Path, typer.Argument(metavar="FILE.zip")],
-    workspace: WorkspaceOption = None,
-) -> None:
-    """Write a model to a zip file."""
-    from hrgr_app.services.training.model_transfer import export_model
-
-    with _open(context, workspace) as opened:
-        model = export_model(opened, version, file)
-    print(f"Model {model.version} is in {file}.")
-
-
-@models_app.command("import")
-def import_(
-    context: typer.Context,
-    path: Annotated[Path, typer.Argument(metavar="PATH", help="A zip file or a model's folder.")],
-    workspace: WorkspaceOption = None,
-) -> None:
-    """Check a model and keep it, without activating it."""
-    from hrgr_app.services.training.model_transfer import import_model
-    from hrgr_core.this_computer import account_name
-
-    with _open(context, workspace) as opened:
-        imported = import_model(opened, path, account_name())
-    if imported.declines_sample:
-        print_err("Warning: the model gives no draft for the sample chest film.")
-    version = imported.model.version
-    state = "was here already" if imported.was_known else "is imported"
-    print(f"Model {version} {state}; `hrgr models activate {version}` puts it to use.")
-
-
-@models_app.command()
-def exclude(
-    context: typer.Context,
-    study: StudyArgument,
-    undo: Annotated[bool, typer.Option("--undo", help="Let models learn from it again.")] = False,
-    workspace: WorkspaceOption = None,
-) -> None:
-    """Keep a study out of all later fine-tuning. Several studies of one name are all excluded."""
-    from hrgr_app.services.training.examples import set_excluded, studies_named
-    from hrgr_core.this_computer import account_name
-
-    with _open(context, workspace) as opened:
-        found = studies_named(opened, study)
-        for each in found:
-            set_excluded(opened, each.id, not undo, account_name())
-    print(f"Studies {'included again' if undo else 'excluded'}: {len(found)}.")
-
-
-def _model_json(model: "ModelRecord", shelf: "ModelRegistry", root: Path) -> str:
-    from hrgr_app.services.models import model_folder
-
+def _model_json(model: "ModelRecord", registry: "ModelRegistry", root: Path) -> str:
     fields = {
         "version": model.version,
         "model": str(model_folder(model, root)),
-        "active": model == shelf.active,
-        "recommended": shelf.is_recommended(model),
+        "active": model == registry.active,
+        "recommended": registry.is_recommended(model),
         "origin": model.origin,
         "parent": model.parent,
         "learned_from": model.reports,
@@ -293,10 +263,10 @@ def _model_json(model: "ModelRecord", shelf: "ModelRegistry", root: Path) -> str
     return json.dumps(fields, ensure_ascii=False)
 
 
-def _model_text(model: "ModelRecord", shelf: "ModelRegistry") -> str:
+def _model_text(model: "ModelRecord", registry: "ModelRegistry") -> str:
     when = f"{model.kept_at.astimezone():%Y-%m-%d %H:%M}" if model.kept_at else "-"
     verdict = f"  {model.verdict} against {model.parent}" if model.verdict else ""
-    mark = "*" if model == shelf.active else " "
+    mark = "*" if model == registry.active else " "
     return (
         f"{mark} {model.version}  {model.origin:8}  {when:16}  {model.reports:5} reports{verdict}"
     )

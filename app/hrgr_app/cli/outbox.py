@@ -1,24 +1,30 @@
 """`hrgr outbox`: signed reports on their way to a PACS or a RIS."""
 
-import json
-from typing import TYPE_CHECKING, Annotated
-
-import typer
-
-from hrgr_app.cli.options import (
-    JsonLinesOption,
-    MatchOption,
-    StudyArgument,
-    WorkspaceOption,
-    command_group,
-    open_workspace,
-)
-from hrgr_app.cli.output import print_err, printable
+from hrgr_app.cli.export import load_pdf_writer
+from hrgr_app.cli.options import JsonLinesOption
+from hrgr_app.cli.options import MatchOption
+from hrgr_app.cli.options import StudyArgument
+from hrgr_app.cli.options import WorkspaceOption
+from hrgr_app.cli.options import command_group
+from hrgr_app.cli.options import open_workspace
+from hrgr_app.cli.output import print_err
+from hrgr_app.cli.output import printable
+from hrgr_app.services.pacs.nodes import remote_nodes
+from hrgr_app.services.pacs.outbox import outbox_entries
+from hrgr_app.services.pacs.outbox import queue_signed_report
+from hrgr_app.services.pacs.outbox import retry_entries
+from hrgr_app.services.pacs.outbox import withdraw_entries
+from hrgr_app.services.pacs.sending import send_due
+from hrgr_app.services.study_lookup import find_study
 from hrgr_core.errors import HrgrError
+from hrgr_core.interop.network.transport import Cancellation
 from hrgr_core.translation import Message
-
-if TYPE_CHECKING:
-    from hrgr_db.outbox import OutboxEntry
+from hrgr_db.outbox import OutboxEntry
+from hrgr_db.outbox import UNSENT
+from hrgr_db.records import DeliveryState
+from typing import Annotated
+import json
+import typer
 
 outbox_app = command_group("List, send and withdraw outgoing reports.")
 _Entries = Annotated[list[int], typer.Argument(metavar="ENTRY...", help="Numbers from the list.")]
@@ -31,8 +37,6 @@ def list_(
     workspace: WorkspaceOption = None,
 ) -> None:
     """List every unsent entry, and then the latest of the others."""
-    from hrgr_app.services.pacs.outbox import outbox_entries
-
     with open_workspace(context, workspace) as opened:
         for entry in outbox_entries(opened):
             print(_json_line(entry) if as_json else _plain_line(entry))
@@ -41,20 +45,9 @@ def list_(
 @outbox_app.command()
 def send(context: typer.Context, workspace: WorkspaceOption = None) -> None:
     """Try what waits, at once. Exits 1 if anything is left unsent."""
-    from hrgr_app.services.pacs.nodes import remote_nodes
-    from hrgr_app.services.pacs.outbox import outbox_entries, retry_entries
-    from hrgr_app.services.pacs.sending import send_due
-    from hrgr_core.interop.network.transport import Cancellation
-    from hrgr_db.outbox import UNSENT
-    from hrgr_db.records import DeliveryState
-
     with open_workspace(context, workspace) as opened:
-        pdf_writer = None
-        if any(peer.takes_reports and peer.takes_pdf for peer in remote_nodes(opened)):
-            from hrgr_app.ui.export.pdf import ensure_application, write_pdf
-
-            ensure_application()
-            pdf_writer = write_pdf
+        needs_pdf = any(node.takes_reports and node.takes_pdf for node in remote_nodes(opened))
+        pdf_writer = load_pdf_writer() if needs_pdf else None
         retry_entries(
             opened, [e.id for e in outbox_entries(opened) if e.state is DeliveryState.WAITING]
         )
@@ -80,8 +73,6 @@ def retry(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Put refused entries back in line."""
-    from hrgr_app.services.pacs.outbox import outbox_entries, retry_entries
-
     with open_workspace(context, workspace) as opened:
         count = retry_entries(
             opened, entries, identity_checked=identity_checked, patient_id=patient_id
@@ -97,8 +88,6 @@ def retry(
 @outbox_app.command()
 def withdraw(context: typer.Context, entries: _Entries, workspace: WorkspaceOption = None) -> None:
     """Give up on unsent entries."""
-    from hrgr_app.services.pacs.outbox import withdraw_entries
-
     with open_workspace(context, workspace) as opened:
         withdraw_entries(opened, entries)
     print(f"Withdrawn: {len(set(entries))}.")
@@ -112,9 +101,6 @@ def add(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Enter a report that was signed before sending was switched on, or was withdrawn."""
-    from hrgr_app.services.pacs.outbox import queue_signed_report
-    from hrgr_app.services.study_lookup import find_study
-
     with open_workspace(context, workspace) as opened:
         print(f"New entries: {queue_signed_report(opened, find_study(opened, study, match).id)}.")
 

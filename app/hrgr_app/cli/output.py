@@ -10,28 +10,28 @@ from rich.console import Console
 
 from hrgr_core.progress import OnProgress, Progress
 
+_SECONDS_BETWEEN_LINES = 30
 
-# MERGED printing: What a command writes: results to standard output, and all else to standard error.
+
 def printable(line: str) -> str:
-    """A name or a report could hold an escape sequence, which the terminal would obey."""
+    """Replace control characters with spaces, so that no name or report can steer the terminal."""
     return "".join(character if character.isprintable() else " " for character in line)
 
 
 def print_err(text: str) -> None:
+    """Print a line on standard error."""
     print(text, file=sys.stderr, flush=True)
 
 
 def print_warnings(warnings: Iterable[str]) -> None:
+    """Print each warning on standard error."""
     for warning in warnings:
         print_err(f"Warning: {warning}")
 
 
-# MERGED progress_bar: Progress on standard error: a bar on a terminal, occasional lines in a log.
-_SECONDS_BETWEEN_LINES = 30
-
-
 @contextmanager
 def progress_bar() -> Iterator[OnProgress]:
+    """Show progress on standard error: a bar on a terminal, and occasional lines in a log."""
     console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
     bar = rich_progress.Progress(
         rich_progress.TextColumn("{task.description}", markup=False),

@@ -1,4 +1,4 @@
-"""`hrgr connections`: the site's PACS and RIS, and this station's own end."""
+"""`hrgr connections` and `hrgr pacs`: remote nodes, and finding and receiving studies."""
 
 import json
 import signal
@@ -10,13 +10,32 @@ from enum import StrEnum
 from pathlib import Path
 from threading import Event
 from time import monotonic
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
+from hrgr_app.cli.maintenance import automatic_backup
 from hrgr_app.cli.options import JsonLinesOption, WorkspaceOption, command_group, open_workspace
-from hrgr_app.cli.output import print_err, printable
+from hrgr_app.cli.output import print_err, printable, progress_bar
+from hrgr_app.services.pacs.nodes import (
+    local_node,
+    remote_node_named,
+    remote_nodes,
+    remove_remote_node,
+    save_local_node,
+    save_remote_node,
+    verify_remote_node,
+)
+from hrgr_app.services.pacs.receiving import ReceiverController, move_destination
+from hrgr_app.services.pacs.retrieval import (
+    RetrieveResult,
+    retrieve_priors,
+    retrieve_studies,
+    search_pacs,
+)
+from hrgr_app.services.workspace import Workspace
 from hrgr_core.errors import HrgrError
+from hrgr_core.interop.network.dimse import StudyMatch, StudyQuery
 from hrgr_core.interop.network.nodes import (
     DEFAULT_PORTS,
     AllowedCaller,
@@ -27,28 +46,32 @@ from hrgr_core.interop.network.nodes import (
     RetrieveMethod,
 )
 from hrgr_core.interop.network.transport import Cancellation
+from hrgr_db.errors import DatabaseUnreachableError
 
-if TYPE_CHECKING:
-    from hrgr_app.services.pacs.retrieval import RetrieveResult
-    from hrgr_app.services.workspace import Workspace
-    from hrgr_core.interop.network.dimse import StudyMatch
-    from hrgr_core.interop.network.nodes import RemoteNode
-
-
-# MERGED connections: `hrgr connections`: the site's PACS and RIS, and this station's own end.
 connections_app = command_group("Set up and test a PACS, a RIS and this station's receiver.")
+pacs_app = command_group("Find, retrieve and receive studies.")
 _Name = Annotated[str, typer.Argument(metavar="NAME", help="The connection's name.")]
+_PacsOption = Annotated[
+    str | None, typer.Option("--pacs", metavar="NAME", help="Which one, if there are several.")
+]
+_DAY = ["%Y-%m-%d"]
+_BACKUP_EVERY_SECONDS = 30 * 60
+_LOOK_EVERY_SECONDS = 3
 
 
-def _text(help_: str, *flags: str) -> Any:
+class SearchKey(StrEnum):
+    NAME = "name"
+    ID = "id"
+    ACCESSION = "accession"
+
+
+def _option(help_: str, *flags: str) -> Any:
     return typer.Option(*flags, help=help_, show_default=False)
 
 
 @connections_app.command("list")
 def list_(context: typer.Context, workspace: WorkspaceOption = None) -> None:
     """List the site's connections, and then this station."""
-    from hrgr_app.services.pacs.nodes import local_node, remote_nodes
-
     with open_workspace(context, workspace) as opened:
         for peer in remote_nodes(opened):
             print(_describe_peer(peer))
@@ -59,29 +82,27 @@ def list_(context: typer.Context, workspace: WorkspaceOption = None) -> None:
 def set_(
     context: typer.Context,
     name: _Name,
-    kind: Annotated[NodeKind | None, _text("For a new one; pacs by default.")] = None,
-    host: Annotated[str | None, _text("Its host name or IP address.")] = None,
-    port: Annotated[int | None, _text("By default 104, or 2575 for a RIS.")] = None,
-    ae_title: Annotated[str | None, _text("The PACS's AE title.")] = None,
-    tls: Annotated[bool | None, _text("Call it over TLS.")] = None,
+    kind: Annotated[NodeKind | None, _option("For a new one; pacs by default.")] = None,
+    host: Annotated[str | None, _option("Its host name or IP address.")] = None,
+    port: Annotated[int | None, _option("By default 104, or 2575 for a RIS.")] = None,
+    ae_title: Annotated[str | None, _option("The PACS's AE title.")] = None,
+    tls: Annotated[bool | None, _option("Call it over TLS.")] = None,
     retrieve_by: Annotated[
-        RetrieveMethod | None, _text("C-GET, or C-MOVE to the receiver.")
+        RetrieveMethod | None, _option("C-GET, or C-MOVE to the receiver.")
     ] = None,
-    search_in: Annotated[CharacterSet | None, _text("The character set of searches.")] = None,
-    reports: Annotated[bool | None, _text("Send it the reports signed from now on.")] = None,
-    pdf: Annotated[bool | None, _text("Also as an encapsulated PDF.")] = None,
-    annotations: Annotated[bool | None, _text("With presentation states.")] = None,
+    search_in: Annotated[CharacterSet | None, _option("The character set of searches.")] = None,
+    reports: Annotated[bool | None, _option("Send it the reports signed from now on.")] = None,
+    pdf: Annotated[bool | None, _option("Also as an encapsulated PDF.")] = None,
+    annotations: Annotated[bool | None, _option("With presentation states.")] = None,
     unchecked: Annotated[
-        bool | None, _text("Send reports even if this PACS does not say whose study it is.")
+        bool | None, _option("Send reports even if this PACS does not say whose study it is.")
     ] = None,
-    send_in: Annotated[CharacterSet | None, _text("The character set of a RIS.")] = None,
-    application: Annotated[str | None, _text("The RIS's receiving application.")] = None,
-    facility: Annotated[str | None, _text("The RIS's receiving facility.")] = None,
+    send_in: Annotated[CharacterSet | None, _option("The character set of a RIS.")] = None,
+    application: Annotated[str | None, _option("The RIS's receiving application.")] = None,
+    facility: Annotated[str | None, _option("The RIS's receiving facility.")] = None,
     workspace: WorkspaceOption = None,
 ) -> None:
     """Add a PACS or a RIS for every station, or change what is given of one."""
-    from hrgr_app.services.pacs.nodes import remote_nodes, save_remote_node
-
     changes = _given(
         host=host,
         port=port,
@@ -112,8 +133,6 @@ def set_(
 @connections_app.command()
 def remove(context: typer.Context, name: _Name, workspace: WorkspaceOption = None) -> None:
     """Remove a connection for which no report waits."""
-    from hrgr_app.services.pacs.nodes import remove_remote_node
-
     with open_workspace(context, workspace) as opened:
         remove_remote_node(opened, name)
     print(f"{name} is removed.")
@@ -122,8 +141,6 @@ def remove(context: typer.Context, name: _Name, workspace: WorkspaceOption = Non
 @connections_app.command()
 def echo(context: typer.Context, name: _Name, workspace: WorkspaceOption = None) -> None:
     """Send a PACS a C-ECHO, or open a connection to a RIS."""
-    from hrgr_app.services.pacs.nodes import remote_node_named, verify_remote_node
-
     with open_workspace(context, workspace) as opened:
         print(verify_remote_node(opened, remote_node_named(opened, name), Cancellation()))
 
@@ -131,22 +148,21 @@ def echo(context: typer.Context, name: _Name, workspace: WorkspaceOption = None)
 @connections_app.command()
 def station(
     context: typer.Context,
-    ae_title: Annotated[str | None, _text("This station's AE title; HRGR by default.")] = None,
-    receive: Annotated[bool | None, _text("Switch the receiver on or off.")] = None,
-    listen_at: Annotated[str | None, _text("An address; 127.0.0.1 by default.")] = None,
-    port: Annotated[int | None, _text("11112 by default.")] = None,
+    ae_title: Annotated[str | None, _option("This station's AE title; HRGR by default.")] = None,
+    receive: Annotated[bool | None, _option("Switch the receiver on or off.")] = None,
+    listen_at: Annotated[str | None, _option("An address; 127.0.0.1 by default.")] = None,
+    port: Annotated[int | None, _option("11112 by default.")] = None,
     callers: Annotated[
-        list[str] | None, _text("TITLE or TITLE@IP, once for each; replaces the list.", "--caller")
+        list[str] | None,
+        _option("TITLE or TITLE@IP, once for each; replaces the list.", "--caller"),
     ] = None,
-    tls: Annotated[bool | None, _text("Receive only over TLS.")] = None,
-    certificate: Annotated[str | None, _text("This station's, a PEM file; '' for none.")] = None,
-    private_key: Annotated[str | None, _text("Its key, unless that file holds it.")] = None,
-    authority: Annotated[str | None, _text("The certificates to trust, a PEM file.")] = None,
+    tls: Annotated[bool | None, _option("Receive only over TLS.")] = None,
+    certificate: Annotated[str | None, _option("This station's, a PEM file; '' for none.")] = None,
+    private_key: Annotated[str | None, _option("Its key, unless that file holds it.")] = None,
+    authority: Annotated[str | None, _option("The certificates to trust, a PEM file.")] = None,
     workspace: WorkspaceOption = None,
 ) -> None:
     """Change what is given of this station's title, receiver and certificates."""
-    from hrgr_app.services.pacs.nodes import local_node, save_local_node
-
     files = _given(certificate=certificate, private_key=private_key, authority=authority)
     changes = _given(
         ae_title=ae_title,
@@ -163,47 +179,11 @@ def station(
     print(_describe_station(changed))
 
 
-def _given(**options: Any) -> dict[str, Any]:
-    return {name: value for name, value in options.items() if value is not None}
-
-
-def _describe_peer(peer: RemoteNode) -> str:
-    reports = "takes reports" if peer.takes_reports else "takes no reports"
-    unchecked = "; reports go unchecked if it answers no search" if peer.sends_unchecked else ""
-    return f"{peer.name}: {peer.kind.upper()} at {peer.address}; {reports}{unchecked}."
-
-
-def _describe_station(station: LocalNode) -> str:
-    if not station.receives:
-        return f"This station: {station.ae_title}; the receiver is off."
-    tls = " over TLS" if station.receives_over_tls else ""
-    return (
-        f"This station: {station.ae_title}; receives{tls} at {station.address}:{station.port} "
-        f"from {', '.join(map(str, station.callers))}."
-    )
-
-
-# MERGED pacs: `hrgr pacs`: finding, retrieving and receiving studies. `connections` has the set-up verbs.
-pacs_app = command_group("Find, retrieve and receive studies.")
-_PacsOption = Annotated[
-    str | None, typer.Option("--pacs", metavar="NAME", help="Which one, if there are several.")
-]
-_DAY = ["%Y-%m-%d"]
-_BACKUP_EVERY_SECONDS = 30 * 60
-_LOOK_EVERY_SECONDS = 3
-
-
-class Key(StrEnum):
-    NAME = "name"
-    ID = "id"
-    ACCESSION = "accession"
-
-
 @pacs_app.command()
 def find(
     context: typer.Context,
     by: Annotated[
-        Key | None,
+        SearchKey | None,
         typer.Option(help="What to look for. Its value is read from standard input."),
     ] = None,
     since: Annotated[datetime | None, typer.Option(formats=_DAY, help="The first day.")] = None,
@@ -214,21 +194,17 @@ def find(
     workspace: WorkspaceOption = None,
 ) -> None:
     """List a PACS's studies, the newest first."""
-    from hrgr_app.services.pacs.retrieval import search_pacs
-    from hrgr_core.interop.network.dimse import StudyQuery
-    from hrgr_core.interop.network.transport import Cancellation
-
     value = _read_value(by) if by else ""
     search = StudyQuery(
-        name=value if by is Key.NAME else "",
-        patient_id=value if by is Key.ID else "",
-        accession=value if by is Key.ACCESSION else "",
+        name=value if by is SearchKey.NAME else "",
+        patient_id=value if by is SearchKey.ID else "",
+        accession=value if by is SearchKey.ACCESSION else "",
         since=since.date() if since else None,
         until=until.date() if until else None,
         radiographs_only=not every_modality,
     )
     with open_workspace(context, workspace) as opened:
-        result = search_pacs(opened, _archive(opened, pacs), search, Cancellation())
+        result = search_pacs(opened, _chosen_pacs(opened, pacs), search, Cancellation())
     for study in result.studies:
         print(_json_line(study) if as_json else _plain_line(study))
     if result.is_cut_short:
@@ -246,18 +222,13 @@ def retrieve(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Bring studies from a PACS onto the worklist."""
-    from hrgr_app.cli.output import progress_bar
-    from hrgr_app.services.pacs.receiving import move_destination
-    from hrgr_app.services.pacs.retrieval import retrieve_priors, retrieve_studies
-    from hrgr_core.interop.network.transport import Cancellation
-
     earlier: list[RetrieveResult] = []
     with (
         open_workspace(context, workspace) as opened,
         move_destination(opened, _warn),
         progress_bar() as on_progress,
     ):
-        peer, cancellation = _archive(opened, pacs), Cancellation()
+        peer, cancellation = _chosen_pacs(opened, pacs), Cancellation()
         fetched = retrieve_studies(opened, peer, uids, cancellation, on_progress)
         for study_id in fetched.studies if priors else ():
             try:
@@ -275,10 +246,6 @@ def retrieve(
 @pacs_app.command()
 def receive(context: typer.Context, workspace: WorkspaceOption = None) -> None:
     """Run this station's receiver without a window, until it is interrupted."""
-    from hrgr_app.cli.maintenance import automatic_backup
-    from hrgr_app.services.pacs.receiving import ReceiverController
-    from hrgr_db.errors import DatabaseUnreachableError
-
     stop = Event()
     with open_workspace(context, workspace) as opened:
         reception = ReceiverController(opened, _warn)
@@ -302,12 +269,32 @@ def receive(context: typer.Context, workspace: WorkspaceOption = None) -> None:
             reception.close()
 
 
+def _given(**options: Any) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def _describe_peer(peer: RemoteNode) -> str:
+    reports = "takes reports" if peer.takes_reports else "takes no reports"
+    unchecked = "; reports go unchecked if it answers no search" if peer.sends_unchecked else ""
+    return f"{peer.name}: {peer.kind.upper()} at {peer.address}; {reports}{unchecked}."
+
+
+def _describe_station(station: LocalNode) -> str:
+    if not station.receives:
+        return f"This station: {station.ae_title}; the receiver is off."
+    tls = " over TLS" if station.receives_over_tls else ""
+    return (
+        f"This station: {station.ae_title}; receives{tls} at {station.address}:{station.port} "
+        f"from {', '.join(map(str, station.callers))}."
+    )
+
+
 def _warn(problem: str) -> None:
     print_err(printable(problem))
 
 
-def _read_value(key: Key) -> str:
-    """Not an argument, which other users of the computer can see and the shell remembers."""
+def _read_value(key: SearchKey) -> str:
+    """Read a search term from standard input, as other users and shell history see arguments."""
     if sys.stdin.isatty():
         print(f"Search for this {key}: ", end="", file=sys.stderr, flush=True)
         line = sys.stdin.readline()
@@ -321,10 +308,7 @@ def _read_value(key: Key) -> str:
     return line.strip()
 
 
-def _archive(workspace: "Workspace", name: str | None) -> "RemoteNode":
-    from hrgr_app.services.pacs.nodes import remote_nodes
-    from hrgr_core.interop.network.nodes import NodeKind
-
+def _chosen_pacs(workspace: "Workspace", name: str | None) -> "RemoteNode":
     known = remote_nodes(workspace, NodeKind.PACS)
     if not known:
         raise HrgrError("No PACS is set up; see `hrgr connections set -h`.")

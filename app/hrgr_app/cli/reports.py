@@ -1,10 +1,10 @@
-"""`hrgr draft`: drafts for files that need not be imported."""
+"""`hrgr draft`, `label`, `proofread` and `language`: the commands on the text of reports."""
 
 import json
 import sys
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -16,18 +16,41 @@ from hrgr_app.cli.options import (
     parse_language,
 )
 from hrgr_app.cli.output import print_err, print_warnings, printable
+from hrgr_app.services.draft_paths import find_studies
+from hrgr_app.services.models import checked_active_folder
+from hrgr_app.services.settings import choose_report_language, report_language
+from hrgr_app.services.templates import peek_at_library
+from hrgr_app.services.workspace import Workspace
 from hrgr_core.drafts import Draft, WarningKind
 from hrgr_core.errors import HrgrError
 from hrgr_core.imaging.sample import sample_study
-from hrgr_core.nlp.sections import MAX_REPORT_CHARACTERS
+from hrgr_core.io.text_files import decode_text, read_text_file
+from hrgr_core.nlp import labeller
+from hrgr_core.nlp.language import Language
+from hrgr_core.nlp.languages import language, language_of, sentences_by_language
+from hrgr_core.nlp.sections import MAX_REPORT_CHARACTERS, split_report
+from hrgr_core.reports import checks
 
-if TYPE_CHECKING:
-    from hrgr_core.nlp.language import Language
-
-
-# MERGED draft: `hrgr draft`: drafts for files that need not be imported.
 _REVIEW = "Drafts need a radiologist's review. This is not a certified medical device."
 _REGION_KEYS = ("finding", "x", "y", "side", "zone")
+_MAX_PIPED_BYTES = 4 * (MAX_REPORT_CHARACTERS + 2)  # In any encoding, enough to be over the limit.
+_LanguageOption = Annotated[
+    str | None,
+    typer.Option(
+        "--language",
+        metavar="en|zh",
+        show_default="that of the text",
+        help="The language of the text and its headings.",
+    ),
+]
+_MAX_FILE_BYTES = 2**20
+_SHORT_KINDS = {"unfilled_field": "field", "critical_not_communicated": "critical"}
+_OF_THE_MODEL = "model"
+
+
+class Sex(StrEnum):
+    FEMALE = "F"
+    MALE = "M"
 
 
 def draft(
@@ -62,10 +85,6 @@ def draft(
     if not named:
         raise typer.BadParameter("name images, or give --sample", param_hint="PATH...")
 
-    from hrgr_app.services.draft_paths import find_studies
-    from hrgr_app.services.models import checked_active_folder
-    from hrgr_app.services.templates import peek_at_library
-
     folder = model or checked_active_folder(workspace)
     library = peek_at_library(workspace, folder, parse_language(language)).for_reports
     found = find_studies(named, split)
@@ -81,7 +100,7 @@ def draft(
     drafter = Drafter(load_model(folder), cache)
     drafter.use_library(library)
     findings = {name.lower() for name in finding} - {"none"} if finding else None
-    complete, told = not found.left_out, set()
+    complete, printed = not found.left_out, set()
     for study in found.studies:
         result = drafter.draft(study.images, findings)
         text = drafter.language.join(s.text for s in result.sentences)
@@ -96,12 +115,98 @@ def draft(
             # What the model cannot assess is the same for every study.
             about = "" if warning.kind == WarningKind.NOT_ASSESSED else f"{study.name}: "
             line = f"Warning: {about}{warning.message}"
-            if (unreadable or not as_json) and line not in told:
-                told.add(line)
+            if (unreadable or not as_json) and line not in printed:
+                printed.add(line)
                 print_err(line)
     print_err(_REVIEW)
     if not complete:
         raise typer.Exit(1)
+
+
+def label(
+    text: Annotated[str, typer.Argument(help="A report's text, or - for standard input.")],
+    as_json: JsonOption = False,
+    workspace: WorkspaceOption = None,
+    code: _LanguageOption = None,
+) -> None:
+    """Split a text into sentences, and say which findings are present, absent or uncertain."""
+    if text == "-":
+        text = _read_standard_input()
+    _check_length(text, "The text")
+    chosen = language(code) if code else language_of(text)
+    report = split_report(text, chosen)
+    for heading in report.unknown_headings:
+        print_err(f"The text under “{heading}” is neither findings nor impression.")
+    sections = [report.sections.get(name, "") for name in ("findings", "impression")]
+    findings = labeller.label_sections(sections, chosen)
+    if as_json:
+        sentences = [
+            section[start:end]
+            for section in sections
+            for start, end, _ in sentences_by_language(section, chosen)
+        ]
+        print(json.dumps({"sentences": sentences, "findings": findings}, ensure_ascii=False))
+        return
+    for finding, status in findings.items():
+        print(f"{finding:22}{status}")
+
+
+def proofread(
+    file: Annotated[Path, typer.Argument(help="A report's text file, or - for standard input.")],
+    as_json: JsonOption = False,
+    workspace: WorkspaceOption = None,
+    code: _LanguageOption = None,
+    sex: Annotated[
+        Sex | None, typer.Option(help="The patient's, to check the wording against.")
+    ] = None,
+) -> None:
+    """Run the checks before signing on a report, and suggest its impression."""
+    is_piped = str(file) == "-"
+    source = "Standard input" if is_piped else str(file)
+    text = _read_standard_input() if is_piped else read_text_file(file, most_bytes=_MAX_FILE_BYTES)
+    _check_length(text, source)
+    if not text.strip():
+        raise HrgrError(f"{source} is empty, so there is no report to proofread.")
+    chosen = language(code) if code else language_of(text)
+    result = checks.proofread(text, chosen, sex=sex or "")
+    problems = [
+        {
+            "kind": _SHORT_KINDS.get(problem.kind, problem.kind),
+            "text": problem.message,
+            "quote": quote,
+            "finding": problem.finding,
+        }
+        for problem, quote in result.problems
+    ]
+    if as_json:
+        print(
+            json.dumps({"problems": problems, "impression": result.impression}, ensure_ascii=False)
+        )
+        return
+    for each in problems:
+        print(printable(f"{each['kind']}: {each['text']}"))
+        print(printable(f"    {each['quote']}"))
+    if not problems:
+        print("No problems found.")
+    if result.impression:
+        print(printable(f"Suggested impression: {result.impression}"))
+
+
+def language_(
+    code: Annotated[
+        str | None,
+        typer.Argument(metavar="[CODE]", help="en, zh, or `model` to follow the active model."),
+    ] = None,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Print the language of new reports, or set it for everyone in the workspace."""
+    chosen = None if code == _OF_THE_MODEL else parse_language(code)
+    with Workspace(workspace) as opened:
+        if code is not None:
+            with opened.db.write() as tx:
+                choose_report_language(tx, chosen)
+        with opened.db.read() as tx:
+            print(report_language(tx).code)
 
 
 def _draft_text(result: Draft, language: "Language") -> str:
@@ -146,56 +251,8 @@ def _draft_json(study: str, text: str, result: Draft) -> str:
     return json.dumps(fields, ensure_ascii=False)
 
 
-# MERGED label: `hrgr label`: the findings that a text states, suspects or denies.
-_MAX_PIPED_BYTES = 4 * (MAX_REPORT_CHARACTERS + 2)  # In any encoding, enough to be over the limit.
-
-_LanguageOption = Annotated[
-    str | None,
-    typer.Option(
-        "--language",
-        metavar="en|zh",
-        show_default="that of the text",
-        help="The language of the text and its headings.",
-    ),
-]
-
-
-def label(
-    text: Annotated[str, typer.Argument(help="A report's text, or - for standard input.")],
-    as_json: JsonOption = False,
-    workspace: WorkspaceOption = None,
-    code: _LanguageOption = None,
-) -> None:
-    """Split a text into sentences, and say which findings are present, absent or uncertain."""
-    from hrgr_core.nlp import labeller
-    from hrgr_core.nlp.languages import language, language_of, sentences_by_language
-    from hrgr_core.nlp.sections import split_report
-
-    if text == "-":
-        text = _read_standard_input()
-    _check_length(text, "The text")
-    chosen = language(code) if code else language_of(text)
-    report = split_report(text, chosen)
-    for heading in report.unknown_headings:
-        print_err(f"The text under “{heading}” is neither findings nor impression.")
-    sections = [report.sections.get(name, "") for name in ("findings", "impression")]
-    findings = labeller.label_sections(sections, chosen)
-    if as_json:
-        sentences = [
-            section[start:end]
-            for section in sections
-            for start, end, _ in sentences_by_language(section, chosen)
-        ]
-        print(json.dumps({"sentences": sentences, "findings": findings}, ensure_ascii=False))
-        return
-    for finding, status in findings.items():
-        print(f"{finding:22}{status}")
-
-
 def _read_standard_input() -> str:
     """Read a report from the pipe, or enough of it to be over the limit."""
-    from hrgr_core.io.text_files import decode_text
-
     return decode_text(sys.stdin.buffer.read(_MAX_PIPED_BYTES))
 
 
@@ -205,83 +262,3 @@ def _check_length(text: str, source: str) -> None:
             f"{source} is longer than the limit of {MAX_REPORT_CHARACTERS:,} characters; "
             "give one report at a time."
         )
-
-
-# MERGED proofread: `hrgr proofread`: the checks before signing, on a report's text.
-_MAX_FILE_BYTES = 2**20
-_SHORT_KINDS = {"unfilled_field": "field", "critical_not_communicated": "critical"}
-
-
-class Sex(StrEnum):
-    FEMALE = "F"
-    MALE = "M"
-
-
-def proofread(
-    file: Annotated[Path, typer.Argument(help="A report's text file, or - for standard input.")],
-    as_json: JsonOption = False,
-    workspace: WorkspaceOption = None,
-    code: _LanguageOption = None,
-    sex: Annotated[
-        Sex | None, typer.Option(help="The patient's, to check the wording against.")
-    ] = None,
-) -> None:
-    """Run the checks before signing on a report, and suggest its impression."""
-    from hrgr_core.io.text_files import read_text_file
-    from hrgr_core.nlp.languages import language, language_of
-    from hrgr_core.reports import checks
-
-    is_piped = str(file) == "-"
-    source = "Standard input" if is_piped else str(file)
-    text = _read_standard_input() if is_piped else read_text_file(file, most_bytes=_MAX_FILE_BYTES)
-    _check_length(text, source)
-    if not text.strip():
-        raise HrgrError(f"{source} is empty, so there is no report to proofread.")
-    chosen = language(code) if code else language_of(text)
-    result = checks.proofread(text, chosen, sex=sex or "")
-    problems = [
-        {
-            "kind": _SHORT_KINDS.get(problem.kind, problem.kind),
-            "text": problem.message,
-            "quote": quote,
-            "finding": problem.finding,
-        }
-        for problem, quote in result.problems
-    ]
-    if as_json:
-        print(
-            json.dumps({"problems": problems, "impression": result.impression}, ensure_ascii=False)
-        )
-        return
-    for each in problems:
-        print(printable(f"{each['kind']}: {each['text']}"))
-        print(printable(f"    {each['quote']}"))
-    if not problems:
-        print("No problems found.")
-    if result.impression:
-        print(printable(f"Suggested impression: {result.impression}"))
-
-
-# MERGED language: `hrgr language`: the language in which the workspace's reports are drafted.
-_OF_THE_MODEL = "model"
-
-
-def language_(
-    code: Annotated[
-        str | None,
-        typer.Argument(metavar="[CODE]", help="en, zh, or `model` to follow the active model."),
-    ] = None,
-    workspace: WorkspaceOption = None,
-) -> None:
-    """Print the language of new reports, or set it for everyone in the workspace."""
-    from hrgr_app.cli.options import parse_language
-    from hrgr_app.services.settings import choose_report_language, report_language
-    from hrgr_app.services.workspace import Workspace
-
-    chosen = None if code == _OF_THE_MODEL else parse_language(code)
-    with Workspace(workspace) as opened:
-        if code is not None:
-            with opened.db.write() as tx:
-                choose_report_language(tx, chosen)
-        with opened.db.read() as tx:
-            print(report_language(tx).code)

@@ -8,6 +8,24 @@ import typer
 
 from hrgr_app.cli.options import WorkspaceOption, chosen_workspace, command_group
 from hrgr_app.cli.output import print_err
+from hrgr_app.services import sharing
+from hrgr_app.services.database_login import (
+    NO_KEYRING,
+    ask_in_terminal,
+    is_forgotten_on_exit,
+    store_password,
+)
+from hrgr_app.services.leases import current_leases
+from hrgr_app.services.shared_folder import is_open_to_group
+from hrgr_app.services.sharing import move_to_server
+from hrgr_app.services.workspace import (
+    Workspace,
+    existing_workspace,
+    has_workspace,
+    workspace_folder,
+)
+from hrgr_core.errors import FileError
+from hrgr_core.this_computer import station_name
 
 stations_app = command_group("Share a workspace among several stations, on PostgreSQL.")
 _URL_HELP = "postgresql://USER@HOST:PORT/DATABASE. Leave the password out; it is asked for."
@@ -29,12 +47,6 @@ def move(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Move the workspace into an empty PostgreSQL database, all or nothing."""
-    from hrgr_app.services.database_login import ask_in_terminal
-    from hrgr_app.services.shared_folder import is_open_to_group
-    from hrgr_app.services.sharing import move_to_server
-    from hrgr_app.services.workspace import Workspace, has_workspace, workspace_folder
-    from hrgr_core.errors import FileError
-
     own = workspace_folder(chosen_workspace(context, workspace))
     if not (new or has_workspace(own)):
         raise FileError(own, "there is no workspace here; add --new to share an empty one")
@@ -61,10 +73,6 @@ def join(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Make this station's workspace open a shared one from now on."""
-    from hrgr_app.services import sharing
-    from hrgr_app.services.database_login import ask_in_terminal
-    from hrgr_core.this_computer import station_name
-
     joined = sharing.join(chosen_workspace(context, workspace), folder, url, ask_in_terminal)
     print(f"The station {station_name()} has joined {joined}.")
     _warn_of_password(joined)
@@ -76,8 +84,6 @@ def password(context: typer.Context, workspace: WorkspaceOption = None) -> None:
 
     It is asked for, or read from standard input.
     """
-    from hrgr_app.services.database_login import ask_in_terminal, store_password
-    from hrgr_app.services.workspace import workspace_folder
 
     def ask(reason: str) -> str | None:
         return (
@@ -91,10 +97,6 @@ def password(context: typer.Context, workspace: WorkspaceOption = None) -> None:
 @stations_app.command()
 def status(context: typer.Context, workspace: WorkspaceOption = None) -> None:
     """Show this station's name, its database and folders, and who has a study open."""
-    from hrgr_app.services.leases import current_leases
-    from hrgr_app.services.workspace import existing_workspace
-    from hrgr_core.this_computer import station_name
-
     with existing_workspace(chosen_workspace(context, workspace)) as opened:
         print(f"Station: {station_name()}\nDatabase: {opened.db}")
         print(f"Images and models: {opened.folder}\nCache and training runs: {opened.local}")
@@ -104,7 +106,5 @@ def status(context: typer.Context, workspace: WorkspaceOption = None) -> None:
 
 
 def _warn_of_password(url: str) -> None:
-    from hrgr_app.services.database_login import NO_KEYRING, is_forgotten_on_exit
-
     if is_forgotten_on_exit(url):
         print_err(NO_KEYRING)

@@ -1,13 +1,14 @@
-"""`hrgr import` and `hrgr list`."""
+"""`hrgr import`, `list`, `render` and `correct`: the commands on studies."""
 
 import json
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from hrgr_app.cli.maintenance import automatic_backup
 from hrgr_app.cli.options import (
     JsonLinesOption,
     MatchOption,
@@ -16,17 +17,37 @@ from hrgr_app.cli.options import (
     chosen_workspace,
     command_group,
 )
-from hrgr_app.cli.output import print_err, print_warnings, printable
+from hrgr_app.cli.output import print_err, print_warnings, printable, progress_bar
+from hrgr_app.services.corrections import (
+    demographics_table,
+    move_study,
+    parse_birth_date,
+    patients_with_id,
+    plan_move,
+    plan_removal,
+    reinstate_study,
+    remove_study,
+    removed_studies,
+)
+from hrgr_app.services.importing.paths import import_paths
+from hrgr_app.services.study_lookup import choose_match, find_study, studies_named
+from hrgr_app.services.worklist import all_studies
+from hrgr_app.services.workspace import (
+    Workspace,
+    existing_workspace,
+    has_workspace,
+    workspace_folder,
+)
 from hrgr_core.errors import HrgrError
+from hrgr_core.imaging.display import render_file
+from hrgr_db.records import Identity, Patient, Status, Study
+from hrgr_db.worklist import WorklistEntry
 
-if TYPE_CHECKING:
-    from hrgr_db.worklist import WorklistEntry
-if TYPE_CHECKING:
-    from hrgr_app.services.workspace import Workspace
-    from hrgr_db.records import Patient, Study
+correct_app = command_group("Move a study to the right patient, or remove it.")
+_Reason = Annotated[str, typer.Option(metavar="TEXT", help="For the record.")]
+_Yes = Annotated[bool, typer.Option("--yes", help="Do it without asking.")]
 
 
-# MERGED studies: `hrgr import` and `hrgr list`.
 def import_(
     paths: Annotated[
         list[Path],
@@ -47,11 +68,6 @@ def import_(
     Each PNG, JPEG or TIFF picture is a study of its own, unless you give --one-study.
     A collection's reports are stored as signed.
     """
-    from hrgr_app.cli.maintenance import automatic_backup
-    from hrgr_app.cli.output import progress_bar
-    from hrgr_app.services.importing.paths import import_paths
-    from hrgr_app.services.workspace import Workspace
-
     with Workspace(workspace) as opened:
         with progress_bar() as on_progress:
             result = import_paths(
@@ -85,9 +101,6 @@ def list_(
     workspace: WorkspaceOption = None,
 ) -> None:
     """List the workspace's studies, in order of arrival."""
-    from hrgr_app.services.worklist import all_studies
-    from hrgr_app.services.workspace import Workspace, has_workspace, workspace_folder
-
     folder = workspace_folder(workspace)
     if not folder.is_file() and not has_workspace(folder):
         print_err(f"There is no workspace in {folder} yet.")
@@ -97,9 +110,102 @@ def list_(
             print(_json_line(entry) if as_json else _plain_line(entry))
 
 
-def _json_line(entry: "WorklistEntry") -> str:
-    from hrgr_db.records import Status
+def render(
+    file: Annotated[Path, typer.Argument(help="A DICOM, PNG, JPEG or TIFF file.")],
+    out: Annotated[Path, typer.Argument(help="The PNG file to write.")],
+    frame: Annotated[int, typer.Option(min=1, help="Which frame of a multi-frame file.")] = 1,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Write an image as the viewer first shows it."""
+    for note in render_file(file, out, frame=frame - 1):
+        print_err(note)
 
+
+@correct_app.command()
+def move(
+    context: typer.Context,
+    study: StudyArgument,
+    reason: _Reason,
+    patient_id: Annotated[str, typer.Option(metavar="ID", help="The right patient's.")] = "",
+    issuer: Annotated[str | None, typer.Option(metavar="TEXT", help="Of the ID.")] = None,
+    name: Annotated[str, typer.Option(metavar="TEXT", help="As in 'Family, Given'.")] = "",
+    born: Annotated[str, typer.Option(metavar="YYYY-MM-DD", help="With --name.")] = "",
+    sex: Annotated[str, typer.Option(metavar="F|M|O", help="With --name.")] = "",
+    keep_order: Annotated[
+        bool, typer.Option("--keep-order", help="The accession number and indication are right.")
+    ] = False,
+    match: MatchOption = None,
+    yes: _Yes = False,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Move a study to the patient who has --patient-id here or, with --name, to that identity."""
+    if not name and (born or sex or not patient_id):
+        raise HrgrError("Give --patient-id for a patient who is here, and --name too for another.")
+    with _open(context, workspace) as opened:
+        found = find_study(opened, study, match)
+        typed = Identity(patient_id, issuer or "", name, parse_birth_date(born), sex.upper())
+        to = typed if name else _only_patient(opened, found, patient_id, issuer)
+        plan = plan_move(opened, found.id, to, keeps_order=keep_order)
+        _confirm((plan.study, plan.outcome), plan.consequences, "Move it?", yes)
+        move_study(opened, plan, reason)
+    print("The study was moved.")
+
+
+@correct_app.command()
+def remove(
+    context: typer.Context,
+    study: StudyArgument,
+    reason: _Reason,
+    match: MatchOption = None,
+    yes: _Yes = False,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Take a study out of every list. Nothing is deleted."""
+    with _open(context, workspace) as opened:
+        plan = plan_removal(opened, find_study(opened, study, match).id)
+        _confirm((plan.study,), plan.consequences, "Remove it?", yes)
+        remove_study(opened, plan, reason)
+    print("The study was removed.")
+
+
+@correct_app.command()
+def removed(
+    context: typer.Context,
+    as_json: JsonLinesOption = False,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """List the removed studies, the latest removal first."""
+    with _open(context, workspace) as opened:
+        for study, removal in removed_studies(opened):
+            fields = {
+                "removed_at": removal.made_at.astimezone().isoformat(timespec="seconds"),
+                "patient_id": study.patient.identity.patient_id,
+                "patient_name": study.patient.identity.name,
+                "study": study.exam.uid,
+                "by": removal.author,
+                "reason": removal.reason,
+            }
+            plain = printable("  ".join(value or "-" for value in fields.values()))
+            print(json.dumps(fields, ensure_ascii=False) if as_json else plain)
+
+
+@correct_app.command("bring-back")
+def bring_back(
+    context: typer.Context,
+    study: StudyArgument,
+    reason: _Reason,
+    match: MatchOption = None,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Put a removed study back as it was."""
+    with _open(context, workspace) as opened:
+        named = studies_named(opened, study, with_removed=True)
+        gone = [each for each in named if each.status is Status.REMOVED]
+        reinstate_study(opened, choose_match(gone or named[:1], study, match).id, reason)
+    print("The study is back.")
+
+
+def _json_line(entry: "WorklistEntry") -> str:
     patient, is_prior = entry.study.patient.identity, entry.study.status is Status.PRIOR
     fields = {
         "study": entry.study.exam.uid,
@@ -127,134 +233,13 @@ def _plain_line(entry: "WorklistEntry") -> str:
     return printable(line)
 
 
-# MERGED render: `hrgr render`: an image as the viewer first shows it.
-def render(
-    file: Annotated[Path, typer.Argument(help="A DICOM, PNG, JPEG or TIFF file.")],
-    out: Annotated[Path, typer.Argument(help="The PNG file to write.")],
-    frame: Annotated[int, typer.Option(min=1, help="Which frame of a multi-frame file.")] = 1,
-    workspace: WorkspaceOption = None,
-) -> None:
-    """Write an image as the viewer first shows it."""
-    from hrgr_core.imaging.display import render_file
-
-    for note in render_file(file, out, frame=frame - 1):
-        print_err(note)
-
-
-# MERGED correct: `hrgr correct`: a wrongly imported study is moved to the right patient, or removed.
-correct_app = command_group("Move a study to the right patient, or remove it.")
-_Reason = Annotated[str, typer.Option(metavar="TEXT", help="For the record.")]
-_Yes = Annotated[bool, typer.Option("--yes", help="Do it without asking.")]
-
-
-@correct_app.command()
-def move(
-    context: typer.Context,
-    study: StudyArgument,
-    reason: _Reason,
-    patient_id: Annotated[str, typer.Option(metavar="ID", help="The right patient's.")] = "",
-    issuer: Annotated[str | None, typer.Option(metavar="TEXT", help="Of the ID.")] = None,
-    name: Annotated[str, typer.Option(metavar="TEXT", help="As in 'Family, Given'.")] = "",
-    born: Annotated[str, typer.Option(metavar="YYYY-MM-DD", help="With --name.")] = "",
-    sex: Annotated[str, typer.Option(metavar="F|M|O", help="With --name.")] = "",
-    keep_order: Annotated[
-        bool, typer.Option("--keep-order", help="The accession number and indication are right.")
-    ] = False,
-    match: MatchOption = None,
-    yes: _Yes = False,
-    workspace: WorkspaceOption = None,
-) -> None:
-    """Move a study to the patient who has --patient-id here or, with --name, to that identity."""
-    from hrgr_app.services.corrections import move_study, parse_birth_date, plan_move
-    from hrgr_app.services.study_lookup import find_study
-    from hrgr_db.records import Identity
-
-    if not name and (born or sex or not patient_id):
-        raise HrgrError("Give --patient-id for a patient who is here, and --name too for another.")
-    with _open(context, workspace) as opened:
-        found = find_study(opened, study, match)
-        typed = Identity(patient_id, issuer or "", name, parse_birth_date(born), sex.upper())
-        to = typed if name else _only_patient(opened, found, patient_id, issuer)
-        plan = plan_move(opened, found.id, to, keeps_order=keep_order)
-        _confirm((plan.study, plan.outcome), plan.consequences, "Move it?", yes)
-        move_study(opened, plan, reason)
-    print("The study was moved.")
-
-
-@correct_app.command()
-def remove(
-    context: typer.Context,
-    study: StudyArgument,
-    reason: _Reason,
-    match: MatchOption = None,
-    yes: _Yes = False,
-    workspace: WorkspaceOption = None,
-) -> None:
-    """Take a study out of every list. Nothing is deleted."""
-    from hrgr_app.services.corrections import plan_removal, remove_study
-    from hrgr_app.services.study_lookup import find_study
-
-    with _open(context, workspace) as opened:
-        plan = plan_removal(opened, find_study(opened, study, match).id)
-        _confirm((plan.study,), plan.consequences, "Remove it?", yes)
-        remove_study(opened, plan, reason)
-    print("The study was removed.")
-
-
-@correct_app.command()
-def removed(
-    context: typer.Context,
-    as_json: JsonLinesOption = False,
-    workspace: WorkspaceOption = None,
-) -> None:
-    """List the removed studies, the latest removal first."""
-    from hrgr_app.services.corrections import removed_studies
-
-    with _open(context, workspace) as opened:
-        for study, removal in removed_studies(opened):
-            fields = {
-                "removed_at": removal.made_at.astimezone().isoformat(timespec="seconds"),
-                "patient_id": study.patient.identity.patient_id,
-                "patient_name": study.patient.identity.name,
-                "study": study.exam.uid,
-                "by": removal.author,
-                "reason": removal.reason,
-            }
-            plain = printable("  ".join(value or "-" for value in fields.values()))
-            print(json.dumps(fields, ensure_ascii=False) if as_json else plain)
-
-
-@correct_app.command("bring-back")
-def bring_back(
-    context: typer.Context,
-    study: StudyArgument,
-    reason: _Reason,
-    match: MatchOption = None,
-    workspace: WorkspaceOption = None,
-) -> None:
-    """Put a removed study back as it was."""
-    from hrgr_app.services.corrections import reinstate_study
-    from hrgr_app.services.study_lookup import choose_match, studies_named
-    from hrgr_db.records import Status
-
-    with _open(context, workspace) as opened:
-        named = studies_named(opened, study, with_removed=True)
-        gone = [each for each in named if each.status is Status.REMOVED]
-        reinstate_study(opened, choose_match(gone or named[:1], study, match).id, reason)
-    print("The study is back.")
-
-
 def _open(context: typer.Context, workspace: WorkspaceOption) -> "Workspace":
-    from hrgr_app.services.workspace import existing_workspace
-
     return existing_workspace(chosen_workspace(context, workspace))
 
 
 def _only_patient(
     workspace: "Workspace", study: "Study", patient_id: str, issuer: str | None
 ) -> "Patient":
-    from hrgr_app.services.corrections import patients_with_id
-
     every = patients_with_id(workspace, patient_id, issuer)
     found = [each for each in every if each != study.patient] or every
     if len(found) == 1:
@@ -269,8 +254,6 @@ def _only_patient(
 def _confirm(
     studies: Sequence["Study"], consequences: Sequence[str], question: str, yes: bool
 ) -> None:
-    from hrgr_app.services.corrections import demographics_table
-
     heading = [("", "Now", "After the move")] if len(studies) > 1 else []
     for label, *values in (*heading, *demographics_table(*studies)):
         cells = " ".join(f"{value or '-':36}" for value in values)

@@ -1,9 +1,9 @@
-"""`hrgr templates`: list, mine, import and export."""
+"""`hrgr templates` and `hrgr words`: the template library, and the words that may be exported."""
 
 import json
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -15,17 +15,33 @@ from hrgr_app.cli.options import (
     open_workspace,
 )
 from hrgr_app.cli.output import print_err, print_warnings, printable
+from hrgr_app.services.approved_words import (
+    allowlist_of_folder,
+    change_approved_words,
+    unlisted_in_reports,
+    unlisted_words,
+)
+from hrgr_app.services.audit import record_export
+from hrgr_app.services.templates import make_change, mine_workspace, peek_at_library
+from hrgr_app.services.workspace import (
+    Workspace,
+    existing_workspace,
+    has_workspace,
+    workspace_folder,
+)
+from hrgr_core.datasets.loading import read_collection
 from hrgr_core.errors import HrgrError
+from hrgr_core.templates.files import load_library_file, template_json, write_library_file
+from hrgr_core.templates.importing import plan_import
+from hrgr_core.templates.patches import describe_patch
+from hrgr_core.templates.suggestions import Suggestion, SuggestionKind, accept_suggestions
+from hrgr_db.audit import AuditAction
 
-if TYPE_CHECKING:
-    from hrgr_core.templates.suggestions import Suggestion
-
-
-# MERGED templates: `hrgr templates`: list, mine, import and export.
 templates_app = command_group("List, mine, import and export templates.")
-
+words_app = command_group("List the words that are masked in what leaves, and approve some.")
 _AUTHOR = "Command line"
 _FileArgument = Annotated[Path, typer.Argument(metavar="FILE")]
+_Words = Annotated[list[str], typer.Argument(metavar="WORD...")]
 
 
 @templates_app.command("list")
@@ -36,9 +52,6 @@ def list_templates(
     workspace: WorkspaceOption = None,
 ) -> None:
     """List the groups that are in use."""
-    from hrgr_app.services.templates import peek_at_library
-    from hrgr_core.templates.files import template_json
-
     curation = peek_at_library(chosen_workspace(context, workspace))
     for template in curation.library if every else curation.library.in_use:
         if as_json:
@@ -69,9 +82,6 @@ def mine_(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Suggest changes to the library from the signed reports, as the window's inbox does."""
-    from hrgr_app.services.templates import make_change, mine_workspace
-    from hrgr_core.templates.suggestions import SuggestionKind, accept_suggestions
-
     with open_workspace(context, workspace) as opened:
         review = mine_workspace(opened, threshold)
         library, found = review.curation.library, review.suggestions
@@ -101,12 +111,6 @@ def import_(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Add a CSV, JSON, xlsx or plain text file's templates: all of them, or none."""
-    from hrgr_app.services.templates import make_change, peek_at_library
-    from hrgr_app.services.workspace import Workspace
-    from hrgr_core.templates.files import load_library_file
-    from hrgr_core.templates.importing import plan_import
-    from hrgr_core.templates.patches import describe_patch
-
     workspace = chosen_workspace(context, workspace)
     plan = plan_import(load_library_file(file), peek_at_library(workspace).library)
     if plan.reversals and not confirm:
@@ -127,13 +131,6 @@ def import_(
 @templates_app.command("export")
 def export(context: typer.Context, file: _FileArgument, workspace: WorkspaceOption = None) -> None:
     """Write the whole library to a .csv or .json file."""
-    from hrgr_app.services.approved_words import allowlist_of_folder
-    from hrgr_app.services.audit import record_export
-    from hrgr_app.services.templates import peek_at_library
-    from hrgr_app.services.workspace import Workspace, has_workspace, workspace_folder
-    from hrgr_core.templates.files import write_library_file
-    from hrgr_db.audit import AuditAction
-
     chosen = chosen_workspace(context, workspace)
     library = peek_at_library(chosen).for_export(allowlist_of_folder(chosen))
     if has_workspace(workspace_folder(chosen)):
@@ -141,6 +138,50 @@ def export(context: typer.Context, file: _FileArgument, workspace: WorkspaceOpti
             record_export(opened, AuditAction.EXPORTED_TEMPLATES, f"groups={len(library)}")
     write_library_file(library, file)
     print(f"Exported {len(library)} groups.")
+
+
+@words_app.command("list")
+def list_words(
+    context: typer.Context,
+    approved: Annotated[bool, typer.Option("--approved", help="The approved words.")] = False,
+    collection: Annotated[
+        Path | None,
+        typer.Option(metavar="PATH", help="A collection's words, not the signed reports'."),
+    ] = None,
+    as_json: JsonLinesOption = False,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """List the words of signed reports that are not known as report language, commonest first."""
+    chosen = chosen_workspace(context, workspace)
+    if approved:
+        for word in sorted(allowlist_of_folder(chosen).approved):
+            print(json.dumps({"word": word}, ensure_ascii=False) if as_json else word)
+        return
+    if collection:
+        texts = (f"{s.findings}\n{s.impression}" for s in read_collection(collection).studies)
+        found = unlisted_words(((text, ()) for text in texts), allowlist_of_folder(chosen))
+    else:
+        with existing_workspace(chosen) as opened:
+            found = unlisted_in_reports(opened)
+    for each in found:
+        line = printable(f"{each.reports:6}  {each.word:20}  {each.example}")
+        print(json.dumps(asdict(each), ensure_ascii=False) if as_json else line)
+    hint = " `hrgr words approve` keeps those that are no names." if found else ""
+    print_err(f"Masked words: {len(found)}.{hint}")
+
+
+@words_app.command()
+def approve(context: typer.Context, words: _Words, workspace: WorkspaceOption = None) -> None:
+    """Keep these words in research exports, suggested templates and models from now on."""
+    with open_workspace(context, workspace) as opened:
+        print(f"Approved words: {len(change_approved_words(opened, approve=words).approved)}.")
+
+
+@words_app.command()
+def withdraw(context: typer.Context, words: _Words, workspace: WorkspaceOption = None) -> None:
+    """Mask these approved words again."""
+    with open_workspace(context, workspace) as opened:
+        print(f"Approved words: {len(change_approved_words(opened, withdraw=words).approved)}.")
 
 
 def _print_suggestion(suggestion: "Suggestion", as_json: bool) -> None:
@@ -158,65 +199,3 @@ def _print_suggestion(suggestion: "Suggestion", as_json: bool) -> None:
         target = f"  (for: {template.wording})" if template else ""
         line = f"{suggestion.kind:9} {len(suggestion.studies):6}  {suggestion.text}{target}"
         print(printable(line))
-
-
-# MERGED words: `hrgr words`: the words that may leave the workspace, beyond the built-in report language.
-words_app = command_group("List the words that are masked in what leaves, and approve some.")
-_Words = Annotated[list[str], typer.Argument(metavar="WORD...")]
-
-
-@words_app.command("list")
-def list_words(
-    context: typer.Context,
-    approved: Annotated[bool, typer.Option("--approved", help="The approved words.")] = False,
-    collection: Annotated[
-        Path | None,
-        typer.Option(metavar="PATH", help="A collection's words, not the signed reports'."),
-    ] = None,
-    as_json: JsonLinesOption = False,
-    workspace: WorkspaceOption = None,
-) -> None:
-    """List the words of signed reports that are not known as report language, commonest first."""
-    from hrgr_app.services.approved_words import (
-        allowlist_of_folder,
-        unlisted_in_reports,
-        unlisted_words,
-    )
-    from hrgr_app.services.workspace import existing_workspace
-
-    chosen = chosen_workspace(context, workspace)
-    if approved:
-        for word in sorted(allowlist_of_folder(chosen).approved):
-            print(json.dumps({"word": word}, ensure_ascii=False) if as_json else word)
-        return
-    if collection:
-        from hrgr_core.datasets.loading import read_collection
-
-        texts = (f"{s.findings}\n{s.impression}" for s in read_collection(collection).studies)
-        found = unlisted_words(((text, ()) for text in texts), allowlist_of_folder(chosen))
-    else:
-        with existing_workspace(chosen) as opened:
-            found = unlisted_in_reports(opened)
-    for each in found:
-        line = printable(f"{each.reports:6}  {each.word:20}  {each.example}")
-        print(json.dumps(asdict(each), ensure_ascii=False) if as_json else line)
-    hint = " `hrgr words approve` keeps those that are no names." if found else ""
-    print_err(f"Masked words: {len(found)}.{hint}")
-
-
-@words_app.command()
-def approve(context: typer.Context, words: _Words, workspace: WorkspaceOption = None) -> None:
-    """Keep these words in research exports, suggested templates and models from now on."""
-    from hrgr_app.services.approved_words import change_approved_words
-
-    with open_workspace(context, workspace) as opened:
-        print(f"Approved words: {len(change_approved_words(opened, approve=words).approved)}.")
-
-
-@words_app.command()
-def withdraw(context: typer.Context, words: _Words, workspace: WorkspaceOption = None) -> None:
-    """Mask these approved words again."""
-    from hrgr_app.services.approved_words import change_approved_words
-
-    with open_workspace(context, workspace) as opened:
-        print(f"Approved words: {len(change_approved_words(opened, withdraw=words).approved)}.")

@@ -1,8 +1,8 @@
-"""`hrgr download`: the Indiana University collection, from Open-i."""
+"""`hrgr download`, `train` and `evaluate`: training and scoring a model on a collection."""
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import msgspec
 import typer
@@ -17,20 +17,33 @@ from hrgr_app.cli.options import (
     WorkspaceOption,
     parse_language,
 )
-from hrgr_app.cli.output import print_err, print_warnings
+from hrgr_app.cli.output import print_err, print_warnings, progress_bar
+from hrgr_app.services.approved_words import allowlist_of_folder
+from hrgr_app.services.download import OPEN_I, download_iu
+from hrgr_app.services.models import checked_active_folder
+from hrgr_app.services.workspace import stored_files_folder
+from hrgr_core.datasets.collection import commonest_language
+from hrgr_core.datasets.iu_xray import CREDIT
+from hrgr_core.datasets.loading import read_collection
 from hrgr_core.errors import HrgrError
-from hrgr_core.model.settings import Variant
+from hrgr_core.evaluation.bootstrap import Interval
+from hrgr_core.evaluation.comparison import Comparison, SystemScores
+from hrgr_core.model.settings import (
+    PRESETS,
+    Variant,
+    as_variant,
+    for_language,
+    overridden,
+    spread_sizes,
+)
+from hrgr_core.nlp import languages
+from hrgr_core.nlp.language import load_site_words
 
-if TYPE_CHECKING:
-    from hrgr_core.evaluation.bootstrap import Interval
-    from hrgr_core.evaluation.comparison import Comparison, SystemScores
-
-
-# MERGED download: `hrgr download`: the Indiana University collection, from Open-i.
 _TERMS = (
     "You may use and share it with that credit, but not commercially, and you may not pass on "
     "changed copies: https://creativecommons.org/licenses/by-nc-nd/4.0/"
 )
+_Text = str | None
 
 
 def download(
@@ -47,20 +60,12 @@ def download(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Download and unpack IU X-Ray. After an interruption, the same command goes on."""
-    from hrgr_app.cli.output import progress_bar
-    from hrgr_app.services.download import OPEN_I, download_iu
-    from hrgr_core.datasets.iu_xray import CREDIT
-
     print_err(f"{CREDIT}\n{_TERMS}")
     with progress_bar() as on_progress:
         collection = download_iu(folder, OPEN_I if source is None else source, on_progress)
     print_warnings(collection.warnings)
     images = sum(len(study.images) for study in collection.studies)
     print(f"Studies: {len(collection.studies)}. Images: {images}. Folder: {folder}")
-
-
-# MERGED train: `hrgr train`: a new model from a collection.
-_Text = str | None
 
 
 def train(
@@ -100,15 +105,6 @@ def train(
     ] = None,
 ) -> None:
     """Train a model. After an interruption, the same command goes on where it stopped."""
-    from hrgr_app.cli.output import progress_bar
-    from hrgr_app.services.approved_words import allowlist_of_folder
-    from hrgr_app.services.workspace import stored_files_folder
-    from hrgr_core.datasets.collection import commonest_language
-    from hrgr_core.datasets.loading import read_collection
-    from hrgr_core.model.settings import PRESETS, as_variant, for_language, overridden, spread_sizes
-    from hrgr_core.nlp import languages
-    from hrgr_core.nlp.language import load_site_words
-
     if preset not in PRESETS:
         raise HrgrError(f"There is no preset {preset!r}; choose from: {', '.join(PRESETS)}.")
     if images_from and any((pretrain_on, backbone, weights, labels, encoder_epochs)):
@@ -167,7 +163,6 @@ def train(
     print(f"Model {manifest.version} is in {out}. CIDEr on val: {manifest.scores['cider']:.3f}.")
 
 
-# MERGED evaluate: `hrgr evaluate`: a model's scores, beside baselines.
 def evaluate(
     collection: CollectionArgument,
     split: Annotated[str, typer.Option(metavar="NAME", help="train, val or test.")] = "test",
@@ -179,10 +174,6 @@ def evaluate(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Score a model's drafts beside a constant report, a nearest neighbour and shuffled images."""
-    from hrgr_app.cli.output import progress_bar
-    from hrgr_app.services.models import checked_active_folder
-    from hrgr_core.datasets.loading import read_collection
-
     studies = read_collection(collection)
 
     from hrgr_core.evaluation.baselines import MODEL, evaluate_model

@@ -1,4 +1,4 @@
-"""Opening the window, or saying why it cannot open. A bare `hrgr` comes here without the parser."""
+"""`hrgr [PATH...]`: opening the window, or saying why it cannot open."""
 
 import os
 import subprocess
@@ -13,11 +13,21 @@ from hrgr_app.cli.output import print_err
 from hrgr_core.errors import FileError
 from hrgr_core.imaging.sample import sample_study
 
-# MERGED launching: Opening the window, or saying why it cannot open. A bare `hrgr` comes here without the parser.
 _SEE_DOCTOR = "; see `hrgr doctor`"
 
 
-def launch(paths: list[Path], workspace: Path | None, *, sample: bool = False) -> None:
+def open_(
+    paths: Annotated[
+        list[Path] | None, typer.Argument(metavar="[PATH]...", help="Files or folders to import.")
+    ] = None,
+    sample: Annotated[
+        bool,
+        typer.Option("--sample", help="Open the sample study; with no display, print its draft."),
+    ] = False,
+    workspace: WorkspaceOption = None,
+) -> None:
+    """Open the window, importing any paths. This is what `hrgr` does without a command."""
+    paths = paths or []
     for path in paths:
         if not path.exists():
             raise FileError(path, "there is no such file, folder or command; see `hrgr --help`")
@@ -57,24 +67,9 @@ def _has_display() -> bool:
 
 
 def _print_sample_draft(workspace: Path | None) -> int:
-    """In a process of its own, since this one may be halfway through starting Qt."""
+    """Draft the sample in another process, since this one may be halfway through starting Qt."""
     print_err("This is the draft for the sample study:")
     command = [sys.executable, "-P", "-m", "hrgr_app.cli", "draft", str(sample_study())]
     if workspace:
         command += ["--workspace", str(workspace)]
     return subprocess.run(command, check=False).returncode
-
-
-# MERGED window: `hrgr [PATH...]`: open the window.
-def open_(
-    paths: Annotated[
-        list[Path] | None, typer.Argument(metavar="[PATH]...", help="Files or folders to import.")
-    ] = None,
-    sample: Annotated[
-        bool,
-        typer.Option("--sample", help="Open the sample study; with no display, print its draft."),
-    ] = False,
-    workspace: WorkspaceOption = None,
-) -> None:
-    """Open the window, importing any paths. This is what `hrgr` does without a command."""
-    launch(paths or [], workspace, sample=sample)

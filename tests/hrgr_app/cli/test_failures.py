@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from hrgr_app.services import failures, worklist
+from hrgr_app.services import failures
 from hrgr_app.services.importing.paths import import_paths
 from hrgr_app.services.reading import open_case, sign_report
 from hrgr_app.services.users import choose_user
@@ -104,7 +104,7 @@ def test_a_damaged_model_is_named_with_the_remedy(hrgr, folder, tmp_path, monkey
 
 
 def test_an_unforeseen_error_is_a_sentence_and_is_logged(hrgr, folder, monkeypatch):
-    monkeypatch.setattr(worklist, "all_studies", lambda workspace: {}["Doe, Jane"])
+    monkeypatch.setattr("hrgr_app.cli.studies.all_studies", lambda workspace: {}["Doe, Jane"])
     assert unclear(hrgr, ["list"], "went wrong (KeyError)") == {}
     log = (folder / failures.LOG_PATH).read_text(encoding="utf-8")
     assert ("hrgr_app.cli.studies:" in log, "Doe" in log) == (True, False)

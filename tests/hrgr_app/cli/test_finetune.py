@@ -41,7 +41,9 @@ def test_a_recommended_model_is_activated_drafts_and_is_rolled_back(hrgr, outcom
 
 
 def test_a_model_that_is_not_better_stays_out_of_use(hrgr, site, outcome, monkeypatch):
-    monkeypatch.setattr(recipe, "judge", lambda _: (Verdict.WORSE, Message("It misses more.")))
+    monkeypatch.setattr(
+        recipe, "decide_verdict", lambda _: (Verdict.WORSE, Message("It misses more."))
+    )
     status, out, _ = hrgr("finetune", "--activate")
     assert status == 0
     assert f"not recommended, and model {outcome.parent} stays in use" in out

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from typer.main import get_command
 
-from hrgr_app.cli.main import app
+from hrgr_app.cli.main import build_app
 from hrgr_core.translation import translations
 
 ROOT = Path(__file__).parents[3]
@@ -35,14 +35,14 @@ def text_of(page):
 
 def test_every_command_is_in_the_list_of_commands():
     page = text_of(ROOT / "docs" / "command-line.md")
-    assert [name for name in commands(get_command(app)) if f"`{name}" not in page] == []
+    assert [name for name in commands(get_command(build_app())) if f"`{name}" not in page] == []
 
 
 def test_every_option_is_in_the_manual():
     manual = "".join(map(text_of, PAGES))
     options = {
         flag
-        for command in commands(get_command(app)).values()
+        for command in commands(get_command(build_app())).values()
         for parameter in command.params
         for flag in parameter.opts
         if flag.startswith("--")
@@ -52,7 +52,7 @@ def test_every_option_is_in_the_manual():
 
 @each_page
 def test_a_command_that_is_shown_exists_and_takes_its_options(page):
-    known = commands(get_command(app))
+    known = commands(get_command(build_app()))
     wrong = []
     for shown in re.findall(
         r"(?:^ *|`|^\$ )(hrgr [a-z][^`#\n]*)", text_of(page), flags=re.MULTILINE
