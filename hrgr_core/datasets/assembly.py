@@ -10,12 +10,13 @@ from pathlib import Path
 
 from hrgr_core.datasets.collection import SPLITS, Collection, CollectionStudy
 from hrgr_core.errors import FileError
-from hrgr_core.io.tables import Row, Table
+from hrgr_core.io.tables import ColumnAliases, Row, Table, read_table
 from hrgr_core.nlp.language import Language
 from hrgr_core.nlp.languages import language_of
 from hrgr_core.nlp.sections import MAX_REPORT_CHARACTERS, split_report
 from hrgr_core.translation import tr
 
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
 _MAX_MISSING_NAMED = 20
 _SPLIT_ALIASES = {
     "training": "train",
@@ -43,6 +44,17 @@ def assemble_collection(
     missing = [file for study in checked for file in study.missing_images]
     notes = (*warnings, *_split_warnings(studies), *missing_image_warnings(missing))
     return Collection(path, checked, notes, credit)
+
+
+def read_table_file(
+    path: Path, *layouts: Sequence[str], other_names: ColumnAliases | None = None
+) -> Table:
+    """Read a table from a workbook or a CSV file, according to the file's suffix."""
+    if path.suffix.lower() in WORKBOOK_SUFFIXES:
+        from hrgr_core.io.workbooks import read_workbook  # Keeps openpyxl out of the launch.
+
+        return read_workbook(path, *layouts, other_names=other_names)
+    return read_table(path, *layouts, other_names=other_names)
 
 
 def rows_by(

@@ -11,7 +11,13 @@ from pathlib import Path, PurePath
 from xml.etree.ElementTree import Element
 
 from hrgr_core.datasets import mesh
-from hrgr_core.datasets.assembly import assemble_collection, files_by_name, row_split, rows_by
+from hrgr_core.datasets.assembly import (
+    assemble_collection,
+    files_by_name,
+    read_table_file,
+    row_split,
+    rows_by,
+)
 from hrgr_core.datasets.collection import Collection, CollectionImage, CollectionStudy
 from hrgr_core.errors import FileError
 from hrgr_core.imaging.views import View
@@ -20,7 +26,6 @@ from hrgr_core.io.safe_xml import parse_xml
 from hrgr_core.io.tables import Row, Table
 from hrgr_core.io.text_files import check_text_size, decode_text_file, read_text_file
 from hrgr_core.io.unpacking import ScratchFolder
-from hrgr_core.io.workbooks import read_table_file
 from hrgr_core.translation import tr
 
 FILE_PATTERN = "indiana_reports.csv"

@@ -9,11 +9,11 @@ from functools import partial
 from pathlib import Path
 
 from hrgr_core.datasets import chestxray8, heart_and_lungs, iu_xray, r2gen, site_table
+from hrgr_core.datasets.assembly import WORKBOOK_SUFFIXES, read_table_file
 from hrgr_core.datasets.collection import Collection
 from hrgr_core.errors import FileError
 from hrgr_core.io.tables import NoHeaderError, Table
 from hrgr_core.io.unpacking import ScratchFolder, Unpacked, is_archive, process_scratch
-from hrgr_core.io.workbooks import WORKBOOK_SUFFIXES, read_table_file
 from hrgr_core.translation import tr
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls")

@@ -26,26 +26,15 @@ from hrgr_core.io.tables import (
     Table,
     check_cells,
     parse_table,
-    read_table,
     too_many_rows,
 )
 from hrgr_core.io.text_files import check_text_size
 from hrgr_core.translation import tr
 
 MAX_UNPACKED_BYTES = 200 * 2**20
-WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
 _ROWS_OF_A_SHEET = 2**20
 _EXACT_BELOW = 10**15  # A spreadsheet keeps 15 digits of a number.
 _Sheet = list[list[str | None]]
-
-
-def read_table_file(
-    path: Path, *layouts: Sequence[str], other_names: ColumnAliases | None = None
-) -> Table:
-    """Read a table from a workbook or a CSV file, according to the file's suffix."""
-    if path.suffix.lower() in WORKBOOK_SUFFIXES:
-        return read_workbook(path, *layouts, other_names=other_names)
-    return read_table(path, *layouts, other_names=other_names)
 
 
 def read_workbook(

@@ -1,30 +1,24 @@
 """`hrgr export` and `hrgr export-research`."""
 
-from hrgr_app.cli.options import MatchOption
-from hrgr_app.cli.options import StudyArgument
-from hrgr_app.cli.options import WorkspaceOption
-from hrgr_app.cli.output import print_err
-from hrgr_app.cli.output import print_warnings
-from hrgr_app.cli.output import progress_bar
-from hrgr_app.services.export.release import ExportFormat
-from hrgr_app.services.export.release import ExportRequest
-from hrgr_app.services.export.release import IdentityConflictError
-from hrgr_app.services.export.reports import PdfWriter
-from hrgr_app.services.export.reports import export_report
-from hrgr_app.services.export.reports import exportable_images
-from hrgr_app.services.export.reports import save_export
-from hrgr_app.services.export.research import REPORTS_FILE
-from hrgr_app.services.export.research import RESEARCH_WARNING
-from hrgr_app.services.export.research import export_collection
-from hrgr_app.services.study_lookup import find_study
-from hrgr_app.services.study_lookup import studies_named
-from hrgr_app.services.workspace import Workspace
-from hrgr_app.services.workspace import existing_workspace
-from hrgr_core.errors import HrgrError
-from hrgr_core.interop.hl7 import CHARACTER_SETS
 from pathlib import Path
 from typing import Annotated
+
 import typer
+
+from hrgr_app.cli.options import MatchOption, StudyArgument, WorkspaceOption
+from hrgr_app.cli.output import print_err, print_warnings, progress_bar
+from hrgr_app.services.export.release import ExportFormat, ExportRequest, IdentityConflictError
+from hrgr_app.services.export.reports import (
+    PdfWriter,
+    export_report,
+    exportable_images,
+    save_export,
+)
+from hrgr_app.services.export.research import REPORTS_FILE, RESEARCH_WARNING, export_collection
+from hrgr_app.services.study_lookup import find_study, studies_named
+from hrgr_app.services.workspace import Workspace, existing_workspace
+from hrgr_core.errors import HrgrError
+from hrgr_core.interop.hl7 import CHARACTER_SETS
 
 FORMATS = ("pdf", "text", "sr", "dicom-pdf", "gsps", "hl7", "fhir")
 

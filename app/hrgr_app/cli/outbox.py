@@ -1,30 +1,34 @@
 """`hrgr outbox`: signed reports on their way to a PACS or a RIS."""
 
+import json
+from typing import Annotated
+
+import typer
+
 from hrgr_app.cli.export import load_pdf_writer
-from hrgr_app.cli.options import JsonLinesOption
-from hrgr_app.cli.options import MatchOption
-from hrgr_app.cli.options import StudyArgument
-from hrgr_app.cli.options import WorkspaceOption
-from hrgr_app.cli.options import command_group
-from hrgr_app.cli.options import open_workspace
-from hrgr_app.cli.output import print_err
-from hrgr_app.cli.output import printable
+from hrgr_app.cli.options import (
+    JsonLinesOption,
+    MatchOption,
+    StudyArgument,
+    WorkspaceOption,
+    command_group,
+    open_workspace,
+)
+from hrgr_app.cli.output import print_err, printable
 from hrgr_app.services.pacs.nodes import remote_nodes
-from hrgr_app.services.pacs.outbox import outbox_entries
-from hrgr_app.services.pacs.outbox import queue_signed_report
-from hrgr_app.services.pacs.outbox import retry_entries
-from hrgr_app.services.pacs.outbox import withdraw_entries
+from hrgr_app.services.pacs.outbox import (
+    outbox_entries,
+    queue_signed_report,
+    retry_entries,
+    withdraw_entries,
+)
 from hrgr_app.services.pacs.sending import send_due
 from hrgr_app.services.study_lookup import find_study
 from hrgr_core.errors import HrgrError
 from hrgr_core.interop.network.transport import Cancellation
 from hrgr_core.translation import Message
-from hrgr_db.outbox import OutboxEntry
-from hrgr_db.outbox import UNSENT
+from hrgr_db.outbox import UNSENT, OutboxEntry
 from hrgr_db.records import DeliveryState
-from typing import Annotated
-import json
-import typer
 
 outbox_app = command_group("List, send and withdraw outgoing reports.")
 _Entries = Annotated[list[int], typer.Argument(metavar="ENTRY...", help="Numbers from the list.")]
