@@ -2,7 +2,7 @@
 
 The kills go round seven activities, in one workspace; migration takes a released one each time,
 and training, which is slow, sits out every second round.
-Each life is `hrgr` itself, as a command or as the window (offscreen), with its real model and
+Each run is `hrgr` itself, as a command or as the window (offscreen), with its real model and
 training processes. A tiny model stands in for the starter, and fine-tuning takes few steps.
 
 The victim writes to a pipe what the user asks for, and what the user is told. SIGKILL comes at a

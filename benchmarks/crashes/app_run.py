@@ -1,4 +1,4 @@
-"""The moments at which a victim is killed, and how it recognises them."""
+"""One run of the app: forked before Qt starts, listened to through a pipe, and killed."""
 
 import builtins
 import io
@@ -21,12 +21,14 @@ from typing import Any, NoReturn
 from sqlalchemy import Engine, event
 from sqlalchemy.orm import Session
 
-# MERGED moments: The moments at which a victim is killed, and how it recognises them.
 _WRITES = ("INSERT", "UPDATE", "DELETE", "CREATE", "ALTER", "DROP")
 _LONGEST_HALT_SECONDS = 0.05
+TIMEOUT_SECONDS = 300
 
 
 class Step(StrEnum):
+    """The kinds of step at which the app can be killed."""
+
     STATEMENT = "inside a transaction"
     BEFORE_COMMIT = "just before a commit"
     AFTER_COMMIT = "just after a commit"
@@ -39,9 +41,10 @@ class Step(StrEnum):
 
 @dataclass(frozen=True)
 class KillPoint:
-    """`delay` seconds after the nth step of a kind. Unless by the clock, its thread halts there.
+    """When to kill: `delay` seconds after the nth step of a kind.
 
-    The other threads go on meanwhile, so a window that speaks too soon is heard.
+    Unless the kill is by the clock, the step's thread halts there. The other threads go on, so a
+    window that acknowledges a change too soon is caught.
     """
 
     step: Step
@@ -52,6 +55,7 @@ class KillPoint:
 def draw_kill_point(
     random: Random, step: Step, counts: Mapping[Step, int], seconds: float
 ) -> KillPoint:
+    """Choose a random kill point at a step of this kind."""
     if step is Step.CLOCK:
         return KillPoint(step, random.randint(0, counts[step]), random.uniform(0, seconds))
     return KillPoint(
@@ -59,10 +63,143 @@ def draw_kill_point(
     )
 
 
+class Probe:
+    """The app's end of the pipe. Facts are named and valued as `facts` reads them."""
+
+    def __init__(self, pipe: int, kill_point: KillPoint | None) -> None:
+        self.steps = Counter[Step]()
+        self._pipe, self._kill_point = pipe, kill_point
+        self._lock = threading.RLock()
+        self._has_begun = False
+
+    def requested(self, facts: Mapping[str, object]) -> None:
+        """Report that the user has asked for this, so from now on it may be on disk."""
+        self.say(requested=facts)
+
+    def acknowledged(self, facts: Mapping[str, object]) -> None:
+        """Report that the user has been told it is done, so from now on it must be on disk."""
+        self.say(acknowledged=facts)
+
+    def begin(self) -> None:
+        """Start counting steps. Later calls do nothing."""
+        if not self._has_begun:
+            self._has_begun = True
+            self._look_at(Step.CLOCK)
+
+    def step(self, step: Step) -> None:
+        with self._lock:
+            if not self._has_begun:
+                return
+            self.steps.update((step, Step.CLOCK))
+            self._look_at(Step.CLOCK)
+            must_halt = self._look_at(step)
+        if must_halt:
+            threading.Event().wait()
+
+    def say(self, **message: object) -> None:
+        line = json.dumps({"at": time.monotonic(), **message}).encode() + b"\n"
+        with self._lock:
+            while line:
+                line = line[os.write(self._pipe, line) :]
+
+    def fail(self) -> NoReturn:
+        self.say(failure=traceback.format_exc(limit=-3))
+        os._exit(1)
+
+    def _look_at(self, step: Step) -> bool:
+        kill_point = self._kill_point
+        is_reached = bool(
+            kill_point and (kill_point.step, kill_point.nth) == (step, self.steps[step])
+        )
+        if is_reached:
+            self.say(reached=True)
+        return is_reached
+
+
+Script = Callable[[Probe], None]
+
+
+class AppRun:
+    """Runs a script in a forked process, and kills it. It is over once it is constructed.
+
+    Without a kill point, the script runs to its end.
+    """
+
+    def __init__(
+        self,
+        script: Script,
+        log: Path,
+        kill_point: KillPoint | None = None,
+        *,
+        is_alone: bool = False,
+    ) -> None:
+        """With `is_alone`, the kill spares the app's child processes."""
+        self.messages: list[dict[str, Any]] = []
+        self._unread = b""
+        self._pipe, theirs = os.pipe()
+        lifeline, self._lifeline = os.pipe()
+        self._victim = os.fork()
+        if not self._victim:
+            os.setsid()
+            os.close(self._lifeline)
+            threading.Thread(target=_end_with_the_benchmark, args=[lifeline], daemon=True).start()
+            _run_script(script, log, theirs, kill_point)
+        os.close(theirs)
+        os.close(lifeline)
+        has_ended = self._listen(TIMEOUT_SECONDS, until=("reached", "steps", "failure"))
+        if kill_point and self.said("reached"):
+            self._listen(self.said("reached")[0]["at"] + kill_point.delay - time.monotonic())
+        self._kill(is_alone and bool(self.said("reached")))
+        self.ended_at = time.monotonic()
+        os.waitpid(self._victim, 0)
+        self._listen(0)
+        self.failures = [each["failure"] for each in self.said("failure")]
+        if not (self.failures or self.said("reached") or self.said("steps")):
+            self.failures.append("the app died by itself" if has_ended else "the app hung")
+
+    def said(self, word: str) -> list[dict[str, Any]]:
+        return [message for message in self.messages if word in message]
+
+    def steps(self) -> dict[Step, int]:
+        """Return how many steps of each kind a finished run took."""
+        return {Step(name): count for name, count in self.said("steps")[0]["steps"].items()}
+
+    def reap(self) -> bool:
+        """Wait for the app's children, and return whether they all ended by themselves."""
+        have_ended = self._listen(TIMEOUT_SECONDS)
+        if not have_ended:
+            self._kill(is_alone=False)
+        os.close(self._pipe)
+        os.close(self._lifeline)
+        return have_ended
+
+    def _kill(self, is_alone: bool) -> None:
+        with suppress(ProcessLookupError, PermissionError):  # macOS says so of a dead group.
+            (os.kill if is_alone else os.killpg)(self._victim, signal.SIGKILL)
+
+    def _listen(self, seconds: float, until: tuple[str, ...] = ()) -> bool:
+        """Read messages for a time, and return whether the pipe has closed."""
+        deadline = time.monotonic() + seconds
+        while not any(map(self.said, until)):
+            if not select.select([self._pipe], [], [], max(deadline - time.monotonic(), 0))[0]:
+                break
+            if not (chunk := os.read(self._pipe, 2**16)):
+                return True
+            *lines, self._unread = (self._unread + chunk).split(b"\n")
+            self.messages += map(json.loads, lines)
+        return False
+
+
 def watch_steps(on_step: Callable[[Step], None]) -> None:
-    """For the rest of this process's life. It only listens: every call does what it did."""
+    """Call `on_step` at each database and file step, for the rest of this process's life."""
     _watch_database(on_step)
     _watch_files(on_step)
+
+
+def _end_with_the_benchmark(lifeline: int) -> None:
+    """Kill this process group when the benchmark ends. It would not get Ctrl+C itself."""
+    os.read(lifeline, 1)
+    os.killpg(os.getpid(), signal.SIGKILL)
 
 
 def _watch_database(on_step: Callable[[Step], None]) -> None:
@@ -107,142 +244,15 @@ def _watch_files(on_step: Callable[[Step], None]) -> None:
     os.rename, os.replace = watched(os.rename), watched(os.replace)
 
 
-# MERGED lives: One life of the app: forked before Qt starts, listened to through a pipe, and killed.
-TIMEOUT_SECONDS = 300
-
-
-class Probe:
-    """The victim's end of the pipe. Facts are named and valued as `facts` reads them."""
-
-    def __init__(self, pipe: int, moment: KillPoint | None) -> None:
-        self.steps = Counter[Step]()
-        self._pipe, self._moment = pipe, moment
-        self._lock = threading.RLock()
-        self._has_begun = False
-
-    def tries(self, facts: Mapping[str, object]) -> None:
-        """The user has asked for this, so from now on it may be on disk."""
-        self.say(tries=facts)
-
-    def told(self, facts: Mapping[str, object]) -> None:
-        """The user has been told that it is done, so from now on it must be."""
-        self.say(told=facts)
-
-    def begin(self) -> None:
-        """Steps are counted from the first call."""
-        if not self._has_begun:
-            self._has_begun = True
-            self._look_at(Step.CLOCK)
-
-    def step(self, step: Step) -> None:
-        with self._lock:
-            if not self._has_begun:
-                return
-            self.steps.update((step, Step.CLOCK))
-            self._look_at(Step.CLOCK)
-            must_halt = self._look_at(step)
-        if must_halt:
-            threading.Event().wait()
-
-    def say(self, **message: object) -> None:
-        line = json.dumps({"at": time.monotonic(), **message}).encode() + b"\n"
-        with self._lock:
-            while line:
-                line = line[os.write(self._pipe, line) :]
-
-    def fail(self) -> NoReturn:
-        self.say(failure=traceback.format_exc(limit=-3))
-        os._exit(1)
-
-    def _look_at(self, step: Step) -> bool:
-        moment = self._moment
-        is_reached = bool(moment and (moment.step, moment.nth) == (step, self.steps[step]))
-        if is_reached:
-            self.say(reached=True)
-        return is_reached
-
-
-Script = Callable[[Probe], None]
-
-
-class AppRun:
-    """Over once it is made. Without a `moment`, the script runs to its end."""
-
-    def __init__(
-        self, script: Script, log: Path, moment: KillPoint | None = None, *, is_alone: bool = False
-    ) -> None:
-        """With `is_alone`, the kill spares the app's child processes."""
-        self.messages: list[dict[str, Any]] = []
-        self._unread = b""
-        self._pipe, theirs = os.pipe()
-        lifeline, self._lifeline = os.pipe()
-        self._victim = os.fork()
-        if not self._victim:
-            os.setsid()
-            os.close(self._lifeline)
-            threading.Thread(target=_end_with_the_benchmark, args=[lifeline], daemon=True).start()
-            _run_script(script, log, theirs, moment)
-        os.close(theirs)
-        os.close(lifeline)
-        has_ended = self._listen(TIMEOUT_SECONDS, until=("reached", "steps", "failure"))
-        if moment and self.said("reached"):
-            self._listen(self.said("reached")[0]["at"] + moment.delay - time.monotonic())
-        self._kill(is_alone and bool(self.said("reached")))
-        self.ended_at = time.monotonic()
-        os.waitpid(self._victim, 0)
-        self._listen(0)
-        self.failures = [each["failure"] for each in self.said("failure")]
-        if not (self.failures or self.said("reached") or self.said("steps")):
-            self.failures.append("the app died by itself" if has_ended else "the app hung")
-
-    def said(self, word: str) -> list[dict[str, Any]]:
-        return [message for message in self.messages if word in message]
-
-    def steps(self) -> dict[Step, int]:
-        """Of a life that came to its end."""
-        return {Step(name): count for name, count in self.said("steps")[0]["steps"].items()}
-
-    def bury(self) -> bool:
-        """Tells whether all its children ended by themselves. They hold the pipe until they do."""
-        have_ended = self._listen(TIMEOUT_SECONDS)
-        if not have_ended:
-            self._kill(is_alone=False)
-        os.close(self._pipe)
-        os.close(self._lifeline)
-        return have_ended
-
-    def _kill(self, is_alone: bool) -> None:
-        with suppress(ProcessLookupError, PermissionError):  # macOS says so of a dead group.
-            (os.kill if is_alone else os.killpg)(self._victim, signal.SIGKILL)
-
-    def _listen(self, seconds: float, until: tuple[str, ...] = ()) -> bool:
-        """Tells whether the pipe has closed."""
-        deadline = time.monotonic() + seconds
-        while not any(map(self.said, until)):
-            if not select.select([self._pipe], [], [], max(deadline - time.monotonic(), 0))[0]:
-                break
-            if not (chunk := os.read(self._pipe, 2**16)):
-                return True
-            *lines, self._unread = (self._unread + chunk).split(b"\n")
-            self.messages += map(json.loads, lines)
-        return False
-
-
-def _end_with_the_benchmark(lifeline: int) -> None:
-    """In a session of its own, a victim would not hear Ctrl+C."""
-    os.read(lifeline, 1)
-    os.killpg(os.getpid(), signal.SIGKILL)
-
-
-def _run_script(script: Script, log: Path, pipe: int, moment: KillPoint | None) -> NoReturn:
-    voice = Probe(pipe, moment)
+def _run_script(script: Script, log: Path, pipe: int, kill_point: KillPoint | None) -> NoReturn:
+    probe = Probe(pipe, kill_point)
     try:
         os.set_inheritable(pipe, True)
         for stream in (1, 2):
             os.dup2(os.open(log, os.O_WRONLY | os.O_APPEND | os.O_CREAT), stream)
-        watch_steps(voice.step)
-        script(voice)
-        voice.say(steps=voice.steps)
+        watch_steps(probe.step)
+        script(probe)
+        probe.say(steps=probe.steps)
     except BaseException:
-        voice.fail()
+        probe.fail()
     os._exit(0)

@@ -26,19 +26,19 @@ def hrgr(workspace: Path, *arguments: object) -> None:
 def in_window(workspace: Path, use: Callable[[MainWindow, Probe], None]) -> Script:
     """The window is closed afterwards, and must not be showing an error then."""
 
-    def script(voice: Probe) -> None:
+    def script(probe: Probe) -> None:
         def drive(window: MainWindow) -> None:
             try:
                 window.activateWindow()
                 wait(lambda: window.isActiveWindow() and window.reader.user)
                 lower_priority(window.background.model.process_id)  # It takes seconds to start.
                 wait(lambda: not window.reading.session.is_busy)
-                use(window, voice)
+                use(window, probe)
                 if shown := errors(window):
                     raise RuntimeError(f"the window says: {shown}")
                 window.close()
             except BaseException:
-                voice.fail()
+                probe.fail()
 
         def start_and_drive(window: MainWindow, paths: list[Path]) -> None:
             start(window, paths)

@@ -1,4 +1,4 @@
-"""What a workspace holds, read with none of the app's code."""
+"""What a workspace holds, read with none of the app's code, and what it should hold."""
 
 import hashlib
 import json
@@ -12,11 +12,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-# MERGED facts: What a workspace holds, read with none of the app's code.
 Facts = dict[str, object]
 MARKER = "Marker"
 """Begins the wordings that are merged. Their second word names their set."""
-
 _STUDIES = """
 SELECT s.uid, p.external_id, s.status, signed.findings, working.findings,
     EXISTS (SELECT 1 FROM images WHERE study_id = s.id)
@@ -41,6 +39,7 @@ def groups_fact(name: str, groups: Iterable[Iterable[str]], changes: int) -> Fac
 
 
 def read_facts(workspace: Path) -> Facts:
+    """Return the workspace's patients, studies, images, template groups and models."""
     found = defaultdict(list)
     with _copy_of_database(workspace) as database:
         for key, value in (*_records(database, workspace), *_groups(database)):
@@ -49,7 +48,7 @@ def read_facts(workspace: Path) -> Facts:
 
 
 def read_facts_and_schema(workspace: Path) -> Facts:
-    """A migration is whole if its revision, its tables and their sizes change together."""
+    """Return the facts and the schema, whose revision, tables and sizes must change together."""
     with _copy_of_database(workspace) as database:
         parts = database.execute("SELECT type, name, sql FROM sqlite_master ORDER BY 2").fetchall()
         tables = [name for kind, name, _ in parts if kind == "table"]
@@ -60,14 +59,14 @@ def read_facts_and_schema(workspace: Path) -> Facts:
 
 
 def torn_files(workspace: Path) -> list[str]:
-    """Stored images that are not what their names say, whether or not a row refers to them."""
+    """Return the stored images that do not match their names, whether or not a row has them."""
     return [file.name for file in workspace.glob("images/??/*") if _digest(file) != file.stem]
 
 
 def leftovers(workspace: Path) -> list[str]:
-    """Half-written things that hold data, but for cached features and half a backup.
+    """Return the half-written files that hold data.
 
-    The next backup takes that one's place, and no life waits for it.
+    Cached features and a partial backup do not count. The next backup replaces that one.
     """
     files = (file for file in workspace.rglob("*") if file.is_file() and file.stat().st_size)
     return [
@@ -78,9 +77,45 @@ def leftovers(workspace: Path) -> list[str]:
     ]
 
 
+@dataclass
+class Reconciliation:
+    """How what is on disk compares with what the user asked for and was told."""
+
+    faults: list[str] = field(default_factory=list)
+    acknowledged: int = 0
+    was_busy: bool = False
+    """Something had been asked for, and was not yet acknowledged."""
+    lost_since: dict[str, float] = field(default_factory=dict)
+    """By the fact, when the oldest change that is not on disk was asked for."""
+
+
+def reconcile(before: Facts, messages: Iterable[Mapping[str, Any]], after: Facts) -> Reconciliation:
+    """Check that each fact is as last acknowledged, or wholly as asked for since."""
+    result = Reconciliation()
+    promised = dict(before)
+    asked: dict[str, list[tuple[object, float]]] = {}
+    for message in messages:
+        for key, value in message.get("requested", {}).items():
+            asked.setdefault(key, []).append((value, message["at"]))
+        for key, value in message.get("acknowledged", {}).items():
+            # "Saved" may come after "Signed" was asked for, and takes nothing back.
+            if (place := _last_place(value, [each for each, _ in asked.get(key, [])])) is not None:
+                promised[key], asked[key] = value, asked[key][place + 1 :]
+        result.acknowledged += "acknowledged" in message
+    result.was_busy = any(asked.values())
+    for key in sorted({*promised, *asked, *after}):
+        since, stored = asked.get(key, []), after.get(key)
+        allowed = [promised.get(key), *(value for value, _ in since)]
+        if (place := _last_place(stored, allowed)) is None:
+            result.faults.append(f"{key} is {stored!r}, and should be {allowed[0]!r} or later")
+        elif place < len(since):
+            result.lost_since[key] = since[place][1]
+    return result
+
+
 @contextmanager
 def _copy_of_database(workspace: Path) -> Iterator[sqlite3.Connection]:
-    """To open the database itself would recover it, and that is the app's job."""
+    """Open a copy, since opening the database itself would recover it, which is the app's job."""
     with tempfile.TemporaryDirectory() as folder:
         for name in ("hrgr.sqlite", "hrgr.sqlite-wal", "hrgr.sqlite-journal"):
             if (workspace / name).exists():
@@ -115,41 +150,6 @@ def _groups(database: sqlite3.Connection) -> Iterator[tuple[str, object]]:
 
 def _digest(file: Path) -> str:
     return hashlib.sha256(file.read_bytes()).hexdigest() if file.is_file() else "gone"
-
-
-# MERGED ledger: Holding what is on disk against what the user asked for and was told.
-@dataclass
-class Reconciliation:
-    faults: list[str] = field(default_factory=list)
-    acknowledged: int = 0
-    was_busy: bool = False
-    """Something had been asked for, and was not yet acknowledged."""
-    lost_since: dict[str, float] = field(default_factory=dict)
-    """By the fact, when the oldest change that is not on disk was asked for."""
-
-
-def reconcile(before: Facts, messages: Iterable[Mapping[str, Any]], after: Facts) -> Reconciliation:
-    """Each fact is as last acknowledged, or wholly as asked for since. Nothing else changes."""
-    result = Reconciliation()
-    promised = dict(before)
-    asked: dict[str, list[tuple[object, float]]] = {}
-    for message in messages:
-        for key, value in message.get("tries", {}).items():
-            asked.setdefault(key, []).append((value, message["at"]))
-        for key, value in message.get("told", {}).items():
-            # "Saved" may come after "Signed" was asked for, and takes nothing back.
-            if (place := _last_place(value, [each for each, _ in asked.get(key, [])])) is not None:
-                promised[key], asked[key] = value, asked[key][place + 1 :]
-        result.acknowledged += "told" in message
-    result.was_busy = any(asked.values())
-    for key in sorted({*promised, *asked, *after}):
-        since, stored = asked.get(key, []), after.get(key)
-        allowed = [promised.get(key), *(value for value, _ in since)]
-        if (place := _last_place(stored, allowed)) is None:
-            result.faults.append(f"{key} is {stored!r}, and should be {allowed[0]!r} or later")
-        elif place < len(since):
-            result.lost_since[key] = since[place][1]
-    return result
 
 
 def _last_place(value: object, values: list[object]) -> int | None:

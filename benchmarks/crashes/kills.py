@@ -65,15 +65,15 @@ def _choose_step(plan: Plan, random: Random, *, is_first: bool) -> Step:
 
 
 def _kill(site: Site, activity: str, plan: Plan, random: Random, step: Step, alone: bool) -> Kill:
-    moment, folder = draw_kill_point(random, step, plan.steps, plan.seconds), plan.workspace
+    kill_point, folder = draw_kill_point(random, step, plan.steps, plan.seconds), plan.workspace
     before = plan.read(folder)
-    victim = AppRun(plan.victim, site.log, moment, is_alone=alone)
+    victim = AppRun(plan.victim, site.log, kill_point, is_alone=alone)
     left = plan.read(folder)
     crash = reconcile(before, victim.messages, left)
     faults = [*victim.failures, *crash.faults]
     faults += (f"the image {name} is torn" for name in torn_files(folder))
     recovery = AppRun(plan.recovery, site.log)
-    if not all([victim.bury(), recovery.bury()]):
+    if not all([victim.reap(), recovery.reap()]):
         faults.append("a child process outlived the app")
     recovered = reconcile(left, recovery.messages, plan.read(folder))
     faults += (f"in recovery, {fault}" for fault in (*recovery.failures, *recovered.faults))
@@ -86,7 +86,7 @@ def _kill(site: Site, activity: str, plan: Plan, random: Random, step: Step, alo
 
 
 def _load_the_app() -> None:
-    """Once, so that no life pays for it."""
+    """Once, so that no run pays for it."""
     for module in pkgutil.walk_packages(hrgr_app.__path__, "hrgr_app."):
         if not module.name.endswith("__main__"):
             importlib.import_module(module.name)

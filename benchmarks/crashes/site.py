@@ -62,8 +62,8 @@ class Site:
         self._numbers = count(1)
         if model is None:
             model, toys = work / "model", read_collection(write_toy_collection(work / "toys"))
-            self.rehearse(lambda _: train_model(toys, model, quick_settings()))
-        _make_training_conditioning(model)
+            self.run_to_end(lambda _: train_model(toys, model, quick_settings()))
+        _shorten_training(model)
         with Workspace(self.workspace) as workspace:
             choose_user(workspace, "Reader")
             import_paths(workspace, [self.collection(_SIGNED_AT_FIRST, per_patient=1).path])
@@ -76,13 +76,13 @@ class Site:
         for folder in self.work.glob("scratch-*"):
             shutil.rmtree(folder) if folder.is_dir() else folder.unlink()
 
-    def rehearse(self, script: Script) -> AppRun:
-        """A life that nothing interrupts."""
-        life = AppRun(script, self.log)
-        life.bury()
-        if life.failures:
-            raise RuntimeError(life.failures[0])
-        return life
+    def run_to_end(self, script: Script) -> AppRun:
+        """A run that nothing interrupts."""
+        run = AppRun(script, self.log)
+        run.reap()
+        if run.failures:
+            raise RuntimeError(run.failures[0])
+        return run
 
     def dicom_folder(self, studies: int) -> Source:
         """Two views of each patient."""
@@ -119,7 +119,7 @@ class Site:
             return list(import_paths(workspace, [self.dicom_folder(studies).path]).studies)
 
 
-def _make_training_conditioning(model: Path) -> None:
+def _shorten_training(model: Path) -> None:
     """The model and these settings are all that differs from the app as it is shipped."""
     start = Run.start
     models.STARTER_MODEL = model

@@ -37,12 +37,12 @@ class OutboxEntry:
     """One version of one study's report, for one remote node."""
 
     id: int
-    peer: RemoteNode
+    node: RemoteNode
     study: Study
     version: int
     """It is 1 for the report as signed, and one more for each addendum."""
     state: DeliveryState
-    is_vouched_for: bool
+    is_released: bool
     """It was held, and a person has released it."""
     checked_doubts: tuple[str, ...]
     """The keys of the doubts that the person saw when they released it."""
@@ -70,9 +70,9 @@ class ClaimLostError(HrgrError):
     """Another sender has claimed the entry, or a correction has stopped it."""
 
 
-def enqueue(tx: Transaction, study_id: int, peer_id: int, version: int) -> bool:
+def enqueue(tx: Transaction, study_id: int, node_id: int, version: int) -> bool:
     """Queue a version of a report. Return False if it is already queued or sent."""
-    key = {"study_id": study_id, "peer_id": peer_id, "version": version}
+    key = {"study_id": study_id, "peer_id": node_id, "version": version}
     row = tx.scalar(select(OutboxRow).filter_by(**key))
     if row is None:
         tx.add(OutboxRow(**key))
@@ -100,11 +100,11 @@ def held_entries(tx: Transaction, entry_ids: Collection[int]) -> list[OutboxEntr
     return [_entry(tx, row) for row in tx.scalars(chosen.order_by(OutboxRow.id)).all()]
 
 
-def counts(tx: Transaction, peer_id: int | None = None) -> OutboxCounts:
+def counts(tx: Transaction, node_id: int | None = None) -> OutboxCounts:
     """Count the unsent entries, for one remote node or for all."""
     unsent = select(func.count()).where(OutboxRow.state.in_(UNSENT))
-    if peer_id is not None:
-        unsent = unsent.where(OutboxRow.peer_id == peer_id)
+    if node_id is not None:
+        unsent = unsent.where(OutboxRow.peer_id == node_id)
     failing = unsent.where(OutboxRow.failure != "")
     return OutboxCounts(tx.execute(unsent).scalar_one(), tx.execute(failing).scalar_one())
 
@@ -180,7 +180,7 @@ def next_due(tx: Transaction, excluding: Collection[int] = ()) -> int | None:
 
     A version waits for the earlier ones, which would otherwise arrive last and look newest.
     """
-    receiving = [peer_id for peer_id, peer in remote_nodes(tx).items() if peer.takes_reports]
+    receiving = [node_id for node_id, node in remote_nodes(tx).items() if node.takes_reports]
     if not receiving:
         return None
     earlier = aliased(OutboxRow)
@@ -303,21 +303,21 @@ def remote_nodes(tx: Transaction) -> dict[int, RemoteNode]:
     return {row.id: _remote_node(row) for row in rows}
 
 
-def add_remote_node(tx: Transaction, peer: RemoteNode) -> None:
+def add_remote_node(tx: Transaction, node: RemoteNode) -> None:
     """Store a new remote node."""
-    tx.add(RemoteNodeRow(details=msgspec.to_builtins(peer)))
+    tx.add(RemoteNodeRow(details=msgspec.to_builtins(node)))
 
 
-def update_remote_node(tx: Transaction, peer_id: int, peer: RemoteNode) -> None:
+def update_remote_node(tx: Transaction, node_id: int, node: RemoteNode) -> None:
     """Replace a remote node's details."""
     tx.execute(
-        update(RemoteNodeRow).filter_by(id=peer_id).values(details=msgspec.to_builtins(peer))
+        update(RemoteNodeRow).filter_by(id=node_id).values(details=msgspec.to_builtins(node))
     )
 
 
-def remove_remote_node(tx: Transaction, peer_id: int) -> None:
+def remove_remote_node(tx: Transaction, node_id: int) -> None:
     """Stop using a remote node. Its row stays, for the entries that name it."""
-    tx.execute(update(RemoteNodeRow).filter_by(id=peer_id).values(is_removed=True))
+    tx.execute(update(RemoteNodeRow).filter_by(id=node_id).values(is_removed=True))
 
 
 def _update_claimed(tx: Transaction, claimed: OutboxEntry, **values: Any) -> None:
@@ -340,11 +340,11 @@ def _remote_node(row: RemoteNodeRow) -> RemoteNode:
 def _entry(tx: Transaction, row: OutboxRow) -> OutboxEntry:
     return OutboxEntry(
         id=row.id,
-        peer=_remote_node(tx.get_one(RemoteNodeRow, row.peer_id)),
+        node=_remote_node(tx.get_one(RemoteNodeRow, row.peer_id)),
         study=studies.get_study(tx, row.study_id),
         version=row.version,
         state=row.state,
-        is_vouched_for=row.is_vouched_for,
+        is_released=row.is_vouched_for,
         checked_doubts=tuple(row.checked_doubts or ()),
         needs_patient_id=row.needs_patient_id,
         delivered=tuple(row.delivered),

@@ -31,7 +31,6 @@ from hrgr_db.records import (
     ViewBasis,
 )
 
-# A foreign key resolves only once the module of its table has been imported.
 _ENUMS: tuple[type[StrEnum], ...] = (Rejection, Status, StudyKind, View, ViewBasis)
 
 
@@ -366,6 +365,7 @@ class OutboxRow(Base):
         enum_column(DeliveryState), default=DeliveryState.WAITING, index=True
     )
     is_vouched_for: Mapped[bool] = mapped_column(default=False)
+    """It was held, and a person has released it."""
     delivered: Mapped[list[str]] = mapped_column(JSON, default=list)
     attempts: Mapped[int] = mapped_column(default=0)
     failure: Mapped[str] = mapped_column(default="")

@@ -26,10 +26,10 @@ def test_a_kill_in_each_activity_loses_nothing_that_was_acknowledged(toy_model, 
 
 
 TYPING = [
-    {"at": 1.0, "tries": {"report": "a"}},
-    {"at": 2.0, "told": {"report": "a"}},
-    {"at": 3.0, "tries": {"report": "ab"}},
-    {"at": 4.0, "tries": {"report": "abc"}},
+    {"at": 1.0, "requested": {"report": "a"}},
+    {"at": 2.0, "acknowledged": {"report": "a"}},
+    {"at": 3.0, "requested": {"report": "ab"}},
+    {"at": 4.0, "requested": {"report": "abc"}},
 ]
 
 
@@ -40,7 +40,12 @@ def test_what_was_not_acknowledged_may_be_lost_and_is_timed(stored, lost):
 
 
 def test_a_later_saved_does_not_excuse_a_lost_signature():
-    said = [("tries", "typed"), ("tries", "signed"), ("told", "signed"), ("told", "typed")]
+    said = [
+        ("requested", "typed"),
+        ("requested", "signed"),
+        ("acknowledged", "signed"),
+        ("acknowledged", "typed"),
+    ]
     messages = [{"at": 0.0, word: {"report": value}} for word, value in said]
     assert reconcile({"report": ""}, messages, {"report": "typed"}).faults
 

@@ -51,7 +51,7 @@ def test_it_opens_whole_and_can_be_worked_in(folder):
     with Workspace(folder) as workspace:
         check_corrections(workspace)
         (entry,) = outbox_entries(workspace)
-        assert (entry.peer.ae_title, entry.state, entry.study.id) == ("ARCHIVE", "waiting", 5)
+        assert (entry.node.ae_title, entry.state, entry.study.id) == ("ARCHIVE", "waiting", 5)
         parked = open_case(workspace, 3)
         sign_report(workspace, parked.study, parked.report, choose_user(workspace, "王 Reader"))
     assert integrity_problems(folder) == []

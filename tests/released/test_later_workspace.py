@@ -40,7 +40,7 @@ def folder(tmp_path):
 
 def check_later_additions(workspace):
     check_whole(workspace)
-    sending = [(each.peer.name, each.study.id, each.version) for each in outbox_entries(workspace)]
+    sending = [(each.node.name, each.study.id, each.version) for each in outbox_entries(workspace)]
     assert sending == [("放射科", 1, 1), ("放射科", 1, 2), ("放射科", 2, 1)]
     with workspace.db.read() as tx:
         (outside,) = outside_reports.of_study_uids(tx, ["1.2.4"])["1.2.4"]

@@ -50,7 +50,7 @@ def backup(
         else:
             with progress_bar() as on_progress:
                 copied = copy_workspace(opened, destination, on_progress)
-            made, lacking = copied.backup, copied.lacking
+            made, lacking = copied.backup, copied.missing
             print_err(f"Copied to {copied.folder}. New images and models: {copied.new_files:,}.")
             destination = copied.folder
     print(_backup_json(made) if as_json else destination or made.file)
@@ -87,7 +87,7 @@ def restore(
             f"Stopped in the outbox, as they may have been sent since: {done.stopped_deliveries:,}."
             " See `hrgr outbox list`, then retry or withdraw each."
         )
-    _exit_if_missing(done.lacking)
+    _exit_if_missing(done.missing)
     if done.unreadable_corrections:
         raise typer.Exit(1)
 

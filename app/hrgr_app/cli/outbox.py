@@ -82,7 +82,7 @@ def retry(
             opened, entries, identity_checked=identity_checked, patient_id=patient_id
         )
         for entry in outbox_entries(opened) if identity_checked else ():
-            if entry.id in entries and entry.is_vouched_for:
+            if entry.id in entries and entry.is_released:
                 print_err(printable(f"Entry {entry.id} goes as the report of {_patient(entry)}."))
     print(f"In line: {count}.")
     if count < len(set(entries)):
@@ -117,7 +117,7 @@ def _json_line(entry: "OutboxEntry") -> str:
         "patient_name": entry.study.patient.identity.name,
         "accession": entry.study.exam.accession,
         "version": entry.version,
-        "to": entry.peer.name,
+        "to": entry.node.name,
         "state": entry.state,
         "attempts": entry.attempts,
         "failure": str(Message.decode(entry.failure)),
@@ -130,7 +130,7 @@ def _json_line(entry: "OutboxEntry") -> str:
 def _plain_line(entry: "OutboxEntry", *, names_patient: bool = True) -> str:
     whose = f", {_patient(entry)}" if names_patient else ""
     line = (
-        f"{entry.id:5} {entry.state:9} {entry.peer.name:12} "
+        f"{entry.id:5} {entry.state:9} {entry.node.name:12} "
         f"{entry.study.exam.uid} version {entry.version}{whose}. {Message.decode(entry.failure)}"
     )
     return printable(line).rstrip()

@@ -65,9 +65,9 @@ class Backups(QObject):
             from hrgr_app.services.backup import copy_workspace
 
             copied = copy_workspace(self._workspace, destination, self._tell, self._closing.is_set)
-            if copied.lacking:
+            if copied.missing:
                 cause = tr("the copy lacks missing or damaged files ({}); run `hrgr check`")
-                raise FileError(copied.folder, cause.format(len(copied.lacking)))
+                raise FileError(copied.folder, cause.format(len(copied.missing)))
             return copied
 
         self._submit(run, is_asked=True)

@@ -1,4 +1,4 @@
-"""Reading the audit trail, and entering the acts that change nothing else."""
+"""Reading the audit trail, and recording the actions that change nothing else."""
 
 from collections.abc import Iterator
 
@@ -13,7 +13,7 @@ _BATCH = 2000
 
 
 def record_viewing(workspace: Workspace, study_id: int, *, for_comparison: bool = False) -> None:
-    """Once the study is on screen. A database that takes no writes must not stop the reading."""
+    """Record that a study is on screen. A failure is only logged, so that reading can go on."""
     try:
         with workspace.db.write() as tx:
             detail = "for_comparison" if for_comparison else ""
@@ -23,13 +23,13 @@ def record_viewing(workspace: Workspace, study_id: int, *, for_comparison: bool 
 
 
 def record_export(workspace: Workspace, act: AuditAction, detail: str) -> None:
-    """Before templates or a model are written to a file."""
+    """Record an export of templates or of a model, before its file is written."""
     with workspace.db.write() as tx:
         audit.record(tx, act, workspace.reader, detail=detail)
 
 
 def study_trail(workspace: Workspace, study_id: int) -> list[tuple[AuditEntry, Identity | None]]:
-    """Beside each move, the patient whom the study was moved from."""
+    """Return a study's audit entries, each move with the patient that it was moved from."""
     with workspace.db.read() as tx:
         entries = audit.list_entries(tx, study_id)
         formers = (each.identity for each in corrections.moves(tx, study_id))
@@ -39,7 +39,7 @@ def study_trail(workspace: Workspace, study_id: int) -> list[tuple[AuditEntry, I
 
 
 def audit_trail(workspace: Workspace, study_id: int | None = None) -> Iterator[AuditEntry]:
-    """The oldest first, without holding them all in memory."""
+    """Yield the entries of one study or of all, the oldest first, a batch at a time."""
     last = 0
     while True:
         with workspace.db.read() as tx:

@@ -1,4 +1,9 @@
-"""Backups of the database, in the workspace's own folder."""
+"""Backups of the database in the workspace's own folder, and complete copies elsewhere.
+
+A complete copy is laid out as a workspace is, with backups and no live database, and each further
+backup only adds to it. The files are copied before the backup that refers to them gets its name, so
+a copy that was cut short holds no incomplete backup.
+"""
 
 import os
 import shutil
@@ -32,13 +37,27 @@ from hrgr_db.backup_catalogue import BACKUP_FOLDER, Backup, BackupKind, list_bac
 from hrgr_db.backups import IsCancelled, check_free_space, never_cancelled
 from hrgr_db.database import ReadOnlyDatabase, Transaction
 
-# MERGED backing_up: Backups of the database, in the workspace's own folder.
 INTERVAL = timedelta(minutes=30)
+"""How long after one backup an automatic one is due, if anything has changed."""
 SHARED_INTERVAL = timedelta(hours=6)
-"""A server's rows take much longer to copy than a file's pages."""
+"""The same on a server, whose rows take much longer to copy than a file's pages."""
+COPY_FOLDER = "hrgr-backup"
+"""The subfolder for a complete copy, if the destination holds other things too."""
+
+
+@dataclass(frozen=True)
+class CopyResult:
+    """What making or updating a complete copy did."""
+
+    folder: Path
+    backup: Backup
+    new_files: int
+    missing: list[str]
+    """Paths that are missing or damaged in the workspace, and that the copy does not have."""
 
 
 def back_up(workspace: Workspace, is_cancelled: IsCancelled = never_cancelled) -> Backup:
+    """Back the database up now."""
     with _lock_backups(workspace, is_cancelled) as folder:
         backup = _copy_database(workspace, folder, BackupKind.MANUAL, is_cancelled)
         workspace.grant(backup.file)
@@ -48,6 +67,7 @@ def back_up(workspace: Workspace, is_cancelled: IsCancelled = never_cancelled) -
 def back_up_if_due(
     workspace: Workspace, is_cancelled: IsCancelled = never_cancelled, now: datetime | None = None
 ) -> Backup | None:
+    """Make an automatic backup if the last is old enough and the database has changed."""
     if not _is_due(workspace, now):
         return None
     with _lock_backups(workspace, is_cancelled) as folder:
@@ -58,6 +78,101 @@ def back_up_if_due(
     return backup
 
 
+def copy_workspace(
+    workspace: Workspace,
+    destination: Path,
+    on_progress: OnProgress = ignore_progress,
+    is_cancelled: IsCancelled = never_cancelled,
+) -> CopyResult:
+    """Make or update a complete copy: a backup with its images, models and journal."""
+
+    def report_progress(progress: Progress) -> None:
+        backups.raise_if_cancelled(is_cancelled)
+        on_progress(progress)
+
+    root = _prepare_destination(workspace, workspace_folder(destination))
+    with backups.lock_folder(root / BACKUP_FOLDER, is_cancelled):
+        (waiting := root / BACKUP_FOLDER / ".incoming").mkdir(mode=PRIVATE_FOLDER, exist_ok=True)
+        for abandoned in list_backups(waiting):
+            abandoned.file.unlink()
+        made = _copy_database(workspace, waiting, BackupKind.MANUAL, is_cancelled)
+        copier = FileCopier(workspace.folder, root, backups.SPARE_BYTES)
+        with closing(ReadOnlyDatabase(made.file)) as database, database.read() as tx:
+            copier.copy_files(tx, report_progress)
+        copier.copy_word_list()
+        add_to_journal(root, read_journal(workspace.folder)[0])
+        backup = Backup(root / BACKUP_FOLDER / made.file.name, made.made_at, made.kind)
+        backups.put_in_place(made.file, backup.file)
+        waiting.rmdir()
+        prune_backups(backup)
+    return CopyResult(root, backup, copier.copied, copier.missing)
+
+
+@dataclass
+class FileCopier:
+    """Copies the files that a database refers to from one folder to another.
+
+    A damaged file never replaces an intact one, and nothing is deleted.
+    """
+
+    source: Path
+    target: Path
+    spare_bytes: int = 0
+    trusts_dates: bool = True
+    """Whether a copy with its original's size and date is taken to be intact, unread."""
+    copied: int = 0
+    missing: list[str] = field(default_factory=list)
+    """The paths that are intact in neither folder."""
+
+    def copy_files(self, tx: Transaction, on_progress: OnProgress) -> None:
+        """Copy every image, received object and model that the target lacks."""
+        total = integrity.count_stored_files(tx)
+        for done, file in enumerate(integrity.stored_files(tx)):
+            on_progress(Progress(tr("Copying images"), done, total))
+            if not (_is_stored_path(file.path) and self._copy_file(file.path)):
+                self.missing.append(file.path)
+        for model in models.list_models(tx):
+            if model.path and not (_is_stored_path(model.path) and self._copy_model(model.path)):
+                self.missing.append(model.path)
+
+    def copy_word_list(self) -> None:
+        """Copy the site's own word list, if it has one."""
+        with suppress(FileNotFoundError):
+            words = (self.source / WORD_FILE).read_bytes()
+            atomic_write(self.target / WORD_FILE, words, mode=PRIVATE_FILE)
+
+    def _copy_file(self, path: str) -> bool:
+        original, copy = self.source / path, self.target / path
+        if (self.trusts_dates and _look_alike(original, copy)) or _is_intact(copy):
+            return True
+        if not _is_intact(original):
+            return False
+        status = original.stat()
+        _make_folders(copy.parent)
+        check_free_space(copy.parent, status.st_size + self.spare_bytes)
+        with original.open("rb") as read, atomic_writer(copy, mode=PRIVATE_FILE) as written:
+            shutil.copyfileobj(read, written)
+        with suppress(OSError):  # Some shares refuse, and the copy is then read each time.
+            os.utime(copy, ns=(status.st_atime_ns, status.st_mtime_ns))
+        self.copied += 1
+        return True
+
+    def _copy_model(self, path: str) -> bool:
+        original, copy = self.source / path, self.target / path
+        if not model_damage(copy):
+            return True
+        if model_damage(original):
+            return False
+        _make_folders(copy.parent)
+        shutil.rmtree(incoming := copy.with_name(".incoming"), ignore_errors=True)
+        unpack(original, incoming)
+        shutil.rmtree(copy, ignore_errors=True)
+        rename(incoming, copy)
+        sync_folder(copy.parent)
+        self.copied += 1
+        return True
+
+
 def _copy_database(
     workspace: Workspace,
     folder: Path,
@@ -65,8 +180,8 @@ def _copy_database(
     is_cancelled: IsCancelled,
     now: datetime | None = None,
 ) -> Backup:
-    """Within `making.taking_turn`."""
-    with suppress(HrgrError, OSError):  # The backup matters more, and says if the disk is at fault.
+    """Back the database up into a folder that the caller has locked."""
+    with suppress(HrgrError, OSError):  # The backup matters more, and reports a faulty disk itself.
         complete_journal(workspace)
     with workspace.db.read() as tx:
         if workspace.is_shared:
@@ -101,53 +216,11 @@ def _lock_backups(workspace: Workspace, is_cancelled: IsCancelled) -> Iterator[P
         yield folder
 
 
-# MERGED complete_copy: A copy of the whole workspace elsewhere, which each further backup only adds to.
-# MERGED
-# MERGED It is laid out as a workspace is, with backups and no live database. The files are copied before the
-# MERGED backup that refers to them gets its name, so a copy that was cut short holds no incomplete backup.
-COPY_FOLDER = "hrgr-backup"
-"""Is made inside a folder that holds other things, such as the top of a disk."""
+def _prepare_destination(workspace: Workspace, destination: Path) -> Path:
+    """Return the folder of this workspace's copy, and mark it as that.
 
-
-@dataclass(frozen=True)
-class CopyResult:
-    folder: Path
-    backup: Backup
-    new_files: int
-    lacking: list[str]
-    """Paths that are missing or damaged in the workspace, and that the copy does not have."""
-
-
-def copy_workspace(
-    workspace: Workspace,
-    destination: Path,
-    on_progress: OnProgress = ignore_progress,
-    is_cancelled: IsCancelled = never_cancelled,
-) -> CopyResult:
-    def go_on(progress: Progress) -> None:
-        backups.raise_if_cancelled(is_cancelled)
-        on_progress(progress)
-
-    root = _claim(workspace, workspace_folder(destination))
-    with backups.lock_folder(root / BACKUP_FOLDER, is_cancelled):
-        (waiting := root / BACKUP_FOLDER / ".incoming").mkdir(mode=PRIVATE_FOLDER, exist_ok=True)
-        for abandoned in list_backups(waiting):
-            abandoned.file.unlink()
-        made = _copy_database(workspace, waiting, BackupKind.MANUAL, is_cancelled)
-        bringing = FileCopier(workspace.folder, root, backups.SPARE_BYTES)
-        with closing(ReadOnlyDatabase(made.file)) as database, database.read() as tx:
-            bringing.bring_all(tx, go_on)
-        bringing.bring_words()
-        add_to_journal(root, read_journal(workspace.folder)[0])
-        backup = Backup(root / BACKUP_FOLDER / made.file.name, made.made_at, made.kind)
-        backups.put_in_place(made.file, backup.file)
-        waiting.rmdir()
-        prune_backups(backup)
-    return CopyResult(root, backup, bringing.copied, bringing.lacking)
-
-
-def _claim(workspace: Workspace, destination: Path) -> Path:
-    """Two workspaces in one folder would thin each other's backups, and be restored as one."""
+    Two workspaces in one folder would prune each other's backups, and be restored as one.
+    """
     if workspace.contains(destination):
         raise FileError(destination, tr("this is inside the workspace; choose another folder"))
     if destination.is_file():
@@ -181,69 +254,8 @@ def _is_free_or_a_copy(folder: Path) -> bool:
     return is_free or (folder / ORIGIN_FILE).exists()
 
 
-# MERGED bringing: Bringing the files that a database refers to from one folder to another.
-@dataclass
-class FileCopier:
-    """A damaged file never takes the place of a sound one, and nothing is deleted."""
-
-    source: Path
-    target: Path
-    spare_bytes: int = 0
-    trusts_dates: bool = True
-    """A file with its original's size and date is not read."""
-    copied: int = 0
-    lacking: list[str] = field(default_factory=list)
-    """Sound in neither folder."""
-
-    def bring_all(self, tx: Transaction, on_progress: OnProgress) -> None:
-        total = integrity.count_stored_files(tx)
-        for done, file in enumerate(integrity.stored_files(tx)):
-            on_progress(Progress(tr("Copying images"), done, total))
-            if not (_is_stored_path(file.path) and self._bring_file(file.path)):
-                self.lacking.append(file.path)
-        for model in models.list_models(tx):
-            if model.path and not (_is_stored_path(model.path) and self._bring_model(model.path)):
-                self.lacking.append(model.path)
-
-    def bring_words(self) -> None:
-        with suppress(FileNotFoundError):
-            words = (self.source / WORD_FILE).read_bytes()
-            atomic_write(self.target / WORD_FILE, words, mode=PRIVATE_FILE)
-
-    def _bring_file(self, path: str) -> bool:
-        original, copy = self.source / path, self.target / path
-        if (self.trusts_dates and _look_alike(original, copy)) or _is_sound(copy):
-            return True
-        if not _is_sound(original):
-            return False
-        status = original.stat()
-        _make_folders(copy.parent)
-        check_free_space(copy.parent, status.st_size + self.spare_bytes)
-        with original.open("rb") as read, atomic_writer(copy, mode=PRIVATE_FILE) as written:
-            shutil.copyfileobj(read, written)
-        with suppress(OSError):  # Some shares refuse, and the copy is then read each time.
-            os.utime(copy, ns=(status.st_atime_ns, status.st_mtime_ns))
-        self.copied += 1
-        return True
-
-    def _bring_model(self, path: str) -> bool:
-        original, copy = self.source / path, self.target / path
-        if not model_damage(copy):
-            return True
-        if model_damage(original):
-            return False
-        _make_folders(copy.parent)
-        shutil.rmtree(incoming := copy.with_name(".incoming"), ignore_errors=True)
-        unpack(original, incoming)
-        shutil.rmtree(copy, ignore_errors=True)
-        rename(incoming, copy)
-        sync_folder(copy.parent)
-        self.copied += 1
-        return True
-
-
 def _look_alike(original: Path, copy: Path) -> bool:
-    """Spares reading every image of a hospital each night."""
+    """Return whether two files have the same size and date, which spares reading them."""
     try:
         first, second = original.stat(), copy.stat()
     except OSError:
@@ -252,15 +264,15 @@ def _look_alike(original: Path, copy: Path) -> bool:
     return first.st_size == second.st_size and abs(first.st_mtime - second.st_mtime) <= grain
 
 
-def _is_sound(file: Path) -> bool:
-    return file.is_file() and is_unchanged(file)
-
-
 def _is_stored_path(path: str) -> bool:
-    """A database that was brought from elsewhere must not lead to any other file."""
+    """Return whether a path is inside the workspace. A foreign database could name any file."""
     top, *names = path.split("/")
     is_plain = all(name.strip(". ") and not set(name) & set("\\:\0") for name in names)
     return top in SHARED_FOLDERS and bool(names) and is_plain
+
+
+def _is_intact(file: Path) -> bool:
+    return file.is_file() and is_unchanged(file)
 
 
 def _make_folders(folder: Path) -> None:

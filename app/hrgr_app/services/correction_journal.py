@@ -29,10 +29,10 @@ from hrgr_db.records import Exam, Identity, Instance
 from hrgr_db.rejections import RejectedInstance
 
 JOURNAL_FOLDER = "corrections"
-ORIGIN_FILE = "hrgr-origin.txt"
-"""In a complete copy. It tells one workspace's copy from another's."""
 _KNOWN_COPIES: Setting[tuple[str, ...]] = Setting("complete_copies", ())
 """The folders of the complete copies that this station has made, percent-encoded."""
+ORIGIN_FILE = "hrgr-origin.txt"
+"""The file in a complete copy that says which workspace it is a copy of."""
 
 
 @dataclass(frozen=True)
@@ -40,9 +40,9 @@ class CorrectedStudy:
     """A study as its corrections have left it."""
 
     origin: str
-    """Tells its workspace from others."""
+    """The identity of its workspace, from `workspace_origin`."""
     received_at: datetime
-    """With its UID, this finds it in any backup. Its id may be another's there."""
+    """With its UID, this finds the study in any backup. Its id may be another's there."""
     identity: Identity
     exam: Exam
     instances: tuple[Instance, ...]
@@ -59,15 +59,18 @@ class JournalWriter:
         self._workspace = workspace
         self._replaced: dict[Path, bytes | None] = {}
 
-    def note_study(self, tx: Transaction, study_id: int) -> None:
-        self.note(_corrected_study(tx, study_id))
+    def record_study(self, tx: Transaction, study_id: int) -> None:
+        """Write the entry for a study as the transaction now has it."""
+        self.record(_corrected_study(tx, study_id))
 
-    def note(self, entry: JournalEntry) -> None:
+    def record(self, entry: JournalEntry) -> None:
+        """Write an entry, and remember what it replaces."""
         file = self._workspace.folder / JOURNAL_FOLDER / _file_name(entry)
         self._replaced.setdefault(file, file.read_bytes() if file.exists() else None)
         self._write(file, msgspec.json.encode(entry))
 
-    def take_back(self) -> None:
+    def roll_back(self) -> None:
+        """Restore the files to what they were before this writer."""
         for file, content in self._replaced.items():
             with suppress(OSError):
                 if content is None:
@@ -75,8 +78,8 @@ class JournalWriter:
                 else:
                     self._write(file, content)
 
-    def pass_on(self) -> None:
-        """Add the entries to each complete copy in reach. The others get them with their next."""
+    def update_copies(self) -> None:
+        """Add the entries to each reachable complete copy. The others get them later."""
         if not self._replaced:
             return
         with suppress(HrgrError):
@@ -86,31 +89,31 @@ class JournalWriter:
                 with suppress(OSError):
                     if (copy / ORIGIN_FILE).read_bytes() == origin:
                         for file in self._replaced:
-                            _put(copy / JOURNAL_FOLDER / file.name, file.read_bytes())
+                            _write_file(copy / JOURNAL_FOLDER / file.name, file.read_bytes())
 
     def _write(self, file: Path, content: bytes) -> None:
         is_first = not file.parent.is_dir()
-        _put(file, content)
+        _write_file(file, content)
         self._workspace.grant(file.parent if is_first else file)
 
 
 @contextmanager
 def journalled_write(workspace: Workspace) -> Iterator[tuple[Transaction, JournalWriter]]:
-    """Open a write transaction whose entries in the journal are taken back if it fails."""
+    """Begin a write transaction whose journal entries are rolled back if it fails."""
     journal = JournalWriter(workspace)
     try:
         with workspace.db.write() as tx:
             yield tx, journal
     except CommitInDoubtError:
-        raise  # It may be stored, and a person did confirm it.
+        raise  # The correction may be stored, and a person did confirm it.
     except Exception:
-        journal.take_back()
+        journal.roll_back()
         raise
-    journal.pass_on()
+    journal.update_copies()
 
 
 def complete_journal(workspace: Workspace) -> None:
-    """Write the entries that are damaged, or of corrections from before there was a journal."""
+    """Write the entries that are damaged or missing, as for corrections by earlier releases."""
     present = {_file_name(each) for each in read_journal(workspace.folder)[0]}
     with workspace.db.read() as tx:
         if all(_file_name(each) in present for each in database_entries(tx)):
@@ -120,12 +123,52 @@ def complete_journal(workspace: Workspace) -> None:
         workspace.grant(workspace.folder / JOURNAL_FOLDER)
 
 
+def read_journal(root: Path) -> tuple[list[JournalEntry], list[Path]]:
+    """Return the entries of a workspace or a complete copy, and the files that cannot be read."""
+    entries: list[JournalEntry] = []
+    damaged = []
+    for file in sorted((root / JOURNAL_FOLDER).glob("[!.]*.json")):
+        try:
+            if file.name.startswith("study-"):
+                entries.append(msgspec.json.decode(file.read_bytes(), type=CorrectedStudy))
+            else:
+                entries.append(msgspec.json.decode(file.read_bytes(), type=RejectedInstance))
+        except (OSError, ValueError, msgspec.DecodeError):
+            damaged.append(file)
+    return entries, damaged
+
+
+def add_to_journal(root: Path, entries: Iterable[JournalEntry]) -> None:
+    """Write those that the journal in `root` lacks, or has in an older state."""
+    present = read_journal(root)[0]
+    unchanged = {_file_name(each): each for each in present}
+    for entry in merge_entries([*present, *entries]):
+        if entry != unchanged.get(name := _file_name(entry)):
+            _write_file(root / JOURNAL_FOLDER / name, msgspec.json.encode(entry))
+
+
+def merge_entries(entries: Iterable[JournalEntry]) -> list[JournalEntry]:
+    """Keep one entry for each thing: for a study the longest history, and of equals the last."""
+    by_length = sorted(
+        entries, key=lambda e: len(e.history) if isinstance(e, CorrectedStudy) else 0
+    )
+    return list({_file_name(each): each for each in by_length}.values())
+
+
+def database_entries(tx: Transaction) -> list[JournalEntry]:
+    """Return the entries that a database's own corrections amount to."""
+    corrected = (_corrected_study(tx, each) for each in corrections.study_ids(tx))
+    return [*corrected, *rejections.list_rejections(tx)]
+
+
 def known_copies(workspace: Workspace) -> list[Path]:
+    """Return the folders of the complete copies that this station has made."""
     stored = station_setting(workspace, _KNOWN_COPIES)
     return [Path(os.fsdecode(unquote_to_bytes(each))) for each in stored]
 
 
 def remember_copy(workspace: Workspace, root: Path) -> None:
+    """Add a folder to this station's complete copies."""
     stored, new = station_setting(workspace, _KNOWN_COPIES), quote(os.fsencode(root))
     if new not in stored:
         store_station_setting(workspace, _KNOWN_COPIES, (*stored, new))
@@ -146,44 +189,6 @@ def _corrected_study(tx: Transaction, study_id: int) -> CorrectedStudy:
     )
 
 
-def database_entries(tx: Transaction) -> list[JournalEntry]:
-    """Return the entries that a database's own corrections amount to."""
-    corrected = (_corrected_study(tx, each) for each in corrections.study_ids(tx))
-    return [*corrected, *rejections.list_rejections(tx)]
-
-
-def read_journal(root: Path) -> tuple[list[JournalEntry], list[Path]]:
-    """Return the entries of a workspace or a complete copy, and the files that cannot be read."""
-    entries: list[JournalEntry] = []
-    damaged = []
-    for file in sorted((root / JOURNAL_FOLDER).glob("[!.]*.json")):
-        try:
-            if file.name.startswith("study-"):
-                entries.append(msgspec.json.decode(file.read_bytes(), type=CorrectedStudy))
-            else:
-                entries.append(msgspec.json.decode(file.read_bytes(), type=RejectedInstance))
-        except (OSError, ValueError, msgspec.DecodeError):
-            damaged.append(file)
-    return entries, damaged
-
-
-def merge_entries(entries: Iterable[JournalEntry]) -> list[JournalEntry]:
-    """Keep one entry for each thing: for a study the longest history, and of equals the last."""
-    by_length = sorted(
-        entries, key=lambda e: len(e.history) if isinstance(e, CorrectedStudy) else 0
-    )
-    return list({_file_name(each): each for each in by_length}.values())
-
-
-def add_to_journal(root: Path, entries: Iterable[JournalEntry]) -> None:
-    """Write those that the journal in `root` lacks, or has in an older state."""
-    present = read_journal(root)[0]
-    unchanged = {_file_name(each): each for each in present}
-    for entry in merge_entries([*present, *entries]):
-        if entry != unchanged.get(name := _file_name(entry)):
-            _put(root / JOURNAL_FOLDER / name, msgspec.json.encode(entry))
-
-
 def _file_name(entry: JournalEntry) -> str:
     if isinstance(entry, CorrectedStudy):
         return f"study-{_digest(entry.origin, entry.received_at, entry.exam.uid)}.json"
@@ -194,7 +199,7 @@ def _digest(*values: object) -> str:
     return sha256(msgspec.json.encode(values)).hexdigest()[:32]
 
 
-def _put(file: Path, content: bytes) -> None:
+def _write_file(file: Path, content: bytes) -> None:
     if not file.parent.is_dir():
         file.parent.mkdir(mode=PRIVATE_FOLDER, exist_ok=True)
         sync_folder(file.parent.parent)

@@ -1,4 +1,8 @@
-"""The database's password: from the environment, the system's keyring, or whoever is there."""
+"""Logging in to a shared workspace's database.
+
+The password comes from the environment, the system's keyring or the user. `hrgr_db.server` is
+imported only when it is needed, since psycopg is slow to load.
+"""
 
 import getpass
 import os
@@ -12,29 +16,113 @@ from typing import TYPE_CHECKING
 from hrgr_app.services.shared_folder import follow_link, grant, read_link
 from hrgr_core.errors import FileError, HrgrError
 from hrgr_core.translation import mark, tr
-from hrgr_db import users
+from hrgr_db import backups, users
+from hrgr_db.backup_catalogue import BACKUP_FOLDER, BackupKind
 from hrgr_db.database import Transaction
 from hrgr_db.errors import DatabaseError, PasswordError
-from hrgr_db.server import ServerDatabase
 from hrgr_db.server_address import ServerAddress, parse_url
+from hrgr_db.transfer import back_up_server
 
 if TYPE_CHECKING:
     from keyring.backend import KeyringBackend
 
+    from hrgr_db.server import ServerDatabase
 
-# MERGED passwords: The database's password: from the environment, the system's keyring, or whoever is there.
+
 PASSWORD_VARIABLE = "HRGR_DATABASE_PASSWORD"
 NO_KEYRING = mark(
     "There is no keyring here that could keep the password. HRGR will ask for it at each start, "
     "unless HRGR_DATABASE_PASSWORD is set."
 )
 _SERVICE = "hrgr"
-
+ID_SETTING = "workspace_id"
 AskPassword = Callable[[str], str | None]
-"""Takes the reason for asking. None if nobody answers."""
-
+"""Asks the user for a password, given the reason. It returns None if nobody answers."""
 _session_passwords: dict[str, str] = {}
-"""By URL, those that no keyring took, so that a command asks only once."""
+"""The passwords that no keyring took, by URL, so that a command asks only once."""
+
+
+def open_database(
+    url: str, workspace_id: str, ask: AskPassword, shared: Path | None = None
+) -> "ServerDatabase":
+    """Log in, migrate the database if need be, and check that it is this workspace's.
+
+    Before a migration, the database is backed up into the `shared` folder.
+    """
+    with ExitStack() as on_failure:
+        database = log_in(url, ask)
+        on_failure.callback(database.close)
+        database.bring_up_to_date(partial(_backed_up, shared) if shared else nullcontext)
+        with database.read() as tx:
+            if users.get_settings(tx, None).get(ID_SETTING) != workspace_id:
+                text = tr("The database {} belongs to another workspace than this folder does.")
+                raise DatabaseError(text.format(database.address))
+        on_failure.pop_all()
+    return database
+
+
+def log_in(url: str, ask: AskPassword) -> "ServerDatabase":
+    """Connect, and ask for a password until one is accepted or none is given.
+
+    A password that was typed, or stood in the URL, is remembered once it has been accepted.
+    """
+    from hrgr_db.server import ServerDatabase
+
+    address, given = parse_url(url)
+    while True:
+        database = ServerDatabase(address, given or _known_password(address))
+        try:
+            database.check_login()
+        except PasswordError as error:
+            if not (given := ask(str(error))):
+                advice = tr("{} Run this in a terminal to be asked for it, or set {}.")
+                raise PasswordError(advice.format(error, PASSWORD_VARIABLE)) from None
+        else:
+            if given:
+                _remember_password(address, given)
+            return database
+
+
+def store_password(own: Path, ask: AskPassword) -> None:
+    """Ask for the password of the workspace in `own`, check it, and put it in the keyring."""
+    from hrgr_db.server import ServerDatabase
+
+    if (link := read_link(own)) is None:
+        raise FileError(own, tr("this workspace is not on a database server"))
+    address = parse_url(follow_link(link, own)[1])[0]
+    if not (password := ask(tr("The database {} needs a password.").format(address))):
+        raise PasswordError(tr("No password was given."))
+    with closing(ServerDatabase(address, password)) as database:
+        database.check_login()
+    _remember_password(address, password)
+    if is_forgotten_on_exit(address.url):
+        raise HrgrError(tr(NO_KEYRING))
+
+
+def is_forgotten_on_exit(url: str) -> bool:
+    """Return whether the password is kept only in memory, because no keyring took it."""
+    return url in _session_passwords
+
+
+def ask_in_terminal(reason: str) -> str | None:
+    """Ask for a password on the terminal. Return None if there is no terminal or answer."""
+    if sys.stdin is None or not sys.stdin.isatty():
+        return None
+    print(reason, file=sys.stderr)
+    try:
+        return getpass.getpass("Password: ") or None
+    except EOFError:
+        return None
+
+
+def _keyring() -> "KeyringBackend | None":
+    """Return a secure keyring. Those below priority 1 keep nothing, or keep it in a plain file."""
+    import keyring
+    from keyring.backends.chainer import ChainerBackend
+
+    chosen = keyring.get_keyring()
+    backends = chosen.backends if isinstance(chosen, ChainerBackend) else [chosen]
+    return next((backend for backend in backends if backend.priority >= 1), None)
 
 
 def _known_password(address: ServerAddress) -> str | None:
@@ -53,87 +141,8 @@ def _remember_password(address: ServerAddress, password: str) -> None:
             del _session_passwords[address.url]
 
 
-def is_forgotten_on_exit(url: str) -> bool:
-    return url in _session_passwords
-
-
-def ask_in_terminal(reason: str) -> str | None:
-    if sys.stdin is None or not sys.stdin.isatty():
-        return None
-    print(reason, file=sys.stderr)
-    try:
-        return getpass.getpass("Password: ") or None
-    except EOFError:
-        return None
-
-
-def _keyring() -> "KeyringBackend | None":
-    """Below priority 1 are those that keep nothing, and those that keep it in a plain file."""
-    import keyring
-    from keyring.backends.chainer import ChainerBackend
-
-    chosen = keyring.get_keyring()
-    backends = chosen.backends if isinstance(chosen, ChainerBackend) else [chosen]
-    return next((backend for backend in backends if backend.priority >= 1), None)
-
-
-# MERGED connecting: Logging in to a shared workspace's database.
-ID_SETTING = "workspace_id"
-
-
-def log_in(url: str, ask: AskPassword) -> ServerDatabase:
-    """A password that was typed, or stood in the URL, is remembered once it has been accepted."""
-    address, given = parse_url(url)
-    while True:
-        database = ServerDatabase(address, given or _known_password(address))
-        try:
-            database.check_login()
-        except PasswordError as error:
-            if not (given := ask(str(error))):
-                advice = tr("{} Run this in a terminal to be asked for it, or set {}.")
-                raise PasswordError(advice.format(error, PASSWORD_VARIABLE)) from None
-        else:
-            if given:
-                _remember_password(address, given)
-            return database
-
-
-def store_password(own: Path, ask: AskPassword) -> None:
-    """For the workspace in `own`, in place of any that the keyring has."""
-    if (link := read_link(own)) is None:
-        raise FileError(own, tr("this workspace is not on a database server"))
-    address = parse_url(follow_link(link, own)[1])[0]
-    if not (password := ask(tr("The database {} needs a password.").format(address))):
-        raise PasswordError(tr("No password was given."))
-    with closing(ServerDatabase(address, password)) as database:
-        database.check_login()
-    _remember_password(address, password)
-    if is_forgotten_on_exit(address.url):
-        raise HrgrError(tr(NO_KEYRING))
-
-
-def open_database(
-    url: str, workspace_id: str, ask: AskPassword, shared: Path | None = None
-) -> ServerDatabase:
-    """Before a migration, it is backed up into the `shared` folder."""
-    with ExitStack() as on_failure:
-        database = log_in(url, ask)
-        on_failure.callback(database.close)
-        database.bring_up_to_date(partial(_backed_up, shared) if shared else nullcontext)
-        with database.read() as tx:
-            if users.get_settings(tx, None).get(ID_SETTING) != workspace_id:
-                text = tr("The database {} belongs to another workspace than this folder does.")
-                raise DatabaseError(text.format(database.address))
-        on_failure.pop_all()
-    return database
-
-
 @contextmanager
 def _backed_up(shared: Path, tx: Transaction) -> Iterator[None]:
-    from hrgr_db import backups
-    from hrgr_db.backup_catalogue import BACKUP_FOLDER, BackupKind
-    from hrgr_db.transfer import back_up_server
-
     folder = shared / BACKUP_FOLDER
     back_up = partial(back_up_server, tx, folder, BackupKind.BEFORE_UPDATE)
     try:

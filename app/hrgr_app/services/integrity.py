@@ -1,4 +1,4 @@
-"""Whether a workspace is whole. Nothing is changed, and an older workspace is not migrated."""
+"""Checking a workspace's integrity, for `hrgr check`. Nothing is changed or migrated."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -29,12 +29,14 @@ from hrgr_db.integrity import study_problems
 from hrgr_resources import STARTER_MODEL
 
 MAX_IMAGES_NAMED = 200
-_GO_BACK = "Restore a backup from before it happened; `hrgr backup --list` shows them."
-_ALTERED = f"The database was changed from outside HRGR; report that. {_GO_BACK}"
-_FROM_COPY = "copy it from a complete backup"
+_COPY_ADVICE = "copy it from a complete backup"
+_RESTORE_ADVICE = "Restore a backup from before it happened; `hrgr backup --list` shows them."
+_TAMPERING_ADVICE = f"The database was changed from outside HRGR; report that. {_RESTORE_ADVICE}"
 
 
 class ProblemArea(StrEnum):
+    """The part of a workspace that a problem is in."""
+
     DATABASE = "database"
     IMAGES = "images"
     MODELS = "models"
@@ -43,6 +45,8 @@ class ProblemArea(StrEnum):
 
 @dataclass(frozen=True)
 class IntegrityProblem:
+    """Something that is wrong with a workspace, and what to do about it."""
+
     area: ProblemArea
     problem: str
     advice: str
@@ -50,6 +54,8 @@ class IntegrityProblem:
 
 @dataclass
 class IntegrityResult:
+    """The result of a check. Its fields are the keys of `hrgr check --json`."""
+
     faults: list[IntegrityProblem] = field(default_factory=list)
     counts: dict[str, int] = field(default_factory=dict)
     """How many of each kind of thing were looked at."""
@@ -59,6 +65,7 @@ class IntegrityResult:
 def check_workspace(
     chosen: Path | None, on_progress: OnProgress = ignore_progress
 ) -> IntegrityResult:
+    """Check the database, the audit trail, the journal, every image and every model."""
     folder, checked = workspace_folder(chosen), IntegrityResult()
     if not has_workspace(folder):
         raise FileError(folder, "there is no workspace here")
@@ -70,42 +77,27 @@ def check_workspace(
     with _noting_damage(file, checked):
         check_not_lost(file)
         with sqlite_files.snapshot(file) as connection:
-            is_sound = sqlite_files.passes_integrity_check(connection)
+            is_intact = sqlite_files.passes_integrity_check(connection)
             is_ours = sqlite_files.revision(connection) is not None
-        if is_sound and is_ours:
+        if is_intact and is_ours:
             with open_migrated(file) as database:
                 _Checker(folder, checked, on_progress).run(database)
-        elif not is_sound or has_traces_of_database(
+        elif not is_intact or has_traces_of_database(
             folder
         ):  # Otherwise its first start was cut short.
             checked.faults.append(_damaged(file))
     return checked
 
 
-@contextmanager
-def _noting_damage(file: Path, checked: IntegrityResult) -> Iterator[None]:
-    try:
-        yield
-    except FileError as error:
-        if not (sqlite_files.is_corruption(error) or sqlite_files.is_blank(file)):
-            raise
-        checked.faults.append(_damaged(file))
-
-
-def _damaged(file: Path) -> IntegrityProblem:
-    problem = f"{file} is {'damaged' if file.exists() else 'missing'}."
-    advice = restore_advice(file)
-    return IntegrityProblem(ProblemArea.DATABASE, problem, advice[0].upper() + advice[1:])
-
-
 class _Checker:
+    """Runs each part of the check in its own transaction, so that one failure stops no other."""
+
     def __init__(self, folder: Path, checked: IntegrityResult, on_progress: OnProgress) -> None:
         self.folder = folder
         self.checked = checked
         self.on_progress = on_progress
-        self.backup = newest_backup(
-            folder / BACKUP_FOLDER
-        )  # Now, so that it is older than what is read.
+        # Looked up first, so that the backup is older than everything that is checked.
+        self.backup = newest_backup(folder / BACKUP_FOLDER)
         self.journal, self.unreadable = read_journal(folder)
 
     def run(self, database: Database) -> None:
@@ -113,7 +105,7 @@ class _Checker:
             for name in (lacking := integrity.incomplete_tables(tx)):
                 problem = f"The table {name} is missing, or lacks a column."
                 self.checked.faults.append(
-                    IntegrityProblem(ProblemArea.DATABASE, problem, _GO_BACK)
+                    IntegrityProblem(ProblemArea.DATABASE, problem, _RESTORE_ADVICE)
                 )
         if lacking:
             return
@@ -126,7 +118,7 @@ class _Checker:
             except (ValueError, TypeError, LookupError):
                 problem = "The database holds a value that cannot be read."
                 self.checked.faults.append(
-                    IntegrityProblem(ProblemArea.DATABASE, problem, _GO_BACK)
+                    IntegrityProblem(ProblemArea.DATABASE, problem, _RESTORE_ADVICE)
                 )
 
     def _tables(self, tx: Transaction) -> Iterator[IntegrityProblem]:
@@ -134,29 +126,31 @@ class _Checker:
         counts["studies"], counts["signed_reports"] = integrity.count_studies(tx)
         for child, parent, count in integrity.broken_references(tx):
             problem = f"Rows of the table {child} refer to rows that {parent} has lost: {count:,}."
-            yield IntegrityProblem(ProblemArea.DATABASE, problem, _GO_BACK)
+            yield IntegrityProblem(ProblemArea.DATABASE, problem, _RESTORE_ADVICE)
         for name in integrity.unguarded_tables(tx):
             problem = f"The table {name} has lost a trigger that keeps its rows from being changed."
-            yield IntegrityProblem(ProblemArea.DATABASE, problem, _GO_BACK)
-        for study, flaw in study_problems(tx):
-            yield IntegrityProblem(ProblemArea.DATABASE, f"The study {study} {flaw}.", _GO_BACK)
+            yield IntegrityProblem(ProblemArea.DATABASE, problem, _RESTORE_ADVICE)
+        for study, predicate in study_problems(tx):
+            yield IntegrityProblem(
+                ProblemArea.DATABASE, f"The study {study} {predicate}.", _RESTORE_ADVICE
+            )
         if count := search.misindexed_reports(tx):
             problem = f"Signed reports that a search would miss: {count:,}."
             advice = "Run `hrgr backup` and then `hrgr restore`, which builds the index anew."
             yield IntegrityProblem(ProblemArea.DATABASE, problem, advice)
 
     def _trail(self, tx: Transaction) -> Iterator[IntegrityProblem]:
-        verdict = audit.verify(tx)
-        self.checked.counts["audit_entries"] = verdict.entries
-        self.checked.audit_head = str(verdict.head) if verdict.entries else ""
-        for problem in verdict.problems:
-            yield IntegrityProblem(ProblemArea.AUDIT, problem, _ALTERED)
+        verification = audit.verify(tx)
+        self.checked.counts["audit_entries"] = verification.entries
+        self.checked.audit_head = str(verification.head) if verification.entries else ""
+        for problem in verification.problems:
+            yield IntegrityProblem(ProblemArea.AUDIT, problem, _TAMPERING_ADVICE)
         backup, restored = self.backup, last_restored(tx)
         if backup and not (restored and restored >= backup.made_at):
             head = audit_head(backup.file)
             if head and not audit.contains_head(tx, head):
                 problem = f"The trail lacks entries that the backup {backup.file} has."
-                yield IntegrityProblem(ProblemArea.AUDIT, problem, _ALTERED)
+                yield IntegrityProblem(ProblemArea.AUDIT, problem, _TAMPERING_ADVICE)
 
     def _corrections(self, tx: Transaction) -> Iterator[IntegrityProblem]:
         if count := len(missing_corrections(tx, self.journal)):
@@ -181,7 +175,7 @@ class _Checker:
             except FileError as error:
                 if (lost := lost + 1) <= MAX_IMAGES_NAMED:
                     yield IntegrityProblem(
-                        ProblemArea.IMAGES, f"Study {file.study}: {error}.", f"Or {_FROM_COPY}."
+                        ProblemArea.IMAGES, f"Study {file.study}: {error}.", f"Or {_COPY_ADVICE}."
                     )
         if lost > MAX_IMAGES_NAMED:
             problem = f"Further images that are missing or changed: {lost - MAX_IMAGES_NAMED:,}."
@@ -194,10 +188,27 @@ class _Checker:
         for model in kept:
             if damage := model_damage(model_folder(model, self.folder)):
                 problem = f"The model {model.version} cannot be used ({damage})."
-                advice = f"Import it again with `hrgr models import`, or {_FROM_COPY}."
+                advice = f"Import it again with `hrgr models import`, or {_COPY_ADVICE}."
                 if model == active:
                     advice += " It is the active one; `hrgr models rollback` brings drafts back."
                 yield IntegrityProblem(ProblemArea.MODELS, problem, advice)
         if active is None and (damage := model_damage(STARTER_MODEL, trusts_starter=False)):
             problem = f"The starter model cannot be used ({damage})."
             yield IntegrityProblem(ProblemArea.MODELS, problem, "Install HRGR again.")
+
+
+@contextmanager
+def _noting_damage(file: Path, checked: IntegrityResult) -> Iterator[None]:
+    """Record a damaged or missing database as a problem, instead of raising."""
+    try:
+        yield
+    except FileError as error:
+        if not (sqlite_files.is_corruption(error) or sqlite_files.is_blank(file)):
+            raise
+        checked.faults.append(_damaged(file))
+
+
+def _damaged(file: Path) -> IntegrityProblem:
+    problem = f"{file} is {'damaged' if file.exists() else 'missing'}."
+    advice = restore_advice(file)
+    return IntegrityProblem(ProblemArea.DATABASE, problem, advice[0].upper() + advice[1:])

@@ -1,4 +1,4 @@
-"""Telling the other windows which study this one has open."""
+"""Leases, by which a window tells the others which study it has open."""
 
 import os
 import uuid
@@ -15,16 +15,18 @@ from hrgr_db.records import User
 
 
 def new_holder() -> LeaseHolder:
+    """Return a new identity for this window's leases."""
     return LeaseHolder(uuid.uuid4().hex, station_name(), os.getpid())
 
 
 def current_leases(workspace: Workspace) -> dict[int, Lease]:
+    """Return the lease of every open study, by study id."""
     with workspace.db.read() as tx:
         return leases.current(tx)
 
 
 def open_next_unread(workspace: Workspace, after: int, holder: LeaseHolder) -> Case | None:
-    """Stations that ask at the same moment get different studies."""
+    """Open the next unread study. Stations that ask at the same moment get different ones."""
     while (study_id := next_unread(workspace, after, holder.token)) is not None:
         if not (workspace.is_shared and _is_lost_to_another(workspace, study_id, holder)):
             return open_case(workspace, study_id)
@@ -32,12 +34,13 @@ def open_next_unread(workspace: Workspace, after: int, holder: LeaseHolder) -> C
 
 
 def acquire_lease(workspace: Workspace, study_id: int, holder: LeaseHolder) -> Lease | None:
-    """Whoever has it now: `holder`, unless another came first. None for a signed study."""
+    """Take or renew a lease, and return the study's, which is another's if that came first."""
     with workspace.db.write() as tx:
         return leases.acquire(tx, study_id, holder)
 
 
 def take_over(workspace: Workspace, study_id: int, holder: LeaseHolder, taker: User) -> Case:
+    """Take a study from the window that has it open, and open it here."""
     with workspace.db.write() as tx:
         reports.take_over(tx, study_id, taker)
         leases.acquire(tx, study_id, holder)
@@ -45,12 +48,13 @@ def take_over(workspace: Workspace, study_id: int, holder: LeaseHolder, taker: U
 
 
 def release_lease(workspace: Workspace, holder: LeaseHolder) -> None:
+    """Give up this window's lease."""
     with workspace.db.write() as tx:
         leases.release(tx, [holder.token])
 
 
 def release_crashed(workspace: Workspace, station: str) -> None:
-    """So that whoever starts again after a crash need not wait for their own study."""
+    """Release the leases of this station's dead processes, so a restart need not wait."""
     holders = [lease.holder for lease in current_leases(workspace).values()]
     if gone := [h.token for h in holders if h.station == station and not is_running(h.process)]:
         with workspace.db.write() as tx:

@@ -1,4 +1,4 @@
-"""Where a folder lies: on a disk that is not mounted, or on another computer."""
+"""Guards against a workspace on a disk that is not mounted, or on a network share."""
 
 import os
 import re
@@ -15,7 +15,6 @@ from hrgr_core.io.atomic import atomic_write
 from hrgr_core.this_computer import is_running, station_name
 from hrgr_core.translation import tr
 
-# MERGED network_drives: Where a folder lies: on a disk that is not mounted, or on another computer.
 _REMOTE = {
     *("nfs", "nfs4", "cifs", "smb3", "smbfs", "afs", "ceph", "lustre", "gpfs", "beegfs", "9p"),
     *("glusterfs", "davfs", "vboxsf", "sshfs", "rclone", "gvfsd-fuse", "s3fs", "vmhgfs-fuse"),
@@ -24,13 +23,14 @@ _DRIVE_REMOTE = 4
 _DECLARED_MOUNTS, _PRESENT_MOUNTS = Path("/etc/fstab"), Path("/proc/self/mounts")
 _MOUNT_FOLDERS = tuple(map(Path, ("/mnt", "/media", "/run/media", "/Volumes")))
 Mount = tuple[str, bool]
-"""Its place, and whether it is remote."""
+"""A mount point, and whether it is remote."""
 
 
 def check_mounted(folder: Path) -> None:
-    """Refuse to begin something in `folder` if its disk seems to be away. `folder` is resolved.
+    """Raise if the resolved `folder` seems to be on a disk that is not mounted.
 
-    It would be made on this computer's own disk, and vanish once the right one is mounted.
+    What was created there would lie on this computer's own disk, and vanish once the right one is
+    mounted.
     """
     if not folder.parent.is_dir():
         cause = tr("there is no such folder; connect its disk, or create the folder first")
@@ -46,17 +46,8 @@ def check_mounted(folder: Path) -> None:
         raise FileError(place, tr("the disk that belongs here is not mounted; connect it"))
 
 
-def _is_bare_mount_point(folder: Path) -> bool:
-    """Return whether it is empty, and lies where disks are mounted by hand, though on none."""
-    places = [folder, *folder.parents][:3]  # As deep as /media/USER/DISK.
-    for depth, place in enumerate(places, 1):
-        if place in _MOUNT_FOLDERS:
-            return not any(map(os.path.ismount, places[:depth])) and not any(folder.iterdir())
-    return False
-
-
 def is_on_network(folder: Path) -> bool:
-    """`folder` is resolved. Where the system will not say, the answer is no."""
+    """Return whether the resolved `folder` is on a network share. If unsure, return False."""
     try:
         if sys.platform == "win32":
             import ctypes
@@ -71,11 +62,29 @@ def is_on_network(folder: Path) -> bool:
         return False
 
 
-def _mounts_in(table: Path) -> Iterator[Mount]:
-    return linux_mounts(table.read_text(encoding="utf-8", errors="replace"))
+@contextmanager
+def claim_for_this_computer(folder: Path) -> Iterator[None]:
+    """Keep a SQLite workspace on a network share to one computer at a time.
+
+    SQLite's locks and its index of the log hold only within one computer, so a second would damage
+    the database. Each program that has the workspace open leaves a file there that names its
+    computer. This raises if another computer has it open, or crashed while it had.
+    """
+    own, station = folder / f"open-{os.getpid()}-{uuid.uuid4().hex}.txt", station_name()
+    # Written before looking, so that of two who start together at least one sees the other.
+    atomic_write(own, os.fsencode(station), mode=PRIVATE_FILE)
+    try:
+        for claim in folder.glob("open-*-*.txt"):
+            with suppress(FileNotFoundError):  # Its program has just ended.
+                _check_claim(claim, station)
+        yield
+    finally:
+        with suppress(OSError):
+            own.unlink()
 
 
 def linux_mounts(table: str) -> Iterator[Mount]:
+    """Parse a table in the format of /etc/fstab and /proc/self/mounts."""
     for place, kind in re.findall(
         r"^[ \t]*[^#\s]\S*[ \t]+(/\S*)[ \t]+(\S+)", table, re.MULTILINE | re.ASCII
     ):
@@ -84,38 +93,32 @@ def linux_mounts(table: str) -> Iterator[Mount]:
 
 
 def macos_mounts(listing: str) -> Iterator[Mount]:
+    """Parse the output of macOS's `mount`."""
     for place, options in re.findall(r" on (/.*) \(([^()]*)\)$", listing, re.MULTILINE):
         yield place, "local" not in options.split(", ")
 
 
 def lies_on_remote(folder: PurePath, mounts: Iterable[Mount]) -> bool:
-    """The innermost mount decides, and of two on one place the later."""
+    """Return whether the folder's innermost mount is remote. Of two there, the later counts."""
     places = {PurePosixPath(place): is_remote for place, is_remote in mounts}
     path = PurePosixPath(folder)
     return next((places[each] for each in (path, *path.parents) if each in places), False)
 
 
-# MERGED one_computer: Keeping a SQLite workspace on a network share to one computer at a time.
-# MERGED
-# MERGED SQLite's locks and its index of the log hold only within one computer, so a second would damage the
-# MERGED database. Each program that has the workspace open leaves a file there that names its computer.
-@contextmanager
-def claim_for_this_computer(folder: Path) -> Iterator[None]:
-    """Raises if another computer has the workspace open, or crashed while it had."""
-    own, station = folder / f"open-{os.getpid()}-{uuid.uuid4().hex}.txt", station_name()
-    # Written before looking, so that of two who start together at least one sees the other.
-    atomic_write(own, os.fsencode(station), mode=PRIVATE_FILE)
-    try:
-        for claim in folder.glob("open-*-*.txt"):
-            with suppress(FileNotFoundError):  # Its program has just ended.
-                _check(claim, station)
-        yield
-    finally:
-        with suppress(OSError):
-            own.unlink()
+def _is_bare_mount_point(folder: Path) -> bool:
+    """Return whether the folder is an empty mount point with no disk mounted on it."""
+    places = [folder, *folder.parents][:3]  # As deep as /media/USER/DISK.
+    for depth, place in enumerate(places, 1):
+        if place in _MOUNT_FOLDERS:
+            return not any(map(os.path.ismount, places[:depth])) and not any(folder.iterdir())
+    return False
 
 
-def _check(claim: Path, station: str) -> None:
+def _mounts_in(table: Path) -> Iterator[Mount]:
+    return linux_mounts(table.read_text(encoding="utf-8", errors="replace"))
+
+
+def _check_claim(claim: Path, station: str) -> None:
     process = claim.name.split("-")[1]
     if not process.isdecimal():
         return

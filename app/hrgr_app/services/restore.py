@@ -1,4 +1,8 @@
-"""Going back to a backup, in the same workspace or in another. What it replaces is kept."""
+"""Restoring a backup, in the same workspace or in another. What it replaces is kept.
+
+The journal's corrections are replayed on the restored database, so that no study goes back to the
+wrong patient.
+"""
 
 import shutil
 from collections.abc import Iterable
@@ -44,16 +48,18 @@ from hrgr_db.records import Exam, Identity, Status, Study
 from hrgr_db.rejections import RejectedInstance
 from hrgr_db.restore import LaterWork
 
-# MERGED restoring: Going back to a backup, in the same workspace or in another. What it replaces is kept.
 _SHARED = (
     "this workspace is on a database server, which a restore never overwrites; restore into a new "
     "folder with --workspace, run `hrgr stations move` there with an empty database, "
     "and let each station join it"
 )
+_NOT_IN_BACKUP = mark("it is not in the backup that was restored; import it again")
 
 
 @dataclass(frozen=True)
 class RestoreResult:
+    """What a restore did, for the command line to report."""
+
     backup: Path
     folder: Path
     studies: int
@@ -61,19 +67,22 @@ class RestoreResult:
     set_aside: Path | None
     """A backup of what was replaced or, if that was damaged, a folder with its files."""
     later_work: LaterWork | None
-    """What only `set_aside` has. None if there is none, or it cannot be read."""
+    """The work that only `set_aside` has. None if that is absent or cannot be read."""
     stopped_deliveries: int
     corrected: list[str]
     """The studies whose move, removal or rejected image is newer than the backup, and was kept."""
     unreadable_corrections: list[Path]
-    lacking: list[str]
+    missing: list[str]
     """Images and models that neither the workspace nor the backup's folder has."""
 
 
 def restore_workspace(
     named: Path | None, chosen: Path | None, on_progress: OnProgress = ignore_progress
 ) -> RestoreResult:
-    """With nothing `named`, the workspace's newest backup."""
+    """Replace the database of the workspace `chosen` with a backup.
+
+    `named` is a backup, a complete copy, or a copied workspace. None means the newest backup.
+    """
     folder = workspace_folder(chosen)
     file = folder / DATABASE_NAME
     if folder.is_file():
@@ -82,47 +91,53 @@ def restore_workspace(
         raise FileError(folder, _SHARED)
     backup = _find_backup(named, folder)
     restore.verify_backup(backup)
-    source = _files_of(backup)
-    bringing = FileCopier(source, folder, trusts_dates=source == folder)
+    source = _files_folder(backup)
+    copier = FileCopier(source, folder, trusts_dates=source == folder)
     if not file.exists():
         make_workspace_folder(folder)
     with sqlite_files.lock_exclusive(file), backups.scratch_file(folder / ".restoring") as prepared:
         restore.refuse_if_open(file)
         with closing(backup_inspection.migrated_copy(backup, prepared)) as database:
             with database.read() as tx:
-                bringing.bring_all(tx, on_progress)
+                copier.copy_files(tx, on_progress)
             if not (folder / WORD_FILE).exists():
-                bringing.bring_words()
-            restore.refuse_if_open(file)  # Bringing the images may have taken hours.
+                copier.copy_word_list()
+            restore.refuse_if_open(file)  # Copying the images may have taken hours.
             kept = restore.set_aside(file)
             later, head = restore.later_work(file, prepared), backup_inspection.audit_head(file)
-            entries, unreadable = _corrections(source, folder)
+            entries, unreadable = _collect_corrections(source, folder)
             add_to_journal(folder, entries)
             with database.write() as tx:
                 stopped = restore.reset_transient_state(tx, head)
                 corrected = _replay(tx, entries, folder)
                 counts = integrity.count_studies(tx)
-        # It names studies by their numbers, which the restored workspace will give to others.
+        # A training run names studies by id, and the restored workspace will reuse those ids.
         shutil.rmtree(folder / "run", ignore_errors=True)
         restore.replace_database(prepared, file)
     return RestoreResult(
-        backup, folder, *counts, kept, later, stopped, corrected, unreadable, bringing.lacking
+        backup, folder, *counts, kept, later, stopped, corrected, unreadable, copier.missing
     )
 
 
-def _corrections(source: Path, folder: Path) -> tuple[list[JournalEntry], list[Path]]:
-    """Collect the corrections of the backup's and the workspace's journals, and of its database."""
-    entries, unreadable = list[JournalEntry](), list[Path]()
-    for readable, damaged in map(read_journal, dict.fromkeys((source, folder))):
-        entries += readable
-        unreadable += damaged
-    return merge_entries([*entries, *_entries_in_file(folder / DATABASE_NAME)]), unreadable
-
-
 def backups_folder(root: Path) -> Path:
-    """Of a workspace, a complete copy, or the folder that a complete copy was put into."""
+    """Return the backups' folder of a workspace, a complete copy, or the folder around one."""
     places = (root / COPY_FOLDER / BACKUP_FOLDER, root / BACKUP_FOLDER)
     return next((place for place in places if place.is_dir()), root)
+
+
+def missing_corrections(tx: Transaction, entries: Iterable[JournalEntry]) -> list[JournalEntry]:
+    """Return the journal's entries that the database lacks, except another workspace's."""
+    origin, rejected = backup_inspection.workspace_origin(tx), set(rejections.list_rejections(tx))
+
+    def is_lacking(entry: JournalEntry) -> bool:
+        if isinstance(entry, RejectedInstance):
+            return entry not in rejected
+        if entry.origin != origin:
+            return False
+        study = _find_study(tx, entry)
+        return study is None or len(corrections.of_study(tx, study.id)) < len(entry.history)
+
+    return list(filter(is_lacking, entries))
 
 
 def _find_backup(named: Path | None, folder: Path) -> Path:
@@ -144,17 +159,22 @@ def _find_backup(named: Path | None, folder: Path) -> Path:
     raise FileError(place, "there is no backup here; name one, or the folder of a complete copy")
 
 
-def _files_of(backup: Path) -> Path:
-    """The folder whose images/ and models/ go with it."""
+def _files_folder(backup: Path) -> Path:
+    """Return the folder whose images/ and models/ belong to a backup."""
     return backup.parent.parent if backup.parent.name == BACKUP_FOLDER else backup.parent
 
 
-# MERGED replaying: Making the journal's corrections again, in a database that is being restored.
-_NOT_IN_BACKUP = mark("it is not in the backup that was restored; import it again")
+def _collect_corrections(source: Path, folder: Path) -> tuple[list[JournalEntry], list[Path]]:
+    """Collect the corrections of the backup's and the workspace's journals, and of its database."""
+    entries, unreadable = list[JournalEntry](), list[Path]()
+    for readable, damaged in map(read_journal, dict.fromkeys((source, folder))):
+        entries += readable
+        unreadable += damaged
+    return merge_entries([*entries, *_entries_in_file(folder / DATABASE_NAME)]), unreadable
 
 
 def _entries_in_file(file: Path) -> list[JournalEntry]:
-    """Return those of a database that is about to be replaced, if it can be read."""
+    """Return the corrections of the database that is being replaced, if it can be read."""
     with suppress(FileError, ValueError, TypeError, LookupError):
         with sqlite_files.snapshot(file) as connection:
             has_any = (
@@ -167,28 +187,13 @@ def _entries_in_file(file: Path) -> list[JournalEntry]:
     return []
 
 
-def missing_corrections(tx: Transaction, entries: Iterable[JournalEntry]) -> list[JournalEntry]:
-    """Return those that the database lacks. Another workspace's are passed over."""
-    origin, rejected = backup_inspection.workspace_origin(tx), set(rejections.list_rejections(tx))
-
-    def is_lacking(entry: JournalEntry) -> bool:
-        if isinstance(entry, RejectedInstance):
-            return entry not in rejected
-        if entry.origin != origin:
-            return False
-        study = _find_study(tx, entry)
-        return study is None or len(corrections.of_study(tx, study.id)) < len(entry.history)
-
-    return list(filter(is_lacking, entries))
-
-
 def _replay(tx: Transaction, entries: Iterable[JournalEntry], folder: Path) -> list[str]:
-    """Return the studies that were corrected, as `hrgr list` names them."""
+    """Repeat the missing corrections, and return their studies as `hrgr list` names them."""
     lacking = missing_corrections(tx, entries)
     corrected = [each for each in lacking if isinstance(each, CorrectedStudy)]
     corrected.sort(key=lambda each: each.received_at)
     for entry in corrected:
-        _catch_up(tx, entry, folder)
+        _replay_study(tx, entry, folder)
     rejections.add(tx, [each for each in lacking if isinstance(each, RejectedInstance)])
     uids = [
         each.exam.uid if isinstance(each, CorrectedStudy) else each.study_uid for each in lacking
@@ -203,18 +208,20 @@ def _find_study(tx: Transaction, entry: CorrectedStudy) -> Study | None:
     return next((s for s in namesakes if studies.received_at(tx, s.id) == entry.received_at), None)
 
 
-def _catch_up(tx: Transaction, entry: CorrectedStudy, folder: Path) -> None:
-    study_id = (_find_study(tx, entry) or _enter_again(tx, entry)).id
+def _replay_study(tx: Transaction, entry: CorrectedStudy, folder: Path) -> None:
+    study_id = (_find_study(tx, entry) or _add_study_again(tx, entry)).id
     _add_later_images(tx, study_id, entry, folder)
     # A correction records the study as it was before, which is how the one before it left it.
     outcomes = [(each.identity, each.exam) for each in entry.history[1:]]
     outcomes.append((entry.identity, entry.exam))
     steps = list(zip(entry.history, outcomes, strict=True))
     for correction, outcome in steps[len(corrections.of_study(tx, study_id)) :]:
-        _repeat(tx, studies.get_study(tx, study_id), correction, *outcome)
+        _repeat_correction(tx, studies.get_study(tx, study_id), correction, *outcome)
 
 
-def _repeat(tx: Transaction, study: Study, made: Correction, who: Identity, exam: Exam) -> None:
+def _repeat_correction(
+    tx: Transaction, study: Study, made: Correction, who: Identity, exam: Exam
+) -> None:
     is_removed = study.status is Status.REMOVED
     if made.act is AuditAction.REMOVED and not is_removed:
         corrections.remove(tx, study, made.reason, made)
@@ -229,7 +236,7 @@ def _repeat(tx: Transaction, study: Study, made: Correction, who: Identity, exam
         apply_move(tx, move, made.reason, made)
 
 
-def _enter_again(tx: Transaction, entry: CorrectedStudy) -> Study:
+def _add_study_again(tx: Transaction, entry: CorrectedStudy) -> Study:
     """Add a study that came after the backup, so that its files find the right patient."""
     first = entry.history[0]
     patient = known_patient(tx, first.identity) or studies.add_patient(tx, first.identity)

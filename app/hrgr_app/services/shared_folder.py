@@ -1,4 +1,7 @@
-"""The small file that makes a folder a shared workspace, or leads a station to one."""
+"""A shared workspace's folder: the link file that leads to it, and who may use its files.
+
+The folder's group may use them if it may write there, and no one else may.
+"""
 
 import os
 import stat
@@ -14,16 +17,18 @@ from hrgr_core.errors import FileError
 from hrgr_core.io.atomic import atomic_write
 from hrgr_core.translation import tr
 
-# MERGED link: The small file that makes a folder a shared workspace, or leads a station to one.
 LINK_NAME = "shared.json"
+PRIVATE_FILE, PRIVATE_FOLDER = 0o600, 0o700
 
 
 @dataclass(frozen=True)
 class Link:
+    """The content of `shared.json`, which marks a shared folder or leads a station to one."""
+
     id: str
-    """The database has it too, so that a folder is never used with another's database."""
+    """The workspace's id. The database has it too, so a folder is never used with another's."""
     url: str = ""
-    """Without a password. A station gives one only if it differs from the shared folder's."""
+    """The database's URL, without a password. A station has one only if its own differs."""
     folder: str = ""
     """The shared folder as this station reaches it; empty in that folder itself."""
 
@@ -32,6 +37,7 @@ class Link:
 
 
 def read_link(folder: Path) -> Link | None:
+    """Return a folder's link, or None if it has none."""
     try:
         text = (folder / LINK_NAME).read_text(encoding="utf-8-sig")
         link = msgspec.json.decode(text, type=Link)
@@ -45,11 +51,12 @@ def read_link(folder: Path) -> Link | None:
 
 
 def write_link(folder: Path, encoded: str) -> None:
+    """Write a folder's link file atomically."""
     atomic_write(folder / LINK_NAME, encoded.encode(), mode=0o600)
 
 
 def follow_link(link: Link, own: Path) -> tuple[Path, str]:
-    """The shared folder and the database's URL, for the link that lies in `own`."""
+    """Return the shared folder and the database's URL, for the link that lies in `own`."""
     if not link.folder:
         return own, link.url
     folder = Path(link.folder)
@@ -61,16 +68,13 @@ def follow_link(link: Link, own: Path) -> tuple[Path, str]:
     return folder, link.url or shared.url
 
 
-# MERGED access: Who may use a shared folder's files: the folder's group, if it may write there, and no other.
-PRIVATE_FILE, PRIVATE_FOLDER = 0o600, 0o700
-
-
 def is_open_to_group(shared: Path) -> bool:
+    """Return whether the shared folder's group may write to it."""
     return sys.platform == "win32" or bool(shared.stat().st_mode & stat.S_IWGRP)
 
 
 def grant(path: Path, shared: Path) -> None:
-    """For `path` and all below it, whatever the umask and the user's own group."""
+    """Give the shared folder's group access to `path` and all below it, whatever the umask."""
     if sys.platform == "win32":
         if path.is_dir():  # Python gives a folder of mode 700 permissions of its own.
             inherit = ["icacls", str(path), "/reset", "/T", "/Q"]

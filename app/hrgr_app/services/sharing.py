@@ -1,8 +1,8 @@
-"""Turning a SQLite workspace into a shared one, all or nothing; and joining one.
+"""Turning a SQLite workspace into a shared one, all or nothing, and joining a shared one.
 
-The moment of the move is the commit that seals the SQLite file, which records where the workspace
-went. A failure before it takes everything back; after a crash just behind it, opening the
-workspace writes the link that is missing.
+A shared workspace is a PostgreSQL database and a shared folder. The move takes effect with the
+commit that marks the SQLite file as moved. A failure before that undoes everything. After a crash
+just behind it, opening the workspace writes the link that is missing.
 """
 
 import filecmp
@@ -42,39 +42,44 @@ from hrgr_db.server_address import parse_url
 
 @dataclass(frozen=True)
 class TransferResult:
+    """Where a workspace has moved to."""
+
     url: str
     folder: Path
     rows: dict[str, int]
-    """By table."""
+    """How many rows were copied, by table."""
 
 
 def move_to_server(
     workspace: Workspace, url: str, shared: Path | None, ask_password: AskPassword
 ) -> TransferResult:
-    """With no `shared` folder, the workspace's own is the one that other stations will use."""
+    """Copy the workspace's database to a server, and its files to a shared folder.
+
+    Without a `shared` folder, the workspace's own is the one that other stations will use.
+    """
     if workspace.is_shared:
         raise FileError(workspace.folder, "this workspace is on a database server already")
     own, link = workspace.folder, Link(uuid.uuid4().hex, parse_url(url)[0].url)
     shared = workspace_folder(shared) if shared else own
-    with closing(log_in(url, ask_password)) as server, ExitStack() as undoing:
+    with closing(log_in(url, ask_password)) as server, ExitStack() as undo:
         with server.set_up() as target:
             transfer.check_target(target, server.address)
         if shared != own:
-            _claim_folder(shared, own, undoing)
+            _claim_folder(shared, own, undo)
             _copy_files(own, shared)  # Most of them, while the workspace can still be used.
-        undoing.callback(_empty_again, server, link.id)
+        undo.callback(_empty_again, server, link.id)
         try:
             rows = _move(workspace, server, shared, link)
         finally:
             with workspace.db.read() as source:  # Ctrl+C can fall just behind the commit.
                 if transfer.is_marked_moved(source):
-                    undoing.pop_all()
+                    undo.pop_all()
     Workspace(own, ask_password=ask_password).close()
     return TransferResult(link.url, shared, rows)
 
 
 def join(chosen: Path | None, shared: Path, url: str | None, ask_password: AskPassword) -> str:
-    """From now on `chosen` opens the shared workspace. Returns the URL that it will use."""
+    """Make `chosen` open a shared workspace from now on, and return the URL that it will use."""
     own, shared = workspace_folder(chosen), workspace_folder(shared)
     link, joined = read_link(shared), read_link(own)
     if link is None or link.folder:
@@ -114,27 +119,27 @@ def _has_studies(own: Path) -> bool:
         return not workspace.is_shared and next(all_studies(workspace), None) is not None
 
 
-def _claim_folder(shared: Path, own: Path, undoing: ExitStack) -> None:
+def _claim_folder(shared: Path, own: Path, undo: ExitStack) -> None:
     if shared.is_relative_to(own):
         raise FileError(shared, "the shared folder cannot lie inside the workspace")
     if has_workspace(shared) or any((shared / n).exists() for n in (*SHARED_FOLDERS, WORD_FILE)):
         raise FileError(shared, "this folder holds a workspace already; name an empty one")
-    if not shared.is_dir():  # Who may use it is for its maker to say.
+    if not shared.is_dir():  # Whoever creates it decides who may use it.
         raise FileError(shared, "there is no such folder; create it for the stations' users first")
     for name in (LINK_NAME, WORD_FILE):
-        undoing.callback((shared / name).unlink, missing_ok=True)
+        undo.callback((shared / name).unlink, missing_ok=True)
     for name in SHARED_FOLDERS:
         (shared / name).mkdir(mode=PRIVATE_FOLDER)
-        undoing.callback(shutil.rmtree, shared / name, ignore_errors=True)
+        undo.callback(shutil.rmtree, shared / name, ignore_errors=True)
 
 
 def _copy_files(own: Path, shared: Path) -> None:
-    """Those that are not there yet. Locks and half-written files stay behind."""
+    """Copy the files that the shared folder lacks, except locks and half-written files."""
     stored = (file for name in SHARED_FOLDERS for file in (own / name).rglob("*"))
     for file in (own / WORD_FILE, *stored):
         path = file.relative_to(own)
-        is_passing = file.suffix == ".part" or any(part.startswith(".") for part in path.parts)
-        if is_passing or not file.is_file() or (copy := shared / path).exists():
+        is_temporary = file.suffix == ".part" or any(part.startswith(".") for part in path.parts)
+        if is_temporary or not file.is_file() or (copy := shared / path).exists():
             continue
         copy.parent.mkdir(parents=True, exist_ok=True)
         with file.open("rb") as original, atomic_writer(copy, mode=0o600) as written:
@@ -144,7 +149,7 @@ def _copy_files(own: Path, shared: Path) -> None:
 
 
 def _empty_again(server: ServerDatabase, workspace_id: str) -> None:
-    """Usually there is nothing to take back, as the copy was never committed."""
+    """Drop the copied tables. Usually there are none, since the copy was never committed."""
     with suppress(HrgrError), server.write() as target:
         if users.get_settings(target, None).get(ID_SETTING) == workspace_id:
             transfer.drop_tables(target)

@@ -1,20 +1,19 @@
-"""The settings that are this computer's alone."""
+"""Settings that belong to one station (computer), whoever uses it."""
 
 import msgspec
 
 from hrgr_app.services.settings import Setting, Value, store_settings, stored_settings
 from hrgr_app.services.workspace import Workspace
-from hrgr_core.this_computer import STATION_VARIABLE as STATION_VARIABLE
-from hrgr_core.this_computer import station_name as station_name
+from hrgr_core.this_computer import station_name
 
 
 def station_setting(workspace: Workspace, setting: Setting[Value]) -> Value:
-    """For whoever uses this computer."""
+    """Return this station's value of a setting."""
     return Setting(_key(setting.name), setting.default).read(stored_settings(workspace, None))
 
 
 def inherited_setting(workspace: Workspace, setting: Setting[Value]) -> Value | None:
-    """What another computer set, in a workspace that has been moved here and has none of ours."""
+    """Return another station's value, if the workspace was moved here and this one has none."""
     stored = stored_settings(workspace, None)
     if workspace.is_shared or _key(setting.name) in stored:
         return None
@@ -23,6 +22,7 @@ def inherited_setting(workspace: Workspace, setting: Setting[Value]) -> Value | 
 
 
 def store_station_setting(workspace: Workspace, setting: Setting[Value], value: Value) -> None:
+    """Store this station's value of a setting."""
     store_settings(workspace, None, {_key(setting.name): msgspec.to_builtins(value)})
 
 

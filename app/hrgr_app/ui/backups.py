@@ -1,4 +1,4 @@
-"""The command that opens the backups' dialog, and the notice of a backup that failed."""
+"""The Backups command and its dialog, and the notice of a backup that failed."""
 
 from pathlib import Path
 
@@ -22,11 +22,12 @@ from hrgr_core.progress import Progress
 from hrgr_core.translation import tr
 from hrgr_db.backup_catalogue import BACKUP_FOLDER, Backup, newest_backup
 
-# MERGED desk: The command that opens the backups' dialog, and the notice of a backup that failed.
 _TOPIC = "backups"
 
 
 class BackupController(QObject):
+    """Opens the Backups dialog, and tells the reader when a backup fails or finishes."""
+
     def __init__(
         self, workspace: Workspace, backups: Backups, notifier: Notifier, window: QWidget
     ) -> None:
@@ -41,11 +42,10 @@ class BackupController(QObject):
         backups.finished.connect(self._on_finished)
 
     def command(self) -> Command:
+        """Return the menu command that opens the dialog."""
         return Command("backups", tr("&Backups…"), self._open, starts_group=True)
 
     def _open(self) -> None:
-        pass
-
         BackupDialog(self._workspace, self._backups, self._window).open()
 
     def _on_started(self) -> None:
@@ -64,8 +64,9 @@ class BackupController(QObject):
             self._notifier.show_status(tr("The backup has finished."))
 
 
-# MERGED dialog: When the workspace was last backed up, and backing it up now.
 class BackupDialog(QDialog):
+    """Shows when the last backup was made, and makes a backup or a complete copy now."""
+
     def __init__(self, workspace: Workspace, backups: Backups, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle(tr("Backups"))
@@ -92,9 +93,9 @@ class BackupDialog(QDialog):
 
     def _lay_out(self, buttons: QDialogButtonBox) -> None:
         explanation = tr(
-            "While you work, reports and templates are backed up to {}. That is no help if this "
-            "disk fails, so keep a complete copy, with the images and models, on another one. "
-            "It holds patient data, and is not encrypted."
+            "While you work, reports and templates are backed up to {}. That does not help if "
+            "this disk fails, so keep a complete copy, with the images and models, on another "
+            "disk. The copy holds patient data, and is not encrypted."
         ).format(self._folder)
         restoring = tr("To go back to a backup, close HRGR and run `hrgr restore`.")
         column = QVBoxLayout(self)
@@ -123,9 +124,9 @@ class BackupDialog(QDialog):
         for button in (self.now_button, self.copy_button):
             button.setEnabled(not is_busy)
         going_on = tr("Backing up. You can close this dialog and go on reading.")
-        self._say(going_on if is_busy else "")
+        self._show_outcome(going_on if is_busy else "")
 
-    def _say(self, text: str) -> None:
+    def _show_outcome(self, text: str) -> None:
         self.outcome.setText(text)
         self.outcome.setVisible(bool(text))
         self.resize(self.width(), self.heightForWidth(self.width()))
@@ -139,10 +140,10 @@ class BackupDialog(QDialog):
             return
         self._show_state()
         if isinstance(made, CopyResult):
-            self._say(tr("The complete copy is in {}.").format(made.folder))
+            self._show_outcome(tr("The complete copy is in {}.").format(made.folder))
         elif not self._backups.is_asked:
-            self._say(tr("The backup is made and verified."))
+            self._show_outcome(tr("The backup has been made and verified."))
 
     def _on_failed(self, failure: str) -> None:
         self._show_state()
-        self._say(tr("The backup failed. {}").format(failure))
+        self._show_outcome(tr("The backup failed. {}").format(failure))

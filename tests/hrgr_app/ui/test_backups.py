@@ -2,10 +2,9 @@ from threading import Event
 
 import pytest
 
-from hrgr_app.jobs import backups
+from hrgr_app.jobs import backups as backup_job
 from hrgr_app.ui.backups import BackupDialog
-from hrgr_db import backups as create
-from hrgr_db import sqlite_files
+from hrgr_db import backups, sqlite_files
 from hrgr_db.backup_catalogue import BackupKind, list_backups
 from tests.support.department import opened
 from tests.support.integrity import signed_texts
@@ -17,8 +16,8 @@ def test_the_window_backs_up_by_itself_and_says_when_it_cannot(
 ):
     add_study(1)
     (folder := workspace.folder / "backups").write_text("In the folder's way.")
-    monkeypatch.setattr(backups, "_FIRST_LOOK_MS", 0)
-    monkeypatch.setattr(backups, "_AFTER_FAILURE_MS", 50)
+    monkeypatch.setattr(backup_job, "_FIRST_LOOK_MS", 0)
+    monkeypatch.setattr(backup_job, "_AFTER_FAILURE_MS", 50)
     desk = open_desk()
 
     def is_told():
@@ -45,7 +44,9 @@ def test_the_window_backs_up_by_itself_and_says_when_it_cannot(
     assert len(list(tmp_path.glob("copy/images/*/*"))) == 1
 
 
-@pytest.mark.parametrize("step", [(create, "go_on_unless"), (sqlite_files, "is_sound")])
+@pytest.mark.parametrize(
+    "step", [(backups, "raise_if_cancelled"), (sqlite_files, "passes_integrity_check")]
+)
 def test_signing_does_not_wait_for_an_automatic_backup(desk, workspace, monkeypatch, step):
     """The backup is kept between two batches of pages, or in its verification."""
     has_begun, is_signed, go_on = Event(), Event(), getattr(*step)
@@ -55,7 +56,7 @@ def test_signing_does_not_wait_for_an_automatic_backup(desk, workspace, monkeypa
         is_signed.wait(PATIENCE_MS / 500)  # Longer than the signature is waited for.
         return go_on(argument)
 
-    monkeypatch.setattr(create, "_PAGES_AT_ONCE", 5)
+    monkeypatch.setattr(backups, "_PAGES_AT_ONCE", 5)
     monkeypatch.setattr(*step, linger)
     job = desk.window.background.backups
     with desk.qtbot.waitSignal(job.finished, timeout=PATIENCE_MS) as finished:
@@ -75,10 +76,10 @@ def test_quitting_does_not_wait_for_another_programs_backup(
     qapp, add_study, workspace, monkeypatch
 ):
     add_study(1)
-    is_waiting, go_on = Event(), create.raise_if_cancelled
-    monkeypatch.setattr(create, "raise_if_cancelled", lambda stop: (is_waiting.set(), go_on(stop)))
-    job = backups.Backups(workspace)
-    with create.lock_folder(workspace.folder / "backups"):
+    is_waiting, go_on = Event(), backups.raise_if_cancelled
+    monkeypatch.setattr(backups, "raise_if_cancelled", lambda stop: (is_waiting.set(), go_on(stop)))
+    job = backup_job.Backups(workspace)
+    with backups.lock_folder(workspace.folder / "backups"):
         job.back_up()
         assert is_waiting.wait(60)
         job.close()

@@ -46,7 +46,7 @@ def test_the_open_study_moves_with_what_was_just_typed(add_study, open_desk, wor
     assert (len(dialog.picker.found), dialog.confirm_button.isEnabled()) == (1, False)
     dialog.picker.table.go_to(0)
     desk.wait(lambda: dialog.plan)
-    assert ("Name", "Patient, Number1", "Patient, Number2") in dialog.particulars.rows
+    assert ("Name", "Patient, Number1", "Patient, Number2") in dialog.demographics.rows
     desk.qtbot.keyClick(dialog.reason, Qt.Key.Key_Return)
     desk.wait_for_database()
     assert "moved" not in audit_actions(workspace)
@@ -81,7 +81,7 @@ def test_a_removed_study_cannot_be_signed_and_is_brought_back(desk):
     removed = opened(desk, RemovedStudiesDialog, "removed_studies")
     assert cells_of(desk, removed)[0][0] == "Patient, Number1"
     removed.table.go_to(0)
-    removed.return_button.click()
+    removed.reinstate_button.click()
     confirm(desk, opened(desk, CorrectionDialog))
     desk.wait(lambda: desk.window.worklist.model.rowCount() == 2 and not cells(removed.table))
     assert (desk.session.case.study.status, desk.session.is_editable) == (Status.UNREAD, True)

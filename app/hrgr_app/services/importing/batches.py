@@ -345,7 +345,7 @@ def _add_images(
                 result.warn(study.id, image.incoming.source, problem)
     added = matcher.write_images(reader)
     for study_id in restored:
-        journal.note_study(tx, study_id)
+        journal.record_study(tx, study_id)
     _warn_of_conflicts(tx, latest, result)
     _match_waiting_reports(tx, matcher.new, latest, result)
     return wanted, added

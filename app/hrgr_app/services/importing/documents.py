@@ -188,7 +188,7 @@ def add_other_object(
     new = [each for each in incoming.rejected if each not in known]
     rejections.add(tx, new)
     for each in new:
-        journal.note(each)
+        journal.record(each)
 
 
 def apply_rejections(

@@ -110,8 +110,8 @@ class PatientCheck:
         """
         with self._workspace.db.read() as tx:
             reasons = local_hold_reasons(tx, entry.study)
-        is_pacs = entry.peer.kind is NodeKind.PACS
-        archives = [entry.peer] if is_pacs else remote_nodes(self._workspace, NodeKind.PACS)
+        is_pacs = entry.node.kind is NodeKind.PACS
+        archives = [entry.node] if is_pacs else remote_nodes(self._workspace, NodeKind.PACS)
         unreachable = {} if is_pacs else self._unreachable
         results = {
             remote: unreachable.get(remote) or self._query(remote, entry) for remote in archives
@@ -119,7 +119,7 @@ class PatientCheck:
         # Where one PACS has the study, another may well use its patient ID for someone else.
         holders = [result for result in results.values() if result.has_study]
         reasons += [reason for result in holders or results.values() for reason in result.reasons]
-        waived = entry.checked_doubts if entry.is_vouched_for else ()
+        waived = entry.checked_doubts if entry.is_released else ()
         if any(reason.key not in waived for reason in reasons):
             raise _ReportHeldError(reasons)
         for remote, result in results.items():
@@ -144,7 +144,7 @@ class PatientCheck:
         identity, filed, same_id = study.patient.identity, list[StudyMatch](), list[StudyMatch]()
         try:
             # Whoever released a moved study's report knows that the PACS has the former patient.
-            if not (study.is_moved and entry.is_vouched_for):
+            if not (study.is_moved and entry.is_released):
                 self._find(remote, StudyQuery(uid=study.exam.uid), filed)
             if identity.patient_id and not _of_study(filed, study):
                 self._find(remote, StudyQuery(patient_id=identity.patient_id), same_id)
@@ -187,7 +187,7 @@ def _deliver(
     write_pdf: PdfWriter | None,
 ) -> None:
     _check_sendable(workspace, entry)
-    local, remote, delivered = local_node(workspace), entry.peer, list(entry.delivered)
+    local, remote, delivered = local_node(workspace), entry.node, list(entry.delivered)
     is_checked = check.confirm(entry)
     send = c_store if remote.kind is NodeKind.PACS else send_mllp
     for export_format in _formats(workspace, entry):
@@ -197,7 +197,7 @@ def _deliver(
             entry.study.id,
             export_format,
             entry.version,
-            identity_checked=entry.is_vouched_for,
+            identity_checked=entry.is_released,
             receiving_application=remote.application,
             receiving_facility=remote.facility,
             character_set=remote.message_characters.value,
@@ -220,7 +220,7 @@ def _deliver(
 
 def _formats(workspace: Workspace, entry: OutboxEntry) -> list[ExportFormat]:
     """Return the formats that an entry's remote node is to get."""
-    remote = entry.peer
+    remote = entry.node
     if remote.kind is NodeKind.RIS:
         return [ExportFormat.HL7]
     with workspace.db.read() as tx:
@@ -244,7 +244,7 @@ def _check_sendable(workspace: Workspace, entry: OutboxEntry) -> None:
                 "Pass it on another way, then withdraw it."
             )
         )
-    if entry.peer.kind is NodeKind.RIS and not entry.study.patient.identity.patient_id:
+    if entry.node.kind is NodeKind.RIS and not entry.study.patient.identity.patient_id:
         raise RefusedError(
             Message("The study has no patient ID, so a RIS could not file its report.")
         )

@@ -1,1 +1,1 @@
-"""Moving and removing studies, and their audit trail, in the window."""
+"""The dialogs for moving, removing and reinstating a study, and for its audit trail."""

@@ -1,4 +1,4 @@
-"""A study's audit trail: who did what with it, where and when."""
+"""The dialog that shows a study's audit trail."""
 
 from functools import partial
 
@@ -18,6 +18,8 @@ from hrgr_db.records import Identity, Rejection, Study
 
 
 class AuditTrailDialog(TaskDialog):
+    """Lists who did what with a study, where and when."""
+
     def __init__(
         self, workspace: Workspace, database: TaskQueue, study: Study, parent: QWidget
     ) -> None:
@@ -52,7 +54,7 @@ class AuditTrailDialog(TaskDialog):
                 )
             self.table.add_row(
                 f"{entry.at.astimezone():%Y-%m-%d %H:%M:%S}",
-                self._act(entry.act),
+                self._action_name(entry.act),
                 entry.who,
                 entry.station,
                 details,
@@ -60,7 +62,7 @@ class AuditTrailDialog(TaskDialog):
         self.table.scrollToBottom()
         self.tell("" if entries else tr("Nothing is on record yet."))
 
-    def _act(self, act: AuditAction) -> str:
+    def _action_name(self, act: AuditAction) -> str:
         return {
             AuditAction.IMPORTED: tr("Imported"),
             AuditAction.IMPORTED_REPORT: tr("Imported as signed"),
@@ -85,7 +87,7 @@ class AuditTrailDialog(TaskDialog):
             return problem_in_words(entry)
         patterns = {
             "images": tr("Images: {}"),
-            "outside_report": tr("A report from outside"),
+            "outside_report": tr("Outside report"),
             "for_comparison": tr("For comparison"),
             "to": tr("To {}"),
             "format": tr("Format: {}"),
@@ -96,7 +98,7 @@ class AuditTrailDialog(TaskDialog):
             "unchecked": tr("The PACS did not confirm the patient"),
             Rejection.SAFETY: tr("For patient safety reasons"),
             Rejection.WRONG_ORDER: tr("Taken under the wrong order"),
-            Rejection.QUALITY: tr("For its quality"),
+            Rejection.QUALITY: tr("Poor quality"),
             "outbox": tr("From the outbox"),
         }
         facts = entry.facts

@@ -1,4 +1,4 @@
-"""Asking for a correction, carrying it out, and showing the open study as it then is."""
+"""The Study menu's commands for correcting a wrongly imported study, and for its audit trail."""
 
 from collections.abc import Callable
 from functools import partial
@@ -28,8 +28,9 @@ from hrgr_core.translation import tr
 from hrgr_db.records import Status, Study
 
 
-# MERGED corrector: Asking for a correction, carrying it out, and showing the open study as it then is.
 class CorrectionController(QObject):
+    """Asks the reader to confirm a correction, stores it, and reloads the open study."""
+
     def __init__(
         self,
         workspace: Workspace,
@@ -39,6 +40,7 @@ class CorrectionController(QObject):
         notifier: Notifier,
         reader: Reader,
         reading: ReadingView,
+        chosen: Callable[[], Study | None],
         window: QWidget,
     ) -> None:
         super().__init__(window)
@@ -51,59 +53,101 @@ class CorrectionController(QObject):
         self._reader = reader
         self._viewer = reading.viewer
         self._session = reading.session
+        self._chosen = chosen
+        self._actions: dict[str, tuple[str, Callable[[Study], None]]] = {
+            "audit_trail": (tr("Audit &trail…"), self.show_trail),
+            "move_study": (tr("&Move to another patient…"), self.move),
+            "remove_study": (tr("&Remove the study…"), self.remove),
+        }
+
+    def commands(self) -> list[Command]:
+        """Return the menu's commands, which act on the study that `chosen` gives."""
+        of_study = [
+            Command(
+                name,
+                title,
+                partial(self._run_on_chosen, action),
+                enabled_when=partial(self._is_possible, name),
+                starts_group=name == "audit_trail",
+            )
+            for name, (title, action) in self._actions.items()
+        ]
+        return [*of_study, Command("removed_studies", tr("Remove&d studies…"), self.show_removed)]
+
+    def extend_menu(self, menu: QMenu, study: Study) -> None:
+        """Add the commands to a study's context menu."""
+        menu.addSeparator()
+        for title, action in self._actions.values():
+            menu.addAction(title, partial(action, study))
 
     def show_trail(self, study: Study, parent: QWidget | None = None) -> None:
+        """Open a study's audit trail."""
         AuditTrailDialog(self._workspace, self._database, study, parent or self._window).open()
 
     def show_removed(self) -> None:
+        """Open the list of removed studies."""
         dialog = RemovedStudiesDialog(self._workspace, self._database, self._events, self._window)
-        dialog.return_wanted.connect(lambda study: self.bring_back(study, dialog))
-        dialog.trail_wanted.connect(lambda study: self.show_trail(study, dialog))
+        dialog.reinstate_requested.connect(lambda study: self.reinstate(study, dialog))
+        dialog.trail_requested.connect(lambda study: self.show_trail(study, dialog))
         dialog.open()
 
     def move(self, study: Study) -> None:
-        def carry_out(dialog: MoveDialog) -> None:
+        """Open the dialog that moves a study to another patient."""
+
+        def submit(dialog: MoveDialog) -> None:
             if dialog.plan:
                 task = partial(move_study, self._workspace, dialog.plan, holder=self._token)
-                self._carry_out(dialog, task, tr("The study was moved."))
+                self._submit(dialog, task, tr("The study was moved."))
 
         def ask() -> None:
             dialog = MoveDialog(self._workspace, self._database, self._lister, study, self._window)
-            dialog.confirmed.connect(lambda: carry_out(dialog))
+            dialog.confirmed.connect(lambda: submit(dialog))
             dialog.open()
 
         self._when_ready(ask)
 
     def remove(self, study: Study) -> None:
+        """Open the dialog that removes a study."""
+
         def ask(plan: RemovalPlan) -> None:
             dialog = CorrectionDialog(self._database, plan.study, self._window)
             dialog.set_titles(tr("Remove this study?"), tr("&Remove the study"))
             dialog.show_consequences(plan.consequences)
             task = partial(remove_study, self._workspace, plan, holder=self._token)
             done = tr("The study was removed.")
-            dialog.confirmed.connect(lambda: self._carry_out(dialog, task, done))
+            dialog.confirmed.connect(lambda: self._submit(dialog, task, done))
             dialog.open()
 
         read = partial(plan_removal, self._workspace, study.id)
         self._when_ready(lambda: self._database.submit(read, ask))
 
-    def bring_back(self, study: Study, parent: QWidget | None = None) -> None:
+    def reinstate(self, study: Study, parent: QWidget | None = None) -> None:
+        """Open the dialog that brings a removed study back."""
+
         def ask() -> None:
             dialog = CorrectionDialog(self._database, study, parent or self._window)
             dialog.set_titles(tr("Bring this study back?"), tr("&Bring it back"))
             task = partial(reinstate_study, self._workspace, study.id)
             done = tr("The study is back in the worklist.")
-            dialog.confirmed.connect(lambda: self._carry_out(dialog, task, done))
+            dialog.confirmed.connect(lambda: self._submit(dialog, task, done))
             dialog.open()
 
         self._when_ready(ask)
+
+    def _is_possible(self, name: str) -> bool:
+        study = self._chosen()
+        return study is not None and (name == "audit_trail" or study.status is not Status.REMOVED)
+
+    def _run_on_chosen(self, action: Callable[[Study], None]) -> None:
+        if study := self._chosen():
+            action(study)
 
     @property
     def _token(self) -> str:
         return self._session.holding.holder.token
 
     def _when_ready(self, then: Callable[[], object]) -> None:
-        """It goes on record under a name, and what is on screen goes on record first."""
+        """Call `then` once the reader has a name and the open report is saved."""
 
         def on_flushed(is_saved: bool) -> None:
             if is_saved:
@@ -117,7 +161,8 @@ class CorrectionController(QObject):
             self._viewer.panel.finish_typing()
             self._session.autosave.flush(on_flushed)
 
-    def _carry_out(self, dialog: CorrectionDialog, task: Callable[[str], None], done: str) -> None:
+    def _submit(self, dialog: CorrectionDialog, task: Callable[[str], None], done: str) -> None:
+        """Store the correction with the dialog's reason, and close the dialog if it succeeds."""
         study_id = dialog.study.id
 
         def on_done(_: None) -> None:
@@ -135,52 +180,3 @@ class CorrectionController(QObject):
                 self._notifier.show_status(describe_failure(error))
 
         self._database.submit(partial(task, dialog.reason.text()), on_done, on_failed)
-
-
-# MERGED commands: The Study menu's commands for a wrongly imported study, and for its audit trail.
-_Verb = Callable[[CorrectionController, Study], object]
-
-
-class CorrectionCommands(QObject):
-    def __init__(self, corrector: CorrectionController, chosen: Callable[[], Study | None]) -> None:
-        super().__init__(corrector)
-        self._chosen = chosen
-        self._corrector = corrector
-        self._verbs: dict[str, tuple[str, _Verb]] = {
-            "audit_trail": (tr("Audit &trail…"), lambda c, study: c.show_trail(study)),
-            "move_study": (tr("&Move to another patient…"), lambda c, study: c.move(study)),
-            "remove_study": (tr("&Remove the study…"), lambda c, study: c.remove(study)),
-        }
-
-    def commands(self) -> list[Command]:
-        of_study = [
-            Command(
-                name,
-                title,
-                partial(self._run_on_chosen, verb),
-                enabled_when=partial(self._is_possible, name),
-                starts_group=name == "audit_trail",
-            )
-            for name, (title, verb) in self._verbs.items()
-        ]
-        title = tr("Remove&d studies…")
-        return [
-            *of_study,
-            Command("removed_studies", title, lambda: self._corrector.show_removed()),
-        ]
-
-    def _is_possible(self, name: str) -> bool:
-        study = self._chosen()
-        return study is not None and (name == "audit_trail" or study.status is not Status.REMOVED)
-
-    def _run_on_chosen(self, verb: _Verb) -> None:
-        if study := self._chosen():
-            self._run(verb, study)
-
-    def _run(self, verb: _Verb, study: Study) -> None:
-        verb(self._corrector, study)
-
-    def extend_menu(self, menu: QMenu, study: Study) -> None:
-        menu.addSeparator()
-        for title, verb in self._verbs.values():
-            menu.addAction(title, partial(self._run, verb, study))

@@ -1,4 +1,4 @@
-"""Confirming a correction: whose study it is, what will follow, and why."""
+"""The dialogs that confirm a correction, choose the right patient, and list removed studies."""
 
 from collections.abc import Sequence
 from datetime import date
@@ -41,49 +41,24 @@ from hrgr_core.translation import tr
 from hrgr_db.corrections import Correction
 from hrgr_db.records import Identity, Patient, Study, StudyKind
 
-
-# MERGED reason_dialog: Confirming a correction: whose study it is, what will follow, and why.
-class DemographicsTable(QWidget):
-    """A study as it is filed, and beside it as it will be. What differs stands out."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.rows: list[tuple[str, ...]] = []
-        self._grid = QGridLayout(self)
-        self._grid.setContentsMargins(0, 0, 0, 0)
-        self._grid.setHorizontalSpacing(18)
-        self._grid.setVerticalSpacing(3)
-
-    def show_studies(self, *studies: Study) -> None:
-        while (item := self._grid.takeAt(0)) and (old := item.widget()):
-            old.hide()
-            old.deleteLater()
-        self.rows = demographics_table(*studies)
-        for column, title in enumerate((tr("Now"), tr("After the move")), 1):
-            if len(studies) > 1:
-                self._grid.addWidget(text_label(title, "section"), 0, column)
-            self._grid.setColumnStretch(column, int(column <= len(studies)))
-        for row, (label, *values) in enumerate(self.rows, 1):
-            self._grid.addWidget(text_label(label, "muted"), row, 0)
-            for column, value in enumerate(values, 1):
-                cell = ElidedLabel("value", keeps=16)
-                cell.setText(value or "—")
-                if value != values[0]:
-                    cell.setStyleSheet(f"color: {colour('warning').name()};")
-                self._grid.addWidget(cell, row, column)
+_SEARCH_DELAY_MS = 150
 
 
 class CorrectionDialog(TaskDialog):
-    """Enter confirms nothing. It stays open until the correction is stored or refused."""
+    """Shows whose study it is and what a correction will do, and asks for the reason.
+
+    Enter confirms nothing. The dialog stays open until the correction is stored.
+    """
 
     confirmed = Signal()
+    """Emitted when the reader confirms. The receiver then calls `accept` or `refuse`."""
 
     def __init__(self, database: TaskQueue, study: Study, parent: QWidget) -> None:
         super().__init__(database, "", parent)
         self.study = study
-        self._is_possible, self._is_asked = True, False
-        self.particulars = DemographicsTable()
-        self.particulars.show_studies(study)
+        self._is_possible, self._is_submitted = True, False
+        self.demographics = DemographicsTable()
+        self.demographics.show_studies(study)
         self.consequences = text_label(wraps=True)
         self.consequences.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.reason = QLineEdit(maxLength=MAX_REASON_LENGTH)
@@ -94,7 +69,7 @@ class CorrectionDialog(TaskDialog):
         self.confirm_button.setProperty("role", "primary")
         summary = QVBoxLayout()
         summary.setSpacing(12)
-        summary.addWidget(self.particulars)
+        summary.addWidget(self.demographics)
         summary.addWidget(self.consequences)
         summary.addStretch()
         self.sides = QHBoxLayout()
@@ -115,16 +90,19 @@ class CorrectionDialog(TaskDialog):
         self.consequences.setText("\n\n".join(sentences))
 
     def refuse(self, why: str) -> None:
-        self._is_asked = False
+        """Show why the correction was refused, and let the reader try again."""
+        self._is_submitted = False
         self.warn(why)
         self._show_state()
 
     def set_titles(self, title: str, verb: str) -> None:
+        """Set the heading, and the text of the button that confirms."""
         self.setWindowTitle(title)
         self._heading.setText(title)
         self.confirm_button.setText(verb)
 
     def set_possible(self, is_possible: bool) -> None:
+        """Say whether there is anything to confirm."""
         self._is_possible = is_possible
         self._show_state()
 
@@ -135,17 +113,18 @@ class CorrectionDialog(TaskDialog):
         return " · ".join(filter(None, facts))
 
     def _confirm(self) -> None:
-        self._is_asked = True
+        self._is_submitted = True
         self._show_state()
         self.confirmed.emit()
 
     def _show_state(self) -> None:
-        is_ready = self._is_possible and not self._is_asked
+        is_ready = self._is_possible and not self._is_submitted
         self.confirm_button.setEnabled(is_ready and bool(self.reason.text().strip()))
 
 
-# MERGED move_dialog: Moving a study to another patient, with both identities side by side.
 class MoveDialog(CorrectionDialog):
+    """Moves a study to another patient, with both identities side by side."""
+
     def __init__(
         self,
         workspace: Workspace,
@@ -158,8 +137,8 @@ class MoveDialog(CorrectionDialog):
         self._workspace = workspace
         self.set_titles(tr("Move this study to another patient"), tr("&Move the study"))
         self.plan: MovePlan | None = None
-        """What is on screen, which is all that can be confirmed."""
-        self._latest: object = None
+        """The plan on screen. No other can be confirmed."""
+        self._latest_request: object = None
         self._refusal = ""
         self.picker = PatientPicker(workspace, lister, study)
         self.keeps_order = QCheckBox(tr("&Keep the accession number and the indication"))
@@ -185,31 +164,32 @@ class MoveDialog(CorrectionDialog):
 
     def _plan(self, refusal: str) -> None:
         self._refusal = refusal
-        asked = self._latest = object()
+        request = self._latest_request = object()
         self.plan = None
         self.set_possible(False)
         try:
             target = self.picker.chosen()
         except HrgrError as error:
-            self._answer(asked, error)
+            self._show_plan(request, error)
             return
         if target is None:
-            self._answer(asked, None)
+            self._show_plan(request, None)
             return
         workspace, keeps = self._workspace, self.keeps_order.isChecked()
         plan = partial(plan_move, workspace, self.study.id, target, keeps_order=keeps)
-        answer = partial(self._answer, asked)
+        answer = partial(self._show_plan, request)
         self._database.submit(plan, answer, answer)
 
-    def _answer(self, asked: object, answer: MovePlan | Exception | None) -> None:
-        if not isValid(self) or asked is not self._latest:
+    def _show_plan(self, request: object, answer: MovePlan | Exception | None) -> None:
+        """Show a plan or its error, unless the reader has changed the choice since."""
+        if not isValid(self) or request is not self._latest_request:
             return
         if isinstance(answer, MovePlan):
             self.plan, self.study = answer, answer.study
-            self.particulars.show_studies(answer.study, answer.outcome)
+            self.demographics.show_studies(answer.study, answer.outcome)
             self.warn(self._refusal)
         else:
-            self.particulars.show_studies(self.study)
+            self.demographics.show_studies(self.study)
             if answer is None:
                 self.tell(tr("Choose the patient whom these images show."))
             else:
@@ -218,11 +198,136 @@ class MoveDialog(CorrectionDialog):
         self.set_possible(self.plan is not None)
 
 
-# MERGED removed_dialog: The studies that were removed, from which one can be brought back.
+class DemographicsTable(QWidget):
+    """A study's demographics and, beside them, those after a move, with changes marked."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.rows: list[tuple[str, ...]] = []
+        self._grid = QGridLayout(self)
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._grid.setHorizontalSpacing(18)
+        self._grid.setVerticalSpacing(3)
+
+    def show_studies(self, *studies: Study) -> None:
+        """Show one study, or a study before and after a move."""
+        while (item := self._grid.takeAt(0)) and (old := item.widget()):
+            old.hide()
+            old.deleteLater()
+        self.rows = demographics_table(*studies)
+        for column, title in enumerate((tr("Now"), tr("After the move")), 1):
+            if len(studies) > 1:
+                self._grid.addWidget(text_label(title, "section"), 0, column)
+            self._grid.setColumnStretch(column, int(column <= len(studies)))
+        for row, (label, *values) in enumerate(self.rows, 1):
+            self._grid.addWidget(text_label(label, "muted"), row, 0)
+            for column, value in enumerate(values, 1):
+                cell = ElidedLabel("value", keeps=16)
+                cell.setText(value or "—")
+                if value != values[0]:
+                    cell.setStyleSheet(f"color: {colour('warning').name()};")
+                self._grid.addWidget(cell, row, column)
+
+
+class PatientPicker(QTabWidget):
+    """Lets the reader choose an existing patient, or enter a new one."""
+
+    changed = Signal()
+    """Emitted when the choice may have changed."""
+
+    def __init__(self, workspace: Workspace, lister: TaskQueue, study: Study) -> None:
+        super().__init__(documentMode=True)
+        self._workspace = workspace
+        self._lister = lister
+        self._own = study.patient
+        self.found: list[Patient] = []
+        self.search = QLineEdit(placeholderText=tr("Name or ID"), maxLength=200)
+        self.search.setAccessibleName(tr("Name or ID"))
+        self.table = Table()
+        columns = {tr("Name"): 18, tr("ID"): 11, tr("Born"): 0}
+        self.table.set_columns(tr("Patients"), columns)
+        self.patient_id, self.issuer, self.name = (
+            QLineEdit(maxLength=MAX_NAME_LENGTH) for _ in range(3)
+        )
+        if study.exam.kind is not StudyKind.COLLECTION:
+            self.issuer.setText(study.patient.identity.issuer)
+        self.name.setPlaceholderText(tr("Family, Given"))
+        self.born = QLineEdit(placeholderText=str(date(1950, 12, 31)), maxLength=10)
+        sexes = {"F": tr("Female"), "M": tr("Male"), "O": tr("Other")}
+        self.sex = choice({"": tr("Not known"), **sexes}, "")
+        self.addTab(self._known_page(), tr("An e&xisting patient"))
+        self.addTab(self._new_page(), tr("A &new patient"))
+
+        delay = QTimer(self, singleShot=True, interval=_SEARCH_DELAY_MS)
+        delay.timeout.connect(self._find)
+        self.search.textChanged.connect(lambda: delay.start())
+        for field in (self.patient_id, self.issuer, self.name, self.born):
+            field.textChanged.connect(lambda: self.changed.emit())
+        for cause in (self.currentChanged, self.sex.currentIndexChanged):
+            cause.connect(lambda: self.changed.emit())
+        self.table.itemSelectionChanged.connect(self.changed)
+
+    def chosen(self) -> Patient | Identity | None:
+        """Return the patient chosen or entered. Nobody is ever chosen by default.
+
+        An invalid birth date raises `HrgrError`.
+        """
+        if self.currentIndex() == 0:
+            return next((self.found[row] for row in self.table.selected_rows()), None)
+        if not (self.patient_id.text().strip() or self.name.text().strip()):
+            return None
+        texts = (self.patient_id.text(), self.issuer.text(), self.name.text())
+        return Identity(*texts, parse_birth_date(self.born.text()), self.sex.currentData())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Let Down lead from the search box to its results, as in the worklist."""
+        if event.key() == Qt.Key.Key_Down and self.search.hasFocus() and self.found:
+            self.table.setFocus()
+            self.table.go_to(0)
+        else:
+            super().keyPressEvent(event)
+
+    def _known_page(self) -> QWidget:
+        page = QWidget()
+        column = QVBoxLayout(page)
+        column.setContentsMargins(0, 10, 0, 0)
+        column.addWidget(self.search)
+        column.addWidget(self.table)
+        return page
+
+    def _new_page(self) -> QWidget:
+        page = QWidget()
+        form = QFormLayout(page)
+        form.setContentsMargins(0, 10, 0, 0)
+        form.addRow(tr("Name"), self.name)
+        form.addRow(tr("Patient ID"), self.patient_id)
+        form.addRow(tr("ID issued by"), self.issuer)
+        form.addRow(tr("Born"), self.born)
+        form.addRow(tr("Sex"), self.sex)
+        return page
+
+    def _find(self) -> None:
+        words = self.search.text()
+        find = partial(find_patients, self._workspace, words)
+        self._lister.submit(find, partial(self._show, words))
+
+    def _show(self, words: str, found: list[Patient]) -> None:
+        if not isValid(self) or words != self.search.text():
+            return
+        self.table.clear()
+        self.found = [each for each in found if each.id != self._own.id]
+        for who in (each.identity for each in self.found):
+            self.table.add_row(who.name, who.patient_id, str(who.birth_date or ""))
+        self.changed.emit()
+
+
 class RemovedStudiesDialog(TaskDialog):
-    return_wanted = Signal(object)
-    trail_wanted = Signal(object)
-    """Each with a `Study`."""
+    """Lists the removed studies, so that one can be brought back."""
+
+    reinstate_requested = Signal(object)
+    """Emitted with the `Study` that the reader wants to bring back."""
+    trail_requested = Signal(object)
+    """Emitted with the `Study` whose audit trail the reader wants to see."""
 
     def __init__(
         self, workspace: Workspace, database: TaskQueue, events: WorkspaceEvents, parent: QWidget
@@ -243,11 +348,13 @@ class RemovedStudiesDialog(TaskDialog):
             tr("Reason"): 0,
         }
         self.table.set_columns(tr("Removed studies"), columns)
-        self.return_button = button(tr("&Bring back…"), lambda: self._emit(self.return_wanted))
-        self._trail_button = button(tr("Audit &trail…"), lambda: self._emit(self.trail_wanted))
+        self.reinstate_button = button(
+            tr("&Bring back…"), lambda: self._emit(self.reinstate_requested)
+        )
+        self._trail_button = button(tr("Audit &trail…"), lambda: self._emit(self.trail_requested))
         self.column.addWidget(self.table, 1)
         self.column.addWidget(self.outcome)
-        verbs = [self.return_button, self._trail_button]
+        verbs = [self.reinstate_button, self._trail_button]
         self.add_buttons(verbs, [button(tr("Close"), self.reject)])
         self.table.itemSelectionChanged.connect(self._on_selected)
         events.changed.connect(self._load)
@@ -275,99 +382,9 @@ class RemovedStudiesDialog(TaskDialog):
         self._on_selected()
 
     def _on_selected(self) -> None:
-        for each in (self.return_button, self._trail_button):
+        for each in (self.reinstate_button, self._trail_button):
             each.setEnabled(bool(self.table.selectedItems()))
 
     def _emit(self, signal: SignalInstance) -> None:
         if self.studies and (rows := self.table.selected_rows()):
             signal.emit(self.studies[rows[0]])
-
-
-# MERGED patient_picker: Naming the right patient: one who is in the workspace, or a new one.
-_SEARCH_DELAY_MS = 150
-
-
-class PatientPicker(QTabWidget):
-    changed = Signal()
-
-    def __init__(self, workspace: Workspace, lister: TaskQueue, study: Study) -> None:
-        super().__init__(documentMode=True)
-        self._workspace = workspace
-        self._lister = lister
-        self._own = study.patient
-        self.found: list[Patient] = []
-        self.search = QLineEdit(placeholderText=tr("Name or ID"), maxLength=200)
-        self.search.setAccessibleName(tr("Name or ID"))
-        self.table = Table()
-        columns = {tr("Name"): 18, tr("ID"): 11, tr("Born"): 0}
-        self.table.set_columns(tr("Patients"), columns)
-        self.patient_id, self.issuer, self.name = (
-            QLineEdit(maxLength=MAX_NAME_LENGTH) for _ in range(3)
-        )
-        if study.exam.kind is not StudyKind.COLLECTION:
-            self.issuer.setText(study.patient.identity.issuer)
-        self.name.setPlaceholderText(tr("Family, Given"))
-        self.born = QLineEdit(placeholderText=str(date(1950, 12, 31)), maxLength=10)
-        sexes = {"F": tr("Female"), "M": tr("Male"), "O": tr("Other")}
-        self.sex = choice({"": tr("Not known"), **sexes}, "")
-        self.addTab(self._known_page(), tr("In the &workspace"))
-        self.addTab(self._new_page(), tr("A &new patient"))
-
-        delay = QTimer(self, singleShot=True, interval=_SEARCH_DELAY_MS)
-        delay.timeout.connect(self._find)
-        self.search.textChanged.connect(lambda: delay.start())
-        for field in (self.patient_id, self.issuer, self.name, self.born):
-            field.textChanged.connect(lambda: self.changed.emit())
-        for cause in (self.currentChanged, self.sex.currentIndexChanged):
-            cause.connect(lambda: self.changed.emit())
-        self.table.itemSelectionChanged.connect(self.changed)
-
-    def chosen(self) -> Patient | Identity | None:
-        """Raises HrgrError for a birth date that is none. Nobody is ever chosen by default."""
-        if self.currentIndex() == 0:
-            return next((self.found[row] for row in self.table.selected_rows()), None)
-        if not (self.patient_id.text().strip() or self.name.text().strip()):
-            return None
-        texts = (self.patient_id.text(), self.issuer.text(), self.name.text())
-        return Identity(*texts, parse_birth_date(self.born.text()), self.sex.currentData())
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        """Down leads from the search box to what it found, as in the worklist."""
-        if event.key() == Qt.Key.Key_Down and self.search.hasFocus() and self.found:
-            self.table.setFocus()
-            self.table.go_to(0)
-        else:
-            super().keyPressEvent(event)
-
-    def _known_page(self) -> QWidget:
-        page = QWidget()
-        column = QVBoxLayout(page)
-        column.setContentsMargins(0, 10, 0, 0)
-        column.addWidget(self.search)
-        column.addWidget(self.table)
-        return page
-
-    def _new_page(self) -> QWidget:
-        page = QWidget()
-        form = QFormLayout(page)
-        form.setContentsMargins(0, 10, 0, 0)
-        form.addRow(tr("Name"), self.name)
-        form.addRow(tr("Patient ID"), self.patient_id)
-        form.addRow(tr("Issuer of the ID"), self.issuer)
-        form.addRow(tr("Born"), self.born)
-        form.addRow(tr("Sex"), self.sex)
-        return page
-
-    def _find(self) -> None:
-        words = self.search.text()
-        find = partial(find_patients, self._workspace, words)
-        self._lister.submit(find, partial(self._show, words))
-
-    def _show(self, words: str, found: list[Patient]) -> None:
-        if not isValid(self) or words != self.search.text():
-            return
-        self.table.clear()
-        self.found = [each for each in found if each.id != self._own.id]
-        for who in (each.identity for each in self.found):
-            self.table.add_row(who.name, who.patient_id, str(who.birth_date or ""))
-        self.changed.emit()

@@ -81,7 +81,7 @@ class OutboxDialog(NetworkDialog):
                 self._words.title(entry.study),
                 entry.study.patient.identity.patient_id,
                 addendum if entry.version > 1 else tr("Report"),
-                entry.peer.name,
+                entry.node.name,
                 _local(entry.queued_at),
                 state,
             )
@@ -101,7 +101,7 @@ class OutboxDialog(NetworkDialog):
             return tr("Held: check who the patient is"), "error"
         if entry.state is DeliveryState.REFUSED:
             return tr("Refused; not tried again by itself"), "error"
-        if not entry.peer.takes_reports:
+        if not entry.node.takes_reports:
             return tr("Paused: sending there is switched off"), "warning"
         if entry.failure:
             return tr("Failed; next try at {}").format(f"{entry.due_at.astimezone():%X}"), "error"

@@ -17,7 +17,7 @@ from hrgr_app.ui.common.close_guard import CloseGuard
 from hrgr_app.ui.common.commands import Command, CommandMenus, key_names
 from hrgr_app.ui.common.notices import Level, Notice, NoticeList, Notifier
 from hrgr_app.ui.common.reader import Reader
-from hrgr_app.ui.corrections.controller import CorrectionCommands, CorrectionController
+from hrgr_app.ui.corrections.controller import CorrectionController
 from hrgr_app.ui.export.controller import ExportController
 from hrgr_app.ui.image_tools.tools import ImageTools
 from hrgr_app.ui.pacs.controller import PacsController
@@ -306,7 +306,7 @@ class Menus(QObject):
         add(tr("&Edit"), self._edit(), pages.reading_page)
         add(tr("&View"), [*pages.commands(), self._reset_layout()])
         exclude = window.training.exclusions.command_for(reading.session)
-        corrector = CorrectionController(
+        corrections = CorrectionController(
             window.background.workspace,
             window.background.database,
             window.background.lister,
@@ -314,12 +314,12 @@ class Menus(QObject):
             window.notifier,
             window.reader,
             reading,
+            study.chosen,
             window,
         )
-        correcting = CorrectionCommands(corrector, study.chosen)
-        window.worklist.menu_opening.connect(correcting.extend_menu)
-        reading.flags.return_wanted.connect(corrector.bring_back)
-        add(tr("&Study"), [*study.commands(), exclude, *correcting.commands()], pages.reading_page)
+        window.worklist.menu_opening.connect(corrections.extend_menu)
+        reading.flags.return_wanted.connect(corrections.reinstate)
+        add(tr("&Study"), [*study.commands(), exclude, *corrections.commands()], pages.reading_page)
         add(tr("&Report"), reading.commands(), pages.reading_page)
         add(tr("&Images"), window.image_tools.commands(), pages.reading_page)
         templates, training = pages.templates_page, window.training

@@ -173,9 +173,9 @@ def test_a_changed_image_never_replaces_its_sound_copy(opened, tmp_path):
     copy = copy_workspace(opened, tmp_path / "copy").folder
     before = contents(copy / "images")
     (image := next(opened.images.glob("??/*"))).write_bytes(b"changed")
-    assert copy_workspace(opened, copy).lacking == []
+    assert copy_workspace(opened, copy).missing == []
     assert contents(copy / "images") == before
-    lacking = copy_workspace(opened, tmp_path / "another").lacking
+    lacking = copy_workspace(opened, tmp_path / "another").missing
     assert lacking == [image.relative_to(opened.folder).as_posix()]
 
 

@@ -126,11 +126,11 @@ def test_a_correction_is_made_only_together_with_its_entry(opened, folder, monke
     (folder / "corrections").unlink()
     move(opened, 1)
 
-    def fail_after(journal, entry, note=JournalWriter.note):
-        note(journal, entry)
+    def fail_after(journal, entry, record=JournalWriter.record):
+        record(journal, entry)
         raise KeyError
 
-    monkeypatch.setattr(JournalWriter, "note", fail_after)
+    monkeypatch.setattr(JournalWriter, "record", fail_after)
     for study in (1, 2):
         with pytest.raises(KeyError):
             move(opened, study, CHILD)

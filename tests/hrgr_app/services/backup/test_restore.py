@@ -116,11 +116,11 @@ def test_a_deleted_database_is_not_silently_begun_again(folder, file, backup):
 
 
 def test_a_new_workspace_gets_the_images_from_beside_the_backup(folder, backup, tmp_path):
-    assert restore_workspace(backup, tmp_path / "new").lacking == []
+    assert restore_workspace(backup, tmp_path / "new").missing == []
     assert integrity_problems(tmp_path / "new") == []
     alone = Path(shutil.copy(backup, tmp_path / "renamed.db"))
     done = restore_workspace(alone, tmp_path / "bare")
-    assert (done.signed_reports, len(done.lacking)) == (2, 2)
+    assert (done.signed_reports, len(done.missing)) == (2, 2)
 
 
 def test_a_complete_copy_mends_a_changed_image_and_keeps_newer_words(folder, tmp_path):
@@ -161,7 +161,7 @@ def test_a_backup_names_no_file_outside_the_workspace(backup, folder, tmp_path):
     (folder.parent / "note.txt").write_text("Not an image.")
     run_sql(backup, "UPDATE images SET path = 'images/../../note.txt' WHERE id = 1")
     (tmp_path / "deep").mkdir()
-    assert restore_workspace(backup, tmp_path / "deep" / "new").lacking == ["images/../../note.txt"]
+    assert restore_workspace(backup, tmp_path / "deep" / "new").missing == ["images/../../note.txt"]
     assert not (tmp_path / "deep" / "note.txt").exists()
 
 
@@ -224,7 +224,7 @@ def test_nothing_is_sent_twice_or_held_open_by_a_restore(folder, tmp_path):
         assert (has_due_entry(workspace), current_leases(workspace)) == (False, {})
         retry_entries(workspace, [entry.id])
         assert has_due_entry(workspace)
-        assert not outbox_entries(workspace)[0].is_vouched_for
+        assert not outbox_entries(workspace)[0].is_released
 
 
 def test_a_report_whose_study_was_moved_since_is_not_sent_by_a_mere_retry(folder, tmp_path):

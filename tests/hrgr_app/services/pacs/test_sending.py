@@ -198,7 +198,7 @@ def test_an_absent_node_is_tried_once_a_round_less_and_less_often_and_holds_up_n
     for study in (1, 2):
         signed_study(workspace, tmp_path, study)
     assert (send(workspace), send(workspace)) == (2, 0)
-    away = [entry for entry in outbox_entries(workspace) if entry.peer.name == "Away"]
+    away = [entry for entry in outbox_entries(workspace) if entry.node.name == "Away"]
     assert [(e.attempts, "is not listening" in str(Message.decode(e.failure))) for e in away] == [
         (1, True),
         (0, True),

@@ -1,4 +1,4 @@
-"""Nothing is begun on this computer's disk in the place of one that is not mounted."""
+"""Nothing is begun on a disk that is not mounted, and a network share is recognised."""
 
 import shutil
 from pathlib import PurePosixPath
@@ -50,7 +50,6 @@ def test_only_a_workspace_on_a_share_is_warned_of(workspace, monkeypatch, caplog
         assert caplog.messages == [shared.warning]
 
 
-# MERGED test_absent_disks: Nothing is begun on this computer's disk in the place of one that is not mounted.
 def ways_to_begin(workspace):
     backup = back_up(workspace).file
     return (

@@ -15,8 +15,7 @@ from hrgr_app.ui.worklist import model
 from hrgr_app.ui.worklist.filters import Filters, Period
 from hrgr_core.reports.report import Report
 from hrgr_db import reports, search, studies
-from hrgr_db import worklist as triage
-from hrgr_db.worklist import RatedFindings, StatusFilter, WorklistOrder
+from hrgr_db.worklist import RatedFindings, StatusFilter, WorklistOrder, store_rating
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
 
@@ -137,7 +136,7 @@ def test_a_question_is_told_from_a_statement_and_an_earlier_releases_figure_stil
     for number, rating in enumerate(given, 1):
         add_study(number)
         with workspace.db.write() as tx:
-            triage.store_rating(tx, studies.get_study(tx, number), *rating)
+            store_rating(tx, studies.get_study(tx, number), *rating)
     desk = open_desk()
     worklist = desk.window.worklist
     desk.wait(lambda: rows(desk) == [3, 2, 4, 1])
