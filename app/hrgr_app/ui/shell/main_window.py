@@ -37,7 +37,7 @@ from hrgr_app.ui.worklist.panel import StudyCommands, WorklistPanel
 from hrgr_core.translation import tr
 
 if TYPE_CHECKING:
-    from hrgr_app.ui.templates.view import TemplatesView
+    from hrgr_app.ui.templates.page import TemplatesView
 if TYPE_CHECKING:
     pass
 

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 
 from hrgr_app.services.audit import audit_trail
 from hrgr_app.services.users import choose_user
-from hrgr_app.ui.templates.view import TemplatesView
+from hrgr_app.ui.templates.page import TemplatesView
 from hrgr_db.audit import AuditAction
 
 LEFT_FOR_LATER = {
